@@ -1,0 +1,73 @@
+// A lock is a folder with one file, named for its holder. Renaming a folder succeeds only onto a missing or empty
+// one, and a dead holder's file can be removed by name, so two waiters can never both take over a stale lock.
+import { mkdtempSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf } from '../model/errors.ts';
+import { inFolderOf } from './files.ts';
+import { parseBirth } from './process/facts.ts';
+import { lifeOf, ownBirth } from './process/identity.ts';
+
+export interface Lock {
+  release(): void;
+}
+
+/** A holder in another PID namespace cannot be checked, so it is believed for this long. */
+const UNSEEN_HOLDER_LIFE_MS = 60_000;
+
+function isHolding(path: string, holder: string): boolean {
+  const life = lifeOf(holder);
+  if (life !== 'unseen') return life === 'alive';
+  const takenAt = statSync(join(path, holder), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return Math.abs(Date.now() - takenAt) < UNSEEN_HOLDER_LIFE_MS;
+}
+
+function holders(path: string): string[] {
+  try {
+    return readdirSync(path);
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return [];
+    throw error;
+  }
+}
+
+/** The living process that holds the lock. */
+export function lockHolder(path: string): { pid: number; birth: string } | undefined {
+  const birth = holders(path).find((holder) => isHolding(path, holder));
+  const pid = birth && parseBirth(birth)?.pid;
+  return birth && pid ? { pid, birth } : undefined;
+}
+
+/** `undefined` while a living process holds it. Throws when the folder cannot be written. */
+export function tryLock(path: string): Lock | undefined {
+  for (const holder of holders(path)) {
+    if (isHolding(path, holder)) return undefined;
+    rmSync(join(path, holder), { force: true });
+  }
+  const draft = inFolderOf(path, () => mkdtempSync(`${path}.`));
+  try {
+    writeFileSync(join(draft, ownBirth()), '');
+    renameSync(draft, path);
+    return { release: () => rmSync(join(path, ownBirth()), { force: true }) };
+  } catch (error) {
+    rmSync(draft, { recursive: true, force: true });
+    if (codeOf(error) === 'ENOTEMPTY' || codeOf(error) === 'EEXIST') return undefined;
+    throw error;
+  }
+}
+
+/** Runs `work` under the lock. Throws when it is still held after `timeoutMs`. */
+export async function withLock<T>(path: string, timeoutMs: number, work: () => T | Promise<T>): Promise<T> {
+  const deadline = performance.now() + timeoutMs;
+  let lock = tryLock(path);
+  while (!lock) {
+    if (performance.now() > deadline) throw new Error(`${path} is held by process ${lockHolder(path)?.pid ?? '?'}`);
+    await sleep(5 + Math.random() * 20);
+    lock = tryLock(path);
+  }
+  try {
+    return await work();
+  } finally {
+    lock.release();
+  }
+}

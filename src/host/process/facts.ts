@@ -1,0 +1,42 @@
+/** What the kernel says about one process. */
+export interface ProcessFacts {
+  pid: number;
+  ppid: number;
+  pgid: number;
+  uid: number;
+  /** The kernel's name for it, as safe text. */
+  name: string;
+  /** For display and ordering: it moves with the clock on Linux, and has whole seconds on macOS. */
+  startedAt: number;
+  /** Names this process and no other, ever, and survives `exec`. Safe as a file name. */
+  birth: string;
+  /** `birth`, and the executable. */
+  identity: string;
+  zombie: boolean;
+}
+
+/** FNV-1a: keeps paths out of identities without loading `node:crypto`. */
+export function shortHash(text: string): string {
+  let hash = 0x811c9dc5;
+  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
+  return (hash >>> 0).toString(36);
+}
+
+export interface Birth {
+  boot: string;
+  pidNamespace: string;
+  pid: number;
+  /** The kernel's own start stamp. */
+  stamp: number;
+}
+
+export const formatBirth = ({ boot, pidNamespace, pid, stamp }: Birth): string =>
+  `${boot}-${pidNamespace}-${pid}-${stamp}`;
+
+/** Takes a birth or an identity. */
+export function parseBirth(text: string): Birth | undefined {
+  const [, boot, pidNamespace, pid, stamp] = /^(\w+)-(\w+)-(\d+)-(\d+)(?:-\w+)?$/.exec(text) ?? [];
+  return boot && pidNamespace ? { boot, pidNamespace, pid: Number(pid), stamp: Number(stamp) } : undefined;
+}
+
+export const formatIdentity = (birth: string, executable: string): string => `${birth}-${shortHash(executable)}`;

@@ -1,0 +1,32 @@
+export type EngineName = 'netdata' | 'builtin';
+
+export type AlertStatus = 'UNINITIALIZED' | 'UNDEFINED' | 'CLEAR' | 'WARNING' | 'CRITICAL';
+
+/** One rule on one chart. */
+export interface Alert {
+  name: string;
+  chart: string;
+  status: AlertStatus;
+  value: number | null;
+  units: string;
+  /** The rule's general fix. */
+  info: string;
+  /** The rule's `component` in lower case, or '' when it has none. */
+  component: string;
+  /** A rule without `warn` or `crit`: it only computes a value for other rules. */
+  isFeeder: boolean;
+}
+
+/** Why the light cannot be trusted, and what mends that. */
+export interface Fault {
+  cause: string;
+  /** A command, or one short step. */
+  mend: string;
+}
+
+export interface EngineReport {
+  engine: EngineName;
+  /** Every alert, feeders and clear ones included. Empty when the engine's answers cannot be trusted. */
+  alerts: Alert[];
+  fault?: Fault;
+}

@@ -1,0 +1,27 @@
+import type { Os } from './snapshot.ts';
+
+export interface ChartSpec {
+  /** Such as `mac_pressure.ram`: what an `alarm:` rule binds to. */
+  id: string;
+  /** What a `template:` rule binds to. Equal to `id`, unless several charts are of one sort. */
+  context: string;
+  title: string;
+  units: string;
+  /** The heading that a dashboard groups it under. */
+  family: string;
+  dimensions: readonly string[];
+  /** Set when only one system has this chart. */
+  os?: Os;
+}
+
+/** By dimension. `null` is "not measured". */
+export type ChartValues = Record<string, number | null>;
+
+/** Every chart's values at one moment. */
+export interface Sample {
+  at: number;
+  /** By chart id. */
+  charts: Record<string, ChartValues>;
+  /** By chart id: the process that a per-process chart follows now, as safe text. */
+  subjects?: Record<string, string>;
+}

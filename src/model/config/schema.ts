@@ -1,0 +1,15 @@
+import * as z from 'zod/mini';
+import { admissionSections } from './admission.ts';
+import { fleetSections } from './fleet.ts';
+import { notifySections } from './notify.ts';
+import { sessionSections } from './sessions.ts';
+
+/** The policy of one host: `config.yaml` after its `hosts` entry has been merged in. */
+export const configSchema = z.strictObject({
+  ...admissionSections,
+  ...sessionSections,
+  ...notifySections,
+  ...fleetSections,
+});
+
+export type Config = z.output<typeof configSchema>;

@@ -1,0 +1,26 @@
+/** None of these reads as a light, which is 0 to 3. */
+export const EXIT = { usage: 64, badInput: 65, internal: 70, notAdmitted: 75, refused: 77 } as const;
+
+/** A failure that the user can mend: the CLI prints its message, without a stack, and exits with its code. */
+export class UserError extends Error {
+  readonly exitCode: number;
+
+  constructor(message: string, exitCode: number) {
+    super(message);
+    this.exitCode = exitCode;
+  }
+}
+
+export const usageError = (message: string): UserError => new UserError(message, EXIT.usage);
+/** Name the file, the place and the cause. */
+export const badInput = (message: string): UserError => new UserError(message, EXIT.badInput);
+export const refusal = (message: string): UserError => new UserError(message, EXIT.refused);
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The system's code, such as `ENOENT`. */
+export function codeOf(error: unknown): string | undefined {
+  return (error as { code?: string } | null | undefined)?.code;
+}

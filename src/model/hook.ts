@@ -1,0 +1,55 @@
+import type { Client } from './snapshot.ts';
+
+/** Claude Code's names, which the other clients' events are mapped to. */
+export type HookEvent =
+  | 'SessionStart'
+  | 'UserPromptSubmit'
+  | 'PreToolUse'
+  | 'PostToolUse'
+  | 'PostToolUseFailure'
+  | 'SubagentStart'
+  | 'SubagentStop'
+  | 'Stop'
+  | 'PreCompact'
+  | 'PostCompact'
+  | 'SessionEnd';
+
+export type Conduct = 'interactive' | 'autonomous';
+
+/** One hook payload, in the same shape for every client. Its strings are outside text. */
+export interface HookCall {
+  client: Client;
+  event: HookEvent;
+  conduct: Conduct;
+  now: number;
+  sessionId?: string;
+  cwd?: string;
+  transcriptPath?: string;
+  /** Set in a subagent, and on its start and stop. */
+  agentId?: string;
+  tool?: 'shell' | 'spawn' | 'other';
+  toolUseId?: string;
+  /** The shell tool's command line. Never store or print it. */
+  command?: string;
+  /** A spawn whose tool call returns at launch, while the subagent goes on. */
+  inBackground?: boolean;
+  /** SessionStart: `startup`, `resume`, `clear` or `compact`. */
+  source?: string;
+  /** SessionEnd. */
+  reason?: string;
+  compactSummary?: string;
+  lastAssistantMessage?: string;
+  /** The client's own process, found by walking up from the hook. Costs a look at the process table. */
+  sessionProcess(): { pid: number; birth: string } | undefined;
+}
+
+export interface HookReply {
+  /** For the model. */
+  context?: string;
+  /** For the person. */
+  notice?: string;
+  /** Refuses the tool call, with this reason. */
+  deny?: string;
+}
+
+export type HookHandler = (call: HookCall) => Promise<HookReply>;

@@ -1,0 +1,117 @@
+import type { EngineName, Fault } from './alert.ts';
+import type { Client } from './snapshot.ts';
+
+/** In the order of the check's exit codes. */
+export const LIGHTS = ['GREEN', 'YELLOW', 'RED', 'UNKNOWN'] as const;
+export type Light = (typeof LIGHTS)[number];
+
+export const RESOURCES = ['cpu', 'memory', 'disk', 'processes', 'ptys', 'docker'] as const;
+export type Resource = (typeof RESOURCES)[number];
+
+export const ACTIONS = [
+  'kill',
+  'close-session',
+  'change-setting',
+  'reduce-fanout',
+  'wait',
+  'stop-container',
+  'read-logs',
+  'remove-file',
+  'free-disk',
+  'ask-person',
+] as const;
+export type Action = (typeof ACTIONS)[number];
+
+export const VERDICT_LIFE_MS = 30_000;
+
+export interface Reason {
+  alert: string;
+  /** `other` when a user's rule names no known component. */
+  resource: Resource | 'other';
+  light: 'YELLOW' | 'RED';
+  /** What is wrong, with the reading. */
+  text: string;
+  /** The rule's general fix, for when no culprit gives an exact one. */
+  advice?: string;
+  /** The cause has ended, and the alert is only waiting out its clear time. */
+  recovering?: boolean;
+}
+
+export interface ListedProcess {
+  pid: number;
+  startedAt: number;
+  name: string;
+  identity?: string;
+}
+
+/** The session that a culprit belongs to. For an agent that another session started, the outermost living one. */
+export interface Owner {
+  pid: number;
+  /** Left out when the session ended before the monitor saw it. */
+  startedAt?: number;
+  client?: Client;
+  project?: string;
+  ended: boolean;
+}
+
+export interface Fix {
+  action: Action;
+  /** The step in words. */
+  text: string;
+  command?: string;
+  /** On an `ask-person` runaway: `--kill` takes it once the person confirms. */
+  killWithConsent?: boolean;
+}
+
+export interface Culprit {
+  /** Stable while the group lasts, never reused for another. Never all digits, so never mistaken for a PID. */
+  id: string;
+  resource: Resource;
+  /** What it is, whose it is, and what it holds. */
+  text: string;
+  fix: Fix;
+  processes: ListedProcess[];
+  owner?: Owner;
+  /** Memory or disk space that the fix gives back. */
+  freesBytes?: number;
+  containers?: string[];
+  file?: string;
+}
+
+export interface Silences {
+  snoozed: { alert: string; until: number }[];
+  kept: ListedProcess[];
+}
+
+export interface Verdict {
+  v: 1;
+  light: Light;
+  /** Time of the newest snapshot. */
+  at: number;
+  /** After this, readers say UNKNOWN and quote the last light. */
+  expiresAt: number;
+  engine: EngineName;
+  source: 'live' | 'trace';
+  /** The worst first. */
+  reasons: Reason[];
+  /** The best fix first. Empty when GREEN. */
+  culprits: Culprit[];
+  /** What could not be measured, and rules whose window is still filling. */
+  blind: string[];
+  /** Always present when UNKNOWN. */
+  fault?: Fault;
+  /** What an expired verdict said. */
+  lastLight?: Light;
+  /** Present when anything is silenced. */
+  silenced?: Silences;
+  /** The user ran `mac-pressure off`: the light is UNKNOWN and hooks say nothing. */
+  off?: boolean;
+  /** Things for the person to mend that do not colour the light, such as a broken rule file. */
+  notices?: string[];
+  /** For admission. Left out when memory is not measured. */
+  room?: { ramBytes: number; availableBytes: number; cores: number; load1?: number };
+  /** Set by the publisher: moves whenever the light, the raised alerts or the culprits change. */
+  change?: number;
+  /** Set by the publisher. */
+  hostname?: string;
+}

@@ -1,0 +1,17 @@
+// Runs before each test file: nothing may reach the real home, agent settings, Docker, tmux or desktop.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { afterAll } from 'vitest';
+
+const OUTSIDE =
+  /^(MAC_PRESSURE_(?!TEST_)|CLAUDE|CODEX|GEMINI|AI_AGENT|TMUX|XDG_|DBUS_|DISPLAY|WAYLAND|NO_COLOR|FORCE_COLOR)/;
+for (const name of Object.keys(process.env)) if (OUTSIDE.test(name)) delete process.env[name];
+
+const home = mkdtempSync(join(tmpdir(), 'mp-home-'));
+process.env.HOME = home;
+process.env.DOCKER_HOST = `unix://${home}/no-docker.sock`;
+afterAll(() => rmSync(home, { recursive: true, force: true }));
+
+fc.configureGlobal({ seed: 20261225 });
