@@ -1,0 +1,99 @@
+import { readLineages, spawnersFirst } from './family.ts';
+import { type Kernel, realKernel } from './kernel.ts';
+import { findObstacles, readTargets, signalAll } from './signal.ts';
+import { isLiving, type Obstacle, type Target } from './verify.ts';
+
+const GRACE_MS = 3000;
+/** A process that is deep in swap takes seconds to give its memory back. */
+const CONFIRM_MS = 10_000;
+const POLL_MS = 50;
+
+/** `terminated` left on TERM, `killed` needed KILL, `survived` outlived both, and `would-end` is a dry run's. */
+export type Outcome = 'terminated' | 'killed' | 'survived' | 'would-end' | Obstacle;
+
+export interface Ending<T extends Target = Target> {
+  target: T;
+  outcome: Outcome;
+}
+
+export interface TerminateOptions {
+  /** Between TERM and KILL. */
+  graceMs?: number;
+  /** Verifies, and sends nothing. */
+  dryRun?: boolean;
+  kernel?: Kernel;
+}
+
+export const wasEnded = ({ outcome }: Ending): boolean => outcome === 'terminated' || outcome === 'killed';
+export const isGone = (ending: Ending): boolean =>
+  wasEnded(ending) || ending.outcome === 'gone' || ending.outcome === 'reused';
+
+function stillLiving<T extends Target>(targets: T[], kernel: Kernel): T[] {
+  try {
+    const table = readTargets(targets, kernel);
+    return targets.filter((target) => isLiving(target, table.get(target.pid)));
+  } catch {
+    // Not being able to look never means "gone".
+    return targets;
+  }
+}
+
+/** Returns those that are still there after `timeoutMs`. */
+async function awaitExits<T extends Target>(targets: T[], timeoutMs: number, kernel: Kernel): Promise<T[]> {
+  const deadline = kernel.nowMs() + timeoutMs;
+  let living = stillLiving(targets, kernel);
+  while (living.length > 0 && kernel.nowMs() < deadline) {
+    await kernel.sleep(POLL_MS);
+    living = stillLiving(living, kernel);
+  }
+  return living;
+}
+
+async function endWave<T extends Target>(wave: T[], graceMs: number, kernel: Kernel): Promise<Map<T, Outcome>> {
+  const outcomes = new Map<T, Outcome>();
+  for (const [index, delivery] of signalAll(wave, 'SIGTERM', kernel).entries()) {
+    outcomes.set(wave[index] as T, delivery === 'sent' ? 'terminated' : delivery);
+  }
+  const asked = wave.filter((target) => outcomes.get(target) === 'terminated');
+  // A paused process cannot act on TERM.
+  signalAll(asked, 'SIGCONT', kernel);
+
+  const stubborn = await awaitExits(asked, graceMs, kernel);
+  const deliveries = signalAll(stubborn, 'SIGKILL', kernel);
+  const survivors = await awaitExits(stubborn, CONFIRM_MS, kernel);
+  for (const [index, delivery] of deliveries.entries()) {
+    const target = stubborn[index] as T;
+    if (survivors.includes(target)) outcomes.set(target, delivery === 'sent' ? 'survived' : delivery);
+    else if (delivery === 'sent') outcomes.set(target, 'killed');
+  }
+  return outcomes;
+}
+
+function wavesOf<T extends Target>(targets: T[], kernel: Kernel): T[][] {
+  try {
+    return spawnersFirst(targets, readLineages([...readTargets(targets, kernel).keys()], kernel));
+  } catch {
+    return [targets];
+  }
+}
+
+/**
+ * Verifies, sends TERM, waits, verifies again, sends KILL and confirms. A spawner is gone before its children are
+ * touched, so it cannot replace them. Never throws; the endings are in the order of `targets`.
+ */
+export async function terminate<T extends Target>(targets: T[], options: TerminateOptions = {}): Promise<Ending<T>[]> {
+  const { dryRun, kernel = realKernel } = options;
+  if (dryRun) {
+    const obstacles = findObstacles(targets, kernel);
+    return targets.map((target, index) => ({ target, outcome: obstacles[index] ?? 'would-end' }));
+  }
+  let { graceMs = GRACE_MS } = options;
+  const outcomes = new Map<T, Outcome>();
+  for (const wave of wavesOf(targets, kernel)) {
+    const ended = await endWave(wave, graceMs, kernel);
+    for (const [target, outcome] of ended) outcomes.set(target, outcome);
+    // However deep a tree that ignores TERM is, the waits add up to twice the grace.
+    if ([...ended.values()].includes('killed')) graceMs /= 2;
+  }
+  return targets.map((target) => ({ target, outcome: outcomes.get(target) as Outcome }));
+}

@@ -1,0 +1,64 @@
+import { type ProcessFacts, parseBirth } from '../host/process/facts.ts';
+import { readLineages } from './family.ts';
+import type { Kernel } from './kernel.ts';
+
+/** A process as it was seen earlier. `ProcessFacts` and a verdict's listed processes both fit. */
+export interface Target {
+  pid: number;
+  /** Without one, nothing is signalled. */
+  identity?: string;
+  /** Checked when given. */
+  name?: string;
+}
+
+/** Why a target gets no signal. */
+export type Obstacle =
+  /** It had already exited. */
+  | 'gone'
+  /** It has exited, and its PID now belongs to another process. */
+  | 'reused'
+  /** It runs another executable, or has another name. */
+  | 'changed'
+  /** It is the caller, an ancestor of the caller, or PID 1. */
+  | 'ancestor'
+  | 'other-user'
+  /** It has no identity, or one from another boot or PID namespace. */
+  | 'unverifiable'
+  /** The system, usually a sandbox, forbids the look or the signal. */
+  | 'forbidden';
+
+export interface Caller {
+  uid: number;
+  birth: string;
+  /** Its own PID and its ancestors'. */
+  line: number[];
+}
+
+export function readCaller(kernel: Kernel): Caller {
+  const { ownPid, ownUid } = kernel;
+  const [own] = kernel.read([ownPid]);
+  if (!own) throw new Error('this process is missing from the process table');
+  return { uid: ownUid, birth: own.birth, line: [ownPid, ...[...readLineages([ownPid], kernel).values()].flat()] };
+}
+
+/** Whether `facts` are of the target, and it has not exited. Its executable is left out: a dying process has none. */
+export function isLiving(target: Target, facts: ProcessFacts | undefined): boolean {
+  return facts !== undefined && !facts.zombie && `${target.identity}`.startsWith(`${facts.birth}-`);
+}
+
+function isVerifiable(target: Target, caller: Caller): boolean {
+  const birth = parseBirth(`${target.identity}`);
+  const own = parseBirth(caller.birth);
+  return birth?.pid === target.pid && birth.boot === own?.boot && birth.pidNamespace === own.pidNamespace;
+}
+
+/** `facts` are those of the target's PID, read just now. */
+export function findObstacle(target: Target, facts: ProcessFacts | undefined, caller: Caller): Obstacle | undefined {
+  if (!isVerifiable(target, caller)) return 'unverifiable';
+  if (!facts || facts.zombie) return 'gone';
+  if (!isLiving(target, facts)) return 'reused';
+  if (target.pid <= 1 || caller.line.includes(target.pid)) return 'ancestor';
+  if (facts.uid !== caller.uid) return 'other-user';
+  if (facts.identity !== target.identity || facts.name !== (target.name ?? facts.name)) return 'changed';
+  return undefined;
+}
