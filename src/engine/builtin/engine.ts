@@ -1,0 +1,91 @@
+import type { EngineReport } from '../../model/alert.ts';
+import type { Sample } from '../../model/chart.ts';
+import type { Os } from '../../model/snapshot.ts';
+import { SECOND_MS } from '../../model/units.ts';
+import { alertOf } from '../alert-of.ts';
+import { STATUS_VALUES, statusConstant, variablesOf } from '../rules/expression.ts';
+import { type BoundRule, bindRules, type RuleSet } from '../rules/rule.ts';
+import type { Evaluate } from './compile.ts';
+import { RunningAlert } from './running-alert.ts';
+
+/** A longer silence is a sleep or a stall, and counts as not measured. */
+export const MAX_SAMPLE_GAP_SECONDS = 30;
+
+/** Evaluates the rules as Netdata would. Time comes from the samples alone. */
+export class BuiltinEngine {
+  private readonly bound: BoundRule[];
+  private readonly alerts = new Map<BoundRule, RunningAlert>();
+  /** Each after those that its `calc` reads. Netdata gets there by evaluating again a second later. */
+  private readonly inOrder = new Set<RunningAlert>();
+  private charts: Sample['charts'] = {};
+  private now = 0;
+  private startedAt?: number;
+  /** How far the clock has been set back in all. Our own never goes back, so no clear time is stretched. */
+  private setBackSeconds = 0;
+
+  constructor(rules: RuleSet, os: Os) {
+    this.bound = bindRules(rules, os);
+    for (const bound of this.bound) {
+      this.alerts.set(bound, new RunningAlert(bound, (name, reader) => this.variable(name, reader)));
+    }
+    const visited = new Set<BoundRule>();
+    const visit = (bound: BoundRule | undefined): void => {
+      if (!bound || visited.has(bound)) return;
+      visited.add(bound);
+      for (const name of variablesOf(bound.rule.calc)) visit(this.sourceOf(name, bound));
+      this.inOrder.add(this.running(bound));
+    };
+    this.bound.forEach(visit);
+  }
+
+  feed(sample: Sample): void {
+    const before = this.now;
+    const clock = Math.floor(sample.at / SECOND_MS);
+    if (clock + this.setBackSeconds < before) this.setBackSeconds = before + 1 - clock;
+    const now = clock + this.setBackSeconds;
+    const from = this.startedAt === undefined || now - before > MAX_SAMPLE_GAP_SECONDS ? now - 1 : before;
+    this.startedAt ??= from;
+    this.now = now;
+    this.charts = sample.charts;
+
+    const due: RunningAlert[] = [];
+    for (const alert of this.inOrder) {
+      if (from < now) alert.record(from, now);
+      if (alert.isDue(now, now - this.startedAt)) due.push(alert);
+    }
+    for (const alert of due) alert.calculate(now);
+    for (const alert of due) alert.judge();
+  }
+
+  report(): EngineReport {
+    const alerts = [...this.alerts.values()].map(({ bound, status, value }) => alertOf(bound, status, value));
+    return { engine: 'builtin', alerts };
+  }
+
+  private running(bound: BoundRule): RunningAlert {
+    return this.alerts.get(bound) as RunningAlert;
+  }
+
+  /** The alert of that name on the reader's own chart, or else wherever it is. */
+  private sourceOf(name: string, reader: BoundRule): BoundRule | undefined {
+    const named = this.bound.filter(({ rule }) => rule.name === name);
+    return named.find(({ chart }) => chart === reader.chart) ?? named[0];
+  }
+
+  private variable(name: string, reader: RunningAlert): Evaluate {
+    if (name === 'this') return () => reader.value;
+    if (name === 'now') return () => this.now;
+    if (name === 'status') return () => STATUS_VALUES[reader.status];
+    const constant = statusConstant(name);
+    if (constant !== undefined) return () => constant;
+    const source = this.sourceOf(name, reader.bound);
+    if (source) return () => this.running(source).value;
+    const dot = name.lastIndexOf('.');
+    const chart = dot < 0 ? reader.bound.chart.id : name.slice(0, dot);
+    const dimension = name.slice(dot + 1);
+    return () => {
+      const value = this.charts[chart]?.[dimension];
+      return Number.isFinite(value) ? (value as number) : Number.NaN;
+    };
+  }
+}

@@ -1,0 +1,53 @@
+import type { AlertStatus } from '../../model/alert.ts';
+import type { BoundRule } from '../rules/rule.ts';
+import { compile, type Evaluate } from './compile.ts';
+import { Window } from './window.ts';
+
+/** One rule on one chart, with its value and status. Times are in seconds. */
+export class RunningAlert {
+  readonly bound: BoundRule;
+  status: AlertStatus = 'UNINITIALIZED';
+  value = Number.NaN;
+  private dueAt = 0;
+  private readonly windows: { window: Window; read: Evaluate }[];
+  private readonly calc?: Evaluate;
+  private readonly warn?: Evaluate;
+  private readonly crit?: Evaluate;
+
+  constructor(bound: BoundRule, variable: (name: string, reader: RunningAlert) => Evaluate) {
+    this.bound = bound;
+    const { lookup, calc, warn, crit } = bound.rule;
+    const own = (name: string): Evaluate => variable(name, this);
+    this.windows = lookup?.dimensions.map((name) => ({ window: new Window(lookup), read: own(name) })) ?? [];
+    this.calc = calc && compile(calc, own);
+    this.warn = warn && compile(warn, own);
+    this.crit = crit && compile(crit, own);
+  }
+
+  record(from: number, to: number): void {
+    for (const { window, read } of this.windows) window.add(from, to, read());
+  }
+
+  /** A lookup waits until the charts are as old as its window. */
+  isDue(now: number, chartAgeSeconds: number): boolean {
+    const { lookup } = this.bound.rule;
+    return now >= this.dueAt && (!lookup || chartAgeSeconds >= lookup.windowSeconds + lookup.offsetSeconds);
+  }
+
+  calculate(now: number): void {
+    this.dueAt = now + this.bound.rule.everySeconds;
+    if (this.bound.rule.lookup) {
+      const results = this.windows.map(({ window }) => window.result()).filter((result) => !Number.isNaN(result));
+      this.value = results.length > 0 ? results.reduce((sum, result) => sum + result) : Number.NaN;
+    }
+    if (this.calc) this.value = this.calc();
+    if (!Number.isFinite(this.value)) this.value = Number.NaN;
+  }
+
+  judge(): void {
+    const [warn, crit] = [this.warn?.(), this.crit?.()];
+    if (crit && Number.isFinite(crit)) this.status = 'CRITICAL';
+    else if (warn && Number.isFinite(warn)) this.status = 'WARNING';
+    else this.status = warn === 0 || crit === 0 ? 'CLEAR' : 'UNDEFINED';
+  }
+}

@@ -1,0 +1,55 @@
+import { STATUS_VALUES, variablesOf } from './expression.ts';
+import { READABLE_CHARTS } from './parse-file.ts';
+import { advice, atPlace, RuleProblem } from './problem.ts';
+import { bindsTo, EXPRESSION_KEYS, type Rule } from './rule.ts';
+
+const BUILT_IN = ['this', 'now', 'status', ...Object.keys(STATUS_VALUES).map((name) => name.toLowerCase())];
+const QUALIFIED = READABLE_CHARTS.flatMap(({ id, dimensions }) => dimensions.map((name) => `${id}.${name}`));
+/** A rule of such a name would hide, or be hidden by, another variable. The last are Netdata's own. */
+const RESERVED = new Set([
+  ...BUILT_IN,
+  ...READABLE_CHARTS.flatMap((chart) => chart.dimensions),
+  ...['after', 'before', 'green', 'red', 'update_every', 'last_collected_t'],
+]);
+
+const chartsOf = (rule: Rule) => READABLE_CHARTS.filter((chart) => bindsTo(rule, chart));
+
+function checkVariable(name: string, reader: Rule, byName: Map<string, Rule>): void {
+  const source = byName.get(name);
+  if (source) {
+    const charts = chartsOf(source);
+    if (charts.length === 1 || chartsOf(reader).every((chart) => charts.includes(chart))) return;
+    throw new RuleProblem(`$${name} has a value for each chart of ${source.on}, so only a rule on those can read it`);
+  }
+  const known = [...BUILT_IN, ...(chartsOf(reader)[0]?.dimensions ?? []), ...QUALIFIED];
+  if (known.includes(name)) return;
+  const elsewhere = QUALIFIED.filter((qualified) => qualified.endsWith(`.${name}`));
+  const candidates = [...known, ...byName.keys()].map((candidate) => `$${candidate}`);
+  const hint =
+    elsewhere.length > 0
+      ? `for another chart's dimension, write $${elsewhere.join(' or $')}`
+      : advice(`$${name}`, candidates, 'use a dimension, $chart.dimension, or the name of a rule');
+  throw new RuleProblem(`there is no variable $${name}; ${hint}`);
+}
+
+function checkName({ name }: Rule, earlier: Rule | undefined): void {
+  if (RESERVED.has(name)) throw new RuleProblem(`$${name} already means something else; give the rule another name`);
+  if (!earlier) return;
+  throw new RuleProblem(
+    `${name} is already defined at ${earlier.places.name}; rename it, or replace that file with one of the same name`,
+  );
+}
+
+/** Netdata reads an unknown variable as "no value", so a misspelt rule would stay clear for ever. */
+export function checkVariables(rules: Rule[]): void {
+  const byName = new Map<string, Rule>();
+  for (const rule of rules) {
+    atPlace(rule.places.name, () => checkName(rule, byName.get(rule.name)));
+    byName.set(rule.name, rule);
+  }
+  for (const rule of rules) {
+    for (const key of EXPRESSION_KEYS) {
+      for (const name of variablesOf(rule[key])) atPlace(rule.places[key], () => checkVariable(name, rule, byName));
+    }
+  }
+}
