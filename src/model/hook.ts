@@ -10,7 +10,6 @@ export type HookEvent =
   | 'SubagentStart'
   | 'SubagentStop'
   | 'Stop'
-  | 'PreCompact'
   | 'PostCompact'
   | 'SessionEnd';
 
@@ -33,6 +32,8 @@ export interface HookCall {
   command?: string;
   /** A spawn whose tool call returns at launch, while the subagent goes on. */
   inBackground?: boolean;
+  /** Stop and SubagentStop: the subagents that still run. Left out when the client does not list them. */
+  backgroundAgentIds?: string[];
   /** SessionStart: `startup`, `resume`, `clear` or `compact`. */
   source?: string;
   /** SessionEnd. */
