@@ -12,4 +12,7 @@ export const configSchema = z.strictObject({
   ...fleetSections,
 });
 
+/** `config.yaml` as it is typed. */
+export const configFileSchema = z.extend(configSchema, { hosts: z.optional(z.record(z.string(), configSchema)) });
+
 export type Config = z.output<typeof configSchema>;

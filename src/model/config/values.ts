@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { parseDuration, parseSize } from '../units.ts';
 
 function withUnit(parse: (text: string) => number | undefined, example: string) {
-  const read = (value: string | number): number | undefined => (value === 0 ? 0 : parse(String(value)));
+  const read = (value: string | number): number | undefined => (String(value) === '0' ? 0 : parse(String(value)));
   const error = `use a number with a unit, such as ${example}`;
   return z.pipe(
     z.union([z.string(), z.number()], { error }).check(z.refine((value) => read(value) !== undefined, { error })),
