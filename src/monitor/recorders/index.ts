@@ -1,0 +1,46 @@
+import type { Home } from '../../host/home.ts';
+import type { Config } from '../../model/config/schema.ts';
+import { codeOf, messageOf } from '../../model/errors.ts';
+import type { Verdict } from '../../model/verdict.ts';
+import { HistoryRecorder } from './history/history-recorder.ts';
+import { storeOf } from './history/store.ts';
+import { Notifier } from './notifications/notifier.ts';
+import type { Recorder } from './recorder.ts';
+import { TraceRecorder } from './trace/trace-recorder.ts';
+
+function recordersFor(home: Home, source: Verdict['source'], getConfig: () => Config): [string, Recorder][] {
+  const store = storeOf(home, source);
+  const trace = new TraceRecorder(store.segments);
+  return [
+    ['notifications', new Notifier(home, source, getConfig)],
+    ['rolling trace', trace],
+    ['history', new HistoryRecorder(store, () => trace.segmentNumber)],
+  ];
+}
+
+/** Everything that the monitor keeps or says for the person. It never throws: each sort of failure is logged once. */
+export function createRecorders(home: Home, getConfig: () => Config): Recorder {
+  let recorders: [string, Recorder][] | undefined;
+  const logged = new Set<string>();
+  const forEach = (work: (recorder: Recorder) => void): void => {
+    for (const [name, recorder] of recorders ?? []) {
+      try {
+        work(recorder);
+      } catch (error) {
+        const failure = `${name} ${codeOf(error)}`;
+        if (!logged.has(failure)) console.error(`Could not record (${name}): ${messageOf(error)}. The light goes on.`);
+        logged.add(failure);
+      }
+    }
+  };
+  return {
+    onTick(tick) {
+      recorders ??= recordersFor(home, tick.verdict.source, getConfig);
+      forEach((recorder) => recorder.onTick(tick));
+    },
+    close() {
+      forEach((recorder) => recorder.close());
+      recorders = [];
+    },
+  };
+}

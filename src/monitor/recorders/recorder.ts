@@ -1,0 +1,17 @@
+import type { EngineReport } from '../../model/alert.ts';
+import type { Snapshot } from '../../model/snapshot.ts';
+import type { Verdict } from '../../model/verdict.ts';
+
+/** One turn of the monitor's loop. */
+export interface Tick {
+  snapshot: Snapshot;
+  observation: unknown;
+  report: EngineReport;
+  verdict: Verdict;
+}
+
+export interface Recorder {
+  onTick(tick: Tick): void;
+  /** For a clean stop. A monitor that ends without it is reported as dead. */
+  close(): void;
+}
