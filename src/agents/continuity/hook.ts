@@ -1,0 +1,94 @@
+import { join } from 'node:path';
+import { defaultConfig, loadConfig } from '../../host/config.ts';
+import { findHome, type Home } from '../../host/home.ts';
+import { appendJsonLine } from '../../host/json-lines.ts';
+import type { Config } from '../../model/config/schema.ts';
+import type { HookCall, HookEvent, HookHandler, HookReply } from '../../model/hook.ts';
+import { CLIENT_TITLES } from '../../model/snapshot.ts';
+import { formatDuration, MiB } from '../../model/units.ts';
+import { pickUp, settleHandover } from './pick-up.ts';
+import { recordOf } from './record.ts';
+import { refreshed } from './refresh.ts';
+import { awaitsHandover, hasHandovers, projectOf, pruneThreads, readThread, writeThread } from './store.ts';
+import { endingWith, isEmpty, summaryFrom, type Thread } from './thread.ts';
+
+const MAX_LOG_BYTES = 4 * MiB;
+const MAX_ID_LENGTH = 200;
+const MAX_PATH_LENGTH = 4096;
+
+const LOGGED_AS: Partial<Record<HookEvent, string>> = {
+  SessionStart: 'start',
+  Stop: 'stop',
+  PostCompact: 'compact',
+  SessionEnd: 'end',
+};
+
+export const sessionLogPath = (home: Home): string => join(home.history, 'sessions.jsonl');
+
+/** The session's thread as it stands. Nothing when the payload does not say which session this is, or where. */
+function threadOf(call: HookCall, home: Home): Thread | undefined {
+  const { client, sessionId, cwd = '' } = call;
+  if (!sessionId || sessionId.length > MAX_ID_LENGTH || cwd.length > MAX_PATH_LENGTH) return undefined;
+  const saved = readThread(home, client, sessionId);
+  if (!saved && !cwd) return undefined;
+  return refreshed({
+    ...(saved ?? { v: 1, client, sessionId, cwd: projectOf(cwd), messages: [] }),
+    savedAt: call.now,
+    transcriptPath: call.transcriptPath?.slice(0, MAX_PATH_LENGTH) ?? saved?.transcriptPath,
+    holder: call.event === 'SessionEnd' ? undefined : call.sessionProcess()?.birth,
+    takenBy: undefined,
+    agent: process.env.MAC_PRESSURE_AGENT,
+    withheld: call.reason === 'clear' || process.env.MAC_PRESSURE_MODE === 'autonomous' || undefined,
+  });
+}
+
+function save(call: HookCall, home: Home, thread: Thread): void {
+  const { now, client, compactSummary = '', lastAssistantMessage = '', source, reason } = call;
+  const summary = summaryFrom(compactSummary, now) ?? thread.summary;
+  writeThread(home, { ...thread, summary, messages: endingWith(thread.messages, lastAssistantMessage, now) });
+  const line = { v: 1, at: now, event: LOGGED_AS[call.event], client, sessionId: thread.sessionId };
+  const why = (source ?? reason)?.slice(0, 40);
+  appendJsonLine(sessionLogPath(home), { ...line, cwd: call.cwd ?? thread.cwd, why }, MAX_LOG_BYTES);
+}
+
+async function giveBack(call: HookCall, home: Home, own: Thread, settings: Config['continuity']): Promise<HookReply> {
+  if (call.source === 'clear') return {};
+  const saved = readThread(home, own.client, own.sessionId);
+  if (saved || call.source === 'resume' || call.source === 'compact') {
+    const isWanted = settings.enabled || awaitsHandover(home, own);
+    if (isWanted) settleHandover(home, own, settings);
+    return isWanted && !isEmpty(own)
+      ? { context: recordOf({ ...own, savedAt: (saved ?? own).savedAt }, call.now) }
+      : {};
+  }
+  const thread = own.withheld ? undefined : await pickUp(home, own, settings);
+  if (!thread) return {};
+  const age = formatDuration(Math.max(0, call.now - thread.savedAt));
+  return {
+    context: recordOf(thread, call.now),
+    notice: `mac-pressure: picked up this project's ${CLIENT_TITLES[thread.client]} thread from ${age} ago. /clear drops it.`,
+  };
+}
+
+/** Saves a session's thread as it goes, and gives one back when a session starts. */
+export const continuityHook: HookHandler = async (call) => {
+  if (!LOGGED_AS[call.event] || call.agentId) return {};
+  const home = findHome();
+  // A broken config stores nothing: the person may have been switching continuity off.
+  const config = await loadConfig(home).catch(() => undefined);
+  const settings = (config ?? defaultConfig()).continuity;
+  const isStart = call.event === 'SessionStart';
+  if (!settings.enabled && !(isStart && hasHandovers(home))) return {};
+
+  if (config) pruneThreads(home, settings, call.now);
+  const thread = threadOf(call, home);
+  if (!thread) return {};
+  const reply = isStart ? await giveBack(call, home, thread, settings) : {};
+  try {
+    if (settings.enabled) save(call, home, thread);
+  } catch (error) {
+    // A full disk must not cost the record that is on its way.
+    if (!reply.context) throw error;
+  }
+  return reply;
+};

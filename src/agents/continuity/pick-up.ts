@@ -1,0 +1,46 @@
+import { join } from 'node:path';
+import type { Home } from '../../host/home.ts';
+import { withLock } from '../../host/lock.ts';
+import { lifeOf } from '../../host/process/identity.ts';
+import type { Config } from '../../model/config/schema.ts';
+import { refreshed } from './refresh.ts';
+import { awaitsHandover, endHandover, readProjectThreads, removeThread, writeThread } from './store.ts';
+import { isEmpty, type Thread } from './thread.ts';
+
+const LOCK_WAIT_MS = 1000;
+
+/** One Codex process can serve many sessions at once. In the others, a new session means that the last has ended. */
+function isInUse(birth: string | undefined, newcomer: Thread): boolean {
+  if (!birth || (birth === newcomer.holder && newcomer.client !== 'codex')) return false;
+  return lifeOf(birth) !== 'gone';
+}
+
+/** The project's last finished thread, unless a living session has already taken it over. */
+function lastFinished(threads: Thread[], newcomer: Thread, withinMs: number): Thread | undefined {
+  for (const saved of threads) {
+    if (newcomer.savedAt - saved.savedAt >= withinMs) break;
+    if (saved.agent || isInUse(saved.holder, newcomer)) continue;
+    const thread = refreshed(saved);
+    if (!isEmpty(thread)) return thread.withheld || isInUse(thread.takenBy, newcomer) ? undefined : thread;
+  }
+  return undefined;
+}
+
+/** With continuity off, a closed session's thread is stored only until it has been given back. */
+export function settleHandover(home: Home, thread: Thread, { enabled }: Config['continuity']): void {
+  (enabled ? endHandover : removeThread)(home, thread);
+}
+
+/** Gives a new session the thread that it should continue. Of sessions that start together, one gets it. */
+export function pickUp(home: Home, newcomer: Thread, settings: Config['continuity']): Promise<Thread | undefined> {
+  return withLock(join(home.state, 'pick-up.lock'), LOCK_WAIT_MS, () => {
+    const threads = readProjectThreads(home, newcomer.cwd);
+    const thread =
+      threads.find((closed) => awaitsHandover(home, closed)) ??
+      (settings.enabled ? lastFinished(threads, newcomer, settings.pickUpWithin) : undefined);
+    if (!thread) return undefined;
+    if (settings.enabled) writeThread(home, { ...thread, takenBy: newcomer.holder });
+    settleHandover(home, thread, settings);
+    return thread;
+  });
+}
