@@ -1,0 +1,52 @@
+import { HOST_CULPRIT_PREFIX } from '../host/host-verdict.ts';
+import { refusal } from '../model/errors.ts';
+import { printable } from '../model/safe-text.ts';
+import type { Culprit, ListedProcess, Verdict } from '../model/verdict.ts';
+
+/** The members of one culprit that were asked for. */
+export interface Choice {
+  culprit: Culprit;
+  members: ListedProcess[];
+  /** Those that were named by their PID. */
+  named: number[];
+}
+
+const isKillable = ({ fix }: Culprit): boolean =>
+  fix.action === 'kill' || (fix.action === 'ask-person' && fix.killWithConsent === true);
+
+function checkVerdict({ light, fault, source }: Verdict): void {
+  if (light === 'UNKNOWN') throw refusal(`there is no fresh verdict: ${fault?.cause}. Mend: ${fault?.mend}`);
+  if (source !== 'live') throw refusal("the verdict comes from a trace, so its PIDs are not this machine's.");
+}
+
+function findCulprit(culprits: Culprit[], target: string, pid: number | undefined): Culprit {
+  const listing = culprits.filter(({ id, processes }) => id === target || processes.some((one) => one.pid === pid));
+  const killable = listing.filter(isKillable);
+  const culprit = killable.find(({ fix }) => fix.action === 'kill') ?? killable[0];
+  if (culprit && culprit.processes.length > 0) return culprit;
+
+  const shown = printable(target, 40);
+  if (listing[0]) throw refusal(`${shown} is not to be killed. Its fix is: ${printable(listing[0].fix.text)}`);
+  if (target.startsWith(HOST_CULPRIT_PREFIX)) throw refusal(`${shown} runs on the host, and can only be ended there.`);
+  throw refusal(`the current verdict does not list ${shown}. Run mac-pressure to see what it lists.`);
+}
+
+/** Turns PIDs and culprit ids into listed processes. Throws a refusal if the verdict does not offer every one. */
+export function chooseTargets(verdict: Verdict, targets: string[]): Choice[] {
+  checkVerdict(verdict);
+  const choices = new Map<Culprit, Choice>();
+  const taken = new Set<number>();
+  for (const target of targets) {
+    const pid = /^\d+$/.test(target) ? Number(target) : undefined;
+    const culprit = findCulprit(verdict.culprits, target, pid);
+    const choice = choices.get(culprit) ?? { culprit, members: [], named: [] };
+    choices.set(culprit, choice);
+    if (pid !== undefined) choice.named.push(pid);
+    for (const member of culprit.processes) {
+      if (taken.has(member.pid) || member.pid !== (pid ?? member.pid)) continue;
+      taken.add(member.pid);
+      choice.members.push(member);
+    }
+  }
+  return [...choices.values()].filter(({ members }) => members.length > 0);
+}

@@ -1,0 +1,77 @@
+import { isKept } from '../host/silences.ts';
+import { refusal } from '../model/errors.ts';
+import { printable } from '../model/safe-text.ts';
+import type { Culprit, ListedProcess, Verdict } from '../model/verdict.ts';
+import { type Choice, chooseTargets } from './choose.ts';
+import { readLineages } from './family.ts';
+import type { Kernel } from './kernel.ts';
+import { type Asker, permissionToKill } from './permission.ts';
+import { isGone, type Outcome, terminate } from './terminate.ts';
+
+export interface KillRequest {
+  /** PIDs and culprit ids. */
+  targets: string[];
+  dryRun: boolean;
+  asker: Asker;
+  /** Resolves to whether the person agrees. */
+  askPerson(question: string): Promise<boolean>;
+  /** Called again after the person has answered, which can take longer than a verdict lives. */
+  readState(): { verdict: Verdict; kept: ListedProcess[] };
+  kernel: Kernel;
+}
+
+export interface KilledMember extends ListedProcess {
+  outcome: Outcome | 'kept';
+  /** It is gone, or in a dry run would be. */
+  isSettled: boolean;
+}
+
+export interface KilledGroup {
+  culprit: Culprit;
+  members: KilledMember[];
+}
+
+function lineagesOf({ members }: Choice, kernel: Kernel): number[][] {
+  const pids = members.map(({ pid }) => pid);
+  try {
+    return [...readLineages(pids, kernel).values()];
+  } catch {
+    return [[]];
+  }
+}
+
+/** Throws a refusal unless the asker may end it. */
+async function authorise(choice: Choice, { asker, askPerson, kernel }: KillRequest): Promise<void> {
+  const { id, text } = choice.culprit;
+  const permission = permissionToKill(choice.culprit, lineagesOf(choice, kernel), asker);
+  if (permission.is === 'granted') return;
+  const refused = `${printable(id)} was left alone: ${permission.because}.`;
+  if (permission.is === 'denied') throw refusal(`${refused} Use mac-pressure wait, then mac-pressure escalate.`);
+  if (await askPerson(`${printable(text)}\nThis needs your word: ${permission.because}. End it?`)) return;
+  throw refusal(`${refused} Only the person can decide; if they agree, add --confirmed.`);
+}
+
+function settle(member: ListedProcess, outcome: Outcome | undefined, { named }: Choice): KilledMember {
+  if (!outcome) return { ...member, outcome: 'kept', isSettled: false };
+  // Whoever typed a PID meant the process that has it now, and that one was refused.
+  const isMistaken = outcome === 'reused' && named.includes(member.pid);
+  const isSettled = !isMistaken && (outcome === 'would-end' || isGone({ target: member, outcome }));
+  return { ...member, outcome, isSettled };
+}
+
+/** Ends what the verdict offers and the asker may end. Throws a refusal, before any signal, if one target is not. */
+export async function killCulprits(request: KillRequest): Promise<KilledGroup[]> {
+  const { targets, dryRun, readState, kernel } = request;
+  const choices = chooseTargets(readState().verdict, targets);
+  for (const choice of choices) await authorise(choice, request);
+
+  const { verdict, kept } = readState();
+  chooseTargets(verdict, targets);
+  const doomed = choices.flatMap(({ members }) => members).filter((member) => !isKept(kept, member));
+  const endings = await terminate(doomed, { dryRun, kernel });
+  const outcomes = new Map(endings.map(({ target, outcome }) => [target, outcome]));
+  return choices.map((choice) => ({
+    culprit: choice.culprit,
+    members: choice.members.map((member) => settle(member, outcomes.get(member), choice)),
+  }));
+}

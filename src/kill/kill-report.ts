@@ -1,0 +1,72 @@
+import { printable, safeName } from '../model/safe-text.ts';
+import { formatBytes, plural } from '../model/units.ts';
+import type { KilledGroup, KilledMember } from './kill-culprits.ts';
+import { OUTCOME_TEXT } from './outcome-text.ts';
+
+const SHOWN_PIDS = 8;
+
+const TEXT = { ...OUTCOME_TEXT, kept: 'left alone: it was marked with mac-pressure keep' };
+
+/** What `--kill --json` prints, and what the event log holds. */
+export interface KillReport {
+  v: 1;
+  dryRun: boolean;
+  allGone: boolean;
+  /** Processes that this kill ended, or would. */
+  ended: number;
+  /** Memory that they held. */
+  freedBytes: number;
+  culprits: { id: string; text: string; processes: Pick<KilledMember, 'pid' | 'name' | 'outcome'>[] }[];
+}
+
+const isEnded = ({ outcome }: KilledMember): boolean => ['terminated', 'killed', 'would-end'].includes(outcome);
+
+function freedBy({ culprit, members }: KilledGroup, heldBytes: Map<number, number>): number {
+  const ended = members.filter(isEnded);
+  // The verdict's figure counts swapped and compressed pages, but is only known for the group as a whole.
+  const isWhole = culprit.resource === 'memory' && ended.length === culprit.processes.length;
+  if (isWhole && culprit.freesBytes !== undefined) return culprit.freesBytes;
+  return ended.reduce((sum, { pid }) => sum + (heldBytes.get(pid) ?? 0), 0);
+}
+
+/** `heldBytes`: each PID's memory just before the kill. */
+export function reportKill(groups: KilledGroup[], heldBytes: Map<number, number>, dryRun: boolean): KillReport {
+  const members = groups.flatMap((group) => group.members);
+  return {
+    v: 1,
+    dryRun,
+    allGone: members.every(({ isSettled }) => isSettled),
+    ended: members.filter(isEnded).length,
+    freedBytes: groups.reduce((sum, group) => sum + freedBy(group, heldBytes), 0),
+    culprits: groups.map(({ culprit: { id, text }, members: listed }) => ({
+      id,
+      text,
+      processes: listed.map(({ pid, name, outcome }) => ({ pid, name, outcome })),
+    })),
+  };
+}
+
+export function summariseKill({ dryRun, ended, freedBytes, allGone }: KillReport): string {
+  const count = plural(ended, 'process', 'processes');
+  const freed = freedBytes > 0 ? ` and ${dryRun ? 'free' : 'freed'} about ${formatBytes(freedBytes)}` : '';
+  const deed = dryRun ? `Dry run: would end ${count}${freed}.` : `Ended ${count}${freed}.`;
+  return allGone ? deed : `${deed} Not all that was asked for is gone.`;
+}
+
+/** One line for each name and outcome, so that forty workers take one. */
+function memberLines(processes: KillReport['culprits'][number]['processes']): string[] {
+  const pidsByLine = new Map<string, number[]>();
+  for (const { pid, name, outcome } of processes) {
+    const line = `${safeName(name)} (PID #): ${TEXT[outcome]}`;
+    pidsByLine.set(line, [...(pidsByLine.get(line) ?? []), pid]);
+  }
+  return [...pidsByLine].map(([line, pids]) => {
+    const more = pids.length > SHOWN_PIDS ? ` and ${pids.length - SHOWN_PIDS} more` : '';
+    return `  ${line.replace('#', `${pids.slice(0, SHOWN_PIDS).join(', ')}${more}`)}`;
+  });
+}
+
+export function formatKill(report: KillReport): string {
+  const groups = report.culprits.flatMap(({ text, processes }) => [printable(text), ...memberLines(processes)]);
+  return [...groups, summariseKill(report)].join('\n');
+}
