@@ -4,7 +4,7 @@ import type { Os } from '../../model/snapshot.ts';
 import { SECOND_MS } from '../../model/units.ts';
 import { alertOf } from '../alert-of.ts';
 import { STATUS_VALUES, statusConstant, variablesOf } from '../rules/expression.ts';
-import { type BoundRule, bindRules, type RuleSet } from '../rules/rule.ts';
+import { alertKey, type BoundRule, bindRules, type RuleSet } from '../rules/rule.ts';
 import type { Evaluate } from './compile.ts';
 import { RunningAlert } from './running-alert.ts';
 
@@ -13,29 +13,41 @@ export const MAX_SAMPLE_GAP_SECONDS = 30;
 
 /** Evaluates the rules as Netdata would. Time comes from the samples alone. */
 export class BuiltinEngine {
-  private readonly bound: BoundRule[];
-  private readonly alerts = new Map<BoundRule, RunningAlert>();
+  private readonly os: Os;
+  private bound: BoundRule[] = [];
+  private alerts = new Map<BoundRule, RunningAlert>();
   /** Each after those that its `calc` reads. Netdata gets there by evaluating again a second later. */
-  private readonly inOrder = new Set<RunningAlert>();
+  private inOrder: RunningAlert[] = [];
   private charts: Sample['charts'] = {};
-  private now = 0;
-  private startedAt?: number;
+  private now = Number.NEGATIVE_INFINITY;
   /** How far the clock has been set back in all. Our own never goes back, so no clear time is stretched. */
   private setBackSeconds = 0;
 
   constructor(rules: RuleSet, os: Os) {
-    this.bound = bindRules(rules, os);
-    for (const bound of this.bound) {
-      this.alerts.set(bound, new RunningAlert(bound, (name, reader) => this.variable(name, reader)));
-    }
+    this.os = os;
+    this.setRules(rules);
+  }
+
+  /** A rule that has not changed keeps its status, and a lookup that has not changed keeps its window. */
+  setRules(rules: RuleSet): void {
+    const previous = new Map([...this.alerts.values()].map((alert) => [alertKey(alert.bound), alert]));
+    this.bound = bindRules(rules, this.os);
+    this.alerts = new Map(
+      this.bound.map((bound) => [
+        bound,
+        new RunningAlert(bound, (name, reader) => this.variable(name, reader), previous.get(alertKey(bound))),
+      ]),
+    );
+    this.inOrder = [];
     const visited = new Set<BoundRule>();
     const visit = (bound: BoundRule | undefined): void => {
       if (!bound || visited.has(bound)) return;
       visited.add(bound);
       for (const name of variablesOf(bound.rule.calc)) visit(this.sourceOf(name, bound));
-      this.inOrder.add(this.running(bound));
+      this.inOrder.push(this.running(bound));
     };
     this.bound.forEach(visit);
+    this.evaluate();
   }
 
   feed(sample: Sample): void {
@@ -43,23 +55,23 @@ export class BuiltinEngine {
     const clock = Math.floor(sample.at / SECOND_MS);
     if (clock + this.setBackSeconds < before) this.setBackSeconds = before + 1 - clock;
     const now = clock + this.setBackSeconds;
-    const from = this.startedAt === undefined || now - before > MAX_SAMPLE_GAP_SECONDS ? now - 1 : before;
-    this.startedAt ??= from;
+    const from = now - before > MAX_SAMPLE_GAP_SECONDS ? now - 1 : before;
     this.now = now;
     this.charts = sample.charts;
 
-    const due: RunningAlert[] = [];
-    for (const alert of this.inOrder) {
-      if (from < now) alert.record(from, now);
-      if (alert.isDue(now, now - this.startedAt)) due.push(alert);
-    }
-    for (const alert of due) alert.calculate(now);
-    for (const alert of due) alert.judge();
+    if (from < now) for (const alert of this.inOrder) alert.record(from, now);
+    this.evaluate();
   }
 
   report(): EngineReport {
     const alerts = [...this.alerts.values()].map(({ bound, status, value }) => alertOf(bound, status, value));
     return { engine: 'builtin', alerts };
+  }
+
+  private evaluate(): void {
+    const due = this.inOrder.filter((alert) => alert.isDue(this.now));
+    for (const alert of due) alert.calculate(this.now);
+    for (const alert of due) alert.judge();
   }
 
   private running(bound: BoundRule): RunningAlert {

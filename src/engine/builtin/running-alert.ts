@@ -1,4 +1,5 @@
 import type { AlertStatus } from '../../model/alert.ts';
+import { formatRule } from '../rules/format.ts';
 import type { BoundRule } from '../rules/rule.ts';
 import { compile, type Evaluate } from './compile.ts';
 import { Window } from './window.ts';
@@ -9,29 +10,43 @@ export class RunningAlert {
   status: AlertStatus = 'UNINITIALIZED';
   value = Number.NaN;
   private dueAt = 0;
+  private recordedSince?: number;
   private readonly windows: { window: Window; read: Evaluate }[];
   private readonly calc?: Evaluate;
   private readonly warn?: Evaluate;
   private readonly crit?: Evaluate;
 
-  constructor(bound: BoundRule, variable: (name: string, reader: RunningAlert) => Evaluate) {
+  /** `previous` is the alert of this name and chart before the rules were reloaded. */
+  constructor(bound: BoundRule, variable: (name: string, reader: RunningAlert) => Evaluate, previous?: RunningAlert) {
     this.bound = bound;
     const { lookup, calc, warn, crit } = bound.rule;
     const own = (name: string): Evaluate => variable(name, this);
-    this.windows = lookup?.dimensions.map((name) => ({ window: new Window(lookup), read: own(name) })) ?? [];
+    const recorded = JSON.stringify(previous?.bound.rule.lookup) === JSON.stringify(lookup) ? previous : undefined;
+    this.recordedSince = recorded?.recordedSince;
+    this.windows =
+      lookup?.dimensions.map((name, index) => ({
+        window: recorded?.windows[index]?.window ?? new Window(lookup),
+        read: own(name),
+      })) ?? [];
     this.calc = calc && compile(calc, own);
     this.warn = warn && compile(warn, own);
     this.crit = crit && compile(crit, own);
+    if (previous && formatRule(previous.bound.rule) === formatRule(bound.rule)) {
+      this.status = previous.status;
+      this.value = previous.value;
+    }
   }
 
   record(from: number, to: number): void {
+    this.recordedSince ??= from;
     for (const { window, read } of this.windows) window.add(from, to, read());
   }
 
-  /** A lookup waits until the charts are as old as its window. */
-  isDue(now: number, chartAgeSeconds: number): boolean {
+  /** A lookup waits until its oldest sample is a window old. */
+  isDue(now: number): boolean {
     const { lookup } = this.bound.rule;
-    return now >= this.dueAt && (!lookup || chartAgeSeconds >= lookup.windowSeconds + lookup.offsetSeconds);
+    const reachSeconds = lookup ? lookup.windowSeconds + lookup.offsetSeconds : 0;
+    return now >= this.dueAt && now - (this.recordedSince ?? now) >= reachSeconds;
   }
 
   calculate(now: number): void {

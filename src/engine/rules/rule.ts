@@ -48,6 +48,9 @@ export interface BoundRule {
   chart: ChartSpec;
 }
 
+/** As Netdata's API names it. */
+export const alertKey = ({ rule, chart }: BoundRule): string => `${chart.id}.${rule.name}`;
+
 export const isFeeder = (rule: Rule): boolean => !rule.warn && !rule.crit;
 
 export const bindsTo = (rule: Pick<Rule, 'kind' | 'on'>, chart: ChartSpec): boolean =>

@@ -1,0 +1,33 @@
+import type { Home } from '../host/home.ts';
+import type { EngineName, EngineReport } from '../model/alert.ts';
+import type { Sample } from '../model/chart.ts';
+import type { Config } from '../model/config/schema.ts';
+import type { Os } from '../model/snapshot.ts';
+import type { RuleSet } from './rules/rule.ts';
+
+/** Turns charts into alerts. Only `stop` ever waits, and nothing throws. */
+export interface Engine {
+  feed(sample: Sample): void;
+  /** The latest that is known. */
+  report(): EngineReport;
+  setRules(rules: RuleSet): void;
+  setFleet(fleet: Config['fleet']): void;
+  /** What the person should mend, though the light can be trusted. */
+  notices(): string[];
+  /** Leaves no process behind. */
+  stop(): Promise<void>;
+}
+
+export interface EngineOptions {
+  home: Home;
+  /** `auto` is Netdata where it is installed. */
+  choice: EngineName | 'auto';
+  /** The URL or socket of a Netdata that we did not start, and which runs our plugin itself. */
+  netdata?: string;
+  /** Of the samples, which under a trace need not be this machine's. */
+  os: Os;
+  rules: RuleSet;
+  fleet: Config['fleet'];
+  /** Netdata answers later than it is fed: this is called when a status or the fault changes between two feeds. */
+  onChange(): void;
+}

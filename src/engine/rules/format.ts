@@ -1,0 +1,26 @@
+import { formatExpression } from './expression.ts';
+import { EXPRESSION_KEYS, KERNEL_NAMES, type Lookup, type Rule, type RuleSet } from './rule.ts';
+
+export function formatLookup({ method, windowSeconds, offsetSeconds, dimensions }: Lookup): string {
+  const offset = offsetSeconds > 0 ? ` at -${offsetSeconds}s` : '';
+  return `${method} -${windowSeconds}s${offset} unaligned of ${dimensions.join(',')}`;
+}
+
+/** Netdata 1 copies text into its JSON unescaped, and a backslash at the end would swallow the next line. */
+const plain = (text: string): string => text.replaceAll('\\', '/').replace(/["']/g, '’');
+
+/** In the one spelling that each version of Netdata reads as we do. `every` must follow `lookup`, which resets it. */
+export function formatRule(rule: Rule): string {
+  const lines: [string, string | undefined][] = [
+    [rule.kind, rule.name],
+    ['on', rule.on],
+    ['host labels', rule.os && `_kernel_name = ${KERNEL_NAMES[rule.os]}`],
+    ['lookup', rule.lookup && formatLookup(rule.lookup)],
+    ['every', `${rule.everySeconds}s`],
+    ...EXPRESSION_KEYS.map((key): [string, string | undefined] => [key, rule[key] && formatExpression(rule[key])]),
+    ...Object.entries(rule.text).map(([key, text]): [string, string] => [key, plain(text)]),
+  ];
+  return lines.map(([key, value]) => (value ? `${key}: ${value}\n` : '')).join('');
+}
+
+export const formatRules = ({ rules }: RuleSet): string => rules.map(formatRule).join('\n');
