@@ -1,0 +1,167 @@
+// Splits a command line into the simple commands that a shell would run. It expands nothing, and never throws:
+// a quote or bracket that is left open ends with the text.
+
+const MAX_NESTING = 32;
+/** Stands for the output of a substitution, which cannot be known. */
+const UNKNOWN_TEXT = '$_';
+const PLAIN_RUN = /[^\s;&|()<>'"`$\\]+/y;
+const QUOTED_RUN = /[^"`$\\]+/y;
+const REDIRECTION = /(?:\d+|&)?(<<<|<<-?|<[>&]?|>[>&|]?)(?!\()/y;
+const ANSI_STRING = /\$'(?:[^'\\]|\\.)*'?/sy;
+const WORD_END = /[\s;&|()<>]/;
+
+interface HereDocument {
+  delimiter: string;
+  stripsTabs: boolean;
+  /** The words of the command that reads it. */
+  reader: string[];
+}
+
+/** Given to a command that reads a here-document or here-string, as one last word: this mark and then the text. */
+export const INPUT_MARK = '\0';
+
+class ShellParser {
+  readonly commands: string[][] = [];
+  private readonly text: string;
+  private position = 0;
+  private nesting = 0;
+  private hereDocuments: HereDocument[] = [];
+
+  constructor(text: string) {
+    this.text = text;
+  }
+
+  /** Reads commands up to `closer`, or the end of the text. */
+  readList(closer?: ')' | '`'): void {
+    if (++this.nesting > MAX_NESTING) this.position = this.text.length;
+    let words: string[] = [];
+    const endCommand = (): void => {
+      if (words.length > 0) this.commands.push(words);
+      words = [];
+    };
+    while (this.position < this.text.length && !this.skip(closer)) {
+      const char = this.text[this.position] as string;
+      const redirection = this.match(REDIRECTION)?.[1];
+      if (redirection) this.readRedirection(redirection, words, closer);
+      else if (char === '#') this.readLine(false);
+      else if (this.skip('\\\n')) continue;
+      else if (this.skip('<(') || this.skip('>(')) this.readList(')');
+      else if (this.skip('((')) this.skipBrackets(2);
+      else if (!WORD_END.test(char)) words.push(this.readWord(closer));
+      else {
+        this.position++;
+        // A bracket that closes nothing ends a pattern of `case`, and `name()` only defines a function.
+        if (char === ')' || (char === '(' && this.skip(')'))) words = [];
+        else if (';&|\n('.includes(char)) endCommand();
+        if (char === '(' && this.text[this.position - 1] === '(') this.readList(')');
+        if (char === '\n') this.readHereDocuments();
+      }
+    }
+    endCommand();
+    this.nesting--;
+  }
+
+  private skip(expected: string | undefined): boolean {
+    if (!expected || !this.text.startsWith(expected, this.position)) return false;
+    this.position += expected.length;
+    return true;
+  }
+
+  private match(pattern: RegExp): RegExpExecArray | null {
+    pattern.lastIndex = this.position;
+    const found = pattern.exec(this.text);
+    this.position += found?.[0].length ?? 0;
+    return found;
+  }
+
+  private readUntil(end: string): string {
+    const found = this.text.indexOf(end, this.position);
+    const content = this.text.slice(this.position, found < 0 ? undefined : found);
+    this.position += content.length;
+    return content;
+  }
+
+  private readLine(withNewline: boolean): string {
+    const line = this.readUntil('\n');
+    if (withNewline) this.position++;
+    return line;
+  }
+
+  /** Arithmetic and array values hold no commands. */
+  private skipBrackets(open: number): void {
+    for (let depth = open; depth > 0 && this.position < this.text.length; this.position++) {
+      if (this.text[this.position] === '(') depth++;
+      else if (this.text[this.position] === ')') depth--;
+    }
+  }
+
+  private readRedirection(operator: string, words: string[], closer?: string): void {
+    while (this.skip(' ') || this.skip('\t'));
+    const target = this.readWord(closer);
+    if (operator === '<<<') words.push(INPUT_MARK + target);
+    else if (operator.startsWith('<<')) {
+      this.hereDocuments.push({ delimiter: target, stripsTabs: operator === '<<-', reader: words });
+    }
+  }
+
+  private readHereDocuments(): void {
+    for (const { delimiter, stripsTabs, reader } of this.hereDocuments) {
+      let body = INPUT_MARK;
+      while (this.position < this.text.length) {
+        const line = this.readLine(true);
+        if ((stripsTabs ? line.replace(/^\t+/, '') : line) === delimiter) break;
+        body += `${line}\n`;
+      }
+      reader.push(body);
+    }
+    this.hereDocuments = [];
+  }
+
+  private readWord(closer?: string): string {
+    let word = '';
+    while (this.position < this.text.length) {
+      const char = this.text[this.position] as string;
+      if (word.endsWith('=') && this.skip('(')) this.skipBrackets(1);
+      else if (char === closer || WORD_END.test(char)) break;
+      else if (this.skip("'")) {
+        word += this.readUntil("'");
+        this.position++;
+      } else if (this.skip('"')) word += this.readQuoted();
+      else word += this.match(PLAIN_RUN)?.[0] ?? this.readAnsiString() ?? this.readSpecial();
+    }
+    return word;
+  }
+
+  private readAnsiString(): string | undefined {
+    return this.match(ANSI_STRING)?.[0].slice(2, -1).replaceAll('\\n', '\n');
+  }
+
+  private readQuoted(): string {
+    let content = '';
+    while (this.position < this.text.length && !this.skip('"')) {
+      content += this.match(QUOTED_RUN)?.[0] ?? this.readSpecial();
+    }
+    return content;
+  }
+
+  /** An escape, a substitution, or a lone `$`. */
+  private readSpecial(): string {
+    if (this.skip('\\\n')) return '';
+    if (this.skip('$((')) this.skipBrackets(2);
+    else if (this.skip('$(')) this.readList(')');
+    else if (this.skip('`')) this.readList('`');
+    else if (this.skip('${')) this.position += this.readUntil('}').length > 0 ? 1 : 0;
+    else {
+      this.skip('\\');
+      return this.text[this.position++] ?? '';
+    }
+    return UNKNOWN_TEXT;
+  }
+}
+
+/** The words of each simple command, without quotes, redirections or comments. Substitutions count as commands. */
+export function parseCommands(line: string): string[][] {
+  const parser = new ShellParser(line);
+  parser.readList();
+  return parser.commands;
+}

@@ -1,0 +1,89 @@
+import type { Conduct } from '../../model/hook.ts';
+import { formatClock } from '../../model/units.ts';
+import type { Verdict } from '../../model/verdict.ts';
+import { culpritLine, whoseIs } from './culprit-line.ts';
+import { codeSpan, countWords, phrase } from './words.ts';
+
+export const MAX_WARNING_WORDS = 120;
+/** No more could fit, so no more are worded. */
+const MAX_LISTED = 8;
+
+export interface Audience {
+  conduct: Conduct;
+  /** The listener's own agent process. What it owns comes first. */
+  sessionPid?: number;
+  /** The person has already heard that the light is UNKNOWN. */
+  personKnows?: boolean;
+}
+
+const ONE_STEP = 'Take one heavy step at a time, through `mac-pressure run -- COMMAND`, with no fan-out.';
+
+const CONDUCT: Record<'YELLOW' | 'RED', Record<Conduct, string>> = {
+  YELLOW: {
+    interactive:
+      'Finish your current work and start nothing heavy. Queue what cannot wait with `mac-pressure run -- COMMAND`.',
+    autonomous: ONE_STEP,
+  },
+  RED: {
+    interactive: 'Stop starting work. Fix what is yours, and tell the person the rest.',
+    autonomous:
+      'Fix what is yours, then run `mac-pressure wait --until yellow --timeout 600`. ' +
+      'If still RED, run `mac-pressure escalate "NOTE"` and stop.',
+  },
+};
+
+function heading({ light, at, source }: Verdict): string {
+  return `[mac-pressure ${formatClock(at)}] The machine is ${light}${source === 'trace' ? ' (a replayed trace)' : ''}`;
+}
+
+export function faultText({ fault, lastLight }: Verdict): string {
+  const last = lastLight && lastLight !== 'UNKNOWN' ? ` It was last ${lastLight}.` : '';
+  const mend = fault?.mend ?? 'mac-pressure doctor';
+  const isCommand = mend.startsWith('mac-pressure');
+  return `${phrase(fault?.cause ?? 'no cause is known', 36)}.${last} To mend it: ${(isCommand && codeSpan(mend)) || phrase(mend, 24)}.`;
+}
+
+function unknownConduct({ conduct, personKnows }: Audience): string {
+  if (conduct === 'autonomous') return ONE_STEP;
+  return personKnows ? 'The person knows, so go on without mentioning it.' : 'Tell the person once, then go on.';
+}
+
+function litText(verdict: Verdict, conductText: string, { conduct, sessionPid }: Audience): string {
+  const reasons = verdict.reasons.slice(0, MAX_LISTED).map(({ text }) => phrase(text, 20));
+  const culprits = verdict.culprits
+    .map((culprit) => ({ culprit, whose: whoseIs(culprit, sessionPid) }))
+    .sort((a, b) => Number(b.whose === 'Yours') - Number(a.whose === 'Yours'))
+    .slice(0, MAX_LISTED)
+    .map(({ culprit, whose }) => culpritLine(culprit, whose, conduct));
+  const isRecovering = verdict.reasons.length > 0 && verdict.reasons.every(({ recovering }) => recovering);
+  const advice = culprits.length === 0 && verdict.reasons.find(({ recovering }) => !recovering)?.advice;
+
+  function compose(reasonCount: number, culpritCount: number): string {
+    const isCut = reasonCount < verdict.reasons.length || culpritCount < verdict.culprits.length;
+    return [
+      `${[heading(verdict), reasons.slice(0, reasonCount).join('; ')].filter(Boolean).join(': ')}.`,
+      isRecovering && 'It is recovering: the cause has ended, and the light will clear by itself.',
+      ...culprits.slice(0, culpritCount),
+      advice && `${conduct === 'interactive' ? 'Fix' : 'For the person'}: ${phrase(advice, 36)}.`,
+      isCut && '`mac-pressure` lists the rest.',
+      verdict.blind.includes('host') && 'The host is not visible.',
+      conductText,
+    ]
+      .filter(Boolean)
+      .join('\n');
+  }
+
+  // One reason and one culprit are always given. Further fixes are worth more than further reasons.
+  const fits = (text: string): boolean => countWords(text) <= MAX_WARNING_WORDS;
+  let [reasonCount, culpritCount] = [1, 1];
+  while (culpritCount < culprits.length && fits(compose(reasonCount, culpritCount + 1))) culpritCount++;
+  while (reasonCount < reasons.length && fits(compose(reasonCount + 1, culpritCount))) reasonCount++;
+  return compose(fits(compose(reasonCount, culpritCount)) ? reasonCount : 0, culpritCount);
+}
+
+/** What an agent reads. For GREEN it is the all-clear that follows a warning. */
+export function warningText(verdict: Verdict, audience: Audience): string {
+  if (verdict.light === 'GREEN') return `${heading(verdict)} again. Earlier warnings no longer hold: work as usual.`;
+  if (verdict.light === 'UNKNOWN') return `${heading(verdict)}: ${faultText(verdict)}\n${unknownConduct(audience)}`;
+  return litText(verdict, CONDUCT[verdict.light][audience.conduct], audience);
+}
