@@ -22,16 +22,17 @@ export const LIGHT_CHART = chart('light', 'light', 'The light: 0 GREEN, 1 YELLOW
   'light',
 ]);
 
+/** The spans over which steady growth is charted. */
+export const GROWTH_SPANS = ['last_6s', 'last_20s', 'last_1m', 'last_10m', 'last_1h'] as const;
+export type GrowthSpan = (typeof GROWTH_SPANS)[number];
+
 export const CHARTS: readonly ChartSpec[] = [
   LIGHT_CHART,
   chart('ram', 'memory', 'RAM in use', '% of RAM', ['used']),
-  chart('memory', 'memory', 'Where memory is', 'MiB', ['total', 'available', 'model', 'swap_used']),
-  chart('compressor', 'memory', 'The compressor, and the RAM that is not wired', 'MiB', ['used', 'pageable'], 'darwin'),
-  chart('memory_growth', 'memory', 'Growth of memory demand, swap and compressor included', 'MiB/min', [
-    'seconds',
-    'minutes',
-    'hour',
-  ]),
+  chart('memory', 'memory', 'RAM: all, available, and held by local models', 'MiB', ['total', 'available', 'model']),
+  chart('memory_growth', 'memory', 'Steady growth of memory demand', 'MiB/s', [...GROWTH_SPANS]),
+  chart('compressor', 'memory', "The macOS compressor's size, and the RAM it draws on", 'MiB', ['size', 'pageable']),
+  chart('swap', 'memory', 'Swap space', 'MiB', ['used', 'free']),
   chart('swap_io', 'memory', 'Swap traffic', 'MiB/s', ['in', 'out']),
   chart(
     'kernel_pressure',
@@ -42,7 +43,10 @@ export const CHARTS: readonly ChartSpec[] = [
     'darwin',
   ),
   chart('stall', 'memory', 'Time in which every task waited', '% of time', ['memory', 'io'], 'linux'),
-  chart('kernel_memory', 'memory', 'Kernel memory that no process explains', '% of RAM', ['unexplained']),
+  chart('kernel_memory', 'memory', 'Memory pinned by the kernel, and memory in no process', 'MiB', [
+    'pinned',
+    'unaccounted',
+  ]),
   chart('cpu', 'cpu', 'CPU in use', '% of all cores', ['busy']),
   chart('load', 'cpu', 'Load average per core', 'load', ['per_core']),
   ...HOG_CHARTS,
@@ -50,9 +54,9 @@ export const CHARTS: readonly ChartSpec[] = [
   chart('leftovers', 'sessions', 'Held by what ended sessions left behind', '% of the machine', ['memory', 'cpu']),
   chart('limits', 'limits', 'Process table and pseudo-terminals in use', '% of the limit', ['processes', 'ptys']),
   chart('disk', 'disk', 'Space on the home volume', 'GiB', ['free', 'total']),
-  chart('disk_growth', 'disk', 'Rate at which the disk fills', 'MiB/s', ['seconds', 'hour']),
+  chart('disk_growth', 'disk', 'Steady rate at which the disk fills', 'MiB/s', [...GROWTH_SPANS]),
   chart('docker_memory', 'docker', "Containers' share of the Docker VM's memory", '% of the VM', ['used']),
-  chart('docker_restarts', 'docker', 'Container restarts seen', 'restarts', ['new']),
+  chart('docker_restarts', 'docker', 'Time since a container last restarted, up to an hour', 'seconds', ['quiet']),
   chart('monitor', 'monitor', 'Time measured without a gap', 'seconds', ['watched']),
 ];
 

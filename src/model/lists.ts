@@ -1,0 +1,26 @@
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+export function sumOf<Item>(items: Iterable<Item>, measure: (item: Item) => number): number {
+  let sum = 0;
+  for (const item of items) sum += measure(item);
+  return sum;
+}
+
+/** The first of the items that measure most. */
+export function largest<Item>(items: Iterable<Item>, measure: (item: Item) => number): Item | undefined {
+  let best: { item: Item; size: number } | undefined;
+  for (const item of items) {
+    const size = measure(item);
+    if (!best || size > best.size) best = { item, size };
+  }
+  return best?.item;
+}

@@ -1,0 +1,41 @@
+import type { ChartValues } from '../model/chart.ts';
+import { GROWTH_SPANS, type GrowthSpan } from '../model/chart-catalogue.ts';
+import { MINUTE_MS, MiB, SECOND_MS } from '../model/units.ts';
+import { type Point, Trend, type TrendShape } from './trend.ts';
+
+export const SHAPES: Record<GrowthSpan, TrendShape> = {
+  last_6s: { parts: 3, partMs: 2 * SECOND_MS, lulls: 0 },
+  last_20s: { parts: 3, partMs: 6 * SECOND_MS, lulls: 0 },
+  last_1m: { parts: 6, partMs: 10 * SECOND_MS, lulls: 1 },
+  last_10m: { parts: 6, partMs: 100 * SECOND_MS, lulls: 1 },
+  last_1h: { parts: 6, partMs: 10 * MINUTE_MS, lulls: 1 },
+};
+
+export type SavedGrowth = Record<string, Point[]>;
+
+/** The steady growth of a number of bytes over every span, from seconds to an hour. */
+export class Growth {
+  readonly #trends: [GrowthSpan, Trend][];
+
+  constructor(saved: SavedGrowth = {}) {
+    this.#trends = GROWTH_SPANS.map((span) => [span, new Trend(SHAPES[span], saved[span])]);
+  }
+
+  add(at: number, bytes: number): void {
+    for (const [, trend] of this.#trends) trend.add(at, bytes);
+  }
+
+  /** In MiB/s. */
+  chart(isMeasured: boolean): ChartValues {
+    const values: ChartValues = {};
+    for (const [span, trend] of this.#trends) {
+      const rate = isMeasured ? trend.steadyRate() : null;
+      values[span] = rate === null ? null : rate / MiB;
+    }
+    return values;
+  }
+
+  save(): SavedGrowth {
+    return Object.fromEntries(this.#trends.map(([span, trend]) => [span, trend.points]));
+  }
+}

@@ -1,0 +1,56 @@
+import type { Sample } from '../model/chart.ts';
+import type { Client, FileReading, Host, ProcessReading } from '../model/snapshot.ts';
+import type { Readings } from './readings.ts';
+import type { Trend } from './trend.ts';
+import type { Size, Usage } from './usage.ts';
+
+export interface Session {
+  pid: number;
+  /** Unknown when it ended before the monitor saw it. */
+  startedAt?: number;
+  client?: Client;
+  project?: string;
+  lastActiveAt?: number;
+  ended: boolean;
+  /** Of its whole tree's memory. */
+  trend: Trend;
+}
+
+export interface WatchedProcess extends Usage {
+  reading: ProcessReading;
+  parent?: WatchedProcess;
+  /** The outermost living session above it, or itself if it is one; else the ended session that started it. */
+  session?: Session;
+  /** It is a session of its own, though another may have started it. */
+  isSession: boolean;
+  /** The user marked it, or an ancestor, as wanted. */
+  isKept: boolean;
+  /** How many scans it has been in. */
+  scans: number;
+}
+
+export interface WatchedContainer extends Usage {
+  name: string;
+  image?: string;
+  /** When it was seen to restart, within the last hour. */
+  restartedAt: number[];
+}
+
+export interface WatchedFile extends Size {
+  reading: FileReading;
+}
+
+/** All that is known of the machine at one moment. Its lists are valid until the next snapshot is observed. */
+export interface Observation {
+  at: number;
+  host: Host;
+  readings: Readings;
+  /** The sections that could not be measured. */
+  blind: string[];
+  sample: Sample;
+  processes: WatchedProcess[];
+  containers: WatchedContainer[];
+  files: WatchedFile[];
+  /** By chart id: the process that each hog chart follows. */
+  hogs: Map<string, WatchedProcess>;
+}

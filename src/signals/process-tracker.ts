@@ -1,0 +1,98 @@
+import type { ProcessReading } from '../model/snapshot.ts';
+import { MiB, SECOND_MS } from '../model/units.ts';
+import type { ListedProcess } from '../model/verdict.ts';
+import type { WatchedProcess } from './observation.ts';
+import { isUnbroken } from './time.ts';
+import { firstSize, Step } from './usage.ts';
+
+export type SavedProcess = [pid: number, startedAt: number, minutesAgoBytes: number, hourAgoBytes: number];
+
+/** Smaller processes are never a culprit by their growth, so their past is not worth a write. */
+const WORTH_SAVING_BYTES = 64 * MiB;
+
+/** Follows each process from scan to scan: its CPU use, its growth and its parent. */
+export class ProcessTracker {
+  byPid = new Map<number, WatchedProcess>();
+  list: WatchedProcess[] = [];
+  #scannedAt?: number;
+  #saved: SavedProcess[];
+
+  constructor(saved: SavedProcess[] = []) {
+    this.#saved = saved;
+  }
+
+  scan(at: number, readings: ProcessReading[]): void {
+    const lastAt = this.#scannedAt;
+    const isContinuous = lastAt !== undefined && isUnbroken(lastAt, at);
+    const step = new Step(Math.max(0, at - (lastAt ?? at)));
+    const list = readings.map((reading) => {
+      const known = this.byPid.get(reading.pid);
+      if (known?.reading.startedAt !== reading.startedAt) return this.#meet(reading, at, lastAt);
+      step.resize(known, reading.memoryBytes);
+      if (isContinuous) step.burn(known, reading.cpuSeconds - known.reading.cpuSeconds, known.scans === 1);
+      else known.cores = 0;
+      known.scans = isContinuous ? known.scans + 1 : 1;
+      known.reading = reading;
+      return known;
+    });
+    this.#index(list);
+    this.#scannedAt = at;
+    this.#saved = [];
+  }
+
+  markKept(kept: ListedProcess[]): void {
+    const isListed = ({ reading }: WatchedProcess): boolean =>
+      kept.some(
+        ({ pid, startedAt, identity }) =>
+          pid === reading.pid && (startedAt === reading.startedAt || (!!identity && identity === reading.identity)),
+      );
+    for (const watched of this.list) watched.isKept = kept.length > 0 && lineOf(watched).some(isListed);
+  }
+
+  save(): SavedProcess[] {
+    return this.list
+      .filter(({ bytes }) => bytes >= WORTH_SAVING_BYTES)
+      .map((p) => [p.reading.pid, p.reading.startedAt, Math.round(p.minutesAgoBytes), Math.round(p.hourAgoBytes)]);
+  }
+
+  #meet(reading: ProcessReading, at: number, lastAt: number | undefined): WatchedProcess {
+    const isNew = lastAt !== undefined;
+    const ageSeconds = Math.max(1, (at - reading.startedAt) / SECOND_MS);
+    const watched: WatchedProcess = {
+      ...firstSize(reading.memoryBytes, isNew),
+      cores: isNew ? reading.cpuSeconds / ageSeconds : 0,
+      reading,
+      parent: undefined,
+      session: undefined,
+      isSession: false,
+      isKept: false,
+      scans: 1,
+    };
+    const saved = this.#saved.find(([pid, startedAt]) => pid === reading.pid && startedAt === reading.startedAt);
+    if (saved) [, , watched.minutesAgoBytes, watched.hourAgoBytes] = saved;
+    return watched;
+  }
+
+  #index(list: WatchedProcess[]): void {
+    const isSameTable = list.length === this.list.length && list.every((watched, n) => watched === this.list[n]);
+    if (!isSameTable) {
+      this.byPid = new Map();
+      for (const watched of list) this.byPid.set(watched.reading.pid, watched);
+    }
+    this.list = list;
+    for (const watched of list) {
+      const parent = this.byPid.get(watched.reading.ppid);
+      watched.parent = parent && parent.reading.startedAt <= watched.reading.startedAt ? parent : undefined;
+    }
+  }
+}
+
+/** Deeper than any real tree. It also ends the walk on a trace whose parents form a ring. */
+export const MAX_DEPTH = 64;
+
+/** The process, then its ancestors. */
+export function lineOf(watched: WatchedProcess): WatchedProcess[] {
+  const line = [watched];
+  for (let above = watched.parent; above && line.length < MAX_DEPTH; above = above.parent) line.push(above);
+  return line;
+}

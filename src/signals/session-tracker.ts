@@ -1,0 +1,98 @@
+import { safeName } from '../model/safe-text.ts';
+import type { Client, SessionReading } from '../model/snapshot.ts';
+import { SHAPES } from './growth.ts';
+import type { Session, WatchedProcess } from './observation.ts';
+import { MAX_DEPTH, type ProcessTracker } from './process-tracker.ts';
+import { type Point, Trend } from './trend.ts';
+
+export interface SavedSession {
+  pid: number;
+  startedAt?: number;
+  client?: Client;
+  project?: string;
+  points: Point[];
+}
+
+const sessionFrom = ({ points, ...known }: SavedSession): Session => ({
+  ...known,
+  ended: true,
+  trend: new Trend(SHAPES.last_1h, points),
+});
+
+/** Gives each process its session, and remembers an ended session for as long as anything of it remains. */
+export class SessionTracker {
+  #sessions: Session[];
+
+  constructor(saved: SavedSession[] = []) {
+    this.#sessions = saved.map(sessionFrom);
+  }
+
+  scan(at: number, processes: ProcessTracker, readings: SessionReading[]): void {
+    const listed = new Map(readings.map((reading) => [reading.pid, reading]));
+    const bytesOf = new Map<Session, number>();
+    for (const watched of processes.list) {
+      const session = this.#sessionOf(watched, processes.byPid, listed);
+      watched.session = session;
+      watched.isSession = watched.reading.kind === 'agent' && listed.has(watched.reading.pid);
+      if (session) bytesOf.set(session, (bytesOf.get(session) ?? 0) + watched.bytes);
+    }
+    for (const [session, bytes] of bytesOf) session.trend.add(at, bytes);
+    this.#sessions = [...bytesOf.keys()];
+  }
+
+  save(): SavedSession[] {
+    return this.#sessions.map(({ pid, startedAt, client, project, trend }) => ({
+      pid,
+      startedAt,
+      client,
+      project,
+      points: trend.points,
+    }));
+  }
+
+  #sessionOf(
+    watched: WatchedProcess,
+    byPid: Map<number, WatchedProcess>,
+    listed: Map<number, SessionReading>,
+  ): Session | undefined {
+    let top = watched;
+    for (let depth = 0, owner = livingOwner(top, byPid); owner && depth < MAX_DEPTH; depth++) {
+      top = owner;
+      owner = livingOwner(top, byPid);
+    }
+    const { pid, startedAt, kind, zombie, owner } = top.reading;
+    if (top !== watched || (kind === 'agent' && !zombie)) return this.#living(pid, startedAt, listed.get(pid));
+    if (owner === undefined || owner === pid) return undefined;
+    // A trace may list a session and leave out its process.
+    if (listed.has(owner) && !byPid.has(owner)) return this.#living(owner, undefined, listed.get(owner));
+    const session = this.#recall(owner, (known) => (known.startedAt ?? 0) <= startedAt);
+    session.ended = true;
+    return session;
+  }
+
+  #living(pid: number, startedAt: number | undefined, reading: SessionReading | undefined): Session {
+    const session = this.#recall(pid, (known) => known.startedAt === startedAt, startedAt);
+    session.ended = false;
+    if (reading) {
+      session.client = reading.client;
+      session.lastActiveAt = reading.lastActiveAt;
+      if (reading.project && reading.project !== session.project) session.project = safeName(reading.project);
+    }
+    return session;
+  }
+
+  #recall(pid: number, fits: (known: Session) => boolean, startedAt?: number): Session {
+    const known = this.#sessions.find((session) => session.pid === pid && fits(session));
+    if (known) return known;
+    const session = sessionFrom({ pid, startedAt, points: [] });
+    this.#sessions.push(session);
+    return session;
+  }
+}
+
+/** A process that is younger than what it is said to own has only been given the same PID. */
+function livingOwner({ reading }: WatchedProcess, byPid: Map<number, WatchedProcess>): WatchedProcess | undefined {
+  if (reading.owner === undefined || reading.owner === reading.pid) return undefined;
+  const owner = byPid.get(reading.owner);
+  return owner && !owner.reading.zombie && owner.reading.startedAt <= reading.startedAt ? owner : undefined;
+}

@@ -1,0 +1,34 @@
+import { groupBy } from '../model/lists.ts';
+import type { Client, ProcessReading } from '../model/snapshot.ts';
+import { HOUR_MS, SECOND_MS } from '../model/units.ts';
+import type { Observation } from './observation.ts';
+import { totalUsage } from './usage.ts';
+
+export interface SessionUsage {
+  pid: number;
+  startedAt?: number;
+  client?: Client;
+  project?: string;
+  lastActiveAt?: number;
+  /** The session's own process, and all that it started, other agents included. */
+  tree: ProcessReading[];
+  bytes: number;
+  cores: number;
+  /** Over the last hour or so. Left out until the session has been watched for 10 minutes. */
+  growthBytesPerHour?: number;
+}
+
+/** The living sessions, the largest first. */
+export function sessionUsage({ processes }: Observation): SessionUsage[] {
+  const usages: SessionUsage[] = [];
+  for (const [session, members] of groupBy(processes, (watched) => watched.session)) {
+    if (!session || session.ended) continue;
+    const { pid, startedAt, client, project, lastActiveAt, trend } = session;
+    const { bytes, cores } = totalUsage(members);
+    const rate = trend.netRate();
+    const growthBytesPerHour = rate === null ? undefined : Math.round((rate * HOUR_MS) / SECOND_MS);
+    const tree = members.map((watched) => watched.reading);
+    usages.push({ pid, startedAt, client, project, lastActiveAt, tree, bytes, cores, growthBytesPerHour });
+  }
+  return usages.sort((a, b) => b.bytes - a.bytes);
+}

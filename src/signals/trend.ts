@@ -1,0 +1,75 @@
+import { SECOND_MS } from '../model/units.ts';
+
+export type Point = [at: number, value: number];
+
+export interface TrendShape {
+  parts: number;
+  partMs: number;
+  /** How many parts may show no growth without ending the trend. */
+  lulls: number;
+}
+
+const BUCKETS_PER_PART = 4;
+
+const slope = ([fromAt, from]: Point, [toAt, to]: Point): number => ((to - from) * SECOND_MS) / (toAt - fromAt);
+
+/**
+ * How fast a value grows steadily. The span is cut into parts, and the rate is that of the slowest, so a step or a
+ * burst counts for nothing. It keeps only the lowest point of each short bucket: a leak raises the floor.
+ */
+export class Trend {
+  readonly #shape: TrendShape;
+  #points: Point[];
+
+  constructor(shape: TrendShape, points: Point[] = []) {
+    this.#shape = shape;
+    this.#points = points;
+  }
+
+  get points(): Point[] {
+    return this.#points;
+  }
+
+  add(at: number, value: number): void {
+    const { parts, partMs } = this.#shape;
+    const bucketOf = (time: number): number => Math.floor((time * BUCKETS_PER_PART) / partMs);
+    const last = this.#points.at(-1);
+    // A part that was mostly not watched says nothing about steadiness.
+    if (last && (at < last[0] || at - last[0] > Math.max(partMs, 30 * SECOND_MS))) this.#points = [];
+    else if (last && bucketOf(last[0]) === bucketOf(at)) {
+      if (value <= last[1]) this.#points[this.#points.length - 1] = [at, value];
+      return;
+    }
+    this.#points.push([at, value]);
+    if (this.#points.length > (parts + 1) * (BUCKETS_PER_PART + 1)) this.#points.shift();
+  }
+
+  /** Per second, never negative. `null` until the span has been watched. */
+  steadyRate(): number | null {
+    const { parts, partMs, lulls } = this.#shape;
+    const newest = this.#points.at(-1);
+    const slopes: number[] = [];
+    for (let end = newest; end && slopes.length < parts; ) {
+      const start = this.#before(end, partMs);
+      if (start) slopes.push(slope(start, end));
+      end = start;
+    }
+    if (!newest || slopes.length < parts) return null;
+    const sustained = slopes.sort((a, b) => a - b)[lulls] as number;
+    // A lull is forgiven, but not at the end: there it means that the growth has stopped.
+    const lately = slope(this.#before(newest, (parts * partMs) / 4) as Point, newest);
+    return Math.max(0, Math.min(sustained, 2 * lately));
+  }
+
+  /** Per second, from the oldest point to the newest. `null` until one part has been watched. */
+  netRate(): number | null {
+    const [oldest, newest] = [this.#points[0], this.#points.at(-1)];
+    return oldest && newest && newest[0] - oldest[0] >= this.#shape.partMs ? slope(oldest, newest) : null;
+  }
+
+  /** Leaves half a bucket for the jitter of sampling. */
+  #before([at]: Point, ms: number): Point | undefined {
+    const latestAt = at - ms + this.#shape.partMs / BUCKETS_PER_PART / 2;
+    return this.#points.findLast(([pointAt]) => pointAt <= latestAt);
+  }
+}

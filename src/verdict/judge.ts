@@ -1,0 +1,58 @@
+import type { EngineReport } from '../model/alert.ts';
+import { type Silences, VERDICT_LIFE_MS, type Verdict } from '../model/verdict.ts';
+import type { Observation } from '../signals/observation.ts';
+import { CulpritIds, type SavedIds } from './culprit-ids.ts';
+import { findCulprits } from './culprits.ts';
+import { reduceToLight } from './light.ts';
+import { raisedAlerts } from './reasons.ts';
+
+export interface JudgeOptions {
+  source: Verdict['source'];
+  silences?: Silences;
+}
+
+/** Turns raised alerts into the light, its reasons and its culprits. It remembers nothing but the culprits' ids. */
+export class Judge {
+  readonly #ids: CulpritIds;
+
+  /** Takes what `save` gave before a restart. */
+  constructor(saved?: unknown) {
+    this.#ids = new CulpritIds(saved);
+  }
+
+  judge(observation: Observation, report: EngineReport, { source, silences }: JudgeOptions): Verdict {
+    const { at, host, readings } = observation;
+    const snoozed = silences?.snoozed.filter(({ until }) => until > at) ?? [];
+    const kept = silences?.kept ?? [];
+    const raised = raisedAlerts(
+      report.alerts,
+      snoozed.map(({ alert }) => alert),
+    );
+    const reasons = raised.map(({ reason }) => reason);
+    const { light, fault } = reduceToLight(reasons, report.fault, !!readings.memory);
+    const warmingUp = report.alerts.filter(({ status, isFeeder }) => status === 'UNINITIALIZED' && !isFeeder);
+    return {
+      v: 1,
+      light,
+      at,
+      expiresAt: at + VERDICT_LIFE_MS,
+      engine: report.engine,
+      source,
+      reasons: fault ? [] : reasons.filter(({ alert }, n) => reasons.findIndex((other) => other.alert === alert) === n),
+      culprits: findCulprits(observation, raised, this.#ids),
+      blind: [...observation.blind, ...new Set(warmingUp.map(({ name }) => name))],
+      fault,
+      silenced: snoozed.length + kept.length > 0 ? { snoozed, kept } : undefined,
+      room: readings.memory && {
+        ramBytes: host.ramBytes,
+        availableBytes: readings.memory.availableBytes,
+        cores: host.cores,
+        load1: readings.cpu?.load1,
+      },
+    };
+  }
+
+  save(): SavedIds {
+    return this.#ids.save();
+  }
+}

@@ -1,0 +1,56 @@
+import type { Alert } from '../model/alert.ts';
+import { printable } from '../model/safe-text.ts';
+import { formatDuration, SECOND_MS } from '../model/units.ts';
+import { RESOURCES, type Reason } from '../model/verdict.ts';
+
+/** A feeder named `<alert>_calm_since` is above 0 while its alert is only waiting out its clear time. */
+const CALM_SUFFIX = '_calm_since';
+/** Parts a rule's `info` into what is wrong and what to do. */
+const FIX_MARK = '. Fix: ';
+
+export interface RaisedAlert {
+  alert: Alert;
+  reason: Reason;
+}
+
+/** The worst first; among equals, those that still have a cause, and then by how soon the resource hurts. */
+export function raisedAlerts(alerts: Alert[], snoozed: string[]): RaisedAlert[] {
+  return alerts
+    .filter(({ name, status }) => (status === 'WARNING' || status === 'CRITICAL') && !snoozed.includes(name))
+    .map((alert) => ({ alert, reason: reasonFor(alert, isRecovering(alert, alerts)) }))
+    .sort((a, b) => rank(a.reason) - rank(b.reason) || a.alert.name.localeCompare(b.alert.name));
+}
+
+const URGENCY: Reason['resource'][] = ['memory', 'processes', 'disk', 'ptys', 'docker', 'cpu', 'other'];
+
+function rank({ light, recovering, resource }: Reason): number {
+  return (light === 'RED' ? 0 : 100) + (recovering ? 10 : 0) + URGENCY.indexOf(resource);
+}
+
+function isRecovering(alert: Alert, alerts: Alert[]): boolean {
+  const calm = alerts.find(({ name, chart }) => name === alert.name + CALM_SUFFIX && chart === alert.chart);
+  return (calm?.value ?? 0) > 0;
+}
+
+function formatReading({ value, units }: Alert): string {
+  if (value === null) return 'not measured';
+  if (units.startsWith('seconds')) return formatDuration(value * SECOND_MS) + units.slice('seconds'.length);
+  const figure = Math.abs(value) < 10 ? Number(value.toFixed(1)) : Math.round(value);
+  return `${figure}${units.startsWith('%') ? '' : ' '}${units}`.trim();
+}
+
+function reasonFor(alert: Alert, recovering: boolean): Reason {
+  const { name, status, component } = alert;
+  const info = printable(alert.info);
+  const reading = printable(formatReading(alert));
+  const mark = info.indexOf(FIX_MARK);
+  const common = {
+    alert: name,
+    resource: RESOURCES.find((resource) => resource === component) ?? ('other' as const),
+    light: status === 'CRITICAL' ? ('RED' as const) : ('YELLOW' as const),
+  };
+  const trouble = mark < 0 ? name : info.slice(0, mark);
+  if (recovering) return { ...common, text: `Recovering from: ${trouble} (now ${reading})`, recovering };
+  if (mark < 0) return { ...common, text: `${name} (${reading})${info && `: ${info}`}` };
+  return { ...common, text: `${trouble} (${reading})`, advice: info.slice(mark + FIX_MARK.length) };
+}

@@ -1,0 +1,74 @@
+import { groupBy, largest, sumOf } from '../model/lists.ts';
+import { safeName } from '../model/safe-text.ts';
+import { CLIENT_TITLES, type ProcessKind } from '../model/snapshot.ts';
+import { formatBytes, GiB, plural } from '../model/units.ts';
+import { type Group, labelOf } from '../signals/groups.ts';
+import type { Session, WatchedProcess } from '../signals/observation.ts';
+import { growthPerSecond, type Size } from '../signals/usage.ts';
+
+const NOUNS: Partial<Record<ProcessKind, [one: string, many: string]>> = {
+  mcp: ['MCP server', 'MCP servers'],
+  test: ['worker', 'workers'],
+  shell: ['shell', 'shells'],
+  search: ['search', 'searches'],
+  agent: ['agent', 'agents'],
+};
+
+export function sessionsOf(members: WatchedProcess[]): Session[] {
+  return [...new Set(members.flatMap(({ session }) => session ?? []))];
+}
+
+export function nameSession({ client, project, pid }: Session): string {
+  return `${client ? CLIENT_TITLES[client] : 'agent'} session ${pid}${project ? ` in ${project}` : ''}`;
+}
+
+/** Such as "14 vitest workers", named for those that started the rest or, among equals, for the most numerous. */
+export function nameProcesses(members: WatchedProcess[]): string {
+  const inGroup = new Set(members);
+  const tools = members.filter(({ reading }) => reading.kind !== 'shell');
+  const named = tools.length > 0 ? tools : members;
+  const leads = named.filter(({ parent }) => !parent || !inGroup.has(parent) || parent.reading.kind === 'shell');
+  const [label] = largest(groupBy(leads.length > 0 ? leads : named, labelOf), ([, like]) => like.length) ?? [''];
+  const like = named.filter((member) => labelOf(member) === label);
+  const { kind, pid } = (like[0] as WatchedProcess).reading;
+  const [one, many] = NOUNS[kind] ?? ['process', 'processes'];
+  const head = like.length === 1 ? `${safeName(label)} ${one} ${pid}` : `${like.length} ${safeName(label)} ${many}`;
+  const rest = members.length - like.length;
+  return rest > 0 ? `${head} and ${plural(rest, 'related process', 'related processes')}` : head;
+}
+
+/** What the group is, and whose. */
+export function nameGroup({ role, members }: Group, uid: number): string {
+  const sessions = sessionsOf(members);
+  const [session] = sessions;
+  const isOne = session && sessions.length === 1;
+  if (role === 'session')
+    return isOne ? nameSession(session) : `${sessions.length} agent sessions${projects(sessions)}`;
+  const what = nameProcesses(members);
+  if (!session) {
+    const isPersons = members.some(({ reading }) => reading.uid === uid && reading.kind !== 'system');
+    return `${what}, ${isPersons ? "the person's own" : 'of the system or another user'}`;
+  }
+  if (!session.ended) return `${what} of ${isOne ? nameSession(session) : `${sessions.length} sessions`}`;
+  if (!isOne) return `${what} left by ${sessions.length} sessions that have ended${projects(sessions)}`;
+  const client = session.client ? `${CLIENT_TITLES[session.client]} ` : '';
+  return `${what} left by a ${client}session${session.project ? ` in ${session.project}` : ''} that has ended`;
+}
+
+function projects(sessions: Session[]): string {
+  const names = [...new Set(sessions.flatMap(({ project }) => project ?? []))];
+  return names.length > 0 ? ` (${names.slice(0, 3).join(', ')}${names.length > 3 ? ', …' : ''})` : '';
+}
+
+/** Such as "9.8 GiB, growing by 1.2 GiB a minute". */
+export function describeSize(size: Size): string {
+  const perMinute = growthPerSecond(size) * 60;
+  const rate =
+    perMinute * 60 > 10 * GiB ? `${formatBytes(perMinute)} a minute` : `${formatBytes(perMinute * 60)} an hour`;
+  return perMinute > 0 ? `${formatBytes(size.bytes)}, growing by ${rate}` : formatBytes(size.bytes);
+}
+
+export function describeCpu(members: WatchedProcess[]): string {
+  const cores = sumOf(members, (member) => member.cores);
+  return cores < 1.5 ? `${Math.round(cores * 100)}% of a core` : `${cores.toFixed(1)} cores`;
+}
