@@ -2,6 +2,7 @@ import type { Home } from '../../host/home.ts';
 import type { Config } from '../../model/config/schema.ts';
 import { codeOf, messageOf } from '../../model/errors.ts';
 import type { Verdict } from '../../model/verdict.ts';
+import { createLog } from '../log.ts';
 import { HistoryRecorder } from './history/history-recorder.ts';
 import { storeOf } from './history/store.ts';
 import { Notifier } from './notifications/notifier.ts';
@@ -21,6 +22,7 @@ function recordersFor(home: Home, source: Verdict['source'], getConfig: () => Co
 /** Everything that the monitor keeps or says for the person. It never throws: each sort of failure is logged once. */
 export function createRecorders(home: Home, getConfig: () => Config): Recorder {
   let recorders: [string, Recorder][] | undefined;
+  const log = createLog(home);
   const logged = new Set<string>();
   const forEach = (work: (recorder: Recorder) => void): void => {
     for (const [name, recorder] of recorders ?? []) {
@@ -28,7 +30,7 @@ export function createRecorders(home: Home, getConfig: () => Config): Recorder {
         work(recorder);
       } catch (error) {
         const failure = `${name} ${codeOf(error)}`;
-        if (!logged.has(failure)) console.error(`Could not record (${name}): ${messageOf(error)}. The light goes on.`);
+        if (!logged.has(failure)) log(`Could not record (${name}): ${messageOf(error)}. The light goes on.`);
         logged.add(failure);
       }
     }

@@ -48,8 +48,8 @@ export function entryFor({ alerts }: Tally, alert: string): AlertTally {
 export function tallyTime(tally: Tally, verdict: Verdict, ms: number): void {
   tally.ms[verdict.light] += ms;
   // One alert can be raised on several charts at once. The worst comes first, and only that one counts.
-  for (const reason of verdict.reasons) {
-    if (verdict.reasons.find(({ alert }) => alert === reason.alert) !== reason) continue;
+  for (const [index, reason] of verdict.reasons.entries()) {
+    if (verdict.reasons.findIndex(({ alert }) => alert === reason.alert) < index) continue;
     const entry = entryFor(tally, reason.alert);
     entry.litMs += ms;
     if (reason.light === 'RED') entry.redMs += ms;

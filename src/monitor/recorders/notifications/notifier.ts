@@ -6,6 +6,7 @@ import { notifierCommand, sendNotification } from '../../../host/notify.ts';
 import type { Config } from '../../../model/config/schema.ts';
 import { MINUTE_MS, SECOND_MS } from '../../../model/units.ts';
 import type { Verdict } from '../../../model/verdict.ts';
+import { createLog, type Log } from '../../log.ts';
 import { oncePer } from '../pace.ts';
 import type { Recorder, Tick } from '../recorder.ts';
 import { Sentinel } from './sentinel.ts';
@@ -15,6 +16,7 @@ import { deathMessage, type Message, messageFor } from './wording.ts';
 /** Tells the person of trouble and recovery, and keeps the sentinel posted. */
 export class Notifier implements Recorder {
   readonly #getConfig: () => Config;
+  readonly #log: Log;
   readonly #source: Verdict['source'];
   readonly #savedPath: string;
   readonly #markPath: string;
@@ -27,6 +29,7 @@ export class Notifier implements Recorder {
 
   constructor(home: Home, source: Verdict['source'], getConfig: () => Config) {
     this.#getConfig = getConfig;
+    this.#log = createLog(home);
     this.#source = source;
     // By source, so that playing a trace never swallows a real RED.
     this.#savedPath = join(home.state, `notified-${source}.json`);
@@ -51,7 +54,7 @@ export class Notifier implements Recorder {
     const stop = this.#stop.signal;
     if ((await sendNotification(config, title, body, { stop })) || stop.aborted) return;
     const [program] = notifierCommand(config, title, body) ?? [];
-    console.error(`Could not notify: ${program} is missing, failed or hung. Set notify.command in config.yaml.`);
+    this.#log(`Could not notify: ${program} is missing, failed or hung. Set notify.command in config.yaml.`);
   }
 
   #save(): void {

@@ -1,4 +1,4 @@
-import { appendFileSync, constants, rmSync } from 'node:fs';
+import { closeSync, constants, openSync, rmSync, writeFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { inFolderOf } from '../../../host/files.ts';
 import type { ProcessReading, Snapshot } from '../../../model/snapshot.ts';
@@ -21,8 +21,16 @@ import {
 const KEPT_AFTER_RISE_MS = HOUR_MS;
 const KEPT_AFTER_LIT_MS = 2 * MINUTE_MS;
 const MAX_PENDING_CHARACTERS = 64 * KiB;
-/** Without creating: the tail of a segment that was deleted would be changes to nothing. */
-const APPEND_ONLY = constants.O_WRONLY | constants.O_APPEND;
+
+/** The tail of a segment that was deleted would be changes to nothing. */
+function appendToExisting(path: string, bytes: Buffer): void {
+  const fd = openSync(path, constants.O_WRONLY | constants.O_APPEND);
+  try {
+    writeFileSync(fd, bytes);
+  } finally {
+    closeSync(fd);
+  }
+}
 
 const hasRisen = (reasons: Reason[], before: Reason[]): boolean =>
   reasons.some(
@@ -107,8 +115,8 @@ export class TraceRecorder implements Recorder {
     const member = gzipSync(this.#pending, { level: 1 });
     this.#pending = '';
     try {
-      const flag = segment.bytes === 0 ? 'w' : APPEND_ONLY;
-      inFolderOf(path, () => appendFileSync(path, member, { flag: flag as string, mode: 0o600 }));
+      if (segment.bytes === 0) inFolderOf(path, () => writeFileSync(path, member, { mode: 0o600 }));
+      else appendToExisting(path, member);
       segment.bytes += member.length;
     } catch (error) {
       this.#segment = undefined;

@@ -1,0 +1,60 @@
+import { once } from 'node:events';
+import { type Command, Option } from 'commander';
+import { findHome } from '../../host/home.ts';
+import { badInput, usageError } from '../../model/errors.ts';
+import { DAY_MS, formatDuration, plural } from '../../model/units.ts';
+import { type Store, storeOf } from '../../monitor/recorders/history/store.ts';
+import { exportTrace } from '../../monitor/report/export.ts';
+import { buildReport, defaultSource } from '../../monitor/report/report.ts';
+import { durationOption } from '../options.ts';
+import { painter } from '../paint.ts';
+import { formatReport } from '../report/report-view.ts';
+import { wantsColour } from '../verdict-view.ts';
+
+interface Options {
+  since: number;
+  json?: boolean;
+  trace?: boolean;
+  export?: string;
+}
+
+async function printTrace(store: Store, which: string): Promise<void> {
+  const { snapshots, episode } = exportTrace(store, which);
+  if (process.stdout.isTTY) throw usageError('a trace is long: send it to a file (> trace.jsonl) or a pipe.');
+  const times: number[] = [];
+  for (const snapshot of snapshots) {
+    times.push(snapshot.at);
+    if (!process.stdout.write(`${JSON.stringify(snapshot)}\n`)) await once(process.stdout, 'drain');
+  }
+  const [from] = times;
+  if (from === undefined) throw badInput(`${store.segments.path}: that part of the trace is damaged.`);
+  const lead = episode ? `, from ${formatDuration(Math.max(0, episode.from - from))} before the light came on` : '';
+  const span = formatDuration((times.at(-1) ?? from) - from);
+  console.error(
+    `Exported ${plural(times.length, 'snapshot')} over ${span}${lead}. Judge them with mac-pressure replay.`,
+  );
+}
+
+export function define(command: Command): void {
+  command
+    .addOption(
+      new Option('--since <duration>', 'how far to look back, such as 12h or 7d')
+        .argParser(durationOption)
+        .default(30 * DAY_MS, '30d'),
+    )
+    .option('--json', 'print the report as JSON')
+    .option('--trace', 'report on what start --trace played, not on this machine')
+    .addOption(
+      new Option('--export [episode]', 'print a trace for replay: an id, latest, or recent for the last hour')
+        .preset('latest')
+        .conflicts(['json', 'since']),
+    )
+    .action(async (options: Options) => {
+      const home = findHome();
+      const source = options.trace ? 'trace' : defaultSource(home);
+      if (options.export !== undefined) return printTrace(storeOf(home, source), options.export);
+      const report = buildReport(home, source, options.since, Date.now());
+      const paint = painter(wantsColour(process.stdout.isTTY));
+      console.log(options.json ? JSON.stringify(report) : formatReport(report, home, paint));
+    });
+}
