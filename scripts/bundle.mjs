@@ -1,5 +1,4 @@
 // Bundles src/ into dist/, so that an installed copy needs no node_modules and starts quickly.
-import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { replaceBuild } from './replace-build.mjs';
@@ -31,13 +30,11 @@ const builds = await Promise.all([
   // The hot paths are single CommonJS files: Node's module loader alone would take most of their time budget.
   build({
     ...commonJs,
-    entryPoints: ['check', 'hook', 'statusline']
-      .map((name) => ({ in: `src/cli/fast/${name}.ts`, out: name }))
-      .filter((entry) => existsSync(`${root}${entry.in}`)),
+    entryPoints: ['src/cli/fast/*.ts'],
     define: { 'import.meta.url': '__moduleUrl' },
     banner: { js: '"use strict";const __moduleUrl=require("node:url").pathToFileURL(__filename).href;' },
     alias: { ...common.alias, yaml: './yaml.cjs' },
-    external: ['./yaml.cjs'],
+    external: ['./*.cjs'],
   }),
   // Kept apart from them, since Node would have to scan it even where there is no config.yaml.
   build({ ...commonJs, entryPoints: { yaml: 'yaml' } }),

@@ -1,0 +1,43 @@
+import { isMap, isScalar, type Pair, parseDocument, type YAMLMap } from 'yaml';
+import { loadConfig } from '../host/config.ts';
+import type { Home } from '../host/home.ts';
+import { sameWord } from '../host/yaml/spelling.ts';
+import type { Change } from './change.ts';
+import { lineEndOf } from './settings/json-text.ts';
+import { assertWritable, readUserText, replaceUserText } from './user-files.ts';
+
+const pairOf = (map: YAMLMap, name: string): Pair | undefined =>
+  map.items.find(({ key }) => isScalar(key) && sameWord(String(key.value), [name]));
+
+/** Splices the text, since printing the document again would change its layout. */
+export function withContinuityOn(text: string): string {
+  const splice = (from: number, to: number, insert: string): string => text.slice(0, from) + insert + text.slice(to);
+  const lineEnd = lineEndOf(text);
+
+  function setIn(node: unknown, keys: string[]): string {
+    const [key, ...deeper] = keys;
+    const inline = (path: string[]): string => path.reduceRight((value, name) => `{ ${name}: ${value} }`, 'true');
+    const [start = 0, end = 0] = (node as { range?: number[] }).range ?? [];
+    if (!key || !isMap(node)) return splice(start, end, `${text[start - 1] === ':' ? ' ' : ''}${inline(keys)}${text[end] === '#' ? ' ' : ''}`);
+    const pair = pairOf(node, key);
+    if (pair?.value) return setIn(pair.value, deeper);
+    const member = `${key}: ${inline(deeper)}`;
+    if (node.flow) return splice(start + 1, start + 1, ` ${member}${node.items.length > 0 ? ',' : ' '}`);
+    const indent = /[ ]*$/.exec(text.slice(0, start))?.[0] ?? '';
+    return splice(end, end, `${text[end - 1] === '\n' ? '' : lineEnd}${indent}${member}${lineEnd}`);
+  }
+
+  const { contents } = parseDocument(text);
+  if (isMap(contents)) return setIn(contents, ['continuity', 'enabled']);
+  return `${text}${/[^\n\uFEFF]$/.test(text) ? lineEnd : ''}continuity: { enabled: true }${lineEnd}`;
+}
+
+export async function planContinuity(home: Home): Promise<Change[]> {
+  if ((await loadConfig(home)).continuity.enabled) return [];
+  const before = readUserText(home.config);
+  const after = withContinuityOn(before ?? '');
+  if (after === before) return [];
+  assertWritable(home.config);
+  const summary = `switch continuity on in ${home.config}; it stores conversation text`;
+  return [{ summary, apply: () => replaceUserText(home.config, before, after) }];
+}

@@ -1,0 +1,68 @@
+// Settings and services name only `<home>/bin`, whose scripts reach Node and the installation through `<home>/links`.
+import { chmodSync, existsSync, readdirSync, readFileSync, readlinkSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { inFolderOf, tryReadText, writeAtomically } from '../host/files.ts';
+import { type Home, makePrivateFolder } from '../host/home.ts';
+import { installedPath } from '../host/installation.ts';
+import type { Change } from './change.ts';
+import { removeIfEmpty } from './user-files.ts';
+
+export const launcherPath = (home: Home, script = 'mac-pressure'): string => join(home.root, 'bin', script);
+export const linkPath = (home: Home, link: 'node' | 'installation'): string => join(home.root, 'links', link);
+
+/** Homebrew removes a version's folder on upgrade, and keeps a link to the current one. */
+export function lastingNodePath(execPath: string, exists: (path: string) => boolean = existsSync): string {
+  const unversioned = execPath.replace(/\/Cellar\/([^/]+)\/[^/]+\/bin\/node$/, '/opt/$1/bin/node');
+  return exists(unversioned) ? unversioned : execPath;
+}
+
+export function linkTarget(path: string): string | undefined {
+  try {
+    return readlinkSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+const scripts = (home: Home): [string, string][] =>
+  readdirSync(installedPath('launcher')).map((name) => [
+    launcherPath(home, name),
+    readFileSync(installedPath('launcher', name), 'utf8'),
+  ]);
+
+const links = (home: Home): [string, string][] => [
+  [linkPath(home, 'node'), lastingNodePath(process.execPath)],
+  [linkPath(home, 'installation'), installedPath()],
+];
+
+export const hasCurrentScripts = (home: Home): boolean =>
+  scripts(home).every(([path, text]) => tryReadText(path) === text);
+
+function writeLauncher(home: Home): void {
+  makePrivateFolder(home.logs);
+  for (const [path, target] of links(home)) {
+    const draft = `${path}.${process.pid}.tmp`;
+    inFolderOf(path, () => symlinkSync(target, draft));
+    renameSync(draft, path);
+  }
+  for (const [path, text] of scripts(home)) {
+    writeAtomically(path, text);
+    chmodSync(path, 0o700);
+  }
+}
+
+export function planLauncher(home: Home): Change[] {
+  const isCurrent = hasCurrentScripts(home) && links(home).every(([path, target]) => linkTarget(path) === target);
+  if (isCurrent) return [];
+  const details = links(home).map(([path, target]) => `${path} -> ${target}`);
+  return [{ summary: `write the launcher in ${launcherPath(home, '')}`, details, apply: () => writeLauncher(home) }];
+}
+
+export function planLauncherRemoval(home: Home): Change[] {
+  if (linkTarget(linkPath(home, 'installation')) === undefined) return [];
+  const apply = (): void => {
+    for (const [path] of [...scripts(home), ...links(home)]) rmSync(path, { force: true });
+    for (const folder of ['bin', 'links', 'logs', '']) removeIfEmpty(join(home.root, folder));
+  };
+  return [{ summary: `remove the launcher from ${launcherPath(home, '')}`, apply }];
+}

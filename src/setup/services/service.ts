@@ -1,0 +1,117 @@
+import { chmodSync, rmSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { tryReadText, writeAtomically } from '../../host/files.ts';
+import type { Home } from '../../host/home.ts';
+import { withLock } from '../../host/lock.ts';
+import { SERVICE_MARK } from '../../host/upgrade.ts';
+import { MINUTE_MS } from '../../model/units.ts';
+import type { Change, Plan } from '../change.ts';
+import { planLauncher } from '../launcher.ts';
+import { lastingPath } from '../programs.ts';
+import { readReceipt, writeReceipt } from '../receipts.ts';
+import { assertWritable, removeIfEmpty } from '../user-files.ts';
+import { keeper } from './keeper.ts';
+import { launchd } from './launchd.ts';
+import type { ManagerName, Service, ServiceManager, ServiceName } from './manager.ts';
+import { systemd } from './systemd.ts';
+
+/** In the order of preference. */
+export const MANAGERS: Record<ManagerName, ServiceManager> = { launchd, systemd, keeper };
+export const SERVICE_NAMES: ServiceName[] = ['supervisor', 'monitor'];
+
+const COMMANDS: Record<ServiceName, string> = { monitor: 'start', supervisor: 'supervise' };
+/** A service gets none of the shell's variables, and these say where to look for Docker, tmux and the clients. */
+const CARRIED = /^(DOCKER_(HOST|CONTEXT)|CLAUDE_(CONFIG_DIR|CODE_TMPDIR)|CODEX_HOME|GEMINI_CLI_HOME|TMUX_TMPDIR)$/;
+
+export interface InstalledService {
+  manager: ManagerName;
+  unitPath: string;
+  service: Service;
+}
+
+export const installedService = (home: Home, name: ServiceName): InstalledService | undefined => readReceipt(home, name);
+
+function defineService(home: Home, name: ServiceName, flags: string[]): Service {
+  const carried = Object.entries(process.env).filter(([variable, value]) => value && CARRIED.test(variable));
+  const env = { PATH: lastingPath().join(delimiter), MAC_PRESSURE_HOME: home.root, [SERVICE_MARK]: name };
+  return { name, args: [COMMANDS[name], ...flags], env: { ...env, ...Object.fromEntries(carried.sort()) } };
+}
+
+/** Hooks of many sessions may find a dead keeper at once. */
+const underLock = (home: Home, work: () => Promise<void>): Promise<void> =>
+  withLock(join(home.state, 'services.lock'), MINUTE_MS, work);
+
+async function removeService(home: Home, { manager, unitPath, service }: InstalledService): Promise<void> {
+  await MANAGERS[manager].stop(home, service.name);
+  rmSync(unitPath, { force: true });
+  if (manager === 'keeper') removeIfEmpty(dirname(unitPath));
+  writeReceipt(home, service.name, undefined);
+}
+
+/** `mustRestart`: what the service runs has changed, though its definition may not have. */
+export function planService(home: Home, name: ServiceName, flags: string[] = [], mustRestart = false): Plan {
+  const earlier = installedService(home, name);
+  // A login over ssh may not reach the manager that the desktop uses, which is no reason to leave it.
+  const managerName =
+    earlier && earlier.manager !== 'keeper'
+      ? earlier.manager
+      : ((Object.keys(MANAGERS) as ManagerName[]).find((candidate) => MANAGERS[candidate].isAvailable()) ?? 'keeper');
+  const manager = MANAGERS[managerName];
+  const service = defineService(home, name, flags);
+  const [unitPath, text] = [manager.unitPath(home, name), manager.unitText(home, service)];
+  const notes = name === 'monitor' ? manager.notes() : [];
+  const isCurrent = earlier?.unitPath === unitPath && tryReadText(unitPath) === text;
+  if (isCurrent && !mustRestart && manager.isRunning(home, name)) return { changes: [], notes };
+
+  assertWritable(unitPath);
+  const apply = (): Promise<void> =>
+    underLock(home, async () => {
+      if (earlier && earlier.unitPath !== unitPath) await removeService(home, earlier);
+      writeReceipt(home, name, { manager: managerName, unitPath, service } satisfies InstalledService);
+      writeAtomically(unitPath, text);
+      chmodSync(unitPath, 0o644);
+      await manager.restart(home, service, unitPath);
+    });
+  const summary = `run the ${name} under ${managerName === 'keeper' ? 'a keeper' : managerName}: ${unitPath}`;
+  return { changes: [{ summary, details: text.trimEnd().split('\n'), apply }], notes };
+}
+
+/** For when our home, and the receipt in it, were deleted. A unit that serves another home is not ours to remove. */
+function strandedService(home: Home, name: ServiceName): InstalledService | undefined {
+  const service = defineService(home, name, []);
+  return (['launchd', 'systemd'] as const)
+    .map((manager) => ({ manager, unitPath: MANAGERS[manager].unitPath(home, name), service }))
+    .find(({ manager, unitPath }) => {
+      const ownLine = MANAGERS[manager].unitText(home, service).match(/MAC_PRESSURE_HOME(=.*|<.*\n.*)/)?.[0];
+      return ownLine && tryReadText(unitPath)?.includes(ownLine);
+    });
+}
+
+export function planServiceRemoval(home: Home, name: ServiceName): Change[] {
+  const installed = installedService(home, name) ?? strandedService(home, name);
+  if (!installed) return [];
+  const apply = (): Promise<void> => underLock(home, () => removeService(home, installed));
+  return [{ summary: `stop the ${name} and remove ${installed.unitPath}`, apply }];
+}
+
+export function reviveKeepers(home: Home): Promise<void> {
+  return underLock(home, async () => {
+    for (const name of SERVICE_NAMES) {
+      const installed = installedService(home, name);
+      if (installed?.manager !== 'keeper' || keeper.isRunning(home, name)) continue;
+      await keeper.restart(home, installed.service, installed.unitPath);
+    }
+  });
+}
+
+async function applyAll(changes: Change[]): Promise<string[]> {
+  for (const change of changes) await change.apply();
+  return changes.map(({ summary }) => `Done: ${summary}`);
+}
+
+/** Returns the lines to print, which are none when it ran already. */
+export const enableService = (home: Home, name: ServiceName): Promise<string[]> =>
+  applyAll([...planLauncher(home), ...planService(home, name).changes]);
+
+export const disableService = (home: Home, name: ServiceName): Promise<string[]> =>
+  applyAll(planServiceRemoval(home, name));

@@ -1,0 +1,61 @@
+import { join } from 'node:path';
+import { refusal } from '../../model/errors.ts';
+import { launcherPath } from '../launcher.ts';
+import { type Answer, ask, userFolder } from '../programs.ts';
+import { leavesChildren, RESTART_DELAY_SECONDS, type ServiceManager, type ServiceName } from './manager.ts';
+
+const unitOf = (name: ServiceName): string => `mac-pressure-${name}.service`;
+const systemctl = (...args: string[]): Answer => ask('systemctl', '--user', ...args);
+
+function order(...args: string[]): void {
+  const { ok, output } = systemctl(...args);
+  if (!ok) throw refusal(`systemctl --user ${args.join(' ')} failed: ${output}`);
+}
+
+/** A unit file reads JSON's escapes, and expands `%`. */
+const quote = (text: string): string => JSON.stringify(text).replaceAll('%', '%%');
+const quoteArgument = (text: string): string => quote(text).replaceAll('$', () => '$$');
+
+export const systemd: ServiceManager = {
+  isAvailable() {
+    const { ok, output } = systemctl('show-environment');
+    const managersHome = /^HOME=(\/.*)$/m.exec(output)?.[1];
+    // Containers ship stand-ins that succeed at anything, and a manager with another HOME would never see our file.
+    return ok && /^\w+=/m.test(output) && join(managersHome ?? userFolder(), '/') === join(userFolder(), '/');
+  },
+  unitPath: (_, name) =>
+    join(process.env.XDG_CONFIG_HOME || join(userFolder(), '.config'), 'systemd/user', unitOf(name)),
+  unitText: (home, service) =>
+    [
+      '[Unit]',
+      `Description=mac-pressure ${service.name}`,
+      'StartLimitIntervalSec=0',
+      '',
+      '[Service]',
+      // Through sh, since systemd refuses a program whose own path has a quote in it.
+      `ExecStart=/bin/sh ${[launcherPath(home), ...service.args].map(quoteArgument).join(' ')}`,
+      ...Object.entries(service.env).map(([name, value]) => `Environment=${quote(`${name}=${value}`)}`),
+      'Restart=always',
+      `RestartSec=${RESTART_DELAY_SECONDS}`,
+      'TimeoutStopSec=20',
+      `KillMode=${leavesChildren(service) ? 'process' : 'mixed'}`,
+      'OOMPolicy=continue',
+      '',
+      '[Install]',
+      'WantedBy=default.target\n',
+    ].join('\n'),
+  isRunning: (_, name) => ['is-active', 'is-enabled'].every((question) => systemctl(question, unitOf(name)).ok),
+  async restart(_, { name }) {
+    order('daemon-reload');
+    order('enable', unitOf(name));
+    order('restart', unitOf(name));
+  },
+  async stop(_, name) {
+    systemctl('disable', '--now', unitOf(name));
+    if (systemctl('is-active', unitOf(name)).ok) throw refusal(`systemd did not stop ${unitOf(name)}`);
+  },
+  notes: () =>
+    ask('loginctl', 'show-user', `${process.getuid?.()}`, '--property=Linger').output === 'Linger=yes'
+      ? []
+      : ['systemd stops the monitor when you log out. To keep it running: loginctl enable-linger'],
+};

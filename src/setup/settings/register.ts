@@ -1,0 +1,62 @@
+import type { Home } from '../../host/home.ts';
+import { isMapping } from '../../host/yaml/tidy.ts';
+import type { Client } from '../../model/snapshot.ts';
+import type { Change, Plan } from '../change.ts';
+import { CLIENT_NAMES, launcherWord, openSettings, settingsPath, wantedHooks } from './client-settings.ts';
+import type { SettingsDraft } from './draft.ts';
+import { type HookSettings, ourEntries, syncHooks } from './hook-entries.ts';
+
+const STATUS_LINE_REFRESH_SECONDS = 10;
+const STATUS_LINE_ENDING = 'statusline 2>/dev/null || true';
+
+export function hasOurPlugin(draft: SettingsDraft): boolean {
+  const plugins = draft.get(['enabledPlugins']);
+  return isMapping(plugins) && Object.entries(plugins).some(([id, isOn]) => id.startsWith('mac-pressure@') && isOn);
+}
+
+function hasOurStatusLine(draft: SettingsDraft): boolean {
+  const [, program = '', rest] = /^('.*'|\S+) (.*)$/s.exec(String(draft.get(['statusLine', 'command']))) ?? [];
+  return rest === STATUS_LINE_ENDING && /\/bin\/mac-pressure'?$/.test(program);
+}
+
+const describeHooks = (hooks: HookSettings): string[] =>
+  Object.entries(hooks).flatMap(([event, groups]) =>
+    groups.map(({ matcher, hooks }) => `+ ${event}${matcher ? ` [${matcher}]` : ''}: ${hooks[0]?.command}`),
+  );
+
+/** Claude Code has one slot, and the user's own line keeps it. */
+function addStatusLine(home: Home, draft: SettingsDraft): { details: string[]; notes: string[] } {
+  const command = `${launcherWord(home)} ${STATUS_LINE_ENDING}`;
+  if (draft.get(['statusLine', 'command']) === command) return { details: [], notes: [] };
+  if (draft.get(['statusLine']) !== undefined && !hasOurStatusLine(draft)) {
+    return { details: [], notes: ['Your own status line was kept. Call `mac-pressure statusline` from its script.'] };
+  }
+  draft.set(['statusLine'], { type: 'command', command, refreshInterval: STATUS_LINE_REFRESH_SECONDS });
+  return { details: [`+ statusLine: ${command}`], notes: [] };
+}
+
+export function planRegistration(home: Home, client: Client, wantsStatusLine = false): Plan {
+  const path = settingsPath(client);
+  const { draft, plan } = openSettings(home, path);
+  const usesPlugin = client === 'claude' && hasOurPlugin(draft);
+  const hooks = usesPlugin ? {} : wantedHooks(home, client);
+  syncHooks(draft, hooks);
+  const hookDetails = draft.isChanged() ? describeHooks(hooks) : [];
+  const statusLine = client === 'claude' && wantsStatusLine ? addStatusLine(home, draft) : { details: [], notes: [] };
+
+  const summary = `${usesPlugin ? 'leave the hooks to our plugin' : `register with ${CLIENT_NAMES[client]}`} in ${path}`;
+  const changes = plan(summary, { details: [...hookDetails, ...statusLine.details] });
+  const trust = 'Codex runs no new or changed hook until you trust it: start codex, type /hooks, and trust ours.';
+  return { changes, notes: [...(client === 'codex' && changes.length > 0 ? [trust] : []), ...statusLine.notes] };
+}
+
+export function planUnregistration(home: Home, path: string): Change[] {
+  const { draft, plan } = openSettings(home, path);
+  const details = ourEntries(draft).map(({ event, command }) => `- ${event}: ${command}`);
+  if (hasOurStatusLine(draft)) {
+    details.push('- statusLine');
+    draft.remove(['statusLine']);
+  }
+  syncHooks(draft, {});
+  return details.length > 0 ? plan(`remove our entries from ${path}`, { details, isUndone: true }) : [];
+}

@@ -1,0 +1,64 @@
+// Files that are the user's: an edit keeps their symlinks, mode and owner, and never loses what another program wrote.
+import { isUtf8 } from 'node:buffer';
+import * as fs from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { makePrivateFolder } from '../host/home.ts';
+import { readUserFile } from '../host/user-file.ts';
+import { badInput, refusal } from '../model/errors.ts';
+import { MiB } from '../model/units.ts';
+import { mayAccess } from './programs.ts';
+
+const MAX_SETTINGS_BYTES = 4 * MiB;
+
+/** The exact text, a byte order mark included. `undefined` when there is no file. */
+export function readUserText(path: string): string | undefined {
+  const bytes = readUserFile(path, MAX_SETTINGS_BYTES);
+  if (bytes && !isUtf8(bytes)) throw badInput(`${path}: the file is not UTF-8; save it as UTF-8`);
+  return bytes?.toString('utf8');
+}
+
+/** Where a write to `path` lands, also when it is a link to a file that does not exist yet. */
+export function realFile(path: string): string {
+  if (!fs.lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return path;
+  return realFile(resolve(fs.realpathSync(dirname(path)), fs.readlinkSync(path)));
+}
+
+const nearestExisting = (path: string): string => (fs.existsSync(path) ? path : nearestExisting(dirname(path)));
+
+export function assertWritable(path: string): void {
+  const file = realFile(path);
+  const locked = [file, dirname(file)].map(nearestExisting).find((part) => !mayAccess(part, fs.constants.W_OK));
+  if (locked) throw refusal(`${path} cannot be changed, since ${locked} is read-only. Nothing was changed.`);
+}
+
+/** Atomic. `undefined` stands for no file, both before and after. */
+export function replaceUserText(path: string, before: string | undefined, after: string | undefined): void {
+  if (readUserText(path) !== before) throw refusal(`${path} was changed by another program just now. Try again.`);
+  const file = realFile(path);
+  if (after === undefined) {
+    fs.rmSync(file, { force: true });
+    return;
+  }
+  const old = fs.statSync(file, { throwIfNoEntry: false });
+  const draft = `${file}.${process.pid}.tmp`;
+  makePrivateFolder(dirname(file));
+  const fd = fs.openSync(draft, 'wx', 0o600);
+  try {
+    fs.writeFileSync(fd, after);
+    if (old && process.getuid?.() === 0) fs.fchownSync(fd, old.uid, old.gid);
+    if (old) fs.fchmodSync(fd, old.mode);
+    fs.fsyncSync(fd);
+    fs.renameSync(draft, file);
+  } finally {
+    fs.closeSync(fd);
+    fs.rmSync(draft, { force: true });
+  }
+}
+
+export function removeIfEmpty(folder: string): void {
+  try {
+    fs.rmdirSync(folder);
+  } catch {
+    // It is gone, or holds something.
+  }
+}
