@@ -7,6 +7,7 @@ import { HistoryRecorder } from './history/history-recorder.ts';
 import { storeOf } from './history/store.ts';
 import { Notifier } from './notifications/notifier.ts';
 import type { Recorder } from './recorder.ts';
+import { StatusRecorder } from './status-recorder.ts';
 import { TraceRecorder } from './trace/trace-recorder.ts';
 
 function recordersFor(home: Home, source: Verdict['source'], getConfig: () => Config): [string, Recorder][] {
@@ -14,6 +15,7 @@ function recordersFor(home: Home, source: Verdict['source'], getConfig: () => Co
   const trace = new TraceRecorder(store.segments);
   return [
     ['notifications', new Notifier(home, source, getConfig)],
+    ['status', new StatusRecorder(home)],
     ['rolling trace', trace],
     ['history', new HistoryRecorder(store, () => trace.segmentNumber)],
   ];

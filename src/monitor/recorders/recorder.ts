@@ -1,11 +1,12 @@
 import type { EngineReport } from '../../model/alert.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import type { Verdict } from '../../model/verdict.ts';
+import type { Observation } from '../../signals/observation.ts';
 
 /** One turn of the monitor's loop. */
 export interface Tick {
   snapshot: Snapshot;
-  observation: unknown;
+  observation: Observation;
   report: EngineReport;
   verdict: Verdict;
 }
