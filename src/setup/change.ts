@@ -1,3 +1,5 @@
+import { codeOf, messageOf, refusal } from '../model/errors.ts';
+
 /** One step of `install` or `uninstall`. All are planned before any is made, so a refusal changes nothing. */
 export interface Change {
   /** An order, such as "add 12 hooks to FILE". */
@@ -17,3 +19,14 @@ export const joinPlans = (plans: Partial<Plan>[]): Plan => ({
   changes: plans.flatMap(({ changes = [] }) => changes),
   notes: plans.flatMap(({ notes = [] }) => notes),
 });
+
+/** A full disk or a missing permission is for the user to mend, and no fault of ours. */
+export async function applyChange({ summary, apply }: Change): Promise<string> {
+  try {
+    await apply();
+    return `Done: ${summary}`;
+  } catch (error) {
+    if (!codeOf(error)) throw error;
+    throw refusal(`could not ${summary}: ${messageOf(error)}. Mend that, then run this again.`);
+  }
+}

@@ -18,7 +18,8 @@ export function withContinuityOn(text: string): string {
     const [key, ...deeper] = keys;
     const inline = (path: string[]): string => path.reduceRight((value, name) => `{ ${name}: ${value} }`, 'true');
     const [start = 0, end = 0] = (node as { range?: number[] }).range ?? [];
-    if (!key || !isMap(node)) return splice(start, end, `${text[start - 1] === ':' ? ' ' : ''}${inline(keys)}${text[end] === '#' ? ' ' : ''}`);
+    if (!key || !isMap(node))
+      return splice(start, end, `${text[start - 1] === ':' ? ' ' : ''}${inline(keys)}${text[end] === '#' ? ' ' : ''}`);
     const pair = pairOf(node, key);
     if (pair?.value) return setIn(pair.value, deeper);
     const member = `${key}: ${inline(deeper)}`;

@@ -1,5 +1,14 @@
 // Settings and services name only `<home>/bin`, whose scripts reach Node and the installation through `<home>/links`.
-import { chmodSync, existsSync, readdirSync, readFileSync, readlinkSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { inFolderOf, tryReadText, writeAtomically } from '../host/files.ts';
 import { type Home, makePrivateFolder } from '../host/home.ts';

@@ -5,7 +5,7 @@ import type { Home } from '../../host/home.ts';
 import { withLock } from '../../host/lock.ts';
 import { SERVICE_MARK } from '../../host/upgrade.ts';
 import { MINUTE_MS } from '../../model/units.ts';
-import type { Change, Plan } from '../change.ts';
+import { applyChange, type Change, type Plan } from '../change.ts';
 import { planLauncher } from '../launcher.ts';
 import { lastingPath } from '../programs.ts';
 import { readReceipt, writeReceipt } from '../receipts.ts';
@@ -29,7 +29,8 @@ export interface InstalledService {
   service: Service;
 }
 
-export const installedService = (home: Home, name: ServiceName): InstalledService | undefined => readReceipt(home, name);
+export const installedService = (home: Home, name: ServiceName): InstalledService | undefined =>
+  readReceipt(home, name);
 
 function defineService(home: Home, name: ServiceName, flags: string[]): Service {
   const carried = Object.entries(process.env).filter(([variable, value]) => value && CARRIED.test(variable));
@@ -105,8 +106,9 @@ export function reviveKeepers(home: Home): Promise<void> {
 }
 
 async function applyAll(changes: Change[]): Promise<string[]> {
-  for (const change of changes) await change.apply();
-  return changes.map(({ summary }) => `Done: ${summary}`);
+  const lines: string[] = [];
+  for (const change of changes) lines.push(await applyChange(change));
+  return lines;
 }
 
 /** Returns the lines to print, which are none when it ran already. */

@@ -6,10 +6,17 @@ export type JsonPath = (string | number)[];
 
 /** The parser takes no byte order mark, and a space in its place keeps every offset. */
 const withoutMark = (text: string): string => text.replace(/^\uFEFF/, ' ');
-const treeOf = (text: string): Node | undefined => parseTree(withoutMark(text));
 const endOf = (node: Node): number => node.offset + node.length;
 const splice = (text: string, from: number, to: number, insert = ''): string =>
   text.slice(0, from) + insert + text.slice(to);
+
+let lastParsed: { text: string; tree: Node | undefined } | undefined;
+
+/** One edit asks about the same text many times. */
+function treeOf(text: string): Node | undefined {
+  if (lastParsed?.text !== text) lastParsed = { text, tree: parseTree(withoutMark(text)) };
+  return lastParsed.tree;
+}
 
 export const lineEndOf = (text: string): string => /\r?\n/.exec(text)?.[0] ?? '\n';
 
@@ -51,7 +58,9 @@ const indentUnitOf = (text: string): string => /^[ \t]+(?=")/m.exec(text)?.[0] ?
 
 function spansLines(text: string, node: Node | undefined): boolean {
   if (!node || interiorOf(text, node).includes('\n')) return true;
-  return !node.children?.length && spansLines(text, node.parent?.type === 'property' ? node.parent.parent : node.parent);
+  return (
+    !node.children?.length && spansLines(text, node.parent?.type === 'property' ? node.parent.parent : node.parent)
+  );
 }
 
 const layOut = (text: string, value: unknown, indent: string): string =>

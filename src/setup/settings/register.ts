@@ -1,6 +1,7 @@
 import type { Home } from '../../host/home.ts';
 import { isMapping } from '../../host/yaml/tidy.ts';
 import type { Client } from '../../model/snapshot.ts';
+import { CODEX_TRUST_STEP } from '../advice.ts';
 import type { Change, Plan } from '../change.ts';
 import { CLIENT_NAMES, launcherWord, openSettings, settingsPath, wantedHooks } from './client-settings.ts';
 import type { SettingsDraft } from './draft.ts';
@@ -46,7 +47,7 @@ export function planRegistration(home: Home, client: Client, wantsStatusLine = f
 
   const summary = `${usesPlugin ? 'leave the hooks to our plugin' : `register with ${CLIENT_NAMES[client]}`} in ${path}`;
   const changes = plan(summary, { details: [...hookDetails, ...statusLine.details] });
-  const trust = 'Codex runs no new or changed hook until you trust it: start codex, type /hooks, and trust ours.';
+  const trust = `Codex runs no new or changed hook until you trust it: ${CODEX_TRUST_STEP}.`;
   return { changes, notes: [...(client === 'codex' && changes.length > 0 ? [trust] : []), ...statusLine.notes] };
 }
 

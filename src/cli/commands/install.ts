@@ -1,0 +1,52 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Command, InvalidArgumentError } from 'commander';
+import { findHome, type Home } from '../../host/home.ts';
+import { readEffectiveVerdict, readVerdict } from '../../host/read-verdict.ts';
+import type { Client } from '../../model/snapshot.ts';
+import { SECOND_MS } from '../../model/units.ts';
+import { type InstallOptions, planInstall } from '../../setup/install.ts';
+import { reviveKeepers } from '../../setup/services/service.ts';
+import { ALL_CLIENTS } from '../../setup/settings/client-settings.ts';
+import { carryOut, printNotes } from '../carry-out.ts';
+import { formatVerdict, wantsColour } from '../verdict-view.ts';
+
+const FIRST_LIGHT_TIMEOUT_MS = 20 * SECOND_MS;
+
+function addClient(name: string, earlier: Client[] = []): Client[] {
+  const client = ALL_CLIENTS.find((known) => known === name.toLowerCase());
+  if (!client) throw new InvalidArgumentError(`Use one of ${ALL_CLIENTS.join(', ')}.`);
+  return [...earlier, client];
+}
+
+async function awaitFirstLight(home: Home): Promise<void> {
+  const deadline = performance.now() + FIRST_LIGHT_TIMEOUT_MS;
+  while (performance.now() < deadline) {
+    const { light, off } = readVerdict(home.verdict);
+    if (light !== 'UNKNOWN' || off) return;
+    await sleep(200);
+  }
+}
+
+async function install(options: InstallOptions & { dryRun?: boolean; revive?: boolean }): Promise<void> {
+  const home = findHome();
+  if (options.revive) return reviveKeepers(home);
+  const plan = await planInstall(home, options);
+  await carryOut(plan, options.dryRun);
+  if (options.dryRun) return;
+  if (options.service && !options.netdata) await awaitFirstLight(home);
+  console.log(`\n${formatVerdict(readEffectiveVerdict(home), { colour: wantsColour(process.stdout.isTTY) })}`);
+  printNotes(plan);
+}
+
+export function define(command: Command): void {
+  command
+    .option('--client <name>', `register with this client only: ${ALL_CLIENTS.join(', ')} (repeatable)`, addClient)
+    .option('--no-service', 'register the hooks, and leave starting the monitor to you')
+    .option('--continuity', "save each session's thread, which stores conversation text")
+    .option('--statusline', "show the light in Claude Code's status line, unless you have one")
+    .option('--netdata <url>', 'put our plugin and rules into a Netdata that already runs as you')
+    .option('--dry-run', 'show the changes, and make none')
+    // For the hook's launcher.
+    .addOption(command.createOption('--revive', 'start each keeper that is not running').hideHelp())
+    .action(install);
+}

@@ -1,0 +1,22 @@
+// Steps that `install` and `doctor` both leave to the user. Each is `undefined` when it is not needed.
+import type { Home } from '../host/home.ts';
+import { shellWord } from '../model/safe-text.ts';
+import { launcherPath } from './launcher.ts';
+import { findProgram, lastingPath } from './programs.ts';
+
+export const CODEX_TRUST_STEP = 'start codex, type /hooks, and trust the mac-pressure hooks';
+
+export function pathAdvice(home: Home): string | undefined {
+  if (findProgram('mac-pressure', lastingPath())) return undefined;
+  const line = `export PATH=${shellWord(launcherPath(home, ''))}:"$PATH"`;
+  return `Agents cannot run the fixes until mac-pressure is on PATH. Add to your shell's profile: ${line}`;
+}
+
+export function netdataAdvice(): string | undefined {
+  if (findProgram('netdata', [...lastingPath(), '/usr/sbin'])) return undefined;
+  const command =
+    process.platform === 'darwin'
+      ? 'brew install netdata'
+      : "sudo apt install netdata-core netdata-web, or your system's netdata package";
+  return `The built-in engine stands in for Netdata. For the dashboard and the fleet: ${command}`;
+}

@@ -1,0 +1,73 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { defaultConfig, loadConfig } from '../host/config.ts';
+import type { Home } from '../host/home.ts';
+import { installedPath } from '../host/installation.ts';
+import { runningMonitor } from '../host/monitor-lock.ts';
+import type { Config } from '../model/config/schema.ts';
+import { messageOf, refusal } from '../model/errors.ts';
+import type { Client } from '../model/snapshot.ts';
+import { netdataAdvice, pathAdvice } from './advice.ts';
+import { joinPlans, type Plan } from './change.ts';
+import { launcherPath, planLauncher } from './launcher.ts';
+import { installedService, planService } from './services/service.ts';
+import { findClients } from './settings/client-settings.ts';
+import { planRegistration } from './settings/register.ts';
+import { assertWritable } from './user-files.ts';
+
+export interface InstallOptions {
+  /** By default, every client that is found. */
+  client?: Client[];
+  service: boolean;
+  continuity?: boolean;
+  statusline?: boolean;
+  /** The URL of a Netdata that already runs as the user. */
+  netdata?: string;
+}
+
+export const hasSupervisedWork = ({ supervise }: Config): boolean =>
+  Object.keys({ ...supervise.agents, ...supervise.services }).length > 0;
+
+function planClients(home: Home, { client, statusline }: InstallOptions): Plan {
+  const clients = [...new Set(client ?? findClients())];
+  const plan = joinPlans(clients.map((name) => planRegistration(home, name, statusline)));
+  if (clients.length === 0) {
+    plan.notes.push('No agent client was found. Install one and run this again, or name one with --client.');
+  }
+  if (statusline && !clients.includes('claude')) plan.notes.push('Only Claude Code has a status line; none was set.');
+  if (plan.changes.length > 0) plan.notes.push('Restart any agent session that is open, so that it loads the hooks.');
+  return plan;
+}
+
+function planServices(home: Home, config: Config, monitorFlags: string[], mustRestart: boolean): Plan {
+  const byHand = !installedService(home, 'monitor') && runningMonitor(home);
+  const supervises = hasSupervisedWork(config) || installedService(home, 'supervisor');
+  return joinPlans([
+    planService(home, 'monitor', monitorFlags, mustRestart),
+    supervises ? planService(home, 'supervisor', [], mustRestart) : {},
+    { notes: byHand ? [`A monitor already runs, PID ${byHand.pid}. The service takes over when it ends.`] : [] },
+  ]);
+}
+
+/** Changes nothing. Throws when a file that would be edited does not parse, or cannot be written. */
+export async function planInstall(home: Home, options: InstallOptions): Promise<Plan> {
+  if (existsSync(home.root) && realpathSync(home.root) === installedPath()) {
+    throw refusal(`${home.root} is the installation itself. Set MAC_PRESSURE_HOME to a folder of its own.`);
+  }
+  assertWritable(launcherPath(home));
+  const notes: (string | undefined)[] = [];
+  const config = await loadConfig(home).catch((error) => {
+    notes.push(`The defaults apply until this is mended: ${messageOf(error)}`);
+    return defaultConfig();
+  });
+  if (!options.service && !runningMonitor(home)) notes.push('Start the monitor with: mac-pressure start');
+  notes.push(pathAdvice(home), netdataAdvice());
+
+  const launcher = planLauncher(home);
+  return joinPlans([
+    { changes: launcher },
+    { changes: options.continuity ? await (await import('./continuity.ts')).planContinuity(home) : [] },
+    planClients(home, options),
+    options.service ? planServices(home, config, [], launcher.length > 0) : {},
+    { notes: notes.filter((note) => note !== undefined) },
+  ]);
+}

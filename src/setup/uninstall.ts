@@ -1,0 +1,35 @@
+import { tryReadText } from '../host/files.ts';
+import type { Home } from '../host/home.ts';
+import { runningMonitor } from '../host/monitor-lock.ts';
+import type { Plan } from './change.ts';
+import { planLauncherRemoval } from './launcher.ts';
+import { planPurge } from './purge.ts';
+import { installedService, planServiceRemoval, SERVICE_NAMES } from './services/service.ts';
+import { knownSettingsPaths, openSettings, settingsPath } from './settings/client-settings.ts';
+import { hasOurPlugin, planUnregistration } from './settings/register.ts';
+
+function leftovers(home: Home, settingsPaths: string[]): string[] {
+  const claude = settingsPath('claude');
+  const hasPlugin = settingsPaths.includes(claude) && hasOurPlugin(openSettings(home, claude).draft);
+  const byHand = !installedService(home, 'monitor') && runningMonitor(home);
+  return [
+    hasPlugin && 'The Claude Code plugin is still there: claude plugin uninstall mac-pressure@mac-pressure',
+    byHand && `A monitor that was started by hand still runs, PID ${byHand.pid}.`,
+    installedService(home, 'supervisor') && 'Agents that the supervisor started go on running in tmux.',
+  ].filter((note) => typeof note === 'string');
+}
+
+/** Changes nothing. Throws when a file with our entries does not parse, or when the folder to purge is not ours. */
+export function planUninstall(home: Home, { purge = false } = {}): Plan {
+  // A broken file that never mentions us is no reason to refuse.
+  const paths = knownSettingsPaths(home).filter((path) => tryReadText(path)?.includes('mac-pressure'));
+  return {
+    changes: [
+      ...paths.flatMap((path) => planUnregistration(home, path)),
+      ...SERVICE_NAMES.flatMap((name) => planServiceRemoval(home, name)),
+      ...planLauncherRemoval(home),
+      ...(purge ? planPurge(home) : []),
+    ],
+    notes: leftovers(home, paths),
+  };
+}
