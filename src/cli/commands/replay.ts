@@ -1,0 +1,35 @@
+import { once } from 'node:events';
+import { statSync } from 'node:fs';
+import type { Command } from 'commander';
+import { findHome } from '../../host/home.ts';
+import { installedPath } from '../../host/installation.ts';
+import { badInput } from '../../model/errors.ts';
+import { replaySnapshots } from '../../monitor/replay.ts';
+import { openTrace } from '../../probe/trace.ts';
+import { ReplayStory } from '../replay-story.ts';
+
+interface Options {
+  json?: boolean;
+  rules?: string;
+}
+
+async function replay(path: string, { json, rules }: Options): Promise<void> {
+  if (rules !== undefined && !statSync(rules, { throwIfNoEntry: false })?.isDirectory()) {
+    throw badInput(`${rules}: --rules takes a folder of .conf files, and this is none`);
+  }
+  const story = new ReplayStory();
+  const folders = [installedPath('health.d'), rules ?? findHome().rules];
+  for await (const { verdict } of replaySnapshots(openTrace(path), folders)) {
+    const text = json ? `${JSON.stringify(verdict)}\n` : story.tell(verdict);
+    if (text && !process.stdout.write(text)) await once(process.stdout, 'drain');
+  }
+  if (!json) process.stdout.write(story.summary());
+}
+
+export function define(command: Command): void {
+  command
+    .argument('<file>', 'a trace, or - for standard input')
+    .option('--json', "print each snapshot's verdict as a line")
+    .option('--rules <folder>', 'use these rule files in place of your own; each replaces the shipped file of its name')
+    .action(replay);
+}
