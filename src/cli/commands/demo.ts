@@ -1,0 +1,20 @@
+import type { Command } from 'commander';
+import { Stage } from '../demo/stage.ts';
+import { tellStory } from '../demo/story.ts';
+import { painter } from '../paint.ts';
+import { wantsColour } from '../verdict-view.ts';
+
+const MAX_WIDTH = 100;
+
+export function define(command: Command): void {
+  command.option('--fast', 'print it all at once, as in a pipe').action(async ({ fast }: { fast?: boolean }) => {
+    const { stdout } = process;
+    const stage = new Stage({
+      write: (text) => stdout.write(text),
+      paint: painter(wantsColour(stdout.isTTY)),
+      width: Math.min(MAX_WIDTH, stdout.columns || 80),
+      isPaced: !fast && stdout.isTTY && process.env.TERM !== 'dumb',
+    });
+    await tellStory(stage, Date.now());
+  });
+}
