@@ -1,12 +1,10 @@
 import { printable } from '../model/safe-text.ts';
 import { formatClock, formatDuration } from '../model/units.ts';
 import type { Culprit, Light, Reason, Silences, Verdict } from '../model/verdict.ts';
+import { type Paint, painter } from './paint.ts';
 
 const SHOWN_CULPRITS = 5;
 const SHOWN_BLIND = 6;
-
-const STYLES = { GREEN: '1;32', YELLOW: '1;33', RED: '1;31', UNKNOWN: '1;35', strong: '1', faint: '2' } as const;
-type Paint = (style: keyof typeof STYLES, text: string) => string;
 
 const CONDUCT: Record<Light, string> = {
   GREEN: 'there is room for heavy work',
@@ -23,14 +21,14 @@ export function wantsColour(isTerminal: boolean | undefined, env = process.env):
   return Boolean(isTerminal) && env.TERM !== 'dumb';
 }
 
-function headline({ light, off, fault, reasons }: Verdict, paint: Paint): string {
+export function headline({ light, off, fault, reasons }: Verdict, paint: Paint): string {
   const isRecovering = reasons.length > 0 && reasons.every((reason) => reason.recovering);
   const summary = light === 'UNKNOWN' && fault ? printable(fault.cause) : CONDUCT[light];
   const state = isRecovering ? 'the machine is recovering, and the light will clear by itself' : summary;
   return `${paint(light, `● ${off ? 'OFF' : light}`)}  ${state}`;
 }
 
-function faultLines({ light, fault, lastLight }: Verdict, paint: Paint): string[] {
+export function faultLines({ light, fault, lastLight }: Verdict, paint: Paint): string[] {
   if (!fault) return [];
   return [
     ...(light === 'UNKNOWN' ? [] : [`  Fault: ${printable(fault.cause)}`]),
@@ -40,11 +38,10 @@ function faultLines({ light, fault, lastLight }: Verdict, paint: Paint): string[
 }
 
 function reasonLines(reason: Reason, culprits: Culprit[], paint: Paint): string[] {
-  const note = reason.recovering && !/recovering/i.test(reason.text) ? ' (recovering)' : '';
   const name = paint('faint', `[${printable(reason.alert)}]`);
-  const line = `  ${paint(reason.light === 'RED' ? 'RED' : 'YELLOW', '•')} ${printable(reason.text)}${note} ${name}`;
+  const line = `  ${paint(reason.light === 'RED' ? 'RED' : 'YELLOW', '•')} ${printable(reason.text)} ${name}`;
   const hasExactFix = culprits.some((culprit) => culprit.resource === reason.resource);
-  return reason.advice && !reason.recovering && !hasExactFix ? [line, `    ${printable(reason.advice)}`] : [line];
+  return reason.advice && !reason.recovering && !hasExactFix ? [line, `    Fix: ${printable(reason.advice)}`] : [line];
 }
 
 function culpritLines({ text, fix }: Culprit, index: number, paint: Paint): string[] {
@@ -86,7 +83,7 @@ function originLines({ light, engine, source, at }: Verdict): string[] {
 
 /** The verdict for a person, without a final newline. */
 export function formatVerdict(verdict: Verdict, { colour = false, now = Date.now() } = {}): string {
-  const paint: Paint = (style, text) => (colour ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text);
+  const paint = painter(colour);
   const { reasons, culprits, notices = [], silenced = { snoozed: [], kept: [] } } = verdict;
   const footnotes = [...silenceLines(silenced, now), ...blindLines(verdict.blind), ...originLines(verdict)];
   return [

@@ -7,22 +7,19 @@ import type { Culprit, ListedProcess, Verdict } from '../model/verdict.ts';
 export interface Choice {
   culprit: Culprit;
   members: ListedProcess[];
-  /** Those that were named by their PID. */
-  named: number[];
 }
 
-const isKillable = ({ fix }: Culprit): boolean =>
-  fix.action === 'kill' || (fix.action === 'ask-person' && fix.killWithConsent === true);
+const isOffered = ({ fix }: Culprit): boolean => fix.action === 'kill';
+const isOfferedWithConsent = ({ fix }: Culprit): boolean => fix.action === 'ask-person' && fix.killWithConsent === true;
 
 function checkVerdict({ light, fault, source }: Verdict): void {
-  if (light === 'UNKNOWN') throw refusal(`there is no fresh verdict: ${fault?.cause}. Mend: ${fault?.mend}`);
+  if (light === 'UNKNOWN') throw refusal(printable(`there is no fresh verdict: ${fault?.cause}. Mend: ${fault?.mend}`));
   if (source !== 'live') throw refusal("the verdict comes from a trace, so its PIDs are not this machine's.");
 }
 
 function findCulprit(culprits: Culprit[], target: string, pid: number | undefined): Culprit {
   const listing = culprits.filter(({ id, processes }) => id === target || processes.some((one) => one.pid === pid));
-  const killable = listing.filter(isKillable);
-  const culprit = killable.find(({ fix }) => fix.action === 'kill') ?? killable[0];
+  const culprit = listing.find(isOffered) ?? listing.find(isOfferedWithConsent);
   if (culprit && culprit.processes.length > 0) return culprit;
 
   const shown = printable(target, 40);
@@ -39,9 +36,8 @@ export function chooseTargets(verdict: Verdict, targets: string[]): Choice[] {
   for (const target of targets) {
     const pid = /^\d+$/.test(target) ? Number(target) : undefined;
     const culprit = findCulprit(verdict.culprits, target, pid);
-    const choice = choices.get(culprit) ?? { culprit, members: [], named: [] };
+    const choice = choices.get(culprit) ?? { culprit, members: [] };
     choices.set(culprit, choice);
-    if (pid !== undefined) choice.named.push(pid);
     for (const member of culprit.processes) {
       if (taken.has(member.pid) || member.pid !== (pid ?? member.pid)) continue;
       taken.add(member.pid);

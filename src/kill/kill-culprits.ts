@@ -51,10 +51,10 @@ async function authorise(choice: Choice, { asker, askPerson, kernel }: KillReque
   throw refusal(`${refused} Only the person can decide; if they agree, add --confirmed.`);
 }
 
-function settle(member: ListedProcess, outcome: Outcome | undefined, { named }: Choice): KilledMember {
+function settle(member: ListedProcess, outcome: Outcome | undefined, targets: string[]): KilledMember {
   if (!outcome) return { ...member, outcome: 'kept', isSettled: false };
   // Whoever typed a PID meant the process that has it now, and that one was refused.
-  const isMistaken = outcome === 'reused' && named.includes(member.pid);
+  const isMistaken = outcome === 'reused' && targets.map(Number).includes(member.pid);
   const isSettled = !isMistaken && (outcome === 'would-end' || isGone({ target: member, outcome }));
   return { ...member, outcome, isSettled };
 }
@@ -72,6 +72,6 @@ export async function killCulprits(request: KillRequest): Promise<KilledGroup[]>
   const outcomes = new Map(endings.map(({ target, outcome }) => [target, outcome]));
   return choices.map((choice) => ({
     culprit: choice.culprit,
-    members: choice.members.map((member) => settle(member, outcomes.get(member), choice)),
+    members: choice.members.map((member) => settle(member, outcomes.get(member), targets)),
   }));
 }

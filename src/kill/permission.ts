@@ -14,7 +14,7 @@ export type Permission = { is: 'granted' } | { is: 'needs-consent' | 'denied'; b
 
 function describeOwner({ pid, client, project }: Owner): string {
   const where = project ? ` in ${safeName(project)}` : '';
-  return `${client ? CLIENT_TITLES[client] : 'PID'}${where}${client ? ', PID' : ''} ${pid}`;
+  return `${client ? CLIENT_TITLES[client] : 'an agent'}${where}, PID ${pid}`;
 }
 
 /** `lineages` are the ancestors of each process that is to be ended. */

@@ -1,4 +1,4 @@
-import { type ProcessFacts, parseBirth } from '../host/process/facts.ts';
+import { type Birth, type ProcessFacts, parseBirth } from '../host/process/facts.ts';
 import { readLineages } from './family.ts';
 import type { Kernel } from './kernel.ts';
 
@@ -29,16 +29,17 @@ export type Obstacle =
 
 export interface Caller {
   uid: number;
-  birth: string;
+  birth: Birth;
   /** Its own PID and its ancestors'. */
   line: number[];
 }
 
+/** Throws when the process table is hidden, as in a sandbox. */
 export function readCaller(kernel: Kernel): Caller {
   const { ownPid, ownUid } = kernel;
-  const [own] = kernel.read([ownPid]);
-  if (!own) throw new Error('this process is missing from the process table');
-  return { uid: ownUid, birth: own.birth, line: [ownPid, ...[...readLineages([ownPid], kernel).values()].flat()] };
+  const [own] = kernel.read([ownPid]) as [ProcessFacts];
+  const ancestors = readLineages([ownPid], kernel).get(ownPid) as number[];
+  return { uid: ownUid, birth: parseBirth(own.birth) as Birth, line: [ownPid, ...ancestors] };
 }
 
 /** Whether `facts` are of the target, and it has not exited. Its executable is left out: a dying process has none. */
@@ -46,10 +47,9 @@ export function isLiving(target: Target, facts: ProcessFacts | undefined): boole
   return facts !== undefined && !facts.zombie && `${target.identity}`.startsWith(`${facts.birth}-`);
 }
 
-function isVerifiable(target: Target, caller: Caller): boolean {
+function isVerifiable(target: Target, { birth: own }: Caller): boolean {
   const birth = parseBirth(`${target.identity}`);
-  const own = parseBirth(caller.birth);
-  return birth?.pid === target.pid && birth.boot === own?.boot && birth.pidNamespace === own.pidNamespace;
+  return birth?.pid === target.pid && birth.boot === own.boot && birth.pidNamespace === own.pidNamespace;
 }
 
 /** `facts` are those of the target's PID, read just now. */

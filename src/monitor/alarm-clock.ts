@@ -4,7 +4,7 @@ import { type FSWatcher, watch } from 'node:fs';
 const SETTLE_MS = 50;
 
 /**
- * The loop's sleep, which a change in the home folder or a stop cuts short. The watcher only saves time: the loop
+ * The loop's sleep, which a change in the home folder, an alert or a stop cuts short. The watcher only saves time: the loop
  * looks at its files on every tick, so a lost or impossible watch delays a change by one tick.
  */
 export class AlarmClock {
@@ -35,7 +35,7 @@ export class AlarmClock {
       let timer: NodeJS.Timeout | undefined;
       await new Promise<void>((resolve) => {
         this.ring = resolve;
-        timer = setTimeout(resolve, ms);
+        timer = setTimeout(resolve, Math.max(0, Math.ceil(ms)));
       });
       clearTimeout(timer);
     }
@@ -47,7 +47,7 @@ export class AlarmClock {
     this.watcher = undefined;
   }
 
-  private wake(): void {
+  wake(): void {
     this.hasNews = true;
     this.ring?.();
   }

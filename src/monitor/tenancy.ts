@@ -4,6 +4,7 @@ import type { Home } from '../host/home.ts';
 import type { Lock } from '../host/lock.ts';
 import { monitorLockPath, runningMonitor, tryMonitorLock } from '../host/monitor-lock.ts';
 import { ownBirth } from '../host/process/identity.ts';
+import { readVerdict } from '../host/read-verdict.ts';
 import { badInput, codeOf, messageOf, refusal, UserError } from '../model/errors.ts';
 
 const NO_SPACE = ['ENOSPC', 'EDQUOT'];
@@ -60,6 +61,11 @@ export class Tenancy {
     this.lock = tryMonitorLock(this.home);
     if (this.lock) return;
     const pid = runningMonitor(this.home)?.pid;
-    throw refusal(`a monitor is already running${pid ? ` (PID ${pid})` : ''}. Run mac-pressure to see its light.`);
+    const { lastLight } = readVerdict(this.home.verdict);
+    const advice =
+      pid && lastLight
+        ? `It has stopped publishing: if that lasts, run kill -KILL ${pid} and start again.`
+        : 'Run mac-pressure to see its light.';
+    throw refusal(`a monitor is already running${pid ? ` (PID ${pid})` : ''}. ${advice}`);
   }
 }

@@ -1,0 +1,50 @@
+import type { Command } from 'commander';
+import { findHome } from '../../host/home.ts';
+import type { ProcessFacts } from '../../host/process/facts.ts';
+import { readProcess } from '../../host/process/identity.ts';
+import { changeSilences } from '../../host/silences.ts';
+import { badInput, messageOf, refusal } from '../../model/errors.ts';
+import type { ListedProcess } from '../../model/verdict.ts';
+import { awaitMonitor, changingHome } from '../await-monitor.ts';
+import { countOption } from '../options.ts';
+
+function look(pid: number): ProcessFacts | undefined {
+  try {
+    return readProcess(pid);
+  } catch (error) {
+    throw refusal(
+      `cannot look at PID ${pid} (${messageOf(error)}). In an agent's sandbox, ask the person to run this.`,
+    );
+  }
+}
+
+function listed(pid: number): ListedProcess {
+  const facts = look(pid);
+  if (!facts || facts.zombie) throw badInput(`no running process has PID ${pid}.`);
+  return { pid, startedAt: facts.startedAt, name: facts.name, identity: facts.identity };
+}
+
+async function keep(pid: number, { undo }: { undo?: boolean }): Promise<void> {
+  const home = findHome();
+  const added = undo ? [] : [listed(pid)];
+  await changingHome(home, () =>
+    changeSilences(home, ({ snoozed, kept }) => ({
+      snoozed,
+      kept: [...kept.filter((entry) => entry.pid !== pid), ...added],
+    })),
+  );
+  await awaitMonitor(
+    home,
+    ({ silenced, off, source }) =>
+      off || source === 'trace' || Boolean(silenced?.kept.some((entry) => entry.pid === pid)) === !undo,
+  );
+  if (undo) console.log(`PID ${pid} is no longer kept.`);
+  else console.log(`${added[0]?.name} (PID ${pid}) is kept until it exits. Undo: mac-pressure keep ${pid} --undo`);
+}
+
+export function define(command: Command): void {
+  command
+    .argument('<pid>', 'it raises no runaway alert, and is never offered for a kill', countOption)
+    .option('--undo', 'stop keeping it')
+    .action(keep);
+}

@@ -1,0 +1,14 @@
+import { writeFileSync } from 'node:fs';
+import type { Command } from 'commander';
+import { inFolderOf } from '../../host/files.ts';
+import { findHome } from '../../host/home.ts';
+import { awaitMonitor, changingHome } from '../await-monitor.ts';
+
+export function define(command: Command): void {
+  command.action(async () => {
+    const home = findHome();
+    await changingHome(home, () => inFolderOf(home.off, () => writeFileSync(home.off, '', { mode: 0o600 })));
+    await awaitMonitor(home, (verdict) => verdict.off === true);
+    console.log('mac-pressure is off: hooks say nothing, and nothing is measured. Undo: mac-pressure on');
+  });
+}

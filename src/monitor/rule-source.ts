@@ -1,0 +1,31 @@
+import { join } from 'node:path';
+import { loadRules } from '../engine/rules/load.ts';
+import type { RuleSet } from '../engine/rules/rule.ts';
+import type { Home } from '../host/home.ts';
+import { installedPath } from '../host/installation.ts';
+import type { Source } from './reloading.ts';
+
+/** The shipped rules, with the user's laid over them. */
+export function ruleSource(home: Home): { load(path: string): RuleSet } & Source<RuleSet> {
+  const shipped = installedPath('health.d');
+  return {
+    path: home.rules,
+    lastGoodPath: join(home.state, 'last-good', 'health.d'),
+    noun: 'rules',
+    load: (folder) => loadRules([shipped, folder]),
+    fallback: () => loadRules([shipped]),
+  };
+}
+
+/** For commands beside the monitor: the same choice as it makes, without writing anything. */
+export function rulesInForce(home: Home): RuleSet {
+  const { path, lastGoodPath, load, fallback } = ruleSource(home);
+  for (const folder of [path, lastGoodPath]) {
+    try {
+      return load(folder);
+    } catch {
+      // The monitor names the broken file.
+    }
+  }
+  return fallback();
+}

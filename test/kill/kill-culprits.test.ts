@@ -1,0 +1,130 @@
+import { expect, test, vi } from 'vitest';
+import { killCulprits } from '../../src/kill/kill-culprits.ts';
+import { verdictWith } from '../support/sandbox.ts';
+import { blind, fakeKernel, targetOf } from './fake-kernel.ts';
+
+const culprit = (id, pids, fix = {}, owner = { pid: 50, ended: true }) => ({
+  id,
+  text: `group ${id}`,
+  fix: { action: 'kill', text: 'let it finish', ...fix },
+  processes: pids.map(targetOf),
+  owner,
+});
+
+const CULPRITS = [
+  culprit('c-wait', [20, 10], { action: 'wait', killWithConsent: true }),
+  culprit('c-spins', [30, 11], { action: 'ask-person', killWithConsent: true }),
+  culprit('c-left', [10, 11]),
+  culprit('c-app', [40], { action: 'ask-person' }),
+  culprit('c-live', [60], {}, { pid: 50, client: 'codex', ended: false }),
+  culprit('c-none', []),
+];
+const LIT = verdictWith({ light: 'RED', culprits: CULPRITS });
+
+function attempt(targets, { verdict = LIT, kept = [], processes = {}, ...fields } = {}) {
+  const kernel = fakeKernel({ 10: {}, 11: {}, 20: {}, 30: {}, 40: {}, 60: {}, ...processes });
+  const request = {
+    targets,
+    dryRun: false,
+    asker: { conduct: 'interactive', sessionPid: 700 },
+    askPerson: async () => false,
+    readState: () => ({ verdict, kept }),
+    kernel,
+    ...fields,
+  };
+  const told = ({ culprit: { id }, members }) =>
+    `${id}: ${members.map(({ pid, outcome, isSettled }) => `${pid} ${outcome}${isSettled ? '' : '!'}`).join(', ')}`;
+  return { kernel, result: killCulprits(request).then((groups) => groups.map(told)) };
+}
+
+async function expectRefusal(targets, options, message) {
+  const { kernel, result } = attempt(targets, options);
+  await expect(result).rejects.toMatchObject({ exitCode: 77, message });
+  expect(kernel.sent).toEqual([]);
+}
+
+test('takes a whole group by its id, or members by their PIDs, each once', async () => {
+  expect(await attempt(['c-left']).result).toEqual(['c-left: 10 terminated, 11 terminated']);
+  expect(await attempt(['11']).result).toEqual(['c-left: 11 terminated']);
+  const { kernel, result } = attempt(['11', 'c-left', '10', '11']);
+  expect(await result).toEqual(['c-left: 11 terminated, 10 terminated']);
+  expect(kernel.blows()).toHaveLength(2);
+});
+
+test('a group whose members are all in an earlier one needs no word of its own', async () => {
+  const verdict = { ...LIT, culprits: [CULPRITS[2], { ...CULPRITS[4], processes: [targetOf(10)] }] };
+  expect(await attempt(['c-left', 'c-live'], { verdict }).result).toEqual(['c-left: 10 terminated, 11 terminated']);
+});
+
+const unlisted = (target) => `the current verdict does not list ${target}. Run mac-pressure to see what it lists.`;
+
+test.each([
+  ['99', unlisted('99')],
+  ['10.0', unlisted('10.0')],
+  [' 10', unlisted(' 10')],
+  ['c\x1b[2J', unlisted('c [2J')],
+  ['20', '20 is not to be killed. Its fix is: let it finish'],
+  ['c-app', 'c-app is not to be killed. Its fix is: let it finish'],
+  ['c-none', 'c-none is not to be killed. Its fix is: let it finish'],
+  ['host-c1', 'host-c1 runs on the host, and can only be ended there.'],
+])('refuses %j, and then signals no other target either', (target, message) =>
+  expectRefusal(['c-left', target], {}, message),
+);
+
+const STALE = verdictWith({ light: 'UNKNOWN', culprits: CULPRITS, fault: { cause: 'it is old', mend: 'start' } });
+
+test("refuses a verdict that is not fresh, or is a trace's", async () => {
+  await expectRefusal(['c-left'], { verdict: STALE }, 'there is no fresh verdict: it is old. Mend: start');
+  const message = "the verdict comes from a trace, so its PIDs are not this machine's.";
+  await expectRefusal(['c-left'], { verdict: { ...LIT, source: 'trace' } }, message);
+});
+
+test("needs the person's word for another session's work and for a runaway", async () => {
+  const why = 'it belongs to a living session (Codex, PID 50)';
+  const advice = 'Only the person can decide; if they agree, add --confirmed.';
+  await expectRefusal(['c-left', 'c-live'], {}, `c-live was left alone: ${why}. ${advice}`);
+  const askPerson = vi.fn(async () => true);
+  expect(await attempt(['c-live', '30'], { askPerson }).result).toEqual([
+    'c-live: 60 terminated',
+    'c-spins: 30 terminated',
+  ]);
+  expect(askPerson.mock.calls.flat()).toEqual([
+    `group c-live\nThis needs your word: ${why}. End it?`,
+    "group c-spins\nThis needs your word: it may be the person's own work. End it?",
+  ]);
+});
+
+test('looks at the verdict again after the person has answered', async () => {
+  const readState = vi.fn().mockReturnValueOnce({ verdict: LIT, kept: [] }).mockReturnValue({ verdict: verdictWith() });
+  await expectRefusal(['c-live'], { askPerson: async () => true, readState }, unlisted('c-live'));
+});
+
+test('an autonomous run kills what descends from it, and no word gets it more', async () => {
+  const run = { asker: { conduct: 'autonomous', sessionPid: 700 }, askPerson: async () => true };
+  const denied = (id) =>
+    `${id} was left alone: an autonomous run may kill only what it started. Use mac-pressure wait, then mac-pressure escalate.`;
+  await expectRefusal(['c-left'], run, denied('c-left'));
+  await expectRefusal(['c-live'], run, denied('c-live'));
+  await expectRefusal(['c-live'], { ...run, kernel: { ...fakeKernel(), read: blind } }, denied('c-live'));
+  expect(await attempt(['c-live'], { ...run, processes: { 60: { ppid: 800 } } }).result).toEqual([
+    'c-live: 60 terminated',
+  ]);
+});
+
+test('never kills a kept process', async () => {
+  const { kernel, result } = attempt(['c-left'], { kept: [targetOf(10)] });
+  expect(await result).toEqual(['c-left: 10 kept!, 11 terminated']);
+  expect(kernel.blows()).toEqual(['TERM 11 at 0']);
+});
+
+test('a reused PID is a member that has gone, but a refusal when it was typed', async () => {
+  const processes = { 10: { stamp: 7 }, 11: { exe: 'vim' } };
+  expect(await attempt(['c-left'], { processes }).result).toEqual(['c-left: 10 reused, 11 changed!']);
+  expect(await attempt(['10'], { processes }).result).toEqual(['c-left: 10 reused!']);
+});
+
+test('a dry run goes all the way but for the signals', async () => {
+  const { kernel, result } = attempt(['c-left'], { dryRun: true, processes: { 11: { uid: 0 } } });
+  expect(await result).toEqual(['c-left: 10 would-end, 11 other-user!']);
+  expect(kernel.sent).toEqual([]);
+});

@@ -1,0 +1,61 @@
+import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { writeAtomically } from '../../src/host/files.ts';
+import { rulesInForce } from '../../src/monitor/rule-source.ts';
+import { noticesOf, openSettings } from '../../src/monitor/settings.ts';
+import { sandbox } from '../support/sandbox.ts';
+
+const rule = (name, warn = '$this > 1') =>
+  `alarm: ${name}\non: mac_pressure.ram\ncalc: $used\nevery: 1s\nwarn: ${warn}\n`;
+const ownNames = ({ rules }) => rules.map(({ name }) => name).filter((name) => name.startsWith('my_'));
+
+test('follows rules in a folder that is created later, through a link, and until they are removed', async () => {
+  const { home, userHome } = sandbox();
+  const { rules } = await openSettings(home);
+  expect(await rules.refresh()).toBe(false);
+  mkdirSync(home.rules, { recursive: true });
+  expect(await rules.refresh()).toBe(false);
+
+  const linked = join(userHome, 'mine.conf');
+  writeFileSync(linked, rule('my_first'));
+  symlinkSync(linked, join(home.rules, 'mine.conf'));
+  expect([await rules.refresh(), ownNames(rules.value)]).toEqual([true, ['my_first']]);
+  writeFileSync(linked, rule('my_second'));
+  expect([await rules.refresh(), ownNames(rules.value)]).toEqual([true, ['my_second']]);
+  rmSync(home.rules, { recursive: true });
+  expect([await rules.refresh(), ownNames(rules.value)]).toEqual([true, []]);
+});
+
+test('keeps the last good rules and config while they are broken, across a restart too', async () => {
+  const { home, writeConfig } = sandbox();
+  const path = join(home.rules, 'mine.conf');
+  writeAtomically(path, rule('my_good'));
+  writeConfig('guard: { maxAgents: 7 }\n');
+  const running = await openSettings(home);
+  writeAtomically(path, rule('my_broken', '$this >'));
+  writeConfig('guard:\n  maxAgents: many\n');
+  expect([await running.rules.refresh(), await running.config.refresh()]).toEqual([false, false]);
+
+  for (const settings of [running, await openSettings(home)]) {
+    expect([ownNames(settings.rules.value), settings.config.value.guard.maxAgents]).toEqual([['my_good'], 7]);
+    expect(noticesOf(settings)).toEqual([
+      expect.stringMatching(/health\.d\/mine\.conf:5.*Keeping the last good rules\.$/s),
+      expect.stringMatching(/mac-pressure\/config\.yaml\D+2.*Keeping the last good config\.$/s),
+    ]);
+  }
+  expect(ownNames(rulesInForce(home))).toEqual(['my_good']);
+
+  writeAtomically(path, rule('my_mended'));
+  rmSync(home.config);
+  expect([await running.rules.refresh(), await running.config.refresh()]).toEqual([true, true]);
+  expect(noticesOf(running)).toEqual([]);
+});
+
+test('the shipped rules hold when the user has never had good ones', async () => {
+  const { home } = sandbox();
+  writeAtomically(join(home.rules, 'memory.conf'), 'nonsense\n');
+  const { rules } = await openSettings(home);
+  expect(rules.value.rules.map(({ name }) => name)).toContain('mac_pressure_ram');
+  expect(rules.notice).toContain('memory.conf:1');
+});

@@ -1,0 +1,48 @@
+import { expect, test } from 'vitest';
+import { TracePlayer } from '../../src/monitor/trace-player.ts';
+import { HOST as host } from '../support/ticks.ts';
+
+const NOW = 5_000_000;
+
+function playerOf(...parts) {
+  const [first, ...rest] = parts.map((part) => ({ v: 1, host, ...part }));
+  return new TracePlayer(first, rest.values());
+}
+
+test('shifts every time to now, and gives snapshots when they are due', async () => {
+  const first = {
+    at: 1000,
+    processes: [{ pid: 1, startedAt: 400 }],
+    sessions: [{ pid: 1, lastActiveAt: 900 }, { pid: 2 }],
+  };
+  const player = playerOf(first, { at: 4000, cpu: { busySeconds: 1 } }, { at: 5000 }, { at: 60_000 });
+  expect(await player.read(NOW)).toEqual([
+    {
+      v: 1,
+      host,
+      at: NOW,
+      processes: [{ pid: 1, startedAt: NOW - 600 }],
+      sessions: [{ pid: 1, lastActiveAt: NOW - 100 }, { pid: 2 }],
+    },
+  ]);
+  expect(await player.read(NOW + 2000)).toEqual([{ v: 1, host, at: NOW + 2000 }]);
+  expect((await player.read(NOW + 4000)).map(({ at }) => at - NOW)).toEqual([3000, 4000]);
+});
+
+test('holds the readings that were current at the end, with counters standing still', async () => {
+  const player = playerOf(
+    { at: 0, disk: { freeBytes: 1 }, docker: { containers: [] } },
+    { at: 30_000, processes: [{ pid: 1, startedAt: 0, cpuSeconds: 9 }], cpu: { busySeconds: 1 } },
+    { at: 40_000, cpu: { busySeconds: 20 }, docker: null },
+  );
+  await player.read(NOW);
+  await player.read(NOW + 40_000);
+  const held = {
+    v: 1,
+    host,
+    cpu: { busySeconds: 20 },
+    docker: null,
+    processes: [{ pid: 1, startedAt: NOW, cpuSeconds: 9 }],
+  };
+  for (const at of [NOW + 42_000, NOW + 9_000_000]) expect(await player.read(at)).toEqual([{ ...held, at }]);
+});
