@@ -1,9 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { safeName } from '../../model/safe-text.ts';
-import { KiB } from '../../model/units.ts';
+import { KiB, MiB } from '../../model/units.ts';
 import { type Birth, formatBirth, formatIdentity, type ProcessFacts, shortHash } from './facts.ts';
 
-export const PS_COLUMNS = 'pid=,ppid=,pgid=,uid=,state=,tty=,time=,rss=,lstart=,ucomm=';
+/** `tdev` rather than `tty`: looking up the terminals' names is most of what `ps` costs. */
+export const PS_COLUMNS = 'pid=,ppid=,pgid=,uid=,state=,tdev=,time=,rss=,lstart=,ucomm=';
 /** Dates and decimals follow the locale otherwise. */
 export const PLAIN_LOCALE = { LC_ALL: 'C', TZ: 'UTC0' };
 
@@ -13,6 +14,7 @@ export interface PsRow {
   pgid: number;
   uid: number;
   state: string;
+  /** `major/minor`, or a name. */
   tty?: string;
   cpuSeconds: number;
   residentBytes: number;
@@ -46,6 +48,13 @@ export function parsePs(text: string): PsRow[] {
   });
 }
 
+/** ps can exit 0 with no output when it cannot read the table. Our own row tells that from "all gone". */
+export function parseListing(text: string): PsRow[] {
+  const rows = parsePs(text);
+  if (!rows.some((row) => row.pid === process.pid)) throw new Error('ps could not read the process table');
+  return rows;
+}
+
 export type DarwinBoot = Pick<Birth, 'boot' | 'pidNamespace'>;
 
 export const darwinBoot = (bootSessionUuid: string): DarwinBoot => ({
@@ -61,18 +70,32 @@ export function factsOfRow(row: PsRow, machine: DarwinBoot): ProcessFacts {
   return { pid, ppid, pgid, uid, name: safeName(row.ucomm), startedAt, birth, identity, zombie: row.state[0] === 'Z' };
 }
 
-function run(file: string, args: string[]): string {
-  const { error, stdout, stderr } = spawnSync(file, args, { env: PLAIN_LOCALE, encoding: 'utf8', timeout: 10_000 });
+/** Runs a system command to its end. Its status is ignored: these commands fail when any one thing asked is missing. */
+export type RunSync = (file: string, args: string[]) => string;
+
+export const OUTPUT_LIMIT_BYTES = 64 * MiB;
+
+export function runSync(file: string, args: string[]): string {
+  const { error, stdout, stderr } = spawnSync(file, args, {
+    env: PLAIN_LOCALE,
+    encoding: 'utf8',
+    timeout: 10_000,
+    maxBuffer: OUTPUT_LIMIT_BYTES,
+  });
   if (error) throw error;
   if (!stdout && stderr) throw new Error(`${file} failed: ${stderr.trim()}`);
   return stdout;
 }
 
-export const readDarwinBoot = (): DarwinBoot => darwinBoot(run('/usr/sbin/sysctl', ['-n', 'kern.bootsessionuuid']));
+export const readDarwinBoot = (run: RunSync = runSync): DarwinBoot =>
+  darwinBoot(run('/usr/sbin/sysctl', ['-n', 'kern.bootsessionuuid']));
 
-export function readDarwinProcesses(pids: number[], machine: DarwinBoot): ProcessFacts[] {
-  // ps can exit 0 with no output when it cannot read the table. Our own row tells that from "all gone".
-  const rows = parsePs(run('/bin/ps', ['-xww', '-o', PS_COLUMNS, '-p', [process.pid, ...pids].join(',')]));
-  if (!rows.some((row) => row.pid === process.pid)) throw new Error('ps could not read the process table');
+/** ps refuses the whole list if one number is too large to be a PID. */
+const isPossible = (pid: number): boolean => Number.isInteger(pid) && pid > 0 && pid <= 99_999;
+
+export function readDarwinProcesses(pids: number[], machine: DarwinBoot, run: RunSync = runSync): ProcessFacts[] {
+  const rows = parseListing(
+    run('/bin/ps', ['-xww', '-o', PS_COLUMNS, '-p', [process.pid, ...pids.filter(isPossible)].join(',')]),
+  );
   return rows.filter((row) => pids.includes(row.pid)).map((row) => factsOfRow(row, machine));
 }

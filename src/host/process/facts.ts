@@ -1,3 +1,5 @@
+import { safeName } from '../../model/safe-text.ts';
+
 /** What the kernel says about one process. */
 export interface ProcessFacts {
   pid: number;
@@ -40,3 +42,10 @@ export function parseBirth(text: string): Birth | undefined {
 }
 
 export const formatIdentity = (birth: string, executable: string): string => `${birth}-${shortHash(executable)}`;
+
+/** Linux lets a process name itself. npm puts its arguments there, and recent Node names only its main thread. */
+export function processName(kernelName: string, executable: string): string {
+  if (kernelName.startsWith('npm ')) return 'npm';
+  const isThreadName = kernelName.endsWith('MainThread') && executable !== '';
+  return safeName(isThreadName ? executable.slice(executable.lastIndexOf('/') + 1) : kernelName);
+}

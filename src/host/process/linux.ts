@@ -1,9 +1,9 @@
 import { readFileSync, readlinkSync } from 'node:fs';
 import { codeOf } from '../../model/errors.ts';
-import { safeName } from '../../model/safe-text.ts';
-import { type Birth, formatBirth, formatIdentity, type ProcessFacts, shortHash } from './facts.ts';
+import { type Birth, formatBirth, formatIdentity, type ProcessFacts, processName, shortHash } from './facts.ts';
 
 export const TICKS_PER_SECOND = 100;
+const KERNEL_THREAD_FLAG = 0x200000;
 
 export interface ProcStat {
   name: string;
@@ -13,24 +13,35 @@ export interface ProcStat {
   tty: number;
   cpuTicks: number;
   startTicks: number;
-  residentPages: number;
+  threads: number;
+  isKernelThread: boolean;
 }
+
+/** Fields 3, 4, 5, 7, 9, 14, 15, 20 and 22. */
+const STAT_FIELDS = /^\) (\S) (\d+) (-?\d+) \S+ (-?\d+) \S+ (\d+) (?:\S+ ){4}(\d+) (\d+) (?:\S+ ){4}(\d+) \S+ (\d+) /;
 
 /** `/proc/PID/stat`. The name may hold anything, so the fields start after the last bracket. */
 export function parseProcStat(text: string): ProcStat | undefined {
   const nameEnd = text.lastIndexOf(')');
-  const fields = text.slice(nameEnd + 2).split(' ', 22);
-  if (nameEnd < 0 || fields.length < 22) return undefined;
+  const match = nameEnd < 0 ? null : STAT_FIELDS.exec(text.slice(nameEnd));
+  if (!match) return undefined;
   return {
     name: text.slice(text.indexOf('(') + 1, nameEnd),
-    state: fields[0] as string,
-    ppid: Number(fields[1]),
-    pgid: Number(fields[2]),
-    tty: Number(fields[4]),
-    cpuTicks: Number(fields[11]) + Number(fields[12]),
-    startTicks: Number(fields[19]),
-    residentPages: Number(fields[21]),
+    state: match[1] as string,
+    ppid: Number(match[2]),
+    pgid: Number(match[3]),
+    tty: Number(match[4]),
+    isKernelThread: (Number(match[5]) & KERNEL_THREAD_FLAG) !== 0,
+    cpuTicks: Number(match[6]) + Number(match[7]),
+    threads: Number(match[8]),
+    startTicks: Number(match[9]),
   };
+}
+
+/** The effective user, from `/proc/PID/status`. */
+export function parseUid(status: string): number | undefined {
+  const uid = /^Uid:\s+\d+\s+(\d+)/m.exec(status)?.[1];
+  return uid === undefined ? undefined : Number(uid);
 }
 
 export interface LinuxBoot extends Pick<Birth, 'boot' | 'pidNamespace'> {
@@ -54,23 +65,32 @@ export function readExecutable(pid: number, proc = '/proc'): string {
   }
 }
 
-export function readLinuxProcess(pid: number, machine: LinuxBoot): ProcessFacts | undefined {
+/** The one place that words a Linux process's name and identity, so the probe and the kill checker always agree. */
+export function factsOfStat(
+  { pid, uid, executable }: { pid: number; uid: number; executable: string },
+  stat: ProcStat,
+  { boot, pidNamespace, bootedAt }: LinuxBoot,
+): ProcessFacts {
+  const birth = formatBirth({ boot, pidNamespace, pid, stamp: stat.startTicks });
+  return {
+    pid,
+    ppid: stat.ppid,
+    pgid: stat.pgid,
+    uid,
+    name: processName(stat.name, executable),
+    startedAt: bootedAt + (stat.startTicks * 1000) / TICKS_PER_SECOND,
+    birth,
+    identity: formatIdentity(birth, executable),
+    zombie: stat.state === 'Z' || stat.state === 'X',
+  };
+}
+
+export function readLinuxProcess(pid: number, machine: LinuxBoot, proc = '/proc'): ProcessFacts | undefined {
   try {
-    const stat = parseProcStat(readFileSync(`/proc/${pid}/stat`, 'utf8'));
-    const uid = /^Uid:\s+\d+\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1];
+    const stat = parseProcStat(readFileSync(`${proc}/${pid}/stat`, 'utf8'));
+    const uid = parseUid(readFileSync(`${proc}/${pid}/status`, 'utf8'));
     if (!stat || uid === undefined) return undefined;
-    const birth = formatBirth({ ...machine, pid, stamp: stat.startTicks });
-    return {
-      pid,
-      ppid: stat.ppid,
-      pgid: stat.pgid,
-      uid: Number(uid),
-      name: safeName(stat.name),
-      startedAt: machine.bootedAt + (stat.startTicks * 1000) / TICKS_PER_SECOND,
-      birth,
-      identity: formatIdentity(birth, readExecutable(pid)),
-      zombie: stat.state === 'Z' || stat.state === 'X',
-    };
+    return factsOfStat({ pid, uid, executable: readExecutable(pid, proc) }, stat, machine);
   } catch (error) {
     if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ESRCH') return undefined;
     throw error;

@@ -1,0 +1,191 @@
+import type { ProcessReading } from '../../model/snapshot.ts';
+import type { KernelProcess } from '../platform.ts';
+import { classify } from '../programs/classify.ts';
+import { couldBeClient } from '../programs/clients.ts';
+import type { Launch } from '../programs/launch.ts';
+import { markedClients, markersOf } from './markers.ts';
+import { isHost, type Member, type Session } from './member.ts';
+import { type Evidence, isMarkedHost } from './owner-by-marks.ts';
+import { isInnerClient, place } from './placement.ts';
+import { assignRole, MCP_AGE_MS } from './roles.ts';
+import { formatMemory, type Memory } from './saved.ts';
+import { SessionBook } from './session-book.ts';
+
+/** Deeper than any real tree, and far short of the call stack. */
+const DEPTH_LIMIT = 500;
+/** Accounts below this are the system's own, on both macOS and Linux. */
+const FIRST_PERSON_UID = 500;
+
+/** Who started whom, and what each one is. It learns from one process table after another, and does no I/O. */
+export class Family {
+  readonly members = new Map<number, Member>();
+  private readonly book: SessionBook;
+  /** Whether anything worth saving has changed. */
+  hasNews = false;
+
+  constructor(
+    private readonly uid: number,
+    private readonly memory: Memory,
+  ) {
+    this.book = new SessionBook(memory.sessions);
+  }
+
+  /** Takes in a new table. Returns the processes whose launch is yet to be read: new ones, and those that exec'd. */
+  admit(table: KernelProcess[]): KernelProcess[] {
+    const unread: KernelProcess[] = [];
+    for (const process of table) {
+      let member = this.members.get(process.pid);
+      if (member?.process.birth !== process.birth) member = this.enrol(process);
+      else if (member.process !== process) this.follow(member, process);
+      if (!member.markers) unread.push(process);
+    }
+    if (this.members.size > table.length) {
+      const listed = new Set(table.map(({ pid }) => pid));
+      for (const [pid, member] of this.members) if (!listed.has(pid)) this.drop(member);
+    }
+    this.memory.processes.clear();
+    return unread;
+  }
+
+  /** Classes processes by their launches, and opens a session for each new client. Returns the sessions opened. */
+  recognise(launches: Map<number, Launch>): Session[] {
+    const read = [...launches].flatMap(([pid, launch]) => {
+      const member = this.members.get(pid);
+      return member ? [{ member: this.learn(member, launch), launch }] : [];
+    });
+    return read.flatMap(({ member, launch }) => {
+      const { process, nature } = member;
+      member.isInner = !!nature.client && (member.isInner || isInnerClient(member, this.parentOf(member)));
+      const isSession = !member.isInner && !process.zombie && process.uid === this.uid;
+      member.session = isSession ? this.book.open(member) : undefined;
+      return member.session ? Object.assign(member.session, { variables: launch.variables }) : [];
+    });
+  }
+
+  /** Gives each process that still lacks them an owner and a role, parents first. */
+  settle(now: number): void {
+    const unsettled = new Set<Member>();
+    for (const member of this.members.values()) if (!member.isSettled) unsettled.add(member);
+    if (unsettled.size === 0 && !this.hasNews) return;
+    this.book.review([...this.members.values()], now);
+    let markedHosts: Member[] | undefined;
+    const evidence: Evidence = {
+      sessions: this.book.all,
+      members: this.members,
+      markedHosts: () => (markedHosts ??= [...this.members.values()].filter(isMarkedHost)),
+    };
+    const visit = (member: Member, depth: number): void => {
+      if (!unsettled.delete(member)) return;
+      const parent = this.parentOf(member);
+      if (parent && depth < DEPTH_LIMIT) visit(parent, depth + 1);
+      this.settleOne(member, parent, evidence, now);
+    };
+    // Sessions' own children come first: they teach the ids by which orphans are known.
+    for (const member of [...unsettled]) if (this.parentOf(member)?.nature.client) visit(member, 0);
+    for (const member of [...unsettled]) visit(member, 0);
+  }
+
+  readingOf(member: Member): ProcessReading {
+    const { pid, ppid, uid, startedAt, name, identity, cpuSeconds, memoryBytes, zombie } = member.process;
+    const owner = this.ownerPid(member);
+    const isDaemon = member.role.kind === 'other' && (pid === 1 || (uid !== this.uid && uid < FIRST_PERSON_UID));
+    const kind = isDaemon && !owner ? 'system' : member.role.kind;
+    const { tool } = member.role;
+    return {
+      pid,
+      ppid,
+      uid,
+      startedAt,
+      name,
+      identity,
+      cpuSeconds,
+      memoryBytes,
+      kind,
+      tool,
+      owner,
+      zombie: zombie || undefined,
+    };
+  }
+
+  /** The text of what a restart could not find out again. */
+  remember(): string {
+    return formatMemory(this.book.all, [...this.members.values()].filter(isWorthSaving));
+  }
+
+  private ownerPid(member: Member): number | undefined {
+    const { owner, process, role, markers } = member;
+    if (!owner || isHost(role) || (!markers && couldBeClient(process.name))) return undefined;
+    // A PID cannot tell an ended session from an older, living one that has the same.
+    const namesake = owner.endedAt === undefined ? undefined : this.members.get(owner.pid)?.session;
+    return namesake && namesake.startedAt <= process.startedAt ? undefined : owner.pid;
+  }
+
+  /** A parent is never younger than its child: then the table changed while it was being read. */
+  private parentOf({ process }: Member): Member | undefined {
+    const parent = this.members.get(process.ppid);
+    return parent && parent.process.startedAt <= process.startedAt && process.ppid !== process.pid ? parent : undefined;
+  }
+
+  private enrol(process: KernelProcess): Member {
+    const previous = this.members.get(process.pid);
+    if (previous) this.drop(previous);
+    const nature = classify({ executable: process.name, argv: [] });
+    const recalled = this.memory.processes.get(process.birth);
+    const member = { process, nature, role: nature, ...recalled, isPlaced: !!recalled, isSettled: false };
+    this.members.set(process.pid, member);
+    return member;
+  }
+
+  private follow(member: Member, process: KernelProcess): void {
+    const before = member.process;
+    member.process = process;
+    if (process.zombie && member.session) {
+      member.session = undefined;
+      this.hasNews = true;
+    }
+    if (process.zombie || (process.identity === before.identity && process.name === before.name)) return;
+    member.markers = undefined;
+    member.isSettled = false;
+    if (process.identity === before.identity) return;
+    member.nature = classify({ executable: process.name, argv: [] });
+    member.rolePpid = undefined;
+  }
+
+  private drop(member: Member): void {
+    this.members.delete(member.process.pid);
+    this.hasNews ||= isWorthSaving(member) || !!member.session;
+  }
+
+  private learn(member: Member, launch: Launch): Member {
+    const nature = classify(launch);
+    // A title hides the arguments by which it may already have been recognised.
+    if (nature.kind !== 'other' || nature.tool || member.rolePpid === undefined) member.nature = nature;
+    if (member.nature.kind !== 'other' && member.nature.kind !== 'shell' && !member.isPlaced)
+      member.role = member.nature;
+    member.markers = markersOf(launch.variables);
+    if (markedClients(member.markers).length > 0) member.folder = launch.variables.PWD;
+    return member;
+  }
+
+  private settleOne(member: Member, parent: Member | undefined, evidence: Evidence, now: number): void {
+    const ageMs = now - member.process.startedAt;
+    const { role, owner } = member;
+    assignRole(member, parent, ageMs);
+    if (!member.isPlaced) {
+      // Ancestry that was seen while the launch was still unread stays valid, wherever the process hangs now.
+      if (!member.isStranger && (!owner || member.rolePpid === member.process.ppid)) place(member, parent, evidence);
+      if (member.owner) this.book.note(member.owner);
+      member.isPlaced = !!member.markers && (parent?.isPlaced ?? true);
+    }
+    const mayYetBeMcp = Math.abs(ageMs) < MCP_AGE_MS;
+    member.isSettled = member.isPlaced && !!member.markers && !mayYetBeMcp && (parent?.isSettled ?? true);
+    this.hasNews ||=
+      !!member.session ||
+      ((member.role !== role || member.owner !== owner || member.isSettled) && isWorthSaving(member));
+  }
+}
+
+function isWorthSaving({ owner, isStranger, markers, role, nature }: Member): boolean {
+  const isMarkedStranger = !!isStranger && !!markers && markedClients(markers).length > 0;
+  return !!owner || isMarkedStranger || (role.kind !== nature.kind && !isHost(role));
+}

@@ -1,0 +1,61 @@
+import type { Client, ProcessKind } from '../../model/snapshot.ts';
+import type { KernelProcess } from '../platform.ts';
+import type { Role } from '../programs/catalogue.ts';
+import type { Nature } from '../programs/classify.ts';
+import type { Variables } from '../programs/launch.ts';
+import type { Markers } from './markers.ts';
+
+/** An agent session, living or ended. */
+export interface Session {
+  pid: number;
+  client: Client;
+  /** Absent for one that ended before the monitor could see it. */
+  birth?: string;
+  startedAt: number;
+  endedAt?: number;
+  /** What it inherited itself, from any session further out. */
+  markers?: Markers;
+  /** The hashed ids that its children were seen to carry. */
+  tokens: string[];
+  /** These two stay in memory. */
+  folder?: string;
+  variables?: Variables;
+}
+
+/** One process, and all that has been worked out about it. */
+export interface Member {
+  process: KernelProcess;
+  nature: Nature;
+  /** Absent until its launch has been read. */
+  markers?: Markers;
+  /** `PWD`, kept in memory for a process with a mark. */
+  folder?: string;
+  /** Its nature, or what it takes from the process that started it. */
+  role: Role;
+  /** What a worker that it starts takes from it. */
+  legacy?: Role;
+  /** The session that this process is. */
+  session?: Session;
+  /** It is the client behind a launcher, which is the session. */
+  isInner?: boolean;
+  /** The nearest session that started it. */
+  owner?: Session;
+  /** It was started below something that passes environments on to strangers, so its marks prove nothing. */
+  isStranger?: boolean;
+  /** Its owner, or the lack of one, is final. */
+  isPlaced: boolean;
+  /** The parent under which its role was worked out. Under any other it has been adopted, and keeps that role. */
+  rolePpid?: number;
+  /** Its role is final, until it runs another program. */
+  isSettled: boolean;
+}
+
+const HOST_KINDS = new Set<ProcessKind>(['terminal', 'editor', 'browser', 'vm', 'app', 'system']);
+const HOST_TOOLS = new Set<string | undefined>(['pm2', 'supervisord']);
+
+/** Serves the person or the system, whoever started it. No session owns it or what it starts. */
+export const isHost = ({ kind, tool }: Role): boolean => HOST_KINDS.has(kind) || HOST_TOOLS.has(tool);
+
+/** An init process or a subreaper: being its child says nothing about where a process came from. */
+export const adoptsOrphans = ({ process, nature }: Member): boolean =>
+  process.pid === 1 || (nature.kind === 'system' && /^(systemd|tini|docker-init|dumb-init|init)$/.test(process.name));

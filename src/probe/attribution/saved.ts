@@ -1,0 +1,79 @@
+import { join } from 'node:path';
+import { tryReadJson, writeAtomically } from '../../host/files.ts';
+import type { Home } from '../../host/home.ts';
+import { CLIENTS, PROCESS_KINDS } from '../../model/snapshot.ts';
+import type { Role } from '../programs/catalogue.ts';
+import type { Member, Session } from './member.ts';
+
+/** What was seen of a process that cannot be seen again later. */
+export type Recollection = Pick<Member, 'role' | 'legacy' | 'owner' | 'isStranger' | 'isInner' | 'rolePpid'>;
+
+export interface Memory {
+  sessions: Session[];
+  /** By birth, which no other process ever has. */
+  processes: Map<string, Recollection>;
+}
+
+type SavedProcess = Omit<Recollection, 'owner'> & { birth: string; owner?: number };
+
+const fileOf = (home: Home): string => join(home.state, 'owners.json');
+
+const isRole = (role: Role | undefined): boolean =>
+  !!role && PROCESS_KINDS.includes(role.kind) && /^[\w.-]{0,30}$/.test(role.tool ?? '');
+
+const isSession = (session: Session | undefined): boolean =>
+  !!session &&
+  Number.isInteger(session.pid) &&
+  CLIENTS.includes(session.client) &&
+  Number.isFinite(session.startedAt) &&
+  Array.isArray(session.tokens) &&
+  (session.markers === undefined || (typeof session.markers?.tokens === 'object' && session.markers.tokens !== null));
+
+/** A file that is missing, torn or of another version means starting afresh. */
+export function loadMemory(home: Home): Memory {
+  const saved = tryReadJson(fileOf(home)) as
+    | { v?: number; sessions?: Session[]; processes?: SavedProcess[] }
+    | undefined;
+  const { v, sessions, processes } = saved ?? {};
+  if (v !== 1 || !Array.isArray(sessions) || !sessions.every(isSession) || !Array.isArray(processes)) {
+    return { sessions: [], processes: new Map() };
+  }
+  const sound = processes.filter((entry) => isRole(entry?.role) && (!entry.legacy || isRole(entry.legacy)));
+  const recall = ({ role, legacy, isStranger, isInner, rolePpid, owner }: SavedProcess): Recollection => ({
+    role,
+    legacy,
+    isStranger,
+    isInner,
+    rolePpid,
+    owner: typeof owner === 'number' ? sessions[owner] : undefined,
+  });
+  return { sessions, processes: new Map(sound.map((entry) => [entry.birth, recall(entry)])) };
+}
+
+const plainRole = ({ kind, tool }: Role): Role => ({ kind, tool });
+
+export function formatMemory(sessions: Session[], members: Member[]): string {
+  const numbers = new Map(sessions.map((session, n) => [session, n]));
+  const processes = members.map(
+    ({ process, role, legacy, owner, isStranger, isInner, rolePpid }): SavedProcess => ({
+      birth: process.birth,
+      role: plainRole(role),
+      legacy: legacy && plainRole(legacy),
+      owner: owner && numbers.get(owner),
+      isStranger,
+      isInner,
+      rolePpid,
+    }),
+  );
+  return JSON.stringify({ v: 1, sessions: sessions.map(({ folder: _, variables: __, ...kept }) => kept), processes });
+}
+
+/** Whether it was written. A full or read-only home must not stop the probe. */
+export function saveMemory(home: Home, text: string): boolean {
+  try {
+    writeAtomically(fileOf(home), text);
+    return true;
+  } catch {
+    return false;
+  }
+}

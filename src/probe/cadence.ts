@@ -1,0 +1,22 @@
+/** Ticks come a little early or late, and one that is just early must not put a reading off by a whole tick. */
+const SLACK_MS = 500;
+
+/** Remembers when something was last done. A clock that was set, either way, makes it due. */
+export class Cadence {
+  private lastAt = Number.NEGATIVE_INFINITY;
+
+  isDue(now: number, everyMs: number): boolean {
+    return now < this.lastAt || now - this.lastAt >= everyMs - SLACK_MS;
+  }
+
+  mark(now: number): void {
+    this.lastAt = now;
+  }
+
+  /** Whether it is due, and if so, marks it done. */
+  take(now: number, everyMs: number): boolean {
+    const isDue = this.isDue(now, everyMs);
+    if (isDue) this.mark(now);
+    return isDue;
+  }
+}

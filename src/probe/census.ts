@@ -1,0 +1,110 @@
+import type { Home } from '../host/home.ts';
+import type { ProcessReading, SessionReading } from '../model/snapshot.ts';
+import { MINUTE_MS } from '../model/units.ts';
+import { Family } from './attribution/family.ts';
+import type { Member, Session } from './attribution/member.ts';
+import { loadMemory, saveMemory } from './attribution/saved.ts';
+import { Cadence } from './cadence.ts';
+import type { Effort, KernelProcess, Platform } from './platform.ts';
+import { describeSession, type SessionFacts } from './sessions/activity.ts';
+import { codexTranscriptPaths } from './sessions/transcripts.ts';
+
+export interface Count {
+  processes: ProcessReading[];
+  sessions: SessionReading[];
+  /** Private, one for each of `sessions`. */
+  facts: (SessionFacts & { session: Session })[];
+}
+
+export interface CensusOptions {
+  platform: Platform;
+  home: Home;
+  now: () => number;
+  readOnly?: boolean;
+}
+
+const TRANSCRIPTS_EVERY_MS = 5 * MINUTE_MS;
+
+/** Counts the processes and sessions, and keeps who owns what from one count to the next. */
+export class Census {
+  private readonly family: Family;
+  private readonly transcriptReads = new Cadence();
+  private openTranscripts = new Map<Session, string[]>();
+  private savedText = '';
+
+  constructor(private readonly options: CensusOptions) {
+    this.family = new Family(options.platform.uid, loadMemory(options.home));
+  }
+
+  async count(effort: Effort): Promise<Count> {
+    const { family } = this;
+    const { platform, now } = this.options;
+    const unread = family.admit(await platform.listProcesses(effort));
+    if (unread.length > 0) await this.locate(family.recognise(await platform.readLaunches(unread, effort)));
+    family.settle(now());
+    if (family.hasNews) this.save();
+
+    const processes: ProcessReading[] = [];
+    const clients: Member[] = [];
+    family.members.forEach((member) => {
+      processes.push(family.readingOf(member));
+      if (member.session || member.isInner) clients.push(member);
+    });
+    await this.findTranscripts(clients);
+    return { processes, ...this.describe(clients) };
+  }
+
+  kernelProcesses(readings: ProcessReading[]): KernelProcess[] {
+    return readings.flatMap(({ pid }) => this.family.members.get(pid)?.process ?? []);
+  }
+
+  private async locate(sessions: Session[]): Promise<void> {
+    if (sessions.length === 0) return;
+    const folders = await this.options.platform.readFolders(sessions.map(({ pid }) => pid)).catch(() => undefined);
+    for (const session of sessions) session.folder = folders?.get(session.pid) ?? session.folder;
+  }
+
+  /** Codex opens its transcript at the first prompt, so a session without one is asked more often. */
+  private async findTranscripts(clients: Member[]): Promise<void> {
+    const codex = clients.filter(({ nature }) => nature.client === 'codex');
+    const sessions = codex.flatMap(({ session }) => session ?? []);
+    if (sessions.length === 0) return;
+    const isAnyNew = sessions.some((session) => !this.openTranscripts.has(session));
+    const isAnyMissing = sessions.some((session) => !this.openTranscripts.get(session)?.length);
+    const everyMs = isAnyNew ? 0 : isAnyMissing ? MINUTE_MS : TRANSCRIPTS_EVERY_MS;
+    if (!this.transcriptReads.take(this.options.now(), everyMs)) return;
+    const open = await this.options.platform.readOpenFiles(codex.map(({ process }) => process.pid)).catch(() => []);
+    const sessionOf = new Map(codex.map(({ process, session, owner }) => [process.pid, session ?? owner]));
+    const pathsOf = (session: Session): string[] =>
+      codexTranscriptPaths(open.filter(({ pid }) => sessionOf.get(pid) === session));
+    this.openTranscripts = new Map(sessions.map((session) => [session, pathsOf(session)]));
+  }
+
+  private describe(clients: Member[]): Omit<Count, 'processes'> {
+    const now = this.options.now();
+    const described = clients.flatMap(({ session, process }) => {
+      if (!session) return [];
+      const sharesFolder = clients.some(
+        ({ session: other }) =>
+          other !== session && other?.client === session.client && other.folder === session.folder,
+      );
+      const openTranscripts = this.openTranscripts.get(session) ?? [];
+      return {
+        session,
+        ...describeSession(session, { terminal: process.terminal, openTranscripts, sharesFolder }, now),
+      };
+    });
+    return {
+      sessions: described.map(({ reading }) => reading),
+      facts: described.map(({ facts, session }) => ({ ...facts, session })),
+    };
+  }
+
+  private save(): void {
+    const text = this.options.readOnly ? this.savedText : this.family.remember();
+    if (text === this.savedText || saveMemory(this.options.home, text)) {
+      this.savedText = text;
+      this.family.hasNews = false;
+    }
+  }
+}

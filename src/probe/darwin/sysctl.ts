@@ -1,0 +1,37 @@
+import { MiB } from '../../model/units.ts';
+
+export const SYSCTL = '/usr/sbin/sysctl';
+export const SYSCTL_NAMES = [
+  'kern.memorystatus_vm_pressure_level',
+  'vm.swapusage',
+  'kern.maxprocperuid',
+  'kern.maxproc',
+  'kern.tty.ptmx_max',
+  'kern.bootsessionuuid',
+];
+
+/** A name that is missing or makes no sense is left out. */
+export interface Sysctl {
+  pressureLevel?: number;
+  swapUsedBytes?: number;
+  maxProcessesOfUser?: number;
+  maxProcesses?: number;
+  maxPtys?: number;
+  bootSession?: string;
+}
+
+export function parseSysctl(text: string): Sysctl {
+  const values = new Map([...text.matchAll(/^([\w.]+): (.*)$/gm)].map(([, name, value = '']) => [name, value.trim()]));
+  const matching = (name: string, pattern: RegExp): string | undefined => pattern.exec(values.get(name) ?? '')?.[0];
+  const count = (name: string, pattern = /^\d{1,9}$/): number | undefined =>
+    Number(matching(name, pattern)) || undefined;
+  const [, whole, fraction] = /\btotal = \S+ +used = (\d{1,9})[.,](\d+)M/.exec(text) ?? [];
+  return {
+    pressureLevel: count('kern.memorystatus_vm_pressure_level', /^[124]$/),
+    swapUsedBytes: whole === undefined ? undefined : Math.round(Number(`${whole}.${fraction}`) * MiB),
+    maxProcessesOfUser: count('kern.maxprocperuid'),
+    maxProcesses: count('kern.maxproc'),
+    maxPtys: count('kern.tty.ptmx_max'),
+    bootSession: matching('kern.bootsessionuuid', /^[0-9A-Fa-f-]{36}$/),
+  };
+}

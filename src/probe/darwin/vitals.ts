@@ -1,0 +1,140 @@
+import { codeOf } from '../../model/errors.ts';
+import type { Limit, MemoryReading } from '../../model/snapshot.ts';
+import { MINUTE_MS } from '../../model/units.ts';
+import { Cadence } from '../cadence.ts';
+import type { Effort, OnFault, Vitals } from '../platform.ts';
+import { SideProbe, waitAtMost } from '../side-probe.ts';
+import { tightest } from '../tightest.ts';
+import type { Mac } from './mac.ts';
+import { parseSysctl, SYSCTL, SYSCTL_NAMES, type Sysctl } from './sysctl.ts';
+import { parseVmStat, VM_STAT, type VmStat } from './vm-stat.ts';
+
+const TIMEOUT_MS = 5000;
+/** How long a tick waits for its commands. A later answer goes into the next snapshot. */
+const WAIT_MS = 1500;
+const CALM_EVERY_MS = 6000;
+const LIMITS_EVERY_MS = 10_000;
+/** Above this the kernel's level is 1 whatever came before, so there is no need to ask. */
+const SURELY_NORMAL_SHARE = 0.62;
+/** Shares of RAM: with this much to spare and no more movement than this, a few seconds change nothing. */
+const ROOM_SHARE = 0.2;
+const STEADY_SHARE = 0.01;
+
+export function memoryOf(stat: VmStat, ramBytes: number, sysctl: Sysctl = {}): MemoryReading {
+  const { uncompressedShare: _, ...counts } = stat;
+  const { swapUsedBytes, pressureLevel } = sysctl;
+  return { ...counts, availableBytes: Math.max(0, ramBytes - stat.usedBytes), swapUsedBytes, pressureLevel };
+}
+
+/** The machine-wide counters of a Mac. Each costs a command, so a calm Mac is asked less often. */
+export class DarwinVitals {
+  private readonly memoryProbe: SideProbe<MemoryReading>;
+  private readonly sysctlReads = new Cadence();
+  private readonly limitReads = new Cadence();
+  private sysctl: Sysctl = {};
+  private last?: { stat: VmStat; freeBytes: number };
+  private isCalm = false;
+  private isOutOfProcesses = false;
+  /** As of the last scan. */
+  processCounts?: { all: number; ofUser: number };
+
+  constructor(
+    private readonly mac: Mac,
+    private readonly onFault: OnFault,
+  ) {
+    this.memoryProbe = new SideProbe(
+      TIMEOUT_MS,
+      () => mac.now(),
+      (error) => onFault('memory', error),
+    );
+  }
+
+  get compressorShare(): number {
+    return (this.last?.stat.compressedBytes ?? 0) / this.mac.ramBytes();
+  }
+
+  async read(effort: Effort): Promise<Vitals> {
+    const { mac } = this;
+    const ramBytes = mac.ramBytes();
+    const hasMoved = Math.abs(mac.freeBytes() - (this.last?.freeBytes ?? 0)) > 2 * STEADY_SHARE * ramBytes;
+    const mayRest = this.isCalm && !hasMoved && !effort.now && !effort.lit;
+    const job = this.memoryProbe.start(mayRest ? CALM_EVERY_MS : 0, () => this.readMemory(ramBytes));
+    if (job) await waitAtMost(effort.now ? TIMEOUT_MS : WAIT_MS, job);
+    const { cores, busySeconds, load1 } = mac.readCpu();
+    return {
+      host: { os: 'darwin', cores: Math.max(1, cores), ramBytes, uid: mac.uid },
+      cpu: cores > 0 ? { busySeconds, load1 } : null,
+      memory: this.memoryProbe.take(),
+      limits: this.limitReads.take(mac.now(), mayRest && this.processCounts ? LIMITS_EVERY_MS : 0)
+        ? this.readLimits()
+        : undefined,
+    };
+  }
+
+  /** Names this boot. */
+  async readBootSession(): Promise<string> {
+    if (!this.sysctl.bootSession) await this.readSysctl();
+    if (!this.sysctl.bootSession) throw new Error(`${SYSCTL} gives no kern.bootsessionuuid`);
+    return this.sysctl.bootSession;
+  }
+
+  readLimits(): Vitals['limits'] {
+    const { sysctl, processCounts } = this;
+    const processes = tightest([
+      { used: processCounts?.all, max: sysctl.maxProcesses },
+      { used: processCounts?.ofUser, max: sysctl.maxProcessesOfUser },
+    ]);
+    // ps cannot run to count them, but the refusal to start it is itself the reading.
+    const max = processes?.max ?? sysctl.maxProcessesOfUser;
+    return { processes: this.isOutOfProcesses && max ? { used: max, max } : processes, ptys: this.readPtys() };
+  }
+
+  private readPtys(): Limit | null {
+    try {
+      const used = this.mac.listDevices().filter((name) => /^ttys\d{3}$/.test(name)).length;
+      return tightest([{ used, max: this.sysctl.maxPtys }]);
+    } catch {
+      return null;
+    }
+  }
+
+  private async readMemory(ramBytes: number): Promise<MemoryReading> {
+    const before = this.last?.stat;
+    this.isCalm = false;
+    const stat = parseVmStat(await this.runVmStat());
+    if (!stat || stat.usedBytes > ramBytes) throw new Error(`${VM_STAT} printed no usable page counts`);
+    this.last = { stat, freeBytes: this.mac.freeBytes() };
+
+    const isNormal = stat.uncompressedShare > SURELY_NORMAL_SHARE && (this.sysctl.pressureLevel ?? 1) === 1;
+    const swapped = (counts = stat): number => (counts.swapInBytes ?? 0) + (counts.swapOutBytes ?? 0);
+    const movedBytes = Math.abs(stat.usedBytes - (before ?? stat).usedBytes) + Math.abs(swapped() - swapped(before));
+    const isSwappingOut = stat.swapOutBytes !== (before ?? stat).swapOutBytes;
+    if (this.sysctlReads.isDue(this.mac.now(), isNormal && !isSwappingOut ? MINUTE_MS : 0)) await this.readSysctl();
+    this.isCalm = isNormal && movedBytes < STEADY_SHARE * ramBytes && ramBytes - stat.usedBytes > ROOM_SHARE * ramBytes;
+    return memoryOf(stat, ramBytes, this.sysctl);
+  }
+
+  private async runVmStat(): Promise<string> {
+    this.isOutOfProcesses = false;
+    try {
+      return await this.mac.run(VM_STAT, [], TIMEOUT_MS);
+    } catch (error) {
+      this.isOutOfProcesses = codeOf(error) === 'EAGAIN';
+      throw error;
+    }
+  }
+
+  /** The limits and the boot do not change, so they outlast a failure. The level and the swap do not. */
+  private async readSysctl(): Promise<void> {
+    try {
+      const fresh = parseSysctl(await this.mac.run(SYSCTL, SYSCTL_NAMES, TIMEOUT_MS));
+      if (Object.values(fresh).every((value) => value === undefined))
+        throw new Error(`${SYSCTL} printed nothing usable`);
+      this.sysctl = fresh;
+      this.sysctlReads.mark(this.mac.now());
+    } catch (error) {
+      this.sysctl = { ...this.sysctl, pressureLevel: undefined, swapUsedBytes: undefined };
+      this.onFault('pressure', error);
+    }
+  }
+}

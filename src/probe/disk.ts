@@ -1,0 +1,25 @@
+import { stat, statfs } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { codeOf } from '../model/errors.ts';
+import type { DiskReading } from '../model/snapshot.ts';
+
+export interface Volume {
+  disk: DiskReading;
+  device: number;
+}
+
+/** The volume that holds `path`, or would. Free is what the user may take, so it leaves out root's reserve. */
+export async function readVolume(path: string): Promise<Volume> {
+  try {
+    const { bsize, blocks, bavail } = await statfs(path);
+    if (!(blocks > 0 && bsize > 0)) throw new Error(`the file system of ${path} reports no size`);
+    return {
+      disk: { totalBytes: blocks * bsize, freeBytes: Math.max(0, bavail) * bsize },
+      device: (await stat(path)).dev,
+    };
+  } catch (error) {
+    const isMissing = codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
+    if (!isMissing || dirname(path) === path) throw error;
+    return readVolume(dirname(path));
+  }
+}

@@ -1,0 +1,44 @@
+import { readdir, realpath } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Variables } from '../programs/launch.ts';
+import { clientFolder } from '../sessions/folders.ts';
+
+/** `*` stands for any one name. */
+export type Pattern = [root: string, ...names: string[]];
+
+const FOLDER_LIMIT = 3000;
+const FILE_LIMIT = 5000;
+
+/** Where clients that were started with these variables put task output and logs. */
+export function agentFilePatterns(variables: Variables, uid: number): Pattern[] {
+  const temporary = [variables.CLAUDE_CODE_TMPDIR, variables.TMPDIR, '/tmp'].filter((folder) => folder !== undefined);
+  return [
+    ...temporary.map((folder): Pattern => [join(folder, `claude-${uid}`), '*', '*', 'tasks', '*']),
+    [join(clientFolder('claude', variables), 'debug'), '*'],
+    [join(clientFolder('codex', variables), 'log'), '*'],
+    [join(clientFolder('gemini', variables), 'tmp'), '*', 'tool-outputs', '*'],
+  ];
+}
+
+/** With real roots, as the kernel names open files, and each once. Those whose root is missing are dropped. */
+export async function resolvePatterns(patterns: Pattern[]): Promise<Pattern[]> {
+  const resolved = new Map<string, Pattern>();
+  for (const [root, ...names] of new Map(patterns.map((pattern) => [pattern[0], pattern])).values()) {
+    const real = await realpath(root).catch(() => undefined);
+    if (real) resolved.set(real, [real, ...names]);
+  }
+  return [...resolved.values()];
+}
+
+export async function expand([root, ...names]: Pattern): Promise<string[]> {
+  let paths = [root];
+  for (const name of names) {
+    const next: string[] = [];
+    for (const folder of paths.slice(0, FOLDER_LIMIT)) {
+      const found = name === '*' ? await readdir(folder).catch(() => []) : [name];
+      for (const entry of found.slice(0, FILE_LIMIT - next.length)) next.push(join(folder, entry));
+    }
+    paths = next;
+  }
+  return paths;
+}

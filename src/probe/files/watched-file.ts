@@ -1,0 +1,60 @@
+import type { Stats } from 'node:fs';
+import { lstat, stat } from 'node:fs/promises';
+import { MiB, SECOND_MS } from '../../model/units.ts';
+import type { OpenFile } from '../platform.ts';
+
+export interface WatchedFile extends Partial<OpenFile> {
+  path: string;
+  /** It lies where a client keeps task output and logs. */
+  isAgents: boolean;
+  /** At the last look. */
+  seen?: { bytes: number; at: number; inode?: number };
+  /** Unknown until it has been seen twice. */
+  isGrowing?: boolean;
+  hasGrown?: boolean;
+}
+
+const MIN_BYTES = { agents: MiB, other: 16 * MiB };
+const FAST_BYTES_PER_MS = MiB / SECOND_MS;
+
+type Size = { bytes: number; device?: number; inode?: number };
+
+/** A sparse file takes only its blocks. A link takes nothing. */
+const sizeOfStats = (stats: Stats | undefined): Size | undefined =>
+  stats?.isFile()
+    ? { bytes: Math.min(stats.size, stats.blocks * 512), device: stats.dev, inode: stats.ino }
+    : undefined;
+
+async function readSize(file: WatchedFile): Promise<Size | undefined> {
+  const { path, handle, bytes, device, seen } = file;
+  file.bytes = undefined;
+  const named = file.deleted ? undefined : sizeOfStats(await lstat(path).catch(() => undefined));
+  if (named || (!handle && !file.deleted)) return named;
+  if (!handle) return bytes === undefined ? undefined : { bytes, device };
+  const stats = await stat(handle).catch(() => undefined);
+  // The descriptor may have been closed, and its number used for another file.
+  if (stats?.nlink !== 0 || (seen?.inode ?? stats.ino) !== stats.ino) return undefined;
+  file.deleted = true;
+  return sizeOfStats(stats);
+}
+
+/** Measures the file again. Returns whether it is still worth watching. */
+export async function remeasure(file: WatchedFile, volume: number, now: () => number): Promise<boolean> {
+  const { seen, isAgents } = file;
+  // Without a handle, only a survey can measure a deleted file.
+  if (file.deleted && !file.handle && file.bytes === undefined) return true;
+  const size = await readSize(file);
+  if (!size || size.bytes < MIN_BYTES[isAgents ? 'agents' : 'other'] || !(isAgents || size.device === volume))
+    return false;
+  const at = now();
+  const elapsedMs = seen ? Math.abs(at - seen.at) : Number.POSITIVE_INFINITY;
+  if (elapsedMs < SECOND_MS) return true;
+  file.isGrowing = seen && size.bytes - seen.bytes >= FAST_BYTES_PER_MS * elapsedMs;
+  file.hasGrown ||= file.isGrowing;
+  file.seen = { bytes: size.bytes, at, inode: size.inode };
+  return true;
+}
+
+/** A deleted file and the new one under its name are two files. */
+export const keyOf = ({ path, deleted }: Pick<WatchedFile, 'path' | 'deleted'>): string =>
+  deleted ? `${path}\0` : path;

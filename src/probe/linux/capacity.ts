@@ -1,0 +1,33 @@
+import { totalmem } from 'node:os';
+import { join } from 'node:path';
+import { KiB } from '../../model/units.ts';
+import { type CgroupLimits, readCgroupLimits } from './cgroup.ts';
+import { field, readKernelFile, wholeNumber } from './kernel-files.ts';
+
+/** What the machine has and allows. It seldom changes, so it is not read on each tick. */
+export interface Capacity {
+  cores: number;
+  ramBytes: number;
+  pageBytes: number;
+  cgroup: CgroupLimits;
+  /** For the whole system. Linux counts threads against every process limit. */
+  maxThreads?: number;
+  maxThreadsOfUser?: number;
+  maxPtys?: number;
+}
+
+export function readCapacity(root: string): Capacity {
+  const read = (path: string, limit?: number): string | undefined => readKernelFile(join(root, 'proc', path), limit);
+  const cores = read('stat')?.match(/^cpu\d/gm)?.length ?? 1;
+  const ramBytes = (field(read('meminfo'), 'MemTotal:') ?? 0) * KiB || totalmem();
+  const ceilings = ['pid_max', 'threads-max'].flatMap((name) => wholeNumber(read(`sys/kernel/${name}`)) || []);
+  return {
+    cores,
+    ramBytes,
+    pageBytes: (field(read('self/smaps', 1024), 'KernelPageSize:') ?? 4) * KiB,
+    cgroup: readCgroupLimits(root, { cores, ramBytes }),
+    maxThreads: ceilings.length > 0 ? Math.min(...ceilings) : undefined,
+    maxThreadsOfUser: field(read('self/limits'), 'Max processes             '),
+    maxPtys: wholeNumber(read('sys/kernel/pty/max')),
+  };
+}

@@ -1,0 +1,27 @@
+import { readExecutable } from '../../host/process/linux.ts';
+import { ARGUMENT_LIMIT, COMMAND_LINE_LIMIT, type Launch, pickVariables, splitTitle } from '../programs/launch.ts';
+import { readKernelFile } from './kernel-files.ts';
+import { tryReadLink } from './open-files.ts';
+
+/** A process that has retitled itself has one string, spaces and all, where its arguments were. */
+export function parseCmdline(text: string, executable: string): string[] {
+  const argv = text.split('\0', ARGUMENT_LIMIT);
+  while (argv.at(-1) === '') argv.pop();
+  return argv.length === 1 ? splitTitle(argv[0] as string, executable) : argv;
+}
+
+/** Without its environment. */
+export function readLinuxCommand(pid: number, name: string, proc = '/proc'): Launch {
+  const executable = readExecutable(pid, proc) || name;
+  const cmdline = readKernelFile(`${proc}/${pid}/cmdline`, COMMAND_LINE_LIMIT) ?? '';
+  return { executable, argv: parseCmdline(cmdline, executable), variables: {} };
+}
+
+export function readLinuxLaunch(pid: number, name: string, proc: string): Launch {
+  const variables = pickVariables(readKernelFile(`${proc}/${pid}/environ`) ?? '', '\0');
+  // In another PID namespace the number means another process.
+  if (variables.CLAUDE_PID && tryReadLink(`${proc}/${pid}/ns/pid`) !== tryReadLink(`${proc}/self/ns/pid`)) {
+    variables.CLAUDE_PID = undefined;
+  }
+  return { ...readLinuxCommand(pid, name, proc), variables };
+}

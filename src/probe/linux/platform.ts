@@ -1,0 +1,64 @@
+import { join } from 'node:path';
+import type { KernelProcess, OpenFile, Platform, Vitals } from '../platform.ts';
+import type { Launch } from '../programs/launch.ts';
+import { readLinuxLaunch } from './launch.ts';
+import { countLinuxPtys, readLinuxOpenFiles, tryReadLink } from './open-files.ts';
+import { LinuxProcessList } from './process-list.ts';
+import { type LinuxMachine, LinuxVitals, realLinux } from './vitals.ts';
+
+/** Reads `/proc` and the cgroup files. It starts no command, so it works when no process can be started. */
+export class LinuxPlatform implements Platform {
+  private readonly proc: string;
+  readonly uid: number;
+  private readonly vitals: LinuxVitals;
+  private readonly table: LinuxProcessList;
+  private threadsOfUser?: number;
+
+  constructor(options: Partial<LinuxMachine> = {}) {
+    const machine = { ...realLinux(), ...options };
+    this.proc = join(machine.root, 'proc');
+    this.uid = machine.uid;
+    this.vitals = new LinuxVitals(machine);
+    this.table = new LinuxProcessList(this.proc);
+  }
+
+  async readVitals(): Promise<Vitals> {
+    return this.vitals.read(this.threadsOfUser);
+  }
+
+  readLimits(): Vitals['limits'] {
+    return this.vitals.read(this.threadsOfUser).limits;
+  }
+
+  async listProcesses(): Promise<KernelProcess[]> {
+    const processes = this.table.list();
+    this.threadsOfUser = this.table.threadsOf(this.uid);
+    return processes;
+  }
+
+  async readLaunches(processes: KernelProcess[]): Promise<Map<number, Launch>> {
+    return new Map(processes.map(({ pid, name }) => [pid, readLinuxLaunch(pid, name, this.proc)]));
+  }
+
+  async readFolders(pids: number[]): Promise<Map<number, string>> {
+    const folders = new Map<number, string>();
+    for (const pid of pids) {
+      const folder = tryReadLink(`${this.proc}/${pid}/cwd`);
+      if (folder) folders.set(pid, folder.replace(/ \(deleted\)$/, ''));
+    }
+    return folders;
+  }
+
+  readOpenFiles(pids: number[]): Promise<OpenFile[]> {
+    return readLinuxOpenFiles(this.proc, pids);
+  }
+
+  countPtys(pids: number[]): Promise<Map<number, number>> {
+    return countLinuxPtys(this.proc, pids);
+  }
+
+  close(): void {
+    this.vitals.close();
+    this.table.close();
+  }
+}

@@ -1,0 +1,98 @@
+import { join } from 'node:path';
+import { TICKS_PER_SECOND } from '../../host/process/linux.ts';
+import type { CpuReading, MemoryReading } from '../../model/snapshot.ts';
+import { MINUTE_MS } from '../../model/units.ts';
+import { Cadence } from '../cadence.ts';
+import type { OnFault, Vitals } from '../platform.ts';
+import { tightest } from '../tightest.ts';
+import { type Capacity, readCapacity } from './capacity.ts';
+import type { Group } from './cgroup.ts';
+import { field, KeptFiles } from './kernel-files.ts';
+import { limitMemory, readMachineMemory } from './memory.ts';
+
+/** From the first line of `/proc/stat`. Waiting for I/O and time stolen by a hypervisor are not work. */
+export function parseBusySeconds(text: string | undefined): number | undefined {
+  const ticks = /^cpu +(\d{1,20}) (\d{1,20}) (\d{1,20}) \d+ \d+ (\d{1,20}) (\d{1,20})/.exec(text ?? '');
+  return ticks ? ticks.slice(1).reduce((sum, count) => sum + Number(count), 0) / TICKS_PER_SECOND : undefined;
+}
+
+export interface LinuxMachine {
+  /** Where `proc` and `sys` are found. */
+  root: string;
+  uid: number;
+  now: () => number;
+  onFault: OnFault;
+}
+
+export const realLinux = (): LinuxMachine => ({
+  root: '/',
+  uid: process.geteuid?.() ?? 0,
+  now: Date.now,
+  onFault: () => {},
+});
+
+/** The machine-wide counters, within the limits of our cgroup. */
+export class LinuxVitals {
+  private readonly files = new KeptFiles();
+  private readonly capacityReads = new Cadence();
+  private readonly proc: string;
+  private capacity?: Capacity;
+
+  constructor(private readonly machine: LinuxMachine) {
+    this.proc = join(machine.root, 'proc');
+  }
+
+  read(threadsOfUser?: number): Vitals {
+    const { root, uid, now } = this.machine;
+    if (this.capacityReads.take(now(), MINUTE_MS) || !this.capacity) this.capacity = readCapacity(root);
+    const { capacity, files, proc } = this;
+    const { cgroup } = capacity;
+    const [, load1, threads] =
+      /^(\d{1,9}\.\d+) \S+ \S+ \d+\/(\d{1,9}) /.exec(files.read(`${proc}/loadavg`) ?? '') ?? [];
+    const cores = cgroup.cpu?.limit ?? capacity.cores;
+    return {
+      host: { os: 'linux', cores, ramBytes: cgroup.memory[0]?.limit ?? capacity.ramBytes, uid },
+      // The load is the whole machine's. Scaled, its ratio to our cores stays true.
+      cpu: this.readCpu(cgroup.cpu, load1 ? (Number(load1) * cores) / capacity.cores : undefined),
+      memory: this.readMemory(capacity),
+      limits: {
+        processes: tightest([
+          { used: threads ? Number(threads) : undefined, max: capacity.maxThreads },
+          { used: uid === 0 ? undefined : threadsOfUser, max: capacity.maxThreadsOfUser },
+          ...cgroup.pids.map(({ folder, limit }) => ({ used: files.number(`${folder}/pids.current`), max: limit })),
+        ]),
+        ptys: tightest([{ used: files.number(`${proc}/sys/kernel/pty/nr`), max: capacity.maxPtys }]),
+      },
+    };
+  }
+
+  close(): void {
+    this.files.close();
+  }
+
+  private readCpu(group: Group | undefined, load1: number | undefined): CpuReading | null {
+    const busySeconds = group
+      ? this.readGroupSeconds(group)
+      : parseBusySeconds(this.files.read(`${this.proc}/stat`, 256));
+    if (busySeconds !== undefined) return { busySeconds, load1 };
+    this.machine.onFault('cpu', new Error(`no CPU time in ${group?.folder ?? `${this.proc}/stat`}`));
+    return null;
+  }
+
+  private readGroupSeconds({ folder, version }: Group): number | undefined {
+    const count =
+      version === 2
+        ? field(this.files.read(`${folder}/cpu.stat`), 'usage_usec ')
+        : this.files.number(`${folder}/cpuacct.usage`);
+    return count === undefined ? undefined : count / (version === 2 ? 1e6 : 1e9);
+  }
+
+  private readMemory({ cgroup, pageBytes }: Capacity): MemoryReading | null {
+    try {
+      return limitMemory(this.files, readMachineMemory(this.files, this.proc, pageBytes), cgroup.memory, pageBytes);
+    } catch (error) {
+      this.machine.onFault('memory', error);
+      return null;
+    }
+  }
+}

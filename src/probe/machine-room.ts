@@ -1,0 +1,39 @@
+import { type Mac, realMac } from './darwin/mac.ts';
+import { memoryOf } from './darwin/vitals.ts';
+import { parseVmStat, VM_STAT } from './darwin/vm-stat.ts';
+import { type LinuxMachine, LinuxVitals, realLinux } from './linux/vitals.ts';
+
+export interface MachineRoom {
+  ramBytes: number;
+  usedBytes: number;
+  availableBytes: number;
+  cores: number;
+  load1: number;
+}
+
+export function readMacRoom(mac: Mac): MachineRoom {
+  const stat = parseVmStat(mac.runSync(VM_STAT, []));
+  if (!stat) throw new Error(`${VM_STAT} printed no usable page counts`);
+  const ramBytes = mac.ramBytes();
+  const { usedBytes, availableBytes } = memoryOf(stat, ramBytes);
+  const { cores, load1 } = mac.readCpu();
+  return { ramBytes, usedBytes, availableBytes, cores: Math.max(1, cores), load1 };
+}
+
+export function readLinuxRoom(machine: LinuxMachine): MachineRoom {
+  const faults = new Map<string, unknown>();
+  const vitals = new LinuxVitals({ ...machine, onFault: (probe, error) => faults.set(probe, error) });
+  try {
+    const { host, memory, cpu } = vitals.read();
+    if (!memory) throw faults.get('memory');
+    const { usedBytes, availableBytes } = memory;
+    return { ramBytes: host.ramBytes, usedBytes, availableBytes, cores: host.cores, load1: cpu?.load1 ?? 0 };
+  } finally {
+    vitals.close();
+  }
+}
+
+/** Memory and load at this moment, without the monitor. Throws when memory cannot be measured. */
+export function readMachineRoom(): MachineRoom {
+  return process.platform === 'darwin' ? readMacRoom(realMac) : readLinuxRoom(realLinux());
+}

@@ -1,0 +1,53 @@
+import { factsOfRow, type PsRow, parseListing, type RunSync, readDarwinBoot, runSync } from '../host/process/darwin.ts';
+import type { ProcessFacts } from '../host/process/facts.ts';
+import { readAncestors } from '../host/process/identity.ts';
+import type { Client } from '../model/snapshot.ts';
+import { isHost } from './attribution/member.ts';
+import { isInnerClient } from './attribution/placement.ts';
+import { LISTING_ARGS, launchArgs, launchOf, PS, parseCommandLines } from './darwin/launches.ts';
+import { readLinuxCommand } from './linux/launch.ts';
+import { classify, type Nature } from './programs/classify.ts';
+
+export type OwnSession = ProcessFacts & { client: Client };
+
+export interface Ancestor {
+  process: ProcessFacts;
+  nature: Nature;
+}
+
+/** Nearest first. One listing costs less than a command for each step up. */
+export function readMacAncestors(run: RunSync): Ancestor[] {
+  const rows = new Map(parseListing(run(PS, LISTING_ARGS)).map((row) => [row.pid, row]));
+  const line: PsRow[] = [];
+  const parentOf = (pid: number): PsRow | undefined => rows.get(rows.get(pid)?.ppid ?? 0);
+  for (let row = parentOf(process.pid); row && !line.includes(row); row = parentOf(row.pid)) line.push(row);
+  const commands = parseCommandLines(run(PS, launchArgs(line, false)), line);
+  const boot = readDarwinBoot(run);
+  return line.map((row) => ({
+    process: factsOfRow(row, boot),
+    nature: classify(launchOf(row.ucomm, commands.get(row.pid) ?? '')),
+  }));
+}
+
+function readLinuxAncestors(): Ancestor[] {
+  return readAncestors().map((process) => ({ process, nature: classify(readLinuxCommand(process.pid, process.name)) }));
+}
+
+/** The same session that the monitor would name as the owner: the launcher if there is one, and none above a host. */
+export function nearestSession(line: Ancestor[]): OwnSession | undefined {
+  for (const [index, ancestor] of line.entries()) {
+    const { client } = ancestor.nature;
+    if (client && !isInnerClient(ancestor, line[index + 1])) return { ...ancestor.process, client };
+    if (isHost(ancestor.nature)) break;
+  }
+  return undefined;
+}
+
+/** The agent session that this process runs under. `undefined` also where a sandbox hides the process table. */
+export function findOwnSession(): OwnSession | undefined {
+  try {
+    return nearestSession(process.platform === 'darwin' ? readMacAncestors(runSync) : readLinuxAncestors());
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,148 @@
+import type { Home } from '../host/home.ts';
+import type { DockerReading, FileReading, Limit, Snapshot } from '../model/snapshot.ts';
+import { Census, type Count } from './census.ts';
+import { readVolume, type Volume } from './disk.ts';
+import { DockerWatch } from './docker/docker.ts';
+import { askDocker } from './docker/request.ts';
+import { findDockerSockets } from './docker/socket.ts';
+import { FileWatch } from './files/file-watch.ts';
+import type { Effort, OnFault, Platform } from './platform.ts';
+import { PtyHolders } from './pty-holders.ts';
+import { SCAN_EVERY_MS, ScanPace } from './scan-pace.ts';
+import { SideProbe, waitAtMost } from './side-probe.ts';
+import { thisPlatform } from './this-platform.ts';
+
+export interface Wanted {
+  /** Scan the process table now. */
+  processes?: boolean;
+  /** The light is lit, so costly readings matter. */
+  detail?: boolean;
+}
+
+export interface Probe {
+  /** Call it every tick: it keeps its own cadence, and leaves out the sections that are not due. It never rejects. */
+  read(wanted?: Wanted): Promise<Snapshot>;
+  close(): void;
+}
+
+export interface ProbeOptions {
+  home: Home;
+  /** Use who owns which process as the monitor saved it, and save nothing. */
+  readOnly?: boolean;
+  /** How long the first reading waits for slow probes. Later ones wait only briefly. */
+  firstWaitMs?: number;
+  onFault?: OnFault;
+  /** These stand in for the machine. */
+  platform?: (onFault: OnFault) => Platform;
+  now?: () => number;
+  env?: NodeJS.ProcessEnv;
+  readVolume?: typeof readVolume;
+}
+
+/** What misses these goes into a later snapshot. */
+const WAIT_MS = { first: 2000, asked: 1500, usual: 250 };
+/** Shorter than a reading's life, so that a section turns `null` before it lapses. */
+const HANG_MS = { disk: 5000, other: 15_000 };
+const LIT_EVERY_MS = 4000;
+
+class MachineProbe implements Probe {
+  private readonly platform: Platform;
+  private readonly now: () => number;
+  private readonly census: Census;
+  private readonly pace = new ScanPace();
+  private readonly ptyHolders: PtyHolders;
+  private readonly fileWatch: FileWatch;
+  private readonly dockerWatch: DockerWatch;
+  private readonly scans: SideProbe<Count>;
+  private readonly volumes: SideProbe<Volume>;
+  private readonly containers: SideProbe<DockerReading>;
+  private readonly files: SideProbe<FileReading[]>;
+  private lastCount?: Count;
+  private lastVolume?: Volume;
+  private ptys?: Limit | null;
+  private isFirst = true;
+
+  constructor(private readonly options: ProbeOptions) {
+    const { home, readOnly, now = Date.now, env = process.env, onFault = () => {} } = options;
+    const platform = (options.platform ?? thisPlatform)(onFault);
+    const side = <T>(name: string, hangMs: number): SideProbe<T> =>
+      new SideProbe(hangMs, now, (error) => onFault(name, error));
+    this.platform = platform;
+    this.now = now;
+    this.census = new Census({ platform, home, now, readOnly });
+    this.ptyHolders = new PtyHolders(platform, now, onFault);
+    this.fileWatch = new FileWatch(platform, now);
+    const maySleep = process.platform === 'darwin';
+    this.dockerWatch = new DockerWatch({ findSockets: () => findDockerSockets(env), ask: askDocker, now, maySleep });
+    this.scans = side('processes', HANG_MS.other);
+    this.volumes = side('disk', HANG_MS.disk);
+    this.containers = side('docker', HANG_MS.other);
+    this.files = side('files', HANG_MS.other);
+  }
+
+  async read(wanted: Wanted = {}): Promise<Snapshot> {
+    const effort = { now: !!wanted.processes || this.isFirst, lit: !!wanted.detail };
+    const waitMs = this.isFirst ? (this.options.firstWaitMs ?? WAIT_MS.first) : WAIT_MS[effort.now ? 'asked' : 'usual'];
+    this.isFirst = false;
+    const vitals = await this.platform.readVitals(effort);
+    const at = this.now();
+    if (vitals.limits) this.ptys = vitals.limits.ptys;
+
+    const scan = this.scans.start(this.pace.everyMs(vitals, effort), () => this.count(effort));
+    const volume = this.volumes.start(this.sideEveryMs(effort), () => this.readVolume());
+    const files = volume && Promise.all([scan, volume]).then(() => this.startFiles(effort));
+    const docker = this.containers.start(effort.now ? 0 : SCAN_EVERY_MS, () => this.dockerWatch.read(effort));
+    if (scan || files || docker) await waitAtMost(waitMs, Promise.all([scan, files, docker]));
+
+    const count = this.scans.take();
+    const volumeNow = this.volumes.take();
+    if (count) this.ptyHolders.annotate(count.processes);
+    return {
+      v: 1,
+      at,
+      ...vitals,
+      limits: count ? this.platform.readLimits() : vitals.limits,
+      disk: volumeNow ? volumeNow.disk : volumeNow,
+      processes: count ? count.processes : count,
+      sessions: count ? count.sessions : count,
+      docker: this.containers.take(),
+      files: volumeNow === null ? null : this.files.take(),
+    };
+  }
+
+  close(): void {
+    this.platform.close();
+  }
+
+  private sideEveryMs(effort: Effort): number {
+    return effort.now ? 0 : effort.lit ? LIT_EVERY_MS : SCAN_EVERY_MS;
+  }
+
+  private async count(effort: Effort): Promise<Count> {
+    this.pace.markScan();
+    const count = await this.census.count(effort);
+    this.lastCount = count;
+    const holders = this.ptyHolders.start(this.ptys, count.processes, effort);
+    if (holders) await waitAtMost(WAIT_MS.asked, holders);
+    return count;
+  }
+
+  private async readVolume(): Promise<Volume> {
+    this.lastVolume = undefined;
+    this.lastVolume = await (this.options.readVolume ?? readVolume)(this.options.home.root);
+    return this.lastVolume;
+  }
+
+  private startFiles(effort: Effort): Promise<void> | undefined {
+    const { lastCount, lastVolume, platform } = this;
+    if (!lastVolume) return undefined;
+    const processes = lastCount?.processes.filter(({ uid }) => uid === platform.uid) ?? [];
+    const environments = [
+      this.options.env ?? process.env,
+      ...(lastCount?.facts.map(({ session }) => session.variables ?? {}) ?? []),
+    ];
+    return this.files.start(0, () => this.fileWatch.read({ effort, ...lastVolume, processes, environments }));
+  }
+}
+
+export const createProbe = (options: ProbeOptions): Probe => new MachineProbe(options);
