@@ -1,0 +1,35 @@
+import type { Home } from '../host/home.ts';
+import { ownBirth } from '../host/process/identity.ts';
+import type { Config } from '../model/config/schema.ts';
+import { safeName } from '../model/safe-text.ts';
+import { roomHold } from './gate.ts';
+import { newLeaseId } from './lease.ts';
+import { transact } from './ledger.ts';
+import { readConditions } from './read-conditions.ts';
+
+/**
+ * Takes a supervised agent through `run`'s gate, without waiting. Returns why it may not start yet, or `undefined`
+ * when it may. Its lease ends by itself after `run.agentSettle`, and no other agent is admitted until then.
+ */
+export function admitAgent(home: Home, { run }: Config, name: string): Promise<string | undefined> {
+  const conditions = readConditions(home);
+  const needs = { floorBytes: run.minAvailable, maxLoadPerCore: run.maxLoadPerCore };
+  return transact(home, ({ leases, now }) => {
+    const hold = roomHold({ expectedBytes: run.defaultMemory, needs }, leases, conditions, run, now);
+    if (hold) return hold.text;
+    const starting = leases.find((lease) => lease.kind === 'agent');
+    if (starting) return `${starting.label} is still starting`;
+    leases.push({
+      kind: 'agent',
+      state: 'starting',
+      id: newLeaseId(),
+      label: safeName(name),
+      holder: ownBirth(),
+      since: now,
+      seenAt: now,
+      expectedBytes: run.defaultMemory,
+      settleMs: run.agentSettle,
+    });
+    return undefined;
+  });
+}

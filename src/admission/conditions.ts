@@ -1,0 +1,23 @@
+import { printable } from '../model/safe-text.ts';
+import type { Verdict } from '../model/verdict.ts';
+
+/** Only our own reading has `usedBytes`. */
+export type Room = NonNullable<Verdict['room']> & { usedBytes?: number };
+
+/** The state of the machine, as far as admission goes. */
+export interface Conditions {
+  verdict: Verdict;
+  /** Left out when memory cannot be measured. */
+  room?: Room;
+}
+
+/** A default floor never takes more than a quarter of the RAM. */
+export const floorOn = (room: Room, floorBytes: number): number => Math.min(floorBytes, room.ramBytes / 4);
+
+/** An alert that is only waiting out its clear time is no emergency. */
+export const isMemoryRed = ({ light, reasons }: Verdict): boolean =>
+  light === 'RED' && reasons.some((it) => it.resource === 'memory' && it.light === 'RED' && !it.recovering);
+
+export function describeLight({ light, reasons: [worst] }: Verdict): string {
+  return `the light is ${light}${worst ? ` (${printable(worst.text, 160)})` : ''}`;
+}

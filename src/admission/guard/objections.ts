@@ -1,0 +1,40 @@
+// Whether the machine can carry one more subagent. Pure.
+import { formatBytes, GiB, plural } from '../../model/units.ts';
+import { type Conditions, describeLight, floorOn } from '../conditions.ts';
+import { isSpawn, totalReservedBytes } from '../lease.ts';
+import type { Ledger } from '../ledger.ts';
+import type { GuardPolicy } from './spawn-leases.ts';
+
+const DEFAULT_FLOOR_BYTES = 4 * GiB;
+
+export interface Weighing {
+  outcome: 'silent' | 'warn' | 'refuse';
+  objections: { about: 'count' | 'memory' | 'light'; text: string }[];
+  /** The count, the memory and the light, whichever of them objects. */
+  figures: string;
+}
+
+export function weighSpawn({ leases, now }: Ledger, { verdict, room }: Conditions, policy: GuardPolicy): Weighing {
+  const running = leases.filter(isSpawn).length;
+  const reservedBytes = totalReservedBytes(leases, now);
+  const objections: Weighing['objections'] = [];
+  let memory = 'memory not measured';
+
+  if (running >= policy.maxAgents) objections.push({ about: 'count', text: 'the cap on subagents is reached' });
+  if (room) {
+    const floorBytes = policy.minAvailable ?? floorOn(room, DEFAULT_FLOOR_BYTES);
+    const [available, reserved, floor] = [room.availableBytes, reservedBytes, floorBytes].map(formatBytes);
+    memory = `${available} available${reservedBytes > 0 ? ` less ${reserved} reserved` : ''} (floor ${floor})`;
+    if (room.availableBytes - reservedBytes < floorBytes) objections.push({ about: 'memory', text: 'memory is short' });
+  }
+  // YELLOW rules out a fan-out, and one subagent alone is none.
+  if (verdict.light === 'RED' || (verdict.light === 'YELLOW' && (running > 0 || policy.mode === 'warn'))) {
+    objections.push({ about: 'light', text: describeLight(verdict) });
+  }
+
+  const figures = `${plural(running, 'subagent')} running (cap ${policy.maxAgents}), ${memory}, light ${verdict.light}`;
+  if (policy.mode === 'block') return { outcome: objections.length > 0 ? 'refuse' : 'silent', objections, figures };
+  // Many subagents on a machine that is known to have room are nobody's problem.
+  const matters = objections.some(({ about }) => about !== 'count' || !room);
+  return { outcome: matters ? 'warn' : 'silent', objections, figures };
+}

@@ -1,0 +1,40 @@
+import type { Verdict } from '../../model/verdict.ts';
+import { describeLight } from '../conditions.ts';
+import type { Weighing } from './objections.ts';
+
+export const OVERRIDE_VARIABLE = 'MAC_PRESSURE_OVERRIDE';
+
+export interface Place {
+  host: string;
+  /** Another machine of the fleet that has room. */
+  roomyHost?: string;
+}
+
+const OVERRIDE = `Only the person may override this: guard.mode in config.yaml, or ${OVERRIDE_VARIABLE}=1 when starting the client.`;
+
+const moveTheJob = ({ roomyHost }: Place): string =>
+  `move the job to ${roomyHost ? `${roomyHost}, which has room` : 'another machine'}`;
+
+function explain({ objections, figures }: Weighing, place: Place): string {
+  return [
+    `${objections.map(({ text }) => text).join(', and ')}.`,
+    `Now: ${figures}.`,
+    'Use fewer agents: wait for one to finish, run them one at a time, or do this part yourself.',
+    `The person can close idle sessions (mac-pressure sessions), or ${moveTheJob(place)}.`,
+  ].join(' ');
+}
+
+export const spawnRefusal = (weighing: Weighing, place: Place): string =>
+  `mac-pressure refused this subagent on ${place.host}: ${explain(weighing, place)} ${OVERRIDE}`;
+
+export const spawnWarning = (weighing: Weighing, place: Place): string =>
+  `mac-pressure advises against more subagents on ${place.host}: ${explain(weighing, place)}`;
+
+export function commandRefusal(verdict: Verdict, place: Place): string {
+  return [
+    `mac-pressure refused this heavy command on ${place.host}: ${describeLight(verdict)}.`,
+    'Run mac-pressure to see the fixes, or queue the command with mac-pressure run -- COMMAND.',
+    `The person can close idle sessions (mac-pressure sessions), or ${moveTheJob(place)}.`,
+    OVERRIDE,
+  ].join(' ');
+}
