@@ -1,0 +1,39 @@
+import type { Command } from 'commander';
+import { nearestWord } from '../../host/yaml/spelling.ts';
+import { usageError } from '../../model/errors.ts';
+import { printable } from '../../model/safe-text.ts';
+import { COMMANDS } from '../command-list.ts';
+import type { KillOptions } from '../kill-command.ts';
+import { printLight } from '../print-light.ts';
+
+interface Options extends KillOptions {
+  kill?: string[];
+  fleet?: boolean;
+}
+
+function unknownCommand(word: string): Error {
+  const nearest = nearestWord(word, [...Object.keys(COMMANDS), '--kill', '--fleet']);
+  const hint = nearest ? `Did you mean "${nearest}"?` : 'Run mac-pressure alone for the light, or with --help.';
+  return usageError(`there is no command "${printable(word, 80)}". ${hint}`);
+}
+
+async function check(options: Options, [word]: string[]): Promise<number> {
+  if (word !== undefined) throw unknownCommand(word);
+  if (options.kill) return (await import('../kill-command.ts')).runKill(options.kill, options);
+  if (options.dryRun || options.confirmed) throw usageError('--dry-run and --confirmed go with --kill.');
+  return printLight(options);
+}
+
+export function define(program: Command): void {
+  program
+    .description('Prints the light, and exits 0 GREEN, 1 YELLOW, 2 RED or 3 UNKNOWN.')
+    .option('--json', 'print JSON')
+    .option('--quiet', 'print nothing')
+    .option('--kill <target...>', 'end culprits that the verdict lists, by id or PID')
+    .option('--dry-run', 'with --kill: check everything, and signal nothing')
+    .option('--confirmed', "with --kill: the person has agreed to end their own or another session's work")
+    .allowExcessArguments()
+    .action(async (options: Options) => {
+      process.exitCode = await check(options, program.args);
+    });
+}

@@ -1,0 +1,14 @@
+import type { Command } from 'commander';
+import { findHome } from '../../host/home.ts';
+import { collect } from '../../monitor/collector.ts';
+
+const write = (text: string): Promise<boolean> =>
+  new Promise((resolve) => process.stdout.write(text, (error) => resolve(!error)));
+
+export function define(command: Command): void {
+  command.argument('[period]', 'what Netdata passes to every plugin; ignored').action(async () => {
+    // Netdata hands SIGPIPE down ignored, so only a failed write shows that it has gone.
+    process.stdout.on('error', () => {});
+    await collect(findHome(), write);
+  });
+}

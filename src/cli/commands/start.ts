@@ -1,0 +1,46 @@
+import type { Command } from 'commander';
+import { findHome } from '../../host/home.ts';
+import { restartOnUpgrade } from '../../host/upgrade.ts';
+import type { EngineName } from '../../model/alert.ts';
+import { EXIT, usageError } from '../../model/errors.ts';
+import { createLog } from '../../monitor/log.ts';
+import { runMonitor } from '../../monitor/monitor.ts';
+
+/** For a clean stop, which is quick unless something hangs. */
+const STOP_TIMEOUT_MS = 15_000;
+
+interface Options {
+  engine: EngineName | 'auto';
+  netdata?: string;
+  trace?: string;
+}
+
+function stopSignal(): AbortSignal {
+  const stop = new AbortController();
+  for (const name of ['SIGTERM', 'SIGINT', 'SIGHUP', 'SIGQUIT']) {
+    process.on(name, () => {
+      stop.abort();
+      setTimeout(() => process.exit(EXIT.internal), STOP_TIMEOUT_MS).unref();
+    });
+  }
+  // Even a crash turns the light UNKNOWN at once.
+  process.on('exit', () => stop.abort());
+  return stop.signal;
+}
+
+async function start({ engine, netdata, trace }: Options): Promise<void> {
+  if (netdata && engine === 'builtin') throw usageError('--netdata cannot go with --engine builtin.');
+  if (netdata && trace) throw usageError('--trace cannot go with --netdata, whose plugin measures the real machine.');
+  restartOnUpgrade();
+  const home = findHome();
+  await runMonitor({ home, choice: engine, netdata, trace, log: createLog(home), stop: stopSignal() });
+}
+
+export function define(command: Command): void {
+  const engine = command.createOption('--engine <name>', 'what evaluates the rules; auto is Netdata where installed');
+  command
+    .addOption(engine.choices(['auto', 'netdata', 'builtin']).default('auto'))
+    .option('--netdata <url>', 'read the alerts from a Netdata that already runs our plugin')
+    .option('--trace <file>', 'play a trace in real time in place of the machine, then hold its last state')
+    .action(start);
+}

@@ -1,0 +1,32 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ChartWriter, chartDefinitions } from '../engine/protocol.ts';
+import type { Home } from '../host/home.ts';
+import { readVerdict } from '../host/read-verdict.ts';
+import { readSilences } from '../host/silences.ts';
+import type { ProcessReading } from '../model/snapshot.ts';
+import { createProbe } from '../probe/probe.ts';
+import { Signals } from '../signals/signals.ts';
+import { stillKept, withLight } from './pipeline.ts';
+import { TICK_MS, thisOs } from './snapshot-source.ts';
+
+/** Charts this machine for a Netdata that we did not start. Returns when `write` resolves to `false`. */
+export async function collect(home: Home, write: (text: string) => Promise<boolean>): Promise<void> {
+  const probe = createProbe({ home, readOnly: true });
+  const signals = new Signals();
+  const writer = new ChartWriter(thisOs());
+  let processes: ProcessReading[] | null | undefined;
+  try {
+    if (!(await write(chartDefinitions(thisOs())))) return;
+    while (true) {
+      const startedMs = performance.now();
+      const { light, reasons } = readVerdict(home.verdict);
+      const snapshot = await probe.read({ detail: reasons.length > 0 });
+      processes = snapshot.processes ?? processes;
+      const { sample } = signals.observe(snapshot, stillKept(readSilences(home).kept, processes));
+      if (!(await write(writer.lines(withLight(sample, light))))) return;
+      await sleep(Math.max(0, startedMs + TICK_MS - performance.now()));
+    }
+  } finally {
+    probe.close();
+  }
+}

@@ -1,0 +1,34 @@
+import type { Home } from '../host/home.ts';
+import type { Os, Snapshot } from '../model/snapshot.ts';
+import type { Verdict } from '../model/verdict.ts';
+import { createProbe } from '../probe/probe.ts';
+
+export const TICK_MS = 2000;
+
+export const thisOs = (): Os => (process.platform === 'darwin' ? 'darwin' : 'linux');
+
+/** Where the loop's snapshots come from: the machine, or a trace. */
+export interface SnapshotSource {
+  kind: Verdict['source'];
+  os: Os;
+  /** Oldest first, and never none. `isLit` makes the costly readings worth taking. */
+  read(isLit: boolean): Promise<Snapshot[]>;
+  /** The process table and the other slow sections, now. A trace cannot be asked. */
+  scan?(): Promise<Snapshot>;
+  close(): void;
+}
+
+export function liveSource(home: Home): SnapshotSource {
+  const probe = createProbe({ home });
+  return {
+    kind: 'live',
+    os: thisOs(),
+    read: async (isLit) => [await probe.read({ detail: isLit })],
+    async scan() {
+      // The counters were read a moment ago, and a rate over so short a time would be noise.
+      const { cpu: _cpu, memory: _memory, disk: _disk, ...slow } = await probe.read({ processes: true, detail: true });
+      return slow;
+    },
+    close: () => probe.close(),
+  };
+}
