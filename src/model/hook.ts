@@ -47,6 +47,8 @@ export interface HookCall {
 export interface HookReply {
   /** For the model. */
   context?: string;
+  /** For the subagent that this call spawns, where the client has no event for its start. */
+  briefing?: string;
   /** For the person. */
   notice?: string;
   /** Refuses the tool call, with this reason. */

@@ -30,6 +30,8 @@ export interface ClientAdapter {
   spawnsInBackground(toolInput: Record<string, unknown>): boolean;
   /** Whether the session runs without a person, for clients whose environment does not say. */
   isHeadless?(call: Pick<HookCall, 'transcriptPath' | 'sessionProcess'>): boolean;
+  /** For a client that neither announces its subagents nor marks their calls: adds to the subagent's prompt. */
+  briefSubagent?(toolInput: Record<string, unknown>, text: string): Record<string, unknown>;
   /** The output fields that refuse a tool call. */
   denial(reason: string): Record<string, unknown>;
 }

@@ -44,5 +44,9 @@ export const gemini: ClientAdapter = {
     const session = call.sessionProcess();
     return session !== undefined && argumentsOf(session.pid).some((word) => /^(-p|--prompt)(=|$)/.test(word));
   },
+  briefSubagent: ({ prompt }, text) =>
+    typeof prompt === 'string'
+      ? { hookSpecificOutput: { hookEventName: 'BeforeTool', tool_input: { prompt: `${prompt}\n\n${text}` } } }
+      : {},
   denial: (reason) => ({ decision: 'deny', reason }),
 };

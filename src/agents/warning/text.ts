@@ -1,6 +1,6 @@
 import type { Conduct } from '../../model/hook.ts';
 import { formatClock } from '../../model/units.ts';
-import type { Verdict } from '../../model/verdict.ts';
+import type { Light, Verdict } from '../../model/verdict.ts';
 import { culpritLine, whoseIs } from './culprit-line.ts';
 import { codeSpan, countWords, phrase } from './words.ts';
 
@@ -12,13 +12,11 @@ export interface Audience {
   conduct: Conduct;
   /** The listener's own agent process. What it owns comes first. */
   sessionPid?: number;
-  /** The person has already heard that the light is UNKNOWN. */
-  personKnows?: boolean;
 }
 
 const ONE_STEP = 'Take one heavy step at a time, through `mac-pressure run -- COMMAND`, with no fan-out.';
 
-const CONDUCT: Record<'YELLOW' | 'RED', Record<Conduct, string>> = {
+const CONDUCT: Record<Exclude<Light, 'GREEN'>, Record<Conduct, string>> = {
   YELLOW: {
     interactive:
       'Finish your current work and start nothing heavy. Queue what cannot wait with `mac-pressure run -- COMMAND`.',
@@ -29,6 +27,10 @@ const CONDUCT: Record<'YELLOW' | 'RED', Record<Conduct, string>> = {
     autonomous:
       'Fix what is yours, then run `mac-pressure wait --until yellow --timeout 600`. ' +
       'If still RED, run `mac-pressure escalate "NOTE"` and stop.',
+  },
+  UNKNOWN: {
+    interactive: 'Tell the person once that the monitor is down, unless you already have. Then go on.',
+    autonomous: ONE_STEP,
   },
 };
 
@@ -41,11 +43,6 @@ export function faultText({ fault, lastLight }: Verdict): string {
   const mend = fault?.mend ?? 'mac-pressure doctor';
   const isCommand = mend.startsWith('mac-pressure');
   return `${phrase(fault?.cause ?? 'no cause is known', 36)}.${last} To mend it: ${(isCommand && codeSpan(mend)) || phrase(mend, 24)}.`;
-}
-
-function unknownConduct({ conduct, personKnows }: Audience): string {
-  if (conduct === 'autonomous') return ONE_STEP;
-  return personKnows ? 'The person knows, so go on without mentioning it.' : 'Tell the person once, then go on.';
 }
 
 function litText(verdict: Verdict, conductText: string, { conduct, sessionPid }: Audience): string {
@@ -81,9 +78,13 @@ function litText(verdict: Verdict, conductText: string, { conduct, sessionPid }:
   return compose(fits(compose(reasonCount, culpritCount)) ? reasonCount : 0, culpritCount);
 }
 
+export const allClearText = (verdict: Verdict): string =>
+  `${heading(verdict)} again. Earlier warnings no longer hold: work as usual.`;
+
 /** What an agent reads. For GREEN it is the all-clear that follows a warning. */
 export function warningText(verdict: Verdict, audience: Audience): string {
-  if (verdict.light === 'GREEN') return `${heading(verdict)} again. Earlier warnings no longer hold: work as usual.`;
-  if (verdict.light === 'UNKNOWN') return `${heading(verdict)}: ${faultText(verdict)}\n${unknownConduct(audience)}`;
+  if (verdict.light === 'GREEN') return allClearText(verdict);
+  if (verdict.light === 'UNKNOWN')
+    return `${heading(verdict)}: ${faultText(verdict)}\n${CONDUCT.UNKNOWN[audience.conduct]}`;
   return litText(verdict, CONDUCT[verdict.light][audience.conduct], audience);
 }

@@ -1,0 +1,37 @@
+import type { Readable } from 'node:stream';
+import { findHome } from '../../host/home.ts';
+import { readEffectiveVerdict } from '../../host/read-verdict.ts';
+import { messageOf } from '../../model/errors.ts';
+import { findOwnSession } from '../../probe/own-session.ts';
+import { touchHeartbeat } from '../heartbeat.ts';
+import { callerOf } from '../warning/caller.ts';
+import { warningHook } from '../warning/hook.ts';
+import { toHookCall } from './call.ts';
+import { dispatch } from './dispatch.ts';
+import { parseHookFlags } from './flags.ts';
+import { formatOutput } from './output.ts';
+import { readPayload } from './payload.ts';
+
+/** The output for one hook call. Never rejects: a fault goes to standard error, which no client is shown. */
+export async function answerHook(args: string[], input: Readable, env = process.env): Promise<string> {
+  try {
+    touchHeartbeat(env);
+    const flags = parseHookFlags(args);
+    const payload = await readPayload(input);
+    const home = findHome(env);
+    const call = toHookCall(flags, payload, env, findOwnSession);
+    const verdict = readEffectiveVerdict(home, call.now, env);
+    if (verdict.off) return '';
+    const caller = callerOf(home, flags, call.sessionId, env);
+    const replies = await dispatch(call, verdict.light, {
+      // Loaded only for their own events: they bring the config and its libraries with them.
+      guard: async () => (await import('../guard-hook.ts')).guardHook(call),
+      continuity: async () => (await import('../continuity/hook.ts')).continuityHook(call),
+      warning: (_, isRefused) => warningHook(call, { home, verdict, caller, isRefused }),
+    });
+    return formatOutput(flags, payload, replies);
+  } catch (error) {
+    console.error(`mac-pressure hook: ${messageOf(error)}`);
+    return '';
+  }
+}

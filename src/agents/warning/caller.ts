@@ -1,0 +1,25 @@
+import { join } from 'node:path';
+import type { Home } from '../../host/home.ts';
+import { ADAPTERS } from '../clients/table.ts';
+import type { HookFlags } from '../hook/flags.ts';
+
+/** Who calls, as far as the shell entry can tell without the payload: a session, a client's process, or anyone. */
+export interface Caller {
+  /** Holds what its listeners have heard. `hooks/mac-pressure-hook` works out the same path. */
+  folder: string;
+  /** The light files as the shell entry read them. Left out when strangers may share the folder. */
+  seen?: string;
+}
+
+export function callerOf(home: Home, flags: HookFlags, sessionId: string | undefined, env: NodeJS.ProcessEnv): Caller {
+  const { sessionVariable } = ADAPTERS[flags.client];
+  const named = sessionVariable && env[sessionVariable];
+  const key = named || flags.caller || '';
+  const isUsable = /^[0-9A-Za-z-]+$/.test(key);
+  // A variable that names another session was inherited from an outer client.
+  const isOwn = isUsable && (!named || named === sessionId);
+  return {
+    folder: join(home.state, 'listeners', `${flags.client}-${isUsable ? key : 'any'}`),
+    seen: isOwn ? flags.seen : undefined,
+  };
+}

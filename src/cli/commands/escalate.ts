@@ -1,0 +1,25 @@
+import type { Command } from 'commander';
+import { escalate } from '../../agents/escalate.ts';
+import { eventLogPath } from '../../host/event-log.ts';
+import { findHome } from '../../host/home.ts';
+import { refusal } from '../../model/errors.ts';
+
+export function define(command: Command): void {
+  command.argument('<note...>', 'why the run stopped, and what is left to do').action(async (words: string[]) => {
+    const home = findHome();
+    const { text, isRecorded, isNotified } = await escalate(home, words.join(' '), process.cwd());
+    console.log(text);
+    const unwritable = `${eventLogPath(home)} cannot be written`;
+    if (!isRecorded && !isNotified) {
+      throw refusal(`${unwritable} and no notification could be sent: put the note in your final message`);
+    }
+    console.log(
+      isRecorded ? 'Recorded with the verdict: `mac-pressure report` lists it.' : `Not recorded: ${unwritable}.`,
+    );
+    console.log(
+      isNotified
+        ? 'The person was notified.'
+        : 'No notification could be sent: put the note in your final message too.',
+    );
+  });
+}
