@@ -69,14 +69,6 @@ export function recentSegments(segments: Segment[]): Segment[] {
   return last ? [...leadOf(segments, last, last.from - LEAD_MS), last] : [];
 }
 
-/** A valid trace: time only moves forward in it. */
 export function* readSegments(folder: string, segments: Segment[]): Generator<Snapshot> {
-  let lastAt = Number.NEGATIVE_INFINITY;
-  for (const segment of segments) {
-    for (const snapshot of readSegment(folder, segment)) {
-      if (snapshot.at <= lastAt) continue;
-      lastAt = snapshot.at;
-      yield snapshot;
-    }
-  }
+  for (const segment of segments) yield* readSegment(folder, segment);
 }

@@ -1,0 +1,21 @@
+import type { Command } from 'commander';
+import { findHome } from '../../host/home.ts';
+import { painter } from '../paint.ts';
+import { wantsColour } from '../verdict-view.ts';
+import { showFullScreen } from '../watch/full-screen.ts';
+import { plainLines } from '../watch/plain-lines.ts';
+import { REFRESH_MS, sceneReader } from '../watch/scene.ts';
+
+export function define(command: Command): void {
+  command.addHelpText('after', '\nPress q to quit. In a pipe it prints plain lines.').action(() => {
+    const readScene = sceneReader(findHome());
+    if (process.stdout.isTTY && process.env.TERM !== 'dumb')
+      return showFullScreen(readScene, painter(wantsColour(true)));
+    const linesOf = plainLines();
+    const print = (): void => {
+      for (const line of linesOf(readScene())) process.stdout.write(`${line}\n`);
+    };
+    print();
+    setInterval(print, REFRESH_MS);
+  });
+}
