@@ -1,7 +1,7 @@
 import type { Home } from '../host/home.ts';
 import type { EngineName, EngineReport } from '../model/alert.ts';
 import type { Sample } from '../model/chart.ts';
-import type { Config } from '../model/config/schema.ts';
+import type { Fleet } from '../model/config/fleet.ts';
 import type { Os } from '../model/snapshot.ts';
 import type { RuleSet } from './rules/rule.ts';
 
@@ -11,7 +11,7 @@ export interface Engine {
   /** The latest that is known. */
   report(): EngineReport;
   setRules(rules: RuleSet): void;
-  setFleet(fleet: Config['fleet']): void;
+  setFleet(fleet: Fleet): void;
   /** What the person should mend, though the light can be trusted. */
   notices(): string[];
   /** Leaves no process behind. */
@@ -27,7 +27,7 @@ export interface EngineOptions {
   /** Of the samples, which under a trace need not be this machine's. */
   os: Os;
   rules: RuleSet;
-  fleet: Config['fleet'];
+  fleet: Fleet;
   /** Netdata answers later than it is fed: this is called when a status or the fault changes between two feeds. */
   onChange(): void;
 }

@@ -1,6 +1,6 @@
 import type { AlertStatus } from '../../model/alert.ts';
 import { formatRule } from '../rules/format.ts';
-import type { BoundRule } from '../rules/rule.ts';
+import { type BoundRule, reachSeconds } from '../rules/rule.ts';
 import { compile, type Evaluate } from './compile.ts';
 import { Window } from './window.ts';
 
@@ -44,9 +44,7 @@ export class RunningAlert {
 
   /** A lookup waits until its oldest sample is a window old. */
   isDue(now: number): boolean {
-    const { lookup } = this.bound.rule;
-    const reachSeconds = lookup ? lookup.windowSeconds + lookup.offsetSeconds : 0;
-    return now >= this.dueAt && now - (this.recordedSince ?? now) >= reachSeconds;
+    return now >= this.dueAt && now - (this.recordedSince ?? now) >= reachSeconds(this.bound.rule);
   }
 
   calculate(now: number): void {

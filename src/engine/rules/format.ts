@@ -1,7 +1,13 @@
+import type { Os } from '../../model/snapshot.ts';
 import { formatExpression } from './expression.ts';
-import { EXPRESSION_KEYS, KERNEL_NAMES, type Lookup, type Rule, type RuleSet } from './rule.ts';
+import { EXPRESSION_KEYS, type Lookup, OS_NAMES, type Rule, type RuleSet } from './rule.ts';
 
-export function formatLookup({ method, windowSeconds, offsetSeconds, dimensions }: Lookup): string {
+/** Netdata's own `os` is the machine's, so ours has a label that can follow a trace from another system. */
+export const osLabel = (os: Os): string => `mac_pressure_os = ${OS_NAMES[os]}`;
+
+type Scope = 'host labels' | 'os';
+
+function formatLookup({ method, windowSeconds, offsetSeconds, dimensions }: Lookup): string {
   const offset = offsetSeconds > 0 ? ` at -${offsetSeconds}s` : '';
   return `${method} -${windowSeconds}s${offset} unaligned of ${dimensions.join(',')}`;
 }
@@ -10,11 +16,11 @@ export function formatLookup({ method, windowSeconds, offsetSeconds, dimensions 
 const plain = (text: string): string => text.replaceAll('\\', '/').replace(/["']/g, '’');
 
 /** In the one spelling that each version of Netdata reads as we do. `every` must follow `lookup`, which resets it. */
-export function formatRule(rule: Rule): string {
+export function formatRule(rule: Rule, scope: Scope = 'os'): string {
   const lines: [string, string | undefined][] = [
     [rule.kind, rule.name],
     ['on', rule.on],
-    ['host labels', rule.os && `_kernel_name = ${KERNEL_NAMES[rule.os]}`],
+    [scope, rule.os && (scope === 'os' ? OS_NAMES[rule.os] : osLabel(rule.os))],
     ['lookup', rule.lookup && formatLookup(rule.lookup)],
     ['every', `${rule.everySeconds}s`],
     ...EXPRESSION_KEYS.map((key): [string, string | undefined] => [key, rule[key] && formatExpression(rule[key])]),
@@ -23,4 +29,5 @@ export function formatRule(rule: Rule): string {
   return lines.map(([key, value]) => (value ? `${key}: ${value}\n` : '')).join('');
 }
 
-export const formatRules = ({ rules }: RuleSet): string => rules.map(formatRule).join('\n');
+export const formatRules = ({ rules }: RuleSet, scope: Scope): string =>
+  rules.map((rule) => formatRule(rule, scope)).join('\n');

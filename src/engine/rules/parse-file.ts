@@ -3,14 +3,14 @@ import { CHARTS, LIGHT_CHART } from '../../model/chart-catalogue.ts';
 import { formatExpression } from './expression.ts';
 import { checkLength, type Line, readLines } from './lines.ts';
 import { parseExpression } from './parse-expression.ts';
-import { parseDelay, parseHostLabels, parseLookup, parseName, parseSeconds } from './parse-values.ts';
+import { parseDelay, parseHostLabels, parseLookup, parseName, parseOs, parseSeconds } from './parse-values.ts';
 import { advice, atPlace, quoted, RuleProblem } from './problem.ts';
 import { bindsTo, EXPRESSION_KEYS, type Lookup, type Rule, TEXT_KEYS } from './rule.ts';
 
 /** The light comes from the rules, so a rule that read it would latch. */
 export const READABLE_CHARTS = CHARTS.filter((chart) => chart !== LIGHT_CHART);
 
-const KEYS = ['alarm', 'template', 'on', 'host labels', 'lookup', 'every', ...EXPRESSION_KEYS, ...TEXT_KEYS];
+const KEYS = ['alarm', 'template', 'on', 'os', 'host labels', 'lookup', 'every', ...EXPRESSION_KEYS, ...TEXT_KEYS];
 
 const isOneOf = <T extends string>(keys: readonly T[], key: string): key is T => keys.includes(key as T);
 
@@ -30,6 +30,7 @@ function apply(rule: Rule, { key, value }: Line): void {
     rule.on = value.toLowerCase();
     checkChart(rule);
   } else if (key === 'host labels') rule.os = parseHostLabels(value);
+  else if (key === 'os') rule.os = parseOs(value);
   else if (key === 'lookup') rule.lookup = parseLookup(value);
   else if (key === 'every') rule.everySeconds = parseSeconds(value);
   else if (key === 'delay') rule.text.delay = parseDelay(value);

@@ -1,7 +1,7 @@
 import type { Os } from '../../model/snapshot.ts';
 import { parseDuration, SECOND_MS } from '../../model/units.ts';
 import { advice, quoted, RuleProblem } from './problem.ts';
-import { KERNEL_NAMES, LOOKUP_METHODS, type Lookup } from './rule.ts';
+import { LOOKUP_METHODS, type Lookup, reachSeconds } from './rule.ts';
 
 /** What our Netdata keeps, and so the furthest that a lookup can reach. */
 export const MAX_LOOKBACK_SECONDS = 4 * 3600;
@@ -31,7 +31,7 @@ export function parseLookup(text: string): Lookup {
     else if (option === 'of' && options.length > 0) lookup.dimensions = namesIn(options.splice(0).join(' '));
     else if (option !== 'unaligned') throw new RuleProblem(`${quoted(option)} is not supported; write ${LOOKUP_FORM}`);
   }
-  if (lookup.windowSeconds + lookup.offsetSeconds > MAX_LOOKBACK_SECONDS) {
+  if (reachSeconds({ lookup }) > MAX_LOOKBACK_SECONDS) {
     throw new RuleProblem('a lookup can reach back 4h at most');
   }
   return lookup;
@@ -41,10 +41,17 @@ function namesIn(list: string): string[] {
   return list === '*' ? [] : [...new Set(list.match(/[^ ,|]+/g))];
 }
 
+export function parseOs(text: string): Os {
+  const name = text.toLowerCase();
+  if (name === 'linux') return 'linux';
+  if (name === 'macos' || name === 'darwin') return 'darwin';
+  throw new RuleProblem(`${quoted(text)} is not supported; use macos or linux, or leave the line out for both`);
+}
+
 export function parseHostLabels(text: string): Os {
-  const kernel = /^_kernel_name ?= ?(\w+)$/.exec(text.toLowerCase())?.[1] ?? '';
-  if (Object.hasOwn(KERNEL_NAMES, kernel)) return kernel as Os;
-  throw new RuleProblem(`${quoted(text)} is not supported; use _kernel_name = Darwin, or _kernel_name = Linux`);
+  const name = /^_(?:os|kernel_name) ?= ?(.+)$/i.exec(text)?.[1];
+  if (name) return parseOs(name);
+  throw new RuleProblem(`${quoted(text)} is not supported; use _os = macos, or _os = linux`);
 }
 
 export function parseDelay(text: string): string {

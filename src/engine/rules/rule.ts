@@ -18,15 +18,15 @@ export interface Lookup {
 export const EXPRESSION_KEYS = ['calc', 'warn', 'crit'] as const;
 export const TEXT_KEYS = ['units', 'info', 'component', 'class', 'type', 'to', 'delay'] as const;
 
-/** The value of the `_kernel_name` host label. */
-export const KERNEL_NAMES: Record<Os, string> = { darwin: 'Darwin', linux: 'Linux' };
+/** As Netdata names them. */
+export const OS_NAMES: Record<Os, string> = { darwin: 'macos', linux: 'linux' };
 
 export interface Rule {
   /** An `alarm` binds to one chart's id, a `template` to every chart of a context. */
   kind: 'alarm' | 'template';
   name: string;
   on: string;
-  /** Set when `host labels` keeps the rule to one system. */
+  /** Set when `os` or `host labels` keeps the rule to one system. */
   os?: Os;
   lookup?: Lookup;
   everySeconds: number;
@@ -50,6 +50,10 @@ export interface BoundRule {
 
 /** As Netdata's API names it. */
 export const alertKey = ({ rule, chart }: BoundRule): string => `${chart.id}.${rule.name}`;
+
+/** How old its chart must be before a rule is first evaluated. */
+export const reachSeconds = ({ lookup }: Pick<Rule, 'lookup'>): number =>
+  lookup ? lookup.windowSeconds + lookup.offsetSeconds : 0;
 
 export const isFeeder = (rule: Rule): boolean => !rule.warn && !rule.crit;
 

@@ -1,6 +1,52 @@
 import * as z from 'zod/mini';
 
+export const FLEET_PORT = 19998;
+
+export interface Endpoint {
+  host: string;
+  port: number;
+}
+
+/** `host`, `host:port`, `[v6]:port`, or a port alone, which is on loopback. */
+function parseEndpoint(text: string): Endpoint | undefined {
+  const [, host, port = FLEET_PORT] =
+    /^(\[[\da-f:]+\]|[\w.-]+)(?::(\d+))?$/i.exec(/^\d+$/.test(text) ? `127.0.0.1:${text}` : text) ?? [];
+  return host && Number(port) >= 1 && Number(port) <= 65535
+    ? { host: host.replace(/[[\]]/g, ''), port: Number(port) }
+    : undefined;
+}
+
+export const formatEndpoint = ({ host, port }: Endpoint): string =>
+  `${host.includes(':') ? `[${host}]` : host}:${port}`;
+
+const error = `use a host and a port, such as studio.local:${FLEET_PORT}`;
+const endpoint = z.pipe(
+  z
+    .union([z.string(), z.number()], { error })
+    .check(z.refine((value) => Boolean(parseEndpoint(String(value))), { error })),
+  z.transform((value) => parseEndpoint(String(value)) as Endpoint),
+);
+
+const fleet = z
+  .strictObject({
+    /** The secret that the machines share. Netdata wants a UUID. */
+    key: z.optional(
+      z.string().check(z.regex(/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i, 'use a UUID, such as uuidgen prints')),
+    ),
+    /** Streams this machine there. */
+    parent: z.optional(endpoint),
+    /** Makes this machine a parent. */
+    listen: z.optional(endpoint),
+    /** In place of the host name. */
+    name: z.optional(z.string().check(z.regex(/^[\w.-]{1,63}$/, 'use up to 63 letters, digits, dots, - and _'))),
+  })
+  .check(
+    z.refine(({ key, parent, listen }) => Boolean(key) || !(parent || listen), {
+      error: 'add a key: one UUID, such as uuidgen prints, the same on every machine',
+    }),
+  );
+
+export type Fleet = z.output<typeof fleet>;
+
 /** The `fleet` section. */
-export const fleetSections = {
-  fleet: z.prefault(z.strictObject({}), {}),
-};
+export const fleetSections = { fleet: z.prefault(fleet, {}) };

@@ -1,0 +1,84 @@
+import { hostname } from 'node:os';
+import type { Home } from '../../host/home.ts';
+import { type Fleet, formatEndpoint } from '../../model/config/fleet.ts';
+import { messageOf, UserError, usageError } from '../../model/errors.ts';
+import { safeName } from '../../model/safe-text.ts';
+import { MiB, SECOND_MS } from '../../model/units.ts';
+import { LIGHTS, type Light, VERDICT_LIFE_MS } from '../../model/verdict.ts';
+import { type Address, getJson } from '../netdata/api.ts';
+import { readRecord } from '../netdata/record.ts';
+
+export const KEY_HEADER = 'x-mac-pressure-key';
+export const MAX_MACHINES = 100;
+const NAME_LIMIT = 63;
+
+export interface Machine {
+  name: string;
+  /** That machine's own verdict. UNKNOWN when it has stopped streaming. */
+  light: Light;
+  isThisMachine: boolean;
+  /** These are left out when they are not known. */
+  availableBytes?: number;
+  cpuPercent?: number;
+  /** When it last sent its light. */
+  at?: number;
+}
+
+/** Netdata's `allmetrics`, unchecked. */
+type Metrics = Record<string, { last_updated?: unknown; dimensions?: Record<string, { value?: unknown }> } | undefined>;
+
+export const ownName = (fleet: Fleet): string => fleet.name ?? hostname().replace(/[^\w.-]/g, '_');
+
+const finite = (value: unknown): number | undefined => (Number.isFinite(value) ? (value as number) : undefined);
+
+/** Netdata keeps a departed machine's last values, so only a fresh light counts. */
+export function machineOf(name: string, metrics: Metrics | null, fleet: Fleet, now: number): Machine {
+  const value = (chart: string, dimension: string): number | undefined =>
+    finite(metrics?.[`mac_pressure.${chart}`]?.dimensions?.[dimension]?.value);
+  const at = (finite(metrics?.['mac_pressure.light']?.last_updated) ?? 0) * SECOND_MS;
+  const machine = { name: safeName(name, NAME_LIMIT), isThisMachine: name === ownName(fleet), at: at || undefined };
+  if (Math.abs(now - at) > VERDICT_LIFE_MS) return { ...machine, light: 'UNKNOWN' };
+  const availableMiB = value('memory', 'available');
+  return {
+    ...machine,
+    light: LIGHTS[value('light', 'light') ?? -1] ?? 'UNKNOWN',
+    availableBytes: availableMiB && Math.round(availableMiB * MiB),
+    cpuPercent: value('cpu', 'busy'),
+  };
+}
+
+function parentAddress(home: Home, { parent, listen, key = '' }: Fleet): Address {
+  if (parent) return { ...parent, headers: { [KEY_HEADER]: key } };
+  if (!listen) throw usageError(`this machine is in no fleet: set fleet.parent or fleet.listen in ${home.config}`);
+  const address = readRecord(home)?.address;
+  if (address) return address;
+  throw unreachable('this machine is the parent, and its monitor is not running on Netdata: mac-pressure start');
+}
+
+/** As for any light that cannot be known. */
+const unreachable = (message: string): UserError => new UserError(message, LIGHTS.indexOf('UNKNOWN'));
+
+async function listHosts(address: Address, { parent }: Fleet): Promise<string[]> {
+  try {
+    const info = (await getJson(address, '/api/v1/info')) as { mirrored_hosts?: unknown } | null;
+    if (!Array.isArray(info?.mirrored_hosts)) throw new Error('it is not a Netdata');
+    return [...new Set(info.mirrored_hosts.map(String))].sort().slice(0, MAX_MACHINES);
+  } catch (error) {
+    const where = parent ? `at ${formatEndpoint(parent)}` : 'on this machine';
+    throw unreachable(
+      `the fleet's parent ${where} cannot be read: ${messageOf(error)}. Check its monitor and fleet.key`,
+    );
+  }
+}
+
+/** Every machine that the parent knows, by name. Throws a `UserError`. */
+export async function readFleet(home: Home, fleet: Fleet): Promise<Machine[]> {
+  const address = parentAddress(home, fleet);
+  const charts = encodeURIComponent('mac_pressure.light mac_pressure.memory mac_pressure.cpu');
+  return Promise.all(
+    (await listHosts(address, fleet)).map(async (name) => {
+      const path = `/host/${encodeURIComponent(name)}/api/v1/allmetrics?format=json&filter=${charts}`;
+      return machineOf(name, (await getJson(address, path).catch(() => null)) as Metrics | null, fleet, Date.now());
+    }),
+  );
+}

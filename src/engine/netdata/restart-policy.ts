@@ -1,0 +1,60 @@
+/** Starting is slow on a machine in trouble. */
+export const START_PATIENCE_MS = 45_000;
+export const FAULT_PATIENCE_MS = 10_000;
+/** Netdata starts again within a second or two a plugin that exited, and never one that was killed. */
+export const PLUGIN_PATIENCE_MS = 4000;
+export const MAX_BACKOFF_MS = 30_000;
+/** A longer step between two looks means that we were stopped or asleep, which is not Netdata's fault. */
+export const MAX_STEP_MS = 6000;
+
+export interface Health {
+  hasEnded: boolean;
+  hasPlugin: boolean;
+  /** Its last answer was good. */
+  isSure: boolean;
+  /** The light is UNKNOWN because of it. */
+  hasFault: boolean;
+}
+
+/** Says when the private Netdata should be replaced. */
+export class RestartPolicy {
+  /** Lives in a row that ended without one good answer. */
+  failedStarts = 0;
+  hasEverWorked = false;
+  private hasWorked = false;
+  private troubleMs = 0;
+  private lookedAt?: number;
+
+  wantsRestart(health: Health, nowMs: number): boolean {
+    const stepMs = Math.min(nowMs - (this.lookedAt ?? nowMs), MAX_STEP_MS);
+    const isTroubled = health.hasEnded || health.hasFault || !health.hasPlugin;
+    this.lookedAt = isTroubled ? nowMs : undefined;
+    if (!isTroubled) {
+      this.troubleMs = 0;
+      if (health.isSure) this.worked();
+      return false;
+    }
+    this.troubleMs += stepMs;
+    if (this.troubleMs < this.patienceMs(health)) return false;
+    if (!this.hasWorked) this.failedStarts++;
+    return true;
+  }
+
+  restarted(): void {
+    this.hasWorked = false;
+    this.troubleMs = 0;
+    this.lookedAt = undefined;
+  }
+
+  private worked(): void {
+    this.hasWorked = true;
+    this.hasEverWorked = true;
+    this.failedStarts = 0;
+  }
+
+  private patienceMs({ hasEnded, hasPlugin }: Health): number {
+    if (hasEnded) return Math.min(this.failedStarts ** 2 * 1000, MAX_BACKOFF_MS);
+    if (!this.hasWorked) return START_PATIENCE_MS;
+    return hasPlugin ? FAULT_PATIENCE_MS : PLUGIN_PATIENCE_MS;
+  }
+}
