@@ -38,7 +38,8 @@ function threadOf(call: HookCall, home: Home): Thread | undefined {
     holder: call.event === 'SessionEnd' ? undefined : call.sessionProcess()?.birth,
     takenBy: undefined,
     agent: process.env.MAC_PRESSURE_AGENT,
-    withheld: call.reason === 'clear' || process.env.MAC_PRESSURE_MODE === 'autonomous' || undefined,
+    isLaunched: process.env.MAC_PRESSURE_MODE === 'autonomous' || undefined,
+    isCleared: call.reason === 'clear' || undefined,
   });
 }
 
@@ -61,7 +62,7 @@ async function giveBack(call: HookCall, home: Home, own: Thread, settings: Confi
       ? { context: recordOf({ ...own, savedAt: (saved ?? own).savedAt }, call.now) }
       : {};
   }
-  const thread = own.withheld ? undefined : await pickUp(home, own, settings);
+  const thread = own.isLaunched ? undefined : await pickUp(home, own, settings);
   if (!thread) return {};
   const age = formatDuration(Math.max(0, call.now - thread.savedAt));
   return {
@@ -70,16 +71,12 @@ async function giveBack(call: HookCall, home: Home, own: Thread, settings: Confi
   };
 }
 
-/** Saves a session's thread as it goes, and gives one back when a session starts. */
-export const continuityHook: HookHandler = async (call) => {
-  if (!LOGGED_AS[call.event] || call.agentId) return {};
-  const home = findHome();
-  // A broken config stores nothing: the person may have been switching continuity off.
-  const config = await loadConfig(home).catch(() => undefined);
+async function keepThread(call: HookCall, home: Home, config: Config | undefined): Promise<HookReply> {
   const settings = (config ?? defaultConfig()).continuity;
   const isStart = call.event === 'SessionStart';
   if (!settings.enabled && !(isStart && hasHandovers(home))) return {};
 
+  // The default bounds may be tighter than those of a config that is broken for now.
   if (config) pruneThreads(home, settings, call.now);
   const thread = threadOf(call, home);
   if (!thread) return {};
@@ -91,4 +88,17 @@ export const continuityHook: HookHandler = async (call) => {
     if (!reply.context) throw error;
   }
   return reply;
+}
+
+/** Saves a session's thread as it goes, and gives one back when a session starts. */
+export const continuityHook: HookHandler = async (call) => {
+  if (!LOGGED_AS[call.event] || call.agentId) return {};
+  const home = findHome();
+  // A broken config stores nothing: the person may have been switching continuity off.
+  const config = await loadConfig(home).catch(() => undefined);
+  const reply = await keepThread(call, home, config);
+  if (call.event !== 'SessionStart' || call.source !== 'clear') return reply;
+  const { clearNotice } = await import('./clear-notice.ts');
+  const notice = clearNotice(call.sessionProcess()?.pid, (config ?? defaultConfig()).sessions.large);
+  return notice ? { notice } : {};
 };

@@ -19,9 +19,9 @@ function isInUse(birth: string | undefined, newcomer: Thread): boolean {
 function lastFinished(threads: Thread[], newcomer: Thread, withinMs: number): Thread | undefined {
   for (const saved of threads) {
     if (newcomer.savedAt - saved.savedAt >= withinMs) break;
-    if (saved.agent || isInUse(saved.holder, newcomer)) continue;
+    if (saved.isLaunched || isInUse(saved.holder, newcomer)) continue;
     const thread = refreshed(saved);
-    if (!isEmpty(thread)) return thread.withheld || isInUse(thread.takenBy, newcomer) ? undefined : thread;
+    if (!isEmpty(thread)) return thread.isCleared || isInUse(thread.takenBy, newcomer) ? undefined : thread;
   }
   return undefined;
 }

@@ -33,8 +33,10 @@ export interface Thread extends Conversation {
   takenBy?: string;
   /** Its name, for a supervised agent. */
   agent?: string;
-  /** No other session gets it: the person cleared it, or it is a launched job's. */
-  withheld?: boolean;
+  /** A supervised agent's or a batch job's, which is no thread of the project's. */
+  isLaunched?: boolean;
+  /** The person typed `/clear`, and wants a fresh start. */
+  isCleared?: boolean;
 }
 
 /** At most `limit` UTF-16 units, the ellipsis included, and never half a character. */
