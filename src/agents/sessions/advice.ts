@@ -1,0 +1,121 @@
+import type { Config } from '../../model/config/schema.ts';
+import { shellWord } from '../../model/safe-text.ts';
+import { CLIENT_TITLES, type Client } from '../../model/snapshot.ts';
+import { formatBytes, formatDuration, GiB, MINUTE_MS, MiB, plural } from '../../model/units.ts';
+import { uncompactedSince } from '../continuity/transcript/read.ts';
+import { idleMsOf, type McpServer, nameOf, type Session } from './session.ts';
+import { memoryOf } from './tree.ts';
+
+type Settings = Config['sessions'];
+
+export interface Advice {
+  kind: 'too-many' | 'compact' | 'leak' | 'global-mcp';
+  pids: number[];
+  text: string;
+  command?: string;
+}
+
+/** A guess: a grown session with its MCP servers, and its share of builds and of the person's own apps. */
+const RAM_PER_SESSION_BYTES = 4 * GiB;
+const CLOSABLE_AFTER_MS = 10 * MINUTE_MS;
+/** Compaction is due at `compactAfter`, and overdue this much later. */
+const OVERDUE_MS = 30 * MINUTE_MS;
+/** Shared among the transcripts of one listing. */
+const SEARCH_BYTES = 48 * MiB;
+
+const closeCommand = (pids: number[]): string => `mac-pressure sessions close ${pids.join(' ')}`;
+
+export const capacityOf = (ramBytes: number, { max }: Settings): number =>
+  max ?? Math.max(2, Math.round(ramBytes / RAM_PER_SESSION_BYTES));
+
+function tooMany(sessions: Session[], ramBytes: number, settings: Settings, now: number): Advice[] {
+  const capacity = capacityOf(ramBytes, settings);
+  if (sessions.length <= capacity) return [];
+  const idleMs = (session: Session): number => idleMsOf(session, now) ?? 0;
+  const idlest = sessions
+    .filter((session) => idleMs(session) >= CLOSABLE_AFTER_MS)
+    .sort((a, b) => idleMs(b) - idleMs(a))
+    .slice(0, sessions.length - capacity);
+  const pids = idlest.map(({ process }) => process.pid);
+  const limit = settings.max
+    ? `sessions.max is ${capacity}`
+    : `${formatBytes(ramBytes)} of RAM carries about ${capacity}`;
+  const text = `${plural(sessions.length, 'session')} are open, and ${limit}.`;
+  if (pids.length === 0) return [{ kind: 'too-many', pids, text: `${text} Start no more until some have finished.` }];
+  const frees = formatBytes(memoryOf(idlest.flatMap(({ tree }) => tree.members)));
+  return [{ kind: 'too-many', pids, text: `${text} Closing the idlest frees ${frees}.`, command: closeCommand(pids) }];
+}
+
+function leaks(sessions: Session[], { leakPerHour }: Settings): Advice[] {
+  return sessions.flatMap((session) => {
+    const { growthBytesPerHour: growth = 0, memoryBytes, process } = session;
+    if (growth <= 0 || growth < leakPerHour) return [];
+    const text = `${nameOf(session)} grows by ${formatBytes(growth)} an hour and holds ${formatBytes(memoryBytes)}. Close it and resume it to get that back.`;
+    return { kind: 'leak', pids: [process.pid], text, command: closeCommand([process.pid]) };
+  });
+}
+
+function uncompacted(sessions: Session[], { compactAfter }: Settings, now: number): Advice[] {
+  // Nobody is there to compact a session that has sat idle for all that time.
+  const inUse = sessions.filter(
+    (session) => now - session.process.startedAt >= compactAfter && (idleMsOf(session, now) ?? 0) < compactAfter,
+  );
+  return inUse.flatMap((session) => {
+    const { client, transcript, process } = session;
+    const horizon = now - compactAfter - OVERDUE_MS;
+    const since = transcript && uncompactedSince(client, transcript, horizon, Math.ceil(SEARCH_BYTES / inUse.length));
+    const forMs = since ? now - Math.max(since, process.startedAt) : 0;
+    if (forMs < compactAfter) return [];
+    const isOverdue = forMs >= compactAfter + OVERDUE_MS;
+    const span = isOverdue ? `over ${formatDuration(compactAfter + OVERDUE_MS)}` : formatDuration(forMs);
+    const step = `Type ${client === 'gemini' ? '/compress' : '/compact'} in it ${isOverdue ? 'now' : 'at its next pause'}.`;
+    return {
+      kind: 'compact',
+      pids: [process.pid],
+      text: `${nameOf(session)} has run ${span} without compacting. ${step}`,
+    };
+  });
+}
+
+/** The server's own command line may hold a token, so the person fills it in. */
+const SCOPING: Record<Client, (name: string) => { step: string; command: string }> = {
+  claude: (name) => ({
+    step: `Note its COMMAND (claude mcp get ${name}), then in the project that needs it:`,
+    command: `claude mcp remove --scope user ${name} && claude mcp add --scope local ${name} -- COMMAND`,
+  }),
+  codex: (name) => ({
+    step: "Copy its table from ~/.codex/config.toml to that project's .codex/config.toml, then:",
+    command: `codex mcp remove ${name}`,
+  }),
+  gemini: (name) => ({
+    step: 'Note its COMMAND (gemini mcp list), then in the project that needs it:',
+    command: `gemini mcp remove --scope user ${name} && gemini mcp add --scope project ${name} COMMAND`,
+  }),
+};
+
+function globalServers(sessions: Session[], { heavyMcp }: Settings): Advice[] {
+  const groups = new Map<string, { client: Client; name: string; copies: McpServer[] }>();
+  for (const { client, mcpServers } of sessions) {
+    for (const server of mcpServers.filter(({ isGlobal }) => isGlobal)) {
+      const key = `${client} ${server.name}`;
+      groups.set(key, { client, name: server.name, copies: [...(groups.get(key)?.copies ?? []), server] });
+    }
+  }
+  return [...groups.values()].flatMap(({ client, name, copies }) => {
+    const bytes = memoryOf(copies);
+    if (bytes < heavyMcp) return [];
+    const { step, command } = SCOPING[client](shellWord(name));
+    const cost = `${formatBytes(bytes)} in ${plural(copies.length, 'copy', 'copies')}`;
+    const text = `Every ${CLIENT_TITLES[client]} session starts the MCP server ${name}: ${cost}. Scope it to a project. ${step}`;
+    return { kind: 'global-mcp', pids: copies.map(({ pid }) => pid), text, command };
+  });
+}
+
+export function adviceOn(sessions: Session[], ramBytes: number, settings: Settings, now: number): Advice[] {
+  return [
+    ...tooMany(sessions, ramBytes, settings, now),
+    ...leaks(sessions, settings),
+    ...globalServers(sessions, settings),
+    ...uncompacted(sessions, settings, now),
+  ];
+}

@@ -1,0 +1,32 @@
+import { existsSync } from 'node:fs';
+import type { Home } from '../../host/home.ts';
+import { refreshed } from '../continuity/refresh.ts';
+import { projectOf, readThread, readThreads } from '../continuity/store.ts';
+import { isEmpty, type Thread } from '../continuity/thread.ts';
+import type { Session } from './session.ts';
+
+/** Fills in the id, folder and transcript from what the session's own hooks reported, where the scan could not tell. */
+export function withHookFacts(home: Home, session: Session): Session {
+  if (session.sessionId && session.cwd && session.transcript && existsSync(session.transcript)) return session;
+  const isInTree = (birth: string): boolean =>
+    session.tree.members.some(({ kind, identity }) => kind === 'agent' && identity?.startsWith(`${birth}-`));
+  const thread = session.sessionId
+    ? readThread(home, session.client, session.sessionId)
+    : readThreads(home).find(({ client, holder }) => client === session.client && holder && isInTree(holder));
+  if (!thread) return session;
+  return {
+    ...session,
+    sessionId: thread.sessionId,
+    cwd: thread.cwd,
+    transcript: thread.transcriptPath ?? session.transcript,
+  };
+}
+
+/** The session's thread as of now. Nothing when it has said nothing, or its transcript cannot be found. */
+export function threadOfSession(home: Home, session: Session, now: number): Thread | undefined {
+  const { client, cwd, transcript, process, sessionId = `pid-${process.pid}` } = session;
+  if (!cwd) return undefined;
+  const saved = readThread(home, client, sessionId) ?? { v: 1, client, sessionId, cwd: projectOf(cwd), messages: [] };
+  const thread = refreshed({ ...saved, savedAt: now, transcriptPath: transcript, takenBy: undefined });
+  return isEmpty(thread) ? undefined : thread;
+}

@@ -1,0 +1,43 @@
+import type { Home } from '../../host/home.ts';
+import { readSilences } from '../../host/silences.ts';
+import { readStatus } from '../../host/status.ts';
+import { safeName } from '../../model/safe-text.ts';
+import type { ProcessReading } from '../../model/snapshot.ts';
+import { SECOND_MS } from '../../model/units.ts';
+import { scanProcesses } from '../../probe/scan.ts';
+import type { Session } from './session.ts';
+import { memoryOf, treeWalker } from './tree.ts';
+
+/** Linux derives a start time from the clock, so two readings of it can differ a little. */
+const START_SLACK_MS = 2 * SECOND_MS;
+
+function growthReader(home: Home): (process: ProcessReading) => number | undefined {
+  const status = readStatus(home);
+  const watched = status?.source === 'live' ? status.sessions : [];
+  return ({ pid, startedAt }) =>
+    watched.find((one) => one.pid === pid && Math.abs((one.startedAt ?? 0) - startedAt) <= START_SLACK_MS)
+      ?.growthBytesPerHour;
+}
+
+/** The user's open sessions, the largest first. Starts no client, and needs no monitor. */
+export async function listSessions(home: Home, scan = scanProcesses): Promise<Session[]> {
+  const { processes, sessions, details } = await scan(home);
+  const byPid = new Map(processes.map((one) => [one.pid, one]));
+  const treeOf = treeWalker(processes, readSilences(home).kept);
+  const growthOf = growthReader(home);
+  const listed = sessions.flatMap(({ pid, client, project, lastActiveAt }): Session[] => {
+    const root = byPid.get(pid);
+    if (!root || root.uid !== process.geteuid?.()) return [];
+    const { cwd, sessionId, transcript, status, mcpServers = [] } = details.find((one) => one.pid === pid) ?? {};
+    const servers = mcpServers.flatMap(({ pid, name, scope }) => {
+      const top = byPid.get(pid);
+      if (!top) return [];
+      const memoryBytes = memoryOf(treeOf(top).whole);
+      return { pid, name: safeName(name ?? top.tool ?? top.name, 64), isGlobal: scope === 'user', memoryBytes };
+    });
+    const tree = treeOf(root);
+    const usage = { tree, memoryBytes: memoryOf(tree.whole), growthBytesPerHour: growthOf(root), mcpServers: servers };
+    return [{ process: root, client, project, lastActiveAt, cwd, sessionId, transcript, status, ...usage }];
+  });
+  return listed.sort((a, b) => b.memoryBytes - a.memoryBytes);
+}

@@ -1,0 +1,144 @@
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { expect, test } from 'vitest';
+import { writeAtomically } from '../../src/host/files.ts';
+import { lifeOf, readProcess } from '../../src/host/process/identity.ts';
+import { writeStatus } from '../../src/host/status.ts';
+import { GiB, MiB } from '../../src/model/units.ts';
+import { claudeTranscriptPath } from '../../src/probe/sessions/transcripts.ts';
+import { needs, needsProgram } from '../support/needs.ts';
+import { BIN, sandbox, tempFolder } from '../support/sandbox.ts';
+import { startSession } from '../support/stand-in-session.ts';
+import { LINES, writeTranscript } from '../support/transcripts.ts';
+
+// Whoever runs the tests may be an agent with other sessions beside it. So every test names its own PIDs, but for
+// the one in a PID namespace of its own.
+const ANYONE_MAY_CLOSE = 'sessions: { agentsMayClose: true }';
+
+const isAlive = (pid) => readProcess(pid)?.zombie === false;
+
+async function listing(box) {
+  const { stdout } = await box.run(['sessions', '--json']);
+  const { sessions, advice } = JSON.parse(stdout);
+  return { advice, stdout, of: ({ pid }) => sessions.find((session) => session.pid === pid) };
+}
+
+test('lists each client with its tree, growth and MCP servers, and shows no command line', async () => {
+  const box = sandbox();
+  box.writeConfig('sessions: { heavyMcp: 1MiB, max: 1 }');
+  const server = [process.execPath, '-e', 'setTimeout(() => {}, 100000)', 'token-hunter2'];
+  const mcpServers = { search: { command: server[0], args: server.slice(1) } };
+  writeFileSync(join(box.userHome, '.claude.json'), JSON.stringify({ mcpServers }));
+  const open = (client) => startSession({ client, env: box.env, cwd: join(box.userHome, `${client}-shop`) });
+  const [claude, codex, gemini] = await Promise.all(['claude', 'codex', 'gemini'].map(open));
+  claude.setStatus('idle');
+  const serverPid = await claude.run(server, { mcp: true });
+  const watched = { pid: claude.pid, startedAt: readProcess(claude.pid).startedAt, growthBytesPerHour: GiB };
+  writeStatus(box.home, { v: 1, at: Date.now(), source: 'live', charts: {}, alerts: [], sessions: [watched] });
+
+  const { of, advice, stdout } = await listing(box);
+  expect(of(claude)).toMatchObject({
+    client: 'claude',
+    project: 'claude-shop',
+    status: 'idle',
+    processCount: 2,
+    growthBytesPerHour: GiB,
+  });
+  expect(of(claude).mcpServers).toMatchObject([{ pid: serverPid, name: 'search', isGlobal: true }]);
+  expect(of(claude).memoryBytes).toBeGreaterThan(of(claude).mcpServers[0].memoryBytes + MiB);
+  expect(of(codex)).toMatchObject({ client: 'codex', project: 'codex-shop', growthBytesPerHour: null });
+  expect(of(gemini)).toMatchObject({ client: 'gemini', project: 'gemini-shop' });
+  expect(advice.map(({ kind }) => kind)).toEqual(expect.arrayContaining(['too-many', 'leak', 'global-mcp']));
+  const text = (await box.run(['sessions'])).stdout;
+  expect(text).toMatch(new RegExp(`${claude.pid} +claude +claude-shop .* search \\d+ MiB`));
+  expect(text + stdout).not.toContain('hunter2');
+});
+
+test('close ends the idle session with its tree, spares its editor, and refuses the working one', async () => {
+  const box = sandbox();
+  box.writeConfig(ANYONE_MAY_CLOSE);
+  const [idle, busy] = await Promise.all(['idle', 'busy'].map((status) => startSession({ env: box.env, status })));
+  writeTranscript(
+    [LINES.claude.user('Fix the cart')],
+    claudeTranscriptPath({ variables: box.env }, idle.cwd, idle.sessionId),
+  );
+  const stubborn = await idle.run([
+    process.execPath,
+    '-e',
+    'process.on("SIGTERM", () => {}); setTimeout(() => {}, 100000)',
+  ]);
+  const vim = join(tempFolder(), 'vim');
+  symlinkSync(process.execPath, vim);
+  const editor = await idle.run([vim, '-e', 'setTimeout(() => {}, 100000)']);
+  const pids = [busy.pid, idle.pid, stubborn, editor];
+
+  expect((await box.run(['sessions', 'close', `${idle.pid}`, '--dry-run'])).stdout).toContain('Would close');
+  expect((await box.run(['sessions', 'close', `${idle.pid}`, '--idle', '2h'])).exitCode).toBe(77);
+  expect(pids.map(isAlive)).toEqual([true, true, true, true]);
+
+  const { exitCode, stdout, stderr } = await box.run(['sessions', 'close', `${busy.pid}`, `${idle.pid}`]);
+  expect(stderr).toContain('it is working');
+  expect(stdout).toContain(`Resume it with: cd ${idle.cwd} && claude --resume ${idle.sessionId}`);
+  expect([exitCode, ...pids.map(isAlive)]).toEqual([77, true, false, false, true]);
+
+  // With continuity off and the light GREEN, the shell entry must still see that a thread waits.
+  box.publish();
+  const input = JSON.stringify({ session_id: 'next', cwd: idle.cwd, source: 'startup' });
+  const start = () =>
+    execa(join(BIN, '../../hooks/mac-pressure-hook'), ['--client', 'claude', '--event', 'SessionStart'], {
+      env: box.env,
+      input,
+    });
+  expect((await start()).stdout).toContain('Fix the cart');
+  expect((await start()).stdout).toBe('');
+});
+
+test("an agent closes another's session only by policy, and never its own", async () => {
+  const box = sandbox();
+  const [agent, other] = await Promise.all([1, 2].map(() => startSession({ env: box.env, status: 'idle' })));
+  const { birth } = readProcess(other.pid);
+  const close = ({ pid }) => agent.exec([BIN, 'sessions', 'close', `${pid}`]);
+  expect(await close(other)).toMatchObject({
+    exitCode: 77,
+    stderr: expect.stringContaining("may not close another's"),
+  });
+  box.writeConfig(ANYONE_MAY_CLOSE);
+  expect(await close(agent)).toMatchObject({ exitCode: 77, stderr: expect.stringContaining('runs under it') });
+  expect((await close(other)).exitCode).toBe(0);
+  expect([lifeOf(birth), isAlive(agent.pid)]).toEqual(['gone', true]);
+});
+
+test('--idle closes the idle sessions of a person, in a PID namespace that holds no others', async (context) => {
+  if (process.platform !== 'linux') context.skip('needs Linux PID namespaces');
+  const unshare = [
+    needsProgram(context, 'unshare'),
+    [process.getuid() === 0 ? '-pf' : '-rpf', '--mount-proc', '--kill-child'],
+  ];
+  const inNamespace = (words, options) => execa(unshare[0], [...unshare[1], ...words], { reject: false, ...options });
+  needs(context, (await inNamespace(['true'])).exitCode === 0, 'permission to make a PID namespace');
+  const box = sandbox();
+  mkdirSync(join(box.userHome, '.claude/sessions'), { recursive: true });
+  writeAtomically(
+    join(box.userHome, 'claude'),
+    `const { pid, argv: [, , status] } = process;
+    const entry = { pid, status, cwd: '/' + status, startedAt: Date.now(), statusUpdatedAt: Date.now() };
+    require('fs').writeFileSync('.claude/sessions/' + pid + '.json', JSON.stringify(entry));
+    setTimeout(() => {}, 100000);`,
+  );
+  const script = `[ $$ = 1 ] || exit 1
+    for status in idle busy; do "$1" ./claude $status & until [ -s .claude/sessions/$!.json ]; do sleep 0.1; done; done
+    "$2" sessions close --idle 1h && sleep 1 && "$2" sessions close --idle 1s && "$2" sessions`;
+  const { exitCode, stdout } = await inNamespace(['sh', '-c', script, 'sh', process.execPath, BIN], {
+    cwd: box.userHome,
+    env: box.env,
+  });
+  expect(stdout).toMatch(
+    /^No session has been idle for 60 min\.\nClosed Claude Code session \d+ \(idle\).* busy .*\n1 session,/s,
+  );
+  expect(exitCode).toBe(0);
+});
+
+test.each([[[]], [['abc']], [['--idle', '2']]])('close %j is a usage error', async (words) => {
+  expect((await sandbox().run(['sessions', 'close', ...words])).exitCode).toBe(64);
+});
