@@ -1,8 +1,9 @@
 import * as z from 'zod/mini';
-import { MINUTE_MS, MiB, SECOND_MS } from '../units.ts';
-import { duration, size } from './values.ts';
+import { MINUTE_MS, SECOND_MS } from '../units.ts';
+import { duration } from './values.ts';
 
-const text = z.string().check(z.minLength(1), z.regex(/^[^\0]*$/, { error: 'remove the NUL character' }));
+const word = z.string().check(z.refine((value) => !value.includes('\0'), { error: 'use no NUL character' }));
+const text = word.check(z.minLength(1));
 
 const COMMAND_ADVICE = 'use a list of words, such as [claude, --model, opus]; no shell reads it';
 
@@ -10,14 +11,12 @@ const COMMAND_ADVICE = 'use a list of words, such as [claude, --model, opus]; no
 const command = z.pipe(
   z.union(
     [
-      z
-        .array(z.union([z.string().check(z.regex(/^[^\0]*$/)), z.int()]))
-        .check(z.minLength(1, { error: COMMAND_ADVICE })),
+      z.array(word).check(z.minLength(1, { error: COMMAND_ADVICE })),
       z.string().check(z.regex(/^\s*[\w./~-][\w./@:+-]*(\s+[\w./@:=,+-]+)*\s*$/, { error: COMMAND_ADVICE })),
     ],
     { error: COMMAND_ADVICE },
   ),
-  z.transform((value) => (typeof value === 'string' ? value.trim().split(/\s+/) : value.map(String))),
+  z.transform((value) => (typeof value === 'string' ? value.trim().split(/\s+/) : value)),
 );
 
 const TIER_ADVICE = 'use a whole number from 1, which is shed first, or keep';
@@ -29,7 +28,6 @@ const program = {
   envFile: z.optional(text),
   heartbeat: z.optional(text),
   staleAfter: z.optional(duration),
-  memory: z._default(size, 500 * MiB),
 };
 
 const agent = z.strictObject({

@@ -1,0 +1,96 @@
+import { spawnSync } from 'node:child_process';
+import type { Command } from 'commander';
+import { loadConfig, loadConfigOrDefault } from '../../host/config.ts';
+import { findHome, type Home } from '../../host/home.ts';
+import { restartOnUpgrade } from '../../host/upgrade.ts';
+import { EXIT, refusal, usageError } from '../../model/errors.ts';
+import { printable } from '../../model/safe-text.ts';
+import { loadSupervisedConfig, runSupervisor } from '../../supervise/run.ts';
+import { readStates } from '../../supervise/state.ts';
+import { readSuperviseStatus, statusText } from '../../supervise/status.ts';
+import { stopUnit } from '../../supervise/stop.ts';
+import { isPaused, pause, resumeAll, resumeUnit } from '../../supervise/switches.ts';
+import { findPane, socketArguments, tmuxEnvironment } from '../../supervise/tmux.ts';
+import { unitsOf } from '../../supervise/unit.ts';
+
+/** The one name if it is known, else all of them. The switches must work while the config is broken. */
+async function namesFor(home: Home, name?: string): Promise<string[]> {
+  const listed = unitsOf((await loadConfigOrDefault(home)).supervise, home).map((unit) => unit.name);
+  const known = [...new Set([...listed, ...readStates(home).keys()])];
+  if (name === undefined) return known;
+  if (known.includes(name)) return [name];
+  throw usageError(`nothing supervised is named ${printable(name)}. Known: ${known.join(', ') || 'none'}`);
+}
+
+const resumeHint = (name?: string): string => `mac-pressure supervise resume${name ? ` ${name}` : ''}`;
+
+async function supervise(): Promise<void> {
+  restartOnUpgrade();
+  const ending = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => ending.abort());
+  await runSupervisor(findHome(), ending.signal);
+}
+
+async function showStatus({ json }: { json?: boolean }): Promise<void> {
+  const home = findHome();
+  const status = readSuperviseStatus(home, unitsOf((await loadConfig(home)).supervise, home));
+  console.log(json ? JSON.stringify(status) : statusText(status, Date.now()));
+}
+
+async function pauseUnits(name?: string): Promise<void> {
+  const home = findHome();
+  await namesFor(home, name);
+  pause(home, name);
+  console.log(`Paused: ${name ?? 'everything'} is left as it is until ${resumeHint(name)}`);
+}
+
+async function resumeUnits(name?: string): Promise<void> {
+  const home = findHome();
+  const names = await namesFor(home, name);
+  if (name === undefined) resumeAll(home, names);
+  else resumeUnit(home, name);
+  console.log(
+    isPaused(home) ? `The whole supervisor is still paused: ${resumeHint()}` : 'Resumed, from the next check.',
+  );
+}
+
+async function stopUnits(name?: string): Promise<void> {
+  const home = findHome();
+  const names = await namesFor(home, name);
+  const { stopGrace } = (await loadConfigOrDefault(home)).supervise;
+  for (const each of names) pause(home, each);
+  for (const each of names.reverse()) {
+    const isGone = await stopUnit(home, each, stopGrace);
+    console.log(isGone ? `${each} is stopped until ${resumeHint(each)}` : `${each} is paused, but could not be ended.`);
+    if (!isGone) process.exitCode = EXIT.refused;
+  }
+}
+
+async function attach(name: string): Promise<void> {
+  const home = findHome();
+  await namesFor(home, name);
+  const pane = await findPane(home, name);
+  if (!pane) throw refusal(`${name} is not in tmux. See: mac-pressure supervise status`);
+  const words = [...socketArguments(home), 'attach-session', '-t', pane.id];
+  const { status } = spawnSync('tmux', words, { stdio: 'inherit', env: tmuxEnvironment(home) });
+  if (status !== 0) process.exitCode = EXIT.refused;
+}
+
+async function switchService(isOn: boolean): Promise<void> {
+  const home = findHome();
+  if (isOn) await loadSupervisedConfig(home);
+  const { disableService, enableService } = await import('../../setup/services/service.ts');
+  for (const line of await (isOn ? enableService : disableService)(home, 'supervisor')) console.log(line);
+}
+
+export function define(command: Command): void {
+  command.action(supervise);
+  const sub = (name: string, description: string): Command => command.command(name).description(description);
+  sub('status', 'show each agent and service').option('--json', 'for scripts').action(showStatus);
+  sub('attach <name>', 'watch one in tmux; Ctrl-b d leaves it running').action(attach);
+  sub('pause [name]', 'start, restart and shed nothing').action(pauseUnits);
+  sub('resume [name]', 'undo pause and stop, and retry after a crash loop').action(resumeUnits);
+  sub('stop [name]', 'end one or all, and keep them down').action(stopUnits);
+  sub('enable', 'run the supervisor from login').action(() => switchService(true));
+  sub('disable', 'undo enable; what is running runs on').action(() => switchService(false));
+}

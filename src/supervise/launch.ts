@@ -1,0 +1,78 @@
+// The command, its environment and its prompt go to the pane as files, one for each value. A fixed script reads them
+// into variables, deletes them and becomes the command, so no shell and no tmux ever parses a value.
+import { accessSync, constants, rmSync, statSync, writeFileSync } from 'node:fs';
+import { delimiter, join, resolve } from 'node:path';
+import { writeAtomically } from '../host/files.ts';
+import { type Home, makePrivateFolder } from '../host/home.ts';
+import { printable } from '../model/safe-text.ts';
+import { readEnvFile } from './env-file.ts';
+import { logCommandFor } from './output-log.ts';
+import { startPane } from './tmux.ts';
+import { heartbeatPath, type Unit, unitFolder } from './unit.ts';
+
+const SCRIPT = `mp_folder=$MAC_PRESSURE_HOME/supervise/units/$1/launch
+mp_read() {
+  mp_text=
+  while IFS= read -r mp_line; do mp_text="$mp_text$mp_line
+"; done < "$1"
+  mp_text=$mp_text$mp_line
+}
+set --
+for mp_file in "$mp_folder"/word.*; do mp_read "$mp_file"; set -- "$@" "$mp_text"; done
+mp_read "$mp_folder/cwd"; cd "$mp_text" || exit
+for mp_file in "$mp_folder"/variable.*; do mp_read "$mp_file"; export "$mp_text"; done
+if [ -f "$mp_folder/stdin" ]; then exec < "$mp_folder/stdin"; fi
+/bin/rm -rf "$mp_folder"
+exec "$@"`;
+
+function isProgram(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** Returns the unit's own variables. Throws, with the cause, when it could not start. */
+export function checkLaunch({ cwd, command: [program = ''], envFile }: Unit): Map<string, string> {
+  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
+    throw new Error(`the folder ${printable(cwd)} is missing`);
+  const variables = envFile ? readEnvFile(envFile) : new Map<string, string>();
+  const folders = program.includes('/') ? [''] : (variables.get('PATH') ?? process.env.PATH ?? '').split(delimiter);
+  if (folders.some((folder) => isProgram(resolve(cwd, folder, program)))) return variables;
+  throw new Error('the first word of its command is not a program; give its full path, or set PATH in envFile');
+}
+
+/** Starts the unit in its pane, and returns its PID. */
+export async function launch(home: Home, unit: Unit, prompt: string | undefined): Promise<number> {
+  const { name, agent } = unit;
+  const variables = checkLaunch(unit)
+    .set('MAC_PRESSURE_HOME', home.root)
+    .set('MAC_PRESSURE_HEARTBEAT', heartbeatPath(home, name));
+  const files = new Map([['cwd', unit.cwd]]);
+  const words = [...unit.command];
+  if (agent) {
+    const promptPath = join(unitFolder(home, name), 'prompt.txt');
+    writeAtomically(promptPath, prompt ?? '');
+    makePrivateFolder(join(unitFolder(home, name), 'inbox'));
+    variables.set('MAC_PRESSURE_MODE', 'autonomous').set('MAC_PRESSURE_AGENT', name);
+    variables.set('MAC_PRESSURE_PROMPT_FILE', promptPath).set('MAC_PRESSURE_INBOX', agent.inbox);
+    if (agent.promptVia === 'stdin') files.set('stdin', prompt ?? '');
+    if (agent.promptVia === 'argument' && prompt) words.push(prompt);
+  }
+  for (const [index, word] of words.entries()) files.set(`word.${String(index).padStart(6, '0')}`, word);
+  for (const [index, pair] of [...variables].entries()) files.set(`variable.${index}`, pair.join('='));
+
+  const folder = join(unitFolder(home, name), 'launch');
+  rmSync(folder, { recursive: true, force: true });
+  makePrivateFolder(folder);
+  try {
+    for (const [file, content] of files) writeFileSync(join(folder, file), content, { mode: 0o600 });
+    writeAtomically(heartbeatPath(home, name), '');
+    return await startPane(home, name, ['/bin/sh', '-c', SCRIPT, 'mac-pressure', name], logCommandFor(home, name));
+  } catch (error) {
+    rmSync(folder, { recursive: true, force: true });
+    throw error;
+  }
+}

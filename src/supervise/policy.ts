@@ -1,0 +1,59 @@
+// The supervisor's decisions, as pure functions.
+import type { Verdict } from '../model/verdict.ts';
+import type { Downfall, UnitState } from './state.ts';
+import type { Settings, Unit } from './unit.ts';
+
+export interface Tracked {
+  unit: Unit;
+  state: UnitState;
+}
+
+/** The next wait is twice the last, and one failure too many ends the attempts. A stable run starts the count again. */
+export function afterFailure(state: UnitState, down: Downfall, settings: Settings): Partial<UnitState> {
+  const wasStable = state.phase === 'running' && down.at - (state.startedAt ?? down.at) >= settings.stableAfter;
+  const failures = wasStable ? 1 : state.failures + 1;
+  if (failures > settings.maxRestarts) return { phase: 'gave-up', down, failures };
+  const waitMs = Math.min(settings.backoff * 2 ** (failures - 1), settings.maxBackoff);
+  return { phase: 'waiting', down, failures, notBefore: down.at + waitMs };
+}
+
+/** A played trace says nothing about this machine, and an alert that is only clearing needs nothing more freed. */
+export function isShortOfMemory(verdict: Verdict, { shedAt }: Settings): boolean {
+  if (shedAt === 'never' || verdict.source !== 'live' || verdict.light === 'UNKNOWN') return false;
+  return verdict.reasons.some(
+    ({ resource, light, recovering }) =>
+      resource === 'memory' && !recovering && (light === 'RED' || shedAt === 'yellow'),
+  );
+}
+
+const canBeShed = (unit: Unit): boolean => Number.isFinite(unit.tier);
+
+/** The lowest tier. Within it the youngest, which has the least work to lose. */
+export function nextToShed(tracked: Tracked[]): Tracked | undefined {
+  return tracked
+    .filter(({ unit, state }) => state.phase === 'running' && canBeShed(unit))
+    .sort((a, b) => a.unit.tier - b.unit.tier || (b.state.startedAt ?? 0) - (a.state.startedAt ?? 0))[0];
+}
+
+/** Why a unit that is down may not start yet. */
+export function holdOn(
+  { unit, state }: Tracked,
+  verdict: Verdict,
+  settings: Settings,
+  now: number,
+): string | undefined {
+  if (state.birth) return 'its last process has not ended';
+  if (verdict.light === 'RED') return 'the light is RED';
+  // Switched off, the light would never turn GREEN.
+  if (state.phase === 'shed' && verdict.light !== 'GREEN' && !verdict.off) return 'the light is not GREEN yet';
+  if (canBeShed(unit) && isShortOfMemory(verdict, settings)) return 'memory is short';
+  // A longer wait than can be set means that the clock went back.
+  const waitMs = (state.notBefore ?? now) - now;
+  return waitMs > 0 && waitMs <= settings.maxBackoff ? 'backing off' : undefined;
+}
+
+/** The highest tier. Within it, the order of the units. */
+export function nextToStart(ready: Tracked[]): Tracked | undefined {
+  const topTier = Math.max(...ready.map(({ unit }) => unit.tier));
+  return ready.find(({ unit }) => unit.tier === topTier);
+}

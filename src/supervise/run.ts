@@ -1,0 +1,67 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { loadConfig } from '../host/config.ts';
+import type { Home } from '../host/home.ts';
+import { lockHolder, tryLock } from '../host/lock.ts';
+import type { Config } from '../model/config/schema.ts';
+import { badInput, messageOf, refusal } from '../model/errors.ts';
+import { trimOutputLog } from './output-log.ts';
+import { readStates } from './state.ts';
+import { supervisorLockPath } from './status.ts';
+import { Supervisor } from './supervisor.ts';
+import { requireTmux } from './tmux.ts';
+import { unitsOf } from './unit.ts';
+import { despiteFailure, realWorld, say } from './world.ts';
+
+/** The config, once it is clear that a supervisor would have something to do, and the means. */
+export async function loadSupervisedConfig(home: Home): Promise<Config> {
+  const config = await loadConfig(home);
+  if (unitsOf(config.supervise, home).length === 0) {
+    throw badInput(
+      `${home.config}: nothing to supervise; add an agent, such as supervise: { agents: { docs: { command: [claude] } } }`,
+    );
+  }
+  await requireTmux(home);
+  return config;
+}
+
+/** Says a fault once, and again only if it changes or comes back. */
+function faultReporter(consequence: string): (error?: unknown) => void {
+  let last: string | undefined;
+  return (error) => {
+    const text = error === undefined ? undefined : messageOf(error);
+    if (text && text !== last) say(`${text} (${consequence})`);
+    last = text;
+  };
+}
+
+/** Supervises until `signal` is aborted. The units run on in tmux, and the next supervisor takes them over. */
+export async function runSupervisor(home: Home, signal: AbortSignal): Promise<void> {
+  let config = await loadSupervisedConfig(home);
+  const lock = tryLock(supervisorLockPath(home));
+  if (!lock) {
+    const pid = lockHolder(supervisorLockPath(home))?.pid ?? 'unknown';
+    throw refusal(`a supervisor is already running (PID ${pid}). See: mac-pressure supervise status`);
+  }
+  const supervisor = new Supervisor(
+    realWorld(home, () => config),
+    readStates(home),
+  );
+  const reportConfig = faultReporter('keeping the previous config');
+  const reportCheck = faultReporter('trying again at the next check');
+  say('Supervising. See them: mac-pressure supervise status. Watch one: mac-pressure supervise attach NAME');
+  try {
+    while (!signal.aborted) {
+      const units = unitsOf(config.supervise, home);
+      await supervisor.check(units, config.supervise).then(() => reportCheck(), reportCheck);
+      for (const { name } of units) despiteFailure('trimming a log', () => trimOutputLog(home, name));
+      await sleep(config.supervise.checkEvery, undefined, { signal }).catch(() => {});
+      await loadConfig(home).then((loaded) => {
+        config = loaded;
+        reportConfig();
+      }, reportConfig);
+    }
+  } finally {
+    lock.release();
+  }
+  say('Supervision has ended, and what was running runs on. To end that too: mac-pressure supervise stop');
+}

@@ -1,0 +1,52 @@
+import { join } from 'node:path';
+import { tryReadJson, writeAtomically } from '../host/files.ts';
+import type { Home } from '../host/home.ts';
+import { superviseFolder } from './unit.ts';
+
+const PHASES = ['waiting', 'running', 'shed', 'gave-up'] as const;
+
+/** Why and when a unit last went down. */
+export interface Downfall {
+  reason: 'exited' | 'hung' | 'shed' | 'start-failed';
+  text: string;
+  at: number;
+}
+
+export interface UnitState {
+  phase: (typeof PHASES)[number];
+  /** Of its process. In any phase but `running`, that process has yet to be ended. */
+  birth?: string;
+  startedAt?: number;
+  /** Silence counts from here at the earliest: its start, a wake from sleep, or the end of a pause. */
+  watchedSince?: number;
+  /** Checks in a row that found the heartbeat stale. */
+  staleChecks: number;
+  /** In a row, with no stable run between them. */
+  failures: number;
+  restarts: number;
+  notBefore?: number;
+  down?: Downfall;
+  /** What keeps it from starting. */
+  heldBy?: string;
+}
+
+export type States = Map<string, UnitState>;
+
+export const freshState = (): UnitState => ({ phase: 'waiting', staleChecks: 0, failures: 0, restarts: 0 });
+
+const statePath = (home: Home): string => join(superviseFolder(home), 'state.json');
+
+/** Empty when the file is missing or damaged. What still runs is then found again through tmux. */
+export function readStates(home: Home): States {
+  const saved = tryReadJson(statePath(home)) as { v?: number; units?: Record<string, UnitState | null> } | undefined;
+  const entries = Object.entries((saved?.v === 1 && saved.units) || {});
+  return new Map(
+    entries.flatMap(([name, state]) =>
+      state && PHASES.includes(state.phase) ? [[name, { ...freshState(), ...state }]] : [],
+    ),
+  );
+}
+
+export function writeStates(home: Home, states: States): void {
+  writeAtomically(statePath(home), JSON.stringify({ v: 1, units: Object.fromEntries(states) }));
+}

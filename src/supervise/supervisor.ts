@@ -1,0 +1,164 @@
+import { messageOf } from '../model/errors.ts';
+import { formatDuration, MINUTE_MS, plural } from '../model/units.ts';
+import type { Verdict } from '../model/verdict.ts';
+import { afterFailure, holdOn, isShortOfMemory, nextToShed, nextToStart, type Tracked } from './policy.ts';
+import { type Downfall, freshState, type States } from './state.ts';
+import type { Settings, Unit } from './unit.ts';
+
+export type Happening = Downfall['reason'] | 'started' | 'restarted' | 'adopted' | 'gave-up';
+
+/** All that the supervisor reads and does. */
+export interface World {
+  now(): number;
+  verdict(): Verdict;
+  isPaused(name: string): boolean;
+  /** True once after each `supervise resume`. */
+  takeResume(name: string): boolean;
+  isAlive(birth: string): boolean;
+  /** How its process ended, in words. */
+  exitOf(name: string): Promise<string>;
+  /** The birth of a process that an earlier supervisor started, and that still runs. */
+  findRunning(name: string): Promise<string | undefined>;
+  /** 0 when there has been none. */
+  lastHeartbeatAt(unit: Unit): number;
+  /** Why not yet, or nothing once admitted. */
+  admit(unit: Unit): Promise<string | undefined>;
+  /** Returns the birth of its process, unless that has already ended. */
+  start(unit: Unit, down: Downfall | undefined): Promise<string | undefined>;
+  /** Ends the process and its tree. */
+  stop(birth: string): Promise<void>;
+  save(states: States): void;
+  report(name: string, happening: Happening, text: string): void;
+}
+
+/** A check that comes this much too late means that the machine slept, and the agents with it. */
+const SLEEP_MS = 2 * MINUTE_MS;
+
+export class Supervisor {
+  private readonly world: World;
+  private readonly states: States;
+  private checkedAt: number | undefined;
+  private startedAt = Number.NEGATIVE_INFINITY;
+  private shedAt = Number.NEGATIVE_INFINITY;
+
+  constructor(world: World, states: States) {
+    this.world = world;
+    this.states = states;
+  }
+
+  /** One round: notes what has died or hung, then sheds or starts at most one unit. */
+  async check(units: Unit[], settings: Settings): Promise<void> {
+    const now = this.world.now();
+    const hasSlept = Math.abs(now - (this.checkedAt ?? now)) > settings.checkEvery + SLEEP_MS;
+    this.checkedAt = now;
+    for (const unit of units) if (!this.states.has(unit.name)) this.states.set(unit.name, freshState());
+    const tracked = units.map((unit) => ({ unit, state: this.states.get(unit.name) }) as Tracked);
+    // Asked afresh at each step, since ending a process takes time.
+    const isActive = ({ unit }: Tracked): boolean => !this.world.isPaused(unit.name);
+    try {
+      for (const one of tracked) {
+        if (hasSlept) one.state.watchedSince = now;
+        if (isActive(one)) await this.examine(one, settings);
+      }
+      await this.shedOne(tracked.filter(isActive), settings);
+      await this.startOne(tracked.filter(isActive), settings);
+    } finally {
+      this.world.save(this.states);
+    }
+  }
+
+  private async examine(one: Tracked, settings: Settings): Promise<void> {
+    const { unit, state } = one;
+    const isResumed = this.world.takeResume(unit.name);
+    if (state.phase === 'waiting' && !state.birth) {
+      const birth = await this.world.findRunning(unit.name);
+      if (birth) this.markRunning(one, birth, 'adopted', 'as it was already running');
+    }
+    if (isResumed) Object.assign(state, { failures: 0, watchedSince: this.world.now() });
+    if (state.phase === 'running') {
+      if (state.birth && this.world.isAlive(state.birth)) this.checkHeartbeat(one, settings);
+      else this.fail(one, 'exited', await this.world.exitOf(unit.name), settings);
+    }
+    if (isResumed && (state.phase === 'waiting' || state.phase === 'gave-up')) {
+      Object.assign(state, { phase: 'waiting', failures: 0, notBefore: undefined });
+    }
+    if (state.phase !== 'running') await this.endProcess(one);
+  }
+
+  private checkHeartbeat(one: Tracked, settings: Settings): void {
+    const { unit, state } = one;
+    const now = this.world.now();
+    const silentMs = now - Math.max(this.world.lastHeartbeatAt(unit), state.watchedSince ?? 0);
+    state.staleChecks = unit.staleAfterMs > 0 && silentMs >= unit.staleAfterMs ? state.staleChecks + 1 : 0;
+    if (state.staleChecks < settings.staleChecks) return;
+    this.fail(one, 'hung', `it hung: no heartbeat for ${formatDuration(silentMs)}`, settings);
+  }
+
+  private fail({ unit, state }: Tracked, reason: Downfall['reason'], text: string, settings: Settings): void {
+    Object.assign(state, afterFailure(state, { reason, text, at: this.world.now() }, settings));
+    this.world.report(unit.name, reason, text);
+    if (state.phase !== 'gave-up') return;
+    this.world.report(
+      unit.name,
+      'gave-up',
+      `gave up after ${plural(state.failures, 'failure')} in a row; last, ${text}`,
+    );
+  }
+
+  private async endProcess({ state }: Tracked): Promise<void> {
+    if (!state.birth) return;
+    if (this.world.isAlive(state.birth)) {
+      // Should we be killed now, the next supervisor must not take this for a crash.
+      this.world.save(this.states);
+      await this.world.stop(state.birth);
+    }
+    if (!this.world.isAlive(state.birth)) state.birth = undefined;
+  }
+
+  private async shedOne(tracked: Tracked[], settings: Settings): Promise<void> {
+    const at = this.world.now();
+    const one = nextToShed(tracked);
+    if (!one || Math.abs(at - this.shedAt) < settings.shedGap) return;
+    if (!isShortOfMemory(this.world.verdict(), settings)) return;
+    const text = 'it was stopped to free memory';
+    Object.assign(one.state, { phase: 'shed', down: { reason: 'shed', text, at } });
+    this.world.report(one.unit.name, 'shed', text);
+    await this.endProcess(one);
+    this.shedAt = this.world.now();
+  }
+
+  private async startOne(tracked: Tracked[], settings: Settings): Promise<void> {
+    const now = this.world.now();
+    const verdict = this.world.verdict();
+    const down = tracked.filter(({ state }) => state.phase === 'waiting' || state.phase === 'shed');
+    for (const one of down) one.state.heldBy = holdOn(one, verdict, settings, now);
+    const one = nextToStart(down.filter(({ state }) => !state.heldBy));
+    if (!one || Math.abs(now - this.startedAt) < settings.startGap) return;
+
+    const { unit, state } = one;
+    state.heldBy = await this.world.admit(unit);
+    if (state.heldBy) return;
+    try {
+      // An agent that has never run has nothing to recover from.
+      const cause = state.startedAt === undefined ? undefined : state.down;
+      const birth = await this.world.start(unit, cause);
+      if (cause) state.restarts += 1;
+      this.markRunning(
+        one,
+        birth,
+        cause ? 'restarted' : 'started',
+        cause ? `because ${cause.text}` : 'for the first time',
+      );
+      this.startedAt = this.world.now();
+    } catch (error) {
+      this.fail(one, 'start-failed', `it could not start: ${messageOf(error)}`, settings);
+    }
+  }
+
+  private markRunning({ unit, state }: Tracked, birth: string | undefined, happening: Happening, text: string): void {
+    const now = this.world.now();
+    const cleared = { staleChecks: 0, notBefore: undefined, heldBy: undefined };
+    Object.assign(state, { phase: 'running', birth, startedAt: now, watchedSince: now, ...cleared });
+    this.world.report(unit.name, happening, text);
+  }
+}

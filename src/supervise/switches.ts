@@ -1,0 +1,32 @@
+// Switches are files, so they work whether or not a supervisor runs, and outlast it.
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { writeAtomically } from '../host/files.ts';
+import type { Home } from '../host/home.ts';
+import { superviseFolder, unitFolder } from './unit.ts';
+
+const pausePath = (home: Home, name?: string): string =>
+  join(name === undefined ? superviseFolder(home) : unitFolder(home, name), 'paused');
+const resumePath = (home: Home, name: string): string => join(unitFolder(home, name), 'resumed');
+
+/** Without a name: the whole supervisor. */
+export const pause = (home: Home, name?: string): void => writeAtomically(pausePath(home, name), '');
+
+export const isPaused = (home: Home, name?: string): boolean =>
+  existsSync(pausePath(home)) || existsSync(pausePath(home, name));
+
+export function resumeUnit(home: Home, name: string): void {
+  writeAtomically(resumePath(home, name), '');
+  rmSync(pausePath(home, name), { force: true });
+}
+
+export function resumeAll(home: Home, names: string[]): void {
+  for (const name of names) resumeUnit(home, name);
+  rmSync(pausePath(home), { force: true });
+}
+
+export function takeResume(home: Home, name: string): boolean {
+  const isResumed = existsSync(resumePath(home, name));
+  if (isResumed) rmSync(resumePath(home, name), { force: true });
+  return isResumed;
+}

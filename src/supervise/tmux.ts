@@ -1,0 +1,98 @@
+// A tmux server of our own. Only constants, unit names and pane ids reach its command line, which it parses.
+import { execFile } from 'node:child_process';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { type Home, makePrivateFolder } from '../host/home.ts';
+import { shortHash } from '../host/process/facts.ts';
+import { codeOf, refusal } from '../model/errors.ts';
+import { printable } from '../model/safe-text.ts';
+import { superviseFolder } from './unit.ts';
+
+const MAX_SOCKET_PATH_BYTES = 100;
+const TIMEOUT_MS = 20_000;
+/** Marks a unit's pane, since the person may open others beside it. */
+const MARK = '@mac-pressure';
+const NO_SERVER = /no server running|No such file or directory|server exited|no current target|no sessions/;
+
+/** What says that a process runs under a terminal or an agent session, which a supervised one does not. */
+const NOT_HANDED_ON =
+  /^(TMUX(_PANE)?|AI_AGENT|CLAUDECODE|CLAUDE_(PID|PROJECT_DIR)|CLAUDE_CODE_(SESSION_|MESSAGING_|ENTRYPOINT).*|CODEX_(SESSION|THREAD)_ID|GEMINI_(CLI|SESSION_ID)|MAC_PRESSURE_(AGENT|HEARTBEAT|MODE|INBOX|PROMPT_FILE|SERVICE))$/;
+
+export interface Pane {
+  id: string;
+  pid: number;
+  isDead: boolean;
+  exitCode?: string;
+  signal?: string;
+}
+
+/** The socket is in our home where the path is short enough for one, since cleaners empty `/tmp`. */
+export function socketArguments(home: Home): string[] {
+  const path = join(superviseFolder(home), 'tmux.sock');
+  return Buffer.byteLength(path) <= MAX_SOCKET_PATH_BYTES ? ['-S', path] : ['-L', `mac-pressure-${shortHash(path)}`];
+}
+
+export function tmuxEnvironment(home: Home): NodeJS.ProcessEnv {
+  const inherited = Object.entries(process.env).filter(([name]) => !NOT_HANDED_ON.test(name));
+  return { ...Object.fromEntries(inherited), MAC_PRESSURE_HOME: home.root };
+}
+
+/** Runs the commands as one sequence, so that nothing happens in the server between them. */
+async function tmux(home: Home, ...commands: string[][]): Promise<string> {
+  makePrivateFolder(superviseFolder(home));
+  const sequence = commands.flatMap((command, index) => (index > 0 ? [';', ...command] : command));
+  // The user's tmux.conf stays out: a plugin there could restore their sessions into this server.
+  const words = [...socketArguments(home), '-f', '/dev/null', ...sequence];
+  try {
+    const options = { env: tmuxEnvironment(home), cwd: '/', timeout: TIMEOUT_MS };
+    return (await promisify(execFile)('tmux', words, options)).stdout;
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') throw refusal('supervise needs tmux 3 or later on PATH: brew or apt install tmux.');
+    throw new Error(`tmux failed: ${printable((error as { stderr?: string }).stderr?.trim() || 'no answer')}`);
+  }
+}
+
+/** Throws when tmux is missing. */
+export const requireTmux = (home: Home): Promise<string> => tmux(home, ['-V']);
+
+async function listPanes(home: Home): Promise<string[][]> {
+  const fields = [MARK, 'session_name', 'pane_id', 'pane_pid', 'pane_dead', 'pane_dead_status', 'pane_dead_signal'];
+  try {
+    const listing = await tmux(home, ['list-panes', '-a', '-F', fields.map((field) => `#{${field}}`).join(':')]);
+    return listing.split('\n').map((line) => line.split(':'));
+  } catch (error) {
+    if (NO_SERVER.test(String(error))) return [];
+    throw error;
+  }
+}
+
+function paneAmong(rows: string[][], name: string): Pane | undefined {
+  const [, , id, pid, dead, exitCode, signal] = rows.find(([mark]) => mark === name) ?? [];
+  return id ? { id, pid: Number(pid), isDead: dead === '1', exitCode, signal } : undefined;
+}
+
+export const findPane = async (home: Home, name: string): Promise<Pane | undefined> =>
+  paneAmong(await listPanes(home), name);
+
+/** Starts `command` in the unit's pane, with its output piped to `logCommand`. Returns its PID. */
+export async function startPane(home: Home, name: string, command: string[], logCommand: string): Promise<number> {
+  const rows = await listPanes(home);
+  const pane = paneAmong(rows, name);
+  const target = ['-t', pane?.id ?? `=${name}:`];
+  const hasSession = rows.some(([, session]) => session === name);
+  const opening = hasSession ? ['new-window', ...target] : ['new-session', '-d', '-s', name, '-x', '160', '-y', '50'];
+  const pid = await tmux(
+    home,
+    // Reusing the pane keeps a person who is watching attached.
+    [...(pane ? ['respawn-pane', ...target] : opening), ...command],
+    ['set-option', '-p', ...target, 'remain-on-exit', 'on'],
+    ['set-option', '-p', ...target, MARK, name],
+    ['pipe-pane', ...target, logCommand],
+    ['display-message', '-p', ...target, '#{pane_pid}'],
+  );
+  return Number(pid);
+}
+
+export async function closePane(home: Home, pane: Pane): Promise<void> {
+  await tmux(home, ['kill-pane', '-t', pane.id]);
+}

@@ -1,0 +1,53 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { Home } from '../host/home.ts';
+import type { Config } from '../model/config/schema.ts';
+
+export type Settings = Config['supervise'];
+type AgentEntry = Settings['agents'][string];
+
+/** A supervised agent or service, with every path absolute. */
+export interface Unit {
+  name: string;
+  command: string[];
+  cwd: string;
+  envFile?: string;
+  /** The lowest is shed first. Infinite for one that is never shed. */
+  tier: number;
+  /** The newest of these gives the last sign of life. */
+  heartbeats: string[];
+  /** 0 when it is never judged hung. */
+  staleAfterMs: number;
+  /** Left out for a service. */
+  agent?: Pick<AgentEntry, 'prompt' | 'promptVia'> & { inbox: string };
+}
+
+export const superviseFolder = (home: Home): string => join(home.root, 'supervise');
+export const unitFolder = (home: Home, name: string): string => join(superviseFolder(home), 'units', name);
+export const heartbeatPath = (home: Home, name: string): string => join(unitFolder(home, name), 'heartbeat');
+
+/** Services first, since agents lean on them. A relative path starts at the unit's `cwd`, and that at the user's home. */
+export function unitsOf(settings: Settings, home: Home, userHome = homedir()): Unit[] {
+  const expanded = (path: string): string => path.replace(/^~(?=\/|$)/, () => userHome);
+
+  function unitOf(name: string, entry: Settings['services'][string], agent?: AgentEntry): Unit {
+    const cwd = resolve(userHome, expanded(entry.cwd ?? '.'));
+    const inCwd = (path?: string): string | undefined => path && resolve(cwd, expanded(path));
+    const inbox = inCwd(agent?.inbox) ?? join(unitFolder(home, name), 'inbox');
+    return {
+      name,
+      command: entry.command.map((word) => (word.startsWith('~/') ? expanded(word) : word)),
+      cwd,
+      envFile: inCwd(entry.envFile),
+      tier: entry.tier === 'keep' ? Number.POSITIVE_INFINITY : entry.tier,
+      heartbeats: [heartbeatPath(home, name), inCwd(entry.heartbeat) ?? []].flat(),
+      staleAfterMs: entry.staleAfter ?? (agent || entry.heartbeat ? settings.staleAfter : 0),
+      agent: agent && { prompt: agent.prompt, promptVia: agent.promptVia, inbox },
+    };
+  }
+
+  return [
+    ...Object.entries(settings.services).map(([name, entry]) => unitOf(name, entry)),
+    ...Object.entries(settings.agents).map(([name, entry]) => unitOf(name, entry, entry)),
+  ];
+}

@@ -1,0 +1,75 @@
+import { admitAgent } from '../admission/admit-agent.ts';
+import type { Home } from '../host/home.ts';
+import { appendJsonLine } from '../host/json-lines.ts';
+import { sendNotification } from '../host/notify.ts';
+import { lifeOf, readProcess } from '../host/process/identity.ts';
+import { readEffectiveVerdict } from '../host/read-verdict.ts';
+import type { Config } from '../model/config/schema.ts';
+import { messageOf } from '../model/errors.ts';
+import { printable } from '../model/safe-text.ts';
+import { formatClock, MiB } from '../model/units.ts';
+import { lastHeartbeatAt } from './heartbeat.ts';
+import { launch } from './launch.ts';
+import { outputLogs } from './output-log.ts';
+import { promptFor } from './recovery-prompt.ts';
+import { writeStates } from './state.ts';
+import { crashLogPath } from './status.ts';
+import { endTree } from './stop.ts';
+import type { World } from './supervisor.ts';
+import { isPaused, takeResume } from './switches.ts';
+import { findPane, type Pane } from './tmux.ts';
+
+const MAX_CRASH_LOG_BYTES = 4 * MiB;
+
+export const say = (text: string): void => console.log(`${formatClock(Date.now())} ${printable(text, 1000)}`);
+
+/** A full disk must not keep an agent down, or a hung one up. */
+export function despiteFailure(what: string, work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    say(`${what} failed: ${messageOf(error)}`);
+  }
+}
+
+function exitText(pane: Pane | undefined): string {
+  if (!pane) return 'it ended along with its tmux pane (a stop, a logout or a reboot)';
+  if (pane.signal) return `it was killed by signal ${pane.signal}`;
+  return pane.exitCode ? `it exited with code ${pane.exitCode}` : 'it exited';
+}
+
+function livingBirth(pid: number): string | undefined {
+  const facts = readProcess(pid);
+  return facts && !facts.zombie ? facts.birth : undefined;
+}
+
+/** The real machine, as the supervisor sees it. */
+export function realWorld(home: Home, getConfig: () => Config): World {
+  return {
+    now: Date.now,
+    verdict: () => readEffectiveVerdict(home),
+    isPaused: (name) => isPaused(home, name),
+    takeResume: (name) => takeResume(home, name),
+    // What cannot be seen from here is not known to be dead.
+    isAlive: (birth) => lifeOf(birth) !== 'gone',
+    exitOf: (name) => findPane(home, name).then(exitText, () => 'it exited'),
+    async findRunning(name) {
+      const pane = await findPane(home, name).catch(() => undefined);
+      return pane && !pane.isDead ? livingBirth(pane.pid) : undefined;
+    },
+    lastHeartbeatAt,
+    admit: ({ name }) => admitAgent(home, getConfig(), name),
+    start: async (unit, down) => livingBirth(await launch(home, unit, promptFor(home, unit, down, Date.now()))),
+    stop: (birth) => endTree(home, birth, getConfig().supervise.stopGrace),
+    save: (states) => despiteFailure('saving the state', () => writeStates(home, states)),
+    report(name, event, text) {
+      const isDownfall = event === 'exited' || event === 'hung' || event === 'shed' || event === 'start-failed';
+      say(`${name}: ${isDownfall || event === 'gave-up' ? '' : `${event} `}${text}`);
+      const line = { v: 1, at: Date.now(), name, event, text, log: outputLogs(home, name)[0] };
+      despiteFailure('writing the crash log', () => appendJsonLine(crashLogPath(home), line, MAX_CRASH_LOG_BYTES));
+      if (event !== 'gave-up') return;
+      const body = `The supervisor ${text}. To retry: mac-pressure supervise resume ${name}`;
+      void sendNotification(getConfig(), `mac-pressure: ${name} keeps failing`, body);
+    },
+  };
+}

@@ -1,0 +1,232 @@
+import { describe, expect, test } from 'vitest';
+import { homeAt } from '../../src/host/home.ts';
+import { configSchema } from '../../src/model/config/schema.ts';
+import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../../src/model/units.ts';
+import { Supervisor } from '../../src/supervise/supervisor.ts';
+import { unitsOf } from '../../src/supervise/unit.ts';
+import { verdictWith } from '../support/sandbox.ts';
+
+const lit = (light, fields = {}) => ({ light, reasons: [{ resource: 'memory', light, ...fields }] });
+const programs = (entries = {}) =>
+  Object.fromEntries(Object.entries(entries).map(([name, entry]) => [name, { command: ['x'], ...entry }]));
+
+/** A supervisor on the default settings, with a made-up machine and clock. */
+function rig({ agents = { a: {} }, services, ...rest } = {}) {
+  const settings = configSchema.parse({
+    supervise: { ...rest, agents: programs(agents), services: programs(services) },
+  }).supervise;
+  const units = unitsOf(settings, homeAt('/home'));
+  const states = new Map();
+  const machine = {
+    now: HOUR_MS,
+    light: {},
+    alive: new Set(),
+    paused: new Set(),
+    resumed: new Set(),
+    beats: {},
+    causes: [],
+  };
+  let events = [];
+  const world = {
+    now: () => machine.now,
+    verdict: () => verdictWith(machine.light),
+    isPaused: (name) => machine.paused.has(name),
+    takeResume: (name) => machine.resumed.delete(name),
+    isAlive: (birth) => machine.alive.has(birth),
+    exitOf: async () => 'it exited',
+    findRunning: async (name) => (machine.alive.has(name) ? name : undefined),
+    lastHeartbeatAt: ({ name }) => machine.beats[name] ?? 0,
+    admit: async () => machine.refusal,
+    async start({ name }, down) {
+      if (machine.startFault) throw new Error(machine.startFault);
+      machine.causes.push(down?.reason);
+      machine.alive.add(name);
+      return name;
+    },
+    stop: async (birth) => machine.isUnkillable || machine.alive.delete(birth),
+    save() {},
+    report: (name, happening) => events.push(`${name} ${happening}`),
+  };
+  let supervisor = new Supervisor(world, states);
+  return Object.assign(machine, {
+    states,
+    /** Runs some checks, and returns what happened in them. */
+    async checks(count = 1, stepMs = settings.checkEvery) {
+      events = [];
+      for (let done = 0; done < count; done++) {
+        machine.now += stepMs;
+        await supervisor.check(units, settings);
+      }
+      return events;
+    },
+    restartSupervisor() {
+      supervisor = new Supervisor(world, states);
+    },
+  });
+}
+
+describe('starting', () => {
+  test('one at a time: services, then the highest tier', async () => {
+    const machine = rig({ agents: { low: {}, high: { tier: 2 }, kept: { tier: 'keep' } }, services: { db: {} } });
+    expect(await machine.checks(30, SECOND_MS)).toEqual(['db started']);
+    expect(await machine.checks(1, SECOND_MS)).toEqual(['kept started']);
+    expect(await machine.checks(5)).toEqual(['high started', 'low started']);
+  });
+
+  test('never while RED, whatever the resource, and only when admitted', async () => {
+    const machine = rig();
+    machine.light = lit('RED', { resource: 'disk' });
+    expect(await machine.checks(3)).toEqual([]);
+    expect(machine.states.get('a').heldBy).toBe('the light is RED');
+    Object.assign(machine, { light: { light: 'UNKNOWN' }, refusal: 'no room' });
+    expect(await machine.checks(3)).toEqual([]);
+    expect(machine.states.get('a').heldBy).toBe('no room');
+    machine.refusal = undefined;
+    expect(await machine.checks()).toEqual(['a started']);
+  });
+
+  test('what already runs is taken over, with or without the saved state', async () => {
+    const machine = rig();
+    await machine.checks();
+    machine.restartSupervisor();
+    expect(await machine.checks(2)).toEqual([]);
+    machine.states.clear();
+    expect(await machine.checks(2)).toEqual(['a adopted']);
+  });
+
+  test('a start that fails is tried again, and the first run gets no recovery prompt', async () => {
+    const machine = rig();
+    machine.startFault = 'no folder';
+    expect(await machine.checks()).toEqual(['a start-failed']);
+    expect(machine.states.get('a').down.text).toBe('it could not start: no folder');
+    machine.startFault = undefined;
+    expect(await machine.checks()).toEqual(['a started']);
+    expect(machine.causes).toEqual([undefined]);
+  });
+});
+
+describe('crashes', () => {
+  async function secondsToRestart(machine) {
+    machine.alive.clear();
+    expect(await machine.checks(1, SECOND_MS)).toEqual(['a exited']);
+    let seconds = 1;
+    while ((await machine.checks(1, SECOND_MS)).length === 0) seconds++;
+    return seconds;
+  }
+
+  test('each wait is twice the last up to the bound, then it gives up until resumed', async () => {
+    const machine = rig({ maxBackoff: '5m' });
+    await machine.checks();
+    for (const seconds of [30, 60, 120, 240, 300]) expect(await secondsToRestart(machine)).toBe(seconds);
+    machine.alive.clear();
+    expect(await machine.checks(100)).toEqual(['a exited', 'a gave-up']);
+    machine.resumed.add('a');
+    expect(await machine.checks()).toEqual(['a restarted']);
+    expect(await secondsToRestart(machine)).toBe(30);
+    expect(machine.states.get('a').restarts).toBe(7);
+  });
+
+  test('a stable run starts the count again', async () => {
+    const machine = rig();
+    await machine.checks();
+    await secondsToRestart(machine);
+    await machine.checks(20);
+    expect(await secondsToRestart(machine)).toBe(30);
+  });
+
+  test('a clock that is set back does not prolong the wait', async () => {
+    const machine = rig();
+    await machine.checks();
+    machine.alive.clear();
+    await machine.checks();
+    expect(await machine.checks(1, -HOUR_MS)).toEqual(['a restarted']);
+  });
+});
+
+describe('hangs', () => {
+  test('15 minutes of silence on 5 checks in a row', async () => {
+    const machine = rig();
+    await machine.checks();
+    expect(await machine.checks(33)).toEqual([]);
+    expect(await machine.checks()).toEqual(['a hung']);
+    expect(machine.alive.size).toBe(0);
+    expect(await machine.checks()).toEqual(['a restarted']);
+    expect(machine.causes).toEqual([undefined, 'hung']);
+  });
+
+  test('one heartbeat starts the count again, and so does a sleep of the machine', async () => {
+    const machine = rig();
+    await machine.checks(34);
+    machine.beats.a = machine.now;
+    expect(await machine.checks(33)).toEqual([]);
+    expect(await machine.checks(1, 8 * HOUR_MS)).toEqual([]);
+    expect(await machine.checks(15, MINUTE_MS)).toEqual([]);
+  });
+
+  test('a service hangs only if it has a heartbeat, and staleAfter 0 exempts an agent', async () => {
+    const machine = rig({ agents: { a: { staleAfter: 0 } }, services: { db: {}, queue: { heartbeat: 'beat' } } });
+    await machine.checks(3);
+    expect(await machine.checks(40)).toEqual(['queue hung', 'queue restarted']);
+  });
+
+  test('no second copy starts while the first cannot be ended', async () => {
+    const machine = rig();
+    machine.isUnkillable = true;
+    expect(await machine.checks(50)).toEqual(['a started', 'a hung']);
+    machine.isUnkillable = false;
+    expect(await machine.checks()).toEqual(['a restarted']);
+  });
+});
+
+describe('shedding', () => {
+  const fleet = { agents: { old: {}, young: {}, dear: { tier: 2 }, kept: { tier: 'keep' } }, services: { db: {} } };
+
+  test('lowest tier and youngest first, one at a time, and back by tier only when GREEN', async () => {
+    const machine = rig(fleet);
+    await machine.checks(5);
+    machine.light = lit('RED');
+    expect(await machine.checks(30, SECOND_MS)).toEqual(['young shed']);
+    expect(await machine.checks(5)).toEqual(['old shed', 'dear shed']);
+    expect([...machine.alive]).toEqual(['db', 'kept']);
+    for (const light of [lit('YELLOW'), { light: 'UNKNOWN' }]) {
+      machine.light = light;
+      expect(await machine.checks(2)).toEqual([]);
+    }
+    machine.light = {};
+    expect(await machine.checks(4)).toEqual(['dear restarted', 'old restarted', 'young restarted']);
+    expect(machine.states.get('old').failures).toBe(0);
+  });
+
+  test.each([
+    ['YELLOW', lit('YELLOW'), {}],
+    ['another resource', lit('RED', { resource: 'cpu' }), {}],
+    ['an alert that is only clearing', lit('RED', { recovering: true }), {}],
+    ['a played trace', { ...lit('RED'), source: 'trace' }, {}],
+    ['shedAt never', lit('RED'), { shedAt: 'never' }],
+  ])('not for %s', async (_, light, settings) => {
+    const machine = rig(settings);
+    await machine.checks();
+    machine.light = light;
+    expect(await machine.checks(3)).toEqual([]);
+  });
+
+  test('at YELLOW by choice, when nothing that would be shed is started either', async () => {
+    const machine = rig({ shedAt: 'yellow', agents: { a: {}, b: {} } });
+    await machine.checks();
+    machine.light = lit('YELLOW');
+    expect(await machine.checks(3)).toEqual(['a shed']);
+    machine.light = { light: 'UNKNOWN', off: true };
+    expect(await machine.checks(3)).toEqual(['a restarted', 'b started']);
+  });
+});
+
+test('while paused nothing is restarted, shed or judged hung', async () => {
+  const machine = rig({ agents: { a: {}, b: {} } });
+  await machine.checks(2);
+  machine.paused = new Set(['a', 'b']);
+  machine.alive.delete('a');
+  machine.light = lit('RED');
+  expect(await machine.checks(60)).toEqual([]);
+  Object.assign(machine, { paused: new Set(), resumed: new Set(['a', 'b']), light: {} });
+  expect(await machine.checks(10)).toEqual(['a exited', 'a restarted']);
+});
