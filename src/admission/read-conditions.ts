@@ -1,8 +1,18 @@
 import type { Home } from '../host/home.ts';
 import { readEffectiveVerdict } from '../host/read-verdict.ts';
-import type { Conditions } from './conditions.ts';
+import { readMachineRoom } from '../probe/machine-room.ts';
+import type { Conditions, Room } from './conditions.ts';
 
-export function readConditions(home: Home): Conditions {
+/**
+ * Our own reading is fresher than the monitor's, and needs no monitor. The verdict's stands in where a sandbox forbids
+ * measuring, and while a trace plays in place of the machine.
+ */
+export function readConditions(home: Home, measure: () => Room = readMachineRoom): Conditions {
   const verdict = readEffectiveVerdict(home);
-  return { verdict, room: verdict.room };
+  if (verdict.source === 'trace' && verdict.light !== 'UNKNOWN' && verdict.room) return { verdict, room: verdict.room };
+  try {
+    return { verdict, room: measure() };
+  } catch {
+    return { verdict, room: verdict.room };
+  }
 }

@@ -1,0 +1,81 @@
+import { statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import type { KeyPath, YamlDocument } from '../../host/yaml/document.ts';
+import { openYaml } from '../../host/yaml/read.ts';
+import { sameWord } from '../../host/yaml/spelling.ts';
+import { isMapping, tidy } from '../../host/yaml/tidy.ts';
+import { validate } from '../../host/yaml/validate.ts';
+import type { Config } from '../../model/config/schema.ts';
+import { badInput, refusal } from '../../model/errors.ts';
+import { safeName } from '../../model/safe-text.ts';
+import { agentCommand, agentObjection, commandObjection } from './agent-command.ts';
+import { type AgentEntry, agentJobSchema, type CommandEntry, commandJobSchema, commandSchema } from './job-schema.ts';
+
+export const MAX_JOBS = 10_000;
+
+export interface BatchJob {
+  /** Safe text: the user's name for it, or its number. */
+  name: string;
+  argv: string[];
+  cwd: string;
+  /** An agent job's. */
+  prompt?: string;
+  memoryBytes?: number;
+  maxMemoryBytes?: number;
+  deadlineMs?: number;
+}
+
+function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+function readEntry(document: YamlDocument, value: unknown, path: KeyPath): CommandEntry | AgentEntry {
+  if (value === null) throw document.errorAt(path, 'empty; give a command, or remove the dash');
+  if (!isMapping(value)) return { command: validate(document, value, commandSchema, path) };
+  const has = (key: string): boolean => sameWord(key, Object.keys(value)) !== undefined;
+  if (has('prompt') && has('command')) throw document.errorAt(path, 'has both command and prompt; keep one');
+  if (Object.keys(value).length === 1 && /\s/.test(Object.keys(value).join())) {
+    throw document.errorAt(path, 'a command that holds ": " reads as a key; put it in quotes');
+  }
+  const isAgent = has('prompt') || (!has('command') && (has('allowedTools') || has('maxTurns') || has('client')));
+  const schema = isAgent ? agentJobSchema : commandJobSchema;
+  return validate<CommandEntry | AgentEntry>(document, tidy(document, value, schema, path), schema, path);
+}
+
+function readJob(document: YamlDocument, value: unknown, path: KeyPath, policy: Config['batch']): BatchJob {
+  const entry = readEntry(document, value, path);
+  const cwd = resolve(entry.cwd?.replace(/^~(?=\/|$)/, () => homedir()) ?? '');
+  if (!isFolder(cwd)) throw document.errorAt([...path, 'cwd'], `${cwd} is not a folder`);
+  const name = safeName(entry.name ?? `job ${Number(path.at(-1)) + 1}`);
+  const job = { name, cwd, memoryBytes: entry.memory, maxMemoryBytes: entry.maxMemory, deadlineMs: entry.deadline };
+
+  const objection = 'prompt' in entry ? agentObjection(entry) : commandObjection([entry.command].flat());
+  if (objection) throw refusal(document.errorAt(path, objection).message);
+  if ('command' in entry) {
+    return { ...job, argv: typeof entry.command === 'string' ? ['/bin/sh', '-c', entry.command] : entry.command };
+  }
+  const deadlineMs = entry.deadline ?? policy.agentDeadline;
+  return { ...job, argv: agentCommand(entry, policy.maxTurns), prompt: entry.prompt, deadlineMs };
+}
+
+/** A list of jobs, bare or under `jobs:`. Throws bad input or a refusal that names the line, before any job starts. */
+export async function readBatchFile(file: string, policy: Config['batch']): Promise<BatchJob[]> {
+  const document = await openYaml(file);
+  if (!document) throw badInput(`${file}: there is no such file`);
+  const { value } = document;
+  const path = isMapping(value) ? Object.keys(value).filter((key) => sameWord(key, ['jobs'])) : [];
+  const [key] = path;
+  const stranger = isMapping(value) && key ? Object.keys(value).find((other) => other !== key) : undefined;
+  if (stranger) throw document.errorAt([stranger], 'unknown key; the limits go under batch in config.yaml');
+  const list = isMapping(value) && key ? value[key] : value;
+  if (!Array.isArray(list) || list.length === 0) {
+    throw document.errorAt(path, 'no jobs; use a list with one "- COMMAND" line for each');
+  }
+  if (list.length > MAX_JOBS) throw document.errorAt(path, `${list.length} jobs; use at most ${MAX_JOBS}`);
+  return list.map((item, index) => readJob(document, item, [...path, index], policy));
+}

@@ -1,0 +1,82 @@
+// The live meter of a batch, as lines of ASCII. Pure.
+import { formatBytes, formatDuration, plural } from '../../model/units.ts';
+import type { Room } from '../conditions.ts';
+import type { Batch, Entry, Flight } from './batch.ts';
+import { type BatchPolicy, usedPercent } from './ramp.ts';
+
+const BAR_CELLS = 30;
+
+export interface MeterView {
+  batch: Pick<Batch, 'entries' | 'flights' | 'hold' | 'count'>;
+  room?: Room;
+  policy: BatchPolicy;
+  now: number;
+}
+
+const oursBytes = ({ batch }: MeterView): number =>
+  batch.flights.reduce((sum, { booking }) => sum + booking.lease.heldBytes, 0);
+
+/** Of the two memory lines, the one that is met first. */
+const stopPercent = (room: Room, { stopUsedPercent, stopAvailable }: BatchPolicy): number =>
+  Math.max(0, Math.min(stopUsedPercent, 100 * (1 - stopAvailable / room.ramBytes)));
+
+/** `=` is other programs' memory, `#` the batch's, and `|` the stop line. */
+function bar(view: MeterView, room: Room): string {
+  const cells = (percent: number): number => Math.round((percent * BAR_CELLS) / 100);
+  const used = Math.min(BAR_CELLS, cells(usedPercent(room)));
+  const ours = Math.min(used, cells((100 * oursBytes(view)) / room.ramBytes));
+  const filled = `${'='.repeat(used - ours)}${'#'.repeat(ours)}`.padEnd(BAR_CELLS);
+  const stop = cells(stopPercent(room, view.policy));
+  return `[${filled.slice(0, stop)}|${filled.slice(stop)}]`;
+}
+
+function memoryText(view: MeterView, room: Room): string {
+  const used = `${usedPercent(room).toFixed(0)}% used`;
+  return `${used}, ours ${formatBytes(oursBytes(view))}, stop at ${stopPercent(room, view.policy).toFixed(0)}%`;
+}
+
+function loadText({ load1, cores }: Room, { stopLoadPerCore }: BatchPolicy): string {
+  return `${load1?.toFixed(1) ?? 'unknown'} on ${plural(cores, 'core')}, stop above ${stopLoadPerCore * cores}`;
+}
+
+export function countsText(batch: MeterView['batch']): string {
+  return (['done', 'failed', 'running', 'pending'] as const)
+    .filter((state) => state === 'done' || batch.count(state) > 0)
+    .map((state) => `${batch.count(state)} ${state}`)
+    .join(', ');
+}
+
+function jobLine({ job, state }: Entry, flight: Flight | undefined, now: number): string {
+  const name = `  ${job.name.padEnd(24)}`;
+  if (!flight) return `${name} ${state}`;
+  const { lease } = flight.booking;
+  const columns = [formatBytes(lease.heldBytes).padStart(9), formatDuration(now - flight.since).padStart(7)];
+  return `${name} ${(flight.ending ? 'stopping' : lease.state).padEnd(8)} ${columns.join(' ')}`;
+}
+
+const SHOWN_FIRST: Entry['state'][] = ['running', 'failed', 'pending', 'done'];
+
+/** At most `rows` lines, each under `columns` wide, so that none wraps. */
+export function meterLines(view: MeterView, { rows, columns }: { rows: number; columns: number }): string[] {
+  const { batch, room, policy, now } = view;
+  const head = [
+    room ? `RAM  ${bar(view, room)} ${memoryText(view, room)}` : 'RAM  not measured',
+    ...(room ? [`load ${loadText(room, policy)}`] : []),
+    `jobs ${countsText(batch)}`,
+    ...(batch.hold ? [`holding: ${batch.hold.text.replace(/[^ -~]/g, '?')}`] : []),
+  ];
+  const shown = SHOWN_FIRST.flatMap((state) => batch.entries.filter((entry) => entry.state === state))
+    .slice(0, Math.max(0, rows - head.length))
+    .sort((a, b) => a.index - b.index);
+  const flightOf = (entry: Entry): Flight | undefined => batch.flights.find((flight) => flight.entry === entry);
+  return [...head, ...shown.map((entry) => jobLine(entry, flightOf(entry), now))]
+    .slice(0, rows)
+    .map((line) => line.slice(0, columns - 1));
+}
+
+/** The same in one line, for a pipe. */
+export function meterSummary(view: MeterView): string {
+  const { room, policy, batch } = view;
+  const machine = room ? `RAM ${memoryText(view, room)}; load ${loadText(room, policy)}` : 'RAM not measured';
+  return `${machine}; ${countsText(batch)}`;
+}

@@ -1,0 +1,78 @@
+// How fast a batch widens, and when all of it stops. Pure: time is an argument.
+import type { Config } from '../../model/config/schema.ts';
+import { formatBytes, formatDuration, plural } from '../../model/units.ts';
+import { type Conditions, isMemoryRed, type Room } from '../conditions.ts';
+
+export type BatchPolicy = Config['batch'];
+
+/** There is clearly room at four times the memory that the ramp asks for, and a quarter of the load. */
+const CLEAR_ROOM_FACTOR = 4;
+const CLEAR_ROOM_SPEEDUP = 5;
+
+export const usedPercent = ({ ramBytes, availableBytes, usedBytes = ramBytes - availableBytes }: Room): number =>
+  (100 * usedBytes) / ramBytes;
+
+/** The number of jobs at a time that the machine has earned. */
+export class Ramp {
+  private width = 1;
+  private widenedAt = Number.NEGATIVE_INFINITY;
+  private readonly policy: BatchPolicy;
+
+  constructor(policy: BatchPolicy) {
+    this.policy = policy;
+  }
+
+  /** A job that ends leaves its place to the next at once. A further place takes time. */
+  allows(running: number, room: Room, now: number): boolean {
+    if (running < this.width) return true;
+    return running < this.policy.maxJobs && now - this.widenedAt >= this.stepMs(room);
+  }
+
+  /** `running` includes the job that has just started. */
+  started(running: number, now: number): void {
+    if (running > this.width || this.widenedAt === Number.NEGATIVE_INFINITY) this.widenedAt = now;
+    this.width = Math.max(this.width, running);
+  }
+
+  /** Places that stand empty through a hold must be earned again. */
+  held(running: number): void {
+    if (running >= this.width) return;
+    this.width = running + 1;
+    this.widenedAt = Number.NEGATIVE_INFINITY;
+  }
+
+  private stepMs({ availableBytes, cores, load1 = Number.POSITIVE_INFINITY }: Room): number {
+    const { minAvailable, maxLoadPerCore, rampEvery } = this.policy;
+    const isRoomy =
+      availableBytes >= CLEAR_ROOM_FACTOR * minAvailable && load1 <= (maxLoadPerCore * cores) / CLEAR_ROOM_FACTOR;
+    return isRoomy ? rampEvery / CLEAR_ROOM_SPEEDUP : rampEvery;
+  }
+}
+
+export class StopLine {
+  private overloadedAt?: number;
+  private readonly policy: BatchPolicy;
+
+  constructor(policy: BatchPolicy) {
+    this.policy = policy;
+  }
+
+  /** Why the whole batch must stop, if it must. Call it on every tick. */
+  crossed({ verdict, room }: Conditions, now: number): string | undefined {
+    const { stopUsedPercent, stopAvailable, stopLoadPerCore, stopLoadFor } = this.policy;
+    const isOverloaded = room?.load1 !== undefined && room.load1 > stopLoadPerCore * room.cores;
+    this.overloadedAt = isOverloaded ? (this.overloadedAt ?? now) : undefined;
+
+    if (isMemoryRed(verdict)) return 'memory is RED';
+    if (!room) return undefined;
+    if (usedPercent(room) > stopUsedPercent) {
+      return `${usedPercent(room).toFixed(0)}% of RAM is used, past ${stopUsedPercent}%`;
+    }
+    if (room.availableBytes < stopAvailable) {
+      return `${formatBytes(room.availableBytes)} is left, under ${formatBytes(stopAvailable)}`;
+    }
+    if (this.overloadedAt === undefined || now - this.overloadedAt < stopLoadFor) return undefined;
+    const limit = `${stopLoadPerCore} times ${plural(room.cores, 'core')}`;
+    return `load has stayed above ${limit} for ${formatDuration(stopLoadFor)}`;
+  }
+}

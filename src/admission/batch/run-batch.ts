@@ -1,0 +1,108 @@
+import { dirname, join } from 'node:path';
+import type { Home } from '../../host/home.ts';
+import { type Lock, lockHolder, tryLock } from '../../host/lock.ts';
+import type { Config } from '../../model/config/schema.ts';
+import { codeOf, EXIT, messageOf, refusal } from '../../model/errors.ts';
+import { formatDuration, plural } from '../../model/units.ts';
+import { isInsideJob } from '../job/nesting.ts';
+import { ENDING_SIGNALS, listenFor, suspend } from '../job/own-signals.ts';
+import { readSight } from '../job/watchdog.ts';
+import { privateLedger, sharedLedger } from '../ledger.ts';
+import { startAttempt } from './attempt.ts';
+import { Batch } from './batch.ts';
+import type { BatchJob } from './batch-file.ts';
+import type { Display } from './display.ts';
+import { countsText } from './meter.ts';
+import { openProgress } from './progress.ts';
+
+export interface BatchRequest {
+  file: string;
+  jobs: BatchJob[];
+  isFresh: boolean;
+  /** Gives up after holding this long with nothing running. */
+  timeoutMs?: number;
+  display: Display;
+}
+
+export type BatchResult = { code: number } | { signal: NodeJS.Signals };
+
+function takeBatchLock(home: Home): Lock {
+  const path = join(home.state, 'batch.lock');
+  let lock: Lock | undefined;
+  try {
+    lock = tryLock(path);
+  } catch (error) {
+    throw refusal(
+      `batch keeps its progress in ${home.root}, and cannot write there (${codeOf(error) ?? messageOf(error)})`,
+    );
+  }
+  if (lock) return lock;
+  throw refusal(`another batch is running (process ${lockHolder(path)?.pid ?? '?'}); wait for it, or quit it`);
+}
+
+/** Ticks until the batch has ended, or until something cuts it short, which is returned. */
+async function drive(
+  batch: Batch,
+  home: Home,
+  config: Config,
+  request: BatchRequest,
+): Promise<BatchResult | undefined> {
+  const { display, timeoutMs = Number.POSITIVE_INFINITY } = request;
+  let signal: NodeJS.Signals | undefined;
+  let wake = (): void => undefined;
+  const stopListening = listenFor([...ENDING_SIGNALS, 'SIGTSTP'], (name) => {
+    if (name === 'SIGTSTP') {
+      display.clear();
+      suspend(batch.flights.map((flight) => flight.process));
+    } else signal ??= name;
+    wake();
+  });
+  const awaited = new WeakSet<object>();
+  let busyAt = Number.NEGATIVE_INFINITY;
+  try {
+    while (!signal) {
+      const [sight, now] = [readSight(home), performance.now()];
+      await batch.tick(sight, now);
+      if (batch.count('pending') + batch.count('running') === 0) return undefined;
+      display.show({ batch, room: sight.conditions.room, policy: config.batch, now });
+      if (batch.flights.length > 0) busyAt = now;
+      else if (batch.hold && now - Math.max(busyAt, batch.hold.since) >= timeoutMs) {
+        display.say(`giving up after holding for ${formatDuration(timeoutMs)}: ${batch.hold.text}`);
+        return { code: EXIT.notAdmitted };
+      }
+      for (const flight of batch.flights.filter((it) => !awaited.has(it))) {
+        awaited.add(flight);
+        void flight.process.ended.then(() => wake());
+      }
+      await new Promise<void>((resolve) => {
+        const timer = setTimeout(resolve, signal ? 0 : config.run.watchEvery);
+        wake = () => resolve(clearTimeout(timer));
+      });
+    }
+    return { signal };
+  } finally {
+    await batch.quit(performance.now());
+    stopListening();
+  }
+}
+
+/** Exits 0 when every job has succeeded, and 1 when any has failed. */
+export async function runBatch(home: Home, config: Config, request: BatchRequest): Promise<BatchResult> {
+  const { file, jobs, isFresh, display } = request;
+  const lock = takeBatchLock(home);
+  try {
+    const progress = openProgress(home, file, jobs, isFresh);
+    const transact = isInsideJob(home, process.env) ? privateLedger() : sharedLedger(home);
+    const batch = new Batch(jobs, { home, config, progress, transact, start: startAttempt, say: display.say });
+    const resumed = batch.count('done') > 0 ? `, resuming with ${batch.count('done')} already done` : '';
+    display.say(`${plural(jobs.length, 'job')}${resumed}; output in ${dirname(progress.logPath(0))}`);
+
+    const cutShort = await drive(batch, home, config, request);
+    const isComplete = batch.count('done') === jobs.length;
+    if (isComplete) progress.forget();
+    display.say(`${countsText(batch)}${isComplete ? '' : '; the same command runs those that are not done'}`);
+    return cutShort ?? { code: isComplete ? 0 : 1 };
+  } finally {
+    lock.release();
+  }
+}

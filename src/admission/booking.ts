@@ -1,0 +1,54 @@
+import type { Conditions } from './conditions.ts';
+import { type Hold, type QueuePolicy, takeTurn } from './gate.ts';
+import { isJob, type JobLease, newLeaseId } from './lease.ts';
+import type { Ledger, Transact } from './ledger.ts';
+
+export type BookingRequest = Pick<JobLease, 'label' | 'holder' | 'expectedBytes' | 'needs'>;
+
+/** One job's lease, from its place in the queue to its release. */
+export class Booking {
+  /** As of the last transaction. */
+  lease: JobLease;
+  private readonly transact: Transact;
+
+  constructor(transact: Transact, request: BookingRequest) {
+    const now = Date.now();
+    const start = { since: now, seenAt: now, heldBytes: 0, overtaken: 0 };
+    this.lease = { kind: 'job', state: 'waiting', id: newLeaseId(), ...request, ...start };
+    this.transact = transact;
+  }
+
+  /** Each change is a heartbeat. The lease is entered if it is new, or if the ledger was lost. */
+  update<T>(change: (lease: JobLease, ledger: Ledger) => T, lockWaitMs?: number): Promise<T> {
+    return this.transact((ledger) => {
+      const stored = ledger.leases.filter(isJob).find(({ id }) => id === this.lease.id);
+      if (stored) this.lease = stored;
+      else ledger.leases.push(this.lease);
+      this.lease.seenAt = ledger.now;
+      return change(this.lease, ledger);
+    }, lockWaitMs);
+  }
+
+  /** Returns what it still waits for, or `undefined` once it is admitted. */
+  ask(conditions: Conditions, policy: QueuePolicy): Promise<Hold | undefined> {
+    return this.update((lease, ledger) => {
+      const turn = takeTurn(lease, ledger.leases, conditions, policy, ledger.now);
+      if ('hold' in turn) {
+        lease.waitingFor = turn.hold.text;
+        return turn.hold;
+      }
+      for (const passed of turn.passes) passed.overtaken++;
+      Object.assign(lease, { state: 'running', since: ledger.now, waitingFor: undefined });
+      // The order of admitted jobs says which is the youngest.
+      ledger.leases = [...ledger.leases.filter((other) => other !== lease), lease];
+      return undefined;
+    });
+  }
+
+  /** Never throws: a lease that cannot be removed ends with its holder. */
+  async release(): Promise<void> {
+    await this.transact((ledger) => {
+      ledger.leases = ledger.leases.filter(({ id }) => id !== this.lease.id);
+    }).catch(() => undefined);
+  }
+}

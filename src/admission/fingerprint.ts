@@ -1,0 +1,27 @@
+import { createHmac, randomBytes } from 'node:crypto';
+import { linkSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { tryReadText, writeAtomically } from '../host/files.ts';
+import type { Home } from '../host/home.ts';
+
+export const saltPath = (home: Home): string => join(home.root, 'salt');
+
+/** Linking fails when the name exists, so processes that start together agree on one salt. */
+function makeSalt(path: string): string {
+  const salt = randomBytes(32).toString('hex');
+  const draft = `${path}.${process.pid}`;
+  try {
+    writeAtomically(draft, salt);
+    linkSync(draft, path);
+    rmSync(draft);
+  } catch {
+    if (tryReadText(draft)) rmSync(draft);
+  }
+  return tryReadText(path) ?? salt;
+}
+
+/** Names a command without storing it. Without this home's secret salt, a guess at the command cannot be checked. */
+export function fingerprint(home: Home, parts: unknown[]): string {
+  const salt = tryReadText(saltPath(home)) ?? makeSalt(saltPath(home));
+  return createHmac('sha256', salt).update(JSON.stringify(parts)).digest('hex').slice(0, 24);
+}

@@ -1,0 +1,47 @@
+// Which processes are a job's. Pure, but for the look at a marker that is passed in.
+import type { ProcessFacts } from '../../host/process/facts.ts';
+
+export interface JobGroup {
+  /** The job's lease id, which its processes inherit in their environment. */
+  marker: string;
+  /** The process that we started. It leads the job's own group, if there is one. */
+  leader?: Pick<ProcessFacts, 'pid' | 'birth'>;
+  /** Set when the job stays in our process group, beside processes that are not the job's. */
+  sharedPgid?: number;
+  /** The births of the members that were last seen in the shared group. */
+  known: string[];
+}
+
+function withDescendants<T extends ProcessFacts>(roots: T[], table: T[]): T[] {
+  const found = new Set(roots);
+  for (const parent of found) for (const row of table) if (row.ppid === parent.pid) found.add(row);
+  return [...found];
+}
+
+export interface Members<T> {
+  /** What must not outlive the job. */
+  group: T[];
+  /** The group, and its descendants that have moved to other groups but still hang below it. */
+  tree: T[];
+}
+
+export function findMembers<T extends ProcessFacts>(
+  { leader, sharedPgid, known }: JobGroup,
+  processes: T[],
+  isMarked: (facts: T) => boolean,
+): Members<T> {
+  const table = processes.filter((row) => !row.zombie);
+  // A group's number is free again once the group is empty.
+  const isReused = table.some((row) => row.pid === leader?.pid && row.birth !== leader.birth);
+  const isOwn = (row: T): boolean => row.birth === leader?.birth || (row.pgid === leader?.pid && !isReused);
+  const isShared = (row: T): boolean => row.pgid === sharedPgid;
+
+  const certain = withDescendants(
+    table.filter((row) => isOwn(row) || (isShared(row) && known.includes(row.birth))),
+    table,
+  );
+  // An orphan that was never seen with its parent has only the marker to show.
+  const orphans = table.filter((row) => isShared(row) && !certain.includes(row) && isMarked(row));
+  const tree = withDescendants([...certain, ...orphans], table);
+  return { group: tree.filter((row) => isOwn(row) || isShared(row)), tree };
+}

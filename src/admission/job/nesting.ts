@@ -1,0 +1,20 @@
+import type { Home } from '../../host/home.ts';
+import { readAncestors } from '../../host/process/identity.ts';
+import { isJob } from '../lease.ts';
+import { readLeases } from '../ledger.ts';
+import { markersIn } from './marker.ts';
+
+/** Whether this process is part of an admitted job, whose lease already covers it and must never be waited for. */
+export function isInsideJob(home: Home, env: NodeJS.ProcessEnv): boolean {
+  try {
+    const jobs = readLeases(home)
+      .filter(isJob)
+      .filter(({ state }) => state !== 'waiting');
+    if (jobs.length === 0) return false;
+    if (jobs.some(({ id }) => markersIn(env).includes(id))) return true;
+    // Some build tools clear the environment.
+    return readAncestors().some(({ birth }) => jobs.some(({ holder }) => holder === birth));
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,38 @@
+// The signals that `run` and `batch` receive themselves.
+import { constants } from 'node:os';
+import type { Job } from './job.ts';
+
+export const ENDING_SIGNALS: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
+const SHELL_SIGNAL_BASE = 128;
+
+/** Returns the way to stop listening. */
+export function listenFor(names: NodeJS.Signals[], listener: (name: NodeJS.Signals) => void): () => void {
+  for (const name of names) process.on(name, listener);
+  return () => {
+    for (const name of names) process.off(name, listener);
+  };
+}
+
+/** Does to us what the signal does by default. Node ignores or catches some, until a listener has come and gone. */
+function raise(name: NodeJS.Signals): void {
+  const listeners = process.listeners(name);
+  if (name !== 'SIGKILL') process.on(name, () => undefined).removeAllListeners(name);
+  process.kill(process.pid, name);
+  for (const listener of listeners) process.on(name, listener);
+}
+
+export function dieOf(name: NodeJS.Signals): void {
+  // The code counts where the signal cannot end us, as when we are PID 1.
+  process.exitCode = SHELL_SIGNAL_BASE + constants.signals[name];
+  raise(name);
+}
+
+/**
+ * Ctrl-Z: stops the jobs that the terminal cannot reach, and then us, until `fg`. Stopping from a listener also means
+ * that we are never stopped while holding the ledger's lock.
+ */
+export function suspend(jobs: Pick<Job, 'pause' | 'resume'>[]): void {
+  for (const job of jobs) job.pause();
+  raise('SIGTSTP');
+  for (const job of jobs) job.resume();
+}

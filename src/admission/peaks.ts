@@ -1,0 +1,50 @@
+// The peak memory of each command in each project, learned from its last runs.
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { tryReadJson, writeAtomically } from '../host/files.ts';
+import type { Home } from '../host/home.ts';
+import { fingerprint } from './fingerprint.ts';
+
+const RUNS_KEPT = 5;
+const COMMANDS_KEPT = 500;
+/** Samples miss the very top, and runs differ. */
+const MARGIN = 1.1;
+const PROJECT_FILES = ['.git', 'package.json', 'Cargo.toml', 'go.mod', 'pyproject.toml', 'pom.xml', 'Makefile'];
+
+/** The least recently used first. */
+type Peaks = [key: string, bytes: number[]][];
+
+export const peaksPath = (home: Home): string => join(home.state, 'peaks.json');
+
+/** The nearest folder that looks like a project's top, else the folder itself. */
+export function projectOf(cwd: string): string {
+  for (let folder = cwd; folder !== dirname(folder); folder = dirname(folder)) {
+    if (PROJECT_FILES.some((name) => existsSync(join(folder, name)))) return folder;
+  }
+  return cwd;
+}
+
+export const commandKey = (home: Home, cwd: string, argv: string[]): string =>
+  fingerprint(home, [projectOf(cwd), ...argv]);
+
+function readPeaks(home: Home): Peaks {
+  const file = tryReadJson(peaksPath(home)) as { v?: unknown; peaks?: Peaks } | null | undefined;
+  if (file?.v !== 1 || !Array.isArray(file.peaks)) return [];
+  return file.peaks.filter((entry) => Array.isArray(entry?.[1]) && entry[1].every(Number.isFinite));
+}
+
+const runsOf = (peaks: Peaks, key: string): number[] => peaks.find(([known]) => known === key)?.[1] ?? [];
+
+/** `undefined` for a command that has not been seen. */
+export function learnedBytes(home: Home, key: string): number | undefined {
+  const runs = runsOf(readPeaks(home), key);
+  return runs.length > 0 ? Math.round(Math.max(...runs) * MARGIN) : undefined;
+}
+
+/** Call it inside a transaction, so that jobs which end together lose nothing. */
+export function recordPeak(home: Home, key: string, peakBytes: number): void {
+  const peaks = readPeaks(home);
+  const runs = [...runsOf(peaks, key), peakBytes].slice(-RUNS_KEPT);
+  const kept = [...peaks.filter(([known]) => known !== key), [key, runs]].slice(-COMMANDS_KEPT);
+  writeAtomically(peaksPath(home), JSON.stringify({ v: 1, peaks: kept }));
+}

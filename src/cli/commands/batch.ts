@@ -1,0 +1,43 @@
+import type { Command } from 'commander';
+import { readBatchFile } from '../../admission/batch/batch-file.ts';
+import { plainDisplay, terminalDisplay } from '../../admission/batch/display.ts';
+import { runBatch } from '../../admission/batch/run-batch.ts';
+import { dieOf } from '../../admission/job/own-signals.ts';
+import { loadConfig } from '../../host/config.ts';
+import { findHome } from '../../host/home.ts';
+import { printable, shellWord } from '../../model/safe-text.ts';
+import { countOption, secondsOption } from '../options.ts';
+
+interface BatchOptions {
+  maxJobs?: number;
+  timeout?: number;
+  fresh?: boolean;
+  dryRun?: boolean;
+}
+
+async function batch(file: string, options: BatchOptions): Promise<void> {
+  const home = findHome();
+  const config = await loadConfig(home);
+  config.batch.maxJobs = options.maxJobs ?? config.batch.maxJobs;
+  const jobs = await readBatchFile(file, config.batch);
+  if (options.dryRun) {
+    for (const { name, argv } of jobs) console.log(`${name}: ${printable(argv.map(shellWord).join(' '))}`);
+    return;
+  }
+  const isLive = process.stdout.isTTY && process.env.TERM !== 'dumb';
+  const display = (isLive ? terminalDisplay : plainDisplay)(process.stdout);
+  const request = { file, jobs, display, isFresh: options.fresh === true, timeoutMs: options.timeout };
+  const result = await runBatch(home, config, request);
+  if ('signal' in result) dieOf(result.signal);
+  else process.exitCode = result.code;
+}
+
+export function define(command: Command): void {
+  command
+    .argument('<file>', 'a YAML list of commands and agent prompts')
+    .option('-j, --max-jobs <count>', 'the most jobs at a time (default: 3)', countOption)
+    .option('--timeout <seconds>', 'exit 75 after holding this long with nothing running', secondsOption)
+    .option('--fresh', 'forget an interrupted run of this file, and start from its first job')
+    .option('--dry-run', 'check the file and list its jobs, running nothing')
+    .action(batch);
+}

@@ -1,0 +1,111 @@
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { Job } from '../../../src/admission/job/job.ts';
+import { isInsideJob } from '../../../src/admission/job/nesting.ts';
+import { endAll, reap } from '../../../src/admission/job/reap.ts';
+import { newLeaseId } from '../../../src/admission/lease.ts';
+import { transact } from '../../../src/admission/ledger.ts';
+import { ownBirth, readProcess } from '../../../src/host/process/identity.ts';
+import { startProcess } from '../../support/sandbox.ts';
+import { until } from '../../support/until.ts';
+import { jobLease } from '../builders.ts';
+import { detaching, isAlive, isStopped, workshop } from '../real-processes.ts';
+
+function startJob(box, script, spec) {
+  const argv = ['sh', '-c', script];
+  const job = new Job({ argv, marker: newLeaseId(), stdio: 'ignore', env: box.env, cwd: box.userHome, ...spec });
+  onTestFinished(() => {
+    job.stop();
+    return job.ended;
+  });
+  return job;
+}
+
+describe.for([false, true])('sharing our group: %s', (sharesGroup) => {
+  test('leaves nothing of its group, and spares a daemon and a stranger', async () => {
+    const box = workshop();
+    const stranger = startProcess('sleep', ['60']);
+    const script = `(trap '' TERM; sleep 60 & echo $! > left); ${detaching('daemon')}; exit 7`;
+    const job = startJob(box, script, { sharesGroup });
+    expect(await job.endedWithin(1)).toBeUndefined();
+    expect(await job.endedWithin(100_000)).toEqual({ code: 7 });
+    expect(await job.endedWithin(100_000)).toEqual({ code: 7 });
+    expect([await box.pidIn('left'), await box.pidIn('daemon'), stranger.pid].map(isAlive)).toEqual([
+      false,
+      true,
+      true,
+    ]);
+  });
+
+  test('pauses, resumes and stops its whole tree', async () => {
+    const box = workshop();
+    const job = startJob(box, `echo $$ > top; ${detaching('below')} 60000`, { sharesGroup });
+    const pids = [await box.pidIn('top'), await box.pidIn('below')];
+    expect(readProcess(pids[0]).pgid).toBe(sharesGroup ? readProcess(process.pid).pgid : pids[0]);
+    job.pause();
+    await until('the pause', () => pids.every(isStopped));
+    job.resume();
+    await until('the resume', () => !pids.some(isStopped));
+    job.pause();
+    job.stop();
+    await job.ended;
+    expect([job.exit, ...pids.map(isAlive)]).toEqual([{ signal: 'SIGTERM' }, false, false]);
+  });
+
+  test('a signal to its group reaches each member once', async () => {
+    const box = workshop();
+    const script = `trap 'echo hup >> heard' HUP; sleep 60 & echo $! > child; wait; wait; exit 3`;
+    const job = startJob(box, script, { sharesGroup });
+    const child = await box.pidIn('child');
+    await until('the child', () => readProcess(child).name === 'sleep');
+    job.signalGroup('SIGHUP');
+    await job.ended;
+    expect([job.exit, box.read('heard')]).toEqual([{ code: 3 }, 'hup\n']);
+  });
+});
+
+test('takes input, and reports a command that cannot start', async () => {
+  const box = workshop();
+  const jobs = [
+    startJob(box, 'cat > got', { stdio: ['pipe', 'ignore', 'ignore'], input: 'text' }),
+    ...['no-such-program', '/', '/dev/null/x'].map((file) => startJob(box, '', { argv: [file] })),
+  ];
+  await Promise.all(jobs.map((job) => job.ended));
+  const errors = ['ENOENT', 'EACCES', 'ENOTDIR'].map((startError) => ({ startError }));
+  expect([box.read('got'), ...jobs.map((job) => job.exit)]).toEqual(['text', { code: 0 }, ...errors]);
+});
+
+test('the reaper finds a job by its marker when it was never told the leader', async () => {
+  const box = workshop();
+  const marker = newLeaseId();
+  const job = startJob(box, `${detaching('daemon')}; echo $$ > top; exec sleep 60`, { marker });
+  const [daemon] = [await box.pidIn('daemon'), await box.pidIn('top')];
+  process.kill(daemon, 'SIGSTOP');
+  await reap({ group: { marker, known: [] }, paused: [readProcess(daemon)] });
+  await job.ended;
+  expect([job.exit, isAlive(daemon), isStopped(daemon)]).toEqual([{ signal: 'SIGTERM' }, true, false]);
+});
+
+test.for([
+  [['terminated', 'gone'], 3, [2000, 1000, 500]],
+  [['survived', 'killed'], 2, [2000, 1000]],
+  [['survived', 'survived'], 99, [2000]],
+  [['forbidden'], 99, Array.from({ length: 10 }, (_, round) => 2000 / 2 ** round)],
+])('ending goes on in rounds after %j', async ([outcomes, roundsAlive, expected]) => {
+  const graces = [];
+  const end = async (_targets, { graceMs }) => graces.push(graceMs) && outcomes.map((outcome) => ({ outcome }));
+  await endAll(() => (graces.length < roundsAlive ? ['process'] : []), end);
+  expect(graces).toEqual(expected);
+});
+
+test('a process is inside a job by its marker or its ancestry, while that job is admitted', async () => {
+  const { home } = workshop();
+  const isInside = async (leases, MAC_PRESSURE_RUN) => {
+    await transact(home, (ledger) => Object.assign(ledger, { leases }));
+    return isInsideJob(home, { MAC_PRESSURE_RUN });
+  };
+  const [job, other] = [jobLease({ holder: ownBirth() }), jobLease({ holder: ownBirth() })];
+  expect(await isInside([other, job], `outer:${job.id}`)).toBe(true);
+  expect(await isInside([other], job.id)).toBe(false);
+  expect(await isInside([{ ...job, state: 'waiting' }], job.id)).toBe(false);
+  expect(await isInside([other, { ...job, holder: readProcess(process.ppid).birth }])).toBe(true);
+});

@@ -1,0 +1,97 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { ledgerLockPath, ledgerPath, readLeases, spawnMarkerPath, transact } from '../../src/admission/ledger.ts';
+import { readQueue } from '../../src/admission/queue.ts';
+import { writeAtomically } from '../../src/host/files.ts';
+import { tryLock } from '../../src/host/lock.ts';
+import { ownBirth } from '../../src/host/process/identity.ts';
+import { sandbox } from '../support/sandbox.ts';
+import { jobLease, spawnLease } from './builders.ts';
+
+const mine = (fields) => jobLease({ holder: ownBirth(), ...fields });
+
+test('keeps a change, and returns its result', async () => {
+  const { home } = sandbox();
+  const lease = mine();
+  expect(await transact(home, ({ leases }) => leases.push(lease))).toBe(1);
+  expect(JSON.parse(readFileSync(join(home.state, 'leases.json'), 'utf8'))).toEqual({ v: 1, leases: [lease] });
+  const { ino } = statSync(ledgerPath(home));
+  await transact(home, () => undefined);
+  expect(statSync(ledgerPath(home)).ino).toBe(ino);
+});
+
+test('a transaction that throws changes nothing and frees the lock', async () => {
+  const { home } = sandbox();
+  const failing = transact(home, ({ leases }) => {
+    leases.push(mine());
+    throw new Error('midway');
+  });
+  await expect(failing).rejects.toThrow('midway');
+  expect(await transact(home, ({ leases }) => leases)).toEqual([]);
+});
+
+test('waits for the lock, but not for ever', async () => {
+  const { home } = sandbox();
+  const lock = tryLock(ledgerLockPath(home));
+  await expect(transact(home, () => 1, 20)).rejects.toThrow('leases.lock is held');
+  setTimeout(lock.release, 100);
+  expect(await transact(home, () => 1)).toBe(1);
+});
+
+test('the marker exists exactly while a subagent has a lease', async () => {
+  const { home } = sandbox();
+  expect(spawnMarkerPath(home)).toBe(join(home.state, 'spawns'));
+  await transact(home, ({ leases }) => leases.push(mine()));
+  expect(existsSync(spawnMarkerPath(home))).toBe(false);
+  await transact(home, ({ leases, now }) => leases.push(spawnLease({ seenAt: now })));
+  expect(existsSync(spawnMarkerPath(home))).toBe(true);
+  await transact(home, ({ leases }) => leases.pop());
+  expect(existsSync(spawnMarkerPath(home))).toBe(false);
+});
+
+test.for(['', '{"v":1,"lea', 'null', '{"v":1,"leases":7}'])('starts afresh from %j', (text) => {
+  const { home } = sandbox();
+  writeAtomically(ledgerPath(home), text);
+  expect(readLeases(home)).toEqual([]);
+});
+
+test('drops what is no lease, and what another version wrote', () => {
+  const { home } = sandbox();
+  const good = mine();
+  const faults = [{ id: 1 }, { since: 'x' }, { heldBytes: null }, { needs: null }, { kind: 'other', settleMs: 1e15 }];
+  writeAtomically(ledgerPath(home), JSON.stringify({ v: 1, leases: [null, ...faults.map(mine), good] }));
+  expect(readLeases(home)).toEqual([good]);
+  writeAtomically(ledgerPath(home), JSON.stringify({ v: 2, leases: [good] }));
+  expect(readLeases(home)).toEqual([]);
+});
+
+test('the queue lists living leases as safe text', async () => {
+  const { home } = sandbox();
+  const now = Date.now();
+  await transact(home, ({ leases }) =>
+    leases.push(
+      mine({ label: 'a\x1bb', since: 1, expectedBytes: 2, heldBytes: 3, waitingFor: 'stale' }),
+      mine({ state: 'waiting', since: 4, expectedBytes: 5, waitingFor: 'room\n' }),
+      spawnLease({ since: 6, seenAt: now, expectedBytes: 7 }),
+      jobLease({ holder: 'dead-1-2-3' }),
+    ),
+  );
+  const { pid } = process;
+  expect(readQueue(home)).toEqual([
+    { kind: 'job', state: 'running', label: 'a b', pid, since: 1, expectedBytes: 2, heldBytes: 3 },
+    {
+      kind: 'job',
+      state: 'waiting',
+      label: 'work',
+      pid,
+      since: 4,
+      expectedBytes: 5,
+      heldBytes: 0,
+      waitingFor: 'room ',
+    },
+    { kind: 'spawn', state: 'starting', label: 'work', since: 6, expectedBytes: 7, heldBytes: 0 },
+  ]);
+  await transact(home, ({ leases }) => leases.push(mine({ label: null })));
+  expect(readQueue(home)).toEqual([]);
+});

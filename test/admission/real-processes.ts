@@ -1,0 +1,59 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { execaSync } from 'execa';
+import { onTestFinished } from 'vitest';
+import { readProcess } from '../../src/host/process/identity.ts';
+import { signal } from '../../src/kill/signal.ts';
+import { sandbox } from '../support/sandbox.ts';
+import { until } from '../support/until.ts';
+import { laxConfig } from './builders.ts';
+
+export const isAlive = (pid) => readProcess(pid)?.zombie === false;
+export const isStopped = (pid) => execaSync('ps', ['-o', 'state=', '-p', `${pid}`]).stdout.trim()[0] === 'T';
+
+/** A command that takes this much memory, and ends by itself. */
+export const holding = (mebibytes, seconds = 60) => [
+  process.execPath,
+  '-e',
+  `const held = Buffer.alloc(${mebibytes} * 2 ** 20, 1); setTimeout(() => held.length, ${seconds * 1000})`,
+];
+
+/** Shell text that writes its PID to a file of that name, and waits until `<name>.go` exists or a minute is over. */
+export const waiter = (name) =>
+  `echo $$ > ${name}; n=0; until [ -e ${name}.go ] || [ $((n += 1)) -gt 600 ]; do sleep 0.1; done`;
+
+/** A daemon, in a session of its own, that writes its PID to a file of that name. */
+export const detaching = (name) =>
+  `'${process.execPath}' -e "const d = require('child_process').spawn('sleep', ['60'], { detached: true, stdio: 'ignore' }); require('fs').writeFileSync('${name}', d.pid + '\\n'); d.unref(); setTimeout(() => {}, +process.argv[1] || 0)"`;
+
+/** A sandbox whose limits do not depend on this machine, and whose commands run in its own folder. */
+export function workshop(changes) {
+  const box = sandbox();
+  box.writeConfig(laxConfig(changes));
+  const path = (name) => join(box.userHome, name);
+  const read = (name) => (existsSync(path(name)) ? readFileSync(path(name), 'utf8') : '');
+  return {
+    ...box,
+    path,
+    read,
+    // In a session of their own, so that they behave the same whether or not the tests have a terminal.
+    run: (args, options) => box.run(args, { cwd: box.userHome, detached: true, ...options }),
+    start: (args, options) => box.start(args, { cwd: box.userHome, detached: true, ...options }),
+    /** Waits for a PID to be written to this file. That process is ended with the test. */
+    async pidIn(name) {
+      const pid = Number(await until(`a PID in ${name}`, () => /^\d+\n/.exec(read(name))?.[0]));
+      const birth = readProcess(pid)?.birth;
+      onTestFinished(() => {
+        const facts = readProcess(pid);
+        if (facts && facts.birth === birth) signal(facts, 'SIGKILL');
+      });
+      return pid;
+    },
+  };
+}
+
+export const untilSays = (child, text) =>
+  until(
+    () => `"${text}" in: ${child.output()}`,
+    () => child.output().includes(text),
+  );

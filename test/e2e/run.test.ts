@@ -1,0 +1,257 @@
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { describe, expect, test } from 'vitest';
+import { readQueue } from '../../src/admission/queue.ts';
+import { readEvents } from '../../src/host/event-log.ts';
+import { readProcess } from '../../src/host/process/identity.ts';
+import { GiB, MiB } from '../../src/model/units.ts';
+import { lit, roomWith } from '../admission/builders.ts';
+import { detaching, holding, isAlive, isStopped, untilSays, waiter, workshop } from '../admission/real-processes.ts';
+import { needsProgram } from '../support/needs.ts';
+import { BIN, startProcess } from '../support/sandbox.ts';
+import { until } from '../support/until.ts';
+
+const sh = (script, ...options) => ['run', ...options, '--', 'sh', '-c', script];
+const lasting = (fields) => ({ expiresAt: Date.now() + 120_000, ...fields });
+const letGo = (box, name) => writeFileSync(box.path(`${name}.go`), '');
+
+describe('passes through', () => {
+  test('streams, arguments, the environment and the exit code, with the monitor down', async () => {
+    const box = workshop();
+    const script = `process.stdin.pipe(process.stdout); console.error(process.argv[1], process.env['a.b']); process.exitCode = 42`;
+    const args = ['run', process.execPath, '-e', script, '--', '--memory $x'];
+    const result = await box.run(args, { input: 'in', env: { 'a.b': 'c' } });
+    expect(result).toMatchObject({ stdout: 'in', stderr: '--memory $x c', exitCode: 42 });
+    expect(readQueue(box.home)).toEqual([]);
+  });
+
+  test('a descriptor that an argument names', async () => {
+    const box = workshop();
+    const result = await execa('sh', ['-c', `echo text | '${BIN}' run -- cat /dev/fd/7 7<&0`], { env: box.env });
+    expect(result.stdout).toBe('text');
+  });
+
+  test.for([
+    [['run', '--', 'no-such-program'], 127, 'no-such-program: command not found'],
+    [['run', '--', '/etc/passwd'], 126, 'cannot be run'],
+    [['run'], 64, 'needs a command'],
+    [['run', '--memory', 'lots', '--', 'true'], 64, 'Use a size'],
+  ])('%j exits %d', async ([args, exitCode, text]) => {
+    expect(await workshop().run(args)).toMatchObject({ exitCode, stderr: expect.stringContaining(text) });
+  });
+
+  test.for(['TERM', 'KILL', 'PIPE', 'USR1'])('death by %s', async (name) => {
+    expect(await workshop().run(sh(`kill -${name} $$`))).toMatchObject({ signal: `SIG${name}`, stderr: '' });
+  });
+
+  test.for(['INT', 'TERM', 'HUP', 'USR1'])('%s, to the job', async (name) => {
+    const box = workshop();
+    const run = box.start(sh(`trap 'exit 9' ${name}; ${waiter('job')}`));
+    await box.pidIn('job');
+    run.kill(`SIG${name}`);
+    expect(await run.exited).toEqual([9, null]);
+  });
+});
+
+test('killed, it leaves nothing of the group, and a daemon and the machine go on', async () => {
+  const box = workshop({ run: { budget: '1GiB' } });
+  const script = `trap '' TERM; (sleep 60 & echo $! > orphan); ${detaching('daemon')}; ${waiter('job')}`;
+  const run = box.start(sh(script, '--memory', '1GiB'));
+  const [job, orphan, daemon] = await Promise.all(['job', 'orphan', 'daemon'].map(box.pidIn));
+  process.kill(-run.pid, 'SIGKILL');
+  await until('the job to end', () => !isAlive(job) && !isAlive(orphan));
+  expect(isAlive(daemon)).toBe(true);
+  expect((await box.run(sh('true', '--memory', '1GiB', '--timeout', '0'))).exitCode).toBe(0);
+});
+
+describe('the gate', () => {
+  test('waits out RED, saying so, and gives up with 75', async () => {
+    const box = workshop();
+    box.publish(lasting(lit('RED')));
+    const refused = await box.run(sh('echo ran', '--timeout', '0.3'));
+    expect(refused).toMatchObject({ exitCode: 75, stdout: '', stderr: expect.stringMatching(/not admitted.*RED/) });
+    const run = box.start(sh('echo ran'));
+    await untilSays(run, 'waiting up to 10 min: the light is RED');
+    expect(readQueue(box.home)).toMatchObject([{ state: 'waiting', pid: run.pid }]);
+    box.publish(lit('YELLOW'));
+    expect(await run.exited).toEqual([0, null]);
+  });
+
+  test('lets waiters into the budget in turn', async () => {
+    const box = workshop({ run: { budget: '1GiB' } });
+    box.publish(lasting({ source: 'trace', room: roomWith() }));
+    const runs = [box.start(sh(waiter('first'), '--memory', '50GiB'))];
+    await box.pidIn('first');
+    for (const name of ['a', 'b', 'c']) {
+      runs.push(box.start(sh(`echo ${name} >> order; sleep 0.2; echo ${name} >> order`, '--memory', '600MB')));
+      await untilSays(runs.at(-1), 'waiting');
+    }
+    letGo(box, 'first');
+    await Promise.all(runs.map((run) => run.exited));
+    expect(box.read('order')).toBe('a\na\nb\nb\nc\nc\n');
+  });
+
+  test.for(['', 'env -u MAC_PRESSURE_RUN'])('never holds a nested run, or counts it twice (%s)', async (prefix) => {
+    const box = workshop({ run: { budget: '1GiB' } });
+    const inner = `${prefix} '${BIN}' run --memory 1GiB --timeout 0 -- sh -c '${waiter('inner')}'`;
+    const run = box.start(sh(inner, '--memory', '1GiB'));
+    await box.pidIn('inner');
+    expect(readQueue(box.home)).toMatchObject([{ pid: run.pid }]);
+    letGo(box, 'inner');
+    expect(await run.exited).toEqual([0, null]);
+  });
+
+  test('admits on the learned peak, and stores no command line', async () => {
+    const box = workshop();
+    const args = sh(`: s3cret; "$0" "$@" & ${waiter('job')}`).concat(holding(150));
+    const first = box.start(args);
+    await until('the peak', () => readQueue(box.home)[0]?.heldBytes > 150 * MiB);
+    const files = () =>
+      readdirSync(box.home.root, { recursive: true, withFileTypes: true }).filter((it) => it.isFile());
+    const stored = () => files().map((it) => readFileSync(join(it.parentPath ?? it.path, it.name), 'utf8'));
+    letGo(box, 'job');
+    await first.exited;
+    box.publish(lasting(lit('RED')));
+    await untilSays(box.start(args), 'waiting');
+    expect(readQueue(box.home)[0].expectedBytes).toBeGreaterThan(165 * MiB);
+    expect(readQueue(box.home)[0].expectedBytes).toBeLessThan(GiB);
+    expect(
+      (
+        await until('a quiet moment', () =>
+          Promise.resolve()
+            .then(stored)
+            .catch(() => false),
+        )
+      ).join(),
+    ).not.toContain('s3cret');
+  });
+
+  test('in a home that cannot be written, says so, waits on the light alone, and runs', async () => {
+    const box = workshop({ run: { minAvailable: '9000GiB' } });
+    rmSync(box.home.state, { recursive: true, force: true });
+    writeFileSync(box.home.state, '');
+    box.publish(lasting(lit('RED')));
+    const run = box.start(sh('sleep 0.3; exit 5'));
+    await untilSays(run, 'the light is RED');
+    expect(run.output()).toMatch(/cannot take a lease .* waiting on the light alone/);
+    box.publish({});
+    expect(await run.exited).toEqual([5, null]);
+  });
+
+  test('names a broken config, and goes on with the default limits', async () => {
+    const box = workshop();
+    box.writeConfig('run: { budgte: 1GiB }');
+    box.publish({ source: 'trace', room: roomWith() });
+    const stderr = expect.stringMatching(/config.yaml:1.*did you mean budget.*default limits/s);
+    expect(await box.run(sh('exit 4'))).toMatchObject({ exitCode: 4, stderr });
+  });
+});
+
+describe('the watchdog', () => {
+  test('stops a tree that passes its line', async () => {
+    const box = workshop();
+    const result = await box.run(sh('"$0" "$@" & "$0" "$@"; true', '--max-memory', '250MB').concat(holding(130)));
+    expect(result).toMatchObject({ exitCode: 137, stderr: expect.stringMatching(/emergency stop: .*line of 250 MiB/) });
+    expect(readEvents(box.home)).toMatchObject([{ type: 'emergency-stop' }]);
+  });
+
+  test("stops the top culprit, and never a job for another program's load", async () => {
+    const box = workshop();
+    const stranger = startProcess('sleep', ['60']);
+    const run = box.start(sh(waiter('job')));
+    const job = await box.pidIn('job');
+    const blame = (...pids) => {
+      const fix = { action: 'ask-person', text: 'Look.' };
+      const culprits = pids.map((pid) => ({
+        id: `c${pid}`,
+        resource: 'memory',
+        text: '',
+        fix,
+        processes: [readProcess(pid)],
+      }));
+      box.publish(lasting({ ...lit('RED'), culprits }));
+    };
+    blame(stranger.pid, job);
+    const seenAt = () => JSON.parse(box.read('.mac-pressure/state/leases.json')).leases[0].seenAt;
+    const blamedAt = Date.now();
+    await until('several looks', () => seenAt() > blamedAt + 1000);
+    expect([isAlive(job), isStopped(job)]).toEqual([true, false]);
+    blame(job, stranger.pid);
+    expect(await run.exited).toEqual([137, null]);
+    expect([isAlive(job), isAlive(stranger.pid)]).toEqual([false, true]);
+    await untilSays(run, 'emergency stop: memory is RED, and this job is the top culprit');
+  });
+
+  async function pausedPair(box) {
+    const old = box.start(sh(waiter('old')));
+    const oldPid = await box.pidIn('old');
+    const young = box.start(sh(`${detaching('daemon')} 60000 & ${waiter('young')}`));
+    const pids = await Promise.all(['young', 'daemon'].map(box.pidIn));
+    box.publish(lasting(lit('RED')));
+    await untilSays(young, 'paused the job');
+    expect(isStopped(oldPid)).toBe(false);
+    return { old, young, pids };
+  }
+
+  test('pauses the youngest, and resumes it when the other ends', async () => {
+    const box = workshop();
+    const { young, pids } = await pausedPair(box);
+    await until('the pause', () => pids.every(isStopped));
+    for (const name of ['young', 'old']) letGo(box, name);
+    expect(await young.exited).toEqual([0, null]);
+  });
+
+  test.for(['SIGKILL', 'SIGTERM'])('leaves nothing paused when it gets %s', async (name) => {
+    const { young, pids } = await pausedPair(workshop());
+    young.kill(name);
+    await until('the job to end, and its daemon to go on', () => !isAlive(pids[0]) && !isStopped(pids[1]));
+  });
+});
+
+test('on a terminal, the job reads it and hears Ctrl-Z and one Ctrl-C', async (context) => {
+  const box = workshop();
+  const tmux = (...args) =>
+    execa(needsProgram(context, 'tmux'), ['-S', box.path('tmux'), '-f', '/dev/null', ...args], { env: box.env });
+  await tmux('new-session', '-d', '-x', '200', '-c', box.userHome, needsProgram(context, 'bash'), '--norc');
+  context.onTestFinished(() => tmux('kill-server'));
+  const type = (line) => tmux('send-keys', line, 'Enter');
+  const shows = (text) => until(text, async () => (await tmux('capture-pane', '-p')).stdout.includes(text));
+  writeFileSync(
+    box.path('job.cjs'),
+    `const fs = require('fs');
+    let heard = 0;
+    process.on('SIGINT', () => console.log('interrupt', ++heard)).on('SIGTERM', () => process.exit(10 + heard));
+    fs.writeFileSync('job', process.pid + '\\n');
+    new (require('tty').ReadStream)(fs.openSync('/dev/tty', 'r')).on('data', (line) => console.log('read ' + line));`,
+  );
+
+  await type(`'${BIN}' run -- '${process.execPath}' job.cjs`);
+  const job = await box.pidIn('job');
+  const run = readProcess(job).ppid;
+  await type('one');
+  await shows('read one');
+  await tmux('send-keys', 'C-z');
+  await shows('Stopped');
+  expect([job, run].map(isStopped)).toEqual([true, true]);
+  await type('fg');
+  await until('the resume', () => !isStopped(job) && !isStopped(run));
+  await tmux('send-keys', 'C-c');
+  await shows('interrupt 1');
+  await type('two');
+  await shows('read two');
+  // One that is sent to run alone is handed on.
+  process.kill(run, 'SIGINT');
+  await shows('interrupt 2');
+  process.kill(run, 'SIGTERM');
+  await until('the end', () => !isAlive(run));
+  await type('echo "code $?"');
+  await shows('code 12');
+
+  // The rest of a pipeline shares the group, and is not the job's.
+  await type(`'${BIN}' run -- sh -c '(sleep 60 & echo $! > orphan); ${waiter('top')}' | sh -c '${waiter('pager')}'`);
+  const [top, orphan, pager] = await Promise.all(['top', 'orphan', 'pager'].map(box.pidIn));
+  process.kill(readProcess(top).ppid, 'SIGKILL');
+  await until('the job to end', () => !isAlive(top) && !isAlive(orphan));
+  expect(isAlive(pager)).toBe(true);
+});
