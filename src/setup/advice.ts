@@ -1,4 +1,5 @@
 // Steps that `install` and `doctor` both leave to the user. Each is `undefined` when it is not needed.
+import { findNetdata, GET_NETDATA } from '../engine/netdata/find.ts';
 import type { Home } from '../host/home.ts';
 import { shellWord } from '../model/safe-text.ts';
 import { launcherPath } from './launcher.ts';
@@ -12,11 +13,7 @@ export function pathAdvice(home: Home): string | undefined {
   return `Agents cannot run the fixes until mac-pressure is on PATH. Add to your shell's profile: ${line}`;
 }
 
-export function netdataAdvice(): string | undefined {
-  if (findProgram('netdata', [...lastingPath(), '/usr/sbin'])) return undefined;
-  const command =
-    process.platform === 'darwin'
-      ? 'brew install netdata'
-      : "sudo apt install netdata-core netdata-web, or your system's netdata package";
-  return `The built-in engine stands in for Netdata. For the dashboard and the fleet: ${command}`;
-}
+export const netdataAdvice = (): string | undefined =>
+  findNetdata()
+    ? undefined
+    : `The built-in engine stands in for Netdata. For the dashboard and the fleet: ${GET_NETDATA}`;

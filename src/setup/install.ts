@@ -8,6 +8,7 @@ import { messageOf, refusal } from '../model/errors.ts';
 import type { Client } from '../model/snapshot.ts';
 import { netdataAdvice, pathAdvice } from './advice.ts';
 import { joinPlans, type Plan } from './change.ts';
+import { installedDropIn, planDropIn } from './drop-in.ts';
 import { launcherPath, planLauncher } from './launcher.ts';
 import { installedService, planService } from './services/service.ts';
 import { findClients } from './settings/client-settings.ts';
@@ -60,14 +61,16 @@ export async function planInstall(home: Home, options: InstallOptions): Promise<
     return defaultConfig();
   });
   if (!options.service && !runningMonitor(home)) notes.push('Start the monitor with: mac-pressure start');
-  notes.push(pathAdvice(home), netdataAdvice());
+  const netdata = options.netdata ?? installedDropIn(home)?.address;
+  notes.push(pathAdvice(home), netdata ? undefined : netdataAdvice());
 
   const launcher = planLauncher(home);
   return joinPlans([
     { changes: launcher },
     { changes: options.continuity ? await (await import('./continuity.ts')).planContinuity(home) : [] },
     planClients(home, options),
-    options.service ? planServices(home, config, [], launcher.length > 0) : {},
+    netdata ? await planDropIn(home, netdata) : {},
+    options.service ? planServices(home, config, netdata ? ['--netdata', netdata] : [], launcher.length > 0) : {},
     { notes: notes.filter((note) => note !== undefined) },
   ]);
 }

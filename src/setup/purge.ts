@@ -8,7 +8,7 @@ import { userFolder } from './programs.ts';
 
 /** All that we keep at the top of the home. */
 const OUR_ENTRY =
-  /^(bin|config\.yaml|health\.d|history|links|logs|netdata|off|published|receipts|services|silences\.json|state|supervise|threads|\.DS_Store)$/;
+  /^(batches|bin|config\.yaml|health\.d|history|links|logs|netdata|off|published|receipts|salt|services|silences\.json|state|supervise|threads|\.DS_Store)$/;
 /** Names such as `logs` prove nothing, but only we make these. */
 const PROOFS = ['bin/mac-pressure-hook', 'published/verdict.json', 'state/monitor.lock'];
 

@@ -25,9 +25,12 @@ export function realFile(path: string): string {
 
 const nearestExisting = (path: string): string => (fs.existsSync(path) ? path : nearestExisting(dirname(path)));
 
+/** Root may write anything, but a file without any write bit was locked on purpose. */
+const isLocked = (path: string): boolean => !mayAccess(path, fs.constants.W_OK) || !(fs.statSync(path).mode & 0o222);
+
 export function assertWritable(path: string): void {
   const file = realFile(path);
-  const locked = [file, dirname(file)].map(nearestExisting).find((part) => !mayAccess(part, fs.constants.W_OK));
+  const locked = [file, dirname(file)].map(nearestExisting).find(isLocked);
   if (locked) throw refusal(`${path} cannot be changed, since ${locked} is read-only. Nothing was changed.`);
 }
 

@@ -2,19 +2,18 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, InvalidArgumentError } from 'commander';
 import { findHome, type Home } from '../../host/home.ts';
 import { readEffectiveVerdict, readVerdict } from '../../host/read-verdict.ts';
-import type { Client } from '../../model/snapshot.ts';
+import { CLIENTS, type Client } from '../../model/snapshot.ts';
 import { SECOND_MS } from '../../model/units.ts';
 import { type InstallOptions, planInstall } from '../../setup/install.ts';
 import { reviveKeepers } from '../../setup/services/service.ts';
-import { ALL_CLIENTS } from '../../setup/settings/client-settings.ts';
 import { carryOut, printNotes } from '../carry-out.ts';
 import { formatVerdict, wantsColour } from '../verdict-view.ts';
 
 const FIRST_LIGHT_TIMEOUT_MS = 20 * SECOND_MS;
 
 function addClient(name: string, earlier: Client[] = []): Client[] {
-  const client = ALL_CLIENTS.find((known) => known === name.toLowerCase());
-  if (!client) throw new InvalidArgumentError(`Use one of ${ALL_CLIENTS.join(', ')}.`);
+  const client = CLIENTS.find((known) => known === name.toLowerCase());
+  if (!client) throw new InvalidArgumentError(`Use one of ${CLIENTS.join(', ')}.`);
   return [...earlier, client];
 }
 
@@ -40,7 +39,7 @@ async function install(options: InstallOptions & { dryRun?: boolean; revive?: bo
 
 export function define(command: Command): void {
   command
-    .option('--client <name>', `register with this client only: ${ALL_CLIENTS.join(', ')} (repeatable)`, addClient)
+    .option('--client <name>', `register with this client only: ${CLIENTS.join(', ')} (repeatable)`, addClient)
     .option('--no-service', 'register the hooks, and leave starting the monitor to you')
     .option('--continuity', "save each session's thread, which stores conversation text")
     .option('--statusline', "show the light in Claude Code's status line, unless you have one")

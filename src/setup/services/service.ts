@@ -20,8 +20,9 @@ export const MANAGERS: Record<ManagerName, ServiceManager> = { launchd, systemd,
 export const SERVICE_NAMES: ServiceName[] = ['supervisor', 'monitor'];
 
 const COMMANDS: Record<ServiceName, string> = { monitor: 'start', supervisor: 'supervise' };
-/** A service gets none of the shell's variables, and these say where to look for Docker, tmux and the clients. */
-const CARRIED = /^(DOCKER_(HOST|CONTEXT)|CLAUDE_(CONFIG_DIR|CODE_TMPDIR)|CODEX_HOME|GEMINI_CLI_HOME|TMUX_TMPDIR)$/;
+/** A service gets none of the shell's variables, and these say where to look for Docker, Netdata, tmux and the clients. */
+const CARRIED =
+  /^(DOCKER_(HOST|CONTEXT)|CLAUDE_(CONFIG_DIR|CODE_TMPDIR)|CODEX_HOME|GEMINI_CLI_HOME|TMUX_TMPDIR|MAC_PRESSURE_NETDATA)$/;
 
 export interface InstalledService {
   manager: ManagerName;

@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { ADAPTERS, hookSettings } from '../../agents/clients/table.ts';
 import type { Home } from '../../host/home.ts';
 import { shellWord } from '../../model/safe-text.ts';
-import type { Client } from '../../model/snapshot.ts';
+import { CLIENTS, type Client } from '../../model/snapshot.ts';
 import type { Change } from '../change.ts';
 import { launcherPath } from '../launcher.ts';
 import { findProgram } from '../programs.ts';
@@ -16,12 +16,11 @@ import type { HookSettings } from './hook-entries.ts';
 type Receipt = Record<string, Found & { madeFolder: boolean }>;
 
 export const CLIENT_NAMES: Record<Client, string> = { claude: 'Claude Code', codex: 'Codex', gemini: 'Gemini CLI' };
-export const ALL_CLIENTS = Object.keys(CLIENT_NAMES) as Client[];
 
 export const settingsPath = (client: Client): string => resolve(ADAPTERS[client].settingsPath(process.env));
 
 export const findClients = (): Client[] =>
-  ALL_CLIENTS.filter((client) => findProgram(client) || existsSync(dirname(settingsPath(client))));
+  CLIENTS.filter((client) => findProgram(client) || existsSync(dirname(settingsPath(client))));
 
 /** Gemini expands `$NAME` in its settings even between quotes, so a `$` is parted from what follows it. */
 export const launcherWord = (home: Home, script?: string): string =>
@@ -34,7 +33,7 @@ const readSettingsReceipt = (home: Home): Receipt => readReceipt<Receipt>(home, 
 
 /** Every file that may hold entries of ours. */
 export const knownSettingsPaths = (home: Home): string[] => [
-  ...new Set([...ALL_CLIENTS.map(settingsPath), ...Object.keys(readSettingsReceipt(home))]),
+  ...new Set([...CLIENTS.map(settingsPath), ...Object.keys(readSettingsReceipt(home))]),
 ];
 
 export interface ClientSettings {

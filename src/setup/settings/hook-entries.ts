@@ -16,6 +16,8 @@ export interface Entry {
 /** Ours from any home, so that a moved home leaves no entries behind. A user's script that wraps ours is theirs. */
 const OUR_COMMAND = /^(?:'(?:[^']|'\\''|'')*|[^\s']*)\/mac-pressure-hook'? --client /;
 
+export const isOurCommand = (command: string): boolean => OUR_COMMAND.test(command);
+
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 const fieldOf = (value: unknown, key: string): unknown => (isMapping(value) ? value[key] : undefined);
 
@@ -25,7 +27,7 @@ export function ourEntries(draft: SettingsDraft): Entry[] {
     listOf(groups).flatMap((group, groupIndex) =>
       listOf(fieldOf(group, 'hooks')).flatMap((hook, hookIndex, { length }) => {
         const command = String(fieldOf(hook, 'command'));
-        return OUR_COMMAND.test(command) ? [{ event, groupIndex, hookIndex, isAlone: length === 1, command }] : [];
+        return isOurCommand(command) ? [{ event, groupIndex, hookIndex, isAlone: length === 1, command }] : [];
       }),
     ),
   );

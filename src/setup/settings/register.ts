@@ -1,5 +1,4 @@
 import type { Home } from '../../host/home.ts';
-import { isMapping } from '../../host/yaml/tidy.ts';
 import type { Client } from '../../model/snapshot.ts';
 import { CODEX_TRUST_STEP } from '../advice.ts';
 import type { Change, Plan } from '../change.ts';
@@ -10,10 +9,9 @@ import { type HookSettings, ourEntries, syncHooks } from './hook-entries.ts';
 const STATUS_LINE_REFRESH_SECONDS = 10;
 const STATUS_LINE_ENDING = 'statusline 2>/dev/null || true';
 
-export function hasOurPlugin(draft: SettingsDraft): boolean {
-  const plugins = draft.get(['enabledPlugins']);
-  return isMapping(plugins) && Object.entries(plugins).some(([id, isOn]) => id.startsWith('mac-pressure@') && isOn);
-}
+export const PLUGIN_ID = 'mac-pressure@mac-pressure';
+
+export const hasOurPlugin = (draft: SettingsDraft): boolean => draft.get(['enabledPlugins', PLUGIN_ID]) === true;
 
 function hasOurStatusLine(draft: SettingsDraft): boolean {
   const [, program = '', rest] = /^('.*'|\S+) (.*)$/s.exec(String(draft.get(['statusLine', 'command']))) ?? [];

@@ -1,0 +1,102 @@
+// Puts our plugin and rules into a Netdata that the user already runs.
+import { chmodSync, existsSync, mkdirSync, rmSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { API_TIMEOUT_MS, parseAddress, request } from '../engine/netdata/api.ts';
+import { type DropInFile, dropInFiles } from '../engine/netdata/drop-in.ts';
+import { loadRules } from '../engine/rules/load.ts';
+import { tryReadText, writeAtomically } from '../host/files.ts';
+import type { Home } from '../host/home.ts';
+import { installedPath } from '../host/installation.ts';
+import { badInput, messageOf, refusal } from '../model/errors.ts';
+import type { Change, Plan } from './change.ts';
+import { linkPath } from './launcher.ts';
+import { readReceipt, writeReceipt } from './receipts.ts';
+import { assertWritable, removeIfEmpty } from './user-files.ts';
+
+interface DropIn {
+  address: string;
+  pluginFolder: string;
+  rulesFolder: string;
+  madeFolders: string[];
+}
+
+export const installedDropIn = (home: Home): DropIn | undefined => readReceipt(home, 'netdata');
+
+async function fetchConfiguration(address: string): Promise<string> {
+  const parsed = parseAddress(address);
+  try {
+    return await text(await request(parsed, '/netdata.conf', AbortSignal.timeout(API_TIMEOUT_MS)));
+  } catch (error) {
+    throw badInput(`no Netdata answers at ${address}: ${messageOf(error)}`);
+  }
+}
+
+/** Netdata serves its settings, with those that are at their default as comments. */
+async function askForFolders(address: string): Promise<DropIn> {
+  const section = /^\[directories\]$([^[]*)/m.exec(await fetchConfiguration(address))?.[1] ?? '';
+  const folder = (key: string): string | undefined => new RegExp(`^[#\\s]*${key} = (.+)$`, 'm').exec(section)?.[1];
+  const [lib, rulesFolder] = [folder('lib'), folder('health config')];
+  // The first is the stock folder, which an upgrade of Netdata replaces.
+  const pluginFolder = folder('plugins')
+    ?.match(/\/[^"\s]+/g)
+    ?.at(-1);
+  if (!lib || !rulesFolder || !pluginFolder) throw badInput(`${address}/netdata.conf does not name Netdata's folders`);
+  if (statSync(lib, { throwIfNoEntry: false })?.uid !== process.getuid?.()) {
+    throw refusal(`the Netdata at ${address} does not run as you on this machine. Leave out --netdata.`);
+  }
+  return {
+    address,
+    pluginFolder,
+    rulesFolder,
+    madeFolders: [pluginFolder, rulesFolder].filter((at) => !existsSync(at)),
+  };
+}
+
+function filesOf(home: Home, { pluginFolder, rulesFolder }: DropIn, ruleFolders: string[]): DropInFile[] {
+  const files = dropInFiles(home, loadRules(ruleFolders), linkPath(home, 'node'), linkPath(home, 'installation'));
+  return files.map(({ path, ...file }) => ({
+    ...file,
+    path: join(path.endsWith('.plugin') ? pluginFolder : rulesFolder, basename(path)),
+  }));
+}
+
+/** The files that are missing there, or no longer say what our rules do. */
+export const outdatedFiles = (home: Home, dropIn: DropIn): DropInFile[] =>
+  filesOf(home, dropIn, [installedPath('health.d'), home.rules]).filter(
+    ({ path, content }) => tryReadText(path) !== content,
+  );
+
+export function planDropInRemoval(home: Home): Change[] {
+  const dropIn = installedDropIn(home);
+  if (!dropIn) return [];
+  const paths = filesOf(home, dropIn, []).map(({ path }) => path);
+  const apply = (): void => {
+    for (const path of paths) rmSync(path, { force: true });
+    for (const folder of dropIn.madeFolders) removeIfEmpty(folder);
+    writeReceipt(home, 'netdata', undefined);
+  };
+  return [{ summary: `remove ${paths.join(' and ')}`, apply }];
+}
+
+export async function planDropIn(home: Home, address: string): Promise<Plan> {
+  const earlier = installedDropIn(home);
+  if (earlier && earlier.address !== address) {
+    throw refusal(`our files are in the Netdata at ${earlier.address}. Run mac-pressure uninstall first.`);
+  }
+  const dropIn = earlier ?? (await askForFolders(address));
+  const changes = outdatedFiles(home, dropIn).map(({ path, content, mode }): Change => {
+    if (tryReadText(path)?.includes('Written by mac-pressure install') === false) {
+      throw refusal(`${path} is there already, and we did not write it. Move it away, then try again.`);
+    }
+    assertWritable(path);
+    const apply = (): void => {
+      writeReceipt(home, 'netdata', dropIn);
+      mkdirSync(dirname(path), { recursive: true });
+      writeAtomically(path, content);
+      chmodSync(path, mode);
+    };
+    return { summary: `write ${path}`, apply };
+  });
+  return { changes, notes: changes.length > 0 ? ['Restart your Netdata, so that it loads our plugin and rules.'] : [] };
+}
