@@ -1,0 +1,72 @@
+import { dirname, join } from 'node:path';
+import { ADAPTERS } from '../../agents/clients/table.ts';
+import { tryParseJson, tryReadJson, tryReadText } from '../../host/files.ts';
+import type { Home } from '../../host/home.ts';
+import type { Client } from '../../model/snapshot.ts';
+import { CLIENT_NAMES, openSettings, settingsPath, wantedHooks } from '../settings/client-settings.ts';
+import type { SettingsDraft } from '../settings/draft.ts';
+import { type HookSettings, isOurCommand, ourEntries, syncHooks } from '../settings/hook-entries.ts';
+import { hasOurPlugin, PLUGIN_ID } from '../settings/register.ts';
+import { checkCodexTrust } from './codex-trust.ts';
+import { type Finding, fail, INSTALL, ok, warn } from './finding.ts';
+import { hookAnswers } from './hook-trial.ts';
+
+function answersPrompts(client: Client, hooks: HookSettings | undefined, env?: NodeJS.ProcessEnv): boolean {
+  const [event = ''] = Object.entries(ADAPTERS[client].events).find(([, ours]) => ours === 'UserPromptSubmit') ?? [];
+  const command = hooks?.[event]?.[0]?.hooks[0]?.command;
+  return command !== undefined && hookAnswers(command, event, env);
+}
+
+/** The step that makes the client run our hooks again, if its settings stop it. */
+function howToEnable(client: Client, draft: SettingsDraft): string | undefined {
+  if (client === 'claude') {
+    if (draft.get(['disableAllHooks']) === true) return 'remove disableAllHooks';
+    const isPlainJson = tryParseJson(tryReadText(settingsPath(client))?.replace(/^\uFEFF/, '')) !== undefined;
+    return isPlainJson ? undefined : 'remove the comments, which Claude Code does not read,';
+  }
+  if (draft.get(['hooksConfig', 'enabled']) === false) return 'remove hooksConfig.enabled';
+  const disabled = draft.get(['hooksConfig', 'disabled']);
+  return Array.isArray(disabled) && disabled.map(String).some(isOurCommand)
+    ? 'remove our entries of hooksConfig.disabled'
+    : undefined;
+}
+
+/** Claude Code runs its own copy of a plugin. */
+function checkPlugin(check: string, draft: SettingsDraft): Finding {
+  if (ourEntries(draft).length > 0) {
+    return warn(check, 'both the plugin and the settings register the hooks, so each runs twice', INSTALL);
+  }
+  const registry = tryReadJson(join(dirname(settingsPath('claude')), 'plugins/installed_plugins.json')) as
+    | { plugins?: Record<string, { installPath?: string }[]> }
+    | undefined;
+  const root = registry?.plugins?.[PLUGIN_ID]?.[0]?.installPath;
+  const manifest = root ? (tryReadJson(join(root, 'hooks.json')) as { hooks?: HookSettings } | undefined) : undefined;
+  if (answersPrompts('claude', manifest?.hooks, { CLAUDE_PLUGIN_ROOT: root }))
+    return ok(check, "the plugin's hook answers");
+  return fail(
+    check,
+    "the plugin's hook does not answer",
+    `put mac-pressure on PATH; claude plugin install ${PLUGIN_ID}`,
+  );
+}
+
+function checkRegistration(check: string, home: Home, client: Client, draft: SettingsDraft): Finding {
+  const mend = `${INSTALL} --client ${client}`;
+  if (ourEntries(draft).length === 0) return fail(check, `${CLIENT_NAMES[client]} has no hooks of ours`, mend);
+  const wanted = wantedHooks(home, client);
+  syncHooks(draft, wanted);
+  if (draft.isChanged()) return fail(check, 'the hooks are incomplete, edited, or those of another home', mend);
+  return answersPrompts(client, wanted) ? ok(check, 'the hook answers') : fail(check, 'the hook does not answer', mend);
+}
+
+export async function checkClient(home: Home, client: Client): Promise<Finding[]> {
+  const check = `${client}.hooks`;
+  const { draft } = openSettings(home, settingsPath(client));
+  const usesPlugin = client === 'claude' && hasOurPlugin(draft);
+  const hooks = usesPlugin ? checkPlugin(check, draft) : checkRegistration(check, home, client, draft);
+  if (hooks.status === 'fail') return [hooks];
+  if (client === 'codex') return [hooks, await checkCodexTrust()];
+  const step = howToEnable(client, draft);
+  const detail = `its settings keep ${CLIENT_NAMES[client]} from running the hooks`;
+  return step ? [hooks, fail(`${client}.enabled`, detail, `${step} from ${settingsPath(client)}`)] : [hooks];
+}
