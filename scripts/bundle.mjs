@@ -1,7 +1,14 @@
 // Bundles src/ into dist/, so that an installed copy needs no node_modules and starts quickly.
 import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
 import { replaceBuild } from './replace-build.mjs';
+
+// `npm install -g <git URL>` runs this script without installing what it needs.
+const { build } = await import('esbuild').catch((error) => {
+  console.error(error.message);
+  console.error('In a checkout, run: npm ci');
+  console.error('From a git URL, run: npm install -g "$(npm pack --silent <git URL>)"');
+  process.exit(1);
+});
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const common = {
@@ -34,7 +41,7 @@ const builds = await Promise.all([
     define: { 'import.meta.url': '__moduleUrl' },
     banner: { js: '"use strict";const __moduleUrl=require("node:url").pathToFileURL(__filename).href;' },
     alias: { ...common.alias, yaml: './yaml.cjs' },
-    external: ['./*.cjs'],
+    external: ['./yaml.cjs'],
   }),
   // Kept apart from them, since Node would have to scan it even where there is no config.yaml.
   build({ ...commonJs, entryPoints: { yaml: 'yaml' } }),

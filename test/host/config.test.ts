@@ -92,6 +92,7 @@ test.each([
   ['guard:\n  mode: warn\n  mode: block', ':3: this key is given twice'],
   ['guard:\n  mode: warn\n  Mode: block', ':3: guard.Mode: mode is given twice'],
   ['guard:\n\tmode: warn', ':2: this line is indented with a tab'],
+  ['guard:\n  mode:\u00A0warn\n  maxAgents: 1', ':2: write "key: value", with a plain space'],
   ['guard: {}\n---\nguard: {}', ':2: a second document starts here'],
   ['hosts:\n  *mac*:\n    guard: {}', ':2: text that starts with * needs quotes'],
   ['hosts:\n  other:\n    guard:\n      mode: x', ':4: hosts.other.guard.mode: found "x"'],

@@ -14,6 +14,7 @@ export interface YamlDocument {
 
 const PLAINER_CAUSES: Record<string, string> = {
   DUPLICATE_KEY: 'this key is given twice; keep one',
+  MULTILINE_IMPLICIT_KEY: 'write "key: value", with a plain space after the colon',
   MULTIPLE_DOCS: 'a second document starts here; remove the --- line',
   TAB_AS_INDENT: 'this line is indented with a tab; use spaces',
 };

@@ -1,0 +1,46 @@
+// `npm run schemas` runs this file with --update, which rewrites schemas/.
+import { readdirSync, readFileSync } from 'node:fs';
+import { Ajv2020 } from 'ajv/dist/2020.js';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import * as z from 'zod/mini';
+import { installedPath } from '../src/host/installation.ts';
+import { offVerdict } from '../src/host/read-verdict.ts';
+import { configFileSchema, configSchema } from '../src/model/config/schema.ts';
+import { verdictSchema } from '../src/model/verdict-schema.ts';
+
+/** Defaults are held in bytes and milliseconds, which is not how they are typed. */
+function dropHeldDefaults({ jsonSchema }) {
+  if (typeof jsonSchema.default === 'number' && !/integer|number/.test(jsonSchema.type)) delete jsonSchema.default;
+}
+
+const SCHEMAS = {
+  verdict: z.toJSONSchema(verdictSchema, { io: 'input' }),
+  config: z.toJSONSchema(configFileSchema, { io: 'input', reused: 'inline', override: dropHeldDefaults }),
+};
+
+function faultsOf(name, value) {
+  const ajv = new Ajv2020({ strict: false });
+  return ajv.validate(SCHEMAS[name], value) ? '' : ajv.errorsText();
+}
+
+test.each(Object.keys(SCHEMAS))('schemas/%s.schema.json is current; if not, run `npm run schemas`', async (name) => {
+  const text = `${JSON.stringify({ title: `mac-pressure ${name}`, ...SCHEMAS[name] }, null, 2)}\n`;
+  await expect(text).toMatchFileSnapshot(installedPath('schemas', `${name}.schema.json`));
+});
+
+test('a verdict validates, also with a field from a later version, and a wrong light does not', () => {
+  expect(faultsOf('verdict', { ...offVerdict(1), later: 1 })).toBe('');
+  expect(faultsOf('verdict', { ...offVerdict(1), light: 'BLUE' })).toContain('light');
+});
+
+test('every config in the docs validates, and a misspelt key does not', () => {
+  const configs = readdirSync(installedPath('docs'))
+    .filter((name) => name.endsWith('.md'))
+    .flatMap((name) => [...readFileSync(installedPath('docs', name), 'utf8').matchAll(/```yaml\n(.*?)```/gs)])
+    .map(([, text]) => parse(text))
+    .filter((value) => Object.keys(value).some((key) => key in configSchema.shape));
+  expect(configs).not.toEqual([]);
+  for (const config of configs) expect(faultsOf('config', config), JSON.stringify(config)).toBe('');
+  expect(faultsOf('config', { hosts: { '*': { guard: { mood: 'warn' } } } })).toContain('additional properties');
+});
