@@ -21,7 +21,9 @@ async function check(options: Options, [word]: string[]): Promise<number> {
   if (word !== undefined) throw unknownCommand(word);
   if (options.kill) return (await import('../kill-command.ts')).runKill(options.kill, options);
   if (options.dryRun || options.confirmed) throw usageError('--dry-run and --confirmed go with --kill.');
-  return printLight(options);
+  if (!options.fleet) return printLight(options);
+  await (await import('../print-fleet.ts')).printFleet(options);
+  return 0;
 }
 
 export function define(program: Command): void {
@@ -32,6 +34,9 @@ export function define(program: Command): void {
     .option('--kill <target...>', 'end culprits that the verdict lists, by id or PID')
     .option('--dry-run', 'with --kill: check everything, and signal nothing')
     .option('--confirmed', "with --kill: the person has agreed to end their own or another session's work")
+    .addOption(
+      program.createOption('--fleet', 'list the lights of the machines that stream to one parent').conflicts('kill'),
+    )
     .allowExcessArguments()
     .action(async (options: Options) => {
       process.exitCode = await check(options, program.args);

@@ -1,0 +1,62 @@
+import { setImmediate as breathe } from 'node:timers/promises';
+import { execa } from 'execa';
+import { expect, test } from 'vitest';
+import { Publisher } from '../../src/monitor/publisher.ts';
+import { BIN, sandbox, verdictWith } from '../support/sandbox.ts';
+import { lit } from '../support/ticks.ts';
+
+test.each([
+  ['GREEN', {}, 0],
+  ['YELLOW', lit('YELLOW'), 1],
+  ['RED', lit('RED'), 2],
+  ['UNKNOWN', { expiresAt: 1 }, 3],
+])('%s has its exit code in every form of the check', async (light, fields, exitCode) => {
+  const { run, publish } = sandbox();
+  publish({ expiresAt: Date.now() + 600_000, ...fields });
+  const results = await Promise.all([[], ['--json'], ['--quiet'], ['--json', '--quiet']].map((args) => run(args)));
+  const [plain, json, quiet, both] = results.map(({ stdout }) => stdout);
+  expect(results.map((result) => result.exitCode)).toEqual(Array(4).fill(exitCode));
+  expect(plain).toMatch(new RegExp(`^● ${light} `));
+  expect([JSON.parse(json).light, quiet, both]).toEqual([light, '', '']);
+});
+
+test('a verdict larger than a pipe arrives whole, and a reader that leaves changes no exit code', async () => {
+  const { run, publish, env } = sandbox();
+  const processes = Array.from({ length: 20_000 }, (_, pid) => ({ pid, startedAt: 1, name: 'node' }));
+  publish(lit('RED', 'kill', { processes }));
+  expect(JSON.parse((await run(['--json'])).stdout).culprits[0].processes).toHaveLength(20_000);
+  expect((await execa('sh', ['-c', '{ "$0" --json; echo $? >&2; } | true', BIN], { env })).stderr).toBe('2');
+});
+
+test.each([
+  [['snoze', 'ram'], 'Did you mean "snooze"?'],
+  [['kill', '42'], 'Did you mean "--kill"?'],
+  [['xyzzy'], 'there is no command "xyzzy"'],
+  [['--jsno'], '--json'],
+  [['--kill'], 'argument missing'],
+  [['--dry-run'], 'go with --kill'],
+  [['start', '--engine', 'fast'], 'auto, netdata, builtin'],
+  [['snooze', 'mac_pressure_rma'], 'Did you mean mac_pressure_ram?'],
+  [['snooze', 'ram_calm_since'], 'there is no alert named'],
+  [['snooze', 'ram', '--for', '2'], 'Use a duration'],
+  [['snooze', 'ram', '--for', '400d'], 'at most 365d'],
+  [['keep', 'node'], 'Use a whole number'],
+])('%j is a usage error', async (args, hint) => {
+  expect(await sandbox().run(args)).toMatchObject({ exitCode: 64, stderr: expect.stringContaining(hint) });
+});
+
+test('100 readers during constant writes each see a whole verdict', async () => {
+  const { home, run } = sandbox();
+  const publisher = new Publisher(home);
+  const write = (light) => publisher.publish(publisher.stamp(verdictWith(lit(light))));
+  write('RED');
+  let results = null;
+  Promise.all(Array.from({ length: 100 }, () => run(['--quiet']))).then((all) => {
+    results = all;
+  });
+  for (let turn = 0; !results; turn++) {
+    write(turn % 2 ? 'RED' : 'YELLOW');
+    await breathe();
+  }
+  expect(results.map(({ exitCode }) => exitCode).filter((code) => code !== 1 && code !== 2)).toEqual([]);
+});

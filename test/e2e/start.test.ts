@@ -1,0 +1,131 @@
+import { appendFileSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { writeAtomically } from '../../src/host/files.ts';
+import { runningMonitor } from '../../src/host/monitor-lock.ts';
+import { lifeOf } from '../../src/host/process/identity.ts';
+import { readVerdict } from '../../src/host/read-verdict.ts';
+import { monitorLogPath } from '../../src/monitor/log.ts';
+import {
+  descendantsOf,
+  ENGINES,
+  memoryAt,
+  needsEngine,
+  ruleFor,
+  startMonitor,
+  useOnlyRules,
+  verdictWhen,
+  writeTrace,
+} from '../support/monitor.ts';
+import { sandbox, startProcess } from '../support/sandbox.ts';
+import { until } from '../support/until.ts';
+
+test.for(ENGINES)(
+  'on %s, one monitor runs at a time, and a stop leaves nothing but UNKNOWN',
+  async (engine, context) => {
+    needsEngine(context, engine);
+    const box = sandbox();
+    const monitor = await startMonitor(box, 'GREEN', engine);
+    expect((await box.run()).stdout).toContain(engine === 'netdata' ? 'by Netdata' : 'by the built-in engine');
+    expect(statSync(box.home.root).mode & 0o777).toBe(0o700);
+    const stderr = expect.stringContaining(`a monitor is already running (PID ${monitor.pid})`);
+    expect(await box.run(['start'])).toMatchObject({ exitCode: 77, stderr });
+    expect(readVerdict(box.home.verdict).light).toBe('GREEN');
+
+    const family = descendantsOf(monitor.pid);
+    monitor.kill('SIGTERM');
+    expect(await monitor.exited).toEqual([0, null]);
+    expect(await box.run()).toMatchObject({ exitCode: 3, stdout: expect.stringContaining('the monitor was stopped') });
+    expect(readFileSync(box.home.light, 'utf8')).toMatch(/^UNKNOWN /);
+    expect(runningMonitor(box.home)).toBeUndefined();
+    await until('its children to be gone', () => family.every(({ birth }) => lifeOf(birth) === 'gone'));
+  },
+);
+
+test('snooze, keep and off show in the very next check, and can be undone', async () => {
+  const box = sandbox();
+  await startMonitor(box, 'RED');
+  const checkAfter = async (...args) => {
+    expect(await box.run(args)).toMatchObject({ exitCode: 0 });
+    const { exitCode, stdout } = await box.run();
+    return `${exitCode} ${stdout}`;
+  };
+  expect(await checkAfter('snooze', 'TEST', '--for', '30m')).toMatch(
+    /^0 .*Snoozed: mac_pressure_test, for (29|30) min/s,
+  );
+  expect(await checkAfter('snooze', 'mac_pressure_test', '--undo')).toMatch(/^2 /);
+
+  const wanted = startProcess('sleep', ['600']);
+  expect(await checkAfter('keep', `${wanted.pid}`)).toContain(`Kept: sleep (PID ${wanted.pid})`);
+  wanted.kill();
+  await verdictWhen(box.home, ({ light, silenced }) => light === 'RED' && !silenced);
+  expect(await box.run(['keep', `${wanted.pid}`])).toMatchObject({ exitCode: 65 });
+
+  expect(await checkAfter('off')).toMatch(/^3 ● OFF/);
+  expect(readFileSync(box.home.light, 'utf8')).toMatch(/^OFF /);
+  expect(await checkAfter('on')).toMatch(/^2 /);
+});
+
+test('rules reload on save; broken ones are named, and the last good ones outlast a restart', async () => {
+  const box = sandbox();
+  const first = await startMonitor(box, 'GREEN');
+  const path = join(box.home.rules, 'test.conf');
+  writeAtomically(path, ruleFor('YELLOW'));
+  await verdictWhen(box.home, 'YELLOW');
+
+  appendFileSync(path, 'crit: $this >\n');
+  box.writeConfig('gaurd: {}\n');
+  const before = await verdictWhen(box.home, ({ notices }) => notices?.length === 2);
+  expect(before).toMatchObject({
+    light: 'YELLOW',
+    notices: [expect.stringContaining(`${path}:9`), expect.stringContaining(box.home.config)],
+  });
+  expect(readFileSync(monitorLogPath(box.home), 'utf8')).toContain(`${path}:9`);
+
+  first.kill();
+  await first.exited;
+  box.start(['start', '--engine', 'builtin']);
+  const after = await verdictWhen(box.home, 'YELLOW');
+  expect(after.notices).toEqual(before.notices);
+  expect(after.change).toBeGreaterThan(before.change);
+});
+
+test.for(ENGINES)('on %s, a trace plays in real time, is held, and offers no kill', async (engine, context) => {
+  needsEngine(context, engine);
+  const box = sandbox();
+  useOnlyRules(box.home.rules, ruleFor('RED').replace('> 0', '> 90'));
+  const trace = writeTrace(box, [
+    [0, { memory: memoryAt(40) }],
+    [4, { memory: memoryAt(97) }],
+  ]);
+  const startedAt = Date.now();
+  box.start(['start', '--engine', engine, '--trace', trace]);
+  const lit = await verdictWhen(box.home, 'RED');
+  expect(lit.source).toBe('trace');
+  expect(lit.at).toBeGreaterThanOrEqual(startedAt + 4000);
+  expect(await box.run(['--kill', '42'])).toMatchObject({ exitCode: 77, stderr: expect.stringContaining('trace') });
+  expect(await verdictWhen(box.home, ({ at }) => at > lit.at)).toMatchObject({ light: 'RED' });
+});
+
+test('a missing or malformed trace is bad input, and leaves no light on', async () => {
+  const box = sandbox();
+  const play = (path) => box.run(['start', '--engine', 'builtin', '--trace', path]);
+  expect(await play('no.jsonl')).toMatchObject({ exitCode: 65, stderr: expect.stringContaining('no.jsonl') });
+  const trace = writeTrace(box, [
+    [0, { memory: memoryAt(40) }],
+    [1, {}],
+  ]);
+  appendFileSync(trace, '{"v":1,\n');
+  expect(await play(trace)).toMatchObject({ exitCode: 65, stderr: expect.stringContaining('line 3') });
+  expect(readVerdict(box.home.verdict).light).toBe('UNKNOWN');
+});
+
+test('collect charts the machine and the light, and exits when its reader has gone', async () => {
+  const box = sandbox();
+  box.publish({ light: 'RED', expiresAt: Date.now() + 600_000 });
+  const collector = box.start(['collect']);
+  await until('a sample', () => /BEGIN mac_pressure\.ram\nSET used = \d+\n/.test(collector.output()));
+  expect(collector.output()).toMatch(/^CHART mac_pressure\..*SET light = 20*\n/s);
+  collector.stdout.destroy();
+  expect(await collector.exited).toEqual([0, null]);
+});
