@@ -1,10 +1,11 @@
-import { closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { quoted, quotedLine, recordOf } from '../agents/continuity/record.ts';
 import { refreshed } from '../agents/continuity/refresh.ts';
 import { readThreads } from '../agents/continuity/store.ts';
 import { isEmpty } from '../agents/continuity/thread.ts';
 import type { Home } from '../host/home.ts';
+import { tryReadStart } from '../host/read-start.ts';
 import { plural } from '../model/units.ts';
 import type { Downfall } from './state.ts';
 import type { Unit } from './unit.ts';
@@ -27,17 +28,7 @@ export function pendingFiles(inbox: string): string[] {
   }
 }
 
-function startOf(path: string): string {
-  const buffer = Buffer.alloc(MAX_PENDING_BYTES);
-  try {
-    const fd = openSync(path, 'r');
-    const length = readSync(fd, buffer);
-    closeSync(fd);
-    return buffer.toString('utf8', 0, length).trim();
-  } catch {
-    return '(unreadable)';
-  }
-}
+const startOf = (path: string): string => tryReadStart(path, MAX_PENDING_BYTES)?.trim() ?? '(unreadable)';
 
 function pendingSection(inbox: string): string | undefined {
   const paths = pendingFiles(inbox);

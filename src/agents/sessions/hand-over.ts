@@ -1,9 +1,16 @@
 import { existsSync } from 'node:fs';
 import type { Home } from '../../host/home.ts';
+import { tryReadStart } from '../../host/read-start.ts';
+import { KiB } from '../../model/units.ts';
 import { refreshed } from '../continuity/refresh.ts';
 import { projectOf, readThread, readThreads } from '../continuity/store.ts';
 import { isEmpty, type Thread } from '../continuity/thread.ts';
 import type { Session } from './session.ts';
+
+/** A Gemini transcript's name holds only the start of the id. Its first line has all of it. */
+function idInHeader({ transcript }: Session): string | undefined {
+  return /^\{\s*"sessionId":\s*"([\w-]+)"/.exec((transcript && tryReadStart(transcript, KiB)) ?? '')?.[1];
+}
 
 /** Fills in the id, folder and transcript from what the session's own hooks reported, where the scan could not tell. */
 export function withHookFacts(home: Home, session: Session): Session {
@@ -13,7 +20,7 @@ export function withHookFacts(home: Home, session: Session): Session {
   const thread = session.sessionId
     ? readThread(home, session.client, session.sessionId)
     : readThreads(home).find(({ client, holder }) => client === session.client && holder && isInTree(holder));
-  if (!thread) return session;
+  if (!thread) return { ...session, sessionId: session.sessionId ?? idInHeader(session) };
   return {
     ...session,
     sessionId: thread.sessionId,

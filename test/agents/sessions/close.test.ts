@@ -86,6 +86,12 @@ test("where the scan knows no id, the session's own hooks supply it", async () =
   expect((await close()).lines.at(-1)).toBe('  Resume it with: cd /shop && codex resume s0');
 });
 
+test("a Gemini session's id comes from the first line of its transcript", async () => {
+  const transcript = writeTranscript([{ sessionId: 'a-1' }, LINES.gemini.user('hello')]);
+  const { close } = rig([sessionWith(10, { client: 'gemini', cwd: '/shop', transcript })]);
+  expect((await close()).lines.at(-1)).toBe('  Resume it with: cd /shop && gemini --resume a-1');
+});
+
 test('a thread that cannot be saved stops it, unless forced', async () => {
   const { home, close, signalled } = rig([sessionWith(10, talked())]);
   writeAtomically(threadsFolder(home), 'a file in the way');
