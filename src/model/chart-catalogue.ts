@@ -23,7 +23,7 @@ export const LIGHT_CHART = chart('light', 'light', 'The light: 0 GREEN, 1 YELLOW
 ]);
 
 /** The spans over which steady growth is charted. */
-export const GROWTH_SPANS = ['last_6s', 'last_20s', 'last_1m', 'last_10m', 'last_1h'] as const;
+export const GROWTH_SPANS = ['last_6s', 'last_20s', 'last_1m', 'last_3m', 'last_10m', 'last_1h'] as const;
 export type GrowthSpan = (typeof GROWTH_SPANS)[number];
 
 export const CHARTS: readonly ChartSpec[] = [

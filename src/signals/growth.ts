@@ -7,6 +7,7 @@ export const SHAPES: Record<GrowthSpan, TrendShape> = {
   last_6s: { parts: 3, partMs: 2 * SECOND_MS, lulls: 0 },
   last_20s: { parts: 3, partMs: 6 * SECOND_MS, lulls: 0 },
   last_1m: { parts: 6, partMs: 10 * SECOND_MS, lulls: 1 },
+  last_3m: { parts: 6, partMs: 30 * SECOND_MS, lulls: 1 },
   last_10m: { parts: 6, partMs: 100 * SECOND_MS, lulls: 1 },
   last_1h: { parts: 6, partMs: 10 * MINUTE_MS, lulls: 1 },
 };
