@@ -28,7 +28,9 @@ async function buildProgram([first = '', second = '']: string[]): Promise<Comman
   return program;
 }
 
-function exitCodeOf(error: unknown): number {
+function exitCodeOf(error: unknown): typeof process.exitCode {
+  // Whoever read our output has seen enough.
+  if (codeOf(error) === 'EPIPE') return process.exitCode;
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.usage;
   if (error instanceof UserError) {
     console.error(`mac-pressure: ${error.message}`);
@@ -39,7 +41,7 @@ function exitCodeOf(error: unknown): number {
 }
 
 // Node's own exit code for a crash is 1, which would read as YELLOW.
-process.on('uncaughtException', (error) => process.exit(codeOf(error) === 'EPIPE' ? undefined : exitCodeOf(error)));
+process.on('uncaughtException', (error) => process.exit(exitCodeOf(error)));
 
 try {
   await (await buildProgram(process.argv.slice(2))).parseAsync();

@@ -2,7 +2,7 @@ import { groupBy, largest } from '../model/lists.ts';
 import type { ProcessKind } from '../model/snapshot.ts';
 import { findLeftovers, isTool } from './leftovers.ts';
 import type { Observation, Session, WatchedProcess } from './observation.ts';
-import { MAX_DEPTH } from './process-tracker.ts';
+import { lineOf, MAX_DEPTH } from './process-tracker.ts';
 import { totalUsage, type Usage } from './usage.ts';
 
 /** What a group is to the people and agents on the machine, which decides its fix. */
@@ -46,6 +46,27 @@ export const sessionKey = ({ pid, startedAt }: Session): string => `${pid}@${sta
 
 export function makeGroup(key: string, role: Role, members: WatchedProcess[]): Group {
   return { key, role, members, usage: totalUsage(members) };
+}
+
+export function mergeGroups(key: string, role: Role, groups: Group[]): Group {
+  return makeGroup(
+    key,
+    role,
+    groups.flatMap(({ members }) => members),
+  );
+}
+
+/** The one process that holds most of the group's memory, if there is one. */
+export function dominantMember({ members, usage }: Group): WatchedProcess | undefined {
+  return members.find(({ bytes }) => bytes > usage.bytes / 2);
+}
+
+/** The most numerous copies of one program among those that started the rest. Shells lead only a group of shells. */
+export function leadersOf(members: WatchedProcess[]): WatchedProcess[] {
+  const tools = members.filter(({ reading }) => reading.kind !== 'shell');
+  const named = new Set(tools.length > 0 ? tools : members);
+  const tops = [...named].filter((member) => !lineOf(member).some((above) => above !== member && named.has(above)));
+  return largest(groupBy(tops, labelOf).values(), (like) => like.length) ?? members;
 }
 
 /** Puts every process in one group. */

@@ -4,12 +4,12 @@ import { MINUTE_MS, MiB, SECOND_MS } from '../model/units.ts';
 import { type Point, Trend, type TrendShape } from './trend.ts';
 
 export const SHAPES: Record<GrowthSpan, TrendShape> = {
-  last_6s: { parts: 3, partMs: 2 * SECOND_MS, lulls: 0 },
-  last_20s: { parts: 3, partMs: 6 * SECOND_MS, lulls: 0 },
-  last_1m: { parts: 6, partMs: 10 * SECOND_MS, lulls: 1 },
-  last_3m: { parts: 6, partMs: 30 * SECOND_MS, lulls: 1 },
-  last_10m: { parts: 6, partMs: 100 * SECOND_MS, lulls: 1 },
-  last_1h: { parts: 6, partMs: 10 * MINUTE_MS, lulls: 1 },
+  last_6s: { parts: 3, partMs: 2 * SECOND_MS, lulls: 0, stopMs: 2 * SECOND_MS },
+  last_20s: { parts: 3, partMs: 6 * SECOND_MS, lulls: 0, stopMs: 6 * SECOND_MS },
+  last_1m: { parts: 6, partMs: 10 * SECOND_MS, lulls: 1, stopMs: 20 * SECOND_MS },
+  last_3m: { parts: 6, partMs: 30 * SECOND_MS, lulls: 1, stopMs: 45 * SECOND_MS },
+  last_10m: { parts: 6, partMs: 100 * SECOND_MS, lulls: 1, stopMs: 100 * SECOND_MS },
+  last_1h: { parts: 6, partMs: 10 * MINUTE_MS, lulls: 1, stopMs: 15 * MINUTE_MS },
 };
 
 export type SavedGrowth = Record<string, Point[]>;

@@ -1,3 +1,4 @@
+import { READING_LIFE_MS } from '../model/snapshot.ts';
 import { SECOND_MS } from '../model/units.ts';
 
 export type Point = [at: number, value: number];
@@ -7,9 +8,13 @@ export interface TrendShape {
   partMs: number;
   /** How many parts may show no growth without ending the trend. */
   lulls: number;
+  /** Growth has stopped when it has all but ceased for this long. */
+  stopMs: number;
 }
 
 const BUCKETS_PER_PART = 4;
+/** Of the rate at its height: what is left below this is noise on a plateau. */
+const CEASED_SHARE = 0.15;
 
 const slope = ([fromAt, from]: Point, [toAt, to]: Point): number => ((to - from) * SECOND_MS) / (toAt - fromAt);
 
@@ -35,7 +40,7 @@ export class Trend {
     const bucketOf = (time: number): number => Math.floor((time * BUCKETS_PER_PART) / partMs);
     const last = this.#points.at(-1);
     // A part that was mostly not watched says nothing about steadiness.
-    if (last && (at < last[0] || at - last[0] > Math.max(partMs, 30 * SECOND_MS))) this.#points = [];
+    if (last && (at < last[0] || at - last[0] > Math.max(partMs, READING_LIFE_MS))) this.#points = [];
     else if (last && bucketOf(last[0]) === bucketOf(at)) {
       if (value <= last[1]) this.#points[this.#points.length - 1] = [at, value];
       return;
@@ -46,7 +51,7 @@ export class Trend {
 
   /** Per second, never negative. `null` until the span has been watched. */
   steadyRate(): number | null {
-    const { parts, partMs, lulls } = this.#shape;
+    const { parts, partMs, lulls, stopMs } = this.#shape;
     const newest = this.#points.at(-1);
     const slopes: number[] = [];
     for (let end = newest; end && slopes.length < parts; ) {
@@ -55,10 +60,10 @@ export class Trend {
       end = start;
     }
     if (!newest || slopes.length < parts) return null;
-    const sustained = slopes.sort((a, b) => a - b)[lulls] as number;
-    // A lull is forgiven, but not at the end: there it means that the growth has stopped.
-    const lately = slope(this.#before(newest, (parts * partMs) / 4) as Point, newest);
-    return Math.max(0, Math.min(sustained, 2 * lately));
+    slopes.sort((a, b) => a - b);
+    const lately = slope(this.#before(newest, stopMs) as Point, newest);
+    const hasStopped = lately <= CEASED_SHARE * (slopes.at(-2) as number);
+    return hasStopped ? 0 : Math.max(0, slopes[lulls] as number);
   }
 
   /** Per second, from the oldest point to the newest. `null` until one part has been watched. */

@@ -14,8 +14,9 @@ export interface Usage extends Size {
   cores: number;
 }
 
-export const SECONDS_AGO_MS = 20 * SECOND_MS;
-export const MINUTES_AGO_MS = 5 * MINUTE_MS;
+const NOISE_SHARE = 0.08;
+const SECONDS_AGO_MS = 20 * SECOND_MS;
+const MINUTES_AGO_MS = 5 * MINUTE_MS;
 const CORES_MS = 30 * SECOND_MS;
 
 /** Something that appeared while we watched has gained all that it holds. */
@@ -67,13 +68,16 @@ export function totalUsage(items: Iterable<Usage>): Usage {
   return total;
 }
 
-/** Bytes a second, from the quickest average that shows growth clearly above noise; else 0. */
+/** About what was gained over the shortest time in which the gain is clearly above noise. */
+export function recentGain(size: Size): { bytes: number; ms: number } | undefined {
+  return [
+    { bytes: size.bytes - size.secondsAgoBytes, ms: SECONDS_AGO_MS },
+    { bytes: size.bytes - size.minutesAgoBytes, ms: MINUTES_AGO_MS },
+    { bytes: size.bytes - size.hourAgoBytes, ms: HOUR_MS },
+  ].find(({ bytes }) => bytes > NOISE_SHARE * size.bytes);
+}
+
 export function growthPerSecond(size: Size): number {
-  const averages: [number, number][] = [
-    [size.secondsAgoBytes, SECONDS_AGO_MS],
-    [size.minutesAgoBytes, MINUTES_AGO_MS],
-    [size.hourAgoBytes, HOUR_MS],
-  ];
-  const [before, ms] = averages.find(([average]) => size.bytes - average > 0.08 * size.bytes) ?? [size.bytes, 1];
-  return ((size.bytes - before) * SECOND_MS) / ms;
+  const gain = recentGain(size);
+  return gain ? (gain.bytes * SECOND_MS) / gain.ms : 0;
 }

@@ -7,7 +7,7 @@ import { findCpuCulprits } from './finders/cpu.ts';
 import { findDiskCulprits } from './finders/disk.ts';
 import { findDockerCulprits } from './finders/docker.ts';
 import { findProcessCulprits, findPtyCulprits } from './finders/limits.ts';
-import { findMemoryCulprits } from './finders/memory.ts';
+import { findMemoryCulprits } from './finders/memory/find.ts';
 import type { RaisedAlert } from './reasons.ts';
 import type { Finder, Suspect } from './suspect.ts';
 

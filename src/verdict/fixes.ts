@@ -1,13 +1,12 @@
-import { groupBy, largest } from '../model/lists.ts';
+import { largest } from '../model/lists.ts';
 import type { ProcessKind } from '../model/snapshot.ts';
 import type { Fix } from '../model/verdict.ts';
-import { type Group, labelOf } from '../signals/groups.ts';
+import { type Group, leadersOf } from '../signals/groups.ts';
 import { isTool } from '../signals/leftovers.ts';
 import type { WatchedProcess } from '../signals/observation.ts';
 import { sessionsOf } from './wording.ts';
 
-/** From this many on, processes are a crowd: the number is the trouble, not one of them. */
-export const CROWD = 4;
+const CROWD = 4;
 
 export const WAIT: Fix = {
   action: 'wait',
@@ -43,12 +42,8 @@ export function closeSessions(members: WatchedProcess[], then = ''): Fix {
   };
 }
 
-/** How many copies of one program lead the group. */
-export function copiesIn({ members }: Group): number {
-  const inGroup = new Set(members);
-  const leads = members.filter(({ parent }) => !parent || !inGroup.has(parent) || parent.reading.kind === 'shell');
-  return largest(groupBy(leads, labelOf).values(), (like) => like.length)?.length ?? 0;
-}
+/** Whether its number is the trouble, and not any one of them. */
+export const isCrowd = ({ members }: Group): boolean => leadersOf(members).length >= CROWD;
 
 export interface Case {
   uid: number;
@@ -66,7 +61,7 @@ export function fixFor(group: Group, { uid, isRunaway }: Case): Fix {
     return members.some(({ reading }) => reading.kind === 'search') ? KILL_SEARCH : KILL;
   }
   if (role === 'mcp') return fixForMcp(group);
-  if (role === 'runner' && copiesIn(group) >= CROWD) {
+  if (role === 'runner' && isCrowd(group)) {
     const text = 'remove the status line or hook that keeps starting it, or point that at an installed program';
     return { action: 'change-setting', text };
   }
@@ -75,7 +70,7 @@ export function fixFor(group: Group, { uid, isRunaway }: Case): Fix {
 
 function fixForMcp(group: Group): Fix {
   const { members } = group;
-  const isHoarded = sessionsOf(members).length === 1 && copiesIn(group) >= CROWD;
+  const isHoarded = sessionsOf(members).length === 1 && isCrowd(group);
   if (isHoarded) return closeSessions(members, '; then remove that MCP server unless it is needed');
   const text = 'remove that MCP server, or configure it only for the projects that need it';
   return { action: 'change-setting', text, command: 'mac-pressure sessions' };

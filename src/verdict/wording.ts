@@ -1,10 +1,10 @@
-import { groupBy, largest, sumOf } from '../model/lists.ts';
+import { sumOf } from '../model/lists.ts';
 import { safeName } from '../model/safe-text.ts';
 import { CLIENT_TITLES, type ProcessKind } from '../model/snapshot.ts';
-import { formatBytes, GiB, plural } from '../model/units.ts';
-import { type Group, labelOf } from '../signals/groups.ts';
+import { formatBytes, formatDuration, plural } from '../model/units.ts';
+import { type Group, labelOf, leadersOf } from '../signals/groups.ts';
 import type { Session, WatchedProcess } from '../signals/observation.ts';
-import { growthPerSecond, type Size } from '../signals/usage.ts';
+import { recentGain, type Size } from '../signals/usage.ts';
 
 const NOUNS: Partial<Record<ProcessKind, [one: string, many: string]>> = {
   mcp: ['MCP server', 'MCP servers'],
@@ -22,14 +22,10 @@ export function nameSession({ client, project, pid }: Session): string {
   return `${client ? CLIENT_TITLES[client] : 'agent'} session ${pid}${project ? ` in ${project}` : ''}`;
 }
 
-/** Such as "14 vitest workers", named for those that started the rest or, among equals, for the most numerous. */
+/** Such as "14 vitest workers", named for the program that leads the group. */
 export function nameProcesses(members: WatchedProcess[]): string {
-  const inGroup = new Set(members);
-  const tools = members.filter(({ reading }) => reading.kind !== 'shell');
-  const named = tools.length > 0 ? tools : members;
-  const leads = named.filter(({ parent }) => !parent || !inGroup.has(parent) || parent.reading.kind === 'shell');
-  const [label] = largest(groupBy(leads.length > 0 ? leads : named, labelOf), ([, like]) => like.length) ?? [''];
-  const like = named.filter((member) => labelOf(member) === label);
+  const label = labelOf(leadersOf(members)[0] as WatchedProcess);
+  const like = members.filter((member) => labelOf(member) === label);
   const { kind, pid } = (like[0] as WatchedProcess).reading;
   const [one, many] = NOUNS[kind] ?? ['process', 'processes'];
   const head = like.length === 1 ? `${safeName(label)} ${one} ${pid}` : `${like.length} ${safeName(label)} ${many}`;
@@ -60,12 +56,10 @@ function projects(sessions: Session[]): string {
   return names.length > 0 ? ` (${names.slice(0, 3).join(', ')}${names.length > 3 ? ', …' : ''})` : '';
 }
 
-/** Such as "9.8 GiB, growing by 1.2 GiB a minute". */
+/** Such as "9.8 GiB, up 1.2 GiB in 5 min". */
 export function describeSize(size: Size): string {
-  const perMinute = growthPerSecond(size) * 60;
-  const rate =
-    perMinute * 60 > 10 * GiB ? `${formatBytes(perMinute)} a minute` : `${formatBytes(perMinute * 60)} an hour`;
-  return perMinute > 0 ? `${formatBytes(size.bytes)}, growing by ${rate}` : formatBytes(size.bytes);
+  const gain = recentGain(size);
+  return formatBytes(size.bytes) + (gain ? `, up ${formatBytes(gain.bytes)} in ${formatDuration(gain.ms)}` : '');
 }
 
 export function describeCpu(members: WatchedProcess[]): string {

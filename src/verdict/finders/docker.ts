@@ -1,18 +1,11 @@
-import { groupBy } from '../../model/lists.ts';
+import { groupBy, sumOf } from '../../model/lists.ts';
 import { safeName, shellWord } from '../../model/safe-text.ts';
-import { formatDuration, plural } from '../../model/units.ts';
+import { formatDuration, MINUTE_MS, plural } from '../../model/units.ts';
 import type { Observation, WatchedContainer } from '../../signals/observation.ts';
 import { totalUsage, type Usage } from '../../signals/usage.ts';
-import { memoryScore } from '../memory-score.ts';
 import { type Finder, leaders, type Suspect } from '../suspect.ts';
 import { describeSize } from '../wording.ts';
-
-/** The containers of one image. */
-export interface ContainerGroup {
-  image: string;
-  containers: WatchedContainer[];
-  usage: Usage;
-}
+import { type Candidate, EASE, memoryScore } from './memory/candidate.ts';
 
 /** Above Docker's longest generated names. */
 const NAME_LIMIT = 128;
@@ -22,15 +15,23 @@ const UNUSED_CORES = 0.02;
 /** A name that begins with a dash would be read as an option. */
 const nameOf = ({ name }: WatchedContainer): string => safeName(name, NAME_LIMIT).replace(/^-/, '_');
 
-export function containerGroups({ containers }: Observation): ContainerGroup[] {
+/** The running containers of each image as one. */
+export function containerCandidates({ containers }: Observation): Candidate[] {
   const running = containers.filter(({ bytes }) => bytes > 0);
   return Array.from(
     groupBy(running, ({ image, name }) => image ?? name),
-    ([image, like]) => ({ image, containers: like, usage: totalUsage(like) }),
+    ([image, like]) => {
+      const usage = totalUsage(like);
+      const score = memoryScore(
+        usage,
+        usage.cores < UNUSED_CORES * like.length ? EASE.unusedContainer : EASE.container,
+      );
+      return { score, members: [], accuse: () => accuseContainers(image, like, usage) };
+    },
   );
 }
 
-export function accuseContainers({ image, containers, usage }: ContainerGroup): Suspect {
+function accuseContainers(image: string, containers: WatchedContainer[], usage: Usage): Suspect {
   const names = containers.map(nameOf);
   const isOne = names.length === 1;
   const what = isOne ? `container ${names[0]}` : `${names.length} containers of image ${safeName(image)}`;
@@ -70,10 +71,8 @@ export const findDockerCulprits: Finder = ({ observation }, alert) => {
   if (alert.chart === 'mac_pressure.docker_restarts') {
     // Each restart counts for less as it ages, so one that loops now outranks one that has been mended.
     const looping = ({ restartedAt }: WatchedContainer): number =>
-      restartedAt.reduce((score, then) => score + Math.exp((then - at) / 60_000), 0);
+      sumOf(restartedAt, (then) => Math.exp((then - at) / MINUTE_MS));
     return leaders(containers, looping).map((container) => accuseRestarting(container, at));
   }
-  const score = ({ usage, containers: like }: ContainerGroup): number =>
-    memoryScore(usage, usage.cores < UNUSED_CORES * like.length ? 1.5 : 1);
-  return leaders(containerGroups(observation), score).map(accuseContainers);
+  return leaders(containerCandidates(observation), ({ score }) => score).map(({ accuse }) => accuse(true));
 };

@@ -1,0 +1,32 @@
+import type { WatchedProcess } from '../../../signals/observation.ts';
+import type { Size } from '../../../signals/usage.ts';
+import type { Suspect } from '../../suspect.ts';
+
+/** One way to look at who holds memory. Candidates may overlap: the best of those that do is named. */
+export interface Candidate {
+  score: number;
+  members: WatchedProcess[];
+  accuse(isLeader: boolean): Suspect;
+}
+
+/** How much of what it holds counts in a candidate's rank: the less its fix costs anyone, the more. */
+export const EASE = {
+  leftover: 3,
+  idleSession: 2,
+  mcp: 2,
+  runner: 2,
+  tool: 1.5,
+  work: 1.5,
+  unusedContainer: 1.5,
+  session: 1,
+  container: 1,
+  foreign: 0.6,
+  kernel: 0.3,
+  model: 0.1,
+};
+
+/** What it holds, times how easy its fix is, plus what it gained: the more lately, the more that counts. */
+export function memoryScore(size: Size, ease: number): number {
+  const gain = (before: number): number => Math.max(0, size.bytes - before);
+  return ease * size.bytes + gain(size.hourAgoBytes) + 2 * gain(size.minutesAgoBytes) + 4 * gain(size.secondsAgoBytes);
+}

@@ -1,0 +1,54 @@
+import { formatDuration, MINUTE_MS } from '../../../model/units.ts';
+import type { Fix } from '../../../model/verdict.ts';
+import { dominantMember, type Group, mergeGroups } from '../../../signals/groups.ts';
+import type { Observation, Session, WatchedProcess } from '../../../signals/observation.ts';
+import { accuse } from '../../accuse.ts';
+import { closeSessions } from '../../fixes.ts';
+import { describeSize } from '../../wording.ts';
+import { type Candidate, EASE, memoryScore } from './candidate.ts';
+
+const IDLE_MS = 10 * MINUTE_MS;
+const CLOSE_SOME: Fix = {
+  action: 'close-session',
+  text: 'the person closes those that can wait',
+  command: 'mac-pressure sessions',
+};
+
+const sessionOf = ({ members }: Group): Session => (members[0] as WatchedProcess).session as Session;
+
+/** The idle sessions as one, and the working ones as one, since it is seldom a single session that is large. */
+export function sessionCandidates(groups: Group[], { at, host }: Observation): Candidate[] {
+  const idleMs = (group: Group): number => at - (sessionOf(group).lastActiveAt ?? at);
+  const atWork = new Set(groups.filter(({ role }) => role === 'work').map(sessionOf));
+  const sessions = groups.filter(({ role }) => role === 'session');
+  const idle = sessions.filter((group) => idleMs(group) >= IDLE_MS && !atWork.has(sessionOf(group)));
+  const working = sessions.filter((group) => !idle.includes(group));
+  const candidates: Candidate[] = [];
+  if (idle.length > 0) {
+    const idleFor = formatDuration(Math.min(...idle.map(idleMs)));
+    candidates.push(idleCandidate(idle, groups, idleFor, host.uid));
+  }
+  const together = mergeGroups('working-sessions', 'session', working);
+  if (working.length > 1 && !dominantMember(together)) {
+    candidates.push({
+      score: memoryScore(together.usage, EASE.session),
+      members: together.members,
+      accuse: () => accuse(together, host.uid, describeSize(together.usage), CLOSE_SOME),
+    });
+  }
+  return candidates;
+}
+
+/** Closing a session also ends its MCP servers, so they count in what it gives back. */
+function idleCandidate(idle: Group[], groups: Group[], idleFor: string, uid: number): Candidate {
+  const owners = new Set(idle.map(sessionOf));
+  const servers = groups.filter((group) => group.role === 'mcp' && owners.has(sessionOf(group)));
+  const whole = mergeGroups('idle-sessions', 'session', [...idle, ...servers]);
+  const listed = { ...whole, members: idle.flatMap(({ members }) => members) };
+  return {
+    score: memoryScore(whole.usage, EASE.idleSession),
+    members: whole.members,
+    accuse: () =>
+      accuse(listed, uid, `${describeSize(whole.usage)}, idle for ${idleFor}`, closeSessions(listed.members)),
+  };
+}

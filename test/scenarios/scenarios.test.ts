@@ -1,0 +1,16 @@
+import { describe, expect, test } from 'vitest';
+import { cases } from './cases.ts';
+import { faultsOf } from './score.ts';
+import { variations } from './variations.ts';
+
+/** More seeds, for a wider look: MAC_PRESSURE_TEST_SEEDS=50. */
+const seeds = Array.from({ length: Number(process.env.MAC_PRESSURE_TEST_SEEDS ?? 2) }, (_, n) => n + 1);
+
+describe.each([
+  ['cases', cases],
+  ['variations', variations],
+])('%s', (_, scenarios) => {
+  test.each(scenarios.map((scenario) => [scenario.name, scenario]))('%s', async (_name, scenario) => {
+    for (const seed of seeds) expect(await faultsOf(scenario, seed), `seed ${seed}`).toEqual([]);
+  });
+});
