@@ -91,6 +91,17 @@ test('uninstall finds a settings folder that only the installing shell knew', as
   expect(treeOf(box.userHome)).toEqual({});
 });
 
+test('says so when a client cannot read the file that we kept', async () => {
+  const box = installBox();
+  for (const file of [SETTINGS, '.gemini/settings.json']) box.write(file, '// mine\n{}');
+  box.write('.codex/hooks.json', '\uFEFF{}');
+  const { stdout } = await box.run(HOOKS_ONLY);
+  expect(stdout.replaceAll(box.userHome, '~').match(/\w+ cannot read .*/g)).toEqual([
+    'Code cannot read ~/.claude/settings.json until you remove the comments.',
+    'Codex cannot read ~/.codex/hooks.json until you remove the byte order mark.',
+  ]);
+});
+
 test('--continuity switches it on and keeps the comments', async () => {
   const box = installBox();
   box.writeConfig('# mine\ncontinuity:\n  enabled: false # for now\n');

@@ -1,9 +1,9 @@
 import { dirname, join } from 'node:path';
 import { ADAPTERS } from '../../agents/clients/table.ts';
-import { tryParseJson, tryReadJson, tryReadText } from '../../host/files.ts';
+import { tryReadJson } from '../../host/files.ts';
 import type { Home } from '../../host/home.ts';
 import type { Client } from '../../model/snapshot.ts';
-import { CLIENT_NAMES, openSettings, settingsPath, wantedHooks } from '../settings/client-settings.ts';
+import { CLIENT_NAMES, openSettings, settingsPath, unreadablePart, wantedHooks } from '../settings/client-settings.ts';
 import type { SettingsDraft } from '../settings/draft.ts';
 import { type HookSettings, isOurCommand, ourEntries, syncHooks } from '../settings/hook-entries.ts';
 import { hasOurPlugin, PLUGIN_ID } from '../settings/register.ts';
@@ -19,11 +19,9 @@ function answersPrompts(client: Client, hooks: HookSettings | undefined, env?: N
 
 /** The step that makes the client run our hooks again, if its settings stop it. */
 function howToEnable(client: Client, draft: SettingsDraft): string | undefined {
-  if (client === 'claude') {
-    if (draft.get(['disableAllHooks']) === true) return 'remove disableAllHooks';
-    const isPlainJson = tryParseJson(tryReadText(settingsPath(client))?.replace(/^\uFEFF/, '')) !== undefined;
-    return isPlainJson ? undefined : 'remove the comments, which Claude Code does not read,';
-  }
+  const unreadable = unreadablePart(client);
+  if (unreadable) return `remove ${unreadable}`;
+  if (draft.get(['disableAllHooks']) === true) return 'remove disableAllHooks';
   if (draft.get(['hooksConfig', 'enabled']) === false) return 'remove hooksConfig.enabled';
   const disabled = draft.get(['hooksConfig', 'disabled']);
   return Array.isArray(disabled) && disabled.map(String).some(isOurCommand)
@@ -65,8 +63,8 @@ export async function checkClient(home: Home, client: Client): Promise<Finding[]
   const usesPlugin = client === 'claude' && hasOurPlugin(draft);
   const hooks = usesPlugin ? checkPlugin(check, draft) : checkRegistration(check, home, client, draft);
   if (hooks.status === 'fail') return [hooks];
-  if (client === 'codex') return [hooks, await checkCodexTrust()];
   const step = howToEnable(client, draft);
   const detail = `its settings keep ${CLIENT_NAMES[client]} from running the hooks`;
-  return step ? [hooks, fail(`${client}.enabled`, detail, `${step} from ${settingsPath(client)}`)] : [hooks];
+  if (step) return [hooks, fail(`${client}.enabled`, detail, `${step} from ${settingsPath(client)}`)];
+  return client === 'codex' ? [hooks, await checkCodexTrust()] : [hooks];
 }

@@ -38,7 +38,7 @@ export async function checkCodexTrust(): Promise<Finding> {
   const hooks = (await listHooks())?.filter(({ command }) => isOurCommand(command ?? ''));
   if (!hooks) return warn(CHECK, 'Codex did not say whether it trusts the hooks', CODEX_TRUST_STEP);
   if (hooks.length === 0) {
-    const mend = 'remove `hooks = false` under [features] in its config.toml, and any comment from its hooks.json';
+    const mend = 'remove `hooks = false` under [features] in its config.toml';
     return fail(CHECK, 'Codex does not load the hooks', mend);
   }
   const untrusted = hooks.filter(({ trustStatus }) => !/^(trusted|managed)$/.test(trustStatus));

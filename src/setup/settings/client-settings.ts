@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { stripComments } from 'jsonc-parser';
 import { ADAPTERS, hookSettings } from '../../agents/clients/table.ts';
 import type { Home } from '../../host/home.ts';
 import { shellWord } from '../../model/safe-text.ts';
@@ -21,6 +22,13 @@ export const settingsPath = (client: Client): string => resolve(ADAPTERS[client]
 
 export const findClients = (): Client[] =>
   CLIENTS.filter((client) => findProgram(client) || existsSync(dirname(settingsPath(client))));
+
+/** We keep comments and a byte order mark, but a client that cannot read them runs no hook from the file. */
+export function unreadablePart(client: Client): string | undefined {
+  const text = readUserText(settingsPath(client)) ?? '';
+  if (text.startsWith('\uFEFF') && client !== 'claude') return 'the byte order mark';
+  return client !== 'gemini' && stripComments(text) !== text ? 'the comments' : undefined;
+}
 
 /** Gemini expands `$NAME` in its settings even between quotes, so a `$` is parted from what follows it. */
 export const launcherWord = (home: Home, script?: string): string =>

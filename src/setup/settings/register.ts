@@ -2,7 +2,14 @@ import type { Home } from '../../host/home.ts';
 import type { Client } from '../../model/snapshot.ts';
 import { CODEX_TRUST_STEP } from '../advice.ts';
 import type { Change, Plan } from '../change.ts';
-import { CLIENT_NAMES, launcherWord, openSettings, settingsPath, wantedHooks } from './client-settings.ts';
+import {
+  CLIENT_NAMES,
+  launcherWord,
+  openSettings,
+  settingsPath,
+  unreadablePart,
+  wantedHooks,
+} from './client-settings.ts';
 import type { SettingsDraft } from './draft.ts';
 import { type HookSettings, ourEntries, syncHooks } from './hook-entries.ts';
 
@@ -45,8 +52,13 @@ export function planRegistration(home: Home, client: Client, wantsStatusLine = f
 
   const summary = `${usesPlugin ? 'leave the hooks to our plugin' : `register with ${CLIENT_NAMES[client]}`} in ${path}`;
   const changes = plan(summary, { details: [...hookDetails, ...statusLine.details] });
-  const trust = `Codex runs no new or changed hook until you trust it: ${CODEX_TRUST_STEP}.`;
-  return { changes, notes: [...(client === 'codex' && changes.length > 0 ? [trust] : []), ...statusLine.notes] };
+  const { notes } = statusLine;
+  const unreadable = unreadablePart(client);
+  if (unreadable) notes.push(`${CLIENT_NAMES[client]} cannot read ${path} until you remove ${unreadable}.`);
+  if (client === 'codex' && changes.length > 0) {
+    notes.push(`Codex runs no new or changed hook until you trust it: ${CODEX_TRUST_STEP}.`);
+  }
+  return { changes, notes };
 }
 
 export function planUnregistration(home: Home, path: string): Change[] {
