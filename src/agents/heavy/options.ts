@@ -1,4 +1,4 @@
-export const setOf = (names: string): Set<string> => new Set(names.split(/\s+/));
+export const setOf = (names: string): Set<string> => new Set(names.trim().split(/\s+/));
 
 /** Drops the options before the first operand. Those in `valued` take the next word with them. */
 export function afterOptions(args: string[], valued: Set<string>): string[] {

@@ -5,7 +5,8 @@ const MAX_NESTING = 32;
 /** Stands for the output of a substitution, which cannot be known. */
 const UNKNOWN_TEXT = '$_';
 const PLAIN_RUN = /[^\s;&|()<>'"`$\\]+/y;
-const QUOTED_RUN = /[^"`$\\]+/y;
+/** Between double quotes, a backslash before an ordinary character stays. */
+const QUOTED_RUN = /[^"`$\\]+|\\[^"`$\\\n]/y;
 const REDIRECTION = /(?:\d+|&)?(<<<|<<-?|<[>&]?|>[>&|]?)(?!\()/y;
 const ANSI_STRING = /\$'(?:[^'\\]|\\.)*'?/sy;
 const WORD_END = /[\s;&|()<>]/;
@@ -121,7 +122,7 @@ class ShellParser {
     let word = '';
     while (this.position < this.text.length) {
       const char = this.text[this.position] as string;
-      if (word.endsWith('=') && this.skip('(')) this.skipBrackets(1);
+      if (this.text[this.position - 1] === '=' && this.skip('(')) this.skipBrackets(1);
       else if (char === closer || WORD_END.test(char)) break;
       else if (this.skip("'")) {
         word += this.readUntil("'");

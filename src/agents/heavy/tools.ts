@@ -102,7 +102,7 @@ const pythonManager = verbs('install sync add update upgrade build create test',
 const GROUPS: [string, Rule][] = [
   ['npm', nodePackageManager(`${NODE_OPTIONS} -w`)],
   ['pnpm bun', nodePackageManager(NODE_OPTIONS, scriptOrProgram)],
-  ['yarn', yarn],
+  ['yarn', (args) => args[0] !== '-v' && yarn(args)],
   ['turbo nx lerna rush moon run-s run-p npm-run-all just task rake invoke mage fastlane', anyTask],
   ['deno', verbs('test compile bench install check', '', { task: anyTask })],
   ['tsc tsgo vue-tsc', unless('--init --showConfig -v')],

@@ -1,5 +1,5 @@
 import { KiB } from '../../model/units.ts';
-import { parseCommands } from './shell-parser.ts';
+import { INPUT_MARK, parseCommands } from './shell-parser.ts';
 import { isHeavyTask, TOOLS } from './tools.ts';
 import { type Inner, WRAPPERS } from './wrappers.ts';
 
@@ -28,7 +28,7 @@ function programName(word: string): string {
 function weighWords(words: string[], depth: number): Weight {
   const start = words.findIndex((word) => !ASSIGNMENT.test(word));
   const [program, ...args] = start < 0 ? [] : words.slice(start, start + MAX_WORDS);
-  if (program === undefined) return 'light';
+  if (program === undefined || program.startsWith(INPUT_MARK)) return 'light';
   const name = programName(program);
   if (name === 'mac-pressure') return args[0] === 'run' || args[0] === 'batch' ? 'admitted' : 'light';
 

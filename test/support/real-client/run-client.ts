@@ -18,7 +18,7 @@ export function needsClient(context, client) {
 
 /**
  * Runs a real client headless against a scripted model, with no account and only a loopback network.
- * Each model turn plays one of `steps`; any step may add `delayMs`:
+ * Each model turn plays one of `steps`; any step may add `delayMs`, or a shell command to run `before` it:
  *
  * - `{ text }` ends the turn;
  * - `{ bash, background? }` runs a shell command, for real;

@@ -1,3 +1,4 @@
+import { execSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -50,6 +51,7 @@ export async function startScriptedModel(dialect, steps) {
     const step = scripts[thread]?.shift() ?? { text: 'Done.' };
     const made = callsOf(step, thread).map((call, index) => ({ id: `call_${calls.length + index}`, thread, ...call }));
     calls.push(...made);
+    if (step.before) execSync(step.before);
     await sleep(step.delayMs ?? 0);
     const reply = dialect.reply({ id, calls: made, text: step.text, body, url: request.url });
     const type = reply.startsWith('{') ? 'application/json' : 'text/event-stream';
