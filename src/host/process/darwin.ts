@@ -24,7 +24,7 @@ export interface PsRow {
 }
 
 const PS_ROW =
-  /^\s*(\d+)\s+(\d+)\s+(\d+)\s+(-?\d+)\s+(\S+)\s+(\S+)\s+(\d+):(\d\d\.\d\d)\s+(\d+)\s+\w{3} (\w{3} [ \d]\d) (\d\d:\d\d:\d\d) (\d{4})\s(.*)$/s;
+  /^\s*(\d{1,12})\s+(\d{1,12})\s+(\d{1,12})\s+(-?\d{1,12})\s+(\S+)\s+(\S+)\s+(\d{1,12}):(\d\d\.\d\d)\s+(\d{1,12})\s+\w{3} (\w{3} [ \d]\d) (\d\d:\d\d:\d\d) (\d{4})\s(.*)$/s;
 
 /** Rows of `ps -o PS_COLUMNS`. Skips what does not match, such as the tail of a name that holds a newline. */
 export function parsePs(text: string): PsRow[] {

@@ -18,7 +18,8 @@ export interface ProcStat {
 }
 
 /** Fields 3, 4, 5, 7, 9, 14, 15, 20 and 22. */
-const STAT_FIELDS = /^\) (\S) (\d+) (-?\d+) \S+ (-?\d+) \S+ (\d+) (?:\S+ ){4}(\d+) (\d+) (?:\S+ ){4}(\d+) \S+ (\d+) /;
+const STAT_FIELDS =
+  /^\) (\S) (\d{1,20}) (-?\d{1,20}) \S+ (-?\d{1,20}) \S+ (\d{1,20}) (?:\S+ ){4}(\d{1,20}) (\d{1,20}) (?:\S+ ){4}(\d{1,20}) \S+ (\d{1,20}) /;
 
 /** `/proc/PID/stat`. The name may hold anything, so the fields start after the last bracket. */
 export function parseProcStat(text: string): ProcStat | undefined {

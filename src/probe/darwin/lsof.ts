@@ -43,10 +43,12 @@ export const openFilesArgs = (pids: number[]): string[] => [
 ];
 export const PTY_ARGS = ['-nPw', '-Ff', '/dev/ptmx'];
 
+const whole = (text = ''): number | undefined => (/^(\d{1,18}|0x[\da-f]{1,16})$/.test(text) ? Number(text) : undefined);
+
 export function openFilesOf(rows: LsofRow[]): OpenFile[] {
   return rows.flatMap(({ pid, a: access, t: type, s: size, k: links, D: device, n: path }) => {
     const deleted = links === '0';
     if (type !== 'REG' || !path?.startsWith('/') || !(deleted || access === 'w' || access === 'u')) return [];
-    return { pid, path, deleted, bytes: Number(size) || 0, device: Number(device) };
+    return { pid, path, deleted, bytes: whole(size), device: whole(device) };
   });
 }

@@ -46,7 +46,7 @@ const UNTOOLED: Partial<Record<ProcessKind, string>> = {
   app: 'slack discord Discord spotify zoom teams thunderbird obsidian signal-desktop telegram-desktop steam claude-desktop',
   system: `launchd init systemd tini docker-init dumb-init cron crond dbus-daemon dbus-broker Xorg Xwayland gnome-shell
     kwin_wayland kwin_x11 plasmashell sway Hyprland pipewire wireplumber pulseaudio ssh-agent gpg-agent WindowServer
-    loginwindow Finder Dock mds mds_stores mdworker_shared netdata mac_pressure.plugin`,
+    loginwindow Finder Dock mds mds_stores mdworker_shared netdata mac_pressure.plugin mac-pressure-keeper`,
 };
 
 const ROLES = new Map<string, Role>();

@@ -24,10 +24,10 @@ function isOurs({ path, args }: Program): boolean {
 }
 
 function natureOfClient(client: Client, { args, runtime }: Program): Nature {
-  const [first, second] = args;
+  const [first] = args;
   if (first === '--ripgrep') return { kind: 'search', tool: 'rg' };
   if (first === '--chrome-native-host' || first?.startsWith('--codex-run-as-')) return OTHER;
-  if (first === 'mcp' && second === 'serve') return { kind: 'mcp' };
+  if (first === 'mcp' && leadingWords(args, 3).join(' ') === 'mcp serve') return { kind: 'mcp' };
   return { kind: 'agent', client, isLauncher: runtime === 'shell' || (runtime !== undefined && client !== 'claude') };
 }
 
@@ -57,7 +57,7 @@ function roleOf(program: Program, executable: string): Role | undefined {
 
 function runsMcpPackage({ tool }: Role, { args }: Program): boolean {
   if (!tool || !PACKAGE_RUNNERS.has(tool)) return false;
-  return MCP_NAME.test(leadingWords(args, 3).find((word) => !/^(exec|x|dlx|tool|run)$/.test(word)) ?? '');
+  return MCP_NAME.test(leadingWords(args, 3).find((word) => !/^(exec|x|dlx|tool|uvx|run)$/.test(word)) ?? '');
 }
 
 /** Looks at the executable, argv[0], the script that a runtime runs, and a known tool's subcommand and switches. */

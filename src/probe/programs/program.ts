@@ -66,11 +66,14 @@ function scriptOf(runtime: Runtime, args: string[]): Program {
   return { name: '', path: '', args: [], runtime };
 }
 
+/** As long as a path can be on macOS. It bounds the work of every pattern here. */
+const WORD_LIMIT = 1024;
+
 /** Bun and Deno are package tools as well as runtimes. */
 const OWN_SUBCOMMAND = /^(x|run|test|build|install|i|add|task|compile|dev|start|serve|lint|check)$/;
 
 export function programOf({ executable, argv }: Pick<Launch, 'executable' | 'argv'>): Program {
-  const [path = executable, ...args] = argv;
+  const [path = executable, ...args] = argv.map((word) => word.slice(0, WORD_LIMIT));
   const name = bareName(path);
   const runtime = runtimeOf(name);
   if (!runtime) return { name, path, args };

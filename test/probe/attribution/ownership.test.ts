@@ -1,0 +1,261 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { writeAtomically } from '../../../src/host/files.ts';
+import { probing, STAND_INS } from '../../support/probing.ts';
+import { standInLinux } from '../../support/stand-in-linux.ts';
+
+const claudeMarks = (pid) => ({
+  env: { CLAUDECODE: '1', CLAUDE_PID: String(pid), CLAUDE_CODE_SESSION_ID: `id-${pid}` },
+});
+const JOB = ['/usr/bin/python3', 'job.py'];
+const SHELL = ['/bin/bash', '-c', 'x'];
+const MONITOR = ['/usr/bin/node', '/opt/mac-pressure/dist/main.js', 'start'];
+
+describe.each(STAND_INS)('on %s', (_os, standIn) => {
+  function withClaude(options = {}) {
+    const machine = probing(standIn, options);
+    const claude = machine.start(1, ['/usr/bin/claude'], { cwd: '/work/shop' });
+    return {
+      machine,
+      claude,
+      command: (argv, more = {}) => machine.start(claude, argv, { ...claudeMarks(claude), ...more }),
+    };
+  }
+
+  test('a session owns what descends from it, and nothing else', async () => {
+    const { machine, claude, command } = withClaude();
+    const job = machine.start(command(SHELL), JOB);
+    const unrelated = machine.start(1, JOB);
+    const { of, sessions } = await machine.scan();
+    expect([of(job).owner, of(unrelated).owner, of(claude).owner]).toEqual([claude, undefined, undefined]);
+    expect(sessions).toEqual([{ pid: claude, client: 'claude', project: 'shop' }]);
+  });
+
+  test('ancestry that was seen survives orphaning, the session, and a restart of the monitor', async () => {
+    const { machine, claude } = withClaude();
+    const runner = machine.start(claude, ['/usr/bin/pytest']);
+    const worker = machine.start(runner, JOB);
+    await machine.scan();
+    machine.end(runner);
+    machine.end(claude);
+    expect((await machine.scan()).of(worker)).toMatchObject({ ppid: 1, owner: claude, kind: 'test', tool: 'pytest' });
+    machine.restartProbe();
+    const child = machine.start(worker, JOB);
+    const { of, sessions } = await machine.scan();
+    expect(sessions).toEqual([]);
+    for (const pid of [worker, child]) expect(of(pid)).toMatchObject({ owner: claude, kind: 'test', tool: 'pytest' });
+  });
+
+  test('a process that takes an owned one’s PID is not owned, also after a restart', async () => {
+    const { machine, command } = withClaude();
+    const [first, second] = [command(JOB), command(JOB)];
+    await machine.scan();
+    for (const pid of [first, second]) {
+      machine.end(pid);
+      machine.start(1, JOB, { pid });
+      if (pid === second) machine.restartProbe();
+      expect((await machine.scan()).of(pid).owner).toBeUndefined();
+    }
+  });
+
+  test('a new session with an ended one’s PID never gets its leftovers', async () => {
+    const { machine, claude, command } = withClaude();
+    const leftover = command(JOB);
+    await machine.scan();
+    machine.end(claude);
+    machine.start(1, ['/usr/bin/claude'], { pid: claude });
+    const late = machine.start(leftover, JOB);
+    const { of } = await machine.scan();
+    expect(of(leftover).owner).toBe(claude);
+    expect(of(claude).startedAt).toBeGreaterThan(of(leftover).startedAt);
+    expect(of(late).owner).toBeUndefined();
+  });
+
+  test('an orphan that was never seen with its parent goes by its mark, under init or a subreaper', async () => {
+    const { machine, claude } = withClaude();
+    const subreaper = machine.start(1, ['/usr/lib/systemd/systemd', '--user']);
+    const orphans = [1, subreaper].map((ppid) => machine.start(ppid, JOB, claudeMarks(claude)));
+    const ofUnseen = machine.start(1, JOB, claudeMarks(77));
+    const { of } = await machine.scan();
+    expect([...orphans, ofUnseen].map((pid) => of(pid).owner)).toEqual([claude, claude, 77]);
+  });
+
+  test('a mark that names a living process which is no known client gives no owner', async () => {
+    const machine = probing(standIn);
+    const unknown = machine.start(1, ['/opt/wrapper']);
+    const job = machine.start(unknown, JOB, claudeMarks(unknown));
+    expect((await machine.scan()).of(job).owner).toBeUndefined();
+  });
+
+  test('a mark in the arguments is no mark', async () => {
+    const machine = probing(standIn);
+    const job = machine.start(1, [...JOB, 'CLAUDECODE=1', 'CLAUDE_PID=77']);
+    expect((await machine.scan()).of(job).owner).toBeUndefined();
+  });
+
+  test.each([
+    ['terminal', ['/usr/bin/tmux', 'new']],
+    ['editor', ['/usr/bin/code', '.']],
+    ['system', MONITOR],
+    ['browser', ['/usr/bin/firefox']],
+    ['vm', ['/usr/bin/qemu-system-x86_64']],
+  ])('a %s that a session started, and all below it, has no owner, even once orphaned', async (kind, argv) => {
+    const { machine, claude, command } = withClaude();
+    const host = command(argv);
+    const shell = machine.start(host, SHELL);
+    const job = machine.start(shell, JOB);
+    const owners = ({ of }) => [host, job].map((pid) => of(pid).owner);
+    const first = await machine.scan();
+    expect(first.of(host).kind).toBe(kind);
+    expect(owners(first)).toEqual([undefined, undefined]);
+    machine.end(claude);
+    machine.end(shell);
+    expect(owners(await machine.scan())).toEqual([undefined, undefined]);
+    machine.restartProbe();
+    expect(owners(await machine.scan())).toEqual([undefined, undefined]);
+  });
+
+  test.each(['seen', 'unseen'])(
+    'an orphan from inside a multiplexer is not its starter’s, whose session was %s',
+    async (how) => {
+      const { machine, claude } = withClaude();
+      if (how === 'seen') await machine.scan();
+      machine.end(claude);
+      const { env } = claudeMarks(claude);
+      machine.start(1, ['/usr/bin/tmux'], { env });
+      const fromPane = machine.start(1, JOB, { env: { ...env, TMUX: '/tmp/tmux-501/default,9,0' } });
+      const fromSession = machine.start(1, JOB, { env });
+      const { of } = await machine.scan();
+      expect([of(fromPane).owner, of(fromSession).owner]).toEqual([undefined, claude]);
+    },
+  );
+
+  test('a session inside a multiplexer owns its work and its orphans', async () => {
+    const machine = probing(standIn);
+    const env = { TMUX: '/tmp/tmux-501/default,9,0' };
+    const claude = machine.start(machine.start(1, ['/usr/bin/tmux']), ['/usr/bin/claude'], { env });
+    const jobs = [claude, 1].map((ppid) => machine.start(ppid, JOB, { env: { ...env, ...claudeMarks(claude).env } }));
+    const { of } = await machine.scan();
+    expect(jobs.map((pid) => of(pid).owner)).toEqual([claude, claude]);
+  });
+
+  test('a launcher and its client are one session; a client that a command starts is another, and is nearer', async () => {
+    const { machine, claude, command } = withClaude();
+    const launcher = command(['/usr/bin/node', '/usr/bin/codex']);
+    const inner = machine.start(launcher, ['/x/vendor/codex'], { pgid: launcher });
+    const marks = { env: { ...claudeMarks(claude).env, CODEX_THREAD_ID: 't1' } };
+    const job = machine.start(inner, JOB, marks);
+    const orphan = machine.start(1, JOB, marks);
+    const nested = machine.start(inner, ['/x/vendor/codex'], marks);
+    const { of, sessions } = await machine.scan();
+    expect(sessions.map(({ pid }) => pid).sort()).toEqual([claude, launcher, nested]);
+    expect(of(launcher)).toMatchObject({ kind: 'agent', owner: claude });
+    expect(of(inner)).toMatchObject({ kind: 'agent', owner: launcher });
+    expect([job, orphan, nested].map((pid) => of(pid).owner)).toEqual([launcher, launcher, launcher]);
+  });
+
+  test('a client that outlives its launcher is still a living session', async () => {
+    const machine = probing(standIn);
+    const launcher = machine.start(1, ['/usr/bin/node', '/usr/bin/gemini']);
+    const inner = machine.start(launcher, ['/usr/bin/node', '/usr/bin/gemini'], { pgid: launcher });
+    const job = machine.start(inner, JOB);
+    await machine.scan();
+    machine.end(launcher);
+    for (const _restart of [false, true]) {
+      const { of, sessions } = await machine.scan();
+      expect([sessions.map(({ pid }) => pid), of(job).owner, of(inner).owner]).toEqual([[inner], inner, undefined]);
+      machine.restartProbe();
+    }
+  });
+
+  test('an orphan that a subreaper of an outer session adopts stays with its own session', async () => {
+    const { machine, command } = withClaude();
+    const subreaper = command(['/opt/harness']);
+    const nested = machine.start(subreaper, ['/usr/bin/claude']);
+    const orphan = machine.start(subreaper, JOB, claudeMarks(nested));
+    expect((await machine.scan()).of(orphan).owner).toBe(nested);
+  });
+
+  test('a mark without a PID counts only for the one session that fits the time and the folder', async () => {
+    const machine = probing(standIn);
+    const orphanIn = (cwd) => machine.start(1, JOB, { cwd, env: { GEMINI_CLI: '1' } });
+    const gemini = (cwd) => machine.start(1, ['/usr/bin/node', '/usr/bin/gemini'], { cwd });
+    const tooOld = orphanIn('/work/shop');
+    const [shop] = ['/work/shop', '/work/blog', '/work/blog'].map(gemini);
+    const orphans = [tooOld, ...['/work/shop/api', '/work/shopping', '/work/blog'].map(orphanIn)];
+    const { of } = await machine.scan();
+    expect(orphans.map((pid) => of(pid).owner)).toEqual([undefined, shop, undefined, undefined]);
+  });
+
+  test('an orphan with the marks of two clients is not given to the outer one', async () => {
+    const machine = probing(standIn);
+    const orphan = machine.start(1, JOB, { env: { ...claudeMarks(77).env, CODEX_THREAD_ID: 'unknown' } });
+    expect((await machine.scan()).of(orphan).owner).toBeUndefined();
+  });
+
+  test('a dead session that nobody has reaped has ended, and another user’s is none of ours', async () => {
+    const { machine, claude } = withClaude();
+    const theirs = machine.start(1, ['/usr/bin/claude'], { uid: 502 });
+    const theirJob = machine.start(theirs, JOB, { uid: 502 });
+    const daemon = machine.start(1, ['/opt/agentd'], { uid: 0 });
+    await machine.scan();
+    machine.change(claude, { state: 'Z' });
+    const { of, sessions } = await machine.scan();
+    expect([sessions, of(claude).zombie, of(theirJob).owner, of(daemon).kind]).toEqual([[], true, undefined, 'system']);
+  });
+
+  test('a process that becomes an editor loses its owner, and one that becomes a client is a session', async () => {
+    const { machine, claude, command } = withClaude();
+    const [editor, client] = [command(SHELL), command(SHELL)];
+    const before = await machine.scan();
+    machine.exec(editor, ['/usr/bin/vim']);
+    machine.exec(client, ['/usr/bin/codex']);
+    const { of, sessions } = await machine.scan();
+    expect(of(editor)).toMatchObject({ kind: 'editor', owner: undefined });
+    expect(of(editor).identity).not.toBe(before.of(editor).identity);
+    expect(sessions.map(({ pid }) => pid)).toEqual([claude, client]);
+  });
+
+  test('a read-only probe saves nothing', async () => {
+    const { machine, command } = withClaude({ readOnly: true });
+    command(JOB);
+    await machine.scan();
+    expect(existsSync(machine.home.root)).toBe(false);
+  });
+
+  test.each([
+    '{"v":1,"sess',
+    'null',
+    '{"v":1,"sessions":[null],"processes":[]}',
+    '{"v":1,"sessions":[],"processes":[null,7]}',
+  ])('saved ownership of %s is replaced', async (text) => {
+    const { machine, claude, command } = withClaude();
+    const file = join(machine.home.state, 'owners.json');
+    writeAtomically(file, text);
+    machine.restartProbe();
+    const job = command(JOB);
+    expect((await machine.scan()).of(job).owner).toBe(claude);
+    expect(JSON.parse(readFileSync(file, 'utf8')).processes).toHaveLength(1);
+  });
+
+  test('a home that cannot be written costs no reading', async () => {
+    const { machine, claude, command } = withClaude();
+    writeAtomically(machine.home.root, 'a file where the folder should be');
+    const job = command(JOB);
+    expect((await machine.scan()).of(job).owner).toBe(claude);
+  });
+});
+
+test('marks from another PID namespace count for nothing', async () => {
+  const machine = probing(standInLinux);
+  const inContainer = machine.start(1, JOB, { ...claudeMarks(77), namespace: 'pid:[2]' });
+  expect((await machine.scan()).of(inContainer).owner).toBeUndefined();
+
+  machine.change(1, claudeMarks(78));
+  const fromInit = machine.start(1, JOB);
+  const entered = machine.start(0, JOB, claudeMarks(79));
+  machine.restartProbe();
+  const { of } = await machine.scan();
+  expect([of(fromInit).owner, of(entered).owner]).toEqual([undefined, undefined]);
+});

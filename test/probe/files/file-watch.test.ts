@@ -1,0 +1,98 @@
+import { randomBytes } from 'node:crypto';
+import { appendFileSync, mkdirSync, rmSync, statSync, symlinkSync, truncateSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { GiB, MiB } from '../../../src/model/units.ts';
+import { FileWatch } from '../../../src/probe/files/file-watch.ts';
+import { tempFolder } from '../../support/sandbox.ts';
+import { standInMac } from '../../support/stand-in-mac.ts';
+
+const NOISE = randomBytes(MiB);
+
+function setUp() {
+  const folder = tempFolder();
+  const mac = standInMac(folder);
+  const watch = new FileWatch(mac.platform(), mac.now);
+  const device = statSync(folder).dev;
+  const disk = { totalBytes: 500 * GiB, freeBytes: 100 * GiB };
+  return {
+    mac,
+    disk,
+    device,
+    folder,
+    task: (name) => join(folder, 'claude-501/-work-shop/session/tasks', name),
+    grow(path, mebibytes) {
+      mkdirSync(dirname(path), { recursive: true });
+      for (let n = 0; n < mebibytes; n++) appendFileSync(path, NOISE);
+      disk.freeBytes -= mebibytes * MiB;
+    },
+    read(lit = false) {
+      mac.advance(10_000);
+      const processes = [...mac.table.values()].map((row) => ({ kind: 'other', ...row }));
+      return watch.read({
+        effort: { now: false, lit },
+        disk,
+        device,
+        processes,
+        environments: [{ HOME: folder, TMPDIR: folder }],
+      });
+    },
+  };
+}
+
+test("agents' large output is listed with its writer, and then only measured", async () => {
+  const { mac, task, grow, read, folder } = setUp();
+  const [output, log] = [task('a.output'), join(folder, '.codex/log/codex-tui.log')];
+  grow(output, 3);
+  grow(log, 2);
+  appendFileSync(task('small.output'), 'x');
+  symlinkSync(output, task('link.output'));
+  appendFileSync(task('sparse.output'), '');
+  truncateSync(task('sparse.output'), GiB);
+  const files = [{ path: output }];
+  const claude = mac.start(1, ['claude'], { files, kind: 'agent', cpuSeconds: 900 });
+  const writer = mac.start(mac.start(claude, ['bash'], { files }), ['yes'], { files, cpuSeconds: 3 });
+  expect(await read()).toEqual([
+    { path: output, bytes: 3 * MiB, writer },
+    { path: log, bytes: 2 * MiB },
+  ]);
+  grow(output, 1);
+  rmSync(log);
+  mac.end(writer);
+  expect(await read()).toEqual([{ path: output, bytes: 4 * MiB }]);
+  expect(mac.spawned).toEqual(['lsof']);
+});
+
+test('space that goes unexplained starts a search, which finds any file that grows fast, but no VM disk', async () => {
+  const { mac, disk, folder, grow, read } = setUp();
+  expect(await read()).toEqual([]);
+  const [log, database, image] = ['app.log', 'data.db', 'vm.raw'].map((name) => join(folder, name));
+  for (const path of [log, database, image]) grow(path, 17);
+  const writer = mac.start(1, ['app'], { files: [{ path: log }, { path: database }] });
+  mac.start(1, ['vfkit'], { files: [{ path: image }], kind: 'vm' });
+  expect(await read()).toEqual([]);
+  expect(mac.spawned).toHaveLength(1);
+  disk.freeBytes -= 200 * MiB;
+  expect(await read()).toEqual([]);
+  for (const path of [log, image]) grow(path, 11);
+  expect(await read()).toEqual([{ path: log, bytes: 28 * MiB, writer }]);
+});
+
+test('a deleted file is followed for as long as it is held, if it is on our volume', async () => {
+  const { mac, device, read } = setUp();
+  const held = { path: '/work/old.log', bytes: GiB, device, deleted: true };
+  const writer = mac.start(1, ['app'], { files: [held, { ...held, path: '/elsewhere', device: device + 1 }] });
+  expect(await read()).toEqual([{ path: '/work/old.log', bytes: GiB, writer, deleted: true }]);
+  held.bytes = 2 * GiB;
+  expect(await read()).toMatchObject([{ bytes: 2 * GiB }]);
+  mac.end(writer);
+  expect(await read()).toEqual([]);
+});
+
+test('the light coming on starts a search', async () => {
+  const { task, grow, read } = setUp();
+  await read();
+  grow(task('a.output'), 2);
+  expect(await read()).toEqual([]);
+  expect(await read(true)).toHaveLength(1);
+});

@@ -1,0 +1,102 @@
+import { describe, expect, test } from 'vitest';
+import { GiB, MiB } from '../../src/model/units.ts';
+import { readVolume } from '../../src/probe/disk.ts';
+import { selfTest } from '../../src/probe/self-test.ts';
+import { probing, STAND_INS } from '../support/probing.ts';
+import { tempFolder } from '../support/sandbox.ts';
+import { standInLinux } from '../support/stand-in-linux.ts';
+import { standInMac } from '../support/stand-in-mac.ts';
+
+/** Which of the next ticks, two seconds apart, list the processes. */
+async function scans(machine, count, each = () => {}) {
+  let marks = '';
+  for (let n = 0; n < count; n++) {
+    machine.advance(2000);
+    each(n);
+    marks += (await machine.read()).processes ? 'S' : '.';
+  }
+  return marks;
+}
+
+test('the table is read every 10 s, at once when asked, and sooner while memory moves fast', async () => {
+  const machine = probing(standInLinux);
+  expect(await scans(machine, 12)).toBe('S....S....S.');
+  expect((await machine.read({ processes: true })).processes).toHaveLength(2);
+  const shrink = (n) => machine.write({ 'proc/meminfo': `MemTotal: 16777216 kB\nMemAvailable: ${(9 - n) * MiB} kB\n` });
+  expect(await scans(machine, 6, shrink)).toBe('.S.S.S');
+});
+
+test.each([-3_600_000, 3_600_000])('a clock that moves by %d ms stops no section', async (ms) => {
+  const machine = probing(standInLinux);
+  await machine.read();
+  machine.advance(ms);
+  expect(await scans(machine, 6)).toBe('S....S');
+});
+
+test('a disk that hangs is asked once, turns null and stays so, and the other sections go on', async () => {
+  let calls = 0;
+  const hang = () => new Promise(() => calls++);
+  const machine = probing(standInLinux, { readVolume: hang, firstWaitMs: 1 });
+  const snapshots = [];
+  for (let n = 0; n < 10; n++) {
+    snapshots.push(await machine.read());
+    machine.advance(2000);
+  }
+  expect(snapshots.map(({ disk }) => (disk === null ? 'N' : '.')).join('')).toBe('...N....N.');
+  expect(snapshots.every(({ memory }) => memory.usedBytes === 6 * GiB)).toBe(true);
+  expect(snapshots.filter(({ processes }) => processes)).toHaveLength(2);
+  expect(calls).toBe(1);
+});
+
+test('the volume of a home that does not exist yet is that of the folder above', async () => {
+  const folder = tempFolder();
+  const [volume, below] = [await readVolume(folder), await readVolume(`${folder}/a/b`)];
+  expect(volume.disk.totalBytes).toBeGreaterThan(volume.disk.freeBytes);
+  expect(below).toMatchObject({ device: volume.device, disk: { totalBytes: volume.disk.totalBytes } });
+});
+
+test('Linux: kernel threads are left out, and swapped pages count', async () => {
+  const machine = probing(standInLinux);
+  const thread = machine.start(0, ['kswapd0'], { flags: 0x200040 });
+  const leaker = machine.start(1, ['leaker'], { residentBytes: 58 * MiB, footprintBytes: 20 * GiB, cpuSeconds: 12.5 });
+  const { of } = await machine.scan();
+  expect(of(thread)).toBeUndefined();
+  expect(of(leaker)).toMatchObject({
+    memoryBytes: 20 * GiB,
+    cpuSeconds: 12.5,
+    uid: 501,
+    startedAt: machine.table.get(leaker).startedAt,
+  });
+});
+
+describe.each(STAND_INS)('on %s', (_os, standIn) => {
+  test('pty holders are counted only while ptys run short', async () => {
+    const machine = probing(standIn);
+    const holder = machine.start(1, ['holder'], { ptys: 30 });
+    expect((await machine.scan()).of(holder).ptys).toBeUndefined();
+    machine.write?.({ 'proc/sys/kernel/pty/nr': '3000\n' });
+    if (machine.state) machine.state.ptys = 400;
+    for (const _again of [1, 2]) expect((await machine.scan()).of(holder).ptys).toBe(30);
+    machine.start(1, ['other'], { pid: holder });
+    expect((await machine.scan()).of(holder).ptys).toBeUndefined();
+  });
+
+  test('the self-test passes on a sound machine', async () => {
+    const { home, platform, now } = probing(standIn);
+    const checks = await selfTest(home, { platform, now });
+    expect(checks.filter(({ ok }) => !ok)).toEqual([]);
+    expect(checks).toContainEqual({ probe: 'docker', ok: true, detail: 'no engine that this user can reach' });
+  });
+});
+
+test('the self-test gives the reason for each probe that fails', async () => {
+  const { home, platform, now, answers } = probing(standInMac);
+  answers.vm_stat = () => 'nonsense';
+  answers.top = () => Promise.reject(new Error('top is not allowed'));
+  const failed = (await selfTest(home, { platform, now })).filter(({ ok }) => !ok);
+  expect(Object.fromEntries(failed.map(({ probe, detail }) => [probe, detail]))).toEqual({
+    memory: '/usr/bin/vm_stat printed no usable page counts',
+    pressure: 'gave no reading',
+    footprints: 'top is not allowed',
+  });
+});

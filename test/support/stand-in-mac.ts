@@ -1,0 +1,130 @@
+// A Mac that exists only as the output of its commands. `spawned` lists every command that the probe started.
+import { basename } from 'node:path';
+import { GiB, KiB, MiB } from '../../src/model/units.ts';
+import { DarwinPlatform } from '../../src/probe/darwin/platform.ts';
+import { standInTable, UID } from './stand-in-machine.ts';
+
+const PAGE_BYTES = 16384;
+
+function lstart(at) {
+  const [weekday, day, month, year, time] = new Date(at).toUTCString().split(/,? /);
+  return `${weekday} ${month} ${String(Number(day)).padStart(2)} ${time} ${year}`;
+}
+
+function listingRow({ pid, ppid, pgid, uid, state = 'S', tdev = '??', cpuSeconds, residentBytes, startedAt, name }) {
+  const time = `${Math.floor(cpuSeconds / 60)}:${(cpuSeconds % 60).toFixed(2).padStart(5, '0')}`;
+  const ucomm = name.slice(0, 16).padEnd(16);
+  return `${String(pid).padStart(5)} ${ppid} ${pgid} ${uid} ${state} ${tdev} ${time} ${residentBytes / KiB} ${lstart(startedAt)}     ${ucomm}`;
+}
+
+function vmStat({ ramBytes, appBytes, wiredBytes, compressedBytes, swapInBytes, swapOutBytes }) {
+  const rest = ramBytes - appBytes - wiredBytes - compressedBytes;
+  const counts = {
+    'Pages free': 64 * MiB,
+    'Pages active': appBytes,
+    'Pages inactive': Math.max(0, rest - 64 * MiB),
+    'Pages speculative': 0,
+    'Pages wired down': wiredBytes,
+    'Pages purgeable': 0,
+    'Anonymous pages': appBytes,
+    'Pages occupied by compressor': compressedBytes,
+    Swapins: swapInBytes,
+    Swapouts: swapOutBytes,
+  };
+  const lines = Object.entries(counts).map(([label, bytes]) => `${label}:   ${Math.round(bytes / PAGE_BYTES)}.`);
+  return [`Mach Virtual Memory Statistics: (page size of ${PAGE_BYTES} bytes)`, ...lines];
+}
+
+function topSize(bytes) {
+  const power = [0, 1, 2, 3].find((n) => bytes / KiB ** n < 10_000);
+  return `${Math.round(bytes / KiB ** power)}${'BKMG'[power]}`;
+}
+
+/** Change `state` to move its memory. `answers.vm_stat = () => ...` replaces a command, to fail or hang it. */
+export function standInMac(userHome = '/Users/nobody') {
+  const machine = standInTable(userHome);
+  const memory = {
+    ramBytes: 16 * GiB,
+    appBytes: 6 * GiB,
+    wiredBytes: 2 * GiB,
+    compressedBytes: GiB,
+    freeBytes: 64 * MiB,
+  };
+  const state = { ...memory, swapInBytes: 0, swapOutBytes: 0, pressureLevel: 1, ptys: 4 };
+  const spawned = [];
+  const answers = {};
+
+  const chosen = (args) => {
+    const pids = args.includes('-p') && args[args.indexOf('-p') + 1].split(',').map(Number);
+    return pids ? pids.flatMap((pid) => machine.table.get(pid) ?? []) : [...machine.table.values()];
+  };
+  const commands = {
+    vm_stat: () => vmStat(state),
+    sysctl: ([flag]) => {
+      const uuid = '0A1B2C3D-0000-4000-8000-00000000CAFE';
+      if (flag === '-n') return [uuid];
+      return [
+        `kern.memorystatus_vm_pressure_level: ${state.pressureLevel}`,
+        'vm.swapusage: total = 2048.00M  used = 512.00M  free = 1536.00M  (encrypted)',
+        'kern.maxprocperuid: 2666',
+        'kern.maxproc: 4000',
+        'kern.tty.ptmx_max: 511',
+        `kern.bootsessionuuid: ${uuid}`,
+      ];
+    },
+    ps: (args) =>
+      chosen(args).map((row) => {
+        if (!args[2].endsWith('args=')) return listingRow(row);
+        const environment = args[0].includes('E') ? Object.entries(row.env).filter(([, value]) => value) : [];
+        return `${row.pid} ${lstart(row.startedAt)}     ${[...row.argv, ...environment.map((pair) => pair.join('='))].join(' ')}`;
+      }),
+    top: (args) => [
+      'Processes: many',
+      '',
+      'PID    MEM  ',
+      ...chosen(args).map((row) => `${row.pid}  ${topSize(row.footprintBytes ?? row.residentBytes)}  `),
+    ],
+    lsof: (args) =>
+      chosen(args).flatMap(({ pid, cwd, ptys = 0, files = [] }) => {
+        if (args.includes('cwd')) return [`p${pid}`, 'fcwd', `n${cwd}`];
+        if (args.includes('/dev/ptmx')) return [`p${pid}`, ...Array.from({ length: ptys }, (_, n) => `f${n + 9}`)];
+        const fields = ({ path, bytes = 0, device = 1, deleted }) => [
+          'f1',
+          'aw',
+          'tREG',
+          `D0x${device.toString(16)}`,
+          `s${bytes}`,
+          `k${deleted ? 0 : 1}`,
+          `n${path}`,
+        ];
+        return [`p${pid}`, ...files.flatMap(fields)];
+      }),
+  };
+  function runSync(file, args) {
+    const name = basename(file);
+    spawned.push(name);
+    return answers[name]?.(args) ?? `${commands[name](args).join('\n')}\n`;
+  }
+  const mac = {
+    uid: UID,
+    now: machine.now,
+    run: async (file, args) => runSync(file, args),
+    runSync,
+    readCpu: () => ({ cores: 10, busySeconds: (machine.now() % 1e9) / 1000, load1: 1.5 }),
+    ramBytes: () => state.ramBytes,
+    freeBytes: () => state.freeBytes,
+    listDevices: () => [
+      'null',
+      'ttys0',
+      ...Array.from({ length: state.ptys }, (_, n) => `ttys${String(n).padStart(3, '0')}`),
+    ],
+  };
+  return {
+    ...machine,
+    mac,
+    state,
+    spawned,
+    answers,
+    platform: (onFault = () => {}) => new DarwinPlatform(mac, onFault),
+  };
+}
