@@ -8,6 +8,7 @@ import {
   spawnRefusal,
   spawnWarning,
 } from '../admission/guard/wording.ts';
+import { machineWithRoom } from '../engine/fleet/room.ts';
 import { loadConfigOrDefault } from '../host/config.ts';
 import { logEvent } from '../host/event-log.ts';
 import { findHome, type Home } from '../host/home.ts';
@@ -18,7 +19,10 @@ import { weighCommand } from './heavy/weigh.ts';
 
 const isOverridden = (): boolean => process.env[OVERRIDE_VARIABLE] === '1';
 
-const placeOf = (_home: Home): Place => ({ host: safeName(hostname()) });
+const placeOf = (home: Home, { minAvailable }: GuardPolicy): Place => ({
+  host: safeName(hostname()),
+  elsewhere: machineWithRoom(home, minAvailable),
+});
 
 function refuse(home: Home, type: 'spawn-refused' | 'command-refused', call: HookCall, reason: string): HookReply {
   logEvent(home, type, reason, { client: call.client });
@@ -28,8 +32,9 @@ function refuse(home: Home, type: 'spawn-refused' | 'command-refused', call: Hoo
 async function answerSpawn(home: Home, call: HookCall, policy: GuardPolicy): Promise<HookReply> {
   const weighing = await requestSpawn(home, { ...call, holder: call.sessionProcess()?.birth }, policy, isOverridden());
   if (weighing.outcome === 'silent') return {};
-  if (weighing.outcome === 'refuse') return refuse(home, 'spawn-refused', call, spawnRefusal(weighing, placeOf(home)));
-  const warning = spawnWarning(weighing, placeOf(home));
+  if (weighing.outcome === 'refuse')
+    return refuse(home, 'spawn-refused', call, spawnRefusal(weighing, placeOf(home, policy)));
+  const warning = spawnWarning(weighing, placeOf(home, policy));
   // Gemini passes no context to its model before a tool.
   return call.client === 'gemini' ? { notice: warning } : { context: warning };
 }
@@ -38,7 +43,7 @@ function answerCommand(home: Home, call: HookCall, policy: GuardPolicy): HookRep
   if (policy.mode !== 'block' || !policy.heavyCommands || isOverridden()) return {};
   const verdict = readEffectiveVerdict(home);
   if (verdict.light !== 'RED' || weighCommand(call.command ?? '') !== 'heavy') return {};
-  return refuse(home, 'command-refused', call, commandRefusal(verdict, placeOf(home)));
+  return refuse(home, 'command-refused', call, commandRefusal(verdict, placeOf(home, policy)));
 }
 
 function concernsGuard(home: Home, { event, tool }: HookCall): boolean {

@@ -1,10 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
-import { onTestFinished } from 'vitest';
 import { readProcess } from '../../src/host/process/identity.ts';
-import { signal } from '../../src/kill/signal.ts';
 import { sandbox } from '../support/sandbox.ts';
+import { endWithTest } from '../support/stand-in-session.ts';
 import { until } from '../support/until.ts';
 import { laxConfig } from './builders.ts';
 
@@ -41,13 +40,7 @@ export function workshop(changes) {
     start: (args, options) => box.start(args, { cwd: box.userHome, detached: true, ...options }),
     /** Waits for a PID to be written to this file. That process is ended with the test. */
     async pidIn(name) {
-      const pid = Number(await until(`a PID in ${name}`, () => /^\d+\n/.exec(read(name))?.[0]));
-      const birth = readProcess(pid)?.birth;
-      onTestFinished(() => {
-        const facts = readProcess(pid);
-        if (facts && facts.birth === birth) signal(facts, 'SIGKILL');
-      });
-      return pid;
+      return endWithTest(Number(await until(`a PID in ${name}`, () => /^\d+\n/.exec(read(name))?.[0])));
     },
   };
 }

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { ledgerPath, readLeases } from '../../src/admission/ledger.ts';
 import { guardHook } from '../../src/agents/guard-hook.ts';
+import { rememberFleet } from '../../src/engine/fleet/room.ts';
 import { readEvents } from '../../src/host/event-log.ts';
 import { ownBirth, readProcess } from '../../src/host/process/identity.ts';
 import { safeName } from '../../src/model/safe-text.ts';
@@ -63,6 +64,12 @@ describe('answers', () => {
     const it = session();
     it.writeConfig(`hosts:\n  "no-such-*": { guard: { mode: off } }\n  "*": { guard: { mode: block, maxAgents: 0 } }`);
     expect((await it.spawn('t1')).deny).toContain('(cap 0)');
+  });
+
+  test('names a machine of the fleet that has room', async () => {
+    const it = session({ maxAgents: 0 });
+    rememberFleet(it.home, [{ name: 'studio', light: 'GREEN', availableBytes: 9 * 2 ** 30 }]);
+    expect((await it.spawn('t1')).deny).toContain('studio is GREEN');
   });
 
   test('off says and keeps nothing', async () => {

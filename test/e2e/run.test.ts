@@ -8,8 +8,8 @@ import { readProcess } from '../../src/host/process/identity.ts';
 import { GiB, MiB } from '../../src/model/units.ts';
 import { lit, roomWith } from '../admission/builders.ts';
 import { detaching, holding, isAlive, isStopped, untilSays, waiter, workshop } from '../admission/real-processes.ts';
-import { needsProgram } from '../support/needs.ts';
 import { BIN, startProcess } from '../support/sandbox.ts';
+import { openTerminal } from '../support/terminal.ts';
 import { until } from '../support/until.ts';
 
 const sh = (script, ...options) => ['run', ...options, '--', 'sh', '-c', script];
@@ -19,9 +19,9 @@ const letGo = (box, name) => writeFileSync(box.path(`${name}.go`), '');
 describe('passes through', () => {
   test('streams, arguments, the environment and the exit code, with the monitor down', async () => {
     const box = workshop();
-    const script = `process.stdin.pipe(process.stdout); console.error(process.argv[1], process.env['a.b']); process.exitCode = 42`;
+    const script = `process.stdin.pipe(process.stdout); console.error(process.argv[1], process.env.GIVEN); process.exitCode = 42`;
     const args = ['run', process.execPath, '-e', script, '--', '--memory $x'];
-    const result = await box.run(args, { input: 'in', env: { 'a.b': 'c' } });
+    const result = await box.run(args, { input: 'in', env: { GIVEN: 'c' } });
     expect(result).toMatchObject({ stdout: 'in', stderr: '--memory $x c', exitCode: 42 });
     expect(readQueue(box.home)).toEqual([]);
   });
@@ -211,12 +211,8 @@ describe('the watchdog', () => {
 
 test('on a terminal, the job reads it and hears Ctrl-Z and one Ctrl-C', async (context) => {
   const box = workshop();
-  const tmux = (...args) =>
-    execa(needsProgram(context, 'tmux'), ['-S', box.path('tmux'), '-f', '/dev/null', ...args], { env: box.env });
-  await tmux('new-session', '-d', '-x', '200', '-c', box.userHome, needsProgram(context, 'bash'), '--norc');
-  context.onTestFinished(() => tmux('kill-server'));
-  const type = (line) => tmux('send-keys', line, 'Enter');
-  const shows = (text) => until(text, async () => (await tmux('capture-pane', '-p')).stdout.includes(text));
+  const { type, press, shows } = openTerminal(context, box.env, { columns: 200 });
+  type(`cd '${box.userHome}'`);
   writeFileSync(
     box.path('job.cjs'),
     `const fs = require('fs');
@@ -226,30 +222,30 @@ test('on a terminal, the job reads it and hears Ctrl-Z and one Ctrl-C', async (c
     new (require('tty').ReadStream)(fs.openSync('/dev/tty', 'r')).on('data', (line) => console.log('read ' + line));`,
   );
 
-  await type(`'${BIN}' run -- '${process.execPath}' job.cjs`);
+  type(`'${BIN}' run -- '${process.execPath}' job.cjs`);
   const job = await box.pidIn('job');
   const run = readProcess(job).ppid;
-  await type('one');
-  await shows('read one');
-  await tmux('send-keys', 'C-z');
-  await shows('Stopped');
+  type('one');
+  await shows(/read one/);
+  press('C-z');
+  await shows(/Stopped|Suspended/);
   expect([job, run].map(isStopped)).toEqual([true, true]);
-  await type('fg');
+  type('fg');
   await until('the resume', () => !isStopped(job) && !isStopped(run));
-  await tmux('send-keys', 'C-c');
-  await shows('interrupt 1');
-  await type('two');
-  await shows('read two');
+  press('C-c');
+  await shows(/interrupt 1/);
+  type('two');
+  await shows(/read two/);
   // One that is sent to run alone is handed on.
   process.kill(run, 'SIGINT');
-  await shows('interrupt 2');
+  await shows(/interrupt 2/);
   process.kill(run, 'SIGTERM');
   await until('the end', () => !isAlive(run));
-  await type('echo "code $?"');
-  await shows('code 12');
+  type('echo "code $?"');
+  await shows(/code 12/);
 
   // The rest of a pipeline shares the group, and is not the job's.
-  await type(`'${BIN}' run -- sh -c '(sleep 60 & echo $! > orphan); ${waiter('top')}' | sh -c '${waiter('pager')}'`);
+  type(`'${BIN}' run -- sh -c '(sleep 60 & echo $! > orphan); ${waiter('top')}' | sh -c '${waiter('pager')}'`);
   const [top, orphan, pager] = await Promise.all(['top', 'orphan', 'pager'].map(box.pidIn));
   process.kill(readProcess(top).ppid, 'SIGKILL');
   await until('the job to end', () => !isAlive(top) && !isAlive(orphan));

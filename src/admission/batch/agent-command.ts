@@ -1,8 +1,9 @@
 // The command line of a headless agent job, and the requests that would leave it unrestricted.
 import { CLIENT_TITLES } from '../../model/snapshot.ts';
-import type { AgentEntry } from './job-schema.ts';
+import type { JobEntry } from './job-schema.ts';
 
-const BYPASS = /--(allow-)?dangerously-skip-permissions|bypassPermissions|--yolo|--approval-mode[= ]yolo/;
+const READING_TOOLS = ['Read', 'Grep', 'Glob'];
+const BYPASS = /dangerously-skip-permissions|bypassPermissions|--yolo|--approval-mode[= ]yolo/;
 const ALLOW_LIST = /--allowed-?tools/i;
 const OUR_FLAGS = /^--(allowed-?tools|tools|permission-mode|max-turns)(=|$)/i;
 const RESTRICTS_NOTHING = 'an allow-list with permissions bypassed restricts nothing; drop the bypass';
@@ -12,7 +13,7 @@ export function commandObjection(argv: string[]): string | undefined {
   return ALLOW_LIST.test(line) && BYPASS.test(line) ? RESTRICTS_NOTHING : undefined;
 }
 
-export function agentObjection({ client, permissionMode, args }: AgentEntry): string | undefined {
+export function agentObjection({ client = 'claude', permissionMode, args = [] }: JobEntry): string | undefined {
   if (client !== 'claude') {
     const lack = `${CLIENT_TITLES[client]} has no flags that hold it to a tool allow-list, a turn cap and no skills`;
     return `${lack}; use client: claude, or start it as a command with limits of your own`;
@@ -26,8 +27,9 @@ export function agentObjection({ client, permissionMode, args }: AgentEntry): st
 const splitRules = (rules: string): string[] => rules.match(/[^\s,(]+(\([^)]*\))?/g) ?? [];
 
 /** The prompt goes in on standard input, where it can be taken for no flag and shows in no process list. */
-export function agentCommand(entry: AgentEntry, defaultMaxTurns: number): string[] {
-  const rules = typeof entry.allowedTools === 'string' ? splitRules(entry.allowedTools) : entry.allowedTools;
+export function agentCommand(entry: JobEntry, defaultMaxTurns: number): string[] {
+  const { allowedTools = READING_TOOLS, args = [] } = entry;
+  const rules = typeof allowedTools === 'string' ? splitRules(allowedTools) : allowedTools;
   const tools = [...new Set(rules.map((rule) => rule.replace(/\(.*/s, '')))];
   const builtIn = tools.filter((tool) => !tool.startsWith('mcp__'));
   return [
@@ -42,6 +44,6 @@ export function agentCommand(entry: AgentEntry, defaultMaxTurns: number): string
     `--max-turns=${entry.maxTurns ?? defaultMaxTurns}`,
     '--disable-slash-commands',
     ...(entry.model ? [`--model=${entry.model}`] : []),
-    ...entry.args,
+    ...args,
   ];
 }

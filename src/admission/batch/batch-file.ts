@@ -10,7 +10,7 @@ import type { Config } from '../../model/config/schema.ts';
 import { badInput, refusal } from '../../model/errors.ts';
 import { safeName } from '../../model/safe-text.ts';
 import { agentCommand, agentObjection, commandObjection } from './agent-command.ts';
-import { type AgentEntry, agentJobSchema, type CommandEntry, commandJobSchema, commandSchema } from './job-schema.ts';
+import { agentKeys, commandSchema, type JobEntry, jobSchema } from './job-schema.ts';
 
 export const MAX_JOBS = 10_000;
 
@@ -34,17 +34,18 @@ function isFolder(path: string): boolean {
   }
 }
 
-function readEntry(document: YamlDocument, value: unknown, path: KeyPath): CommandEntry | AgentEntry {
+function readEntry(document: YamlDocument, value: unknown, path: KeyPath): JobEntry {
   if (value === null) throw document.errorAt(path, 'empty; give a command, or remove the dash');
   if (!isMapping(value)) return { command: validate(document, value, commandSchema, path) };
-  const has = (key: string): boolean => sameWord(key, Object.keys(value)) !== undefined;
-  if (has('prompt') && has('command')) throw document.errorAt(path, 'has both command and prompt; keep one');
-  if (Object.keys(value).length === 1 && /\s/.test(Object.keys(value).join())) {
+  if (Object.keys(value).length === 1 && Object.keys(value).join().includes(' ')) {
     throw document.errorAt(path, 'a command that holds ": " reads as a key; put it in quotes');
   }
-  const isAgent = has('prompt') || (!has('command') && (has('allowedTools') || has('maxTurns') || has('client')));
-  const schema = isAgent ? agentJobSchema : commandJobSchema;
-  return validate<CommandEntry | AgentEntry>(document, tidy(document, value, schema, path), schema, path);
+  const entry = validate(document, tidy(document, value, jobSchema, path), jobSchema, path);
+  if (entry.command && entry.prompt) throw document.errorAt(path, 'has both command and prompt; keep one');
+  if (!entry.command && !entry.prompt) throw document.errorAt(path, 'needs a command or a prompt');
+  const misplaced = entry.command && Object.keys(agentKeys).find((key) => key in entry);
+  if (misplaced) throw document.errorAt([...path, misplaced], 'this key is only for a job with a prompt');
+  return entry;
 }
 
 function readJob(document: YamlDocument, value: unknown, path: KeyPath, policy: Config['batch']): BatchJob {
@@ -54,9 +55,9 @@ function readJob(document: YamlDocument, value: unknown, path: KeyPath, policy: 
   const name = safeName(entry.name ?? `job ${Number(path.at(-1)) + 1}`);
   const job = { name, cwd, memoryBytes: entry.memory, maxMemoryBytes: entry.maxMemory, deadlineMs: entry.deadline };
 
-  const objection = 'prompt' in entry ? agentObjection(entry) : commandObjection([entry.command].flat());
+  const objection = entry.command ? commandObjection([entry.command].flat()) : agentObjection(entry);
   if (objection) throw refusal(document.errorAt(path, objection).message);
-  if ('command' in entry) {
+  if (entry.command) {
     return { ...job, argv: typeof entry.command === 'string' ? ['/bin/sh', '-c', entry.command] : entry.command };
   }
   const deadlineMs = entry.deadline ?? policy.agentDeadline;

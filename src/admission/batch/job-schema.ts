@@ -7,26 +7,25 @@ const words = z.array(z.string());
 /** A line for the shell, or a program and its arguments. */
 export const commandSchema = z.union([text, words.check(z.minLength(1))]);
 
-const common = {
+/** Only a job with a prompt may have these. */
+export const agentKeys = {
+  client: z.optional(z.enum(CLIENTS)),
+  allowedTools: z.optional(z.union([text, z.array(text)])),
+  maxTurns: z.optional(z.int().check(z.minimum(1))),
+  model: z.optional(text),
+  permissionMode: z.optional(z.enum(['dontAsk', 'bypassPermissions'])),
+  args: z.optional(words),
+};
+
+export const jobSchema = z.strictObject({
+  command: z.optional(commandSchema),
+  prompt: z.optional(text),
   name: z.optional(text),
   cwd: z.optional(text),
   memory: z.optional(size),
   maxMemory: z.optional(size),
   deadline: z.optional(duration.check(z.refine((ms) => ms > 0, { error: 'use a duration above 0' }))),
-};
-
-export const commandJobSchema = z.strictObject({ command: commandSchema, ...common });
-
-export const agentJobSchema = z.strictObject({
-  prompt: text,
-  ...common,
-  client: z._default(z.enum(CLIENTS), 'claude'),
-  allowedTools: z._default(z.union([text, z.array(text)]), ['Read', 'Grep', 'Glob']),
-  maxTurns: z.optional(z.int().check(z.minimum(1))),
-  model: z.optional(text),
-  permissionMode: z._default(z.enum(['dontAsk', 'bypassPermissions']), 'dontAsk'),
-  args: z._default(words, []),
+  ...agentKeys,
 });
 
-export type CommandEntry = z.output<typeof commandJobSchema>;
-export type AgentEntry = z.output<typeof agentJobSchema>;
+export type JobEntry = z.output<typeof jobSchema>;

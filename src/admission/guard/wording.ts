@@ -6,21 +6,22 @@ export const OVERRIDE_VARIABLE = 'MAC_PRESSURE_OVERRIDE';
 
 export interface Place {
   host: string;
-  /** Another machine of the fleet that has room. */
-  roomyHost?: string;
+  /** A sentence that names another machine of the fleet that has room. */
+  elsewhere?: string;
 }
 
 const OVERRIDE = `Only the person may override this: guard.mode in config.yaml, or ${OVERRIDE_VARIABLE}=1 when starting the client.`;
 
-const moveTheJob = ({ roomyHost }: Place): string =>
-  `move the job to ${roomyHost ? `${roomyHost}, which has room` : 'another machine'}`;
+const PERSON_CAN = 'The person can close idle sessions (mac-pressure sessions), or move the job to another machine.';
+
+const forThePerson = ({ elsewhere }: Place): string => (elsewhere ? `${PERSON_CAN} ${elsewhere}` : PERSON_CAN);
 
 function explain({ objections, figures }: Weighing, place: Place): string {
   return [
     `${objections.map(({ text }) => text).join(', and ')}.`,
     `Now: ${figures}.`,
     'Use fewer agents: wait for one to finish, run them one at a time, or do this part yourself.',
-    `The person can close idle sessions (mac-pressure sessions), or ${moveTheJob(place)}.`,
+    forThePerson(place),
   ].join(' ');
 }
 
@@ -34,7 +35,7 @@ export function commandRefusal(verdict: Verdict, place: Place): string {
   return [
     `mac-pressure refused this heavy command on ${place.host}: ${describeLight(verdict)}.`,
     'Run mac-pressure to see the fixes, or queue the command with mac-pressure run -- COMMAND.',
-    `The person can close idle sessions (mac-pressure sessions), or ${moveTheJob(place)}.`,
+    forThePerson(place),
     OVERRIDE,
   ].join(' ');
 }

@@ -31,11 +31,11 @@ test.for([
 
 test('a refusal gives the reasons, the figures, the host, what to do and the override', () => {
   const weighing = weigh([...spawns(3), jobLease()], machine({}, lit('RED')), { minAvailable: 7.5 * GiB });
-  expect(spawnRefusal(weighing, { host: 'air', roomyHost: 'studio' })).toBe(
+  expect(spawnRefusal(weighing, { host: 'air', elsewhere: 'Try studio.' })).toBe(
     'mac-pressure refused this subagent on air: the cap on subagents is reached, and memory is short, and the light is ' +
       'RED (memory is strained). Now: 3 subagents running (cap 3), 8.0 GiB available less 1.0 GiB reserved (floor 7.5 ' +
       'GiB), light RED. Use fewer agents: wait for one to finish, run them one at a time, or do this part yourself. ' +
-      'The person can close idle sessions (mac-pressure sessions), or move the job to studio, which has room. Only the ' +
+      'The person can close idle sessions (mac-pressure sessions), or move the job to another machine. Try studio. Only the ' +
       'person may override this: guard.mode in config.yaml, or MAC_PRESSURE_OVERRIDE=1 when starting the client.',
   );
 });

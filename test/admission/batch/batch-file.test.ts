@@ -1,0 +1,111 @@
+import { writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { readBatchFile } from '../../../src/admission/batch/batch-file.ts';
+import { GiB } from '../../../src/model/units.ts';
+import { tempFolder } from '../../support/sandbox.ts';
+import { CONFIG } from '../builders.ts';
+
+function read(text) {
+  const file = join(tempFolder(), 'jobs.yaml');
+  if (text !== undefined) writeFileSync(file, text);
+  return readBatchFile(file, CONFIG.batch);
+}
+
+const cwd = process.cwd();
+
+test('reads lines for the shell, argument lists and jobs with settings', async () => {
+  const text = `- true\n- [sleep, 1.10]\n- { Name: "a;b", command: make, cwd: ~/, memory: 1GB, max-memory: 2 GiB, deadline: 5m }`;
+  expect(await read(text)).toEqual([
+    { name: 'job 1', cwd, argv: ['/bin/sh', '-c', 'true'] },
+    { name: 'job 2', cwd, argv: ['sleep', '1.10'] },
+    {
+      name: 'a_b',
+      cwd: homedir(),
+      argv: ['/bin/sh', '-c', 'make'],
+      memoryBytes: GiB,
+      maxMemoryBytes: 2 * GiB,
+      deadlineMs: 300_000,
+    },
+  ]);
+  expect(await read('\ufeffJobs:\r\n  - true\r\n')).toEqual(await read('- true'));
+});
+
+test('an agent job is restricted by default', async () => {
+  const flags =
+    '--print --permission-mode=dontAsk --tools=Read,Grep,Glob --allowedTools=Read --allowedTools=Grep ' +
+    '--allowedTools=Glob --strict-mcp-config --max-turns=30 --disable-slash-commands';
+  expect(await read('- prompt: --help me')).toEqual([
+    { name: 'job 1', cwd, prompt: '--help me', deadlineMs: 30 * 60_000, argv: ['claude', ...flags.split(' ')] },
+  ]);
+});
+
+test.for(['["Bash(git log *)", "Bash(ls)", mcp__db__query]', '"Bash(git log *), Bash(ls) mcp__db__query"'])(
+  'an agent job takes its own limits: %s',
+  async (tools) => {
+    const [job] = await read(
+      `- { prompt: go, allowedTools: ${tools}, maxTurns: 2, deadline: 1s, model: small, args: [--add-dir=--tools] }`,
+    );
+    expect(job.deadlineMs).toBe(1000);
+    expect(job.argv.slice(3)).toEqual([
+      '--tools=Bash',
+      '--allowedTools=Bash(git log *)',
+      '--allowedTools=Bash(ls)',
+      '--allowedTools=mcp__db__query',
+      '--max-turns=2',
+      '--disable-slash-commands',
+      '--model=small',
+      '--add-dir=--tools',
+    ]);
+  },
+);
+
+test.for([
+  ['{ prompt: go, permissionMode: bypassPermissions }', 'restricts nothing'],
+  ['{ prompt: go, args: [--dangerously-skip-permissions] }', 'restricts nothing'],
+  ['claude -p go --allowed-tools Read --permission-mode bypassPermissions', 'restricts nothing'],
+  ['[gemini, --allowed-tools, x, --approval-mode, yolo]', 'restricts nothing'],
+  ['{ prompt: go, args: [--verbose, --max-turns=999] }', "--max-turns in args would undo the job's limits"],
+  ['{ prompt: go, args: [--allowedTools, Bash] }', '--allowedTools in args'],
+  ['{ prompt: go, client: codex }', 'Codex has no flags'],
+  ['{ prompt: go, client: gemini }', 'use client: claude'],
+])('refuses %s', async ([job, why]) => {
+  const error = await read(`- true\n- ${job}`).catch((thrown) => thrown);
+  expect(error).toMatchObject({ exitCode: 77, message: expect.stringContaining(why) });
+  expect(error.message).toContain('jobs.yaml:2');
+});
+
+test('a command may have an allow-list or a bypass, though not both', async () => {
+  expect(await read('- claude --allowedTools Read\n- claude --dangerously-skip-permissions')).toHaveLength(2);
+});
+
+test.for([
+  [undefined, 'there is no such file'],
+  ['', 'no jobs'],
+  ['jobs: []', 'no jobs'],
+  ['make all', 'no jobs'],
+  ['command: make', 'no jobs'],
+  ['cap: 3\njobs: [make]', 'the limits go under batch in config.yaml'],
+  ['- make\n-\n', 'remove the dash'],
+  ['- " "', 'not blank'],
+  ['- []', 'at least 1'],
+  ['- echo note: done', 'put it in quotes'],
+  ['- comand: make', 'did you mean command?'],
+  ['- promt: go', 'did you mean prompt?'],
+  ['- { name: x }', 'needs a command or a prompt'],
+  ['- { command: make, prompt: go }', 'keep one'],
+  ['- { command: make, maxTurns: 2 }', 'only for a job with a prompt'],
+  ['- { command: make, memory: 4 }', 'with a unit'],
+  ['- { command: make, deadline: 0s }', 'above 0'],
+  ['- { command: make, cwd: /no/such }', '/no/such is not a folder'],
+  ['- { command: make, cwd: /etc/passwd }', 'is not a folder'],
+  ['- { prompt: go, maxTurns: 0 }', 'at least 1'],
+])('rejects %j', async ([text, why]) => {
+  await expect(read(text)).rejects.toMatchObject({ exitCode: 65, message: expect.stringContaining(why) });
+});
+
+test('takes 10,000 jobs and no more', async () => {
+  expect(await read('- a\n'.repeat(10_000))).toHaveLength(10_000);
+  await expect(read('- a\n'.repeat(10_001))).rejects.toThrow('10001 jobs; use at most 10000');
+});

@@ -1,0 +1,228 @@
+import { describe, expect, test } from 'vitest';
+import { Batch } from '../../../src/admission/batch/batch.ts';
+import { plainDisplay, terminalDisplay } from '../../../src/admission/batch/display.ts';
+import { meterLines } from '../../../src/admission/batch/meter.ts';
+import { privateLedger } from '../../../src/admission/ledger.ts';
+import { readEvents } from '../../../src/host/event-log.ts';
+import { GiB, MiB } from '../../../src/model/units.ts';
+import { sandbox } from '../../support/sandbox.ts';
+import { CONFIG, lit, machine, roomWith } from '../builders.ts';
+
+const modest = machine({ availableBytes: 5 * GiB });
+const red = machine({}, lit('RED'));
+
+/** A batch whose jobs are pretended, and end when they are told to. */
+function pretend(jobs, { policy, done = [], transact = privateLedger() } = {}) {
+  const { home } = sandbox();
+  const said = [];
+  const attempts = {};
+  const progress = {
+    wasDone: (index) => done.includes(index),
+    markDone: (index) => done.push(index),
+    logPath: (index) => `/logs/${index}`,
+  };
+  function start({ name }, booking, options) {
+    // It takes TERM for a request to leave quietly.
+    const process = { stop: () => Object.assign(process, { exit: { code: 0 } }) };
+    const check = async () => Object.assign(booking.lease, { heldBytes: GiB });
+    attempts[name] = { process, options, watchdog: { peakBytes: 100 * MiB, check } };
+    return attempts[name];
+  }
+  const list = jobs.map((job) => ({ cwd: '/', argv: ['tool', job.name ?? job], name: job, ...(job.name && job) }));
+  const config = { ...CONFIG, batch: { ...CONFIG.batch, ...policy } };
+  const batch = new Batch(list, { home, config, progress, transact, start, say: (text) => said.push(text) });
+  return {
+    home,
+    batch,
+    done,
+    attempts,
+    leases: () => transact(({ leases }) => leases),
+    end: (name, exit) => Object.assign(attempts[name].process, { exit }),
+    /** Returns what it said. */
+    async tick(second, conditions = modest) {
+      await batch.tick({ table: [], conditions }, second * 1000);
+      return said.splice(0);
+    },
+  };
+}
+
+test('ramps up to its cap, refills, and skips what was done before', async () => {
+  const it = pretend(['z', 'a', 'b', 'c', 'd'], { done: [0] });
+  const said = [await it.tick(0), await it.tick(9), await it.tick(10), await it.tick(20), await it.tick(30)];
+  expect(said).toEqual([['a: started'], [], ['b: started'], ['c: started'], []]);
+  expect(it.attempts.b.options).toMatchObject({ isGuess: true, logPath: '/logs/2' });
+  it.attempts.b.options.say('paused');
+  it.end('b', { code: 0 });
+  expect(await it.tick(31)).toEqual(['b: paused', 'b: done in 21 s, peak 100 MiB', 'd: started']);
+  expect(it.done).toEqual([0, 2]);
+  expect((await it.leases()).map(({ label }) => label)).toEqual(['batch: a', 'batch: c', 'batch: d']);
+});
+
+test('reserves what the same command or prompt took before', async () => {
+  const same = (name, prompt) => ({ name, argv: ['claude'], prompt });
+  const it = pretend([same('a', 'x'), same('b', 'x'), same('c', 'y')]);
+  await it.tick(0);
+  it.end('a', { code: 0 });
+  for (const second of [1, 11]) await it.tick(second);
+  expect((await it.leases()).map(({ expectedBytes }) => expectedBytes / MiB)).toEqual([110, 512]);
+});
+
+test.for([
+  [machine({ ramBytes: 8 * GiB, availableBytes: 1499 * MiB }), 'under 1.5 GiB would remain (1.5 GiB available)'],
+  [machine({ load1: 9 }), 'load is 9.0, above 2 times 4 cores'],
+  [machine({}, lit('RED', 'disk')), 'the light is RED (disk is strained)'],
+  [machine(null), 'memory cannot be measured'],
+  [red, 'memory is RED'],
+])('holds, says so once, and goes on, case %#', async ([conditions, why]) => {
+  const it = pretend(['a']);
+  expect([await it.tick(1, conditions), await it.tick(2, conditions)]).toEqual([[`holding: ${why}`], []]);
+  expect(it.batch.hold).toMatchObject({ text: why, since: 1000 });
+  expect([await it.tick(3), it.batch.hold]).toEqual([['a: started'], undefined]);
+});
+
+test('holds when no lease can be taken', async () => {
+  const it = pretend(['a'], { transact: () => Promise.reject(new Error('disk full')) });
+  expect(await it.tick(0)).toEqual(['holding: no lease can be taken: disk full']);
+});
+
+test('goes to the back of the queue when it has waited as long as a run may', async () => {
+  const it = pretend(['a']);
+  const ticketsAt = async (second) => {
+    await it.tick(second, machine({ load1: 9 }));
+    return (await it.leases()).map(({ id }) => id);
+  };
+  const first = await ticketsAt(5);
+  expect(await ticketsAt(605)).toEqual(first);
+  expect(await ticketsAt(606)).toEqual([expect.not.stringMatching(first[0])]);
+});
+
+test('stops every job at the line, and retries them from one', async () => {
+  const it = pretend(['a', 'b'], { policy: { retries: 1 } });
+  for (const second of [0, 10]) await it.tick(second);
+  const stop = 'emergency stop of the whole batch: memory is RED';
+  expect(await it.tick(11, red)).toEqual([stop, 'holding: memory is RED']);
+  expect(readEvents(it.home)).toMatchObject([{ type: 'emergency-stop', text: stop }]);
+  expect(await it.tick(12, red)).toEqual(['a: stopped, and will be retried', 'b: stopped, and will be retried']);
+  expect([await it.tick(30), await it.tick(39)]).toEqual([['a: started'], []]);
+  await it.tick(39, red);
+  expect(await it.tick(40)).toEqual(['a: failed: stopped, with no retry left; output in /logs/0', 'b: started']);
+  expect(it.done).toEqual([]);
+});
+
+test('adds nothing while stopped jobs are still leaving', async () => {
+  const it = pretend(['a', 'b']);
+  await it.tick(0);
+  it.attempts.a.process.stop = () => undefined;
+  await it.tick(1, red);
+  expect([await it.tick(2, red), await it.tick(60)]).toEqual([[], []]);
+});
+
+test('retries a job that its watchdog stopped', async () => {
+  const it = pretend(['a']);
+  await it.tick(0);
+  it.attempts.a.watchdog.stoppedFor = 'its line';
+  it.end('a', { signal: 'SIGTERM' });
+  expect(await it.tick(1)).toEqual(['a: stopped, and will be retried', 'a: started']);
+});
+
+test.for([
+  [{ code: 3 }, 'exit 3'],
+  [{ signal: 'SIGKILL' }, 'killed by SIGKILL'],
+  [{ startError: 'ENOENT' }, 'tool could not be started (ENOENT)'],
+])('does not retry %j', async ([exit, why]) => {
+  const it = pretend(['a']);
+  await it.tick(0);
+  it.end('a', exit);
+  expect(await it.tick(1)).toEqual([`a: failed: ${why}; output in /logs/0`]);
+});
+
+test('fails a job at its deadline', async () => {
+  const it = pretend([{ name: 'a', deadlineMs: 5000 }]);
+  const said = [await it.tick(1), await it.tick(5), await it.tick(6), await it.tick(7)];
+  expect(said).toEqual([['a: started'], [], [], ['a: failed: past its deadline; output in /logs/0']]);
+});
+
+test('quitting stops every job, keeps one that had just ended, and frees every lease', async () => {
+  const it = pretend(['a', 'b', 'c']);
+  for (const second of [0, 10]) await it.tick(second);
+  await it.tick(20, machine({ load1: 9 }));
+  it.end('a', { code: 0 });
+  await it.batch.quit(21_000);
+  expect(it.batch.entries.map(({ state }) => state)).toEqual(['done', 'pending', 'pending']);
+  expect([await it.leases(), it.attempts.b.process.exit]).toEqual([[], { code: 0 }]);
+});
+
+describe('the meter', () => {
+  async function busyView() {
+    const it = pretend(['a', 'b', 'c', 'd', 'e'], { done: [0] });
+    for (const second of [0, 10]) await it.tick(second);
+    it.end('b', { code: 1 });
+    await it.tick(22, machine({ load1: 9 }));
+    return {
+      batch: it.batch,
+      room: roomWith({ ramBytes: 10 * GiB, availableBytes: 5 * GiB }),
+      policy: CONFIG.batch,
+      now: 22_000,
+    };
+  }
+  const size = { rows: 24, columns: 80 };
+
+  test('shows RAM, our share, the stop line, load and each job', async () => {
+    expect(meterLines(await busyView(), size)).toEqual([
+      'RAM  [============###            |   ] 50% used, ours 1.0 GiB, stop at 90%',
+      'load 1.0 on 4 cores, stop above 12',
+      'jobs 1 done, 1 failed, 1 running, 2 pending',
+      'holding: load is 9.0, above 2 times 4 cores',
+      '  a                        done',
+      '  b                        failed',
+      '  c                        running    1.0 GiB    12 s',
+      '  d                        pending',
+      '  e                        pending',
+    ]);
+  });
+
+  test('fits a small terminal, a small machine and a blind one', async () => {
+    const view = await busyView();
+    expect(meterLines(view, { rows: 6, columns: 5 })).toEqual(['RAM ', 'load', 'jobs', 'hold', '  b ', '  c ']);
+    expect(meterLines(view, { rows: 1, columns: 5 })).toEqual(['RAM ']);
+    const small = roomWith({ ramBytes: 2000 * MiB, availableBytes: 1500 * MiB, load1: undefined });
+    expect(meterLines({ ...view, room: small }, size).slice(0, 2)).toEqual([
+      'RAM  [########               |       ] 25% used, ours 1.0 GiB, stop at 75%',
+      'load unknown on 4 cores, stop above 12',
+    ]);
+    expect(meterLines({ ...view, room: undefined }, size).slice(0, 2)).toEqual([
+      'RAM  not measured',
+      expect.stringMatching(/^jobs/),
+    ]);
+  });
+
+  function recorded(makeDisplay, output) {
+    const written = [];
+    const write = (text) => written.push(text.replace(/\d\d:\d\d:\d\d/, 'TIME'));
+    return [makeDisplay({ write, ...output }), written];
+  }
+
+  test('is redrawn in place on a terminal', async () => {
+    const [display, written] = recorded(terminalDisplay, { rows: 3, columns: 5 });
+    const view = await busyView();
+    display.show(view);
+    display.say('news');
+    display.show(view);
+    display.clear();
+    expect(written).toEqual(['RAM \nload\n', '\r\x1b[2A\x1b[JTIME news\n', 'RAM \nload\n', '\r\x1b[2A\x1b[J']);
+  });
+
+  test('is a plain line every 30 s in a pipe', async () => {
+    const [display, written] = recorded(plainDisplay);
+    const view = await busyView();
+    for (const now of [5, 30_004]) display.show({ ...view, now });
+    display.say('news');
+    display.show({ ...view, now: 30_005, room: undefined });
+    const counts = '1 done, 1 failed, 1 running, 2 pending';
+    expect(written).toEqual([
+      `TIME RAM 50% used, ours 1.0 GiB, stop at 90%; load 1.0 on 4 cores, stop above 12; ${counts}\n`,
+      'TIME news\n',
+      `TIME RAM not measured; ${counts}\n`,
+    ]);
+  });
+});

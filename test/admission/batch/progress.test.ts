@@ -1,0 +1,39 @@
+import { existsSync, mkdirSync, readFileSync, utimesSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { openProgress } from '../../../src/admission/batch/progress.ts';
+import { DAY_MS } from '../../../src/model/units.ts';
+import { sandbox } from '../../support/sandbox.ts';
+
+const job = (command, fields) => ({ cwd: '/', argv: [command], ...fields });
+
+test('knows a job by what it runs, wherever it stands in the file', () => {
+  const { home, userHome } = sandbox();
+  const done = (jobs, file = userHome, isFresh = false) => {
+    const progress = openProgress(home, file, jobs, isFresh);
+    return jobs.map((_, index) => progress.wasDone(index));
+  };
+  const first = openProgress(home, userHome, [job('s3cret'), job('b'), job('c', { prompt: 'p' })], false);
+  for (const index of [0, 2]) first.markDone(index);
+  expect(readFileSync(join(dirname(first.logPath(0)), 'done.jsonl'), 'utf8')).toMatch(
+    /^({"v":1,"job":"[0-9a-f]+-1"}\n){2}$/,
+  );
+  expect(first.logPath(0)).toMatch(/\/batches\/\w{12}\/1\.log$/);
+
+  const later = [job('b'), job('s3cret', { cwd: '/x' }), job('s3cret'), job('s3cret'), job('c', { prompt: 'q' })];
+  expect(done([...later, job('c', { prompt: 'p' })])).toEqual([false, false, true, false, false, true]);
+  expect(done([job('s3cret')], home.root)).toEqual([false]);
+  expect(done([job('s3cret')], userHome, true)).toEqual([false]);
+});
+
+test('removes what is a month old', () => {
+  const { home, userHome } = sandbox();
+  const folders = [29, 31].map((days) => {
+    const folder = join(home.root, 'batches', `${days}`);
+    mkdirSync(folder, { recursive: true });
+    utimesSync(folder, new Date(), new Date(Date.now() - days * DAY_MS));
+    return folder;
+  });
+  openProgress(home, userHome, [], false);
+  expect(folders.map((folder) => existsSync(folder))).toEqual([true, false]);
+});

@@ -1,0 +1,94 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { ledgerLockPath, readLeases, spawnMarkerPath } from '../../src/admission/ledger.ts';
+import { ADAPTERS, hookSettings } from '../../src/agents/clients/table.ts';
+import { readEvents } from '../../src/host/event-log.ts';
+import { writeAtomically } from '../../src/host/files.ts';
+import { installedPath } from '../../src/host/installation.ts';
+import { parseBirth } from '../../src/host/process/facts.ts';
+import { readProcess } from '../../src/host/process/identity.ts';
+import { shellWord } from '../../src/model/safe-text.ts';
+import { isAlive, workshop } from '../admission/real-processes.ts';
+import { runClient } from '../support/real-client/run-client.ts';
+import { startProcess } from '../support/sandbox.ts';
+import { startSession } from '../support/stand-in-session.ts';
+import { until } from '../support/until.ts';
+
+const ENTRY = installedPath('hooks/mac-pressure-hook');
+const guarded = () => workshop({ guard: { mode: 'block', startWithin: '5m' } });
+
+test('32 calls at once get exactly 3 places, also after holders are killed', async () => {
+  const box = guarded();
+  const sessions = await Promise.all(Array.from({ length: 6 }, () => startSession({ env: box.env })));
+  let calls = 0;
+  async function admitted(living) {
+    const replies = await Promise.all(
+      Array.from({ length: 32 }, (_, index) => {
+        const session = living[index % living.length];
+        const payload = {
+          session_id: session.sessionId,
+          tool_name: 'Agent',
+          tool_input: {},
+          tool_use_id: `t${++calls}`,
+        };
+        const argv = [ENTRY, '--client', 'claude', '--event', 'PreToolUse', '--match', 'spawn'];
+        return session.exec(argv, { input: JSON.stringify(payload) });
+      }),
+    );
+    expect(replies.filter(({ exitCode, stdout }) => exitCode !== 0 || stdout.includes('"allow"'))).toEqual([]);
+    return replies.filter(({ stdout }) => !stdout.includes('"deny"')).length;
+  }
+  expect(await admitted(sessions)).toBe(3);
+
+  // The race picked the holders. One more process dies with the lock in its hand.
+  const holders = readLeases(box.home).map(({ holder }) => parseBirth(holder).pid);
+  const locker = startProcess('sleep', ['60']);
+  writeFileSync(join(ledgerLockPath(box.home), readProcess(locker.pid).birth), '');
+  const victims = [...sessions.filter(({ pid }) => holders.includes(pid)), locker];
+  for (const { pid } of victims) process.kill(pid, 'SIGKILL');
+  await until('the holders to die', () => !victims.some(({ pid }) => isAlive(pid)));
+  expect(await admitted(sessions.filter(({ pid }) => isAlive(pid)))).toBe(3);
+  expect(readEvents(box.home).filter(({ type }) => type === 'spawn-refused')).toHaveLength(58);
+});
+
+function hookedUp(client, otherHook) {
+  const box = guarded();
+  const hooks = hookSettings(client, shellWord(ENTRY));
+  if (otherHook) hooks.PreToolUse.push({ matcher: 'Agent', hooks: [{ type: 'command', command: otherHook }] });
+  writeAtomically(ADAPTERS[client].settingsPath(box.env), JSON.stringify({ hooks }));
+  return box;
+}
+
+const refusals = (calls) => calls.filter(({ result }) => result?.text.includes('mac-pressure refused this subagent'));
+
+test.for(['claude', 'codex', 'gemini'])(
+  'the real %s, asked for 6 subagents, runs 3 and reads why',
+  async (client, context) => {
+    const box = hookedUp(client);
+    // Each subagent stays until all six calls are answered.
+    const log = join(box.home.history, 'events.jsonl');
+    const part = `n=0; until [ "$(grep -c spawn-refused '${log}')" = 3 ] || [ $((n += 1)) -gt 300 ]; do sleep 0.1; done`;
+    writeAtomically(box.path('project/part.sh'), `${part}; echo part >> parts`);
+    writeAtomically(
+      box.path('project/all.sh'),
+      `n=0; while [ -e '${spawnMarkerPath(box.home)}' ] && [ $((n += 1)) -lt 90 ]; do sleep 0.1; done`,
+    );
+    const steps = [{ subagents: 6, steps: [{ bash: 'sh part.sh' }, { text: 'Done.' }] }, { bash: 'sh all.sh' }];
+    const { calls } = await runClient(context, { client, userHome: box.userHome, steps });
+    expect(box.read('project/parts')).toBe('part\n'.repeat(3));
+    expect(refusals(calls)).toHaveLength(3);
+    expect(refusals(calls)[0].result.text).toContain('3 subagents running (cap 3)');
+    expect(existsSync(spawnMarkerPath(box.home))).toBe(false);
+  },
+);
+
+test('in the real Claude Code, spawns that ended or that another hook denied hold no place', async (context) => {
+  const box = hookedUp('claude', 'test -e open || { echo Not yet. >&2; exit 2; }');
+  const three = { subagents: 3, steps: [{ bash: 'echo part >> parts' }, { text: 'Done.' }] };
+  const steps = [three, { bash: 'touch open; sleep 1' }, three, three];
+  const { calls } = await runClient(context, { client: 'claude', userHome: box.userHome, steps });
+  expect(calls.filter(({ result }) => result?.text.includes('Not yet.'))).toHaveLength(3);
+  expect(refusals(calls)).toEqual([]);
+  expect(box.read('project/parts')).toBe('part\n'.repeat(6));
+});
