@@ -63,6 +63,7 @@ export class Pipeline {
   async turn(isTick: boolean, silences: Silences): Promise<Judgement> {
     const { source, engine, last } = this;
     const snapshots: Snapshot[] = [];
+    const isLit = Boolean(last?.verdict.reasons.length);
     let observation = last?.observation;
     const observe = (snapshot: Snapshot): Observation => {
       const kept = stillKept(silences.kept, snapshot.processes ?? observation?.readings.processes);
@@ -72,13 +73,12 @@ export class Pipeline {
     };
 
     if (isTick || !observation) {
-      const isLit = Boolean(last?.verdict.reasons.length);
       for (const snapshot of await source.read(isLit)) observe(snapshot);
       engine.feed(withLight((observation as Observation).sample, last?.verdict.light ?? 'UNKNOWN'));
     }
     const report = engine.report();
-    const isStale = this.isTableStale(report, silences) && !snapshots.some(({ processes }) => processes);
-    if (isStale && source.scan) observe(await source.scan());
+    const hasFullScan = isLit && snapshots.some(({ processes }) => processes);
+    if (source.scan && this.isTableStale(report, silences) && !hasFullScan) observe(await source.scan());
 
     const seen = observation as Observation;
     const verdict = this.learning.judge.judge(seen, report, {
@@ -93,11 +93,11 @@ export class Pipeline {
   private isTableStale(report: EngineReport, { kept }: Silences): boolean {
     const { last, keptBefore } = this;
     this.keptBefore = JSON.stringify(kept);
-    if (!this.source.scan) return false;
     const before = last ? raisedIn(last.report) : [];
     return (
       raisedIn(report).some((alert) => !before.includes(alert)) ||
       this.keptBefore !== keptBefore ||
+      Boolean(last?.verdict.silenced?.kept.some(hasExited)) ||
       Boolean(last?.verdict.culprits.some(({ processes }) => processes.length > 0 && processes.every(hasExited)))
     );
   }

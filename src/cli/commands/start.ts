@@ -30,7 +30,6 @@ function stopSignal(): AbortSignal {
 
 async function start({ engine, netdata, trace }: Options): Promise<void> {
   if (netdata && engine === 'builtin') throw usageError('--netdata cannot go with --engine builtin.');
-  if (netdata && trace) throw usageError('--trace cannot go with --netdata, whose plugin measures the real machine.');
   restartOnUpgrade();
   const home = findHome();
   await runMonitor({ home, choice: engine, netdata, trace, log: createLog(home), stop: stopSignal() });

@@ -1,0 +1,91 @@
+import { spawnSync } from 'node:child_process';
+import { expect, test } from 'vitest';
+import { BuiltinEngine } from '../../src/engine/builtin/engine.ts';
+import { parseRules } from '../../src/engine/rules/load.ts';
+import { GiB } from '../../src/model/units.ts';
+import { freshLearning, loadLearning, saveLearning } from '../../src/monitor/learning.ts';
+import { Pipeline } from '../../src/monitor/pipeline.ts';
+import { memoryAt, ruleFor } from '../support/monitor.ts';
+import { sandbox } from '../support/sandbox.ts';
+import { HOST, START } from '../support/ticks.ts';
+
+const NO_SILENCES = { snoozed: [], kept: [] };
+
+function hogWith(pid) {
+  const size = { cpuSeconds: 1, memoryBytes: 12 * GiB };
+  return { pid, ppid: 1, uid: HOST.uid, startedAt: 1, name: 'hog', identity: `b-n-${pid}-1-e`, kind: 'other', ...size };
+}
+
+/** A machine whose process table is only read when the pipeline asks for it. */
+function machineWith(processes, learning = freshLearning()) {
+  const machine = { at: START, usedPercent: 40, processes, scans: 0, wasLit: [], lights: [] };
+  const snapshot = (sections) => ({ v: 1, at: machine.at, host: HOST, ...sections });
+  const source = {
+    kind: 'live',
+    async read(isLit) {
+      machine.at += 2000;
+      machine.wasLit.push(isLit);
+      return [snapshot({ memory: memoryAt(machine.usedPercent) })];
+    },
+    async scan() {
+      machine.scans += 1;
+      return snapshot({ processes: machine.processes, sessions: [] });
+    },
+  };
+  const builtin = new BuiltinEngine(parseRules({ 'test.conf': ruleFor('RED').replace('> 0', '> 90') }), 'linux');
+  const feed = (sample) => {
+    machine.lights.push(sample.charts['mac_pressure.light'].light);
+    builtin.feed(sample);
+  };
+  const pipeline = new Pipeline(source, { feed, report: () => builtin.report() }, learning);
+  const turn = async (isTick = true, silences = NO_SILENCES) => (await pipeline.turn(isTick, silences)).verdict;
+  return Object.assign(machine, { turn, learning });
+}
+
+async function litMachine(processes, learning = freshLearning()) {
+  const machine = machineWith(processes, learning);
+  await machine.turn();
+  machine.usedPercent = 97;
+  return Object.assign(machine, { firstLit: await machine.turn() });
+}
+
+test('the first lit verdict has its culprit, from one scan, and the light is charted a sample later', async () => {
+  const machine = await litMachine([hogWith(process.pid)]);
+  expect(machine.firstLit).toMatchObject({ light: 'RED', culprits: [{ processes: [{ pid: process.pid }] }] });
+  await machine.turn();
+  expect(machine).toMatchObject({ scans: 1, wasLit: [false, false, true], lights: [3, 0, 2] });
+});
+
+test('a culprit that has exited leaves the next verdict', async () => {
+  const machine = await litMachine([hogWith(spawnSync('true').pid)]);
+  machine.processes = [];
+  expect((await machine.turn()).culprits.flatMap(({ processes }) => processes)).toEqual([]);
+});
+
+test('a snooze or a keep takes effect between two ticks, without a new sample', async () => {
+  const hog = hogWith(process.pid);
+  const machine = await litMachine([hog]);
+  const snoozed = [{ alert: 'mac_pressure_test', until: START + 60_000 }];
+  expect(await machine.turn(false, { snoozed, kept: [] })).toMatchObject({ light: 'GREEN', silenced: { snoozed } });
+
+  expect(machine.firstLit.culprits[0].fix.killWithConsent).toBe(true);
+  const kept = [{ pid: hog.pid, startedAt: 9, name: 'sh', identity: `b-n-${hog.pid}-1-before` }];
+  const { silenced, culprits } = await machine.turn(false, { snoozed: [], kept });
+  expect(silenced.kept).toEqual([{ pid: hog.pid, startedAt: 1, name: 'hog', identity: hog.identity }]);
+  expect(culprits.filter(({ fix }) => fix.killWithConsent)).toEqual([]);
+  expect(machine.lights).toHaveLength(2);
+});
+
+test("a culprit's id and what was learnt of its growth survive a restart", async () => {
+  const { home } = sandbox();
+  const first = await litMachine([hogWith(process.pid)]);
+  saveLearning(home, first.learning);
+  const recalled = loadLearning(home);
+  expect(recalled.signals.save().machine).toEqual(first.learning.signals.save().machine);
+  expect(recalled.signals.save()).not.toEqual(freshLearning().signals.save());
+
+  const second = machineWith([hogWith(process.pid)], recalled);
+  Object.assign(second, { at: first.at + 10_000, usedPercent: 97 });
+  await second.turn();
+  expect((await second.turn()).culprits[0].id).toBe(first.firstLit.culprits[0].id);
+});
