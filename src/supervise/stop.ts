@@ -1,3 +1,4 @@
+import { findCodexServers } from '../agents/sessions/codex-server.ts';
 import { treeWalker } from '../agents/sessions/tree.ts';
 import type { Home } from '../host/home.ts';
 import { parseBirth } from '../host/process/facts.ts';
@@ -14,10 +15,13 @@ import { closePane, findPane } from './tmux.ts';
 export async function endTree(home: Home, birth: string, graceMs: number): Promise<void> {
   // A machine too strained for a scan is the one that most needs the root ended.
   const { processes } = await scanProcesses(home).catch(() => ({ processes: [] }));
+  const shared = await findCodexServers(processes);
   const root = readProcess(parseBirth(birth)?.pid ?? 0);
   if (root?.birth !== birth) return;
   const scanned = processes.find(({ identity }) => identity?.startsWith(`${birth}-`));
-  const below: Target[] = scanned ? treeWalker(processes, readSilences(home).kept)(scanned).members.slice(1) : [];
+  const below: Target[] = scanned
+    ? treeWalker(processes, readSilences(home).kept, shared.pids)(scanned).members.slice(1)
+    : [];
   await terminate([root, ...below], { graceMs });
 }
 

@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
@@ -11,6 +11,7 @@ import { needs, needsProgram } from '../support/needs.ts';
 import { BIN, sandbox, tempFolder } from '../support/sandbox.ts';
 import { startSession } from '../support/stand-in-session.ts';
 import { LINES, writeTranscript } from '../support/transcripts.ts';
+import { until } from '../support/until.ts';
 
 // Whoever runs the tests may be an agent with other sessions beside it. So every test names its own PIDs, but for
 // the one in a PID namespace of its own.
@@ -92,6 +93,34 @@ test('close ends the idle session with its tree, spares its editor, and refuses 
     });
   expect((await start()).stdout).toContain('Fix the cart');
   expect((await start()).stdout).toBe('');
+});
+
+test('closing a Codex session saves its thread from the shared server, and leaves that running', async () => {
+  const box = sandbox();
+  box.writeConfig(ANYONE_MAY_CLOSE);
+  const terminal = await startSession({ client: 'codex', env: box.env });
+  const { line, user } = LINES.codex;
+  const ids = ['1', '2', '3'].map((digit) => `${digit.repeat(8)}-0000-0000-0000-000000000000`);
+  const headers = [{ cwd: terminal.cwd }, { cwd: '/elsewhere' }, { cwd: terminal.cwd, source: { subagent: {} } }];
+  const transcripts = headers.map((header, index) => {
+    const lines = [line('session_meta', header), user('hello'), line('event_msg', { type: 'task_complete' })];
+    const path = writeTranscript(lines, join(box.userHome, `.codex/sessions/day/rollout-${ids[index]}.jsonl`));
+    utimesSync(path, new Date(), new Date(Date.now() + 5000 + index * 1000));
+    return path;
+  });
+  const codex = join(tempFolder(), 'codex');
+  symlinkSync(process.execPath, codex);
+  const script = `for (const path of ${JSON.stringify(transcripts)}) require('fs').openSync(path, 'a');`;
+  writeFileSync(join(terminal.cwd, 'app-server'), `${script} setTimeout(() => {}, 100000);`);
+  const server = { pid: await terminal.run([codex, 'app-server', '--managed-daemon']) };
+  await until('the thread', async () =>
+    (await box.run(['sessions', 'close', `${terminal.pid}`, '--dry-run'])).stdout.includes(ids[0]),
+  );
+  expect((await listing(box)).of(terminal).processCount).toBe(1);
+
+  const { stdout } = await box.run(['sessions', 'close', `${terminal.pid}`, `${server.pid}`]);
+  expect(stdout).toMatch(new RegExp(`^Closed Codex session.*Thread saved.*codex resume ${ids[0]}$`, 's'));
+  expect([isAlive(terminal.pid), isAlive(server.pid)]).toEqual([false, true]);
 });
 
 test("an agent closes another's session only by policy, and never its own", async () => {

@@ -3,6 +3,7 @@ import { shellWord } from '../../model/safe-text.ts';
 import { CLIENT_TITLES, type Client } from '../../model/snapshot.ts';
 import { formatBytes, formatDuration, GiB, MINUTE_MS, MiB, plural } from '../../model/units.ts';
 import { uncompactedSince } from '../continuity/transcript/read.ts';
+import { STOP_SERVER } from './codex-server.ts';
 import { idleMsOf, type McpServer, nameOf, type Session } from './session.ts';
 import { memoryOf } from './tree.ts';
 
@@ -50,8 +51,13 @@ function leaks(sessions: Session[], { leakPerHour }: Settings): Advice[] {
   return sessions.flatMap((session) => {
     const { growthBytesPerHour: growth = 0, memoryBytes, process } = session;
     if (growth <= 0 || growth < leakPerHour) return [];
-    const text = `${nameOf(session)} grows by ${formatBytes(growth)} an hour and holds ${formatBytes(memoryBytes)}. Close it and resume it to get that back.`;
-    return { kind: 'leak', pids: [process.pid], text, command: closeCommand([process.pid]) };
+    const text = `${nameOf(session)} grows by ${formatBytes(growth)} an hour and holds ${formatBytes(memoryBytes)}.`;
+    if (session.isSharedServer) {
+      const step = 'It is the server that all Codex sessions share. Stop it when none is working.';
+      return { kind: 'leak', pids: [process.pid], text: `${text} ${step}`, command: STOP_SERVER };
+    }
+    const step = 'Close it and resume it to get that back.';
+    return { kind: 'leak', pids: [process.pid], text: `${text} ${step}`, command: closeCommand([process.pid]) };
   });
 }
 
@@ -112,8 +118,9 @@ function globalServers(sessions: Session[], { heavyMcp }: Settings): Advice[] {
 }
 
 export function adviceOn(sessions: Session[], ramBytes: number, settings: Settings, now: number): Advice[] {
+  const closable = sessions.filter(({ isSharedServer }) => !isSharedServer);
   return [
-    ...tooMany(sessions, ramBytes, settings, now),
+    ...tooMany(closable, ramBytes, settings, now),
     ...leaks(sessions, settings),
     ...globalServers(sessions, settings),
     ...uncompacted(sessions, settings, now),

@@ -1,7 +1,7 @@
 import { logEvent } from '../../host/event-log.ts';
 import type { Home } from '../../host/home.ts';
 import { OUTCOME_TEXT } from '../../kill/outcome-text.ts';
-import { type Ending, isGone, type terminate, wasEnded } from '../../kill/terminate.ts';
+import { type Ending, isGone, type terminate } from '../../kill/terminate.ts';
 import type { Config } from '../../model/config/schema.ts';
 import { messageOf } from '../../model/errors.ts';
 import { printable } from '../../model/safe-text.ts';
@@ -9,6 +9,7 @@ import { CLIENT_TITLES, type ProcessReading } from '../../model/snapshot.ts';
 import { formatBytes, formatDuration, plural } from '../../model/units.ts';
 import { endHandover, offerHandover, threadPath, writeThread } from '../continuity/store.ts';
 import type { Thread } from '../continuity/thread.ts';
+import { STOP_SERVER } from './codex-server.ts';
 import { threadOfSession, withHookFacts } from './hand-over.ts';
 import { resumeCommand } from './resume.ts';
 import { idleMsOf, nameOf, type Session } from './session.ts';
@@ -56,6 +57,8 @@ function objectionTo(
   force = false,
 ): string | undefined {
   const { pid } = session.process;
+  if (session.isSharedServer)
+    return `it is the server that all Codex sessions share. Close those, then: ${STOP_SERVER}`;
   if (closer.ancestors.includes(pid))
     return 'this command runs under it. Leave it with /exit, or close it from another terminal';
   const own = sessions.find(({ process }) => process.pid === closer.sessionPid);
@@ -66,7 +69,8 @@ function objectionTo(
 }
 
 function reportOf(session: Session, endings: Ending<ProcessReading>[], dryRun = false): Closing {
-  const isEnded = (ending: Ending): boolean => (dryRun ? ending.outcome === 'would-end' : wasEnded(ending));
+  // Children often leave with their parent, before their own signal.
+  const isEnded = (ending: Ending): boolean => (dryRun ? ending.outcome === 'would-end' : isGone(ending));
   const ended = endings.filter(isEnded).map(({ target }) => target);
   const left = endings.filter((ending) => !isEnded(ending) && !isGone(ending));
   const verb = dryRun ? 'Would close' : left.length > 0 ? 'Partly closed' : 'Closed';

@@ -5,6 +5,7 @@ import { safeName } from '../../model/safe-text.ts';
 import type { ProcessReading } from '../../model/snapshot.ts';
 import { SECOND_MS } from '../../model/units.ts';
 import { scanProcesses } from '../../probe/scan.ts';
+import { findCodexServers, withServedThread } from './codex-server.ts';
 import type { Session } from './session.ts';
 import { memoryOf, treeWalker } from './tree.ts';
 
@@ -20,14 +21,15 @@ function growthReader(home: Home): (process: ProcessReading) => number | undefin
 }
 
 /** The user's open sessions, the largest first. Starts no client, and needs no monitor. */
-export async function listSessions(home: Home, scan = scanProcesses): Promise<Session[]> {
-  const { processes, sessions, details } = await scan(home);
+export async function listSessions(home: Home): Promise<Session[]> {
+  const { processes, sessions, details } = await scanProcesses(home);
+  const codex = await findCodexServers(processes);
   const byPid = new Map(processes.map((one) => [one.pid, one]));
-  const treeOf = treeWalker(processes, readSilences(home).kept);
+  const treeOf = treeWalker(processes, readSilences(home).kept, codex.pids);
   const growthOf = growthReader(home);
   const listed = sessions.flatMap(({ pid, client, project, lastActiveAt }): Session[] => {
     const root = byPid.get(pid);
-    if (!root || root.uid !== process.geteuid?.()) return [];
+    if (!root || root.uid !== process.geteuid?.() || codex.updaterPids.includes(pid)) return [];
     const { cwd, sessionId, transcript, status, mcpServers = [] } = details.find((one) => one.pid === pid) ?? {};
     const servers = mcpServers.flatMap(({ pid, name, scope }) => {
       const top = byPid.get(pid);
@@ -37,7 +39,10 @@ export async function listSessions(home: Home, scan = scanProcesses): Promise<Se
     });
     const tree = treeOf(root);
     const usage = { tree, memoryBytes: memoryOf(tree.whole), growthBytesPerHour: growthOf(root), mcpServers: servers };
+    if (codex.pids.includes(pid)) return [{ process: root, client, isSharedServer: true, ...usage }];
     return [{ process: root, client, project, lastActiveAt, cwd, sessionId, transcript, status, ...usage }];
   });
-  return listed.sort((a, b) => b.memoryBytes - a.memoryBytes);
+  return listed
+    .map((one) => withServedThread(one, listed, codex.transcripts))
+    .sort((a, b) => b.memoryBytes - a.memoryBytes);
 }

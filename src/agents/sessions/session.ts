@@ -25,6 +25,8 @@ export interface Session {
   /** Unknown until the monitor has watched it for a while. */
   growthBytesPerHour?: number;
   mcpServers: McpServer[];
+  /** Codex's background server. It is listed for the memory that it holds, and never closed. */
+  isSharedServer?: boolean;
 }
 
 export function idleMsOf({ status, lastActiveAt }: Session, now: number): number | undefined {

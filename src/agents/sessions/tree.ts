@@ -17,8 +17,12 @@ export interface Tree {
   spared: ProcessReading[];
 }
 
-/** Indexes the table once, and returns how to walk it from any process. */
-export function treeWalker(processes: ProcessReading[], kept: ListedProcess[] = []): (root: ProcessReading) => Tree {
+/** Indexes the table once, and returns how to walk it from any process. `sharedPids` are in nobody's tree. */
+export function treeWalker(
+  processes: ProcessReading[],
+  kept: ListedProcess[] = [],
+  sharedPids: number[] = [],
+): (root: ProcessReading) => Tree {
   const byPid = new Map(processes.map((one) => [one.pid, one]));
   const below = new Map<number, ProcessReading[]>();
   const detached = new Set<ProcessReading>();
@@ -29,7 +33,7 @@ export function treeWalker(processes: ProcessReading[], kept: ListedProcess[] = 
     return line.has(pid);
   }
 
-  for (const one of processes) {
+  for (const one of processes.filter(({ pid }) => !sharedPids.includes(pid))) {
     const owner = one.owner === undefined || one.owner === one.pid ? undefined : byPid.get(one.owner);
     // An orphan still hangs from the session that started it, unless that PID is a younger session's by now.
     const isOwned = owner && owner.startedAt <= one.startedAt;

@@ -17,7 +17,7 @@ function rowOf(session: Session, now: number): string[] {
   return [
     String(session.process.pid),
     session.client,
-    session.project ?? UNKNOWN,
+    session.isSharedServer ? '(shared server)' : (session.project ?? UNKNOWN),
     formatDuration(Math.max(0, now - session.process.startedAt)),
     session.status === 'busy' ? 'working' : idle,
     formatBytes(session.memoryBytes),
@@ -38,7 +38,7 @@ export function listingText(sessions: Session[], advice: Advice[], now: number):
   return [
     ...tableLines([header, ...sessions.map((session) => rowOf(session, now))], [0, 3, 4, 5, 6]),
     '',
-    `${plural(sessions.length, 'session')}, ${formatBytes(totalBytes(sessions))} in all.` +
+    `${plural(sessions.filter(({ isSharedServer }) => !isSharedServer).length, 'session')}, ${formatBytes(totalBytes(sessions))} in all.` +
       (isGrowthUnknown ? ' Growth shows once the monitor has watched them for a while.' : ''),
     ...advice.map(({ text, command }) => `\n${text}${command ? `\n  ${command}` : ''}`),
   ].join('\n');
@@ -49,6 +49,7 @@ export function listingJson(sessions: Session[], advice: Advice[], now: number):
     pid: session.process.pid,
     client: session.client,
     project: session.project ?? null,
+    isSharedServer: session.isSharedServer ?? false,
     status: session.status ?? null,
     startedAt: Math.round(session.process.startedAt),
     ageMs: Math.max(0, Math.round(now - session.process.startedAt)),
