@@ -120,3 +120,20 @@ test('without a manager, a keeper starts the monitor, restarts it, and comes bac
   expect([revived, third.birth].map(lifeOf)).toEqual(['gone', 'gone']);
   expect(existsSync(box.home.root)).toBe(false);
 });
+
+test('uninstall stops a monitor whose keeper was killed, and spares one that was started by hand', async () => {
+  const box = installBox();
+  await box.run(['install']);
+  const stranded = await until('the monitor', () => runningMonitor(box.home));
+  const [pid, birth] = readFileSync(join(box.home.root, 'services/monitor.keeper'), 'utf8').split(' ');
+  process.kill(Number(pid), 'SIGKILL');
+  await until("the keeper's end", () => lifeOf(birth) === 'gone');
+  await box.run(['uninstall']);
+  expect(lifeOf(stranded.birth)).toBe('gone');
+
+  const byHand = box.start(['start']);
+  await until('the monitor', () => runningMonitor(box.home));
+  expect((await box.run(['install'])).stdout).toContain(`A monitor already runs, PID ${byHand.pid}`);
+  expect(await box.run(['uninstall', '--purge'])).toMatchObject({ exitCode: 77 });
+  expect(runningMonitor(box.home)?.pid).toBe(byHand.pid);
+});

@@ -8,7 +8,7 @@ import { pathAdvice } from '../advice.ts';
 import { hasSupervisedWork } from '../install.ts';
 import { hasCurrentScripts, launcherPath, linkPath } from '../launcher.ts';
 import { ask } from '../programs.ts';
-import type { ServiceName } from '../services/manager.ts';
+import { managerWords, type ServiceName } from '../services/manager.ts';
 import { installedService, MANAGERS } from '../services/service.ts';
 import { type Finding, fail, INSTALL, ok, warn } from './finding.ts';
 
@@ -37,11 +37,17 @@ function checkService(home: Home, name: ServiceName): Finding[] {
   if (!existsSync(installed.unitPath)) return [fail(check, `${installed.unitPath} is missing`, INSTALL)];
   if (!manager.isRunning(home, name)) {
     const log = join(home.logs, `${name}-output.log`);
-    return [fail(check, `it does not run under ${installed.manager}`, `${INSTALL}; if it stops again, see ${log}`)];
+    return [
+      fail(
+        check,
+        `it does not run under ${managerWords(installed.manager)}`,
+        `${INSTALL}; if it stops again, see ${log}`,
+      ),
+    ];
   }
   const notes = installed.manager === 'systemd' && name === 'monitor' ? manager.notes() : [];
   return [
-    ok(check, `it runs under ${installed.manager}`),
+    ok(check, `it runs under ${managerWords(installed.manager)}`),
     ...notes.map((note) => warn('service.linger', 'lingering is off', note)),
   ];
 }

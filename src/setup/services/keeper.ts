@@ -3,10 +3,12 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { tryReadText, writeAtomically } from '../../host/files.ts';
 import type { Home } from '../../host/home.ts';
+import { runningMonitor } from '../../host/monitor-lock.ts';
 import type { ProcessFacts } from '../../host/process/facts.ts';
-import { readProcess } from '../../host/process/identity.ts';
+import { lifeOf, readProcess } from '../../host/process/identity.ts';
 import { isGone, terminate } from '../../kill/terminate.ts';
 import { refusal } from '../../model/errors.ts';
 import { SECOND_MS } from '../../model/units.ts';
@@ -19,19 +21,30 @@ const STOP_GRACE_MS = 20 * SECOND_MS;
 /** Nothing else is handed on: the caller may be an agent, whose environment holds its keys and its session's marks. */
 const INHERITED = /^(USER|LOGNAME|SHELL|LANG|TMPDIR|DISPLAY|WAYLAND_DISPLAY|DBUS_SESSION_BUS_ADDRESS|XDG_\w+)$/;
 
-/** One line, `PID BIRTH`, which the shell scripts read too. */
+/** The shell ends at once, so that an agent that ran `install`, or its hook, is never seen as the keeper's ancestor. */
+const ORPHANING_SHELL = ['-c', '"$@" >/dev/null 2>&1 & echo $!', 'sh'];
+
+/** One line, `PID BIRTH GROUP`, which the shell scripts read too. */
 const pidFile = (home: Home, name: ServiceName): string => join(home.root, 'services', `${name}.keeper`);
+const readPidFile = (home: Home, name: ServiceName): string[] => tryReadText(pidFile(home, name))?.split(/\s/) ?? [];
 
 function livingKeeper(home: Home, name: ServiceName): ProcessFacts | undefined {
-  const [, pid, birth] = /^(\d+) (\S+)/.exec(tryReadText(pidFile(home, name)) ?? '') ?? [];
-  const facts = pid ? readProcess(Number(pid)) : undefined;
-  return facts?.birth === birth && !facts?.zombie ? facts : undefined;
+  const [pid, birth = ''] = readPidFile(home, name);
+  return lifeOf(birth) === 'alive' ? readProcess(Number(pid)) : undefined;
+}
+
+/** A keeper that was killed leaves its monitor running, in the process group that we made for both. */
+function strandedMonitor(home: Home): ProcessFacts | undefined {
+  const monitor = runningMonitor(home);
+  const facts = monitor && readProcess(monitor.pid);
+  const [, , group] = readPidFile(home, 'monitor');
+  return facts?.birth === monitor?.birth && facts?.pgid === Number(group) ? facts : undefined;
 }
 
 async function stop(home: Home, name: ServiceName): Promise<void> {
-  const running = livingKeeper(home, name);
+  const running = livingKeeper(home, name) ?? (name === 'monitor' ? strandedMonitor(home) : undefined);
   const endings = await terminate(running ? [running] : [], { graceMs: STOP_GRACE_MS });
-  if (!endings.every(isGone)) throw refusal(`the keeper of the ${name}, PID ${running?.pid}, could not be stopped`);
+  if (!endings.every(isGone)) throw refusal(`the ${name} could not be stopped: PID ${running?.pid} is still there`);
   rmSync(pidFile(home, name), { force: true });
 }
 
@@ -43,15 +56,17 @@ export const keeper: ServiceManager = {
   async restart(home, { name, args, env }) {
     await stop(home, name);
     const inherited = Object.entries(process.env).filter(([variable]) => INHERITED.test(variable));
-    const child = spawn(launcherPath(home, 'mac-pressure-keeper'), [pidFile(home, name), launcherPath(home), ...args], {
+    const command = [launcherPath(home, 'mac-pressure-keeper'), pidFile(home, name), launcherPath(home), ...args];
+    const shell = spawn('/bin/sh', [...ORPHANING_SHELL, ...command], {
       cwd: '/',
       detached: true,
-      stdio: 'ignore',
+      stdio: ['ignore', 'pipe', 'ignore'],
       env: { ...Object.fromEntries(inherited), HOME: userFolder(), ...env },
     });
-    await once(child, 'spawn');
-    child.unref();
-    writeAtomically(pidFile(home, name), `${child.pid} ${readProcess(child.pid as number)?.birth}\n`);
+    const [printed] = await Promise.all([text(shell.stdout), once(shell, 'exit')]);
+    const started = readProcess(Number(printed));
+    if (!started) throw refusal(`${command[0]} did not start`);
+    writeAtomically(pidFile(home, name), `${started.pid} ${started.birth} ${started.pgid}\n`);
   },
   stop,
   notes: () => [

@@ -3,6 +3,8 @@ import type { Home } from '../../host/home.ts';
 export type ServiceName = 'monitor' | 'supervisor';
 export type ManagerName = 'launchd' | 'systemd' | 'keeper';
 
+export const managerWords = (name: ManagerName): string => (name === 'keeper' ? 'a keeper' : name);
+
 /** A command of ours that runs from login, and is started again whenever it ends. */
 export interface Service {
   name: ServiceName;

@@ -12,7 +12,7 @@ import { readReceipt, writeReceipt } from '../receipts.ts';
 import { assertWritable, removeIfEmpty } from '../user-files.ts';
 import { keeper } from './keeper.ts';
 import { launchd } from './launchd.ts';
-import type { ManagerName, Service, ServiceManager, ServiceName } from './manager.ts';
+import { type ManagerName, managerWords, type Service, type ServiceManager, type ServiceName } from './manager.ts';
 import { systemd } from './systemd.ts';
 
 /** In the order of preference. */
@@ -74,7 +74,7 @@ export function planService(home: Home, name: ServiceName, flags: string[] = [],
       chmodSync(unitPath, 0o644);
       await manager.restart(home, service, unitPath);
     });
-  const summary = `run the ${name} under ${managerName === 'keeper' ? 'a keeper' : managerName}: ${unitPath}`;
+  const summary = `run the ${name} under ${managerWords(managerName)}: ${unitPath}`;
   return { changes: [{ summary, details: text.trimEnd().split('\n'), apply }], notes };
 }
 
