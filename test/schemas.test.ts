@@ -4,19 +4,29 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import * as z from 'zod/mini';
+import { PretendMachine } from '../src/cli/demo/machine.ts';
 import { installedPath } from '../src/host/installation.ts';
 import { offVerdict } from '../src/host/read-verdict.ts';
 import { configFileSchema, configSchema } from '../src/model/config/schema.ts';
 import { verdictSchema } from '../src/model/verdict-schema.ts';
+import { replaySnapshots } from '../src/monitor/replay.ts';
 
 /** Defaults are held in bytes and milliseconds, which is not how they are typed. */
 function dropHeldDefaults({ jsonSchema }) {
   if (typeof jsonSchema.default === 'number' && !/integer|number/.test(jsonSchema.type)) delete jsonSchema.default;
 }
 
+/** A host's entry points at the sections, which would otherwise stand in the file twice. */
+function configJsonSchema() {
+  const schema = z.toJSONSchema(configFileSchema, { io: 'input', override: dropHeldDefaults });
+  const sections = Object.keys(configSchema.shape).map((name) => [name, { $ref: `#/properties/${name}` }]);
+  schema.properties.hosts.additionalProperties.properties = Object.fromEntries(sections);
+  return schema;
+}
+
 const SCHEMAS = {
   verdict: z.toJSONSchema(verdictSchema, { io: 'input' }),
-  config: z.toJSONSchema(configFileSchema, { io: 'input', reused: 'inline', override: dropHeldDefaults }),
+  config: configJsonSchema(),
 };
 
 function faultsOf(name, value) {
@@ -29,7 +39,21 @@ test.each(Object.keys(SCHEMAS))('schemas/%s.schema.json is current; if not, run 
   await expect(text).toMatchFileSnapshot(installedPath('schemas', `${name}.schema.json`));
 });
 
-test('a verdict validates, also with a field from a later version, and a wrong light does not', () => {
+test('the verdicts of an incident validate, and the schema knows each of their fields', async () => {
+  const machine = new PretendMachine(0);
+  machine.startTests();
+  machine.abandonTests();
+  const validate = new Ajv2020({ strict: false }).compile(SCHEMAS.verdict);
+  for await (const { verdict } of replaySnapshots(machine.snapshots(), [installedPath('health.d')])) {
+    const published = JSON.parse(JSON.stringify(verdict));
+    expect(validate(published), JSON.stringify(validate.errors)).toBe(true);
+    expect(verdictSchema.parse(published)).toEqual(published);
+    if (verdict.light === 'RED' && verdict.culprits.length > 0) return;
+    expect(verdict.at).toBeLessThan(3_600_000);
+  }
+});
+
+test("a reader's own verdict validates, also with a field from a later version, and a wrong light does not", () => {
   expect(faultsOf('verdict', { ...offVerdict(1), later: 1 })).toBe('');
   expect(faultsOf('verdict', { ...offVerdict(1), light: 'BLUE' })).toContain('light');
 });

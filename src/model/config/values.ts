@@ -5,7 +5,10 @@ function withUnit(parse: (text: string) => number | undefined, example: string) 
   const read = (value: string | number): number | undefined => (String(value) === '0' ? 0 : parse(String(value)));
   const error = `use a number with a unit, such as ${example}`;
   return z.pipe(
-    z.union([z.string(), z.number()], { error }).check(z.refine((value) => read(value) !== undefined, { error })),
+    z
+      .union([z.string(), z.number()], { error })
+      .check(z.refine((value) => read(value) !== undefined, { error }))
+      .register(z.globalRegistry, { description: `A number with a unit, such as ${example}` }),
     z.transform((value) => read(value) as number),
   );
 }
