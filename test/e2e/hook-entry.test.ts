@@ -226,6 +226,15 @@ test('it works through links and spaces, and exits 0 when its bundle crashes or 
   expect(await call()).toMatchObject({ exitCode: 0, stderr: '' });
 });
 
+test('on GREEN it drains the payload of an old Claude Code, which would report a broken pipe', async () => {
+  const box = entrySandbox();
+  box.publish();
+  const env = { ...box.env, CLAUDE_CODE_ENTRYPOINT: 'cli' };
+  const hook = startProcess(ENTRY, [...PROMPT, '--caller', '77'], { env, stdio: 'pipe' });
+  await once(hook.stdin.end('x'.repeat(MiB)), 'finish');
+  expect([(await hook.exited)[0], hook.output()]).toEqual([0, '']);
+});
+
 const afterMake = JSON.stringify(shellCall('make'));
 
 test.each([

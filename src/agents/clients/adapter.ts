@@ -18,8 +18,8 @@ export interface ClientAdapter {
   events: Record<string, HookEvent>;
   /** Never depends on our config, and only grows at the end: Codex ties its trust to each hook's text and place. */
   subscriptions: Subscription[];
-  /** Ten seconds, in the client's unit. */
-  timeout: number;
+  /** In the client's unit. */
+  timeoutOf(event: string): number;
   shellTools: string[];
   spawnTools: string[];
   /** Events whose output can add to the model's context. */

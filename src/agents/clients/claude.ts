@@ -30,7 +30,7 @@ export const claude: ClientAdapter = {
     { event: 'PostCompact' },
     { event: 'SessionEnd' },
   ],
-  timeout: 10,
+  timeoutOf: () => 10,
   shellTools: ['Bash'],
   spawnTools: ['Agent', 'Task'],
   contextEvents: [

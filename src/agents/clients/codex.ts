@@ -1,6 +1,6 @@
-import { closeSync, constants, openSync, readSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { tryReadStart } from '../../host/read-start.ts';
 import { KiB } from '../../model/units.ts';
 import { byMatcher, type ClientAdapter, permissionDenial, sameNames } from './adapter.ts';
 
@@ -9,15 +9,8 @@ const TOOLS = { shell: 'Bash', spawn: 'spawn_agent' };
 const OTHER_TOOLS = '^([^ABs]|s[^p])';
 
 /** The first line of a transcript names the front end that began the session. */
-function beganWithExec(transcriptPath: string): boolean {
-  const head = Buffer.alloc(4 * KiB);
-  const fd = openSync(transcriptPath, constants.O_RDONLY | constants.O_NONBLOCK);
-  try {
-    return /"originator":"codex_(exec|sdk)/.test(head.toString('utf8', 0, readSync(fd, head)));
-  } finally {
-    closeSync(fd);
-  }
-}
+const beganWithExec = (transcriptPath: string): boolean =>
+  /"originator":"codex_(exec|sdk)/.test(tryReadStart(transcriptPath, 4 * KiB) ?? '');
 
 export const codex: ClientAdapter = {
   settingsPath: (env) => join(env.CODEX_HOME || join(env.HOME || homedir(), '.codex'), 'hooks.json'),
@@ -43,7 +36,8 @@ export const codex: ClientAdapter = {
     { event: 'PostCompact' },
     { event: 'SessionEnd' },
   ],
-  timeout: 10,
+  // Codex complains at every start of a longer one for SessionEnd.
+  timeoutOf: (event) => (event === 'SessionEnd' ? 3 : 10),
   shellTools: ['Bash'],
   spawnTools: ['spawn_agent'],
   contextEvents: ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'SubagentStart'],

@@ -34,7 +34,7 @@ export const gemini: ClientAdapter = {
     { event: 'AfterAgent' },
     { event: 'SessionEnd' },
   ],
-  timeout: 10_000,
+  timeoutOf: () => 10_000,
   shellTools: ['run_shell_command'],
   spawnTools: ['invoke_agent'],
   contextEvents: ['SessionStart', 'UserPromptSubmit', 'PostToolUse'],
@@ -44,9 +44,15 @@ export const gemini: ClientAdapter = {
     const session = call.sessionProcess();
     return session !== undefined && argumentsOf(session.pid).some((word) => /^(-p|--prompt)(=|$)/.test(word));
   },
-  briefSubagent: ({ prompt }, text) =>
-    typeof prompt === 'string'
-      ? { hookSpecificOutput: { hookEventName: 'BeforeTool', tool_input: { prompt: `${prompt}\n\n${text}` } } }
-      : {},
+  briefSubagent(input, text) {
+    // This replaces the whole input, so one that arrived in part is left alone.
+    if (typeof input.prompt !== 'string' || !input.agent_name) return {};
+    return {
+      hookSpecificOutput: {
+        hookEventName: 'BeforeTool',
+        tool_input: { ...input, prompt: `${input.prompt}\n\n${text}` },
+      },
+    };
+  },
   denial: (reason) => ({ decision: 'deny', reason }),
 };

@@ -78,11 +78,12 @@ test("a session's end forgets it and its subagents", async () => {
 
 test("Gemini's subagent is warned in its prompt, and does not use up its parent's news", async () => {
   const box = hookSandbox('gemini');
-  const spawn = { tool_name: 'invoke_agent', tool_input: { prompt: 'Do it.' } };
+  const spawn = { tool_name: 'invoke_agent', tool_input: { agent_name: 'generalist', prompt: 'Do it.' } };
   box.publish(lit('YELLOW'));
   await box.answer('BeforeAgent');
   const { hookSpecificOutput } = JSON.parse(await box.answer('BeforeTool', spawn));
-  expect(hookSpecificOutput.tool_input.prompt).toMatch(/^Do it\.\n\n\[mac-pressure .*YELLOW/);
+  const prompt = expect.stringMatching(/^Do it\.\n\n\[mac-pressure .*YELLOW/);
+  expect(hookSpecificOutput.tool_input).toEqual({ agent_name: 'generalist', prompt });
   box.publish();
   expect(await box.hear('AfterTool', { tool_name: 'read_file' })).toBe('GREEN');
   expect(await box.hear('AfterTool', spawn)).toBe('GREEN');
