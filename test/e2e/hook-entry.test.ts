@@ -123,6 +123,14 @@ test.each([
   expect([await call(), await call()]).toEqual(['GREEN', NO_NODE]);
 });
 
+test('sessions that share a process each hear after their heavy command', async () => {
+  const box = entrySandbox();
+  const options = { client: 'codex', flags: ['--caller', '77'], payload: shellCall('make') };
+  box.publish(lit('YELLOW'));
+  for (const session of ['one', 'two']) expect(await box.call('PostToolUse:shell', { ...options, session })).toBe('YELLOW');
+  expect(await box.call('PostToolUse:other', options)).toBe(NO_NODE);
+});
+
 test('a session knows its own culprit, and costs nobody anything once it has died', async () => {
   const box = entrySandbox();
   const session = await startSession({ client: 'codex', env: box.env });

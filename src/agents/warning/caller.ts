@@ -7,8 +7,10 @@ import type { HookFlags } from '../hook/flags.ts';
 export interface Caller {
   /** Holds what its listeners have heard. `hooks/mac-pressure-hook` works out the same path. */
   folder: string;
-  /** The light files as the shell entry read them. Left out when strangers may share the folder. */
+  /** The light files as the shell entry read them. Left out when it cannot tell this caller from others. */
   seen?: string;
+  /** The folder is a process's, and one Codex server holds many sessions. */
+  isShared: boolean;
 }
 
 export function callerOf(home: Home, flags: HookFlags, sessionId: string | undefined, env: NodeJS.ProcessEnv): Caller {
@@ -21,5 +23,6 @@ export function callerOf(home: Home, flags: HookFlags, sessionId: string | undef
   return {
     folder: join(home.state, 'listeners', `${flags.client}-${isUsable ? key : 'any'}`),
     seen: isOwn ? flags.seen : undefined,
+    isShared: !named,
   };
 }

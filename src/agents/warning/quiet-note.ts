@@ -19,8 +19,9 @@ export function quietTools(listeners: Listener[], current: string, gist: Gist): 
   return hasNews('ordinary') ? undefined : 'other';
 }
 
-export function writeQuietNote({ folder, seen }: Caller, tools: string | undefined, now: number): void {
+export function writeQuietNote({ folder, seen, isShared }: Caller, tools: string | undefined, now: number): void {
   const path = join(folder, 'quiet');
-  const note = `${seen} ${Math.floor(now / 1000) + QUIET_SECONDS} ${tools}\n`;
+  // A session that is not on the roster yet must not miss the warning after its heavy command.
+  const note = `${seen} ${Math.floor(now / 1000) + QUIET_SECONDS} ${isShared ? 'other' : tools}\n`;
   attempt(() => (seen && tools ? writeFileSync(path, note, { mode: 0o600 }) : rmSync(path, { force: true })));
 }
