@@ -127,8 +127,9 @@ function helps(child: WatchedProcess, role: Role, parent: WatchedProcess, above:
   if (parentLeads && LAUNCHERS.has(parent.reading.kind)) return false;
   if (above === 'session' || child.session !== parent.session || child.isKept !== parent.isKept) return false;
   const { kind } = child.reading;
-  if (role === 'foreign') return above === 'foreign' && (kind === parent.reading.kind || kind === 'other');
-  if (above === 'foreign') return kind !== 'agent' && parent.reading.kind === 'server';
+  if (parent.reading.kind === 'server' && above === 'foreign') return kind !== 'agent';
+  if (role === 'foreign' || above === 'foreign')
+    return role === above && (kind === parent.reading.kind || kind === 'other');
   if (role === 'work') return above === 'mcp' && kind !== 'agent';
   return role !== 'session';
 }

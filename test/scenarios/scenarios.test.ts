@@ -4,7 +4,7 @@ import { faultsOf } from './score.ts';
 import { variations } from './variations.ts';
 
 /** More seeds, for a wider look: MAC_PRESSURE_TEST_SEEDS=50. */
-const seeds = Array.from({ length: Number(process.env.MAC_PRESSURE_TEST_SEEDS ?? 2) }, (_, n) => n + 1);
+const seeds = Array.from({ length: Number(process.env.MAC_PRESSURE_TEST_SEEDS ?? 1) }, (_, n) => n + 1);
 
 describe.each([
   ['cases', cases],

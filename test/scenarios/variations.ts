@@ -343,7 +343,6 @@ const troubles = [
     name: 'growth that stops',
     machine: linux(32, 8),
     seconds: 1800,
-    every: 2,
     survives: true,
     groups: [
       {

@@ -1,0 +1,40 @@
+import { BuiltinEngine } from '../../src/engine/builtin/engine.ts';
+import { CHARTS } from '../../src/model/chart-catalogue.ts';
+
+const CALM = {
+  'memory.total': 10_000,
+  'memory.available': 5000,
+  'kernel_pressure.level': 1,
+  'disk.free': 200,
+  'disk.total': 400,
+  'docker_restarts.quiet': 3600,
+  'monitor.watched': 100_000,
+};
+
+/** A calm machine, but for `values`, which are keyed `chart.dimension`. */
+export function chartsWith(values) {
+  const valueAt = (id, dimension) => ({ ...CALM, ...values })[`${id.replace('mac_pressure.', '')}.${dimension}`] ?? 0;
+  return Object.fromEntries(
+    CHARTS.map(({ id, dimensions }) => [id, Object.fromEntries(dimensions.map((name) => [name, valueAt(id, name)]))]),
+  );
+}
+
+/** The alert's status after each step, which follow 11 calm minutes that fill every window. */
+export function playStory(rules, name, steps) {
+  const alert = `mac_pressure_${name}`;
+  const engine = ['linux', 'darwin']
+    .map((os) => new BuiltinEngine(rules, os))
+    .find((candidate) => candidate.report().alerts.some((known) => known.name === alert));
+  let at = 1_767_225_600_000;
+  const hold = ([values, seconds]) => {
+    const charts = chartsWith(values);
+    const stepSeconds = seconds > 200 ? 10 : 2;
+    for (let held = 0; held < seconds; held += stepSeconds) {
+      at += stepSeconds * 1000;
+      engine.feed({ at, charts });
+    }
+    return engine.report().alerts.find((known) => known.name === alert).status;
+  };
+  hold([{}, 660]);
+  return steps.map(hold);
+}

@@ -1,0 +1,81 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { BuiltinEngine } from '../../src/engine/builtin/engine.ts';
+import { loadRules, parseRules } from '../../src/engine/rules/load.ts';
+import { installedPath } from '../../src/host/installation.ts';
+import { RESOURCES } from '../../src/model/verdict.ts';
+import { playStory } from './play-story.ts';
+import { STORIES } from './stories.ts';
+
+const shipped = loadRules([installedPath('health.d')]);
+const alertsOn = (os) => new BuiltinEngine(shipped, os).report().alerts.filter(({ isFeeder }) => !isFeeder);
+const alerts = [...alertsOn('linux'), ...alertsOn('darwin')];
+const textOf = (file) => readFileSync(installedPath('health.d', file), 'utf8');
+const statusesOf = (steps) => steps.map(([, , status]) => status);
+
+describe.each(Object.entries(STORIES))('%s', (file, byAlert) => {
+  // Each file alone, since a user's file may replace any other.
+  const rules = parseRules({ [file]: textOf(file) });
+
+  test.each(Object.entries(byAlert))('%s fires and clears', (name, stories) => {
+    for (const [n, steps] of stories.entries()) {
+      expect(playStory(rules, name, steps), `story ${n}`).toEqual(statusesOf(steps));
+    }
+    const statuses = stories.flatMap(statusesOf).join(' ');
+    expect(statuses).toMatch(/(WARNING|CRITICAL) CLEAR/);
+  });
+
+  test('no threshold can move by a quarter unnoticed', () => {
+    const survivors = [...mutantsOf(textOf(file))].filter(({ text, rule }) => {
+      const mutated = parseRules({ [file]: text });
+      const own = Object.entries(byAlert).filter(([name]) => rule.startsWith(name));
+      return (own.length > 0 ? own : Object.entries(byAlert)).every(([name, stories]) =>
+        stories.every((steps) => playStory(mutated, name, steps).join() === statusesOf(steps).join()),
+      );
+    });
+    expect(survivors.map(({ change }) => change)).toEqual([]);
+  });
+});
+
+/** These rules' `calc` gives only the figure that is shown: their conditions do not read it. */
+const SHOWN_ONLY = ['memory_running_out', 'memory_leak', 'disk_filling'];
+
+/** Each number above 0 in a `calc`, `warn` or `crit`, made a quarter smaller and a quarter larger. */
+function* mutantsOf(text) {
+  for (const line of text.matchAll(/^ *(calc|warn|crit):(?:.*\\\n)*.*/gm)) {
+    const rule = [...text.slice(0, line.index).matchAll(/(?:alarm|template): mac_pressure_(\w+)/g)].at(-1)[1];
+    if (line[1] === 'calc' && SHOWN_ONLY.includes(rule)) continue;
+    for (const number of line[0].matchAll(/(?<![\w.])\d[\d.]*/g)) {
+      const start = line.index + number.index;
+      // A level is a name, not an amount: below 4 there is only 2.
+      for (const factor of rule === 'kernel_pressure' ? [0.5, 1.25] : [0.75, 1.25]) {
+        const value = Number(number[0]) * factor;
+        if (value === 0) continue;
+        const change = `${rule} ${line[1]}+${number.index}: ${number[0]} to ${value}`;
+        yield { rule, change, text: text.slice(0, start) + value + text.slice(start + number[0].length) };
+      }
+    }
+  }
+}
+
+test('every shipped alert has a story, a resource, a fix and a row in the docs', () => {
+  const told = Object.values(STORIES).flatMap((byAlert) => Object.keys(byAlert).map((name) => `mac_pressure_${name}`));
+  expect(new Set(alerts.map(({ name }) => name))).toEqual(new Set(told));
+  const docs = readFileSync(installedPath('docs/alerts.md'), 'utf8');
+  for (const { name, component, info } of alerts) {
+    expect(RESOURCES).toContain(component);
+    expect(info).toMatch(/\w\. Fix: \w/);
+    expect(docs).toContain(`| \`${name.replace('mac_pressure_', '')}\``);
+  }
+});
+
+test("one system's text never shows on the other", () => {
+  expect(alertsOn('linux').filter(({ info }) => /macOS/.test(info))).toEqual([]);
+  expect(alertsOn('darwin').filter(({ info }) => /macOS/.test(info))).toHaveLength(2);
+  expect(alertsOn('darwin').filter(({ name }) => /stall/.test(name))).toEqual([]);
+});
+
+test('a shipped rule that read a variable that does not exist would not load', () => {
+  const misspelt = textOf('memory.conf').replace('$mac_pressure_swap_out >', '$mac_pressure_swap_ot >');
+  expect(() => parseRules({ 'memory.conf': misspelt })).toThrow(/memory\.conf:\d+.*mac_pressure_swap_ot/);
+});

@@ -1,0 +1,220 @@
+// For each shipped alert: chart values, how long they hold, and the status that they must leave. Every bar and every
+// time is approached from both sides, so that no threshold can move far without a story failing.
+const [OK, WARN, CRIT] = ['CLEAR', 'WARNING', 'CRITICAL'];
+
+const MAC = { 'compressor.pageable': 8000 };
+const hog = (chart, cpu) => ({ [`${chart}.cpu`]: cpu });
+const swap = (into, out = 0) => ({ 'swap_io.in': into, 'swap_io.out': out });
+const disk = (free, total) => ({ 'disk.free': free, 'disk.total': total });
+const kernel = (gib, totalGib, unaccounted = 0.6) => ({
+  'kernel_memory.pinned': gib * 1024,
+  'kernel_memory.unaccounted': gib * 1024 * unaccounted,
+  'memory.total': totalGib * 1024,
+});
+
+/** One dimension, raised above `raise` and cleared below `clear`. */
+function bars(dimension, seconds, low, high, raise, clear, base = {}) {
+  const at = (value, status) => [{ ...base, [dimension]: value }, seconds, status];
+  return [at(raise * 0.98, low), at(raise * 1.02, high), at(clear * 1.02, high), at(clear * 0.98, low)];
+}
+
+/** A forecast over one span, raised with under `raise` seconds left of 5,000 MiB and cleared with over `clear`. */
+const forecast = (chart, span, low, high, raise, clear = raise) =>
+  bars(`${chart}.${span}`, 10, low, high, 5000 / raise, 5000 / clear, { 'disk.free': 5000 / 1024 });
+
+/** After a sleep, values from before it must not add up to a window. */
+const afterGap = (values, seconds, status = WARN) => [
+  [{ ...values, 'monitor.watched': seconds * 0.9 }, seconds + 30, OK],
+  [{ ...values, 'monitor.watched': seconds }, 10, status],
+];
+
+/** The headroom is 1,000 MiB: a minute's growth is YELLOW from 75 s left. */
+const headroom = (values) => [
+  [{ ...values, 'memory_growth.last_1m': 13 }, 10, OK],
+  [{ ...values, 'memory_growth.last_1m': 13.6 }, 10, WARN],
+];
+
+export const STORIES = {
+  'memory.conf': {
+    ram: [
+      [
+        [{ 'ram.used': 84.5 }, 10, OK],
+        [{ 'ram.used': 85.5 }, 2, WARN],
+        [{ 'ram.used': 80.5 }, 1000, WARN],
+        [{ 'ram.used': 79.5 }, 880, WARN],
+        [{ 'ram.used': 81 }, 10, WARN],
+        [{ 'ram.used': 79.5 }, 880, WARN],
+        [{ 'ram.used': 79.5 }, 40, OK],
+      ],
+      bars('ram.used', 2, WARN, CRIT, 95, 92),
+      [
+        [{ ...MAC, 'ram.used': 86 }, 2, WARN],
+        [{ ...MAC, 'ram.used': 84.5 }, 1000, WARN],
+        [{ ...MAC, 'ram.used': 83.5 }, 920, OK],
+      ],
+      [
+        [{ 'ram.used': 96.9, 'memory.model': 8000 }, 10, OK],
+        [{ 'ram.used': 97.1, 'memory.model': 8000 }, 10, WARN],
+      ],
+    ],
+    swap_in: [
+      [
+        [{ ...swap(9.8), 'swap.used': 9000 }, 60, OK],
+        [swap(10.2), 60, WARN],
+        [swap(3.1), 1000, WARN],
+        [swap(2.9), 880, WARN],
+        [swap(2.9), 80, OK],
+      ],
+      [
+        [swap(200), 24, OK],
+        [swap(200), 10, WARN],
+      ],
+      [
+        [swap(0.45), 40, OK],
+        [swap(200, 200), 20, OK],
+        [swap(0), 40, OK],
+        [swap(0.55), 40, OK],
+        [swap(200, 200), 20, CRIT],
+      ],
+      [[swap(20), 40, WARN], [swap(6), 40, WARN], ...bars('swap_io.in', 40, WARN, CRIT, 10, 5, { 'swap_io.out': 50 })],
+      bars('swap_io.out', 40, WARN, CRIT, 10, 5, { 'swap_io.in': 50 }),
+      [0.45, 0.55].flatMap((trickle) => [
+        [swap(20), 40, WARN],
+        ...Array.from({ length: 88 }, (_, n) => [swap(n % 2 ? 12 : trickle), 10, WARN]),
+        [swap(trickle), 10, WARN],
+        [swap(12), 10, WARN],
+        [swap(trickle), 10, trickle < 0.5 ? OK : WARN],
+      ]),
+      afterGap(swap(50), 30),
+      afterGap(swap(50, 50), 30, CRIT),
+    ],
+    kernel_pressure: [
+      [
+        [{ 'kernel_pressure.level': 2 }, 1000, OK],
+        [{ 'kernel_pressure.level': 4 }, 2, CRIT],
+        [{ 'kernel_pressure.level': 2 }, 2, OK],
+      ],
+    ],
+    compressor: [bars('compressor.size', 10, OK, WARN, 0.58 * 8000, 0.55 * 8000, MAC)],
+    memory_stall: [
+      bars('stall.memory', 30, OK, WARN, 5, 2),
+      bars('stall.memory', 30, WARN, CRIT, 20, 10),
+      afterGap({ 'stall.memory': 10 }, 20),
+      afterGap({ 'stall.memory': 50 }, 20, CRIT),
+    ],
+    memory_running_out: [
+      forecast('memory_growth', 'last_6s', OK, CRIT, 10),
+      forecast('memory_growth', 'last_20s', OK, WARN, 45, 90),
+      forecast('memory_growth', 'last_20s', WARN, CRIT, 30, 45),
+      forecast('memory_growth', 'last_1m', OK, WARN, 75, 300),
+      forecast('memory_growth', 'last_1m', WARN, CRIT, 60, 90),
+      forecast('memory_growth', 'last_3m', OK, WARN, 300, 600),
+      forecast('memory_growth', 'last_3m', WARN, CRIT, 100, 150),
+      headroom({ 'memory.available': 400, 'swap.free': 600 }),
+      headroom({ 'memory.available': 0, 'swap.free': 1500 }),
+      headroom({ ...MAC, 'memory.available': 2000, 'compressor.size': 4300 }),
+      headroom({ ...MAC, 'memory.available': 1000, 'compressor.size': 5500, 'swap.free': 9000 }),
+    ],
+    memory_leak: [
+      forecast('memory_growth', 'last_10m', OK, WARN, 1800, 3600),
+      forecast('memory_growth', 'last_10m', WARN, CRIT, 420, 600),
+      forecast('memory_growth', 'last_1h', OK, WARN, 7200, 14400),
+      forecast('memory_growth', 'last_1h', WARN, CRIT, 600, 900),
+    ],
+    leftover_memory: [bars('leftovers.memory', 40, OK, WARN, 15, 10), afterGap({ 'leftovers.memory': 50 }, 30)],
+    kernel_memory: [
+      [5.9, 6.1, 5.9].map((gib, n) => [kernel(gib, 8), 620, n === 1 ? WARN : OK]),
+      [9.4, 9.8].map((gib, n) => [kernel(gib, 32), 620, n === 1 ? WARN : OK]),
+      [17.8, 18.2].map((gib, n) => [kernel(gib, 128), 620, n === 1 ? WARN : OK]),
+      [30, 31.5].map((gib, n) => [kernel(gib, 256), 620, n === 1 ? WARN : OK]),
+      [0.48, 0.52].map((share, n) => [kernel(20, 32, share), 620, n === 1 ? WARN : OK]),
+      afterGap(kernel(20, 32), 600),
+    ],
+  },
+  'cpu.conf': {
+    cpu: [
+      [
+        [{ 'cpu.busy': 84 }, 700, OK],
+        [{ 'cpu.busy': 86 }, 700, WARN],
+        [{ 'cpu.busy': 71 }, 1000, WARN],
+        [{ 'cpu.busy': 69 }, 880, WARN],
+        [{ 'cpu.busy': 69 }, 100, OK],
+      ],
+      [
+        [{ 'cpu.busy': 100 }, 570, OK],
+        [{ 'cpu.busy': 100 }, 40, WARN],
+      ],
+      [
+        [{ 'cpu.busy': 100 }, 540, OK],
+        [{ 'cpu.busy': 75 }, 70, OK],
+      ],
+      [
+        [{ 'cpu.busy': 100 }, 100, OK],
+        [{ 'cpu.busy': 75 }, 400, OK],
+        [{ 'cpu.busy': 100 }, 110, OK],
+      ],
+      [
+        [{ 'cpu.busy': 75 }, 200, OK],
+        [{ 'cpu.busy': 100 }, 400, OK],
+      ],
+      afterGap({ 'cpu.busy': 100 }, 600),
+    ],
+    runaway: [
+      [
+        [hog('hog_1', 84), 700, OK],
+        [hog('hog_1', 86), 590, OK],
+        [hog('hog_1', 86), 30, WARN],
+        [hog('hog_1', 0), 10, OK],
+      ],
+      afterGap(hog('hog_1', 100), 600),
+    ],
+    stuck_work: [
+      [
+        [hog('work_hog_1', 84), 7200, OK],
+        [hog('work_hog_1', 86), 28_000, OK],
+        [{ ...hog('work_hog_1', 86), 'monitor.watched': 550 }, 1000, OK],
+        [{ ...hog('work_hog_1', 86), 'monitor.watched': 600 }, 10, WARN],
+        [hog('work_hog_1', 0), 10, OK],
+      ],
+    ],
+    leftover_cpu: [bars('leftovers.cpu', 320, OK, WARN, 20, 10), afterGap({ 'leftovers.cpu': 60 }, 300)],
+  },
+  'disk.conf': {
+    disk_space: [
+      [20.2, 19.8, 21.8, 22.2].map((free, n) => [disk(free, 4000), 10, n % 3 ? WARN : OK]),
+      [12.2, 11.8, 13.8, 14.2].map((free, n) => [disk(free, 400), 10, n % 3 ? WARN : OK]),
+      [5.1, 4.9, 5.9, 6.1].map((free, n) => [disk(free, 100), 10, n % 3 ? WARN : OK]),
+      [3.1, 2.9, 3.5, 3.7].map((free, n) => [disk(free, 30), 10, n % 3 ? WARN : OK]),
+      [2.1, 1.9, 2.4, 2.6].map((free, n) => [disk(free, 400), 10, n % 3 ? CRIT : WARN]),
+      [0.52, 0.48].map((free, n) => [disk(free, 10), 10, n ? CRIT : WARN]),
+    ],
+    disk_filling: [
+      forecast('disk_growth', 'last_6s', OK, CRIT, 30),
+      forecast('disk_growth', 'last_20s', OK, CRIT, 90),
+      forecast('disk_growth', 'last_1m', OK, WARN, 600, 1200),
+      forecast('disk_growth', 'last_1m', WARN, CRIT, 300, 450),
+      forecast('disk_growth', 'last_3m', OK, WARN, 1200, 2400),
+      forecast('disk_growth', 'last_10m', OK, WARN, 3600, 7200),
+      forecast('disk_growth', 'last_10m', WARN, CRIT, 1200, 1800),
+      forecast('disk_growth', 'last_1h', OK, WARN, 14_400, 21_600),
+    ],
+    io_stall: [
+      bars('stall.io', 140, OK, WARN, 40, 25, { 'load.per_core': 3 }),
+      bars('load.per_core', 140, OK, WARN, 1, 1, { 'stall.io': 90 }),
+      afterGap({ 'stall.io': 90, 'load.per_core': 3 }, 120),
+    ],
+  },
+  'docker.conf': {
+    docker_memory: [
+      bars('docker_memory.used', 10, OK, WARN, 80, 75),
+      bars('docker_memory.used', 10, WARN, CRIT, 95, 92),
+    ],
+    container_restart: [
+      [0, 295, 305].map((quiet) => [{ 'docker_restarts.quiet': quiet }, 10, quiet < 300 ? WARN : OK]),
+    ],
+  },
+  'limits.conf': {
+    process_table: [bars('limits.processes', 10, OK, WARN, 50, 45), bars('limits.processes', 10, WARN, CRIT, 80, 75)],
+    ptys: [bars('limits.ptys', 10, OK, WARN, 75, 70), bars('limits.ptys', 10, WARN, CRIT, 95, 92)],
+  },
+};

@@ -1,0 +1,33 @@
+import { Signals } from '../../src/signals/signals.ts';
+import { Judge } from '../../src/verdict/judge.ts';
+import { observe } from '../support/snapshots.ts';
+
+export const alertOn = (chart, component, fields = {}) => ({
+  name: `mac_pressure_${chart}`,
+  chart: `mac_pressure.${chart}`,
+  status: 'WARNING',
+  value: 90,
+  units: '%',
+  info: 'It is bad. Fix: mend it',
+  component,
+  isFeeder: false,
+  ...fields,
+});
+
+export const RAM = alertOn('ram', 'memory');
+
+export function verdictFor(machine, alerts, { seconds = 30, judge = new Judge(), fault, silences } = {}) {
+  const observation = observe(new Signals(), machine, seconds);
+  return judge.judge(observation, { engine: 'builtin', alerts, fault }, { source: 'live', silences });
+}
+
+export const culpritsFor = (machine, alert = RAM, seconds = 30) =>
+  verdictFor(machine, [alert].flat(), { seconds }).culprits;
+
+/** Each culprit as its action and PIDs, such as `kill 10 11`. */
+export const blamed = (machine, alert = RAM, seconds = 30) =>
+  culpritsFor(machine, alert, seconds).map(({ fix, processes }) =>
+    [fix.action, ...processes.map((p) => p.pid)].join(' '),
+  );
+
+export const SHOP = [{ pid: 5, client: 'claude', project: 'shop' }];
