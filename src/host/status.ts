@@ -13,7 +13,7 @@ export const SERIES_POINTS = 30;
 /** A watcher says so at least this often. */
 export const WATCHER_BEAT_MS = 5 * SECOND_MS;
 
-/** One value per step, oldest first. The last is the value now, and `null` is "not measured". */
+/** One value per step, oldest first, ending in the value now. Unless someone watches, only that. `null`: not measured. */
 export type Series = (number | null)[];
 
 export interface StatusAlert {

@@ -4,9 +4,11 @@ import { printable } from '../../model/safe-text.ts';
 import { formatClock, formatDuration, plural } from '../../model/units.ts';
 import { LIGHTS } from '../../model/verdict.ts';
 import type { Report, ReportedEpisode } from '../../monitor/report/report.ts';
+import { wrapped } from '../fit-text.ts';
 import type { Paint } from '../paint.ts';
 import { noiseLines, percent } from './noise-view.ts';
 
+const PAGE_WIDTH = 80;
 const BAR_WIDTH = 40;
 const SHOWN = 5;
 const SHOWN_LATEST = 3;
@@ -59,7 +61,7 @@ function episodeLines(episode: ReportedEpisode, paint: Paint): string[] {
   const when = `${formatMoment(from)} ${formatDuration(litMs).padStart(7)}`;
   return [
     `  ${id}${exportable ? '*' : ' '} ${when}  ${paint(light, light.padEnd(6))}  ${names}`,
-    ...culprits.map(({ text, action }) => `      ${printable(text)} ${paint('faint', `[${action}]`)}`),
+    ...culprits.flatMap(({ text, action }) => wrapped('    - ', `${printable(text)} (fix: ${action})`, PAGE_WIDTH)),
   ];
 }
 

@@ -53,11 +53,12 @@ function lightPanel({ verdict }: Scene, { width, paint }: Page): Panel {
 }
 
 function footer({ now, verdict: { engine, source, light, blind } }: Scene, { width, paint }: Page): string {
-  const unmeasured = printable(blind.filter((what) => !what.startsWith('mac_pressure_')).join(', '));
+  const unmeasured = printable(blind.filter((what) => !what.startsWith('mac_pressure_') && what !== 'host').join(', '));
   const notes = [
     'q quits',
     source === 'trace' && 'playing a trace',
     light !== 'UNKNOWN' && (engine === 'netdata' ? 'Netdata' : 'built-in engine'),
+    blind.includes('host') && 'host not visible',
     unmeasured && `not measured: ${unmeasured}`,
   ];
   const room = Math.max(1, width - 9);

@@ -60,12 +60,12 @@ export function sessionPanel(sessions: StatusSession[], now: number, page: Page)
 }
 
 export function queueLine(
-  { kind, state, label, since, expectedBytes, heldBytes, waitingFor }: QueueEntry,
+  { state, label, since, expectedBytes, heldBytes, waitingFor }: QueueEntry,
   now: number,
 ): string {
   const age = formatDuration(Math.max(0, now - since));
   const memory = heldBytes > 0 ? `holds ${formatBytes(heldBytes)}` : `needs ${formatBytes(expectedBytes)}`;
-  return `  ${state.padEnd(8)} ${age.padStart(6)}  ${kind} ${label}, ${memory}${waitingFor ? `: ${waitingFor}` : ''}`;
+  return `  ${state.padEnd(8)} ${age.padStart(6)}  ${label}, ${memory}${waitingFor ? `: ${waitingFor}` : ''}`;
 }
 
 export function queueSummary(queue: QueueEntry[]): string {

@@ -8,7 +8,8 @@ import { type Signal, weightOf } from './signals.ts';
 
 const MIN_COLUMN_WIDTH = 38;
 const COLUMN_GAP = 2;
-const MAX_NAME_WIDTH = 20;
+const WIDE_COLUMN_WIDTH = 60;
+const MIN_LABEL_WIDTH = 14;
 
 /** A mark as well as a colour, for terminals and eyes that have none. */
 const LOOKS: Record<Signal['state'], [mark: string, style: Style]> = {
@@ -21,36 +22,47 @@ const LOOKS: Record<Signal['state'], [mark: string, style: Style]> = {
 
 const widest = (texts: string[]): number => Math.max(0, ...texts.map(widthOf));
 
-/** A narrow column shows only the next bar, and leaves its unit to the reading beside it where that is the same. */
-function formatBars(signal: Signal, isNarrow: boolean, { paint }: Page): string {
-  const isLit = signal.state === 'YELLOW' || signal.state === 'RED';
-  const bars = isNarrow ? signal.bars.slice(isLit ? -1 : 0).slice(0, 1) : signal.bars;
-  return bars
-    .map(({ light, side, value }) => {
-      const figure = formatFigure(value, signal.units);
-      const short = signal.units.startsWith('seconds') ? figure.replace(' ', '') : figure.replace(/ .*/, '');
-      return paint(light, side === 'above' ? '>' : '<') + paint('faint', short);
-    })
+/** A bar is exact, where a reading may be rounded. A narrow column leaves its unit to the reading beside it. */
+function formatBar(value: number, units: string, isNarrow: boolean): string {
+  const isTime = units.startsWith('seconds');
+  const figure = isTime && value % 60 !== 0 ? `${value} s` : formatFigure(value, units);
+  return isNarrow ? figure.replace(isTime ? ' ' : / .*/, '') : figure;
+}
+
+/** A narrow column shows only the next bar. */
+function formatBars({ state, bars, units }: Signal, isNarrow: boolean, { paint }: Page): string {
+  const next = state === 'YELLOW' || state === 'RED' ? bars.slice(-1) : bars.slice(0, 1);
+  return (isNarrow ? next : bars)
+    .map(({ light, side, value }) =>
+      paint(light, `${side === 'above' ? '>' : '<'}${formatBar(value, units, isNarrow)}`),
+    )
     .join(' ');
 }
 
+/** The name and the reading share a field, so a long name can use the room that a short reading leaves. */
+function labelOf(signal: Signal, width: number): string {
+  const now = formatNow(signal);
+  const room = Math.max(1, width - now.length - 1);
+  return `${padded(clipped(signal.name, room), room)} ${now}`;
+}
+
 function columnOf(signals: Signal[], width: number, page: Page): string[] {
-  const isNarrow = width < 56;
-  const nameWidth = Math.min(isNarrow ? 14 : MAX_NAME_WIDTH, widest(signals.map(({ name }) => name)));
-  const nowWidth = Math.max(6, widest(signals.map(formatNow)));
+  const isNarrow = width < WIDE_COLUMN_WIDTH;
+  const labelWidth = isNarrow ? Math.min(25, width - 16) : 28;
   const bars = signals.map((signal) => formatBars(signal, isNarrow, page));
   const barWidth = widest(bars);
-  const sparkWidth = Math.max(0, Math.min(SERIES_POINTS, width - nameWidth - nowWidth - barWidth - 5));
+  const sparkWidth = Math.max(0, Math.min(SERIES_POINTS, width - labelWidth - barWidth - 4));
   return signals.map((signal, index) => {
     const [mark, style] = LOOKS[signal.state];
-    const name = `${mark} ${padded(clipped(signal.name, nameWidth), nameWidth)} ${formatNow(signal).padStart(nowWidth)}`;
+    const label = `${mark} ${labelOf(signal, Math.max(MIN_LABEL_WIDTH, labelWidth))}`;
     const cells = [
-      signal.state === 'clear' ? name : page.paint(style, name),
+      signal.state === 'clear' ? label : page.paint(style, label),
       page.paint(style, sparkline(signal, sparkWidth)),
       padded(bars[index] ?? '', barWidth),
-      ...(signal.subject && !isNarrow ? [page.paint('faint', signal.subject)] : []),
     ];
-    return clipped(cells.join(' '), width);
+    const line = cells.join(' ');
+    const fitsSubject = signal.subject && widthOf(line) + signal.subject.length < width;
+    return clipped(fitsSubject ? `${line} ${page.paint('faint', signal.subject ?? '')}` : line, width);
   });
 }
 

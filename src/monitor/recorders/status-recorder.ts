@@ -28,12 +28,44 @@ function statusOfSession({ tree, ...session }: SessionUsage): StatusSession {
   return { ...session, branches };
 }
 
-/** Writes the status once per step of its series, and at every tick while someone watches. */
+/** The last values of each signal. */
+class Past {
+  readonly #byChart = new Map<string, Map<string, Series>>();
+
+  /** The series itself, to be changed in place: this runs all day. */
+  of(chart: string, name: string): Series {
+    const byName = this.#byChart.get(chart) ?? new Map<string, Series>();
+    const series = byName.get(name) ?? [];
+    if (series.length === 0) this.#byChart.set(chart, byName.set(name, series));
+    return series;
+  }
+}
+
+type SeriesOf = (chart: string, name: string, value: number | null) => Series;
+
+function statusOf({ observation, report, verdict }: Tick, seriesOf: SeriesOf): Status {
+  const { at, host, sample } = observation;
+  const charts: Status['charts'] = {};
+  for (const [chart, values] of Object.entries(sample.charts)) {
+    const dimensions: Record<string, Series> = {};
+    for (const name in values) dimensions[name] = seriesOf(chart, name, values[name] ?? null);
+    charts[chart] = dimensions;
+  }
+  const alerts = report.alerts
+    .filter(({ isFeeder }) => !isFeeder)
+    .map(({ name, chart, status, units, value }) => {
+      return { name, chart, status, units, subject: sample.subjects?.[chart], values: seriesOf(chart, name, value) };
+    });
+  const sessions = sessionUsage(observation).map(statusOfSession);
+  return { v: 1, at, source: verdict.source, os: host.os, charts, alerts, sessions };
+}
+
+/** Writes the present once per step. While someone watches, it writes at every tick, and with the past. */
 export class StatusRecorder implements Recorder {
   readonly #home: Home;
   readonly #isStepDue = oncePer(SERIES_STEP_MS);
-  #past = new Map<string, Series>();
-  #steppedAt = 0;
+  #past = new Past();
+  #lastAt = 0;
 
   constructor(home: Home) {
     this.#home = home;
@@ -41,44 +73,21 @@ export class StatusRecorder implements Recorder {
 
   onTick(tick: Tick): void {
     const { at } = tick.snapshot;
-    const isStep = this.#isStepDue(at);
-    if (!isStep && !isWatched(this.#home, at)) return;
     // After a sleep, the past is no longer the last few minutes.
-    if (Math.abs(at - this.#steppedAt) > SERIES_STEP_MS * SERIES_POINTS) this.#past.clear();
-    const present = new Map<string, Series>();
-    const status = statusOf(tick, (key, value) => {
-      const series = [...(this.#past.get(key) ?? []), rounded(value)].slice(-SERIES_POINTS);
-      present.set(key, series);
+    if (Math.abs(at - this.#lastAt) > SERIES_STEP_MS * SERIES_POINTS) this.#past = new Past();
+    this.#lastAt = at;
+    const isStep = this.#isStepDue(at);
+    const hasWatcher = isWatched(this.#home, at);
+    if (!isStep && !hasWatcher) return;
+    const status = statusOf(tick, (chart, name, value) => {
+      const past = this.#past.of(chart, name);
+      const now = rounded(value);
+      const series = hasWatcher ? [...past, now] : [now];
+      if (isStep && past.push(now) >= SERIES_POINTS) past.shift();
       return series;
     });
-    if (isStep) [this.#past, this.#steppedAt] = [present, at];
     writeStatus(this.#home, status);
   }
 
   close(): void {}
-}
-
-function statusOf(
-  { observation, report, verdict }: Tick,
-  seriesOf: (key: string, value: number | null) => Series,
-): Status {
-  const { at, host, sample } = observation;
-  const charts = Object.entries(sample.charts).map(([chart, values]) => [
-    chart,
-    Object.fromEntries(Object.entries(values).map(([name, value]) => [name, seriesOf(`${chart} ${name}`, value)])),
-  ]);
-  const alerts = report.alerts
-    .filter(({ isFeeder }) => !isFeeder)
-    .map(({ name, chart, status, units, value }) => {
-      return {
-        name,
-        chart,
-        status,
-        units,
-        subject: sample.subjects?.[chart],
-        values: seriesOf(`${name} ${chart}`, value),
-      };
-    });
-  const sessions = sessionUsage(observation).map(statusOfSession);
-  return { v: 1, at, source: verdict.source, os: host.os, charts: Object.fromEntries(charts), alerts, sessions };
 }

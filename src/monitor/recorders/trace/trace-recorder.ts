@@ -20,6 +20,8 @@ import {
 /** Of a long episode, the time after each rise is kept, so that it does not push out all the others. */
 const KEPT_AFTER_RISE_MS = HOUR_MS;
 const KEPT_AFTER_LIT_MS = 2 * MINUTE_MS;
+/** The defaults leave the monitor a megabyte larger, for little gain on writes this small. */
+const LIGHT_GZIP = { level: 1, memLevel: 5, windowBits: 13, chunkSize: 4 * KiB };
 const MAX_PENDING_CHARACTERS = 64 * KiB;
 
 /** The tail of a segment that was deleted would be changes to nothing. */
@@ -41,7 +43,8 @@ const hasRisen = (reasons: Reason[], before: Reason[]): boolean =>
 export class TraceRecorder implements Recorder {
   readonly #folder: Bounded;
   readonly #maxSegmentBytes: number;
-  readonly #isFlushDue = oncePer(10 * SECOND_MS);
+  readonly #isFlushDue = oncePer(30 * SECOND_MS);
+  readonly #isLitFlushDue = oncePer(10 * SECOND_MS);
   #segment: (Segment & { bytes: number }) | undefined;
   #number = 0;
   #pending = '';
@@ -68,7 +71,9 @@ export class TraceRecorder implements Recorder {
     this.#reasons = reasons;
     if (reasons.length > 0) this.#litAt = at;
     if (isRise) this.#keepLead(at);
-    if (this.#isFlushDue(at) || isRise || this.#pending.length > MAX_PENDING_CHARACTERS) this.#flush();
+    // While lit, the machine may go down at any moment, and its last seconds are the ones that explain it.
+    const isUrgent = isRise || (reasons.length > 0 && this.#isLitFlushDue(at));
+    if (this.#isFlushDue(at) || isUrgent || this.#pending.length > MAX_PENDING_CHARACTERS) this.#flush();
   }
 
   close(): void {
@@ -112,7 +117,7 @@ export class TraceRecorder implements Recorder {
     const segment = this.#segment;
     if (!segment || !this.#pending) return;
     const path = segmentPath(this.#folder.path, segment);
-    const member = gzipSync(this.#pending, { level: 1 });
+    const member = gzipSync(this.#pending, LIGHT_GZIP);
     this.#pending = '';
     try {
       if (segment.bytes === 0) inFolderOf(path, () => writeFileSync(path, member, { mode: 0o600 }));
