@@ -67,7 +67,7 @@ test('the status is written every 10 s, and at every tick only while someone wat
   const stepAt = await play(6 * MINUTE_MS + 2000);
   const status = readStatus(home, await play(2000));
   expect(status.at).toBe(stepAt);
-  expect(status.charts['mac_pressure.ram'].used).toHaveLength(30);
+  expect(status.charts['mac_pressure.ram'].used).toEqual([36.65]);
   expect(status.sessions.map(({ project, bytes, branches }) => [project, bytes / MiB, branches])).toEqual([
     ['shop', 830, [{ label: 'vitest', count: 4, bytes: 480 * MiB }]],
     ['blog', 450, []],
@@ -76,6 +76,7 @@ test('the status is written every 10 s, and at every tick only while someone wat
   utimesSync(join(home.state, 'watched'), stepAt / 1000, stepAt / 1000);
   const watchedAt = await play(2000);
   expect(readStatus(home, watchedAt).at).toBe(watchedAt);
+  expect(readStatus(home, watchedAt).charts['mac_pressure.ram'].used).toEqual(Array(30).fill(36.65));
   const laterAt = await play(8000);
   expect(readStatus(home, laterAt).at).toBe(laterAt - 2000);
   expect(readStatus(home, laterAt + MINUTE_MS)).toBeUndefined();

@@ -31,7 +31,7 @@ function recording({ processes = 4, maxBytes } = {}) {
   const seen = [];
   let at = START;
   const play = (ms, fields, from = at) => {
-    for (at = from; at < from + ms; at += 20_000) {
+    for (at = from; at < from + ms; at += 30_000) {
       const tick = tickAt(at, fields, { processes: tableAt(at, processes), docker: null });
       if (processes < 100) seen.push(tick.snapshot);
       trace.onTick(tick);
@@ -148,7 +148,7 @@ test('after its folder is deleted, it begins a segment that can be read by itsel
   rmSync(store.segments.path, { recursive: true });
   expect(() => play(1, GREEN)).toThrow('ENOENT');
   play(MINUTE_MS, GREEN);
-  expect(exported('recent')).toEqual(seen.slice(-3));
+  expect(exported('recent')).toEqual(seen.slice(-2));
 });
 
 test('when the clock was set back, each episode gets its own snapshots', () => {
