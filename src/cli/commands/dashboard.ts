@@ -1,0 +1,54 @@
+import { spawn } from 'node:child_process';
+import type { Command } from 'commander';
+import { openDashboard } from '../../engine/dashboard/proxy.ts';
+import { API_TIMEOUT_MS, request } from '../../engine/netdata/api.ts';
+import { GET_NETDATA } from '../../engine/netdata/find.ts';
+import { readRecord } from '../../engine/netdata/record.ts';
+import { findHome, type Home } from '../../host/home.ts';
+import { runningMonitor } from '../../host/monitor-lock.ts';
+import { refusal, usageError } from '../../model/errors.ts';
+import { DAY_MS, formatDuration, MINUTE_MS, SECOND_MS } from '../../model/units.ts';
+import { durationOption } from '../options.ts';
+
+const IDLE_MS = 15 * MINUTE_MS;
+
+async function checkNetdata(home: Home): Promise<void> {
+  if (!runningMonitor(home)) throw refusal('the monitor is not running. Start it with: mac-pressure start');
+  const address = readRecord(home)?.address;
+  if (!address) {
+    throw refusal(
+      `the monitor runs on the built-in engine, which has no dashboard. Use mac-pressure watch, or ${GET_NETDATA} and start the monitor again`,
+    );
+  }
+  const page = await request(address, '/', AbortSignal.timeout(API_TIMEOUT_MS)).catch(() => undefined);
+  page?.destroy();
+  if (!page) throw refusal('Netdata does not answer. Run mac-pressure to see why');
+  if (page.statusCode === 404) {
+    throw refusal(
+      "Netdata's dashboard is not installed. Install it (netdata-web on Debian) and start the monitor again",
+    );
+  }
+}
+
+/** The address is printed anyway, so a machine without a desktop loses nothing. */
+function openInBrowser(url: string): void {
+  const opener = process.platform === 'darwin' ? 'open' : 'xdg-open';
+  spawn(opener, [url], { stdio: 'ignore', detached: true })
+    .on('error', () => {})
+    .unref();
+}
+
+export function define(command: Command): void {
+  command
+    .option('--no-open', 'only print the address')
+    .option('--idle <duration>', 'close after this long without a request (default: 15m)', durationOption)
+    .action(async ({ open, idle = IDLE_MS }: { open: boolean; idle?: number }) => {
+      if (idle < SECOND_MS || idle > DAY_MS) throw usageError('--idle must be from 1s to 24h');
+      const home = findHome();
+      await checkNetdata(home);
+      const { url, closed } = await openDashboard(() => readRecord(home)?.address, idle);
+      console.log(`${url}\nOpen until you press Ctrl-C, or it goes unused for ${formatDuration(idle)}.`);
+      if (open) openInBrowser(url);
+      await closed;
+    });
+}

@@ -1,0 +1,77 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { expect, test } from 'vitest';
+import { machineWithRoom } from '../../src/engine/fleet/room.ts';
+import { getJson } from '../../src/engine/netdata/api.ts';
+import { readRecord } from '../../src/engine/netdata/record.ts';
+import { loadConfig } from '../../src/host/config.ts';
+import { RAM_RULE, rulesOf, ruleText, runNetdata } from '../support/netdata.ts';
+import { sandbox } from '../support/sandbox.ts';
+import { until } from '../support/until.ts';
+
+async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address();
+  await once(server.close(), 'close');
+  return port;
+}
+
+test('a parent and two children list each other, each with its own light and rules', async (context) => {
+  const [key, port] = [randomUUID(), await freePort()];
+  const rules = rulesOf(
+    RAM_RULE,
+    ruleText('for_macs', 'os: macos ; calc: $used ; warn: $this > 99'),
+    ruleText('for_linux', 'os: linux ; calc: $used ; warn: $this > 99'),
+  );
+  async function machine(name, role, os, light, available) {
+    const box = sandbox();
+    box.writeConfig(`fleet: { key: ${key}, name: ${name}, ${role}: ${port} }`);
+    const { fleet } = await loadConfig(box.home);
+    const charts = { light: { light }, ram: { used: 50 }, memory: { available }, cpu: { busy: 12 } };
+    const running = await runNetdata(context, { home: box.home, os, rules, fleet, charts });
+    await running.reaches('ram', 'CLEAR');
+    return { ...box, ...running };
+  }
+  const hub = await machine('hub', 'listen', 'linux', 1, 20_480);
+  const [mac, vm] = await Promise.all([
+    machine('mac', 'parent', 'darwin', 2, 512),
+    machine('vm', 'parent', 'linux', 0, 8192),
+  ]);
+
+  let listed;
+  const lists = (box, wanted) =>
+    until(
+      () => `${wanted} in ${listed.stdout}${listed.stderr}`,
+      async () => {
+        listed = await box.run(['--fleet']);
+        return wanted.test(listed.stdout);
+      },
+      90_000,
+    );
+  await lists(mac, /YELLOW.*\nRED.*\nGREEN/);
+  expect(listed.stdout.split('\n')).toEqual([
+    'YELLOW   hub  20.0 GiB available, CPU 12%',
+    'RED      mac  512 MiB available, CPU 12% (this machine)',
+    'GREEN    vm   8.0 GiB available, CPU 12%',
+  ]);
+  const { machines } = JSON.parse((await hub.run(['--fleet', '--json'])).stdout);
+  expect(machines.map(({ name, light }) => `${name} ${light}`)).toEqual(['hub YELLOW', 'mac RED', 'vm GREEN']);
+  expect(await until('room', () => machineWithRoom(mac.home))).toBe('The machine vm is GREEN, with 8.0 GiB available.');
+
+  for (const [host, own] of Object.entries({ mac: 'for_macs', vm: 'for_linux' })) {
+    const names = await until(`${host}'s alerts`, async () => {
+      const { alarms } = await getJson(readRecord(hub.home).address, `/host/${host}/api/v1/alarms?all`);
+      return Object.keys(alarms).length > 1 && Object.values(alarms).map(({ name }) => name);
+    });
+    expect(names.sort()).toEqual([own, 'ram']);
+  }
+  expect((await fetch(`http://127.0.0.1:${port}/api/v1/info`)).status).toBe(403);
+
+  await vm.stop();
+  await lists(hub, /UNKNOWN +vm/);
+  await hub.stop();
+  expect(await mac.run(['--fleet'])).toMatchObject({ exitCode: 3, stderr: expect.stringContaining('cannot be read') });
+  expect(mac.engine.report().fault).toBeUndefined();
+}, 300_000);

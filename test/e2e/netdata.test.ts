@@ -1,0 +1,122 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { getJson } from '../../src/engine/netdata/api.ts';
+import { dropInFiles } from '../../src/engine/netdata/drop-in.ts';
+import { findNetdata } from '../../src/engine/netdata/find.ts';
+import { socketIn, writeInstanceFiles } from '../../src/engine/netdata/instance-files.ts';
+import { readRecord } from '../../src/engine/netdata/record.ts';
+import { loadRules } from '../../src/engine/rules/load.ts';
+import { tryReadText, writeAtomically } from '../../src/host/files.ts';
+import { homeAt } from '../../src/host/home.ts';
+import { installedPath } from '../../src/host/installation.ts';
+import { parseBirth } from '../../src/host/process/facts.ts';
+import { lifeOf, readProcess } from '../../src/host/process/identity.ts';
+import { descendantsOf, ruleFor, startMonitor, verdictWhen } from '../support/monitor.ts';
+import { needsProgram } from '../support/needs.ts';
+import { RAM_RULE, rulesOf, ruleText, runNetdata } from '../support/netdata.ts';
+import { sandbox, startProcess, tempFolder } from '../support/sandbox.ts';
+import { until } from '../support/until.ts';
+
+/** Our Netdata and all below it. `relay` is the plugin's child. */
+function familyOf(home) {
+  const netdata = readProcess(parseBirth(readRecord(home).birth).pid);
+  const below = descendantsOf(netdata.pid).flatMap(({ pid }) => readProcess(pid) ?? []);
+  const relay = below.find(({ name }) => name === 'cat');
+  return { netdata, relay, plugin: below.find(({ pid }) => pid === relay?.ppid), all: [netdata, ...below] };
+}
+
+const areGone = (processes) => until('them to end', () => processes.every(({ birth }) => lifeOf(birth) === 'gone'));
+
+test('judges and reloads in a long home with spaces, and leaves nothing behind', async (context) => {
+  const home = homeAt(join(tempFolder(), 'Application Support', "it's ".repeat(30)));
+  const { engine, charts, reaches, stop } = await runNetdata(context, { home });
+  expect(engine.report().fault?.cause).toBe('Netdata is starting');
+  await reaches('ram', 'CLEAR');
+  charts.ram.used = 90;
+  await reaches('ram', 'WARNING');
+
+  const { all, netdata } = familyOf(home);
+  engine.setRules(rulesOf(RAM_RULE, ruleText('more', 'calc: $used ; crit: $this > 1 ; info: a "b" \\ c')));
+  await reaches('more', 'CRITICAL');
+  expect(lifeOf(netdata.birth)).toBe('alive');
+  const { address, shortLink } = readRecord(home);
+  const { charts: served } = await getJson(address, '/api/v1/charts');
+  expect(Object.keys(served).filter((id) => !id.startsWith('mac_pressure.'))).toEqual([]);
+  expect(Object.values((await getJson(address, '/api/v1/alarms?all')).alarms)).toHaveLength(2);
+
+  await stop();
+  expect(all.map(({ birth }) => lifeOf(birth))).not.toContain('alive');
+  expect(() => readFileSync(dirname(shortLink))).toThrow(/ENOENT/);
+});
+
+test('comes back after SIGKILL of Netdata, of the plugin and of its child, and after losing its home', async (context) => {
+  const { home, charts, reaches } = await runNetdata(context);
+  await reaches('ram', 'CLEAR');
+  for (const victim of ['netdata', 'relay', 'plugin', 'home']) {
+    const before = familyOf(home);
+    if (victim === 'home') rmSync(home.root, { recursive: true });
+    else process.kill(before[victim].pid, 'SIGKILL');
+    await areGone([before.plugin, before.relay]);
+    charts.ram.used = charts.ram.used === 50 ? 90 : 50;
+    await reaches('ram', charts.ram.used === 90 ? 'WARNING' : 'CLEAR');
+    expect(familyOf(home).plugin.birth).not.toBe(before.plugin.birth);
+  }
+}, 240_000);
+
+test.for([
+  ['netdata', /does not answer|last answer is old/],
+  ['relay', /stalled|frozen/],
+])('names the fault when the %s is stopped, and recovers', async ([victim, cause], context) => {
+  const { home, engine, charts, reaches, waitFor } = await runNetdata(context);
+  await reaches('ram', 'CLEAR');
+  const before = familyOf(home);
+  process.kill(before[victim].pid, 'SIGSTOP');
+  charts.ram.used = 90;
+  expect((await waitFor('a fault', () => engine.report().fault)).cause).toMatch(cause);
+  await reaches('ram', 'WARNING');
+  await areGone(before.all);
+});
+
+test('the plugin ends Netdata when the monitor is killed, and the next start does when it cannot', async (context) => {
+  needsProgram(context, 'netdata');
+  const box = sandbox();
+  const first = await startMonitor(box, 'YELLOW', 'netdata');
+  const firstFamily = familyOf(box.home);
+  first.kill('SIGKILL');
+  await areGone(firstFamily.all);
+
+  const second = await startMonitor(box, 'RED', 'netdata');
+  const { all, plugin } = familyOf(box.home);
+  process.kill(plugin.pid, 'SIGSTOP');
+  second.kill('SIGKILL');
+  await second.exited;
+  await startMonitor(box, 'GREEN', 'builtin');
+  expect(all.map(({ birth }) => lifeOf(birth))).not.toContain('alive');
+});
+
+test('the plugin and the shipped rules work in a Netdata that we did not start', async (context) => {
+  needsProgram(context, 'netdata');
+  const box = sandbox();
+  writeAtomically(join(box.home.rules, 'test.conf'), ruleFor('RED'));
+  const rules = loadRules([installedPath('health.d'), box.home.rules]);
+  const folder = tempFolder();
+  const installed = findNetdata();
+  writeInstanceFiles({ folder, installed, os: 'linux', rules: { rules: [] }, fleet: {} }, folder);
+  const config = join(folder, 'etc/netdata.conf');
+  writeAtomically(config, tryReadText(config).replace('/plugins.d"', '/etc/custom-plugins.d"'));
+  for (const { path, content, mode } of dropInFiles(box.home, rules)) {
+    writeAtomically(join(folder, 'etc', path), content, mode);
+  }
+  const env = { PATH: '/usr/bin:/bin', DISABLE_TELEMETRY: '1', NETDATA_RUN_DIR: join(folder, 'run') };
+  const netdata = startProcess(installed.binary, ['-D', '-c', config], { env });
+  box.start(['start', '--netdata', socketIn(folder)]);
+  const { reasons, engine } = await verdictWhen(box.home, 'RED');
+  expect(engine).toBe('netdata');
+  expect(reasons.map(({ alert }) => alert)).toContain('mac_pressure_test');
+
+  const collector = descendantsOf(netdata.pid).flatMap(({ pid }) => readProcess(pid) ?? []);
+  netdata.kill('SIGKILL');
+  expect((await verdictWhen(box.home, 'UNKNOWN')).fault.cause).toContain('Netdata does not answer');
+  await areGone(collector);
+});
