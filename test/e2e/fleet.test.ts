@@ -40,7 +40,7 @@ test('a parent and two children list each other, each with its own light and rul
     machine('vm', 'parent', 'linux', 0, 8192),
   ]);
 
-  let listed;
+  let listed = { stdout: '', stderr: '' };
   const lists = (box, wanted) =>
     until(
       () => `${wanted} in ${listed.stdout}${listed.stderr}`,
