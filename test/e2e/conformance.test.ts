@@ -18,16 +18,17 @@ import { until } from '../support/until.ts';
 
 const PERIOD_SECONDS = 2;
 const WINDOW_SECONDS = 6;
-const [STRAIN_FROM, STRAIN_TO, END] = [14, 30, 54];
+const [STRAIN_FROM, STRAIN_TO, END] = [14, 32, 56];
 
-/** Windows, and the times that a condition compares with `$now` or with the time watched. */
+/** Windows, and the times that a condition compares with `$now`, the time watched or its own duration. */
 function shortened(rule) {
-  rule.everySeconds = PERIOD_SECONDS;
   if (rule.lookup) rule.lookup.windowSeconds = WINDOW_SECONDS;
+  if (rule.lookup?.offsetSeconds) rule.lookup.offsetSeconds = PERIOD_SECONDS;
+  const isDuration = (name) => name === 'now' || (name === 'this' && variablesOf(rule.calc).includes('now'));
   for (const part of [rule.calc, rule.warn, rule.crit].filter(Boolean).flatMap(partsOf)) {
     const [left, right] = /^[<>]/.test(part.operator) ? part.operands : [];
-    const isTime = variablesOf(left).some((name) => name === 'now' || name.endsWith('.watched'));
-    if (isTime && right.type === 'number') right.value = WINDOW_SECONDS;
+    const isTime = variablesOf(left).some((name) => isDuration(name) || name.endsWith('.watched'));
+    if (isTime && right.value > WINDOW_SECONDS) right.value = WINDOW_SECONDS;
   }
   return rule;
 }

@@ -1,6 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
-import { createServer } from 'node:net';
 import { expect, test } from 'vitest';
 import { machineWithRoom } from '../../src/engine/fleet/room.ts';
 import { getJson } from '../../src/engine/netdata/api.ts';
@@ -8,15 +6,8 @@ import { readRecord } from '../../src/engine/netdata/record.ts';
 import { loadConfig } from '../../src/host/config.ts';
 import { RAM_RULE, rulesOf, ruleText, runNetdata } from '../support/netdata.ts';
 import { sandbox } from '../support/sandbox.ts';
+import { freePort } from '../support/stand-in-netdata.ts';
 import { until } from '../support/until.ts';
-
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
 
 test('a parent and two children list each other, each with its own light and rules', async (context) => {
   const [key, port] = [randomUUID(), await freePort()];

@@ -20,6 +20,8 @@ const POLL_MS = { eager: 250, lit: 2000, calm: 8000 };
 const EAGER_FOR_MS = 12_000;
 /** Netdata records a gap where samples are further apart, as those of a trace may be. */
 const REPEAT_SAMPLE_MS = 3000;
+/** Asked sooner, Netdata may still answer from its old rules. */
+const RELOAD_MS = 1000;
 const FAILED_STARTS_BEFORE_FALLBACK = 2;
 
 export type NetdataProcess = Pick<Daemon, 'socketPath' | 'end' | 'send' | 'hasPlugin' | 'ask' | 'reloadRules' | 'stop'>;
@@ -84,8 +86,8 @@ export class PrivateNetdata implements Engine {
     if (formatRules(rules, 'os') === formatRules(this.instance.rules, 'os')) return;
     this.instance.rules = rules;
     this.forecast.setRules(rules);
-    if (this.poller.trust.isSure && this.daemon.reloadRules(this.instance)) this.expectRules();
-    else this.restart();
+    if (!this.poller.trust.isSure || !this.daemon.reloadRules(this.instance)) this.restart();
+    this.expectRules();
   }
 
   setFleet(fleet: Fleet): void {
@@ -117,7 +119,7 @@ export class PrivateNetdata implements Engine {
 
   private expectRules(): void {
     this.poller.trust.expect(bindRules(this.instance.rules, this.instance.os));
-    this.poller.pollIn(POLL_MS.eager);
+    this.poller.pollIn(RELOAD_MS);
   }
 
   private restart(): void {

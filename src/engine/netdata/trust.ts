@@ -5,10 +5,11 @@ import { type Answer, alertsIn, doubtAnswer } from './answer.ts';
 
 /** How long the last good answer stands in for one that is late or incomplete. */
 export const TRUST_MS = 12_000;
-/** How long a Netdata that has just loaded its rules gets to raise what the built-in engine has raised. */
-export const SETTLE_MS = 5000;
+/** For this long after a start or a reload, an incomplete answer is no news. */
+export const WARM_UP_MS = 10_000;
+const STARTING = 'Netdata is starting';
 
-export const isRaised = (alert?: Alert): boolean => alert?.status === 'WARNING' || alert?.status === 'CRITICAL';
+const isRaised = (alert?: Alert): boolean => alert?.status === 'WARNING' || alert?.status === 'CRITICAL';
 
 /** Equal for two lists that would give the same light. */
 export const raisedIn = (alerts: Alert[]): string =>
@@ -24,13 +25,16 @@ export const raisedIn = (alerts: Alert[]): string =>
 export class Trust {
   private expected: BoundRule[] = [];
   private good?: { alerts: Alert[]; at: number };
-  private doubt?: string = 'Netdata is starting';
-  private settling?: { since?: number };
+  private doubt?: string = STARTING;
+  private expectedAt = 0;
+  /** The places of the alerts that were raised when Netdata last forgot them. Unset until its first good answer. */
+  private carried?: number[];
 
   /** After a start or a reload, when Netdata has forgotten every status. */
-  expect(expected: BoundRule[]): void {
+  expect(expected: BoundRule[], now = Date.now()): void {
     this.expected = expected;
-    this.settling = {};
+    this.expectedAt = now;
+    this.carried = undefined;
   }
 
   /** Whether the last thing heard was a good answer. */
@@ -41,21 +45,16 @@ export class Trust {
   hear(answer: Answer, forecast: Alert[], now: number): void {
     const doubt = doubtAnswer(answer, this.expected, now / SECOND_MS);
     if (doubt) {
-      this.question(doubt.cause, doubt.mayPass);
+      const isWarmingUp = doubt.mayPass && Math.abs(now - this.expectedAt) < WARM_UP_MS;
+      this.question(isWarmingUp ? STARTING : doubt.cause, doubt.mayPass);
       return;
     }
-    // A restart empties Netdata's windows, which must not pass for the end of the trouble.
-    const alerts = alertsIn(answer, this.expected).map((alert, index) =>
-      alert.status === 'UNINITIALIZED' && isRaised(forecast[index]) ? (forecast[index] as Alert) : alert,
+    // Forgetting must not pass for the end of the trouble: an alert is carried until it clears, or Netdata agrees.
+    const alerts = alertsIn(answer, this.expected);
+    this.carried = (this.carried ?? [...forecast.keys()]).filter(
+      (index) => isRaised(forecast[index]) && forecast[index]?.status !== alerts[index]?.status,
     );
-    if (this.settling && forecast.some((alert, index) => isRaised(alert) && !isRaised(alerts[index]))) {
-      this.settling.since ??= now;
-      if (Math.abs(now - this.settling.since) < SETTLE_MS) {
-        this.question('Netdata is starting', true);
-        return;
-      }
-    }
-    this.settling = undefined;
+    for (const index of this.carried) alerts[index] = forecast[index] as Alert;
     this.doubt = undefined;
     this.good = { alerts, at: now };
   }

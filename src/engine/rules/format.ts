@@ -1,3 +1,4 @@
+import { CHARTS } from '../../model/chart-catalogue.ts';
 import type { Os } from '../../model/snapshot.ts';
 import { formatExpression } from './expression.ts';
 import { EXPRESSION_KEYS, type Lookup, OS_NAMES, type Rule, type RuleSet } from './rule.ts';
@@ -15,10 +16,15 @@ function formatLookup({ method, windowSeconds, offsetSeconds, dimensions }: Look
 /** Netdata 1 copies text into its JSON unescaped, and a backslash at the end would swallow the next line. */
 const plain = (text: string): string => text.replaceAll('\\', '/').replace(/["']/g, '’');
 
+/** A 1.37 parent drops a labelled `alarm` before the child's labels arrive. A `template` waits for its chart. */
+function kindOf({ kind, os, on }: Rule, scope: Scope): Rule['kind'] {
+  return os && scope === 'host labels' && CHARTS.some(({ context }) => context === on) ? 'template' : kind;
+}
+
 /** In the one spelling that each version of Netdata reads as we do. `every` must follow `lookup`, which resets it. */
 export function formatRule(rule: Rule, scope: Scope = 'os'): string {
   const lines: [string, string | undefined][] = [
-    [rule.kind, rule.name],
+    [kindOf(rule, scope), rule.name],
     ['on', rule.on],
     [scope, rule.os && (scope === 'os' ? OS_NAMES[rule.os] : osLabel(rule.os))],
     ['lookup', rule.lookup && formatLookup(rule.lookup)],

@@ -49,7 +49,7 @@ export function parseOs(text: string): Os {
 }
 
 export function parseHostLabels(text: string): Os {
-  const name = /^_(?:os|kernel_name) ?= ?(.+)$/i.exec(text)?.[1];
+  const name = /^_os ?= ?(.+)$/i.exec(text)?.[1];
   if (name) return parseOs(name);
   throw new RuleProblem(`${quoted(text)} is not supported; use _os = macos, or _os = linux`);
 }

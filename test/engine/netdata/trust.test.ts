@@ -74,22 +74,30 @@ test('a silence that may hide a change is a fault at once', () => {
   expect(says()).toBe('silent');
 });
 
-test('a new Netdata is not believed clear while the forecast is lit, for 5 s', () => {
-  const { hear, says } = trusting();
-  const heard = [0, 4999, 5000, 0].map((afterMs) => {
-    hear(answer(), forecast('WARNING'), afterMs);
+test('what was raised when Netdata forgot it is carried until it clears, or Netdata agrees', () => {
+  const { trust, hear, says } = trusting();
+  const after = (given, ...statuses) => {
+    hear(given, forecast(...statuses));
     return says();
-  });
-  expect(heard).toEqual(['Netdata is starting', 'Netdata is starting', 'CLEAR,CLEAR', 'CLEAR,CLEAR']);
+  };
+  expect(after(answer(), 'WARNING', 'CRITICAL')).toBe('WARNING,CRITICAL');
+  expect(after(answer(entry('WARNING')), 'WARNING', 'WARNING')).toBe('WARNING,WARNING');
+  expect(after(answer(undefined, entry('REMOVED'), { first_entry: NOW }), 'WARNING')).toBe('CLEAR,UNINITIALIZED');
+  expect(after(answer(), 'WARNING', 'WARNING')).toBe('CLEAR,CLEAR');
+  trust.expect(EXPECTED);
+  expect(after(answer(), 'WARNING')).toBe('WARNING,CLEAR');
 });
 
-test('a window that a restart has emptied keeps its raised status', () => {
-  const { hear, says } = trusting();
-  const young = answer(undefined, entry('REMOVED'), { first_entry: NOW });
-  hear(young, forecast('CLEAR', 'WARNING'));
-  expect(says()).toBe('CLEAR,WARNING');
-  hear(young, forecast());
-  expect(says()).toBe('CLEAR,UNINITIALIZED');
+test('an incomplete answer reads as a start for 10 s, and a frozen one never does', () => {
+  const { trust, hear, says } = trusting();
+  const after = (given, sinceStartMs) => {
+    trust.expect(EXPECTED, NOW * 1000 - sinceStartMs);
+    hear(given, []);
+    return says();
+  };
+  expect(after(answer(null), 9999)).toBe('Netdata is starting');
+  expect(after(answer(null), 10_000)).toBe('Netdata lacks 1 alert, such as ram');
+  expect(after(answer(entry('CLEAR', 99)), 0)).toBe(FROZEN);
 });
 
 const WELL = { hasEnded: false, hasPlugin: true, isSure: true, hasFault: false };

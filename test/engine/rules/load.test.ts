@@ -57,8 +57,10 @@ test.for(
 
 test('our own Netdata gets the system as a host label', () => {
   expect(formatRules(rulesOf(CLEAN), 'host labels')).toBe(
-    NORMAL.replace('os: macos', 'host labels: mac_pressure_os = macos'),
+    NORMAL.replace('os: macos', 'host labels: mac_pressure_os = macos').replace('alarm', 'template'),
   );
+  const others = rulesOf(ruleText('a', 'calc: 1'), ruleText('b', 'calc: 1 ; os: linux', 'hog_1'));
+  expect(formatRules(others, 'host labels')).toMatch(/^alarm: a\n.*\n\nalarm: b\n/s);
 });
 
 test('a lookup is repeated once a window unless told otherwise', () => {

@@ -1,0 +1,120 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { formatFleet } from '../../../src/cli/print-fleet.ts';
+import { showsKey } from '../../../src/engine/fleet/gate.ts';
+import { FleetMember } from '../../../src/engine/fleet/member.ts';
+import { machineOf, readFleet } from '../../../src/engine/fleet/read.ts';
+import { machineWithRoom, rememberFleet } from '../../../src/engine/fleet/room.ts';
+import { streamConfig } from '../../../src/engine/fleet/stream-config.ts';
+import { writeRecord } from '../../../src/engine/netdata/record.ts';
+import { homeAt } from '../../../src/host/home.ts';
+import { fleetSections } from '../../../src/model/config/fleet.ts';
+import { GiB } from '../../../src/model/units.ts';
+import { tempFolder } from '../../support/sandbox.ts';
+import { freePort, standInNetdata } from '../../support/stand-in-netdata.ts';
+import { until } from '../../support/until.ts';
+
+const key = '0a1b2c3d-0000-4000-8000-00000000000f';
+const fleetOf = (fields) => fleetSections.fleet.parse({ key, ...fields });
+
+const metrics = (light, at) => ({
+  'mac_pressure.light': { last_updated: at / 1000, dimensions: { light: { value: light } } },
+  'mac_pressure.memory': { dimensions: { available: { value: 2048 } } },
+  'mac_pressure.cpu': { dimensions: { busy: { value: 12.4 } } },
+});
+
+test('a port alone is on loopback, and a fleet needs its key', () => {
+  expect(fleetOf({ listen: 2000, parent: 'studio.local' })).toMatchObject({
+    listen: { host: '127.0.0.1', port: 2000 },
+    parent: { host: 'studio.local', port: 19998 },
+  });
+  for (const bad of [
+    { listen: 0 },
+    { parent: 'a:65536' },
+    { parent: 'a\nb' },
+    { key: 'x' },
+    { name: 'a b' },
+    { key: undefined, listen: 1 },
+  ]) {
+    expect(() => fleetOf(bad)).toThrow();
+  }
+});
+
+test('streams and receives only when asked', () => {
+  expect(streamConfig(fleetOf({}))).toBe('[stream]\nenabled = no\n');
+  expect(streamConfig(fleetOf({ parent: '[::1]:2', key: key.toUpperCase() }))).toContain(
+    `enabled = yes\ndestination = [::1]:2\napi key = ${key}\n`,
+  );
+  expect(streamConfig(fleetOf({ listen: 2 }))).toContain(
+    `enabled = no\n[${key}]\nenabled = yes\ndefault memory mode = ram\n`,
+  );
+});
+
+test.for([
+  [`STREAM key=${key}&hostname=a HTTP/1.1`, true],
+  [`GET / HTTP/1.1\r\nX-Mac-Pressure-Key: ${key.toUpperCase()}\r\nHost: a`, true],
+  [`STREAM key=${key.replace('f', 'e')}&hostname=a HTTP/1.1`, false],
+  [`GET /?STREAM key=${key} HTTP/1.1`, false],
+  ['GET / HTTP/1.1', false],
+])('the gate on request %#', ([head, isShown]) => {
+  expect(showsKey(head, key)).toBe(isShown);
+});
+
+test('lists a fresh light, and a stale or missing one as UNKNOWN', () => {
+  const now = 100_000;
+  const given = { here: metrics(2, 70_000), gone: metrics(0, 69_000), blind: metrics(null, now), 'x\n': null };
+  const machines = Object.entries(given).map(([name, each]) => machineOf(name, each, { name: 'here' }, now));
+  expect(formatFleet(machines, now).split('\n')).toEqual([
+    'RED      here   2.0 GiB available, CPU 12% (this machine)',
+    'UNKNOWN  gone   last heard 31 s ago',
+    'UNKNOWN  blind  2.0 GiB available, CPU 12%',
+    'UNKNOWN  x      sends no light',
+  ]);
+});
+
+test('names the other GREEN machine with the most room, from a fresh file only', () => {
+  const home = homeAt(tempFolder());
+  expect(machineWithRoom(home)).toBeUndefined();
+  const machine = (name, gib, fields) => ({ name, light: 'GREEN', availableBytes: gib * GiB, ...fields });
+  rememberFleet(
+    home,
+    [
+      null,
+      machine('a', 1),
+      machine('b', 2),
+      machine('c', 9, { light: 'RED' }),
+      machine('d', 9, { isThisMachine: true }),
+    ],
+    0,
+  );
+  expect(machineWithRoom(home, 0, 60_000)).toBe('The machine b is GREEN, with 2.0 GiB available.');
+  expect(machineWithRoom(home, 2 * GiB, 0)).toContain('machine b');
+  expect([machineWithRoom(home, 3 * GiB, 0), machineWithRoom(home, 0, 60_001)]).toEqual([undefined, undefined]);
+});
+
+test('a parent serves those with the key, keeps the lights at hand, and says when its port is taken', async () => {
+  const address = await standInNetdata((path) => {
+    if (path === '/api/v1/info') return { mirrored_hosts: ['vm', 'old'] };
+    return path.startsWith('/host/vm/api/v1/allmetrics?format=json&filter=mac_pressure.light')
+      ? metrics(0, Date.now())
+      : 404;
+  });
+  const [home, port] = [homeAt(tempFolder()), await freePort()];
+  await expect(readFleet(home, {})).rejects.toThrow('this machine is in no fleet');
+  await expect(readFleet(home, fleetOf({ listen: port }))).rejects.toThrow('its monitor is not running');
+  writeRecord(home, { address });
+  const [parent, rival] = [1, 2].map(() => new FleetMember(home, () => address.socketPath));
+  onTestFinished(() => [parent, rival].map((member) => member.leave()));
+  parent.join(fleetOf({ listen: port, name: 'hub' }));
+  expect(await until('room', () => machineWithRoom(home))).toContain('machine vm');
+  expect(parent.notices()).toEqual([]);
+
+  const asChild = (fields) => readFleet(home, fleetOf({ parent: port, ...fields }));
+  expect((await asChild()).map(({ name, light }) => `${name} ${light}`)).toEqual(['old UNKNOWN', 'vm GREEN']);
+  await expect(asChild({ key: key.replace('f', 'e') })).rejects.toThrow(
+    `at 127.0.0.1:${port} cannot be read: it answered with status 403`,
+  );
+  rival.join(fleetOf({ listen: port }));
+  expect(await until('a notice', () => rival.notices()[0])).toContain(`cannot listen on 127.0.0.1:${port}`);
+  parent.leave();
+  await expect(asChild()).rejects.toMatchObject({ exitCode: 3 });
+});
