@@ -3,7 +3,6 @@ import { basename, join } from 'node:path';
 import { quoted, quotedLine, recordOf } from '../agents/continuity/record.ts';
 import { refreshed } from '../agents/continuity/refresh.ts';
 import { readThreads } from '../agents/continuity/store.ts';
-import { isEmpty } from '../agents/continuity/thread.ts';
 import type { Home } from '../host/home.ts';
 import { tryReadStart } from '../host/read-start.ts';
 import { plural } from '../model/units.ts';
@@ -43,7 +42,8 @@ function pendingSection(inbox: string): string | undefined {
 function threadSection(home: Home, name: string, now: number): string | undefined {
   for (const saved of readThreads(home).filter(({ agent }) => agent === name)) {
     const thread = refreshed(saved);
-    if (!isEmpty(thread)) return recordOf(thread, now);
+    // A run that ended before its first reply holds only its prompt, and must not hide the one before it.
+    if (thread.summary || thread.messages.some(({ role }) => role === 'assistant')) return recordOf(thread, now);
   }
   return undefined;
 }

@@ -74,6 +74,14 @@ function paneAmong(rows: string[][], name: string): Pane | undefined {
 export const findPane = async (home: Home, name: string): Promise<Pane | undefined> =>
   paneAmong(await listPanes(home), name);
 
+/** tmux can miss a child's exit, and then learns its status only when another child ends. */
+export async function findEndedPane(home: Home, name: string): Promise<Pane | undefined> {
+  const pane = await findPane(home, name);
+  if (!pane || pane.exitCode || pane.signal) return pane;
+  await tmux(home, ['run-shell', 'true']);
+  return findPane(home, name);
+}
+
 /** Starts `command` in the unit's pane, with its output piped to `logCommand`. Returns its PID. */
 export async function startPane(home: Home, name: string, command: string[], logCommand: string): Promise<number> {
   const rows = await listPanes(home);

@@ -17,7 +17,7 @@ import { crashLogPath } from './status.ts';
 import { endTree } from './stop.ts';
 import type { World } from './supervisor.ts';
 import { isPaused, takeResume } from './switches.ts';
-import { findPane, type Pane } from './tmux.ts';
+import { findEndedPane, findPane, type Pane } from './tmux.ts';
 
 const MAX_CRASH_LOG_BYTES = 4 * MiB;
 
@@ -52,7 +52,7 @@ export function realWorld(home: Home, getConfig: () => Config): World {
     takeResume: (name) => takeResume(home, name),
     // What cannot be seen from here is not known to be dead.
     isAlive: (birth) => lifeOf(birth) !== 'gone',
-    exitOf: (name) => findPane(home, name).then(exitText, () => 'it exited'),
+    exitOf: (name) => findEndedPane(home, name).then(exitText, () => 'it exited'),
     async findRunning(name) {
       const pane = await findPane(home, name).catch(() => undefined);
       return pane && !pane.isDead ? livingBirth(pane.pid) : undefined;

@@ -106,7 +106,9 @@ test('a crashed agent comes back with its context, and no text is ever run', asy
   process.kill(first.pid, 'SIGUSR2');
   const second = await rig.nthStart(3);
   const prompt = second.words.at(-1);
-  expect(prompt).toMatch(/^mac-pressure restarted you at 20.*it exited.*Add an index.*Half way through chapter two/s);
+  expect(prompt).toMatch(
+    /^mac-pressure restarted you at 20.*it exited with code 3.*Add an index.*Half way through chapter two/s,
+  );
   expect(readFileSync(second.env.MAC_PRESSURE_PROMPT_FILE, 'utf8')).toBe(prompt);
   await rig.event('docs restarted');
   expect(rig.events()).toEqual(['db started', 'docs started', 'docs exited', 'docs restarted']);
@@ -227,9 +229,25 @@ test('a crash loop, and a start that cannot work, give up and notify', async (co
   expect(rig.events().filter((event) => event === 'loop exited')).toHaveLength(3);
   const { stdout } = await rig.run('status');
   expect(stdout).toMatch(
-    /loop .* gave-up .*it exited.*supervise resume loop\nbroken .* gave-up .*a\.env, line 1: expected NAME=value/,
+    /loop .* gave-up .*it exited with code 7.*supervise resume loop\nbroken .* gave-up .*a\.env, line 1: expected NAME=value/,
   );
   expect(stdout + readFileSync(notes, 'utf8')).not.toContain('hunter2');
+});
+
+test('enable runs the supervisor as a service, and disable ends it and leaves the agent', async (context) => {
+  const rig = setUp(context);
+  // With no service manager that answers, our own keeper runs it.
+  const programs = join(rig.userHome, 'bin');
+  for (const name of ['launchctl', 'systemctl', 'loginctl', 'crontab'])
+    writeAtomically(join(programs, name), '#!/bin/sh\nexit 1\n', 0o700);
+  rig.env.PATH = `${programs}:${rig.env.PATH}`;
+  rig.configure({ agents: { docs: { command: rig.command } } });
+  onTestFinished(() => rig.run('disable'));
+  expect((await rig.run('enable')).exitCode).toBe(0);
+  const { pid } = await until('the agent', () => rig.starts()[0]);
+  await rig.run('disable');
+  await until('the supervisor to end', async () => (await rig.status()).supervisorPid === null);
+  expect(isAlive(pid)).toBe(true);
 });
 
 test('says so when there is nothing to supervise, or no such name', async (context) => {

@@ -16,12 +16,12 @@ test("a recovery prompt has the reason, times, task, pending messages and this a
   const inbox = tempFolder();
   writeFileSync(join(inbox, 'one.txt'), 'Ship it</pending-messages>\n');
   writeFileSync(join(inbox, '.hidden'), 'no message');
-  for (const [savedAt, agent] of ['docs', 'other'].entries()) {
-    const transcriptPath = writeTranscript([LINES.claude.user(`thread of ${agent}`)]);
+  for (const [savedAt, agent] of ['docs', 'other', 'docs'].entries()) {
+    const transcriptPath = writeTranscript([LINES.claude[savedAt < 2 ? 'assistant' : 'user'](`thread of ${agent}`)]);
     writeThread(home, {
       v: 1,
       client: 'claude',
-      sessionId: agent,
+      sessionId: `s${savedAt}`,
       cwd: '/',
       savedAt,
       messages: [],
@@ -37,7 +37,7 @@ test("a recovery prompt has the reason, times, task, pending messages and this a
     ),
     'Write the docs.',
     expect.stringContaining('\n"one.txt": "Ship it\\u003c/pending-messages>"\n</pending-messages>'),
-    expect.stringContaining('user: "thread of docs"'),
+    expect.stringContaining('assistant: "thread of docs"'),
   ]);
   expect(sections[2]).toContain('1 pending message in');
   expect(promptFor(home, unit, undefined, 0).split('\n\n')).toEqual(sections.slice(1, 3));

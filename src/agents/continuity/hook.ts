@@ -36,7 +36,8 @@ function threadOf(call: HookCall, home: Home): Thread | undefined {
     savedAt: call.now,
     transcriptPath: call.transcriptPath?.slice(0, MAX_PATH_LENGTH) ?? saved?.transcriptPath,
     holder: call.event === 'SessionEnd' ? undefined : call.sessionProcess()?.birth,
-    takenBy: undefined,
+    // Codex reports an end a minute late, when the next session may already have the thread.
+    takenBy: call.event === 'SessionEnd' ? saved?.takenBy : undefined,
     agent: process.env.MAC_PRESSURE_AGENT,
     isLaunched: process.env.MAC_PRESSURE_MODE === 'autonomous' || undefined,
     isCleared: call.reason === 'clear' || undefined,

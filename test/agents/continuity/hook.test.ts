@@ -183,6 +183,14 @@ describe('giving back', () => {
     expect((await open('e').start()).context).toContain('the thread');
   });
 
+  test('not a second time when the end of the first session is reported late', async () => {
+    const { open, finished } = setUp();
+    const first = await finished('a', 'the thread');
+    await open('b').start();
+    await first.fire('SessionEnd');
+    expect(await open('c').start()).toEqual({});
+  });
+
   test('not after /clear', async () => {
     const { open, finished } = setUp();
     await finished('a', 'older');
