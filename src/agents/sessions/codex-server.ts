@@ -1,0 +1,55 @@
+// Codex's terminal sessions share one background server, which holds all their threads and runs their commands. It is
+// the child of whichever session started first, and must not end with that one.
+import { readProcesses } from '../../host/process/identity.ts';
+import { tryReadStart } from '../../host/read-start.ts';
+import type { ProcessReading } from '../../model/snapshot.ts';
+import { KiB } from '../../model/units.ts';
+import { codexSessionId, codexTranscriptPaths, newestFirst } from '../../probe/sessions/transcripts.ts';
+import { thisPlatform } from '../../probe/this-platform.ts';
+import type { Session } from './session.ts';
+
+export interface CodexServers {
+  pids: number[];
+  /** Those of `pids` that only keep a server up to date. */
+  updaterPids: number[];
+  transcripts: string[];
+}
+
+export const STOP_SERVER = 'codex app-server daemon stop';
+
+export async function findCodexServers(processes: ProcessReading[]): Promise<CodexServers> {
+  const candidates = processes.filter(({ name }) => name.startsWith('codex')).map(({ pid }) => pid);
+  if (candidates.length === 0) return { pids: [], updaterPids: [], transcripts: [] };
+  const platform = thisPlatform();
+  try {
+    const rows = readProcesses(candidates).map((facts) => ({ ...facts, cpuSeconds: 0, memoryBytes: 0 }));
+    const launches = [...(await platform.readLaunches(rows, { now: true, lit: false }))];
+    const running = (word: string): number[] =>
+      launches.filter(([, { argv }]) => argv.includes('app-server') && argv.includes(word)).map(([pid]) => pid);
+    const [servers, updaterPids] = [running('--managed-daemon'), running('pid-update-loop')];
+    const open = servers.length > 0 ? await platform.readOpenFiles(servers).catch(() => []) : [];
+    return { pids: [...servers, ...updaterPids], updaterPids, transcripts: codexTranscriptPaths(open) };
+  } finally {
+    platform.close();
+  }
+}
+
+function isPersonsThreadIn(cwd: string, transcript: string): boolean {
+  const header = tryReadStart(transcript, 16 * KiB) ?? '';
+  // A front end's source is a word, and a subagent's is an object that names its parent.
+  return header.includes(`"cwd":${JSON.stringify(cwd)}`) && !header.includes('"source":{');
+}
+
+/** Gives a terminal session its thread from the server's, by folder. With two in one folder that would be a guess. */
+export function withServedThread(session: Session, sessions: Session[], transcripts: string[]): Session {
+  const { cwd, process } = session;
+  const isServedHere = (one: Session): boolean =>
+    one.client === 'codex' && one.cwd === cwd && !one.transcript && !one.isSharedServer;
+  if (!cwd || !isServedHere(session) || sessions.filter(isServedHere).length > 1) return session;
+  const own = newestFirst(transcripts).find(
+    ({ path, modifiedAt }) => modifiedAt >= process.startedAt && isPersonsThreadIn(cwd, path),
+  );
+  if (!own) return session;
+  const lastActiveAt = Math.max(session.lastActiveAt ?? 0, Math.round(own.modifiedAt));
+  return { ...session, transcript: own.path, sessionId: codexSessionId(own.path), lastActiveAt };
+}
