@@ -8,14 +8,15 @@ import { isMapping, tidy } from '../../host/yaml/tidy.ts';
 import { validate } from '../../host/yaml/validate.ts';
 import type { Config } from '../../model/config/schema.ts';
 import { badInput, refusal } from '../../model/errors.ts';
-import { safeName } from '../../model/safe-text.ts';
+import { printable } from '../../model/safe-text.ts';
 import { agentCommand, agentObjection, commandObjection } from './agent-command.ts';
 import { agentKeys, commandSchema, type JobEntry, jobSchema } from './job-schema.ts';
 
 export const MAX_JOBS = 10_000;
+const NAME_CHARS = 40;
 
 export interface BatchJob {
-  /** Safe text: the user's name for it, or its number. */
+  /** The user's name for it, made printable, or its number. */
   name: string;
   argv: string[];
   cwd: string;
@@ -52,7 +53,7 @@ function readJob(document: YamlDocument, value: unknown, path: KeyPath, policy: 
   const entry = readEntry(document, value, path);
   const cwd = resolve(entry.cwd?.replace(/^~(?=\/|$)/, () => homedir()) ?? '');
   if (!isFolder(cwd)) throw document.errorAt([...path, 'cwd'], `${cwd} is not a folder`);
-  const name = safeName(entry.name ?? `job ${Number(path.at(-1)) + 1}`);
+  const name = printable(entry.name?.normalize() ?? `job ${Number(path.at(-1)) + 1}`, NAME_CHARS);
   const job = { name, cwd, memoryBytes: entry.memory, maxMemoryBytes: entry.maxMemory, deadlineMs: entry.deadline };
 
   const objection = entry.command ? commandObjection([entry.command].flat()) : agentObjection(entry);

@@ -16,12 +16,16 @@ type Output = Pick<NodeJS.WriteStream, 'write'> & Partial<Pick<NodeJS.WriteStrea
 
 const stamped = (text: string): string => `${formatClock(Date.now())} ${text}\n`;
 
+/** A name in wide letters could wrap, and the meter would then lose count of its lines. */
+const withoutWrapping = (text: string): string => `\x1b[?7l${text}\x1b[?7h`;
+
 /** The meter stays below the lines that scroll by. */
 export function terminalDisplay(output: Output): Display {
   let drawnLines = 0;
   const redraw = (above: string, meter: string[]): void => {
     const erase = drawnLines > 0 ? `\r\x1b[${drawnLines}A\x1b[J` : '';
-    output.write(`${erase}${above}${meter.map((line) => `${line}\n`).join('')}`);
+    const lines = meter.map((line) => `${line}\n`).join('');
+    output.write(`${erase}${above}${lines && withoutWrapping(lines)}`);
     drawnLines = meter.length;
   };
   return {

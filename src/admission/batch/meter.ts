@@ -1,4 +1,4 @@
-// The live meter of a batch, as lines of ASCII. Pure.
+// The live meter of a batch. Pure.
 import { formatBytes, formatDuration, plural } from '../../model/units.ts';
 import type { Room } from '../conditions.ts';
 import type { Batch, Entry, Flight } from './batch.ts';
@@ -56,14 +56,14 @@ function jobLine({ job, state }: Entry, flight: Flight | undefined, now: number)
 
 const SHOWN_FIRST: Entry['state'][] = ['running', 'failed', 'pending', 'done'];
 
-/** At most `rows` lines, each under `columns` wide, so that none wraps. */
+/** At most `rows` lines, each cut to fit `columns`. */
 export function meterLines(view: MeterView, { rows, columns }: { rows: number; columns: number }): string[] {
   const { batch, room, policy, now } = view;
   const head = [
     room ? `RAM  ${bar(view, room)} ${memoryText(view, room)}` : 'RAM  not measured',
     ...(room ? [`load ${loadText(room, policy)}`] : []),
     `jobs ${countsText(batch)}`,
-    ...(batch.hold ? [`holding: ${batch.hold.text.replace(/[^ -~]/g, '?')}`] : []),
+    ...(batch.hold ? [`holding: ${batch.hold.text}`] : []),
   ];
   const shown = SHOWN_FIRST.flatMap((state) => batch.entries.filter((entry) => entry.state === state))
     .slice(0, Math.max(0, rows - head.length))

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import type { Home } from '../../host/home.ts';
 import { ownBirth } from '../../host/process/identity.ts';
 import type { Config } from '../../model/config/schema.ts';
-import { codeOf, EXIT, messageOf, UserError } from '../../model/errors.ts';
+import { codeOf, messageOf } from '../../model/errors.ts';
 import { safeName } from '../../model/safe-text.ts';
 import { formatDuration } from '../../model/units.ts';
 import { Booking, type BookingRequest } from '../booking.ts';
@@ -29,7 +29,11 @@ export interface RunRequest {
   timeoutMs?: number;
 }
 
-export type RunResult = JobExit & { wasStopped: boolean };
+interface NotAdmitted {
+  notAdmitted: string;
+}
+
+export type RunResult = (JobExit & { wasStopped: boolean }) | NotAdmitted;
 
 interface Seat {
   booking: Booking;
@@ -43,7 +47,12 @@ function privateSeat(request: BookingRequest): Seat {
   return { booking };
 }
 
-async function passGate(home: Home, policy: Config['run'], request: BookingRequest, timeoutMs: number): Promise<Seat> {
+async function passGate(
+  home: Home,
+  policy: Config['run'],
+  request: BookingRequest,
+  timeoutMs: number,
+): Promise<Seat | NotAdmitted> {
   const shared = sharedLedger(home);
   let seat: Seat = { booking: new Booking(shared, request), shared };
   const ask = async (): Promise<Hold | undefined> => {
@@ -62,8 +71,7 @@ async function passGate(home: Home, policy: Config['run'], request: BookingReque
   const hold = await waitForRoom(ask, timeoutMs, say);
   if (!hold) return seat;
   await seat.booking.release();
-  const advice = 'The command did not run. Run mac-pressure to see what would make room.';
-  throw new UserError(`not admitted within ${formatDuration(timeoutMs)}: ${hold.text}. ${advice}`, EXIT.notAdmitted);
+  return { notAdmitted: `not admitted within ${formatDuration(timeoutMs)}: ${hold.text}` };
 }
 
 async function watchToEnd(job: Job, look: () => Promise<void>, periodMs: number): Promise<JobExit> {
@@ -74,8 +82,8 @@ async function watchToEnd(job: Job, look: () => Promise<void>, periodMs: number)
   }
 }
 
-/** Waits for room, runs the command under the watchdog, and learns its peak. Throws when it is never admitted. */
-export async function runCommand(home: Home, { run: policy }: Config, request: RunRequest): Promise<RunResult> {
+/** Waits for room, runs the command under the watchdog, and learns its peak. */
+export async function runCommand(home: Home, policy: Config['run'], request: RunRequest): Promise<RunResult> {
   const { argv, maxMemoryBytes, timeoutMs = policy.timeout } = request;
   const cwd = process.cwd();
   const estimate = estimateFor(home, policy, { ...request, cwd });
@@ -85,7 +93,9 @@ export async function runCommand(home: Home, { run: policy }: Config, request: R
     needs: { floorBytes: policy.minAvailable, maxLoadPerCore: policy.maxLoadPerCore },
   };
   const isNested = isInsideJob(home, process.env);
-  const { booking, shared } = isNested ? privateSeat(wanted) : await passGate(home, policy, wanted, timeoutMs);
+  const seat = isNested ? privateSeat(wanted) : await passGate(home, policy, wanted, timeoutMs);
+  if ('notAdmitted' in seat) return seat;
+  const { booking, shared } = seat;
 
   // A nested job stays in the group of the one around it, which is measured, paused and cleaned up as a whole.
   const sharesGroup = isNested || hasTerminal();

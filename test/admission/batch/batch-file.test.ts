@@ -16,12 +16,12 @@ function read(text) {
 const cwd = process.cwd();
 
 test('reads lines for the shell, argument lists and jobs with settings', async () => {
-  const text = `- true\n- [sleep, 1.10]\n- { Name: "a;b", command: make, cwd: ~/, memory: 1GB, max-memory: 2 GiB, deadline: 5m }`;
+  const text = `- true\n- [sleep, 1.10]\n- { Name: "Mae\u0308\\e芳", command: make, cwd: ~/, memory: 1GB, max-memory: 2 GiB, deadline: 5m }`;
   expect(await read(text)).toEqual([
     { name: 'job 1', cwd, argv: ['/bin/sh', '-c', 'true'] },
     { name: 'job 2', cwd, argv: ['sleep', '1.10'] },
     {
-      name: 'a_b',
+      name: 'Ma\u00eb 芳',
       cwd: homedir(),
       argv: ['/bin/sh', '-c', 'make'],
       memoryBytes: GiB,

@@ -209,7 +209,8 @@ describe('the meter', () => {
     display.say('news');
     display.show(view);
     display.clear();
-    expect(written).toEqual(['RAM \nload\n', '\r\x1b[2A\x1b[JTIME news\n', 'RAM \nload\n', '\r\x1b[2A\x1b[J']);
+    const [meter, erase] = ['\x1b[?7lRAM \nload\n\x1b[?7h', '\r\x1b[2A\x1b[J'];
+    expect(written).toEqual([meter, `${erase}TIME news\n`, meter, erase]);
   });
 
   test('is a plain line every 30 s in a pipe', async () => {
