@@ -3,6 +3,7 @@ import type { ProcessReading, SessionReading } from '../model/snapshot.ts';
 import { MINUTE_MS } from '../model/units.ts';
 import { Family } from './attribution/family.ts';
 import type { Member, Session } from './attribution/member.ts';
+import { readingOf } from './attribution/reading.ts';
 import { loadMemory, saveMemory } from './attribution/saved.ts';
 import { Cadence } from './cadence.ts';
 import type { Effort, KernelProcess, Platform } from './platform.ts';
@@ -47,7 +48,7 @@ export class Census {
     const processes: ProcessReading[] = [];
     const clients: Member[] = [];
     family.members.forEach((member) => {
-      processes.push(family.readingOf(member));
+      processes.push(readingOf(member, family.members, platform.uid));
       if (member.session || member.isInner) clients.push(member);
     });
     await this.findTranscripts(clients);
@@ -82,7 +83,7 @@ export class Census {
 
   private describe(clients: Member[]): Omit<Count, 'processes'> {
     const now = this.options.now();
-    const described = clients.flatMap(({ session, process }) => {
+    const described = clients.flatMap(({ session, process, nature }) => {
       if (!session) return [];
       const sharesFolder = clients.some(
         ({ session: other }) =>
@@ -91,7 +92,11 @@ export class Census {
       const openTranscripts = this.openTranscripts.get(session) ?? [];
       return {
         session,
-        ...describeSession(session, { terminal: process.terminal, openTranscripts, sharesFolder }, now),
+        ...describeSession(
+          session,
+          { terminal: process.terminal, openTranscripts, sharesFolder, isShared: nature.isShared },
+          now,
+        ),
       };
     });
     return {

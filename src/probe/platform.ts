@@ -8,6 +8,8 @@ export interface KernelProcess extends ProcessFacts {
   memoryBytes: number;
   /** The device path of its controlling terminal. */
   terminal?: string;
+  /** Linux: it is still a copy of its parent. This shows an `exec` of the same executable. */
+  isFork?: boolean;
 }
 
 export interface OpenFile {

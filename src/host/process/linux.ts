@@ -4,6 +4,7 @@ import { type Birth, formatBirth, formatIdentity, type ProcessFacts, processName
 
 export const TICKS_PER_SECOND = 100;
 const KERNEL_THREAD_FLAG = 0x200000;
+const FORK_FLAG = 0x40;
 
 export interface ProcStat {
   name: string;
@@ -15,6 +16,8 @@ export interface ProcStat {
   startTicks: number;
   threads: number;
   isKernelThread: boolean;
+  /** It has not run `exec` since it was forked. */
+  isFork: boolean;
 }
 
 /** Fields 3, 4, 5, 7, 9, 14, 15, 20 and 22. */
@@ -33,6 +36,7 @@ export function parseProcStat(text: string): ProcStat | undefined {
     pgid: Number(match[3]),
     tty: Number(match[4]),
     isKernelThread: (Number(match[5]) & KERNEL_THREAD_FLAG) !== 0,
+    isFork: (Number(match[5]) & FORK_FLAG) !== 0,
     cpuTicks: Number(match[6]) + Number(match[7]),
     threads: Number(match[8]),
     startTicks: Number(match[9]),

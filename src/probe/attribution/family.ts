@@ -1,20 +1,16 @@
-import type { ProcessReading } from '../../model/snapshot.ts';
 import type { KernelProcess } from '../platform.ts';
 import { classify } from '../programs/classify.ts';
-import { couldBeClient } from '../programs/clients.ts';
 import type { Launch } from '../programs/launch.ts';
 import { markedClients, markersOf } from './markers.ts';
-import { isHost, type Member, type Session } from './member.ts';
+import type { Member, Session } from './member.ts';
 import { type Evidence, isMarkedHost } from './owner-by-marks.ts';
 import { isInnerClient, place } from './placement.ts';
 import { assignRole, MCP_AGE_MS } from './roles.ts';
-import { formatMemory, type Memory } from './saved.ts';
+import { formatMemory, isWorthSaving, type Memory } from './saved.ts';
 import { SessionBook } from './session-book.ts';
 
 /** Deeper than any real tree, and far short of the call stack. */
 const DEPTH_LIMIT = 500;
-/** Accounts below this are the system's own, on both macOS and Linux. */
-const FIRST_PERSON_UID = 500;
 
 /** Who started whom, and what each one is. It learns from one process table after another, and does no I/O. */
 export class Family {
@@ -85,39 +81,9 @@ export class Family {
     for (const member of [...unsettled]) visit(member, 0);
   }
 
-  readingOf(member: Member): ProcessReading {
-    const { pid, ppid, uid, startedAt, name, identity, cpuSeconds, memoryBytes, zombie } = member.process;
-    const owner = this.ownerPid(member);
-    const isDaemon = member.role.kind === 'other' && (pid === 1 || (uid !== this.uid && uid < FIRST_PERSON_UID));
-    const kind = isDaemon && !owner ? 'system' : member.role.kind;
-    const { tool } = member.role;
-    return {
-      pid,
-      ppid,
-      uid,
-      startedAt,
-      name,
-      identity,
-      cpuSeconds,
-      memoryBytes,
-      kind,
-      tool,
-      owner,
-      zombie: zombie || undefined,
-    };
-  }
-
   /** The text of what a restart could not find out again. */
   remember(): string {
     return formatMemory(this.book.all, [...this.members.values()].filter(isWorthSaving));
-  }
-
-  private ownerPid(member: Member): number | undefined {
-    const { owner, process, role, markers } = member;
-    if (!owner || isHost(role) || (!markers && couldBeClient(process.name))) return undefined;
-    // A PID cannot tell an ended session from an older, living one that has the same.
-    const namesake = owner.endedAt === undefined ? undefined : this.members.get(owner.pid)?.session;
-    return namesake && namesake.startedAt <= process.startedAt ? undefined : owner.pid;
   }
 
   /** A parent is never younger than its child: then the table changed while it was being read. */
@@ -143,10 +109,12 @@ export class Family {
       member.session = undefined;
       this.hasNews = true;
     }
-    if (process.zombie || (process.identity === before.identity && process.name === before.name)) return;
+    const isSameProgram = process.identity === before.identity && process.isFork === before.isFork;
+    if (process.zombie || (isSameProgram && process.name === before.name)) return;
     member.markers = undefined;
     member.isSettled = false;
-    if (process.identity === before.identity) return;
+    if (isSameProgram) return;
+    member.isInner = false;
     member.nature = classify({ executable: process.name, argv: [] });
     member.rolePpid = undefined;
   }
@@ -160,8 +128,6 @@ export class Family {
     const nature = classify(launch);
     // A title hides the arguments by which it may already have been recognised.
     if (nature.kind !== 'other' || nature.tool || member.rolePpid === undefined) member.nature = nature;
-    if (member.nature.kind !== 'other' && member.nature.kind !== 'shell' && !member.isPlaced)
-      member.role = member.nature;
     member.markers = markersOf(launch.variables);
     if (markedClients(member.markers).length > 0) member.folder = launch.variables.PWD;
     return member;
@@ -183,9 +149,4 @@ export class Family {
       !!member.session ||
       ((member.role !== role || member.owner !== owner || member.isSettled) && isWorthSaving(member));
   }
-}
-
-function isWorthSaving({ owner, isStranger, markers, role, nature }: Member): boolean {
-  const isMarkedStranger = !!isStranger && !!markers && markedClients(markers).length > 0;
-  return !!owner || isMarkedStranger || (role.kind !== nature.kind && !isHost(role));
 }

@@ -8,7 +8,12 @@ type Relative = Pick<Member, 'nature'> & { process: { pgid: number } };
 
 /** A launcher and the client that it starts are one session. A client that a command starts leads a group of its own. */
 export function isInnerClient({ nature, process }: Relative, parent: Relative | undefined): boolean {
-  return !!parent?.nature.isLauncher && parent.nature.client === nature.client && parent.process.pgid === process.pgid;
+  return (
+    !!parent?.nature.isLauncher &&
+    !nature.isShared &&
+    parent.nature.client === nature.client &&
+    parent.process.pgid === process.pgid
+  );
 }
 
 /** Remembers the id that a session gives its children, to know its orphans by. */

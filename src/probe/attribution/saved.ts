@@ -3,7 +3,8 @@ import { tryReadJson, writeAtomically } from '../../host/files.ts';
 import type { Home } from '../../host/home.ts';
 import { CLIENTS, PROCESS_KINDS } from '../../model/snapshot.ts';
 import type { Role } from '../programs/catalogue.ts';
-import type { Member, Session } from './member.ts';
+import { markedClients } from './markers.ts';
+import { isHost, type Member, type Session } from './member.ts';
 
 /** What was seen of a process that cannot be seen again later. */
 export type Recollection = Pick<Member, 'role' | 'legacy' | 'owner' | 'isStranger' | 'isInner' | 'rolePpid'>;
@@ -48,6 +49,12 @@ export function loadMemory(home: Home): Memory {
     owner: typeof owner === 'number' ? sessions[owner] : undefined,
   });
   return { sessions, processes: new Map(sound.map((entry) => [entry.birth, recall(entry)])) };
+}
+
+/** Whatever else is known of a process can be read from it again. */
+export function isWorthSaving({ owner, isStranger, markers, role, nature }: Member): boolean {
+  const isMarkedStranger = !!isStranger && !!markers && markedClients(markers).length > 0;
+  return !!owner || isMarkedStranger || (role.kind !== nature.kind && !isHost(role));
 }
 
 const plainRole = ({ kind, tool }: Role): Role => ({ kind, tool });

@@ -1,4 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
+import { codeOf } from '../../model/errors.ts';
 
 /** Every read goes through this one buffer, and nothing longer is read. */
 const buffer = Buffer.allocUnsafeSlow(128 * 1024);
@@ -8,13 +9,16 @@ export function readOpenFile(fd: number, encoding: BufferEncoding = 'utf8', limi
   return buffer.toString(encoding, 0, readSync(fd, buffer, 0, limit, 0));
 }
 
-/** `undefined` when the file cannot be read. */
+const OUT_OF_RESOURCES = new Set(['EMFILE', 'ENFILE', 'ENOMEM']);
+
+/** `undefined` when the file is missing or forbidden. Throws when we are short of resources, which says nothing of it. */
 export function readKernelFile(path: string, limit?: number): string | undefined {
   let fd: number | undefined;
   try {
     fd = openSync(path, 'r');
     return readOpenFile(fd, 'utf8', limit);
-  } catch {
+  } catch (error) {
+    if (OUT_OF_RESOURCES.has(codeOf(error) ?? '')) throw error;
     return undefined;
   } finally {
     if (fd !== undefined) closeSync(fd);

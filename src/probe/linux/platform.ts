@@ -37,7 +37,13 @@ export class LinuxPlatform implements Platform {
   }
 
   async readLaunches(processes: KernelProcess[]): Promise<Map<number, Launch>> {
-    return new Map(processes.map(({ pid, name }) => [pid, readLinuxLaunch(pid, name, this.proc)]));
+    const launches = new Map<number, Launch>();
+    for (const { pid, name, zombie } of processes) {
+      const launch = readLinuxLaunch(pid, name, this.proc);
+      // In the middle of an exec a process has no arguments yet.
+      if (launch.argv.length > 0 || zombie) launches.set(pid, launch);
+    }
+    return launches;
   }
 
   async readFolders(pids: number[]): Promise<Map<number, string>> {

@@ -124,6 +124,7 @@ export class LinuxProcessList {
       cpuSeconds: stat.cpuTicks / TICKS_PER_SECOND,
       memoryBytes: footprintKiB(status) * KiB,
       terminal: terminalOf(stat.tty),
+      isFork: stat.isFork,
     });
   }
 

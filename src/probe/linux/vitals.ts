@@ -43,9 +43,9 @@ export class LinuxVitals {
   }
 
   read(threadsOfUser?: number): Vitals {
-    const { root, uid, now } = this.machine;
-    if (this.capacityReads.take(now(), MINUTE_MS) || !this.capacity) this.capacity = readCapacity(root);
-    const { capacity, files, proc } = this;
+    const { uid } = this.machine;
+    const { files, proc } = this;
+    const capacity = this.currentCapacity();
     const { cgroup } = capacity;
     const [, load1, threads] =
       /^(\d{1,9}\.\d+) \S+ \S+ \d+\/(\d{1,9}) /.exec(files.read(`${proc}/loadavg`) ?? '') ?? [];
@@ -68,6 +68,16 @@ export class LinuxVitals {
 
   close(): void {
     this.files.close();
+  }
+
+  private currentCapacity(): Capacity {
+    const { root, now } = this.machine;
+    try {
+      if (this.capacityReads.take(now(), MINUTE_MS) || !this.capacity) this.capacity = readCapacity(root);
+    } catch (error) {
+      if (!this.capacity) throw error;
+    }
+    return this.capacity;
   }
 
   private readCpu(group: Group | undefined, load1: number | undefined): CpuReading | null {

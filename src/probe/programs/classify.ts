@@ -10,6 +10,8 @@ export interface Nature extends Role {
   client?: Client;
   /** A client's script, which may start the real client as its child. */
   isLauncher?: boolean;
+  /** Codex's background server. It runs the commands of all its terminal sessions, whichever of them started it. */
+  isShared?: boolean;
 }
 
 const OTHER: Nature = { kind: 'other' };
@@ -28,6 +30,8 @@ function natureOfClient(client: Client, { args, runtime }: Program): Nature {
   if (first === '--ripgrep') return { kind: 'search', tool: 'rg' };
   if (first === '--chrome-native-host' || first?.startsWith('--codex-run-as-')) return OTHER;
   if (first === 'mcp' && leadingWords(args, 3).join(' ') === 'mcp serve') return { kind: 'mcp' };
+  if (first === 'app-server' && args.includes('pid-update-loop')) return { kind: 'system' };
+  if (first === 'app-server' && args.includes('--managed-daemon')) return { kind: 'agent', client, isShared: true };
   return { kind: 'agent', client, isLauncher: runtime === 'shell' || (runtime !== undefined && client !== 'claude') };
 }
 

@@ -22,6 +22,8 @@ export interface SessionClues {
   openTranscripts: string[];
   /** Another session of this client works in the same folder. */
   sharesFolder: boolean;
+  /** It serves other sessions, so it has no project of its own and is never the idle one to close. */
+  isShared?: boolean;
 }
 
 type Findings = Omit<SessionFacts, 'pid'> & { activeAt?: number };
@@ -61,6 +63,7 @@ export function describeSession(
   const { pid, client, startedAt } = session;
   const { activeAt, ...facts } =
     client === 'claude' ? findClaude(session, now) : (client === 'codex' ? findCodex : findGemini)(session, clues);
+  if (clues.isShared) return { reading: { pid, client }, facts: { pid, ...facts } };
   const times = [activeAt, terminalActiveAt(clues.terminal, !!facts.status)].filter((at) => at !== undefined);
   const lastActiveAt = times.length > 0 ? Math.round(Math.min(now, Math.max(startedAt, ...times))) : undefined;
   const folderName = fileName(facts.cwd ?? '');

@@ -155,6 +155,20 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     expect([job, orphan, nested].map((pid) => of(pid).owner)).toEqual([launcher, launcher, launcher]);
   });
 
+  test('Codex’s shared server owns its commands, and is nobody’s to close', async () => {
+    const machine = probing(standIn);
+    const terminal = machine.start(1, ['/x/codex'], { cwd: '/work/shop' });
+    const server = machine.start(terminal, ['/x/codex', 'app-server', '--listen', 'unix://', '--managed-daemon']);
+    const updater = machine.start(terminal, ['/x/codex', 'app-server', 'daemon', 'pid-update-loop']);
+    const job = machine.start(server, JOB);
+    const { of, sessions } = await machine.scan();
+    expect(sessions).toEqual([
+      { pid: terminal, client: 'codex', project: 'shop' },
+      { pid: server, client: 'codex' },
+    ]);
+    expect([server, updater, job].map((pid) => of(pid).owner)).toEqual([undefined, undefined, server]);
+  });
+
   test('a client that outlives its launcher is still a living session', async () => {
     const machine = probing(standIn);
     const launcher = machine.start(1, ['/usr/bin/node', '/usr/bin/gemini']);

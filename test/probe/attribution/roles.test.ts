@@ -62,3 +62,14 @@ test('a title does not make a known program unknown, and npm’s arguments stay 
   expect(of(jest)).toMatchObject({ name: 'worker 3', kind: 'test', tool: 'jest' });
   expect(of(npm)).toMatchObject({ name: 'npm', kind: 'test', tool: 'npm' });
 });
+
+test('a fork that is caught before or during its exec of the same executable is looked at again', async () => {
+  const machine = probing(standInLinux);
+  const server = machine.start(1, ['/usr/bin/node', '/p/node_modules/.bin/vite']);
+  const child = machine.start(server, ['/usr/bin/node', '/p/node_modules/.bin/vite'], { flags: 0x40 });
+  await machine.scan();
+  machine.change(child, { flags: 0, argv: [] });
+  await machine.scan();
+  machine.change(child, { argv: ['/usr/bin/node', '/p/node_modules/.bin/tsc'] });
+  expect((await machine.scan()).of(child)).toMatchObject({ kind: 'build', tool: 'tsc' });
+});
