@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline';
-import { conductOf } from '../host/conduct.ts';
+import { findAsker } from '../agents/find-asker.ts';
 import { logEvent } from '../host/event-log.ts';
 import { findHome, type Home } from '../host/home.ts';
 import { readEffectiveVerdict, readVerdict } from '../host/read-verdict.ts';
@@ -9,7 +9,6 @@ import { type KillRequest, killCulprits } from '../kill/kill-culprits.ts';
 import { formatKill, reportKill, summariseKill } from '../kill/kill-report.ts';
 import { EXIT, UserError } from '../model/errors.ts';
 import { printable } from '../model/safe-text.ts';
-import { findOwnSession } from '../probe/own-session.ts';
 import { listProcessTable } from '../probe/process-table.ts';
 
 export interface KillOptions {
@@ -35,14 +34,15 @@ function heldBytesByPid(): Map<number, number> {
   }
 }
 
-function requestOf(home: Home, targets: string[], { dryRun = false, confirmed = false }: KillOptions): KillRequest {
-  const session = findOwnSession();
+async function requestOf(home: Home, targets: string[], options: KillOptions): Promise<KillRequest> {
+  const { dryRun = false, confirmed = false } = options;
+  const asker = await findAsker(home);
   // An agent's pseudo-terminal has no person at it.
-  const canAsk = !session && !dryRun && process.stdin.isTTY && process.stderr.isTTY;
+  const canAsk = !asker.sessionPid && !dryRun && process.stdin.isTTY && process.stderr.isTTY;
   return {
     targets,
     dryRun,
-    asker: { conduct: conductOf(process.env, session?.client), sessionPid: session?.pid },
+    asker,
     askPerson: async (question) => confirmed || (canAsk && (await askAtTerminal(question))),
     readState: () => {
       // Only this machine's own verdict lists PIDs that can be signalled from here.
@@ -56,7 +56,7 @@ function requestOf(home: Home, targets: string[], { dryRun = false, confirmed = 
 /** Returns the exit code. */
 export async function runKill(targets: string[], options: KillOptions): Promise<number> {
   const home = findHome();
-  const request = requestOf(home, targets, options);
+  const request = await requestOf(home, targets, options);
   const log = (type: 'kill' | 'kill-refused', text: string, details: object): boolean =>
     request.dryRun || logEvent(home, type, text, { ...details, ...request.asker, confirmed: options.confirmed });
   const heldBytes = heldBytesByPid();

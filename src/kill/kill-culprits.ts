@@ -5,7 +5,9 @@ import type { Culprit, ListedProcess, Verdict } from '../model/verdict.ts';
 import { type Choice, chooseTargets } from './choose.ts';
 import { readLineages } from './family.ts';
 import type { Kernel } from './kernel.ts';
+import { OUTCOME_TEXT } from './outcome-text.ts';
 import { type Asker, permissionToKill } from './permission.ts';
+import { findObstacles } from './signal.ts';
 import { isGone, type Outcome, terminate } from './terminate.ts';
 
 export interface KillRequest {
@@ -31,19 +33,21 @@ export interface KilledGroup {
   members: KilledMember[];
 }
 
-function lineagesOf({ members }: Choice, kernel: Kernel): number[][] {
-  const pids = members.map(({ pid }) => pid);
-  try {
-    return [...readLineages(pids, kernel).values()];
-  } catch {
-    return [[]];
+/** Where the processes cannot be seen, neither can the caller's session, and any other answer would mislead. */
+function checkSight({ culprit, members }: Choice, kernel: Kernel): void {
+  const obstacles = findObstacles(members, kernel);
+  for (const obstacle of ['forbidden', 'unverifiable'] as const) {
+    if (obstacles.every((found) => found === obstacle))
+      throw refusal(`${printable(culprit.id)} was ${OUTCOME_TEXT[obstacle]}.`);
   }
 }
 
 /** Throws a refusal unless the asker may end it. */
 async function authorise(choice: Choice, { asker, askPerson, kernel }: KillRequest): Promise<void> {
   const { id, text } = choice.culprit;
-  const permission = permissionToKill(choice.culprit, lineagesOf(choice, kernel), asker);
+  checkSight(choice, kernel);
+  const pids = choice.members.map(({ pid }) => pid);
+  const permission = permissionToKill(choice.culprit, [...readLineages(pids, kernel).values()], asker);
   if (permission.is === 'granted') return;
   const refused = `${printable(id)} was left alone: ${permission.because}.`;
   if (permission.is === 'denied') throw refusal(`${refused} Use mac-pressure wait, then mac-pressure escalate.`);

@@ -11,6 +11,6 @@ export const OUTCOME_TEXT: Record<Outcome, string> = {
   changed: 'left alone: no longer the program that was listed',
   ancestor: 'left alone: this command runs under it',
   'other-user': 'left alone: it belongs to another user',
-  unverifiable: 'left alone: its identity cannot be checked from here (another container, PID namespace or boot)',
+  unverifiable: 'left alone: its identity cannot be checked from here (a sandbox or container, or an earlier boot)',
   forbidden: 'left alone: the system forbids the signal, as an agent sandbox does. Run this outside the sandbox',
 };

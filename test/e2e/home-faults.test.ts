@@ -7,17 +7,26 @@ import { homeAt } from '../../src/host/home.ts';
 import { runningMonitor } from '../../src/host/monitor-lock.ts';
 import { readVerdict } from '../../src/host/read-verdict.ts';
 import { VERDICT_LIFE_MS } from '../../src/model/verdict.ts';
-import { collectLights, ruleFor, startMonitor, useOnlyRules, verdictWhen } from '../support/monitor.ts';
+import {
+  collectLights,
+  ENGINES,
+  needsEngine,
+  ruleFor,
+  startMonitor,
+  useOnlyRules,
+  verdictWhen,
+} from '../support/monitor.ts';
 import { needs } from '../support/needs.ts';
 import { BIN, sandbox, startProcess } from '../support/sandbox.ts';
 import { until } from '../support/until.ts';
 
 /** A monitor whose home is a small disk of its own, in a private mount namespace. Its rules are outside. */
-async function monitorOnSmallDisk(context) {
+async function monitorOnSmallDisk(context, engine = 'builtin', rule = ruleFor('GREEN')) {
+  needsEngine(context, engine);
   needs(context, spawnSync('unshare', ['-Urm', 'true']).status === 0, 'mount namespaces');
   const box = sandbox();
   const rules = join(box.userHome, 'rules');
-  useOnlyRules(rules, ruleFor('GREEN'));
+  useOnlyRules(rules, rule);
   mkdirSync(box.home.root);
   const env = { ...box.env, BIN, DISK: box.home.root, RULES: rules };
   const shell = startProcess('unshare', ['-Urm', 'sh'], { env, stdio: 'pipe' });
@@ -31,8 +40,8 @@ async function monitorOnSmallDisk(context) {
     shell.stdin.write(`${command}\necho "done ${count} $?"\n`);
     return until(command, () => mark.exec(shell.output())?.[1]).then(Number);
   };
-  const start = () => inside('"$BIN" start --engine builtin </dev/null & monitor=$!');
-  expect(await inside('mount -t tmpfs -o size=4m none "$DISK" && ln -s "$RULES" "$DISK/health.d"')).toBe(0);
+  const start = () => inside(`"$BIN" start --engine ${engine} </dev/null & monitor=$!`);
+  expect(await inside('mount -t tmpfs -o size=16m none "$DISK" && ln -s "$RULES" "$DISK/health.d"')).toBe(0);
   await start();
   const home = homeAt(`/proc/${shell.pid}/root${box.home.root}`);
   await verdictWhen(home, 'GREEN');
@@ -64,6 +73,15 @@ test('a full disk stops neither the monitor nor its restart', async (context) =>
   await verdictWhen(home, 'RED');
 });
 
+test('Netdata reports the very disk that it lives on as full, and as free again', async (context) => {
+  const rule = ruleFor('RED').replace('.ram', '.disk').replace('$used', '$free').replace('> 0', '< 0.001');
+  const { home, inside } = await monitorOnSmallDisk(context, 'netdata', rule);
+  await inside('cat /dev/zero > "$DISK/filler"');
+  expect(await verdictWhen(home, 'RED')).toMatchObject({ engine: 'netdata' });
+  await inside('rm "$DISK/filler"');
+  await verdictWhen(home, 'GREEN');
+});
+
 test('in a read-only home the verdict expires, the monitor says why, and it comes back', async (context) => {
   const { home, inside, setLight, output } = await monitorOnSmallDisk(context);
   await until('a moment without a write', async () => (await inside('mount -o remount,bind,ro "$DISK"')) === 0);
@@ -76,9 +94,10 @@ test('in a read-only home the verdict expires, the monitor says why, and it come
   await verdictWhen(home, 'RED');
 });
 
-test('a deleted home is made again, with its lock', async () => {
+test.for(ENGINES)('on %s, a deleted home is made again, with its lock', async (engine, context) => {
+  needsEngine(context, engine);
   const box = sandbox();
-  const monitor = await startMonitor(box, 'RED');
+  const monitor = await startMonitor(box, 'RED', engine);
   renameSync(box.home.root, join(box.userHome, 'deleted'));
   await until('a new verdict', () => existsSync(box.home.verdict) && readVerdict(box.home.verdict).change);
   await until('the lock', () => runningMonitor(box.home)?.pid === monitor.pid);

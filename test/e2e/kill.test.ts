@@ -80,6 +80,17 @@ test("a session kills its own work, and another's only on the person's word, whi
   expect(pids.map(isRunning)).toEqual([false, false]);
 });
 
+test("a headless client's run is autonomous without being told so", async () => {
+  const box = sandbox();
+  const pid = startSleeper();
+  offer(box, [pid], { owner: { pid: 99, ended: true } });
+  const run = await startSession({ client: 'gemini', args: ['-p', 'tidy up'], env: box.env });
+  const stderr = expect.stringContaining('an autonomous run may kill only what it started');
+  expect(await run.exec([BIN, '--kill', 'c1a'])).toMatchObject({ exitCode: 77, stderr });
+  const attended = await startSession({ client: 'gemini', env: box.env });
+  expect(await attended.exec([BIN, '--kill', 'c1a'])).toMatchObject({ exitCode: 0 });
+});
+
 test('a person at a terminal is asked before a runaway of theirs is ended', async (context) => {
   const box = sandbox();
   const pid = startSleeper();

@@ -1,12 +1,21 @@
 import { lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { installedPath } from '../../src/host/installation.ts';
-import { hoarder, isRunning, leftoverRule, runMainJob } from '../support/main-job.ts';
+import {
+  hoarder,
+  isRunning,
+  leftoverRule,
+  ORPHANS_TIMEOUT_MS,
+  runMainJob,
+  takeTurnWithOrphans,
+} from '../support/main-job.ts';
 import { ENGINES, useOnlyRules, verdictWhen } from '../support/monitor.ts';
 import { BIN, sandbox } from '../support/sandbox.ts';
 import { startSession } from '../support/stand-in-session.ts';
 import { until } from '../support/until.ts';
+
+vi.setConfig({ testTimeout: ORPHANS_TIMEOUT_MS });
 
 test.for(ENGINES)(
   'on %s, a strain lights the light, a hook gives the fix, and the kill brings GREEN back',
@@ -19,6 +28,7 @@ function contentsUnder(folder) {
 }
 
 test("orphaned workers are killed as one group, a living session's tests are spared, and no secret leaks", async () => {
+  await takeTurnWithOrphans();
   const secret = 'hunter2xq9';
   const box = sandbox();
   useOnlyRules(box.home.rules, leftoverRule(500));

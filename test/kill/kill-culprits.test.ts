@@ -105,10 +105,21 @@ test('an autonomous run kills what descends from it, and no word gets it more', 
     `${id} was left alone: an autonomous run may kill only what it started. Use mac-pressure wait, then mac-pressure escalate.`;
   await expectRefusal(['c-left'], run, denied('c-left'));
   await expectRefusal(['c-live'], run, denied('c-live'));
-  await expectRefusal(['c-live'], { ...run, kernel: { ...fakeKernel(), read: blind } }, denied('c-live'));
   expect(await attempt(['c-live'], { ...run, processes: { 60: { ppid: 800 } } }).result).toEqual([
     'c-live: 60 terminated',
   ]);
+});
+
+test('names the sandbox when none of a group can be seen, whoever asks', async () => {
+  await expectRefusal(
+    ['c-live'],
+    { kernel: { ...fakeKernel(), read: blind } },
+    'c-live was left alone: the system forbids the signal, as an agent sandbox does. Run this outside the sandbox.',
+  );
+  const processes = [{ ...targetOf(10), identity: 'boot-box-10-100-exe' }, targetOf(11)];
+  const verdict = { ...LIT, culprits: [{ ...CULPRITS[2], processes }] };
+  await expectRefusal(['10'], { verdict }, expect.stringMatching(/^c-left was left alone: its identity cannot be/));
+  expect(await attempt(['c-left'], { verdict }).result).toEqual(['c-left: 10 unverifiable!, 11 terminated']);
 });
 
 test('never kills a kept process', async () => {

@@ -1,14 +1,17 @@
 // The product's main job, from a strained machine to a light that is GREEN again.
 import { readFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { installedPath } from '../../src/host/installation.ts';
+import { tryLock } from '../../src/host/lock.ts';
 import { readProcess } from '../../src/host/process/identity.ts';
 import { MiB } from '../../src/model/units.ts';
 import { readMachineRoom } from '../../src/probe/machine-room.ts';
 import { needsEngine, useOnlyRules, verdictWhen } from './monitor.ts';
 import { sandbox, startProcess } from './sandbox.ts';
 import { startSession } from './stand-in-session.ts';
+import { until } from './until.ts';
 
 /** A command that holds this much memory, ignores TERM, and ends by itself. */
 export function hoarder(mebibytes) {
@@ -29,9 +32,19 @@ export function leftoverRule(barMebibytes, installation = installedPath()) {
     .replace(/warn: (.*\\\n)*.*/, () => `warn: $this > ${barPercent}`)}\n`;
 }
 
+/** For a test that leaves large orphans: two at once would each see the other's. It may have to wait its turn. */
+export const ORPHANS_TIMEOUT_MS = 360_000;
+
+export async function takeTurnWithOrphans() {
+  const path = join(tmpdir(), `mac-pressure-test-orphans-${process.getuid()}.lock`);
+  const lock = await until('another test to finish with its orphans', () => tryLock(path), ORPHANS_TIMEOUT_MS);
+  onTestFinished(() => lock.release());
+}
+
 /** `installation` is the folder that holds `bin/` and `hooks/`. */
 export async function runMainJob(context, engine, installation = installedPath()) {
   needsEngine(context, engine);
+  await takeTurnWithOrphans();
   const { home, env } = sandbox();
   const bin = join(installation, 'bin/mac-pressure');
   useOnlyRules(home.rules, leftoverRule(700, installation));
