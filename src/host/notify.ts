@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { homedir } from 'node:os';
 import type { Config } from '../model/config/schema.ts';
 import { printable } from '../model/safe-text.ts';
 import { SECOND_MS } from '../model/units.ts';
@@ -13,6 +14,9 @@ const APPLESCRIPT = ['on run argv', 'display notification (item 2 of argv) with 
 /** In the body, notify-send expands backslashes and the desktop reads markup. */
 const escapeForDesktop = (body: string): string =>
   body.replaceAll('\\', '\\\\').replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+
+/** No shell runs the user's command, so nothing else would expand it. */
+const withHome = (word: string): string => (word.startsWith('~/') ? homedir() + word.slice(1) : word);
 
 type NotifyConfig = Pick<Config, 'notify'>;
 
@@ -31,7 +35,7 @@ export function notifierCommand(
     .map((line) => printable(line, BODY_LIMIT))
     .join('\n')
     .replace(/^-/, '–');
-  if (notify.command) return [...notify.command, title, body];
+  if (notify.command) return [...notify.command.map(withHome), title, body];
   if (platform === 'darwin') return ['osascript', ...APPLESCRIPT.flatMap((line) => ['-e', line]), '--', title, body];
   return ['notify-send', '--app-name=mac-pressure', '--', title, escapeForDesktop(body)];
 }

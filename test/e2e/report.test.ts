@@ -6,6 +6,7 @@ import { readStatus } from '../../src/host/status.ts';
 import { memoryAt, startMonitor, verdictWhen, writeTrace } from '../support/monitor.ts';
 import { writeMonthOfHistory } from '../support/month-of-history.ts';
 import { sandbox } from '../support/sandbox.ts';
+import { lit } from '../support/ticks.ts';
 import { until } from '../support/until.ts';
 
 const reportOf = async (box, ...args) => JSON.parse((await box.run(['report', '--json', ...args])).stdout);
@@ -58,6 +59,21 @@ test("a running monitor's episode is reported with its culprit, and exported whi
   );
   expect(episode).toMatchObject({ light: 'RED', alerts: ['mac_pressure_test'], exportable: true });
   expect(await lightsOf(box, (await box.run(['report', '--export'])).stdout)).toContain('RED');
+});
+
+test('it counts the sessions that started heavy work after a warning', async () => {
+  const box = sandbox();
+  box.publish({ ...lit('RED'), expiresAt: Date.now() + 100_000 });
+  for (const [session, command] of [
+    ['heedless', 'npm test'],
+    ['careful', 'git status'],
+  ]) {
+    const input = JSON.stringify({ session_id: session, tool_name: 'Bash', tool_input: { command } });
+    for (const event of ['UserPromptSubmit', 'PreToolUse']) {
+      await box.run(['hook', '--client', 'claude', '--event', event], { input });
+    }
+  }
+  expect((await reportOf(box)).warnings).toEqual({ given: 2, sessionsWarned: 2, heavyAfter: 1, sessionsHeavyAfter: 1 });
 });
 
 test('--since narrows a month of history', async () => {

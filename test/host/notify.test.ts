@@ -35,6 +35,11 @@ test("a user's command gets the title and the body as further arguments, without
   expect(notifier.calls()).toEqual([['--loud', 'one two', '–$(date)  [31m \nsecond line']]);
 });
 
+test('a leading ~/ in the command is the home folder, and in the text it is text', () => {
+  const command = notifierCommand(configWith({ command: ['~/bin/tell', 'a~/b'] }), 't', '~/x');
+  expect(command).toEqual([`${process.env.HOME}/bin/tell`, 'a~/b', 't', '~/x']);
+});
+
 test('long text is cut', () => {
   const [, title, body] = notifierCommand(configWith({ command: ['x'] }), 't'.repeat(5000), 'b\n'.repeat(5000));
   expect([title.length, body.length]).toEqual([121, 1000]);

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../../src/model/units.ts';
 import { Throttle } from '../../../src/monitor/recorders/notifications/throttle.ts';
 import { messageFor } from '../../../src/monitor/recorders/notifications/wording.ts';
+import { askPerson, closeSessions } from '../../../src/verdict/fixes.ts';
 import { lit, playPhases, reasonWith, START } from '../../support/ticks.ts';
 
 const GREEN = {};
@@ -175,6 +176,15 @@ test('a clock set back does not hold up the recovery', () => {
     { throttle },
   );
   expect(heard([[HOUR_MS, GREEN]], { throttle, from: START - DAY_MS })).toEqual(['60 GREEN again']);
+});
+
+test.each([
+  [askPerson('close tabs').text, 'close tabs'],
+  [closeSessions([]).text, 'close the session; the thread is saved first'],
+  ['stop it if you made it; else ask the person', 'stop it'],
+])('"%s" is said to the person', (text, said) => {
+  const [{ body }] = messages([[2000, lit('RED', 'kill', { fix: { action: 'ask-person', text } })]]);
+  expect(body.split('\n')[1]).toBe(`Fix: ${said}`);
 });
 
 test('a played trace says so', () => {
