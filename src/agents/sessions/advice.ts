@@ -2,7 +2,7 @@ import type { Config } from '../../model/config/schema.ts';
 import { shellWord } from '../../model/safe-text.ts';
 import { CLIENT_TITLES, type Client } from '../../model/snapshot.ts';
 import { formatBytes, formatDuration, GiB, MINUTE_MS, MiB, plural } from '../../model/units.ts';
-import { uncompactedSince } from '../continuity/transcript/read.ts';
+import { uncompactedSince } from '../continuity/transcript/compaction.ts';
 import { STOP_SERVER } from './codex-server.ts';
 import { idleMsOf, type McpServer, nameOf, type Session } from './session.ts';
 import { memoryOf } from './tree.ts';
@@ -22,7 +22,7 @@ const CLOSABLE_AFTER_MS = 10 * MINUTE_MS;
 /** Compaction is due at `compactAfter`, and overdue this much later. */
 const OVERDUE_MS = 30 * MINUTE_MS;
 /** Shared among the transcripts of one listing. */
-const SEARCH_BYTES = 48 * MiB;
+const SEARCH_BYTES = 32 * MiB;
 
 const closeCommand = (pids: number[]): string => `mac-pressure sessions close ${pids.join(' ')}`;
 

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
-import { adviceOn } from '../../agents/sessions/advice.ts';
+import { realCloseContext } from '../../agents/sessions/close-context.ts';
+import { closeSessions, idleSessions } from '../../agents/sessions/close-many.ts';
 import { listSessions } from '../../agents/sessions/list.ts';
-import { listingJson, listingText } from '../../agents/sessions/view.ts';
 import { loadConfig } from '../../host/config.ts';
 import { findHome } from '../../host/home.ts';
 import { EXIT, usageError } from '../../model/errors.ts';
-import { readMachineRoom } from '../../probe/machine-room.ts';
 import { countOption, durationOption } from '../options.ts';
+import { printSessions } from '../print-sessions.ts';
 
 interface CloseFlags {
   idle?: number;
@@ -14,20 +14,10 @@ interface CloseFlags {
   force?: boolean;
 }
 
-async function list({ json }: { json?: boolean }): Promise<void> {
-  const home = findHome();
-  const [config, sessions] = await Promise.all([loadConfig(home), listSessions(home)]);
-  const now = Date.now();
-  const advice = adviceOn(sessions, readMachineRoom().ramBytes, config.sessions, now);
-  console.log((json ? listingJson : listingText)(sessions, advice, now));
-}
-
 async function close(pids: number[], { idle: idleMs, dryRun, force }: CloseFlags): Promise<void> {
   if (pids.length === 0 && idleMs === undefined) {
     throw usageError('name the sessions to close by PID (see: mac-pressure sessions), or with --idle 2h');
   }
-  const { realCloseContext } = await import('../../agents/sessions/close-context.ts');
-  const { closeSessions, idleSessions } = await import('../../agents/sessions/close-many.ts');
   const home = findHome();
   const sessions = await listSessions(home);
   const context = realCloseContext(home, await loadConfig(home), sessions);
@@ -36,7 +26,7 @@ async function close(pids: number[], { idle: idleMs, dryRun, force }: CloseFlags
 }
 
 export function define(command: Command): void {
-  command.option('--json', 'for scripts').action(list);
+  command.option('--json', 'for scripts').action(printSessions);
   command
     .command('close')
     .description("save each session's thread, end its processes, and print how to resume it")

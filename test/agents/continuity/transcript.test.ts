@@ -3,9 +3,10 @@ import { appendFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { uncompactedSince } from '../../../src/agents/continuity/transcript/compaction.ts';
 import { withoutInjected } from '../../../src/agents/continuity/transcript/injected.ts';
 import { linesFromEnd } from '../../../src/agents/continuity/transcript/lines-from-end.ts';
-import { isMidTurn, readConversation, uncompactedSince } from '../../../src/agents/continuity/transcript/read.ts';
+import { isMidTurn, readConversation } from '../../../src/agents/continuity/transcript/read.ts';
 import { CLIENTS } from '../../../src/model/snapshot.ts';
 import { KiB, MiB } from '../../../src/model/units.ts';
 import { needsSamples } from '../../support/needs.ts';
@@ -47,7 +48,9 @@ describe.each(CLIENTS)('%s', (client) => {
     const since = (lines, horizon) => uncompactedSince(client, writeTranscript(lines), horizon, MiB);
     expect(since([before, compaction('s', { at: 3000 }), after], 0)).toBe(3000);
     expect(since([before, after], 0)).toBe(1000);
-    expect(since([before, after], 4000)).toBe(4000);
+    const long = Array.from({ length: 300 }, () => user('x'.repeat(1000), { at: 3500 }));
+    expect(since([before, long, after], 4000)).toBe(3500);
+    expect(since([compaction('s', { at: 3000 }), long, after], 0)).toBe(3000);
   });
 });
 

@@ -1,4 +1,4 @@
-import { type Entry, type Fields, fieldsOf, partsOf, type TranscriptFormat, textOf } from './format.ts';
+import { type Entry, type Fields, fieldsOf, partsOf, textOf } from './format.ts';
 import { inside, withoutInjected } from './injected.ts';
 
 /** The summary, without what Claude Code says around it. */
@@ -22,7 +22,7 @@ function userEntry(line: Fields, parts: Fields[]): Entry | undefined {
   return words ? { role: 'user', text: `${command} ${words}` } : undefined;
 }
 
-function entryOf(line: Fields): Entry | undefined {
+export function readClaudeLine(line: Fields): Entry | undefined {
   if (line.isSidechain) return undefined;
   const message = fieldsOf(line.message);
   const parts = partsOf(message.content);
@@ -31,8 +31,3 @@ function entryOf(line: Fields): Entry | undefined {
   if (line.isApiErrorMessage || message.model === '<synthetic>') return { midTurn: false };
   return { role: 'assistant', text: textOf(parts), midTurn: parts.some((part) => part.type === 'tool_use') };
 }
-
-export const claudeTranscript: TranscriptFormat = {
-  compactionMark: '"subtype":"compact_boundary"',
-  createReader: () => entryOf,
-};

@@ -1,4 +1,4 @@
-import { type Entry, type Fields, fieldsOf, partsOf, type TranscriptFormat, textOf } from './format.ts';
+import { type Entry, type Fields, fieldsOf, partsOf, textOf } from './format.ts';
 
 const MID_TURN = new Map<unknown, boolean>([
   ['task_started', true],
@@ -15,7 +15,7 @@ function typedParts(payload: Fields): Fields[] {
   });
 }
 
-function entryOf(line: Fields): Entry | undefined {
+export function readCodexLine(line: Fields): Entry | undefined {
   const payload = fieldsOf(line.payload);
   if (line.type === 'event_msg') return { midTurn: MID_TURN.get(payload.type) };
   if (line.type === 'compacted') {
@@ -26,5 +26,3 @@ function entryOf(line: Fields): Entry | undefined {
   if (payload.role !== 'assistant' || fieldsOf(line.metadata).compaction_output) return undefined;
   return { role: 'assistant', text: textOf(partsOf(payload.content)) };
 }
-
-export const codexTranscript: TranscriptFormat = { compactionMark: '"type":"compacted"', createReader: () => entryOf };

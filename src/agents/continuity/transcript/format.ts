@@ -8,12 +8,8 @@ export interface Entry {
 
 export type Fields = Record<string, unknown>;
 
-export interface TranscriptFormat {
-  /** Bytes found only on the line that records a compaction. */
-  compactionMark: string;
-  /** The reader is given each line of one transcript, newest first. */
-  createReader(): (line: Fields) => Entry | undefined;
-}
+/** Is given each line of one transcript, newest first. */
+export type LineReader = (line: Fields) => Entry | undefined;
 
 export const fieldsOf = (value: unknown): Fields => (typeof value === 'object' && value ? (value as Fields) : {});
 

@@ -1,4 +1,4 @@
-import { type Entry, type Fields, partsOf, type TranscriptFormat, textOf } from './format.ts';
+import { type Entry, type Fields, type LineReader, partsOf, textOf } from './format.ts';
 import { inside } from './injected.ts';
 
 const REPLY_TO_SUMMARY = 'Got it. Thanks for the additional context!';
@@ -16,19 +16,16 @@ function entryOf(line: Fields): Entry | undefined {
   return summary ? { role: 'summary', text: summary } : { role: 'user', text, midTurn: true };
 }
 
-export const geminiTranscript: TranscriptFormat = {
-  compactionMark: '</state_snapshot>',
-  createReader() {
-    // A message is written again each time it changes, and a rewind takes back everything from one message on.
-    const seen = new Set<string>();
-    let rewoundTo: unknown;
-    return (line) => {
-      rewoundTo ??= line.$rewindTo;
-      if (typeof line.id !== 'string' || seen.has(line.id)) return undefined;
-      seen.add(line.id);
-      if (rewoundTo === undefined) return entryOf(line);
-      if (line.id === rewoundTo) rewoundTo = undefined;
-      return undefined;
-    };
-  },
-};
+export function createGeminiReader(): LineReader {
+  // A message is written again each time it changes, and a rewind takes back everything from one message on.
+  const seen = new Set<string>();
+  let rewoundTo: unknown;
+  return (line) => {
+    rewoundTo ??= line.$rewindTo;
+    if (typeof line.id !== 'string' || seen.has(line.id)) return undefined;
+    seen.add(line.id);
+    if (rewoundTo === undefined) return entryOf(line);
+    if (line.id === rewoundTo) rewoundTo = undefined;
+    return undefined;
+  };
+}

@@ -2,23 +2,23 @@ import { tryParseJson } from '../../../host/files.ts';
 import type { Client } from '../../../model/snapshot.ts';
 import { MiB } from '../../../model/units.ts';
 import { type Conversation, MAX_MESSAGES, type Message, messageFrom, summaryFrom } from '../thread.ts';
-import { claudeTranscript } from './claude.ts';
-import { codexTranscript } from './codex.ts';
-import { type Entry, fieldsOf, type TranscriptFormat } from './format.ts';
-import { geminiTranscript } from './gemini.ts';
+import { readClaudeLine } from './claude.ts';
+import { readCodexLine } from './codex.ts';
+import { type Entry, fieldsOf, type LineReader } from './format.ts';
+import { createGeminiReader } from './gemini.ts';
 import { linesFromEnd } from './lines-from-end.ts';
 
-const FORMATS: Record<Client, TranscriptFormat> = {
-  claude: claudeTranscript,
-  codex: codexTranscript,
-  gemini: geminiTranscript,
+const READERS: Record<Client, () => LineReader> = {
+  claude: () => readClaudeLine,
+  codex: () => readCodexLine,
+  gemini: createGeminiReader,
 };
 
 /** However large the transcript, no more than this is read. */
-export const TAIL_BYTES = 32 * MiB;
+const TAIL_BYTES = 32 * MiB;
 
 function* entriesFromEnd(client: Client, path: string): Generator<Entry & { at: number }> {
-  const read = FORMATS[client].createReader();
+  const read = READERS[client]();
   for (const bytes of linesFromEnd(path, TAIL_BYTES)) {
     const line = fieldsOf(tryParseJson(bytes.toString()));
     const entry = read(line);
@@ -42,26 +42,4 @@ export function readConversation(client: Client, path: string): Conversation {
 export function isMidTurn(client: Client, path: string): boolean | undefined {
   for (const { midTurn } of entriesFromEnd(client, path)) if (midTurn !== undefined) return midTurn;
   return undefined;
-}
-
-const TIMESTAMP = Buffer.from('"timestamp":"');
-
-function timeOf(line: Buffer): number | undefined {
-  const start = line.indexOf(TIMESTAMP) + TIMESTAMP.length;
-  if (start < TIMESTAMP.length) return undefined;
-  return Date.parse(line.toString('latin1', start, line.indexOf('"', start))) || undefined;
-}
-
-/**
- * A time since which the conversation has surely not been compacted. Looks back to `horizon` at most, and parses no
- * line, since a listing asks this of every session.
- */
-export function uncompactedSince(client: Client, path: string, horizon: number, maxBytes: number): number | undefined {
-  const mark = Buffer.from(FORMATS[client].compactionMark);
-  let since: number | undefined;
-  for (const line of linesFromEnd(path, maxBytes)) {
-    since = timeOf(line) ?? since;
-    if (line.includes(mark) || (since !== undefined && since <= horizon)) break;
-  }
-  return since;
 }
