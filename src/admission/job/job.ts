@@ -1,4 +1,5 @@
 import { type ChildProcess, type StdioOptions, spawn } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ProcessFacts } from '../../host/process/facts.ts';
 import { readProcess } from '../../host/process/identity.ts';
 import { signalAll } from '../../kill/signal.ts';
@@ -31,6 +32,8 @@ export interface JobExit {
 }
 
 const PAUSE_ROUNDS = 5;
+/** After `setsid daemon &`, the shell can be gone before the daemon has left the group. */
+const DETACH_WAIT_MS = 300;
 
 /** A sandbox may forbid a look at processes, and the job must run all the same. */
 function tryLook<T>(look: () => T): T | undefined {
@@ -62,7 +65,7 @@ export class Job {
     this.ended = this.launch(spec).then(async (exit) => {
       await this.stopping;
       this.resume();
-      if (spec.sharesGroup || this.hasOwnGroup()) await endAll(() => this.look()?.group ?? []);
+      if (spec.sharesGroup || this.hasOwnGroup()) await this.endLeftovers();
       await this.keeper.dismiss();
       this.exit = exit;
       this.onEnd?.();
@@ -144,6 +147,12 @@ export class Job {
       this.group.leader = leader && { pid: leader.pid, birth: leader.birth };
       this.tellKeeper();
     });
+  }
+
+  private async endLeftovers(): Promise<void> {
+    if (!this.look()?.group.length) return;
+    await sleep(DETACH_WAIT_MS);
+    await endAll(() => this.look()?.group ?? []);
   }
 
   /** Signal 0 only asks. Most jobs leave nothing, and are spared a look at the whole table. */

@@ -10,6 +10,7 @@ import { type Hold, lightHold } from '../gate.ts';
 import { estimateFor } from '../job/estimate.ts';
 import { Job, type JobExit } from '../job/job.ts';
 import { isInsideJob } from '../job/nesting.ts';
+import { listenFor, suspend } from '../job/own-signals.ts';
 import { readSight, Watchdog } from '../job/watchdog.ts';
 import { privateLedger, sharedLedger, type Transact } from '../ledger.ts';
 import { projectOf } from '../peaks.ts';
@@ -68,7 +69,8 @@ async function passGate(
     }
     return lightHold(conditions);
   };
-  const hold = await waitForRoom(ask, timeoutMs, say);
+  const stopListening = listenFor(['SIGTSTP'], () => suspend([]));
+  const hold = await waitForRoom(ask, timeoutMs, say).finally(stopListening);
   if (!hold) return seat;
   await seat.booking.release();
   return { notAdmitted: `not admitted within ${formatDuration(timeoutMs)}: ${hold.text}` };
