@@ -40,7 +40,11 @@ function log(call: HookCall, { home, verdict }: Scene, type: 'warned' | 'heavy-a
   logEvent(home, type, `A ${CLIENT_TITLES[call.client]} session ${deed} while ${verdict.light}`, details);
 }
 
-const audienceOf = (call: HookCall): Audience => ({ conduct: call.conduct, sessionPid: call.sessionProcess()?.pid });
+function audienceOf(call: HookCall, { culprits }: Verdict): Audience {
+  // Finding the session costs a look at the process table, which on a Mac means running `ps`.
+  const mayOwnOne = culprits.some(({ owner, processes }) => (owner ? !owner.ended : processes.length > 0));
+  return { conduct: call.conduct, sessionPid: mayOwnOne ? call.sessionProcess()?.pid : undefined };
+}
 
 function speak(call: HookCall, scene: Scene, roster: Roster, { name, heard }: Listener): HookReply {
   const { verdict } = scene;
@@ -48,12 +52,13 @@ function speak(call: HookCall, scene: Scene, roster: Roster, { name, heard }: Li
   if (!occasion || !isNews(heard, gistOf(verdict), occasion)) return {};
   if (verdict.light === 'GREEN') return roster.noteAllClear(name) ? { context: allClearText(verdict) } : {};
 
-  const isFirst = roster.noteHeard(name, gistOf(verdict), call.sessionProcess()?.birth);
+  const birth = scene.caller.isShared ? call.sessionProcess()?.birth : undefined;
+  const isFirst = roster.noteHeard(name, gistOf(verdict), birth);
   if (!isFirst && occasion !== 'start') return {};
   if (isFirst && isLit(verdict.light)) log(call, scene, 'warned', 'was warned');
   const tellsPerson = verdict.light === 'UNKNOWN' && heard?.light !== 'UNKNOWN' && !isSubagent(name);
   return {
-    context: warningText(verdict, audienceOf(call)),
+    context: warningText(verdict, audienceOf(call, verdict)),
     notice: tellsPerson ? `mac-pressure is UNKNOWN: ${faultText(verdict)}` : undefined,
   };
 }
@@ -69,7 +74,7 @@ function beforeTool(call: HookCall, scene: Scene, roster: Roster, { heard }: Lis
   roster.noteSeen(subagent);
   if (verdict.light === 'GREEN') return {};
   roster.noteHeard(subagent, gistOf(verdict));
-  return { briefing: warningText(verdict, audienceOf(call)) };
+  return { briefing: warningText(verdict, audienceOf(call, verdict)) };
 }
 
 /** Where subagents' calls carry no mark, they are the calls made between a spawn and its return. */
