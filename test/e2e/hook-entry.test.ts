@@ -127,7 +127,8 @@ test('sessions that share a process each hear after their heavy command', async 
   const box = entrySandbox();
   const options = { client: 'codex', flags: ['--caller', '77'], payload: shellCall('make') };
   box.publish(lit('YELLOW'));
-  for (const session of ['one', 'two']) expect(await box.call('PostToolUse:shell', { ...options, session })).toBe('YELLOW');
+  for (const session of ['one', 'two'])
+    expect(await box.call('PostToolUse:shell', { ...options, session })).toBe('YELLOW');
   expect(await box.call('PostToolUse:other', options)).toBe(NO_NODE);
 });
 
@@ -260,6 +261,14 @@ test.each([
   if (isClosed) hook.stdin.end();
   const [exitCode] = await once(hook, 'close');
   expect([exitCode, lightOf(hook.output())]).toEqual([0, 'YELLOW']);
+});
+
+test('`mac-pressure hook` exits 0 when its input stalls', async () => {
+  const box = entrySandbox();
+  box.publish(lit('RED'));
+  const hook = box.start(['hook', ...PROMPT], { stdio: 'pipe' });
+  hook.stdin.write('{"session');
+  expect([(await once(hook, 'close'))[0], lightOf(hook.output())]).toEqual([0, 'RED']);
 });
 
 test('`mac-pressure hook` answers the same, and exits 0 even for a wrong flag', async () => {

@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import { onTestFinished, vi } from 'vitest';
 import { answerHook } from '../../src/agents/hook/answer.ts';
+import { chunksOfStream } from '../../src/agents/hook/input.ts';
 import { sandbox } from './sandbox.ts';
 
 export const shellCall = (command) => ({ tool_name: 'Bash', tool_input: { command } });
@@ -15,7 +16,7 @@ export function hookSandbox(client = 'claude') {
   onTestFinished(() => vi.unstubAllEnvs());
   const answer = (event, payload = {}) => {
     const input = Readable.from([Buffer.from(JSON.stringify({ session_id: 'one', ...payload }))]);
-    return answerHook(['--client', client, '--event', event], input);
+    return answerHook(['--client', client, '--event', event], chunksOfStream(input));
   };
   return { ...box, answer, hear: async (event, payload) => lightOf(await answer(event, payload)) };
 }

@@ -1,4 +1,4 @@
-import type { Readable } from 'node:stream';
+import { existsSync } from 'node:fs';
 import { findHome } from '../../host/home.ts';
 import { readEffectiveVerdict } from '../../host/read-verdict.ts';
 import { messageOf } from '../../model/errors.ts';
@@ -9,11 +9,12 @@ import { warningHook } from '../warning/hook.ts';
 import { toHookCall } from './call.ts';
 import { dispatch } from './dispatch.ts';
 import { parseHookFlags } from './flags.ts';
+import type { NextChunk } from './input.ts';
 import { formatOutput } from './output.ts';
 import { readPayload } from './payload.ts';
 
 /** The output for one hook call. Never rejects: a fault goes to standard error, which no client is shown. */
-export async function answerHook(args: string[], input: Readable, env = process.env): Promise<string> {
+export async function answerHook(args: string[], input: NextChunk, env = process.env): Promise<string> {
   try {
     touchHeartbeat(env);
     const flags = parseHookFlags(args);
@@ -23,9 +24,11 @@ export async function answerHook(args: string[], input: Readable, env = process.
     const verdict = readEffectiveVerdict(home, call.now, env);
     if (verdict.off) return '';
     const caller = callerOf(home, flags, call.sessionId, env);
+    // Only a config can ask for commands to be refused.
+    const mayGuard = call.tool !== 'shell' || existsSync(home.config);
     const replies = await dispatch(call, verdict.light, {
       // Loaded only for their own events: they bring the config and its libraries with them.
-      guard: async () => (await import('../guard-hook.ts')).guardHook(call),
+      guard: async () => (mayGuard ? (await import('../guard-hook.ts')).guardHook(call) : {}),
       continuity: async () => (await import('../continuity/hook.ts')).continuityHook(call),
       warning: (_, isRefused) => warningHook(call, { home, verdict, caller, isRefused }),
     });

@@ -19,6 +19,12 @@ function readCache(path: string, stamp: Buffer): Buffer | undefined {
   }
 }
 
+/** That module brings in streams and sockets, and most calls never use it. */
+function withLazyChildProcess(load: NodeJS.Require): (name: string) => unknown {
+  const lazy = Object.create(new Proxy({}, { get: (_, key) => load('node:child_process')[key] }));
+  return (name) => (name === 'node:child_process' ? lazy : load(name));
+}
+
 /** Runs a CommonJS bundle. Without a usable cache, it saves one at exit, when every function used has been compiled. */
 export function runCached(bundle: string, cachePath: string, load: NodeJS.Require): void {
   const stamp = stampOf(bundle);
@@ -34,5 +40,5 @@ export function runCached(bundle: string, cachePath: string, load: NodeJS.Requir
       }
     });
   }
-  script.runInThisContext()(load, bundle);
+  script.runInThisContext()(withLazyChildProcess(load), bundle);
 }

@@ -1,6 +1,6 @@
-import type { Readable } from 'node:stream';
 import { tryParseJson } from '../../host/files.ts';
 import { MiB, SECOND_MS } from '../../model/units.ts';
+import type { NextChunk } from './input.ts';
 
 export type Payload = Record<string, unknown>;
 
@@ -38,26 +38,30 @@ export function parsePayload(text: string): Payload {
 }
 
 /** Returns as soon as the object is whole, the input ends or the deadline passes, so an open pipe holds nothing up. */
-export function readPayload(input: Readable, deadlineMs = PAYLOAD_DEADLINE_MS): Promise<Payload> {
-  return new Promise((resolve) => {
-    const chunks: Buffer[] = [];
+export async function readPayload(next: NextChunk, deadlineMs = PAYLOAD_DEADLINE_MS): Promise<Payload> {
+  const chunks: Buffer[] = [];
+  const text = (): string => Buffer.concat(chunks).toString('utf8', 0, MAX_PAYLOAD_BYTES);
+  let timer: NodeJS.Timeout | undefined;
+  let isLate = false;
+
+  async function readWhole(): Promise<unknown> {
     let bytes = 0;
-    const text = (): string => Buffer.concat(chunks).toString('utf8', 0, MAX_PAYLOAD_BYTES);
-    const finish = (payload: Payload): void => {
-      clearTimeout(deadline);
-      input.removeAllListeners('data').off('end', useWhatCame).destroy();
-      resolve(payload);
-    };
-    const useWhatCame = (): void => finish(parsePayload(text()));
-    const deadline = setTimeout(useWhatCame, deadlineMs);
-    input.on('end', useWhatCame).on('error', useWhatCame);
-    input.on('data', (chunk: Buffer) => {
+    for (let chunk = await next(); chunk && !isLate; chunk = await next()) {
       // The excess is read and dropped, so that the client can finish writing.
-      if (bytes >= MAX_PAYLOAD_BYTES) return;
+      if (bytes >= MAX_PAYLOAD_BYTES) continue;
       chunks.push(chunk);
       bytes += chunk.length;
       const whole = /\}\s*$/.test(chunk.subarray(-4).toString()) && tryParseJson(text());
-      if (whole) finish(asRecord(whole));
-    });
+      if (whole) return whole;
+    }
+    return undefined;
+  }
+
+  const deadline = new Promise((resolve) => {
+    timer = setTimeout(resolve, deadlineMs);
   });
+  const whole = await Promise.race([readWhole().catch(() => undefined), deadline]);
+  isLate = true;
+  clearTimeout(timer);
+  return whole ? asRecord(whole) : parsePayload(text());
 }

@@ -1,6 +1,7 @@
 import { PassThrough } from 'node:stream';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { chunksOfStream } from '../../../src/agents/hook/input.ts';
 import { MAX_PAYLOAD_BYTES, parsePayload, readPayload } from '../../../src/agents/hook/payload.ts';
 
 const HEAD = { session_id: 'a"b,}', tool_input: { command: 'make \\', list: [1, { a: 2 }] } };
@@ -25,7 +26,7 @@ test('any text gives an object', () => {
 
 test('a whole payload is used without waiting for the end of the input', async () => {
   const input = new PassThrough();
-  const reading = readPayload(input, NEVER_MS);
+  const reading = readPayload(chunksOfStream(input), NEVER_MS);
   for (const byte of Buffer.from('{"a":{"b":"é"}}\n')) input.write(Buffer.of(byte));
   expect(await reading).toEqual({ a: { b: 'é' } });
 });
@@ -33,7 +34,7 @@ test('a whole payload is used without waiting for the end of the input', async (
 test('an input that stalls or fails gives what came', async () => {
   const [stalling, failing] = [new PassThrough(), new PassThrough()];
   stalling.write('{"a":1,"b');
-  const readings = [readPayload(stalling, 50), readPayload(failing, NEVER_MS)];
+  const readings = [readPayload(chunksOfStream(stalling), 50), readPayload(chunksOfStream(failing), NEVER_MS)];
   failing.destroy(new Error('EIO'));
   expect(await Promise.all(readings)).toEqual([{ a: 1 }, {}]);
 });
@@ -42,5 +43,5 @@ test('fields past the limit are dropped', async () => {
   const input = new PassThrough().end(
     JSON.stringify({ ...HEAD, tool_response: 'x'.repeat(MAX_PAYLOAD_BYTES), late: 1 }),
   );
-  expect(await readPayload(input, NEVER_MS)).toEqual(HEAD);
+  expect(await readPayload(chunksOfStream(input), NEVER_MS)).toEqual(HEAD);
 });
