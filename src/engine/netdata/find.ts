@@ -1,5 +1,6 @@
-import { accessSync, constants, existsSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
+import { isProgram } from '../../host/program.ts';
 
 /** Homebrew's three prefixes, the Linux packages and Netdata's static build. Few of them are on a user's PATH. */
 const USUAL_FOLDERS = [
@@ -17,15 +18,6 @@ export interface InstalledNetdata {
   binary: string;
   /** The dashboard's files, which some systems package apart. */
   web?: string;
-}
-
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }
 
 /** `MAC_PRESSURE_NETDATA` names the program, and then no other is looked for. */
