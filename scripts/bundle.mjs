@@ -23,7 +23,13 @@ const common = {
   logLevel: 'warning',
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
 };
-const commonJs = { ...common, format: 'cjs', outExtension: { '.js': '.cjs' } };
+const commonJs = {
+  ...common,
+  format: 'cjs',
+  outExtension: { '.js': '.cjs' },
+  // The hook runs from a compile cache, where a native `import()` cannot work.
+  supported: { 'dynamic-import': false },
+};
 
 const builds = await Promise.all([
   // The commands are split into chunks, so each loads only what it uses.
