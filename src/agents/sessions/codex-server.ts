@@ -10,8 +10,6 @@ import type { Session } from './session.ts';
 
 export interface CodexServers {
   pids: number[];
-  /** Those of `pids` that only keep a server up to date. */
-  updaterPids: number[];
   transcripts: string[];
 }
 
@@ -19,16 +17,16 @@ export const STOP_SERVER = 'codex app-server daemon stop';
 
 export async function findCodexServers(processes: ProcessReading[]): Promise<CodexServers> {
   const candidates = processes.filter(({ name }) => name.startsWith('codex')).map(({ pid }) => pid);
-  if (candidates.length === 0) return { pids: [], updaterPids: [], transcripts: [] };
+  if (candidates.length === 0) return { pids: [], transcripts: [] };
   const platform = thisPlatform();
   try {
     const rows = readProcesses(candidates).map((facts) => ({ ...facts, cpuSeconds: 0, memoryBytes: 0 }));
     const launches = [...(await platform.readLaunches(rows, { now: true, lit: false }))];
-    const running = (word: string): number[] =>
-      launches.filter(([, { argv }]) => argv.includes('app-server') && argv.includes(word)).map(([pid]) => pid);
-    const [servers, updaterPids] = [running('--managed-daemon'), running('pid-update-loop')];
-    const open = servers.length > 0 ? await platform.readOpenFiles(servers).catch(() => []) : [];
-    return { pids: [...servers, ...updaterPids], updaterPids, transcripts: codexTranscriptPaths(open) };
+    const pids = launches
+      .filter(([, { argv }]) => argv.includes('app-server') && argv.includes('--managed-daemon'))
+      .map(([pid]) => pid);
+    const open = pids.length > 0 ? await platform.readOpenFiles(pids).catch(() => []) : [];
+    return { pids, transcripts: codexTranscriptPaths(open) };
   } finally {
     platform.close();
   }

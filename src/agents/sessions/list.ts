@@ -29,7 +29,7 @@ export async function listSessions(home: Home): Promise<Session[]> {
   const growthOf = growthReader(home);
   const listed = sessions.flatMap(({ pid, client, project, lastActiveAt }): Session[] => {
     const root = byPid.get(pid);
-    if (!root || root.uid !== process.geteuid?.() || codex.updaterPids.includes(pid)) return [];
+    if (!root || root.uid !== process.geteuid?.()) return [];
     const { cwd, sessionId, transcript, status, mcpServers = [] } = details.find((one) => one.pid === pid) ?? {};
     const servers = mcpServers.flatMap(({ pid, name, scope }) => {
       const top = byPid.get(pid);
