@@ -1,9 +1,10 @@
 // The command, its environment and its prompt go to the pane as files, one for each value. A fixed script reads them
 // into variables, deletes them and becomes the command, so no shell and no tmux ever parses a value.
-import { accessSync, constants, rmSync, statSync, writeFileSync } from 'node:fs';
+import { rmSync, statSync, writeFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { writeAtomically } from '../host/files.ts';
 import { type Home, makePrivateFolder } from '../host/home.ts';
+import { isProgram } from '../host/program.ts';
 import { printable } from '../model/safe-text.ts';
 import { readEnvFile } from './env-file.ts';
 import { logCommandFor } from './output-log.ts';
@@ -25,17 +26,8 @@ if [ -f "$mp_folder/stdin" ]; then exec < "$mp_folder/stdin"; fi
 /bin/rm -rf "$mp_folder"
 exec "$@"`;
 
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
 /** Returns the unit's own variables. Throws, with the cause, when it could not start. */
-export function checkLaunch({ cwd, command: [program = ''], envFile }: Unit): Map<string, string> {
+function checkLaunch({ cwd, command: [program = ''], envFile }: Unit): Map<string, string> {
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
     throw new Error(`the folder ${printable(cwd)} is missing`);
   const variables = envFile ? readEnvFile(envFile) : new Map<string, string>();
