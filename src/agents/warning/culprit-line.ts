@@ -16,21 +16,24 @@ export function whoseIs({ owner, fix, processes }: Culprit, sessionPid: number |
 }
 
 function stepOf({ fix }: Culprit): string {
-  const command = codeSpan(fix.command);
-  if (command && fix.action === 'kill') return command;
-  return command ? `${phrase(fix.text, 12)}: ${command}` : phrase(fix.text, 24);
+  if (!fix.command) return phrase(fix.text, 30);
+  return `${phrase(fix.text, 16)}: ${codeSpan(fix.command) ?? '`mac-pressure` gives the command'}`;
 }
 
 function adviceOn(culprit: Culprit, whose: Whose, conduct: Conduct): string {
   const { action } = culprit.fix;
+  const step = stepOf(culprit);
   const isInteractive = conduct === 'interactive';
+  const isPersons = FOR_THE_PERSON.includes(action);
   const mayAct = whose === 'Yours' || (whose === 'Abandoned' && isInteractive);
-  if (HARMLESS.includes(action) || (mayAct && !FOR_THE_PERSON.includes(action))) return `Fix: ${stepOf(culprit)}`;
+  if (HARMLESS.includes(action) || (mayAct && !isPersons)) return `Fix: ${step}`;
   // Nothing records who made a container or a file, but the agent that did knows.
-  if (!culprit.owner && (action === 'stop-container' || action === 'remove-file')) {
-    return `${isInteractive ? 'Ask the person, unless you made it' : 'Only if you made it'}: ${stepOf(culprit)}`;
-  }
-  return isInteractive ? `Ask the person: ${stepOf(culprit)}` : 'Leave it to the person';
+  const mayBeOwn = !culprit.owner && (action === 'stop-container' || action === 'remove-file');
+  if (!isInteractive && !mayBeOwn) return 'Leave it to the person';
+  const saysWhoActs = (isPersons || mayBeOwn) && step.split('`')[0]?.includes('the person');
+  if (saysWhoActs) return `Fix: ${step}`;
+  if (!mayBeOwn) return `Ask the person: ${step}`;
+  return `${isInteractive ? 'Ask the person, unless you made it' : 'Only if you made it'}: ${step}`;
 }
 
 export function culpritLine(culprit: Culprit, whose: Whose, conduct: Conduct): string {

@@ -20,7 +20,7 @@ test('a warning gives its time, the light, the reason, the culprit with its fix,
   expect(say(lit('RED'))).toBe(
     [
       '[mac-pressure 09:05:07] The machine is RED: RAM is 91% used.',
-      '- Abandoned: 14 vitest workers: 9.8 GiB. Fix: `mac-pressure --kill c7f3a91`.',
+      '- Abandoned: 14 vitest workers: 9.8 GiB. Fix: Kill them: `mac-pressure --kill c7f3a91`.',
       'Stop starting work. Fix what is yours, and tell the person the rest.',
     ].join('\n'),
   );
@@ -35,11 +35,11 @@ test.each([
 ])('%s has its own conduct when %s', (light, conduct, pattern) => expect(say(lit(light), conduct)).toMatch(pattern));
 
 test.each([
-  ['kill', 'mine', 'autonomous', 'Yours: x. Fix: `do it`.'],
-  ['kill', 'ended', 'interactive', 'Abandoned: x. Fix: `do it`.'],
-  ['kill', 'none', 'interactive', 'Abandoned: x. Fix: `do it`.'],
+  ['kill', 'mine', 'autonomous', 'Yours: x. Fix: Mend it: `do it`.'],
+  ['kill', 'ended', 'interactive', 'Abandoned: x. Fix: Mend it: `do it`.'],
+  ['kill', 'none', 'interactive', 'Abandoned: x. Fix: Mend it: `do it`.'],
   ['kill', 'ended', 'autonomous', 'Abandoned: x. Leave it to the person.'],
-  ['kill', 'other', 'interactive', "Someone else's: x. Ask the person: `do it`."],
+  ['kill', 'other', 'interactive', "Someone else's: x. Ask the person: Mend it: `do it`."],
   ['kill', 'other', 'autonomous', "Someone else's: x. Leave it to the person."],
   ['close-session', 'mine', 'interactive', 'Yours: x. Ask the person: Mend it: `do it`.'],
   ['ask-person', 'none', 'autonomous', "Someone else's: x. Leave it to the person."],
@@ -50,6 +50,12 @@ test.each([
 ])('%s, owner %s, %s', (action, owner, conduct, line) => {
   const culprit = culpritWith({ text: 'x', owner: OWNERS[owner], fix: { action, text: 'Mend it.', command: 'do it' } });
   expect(say(lit('RED', { culprits: [culprit] }), conduct).split('\n')[1]).toBe(`- ${line}`);
+});
+
+test('a fix that already says who acts is given as it is, and a command keeps its redirection', () => {
+  const fix = { action: 'remove-file', text: 'empty it if it is yours; else ask the person', command: ': > a.log' };
+  const text = say(lit('RED', { culprits: [culpritWith({ owner: undefined, fix })] }));
+  expect(text).toContain('GiB. Fix: empty it if it is yours; else ask the person: `: > a.log`.');
 });
 
 test('what the session owns comes first, however far down the verdict has it', () => {
@@ -96,7 +102,7 @@ test('outside text cannot start a line, a tag or a code span', () => {
   });
   const text = say(lit('RED', { reasons: [reasonWith({ text: hostile })], culprits: [culprit] }));
   expect(text.split('\n')).toHaveLength(3);
-  expect(text.replaceAll('\n', '')).not.toMatch(/[<>`\p{Cc}\p{Cf}]/u);
+  expect(text.replaceAll('\n', '').replace('`mac-pressure` gives the command', '')).not.toMatch(/[<`\p{Cc}\p{Cf}]/u);
 });
 
 const prose = fc.integer({ min: 1, max: 90 }).map((count) => 'ab '.repeat(count).trim());
