@@ -1,7 +1,7 @@
 // Runs before each test file: nothing may reach the real home, agent settings, Docker, tmux or desktop.
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll } from 'vitest';
 
@@ -12,6 +12,11 @@ for (const name of Object.keys(process.env)) if (OUTSIDE.test(name)) delete proc
 const home = mkdtempSync(join(tmpdir(), 'mp-home-'));
 process.env.HOME = home;
 process.env.DOCKER_HOST = `unix://${home}/no-docker.sock`;
+const silent = join(home, 'silent-notifiers');
+mkdirSync(silent);
+for (const name of ['osascript', 'notify-send']) writeFileSync(join(silent, name), '#!/bin/sh\nexit 1\n', { mode: 0o755 });
+process.env.PATH = `${silent}${delimiter}${process.env.PATH}`;
+
 afterAll(() => rmSync(home, { recursive: true, force: true }));
 
 fc.configureGlobal({ seed: 20261225 });
