@@ -19,10 +19,12 @@ function readCache(path: string, stamp: Buffer): Buffer | undefined {
   }
 }
 
-/** That module brings in streams and sockets, and most calls never use it. */
-function withLazyChildProcess(load: NodeJS.Require): (name: string) => unknown {
-  const lazy = Object.create(new Proxy({}, { get: (_, key) => load('node:child_process')[key] }));
-  return (name) => (name === 'node:child_process' ? lazy : load(name));
+/** Most calls never use these, and `child_process` alone brings in streams and sockets. */
+const SELDOM_USED = ['node:child_process', 'node:os', 'node:timers/promises'];
+
+function withLazyModules(load: NodeJS.Require): (name: string) => unknown {
+  const lazy = (name: string): unknown => Object.create(new Proxy({}, { get: (_, key) => load(name)[key] }));
+  return (name) => (SELDOM_USED.includes(name) ? lazy(name) : load(name));
 }
 
 /** Runs a CommonJS bundle. Without a usable cache, it saves one at exit, when every function used has been compiled. */
@@ -40,5 +42,5 @@ export function runCached(bundle: string, cachePath: string, load: NodeJS.Requir
       }
     });
   }
-  script.runInThisContext()(withLazyChildProcess(load), bundle);
+  script.runInThisContext()(withLazyModules(load), bundle);
 }

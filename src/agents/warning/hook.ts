@@ -49,11 +49,12 @@ function audienceOf(call: HookCall, { culprits }: Verdict): Audience {
 function speak(call: HookCall, scene: Scene, roster: Roster, { name, heard }: Listener): HookReply {
   const { verdict } = scene;
   const occasion = occasionOf(call);
-  if (!occasion || !isNews(heard, gistOf(verdict), occasion)) return {};
+  const gist = gistOf(verdict);
+  if (!occasion || !isNews(heard, gist, occasion)) return {};
   if (verdict.light === 'GREEN') return roster.noteAllClear(name) ? { context: allClearText(verdict) } : {};
 
-  const birth = scene.caller.isShared ? call.sessionProcess()?.birth : undefined;
-  const isFirst = roster.noteHeard(name, gistOf(verdict), birth);
+  const birth = (): string | undefined => (scene.caller.isShared ? call.sessionProcess()?.birth : undefined);
+  const isFirst = isNews(heard, gist, 'heavy') && roster.noteHeard(name, gist, birth());
   if (!isFirst && occasion !== 'start') return {};
   if (isFirst && isLit(verdict.light)) log(call, scene, 'warned', 'was warned');
   const tellsPerson = verdict.light === 'UNKNOWN' && heard?.light !== 'UNKNOWN' && !isSubagent(name);
