@@ -26,6 +26,16 @@ describe('passes through', () => {
     expect(readQueue(box.home)).toEqual([]);
   });
 
+  test('the same on a first run and on a later one, which starts from the saved policy', async () => {
+    const box = workshop();
+    for (const _ of ['first', 'later']) {
+      expect(await box.run(sh('cat; exit 6'), { input: 'in' })).toMatchObject({ stdout: 'in', exitCode: 6 });
+    }
+    expect(await box.run(sh('kill $$'))).toMatchObject({ signal: 'SIGTERM' });
+    box.writeConfig('run: { minAvailable: 9000GiB }');
+    for (const _ of ['first', 'later']) expect((await box.run(sh('true', '--timeout', '0'))).exitCode).toBe(75);
+  });
+
   test('a descriptor that an argument names', async () => {
     const box = workshop();
     const result = await execa('sh', ['-c', `echo text | '${BIN}' run -- cat /dev/fd/7 7<&0`], { env: box.env });
