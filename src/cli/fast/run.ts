@@ -1,5 +1,5 @@
 // The launcher sends `run` here. The usual case needs neither the command-line parser nor the config's libraries.
-import { pathToFileURL } from 'node:url';
+import { runMain } from 'node:module';
 import { parsePlainArguments } from '../../admission/run/plain-arguments.ts';
 import { savedPolicy } from '../../admission/run/saved-policy.ts';
 import { findHome } from '../../host/home.ts';
@@ -11,9 +11,12 @@ const home = findHome();
 const request = parsePlainArguments(process.argv.slice(3));
 const policy = savedPolicy(home);
 
-(request && policy ? runToEnd(home, policy, request) : import(pathToFileURL(installedPath('dist/main.js')).href)).catch(
-  (error) => {
+if (request && policy) {
+  runToEnd(home, policy, request).catch((error) => {
     console.error('mac-pressure: internal fault:', error);
     process.exit(EXIT.internal);
-  },
-);
+  });
+} else {
+  // Not `import()`: this bundle turns that into `require`, which cannot load an ES module.
+  runMain(installedPath('dist/main.js'));
+}
