@@ -5,6 +5,7 @@ import { OUTCOME_TEXT } from '../../src/kill/outcome-text.ts';
 import { signal } from '../../src/kill/signal.ts';
 import { isGone, terminate, wasEnded } from '../../src/kill/terminate.ts';
 import { startProcess } from '../support/sandbox.ts';
+import { slowTest } from '../support/slow.ts';
 import { until } from '../support/until.ts';
 import { blind, factsOf, fakeKernel, IGNORES_TERM, systemError, targetOf } from './fake-kernel.ts';
 
@@ -97,7 +98,7 @@ test('tells what has ended from what is gone, and has words for each outcome', (
   expect(new Set(Object.values(OUTCOME_TEXT).filter(Boolean)).size).toBe(11);
 });
 
-test('ends real processes: one that is paused, and one that ignores TERM', async () => {
+slowTest('ends real processes: one that is paused, and one that ignores TERM', async () => {
   const script = (handler) => [
     '-e',
     `process.on('SIGTERM', ${handler}); setTimeout(() => {}, 60000); console.log('up')`,

@@ -4,6 +4,7 @@ import { PROCESS_KINDS } from '../../src/model/snapshot.ts';
 import { GiB } from '../../src/model/units.ts';
 import { Signals } from '../../src/signals/signals.ts';
 import { Judge } from '../../src/verdict/judge.ts';
+import { slowTest } from '../support/slow.ts';
 import { agent, child, observe, several, T0, UID } from '../support/snapshots.ts';
 import { alertOn, blamed, culpritsFor, RAM, verdictFor } from './blame.ts';
 
@@ -174,7 +175,7 @@ describe('culprits', () => {
   });
 });
 
-test('on any process table, a kill lists only owned tools of this user, and nothing that is kept', () => {
+slowTest('on any process table, a kill lists only owned tools of this user, and nothing that is kept', () => {
   const pid = fc.integer({ min: 2, max: 14 });
   const process = fc.record({
     pid,

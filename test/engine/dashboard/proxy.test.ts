@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { admittedPath } from '../../../src/engine/dashboard/access.ts';
 import { openDashboard } from '../../../src/engine/dashboard/proxy.ts';
+import { slowTest } from '../../support/slow.ts';
 import { standInNetdata } from '../../support/stand-in-netdata.ts';
 
 const host = '127.0.0.1:1234';
@@ -18,7 +19,7 @@ test.for([
   expect(admittedPath(whole, { host, token: 'token' })).toBe(path);
 });
 
-test("passes Netdata's answers on without its leave to other origins, and closes when unused", async () => {
+slowTest("passes Netdata's answers on without its leave to other origins, and closes when unused", async () => {
   let address = await standInNetdata((path) => (path === '/gone' ? 404 : path));
   const { url, closed } = await openDashboard(() => address, 5000);
   expect(url).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/[\da-f]{32}\/$/);

@@ -10,6 +10,7 @@ import { homeAt } from '../../../src/host/home.ts';
 import { fleetSections } from '../../../src/model/config/fleet.ts';
 import { GiB } from '../../../src/model/units.ts';
 import { tempFolder } from '../../support/sandbox.ts';
+import { slowTest } from '../../support/slow.ts';
 import { freePort, standInNetdata } from '../../support/stand-in-netdata.ts';
 import { until } from '../../support/until.ts';
 
@@ -91,7 +92,7 @@ test('names the other GREEN machine with the most room, from a fresh file only',
   expect([machineWithRoom(home, 3 * GiB, 0), machineWithRoom(home, 0, 60_001)]).toEqual([undefined, undefined]);
 });
 
-test('a parent serves those with the key, keeps the lights at hand, and says when its port is taken', async () => {
+slowTest('a parent serves those with the key, keeps the lights at hand, and says when its port is taken', async () => {
   const address = await standInNetdata((path) => {
     if (path === '/api/v1/info') return { mirrored_hosts: ['vm', 'old'] };
     return path.startsWith('/host/vm/api/v1/allmetrics?format=json&filter=mac_pressure.light')

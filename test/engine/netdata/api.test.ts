@@ -8,6 +8,7 @@ import { homeAt } from '../../../src/host/home.ts';
 import { needsSamples } from '../../support/needs.ts';
 import { RAM_RULE, rulesOf, ruleText } from '../../support/netdata.ts';
 import { tempFolder } from '../../support/sandbox.ts';
+import { slowTest } from '../../support/slow.ts';
 import { standInNetdata } from '../../support/stand-in-netdata.ts';
 import { until } from '../../support/until.ts';
 
@@ -35,7 +36,7 @@ test('says what was wrong with an answer', async () => {
   await expect(getJson({ socketPath: `${address.socketPath}2` }, '/')).rejects.toThrow('nothing listens');
 });
 
-test('follows an existing Netdata, and notices rules that it lacks', async () => {
+slowTest('follows an existing Netdata, and notices rules that it lacks', async () => {
   const { socketPath } = await standInNetdata((path) => {
     const now = Date.now() / 1000;
     const alarms = { 'mac_pressure.ram.ram': { status: 'WARNING', value: 90, last_updated: now } };

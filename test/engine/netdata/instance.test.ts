@@ -14,6 +14,7 @@ import { homeAt } from '../../../src/host/home.ts';
 import { lifeOf, readProcess } from '../../../src/host/process/identity.ts';
 import { RAM_RULE, rulesOf, sampleAt } from '../../support/netdata.ts';
 import { startProcess, tempFolder } from '../../support/sandbox.ts';
+import { slowTest } from '../../support/slow.ts';
 import { until } from '../../support/until.ts';
 
 const instanceIn = (folder, binary = '') => ({
@@ -85,19 +86,26 @@ test('the relay sends nothing without a plugin, never waits for a stuck one, and
   relay.close();
 });
 
-test("a daemon gets none of the user's environment, and is ended with its children though it ignores TERM", async () => {
-  const home = homeAt(tempFolder());
-  const [binary, seen] = [join(home.root, 'netdata'), join(home.root, 'seen')];
-  writeAtomically(binary, `#!/bin/sh\ntrap '' TERM\nsleep 60 &\n{ env; echo "child $!"; } > '${seen}'\nwait\n`, 0o700);
-  const daemon = new Daemon(home, instanceIn(join(home.state, 'netdata'), binary), () => {});
-  const child = readProcess(Number(await until('it to run', () => /child (\d+)/.exec(tryReadText(seen))?.[1])));
-  expect(tryReadText(seen)).toContain('DISABLE_TELEMETRY=1');
-  expect(tryReadText(seen)).not.toContain('DOCKER_HOST');
-  const { birth } = readRecord(home);
-  await daemon.stop('enough');
-  expect([lifeOf(birth), lifeOf(child.birth), readRecord(home)]).toEqual(['gone', 'gone', undefined]);
-  await expect(daemon.ask()).rejects.toThrow('enough');
-});
+slowTest(
+  "a daemon gets none of the user's environment, and is ended with its children though it ignores TERM",
+  async () => {
+    const home = homeAt(tempFolder());
+    const [binary, seen] = [join(home.root, 'netdata'), join(home.root, 'seen')];
+    writeAtomically(
+      binary,
+      `#!/bin/sh\ntrap '' TERM\nsleep 60 &\n{ env; echo "child $!"; } > '${seen}'\nwait\n`,
+      0o700,
+    );
+    const daemon = new Daemon(home, instanceIn(join(home.state, 'netdata'), binary), () => {});
+    const child = readProcess(Number(await until('it to run', () => /child (\d+)/.exec(tryReadText(seen))?.[1])));
+    expect(tryReadText(seen)).toContain('DISABLE_TELEMETRY=1');
+    expect(tryReadText(seen)).not.toContain('DOCKER_HOST');
+    const { birth } = readRecord(home);
+    await daemon.stop('enough');
+    expect([lifeOf(birth), lifeOf(child.birth), readRecord(home)]).toEqual(['gone', 'gone', undefined]);
+    await expect(daemon.ask()).rejects.toThrow('enough');
+  },
+);
 
 test.for([
   ['/usr/bin/false', 'Netdata has died (exit code 1)'],

@@ -9,6 +9,7 @@ import { installedPath } from '../../../src/host/installation.ts';
 import { UserError } from '../../../src/model/errors.ts';
 import { rulesOf, ruleText } from '../../support/netdata.ts';
 import { tempFolder } from '../../support/sandbox.ts';
+import { slowTest } from '../../support/slow.ts';
 
 const CLEAN = `# a comment
  alarm: swap
@@ -184,7 +185,7 @@ function expectRefusedOrStable(text) {
   expect(normal(first)).toBe(first);
 }
 
-test('any text is refused by line, or reads the same after it is normalised', () => {
+slowTest('any text is refused by line, or reads the same after it is normalised', () => {
   const words = fc.constantFrom(
     ...'$used $this $constructor 1 .5 1e999 nan ( ) ? : + - * / ! AND or < >= == abs( \\ \n # " of at -1m'.split(' '),
   );

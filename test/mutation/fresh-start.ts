@@ -1,0 +1,20 @@
+// Runs before each test file, in a thread that other files and other mutants have used.
+import fc from 'fast-check';
+import { afterAll, beforeAll, inject, vi } from 'vitest';
+
+const stryker = globalThis[inject('globalNamespace')];
+if (inject('mutantActivation') !== 'static') stryker.activeMutant = undefined;
+stryker.hitCount = 0;
+stryker.mutantCoverage = undefined;
+
+globalThis.firstEnv ??= { ...process.env };
+for (const name of Object.keys(process.env)) delete process.env[name];
+Object.assign(process.env, globalThis.firstEnv);
+
+afterAll(() => {
+  vi.useRealTimers();
+  vi.unstubAllGlobals();
+});
+
+// One counterexample kills a mutant; shrinking it only takes time.
+beforeAll(() => fc.configureGlobal({ ...fc.readConfigureGlobal(), endOnFailure: true }));
