@@ -10,7 +10,7 @@ export const MAX_FILE_BYTES = 256 * KiB;
 export const MAX_RULES = 500;
 
 /** Hidden files are left out: editors and macOS keep their own there. */
-const isRuleFile = (name: string): boolean => /^[^.].*\.conf$/i.test(name);
+export const isRuleFile = (name: string): boolean => /^[^.].*\.conf$/i.test(name);
 
 function listFolder(folder: string): string[] {
   try {

@@ -12,6 +12,11 @@ export const READABLE_CHARTS = CHARTS.filter((chart) => chart !== LIGHT_CHART);
 
 const KEYS = ['alarm', 'template', 'on', 'os', 'host labels', 'lookup', 'every', ...EXPRESSION_KEYS, ...TEXT_KEYS];
 
+/** Common in Netdata's own rules, from which people start theirs. They only shape its notifications, which are off. */
+const IGNORED_KEYS = ['summary', 'options', 'repeat'];
+/** These narrow a rule, which we cannot do, but mostly hold a `*` that narrows nothing. */
+const FILTER_KEYS = ['hosts', 'families', 'charts', 'plugin', 'module'];
+
 const isOneOf = <T extends string>(keys: readonly T[], key: string): key is T => keys.includes(key as T);
 
 function checkChart({ kind, on }: Rule): void {
@@ -61,6 +66,7 @@ function finish(rule: Rule): void {
 
 function take(rules: Rule[], line: Line): void {
   const { key, value, place } = line;
+  if (IGNORED_KEYS.includes(key) || (FILTER_KEYS.includes(key) && value === '*')) return;
   if (!KEYS.includes(key)) throw new RuleProblem(`${quoted(key)} is not supported; ${advice(key, KEYS)}`);
   if (!value) throw new RuleProblem(`'${key}:' has no value`);
   if (key === 'alarm' || key === 'template') {

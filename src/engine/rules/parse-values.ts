@@ -6,6 +6,15 @@ import { LOOKUP_METHODS, type Lookup, reachSeconds } from './rule.ts';
 /** What our Netdata keeps, and so the furthest that a lookup can reach. */
 export const MAX_LOOKBACK_SECONDS = 4 * 3600;
 
+const SYSTEMS = new Map<string, Os[]>([
+  ['linux', ['linux']],
+  ['macos', ['darwin']],
+  ['darwin', ['darwin']],
+  ['*', ['linux', 'darwin']],
+  ['freebsd', []],
+  ['windows', []],
+]);
+
 const LOOKUP_FORM = 'lookup: average -5m [at -1m] unaligned of DIMENSION';
 
 /** A plain number is seconds. */
@@ -41,16 +50,18 @@ function namesIn(list: string): string[] {
   return list === '*' ? [] : [...new Set(list.match(/[^ ,|]+/g))];
 }
 
-export function parseOs(text: string): Os {
-  const name = text.toLowerCase();
-  if (name === 'linux') return 'linux';
-  if (name === 'macos' || name === 'darwin') return 'darwin';
+/** `undefined` when the list covers both of our systems. */
+export function parseOs(text: string): Os | undefined {
+  const names = text.toLowerCase().split(' ');
+  const systems = new Set(names.flatMap((name) => SYSTEMS.get(name) ?? []));
+  if (systems.size > 0 && names.every((name) => SYSTEMS.has(name)))
+    return systems.size > 1 ? undefined : [...systems][0];
   throw new RuleProblem(`${quoted(text)} is not supported; use macos or linux, or leave the line out for both`);
 }
 
-export function parseHostLabels(text: string): Os {
-  const name = /^_os ?= ?(.+)$/i.exec(text)?.[1];
-  if (name) return parseOs(name);
+export function parseHostLabels(text: string): Os | undefined {
+  const names = /^_os ?= ?(.+)$/i.exec(text)?.[1];
+  if (names) return parseOs(names);
   throw new RuleProblem(`${quoted(text)} is not supported; use _os = macos, or _os = linux`);
 }
 
