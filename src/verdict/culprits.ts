@@ -1,5 +1,5 @@
 import { safeName } from '../model/safe-text.ts';
-import type { Culprit, Resource } from '../model/verdict.ts';
+import type { Culprit, ListedProcess, Resource } from '../model/verdict.ts';
 import { buildGroups } from '../signals/groups.ts';
 import type { Observation, WatchedProcess } from '../signals/observation.ts';
 import type { CulpritIds } from './culprit-ids.ts';
@@ -21,6 +21,8 @@ const FINDERS: Record<Resource, Finder> = {
 };
 
 const MAX_CULPRITS = 5;
+/** For each culprit. Keeps the verdict of a fork bomb within the size that its readers take. */
+export const MAX_LISTED_PROCESSES = 10_000;
 
 /** Each alert's best fix in the order of the alerts, then their second best, and nothing twice. */
 export function findCulprits(observation: Observation, raised: RaisedAlert[], ids: CulpritIds): Culprit[] {
@@ -51,10 +53,17 @@ function toCulprit({ key: _key, members, fix, text, ...details }: Suspect, resou
     resource,
     text,
     fix: isKilledById ? { ...fix, command: `mac-pressure --kill ${id}` } : fix,
-    // A zombie is already dead: it goes when its parent does.
-    processes: members
-      .filter(({ reading }) => !reading.zombie)
-      .map(({ reading: { pid, startedAt, name, identity } }) => ({ pid, startedAt, name: safeName(name), identity })),
+    processes: listProcesses(members),
     ...details,
   };
+}
+
+function listProcesses(members: WatchedProcess[]): ListedProcess[] {
+  // A zombie is already dead: it goes when its parent does.
+  const living = members.map(({ reading }) => reading).filter(({ zombie }) => !zombie);
+  // The oldest are the spawners.
+  if (living.length > MAX_LISTED_PROCESSES) living.sort((a, b) => a.startedAt - b.startedAt);
+  return living
+    .slice(0, MAX_LISTED_PROCESSES)
+    .map(({ pid, startedAt, name, identity }) => ({ pid, startedAt, name: safeName(name), identity }));
 }

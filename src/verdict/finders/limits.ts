@@ -5,6 +5,9 @@ import { accuse } from '../accuse.ts';
 import { fixFor } from '../fixes.ts';
 import { type Finder, leaders } from '../suspect.ts';
 
+/** A living session's command that holds less of what is in use is not the cause: its end would clear no alert. */
+const RUNAWAY_SHARE = 0.1;
+
 const ptysOf = ({ members }: Group): number => sumOf(members, ({ reading }) => reading.ptys ?? 0);
 
 function describeCount({ members }: Group): string {
@@ -12,15 +15,20 @@ function describeCount({ members }: Group): string {
   return plural(members.length, 'process', 'processes') + (zombies > 0 ? `, ${zombies} of them zombies` : '');
 }
 
-export const findProcessCulprits: Finder = ({ observation: { host }, groups }) =>
-  leaders(groups, ({ members }) => members.length).map((group, place) => {
-    const isRunaway = place === 0 && group.role === 'tool';
-    return accuse(group, host.uid, describeCount(group), fixFor(group, { uid: host.uid, isRunaway }));
-  });
+function finderOf(
+  table: 'processes' | 'ptys',
+  countOf: (group: Group) => number,
+  describe: (group: Group) => string,
+): Finder {
+  return ({ observation: { host, readings }, groups }) => {
+    // Most of a full table may be out of sight, or spread thin, and then even the largest group is a bystander.
+    const bar = RUNAWAY_SHARE * (readings.limits?.[table]?.used ?? 0);
+    return leaders(groups, countOf).map((group, place) => {
+      const isRunaway = place === 0 && group.role === 'tool' && countOf(group) >= bar;
+      return accuse(group, host.uid, describe(group), fixFor(group, { uid: host.uid, isRunaway }));
+    });
+  };
+}
 
-export const findPtyCulprits: Finder = ({ observation: { host }, groups }) =>
-  leaders(groups, ptysOf).map((group, place) => {
-    const isRunaway = place === 0 && group.role === 'tool';
-    const holding = plural(ptysOf(group), 'pseudo-terminal');
-    return accuse(group, host.uid, holding, fixFor(group, { uid: host.uid, isRunaway }));
-  });
+export const findProcessCulprits = finderOf('processes', ({ members }) => members.length, describeCount);
+export const findPtyCulprits = finderOf('ptys', ptysOf, (group) => plural(ptysOf(group), 'pseudo-terminal'));
