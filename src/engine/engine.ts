@@ -26,6 +26,8 @@ export interface EngineOptions {
   netdata?: string;
   /** Of the samples, which under a trace need not be this machine's. */
   os: Os;
+  /** The samples are this machine's, so what is raised is kept for the next monitor. */
+  isLive?: boolean;
   rules: RuleSet;
   fleet: Fleet;
   /** Netdata answers later than it is fed: this is called when a status or the fault changes between two feeds. */

@@ -1,5 +1,5 @@
 import { usageError } from '../model/errors.ts';
-import { BuiltinEngine } from './builtin/engine.ts';
+import { openBuiltinEngine } from './builtin/lasting-engine.ts';
 import type { Engine, EngineOptions } from './engine.ts';
 import { parseAddress } from './netdata/api.ts';
 import { clearLeftovers } from './netdata/daemon.ts';
@@ -9,9 +9,9 @@ import { PrivateNetdata } from './netdata/private-engine.ts';
 
 const FLEET_NOTICE = `This machine is not in the fleet, because streaming needs Netdata: ${GET_NETDATA}`;
 
-function startBuiltin({ rules, os, fleet }: EngineOptions): Engine {
-  const engine = new BuiltinEngine(rules, os);
-  let wanted = fleet;
+function startBuiltin(options: EngineOptions): Engine {
+  const engine = openBuiltinEngine(options);
+  let wanted = options.fleet;
   return {
     feed: (sample) => engine.feed(sample),
     report: () => engine.report(),

@@ -17,6 +17,15 @@ export interface Alert {
   isFeeder: boolean;
 }
 
+export const isRaised = ({ status }: Pick<Alert, 'status'>): boolean => status === 'WARNING' || status === 'CRITICAL';
+
+/** Equal for two lists that would give the same light. */
+export const raisedIn = (alerts: Alert[]): string =>
+  alerts
+    .filter(isRaised)
+    .map(({ chart, name, status }) => `${chart}.${name}=${status}`)
+    .join();
+
 /** Why the light cannot be trusted, and what mends that. */
 export interface Fault {
   cause: string;

@@ -1,4 +1,4 @@
-import type { Alert } from '../model/alert.ts';
+import { type Alert, isRaised } from '../model/alert.ts';
 import { printable } from '../model/safe-text.ts';
 import { formatDuration, SECOND_MS } from '../model/units.ts';
 import { RESOURCES, type Reason } from '../model/verdict.ts';
@@ -16,7 +16,7 @@ export interface RaisedAlert {
 /** The worst first; among equals, those that still have a cause, and then by how soon the resource hurts. */
 export function raisedAlerts(alerts: Alert[], snoozed: string[]): RaisedAlert[] {
   return alerts
-    .filter(({ name, status }) => (status === 'WARNING' || status === 'CRITICAL') && !snoozed.includes(name))
+    .filter((alert) => isRaised(alert) && !snoozed.includes(alert.name))
     .map((alert) => ({ alert, reason: reasonFor(alert, isRecovering(alert, alerts)) }))
     .sort((a, b) => rank(a.reason) - rank(b.reason) || a.alert.name.localeCompare(b.alert.name));
 }

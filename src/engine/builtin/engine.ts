@@ -15,13 +15,13 @@ export const MAX_SAMPLE_GAP_SECONDS = 30;
 export class BuiltinEngine {
   private readonly os: Os;
   private bound: BoundRule[] = [];
-  private alerts = new Map<BoundRule, RunningAlert>();
+  protected alerts = new Map<BoundRule, RunningAlert>();
   /** Each after those that its `calc` reads. Netdata gets there by evaluating again a second later. */
   private inOrder: RunningAlert[] = [];
   private charts: Sample['charts'] = {};
   private now = Number.NEGATIVE_INFINITY;
   /** How far the clock has been set back in all. Our own never goes back, so no clear time is stretched. */
-  private setBackSeconds = 0;
+  protected setBackSeconds = 0;
 
   constructor(rules: RuleSet, os: Os) {
     this.os = os;

@@ -1,12 +1,15 @@
 import type { AlertStatus } from '../../model/alert.ts';
+import { shortHash } from '../../model/hash.ts';
 import { formatRule } from '../rules/format.ts';
-import { type BoundRule, reachSeconds } from '../rules/rule.ts';
+import { alertKey, type BoundRule, reachSeconds } from '../rules/rule.ts';
 import { compile, type Evaluate } from './compile.ts';
 import { Window } from './window.ts';
 
 /** One rule on one chart, with its value and status. Times are in seconds. */
 export class RunningAlert {
   readonly bound: BoundRule;
+  /** Differs once the rule has been edited. */
+  readonly key: string;
   status: AlertStatus = 'UNINITIALIZED';
   value = Number.NaN;
   private dueAt = 0;
@@ -19,6 +22,7 @@ export class RunningAlert {
   /** `previous` is the alert of this name and chart before the rules were reloaded. */
   constructor(bound: BoundRule, variable: (name: string, reader: RunningAlert) => Evaluate, previous?: RunningAlert) {
     this.bound = bound;
+    this.key = `${alertKey(bound)} ${shortHash(formatRule(bound.rule))}`;
     const { lookup, calc, warn, crit } = bound.rule;
     const own = (name: string): Evaluate => variable(name, this);
     const recorded = JSON.stringify(previous?.bound.rule.lookup) === JSON.stringify(lookup) ? previous : undefined;
@@ -31,7 +35,7 @@ export class RunningAlert {
     this.calc = calc && compile(calc, own);
     this.warn = warn && compile(warn, own);
     this.crit = crit && compile(crit, own);
-    if (previous && formatRule(previous.bound.rule) === formatRule(bound.rule)) {
+    if (previous?.key === this.key) {
       this.status = previous.status;
       this.value = previous.value;
     }

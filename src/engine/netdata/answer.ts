@@ -12,6 +12,8 @@ const EVALUATED: unknown[] = ['UNDEFINED', 'CLEAR', 'WARNING', 'CRITICAL'];
 /** What Netdata said, unchecked. Times are seconds since the epoch. */
 export interface Answer {
   alarms?: Record<string, { status?: unknown; value?: unknown; last_updated?: unknown } | null>;
+  /** Raised on our charts by rules that only that Netdata has. */
+  others?: Alert[];
   /** Of one of our charts. They are all fed together. */
   first_entry?: unknown;
   last_entry?: unknown;
@@ -62,8 +64,9 @@ export function doubtAnswer(answer: Answer, expected: BoundRule[], now: number):
 }
 
 export function alertsIn(answer: Answer, expected: BoundRule[]): Alert[] {
-  return expected.map((bound) => {
+  const alerts = expected.map((bound) => {
     const { status, value } = answer.alarms?.[alertKey(bound)] ?? {};
     return alertOf(bound, EVALUATED.includes(status) ? (status as AlertStatus) : 'UNINITIALIZED', value as number);
   });
+  return [...alerts, ...(answer.others ?? [])];
 }

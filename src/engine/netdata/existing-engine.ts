@@ -1,7 +1,7 @@
 import type { Engine, EngineOptions } from '../engine.ts';
 import { bindRules } from '../rules/rule.ts';
-import { askNetdata } from './answer.ts';
 import type { Address } from './api.ts';
+import { askWithOthers } from './other-alerts.ts';
 import { Poller } from './poller.ts';
 import { removeRecord, writeRecord } from './record.ts';
 
@@ -13,20 +13,24 @@ const FLEET_NOTICE = 'fleet.parent and fleet.listen do nothing with --netdata: u
 export function startExistingNetdata(address: Address, options: EngineOptions): Engine {
   const { home, os, onChange } = options;
   let { fleet } = options;
+  let expected = bindRules(options.rules, os);
   const poller = new Poller({
-    ask: () => askNetdata(address),
+    ask: () => askWithOthers(address, expected),
     forecast: () => [],
     next: () => POLL_MS,
     onChange,
     mend: MEND,
   });
-  poller.trust.expect(bindRules(options.rules, os));
+  poller.trust.expect(expected);
   poller.pollIn(0);
   writeRecord(home, { address });
   return {
     feed: () => {},
     report: () => poller.report(),
-    setRules: (rules) => poller.trust.expect(bindRules(rules, os)),
+    setRules: (rules) => {
+      expected = bindRules(rules, os);
+      poller.trust.expect(expected);
+    },
     setFleet: (next) => {
       fleet = next;
     },

@@ -1,7 +1,7 @@
-import type { Alert, EngineReport } from '../../model/alert.ts';
+import { type Alert, type EngineReport, raisedIn } from '../../model/alert.ts';
 import { messageOf } from '../../model/errors.ts';
 import type { Answer } from './answer.ts';
-import { raisedIn, Trust } from './trust.ts';
+import { Trust } from './trust.ts';
 
 export interface PollerOptions {
   ask(): Promise<Answer>;

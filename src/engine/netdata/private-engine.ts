@@ -1,9 +1,10 @@
 import { join } from 'node:path';
-import type { EngineReport } from '../../model/alert.ts';
+import { type EngineReport, raisedIn } from '../../model/alert.ts';
 import type { Sample } from '../../model/chart.ts';
 import type { Fleet } from '../../model/config/fleet.ts';
 import { SECOND_MS } from '../../model/units.ts';
-import { BuiltinEngine, MAX_SAMPLE_GAP_SECONDS } from '../builtin/engine.ts';
+import { type BuiltinEngine, MAX_SAMPLE_GAP_SECONDS } from '../builtin/engine.ts';
+import { openBuiltinEngine } from '../builtin/lasting-engine.ts';
 import type { Engine, EngineOptions } from '../engine.ts';
 import { FleetMember } from '../fleet/member.ts';
 import { formatRules } from '../rules/format.ts';
@@ -13,7 +14,6 @@ import type { InstalledNetdata } from './find.ts';
 import { type Instance, logIn } from './instance-files.ts';
 import { Poller } from './poller.ts';
 import { RestartPolicy } from './restart-policy.ts';
-import { raisedIn } from './trust.ts';
 
 const POLL_MS = { eager: 250, lit: 2000, calm: 8000 };
 /** How long after the forecast has changed Netdata is watched closely. */
@@ -53,7 +53,7 @@ export class PrivateNetdata implements Engine {
     this.instance = { folder: join(home.state, 'netdata'), installed, os, rules, fleet };
     this.launch = launch ?? ((instance, onExit) => new Daemon(home, instance, onExit));
     this.mayFallBack = options.choice === 'auto';
-    this.forecast = new BuiltinEngine(rules, os);
+    this.forecast = openBuiltinEngine(options);
     this.poller = new Poller({
       ask: () => this.daemon.ask(),
       forecast: () => this.forecast.report().alerts,
