@@ -14,7 +14,8 @@ process.env.HOME = home;
 process.env.DOCKER_HOST = `unix://${home}/no-docker.sock`;
 const silent = join(home, 'silent-notifiers');
 mkdirSync(silent);
-for (const name of ['osascript', 'notify-send']) writeFileSync(join(silent, name), '#!/bin/sh\nexit 1\n', { mode: 0o755 });
+for (const name of ['osascript', 'notify-send'])
+  writeFileSync(join(silent, name), '#!/bin/sh\nexit 1\n', { mode: 0o755 });
 process.env.PATH = `${silent}${delimiter}${process.env.PATH}`;
 
 afterAll(() => rmSync(home, { recursive: true, force: true }));
