@@ -1,0 +1,33 @@
+// The monitor's own parts in a loop that never sleeps.
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { startEngine } from '../../../src/engine/start.ts';
+import { defaultConfig } from '../../../src/host/config.ts';
+import type { Home } from '../../../src/host/home.ts';
+import { Announcer } from '../../../src/monitor/announcer.ts';
+import { freshLearning } from '../../../src/monitor/learning.ts';
+import { Pipeline } from '../../../src/monitor/pipeline.ts';
+import { createRecorders } from '../../../src/monitor/recorders/index.ts';
+import { rulesInForce } from '../../../src/monitor/rule-source.ts';
+import type { SnapshotSource } from '../../../src/monitor/snapshot-source.ts';
+
+/** `tick` judges, publishes and records the source's next snapshot. */
+export async function fastLoop(home: Home, source: SnapshotSource) {
+  const config = defaultConfig();
+  config.notify.command = ['true'];
+  const { fleet } = config;
+  const rules = rulesInForce(home);
+  const engine = await startEngine({ home, choice: 'builtin', os: source.os, rules, fleet, onChange() {} });
+  const pipeline = new Pipeline(source, engine, freshLearning());
+  const announcer = new Announcer(home, () => {});
+  const recorders = createRecorders(home, () => config);
+  return {
+    async tick() {
+      const { snapshots, ...judged } = await pipeline.turn(true, { snoozed: [], kept: [] });
+      const tick = { ...judged, snapshot: snapshots[0], verdict: announcer.announce(judged.verdict) };
+      recorders.onTick(tick);
+      await nextTurn();
+      return tick;
+    },
+    close: () => recorders.close(),
+  };
+}

@@ -1,0 +1,76 @@
+// Every command that `install` registers with the three clients, run through `sh -c` as a client runs it.
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { BIN, type Box, type Lab } from '../lab/lab.ts';
+import { publishLight } from '../lab/publish.ts';
+import { atMost, median, note, ofMs, type Row } from '../lab/row.ts';
+import { type Timed, timeAgainstNode } from '../lab/stopwatch.ts';
+
+const SETTINGS = { claude: '.claude/settings.json', codex: '.codex/hooks.json', gemini: '.gemini/settings.json' };
+/** These count a subagent or hand a thread over, whatever the light. */
+const RECORDS = /--event (SubagentStart|(PreToolUse|BeforeTool) --match spawn|SessionStart --match clear)/;
+const SHELL_TOOLS = { claude: 'Bash', codex: 'Bash', gemini: 'run_shell_command' };
+const SPAWN_TOOLS = { claude: 'Agent', codex: 'spawn_agent', gemini: 'invoke_agent' };
+
+const flagOf = (command: string, name: string): string => new RegExp(`--${name} (\\w+)`).exec(command)?.[1] ?? '';
+const nameOf = (command: string): string =>
+  ['client', 'event', 'match'].flatMap((flag) => flagOf(command, flag) || []).join(' ');
+
+function install({ userHome, env }: Box): string[] {
+  const clients = Object.keys(SETTINGS).flatMap((client) => ['--client', client]);
+  execFileSync(BIN, ['install', '--no-service', ...clients], { env, stdio: 'pipe' });
+  const commands = Object.values(SETTINGS).flatMap((file) => {
+    const groups = Object.values(JSON.parse(readFileSync(join(userHome, file), 'utf8')).hooks).flat();
+    return groups.flatMap(({ hooks }) => hooks.map(({ command }) => command));
+  });
+  return [...new Set(commands)];
+}
+
+/** Each call is from a session that has heard nothing yet, so a lit hook never takes its short cut. */
+function callOf(command: string, { userHome }: Box): Timed {
+  const [client, match, id] = [flagOf(command, 'client'), flagOf(command, 'match'), crypto.randomUUID()];
+  const payload = {
+    session_id: id,
+    cwd: userHome,
+    hook_event_name: flagOf(command, 'event'),
+    source: match === 'clear' ? 'clear' : 'startup',
+    tool_name: { shell: SHELL_TOOLS[client], spawn: SPAWN_TOOLS[client] }[match] ?? 'Read',
+    tool_input: { command: 'npm test' },
+  };
+  const variables = `export CLAUDE_CODE_SESSION_ID=${id} GEMINI_SESSION_ID=${id};`;
+  return { argv: ['/bin/sh', '-c', `${variables} ${command}`], input: JSON.stringify(payload) };
+}
+
+function timeHooks(box: Box, light: 'GREEN' | 'RED', commands: string[]) {
+  const { nodeMs, timings } = timeAgainstNode(box, () => {
+    publishLight(box.home, light);
+    return commands.map((command) => callOf(command, box));
+  });
+  const all = timings.map((timing, n) => ({ ...timing, name: nameOf(commands[n]), ratio: timing.ms / nodeMs }));
+  const [slowest] = all.toSorted((a, b) => b.ms - a.ms);
+  const typical = median(all.map(({ ratio }) => ratio)).toFixed(2);
+  return {
+    ratio: slowest.ratio,
+    detail: `${slowest.name}, ${ofMs(slowest.ms, nodeMs)}; the median of ${all.length} is ${typical}x`,
+    speakers: all.filter(({ output }) => output.includes(light)).length,
+  };
+}
+
+export async function benchHooks(lab: Lab): Promise<Row[]> {
+  const commands = install(lab.box('installed'));
+  const recording = commands.filter((command) => RECORDS.test(command));
+  const others = commands.filter((command) => !RECORDS.test(command));
+  // A home each: once a subagent is on record, the other events have something to record too.
+  const green = timeHooks(lab.box('green'), 'GREEN', others);
+  const greenRecording = timeHooks(lab.box('green-recording'), 'GREEN', recording);
+  const red = timeHooks(lab.box('red'), 'RED', others);
+  const redRecording = timeHooks(lab.box('red-recording'), 'RED', recording);
+  if (red.speakers === 0) throw new Error('no hook spoke while RED');
+  return [
+    atMost('slowest hook on GREEN, over node -e 0', green.ratio, 0.2, 'x', green.detail),
+    note('slowest that records on GREEN', `${greenRecording.ratio.toFixed(2)}x (${greenRecording.detail})`),
+    atMost('slowest hook on RED, over node -e 0', red.ratio, 1.5, 'x', red.detail),
+    atMost('slowest that records on RED, over node -e 0', redRecording.ratio, 1.5, 'x', redRecording.detail),
+  ];
+}
