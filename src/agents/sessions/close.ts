@@ -1,19 +1,17 @@
 import { logEvent } from '../../host/event-log.ts';
 import type { Home } from '../../host/home.ts';
 import { OUTCOME_TEXT } from '../../kill/outcome-text.ts';
-import { type Ending, isGone, type terminate } from '../../kill/terminate.ts';
+import { isGone, type terminate } from '../../kill/terminate.ts';
 import type { Config } from '../../model/config/schema.ts';
 import { messageOf } from '../../model/errors.ts';
 import { printable } from '../../model/safe-text.ts';
-import { CLIENT_TITLES, type ProcessReading } from '../../model/snapshot.ts';
-import { formatBytes, formatDuration, plural } from '../../model/units.ts';
-import { endHandover, offerHandover, threadPath, writeThread } from '../continuity/store.ts';
-import type { Thread } from '../continuity/thread.ts';
+import { formatDuration } from '../../model/units.ts';
+import { endHandover, offerHandover, writeThread } from '../continuity/store.ts';
+import { type Closing, reportOf, threadLine, titleOf } from './close-report.ts';
 import { STOP_SERVER } from './codex-server.ts';
 import { threadOfSession, withHookFacts } from './hand-over.ts';
 import { resumeCommand } from './resume.ts';
-import { idleMsOf, nameOf, type Session } from './session.ts';
-import { memoryOf } from './tree.ts';
+import { idleMsOf, type Session } from './session.ts';
 import { type CpuSampler, workOf } from './working.ts';
 
 export interface Closer {
@@ -40,13 +38,6 @@ export interface CloseContext {
   terminate: typeof terminate;
 }
 
-export interface Closing {
-  isDone: boolean;
-  lines: string[];
-}
-
-const titleOf = (session: Session): string => `${CLIENT_TITLES[session.client]} session ${nameOf(session)}`;
-
 export const isIdleFor = (session: Session, idleMs: number, now: number): boolean =>
   session.status !== 'busy' && (idleMsOf(session, now) ?? -1) >= idleMs;
 
@@ -68,28 +59,6 @@ function objectionTo(
   return "an agent may not close another's session. Ask the person to run this, or to set sessions.agentsMayClose";
 }
 
-function reportOf(session: Session, endings: Ending<ProcessReading>[], dryRun = false): Closing {
-  // Children often leave with their parent, before their own signal.
-  const isEnded = (ending: Ending): boolean => (dryRun ? ending.outcome === 'would-end' : isGone(ending));
-  const ended = endings.filter(isEnded).map(({ target }) => target);
-  const left = endings.filter((ending) => !isEnded(ending) && !isGone(ending));
-  const verb = dryRun ? 'Would close' : left.length > 0 ? 'Partly closed' : 'Closed';
-  return {
-    isDone: left.length === 0,
-    lines: [
-      `${verb} ${titleOf(session)}: ${plural(ended.length, 'process', 'processes')}, ${formatBytes(memoryOf(ended))}.`,
-      ...left.map(({ target, outcome }) => `  ${target.name} ${target.pid}: ${OUTCOME_TEXT[outcome]}`),
-      ...session.tree.spared.map(({ name, pid, kind }) => `  Spared: ${name} ${pid} (${kind}), with all below it`),
-    ],
-  };
-}
-
-function threadLine(home: Home, thread: Thread | undefined, dryRun = false): string {
-  if (!thread) return '  No thread was saved; the client keeps its own transcript, if it has one.';
-  const place = printable(threadPath(home, thread), 4096);
-  return `  Thread ${dryRun ? 'would be ' : ''}saved for the next session in that folder: ${place}`;
-}
-
 /** Saves the session's thread and ends its tree. Looks afresh, since the last closing may have taken a while. */
 export async function closeSession(pid: number, context: CloseContext, options: CloseOptions): Promise<Closing> {
   const { home } = context;
@@ -104,14 +73,14 @@ export async function closeSession(pid: number, context: CloseContext, options: 
       lines: [`${pid} is not an open agent session of yours. See: mac-pressure sessions`],
     };
   }
-  const session = withHookFacts(home, found);
+  const others = sessions.filter((other) => other !== found);
+  const session = withHookFacts(home, found, others);
   const refused = (why: string): Closing => ({ isDone: false, lines: [`Not closing ${titleOf(session)}: ${why}.`] });
 
   const objection = objectionTo(session, sessions, context, force);
   if (objection) return refused(objection);
   if (idleMs !== undefined && !isIdleFor(session, idleMs, now))
     return refused(`it has not been idle for ${formatDuration(idleMs)}`);
-  const others = sessions.filter((other) => other !== found);
   const work = force ? undefined : await workOf(session, others, now, context.sampleCpu);
   if (work) return refused(`it is working: ${work}${context.closer.isAgent ? '' : '. --force closes it anyway'}`);
   const [rehearsal] = await context.terminate([session.process], { dryRun: true });

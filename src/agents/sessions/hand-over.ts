@@ -13,13 +13,19 @@ function idInHeader({ transcript }: Session): string | undefined {
 }
 
 /** Fills in the id, folder and transcript from what the session's own hooks reported, where the scan could not tell. */
-export function withHookFacts(home: Home, session: Session): Session {
+export function withHookFacts(home: Home, session: Session, others: Session[]): Session {
   if (session.sessionId && session.cwd && session.transcript && existsSync(session.transcript)) return session;
-  const isInTree = (birth: string): boolean =>
-    session.tree.members.some(({ kind, identity }) => kind === 'agent' && identity?.startsWith(`${birth}-`));
+  // A session that it started is in its tree, and has a thread of its own.
+  const { members } = session.tree;
+  const nested = others.filter(({ process }) => members.some(({ pid }) => pid === process.pid));
+  const theirs = new Set(nested.flatMap(({ tree }) => tree.members.map(({ pid }) => pid)));
+  const isOwn = (birth: string): boolean =>
+    members.some(
+      ({ pid, kind, identity }) => kind === 'agent' && !theirs.has(pid) && identity?.startsWith(`${birth}-`),
+    );
   const thread = session.sessionId
     ? readThread(home, session.client, session.sessionId)
-    : readThreads(home).find(({ client, holder }) => client === session.client && holder && isInTree(holder));
+    : readThreads(home).find(({ client, holder }) => client === session.client && holder && isOwn(holder));
   if (!thread) return { ...session, sessionId: session.sessionId ?? idInHeader(session) };
   return {
     ...session,

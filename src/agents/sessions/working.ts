@@ -1,5 +1,6 @@
 import type { ProcessReading } from '../../model/snapshot.ts';
 import { MINUTE_MS } from '../../model/units.ts';
+import { MCP_AGE_MS } from '../../probe/attribution/roles.ts';
 import { isMidTurn } from '../continuity/transcript/read.ts';
 import type { Session } from './session.ts';
 
@@ -18,6 +19,12 @@ function isInTurn({ status, client, transcript, lastActiveAt }: Session, now: nu
   return quietMs === undefined ? undefined : quietMs < SETTLE_MS;
 }
 
+/** The client and its servers may spin while idle, which is a reason to close it. Its status line is gone in a moment. */
+function isJob({ kind, startedAt }: ProcessReading, now: number): boolean {
+  if (kind === 'test' || kind === 'build') return true;
+  return kind !== 'agent' && kind !== 'mcp' && now - startedAt >= MCP_AGE_MS;
+}
+
 /** The share of a core that each process uses over a short while, by PID. One that ends meanwhile counts as busy. */
 export type CpuSampler = (processes: ProcessReading[]) => Promise<Map<number, number>>;
 
@@ -31,13 +38,10 @@ export async function workOf(
   const inTurn = isInTurn(session, now);
   if (inTurn) return 'it is in the middle of a turn';
   const { members } = session.tree;
-  const helper = others.find(
-    (other) => other !== session && members.some(({ pid }) => pid === other.process.pid) && isInTurn(other, now),
-  );
+  const helper = others.find((other) => members.some(({ pid }) => pid === other.process.pid) && isInTurn(other, now));
   if (helper) return `an agent that it started (PID ${helper.process.pid}) is in the middle of a turn`;
 
-  // A session that is known to be idle may spin, and that is a reason to close it. Its builds and tests are work.
-  const suspects = members.filter(({ kind }) => inTurn === undefined || kind === 'test' || kind === 'build');
+  const suspects = members.filter((one) => inTurn === undefined || isJob(one, now));
   const shares = suspects.length > 0 ? await sampleCpu(suspects) : undefined;
   const busy = suspects.find(({ pid }) => (shares?.get(pid) ?? 0) >= BUSY_SHARE);
   return busy && `${busy.tool ?? busy.name} (PID ${busy.pid}) is running in it`;

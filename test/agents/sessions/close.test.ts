@@ -68,10 +68,13 @@ test('a dry run changes nothing', async () => {
   expect([signalled, readThreads(home), readEvents(home)]).toEqual([[], [], []]);
 });
 
-test("where the scan knows no id, the session's own hooks supply it", async () => {
-  const { home, close } = rig([sessionWith(10, { client: 'codex' })]);
+test("where the scan knows no id, the session's own hooks supply it, and not those of one that it started", async () => {
+  const { home, close } = rig([
+    sessionWith(10, { client: 'codex', below: [processWith(11, 10, 'agent')] }),
+    sessionWith(11, { client: 'codex' }),
+  ]);
   const transcriptPath = writeTranscript([LINES.codex.user('hello')]);
-  for (const [savedAt, holder] of ['b-n-10-1', 'b-n-99-1'].entries()) {
+  for (const [savedAt, holder] of ['b-n-10-1', 'b-n-99-1', 'b-n-11-1'].entries()) {
     writeThread(home, {
       v: 1,
       client: 'codex',
@@ -119,13 +122,22 @@ test('a signal that is forbidden, a survivor and a PID that is no session are ea
 describe('a working session', () => {
   const openTurn = () => ({ status: undefined, transcript: writeTranscript([LINES.claude.user('go')]) });
   const unknown = { status: undefined, lastActiveAt: undefined };
-  const tests = { below: [processWith(11, 10, 'test', { tool: 'vitest' })] };
+  const having = (kind, fields) => ({ below: [processWith(11, 10, kind, fields)] });
+  const tests = having('test', { tool: 'vitest' });
 
   test.each([
     ['busy by its own word', () => ({ status: 'busy' }), {}, 'it is in the middle of a turn'],
     ['with an open turn', openTurn, {}, 'it is in the middle of a turn'],
     ['active just now', () => ({ status: undefined, lastActiveAt: Date.now() }), {}, 'it is in the middle of a turn'],
     ['with tests running', () => tests, { 11: 0.05 }, 'vitest (PID 11) is running in it'],
+    ['with a script running in the background', () => having('other'), { 11: 1 }, 'other (PID 11) is running in it'],
+    [
+      'with a status line being drawn',
+      () => having('shell', { startedAt: Date.now() + HOUR_MS }),
+      { 11: 1 },
+      undefined,
+    ],
+    ['with an MCP server that spins', () => having('mcp'), { 11: 1 }, undefined],
     ['of unknown state, using CPU', () => unknown, { 10: 0.5 }, 'agent (PID 10) is running in it'],
     ['waiting for an answer', () => ({ status: 'waiting' }), {}, undefined],
     ['with a turn long silent', () => ({ ...openTurn(), lastActiveAt: NOW - HOUR_MS }), {}, undefined],
