@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { defaultConfig, loadConfig } from '../../host/config.ts';
 import { findHome, type Home } from '../../host/home.ts';
 import { appendJsonLine } from '../../host/json-lines.ts';
+import { lifeOf } from '../../host/process/identity.ts';
 import type { Config } from '../../model/config/schema.ts';
 import type { HookCall, HookEvent, HookHandler, HookReply } from '../../model/hook.ts';
 import { CLIENT_TITLES } from '../../model/snapshot.ts';
@@ -9,10 +10,19 @@ import { formatDuration, MiB } from '../../model/units.ts';
 import { pickUp, settleHandover } from './pick-up.ts';
 import { recordOf } from './record.ts';
 import { refreshed } from './refresh.ts';
-import { awaitsHandover, hasHandovers, projectOf, pruneThreads, readThread, writeThread } from './store.ts';
+import {
+  awaitsHandover,
+  hasHandovers,
+  projectOf,
+  pruneThreads,
+  readThread,
+  readThreads,
+  writeThread,
+} from './store.ts';
 import { endingWith, isEmpty, summaryFrom, type Thread } from './thread.ts';
 
-const MAX_LOG_BYTES = 4 * MiB;
+/** Part of the history's 50 MB. */
+export const MAX_SESSION_LOG_BYTES = MiB;
 const MAX_ID_LENGTH = 200;
 const MAX_PATH_LENGTH = 4096;
 
@@ -25,20 +35,29 @@ const LOGGED_AS: Partial<Record<HookEvent, string>> = {
 
 export const sessionLogPath = (home: Home): string => join(home.history, 'sessions.jsonl');
 
+/** The supervised agent that this session is. One that the agent starts inherits the name, but is not that agent. */
+function agentOf(home: Home, holder: string | undefined): string | undefined {
+  const name = process.env.MAC_PRESSURE_AGENT;
+  const isAnothers = (other: Thread): boolean =>
+    other.agent === name && !!other.holder && other.holder !== holder && lifeOf(other.holder) === 'alive';
+  return name && !readThreads(home).some(isAnothers) ? name : undefined;
+}
+
 /** The session's thread as it stands. Nothing when the payload does not say which session this is, or where. */
 function threadOf(call: HookCall, home: Home): Thread | undefined {
   const { client, sessionId, cwd = '' } = call;
   if (!sessionId || sessionId.length > MAX_ID_LENGTH || cwd.length > MAX_PATH_LENGTH) return undefined;
   const saved = readThread(home, client, sessionId);
   if (!saved && !cwd) return undefined;
+  const holder = call.event === 'SessionEnd' ? undefined : call.sessionProcess()?.birth;
   return refreshed({
     ...(saved ?? { v: 1, client, sessionId, cwd: projectOf(cwd), messages: [] }),
     savedAt: call.now,
     transcriptPath: call.transcriptPath?.slice(0, MAX_PATH_LENGTH) ?? saved?.transcriptPath,
-    holder: call.event === 'SessionEnd' ? undefined : call.sessionProcess()?.birth,
+    holder,
     // Codex reports an end a minute late, when the next session may already have the thread.
     takenBy: call.event === 'SessionEnd' ? saved?.takenBy : undefined,
-    agent: process.env.MAC_PRESSURE_AGENT,
+    agent: saved && call.event !== 'SessionStart' ? saved.agent : agentOf(home, holder),
     isLaunched: process.env.MAC_PRESSURE_MODE === 'autonomous' || undefined,
     isCleared: call.reason === 'clear' || undefined,
   });
@@ -50,7 +69,7 @@ function save(call: HookCall, home: Home, thread: Thread): void {
   writeThread(home, { ...thread, summary, messages: endingWith(thread.messages, lastAssistantMessage, now) });
   const line = { v: 1, at: now, event: LOGGED_AS[call.event], client, sessionId: thread.sessionId };
   const why = (source ?? reason)?.slice(0, 40);
-  appendJsonLine(sessionLogPath(home), { ...line, cwd: call.cwd ?? thread.cwd, why }, MAX_LOG_BYTES);
+  appendJsonLine(sessionLogPath(home), { ...line, cwd: call.cwd ?? thread.cwd, why }, MAX_SESSION_LOG_BYTES);
 }
 
 async function giveBack(call: HookCall, home: Home, own: Thread, settings: Config['continuity']): Promise<HookReply> {
@@ -63,7 +82,7 @@ async function giveBack(call: HookCall, home: Home, own: Thread, settings: Confi
       ? { context: recordOf({ ...own, savedAt: (saved ?? own).savedAt }, call.now) }
       : {};
   }
-  const thread = own.isLaunched ? undefined : await pickUp(home, own, settings);
+  const thread = own.isLaunched ? undefined : await pickUp(home, own, call.conduct, settings);
   if (!thread) return {};
   const age = formatDuration(Math.max(0, call.now - thread.savedAt));
   return {

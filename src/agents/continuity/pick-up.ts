@@ -3,6 +3,7 @@ import type { Home } from '../../host/home.ts';
 import { withLock } from '../../host/lock.ts';
 import { lifeOf } from '../../host/process/identity.ts';
 import type { Config } from '../../model/config/schema.ts';
+import type { Conduct } from '../../model/hook.ts';
 import { refreshed } from './refresh.ts';
 import { awaitsHandover, endHandover, readProjectThreads, removeThread, writeThread } from './store.ts';
 import { isEmpty, type Thread } from './thread.ts';
@@ -31,14 +32,24 @@ export function settleHandover(home: Home, thread: Thread, { enabled }: Config['
   (enabled ? endHandover : removeThread)(home, thread);
 }
 
-/** Gives a new session the thread that it should continue. Of sessions that start together, one gets it. */
-export function pickUp(home: Home, newcomer: Thread, settings: Config['continuity']): Promise<Thread | undefined> {
+/**
+ * Gives a new session the thread that it should continue. Of sessions that start together, one gets it. A headless
+ * run may be any script's, so it gets a copy, and the thread still waits for the person.
+ */
+export function pickUp(
+  home: Home,
+  newcomer: Thread,
+  conduct: Conduct,
+  settings: Config['continuity'],
+): Promise<Thread | undefined> {
   return withLock(join(home.state, 'pick-up.lock'), LOCK_WAIT_MS, () => {
     const threads = readProjectThreads(home, newcomer.cwd);
+    const closed = threads.find((one) => awaitsHandover(home, one));
+    // A session that was closed by force went on writing until it ended.
     const thread =
-      threads.find((closed) => awaitsHandover(home, closed)) ??
+      (closed && refreshed(closed)) ??
       (settings.enabled ? lastFinished(threads, newcomer, settings.pickUpWithin) : undefined);
-    if (!thread) return undefined;
+    if (!thread || conduct === 'autonomous') return thread;
     if (settings.enabled) writeThread(home, { ...thread, takenBy: newcomer.holder });
     settleHandover(home, thread, settings);
     return thread;

@@ -93,7 +93,7 @@ export const awaitsHandover = (home: Home, thread: Thread): boolean =>
 export const hasHandovers = (home: Home): boolean => filesIn(handoverFolder(home)).length > 0;
 
 /** Removes what is too old, then the oldest until the rest fit. The newest file always fits. */
-export function pruneThreads(home: Home, { keepFor, maxSize }: Config['continuity'], now: number): void {
+export function pruneThreads(home: Home, { enabled, keepFor, maxSize }: Config['continuity'], now: number): void {
   const newestFirst = (folder: string) =>
     filesIn(folder)
       .flatMap((name) => {
@@ -109,6 +109,9 @@ export function pruneThreads(home: Home, { keepFor, maxSize }: Config['continuit
     else kept.add(file.name);
   }
   for (const mark of newestFirst(handoverFolder(home))) {
-    if (mark.ageMs > HANDOVER_LIFE_MS || !kept.has(mark.name)) rmSync(mark.path, { force: true });
+    if (mark.ageMs <= HANDOVER_LIFE_MS && kept.has(mark.name)) continue;
+    // With continuity off, nothing would come back for the text once its mark has gone.
+    if (!enabled) rmSync(join(threadsFolder(home), mark.name), { force: true });
+    rmSync(mark.path, { force: true });
   }
 }

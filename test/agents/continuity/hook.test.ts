@@ -215,6 +215,30 @@ describe('giving back', () => {
     expect((await open('d').start()).context.match(/personal|launched/g)).toEqual(['personal']);
   });
 
+  test.each([true, false])('a headless run leaves a closed thread for the person; continuity %s', async (enabled) => {
+    const { home, open, finished, writeConfig } = setUp();
+    const closed = await finished('a', 'closed');
+    store.offerHandover(home, closed.thread());
+    appendFileSync(closed.transcriptPath, jsonLines([assistant('last words')]));
+    writeConfig(`continuity: { enabled: ${enabled} }`);
+    for (const conduct of ['autonomous', 'interactive'])
+      expect((await open(conduct, [], { conduct }).start()).context).toMatch(/"closed".*"last words"/s);
+    expect(store.hasHandovers(home)).toBe(false);
+  });
+
+  test("a session that a supervised agent starts does not pass for that agent, and its successor's does", async () => {
+    const { open } = setUp();
+    vi.stubEnv('MAC_PRESSURE_AGENT', 'docs');
+    const sessions = ['main', 'nested', 'next'].map((id) => open(id, [user(id)]));
+    const [main, nested, next] = sessions;
+    await main.start();
+    await nested.start();
+    await main.die();
+    await nested.fire('Stop');
+    await next.start();
+    expect(sessions.map((session) => session.thread().agent)).toEqual(['docs', undefined, 'docs']);
+  });
+
   test('a damaged file is passed over', async () => {
     const { home, open, finished } = setUp();
     await finished('a', 'whole');
@@ -235,14 +259,15 @@ describe('giving back', () => {
     },
   );
 
-  test("a closed session's thread waits for a week", async () => {
+  test.each([true, false])("a closed session's thread waits for a week, and stays after that: %s", async (enabled) => {
     const { home, finished } = setUp();
     store.offerHandover(home, (await finished('a', 'closed')).thread());
     const waitsAfter = (days) => {
-      store.pruneThreads(home, { keepFor: 30 * DAY_MS, maxSize: GiB }, Date.now() + days * DAY_MS);
+      store.pruneThreads(home, { enabled, keepFor: 30 * DAY_MS, maxSize: GiB }, Date.now() + days * DAY_MS);
       return store.hasHandovers(home);
     };
     expect([waitsAfter(6), waitsAfter(8)]).toEqual([true, false]);
+    expect(store.readThreads(home)).toHaveLength(enabled ? 1 : 0);
   });
 });
 

@@ -1,5 +1,6 @@
 import { appendFileSync, copyFileSync, rmSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { MAX_SESSION_LOG_BYTES } from '../../../src/agents/continuity/hook.ts';
 import { DAY_MS, GiB, HOUR_MS, MINUTE_MS } from '../../../src/model/units.ts';
 import { HistoryRecorder } from '../../../src/monitor/recorders/history/history-recorder.ts';
 import { storeOf } from '../../../src/monitor/recorders/history/store.ts';
@@ -180,8 +181,10 @@ test('a light that flaps takes so little room that a month of it fits', () => {
   expect(bytesUnder(home.history) * 12 * 30).toBeLessThan(store.tallies.maxBytes / 2);
 });
 
-test('all the bounds together, with the event log, are under 50 MB', () => {
+test('all the bounds together, with the logs of events and of sessions, are under 50 MB', () => {
   const { home } = history();
   const parts = ['live', 'trace'].flatMap((source) => Object.values(storeOf(home, source)));
-  expect(parts.reduce((total, part) => total + (part.maxBytes ?? 0), 4 * 2 ** 20)).toBeLessThan(48e6);
+  expect(parts.reduce((total, part) => total + (part.maxBytes ?? 0), 4 * 2 ** 20 + MAX_SESSION_LOG_BYTES)).toBeLessThan(
+    48e6,
+  );
 });

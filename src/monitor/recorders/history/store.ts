@@ -19,8 +19,8 @@ export interface Store {
 }
 
 /**
- * What `start --trace` played is kept apart from the machine's own record, in an eighth of the room. With the event
- * log's 4 MiB the two come to 44.5 MiB, which is under 50 MB.
+ * What `start --trace` played is kept apart from the machine's own record, in an eighth of the room. With the logs of
+ * events and of sessions the two come to 45.5 MiB, which is under 50 MB.
  */
 export function storeOf(home: Home, source: Verdict['source']): Store {
   const [folder, share] = source === 'live' ? [home.history, 1] : [join(home.history, 'played'), 1 / 8];
