@@ -26,6 +26,9 @@ if [ -f "$mp_folder/stdin" ]; then exec < "$mp_folder/stdin"; fi
 /bin/rm -rf "$mp_folder"
 exec "$@"`;
 
+/** A prompt that opens with a list would be read as an option. */
+const asOperand = (text: string): string => (text.startsWith('-') ? `\n${text}` : text);
+
 /** Returns the unit's own variables. Throws, with the cause, when it could not start. */
 function checkLaunch({ cwd, command: [program = ''], envFile }: Unit): Map<string, string> {
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
@@ -51,7 +54,7 @@ export async function launch(home: Home, unit: Unit, prompt: string | undefined)
     variables.set('MAC_PRESSURE_MODE', 'autonomous').set('MAC_PRESSURE_AGENT', name);
     variables.set('MAC_PRESSURE_PROMPT_FILE', promptPath).set('MAC_PRESSURE_INBOX', agent.inbox);
     if (agent.promptVia === 'stdin') files.set('stdin', prompt ?? '');
-    if (agent.promptVia === 'argument' && prompt) words.push(prompt);
+    if (agent.promptVia === 'argument' && prompt) words.push(asOperand(prompt));
   }
   for (const [index, word] of words.entries()) files.set(`word.${String(index).padStart(6, '0')}`, word);
   for (const [index, pair] of [...variables].entries()) files.set(`variable.${index}`, pair.join('='));

@@ -25,7 +25,7 @@ export interface World {
   admit(unit: Unit): Promise<string | undefined>;
   /** Returns the birth of its process, unless that has already ended. */
   start(unit: Unit, down: Downfall | undefined): Promise<string | undefined>;
-  /** Ends the process and its tree. */
+  /** Ends the process and its tree, or what it has left. */
   stop(birth: string): Promise<void>;
   save(states: States): void;
   report(name: string, happening: Happening, text: string): void;
@@ -107,11 +107,9 @@ export class Supervisor {
 
   private async endProcess({ state }: Tracked): Promise<void> {
     if (!state.birth) return;
-    if (this.world.isAlive(state.birth)) {
-      // Should we be killed now, the next supervisor must not take this for a crash.
-      this.world.save(this.states);
-      await this.world.stop(state.birth);
-    }
+    // Should we be killed now, the next supervisor must not take this for a crash.
+    this.world.save(this.states);
+    await this.world.stop(state.birth);
     if (!this.world.isAlive(state.birth)) state.birth = undefined;
   }
 
@@ -137,7 +135,8 @@ export class Supervisor {
 
     const { unit, state } = one;
     state.heldBy = await this.world.admit(unit);
-    if (state.heldBy) return;
+    // `supervise stop` may have come while it waited for the gate.
+    if (state.heldBy || this.world.isPaused(unit.name)) return;
     try {
       // An agent that has never run has nothing to recover from.
       const cause = state.startedAt === undefined ? undefined : state.down;

@@ -14,6 +14,7 @@ import { crashLogPath } from '../../src/supervise/status.ts';
 import { socketArguments } from '../../src/supervise/tmux.ts';
 import { needsProgram } from '../support/needs.ts';
 import { BIN, sandbox, startProcess, verdictWith } from '../support/sandbox.ts';
+import { endWithTest } from '../support/stand-in-session.ts';
 import { LINES, writeTranscript } from '../support/transcripts.ts';
 import { until } from '../support/until.ts';
 
@@ -121,6 +122,20 @@ test('a crashed agent comes back with its context, and no text is ever run', asy
   expect(
     readdirSync(rig.userHome, { recursive: true }).filter((name) => name.endsWith('/pwned') || name === 'pwned'),
   ).toEqual([]);
+});
+
+test('what a crashed session leaves is ended before its restart, and a prompt is never an option', async (context) => {
+  const rig = setUp(context);
+  const client = join(rig.userHome, 'claude');
+  writeFileSync(client, `process.env.CLAUDECODE = 1; process.env.CLAUDE_PID = process.pid; ${AGENT}`);
+  rig.configure({ agents: { docs: { command: [process.execPath, client], prompt: '- one\n- two' } } });
+  rig.supervise();
+  const first = await rig.nthStart(1);
+  expect(first.words).toEqual(['\n- one\n- two']);
+  const { birth } = readProcess(endWithTest(first.helper));
+  process.kill(first.pid, 'SIGKILL');
+  await rig.nthStart(2);
+  expect(lifeOf(birth)).toBe('gone');
 });
 
 test('a hung agent is ended with its tree and told why', async (context) => {

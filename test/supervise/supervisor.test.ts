@@ -36,7 +36,7 @@ function rig({ agents = { a: {} }, services, ...rest } = {}) {
     exitOf: async () => 'it exited',
     findRunning: async (name) => (machine.alive.has(name) ? name : undefined),
     lastHeartbeatAt: ({ name }) => machine.beats[name] ?? 0,
-    admit: async () => machine.refusal,
+    admit: async () => machine.onAdmit?.() ?? machine.refusal,
     async start({ name }, down) {
       if (machine.startFault) throw new Error(machine.startFault);
       machine.causes.push(down?.reason);
@@ -66,6 +66,12 @@ function rig({ agents = { a: {} }, services, ...rest } = {}) {
 }
 
 describe('starting', () => {
+  test('not when it is stopped while the gate is being asked', async () => {
+    const machine = rig();
+    machine.onAdmit = () => void machine.paused.add('a');
+    expect(await machine.checks(2)).toEqual([]);
+  });
+
   test('one at a time: services, then the highest tier', async () => {
     const machine = rig({ agents: { low: {}, high: { tier: 2 }, kept: { tier: 'keep' } }, services: { db: {} } });
     expect(await machine.checks(30, SECOND_MS)).toEqual(['db started']);
