@@ -103,24 +103,43 @@ test('a snoozed alert is marked, not lit', () => {
 });
 
 test.each([
-  ['$used', '$this > (($status >= $WARNING) ? (70) : (80))', 'above 80'],
-  ['$used', '$this < (($status >= $WARNING) ? (22) : (20))', 'below 20'],
-  ['$now / $used', '(($used * (($status >= $WARNING) ? (90) : (45))) > $now) OR (($used * 30) > $now)', 'below 45'],
+  ['$used', '$this > (($status >= $WARNING) ? (70) : (80))', '> 80'],
+  ['$used', '$this < (($status >= $WARNING) ? (22) : (20))', '< 20'],
+  ['$now / $used', '(($used * (($status >= $WARNING) ? (90) : (45))) > $now) OR (($used * 30) > $now)', '< 45'],
+  ['$used', '($status >= $WARNING) ? ($this > 70) : ($this > 80)', '> 80'],
+  ['$used', '4 <= $this', '≥ 4'],
+  ['$used', '($this > 90) OR ($this > 80)', '> 80'],
+  ['$used', '($this > 90) AND ($this > 80) AND ($used > 1)', '> 90'],
+  ['$used', '($this > 95) OR (($status == $WARNING) AND ($this > 92))', '> 95'],
+  ['$used', '($this * $this) > 9', ''],
   ['$used', '$used > 3', ''],
 ])('the bar of %s with %s is the one that raises it', (calc, warn, bar) => {
   const [rule] = parseRules({
     a: `alarm: mac_pressure_a\non: mac_pressure.ram\ncalc: ${calc}\nevery: 2s\nwarn: ${warn}`,
   }).rules;
   expect(
-    raisingBars(rule)
+    raisingBars(rule, () => undefined)
       .map(({ side, value }) => `${side} ${value}`)
       .join(),
   ).toBe(bar);
 });
 
+test.each([
+  ['($this < 20) AND ($this < (0.03 * $total))', 500, '<15'],
+  ['($this < 20) AND ($this < (0.03 * $total))', 4000, '<20'],
+  ['(($this < 20) AND ($this < (0.03 * $total))) OR (($this < 5) AND ($this < (0.1 * $total)))', 30, '<3'],
+  ['($this * 1024) < (2 * $mac_pressure.memory.total)', 500, '<8'],
+])('a lit signal shows the bar that it has passed on this machine: %s, of %d', (warn, total, bar) => {
+  const text = `alarm: mac_pressure_a\non: mac_pressure.disk\ncalc: $free\nevery: 2s\nwarn: ${warn}\ncrit: $this < 1`;
+  const alerts = [{ name: 'mac_pressure_a', chart: 'mac_pressure.disk', status: 'WARNING', units: 'GiB', values: [2] }];
+  const charts = { 'mac_pressure.disk': { total: [total] }, 'mac_pressure.memory': { total: [4096] } };
+  const signals = signalsOf({ os: 'linux', alerts, charts }, parseRules({ a: text }).rules, red);
+  expect(screenOf({ ...sceneWith(), signals }, 50, 40)).toMatch(new RegExp(`^▲ a +2 GiB .* ${bar}$`, 'm'));
+});
+
 test('in a history, taller is worse, a gap is blank, and squeezing keeps the peaks', () => {
-  expect(sparkline({ values: [0, 50, null, 100, 500], bars: [{ side: 'above', value: 100 }] }, 6)).toBe(' ▁▄ ██');
-  expect(sparkline({ values: [1e6, 20, 10, 0], bars: [{ side: 'below', value: 10 }] }, 4)).toBe('▁▄██');
+  expect(sparkline({ values: [0, 50, null, 100, 500], bars: [{ side: '>', value: 100 }] }, 6)).toBe(' ▁▄ ██');
+  expect(sparkline({ values: [1e6, 20, 10, 0], bars: [{ side: '<', value: 10 }] }, 4)).toBe('▁▄██');
   expect(sparkline({ values: [0, 0, 0, 9, 0, 0], bars: [] }, 3)).toBe('▁█▁');
 });
 

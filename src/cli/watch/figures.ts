@@ -1,5 +1,6 @@
 import type { Series } from '../../host/status.ts';
 import { DAY_MS, formatDuration, SECOND_MS } from '../../model/units.ts';
+import { isFloor } from './raising-bars.ts';
 import type { Signal } from './signals.ts';
 
 const SHORT_UNITS = 5;
@@ -33,7 +34,7 @@ export function sparkline({ values, bars }: Signal, width: number): string {
   const bar = bars.at(-1);
   const top = bar?.value || Math.max(1, ...values.map((value) => value ?? 0));
   const heights = values.map((value) =>
-    value === null ? null : bar?.side === 'below' ? top / Math.max(value, 0) : value / top,
+    value === null ? null : bar && isFloor(bar) ? top / Math.max(value, 0) : value / top,
   );
   const cell = (height: number): string =>
     LEVELS.charAt(Math.floor(Math.min(1, Math.max(0, height)) * (LEVELS.length - 1)));

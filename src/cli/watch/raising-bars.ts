@@ -1,7 +1,56 @@
-import { type Bar, barsOf } from '../../engine/rules/bars.ts';
-import { type Expression, partsOf } from '../../engine/rules/expression.ts';
+// Solves a rule for the reading at which it lights on this machine.
+import { compile } from '../../engine/builtin/compile.ts';
+import { type Expression, partsOf, STATUS_VALUES, statusConstant, variablesOf } from '../../engine/rules/expression.ts';
 import type { Rule } from '../../engine/rules/rule.ts';
-import { groupBy, largest } from '../../model/lists.ts';
+import { largest } from '../../model/lists.ts';
+
+export interface Bar {
+  light: 'YELLOW' | 'RED';
+  /** How a reading that raises the alert compares with `value`. */
+  side: '>' | '≥' | '<' | '≤';
+  value: number;
+}
+
+type Limit = Omit<Bar, 'light'>;
+
+/** The present value of a chart's dimension, by its name in a rule. */
+export type Readings = (variable: string) => number | undefined;
+
+export const isFloor = ({ side }: Limit): boolean => side === '<' || side === '≤';
+
+/** For an alert that is clear and reads `self`. NaN when a part is not known. */
+function evaluate(part: Expression, self: number, readings: Readings): number {
+  const known: Record<string, number> = { this: self, status: STATUS_VALUES.CLEAR };
+  return compile(part, (name) => () => known[name] ?? statusConstant(name) ?? readings(name) ?? Number.NaN)();
+}
+
+/** A clause such as `$status >= $WARNING`, which only keeps a raised alert up. */
+function onlyHolds(part: Expression): boolean {
+  const isOfStatus = variablesOf(part).every((name) => name === 'status' || statusConstant(name) !== undefined);
+  return isOfStatus && !evaluate(part, 0, () => undefined);
+}
+
+function solve(operator: string, [left, right]: [Expression, Expression], readings: Readings): Limit | undefined {
+  const gapAt = (self: number): number => evaluate(left, self, readings) - evaluate(right, self, readings);
+  const slope = gapAt(1) - gapAt(0);
+  const value = Number((-gapAt(0) / slope).toPrecision(9));
+  const isStraight = Math.abs(gapAt(value)) <= 1e-6 * Math.max(1, Math.abs(gapAt(0)));
+  if (!Number.isFinite(value) || !isStraight) return undefined;
+  const [strict, inclusive] = operator.startsWith('>') === slope > 0 ? (['>', '≥'] as const) : (['<', '≤'] as const);
+  return { side: operator.endsWith('=') ? inclusive : strict, value };
+}
+
+/** Of clauses that must all hold, the last to be reached. Of alternatives, the first. */
+function limitOf(part: Expression | undefined, readings: Readings): Limit | undefined {
+  if (part?.type === 'choice') return limitOf(part.operands[evaluate(part.operands[0], 0, readings) ? 1 : 2], readings);
+  if (part?.type !== 'binary') return undefined;
+  const { operator, operands } = part;
+  if (/^[<>]/.test(operator)) return solve(operator, operands, readings);
+  if (operator !== 'OR' && (operator !== 'AND' || operands.some(onlyHolds))) return undefined;
+  const limits = operands.flatMap((operand) => limitOf(operand, readings) ?? []);
+  const sameWay = limits.filter((limit) => isFloor(limit) === isFloor(limits[0] ?? limit));
+  return largest(sameWay, (limit) => (isFloor(limit) === (operator === 'OR') ? limit.value : -limit.value));
+}
 
 function operandsOf(part: Expression | undefined, operator: string): Expression[] {
   return part?.type === 'binary' && part.operator === operator ? part.operands : [];
@@ -11,24 +60,19 @@ const nameOf = (part: Expression | undefined): string | undefined =>
   part?.type === 'variable' ? part.name : undefined;
 
 /** A forecast is `$room / rate`, tested as `(rate * seconds) > $room`. Its bar is the longest such time. */
-function forecastBar(rule: Rule, condition: Expression | undefined, light: Bar['light']): Bar[] {
+function forecastLimit(rule: Rule, condition: Expression | undefined): Limit | undefined {
   const room = nameOf(operandsOf(rule.calc, '/')[0]);
   const times = (condition && room ? partsOf(condition) : []).flatMap((part) => {
     const [need, have] = operandsOf(part, '>');
     const [, seconds] = nameOf(have) === room ? operandsOf(need, '*') : [];
-    const numbers = seconds ? partsOf(seconds).flatMap((inner) => (inner.type === 'number' ? inner.value : [])) : [];
-    return numbers.length > 0 ? Math.min(...numbers) : [];
+    return (seconds && evaluate(seconds, 0, () => undefined)) || [];
   });
-  return times.length > 0 ? [{ light, side: 'below', value: Math.max(...times) }] : [];
+  return times.length > 0 ? { side: '<', value: Math.max(...times) } : undefined;
 }
 
-/** One bar per colour, YELLOW's first. The one that raises the alert lies furthest out: the others only hold it. */
-export function raisingBars(rule: Rule): Bar[] {
-  const plain = barsOf(rule);
-  const bars =
-    plain.length > 0 ? plain : [...forecastBar(rule, rule.warn, 'YELLOW'), ...forecastBar(rule, rule.crit, 'RED')];
-  return [...groupBy(bars, ({ light }) => light).values()].flatMap((like) => {
-    const sameSide = like.filter(({ side }) => side === like[0]?.side);
-    return largest(sameSide, ({ side, value }) => (side === 'above' ? value : -value)) ?? [];
-  });
+/** YELLOW's bar, then RED's unless it is the same. */
+export function raisingBars(rule: Rule, readings: Readings): Bar[] {
+  const [yellow, red] = [rule.warn, rule.crit].map((test) => limitOf(test, readings) ?? forecastLimit(rule, test));
+  const bars: Bar[] = yellow ? [{ light: 'YELLOW', ...yellow }] : [];
+  return red && red.value !== yellow?.value ? [...bars, { light: 'RED', ...red }] : bars;
 }

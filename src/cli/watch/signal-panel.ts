@@ -29,13 +29,11 @@ function formatBar(value: number, units: string, isNarrow: boolean): string {
   return isNarrow ? figure.replace(isTime ? ' ' : / .*/, '') : figure;
 }
 
-/** A narrow column shows only the next bar. */
+/** A narrow column has room for one bar: that of the signal's colour, or else the first. */
 function formatBars({ state, bars, units }: Signal, isNarrow: boolean, { paint }: Page): string {
-  const next = state === 'YELLOW' || state === 'RED' ? bars.slice(-1) : bars.slice(0, 1);
-  return (isNarrow ? next : bars)
-    .map(({ light, side, value }) =>
-      paint(light, `${side === 'above' ? '>' : '<'}${formatBar(value, units, isNarrow)}`),
-    )
+  const one = state === 'RED' ? bars.slice(-1) : bars.slice(0, 1);
+  return (isNarrow ? one : bars)
+    .map(({ light, side, value }) => paint(light, `${side}${formatBar(value, units, isNarrow)}`))
     .join(' ');
 }
 

@@ -1,10 +1,9 @@
-import type { Bar } from '../../engine/rules/bars.ts';
 import type { Rule } from '../../engine/rules/rule.ts';
 import type { Series, Status, StatusAlert } from '../../host/status.ts';
 import { groupBy, largest } from '../../model/lists.ts';
 import { printable } from '../../model/safe-text.ts';
 import type { Verdict } from '../../model/verdict.ts';
-import { raisingBars } from './raising-bars.ts';
+import { type Bar, isFloor, type Readings, raisingBars } from './raising-bars.ts';
 
 /** One alert as the view shows it. */
 export interface Signal {
@@ -26,6 +25,14 @@ function seriesOf(alert: StatusAlert, rule: Rule | undefined, { charts }: Status
   return (isPlain && charts[alert.chart]?.[dimension]) || alert.values;
 }
 
+/** A rule names a dimension of its own chart bare, and any other as `chart.dimension`. */
+const readingsFor =
+  ({ chart }: StatusAlert, { charts }: Status): Readings =>
+  (variable) => {
+    const dot = variable.lastIndexOf('.');
+    return charts[dot < 0 ? chart : variable.slice(0, dot)]?.[variable.slice(dot + 1)]?.at(-1) ?? undefined;
+  };
+
 function stateOf({ name, status }: StatusAlert, values: Series, { silenced }: Verdict): Signal['state'] {
   if (silenced?.snoozed.some(({ alert }) => alert === name)) return 'snoozed';
   if (status === 'WARNING' || status === 'CRITICAL') return status === 'WARNING' ? 'YELLOW' : 'RED';
@@ -37,7 +44,7 @@ const SEVERITY: Record<Signal['state'], number> = { unmeasured: 0, clear: 1, sno
 /** Higher for a signal that more deserves a row: by its state, and then by how near it is to its bar. */
 export function weightOf({ state, values, bars: [bar] }: Signal): number {
   const value = lastOf(values);
-  const nearness = bar && value !== null ? (bar.side === 'above' ? value / bar.value : bar.value / value) : 0;
+  const nearness = bar && value !== null ? (isFloor(bar) ? bar.value / value : value / bar.value) : 0;
   return SEVERITY[state] + Math.min(0.99, Math.max(0, nearness || 0) / 2);
 }
 
@@ -57,7 +64,7 @@ export function signalsOf(status: Status, rules: Rule[], verdict: Verdict): Sign
         values,
         units: printable(alert.units),
         subject: alert.subject && printable(alert.subject),
-        bars: rule ? raisingBars(rule) : [],
+        bars: rule ? raisingBars(rule, readingsFor(alert, status)) : [],
       };
     });
   return [...groupBy(signals, ({ name }) => name).values()].flatMap((like) => largest(like, weightOf) ?? []);
