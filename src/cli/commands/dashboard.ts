@@ -17,7 +17,7 @@ async function checkNetdata(home: Home): Promise<void> {
   const address = readRecord(home)?.address;
   if (!address) {
     throw refusal(
-      `the monitor runs on the built-in engine, which has no dashboard. Use mac-pressure watch, or ${GET_NETDATA} and start the monitor again`,
+      `the monitor runs on the built-in engine, which has no dashboard. Use mac-pressure watch, or ${GET_NETDATA} and start the monitor again, without --engine builtin`,
     );
   }
   const page = await request(address, '/', AbortSignal.timeout(API_TIMEOUT_MS)).catch(() => undefined);
@@ -50,5 +50,6 @@ export function define(command: Command): void {
       console.log(`${url}\nOpen until you press Ctrl-C, or it goes unused for ${formatDuration(idle)}.`);
       if (open) openInBrowser(url);
       await closed;
+      console.log(`Closed, after ${formatDuration(idle)} unused. To open it again: mac-pressure dashboard`);
     });
 }

@@ -1,4 +1,7 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { installedPath } from '../../../src/host/installation.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../../src/model/units.ts';
 import { Throttle } from '../../../src/monitor/recorders/notifications/throttle.ts';
 import { messageFor } from '../../../src/monitor/recorders/notifications/wording.ts';
@@ -185,6 +188,23 @@ test.each([
 ])('"%s" is said to the person', (text, said) => {
   const [{ body }] = messages([[2000, lit('RED', 'kill', { fix: { action: 'ask-person', text } })]]);
   expect(body.split('\n')[1]).toBe(`Fix: ${said}`);
+});
+
+test('no wording of the verdict still speaks of "the person" when it reaches the person', () => {
+  const folder = installedPath('src/verdict');
+  const code = readdirSync(folder, { recursive: true })
+    .filter((name) => name.endsWith('.ts'))
+    .flatMap((name) => readFileSync(join(folder, name), 'utf8').split('\n'))
+    .filter((line) => !/^\s*(\/\/|\/?\*)/.test(line));
+  const texts = code.flatMap((line) =>
+    [...line.matchAll(/(['"`])(.*?)\1/g)].map(([, , text]) => text.replace(/\$\{.*?\}/g, 'it')),
+  );
+  const ofThePerson = texts.filter((text) => text.includes('the person'));
+  expect(ofThePerson.length).toBeGreaterThan(0);
+  for (const text of ofThePerson) {
+    const [{ body }] = messages([[2000, lit('RED', 'kill', { fix: { action: 'ask-person', text } })]]);
+    expect(body).not.toContain('the person');
+  }
 });
 
 test('a played trace says so', () => {

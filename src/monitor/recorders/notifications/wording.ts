@@ -27,7 +27,7 @@ const TO_THE_PERSON: [RegExp, string][] = [
   [/^the person closes /, 'close '],
   [/,? if [\w ]+; else ask the person$/, ''],
   [/ that you made, and ask the person about the rest$/, ''],
-  [/, the person's own/, ', your own'],
+  [/the person's own/, 'your own'],
 ];
 
 const addressed = (text: string): string => TO_THE_PERSON.reduce((said, [from, to]) => said.replace(from, to), text);
