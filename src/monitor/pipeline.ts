@@ -1,6 +1,6 @@
 import type { Engine } from '../engine/engine.ts';
 import { isKept } from '../host/silences.ts';
-import type { EngineReport } from '../model/alert.ts';
+import { type Alert, type EngineReport, isRaised } from '../model/alert.ts';
 import type { Sample } from '../model/chart.ts';
 import { LIGHT_CHART } from '../model/chart-catalogue.ts';
 import { codeOf } from '../model/errors.ts';
@@ -20,10 +20,13 @@ export interface Judgement {
   verdict: Verdict;
 }
 
-const raisedIn = ({ alerts }: EngineReport): string[] =>
+const hasNewAlert = ({ alerts }: EngineReport, before: Alert[] = []): boolean =>
   alerts
-    .filter(({ status }) => status === 'WARNING' || status === 'CRITICAL')
-    .map(({ chart, name, status }) => `${chart} ${name} ${status}`);
+    .filter(isRaised)
+    .some(
+      ({ chart, name, status }) =>
+        !before.some((was) => was.name === name && was.chart === chart && was.status === status),
+    );
 
 /** The kept processes that still run, as they are named now. */
 export function stillKept(kept: ListedProcess[], processes: ProcessReading[] | null | undefined): ListedProcess[] {
@@ -93,9 +96,8 @@ export class Pipeline {
   private isTableStale(report: EngineReport, { kept }: Silences): boolean {
     const { last, keptBefore } = this;
     this.keptBefore = JSON.stringify(kept);
-    const before = last ? raisedIn(last.report) : [];
     return (
-      raisedIn(report).some((alert) => !before.includes(alert)) ||
+      hasNewAlert(report, last?.report.alerts) ||
       this.keptBefore !== keptBefore ||
       Boolean(last?.verdict.silenced?.kept.some(hasExited)) ||
       Boolean(last?.verdict.culprits.some(({ processes }) => processes.length > 0 && processes.every(hasExited)))

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { isRuleFile } from '../engine/rules/load.ts';
 import { writeAtomically } from '../host/files.ts';
 import { messageOf } from '../model/errors.ts';
 
@@ -18,7 +19,7 @@ export function stampOf(path: string, isTop = true): string {
 }
 
 function confFilesIn(folder: string): string[] {
-  const names = readdirSync(folder).filter((name) => /^[^.].*\.conf$/i.test(name));
+  const names = readdirSync(folder).filter(isRuleFile);
   return names.map((name) => join(folder, name));
 }
 

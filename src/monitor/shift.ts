@@ -52,7 +52,8 @@ export class Shift {
     const source = trace ? await (await import('./trace-source.ts')).traceSource(trace) : liveSource(home);
     try {
       const policy = { rules: settings.rules.value, fleet: settings.config.value.fleet };
-      const engine = await startEngine({ home, choice, netdata, os: source.os, ...policy, onChange: options.onChange });
+      const machine = { os: source.os, isLive: source.kind === 'live' };
+      const engine = await startEngine({ home, choice, netdata, ...machine, ...policy, onChange: options.onChange });
       return new Shift(options, settings, source, engine);
     } catch (error) {
       source.close();
