@@ -18,11 +18,9 @@ function npm(args, cwd) {
 }
 
 /** Returns the installation's folder. */
-async function packAndInstall(source) {
-  const folder = tempFolder();
+async function installGlobally(source, folder = tempFolder()) {
   const prefix = join(folder, 'a prefix');
-  const { stdout: tarball } = await npm(['pack', source], folder);
-  await npm(['install', '--global', '--prefix', prefix, `./${tarball}`], folder);
+  await npm(['install', '--global', '--prefix', prefix, source], folder);
 
   const box = installBox();
   const installed = (...args) => execa(join(prefix, 'bin/mac-pressure'), args, { env: box.env, reject: false });
@@ -32,7 +30,9 @@ async function packAndInstall(source) {
 }
 
 test('the tarball holds all that it needs, and runs the main job', { timeout: TIMEOUT_MS }, async (context) => {
-  const installation = await packAndInstall(installedPath());
+  const folder = tempFolder();
+  const { stdout: tarball } = await npm(['pack', installedPath()], folder);
+  const installation = await installGlobally(`./${tarball}`, folder);
   const entries = readdirSync(installation);
   expect(entries).toEqual(expect.arrayContaining(['.claude-plugin', 'schemas', 'netdata']));
   expect(entries.filter((name) => ['node_modules', 'src', 'test'].includes(name))).toEqual([]);
@@ -53,7 +53,7 @@ test('a local git URL installs, and runs the main job on Netdata', { timeout: TI
     await execa(git, args, { cwd: repository });
   }
 
-  const installation = await packAndInstall(`git+file://${repository}`);
+  const installation = await installGlobally(`git+file://${repository}`);
   rmSync(repository, { recursive: true });
   expect(existsSync(join(installation, 'dist/main.js'))).toBe(true);
   await runMainJob(context, 'netdata', installation);
