@@ -47,7 +47,7 @@ class ShellParser {
       else if (char === '#') this.readLine(false);
       else if (this.skip('\\\n')) continue;
       else if (this.skip('<(') || this.skip('>(')) this.readList(')');
-      else if (this.skip('((')) this.skipBrackets(2);
+      else if (this.skipArithmetic('((')) continue;
       else if (!WORD_END.test(char)) words.push(this.readWord(closer));
       else {
         this.position++;
@@ -88,9 +88,19 @@ class ShellParser {
     return line;
   }
 
-  /** Arithmetic and array values hold no commands. */
-  private skipBrackets(open: number): void {
-    for (let depth = open; depth > 0 && this.position < this.text.length; this.position++) {
+  /** Two brackets that do not close together are subshells, as in `((cd x; make) | tail)`. */
+  private skipArithmetic(opener: '((' | '$(('): boolean {
+    const start = this.position;
+    if (!this.skip(opener)) return false;
+    this.skipBracket();
+    if (this.skip(')') || this.position >= this.text.length) return true;
+    this.position = start;
+    return false;
+  }
+
+  /** Past the end of a bracket that is open. Arithmetic and array values hold no commands. */
+  private skipBracket(): void {
+    for (let depth = 1; depth > 0 && this.position < this.text.length; this.position++) {
       if (this.text[this.position] === '(') depth++;
       else if (this.text[this.position] === ')') depth--;
     }
@@ -122,7 +132,7 @@ class ShellParser {
     let word = '';
     while (this.position < this.text.length) {
       const char = this.text[this.position] as string;
-      if (this.text[this.position - 1] === '=' && this.skip('(')) this.skipBrackets(1);
+      if (this.text[this.position - 1] === '=' && this.skip('(')) this.skipBracket();
       else if (char === closer || WORD_END.test(char)) break;
       else if (this.skip("'")) {
         word += this.readUntil("'");
@@ -148,8 +158,8 @@ class ShellParser {
   /** An escape, a substitution, or a lone `$`. */
   private readSpecial(): string {
     if (this.skip('\\\n')) return '';
-    if (this.skip('$((')) this.skipBrackets(2);
-    else if (this.skip('$(')) this.readList(')');
+    if (this.skipArithmetic('$((')) return UNKNOWN_TEXT;
+    if (this.skip('$(')) this.readList(')');
     else if (this.skip('`')) this.readList('`');
     else if (this.skip('${')) this.position += this.readUntil('}').length > 0 ? 1 : 0;
     else {

@@ -127,7 +127,7 @@ const GROUPS: [string, Rule][] = [
     ),
   ],
   ['go', verbs('build test install run generate vet get', '-C', { mod: verbs('download') })],
-  ['golangci-lint', verbs('run')],
+  ['golangci-lint pre-commit', verbs('run')],
   ['make gmake', targets('-C -f -I --directory --file', '-n --dry-run -q -v')],
   ['ninja', targets('-C -f', '-n -t')],
   ['gradle gradlew mvn mvnw sbt lein ant mill', targets('-p -f -pl -P -T -x', '-v --stop --status')],

@@ -31,7 +31,10 @@ const shell: Unwrap = (args) => {
   return first.startsWith(INPUT_MARK) ? first.slice(1) : operands;
 };
 
-const python: Unwrap = (args) => (args.includes('-c') && !args.includes('-m') ? [] : after('-W -X')(args));
+const python: Unwrap = (args) => {
+  if (args.includes('-c') && !args.includes('-m')) return [];
+  return args[0] === '-m' && args[1] === 'build' ? ['pip', 'wheel', ...args.slice(2)] : after('-W -X')(args);
+};
 
 const node: Unwrap = (args) => {
   const operands = afterOptions(args, setOf('-r --require --import --loader --env-file'));

@@ -31,6 +31,7 @@ const HEAVY = linesOf(String.raw`
   if make; then :; fi    for d in a b; do make -C $d; done    case $x in a) make;; esac    >log 2>&1 make    "npm" 'test'
   n\pm test    A="b c" B=$(date) make    a=(1 2) make    find . -name x -exec make \;    bash <<< 'make'    echo a#b; make
   concurrently "npm:test" "ls"    mac-pressure run -- ls; make    mac-pressure wait && npm test    echo $((1 << 2)); make
+  python -m build    pre-commit run --all-files    ((cd x; make) | tail)    out=$((cd x; make) 2>&1)
 `);
 
 const LIGHT = linesOf(String.raw`
@@ -47,6 +48,7 @@ const LIGHT = linesOf(String.raw`
   ls # npm test    echo '$(make)'    echo "\$(make)"    ls > make    make() { ls; }    CMD="npm test"    a=(npm test)
   for make in a b; do ls; done    case $x in make) ls;; esac    ssh host make    find . -name make    mac-pressure --json
   constructor    npm constructor    __proto__ x    xcrun --find clang    xcodebuild -list    timeout 5    cat <<< make
+  python -m build --help    pre-commit install    ((make += (1)))    echo $((make))
 `);
 
 test.each(HEAVY)('heavy: %s', (line) => expect(weighCommand(line)).toBe('heavy'));
