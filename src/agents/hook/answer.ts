@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import { findHome } from '../../host/home.ts';
 import { readEffectiveVerdict } from '../../host/read-verdict.ts';
 import { messageOf } from '../../model/errors.ts';
-import { findOwnSession } from '../../probe/own-session.ts';
 import { touchHeartbeat } from '../heartbeat.ts';
 import { callerOf } from '../warning/caller.ts';
 import { warningHook } from '../warning/hook.ts';
 import { toHookCall } from './call.ts';
+import { findClientProcess } from './client-process.ts';
 import { dispatch } from './dispatch.ts';
 import { parseHookFlags } from './flags.ts';
 import type { NextChunk } from './input.ts';
@@ -20,14 +20,14 @@ export async function answerHook(args: string[], input: NextChunk, env = process
     const flags = parseHookFlags(args);
     const payload = await readPayload(input);
     const home = findHome(env);
-    const call = toHookCall(flags, payload, env, findOwnSession);
+    const call = toHookCall(flags, payload, env, () => findClientProcess(flags, env));
     const verdict = readEffectiveVerdict(home, call.now, env);
     if (verdict.off) return '';
     const caller = callerOf(home, flags, call.sessionId, env);
     // Only a config can ask for commands to be refused.
     const mayGuard = call.tool !== 'shell' || existsSync(home.config);
     const replies = await dispatch(call, verdict.light, {
-      // Loaded only for their own events: they bring the config and its libraries with them.
+      // Loaded only for their own events.
       guard: async () => (mayGuard ? (await import('../guard-hook.ts')).guardHook(call) : {}),
       continuity: async () => (await import('../continuity/hook.ts')).continuityHook(call),
       warning: (_, isRefused) => warningHook(call, { home, verdict, caller, isRefused }),
