@@ -2,11 +2,10 @@ import { readFileSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import type { Will } from '../../admission/job/keeper.ts';
 import { reap } from '../../admission/job/reap.ts';
-import { loadAndSavePolicy } from '../../admission/run/saved-policy.ts';
 import { say } from '../../admission/run/streams.ts';
-import { defaultConfig, loadConfig } from '../../host/config.ts';
 import { tryParseJson } from '../../host/files.ts';
 import { findHome } from '../../host/home.ts';
+import { defaultPolicy, loadPolicy } from '../../host/policy.ts';
 import { messageOf, usageError } from '../../model/errors.ts';
 import { secondsOption, sizeOption } from '../options.ts';
 import { runToEnd } from '../run-to-end.ts';
@@ -25,10 +24,10 @@ async function run(argv: string[], options: RunOptions): Promise<void> {
   }
   if (!argv[0]) throw usageError('run needs a command, as in: mac-pressure run -- npm test');
   const home = findHome();
-  const policy = await loadAndSavePolicy(home, loadConfig).catch((error) => {
+  const { run: policy } = await loadPolicy(home).catch((error) => {
     say(messageOf(error));
     say('running with the default limits');
-    return defaultConfig().run;
+    return defaultPolicy();
   });
   const { memory: memoryBytes, maxMemory: maxMemoryBytes, timeout: timeoutMs } = options;
   await runToEnd(home, policy, { argv, memoryBytes, maxMemoryBytes, timeoutMs });
