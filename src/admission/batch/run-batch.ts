@@ -5,6 +5,7 @@ import type { Config } from '../../model/config/schema.ts';
 import { codeOf, EXIT, messageOf, refusal } from '../../model/errors.ts';
 import { formatDuration, plural } from '../../model/units.ts';
 import { isInsideJob } from '../job/nesting.ts';
+import { restoreNohup } from '../job/nohup.ts';
 import { ENDING_SIGNALS, listenFor, suspend } from '../job/own-signals.ts';
 import { readSight } from '../job/watchdog.ts';
 import { privateLedger, sharedLedger } from '../ledger.ts';
@@ -89,6 +90,7 @@ async function drive(
 /** Exits 0 when every job has succeeded, and 1 when any has failed. */
 export async function runBatch(home: Home, config: Config, request: BatchRequest): Promise<BatchResult> {
   const { file, jobs, isFresh, display } = request;
+  restoreNohup();
   const lock = takeBatchLock(home);
   try {
     const progress = openProgress(home, file, jobs, isFresh);

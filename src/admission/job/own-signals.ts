@@ -1,12 +1,14 @@
 // The signals that `run` and `batch` receive themselves.
 import { constants } from 'node:os';
 import type { Job } from './job.ts';
+import { isUnderNohup } from './nohup.ts';
 
 export const ENDING_SIGNALS: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
 const SHELL_SIGNAL_BASE = 128;
 
-/** Returns the way to stop listening. */
-export function listenFor(names: NodeJS.Signals[], listener: (name: NodeJS.Signals) => void): () => void {
+/** Returns the way to stop listening. Under `nohup`, a hang-up is not heard. */
+export function listenFor(wanted: NodeJS.Signals[], listener: (name: NodeJS.Signals) => void): () => void {
+  const names = wanted.filter((name) => name !== 'SIGHUP' || !isUnderNohup());
   for (const name of names) process.on(name, listener);
   return () => {
     for (const name of names) process.off(name, listener);

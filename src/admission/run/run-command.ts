@@ -10,6 +10,7 @@ import { type Hold, lightHold } from '../gate.ts';
 import { estimateFor } from '../job/estimate.ts';
 import { Job, type JobExit } from '../job/job.ts';
 import { isInsideJob } from '../job/nesting.ts';
+import { isUnderNohup, restoreNohup } from '../job/nohup.ts';
 import { listenFor, suspend } from '../job/own-signals.ts';
 import { readSight, Watchdog } from '../job/watchdog.ts';
 import { privateLedger, sharedLedger, type Transact } from '../ledger.ts';
@@ -84,10 +85,20 @@ async function watchToEnd(job: Job, look: () => Promise<void>, periodMs: number)
   }
 }
 
+/** A folder that was deleted under its shell has no path, and the command may not need one. */
+function workingFolder(): string {
+  try {
+    return process.cwd();
+  } catch {
+    return '/';
+  }
+}
+
 /** Waits for room, runs the command under the watchdog, and learns its peak. */
 export async function runCommand(home: Home, policy: Config['run'], request: RunRequest): Promise<RunResult> {
   const { argv, maxMemoryBytes, timeoutMs = policy.timeout } = request;
-  const cwd = process.cwd();
+  restoreNohup();
+  const cwd = workingFolder();
   const estimate = estimateFor(home, policy, { ...request, cwd });
   const wanted: BookingRequest = {
     label: `run in ${safeName(basename(projectOf(cwd)))}`,
@@ -100,7 +111,8 @@ export async function runCommand(home: Home, policy: Config['run'], request: Run
   const { booking, shared } = seat;
 
   // A nested job stays in the group of the one around it, which is measured, paused and cleaned up as a whole.
-  const sharesGroup = isNested || hasTerminal();
+  // Under `nohup` it leaves the terminal's, to which the hang-up goes.
+  const sharesGroup = isNested || (hasTerminal() && !isUnderNohup());
   const stopPassing = passSignals(() => job, sharesGroup);
   const stdio = inheritedStreams(argv);
   const job: Job = new Job({ argv, marker: booking.lease.id, stdio, env: process.env, sharesGroup });

@@ -1,0 +1,23 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { isUnderNohup, restoreNohup } from '../../../src/admission/job/nohup.ts';
+import { listenFor } from '../../../src/admission/job/own-signals.ts';
+
+function heardOf(names) {
+  const heard = [];
+  const stopListening = listenFor(names, (name) => heard.push(name));
+  for (const name of names) process.emit(name, name);
+  stopListening();
+  return heard;
+}
+
+test('a hang-up is heard, unless the caller ignored it', () => {
+  const listeners = process.listenerCount('SIGHUP');
+  restoreNohup();
+  expect([isUnderNohup(), heardOf(['SIGHUP', 'SIGALRM'])]).toEqual([false, ['SIGHUP', 'SIGALRM']]);
+
+  process.env.MAC_PRESSURE_NOHUP = '1';
+  restoreNohup();
+  onTestFinished(() => void process.off('SIGHUP', process.listeners('SIGHUP').at(-1)));
+  expect([isUnderNohup(), heardOf(['SIGHUP', 'SIGALRM'])]).toEqual([true, ['SIGALRM']]);
+  expect([process.listenerCount('SIGHUP'), process.env.MAC_PRESSURE_NOHUP]).toEqual([listeners + 1, undefined]);
+});
