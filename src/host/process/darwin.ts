@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
+import { shortHash } from '../../model/hash.ts';
 import { safeName } from '../../model/safe-text.ts';
 import { KiB, MiB } from '../../model/units.ts';
-import { type Birth, formatBirth, formatIdentity, type ProcessFacts, shortHash } from './facts.ts';
+import { type Birth, formatBirth, formatIdentity, type ProcessFacts } from './facts.ts';
 
 /** `tdev` rather than `tty`: looking up the terminals' names is most of what `ps` costs. */
 export const PS_COLUMNS = 'pid=,ppid=,pgid=,uid=,state=,tdev=,time=,rss=,lstart=,ucomm=';

@@ -1,3 +1,4 @@
+import { shortHash } from '../../model/hash.ts';
 import { safeName } from '../../model/safe-text.ts';
 
 /** What the kernel says about one process. */
@@ -17,12 +18,7 @@ export interface ProcessFacts {
   zombie: boolean;
 }
 
-/** FNV-1a: keeps paths out of identities without loading `node:crypto`. */
-export function shortHash(text: string): string {
-  let hash = 0x811c9dc5;
-  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
-  return (hash >>> 0).toString(36);
-}
+export { shortHash };
 
 export interface Birth {
   boot: string;

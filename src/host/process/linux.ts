@@ -1,6 +1,7 @@
 import { readFileSync, readlinkSync } from 'node:fs';
 import { codeOf } from '../../model/errors.ts';
-import { type Birth, formatBirth, formatIdentity, type ProcessFacts, processName, shortHash } from './facts.ts';
+import { shortHash } from '../../model/hash.ts';
+import { type Birth, formatBirth, formatIdentity, type ProcessFacts, processName } from './facts.ts';
 
 export const TICKS_PER_SECOND = 100;
 const KERNEL_THREAD_FLAG = 0x200000;
@@ -86,7 +87,8 @@ export function factsOfStat(
     startedAt: bootedAt + (stat.startTicks * 1000) / TICKS_PER_SECOND,
     birth,
     identity: formatIdentity(birth, executable),
-    zombie: stat.state === 'Z' || stat.state === 'X',
+    // The state is the first thread's, which may end while the others run on.
+    zombie: (stat.state === 'Z' && stat.threads <= 1) || stat.state === 'X',
   };
 }
 
