@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Home } from '../host/home.ts';
 import { runningMonitor } from '../host/monitor-lock.ts';
 import { readVerdict } from '../host/read-verdict.ts';
-import { codeOf, refusal } from '../model/errors.ts';
+import { badInput, codeOf, refusal } from '../model/errors.ts';
 import type { Verdict } from '../model/verdict.ts';
 
 const PATIENCE_MS = 8000;
@@ -30,7 +30,10 @@ export async function changingHome(home: Home, change: () => void | Promise<void
     await change();
   } catch (error) {
     const code = `${codeOf(error)}`;
-    if (code === 'ENOSPC') throw refusal(`${home.root} cannot be written: the disk is full. Free some space first.`);
+    if (code === 'ENOTDIR' || code === 'EEXIST')
+      throw badInput(`${home.root} is not a folder. Set MAC_PRESSURE_HOME to one.`);
+    if (code === 'ENOSPC' || code === 'EDQUOT')
+      throw refusal(`${home.root} cannot be written: the disk is full. Free some space first.`);
     if (!['EACCES', 'EPERM', 'EROFS'].includes(code)) throw error;
     throw refusal(`${home.root} cannot be written (${code}). In an agent's sandbox, ask the person to run this.`);
   }

@@ -35,6 +35,7 @@ test.each([
   [['--jsno'], '--json'],
   [['--kill'], 'argument missing'],
   [['--dry-run'], 'go with --kill'],
+  [['--fleet', '--quiet'], 'cannot be used with'],
   [['start', '--engine', 'fast'], 'auto, netdata, builtin'],
   [['snooze', 'mac_pressure_rma'], 'Did you mean mac_pressure_ram?'],
   [['snooze', 'ram_calm_since'], 'there is no alert named'],
@@ -43,6 +44,11 @@ test.each([
   [['keep', 'node'], 'Use a whole number'],
 ])('%j is a usage error', async (args, hint) => {
   expect(await sandbox().run(args)).toMatchObject({ exitCode: 64, stderr: expect.stringContaining(hint) });
+});
+
+test.each([[['off']], [['on']], [['snooze', 'ram']]])('%j names a home that is a file', async (args) => {
+  const result = await sandbox({ MAC_PRESSURE_HOME: BIN }).run(args);
+  expect(result).toMatchObject({ exitCode: 65, stderr: expect.stringContaining(`${BIN} is not a folder`) });
 });
 
 test('100 readers during constant writes each see a whole verdict', async () => {

@@ -69,7 +69,7 @@ test('a missing trace or rule folder is bad input', async () => {
     exitCode: 65,
     stderr: expect.stringContaining('/no/such: cannot read'),
   });
-  expect(await box.run(['replay', '-', '--rules', '/no/such'], { input: trace })).toMatchObject({ exitCode: 65 });
+  expect(await box.run(['replay', '-', '--rules', '/dev/null/x'], { input: trace })).toMatchObject({ exitCode: 65 });
 });
 
 test('the quick check of a process passes nothing that the schema refuses', () => {

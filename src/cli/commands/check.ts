@@ -35,7 +35,9 @@ export function define(program: Command): void {
     .option('--dry-run', 'with --kill: check everything, and signal nothing')
     .option('--confirmed', "with --kill: the person has agreed to end their own or another session's work")
     .addOption(
-      program.createOption('--fleet', 'list the lights of the machines that stream to one parent').conflicts('kill'),
+      program
+        .createOption('--fleet', 'list the lights of the machines that stream to one parent')
+        .conflicts(['kill', 'quiet']),
     )
     .allowExcessArguments()
     .action(async (options: Options) => {

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import type { Command } from 'commander';
 import { findHome } from '../../host/home.ts';
 import { installedPath } from '../../host/installation.ts';
@@ -14,7 +14,7 @@ interface Options {
 }
 
 async function replay(path: string, { json, rules }: Options): Promise<void> {
-  if (rules !== undefined && !statSync(rules, { throwIfNoEntry: false })?.isDirectory()) {
+  if (rules !== undefined && !(existsSync(rules) && statSync(rules).isDirectory())) {
     throw badInput(`${rules}: --rules takes a folder of .conf files, and this is none`);
   }
   const story = new ReplayStory();
