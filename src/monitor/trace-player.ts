@@ -1,4 +1,5 @@
 import { READING_LIFE_MS, type Snapshot } from '../model/snapshot.ts';
+import { heldSection } from './trace-hold.ts';
 
 /** Moves every time in the snapshot, so that ages and idle times stay what they were. */
 function shifted(snapshot: Snapshot, byMs: number): Snapshot {
@@ -18,8 +19,8 @@ export class TracePlayer {
   private upcoming: Snapshot | undefined;
   private offsetMs: number | undefined;
   private last: Snapshot;
-  /** By section: the newest snapshot that had it. */
-  private readonly newest = new Map<string, Snapshot>();
+  /** By section: the newest snapshot that had it, and the one before. */
+  private readonly newest = new Map<string, [Snapshot, Snapshot | undefined]>();
 
   /** `first` has already been taken from `trace`. */
   constructor(first: Snapshot, trace: AsyncIterator<Snapshot>) {
@@ -34,18 +35,21 @@ export class TracePlayer {
     const due: Snapshot[] = [];
     while (this.upcoming && this.upcoming.at + this.offsetMs <= now) {
       this.last = shifted(this.upcoming, this.offsetMs);
-      for (const section of Object.keys(this.last)) this.newest.set(section, this.last);
+      for (const [section, reading] of Object.entries(this.last)) {
+        if (reading !== undefined) this.newest.set(section, [this.last, this.newest.get(section)?.[0]]);
+      }
       due.push(this.last);
       this.upcoming = (await this.trace.next()).value;
     }
     if (due.length > 0) return due;
     // Between two snapshots nothing new is known. A repeated counter there would halve one rate and double the next.
-    return [{ ...(this.upcoming ? {} : this.finalReadings()), v: 1, at: now, host: this.last.host }];
+    return [{ ...(this.upcoming ? {} : this.finalReadings(now)), v: 1, at: now, host: this.last.host }];
   }
 
-  /** Levels stay where the trace left them. Counters stand still, so no rate is made up. */
-  private finalReadings(): Partial<Snapshot> {
-    const current = [...this.newest].filter(([, { at }]) => this.last.at - at <= READING_LIFE_MS);
-    return Object.fromEntries(current.map(([section, snapshot]) => [section, snapshot[section as keyof Snapshot]]));
+  private finalReadings(now: number): Partial<Snapshot> {
+    const current = [...this.newest].filter(([, [{ at }]]) => this.last.at - at <= READING_LIFE_MS);
+    return Object.fromEntries(
+      current.map(([section, [last, before]]) => [section, heldSection(section as keyof Snapshot, last, before, now)]),
+    );
   }
 }

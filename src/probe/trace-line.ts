@@ -1,6 +1,6 @@
 import type * as z from 'zod/mini';
 import { badInput } from '../model/errors.ts';
-import { PROCESS_KINDS, type ProcessReading, type Snapshot } from '../model/snapshot.ts';
+import { type Host, PROCESS_KINDS, type ProcessReading, type Snapshot } from '../model/snapshot.ts';
 import { processSchema, snapshotSchema } from '../model/snapshot-schema.ts';
 
 const KINDS: ReadonlySet<unknown> = new Set(PROCESS_KINDS);
@@ -54,9 +54,10 @@ function parseJson(text: string, place: string): unknown {
   }
 }
 
-/** Throws bad input that begins with `place`. */
-export function parseSnapshot(text: string, place: string): Snapshot {
-  const snapshot = validate(snapshotSchema, parseJson(text, place), place, []);
+/** Throws bad input that begins with `place`. `host` stands in when the line leaves its own out. */
+export function parseSnapshot(text: string, place: string, host?: Host): Snapshot {
+  const line = parseJson(text, place);
+  const snapshot = validate(snapshotSchema, host ? { host, ...Object(line) } : line, place, []);
   const processes = snapshot.processes?.map((row, n) =>
     isSoundProcess(row) ? row : validate(processSchema, row, place, ['processes', n]),
   );

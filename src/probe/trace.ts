@@ -18,16 +18,16 @@ export async function* openTrace(path: string): AsyncGenerator<Snapshot> {
 /** Streams a trace's snapshots. Throws bad input that names the trace, the line and the cause. */
 export async function* readTrace(input: Readable, name: string): AsyncGenerator<Snapshot> {
   let lineNumber = 0;
-  let count = 0;
+  let last: Snapshot | undefined;
   for await (const line of linesOf(input, name)) {
     lineNumber += 1;
     // Trimming also takes off a byte order mark and a carriage return.
     const text = line.trim();
     if (!text) continue;
-    count += 1;
-    yield parseSnapshot(text, `${name}, line ${lineNumber}`);
+    last = parseSnapshot(text, `${name}, line ${lineNumber}`, last?.host);
+    yield last;
   }
-  if (count === 0) throw badInput(`${name}: it holds no snapshot; make a trace with mac-pressure record`);
+  if (!last) throw badInput(`${name}: it holds no snapshot; make a trace with mac-pressure record`);
 }
 
 async function* linesOf(input: Readable, name: string): AsyncGenerator<string> {

@@ -29,20 +29,33 @@ test('shifts every time to now, and gives snapshots when they are due', async ()
   expect((await player.read(NOW + 4000)).map(({ at }) => at - NOW)).toEqual([3000, 4000]);
 });
 
-test('holds the readings that were current at the end, with counters standing still', async () => {
+test('holds the readings that were current at the end, with counters keeping their last pace', async () => {
   const player = playerOf(
     { at: 0, disk: { freeBytes: 1 }, docker: { containers: [] } },
-    { at: 30_000, processes: [{ pid: 1, startedAt: 0, cpuSeconds: 9 }], cpu: { busySeconds: 1 } },
-    { at: 40_000, cpu: { busySeconds: 20 }, docker: null },
+    { at: 20_000, processes: [{ pid: 1, startedAt: 0, cpuSeconds: 4 }], memory: { usedBytes: 1, swapInBytes: 9 } },
+    { at: 30_000, processes: [1, 2].map((pid) => ({ pid, startedAt: 0, cpuSeconds: 9 })), cpu: { busySeconds: 1 } },
+    {
+      at: 40_000,
+      cpu: { busySeconds: 21 },
+      memory: { usedBytes: 5, swapInBytes: 2 },
+      docker: null,
+      processes: undefined,
+    },
   );
   await player.read(NOW);
   await player.read(NOW + 40_000);
-  const held = {
-    v: 1,
-    host,
-    cpu: { busySeconds: 20 },
-    docker: null,
-    processes: [{ pid: 1, startedAt: NOW, cpuSeconds: 9 }],
-  };
-  for (const at of [NOW + 42_000, NOW + 9_000_000]) expect(await player.read(at)).toEqual([{ ...held, at }]);
+  expect(await player.read(NOW + 140_000)).toEqual([
+    {
+      v: 1,
+      host,
+      at: NOW + 140_000,
+      cpu: { busySeconds: 221 },
+      memory: { usedBytes: 5, swapInBytes: 2 },
+      docker: null,
+      processes: [
+        { pid: 1, startedAt: NOW, cpuSeconds: 64 },
+        { pid: 2, startedAt: NOW, cpuSeconds: 9 },
+      ],
+    },
+  ]);
 });
