@@ -1,4 +1,5 @@
 import { dirname, join } from 'node:path';
+import { touchHeartbeat } from '../../host/heartbeat.ts';
 import type { Home } from '../../host/home.ts';
 import { type Lock, lockHolder, tryLock } from '../../host/lock.ts';
 import type { Config } from '../../model/config/schema.ts';
@@ -66,6 +67,7 @@ async function drive(
       await batch.tick(sight, now);
       if (batch.count('pending') + batch.count('running') === 0) return undefined;
       display.show({ batch, room: sight.conditions.room, policy: config.batch, now });
+      if (batch.hold) touchHeartbeat(process.env);
       if (batch.flights.length > 0) busyAt = now;
       else if (batch.hold && now - Math.max(busyAt, batch.hold.since) >= timeoutMs) {
         display.say(`giving up after holding for ${formatDuration(timeoutMs)}: ${batch.hold.text}`);

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { touchHeartbeat } from '../../host/heartbeat.ts';
 import type { Home } from '../../host/home.ts';
 import { ownBirth } from '../../host/process/identity.ts';
 import type { Config } from '../../model/config/schema.ts';
@@ -58,6 +59,7 @@ async function passGate(
   const shared = sharedLedger(home);
   let seat: Seat = { booking: new Booking(shared, request), shared };
   const ask = async (): Promise<Hold | undefined> => {
+    touchHeartbeat(process.env);
     const conditions = readConditions(home);
     try {
       if (seat.shared) {

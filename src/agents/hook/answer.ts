@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
+import { touchHeartbeat } from '../../host/heartbeat.ts';
 import { findHome } from '../../host/home.ts';
 import { readEffectiveVerdict } from '../../host/read-verdict.ts';
 import { messageOf } from '../../model/errors.ts';
-import { touchHeartbeat } from '../heartbeat.ts';
 import { callerOf } from '../warning/caller.ts';
 import { warningHook } from '../warning/hook.ts';
 import { toHookCall } from './call.ts';

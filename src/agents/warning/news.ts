@@ -1,4 +1,4 @@
-import { shortHash } from '../../host/process/facts.ts';
+import { shortHash } from '../../model/hash.ts';
 import type { Light, Verdict } from '../../model/verdict.ts';
 
 /** What a warning comes down to. Readings move all the time, so they are no part of it. */

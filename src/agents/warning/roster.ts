@@ -5,9 +5,9 @@
 import { readdirSync, rmSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { inFolderOf, tryReadText } from '../../host/files.ts';
-import { shortHash } from '../../host/process/facts.ts';
 import { lifeOf } from '../../host/process/identity.ts';
 import { codeOf } from '../../model/errors.ts';
+import { shortHash } from '../../model/hash.ts';
 import { DAY_MS, MINUTE_MS } from '../../model/units.ts';
 import type { Light } from '../../model/verdict.ts';
 import type { Gist } from './news.ts';

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { touchHeartbeat } from '../../agents/heartbeat.ts';
 import { statusLine } from '../../agents/status-line.ts';
 import { type WaitOptions, waitForLight } from '../../agents/wait.ts';
+import { touchHeartbeat } from '../../host/heartbeat.ts';
 import { findHome } from '../../host/home.ts';
 import { readEffectiveVerdict } from '../../host/read-verdict.ts';
 import { formatDuration, MINUTE_MS } from '../../model/units.ts';
