@@ -2,11 +2,9 @@
 import { fileURLToPath } from 'node:url';
 import { replaceBuild } from './replace-build.mjs';
 
-// `npm install -g <git URL>` runs this script without installing what it needs.
 const { build } = await import('esbuild').catch((error) => {
   console.error(error.message);
   console.error('In a checkout, run: npm ci');
-  console.error('From a git URL, run: npm install -g "$(npm pack --silent <git URL>)"');
   process.exit(1);
 });
 
@@ -31,6 +29,22 @@ const commonJs = {
   supported: { 'dynamic-import': false },
 };
 
+const hotPath = {
+  ...commonJs,
+  define: { 'import.meta.url': '__moduleUrl' },
+  banner: { js: '"use strict";const __moduleUrl=require("node:url").pathToFileURL(__filename).href;' },
+  alias: { ...common.alias, yaml: './yaml.cjs' },
+  external: ['./yaml.cjs'],
+};
+// The saved policy seldom needs the config's schema, which would fill half of the hook's file and compile cache.
+const configApart = {
+  name: 'config-apart',
+  setup: (builder) =>
+    builder.onResolve({ filter: /^\.\/config\.ts$/ }, ({ importer }) =>
+      importer.endsWith('/host/policy.ts') ? { path: './config.cjs', external: true } : undefined,
+    ),
+};
+
 const builds = await Promise.all([
   // The commands are split into chunks, so each loads only what it uses.
   build({
@@ -41,14 +55,8 @@ const builds = await Promise.all([
     banner: { js: 'import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url);' },
   }),
   // The hot paths are single CommonJS files: Node's module loader alone would take most of their time budget.
-  build({
-    ...commonJs,
-    entryPoints: ['src/cli/fast/*.ts'],
-    define: { 'import.meta.url': '__moduleUrl' },
-    banner: { js: '"use strict";const __moduleUrl=require("node:url").pathToFileURL(__filename).href;' },
-    alias: { ...common.alias, yaml: './yaml.cjs' },
-    external: ['./yaml.cjs'],
-  }),
+  build({ ...hotPath, entryPoints: ['src/cli/fast/*.ts'], plugins: [configApart] }),
+  build({ ...hotPath, entryPoints: { config: 'src/host/config.ts' } }),
   // Kept apart from them, since Node would have to scan it even where there is no config.yaml.
   build({ ...commonJs, entryPoints: { yaml: 'yaml' } }),
 ]);

@@ -6,6 +6,7 @@ import type { Light, Verdict } from '../../model/verdict.ts';
 import { ADAPTERS } from '../clients/table.ts';
 import { weighCommand } from '../heavy/weigh.ts';
 import type { Caller } from './caller.ts';
+import { whoseIs } from './culprit-line.ts';
 import { gistOf, isNews, type Occasion } from './news.ts';
 import { quietTools, writeQuietNote } from './quiet-note.ts';
 import { isSubagent, type Listener, listenerName, Roster } from './roster.ts';
@@ -42,7 +43,9 @@ function log(call: HookCall, { home, verdict }: Scene, type: 'warned' | 'heavy-a
 
 function audienceOf(call: HookCall, { culprits }: Verdict): Audience {
   // Finding the session costs a look at the process table, which on a Mac means running `ps`.
-  const mayOwnOne = culprits.some(({ owner, processes }) => (owner ? !owner.ended : processes.length > 0));
+  const mayOwnOne = culprits.some(
+    (culprit) => whoseIs(culprit, undefined) !== 'Abandoned' && (culprit.owner || culprit.processes.length > 0),
+  );
   return { conduct: call.conduct, sessionPid: mayOwnOne ? call.sessionProcess()?.pid : undefined };
 }
 

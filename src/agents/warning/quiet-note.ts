@@ -1,5 +1,5 @@
 // Spares a lit machine a start of Node after every tool call. The shell entry reads the note: `SEEN UNTIL TOOLS`.
-import { rmSync, writeFileSync } from 'node:fs';
+import { unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Caller } from './caller.ts';
 import { type Gist, isNews, type Occasion } from './news.ts';
@@ -23,5 +23,5 @@ export function writeQuietNote({ folder, seen, isShared }: Caller, tools: string
   const path = join(folder, 'quiet');
   // A session that is not on the roster yet must not miss the warning after its heavy command.
   const note = `${seen} ${Math.floor(now / 1000) + QUIET_SECONDS} ${isShared ? 'other' : tools}\n`;
-  attempt(() => (seen && tools ? writeFileSync(path, note, { mode: 0o600 }) : rmSync(path, { force: true })));
+  attempt(() => (seen && tools ? writeFileSync(path, note, { mode: 0o600 }) : unlinkSync(path)));
 }
