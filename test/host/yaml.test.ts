@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import * as z from 'zod/mini';
-import { readYamlFile } from '../../src/host/yaml/read.ts';
+import { openYaml } from '../../src/host/yaml/read.ts';
+import { tidy } from '../../src/host/yaml/tidy.ts';
+import { validate } from '../../src/host/yaml/validate.ts';
 import { UserError } from '../../src/model/errors.ts';
 import { tempFolder } from '../support/sandbox.ts';
 
@@ -14,9 +16,10 @@ const job = z.strictObject({
 });
 const schema = z.strictObject({ jobs: z.array(z.union([z.string(), job])).check(z.minLength(1)) });
 
-function read(text, folder = tempFolder()) {
+async function read(text, folder = tempFolder()) {
   writeFileSync(join(folder, 'jobs.yaml'), text);
-  return readYamlFile(join(folder, 'jobs.yaml'), schema);
+  const document = await openYaml(join(folder, 'jobs.yaml'));
+  return validate(document, tidy(document, document.value, schema), schema);
 }
 
 test('text stays as it was typed, and the keys of a record keep their case', async () => {
@@ -45,8 +48,8 @@ test.each([
   await expect(read(text)).rejects.toThrow(`jobs.yaml${message}`);
 });
 
-test('a missing file is named', async () => {
-  await expect(readYamlFile(join(tempFolder(), 'x.yaml'), schema)).rejects.toThrow('x.yaml: there is no such file');
+test('a missing file is no document', async () => {
+  expect(await openYaml(join(tempFolder(), 'x.yaml'))).toBeUndefined();
 });
 
 test('aliases that multiply are refused', async () => {

@@ -2,8 +2,8 @@ import { dirname, join } from 'node:path';
 import { ADAPTERS } from '../../agents/clients/table.ts';
 import { tryReadJson } from '../../host/files.ts';
 import type { Home } from '../../host/home.ts';
-import type { Client } from '../../model/snapshot.ts';
-import { CLIENT_NAMES, openSettings, settingsPath, unreadablePart, wantedHooks } from '../settings/client-settings.ts';
+import { CLIENT_TITLES, type Client } from '../../model/snapshot.ts';
+import { openSettings, settingsPath, unreadablePart, wantedHooks } from '../settings/client-settings.ts';
 import type { SettingsDraft } from '../settings/draft.ts';
 import { type HookSettings, isOurCommand, ourEntries, syncHooks } from '../settings/hook-entries.ts';
 import { hasOurPlugin, PLUGIN_ID } from '../settings/register.ts';
@@ -50,7 +50,7 @@ function checkPlugin(check: string, draft: SettingsDraft): Finding {
 
 function checkRegistration(check: string, home: Home, client: Client, draft: SettingsDraft): Finding {
   const mend = `${INSTALL} --client ${client}`;
-  if (ourEntries(draft).length === 0) return fail(check, `${CLIENT_NAMES[client]} has no hooks of ours`, mend);
+  if (ourEntries(draft).length === 0) return fail(check, `${CLIENT_TITLES[client]} has no hooks of ours`, mend);
   const wanted = wantedHooks(home, client);
   syncHooks(draft, wanted);
   if (draft.isChanged()) return fail(check, 'the hooks are incomplete, edited, or those of another home', mend);
@@ -64,7 +64,7 @@ export async function checkClient(home: Home, client: Client): Promise<Finding[]
   const hooks = usesPlugin ? checkPlugin(check, draft) : checkRegistration(check, home, client, draft);
   if (hooks.status === 'fail') return [hooks];
   const step = howToEnable(client, draft);
-  const detail = `its settings keep ${CLIENT_NAMES[client]} from running the hooks`;
+  const detail = `its settings keep ${CLIENT_TITLES[client]} from running the hooks`;
   if (step) return [hooks, fail(`${client}.enabled`, detail, `${step} from ${settingsPath(client)}`)];
   return client === 'codex' ? [hooks, await checkCodexTrust()] : [hooks];
 }

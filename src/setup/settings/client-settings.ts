@@ -16,8 +16,6 @@ import type { HookSettings } from './hook-entries.ts';
 /** By path, since a user may keep several settings folders for one client. */
 type Receipt = Record<string, Found & { madeFolder: boolean }>;
 
-export const CLIENT_NAMES: Record<Client, string> = { claude: 'Claude Code', codex: 'Codex', gemini: 'Gemini CLI' };
-
 export const settingsPath = (client: Client): string => resolve(ADAPTERS[client].settingsPath(process.env));
 
 export const findClients = (): Client[] =>

@@ -1,15 +1,8 @@
 import type { Home } from '../../host/home.ts';
-import type { Client } from '../../model/snapshot.ts';
+import { CLIENT_TITLES, type Client } from '../../model/snapshot.ts';
 import { CODEX_TRUST_STEP } from '../advice.ts';
 import type { Change, Plan } from '../change.ts';
-import {
-  CLIENT_NAMES,
-  launcherWord,
-  openSettings,
-  settingsPath,
-  unreadablePart,
-  wantedHooks,
-} from './client-settings.ts';
+import { launcherWord, openSettings, settingsPath, unreadablePart, wantedHooks } from './client-settings.ts';
 import type { SettingsDraft } from './draft.ts';
 import { type HookSettings, ourEntries, syncHooks } from './hook-entries.ts';
 
@@ -50,11 +43,11 @@ export function planRegistration(home: Home, client: Client, wantsStatusLine = f
   const hookDetails = draft.isChanged() ? describeHooks(hooks) : [];
   const statusLine = client === 'claude' && wantsStatusLine ? addStatusLine(home, draft) : { details: [], notes: [] };
 
-  const summary = `${usesPlugin ? 'leave the hooks to our plugin' : `register with ${CLIENT_NAMES[client]}`} in ${path}`;
+  const summary = `${usesPlugin ? 'leave the hooks to our plugin' : `register with ${CLIENT_TITLES[client]}`} in ${path}`;
   const changes = plan(summary, { details: [...hookDetails, ...statusLine.details] });
   const { notes } = statusLine;
   const unreadable = unreadablePart(client);
-  if (unreadable) notes.push(`${CLIENT_NAMES[client]} cannot read ${path} until you remove ${unreadable}.`);
+  if (unreadable) notes.push(`${CLIENT_TITLES[client]} cannot read ${path} until you remove ${unreadable}.`);
   if (client === 'codex' && changes.length > 0) {
     notes.push(`Codex runs no new or changed hook until you trust it: ${CODEX_TRUST_STEP}.`);
   }
