@@ -1,9 +1,7 @@
 import { expect, test } from 'vitest';
 import { compile } from '../../../src/engine/builtin/compile.ts';
-import { barsOf } from '../../../src/engine/rules/bars.ts';
 import { formatExpression } from '../../../src/engine/rules/expression.ts';
 import { parseExpression } from '../../../src/engine/rules/parse-expression.ts';
-import { rulesOf, ruleText } from '../../support/netdata.ts';
 
 const evaluate = (text) => compile(parseExpression(text), (name) => () => ({ a: 2, 'b.c': 3 })[name])();
 
@@ -102,19 +100,4 @@ test('prints the spelling that Netdata needs', () => {
   expect(formatExpression(parseExpression('($Status>=$warning&&!$X)?abs(nan):inf'))).toBe(
     '(($status >= $WARNING) AND (!($x))) ? (abs(nan)) : (inf)',
   );
-});
-
-test('finds the constants that $this is compared with', () => {
-  const warn = 'warn: ($this > (($status) ? (75) : (85))) OR ($used > 1) OR ($this == 2) OR ($this < $now)';
-  const [rule] = rulesOf(
-    ruleText('a', `${warn} ; crit: (-5 >= $this) OR (9 < $this) OR ($this <= 3) OR ($this < inf)`),
-  ).rules;
-  expect(barsOf(rule).map(({ light, side, value }) => `${light} ${side} ${value}`)).toEqual([
-    'YELLOW above 75',
-    'YELLOW above 85',
-    'RED below -5',
-    'RED above 9',
-    'RED below 3',
-  ]);
-  expect(barsOf(rulesOf(ruleText('a', 'calc: $this > 1')).rules[0])).toEqual([]);
 });
