@@ -1,4 +1,4 @@
-import { findCodexServers } from '../agents/sessions/codex-server.ts';
+import { sharedServerPids } from '../agents/sessions/codex-server.ts';
 import { treeWalker } from '../agents/sessions/tree.ts';
 import type { Home } from '../host/home.ts';
 import { parseBirth } from '../host/process/facts.ts';
@@ -27,14 +27,14 @@ export function withEndedRoot(processes: ProcessReading[], birth: string, uid: n
 /** Ends a unit's process and what it started, but for what the kill never touches. After a crash, what it has left. */
 export async function endTree(home: Home, birth: string, graceMs: number): Promise<void> {
   // A machine too strained for a scan is the one that most needs the root ended.
-  const { processes } = await scanProcesses(home).catch(() => ({ processes: [] }));
-  const shared = await findCodexServers(processes);
+  const { processes, details } = await scanProcesses(home).catch(() => ({ processes: [], details: [] }));
   const found = readProcess(parseBirth(birth)?.pid ?? 0);
   const root = found?.birth === birth && !found.zombie ? [found] : [];
   const isRoot = ({ identity, zombie }: ProcessReading): boolean => !zombie && !!identity?.startsWith(`${birth}-`);
   const table = processes.some(isRoot) ? processes : withEndedRoot(processes, birth, process.geteuid?.() ?? -1);
   const top = table.find(isRoot);
-  const below: Target[] = top ? treeWalker(table, readSilences(home).kept, shared.pids)(top).members.slice(1) : [];
+  const treeOf = treeWalker(table, readSilences(home).kept, sharedServerPids(details));
+  const below: Target[] = top ? treeOf(top).members.slice(1) : [];
   await terminate([...root, ...below], { graceMs });
 }
 

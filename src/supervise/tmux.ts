@@ -3,8 +3,8 @@ import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { type Home, makePrivateFolder } from '../host/home.ts';
-import { shortHash } from '../host/process/facts.ts';
 import { codeOf, refusal } from '../model/errors.ts';
+import { shortHash } from '../model/hash.ts';
 import { printable } from '../model/safe-text.ts';
 import { superviseFolder } from './unit.ts';
 

@@ -1,36 +1,15 @@
 // Codex's terminal sessions share one background server, which holds all their threads and runs their commands. It is
 // the child of whichever session started first, and must not end with that one.
-import { readProcesses } from '../../host/process/identity.ts';
 import { tryReadStart } from '../../host/read-start.ts';
-import type { ProcessReading } from '../../model/snapshot.ts';
 import { KiB } from '../../model/units.ts';
-import { codexSessionId, codexTranscriptPaths, newestFirst } from '../../probe/sessions/transcripts.ts';
-import { thisPlatform } from '../../probe/this-platform.ts';
+import type { SessionFacts } from '../../probe/sessions/activity.ts';
+import { codexSessionId, newestFirst } from '../../probe/sessions/transcripts.ts';
 import type { Session } from './session.ts';
-
-export interface CodexServers {
-  pids: number[];
-  transcripts: string[];
-}
 
 export const STOP_SERVER = 'codex app-server daemon stop';
 
-export async function findCodexServers(processes: ProcessReading[]): Promise<CodexServers> {
-  const candidates = processes.filter(({ name }) => name.startsWith('codex')).map(({ pid }) => pid);
-  if (candidates.length === 0) return { pids: [], transcripts: [] };
-  const platform = thisPlatform();
-  try {
-    const rows = readProcesses(candidates).map((facts) => ({ ...facts, cpuSeconds: 0, memoryBytes: 0 }));
-    const launches = [...(await platform.readLaunches(rows, { now: true, lit: false }))];
-    const pids = launches
-      .filter(([, { argv }]) => argv.includes('app-server') && argv.includes('--managed-daemon'))
-      .map(([pid]) => pid);
-    const open = pids.length > 0 ? await platform.readOpenFiles(pids).catch(() => []) : [];
-    return { pids, transcripts: codexTranscriptPaths(open) };
-  } finally {
-    platform.close();
-  }
-}
+export const sharedServerPids = (details: SessionFacts[]): number[] =>
+  details.filter(({ servedTranscripts }) => servedTranscripts).map(({ pid }) => pid);
 
 function isPersonsThreadIn(cwd: string, transcript: string): boolean {
   const header = tryReadStart(transcript, 16 * KiB) ?? '';

@@ -5,7 +5,7 @@ import { safeName } from '../../model/safe-text.ts';
 import type { ProcessReading } from '../../model/snapshot.ts';
 import { SECOND_MS } from '../../model/units.ts';
 import { scanProcesses } from '../../probe/scan.ts';
-import { findCodexServers, withServedThread } from './codex-server.ts';
+import { sharedServerPids, withServedThread } from './codex-server.ts';
 import type { Session } from './session.ts';
 import { memoryOf, treeWalker } from './tree.ts';
 
@@ -23,9 +23,9 @@ function growthReader(home: Home): (process: ProcessReading) => number | undefin
 /** The user's open sessions, the largest first. Starts no client, and needs no monitor. */
 export async function listSessions(home: Home): Promise<Session[]> {
   const { processes, sessions, details } = await scanProcesses(home);
-  const codex = await findCodexServers(processes);
+  const sharedPids = sharedServerPids(details);
   const byPid = new Map(processes.map((one) => [one.pid, one]));
-  const treeOf = treeWalker(processes, readSilences(home).kept, codex.pids);
+  const treeOf = treeWalker(processes, readSilences(home).kept, sharedPids);
   const growthOf = growthReader(home);
   const listed = sessions.flatMap(({ pid, client, project, lastActiveAt }): Session[] => {
     const root = byPid.get(pid);
@@ -39,10 +39,9 @@ export async function listSessions(home: Home): Promise<Session[]> {
     });
     const tree = treeOf(root);
     const usage = { tree, memoryBytes: memoryOf(tree.whole), growthBytesPerHour: growthOf(root), mcpServers: servers };
-    if (codex.pids.includes(pid)) return [{ process: root, client, isSharedServer: true, ...usage }];
+    if (sharedPids.includes(pid)) return [{ process: root, client, isSharedServer: true, ...usage }];
     return [{ process: root, client, project, lastActiveAt, cwd, sessionId, transcript, status, ...usage }];
   });
-  return listed
-    .map((one) => withServedThread(one, listed, codex.transcripts))
-    .sort((a, b) => b.memoryBytes - a.memoryBytes);
+  const served = details.flatMap(({ servedTranscripts = [] }) => servedTranscripts);
+  return listed.map((one) => withServedThread(one, listed, served)).sort((a, b) => b.memoryBytes - a.memoryBytes);
 }

@@ -13,6 +13,8 @@ export interface SessionFacts {
   sessionId?: string;
   transcript?: string;
   status?: SessionStatus;
+  /** Only for Codex's shared server: the transcripts of the threads that it holds. */
+  servedTranscripts?: string[];
 }
 
 /** What the process table adds to a session's own files. */
@@ -63,7 +65,8 @@ export function describeSession(
   const { pid, client, startedAt } = session;
   const { activeAt, ...facts } =
     client === 'claude' ? findClaude(session, now) : (client === 'codex' ? findCodex : findGemini)(session, clues);
-  if (clues.isShared) return { reading: { pid, client }, facts: { pid, ...facts } };
+  if (clues.isShared)
+    return { reading: { pid, client }, facts: { pid, ...facts, servedTranscripts: clues.openTranscripts } };
   const times = [activeAt, terminalActiveAt(clues.terminal, !!facts.status)].filter((at) => at !== undefined);
   const lastActiveAt = times.length > 0 ? Math.round(Math.min(now, Math.max(startedAt, ...times))) : undefined;
   const folderName = fileName(facts.cwd ?? '');
