@@ -1,9 +1,8 @@
 import { join } from 'node:path';
-import { defaultConfig, loadConfig } from '../../host/config.ts';
 import { findHome, type Home } from '../../host/home.ts';
 import { appendJsonLine } from '../../host/json-lines.ts';
+import { defaultPolicy, loadPolicy, type Policy } from '../../host/policy.ts';
 import { lifeOf } from '../../host/process/identity.ts';
-import type { Config } from '../../model/config/schema.ts';
 import type { HookCall, HookEvent, HookHandler, HookReply } from '../../model/hook.ts';
 import { CLIENT_TITLES } from '../../model/snapshot.ts';
 import { formatDuration, MiB } from '../../model/units.ts';
@@ -72,7 +71,7 @@ function save(call: HookCall, home: Home, thread: Thread): void {
   appendJsonLine(sessionLogPath(home), { ...line, cwd: call.cwd ?? thread.cwd, why }, MAX_SESSION_LOG_BYTES);
 }
 
-async function giveBack(call: HookCall, home: Home, own: Thread, settings: Config['continuity']): Promise<HookReply> {
+async function giveBack(call: HookCall, home: Home, own: Thread, settings: Policy['continuity']): Promise<HookReply> {
   if (call.source === 'clear') return {};
   const saved = readThread(home, own.client, own.sessionId);
   if (saved || call.source === 'resume' || call.source === 'compact') {
@@ -91,8 +90,8 @@ async function giveBack(call: HookCall, home: Home, own: Thread, settings: Confi
   };
 }
 
-async function keepThread(call: HookCall, home: Home, config: Config | undefined): Promise<HookReply> {
-  const settings = (config ?? defaultConfig()).continuity;
+async function keepThread(call: HookCall, home: Home, config: Policy | undefined): Promise<HookReply> {
+  const settings = (config ?? (await defaultPolicy())).continuity;
   const isStart = call.event === 'SessionStart';
   if (!settings.enabled && !(isStart && hasHandovers(home))) return {};
 
@@ -115,10 +114,10 @@ export const continuityHook: HookHandler = async (call) => {
   if (!LOGGED_AS[call.event] || call.agentId) return {};
   const home = findHome();
   // A broken config stores nothing: the person may have been switching continuity off.
-  const config = await loadConfig(home).catch(() => undefined);
+  const config = await loadPolicy(home).catch(() => undefined);
   const reply = await keepThread(call, home, config);
   if (call.event !== 'SessionStart' || call.source !== 'clear') return reply;
   const { clearNotice } = await import('./clear-notice.ts');
-  const notice = clearNotice(call.sessionProcess()?.pid, (config ?? defaultConfig()).sessions.large);
+  const notice = clearNotice(call.sessionProcess()?.pid, (config ?? (await defaultPolicy())).sessions.large);
   return notice ? { notice } : {};
 };

@@ -62,7 +62,8 @@ describe('saving', () => {
     const session = open('a', [user('secret')]);
     for (const event of ['SessionStart', 'Stop', 'PostCompact', 'SessionEnd'])
       expect(await session.fire(event)).toEqual({});
-    expect(readdirSync(home.root)).toEqual(['config.yaml']);
+    const written = readdirSync(home.root, { recursive: true });
+    expect(written.filter((name) => !['state', 'state/policy.json'].includes(name))).toEqual(['config.yaml']);
   });
 
   test('one private file per session, with the reply that the transcript does not have yet', async () => {
