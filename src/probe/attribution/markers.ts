@@ -1,4 +1,4 @@
-import { shortHash } from '../../host/process/facts.ts';
+import { shortHash } from '../../model/hash.ts';
 import type { Client } from '../../model/snapshot.ts';
 import { SURROUNDINGS, type Variables } from '../programs/launch.ts';
 
