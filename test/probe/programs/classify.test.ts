@@ -46,7 +46,7 @@ const CASES = [
   ['other', '/Library/Frameworks/Python.framework/Versions/3.12/Resources/Python.app/Contents/MacOS/Python job.py'],
   ['other', 'node /srv/shop/dist/main.js start'],
   ['other', 'node /x/bin/../dist/main.js run -- make'],
-  ['system mac-pressure', 'node --max-semi-space-size=1 /x/bin/../dist/main.js start'],
+  ['system mac-pressure', 'node --max-semi-space-size=1 --single-threaded --max-opt=1 /x/bin/../dist/main.js start'],
   ['system mac-pressure', 'node /usr/lib/node_modules/mac-pressure/dist/main.js supervise'],
   ['system', '/usr/sbin/netdata -D'],
   ['system', '/bin/sh /home/a/.mac-pressure/launcher/mac-pressure-keeper x'],
