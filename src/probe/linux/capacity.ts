@@ -1,8 +1,11 @@
+import { existsSync } from 'node:fs';
 import { totalmem } from 'node:os';
 import { join } from 'node:path';
 import { KiB } from '../../model/units.ts';
 import { type CgroupLimits, readCgroupLimits } from './cgroup.ts';
 import { field, readKernelFile, wholeNumber } from './kernel-files.ts';
+
+export const ARC_STATS = 'spl/kstat/zfs/arcstats';
 
 /** What the machine has and allows. It seldom changes, so it is not read on each tick. */
 export interface Capacity {
@@ -14,6 +17,7 @@ export interface Capacity {
   maxThreads?: number;
   maxThreadsOfUser?: number;
   maxPtys?: number;
+  hasZfs: boolean;
 }
 
 export function readCapacity(root: string): Capacity {
@@ -29,5 +33,6 @@ export function readCapacity(root: string): Capacity {
     maxThreads: ceilings.length > 0 ? Math.min(...ceilings) : undefined,
     maxThreadsOfUser: field(read('self/limits'), 'Max processes             '),
     maxPtys: wholeNumber(read('sys/kernel/pty/max')),
+    hasZfs: existsSync(join(root, 'proc', ARC_STATS)),
   };
 }

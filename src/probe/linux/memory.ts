@@ -1,5 +1,6 @@
 import type { MemoryReading } from '../../model/snapshot.ts';
 import { KiB } from '../../model/units.ts';
+import { ARC_STATS, type Capacity } from './capacity.ts';
 import type { LimitedGroup } from './cgroup.ts';
 import { field, type KeptFiles, sumOfFields } from './kernel-files.ts';
 
@@ -18,7 +19,13 @@ function kernelKiB(meminfo: string): number {
 const times = (count: number | undefined, unit: number): number | undefined =>
   count === undefined ? count : count * unit;
 
-export function readMachineMemory(files: KeptFiles, proc: string, pageBytes: number): MemoryReading {
+/** ZFS keeps its file cache outside `MemAvailable`, and gives it back down to a minimum. */
+function spareArcBytes(stats = ''): number {
+  const bytesOf = (name: string): number => Number(new RegExp(`^${name} +4 +(\\d{1,20})$`, 'm').exec(stats)?.[1]);
+  return Math.max(0, bytesOf('size') - bytesOf('c_min')) || 0;
+}
+
+export function readMachineMemory(files: KeptFiles, proc: string, { pageBytes, hasZfs }: Capacity): MemoryReading {
   const meminfo = files.read(`${proc}/meminfo`) ?? '';
   const total = field(meminfo, 'MemTotal:');
   const available = field(meminfo, 'MemAvailable:');
@@ -29,9 +36,11 @@ export function readMachineMemory(files: KeptFiles, proc: string, pageBytes: num
   const swapFree = field(meminfo, 'SwapFree:');
   // The longest file of the tick, and without swap it has nothing to tell.
   const vmstat = swapTotal === 0 ? 'pswpin 0\npswpout 0' : files.read(`${proc}/vmstat`);
+  const arcBytes = hasZfs ? spareArcBytes(files.read(`${proc}/${ARC_STATS}`)) : 0;
+  const availableBytes = Math.min(total * KiB, available * KiB + arcBytes);
   return {
-    usedBytes: (total - available) * KiB,
-    availableBytes: available * KiB,
+    usedBytes: total * KiB - availableBytes,
+    availableBytes,
     wiredBytes: kernelKiB(meminfo) * KiB || undefined,
     swapUsedBytes:
       swapTotal === undefined || swapFree === undefined ? undefined : Math.max(0, swapTotal - swapFree) * KiB,

@@ -97,9 +97,10 @@ export class LinuxVitals {
     return count === undefined ? undefined : count / (version === 2 ? 1e6 : 1e9);
   }
 
-  private readMemory({ cgroup, pageBytes }: Capacity): MemoryReading | null {
+  private readMemory(capacity: Capacity): MemoryReading | null {
+    const { cgroup, pageBytes } = capacity;
     try {
-      return limitMemory(this.files, readMachineMemory(this.files, this.proc, pageBytes), cgroup.memory, pageBytes);
+      return limitMemory(this.files, readMachineMemory(this.files, this.proc, capacity), cgroup.memory, pageBytes);
     } catch (error) {
       this.machine.onFault('memory', error);
       return null;

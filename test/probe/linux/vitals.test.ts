@@ -196,3 +196,14 @@ test('a limit that is set later is seen within a minute', () => {
   vitals.linux.advance(60_000);
   expect(vitals.read().host.ramBytes).toBe(GiB);
 });
+
+test.each([
+  ['above its minimum is available', 4 * GiB, 13 * GiB],
+  ['below its minimum takes nothing away', GiB / 2, 10 * GiB],
+  ['never makes more available than there is', 20 * GiB, 16 * GiB],
+  ['that cannot be read counts as used', 'many', 10 * GiB],
+])('a ZFS cache %s', (_, size, availableBytes) => {
+  const arcstats = `name type data\nc_min      4    ${GiB}\nhdr_size   4    7\nsize       4    ${size}\n`;
+  const { memory } = vitalsWith({ 'proc/spl/kstat/zfs/arcstats': arcstats }).read();
+  expect(memory).toMatchObject({ availableBytes, usedBytes: 16 * GiB - availableBytes });
+});
