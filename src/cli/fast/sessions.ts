@@ -1,9 +1,6 @@
 // The launcher sends a plain listing here, past the command-line parser.
-import { EXIT, UserError } from '../../model/errors.ts';
-import { printSessions } from '../print-sessions.ts';
+import { join } from 'node:path';
+import { runCached } from '../../agents/hook/compile-cache.ts';
+import { findHome } from '../../host/home.ts';
 
-printSessions({ json: process.argv.includes('--json') }).catch((error: unknown) => {
-  const isUsers = error instanceof UserError;
-  console.error('mac-pressure:', ...(isUsers ? [error.message] : ['internal fault:', error]));
-  process.exitCode = isUsers ? error.exitCode : EXIT.internal;
-});
+runCached(join(__dirname, 'sessions-body.cjs'), join(findHome().state, 'compiled', 'sessions'), require);
