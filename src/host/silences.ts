@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ListedProcess, Silences } from '../model/verdict.ts';
 import { tryReadJson, writeAtomically } from './files.ts';
@@ -15,7 +16,9 @@ function entriesOf<T>(list: unknown, isWhole: (entry: T) => boolean): T[] {
 
 /** Without the snoozes that have run out. A kept process may have exited since. */
 export function readSilences(home: Home, now = Date.now()): Silences {
-  const stored = Object(tryReadJson(silencesPath(home)));
+  const path = silencesPath(home);
+  // The monitor asks at every tick, and a failed read costs an exception.
+  const stored = Object(existsSync(path) && tryReadJson(path));
   return {
     snoozed: entriesOf(stored.snoozed, ({ alert, until }) => typeof alert === 'string' && until > now),
     kept: entriesOf(stored.kept, ({ pid, name, identity }) => pid > 0 && [name, identity].every(isText)),

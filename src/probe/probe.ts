@@ -96,14 +96,13 @@ class MachineProbe implements Probe {
 
     const count = this.scans.take();
     const volumeNow = this.volumes.take();
-    if (count) this.ptyHolders.annotate(count.processes);
     return {
       v: 1,
       at,
       ...vitals,
       limits: count ? this.platform.readLimits() : vitals.limits,
       disk: volumeNow ? volumeNow.disk : volumeNow,
-      processes: count ? count.processes : count,
+      processes: count ? this.ptyHolders.annotate(count.processes) : count,
       sessions: count ? count.sessions : count,
       docker: this.containers.take(),
       files: volumeNow === null ? null : this.files.take(),

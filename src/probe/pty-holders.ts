@@ -38,13 +38,15 @@ export class PtyHolders {
     });
   }
 
-  annotate(processes: ProcessReading[]): void {
+  /** Copies the holders: snapshots share their readings. */
+  annotate(processes: ProcessReading[]): ProcessReading[] {
     const fresh = this.probe.take();
     if (fresh !== undefined) this.byIdentity = fresh;
-    if (!this.byIdentity) return;
-    for (const process of processes) {
-      const count = this.byIdentity.get(process.identity);
-      if (count) process.ptys = count;
-    }
+    const { byIdentity } = this;
+    if (!byIdentity) return processes;
+    return processes.map((process) => {
+      const ptys = byIdentity.get(process.identity);
+      return ptys ? { ...process, ptys } : process;
+    });
   }
 }

@@ -100,3 +100,14 @@ test('the self-test gives the reason for each probe that fails', async () => {
     footprints: 'top is not allowed',
   });
 });
+
+test('a later scan leaves an earlier snapshot as it was', async () => {
+  const machine = probing(standInLinux);
+  const pid = machine.start(1, ['/usr/bin/holder'], { ptys: 3 });
+  const before = await machine.scan();
+  machine.write({ 'proc/sys/kernel/pty/nr': '4000\n' });
+  expect((await machine.scan()).of(pid).ptys).toBe(3);
+  expect(before.of(pid).ptys).toBeUndefined();
+  machine.write({ 'proc/sys/kernel/pty/nr': '4\n' });
+  expect((await machine.scan()).of(pid).ptys).toBeUndefined();
+});

@@ -1,8 +1,8 @@
 import type { KernelProcess } from '../platform.ts';
-import { classify } from '../programs/classify.ts';
+import { classify, classifyName } from '../programs/classify.ts';
 import type { Launch } from '../programs/launch.ts';
 import { markedClients, markersOf } from './markers.ts';
-import type { Member, Session } from './member.ts';
+import { type Member, newMember, type Session } from './member.ts';
 import { type Evidence, isMarkedHost } from './owner-by-marks.ts';
 import { isInnerClient, place } from './placement.ts';
 import { assignRole, MCP_AGE_MS } from './roles.ts';
@@ -95,9 +95,9 @@ export class Family {
   private enrol(process: KernelProcess): Member {
     const previous = this.members.get(process.pid);
     if (previous) this.drop(previous);
-    const nature = classify({ executable: process.name, argv: [] });
     const recalled = this.memory.processes.get(process.birth);
-    const member = { process, nature, role: nature, ...recalled, isPlaced: !!recalled, isSettled: false };
+    const member = Object.assign(newMember(process, classifyName(process.name)), recalled);
+    member.isPlaced = !!recalled;
     this.members.set(process.pid, member);
     return member;
   }
@@ -115,7 +115,7 @@ export class Family {
     member.isSettled = false;
     if (isSameProgram) return;
     member.isInner = false;
-    member.nature = classify({ executable: process.name, argv: [] });
+    member.nature = classifyName(process.name);
     member.rolePpid = undefined;
   }
 

@@ -1,4 +1,4 @@
-import type { Client, ProcessKind } from '../../model/snapshot.ts';
+import type { Client, ProcessKind, ProcessReading } from '../../model/snapshot.ts';
 import type { KernelProcess } from '../platform.ts';
 import type { Role } from '../programs/catalogue.ts';
 import type { Nature } from '../programs/classify.ts';
@@ -48,7 +48,27 @@ export interface Member {
   rolePpid?: number;
   /** Its role is final, until it runs another program. */
   isSettled: boolean;
+  /** What the last snapshot said of it, and the row that this was made from. */
+  told?: { process: KernelProcess; reading: ProcessReading };
 }
+
+/** Every field is there from the start: a scan runs faster over objects of one shape. */
+export const newMember = (process: KernelProcess, nature: Nature): Member => ({
+  process,
+  nature,
+  markers: undefined,
+  folder: undefined,
+  role: nature,
+  legacy: undefined,
+  session: undefined,
+  isInner: undefined,
+  owner: undefined,
+  isStranger: undefined,
+  isPlaced: false,
+  rolePpid: undefined,
+  isSettled: false,
+  told: undefined,
+});
 
 const HOST_KINDS = new Set<ProcessKind>(['terminal', 'editor', 'browser', 'vm', 'app', 'system']);
 const HOST_TOOLS = new Set<string | undefined>(['pm2', 'supervisord']);

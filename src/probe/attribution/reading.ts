@@ -13,13 +13,20 @@ function ownerPid({ owner, process, nature, role, markers }: Member, members: Ma
   return namesake && namesake.startedAt <= process.startedAt ? undefined : owner.pid;
 }
 
-/** All that a snapshot says of a process. */
+/** All that a snapshot says of a process. Snapshots share it while it holds, which spares the garbage collector. */
 export function readingOf(member: Member, members: Map<number, Member>, ownUid: number): ProcessReading {
-  const { pid, ppid, uid, startedAt, name, identity, cpuSeconds, memoryBytes } = member.process;
-  const { role } = member;
-  const owner = ownerPid(member, members);
+  const { process, role, told } = member;
+  const { pid, uid } = process;
+  const { tool } = role;
+  const owner = member.owner && ownerPid(member, members);
   const isDaemon = role.kind === 'other' && !owner && (pid === 1 || (uid !== ownUid && uid < FIRST_PERSON_UID));
   const kind = isDaemon ? 'system' : role.kind;
-  const zombie = member.process.zombie || undefined;
-  return { pid, ppid, uid, startedAt, name, identity, cpuSeconds, memoryBytes, kind, tool: role.tool, owner, zombie };
+  const before = told?.process === process ? told.reading : undefined;
+  if (before?.kind === kind && before.tool === tool && before.owner === owner) return before;
+
+  const { ppid, startedAt, name, identity, cpuSeconds, memoryBytes } = process;
+  const zombie = process.zombie || undefined;
+  const reading = { pid, ppid, uid, startedAt, name, identity, cpuSeconds, memoryBytes, kind, tool, owner, zombie };
+  member.told = { process, reading };
+  return reading;
 }

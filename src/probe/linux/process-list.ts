@@ -50,11 +50,11 @@ export class LinuxProcessList {
     const boot = this.boot ?? this.begin();
     const processes: KernelProcess[] = [];
     this.scan += 1;
-    for (const name of readdirSync(this.proc)) {
+    readdirSync(this.proc).forEach((name) => {
       const first = name.charCodeAt(0);
       const process = first >= 0x31 && first <= 0x39 ? this.refresh(name, boot) : undefined;
       if (process) processes.push(process);
-    }
+    });
     this.entries.forEach((entry, name) => {
       if (entry.scan !== this.scan) this.forget(name);
     });

@@ -77,3 +77,13 @@ export function classify(launch: Pick<Launch, 'executable' | 'argv'>): Nature {
   if (runsMcpPackage(role, program)) return { ...role, kind: 'mcp' };
   return isWatcher(role, program) ? { ...role, kind: 'server' } : role;
 }
+
+const MAX_KNOWN_NAMES = 1000;
+const byName = new Map<string, Nature>();
+
+/** A first guess, from the kernel's name alone. Few names make up most of a table, so the answers are kept. */
+export function classifyName(name: string): Nature {
+  if (byName.size >= MAX_KNOWN_NAMES) byName.clear();
+  if (!byName.has(name)) byName.set(name, classify({ executable: name, argv: [] }));
+  return byName.get(name) as Nature;
+}

@@ -9,6 +9,7 @@ type Update = [index: number, cpuSeconds: number, memoryBytes: number];
 export type ProcessDelta = (ProcessReading | Run | Update)[];
 
 function differsOnlyInCounters(a: ProcessReading, b: ProcessReading): boolean {
+  if (a === b) return true;
   const isSameProcess = a.startedAt === b.startedAt && a.identity === b.identity && a.uid === b.uid;
   const isSameSort = a.name === b.name && a.kind === b.kind && a.tool === b.tool;
   const isSameState = a.ppid === b.ppid && a.owner === b.owner && a.ptys === b.ptys && a.zombie === b.zombie;
