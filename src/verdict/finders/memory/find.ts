@@ -17,7 +17,8 @@ export const findMemoryCulprits: Finder = (scene, { chart }) => {
   const hasPlenty = (readings.memory?.availableBytes ?? 0) > PLENTY_SHARE * host.ramBytes;
   if (chart === 'mac_pressure.stall' && hasPlenty) return findBusyWork(scene);
   if (chart === 'mac_pressure.kernel_memory') return [kernelCandidate(observation).accuse(true)];
-  if (chart !== 'mac_pressure.leftovers') return accuseBest(allCandidates(scene));
+  if (chart !== 'mac_pressure.leftovers')
+    return accuseBest(allCandidates(scene, chart === 'mac_pressure.memory_growth'));
   return accuseBest(
     processCandidates(
       groups.filter(({ role }) => role === 'leftover'),
@@ -26,9 +27,9 @@ export const findMemoryCulprits: Finder = (scene, { chart }) => {
   );
 };
 
-function allCandidates({ observation, groups }: Scene): Candidate[] {
+function allCandidates({ observation, groups }: Scene, isForecast: boolean): Candidate[] {
   return [
-    ...processCandidates(groups, observation.host),
+    ...processCandidates(groups, observation.host, isForecast),
     ...sessionCandidates(groups, observation),
     ...containerCandidates(observation),
     kernelCandidate(observation),

@@ -1,5 +1,6 @@
 import { groupBy } from '../../../model/lists.ts';
 import type { Host } from '../../../model/snapshot.ts';
+import { MiB } from '../../../model/units.ts';
 import { dominantMember, type Group, labelOf, leadersOf, makeGroup, mergeGroups } from '../../../signals/groups.ts';
 import type { WatchedProcess } from '../../../signals/observation.ts';
 import { recentGain } from '../../../signals/usage.ts';
@@ -10,21 +11,34 @@ import { type Candidate, EASE, memoryScore } from './candidate.ts';
 
 /** Shares of RAM from which a living session's command, and one of its builds or tests, can be the cause alone. */
 const RUNAWAY_SHARE = { tool: 0.1, work: 0.25 };
+/** The share of RAM that a group must have gained to take the blame off a steady one. */
+const TELLING_GAIN_SHARE = 0.02;
+/** The person is not asked to end anything smaller. */
+const TRIFLE_BYTES = 64 * MiB;
 
-export function processCandidates(groups: Group[], host: Host): Candidate[] {
-  return [...groups.map((group) => withoutBystanders(group, host)), ...sharedMcpServers(groups)].map((group) => {
-    const { role, usage, members } = group;
-    // A model takes its memory at once and then stays, so its growth says nothing.
-    const isModel = members.some(({ reading }) => reading.kind === 'model');
-    return {
-      score: isModel ? EASE.model * usage.bytes : memoryScore(usage, EASE[role]),
-      members,
-      accuse: (isLeader) => {
-        const fix = fixFor(group, { uid: host.uid, isRunaway: isLeader && isRunaway(group, groups, host) });
-        return accuse(group, host.uid, describeSize(usage), fix);
-      },
-    };
-  });
+/** A model takes its memory at once and then stays, so its growth says nothing. */
+const isModel = ({ members }: Group): boolean => members.some(({ reading }) => reading.kind === 'model');
+const hourGain = ({ usage }: Group): number => usage.bytes - usage.hourAgoBytes;
+
+/** `isForecast`: the alert is about growth, so what stands still is no answer to it, unless nobody wants it. */
+export function processCandidates(groups: Group[], host: Host, isForecast = false): Candidate[] {
+  const mostGained = groups.reduce((most, group) => (isModel(group) ? most : Math.max(most, hourGain(group))), 0);
+  const isOutgrown = (group: Group): boolean =>
+    !recentGain(group.usage) && mostGained > Math.max(2 * hourGain(group), TELLING_GAIN_SHARE * host.ramBytes);
+  return [...groups.map((group) => withoutBystanders(group, host)), ...sharedMcpServers(groups)]
+    .filter(({ role, usage }) => role !== 'foreign' || usage.bytes >= TRIFLE_BYTES)
+    .filter((group) => !isForecast || group.role === 'leftover' || !isOutgrown(group))
+    .map((group) => {
+      const { role, usage, members } = group;
+      return {
+        score: isModel(group) ? EASE.model * usage.bytes : memoryScore(usage, EASE[role]),
+        members,
+        accuse: (isLeader) => {
+          const isCause = isLeader && !isOutgrown(group) && isRunaway(group, groups, host);
+          return accuse(group, host.uid, describeSize(usage), fixFor(group, { uid: host.uid, isRunaway: isCause }));
+        },
+      };
+    });
 }
 
 function isRunaway(group: Group, groups: Group[], { ramBytes }: Host): boolean {
