@@ -1,4 +1,5 @@
 // Runs before each test file, in a thread that other files and other mutants have used.
+import { constants } from 'node:os';
 import fc from 'fast-check';
 import { afterAll, beforeAll, inject, vi } from 'vitest';
 
@@ -10,6 +11,9 @@ stryker.mutantCoverage = undefined;
 globalThis.firstEnv ??= { ...process.env };
 for (const name of Object.keys(process.env)) delete process.env[name];
 Object.assign(process.env, globalThis.firstEnv);
+
+// What a failed test left listening would fail the next mutant's.
+for (const name of Object.keys(constants.signals)) process.removeAllListeners(name);
 
 afterAll(() => {
   vi.useRealTimers();

@@ -25,7 +25,10 @@ export HOME TMPDIR=/tmp
 folders='kill verdict engine admission'
 case "${1:--}" in -*) ;; *) folders=$1 && shift ;; esac
 status=0
+trap 'exit 130' HUP INT TERM
 for folder in $folders; do
-  MUTATED_FOLDER=$folder node_modules/.bin/stryker run test/mutation/stryker.config.mjs "$@" || status=1
+  # A process group reaches out of the namespace, so Stryker gets its own.
+  MUTATED_FOLDER=$folder setsid node_modules/.bin/stryker run test/mutation/stryker.config.mjs "$@" &
+  wait $! || status=1
 done
 exit "$status"

@@ -11,7 +11,8 @@ export default {
   disableTypeChecks: false,
   tempDirName: `${tmpdir()}/stryker`,
   ignorePatterns: ['/dist', '/docs', '/reports'],
-  timeoutMS: 8000,
+  // An endless loop is caught by a count of its rounds, so this can be long enough for a busy machine.
+  timeoutMS: 60_000,
   incremental: true,
   incrementalFile: `reports/mutation/${folder}.json`,
   reporters: ['progress-append-only', 'clear-text'],

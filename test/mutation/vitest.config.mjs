@@ -2,6 +2,10 @@ import { tmpdir } from 'node:os';
 import { BaseSequencer } from 'vitest/node';
 import { warmPool } from './warm-pool.mjs';
 
+const folder = process.env.MUTATED_FOLDER;
+/** In-process tests of a folder that are kept with its caller. */
+const ALSO = { admission: ['test/agents/guard-hook.test.ts'] };
+
 /** Neighbouring mutants tend to die in the same file, so that one goes first, and then the quickest. */
 class LikeliestKillerFirst extends BaseSequencer {
   async sort(files) {
@@ -20,7 +24,7 @@ export default {
   cacheDir: `${tmpdir()}/vite`,
   plugins: [warmPool],
   test: {
-    include: [`test/${process.env.MUTATED_FOLDER}/**/*.test.ts`],
+    include: [`test/${folder}/**/*.test.ts`, ...(ALSO[folder] ?? [])],
     setupFiles: ['test/mutation/fresh-start.ts', 'test/support/isolate.ts'],
     sequence: { sequencer: LikeliestKillerFirst, setupFiles: 'list' },
     reporters: [{}],

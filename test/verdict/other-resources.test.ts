@@ -88,8 +88,9 @@ describe('limits', () => {
   test("only the largest crowd of a session's commands is killed, and never its work", () => {
     const crowd = (count, pid, fields) => several(count, pid, under(fields));
     const actions = (...processes) => culpritsFor(inShop(...processes), PROCESSES).map(({ fix }) => fix.action);
-    expect(actions(crowd(9, 10, { name: 'a' }), crowd(8, 30, { name: 'b' }))).toEqual(['kill', 'reduce-fanout']);
-    expect(actions(crowd(9, 10, { kind: 'test' }))).toEqual(['reduce-fanout']);
+    expect(actions(crowd(10, 10, { name: 'a' }), crowd(8, 30, { name: 'b' }))).toEqual(['kill', 'reduce-fanout']);
+    expect(actions(crowd(9, 10, { name: 'a' }))).toEqual(['reduce-fanout']);
+    expect(actions(crowd(10, 10, { kind: 'test' }))).toEqual(['reduce-fanout']);
     expect(culpritsFor(inShop(crowd(9, 10, { tool: 'npx' })), PROCESSES)[0]).toMatchObject({
       text: '9 npx processes of Claude Code session 5 in shop: 9 processes',
       fix: { action: 'change-setting', text: expect.stringContaining('status line or hook') },

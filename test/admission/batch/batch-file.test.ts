@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { readBatchFile } from '../../../src/admission/batch/batch-file.ts';
 import { GiB } from '../../../src/model/units.ts';
 import { tempFolder } from '../../support/sandbox.ts';
+import { slowTest } from '../../support/slow.ts';
 import { CONFIG } from '../builders.ts';
 
 function read(text) {
@@ -105,7 +106,7 @@ test.for([
   await expect(read(text)).rejects.toMatchObject({ exitCode: 65, message: expect.stringContaining(why) });
 });
 
-test('takes 10,000 jobs and no more', async () => {
+slowTest('takes 10,000 jobs and no more', async () => {
   expect(await read('- a\n'.repeat(10_000))).toHaveLength(10_000);
   await expect(read('- a\n'.repeat(10_001))).rejects.toThrow('10001 jobs; use at most 10000');
 });

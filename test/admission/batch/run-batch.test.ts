@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { runBatch } from '../../../src/admission/batch/run-batch.ts';
 import { readQueue } from '../../../src/admission/queue.ts';
 import { loadConfig } from '../../../src/host/config.ts';
+import { slowTest } from '../../support/slow.ts';
 import { lit } from '../builders.ts';
 import { isAlive, waiter, workshop } from '../real-processes.ts';
 
@@ -22,7 +23,7 @@ async function run(box, scripts, request) {
   return { result, said, views };
 }
 
-test('gives a job its prompt, its conduct and a log, and forgets a batch that is complete', async () => {
+slowTest('gives a job its prompt, its conduct and a log, and forgets a batch that is complete', async () => {
   const box = workshop();
   const scripts = [{ script: 'cat; echo " $MAC_PRESSURE_MODE" >&2', prompt: 'Go' }, 'cat'];
   for (const _ of [1, 2]) {
@@ -37,7 +38,7 @@ test('gives a job its prompt, its conduct and a log, and forgets a batch that is
   }
 });
 
-test('fails when a job does, and resumes with the rest', async () => {
+slowTest('fails when a job does, and resumes with the rest', async () => {
   const box = workshop();
   const scripts = ['echo >> ran', 'false'];
   await run(box, scripts);
@@ -49,7 +50,7 @@ test('fails when a job does, and resumes with the rest', async () => {
   expect(box.read('ran')).toBe('\n\n');
 });
 
-test('is alone on the machine, and stops its jobs on a signal', async () => {
+slowTest('is alone on the machine, and stops its jobs on a signal', async () => {
   const box = workshop();
   const running = run(box, [waiter('a')], { timeoutMs: 0 });
   const pid = await box.pidIn('a');
@@ -62,7 +63,7 @@ test('is alone on the machine, and stops its jobs on a signal', async () => {
   expect([readQueue(box.home), process.listeners('SIGHUP')]).toEqual([[], []]);
 });
 
-test('gives up only after holding for the time given', async () => {
+slowTest('gives up only after holding for the time given', async () => {
   const box = workshop();
   box.publish(lit('RED'));
   const { result, said, views } = await run(box, ['true'], { timeoutMs: 1000 });

@@ -6,6 +6,7 @@ import { newLeaseId } from '../../../src/admission/lease.ts';
 import { transact } from '../../../src/admission/ledger.ts';
 import { ownBirth, readProcess } from '../../../src/host/process/identity.ts';
 import { startProcess } from '../../support/sandbox.ts';
+import { slowTest } from '../../support/slow.ts';
 import { until } from '../../support/until.ts';
 import { jobLease } from '../builders.ts';
 import { detaching, isAlive, isStopped, workshop } from '../real-processes.ts';
@@ -21,7 +22,7 @@ function startJob(box, script, spec) {
 }
 
 describe.for([false, true])('sharing our group: %s', (sharesGroup) => {
-  test('leaves nothing of its group, and spares a daemon and a stranger', async () => {
+  slowTest('leaves nothing of its group, and spares a daemon and a stranger', async () => {
     const box = workshop();
     const stranger = startProcess('sleep', ['60']);
     const script = `(trap '' TERM; sleep 60 & echo $! > left); ${detaching('daemon')}; exit 7`;
@@ -36,7 +37,7 @@ describe.for([false, true])('sharing our group: %s', (sharesGroup) => {
     ]);
   });
 
-  test('pauses, resumes and stops its whole tree', async () => {
+  slowTest('pauses, resumes and stops its whole tree', async () => {
     const box = workshop();
     const job = startJob(box, `echo $$ > top; ${detaching('below')} 60000`, { sharesGroup });
     const pids = [await box.pidIn('top'), await box.pidIn('below')];
@@ -51,7 +52,7 @@ describe.for([false, true])('sharing our group: %s', (sharesGroup) => {
     expect([job.exit, ...pids.map(isAlive)]).toEqual([{ signal: 'SIGTERM' }, false, false]);
   });
 
-  test('a signal to its group reaches each member once', async () => {
+  slowTest('a signal to its group reaches each member once', async () => {
     const box = workshop();
     const script = `trap 'echo hup >> heard' HUP; sleep 60 & echo $! > child; wait; wait; exit 3`;
     const job = startJob(box, script, { sharesGroup });
@@ -63,7 +64,7 @@ describe.for([false, true])('sharing our group: %s', (sharesGroup) => {
   });
 });
 
-test('takes input, and reports a command that cannot start', async () => {
+slowTest('takes input, and reports a command that cannot start', async () => {
   const box = workshop();
   const jobs = [
     startJob(box, 'cat > got', { stdio: ['pipe', 'ignore', 'ignore'], input: 'text' }),
@@ -74,7 +75,7 @@ test('takes input, and reports a command that cannot start', async () => {
   expect([box.read('got'), ...jobs.map((job) => job.exit)]).toEqual(['text', { code: 0 }, ...errors]);
 });
 
-test('the reaper finds a job by its marker when it was never told the leader', async () => {
+slowTest('the reaper finds a job by its marker when it was never told the leader', async () => {
   const box = workshop();
   const marker = newLeaseId();
   const job = startJob(box, `${detaching('daemon')}; echo $$ > top; exec sleep 60`, { marker });

@@ -1,7 +1,8 @@
-import { afterEach, expect, test, vi } from 'vitest';
+import { afterEach, expect, vi } from 'vitest';
 import { startKeeper } from '../../../src/admission/job/keeper.ts';
 import { readProcess } from '../../../src/host/process/identity.ts';
 import { startProcess } from '../../support/sandbox.ts';
+import { slowTest } from '../../support/slow.ts';
 import { isAlive } from '../real-processes.ts';
 
 const spawned = vi.hoisted(() => []);
@@ -15,7 +16,7 @@ afterEach(() => spawned.splice(0));
 
 const willFor = ({ pid }) => ({ group: { marker: 'm', leader: readProcess(pid), known: [] }, paused: [] });
 
-test('carries out the last will when its pipe closes, from a session of its own', async () => {
+slowTest('carries out the last will when its pipe closes, from a session of its own', async () => {
   const [earlier, job] = [1, 2].map(() => startProcess('sleep', ['60'], { detached: true }));
   const keeper = startKeeper();
   const shell = spawned.at(-1);
@@ -26,7 +27,7 @@ test('carries out the last will when its pipe closes, from a session of its own'
   expect(isAlive(earlier.pid)).toBe(true);
 });
 
-test('leaves without a deed when it is dismissed', async () => {
+slowTest('leaves without a deed when it is dismissed', async () => {
   const job = startProcess('sleep', ['60'], { detached: true });
   const keeper = startKeeper();
   keeper.entrust(willFor(job));

@@ -1,11 +1,12 @@
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
 import { startGroupWitness } from '../../../src/admission/run/group-witness.ts';
 import { listProcessTable } from '../../../src/probe/process-table.ts';
+import { slowTest } from '../../support/slow.ts';
 import { until } from '../../support/until.ts';
 
 const shells = () => listProcessTable().filter(({ ppid, name }) => ppid === process.pid && /sh$/.test(name));
 
-test('tells each signal that reached it too from those that did not', async () => {
+slowTest('tells each signal that reached it too from those that did not', async () => {
   const witness = startGroupWitness();
   for (const name of ['SIGINT', 'SIGQUIT', 'SIGHUP']) {
     expect(await witness.sawSignal()).toBe(false);

@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import { afterEach, expect, test, vi } from 'vitest';
+import { afterEach, expect, vi } from 'vitest';
 import { transact } from '../../../src/admission/ledger.ts';
 import { commandKey, learnedBytes } from '../../../src/admission/peaks.ts';
 import { readQueue } from '../../../src/admission/queue.ts';
@@ -8,6 +8,7 @@ import { hasTerminal, say } from '../../../src/admission/run/streams.ts';
 import { loadConfig } from '../../../src/host/config.ts';
 import { ownBirth, readProcess } from '../../../src/host/process/identity.ts';
 import { GiB, MiB } from '../../../src/model/units.ts';
+import { slowTest } from '../../support/slow.ts';
 import { until } from '../../support/until.ts';
 import { jobLease, lit } from '../builders.ts';
 import { waiter, workshop } from '../real-processes.ts';
@@ -31,7 +32,7 @@ async function run(box, script, request) {
   return runCommand(box.home, (await loadConfig(box.home)).run, { argv: argvOf(box, script), ...request });
 }
 
-test('holds a lease while it runs, and learns the peak of a success only', async () => {
+slowTest('holds a lease while it runs, and learns the peak of a success only', async () => {
   const box = workshop();
   const result = run(box, waiter('job'), { memoryBytes: GiB });
   expect(isInOurGroup(await box.pidIn('job'))).toBe(false);
@@ -53,7 +54,7 @@ test('holds a lease while it runs, and learns the peak of a success only', async
   expect(learned(box, 'exit 3')).toBeUndefined();
 });
 
-test.for([
+slowTest.for([
   [{ minAvailable: '9000GiB', timeout: '1s' }, undefined, /^not admitted within 1 s: under 9000 GiB would remain/],
   [{ minAvailable: '9000GiB' }, 0, /^not admitted within 0 s/],
 ])('gives up its place when it is not admitted, case %#', async ([limits, timeoutMs, why]) => {
@@ -62,7 +63,7 @@ test.for([
   expect([readQueue(box.home), box.read('ran')]).toEqual([[], '']);
 });
 
-test('reports an emergency stop', async () => {
+slowTest('reports an emergency stop', async () => {
   const box = workshop({ run: { defaultMemory: '1GB' } });
   const script = `trap 'exit 0' TERM; ${waiter('job')}`;
   expect(await run(box, script, { maxMemoryBytes: 1 })).toMatchObject({ wasStopped: true });
@@ -70,7 +71,7 @@ test('reports an emergency stop', async () => {
   expect(learned(box, script)).toBeUndefined();
 });
 
-test('without a ledger, heeds the light alone', async () => {
+slowTest('without a ledger, heeds the light alone', async () => {
   const box = workshop({ run: { minAvailable: '9000GiB' } });
   writeFileSync(box.home.state, '');
   expect(await run(box, 'true')).toEqual({ code: 0, wasStopped: false });
@@ -82,7 +83,7 @@ test('without a ledger, heeds the light alone', async () => {
   expect(say.mock.calls.filter(([text]) => text.startsWith('cannot take'))).toHaveLength(2);
 });
 
-test('inside a job, starts at once in its group, with no lease', async () => {
+slowTest('inside a job, starts at once in its group, with no lease', async () => {
   const box = workshop();
   const outer = jobLease({ holder: ownBirth(), expectedBytes: MiB });
   await transact(box.home, ({ leases }) => leases.push(outer));
@@ -95,7 +96,7 @@ test('inside a job, starts at once in its group, with no lease', async () => {
   expect((await result).code).toBe(0);
 });
 
-test.for([false, true])('hands on signals that were sent to us alone (terminal: %s)', async (isOnTerminal) => {
+slowTest.for([false, true])('hands on signals that were sent to us alone (terminal: %s)', async (isOnTerminal) => {
   const box = workshop();
   hasTerminal.mockReturnValue(isOnTerminal);
   const child = `sh -c "trap 'echo child >> heard; exit' USR2 HUP; ${waiter('child').replaceAll('$', '\\$')}" &`;

@@ -1,10 +1,17 @@
-import { expect, test } from 'vitest';
-import { admittedPath } from '../../../src/engine/dashboard/access.ts';
+import { once } from 'node:events';
+import { get } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { admittedPath, guardedHeaders } from '../../../src/engine/dashboard/access.ts';
 import { openDashboard } from '../../../src/engine/dashboard/proxy.ts';
-import { slowTest } from '../../support/slow.ts';
 import { standInNetdata } from '../../support/stand-in-netdata.ts';
 
 const host = '127.0.0.1:1234';
+
+async function visit(url) {
+  const [answer] = await once(get(url, { agent: false }), 'response');
+  return { status: answer.statusCode, headers: answer.headers, text: await text(answer) };
+}
 
 test.for([
   [{}, {}, '/a?b'],
@@ -19,23 +26,44 @@ test.for([
   expect(admittedPath(whole, { host, token: 'token' })).toBe(path);
 });
 
-slowTest("passes Netdata's answers on without its leave to other origins, and closes when unused", async () => {
+test("passes Netdata's answers on without its leave to other origins, and closes when unused", async () => {
   let address = await standInNetdata((path) => (path === '/gone' ? 404 : path));
+  vi.useFakeTimers({ toFake: ['setTimeout'] });
+  onTestFinished(() => {
+    vi.runOnlyPendingTimers();
+    vi.useRealTimers();
+  });
   const { url, closed } = await openDashboard(() => address, 5000);
   expect(url).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/[\da-f]{32}\/$/);
-  const answer = await fetch(`${url}api?x`);
-  expect(await answer.text()).toBe('/api?x');
-  expect(answer.headers.has('access-control-allow-origin')).toBe(false);
-  expect(Object.fromEntries(answer.headers)).toMatchObject({
+  vi.advanceTimersByTime(4999);
+  const answer = await visit(`${url}api?x`);
+  expect(answer.text).toBe('/api?x');
+  expect(answer.headers['access-control-allow-origin']).toBeUndefined();
+  expect(answer.headers).toMatchObject({
     'content-length': '6',
     'content-security-policy': expect.stringMatching(/^default-src 'self'.*frame-ancestors 'none'$/),
     'cross-origin-resource-policy': 'same-origin',
     'referrer-policy': 'no-referrer',
+    'x-dns-prefetch-control': 'off',
   });
-  expect((await fetch(`${url}gone`)).status).toBe(404);
-  expect((await fetch(new URL('/api', url))).status).toBe(403);
+  vi.advanceTimersByTime(4999);
+  expect((await visit(`${url}gone`)).status).toBe(404);
+  expect(await visit(new URL('/api', url))).toMatchObject({
+    status: 403,
+    headers: { 'content-type': 'text/plain' },
+    text: 'Open the address that mac-pressure dashboard printed.\n',
+  });
   address = { socketPath: `${address.socketPath}2` };
-  expect((await fetch(url)).status).toBe(502);
+  expect(await visit(url)).toMatchObject({ status: 502, text: expect.stringContaining('Netdata does not answer') });
+  address = undefined;
+  expect((await visit(url)).status).toBe(502);
+  vi.advanceTimersByTime(5000);
   await closed;
-  await expect(fetch(url)).rejects.toThrow();
+  await expect(visit(url)).rejects.toThrow();
+});
+
+test('keeps the headers that a browser needs, and no cookie', () => {
+  const needed = { 'content-type': 'a', 'content-encoding': 'b', 'cache-control': 'c', location: 'd' };
+  const headers = guardedHeaders({ ...needed, 'set-cookie': 'e' });
+  expect([headers, headers['set-cookie']]).toMatchObject([needed, undefined]);
 });

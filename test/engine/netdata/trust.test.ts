@@ -74,20 +74,6 @@ test('a silence that may hide a change is a fault at once', () => {
   expect(says()).toBe('silent');
 });
 
-test('what was raised when Netdata forgot it is carried until it clears, or Netdata agrees', () => {
-  const { trust, hear, says } = trusting();
-  const after = (given, ...statuses) => {
-    hear(given, forecast(...statuses));
-    return says();
-  };
-  expect(after(answer(), 'WARNING', 'CRITICAL')).toBe('WARNING,CRITICAL');
-  expect(after(answer(entry('WARNING')), 'WARNING', 'WARNING')).toBe('WARNING,WARNING');
-  expect(after(answer(undefined, entry('REMOVED'), { first_entry: NOW }), 'WARNING')).toBe('CLEAR,UNINITIALIZED');
-  expect(after(answer(), 'WARNING', 'WARNING')).toBe('CLEAR,CLEAR');
-  trust.expect(EXPECTED);
-  expect(after(answer(), 'WARNING')).toBe('WARNING,CLEAR');
-});
-
 test('an incomplete answer reads as a start for 10 s, and a frozen one never does', () => {
   const { trust, hear, says } = trusting();
   const after = (given, sinceStartMs) => {

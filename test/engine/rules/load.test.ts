@@ -94,7 +94,7 @@ test.for([
   ['alarm: a\non: mac_pressure.ram\ncalc: 1', "1: a needs an 'every:' line"],
   [ruleText('a', 'units: %'), '1: a does nothing'],
   [ruleText('a', 'wran: 1'), "3: 'wran' is not supported; did you mean warn?"],
-  [ruleText('a', 'families: *'), "3: 'families' is not supported; use alarm, template, on, os, host labels, lookup"],
+  [ruleText('a', 'families: eth0'), "3: 'families' is not supported; use alarm, template, on, os, host labels, lookup"],
   [ruleText('a', 'calc: 1 ; calc: 2'), "4: a has a second 'calc:' line"],
   [ruleText('a', 'calc: 1', 'rom'), "2: there is no chart 'mac_pressure.rom'; did you mean mac_pressure.ram?"],
   [

@@ -1,0 +1,51 @@
+import { afterEach, expect, test, vi } from 'vitest';
+import { readFleet } from '../../../src/engine/fleet/read.ts';
+import { getJson } from '../../../src/engine/netdata/api.ts';
+import { writeRecord } from '../../../src/engine/netdata/record.ts';
+import { homeAt } from '../../../src/host/home.ts';
+import { tempFolder } from '../../support/sandbox.ts';
+
+vi.mock('../../../src/engine/netdata/api.ts', () => ({ getJson: vi.fn() }));
+afterEach(() => vi.resetAllMocks());
+
+const at = { host: '127.0.0.1', port: 2 };
+
+test('a child shows its key, and lists each machine once, by name, also one that cannot be read', async () => {
+  const light = { last_updated: Date.now() / 1000, dimensions: { light: { value: 0 } } };
+  getJson
+    .mockResolvedValueOnce({ mirrored_hosts: ['vm', 'a/b', 'vm'] })
+    .mockRejectedValueOnce(new Error('404'))
+    .mockResolvedValueOnce({
+      'mac_pressure.light': light,
+      'mac_pressure.memory': {},
+      'mac_pressure.cpu': { dimensions: {} },
+    });
+  expect(await readFleet(homeAt('/none'), { parent: at, key: 'k', name: 'vm' })).toMatchObject([
+    { light: 'UNKNOWN', isThisMachine: false },
+    { name: 'vm', light: 'GREEN', isThisMachine: true, availableBytes: undefined },
+  ]);
+  const address = { ...at, headers: { 'x-mac-pressure-key': 'k' } };
+  const query = 'allmetrics?format=json&filter=mac_pressure.light%20mac_pressure.memory%20mac_pressure.cpu';
+  const paths = ['/api/v1/info', `/host/a%2Fb/api/v1/${query}`, `/host/vm/api/v1/${query}`];
+  expect(getJson.mock.calls).toEqual(paths.map((path) => [address, path]));
+});
+
+test('a parent asks its own Netdata, about 100 machines at most', async () => {
+  const home = homeAt(tempFolder());
+  await expect(readFleet(home, {})).rejects.toThrow('this machine is in no fleet');
+  await expect(readFleet(home, { listen: at })).rejects.toThrow('its monitor is not running');
+  writeRecord(home, { address: { socketPath: '/s' } });
+  getJson.mockResolvedValue({ mirrored_hosts: Array.from({ length: 101 }, (_, n) => n) });
+  expect(await readFleet(home, { listen: at })).toHaveLength(100);
+  expect(getJson.mock.lastCall[0]).toEqual({ socketPath: '/s' });
+  getJson.mockResolvedValue({});
+  await expect(readFleet(home, { listen: at })).rejects.toThrow('parent on this machine cannot be read');
+});
+
+test('a parent that is no Netdata gives the exit code of UNKNOWN', async () => {
+  getJson.mockResolvedValue(null);
+  await expect(readFleet(homeAt('/none'), { parent: at })).rejects.toMatchObject({
+    exitCode: 3,
+    message: "the fleet's parent at 127.0.0.1:2 cannot be read: it is not a Netdata. Check its monitor and fleet.key",
+  });
+});
