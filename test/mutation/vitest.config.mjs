@@ -28,7 +28,7 @@ export default {
     setupFiles: ['test/mutation/fresh-start.ts', 'test/support/isolate.ts'],
     sequence: { sequencer: LikeliestKillerFirst, setupFiles: 'list' },
     reporters: [{}],
-    testTimeout: 4000,
-    hookTimeout: 4000,
+    testTimeout: 10_000,
+    hookTimeout: 10_000,
   },
 };

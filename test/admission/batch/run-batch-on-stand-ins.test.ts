@@ -15,10 +15,10 @@ vi.mock('../../../src/admission/job/own-signals.ts', async (original) => ({ ...(
 vi.mock('../../../src/probe/machine-room.ts', () => ({ readMachineRoom: () => roomWith() }));
 vi.mock('../../../src/probe/process-table.ts', () => ({ listProcessTable: () => [] }));
 
-let box;
+const box = {};
 
 beforeEach(() => {
-  box = sandbox();
+  Object.assign(box, sandbox());
   vi.useFakeTimers();
 });
 

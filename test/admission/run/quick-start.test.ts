@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parsePlainArguments } from '../../../src/admission/run/plain-arguments.ts';
 import { GiB, MiB } from '../../../src/model/units.ts';
@@ -21,4 +22,19 @@ test.for([
   '--timeout -1 -- a',
 ])('leaves "%s" to the full parser', (words) => {
   expect(parsePlainArguments(words ? words.split(' ') : [])).toBeUndefined();
+});
+
+test('any words are left to the full parser, or give amounts and the command exactly as typed', () => {
+  const word = fc.oneof(fc.constantFrom('--', '--memory', '--timeout', '1g', '20', '', 'constructor'), fc.string());
+  const option = fc.tuple(fc.constantFrom('--memory', '--max-memory', '--timeout', '__proto__'), word);
+  fc.assert(
+    fc.property(fc.array(option, { maxLength: 2 }), fc.array(word), (options, command) => {
+      const request = parsePlainArguments([...options.flat(), '--', ...command]);
+      if (!request) return options.length > 0 || !command[0];
+      const { argv, ...amounts } = request;
+      expect(argv).toEqual(command);
+      expect(Object.values(amounts).every((amount) => Number.isFinite(amount) && amount >= 0)).toBe(true);
+    }),
+    { numRuns: 300 },
+  );
 });

@@ -25,10 +25,10 @@ vi.mock('../../../src/probe/machine-room.ts', () => ({ readMachineRoom: () => ro
 vi.mock('../../../src/probe/process-table.ts', () => ({ listProcessTable: () => [] }));
 vi.mock('node:timers/promises', () => ({ setTimeout: (ms) => new Promise((resolve) => setTimeout(resolve, ms)) }));
 
-let box;
+const box = {};
 
 beforeEach(() => {
-  box = sandbox();
+  Object.assign(box, sandbox());
   vi.useFakeTimers();
 });
 
