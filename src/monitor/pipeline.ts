@@ -36,7 +36,7 @@ export function stillKept(kept: ListedProcess[], processes: ProcessReading[] | n
 }
 
 export function withLight(sample: Sample, light: Light): Sample {
-  return { ...sample, charts: { ...sample.charts, [LIGHT_CHART.id]: { light: LIGHTS.indexOf(light) } } };
+  return { ...sample, charts: { [LIGHT_CHART.id]: { light: LIGHTS.indexOf(light) }, ...sample.charts } };
 }
 
 function hasExited({ pid }: ListedProcess): boolean {

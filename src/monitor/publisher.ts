@@ -51,7 +51,7 @@ export class Publisher {
     // Following the clock keeps a number from coming back after the home was deleted.
     if (gist !== this.gist) this.change = Math.max(this.change + 1, toSeconds(verdict.at));
     this.gist = gist;
-    return { ...verdict, change: this.change, hostname: hostname() };
+    return Object.assign({}, verdict, { change: this.change, hostname: hostname() });
   }
 
   /** Takes a stamped verdict. Throws when it is due and cannot be written. */

@@ -66,9 +66,9 @@ export class Shift {
     const { home, publish } = this.options;
     try {
       await this.reload();
-      const { snapshots, verdict: judged, ...rest } = await this.pipeline.turn(isTick, readSilences(home));
+      const { snapshots, observation, report, verdict: judged } = await this.pipeline.turn(isTick, readSilences(home));
       const verdict = publish(this.withNotices(judged));
-      for (const snapshot of snapshots) this.recorders.onTick({ ...rest, snapshot, verdict });
+      for (const snapshot of snapshots) this.recorders.onTick({ snapshot, observation, report, verdict });
       if (performance.now() - this.savedAtMs >= SAVE_EVERY_MS) this.save();
     } catch (error) {
       if (error instanceof UserError) throw error;

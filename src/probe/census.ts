@@ -101,7 +101,7 @@ export class Census {
     });
     return {
       sessions: described.map(({ reading }) => reading),
-      facts: described.map(({ facts, session }) => ({ ...facts, session })),
+      facts: described.map(({ facts, session }) => ({ session, ...facts })),
     };
   }
 

@@ -15,6 +15,7 @@ export class ProcessTracker {
   byPid = new Map<number, WatchedProcess>();
   list: WatchedProcess[] = [];
   #scannedAt?: number;
+  #hasKept = false;
   #saved: SavedProcess[];
 
   constructor(saved: SavedProcess[] = []) {
@@ -41,12 +42,14 @@ export class ProcessTracker {
   }
 
   markKept(kept: ListedProcess[]): void {
+    if (kept.length === 0 && !this.#hasKept) return;
+    this.#hasKept = kept.length > 0;
     const isListed = ({ reading }: WatchedProcess): boolean =>
       kept.some(
         ({ pid, startedAt, identity }) =>
           pid === reading.pid && (startedAt === reading.startedAt || (!!identity && identity === reading.identity)),
       );
-    for (const watched of this.list) watched.isKept = kept.length > 0 && lineOf(watched).some(isListed);
+    for (const watched of this.list) watched.isKept = this.#hasKept && lineOf(watched).some(isListed);
   }
 
   save(): SavedProcess[] {
@@ -58,8 +61,8 @@ export class ProcessTracker {
   #meet(reading: ProcessReading, at: number, lastAt: number | undefined): WatchedProcess {
     const isNew = lastAt !== undefined;
     const ageSeconds = Math.max(1, (at - reading.startedAt) / SECOND_MS);
-    const watched: WatchedProcess = {
-      ...firstSize(reading.memoryBytes, isNew),
+    // Not a spread: V8 gives each object that begins with one a shape of its own, and a scan then takes twice as long.
+    const watched: WatchedProcess = Object.assign(firstSize(reading.memoryBytes, isNew), {
       cores: isNew ? reading.cpuSeconds / ageSeconds : 0,
       reading,
       parent: undefined,
@@ -67,7 +70,7 @@ export class ProcessTracker {
       isSession: false,
       isKept: false,
       scans: 1,
-    };
+    });
     const saved = this.#saved.find(([pid, startedAt]) => pid === reading.pid && startedAt === reading.startedAt);
     if (saved) [, , watched.minutesAgoBytes, watched.hourAgoBytes] = saved;
     return watched;

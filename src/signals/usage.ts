@@ -57,7 +57,7 @@ export class Step {
 }
 
 export function totalUsage(items: Iterable<Usage>): Usage {
-  const total: Usage = { ...firstSize(0, true), cores: 0 };
+  const total: Usage = { cores: 0, ...firstSize(0, true) };
   for (const item of items) {
     total.bytes += item.bytes;
     total.secondsAgoBytes += item.secondsAgoBytes;

@@ -25,7 +25,7 @@ function statusOfSession({ tree, ...session }: SessionUsage): StatusSession {
     .sort((a, b) => b.bytes - a.bytes)
     .slice(0, MAX_BRANCHES)
     .map((branch) => ({ ...branch, label: safeName(branch.label) }));
-  return { ...session, branches };
+  return { branches, ...session };
 }
 
 /** The last values of each signal. */

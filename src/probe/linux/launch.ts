@@ -23,5 +23,5 @@ export function readLinuxLaunch(pid: number, name: string, proc: string): Launch
   if (variables.CLAUDE_PID && tryReadLink(`${proc}/${pid}/ns/pid`) !== tryReadLink(`${proc}/self/ns/pid`)) {
     variables.CLAUDE_PID = undefined;
   }
-  return { ...readLinuxCommand(pid, name, proc), variables };
+  return Object.assign(readLinuxCommand(pid, name, proc), { variables });
 }
