@@ -45,14 +45,14 @@ export class MachineCharts {
     this.#diskGrowth = new Growth(saved.disk);
   }
 
-  add({ at, cpu, memory, disk }: Snapshot, totals: ProcessTotals): void {
-    if (cpu) this.#busy.add(at, cpu.busySeconds);
+  add({ at, cpu, memory, disk }: Snapshot, totals: ProcessTotals, wasFrozen: boolean): void {
+    if (cpu) this.#busy.add(at, cpu.busySeconds, wasFrozen);
     if (disk) this.#diskGrowth.add(at, -disk.freeBytes);
     if (!memory) return;
-    this.#swapIn.add(at, memory.swapInBytes);
-    this.#swapOut.add(at, memory.swapOutBytes);
-    this.#memoryStall.add(at, memory.stallSeconds);
-    this.#ioStall.add(at, memory.ioStallSeconds);
+    this.#swapIn.add(at, memory.swapInBytes, wasFrozen);
+    this.#swapOut.add(at, memory.swapOutBytes, wasFrozen);
+    this.#memoryStall.add(at, memory.stallSeconds, wasFrozen);
+    this.#ioStall.add(at, memory.ioStallSeconds, wasFrozen);
     this.#memoryGrowth.add(at, demandBytes(memory) - totals.modelBytes);
   }
 

@@ -15,8 +15,8 @@ import { ProcessTracker } from './process-tracker.ts';
 import { LatestReadings, type Readings } from './readings.ts';
 import { readSavedSignals, type SavedSignals } from './saved-signals.ts';
 import { SessionTracker } from './session-tracker.ts';
-import { isUnbroken } from './time.ts';
 import { totalUsage } from './usage.ts';
+import { Watch } from './watch.ts';
 
 /** Turns snapshots into charts. It measures and never judges, and knows the time only from the snapshots. */
 export class Signals {
@@ -24,12 +24,12 @@ export class Signals {
   readonly #containers = new ContainerTracker();
   readonly #files = new FileTracker();
   readonly #hogs = new HogSeats();
+  readonly #watch = new Watch();
   readonly #machine: MachineCharts;
   readonly #processes: ProcessTracker;
   readonly #sessions: SessionTracker;
   #totals: ProcessTotals = { allBytes: 0, modelBytes: 0 };
   #leftovers = totalUsage([]);
-  #watched?: { since: number; until: number };
 
   /** Takes what `save` gave before a restart. */
   constructor(saved?: unknown) {
@@ -50,7 +50,8 @@ export class Signals {
     if (snapshot.processes) this.#measureProcesses(host.uid);
     if (snapshot.docker) this.#containers.scan(at, snapshot.docker.containers);
     if (snapshot.files) this.#files.scan(at, snapshot.files);
-    this.#machine.add(snapshot, this.#totals);
+    this.#watch.add(snapshot);
+    this.#machine.add(snapshot, this.#totals, this.#watch.wasFrozen);
     return {
       at,
       host,
@@ -84,7 +85,7 @@ export class Signals {
       ...this.#machine.charts(host, readings, this.#totals),
       ...this.#dockerCharts(at, readings),
       leftovers: { memory: percent(leftovers?.bytes, host.ramBytes), cpu: percent(leftovers?.cores, host.cores) },
-      monitor: { watched: this.#watchedSeconds(at) },
+      monitor: { watched: this.#watch.seconds },
     };
     const charts: Sample['charts'] = {};
     const subjects: Record<string, string> = {};
@@ -106,11 +107,5 @@ export class Signals {
       docker_memory: { used: list.length === 0 ? 0 : percent(bytes, docker.vmBytes) },
       docker_restarts: { quiet: (at - lastRestartAt) / SECOND_MS },
     };
-  }
-
-  #watchedSeconds(at: number): number {
-    const since = this.#watched && isUnbroken(this.#watched.until, at) ? this.#watched.since : at;
-    this.#watched = { since, until: at };
-    return (at - since) / SECOND_MS;
   }
 }

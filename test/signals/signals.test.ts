@@ -53,6 +53,19 @@ test.each([
   expect(chart(signals.observe(snapshotAt(seconds + 10, swapping(0))), 'swap_io').in).toBeNull();
 });
 
+test.each([
+  ['a freeze', 45, [75, 70]],
+  ['a freeze that is only just one', 12.6, [21, 70]],
+  ['a sleep that began in a stall', 11.4, [null, 0]],
+])('a gap of a minute is told by its stall: %s', (_, stalledSeconds, expected) => {
+  const signals = new Signals();
+  const stalled = (stallSeconds) => ({ memory: { usedBytes: GiB, availableBytes: GiB, stallSeconds } });
+  observe(signals, stalled(100), 10);
+  const after = signals.observe(snapshotAt(70, stalled(100 + stalledSeconds)));
+  const share = chart(after, 'stall').memory;
+  expect([share && Math.round(share), chart(after, 'monitor').watched]).toEqual(expected);
+});
+
 describe('growth', () => {
   test('is the rate of any steady rise, over every span', () => {
     fc.assert(
