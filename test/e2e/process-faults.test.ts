@@ -7,7 +7,16 @@ import { readVerdict } from '../../src/host/read-verdict.ts';
 import { signal } from '../../src/kill/signal.ts';
 import { VERDICT_LIFE_MS } from '../../src/model/verdict.ts';
 import { TICK_MS } from '../../src/monitor/snapshot-source.ts';
-import { collectLights, descendantsOf, ENGINES, needsEngine, startMonitor, verdictWhen } from '../support/monitor.ts';
+import {
+  collectLights,
+  descendantsOf,
+  ENGINES,
+  needsEngine,
+  ruleFor,
+  startMonitor,
+  useOnlyRules,
+  verdictWhen,
+} from '../support/monitor.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { endWithTest } from '../support/stand-in-session.ts';
 import { until } from '../support/until.ts';
@@ -75,5 +84,22 @@ test.for(ENGINES)('on %s, a frozen or killed monitor expires, and the next takes
   const after = await verdictWhen(box.home, ({ light, at }) => light === 'RED' && at > killedAt);
   expect(after.change).toBeGreaterThan(before.change);
   await until("the first monitor's children to be gone", () => family.every(isGone));
+  expect(seen).not.toContain('GREEN');
+});
+
+test.for(ENGINES)('on %s, an alert with a window stays raised through a killed monitor', async (engine, context) => {
+  needsEngine(context, engine);
+  const box = sandbox();
+  useOnlyRules(box.home.rules, ruleFor('RED').replace('calc: $used', 'lookup: min -8s unaligned of used'));
+  const first = box.start(['start', '--engine', engine]);
+  const { at: raisedAt } = await verdictWhen(box.home, 'RED');
+  await verdictWhen(box.home, ({ light, at }) => light === 'RED' && at > raisedAt);
+  const seen = collectLights(box.home);
+  for (const { pid } of descendantsOf(first.pid)) endWithTest(pid);
+  first.kill('SIGKILL');
+  await first.exited;
+  const killedAt = Date.now();
+  box.start(['start', '--engine', engine]);
+  await verdictWhen(box.home, ({ light, at }) => light === 'RED' && at > killedAt + 12_000);
   expect(seen).not.toContain('GREEN');
 });
