@@ -1,9 +1,10 @@
 // A lock is a folder with one file, named for its holder. Renaming a folder succeeds only onto a missing or empty
 // one, and a dead holder's file can be removed by name, so two waiters can never both take over a stale lock.
-import { mkdtempSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, renameSync, rmSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../model/errors.ts';
+import { SECOND_MS } from '../model/units.ts';
 import { inFolderOf } from './files.ts';
 import { parseBirth } from './process/facts.ts';
 import { lifeOf, ownBirth } from './process/identity.ts';
@@ -31,6 +32,15 @@ function holders(path: string): string[] {
   }
 }
 
+/** `rmSync` would load a module that the hook has no time for. */
+function evict(path: string, holder: string): void {
+  try {
+    unlinkSync(join(path, holder));
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT') throw error;
+  }
+}
+
 /** The living process that holds the lock. */
 export function lockHolder(path: string): { pid: number; birth: string } | undefined {
   const birth = holders(path).find((holder) => isHolding(path, holder));
@@ -42,13 +52,13 @@ export function lockHolder(path: string): { pid: number; birth: string } | undef
 export function tryLock(path: string): Lock | undefined {
   for (const holder of holders(path)) {
     if (isHolding(path, holder)) return undefined;
-    rmSync(join(path, holder), { force: true });
+    evict(path, holder);
   }
   const draft = inFolderOf(path, () => mkdtempSync(`${path}.`));
   try {
     writeFileSync(join(draft, ownBirth()), '');
     renameSync(draft, path);
-    return { release: () => rmSync(join(path, ownBirth()), { force: true }) };
+    return { release: () => evict(path, ownBirth()) };
   } catch (error) {
     rmSync(draft, { recursive: true, force: true });
     if (codeOf(error) === 'ENOTEMPTY' || codeOf(error) === 'EEXIST') return undefined;
@@ -58,10 +68,11 @@ export function tryLock(path: string): Lock | undefined {
 
 /** Runs `work` under the lock. Throws when it is still held after `timeoutMs`. */
 export async function withLock<T>(path: string, timeoutMs: number, work: () => T | Promise<T>): Promise<T> {
-  const deadline = performance.now() + timeoutMs;
+  // The first use of `performance` loads a dozen modules.
+  const deadline = process.uptime() + timeoutMs / SECOND_MS;
   let lock = tryLock(path);
   while (!lock) {
-    if (performance.now() > deadline) throw new Error(`${path} is held by process ${lockHolder(path)?.pid ?? '?'}`);
+    if (process.uptime() > deadline) throw new Error(`${path} is held by process ${lockHolder(path)?.pid ?? '?'}`);
     await sleep(5 + Math.random() * 20);
     lock = tryLock(path);
   }

@@ -18,8 +18,6 @@ export interface ProcessFacts {
   zombie: boolean;
 }
 
-export { shortHash };
-
 export interface Birth {
   boot: string;
   pidNamespace: string;
