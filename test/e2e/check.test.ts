@@ -54,15 +54,18 @@ test.each([[['off']], [['on']], [['snooze', 'ram']]])('%j names a home that is a
 test('100 readers during constant writes each see a whole verdict', async () => {
   const { home, run } = sandbox();
   const publisher = new Publisher(home);
-  const write = (light) => publisher.publish(publisher.stamp(verdictWith(lit(light))));
+  // Starting the readers can hold this loop up for longer than a verdict usually lives.
+  const expiresAt = Date.now() + 3_600_000;
+  const write = (light) => publisher.publish(publisher.stamp(verdictWith({ ...lit(light), expiresAt })));
   write('RED');
   let results = null;
-  Promise.all(Array.from({ length: 100 }, () => run(['--quiet']))).then((all) => {
+  Promise.all(Array.from({ length: 100 }, () => run(['--json']))).then((all) => {
     results = all;
   });
   for (let turn = 0; !results; turn++) {
     write(turn % 2 ? 'RED' : 'YELLOW');
     await breathe();
   }
-  expect(results.map(({ exitCode }) => exitCode).filter((code) => code !== 1 && code !== 2)).toEqual([]);
+  const unlit = results.filter(({ exitCode }) => exitCode !== 1 && exitCode !== 2);
+  expect(unlit.map(({ stdout, stderr }) => stdout + stderr)).toEqual([]);
 });
