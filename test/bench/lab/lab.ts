@@ -12,6 +12,7 @@ import { until } from '../../support/until.ts';
 import { treeOf } from './usage.ts';
 
 export const BIN = installedPath('bin/mac-pressure');
+export const IDLE_NODE = [process.execPath, '-e', 'setTimeout(() => {}, 1_800_000)'];
 export const workerPath = (name: string): string => installedPath('.cache', `bench-${name}.js`);
 
 export interface Box {
@@ -59,10 +60,11 @@ export class Lab {
     return pid as number;
   }
 
-  /** Returns the JSON that it printed. */
-  runWorker(name: string, args: string[], { env }: Box) {
-    const flags = ['--max-semi-space-size=1', '--expose-gc'];
-    return JSON.parse(execFileSync(process.execPath, [...flags, workerPath(name), ...args], { env, stdio: 'pipe' }));
+  /** Runs it under the flags that the launcher gives the monitor. Returns the JSON that it printed. */
+  runWorker(name: string, env: NodeJS.ProcessEnv) {
+    const asked = execFileSync(BIN, ['start'], { env: { ...env, MAC_PRESSURE_NODE: 'echo' }, encoding: 'utf8' });
+    const flags = [...asked.split(' ').filter((word) => word.startsWith('--')), '--expose-gc'];
+    return JSON.parse(execFileSync(process.execPath, [...flags, workerPath(name)], { env, stdio: 'pipe' }));
   }
 
   async close(): Promise<void> {

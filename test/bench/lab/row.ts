@@ -26,7 +26,7 @@ export const lacking = (measure: string, program: string): Row => ({
 
 export function formatRow({ measure, value, target, met }: Row): string {
   const mark = met === undefined ? '' : met ? 'met' : 'MISSED';
-  return `  ${mark.padEnd(7)}${measure.padEnd(58)} ${target.padEnd(18)} ${value}`;
+  return `  ${mark.padEnd(7)}${measure.padEnd(64)} ${target.padEnd(18)} ${value}`;
 }
 
 export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];

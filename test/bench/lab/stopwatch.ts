@@ -17,7 +17,7 @@ export interface Timing {
   output: string;
 }
 
-const ROUNDS = 15;
+const ROUNDS = 11;
 /** These fill the file cache and the hook's compile cache. */
 const WARM_UP_ROUNDS = 2;
 const BASELINE: Timed = { argv: [process.execPath, '-e', '0'] };

@@ -6,13 +6,14 @@ export const SNAPSHOTS_PER_DAY = DAY_MS / STEP_MS;
 
 const BEGAN_AT = Date.UTC(2026, 0, 5);
 const [PROCESSES, SESSIONS, CHILDREN_PER_SESSION, SHORT_LIVED] = [500, 10, 9, 10];
+const SESSION_SLOTS = SESSIONS * (CHILDREN_PER_SESSION + 1);
 const SESSION_STEPS = (4 * HOUR_MS) / STEP_MS;
 const RAM_BYTES = 32 * GiB;
 const UID = 1000;
 
 /** Each slot holds one process after another: a session and its children for 4 hours, a few for one snapshot. */
 function processAt(step: number, slot: number) {
-  const isOfSession = slot < SESSIONS * (CHILDREN_PER_SESSION + 1);
+  const isOfSession = slot < SESSION_SLOTS;
   const lifeSteps = isOfSession ? SESSION_STEPS : slot >= PROCESSES - SHORT_LIVED ? 1 : Number.MAX_SAFE_INTEGER;
   const [generation, age] = [Math.floor(step / lifeSteps), step % lifeSteps];
   const pidOf = (place: number): number => 100 + place + PROCESSES * (generation % 8000);
@@ -33,12 +34,17 @@ function processAt(step: number, slot: number) {
   };
 }
 
+/** The probe too hands on the same reading for as long as a process does not change. */
+const unchanging = Array.from({ length: PROCESSES }, (_, slot) =>
+  slot >= SESSION_SLOTS && slot < PROCESSES - SHORT_LIVED ? processAt(0, slot) : undefined,
+);
+
 /** RAM is 90% used for one hour of each day, which lights it. */
 export function snapshotAt(step: number) {
   const at = BEGAN_AT + step * STEP_MS;
   const isTight = Math.floor((at % DAY_MS) / HOUR_MS) === 15;
   const usedBytes = Math.round(RAM_BYTES * (isTight ? 0.9 : 0.6)) + (step % 7) * MiB;
-  const processes = Array.from({ length: PROCESSES }, (_, slot) => processAt(step, slot));
+  const processes = unchanging.map((reading, slot) => reading ?? processAt(step, slot));
   return {
     v: 1,
     at,

@@ -1,6 +1,6 @@
 // Every command that `install` registers with the three clients, run through `sh -c` as a client runs it.
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BIN, type Box, type Lab } from '../lab/lab.ts';
 import { publishLight } from '../lab/publish.ts';
@@ -10,6 +10,7 @@ import { type Timed, timeAgainstNode } from '../lab/stopwatch.ts';
 const SETTINGS = { claude: '.claude/settings.json', codex: '.codex/hooks.json', gemini: '.gemini/settings.json' };
 /** These count a subagent or hand a thread over, whatever the light. */
 const RECORDS = /--event (SubagentStart|(PreToolUse|BeforeTool) --match spawn|SessionStart --match clear)/;
+const CONFIG = 'notify:\n  enabled: false\nrun:\n  budget: 8GiB\n';
 const SHELL_TOOLS = { claude: 'Bash', codex: 'Bash', gemini: 'run_shell_command' };
 const SPAWN_TOOLS = { claude: 'Agent', codex: 'spawn_agent', gemini: 'invoke_agent' };
 
@@ -61,16 +62,21 @@ export async function benchHooks(lab: Lab): Promise<Row[]> {
   const commands = install(lab.box('installed'));
   const recording = commands.filter((command) => RECORDS.test(command));
   const others = commands.filter((command) => !RECORDS.test(command));
-  // A home each: once a subagent is on record, the other events have something to record too.
-  const green = timeHooks(lab.box('green'), 'GREEN', others);
-  const greenRecording = timeHooks(lab.box('green-recording'), 'GREEN', recording);
-  const red = timeHooks(lab.box('red'), 'RED', others);
-  const redRecording = timeHooks(lab.box('red-recording'), 'RED', recording);
-  if (red.speakers === 0) throw new Error('no hook spoke while RED');
-  return [
-    atMost('slowest hook on GREEN, over node -e 0', green.ratio, 0.2, 'x', green.detail),
-    note('slowest that records on GREEN', `${greenRecording.ratio.toFixed(2)}x (${greenRecording.detail})`),
-    atMost('slowest hook on RED, over node -e 0', red.ratio, 1.5, 'x', red.detail),
-    atMost('slowest that records on RED, over node -e 0', redRecording.ratio, 1.5, 'x', redRecording.detail),
-  ];
+  const rows: Row[] = [];
+  for (const config of ['', CONFIG]) {
+    const measure = (what: string, light: 'GREEN' | 'RED', chosen: string[], limit?: number): void => {
+      // A home each: once a subagent is on record, the other events have something to record too.
+      const box = lab.box(`home-${rows.length}`);
+      if (config) writeFileSync(box.home.config, config);
+      const { ratio, detail, speakers } = timeHooks(box, light, chosen);
+      if (light === 'RED' && speakers === 0) throw new Error('no hook spoke while RED');
+      const name = `slowest ${what} on ${light}${config && ', with a config'}, over node -e 0`;
+      rows.push(limit ? atMost(name, ratio, limit, 'x', detail) : note(name, `${ratio.toFixed(2)}x (${detail})`));
+    };
+    measure('hook', 'GREEN', others, 0.2);
+    measure('recording hook', 'GREEN', recording);
+    measure('hook', 'RED', others, 1.5);
+    measure('recording hook', 'RED', recording, 1.5);
+  }
+  return rows;
 }

@@ -6,7 +6,7 @@ import { sumOf } from '../../../src/model/lists.ts';
 import { formatBytes, MINUTE_MS, SECOND_MS } from '../../../src/model/units.ts';
 import { until } from '../../support/until.ts';
 import { fillTable, startChurn, startSessions } from '../lab/crowd.ts';
-import { BIN, isInstalled, type Lab } from '../lab/lab.ts';
+import { BIN, IDLE_NODE, isInstalled, type Lab } from '../lab/lab.ts';
 import { atMost, lacking, note, type Row } from '../lab/row.ts';
 import { cpuMsOf, residentBytesOf, treeOf } from '../lab/usage.ts';
 
@@ -50,7 +50,7 @@ async function startNetdata(lab: Lab, box): Promise<Subjects> {
 
 function startPeers(lab: Lab): Subjects {
   const peers = {
-    node: [process.execPath, '-e', 'setTimeout(() => {}, 600_000)'],
+    node: IDLE_NODE,
     top: ['top', '-b', '-d', '10', '-n', '60'],
     earlyoom: ['earlyoom', '--dryrun'],
   };

@@ -8,7 +8,7 @@ import { atMost, ofMs, type Row } from '../lab/row.ts';
 /** The loop and its sentinel are the last two. */
 async function tickWith(lab: Lab, size: number) {
   await fillTable(lab, size - 2);
-  return lab.runWorker('ticks', [], lab.box(`with-${size}`));
+  return lab.runWorker('ticks', lab.box(`with-${size}`).env);
 }
 
 export async function benchScale(lab: Lab): Promise<Row[]> {

@@ -1,6 +1,8 @@
 // A week of snapshots through all that the monitor does with one. Prints its memory at the end of each day.
 import { findHome } from '../../../src/host/home.ts';
+import { sumOf } from '../../../src/model/lists.ts';
 import { fastLoop } from '../lab/fast-loop.ts';
+import { residentBytesOf, treeOf } from '../lab/usage.ts';
 import { SNAPSHOTS_PER_DAY, snapshotAt } from '../lab/working-day.ts';
 
 let step = 0;
@@ -10,8 +12,9 @@ while (days.length < 7) {
   let litTicks = 0;
   for (let n = 0; n < SNAPSHOTS_PER_DAY; n++) if ((await loop.tick()).verdict.culprits.length > 0) litTicks += 1;
   globalThis.gc();
-  const { heapUsed, external, rss } = process.memoryUsage();
-  days.push({ liveBytes: heapUsed + external, residentBytes: rss, litTicks });
+  const { heapUsed, external } = process.memoryUsage();
+  days.push({ liveBytes: heapUsed + external, peakBytes: residentBytesOf(process.pid, 'VmHWM:'), litTicks });
 }
+const [, ...children] = treeOf([process.pid]);
+console.log(JSON.stringify({ days, childBytes: sumOf(children, ({ pid }) => residentBytesOf(pid)) }));
 loop.close();
-console.log(JSON.stringify(days));
