@@ -6,6 +6,7 @@ import { monitorLockPath, runningMonitor, tryMonitorLock } from '../host/monitor
 import { ownBirth } from '../host/process/identity.ts';
 import { readVerdict } from '../host/read-verdict.ts';
 import { badInput, codeOf, messageOf, refusal, UserError } from '../model/errors.ts';
+import { SECOND_MS } from '../model/units.ts';
 
 const NO_SPACE = ['ENOSPC', 'EDQUOT'];
 
@@ -13,6 +14,7 @@ const NO_SPACE = ['ENOSPC', 'EDQUOT'];
 export class Tenancy {
   private readonly home: Home;
   private lock: Lock | undefined;
+  private markPath: string | undefined;
 
   /** Throws a refusal while another monitor runs, and bad input when the home cannot be written. */
   constructor(home: Home) {
@@ -31,8 +33,9 @@ export class Tenancy {
   renew(): boolean {
     try {
       // Its age is all that a monitor in another container can go by.
-      const now = new Date();
-      utimesSync(join(monitorLockPath(this.home), ownBirth()), now, now);
+      const seconds = Date.now() / SECOND_MS;
+      this.markPath ??= join(monitorLockPath(this.home), ownBirth());
+      utimesSync(this.markPath, seconds, seconds);
       return false;
     } catch (error) {
       return codeOf(error) === 'ENOENT' && this.retake();

@@ -60,8 +60,7 @@ export class MachineCharts {
     const { cpu, memory, disk, limits } = readings;
     const busy = percent(cpu && this.#busy.perSecond, host.cores);
     const rate = (counter: CounterRate): Measure => memory && counter.perSecond;
-    return {
-      ...memoryCharts(host, readings, totals),
+    return Object.assign(memoryCharts(host, readings, totals), {
       memory_growth: this.#memoryGrowth.chart(!!memory),
       swap_io: { in: ratio(rate(this.#swapIn), MiB), out: ratio(rate(this.#swapOut), MiB) },
       ...(host.os === 'darwin'
@@ -72,7 +71,7 @@ export class MachineCharts {
       limits: { processes: usedPercent(limits?.processes), ptys: usedPercent(limits?.ptys) },
       disk: { free: ratio(disk?.freeBytes, GiB), total: ratio(disk?.totalBytes, GiB) },
       disk_growth: this.#diskGrowth.chart(!!disk),
-    };
+    });
   }
 
   save(): SavedMachine {

@@ -80,13 +80,13 @@ export class ProcessTracker {
     const isSameTable = list.length === this.list.length && list.every((watched, n) => watched === this.list[n]);
     if (!isSameTable) {
       this.byPid = new Map();
-      for (const watched of list) this.byPid.set(watched.reading.pid, watched);
+      list.forEach((watched) => void this.byPid.set(watched.reading.pid, watched));
     }
     this.list = list;
-    for (const watched of list) {
+    list.forEach((watched) => {
       const parent = this.byPid.get(watched.reading.ppid);
       watched.parent = parent && parent.reading.startedAt <= watched.reading.startedAt ? parent : undefined;
-    }
+    });
   }
 }
 

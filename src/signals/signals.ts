@@ -81,12 +81,10 @@ export class Signals {
 
   #sample({ at, host }: Snapshot, readings: Readings): Sample {
     const leftovers = readings.processes && this.#leftovers;
-    const named: Record<string, ChartValues> = {
-      ...this.#machine.charts(host, readings, this.#totals),
-      ...this.#dockerCharts(at, readings),
+    const named = Object.assign(this.#machine.charts(host, readings, this.#totals), this.#dockerCharts(at, readings), {
       leftovers: { memory: percent(leftovers?.bytes, host.ramBytes), cpu: percent(leftovers?.cores, host.cores) },
       monitor: { watched: this.#watch.seconds },
-    };
+    });
     const charts: Sample['charts'] = {};
     const subjects: Record<string, string> = {};
     for (const name in named) charts[`mac_pressure.${name}`] = named[name] as ChartValues;

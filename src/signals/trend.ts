@@ -16,7 +16,8 @@ const BUCKETS_PER_PART = 4;
 /** Of the rate at its height: what is left below this is noise on a plateau. */
 const CEASED_SHARE = 0.15;
 
-const slope = ([fromAt, from]: Point, [toAt, to]: Point): number => ((to - from) * SECOND_MS) / (toAt - fromAt);
+// Points are read by index: without V8's optimiser, each destructuring makes an iterator.
+const slope = (from: Point, to: Point): number => ((to[1] - from[1]) * SECOND_MS) / (to[0] - from[0]);
 
 /**
  * How fast a value grows steadily. The span is cut into parts, and the rate is that of the slowest, so a step or a
@@ -73,8 +74,8 @@ export class Trend {
   }
 
   /** Leaves half a bucket for the jitter of sampling. */
-  #before([at]: Point, ms: number): Point | undefined {
-    const latestAt = at - ms + this.#shape.partMs / BUCKETS_PER_PART / 2;
-    return this.#points.findLast(([pointAt]) => pointAt <= latestAt);
+  #before(end: Point, ms: number): Point | undefined {
+    const latestAt = end[0] - ms + this.#shape.partMs / BUCKETS_PER_PART / 2;
+    return this.#points.findLast((point) => point[0] <= latestAt);
   }
 }

@@ -62,7 +62,8 @@ export class RunningAlert {
   }
 
   judge(): void {
-    const [warn, crit] = [this.warn?.(), this.crit?.()];
+    const warn = this.warn?.();
+    const crit = this.crit?.();
     if (crit && Number.isFinite(crit)) this.status = 'CRITICAL';
     else if (warn && Number.isFinite(warn)) this.status = 'WARNING';
     else this.status = warn === 0 || crit === 0 ? 'CLEAR' : 'UNDEFINED';

@@ -16,6 +16,7 @@ const DEPTH_LIMIT = 500;
 export class Family {
   readonly members = new Map<number, Member>();
   private readonly book: SessionBook;
+  private counts = 0;
   /** Whether anything worth saving has changed. */
   hasNews = false;
 
@@ -29,16 +30,17 @@ export class Family {
   /** Takes in a new table. Returns the processes whose launch is yet to be read: new ones, and those that exec'd. */
   admit(table: KernelProcess[]): KernelProcess[] {
     const unread: KernelProcess[] = [];
-    for (const process of table) {
+    const count = ++this.counts;
+    table.forEach((process) => {
       let member = this.members.get(process.pid);
       if (member?.process.birth !== process.birth) member = this.enrol(process);
       else if (member.process !== process) this.follow(member, process);
       if (!member.markers) unread.push(process);
-    }
-    if (this.members.size > table.length) {
-      const listed = new Set(table.map(({ pid }) => pid));
-      for (const [pid, member] of this.members) if (!listed.has(pid)) this.drop(member);
-    }
+      member.count = count;
+    });
+    this.members.forEach((member) => {
+      if (member.count !== count) this.drop(member);
+    });
     this.memory.processes.clear();
     return unread;
   }
@@ -61,7 +63,9 @@ export class Family {
   /** Gives each process that still lacks them an owner and a role, parents first. */
   settle(now: number): void {
     const unsettled = new Set<Member>();
-    for (const member of this.members.values()) if (!member.isSettled) unsettled.add(member);
+    this.members.forEach((member) => {
+      if (!member.isSettled) unsettled.add(member);
+    });
     if (unsettled.size === 0 && !this.hasNews) return;
     this.book.review([...this.members.values()], now);
     let markedHosts: Member[] | undefined;

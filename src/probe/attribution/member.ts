@@ -48,6 +48,8 @@ export interface Member {
   rolePpid?: number;
   /** Its role is final, until it runs another program. */
   isSettled: boolean;
+  /** The number of the last table that listed it. */
+  count: number;
   /** What the last snapshot said of it, and the row that this was made from. */
   told?: { process: KernelProcess; reading: ProcessReading };
 }
@@ -67,6 +69,7 @@ export const newMember = (process: KernelProcess, nature: Nature): Member => ({
   isPlaced: false,
   rolePpid: undefined,
   isSettled: false,
+  count: 0,
   told: undefined,
 });
 

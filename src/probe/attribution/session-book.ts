@@ -25,7 +25,7 @@ export class SessionBook {
 
   /** Marks the sessions that have no process as ended, and forgets the oldest of those that own nothing. */
   review(members: Member[], now: number): void {
-    for (const member of members) this.followInnerClient(member, members);
+    for (const member of members.filter(({ isInner }) => isInner)) this.followInnerClient(member, members);
     const living = new Set(members.map(({ session }) => session));
     const owners = new Set(members.map(({ owner }) => owner));
     for (const session of this.all) if (!living.has(session)) session.endedAt ??= now;
@@ -36,7 +36,7 @@ export class SessionBook {
   /** A client that outlives its launcher carries the session on under its own PID. */
   private followInnerClient(member: Member, members: Member[]): void {
     const { owner, process } = member;
-    if (!member.isInner || !owner || process.zombie || members.some(({ session }) => session === owner)) return;
+    if (!owner || process.zombie || members.some(({ session }) => session === owner)) return;
     member.session = Object.assign(owner, { pid: process.pid, birth: process.birth, endedAt: undefined });
     member.owner = undefined;
     member.isInner = false;

@@ -27,7 +27,7 @@ export class LinuxPlatform implements Platform {
   }
 
   readLimits(): Vitals['limits'] {
-    return this.vitals.read(this.threadsOfUser).limits;
+    return this.vitals.readLimits(this.threadsOfUser);
   }
 
   async listProcesses(): Promise<KernelProcess[]> {

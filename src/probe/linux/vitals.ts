@@ -37,32 +37,39 @@ export class LinuxVitals {
   private readonly capacityReads = new Cadence();
   private readonly proc: string;
   private capacity?: Capacity;
+  private threads?: number;
 
   constructor(private readonly machine: LinuxMachine) {
     this.proc = join(machine.root, 'proc');
   }
 
   read(threadsOfUser?: number): Vitals {
-    const { uid } = this.machine;
-    const { files, proc } = this;
     const capacity = this.currentCapacity();
     const { cgroup } = capacity;
-    const [, load1, threads] =
-      /^(\d{1,9}\.\d+) \S+ \S+ \d+\/(\d{1,9}) /.exec(files.read(`${proc}/loadavg`) ?? '') ?? [];
+    const loadavg = this.files.read(`${this.proc}/loadavg`) ?? '';
+    const [, load1, threads] = /^(\d{1,9}\.\d+) \S+ \S+ \d+\/(\d{1,9}) /.exec(loadavg) ?? [];
     const cores = cgroup.cpu?.limit ?? capacity.cores;
+    this.threads = threads ? Number(threads) : undefined;
     return {
-      host: { os: 'linux', cores, ramBytes: cgroup.memory[0]?.limit ?? capacity.ramBytes, uid },
+      host: { os: 'linux', cores, ramBytes: cgroup.memory[0]?.limit ?? capacity.ramBytes, uid: this.machine.uid },
       // The load is the whole machine's. Scaled, its ratio to our cores stays true.
       cpu: this.readCpu(cgroup.cpu, load1 ? (Number(load1) * cores) / capacity.cores : undefined),
       memory: this.readMemory(capacity),
-      limits: {
-        processes: tightest([
-          { used: threads ? Number(threads) : undefined, max: capacity.maxThreads },
-          { used: uid === 0 ? undefined : threadsOfUser, max: capacity.maxThreadsOfUser },
-          ...cgroup.pids.map(({ folder, limit }) => ({ used: files.number(`${folder}/pids.current`), max: limit })),
-        ]),
-        ptys: tightest([{ used: files.number(`${proc}/sys/kernel/pty/nr`), max: capacity.maxPtys }]),
-      },
+      limits: this.readLimits(threadsOfUser),
+    };
+  }
+
+  /** The system's own count of threads is that of the last `read`. */
+  readLimits(threadsOfUser?: number): Vitals['limits'] {
+    const { files } = this;
+    const { cgroup, maxThreads, maxThreadsOfUser, maxPtys } = this.currentCapacity();
+    return {
+      processes: tightest([
+        { used: this.threads, max: maxThreads },
+        { used: this.machine.uid === 0 ? undefined : threadsOfUser, max: maxThreadsOfUser },
+        ...cgroup.pids.map(({ folder, limit }) => ({ used: files.number(`${folder}/pids.current`), max: limit })),
+      ]),
+      ptys: tightest([{ used: files.number(`${this.proc}/sys/kernel/pty/nr`), max: maxPtys }]),
     };
   }
 
