@@ -28,6 +28,12 @@ const afterGap = (values, seconds, status = WARN) => [
   [{ ...values, 'monitor.watched': seconds }, 10, status],
 ];
 
+/** An alert that is raised stays so when the watch starts again. */
+const acrossGap = (values, seconds, status = WARN) => [
+  ...afterGap(values, seconds, status),
+  [{ ...values, 'monitor.watched': 0 }, 20, status],
+];
+
 /** The headroom is 1,000 MiB: a minute's growth is YELLOW from 75 s left. */
 const headroom = (values) => [
   [{ ...values, 'memory_growth.last_1m': 13 }, 10, OK],
@@ -90,7 +96,7 @@ export const STORIES = {
         [swap(200), 10, WARN],
       ],
       afterGap(swap(50), 30),
-      afterGap(swap(50, 50), 30, CRIT),
+      acrossGap(swap(50, 50), 30, CRIT),
     ],
     kernel_pressure: [
       [
@@ -101,10 +107,15 @@ export const STORIES = {
     ],
     compressor: [bars('compressor.size', 10, OK, WARN, 0.58 * 8000, 0.55 * 8000, MAC)],
     memory_stall: [
-      bars('stall.memory', 30, OK, WARN, 5, 2),
+      bars('stall.memory', 30, OK, WARN, 10, 5),
       bars('stall.memory', 30, WARN, CRIT, 20, 10),
-      afterGap({ 'stall.memory': 10 }, 20),
-      afterGap({ 'stall.memory': 50 }, 20, CRIT),
+      [2.1, 1.9].flatMap((trickle) => [
+        [{ 'stall.memory': 90 }, 30, CRIT],
+        [{ 'stall.memory': trickle }, 4, CRIT],
+        [{ 'stall.memory': trickle }, 4, trickle < 2 ? WARN : CRIT],
+      ]),
+      acrossGap({ 'stall.memory': 15 }, 20),
+      acrossGap({ 'stall.memory': 50 }, 20, CRIT),
     ],
     memory_running_out: [
       forecast('memory_growth', 'last_6s', OK, CRIT, 10),
@@ -127,14 +138,14 @@ export const STORIES = {
       forecast('memory_growth', 'last_1h', OK, WARN, 7200, 14400),
       forecast('memory_growth', 'last_1h', WARN, CRIT, 600, 900),
     ],
-    leftover_memory: [bars('leftovers.memory', 40, OK, WARN, 15, 10), afterGap({ 'leftovers.memory': 50 }, 30)],
+    leftover_memory: [bars('leftovers.memory', 40, OK, WARN, 15, 10), acrossGap({ 'leftovers.memory': 50 }, 30)],
     kernel_memory: [
       [5.9, 6.1, 5.9].map((gib, n) => [kernel(gib, 8), 620, n === 1 ? WARN : OK]),
       [9.4, 9.8].map((gib, n) => [kernel(gib, 32), 620, n === 1 ? WARN : OK]),
       [17.8, 18.2].map((gib, n) => [kernel(gib, 128), 620, n === 1 ? WARN : OK]),
       [30, 31.5].map((gib, n) => [kernel(gib, 256), 620, n === 1 ? WARN : OK]),
       [0.48, 0.52].map((share, n) => [kernel(20, 32, share), 620, n === 1 ? WARN : OK]),
-      afterGap(kernel(20, 32), 600),
+      acrossGap(kernel(20, 32), 600),
     ],
   },
   'cpu.conf': {
@@ -207,7 +218,7 @@ export const STORIES = {
     io_stall: [
       bars('stall.io', 140, OK, WARN, 40, 25, { 'load.per_core': 3 }),
       bars('load.per_core', 140, OK, WARN, 1, 1, { 'stall.io': 90 }),
-      afterGap({ 'stall.io': 90, 'load.per_core': 3 }, 120),
+      acrossGap({ 'stall.io': 90, 'load.per_core': 3 }, 120),
     ],
   },
   'docker.conf': {
