@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { cases } from './cases.ts';
 import { faultsOf } from './score.ts';
+import { shapes } from './shapes.ts';
 import { variations } from './variations.ts';
 
 /** More seeds, for a wider look: MAC_PRESSURE_TEST_SEEDS=50. */
@@ -9,6 +10,7 @@ const seeds = Array.from({ length: Number(process.env.MAC_PRESSURE_TEST_SEEDS ??
 describe.each([
   ['cases', cases],
   ['variations', variations],
+  ['shapes', shapes],
 ])('%s', (_, scenarios) => {
   test.each(scenarios.map((scenario) => [scenario.name, scenario]))('%s', async (_name, scenario) => {
     for (const seed of seeds) expect(await faultsOf(scenario, seed), `seed ${seed}`).toEqual([]);
