@@ -31,8 +31,11 @@ const commonJs = {
 
 const hotPath = {
   ...commonJs,
-  define: { 'import.meta.url': '__moduleUrl' },
-  banner: { js: '"use strict";const __moduleUrl=require("node:url").pathToFileURL(__filename).href;' },
+  define: { 'import.meta.url': '__moduleUrl.href' },
+  // A getter, since most calls never ask.
+  banner: {
+    js: '"use strict";const __moduleUrl={get href(){return require("node:url").pathToFileURL(__filename).href}};',
+  },
   alias: { ...common.alias, yaml: './yaml.cjs' },
   external: ['./yaml.cjs'],
 };

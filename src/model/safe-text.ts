@@ -12,7 +12,9 @@ export function safeName(name: string, limit = NAME_LIMIT): string {
 
 /** Outside text for one line of a terminal or a notification: no control or invisible characters. */
 export function printable(text: string, limit = 500): string {
-  const line = text.slice(0, limit).replace(/[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu, ' ');
+  const cut = text.slice(0, limit);
+  // Compiling the Unicode classes is a noticeable part of a hook's time.
+  const line = /[^ -~]/.test(cut) ? cut.replace(/[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu, ' ') : cut;
   return text.length > limit ? `${line}…` : line;
 }
 

@@ -1,6 +1,6 @@
 import { factsOfRow, type PsRow, parseListing, type RunSync, readDarwinBoot, runSync } from '../host/process/darwin.ts';
 import type { ProcessFacts } from '../host/process/facts.ts';
-import { readAncestors } from '../host/process/identity.ts';
+import { readProcess } from '../host/process/identity.ts';
 import type { Client } from '../model/snapshot.ts';
 import { isHost } from './attribution/member.ts';
 import { isInnerClient } from './attribution/placement.ts';
@@ -29,18 +29,24 @@ export function readMacAncestors(run: RunSync): Ancestor[] {
   }));
 }
 
-function readLinuxAncestors(): Ancestor[] {
-  return readAncestors().map((process) => ({ process, nature: classify(readLinuxCommand(process.pid, process.name)) }));
+/** Nearest first, and only as far as is asked for. */
+function* readLinuxAncestors(): Generator<Ancestor> {
+  const seen = new Set<number>();
+  for (let facts = readProcess(process.ppid); facts && !seen.has(facts.pid); facts = readProcess(facts.ppid)) {
+    seen.add(facts.pid);
+    yield { process: facts, nature: classify(readLinuxCommand(facts.pid, facts.name)) };
+  }
 }
 
 /** The same session that the monitor would name as the owner: the launcher if there is one, and none above a host. */
-export function nearestSession(line: Ancestor[]): OwnSession | undefined {
-  for (const [index, ancestor] of line.entries()) {
-    const { client } = ancestor.nature;
-    if (client && !isInnerClient(ancestor, line[index + 1])) return { ...ancestor.process, client };
-    if (isHost(ancestor.nature)) break;
+export function nearestSession(line: Iterable<Ancestor>): OwnSession | undefined {
+  let top: Ancestor | undefined;
+  for (const ancestor of line) {
+    if (top && !isInnerClient(top, ancestor)) break;
+    if (ancestor.nature.client) top = ancestor;
+    else if (isHost(ancestor.nature)) break;
   }
-  return undefined;
+  return top?.nature.client && { ...top.process, client: top.nature.client };
 }
 
 /** The agent session that this process runs under. `undefined` also where a sandbox hides the process table. */

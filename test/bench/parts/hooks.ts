@@ -44,10 +44,11 @@ function callOf(command: string, { userHome }: Box): Timed {
 }
 
 function timeHooks(box: Box, light: 'GREEN' | 'RED', commands: string[]) {
-  const { nodeMs, timings } = timeAgainstNode(box, () => {
+  const prepareRound = (): Timed[] => {
     publishLight(box.home, light);
     return commands.map((command) => callOf(command, box));
-  });
+  };
+  const { nodeMs, timings } = timeAgainstNode(box, prepareRound, 'claude');
   const all = timings.map((timing, n) => ({ ...timing, name: nameOf(commands[n]), ratio: timing.ms / nodeMs }));
   const [slowest] = all.toSorted((a, b) => b.ms - a.ms);
   const typical = median(all.map(({ ratio }) => ratio)).toFixed(2);
