@@ -1,4 +1,4 @@
-import { afterEach, expect, test, vi } from 'vitest';
+import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { realKernel } from '../../src/kill/kernel.ts';
 
 afterEach(() => vi.restoreAllMocks());
@@ -15,4 +15,15 @@ test('its clock moves on while it sleeps, though the date is set back', async ()
   vi.spyOn(Date, 'now').mockReturnValue(0);
   await realKernel.sleep(2);
   expect(realKernel.nowMs()).toBeGreaterThan(before);
+});
+
+test.for([
+  [() => 501, 501],
+  [undefined, -1],
+])('takes the effective user, or one that owns nothing where the system has none (%#)', async ([geteuid, ownUid]) => {
+  const real = process.geteuid;
+  onTestFinished(() => Object.assign(process, { geteuid: real }));
+  Object.assign(process, { geteuid });
+  vi.resetModules();
+  expect((await import('../../src/kill/kernel.ts')).realKernel).toMatchObject({ ownUid });
 });

@@ -74,6 +74,11 @@ test.each([
 const STALE = verdictWith({ light: 'UNKNOWN', culprits: CULPRITS, fault: { cause: 'it is old', mend: 'start' } });
 
 test("refuses a verdict that is not fresh, or is a trace's", async () => {
+  await expectRefusal(
+    ['c-left'],
+    { verdict: { ...STALE, fault: undefined } },
+    expect.stringContaining('no fresh verdict'),
+  );
   await expectRefusal(['c-left'], { verdict: STALE }, 'there is no fresh verdict: it is old. Mend: start');
   const message = "the verdict comes from a trace, so its PIDs are not this machine's.";
   await expectRefusal(['c-left'], { verdict: { ...LIT, source: 'trace' } }, message);
