@@ -1,8 +1,8 @@
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { tryReadText, writeAtomically } from '../../src/host/files.ts';
+import { tryReadText } from '../../src/host/files.ts';
 import { lifeOf } from '../../src/host/process/identity.ts';
-import { descendantsOf, ruleFor, startMonitor, verdictWhen } from '../support/monitor.ts';
+import { descendantsOf, ruleFor, startMonitor, useOnlyRules, verdictWhen } from '../support/monitor.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { fakeNotifier } from '../support/ticks.ts';
 import { until } from '../support/until.ts';
@@ -20,8 +20,9 @@ function withNotifier(settle = '2s') {
       () => `message ${count} after ${notifier.titles()}`,
       () => notifier.calls()[count - 1],
     );
+  // The top culprit for memory changes with whatever else runs here, and a new one is news. For the disk it stays.
   const turn = (light) => {
-    writeAtomically(join(box.home.rules, 'test.conf'), ruleFor(light));
+    useOnlyRules(box.home.rules, ruleFor(light).replace('component: memory', 'component: disk'));
     return verdictWhen(box.home, light);
   };
   return { box, notifier, told, turn };
@@ -37,7 +38,8 @@ async function stop(monitor, signal) {
 
 test('a RED that flaps and outlasts a restart is one message, and its recovery is another', async () => {
   const { box, notifier, told, turn } = withNotifier('1h');
-  const first = await startMonitor(box, 'RED');
+  const start = () => box.start(['start', '--engine', 'builtin']);
+  const [, first] = await Promise.all([turn('RED'), start()]);
   expect((await told(1))[1]).toMatch(/\nFix: .+/);
   await turn('GREEN');
   await turn('RED');
@@ -46,10 +48,11 @@ test('a RED that flaps and outlasts a restart is one message, and its recovery i
   await until('the sentinel to go', () => lifeOf(sentinel.birth) === 'gone');
 
   box.writeConfig(`notify: { command: ['${notifier.path}'], settle: 2s }`);
-  await startMonitor(box, 'RED');
+  start();
+  await verdictWhen(box.home, 'RED');
   await turn('GREEN');
   await told(2);
-  expect(notifier.titles()).toEqual([RED, RECOVERED]);
+  expect(notifier.titles()).toEqual(['mac-pressure: RED (disk)', RECOVERED]);
 });
 
 test('a killed monitor is reported once, also in a crash loop, and again after it has recovered', async () => {
