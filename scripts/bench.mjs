@@ -1,8 +1,16 @@
 // Bundles test/bench and runs it, where it can, in a PID namespace: the benchmark then decides how many processes
 // there are, and all that it started ends with it.
 import { spawnSync } from 'node:child_process';
+import { mkdtempSync, rmSync, symlinkSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+
+if (process.platform !== 'linux') {
+  console.error('The benchmark reads /proc, so it needs Linux.');
+  process.exit(64);
+}
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 await build({
@@ -23,4 +31,10 @@ const canUnshare = spawnSync(unshare[0], [...unshare.slice(1), 'true']).status =
 const bench = [process.execPath, `${root}.cache/bench-main.js`, ...process.argv.slice(2)];
 // The shell stays as PID 1, to reap orphans.
 const [file, ...args] = canUnshare ? [...unshare, '/bin/sh', '-c', '"$@"; exit $?', 'sh', ...bench] : bench;
-process.exitCode = spawnSync(file, args, { stdio: 'inherit' }).status ?? 1;
+
+// Made and removed here, so that Ctrl-C leaves nothing behind.
+const [onDisk, inMemory] = [tmpdir(), '/dev/shm'].map((folder) => mkdtempSync(join(folder, 'mp-bench-')));
+symlinkSync(inMemory, join(onDisk, 'in-memory'));
+process.on('SIGINT', () => {});
+process.exitCode = spawnSync(file, args, { stdio: 'inherit', env: { ...process.env, TMPDIR: onDisk } }).status ?? 1;
+for (const folder of [onDisk, inMemory]) rmSync(folder, { recursive: true, force: true, maxRetries: 5 });

@@ -2,9 +2,9 @@
 import { cpus, release, totalmem } from 'node:os';
 import { EXIT, messageOf } from '../../src/model/errors.ts';
 import { formatBytes, formatDuration } from '../../src/model/units.ts';
-import { benchAdmission } from './admission.ts';
 import { isolate, withLab } from './lab/lab.ts';
 import { formatRow, type Row } from './lab/row.ts';
+import { benchAdmission } from './parts/admission.ts';
 import { benchCommands } from './parts/commands.ts';
 import { benchHooks } from './parts/hooks.ts';
 import { benchLatency } from './parts/latency.ts';
@@ -35,9 +35,8 @@ async function rowsOf(name: string): Promise<Row[]> {
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 const unknown = names.find((name) => !Object.hasOwn(PARTS, name));
-if (unknown !== undefined || process.platform !== 'linux') {
-  const parts = Object.keys(PARTS).join(', ');
-  console.error(unknown === undefined ? 'The benchmark needs Linux.' : `'${unknown}' is no part; use any of ${parts}.`);
+if (unknown !== undefined) {
+  console.error(`'${unknown}' is no part; use any of ${Object.keys(PARTS).join(', ')}.`);
   process.exit(EXIT.usage);
 }
 

@@ -39,10 +39,10 @@ const unchanging = Array.from({ length: PROCESSES }, (_, slot) =>
   slot >= SESSION_SLOTS && slot < PROCESSES - SHORT_LIVED ? processAt(0, slot) : undefined,
 );
 
-/** RAM is 90% used for one hour of each day, which lights it. */
+/** RAM is 90% used for half an hour in each half of a day, which lights it. */
 export function snapshotAt(step: number) {
   const at = BEGAN_AT + step * STEP_MS;
-  const isTight = Math.floor((at % DAY_MS) / HOUR_MS) === 15;
+  const isTight = Math.floor((at % (12 * HOUR_MS)) / (HOUR_MS / 2)) === 6;
   const usedBytes = Math.round(RAM_BYTES * (isTight ? 0.9 : 0.6)) + (step % 7) * MiB;
   const processes = unchanging.map((reading, slot) => reading ?? processAt(step, slot));
   return {

@@ -1,6 +1,7 @@
 // Long stretches of time, played as fast as they go.
 import { once } from 'node:events';
-import { appendFileSync, mkdtempSync, rmSync, statSync } from 'node:fs';
+import { appendFileSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { formatBytes, SECOND_MS } from '../../../src/model/units.ts';
 import { BIN, IDLE_NODE, type Lab, workerPath } from '../lab/lab.ts';
@@ -43,23 +44,19 @@ export async function benchReplay(lab: Lab): Promise<Row[]> {
 export async function benchWeek(lab: Lab): Promise<Row[]> {
   const idleNode = lab.start(IDLE_NODE[0], IDLE_NODE.slice(1)).pid as number;
   // In memory: a disk would take minutes over a week's small files.
-  const root = mkdtempSync('/dev/shm/mp-bench-');
-  try {
-    const { days, childBytes } = lab.runWorker('week', { ...process.env, MAC_PRESSURE_HOME: root });
-    if (days.some(({ litTicks }) => litTicks === 0)) throw new Error('a replayed day named no culprit');
-    const [first, last] = [days[0], days.at(-1)];
-    const growth = (what: string, key: string): Row => {
-      const detail = `${formatBytes(first[key])} to ${formatBytes(last[key])}`;
-      return atMost(`${what} after a week, over after a day`, last[key] / first[key], FLAT, 'x', detail);
-    };
-    const peakBytes = last.peakBytes + childBytes;
-    const ratio = peakBytes / residentBytesOf(idleNode);
-    return [
-      atMost('peak memory in a replayed week, over an idle Node', ratio, 1.8, 'x', formatBytes(peakBytes)),
-      growth('peak memory', 'peakBytes'),
-      growth('live heap', 'liveBytes'),
-    ];
-  } finally {
-    rmSync(root, { recursive: true, force: true });
-  }
+  const root = join(tmpdir(), 'in-memory', 'week');
+  const { days, childBytes } = lab.runWorker('week', { ...process.env, MAC_PRESSURE_HOME: root });
+  if (days.some(({ litTicks }) => litTicks === 0)) throw new Error('a replayed day named no culprit');
+  const [first, last] = [days[0], days.at(-1)];
+  const growth = (what: string, key: string): Row => {
+    const detail = `${formatBytes(first[key])} to ${formatBytes(last[key])}`;
+    return atMost(`${what} after a week, over after a day`, last[key] / first[key], FLAT, 'x', detail);
+  };
+  const peakBytes = last.peakBytes + childBytes;
+  const ratio = peakBytes / residentBytesOf(idleNode);
+  return [
+    atMost('peak memory in a replayed week, over an idle Node', ratio, 1.8, 'x', formatBytes(peakBytes)),
+    growth('peak memory', 'peakBytes'),
+    growth('live heap', 'liveBytes'),
+  ];
 }

@@ -1,0 +1,132 @@
+// Twelve real jobs of mixed size under a 3 GiB budget: `run`, every fixed `-j` that fits, and GNU parallel.
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { copyFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { signalAll } from '../../../src/kill/signal.ts';
+import { shellWord } from '../../../src/model/safe-text.ts';
+import { formatBytes, GiB, MiB } from '../../../src/model/units.ts';
+import { readMachineRoom } from '../../../src/probe/machine-room.ts';
+import { BIN } from '../lab/lab.ts';
+import { atMost, note, ofMs } from '../lab/row.ts';
+import { timeAgainstNode } from '../lab/stopwatch.ts';
+import { treeOf } from '../lab/usage.ts';
+
+const BUDGET_BYTES = 3 * GiB;
+/** Each job's MiB, and the seconds that it then waits, as a test run waits on I/O. */
+const JOBS = [
+  [200, 3],
+  [1400, 5],
+  [100, 2],
+  [700, 4],
+  [300, 3],
+  [1100, 5],
+  [150, 4],
+  [900, 4],
+  [100, 3],
+  [500, 2],
+  [1300, 5],
+  [250, 3],
+];
+/** A way of running them that passes this is ended, so that the benchmark cannot harm the machine. */
+const SAFETY_BYTES = 4 * GiB;
+const SAMPLE_MS = 100;
+/** The jobs run a copy of Node by this name, which tells them from `run` in the process table. */
+const JOB_NAME = 'bench-job';
+
+// It fills its memory in steps, so that a scheduler which looks only at free memory sees it late.
+const JOB_SOURCE = `
+const [mebibytes, seconds] = process.argv.slice(2).map(Number);
+const hash = require('node:crypto').createHash('sha1');
+const held = [];
+(function grow() {
+  if (held.length * 50 >= mebibytes) return setTimeout(() => hash.digest() && held.length, seconds * 1000);
+  held.push(Buffer.alloc(50 * 2 ** 20, held.length + 1));
+  hash.update(held.at(-1).subarray(0, 2 ** 23));
+  setTimeout(grow, 20);
+})();`;
+
+/** Runs shell text that starts the jobs. The peak is measured from outside, and counts the jobs alone. */
+async function measure(script, options) {
+  const startedAt = performance.now();
+  const shell = spawn('/bin/sh', ['-ec', script], { ...options, stdio: 'ignore' });
+  let seconds = 0;
+  const exited = once(shell, 'exit').finally(() => {
+    seconds = (performance.now() - startedAt) / 1000;
+  });
+  let peakBytes = 0;
+  while (!seconds && peakBytes <= SAFETY_BYTES) {
+    const jobs = treeOf([shell.pid]).filter(({ name }) => name === JOB_NAME);
+    const heldBytes = jobs.reduce((sum, row) => sum + row.memoryBytes, 0);
+    peakBytes = Math.max(peakBytes, heldBytes);
+    await sleep(SAMPLE_MS);
+  }
+  // GNU parallel gives each job its own group.
+  if (!seconds) signalAll(treeOf([shell.pid]), 'SIGKILL');
+  const [code] = await exited;
+  if (code !== 0 && peakBytes <= SAFETY_BYTES) throw new Error(`a job failed under: ${script.slice(0, 200)}`);
+  return { seconds, peakBytes, fits: peakBytes <= BUDGET_BYTES };
+}
+
+const describe = ({ seconds, peakBytes }) =>
+  peakBytes > SAFETY_BYTES
+    ? `ended on passing ${formatBytes(SAFETY_BYTES)}`
+    : `${seconds.toFixed(1)} s, peak ${formatBytes(peakBytes)}`;
+
+/** The fastest width whose measured peak is within the budget. Widths go up until one is not. */
+async function bestFixedWidth(options) {
+  const fitting = [];
+  for (let width = 2; width <= JOBS.length; width++) {
+    const result = await measure(`xargs -L 1 -P ${width} ./${JOB_NAME} job.cjs < jobs`, options);
+    if (!result.fits) break;
+    fitting.push({ ...result, width });
+  }
+  return fitting.sort((a, b) => a.seconds - b.seconds)[0];
+}
+
+async function withParallel(options) {
+  if (spawnSync('parallel', ['--version']).status !== 0) return 'not installed';
+  // `--memfree` is a floor, not a budget: this is the floor that leaves the jobs 3 GiB.
+  const floor = Math.floor((readMachineRoom().availableBytes - BUDGET_BYTES) / MiB);
+  const command = `parallel -j ${JOBS.length} --memfree ${floor}M --retries 9 --colsep ' '`;
+  return describe(await measure(`${command} ./${JOB_NAME} job.cjs < jobs`, options));
+}
+
+function benchStartUp(box) {
+  const { nodeMs, timings } = timeAgainstNode(box, () => [
+    { argv: ['/bin/true'] },
+    { argv: [BIN, 'run', '--', '/bin/true'] },
+  ]);
+  const addedMs = timings[1].ms - timings[0].ms;
+  return atMost('what an uncontended run adds, over node -e 0', addedMs / nodeMs, 3, 'x', ofMs(addedMs, nodeMs));
+}
+
+export async function benchAdmission(lab) {
+  if (readMachineRoom().availableBytes < SAFETY_BYTES + GiB) throw new Error('it needs 5 GiB available');
+  const box = lab.box('admission');
+  const cwd = box.home.root;
+  const options = { cwd, env: box.env };
+  copyFileSync(process.execPath, join(cwd, JOB_NAME));
+  writeFileSync(join(cwd, 'job.cjs'), JOB_SOURCE);
+  writeFileSync(join(cwd, 'jobs'), JOBS.map((job) => `${job.join(' ')}\n`).join(''));
+  // The other ways have no load limit, and the load that one leaves behind must not hold the next.
+  writeFileSync(join(cwd, 'config.yaml'), 'run: { budget: 3GiB, maxLoadPerCore: 1000 }');
+  const overhead = benchStartUp(box);
+
+  const runs = JOBS.map((job) => [BIN, 'run', '--', `./${JOB_NAME}`, 'job.cjs', ...job].map(String));
+  const lines = runs.map((words) => words.map(shellWord).join(' '));
+  // No size is given: one pass, two at a time, lets `run` learn each peak.
+  writeFileSync(join(cwd, 'runs'), `${lines.join('\n')}\n`);
+  await measure('xargs -L 1 -P 2 env < runs', options);
+  const allAtOnce = `${lines.map((line) => `${line} & all="$all $!"`).join('\n')}\nfor pid in $all; do wait $pid; done`;
+  const ours = await measure(allAtOnce, options);
+  const fixed = await bestFixedWidth(options);
+  return [
+    overhead,
+    { measure: '12 jobs through run', value: describe(ours), target: 'at most 3 GiB', met: ours.fits },
+    atMost('their time, over the best fixed -j', ours.seconds / fixed.seconds, 1.25, 'x'),
+    note(`12 jobs at -j ${fixed.width}, the best that fits`, describe(fixed)),
+    note('12 jobs through GNU parallel --memfree', await withParallel(options)),
+  ];
+}
