@@ -78,6 +78,8 @@ async function main([name, conduct]) {
   play(agent);
   await watch(Date.now() + seconds * 1000, conduct === 'follow');
   tell('ended');
+  // Left running, they would keep the guest thrashing, and it could not hand over its trace.
+  for (const child of agent.running) child.kill('SIGKILL');
   process.exit();
 }
 
