@@ -27,7 +27,10 @@ function lightsAfter(name, events, lights) {
   return lights.filter((light) => light.at > at + 10_000);
 }
 
-test.each([['leak', 120, 110]])(
+test.each([
+  ['leak', 120, 110],
+  ['fan-out', 100, 95],
+])(
   'an ignored %s is lit %i s and RED %i s before the OOM killer, with the right fix',
   async (name, litLeadSeconds, redLeadSeconds) => {
     const outcome = await replay(name, 'ignore');
