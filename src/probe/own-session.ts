@@ -1,6 +1,7 @@
 import { factsOfRow, type PsRow, parseListing, type RunSync, readDarwinBoot, runSync } from '../host/process/darwin.ts';
 import type { ProcessFacts } from '../host/process/facts.ts';
 import { readProcess } from '../host/process/identity.ts';
+import { readExecutable } from '../host/process/linux.ts';
 import type { Client } from '../model/snapshot.ts';
 import { isHost } from './attribution/member.ts';
 import { isInnerClient } from './attribution/placement.ts';
@@ -34,7 +35,7 @@ function* readLinuxAncestors(): Generator<Ancestor> {
   const seen = new Set<number>();
   for (let facts = readProcess(process.ppid); facts && !seen.has(facts.pid); facts = readProcess(facts.ppid)) {
     seen.add(facts.pid);
-    yield { process: facts, nature: classify(readLinuxCommand(facts.pid, facts.name)) };
+    yield { process: facts, nature: classify(readLinuxCommand(facts.pid, readExecutable(facts.pid) || facts.name)) };
   }
 }
 

@@ -1,4 +1,3 @@
-import { readExecutable } from '../../host/process/linux.ts';
 import { ARGUMENT_LIMIT, COMMAND_LINE_LIMIT, type Launch, pickVariables, splitTitle } from '../programs/launch.ts';
 import { readKernelFile } from './kernel-files.ts';
 import { tryReadLink } from './open-files.ts';
@@ -10,18 +9,17 @@ export function parseCmdline(text: string, executable: string): string[] {
   return argv.length === 1 ? splitTitle(argv[0] as string, executable) : argv;
 }
 
-/** Without its environment. */
-export function readLinuxCommand(pid: number, name: string, proc = '/proc'): Launch {
-  const executable = readExecutable(pid, proc) || name;
+/** Without its environment. `executable` is its path, or the kernel's name where that cannot be read. */
+export function readLinuxCommand(pid: number, executable: string, proc = '/proc'): Launch {
   const cmdline = readKernelFile(`${proc}/${pid}/cmdline`, COMMAND_LINE_LIMIT) ?? '';
   return { executable, argv: parseCmdline(cmdline, executable), variables: {} };
 }
 
-export function readLinuxLaunch(pid: number, name: string, proc: string): Launch {
+export function readLinuxLaunch(pid: number, executable: string, proc: string): Launch {
   const variables = pickVariables(readKernelFile(`${proc}/${pid}/environ`) ?? '', '\0');
   // In another PID namespace the number means another process.
   if (variables.CLAUDE_PID && tryReadLink(`${proc}/${pid}/ns/pid`) !== tryReadLink(`${proc}/self/ns/pid`)) {
     variables.CLAUDE_PID = undefined;
   }
-  return Object.assign(readLinuxCommand(pid, name, proc), { variables });
+  return Object.assign(readLinuxCommand(pid, executable, proc), { variables });
 }

@@ -39,7 +39,7 @@ export class LinuxPlatform implements Platform {
   async readLaunches(processes: KernelProcess[]): Promise<Map<number, Launch>> {
     const launches = new Map<number, Launch>();
     for (const { pid, name, zombie } of processes) {
-      const launch = readLinuxLaunch(pid, name, this.proc);
+      const launch = readLinuxLaunch(pid, this.table.executableOf(pid) || name, this.proc);
       // In the middle of an exec a process has no arguments yet.
       if (launch.argv.length > 0 || zombie) launches.set(pid, launch);
     }

@@ -19,6 +19,7 @@ interface Entry {
   line: string;
   /** Absent for a kernel thread. */
   process?: KernelProcess;
+  executable: string;
   threads: number;
   scan: number;
 }
@@ -63,6 +64,11 @@ export class LinuxProcessList {
   }
 
   /** As of the last scan. */
+  executableOf(pid: number): string | undefined {
+    return this.entries.get(String(pid))?.executable;
+  }
+
+  /** As of the last scan. */
   threadsOf(uid: number): number {
     let threads = 0;
     this.entries.forEach((entry) => {
@@ -84,7 +90,7 @@ export class LinuxProcessList {
 
   private refresh(name: string, boot: LinuxBoot): KernelProcess | undefined {
     const known = this.entries.get(name);
-    const entry = known ?? { fd: undefined, line: '', process: undefined, threads: 0, scan: 0 };
+    const entry = known ?? { fd: undefined, line: '', process: undefined, executable: '', threads: 0, scan: 0 };
     if (!known) this.entries.set(name, entry);
     try {
       const line = this.readLine(name, entry);
@@ -101,7 +107,8 @@ export class LinuxProcessList {
   private readLine(name: string, entry: Entry): string {
     if (entry.fd !== undefined) return readOpenFile(entry.fd);
     const fd = openSync(`${this.proc}/${name}/stat`, 'r');
-    if (this.spareDescriptors > 0) {
+    // A command scans only once, and each doubling of its table of descriptors would cost it milliseconds.
+    if (this.scan > 1 && this.spareDescriptors > 0) {
       this.spareDescriptors -= 1;
       entry.fd = fd;
     }
@@ -120,7 +127,8 @@ export class LinuxProcessList {
     entry.line = stat?.isKernelThread || uid !== undefined ? line : '';
     if (!stat || uid === undefined) return;
     entry.threads = stat.threads;
-    entry.process = Object.assign(factsOfStat({ pid, uid, executable: readExecutable(pid, this.proc) }, stat, boot), {
+    entry.executable = readExecutable(pid, this.proc);
+    entry.process = Object.assign(factsOfStat({ pid, uid, executable: entry.executable }, stat, boot), {
       cpuSeconds: stat.cpuTicks / TICKS_PER_SECOND,
       memoryBytes: footprintKiB(status) * KiB,
       terminal: terminalOf(stat.tty),

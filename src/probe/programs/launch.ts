@@ -54,8 +54,10 @@ const ASSIGNMENTS = {
 
 export function pickVariables(environment: string, separator: keyof typeof ASSIGNMENTS): Variables {
   const variables: Variables = {};
-  for (const [, name, value] of environment.matchAll(ASSIGNMENTS[separator])) {
-    if (value) variables[name as keyof Variables] ??= detached(value);
+  const assignment = ASSIGNMENTS[separator];
+  // Not `matchAll`, which copies the pattern for each process.
+  for (let found = assignment.exec(environment); found; found = assignment.exec(environment)) {
+    if (found[2]) variables[found[1] as keyof Variables] ??= detached(found[2]);
   }
   return variables;
 }
