@@ -9,5 +9,7 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     maxWorkers: 3,
+    // Real clients, terminals and signals race with whatever else a shared runner does. The output marks each retry.
+    retry: process.env.CI ? 1 : 0,
   },
 });

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
@@ -8,13 +8,14 @@ import { onTestFinished } from 'vitest';
 import { writeAtomically } from '../../src/host/files.ts';
 import { homeAt } from '../../src/host/home.ts';
 import { installedPath } from '../../src/host/installation.ts';
+import { removeFolder } from './remove-folder.ts';
 
 export const BIN = installedPath('bin/mac-pressure');
 
 /** A folder that is removed when the test ends. */
 export function tempFolder() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'mp-')));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  onTestFinished(() => removeFolder(folder));
   return folder;
 }
 
