@@ -1,3 +1,4 @@
+import { sumOf } from '../model/lists.ts';
 import { MINUTE_MS, SECOND_MS } from '../model/units.ts';
 
 interface LeaseBase {
@@ -88,9 +89,9 @@ export function reservedBytesOf(lease: Lease, now: number): number {
 }
 
 export const totalReservedBytes = (leases: Lease[], now: number): number =>
-  leases.reduce((sum, lease) => sum + reservedBytesOf(lease, now), 0);
+  sumOf(leases, (lease) => reservedBytesOf(lease, now));
 
-export const totalHeldBytes = (leases: Lease[]): number => leases.reduce((sum, lease) => sum + heldBytesOf(lease), 0);
+export const totalHeldBytes = (leases: Lease[]): number => sumOf(leases, (lease) => heldBytesOf(lease));
 
 /** Unique among living leases, and hard to hit by chance. */
 export const newLeaseId = (): string => `${process.pid}-${Math.random().toString(36).slice(2)}`;

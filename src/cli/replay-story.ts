@@ -1,3 +1,4 @@
+import { sumOf } from '../model/lists.ts';
 import { formatDuration, plural } from '../model/units.ts';
 import { LIGHTS, type Light, type Verdict } from '../model/verdict.ts';
 
@@ -27,7 +28,7 @@ export class ReplayStory {
   }
 
   summary(): string {
-    const total = [...this.#counts.values()].reduce((sum, count) => sum + count, 0);
+    const total = sumOf(this.#counts.values(), (count) => count);
     const shares = LIGHTS.flatMap((light) => {
       const count = this.#counts.get(light);
       return count ? `${light} ${Number(((100 * count) / total).toFixed(1))}%` : [];

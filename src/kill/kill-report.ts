@@ -1,3 +1,4 @@
+import { sumOf } from '../model/lists.ts';
 import { printable, safeName } from '../model/safe-text.ts';
 import { formatBytes, plural } from '../model/units.ts';
 import type { KilledGroup, KilledMember } from './kill-culprits.ts';
@@ -26,7 +27,7 @@ function freedBy({ culprit, members }: KilledGroup, heldBytes: Map<number, numbe
   // The verdict's figure counts swapped and compressed pages, but is only known for the group as a whole.
   const isWhole = culprit.resource === 'memory' && ended.length === culprit.processes.length;
   if (isWhole && culprit.freesBytes !== undefined) return culprit.freesBytes;
-  return ended.reduce((sum, { pid }) => sum + (heldBytes.get(pid) ?? 0), 0);
+  return sumOf(ended, ({ pid }) => heldBytes.get(pid) ?? 0);
 }
 
 /** `heldBytes`: each PID's memory just before the kill. */
@@ -37,7 +38,7 @@ export function reportKill(groups: KilledGroup[], heldBytes: Map<number, number>
     dryRun,
     allGone: members.every(({ isSettled }) => isSettled),
     ended: members.filter(isEnded).length,
-    freedBytes: groups.reduce((sum, group) => sum + freedBy(group, heldBytes), 0),
+    freedBytes: sumOf(groups, (group) => freedBy(group, heldBytes)),
     culprits: groups.map(({ culprit: { id, text }, members: listed }) => ({
       id,
       text,

@@ -1,4 +1,5 @@
 // The live meter of a batch. Pure.
+import { sumOf } from '../../model/lists.ts';
 import { formatBytes, formatDuration, plural } from '../../model/units.ts';
 import type { Room } from '../conditions.ts';
 import type { Batch, Entry, Flight } from './batch.ts';
@@ -13,8 +14,7 @@ export interface MeterView {
   now: number;
 }
 
-const oursBytes = ({ batch }: MeterView): number =>
-  batch.flights.reduce((sum, { booking }) => sum + booking.lease.heldBytes, 0);
+const oursBytes = ({ batch }: MeterView): number => sumOf(batch.flights, ({ booking }) => booking.lease.heldBytes);
 
 /** Of the two memory lines, the one that is met first. */
 const stopPercent = (room: Room, { stopUsedPercent, stopAvailable }: BatchPolicy): number =>

@@ -1,5 +1,7 @@
 // What the watchdog does with a job, given the ledger and the machine. Pure.
+
 import type { Config } from '../../model/config/schema.ts';
+import { sumOf } from '../../model/lists.ts';
 import { formatBytes, formatDuration, MiB, SECOND_MS } from '../../model/units.ts';
 import type { ListedProcess, Verdict } from '../../model/verdict.ts';
 import { type Conditions, isMemoryRed, type Room } from '../conditions.ts';
@@ -26,7 +28,7 @@ export interface Order {
 export const defaultLineBytes = (room: Room | undefined): number =>
   room ? Math.max(LEAST_LINE_BYTES, room.ramBytes * LINE_SHARE_OF_RAM) : Number.POSITIVE_INFINITY;
 
-export const bytesOf = (rows: MeasuredProcess[]): number => rows.reduce((sum, row) => sum + row.memoryBytes, 0);
+export const bytesOf = (rows: MeasuredProcess[]): number => sumOf(rows, (row) => row.memoryBytes);
 
 function isListedAs(row: MeasuredProcess, listed: ListedProcess): boolean {
   if (row.pid !== listed.pid) return false;

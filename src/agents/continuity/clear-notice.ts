@@ -1,3 +1,4 @@
+import { sumOf } from '../../model/lists.ts';
 import { formatBytes } from '../../model/units.ts';
 import { listProcessTable } from '../../probe/process-table.ts';
 
@@ -6,7 +7,7 @@ type Row = { pid: number; ppid: number; memoryBytes: number };
 function treeBytes(rootPid: number, table: Row[]): number {
   const tree = new Set(table.filter(({ pid }) => pid === rootPid));
   for (const { pid } of tree) for (const row of table) if (row.ppid === pid) tree.add(row);
-  return [...tree].reduce((sum, { memoryBytes }) => sum + memoryBytes, 0);
+  return sumOf(tree, ({ memoryBytes }) => memoryBytes);
 }
 
 /** For the person who has just typed `/clear`, if the session is large. */

@@ -1,4 +1,5 @@
 import { isKept } from '../../host/silences.ts';
+import { sumOf } from '../../model/lists.ts';
 import type { ProcessKind, ProcessReading } from '../../model/snapshot.ts';
 import type { ListedProcess } from '../../model/verdict.ts';
 
@@ -6,7 +7,7 @@ import type { ListedProcess } from '../../model/verdict.ts';
 const NEVER_ENDED: ProcessKind[] = ['terminal', 'editor', 'browser', 'vm', 'app', 'system'];
 
 export const memoryOf = (processes: { memoryBytes: number }[]): number =>
-  processes.reduce((sum, { memoryBytes }) => sum + memoryBytes, 0);
+  sumOf(processes, ({ memoryBytes }) => memoryBytes);
 
 export interface Tree {
   /** The root and all below it. */

@@ -1,3 +1,4 @@
+import { sumOf } from '../../model/lists.ts';
 import { DAY_MS, HOUR_MS } from '../../model/units.ts';
 import { LIGHTS, type Light } from '../../model/verdict.ts';
 import { type AlertTally, emptyTally, entryFor, type Tally } from '../recorders/history/tally.ts';
@@ -43,7 +44,7 @@ function sum(tallies: Tally[], since: number): Tally {
 
 export function totalsOf(tallies: Tally[], since: number): Totals {
   const { ms, alerts } = sum(tallies, since);
-  const watchedMs = LIGHTS.reduce((total, light) => total + ms[light], 0);
+  const watchedMs = sumOf(LIGHTS, (light) => ms[light]);
   const shareOf = (partMs: number): number => (watchedMs > 0 ? Number((partMs / watchedMs).toPrecision(4)) : 0);
   const lights = Object.fromEntries(LIGHTS.map((light) => [light, { ms: ms[light], share: shareOf(ms[light]) }]));
   return {

@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { cpus, freemem, loadavg, totalmem } from 'node:os';
 import { OUTPUT_LIMIT_BYTES, PLAIN_LOCALE, type RunSync, runSync } from '../../host/process/darwin.ts';
 import { messageOf } from '../../model/errors.ts';
+import { sumOf } from '../../model/lists.ts';
 
 /** All that the probe asks of a Mac, so that a stand-in can play one. */
 export interface Mac {
@@ -55,7 +56,7 @@ export const realMac: Mac = {
   runSync,
   readCpu() {
     const cores = cpus();
-    const busyMs = cores.reduce((sum, { times }) => sum + times.user + times.nice + times.sys, 0);
+    const busyMs = sumOf(cores, ({ times }) => times.user + times.nice + times.sys);
     return { cores: cores.length, busySeconds: busyMs / 1000, load1: loadavg()[0] ?? 0 };
   },
   ramBytes: totalmem,

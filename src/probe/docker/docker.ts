@@ -1,4 +1,5 @@
 import { codeOf } from '../../model/errors.ts';
+import { sumOf } from '../../model/lists.ts';
 import type { ContainerReading, DockerReading } from '../../model/snapshot.ts';
 import { MINUTE_MS } from '../../model/units.ts';
 import { Cadence } from '../cadence.ts';
@@ -79,7 +80,7 @@ export class DockerWatch {
       this.vmBytes = parseVmBytes(await ask(socket, '/info'));
       this.vmReads.mark(now());
     }
-    const usedBytes = [...this.known.values()].reduce((sum, { reading }) => sum + (reading.memoryBytes ?? 0), 0);
+    const usedBytes = sumOf(this.known.values(), ({ reading }) => reading.memoryBytes ?? 0);
     const statsMatter = effort.lit || usedBytes >= FILLING_SHARE * (this.vmBytes ?? Number.POSITIVE_INFINITY);
     const entries = listed.map((container) => {
       const { id, name, image } = container;

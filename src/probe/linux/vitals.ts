@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { TICKS_PER_SECOND } from '../../host/process/linux.ts';
+import { sumOf } from '../../model/lists.ts';
 import type { CpuReading, MemoryReading } from '../../model/snapshot.ts';
 import { MINUTE_MS } from '../../model/units.ts';
 import { Cadence } from '../cadence.ts';
@@ -13,7 +14,7 @@ import { limitMemory, readMachineMemory } from './memory.ts';
 /** From the first line of `/proc/stat`. Waiting for I/O and time stolen by a hypervisor are not work. */
 export function parseBusySeconds(text: string | undefined): number | undefined {
   const ticks = /^cpu +(\d{1,20}) (\d{1,20}) (\d{1,20}) \d+ \d+ (\d{1,20}) (\d{1,20})/.exec(text ?? '');
-  return ticks ? ticks.slice(1).reduce((sum, count) => sum + Number(count), 0) / TICKS_PER_SECOND : undefined;
+  return ticks ? sumOf(ticks.slice(1), (count) => Number(count)) / TICKS_PER_SECOND : undefined;
 }
 
 export interface LinuxMachine {

@@ -1,4 +1,5 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
+import { sumOf } from '../../../model/lists.ts';
 import { KiB, MiB } from '../../../model/units.ts';
 
 const CHUNK_BYTES = 256 * KiB;
@@ -24,7 +25,7 @@ function* linesOf(fd: number, size: number, maxBytes: number): Generator<Buffer>
 }
 
 function joined(pieces: Buffer[]): Buffer[] {
-  const length = pieces.reduce((sum, piece) => sum + piece.length, 0);
+  const length = sumOf(pieces, (piece) => piece.length);
   if (length === 0 || length > MAX_LINE_BYTES) return [];
   return pieces.length === 1 ? pieces : [Buffer.concat(pieces)];
 }
