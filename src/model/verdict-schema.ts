@@ -50,7 +50,12 @@ export const verdictSchema = z.object({
   blind: z.array(text),
   fault: z.optional(z.object({ cause: text, mend: text })),
   lastLight: z.optional(light),
-  silenced: z.optional(z.object({ snoozed: z.array(z.object({ alert: text, until: time })), kept: processes })),
+  silenced: z.optional(
+    z.object({
+      snoozed: z.array(z.object({ alert: text, until: time, light: z.optional(z.enum(['YELLOW', 'RED'])) })),
+      kept: processes,
+    }),
+  ),
   off: z.optional(z.boolean()),
   notices: z.optional(z.array(text)),
   room: z.optional(

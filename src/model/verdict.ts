@@ -79,7 +79,8 @@ export interface Culprit {
 }
 
 export interface Silences {
-  snoozed: { alert: string; until: number }[];
+  /** `light` is the worst colour that the snooze covers. */
+  snoozed: { alert: string; until: number; light?: Reason['light'] }[];
   kept: ListedProcess[];
 }
 
