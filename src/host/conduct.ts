@@ -2,9 +2,12 @@ import type { Conduct } from '../model/hook.ts';
 import type { Client } from '../model/snapshot.ts';
 
 function claudeConduct(env: NodeJS.ProcessEnv): Conduct | undefined {
-  if (env.CLAUDE_CODE_SESSION_ATTENDED) return env.CLAUDE_CODE_SESSION_ATTENDED === '0' ? 'autonomous' : 'interactive';
+  const { CLAUDE_CODE_SESSION_ATTENDED: attended, CLAUDE_CODE_ENTRYPOINT: entry = '' } = env;
+  if (attended === '0') return 'autonomous';
+  // A headless run that inherits an app's entry point calls itself attended, so only a terminal's word is taken.
+  if (attended) return entry === 'cli' ? 'interactive' : undefined;
   // Old versions only name their entry point: `sdk-cli` with -p, `sdk-ts` or `sdk-py` under a program.
-  return env.CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk-') ? 'autonomous' : undefined;
+  return /^sdk-|github-action$/.test(entry) ? 'autonomous' : undefined;
 }
 
 /**

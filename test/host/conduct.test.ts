@@ -7,6 +7,8 @@ test.each([
   [{ MAC_PRESSURE_MODE: 'interactive' }, 'codex', true, 'interactive'],
   [{ MAC_PRESSURE_MODE: 'other', CLAUDE_CODE_SESSION_ATTENDED: '0' }, undefined, false, 'autonomous'],
   [{ CLAUDE_CODE_SESSION_ATTENDED: '1', CLAUDE_CODE_ENTRYPOINT: 'sdk-ts' }, 'claude', false, 'interactive'],
+  [{ CLAUDE_CODE_SESSION_ATTENDED: '1', CLAUDE_CODE_ENTRYPOINT: 'cli' }, 'claude', true, 'interactive'],
+  [{ CLAUDE_CODE_SESSION_ATTENDED: '1', CLAUDE_CODE_ENTRYPOINT: 'claude-desktop' }, 'claude', true, 'autonomous'],
   [{ CLAUDE_CODE_ENTRYPOINT: 'sdk-cli' }, 'claude', false, 'autonomous'],
   [{ CLAUDE_CODE_ENTRYPOINT: 'cli' }, 'claude', false, 'interactive'],
   [{ CLAUDE_CODE_SESSION_ATTENDED: '1' }, 'codex', true, 'autonomous'],

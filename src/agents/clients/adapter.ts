@@ -28,7 +28,7 @@ export interface ClientAdapter {
   sessionVariable?: string;
   /** Whether the spawn's tool call returns at launch. */
   spawnsInBackground(toolInput: Record<string, unknown>): boolean;
-  /** Whether the session runs without a person, for clients whose environment does not say. */
+  /** Whether the session runs without a person, where its environment does not say. */
   isHeadless?(call: Pick<HookCall, 'transcriptPath' | 'sessionProcess'>): boolean;
   /** For a client that neither announces its subagents nor marks their calls: adds to the subagent's prompt. */
   briefSubagent?(toolInput: Record<string, unknown>, text: string): Record<string, unknown>;

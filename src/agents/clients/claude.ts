@@ -1,8 +1,17 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { byMatcher, type ClientAdapter, permissionDenial, sameNames } from './adapter.ts';
+import { type Invocation, isTerminal, readInvocation } from './invocation.ts';
 
 const TOOLS = { shell: 'Bash', spawn: 'Agent|Task' };
+
+/** For a session whose variables leave it open. An app holds its conversation in `--input-format stream-json`. */
+export function isClaudeHeadless({ words, streams }: Invocation, env: NodeJS.ProcessEnv): boolean {
+  if (words.some((word) => word.startsWith('--input-format'))) return false;
+  if (words.some((word) => /^(-c?pc?|--print)$/.test(word))) return true;
+  // Old versions, which set only the second of these, hide their arguments.
+  return Boolean(env.CLAUDE_CODE_SESSION_ATTENDED && env.CLAUDE_CODE_ENTRYPOINT) && !streams().every(isTerminal);
+}
 
 export const claude: ClientAdapter = {
   settingsPath: (env) => join(env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), '.claude'), 'settings.json'),
@@ -43,5 +52,9 @@ export const claude: ClientAdapter = {
   ],
   sessionVariable: 'CLAUDE_CODE_SESSION_ID',
   spawnsInBackground: (input) => input.run_in_background !== false,
+  isHeadless(call) {
+    const session = call.sessionProcess();
+    return session !== undefined && isClaudeHeadless(readInvocation(session.pid), process.env);
+  },
   denial: permissionDenial,
 };

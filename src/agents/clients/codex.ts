@@ -3,14 +3,30 @@ import { join } from 'node:path';
 import { tryReadStart } from '../../host/read-start.ts';
 import { KiB } from '../../model/units.ts';
 import { byMatcher, type ClientAdapter, permissionDenial, sameNames } from './adapter.ts';
+import { readInvocation } from './invocation.ts';
 
 const TOOLS = { shell: 'Bash', spawn: 'spawn_agent' };
 /** Neither `Bash` nor `spawn_agent` with its alias `Agent`. Codex's patterns have no look-ahead. */
 const OTHER_TOOLS = '^([^ABs]|s[^p])';
 
-/** The first line of a transcript names the front end that began the session. */
-const beganWithExec = (transcriptPath: string): boolean =>
-  /"originator":"codex_(exec|sdk)/.test(tryReadStart(transcriptPath, 4 * KiB) ?? '');
+const TAKES_VALUE =
+  /^(-[acimpsC]|--(config|enable|disable|remote|remote-auth-token-env|env|image|model|local-provider|profile|sandbox|cd|add-dir|ask-for-approval))$/;
+
+const subcommandOf = (words: string[]): string | undefined =>
+  words.find((word, index) => !word.startsWith('-') && !TAKES_VALUE.test(words[index - 1] ?? ''));
+
+/**
+ * The command comes first: an ephemeral run has no transcript, and a resumed thread keeps the header of the front end
+ * that began it. Of that header, `originator` can be inherited from the app that started Codex, and `source` cannot.
+ */
+export function isCodexHeadless(words: string[], transcriptStart: string | undefined): boolean {
+  const subcommand = subcommandOf(words) ?? '';
+  if (['exec', 'e', 'mcp-server'].includes(subcommand) || words.includes('--ephemeral')) return true;
+  if (['resume', 'fork'].includes(subcommand)) return false;
+  // On macOS this word may as well begin a person's prompt, so it counts only when nothing else tells.
+  if (!transcriptStart) return subcommand === 'review';
+  return /"source":"exec"|"originator":"codex_(exec|\w*sdk)/.test(transcriptStart);
+}
 
 export const codex: ClientAdapter = {
   settingsPath: (env) => join(env.CODEX_HOME || join(env.HOME || homedir(), '.codex'), 'hooks.json'),
@@ -42,6 +58,10 @@ export const codex: ClientAdapter = {
   spawnTools: ['spawn_agent'],
   contextEvents: ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'SubagentStart'],
   spawnsInBackground: () => true,
-  isHeadless: ({ transcriptPath }) => transcriptPath !== undefined && beganWithExec(transcriptPath),
+  isHeadless({ transcriptPath, sessionProcess }) {
+    const session = sessionProcess();
+    const words = session ? readInvocation(session.pid).words : [];
+    return isCodexHeadless(words, transcriptPath && tryReadStart(transcriptPath, 4 * KiB));
+  },
   denial: permissionDenial,
 };

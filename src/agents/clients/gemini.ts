@@ -1,16 +1,25 @@
-import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { byMatcher, type ClientAdapter } from './adapter.ts';
+import { type Invocation, isTerminal, readInvocation } from './invocation.ts';
 
 const TOOLS = { shell: '^run_shell_command$', spawn: '^invoke_agent$' };
 
-function argumentsOf(pid: number): string[] {
-  if (process.platform === 'linux') return readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0');
-  return spawnSync('/bin/ps', ['-ww', '-o', 'args=', '-p', `${pid}`], { encoding: 'utf8', timeout: 2000 }).stdout.split(
-    /\s/,
-  );
+/** Short flags may be joined, as in `-yp`. */
+const PROMPT_FLAG = /^(-[dsy]*p|--prompt)(=|$)/;
+const INTERACTIVE_FLAG = /^(-[dsy]*i|--prompt-interactive)(=|$)/;
+/** An editor holds the conversation over pipes. */
+const EDITOR_FLAG = /^--(experimental-)?acp$/;
+
+/** The signs by which Gemini itself chooses between its terminal interface and a single answer. */
+export function isGeminiHeadless({ words, areWordsExact, streams }: Invocation, env: NodeJS.ProcessEnv): boolean {
+  const flag = words.find((word) => [PROMPT_FLAG, INTERACTIVE_FLAG, EDITOR_FLAG].some((one) => one.test(word))) ?? '';
+  if (PROMPT_FLAG.test(flag)) return true;
+  if (EDITOR_FLAG.test(flag) || (flag && areWordsExact)) return false;
+  const [input = '', output = ''] = streams();
+  const isPipedTask = !isTerminal(input) && input !== '/dev/null';
+  const isOffScreen = !isTerminal(input) || !isTerminal(output) || [env.CI, env.GITHUB_ACTIONS].includes('true');
+  return isPipedTask || (isOffScreen && words.length > 0);
 }
 
 export const gemini: ClientAdapter = {
@@ -42,7 +51,7 @@ export const gemini: ClientAdapter = {
   spawnsInBackground: () => false,
   isHeadless(call) {
     const session = call.sessionProcess();
-    return session !== undefined && argumentsOf(session.pid).some((word) => /^(-p|--prompt)(=|$)/.test(word));
+    return session !== undefined && isGeminiHeadless(readInvocation(session.pid), process.env);
   },
   briefSubagent(input, text) {
     // This replaces the whole input, so one that arrived in part is left alone.

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 
 const DUMMY_KEY = 'dummy-key';
 
+const promptWords = (flag, prompt) => (prompt ? [flag, prompt] : []);
 const partsOf = (content) => (typeof content === 'string' ? [{ text: content }] : (content ?? []));
 const textOf = (content) =>
   partsOf(content)
@@ -24,8 +25,7 @@ function claudeBlock(block, delta, index) {
 const claude = {
   launch: (url, { prompt, args }) => ({
     args: [
-      '-p',
-      prompt,
+      ...promptWords('-p', prompt),
       ...'--output-format stream-json --verbose --permission-mode dontAsk'.split(' '),
       '--allowedTools',
       'Bash,Agent',
@@ -77,7 +77,7 @@ const codex = {
       ],
       ...(trustHooks ? ['--dangerously-bypass-hook-trust'] : []),
       ...args,
-      prompt,
+      ...(prompt ? [prompt] : []),
     ],
     env: { MODEL_KEY: DUMMY_KEY },
   }),
@@ -124,8 +124,7 @@ const gemini = {
     writeFileSync(join(cwd, '.gemini', 'settings.json'), JSON.stringify(settings));
     return {
       args: [
-        '-p',
-        prompt,
+        ...promptWords('-p', prompt),
         ...'--output-format stream-json --approval-mode yolo -m gemini-2.5-flash'.split(' '),
         ...args,
       ],

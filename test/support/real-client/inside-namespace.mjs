@@ -15,7 +15,7 @@ const launch = dialect.launch(model.url, job);
 
 // Files, not pipes: a background command that outlives the client would hold a pipe open.
 const outputPaths = ['stdout', 'stderr'].map((name) => `${job.resultPath}.${name}`);
-const child = spawn(job.program, launch.args, {
+const child = spawn('/bin/sh', ['-c', job.through, 'sh', job.program, ...launch.args], {
   cwd: job.cwd,
   env: { ...launch.env, ...job.env },
   detached: true,

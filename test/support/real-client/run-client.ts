@@ -25,6 +25,7 @@ export function needsClient(context, client) {
  * - `{ subagents: 3, steps, background? }` spawns three at once, each playing `steps`;
  * - `{ tool, input }` calls any tool by the client's name for it.
  *
+ * `through` is shell text that starts the client as `"$@"`, and an empty `prompt` is left out of those words.
  * The client sees only `env` and the few variables that it needs. It works in `cwd`, by default `<userHome>/project`.
  */
 export async function runClient(context, options) {
@@ -50,7 +51,8 @@ export async function runClient(context, options) {
   const jobPath = join(tempFolder(), 'job.json');
   const resultPath = `${jobPath}.result`;
   const timeoutMs = options.timeoutMs ?? 110_000;
-  const job = { client, program, ip, cwd, steps, prompt, args, trustHooks, timeoutMs, resultPath };
+  const through = options.through ?? 'exec "$@"';
+  const job = { client, program, through, ip, cwd, steps, prompt, args, trustHooks, timeoutMs, resultPath };
   writeAtomically(jobPath, JSON.stringify({ ...job, env: { ...base, ...env } }));
 
   await execa(unshare[0], [unshare[1], process.execPath, INSIDE, jobPath], {
