@@ -30,7 +30,7 @@ export const processSchema = z.object({
 /** One line of a trace. Its processes are left to `processSchema`, so that a reader can skip the plainly sound ones. */
 export const snapshotSchema = z.object({
   v: z.literal(1),
-  at: z.number().check(z.minimum(0), z.maximum(8e15)),
+  at: amount,
   host: z.object({ os: z.enum(['darwin', 'linux']), cores: positive, ramBytes: positive, uid: z.int() }),
   cpu: z.nullish(z.object({ busySeconds: amount, load1: maybe(amount) })),
   memory: z.nullish(

@@ -3,6 +3,7 @@ import type { Readable } from 'node:stream';
 import { badInput, messageOf, UserError } from '../model/errors.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { MiB } from '../model/units.ts';
+import { TraceCheck } from './trace-check.ts';
 import { parseSnapshot } from './trace-line.ts';
 
 /** About 70,000 processes. */
@@ -19,12 +20,16 @@ export async function* openTrace(path: string): AsyncGenerator<Snapshot> {
 export async function* readTrace(input: Readable, name: string): AsyncGenerator<Snapshot> {
   let lineNumber = 0;
   let last: Snapshot | undefined;
+  const check = new TraceCheck();
   for await (const line of linesOf(input, name)) {
     lineNumber += 1;
     // Trimming also takes off a byte order mark and a carriage return.
     const text = line.trim();
     if (!text) continue;
-    last = parseSnapshot(text, `${name}, line ${lineNumber}`, last?.host);
+    const place = `${name}, line ${lineNumber}`;
+    last = parseSnapshot(text, place, last?.host);
+    const fault = check.faultOf(last);
+    if (fault) throw badInput(`${place}: ${fault}`);
     yield last;
   }
   if (!last) throw badInput(`${name}: it holds no snapshot; make a trace with mac-pressure record`);
