@@ -61,7 +61,10 @@ function fixLines(culprits: Culprit[], paint: Paint): string[] {
 
 function silenceLines({ snoozed, kept }: Silences, now: number): string[] {
   return [
-    ...snoozed.map(({ alert, until }) => `Snoozed: ${alert}, for ${formatDuration(Math.max(0, until - now))} more`),
+    ...snoozed.map(
+      ({ alert, until, light }) =>
+        `Snoozed: ${alert}, for ${formatDuration(Math.max(0, until - now))} more${light === 'RED' ? ', even when RED' : ''}`,
+    ),
     ...kept.map(({ name, pid }) => `Kept: ${name} (PID ${pid})`),
   ];
 }

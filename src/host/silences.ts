@@ -6,6 +6,8 @@ import type { Home } from './home.ts';
 import { withLock } from './lock.ts';
 import { lifeOf } from './process/identity.ts';
 
+type Snooze = Silences['snoozed'][number];
+
 const LOCK_TIMEOUT_MS = 10_000;
 
 export const silencesPath = (home: Home): string => join(home.root, 'silences.json');
@@ -20,7 +22,9 @@ export function readSilences(home: Home, now = Date.now()): Silences {
   // The monitor asks at every tick, and a failed read costs an exception.
   const stored = Object(existsSync(path) && tryReadJson(path));
   return {
-    snoozed: entriesOf(stored.snoozed, ({ alert, until }) => typeof alert === 'string' && until > now),
+    snoozed: entriesOf<Snooze>(stored.snoozed, ({ alert, until }) => isText(alert) && until > now).map(
+      ({ alert, until, light }) => ({ alert, until, light: light === 'RED' ? light : 'YELLOW' }),
+    ),
     kept: entriesOf(stored.kept, ({ pid, name, identity }) => pid > 0 && [name, identity].every(isText)),
   };
 }

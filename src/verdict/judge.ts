@@ -24,10 +24,7 @@ export class Judge {
     const { at, host, readings } = observation;
     const snoozed = silences?.snoozed.filter(({ until }) => until > at) ?? [];
     const kept = silences?.kept ?? [];
-    const raised = raisedAlerts(
-      report.alerts,
-      snoozed.map(({ alert }) => alert),
-    );
+    const raised = raisedAlerts(report.alerts, snoozed);
     const reasons = raised.map(({ reason }) => reason);
     const { light, fault } = reduceToLight(reasons, report.fault, !!readings.memory);
     const warmingUp = report.alerts.filter(({ status, isFeeder }) => status === 'UNINITIALIZED' && !isFeeder);

@@ -1,7 +1,7 @@
 import { type Alert, isRaised } from '../model/alert.ts';
 import { printable } from '../model/safe-text.ts';
 import { formatDuration, SECOND_MS } from '../model/units.ts';
-import { RESOURCES, type Reason } from '../model/verdict.ts';
+import { RESOURCES, type Reason, type Silences } from '../model/verdict.ts';
 
 /** A feeder named `<alert>_calm_since` is above 0 while its alert is only waiting out its clear time. */
 const CALM_SUFFIX = '_calm_since';
@@ -13,10 +13,14 @@ export interface RaisedAlert {
   reason: Reason;
 }
 
+/** A snooze covers its colour and any milder one. One that names none is not known to have been given for a RED. */
+export const isSnoozed = ({ name, status }: Pick<Alert, 'name' | 'status'>, snoozed: Silences['snoozed']): boolean =>
+  snoozed.some(({ alert, light }) => alert === name && (light === 'RED' || status !== 'CRITICAL'));
+
 /** The worst first; among equals, those that still have a cause, and then by how soon the resource hurts. */
-export function raisedAlerts(alerts: Alert[], snoozed: string[]): RaisedAlert[] {
+export function raisedAlerts(alerts: Alert[], snoozed: Silences['snoozed']): RaisedAlert[] {
   return alerts
-    .filter((alert) => isRaised(alert) && !snoozed.includes(alert.name))
+    .filter((alert) => isRaised(alert) && !isSnoozed(alert, snoozed))
     .map((alert) => ({ alert, reason: reasonFor(alert, isRecovering(alert, alerts)) }))
     .sort((a, b) => rank(a.reason) - rank(b.reason) || a.alert.name.localeCompare(b.alert.name));
 }

@@ -97,9 +97,13 @@ test('every shipped signal has a bar, and one row however many charts it has', (
   expect(signals.filter(({ name }) => name === 'runaway')).toHaveLength(1);
 });
 
-test('a snoozed alert is marked, not lit', () => {
-  const silenced = { snoozed: [{ alert: 'mac_pressure_memory_running_out' }], kept: [] };
-  expect(screenOf(sceneWith({ verdict: { ...red, silenced } }), 100, 50)).toMatch(/^z memory_running_out/m);
+test('a snoozed alert is marked, and lit only when it is worse than its snooze', () => {
+  const screenWith = (light) => {
+    const silenced = { snoozed: [{ alert: 'mac_pressure_memory_running_out', light }], kept: [] };
+    return screenOf(sceneWith({ verdict: { ...red, silenced } }), 100, 50);
+  };
+  expect(screenWith('RED')).toMatch(/^z memory_running_out/m);
+  expect(screenWith('YELLOW')).toMatch(/^■ memory_running_out/m);
 });
 
 test.each([

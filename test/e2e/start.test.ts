@@ -66,6 +66,19 @@ test('snooze, keep and off show in the very next check, and can be undone', asyn
   expect(await checkAfter('on')).toMatch(/^2 /);
 });
 
+test.each(['GREEN', 'YELLOW'])('a snooze given on %s hides no RED, until it is given again', async (light) => {
+  const box = sandbox();
+  await startMonitor(box, light);
+  expect((await box.run(['snooze', 'test'])).stdout).toContain('covers YELLOW only');
+  expect(await box.run()).toMatchObject({ exitCode: 0 });
+  useOnlyRules(box.home.rules, ruleFor('RED'));
+  await verdictWhen(box.home, 'RED');
+  for (const duration of ['1h', '3h']) {
+    expect((await box.run(['snooze', 'test', '--for', duration])).stdout).toContain('covers RED too');
+    expect(await box.run()).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('even when RED') });
+  }
+});
+
 test('rules reload on save; broken ones are named, and the last good ones outlast a restart', async () => {
   const box = sandbox();
   const first = await startMonitor(box, 'GREEN');

@@ -10,6 +10,12 @@ test.each(['', 'null', '{"snoozed":3,"kept":[null,{"pid":4},"x"]}'])('%j silence
   expect(readSilences(home)).toEqual({ snoozed: [], kept: [] });
 });
 
+test('a snooze that was stored without a colour covers YELLOW', () => {
+  const { home } = sandbox();
+  writeAtomically(silencesPath(home), '{"v":1,"snoozed":[{"alert":"a","until":9}],"kept":[]}');
+  expect(readSilences(home, 0).snoozed).toEqual([{ alert: 'a', until: 9, light: 'YELLOW' }]);
+});
+
 test('changes made at once are all kept, and a snooze runs out', async () => {
   const { home } = sandbox();
   const until = Date.now() + 3_600_000;

@@ -65,7 +65,7 @@ test('a culprit that has exited leaves the next verdict', async () => {
 test('a snooze or a keep takes effect between two ticks, without a new sample', async () => {
   const hog = hogWith(process.pid);
   const machine = await litMachine([hog]);
-  const snoozed = [{ alert: 'mac_pressure_test', until: START + 60_000 }];
+  const snoozed = [{ alert: 'mac_pressure_test', until: START + 60_000, light: 'RED' }];
   expect(await machine.turn(false, { snoozed, kept: [] })).toMatchObject({ light: 'GREEN', silenced: { snoozed } });
 
   expect(machine.firstLit.culprits[0].fix.killWithConsent).toBe(true);

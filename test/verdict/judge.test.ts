@@ -57,6 +57,16 @@ describe('the light', () => {
     expect(verdictFor({}, filling)).toMatchObject({ light: 'GREEN', blind: ['mac_pressure_ram'] });
   });
 
+  test.each([
+    ['YELLOW', 'WARNING', 'GREEN'],
+    ['YELLOW', 'CRITICAL', 'RED'],
+    ['RED', 'WARNING', 'GREEN'],
+    ['RED', 'CRITICAL', 'GREEN'],
+  ])('a snooze of %s makes a %s %s', (light, status, shown) => {
+    const silences = { snoozed: [{ alert: RAM.name, until: T0 + 60_000, light }], kept: [] };
+    expect(verdictFor({}, [{ ...RAM, status }], { silences }).light).toBe(shown);
+  });
+
   test('leaves out a snoozed alert until its time, and lists what is silenced', () => {
     const snoozed = (until) => ({ silences: { snoozed: [{ alert: RAM.name, until }], kept: [] } });
     expect(verdictFor({}, [RAM], snoozed(T0 + 30_001))).toMatchObject({

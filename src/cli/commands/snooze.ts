@@ -7,6 +7,7 @@ import { nearestWord, sameWord } from '../../host/yaml/spelling.ts';
 import { usageError } from '../../model/errors.ts';
 import { printable } from '../../model/safe-text.ts';
 import { DAY_MS, formatDuration, HOUR_MS } from '../../model/units.ts';
+import type { Reason } from '../../model/verdict.ts';
 import { rulesInForce } from '../../monitor/rule-source.ts';
 import { awaitMonitor, changingHome } from '../await-monitor.ts';
 import { durationOption } from '../options.ts';
@@ -33,14 +34,26 @@ function findAlert(typed: string, names: string[]): string {
   throw usageError(`there is no alert named "${printable(typed, 80)}". ${hint}`);
 }
 
+/** RED only for someone who has seen it: it is lit now, or this prolongs a snooze that hides it. */
+function lightToCover(home: Home, alert: string): Reason['light'] {
+  const seen = [...readVerdict(home.verdict).reasons, ...readSilences(home).snoozed];
+  return seen.some((entry) => entry.alert === alert && entry.light === 'RED') ? 'RED' : 'YELLOW';
+}
+
+const COVERS: Record<Reason['light'], string> = {
+  YELLOW: 'This covers YELLOW only: if it turns RED, so does the light.',
+  RED: 'This covers RED too: however bad it gets, it will not colour the light.',
+};
+
 async function snooze(typed: string, { for: forMs = DEFAULT_MS, undo }: { for?: number; undo?: boolean }) {
   if (forMs <= 0 || forMs > LONGEST_MS) throw usageError('--for must be above 0 and at most 365d.');
   const home = findHome();
   const alert = findAlert(typed, alertNames(home));
   const until = undo ? undefined : Date.now() + forMs;
+  const light = lightToCover(home, alert);
   await changingHome(home, () =>
     changeSilences(home, ({ snoozed, kept }) => ({
-      snoozed: [...snoozed.filter((entry) => entry.alert !== alert), ...(until ? [{ alert, until }] : [])],
+      snoozed: [...snoozed.filter((entry) => entry.alert !== alert), ...(until ? [{ alert, until, light }] : [])],
       kept,
     })),
   );
@@ -48,8 +61,8 @@ async function snooze(typed: string, { for: forMs = DEFAULT_MS, undo }: { for?: 
     home,
     ({ silenced, off }) => off || silenced?.snoozed.find((entry) => entry.alert === alert)?.until === until,
   );
-  if (undo) console.log(`${alert} is no longer snoozed.`);
-  else console.log(`${alert} is snoozed for ${formatDuration(forMs)}. Undo: mac-pressure snooze ${alert} --undo`);
+  const done = `${alert} is snoozed for ${formatDuration(forMs)}. Undo: mac-pressure snooze ${alert} --undo`;
+  console.log(undo ? `${alert} is no longer snoozed.` : `${done}\n${COVERS[light]}`);
 }
 
 export function define(command: Command): void {

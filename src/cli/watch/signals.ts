@@ -3,6 +3,7 @@ import type { Series, Status, StatusAlert } from '../../host/status.ts';
 import { groupBy, largest } from '../../model/lists.ts';
 import { printable } from '../../model/safe-text.ts';
 import type { Verdict } from '../../model/verdict.ts';
+import { isSnoozed } from '../../verdict/reasons.ts';
 import { type Bar, isFloor, type Readings, raisingBars } from './raising-bars.ts';
 
 /** One alert as the view shows it. */
@@ -34,7 +35,7 @@ const readingsFor =
   };
 
 function stateOf({ name, status }: StatusAlert, values: Series, { silenced }: Verdict): Signal['state'] {
-  if (silenced?.snoozed.some(({ alert }) => alert === name)) return 'snoozed';
+  if (isSnoozed({ name, status }, silenced?.snoozed ?? [])) return 'snoozed';
   if (status === 'WARNING' || status === 'CRITICAL') return status === 'WARNING' ? 'YELLOW' : 'RED';
   return lastOf(values) === null ? 'unmeasured' : 'clear';
 }
