@@ -1,5 +1,5 @@
 import type { Home } from '../host/home.ts';
-import type { EngineName, EngineReport } from '../model/alert.ts';
+import type { Alert, EngineName, EngineReport } from '../model/alert.ts';
 import type { Sample } from '../model/chart.ts';
 import type { Fleet } from '../model/config/fleet.ts';
 import type { Os } from '../model/snapshot.ts';
@@ -18,6 +18,14 @@ export interface Engine {
   stop(): Promise<void>;
 }
 
+/** A Netdata that judges beside the built-in engine. */
+export interface Netdata extends Omit<Engine, 'feed' | 'report'> {
+  /** `isLit`: the built-in engine has raised an alert. */
+  feed(sample: Sample, isLit: boolean): void;
+  /** Its answer, which is empty unless it is fresh. */
+  alerts(): Alert[];
+}
+
 export interface EngineOptions {
   home: Home;
   /** `auto` is Netdata where it is installed. */
@@ -30,6 +38,6 @@ export interface EngineOptions {
   isLive?: boolean;
   rules: RuleSet;
   fleet: Fleet;
-  /** Netdata answers later than it is fed: this is called when a status or the fault changes between two feeds. */
+  /** Netdata answers later than it is fed: this is called when its answer changes between two feeds. */
   onChange(): void;
 }

@@ -19,6 +19,10 @@ export interface Alert {
 
 export const isRaised = ({ status }: Pick<Alert, 'status'>): boolean => status === 'WARNING' || status === 'CRITICAL';
 
+/** A feeder named `<alert>_calm_since` is above 0 while its alert is only waiting out its clear time. */
+export const isCalmFeederOf = (feeder: Alert, { name, chart }: Alert): boolean =>
+  feeder.name === `${name}_calm_since` && feeder.chart === chart;
+
 /** Equal for two lists that would give the same light. */
 export const raisedIn = (alerts: Alert[]): string =>
   alerts
@@ -34,8 +38,8 @@ export interface Fault {
 }
 
 export interface EngineReport {
+  /** Whose answer gave the light. */
   engine: EngineName;
-  /** Every alert, feeders and clear ones included. Empty when the engine's answers cannot be trusted. */
+  /** Every alert, feeders and clear ones included. */
   alerts: Alert[];
-  fault?: Fault;
 }

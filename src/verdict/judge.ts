@@ -26,7 +26,7 @@ export class Judge {
     const kept = silences?.kept ?? [];
     const raised = raisedAlerts(report.alerts, snoozed);
     const reasons = raised.map(({ reason }) => reason);
-    const { light, fault } = reduceToLight(reasons, report.fault, !!readings.memory);
+    const { light, fault } = reduceToLight(reasons, !!readings.memory);
     const warmingUp = report.alerts.filter(({ status, isFeeder }) => status === 'UNINITIALIZED' && !isFeeder);
     return {
       v: 1,

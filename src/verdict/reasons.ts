@@ -1,10 +1,8 @@
-import { type Alert, isRaised } from '../model/alert.ts';
+import { type Alert, isCalmFeederOf, isRaised } from '../model/alert.ts';
 import { printable } from '../model/safe-text.ts';
 import { formatDuration, SECOND_MS } from '../model/units.ts';
 import { RESOURCES, type Reason, type Silences } from '../model/verdict.ts';
 
-/** A feeder named `<alert>_calm_since` is above 0 while its alert is only waiting out its clear time. */
-const CALM_SUFFIX = '_calm_since';
 /** Parts a rule's `info` into what is wrong and what to do. */
 const FIX_MARK = '. Fix: ';
 
@@ -32,7 +30,7 @@ function rank({ light, recovering, resource }: Reason): number {
 }
 
 function isRecovering(alert: Alert, alerts: Alert[]): boolean {
-  const calm = alerts.find(({ name, chart }) => name === alert.name + CALM_SUFFIX && chart === alert.chart);
+  const calm = alerts.find((feeder) => isCalmFeederOf(feeder, alert));
   return (calm?.value ?? 0) > 0;
 }
 

@@ -64,5 +64,5 @@ test('a parent and two children list each other, each with its own light and rul
   await lists(hub, /UNKNOWN +vm/);
   await hub.stop();
   expect(await mac.run(['--fleet'])).toMatchObject({ exitCode: 3, stderr: expect.stringContaining('cannot be read') });
-  expect(mac.engine.report().fault).toBeUndefined();
+  expect(mac.engine.report().engine).toBe('netdata');
 }, 300_000);

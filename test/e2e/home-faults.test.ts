@@ -10,6 +10,7 @@ import { VERDICT_LIFE_MS } from '../../src/model/verdict.ts';
 import {
   collectLights,
   ENGINES,
+  litBy,
   needsEngine,
   ruleFor,
   startMonitor,
@@ -77,7 +78,7 @@ test('Netdata reports the very disk that it lives on as full, and as free again'
   const rule = ruleFor('RED').replace('.ram', '.disk').replace('$used', '$free').replace('> 0', '< 0.001');
   const { home, inside } = await monitorOnSmallDisk(context, 'netdata', rule);
   await inside('cat /dev/zero > "$DISK/filler"');
-  expect(await verdictWhen(home, 'RED')).toMatchObject({ engine: 'netdata' });
+  await verdictWhen(home, litBy('RED', 'netdata'));
   await inside('rm "$DISK/filler"');
   await verdictWhen(home, 'GREEN');
 });

@@ -5,8 +5,8 @@ import { expect, test } from 'vitest';
 import { getJson } from '../../src/engine/netdata/api.ts';
 import { writeAtomically } from '../../src/host/files.ts';
 import { installedPath } from '../../src/host/installation.ts';
-import { readVerdict } from '../../src/host/read-verdict.ts';
 import { installBox, treeOf } from '../support/install-box.ts';
+import { verdictWhen } from '../support/monitor.ts';
 import { needsProgram } from '../support/needs.ts';
 import { startProcess, tempFolder } from '../support/sandbox.ts';
 import { until } from '../support/until.ts';
@@ -50,11 +50,7 @@ test("the plugin and the rules go into the user's Netdata, give the light, and c
   first.kill();
   await first.exited;
   await netdata.start();
-  await until(
-    () => `a light, not ${JSON.stringify(readVerdict(box.home.verdict).fault)}`,
-    () => readVerdict(box.home.verdict).light !== 'UNKNOWN',
-  );
-  expect(readVerdict(box.home.verdict).engine).toBe('netdata');
+  await verdictWhen(box.home, ({ engine, notices }) => engine === 'netdata' && !notices);
   expect((await box.run(['install'])).stdout).toContain('Nothing to change.');
 
   box.write('.mac-pressure/health.d/docker.conf', '');

@@ -93,8 +93,8 @@ test.for(ENGINES)('on %s, with no forks left the light never goes GREEN', async 
 
   limit('--nproc=1:');
   for (const { pid } of descendantsOf(monitor.pid).reverse()) spawnSync('kill', ['-KILL', `${pid}`]);
-  if (engine === 'netdata') await verdictWhen(box.home, ({ fault }) => fault?.cause.includes('EAGAIN'));
-  else await changeLight(box, 'YELLOW');
+  if (engine === 'netdata') await verdictWhen(box.home, ({ notices }) => notices?.join().includes('EAGAIN'));
+  await changeLight(box, 'YELLOW');
   limit(`--nproc=${before}:`);
   await changeLight(box, 'RED');
   expect([seen.has('GREEN'), monitor.exitCode]).toEqual([false, null]);

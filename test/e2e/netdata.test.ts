@@ -12,7 +12,7 @@ import { homeAt } from '../../src/host/home.ts';
 import { installedPath } from '../../src/host/installation.ts';
 import { parseBirth } from '../../src/host/process/facts.ts';
 import { lifeOf, readProcess } from '../../src/host/process/identity.ts';
-import { descendantsOf, ruleFor, startMonitor, verdictWhen } from '../support/monitor.ts';
+import { descendantsOf, litBy, ruleFor, startMonitor, verdictWhen } from '../support/monitor.ts';
 import { needsProgram } from '../support/needs.ts';
 import { RAM_RULE, rulesOf, ruleText, runNetdata } from '../support/netdata.ts';
 import { sandbox, startProcess, tempFolder } from '../support/sandbox.ts';
@@ -31,7 +31,7 @@ const areGone = (processes) => until('them to end', () => processes.every(({ bir
 test('judges and reloads in a long home with spaces, and leaves nothing behind', async (context) => {
   const home = homeAt(join(tempFolder(), 'Application Support', "it's ".repeat(30)));
   const { engine, charts, reaches, stop } = await runNetdata(context, { home });
-  expect(engine.report().fault?.cause).toBe('Netdata is starting');
+  expect([engine.report().engine, engine.notices()]).toEqual(['builtin', []]);
   await reaches('ram', 'CLEAR');
   charts.ram.used = 90;
   await reaches('ram', 'WARNING');
@@ -65,15 +65,16 @@ test('comes back after SIGKILL of Netdata, of the plugin and of its child, and a
 }, 240_000);
 
 test.for([
-  ['netdata', /does not answer|last answer is old/],
+  ['netdata', /does not answer/],
   ['relay', /stalled|frozen/],
-])('names the fault when the %s is stopped, and recovers', async ([victim, cause], context) => {
+])('keeps the light and gives a notice when the %s is stopped, and recovers', async ([victim, cause], context) => {
   const { home, engine, charts, reaches, waitFor } = await runNetdata(context);
   await reaches('ram', 'CLEAR');
   const before = familyOf(home);
   process.kill(before[victim].pid, 'SIGSTOP');
   charts.ram.used = 90;
-  expect((await waitFor('a fault', () => engine.report().fault)).cause).toMatch(cause);
+  expect(await waitFor('a notice', () => engine.notices()[0])).toMatch(cause);
+  expect(engine.report()).toMatchObject({ engine: 'builtin', alerts: [{ status: 'WARNING' }] });
   await reaches('ram', 'WARNING');
   await areGone(before.all);
 });
@@ -111,12 +112,11 @@ test('the plugin and the shipped rules work in a Netdata that we did not start',
   const env = { PATH: '/usr/bin:/bin', DISABLE_TELEMETRY: '1', NETDATA_RUN_DIR: join(folder, 'run') };
   const netdata = startProcess(installed.binary, ['-D', '-c', config], { env });
   box.start(['start', '--netdata', socketIn(folder)]);
-  const { reasons, engine } = await verdictWhen(box.home, 'RED');
-  expect(engine).toBe('netdata');
+  const { reasons } = await verdictWhen(box.home, litBy('RED', 'netdata'));
   expect(reasons.map(({ alert }) => alert)).toContain('mac_pressure_test');
 
   const collector = descendantsOf(netdata.pid).flatMap(({ pid }) => readProcess(pid) ?? []);
   netdata.kill('SIGKILL');
-  expect((await verdictWhen(box.home, 'UNKNOWN')).fault.cause).toContain('Netdata does not answer');
+  expect((await verdictWhen(box.home, litBy('RED', 'builtin'))).notices[0]).toContain('Netdata does not answer');
   await areGone(collector);
 });

@@ -1,60 +1,73 @@
-import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { findNetdata } from '../../src/engine/netdata/find.ts';
-import { askWithOthers } from '../../src/engine/netdata/other-alerts.ts';
-import { PrivateNetdata } from '../../src/engine/netdata/private-engine.ts';
+// The two engines together, on a Netdata that we did not start.
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { readRecord } from '../../src/engine/netdata/record.ts';
 import { startEngine } from '../../src/engine/start.ts';
 import { homeAt } from '../../src/host/home.ts';
-import { RAM_RULE, rulesOf, ruleText } from '../support/netdata.ts';
+import { rulesOf, ruleText, sampleAt } from '../support/netdata.ts';
 import { tempFolder } from '../support/sandbox.ts';
+import { standInNetdata } from '../support/stand-in-netdata.ts';
+import { until } from '../support/until.ts';
 
-vi.mock('../../src/engine/netdata/find.ts', () => ({ findNetdata: vi.fn(), GET_NETDATA: 'get it' }));
-vi.mock('../../src/engine/netdata/other-alerts.ts', () => ({ askWithOthers: vi.fn() }));
-vi.mock('../../src/engine/netdata/private-engine.ts', () => ({ PrivateNetdata: class {} }));
+const RULE = ruleText('ram', 'calc: $used ; warn: $this > 85 ; crit: $this > 95');
 
-beforeEach(() => vi.useFakeTimers());
-afterEach(() => {
-  vi.useRealTimers();
-  vi.resetAllMocks();
-});
-
-const optionsWith = (fields) => ({
-  home: homeAt(tempFolder()),
-  choice: 'auto',
-  os: 'linux',
-  rules: rulesOf(RAM_RULE),
-  fleet: {},
-  onChange: vi.fn(),
-  ...fields,
-});
-
-test.for([
-  ['auto', true],
-  ['netdata', true],
-  ['builtin', false],
-])('where Netdata is installed, %s runs it: %s', async ([choice, isRun]) => {
-  findNetdata.mockReturnValue({ binary: 'netdata' });
-  expect((await startEngine(optionsWith({ choice }))) instanceof PrivateNetdata).toBe(isRun);
-});
-
-test('asks an existing Netdata each second, and notices rules that it lacks', async () => {
-  askWithOthers.mockImplementation(async () => {
+/** The test changes `netdata` to change its answers. */
+async function engineBeside(netdata, used) {
+  const { socketPath } = await standInNetdata(() => {
+    const { status, refusal, alertAge = 0, dataAge = 0 } = netdata;
     const now = Date.now() / 1000;
-    return { last_entry: now, alarms: { 'mac_pressure.ram.ram': { status: 'WARNING', value: 90, last_updated: now } } };
+    const alarms = { 'mac_pressure.ram.ram': { status, last_updated: now - alertAge } };
+    return refusal ?? { alarms, last_entry: now - dataAge };
   });
-  const options = optionsWith({ netdata: '/n.sock' });
-  const engine = await startEngine(options);
-  await vi.advanceTimersByTimeAsync(2500);
-  expect([askWithOthers.mock.calls.length, options.onChange.mock.calls.length]).toEqual([3, 1]);
-  expect(engine.report().alerts).toMatchObject([{ status: 'WARNING', value: 90 }]);
-  expect([readRecord(options.home).address, engine.notices()]).toEqual([{ socketPath: '/n.sock' }, []]);
+  const home = homeAt(tempFolder());
+  const options = { home, choice: 'auto', os: 'linux', rules: rulesOf(RULE), fleet: {}, onChange: () => {} };
+  const engine = await startEngine({ ...options, netdata: socketPath });
+  onTestFinished(() => engine.stop());
+  engine.feed(sampleAt(Date.now(), { ram: { used } }));
+  const says = () => `${engine.report().alerts[0].status} by ${engine.report().engine}`;
+  return { engine, home, socketPath, says, comesToSay: (wanted) => until(says, () => says() === wanted) };
+}
+
+const TROUBLES = [
+  [{ refusal: 500 }, 'Netdata does not answer'],
+  [{ alertAge: 60 }, "Netdata's alerts are frozen"],
+  [{ dataAge: 60 }, 'plugin has stalled'],
+];
+
+test.for(TROUBLES)('a Netdata with %o takes no light away', async ([trouble, cause]) => {
+  const { engine, says } = await engineBeside({ status: 'CLEAR', ...trouble }, 99);
+  expect(says()).toBe('CRITICAL by builtin');
+  expect(await until('a notice', () => engine.notices()[0])).toContain(cause);
+  expect(says()).toBe('CRITICAL by builtin');
+});
+
+test.for(TROUBLES)('a Netdata with %o holds no light either', async ([trouble, cause]) => {
+  const netdata = { status: 'CRITICAL' };
+  const { engine, comesToSay } = await engineBeside(netdata, 50);
+  await comesToSay('CRITICAL by netdata');
+  Object.assign(netdata, trouble);
+  await comesToSay('CLEAR by builtin');
+  expect(engine.notices()).toEqual([expect.stringContaining(cause)]);
+});
+
+test.for([13_000, -13_000])('an answer from before a jump of %d ms is not at hand', async (jumpMs) => {
+  const { says, comesToSay } = await engineBeside({ status: 'CRITICAL' }, 50);
+  await comesToSay('CRITICAL by netdata');
+  vi.setSystemTime(Date.now() + jumpMs);
+  onTestFinished(() => vi.useRealTimers());
+  expect(says()).toBe('CLEAR by builtin');
+});
+
+test('a Netdata that lacks a rule is a notice, and the rest of its answer counts', async () => {
+  const { engine, home, socketPath, says, comesToSay } = await engineBeside({ status: 'WARNING' }, 50);
+  await comesToSay('WARNING by netdata');
+  expect([readRecord(home).address, engine.notices()]).toEqual([{ socketPath }, []]);
+  engine.setRules(rulesOf(RULE, ruleText('new', 'calc: 1')));
+  expect(await until('a notice', () => engine.notices()[0])).toMatch(
+    /lacks 1 alert, such as new.*mac-pressure install/,
+  );
+  expect(says()).toBe('WARNING by netdata');
   engine.setFleet({ listen: {} });
-  engine.setRules(rulesOf(RAM_RULE, ruleText('new', 'calc: 1')));
-  await vi.advanceTimersByTimeAsync(12_000);
-  expect([engine.notices(), engine.report().fault]).toEqual([
-    [expect.stringContaining('stream.conf')],
-    { cause: 'Netdata lacks 1 alert, such as new', mend: expect.stringContaining('mac-pressure install') },
-  ]);
+  expect(engine.notices()[1]).toContain('stream.conf');
   await engine.stop();
-  expect([readRecord(options.home), vi.getTimerCount()]).toEqual([undefined, 0]);
+  expect(readRecord(home)).toBeUndefined();
 });

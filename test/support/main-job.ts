@@ -8,7 +8,7 @@ import { tryLock } from '../../src/host/lock.ts';
 import { readProcess } from '../../src/host/process/identity.ts';
 import { MiB } from '../../src/model/units.ts';
 import { readMachineRoom } from '../../src/probe/machine-room.ts';
-import { needsEngine, useOnlyRules, verdictWhen } from './monitor.ts';
+import { litBy, needsEngine, useOnlyRules, verdictWhen } from './monitor.ts';
 import { sandbox, startProcess } from './sandbox.ts';
 import { startSession } from './stand-in-session.ts';
 import { until } from './until.ts';
@@ -58,7 +58,7 @@ export async function runMainJob(context, engine, installation = installedPath()
     expect(exitCode).toBe(0);
     return stdout && JSON.parse(stdout).hookSpecificOutput.additionalContext;
   }
-  expect(await verdictWhen(home, 'GREEN')).toMatchObject({ engine, source: 'live' });
+  expect(await verdictWhen(home, litBy('GREEN', engine))).toMatchObject({ source: 'live' });
   expect(await prompt()).toBe('');
 
   const pid = await careless.run(hoarder(900));

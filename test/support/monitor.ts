@@ -41,11 +41,14 @@ export function verdictWhen(home, wanted, now = Date.now) {
   );
 }
 
+/** The built-in engine gives a light before Netdata does. */
+export const litBy = (light, engine) => (verdict) => verdict.light === light && verdict.engine === engine;
+
 /** Starts the monitor with one rule that gives `light`, and waits for that. */
 export async function startMonitor(box, light, engine = 'builtin', options = {}) {
   useOnlyRules(box.home.rules, ruleFor(light));
   const monitor = box.start(['start', '--engine', engine], options);
-  await verdictWhen(box.home, light);
+  await verdictWhen(box.home, engine === 'auto' ? light : litBy(light, engine));
   return monitor;
 }
 

@@ -44,7 +44,11 @@ export async function runNetdata(context, options = {}) {
     charts,
     stop,
     waitFor,
+    /** Waits until Netdata itself has said so. */
     reaches: (name, status) =>
-      waitFor(`${name} ${status}`, () => engine.report().alerts.some((a) => a.name === name && a.status === status)),
+      waitFor(`${name} ${status}`, () => {
+        const { engine: judge, alerts } = engine.report();
+        return judge === 'netdata' && alerts.some((alert) => alert.name === name && alert.status === status);
+      }),
   };
 }

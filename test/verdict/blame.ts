@@ -16,9 +16,9 @@ export const alertOn = (chart, component, fields = {}) => ({
 
 export const RAM = alertOn('ram', 'memory');
 
-export function verdictFor(machine, alerts, { seconds = 30, judge = new Judge(), fault, silences } = {}) {
+export function verdictFor(machine, alerts, { seconds = 30, judge = new Judge(), silences } = {}) {
   const observation = observe(new Signals(), machine, seconds);
-  return judge.judge(observation, { engine: 'builtin', alerts, fault }, { source: 'live', silences });
+  return judge.judge(observation, { engine: 'builtin', alerts }, { source: 'live', silences });
 }
 
 export const culpritsFor = (machine, alert = RAM, seconds = 30) =>

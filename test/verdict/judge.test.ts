@@ -8,7 +8,6 @@ import { slowTest } from '../support/slow.ts';
 import { agent, child, observe, several, T0, UID } from '../support/snapshots.ts';
 import { alertOn, blamed, culpritsFor, RAM, verdictFor } from './blame.ts';
 
-const FAULT = { cause: 'Netdata is dead', mend: 'mac-pressure start' };
 const RED = alertOn('cpu', 'cpu', { status: 'CRITICAL' });
 const CALM = { ...RAM, name: 'mac_pressure_ram_calm_since', status: 'UNDEFINED', isFeeder: true, value: 1 };
 const LEFT = { processes: [{ pid: 10, owner: 5, gib: 4 }] };
@@ -30,21 +29,19 @@ describe('the light', () => {
   });
 
   test.each([
-    ['a warning', {}, [RAM], undefined, 'YELLOW'],
-    ['the worst of two', {}, [RAM, RED], undefined, 'RED'],
-    ['a failed side probe', { cpu: null }, [], undefined, 'GREEN'],
-    ['a dead engine', {}, [], FAULT, 'UNKNOWN'],
-    ['no memory reading', { memory: null }, [], undefined, 'UNKNOWN'],
-    ['an alert, with no memory reading', { memory: null }, [RED], undefined, 'RED'],
-    ['a recovery', {}, [RAM, CALM], undefined, 'YELLOW'],
-    ['a recovery that cannot be seen', { memory: null }, [RAM, CALM], undefined, 'UNKNOWN'],
-    ['an alert beside such a recovery', { memory: null }, [RAM, CALM, RED], undefined, 'RED'],
-  ])('for %s', (_, machine, alerts, fault, light) => {
-    expect(verdictFor(machine, alerts, { fault }).light).toBe(light);
+    ['a warning', {}, [RAM], 'YELLOW'],
+    ['the worst of two', {}, [RAM, RED], 'RED'],
+    ['a failed side probe', { cpu: null }, [], 'GREEN'],
+    ['no memory reading', { memory: null }, [], 'UNKNOWN'],
+    ['an alert, with no memory reading', { memory: null }, [RED], 'RED'],
+    ['a recovery', {}, [RAM, CALM], 'YELLOW'],
+    ['a recovery that cannot be seen', { memory: null }, [RAM, CALM], 'UNKNOWN'],
+    ['an alert beside such a recovery', { memory: null }, [RAM, CALM, RED], 'RED'],
+  ])('for %s', (_, machine, alerts, light) => {
+    expect(verdictFor(machine, alerts).light).toBe(light);
   });
 
   test('says why it is UNKNOWN', () => {
-    expect(verdictFor({ memory: null }, [], { fault: FAULT }).fault).toEqual(FAULT);
     expect(verdictFor({ memory: null }, [RAM, CALM])).toMatchObject({
       fault: { cause: 'memory cannot be measured', mend: 'mac-pressure doctor' },
       blind: ['memory'],

@@ -32,7 +32,7 @@ async function install(options: InstallOptions & { dryRun?: boolean; revive?: bo
   const plan = await planInstall(home, options);
   await carryOut(plan, options.dryRun);
   if (options.dryRun) return;
-  if (options.service && !options.netdata) await awaitFirstLight(home);
+  if (options.service) await awaitFirstLight(home);
   console.log(`\n${formatVerdict(readEffectiveVerdict(home), { colour: wantsColour(process.stdout.isTTY) })}`);
   printNotes(plan);
 }

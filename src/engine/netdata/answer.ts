@@ -28,39 +28,32 @@ export async function askNetdata(address: Address): Promise<Answer> {
   return { ...(chart as Answer), ...(values as Answer) };
 }
 
-export interface Doubt {
-  cause: string;
-  /** A start or a reload looks like this for a moment. */
-  mayPass: boolean;
-}
-
 const secondsOf = (value: unknown): number => (typeof value === 'number' ? value : 0);
 
-function doubtAlert(answer: Answer, bound: BoundRule, now: number): Doubt | undefined {
-  const { rule } = bound;
-  const entry = answer.alarms?.[alertKey(bound)];
-  if (!EVALUATED.includes(entry?.status)) {
-    const isFilling = rule.lookup && now - secondsOf(answer.first_entry) < reachSeconds(rule) + MAX_LATE_SECONDS;
-    return isFilling ? undefined : { cause: `Netdata has not evaluated ${rule.name}`, mayPass: true };
-  }
-  const age = now - secondsOf(entry?.last_updated);
-  const isFresh = age >= -MAX_LATE_SECONDS && age <= rule.everySeconds + MAX_LATE_SECONDS;
-  return isFresh ? undefined : { cause: "Netdata's alerts are frozen", mayPass: false };
+/** Why the answer is not about the present. Netdata goes on giving its last statuses through most of its troubles. */
+export function whyStale(answer: Answer, expected: BoundRule[], now: number): string | undefined {
+  const collectedAt = secondsOf(answer.last_entry);
+  if (!collectedAt) return 'Netdata has no data from the mac_pressure plugin';
+  if (Math.abs(now - collectedAt) > MAX_LATE_SECONDS) return "Netdata's mac_pressure plugin has stalled";
+  const isFrozen = (bound: BoundRule): boolean => {
+    const entry = answer.alarms?.[alertKey(bound)];
+    const age = now - secondsOf(entry?.last_updated);
+    const isFresh = age >= -MAX_LATE_SECONDS && age <= bound.rule.everySeconds + MAX_LATE_SECONDS;
+    return EVALUATED.includes(entry?.status) && !isFresh;
+  };
+  return expected.some(isFrozen) ? "Netdata's alerts are frozen" : undefined;
 }
 
-/** Why the answer cannot be trusted. Netdata goes on saying CLEAR through most of its troubles. */
-export function doubtAnswer(answer: Answer, expected: BoundRule[], now: number): Doubt | undefined {
-  const collectedAt = secondsOf(answer.last_entry);
-  if (!collectedAt) return { cause: 'Netdata has no data from the mac_pressure plugin', mayPass: true };
-  if (Math.abs(now - collectedAt) > MAX_LATE_SECONDS) {
-    return { cause: "Netdata's mac_pressure plugin has stalled", mayPass: false };
-  }
+/** Which of our rules the answer leaves out. What it says of the others still counts. */
+export function whyIncomplete(answer: Answer, expected: BoundRule[], now: number): string | undefined {
   const missing = expected.filter((bound) => !answer.alarms?.[alertKey(bound)]);
-  if (missing[0]) {
-    const cause = `Netdata lacks ${plural(missing.length, 'alert')}, such as ${missing[0].rule.name}`;
-    return { cause, mayPass: true };
-  }
-  return expected.map((bound) => doubtAlert(answer, bound, now)).find(Boolean);
+  if (missing[0]) return `Netdata lacks ${plural(missing.length, 'alert')}, such as ${missing[0].rule.name}`;
+  const overdue = expected.find((bound) => {
+    const { rule } = bound;
+    const isFilling = rule.lookup && now - secondsOf(answer.first_entry) < reachSeconds(rule) + MAX_LATE_SECONDS;
+    return !isFilling && !EVALUATED.includes(answer.alarms?.[alertKey(bound)]?.status);
+  });
+  return overdue && `Netdata has not evaluated ${overdue.rule.name}`;
 }
 
 export function alertsIn(answer: Answer, expected: BoundRule[]): Alert[] {

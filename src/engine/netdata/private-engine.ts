@@ -1,11 +1,10 @@
 import { join } from 'node:path';
-import { type EngineReport, raisedIn } from '../../model/alert.ts';
+import { type Alert, isRaised } from '../../model/alert.ts';
 import type { Sample } from '../../model/chart.ts';
 import type { Fleet } from '../../model/config/fleet.ts';
 import { SECOND_MS } from '../../model/units.ts';
-import { type BuiltinEngine, MAX_SAMPLE_GAP_SECONDS } from '../builtin/engine.ts';
-import { openBuiltinEngine } from '../builtin/lasting-engine.ts';
-import type { Engine, EngineOptions } from '../engine.ts';
+import { MAX_SAMPLE_GAP_SECONDS } from '../builtin/engine.ts';
+import type { EngineOptions, Netdata } from '../engine.ts';
 import { FleetMember } from '../fleet/member.ts';
 import { formatRules } from '../rules/format.ts';
 import { bindRules, type RuleSet } from '../rules/rule.ts';
@@ -15,78 +14,62 @@ import { type Instance, logIn } from './instance-files.ts';
 import { Poller } from './poller.ts';
 import { RestartPolicy } from './restart-policy.ts';
 
-const POLL_MS = { eager: 250, lit: 2000, calm: 8000 };
-/** How long after the forecast has changed Netdata is watched closely. */
-const EAGER_FOR_MS = 12_000;
+const POLL_MS = { unsure: 500, lit: 2000, calm: 8000 };
 /** Netdata records a gap where samples are further apart, as those of a trace may be. */
 const REPEAT_SAMPLE_MS = 3000;
 /** Asked sooner, Netdata may still answer from its old rules. */
 const RELOAD_MS = 1000;
-const FAILED_STARTS_BEFORE_FALLBACK = 2;
+/** For this long after a start or a reload, a poor answer is no news. */
+const WARM_UP_MS = 10_000;
 
 export type NetdataProcess = Pick<Daemon, 'socketPath' | 'end' | 'send' | 'hasPlugin' | 'ask' | 'reloadRules' | 'stop'>;
 type Launch = (instance: Instance, onExit: () => void) => NetdataProcess;
 
-/**
- * Runs a Netdata of our own, and replaces it when it fails. The built-in engine runs beside it as a forecast, so that
- * Netdata is asked seldom while nothing changes, and often when something is about to.
- */
-export class PrivateNetdata implements Engine {
+/** Runs a Netdata of our own, and replaces it when it fails. */
+export class PrivateNetdata implements Netdata {
   private readonly instance: Instance;
   private readonly launch: Launch;
-  private readonly mayFallBack: boolean;
-  private readonly forecast: BuiltinEngine;
   private readonly poller: Poller;
   private readonly policy = new RestartPolicy();
   private readonly member: FleetMember;
   private daemon: NetdataProcess;
   private latest?: { sample: Sample; atMs: number };
   private repeater?: NodeJS.Timeout;
-  private forecastRaised = '';
-  private eagerUntilMs = 0;
+  private isLit = false;
   private restarting?: Promise<void>;
-  private fallbackNotice?: string;
   private isStopped = false;
 
   constructor(options: EngineOptions, installed: InstalledNetdata, launch?: Launch) {
     const { home, os, rules, fleet, onChange } = options;
     this.instance = { folder: join(home.state, 'netdata'), installed, os, rules, fleet };
     this.launch = launch ?? ((instance, onExit) => new Daemon(home, instance, onExit));
-    this.mayFallBack = options.choice === 'auto';
-    this.forecast = openBuiltinEngine(options);
     this.poller = new Poller({
       ask: () => this.daemon.ask(),
-      forecast: () => this.forecast.report().alerts,
       next: () => this.afterPoll(),
       onChange,
-      mend: `wait a minute while it restarts; if this lasts, read ${logIn(this.instance.folder)}, or run mac-pressure start --engine builtin`,
+      mend: `It is started again; if this lasts, read ${logIn(this.instance.folder)}`,
     });
     this.daemon = this.start();
     this.member = new FleetMember(home, () => this.daemon.socketPath);
     this.member.join(fleet);
   }
 
-  feed(sample: Sample): void {
+  feed(sample: Sample, isLit: boolean): void {
     this.latest = { sample, atMs: Date.now() };
     this.send();
-    this.forecast.feed(sample);
-    const raised = raisedIn(this.forecast.report().alerts);
-    const hasChanged = raised !== this.forecastRaised;
-    this.forecastRaised = raised;
-    if (hasChanged) this.eagerUntilMs = performance.now() + EAGER_FOR_MS;
-    if (hasChanged || !this.daemon.hasPlugin()) this.poller.pollIn(POLL_MS.eager);
+    if (isLit !== this.isLit || !this.daemon.hasPlugin()) this.poller.pollIn(POLL_MS.unsure);
+    this.isLit = isLit;
   }
 
-  report(): EngineReport {
-    return this.fallbackNotice ? this.forecast.report() : this.poller.report();
+  alerts(): Alert[] {
+    return this.poller.alerts();
   }
 
   setRules(rules: RuleSet): void {
     // A reload makes Netdata forget every status.
     if (formatRules(rules, 'os') === formatRules(this.instance.rules, 'os')) return;
     this.instance.rules = rules;
-    this.forecast.setRules(rules);
-    if (!this.poller.trust.isSure || !this.daemon.reloadRules(this.instance)) this.restart();
+    if (!this.poller.isSure || !this.daemon.reloadRules(this.instance)) this.restart();
     this.expectRules();
   }
 
@@ -98,7 +81,7 @@ export class PrivateNetdata implements Engine {
   }
 
   notices(): string[] {
-    return this.fallbackNotice ? [this.fallbackNotice] : this.member.notices();
+    return [...this.poller.notices(), ...this.member.notices()];
   }
 
   async stop(): Promise<void> {
@@ -118,13 +101,15 @@ export class PrivateNetdata implements Engine {
   }
 
   private expectRules(): void {
-    this.poller.trust.expect(bindRules(this.instance.rules, this.instance.os));
+    this.poller.expect(bindRules(this.instance.rules, this.instance.os), WARM_UP_MS);
     this.poller.pollIn(RELOAD_MS);
   }
 
   private restart(): void {
     if (this.isStopped) return;
-    this.restarting ??= this.daemon.stop('Netdata is restarting').then(() => {
+    const cause = this.poller.trouble ?? 'Netdata is restarting';
+    this.poller.lose(cause);
+    this.restarting ??= this.daemon.stop(cause).then(() => {
       if (!this.isStopped) this.daemon = this.start();
       this.restarting = undefined;
     });
@@ -138,27 +123,17 @@ export class PrivateNetdata implements Engine {
   }
 
   private afterPoll(): number {
-    const { trust } = this.poller;
     const { end } = this.daemon;
-    if (end) trust.question(end, false);
-    const { alerts, fault } = this.poller.report();
+    if (end) this.poller.lose(end);
+    const { isSure, trouble } = this.poller;
     const hasPlugin = this.daemon.hasPlugin();
-    const health = { hasEnded: Boolean(end), hasPlugin, isSure: trust.isSure, hasFault: Boolean(fault) };
-    if (!this.restarting && this.policy.wantsRestart(health, performance.now())) this.replace(fault?.cause);
-    if (!trust.isSure || !hasPlugin) {
+    const health = { hasEnded: Boolean(end), hasPlugin, isSure, hasFault: Boolean(trouble) };
+    if (!this.restarting && this.policy.wantsRestart(health, performance.now())) this.restart();
+    if (!isSure || !hasPlugin) {
       // A new Netdata needs two samples before it evaluates anything.
       this.send();
-      return end ? SECOND_MS : 2 * POLL_MS.eager;
+      return end ? SECOND_MS : POLL_MS.unsure;
     }
-    if (performance.now() < this.eagerUntilMs && raisedIn(alerts) !== this.forecastRaised) return POLL_MS.eager;
-    return raisedIn(alerts) ? POLL_MS.lit : POLL_MS.calm;
-  }
-
-  private replace(cause: string | undefined): void {
-    const { hasEverWorked, failedStarts } = this.policy;
-    if (this.mayFallBack && !hasEverWorked && failedStarts >= FAILED_STARTS_BEFORE_FALLBACK) {
-      this.fallbackNotice = `${cause}, so the built-in engine has taken over. See ${logIn(this.instance.folder)}`;
-      void this.stop();
-    } else this.restart();
+    return this.isLit || this.alerts().some(isRaised) ? POLL_MS.lit : POLL_MS.calm;
   }
 }

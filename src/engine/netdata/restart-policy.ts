@@ -3,7 +3,7 @@ export const START_PATIENCE_MS = 45_000;
 export const FAULT_PATIENCE_MS = 10_000;
 /** Netdata starts again within a second or two a plugin that exited, and never one that was killed. */
 export const PLUGIN_PATIENCE_MS = 4000;
-export const MAX_BACKOFF_MS = 30_000;
+export const MAX_BACKOFF_MS = 300_000;
 /** A longer step between two looks means that we were stopped or asleep, which is not Netdata's fault. */
 export const MAX_STEP_MS = 6000;
 
@@ -12,15 +12,14 @@ export interface Health {
   hasPlugin: boolean;
   /** Its last answer was good. */
   isSure: boolean;
-  /** The light is UNKNOWN because of it. */
+  /** There is a notice about it. */
   hasFault: boolean;
 }
 
 /** Says when the private Netdata should be replaced. */
 export class RestartPolicy {
   /** Lives in a row that ended without one good answer. */
-  failedStarts = 0;
-  hasEverWorked = false;
+  private failedStarts = 0;
   private hasWorked = false;
   private troubleMs = 0;
   private lookedAt?: number;
@@ -48,7 +47,6 @@ export class RestartPolicy {
 
   private worked(): void {
     this.hasWorked = true;
-    this.hasEverWorked = true;
     this.failedStarts = 0;
   }
 

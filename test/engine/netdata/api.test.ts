@@ -1,16 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { alertsIn, doubtAnswer } from '../../../src/engine/netdata/answer.ts';
+import { alertsIn, whyStale } from '../../../src/engine/netdata/answer.ts';
 import { getJson, MAX_ANSWER_BYTES, parseAddress } from '../../../src/engine/netdata/api.ts';
-import { readRecord } from '../../../src/engine/netdata/record.ts';
-import { startEngine } from '../../../src/engine/start.ts';
-import { homeAt } from '../../../src/host/home.ts';
 import { needsSamples } from '../../support/needs.ts';
-import { RAM_RULE, rulesOf, ruleText } from '../../support/netdata.ts';
-import { tempFolder } from '../../support/sandbox.ts';
-import { slowTest } from '../../support/slow.ts';
 import { standInNetdata } from '../../support/stand-in-netdata.ts';
-import { until } from '../../support/until.ts';
 
 test.for([
   ['localhost:19999', { protocol: 'http:', host: 'localhost', port: '19999', base: '' }],
@@ -36,30 +29,6 @@ test('says what was wrong with an answer', async () => {
   await expect(getJson({ socketPath: `${address.socketPath}2` }, '/')).rejects.toThrow('nothing listens');
 });
 
-slowTest('follows an existing Netdata, and notices rules that it lacks', async () => {
-  const { socketPath } = await standInNetdata((path) => {
-    const now = Date.now() / 1000;
-    const alarms = { 'mac_pressure.ram.ram': { status: 'WARNING', value: 90, last_updated: now } };
-    return { '/api/v1/alarms_values?all': { alarms }, '/api/v1/chart?chart=mac_pressure.ram': { last_entry: now } }[
-      path
-    ];
-  });
-  const home = homeAt(tempFolder());
-  const options = { home, choice: 'auto', os: 'linux', rules: rulesOf(RAM_RULE), fleet: {}, onChange: () => {} };
-  const engine = await startEngine({ ...options, netdata: socketPath });
-  expect(await until('an alert', () => engine.report().alerts[0])).toMatchObject({ status: 'WARNING', value: 90 });
-  expect([readRecord(home).address, engine.notices()]).toEqual([{ socketPath }, []]);
-  engine.setFleet({ listen: {} });
-  engine.setRules(rulesOf(RAM_RULE, ruleText('new', 'calc: 1')));
-  expect(engine.notices()).toEqual([expect.stringContaining('stream.conf')]);
-  expect(await until('a fault', () => engine.report().fault)).toEqual({
-    cause: 'Netdata lacks 1 alert, such as new',
-    mend: expect.stringContaining('mac-pressure install'),
-  });
-  await engine.stop();
-  expect(readRecord(home)).toBeUndefined();
-});
-
 test.for([
   ['healthy', 'CLEAR'],
   ['warning', 'WARNING'],
@@ -67,6 +36,6 @@ test.for([
 ])('reads the recorded %s answer', ([name, status], context) => {
   const recorded = JSON.parse(readFileSync(needsSamples(context, 'netdata', `alarms-all-${name}.json`), 'utf8'));
   const expected = [{ rule: { name: 'mp_swapin', everySeconds: 1, text: {} }, chart: { id: 'mac_pressure.swapin' } }];
-  expect(doubtAnswer({ ...recorded, last_entry: recorded.now }, expected, recorded.now)).toBeUndefined();
+  expect(whyStale({ ...recorded, last_entry: recorded.now }, expected, recorded.now)).toBeUndefined();
   expect(alertsIn(recorded, expected)[0].status).toBe(status);
 });

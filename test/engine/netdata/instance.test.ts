@@ -144,5 +144,4 @@ test('without Netdata, auto is the built-in engine, and asking for Netdata is an
   engine.setFleet({ parent: {} });
   expect(engine.notices()).toEqual([expect.stringContaining('streaming needs Netdata')]);
   await expect(startEngine({ ...options, choice: 'netdata' })).rejects.toThrow('Netdata was not found');
-  await expect(startEngine({ ...options, choice: 'builtin', netdata: 'x' })).rejects.toThrow('cannot go with');
 });

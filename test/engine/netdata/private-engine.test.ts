@@ -9,7 +9,7 @@ afterEach(() => vi.useRealTimers());
 const pass = (ms) => vi.advanceTimersByTimeAsync(ms);
 
 /** Each life of a stand-in Netdata is kept in `lives`, where the test can change what it says. */
-function engineWith(choice = 'netdata', born = {}) {
+function engineWith(born = {}) {
   const lives = [];
   const launch = (instance, onExit) => {
     const life = {
@@ -39,10 +39,10 @@ function engineWith(choice = 'netdata', born = {}) {
     });
   };
   const onChange = vi.fn();
-  const options = { home: homeAt('/home'), choice, os: 'linux', rules: rulesOf(RAM_RULE), fleet: {}, onChange };
+  const options = { home: homeAt('/home'), os: 'linux', rules: rulesOf(RAM_RULE), fleet: {}, onChange };
   const engine = new PrivateNetdata(options, { binary: 'netdata' }, launch);
-  const feed = (used) => engine.feed(sampleAt(Date.now(), { ram: { used } }));
-  const says = () => engine.report().fault?.cause ?? engine.report().alerts[0].status;
+  const feed = (used) => engine.feed(sampleAt(Date.now(), { ram: { used } }), used > 85);
+  const says = () => engine.notices()[0]?.split('. ')[0] ?? engine.alerts()[0]?.status;
   feed(50);
   return { engine, lives, feed, says, onChange };
 }
@@ -53,26 +53,32 @@ async function asksIn(ms, life) {
   return life.asked - before;
 }
 
-test('asks seldom while calm, often when a change is due, and tells of each change once', async () => {
+test('asks seldom while calm, more often while lit, and tells of each change once', async () => {
   const {
     lives: [life],
     feed,
     says,
     onChange,
   } = engineWith();
-  expect(says()).toBe('Netdata is starting');
+  expect(says()).toBeUndefined();
   expect([await asksIn(1000, life), says()]).toEqual([1, 'CLEAR']);
   feed(51);
   expect(await asksIn(16_000, life)).toBe(2);
   feed(90);
-  expect([await asksIn(1000, life), says()]).toEqual([4, 'CLEAR']);
+  expect([await asksIn(500, life), says()]).toEqual([1, 'CLEAR']);
   life.status = 'WARNING';
-  expect([await asksIn(250, life), says()]).toEqual([1, 'WARNING']);
-  expect(await asksIn(6000, life)).toBe(3);
-  expect(onChange).toHaveBeenCalledTimes(2);
+  expect([await asksIn(2000, life), says()]).toEqual([1, 'WARNING']);
   feed(50);
-  expect(await asksIn(12_000, life)).toBe(48);
-  expect(await asksIn(4000, life)).toBe(2);
+  expect(await asksIn(4500, life)).toBe(3);
+  expect(onChange).toHaveBeenCalledTimes(2);
+});
+
+test('a Netdata that is slow to start is a notice only after 10 s', async () => {
+  const { says } = engineWith({ isStuck: true });
+  await pass(9900);
+  expect(says()).toBeUndefined();
+  await pass(600);
+  expect(says()).toBe('silent');
 });
 
 test('repeats a sample for 30 s, and no longer', async () => {
@@ -81,20 +87,20 @@ test('repeats a sample for 30 s, and no longer', async () => {
   expect(lives[0].sent).toBe(11);
 });
 
-test('a death is a fault at once, and Netdata is started again', async () => {
+test('a death is a notice at once, and Netdata is started again', async () => {
   const { engine, lives, says } = engineWith();
   await pass(1000);
   lives[0].end = 'Netdata has died';
   lives[0].onExit();
   await pass(0);
   expect([says(), lives.length]).toEqual(['Netdata has died', 2]);
-  expect(engine.report().fault.mend).toContain('read /home/state/netdata/log/error.log');
+  expect([engine.alerts(), engine.notices()[0]]).toEqual([[], expect.stringContaining('netdata/log/error.log')]);
   await pass(1000);
   expect(says()).toBe('CLEAR');
 });
 
 test.for([
-  [{ isStuck: true }, 25_000],
+  [{ isStuck: true }, 22_000],
   [{ plugin: false }, 6000],
 ])('replaces a Netdata with %o', async ([trouble, ms]) => {
   const { lives, feed } = engineWith();
@@ -104,17 +110,13 @@ test.for([
   await pass(ms - 4000);
   expect(lives).toHaveLength(1);
   await pass(4000);
-  expect(lives.map(({ end }) => end)).toEqual(['Netdata is restarting', undefined]);
+  expect(lives.map(({ end }) => end)).toEqual([expect.any(String), undefined]);
 });
 
-test('auto falls back to the built-in engine when Netdata never starts, and netdata does not', async () => {
-  const [auto, strict] = [engineWith('auto', { end: 'No' }), engineWith('netdata', { end: 'No' })];
+test('a Netdata that never starts stays a notice, and is tried ever more slowly', async () => {
+  const { says, lives } = engineWith({ end: 'No' });
   await pass(20_000);
-  expect([auto.engine.report().engine, auto.says(), auto.lives.length]).toEqual(['builtin', 'CLEAR', 2]);
-  expect(auto.engine.notices()).toEqual([
-    'No, so the built-in engine has taken over. See /home/state/netdata/log/error.log',
-  ]);
-  expect([strict.says(), strict.engine.notices(), strict.lives.length]).toEqual(['No', [], 5]);
+  expect([says(), lives.length]).toEqual(['No', 5]);
 });
 
 test('reloads only rules that changed, and restarts when it cannot or the fleet changed', async () => {
@@ -124,8 +126,9 @@ test('reloads only rules that changed, and restarts when it cannot or the fleet 
   withBar('85.0');
   engine.setFleet({});
   withBar('40');
+  expect(engine.alerts()).toEqual([]);
   await pass(1000);
-  expect([lives.length, lives[0].reloads, engine.report().alerts[0].status]).toEqual([1, 1, 'WARNING']);
+  expect([lives.length, lives[0].reloads, engine.notices()]).toEqual([1, 1, []]);
   lives[0].canReload = false;
   withBar('99');
   await pass(1000);

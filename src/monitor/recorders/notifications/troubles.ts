@@ -6,7 +6,7 @@ const RED_CULPRIT_WAIT_MS = 5 * SECOND_MS;
 const YELLOW_CULPRIT_WAIT_MS = 15 * SECOND_MS;
 /** A fix that no agent has made in this time has no agent to make it. */
 const AGENTS_TURN_MS = 15 * MINUTE_MS;
-/** Long enough for the monitor to restart its engine. */
+/** Long enough for a passing fault to end. */
 const UNKNOWN_WAIT_MS = MINUTE_MS;
 const NEVER = Number.POSITIVE_INFINITY;
 
