@@ -12,6 +12,8 @@ export const SHAPES: Record<GrowthSpan, TrendShape> = {
   last_1h: { parts: 6, partMs: 10 * MINUTE_MS, lulls: 1, stopMs: 15 * MINUTE_MS },
 };
 
+const BRIEF_SPANS: ReadonlySet<GrowthSpan> = new Set(['last_6s', 'last_20s', 'last_1m']);
+
 export type SavedGrowth = Record<string, Point[]>;
 
 /** The steady growth of a number of bytes over every span, from seconds to an hour. */
@@ -22,8 +24,9 @@ export class Growth {
     this.#trends = GROWTH_SPANS.map((span) => [span, new Trend(SHAPES[span], saved[span])]);
   }
 
-  add(at: number, bytes: number): void {
-    for (const [, trend] of this.#trends) trend.add(at, bytes);
+  /** `loadedBytes` is the part of `bytes` that is taken in one go, and so is no growth unless it goes on for minutes. */
+  add(at: number, bytes: number, loadedBytes = 0): void {
+    for (const [span, trend] of this.#trends) trend.add(at, BRIEF_SPANS.has(span) ? bytes - loadedBytes : bytes);
   }
 
   /** In MiB/s. */

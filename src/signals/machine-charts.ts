@@ -53,7 +53,7 @@ export class MachineCharts {
     this.#swapOut.add(at, memory.swapOutBytes, wasFrozen);
     this.#memoryStall.add(at, memory.stallSeconds, wasFrozen);
     this.#ioStall.add(at, memory.ioStallSeconds, wasFrozen);
-    this.#memoryGrowth.add(at, demandBytes(memory) - totals.modelBytes);
+    this.#memoryGrowth.add(at, demandBytes(memory), totals.modelBytes);
   }
 
   charts(host: Host, readings: Readings, totals: ProcessTotals): Record<string, ChartValues> {

@@ -18,6 +18,7 @@ import {
   writeTrace,
 } from '../support/monitor.ts';
 import { sandbox, startProcess } from '../support/sandbox.ts';
+import { processAt } from '../support/snapshots.ts';
 import { until } from '../support/until.ts';
 
 test.for(ENGINES)(
@@ -119,6 +120,19 @@ test.for(ENGINES)('on %s, a trace plays in real time, is held, and offers no kil
   expect(await box.run(['--kill', '42'])).toMatchObject({ exitCode: 77, stderr: expect.stringContaining('trace') });
   expect(await verdictWhen(box.home, ({ at }) => at > lit.at)).toMatchObject({ light: 'RED' });
 });
+
+test.for(ENGINES)(
+  'on %s, the shipped rules are RED beside a steady model with 64 MiB left',
+  async (engine, context) => {
+    needsEngine(context, engine);
+    const box = sandbox();
+    const model = processAt(0, { pid: 10, kind: 'model', gib: 15.9, startedAt: 0 });
+    const trace = writeTrace(box, [[0, { memory: memoryAt(99.6), processes: [model] }]]);
+    box.start(['start', '--engine', engine, '--trace', trace]);
+    const { reasons } = await verdictWhen(box.home, (verdict) => verdict.light === 'RED' && verdict.engine === engine);
+    expect(reasons).toMatchObject([{ alert: 'mac_pressure_ram' }]);
+  },
+);
 
 test('a missing or malformed trace is bad input, and leaves no light on', async () => {
   const box = sandbox();

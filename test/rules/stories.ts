@@ -40,6 +40,16 @@ const headroom = (values) => [
   [{ ...values, 'memory_growth.last_1m': 13.6 }, 10, WARN],
 ];
 
+/** All in MiB: the RAM, the model, and what is left when the alert turns YELLOW and RED. */
+function besideModel(total, model, yellow, red) {
+  const left = (mib, status) => [
+    { 'memory.total': total, 'memory.model': model, 'ram.used': 100 - (100 * mib) / total },
+    4,
+    status,
+  ];
+  return [left(yellow * 1.02, OK), left(yellow * 0.98, WARN), left(red * 1.02, WARN), left(red * 0.98, CRIT)];
+}
+
 export const STORIES = {
   'memory.conf': {
     ram: [
@@ -58,10 +68,17 @@ export const STORIES = {
         [{ ...MAC, 'ram.used': 84.5 }, 1000, WARN],
         [{ ...MAC, 'ram.used': 83.5 }, 920, OK],
       ],
-      [
-        [{ 'ram.used': 96.9, 'memory.model': 8000 }, 10, OK],
-        [{ 'ram.used': 97.1, 'memory.model': 8000 }, 10, WARN],
-      ],
+      besideModel(10_000, 4000, 900, 300),
+      besideModel(1024, 900, 154, 51),
+      besideModel(3500, 3000, 525, 175),
+      besideModel(4800, 4000, 614, 205),
+      besideModel(8192, 7000, 614, 205),
+      besideModel(9600, 9000, 614, 205),
+      besideModel(12_000, 11_000, 720, 240),
+      besideModel(65_536, 65_000, 3932, 1311),
+      besideModel(72_000, 72_000, 4320, 1440),
+      besideModel(98_304, 90_000, 4915, 1638),
+      besideModel(524_288, 510_000, 4915, 1638),
     ],
     swap_in: [
       [

@@ -152,6 +152,25 @@ const troubles = [
     ],
     expect: { lead: 600, blame: ['left'], actions: ['kill'] },
   },
+  ...[linux(64, 16), mac(64, 16, { desktop: false })].map((machine) => ({
+    name: `a model that grows until nothing is left, on ${machine.os}`,
+    machine,
+    seconds: 900,
+    every: 2,
+    groups: [
+      {
+        id: 'model',
+        name: 'vllm',
+        kind: 'model',
+        wired: machine.os === 'darwin',
+        mib: [
+          [0, 40000],
+          [600, 64000],
+        ],
+      },
+    ],
+    expect: { lead: 45, red: true, blame: ['model'], actions: ['ask-person'] },
+  })),
   {
     name: 'one test worker blows up',
     machine: linux(16, 8),
