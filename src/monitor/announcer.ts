@@ -1,10 +1,17 @@
 import type { Home } from '../host/home.ts';
-import { unknownVerdict } from '../host/read-verdict.ts';
+import { START, unknownVerdict } from '../host/read-verdict.ts';
 import type { Fault } from '../model/alert.ts';
 import { codeOf, messageOf } from '../model/errors.ts';
 import type { Verdict } from '../model/verdict.ts';
+import { LastWord } from './last-word.ts';
 import { type Log, onChange } from './log.ts';
-import { Publisher } from './publisher.ts';
+import { lightLineOf, Publisher } from './publisher.ts';
+
+const KILLED: Fault = { cause: 'the monitor was killed', mend: START };
+
+function unknownAfter({ engine, source, light }: Verdict, fault: Fault, at: number): Verdict {
+  return { ...unknownVerdict(fault, at), engine, source, lastLight: light };
+}
 
 function summaryOf({ light, off, fault, reasons, culprits, engine }: Verdict): string {
   if (off) return 'OFF until mac-pressure on.';
@@ -17,6 +24,7 @@ function summaryOf({ light, off, fault, reasons, culprits, engine }: Verdict): s
 /** Publishes verdicts and logs each change. It never throws, and says nothing after its last word. */
 export class Announcer {
   private readonly publisher: Publisher;
+  private readonly lastWord: LastWord;
   private readonly log: Log;
   private readonly logFailure: ReturnType<typeof onChange>;
   private last: Verdict | undefined;
@@ -24,6 +32,7 @@ export class Announcer {
 
   constructor(home: Home, log: Log) {
     this.publisher = new Publisher(home);
+    this.lastWord = new LastWord(home);
     this.log = log;
     this.logFailure = onChange(log);
   }
@@ -35,7 +44,7 @@ export class Announcer {
     if (verdict.change !== this.last?.change) this.log(summaryOf(verdict));
     this.last = verdict;
     try {
-      this.publisher.publish(verdict);
+      this.publisher.publish(verdict, () => this.leaveLastWord(verdict));
       this.logFailure(undefined);
     } catch (error) {
       this.logFailure(`The verdict cannot be written (${codeOf(error) ?? messageOf(error)}), so it will go UNKNOWN.`);
@@ -45,11 +54,14 @@ export class Announcer {
 
   /** With a fault, the light turns UNKNOWN now and not when it expires. */
   close(fault?: Fault): void {
-    const { last } = this;
-    if (fault && last) {
-      const { engine, source, light: lastLight } = last;
-      this.announce({ ...unknownVerdict(fault, Date.now()), engine, source, lastLight });
-    }
+    if (fault && this.last) this.announce(unknownAfter(this.last, fault, Date.now()));
     this.isOver = true;
+    this.lastWord.withdraw();
+  }
+
+  private leaveLastWord(verdict: Verdict): void {
+    const { at, change = 0, hostname } = verdict;
+    const unknown = { ...unknownAfter(verdict, KILLED, at), change: change + 1, hostname };
+    this.lastWord.leave(lightLineOf(unknown), JSON.stringify(unknown));
   }
 }

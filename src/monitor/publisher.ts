@@ -13,6 +13,10 @@ const LIGHT_SPARE_BYTES = 128;
 
 const toSeconds = (ms: number): number => Math.floor(ms / SECOND_MS);
 
+/** The content of the `light` file, without its line end. */
+export const lightLineOf = ({ light, off, at, expiresAt, change = 0 }: Verdict): string =>
+  `${off ? 'OFF' : light} ${toSeconds(at)} ${toSeconds(expiresAt)} ${change}`;
+
 /** What an agent must hear about again. Readings move at every tick, so figures and order are left out. */
 function gistOf({ light, off, reasons, culprits, fault }: Verdict): string {
   return JSON.stringify([
@@ -55,17 +59,18 @@ export class Publisher {
   }
 
   /** Takes a stamped verdict. Throws when it is due and cannot be written. */
-  publish(verdict: Verdict): void {
-    const { light, off, at, expiresAt, change = 0 } = verdict;
+  publish(verdict: Verdict, beforeWriting?: () => void): void {
+    const { at, change = 0 } = verdict;
     const detail = detailOf(verdict);
     const isThere = existsSync(this.home.verdict);
     if (isThere && this.isCurrent(at, change, detail)) return;
+    beforeWriting?.();
     if (!isThere) this.makeFolder();
     try {
       this.verdictFile.write(`${JSON.stringify(verdict)}\n`);
     } finally {
       // Even without the verdict: an old GREEN line would keep the hook from looking at all.
-      this.lightFile.write(`${off ? 'OFF' : light} ${toSeconds(at)} ${toSeconds(expiresAt)} ${change}\n`);
+      this.lightFile.write(`${lightLineOf(verdict)}\n`);
     }
     this.written = { at, change, detail };
   }

@@ -57,35 +57,39 @@ test.for([
   expect(seen).not.toContain('GREEN');
 });
 
-test.for(ENGINES)('on %s, a frozen or killed monitor expires, and the next takes over', async (engine, context) => {
-  needsEngine(context, engine);
-  const box = sandbox();
-  const monitor = await startMonitor(box, 'RED', engine);
-  const seen = collectLights(box.home);
-  const afterItsLife = () => readVerdict(box.home.verdict, Date.now() + VERDICT_LIFE_MS + 1);
+test.for(ENGINES)(
+  'on %s, a frozen monitor expires, a killed one is UNKNOWN, and the next takes over',
+  async (engine, context) => {
+    needsEngine(context, engine);
+    const box = sandbox();
+    const monitor = await startMonitor(box, 'RED', engine);
+    const seen = collectLights(box.home);
+    const afterItsLife = () => readVerdict(box.home.verdict, Date.now() + VERDICT_LIFE_MS + 1);
 
-  await someMoment();
-  monitor.kill('SIGSTOP');
-  await someMoment();
-  expect(afterItsLife()).toMatchObject({ light: 'UNKNOWN', fault: { mend: 'mac-pressure start' } });
-  expect(await box.run(['start'])).toMatchObject({ exitCode: 77 });
-  const thawedAt = Date.now();
-  monitor.kill('SIGCONT');
-  const before = await verdictWhen(box.home, ({ light, at }) => light === 'RED' && at > thawedAt);
+    await someMoment();
+    monitor.kill('SIGSTOP');
+    await someMoment();
+    expect(afterItsLife()).toMatchObject({ light: 'UNKNOWN', fault: { mend: 'mac-pressure start' } });
+    expect(await box.run(['start'])).toMatchObject({ exitCode: 77 });
+    const thawedAt = Date.now();
+    monitor.kill('SIGCONT');
+    const before = await verdictWhen(box.home, ({ light, at }) => light === 'RED' && at > thawedAt);
 
-  await someMoment();
-  const family = descendantsOf(monitor.pid);
-  for (const { pid } of family) endWithTest(pid);
-  monitor.kill('SIGKILL');
-  await monitor.exited;
-  expect(afterItsLife().light).toBe('UNKNOWN');
-  const killedAt = Date.now();
-  box.start(['start', '--engine', engine]);
-  const after = await verdictWhen(box.home, ({ light, at }) => light === 'RED' && at > killedAt);
-  expect(after.change).toBeGreaterThan(before.change);
-  await until("the first monitor's children to be gone", () => family.every(isGone));
-  expect(seen).not.toContain('GREEN');
-});
+    await someMoment();
+    const family = descendantsOf(monitor.pid);
+    for (const { pid } of family) endWithTest(pid);
+    monitor.kill('SIGKILL');
+    await monitor.exited;
+    const lastWord = await verdictWhen(box.home, 'UNKNOWN');
+    expect(lastWord).toMatchObject({ fault: { cause: 'the monitor was killed' }, lastLight: 'RED', engine });
+    const killedAt = Date.now();
+    box.start(['start', '--engine', engine]);
+    const after = await verdictWhen(box.home, ({ light, at }) => light === 'RED' && at > killedAt);
+    expect(after.change).toBeGreaterThan(Math.max(before.change, lastWord.change));
+    await until("the first monitor's children to be gone", () => family.every(isGone));
+    expect(seen).not.toContain('GREEN');
+  },
+);
 
 test.for(ENGINES)('on %s, an alert with a window stays raised through a killed monitor', async (engine, context) => {
   needsEngine(context, engine);

@@ -38,7 +38,8 @@ export const systemd: ServiceManager = {
       'Restart=always',
       `RestartSec=${RESTART_DELAY_SECONDS}`,
       'TimeoutStopSec=20',
-      `KillMode=${leavesChildren(service) ? 'process' : 'mixed'}`,
+      // `mixed` would kill the shells that report the monitor's death before they could.
+      `KillMode=${leavesChildren(service) ? 'process' : 'control-group'}`,
       'OOMPolicy=continue',
       '',
       '[Install]',
