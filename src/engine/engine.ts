@@ -3,6 +3,7 @@ import type { Alert, EngineName, EngineReport } from '../model/alert.ts';
 import type { Sample } from '../model/chart.ts';
 import type { Fleet } from '../model/config/fleet.ts';
 import type { Os } from '../model/snapshot.ts';
+import type { Address } from './netdata/api.ts';
 import type { RuleSet } from './rules/rule.ts';
 
 /** Turns charts into alerts. Only `stop` ever waits, and nothing throws. */
@@ -30,8 +31,8 @@ export interface EngineOptions {
   home: Home;
   /** `auto` is Netdata where it is installed. */
   choice: EngineName | 'auto';
-  /** The URL or socket of a Netdata that we did not start, and which runs our plugin itself. */
-  netdata?: string;
+  /** A Netdata that we did not start, and which runs our plugin itself. */
+  netdata?: Address;
   /** Of the samples, which under a trace need not be this machine's. */
   os: Os;
   /** The samples are this machine's, so what is raised is kept for the next monitor. */

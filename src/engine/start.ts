@@ -2,7 +2,6 @@ import { isRaised } from '../model/alert.ts';
 import { usageError } from '../model/errors.ts';
 import { openBuiltinEngine } from './builtin/lasting-engine.ts';
 import type { Engine, EngineOptions, Netdata } from './engine.ts';
-import { parseAddress } from './netdata/api.ts';
 import { clearLeftovers } from './netdata/daemon.ts';
 import { startExistingNetdata } from './netdata/existing-engine.ts';
 import { findNetdata, GET_NETDATA } from './netdata/find.ts';
@@ -13,7 +12,7 @@ const FLEET_NOTICE = `This machine is not in the fleet, because streaming needs 
 
 function startNetdata(options: EngineOptions): Netdata | undefined {
   const { choice, netdata } = options;
-  if (netdata !== undefined) return startExistingNetdata(parseAddress(netdata), options);
+  if (netdata) return startExistingNetdata(netdata, options);
   const installed = choice === 'builtin' ? undefined : findNetdata();
   if (installed) return new PrivateNetdata(options, installed);
   if (choice === 'netdata') throw usageError(`Netdata was not found: ${GET_NETDATA}, or use --engine builtin`);

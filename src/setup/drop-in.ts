@@ -2,8 +2,17 @@
 import { chmodSync, existsSync, mkdirSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { API_TIMEOUT_MS, parseAddress, request } from '../engine/netdata/api.ts';
+import { API_TIMEOUT_MS, LOGIN_REFUSED, request } from '../engine/netdata/api.ts';
 import { type DropInFile, dropInFiles } from '../engine/netdata/drop-in.ts';
+import {
+  addressOf,
+  loginPath,
+  parseTarget,
+  savedLogin,
+  saveLogin,
+  type Target,
+  withSavedLogin,
+} from '../engine/netdata/target.ts';
 import { loadRules } from '../engine/rules/load.ts';
 import { tryReadText, writeAtomically } from '../host/files.ts';
 import type { Home } from '../host/home.ts';
@@ -23,18 +32,27 @@ interface DropIn {
 
 export const installedDropIn = (home: Home): DropIn | undefined => readReceipt(home, 'netdata');
 
-async function fetchConfiguration(address: string): Promise<string> {
-  const parsed = parseAddress(address);
+/** An older receipt may have a login in its address. */
+export function installedTarget(home: Home): Target | undefined {
+  const dropIn = installedDropIn(home);
+  return dropIn && parseTarget(dropIn.address);
+}
+
+async function fetchConfiguration(target: Target): Promise<string> {
   try {
-    return await text(await request(parsed, '/netdata.conf', AbortSignal.timeout(API_TIMEOUT_MS)));
+    const response = await request(addressOf(target), '/netdata.conf', AbortSignal.timeout(API_TIMEOUT_MS));
+    const configuration = await text(response);
+    if (response.statusCode === 401) throw new Error(LOGIN_REFUSED);
+    return configuration;
   } catch (error) {
-    throw badInput(`no Netdata answers at ${address}: ${messageOf(error)}`);
+    throw badInput(`no Netdata answers at ${target.url}: ${messageOf(error)}`);
   }
 }
 
 /** Netdata serves its settings, with those that are at their default as comments. */
-async function askForFolders(address: string): Promise<DropIn> {
-  const section = /^\[directories\]$([^[]*)/m.exec(await fetchConfiguration(address))?.[1] ?? '';
+async function askForFolders(target: Target): Promise<DropIn> {
+  const address = target.url;
+  const section = /^\[directories\]$([^[]*)/m.exec(await fetchConfiguration(target))?.[1] ?? '';
   const folder = (key: string): string | undefined => new RegExp(`^[#\\s]*${key} = (.+)$`, 'm').exec(section)?.[1];
   const [lib, rulesFolder] = [folder('lib'), folder('health config')];
   // The first is the stock folder, which an upgrade of Netdata replaces.
@@ -70,21 +88,34 @@ export const outdatedFiles = (home: Home, dropIn: DropIn): DropInFile[] =>
 export function planDropInRemoval(home: Home): Change[] {
   const dropIn = installedDropIn(home);
   if (!dropIn) return [];
-  const paths = filesOf(home, dropIn, []).map(({ path }) => path);
+  const paths = [...filesOf(home, dropIn, []).map(({ path }) => path), ...[loginPath(home)].filter(existsSync)];
   const apply = (): void => {
     for (const path of paths) rmSync(path, { force: true });
-    for (const folder of dropIn.madeFolders) removeIfEmpty(folder);
+    for (const folder of [...dropIn.madeFolders, dirname(loginPath(home))]) removeIfEmpty(folder);
     writeReceipt(home, 'netdata', undefined);
   };
   return [{ summary: `remove ${paths.join(' and ')}`, apply }];
 }
 
-export async function planDropIn(home: Home, address: string): Promise<Plan> {
-  const earlier = installedDropIn(home);
-  if (earlier && earlier.address !== address) {
-    throw refusal(`our files are in the Netdata at ${earlier.address}. Run mac-pressure uninstall first.`);
+/** The login goes into a file of its own, and leaves an older receipt. */
+function planLogin(home: Home, target: Target, dropIn: DropIn): Change[] {
+  if (!target.login || (target.login === savedLogin(home, target.url) && !installedTarget(home)?.login)) return [];
+  const apply = (): void => {
+    saveLogin(home, target);
+    writeReceipt(home, 'netdata', dropIn);
+  };
+  return [{ summary: `keep the login for ${target.url} in ${loginPath(home)}`, apply }];
+}
+
+/** `hasNewLogin`: a monitor that runs has to start again. */
+export async function planDropIn(home: Home, given: Target): Promise<Plan & { hasNewLogin: boolean }> {
+  const [earlier, before] = [installedDropIn(home), installedTarget(home)];
+  if (before && before.url !== given.url) {
+    throw refusal(`our files are in the Netdata at ${before.url}. Run mac-pressure uninstall first.`);
   }
-  const dropIn = earlier ?? (await askForFolders(address));
+  const target = withSavedLogin(home, { url: given.url, login: given.login ?? before?.login });
+  const dropIn = earlier ? { ...earlier, address: target.url } : await askForFolders(target);
+  const login = planLogin(home, target, dropIn);
   const changes = outdatedFiles(home, dropIn).map(({ path, content, mode }): Change => {
     if (tryReadText(path)?.includes('Written by mac-pressure install') === false) {
       throw refusal(`${path} is there already, and we did not write it. Move it away, then try again.`);
@@ -98,5 +129,6 @@ export async function planDropIn(home: Home, address: string): Promise<Plan> {
     };
     return { summary: `write ${path}`, apply };
   });
-  return { changes, notes: changes.length > 0 ? ['Restart your Netdata, so that it loads our plugin and rules.'] : [] };
+  const notes = changes.length > 0 ? ['Restart your Netdata, so that it loads our plugin and rules.'] : [];
+  return { changes: [...login, ...changes], notes, hasNewLogin: login.length > 0 };
 }

@@ -1,4 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
+import type { Target } from '../engine/netdata/target.ts';
 import { defaultConfig, loadConfig } from '../host/config.ts';
 import type { Home } from '../host/home.ts';
 import { installedPath } from '../host/installation.ts';
@@ -8,9 +9,9 @@ import { messageOf, refusal } from '../model/errors.ts';
 import type { Client } from '../model/snapshot.ts';
 import { netdataAdvice, pathAdvice } from './advice.ts';
 import { joinPlans, type Plan } from './change.ts';
-import { installedDropIn, planDropIn } from './drop-in.ts';
+import { installedTarget, planDropIn } from './drop-in.ts';
 import { launcherPath, planLauncher } from './launcher.ts';
-import { installedService, planService } from './services/service.ts';
+import { installedService, loginInService, planService } from './services/service.ts';
 import { findClients } from './settings/client-settings.ts';
 import { planRegistration } from './settings/register.ts';
 import { assertWritable } from './user-files.ts';
@@ -21,8 +22,8 @@ export interface InstallOptions {
   service: boolean;
   continuity?: boolean;
   statusline?: boolean;
-  /** The URL of a Netdata that already runs as the user. */
-  netdata?: string;
+  /** A Netdata that already runs as the user. */
+  netdata?: Target;
 }
 
 export const hasSupervisedWork = ({ supervise }: Config): boolean =>
@@ -61,16 +62,19 @@ export async function planInstall(home: Home, options: InstallOptions): Promise<
     return defaultConfig();
   });
   if (!options.service && !runningMonitor(home)) notes.push('Start the monitor with: mac-pressure start');
-  const netdata = options.netdata ?? installedDropIn(home)?.address;
+  const netdata = options.netdata ?? installedTarget(home) ?? loginInService(home);
   notes.push(pathAdvice(home), netdata ? undefined : netdataAdvice());
 
   const launcher = planLauncher(home);
+  const dropIn = netdata && (await planDropIn(home, netdata));
+  const flags = netdata ? ['--netdata', netdata.url] : [];
+  const mustRestart = launcher.length > 0 || Boolean(dropIn?.hasNewLogin);
   return joinPlans([
     { changes: launcher },
     { changes: options.continuity ? await (await import('./continuity.ts')).planContinuity(home) : [] },
     planClients(home, options),
-    netdata ? await planDropIn(home, netdata) : {},
-    options.service ? planServices(home, config, netdata ? ['--netdata', netdata] : [], launcher.length > 0) : {},
+    dropIn ?? {},
+    options.service || loginInService(home) ? planServices(home, config, flags, mustRestart) : {},
     { notes: notes.filter((note) => note !== undefined) },
   ]);
 }

@@ -1,10 +1,16 @@
-import { mkdirSync, readFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { createServer, get } from 'node:http';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { execa } from 'execa';
+import { expect, onTestFinished, test } from 'vitest';
 import { getJson } from '../../src/engine/netdata/api.ts';
+import { loginPath } from '../../src/engine/netdata/target.ts';
 import { writeAtomically } from '../../src/host/files.ts';
 import { installedPath } from '../../src/host/installation.ts';
+import { runningMonitor } from '../../src/host/monitor-lock.ts';
+import { lifeOf } from '../../src/host/process/identity.ts';
 import { installBox, treeOf } from '../support/install-box.ts';
 import { verdictWhen } from '../support/monitor.ts';
 import { needsProgram } from '../support/needs.ts';
@@ -58,4 +64,110 @@ test("the plugin and the rules go into the user's Netdata, give the light, and c
 
   await box.run(['uninstall']);
   expect(treeOf(netdata.etc)).toEqual(before);
+});
+
+/** The user's Netdata, with our files in it, behind a proxy that wants a login. */
+async function behindLogin(context, box) {
+  const netdata = usersNetdata(needsProgram(context, 'netdata'));
+  let daemon = await netdata.start();
+  const password = `pw-${process.pid}-${Date.now()}`;
+  const proxy = createServer(({ url, headers }, response) => {
+    if (headers.authorization !== `Basic ${btoa(`me:${password}`)}`) return response.writeHead(401).end();
+    const asked = get({ socketPath: netdata.socket, path: url, agent: false }, (answer) => answer.pipe(response));
+    asked.on('error', () => response.destroy());
+  }).listen(0, '127.0.0.1');
+  onTestFinished(() => proxy.close().closeAllConnections());
+  await once(proxy, 'listening');
+  const host = `127.0.0.1:${proxy.address().port}`;
+  return {
+    password,
+    host,
+    async restart() {
+      daemon.kill();
+      await daemon.exited;
+      daemon = await netdata.start();
+    },
+    /** Waits for a verdict from now on that Netdata gave. */
+    isHeard(since = Date.now()) {
+      return verdictWhen(box.home, ({ engine, at }) => engine === 'netdata' && at > since);
+    },
+    isInArguments: async () => (await execa('ps', ['-Aww', '-o', 'args='])).stdout.includes(password),
+    /** Each file that holds the password, with its mode. */
+    holders: (folder = box.userHome) =>
+      filesIn(folder)
+        .filter((path) => readFileSync(path, 'utf8').includes(password))
+        .map((path) => `${path.slice(box.home.root.length + 1)} ${(statSync(path).mode & 0o777).toString(8)}`),
+  };
+}
+
+const filesIn = (folder) =>
+  readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return filesIn(path);
+    return entry.isFile() && !path.endsWith('.tmp') ? [path] : [];
+  });
+
+const SAVED = 'services/netdata-login.json 600';
+const IN_USE = 'state/netdata.json 600';
+
+test.for(['launchctl', 'systemctl'])(
+  'a password in the URL reaches no output and no unit of %s',
+  async (manager, context) => {
+    const box = installBox({ working: [manager] });
+    const { host, password, holders } = await behindLogin(context, box);
+    const url = `http://me:${password}@${host}`;
+    box.publish();
+    for (const [args, exitCode] of [
+      [['install', '--netdata', `${url.replace('me:', 'other:')}`], 65],
+      [['install', '--netdata', url.replace('http', 'ftp')], 64],
+      [['install', '--netdata', url, '--dry-run'], 0],
+      [['install', '--netdata', url], 0],
+      [['install', '--netdata', `${url}/elsewhere`], 77],
+      [['doctor', '--json'], expect.any(Number)],
+    ]) {
+      expect(await box.run(args, { all: true })).toMatchObject({
+        exitCode,
+        all: expect.not.stringContaining(password),
+      });
+    }
+    expect(holders()).toEqual([SAVED]);
+    await box.run(['uninstall']);
+    expect(holders()).toEqual([]);
+  },
+);
+
+test('a password from standard input works, and one that an older release installed is cleaned', async (context) => {
+  const box = installBox();
+  const { host, password, holders, isHeard, isInArguments, restart } = await behindLogin(context, box);
+  await box.run(['install', '--netdata', `http://me@${host}`, '--password-stdin'], { input: `${password}\r\n` });
+  await restart();
+  await isHeard();
+  expect([await isInArguments(), holders()]).toEqual([false, [SAVED, IN_USE]]);
+
+  // What release 0.1.0 stored, after a reboot.
+  const [keeperPid, keeperBirth] = box.read('.mac-pressure/services/monitor.keeper').split(' ');
+  process.kill(Number(keeperPid));
+  await until("the keeper's end", () => lifeOf(keeperBirth) === 'gone');
+  const url = `http://me:${password}@${host}`;
+  for (const name of ['receipts/netdata.json', 'receipts/monitor.json', 'services/monitor.json']) {
+    box.write(`.mac-pressure/${name}`, box.read(`.mac-pressure/${name}`).replace(`http://${host}`, url));
+  }
+  rmSync(loginPath(box.home));
+  const byOldUnit = box.start(['start', '--netdata', url]);
+  await isHeard();
+  expect([await isInArguments(), existsSync(loginPath(box.home))]).toEqual([false, false]);
+  byOldUnit.kill();
+  await byOldUnit.exited;
+  await box.run(['install', '--revive']);
+  await until('the monitor', () => runningMonitor(box.home));
+  await isHeard();
+  expect(await isInArguments()).toBe(false);
+  const { stdout } = await box.run(['doctor']);
+  expect(stdout).toContain("shows Netdata's password");
+  expect(stdout + byOldUnit.output()).not.toContain(password);
+
+  await box.run(['install', '--no-service']);
+  await isHeard();
+  expect([await isInArguments(), holders()]).toEqual([false, [SAVED, IN_USE]]);
+  expect((await box.run(['install'])).stdout).toContain('Nothing to change.');
 });

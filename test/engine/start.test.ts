@@ -20,7 +20,7 @@ async function engineBeside(netdata, used) {
   });
   const home = homeAt(tempFolder());
   const options = { home, choice: 'auto', os: 'linux', rules: rulesOf(RULE), fleet: {}, onChange: () => {} };
-  const engine = await startEngine({ ...options, netdata: socketPath });
+  const engine = await startEngine({ ...options, netdata: { socketPath } });
   onTestFinished(() => engine.stop());
   engine.feed(sampleAt(Date.now(), { ram: { used } }));
   const says = () => `${engine.report().alerts[0].status} by ${engine.report().engine}`;

@@ -7,6 +7,7 @@ import { SECOND_MS } from '../../model/units.ts';
 import { type InstallOptions, planInstall } from '../../setup/install.ts';
 import { reviveKeepers } from '../../setup/services/service.ts';
 import { carryOut, printNotes } from '../carry-out.ts';
+import { type NetdataOptions, PASSWORD_OPTION, takeTarget } from '../netdata-option.ts';
 import { formatVerdict, wantsColour } from '../verdict-view.ts';
 
 const FIRST_LIGHT_TIMEOUT_MS = 20 * SECOND_MS;
@@ -26,10 +27,12 @@ async function awaitFirstLight(home: Home): Promise<void> {
   }
 }
 
-async function install(options: InstallOptions & { dryRun?: boolean; revive?: boolean }): Promise<void> {
+type Options = Omit<InstallOptions, 'netdata'> & NetdataOptions & { dryRun?: boolean; revive?: boolean };
+
+async function install(options: Options): Promise<void> {
   const home = findHome();
   if (options.revive) return reviveKeepers(home);
-  const plan = await planInstall(home, options);
+  const plan = await planInstall(home, { ...options, netdata: await takeTarget('install', options) });
   await carryOut(plan, options.dryRun);
   if (options.dryRun) return;
   if (options.service) await awaitFirstLight(home);
@@ -44,6 +47,7 @@ export function define(command: Command): void {
     .option('--continuity', "save each session's thread, which stores conversation text")
     .option('--statusline', "show the light in Claude Code's status line, unless you have one")
     .option('--netdata <url>', 'put our plugin and rules into a Netdata that already runs as you')
+    .option(...PASSWORD_OPTION)
     .option('--dry-run', 'show the changes, and make none')
     // For the hook's launcher.
     .addOption(command.createOption('--revive', 'start each keeper that is not running').hideHelp())

@@ -1,17 +1,18 @@
 import type { Command } from 'commander';
+import { addressOf, withSavedLogin } from '../../engine/netdata/target.ts';
 import { findHome } from '../../host/home.ts';
 import { restartOnUpgrade } from '../../host/upgrade.ts';
 import type { EngineName } from '../../model/alert.ts';
 import { EXIT, usageError } from '../../model/errors.ts';
 import { createLog } from '../../monitor/log.ts';
 import { runMonitor } from '../../monitor/monitor.ts';
+import { type NetdataOptions, PASSWORD_OPTION, takeTarget } from '../netdata-option.ts';
 
 /** For a clean stop, which is quick unless something hangs. */
 const STOP_TIMEOUT_MS = 15_000;
 
-interface Options {
+interface Options extends NetdataOptions {
   engine: EngineName | 'auto';
-  netdata?: string;
   trace?: string;
 }
 
@@ -28,10 +29,12 @@ function stopSignal(): AbortSignal {
   return stop.signal;
 }
 
-async function start({ engine, netdata, trace }: Options): Promise<void> {
-  if (netdata && engine === 'builtin') throw usageError('--netdata cannot go with --engine builtin.');
+async function start({ engine, trace, ...options }: Options): Promise<void> {
+  const target = await takeTarget('start', options);
+  if (target && engine === 'builtin') throw usageError('--netdata cannot go with --engine builtin.');
   restartOnUpgrade();
   const home = findHome();
+  const netdata = target && addressOf(withSavedLogin(home, target));
   await runMonitor({ home, choice: engine, netdata, trace, log: createLog(home), stop: stopSignal() });
 }
 
@@ -39,7 +42,8 @@ export function define(command: Command): void {
   const engine = command.createOption('--engine <name>', 'what evaluates the rules; auto is Netdata where installed');
   command
     .addOption(engine.choices(['auto', 'netdata', 'builtin']).default('auto'))
-    .option('--netdata <url>', 'read the alerts from a Netdata that already runs our plugin')
+    .option('--netdata <url>', 'also read the alerts of a Netdata that already runs our plugin')
+    .option(...PASSWORD_OPTION)
     .option('--trace <file>', 'play a trace in real time in place of the machine, then hold its last state')
     .action(start);
 }

@@ -1,35 +1,16 @@
 import type { IncomingMessage, RequestOptions } from 'node:http';
-import { resolve } from 'node:path';
-import { codeOf, messageOf, usageError } from '../../model/errors.ts';
-import { printable } from '../../model/safe-text.ts';
+import { codeOf, messageOf } from '../../model/errors.ts';
 import { formatDuration, MiB } from '../../model/units.ts';
 
 export const API_TIMEOUT_MS = 5000;
 export const MAX_ANSWER_BYTES = 4 * MiB;
+export const LOGIN_REFUSED = 'it wants another login, as in --netdata http://USER@HOST:PORT --password-stdin';
 
 /** Where a Netdata answers. `base` comes before each path. */
 export type Address = Pick<RequestOptions, 'socketPath' | 'host' | 'port' | 'protocol' | 'auth'> & {
   base?: string;
   headers?: Record<string, string>;
 };
-
-/** Takes `http://host:port`, `host:port`, `unix:PATH` or a socket's path. */
-export function parseAddress(text: string): Address {
-  const socketPath = /^unix:(?:\/\/)?(.+)/.exec(text)?.[1] ?? (/^\.{0,2}\//.test(text) ? text : undefined);
-  if (socketPath) return { socketPath: resolve(socketPath) };
-  const full = text.includes('://') ? text : `http://${text}`;
-  const url = URL.canParse(full) ? new URL(full) : undefined;
-  if (!url || !/^https?:$/.test(url.protocol)) {
-    throw usageError(`'${printable(text)}' is no address of a Netdata; use http://127.0.0.1:19999, or a socket's path`);
-  }
-  return {
-    protocol: url.protocol,
-    host: url.hostname.replace(/[[\]]/g, ''),
-    port: url.port || undefined,
-    auth: url.username ? decodeURIComponent(`${url.username}:${url.password}`) : undefined,
-    base: url.pathname.replace(/\/+$/, ''),
-  };
-}
 
 /** Resolves once the answer's head is in. */
 export async function request(address: Address, path: string, signal?: AbortSignal): Promise<IncomingMessage> {
@@ -45,6 +26,7 @@ async function readJson(response: IncomingMessage): Promise<unknown> {
     text += chunk;
     if (text.length > MAX_ANSWER_BYTES) throw new Error('its answer is too long');
   }
+  if (response.statusCode === 401) throw new Error(LOGIN_REFUSED);
   if (response.statusCode !== 200) throw new Error(`it answered with status ${response.statusCode}`);
   try {
     return JSON.parse(text);

@@ -9,7 +9,7 @@ import { hasSupervisedWork } from '../install.ts';
 import { hasCurrentScripts, launcherPath, linkPath } from '../launcher.ts';
 import { ask } from '../programs.ts';
 import { managerWords, type ServiceName } from '../services/manager.ts';
-import { installedService, MANAGERS } from '../services/service.ts';
+import { installedService, loginInService, MANAGERS } from '../services/service.ts';
 import { type Finding, fail, INSTALL, ok, warn } from './finding.ts';
 
 export function checkPath(home: Home): Finding[] {
@@ -44,6 +44,9 @@ function checkService(home: Home, name: ServiceName): Finding[] {
         `${INSTALL}; if it stops again, see ${log}`,
       ),
     ];
+  }
+  if (name === 'monitor' && loginInService(home)) {
+    return [warn(check, `${installed.unitPath} shows Netdata's password`, `${INSTALL}, and change that password`)];
   }
   const notes = installed.manager === 'systemd' && name === 'monitor' ? manager.notes() : [];
   return [

@@ -1,5 +1,6 @@
 import { chmodSync, rmSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
+import { parseTarget, saveLogin, type Target } from '../../engine/netdata/target.ts';
 import { tryReadText, writeAtomically } from '../../host/files.ts';
 import type { Home } from '../../host/home.ts';
 import { withLock } from '../../host/lock.ts';
@@ -32,6 +33,13 @@ export interface InstalledService {
 
 export const installedService = (home: Home, name: ServiceName): InstalledService | undefined =>
   readReceipt(home, name);
+
+/** The target of a monitor that an older release installed with a login among its arguments. */
+export function loginInService(home: Home): Target | undefined {
+  const [, flag, text] = installedService(home, 'monitor')?.service.args ?? [];
+  const target = flag === '--netdata' && text ? parseTarget(text) : undefined;
+  return target?.login ? target : undefined;
+}
 
 function defineService(home: Home, name: ServiceName, flags: string[]): Service {
   const carried = Object.entries(process.env).filter(([variable, value]) => value && CARRIED.test(variable));
@@ -101,7 +109,10 @@ export function reviveKeepers(home: Home): Promise<void> {
     for (const name of SERVICE_NAMES) {
       const installed = installedService(home, name);
       if (installed?.manager !== 'keeper' || keeper.isRunning(home, name)) continue;
-      await keeper.restart(home, installed.service, installed.unitPath);
+      const target = name === 'monitor' ? loginInService(home) : undefined;
+      if (target) saveLogin(home, target);
+      const args = target ? [COMMANDS.monitor, '--netdata', target.url] : installed.service.args;
+      await keeper.restart(home, { ...installed.service, args }, installed.unitPath);
     }
   });
 }

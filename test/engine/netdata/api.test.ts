@@ -1,22 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { alertsIn, whyStale } from '../../../src/engine/netdata/answer.ts';
-import { getJson, MAX_ANSWER_BYTES, parseAddress } from '../../../src/engine/netdata/api.ts';
+import { getJson, MAX_ANSWER_BYTES } from '../../../src/engine/netdata/api.ts';
 import { needsSamples } from '../../support/needs.ts';
 import { standInNetdata } from '../../support/stand-in-netdata.ts';
-
-test.for([
-  ['localhost:19999', { protocol: 'http:', host: 'localhost', port: '19999', base: '' }],
-  ['https://me:p%40ss@[::1]/a/b//', { protocol: 'https:', host: '::1', auth: 'me:p@ss', base: '/a/b' }],
-  ...['/run/n.sock', 'unix:/run/n.sock', 'unix:///run/n.sock'].map((text) => [text, { socketPath: '/run/n.sock' }]),
-  ['./n.sock', { socketPath: `${process.cwd()}/n.sock` }],
-])('reads the address %s', ([text, address]) => {
-  expect(parseAddress(text)).toEqual(address);
-});
-
-test.for(['', 'ftp://host', 'a b'])('refuses the address "%s"', (text) => {
-  expect(() => parseAddress(text)).toThrow('is no address of a Netdata');
-});
 
 test('says what was wrong with an answer', async () => {
   const answers = { '/base/ok': { a: 1 }, '/text': 'hello', '/gone': 404, '/long': 'x'.repeat(MAX_ANSWER_BYTES + 1) };
