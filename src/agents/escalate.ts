@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { loadConfigOrDefault } from '../host/config.ts';
+import { loadConfig } from '../host/config.ts';
 import { logEvent } from '../host/event-log.ts';
 import type { Home } from '../host/home.ts';
 import { sendNotification } from '../host/notify.ts';
@@ -41,6 +41,6 @@ export async function escalate(home: Home, rawNote: string, cwd: string): Promis
     ? [culprit.text, culprit.fix.command ?? culprit.fix.text]
     : [current.reasons[0]?.text ?? current.fault?.cause];
   const body = [printable(note, 400), ...cause].filter(Boolean).join('\n');
-  const isNotified = await sendNotification(await loadConfigOrDefault(home), `mac-pressure: ${title}`, body);
+  const isNotified = await sendNotification(await loadConfig(home), `mac-pressure: ${title}`, body);
   return { text, isRecorded, isNotified };
 }

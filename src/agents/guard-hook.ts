@@ -11,7 +11,7 @@ import {
 import { machineWithRoom } from '../engine/fleet/room.ts';
 import { logEvent } from '../host/event-log.ts';
 import { findHome, type Home } from '../host/home.ts';
-import { defaultPolicy, loadPolicy } from '../host/policy.ts';
+import { loadPolicy } from '../host/policy.ts';
 import { readEffectiveVerdict } from '../host/read-verdict.ts';
 import type { HookCall, HookHandler, HookReply } from '../model/hook.ts';
 import { safeName } from '../model/safe-text.ts';
@@ -55,7 +55,7 @@ function concernsGuard(home: Home, { event, tool }: HookCall): boolean {
 
 async function answer(home: Home, call: HookCall): Promise<HookReply> {
   if (!concernsGuard(home, call)) return {};
-  const { guard: policy } = await loadPolicy(home).catch(defaultPolicy);
+  const { guard: policy } = await loadPolicy(home);
   if (policy.mode === 'off' && (call.event === 'PreToolUse' || call.event === 'SubagentStart')) return {};
   if (call.event === 'PreToolUse') return (call.tool === 'spawn' ? answerSpawn : answerCommand)(home, call, policy);
   const holder = call.event === 'SubagentStart' ? call.sessionProcess()?.birth : undefined;

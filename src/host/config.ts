@@ -1,8 +1,16 @@
+import { rmSync } from 'node:fs';
 import { hostname } from 'node:os';
+import { join } from 'node:path';
 import { type Config, configFileSchema, configSchema } from '../model/config/schema.ts';
+import { messageOf } from '../model/errors.ts';
+import { repair, withinHost } from './config-repair.ts';
+import { tryReadText, writeAtomically } from './files.ts';
 import type { Home } from './home.ts';
-import { openYaml } from './yaml/read.ts';
+import type { YamlDocument } from './yaml/document.ts';
+import { readYamlText } from './yaml/read.ts';
+import { sameWord } from './yaml/spelling.ts';
 import { isMapping, type Mapping, tidy } from './yaml/tidy.ts';
+import { missingPaths, valueAt, withValueAt } from './yaml/tree.ts';
 import { validate } from './yaml/validate.ts';
 
 export const defaultConfig = (): Config => configSchema.parse({});
@@ -24,11 +32,9 @@ function merge(base: unknown, override: unknown): unknown {
   return { ...base, ...Object.fromEntries(merged) };
 }
 
-/** This host's policy. Throws bad input that names the file, the place and the cause. */
-export async function loadConfig(home: Home, host = hostname()): Promise<Config> {
-  const document = await openYaml(home.config);
-  if (!document) return defaultConfig();
-  const file = tidy(document, document.value, configFileSchema);
+/** This host's policy. Throws the first fault of `tree`, at its place in `document`. */
+function interpret(document: YamlDocument, tree: unknown, host: string): Config {
+  const file = tidy(document, tree, configFileSchema);
   if (!isMapping(file)) return validate(document, file, configSchema);
 
   const { hosts = {}, ...base } = file as Mapping;
@@ -42,7 +48,84 @@ export async function loadConfig(home: Home, host = hostname()): Promise<Config>
   return entries.find(({ glob }) => matchesHost(glob, host))?.config ?? common;
 }
 
-/** For callers that must go on: a broken file gives the defaults. `doctor` and the monitor report the fault. */
-export function loadConfigOrDefault(home: Home): Promise<Config> {
-  return loadConfig(home).catch(defaultConfig);
+/** A copy of the settings that were last in force, as they were typed. */
+const lastChosenPath = (home: Home): string => join(home.state, 'last-good', 'config.yaml');
+
+export interface ConfigReading {
+  config: Config;
+  /** Each names the file, the place and the cause, and quotes no secret. */
+  faults: string[];
+  /** The settings in force, as typed and for every host. `undefined` without a file. */
+  chosen?: unknown;
 }
+
+/** What can be read of a file, and why that is not all. */
+async function openAsFarAsPossible(path: string): Promise<{ document: YamlDocument; failure?: string } | undefined> {
+  let text: string | undefined = '';
+  try {
+    text = readYamlText(path);
+    return text === undefined ? undefined : { document: (await import('./yaml/document.ts')).parseYaml(text, path) };
+  } catch (error) {
+    const { parseSoundBlocks } = await import('./yaml/document.ts');
+    return { document: parseSoundBlocks(text ?? '', path), failure: messageOf(error) };
+  }
+}
+
+/** The default bounds may be tighter than those that the person meant, and would delete saved threads. */
+function withoutDefaultBounds(config: Config, chosen: unknown): Config {
+  const continuity = { ...config.continuity };
+  for (const bound of ['keepFor', 'maxSize'] as const) {
+    if (!valueAt(chosen, ['continuity', bound])) continuity[bound] = Number.MAX_SAFE_INTEGER;
+  }
+  return { ...config, continuity };
+}
+
+/** Never throws, and writes nothing. `lastChosen` stands in for the saved copy. */
+export async function readConfig(home: Home, host = hostname(), lastChosen?: unknown): Promise<ConfigReading> {
+  const opened = await openAsFarAsPossible(home.config);
+  if (!opened) return { config: defaultConfig(), faults: [] };
+  const { document, failure } = opened;
+  const check = (tree: unknown): Config => interpret(document, tree, host);
+  const saved = lastChosen ?? (await openAsFarAsPossible(lastChosenPath(home)))?.document.value;
+  const last = repair(saved, [], undefined, check).tree;
+
+  const { tree, faults } = repair(document.value, document.flaws, last, check);
+  // What could not be read may hold any setting that seems to be gone.
+  const gone = failure ? missingPaths(last, tree) : [];
+  const completed = gone.reduce((result, path) => withValueAt(result, path, valueAt(last, path)), tree);
+  const chosen = repair(completed, [], last, check).tree ?? {};
+
+  const sections = faults.map(({ path }) => sameWord(String(withinHost(path)[0]), Object.keys(configSchema.shape)));
+  const areBoundsInDoubt = failure || sections.some((section) => section === undefined || section === 'continuity');
+  return {
+    config: areBoundsInDoubt ? withoutDefaultBounds(check(chosen), chosen) : check(chosen),
+    faults: [...(failure ? [failure] : []), ...faults.map(messageOf)],
+    chosen,
+  };
+}
+
+/** Saves what is in force, for when the file next has a fault. Returns whether the disk took it. */
+export function rememberConfig(home: Home, { chosen }: ConfigReading): boolean {
+  const [path, text] = [lastChosenPath(home), JSON.stringify(chosen)];
+  try {
+    if (chosen === undefined) rmSync(path, { force: true });
+    else if (tryReadText(path) !== text) writeAtomically(path, text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** A sentence for each fault, with what follows from it. */
+export const noticesOn = ({ faults }: ConfigReading): string[] =>
+  faults.map((fault) => `${fault.replace(/(?<!\?)$/, '.')} Keeping the last good config for that part.`);
+
+/** For a command that is about to act on the config. Faults go to standard error. */
+export async function loadConfigReading(home: Home): Promise<ConfigReading> {
+  const reading = await readConfig(home);
+  rememberConfig(home, reading);
+  for (const notice of noticesOn(reading)) console.error(`mac-pressure: ${notice}`);
+  return reading;
+}
+
+export const loadConfig = async (home: Home): Promise<Config> => (await loadConfigReading(home)).config;

@@ -8,7 +8,7 @@ import { tryReadJson, writeAtomically } from './files.ts';
 import type { Home } from './home.ts';
 import { installedPath } from './installation.ts';
 
-/** The other sections hold commands and keys, of which no copy is made. */
+/** The other sections hold commands and keys, which no hook needs. */
 export type Policy = Pick<Config, 'guard' | 'run' | 'continuity' | 'sessions'>;
 
 const policyOf = ({ guard, run, continuity, sessions }: Config): Policy => ({ guard, run, continuity, sessions });
@@ -33,19 +33,18 @@ export function savedPolicy(home: Home): Policy | undefined {
   return saved?.v === 1 && saved.stamp === stampOf(home) ? saved.policy : undefined;
 }
 
-/** Throws what `loadConfig` throws, and then saves nothing, so that a broken file is named every time. */
+/** Saves nothing while the file has a fault, so that it is named every time. */
 export async function loadPolicy(home: Home): Promise<Policy> {
   const saved = savedPolicy(home);
   if (saved) return saved;
   // Taken first, so that an edit during the load voids what is saved.
   const stamp = stampOf(home);
-  const policy = policyOf(await (await import('./config.ts')).loadConfig(home));
+  const { config, faults } = await (await import('./config.ts')).loadConfigReading(home);
+  const policy = policyOf(config);
   try {
-    writeAtomically(pathOf(home), JSON.stringify({ v: 1, stamp, policy }));
+    if (faults.length === 0) writeAtomically(pathOf(home), JSON.stringify({ v: 1, stamp, policy }));
   } catch {
     // The next call is slower, and no more.
   }
   return policy;
 }
-
-export const defaultPolicy = async (): Promise<Policy> => policyOf((await import('./config.ts')).defaultConfig());

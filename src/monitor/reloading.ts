@@ -25,10 +25,6 @@ function confFilesIn(folder: string): string[] {
 
 function copy(from: string, to: string): void {
   const stats = statSync(from, { throwIfNoEntry: false });
-  if (stats?.isFile()) {
-    writeAtomically(to, readFileSync(from));
-    return;
-  }
   // Drafted first, so that a full disk leaves the older copy.
   const draft = `${to}.draft`;
   const files = stats ? confFilesIn(from) : [];
@@ -39,7 +35,7 @@ function copy(from: string, to: string): void {
 }
 
 export interface Source<T> {
-  /** The user's file or folder. It may be missing. */
+  /** The user's folder. It may be missing. */
   path: string;
   /** Where a copy is kept of its last good state. */
   lastGoodPath: string;

@@ -1,7 +1,8 @@
 import { isMap, isScalar, type Pair, parseDocument, type YAMLMap } from 'yaml';
-import { loadConfig } from '../host/config.ts';
+import { readConfig } from '../host/config.ts';
 import type { Home } from '../host/home.ts';
 import { sameWord } from '../host/yaml/spelling.ts';
+import { badInput } from '../model/errors.ts';
 import type { Change } from './change.ts';
 import { lineEndOf } from './settings/json-text.ts';
 import { assertWritable, readUserText, replaceUserText } from './user-files.ts';
@@ -34,7 +35,9 @@ export function withContinuityOn(text: string): string {
 }
 
 export async function planContinuity(home: Home): Promise<Change[]> {
-  if ((await loadConfig(home)).continuity.enabled) return [];
+  const { config, faults } = await readConfig(home);
+  if (faults[0]) throw badInput(faults[0]);
+  if (config.continuity.enabled) return [];
   const before = readUserText(home.config);
   const after = withContinuityOn(before ?? '');
   if (after === before) return [];

@@ -1,11 +1,11 @@
 import { existsSync, realpathSync } from 'node:fs';
 import type { Target } from '../engine/netdata/target.ts';
-import { defaultConfig, loadConfig } from '../host/config.ts';
+import { noticesOn, readConfig } from '../host/config.ts';
 import type { Home } from '../host/home.ts';
 import { installedPath } from '../host/installation.ts';
 import { runningMonitor } from '../host/monitor-lock.ts';
 import type { Config } from '../model/config/schema.ts';
-import { messageOf, refusal } from '../model/errors.ts';
+import { refusal } from '../model/errors.ts';
 import type { Client } from '../model/snapshot.ts';
 import { netdataAdvice, pathAdvice } from './advice.ts';
 import { joinPlans, type Plan } from './change.ts';
@@ -56,11 +56,9 @@ export async function planInstall(home: Home, options: InstallOptions): Promise<
     throw refusal(`${home.root} is the installation itself. Set MAC_PRESSURE_HOME to a folder of its own.`);
   }
   assertWritable(launcherPath(home));
-  const notes: (string | undefined)[] = [];
-  const config = await loadConfig(home).catch((error) => {
-    notes.push(`The defaults apply until this is mended: ${messageOf(error)}`);
-    return defaultConfig();
-  });
+  const reading = await readConfig(home);
+  const { config } = reading;
+  const notes: (string | undefined)[] = noticesOn(reading);
   if (!options.service && !runningMonitor(home)) notes.push('Start the monitor with: mac-pressure start');
   const netdata = options.netdata ?? installedTarget(home) ?? loginInService(home);
   notes.push(pathAdvice(home), netdata ? undefined : netdataAdvice());

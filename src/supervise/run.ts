@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { loadConfig } from '../host/config.ts';
+import { loadConfig, readConfig, rememberConfig } from '../host/config.ts';
 import type { Home } from '../host/home.ts';
 import { lockHolder, tryLock } from '../host/lock.ts';
 import type { Config } from '../model/config/schema.ts';
@@ -46,7 +46,7 @@ export async function runSupervisor(home: Home, signal: AbortSignal): Promise<vo
     realWorld(home, () => config),
     readStates(home),
   );
-  const reportConfig = faultReporter('keeping the previous config');
+  const reportConfig = faultReporter('keeping the previous config for that part');
   const reportCheck = faultReporter('trying again at the next check');
   say('Supervising. See them: mac-pressure supervise status. Watch one: mac-pressure supervise attach NAME');
   try {
@@ -55,10 +55,10 @@ export async function runSupervisor(home: Home, signal: AbortSignal): Promise<vo
       await supervisor.check(units, config.supervise).then(() => reportCheck(), reportCheck);
       for (const { name } of units) despiteFailure('trimming a log', () => trimOutputLog(home, name));
       await sleep(config.supervise.checkEvery, undefined, { signal }).catch(() => {});
-      await loadConfig(home).then((loaded) => {
-        config = loaded;
-        reportConfig();
-      }, reportConfig);
+      const reading = await readConfig(home);
+      rememberConfig(home, reading);
+      config = reading.config;
+      reportConfig(reading.faults[0]);
     }
   } finally {
     lock.release();

@@ -153,7 +153,7 @@ describe('the gate', () => {
     const box = workshop();
     box.writeConfig('run: { budgte: 1GiB }');
     box.publish({ source: 'trace', room: roomWith() });
-    const stderr = expect.stringMatching(/config.yaml:1.*did you mean budget.*default limits/s);
+    const stderr = expect.stringMatching(/config.yaml:1.*did you mean budget.*last good config/s);
     expect(await box.run(sh('exit 4'))).toMatchObject({ exitCode: 4, stderr });
   });
 });

@@ -1,13 +1,19 @@
 import { mkdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { defaultConfig, loadConfig, loadConfigOrDefault } from '../../src/host/config.ts';
+import { defaultConfig, loadConfig, readConfig } from '../../src/host/config.ts';
 import { GiB, MiB } from '../../src/model/units.ts';
 import { sandbox } from '../support/sandbox.ts';
 
-function load(content, host = 'devbox') {
+function read(content, host = 'devbox') {
   const { home, writeConfig } = sandbox();
   writeConfig(content);
-  return loadConfig(home, host);
+  return readConfig(home, host);
+}
+
+async function load(content, host) {
+  const { config, faults } = await read(content, host);
+  expect(faults).toEqual([]);
+  return config;
 }
 
 const CLEAN = 'guard:\n  mode: block\n  maxAgents: 5\n  minAvailable: 4GiB\ncontinuity:\n  enabled: true\n';
@@ -89,30 +95,27 @@ test.each([
   ['guard:\n  maxAgents: -1', ':2: guard.maxAgents: found -1; use at least 0'],
   ['guard:\n  minAvailable: 4', ':2: guard.minAvailable: found 4; use a number with a unit, such as 4GiB'],
   ['guard:\n  minAvailable: 1,5GB', ':2: guard.minAvailable: found "1,5GB"; use a number with a unit'],
-  ['guard:\n  mode: warn\n  mode: block', ':3: this key is given twice'],
+  ['guard:\n  mode: warn\n  mode: block', ':3: guard.mode: this key is given twice'],
   ['guard:\n  mode: warn\n  Mode: block', ':3: guard.Mode: mode is given twice'],
   ['guard:\n\tmode: warn', ':2: this line is indented with a tab'],
   ['guard:\n  mode:\u00A0warn\n  maxAgents: 1', ':2: write "key: value", with a plain space'],
+  ['```yaml\nguard: {}\n```', ':1: remove the ``` lines'],
   ['guard: {}\n---\nguard: {}', ':2: a second document starts here'],
   ['hosts:\n  *mac*:\n    guard: {}', ':2: text that starts with * needs quotes'],
   ['hosts:\n  other:\n    guard:\n      mode: x', ':4: hosts.other.guard.mode: found "x"'],
   ['hosts: [a]', ':1: hosts: use one "NAME-GLOB": entry'],
-  ['just words', ':1: found "just words"; use indented "key: value" lines'],
-  [Buffer.from('notify:\n  command: [café]', 'latin1'), ':2: save the file as UTF-8'],
+  ['just words', ':1: use indented "key: value" lines'],
+  [Buffer.from('notify:\n  command: [café]', 'latin1'), ':2: notify.command[0]: save the file as UTF-8'],
 ])('%j is refused with its place and cause', async (content, message) => {
-  await expect(load(content)).rejects.toMatchObject({
-    exitCode: 65,
-    message: expect.stringContaining(`config.yaml${message}`),
-  });
+  expect((await read(content)).faults).toEqual([expect.stringContaining(`config.yaml${message}`)]);
 });
 
 test('a file past the limit is refused', async () => {
-  await expect(load('#'.repeat(MiB + 1))).rejects.toThrow('larger than the limit of 1 MiB');
+  expect((await read('#'.repeat(MiB + 1))).faults[0]).toContain('larger than the limit of 1 MiB');
 });
 
-test('a folder in place of the file is refused, and gives the defaults to those that must go on', async () => {
+test('a folder in place of the file is a fault', async () => {
   const { home } = sandbox();
   mkdirSync(home.config, { recursive: true });
-  await expect(loadConfig(home)).rejects.toThrow('config.yaml: this is not a regular file');
-  expect(await loadConfigOrDefault(home)).toEqual(defaultConfig());
+  expect((await readConfig(home)).faults).toEqual([expect.stringContaining('config.yaml: this is not a regular file')]);
 });

@@ -1,15 +1,15 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { defaultPolicy, loadPolicy, savedPolicy } from '../../src/host/policy.ts';
+import { loadPolicy, savedPolicy } from '../../src/host/policy.ts';
 import { GiB } from '../../src/model/units.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 test('the saved policy lasts until the config changes, and a broken one is never saved', async () => {
   const { home, writeConfig } = sandbox();
   expect(savedPolicy(home)).toBeUndefined();
-  await loadPolicy(home);
-  expect(savedPolicy(home)).toEqual(await defaultPolicy());
+  const defaults = await loadPolicy(home);
+  expect(savedPolicy(home)).toEqual(defaults);
   for (const count of [1, 2]) {
     writeConfig(`run: { budget: ${count}GiB }\nguard: { maxAgents: ${count} }`);
     expect(savedPolicy(home)).toBeUndefined();
@@ -18,7 +18,7 @@ test('the saved policy lasts until the config changes, and a broken one is never
     expect(savedPolicy(home)).toEqual(policy);
   }
   writeConfig('run: [');
-  await expect(loadPolicy(home)).rejects.toThrow('config.yaml');
+  expect((await loadPolicy(home)).run.budget).toBe(2 * GiB);
   expect(savedPolicy(home)).toBeUndefined();
 });
 

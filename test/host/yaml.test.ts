@@ -41,7 +41,7 @@ test.each([
   ['', ':1: jobs: missing; use a list'],
   ['jobs: []', ':1: jobs: use at least 1 item(s)'],
   ['jobs:\n- a\n- rnu: b', ':3: jobs[1].rnu: unknown key; did you mean run?'],
-  ['jobs:\n- run: a\n  env: x', ':3: jobs[0].env: found "x"; use indented'],
+  ['jobs:\n- run: a\n  env: x', ':3: jobs[0].env: use indented'],
   ['jobs:\n- run: { a: b }', ':2: jobs[0].run: use text, or use a list'],
   ['jobs: &a\n- *a', ':2: jobs[0]: use text, or use indented'],
 ])('%j is refused', async (text, message) => {
@@ -54,7 +54,7 @@ test('a missing file is no document', async () => {
 
 test('aliases that multiply are refused', async () => {
   const levels = Array.from({ length: 20 }, (_, n) => `a${n + 1}: &a${n + 1} [${`*a${n},`.repeat(9)}]`);
-  await expect(read(`a0: &a0 x\n${levels.join('\n')}`)).rejects.toThrow('Excessive alias count');
+  await expect(read(`a0: &a0 x\n${levels.join('\n')}`)).rejects.toThrow('its aliases repeat too much');
 });
 
 test('any text gives a value or bad input', async () => {

@@ -41,7 +41,7 @@ test('keeps the last good rules and config while they are broken, across a resta
     expect([ownNames(settings.rules.value), settings.config.value.guard.maxAgents]).toEqual([['my_good'], 7]);
     expect(noticesOf(settings)).toEqual([
       expect.stringMatching(/health\.d\/mine\.conf:5.*Keeping the last good rules\.$/s),
-      expect.stringMatching(/mac-pressure\/config\.yaml\D+2.*Keeping the last good config\.$/s),
+      expect.stringMatching(/mac-pressure\/config\.yaml\D+2.*Keeping the last good config for that part\.$/s),
     ]);
   }
   expect(ownNames(rulesInForce(home))).toEqual(['my_good']);

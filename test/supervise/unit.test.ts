@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { loadConfig } from '../../src/host/config.ts';
+import { loadConfig, readConfig } from '../../src/host/config.ts';
 import { unitsOf } from '../../src/supervise/unit.ts';
 import { sandbox } from '../support/sandbox.ts';
 
@@ -39,5 +39,7 @@ test.each([
   ['{ agents: { a: { command: x, tier: 0 } } }', 'which is shed first'],
   ['{ checkEvery: 3m }', 'from 50ms to 2m'],
 ])('refuses %s', async (section, advice) => {
-  await expect(unitsFrom(section)).rejects.toThrow(advice);
+  const { home, writeConfig } = sandbox();
+  writeConfig(`supervise: ${section}`);
+  expect((await readConfig(home)).faults).toEqual([expect.stringContaining(advice)]);
 });

@@ -1,7 +1,8 @@
 import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import type { KeyPath, YamlDocument } from '../../host/yaml/document.ts';
+import type { YamlDocument } from '../../host/yaml/document.ts';
+import type { KeyPath } from '../../host/yaml/fault.ts';
 import { openYaml } from '../../host/yaml/read.ts';
 import { sameWord } from '../../host/yaml/spelling.ts';
 import { isMapping, tidy } from '../../host/yaml/tidy.ts';
@@ -39,7 +40,7 @@ function readEntry(document: YamlDocument, value: unknown, path: KeyPath): JobEn
   if (value === null) throw document.errorAt(path, 'empty; give a command, or remove the dash');
   if (!isMapping(value)) return { command: validate(document, value, commandSchema, path) };
   if (Object.keys(value).length === 1 && Object.keys(value).join().includes(' ')) {
-    throw document.errorAt(path, 'a command that holds ": " reads as a key; put it in quotes');
+    throw document.errorAt(path, 'a command that holds ": " or starts with { reads as a key; put it in quotes');
   }
   const entry = validate(document, tidy(document, value, jobSchema, path), jobSchema, path);
   if (entry.command && entry.prompt) throw document.errorAt(path, 'has both command and prompt; keep one');

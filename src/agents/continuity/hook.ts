@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { findHome, type Home } from '../../host/home.ts';
 import { appendJsonLine } from '../../host/json-lines.ts';
-import { defaultPolicy, loadPolicy, type Policy } from '../../host/policy.ts';
+import { loadPolicy, type Policy } from '../../host/policy.ts';
 import { lifeOf } from '../../host/process/identity.ts';
 import type { HookCall, HookEvent, HookHandler, HookReply } from '../../model/hook.ts';
 import { CLIENT_TITLES } from '../../model/snapshot.ts';
@@ -90,13 +90,11 @@ async function giveBack(call: HookCall, home: Home, own: Thread, settings: Polic
   };
 }
 
-async function keepThread(call: HookCall, home: Home, config: Policy | undefined): Promise<HookReply> {
-  const settings = (config ?? (await defaultPolicy())).continuity;
+async function keepThread(call: HookCall, home: Home, settings: Policy['continuity']): Promise<HookReply> {
   const isStart = call.event === 'SessionStart';
   if (!settings.enabled && !(isStart && hasHandovers(home))) return {};
 
-  // The default bounds may be tighter than those of a config that is broken for now.
-  if (config) pruneThreads(home, settings, call.now);
+  pruneThreads(home, settings, call.now);
   const thread = threadOf(call, home);
   if (!thread) return {};
   const reply = isStart ? await giveBack(call, home, thread, settings) : {};
@@ -113,11 +111,10 @@ async function keepThread(call: HookCall, home: Home, config: Policy | undefined
 export const continuityHook: HookHandler = async (call) => {
   if (!LOGGED_AS[call.event] || call.agentId) return {};
   const home = findHome();
-  // A broken config stores nothing: the person may have been switching continuity off.
-  const config = await loadPolicy(home).catch(() => undefined);
-  const reply = await keepThread(call, home, config);
+  const policy = await loadPolicy(home);
+  const reply = await keepThread(call, home, policy.continuity);
   if (call.event !== 'SessionStart' || call.source !== 'clear') return reply;
   const { clearNotice } = await import('./clear-notice.ts');
-  const notice = clearNotice(call.sessionProcess()?.pid, (config ?? (await defaultPolicy())).sessions.large);
+  const notice = clearNotice(call.sessionProcess()?.pid, policy.sessions.large);
   return notice ? { notice } : {};
 };

@@ -2,11 +2,10 @@ import { readFileSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import type { Will } from '../../admission/job/keeper.ts';
 import { reap } from '../../admission/job/reap.ts';
-import { say } from '../../admission/run/streams.ts';
 import { tryParseJson } from '../../host/files.ts';
 import { findHome } from '../../host/home.ts';
-import { defaultPolicy, loadPolicy } from '../../host/policy.ts';
-import { messageOf, usageError } from '../../model/errors.ts';
+import { loadPolicy } from '../../host/policy.ts';
+import { usageError } from '../../model/errors.ts';
 import { secondsOption, sizeOption } from '../options.ts';
 import { runToEnd } from '../run-to-end.ts';
 
@@ -24,11 +23,7 @@ async function run(argv: string[], options: RunOptions): Promise<void> {
   }
   if (!argv[0]) throw usageError('run needs a command, as in: mac-pressure run -- npm test');
   const home = findHome();
-  const { run: policy } = await loadPolicy(home).catch((error) => {
-    say(messageOf(error));
-    say('running with the default limits');
-    return defaultPolicy();
-  });
+  const { run: policy } = await loadPolicy(home);
   const { memory: memoryBytes, maxMemory: maxMemoryBytes, timeout: timeoutMs } = options;
   await runToEnd(home, policy, { argv, memoryBytes, maxMemoryBytes, timeoutMs });
 }

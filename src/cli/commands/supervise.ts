@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import type { Command } from 'commander';
-import { loadConfig, loadConfigOrDefault } from '../../host/config.ts';
+import { loadConfig, readConfig } from '../../host/config.ts';
 import { findHome, type Home } from '../../host/home.ts';
 import { restartOnUpgrade } from '../../host/upgrade.ts';
 import { EXIT, refusal, usageError } from '../../model/errors.ts';
@@ -13,9 +13,9 @@ import { isPaused, pause, resumeAll, resumeUnit } from '../../supervise/switches
 import { findPane, socketArguments, tmuxEnvironment } from '../../supervise/tmux.ts';
 import { unitsOf } from '../../supervise/unit.ts';
 
-/** The one name if it is known, else all of them. The switches must work while the config is broken. */
+/** The one name if it is known, else all of them. */
 async function namesFor(home: Home, name?: string): Promise<string[]> {
-  const listed = unitsOf((await loadConfigOrDefault(home)).supervise, home).map((unit) => unit.name);
+  const listed = unitsOf((await loadConfig(home)).supervise, home).map((unit) => unit.name);
   const known = [...new Set([...listed, ...readStates(home).keys()])];
   if (name === undefined) return known;
   if (known.includes(name)) return [name];
@@ -57,7 +57,7 @@ async function resumeUnits(name?: string): Promise<void> {
 async function stopUnits(name?: string): Promise<void> {
   const home = findHome();
   const names = await namesFor(home, name);
-  const { stopGrace } = (await loadConfigOrDefault(home)).supervise;
+  const { stopGrace } = (await readConfig(home)).config.supervise;
   for (const each of names) pause(home, each);
   for (const each of names.reverse()) {
     const isGone = await stopUnit(home, each, stopGrace);

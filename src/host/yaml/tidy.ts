@@ -1,7 +1,8 @@
 // Turns YAML as people type it into what a schema expects: its spelling of keys and choices, and its types.
 import * as z from 'zod/mini';
 import { UserError } from '../../model/errors.ts';
-import type { KeyPath, YamlDocument } from './document.ts';
+import type { YamlDocument } from './document.ts';
+import { type KeyPath, UnknownKey } from './fault.ts';
 import { nearestWord, sameWord } from './spelling.ts';
 
 type Schema = z.core.$ZodType;
@@ -42,15 +43,22 @@ function tidyText(text: string, schema: Schema): unknown {
   return def.type === 'literal' ? toChoice(text, def.values) : undefined;
 }
 
-function unknownKey(key: string, shape: z.core.$ZodShape): string {
+/** A secret typed without its key reads as one. It is then no short word with a value, unless it is the fleet's. */
+const isHarmless = (path: KeyPath, value: unknown): boolean =>
+  value !== null && /^[a-z][a-zA-Z]{0,11}$/.test(String(path.at(-1))) && !sameWord('fleet', path.map(String));
+
+function unknownKey(document: YamlDocument, path: KeyPath, value: unknown, shape: z.core.$ZodShape): UnknownKey {
+  const key = String(path.at(-1));
   const known = Object.keys(shape);
   const parent = known.find((name) => {
     const def = inputOf(shape[name] as Schema);
     return def.type === 'object' && sameWord(key, Object.keys(def.shape));
   });
-  if (parent) return `unknown key here; indent it under ${parent}`;
+  if (parent) return new UnknownKey(document.errorAt(path, `unknown key here; indent it under ${parent}`), undefined);
   const nearest = nearestWord(key, known);
-  return nearest ? `unknown key; did you mean ${nearest}?` : `unknown key; use ${known.join(', ')}`;
+  const advice = nearest ? `did you mean ${nearest}?` : `use ${known.join(', ')}`;
+  const named = nearest || isHarmless(path, value) ? path : path.slice(0, -1);
+  return new UnknownKey(document.errorAt(path, `unknown key; ${advice}`, named), nearest);
 }
 
 function tidyObject(document: YamlDocument, value: Mapping, def: z.core.$ZodObjectDef, path: KeyPath): Mapping {
@@ -59,7 +67,7 @@ function tidyObject(document: YamlDocument, value: Mapping, def: z.core.$ZodObje
     const key = sameWord(typed, Object.keys(def.shape)) ?? typed;
     const schema = Object.hasOwn(def.shape, key) ? def.shape[key] : def.catchall;
     if (!schema || inputOf(schema).type === 'never') {
-      throw document.errorAt([...path, typed], unknownKey(typed, def.shape));
+      throw unknownKey(document, [...path, typed], item, def.shape);
     }
     if (entries.has(key)) throw document.errorAt([...path, typed], `${key} is given twice; keep one`);
     // A key with nothing after it is as good as left out.

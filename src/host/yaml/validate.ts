@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
-import type { KeyPath, YamlDocument } from './document.ts';
+import type { YamlDocument } from './document.ts';
+import type { KeyPath } from './fault.ts';
 
 const TYPE_WORDS: Record<string, string> = {
   string: 'text',
@@ -40,10 +41,17 @@ function innermost(issue: z.core.$ZodIssue): z.core.$ZodIssue {
   return { ...issue, message: inner.map(({ message }) => message).join(', or ') };
 }
 
-function foundWords({ input, code }: z.core.$ZodIssue): string {
+/** Advice for a setting that takes a choice, a switch or an amount. Any other may hold a secret. */
+const FOR_NO_SECRET = /^use (one of|true or false|a (whole )?number)/;
+const WORD_OR_AMOUNT = /^([a-z]{1,10}|[-+]?[\d.,]{1,7} ?[a-z%]{0,7})$/i;
+
+function foundWords({ input, code, message }: z.core.$ZodIssue): string {
   if (typeof input === 'object') return input === null ? 'empty; ' : '';
   if (input === undefined) return code === 'custom' ? '' : 'missing; ';
-  return `found ${JSON.stringify(typeof input === 'string' ? input.slice(0, 60) : input)}; `;
+  const mayQuote =
+    (FOR_NO_SECRET.test(message) || (typeof input === 'number' && code.startsWith('too_'))) &&
+    WORD_OR_AMOUNT.test(String(input));
+  return mayQuote ? `found ${JSON.stringify(input)}; ` : '';
 }
 
 /** Checks a tidied value that stands at `path` in the document. */

@@ -1,6 +1,6 @@
 // A bug report is public. It is built from a list of what may go in, and never by taking secrets out.
 import { arch, release } from 'node:os';
-import { loadConfigOrDefault } from '../../host/config.ts';
+import { readConfig } from '../../host/config.ts';
 import { tryReadJson } from '../../host/files.ts';
 import type { Home } from '../../host/home.ts';
 import { installedPath } from '../../host/installation.ts';
@@ -19,7 +19,7 @@ const withoutUserPaths = (text: string): string =>
 export async function bugReport(home: Home, findings: Finding[]): Promise<object> {
   const { version } = tryReadJson(installedPath('package.json')) as { version: string };
   const { light, engine, source, blind, reasons, culprits, room } = readVerdict(home.verdict);
-  const config = await loadConfigOrDefault(home);
+  const { config } = await readConfig(home);
   return {
     v: 1,
     version,

@@ -1,7 +1,7 @@
 // What `install` leaves in place: the launcher and the services.
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { loadConfigOrDefault } from '../../host/config.ts';
+import { readConfig } from '../../host/config.ts';
 import type { Home } from '../../host/home.ts';
 import { installedPath } from '../../host/installation.ts';
 import { pathAdvice } from '../advice.ts';
@@ -56,6 +56,6 @@ function checkService(home: Home, name: ServiceName): Finding[] {
 }
 
 export async function checkServices(home: Home): Promise<Finding[]> {
-  const supervises = hasSupervisedWork(await loadConfigOrDefault(home)) || installedService(home, 'supervisor');
+  const supervises = hasSupervisedWork((await readConfig(home)).config) || installedService(home, 'supervisor');
   return [...checkService(home, 'monitor'), ...(supervises ? checkService(home, 'supervisor') : [])];
 }

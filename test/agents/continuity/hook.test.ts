@@ -63,7 +63,7 @@ describe('saving', () => {
     for (const event of ['SessionStart', 'Stop', 'PostCompact', 'SessionEnd'])
       expect(await session.fire(event)).toEqual({});
     const written = readdirSync(home.root, { recursive: true });
-    expect(written.filter((name) => !['state', 'state/policy.json'].includes(name))).toEqual(['config.yaml']);
+    expect(written.filter((name) => !/^state(\/(policy\.json|last-good.*))?$/.test(name))).toEqual(['config.yaml']);
   });
 
   test('one private file per session, with the reply that the transcript does not have yet', async () => {

@@ -117,6 +117,6 @@ test('a missing notifier is named in the log', async () => {
   const { home, leak } = monitor({ notify: { command: ['/no/such/notifier'] } });
   await leak();
   expect(await until('the log', () => tryReadText(monitorLogPath(home)))).toContain(
-    'Could not notify: /no/such/notifier',
+    'Could not notify: notify.command is missing',
   );
 });

@@ -53,7 +53,8 @@ export class Notifier implements Recorder {
   async #send(config: Config, { title, body }: Message): Promise<void> {
     const stop = this.#stop.signal;
     if ((await sendNotification(config, title, body, { stop })) || stop.aborted) return;
-    const [program] = notifierCommand(config, title, body) ?? [];
+    // Any word of the person's own command may hold a token.
+    const [program] = config.notify.command ? ['notify.command'] : (notifierCommand(config, title, body) ?? []);
     this.#log(`Could not notify: ${program} is missing, failed or hung. Set notify.command in config.yaml.`);
   }
 
