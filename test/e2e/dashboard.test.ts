@@ -1,11 +1,14 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { execa } from 'execa';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished, test } from 'vitest';
 import { findNetdata } from '../../src/engine/netdata/find.ts';
+import { tryReadText, writeAtomically } from '../../src/host/files.ts';
 import { startMonitor } from '../support/monitor.ts';
 import { needs, needsProgram } from '../support/needs.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { sandbox, tempFolder } from '../support/sandbox.ts';
 import { until } from '../support/until.ts';
 
 const addressOf = (dashboard) => until(dashboard.output, () => /^http\S+/m.exec(dashboard.output())?.[0]);
@@ -15,9 +18,19 @@ test('shows our charts in Chromium, to no other origin, and only while it is in 
   needs(context, findNetdata()?.web, "Netdata's dashboard");
   const box = sandbox();
   await startMonitor(box, 'YELLOW', 'netdata');
-  const url = await addressOf(box.start(['dashboard', '--no-open']));
+  const tools = tempFolder();
+  for (const name of ['open', 'xdg-open'])
+    writeAtomically(join(tools, name), `#!/bin/sh\necho "$*" >'${tools}/args'\n`, 0o700);
+  const url = await addressOf(box.start(['dashboard'], { env: { PATH: `${tools}:${box.env.PATH}` } }));
+  const opened = await until('the opener', () => tryReadText(join(tools, 'args'))?.trim());
   const { host, port, pathname } = new URL(url);
   expect(host).toBe(`127.0.0.1:${port}`);
+  expect(opened).not.toContain(pathname.slice(1, -1));
+  if (process.getuid() === 0) {
+    const asNobody = { uid: 65_534, gid: 65_534, cwd: '/' };
+    const { stdout } = await execa(needsProgram(context, 'curl'), ['-siL', '--noproxy', '*', opened], asNobody);
+    expect(stdout).toMatch(/^HTTP\/1.1 403/);
+  }
 
   // No name resolves, so nothing can leave the machine even if the page tries.
   const names = '--host-resolver-rules=MAP rebound.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1';
@@ -33,7 +46,8 @@ test('shows our charts in Chromium, to no other origin, and only while it is in 
       return route.abort();
     },
   );
-  await page.goto(url);
+  await page.goto(opened);
+  expect(page.url()).toContain(url);
   await page.locator('[data-netdata="mac_pressure.light"] canvas').first().waitFor();
   await page.locator('[data-netdata="mac_pressure.ram"] canvas').first().waitFor();
   expect(await page.locator('body').innerText()).toContain('The light: 0 GREEN, 1 YELLOW');

@@ -8,6 +8,7 @@ import { findHome, type Home } from '../../host/home.ts';
 import { runningMonitor } from '../../host/monitor-lock.ts';
 import { refusal, usageError } from '../../model/errors.ts';
 import { DAY_MS, formatDuration, MINUTE_MS, SECOND_MS } from '../../model/units.ts';
+import { isOwnConnection } from '../../probe/own-connection.ts';
 import { durationOption } from '../options.ts';
 
 const IDLE_MS = 15 * MINUTE_MS;
@@ -46,9 +47,9 @@ export function define(command: Command): void {
       if (idle < SECOND_MS || idle > DAY_MS) throw usageError('--idle must be from 1s to 24h');
       const home = findHome();
       await checkNetdata(home);
-      const { url, closed } = await openDashboard(() => readRecord(home)?.address, idle);
+      const { url, entryUrl, closed } = await openDashboard(() => readRecord(home)?.address, idle, isOwnConnection);
       console.log(`${url}\nOpen until you press Ctrl-C, or it goes unused for ${formatDuration(idle)}.`);
-      if (open) openInBrowser(url);
+      if (open) openInBrowser(entryUrl);
       await closed;
       console.log(`Closed, after ${formatDuration(idle)} unused. To open it again: mac-pressure dashboard`);
     });

@@ -62,6 +62,28 @@ test("passes Netdata's answers on without its leave to other origins, and closes
   await expect(visit(url)).rejects.toThrow();
 });
 
+test('the address for the opener leads only this user to the token, and only until that is used', async () => {
+  const address = await standInNetdata(() => 'charts');
+  vi.useFakeTimers({ toFake: ['setTimeout'] });
+  onTestFinished(() => vi.runOnlyPendingTimers().useRealTimers());
+  let isOwn = false;
+  const { url, entryUrl } = await openDashboard(
+    () => address,
+    5000,
+    async () => isOwn,
+  );
+  const token = new URL(url).pathname.slice(1, -1);
+  expect(entryUrl).not.toContain(token);
+  for (const path of ['', 'api/v1/info']) {
+    const answer = await visit(`${entryUrl}${path}`);
+    expect([answer.status, JSON.stringify(answer).includes(token)]).toEqual([403, false]);
+  }
+  isOwn = true;
+  expect(await visit(entryUrl)).toMatchObject({ status: 302, headers: { location: url } });
+  expect((await visit(url)).text).toBe('charts');
+  expect((await visit(entryUrl)).status).toBe(403);
+});
+
 test('keeps the headers that a browser needs, and no cookie', () => {
   const needed = { 'content-type': 'a', 'content-encoding': 'b', 'cache-control': 'c', location: 'd' };
   const headers = guardedHeaders({ ...needed, 'set-cookie': 'e' });
