@@ -1,6 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { expect, test } from 'vitest';
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
+import { execa } from 'execa';
+import { expect, onTestFinished, test } from 'vitest';
 import { machineWithRoom } from '../../src/engine/fleet/room.ts';
+import { splice } from '../../src/engine/fleet/tunnel.ts';
 import { getJson } from '../../src/engine/netdata/api.ts';
 import { readRecord } from '../../src/engine/netdata/record.ts';
 import { loadConfig } from '../../src/host/config.ts';
@@ -9,8 +13,22 @@ import { sandbox } from '../support/sandbox.ts';
 import { freePort } from '../support/stand-in-netdata.ts';
 import { until } from '../support/until.ts';
 
+/** Stands where the network would, and keeps every byte that passes in either direction. */
+async function recordedWayTo(port) {
+  const chunks = [];
+  const server = createServer((member) => {
+    const parent = connect(port, '127.0.0.1');
+    splice(member, parent);
+    for (const end of [member, parent]) end.on('data', (chunk) => chunks.push(chunk));
+  }).listen(0, '127.0.0.1');
+  onTestFinished(() => server.close());
+  await once(server, 'listening');
+  return { port: server.address().port, bytes: () => Buffer.concat(chunks) };
+}
+
 test('a parent and two children list each other, each with its own light and rules', async (context) => {
   const [key, port] = [randomUUID(), await freePort()];
+  const network = await recordedWayTo(port);
   const rules = rulesOf(
     RAM_RULE,
     ruleText('for_macs', 'os: macos ; calc: $used ; warn: $this > 99'),
@@ -18,7 +36,7 @@ test('a parent and two children list each other, each with its own light and rul
   );
   async function machine(name, role, os, light, available) {
     const box = sandbox();
-    box.writeConfig(`fleet: { key: ${key}, name: ${name}, ${role}: ${port} }`);
+    box.writeConfig(`fleet: { key: ${key}, name: ${name}, ${role}: ${role === 'listen' ? port : network.port} }`);
     const { fleet } = await loadConfig(box.home);
     const charts = { light: { light }, ram: { used: 50 }, memory: { available }, cpu: { busy: 12 } };
     const running = await runNetdata(context, { home: box.home, os, rules, fleet, charts });
@@ -59,6 +77,15 @@ test('a parent and two children list each other, each with its own light and rul
     expect(names.sort()).toEqual([own, 'ram']);
   }
   expect((await fetch(`http://127.0.0.1:${port}/api/v1/info`)).status).toBe(403);
+
+  const captured = network.bytes();
+  expect(captured.length).toBeGreaterThan(20_000);
+  expect(captured.toString('latin1')).not.toMatch(new RegExp(`${key}|mac_pressure|STREAM|HTTP/1|hostname`, 'i'));
+  expect(captured.includes(Buffer.from(key.replaceAll('-', ''), 'hex'))).toBe(false);
+  for (const { home } of [hub, mac]) {
+    const { stdout } = await execa('grep', ['-rlis', '-D', 'skip', key, home.root]);
+    expect(stdout).toBe(home.config);
+  }
 
   await vm.stop();
   await lists(hub, /UNKNOWN +vm/);

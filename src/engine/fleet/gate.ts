@@ -1,53 +1,57 @@
 // Netdata lets any web page read its API, so a parent never gives it a port. This gate holds the port, and passes a
-// connection on to Netdata's socket only when its first request shows the fleet's key.
-import { timingSafeEqual } from 'node:crypto';
+// connection on to Netdata's socket only after a handshake that proves the fleet's key.
 import { connect, createServer, type Socket } from 'node:net';
+import { createServer as createTlsServer } from 'node:tls';
 import type { Endpoint } from '../../model/config/fleet.ts';
-import { KiB } from '../../model/units.ts';
-import { KEY_HEADER } from './read.ts';
+import { parentTls } from './tls.ts';
+import { splice } from './tunnel.ts';
 
-const MAX_HEAD_BYTES = 16 * KiB;
-const HEAD_TIMEOUT_MS = 10_000;
+const HANDSHAKE_TIMEOUT_MS = 10_000;
 const MAX_CONNECTIONS = 256;
-const REFUSAL = 'HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\nConnection: close\r\n\r\n';
-const SHOWN_KEY = new RegExp(`^STREAM key=([^&\\s]*)|^${KEY_HEADER}: (\\S*)`, 'im');
+/** The first byte of every TLS connection. */
+const TLS_HANDSHAKE = 0x16;
+/** How a release that did not encrypt began to stream, or to read the lights. */
+const OLDER_MEMBER = /^(STREAM key=|x-mac-pressure-key:)/im;
 
-export function showsKey(head: string, key: string): boolean {
-  const [, inStream, inHeader] = SHOWN_KEY.exec(head) ?? [];
-  const [shown, wanted] = [Buffer.from((inStream ?? inHeader ?? '').toLowerCase()), Buffer.from(key.toLowerCase())];
-  return shown.length === wanted.length && timingSafeEqual(shown, wanted);
+const answer = (status: string, text = ''): string =>
+  `HTTP/1.1 ${status}\r\nContent-Length: ${text.length}\r\nConnection: close\r\n\r\n${text}`;
+
+export interface GateOptions {
+  key: string;
+  socketPath(): string;
+  /** A machine at this address was refused for not encrypting. */
+  onOlderMember(address: string): void;
 }
 
-function passOn(client: Socket, received: Buffer, socketPath: string): void {
-  const netdata = connect(socketPath);
-  netdata.on('error', () => client.destroy()).write(received);
-  client.on('close', () => netdata.destroy());
-  client.pipe(netdata).pipe(client);
-}
-
-function admit(client: Socket, key: string, socketPath: () => string): void {
-  let received = Buffer.alloc(0);
-  const timer = setTimeout(() => client.destroy(), HEAD_TIMEOUT_MS);
-  const onData = (chunk: Buffer): void => {
-    received = Buffer.concat([received, chunk]);
-    const headEnd = received.indexOf('\r\n\r\n');
-    if (headEnd < 0 && received.length <= MAX_HEAD_BYTES) return;
-    client.off('data', onData);
-    if (headEnd >= 0 && showsKey(received.toString('latin1', 0, headEnd), key)) {
-      clearTimeout(timer);
-      passOn(client, received, socketPath());
-    } else client.end(REFUSAL);
-  };
-  client.on('data', onData).on('close', () => clearTimeout(timer));
+function refuse(client: Socket, received: Buffer, { onOlderMember }: GateOptions): void {
+  const isOlderMember = OLDER_MEMBER.test(received.toString('latin1'));
+  if (isOlderMember) onOlderMember(client.remoteAddress ?? 'an unknown address');
+  const text = isOlderMember
+    ? answer('426 Upgrade Required', 'This fleet is encrypted: upgrade mac-pressure.\n')
+    : answer('403 Forbidden');
+  client.end(text, () => client.destroy());
 }
 
 /** Rejects when the port cannot be had. Resolves with the way to close it. */
-export function openGate(at: Endpoint, key: string, socketPath: () => string): Promise<() => void> {
+export function openGate(at: Endpoint, options: GateOptions): Promise<() => void> {
+  const secure = createTlsServer({ ...parentTls(options.key), handshakeTimeout: HANDSHAKE_TIMEOUT_MS }, (member) =>
+    splice(member, connect(options.socketPath())),
+  ).on('tlsClientError', (_, stranger) => stranger.destroy());
   const clients = new Set<Socket>();
   const server = createServer({ keepAlive: true }, (client) => {
     clients.add(client);
-    client.on('error', () => client.destroy()).on('close', () => clients.delete(client));
-    admit(client, key, socketPath);
+    const silence = setTimeout(() => client.destroy(), HANDSHAKE_TIMEOUT_MS);
+    client.on('error', () => client.destroy());
+    client.on('close', () => {
+      clearTimeout(silence);
+      clients.delete(client);
+    });
+    client.once('data', (received: Buffer) => {
+      if (received[0] !== TLS_HANDSHAKE) return refuse(client, received, options);
+      clearTimeout(silence);
+      client.pause().unshift(received);
+      secure.emit('connection', client);
+    });
   });
   server.maxConnections = MAX_CONNECTIONS;
   const close = (): void => {

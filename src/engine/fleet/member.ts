@@ -3,9 +3,13 @@ import { type Endpoint, type Fleet, formatEndpoint } from '../../model/config/fl
 import { messageOf } from '../../model/errors.ts';
 import { readFleet } from './read.ts';
 import { FLEET_REFRESH_MS, rememberFleet } from './room.ts';
+import { UPGRADE } from './tls.ts';
 
 /** Gives our own Netdata time to start and to connect. */
 const FIRST_LOOK_MS = 5000;
+/** A member that runs tries far more often than this. */
+const OLDER_MEMBER_LIFE_MS = 4 * FLEET_REFRESH_MS;
+const MAX_OLDER_MEMBERS = 5;
 
 /** The monitor's part in a fleet: holds a parent's port, and keeps the other machines' lights at hand. */
 export class FleetMember {
@@ -15,6 +19,8 @@ export class FleetMember {
   private closeGate?: () => void;
   private timer?: NodeJS.Timeout;
   private trouble?: string;
+  /** When each address was last refused for not encrypting. */
+  private readonly olderMembers = new Map<string, number>();
 
   constructor(home: Home, socketPath: () => string) {
     this.home = home;
@@ -32,10 +38,19 @@ export class FleetMember {
     clearTimeout(this.timer);
     this.closeGate?.();
     this.fleet = this.closeGate = this.trouble = undefined;
+    this.olderMembers.clear();
   }
 
   notices(): string[] {
-    return this.trouble ? [this.trouble] : [];
+    for (const [address, atMs] of this.olderMembers) {
+      if (performance.now() - atMs > OLDER_MEMBER_LIFE_MS) this.olderMembers.delete(address);
+    }
+    const refusals = Array.from(
+      this.olderMembers.keys(),
+      (address) =>
+        `The machine at ${address} is left out of the fleet: it runs an older release, which does not encrypt. ${UPGRADE}`,
+    );
+    return this.trouble ? [this.trouble, ...refusals] : refusals;
   }
 
   private async step(fleet: Fleet, work: () => Promise<void>, thenWaitMs: number): Promise<void> {
@@ -60,7 +75,11 @@ export class FleetMember {
 
   private async open(at: Endpoint, key: string): Promise<() => void> {
     const { openGate } = await import('./gate.ts');
-    return openGate(at, key, this.socketPath).catch((error) => {
+    const onOlderMember = (address: string): void => {
+      const hasRoom = this.olderMembers.has(address) || this.olderMembers.size < MAX_OLDER_MEMBERS;
+      if (hasRoom) this.olderMembers.set(address, performance.now());
+    };
+    return openGate(at, { key, socketPath: this.socketPath, onOlderMember }).catch((error) => {
       throw new Error(`fleet.listen: cannot listen on ${formatEndpoint(at)}: ${messageOf(error)}`);
     });
   }

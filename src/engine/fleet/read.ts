@@ -1,14 +1,14 @@
 import { hostname } from 'node:os';
 import type { Home } from '../../host/home.ts';
 import { type Fleet, formatEndpoint } from '../../model/config/fleet.ts';
-import { messageOf, UserError, usageError } from '../../model/errors.ts';
+import { UserError, usageError } from '../../model/errors.ts';
 import { safeName } from '../../model/safe-text.ts';
 import { MiB, SECOND_MS } from '../../model/units.ts';
 import { LIGHTS, type Light, VERDICT_LIFE_MS } from '../../model/verdict.ts';
 import { type Address, getJson } from '../netdata/api.ts';
 import { readRecord } from '../netdata/record.ts';
+import { explainFailure, memberTls } from './tls.ts';
 
-export const KEY_HEADER = 'x-mac-pressure-key';
 export const MAX_MACHINES = 100;
 const NAME_LIMIT = 63;
 
@@ -48,7 +48,7 @@ export function machineOf(name: string, metrics: Metrics | null, fleet: Fleet, n
 }
 
 function parentAddress(home: Home, { parent, listen, key = '' }: Fleet): Address {
-  if (parent) return { ...parent, headers: { [KEY_HEADER]: key } };
+  if (parent) return { ...parent, protocol: 'https:', tls: memberTls(key) };
   if (!listen) throw usageError(`this machine is in no fleet: set fleet.parent or fleet.listen in ${home.config}`);
   const address = readRecord(home)?.address;
   if (address) return address;
@@ -65,9 +65,7 @@ async function listHosts(address: Address, { parent }: Fleet): Promise<string[]>
     return [...new Set(info.mirrored_hosts.map(String))].sort().slice(0, MAX_MACHINES);
   } catch (error) {
     const where = parent ? `at ${formatEndpoint(parent)}` : 'on this machine';
-    throw unreachable(
-      `the fleet's parent ${where} cannot be read: ${messageOf(error)}. Check its monitor and fleet.key`,
-    );
+    throw unreachable(`the fleet's parent ${where} cannot be read: ${explainFailure(error)}`);
   }
 }
 

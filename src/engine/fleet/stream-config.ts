@@ -1,10 +1,12 @@
-import { type Fleet, formatEndpoint } from '../../model/config/fleet.ts';
+import type { Fleet } from '../../model/config/fleet.ts';
 
-/** Netdata's stream.conf. Children arrive through `gate.ts`, and so on the Unix socket. */
-export function streamConfig({ key, parent, listen }: Fleet): string {
-  const apiKey = key?.toLowerCase();
+/** Netdata insists on a key, and logs it. This one is no secret: the gate decides who may stream. */
+const API_KEY = '6d616370-7265-4373-b572-652066656574';
+
+/** Netdata's stream.conf. It streams through `tunnel.ts` and receives through `gate.ts`, so only on Unix sockets. */
+export function streamConfig({ parent, listen }: Fleet, tunnelPath: string): string {
   const sending = parent
-    ? ['enabled = yes', `destination = ${formatEndpoint(parent)}`, `api key = ${apiKey}`, 'reconnect delay seconds = 5']
+    ? ['enabled = yes', `destination = unix:${tunnelPath}`, `api key = ${API_KEY}`, 'reconnect delay seconds = 5']
     : ['enabled = no'];
   const receiving = [
     'enabled = yes',
@@ -12,5 +14,5 @@ export function streamConfig({ key, parent, listen }: Fleet): string {
     'health enabled by default = auto',
     'default postpone alarms on connect seconds = 0',
   ];
-  return ['[stream]', ...sending, ...(listen ? [`[${apiKey}]`, ...receiving] : []), ''].join('\n');
+  return ['[stream]', ...sending, ...(listen ? [`[${API_KEY}]`, ...receiving] : []), ''].join('\n');
 }

@@ -1,4 +1,5 @@
 import type { IncomingMessage, RequestOptions } from 'node:http';
+import type { ConnectionOptions } from 'node:tls';
 import { codeOf, messageOf } from '../../model/errors.ts';
 import { formatDuration, MiB } from '../../model/units.ts';
 
@@ -9,14 +10,17 @@ export const LOGIN_REFUSED = 'it wants another login, as in --netdata http://USE
 /** Where a Netdata answers. `base` comes before each path. */
 export type Address = Pick<RequestOptions, 'socketPath' | 'host' | 'port' | 'protocol' | 'auth'> & {
   base?: string;
-  headers?: Record<string, string>;
+  tls?: ConnectionOptions;
 };
 
 /** Resolves once the answer's head is in. */
 export async function request(address: Address, path: string, signal?: AbortSignal): Promise<IncomingMessage> {
   const { get } = address.protocol === 'https:' ? await import('node:https') : await import('node:http');
   return new Promise((answer, fail) => {
-    get({ ...address, path: `${address.base ?? ''}${path}`, agent: false, signal }, answer).on('error', fail);
+    get({ ...address.tls, ...address, path: `${address.base ?? ''}${path}`, agent: false, signal }, answer).on(
+      'error',
+      fail,
+    );
   });
 }
 

@@ -4,8 +4,9 @@ import { type Home, makePrivateFolder } from '../../host/home.ts';
 import { readProcess } from '../../host/process/identity.ts';
 import type { Sample } from '../../model/chart.ts';
 import { messageOf } from '../../model/errors.ts';
+import { openTunnel } from '../fleet/tunnel.ts';
 import { type Answer, askNetdata } from './answer.ts';
-import { type Instance, socketIn, writeInstanceFiles, writeRules } from './instance-files.ts';
+import { type Instance, socketIn, tunnelIn, writeInstanceFiles, writeRules } from './instance-files.ts';
 import { endGroup, endLeftover } from './process-group.ts';
 import { readRecord, removeRecord, writeRecord } from './record.ts';
 import { Relay, SYSTEM_PATH } from './relay.ts';
@@ -28,6 +29,7 @@ export class Daemon {
   private shortLink?: string;
   private child?: ChildProcess;
   private relay?: Relay;
+  private closeTunnel?: () => void;
   private groupEnded?: Promise<void>;
 
   /** Never throws: a failure sets `end`, as a later exit does. */
@@ -75,7 +77,8 @@ export class Daemon {
     this.end ??= cause;
     await this.endProcesses();
     this.relay?.close();
-    this.relay = undefined;
+    this.closeTunnel?.();
+    this.relay = this.closeTunnel = undefined;
     removeShortLink(this.shortLink);
     removeRecord(this.home);
   }
@@ -94,6 +97,8 @@ export class Daemon {
     this.socketPath = socketIn(root);
     writeInstanceFiles(instance, root);
     this.relay = new Relay(run, instance.os);
+    const { parent, key } = instance.fleet;
+    if (parent && key) this.closeTunnel = openTunnel(tunnelIn(root), parent, key);
     // None of the user's environment: Netdata logs its own, and an agent's session marker must not travel.
     const env = {
       PATH: SYSTEM_PATH,

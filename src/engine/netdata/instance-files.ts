@@ -28,6 +28,7 @@ const REBUILT = ['etc', 'stock', 'plugins.d', 'cache', 'run', 'web', 'lib/health
 const RETENTION_MARGIN_SECONDS = 60;
 
 export const socketIn = (root: string): string => join(root, 'run/api.sock');
+export const tunnelIn = (root: string): string => join(root, 'run/parent.sock');
 export const logIn = (folder: string): string => join(folder, 'log/error.log');
 
 function userName(): string {
@@ -67,7 +68,7 @@ export function writeInstanceFiles(instance: Instance, root: string): void {
   }
   write('log/error.log', '');
   write('etc/netdata.conf', mainConfig(instance, root));
-  write('etc/stream.conf', streamConfig(fleet));
+  write('etc/stream.conf', streamConfig(fleet, tunnelIn(root)));
   write('etc/.opt-out-from-anonymous-statistics', '');
   write('lib/cloud.d/cloud.conf', '[global]\n  enabled = no\n');
   write('run/charts', chartDefinitions(os));

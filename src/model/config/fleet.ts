@@ -29,7 +29,7 @@ const endpoint = z.pipe(
 
 const fleet = z
   .strictObject({
-    /** The secret that the machines share. Netdata wants a UUID. */
+    /** The secret that the machines share. A random UUID is too long to guess. */
     key: z.optional(
       z.string().check(z.regex(/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i, 'use a UUID, such as uuidgen prints')),
     ),

@@ -1,6 +1,7 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
 import { formatFleet } from '../../../src/cli/print-fleet.ts';
-import { showsKey } from '../../../src/engine/fleet/gate.ts';
 import { FleetMember } from '../../../src/engine/fleet/member.ts';
 import { machineOf, readFleet } from '../../../src/engine/fleet/read.ts';
 import { machineWithRoom, rememberFleet } from '../../../src/engine/fleet/room.ts';
@@ -40,24 +41,11 @@ test('a port alone is on loopback, and a fleet needs its key', () => {
   }
 });
 
-test('streams and receives only when asked', () => {
-  expect(streamConfig(fleetOf({}))).toBe('[stream]\nenabled = no\n');
-  expect(streamConfig(fleetOf({ parent: '[::1]:2', key: key.toUpperCase() }))).toContain(
-    `enabled = yes\ndestination = [::1]:2\napi key = ${key}\n`,
-  );
-  expect(streamConfig(fleetOf({ listen: 2 }))).toContain(
-    `enabled = no\n[${key}]\nenabled = yes\ndefault memory mode = ram\n`,
-  );
-});
-
-test.for([
-  [`STREAM key=${key}&hostname=a HTTP/1.1`, true],
-  [`GET / HTTP/1.1\r\nX-Mac-Pressure-Key: ${key.toUpperCase()}\r\nHost: a`, true],
-  [`STREAM key=${key.replace('f', 'e')}&hostname=a HTTP/1.1`, false],
-  [`GET /?STREAM key=${key} HTTP/1.1`, false],
-  ['GET / HTTP/1.1', false],
-])('the gate on request %#', ([head, isShown]) => {
-  expect(showsKey(head, key)).toBe(isShown);
+test('Netdata streams and receives only when asked, on a Unix socket, and never has the key', () => {
+  expect(streamConfig(fleetOf({}), '/t')).toBe('[stream]\nenabled = no\n');
+  expect(streamConfig(fleetOf({ parent: 2 }), '/t')).toContain('enabled = yes\ndestination = unix:/t\n');
+  expect(streamConfig(fleetOf({ listen: 2 }), '/t')).toMatch(/enabled = no\n\[[\da-f-]{36}\]\nenabled = yes\n/);
+  expect(streamConfig(fleetOf({ listen: 2, parent: 3 }), '/t')).not.toContain(key);
 });
 
 test('lists a fresh light, and a stale or missing one as UNKNOWN', () => {
@@ -112,10 +100,31 @@ slowTest('a parent serves those with the key, keeps the lights at hand, and says
   const asChild = (fields) => readFleet(home, fleetOf({ parent: port, ...fields }));
   expect((await asChild()).map(({ name, light }) => `${name} ${light}`)).toEqual(['old UNKNOWN', 'vm GREEN']);
   await expect(asChild({ key: key.replace('f', 'e') })).rejects.toThrow(
-    `at 127.0.0.1:${port} cannot be read: it answered with status 403`,
+    `at 127.0.0.1:${port} cannot be read: it has another fleet.key`,
   );
+  await fetch(`http://127.0.0.1:${port}/api/v1/info`, { headers: { 'x-mac-pressure-key': key } });
+  expect(parent.notices()).toEqual([expect.stringMatching(/at 127.0.0.1 is left out.*older release.*new fleet.key/)]);
   rival.join(fleetOf({ listen: port }));
   expect(await until('a notice', () => rival.notices()[0])).toContain(`cannot listen on 127.0.0.1:${port}`);
   parent.leave();
   await expect(asChild()).rejects.toMatchObject({ exitCode: 3 });
+});
+
+test('a member tells an older parent by its answer, and sends it nothing in clear', async () => {
+  let received = '';
+  const older = createServer((client) =>
+    client
+      .on('error', () => {})
+      .on('data', (chunk) => {
+        received += chunk.toString('latin1');
+        if (received.includes('\r\n\r\n')) client.end('HTTP/1.1 403 Forbidden\r\n\r\n');
+      }),
+  ).listen(0, '127.0.0.1');
+  onTestFinished(() => older.close());
+  await once(older, 'listening');
+  await expect(readFleet(homeAt('/none'), fleetOf({ parent: older.address().port }))).rejects.toMatchObject({
+    exitCode: 3,
+    message: expect.stringContaining('it runs an older release. Upgrade mac-pressure there'),
+  });
+  expect(received).not.toMatch(new RegExp(`${key}|/api/`));
 });

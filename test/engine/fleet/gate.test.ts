@@ -3,80 +3,102 @@ import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { openGate } from '../../../src/engine/fleet/gate.ts';
+import { openTunnel } from '../../../src/engine/fleet/tunnel.ts';
 import { tempFolder } from '../../support/sandbox.ts';
 
 const KEY = '0a1b2c3d-0000-4000-8000-00000000000f';
-const HEAD = `STREAM key=${KEY}&hostname=a HTTP/1.1\r\n\r\n`;
-const REFUSAL = 'HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\nConnection: close\r\n\r\n';
 
 afterEach(() => vi.useRealTimers());
 
-/** A gate before a Netdata that echoes. Both are on Unix sockets. */
-async function gate() {
-  const [path, behind] = ['gate', 'netdata'].map((name) => join(tempFolder(), name));
-  const netdata = createServer((socket) => socket.on('error', () => {}).pipe(socket)).listen(behind);
-  const close = await openGate({ path }, KEY, () => behind);
-  onTestFinished(() => close() ?? netdata.close());
-  function visit(text) {
-    const client = connect(path).setEncoding('latin1');
-    onTestFinished(() => client.destroy());
-    client.heard = '';
-    client.on('data', (chunk) => Object.assign(client, { heard: client.heard + chunk })).on('error', () => {});
-    client.left = new Promise((resolve) => client.on('close', () => resolve(client.heard)));
-    client.reply = () => Promise.race([client.left, once(client, 'data').then(([chunk]) => chunk)]);
-    client.write(text);
-    return client;
-  }
-  return { path, netdata, close, visit };
+function visit(path, text) {
+  const client = connect(path).setEncoding('latin1');
+  onTestFinished(() => client.destroy());
+  client.heard = '';
+  client.on('data', (chunk) => Object.assign(client, { heard: client.heard + chunk })).on('error', () => {});
+  client.left = new Promise((resolve) => client.on('close', () => resolve(client.heard)));
+  client.reply = () => Promise.race([client.left, new Promise((resolve) => client.once('data', resolve))]);
+  client.write(text, 'latin1');
+  return client;
 }
 
-test('passes on all that a holder of the key sends, once, and hangs up behind it', async () => {
-  const { netdata, visit } = await gate();
-  const arrival = once(netdata, 'connection');
-  const client = visit(`${HEAD}body`);
-  expect(await client.reply()).toBe(`${HEAD}body`);
+/** A member's tunnel, to a gate, before a Netdata that echoes. All are on Unix sockets. */
+async function gate(membersKey = KEY) {
+  const [tunnel, path, behind] = ['tunnel', 'gate', 'netdata'].map((name) => join(tempFolder(), name));
+  const [arrivals, olderMembers] = [[], []];
+  const netdata = createServer((socket) => arrivals.push(socket.on('error', () => {}).pipe(socket))).listen(behind);
+  const options = { key: KEY, socketPath: () => behind, onOlderMember: (address) => olderMembers.push(address) };
+  const close = await openGate({ path }, options);
+  onTestFinished(openTunnel(tunnel, { path }, membersKey));
+  onTestFinished(() => close() ?? netdata.close());
+  return { tunnel, path, netdata, close, arrivals, olderMembers };
+}
+
+test('passes on all that a holder of the key sends, in either case of letters, and hangs up behind it', async () => {
+  const { tunnel, arrivals } = await gate(KEY.toUpperCase());
+  const client = visit(tunnel, 'first');
+  expect(await client.reply()).toBe('first');
   client.write('more');
   expect(await client.reply()).toBe('more');
-  const [inner] = await arrival;
   client.destroy();
-  await once(inner, 'close');
+  await once(arrivals[0], 'close');
+});
+
+test('nothing of a member with another key reaches Netdata', async () => {
+  const { tunnel, arrivals } = await gate(KEY.replace('f', 'e'));
+  expect([await visit(tunnel, 'first').left, arrivals]).toEqual(['', []]);
 });
 
 test.for([
-  ['a wrong key', HEAD.replace('f&', 'e&')],
-  ['a key in the body', `GET / HTTP/1.1\r\n\r\n${HEAD}`],
-  ['an empty head', `\r\n\r\n${HEAD}`],
-  ['a head past 16 KiB', HEAD.trim().padEnd(16 * 1024 + 1)],
-])('refuses %s', async ([, text]) => {
-  expect(await (await gate()).visit(text).reply()).toBe(REFUSAL);
+  [`STREAM key=${KEY}&hostname=a HTTP/1.1\r\n\r\n`, 426, 1],
+  [`GET / HTTP/1.1\r\nX-Mac-Pressure-Key: ${KEY}\r\n\r\n`, 426, 1],
+  ['GET / HTTP/1.1\r\n\r\n', 403, 0],
+])('refuses clear text %#, even with the key', async ([text, status, told]) => {
+  const { path, arrivals, olderMembers } = await gate();
+  expect(await visit(path, text).left).toContain(`HTTP/1.1 ${status}`);
+  expect([arrivals, olderMembers.length]).toEqual([[], told]);
 });
 
-test('waits 10 s for the rest of a head, and without end once it is shown', async () => {
-  const { visit } = await gate();
+test('waits 10 s for a first word, and without end once the key is proved', async () => {
+  const { path, tunnel } = await gate();
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
-  const [slow, silent] = [visit(HEAD.trim().padEnd(16 * 1024)), visit('STREAM')];
-  // By its answer, the gate has read the two before it.
-  await visit(HEAD).reply();
-  vi.advanceTimersByTime(9999);
-  slow.write('\r\n\r\n');
-  expect(await slow.reply()).toMatch(/^STREAM key/);
-  vi.advanceTimersByTime(1);
+  const [silent, member] = [visit(path, ''), visit(tunnel, 'first')];
+  // By this answer, the gate has taken both.
+  await member.reply();
+  vi.advanceTimersByTime(10_000);
   expect(await silent.left).toBe('');
-  slow.write('still here');
-  expect(await slow.reply()).toContain('still here');
+  member.write('still here');
+  expect(await member.reply()).toBe('still here');
 });
 
 test('hangs up while Netdata is away', async () => {
-  const { netdata, visit } = await gate();
+  const { netdata, tunnel } = await gate();
   await once(netdata.close(), 'close');
-  expect(await visit(HEAD).left).toBe('');
+  expect(await visit(tunnel, 'first').left).toBe('');
 });
 
 test('holds its address until it is closed, which ends every connection', async () => {
-  const { path, close, visit } = await gate();
-  await expect(openGate({ path }, KEY, () => '')).rejects.toThrow('EADDRINUSE');
-  const client = visit(HEAD);
+  const { path, tunnel, close } = await gate();
+  await expect(openGate({ path }, { key: KEY })).rejects.toThrow('EADDRINUSE');
+  const client = visit(tunnel, 'first');
   await client.reply();
   close();
-  expect([await client.left, await visit(HEAD).left]).toEqual([HEAD, '']);
+  expect([await client.left, await visit(tunnel, 'again').left]).toEqual(['first', '']);
+});
+
+test.for(['Netdata gives up', 'the tunnel is closed'])('a frozen parent is let go when %s', async (event) => {
+  const [tunnel, path] = ['tunnel', 'parent'].map((name) => join(tempFolder(), name));
+  const frozen = createServer().listen(path);
+  const close = openTunnel(tunnel, { path }, KEY);
+  onTestFinished(() => close() ?? frozen.close());
+  const netdata = visit(tunnel, 'first');
+  const [held] = await once(frozen, 'connection');
+  if (event === 'Netdata gives up') netdata.destroy();
+  else close();
+  await new Promise((resolve) =>
+    held
+      .on('error', () => {})
+      .on('close', resolve)
+      .resume(),
+  );
+  expect(await netdata.left).toBe('');
 });

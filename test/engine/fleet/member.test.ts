@@ -65,7 +65,7 @@ test('a parent tries a taken port again, holds it once, and gives it up with its
   for (const ms of [5000, 15_000]) await pass(ms);
   expect([member.notices(), openGate.mock.calls, close.mock.calls]).toEqual([
     [],
-    Array(2).fill([at, 'k', socketPath]),
+    Array(2).fill([at, expect.objectContaining({ key: 'k', socketPath })]),
     [],
   ]);
   member.join({});

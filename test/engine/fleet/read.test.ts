@@ -10,7 +10,7 @@ afterEach(() => vi.resetAllMocks());
 
 const at = { host: '127.0.0.1', port: 2 };
 
-test('a child shows its key, and lists each machine once, by name, also one that cannot be read', async () => {
+test('a child lists each machine once, by name, also one that cannot be read', async () => {
   const light = { last_updated: Date.now() / 1000, dimensions: { light: { value: 0 } } };
   getJson
     .mockResolvedValueOnce({ mirrored_hosts: ['vm', 'a/b', 'vm'] })
@@ -24,7 +24,7 @@ test('a child shows its key, and lists each machine once, by name, also one that
     { light: 'UNKNOWN', isThisMachine: false },
     { name: 'vm', light: 'GREEN', isThisMachine: true, availableBytes: undefined },
   ]);
-  const address = { ...at, headers: { 'x-mac-pressure-key': 'k' } };
+  const address = expect.objectContaining({ ...at, protocol: 'https:' });
   const query = 'allmetrics?format=json&filter=mac_pressure.light%20mac_pressure.memory%20mac_pressure.cpu';
   const paths = ['/api/v1/info', `/host/a%2Fb/api/v1/${query}`, `/host/vm/api/v1/${query}`];
   expect(getJson.mock.calls).toEqual(paths.map((path) => [address, path]));
