@@ -66,10 +66,26 @@ const claude = {
   },
 };
 
+/** Codex's default model is given its tools as an item of the input, and runs commands from a script. */
+const laterTools = (body) => body.input.find(({ type }) => type === 'additional_tools')?.tools;
+
+function codexCall({ id, name, input }, body) {
+  const call = { call_id: id, name };
+  if (laterTools(body) && name === 'exec_command') {
+    const script = `text((await tools.exec_command(${JSON.stringify(input)})).output)`;
+    return { ...call, type: 'custom_tool_call', name: 'exec', input: script };
+  }
+  const named = laterTools(body) && name === 'spawn_agent' ? { task_name: id, fork_turns: 'none' } : {};
+  const group = (laterTools(body) ?? body.tools).find(({ tools }) => tools?.some((tool) => tool.name === name));
+  return { ...call, type: 'function_call', arguments: JSON.stringify({ ...named, ...input }), namespace: group?.name };
+}
+
 const codex = {
-  launch: (url, { prompt, args, trustHooks }) => ({
+  launch: (url, { prompt, args, trustHooks, hasDefaultModel }) => ({
     args: [
-      ...'exec --json --skip-git-repo-check --sandbox danger-full-access -m scripted'.split(' '),
+      ...'exec --json --skip-git-repo-check --sandbox danger-full-access'.split(' '),
+      // A model that Codex does not know gets its older tools.
+      ...(hasDefaultModel ? [] : ['-m', 'scripted']),
       ...['-c', 'approval_policy="never"', '-c', 'model_provider="scripted"'],
       ...[
         '-c',
@@ -82,13 +98,14 @@ const codex = {
     env: { MODEL_KEY: DUMMY_KEY },
   }),
   turnPath: /\/responses$/,
+  tools: laterTools,
   prompts: (body) =>
     body.input
       .filter(({ role, type }) => role === 'user' || type === 'agent_message')
       .map(({ content }) => textOf(content)),
   results: (body) =>
     body.input
-      .filter(({ type }) => type === 'function_call_output')
+      .filter(({ type }) => type?.endsWith('_call_output'))
       .map((item) => ({ id: item.call_id, text: textOf(item.output) })),
   bash: ({ bash, background }) => ({
     name: 'exec_command',
@@ -96,13 +113,7 @@ const codex = {
   }),
   spawn: (message) => ({ name: 'spawn_agent', input: { message } }),
   reply({ id, calls, text, body }) {
-    const toolItems = calls.map(({ id, name, input }) => ({
-      type: 'function_call',
-      call_id: id,
-      name,
-      arguments: JSON.stringify(input),
-      namespace: body.tools.find((group) => group.tools?.some((tool) => tool.name === name))?.name,
-    }));
+    const toolItems = calls.map((call) => codexCall(call, body));
     const message = { type: 'message', id, role: 'assistant', content: [{ type: 'output_text', text }] };
     const usage = { input_tokens: 100, output_tokens: 10, total_tokens: 110 };
     return eventStream([

@@ -27,7 +27,7 @@ export async function startScriptedModel(dialect, steps) {
 
   function threadOf(body) {
     // A request without tools is the client's housekeeping, such as a title, and uses up no step.
-    if (!body.tools?.length) return 'side';
+    if (!(body.tools ?? dialect.tools?.(body))?.length) return 'side';
     return SUBAGENT_TAG.exec(dialect.prompts(body).join('\n'))?.[1] ?? 'main';
   }
 
