@@ -44,6 +44,8 @@ export interface SpawnLease extends LeaseBase {
   agentId?: string;
   /** The tool call has returned, so it was not denied. */
   launched?: boolean;
+  /** A workflow's place, which passes from one of its subagents to the next. */
+  isWorkflow?: boolean;
   /** The file that grows while it works. */
   transcript?: string;
   /** How long it lasts without a sign of life. */

@@ -1,5 +1,5 @@
 // The one machine-wide record of who was promised what.
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { tryParseJson, tryReadText, writeAtomically } from '../host/files.ts';
 import type { Home } from '../host/home.ts';
@@ -15,6 +15,14 @@ export const ledgerPath = (home: Home): string => join(home.state, 'leases.json'
 export const ledgerLockPath = (home: Home): string => join(home.state, 'leases.lock');
 /** Exists while any subagent has a lease. Without it, the shell hook knows that an ending has nothing to record. */
 export const spawnMarkerPath = (home: Home): string => join(home.state, 'spawns');
+export const spawnBacklogFolder = (home: Home): string => join(home.state, 'spawn-backlog');
+
+/** The subagents' events that have yet to reach the ledger, oldest first. */
+export function spawnBacklogPaths(home: Home): string[] {
+  const folder = spawnBacklogFolder(home);
+  const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith('.json')) : [];
+  return names.sort().map((name) => join(folder, name));
+}
 
 function isLease(value: Partial<Lease> | null): value is Lease {
   if (typeof value?.id !== 'string' || ![value.since, value.seenAt, value.expectedBytes].every(Number.isFinite)) {
@@ -49,7 +57,7 @@ export function transact<T>(home: Home, change: (ledger: Ledger) => T, lockWaitM
     const result = change(ledger);
     const after = JSON.stringify({ v: 1, leases: ledger.leases });
     // The marker is made first and removed last, so a kill in between never hides a lease from the hook.
-    const hasSpawns = ledger.leases.some(isSpawn);
+    const hasSpawns = ledger.leases.some(isSpawn) || spawnBacklogPaths(home).length > 0;
     if (hasSpawns && !existsSync(spawnMarkerPath(home))) writeAtomically(spawnMarkerPath(home), '');
     if (after !== before) writeAtomically(ledgerPath(home), after);
     if (!hasSpawns) rmSync(spawnMarkerPath(home), { force: true });

@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import { hasSpawnLeases, reportSpawnEvent, requestSpawn } from '../admission/guard/guard.ts';
-import type { GuardPolicy } from '../admission/guard/spawn-leases.ts';
+import { type GuardPolicy, spawnEventOf } from '../admission/guard/spawn-leases.ts';
 import {
   commandRefusal,
   OVERRIDE_VARIABLE,
@@ -30,7 +30,7 @@ function refuse(home: Home, type: 'spawn-refused' | 'command-refused', call: Hoo
 }
 
 async function answerSpawn(home: Home, call: HookCall, policy: GuardPolicy): Promise<HookReply> {
-  const weighing = await requestSpawn(home, { ...call, holder: call.sessionProcess()?.birth }, policy, isOverridden());
+  const weighing = await requestSpawn(home, spawnEventOf(call, call.sessionProcess()?.birth), policy, isOverridden());
   if (weighing.outcome === 'silent') return {};
   if (weighing.outcome === 'refuse')
     return refuse(home, 'spawn-refused', call, spawnRefusal(weighing, placeOf(home, policy)));
@@ -59,7 +59,7 @@ async function answer(home: Home, call: HookCall): Promise<HookReply> {
   if (policy.mode === 'off' && (call.event === 'PreToolUse' || call.event === 'SubagentStart')) return {};
   if (call.event === 'PreToolUse') return (call.tool === 'spawn' ? answerSpawn : answerCommand)(home, call, policy);
   const holder = call.event === 'SubagentStart' ? call.sessionProcess()?.birth : undefined;
-  await reportSpawnEvent(home, { ...call, holder }, policy);
+  await reportSpawnEvent(home, spawnEventOf(call, holder), policy);
   return {};
 }
 

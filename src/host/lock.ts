@@ -66,13 +66,18 @@ export function tryLock(path: string): Lock | undefined {
   }
 }
 
-/** Runs `work` under the lock. Throws when it is still held after `timeoutMs`. */
+/** The lock works, and a living process has it: the work may be tried again. */
+export class LockBusyError extends Error {}
+
+/** Runs `work` under the lock. Throws `LockBusyError` when it is still held after `timeoutMs`. */
 export async function withLock<T>(path: string, timeoutMs: number, work: () => T | Promise<T>): Promise<T> {
   // The first use of `performance` loads a dozen modules.
   const deadline = process.uptime() + timeoutMs / SECOND_MS;
   let lock = tryLock(path);
   while (!lock) {
-    if (process.uptime() > deadline) throw new Error(`${path} is held by process ${lockHolder(path)?.pid ?? '?'}`);
+    if (process.uptime() > deadline) {
+      throw new LockBusyError(`${path} is held by process ${lockHolder(path)?.pid ?? '?'}`);
+    }
     await sleep(5 + Math.random() * 20);
     lock = tryLock(path);
   }

@@ -32,6 +32,8 @@ export interface HookCall {
   command?: string;
   /** A spawn whose tool call returns at launch, while the subagent goes on. */
   inBackground?: boolean;
+  /** A spawn that is a workflow: how many subagents it runs at a time, none of which can be refused later. */
+  workflowWidth?: number;
   /** Stop and SubagentStop: the subagents that still run. Left out when the client does not list them. */
   backgroundAgentIds?: string[];
   /** SessionStart: `startup`, `resume`, `clear` or `compact`. */

@@ -1,15 +1,24 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { ledgerPath, readLeases } from '../../src/admission/ledger.ts';
+import {
+  ledgerLockPath,
+  ledgerPath,
+  readLeases,
+  spawnBacklogPaths,
+  spawnMarkerPath,
+  transact,
+} from '../../src/admission/ledger.ts';
 import { guardHook } from '../../src/agents/guard-hook.ts';
 import { rememberFleet } from '../../src/engine/fleet/room.ts';
 import { readEvents } from '../../src/host/event-log.ts';
+import { tryLock } from '../../src/host/lock.ts';
 import { ownBirth, readProcess } from '../../src/host/process/identity.ts';
 import { safeName } from '../../src/model/safe-text.ts';
 import { laxConfig, lit } from '../admission/builders.ts';
 import { sandbox, startProcess } from '../support/sandbox.ts';
+import { slowTest } from '../support/slow.ts';
 
 afterEach(() => {
   vi.unstubAllEnvs();
@@ -87,13 +96,19 @@ describe('answers', () => {
     expect(it.places()).toEqual(['t2']);
   });
 
-  test('a fault of ours lets the call through', async () => {
+  test('a home that cannot be written refuses only what a look shows to be too much', async () => {
+    for (const maxAgents of [0, 1]) {
+      const it = session({ maxAgents });
+      writeFileSync(it.home.state, '');
+      expect('deny' in (await it.spawn('t1'))).toBe(maxAgents === 0);
+    }
+  });
+
+  test('block holds when the config stops parsing', async () => {
     const it = session({ maxAgents: 0 });
-    writeFileSync(it.home.state, '');
-    expect(await it.spawn('t1')).toEqual({});
-    const broken = session();
-    broken.writeConfig('guard: { mode: block, maxAgents: 0');
-    expect(await broken.spawn('t1')).not.toHaveProperty('deny');
+    await it.spawn('t1');
+    it.writeConfig('guard: { mode: block, maxAgents: 0');
+    expect(await it.spawn('t2')).toHaveProperty('deny');
   });
 
   test.for([
@@ -254,5 +269,72 @@ describe('a place', () => {
     for (const event of ['Stop', 'SessionEnd', 'SubagentStop', 'UserPromptSubmit']) await it.send(event);
     await it.send('PreToolUse', { tool: 'other' });
     expect(existsSync(it.home.state)).toBe(false);
+  });
+});
+
+describe('while the lock is busy', () => {
+  slowTest('block refuses, and what goes through is counted afterwards', async () => {
+    const it = session();
+    const lock = tryLock(ledgerLockPath(it.home));
+    expect((await it.spawn('t1')).deny).toMatch(/could not be counted.*Try again/);
+    vi.stubEnv('MAC_PRESSURE_OVERRIDE', '1');
+    expect(await it.spawn('t2')).toEqual({});
+    lock.release();
+    await it.spawn('t3');
+    expect(it.places()).toEqual(['t2', 't3']);
+  });
+
+  slowTest('no start or stop is lost, and no conversation is stored', async () => {
+    const it = session();
+    await it.start('a1');
+    const lock = tryLock(ledgerLockPath(it.home));
+    await it.send('SubagentStop', { agentId: 'a1', lastAssistantMessage: 's3cret' });
+    later(1);
+    await it.start('a2');
+    expect(spawnBacklogPaths(it.home).map((path) => readFileSync(path, 'utf8').includes('s3cret'))).toEqual([
+      false,
+      false,
+    ]);
+    lock.release();
+    // As `run` would, which knows nothing of these events.
+    await transact(it.home, (ledger) => ledger.leases.pop());
+    expect(existsSync(spawnMarkerPath(it.home))).toBe(true);
+    await it.spawn('t3');
+    expect(it.places()).toEqual(['a2', 't3']);
+  });
+});
+
+describe('a workflow', () => {
+  const WORKFLOW = { workflowWidth: 2, inBackground: true };
+
+  test('is refused when it could pass the cap, or is a fan-out under YELLOW', async () => {
+    const it = session();
+    expect((await it.spawn('w1', { workflowWidth: 8 })).deny).toMatch(/up to 8 at a time.*Use the Agent tool/);
+    it.publish(lit('YELLOW'));
+    expect(await it.spawn('w2', WORKFLOW)).toHaveProperty('deny');
+  });
+
+  test('keeps its places between its subagents and past the turn, until it is over', async () => {
+    const it = session();
+    await it.spawn('w1', WORKFLOW);
+    await it.returns('w1', WORKFLOW);
+    const folder = join(it.userHome, 's1/subagents/workflows/wf_1');
+    mkdirSync(folder, { recursive: true });
+    await it.start('a1');
+    expect(readLeases(it.home)[0].transcript).toBe(join(folder, 'agent-a1.jsonl'));
+    await it.send('Stop');
+    await it.send('SubagentStop', { agentId: 'a1' });
+    expect(it.places()).toEqual(['w1', 'w1']);
+    await it.spawn('t2');
+    for (const id of ['a2', 'a3']) await it.start(id);
+    expect(it.places()).toEqual(['a3', 'w1', 'a2']);
+    await it.send('Stop', { backgroundAgentIds: ['a2'] });
+    expect(it.places()).toEqual(['a2']);
+  });
+
+  test('reserves for one subagent by default', async () => {
+    const it = session({ mode: 'warn' });
+    expect(await it.spawn('w1', { workflowWidth: 16 })).toEqual({});
+    expect(it.places()).toEqual(['w1']);
   });
 });

@@ -1,11 +1,12 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ledgerLockPath, readLeases, spawnMarkerPath } from '../../src/admission/ledger.ts';
+import { ledgerLockPath, ledgerPath, readLeases, spawnMarkerPath } from '../../src/admission/ledger.ts';
 import { ADAPTERS, hookSettings } from '../../src/agents/clients/table.ts';
 import { readEvents } from '../../src/host/event-log.ts';
 import { writeAtomically } from '../../src/host/files.ts';
 import { installedPath } from '../../src/host/installation.ts';
+import { tryLock } from '../../src/host/lock.ts';
 import { parseBirth } from '../../src/host/process/facts.ts';
 import { readProcess } from '../../src/host/process/identity.ts';
 import { shellWord } from '../../src/model/safe-text.ts';
@@ -62,9 +63,14 @@ function hookedUp(client, otherHook) {
 
 const refusals = (calls) => calls.filter(({ result }) => result?.text.includes('mac-pressure refused this subagent'));
 
-test.for(['claude', 'codex', 'gemini'])(
-  'the real %s, asked for 6 subagents, runs 3 and reads why',
-  async (client, context) => {
+test.for([
+  ['claude', true],
+  ['codex', false],
+  ['codex', true],
+  ['gemini', false],
+])(
+  'the real %s (default model: %s), asked for 6 subagents, runs 3 and reads why',
+  async ([client, hasDefaultModel], context) => {
     const box = hookedUp(client);
     // Each subagent stays until all six calls are answered.
     const log = join(box.home.history, 'events.jsonl');
@@ -75,7 +81,7 @@ test.for(['claude', 'codex', 'gemini'])(
       `n=0; while [ -e '${spawnMarkerPath(box.home)}' ] && [ $((n += 1)) -lt 90 ]; do sleep 0.1; done`,
     );
     const steps = [{ subagents: 6, steps: [{ bash: 'sh part.sh' }, { text: 'Done.' }] }, { bash: 'sh all.sh' }];
-    const { calls } = await runClient(context, { client, userHome: box.userHome, steps });
+    const { calls } = await runClient(context, { client, userHome: box.userHome, steps, hasDefaultModel });
     expect(box.read('project/parts')).toBe('part\n'.repeat(3));
     expect(refusals(calls)).toHaveLength(3);
     expect(refusals(calls)[0].result.text).toContain('3 subagents running (cap 3)');
@@ -91,4 +97,41 @@ test('in the real Claude Code, spawns that ended or that another hook denied hol
   expect(calls.filter(({ result }) => result?.text.includes('Not yet.'))).toHaveLength(3);
   expect(refusals(calls)).toEqual([]);
   expect(box.read('project/parts')).toBe('part\n'.repeat(6));
+});
+
+test.for([
+  [4, 0],
+  [2, 6],
+])(
+  'in the real Claude Code, a workflow %i wide runs %i of 6 subagents, and they count',
+  async ([width, count], context) => {
+    const box = hookedUp('claude');
+    const script = `export const meta = { name: 'six', description: 'Six parts' }
+return await parallel([1, 2, 3, 4, 5, 6].map(() => () => agent('Do a part.')))`;
+    const settings = ADAPTERS.claude.settingsPath(box.env);
+    const { hooks } = JSON.parse(readFileSync(settings, 'utf8'));
+    const command = `grep -o '"kind":"spawn"' '${ledgerPath(box.home)}' | wc -l >> places`;
+    hooks.SubagentStart.push({ matcher: 'workflow-subagent', hooks: [{ type: 'command', command }] });
+    writeAtomically(settings, JSON.stringify({ hooks }));
+    const { calls } = await runClient(context, {
+      client: 'claude',
+      userHome: box.userHome,
+      args: ['--allowedTools', 'Workflow'],
+      env: { CLAUDE_CODE_WORKFLOW_MAX_CONCURRENT_AGENTS: `${width}` },
+      steps: [{ tool: 'Workflow', input: { script } }],
+    });
+    expect(box.read('project/places')).toBe(`${width}\n`.repeat(count));
+    expect(refusals(calls)).toHaveLength(count ? 0 : 1);
+    expect(existsSync(spawnMarkerPath(box.home))).toBe(false);
+  },
+);
+
+test('with the lock held, the hook refuses a spawn in time', async () => {
+  const box = guarded();
+  const session = await startSession({ env: box.env });
+  const lock = tryLock(ledgerLockPath(box.home));
+  const argv = [ENTRY, '--client', 'claude', '--event', 'PreToolUse', '--match', 'spawn'];
+  const { stdout } = await session.exec(argv, { input: JSON.stringify({ tool_name: 'Agent', tool_use_id: 't1' }) });
+  lock.release();
+  expect(stdout).toMatch(/"deny".*could not be counted/);
 });

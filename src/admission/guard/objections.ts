@@ -9,18 +9,35 @@ const DEFAULT_FLOOR_BYTES = 4 * GiB;
 
 export interface Weighing {
   outcome: 'silent' | 'warn' | 'refuse';
-  objections: { about: 'count' | 'memory' | 'light'; text: string }[];
+  objections: { about: 'count' | 'memory' | 'light' | 'workflow' | 'busy'; text: string }[];
   /** The count, the memory and the light, whichever of them objects. */
   figures: string;
 }
 
-export function weighSpawn({ leases, now }: Ledger, { verdict, room }: Conditions, policy: GuardPolicy): Weighing {
+interface Request {
+  workflowWidth?: number;
+  /** The ledger's lock could not be had, so the count may be behind. */
+  isBusy?: boolean;
+}
+
+export function weighSpawn(
+  { leases, now }: Ledger,
+  { verdict, room }: Conditions,
+  policy: GuardPolicy,
+  { workflowWidth: width = 1, isBusy }: Request = {},
+): Weighing {
   const running = leases.filter(isSpawn).length;
   const reservedBytes = totalReservedBytes(leases, now);
   const objections: Weighing['objections'] = [];
   let memory = 'memory not measured';
 
   if (running >= policy.maxAgents) objections.push({ about: 'count', text: 'the cap on subagents is reached' });
+  else if (running + width > policy.maxAgents && policy.mode === 'block') {
+    objections.push({
+      about: 'workflow',
+      text: `this workflow runs up to ${width} at a time, which would pass the cap`,
+    });
+  }
   if (room) {
     const floorBytes = policy.minAvailable ?? floorOn(room, DEFAULT_FLOOR_BYTES);
     const [available, reserved, floor] = [room.availableBytes, reservedBytes, floorBytes].map(formatBytes);
@@ -28,8 +45,14 @@ export function weighSpawn({ leases, now }: Ledger, { verdict, room }: Condition
     if (room.availableBytes - reservedBytes < floorBytes) objections.push({ about: 'memory', text: 'memory is short' });
   }
   // YELLOW rules out a fan-out, and one subagent alone is none.
-  if (verdict.light === 'RED' || (verdict.light === 'YELLOW' && (running > 0 || policy.mode === 'warn'))) {
+  if (verdict.light === 'RED' || (verdict.light === 'YELLOW' && (running + width > 1 || policy.mode === 'warn'))) {
     objections.push({ about: 'light', text: describeLight(verdict) });
+  }
+  if (isBusy && policy.mode === 'block' && objections.length === 0) {
+    objections.push({
+      about: 'busy',
+      text: 'it could not be counted, since another process holds the ledger of leases',
+    });
   }
 
   const figures = `${plural(running, 'subagent')} running (cap ${policy.maxAgents}), ${memory}, light ${verdict.light}`;

@@ -9,8 +9,24 @@ import { subagentTranscript } from './transcripts.ts';
 
 export type GuardPolicy = Config['guard'];
 
-/** A hook call, and the birth of its client where that is known. */
-export type SpawnEvent = Omit<HookCall, 'sessionProcess' | 'now' | 'conduct'> & { holder?: string };
+const EVENT_FIELDS = [
+  'client',
+  'event',
+  'sessionId',
+  'cwd',
+  'transcriptPath',
+  'agentId',
+  'toolUseId',
+  'inBackground',
+  'workflowWidth',
+  'backgroundAgentIds',
+] as const;
+
+/** What the guard needs of a hook call, and the birth of its client. It may be stored, so it holds no conversation. */
+export type SpawnEvent = Pick<HookCall, (typeof EVENT_FIELDS)[number]> & { holder?: string };
+
+export const spawnEventOf = (call: HookCall, holder: string | undefined): SpawnEvent =>
+  ({ ...Object.fromEntries(EVENT_FIELDS.map((field) => [field, call[field]])), holder }) as SpawnEvent;
 
 /** Gemini reports no start or stop: its subagent runs for exactly as long as the tool call. */
 const reportsStarts = ({ client }: SpawnEvent): boolean => client !== 'gemini';
@@ -46,15 +62,20 @@ function markRunning(spawn: SpawnLease, event: SpawnEvent, policy: GuardPolicy, 
     seenAt: now,
     patienceMs: policy.maxSilence,
     agentId: event.agentId,
-    transcript: subagentTranscript(event),
+    transcript: subagentTranscript(event, spawn.isWorkflow),
   };
   Object.assign(spawn, running);
 }
 
-export function takeSpawnLease({ leases, now }: Ledger, event: SpawnEvent, policy: GuardPolicy): void {
-  const spawn = provisionalLease(event, policy, now);
-  if (!reportsStarts(event)) markRunning(spawn, event, policy, now);
-  leases.push(spawn);
+/** Only `block` holds a workflow's every place ahead: each reserves memory, which would keep `run` waiting. */
+function onRequest({ leases, now }: Ledger, event: SpawnEvent, policy: GuardPolicy): void {
+  const places = policy.mode === 'block' ? (event.workflowWidth ?? 1) : 1;
+  for (let place = 0; place < places; place++) {
+    const spawn = provisionalLease(event, policy, now);
+    if (event.workflowWidth) spawn.isWorkflow = true;
+    if (!reportsStarts(event)) markRunning(spawn, event, policy, now);
+    leases.push(spawn);
+  }
 }
 
 /** Frees the places of spawns that will never start, since no event reports a denial by another hook or a person. */
@@ -78,7 +99,8 @@ export function dropDenied(
 function onStart({ leases, now }: Ledger, event: SpawnEvent, policy: GuardPolicy): void {
   if (!event.agentId) return;
   const own = ofSession(leases, event);
-  let spawn = own.find((it) => it.agentId === event.agentId) ?? own.find((it) => it.state === 'starting');
+  const free = own.filter((it) => it.state === 'starting');
+  let spawn = own.find((it) => it.agentId === event.agentId) ?? free.find((it) => !it.isWorkflow) ?? free[0];
   // Its lease lapsed while a person was asked, or it came by no tool call. It runs all the same.
   if (!spawn) {
     spawn = provisionalLease(event, policy, now);
@@ -87,34 +109,48 @@ function onStart({ leases, now }: Ledger, event: SpawnEvent, policy: GuardPolicy
   markRunning(spawn, event, policy, now);
 }
 
+function onStop(ledger: Ledger, { agentId }: SpawnEvent, policy: GuardPolicy): void {
+  const ended = ledger.leases.filter(isSpawn).filter((spawn) => agentId && spawn.agentId === agentId);
+  const free: Partial<SpawnLease> = { state: 'starting', agentId: undefined, launched: true, seenAt: ledger.now };
+  for (const spawn of ended) {
+    if (spawn.isWorkflow) Object.assign(spawn, free, { patienceMs: policy.startWithin });
+    else drop(ledger, [spawn]);
+  }
+}
+
 function onToolEnd(ledger: Ledger, event: SpawnEvent): void {
   const own = ofSession(ledger.leases, event);
-  const spawn = own.find((it) => it.toolUseId === event.toolUseId);
-  if (!spawn) return;
+  const calls = own.filter((it) => it.toolUseId === event.toolUseId);
   const hasFailed = event.event === 'PostToolUseFailure';
-  if (event.inBackground && !hasFailed) Object.assign(spawn, { launched: true, seenAt: ledger.now });
-  // A start names no tool call, so this lease may have gone to a sibling, which its own stop will end.
-  else if (hasFailed || !spawn.agentId) drop(ledger, [spawn]);
+  // Without an id, as in Gemini, these are the leases of several calls.
+  for (const spawn of event.toolUseId ? calls : calls.slice(0, 1)) {
+    if (event.inBackground && !hasFailed) Object.assign(spawn, { launched: true, seenAt: ledger.now });
+    // A start names no tool call, so this lease may have gone to a sibling, which its own stop will end.
+    else if (hasFailed || !spawn.agentId) drop(ledger, [spawn]);
+  }
 }
 
 /** At the end of a turn, only what went to the background is still running. */
 function onTurnEnd(ledger: Ledger, event: SpawnEvent): void {
-  const isOver = (spawn: SpawnLease): boolean =>
-    spawn.agentId ? event.backgroundAgentIds?.includes(spawn.agentId) === false : !spawn.launched;
+  const isOver = (spawn: SpawnLease): boolean => {
+    if (spawn.agentId) return event.backgroundAgentIds?.includes(spawn.agentId) === false;
+    // There is no list while a workflow runs.
+    return !spawn.launched || Boolean(spawn.isWorkflow && event.backgroundAgentIds);
+  };
   drop(ledger, ofSession(ledger.leases, event).filter(isOver));
 }
 
-/** Every event but the request to spawn. */
+/** A request to spawn is recorded only once it has been let through. */
 export function recordSpawnEvent(ledger: Ledger, event: SpawnEvent, policy: GuardPolicy): void {
   switch (event.event) {
+    case 'PreToolUse':
+      onRequest(ledger, event, policy);
+      break;
     case 'SubagentStart':
       onStart(ledger, event, policy);
       break;
     case 'SubagentStop':
-      drop(
-        ledger,
-        ledger.leases.filter((lease) => isSpawn(lease) && event.agentId && lease.agentId === event.agentId),
-      );
+      onStop(ledger, event, policy);
       break;
     case 'PostToolUse':
     case 'PostToolUseFailure':

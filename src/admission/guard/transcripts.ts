@@ -1,15 +1,30 @@
 // What the guard learns from the clients' transcripts, which report things that no hook does.
-import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
+import { closeSync, constants, fstatSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import type { HookCall } from '../../model/hook.ts';
 import { KiB } from '../../model/units.ts';
 import type { SpawnLease } from '../lease.ts';
 
 const TAIL_BYTES = 256 * KiB;
 
+/** The folder of the workflow that last started a subagent. No payload names it. */
+function latestWorkflow(subagents: string): string {
+  try {
+    const folders = readdirSync(join(subagents, 'workflows')).map((name) => join(subagents, 'workflows', name));
+    return folders.sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs)[0] ?? subagents;
+  } catch {
+    return subagents;
+  }
+}
+
 /** The file that grows while this subagent works. Codex names it in the payload; Claude Code names the parent's. */
-export function subagentTranscript(call: Pick<HookCall, 'client' | 'transcriptPath' | 'agentId'>): string | undefined {
-  if (call.client !== 'claude') return call.transcriptPath;
-  return call.transcriptPath?.replace(/\.jsonl$/, () => `/subagents/agent-${call.agentId}.jsonl`);
+export function subagentTranscript(
+  { client, transcriptPath, agentId }: Pick<HookCall, 'client' | 'transcriptPath' | 'agentId'>,
+  isWorkflow = false,
+): string | undefined {
+  if (client !== 'claude' || !transcriptPath?.endsWith('.jsonl')) return transcriptPath;
+  const subagents = transcriptPath.replace(/\.jsonl$/, '/subagents');
+  return `${isWorkflow ? latestWorkflow(subagents) : subagents}/agent-${agentId}.jsonl`;
 }
 
 function readTail(path: string): string {

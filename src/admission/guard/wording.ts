@@ -16,11 +16,17 @@ const PERSON_CAN = 'The person can close idle sessions (mac-pressure sessions), 
 
 const forThePerson = ({ elsewhere }: Place): string => (elsewhere ? `${PERSON_CAN} ${elsewhere}` : PERSON_CAN);
 
+const FEWER = 'Use fewer agents: wait for one to finish, run them one at a time, or do this part yourself.';
+const ADVICE: Partial<Record<Weighing['objections'][number]['about'], string>> = {
+  busy: 'Try again in a moment, or do this part yourself.',
+  workflow: 'Use the Agent tool instead, or ask the person to lower CLAUDE_CODE_WORKFLOW_MAX_CONCURRENT_AGENTS.',
+};
+
 function explain({ objections, figures }: Weighing, place: Place): string {
   return [
     `${objections.map(({ text }) => text).join(', and ')}.`,
     `Now: ${figures}.`,
-    'Use fewer agents: wait for one to finish, run them one at a time, or do this part yourself.',
+    ADVICE[objections[0]?.about ?? 'count'] ?? FEWER,
     forThePerson(place),
   ].join(' ');
 }

@@ -21,7 +21,9 @@ export interface ClientAdapter {
   /** In the client's unit. */
   timeoutOf(event: string): number;
   shellTools: string[];
-  spawnTools: string[];
+  spawnTools: RegExp;
+  /** For a tool that runs many subagents: how many at a time. */
+  workflowWidth?(tool: string | undefined, env: NodeJS.ProcessEnv): number | undefined;
   /** Events whose output can add to the model's context. */
   contextEvents: HookEvent[];
   /** The variable that names the session in a hook's environment. `hooks/mac-pressure-hook` knows these too. */

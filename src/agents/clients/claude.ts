@@ -1,9 +1,9 @@
-import { homedir } from 'node:os';
+import { availableParallelism, homedir } from 'node:os';
 import { join } from 'node:path';
 import { byMatcher, type ClientAdapter, permissionDenial, sameNames } from './adapter.ts';
 import { type Invocation, isTerminal, readInvocation } from './invocation.ts';
 
-const TOOLS = { shell: 'Bash', spawn: 'Agent|Task' };
+const TOOLS = { shell: 'Bash', spawn: 'Agent|Task|Workflow' };
 
 /** For a session whose variables leave it open. An app holds its conversation in `--input-format stream-json`. */
 export function isClaudeHeadless({ words, streams }: Invocation, env: NodeJS.ProcessEnv): boolean {
@@ -31,7 +31,7 @@ export const claude: ClientAdapter = {
     ...byMatcher('SessionStart', { other: '^(?!clear$)', clear: 'clear' }),
     { event: 'UserPromptSubmit' },
     ...byMatcher('PreToolUse', TOOLS),
-    ...byMatcher('PostToolUse', { ...TOOLS, other: '^(?!(Bash|Agent|Task)$)' }),
+    ...byMatcher('PostToolUse', { ...TOOLS, other: '^(?!(Bash|Agent|Task|Workflow)$)' }),
     ...byMatcher('PostToolUseFailure', TOOLS),
     { event: 'SubagentStart' },
     { event: 'SubagentStop' },
@@ -41,7 +41,14 @@ export const claude: ClientAdapter = {
   ],
   timeoutOf: () => 10,
   shellTools: ['Bash'],
-  spawnTools: ['Agent', 'Task'],
+  spawnTools: /^(Agent|Task|Workflow)$/,
+  workflowWidth(tool, env) {
+    if (tool !== 'Workflow') return undefined;
+    // As Claude Code 2.1.358 works it out.
+    const chosen = Number(env.CLAUDE_CODE_WORKFLOW_MAX_CONCURRENT_AGENTS);
+    const isValid = Number.isInteger(chosen) && chosen >= 1 && chosen <= 256;
+    return isValid ? chosen : Math.min(16, Math.max(2, availableParallelism() - 2));
+  },
   contextEvents: [
     'SessionStart',
     'UserPromptSubmit',

@@ -6,6 +6,8 @@ import { byMatcher, type ClientAdapter, permissionDenial, sameNames } from './ad
 import { readInvocation } from './invocation.ts';
 
 const TOOLS = { shell: 'Bash', spawn: 'spawn_agent' };
+/** Newer models' tools have their namespace in front, as in `collaborationspawn_agent`. */
+const NAMESPACED = { spawn: '.spawn_agent$' };
 /** Neither `Bash` nor `spawn_agent` with its alias `Agent`. Codex's patterns have no look-ahead. */
 const OTHER_TOOLS = '^([^ABs]|s[^p])';
 
@@ -51,11 +53,13 @@ export const codex: ClientAdapter = {
     { event: 'Stop' },
     { event: 'PostCompact' },
     { event: 'SessionEnd' },
+    ...byMatcher('PreToolUse', NAMESPACED),
+    ...byMatcher('PostToolUse', NAMESPACED),
   ],
   // Codex complains at every start of a longer one for SessionEnd.
   timeoutOf: (event) => (event === 'SessionEnd' ? 3 : 10),
   shellTools: ['Bash'],
-  spawnTools: ['spawn_agent'],
+  spawnTools: /^(?!mcp__).*spawn_agent$/,
   contextEvents: ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'SubagentStart'],
   spawnsInBackground: () => true,
   isHeadless({ transcriptPath, sessionProcess }) {

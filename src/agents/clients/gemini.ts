@@ -45,7 +45,7 @@ export const gemini: ClientAdapter = {
   ],
   timeoutOf: () => 10_000,
   shellTools: ['run_shell_command'],
-  spawnTools: ['invoke_agent'],
+  spawnTools: /^invoke_agent$/,
   contextEvents: ['SessionStart', 'UserPromptSubmit', 'PostToolUse'],
   sessionVariable: 'GEMINI_SESSION_ID',
   spawnsInBackground: () => false,

@@ -17,15 +17,17 @@ function once<T>(compute: () => T): () => T {
 function toolOf({ client, match }: HookFlags, name: string | undefined): HookCall['tool'] {
   if (!name) return match === 'shell' || match === 'spawn' ? match : undefined;
   if (ADAPTERS[client].shellTools.includes(name)) return 'shell';
-  return ADAPTERS[client].spawnTools.includes(name) ? 'spawn' : 'other';
+  return match !== 'other' && ADAPTERS[client].spawnTools.test(name) ? 'spawn' : 'other';
 }
 
 function runningSubagents(tasks: unknown): string[] | undefined {
   if (!Array.isArray(tasks)) return undefined;
-  return tasks
+  const running = tasks
     .map(asRecord)
-    .filter(({ type, status }) => type === 'subagent' && !['completed', 'failed', 'killed'].includes(status as string))
-    .flatMap(({ id }) => textOf(id) ?? []);
+    .filter(({ status }) => !['completed', 'failed', 'killed'].includes(status as string));
+  // A workflow is listed without its subagents.
+  if (running.some(({ type }) => type === 'workflow')) return undefined;
+  return running.filter(({ type }) => type === 'subagent').flatMap(({ id }) => textOf(id) ?? []);
 }
 
 /** A payload in the shape that handlers take. A field of the wrong type counts as missing. */
@@ -63,6 +65,7 @@ export function toHookCall(
     toolUseId: textOf(payload.tool_use_id),
     command: tool === 'shell' ? textOf(input.command) : undefined,
     inBackground: tool === 'spawn' ? adapter.spawnsInBackground(input) : undefined,
+    workflowWidth: adapter.workflowWidth?.(textOf(payload.tool_name), env),
     backgroundAgentIds: runningSubagents(payload.background_tasks),
     source: textOf(payload.source),
     reason: textOf(payload.reason),

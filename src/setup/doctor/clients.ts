@@ -2,6 +2,7 @@ import { dirname, join } from 'node:path';
 import { ADAPTERS } from '../../agents/clients/table.ts';
 import { tryReadJson } from '../../host/files.ts';
 import type { Home } from '../../host/home.ts';
+import { installedPath } from '../../host/installation.ts';
 import { CLIENT_TITLES, type Client } from '../../model/snapshot.ts';
 import { openSettings, settingsPath, unreadablePart, wantedHooks } from '../settings/client-settings.ts';
 import type { SettingsDraft } from '../settings/draft.ts';
@@ -39,6 +40,14 @@ function checkPlugin(check: string, draft: SettingsDraft): Finding {
     | undefined;
   const root = registry?.plugins?.[PLUGIN_ID]?.[0]?.installPath;
   const manifest = root ? (tryReadJson(join(root, 'hooks.json')) as { hooks?: HookSettings } | undefined) : undefined;
+  const shipped = tryReadJson(installedPath('hooks/hooks.json'));
+  if (manifest && JSON.stringify(manifest) !== JSON.stringify(shipped)) {
+    return fail(
+      check,
+      "the plugin's hooks are out of date",
+      `claude plugin uninstall ${PLUGIN_ID}; claude plugin install ${PLUGIN_ID}`,
+    );
+  }
   if (answersPrompts('claude', manifest?.hooks, { CLAUDE_PLUGIN_ROOT: root }))
     return ok(check, "the plugin's hook answers");
   return fail(
@@ -53,7 +62,7 @@ function checkRegistration(check: string, home: Home, client: Client, draft: Set
   if (ourEntries(draft).length === 0) return fail(check, `${CLIENT_TITLES[client]} has no hooks of ours`, mend);
   const wanted = wantedHooks(home, client);
   syncHooks(draft, wanted);
-  if (draft.isChanged()) return fail(check, 'the hooks are incomplete, edited, or those of another home', mend);
+  if (draft.isChanged()) return fail(check, 'the hooks are out of date, edited, or those of another home', mend);
   return answersPrompts(client, wanted) ? ok(check, 'the hook answers') : fail(check, 'the hook does not answer', mend);
 }
 

@@ -13,8 +13,13 @@ test.each(CLIENTS)('%s registers each of its events, and no command can block', 
 });
 
 test.each([
-  ['claude', 'PostToolUse', { Bash: 'shell', Agent: 'spawn', Task: 'spawn', Read: 'other', TaskOutput: 'other' }],
+  [
+    'claude',
+    'PostToolUse',
+    { Bash: 'shell', Agent: 'spawn', Task: 'spawn', Workflow: 'spawn', Read: 'other', TaskOutput: 'other' },
+  ],
   ['codex', 'PostToolUse', { Bash: 'shell', spawn_agent: 'spawn', apply_patch: 'other', mcp__a__b: 'other' }],
+  ['codex', 'PreToolUse', { spawn_agent: 'spawn', collaborationspawn_agent: 'spawn' }],
   ['gemini', 'AfterTool', { run_shell_command: 'shell', invoke_agent: 'spawn', read_file: 'other' }],
 ])('each tool of %s selects exactly one hook', (client, event, kinds) => {
   // Clients compare a list of plain names exactly, and take anything else as a pattern.

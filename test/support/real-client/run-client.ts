@@ -53,7 +53,10 @@ export async function runClient(context, options) {
   const timeoutMs = options.timeoutMs ?? 110_000;
   const through = options.through ?? 'exec "$@"';
   const job = { client, program, through, ip, cwd, steps, prompt, args, trustHooks, timeoutMs, resultPath };
-  writeAtomically(jobPath, JSON.stringify({ ...job, hasDefaultModel: options.hasDefaultModel, env: { ...base, ...env } }));
+  writeAtomically(
+    jobPath,
+    JSON.stringify({ ...job, hasDefaultModel: options.hasDefaultModel, env: { ...base, ...env } }),
+  );
 
   await execa(unshare[0], [unshare[1], process.execPath, INSIDE, jobPath], {
     env: { PATH },
