@@ -87,6 +87,10 @@ test('a parent and two children list each other, each with its own light and rul
     expect(stdout).toBe(home.config);
   }
 
+  const namesake = await machine('mac', 'parent', 'linux', 0, 1024);
+  await lists(namesake, /GREEN +mac .*this machine/);
+  expect(listed.stdout).toMatch(/^RED +mac +512 MiB available, CPU 12%$/m);
+
   await vm.stop();
   await lists(hub, /UNKNOWN +vm/);
   await hub.stop();

@@ -6,7 +6,7 @@ import { safeName } from '../../model/safe-text.ts';
 import { MiB, SECOND_MS } from '../../model/units.ts';
 import { LIGHTS, type Light, VERDICT_LIFE_MS } from '../../model/verdict.ts';
 import { type Address, getJson } from '../netdata/api.ts';
-import { readRecord } from '../netdata/record.ts';
+import { readMachineId, readRecord } from '../netdata/record.ts';
 import { explainFailure, memberTls } from './tls.ts';
 
 export const MAX_MACHINES = 100;
@@ -32,11 +32,11 @@ export const ownName = (fleet: Fleet): string => fleet.name ?? hostname().replac
 const finite = (value: unknown): number | undefined => (Number.isFinite(value) ? (value as number) : undefined);
 
 /** Netdata keeps a departed machine's last values, so only a fresh light counts. */
-export function machineOf(name: string, metrics: Metrics | null, fleet: Fleet, now: number): Machine {
+export function machineOf(name: string, metrics: Metrics | null, isThisMachine: boolean, now: number): Machine {
   const value = (chart: string, dimension: string): number | undefined =>
     finite(metrics?.[`mac_pressure.${chart}`]?.dimensions?.[dimension]?.value);
   const at = (finite(metrics?.['mac_pressure.light']?.last_updated) ?? 0) * SECOND_MS;
-  const machine = { name: safeName(name, NAME_LIMIT), isThisMachine: name === ownName(fleet), at: at || undefined };
+  const machine = { name: safeName(name, NAME_LIMIT), isThisMachine, at: at || undefined };
   if (Math.abs(now - at) > VERDICT_LIFE_MS) return { ...machine, light: 'UNKNOWN' };
   const availableMiB = value('memory', 'available');
   return {
@@ -58,11 +58,18 @@ function parentAddress(home: Home, { parent, listen, key = '' }: Fleet): Address
 /** As for any light that cannot be known. */
 const unreachable = (message: string): UserError => new UserError(message, LIGHTS.indexOf('UNKNOWN'));
 
-async function listHosts(address: Address, { parent }: Fleet): Promise<string[]> {
+/** Netdata's `info`, unchecked. Its two lists are in the same order. */
+type Info = { mirrored_hosts?: unknown; mirrored_hosts_status?: ({ guid?: unknown } | null)[] } | null;
+
+/** Machines may share a name, so each is asked for by its id. */
+async function listHosts(address: Address, { parent }: Fleet): Promise<{ name: string; id: string }[]> {
   try {
-    const info = (await getJson(address, '/api/v1/info')) as { mirrored_hosts?: unknown } | null;
+    const info = (await getJson(address, '/api/v1/info')) as Info;
     if (!Array.isArray(info?.mirrored_hosts)) throw new Error('it is not a Netdata');
-    return [...new Set(info.mirrored_hosts.map(String))].sort().slice(0, MAX_MACHINES);
+    return info.mirrored_hosts
+      .map((name, index) => ({ name: String(name), id: String(info.mirrored_hosts_status?.[index]?.guid ?? name) }))
+      .sort((a, b) => a.name.localeCompare(b.name))
+      .slice(0, MAX_MACHINES);
   } catch (error) {
     const where = parent ? `at ${formatEndpoint(parent)}` : 'on this machine';
     throw unreachable(`the fleet's parent ${where} cannot be read: ${explainFailure(error)}`);
@@ -72,11 +79,13 @@ async function listHosts(address: Address, { parent }: Fleet): Promise<string[]>
 /** Every machine that the parent knows, by name. Throws a `UserError`. */
 export async function readFleet(home: Home, fleet: Fleet): Promise<Machine[]> {
   const address = parentAddress(home, fleet);
+  const ownId = readMachineId(home);
   const charts = encodeURIComponent('mac_pressure.light mac_pressure.memory mac_pressure.cpu');
   return Promise.all(
-    (await listHosts(address, fleet)).map(async (name) => {
-      const path = `/host/${encodeURIComponent(name)}/api/v1/allmetrics?format=json&filter=${charts}`;
-      return machineOf(name, (await getJson(address, path).catch(() => null)) as Metrics | null, fleet, Date.now());
+    (await listHosts(address, fleet)).map(async ({ name, id }) => {
+      const path = `/host/${encodeURIComponent(id)}/api/v1/allmetrics?format=json&filter=${charts}`;
+      const metrics = (await getJson(address, path).catch(() => null)) as Metrics | null;
+      return machineOf(name, metrics, ownId ? id === ownId : name === ownName(fleet), Date.now());
     }),
   );
 }

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { type Alert, isRaised } from '../../model/alert.ts';
 import type { Sample } from '../../model/chart.ts';
 import type { Fleet } from '../../model/config/fleet.ts';
@@ -12,6 +11,7 @@ import { Daemon } from './daemon.ts';
 import type { InstalledNetdata } from './find.ts';
 import { type Instance, logIn } from './instance-files.ts';
 import { Poller } from './poller.ts';
+import { instanceFolder } from './record.ts';
 import { RestartPolicy } from './restart-policy.ts';
 
 const POLL_MS = { unsure: 500, lit: 2000, calm: 8000 };
@@ -41,7 +41,7 @@ export class PrivateNetdata implements Netdata {
 
   constructor(options: EngineOptions, installed: InstalledNetdata, launch?: Launch) {
     const { home, os, rules, fleet, onChange } = options;
-    this.instance = { folder: join(home.state, 'netdata'), installed, os, rules, fleet };
+    this.instance = { folder: instanceFolder(home), installed, os, rules, fleet };
     this.launch = launch ?? ((instance, onExit) => new Daemon(home, instance, onExit));
     this.poller = new Poller({
       ask: () => this.daemon.ask(),

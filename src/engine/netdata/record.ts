@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { tryReadJson, writeAtomically } from '../../host/files.ts';
+import { tryReadJson, tryReadText, writeAtomically } from '../../host/files.ts';
 import type { Home } from '../../host/home.ts';
 import type { Address } from './api.ts';
 
@@ -13,6 +13,12 @@ export interface NetdataRecord {
 }
 
 const pathOf = (home: Home): string => join(home.state, 'netdata.json');
+
+export const instanceFolder = (home: Home): string => join(home.state, 'netdata');
+
+/** The id by which a parent knows this machine, once our Netdata has run. */
+export const readMachineId = (home: Home): string | undefined =>
+  tryReadText(join(instanceFolder(home), 'lib/registry/netdata.public.unique.id'))?.trim();
 
 export function writeRecord(home: Home, record: NetdataRecord): void {
   try {
