@@ -21,7 +21,7 @@ import { badInput, messageOf, refusal } from '../model/errors.ts';
 import type { Change, Plan } from './change.ts';
 import { linkPath } from './launcher.ts';
 import { readReceipt, writeReceipt } from './receipts.ts';
-import { assertWritable, removeIfEmpty } from './user-files.ts';
+import { assertWritable, notOurs, removeIfEmpty } from './user-files.ts';
 
 interface DropIn {
   address: string;
@@ -117,9 +117,7 @@ export async function planDropIn(home: Home, given: Target): Promise<Plan & { ha
   const dropIn = earlier ? { ...earlier, address: target.url } : await askForFolders(target);
   const login = planLogin(home, target, dropIn);
   const changes = outdatedFiles(home, dropIn).map(({ path, content, mode }): Change => {
-    if (tryReadText(path)?.includes('Written by mac-pressure install') === false) {
-      throw refusal(`${path} is there already, and we did not write it. Move it away, then try again.`);
-    }
+    if (tryReadText(path)?.includes('Written by mac-pressure install') === false) throw notOurs(path);
     assertWritable(path);
     const apply = (): void => {
       writeReceipt(home, 'netdata', dropIn);

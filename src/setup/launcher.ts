@@ -2,6 +2,7 @@
 import {
   chmodSync,
   existsSync,
+  lstatSync,
   readdirSync,
   readFileSync,
   readlinkSync,
@@ -14,7 +15,7 @@ import { inFolderOf, tryReadText, writeAtomically } from '../host/files.ts';
 import { type Home, makePrivateFolder } from '../host/home.ts';
 import { installedPath } from '../host/installation.ts';
 import type { Change } from './change.ts';
-import { removeIfEmpty } from './user-files.ts';
+import { notOurs, removeIfEmpty } from './user-files.ts';
 
 export const launcherPath = (home: Home, script = 'mac-pressure'): string => join(home.root, 'bin', script);
 export const linkPath = (home: Home, link: 'node' | 'installation'): string => join(home.root, 'links', link);
@@ -44,6 +45,21 @@ const links = (home: Home): [string, string][] => [
   [linkPath(home, 'installation'), installedPath()],
 ];
 
+/** How the scripts of every release begin. */
+const OUR_SCRIPT = /^#!\/bin\/sh\n# (Copied into the home by `mac-pressure|Usage: mac-pressure-)/;
+
+/** The paths of the launcher that hold something. The home may be a folder like `~/.local`, with a `bin` of its own. */
+function occupants(home: Home): { path: string; isOurs: boolean }[] {
+  const isLink = (path: string): boolean => linkTarget(path) !== undefined;
+  return [
+    ...scripts(home).map(([path]) => ({ path, isOurs: !isLink(path) && OUR_SCRIPT.test(tryReadText(path) ?? '') })),
+    ...links(home).map(([path]) => ({ path, isOurs: isLink(path) })),
+  ].filter(({ path, isOurs }) => isOurs || (existsSync(path) && lstatSync(path).size > 0));
+}
+
+export const launcherFiles = (home: Home): string[] =>
+  occupants(home).flatMap(({ path, isOurs }) => (isOurs ? path : []));
+
 export const hasCurrentScripts = (home: Home): boolean =>
   scripts(home).every(([path, text]) => tryReadText(path) === text);
 
@@ -63,6 +79,8 @@ function writeLauncher(home: Home): void {
 export function planLauncher(home: Home): Change[] {
   const isCurrent = hasCurrentScripts(home) && links(home).every(([path, target]) => linkTarget(path) === target);
   if (isCurrent) return [];
+  const taken = occupants(home).find(({ isOurs }) => !isOurs);
+  if (taken) throw notOurs(taken.path);
   const details = links(home).map(([path, target]) => `${path} -> ${target}`);
   return [{ summary: `write the launcher in ${launcherPath(home, '')}`, details, apply: () => writeLauncher(home) }];
 }
@@ -70,7 +88,7 @@ export function planLauncher(home: Home): Change[] {
 export function planLauncherRemoval(home: Home): Change[] {
   if (linkTarget(linkPath(home, 'installation')) === undefined) return [];
   const apply = (): void => {
-    for (const [path] of [...scripts(home), ...links(home)]) rmSync(path, { force: true });
+    for (const path of launcherFiles(home)) rmSync(path, { force: true });
     for (const folder of ['bin', 'links', 'logs', '']) removeIfEmpty(join(home.root, folder));
   };
   return [{ summary: `remove the launcher from ${launcherPath(home, '')}`, apply }];

@@ -1,37 +1,116 @@
-import { existsSync, readdirSync, realpathSync, rmSync } from 'node:fs';
-import { basename, join, sep } from 'node:path';
+import { once } from 'node:events';
+import { existsSync, lstatSync, readdirSync, realpathSync, rmSync } from 'node:fs';
+import { connect } from 'node:net';
+import { basename, dirname, join, relative, sep } from 'node:path';
 import type { Home } from '../host/home.ts';
-import { runningMonitor } from '../host/monitor-lock.ts';
-import { refusal } from '../model/errors.ts';
-import type { Change } from './change.ts';
+import { lockHolder } from '../host/lock.ts';
+import { monitorLockPath } from '../host/monitor-lock.ts';
+import { lifeOf } from '../host/process/identity.ts';
+import { codeOf, refusal } from '../model/errors.ts';
+import { printable, shellWord } from '../model/safe-text.ts';
+import { readStates } from '../supervise/state.ts';
+import { supervisorLockPath } from '../supervise/status.ts';
+import { socketArguments } from '../supervise/tmux.ts';
+import type { Plan } from './change.ts';
+import { launcherFiles } from './launcher.ts';
+import { COMMON_NAMES, DATA, SUPERVISION, type Survey, survey } from './our-files.ts';
 import { userFolder } from './programs.ts';
+import { removeIfEmpty } from './user-files.ts';
 
-/** All that we keep at the top of the home. */
-const OUR_ENTRY =
-  /^(batches|bin|config\.yaml|health\.d|history|links|logs|netdata|off|published|receipts|salt|services|silences\.json|state|supervise|threads|\.DS_Store)$/;
+const ALL = [...DATA, ...SUPERVISION, ...COMMON_NAMES];
+/** The Finder leaves one in any folder that was looked at. */
+const FINDER_FILE = '.DS_Store';
 /** Names such as `logs` prove nothing, but only we make these. */
-const PROOFS = ['bin/mac-pressure-hook', 'published/verdict.json', 'state/monitor.lock'];
+const PROOFS = ['bin/mac-pressure-hook', 'published/verdict.json', 'state/monitor.lock', 'supervise/lock'];
+const SHOWN_FILES = 10;
 
 /** MAC_PRESSURE_HOME can name any folder, so its word is not enough. */
-function whyNotOurs(folder: string): string | undefined {
+function whyShared(home: Home, folder: string): string | undefined {
   if (join(realpathSync(userFolder()), sep).startsWith(join(folder, sep))) return 'it holds your home folder';
   if (basename(folder) === '.mac-pressure') return undefined;
-  const entries = readdirSync(folder);
-  const stranger = entries.find((entry) => !OUR_ENTRY.test(entry));
-  if (stranger) return `it holds ${stranger}, which is not ours`;
-  const isProven = entries.length === 0 || PROOFS.some((proof) => existsSync(join(folder, proof)));
-  return isProven ? undefined : 'nothing in it shows that it is ours';
+  const stranger = strangersIn(home, folder, survey(folder, ALL)).find((path) => dirname(path) === folder);
+  return stranger && `it holds ${printable(basename(stranger))}, which is not ours`;
 }
 
-export function planPurge(home: Home): Change[] {
-  if (!existsSync(home.root)) return [];
+/** Without the launcher, which is gone by the time of the purge. */
+function strangersIn(home: Home, folder: string, { others }: Survey): string[] {
+  const launcher = launcherFiles(home).map((path) => join(folder, relative(home.root, path)));
+  const isLauncher = (path: string): boolean =>
+    launcher.some((file) => dirname(file) === path) &&
+    readdirSync(path).every((name) => launcher.includes(join(path, name)));
+  return others.filter((path) => basename(path) !== FINDER_FILE && !isLauncher(path));
+}
+
+/** Only a socket that is missing, or that nobody listens on, shows that the supervisor's tmux has ended. */
+async function hasSupervised(home: Home): Promise<boolean> {
+  if ([...readStates(home).values()].some(({ birth }) => birth && lifeOf(birth) !== 'gone')) return true;
+  const [flag, path = ''] = socketArguments(home);
+  if (flag !== '-S' || !existsSync(path)) return false;
+  const socket = connect(path);
+  return once(socket, 'connect')
+    .then(
+      () => true,
+      (error) => codeOf(error) !== 'ECONNREFUSED',
+    )
+    .finally(() => socket.destroy());
+}
+
+function assertUnused(home: Home): void {
+  const locks = { monitor: monitorLockPath(home), supervisor: supervisorLockPath(home) };
+  for (const [user, lock] of Object.entries({ ...locks, batch: join(home.state, 'batch.lock') })) {
+    const pid = lockHolder(lock)?.pid;
+    if (pid) throw refusal(`a ${user} still runs, PID ${pid}, so the data was kept. Stop it, then purge.`);
+  }
+}
+
+function deleteAll({ files, folders }: Survey): void {
+  for (const file of files) rmSync(file, { force: true });
+  for (const folder of folders) {
+    if (readdirSync(folder).join() === FINDER_FILE) rmSync(join(folder, FINDER_FILE));
+    removeIfEmpty(folder);
+  }
+}
+
+function keptNote(folder: string, paths: string[], why: string): string[] {
+  const names = paths.slice(0, SHOWN_FILES).map((path) => shellWord(printable(relative(folder, path))));
+  const more = paths.length > SHOWN_FILES ? ` and ${paths.length - SHOWN_FILES} more` : '';
+  return paths.length > 0 ? [`Kept in ${folder}, since ${why}: ${names.join(', ')}${more}`] : [];
+}
+
+const supervisedNote = (home: Home): string =>
+  'Kept supervise and logs/supervise, since supervised agents still run. ' +
+  `Reach them with: tmux ${socketArguments(home).map(shellWord).join(' ')} attach. ` +
+  'Or end them with mac-pressure supervise stop, and purge again.';
+
+/** Throws when nothing shows that we ever used the folder. */
+export async function planPurge(home: Home): Promise<Partial<Plan>> {
+  if (!existsSync(home.root)) return {};
   const folder = realpathSync(home.root);
-  const doubt = whyNotOurs(folder);
-  if (doubt) throw refusal(`--purge will not delete ${folder}: ${doubt}. Nothing was changed. Run it without --purge.`);
-  const apply = (): void => {
-    const monitor = runningMonitor(home);
-    if (monitor) throw refusal(`a monitor still runs, PID ${monitor.pid}, so the data was kept. Stop it, then purge.`);
-    for (const path of [folder, home.root]) rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+  const shared = whyShared(home, folder);
+  const isOursByName = basename(folder) === '.mac-pressure' || readdirSync(folder).length === 0;
+  if (!isOursByName && !PROOFS.some((proof) => existsSync(join(folder, proof)))) {
+    const doubt = shared ?? 'nothing in it shows that it is ours';
+    throw refusal(`--purge will not touch ${folder}: ${doubt}. Nothing was changed. Run it without --purge.`);
+  }
+
+  // Whoever links the home to another place, such as their dotfiles, keeps their settings there.
+  const doubt = shared ?? (lstatSync(home.root).isSymbolicLink() ? `${home.root} is your link to it` : undefined);
+  const findOurs = (isSupervising: boolean): Survey =>
+    survey(folder, [...DATA, ...(isSupervising ? [] : SUPERVISION), ...(doubt ? [] : COMMON_NAMES)]);
+  const apply = async (): Promise<void> => {
+    assertUnused(home);
+    // The earlier steps have changed the folder, and may have removed it.
+    if (existsSync(folder)) deleteAll(findOurs(await hasSupervised(home)));
+    if (!existsSync(folder)) rmSync(home.root, { force: true });
   };
-  return [{ summary: `delete ${folder}, with your config, rules, history and saved threads`, apply }];
+
+  const isSupervising = await hasSupervised(home);
+  const details = findOurs(isSupervising).files;
+  const summary = `delete our history and saved threads${doubt ? '' : ', and your config and rules,'} from ${folder}`;
+  const notes = [
+    ...keptNote(folder, strangersIn(home, folder, survey(folder, ALL)), 'we did not make them'),
+    ...keptNote(folder, doubt ? survey(folder, COMMON_NAMES).files : [], `they may be yours (${doubt})`),
+    ...(isSupervising ? [supervisedNote(home)] : []),
+  ];
+  return { changes: [{ summary, details, apply }], notes };
 }

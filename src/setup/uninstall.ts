@@ -1,7 +1,7 @@
 import { tryReadText } from '../host/files.ts';
 import type { Home } from '../host/home.ts';
 import { runningMonitor } from '../host/monitor-lock.ts';
-import type { Plan } from './change.ts';
+import { joinPlans, type Plan } from './change.ts';
 import { installedDropIn, planDropInRemoval } from './drop-in.ts';
 import { planLauncherRemoval } from './launcher.ts';
 import { planPurge } from './purge.ts';
@@ -22,17 +22,17 @@ function leftovers(home: Home, settingsPaths: string[]): string[] {
 }
 
 /** Changes nothing. Throws when a file with our entries does not parse, or when the folder to purge is not ours. */
-export function planUninstall(home: Home, { purge = false } = {}): Plan {
+export async function planUninstall(home: Home, { purge = false } = {}): Promise<Plan> {
   // A broken file that never mentions us is no reason to refuse.
   const paths = knownSettingsPaths(home).filter((path) => tryReadText(path)?.includes('mac-pressure'));
-  return {
+  const removal = {
     changes: [
       ...paths.flatMap((path) => planUnregistration(home, path)),
       ...SERVICE_NAMES.flatMap((name) => planServiceRemoval(home, name)),
       ...planDropInRemoval(home),
       ...planLauncherRemoval(home),
-      ...(purge ? planPurge(home) : []),
     ],
     notes: leftovers(home, paths),
   };
+  return joinPlans([removal, purge ? await planPurge(home) : {}]);
 }

@@ -34,6 +34,9 @@ export function assertWritable(path: string): void {
   if (locked) throw refusal(`${path} cannot be changed, since ${locked} is read-only. Nothing was changed.`);
 }
 
+export const notOurs = (path: string): Error =>
+  refusal(`${path} is there already, and we did not write it. Move it away, then try again.`);
+
 /** Atomic. `undefined` stands for no file, both before and after. */
 export function replaceUserText(path: string, before: string | undefined, after: string | undefined): void {
   if (readUserText(path) !== before) throw refusal(`${path} was changed by another program just now. Try again.`);

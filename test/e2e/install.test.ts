@@ -1,8 +1,11 @@
 import { existsSync, lstatSync, mkdirSync, readlinkSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { writeAtomically } from '../../src/host/files.ts';
 import { installedPath } from '../../src/host/installation.ts';
 import { AWKWARD_NAME, installBox, treeOf } from '../support/install-box.ts';
+import { ENGINES, needsEngine, startMonitor } from '../support/monitor.ts';
+import { sandbox, tempFolder } from '../support/sandbox.ts';
 
 const HOOKS_ONLY = ['install', '--no-service'];
 const CLAUDE_ONLY = [...HOOKS_ONLY, '--client', 'claude'];
@@ -146,6 +149,19 @@ describe('the registered command', () => {
   });
 });
 
+test.each(['.local/bin/mac-pressure', '.local/links/node', '.config/systemd/user/mac-pressure-monitor.service'])(
+  "neither install nor uninstall takes the person's own %s",
+  async (file) => {
+    const box = installBox({ homeName: '.local', working: ['systemctl'] });
+    box.write(file, 'precious');
+    const before = treeOf(box.userHome);
+    const stderr = expect.stringContaining(`${box.at(file)} is there already`);
+    expect(await box.run(['install'])).toMatchObject({ exitCode: 77, stderr });
+    await box.run(['uninstall']);
+    expect(treeOf(box.userHome)).toEqual(before);
+  },
+);
+
 describe('--purge', () => {
   test.each(['.mac-pressure', 'elsewhere'])('deletes our data in %s, which uninstall alone keeps', async (homeName) => {
     const box = installBox({ homeName });
@@ -155,6 +171,63 @@ describe('--purge', () => {
     expect(existsSync(box.home.verdict)).toBe(true);
     await box.run(['uninstall', '--purge']);
     expect(treeOf(box.userHome)).toEqual({});
+  });
+
+  const STRANGERS = [
+    'docs.env',
+    'config.yaml.1',
+    'bin/tool',
+    'logs/app.log',
+    'state/notes.json',
+    'history/trace/mine.jsonl',
+    'threads/a.json',
+    'health.d/README',
+    'supervise/units/a/inbox/task',
+  ];
+
+  test.each([
+    ['.mac-pressure', '.mac-pressure', false],
+    ['project', 'project', true],
+    ['.', '.', true],
+    ['.mac-pressure', 'dotfiles/.mac-pressure', true],
+  ])('with the home %s in %s, it keeps and names what is not ours', async (homeName, folder, keepsConfig) => {
+    const box = installBox({ homeName });
+    for (const file of STRANGERS) box.write(join(folder, file), 'precious');
+    if (folder !== homeName) symlinkSync(folder, box.home.root);
+    box.write('elsewhere/events.jsonl', 'precious');
+    symlinkSync(box.at('elsewhere/events.jsonl'), join(box.home.history, 'events.jsonl'));
+    const withoutConfig = treeOf(box.userHome);
+    box.write(join(folder, 'config.yaml'), 'notify: { enabled: false }\n');
+    const withConfig = treeOf(box.userHome);
+    await box.run(CLAUDE_ONLY);
+    box.publish();
+
+    const { stdout, exitCode } = await box.run(['uninstall', '--purge']);
+    expect(exitCode).toBe(0);
+    expect(treeOf(box.userHome)).toEqual(keepsConfig ? withConfig : withoutConfig);
+    expect(stdout).toMatch(/since we did not make them: .*docs\.env/);
+    expect(/may be yours .*config\.yaml/.test(stdout)).toBe(keepsConfig);
+  });
+
+  test.for(ENGINES)('leaves nothing of a monitor on %s, nor of hooks, run and batch', async (engine, context) => {
+    needsEngine(context, engine);
+    const box = sandbox();
+    await box.run(CLAUDE_ONLY);
+    writeAtomically(box.home.config, 'continuity: { enabled: true }\nrun: { maxLoadPerCore: 1000, minAvailable: 0 }\n');
+    const monitor = await startMonitor(box, 'RED', engine);
+    for (const event of ['SessionStart', 'UserPromptSubmit', 'Stop']) {
+      const input = JSON.stringify({ session_id: 's1', hook_event_name: event, cwd: box.userHome, prompt: 'go' });
+      await box.run(['hook', '--client', 'claude', '--event', event], { input });
+    }
+    const jobs = join(tempFolder(), 'jobs.yaml');
+    writeAtomically(jobs, 'jobs:\n  - command: "true"\n');
+    for (const words of [['snooze', 'test'], ['run', '--', 'true'], ['batch', jobs], ['sessions'], ['off']]) {
+      expect(await box.run(words)).toMatchObject({ exitCode: 0 });
+    }
+    monitor.kill('SIGTERM');
+    await monitor.exited;
+    expect((await box.run(['uninstall', '--purge'])).stdout).not.toContain('Kept');
+    expect(existsSync(box.home.root)).toBe(false);
   });
 
   test.each([

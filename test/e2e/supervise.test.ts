@@ -31,10 +31,10 @@ process.on('SIGUSR2', () => { process.kill(helper); process.exit(3); });
 const QUICK = { checkEvery: '100ms', backoff: '100ms', startGap: 0, shedGap: 0, stopGrace: '1s' };
 const HOSTILE = `'"; touch pwned; $(touch pwned) \`touch pwned\` #{pid} #(touch pwned) %s \\ ~ *;`;
 
-function setUp(context) {
+function setUp(context, homeName = `m p'"$x#{a};`) {
   needsProgram(context, 'tmux');
   const box = sandbox();
-  const home = homeAt(join(box.userHome, `m p'"$x#{a};`));
+  const home = homeAt(join(box.userHome, homeName));
   const env = { ...box.env, MAC_PRESSURE_HOME: home.root, TMUX_TMPDIR: box.userHome };
   const run = (...words) => box.run(['supervise', ...words], { env });
   const script = join(box.userHome, 'worker.cjs');
@@ -271,3 +271,26 @@ test('says so when there is nothing to supervise, or no such name', async (conte
   expect((await run('pause', '../x')).exitCode).toBe(64);
   expect((await run('stauts')).exitCode).toBe(64);
 });
+
+test.for(['short', 'long'.repeat(25)])(
+  'a purge of the home %s leaves a running agent within reach',
+  async (name, context) => {
+    const rig = setUp(context, name);
+    const purge = () => execa(BIN, ['uninstall', '--purge'], { env: rig.env, extendEnv: false, reject: false });
+    rig.configure({ agents: { docs: { command: rig.command } } });
+    const supervisor = rig.supervise();
+    const { pid } = await rig.nthStart(1);
+    await until('its state', async () => (await rig.status()).units[0].pid === pid);
+    expect(await purge()).toMatchObject({ exitCode: 77, stderr: expect.stringContaining('a supervisor still runs') });
+    supervisor.kill('SIGTERM');
+    await supervisor.exited;
+
+    expect((await purge()).stdout).toContain('supervised agents still run');
+    expect(existsSync(rig.home.verdict)).toBe(false);
+    const panes = await execa('tmux', [...socketArguments(rig.home), 'list-panes', '-aF#{pane_pid}'], { env: rig.env });
+    expect([panes.stdout, isAlive(pid)]).toEqual([`${pid}`, true]);
+
+    await rig.run('stop');
+    await until('a purge to leave nothing', async () => (await purge()) && !existsSync(rig.home.root));
+  },
+);

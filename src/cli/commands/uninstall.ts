@@ -4,7 +4,7 @@ import { planUninstall } from '../../setup/uninstall.ts';
 import { carryOut, printNotes } from '../carry-out.ts';
 
 async function uninstall({ purge, dryRun }: { purge?: boolean; dryRun?: boolean }): Promise<void> {
-  const plan = planUninstall(findHome(), { purge });
+  const plan = await planUninstall(findHome(), { purge });
   await carryOut(plan, dryRun);
   printNotes(plan);
 }

@@ -10,7 +10,7 @@ import { applyChange, type Change, type Plan } from '../change.ts';
 import { planLauncher } from '../launcher.ts';
 import { lastingPath } from '../programs.ts';
 import { readReceipt, writeReceipt } from '../receipts.ts';
-import { assertWritable, removeIfEmpty } from '../user-files.ts';
+import { assertWritable, notOurs, removeIfEmpty } from '../user-files.ts';
 import { keeper } from './keeper.ts';
 import { launchd } from './launchd.ts';
 import { type ManagerName, managerWords, type Service, type ServiceManager, type ServiceName } from './manager.ts';
@@ -51,9 +51,12 @@ function defineService(home: Home, name: ServiceName, flags: string[]): Service 
 const underLock = (home: Home, work: () => Promise<void>): Promise<void> =>
   withLock(join(home.state, 'services.lock'), MINUTE_MS, work);
 
+/** Every unit that we write sets this variable. An empty one holds nothing to lose. */
+const isStrangers = (unitPath: string): boolean => !(tryReadText(unitPath) || SERVICE_MARK).includes(SERVICE_MARK);
+
 async function removeService(home: Home, { manager, unitPath, service }: InstalledService): Promise<void> {
   await MANAGERS[manager].stop(home, service.name);
-  rmSync(unitPath, { force: true });
+  if (!isStrangers(unitPath)) rmSync(unitPath, { force: true });
   if (manager === 'keeper') removeIfEmpty(dirname(unitPath));
   writeReceipt(home, service.name, undefined);
 }
@@ -73,6 +76,7 @@ export function planService(home: Home, name: ServiceName, flags: string[] = [],
   const isCurrent = earlier?.unitPath === unitPath && tryReadText(unitPath) === text;
   if (isCurrent && !mustRestart && manager.isRunning(home, name)) return { changes: [], notes };
 
+  if (isStrangers(unitPath)) throw notOurs(unitPath);
   assertWritable(unitPath);
   const apply = (): Promise<void> =>
     underLock(home, async () => {
