@@ -1,4 +1,5 @@
 import { sumOf } from '../model/lists.ts';
+import { READING_LIFE_MS } from '../model/snapshot.ts';
 import { formatDuration, plural } from '../model/units.ts';
 import { LIGHTS, type Light, type Verdict } from '../model/verdict.ts';
 
@@ -10,9 +11,13 @@ export class ReplayStory {
   #firstAt?: number;
   #lastAt = 0;
   #lastState = '';
+  #gaps = 0;
+  #alwaysBlind?: string[];
 
   /** The lines for this verdict: none while nothing has changed. */
-  tell({ at, light, reasons, culprits: [culprit], fault }: Verdict): string {
+  tell({ at, light, reasons, culprits: [culprit], fault, blind }: Verdict): string {
+    if (this.#firstAt !== undefined && at - this.#lastAt > READING_LIFE_MS) this.#gaps += 1;
+    this.#alwaysBlind = (this.#alwaysBlind ?? blind).filter((what) => blind.includes(what));
     this.#firstAt ??= at;
     this.#lastAt = at;
     this.#counts.set(light, (this.#counts.get(light) ?? 0) + 1);
@@ -25,6 +30,17 @@ export class ReplayStory {
       lines.push(`culprit: ${culprit.text}`, `fix (${action}): ${command ?? text}`);
     }
     return `${`${offset(at - this.#firstAt).padStart(9)}  ${light.padEnd(8)}${lines.join(`\n${INDENT}`)}`.trimEnd()}\n`;
+  }
+
+  /** What the trace could not show, since GREEN says nothing about that. */
+  blindSpots(): string[] {
+    const gaps = `${plural(this.#gaps, 'gap')} of over ${formatDuration(READING_LIFE_MS)}`;
+    return [
+      ...(this.#alwaysBlind?.length
+        ? [`Not in the trace, or not for long enough: ${this.#alwaysBlind.join(', ')}`]
+        : []),
+      ...(this.#gaps > 0 ? [`${gaps}, across which no rate is judged`] : []),
+    ];
   }
 
   summary(): string {

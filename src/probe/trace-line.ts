@@ -43,14 +43,18 @@ function validate<Value>(schema: z.ZodMiniType<Value>, value: unknown, place: st
   throw badInput(`${place}: ${[...path, ...issue.path].join('.') || 'the snapshot'}: ${expectation(issue)}`);
 }
 
+function whyNotJson(text: string): string {
+  if (text.startsWith('\x1f')) return 'it is compressed; unpack it with gunzip';
+  if (text.includes('\0')) return 'it is not UTF-8 text';
+  if (text.startsWith('[')) return "it is a JSON list; write one snapshot a line, as with jq -c '.[]'";
+  return 'it is not JSON; a trace has one whole snapshot a line';
+}
+
 function parseJson(text: string, place: string): unknown {
   try {
     return JSON.parse(text);
   } catch {
-    const isWide = text.includes('\0');
-    throw badInput(
-      `${place}: ${isWide ? 'it is not UTF-8 text' : 'it is not JSON; a trace has one whole snapshot a line'}`,
-    );
+    throw badInput(`${place}: ${whyNotJson(text)}`);
   }
 }
 

@@ -1,5 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { processSchema } from '../../src/model/snapshot-schema.ts';
@@ -30,6 +31,14 @@ test('gives a verdict for each snapshot, using nothing later, however the file w
   expect(whole.stdout.split('\n')[0]).toBe(part.stdout);
 });
 
+test('says what a GREEN trace could not show', async () => {
+  const calm = { memory: { usedBytes: 2 ** 33, availableBytes: 2 ** 33 }, disk: undefined };
+  const input = [0, 60, 120].map((seconds) => JSON.stringify(snapshotAt(seconds, calm))).join('\n');
+  const { stdout, stderr } = await sandbox().run(['replay', '-'], { input });
+  expect(stdout).toContain('GREEN 100%');
+  expect(stderr).toMatch(/^Not in the trace, or not for long enough: disk, .*\n2 gaps of over 30 s/);
+});
+
 test('shows what another threshold would have done', async () => {
   const rules = tempFolder();
   const rule =
@@ -53,6 +62,9 @@ test.each([
     lines[0].replace('"usedBytes":', '"usedBytes":-'),
     'line 1: memory.usedBytes: it is out of range',
   ],
+  ['a list', `[\n${lines.join(',\n')}\n]`, 'line 1: it is a JSON list'],
+  ['a compressed file', gzipSync(trace), 'line 1: it is compressed'],
+  ['times in seconds', trace.replace('000,', ','), 'line 1: at: 1767225600 is a time in seconds'],
   ['no snapshot', '\n', 'it holds no snapshot'],
   ['a line past the limit', `${lines[0]}\n${'x'.repeat(17 * 2 ** 20)}`, 'line 2: it is over 16 MiB'],
 ])('names the file, the place and the cause of %s', async (_, text, message) => {

@@ -23,7 +23,9 @@ async function replay(path: string, { json, rules }: Options): Promise<void> {
     const text = json ? `${JSON.stringify(verdict)}\n` : story.tell(verdict);
     if (text && !process.stdout.write(text)) await once(process.stdout, 'drain');
   }
-  if (!json) process.stdout.write(story.summary());
+  if (json) return;
+  process.stdout.write(story.summary());
+  for (const line of story.blindSpots()) console.error(line);
 }
 
 export function define(command: Command): void {
