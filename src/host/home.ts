@@ -8,7 +8,7 @@ export interface Home {
   config: string;
   /** The user's rule files. */
   rules: string;
-  /** Holds nothing private, so that a container can mount it. */
+  /** Holds no secret, so that a container can mount it. */
   published: string;
   verdict: string;
   /** One line for the shell hook: `LIGHT AT_SECONDS EXPIRES_SECONDS CHANGE`. */

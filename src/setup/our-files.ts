@@ -1,6 +1,7 @@
 // What we make in the home. It may be any folder and hold anyone's files, so nothing is ours for merely lying there.
 import { type Dirent, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { THREAD_NAME } from '../agents/continuity/store.ts';
 import { CLIENTS } from '../model/snapshot.ts';
 
 /** A path with a regular expression for each name in it. `**` is all that lies below, links included. */
@@ -11,7 +12,6 @@ const HISTORY = [
   'current[.]json',
   'trace/[0-9]+-[0-9]+(-kept)?[.]v1[.]jsonl[.]gz',
 ];
-const THREAD = `[0-9a-z]{1,7}[.](${CLIENTS.join('|')})[.][\\w~-]*[.]json`;
 const BIRTH = '\\w+-\\w+-[0-9]+-[0-9]+';
 
 /** The launcher is left to its own removal. */
@@ -20,19 +20,21 @@ export const DATA: Pattern[] = [
   'silences[.]json',
   'receipts/(settings|netdata|monitor|supervisor)[.]json',
   'services/(monitor|supervisor)[.](json|keeper)',
+  'services/netdata-login[.]json',
   'logs/(monitor[.]log|(monitor|supervisor)-output[.]log|crashes[.]jsonl)([.]1)?',
   'history/(events|sessions)[.]jsonl([.]1)?',
   ...HISTORY.flatMap((file) => [`history/${file}`, `history/played/${file}`]),
-  `threads/${THREAD}`,
-  `threads/handover/${THREAD}`,
+  `threads/${THREAD_NAME}`,
+  `threads/handover/${THREAD_NAME}`,
   'batches/[0-9a-f]{12}/(done[.]jsonl|[0-9]+[.]log)',
   'state/(leases|peaks|raised|fleet|netdata|policy|status|monitor|owners|notified-(live|trace))[.]json',
   'state/(spawns|watched|death-told-(live|trace)|(verdict[.]json|light)[.]spare[12])',
   `state/[a-z-]+[.]lock([.]\\w{6})?/${BIRTH}`,
   `state/listeners/(${CLIENTS.join('|')})-[\\w-]+/(quiet|s[0-9a-z_]+([.][A-Z]+[.]\\w+)?)`,
+  'state/spawn-backlog/[0-9]+-[\\w-]+[.]json',
   'state/compiled/(sessions|hook-[\\w-]*)',
   'state/last-good/config[.]yaml',
-  'state/last-good/health[.]d([.]draft)?/.+[.]conf',
+  'state/last-good/health[.]d([.]draft)?/.+',
   'state/netdata/**',
 ];
 

@@ -1,11 +1,13 @@
-import { existsSync, lstatSync, mkdirSync, readlinkSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync, readlinkSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { openProgress } from '../../src/admission/batch/progress.ts';
 import { writeAtomically } from '../../src/host/files.ts';
 import { installedPath } from '../../src/host/installation.ts';
 import { AWKWARD_NAME, installBox, treeOf } from '../support/install-box.ts';
 import { ENGINES, needsEngine, startMonitor } from '../support/monitor.ts';
-import { sandbox, tempFolder } from '../support/sandbox.ts';
+import { sandbox } from '../support/sandbox.ts';
+import { LINES, writeTranscript } from '../support/transcripts.ts';
 
 const HOOKS_ONLY = ['install', '--no-service'];
 const CLAUDE_ONLY = [...HOOKS_ONLY, '--client', 'claude'];
@@ -215,15 +217,24 @@ describe('--purge', () => {
     await box.run(CLAUDE_ONLY);
     writeAtomically(box.home.config, 'continuity: { enabled: true }\nrun: { maxLoadPerCore: 1000, minAvailable: 0 }\n');
     const monitor = await startMonitor(box, 'RED', engine);
+    const transcript = writeTranscript([LINES.claude.assistant('Half way')]);
     for (const event of ['SessionStart', 'UserPromptSubmit', 'Stop']) {
-      const input = JSON.stringify({ session_id: 's1', hook_event_name: event, cwd: box.userHome, prompt: 'go' });
+      const input = JSON.stringify({
+        session_id: 's1',
+        hook_event_name: event,
+        cwd: box.userHome,
+        transcript_path: transcript,
+      });
       await box.run(['hook', '--client', 'claude', '--event', event], { input });
     }
-    const jobs = join(tempFolder(), 'jobs.yaml');
-    writeAtomically(jobs, 'jobs:\n  - command: "true"\n');
-    for (const words of [['snooze', 'test'], ['run', '--', 'true'], ['batch', jobs], ['sessions'], ['off']]) {
+    // A real batch would wait for this machine's CPU to be calm.
+    const progress = openProgress(box.home, box.home.config, [{ cwd: '/', argv: ['true'] }], true);
+    progress.markDone(0);
+    writeAtomically(progress.logPath(0), '');
+    for (const words of [['snooze', 'test'], ['run', '--', 'true'], ['sessions'], ['off']]) {
       expect(await box.run(words)).toMatchObject({ exitCode: 0 });
     }
+    expect(readdirSync(box.home.root)).toEqual(expect.arrayContaining(['batches', 'history', 'threads']));
     monitor.kill('SIGTERM');
     await monitor.exited;
     expect((await box.run(['uninstall', '--purge'])).stdout).not.toContain('Kept');

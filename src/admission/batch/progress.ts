@@ -19,7 +19,8 @@ export interface Progress {
 }
 
 function prune(parent: string, now: number): void {
-  for (const name of readdirSync(parent)) {
+  // The home may be a folder that holds the person's files too.
+  for (const name of readdirSync(parent).filter((entry) => /^[0-9a-f]{12}$/.test(entry))) {
     const folder = join(parent, name);
     if (now - statSync(folder).mtimeMs > KEEP_FOR_MS) rmSync(folder, { recursive: true, force: true });
   }

@@ -34,9 +34,15 @@ const nameOf = (thread: Thread): string => `${shortHash(thread.cwd)}${suffixOf(t
 
 export const threadPath = (home: Home, thread: Thread): string => join(threadsFolder(home), nameOf(thread));
 
+/** The home may be a folder that holds the person's files too. */
+export const THREAD_NAME = `[0-9a-z]{1,7}[.](${CLIENTS.join('|')})[.][\\w~-]*[.]json`;
+const THREAD_OR_DRAFT = new RegExp(`^${THREAD_NAME}([.][0-9]+[.]tmp)?$`);
+
 function filesIn(folder: string): string[] {
   try {
-    return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => (entry.isFile() ? entry.name : []));
+    return readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
+      entry.isFile() && THREAD_OR_DRAFT.test(entry.name) ? entry.name : [],
+    );
   } catch {
     return [];
   }

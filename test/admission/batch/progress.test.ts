@@ -26,14 +26,14 @@ test('knows a job by what it runs, wherever it stands in the file', () => {
   expect(done([job('s3cret')], userHome, true)).toEqual([false]);
 });
 
-test('removes what is a month old', () => {
+test('removes what is a month old, if it is ours', () => {
   const { home, userHome } = sandbox();
-  const folders = [29, 31].map((days) => {
-    const folder = join(home.root, 'batches', `${days}`);
+  const folders = Object.entries({ '0123456789ab': 29, ba9876543210: 31, invoices: 31 }).map(([name, days]) => {
+    const folder = join(home.root, 'batches', name);
     mkdirSync(folder, { recursive: true });
     utimesSync(folder, new Date(), new Date(Date.now() - days * DAY_MS));
     return folder;
   });
   openProgress(home, userHome, [], false);
-  expect(folders.map((folder) => existsSync(folder))).toEqual([true, false]);
+  expect(folders.map((folder) => existsSync(folder))).toEqual([true, false, true]);
 });

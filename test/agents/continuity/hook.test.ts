@@ -136,8 +136,11 @@ describe('saving', () => {
     const oneFile = statSync(store.threadPath(home, store.readThreads(home)[0])).size;
     store.pruneThreads(home, { keepFor: 30 * DAY_MS, maxSize: 2.5 * oneFile }, Date.now());
     expect(left()).toEqual(['d1_', 'd2_']);
+    const notes = `${store.threadsFolder(home)}/notes.json`;
+    writeFileSync(notes, 'not ours');
+    utimesSync(notes, 0, 0);
     store.pruneThreads(home, { keepFor: 30 * DAY_MS, maxSize: 1 }, Date.now());
-    expect(left()).toEqual(['d1_']);
+    expect([left(), existsSync(notes)]).toEqual([['d1_'], true]);
   });
 });
 
