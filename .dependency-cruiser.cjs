@@ -8,7 +8,7 @@ const layers = [
   ['host'],
   ['model'],
 ];
-const sideways = { setup: ['agents'], supervise: ['agents'], verdict: ['signals'] };
+const sideways = { setup: ['agents', 'supervise'], supervise: ['agents'], verdict: ['signals'] };
 
 const layerRules = layers.flatMap((layer, depth) =>
   layer.map((folder) => {
