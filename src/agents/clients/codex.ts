@@ -25,9 +25,9 @@ export function isCodexHeadless(words: string[], transcriptStart: string | undef
   const subcommand = subcommandOf(words) ?? '';
   if (['exec', 'e', 'mcp-server'].includes(subcommand) || words.includes('--ephemeral')) return true;
   if (['resume', 'fork'].includes(subcommand)) return false;
-  // On macOS this word may as well begin a person's prompt, so it counts only when nothing else tells.
-  if (!transcriptStart) return subcommand === 'review';
-  return /"source":"exec"|"originator":"codex_(exec|\w*sdk)/.test(transcriptStart);
+  // On macOS this word may as well begin a person's prompt.
+  if (subcommand === 'review') return !transcriptStart?.includes('"source":"cli"');
+  return /"source":"exec"|"originator":"codex_(exec|\w*sdk)/.test(transcriptStart ?? '');
 }
 
 export const codex: ClientAdapter = {

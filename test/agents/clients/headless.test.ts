@@ -14,6 +14,7 @@ test.each([
   ['-C /My Projects exec --ephemeral', undefined, true],
   ['exec resume --last', header('cli'), true],
   ['review --uncommitted', undefined, true],
+  ['review --uncommitted', header({ subagent: 'review' }), true],
   ['mcp-server', header('mcp'), true],
   ['', header('exec'), true],
   ['app-server', header('vscode', 'codex_python_sdk'), true],
