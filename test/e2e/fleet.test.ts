@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { machineWithRoom } from '../../src/engine/fleet/room.ts';
 import { splice } from '../../src/engine/fleet/tunnel.ts';
 import { getJson } from '../../src/engine/netdata/api.ts';
-import { readRecord } from '../../src/engine/netdata/record.ts';
+import { instanceFolder, readRecord } from '../../src/engine/netdata/record.ts';
 import { loadConfig } from '../../src/host/config.ts';
 import { RAM_RULE, rulesOf, ruleText, runNetdata } from '../support/netdata.ts';
 import { sandbox } from '../support/sandbox.ts';
@@ -83,8 +83,8 @@ test('a parent and two children list each other, each with its own light and rul
   expect(captured.toString('latin1')).not.toMatch(new RegExp(`${key}|mac_pressure|STREAM|HTTP/1|hostname`, 'i'));
   expect(captured.includes(Buffer.from(key.replaceAll('-', ''), 'hex'))).toBe(false);
   for (const { home } of [hub, mac]) {
-    const { stdout } = await execa('grep', ['-rlis', '-D', 'skip', key, home.root]);
-    expect(stdout).toBe(home.config);
+    const found = await execa('grep', ['-rli', '-D', 'skip', key, instanceFolder(home)], { reject: false });
+    expect(found).toMatchObject({ exitCode: 1, stdout: '' });
   }
 
   const namesake = await machine('mac', 'parent', 'linux', 0, 1024);
