@@ -1,9 +1,15 @@
+import { LockBusyError } from '../host/lock.ts';
+import { SECOND_MS } from '../model/units.ts';
 import type { Conditions } from './conditions.ts';
 import { type Hold, type QueuePolicy, takeTurn } from './gate.ts';
 import { isJob, type JobLease, newLeaseId } from './lease.ts';
 import type { Ledger, Transact } from './ledger.ts';
 
+/** A whole lease may be given, to take it over. */
 export type BookingRequest = Pick<JobLease, 'label' | 'holder' | 'expectedBytes' | 'needs'>;
+
+/** Short, since the conditions were read before the wait. */
+const ASK_LOCK_WAIT_MS = 2 * SECOND_MS;
 
 /** One job's lease, from its place in the queue to its release. */
 export class Booking {
@@ -31,7 +37,7 @@ export class Booking {
 
   /** Returns what it still waits for, or `undefined` once it is admitted. */
   ask(conditions: Conditions, policy: QueuePolicy): Promise<Hold | undefined> {
-    return this.update((lease, ledger) => {
+    const enter = (lease: JobLease, ledger: Ledger): Hold | undefined => {
       const turn = takeTurn(lease, ledger.leases, conditions, policy, ledger.now);
       if ('hold' in turn) {
         lease.waitingFor = turn.hold.text;
@@ -42,6 +48,10 @@ export class Booking {
       // The order of admitted jobs says which is the youngest.
       ledger.leases = [...ledger.leases.filter((other) => other !== lease), lease];
       return undefined;
+    };
+    return this.update(enter, ASK_LOCK_WAIT_MS).catch((error) => {
+      if (error instanceof LockBusyError) return { cause: 'lock', text: error.message };
+      throw error;
     });
   }
 

@@ -1,8 +1,9 @@
 import { printable } from '../model/safe-text.ts';
 import type { Verdict } from '../model/verdict.ts';
+import type { MachineRoom } from '../probe/machine-room.ts';
 
-/** Only our own reading has `usedBytes`. */
-export type Room = NonNullable<Verdict['room']> & { usedBytes?: number };
+/** Only our own reading has `usedBytes` and `left`. */
+export type Room = NonNullable<Verdict['room']> & Partial<Pick<MachineRoom, 'usedBytes' | 'left'>>;
 
 /** The state of the machine, as far as admission goes. */
 export interface Conditions {

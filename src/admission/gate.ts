@@ -18,7 +18,7 @@ export type QueuePolicy = Pick<Config['run'], 'budget' | 'maxOvertakes'>;
 export type Request = Pick<JobLease, 'expectedBytes' | 'needs'>;
 
 export interface Hold {
-  cause: 'light' | 'load' | 'memory' | 'budget' | 'paused' | 'turn';
+  cause: 'light' | 'load' | 'memory' | 'budget' | 'paused' | 'turn' | 'lock';
   /** Completes "waiting: …". */
   text: string;
 }
@@ -59,9 +59,11 @@ export function roomHold(
   { budget }: QueuePolicy,
   now: number,
 ): Hold | undefined {
-  const unhealthy = lightHold(conditions) ?? loadHold(request, conditions);
-  if (unhealthy) return unhealthy;
   const admitted = admittedJobs(leases, now);
+  // Load that lights nothing, and that no job of ours causes, may stay for good.
+  const heedsLoad = admitted.length > 0 || conditions.verdict.light === 'YELLOW';
+  const unhealthy = lightHold(conditions) ?? (heedsLoad ? loadHold(request, conditions) : undefined);
+  if (unhealthy) return unhealthy;
   // With no job to wait for, waiting cannot help: even one too large for the machine or the budget gets its try.
   if (admitted.length === 0) return memoryHold(request.needs, 0, 0, conditions);
   if (admitted.some((job) => job.state === 'paused')) return { cause: 'paused', text: 'a paused job goes first' };

@@ -28,6 +28,8 @@ export interface JobLease extends LeaseBase {
   pausedAt?: number;
   /** It has sat out the longest pause, and is not paused again before this. */
   sparedUntil?: number;
+  /** Stopped by its caller, as with Ctrl-Z. Nobody may wait for such a job. */
+  isSuspended?: boolean;
 }
 
 export interface GateNeeds {
@@ -72,12 +74,17 @@ const ATTENTION_MS = 10 * SECOND_MS;
 /** The clock can be set back, which must not make a lease immortal. */
 export const elapsedMs = (from: number, now: number): number => Math.abs(now - from);
 
-/** False while its `run` is suspended: nobody may wait for such a job. */
+/** False once whoever asks or watches for it has fallen silent. */
 export const isAttended = (job: JobLease, now: number): boolean => elapsedMs(job.seenAt, now) < ATTENTION_MS;
 
-/** Those that are running or paused and can be waited for, in the order of their admission. */
+/**
+ * Those that can be waited for, in the order of their admission. A running job counts even when it is unattended: it
+ * goes on without its watcher, and a busy lock keeps every heartbeat out.
+ */
 export const admittedJobs = (leases: Lease[], now: number): JobLease[] =>
-  leases.filter(isJob).filter((job) => job.state !== 'waiting' && isAttended(job, now));
+  leases
+    .filter(isJob)
+    .filter((job) => (job.state === 'running' ? !job.isSuspended : job.state === 'paused' && isAttended(job, now)));
 
 export const heldBytesOf = (lease: Lease): number => (isJob(lease) ? lease.heldBytes : 0);
 

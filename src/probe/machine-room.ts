@@ -9,7 +9,13 @@ export interface MachineRoom {
   availableBytes: number;
   cores: number;
   load1: number;
+  /** What programs can still take before the kernel must swap, and then before it has nothing more to give. */
+  left: { ramBytes: number; swapBytes: number };
 }
+
+/** A Mac's kernel swaps, and then calls the pressure critical, as the uncompressed share falls (xnu, vm_compressor.c). */
+const MAC_SWAPS_AT = 0.4;
+const MAC_CRITICAL_AT = 0.343;
 
 export function readMacRoom(mac: Mac): MachineRoom {
   const stat = parseVmStat(mac.runSync(VM_STAT, []));
@@ -17,7 +23,14 @@ export function readMacRoom(mac: Mac): MachineRoom {
   const ramBytes = mac.ramBytes();
   const { usedBytes, availableBytes } = memoryOf(stat, ramBytes);
   const { cores, load1 } = mac.readCpu();
-  return { ramBytes, usedBytes, availableBytes, cores: Math.max(1, cores), load1 };
+  // "Available" never nears zero on a Mac, and its swap has no set size.
+  const bytesAbove = (share: number): number =>
+    Math.max(0, stat.uncompressedShare - share) * (ramBytes - stat.wiredBytes);
+  const left = {
+    ramBytes: bytesAbove(MAC_SWAPS_AT),
+    swapBytes: bytesAbove(MAC_CRITICAL_AT) - bytesAbove(MAC_SWAPS_AT),
+  };
+  return { ramBytes, usedBytes, availableBytes, cores: Math.max(1, cores), load1, left };
 }
 
 export function readLinuxRoom(machine: LinuxMachine): MachineRoom {
@@ -27,7 +40,8 @@ export function readLinuxRoom(machine: LinuxMachine): MachineRoom {
     const { host, memory, cpu } = vitals.read();
     if (!memory) throw faults.get('memory');
     const { usedBytes, availableBytes } = memory;
-    return { ramBytes: host.ramBytes, usedBytes, availableBytes, cores: host.cores, load1: cpu?.load1 ?? 0 };
+    const left = { ramBytes: availableBytes, swapBytes: memory.swapFreeBytes ?? 0 };
+    return { ramBytes: host.ramBytes, usedBytes, availableBytes, cores: host.cores, load1: cpu?.load1 ?? 0, left };
   } finally {
     vitals.close();
   }

@@ -4,7 +4,7 @@ import { LISTING_ARGS, PS } from './darwin/launches.ts';
 import { type Mac, realMac } from './darwin/mac.ts';
 import { LinuxProcessList } from './linux/process-list.ts';
 
-export type TableRow = ProcessFacts & { memoryBytes: number };
+export type TableRow = ProcessFacts & { memoryBytes: number; isFork?: boolean };
 
 let macBoot: DarwinBoot | undefined;
 

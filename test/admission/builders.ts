@@ -8,7 +8,14 @@ export const CONFIG = defaultConfig();
 /** Limits that let jobs in, and keep them running, however busy the machine that runs the tests is. */
 export const LAX = {
   guard: { minAvailable: 0 },
-  run: { minAvailable: 0, maxLoadPerCore: 1000, defaultMemory: '1MB', pauseBelow: 0, watchEvery: '100ms' },
+  run: {
+    minAvailable: 0,
+    maxLoadPerCore: 1000,
+    defaultMemory: '1MB',
+    pauseBelow: 0,
+    stopBelow: 0,
+    watchEvery: '100ms',
+  },
   batch: { minAvailable: 0, maxLoadPerCore: 1000, stopUsedPercent: 100, stopAvailable: 0, stopLoadPerCore: 1000 },
 };
 

@@ -19,11 +19,21 @@ describe('room', () => {
       expect(hold(waiting(1), [], machine({}, { light }))).toBeUndefined();
   });
 
-  test('load holds above twice the cores', () => {
-    expect(hold(waiting(1), [], machine({ load1: 8 }))).toBeUndefined();
-    expect(hold(waiting(1), [], machine({ load1: undefined }))).toBeUndefined();
+  test('load holds above twice the cores, beside another job', () => {
+    expect(hold(waiting(1), [jobLease()], machine({ load1: 8 }))).toBeUndefined();
+    expect(hold(waiting(1), [jobLease()], machine({ load1: undefined }))).toBeUndefined();
     const text = 'load is 8.1, above 2 times 4 cores';
-    expect(hold(waiting(1), [], machine({ load1: 8.1 }))).toEqual({ cause: 'load', text });
+    expect(hold(waiting(1), [jobLease()], machine({ load1: 8.1 }))).toEqual({ cause: 'load', text });
+  });
+
+  test('load holds a lone job only on YELLOW', () => {
+    const causeOn = (light) => hold(waiting(1), [waiting(1), spawnLease()], machine({ load1: 99 }, { light }))?.cause;
+    expect(['GREEN', 'UNKNOWN', 'YELLOW'].map(causeOn)).toEqual([undefined, undefined, 'load']);
+  });
+
+  test('a running job counts though its heartbeat is late, and a paused one does not block for good', () => {
+    expect(hold(waiting(7 * GiB), [jobLease({ seenAt: 0 })], machine()).cause).toBe('memory');
+    expect(hold(waiting(1), [jobLease(), jobLease({ state: 'paused', seenAt: 0 })], machine())).toBeUndefined();
   });
 
   test('1,200 MiB must remain after what is reserved and wanted', () => {
@@ -46,7 +56,7 @@ describe('room', () => {
   });
 
   test('one job of any size runs on a healthy machine, even beside a suspended one', () => {
-    const suspended = jobLease({ seenAt: NOW - 60_000, expectedBytes: 50 * GiB });
+    const suspended = jobLease({ isSuspended: true, expectedBytes: 50 * GiB });
     expect(hold(waiting(99 * GiB), [suspended, waiting(1), spawnLease()], machine(), { budget: GiB })).toBeUndefined();
   });
 
@@ -91,7 +101,6 @@ describe('turns', () => {
   test('no room is saved for a suspended waiter, or for one that its own limits hold', () => {
     const stuck = [
       waiting(2 * GiB, { overtaken: 9, seenAt: NOW - 60_000 }),
-      waiting(1, { overtaken: 9, needs: { maxLoadPerCore: 0.1 } }),
       waiting(1, { overtaken: 9, needs: { maxLoadPerCore: 2, floorBytes: 9 * GiB } }),
     ];
     const small = waiting(1);

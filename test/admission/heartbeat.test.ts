@@ -1,14 +1,14 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { runBatch } from '../../src/admission/batch/run-batch.ts';
-import { runCommand } from '../../src/admission/run/run-command.ts';
+import { admit } from '../../src/admission/run/admit.ts';
 import { CONFIG } from './builders.ts';
 import { workshop } from './real-processes.ts';
 
 const display = { say: () => undefined, show: () => undefined, clear: () => undefined };
 
 const WAITS = {
-  run: (box) => runCommand(box.home, CONFIG.run, { argv: ['true'], timeoutMs: 0 }),
+  run: (box) => admit(box.home, CONFIG.run, { argv: ['true'], timeoutMs: 0 }, display),
   batch(box) {
     const file = box.path('jobs.yaml');
     writeFileSync(file, '');

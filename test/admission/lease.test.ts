@@ -18,11 +18,12 @@ test('only jobs are measured', () => {
   expect(totalHeldBytes([jobLease({ heldBytes: 5 }), spawnLease(), jobLease({ heldBytes: 7 })])).toBe(12);
 });
 
-test('a job that waits, or whose heartbeat has stopped, is not one to wait for', () => {
+test('a job that waits, is suspended, or is paused with no heartbeat, is not one to wait for', () => {
   const live = [jobLease({ seenAt: NOW - 9999 }), jobLease({ state: 'paused' })];
   const others = [
-    jobLease({ seenAt: NOW - 10_000 }),
-    jobLease({ seenAt: NOW + 10_000 }),
+    jobLease({ state: 'paused', seenAt: NOW - 10_000 }),
+    jobLease({ state: 'paused', seenAt: NOW + 10_000 }),
+    jobLease({ isSuspended: true }),
     jobLease({ state: 'waiting' }),
   ];
   expect(admittedJobs([...others, spawnLease(), ...live], NOW)).toEqual(live);

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'n
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fingerprint } from '../../src/admission/fingerprint.ts';
-import { estimateFor } from '../../src/admission/job/estimate.ts';
+import { estimateFor, learnPeak } from '../../src/admission/job/estimate.ts';
 import { privateLedger } from '../../src/admission/ledger.ts';
 import { commandKey, learnedBytes, peaksPath, projectOf, recordPeak } from '../../src/admission/peaks.ts';
 import { writeAtomically } from '../../src/host/files.ts';
@@ -71,7 +71,7 @@ test('the estimate is the given size, else the learned one, else the default', a
   const { home } = sandbox();
   const estimate = (memoryBytes) =>
     estimateFor(home, { defaultMemory: 500 }, { cwd: '/', argv: ['s3cret'], memoryBytes });
-  const learn = (peakBytes, hasSucceeded) => estimate().learn(privateLedger(), peakBytes, hasSucceeded);
+  const learn = (peakBytes, isWhole) => learnPeak(home, privateLedger(), estimate(), { peakBytes, isWhole });
   await learn(500, false);
   expect(estimate()).toMatchObject({ bytes: 500, isGuess: true });
   expect(estimate(7)).toMatchObject({ bytes: 7, isGuess: false });

@@ -33,7 +33,7 @@ test('supervised agents come back one at a time, through the gate', async () => 
   const play = (room, verdict) => box.publish({ source: 'trace', room: roomWith(room), ...verdict });
   play({}, lit('RED'));
   expect(await admitAgent(box.home, CONFIG, 'a')).toBe('the light is RED (memory is strained)');
-  play({ load1: 9 });
+  play({ load1: 9 }, lit('YELLOW', 'cpu'));
   expect(await admitAgent(box.home, CONFIG, 'a')).toContain('load is 9.0');
   play({ availableBytes: GiB });
   expect(await admitAgent(box.home, CONFIG, 'a')).toContain('would remain');

@@ -1,11 +1,11 @@
-// Stands in for src/admission/job/job.ts: its jobs start no process, and end when they are told to.
+// Stands in for src/admission/batch/job.ts: its jobs start no process, and end when they are told to.
 import { processRow } from './builders.ts';
 
 export const jobs = [];
 
 export class Job {
   deeds = [];
-  waits = [];
+  group = {};
   memoryBytes = 5 * 2 ** 20;
 
   constructor(spec) {
@@ -17,19 +17,7 @@ export class Job {
     jobs.push(this);
   }
 
-  async endedWithin(ms) {
-    this.waits.push(ms);
-    await Promise.race([this.ended, new Promise((resolve) => setTimeout(resolve, ms))]);
-    return this.exit;
-  }
-
-  look() {
-    const tree = [processRow(10, { memoryBytes: this.memoryBytes })];
-    return { group: tree, tree };
-  }
-
-  signalLeader = (name) => this.deeds.push(`leader ${name}`);
-  signalGroup = (name) => this.deeds.push(`group ${name}`);
+  look = () => [processRow(10, { memoryBytes: this.memoryBytes })];
   pause = () => this.deeds.push('pause');
   resume = () => this.deeds.push('resume');
   stop = () => this.deeds.push('stop') && this.end({ code: 0 });

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { readQueue } from '../../src/admission/queue.ts';
@@ -25,7 +25,7 @@ test('runs every job, keeps its output, and then runs only those that failed', a
     { command: 'sleep 60', deadline: '200ms' },
   ]);
   const first = await box.run(BATCH);
-  expect(first).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('1 done, 2 failed') });
+  expect(first).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('1 done, 1 failed, 1 half-done') });
   expect(first.stdout).toContain('job 3: failed: past its deadline');
   expect(first.stdout).not.toContain('\x1b');
   expect(readFileSync(/job 2: failed: exit 1; output in (.*)/.exec(first.stdout)[1], 'utf8')).toBe('oops\n');
@@ -39,7 +39,11 @@ test('runs every job, keeps its output, and then runs only those that failed', a
 });
 
 test.for(['SIGINT', 'SIGKILL'])('is alone on the machine, leaves no job after %s, and resumes', async (name) => {
-  const box = withJobs(['echo once >> ran', waiter('a'), waiter('b')]);
+  const box = withJobs([
+    'echo once >> ran',
+    `echo a >> ran; ${waiter('a')}`,
+    { command: waiter('b'), repeatable: true },
+  ]);
   const batch = box.start(BATCH);
   const pids = await Promise.all(['a', 'b'].map(box.pidIn));
   await untilSays(batch, 'job 1: done');
@@ -50,19 +54,44 @@ test.for(['SIGINT', 'SIGKILL'])('is alone on the machine, leaves no job after %s
   expect(readQueue(box.home)).toEqual([]);
 
   for (const job of ['a', 'b']) writeFileSync(box.path(`${job}.go`), '');
-  expect(await box.run(BATCH)).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('1 already done') });
-  expect(box.read('ran')).toBe('once\n');
+  const stdout = expect.stringMatching(/1 already done.*job 2: not run again.*job 3: done.*--rerun/s);
+  expect(await box.run(BATCH)).toMatchObject({ exitCode: 1, stdout });
+  expect(box.read('ran')).toBe('once\na\n');
+  expect((await box.run([...BATCH, '--rerun'])).exitCode).toBe(0);
+  expect(box.read('ran')).toBe('once\na\na\n');
 });
 
-test('stops when memory is RED, holds, and retries', async () => {
-  const box = withJobs([waiter('a')]);
+test("a job has its caller's variables, its background children live on, and its earlier output is kept", async () => {
+  const box = withJobs(['echo "$self $node $dist $NODE_OPTIONS"; sleep 60 & echo $! > child']);
+  const env = { self: 's', node: 'n', dist: 'd', NODE_OPTIONS: '--require nothing' };
+  const logs = [];
+  for (const _ of [1, 2]) {
+    logs.push(/output in (.*)/.exec((await box.run(BATCH, { env })).stdout)[1]);
+    expect(isAlive(await box.pidIn('child'))).toBe(true);
+  }
+  const texts = readdirSync(logs[0]).map((name) => readFileSync(join(logs[0], name), 'utf8'));
+  expect(texts).toEqual(['s n d --require nothing\n', 's n d --require nothing\n']);
+});
+
+test('goes on when the reader of its output has left', async () => {
+  const box = withJobs([waiter('a'), `${waiter('b')}; echo whole > ran`]);
   const batch = box.start(BATCH);
-  const pid = await box.pidIn('a');
-  box.publish(lit('RED'));
-  await untilSays(batch, 'will be retried');
-  expect(isAlive(pid)).toBe(false);
+  await Promise.all(['a', 'b'].map(box.pidIn));
+  batch.stdout.destroy();
   writeFileSync(box.path('a.go'), '');
-  box.publish({});
+  await until('the first to be collected', () => readQueue(box.home).length === 1);
+  writeFileSync(box.path('b.go'), '');
+  expect([await batch.exited, box.read('ran')]).toEqual([[0, null], 'whole\n']);
+});
+
+test('on a RED for memory, pauses the younger job and ends none', async () => {
+  const box = withJobs([waiter('a'), waiter('b')]);
+  const batch = box.start(BATCH);
+  const pids = await Promise.all(['a', 'b'].map(box.pidIn));
+  box.publish(lit('RED'));
+  await untilSays(batch, 'job 2: paused');
+  expect([pids.map(isAlive), isStopped(pids[0])]).toEqual([[true, true], false]);
+  for (const name of ['a', 'b']) writeFileSync(box.path(`${name}.go`), '');
   expect(await batch.exited).toEqual([0, null]);
 
   box.publish(lit('RED'));
@@ -86,7 +115,7 @@ test('shows one live meter on a terminal, and Ctrl-Z and Ctrl-C reach the jobs',
   type(`cd '${box.userHome}' && '${BIN}' batch jobs.yaml`);
   const pid = await box.pidIn('a');
   const screen = await shows(/unit +running .* [1-9]\d* s/);
-  expect(screen.match(/^RAM +\[.*\|.*\] \d+% used, ours .*, stop at/gm)).toHaveLength(1);
+  expect(screen.match(/^RAM +\[.*\|.*\] \d+% used, ours .*, hold at/gm)).toHaveLength(1);
   press('C-z');
   await shows(/Stopped|Suspended/);
   await until('the pause', () => isStopped(pid));

@@ -1,13 +1,20 @@
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
+import { ledgerLockPath, readLeases } from '../../src/admission/ledger.ts';
+import { peaksPath } from '../../src/admission/peaks.ts';
 import { readQueue } from '../../src/admission/queue.ts';
 import { readEvents } from '../../src/host/event-log.ts';
+import { tryReadText } from '../../src/host/files.ts';
+import { tryLock } from '../../src/host/lock.ts';
 import { readProcess } from '../../src/host/process/identity.ts';
 import { GiB, MiB } from '../../src/model/units.ts';
+import { listProcessTable } from '../../src/probe/process-table.ts';
 import { lit, roomWith } from '../admission/builders.ts';
 import { detaching, holding, isAlive, isStopped, untilSays, waiter, workshop } from '../admission/real-processes.ts';
+import { needs } from '../support/needs.ts';
 import { BIN, startProcess } from '../support/sandbox.ts';
 import { openTerminal } from '../support/terminal.ts';
 import { until } from '../support/until.ts';
@@ -44,7 +51,7 @@ describe('passes through', () => {
 
   test.for([
     [['run', '--', 'no-such-program'], 127, 'no-such-program: command not found'],
-    [['run', '--', '/etc/passwd'], 126, 'cannot be run'],
+    [['run', '--', '/etc/passwd'], 126, 'Permission denied'],
     [['run'], 64, 'needs a command'],
     [['run', '--memory', 'lots', '--', 'true'], 64, 'Use a size'],
   ])('%j exits %d', async ([args, exitCode, text]) => {
@@ -64,15 +71,17 @@ describe('passes through', () => {
   });
 });
 
-test('killed, it leaves nothing of the group, and a daemon and the machine go on', async () => {
+test('what the command leaves in the background lives on, and its lease ends with it', async () => {
   const box = workshop({ run: { budget: '1GiB' } });
-  const script = `trap '' TERM; (sleep 60 & echo $! > orphan); ${detaching('daemon')}; ${waiter('job')}`;
-  const run = box.start(sh(script, '--memory', '1GiB'));
-  const [job, orphan, daemon] = await Promise.all(['job', 'orphan', 'daemon'].map(box.pidIn));
-  process.kill(-run.pid, 'SIGKILL');
-  await until('the job to end', () => !isAlive(job) && !isAlive(orphan));
-  expect(isAlive(daemon)).toBe(true);
+  const script = `sleep 60 >/dev/null 2>&1 & echo $! > child; ${detaching('daemon')}`;
+  expect((await box.run(sh(script, '--memory', '1GiB'))).exitCode).toBe(0);
+  expect((await Promise.all(['child', 'daemon'].map(box.pidIn))).map(isAlive)).toEqual([true, true]);
   expect((await box.run(sh('true', '--memory', '1GiB', '--timeout', '0'))).exitCode).toBe(0);
+});
+
+test.for(['no-such-node', '/usr/bin/false'])('with %s for Node, it says so and runs the command', async (node) => {
+  const result = await workshop().run(sh('exit 4', '--memory=1GiB'), { env: { MAC_PRESSURE_NODE: node } });
+  expect(result).toMatchObject({ exitCode: 4, stderr: expect.stringContaining('the command runs without it') });
 });
 
 describe('the gate', () => {
@@ -86,6 +95,28 @@ describe('the gate', () => {
     expect(readQueue(box.home)).toMatchObject([{ state: 'waiting', pid: run.pid }]);
     box.publish(lit('YELLOW'));
     expect(await run.exited).toEqual([0, null]);
+  });
+
+  test('waits while the lock is busy', async () => {
+    const box = workshop();
+    const lock = tryLock(ledgerLockPath(box.home));
+    expect(await box.run(sh('echo ran', '--timeout', '0'))).toMatchObject({ exitCode: 75, stdout: '' });
+    const run = box.start(sh('true'));
+    await untilSays(run, `held by process ${process.pid}`);
+    lock.release();
+    expect(await run.exited).toEqual([0, null]);
+  });
+
+  test('a signal ends a wait, and one that the caller ignores does not open the gate', async () => {
+    const box = workshop();
+    box.publish(lasting(lit('RED')));
+    const run = startProcess('nohup', [BIN, ...sh('echo ran')], { env: box.env, detached: true });
+    await untilSays(run, 'waiting');
+    process.kill(-run.pid, 'SIGHUP');
+    await until('a second wait', () => run.output().match(/waiting up/g).length === 2);
+    const closed = once(run, 'close');
+    run.kill('SIGTERM');
+    expect([await closed, run.output().includes('ran\n'), readQueue(box.home)]).toEqual([[null, 'SIGTERM'], false, []]);
   });
 
   test('lets waiters into the budget in turn', async () => {
@@ -115,13 +146,13 @@ describe('the gate', () => {
   test('admits on the learned peak, and stores no command line', async () => {
     const box = workshop();
     const args = sh(`: s3cret; "$0" "$@" & ${waiter('job')}`).concat(holding(150));
-    const first = box.start(args);
+    box.start(args);
     await until('the peak', () => readQueue(box.home)[0]?.heldBytes > 150 * MiB);
     const files = () =>
       readdirSync(box.home.root, { recursive: true, withFileTypes: true }).filter((it) => it.isFile());
     const stored = () => files().map((it) => readFileSync(join(it.parentPath ?? it.path, it.name), 'utf8'));
     letGo(box, 'job');
-    await first.exited;
+    await until('the peak to be stored', () => existsSync(peaksPath(box.home)));
     box.publish(lasting(lit('RED')));
     await untilSays(box.start(args), 'waiting');
     expect(readQueue(box.home)[0].expectedBytes).toBeGreaterThan(165 * MiB);
@@ -159,38 +190,28 @@ describe('the gate', () => {
 });
 
 describe('the watchdog', () => {
-  test('stops a tree that passes its line', async () => {
+  test('stops a tree that passes its line, which cannot pass for a success', async () => {
     const box = workshop();
-    const result = await box.run(sh('"$0" "$@" & "$0" "$@"; true', '--max-memory', '250MB').concat(holding(130)));
-    expect(result).toMatchObject({ exitCode: 137, stderr: expect.stringMatching(/emergency stop: .*line of 250 MiB/) });
+    const result = await box.run(
+      sh('trap "exit 0" TERM; "$0" "$@" & "$0" "$@"; true', '--max-memory', '250MB').concat(holding(130)),
+    );
+    expect(result).toMatchObject({
+      signal: 'SIGKILL',
+      stderr: expect.stringMatching(/emergency stop: .*line of 250 MiB/),
+    });
     expect(readEvents(box.home)).toMatchObject([{ type: 'emergency-stop' }]);
   });
 
-  test("stops the top culprit, and never a job for another program's load", async () => {
+  test('stops nothing for a RED, though the job is its top culprit', async () => {
     const box = workshop();
-    const stranger = startProcess('sleep', ['60']);
     const run = box.start(sh(waiter('job')));
-    const job = await box.pidIn('job');
-    const blame = (...pids) => {
-      const fix = { action: 'ask-person', text: 'Look.' };
-      const culprits = pids.map((pid) => ({
-        id: `c${pid}`,
-        resource: 'memory',
-        text: '',
-        fix,
-        processes: [readProcess(pid)],
-      }));
-      box.publish(lasting({ ...lit('RED'), culprits }));
-    };
-    blame(stranger.pid, job);
+    const processes = [readProcess(await box.pidIn('job'))];
+    const culprit = { id: 'c', resource: 'memory', text: '', fix: { action: 'ask-person', text: 'Look.' }, processes };
+    const { at } = box.publish(lasting({ ...lit('RED'), culprits: [culprit] }));
     const seenAt = () => JSON.parse(box.read('.mac-pressure/state/leases.json')).leases[0].seenAt;
-    const blamedAt = Date.now();
-    await until('several looks', () => seenAt() > blamedAt + 1000);
-    expect([isAlive(job), isStopped(job)]).toEqual([true, false]);
-    blame(job, stranger.pid);
-    expect(await run.exited).toEqual([137, null]);
-    expect([isAlive(job), isAlive(stranger.pid)]).toEqual([false, true]);
-    await untilSays(run, 'emergency stop: memory is RED, and this job is the top culprit');
+    await until('several looks', () => seenAt() > at + 1000);
+    letGo(box, 'job');
+    expect(await run.exited).toEqual([0, null]);
   });
 
   async function pausedPair(box) {
@@ -217,6 +238,18 @@ describe('the watchdog', () => {
     young.kill(name);
     await until('the job to end, and its daemon to go on', () => !isAlive(pids[0]) && !isStopped(pids[1]));
   });
+
+  test('when its watcher is killed, a paused job goes on to its end', async (context) => {
+    needs(context, process.platform === 'linux', 'Linux');
+    const box = workshop();
+    const { young, pids } = await pausedPair(box);
+    const { id } = readLeases(box.home).at(-1);
+    const watches = ({ pid }) => tryReadText(`/proc/${pid}/environ`)?.includes(`"id":"${id}"`);
+    process.kill(listProcessTable().find(watches).pid, 'SIGKILL');
+    await until('the resume', () => !pids.some(isStopped));
+    letGo(box, 'young');
+    expect(await young.exited).toEqual([0, null]);
+  });
 });
 
 test('on a terminal, the job reads it and hears Ctrl-Z and one Ctrl-C', async (context) => {
@@ -234,30 +267,28 @@ test('on a terminal, the job reads it and hears Ctrl-Z and one Ctrl-C', async (c
 
   type(`'${BIN}' run -- '${process.execPath}' job.cjs`);
   const job = await box.pidIn('job');
-  const run = readProcess(job).ppid;
   type('one');
   await shows(/read one/);
   press('C-z');
   await shows(/Stopped|Suspended/);
-  expect([job, run].map(isStopped)).toEqual([true, true]);
+  await until('its lease to make way', () => readLeases(box.home)[0].isSuspended);
   type('fg');
-  await until('the resume', () => !isStopped(job) && !isStopped(run));
+  await until('the resume', () => !isStopped(job));
   press('C-c');
   await shows(/interrupt 1/);
   type('two');
   await shows(/read two/);
-  // One that is sent to run alone is handed on.
-  process.kill(run, 'SIGINT');
-  await shows(/interrupt 2/);
-  process.kill(run, 'SIGTERM');
-  await until('the end', () => !isAlive(run));
+  process.kill(job, 'SIGTERM');
+  await until('the end', () => !isAlive(job));
   type('echo "code $?"');
-  await shows(/code 12/);
+  await shows(/code 11/);
 
   // The rest of a pipeline shares the group, and is not the job's.
-  type(`'${BIN}' run -- sh -c '(sleep 60 & echo $! > orphan); ${waiter('top')}' | sh -c '${waiter('pager')}'`);
+  const script = `(sleep 60 & echo $! > orphan); ${waiter('top')}; '${process.execPath}' -e "x = Buffer.alloc(2e8, 1); setTimeout(Date, 6e4)"`;
+  writeFileSync(box.path('top.sh'), script);
+  type(`'${BIN}' run --max-memory 100MB -- sh top.sh | sh -c '${waiter('pager')}'`);
   const [top, orphan, pager] = await Promise.all(['top', 'orphan', 'pager'].map(box.pidIn));
-  process.kill(readProcess(top).ppid, 'SIGKILL');
+  letGo(box, 'top');
   await until('the job to end', () => !isAlive(top) && !isAlive(orphan));
   expect(isAlive(pager)).toBe(true);
 });

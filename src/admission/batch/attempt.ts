@@ -1,12 +1,12 @@
-import { closeSync, openSync } from 'node:fs';
+import { closeSync, openSync, renameSync, statSync } from 'node:fs';
 import { inFolderOf } from '../../host/files.ts';
 import type { Home } from '../../host/home.ts';
 import type { Config } from '../../model/config/schema.ts';
 import { printable } from '../../model/safe-text.ts';
 import type { Booking } from '../booking.ts';
-import { Job, type JobExit } from '../job/job.ts';
 import { type Sight, Watchdog } from '../job/watchdog.ts';
 import type { BatchJob } from './batch-file.ts';
+import { Job, type JobExit } from './job.ts';
 
 /** One run of one job of a batch. */
 export interface Attempt {
@@ -22,19 +22,33 @@ export interface AttemptOptions {
   say(text: string): void;
 }
 
+/** An earlier run's output can be all that is left of its work, so it is moved aside. */
+function openLog(path: string): number {
+  const earlier = statSync(path, { throwIfNoEntry: false });
+  if (earlier?.size) renameSync(path, `${path}.${Math.round(earlier.mtimeMs)}`);
+  return inFolderOf(path, () => openSync(path, 'a', 0o600));
+}
+
+/** The launcher hides from our Node the variables that would change it. They are meant for the jobs. */
+function callersEnvironment(): NodeJS.ProcessEnv {
+  const entries = Object.entries(process.env);
+  return Object.fromEntries(entries.map(([name, value]) => [name.replace(/^MAC_PRESSURE_HIDDEN_/, ''), value]));
+}
+
+/** Throws when the log cannot be opened. */
 export function startAttempt(job: BatchJob, booking: Booking, options: AttemptOptions): Attempt {
   const { argv, cwd, prompt, maxMemoryBytes } = job;
-  const log = inFolderOf(options.logPath, () => openSync(options.logPath, 'w', 0o600));
+  const log = openLog(options.logPath);
   const started = new Job({
     argv,
     cwd,
     marker: booking.lease.id,
-    env: { ...process.env, MAC_PRESSURE_MODE: 'autonomous' },
+    env: { ...callersEnvironment(), MAC_PRESSURE_MODE: 'autonomous' },
     stdio: [prompt === undefined ? 'ignore' : 'pipe', log, log],
     input: prompt,
   });
   closeSync(log);
-  return { process: started, watchdog: new Watchdog(started, booking, { ...options, maxMemoryBytes }) };
+  return { process: started, watchdog: new Watchdog(started, booking, { ...options, maxMemoryBytes, mayPause: true }) };
 }
 
 export function describeFailure({ code, signal, startError }: JobExit, { argv: [program = ''] }: BatchJob): string {

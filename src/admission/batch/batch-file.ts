@@ -26,6 +26,8 @@ export interface BatchJob {
   memoryBytes?: number;
   maxMemoryBytes?: number;
   deadlineMs?: number;
+  /** It may be run again after it was cut short. */
+  isRepeatable?: boolean;
 }
 
 function isFolder(path: string): boolean {
@@ -55,7 +57,8 @@ function readJob(document: YamlDocument, value: unknown, path: KeyPath, policy: 
   const cwd = resolve(entry.cwd?.replace(/^~(?=\/|$)/, () => homedir()) ?? '');
   if (!isFolder(cwd)) throw document.errorAt([...path, 'cwd'], `${cwd} is not a folder`);
   const name = printable(entry.name?.normalize() ?? `job ${Number(path.at(-1)) + 1}`, NAME_CHARS);
-  const job = { name, cwd, memoryBytes: entry.memory, maxMemoryBytes: entry.maxMemory, deadlineMs: entry.deadline };
+  const limits = { memoryBytes: entry.memory, maxMemoryBytes: entry.maxMemory, deadlineMs: entry.deadline };
+  const job = { name, cwd, ...limits, isRepeatable: entry.repeatable };
 
   const objection = entry.command ? commandObjection([entry.command].flat()) : agentObjection(entry);
   if (objection) throw refusal(document.errorAt(path, objection).message);

@@ -1,24 +1,24 @@
-import { logEvent } from '../../host/event-log.ts';
 import type { Home } from '../../host/home.ts';
 import { ownBirth } from '../../host/process/identity.ts';
 import type { Config } from '../../model/config/schema.ts';
 import { messageOf } from '../../model/errors.ts';
-import { formatBytes, formatDuration } from '../../model/units.ts';
+import { formatBytes, formatDuration, SECOND_MS } from '../../model/units.ts';
 import { Booking } from '../booking.ts';
 import type { Conditions } from '../conditions.ts';
-import { type Estimate, estimateFor } from '../job/estimate.ts';
-import type { JobExit } from '../job/job.ts';
+import { type Estimate, estimateFor, learnPeak } from '../job/estimate.ts';
 import type { Sight } from '../job/watchdog.ts';
 import type { Transact } from '../ledger.ts';
 import { type Attempt, describeFailure, type startAttempt } from './attempt.ts';
 import type { BatchJob } from './batch-file.ts';
-import type { Progress } from './progress.ts';
+import type { JobExit } from './job.ts';
+import type { Progress, Stage } from './progress.ts';
 import { Ramp, StopLine } from './ramp.ts';
 
 export interface Entry {
   index: number;
   job: BatchJob;
-  state: 'pending' | 'running' | 'done' | 'failed';
+  /** `half-done`: it was cut short, and does not say that it may be repeated. */
+  state: 'pending' | 'running' | 'done' | 'failed' | 'half-done';
   stops: number;
 }
 
@@ -31,17 +31,24 @@ interface Ticket {
 
 export interface Flight extends Ticket, Attempt {
   /** Why we ended it. */
-  ending?: 'stopped' | 'deadline' | 'quit';
+  ending?: 'deadline' | 'quit';
+  /** The time that counts towards its deadline. */
+  ranMs: number;
 }
 
 export interface BatchSetting {
   home: Home;
   config: Config;
   progress: Progress;
+  /** The caller asks for half-done jobs to be run again. */
+  rerun?: boolean;
   transact: Transact;
   start: typeof startAttempt;
   say(text: string): void;
 }
+
+/** Ticks are a few seconds apart at most. A longer gap is a Ctrl-Z, or a machine that slept. */
+const LONGEST_TICK_MS = 10 * SECOND_MS;
 
 /** The scheduler. It does nothing between ticks. */
 export class Batch {
@@ -50,18 +57,18 @@ export class Batch {
   /** Why the next job is not starting, and since when. */
   hold?: { cause: string; text: string; since: number };
   private next?: Ticket;
+  private tickedAt = 0;
   private readonly ramp: Ramp;
   private readonly stopLine: StopLine;
   private readonly setting: BatchSetting;
 
   constructor(jobs: BatchJob[], setting: BatchSetting) {
-    const { progress, config } = setting;
-    this.entries = jobs.map((job, index) => ({
-      index,
-      job,
-      state: progress.wasDone(index) ? 'done' : 'pending',
-      stops: 0,
-    }));
+    const { progress, config, rerun } = setting;
+    const stateOf = (job: BatchJob, stage?: Stage): Entry['state'] => {
+      if (stage === 'done') return stage;
+      return stage === 'started' && !job.isRepeatable && !rerun ? 'half-done' : 'pending';
+    };
+    this.entries = jobs.map((job, index) => ({ index, job, state: stateOf(job, progress.stageOf(index)), stops: 0 }));
     this.ramp = new Ramp(config.batch);
     this.stopLine = new StopLine(config.batch);
     this.setting = setting;
@@ -73,19 +80,27 @@ export class Batch {
 
   async tick(sight: Sight, now: number): Promise<void> {
     await this.collect(now);
-    const crossed = this.stopLine.crossed(sight.conditions, now);
-    if (crossed) this.stopAll(crossed);
+    const passedMs = Math.min(now - this.tickedAt, LONGEST_TICK_MS);
+    this.tickedAt = now;
     for (const flight of this.flights) {
+      if (flight.booking.lease.state !== 'paused') flight.ranMs += passedMs;
       await flight.watchdog.check(sight);
-      if (now - flight.since >= (flight.entry.job.deadlineMs ?? Number.POSITIVE_INFINITY)) this.end(flight, 'deadline');
+      if (flight.ranMs >= (flight.entry.job.deadlineMs ?? Number.POSITIVE_INFINITY)) this.end(flight, 'deadline');
     }
-    const hold = crossed ? { cause: 'stop line', text: crossed } : await this.startNext(sight.conditions, now);
+    const hold = await this.startNext(sight.conditions, now);
     if (hold && hold.cause !== this.hold?.cause) this.setting.say(`holding: ${hold.text}`);
     if (hold) this.ramp.held(this.flights.length);
     this.hold = hold && { ...hold, since: this.hold?.since ?? now };
   }
 
-  /** Stops every job, and leaves each to be run when the batch resumes. */
+  /** Before Ctrl-Z stops us, so that nobody waits for our jobs. The next tick takes it back. */
+  async markSuspended(): Promise<void> {
+    for (const { booking } of this.flights) {
+      await booking.update((lease) => Object.assign(lease, { isSuspended: true })).catch(() => undefined);
+    }
+  }
+
+  /** Stops every job. */
   async quit(now: number): Promise<void> {
     for (const flight of this.flights) this.end(flight, 'quit');
     await Promise.all(this.flights.map((flight) => flight.process.ended));
@@ -99,19 +114,12 @@ export class Batch {
     flight.process.stop();
   }
 
-  private stopAll(why: string): void {
-    if (this.flights.every(({ ending }) => ending)) return;
-    for (const flight of this.flights) this.end(flight, 'stopped');
-    const text = `emergency stop of the whole batch: ${why}`;
-    this.setting.say(text);
-    logEvent(this.setting.home, 'emergency-stop', text);
-  }
-
   private async collect(now: number): Promise<void> {
     for (const flight of this.flights.filter(({ process }) => process.exit)) {
       this.flights = this.flights.filter((other) => other !== flight);
       this.setting.say(`${flight.entry.job.name}: ${this.settle(flight, now)}`);
-      await flight.estimate.learn(this.setting.transact, flight.watchdog.peakBytes, flight.entry.state === 'done');
+      const run = { peakBytes: flight.watchdog.peakBytes, isWhole: flight.entry.state === 'done' };
+      await learnPeak(this.setting.home, this.setting.transact, flight.estimate, run);
       await flight.booking.release();
     }
   }
@@ -119,20 +127,27 @@ export class Batch {
   /** Sets the state of a job that has ended, and words it. */
   private settle({ entry, process, watchdog, since, ending }: Flight, now: number): string {
     const { progress, config } = this.setting;
+    const { job, index } = entry;
     const exit = process.exit as JobExit;
-    const wasStopped = ending === 'stopped' || watchdog.stoppedFor !== undefined;
-    if (ending === 'quit' || (wasStopped && ++entry.stops <= config.batch.retries)) {
+    const wasStopped = watchdog.stoppedFor !== undefined;
+    if (job.isRepeatable && (ending === 'quit' || (wasStopped && ++entry.stops <= config.batch.retries))) {
       entry.state = 'pending';
       return ending === 'quit' ? 'stopped' : 'stopped, and will be retried';
     }
-    if (!ending && !wasStopped && exit.code === 0) {
-      entry.state = 'done';
-      progress.markDone(entry.index);
-      return `done in ${formatDuration(now - since)}, peak ${formatBytes(watchdog.peakBytes)}`;
+    const cutShort = (ending === 'deadline' && 'past its deadline') || ((ending || wasStopped) && 'stopped');
+    const output = `output in ${progress.logPath(index)}`;
+    if (cutShort || exit.signal) {
+      entry.state = job.isRepeatable ? 'failed' : 'half-done';
+      return `failed: ${cutShort || describeFailure(exit, job)}; ${output}`;
     }
-    entry.state = 'failed';
-    const cause = (wasStopped && 'stopped, with no retry left') || (ending && 'past its deadline');
-    return `failed: ${cause || describeFailure(exit, entry.job)}; output in ${progress.logPath(entry.index)}`;
+    entry.state = exit.code === 0 ? 'done' : 'failed';
+    try {
+      progress.mark(index, entry.state);
+    } catch {
+      // A later run takes it for half-done, which repeats nothing.
+    }
+    if (entry.state === 'failed') return `failed: ${describeFailure(exit, job)}; ${output}`;
+    return `done in ${formatDuration(now - since)}, peak ${formatBytes(watchdog.peakBytes)}`;
   }
 
   private ticketFor(entry: Entry, now: number): Ticket {
@@ -147,7 +162,9 @@ export class Batch {
   private async startNext(conditions: Conditions, now: number): Promise<{ cause: string; text: string } | undefined> {
     const { home, config, progress, start, say } = this.setting;
     const entry = this.entries.find(({ state }) => state === 'pending');
-    if (!entry || this.flights.some(({ ending }) => ending === 'stopped')) return undefined;
+    const crossed = this.stopLine.crossed(conditions, this.flights.length, now);
+    if (!entry) return undefined;
+    if (crossed) return { cause: 'stop line', text: crossed };
     if (!conditions.room) return { cause: 'blind', text: 'memory cannot be measured' };
     if (!this.ramp.allows(this.flights.length, conditions.room, now)) return undefined;
 
@@ -165,10 +182,19 @@ export class Batch {
 
     const { job, index } = ticket.entry;
     const options = { home, policy: config.run, isGuess: ticket.estimate.isGuess, logPath: progress.logPath(index) };
-    const attempt = start(job, ticket.booking, { ...options, say: (text) => say(`${job.name}: ${text}`) });
-    this.flights.push({ ...ticket, ...attempt, since: now });
-    ticket.entry.state = 'running';
     this.next = undefined;
+    try {
+      progress.mark(index, 'started');
+      const attempt = start(job, ticket.booking, { ...options, say: (text) => say(`${job.name}: ${text}`) });
+      this.flights.push({ ...ticket, ...attempt, since: now, ranMs: 0 });
+    } catch (error) {
+      // The jobs that run must not pay for it.
+      ticket.entry.state = 'failed';
+      say(`${job.name}: failed: not started (${messageOf(error)})`);
+      await ticket.booking.release();
+      return undefined;
+    }
+    ticket.entry.state = 'running';
     this.ramp.started(this.flights.length, now);
     say(`${job.name}: started`);
     return undefined;

@@ -25,6 +25,7 @@ export const jobSchema = z.strictObject({
   memory: z.optional(size),
   maxMemory: z.optional(size),
   deadline: z.optional(duration.check(z.refine((ms) => ms > 0, { error: 'use a duration above 0' }))),
+  repeatable: z.optional(z.boolean()),
   ...agentKeys,
 });
 

@@ -32,15 +32,16 @@ function bar(view: MeterView, room: Room): string {
 
 function memoryText(view: MeterView, room: Room): string {
   const used = `${usedPercent(room).toFixed(0)}% used`;
-  return `${used}, ours ${formatBytes(oursBytes(view))}, stop at ${stopPercent(room, view.policy).toFixed(0)}%`;
+  return `${used}, ours ${formatBytes(oursBytes(view))}, hold at ${stopPercent(room, view.policy).toFixed(0)}%`;
 }
 
-function loadText({ load1, cores }: Room, { stopLoadPerCore }: BatchPolicy): string {
-  return `${load1?.toFixed(1) ?? 'unknown'} on ${plural(cores, 'core')}, stop above ${stopLoadPerCore * cores}`;
+function loadText({ load1, cores }: Room, { maxLoadPerCore, stopLoadPerCore }: BatchPolicy): string {
+  const limit = Math.min(maxLoadPerCore, stopLoadPerCore) * cores;
+  return `${load1?.toFixed(1) ?? 'unknown'} on ${plural(cores, 'core')}, hold above ${limit}`;
 }
 
 export function countsText(batch: MeterView['batch']): string {
-  return (['done', 'failed', 'running', 'pending'] as const)
+  return (['done', 'failed', 'half-done', 'running', 'pending'] as const)
     .filter((state) => state === 'done' || batch.count(state) > 0)
     .map((state) => `${batch.count(state)} ${state}`)
     .join(', ');
@@ -54,7 +55,7 @@ function jobLine({ job, state }: Entry, flight: Flight | undefined, now: number)
   return `${name} ${(flight.ending ? 'stopping' : lease.state).padEnd(8)} ${columns.join(' ')}`;
 }
 
-const SHOWN_FIRST: Entry['state'][] = ['running', 'failed', 'pending', 'done'];
+const SHOWN_FIRST: Entry['state'][] = ['running', 'failed', 'half-done', 'pending', 'done'];
 
 /** At most `rows` lines, each cut to fit `columns`. */
 export function meterLines(view: MeterView, { rows, columns }: { rows: number; columns: number }): string[] {

@@ -1,4 +1,4 @@
-// Which jobs of a batch file have succeeded, so that an interrupted batch resumes. Jobs are known by fingerprint.
+// How far each job of a batch file got, so that an interrupted batch resumes. Jobs are known by fingerprint.
 import { readdirSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Home, makePrivateFolder } from '../../host/home.ts';
@@ -9,10 +9,14 @@ import type { BatchJob } from './batch-file.ts';
 
 const KEEP_FOR_MS = 30 * DAY_MS;
 
+/** A job stays `started` unless it comes to an exit of its own. */
+export type Stage = 'started' | 'failed' | 'done';
+
 export interface Progress {
-  wasDone(index: number): boolean;
-  /** Never throws: a full disk costs only the resume. */
-  markDone(index: number): void;
+  /** As an earlier run left it. */
+  stageOf(index: number): Stage | undefined;
+  /** Throws when it cannot be written. */
+  mark(index: number, stage: Stage): void;
   /** After this, the same file runs from the start. */
   forget(): void;
   logPath(index: number): string;
@@ -22,7 +26,12 @@ function prune(parent: string, now: number): void {
   // The home may be a folder that holds the person's files too.
   for (const name of readdirSync(parent).filter((entry) => /^[0-9a-f]{12}$/.test(entry))) {
     const folder = join(parent, name);
-    if (now - statSync(folder).mtimeMs > KEEP_FOR_MS) rmSync(folder, { recursive: true, force: true });
+    const isOld = (path: string): boolean => now - statSync(path).mtimeMs > KEEP_FOR_MS;
+    if (isOld(folder)) rmSync(folder, { recursive: true, force: true });
+    else if (statSync(folder).isDirectory()) {
+      const logs = readdirSync(folder).filter((file) => file.includes('.log'));
+      for (const log of logs) if (isOld(join(folder, log))) rmSync(join(folder, log));
+    }
   }
 }
 
@@ -46,16 +55,11 @@ export function openProgress(home: Home, file: string, jobs: BatchJob[], isFresh
   const forget = (): void => rmSync(path, { force: true });
   if (isFresh) forget();
   const keys = jobKeys(home, jobs);
-  const done = new Set((readJsonLines(path) as { job?: unknown }[]).map(({ job }) => job));
+  const lines = readJsonLines(path) as { job?: string; stage?: Stage }[];
+  const stages = new Map(lines.map(({ job, stage = 'done' }) => [job, stage]));
   return {
-    wasDone: (index) => done.has(keys[index]),
-    markDone(index) {
-      try {
-        appendJsonLine(path, { v: 1, job: keys[index] }, Number.POSITIVE_INFINITY);
-      } catch {
-        // The job is done all the same.
-      }
-    },
+    stageOf: (index) => stages.get(keys[index]),
+    mark: (index, stage) => appendJsonLine(path, { v: 1, job: keys[index], stage }, Number.POSITIVE_INFINITY),
     forget,
     logPath: (index) => join(folder, `${index + 1}.log`),
   };

@@ -1,4 +1,4 @@
-// How fast a batch widens, and when all of it stops. Pure: time is an argument.
+// How fast a batch widens, and when it starts nothing more. Pure: time is an argument.
 import type { Config } from '../../model/config/schema.ts';
 import { formatBytes, formatDuration, plural } from '../../model/units.ts';
 import { type Conditions, isMemoryRed, type Room } from '../conditions.ts';
@@ -57,8 +57,8 @@ export class StopLine {
     this.policy = policy;
   }
 
-  /** Why the whole batch must stop, if it must. Call it on every tick. */
-  crossed({ verdict, room }: Conditions, now: number): string | undefined {
+  /** Why no job may start, if none may. Call it on every tick. Load never keeps a batch from running one job. */
+  crossed({ verdict, room }: Conditions, running: number, now: number): string | undefined {
     const { stopUsedPercent, stopAvailable, stopLoadPerCore, stopLoadFor } = this.policy;
     const isOverloaded = room?.load1 !== undefined && room.load1 > stopLoadPerCore * room.cores;
     this.overloadedAt = isOverloaded ? (this.overloadedAt ?? now) : undefined;
@@ -71,7 +71,7 @@ export class StopLine {
     if (room.availableBytes < stopAvailable) {
       return `${formatBytes(room.availableBytes)} is left, under ${formatBytes(stopAvailable)}`;
     }
-    if (this.overloadedAt === undefined || now - this.overloadedAt < stopLoadFor) return undefined;
+    if (running === 0 || this.overloadedAt === undefined || now - this.overloadedAt < stopLoadFor) return undefined;
     const limit = `${stopLoadPerCore} times ${plural(room.cores, 'core')}`;
     return `load has stayed above ${limit} for ${formatDuration(stopLoadFor)}`;
   }

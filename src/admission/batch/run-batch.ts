@@ -8,6 +8,7 @@ import { formatDuration, plural } from '../../model/units.ts';
 import { isInsideJob } from '../job/nesting.ts';
 import { restoreNohup } from '../job/nohup.ts';
 import { ENDING_SIGNALS, listenFor, suspend } from '../job/own-signals.ts';
+import { nextLookMs } from '../job/stop-rules.ts';
 import { readSight } from '../job/watchdog.ts';
 import { privateLedger, sharedLedger } from '../ledger.ts';
 import { startAttempt } from './attempt.ts';
@@ -21,6 +22,8 @@ export interface BatchRequest {
   file: string;
   jobs: BatchJob[];
   isFresh: boolean;
+  /** Runs half-done jobs again. */
+  rerun?: boolean;
   /** Gives up after holding this long with nothing running. */
   timeoutMs?: number;
   display: Display;
@@ -51,18 +54,23 @@ async function drive(
 ): Promise<BatchResult | undefined> {
   const { display, timeoutMs = Number.POSITIVE_INFINITY } = request;
   let signal: NodeJS.Signals | undefined;
+  let isSuspending = false;
   let wake = (): void => undefined;
   const stopListening = listenFor([...ENDING_SIGNALS, 'SIGTSTP'], (name) => {
-    if (name === 'SIGTSTP') {
-      display.clear();
-      suspend(batch.flights.map((flight) => flight.process));
-    } else signal ??= name;
+    if (name === 'SIGTSTP') isSuspending = true;
+    else signal ??= name;
     wake();
   });
   const awaited = new WeakSet<object>();
   let busyAt = Number.NEGATIVE_INFINITY;
   try {
     while (!signal) {
+      if (isSuspending) {
+        isSuspending = false;
+        display.clear();
+        await batch.markSuspended();
+        suspend(batch.flights.map((flight) => flight.process));
+      }
       const [sight, now] = [readSight(home), performance.now()];
       await batch.tick(sight, now);
       if (batch.count('pending') + batch.count('running') === 0) return undefined;
@@ -77,8 +85,9 @@ async function drive(
         awaited.add(flight);
         void flight.process.ended.then(() => wake());
       }
+      const waitMs = batch.flights.length > 0 ? nextLookMs(sight.conditions, config.run) : config.run.watchEvery;
       await new Promise<void>((resolve) => {
-        const timer = setTimeout(resolve, signal ? 0 : config.run.watchEvery);
+        const timer = setTimeout(resolve, signal || isSuspending ? 0 : waitMs);
         wake = () => resolve(clearTimeout(timer));
       });
     }
@@ -89,22 +98,30 @@ async function drive(
   }
 }
 
+function resumeText(batch: Batch): string {
+  if (batch.count('half-done') === 0) return 'the same command runs those that are not done';
+  return 'the same command leaves out the half-done: see what they did, and add --rerun to run them too';
+}
+
 /** Exits 0 when every job has succeeded, and 1 when any has failed. */
 export async function runBatch(home: Home, config: Config, request: BatchRequest): Promise<BatchResult> {
-  const { file, jobs, isFresh, display } = request;
+  const { file, jobs, isFresh, rerun, display } = request;
   restoreNohup();
   const lock = takeBatchLock(home);
   try {
     const progress = openProgress(home, file, jobs, isFresh);
     const transact = isInsideJob(home, process.env) ? privateLedger() : sharedLedger(home);
-    const batch = new Batch(jobs, { home, config, progress, transact, start: startAttempt, say: display.say });
+    const batch = new Batch(jobs, { home, config, progress, rerun, transact, start: startAttempt, say: display.say });
     const resumed = batch.count('done') > 0 ? `, resuming with ${batch.count('done')} already done` : '';
     display.say(`${plural(jobs.length, 'job')}${resumed}; output in ${dirname(progress.logPath(0))}`);
+    for (const { job } of batch.entries.filter(({ state }) => state === 'half-done')) {
+      display.say(`${job.name}: not run again, since an earlier run of it was cut short`);
+    }
 
     const cutShort = await drive(batch, home, config, request);
     const isComplete = batch.count('done') === jobs.length;
     if (isComplete) progress.forget();
-    display.say(`${countsText(batch)}${isComplete ? '' : '; the same command runs those that are not done'}`);
+    display.say(`${countsText(batch)}${isComplete ? '' : `; ${resumeText(batch)}`}`);
     return cutShort ?? { code: isComplete ? 0 : 1 };
   } finally {
     lock.release();

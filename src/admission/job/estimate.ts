@@ -4,10 +4,11 @@ import type { Transact } from '../ledger.ts';
 import { commandKey, learnedBytes, recordPeak } from '../peaks.ts';
 
 export interface Estimate {
+  key: string;
   bytes: number;
   isGuess: boolean;
-  /** Never throws. */
-  learn(transact: Transact, peakBytes: number, hasSucceeded: boolean): Promise<void>;
+  /** What it would be without `--memory`. */
+  usualBytes: number;
 }
 
 /** What the user said, else what the command took before, else the default. */
@@ -19,13 +20,15 @@ export function estimateFor(
   const key = commandKey(home, command.cwd, command.argv);
   const learned = learnedBytes(home, key);
   const known = command.memoryBytes ?? learned;
-  return {
-    bytes: known ?? defaultMemory,
-    isGuess: known === undefined,
-    async learn(transact, peakBytes, hasSucceeded) {
-      // A run that failed may have ended before its peak, so it can only raise the estimate.
-      if (!hasSucceeded && peakBytes <= (learned ?? defaultMemory)) return;
-      await transact(() => recordPeak(home, key, peakBytes)).catch(() => undefined);
-    },
-  };
+  return { key, bytes: known ?? defaultMemory, isGuess: known === undefined, usualBytes: learned ?? defaultMemory };
+}
+
+/** A run that was not whole may have ended before its peak, so it can only raise the estimate. Never throws. */
+export async function learnPeak(
+  home: Home,
+  transact: Transact,
+  { key, usualBytes }: Estimate,
+  { peakBytes, isWhole }: { peakBytes: number; isWhole: boolean },
+): Promise<void> {
+  if (isWhole || peakBytes > usualBytes) await transact(() => recordPeak(home, key, peakBytes)).catch(() => undefined);
 }

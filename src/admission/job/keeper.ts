@@ -8,8 +8,9 @@ import type { JobGroup } from './membership.ts';
 const SCRIPT = `while read -r line; do last=$line; done; printf '%s' "$last" | "$1" "$2" run --reap`;
 
 export interface Will {
-  group: JobGroup;
-  /** Those that we paused. One outside the group survives, and must not stay paused. */
+  /** A job of `batch`, which ends with it. A job of `run` goes on. */
+  group?: JobGroup;
+  /** Those that we paused, and that must not stay so. */
   paused: Target[];
 }
 

@@ -2,17 +2,17 @@
 import { spawnSync } from 'node:child_process';
 import { tryReadText } from '../../host/files.ts';
 
-const VARIABLE = 'MAC_PRESSURE_RUN';
+export const MARKER_VARIABLE = 'MAC_PRESSURE_RUN';
 
-export const markersIn = (env: NodeJS.ProcessEnv): string[] => env[VARIABLE]?.split(':') ?? [];
+export const markersIn = (env: NodeJS.ProcessEnv): string[] => env[MARKER_VARIABLE]?.split(':') ?? [];
 
 export function withMarker(env: NodeJS.ProcessEnv, marker: string): NodeJS.ProcessEnv {
-  return { ...env, [VARIABLE]: [...markersIn(env), marker].join(':') };
+  return { ...env, [MARKER_VARIABLE]: [...markersIn(env), marker].join(':') };
 }
 
 export function environmentHasMarker(environment: string, marker: string): boolean {
-  const value = new RegExp(`(?:^|[\\0 ])${VARIABLE}=([\\w:-]+)`).exec(environment)?.[1];
-  return markersIn({ [VARIABLE]: value }).includes(marker);
+  const value = new RegExp(`(?:^|[\\0 ])${MARKER_VARIABLE}=([\\w:-]+)`).exec(environment)?.[1];
+  return markersIn({ [MARKER_VARIABLE]: value }).includes(marker);
 }
 
 /** The environment is read for this one variable, and dropped. */

@@ -4,9 +4,9 @@ import type { ProcessFacts } from '../../host/process/facts.ts';
 export interface JobGroup {
   /** The job's lease id, which its processes inherit in their environment. */
   marker: string;
-  /** The process that we started. It leads the job's own group, if there is one. */
+  /** The command's first process. Without `sharedPgid`, it leads a group that is the job's alone. */
   leader?: Pick<ProcessFacts, 'pid' | 'birth'>;
-  /** Set when the job stays in our process group, beside processes that are not the job's. */
+  /** Set when the job stays in its caller's process group, beside processes that are not the job's. */
   sharedPgid?: number;
   /** The births of the members that were last seen in the shared group. */
   known: string[];
@@ -19,7 +19,7 @@ function withDescendants<T extends ProcessFacts>(roots: T[], table: T[]): T[] {
 }
 
 export interface Members<T> {
-  /** What must not outlive the job. */
+  /** Those in the job's process group. */
   group: T[];
   /** The group, and its descendants that have moved to other groups but still hang below it. */
   tree: T[];
@@ -33,7 +33,8 @@ export function findMembers<T extends ProcessFacts>(
   const table = processes.filter((row) => !row.zombie);
   // A group's number is free again once the group is empty.
   const isReused = table.some((row) => row.pid === leader?.pid && row.birth !== leader.birth);
-  const isOwn = (row: T): boolean => row.birth === leader?.birth || (row.pgid === leader?.pid && !isReused);
+  const hasOwnGroup = sharedPgid === undefined && !isReused;
+  const isOwn = (row: T): boolean => row.birth === leader?.birth || (hasOwnGroup && row.pgid === leader?.pid);
   const isShared = (row: T): boolean => row.pgid === sharedPgid;
 
   const certain = withDescendants(

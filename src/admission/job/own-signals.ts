@@ -1,7 +1,7 @@
-// The signals that `run` and `batch` receive themselves.
+// The signals that `batch`, and a `run` that waits, receive themselves.
 import { constants } from 'node:os';
-import type { Job } from './job.ts';
 import { isUnderNohup } from './nohup.ts';
+import type { JobTree } from './tree.ts';
 
 export const ENDING_SIGNALS: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
 const SHELL_SIGNAL_BASE = 128;
@@ -33,7 +33,7 @@ export function dieOf(name: NodeJS.Signals): void {
  * Ctrl-Z: stops the jobs that the terminal cannot reach, and then us, until `fg`. Stopping from a listener also means
  * that we are never stopped while holding the ledger's lock.
  */
-export function suspend(jobs: Pick<Job, 'pause' | 'resume'>[]): void {
+export function suspend(jobs: Pick<JobTree, 'pause' | 'resume'>[]): void {
   for (const job of jobs) job.pause();
   raise('SIGTSTP');
   for (const job of jobs) job.resume();

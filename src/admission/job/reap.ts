@@ -5,7 +5,7 @@ import { SECOND_MS } from '../../model/units.ts';
 import { listProcessTable } from '../../probe/process-table.ts';
 import type { Will } from './keeper.ts';
 import { hasMarker } from './marker.ts';
-import { findMembers } from './membership.ts';
+import { findMembers, type JobGroup } from './membership.ts';
 
 /** Short, since in an emergency the job may still be growing. */
 const GRACE_MS = 2 * SECOND_MS;
@@ -22,16 +22,20 @@ export async function endAll(look: () => ProcessFacts[], end = terminate): Promi
   }
 }
 
-/** What the keeper does when `run` or `batch` has died. */
-export async function reap({ group, paused }: Will): Promise<void> {
+async function endGroup(group: JobGroup): Promise<void> {
   const isMarked = ({ pid }: ProcessFacts): boolean => hasMarker(pid, group.marker);
   // It died between starting the job and saying so. The job's first process is the oldest with its marker.
-  if (!group.leader && group.sharedPgid === undefined) {
+  if (!group.leader) {
     const [first] = listProcessTable()
       .filter((row) => row.uid === process.geteuid?.() && isMarked(row))
       .sort((a, b) => a.startedAt - b.startedAt || a.pid - b.pid);
     group.leader = first && { pid: first.pgid, birth: first.birth };
   }
   await endAll(() => findMembers(group, listProcessTable(), isMarked).group);
-  signalAll(paused, 'SIGCONT');
+}
+
+/** What the keeper does when `batch`, or the watcher of a `run`, has died. */
+export async function reap({ group, paused }: Will): Promise<void> {
+  signalAll(paused.toReversed(), 'SIGCONT');
+  if (group) await endGroup(group);
 }

@@ -1,20 +1,23 @@
 import { logEvent } from '../../host/event-log.ts';
 import type { Home } from '../../host/home.ts';
+import { LockBusyError } from '../../host/lock.ts';
 import type { Config } from '../../model/config/schema.ts';
-import { formatBytes, MINUTE_MS, SECOND_MS } from '../../model/units.ts';
-import { listProcessTable } from '../../probe/process-table.ts';
+import { MINUTE_MS } from '../../model/units.ts';
+import { listProcessTable, type TableRow } from '../../probe/process-table.ts';
+import { readTreeUsage, type TreeUsage } from '../../probe/tree-usage.ts';
 import type { Booking } from '../booking.ts';
 import type { Conditions } from '../conditions.ts';
 import { elapsedMs, type JobLease } from '../lease.ts';
 import type { Ledger } from '../ledger.ts';
 import { readConditions } from '../read-conditions.ts';
-import type { Job, MeasuredProcess } from './job.ts';
-import { bytesOf, defaultLineBytes, isTopCulprit, type Order, orderFor } from './watch-rules.ts';
+import { type Order, orderFor } from './pause-rules.ts';
+import { isSwapping, StopRule } from './stop-rules.ts';
+import { type JobTree, tryLook } from './tree.ts';
 
 /** By then a command that we knew nothing about has shown what it takes. */
 const GUESS_LIFE_MS = MINUTE_MS;
 /** A held lock must not keep the watchdog from its next look. */
-const LOCK_WAIT_MS = SECOND_MS;
+const LOCK_WAIT_MS = 50;
 
 export interface WatchOptions {
   home: Home;
@@ -23,24 +26,22 @@ export interface WatchOptions {
   maxMemoryBytes?: number;
   /** Its expected peak is only the default. */
   isGuess: boolean;
-  say(text: string): void;
+  mayPause: boolean;
+  say(text: string): unknown;
+  measure?: typeof readTreeUsage;
 }
 
 export interface Sight {
-  table: MeasuredProcess[];
+  table: TableRow[];
   conditions: Conditions;
 }
 
 export function readSight(home: Home): Sight {
-  const conditions = readConditions(home);
-  try {
-    return { table: listProcessTable(), conditions };
-  } catch {
-    return { table: [], conditions };
-  }
+  const table = tryLook(listProcessTable) ?? [];
+  return { table, conditions: readConditions(home) };
 }
 
-type Watched = Pick<Job, 'look' | 'pause' | 'resume' | 'stop'>;
+type Watched = Pick<JobTree, 'group' | 'look' | 'pause' | 'resume' | 'stop'>;
 
 /** Measures one job, keeps its lease true, and pauses or stops it. */
 export class Watchdog {
@@ -50,44 +51,58 @@ export class Watchdog {
   private readonly job: Watched;
   private readonly booking: Booking;
   private readonly options: WatchOptions;
+  private readonly stopRule: StopRule;
 
   constructor(job: Watched, booking: Booking, options: WatchOptions) {
     this.job = job;
     this.booking = booking;
     this.options = options;
+    this.stopRule = new StopRule(options.policy, options.maxMemoryBytes ?? options.policy.maxMemory);
   }
 
   /** Never throws. */
   async check({ table, conditions }: Sight): Promise<void> {
-    const { policy, maxMemoryBytes = policy.maxMemory ?? defaultLineBytes(conditions.room) } = this.options;
-    const tree = this.job.look(table)?.tree ?? [];
-    const heldBytes = bytesOf(tree);
-    this.peakBytes = Math.max(this.peakBytes, heldBytes);
+    if (this.stoppedFor) return;
+    const { policy, isGuess, mayPause } = this.options;
+    let usage = this.measure(this.job.look(table), conditions);
     // Before the lock, which may be slow to come.
-    if (heldBytes > maxMemoryBytes) {
-      this.stop(`the job holds ${formatBytes(heldBytes)}, past its line of ${formatBytes(maxMemoryBytes)}`);
+    if (usage && this.stopRule.judge(usage, conditions)) {
+      // Shares are read one by one, so they add up to too much when a sharer leaves in between.
+      usage = this.measure(this.job.look(), conditions);
+      this.stoppedFor = usage && this.stopRule.judge(usage, conditions);
     }
-    const seen = { ...conditions, isTopCulprit: isTopCulprit(conditions.verdict, tree, table) };
+    this.peakBytes = Math.max(this.peakBytes, usage?.bytes ?? 0);
+    if (this.stoppedFor) return this.stop(this.stoppedFor);
+
     // Pausing under the lock means that no paused process of the job can be holding it.
     const act = (lease: JobLease, ledger: Ledger): void => {
-      lease.heldBytes = heldBytes;
-      if (this.options.isGuess && elapsedMs(lease.since, ledger.now) >= GUESS_LIFE_MS) {
-        lease.expectedBytes = this.peakBytes;
-      }
-      const order = this.stoppedFor ? undefined : orderFor(lease, ledger, seen, policy);
-      if (order) this.obey(order, lease, ledger.now);
+      const { now } = ledger;
+      lease.heldBytes = usage?.bytes ?? lease.heldBytes;
+      lease.isSuspended = lease.state === 'running' && usage?.stoppedPids.includes(this.job.group.leader?.pid ?? 0);
+      if (!mayPause) lease.sparedUntil = Number.MAX_SAFE_INTEGER;
+      if (isGuess && elapsedMs(lease.since, now) >= GUESS_LIFE_MS) lease.expectedBytes = this.peakBytes;
+      const order: Order | undefined =
+        lease.state === 'paused' && usage?.hasEndPending
+          ? { action: 'resume', why: 'it was sent a signal', sparedUntil: now + policy.maxPause }
+          : orderFor(lease, ledger, conditions, policy);
+      if (order) this.obey(order, lease, now);
     };
-    // Without the ledger the job counts as alone, so it is never left paused.
-    await this.booking.update(act, LOCK_WAIT_MS).catch(() => {
-      const now = Date.now();
-      act(Object.assign(this.booking.lease, { seenAt: now }), { leases: [this.booking.lease], now });
+    await this.booking.update(act, LOCK_WAIT_MS).catch((error) => {
+      const [{ lease }, now] = [this.booking, Date.now()];
+      const isOverdue = usage?.hasEndPending || elapsedMs(lease.pausedAt ?? now, now) >= policy.maxPause;
+      if (error instanceof LockBusyError && !isOverdue) return;
+      // Without the ledger the job counts as alone, so it is never left paused.
+      act(Object.assign(lease, { seenAt: now }), { leases: [lease], now });
     });
   }
 
+  private measure(tree: TableRow[], conditions: Conditions): TreeUsage | undefined {
+    const { policy, measure = readTreeUsage } = this.options;
+    return tree.length > 0 ? tryLook(() => measure(tree, isSwapping(conditions, policy))) : undefined;
+  }
+
   private obey({ action, why, sparedUntil }: Order, lease: JobLease, now: number): void {
-    if (action === 'stop') {
-      this.stop(why);
-    } else if (action === 'pause') {
+    if (action === 'pause') {
       this.job.pause();
       Object.assign(lease, { state: 'paused', pausedAt: now });
       this.options.say(`paused the job, as the youngest: ${why}`);
@@ -98,12 +113,11 @@ export class Watchdog {
     }
   }
 
-  private stop(why: string): void {
-    if (this.stoppedFor) return;
-    this.stoppedFor = why;
-    this.job.stop();
-    this.options.say(`emergency stop: ${why}`);
+  /** The words go first, since the caller of `run` moves on as soon as the job is gone. */
+  private async stop(why: string): Promise<void> {
     const text = `emergency stop of ${this.booking.lease.label}: ${why}`;
     logEvent(this.options.home, 'emergency-stop', text, { peakBytes: this.peakBytes });
+    await this.options.say(`emergency stop: ${why}`);
+    this.job.stop();
   }
 }

@@ -1,5 +1,5 @@
 import { parseSize, SECOND_MS } from '../../model/units.ts';
-import type { RunRequest } from './run-command.ts';
+import type { RunRequest } from './admit.ts';
 
 const parseSeconds = (text: string): number | undefined => (/^\d+$/.test(text) ? Number(text) * SECOND_MS : undefined);
 

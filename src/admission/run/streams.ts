@@ -1,13 +1,18 @@
-import type { StdioOptions } from 'node:child_process';
-import { closeSync, constants, openSync, writeSync } from 'node:fs';
+import { closeSync, constants, openSync, write } from 'node:fs';
 
-/** Not through `process.stderr`, which would make a pipe that the job shares non-blocking. */
-export function say(text: string): void {
-  try {
-    writeSync(2, `mac-pressure: ${text}\n`);
-  } catch {
-    // A closed stream must not end the job.
-  }
+/**
+ * The caller's standard error. As it exits, Node puts the terminal behind descriptors 0 to 2 back as it found it, which
+ * would undo what the command, or a pager beside it, has set since.
+ */
+export const CALLER_STDERR = 3;
+const SAY_WAIT_MS = 100;
+
+/** A stream that is closed, or that nobody reads, must not keep us from the job. */
+export function say(text: string): Promise<void> {
+  return new Promise((resolve) => {
+    setTimeout(resolve, SAY_WAIT_MS).unref();
+    write(CALLER_STDERR, `mac-pressure: ${text}\n`, () => resolve());
+  });
 }
 
 export function hasTerminal(): boolean {
@@ -17,10 +22,4 @@ export function hasTerminal(): boolean {
   } catch {
     return false;
   }
-}
-
-/** The three streams, and each descriptor that a shell's `<(…)` names in the arguments, which Node would close. */
-export function inheritedStreams(argv: string[]): StdioOptions {
-  const named = argv.flatMap((arg) => /\/(?:dev|proc\/self)\/fd\/(\d{1,2})$/.exec(arg)?.[1] ?? []).map(Number);
-  return Array.from({ length: Math.max(2, ...named) + 1 }, (_, fd) => (fd <= 2 || named.includes(fd) ? fd : 'ignore'));
 }

@@ -12,6 +12,7 @@ interface BatchOptions {
   maxJobs?: number;
   timeout?: number;
   fresh?: boolean;
+  rerun?: boolean;
   dryRun?: boolean;
 }
 
@@ -24,9 +25,18 @@ async function batch(file: string, options: BatchOptions): Promise<void> {
     for (const { name, argv } of jobs) console.log(`${name}: ${printable(argv.map(shellWord).join(' '))}`);
     return;
   }
+  // A reader that has left, as `head` does, must not take the jobs with it.
+  process.stdout.on('error', () => undefined);
   const isLive = process.stdout.isTTY && process.env.TERM !== 'dumb';
   const display = (isLive ? terminalDisplay : plainDisplay)(process.stdout);
-  const request = { file, jobs, display, isFresh: options.fresh === true, timeoutMs: options.timeout };
+  const request = {
+    file,
+    jobs,
+    display,
+    isFresh: options.fresh === true,
+    rerun: options.rerun,
+    timeoutMs: options.timeout,
+  };
   const result = await runBatch(home, config, request);
   if ('signal' in result) dieOf(result.signal);
   else process.exitCode = result.code;
@@ -38,6 +48,7 @@ export function define(command: Command): void {
     .option('-j, --max-jobs <count>', 'the most jobs at a time (default: 3)', countOption)
     .option('--timeout <seconds>', 'exit 75 after holding this long with nothing running', secondsOption)
     .option('--fresh', 'forget an interrupted run of this file, and start from its first job')
+    .option('--rerun', 'also run the jobs that an earlier run left half-done')
     .option('--dry-run', 'check the file and list its jobs, running nothing')
     .action(batch);
 }

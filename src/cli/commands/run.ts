@@ -2,12 +2,12 @@ import { readFileSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import type { Will } from '../../admission/job/keeper.ts';
 import { reap } from '../../admission/job/reap.ts';
+import { answerLauncher } from '../../admission/run/launcher.ts';
 import { tryParseJson } from '../../host/files.ts';
 import { findHome } from '../../host/home.ts';
 import { loadPolicy } from '../../host/policy.ts';
 import { usageError } from '../../model/errors.ts';
 import { secondsOption, sizeOption } from '../options.ts';
-import { runToEnd } from '../run-to-end.ts';
 
 interface RunOptions {
   memory?: number;
@@ -25,7 +25,7 @@ async function run(argv: string[], options: RunOptions): Promise<void> {
   const home = findHome();
   const { run: policy } = await loadPolicy(home);
   const { memory: memoryBytes, maxMemory: maxMemoryBytes, timeout: timeoutMs } = options;
-  await runToEnd(home, policy, { argv, memoryBytes, maxMemoryBytes, timeoutMs });
+  await answerLauncher(home, policy, { argv, memoryBytes, maxMemoryBytes, timeoutMs });
 }
 
 export function define(command: Command): void {

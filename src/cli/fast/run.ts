@@ -1,18 +1,18 @@
 // The launcher sends `run` here. The usual case needs neither the command-line parser nor the config's libraries.
 import { runMain } from 'node:module';
+import { answerLauncher } from '../../admission/run/launcher.ts';
 import { parsePlainArguments } from '../../admission/run/plain-arguments.ts';
 import { findHome } from '../../host/home.ts';
 import { installedPath } from '../../host/installation.ts';
 import { savedPolicy } from '../../host/policy.ts';
 import { EXIT } from '../../model/errors.ts';
-import { runToEnd } from '../run-to-end.ts';
 
 const home = findHome();
 const request = parsePlainArguments(process.argv.slice(3));
 const policy = savedPolicy(home)?.run;
 
 if (request && policy) {
-  runToEnd(home, policy, request).catch((error) => {
+  answerLauncher(home, policy, request).catch((error) => {
     console.error('mac-pressure: internal fault:', error);
     process.exit(EXIT.internal);
   });

@@ -17,7 +17,7 @@ function read(text) {
 const cwd = process.cwd();
 
 test('reads lines for the shell, argument lists and jobs with settings', async () => {
-  const text = `- true\n- [sleep, 1.10]\n- { Name: "Mae\u0308\\e芳", command: make, cwd: ~/, memory: 1GB, max-memory: 2 GiB, deadline: 5m }`;
+  const text = `- true\n- [sleep, 1.10]\n- { Name: "Mae\u0308\\e芳", command: make, cwd: ~/, memory: 1GB, max-memory: 2 GiB, deadline: 5m, repeatable: true }`;
   expect(await read(text)).toEqual([
     { name: 'job 1', cwd, argv: ['/bin/sh', '-c', 'true'] },
     { name: 'job 2', cwd, argv: ['sleep', '1.10'] },
@@ -28,6 +28,7 @@ test('reads lines for the shell, argument lists and jobs with settings', async (
       memoryBytes: GiB,
       maxMemoryBytes: 2 * GiB,
       deadlineMs: 300_000,
+      isRepeatable: true,
     },
   ]);
   expect(await read('\ufeffJobs:\r\n  - true\r\n')).toEqual(await read('- true'));

@@ -3,7 +3,6 @@ import { Batch } from '../../../src/admission/batch/batch.ts';
 import { plainDisplay, terminalDisplay } from '../../../src/admission/batch/display.ts';
 import { meterLines } from '../../../src/admission/batch/meter.ts';
 import { privateLedger } from '../../../src/admission/ledger.ts';
-import { readEvents } from '../../../src/host/event-log.ts';
 import { GiB, MiB } from '../../../src/model/units.ts';
 import { sandbox } from '../../support/sandbox.ts';
 import { CONFIG, lit, machine, roomWith } from '../builders.ts';
@@ -12,29 +11,30 @@ const modest = machine({ availableBytes: 5 * GiB });
 const red = machine({}, lit('RED'));
 
 /** A batch whose jobs are pretended, and end when they are told to. */
-function pretend(jobs, { policy, done = [], transact = privateLedger() } = {}) {
+function pretend(jobs, { policy, stages = {}, rerun, transact = privateLedger() } = {}) {
   const { home } = sandbox();
   const said = [];
   const attempts = {};
   const progress = {
-    wasDone: (index) => done.includes(index),
-    markDone: (index) => done.push(index),
+    stageOf: (index) => stages[index],
+    mark: (index, stage) => Object.assign(stages, { [index]: stage }),
     logPath: (index) => `/logs/${index}`,
   };
   function start({ name }, booking, options) {
+    if (name === 'no log') throw new Error('disk full');
     // It takes TERM for a request to leave quietly.
     const process = { stop: () => Object.assign(process, { exit: { code: 0 } }) };
     const check = async () => Object.assign(booking.lease, { heldBytes: GiB });
-    attempts[name] = { process, options, watchdog: { peakBytes: 100 * MiB, check } };
+    attempts[name] = { process, booking, options, watchdog: { peakBytes: 100 * MiB, check } };
     return attempts[name];
   }
   const list = jobs.map((job) => ({ cwd: '/', argv: ['tool', job.name ?? job], name: job, ...(job.name && job) }));
   const config = { ...CONFIG, batch: { ...CONFIG.batch, ...policy } };
-  const batch = new Batch(list, { home, config, progress, transact, start, say: (text) => said.push(text) });
+  const batch = new Batch(list, { home, config, progress, rerun, transact, start, say: (text) => said.push(text) });
   return {
     home,
     batch,
-    done,
+    stages,
     attempts,
     leases: () => transact(({ leases }) => leases),
     end: (name, exit) => Object.assign(attempts[name].process, { exit }),
@@ -47,14 +47,14 @@ function pretend(jobs, { policy, done = [], transact = privateLedger() } = {}) {
 }
 
 test('ramps up to its cap, refills, and skips what was done before', async () => {
-  const it = pretend(['z', 'a', 'b', 'c', 'd'], { done: [0] });
+  const it = pretend(['z', 'a', 'b', 'c', 'd'], { stages: { 0: 'done' } });
   const said = [await it.tick(0), await it.tick(9), await it.tick(10), await it.tick(20), await it.tick(30)];
   expect(said).toEqual([['a: started'], [], ['b: started'], ['c: started'], []]);
   expect(it.attempts.b.options).toMatchObject({ isGuess: true, logPath: '/logs/2' });
   it.attempts.b.options.say('paused');
   it.end('b', { code: 0 });
   expect(await it.tick(31)).toEqual(['b: paused', 'b: done in 21 s, peak 100 MiB', 'd: started']);
-  expect(it.done).toEqual([0, 2]);
+  expect(it.stages).toEqual({ 0: 'done', 1: 'started', 2: 'done', 3: 'started', 4: 'started' });
   expect((await it.leases()).map(({ label }) => label)).toEqual(['batch: a', 'batch: c', 'batch: d']);
 });
 
@@ -69,7 +69,7 @@ test('reserves what the same command or prompt took before', async () => {
 
 test.for([
   [machine({ ramBytes: 8 * GiB, availableBytes: 1499 * MiB }), 'under 1.5 GiB would remain (1.5 GiB available)'],
-  [machine({ load1: 9 }), 'load is 9.0, above 2 times 4 cores'],
+  [machine({ load1: 9 }, lit('YELLOW', 'cpu')), 'load is 9.0, above 2 times 4 cores'],
   [machine({}, lit('RED', 'disk')), 'the light is RED (disk is strained)'],
   [machine(null), 'memory cannot be measured'],
   [red, 'memory is RED'],
@@ -88,7 +88,7 @@ test('holds when no lease can be taken', async () => {
 test('goes to the back of the queue when it has waited as long as a run may', async () => {
   const it = pretend(['a']);
   const ticketsAt = async (second) => {
-    await it.tick(second, machine({ load1: 9 }));
+    await it.tick(second, machine({}, lit('RED', 'cpu')));
     return (await it.leases()).map(({ id }) => id);
   };
   const first = await ticketsAt(5);
@@ -96,33 +96,30 @@ test('goes to the back of the queue when it has waited as long as a run may', as
   expect(await ticketsAt(606)).toEqual([expect.not.stringMatching(first[0])]);
 });
 
-test('stops every job at the line, and retries them from one', async () => {
-  const it = pretend(['a', 'b'], { policy: { retries: 1 } });
-  for (const second of [0, 10]) await it.tick(second);
-  const stop = 'emergency stop of the whole batch: memory is RED';
-  expect(await it.tick(11, red)).toEqual([stop, 'holding: memory is RED']);
-  expect(readEvents(it.home)).toMatchObject([{ type: 'emergency-stop', text: stop }]);
-  expect(await it.tick(12, red)).toEqual(['a: stopped, and will be retried', 'b: stopped, and will be retried']);
-  expect([await it.tick(30), await it.tick(39)]).toEqual([['a: started'], []]);
-  await it.tick(39, red);
-  expect(await it.tick(40)).toEqual(['a: failed: stopped, with no retry left; output in /logs/0', 'b: started']);
-  expect(it.done).toEqual([]);
-});
+test.for([red, machine({ availableBytes: MiB }), machine({ load1: 99 })])(
+  "others' load holds the next job, and ends none, case %#",
+  async (conditions) => {
+    const it = pretend(['a', 'b']);
+    await it.tick(0);
+    for (const second of [10, 60, 600]) await it.tick(second, conditions);
+    expect([it.attempts.a.process.exit, it.attempts.b]).toEqual([undefined, undefined]);
+    expect(await it.tick(601)).toEqual(['b: started']);
+  },
+);
 
-test('adds nothing while stopped jobs are still leaving', async () => {
-  const it = pretend(['a', 'b']);
-  await it.tick(0);
-  it.attempts.a.process.stop = () => undefined;
-  await it.tick(1, red);
-  expect([await it.tick(2, red), await it.tick(60)]).toEqual([[], []]);
-});
-
-test('retries a job that its watchdog stopped', async () => {
-  const it = pretend(['a']);
-  await it.tick(0);
-  it.attempts.a.watchdog.stoppedFor = 'its line';
-  it.end('a', { signal: 'SIGTERM' });
-  expect(await it.tick(1)).toEqual(['a: stopped, and will be retried', 'a: started']);
+test.for([
+  [undefined, 1, 'half-done'],
+  [true, 3, 'failed'],
+])('a job that its watchdog stops is repeated only if it says so (%s)', async ([isRepeatable, starts, state]) => {
+  const it = pretend([{ name: 'a', isRepeatable }]);
+  const said = [];
+  for (const second of [0, 1, 2, 3, 4]) {
+    said.push(...(await it.tick(second)));
+    it.attempts.a.watchdog.stoppedFor = 'its line';
+    it.end('a', { code: 0 });
+  }
+  expect(said.filter((text) => text === 'a: started')).toHaveLength(starts);
+  expect([it.batch.entries[0].state, it.stages]).toEqual([state, { 0: 'started' }]);
 });
 
 test.for([
@@ -142,19 +139,45 @@ test('fails a job at its deadline', async () => {
   expect(said).toEqual([['a: started'], [], [], ['a: failed: past its deadline; output in /logs/0']]);
 });
 
+test('neither a pause nor a sleep of the machine counts towards a deadline', async () => {
+  const it = pretend([{ name: 'a', deadlineMs: 15_000 }]);
+  await it.tick(0);
+  it.attempts.a.booking.lease.state = 'paused';
+  for (const second of [9, 18]) await it.tick(second);
+  it.attempts.a.booking.lease.state = 'running';
+  await it.tick(9000);
+  expect(it.attempts.a.process.exit).toBeUndefined();
+});
+
+test('a job that cannot be given a log fails alone', async () => {
+  const it = pretend(['a', 'no log']);
+  await it.tick(0);
+  expect(await it.tick(10)).toEqual(['no log: failed: not started (disk full)']);
+  expect([it.batch.count('running'), (await it.leases()).length]).toEqual([1, 1]);
+});
+
+test.for([
+  [undefined, ['half-done', 'pending', 'pending']],
+  [true, ['pending', 'pending', 'pending']],
+])('resumes a job that was cut short only if it or the caller says so (--rerun: %s)', ([rerun, states]) => {
+  const stages = { 0: 'started', 1: 'started', 2: 'failed' };
+  const it = pretend(['a', { name: 'b', isRepeatable: true }, 'c'], { stages, rerun });
+  expect(it.batch.entries.map(({ state }) => state)).toEqual(states);
+});
+
 test('quitting stops every job, keeps one that had just ended, and frees every lease', async () => {
   const it = pretend(['a', 'b', 'c']);
   for (const second of [0, 10]) await it.tick(second);
   await it.tick(20, machine({ load1: 9 }));
   it.end('a', { code: 0 });
   await it.batch.quit(21_000);
-  expect(it.batch.entries.map(({ state }) => state)).toEqual(['done', 'pending', 'pending']);
+  expect(it.batch.entries.map(({ state }) => state)).toEqual(['done', 'half-done', 'pending']);
   expect([await it.leases(), it.attempts.b.process.exit]).toEqual([[], { code: 0 }]);
 });
 
 describe('the meter', () => {
   async function busyView() {
-    const it = pretend(['a', 'b', 'c', 'd', 'e'], { done: [0] });
+    const it = pretend(['a', 'b', 'c', 'd', 'e'], { stages: { 0: 'done' } });
     for (const second of [0, 10]) await it.tick(second);
     it.end('b', { code: 1 });
     await it.tick(22, machine({ load1: 9 }));
@@ -169,8 +192,8 @@ describe('the meter', () => {
 
   test('shows RAM, our share, the stop line, load and each job', async () => {
     expect(meterLines(await busyView(), size)).toEqual([
-      'RAM  [============###            |   ] 50% used, ours 1.0 GiB, stop at 90%',
-      'load 1.0 on 4 cores, stop above 12',
+      'RAM  [============###            |   ] 50% used, ours 1.0 GiB, hold at 90%',
+      'load 1.0 on 4 cores, hold above 8',
       'jobs 1 done, 1 failed, 1 running, 2 pending',
       'holding: load is 9.0, above 2 times 4 cores',
       '  a                        done',
@@ -187,8 +210,8 @@ describe('the meter', () => {
     expect(meterLines(view, { rows: 1, columns: 5 })).toEqual(['RAM ']);
     const small = roomWith({ ramBytes: 2000 * MiB, availableBytes: 1500 * MiB, load1: undefined });
     expect(meterLines({ ...view, room: small }, size).slice(0, 2)).toEqual([
-      'RAM  [########               |       ] 25% used, ours 1.0 GiB, stop at 75%',
-      'load unknown on 4 cores, stop above 12',
+      'RAM  [########               |       ] 25% used, ours 1.0 GiB, hold at 75%',
+      'load unknown on 4 cores, hold above 8',
     ]);
     expect(meterLines({ ...view, room: undefined }, size).slice(0, 2)).toEqual([
       'RAM  not measured',
@@ -221,7 +244,7 @@ describe('the meter', () => {
     display.show({ ...view, now: 30_005, room: undefined });
     const counts = '1 done, 1 failed, 1 running, 2 pending';
     expect(written).toEqual([
-      `TIME RAM 50% used, ours 1.0 GiB, stop at 90%; load 1.0 on 4 cores, stop above 12; ${counts}\n`,
+      `TIME RAM 50% used, ours 1.0 GiB, hold at 90%; load 1.0 on 4 cores, hold above 8; ${counts}\n`,
       'TIME news\n',
       `TIME RAM not measured; ${counts}\n`,
     ]);

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, utimesSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openProgress } from '../../../src/admission/batch/progress.ts';
@@ -11,12 +11,12 @@ test('knows a job by what it runs, wherever it stands in the file', () => {
   const { home, userHome } = sandbox();
   const done = (jobs, file = userHome, isFresh = false) => {
     const progress = openProgress(home, file, jobs, isFresh);
-    return jobs.map((_, index) => progress.wasDone(index));
+    return jobs.map((_, index) => progress.stageOf(index) === 'done');
   };
   const first = openProgress(home, userHome, [job('s3cret'), job('b'), job('c', { prompt: 'p' })], false);
-  for (const index of [0, 2]) first.markDone(index);
+  for (const index of [0, 2]) first.mark(index, 'done');
   expect(readFileSync(join(dirname(first.logPath(0)), 'done.jsonl'), 'utf8')).toMatch(
-    /^({"v":1,"job":"[0-9a-f]+-1"}\n){2}$/,
+    /^({"v":1,"job":"[0-9a-f]+-1","stage":"done"}\n){2}$/,
   );
   expect(first.logPath(0)).toMatch(/\/batches\/\w{12}\/1\.log$/);
 
@@ -24,6 +24,16 @@ test('knows a job by what it runs, wherever it stands in the file', () => {
   expect(done([...later, job('c', { prompt: 'p' })])).toEqual([false, false, true, false, false, true]);
   expect(done([job('s3cret')], home.root)).toEqual([false]);
   expect(done([job('s3cret')], userHome, true)).toEqual([false]);
+});
+
+test('the last stage counts, and a line without one is a job that was done', () => {
+  const { home, userHome } = sandbox();
+  const open = () => openProgress(home, userHome, [job('a'), job('b'), job('c')], false);
+  open().mark(0, 'done');
+  const path = join(dirname(open().logPath(0)), 'done.jsonl');
+  writeFileSync(path, readFileSync(path, 'utf8').replace(',"stage":"done"', ''));
+  for (const stage of ['failed', 'started']) open().mark(1, stage);
+  expect([0, 1, 2].map(open().stageOf)).toEqual(['done', 'started', undefined]);
 });
 
 test('removes what is a month old, if it is ours', () => {

@@ -59,13 +59,14 @@ describe('the stop line', () => {
     [machine({}, lit('RED', 'disk')), undefined],
     [machine(null), undefined],
   ])('case %#', ([conditions, why]) => {
-    expect(new StopLine(CONFIG.batch).crossed(conditions, 0)).toBe(why);
+    expect(new StopLine(CONFIG.batch).crossed(conditions, 1, 0)).toBe(why);
   });
 
   test('load must stay high', () => {
     const line = new StopLine(CONFIG.batch);
-    const at = (second, load1) => line.crossed(machine({ load1 }), second * 1000);
+    const at = (second, load1, running = 1) => line.crossed(machine({ load1 }), running, second * 1000);
     expect([at(0, 13), at(29, 13), at(30, 12), at(31, 13), at(60, 13)].filter(Boolean)).toEqual([]);
     expect(at(61, 13)).toBe('load has stayed above 3 times 4 cores for 30 s');
+    expect(at(62, 13, 0)).toBeUndefined();
   });
 });

@@ -10,10 +10,14 @@ import { sandbox } from '../../support/sandbox.ts';
 import { CONFIG, jobLease, lit, roomWith } from '../builders.ts';
 import { jobs } from '../stand-in-job.ts';
 
-vi.mock('../../../src/admission/job/job.ts', () => import('../stand-in-job.ts'));
+vi.mock('../../../src/admission/batch/job.ts', () => import('../stand-in-job.ts'));
 vi.mock('../../../src/admission/job/own-signals.ts', async (original) => ({ ...(await original()), suspend: vi.fn() }));
 vi.mock('../../../src/probe/machine-room.ts', () => ({ readMachineRoom: () => roomWith() }));
 vi.mock('../../../src/probe/process-table.ts', () => ({ listProcessTable: () => [] }));
+
+vi.mock('../../../src/probe/tree-usage.ts', () => ({
+  readTreeUsage: ([row]) => ({ bytes: row.memoryBytes, stoppedPids: [] }),
+}));
 
 const box = {};
 
@@ -70,7 +74,6 @@ test('gives each job its prompt, conduct and private log, and goes on as soon as
 
 test.for([
   [{ code: 3 }, 'exit 3'],
-  [{ signal: 'SIGSEGV' }, 'killed by SIGSEGV'],
   [{ startError: 'ENOENT' }, 'tool could not be started (ENOENT)'],
 ])('fails on %j, and resumes with that job', async ([exit, why]) => {
   const run = await start([{}, {}]);
@@ -87,11 +90,9 @@ test.for([
 });
 
 test("stops a job at the job's own line", async () => {
-  await start([{ maxMemoryBytes: MiB }]);
-  await pass(1000);
-  expect(jobs[0].deeds).toContain('stop');
-  process.emit('SIGHUP', 'SIGHUP');
-  await pass(0);
+  const run = await start([{ maxMemoryBytes: MiB }]);
+  await pass(2000);
+  expect([run.result, jobs.map(({ deeds }) => deeds)]).toEqual([{ code: 1 }, [['stop']]]);
 });
 
 test('is alone on the machine, suspends its jobs with itself, and stops them on the first signal', async () => {

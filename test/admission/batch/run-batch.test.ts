@@ -59,7 +59,11 @@ slowTest('is alone on the machine, and stops its jobs on a signal', async () => 
   await expect(run(box, ['true'])).rejects.toMatchObject({ exitCode: 77, message });
   process.kill(process.pid, 'SIGHUP');
   const { result, said } = await running;
-  expect([result, said.at(-2), isAlive(pid)]).toEqual([{ signal: 'SIGHUP' }, 'j0: stopped', false]);
+  expect([result, said.at(-2), isAlive(pid)]).toEqual([
+    { signal: 'SIGHUP' },
+    expect.stringContaining('j0: failed: stopped'),
+    false,
+  ]);
   expect([readQueue(box.home), process.listeners('SIGHUP')]).toEqual([[], []]);
 });
 

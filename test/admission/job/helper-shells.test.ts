@@ -1,9 +1,8 @@
-// The small shells beside a job, and the look at a marker, with `spawn` stood in for.
+// The keeper beside a job, and the look at a marker, with `spawn` stood in for.
 import { spawn, spawnSync } from 'node:child_process';
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { startKeeper } from '../../../src/admission/job/keeper.ts';
 import { hasMarker } from '../../../src/admission/job/marker.ts';
-import { startGroupWitness } from '../../../src/admission/run/group-witness.ts';
 import { tryReadText } from '../../../src/host/files.ts';
 import { installedPath } from '../../../src/host/installation.ts';
 import { standInChild } from '../../support/stand-in-child.ts';
@@ -53,31 +52,6 @@ test('a keeper that could not be started is no obstacle, and gets no signal', as
   shell.emit('error', new Error('EAGAIN'));
   await keeper.dismiss();
   expect(shell.kill).not.toHaveBeenCalled();
-});
-
-test('a witness that answers saw no signal, and one that died is replaced once, until it is dismissed', async () => {
-  const witness = startGroupWitness();
-  expect(spawn).toHaveBeenCalledWith('/bin/sh', ['-c', expect.stringContaining('read'), 'mac-pressure-witness'], {
-    cwd: '/',
-    env: {},
-    stdio: ['pipe', 'pipe', 'ignore'],
-  });
-  const [first] = shells();
-  first.stdin.write.mockImplementationOnce((line) => first.stdout.emit('data', line));
-  expect([await witness.sawSignal(), shells().length, first.stdin.write.mock.calls]).toEqual([false, 1, [['\n']]]);
-  first.emit('exit');
-  first.stdin.emit('error', new Error('EPIPE'));
-  expect([await Promise.all([witness.sawSignal(), witness.sawSignal()]), shells().length]).toEqual([[true, true], 2]);
-  witness.dismiss();
-  expect(shells()[1].stdin.end).toHaveBeenCalled();
-  shells()[1].emit('exit');
-  expect([await witness.sawSignal(), shells().length]).toEqual([true, 2]);
-});
-
-test('a witness that could not be started saw nothing, so the signal is handed on', async () => {
-  const witness = startGroupWitness();
-  shells()[0].emit('error', new Error('EAGAIN'));
-  expect(await witness.sawSignal()).toBe(false);
 });
 
 test('Linux shows a marker in /proc, while the process is there', () => {

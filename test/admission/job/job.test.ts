@@ -1,5 +1,5 @@
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { Job } from '../../../src/admission/job/job.ts';
+import { expect, onTestFinished, test } from 'vitest';
+import { Job } from '../../../src/admission/batch/job.ts';
 import { isInsideJob } from '../../../src/admission/job/nesting.ts';
 import { endAll, reap } from '../../../src/admission/job/reap.ts';
 import { newLeaseId } from '../../../src/admission/lease.ts';
@@ -15,53 +15,33 @@ function startJob(box, script, spec) {
   const argv = ['sh', '-c', script];
   const job = new Job({ argv, marker: newLeaseId(), stdio: 'ignore', env: box.env, cwd: box.userHome, ...spec });
   onTestFinished(() => {
-    job.stop();
+    if (!job.exit) job.stop();
     return job.ended;
   });
   return job;
 }
 
-describe.for([false, true])('sharing our group: %s', (sharesGroup) => {
-  slowTest('leaves nothing of its group, and spares a daemon and a stranger', async () => {
-    const box = workshop();
-    const stranger = startProcess('sleep', ['60']);
-    const script = `(trap '' TERM; sleep 60 & echo $! > left); ${detaching('daemon')}; exit 7`;
-    const job = startJob(box, script, { sharesGroup });
-    expect(await job.endedWithin(1)).toBeUndefined();
-    expect(await job.endedWithin(100_000)).toEqual({ code: 7 });
-    expect(await job.endedWithin(100_000)).toEqual({ code: 7 });
-    expect([await box.pidIn('left'), await box.pidIn('daemon'), stranger.pid].map(isAlive)).toEqual([
-      false,
-      true,
-      true,
-    ]);
-  });
+slowTest('what it leaves in the background lives on', async () => {
+  const box = workshop();
+  const job = startJob(box, `sleep 60 & echo $! > left; ${detaching('daemon')}; exit 7`);
+  await job.ended;
+  const left = [await box.pidIn('left'), await box.pidIn('daemon')];
+  expect([job.exit, ...left.map(isAlive)]).toEqual([{ code: 7 }, true, true]);
+});
 
-  slowTest('pauses, resumes and stops its whole tree', async () => {
-    const box = workshop();
-    const job = startJob(box, `echo $$ > top; ${detaching('below')} 60000`, { sharesGroup });
-    const pids = [await box.pidIn('top'), await box.pidIn('below')];
-    expect(readProcess(pids[0]).pgid).toBe(sharesGroup ? readProcess(process.pid).pgid : pids[0]);
-    job.pause();
-    await until('the pause', () => pids.every(isStopped));
-    job.resume();
-    await until('the resume', () => !pids.some(isStopped));
-    job.pause();
-    job.stop();
-    await job.ended;
-    expect([job.exit, ...pids.map(isAlive)]).toEqual([{ signal: 'SIGTERM' }, false, false]);
-  });
-
-  slowTest('a signal to its group reaches each member once', async () => {
-    const box = workshop();
-    const script = `trap 'echo hup >> heard' HUP; sleep 60 & echo $! > child; wait; wait; exit 3`;
-    const job = startJob(box, script, { sharesGroup });
-    const child = await box.pidIn('child');
-    await until('the child', () => readProcess(child).name === 'sleep');
-    job.signalGroup('SIGHUP');
-    await job.ended;
-    expect([job.exit, box.read('heard')]).toEqual([{ code: 3 }, 'hup\n']);
-  });
+slowTest('pauses, resumes and stops its whole tree, and no stranger', async () => {
+  const box = workshop();
+  const stranger = startProcess('sleep', ['60']);
+  const job = startJob(box, `echo $$ > top; ${detaching('below')} 60000`);
+  const pids = [await box.pidIn('top'), await box.pidIn('below')];
+  job.pause();
+  await until('the pause', () => pids.every(isStopped));
+  job.resume();
+  await until('the resume', () => !pids.some(isStopped));
+  job.pause();
+  job.stop();
+  await job.ended;
+  expect([job.exit, ...[...pids, stranger.pid].map(isAlive)]).toEqual([{ signal: 'SIGTERM' }, false, false, true]);
 });
 
 slowTest('takes input, and reports a command that cannot start', async () => {

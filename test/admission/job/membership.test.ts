@@ -39,6 +39,11 @@ test('in a shared group, it is what descends from it, was seen before or has its
   expect(pids({ sharedPgid: 5, leader: undefined }, table, [13])[0]).toEqual([13, 14]);
 });
 
+test("a command that leads its pipeline's group does not own the rest of the pipeline", () => {
+  const table = [row(10), row(11, { pgid: 10 }), row(12, { pgid: 10, ppid: 10 })];
+  expect(pids({ sharedPgid: 10 }, table)[1]).toEqual([10, 12]);
+});
+
 test('markers nest, and only the whole id in our variable counts', () => {
   expect(markersIn({})).toEqual([]);
   expect(withMarker(withMarker({ A: 'b' }, '1-a'), '2-b')).toEqual({ A: 'b', MAC_PRESSURE_RUN: '1-a:2-b' });

@@ -3,6 +3,7 @@ import { Booking } from '../../../src/admission/booking.ts';
 import { readSight, Watchdog } from '../../../src/admission/job/watchdog.ts';
 import { privateLedger } from '../../../src/admission/ledger.ts';
 import { readEvents } from '../../../src/host/event-log.ts';
+import { LockBusyError } from '../../../src/host/lock.ts';
 import { GiB } from '../../../src/model/units.ts';
 import { sandbox } from '../../support/sandbox.ts';
 import { CONFIG, jobLease, lit, machine, processRow } from '../builders.ts';
@@ -10,15 +11,18 @@ import { CONFIG, jobLease, lit, machine, processRow } from '../builders.ts';
 function watched(options = {}, transact = privateLedger()) {
   const { home } = sandbox();
   const deeds = [];
-  const job = { look: (table) => ({ tree: table }) };
+  const job = { group: { leader: { pid: 1 } }, look: () => [processRow(1)] };
+  /** What the next measurements give. The last is repeated. */
+  let usages = [];
+  const measure = () => ({ kind: 'resident', stoppedPids: [], ...(usages.length > 1 ? usages.shift() : usages[0]) });
   for (const deed of ['pause', 'resume', 'stop']) job[deed] = () => deeds.push(deed);
   const booking = new Booking(transact, { label: 'run in shop', expectedBytes: 9 * GiB });
   booking.lease.state = 'running';
   const say = (text) => deeds.push(text);
-  const watchdog = new Watchdog(job, booking, { home, policy: CONFIG.run, isGuess: false, say, ...options });
-  const check = (memoryBytes, conditions = machine()) => {
-    const table = [1, 2].map((pid) => processRow(pid, { memoryBytes: memoryBytes / 2 }));
-    return watchdog.check({ table, conditions });
+  const watchdog = new Watchdog(job, booking, { home, policy: CONFIG.run, mayPause: true, say, measure, ...options });
+  const check = (sizes, conditions = machine(), fields = {}) => {
+    usages = [sizes].flat().map((bytes) => ({ bytes, ...fields }));
+    return watchdog.check({ table: [], conditions });
   };
   return { home, deeds, booking, watchdog, check, transact };
 }
@@ -26,22 +30,54 @@ function watched(options = {}, transact = privateLedger()) {
 test.for([
   [{ maxMemoryBytes: 2 * GiB, policy: { ...CONFIG.run, maxMemory: GiB } }, 2],
   [{ policy: { ...CONFIG.run, maxMemory: GiB } }, 1],
-  [{}, 8],
 ])('stops a tree past its line, once, case %#', async ([options, lineGiB]) => {
   const { home, deeds, watchdog, check } = watched(options);
   await check(lineGiB * GiB, machine({ ramBytes: 10 * GiB }));
   expect(deeds).toEqual([]);
   for (const _ of [1, 2]) await check(9 * GiB, machine({ ramBytes: 10 * GiB }));
   const why = `the job holds 9.0 GiB, past its line of ${lineGiB}.0 GiB`;
-  expect([watchdog.stoppedFor, ...deeds]).toEqual([why, 'stop', `emergency stop: ${why}`]);
+  expect([watchdog.stoppedFor, ...deeds]).toEqual([why, `emergency stop: ${why}`, 'stop']);
   const text = `emergency stop of run in shop: ${why}`;
   expect(readEvents(home)).toMatchObject([{ type: 'emergency-stop', text, peakBytes: 9 * GiB }]);
 });
 
-test('stops the top culprit', async () => {
+test('without a line of its caller, a job may take nearly all of RAM, and be the top culprit of a RED', async () => {
   const { deeds, check } = watched();
-  await check(GiB, machine({}, { ...lit('RED'), culprits: [{ resource: 'memory', processes: [processRow(1)] }] }));
-  expect(deeds).toEqual(['stop', expect.stringContaining('emergency stop: memory is RED')]);
+  const verdict = { ...lit('RED'), culprits: [{ resource: 'memory', processes: [processRow(1)] }] };
+  for (const size of [1, 15]) await check(size * GiB, machine({ left: { ramBytes: GiB, swapBytes: 0 } }, verdict));
+  expect(deeds).toEqual([]);
+});
+
+test('a size that a second look does not bear out stops nothing', async () => {
+  const { deeds, check, watchdog } = watched({ maxMemoryBytes: 2 * GiB });
+  await check([3 * GiB, GiB]);
+  expect([deeds, watchdog.peakBytes]).toEqual([[], GiB]);
+});
+
+test('a job that its caller has stopped is marked as suspended, until it goes on', async () => {
+  const { booking, check } = watched();
+  await check(GiB, machine(), { stoppedPids: [1] });
+  expect(booking.lease.isSuspended).toBe(true);
+  await check(GiB, machine(), { stoppedPids: [2] });
+  expect(booking.lease.isSuspended).toBe(false);
+});
+
+test('a job that may not be paused is not', async () => {
+  const { booking, check, transact } = watched({ mayPause: false });
+  await transact(({ leases, now }) => leases.push(jobLease({ seenAt: now })));
+  await check(GiB, machine({}, lit('RED')));
+  expect(booking.lease.state).toBe('running');
+});
+
+test.for([
+  [0, {}, 'paused'],
+  [120_000, {}, 'running'],
+  [0, { hasEndPending: true }, 'running'],
+])('a busy lock ends a pause only when it is due, case %#', async ([pausedMs, usage, state]) => {
+  const { booking, check } = watched({}, () => Promise.reject(new LockBusyError()));
+  Object.assign(booking.lease, { state: 'paused', pausedAt: Date.now() - pausedMs });
+  await check(GiB, machine({}, lit('RED')), usage);
+  expect(booking.lease.state).toBe(state);
 });
 
 test('pauses and resumes, and keeps the lease true', async () => {

@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { inheritedStreams } from '../../../src/admission/run/streams.ts';
 import { waitForRoom } from '../../../src/admission/run/wait-for-room.ts';
 
 async function wait(holdAt, timeoutMs) {
@@ -28,9 +27,4 @@ test('says each cause, and again every 30 s', async () => {
 test('gives up on time', async () => {
   expect(await wait(() => 'light', 1100)).toMatchObject({ hold: 'light', waitedMs: 1100 });
   expect(await wait(() => 'light', 0)).toEqual({ hold: 'light', said: [], waitedMs: 0 });
-});
-
-test('passes on the descriptors that the arguments name', () => {
-  expect(inheritedStreams(['ls', '/dev/fd/5/x', '/dev/fd/100'])).toEqual([0, 1, 2]);
-  expect(inheritedStreams(['diff', '--from=/dev/fd/5', '/proc/self/fd/3'])).toEqual([0, 1, 2, 3, 'ignore', 5]);
 });

@@ -108,6 +108,7 @@ test('in a version 2 container, its limits are the machine, and file cache is av
     availableBytes: 3 * GiB,
     cores: 1.5,
     load1: 0.75,
+    left: { ramBytes: 3 * GiB, swapBytes: expect.any(Number) },
   });
 });
 

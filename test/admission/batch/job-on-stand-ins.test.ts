@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { Job } from '../../../src/admission/job/job.ts';
+import { Job } from '../../../src/admission/batch/job.ts';
 import { reap } from '../../../src/admission/job/reap.ts';
+import { JobTree } from '../../../src/admission/job/tree.ts';
 import { readProcess } from '../../../src/host/process/identity.ts';
 import { signalAll } from '../../../src/kill/signal.ts';
 import { terminate } from '../../../src/kill/terminate.ts';
@@ -10,11 +10,10 @@ import { listProcessTable } from '../../../src/probe/process-table.ts';
 import { standInChild } from '../../support/stand-in-child.ts';
 import { processRow } from '../builders.ts';
 
-/** A process table in which we are in group 50, and a job starts as PID 10. */
+/** A process table in which a job starts as PID 10. */
 const world = vi.hoisted(() => ({}));
 
 vi.mock('node:child_process', () => ({ spawn: vi.fn() }));
-vi.mock('node:timers/promises', () => ({ setTimeout: vi.fn() }));
 vi.mock('../../../src/host/process/identity.ts', () => ({ readProcess: vi.fn() }));
 vi.mock('../../../src/kill/signal.ts', () => ({ signalAll: vi.fn() }));
 vi.mock('../../../src/kill/terminate.ts', () => ({ terminate: vi.fn() }));
@@ -40,12 +39,10 @@ const forbidden = () => {
 
 beforeEach(() => {
   Object.assign(world, { table: [], deeds: [], wills: [], inspected: [], child: standInChild(10) });
-  add(process.pid, { pgid: 50, marker: 'm' });
-  spawn.mockImplementation((_file, _args, { detached }) => {
-    add(10, { ppid: process.pid, pgid: detached ? 10 : 50 });
+  spawn.mockImplementation(() => {
+    add(10, { ppid: process.pid });
     return world.child;
   });
-  sleep.mockImplementation(async (ms) => world.deeds.push(`sleep ${ms}`));
   readProcess.mockImplementation(rowOf);
   listProcessTable.mockImplementation(() => [...world.table]);
   signalAll.mockImplementation((rows, name) => world.deeds.push(`${name} ${pidsOf(rows)}`) && rows.map(() => 'sent'));
@@ -54,15 +51,10 @@ beforeEach(() => {
     remove(...pidsOf(rows));
     return rows.map(() => ({ outcome: 'terminated' }));
   });
-  vi.spyOn(process, 'kill').mockImplementation(
-    (pid, signal) => (signal === 0 && world.table.some(({ pgid }) => pgid === -pid)) || forbidden(),
-  );
 });
 
 afterEach(() => {
   vi.resetAllMocks();
-  vi.restoreAllMocks();
-  vi.useRealTimers();
 });
 
 const start = (spec) => new Job({ argv: ['make', 'all'], marker: 'm', stdio: 'pipe', env: {}, cwd: '/w', ...spec });
@@ -95,32 +87,15 @@ test.for([
   expect([job.exit, world.deeds, listProcessTable.mock.calls]).toEqual([exit, ['dismiss'], []]);
 });
 
-test('a wait ends with the job, or without an answer when its time is up', async () => {
-  vi.useFakeTimers();
-  const job = start();
-  const answers = [];
-  const wait = (ms) => void job.endedWithin(ms).then((exit) => answers.push(exit));
-  wait(100);
-  await vi.advanceTimersByTimeAsync(99);
-  expect(answers).toEqual([]);
-  await vi.advanceTimersByTimeAsync(1);
-  wait(1000);
-  await finish(job, 3);
-  expect(vi.getTimerCount()).toBe(0);
-  wait(1000);
-  await vi.advanceTimersByTimeAsync(1);
-  expect(answers).toEqual([undefined, { code: 3 }, { code: 3 }]);
-});
-
 test('reports a command that cannot start, whether the system says so at once or later', async () => {
   spawn.mockImplementationOnce(forbidden);
   world.child = standInChild();
   const jobs = [start(), start()];
   world.child.emit('error', { code: 'ENOENT' });
   await Promise.all(jobs.map((job) => job.ended));
-  for (const job of jobs) job.signalLeader('SIGTERM');
+  for (const job of jobs) job.stop();
   expect(jobs.map((job) => job.exit)).toEqual([{ startError: 'EPERM' }, { startError: 'ENOENT' }]);
-  expect([world.child.kill.mock.calls, readProcess.mock.calls, process.kill.mock.calls]).toEqual([[], [], []]);
+  expect([world.child.kill.mock.calls, readProcess.mock.calls]).toEqual([[], []]);
 });
 
 test('a signal that fails is not the end of the job', async () => {
@@ -130,40 +105,25 @@ test('a signal that fails is not the end of the job', async () => {
   expect(job.exit).toEqual({ code: 0 });
 });
 
-test('ends what is left of its group, but for a daemon that gets away in time', async () => {
+test('leaves alone what it started in the background', async () => {
   const job = start();
-  for (const pid of [11, 12]) add(pid, { pgid: 10 });
-  sleep.mockImplementation(async (ms) => Object.assign(rowOf(12), { pgid: ms === 300 ? 12 : 10 }));
+  add(11, { pgid: 10 });
   await finish(job);
-  expect(world.deeds).toEqual(['end 11', 'dismiss']);
+  expect(pidsOf(world.table)).toEqual([11]);
 });
 
-test('in our group, knows its own by descent or marker, and inspects a stranger once', async () => {
-  const job = start({ sharesGroup: true });
+test("in its caller's group, a job is known by descent or marker, and its first process gets no TERM", async () => {
+  add(10, { pgid: 50 });
   add(11, { pgid: 50, ppid: 10 });
   add(12, { pgid: 50, marker: 'm' });
   add(13, { pgid: 50 });
-  expect(pidsOf(job.look().group)).toEqual([10, 11, 12]);
-  expect(world.wills.at(-1).group).toMatchObject({ sharedPgid: 50, known: ['b-10', 'b-11', 'b-12'] });
-  await finish(job);
-  expect(world.deeds).toEqual(['sleep 300', 'end 11,12', 'dismiss']);
-  expect(world.inspected).toEqual([12, 13]);
-});
-
-test('in our group, does not wait when nothing is left', async () => {
-  await finish(start({ sharesGroup: true }));
-  expect(world.deeds).toEqual(['dismiss']);
-});
-
-test('a signal to the group reaches the leader once, even if it has just called exec', () => {
-  add(9, { pgid: 10 });
-  const job = start();
-  add(11, { ppid: 10 });
-  job.signalGroup('SIGHUP');
-  expect([world.deeds, world.child.kill.mock.calls, world.wills.at(-1).group.known]).toEqual([['SIGHUP 9,10'], [], []]);
-  signalAll.mockReturnValue(['sent', 'changed']);
-  job.signalGroup('SIGINT');
-  expect(world.child.kill.mock.calls).toEqual([['SIGINT']]);
+  const job = new JobTree({ marker: 'm', leader: rowOf(10), sharedPgid: 50, known: [] });
+  expect(pidsOf(job.look())).toEqual([10, 11, 12]);
+  job.pause();
+  expect(world.wills.at(-1).group).toBeUndefined();
+  job.stop();
+  await job.release();
+  expect([world.deeds[1], pidsOf(world.table), world.inspected]).toEqual(['SIGKILL 10', [13], [12, 13]]);
 });
 
 test('pauses what was forked meanwhile too, and resumes children first', () => {
@@ -203,23 +163,17 @@ test('a stop ends the whole tree, once', async () => {
   job.stop();
   job.stop();
   await finish(job);
-  expect([world.deeds, world.child.kill.mock.calls]).toEqual([['end 10,11', 'dismiss'], [['SIGKILL']]]);
+  expect([world.deeds, world.child.kill.mock.calls]).toEqual([['end 10,11', 'dismiss'], []]);
 });
 
-test.for([false, true])(
-  'runs, and can be stopped, where no process can be seen (our group: %s)',
-  async (sharesGroup) => {
-    for (const look of [readProcess, listProcessTable]) look.mockImplementation(forbidden);
-    const job = start({ sharesGroup });
-    expect(job.look()).toBeUndefined();
-    job.pause();
-    job.signalGroup('SIGINT');
-    job.stop();
-    await finish(job);
-    expect([job.exit, world.child.kill.mock.calls]).toEqual([{ code: 0 }, [['SIGINT'], ['SIGKILL']]]);
-    expect(world.deeds).toEqual(['SIGINT ', 'dismiss']);
-  },
-);
+test('runs, and can be stopped, where no process can be seen', async () => {
+  for (const look of [readProcess, listProcessTable]) look.mockImplementation(forbidden);
+  const job = start();
+  job.pause();
+  job.stop();
+  await finish(job);
+  expect([job.exit, world.child.kill.mock.calls]).toEqual([{ code: 0 }, [['SIGKILL']]]);
+});
 
 test('resumes what it paused though the table can no longer be read', () => {
   const job = start();
@@ -232,7 +186,6 @@ test('resumes what it paused though the table can no longer be read', () => {
 test.for([
   ['the oldest of ours with the marker leads', {}, ['end 21,29']],
   ['a leader that was named counts', { leader: { pid: 30, birth: 'b-30' } }, ['end 30']],
-  ['in a shared group, only the marked go', { sharedPgid: 60 }, ['end 61']],
   ['a job that never started leaves nothing', { marker: 'other' }, []],
 ])('the reaper: %s', async ([, group, deeds]) => {
   add(23, { marker: 'm', startedAt: 5 });
@@ -242,8 +195,6 @@ test.for([
   add(29, { pgid: 21 });
   add(30, { startedAt: 1 });
   add(31, { marker: 'm', startedAt: 1, uid: process.geteuid() + 1 });
-  add(61, { marker: 'm', pgid: 60 });
-  add(62, { pgid: 60 });
   await reap({ group: { marker: 'm', known: [], ...group }, paused: [{ pid: 22 }] });
-  expect(world.deeds).toEqual([...deeds, 'SIGCONT 22']);
+  expect(world.deeds).toEqual(['SIGCONT 22', ...deeds]);
 });

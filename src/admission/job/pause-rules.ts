@@ -1,0 +1,62 @@
+// When a job is paused and resumed, given the ledger and the machine. Pure.
+import type { Config } from '../../model/config/schema.ts';
+import { formatBytes, formatDuration } from '../../model/units.ts';
+import { type Conditions, isMemoryRed } from '../conditions.ts';
+import { admittedJobs, elapsedMs, isAttended, type JobLease, totalHeldBytes } from '../lease.ts';
+import type { Ledger } from '../ledger.ts';
+
+export type WatchPolicy = Pick<Config['run'], 'budget' | 'pauseBelow' | 'pauseTrial' | 'maxPause'>;
+
+export interface Order {
+  action: 'pause' | 'resume';
+  why: string;
+  /** On a resume: it is not paused again before this. */
+  sparedUntil?: number;
+}
+
+function shortage({ leases }: Ledger, { verdict, room }: Conditions, floorBytes: number, budget?: number) {
+  if (isMemoryRed(verdict)) return 'memory is RED';
+  if (room && room.availableBytes < floorBytes) return `only ${formatBytes(room.availableBytes)} is available`;
+  const heldBytes = totalHeldBytes(leases);
+  if (budget === undefined || heldBytes <= budget) return undefined;
+  return `jobs hold ${formatBytes(heldBytes)}, over the budget of ${formatBytes(budget)}`;
+}
+
+/** The oldest running job is never paused, so something always moves towards giving memory back. */
+function isNextToPause(job: JobLease, { leases, now }: Ledger): boolean {
+  const running = admittedJobs(leases, now).filter(({ state }) => state === 'running');
+  return running.slice(1).findLast((it) => isAttended(it, now) && (it.sparedUntil ?? 0) <= now) === job;
+}
+
+function whileRunning(job: JobLease, ledger: Ledger, conditions: Conditions, policy: WatchPolicy): Order | undefined {
+  const why = shortage(ledger, conditions, policy.pauseBelow, policy.budget);
+  // One pause gets time to show its effect before the next job is paused too.
+  const isSettling = admittedJobs(ledger.leases, ledger.now).some(
+    ({ pausedAt = 0 }) => elapsedMs(pausedAt, ledger.now) < policy.pauseTrial,
+  );
+  return why && !isSettling && isNextToPause(job, ledger) ? { action: 'pause', why } : undefined;
+}
+
+function whilePaused(job: JobLease, ledger: Ledger, conditions: Conditions, policy: WatchPolicy): Order | undefined {
+  const { leases, now } = ledger;
+  // The running jobs may be waiting for this one, through a pipe or a lock.
+  if (elapsedMs(job.pausedAt as number, now) >= policy.maxPause) {
+    const why = `it has been paused for ${formatDuration(policy.maxPause)}`;
+    return { action: 'resume', why, sparedUntil: now + policy.maxPause };
+  }
+  const jobs = admittedJobs(leases, now);
+  if (jobs.find(({ state }) => state === 'paused') !== job) return undefined;
+  if (!jobs.some(({ state }) => state === 'running')) return { action: 'resume', why: 'no other job is running' };
+  // Twice the bar, so that it does not flap.
+  if (shortage(ledger, conditions, 2 * policy.pauseBelow, policy.budget)) return undefined;
+  return { action: 'resume', why: 'there is room again' };
+}
+
+export function orderFor(
+  job: JobLease,
+  ledger: Ledger,
+  conditions: Conditions,
+  policy: WatchPolicy,
+): Order | undefined {
+  return (job.state === 'paused' ? whilePaused : whileRunning)(job, ledger, conditions, policy);
+}

@@ -1,0 +1,72 @@
+// When a job is stopped: at its caller's line, or when memory is about to run out and it is what grows. Pure.
+import type { Config } from '../../model/config/schema.ts';
+import { formatBytes, GiB, MiB, SECOND_MS } from '../../model/units.ts';
+import type { Verdict } from '../../model/verdict.ts';
+import type { TreeUsage } from '../../probe/tree-usage.ts';
+import type { Conditions, Room } from '../conditions.ts';
+
+type StopPolicy = Pick<Config['run'], 'stopBelow' | 'watchEvery'>;
+export type Size = Pick<TreeUsage, 'bytes' | 'kind'>;
+
+/** The default of `run.stopBelow`. earlyoom kills at 5%, which on a large machine leaves gigabytes unused. */
+const FLOOR_SHARE_OF_RAM = 0.05;
+const LARGEST_FLOOR_BYTES = 300 * MiB;
+/** A job is what grows once it has taken this much of the floor. A steady job's jitter is far less. */
+const GROWTH_SHARE_OF_FLOOR = 0.25;
+/** These alerts measure a machine that can no longer swap its way out. The others are shares and forecasts. */
+const THRASHING = ['mac_pressure_swap_in', 'mac_pressure_memory_stall', 'mac_pressure_kernel_pressure'];
+/** About as fast as one thread fills fresh pages. */
+const FILL_BYTES_PER_MS = (2 * GiB) / SECOND_MS;
+/** On macOS each look starts commands. */
+const SHORTEST_LOOK_MS = process.platform === 'darwin' ? 500 : 50;
+
+const floorOf = ({ ramBytes }: Room, { stopBelow }: StopPolicy): number =>
+  stopBelow ?? Math.min(LARGEST_FLOOR_BYTES, ramBytes * FLOOR_SHARE_OF_RAM);
+
+const isThrashing = ({ light, reasons }: Verdict): boolean =>
+  light === 'RED' && reasons.some((it) => THRASHING.includes(it.alert) && it.light === 'RED' && !it.recovering);
+
+/** Infinite when we have not measured it ourselves: a published figure is too old to stop a job on. */
+function leftBytes({ verdict, room }: Conditions): number {
+  if (!room?.left) return Number.POSITIVE_INFINITY;
+  return room.left.ramBytes + (isThrashing(verdict) ? 0 : room.left.swapBytes);
+}
+
+export const isSwapping = ({ room }: Conditions, policy: StopPolicy): boolean =>
+  room?.left !== undefined && room.left.ramBytes < floorOf(room, policy);
+
+/** Soon enough that a fast leak cannot pass the floor unseen. */
+export function nextLookMs(conditions: Conditions, policy: StopPolicy): number {
+  const marginBytes = leftBytes(conditions) - (conditions.room ? floorOf(conditions.room, policy) : 0);
+  return Math.min(policy.watchEvery, Math.max(SHORTEST_LOOK_MS, marginBytes / FILL_BYTES_PER_MS));
+}
+
+/** Follows one job's size from look to look. */
+export class StopRule {
+  /** Its latest and its largest size from while there was room. */
+  private before?: Size & { peakBytes: number };
+  private readonly policy: StopPolicy;
+  private readonly lineBytes: number;
+
+  constructor(policy: StopPolicy, lineBytes = Number.POSITIVE_INFINITY) {
+    this.policy = policy;
+    this.lineBytes = lineBytes;
+  }
+
+  /** Why the job must be stopped, if it must. */
+  judge({ bytes, kind }: Size, conditions: Conditions): string | undefined {
+    const holds = `holds ${formatBytes(bytes)}`;
+    if (bytes > this.lineBytes) return `the job ${holds}, past its line of ${formatBytes(this.lineBytes)}`;
+    const left = leftBytes(conditions);
+    const floorBytes = conditions.room ? floorOf(conditions.room, this.policy) : 0;
+    const before = this.before?.kind === kind ? this.before : undefined;
+    if (!before || left >= floorBytes) {
+      this.before = { bytes, kind, peakBytes: Math.max(bytes, before?.peakBytes ?? 0) };
+      return undefined;
+    }
+    // A build's size goes up and down. While half of the floor is left, it may go back to where it has been.
+    const grownBytes = bytes - (left < floorBytes / 2 ? before.bytes : before.peakBytes);
+    if (grownBytes < floorBytes * GROWTH_SHARE_OF_FLOOR) return undefined;
+    return `memory is about to run out (${formatBytes(left)} left), and the job is still growing: it ${holds}`;
+  }
+}

@@ -1,0 +1,42 @@
+// Node's half of `run`. The launcher, `bin/mac-pressure`, waits for our answer and then becomes the command.
+import { writeFileSync } from 'node:fs';
+import type { Home } from '../../host/home.ts';
+import { readProcess } from '../../host/process/identity.ts';
+import type { Config } from '../../model/config/schema.ts';
+import { EXIT, usageError } from '../../model/errors.ts';
+import { shellWord } from '../../model/safe-text.ts';
+import { MARKER_VARIABLE, withMarker } from '../job/marker.ts';
+import { listenFor, suspend } from '../job/own-signals.ts';
+import { tryLook } from '../job/tree.ts';
+import { admit, type RunRequest } from './admit.ts';
+import { readEnvironment, restoringWords } from './environment.ts';
+import { hasTerminal, say } from './streams.ts';
+import { startWatcher, whenEnded } from './watcher.ts';
+
+/** The answer is what follows this, as arguments for `env`. The launcher shows whatever was printed before it. */
+const ADMITTED = 'mac-pressure-admitted:';
+
+export async function answerLauncher(home: Home, policy: Config['run'], request: RunRequest): Promise<void> {
+  const pid = Number(process.env.MAC_PRESSURE_LAUNCHER);
+  if (!pid) throw usageError('run must be started as mac-pressure run, not through Node');
+  const leader = tryLook(() => readProcess(pid));
+  whenEnded(pid, () => process.exit());
+  listenFor(['SIGTSTP'], () => suspend([]));
+
+  const admission = await admit(home, policy, request, { birth: leader?.birth, say });
+  if ('notAdmitted' in admission) {
+    await say(`${admission.notAdmitted}. The command did not run. Run mac-pressure to see what would make room.`);
+    process.exitCode = EXIT.notAdmitted;
+    return;
+  }
+  const { lease } = admission;
+  const { maxMemoryBytes = policy.maxMemory } = request;
+  // A shell with job control takes a paused command for one that got Ctrl-Z, and goes on to its next.
+  const mayPause = !hasTerminal();
+  if (leader) startWatcher({ ...admission, home, policy, maxMemoryBytes, mayPause, leader });
+  else if (maxMemoryBytes) await say('processes cannot be seen from here, so the memory line is not watched');
+
+  const marker = `${MARKER_VARIABLE}=${withMarker(process.env, lease.id)[MARKER_VARIABLE]}`;
+  const words = [...restoringWords(readEnvironment(pid), readEnvironment(process.pid)), marker];
+  writeFileSync(1, `${ADMITTED}${words.map(shellWord).join(' ')}\n`, 'latin1');
+}

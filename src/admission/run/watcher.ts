@@ -1,0 +1,99 @@
+// The watcher of a `run`: a process in a session of its own, so that it is no child of the command, hears none of its
+// signals, and can die without harm to it.
+import { spawn } from 'node:child_process';
+import { closeSync, openSync, readdirSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Home } from '../../host/home.ts';
+import { installedPath } from '../../host/installation.ts';
+import type { ProcessFacts } from '../../host/process/facts.ts';
+import { readProcess } from '../../host/process/identity.ts';
+import type { Config } from '../../model/config/schema.ts';
+import { codeOf } from '../../model/errors.ts';
+import { Booking } from '../booking.ts';
+import { learnPeak } from '../job/estimate.ts';
+import { nextLookMs } from '../job/stop-rules.ts';
+import { JobTree, tryLook } from '../job/tree.ts';
+import { readSight, Watchdog } from '../job/watchdog.ts';
+import { privateLedger, sharedLedger } from '../ledger.ts';
+import type { Admission } from './admit.ts';
+import { CALLER_STDERR, say } from './streams.ts';
+
+/** Looks start this soon and slow down to `run.watchEvery`, so that a short job's peak is learned too. */
+const FIRST_LOOK_MS = 100;
+const LOOK_BACKOFF = 1.5;
+/** We hold the caller's standard error, and whoever reads it to its end waits for us. */
+const END_POLL_MS = 50;
+
+export interface WatchedRun extends Admission {
+  home: Home;
+  policy: Config['run'];
+  maxMemoryBytes?: number;
+  mayPause: boolean;
+  leader: ProcessFacts;
+}
+
+function hasEnded(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === 'ESRCH';
+  }
+  // On macOS this would start a command.
+  return process.platform !== 'darwin' && tryLook(() => readProcess(pid))?.zombie === true;
+}
+
+/** For a process that is not our child. It does not keep us alive. */
+export function whenEnded(pid: number, then: () => void): void {
+  const isParent = pid === process.ppid;
+  const timer = setInterval(() => {
+    if (isParent ? pid === process.ppid : !hasEnded(pid)) return;
+    clearInterval(timer);
+    then();
+  }, END_POLL_MS).unref();
+}
+
+export function startWatcher(run: WatchedRun): void {
+  // Node hands a caller's high descriptors on, such as that of `flock 200`, unless another takes their place.
+  const open = (tryLook(() => readdirSync('/dev/fd')) ?? []).map(Number);
+  const nothing = openSync('/dev/null', 'r');
+  const stdio = Array.from({ length: Math.max(CALLER_STDERR, ...open) + 1 }, (_, fd) => {
+    if (fd === CALLER_STDERR) return fd;
+    return fd > CALLER_STDERR && open.includes(fd) ? nothing : 'ignore';
+  });
+  const env = { LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH, MAC_PRESSURE_WATCH: JSON.stringify(run) };
+  spawn(process.execPath, [installedPath('dist/run-watcher.cjs')], { detached: true, cwd: '/', env, stdio })
+    .on('error', (error) => say(`the command is not watched (${codeOf(error)})`))
+    .unref();
+}
+
+export async function watchRun(run: WatchedRun): Promise<void> {
+  const { home, policy, lease, estimate, isShared, maxMemoryBytes, mayPause, leader } = run;
+  const transact = isShared ? sharedLedger(home) : privateLedger();
+  const booking = new Booking(transact, lease);
+  const job = new JobTree({ marker: lease.id, leader, sharedPgid: leader.pgid, known: [] });
+  const watchdog = new Watchdog(job, booking, {
+    home,
+    policy,
+    maxMemoryBytes,
+    isGuess: estimate.isGuess,
+    mayPause,
+    say,
+  });
+  const ended = new AbortController();
+  whenEnded(leader.pid, () => ended.abort());
+
+  for (let delayMs = FIRST_LOOK_MS; !ended.signal.aborted && !hasEnded(leader.pid); delayMs *= LOOK_BACKOFF) {
+    const sight = readSight(home);
+    if (sight.table.length > 0 && !sight.table.some((row) => row.birth === leader.birth && !row.zombie)) break;
+    await watchdog.check(sight);
+    const waitMs = Math.min(delayMs, nextLookMs(sight.conditions, policy));
+    await sleep(waitMs, undefined, { signal: ended.signal }).catch(() => undefined);
+  }
+  closeSync(CALLER_STDERR);
+  await job.release();
+  if (!isShared) return;
+  // Only the caller learns how the command ended.
+  const { peakBytes, stoppedFor } = watchdog;
+  await learnPeak(home, transact, estimate, { peakBytes, isWhole: peakBytes > 0 && !stoppedFor });
+  await booking.release();
+}

@@ -1,0 +1,55 @@
+import { writeFileSync } from 'node:fs';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { readLeases, transact } from '../../../src/admission/ledger.ts';
+import { admit } from '../../../src/admission/run/admit.ts';
+import { restoringWords } from '../../../src/admission/run/environment.ts';
+import { ownBirth } from '../../../src/host/process/identity.ts';
+import { GiB } from '../../../src/model/units.ts';
+import { sandbox } from '../../support/sandbox.ts';
+import { CONFIG, jobLease, lit, roomWith } from '../builders.ts';
+
+function gate(verdict) {
+  const box = sandbox();
+  box.publish({ source: 'trace', room: roomWith(), ...verdict });
+  const said = [];
+  const applicant = { birth: ownBirth(), say: (text) => said.push(text) };
+  const ask = (request) => admit(box.home, CONFIG.run, { argv: ['make'], timeoutMs: 0, ...request }, applicant);
+  return { ...box, said, ask };
+}
+
+test("an admitted job's lease is the applicant's", async () => {
+  const { home, ask, said } = gate();
+  const { lease, isShared } = await ask({ memoryBytes: 2 * GiB });
+  expect(lease).toMatchObject({ state: 'running', holder: ownBirth(), expectedBytes: 2 * GiB });
+  expect([readLeases(home), isShared, said]).toEqual([[lease], true, []]);
+});
+
+test('says why a job was not admitted', async () => {
+  expect(await gate(lit('RED')).ask()).toEqual({
+    notAdmitted: expect.stringMatching(/^not admitted within 0 s: .*RED/),
+  });
+});
+
+test('without a ledger, says so and heeds the light alone', async () => {
+  const { home, ask, said, publish } = gate({ room: roomWith({ availableBytes: 1 }) });
+  writeFileSync(home.state, '');
+  expect(await ask()).toMatchObject({ isShared: false, lease: { state: 'running' } });
+  expect(said).toEqual([`cannot take a lease in ${home.root} (ENOTDIR), so waiting on the light alone`]);
+  publish(lit('RED'));
+  expect((await ask()).notAdmitted).toContain('RED');
+});
+
+test('inside a job, starts at once with no lease of its own', async () => {
+  const { home, ask } = gate(lit('RED'));
+  const outer = jobLease({ holder: ownBirth() });
+  await transact(home, ({ leases }) => leases.push(outer));
+  vi.stubEnv('MAC_PRESSURE_RUN', outer.id);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect([(await ask()).isShared, readLeases(home)]).toEqual([false, [outer]]);
+});
+
+test('only what the shell changed in the environment goes into arguments', () => {
+  const words = restoringWords(['KEY=secret', 'a.b=1', 'IFS=x', ''], ['KEY=secret', 'IFS= ', 'PWD=/', '']);
+  expect(words).toEqual(['-u', 'PWD', '--', 'a.b=1', 'IFS=x']);
+  expect(restoringWords([], ['PWD=/'])).toEqual([]);
+});
