@@ -5,7 +5,8 @@ import type { Home } from '../host/home.ts';
 import { sendNotification } from '../host/notify.ts';
 import { readEffectiveVerdict } from '../host/read-verdict.ts';
 import { badInput, usageError } from '../model/errors.ts';
-import { printable, safeName } from '../model/safe-text.ts';
+import { stepForPerson } from '../model/fix.ts';
+import { printable, quoteName, safeName } from '../model/safe-text.ts';
 
 export const MAX_NOTE_CHARS = 4000;
 const KEPT_CULPRITS = 5;
@@ -31,14 +32,14 @@ export async function escalate(home: Home, rawNote: string, cwd: string): Promis
     .slice(0, KEPT_CULPRITS)
     .map((culprit) => ({ ...culprit, processes: culprit.processes.slice(0, KEPT_PROCESSES) }));
   const project = safeName(basename(cwd));
-  const title = `A run in ${project} stopped while ${current.light}`;
+  const title = `A run in ${quoteName(project)} stopped while ${current.light}`;
   const text = `${title}: ${note}`;
   const details = { note, project, light: current.light, source: current.source, verdict: { ...current, culprits } };
   const isRecorded = logEvent(home, 'escalation', text, details);
 
   const [culprit] = culprits;
   const cause = culprit
-    ? [culprit.text, culprit.fix.command ?? culprit.fix.text]
+    ? [culprit.text, culprit.fix.command ?? stepForPerson(culprit.fix)]
     : [current.reasons[0]?.text ?? current.fault?.cause];
   const body = [printable(note, 400), ...cause].filter(Boolean).join('\n');
   const isNotified = await sendNotification(await loadConfig(home), `mac-pressure: ${title}`, body);

@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline';
-import { findAsker } from '../agents/find-asker.ts';
+import { findCaller } from '../agents/caller.ts';
 import { logEvent } from '../host/event-log.ts';
 import { findHome, type Home } from '../host/home.ts';
 import { readEffectiveVerdict, readVerdict } from '../host/read-verdict.ts';
@@ -36,13 +36,13 @@ function heldBytesByPid(): Map<number, number> {
 
 async function requestOf(home: Home, targets: string[], options: KillOptions): Promise<KillRequest> {
   const { dryRun = false, confirmed = false } = options;
-  const asker = await findAsker(home);
+  const caller = await findCaller(home);
   // An agent's pseudo-terminal has no person at it.
-  const canAsk = !asker.sessionPid && !dryRun && process.stdin.isTTY && process.stderr.isTTY;
+  const canAsk = !caller.isAgent && !dryRun && process.stdin.isTTY && process.stderr.isTTY;
   return {
     targets,
     dryRun,
-    asker,
+    caller,
     askPerson: async (question) => confirmed || (canAsk && (await askAtTerminal(question))),
     readState: () => {
       // Only this machine's own verdict lists PIDs that can be signalled from here.
@@ -57,8 +57,10 @@ async function requestOf(home: Home, targets: string[], options: KillOptions): P
 export async function runKill(targets: string[], options: KillOptions): Promise<number> {
   const home = findHome();
   const request = await requestOf(home, targets, options);
+  const { conduct, session } = request.caller;
   const log = (type: 'kill' | 'kill-refused', text: string, details: object): boolean =>
-    request.dryRun || logEvent(home, type, text, { ...details, ...request.asker, confirmed: options.confirmed });
+    request.dryRun ||
+    logEvent(home, type, text, { ...details, conduct, sessionPid: session?.pid, confirmed: options.confirmed });
   const heldBytes = heldBytesByPid();
   try {
     const report = reportKill(await killCulprits(request), heldBytes, request.dryRun);

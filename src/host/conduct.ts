@@ -1,4 +1,4 @@
-import type { Conduct } from '../model/hook.ts';
+import type { Conduct } from '../model/session.ts';
 import type { Client } from '../model/snapshot.ts';
 
 function claudeConduct(env: NodeJS.ProcessEnv): Conduct | undefined {

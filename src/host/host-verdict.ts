@@ -1,3 +1,4 @@
+import { stepForPerson } from '../model/fix.ts';
 import type { Culprit, Light, Verdict } from '../model/verdict.ts';
 
 /** A raised alert outranks blindness. */
@@ -8,14 +9,18 @@ export const HOST_CULPRIT_PREFIX = 'host-';
 /** The host's PIDs and paths mean nothing in a container, so an agent there can only hold back or tell the person. */
 function fromInside({ id, resource, text, fix, freesBytes }: Culprit): Culprit {
   const canHelp = fix.action === 'wait' || fix.action === 'reduce-fanout';
-  const step = fix.command ? `run ${fix.command}` : fix.text;
+  const step = fix.command ? `run ${fix.command}` : stepForPerson(fix);
   return {
     id: `${HOST_CULPRIT_PREFIX}${id}`,
     resource,
     text: `On the host: ${text}`,
     fix: canHelp
       ? { action: fix.action, text: fix.text }
-      : { action: 'ask-person', text: `Ask the person to do this on the host: ${step}` },
+      : {
+          action: 'ask-person',
+          text: `Ask the person to do this on the host: ${step}`,
+          personText: `On the host: ${step}`,
+        },
     processes: [],
     freesBytes,
   };

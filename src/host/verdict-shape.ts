@@ -38,7 +38,7 @@ const FIELDS: { [Name in keyof Verdict]?: Check } = {
     object({
       id: text,
       text,
-      fix: object({ action: text, text: optional(text), command: optional(text) }),
+      fix: object({ action: text, text: optional(text), personText: optional(text), command: optional(text) }),
       processes: optional(processes),
       owner: optional(object({ pid: number, project: optional(text) })),
     }),

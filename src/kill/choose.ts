@@ -1,5 +1,6 @@
 import { HOST_CULPRIT_PREFIX } from '../host/host-verdict.ts';
 import { refusal } from '../model/errors.ts';
+import { mayEnd, standingOf } from '../model/permission.ts';
 import { printable } from '../model/safe-text.ts';
 import type { Culprit, ListedProcess, Verdict } from '../model/verdict.ts';
 
@@ -9,9 +10,6 @@ export interface Choice {
   members: ListedProcess[];
 }
 
-const isOffered = ({ fix }: Culprit): boolean => fix.action === 'kill';
-const isOfferedWithConsent = ({ fix }: Culprit): boolean => fix.action === 'ask-person' && fix.killWithConsent === true;
-
 function checkVerdict({ light, fault, source }: Verdict): void {
   if (light === 'UNKNOWN') throw refusal(printable(`there is no fresh verdict: ${fault?.cause}. Mend: ${fault?.mend}`));
   if (source !== 'live') throw refusal("the verdict comes from a trace, so its PIDs are not this machine's.");
@@ -19,7 +17,8 @@ function checkVerdict({ light, fault, source }: Verdict): void {
 
 function findCulprit(culprits: Culprit[], target: string, pid: number | undefined): Culprit {
   const listing = culprits.filter(({ id, processes }) => id === target || processes.some((one) => one.pid === pid));
-  const culprit = listing.find(isOffered) ?? listing.find(isOfferedWithConsent);
+  const endable = listing.filter((one) => mayEnd(standingOf(one), 'person') !== 'no');
+  const culprit = endable.find(({ fix }) => fix.action === 'kill') ?? endable[0];
   if (culprit && culprit.processes.length > 0) return culprit;
 
   const shown = printable(target, 40);

@@ -1,12 +1,13 @@
 import { isKept } from '../host/silences.ts';
 import { refusal } from '../model/errors.ts';
-import { printable } from '../model/safe-text.ts';
+import { permissionToEnd } from '../model/permission.ts';
+import { printable, quoteName } from '../model/safe-text.ts';
+import type { Caller } from '../model/session.ts';
+import { CLIENT_TITLES } from '../model/snapshot.ts';
 import type { Culprit, ListedProcess, Verdict } from '../model/verdict.ts';
 import { type Choice, chooseTargets } from './choose.ts';
-import { readLineages } from './family.ts';
 import type { Kernel } from './kernel.ts';
 import { OUTCOME_TEXT } from './outcome-text.ts';
-import { type Asker, permissionToKill } from './permission.ts';
 import { findObstacles } from './signal.ts';
 import { isGone, type Outcome, terminate } from './terminate.ts';
 
@@ -14,7 +15,7 @@ export interface KillRequest {
   /** PIDs and culprit ids. */
   targets: string[];
   dryRun: boolean;
-  asker: Asker;
+  caller: Caller;
   /** Resolves to whether the person agrees. */
   askPerson(question: string): Promise<boolean>;
   /** Called again after the person has answered, which can take longer than a verdict lives. */
@@ -23,7 +24,7 @@ export interface KillRequest {
 }
 
 export interface KilledMember extends ListedProcess {
-  outcome: Outcome | 'kept';
+  outcome: Outcome | 'kept' | 'protected';
   /** It is gone, or in a dry run would be. */
   isSettled: boolean;
 }
@@ -42,28 +43,40 @@ function checkSight({ culprit, members }: Choice, kernel: Kernel): void {
   }
 }
 
-/** Throws a refusal unless the asker may end it. */
-async function authorise(choice: Choice, { asker, askPerson, kernel }: KillRequest): Promise<void> {
-  const { id, text } = choice.culprit;
+function consentReason({ owner }: Culprit): string {
+  if (!owner) return "it may be the person's own work";
+  if (owner.ended) return 'its session has ended, but somebody may still want it';
+  const { pid, client, project } = owner;
+  const where = project ? ` in ${quoteName(project)}` : '';
+  return `it belongs to a living session (${client ? CLIENT_TITLES[client] : 'an agent'}${where}, PID ${pid})`;
+}
+
+/** Throws a refusal unless the caller may end it. */
+async function authorise(choice: Choice, { caller, askPerson, kernel }: KillRequest): Promise<void> {
+  const { culprit, members } = choice;
   checkSight(choice, kernel);
-  const pids = choice.members.map(({ pid }) => pid);
-  const permission = permissionToKill(choice.culprit, [...readLineages(pids, kernel).values()], asker);
-  if (permission.is === 'granted') return;
-  const refused = `${printable(id)} was left alone: ${permission.because}.`;
-  if (permission.is === 'denied') throw refusal(`${refused} Use mac-pressure wait, then mac-pressure escalate.`);
-  if (await askPerson(`${printable(text)}\nThis needs your word: ${permission.because}. End it?`)) return;
-  throw refusal(`${refused} Only the person can decide; if they agree, add --confirmed.`);
+  const permission = permissionToEnd(culprit, caller, members);
+  if (permission === 'yes') return;
+  const refused = `${printable(culprit.id)} was left alone`;
+  if (permission === 'no') {
+    throw refusal(
+      `${refused}: an autonomous run may kill only what it started. Use mac-pressure wait, then mac-pressure escalate.`,
+    );
+  }
+  const because = consentReason(culprit);
+  if (await askPerson(`${printable(culprit.text)}\nThis needs your word: ${because}. End it?`)) return;
+  throw refusal(`${refused}: ${because}. Only the person can decide; if they agree, add --confirmed.`);
 }
 
 function settle(member: ListedProcess, outcome: Outcome | undefined, targets: string[]): KilledMember {
-  if (!outcome) return { ...member, outcome: 'kept', isSettled: false };
+  if (!outcome) return { ...member, outcome: member.protected ? 'protected' : 'kept', isSettled: false };
   // Whoever typed a PID meant the process that has it now, and that one was refused.
   const isMistaken = outcome === 'reused' && targets.map(Number).includes(member.pid);
   const isSettled = !isMistaken && (outcome === 'would-end' || isGone({ target: member, outcome }));
   return { ...member, outcome, isSettled };
 }
 
-/** Ends what the verdict offers and the asker may end. Throws a refusal, before any signal, if one target is not. */
+/** Ends what the verdict offers and the caller may end. Throws a refusal, before any signal, if one target is not. */
 export async function killCulprits(request: KillRequest): Promise<KilledGroup[]> {
   const { targets, dryRun, readState, kernel } = request;
   const choices = chooseTargets(readState().verdict, targets);
@@ -71,7 +84,9 @@ export async function killCulprits(request: KillRequest): Promise<KilledGroup[]>
 
   const { verdict, kept } = readState();
   chooseTargets(verdict, targets);
-  const doomed = choices.flatMap(({ members }) => members).filter((member) => !isKept(kept, member));
+  const doomed = choices
+    .flatMap(({ members }) => members)
+    .filter((member) => !member.protected && !isKept(kept, member));
   const endings = await terminate(doomed, { dryRun, kernel });
   const outcomes = new Map(endings.map(({ target, outcome }) => [target, outcome]));
   return choices.map((choice) => ({

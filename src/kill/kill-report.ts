@@ -1,12 +1,16 @@
 import { sumOf } from '../model/lists.ts';
-import { printable, safeName } from '../model/safe-text.ts';
+import { printable, quoteName } from '../model/safe-text.ts';
 import { formatBytes, plural } from '../model/units.ts';
 import type { KilledGroup, KilledMember } from './kill-culprits.ts';
 import { OUTCOME_TEXT } from './outcome-text.ts';
 
 const SHOWN_PIDS = 8;
 
-const TEXT = { ...OUTCOME_TEXT, kept: 'left alone: it was marked with mac-pressure keep' };
+const TEXT = {
+  ...OUTCOME_TEXT,
+  kept: 'left alone: it was marked with mac-pressure keep',
+  protected: 'left alone: it is an agent session. Use mac-pressure sessions close',
+};
 
 /** What `--kill --json` prints, and what the event log holds. */
 export interface KillReport {
@@ -58,7 +62,7 @@ export function summariseKill({ dryRun, ended, freedBytes, allGone }: KillReport
 function memberLines(processes: KillReport['culprits'][number]['processes']): string[] {
   const pidsByLine = new Map<string, number[]>();
   for (const { pid, name, outcome } of processes) {
-    const line = `${safeName(name)} (PID #): ${TEXT[outcome]}`;
+    const line = `${quoteName(name)} (PID #): ${TEXT[outcome]}`;
     pidsByLine.set(line, [...(pidsByLine.get(line) ?? []), pid]);
   }
   return [...pidsByLine].map(([line, pids]) => {

@@ -1,3 +1,4 @@
+import type { Conduct } from './session.ts';
 import type { Client } from './snapshot.ts';
 
 /** Claude Code's names, which the other clients' events are mapped to. */
@@ -13,7 +14,12 @@ export type HookEvent =
   | 'PostCompact'
   | 'SessionEnd';
 
-export type Conduct = 'interactive' | 'autonomous';
+export interface ClientProcess {
+  pid: number;
+  birth: string;
+  /** It serves several sessions. */
+  isHost?: boolean;
+}
 
 /** One hook payload, in the same shape for every client. Its strings are outside text. */
 export interface HookCall {
@@ -43,7 +49,7 @@ export interface HookCall {
   compactSummary?: string;
   lastAssistantMessage?: string;
   /** The client's own process, found by walking up from the hook. Costs a look at the process table. */
-  sessionProcess(): { pid: number; birth: string } | undefined;
+  sessionProcess(): ClientProcess | undefined;
 }
 
 export interface HookReply {

@@ -1,13 +1,18 @@
 const NAME_LIMIT = 40;
 
-/** A process, container or project name, cut to an alphabet that means nothing to a shell, a terminal or a prompt. */
+/** All but letters and digits of any script. Some "letters" are invisible, or look like quotation marks. */
+const UNSAFE = /[^\p{L}\p{M}\p{N} _.+@:-]|[\p{Default_Ignorable_Code_Point}\u02b0-\u02ff]/gu;
+
+/** A process, container or project name, cut to characters that mean nothing to a shell or a terminal. */
 export function safeName(name: string, limit = NAME_LIMIT): string {
-  return (
-    name
-      .slice(0, limit)
-      .trim()
-      .replace(/[^\w .+@:-]/g, '_') || '_'
-  );
+  const cut = name.slice(0, limit).trim();
+  return (/^[\w .+@:-]*$/.test(cut) ? cut : cut.normalize().replace(UNSAFE, '_').slice(0, limit)) || '_';
+}
+
+/** A name for a sentence. Any but one plain word is quoted, so that it cannot be read as our own words. */
+export function quoteName(name: string, limit = NAME_LIMIT): string {
+  const safe = safeName(name, limit);
+  return /^[\w.+@-]*[\w+]$/.test(safe) ? safe : `"${safe}"`;
 }
 
 /** Outside text for one line of a terminal or a notification: no control or invisible characters. */

@@ -14,6 +14,7 @@ const limit = z.nullish(z.object({ used: amount, max: amount }));
 export const processSchema = z.object({
   pid: z.int(),
   ppid: z.int(),
+  pgid: maybe(z.int()),
   uid: z.int(),
   startedAt: z.number(),
   name: z.string(),
@@ -23,6 +24,10 @@ export const processSchema = z.object({
   kind: z._default(z.enum(PROCESS_KINDS), 'other'),
   tool: maybe(z.string()),
   owner: maybe(z.int()),
+  thread: maybe(z.string()),
+  detached: maybe(z.boolean()),
+  listens: maybe(z.boolean()),
+  ioBytes: maybe(amount),
   ptys: maybe(amount),
   zombie: maybe(z.boolean()),
 });
@@ -53,7 +58,13 @@ export const snapshotSchema = z.object({
   processes: z.nullish(z.custom<unknown[]>(Array.isArray, 'expected a list')),
   sessions: z.nullish(
     z.array(
-      z.object({ pid: z.int(), client: z.enum(CLIENTS), project: maybe(z.string()), lastActiveAt: maybe(amount) }),
+      z.object({
+        pid: z.int(),
+        thread: maybe(z.string()),
+        client: z.enum(CLIENTS),
+        project: maybe(z.string()),
+        lastActiveAt: maybe(amount),
+      }),
     ),
   ),
   docker: z.nullish(

@@ -1,3 +1,5 @@
+import type { SessionRef } from './session.ts';
+
 export type Os = 'darwin' | 'linux';
 
 export const CLIENTS = ['claude', 'codex', 'gemini'] as const;
@@ -7,6 +9,7 @@ export const CLIENT_TITLES: Record<Client, string> = { claude: 'Claude Code', co
 
 export const PROCESS_KINDS = [
   'agent',
+  'host',
   'mcp',
   'test',
   'build',
@@ -73,6 +76,7 @@ export interface Limit {
 export interface ProcessReading {
   pid: number;
   ppid: number;
+  pgid?: number;
   uid: number;
   startedAt: number;
   name: string;
@@ -87,12 +91,19 @@ export interface ProcessReading {
   tool?: string;
   /** PID of the nearest session that started it, alive or not. A younger session with that PID is another one. */
   owner?: number;
+  /** When the owner is a host: which of its conversations started it. */
+  thread?: string;
+  /** Started to outlive its terminal, as by `nohup`. */
+  detached?: boolean;
+  /** It accepts connections. Looked up only for what ended sessions left. */
+  listens?: boolean;
+  /** A counter of what it has read and written. Looked up only for shells that ended sessions left. */
+  ioBytes?: number;
   ptys?: number;
   zombie?: boolean;
 }
 
-export interface SessionReading {
-  pid: number;
+export interface SessionReading extends SessionRef {
   client: Client;
   /** The name of the working folder, without its path. */
   project?: string;

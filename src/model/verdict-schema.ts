@@ -1,13 +1,23 @@
 // The source of schemas/verdict.schema.json. Readers check a verdict by hand, which starts faster.
 import * as z from 'zod/mini';
+import { ACTION_NAMES } from './fix.ts';
 import { CLIENTS } from './snapshot.ts';
-import { ACTIONS, LIGHTS, RESOURCES, type Verdict } from './verdict.ts';
+import { LIGHTS, RESOURCES, type Verdict } from './verdict.ts';
 
 const text = z.string();
 const light = z.enum(LIGHTS);
 const time = z.number().register(z.globalRegistry, { description: 'Milliseconds since the epoch' });
 
-const processes = z.array(z.object({ pid: z.int(), startedAt: time, name: text, identity: z.optional(text) }));
+const processes = z.array(
+  z.object({
+    pid: z.int(),
+    startedAt: time,
+    name: text,
+    identity: z.optional(text),
+    innerSession: z.optional(z.int()),
+    protected: z.optional(z.boolean()),
+  }),
+);
 
 const reason = z.object({
   alert: text,
@@ -22,11 +32,18 @@ const culprit = z.object({
   id: text,
   resource: z.enum(RESOURCES),
   text,
-  fix: z.object({ action: z.enum(ACTIONS), text, command: z.optional(text), killWithConsent: z.optional(z.boolean()) }),
+  fix: z.object({
+    action: z.enum(ACTION_NAMES),
+    text,
+    personText: z.optional(text),
+    command: z.optional(text),
+    killWithConsent: z.optional(z.boolean()),
+  }),
   processes,
   owner: z.optional(
     z.object({
       pid: z.int(),
+      thread: z.optional(text),
       startedAt: z.optional(time),
       client: z.optional(z.enum(CLIENTS)),
       project: z.optional(text),

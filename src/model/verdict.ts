@@ -1,4 +1,6 @@
 import type { EngineName, Fault } from './alert.ts';
+import type { Fix } from './fix.ts';
+import type { SessionRef } from './session.ts';
 import type { Client } from './snapshot.ts';
 
 /** In the order of the check's exit codes. */
@@ -7,20 +9,6 @@ export type Light = (typeof LIGHTS)[number];
 
 export const RESOURCES = ['cpu', 'memory', 'disk', 'processes', 'ptys', 'docker'] as const;
 export type Resource = (typeof RESOURCES)[number];
-
-export const ACTIONS = [
-  'kill',
-  'close-session',
-  'change-setting',
-  'reduce-fanout',
-  'wait',
-  'stop-container',
-  'read-logs',
-  'remove-file',
-  'free-disk',
-  'ask-person',
-] as const;
-export type Action = (typeof ACTIONS)[number];
 
 export const VERDICT_LIFE_MS = 30_000;
 
@@ -42,25 +30,19 @@ export interface ListedProcess {
   startedAt: number;
   name: string;
   identity?: string;
+  /** The PID of the agent that started it, when the culprit's owner started that agent. */
+  innerSession?: number;
+  /** `--kill` leaves it alone, though it takes others of the culprit. */
+  protected?: boolean;
 }
 
 /** The session that a culprit belongs to. For an agent that another session started, the outermost living one. */
-export interface Owner {
-  pid: number;
+export interface Owner extends SessionRef {
   /** Left out when the session ended before the monitor saw it. */
   startedAt?: number;
   client?: Client;
   project?: string;
   ended: boolean;
-}
-
-export interface Fix {
-  action: Action;
-  /** The step in words. */
-  text: string;
-  command?: string;
-  /** On an `ask-person` runaway: `--kill` takes it once the person confirms. */
-  killWithConsent?: boolean;
 }
 
 export interface Culprit {

@@ -1,5 +1,5 @@
 import type { Home } from '../host/home.ts';
-import type { ProcessReading, SessionReading } from '../model/snapshot.ts';
+import type { ProcessKind, ProcessReading, SessionReading } from '../model/snapshot.ts';
 import { MINUTE_MS } from '../model/units.ts';
 import { Family } from './attribution/family.ts';
 import type { Member, Session } from './attribution/member.ts';
@@ -7,13 +7,14 @@ import { readingOf } from './attribution/reading.ts';
 import { loadMemory, saveMemory } from './attribution/saved.ts';
 import { Cadence } from './cadence.ts';
 import type { Effort, KernelProcess, Platform } from './platform.ts';
-import { describeSession, type SessionFacts } from './sessions/activity.ts';
+import { describeSession, projectOf, type SessionFacts } from './sessions/activity.ts';
+import { readRegistry } from './sessions/claude-registry.ts';
 import { codexTranscriptPaths } from './sessions/transcripts.ts';
 
 export interface Count {
   processes: ProcessReading[];
   sessions: SessionReading[];
-  /** Private, one for each of `sessions`. */
+  /** Private, one for each session that has a process to itself, and for each host that runs commands. */
   facts: (SessionFacts & { session: Session })[];
 }
 
@@ -25,11 +26,24 @@ export interface CensusOptions {
 }
 
 const TRANSCRIPTS_EVERY_MS = 5 * MINUTE_MS;
+const TIES_EVERY_MS = MINUTE_MS / 2;
+const MAY_BE_DISPOSABLE = new Set<ProcessKind>(['test', 'search', 'mcp', 'shell', 'build', 'other']);
+
+/** The conversations of living hosts, as far as their commands show them. */
+function threadsOf(members: Member[]): SessionReading[] {
+  const threads = new Map<string, SessionReading>();
+  for (const { owner, thread, folder } of members) {
+    if (!owner || !thread || owner.endedAt !== undefined || threads.has(`${owner.pid}/${thread}`)) continue;
+    threads.set(`${owner.pid}/${thread}`, { pid: owner.pid, thread, client: owner.client, project: projectOf(folder) });
+  }
+  return [...threads.values()];
+}
 
 /** Counts the processes and sessions, and keeps who owns what from one count to the next. */
 export class Census {
   private readonly family: Family;
   private readonly transcriptReads = new Cadence();
+  private readonly tiesReads = new Cadence();
   private openTranscripts = new Map<Session, string[]>();
   private savedText = '';
 
@@ -45,14 +59,14 @@ export class Census {
     family.settle(now());
     if (family.hasNews) this.save();
 
-    const processes: ProcessReading[] = [];
-    const clients: Member[] = [];
-    family.members.forEach((member) => {
-      processes.push(readingOf(member, family.members, platform.uid));
-      if (member.session || member.isInner) clients.push(member);
-    });
-    await this.findTranscripts(clients);
-    return { processes, ...this.describe(clients) };
+    const members = [...family.members.values()];
+    const clients = members.filter(({ session, isInner }) => session || isInner);
+    for (const member of clients)
+      member.isUnclaimed = member.nature.isSpare && !!member.session && !readRegistry(member.session);
+    await Promise.all([this.findTranscripts(clients), this.findTies(members)]);
+    const processes = members.map((member) => readingOf(member, family.members, platform.uid));
+    const { sessions, facts } = this.describe(clients.filter(({ isUnclaimed }) => !isUnclaimed));
+    return { processes, sessions: [...sessions, ...threadsOf(members)], facts };
   }
 
   kernelProcesses(readings: ProcessReading[]): KernelProcess[] {
@@ -63,6 +77,19 @@ export class Census {
     if (sessions.length === 0) return;
     const folders = await this.options.platform.readFolders(sessions.map(({ pid }) => pid)).catch(() => undefined);
     for (const session of sessions) session.folder = folders?.get(session.pid) ?? session.folder;
+  }
+
+  /** Only what an ended session left can go without consent, so only that is worth this look. */
+  private async findTies(members: Member[]): Promise<void> {
+    const left = members.filter(
+      ({ owner, role, process }) => owner?.endedAt !== undefined && !process.zombie && MAY_BE_DISPOSABLE.has(role.kind),
+    );
+    const isDue = left.length > 0 && this.tiesReads.take(this.options.now(), TIES_EVERY_MS);
+    const unread = isDue ? left : left.filter(({ ties }) => ties === undefined);
+    if (unread.length === 0) return;
+    const found = await this.options.platform.readTies(unread.map(({ process }) => process.pid)).catch(() => undefined);
+    for (const member of unread)
+      member.ties = found ? (found.get(member.process.pid) ?? { listens: false }) : (member.ties ?? null);
   }
 
   /** Codex opens its transcript at the first prompt, so a session without one is asked more often. */
@@ -83,7 +110,7 @@ export class Census {
 
   private describe(clients: Member[]): Omit<Count, 'processes'> {
     const now = this.options.now();
-    const described = clients.flatMap(({ session, process, nature }) => {
+    const described = clients.flatMap(({ session, process }) => {
       if (!session) return [];
       const sharesFolder = clients.some(
         ({ session: other }) =>
@@ -92,15 +119,11 @@ export class Census {
       const openTranscripts = this.openTranscripts.get(session) ?? [];
       return {
         session,
-        ...describeSession(
-          session,
-          { terminal: process.terminal, openTranscripts, sharesFolder, isShared: nature.isShared },
-          now,
-        ),
+        ...describeSession(session, { terminal: process.terminal, openTranscripts, sharesFolder }, now),
       };
     });
     return {
-      sessions: described.map(({ reading }) => reading),
+      sessions: described.flatMap(({ reading }) => reading ?? []),
       facts: described.map(({ facts, session }) => ({ session, ...facts })),
     };
   }

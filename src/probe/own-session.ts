@@ -3,13 +3,13 @@ import type { ProcessFacts } from '../host/process/facts.ts';
 import { readProcess } from '../host/process/identity.ts';
 import { readExecutable } from '../host/process/linux.ts';
 import type { Client } from '../model/snapshot.ts';
-import { isHost } from './attribution/member.ts';
+import { servesOthers } from './attribution/member.ts';
 import { isInnerClient } from './attribution/placement.ts';
 import { LISTING_ARGS, launchArgs, launchOf, PS, parseCommandLines } from './darwin/launches.ts';
 import { readLinuxCommand } from './linux/launch.ts';
 import { classify, type Nature } from './programs/classify.ts';
 
-export type OwnSession = ProcessFacts & { client: Client };
+export type OwnSession = ProcessFacts & { client: Client; isHost: boolean };
 
 export interface Ancestor {
   process: ProcessFacts;
@@ -39,15 +39,15 @@ function* readLinuxAncestors(): Generator<Ancestor> {
   }
 }
 
-/** The same session that the monitor would name as the owner: the launcher if there is one, and none above a host. */
+/** The same session that the monitor would name as the owner: the launcher if there is one, and none above a terminal or an editor. */
 export function nearestSession(line: Iterable<Ancestor>): OwnSession | undefined {
   let top: Ancestor | undefined;
   for (const ancestor of line) {
     if (top && !isInnerClient(top, ancestor)) break;
     if (ancestor.nature.client) top = ancestor;
-    else if (isHost(ancestor.nature)) break;
+    else if (servesOthers(ancestor.nature)) break;
   }
-  return top?.nature.client && { ...top.process, client: top.nature.client };
+  return top?.nature.client && { ...top.process, client: top.nature.client, isHost: top.nature.kind === 'host' };
 }
 
 /** The agent session that this process runs under. `undefined` also where a sandbox hides the process table. */

@@ -23,6 +23,16 @@ export interface OpenFile {
   device?: number;
 }
 
+/** What may show that somebody still wants a process. */
+export interface Ties {
+  /** It has a TCP port open for connections. */
+  listens: boolean;
+  /** The file that its standard output goes to. */
+  output?: string;
+  /** Linux: a counter of what it and its finished children have read and written. */
+  ioBytes?: number;
+}
+
 /** How much a reading may cost. */
 export interface Effort {
   /** Somebody waits for this very reading: nothing may be put off. */
@@ -49,6 +59,8 @@ export interface Platform {
   readFolders(pids: number[]): Promise<Map<number, string>>;
   /** Regular files that these processes hold open for writing, or hold although they are deleted. */
   readOpenFiles(pids: number[]): Promise<OpenFile[]>;
+  /** By PID. */
+  readTies(pids: number[]): Promise<Map<number, Ties>>;
   /** Pseudo-terminals held, by PID. */
   countPtys(pids: number[]): Promise<Map<number, number>>;
   close(): void;

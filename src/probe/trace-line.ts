@@ -24,6 +24,11 @@ export function isSoundProcess(value: unknown): value is ProcessReading {
     (row.identity === undefined || typeof row.identity === 'string') &&
     (row.tool === undefined || typeof row.tool === 'string') &&
     (row.owner === undefined || Number.isSafeInteger(row.owner)) &&
+    (row.pgid === undefined || Number.isSafeInteger(row.pgid)) &&
+    (row.thread === undefined || typeof row.thread === 'string') &&
+    (row.detached === undefined || typeof row.detached === 'boolean') &&
+    (row.listens === undefined || typeof row.listens === 'boolean') &&
+    (row.ioBytes === undefined || isAmount(row.ioBytes)) &&
     (row.ptys === undefined || isAmount(row.ptys)) &&
     (row.zombie === undefined || typeof row.zombie === 'boolean')
   );

@@ -1,13 +1,13 @@
 import { groupBy, largest } from '../model/lists.ts';
 import type { ProcessKind } from '../model/snapshot.ts';
-import { findLeftovers, isTool } from './leftovers.ts';
-import type { Observation, Session, WatchedProcess } from './observation.ts';
-import { lineOf, MAX_DEPTH } from './process-tracker.ts';
+import { PACKAGE_RUNNERS } from '../model/starters.ts';
+import type { Observation, WatchedProcess, WatchedSession } from './observation.ts';
+import { jobOf, lineOf, MAX_DEPTH } from './process-tracker.ts';
 import { totalUsage, type Usage } from './usage.ts';
 
 /** What a group is to the people and agents on the machine, which decides its fix. */
 export type Role =
-  /** Left by sessions that have ended. */
+  /** Disposable, and left by sessions that have ended. */
   | 'leftover'
   /** An agent session's own process. */
   | 'session'
@@ -19,10 +19,10 @@ export type Role =
   | 'mcp'
   /** A living session's copies of a package runner, which hooks and status lines go through. */
   | 'runner'
-  /** The person's or the system's, or left running on purpose. */
+  /** The person's or the system's, a server or a model, or what an ended session left that may be wanted. */
   | 'foreign';
 
-/** Like processes under one owner, with the helpers that they started. */
+/** A process, or a crowd of like ones under one owner, with the helpers that they started. */
 export interface Group {
   key: string;
   role: Role;
@@ -35,14 +35,17 @@ interface Place {
   role: Role;
 }
 
-const PACKAGE_RUNNERS = new Set(['npx', 'bunx', 'pnpx', 'uvx', 'pipx']);
 /** These start unrelated things, so a child does not belong with them. */
-const LAUNCHERS: ReadonlySet<ProcessKind> = new Set(['shell', 'terminal', 'system', 'agent']);
+const LAUNCHERS: ReadonlySet<ProcessKind> = new Set(['shell', 'terminal', 'system', 'agent', 'host']);
 /** A shell with this many children in one group is starting them, and is to blame with them. */
 const SPAWNER_CHILDREN = 3;
+/** From this many, like commands of a session are one trouble. Fewer only share a name, and each may be wanted. */
+export const CROWD = 4;
+/** The same where no living session vouches for them. They must also come from one command line. */
+const FOREIGN_CROWD = 8;
 
 export const labelOf = ({ reading }: WatchedProcess): string => reading.tool ?? reading.name;
-export const sessionKey = ({ pid, startedAt }: Session): string => `${pid}@${startedAt}`;
+export const sessionKey = ({ pid, startedAt, thread = '' }: WatchedSession): string => `${pid}@${startedAt}${thread}`;
 
 export function makeGroup(key: string, role: Role, members: WatchedProcess[]): Group {
   return { key, role, members, usage: totalUsage(members) };
@@ -70,15 +73,14 @@ export function leadersOf(members: WatchedProcess[]): WatchedProcess[] {
 }
 
 /** Puts every process in one group. */
-export function buildGroups({ processes, host }: Observation): Group[] {
-  const leftovers = findLeftovers(processes, host.uid);
+export function buildGroups({ processes }: Observation): Group[] {
   const places = new Map<WatchedProcess, Place>();
   const founders = new Set<WatchedProcess>();
 
   function placeOf(watched: WatchedProcess, depth = 0): Place {
     let place = places.get(watched);
     if (place) return place;
-    const own = ownPlace(watched, leftovers.has(watched), host.uid);
+    const own = ownPlace(watched);
     const { parent } = watched;
     const above = parent && depth < MAX_DEPTH ? placeOf(parent, depth + 1) : undefined;
     const isHelper = parent && above && helps(watched, own.role, parent, above.role, founders.has(parent));
@@ -89,6 +91,12 @@ export function buildGroups({ processes, host }: Observation): Group[] {
   }
 
   for (const watched of processes) placeOf(watched);
+  for (const like of groupBy(founders, (founder) => placeOf(founder).key).values()) {
+    for (const founder of strangersAmong(like, placeOf(like[0] as WatchedProcess).role)) {
+      // Its helpers hold the same place, and move with it.
+      placeOf(founder).key += `/${founder.reading.pid}@${founder.reading.startedAt}`;
+    }
+  }
   for (const [parent, children] of groupBy(processes, (watched) => watched.parent)) {
     if (parent?.reading.kind === 'shell' && founders.has(parent)) joinChildren(parent, children, places);
   }
@@ -98,26 +106,40 @@ export function buildGroups({ processes, host }: Observation): Group[] {
   );
 }
 
-function roleUnderSession(watched: WatchedProcess, session: Session, uid: number): Role {
-  const { pid, kind, tool, ppid } = watched.reading;
-  if (pid === session.pid) return 'session';
-  // Codex and Gemini run as a launcher and a child. Any other agent below a session was started by it.
-  if (kind === 'agent') return ppid === session.pid && !watched.isSession ? 'session' : 'work';
-  if (!isTool(watched, uid)) return 'foreign';
-  if (kind === 'build' || kind === 'test') return 'work';
-  if (kind === 'mcp') return watched.parent?.isSession && ppid !== session.pid ? 'work' : 'mcp';
-  return kind === 'other' && PACKAGE_RUNNERS.has(tool ?? '') ? 'runner' : 'tool';
+/** Those of like founders that a kill must not take together. */
+function strangersAmong(like: WatchedProcess[], role: Role): WatchedProcess[] {
+  if (role !== 'tool' && role !== 'runner' && role !== 'foreign') return [];
+  if (like.every(({ standing }) => standing === 'protected')) return [];
+  if (like.length < (role === 'foreign' ? FOREIGN_CROWD : CROWD)) return like;
+  // One that outweighs all the rest together is no copy of them.
+  const giant = dominantMember(makeGroup('', role, like));
+  return giant ? [giant] : [];
 }
 
-function ownPlace(watched: WatchedProcess, isLeftover: boolean, uid: number): Place {
-  const { session, reading, isKept } = watched;
+function roleOf(watched: WatchedProcess): Role {
+  const { session, standing, reading } = watched;
+  const { pid, kind, tool, ppid } = reading;
+  if (standing === 'disposable') return 'leftover';
+  if (!session || session.ended) return 'foreign';
+  if (pid === session.pid) return 'session';
+  // Codex and Gemini run as a launcher and a child. Any other agent below a session was started by it.
+  if (kind === 'agent') return ppid === session.pid && !watched.isSession && !session.isHosted ? 'session' : 'work';
+  if (standing === 'protected' || kind === 'server' || kind === 'model' || kind === 'app') return 'foreign';
+  if (kind === 'build' || kind === 'test') return 'work';
+  if (kind === 'mcp') return watched.parent?.isSession && ppid !== session.pid ? 'work' : 'mcp';
+  return kind === 'other' && PACKAGE_RUNNERS.has(tool) ? 'runner' : 'tool';
+}
+
+function ownPlace(watched: WatchedProcess): Place {
+  const { session, reading, standing } = watched;
+  const role = roleOf(watched);
   const like = `${reading.kind}/${labelOf(watched)}`;
   // One fix ends them all, so the leftovers of several sessions are one group.
-  if (isLeftover) return { role: 'leftover', key: `leftover/${like}` };
-  const role = session && !session.ended ? roleUnderSession(watched, session, uid) : 'foreign';
+  if (role === 'leftover') return { role, key: `leftover/${like}` };
   const whose = session ? sessionKey(session) : `uid${reading.uid}`;
-  const isWhole = role === 'session' || role === 'work';
-  return { role, key: isWhole ? `${role}/${whose}` : `${role}/${whose}/${like}${isKept ? '/kept' : ''}` };
+  if (role === 'session' || role === 'work') return { role, key: `${role}/${whose}` };
+  const origin = standing === 'wanted' ? jobOf(watched) : standing;
+  return { role, key: `${role}/${whose}/${like}/${origin}${watched.isKept ? '/kept' : ''}` };
 }
 
 /** Whether a process belongs in its parent's group. */
@@ -126,6 +148,7 @@ function helps(child: WatchedProcess, role: Role, parent: WatchedProcess, above:
   if (child.reading.zombie) return true;
   if (parentLeads && LAUNCHERS.has(parent.reading.kind)) return false;
   if (above === 'session' || child.session !== parent.session || child.isKept !== parent.isKept) return false;
+  if (child.standing === 'protected' && parent.standing !== 'protected') return false;
   const { kind } = child.reading;
   if (parent.reading.kind === 'server' && above === 'foreign') return kind !== 'agent';
   if (role === 'foreign' || above === 'foreign')
@@ -134,12 +157,11 @@ function helps(child: WatchedProcess, role: Role, parent: WatchedProcess, above:
   return role !== 'session';
 }
 
-/** Moves a shell into the group of its children when it is their spawner, or their abandoned wrapper. */
+/** Moves a session's shell into the group of its children when it is their spawner. */
 function joinChildren(shell: WatchedProcess, children: WatchedProcess[], places: Map<WatchedProcess, Place>): void {
-  const role = places.get(shell)?.role;
-  if (role !== 'leftover' && role !== 'tool') return;
-  const alike = children.filter((child) => places.get(child)?.role === role && child.session === shell.session);
+  if (places.get(shell)?.role !== 'tool') return;
+  const alike = children.filter((child) => places.get(child)?.role === 'tool' && child.session === shell.session);
   const brood = largest(groupBy(alike, (child) => places.get(child)?.key).values(), (group) => group.length) ?? [];
   const place = brood[0] && places.get(brood[0]);
-  if (place && (role === 'leftover' || brood.length >= SPAWNER_CHILDREN)) places.set(shell, place);
+  if (place && brood.length >= SPAWNER_CHILDREN) places.set(shell, place);
 }

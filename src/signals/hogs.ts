@@ -10,8 +10,8 @@ const NEVER_HOGS: ReadonlySet<ProcessKind> = new Set(['vm', 'model', 'system']);
 /** A challenger must lead by this much, or equal processes would trade places and none would be timed for long. */
 const LEAD = 1.15;
 
-const isAtWork = ({ reading, session }: WatchedProcess): boolean =>
-  (reading.kind === 'build' || reading.kind === 'test') && !session?.ended;
+const isAtWork = ({ reading, standing }: WatchedProcess): boolean =>
+  (reading.kind === 'build' || reading.kind === 'test') && standing !== 'disposable';
 
 /**
  * Seats the busiest processes on a fixed set of charts. A seat stays empty for one scan between two processes, so

@@ -1,11 +1,14 @@
 import type { Sample } from '../model/chart.ts';
+import type { Standing } from '../model/permission.ts';
+import type { SessionRef } from '../model/session.ts';
 import type { Client, FileReading, Host, ProcessReading } from '../model/snapshot.ts';
 import type { Readings } from './readings.ts';
 import type { Trend } from './trend.ts';
 import type { Size, Usage } from './usage.ts';
 
-export interface Session {
-  pid: number;
+export interface WatchedSession extends SessionRef {
+  /** Its process is a host. Without a `thread`, this stands for whichever of the host's conversations. */
+  isHosted?: boolean;
   /** Unknown when it ended before the monitor saw it. */
   startedAt?: number;
   client?: Client;
@@ -20,11 +23,14 @@ export interface WatchedProcess extends Usage {
   reading: ProcessReading;
   parent?: WatchedProcess;
   /** The outermost living session above it, or itself if it is one; else the ended session that started it. */
-  session?: Session;
+  session?: WatchedSession;
   /** It is a session of its own, though another may have started it. */
   isSession: boolean;
   /** The user marked it, or an ancestor, as wanted. */
   isKept: boolean;
+  standing: Standing;
+  /** Since when it has had no child, and has read and written nothing. Followed only for shells. */
+  quietSince: number;
   /** How many scans it has been in. */
   scans: number;
 }

@@ -33,16 +33,18 @@ export class ProcessTracker {
       if (isContinuous) step.burn(known, reading.cpuSeconds - known.reading.cpuSeconds, known.scans === 1);
       else known.cores = 0;
       known.scans = isContinuous ? known.scans + 1 : 1;
+      if (reading.ioBytes !== known.reading.ioBytes) known.quietSince = at;
       known.reading = reading;
       return known;
     });
-    this.#index(list);
+    this.#index(list, at);
     this.#scannedAt = at;
     this.#saved = [];
   }
 
-  markKept(kept: ListedProcess[]): void {
-    if (kept.length === 0 && !this.#hasKept) return;
+  /** Returns whether any mark may have changed. */
+  markKept(kept: ListedProcess[]): boolean {
+    if (kept.length === 0 && !this.#hasKept) return false;
     this.#hasKept = kept.length > 0;
     const isListed = ({ reading }: WatchedProcess): boolean =>
       kept.some(
@@ -50,6 +52,7 @@ export class ProcessTracker {
           pid === reading.pid && (startedAt === reading.startedAt || (!!identity && identity === reading.identity)),
       );
     for (const watched of this.list) watched.isKept = this.#hasKept && lineOf(watched).some(isListed);
+    return true;
   }
 
   save(): SavedProcess[] {
@@ -69,6 +72,8 @@ export class ProcessTracker {
       session: undefined,
       isSession: false,
       isKept: false,
+      standing: 'protected' as const,
+      quietSince: at,
       scans: 1,
     });
     const saved = this.#saved.find(([pid, startedAt]) => pid === reading.pid && startedAt === reading.startedAt);
@@ -76,7 +81,7 @@ export class ProcessTracker {
     return watched;
   }
 
-  #index(list: WatchedProcess[]): void {
+  #index(list: WatchedProcess[], at: number): void {
     const isSameTable = list.length === this.list.length && list.every((watched, n) => watched === this.list[n]);
     if (!isSameTable) {
       this.byPid = new Map();
@@ -86,6 +91,7 @@ export class ProcessTracker {
     list.forEach((watched) => {
       const parent = this.byPid.get(watched.reading.ppid);
       watched.parent = parent && parent.reading.startedAt <= watched.reading.startedAt ? parent : undefined;
+      if (watched.parent) watched.parent.quietSince = at;
     });
   }
 }
@@ -99,3 +105,6 @@ export function lineOf(watched: WatchedProcess): WatchedProcess[] {
   for (let above = watched.parent; above && line.length < MAX_DEPTH; above = above.parent) line.push(above);
   return line;
 }
+
+/** The same for the processes of one command line. A trace without process groups has only their parent to go by. */
+export const jobOf = ({ reading }: WatchedProcess): number => reading.pgid ?? -reading.ppid;

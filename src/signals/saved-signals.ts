@@ -11,6 +11,7 @@ const schema = z.object({
   sessions: z.array(
     z.object({
       pid: z.number(),
+      thread: z.optional(z.string()),
       startedAt: z.optional(z.number()),
       client: z.optional(z.enum(CLIENTS)),
       project: z.optional(z.string()),

@@ -1,19 +1,19 @@
 import { safeName } from '../model/safe-text.ts';
+import { isSameSession, type SessionRef } from '../model/session.ts';
 import type { Client, SessionReading } from '../model/snapshot.ts';
 import { SHAPES } from './growth.ts';
-import type { Session, WatchedProcess } from './observation.ts';
+import type { WatchedProcess, WatchedSession } from './observation.ts';
 import { MAX_DEPTH, type ProcessTracker } from './process-tracker.ts';
 import { type Point, Trend } from './trend.ts';
 
-export interface SavedSession {
-  pid: number;
+export interface SavedSession extends SessionRef {
   startedAt?: number;
   client?: Client;
   project?: string;
   points: Point[];
 }
 
-const sessionFrom = ({ points, ...known }: SavedSession): Session => ({
+const sessionFrom = ({ points, ...known }: SavedSession): WatchedSession => ({
   ...known,
   ended: true,
   trend: new Trend(SHAPES.last_1h, points),
@@ -21,15 +21,15 @@ const sessionFrom = ({ points, ...known }: SavedSession): Session => ({
 
 /** Gives each process its session, and remembers an ended session for as long as anything of it remains. */
 export class SessionTracker {
-  #sessions: Session[];
+  #sessions: WatchedSession[];
 
   constructor(saved: SavedSession[] = []) {
     this.#sessions = saved.map(sessionFrom);
   }
 
   scan(at: number, processes: ProcessTracker, readings: SessionReading[]): void {
-    const listed = new Map(readings.map((reading) => [reading.pid, reading]));
-    const bytesOf = new Map<Session, number>();
+    const listed = new Map(readings.map((reading) => [reading.thread ?? reading.pid, reading]));
+    const bytesOf = new Map<WatchedSession, number>();
     processes.list.forEach((watched) => {
       const session = this.#sessionOf(watched, processes.byPid, listed);
       watched.session = session;
@@ -41,8 +41,9 @@ export class SessionTracker {
   }
 
   save(): SavedSession[] {
-    return this.#sessions.map(({ pid, startedAt, client, project, trend }) => ({
+    return this.#sessions.map(({ pid, thread, startedAt, client, project, trend }) => ({
       pid,
+      thread,
       startedAt,
       client,
       project,
@@ -53,25 +54,29 @@ export class SessionTracker {
   #sessionOf(
     watched: WatchedProcess,
     byPid: Map<number, WatchedProcess>,
-    listed: Map<number, SessionReading>,
-  ): Session | undefined {
-    let top = watched;
+    listed: Map<number | string, SessionReading>,
+  ): WatchedSession | undefined {
+    let [top, below] = [watched, watched];
     for (let depth = 0, owner = livingOwner(top, byPid); owner && depth < MAX_DEPTH; depth++) {
-      top = owner;
+      [top, below] = [owner, top];
       owner = livingOwner(top, byPid);
     }
-    const { pid, startedAt, kind, zombie, owner } = top.reading;
-    if (top !== watched || (kind === 'agent' && !zombie)) return this.#living(pid, startedAt, listed.get(pid));
+    const { pid, startedAt, kind, zombie, owner, thread } = top.reading;
+    if (top !== watched && kind === 'host') {
+      const { thread } = below.reading;
+      return Object.assign(this.#living({ pid, thread }, startedAt, listed.get(thread ?? pid)), { isHosted: true });
+    }
+    if (top !== watched || (kind === 'agent' && !zombie)) return this.#living({ pid }, startedAt, listed.get(pid));
     if (owner === undefined || owner === pid) return undefined;
     // A trace may list a session and leave out its process.
-    if (listed.has(owner) && !byPid.has(owner)) return this.#living(owner, undefined, listed.get(owner));
-    const session = this.#recall(owner, (known) => (known.startedAt ?? 0) <= startedAt);
+    if (listed.has(owner) && !byPid.has(owner)) return this.#living({ pid: owner }, undefined, listed.get(owner));
+    const session = this.#recall({ pid: owner, thread }, (known) => (known.startedAt ?? 0) <= startedAt);
     session.ended = true;
     return session;
   }
 
-  #living(pid: number, startedAt: number | undefined, reading: SessionReading | undefined): Session {
-    const session = this.#recall(pid, (known) => known.startedAt === startedAt, startedAt);
+  #living(ref: SessionRef, startedAt: number | undefined, reading: SessionReading | undefined): WatchedSession {
+    const session = this.#recall(ref, (known) => known.startedAt === startedAt, startedAt);
     session.ended = false;
     if (reading) {
       session.client = reading.client;
@@ -81,10 +86,10 @@ export class SessionTracker {
     return session;
   }
 
-  #recall(pid: number, fits: (known: Session) => boolean, startedAt?: number): Session {
-    const known = this.#sessions.find((session) => session.pid === pid && fits(session));
+  #recall(ref: SessionRef, fits: (known: WatchedSession) => boolean, startedAt?: number): WatchedSession {
+    const known = this.#sessions.find((session) => isSameSession(session, ref) && fits(session));
     if (known) return known;
-    const session = sessionFrom({ pid, startedAt, points: [] });
+    const session = sessionFrom({ ...ref, startedAt, points: [] });
     this.#sessions.push(session);
     return session;
   }

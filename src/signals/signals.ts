@@ -8,13 +8,13 @@ import type { ListedProcess } from '../model/verdict.ts';
 import { ContainerTracker } from './container-tracker.ts';
 import { FileTracker } from './file-tracker.ts';
 import { HogSeats } from './hogs.ts';
-import { findLeftovers } from './leftovers.ts';
 import { MachineCharts, type ProcessTotals, percent } from './machine-charts.ts';
 import type { Observation } from './observation.ts';
 import { ProcessTracker } from './process-tracker.ts';
 import { LatestReadings, type Readings } from './readings.ts';
 import { readSavedSignals, type SavedSignals } from './saved-signals.ts';
 import { SessionTracker } from './session-tracker.ts';
+import { assignStandings } from './standing.ts';
 import { totalUsage } from './usage.ts';
 import { Watch } from './watch.ts';
 
@@ -46,7 +46,8 @@ export class Signals {
       this.#processes.scan(at, snapshot.processes);
       this.#sessions.scan(at, this.#processes, readings.sessions ?? []);
     }
-    this.#processes.markKept(kept);
+    const hasKept = this.#processes.markKept(kept);
+    if (snapshot.processes || hasKept) assignStandings(this.#processes.list, host.uid, at);
     if (snapshot.processes) this.#measureProcesses(host.uid);
     if (snapshot.docker) this.#containers.scan(at, snapshot.docker.containers);
     if (snapshot.files) this.#files.scan(at, snapshot.files);
@@ -72,7 +73,7 @@ export class Signals {
   #measureProcesses(uid: number): void {
     const { list } = this.#processes;
     this.#hogs.scan(list, uid);
-    this.#leftovers = totalUsage(findLeftovers(list, uid));
+    this.#leftovers = totalUsage(list.filter(({ standing }) => standing === 'disposable'));
     this.#totals = {
       allBytes: sumOf(list, ({ bytes }) => bytes),
       modelBytes: sumOf(list, ({ bytes, reading }) => (reading.kind === 'model' ? bytes : 0)),

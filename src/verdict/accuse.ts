@@ -1,4 +1,5 @@
-import type { Fix, Owner } from '../model/verdict.ts';
+import type { Fix } from '../model/fix.ts';
+import type { Owner } from '../model/verdict.ts';
 import type { Group } from '../signals/groups.ts';
 import type { WatchedProcess } from '../signals/observation.ts';
 import type { Suspect } from './suspect.ts';
@@ -8,8 +9,8 @@ import { nameGroup, sessionsOf } from './wording.ts';
 export function ownerOf(members: WatchedProcess[]): Owner | undefined {
   const [session, ...others] = sessionsOf(members);
   if (!session || (others.length > 0 && !session.ended)) return undefined;
-  const { pid, startedAt, client, project, ended } = session;
-  return { pid, startedAt, client, project, ended };
+  const { pid, thread, startedAt, client, project, ended } = session;
+  return { pid, thread, startedAt, client, project, ended };
 }
 
 /** `holding` says what the group holds of the resource that is short. */

@@ -1,3 +1,4 @@
+import type { Fix } from '../model/fix.ts';
 import { safeName } from '../model/safe-text.ts';
 import type { Culprit, ListedProcess, Resource } from '../model/verdict.ts';
 import { buildGroups } from '../signals/groups.ts';
@@ -47,23 +48,30 @@ export function findCulprits(observation: Observation, raised: RaisedAlert[], id
 }
 
 function toCulprit({ key: _key, members, fix, text, ...details }: Suspect, resource: Resource, id: string): Culprit {
-  const isKilledById = fix.action === 'kill' || fix.killWithConsent;
+  const isKilledById = fix.action === 'kill' || (fix.action === 'ask-person' && fix.killWithConsent);
   return {
     id,
     resource,
     text,
     fix: isKilledById ? { ...fix, command: `mac-pressure --kill ${id}` } : fix,
-    processes: listProcesses(members),
+    processes: listProcesses(members, fix),
     ...details,
   };
 }
 
-function listProcesses(members: WatchedProcess[]): ListedProcess[] {
+function listProcesses(members: WatchedProcess[], fix: Fix): ListedProcess[] {
   // A zombie is already dead: it goes when its parent does.
-  const living = members.map(({ reading }) => reading).filter(({ zombie }) => !zombie);
+  const living = members.filter(({ reading }) => !reading.zombie);
   // The oldest are the spawners.
-  if (living.length > MAX_LISTED_PROCESSES) living.sort((a, b) => a.startedAt - b.startedAt);
+  if (living.length > MAX_LISTED_PROCESSES) living.sort((a, b) => a.reading.startedAt - b.reading.startedAt);
   return living
     .slice(0, MAX_LISTED_PROCESSES)
-    .map(({ pid, startedAt, name, identity }) => ({ pid, startedAt, name: safeName(name), identity }));
+    .map(({ reading: { pid, startedAt, name, identity, owner }, session, standing }) => ({
+      pid,
+      startedAt,
+      name: safeName(name),
+      identity,
+      innerSession: session && !session.ended && owner !== session.pid ? owner : undefined,
+      protected: (fix.killWithConsent && standing === 'protected') || undefined,
+    }));
 }

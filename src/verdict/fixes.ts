@@ -1,25 +1,30 @@
+import type { Fix } from '../model/fix.ts';
 import { largest } from '../model/lists.ts';
+import { mayEnd } from '../model/permission.ts';
 import type { ProcessKind } from '../model/snapshot.ts';
-import type { Fix } from '../model/verdict.ts';
-import { type Group, leadersOf } from '../signals/groups.ts';
-import { isTool } from '../signals/leftovers.ts';
+import { CROWD, type Group, leadersOf } from '../signals/groups.ts';
 import type { WatchedProcess } from '../signals/observation.ts';
 import { sessionsOf } from './wording.ts';
 
-const CROWD = 4;
-
-export const WAIT: Fix = {
-  action: 'wait',
-  text: 'let it finish, and start nothing heavy',
-  command: 'mac-pressure wait',
-};
+const WAIT: Fix = { action: 'wait', text: 'let it finish, and start nothing heavy', command: 'mac-pressure wait' };
 const KILL: Fix = { action: 'kill', text: 'end it with the verified kill' };
 const KILL_SEARCH: Fix = { action: 'kill', text: 'end it, and do not run the same search again' };
 const REDUCE_FANOUT: Fix = {
   action: 'reduce-fanout',
   text: 'stop some of its subagents or workers, and run heavy steps one at a time through mac-pressure run',
+  personText: 'tell that session to run fewer subagents or workers at once',
+};
+const STOP_RUNNER: Fix = {
+  action: 'change-setting',
+  text: 'remove the status line or hook that keeps starting it, or point that at an installed program',
+};
+const SCOPE_SERVER: Fix = {
+  action: 'change-setting',
+  text: 'remove that MCP server, or configure it only for the projects that need it',
+  command: 'mac-pressure sessions',
 };
 
+const STOP_IT = 'stop it if it is not needed';
 const PERSONS_STEP: Partial<Record<ProcessKind, string>> = {
   browser: 'close tabs, or restart the browser',
   editor: 'close windows, or restart the editor',
@@ -28,16 +33,23 @@ const PERSONS_STEP: Partial<Record<ProcessKind, string>> = {
   model: 'unload the model, or use a smaller one',
   server: 'stop the server if it is not needed',
   app: 'quit or restart the app',
+  host: 'restart it once none of the sessions that it serves is working',
   system: 'save work and reboot if it goes on',
 };
 
-export const askPerson = (step: string): Fix => ({ action: 'ask-person', text: `ask the person to ${step}` });
+export const askPerson = (step: string): Fix => ({
+  action: 'ask-person',
+  text: `ask the person to ${step}`,
+  personText: step,
+});
 
 export function closeSessions(members: WatchedProcess[], then = ''): Fix {
   const pids = sessionsOf(members).map(({ pid }) => pid);
+  const rest = `${pids.length > 1 ? 'them' : 'the session'}; the thread is saved first${then}`;
   return {
     action: 'close-session',
-    text: `the person closes ${pids.length > 1 ? 'them' : 'the session'}; the thread is saved first${then}`,
+    text: `the person closes ${rest}`,
+    personText: `close ${rest}`,
     command: `mac-pressure sessions close ${pids.join(' ')}`,
   };
 }
@@ -45,42 +57,46 @@ export function closeSessions(members: WatchedProcess[], then = ''): Fix {
 /** Whether its number is the trouble, and not any one of them. */
 export const isCrowd = ({ members }: Group): boolean => leadersOf(members).length >= CROWD;
 
-export interface Case {
-  uid: number;
-  /** The group is the cause by itself, and will not end by itself. Only then is a living session's work killed. */
-  isRunaway: boolean;
+const living = ({ members }: Group): WatchedProcess[] => members.filter(({ reading }) => !reading.zombie);
+
+/** Whatever its fix, `--kill` takes a group that the person may end. Of a session's work, it takes all but the agents. */
+export function withConsent(fix: Fix, group: Group): Fix {
+  const isEndable = ({ standing }: WatchedProcess): boolean => mayEnd(standing, 'person') !== 'no';
+  const members = living(group);
+  const isTaken = members.some(isEndable) && (group.role === 'work' || members.every(isEndable));
+  return isTaken && fix.action !== 'kill' ? { ...fix, killWithConsent: true } : fix;
 }
 
-/** The step that ends or shrinks a group, and who takes it. */
-export function fixFor(group: Group, { uid, isRunaway }: Case): Fix {
+export const waitFor = (group: Group): Fix => withConsent(WAIT, group);
+
+/**
+ * The step that ends or shrinks a group. `isRunaway`: the group is the cause by itself, and will not end by itself.
+ * Only then is a living session's work killed.
+ */
+export const fixFor = (group: Group, isRunaway: boolean): Fix => withConsent(stepFor(group, isRunaway), group);
+
+function stepFor(group: Group, isRunaway: boolean): Fix {
   const { role, members } = group;
   if (role === 'session') return closeSessions(members);
-  if (role === 'foreign') return fixForForeign(members, uid);
-  const isKillable = members.every((member) => isTool(member, uid) || member.reading.zombie);
-  if (isKillable && (role === 'leftover' || isRunaway)) {
+  if (role === 'foreign') {
+    const { kind } = (largest(members, ({ bytes }) => bytes) as WatchedProcess).reading;
+    return askPerson(PERSONS_STEP[kind] ?? STOP_IT);
+  }
+  if (
+    (role === 'leftover' || isRunaway) &&
+    living(group).every(({ standing }) => mayEnd(standing, 'owner') === 'yes')
+  ) {
+    // Its own agent may end it, but whoever asked for `nohup` meant it to run on.
+    if (members.some(({ reading }) => reading.detached)) return askPerson(STOP_IT);
     return members.some(({ reading }) => reading.kind === 'search') ? KILL_SEARCH : KILL;
   }
   if (role === 'mcp') return fixForMcp(group);
-  if (role === 'runner' && isCrowd(group)) {
-    const text = 'remove the status line or hook that keeps starting it, or point that at an installed program';
-    return { action: 'change-setting', text };
-  }
+  if (role === 'runner' && isCrowd(group)) return STOP_RUNNER;
   return members.length >= CROWD ? REDUCE_FANOUT : WAIT;
 }
 
 function fixForMcp(group: Group): Fix {
-  const { members } = group;
-  const isHoarded = sessionsOf(members).length === 1 && isCrowd(group);
-  if (isHoarded) return closeSessions(members, '; then remove that MCP server unless it is needed');
-  const text = 'remove that MCP server, or configure it only for the projects that need it';
-  return { action: 'change-setting', text, command: 'mac-pressure sessions' };
-}
-
-function fixForForeign(members: WatchedProcess[], uid: number): Fix {
-  const { kind } = (largest(members, ({ bytes }) => bytes) as WatchedProcess).reading;
-  const mayEnd = ({ reading, isKept }: WatchedProcess): boolean =>
-    reading.kind === 'server' && reading.uid === uid && !isKept;
-  const isKillable = members.every((member) => isTool(member, uid) || mayEnd(member));
-  const fix = askPerson(PERSONS_STEP[kind] ?? 'stop it if it is not needed');
-  return isKillable ? { ...fix, killWithConsent: true } : fix;
+  const [session, ...others] = sessionsOf(group.members);
+  const isHoarded = others.length === 0 && !session?.isHosted && isCrowd(group);
+  return isHoarded ? closeSessions(group.members, '; then remove that MCP server unless it is needed') : SCOPE_SERVER;
 }

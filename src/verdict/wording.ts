@@ -1,9 +1,9 @@
 import { sumOf } from '../model/lists.ts';
-import { safeName } from '../model/safe-text.ts';
+import { quoteName } from '../model/safe-text.ts';
 import { CLIENT_TITLES, type ProcessKind } from '../model/snapshot.ts';
 import { formatBytes, formatDuration, plural } from '../model/units.ts';
 import { type Group, labelOf, leadersOf } from '../signals/groups.ts';
-import type { Session, WatchedProcess } from '../signals/observation.ts';
+import type { WatchedProcess, WatchedSession } from '../signals/observation.ts';
 import { recentGain, type Size } from '../signals/usage.ts';
 
 const NOUNS: Partial<Record<ProcessKind, [one: string, many: string]>> = {
@@ -12,14 +12,19 @@ const NOUNS: Partial<Record<ProcessKind, [one: string, many: string]>> = {
   shell: ['shell', 'shells'],
   search: ['search', 'searches'],
   agent: ['agent', 'agents'],
+  host: ['session server', 'session servers'],
 };
 
-export function sessionsOf(members: WatchedProcess[]): Session[] {
+export function sessionsOf(members: WatchedProcess[]): WatchedSession[] {
   return [...new Set(members.flatMap(({ session }) => session ?? []))];
 }
 
-export function nameSession({ client, project, pid }: Session): string {
-  return `${client ? CLIENT_TITLES[client] : 'agent'} session ${pid}${project ? ` in ${project}` : ''}`;
+const inProject = (project: string | undefined): string => (project ? ` in ${quoteName(project)}` : '');
+
+export function nameSession({ client, project, pid, isHosted }: WatchedSession): string {
+  const title = client ? CLIENT_TITLES[client] : 'agent';
+  if (!isHosted) return `${title} session ${pid}${inProject(project)}`;
+  return `a ${client ? `${title} ` : ''}session${inProject(project)} under server ${pid}`;
 }
 
 /** Such as "14 vitest workers", named for the program that leads the group. */
@@ -28,7 +33,7 @@ export function nameProcesses(members: WatchedProcess[]): string {
   const like = members.filter((member) => labelOf(member) === label);
   const { kind, pid } = (like[0] as WatchedProcess).reading;
   const [one, many] = NOUNS[kind] ?? ['process', 'processes'];
-  const head = like.length === 1 ? `${safeName(label)} ${one} ${pid}` : `${like.length} ${safeName(label)} ${many}`;
+  const head = like.length === 1 ? `${quoteName(label)} ${one} ${pid}` : `${like.length} ${quoteName(label)} ${many}`;
   const rest = members.length - like.length;
   return rest > 0 ? `${head} and ${plural(rest, 'related process', 'related processes')}` : head;
 }
@@ -42,17 +47,17 @@ export function nameGroup({ role, members }: Group, uid: number): string {
     return isOne ? nameSession(session) : `${sessions.length} agent sessions${projects(sessions)}`;
   const what = nameProcesses(members);
   if (!session) {
-    const isPersons = members.some(({ reading }) => reading.uid === uid && reading.kind !== 'system');
-    return `${what}, ${isPersons ? "the person's own" : 'of the system or another user'}`;
+    const isUsers = members.some(({ reading }) => reading.uid === uid && reading.kind !== 'system');
+    return `${what}, ${isUsers ? 'of no known session' : 'of the system or another user'}`;
   }
   if (!session.ended) return `${what} of ${isOne ? nameSession(session) : `${sessions.length} sessions`}`;
   if (!isOne) return `${what} left by ${sessions.length} sessions that have ended${projects(sessions)}`;
   const client = session.client ? `${CLIENT_TITLES[session.client]} ` : '';
-  return `${what} left by a ${client}session${session.project ? ` in ${session.project}` : ''} that has ended`;
+  return `${what} left by a ${client}session${inProject(session.project)} that has ended`;
 }
 
-function projects(sessions: Session[]): string {
-  const names = [...new Set(sessions.flatMap(({ project }) => project ?? []))];
+function projects(sessions: WatchedSession[]): string {
+  const names = [...new Set(sessions.flatMap(({ project }) => (project ? quoteName(project) : [])))];
   return names.length > 0 ? ` (${names.slice(0, 3).join(', ')}${names.length > 3 ? ', …' : ''})` : '';
 }
 

@@ -3,7 +3,7 @@ import type { Home } from '../../host/home.ts';
 import { withLock } from '../../host/lock.ts';
 import { lifeOf } from '../../host/process/identity.ts';
 import type { Config } from '../../model/config/schema.ts';
-import type { Conduct } from '../../model/hook.ts';
+import type { Conduct } from '../../model/session.ts';
 import { refreshed } from './refresh.ts';
 import { awaitsHandover, endHandover, readProjectThreads, removeThread, writeThread } from './store.ts';
 import { isEmpty, type Thread } from './thread.ts';

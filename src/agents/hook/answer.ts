@@ -3,10 +3,10 @@ import { touchHeartbeat } from '../../host/heartbeat.ts';
 import { findHome } from '../../host/home.ts';
 import { readEffectiveVerdict } from '../../host/read-verdict.ts';
 import { messageOf } from '../../model/errors.ts';
-import { callerOf } from '../warning/caller.ts';
+import { findClientProcess } from '../caller.ts';
 import { warningHook } from '../warning/hook.ts';
+import { inboxOf } from '../warning/inbox.ts';
 import { toHookCall } from './call.ts';
-import { findClientProcess } from './client-process.ts';
 import { dispatch } from './dispatch.ts';
 import { parseHookFlags } from './flags.ts';
 import type { NextChunk } from './input.ts';
@@ -23,14 +23,14 @@ export async function answerHook(args: string[], input: NextChunk, env = process
     const call = toHookCall(flags, payload, env, () => findClientProcess(flags, env));
     const verdict = readEffectiveVerdict(home, call.now, env);
     if (verdict.off) return '';
-    const caller = callerOf(home, flags, call.sessionId, env);
+    const inbox = inboxOf(home, flags, call.sessionId, env);
     // Only a config can ask for commands to be refused.
     const mayGuard = call.tool !== 'shell' || existsSync(home.config);
     const replies = await dispatch(call, verdict.light, {
       // Loaded only for their own events.
       guard: async () => (mayGuard ? (await import('../guard-hook.ts')).guardHook(call) : {}),
       continuity: async () => (await import('../continuity/hook.ts')).continuityHook(call),
-      warning: (_, isRefused) => warningHook(call, { home, verdict, caller, isRefused }),
+      warning: (_, isRefused) => warningHook(call, { home, verdict, inbox, isRefused }),
     });
     return formatOutput(flags, payload, replies);
   } catch (error) {

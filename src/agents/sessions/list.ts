@@ -2,7 +2,7 @@ import type { Home } from '../../host/home.ts';
 import { readSilences } from '../../host/silences.ts';
 import { readStatus } from '../../host/status.ts';
 import { safeName } from '../../model/safe-text.ts';
-import type { ProcessReading } from '../../model/snapshot.ts';
+import type { ProcessReading, SessionReading } from '../../model/snapshot.ts';
 import { SECOND_MS } from '../../model/units.ts';
 import { scanProcesses } from '../../probe/scan.ts';
 import { sharedServerPids, withServedThread } from './codex-server.ts';
@@ -27,7 +27,9 @@ export async function listSessions(home: Home): Promise<Session[]> {
   const byPid = new Map(processes.map((one) => [one.pid, one]));
   const treeOf = treeWalker(processes, readSilences(home).kept, sharedPids);
   const growthOf = growthReader(home);
-  const listed = sessions.flatMap(({ pid, client, project, lastActiveAt }): Session[] => {
+  const hosts = sharedPids.map((pid): SessionReading => ({ pid, client: 'codex' }));
+  const withProcess = sessions.filter(({ thread }) => !thread);
+  const listed = [...withProcess, ...hosts].flatMap(({ pid, client, project, lastActiveAt }): Session[] => {
     const root = byPid.get(pid);
     if (!root || root.uid !== process.geteuid?.()) return [];
     const { cwd, sessionId, transcript, status, mcpServers = [] } = details.find((one) => one.pid === pid) ?? {};

@@ -4,7 +4,7 @@ import type { ProcessKind, ProcessReading } from '../../model/snapshot.ts';
 import type { ListedProcess } from '../../model/verdict.ts';
 
 /** Strangers can live below these, or the person may be using them. */
-const NEVER_ENDED: ProcessKind[] = ['terminal', 'editor', 'browser', 'vm', 'app', 'system'];
+const NEVER_ENDED: ProcessKind[] = ['terminal', 'editor', 'browser', 'vm', 'app', 'system', 'host'];
 
 export const memoryOf = (processes: { memoryBytes: number }[]): number =>
   sumOf(processes, ({ memoryBytes }) => memoryBytes);

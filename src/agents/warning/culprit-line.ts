@@ -1,41 +1,36 @@
-import type { Conduct } from '../../model/hook.ts';
-import type { Action, Culprit } from '../../model/verdict.ts';
+import { ACTIONS, stepForPerson } from '../../model/fix.ts';
+import { isOwn, permissionToEnd, standingOf } from '../../model/permission.ts';
+import type { Caller } from '../../model/session.ts';
+import type { Culprit } from '../../model/verdict.ts';
 import { codeSpan, phrase } from './words.ts';
 
-export type Whose = 'Yours' | 'Abandoned' | "Someone else's";
-
-/** Steps that end and remove nothing, so that any agent may take them. */
-const HARMLESS: Action[] = ['wait', 'reduce-fanout', 'read-logs', 'change-setting'];
-const FOR_THE_PERSON: Action[] = ['close-session', 'ask-person'];
-
-export function whoseIs({ owner, fix, processes }: Culprit, sessionPid: number | undefined): Whose {
-  // A kill is only ever offered for something that a session started, so one without an owner has outlived it.
-  if (owner ? owner.ended : fix.action === 'kill') return 'Abandoned';
-  const isOwn = owner ? owner.pid === sessionPid : processes.some(({ pid }) => pid === sessionPid);
-  return isOwn ? 'Yours' : "Someone else's";
+export function whoseIs(culprit: Culprit, caller: Caller): 'Yours' | 'Abandoned' | "Someone else's" {
+  if (standingOf(culprit) === 'disposable') return 'Abandoned';
+  return isOwn(culprit, caller) ? 'Yours' : "Someone else's";
 }
 
-function stepOf({ fix }: Culprit): string {
-  if (!fix.command) return phrase(fix.text, 30);
-  return `${phrase(fix.text, 16)}: ${codeSpan(fix.command) ?? '`mac-pressure` gives the command'}`;
+function stepOf(text: string, command: string | undefined): string {
+  if (!command) return phrase(text, 30);
+  return `${phrase(text, 16)}: ${codeSpan(command) ?? '`mac-pressure` gives the command'}`;
 }
 
-function adviceOn(culprit: Culprit, whose: Whose, conduct: Conduct): string {
-  const { action } = culprit.fix;
-  const step = stepOf(culprit);
-  const isInteractive = conduct === 'interactive';
-  const isPersons = FOR_THE_PERSON.includes(action);
-  const mayAct = whose === 'Yours' || (whose === 'Abandoned' && isInteractive);
-  if (HARMLESS.includes(action) || (mayAct && !isPersons)) return `Fix: ${step}`;
+function adviceOn(culprit: Culprit, caller: Caller): string {
+  const { fix, owner } = culprit;
+  const { takenBy, destroys } = ACTIONS[fix.action];
+  const isInteractive = caller.conduct === 'interactive';
+  const mayAct =
+    fix.action === 'kill'
+      ? permissionToEnd(culprit, caller) === 'yes'
+      : takenBy === 'anyone' || (takenBy === 'owner' && isOwn(culprit, caller));
+  if (mayAct || (takenBy === 'owner' && !owner && !destroys)) return `Fix: ${stepOf(fix.text, fix.command)}`;
+  const personsStep = stepOf(stepForPerson(fix), fix.command);
   // Nothing records who made a container or a file, but the agent that did knows.
-  const mayBeOwn = !culprit.owner && (action === 'stop-container' || action === 'remove-file');
-  if (!isInteractive && !mayBeOwn) return 'Leave it to the person';
-  const saysWhoActs = (isPersons || mayBeOwn) && step.split('`')[0]?.includes('the person');
-  if (saysWhoActs) return `Fix: ${step}`;
-  if (!mayBeOwn) return `Ask the person: ${step}`;
-  return `${isInteractive ? 'Ask the person, unless you made it' : 'Only if you made it'}: ${step}`;
+  if (takenBy === 'owner' && !owner && fix.action !== 'kill') {
+    return `${isInteractive ? 'Ask the person, unless you made it' : 'Only if you made it'}: ${personsStep}`;
+  }
+  return isInteractive ? `Ask the person: ${personsStep}` : 'Leave it to the person';
 }
 
-export function culpritLine(culprit: Culprit, whose: Whose, conduct: Conduct): string {
-  return `- ${whose}: ${phrase(culprit.text, 26)}. ${adviceOn(culprit, whose, conduct)}.`;
+export function culpritLine(culprit: Culprit, caller: Caller): string {
+  return `- ${whoseIs(culprit, caller)}: ${phrase(culprit.text, 26)}. ${adviceOn(culprit, caller)}.`;
 }

@@ -1,21 +1,22 @@
 import { logEvent } from '../../host/event-log.ts';
 import type { Home } from '../../host/home.ts';
 import type { HookCall, HookReply } from '../../model/hook.ts';
+import type { Caller } from '../../model/session.ts';
 import { CLIENT_TITLES } from '../../model/snapshot.ts';
 import type { Light, Verdict } from '../../model/verdict.ts';
+import { callerOfHook } from '../caller.ts';
 import { ADAPTERS } from '../clients/table.ts';
 import { weighCommand } from '../heavy/weigh.ts';
-import type { Caller } from './caller.ts';
-import { whoseIs } from './culprit-line.ts';
+import type { Inbox } from './inbox.ts';
 import { gistOf, isNews, type Occasion } from './news.ts';
 import { quietTools, writeQuietNote } from './quiet-note.ts';
 import { isSubagent, type Listener, listenerName, Roster } from './roster.ts';
-import { type Audience, allClearText, faultText, warningText } from './text.ts';
+import { allClearText, faultText, warningText } from './text.ts';
 
 export interface Scene {
   home: Home;
   verdict: Verdict;
-  caller: Caller;
+  inbox: Inbox;
   /** The guard has refused this tool call. */
   isRefused: boolean;
 }
@@ -41,12 +42,10 @@ function log(call: HookCall, { home, verdict }: Scene, type: 'warned' | 'heavy-a
   logEvent(home, type, `A ${CLIENT_TITLES[call.client]} session ${deed} while ${verdict.light}`, details);
 }
 
-function audienceOf(call: HookCall, { culprits }: Verdict): Audience {
+function audienceOf(call: HookCall, { culprits }: Verdict): Caller {
   // Finding the session costs a look at the process table, which on a Mac means running `ps`.
-  const mayOwnOne = culprits.some(
-    (culprit) => whoseIs(culprit, undefined) !== 'Abandoned' && (culprit.owner || culprit.processes.length > 0),
-  );
-  return { conduct: call.conduct, sessionPid: mayOwnOne ? call.sessionProcess()?.pid : undefined };
+  const mayOwnOne = culprits.some(({ owner }) => owner && !owner.ended);
+  return mayOwnOne ? callerOfHook(call) : { isAgent: true, conduct: call.conduct };
 }
 
 function speak(call: HookCall, scene: Scene, roster: Roster, { name, heard }: Listener): HookReply {
@@ -56,7 +55,7 @@ function speak(call: HookCall, scene: Scene, roster: Roster, { name, heard }: Li
   if (!occasion || !isNews(heard, gist, occasion)) return {};
   if (verdict.light === 'GREEN') return roster.noteAllClear(name) ? { context: allClearText(verdict) } : {};
 
-  const birth = (): string | undefined => (scene.caller.isShared ? call.sessionProcess()?.birth : undefined);
+  const birth = (): string | undefined => (scene.inbox.isShared ? call.sessionProcess()?.birth : undefined);
   const isFirst = isNews(heard, gist, 'heavy') && roster.noteHeard(name, gist, birth());
   if (!isFirst && occasion !== 'start') return {};
   if (isFirst && isLit(verdict.light)) log(call, scene, 'warned', 'was warned');
@@ -102,8 +101,8 @@ function replyTo(call: HookCall, scene: Scene, roster: Roster, listener: Listene
 
 /** Tells a session or subagent what it has not yet heard, and leaves the shell entry what it needs to skip Node. */
 export function warningHook(call: HookCall, scene: Scene): HookReply {
-  const { caller, verdict } = scene;
-  const roster = new Roster(caller.folder);
+  const { inbox, verdict } = scene;
+  const roster = new Roster(inbox.folder);
   const listener = listenerOf(call, roster);
   const reply = replyTo(call, scene, roster, listener);
 
@@ -111,7 +110,7 @@ export function warningHook(call: HookCall, scene: Scene): HookReply {
   const listeners = roster.list();
   const isNeeded = ({ name, heard }: Listener): boolean =>
     Boolean(heard) || isSubagent(name) || verdict.light !== 'GREEN';
-  if (listeners.some(isNeeded)) writeQuietNote(caller, quietTools(listeners, listener.name, gistOf(verdict)), call.now);
+  if (listeners.some(isNeeded)) writeQuietNote(inbox, quietTools(listeners, listener.name, gistOf(verdict)), call.now);
   else roster.close(call.now);
   return reply;
 }

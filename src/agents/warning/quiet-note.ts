@@ -1,7 +1,7 @@
 // Spares a lit machine a start of Node after every tool call. The shell entry reads the note: `SEEN UNTIL TOOLS`.
 import { unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Caller } from './caller.ts';
+import type { Inbox } from './inbox.ts';
 import { type Gist, isNews, type Occasion } from './news.ts';
 import { attempt, isSubagent, type Listener, sessionOf } from './roster.ts';
 
@@ -19,7 +19,7 @@ export function quietTools(listeners: Listener[], current: string, gist: Gist): 
   return hasNews('ordinary') ? undefined : 'other';
 }
 
-export function writeQuietNote({ folder, seen, isShared }: Caller, tools: string | undefined, now: number): void {
+export function writeQuietNote({ folder, seen, isShared }: Inbox, tools: string | undefined, now: number): void {
   const path = join(folder, 'quiet');
   // A session that is not on the roster yet must not miss the warning after its heavy command.
   const note = `${seen} ${Math.floor(now / 1000) + QUIET_SECONDS} ${isShared ? 'other' : tools}\n`;

@@ -1,4 +1,4 @@
-import type { Conduct } from '../../model/hook.ts';
+import type { Caller, Conduct } from '../../model/session.ts';
 import { formatClock } from '../../model/units.ts';
 import type { Light, Verdict } from '../../model/verdict.ts';
 import { culpritLine, whoseIs } from './culprit-line.ts';
@@ -7,12 +7,6 @@ import { codeSpan, countWords, phrase } from './words.ts';
 export const MAX_WARNING_WORDS = 120;
 /** No more could fit, so no more are worded. */
 const MAX_LISTED = 8;
-
-export interface Audience {
-  conduct: Conduct;
-  /** The listener's own agent process. What it owns comes first. */
-  sessionPid?: number;
-}
 
 const ONE_STEP = 'Take one heavy step at a time, through `mac-pressure run -- COMMAND`, with no fan-out.';
 
@@ -45,13 +39,14 @@ export function faultText({ fault, lastLight }: Verdict): string {
   return `${phrase(fault?.cause ?? 'no cause is known', 36)}.${last} To mend it: ${(isCommand && codeSpan(mend)) || phrase(mend, 24)}.`;
 }
 
-function litText(verdict: Verdict, conductText: string, { conduct, sessionPid }: Audience): string {
+function litText(verdict: Verdict, conductText: string, caller: Caller): string {
+  const { conduct } = caller;
   const reasons = verdict.reasons.slice(0, MAX_LISTED).map(({ text }) => phrase(text, 20));
   const culprits = verdict.culprits
-    .map((culprit) => ({ culprit, whose: whoseIs(culprit, sessionPid) }))
+    .map((culprit) => ({ culprit, whose: whoseIs(culprit, caller) }))
     .sort((a, b) => Number(b.whose === 'Yours') - Number(a.whose === 'Yours'))
     .slice(0, MAX_LISTED)
-    .map(({ culprit, whose }) => culpritLine(culprit, whose, conduct));
+    .map(({ culprit }) => culpritLine(culprit, caller));
   const isRecovering = verdict.reasons.length > 0 && verdict.reasons.every(({ recovering }) => recovering);
   const advice = culprits.length === 0 && verdict.reasons.find(({ recovering }) => !recovering)?.advice;
 
@@ -82,7 +77,7 @@ export const allClearText = (verdict: Verdict): string =>
   `${heading(verdict)} again. Earlier warnings no longer hold: work as usual.`;
 
 /** What an agent reads. For GREEN it is the all-clear that follows a warning. */
-export function warningText(verdict: Verdict, audience: Audience): string {
+export function warningText(verdict: Verdict, audience: Caller): string {
   if (verdict.light === 'GREEN') return allClearText(verdict);
   if (verdict.light === 'UNKNOWN')
     return `${heading(verdict)}: ${faultText(verdict)}\n${CONDUCT.UNKNOWN[audience.conduct]}`;

@@ -8,7 +8,9 @@ export const countWords = (text: string): number => text.match(/\S+/g)?.length ?
 export function phrase(text: string, maxWords: number): string {
   const inert = printable(text, MAX_QUOTED_CHARS).replaceAll('`', "'").replaceAll('<', '‹');
   const words = inert.replace(/[.\s]+$/, '').match(/\S+/g) ?? [];
-  return words.length > maxWords ? `${words.slice(0, maxWords).join(' ')}…` : words.join(' ');
+  const cut = words.length > maxWords ? `${words.slice(0, maxWords).join(' ')}…` : words.join(' ');
+  // A name that is cut short must not take our next words into its quotation marks.
+  return cut.split('"').length % 2 === 0 ? `${cut}"` : cut;
 }
 
 /** A command as a code span. One that would have to be altered is left out, since it would no longer be the fix. */

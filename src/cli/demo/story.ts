@@ -39,7 +39,8 @@ function playerOf(machine: PretendMachine, stage: Stage) {
   };
 }
 
-const agentReads = (verdict: Verdict): string => warningText(verdict, { conduct: 'interactive', sessionPid: BLOG.pid });
+const agentReads = (verdict: Verdict): string =>
+  warningText(verdict, { isAgent: true, conduct: 'interactive', session: { pid: BLOG.pid } });
 
 /** Only the narration is written here. Each light, culprit, fix and warning is what the product made of the machine. */
 export async function tellStory(stage: Stage, now: number): Promise<void> {

@@ -1,5 +1,6 @@
 import type { QueueEntry } from '../../admission/queue.ts';
 import type { StatusSession } from '../../host/status.ts';
+import { stepForPerson } from '../../model/fix.ts';
 import { sumOf } from '../../model/lists.ts';
 import { printable } from '../../model/safe-text.ts';
 import { CLIENT_TITLES } from '../../model/snapshot.ts';
@@ -14,10 +15,10 @@ const WORTH_SHOWING_IDLE_MS = 2 * MINUTE_MS;
 export function culpritPanel(culprits: Culprit[], page: Page): Panel {
   const { width, paint } = page;
   const what = ({ text }: Culprit, index: number): string[] => wrapped(` ${index + 1}. `, printable(text), width);
-  const step = ({ fix }: Culprit): string[] => wrapped('    ', printable(fix.text), width);
+  const step = ({ fix }: Culprit): string[] => wrapped('    ', printable(stepForPerson(fix)), width);
   const command = ({ fix }: Culprit): string[] =>
     fix.command ? [`    ${paint('strong', `$ ${printable(fix.command)}`)}`] : [];
-  const shortFix = (culprit: Culprit): string => command(culprit)[0] ?? `    ${printable(culprit.fix.text)}`;
+  const shortFix = (culprit: Culprit): string => command(culprit)[0] ?? `    ${printable(stepForPerson(culprit.fix))}`;
   const forms = [
     (culprit: Culprit, index: number) => [...what(culprit, index), ...step(culprit), ...command(culprit)],
     (culprit: Culprit, index: number) => [...what(culprit, index), shortFix(culprit)],

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { readEvents } from '../../host/event-log.ts';
 import type { Home } from '../../host/home.ts';
-import { type Action, VERDICT_LIFE_MS, type Verdict } from '../../model/verdict.ts';
+import type { Action } from '../../model/fix.ts';
+import { VERDICT_LIFE_MS, type Verdict } from '../../model/verdict.ts';
 import { type Episode, episodeId } from '../recorders/history/episode.ts';
 import { readHistory } from '../recorders/history/read-history.ts';
 import { storeOf } from '../recorders/history/store.ts';

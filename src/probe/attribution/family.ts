@@ -3,8 +3,8 @@ import { classify, classifyName } from '../programs/classify.ts';
 import type { Launch } from '../programs/launch.ts';
 import { markedClients, markersOf } from './markers.ts';
 import { type Member, newMember, type Session } from './member.ts';
-import { type Evidence, isMarkedHost } from './owner-by-marks.ts';
-import { isInnerClient, place } from './placement.ts';
+import { type Evidence, passesMarksOn } from './owner-by-marks.ts';
+import { isDetached, isInnerClient, place } from './placement.ts';
 import { assignRole, MCP_AGE_MS } from './roles.ts';
 import { formatMemory, isWorthSaving, type Memory } from './saved.ts';
 import { SessionBook } from './session-book.ts';
@@ -68,11 +68,11 @@ export class Family {
     });
     if (unsettled.size === 0 && !this.hasNews) return;
     this.book.review([...this.members.values()], now);
-    let markedHosts: Member[] | undefined;
+    let markPassers: Member[] | undefined;
     const evidence: Evidence = {
       sessions: this.book.all,
       members: this.members,
-      markedHosts: () => (markedHosts ??= [...this.members.values()].filter(isMarkedHost)),
+      markPassers: () => (markPassers ??= [...this.members.values()].filter(passesMarksOn)),
     };
     const visit = (member: Member, depth: number): void => {
       if (!unsettled.delete(member)) return;
@@ -132,7 +132,7 @@ export class Family {
     const nature = classify(launch);
     // A title hides the arguments by which it may already have been recognised.
     if (nature.kind !== 'other' || nature.tool || member.rolePpid === undefined) member.nature = nature;
-    member.markers = markersOf(launch.variables);
+    member.markers = markersOf(launch);
     if (markedClients(member.markers).length > 0) member.folder = launch.variables.PWD;
     return member;
   }
@@ -147,6 +147,7 @@ export class Family {
       if (member.owner) this.book.note(member.owner);
       member.isPlaced = !!member.markers && (parent?.isPlaced ?? true);
     }
+    member.isDetached ||= isDetached(member, parent) || undefined;
     const mayYetBeMcp = Math.abs(ageMs) < MCP_AGE_MS;
     member.isSettled = member.isPlaced && !!member.markers && !mayYetBeMcp && (parent?.isSettled ?? true);
     this.hasNews ||=

@@ -1,6 +1,6 @@
 import { shortHash } from '../../model/hash.ts';
 import type { Client } from '../../model/snapshot.ts';
-import { SURROUNDINGS, type Variables } from '../programs/launch.ts';
+import { fileName, type Launch, SURROUNDINGS } from '../programs/launch.ts';
 
 /** What a process's environment says about the sessions above it. Identifiers are kept only as hashes. */
 export interface Markers {
@@ -9,11 +9,20 @@ export interface Markers {
   tokens: Partial<Record<Client, string>>;
   /** Changes when the environment passes through a multiplexer or an editor. */
   surroundings: string;
+  /** Its environment could not be read, so the lack of a mark means nothing. */
+  isHidden?: boolean;
+  ignoresHangup?: boolean;
+  /** Its shell started it through `nohup`. */
+  isUnderNohup?: boolean;
 }
 
-const tokenOf = (id: string): string => shortHash(id) + shortHash(`${id.length}${id}`);
+export const tokenOf = (id: string): string => shortHash(id) + shortHash(`${id.length}${id}`);
 
-export function markersOf(variables: Variables): Markers {
+export function markersOf({
+  variables,
+  isHidden,
+  ignoresHangup,
+}: Pick<Launch, 'variables' | 'isHidden' | 'ignoresHangup'>): Markers {
   const { CLAUDE_PID = '', CLAUDE_CODE_SESSION_ID: claudeId, CLAUDECODE, GEMINI_CLI } = variables;
   const codexId = variables.CODEX_SESSION_ID ?? variables.CODEX_THREAD_ID;
   const claudePid = /^[1-9]\d{0,6}$/.test(CLAUDE_PID) ? Number(CLAUDE_PID) : undefined;
@@ -21,7 +30,15 @@ export function markersOf(variables: Variables): Markers {
   if (claudeId || claudePid || CLAUDECODE) tokens.claude = claudeId ? tokenOf(claudeId) : '';
   if (codexId) tokens.codex = tokenOf(codexId);
   if (GEMINI_CLI) tokens.gemini = '';
-  return { claudePid, tokens, surroundings: shortHash(SURROUNDINGS.map((name) => variables[name]).join('\0')) };
+  const surroundings = shortHash(SURROUNDINGS.map((name) => variables[name]).join('\0'));
+  return {
+    claudePid,
+    tokens,
+    surroundings,
+    isHidden,
+    ignoresHangup,
+    isUnderNohup: fileName(variables._ ?? '') === 'nohup',
+  };
 }
 
 export const markedClients = ({ tokens }: Markers): Client[] => Object.keys(tokens) as Client[];

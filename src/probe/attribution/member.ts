@@ -1,14 +1,16 @@
-import type { Client, ProcessKind, ProcessReading } from '../../model/snapshot.ts';
-import type { KernelProcess } from '../platform.ts';
+import { PROTECTED_KINDS } from '../../model/permission.ts';
+import type { Client, ProcessReading } from '../../model/snapshot.ts';
+import type { KernelProcess, Ties } from '../platform.ts';
 import type { Role } from '../programs/catalogue.ts';
 import type { Nature } from '../programs/classify.ts';
 import type { Variables } from '../programs/launch.ts';
 import type { Markers } from './markers.ts';
 
-/** An agent session, living or ended. */
+/** A client's process that owns what it starts, living or ended: a session, or a host of several. */
 export interface Session {
   pid: number;
   client: Client;
+  isHost?: boolean;
   /** Absent for one that ended before the monitor could see it. */
   birth?: string;
   startedAt: number;
@@ -38,8 +40,16 @@ export interface Member {
   session?: Session;
   /** It is the client behind a launcher, which is the session. */
   isInner?: boolean;
+  /** It is a spare that no conversation has claimed yet. */
+  isUnclaimed?: boolean;
   /** The nearest session that started it. */
   owner?: Session;
+  /** When its owner is a host: the conversation that started it. */
+  thread?: string;
+  /** It, or what started it, was made to outlive its terminal. */
+  isDetached?: boolean;
+  /** Read once its session has ended. `null` when that failed. */
+  ties?: Ties | null;
   /** It was started below something that passes environments on to strangers, so its marks prove nothing. */
   isStranger?: boolean;
   /** Its owner, or the lack of one, is final. */
@@ -51,7 +61,7 @@ export interface Member {
   /** The number of the last table that listed it. */
   count: number;
   /** What the last snapshot said of it, and the row that this was made from. */
-  told?: { process: KernelProcess; reading: ProcessReading };
+  told?: { process: KernelProcess; ties: Member['ties']; reading: ProcessReading };
 }
 
 /** Every field is there from the start: a scan runs faster over objects of one shape. */
@@ -64,7 +74,11 @@ export const newMember = (process: KernelProcess, nature: Nature): Member => ({
   legacy: undefined,
   session: undefined,
   isInner: undefined,
+  isUnclaimed: undefined,
   owner: undefined,
+  thread: undefined,
+  isDetached: undefined,
+  ties: undefined,
   isStranger: undefined,
   isPlaced: false,
   rolePpid: undefined,
@@ -73,11 +87,11 @@ export const newMember = (process: KernelProcess, nature: Nature): Member => ({
   told: undefined,
 });
 
-const HOST_KINDS = new Set<ProcessKind>(['terminal', 'editor', 'browser', 'vm', 'app', 'system']);
-const HOST_TOOLS = new Set<string | undefined>(['pm2', 'supervisord']);
+const PROCESS_MANAGERS = new Set<string | undefined>(['pm2', 'supervisord']);
 
-/** Serves the person or the system, whoever started it. No session owns it or what it starts. */
-export const isHost = ({ kind, tool }: Role): boolean => HOST_KINDS.has(kind) || HOST_TOOLS.has(tool);
+/** Serves the person, the system or several sessions, whoever started it. No session owns it or what it starts. */
+export const servesOthers = ({ kind, tool }: Role): boolean =>
+  (PROTECTED_KINDS.has(kind) && kind !== 'agent') || kind === 'app' || PROCESS_MANAGERS.has(tool);
 
 /** An init process or a subreaper: being its child says nothing about where a process came from. */
 export const adoptsOrphans = ({ process, nature }: Member): boolean =>

@@ -1,14 +1,14 @@
 import type { Client } from '../../model/snapshot.ts';
 import { type Markers, markedClients, sameMark, sameMarks } from './markers.ts';
-import { isHost, type Member, type Session } from './member.ts';
+import { type Member, type Session, servesOthers } from './member.ts';
 
 /** What is known beyond the process in question. */
 export interface Evidence {
   /** Living sessions, and those that ended lately. */
   sessions: Session[];
   members: Map<number, Member>;
-  /** Living hosts that carry marks. */
-  markedHosts(): Member[];
+  /** Living multiplexers, editors and the like that carry marks. */
+  markPassers(): Member[];
 }
 
 /** Start times have whole seconds on macOS. */
@@ -44,17 +44,20 @@ function sessionOfMark(client: Client, member: Member, markers: Markers, evidenc
     return sessionWithPid(markers.claudePid, member, evidence);
   }
   if (byToken) return byToken;
-  // Nothing names the session: accept only the one that alone fits the time and the folder.
-  const fitting = open.filter((session) => !session.folder || isInside(member.folder, session.folder));
-  const [only] = fitting;
-  return fitting.length === 1 && only?.folder && !(token && only.tokens.length > 0) ? only : undefined;
+  // A host's conversations are told apart by the id itself, so to file a stray id under it makes nothing anyone's own.
+  const host = token ? open.find(({ isHost, endedAt }) => isHost && endedAt === undefined) : undefined;
+  if (host) return host;
+  // Nothing names the session. A command may run in any folder, so the folder cannot choose between two.
+  const [only] = open;
+  const isFitting = open.length === 1 && isInside(member.folder, only?.folder);
+  return isFitting && !(token && only?.tokens.length) ? only : undefined;
 }
 
 /** Whether the marks went through a multiplexer or an editor on their way from this session. */
 function wasHandedOn(session: Session, markers: Markers, evidence: Evidence): boolean {
   if (session.markers) return session.markers.surroundings !== markers.surroundings;
   return evidence
-    .markedHosts()
+    .markPassers()
     .some(({ markers: held }) => held && sameMarks(held, markers) && held.surroundings !== markers.surroundings);
 }
 
@@ -76,5 +79,5 @@ export function ownerByMarks(member: Member, evidence: Evidence): Session | unde
   return undefined;
 }
 
-export const isMarkedHost = ({ role, markers }: Member): boolean =>
-  isHost(role) && markers !== undefined && markedClients(markers).length > 0;
+export const passesMarksOn = ({ role, markers }: Member): boolean =>
+  servesOthers(role) && markers !== undefined && markedClients(markers).length > 0;

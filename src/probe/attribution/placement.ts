@@ -1,5 +1,5 @@
 import { markedClients, sameMark } from './markers.ts';
-import { adoptsOrphans, isHost, type Member, type Session } from './member.ts';
+import { adoptsOrphans, type Member, type Session, servesOthers } from './member.ts';
 import { type Evidence, ownerByMarks } from './owner-by-marks.ts';
 
 const TOKENS_PER_SESSION = 16;
@@ -10,7 +10,8 @@ type Relative = Pick<Member, 'nature'> & { process: { pgid: number } };
 export function isInnerClient({ nature, process }: Relative, parent: Relative | undefined): boolean {
   return (
     !!parent?.nature.isLauncher &&
-    !nature.isShared &&
+    nature.kind === 'agent' &&
+    !nature.isSpare &&
     parent.nature.client === nature.client &&
     parent.process.pgid === process.pgid
   );
@@ -30,18 +31,44 @@ function hasOwnMarks({ markers }: Member, parent: Member): boolean {
   return markedClients(markers).some((client) => !sameMark(client, markers, inherited));
 }
 
-/** Decides the owner of a process at first sight. Its parent has been placed already. */
-export function place(member: Member, parent: Member | undefined, evidence: Evidence): void {
+/** A host gives each command the id of its conversation. One that the host inherited itself names another. */
+function ownThread({ client, isHost, markers: inherited }: Session, { markers }: Member): string | undefined {
+  const token = isHost ? markers?.tokens[client] : undefined;
+  return token && token !== inherited?.tokens[client] ? token : undefined;
+}
+
+function findOwner(member: Member, parent: Member | undefined, evidence: Evidence): Session | undefined {
   if (parent?.nature.client) {
-    member.owner = parent.session ?? parent.owner;
-    if (member.owner) learnToken(member.owner, member);
-  } else if (!parent || adoptsOrphans(parent)) {
+    const owner = parent.session ?? parent.owner;
+    if (owner) learnToken(owner, member);
+    return owner;
+  }
+  if (!parent || adoptsOrphans(parent)) {
     // The first process of a PID namespace brings its marks from outside, and so does all that it starts.
     const sharesInitsMarks = parent?.process.pid === 1 && !hasOwnMarks(member, parent) && !!parent.markers;
-    member.owner = member.process.ppid === 0 || sharesInitsMarks ? undefined : ownerByMarks(member, evidence);
-  } else if (parent.isStranger || isHost(parent.role)) {
-    member.isStranger = true;
-  } else {
-    member.owner = (hasOwnMarks(member, parent) ? ownerByMarks(member, evidence) : undefined) ?? parent.owner;
+    return member.process.ppid === 0 || sharesInitsMarks ? undefined : ownerByMarks(member, evidence);
   }
+  const marked = hasOwnMarks(member, parent) ? ownerByMarks(member, evidence) : undefined;
+  // Ancestry that can be seen gives way only to a living session, and only where both environments could be read.
+  const isTrusted = !parent.owner || (marked?.endedAt === undefined && !parent.markers?.isHidden);
+  return (isTrusted ? marked : undefined) ?? parent.owner;
+}
+
+/** Decides the owner of a process at first sight. Its parent has been placed already. */
+export function place(member: Member, parent: Member | undefined, evidence: Evidence): void {
+  if (parent && !parent.nature.client && !adoptsOrphans(parent) && (parent.isStranger || servesOthers(parent.role))) {
+    member.isStranger = true;
+    return;
+  }
+  const owner = findOwner(member, parent, evidence);
+  const above = parent?.owner === owner ? parent : undefined;
+  member.owner = owner;
+  member.thread = owner && (above?.thread ?? ownThread(owner, member));
+}
+
+/** A session that itself ignores hang-ups hands that down to everything, and then it says nothing. */
+export function isDetached({ markers, owner }: Member, parent: Member | undefined): boolean {
+  if (!owner) return false;
+  const isOwnDoing = markers?.isUnderNohup || (markers?.ignoresHangup && !owner.markers?.ignoresHangup);
+  return !!isOwnDoing || (parent?.owner === owner && !parent.nature.client && !!parent.isDetached);
 }

@@ -1,32 +1,69 @@
-import type { ProcessReading } from '../../model/snapshot.ts';
+import { isClientOutput } from '../../model/client-output.ts';
+import type { ProcessKind, ProcessReading } from '../../model/snapshot.ts';
 import { couldBeClient } from '../programs/clients.ts';
-import { isHost, type Member } from './member.ts';
+import { type Member, servesOthers } from './member.ts';
 
 /** Accounts below this are the system's own, on both macOS and Linux. */
 const FIRST_PERSON_UID = 500;
 
 /** An owner makes a process killable, so it is withheld wherever that could be wrong. */
-function ownerPid({ owner, process, nature, role, markers }: Member, members: Map<number, Member>): number | undefined {
-  if (!owner || isHost(role) || nature.isShared || (!markers && couldBeClient(process.name))) return undefined;
+function ownerPid({ owner, process, role, markers }: Member, members: Map<number, Member>): number | undefined {
+  if (!owner || servesOthers(role) || (!markers && couldBeClient(process.name))) return undefined;
   // A PID cannot tell an ended session from a living one that has the same, and is older than the process.
   const namesake = owner.endedAt === undefined ? undefined : members.get(owner.pid)?.session;
   return namesake && namesake.startedAt <= process.startedAt ? undefined : owner.pid;
 }
 
+function kindOf(
+  { process: { pid, uid }, role, nature, ties, isUnclaimed }: Member,
+  isOwned: boolean,
+  ownUid: number,
+): ProcessKind {
+  if (isUnclaimed) return 'host';
+  // An unknown program takes its kind from the test that started it, but may well be a daemon that others now use.
+  if (ties?.listens && role.kind === 'test' && nature.kind === 'other') return 'server';
+  const isDaemon = role.kind === 'other' && !isOwned && (pid === 1 || (uid !== ownUid && uid < FIRST_PERSON_UID));
+  return isDaemon ? 'system' : role.kind;
+}
+
+/** Where `nohup` leaves no trace, as in Node or on a Mac, output that is being kept in a file stands for it. */
+function seemsDetached({ isDetached, markers, owner, ties }: Member): boolean {
+  if (isDetached || ties === null) return true;
+  const isTraceless = markers?.ignoresHangup === undefined || !!owner?.markers?.ignoresHangup;
+  return isTraceless && ties?.output !== undefined && !isClientOutput(ties.output);
+}
+
 /** All that a snapshot says of a process. Snapshots share it while it holds, which spares the garbage collector. */
 export function readingOf(member: Member, members: Map<number, Member>, ownUid: number): ProcessReading {
-  const { process, role, told } = member;
-  const { pid, uid } = process;
+  const { process, role, ties, told } = member;
   const { tool } = role;
   const owner = member.owner && ownerPid(member, members);
-  const isDaemon = role.kind === 'other' && !owner && (pid === 1 || (uid !== ownUid && uid < FIRST_PERSON_UID));
-  const kind = isDaemon ? 'system' : role.kind;
-  const before = told?.process === process ? told.reading : undefined;
-  if (before?.kind === kind && before.tool === tool && before.owner === owner) return before;
+  const kind = kindOf(member, !!owner, ownUid);
+  const detached = seemsDetached(member) || undefined;
+  const before = told?.process === process && told.ties === ties ? told.reading : undefined;
+  if (before?.kind === kind && before.tool === tool && before.owner === owner && before.detached === detached)
+    return before;
 
-  const { ppid, startedAt, name, identity, cpuSeconds, memoryBytes } = process;
-  const zombie = process.zombie || undefined;
-  const reading = { pid, ppid, uid, startedAt, name, identity, cpuSeconds, memoryBytes, kind, tool, owner, zombie };
-  member.told = { process, reading };
+  const { pid, ppid, pgid, uid, startedAt, name, identity, cpuSeconds, memoryBytes } = process;
+  const reading = {
+    pid,
+    ppid,
+    pgid,
+    uid,
+    startedAt,
+    name,
+    identity,
+    cpuSeconds,
+    memoryBytes,
+    kind,
+    tool,
+    owner,
+    thread: owner ? member.thread : undefined,
+    detached,
+    listens: ties?.listens || undefined,
+    ioBytes: kind === 'shell' ? ties?.ioBytes : undefined,
+    zombie: process.zombie || undefined,
+  };
+  member.told = { process, ties, reading };
   return reading;
 }

@@ -1,6 +1,6 @@
 import type { ProcessKind } from '../../model/snapshot.ts';
+import { STARTERS } from '../../model/starters.ts';
 import type { Role } from '../programs/catalogue.ts';
-import { PACKAGE_RUNNERS } from '../programs/subcommands.ts';
 import { sameMark } from './markers.ts';
 import { adoptsOrphans, type Member } from './member.ts';
 
@@ -11,29 +11,22 @@ export const MCP_AGE_MS = 5000;
 const WORK = new Set<ProcessKind>(['test', 'build', 'server']);
 /** These pass it only to their own helpers: a shell below an editor runs the person's commands. */
 const WITH_HELPERS = new Set<ProcessKind>(['editor', 'browser', 'vm', 'model', 'app']);
-/** Tools that only start the program that was asked for. */
-const STARTERS = new Set<string | undefined>([
-  ...PACKAGE_RUNNERS,
-  'npm',
-  'pnpm',
-  'yarn',
-  'bun',
-  'uv',
-  'poetry',
-  'docker',
-  'podman',
-]);
+
+const startsServers = (tool: string | undefined): boolean =>
+  STARTERS.has(tool) || tool === 'docker' || tool === 'podman';
 
 /** A shell replaces itself with a simple command, so a client's direct child can be a command too. Marks tell. */
 function isCommand({ process, markers }: Member, parent: Member): boolean {
   const { client } = parent.nature;
+  // A command that hides its marks must not pass for a server that nobody would miss.
+  if (client === 'codex' && markers?.isHidden) return true;
   if (client === 'codex') return !!markers && !!parent.markers && !sameMark(client, markers, parent.markers);
   return markers?.claudePid === parent.process.pid || process.pgid === process.pid;
 }
 
 function isInMcpPosition(member: Member, parent: Member): boolean {
   const { kind, tool } = member.nature;
-  const couldServe = (kind === 'other' || kind === 'server') && (tool === undefined || STARTERS.has(tool));
+  const couldServe = (kind === 'other' || kind === 'server') && (tool === undefined || startsServers(tool));
   return couldServe && !isCommand(member, parent);
 }
 
@@ -43,9 +36,9 @@ function roleUnder(member: Member, parent: Member, ageMs: number): Role {
   if (parent.nature.client) {
     return ageMs >= MCP_AGE_MS && isInMcpPosition(member, parent) ? { kind: 'mcp', tool: nature.tool } : nature;
   }
-  if (!legacy) return nature;
   // A driven browser's helpers lack its switches.
-  if (nature.kind === 'browser') return parent.role.kind === 'test' && isBrowser(parent) ? legacy : nature;
+  if (isDrivenBrowser(parent.role) && (nature.kind === 'browser' || nature.tool === 'playwright')) return parent.role;
+  if (!legacy || nature.kind === 'browser') return nature;
   if (legacy.kind === 'mcp' && (nature.kind === 'other' || nature.kind === 'server'))
     return { kind: 'mcp', tool: nature.tool };
   // Bundlers run these as services for as long as they live themselves.
@@ -53,14 +46,13 @@ function roleUnder(member: Member, parent: Member, ageMs: number): Role {
   return nature.kind === 'other' && nature.tool === undefined ? legacy : nature;
 }
 
-const isBrowser = ({ nature, role }: Member): boolean =>
-  nature.kind === 'browser' || role.tool === 'chrome' || role.tool === 'firefox';
+const isDrivenBrowser = ({ tool }: Role): boolean => tool === 'chrome' || tool === 'firefox';
 
 function legacyOf({ role, nature }: Member, inherited: Role | undefined): Role | undefined {
   if (role.tool === 'pm2' || role.tool === 'supervisord') return undefined;
   if (WORK.has(role.kind) || WITH_HELPERS.has(role.kind) || role.tool === 'mac-pressure') return role;
-  if (role.kind === 'mcp') return STARTERS.has(nature.tool) ? role : undefined;
-  const passesOn = role.kind === 'shell' || (role.kind === 'other' && STARTERS.has(role.tool));
+  if (role.kind === 'mcp') return startsServers(nature.tool) ? role : undefined;
+  const passesOn = role.kind === 'shell' || (role.kind === 'other' && startsServers(role.tool));
   return passesOn && inherited && !WITH_HELPERS.has(inherited.kind) ? inherited : undefined;
 }
 

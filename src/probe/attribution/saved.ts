@@ -4,10 +4,13 @@ import type { Home } from '../../host/home.ts';
 import { CLIENTS, PROCESS_KINDS } from '../../model/snapshot.ts';
 import type { Role } from '../programs/catalogue.ts';
 import { markedClients } from './markers.ts';
-import { isHost, type Member, type Session } from './member.ts';
+import { type Member, type Session, servesOthers } from './member.ts';
 
 /** What was seen of a process that cannot be seen again later. */
-export type Recollection = Pick<Member, 'role' | 'legacy' | 'owner' | 'isStranger' | 'isInner' | 'rolePpid'>;
+export type Recollection = Pick<
+  Member,
+  'role' | 'legacy' | 'owner' | 'thread' | 'isDetached' | 'isStranger' | 'isInner' | 'rolePpid'
+>;
 
 export interface Memory {
   sessions: Session[];
@@ -40,9 +43,20 @@ export function loadMemory(home: Home): Memory {
     return { sessions: [], processes: new Map() };
   }
   const sound = processes.filter((entry) => isRole(entry?.role) && (!entry.legacy || isRole(entry.legacy)));
-  const recall = ({ role, legacy, isStranger, isInner, rolePpid, owner }: SavedProcess): Recollection => ({
+  const recall = ({
     role,
     legacy,
+    thread,
+    isDetached,
+    isStranger,
+    isInner,
+    rolePpid,
+    owner,
+  }: SavedProcess): Recollection => ({
+    role,
+    legacy,
+    thread,
+    isDetached,
     isStranger,
     isInner,
     rolePpid,
@@ -54,7 +68,7 @@ export function loadMemory(home: Home): Memory {
 /** Whatever else is known of a process can be read from it again. */
 export function isWorthSaving({ owner, isStranger, markers, role, nature }: Member): boolean {
   const isMarkedStranger = !!isStranger && !!markers && markedClients(markers).length > 0;
-  return !!owner || isMarkedStranger || (role.kind !== nature.kind && !isHost(role));
+  return !!owner || isMarkedStranger || (role.kind !== nature.kind && !servesOthers(role));
 }
 
 const plainRole = ({ kind, tool }: Role): Role => ({ kind, tool });
@@ -62,11 +76,13 @@ const plainRole = ({ kind, tool }: Role): Role => ({ kind, tool });
 export function formatMemory(sessions: Session[], members: Member[]): string {
   const numbers = new Map(sessions.map((session, n) => [session, n]));
   const processes = members.map(
-    ({ process, role, legacy, owner, isStranger, isInner, rolePpid }): SavedProcess => ({
+    ({ process, role, legacy, owner, thread, isDetached, isStranger, isInner, rolePpid }): SavedProcess => ({
       birth: process.birth,
       role: plainRole(role),
       legacy: legacy && plainRole(legacy),
       owner: owner && numbers.get(owner),
+      thread,
+      isDetached,
       isStranger,
       isInner,
       rolePpid,

@@ -12,8 +12,17 @@ export class SessionBook {
     const { pid, birth, startedAt } = process;
     if (!nature.client) return undefined;
     const known = this.all.find((session) => session.birth === birth);
-    if (known) return Object.assign(known, { startedAt, endedAt: undefined });
-    const session = { pid, client: nature.client, birth, startedAt, markers, tokens: [] };
+    if (known)
+      return Object.assign(known, { startedAt, endedAt: undefined, isHost: nature.kind === 'host' || undefined });
+    const session = {
+      pid,
+      client: nature.client,
+      isHost: nature.kind === 'host' || undefined,
+      birth,
+      startedAt,
+      markers,
+      tokens: [],
+    };
     this.all.push(session);
     return session;
   }

@@ -28,7 +28,7 @@ export function parseCommandLines(text: string, subjects: Subject[]): Map<number
 /** Arguments that cannot be read are printed as the name in brackets. */
 export function launchOf(ucomm: string, command: string, environment = ''): Launch {
   const argv = /^(\(.*\)|<defunct>)$/.test(command) ? [] : splitTitle(command, ucomm);
-  return { executable: ucomm, argv, variables: pickVariables(environment, ' ') };
+  return { executable: ucomm, argv, variables: pickVariables(environment, ' '), isHidden: environment.trim() === '' };
 }
 
 const HAS_MARK = / (CLAUDE_PID|CLAUDECODE|CLAUDE_CODE_SESSION_ID|CODEX_(SESSION|THREAD)_ID|GEMINI_CLI)=/;

@@ -1,9 +1,10 @@
-import type { OpenFile } from '../platform.ts';
+import { groupBy } from '../../model/lists.ts';
+import type { OpenFile, Ties } from '../platform.ts';
 
 export const LSOF = '/usr/sbin/lsof';
 
 /** One open file: its process, and its fields by the letters of `lsof -F`. */
-export type LsofRow = { pid: number } & Partial<Record<'f' | 'a' | 't' | 's' | 'k' | 'D' | 'n', string>>;
+export type LsofRow = { pid: number } & Partial<Record<'f' | 'a' | 't' | 's' | 'k' | 'D' | 'n' | 'T', string>>;
 
 /** lsof escapes newlines in names, so a line is always one field. */
 export function parseLsof(text: string): LsofRow[] {
@@ -18,6 +19,8 @@ export function parseLsof(text: string): LsofRow[] {
     } else if (letter === 'f' && pid > 0) {
       row = { pid, f: value };
       rows.push(row);
+    } else if (row && line.startsWith('TST=')) {
+      row.T = value;
     } else if (row && /^[atskDn]$/.test(letter)) {
       row[letter as 'n'] = letter === 'n' ? unescaped(value) : value;
     }
@@ -39,7 +42,7 @@ export const openFilesArgs = (pids: number[]): string[] => [
   '0-99999',
   '-p',
   pids.join(','),
-  '-FfatskDn',
+  '-FfatskDnT',
 ];
 export const PTY_ARGS = ['-nPw', '-Ff', '/dev/ptmx'];
 
@@ -51,4 +54,16 @@ export function openFilesOf(rows: LsofRow[]): OpenFile[] {
     if (type !== 'REG' || !path?.startsWith('/') || !(deleted || access === 'w' || access === 'u')) return [];
     return { pid, path, deleted, bytes: whole(size), device: whole(device) };
   });
+}
+
+export function tiesOf(rows: LsofRow[]): Map<number, Ties> {
+  return new Map(
+    Array.from(
+      groupBy(rows, ({ pid }) => pid),
+      ([pid, open]) => {
+        const output = openFilesOf(open.filter(({ f }) => f === '1')).find(({ deleted }) => !deleted)?.path;
+        return [pid, { listens: open.some(({ T }) => T === 'ST=LISTEN'), output }];
+      },
+    ),
+  );
 }

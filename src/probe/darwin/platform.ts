@@ -1,12 +1,12 @@
 import { darwinBoot, factsOfRow, type PsRow, parseListing } from '../../host/process/darwin.ts';
 import { MINUTE_MS } from '../../model/units.ts';
 import { Cadence } from '../cadence.ts';
-import type { Effort, KernelProcess, OnFault, OpenFile, Platform, Vitals } from '../platform.ts';
+import type { Effort, KernelProcess, OnFault, OpenFile, Platform, Ties, Vitals } from '../platform.ts';
 import { couldBeClient } from '../programs/clients.ts';
 import type { Launch } from '../programs/launch.ts';
 import { Footprints } from './footprints.ts';
 import { LISTING_ARGS, launchOf, PS, readLaunches } from './launches.ts';
-import { foldersArgs, LSOF, openFilesArgs, openFilesOf, PTY_ARGS, parseLsof } from './lsof.ts';
+import { foldersArgs, LSOF, type LsofRow, openFilesArgs, openFilesOf, PTY_ARGS, parseLsof, tiesOf } from './lsof.ts';
 import type { Mac } from './mac.ts';
 import { DarwinVitals } from './vitals.ts';
 
@@ -92,9 +92,11 @@ export class DarwinPlatform implements Platform {
   }
 
   async readOpenFiles(pids: number[]): Promise<OpenFile[]> {
-    if (pids.length === 0) return [];
-    const timeoutMs = pids.length > 50 ? LSOF_TIMEOUT_MS : QUICK_LSOF_TIMEOUT_MS;
-    return openFilesOf(parseLsof(await this.mac.run(LSOF, openFilesArgs(pids), timeoutMs)));
+    return openFilesOf(await this.listDescriptors(pids));
+  }
+
+  async readTies(pids: number[]): Promise<Map<number, Ties>> {
+    return tiesOf(await this.listDescriptors(pids));
   }
 
   async countPtys(): Promise<Map<number, number>> {
@@ -106,4 +108,10 @@ export class DarwinPlatform implements Platform {
   }
 
   close(): void {}
+
+  private async listDescriptors(pids: number[]): Promise<LsofRow[]> {
+    if (pids.length === 0) return [];
+    const timeoutMs = pids.length > 50 ? LSOF_TIMEOUT_MS : QUICK_LSOF_TIMEOUT_MS;
+    return parseLsof(await this.mac.run(LSOF, openFilesArgs(pids), timeoutMs));
+  }
 }

@@ -15,11 +15,21 @@ export function readLinuxCommand(pid: number, executable: string, proc = '/proc'
   return { executable, argv: parseCmdline(cmdline, executable), variables: {} };
 }
 
+/** These put every signal back to its default as they start. */
+const RESETS_SIGNALS = /(^|\/)(node|nodejs|bun|deno)$/;
+
+function ignoresHangup(status: string, executable: string): boolean | undefined {
+  const hasHangup = (mask: string): boolean => new RegExp(`^${mask}:\\s+\\w*[13579bdf]$`, 'm').test(status);
+  if (hasHangup('SigIgn')) return true;
+  return hasHangup('SigCgt') || RESETS_SIGNALS.test(executable) ? undefined : false;
+}
+
 export function readLinuxLaunch(pid: number, executable: string, proc: string): Launch {
   const variables = pickVariables(readKernelFile(`${proc}/${pid}/environ`) ?? '', '\0');
   // In another PID namespace the number means another process.
   if (variables.CLAUDE_PID && tryReadLink(`${proc}/${pid}/ns/pid`) !== tryReadLink(`${proc}/self/ns/pid`)) {
     variables.CLAUDE_PID = undefined;
   }
-  return Object.assign(readLinuxCommand(pid, executable, proc), { variables });
+  const status = readKernelFile(`${proc}/${pid}/status`) ?? '';
+  return { ...readLinuxCommand(pid, executable, proc), variables, ignoresHangup: ignoresHangup(status, executable) };
 }

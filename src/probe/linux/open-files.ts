@@ -1,7 +1,7 @@
 import { constants, readdirSync, readlinkSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { OpenFile } from '../platform.ts';
-import { readKernelFile } from './kernel-files.ts';
+import type { OpenFile, Ties } from '../platform.ts';
+import { readKernelFile, sumOfFields } from './kernel-files.ts';
 
 const DESCRIPTOR_LIMIT = 20_000;
 const DESCRIPTORS_PER_TURN = 1000;
@@ -54,6 +54,25 @@ export async function readLinuxOpenFiles(proc: string, pids: number[]): Promise<
     }
   });
   return files;
+}
+
+/** As descriptors name them. The kernel lists listening sockets first, in state 0A, with the inode in column 10. */
+function listeningSockets(proc: string): Set<string> {
+  const rows = ['tcp', 'tcp6'].flatMap((table) => (readKernelFile(`${proc}/net/${table}`) ?? '').split('\n'));
+  const listening = rows.map((row) => row.trim().split(/ +/)).filter((columns) => columns[3] === '0A');
+  return new Set(listening.map((columns) => `socket:[${columns[9]}]`));
+}
+
+export async function readLinuxTies(proc: string, pids: number[]): Promise<Map<number, Ties>> {
+  const listening = listeningSockets(proc);
+  const ioBytesOf = (pid: number): number => sumOfFields(readKernelFile(`${proc}/${pid}/io`), ['rchar:', 'wchar:']);
+  const found = new Map<number, Ties>(pids.map((pid) => [pid, { listens: false, ioBytes: ioBytesOf(pid) }]));
+  await walk(proc, pids, (pid, fd, target) => {
+    const ties = found.get(pid) as Ties;
+    ties.listens ||= listening.has(target);
+    if (fd === '1' && target[0] === '/' && !NOT_ON_A_DISK.test(target) && !DELETED.test(target)) ties.output = target;
+  });
+  return found;
 }
 
 /** A pseudo-terminal lasts as long as somebody holds its master side. */

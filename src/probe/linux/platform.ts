@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import type { KernelProcess, OpenFile, Platform, Vitals } from '../platform.ts';
+import type { KernelProcess, OpenFile, Platform, Ties, Vitals } from '../platform.ts';
 import type { Launch } from '../programs/launch.ts';
 import { readLinuxLaunch } from './launch.ts';
-import { countLinuxPtys, readLinuxOpenFiles, tryReadLink } from './open-files.ts';
+import { countLinuxPtys, readLinuxOpenFiles, readLinuxTies, tryReadLink } from './open-files.ts';
 import { LinuxProcessList } from './process-list.ts';
 import { type LinuxMachine, LinuxVitals, realLinux } from './vitals.ts';
 
@@ -57,6 +57,10 @@ export class LinuxPlatform implements Platform {
 
   readOpenFiles(pids: number[]): Promise<OpenFile[]> {
     return readLinuxOpenFiles(this.proc, pids);
+  }
+
+  readTies(pids: number[]): Promise<Map<number, Ties>> {
+    return readLinuxTies(this.proc, pids);
   }
 
   countPtys(pids: number[]): Promise<Map<number, number>> {

@@ -8,7 +8,7 @@ export interface Role {
 
 /** Names by kind. `tool=a,b` files the names a and b under that tool. */
 const NAMES: Partial<Record<ProcessKind, string>> = {
-  test: `vitest=vitest,tinypool jest=jest,jest-cli mocha ava tap karma jasmine cypress=cypress,Cypress node-test=node:test
+  test: `vitest=vitest,tinypool jest=jest,jest-cli,jest-worker mocha ava tap karma jasmine cypress=cypress,Cypress node-test=node:test
     playwright=playwright,playwright-core,@playwright/test puppeteer stryker=stryker,@stryker-mutator/core
     pytest=pytest,py.test unittest tox nox rspec phpunit ctest xctest bats nextest=cargo-nextest gotestsum
     chromedriver geckodriver`,

@@ -1,22 +1,25 @@
 import type { Client } from '../../model/snapshot.ts';
+import { PACKAGE_RUNNERS } from '../../model/starters.ts';
 import { type Role, roleByBundle, roleByName, roleByPlace } from './catalogue.ts';
 import { clientOf } from './clients.ts';
 import type { Launch } from './launch.ts';
 import { bareName, type Program, programOf, runtimeOf } from './program.ts';
-import { isWatcher, leadingWords, PACKAGE_RUNNERS, roleBySubcommand } from './subcommands.ts';
+import { isWatcher, leadingWords, roleBySubcommand } from './subcommands.ts';
 
 /** What a process is by its own program, before its place in the tree is known. */
 export interface Nature extends Role {
+  /** Set on a session's process, and on a host that runs its conversations' commands itself. */
   client?: Client;
   /** A client's script, which may start the real client as its child. */
   isLauncher?: boolean;
-  /** Codex's background server. It runs the commands of all its terminal sessions, whichever of them started it. */
-  isShared?: boolean;
+  /** One that Claude Code starts ahead of need. It is a session only once a conversation has claimed it. */
+  isSpare?: boolean;
 }
 
 const OTHER: Nature = { kind: 'other' };
 const MCP_NAME = /(^|[-_/.@])mcp([-_.@/]|$)|^@modelcontextprotocol\//i;
-const AUTOMATION_FLAG = /^--?(headless(=\w+)?|enable-automation|remote-debugging-pipe|marionette|juggler-pipe)$/;
+const HEADLESS_FLAG = /^--?headless(=\w+)?$/;
+const DRIVEN_FLAG = /^--?(enable-automation|remote-debugging-pipe|marionette|juggler-pipe)$/;
 const SYSTEM_FOLDER = /^\/(System\/Library|usr\/libexec|usr\/sbin|sbin|(usr\/)?lib\/systemd)\//;
 const OUR_ENTRY = /(^|\/)(mac-pressure|(\.\.|mac-pressure)\/dist\/main\.js)$/;
 
@@ -25,13 +28,19 @@ function isOurs({ path, args }: Program): boolean {
   return OUR_ENTRY.test(path) && /^(start|collect|supervise)$/.test(args[0] ?? '');
 }
 
+/** Codex takes these before its subcommand. */
+const CODEX_VALUED = /^(-[cCmps]|--(config|enable|disable|profile|model|cd|sandbox))$/;
+
 function natureOfClient(client: Client, { args, runtime }: Program): Nature {
   const [first] = args;
   if (first === '--ripgrep') return { kind: 'search', tool: 'rg' };
   if (first === '--chrome-native-host' || first?.startsWith('--codex-run-as-')) return OTHER;
   if (first === 'mcp' && leadingWords(args, 3).join(' ') === 'mcp serve') return { kind: 'mcp' };
-  if (first === 'app-server' && args.includes('pid-update-loop')) return { kind: 'system' };
-  if (first === 'app-server' && args.includes('--managed-daemon')) return { kind: 'agent', client, isShared: true };
+  if (client === 'codex' && leadingWords(args, 1, CODEX_VALUED)[0] === 'app-server') {
+    return args.includes('pid-update-loop') ? { kind: 'system' } : { kind: 'host', tool: client, client };
+  }
+  if (client === 'claude' && /^(daemon|(--)?bg-pty-host)$/.test(first ?? '')) return { kind: 'host', tool: client };
+  if (client === 'claude' && /^(--)?bg-spare$/.test(first ?? '')) return { kind: 'agent', client, isSpare: true };
   return { kind: 'agent', client, isLauncher: runtime === 'shell' || (runtime !== undefined && client !== 'claude') };
 }
 
@@ -60,8 +69,15 @@ function roleOf(program: Program, executable: string): Role | undefined {
 }
 
 function runsMcpPackage({ tool }: Role, { args }: Program): boolean {
-  if (!tool || !PACKAGE_RUNNERS.has(tool)) return false;
+  if (!PACKAGE_RUNNERS.has(tool)) return false;
   return MCP_NAME.test(leadingWords(args, 3).find((word) => !/^(exec|x|dlx|tool|uvx|run)$/.test(word)) ?? '');
+}
+
+/** A driven browser with a window belongs to its agent, but the person may be typing in it. */
+function natureOfBrowser({ path, args }: Program): Nature {
+  const tool = /firefox/i.test(path) ? 'firefox' : 'chrome';
+  if (args.some((word) => HEADLESS_FLAG.test(word))) return { kind: 'test', tool };
+  return args.some((word) => DRIVEN_FLAG.test(word)) ? { kind: 'other', tool } : { kind: 'browser' };
 }
 
 /** Looks at the executable, argv[0], the script that a runtime runs, and a known tool's subcommand and switches. */
@@ -71,9 +87,9 @@ export function classify(launch: Pick<Launch, 'executable' | 'argv'>): Nature {
   if (client) return natureOfClient(client, program);
   if (isOurs(program)) return { kind: 'system', tool: 'mac-pressure' };
   const role = roleOf(program, launch.executable) ?? OTHER;
-  if (role.kind === 'browser' && program.args.some((word) => AUTOMATION_FLAG.test(word))) {
-    return { kind: 'test', tool: /firefox/i.test(program.path) ? 'firefox' : 'chrome' };
-  }
+  const isDownloadedBrowser = role.tool === 'playwright' && program.args.some((word) => DRIVEN_FLAG.test(word));
+  if (role.kind === 'browser' || (isDownloadedBrowser && !/headless/i.test(program.name)))
+    return natureOfBrowser(program);
   if (runsMcpPackage(role, program)) return { ...role, kind: 'mcp' };
   return isWatcher(role, program) ? { ...role, kind: 'server' } : role;
 }

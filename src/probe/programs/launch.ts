@@ -24,6 +24,8 @@ const VARIABLES = [
   'HOME',
   'TMPDIR',
   'PWD',
+  // Bash and zsh put the program that they started here, which shows `nohup`.
+  '_',
   ...SURROUNDINGS,
 ] as const;
 
@@ -35,6 +37,10 @@ export interface Launch {
   executable: string;
   argv: string[];
   variables: Variables;
+  /** A Mac shows no environment for Apple's own programs, or for one that has retitled itself. */
+  isHidden?: boolean;
+  /** As `nohup` leaves it. Left out where that cannot be told. */
+  ignoresHangup?: boolean;
 }
 
 export const COMMAND_LINE_LIMIT = 16 * 1024;

@@ -30,16 +30,14 @@ const RUNNERS: Record<string, string> = {
   'uv tool': 'uvx',
 };
 
-export const PACKAGE_RUNNERS = new Set(['npx', 'bunx', 'uvx', 'pnpx', 'pipx']);
-
 const VALUED_OPTION = /^(-[CFw]|--(filter|prefix|cwd|dir|workspace|directory|project|with|from|python|manifest-path))$/;
 
 /** The first words that are not options or their values. */
-export function leadingWords(args: string[], count: number): string[] {
+export function leadingWords(args: string[], count: number, valued = VALUED_OPTION): string[] {
   const words: string[] = [];
   for (let i = 0; i < args.length && words.length < count; i++) {
     const word = args[i] as string;
-    if (VALUED_OPTION.test(word)) i++;
+    if (valued.test(word)) i++;
     else if (!/^[-+]/.test(word)) words.push(word);
   }
   return words;

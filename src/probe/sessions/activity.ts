@@ -13,7 +13,7 @@ export interface SessionFacts {
   sessionId?: string;
   transcript?: string;
   status?: SessionStatus;
-  /** Only for Codex's shared server: the transcripts of the threads that it holds. */
+  /** Only for a host: the transcripts of the threads that it holds. */
   servedTranscripts?: string[];
 }
 
@@ -24,8 +24,6 @@ export interface SessionClues {
   openTranscripts: string[];
   /** Another session of this client works in the same folder. */
   sharesFolder: boolean;
-  /** It serves other sessions, so it has no project of its own and is never the idle one to close. */
-  isShared?: boolean;
 }
 
 type Findings = Omit<SessionFacts, 'pid'> & { activeAt?: number };
@@ -56,22 +54,25 @@ function terminalActiveAt(terminal: string | undefined, hasStatus: boolean): num
   return stats && Math.max(stats.atimeMs, hasStatus ? 0 : stats.mtimeMs);
 }
 
+export function projectOf(folder = ''): string | undefined {
+  const name = fileName(folder);
+  return name ? safeName(name) : undefined;
+}
+
 /** `lastActiveAt` is left out when nothing tells, since a guess could get a working session closed. */
 export function describeSession(
   session: Session,
   clues: SessionClues,
   now: number,
-): { reading: SessionReading; facts: SessionFacts } {
+): { reading?: SessionReading; facts: SessionFacts } {
   const { pid, client, startedAt } = session;
   const { activeAt, ...facts } =
     client === 'claude' ? findClaude(session, now) : (client === 'codex' ? findCodex : findGemini)(session, clues);
-  if (clues.isShared)
-    return { reading: { pid, client }, facts: { pid, ...facts, servedTranscripts: clues.openTranscripts } };
+  if (session.isHost) return { facts: { pid, cwd: facts.cwd, servedTranscripts: clues.openTranscripts } };
   const times = [activeAt, terminalActiveAt(clues.terminal, !!facts.status)].filter((at) => at !== undefined);
   const lastActiveAt = times.length > 0 ? Math.round(Math.min(now, Math.max(startedAt, ...times))) : undefined;
-  const folderName = fileName(facts.cwd ?? '');
   return {
-    reading: { pid, client, project: folderName ? safeName(folderName) : undefined, lastActiveAt },
+    reading: { pid, client, project: projectOf(facts.cwd), lastActiveAt },
     facts: { pid, ...facts },
   };
 }

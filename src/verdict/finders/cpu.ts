@@ -2,7 +2,7 @@ import { sumOf } from '../../model/lists.ts';
 import { type Group, makeGroup } from '../../signals/groups.ts';
 import type { WatchedProcess } from '../../signals/observation.ts';
 import { accuse } from '../accuse.ts';
-import { fixFor, WAIT } from '../fixes.ts';
+import { fixFor, waitFor } from '../fixes.ts';
 import { type Finder, leaders, type Scene, type Suspect } from '../suspect.ts';
 import { describeCpu } from '../wording.ts';
 
@@ -31,7 +31,7 @@ export const findCpuCulprits: Finder = (scene, alert) => {
     // Only a steady burner is a runaway: short-lived processes are work that is getting done.
     const steadyCores = sumOf(group.members, ({ cores, scans }) => (scans > 2 ? cores : 0));
     const isRunaway = place === 0 && steadyCores >= Math.max(SPINNING_CORES, 0.8 * group.usage.cores);
-    return accuse(group, uid, describeCpu(group.members), isWork(group) ? WAIT : fixFor(group, { uid, isRunaway }));
+    return accuse(group, uid, describeCpu(group.members), isWork(group) ? waitFor(group) : fixFor(group, isRunaway));
   });
 };
 
@@ -40,9 +40,7 @@ export function findBusyWork({ observation, groups }: Scene): Suspect[] {
   const { uid } = observation.host;
   const activity = (group: Group): number =>
     group.role === 'foreign' || group.role === 'session' ? busyness(group) : 3 * busyness(group);
-  return leaders(groups, activity).map((group) =>
-    accuse(group, uid, describeCpu(group.members), fixFor(group, { uid, isRunaway: false })),
-  );
+  return leaders(groups, activity).map((group) => accuse(group, uid, describeCpu(group.members), fixFor(group, false)));
 }
 
 /** With the others of its group that spin; leftovers and sessions go as a whole. */
@@ -52,5 +50,5 @@ function accuseRunaway(hog: WatchedProcess, group: Group, uid: number): Suspect 
     member === hog || (role !== 'work' && member.cores >= SPINNING_CORES);
   const spinning = role === 'leftover' || role === 'session' ? members : members.filter(isPeer);
   const blamed = spinning.length === members.length ? group : makeGroup(`${key}/spinning`, role, spinning);
-  return accuse(blamed, uid, `spinning on ${describeCpu(spinning)}`, fixFor(blamed, { uid, isRunaway: true }));
+  return accuse(blamed, uid, `spinning on ${describeCpu(spinning)}`, fixFor(blamed, true));
 }

@@ -1,12 +1,13 @@
 import { basename } from 'node:path';
-import { printable, safeName, shellWord } from '../../model/safe-text.ts';
+import { isClientOutput } from '../../model/client-output.ts';
+import type { Fix } from '../../model/fix.ts';
+import { printable, quoteName, shellWord } from '../../model/safe-text.ts';
 import { formatBytes } from '../../model/units.ts';
-import type { Fix } from '../../model/verdict.ts';
 import { type Group, makeGroup } from '../../signals/groups.ts';
 import type { Observation, WatchedFile } from '../../signals/observation.ts';
 import { growthPerSecond } from '../../signals/usage.ts';
 import { ownerOf } from '../accuse.ts';
-import { fixFor } from '../fixes.ts';
+import { askPerson, fixFor, withConsent } from '../fixes.ts';
 import { type Finder, leaders, type Scene, type Suspect } from '../suspect.ts';
 import { describeSize, nameGroup } from '../wording.ts';
 import { findBusyWork } from './cpu.ts';
@@ -18,6 +19,7 @@ const FORESIGHT_SECONDS = 6 * 3600;
 /** Any other path could carry words or shell syntax into a prompt, so it is in no command. */
 const PLAIN_PATH = /^\/[\w./@+-]{1,300}$/;
 const PATH_LIMIT = 1024;
+const LOG_NAME = /\.(log|out|output|err)$/;
 
 export const findDiskCulprits: Finder = (scene, alert) => {
   if (alert.chart === 'mac_pressure.stall') return findBusyWork(scene);
@@ -43,12 +45,14 @@ function accuseFile(file: WatchedFile, { observation, groups }: Scene, freeBytes
   const { uid } = observation.host;
   const writer = writerOf(file, groups);
   const isFlood = growthPerSecond(file) * FLOOD_SECONDS > freeBytes;
-  const writerFix = writer && fixFor(writer, { uid, isRunaway: isFlood || !!deleted });
+  // What writes a database, a video or a download is doing its job, however fast.
+  const isLog = isClientOutput(path) || LOG_NAME.test(path);
+  const writerFix = writer && fixFor(writer, isLog && (isFlood || !!deleted));
   const by = writer ? `, ${deleted ? 'held open' : 'written'} by ${nameGroup(writer, uid)}` : '';
   return {
     key: `file/${path}`,
-    text: `${deleted ? 'deleted file' : 'file'} ${safeName(basename(path))}${by}: ${describeSize(file)}`,
-    fix: fixForFile(file, writerFix),
+    text: `${deleted ? 'deleted file' : 'file'} ${quoteName(basename(path))}${by}: ${describeSize(file)}`,
+    fix: fixForFile(file, writer, writerFix),
     members: writer?.members ?? [],
     owner: writer && ownerOf(writer.members),
     freesBytes: file.bytes,
@@ -56,16 +60,26 @@ function accuseFile(file: WatchedFile, { observation, groups }: Scene, freeBytes
   };
 }
 
-function fixForFile({ reading: { path, deleted } }: WatchedFile, writerFix: Fix | undefined): Fix {
+/** Only a client's own output is ever emptied: any other file may be somebody's work, whatever it is called. */
+function fixForFile({ reading: { path, deleted } }: WatchedFile, writer?: Group, writerFix?: Fix): Fix {
   // A deleted file has no name to remove: its space comes back when its last holder ends.
-  if (deleted && writerFix) return writerFix;
-  if (deleted) return { action: 'ask-person', text: 'ask the person to restart the program that holds it open' };
-  const empty = PLAIN_PATH.test(path) ? `: > ${shellWord(path)}` : undefined;
+  if (deleted) return writerFix ?? askPerson('restart the program that holds it open');
+  const empty = isClientOutput(path) && PLAIN_PATH.test(path) ? `: > ${shellWord(path)}` : undefined;
   if (writerFix?.action === 'kill') {
-    return { action: 'kill', text: `end the writer, then empty the file${empty ? ` with \`${empty}\`` : ''}` };
+    return {
+      action: 'kill',
+      text: empty ? `end the writer, then empty the file with \`${empty}\`` : 'end the writer, and keep the file',
+    };
   }
-  const text = 'stop what writes it and empty it, if it is yours; else ask the person';
-  return { action: 'remove-file', text, command: empty };
+  const fix: Fix = isClientOutput(path)
+    ? {
+        action: 'remove-file',
+        text: 'stop what writes it and empty it, if it is yours; else ask the person',
+        personText: 'stop what writes it, and empty it',
+        command: empty,
+      }
+    : askPerson(writer ? 'make room for the file, or stop what writes it' : 'move the file, or make room for it');
+  return writer ? withConsent(fix, writer) : fix;
 }
 
 function accuseDisk({ readings: { disk, docker } }: Observation): Suspect {
@@ -75,7 +89,12 @@ function accuseDisk({ readings: { disk, docker } }: Observation): Suspect {
     key: 'disk',
     text: `the disk: ${space}, and no one file explains it`,
     // The build cache is the only thing of Docker's that is never someone's data.
-    fix: { action: 'free-disk', text, command: docker && 'docker builder prune --force' },
+    fix: {
+      action: 'free-disk',
+      text,
+      personText: 'delete build output and caches',
+      command: docker && 'docker builder prune --force',
+    },
     members: [],
   };
 }

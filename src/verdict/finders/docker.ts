@@ -1,8 +1,8 @@
 import { groupBy, sumOf } from '../../model/lists.ts';
-import { safeName, shellWord } from '../../model/safe-text.ts';
+import { quoteName, safeName, shellWord } from '../../model/safe-text.ts';
 import { formatDuration, MINUTE_MS, plural } from '../../model/units.ts';
 import type { Observation, WatchedContainer } from '../../signals/observation.ts';
-import { totalUsage, type Usage } from '../../signals/usage.ts';
+import { recentGain, totalUsage, type Usage } from '../../signals/usage.ts';
 import { type Finder, leaders, type Suspect } from '../suspect.ts';
 import { describeSize } from '../wording.ts';
 import { type Candidate, EASE, memoryScore } from './memory/candidate.ts';
@@ -11,36 +11,58 @@ import { type Candidate, EASE, memoryScore } from './memory/candidate.ts';
 const NAME_LIMIT = 128;
 /** Below this share of a core, a container is taken to be unused. */
 const UNUSED_CORES = 0.02;
+/** Fewer copies of an image may each serve a project. */
+const PILE = 8;
+const LEAK_SHARE = 0.1;
 
 /** A name that begins with a dash would be read as an option. */
 const nameOf = ({ name }: WatchedContainer): string => safeName(name, NAME_LIMIT).replace(/^-/, '_');
 
-/** The running containers of each image as one. */
-export function containerCandidates({ containers }: Observation): Candidate[] {
-  const running = containers.filter(({ bytes }) => bytes > 0);
-  return Array.from(
-    groupBy(running, ({ image, name }) => image ?? name),
-    ([image, like]) => {
-      const usage = totalUsage(like);
-      const score = memoryScore(
-        usage,
-        usage.cores < UNUSED_CORES * like.length ? EASE.unusedContainer : EASE.container,
-      );
-      return { score, members: [], accuse: () => accuseContainers(image, like, usage) };
-    },
-  );
+const isUnused = ({ cores }: Usage): boolean => cores < UNUSED_CORES;
+
+/** Many small copies of one image that nobody uses are one trouble. Any other container stands alone. */
+function pilesOf(running: WatchedContainer[]): WatchedContainer[][] {
+  const piles = [...groupBy(running.filter(isUnused), ({ image, name }) => image ?? name).values()]
+    .map((like) => {
+      const medianBytes = like.map(({ bytes }) => bytes).sort((a, b) => a - b)[like.length >> 1] as number;
+      return like.filter(({ bytes }) => bytes <= 2 * medianBytes);
+    })
+    .filter((like) => like.length >= PILE);
+  const piled = new Set(piles.flat());
+  return [...piles, ...running.filter((container) => !piled.has(container)).map((container) => [container])];
 }
 
-function accuseContainers(image: string, containers: WatchedContainer[], usage: Usage): Suspect {
+export function containerCandidates({ containers }: Observation): Candidate[] {
+  const piles = pilesOf(containers.filter(({ bytes }) => bytes > 0)).map((like) => ({ like, usage: totalUsage(like) }));
+  const all = totalUsage(containers);
+  // While one grows to a real share of the whole, those that stand still are not the cause.
+  const isLeaking = (usage: Usage): boolean =>
+    !!recentGain(usage) && usage.bytes - usage.hourAgoBytes > LEAK_SHARE * all.bytes;
+  const hasLeak = piles.some(({ usage }) => isLeaking(usage));
+  return piles
+    .filter(({ usage }) => !hasLeak || recentGain(usage))
+    .map(({ like, usage }) => ({
+      score: memoryScore(usage, like.every(isUnused) ? EASE.unusedContainer : EASE.container),
+      members: [],
+      accuse: () => accuseContainers(like, usage),
+    }));
+}
+
+function accuseContainers(containers: WatchedContainer[], usage: Usage): Suspect {
+  const { name, image = name } = containers[0] as WatchedContainer;
   const names = containers.map(nameOf);
   const isOne = names.length === 1;
-  const what = isOne ? `container ${names[0]}` : `${names.length} containers of image ${safeName(image)}`;
+  const what = isOne
+    ? `container ${quoteName(name, NAME_LIMIT)}`
+    : `${names.length} idle containers of image ${quoteName(image)}`;
+  const them = isOne ? 'it' : 'them';
   return {
-    key: `containers/${image}`,
+    key: isOne ? `container/${name}` : `containers/${image}`,
     text: `${what}: ${describeSize(usage)}`,
     fix: {
       action: 'stop-container',
-      text: `${isOne ? 'stop it' : 'stop those not in use'} if you made ${isOne ? 'it' : 'them'}; else ask the person`,
+      text: `stop ${them} if you made ${them}; else ask the person`,
+      personText: `stop ${them} if nothing needs ${them}`,
       command: `docker stop ${names.map(shellWord).join(' ')}`,
     },
     members: [],
@@ -55,10 +77,11 @@ function accuseRestarting(container: WatchedContainer, at: number): Suspect {
   const lately = `the last ${formatDuration(at - (restartedAt.at(-1) as number))} ago`;
   return {
     key: `restarts/${container.name}`,
-    text: `container ${name}: ${plural(restartedAt.length, 'restart')} seen within the hour, ${lately}`,
+    text: `container ${quoteName(name, NAME_LIMIT)}: ${plural(restartedAt.length, 'restart')} seen within the hour, ${lately}`,
     fix: {
       action: 'read-logs',
-      text: 'read its logs, then fix or remove it',
+      text: 'read its logs, and mend it if you made it',
+      personText: 'read its logs, and mend it',
       command: `docker logs --tail 50 ${shellWord(name)}`,
     },
     members: [],

@@ -25,7 +25,7 @@ function finderOf(
     const bar = RUNAWAY_SHARE * (readings.limits?.[table]?.used ?? 0);
     return leaders(groups, countOf).map((group, place) => {
       const isRunaway = place === 0 && group.role === 'tool' && countOf(group) >= bar;
-      return accuse(group, host.uid, describe(group), fixFor(group, { uid: host.uid, isRunaway }));
+      return accuse(group, host.uid, describe(group), fixFor(group, isRunaway));
     });
   };
 }

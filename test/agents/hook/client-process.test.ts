@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { findClientProcess } from '../../../src/agents/hook/client-process.ts';
+import { findClientProcess } from '../../../src/agents/caller.ts';
 
 const [ME, PARENT] = [process.pid, process.ppid];
 

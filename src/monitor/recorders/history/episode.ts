@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
+import { ACTION_NAMES } from '../../../model/fix.ts';
 import { MINUTE_MS, SECOND_MS } from '../../../model/units.ts';
-import { ACTIONS, type Culprit, type Verdict } from '../../../model/verdict.ts';
+import type { Culprit, Verdict } from '../../../model/verdict.ts';
 
 /** A light that returns within this time goes on with the same episode. */
 export const EPISODE_GAP_MS = 5 * MINUTE_MS;
@@ -18,7 +19,7 @@ export const episodeSchema = z.object({
   alerts: z.array(z.string()),
   /** The longest blamed first, each as it was at its largest. */
   culprits: z.array(
-    z.object({ id: z.string(), text: z.string(), action: z.enum(ACTIONS), ms: z.number(), bytes: z.number() }),
+    z.object({ id: z.string(), text: z.string(), action: z.enum(ACTION_NAMES), ms: z.number(), bytes: z.number() }),
   ),
   /** The segment of the rolling trace in which it began. Times would not do, since the clock can be set back. */
   segment: z.number(),

@@ -1,3 +1,4 @@
+import { stepForPerson } from '../../../model/fix.ts';
 import { formatDuration } from '../../../model/units.ts';
 import type { Reason, Verdict } from '../../../model/verdict.ts';
 import { CALM_MS, type News } from './throttle.ts';
@@ -21,23 +22,12 @@ const SUBJECTS: Record<Reason['resource'], string> = {
 const titled = (text: string, source: Verdict['source']): string =>
   `mac-pressure: ${text}${source === 'trace' ? ' [trace]' : ''}`;
 
-/** A verdict speaks to agents about the person, and a notification speaks to the person. */
-const TO_THE_PERSON: [RegExp, string][] = [
-  [/^ask the person to /, ''],
-  [/^the person closes /, 'close '],
-  [/,? if [\w ]+; else ask the person$/, ''],
-  [/ that you made, and ask the person about the rest$/, ''],
-  [/the person's own/, 'your own'],
-];
-
-const addressed = (text: string): string => TO_THE_PERSON.reduce((said, [from, to]) => said.replace(from, to), text);
-
 /** A banner shows only its first lines, so the culprit and the fix come before the reading. */
 function linesOf({ reason, culprit }: Trouble, { fault }: Verdict): (string | undefined)[] {
   if (!reason) return [fault && `The light cannot be trusted: ${fault.cause}`, fault && `Fix: ${fault.mend}`];
   if (!culprit) return [reason.text, reason.advice && `Fix: ${reason.advice}`];
-  const { text, command } = culprit.fix;
-  return [addressed(culprit.text), `Fix: ${addressed(text)}`, command && `Run: ${command}`, reason.text];
+  const { text, fix } = culprit;
+  return [text, `Fix: ${stepForPerson(fix)}`, fix.command && `Run: ${fix.command}`, reason.text];
 }
 
 export function messageFor(news: News, verdict: Verdict): Message {

@@ -9,11 +9,9 @@ type Update = [index: number, cpuSeconds: number, memoryBytes: number];
 export type ProcessDelta = (ProcessReading | Run | Update)[];
 
 function differsOnlyInCounters(a: ProcessReading, b: ProcessReading): boolean {
-  if (a === b) return true;
-  const isSameProcess = a.startedAt === b.startedAt && a.identity === b.identity && a.uid === b.uid;
-  const isSameSort = a.name === b.name && a.kind === b.kind && a.tool === b.tool;
-  const isSameState = a.ppid === b.ppid && a.owner === b.owner && a.ptys === b.ptys && a.zombie === b.zombie;
-  return isSameProcess && isSameSort && isSameState;
+  const isSameIn = (field: string): boolean =>
+    field === 'cpuSeconds' || field === 'memoryBytes' || a[field as 'pid'] === b[field as 'pid'];
+  return a === b || (Object.keys(a).every(isSameIn) && Object.keys(b).every(isSameIn));
 }
 
 export function encodeProcesses(table: ProcessReading[], earlier: ProcessReading[]): ProcessDelta {

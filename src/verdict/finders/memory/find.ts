@@ -22,14 +22,14 @@ export const findMemoryCulprits: Finder = (scene, { chart }) => {
   return accuseBest(
     processCandidates(
       groups.filter(({ role }) => role === 'leftover'),
-      host,
+      observation,
     ),
   );
 };
 
 function allCandidates({ observation, groups }: Scene, isForecast: boolean): Candidate[] {
   return [
-    ...processCandidates(groups, observation.host, isForecast),
+    ...processCandidates(groups, observation, isForecast),
     ...sessionCandidates(groups, observation),
     ...containerCandidates(observation),
     kernelCandidate(observation),

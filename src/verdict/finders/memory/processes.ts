@@ -1,8 +1,8 @@
 import { groupBy } from '../../../model/lists.ts';
-import type { Host } from '../../../model/snapshot.ts';
-import { MiB } from '../../../model/units.ts';
+import type { Host, ProcessKind } from '../../../model/snapshot.ts';
+import { GiB, MINUTE_MS, MiB } from '../../../model/units.ts';
 import { dominantMember, type Group, labelOf, leadersOf, makeGroup, mergeGroups } from '../../../signals/groups.ts';
-import type { WatchedProcess } from '../../../signals/observation.ts';
+import type { Observation, WatchedProcess } from '../../../signals/observation.ts';
 import { recentGain } from '../../../signals/usage.ts';
 import { accuse } from '../../accuse.ts';
 import { fixFor, isCrowd } from '../../fixes.ts';
@@ -11,6 +11,10 @@ import { type Candidate, EASE, memoryScore } from './candidate.ts';
 
 /** Shares of RAM from which a living session's command, and one of its builds or tests, can be the cause alone. */
 const RUNAWAY_SHARE = { tool: 0.1, work: 0.25 };
+/** With this much available, a living session's command still has room to finish. A Mac that swaps shows about 15%. */
+const ROOM = { share: 0.2, bytes: 8 * GiB };
+/** A program takes what it needs when it starts. One that still grows at this age leaks. */
+const LEAK_AGE_MS = 10 * MINUTE_MS;
 /** The share of RAM that a group must have gained to take the blame off a steady one. */
 const TELLING_GAIN_SHARE = 0.02;
 /** The person is not asked to end anything smaller. */
@@ -21,7 +25,8 @@ const isModel = ({ members }: Group): boolean => members.some(({ reading }) => r
 const hourGain = ({ usage }: Group): number => usage.bytes - usage.hourAgoBytes;
 
 /** `isForecast`: the alert is about growth, so what stands still is no answer to it, unless nobody wants it. */
-export function processCandidates(groups: Group[], host: Host, isForecast = false): Candidate[] {
+export function processCandidates(groups: Group[], observation: Observation, isForecast = false): Candidate[] {
+  const { host } = observation;
   const mostGained = groups.reduce((most, group) => (isModel(group) ? most : Math.max(most, hourGain(group))), 0);
   const isOutgrown = (group: Group): boolean =>
     !recentGain(group.usage) && mostGained > Math.max(2 * hourGain(group), TELLING_GAIN_SHARE * host.ramBytes);
@@ -34,8 +39,9 @@ export function processCandidates(groups: Group[], host: Host, isForecast = fals
         score: isModel(group) ? EASE.model * usage.bytes : memoryScore(usage, EASE[role]),
         members,
         accuse: (isLeader) => {
-          const isCause = isLeader && !isOutgrown(group) && isRunaway(group, groups, host);
-          return accuse(group, host.uid, describeSize(usage), fixFor(group, { uid: host.uid, isRunaway: isCause }));
+          const isCause =
+            isLeader && !isOutgrown(group) && isRunaway(group, groups, host) && !mayYetFit(group, observation);
+          return accuse(group, host.uid, describeSize(usage), fixFor(group, isCause));
         },
       };
     });
@@ -48,6 +54,14 @@ function isRunaway(group: Group, groups: Group[], { ramBytes }: Host): boolean {
   const isAlone = members.some(({ reading }) => reading.kind === 'search') || !isCrowd(group);
   const isLargest = groups.every((other) => other.usage.bytes <= usage.bytes);
   return role !== 'mcp' && isAlone && (usage.bytes >= RUNAWAY_SHARE.tool * ramBytes || (isGrowing && isLargest));
+}
+
+/** A forecast cannot tell a job that is about to level off. A search is cheap to repeat, and a build always ends. */
+function mayYetFit({ members, usage }: Group, { at, host, readings }: Observation): boolean {
+  const has = (kind: ProcessKind): boolean => members.some(({ reading }) => reading.kind === kind);
+  const isOld = members.some(({ reading }) => at - reading.startedAt >= LEAK_AGE_MS);
+  if (has('search') || (isOld && !has('build') && recentGain(usage))) return false;
+  return (readings.memory?.availableBytes ?? 0) > Math.min(ROOM.share * host.ramBytes, ROOM.bytes);
 }
 
 /** When one worker of a session's work has blown up, the rest of that work is not to blame. */

@@ -1,7 +1,7 @@
+import type { Fix } from '../../../model/fix.ts';
 import { formatDuration, MINUTE_MS } from '../../../model/units.ts';
-import type { Fix } from '../../../model/verdict.ts';
 import { dominantMember, type Group, mergeGroups } from '../../../signals/groups.ts';
-import type { Observation, Session, WatchedProcess } from '../../../signals/observation.ts';
+import type { Observation, WatchedProcess, WatchedSession } from '../../../signals/observation.ts';
 import { accuse } from '../../accuse.ts';
 import { closeSessions } from '../../fixes.ts';
 import { describeSize } from '../../wording.ts';
@@ -11,10 +11,11 @@ const IDLE_MS = 10 * MINUTE_MS;
 const CLOSE_SOME: Fix = {
   action: 'close-session',
   text: 'the person closes those that can wait',
+  personText: 'close those that can wait',
   command: 'mac-pressure sessions',
 };
 
-const sessionOf = ({ members }: Group): Session => (members[0] as WatchedProcess).session as Session;
+const sessionOf = ({ members }: Group): WatchedSession => (members[0] as WatchedProcess).session as WatchedSession;
 
 /** The idle sessions as one, and the working ones as one, since it is seldom a single session that is large. */
 export function sessionCandidates(groups: Group[], { at, host }: Observation): Candidate[] {

@@ -3,8 +3,8 @@ import type { Home } from '../../host/home.ts';
 import { ADAPTERS } from '../clients/table.ts';
 import type { HookFlags } from '../hook/flags.ts';
 
-/** Who calls, as far as the shell entry can tell without the payload: a session, a client's process, or anyone. */
-export interface Caller {
+/** Where the shell entry looks, without the payload: it has one for a session, a client's process, or anyone. */
+export interface Inbox {
   /** Holds what its listeners have heard. `hooks/mac-pressure-hook` works out the same path. */
   folder: string;
   /** The light files as the shell entry read them. Left out when it cannot tell this caller from others. */
@@ -13,7 +13,7 @@ export interface Caller {
   isShared: boolean;
 }
 
-export function callerOf(home: Home, flags: HookFlags, sessionId: string | undefined, env: NodeJS.ProcessEnv): Caller {
+export function inboxOf(home: Home, flags: HookFlags, sessionId: string | undefined, env: NodeJS.ProcessEnv): Inbox {
   const { sessionVariable } = ADAPTERS[flags.client];
   const named = sessionVariable && env[sessionVariable];
   const key = named || flags.caller || '';

@@ -1,0 +1,23 @@
+/**
+ * Names a session, which is one conversation. Most have a process to themselves. A host, such as Codex's server, holds
+ * several, and then `pid` is the host's and `thread` tells them apart.
+ */
+export interface SessionRef {
+  pid: number;
+  /** A hash of the conversation's id. */
+  thread?: string;
+}
+
+export const isSameSession = (a: SessionRef, b: SessionRef): boolean => a.pid === b.pid && a.thread === b.thread;
+
+/** Whether a person is there to ask. */
+export type Conduct = 'interactive' | 'autonomous';
+
+/** Who runs a command or a hook. */
+export interface Caller {
+  /** False for a person's own terminal or script. */
+  isAgent: boolean;
+  conduct: Conduct;
+  /** Left out where it cannot be told, as in a sandbox, or under a host that gave no id. Then nothing is its own. */
+  session?: SessionRef;
+}
