@@ -55,7 +55,8 @@ async function isHeadless(home: Home, own: OwnSession, thread: string | undefine
 export async function findCaller(home: Home, env = process.env, own = findOwnSession()): Promise<Caller> {
   const markers = markersOf({ variables: env });
   const thread = own && markers.tokens[own.client];
-  const headless = !!own && (await isHeadless(home, own, thread));
+  const isUnsaid = conductOf(env, own?.client, () => true) !== conductOf(env, own?.client);
+  const headless = !!own && isUnsaid && (await isHeadless(home, own, thread));
   const conduct = conductOf(env, own?.client, () => headless);
   const isAgent = !!own || markedClients(markers).length > 0 || conduct === 'autonomous';
   return { isAgent, conduct, session: sessionOf(own, thread) };

@@ -47,7 +47,7 @@ export function standingOf({ fix, owner }: Culprit): Standing {
 /** Whether the caller's session started these members of the culprit, itself or through an agent that it started. */
 export function isOwn({ owner, processes }: Culprit, { session }: Caller, members = processes): boolean {
   if (!session || !owner || owner.ended) return false;
-  if (isSameSession(owner, session)) return true;
+  if (isSameSession(owner, session)) return !members.some(({ ownerGuessed }) => ownerGuessed);
   const isStartedHere = ({ innerSession }: ListedProcess): boolean =>
     innerSession !== undefined && isSameSession({ pid: innerSession }, session);
   return members.length > 0 && members.every(isStartedHere);

@@ -25,6 +25,7 @@ export const processSchema = z.object({
   tool: maybe(z.string()),
   owner: maybe(z.int()),
   thread: maybe(z.string()),
+  ownerGuessed: maybe(z.boolean()),
   detached: maybe(z.boolean()),
   listens: maybe(z.boolean()),
   ioBytes: maybe(amount),

@@ -93,6 +93,8 @@ export interface ProcessReading {
   owner?: number;
   /** When the owner is a host: which of its conversations started it. */
   thread?: string;
+  /** No ancestry and no id shows the owner, so that agent may not take it for its own. */
+  ownerGuessed?: boolean;
   /** Started to outlive its terminal, as by `nohup`. */
   detached?: boolean;
   /** It accepts connections. Looked up only for what ended sessions left. */

@@ -15,6 +15,7 @@ const processes = z.array(
     name: text,
     identity: z.optional(text),
     innerSession: z.optional(z.int()),
+    ownerGuessed: z.optional(z.boolean()),
     protected: z.optional(z.boolean()),
   }),
 );

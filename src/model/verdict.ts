@@ -32,6 +32,8 @@ export interface ListedProcess {
   identity?: string;
   /** The PID of the agent that started it, when the culprit's owner started that agent. */
   innerSession?: number;
+  /** It probably is the owner's, but nothing proves it. */
+  ownerGuessed?: boolean;
   /** `--kill` leaves it alone, though it takes others of the culprit. */
   protected?: boolean;
 }

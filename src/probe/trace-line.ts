@@ -26,6 +26,7 @@ export function isSoundProcess(value: unknown): value is ProcessReading {
     (row.owner === undefined || Number.isSafeInteger(row.owner)) &&
     (row.pgid === undefined || Number.isSafeInteger(row.pgid)) &&
     (row.thread === undefined || typeof row.thread === 'string') &&
+    (row.ownerGuessed === undefined || typeof row.ownerGuessed === 'boolean') &&
     (row.detached === undefined || typeof row.detached === 'boolean') &&
     (row.listens === undefined || typeof row.listens === 'boolean') &&
     (row.ioBytes === undefined || isAmount(row.ioBytes)) &&

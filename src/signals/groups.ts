@@ -37,8 +37,6 @@ interface Place {
 
 /** These start unrelated things, so a child does not belong with them. */
 const LAUNCHERS: ReadonlySet<ProcessKind> = new Set(['shell', 'terminal', 'system', 'agent', 'host']);
-/** A shell with this many children in one group is starting them, and is to blame with them. */
-const SPAWNER_CHILDREN = 3;
 /** From this many, like commands of a session are one trouble. Fewer only share a name, and each may be wanted. */
 export const CROWD = 4;
 /** The same where no living session vouches for them. They must also come from one command line. */
@@ -157,11 +155,11 @@ function helps(child: WatchedProcess, role: Role, parent: WatchedProcess, above:
   return role !== 'session';
 }
 
-/** Moves a session's shell into the group of its children when it is their spawner. */
+/** Moves a session's shell into the group of its children when it has started a crowd of them. */
 function joinChildren(shell: WatchedProcess, children: WatchedProcess[], places: Map<WatchedProcess, Place>): void {
   if (places.get(shell)?.role !== 'tool') return;
   const alike = children.filter((child) => places.get(child)?.role === 'tool' && child.session === shell.session);
   const brood = largest(groupBy(alike, (child) => places.get(child)?.key).values(), (group) => group.length) ?? [];
   const place = brood[0] && places.get(brood[0]);
-  if (place && brood.length >= SPAWNER_CHILDREN) places.set(shell, place);
+  if (place && brood.length >= CROWD) places.set(shell, place);
 }

@@ -24,6 +24,8 @@ export interface WatchedProcess extends Usage {
   parent?: WatchedProcess;
   /** The outermost living session above it, or itself if it is one; else the ended session that started it. */
   session?: WatchedSession;
+  /** Some link between it and that session is a guess. */
+  isGuessed: boolean;
   /** It is a session of its own, though another may have started it. */
   isSession: boolean;
   /** The user marked it, or an ancestor, as wanted. */

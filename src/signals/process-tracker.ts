@@ -70,6 +70,7 @@ export class ProcessTracker {
       reading,
       parent: undefined,
       session: undefined,
+      isGuessed: false,
       isSession: false,
       isKept: false,
       standing: 'protected' as const,

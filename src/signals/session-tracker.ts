@@ -57,7 +57,9 @@ export class SessionTracker {
     listed: Map<number | string, SessionReading>,
   ): WatchedSession | undefined {
     let [top, below] = [watched, watched];
+    watched.isGuessed = false;
     for (let depth = 0, owner = livingOwner(top, byPid); owner && depth < MAX_DEPTH; depth++) {
+      watched.isGuessed ||= !!top.reading.ownerGuessed;
       [top, below] = [owner, top];
       owner = livingOwner(top, byPid);
     }

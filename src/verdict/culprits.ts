@@ -64,14 +64,17 @@ function listProcesses(members: WatchedProcess[], fix: Fix): ListedProcess[] {
   const living = members.filter(({ reading }) => !reading.zombie);
   // The oldest are the spawners.
   if (living.length > MAX_LISTED_PROCESSES) living.sort((a, b) => a.reading.startedAt - b.reading.startedAt);
-  return living
-    .slice(0, MAX_LISTED_PROCESSES)
-    .map(({ reading: { pid, startedAt, name, identity, owner }, session, standing }) => ({
+  return living.slice(0, MAX_LISTED_PROCESSES).map(({ reading, session, standing, isGuessed }) => {
+    const { pid, startedAt, name, identity, owner, ownerGuessed } = reading;
+    const isInner = session && !session.ended && owner !== session.pid && !ownerGuessed;
+    return {
       pid,
       startedAt,
       name: safeName(name),
       identity,
-      innerSession: session && !session.ended && owner !== session.pid ? owner : undefined,
+      innerSession: isInner ? owner : undefined,
+      ownerGuessed: isGuessed || undefined,
       protected: (fix.killWithConsent && standing === 'protected') || undefined,
-    }));
+    };
+  });
 }

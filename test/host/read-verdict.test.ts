@@ -122,7 +122,11 @@ describe('readEffectiveVerdict', () => {
       id: 'host-c1a',
       resource: 'memory',
       text: 'On the host: 4 test workers: 9.8 GiB',
-      fix: { action: 'ask-person', text: 'Ask the person to do this on the host: run mac-pressure --kill c1a' },
+      fix: {
+        action: 'ask-person',
+        text: 'Ask the person to do this on the host: run mac-pressure --kill c1a',
+        personText: 'On the host: run mac-pressure --kill c1a',
+      },
       processes: [],
     });
   });

@@ -26,7 +26,7 @@ function attempt(targets, { verdict = LIT, kept = [], processes = {}, ...fields 
   const request = {
     targets,
     dryRun: false,
-    asker: { conduct: 'interactive', sessionPid: 700 },
+    caller: { isAgent: true, conduct: 'interactive', session: { pid: 700 } },
     askPerson: async () => false,
     readState: () => ({ verdict, kept }),
     kernel,
@@ -63,7 +63,7 @@ test.each([
   ['10.0', unlisted('10.0')],
   [' 10', unlisted(' 10')],
   ['c\x1b[2J', unlisted('c [2J')],
-  ['20', '20 is not to be killed. Its fix is: let it finish'],
+  ['40', '40 is not to be killed. Its fix is: let it finish'],
   ['c-app', 'c-app is not to be killed. Its fix is: let it finish'],
   ['c-none', 'c-none is not to be killed. Its fix is: let it finish'],
   ['host-c1', 'host-c1 runs on the host, and can only be ended there.'],
@@ -95,7 +95,7 @@ test("needs the person's word for another session's work and for a runaway", asy
   ]);
   expect(askPerson.mock.calls.flat()).toEqual([
     `group c-live\nThis needs your word: ${why}. End it?`,
-    "group c-spins\nThis needs your word: it may be the person's own work. End it?",
+    'group c-spins\nThis needs your word: its session has ended, but somebody may still want it. End it?',
   ]);
 });
 
@@ -105,14 +105,24 @@ test('looks at the verdict again after the person has answered', async () => {
 });
 
 test('an autonomous run kills what descends from it, and no word gets it more', async () => {
-  const run = { asker: { conduct: 'autonomous', sessionPid: 700 }, askPerson: async () => true };
+  const run = { caller: { isAgent: true, conduct: 'autonomous', session: { pid: 700 } }, askPerson: async () => true };
   const denied = (id) =>
     `${id} was left alone: an autonomous run may kill only what it started. Use mac-pressure wait, then mac-pressure escalate.`;
   await expectRefusal(['c-left'], run, denied('c-left'));
   await expectRefusal(['c-live'], run, denied('c-live'));
-  expect(await attempt(['c-live'], { ...run, processes: { 60: { ppid: 800 } } }).result).toEqual([
-    'c-live: 60 terminated',
-  ]);
+  const processes = [{ ...targetOf(60), innerSession: 700 }, targetOf(20)];
+  const nested = { ...run, verdict: { ...LIT, culprits: [{ ...CULPRITS[4], processes }] } };
+  await expectRefusal(['c-live'], nested, denied('c-live'));
+  expect(await attempt(['60'], nested).result).toEqual(['c-live: 60 terminated']);
+});
+
+test('whatever its fix, a culprit goes with consent, but for the agents in it', async () => {
+  const processes = [targetOf(20), { ...targetOf(10), protected: true }];
+  const verdict = { ...LIT, culprits: [{ ...CULPRITS[0], processes }] };
+  await expectRefusal(['c-wait'], { verdict }, expect.stringContaining('--confirmed'));
+  const { kernel, result } = attempt(['c-wait'], { verdict, askPerson: async () => true });
+  expect(await result).toEqual(['c-wait: 20 terminated, 10 protected!']);
+  expect(kernel.blows()).toEqual(['TERM 20 at 0']);
 });
 
 test('names the sandbox when none of a group can be seen, whoever asks', async () => {

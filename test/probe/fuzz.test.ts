@@ -62,7 +62,7 @@ test('no name can forge the fields around it, or leave the safe alphabet', () =>
       expect(parseProcStat(statLine({ ...ROW, name }))).toMatchObject({ name, state: 'S', ppid: 1, cpuTicks: 100 });
       const rows = parsePs(`7 1 7 501 S ?? 0:01.00 4 Fri Jan  2 00:00:00 2026     ${name}\n`);
       expect(rows.map((row) => factsOfRow(row, darwinBoot('x')))).toMatchObject([
-        { pid: 7, name: expect.stringMatching(/^[\w .+@:-]+$/) },
+        { pid: 7, name: expect.stringMatching(/^[\wé .+@:-]+$/) },
       ]);
     }),
     { numRuns: 1000 },

@@ -238,7 +238,7 @@ const troubles = [
         deleted: true,
       },
     ],
-    expect: { lead: 400, red: true, file: 'debug.log', blame: ['writer'], actions: ['kill'] },
+    expect: { lead: 400, red: true, file: 'debug.log', blame: ['writer'], actions: ['ask-person'] },
   },
   {
     name: "the log of the person's server",
@@ -256,7 +256,7 @@ const troubles = [
         writer: 'writer',
       },
     ],
-    expect: { lead: 400, file: 'db.log', actions: ['remove-file'] },
+    expect: { lead: 400, file: 'db.log', actions: ['ask-person'] },
   },
   {
     name: "the person's own runaway",

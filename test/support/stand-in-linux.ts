@@ -12,6 +12,10 @@ const FILES = {
     'MemTotal: 16777216 kB\nMemFree: 1 kB\nMemAvailable: 10485760 kB\nSwapTotal: 2097152 kB\nSwapFree: 1048576 kB\n' +
     'SUnreclaim: 100000 kB\nKernelStack: 5000 kB\nPageTables: 20000 kB\nSecPageTables: 7 kB\nVmallocUsed: 30000 kB\nPercpu: 1000 kB\n',
   'proc/stat': `cpu  1000 200 300 90000 5000 40 60 700 0 0\ncpu0 1\ncpu1 1\ncpu2 1\ncpu3 1\nbtime ${BOOTED_AT / 1000}\n`,
+  'proc/net/tcp':
+    '  sl  local_address rem_address   st tx_queue rx_queue tr tm->when retrnsmt   uid  timeout inode\n' +
+    '   0: 0100007F:1F90 00000000:0000 0A 00000000:00000000 00:00000000 00000000   501        0 77 1\n' +
+    '   1: 0100007F:9C40 0100007F:1F90 01 00000000:00000000 00:00000000 00000000   501        0 78 1\n',
   'proc/vmstat': 'nr_free_pages 1\npswpin 10\npswpout 20\n',
   'proc/loadavg': '2.00 1.00 0.50 3/400 999\n',
   'proc/pressure/memory': 'some avg10=0.00 total=9000000\nfull avg10=0.00 total=1500000\n',
@@ -58,14 +62,20 @@ export function standInLinux(userHome = '/home/nobody', files = {}) {
     const variables = Object.entries(env).flatMap(([name, value]) => (value ? `${name}=${value}\0` : []));
     write({
       [`proc/${pid}/stat`]: statLine(row),
-      [`proc/${pid}/status`]: `Uid:\t${uid}\t${uid}\nRssAnon:\t${residentBytes / KiB} kB\nVmSwap:\t${(footprintBytes - residentBytes) / KiB} kB\n`,
+      [`proc/${pid}/status`]: `Uid:\t${uid}\t${uid}\nRssAnon:\t${residentBytes / KiB} kB\nVmSwap:\t${(footprintBytes - residentBytes) / KiB} kB\nSigIgn:\t000000000000000${row.ignoresHangup ? 7 : 6}\n`,
+      [`proc/${pid}/io`]: `rchar: ${row.ioBytes ?? 0}\nwchar: 0\n`,
       [`proc/${pid}/cmdline`]: `${argv.join('\0')}\0`,
       [`proc/${pid}/environ`]: variables.join(''),
-      ...Object.fromEntries(open.map((_, fd) => [`proc/${pid}/fdinfo/${fd}`, 'pos:\t0\nflags:\t0100001\n'])),
+      ...Object.fromEntries(open.map((_, fd) => [`proc/${pid}/fdinfo/${fd + 3}`, 'pos:\t0\nflags:\t0100001\n'])),
     });
-    const targets = [...open.map(({ path }) => path), ...Array(ptys).fill('/dev/ptmx')];
+    const targets = [
+      ...open.map(({ path }) => path),
+      ...Array(ptys).fill('/dev/ptmx'),
+      row.listens ? 'socket:[77]' : 'socket:[78]',
+    ];
     const links = { exe: row.executable, cwd: row.cwd, 'ns/pid': row.namespace ?? 'pid:[1]' };
-    for (const [fd, target] of targets.entries()) links[`fd/${fd}`] = target;
+    for (const [fd, target] of targets.entries()) links[`fd/${fd + 3}`] = target;
+    links['fd/1'] = row.output ?? 'pipe:[5]';
     for (const [name, target] of Object.entries(links)) link(`proc/${pid}/${name}`, target);
   }
   write({ ...FILES, ...files });

@@ -17,6 +17,10 @@ function listingRow({ pid, ppid, pgid, uid, state = 'S', tdev = '??', cpuSeconds
   return `${String(pid).padStart(5)} ${ppid} ${pgid} ${uid} ${state} ${tdev} ${time} ${residentBytes / KiB} ${lstart(startedAt)}     ${ucomm}`;
 }
 
+/** The kernel withholds that of Apple's own programs, and `ps` stops short of a retitled program's. */
+const hidesEnvironment = ({ executable, isRetitled }) =>
+  isRetitled || /^\/(bin|sbin|System|usr\/(bin|sbin|libexec))\//.test(executable);
+
 function vmStat({ ramBytes, appBytes, wiredBytes, compressedBytes, swapInBytes, swapOutBytes }) {
   const rest = ramBytes - appBytes - wiredBytes - compressedBytes;
   const counts = {
@@ -75,7 +79,8 @@ export function standInMac(userHome = '/Users/nobody') {
     ps: (args) =>
       chosen(args).map((row) => {
         if (!args[2].endsWith('args=')) return listingRow(row);
-        const environment = args[0].includes('E') ? Object.entries(row.env).filter(([, value]) => value) : [];
+        const environment =
+          args[0].includes('E') && !hidesEnvironment(row) ? Object.entries(row.env).filter(([, value]) => value) : [];
         return `${row.pid} ${lstart(row.startedAt)}     ${[...row.argv, ...environment.map((pair) => pair.join('='))].join(' ')}`;
       }),
     top: (args) => [
@@ -85,11 +90,11 @@ export function standInMac(userHome = '/Users/nobody') {
       ...chosen(args).map((row) => `${row.pid}  ${topSize(row.footprintBytes ?? row.residentBytes)}  `),
     ],
     lsof: (args) =>
-      chosen(args).flatMap(({ pid, cwd, ptys = 0, files = [] }) => {
+      chosen(args).flatMap(({ pid, cwd, ptys = 0, files = [], listens, output }) => {
         if (args.includes('cwd')) return [`p${pid}`, 'fcwd', `n${cwd}`];
         if (args.includes('/dev/ptmx')) return [`p${pid}`, ...Array.from({ length: ptys }, (_, n) => `f${n + 9}`)];
-        const fields = ({ path, bytes = 0, device = 1, deleted }) => [
-          'f1',
+        const fields = ({ path, bytes = 0, device = 1, deleted, fd = 3 }) => [
+          `f${fd}`,
           'aw',
           'tREG',
           `D0x${device.toString(16)}`,
@@ -97,7 +102,8 @@ export function standInMac(userHome = '/Users/nobody') {
           `k${deleted ? 0 : 1}`,
           `n${path}`,
         ];
-        return [`p${pid}`, ...files.flatMap(fields)];
+        const socket = listens ? ['f9', 'au', 'tIPv4', 'n*:8080', 'TST=LISTEN', 'TQR=0', 'TQS=0'] : [];
+        return [`p${pid}`, ...(output ? fields({ path: output, fd: 1 }) : []), ...files.flatMap(fields), ...socket];
       }),
   };
   function runSync(file, args) {

@@ -2,21 +2,21 @@ import { expect, test } from 'vitest';
 import { CulpritIds } from '../../src/verdict/culprit-ids.ts';
 import { fixFor } from '../../src/verdict/fixes.ts';
 import { leaders } from '../../src/verdict/suspect.ts';
-import { UID } from '../support/snapshots.ts';
 
-const member = (fields, isKept = false) => ({ reading: { kind: 'other', uid: UID, ...fields }, bytes: 1, isKept });
-const fixWith = (role, other) => fixFor({ role, members: [member(), other] }, { uid: UID, isRunaway: true });
+const member = (fields, standing = 'command') => ({ reading: { kind: 'other', ...fields }, bytes: 1, standing });
+const fixWith = (role, other) => fixFor({ role, members: [member(), other] }, true);
 
-test.for([
-  ['an editor', member({ kind: 'editor' })],
-  ["another user's process", member({ uid: UID + 1 })],
-  ['a kept process', member({}, true)],
-])('%s in a group shields all of it from a kill', ([, other]) => {
+test('a protected process in a group shields all of it from a kill', () => {
+  const other = member({}, 'protected');
   expect([fixWith('tool', other).action, fixWith('foreign', other).killWithConsent]).toEqual(['wait', undefined]);
 });
 
+test('a runaway under nohup is put to the person', () => {
+  expect(fixWith('tool', member({ detached: true }))).toMatchObject({ action: 'ask-person', killWithConsent: true });
+});
+
 test('a zombie of any kind is no shield, and a search under a wrapper is not to be run again', () => {
-  expect(fixWith('tool', member({ kind: 'editor', zombie: true })).action).toBe('kill');
+  expect(fixWith('tool', member({ kind: 'editor', zombie: true }, 'protected')).action).toBe('kill');
   expect(fixWith('tool', member({ kind: 'search' })).text).toContain('do not run the same search again');
 });
 

@@ -10,7 +10,7 @@ const machine = (used, processes) => ({
 });
 
 test("a session's command is not killed for a table that others have filled", () => {
-  const tool = several(2, 10, child(0, 5, { ptys: 1 }));
+  const tool = [child(10, 5, { ptys: 1 }), child(11, 5, { ppid: 10, ptys: 1 })];
   for (const table of ['processes', 'ptys']) {
     const fixes = [20, 21].map((used) => blamed(machine(used, tool), alertOn('limits', table))[0]);
     expect(fixes).toEqual(['kill 10 11', 'wait 10 11']);

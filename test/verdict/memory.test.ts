@@ -48,20 +48,20 @@ describe('leftovers', () => {
     });
   });
 
-  test('include their wrapper and helpers, and not their zombies', () => {
+  test('include their helpers, and not their wrapper or zombies', () => {
     const processes = [
       { pid: 9, owner: 5, kind: 'shell', name: 'sh' },
       { pid: 10, ppid: 9, owner: 5, kind: 'mcp', gib: 3 },
-      ...several(2, 11, { ppid: 10, owner: 5, name: 'simctl' }),
+      ...several(2, 11, { ppid: 10, owner: 5, name: 'simctl', bornAt: 0 }),
       { pid: 13, ppid: 10, owner: 5, name: 'simctl', zombie: true },
     ];
-    expect(blamed({ processes })).toEqual(['kill 9 10 11 12']);
-    expect(culpritsFor({ processes })[0].text).toMatch(/^node MCP server 10 and 4 related processes left by/);
+    expect(blamed({ processes })).toEqual(['kill 10 11 12']);
+    expect(culpritsFor({ processes })[0].text).toMatch(/^node MCP server 10 and 3 related processes left by/);
   });
 
   test('alone are named for the leftovers alert, and outrank more that is harder to give up', () => {
     const processes = [
-      { pid: 10, owner: 5, gib: 2 },
+      { pid: 10, kind: 'test', owner: 5, gib: 2 },
       { pid: 20, kind: 'browser', gib: 9 },
     ];
     expect(blamed({ processes })).toEqual(['kill 10', 'ask-person 20']);
@@ -91,10 +91,15 @@ describe("a living session's", () => {
     ],
     [
       'large command that is not the first cause',
-      [under({ pid: 10, gib: 2 }), { pid: 20, owner: 2, gib: 2 }],
+      [under({ pid: 10, gib: 2 }), { pid: 20, kind: 'test', owner: 2, gib: 2 }],
       ['kill 20', 'wait 10'],
     ],
-    ['three commands', several(3, 10, under({ gib: 1 })), ['kill 10 11 12']],
+    ['commands that only share a name', several(3, 10, under({ gib: 2 })), ['kill 10', 'wait 11', 'wait 12']],
+    [
+      'large command among a crowd of its name',
+      [under({ pid: 9, gib: 6 }), ...several(4, 10, under({ gib: 0.1 }))],
+      ['kill 9'],
+    ],
     ['crowd of commands', several(4, 10, under({ gib: 1 })), ['reduce-fanout 10 11 12 13']],
     ['crowd of searches', several(4, 10, under({ gib: 1, kind: 'search' })), ['kill 10 11 12 13']],
     ['large build', under({ pid: 10, kind: 'build', gib: 8 }), ['wait 10']],
@@ -106,7 +111,7 @@ describe("a living session's", () => {
     ],
     ['growing tests', several(3, 10, under({ kind: 'test', gib: growing(4) })), ['wait 10 11 12']],
     ['one large MCP server', under({ pid: 10, kind: 'mcp', gib: 4 }), ['change-setting 10']],
-    ['three package runners', several(3, 10, under({ tool: 'npx', gib: 0.3 })), ['wait 10 11 12']],
+    ['three package runners', several(3, 10, under({ tool: 'npx', gib: 0.3 })), ['wait 10', 'wait 11', 'wait 12']],
     ['crowd of package runners', several(4, 10, under({ tool: 'npx', gib: 1 })), ['change-setting 10 11 12 13']],
     ['server', under({ pid: 10, kind: 'server', gib: 8 }), ['ask-person 10']],
   ])('%s', (_, processes, expected) => {
@@ -134,7 +139,7 @@ describe("a living session's", () => {
   });
 
   test('pile of MCP servers goes with the session', () => {
-    expect(culpritsFor(inShop(several(4, 10, under({ kind: 'mcp', gib: 1 }))))[0].fix).toEqual({
+    expect(culpritsFor(inShop(several(4, 10, under({ kind: 'mcp', gib: 1 }))))[0].fix).toMatchObject({
       action: 'close-session',
       text: 'the person closes the session; the thread is saved first; then remove that MCP server unless it is needed',
       command: 'mac-pressure sessions close 5',
@@ -209,19 +214,21 @@ describe("the person's and the system's", () => {
     ['editor', 'close windows, or restart the editor'],
     ['terminal', 'close tabs, or restart the terminal'],
     ['vm', 'stop the VM, or give it less'],
-    ['model', 'unload the model, or use a smaller one'],
-    ['app', 'quit or restart the app'],
+    ['host', 'restart it once none of the sessions that it serves is working'],
     ['system', 'save work and reboot if it goes on'],
   ])('%s is never killed, even with an owner that has ended', (kind, step) => {
     expect(culpritsFor({ processes: [{ pid: 10, kind, owner: 5, gib: 9 }] })[0].fix).toEqual({
       action: 'ask-person',
       text: `ask the person to ${step}`,
+      personText: step,
     });
   });
 
   test.each([
-    [{}, "the person's own", 'stop it if it is not needed', true],
-    [{ kind: 'server' }, "the person's own", 'stop the server if it is not needed', true],
+    [{}, 'of no known session', 'stop it if it is not needed', true],
+    [{ kind: 'server' }, 'of no known session', 'stop the server if it is not needed', true],
+    [{ kind: 'model' }, 'of no known session', 'unload the model, or use a smaller one', true],
+    [{ kind: 'app' }, 'of no known session', 'quit or restart the app', true],
     [{ kind: 'server', uid: 0 }, 'of the system or another user', 'stop the server if it is not needed', undefined],
     [{ kind: 'system' }, 'of the system or another user', 'save work and reboot if it goes on', undefined],
   ])('process %j', (fields, whose, step, killWithConsent) => {
@@ -230,6 +237,7 @@ describe("the person's and the system's", () => {
     expect(fix).toEqual({
       action: 'ask-person',
       text: `ask the person to ${step}`,
+      personText: step,
       killWithConsent,
       command: killWithConsent && `mac-pressure --kill ${id}`,
     });
@@ -242,6 +250,14 @@ describe("the person's and the system's", () => {
     ];
     const [{ fix, processes: listed }] = culpritsFor({ processes, kept: [processAt(0, processes[0])] });
     expect([fix.action, fix.killWithConsent, listed.length]).toEqual(['ask-person', undefined, 2]);
+  });
+
+  test('programs are one culprit only as a crowd from one command line', () => {
+    const copies = (count, pid, pgid) => several(count, pid, { name: 'python3', pgid, gib: 0.5 });
+    expect(blamed({ processes: copies(2, 10, 7) })).toEqual(['ask-person 10', 'ask-person 11']);
+    expect(blamed({ processes: [...copies(8, 10, 7), ...copies(1, 30, 30)] })).toEqual([
+      'ask-person 10 11 12 13 14 15 16 17',
+    ]);
   });
 
   test('what grew lately outranks what is merely large, and a model that loads does not', () => {
@@ -262,7 +278,7 @@ describe("the person's and the system's", () => {
 
   test('kernel is named with no process', () => {
     const machine = {
-      processes: [{ pid: 10, owner: 5, gib: 5 }],
+      processes: [{ pid: 10, kind: 'test', owner: 5, gib: 5 }],
       memory: { usedBytes: 14 * GiB, availableBytes: 2 * GiB, wiredBytes: 8 * GiB },
     };
     expect(culpritsFor(machine, alertOn('kernel_memory', 'memory'))).toMatchObject([

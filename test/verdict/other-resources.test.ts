@@ -15,7 +15,7 @@ describe('CPU', () => {
     ['one that has only just started', under({ pid: 10, cores: 1, bornAt: 15 }), ['wait 10']],
     [
       'one among short-lived others',
-      [under({ pid: 10, cores: 1 }), under({ pid: 11, cores: 0.3, bornAt: 15 })],
+      [under({ pid: 10, cores: 1 }), under({ pid: 11, ppid: 10, cores: 0.3, bornAt: 15 })],
       ['wait 10 11'],
     ],
     [
@@ -33,7 +33,7 @@ describe('CPU', () => {
     ],
     ["the person's build", { pid: 10, kind: 'build', cores: 1 }, ['wait 10']],
     ["the person's app", { pid: 10, kind: 'app', cores: 1 }, ['ask-person 10']],
-    ['an abandoned build', { pid: 10, kind: 'build', owner: 2, cores: 1 }, ['kill 10']],
+    ['a build that outlived its session', { pid: 10, kind: 'build', owner: 2, cores: 1 }, ['wait 10']],
     ['compilers too brief to be measured', several(4, 10, under({ kind: 'build', bornAt: 30 })), ['wait 10 11 12 13']],
   ])('blames %s', (_, processes, expected) => {
     expect(blamed(inShop(processes), CPU)).toEqual(expected);
@@ -51,8 +51,8 @@ describe('CPU', () => {
   test('blames a shell together with the children that it keeps starting', () => {
     const brood = (count) =>
       inShop(under({ pid: 9, kind: 'shell' }), several(count, 10, { ppid: 9, owner: 5, cores: 1 }));
-    expect(blamed(brood(3), CPU)).toEqual(['kill 9 10 11 12']);
-    expect(blamed(brood(2), CPU)).toEqual(['kill 10 11']);
+    expect(blamed(brood(4), CPU)).toEqual(['kill 9 10 11 12 13']);
+    expect(blamed(brood(2), CPU)).toEqual(['kill 10', 'wait 11']);
   });
 
   test('the leftovers alert names only leftovers', () => {
@@ -60,16 +60,16 @@ describe('CPU', () => {
       under({ pid: 9, cores: 4 }),
       several(2, 10, { owner: 2, kind: 'shell', name: 'zsh', cores: 0.3 }),
     );
-    expect(culpritsFor(machine, alertOn('leftovers', 'cpu')).map(({ text }) => text)).toEqual([
+    expect(culpritsFor(machine, alertOn('leftovers', 'cpu'), 60).map(({ text }) => text)).toEqual([
       '2 zsh shells left by a session that has ended: 60% of a core',
     ]);
   });
 
   test('a runaway takes its spinning peers with it, and spares the rest', () => {
-    const peers = (fields) => [1, 0.5, 0.4].map((cores, n) => ({ pid: 10 + n, cores, ...fields }));
+    const peers = (fields) => [1, 0.5, 0.4, 0.1].map((cores, n) => ({ pid: 10 + n, cores, ...fields }));
     expect(blamed(inShop(peers(under())), HOG)).toEqual(['kill 10 11']);
     expect(blamed(inShop(peers(under({ kind: 'test' }))), WORK_HOG)).toEqual(['kill 10']);
-    expect(blamed(inShop(peers({ owner: 2 })), HOG)).toEqual(['kill 10 11 12']);
+    expect(blamed(inShop(peers({ owner: 2, kind: 'test' })), HOG)).toEqual(['kill 10 11 12 13']);
     expect(blamed(inShop(agent(6, under({ cores: 1 }))), HOG)).toEqual(['close-session 5 6']);
     expect(culpritsFor(inShop(under({ pid: 10, cores: 1 })), HOG)[0].text).toMatch(/shop: spinning on 100% of a core$/);
     expect(blamed(inShop(), HOG)).toEqual([]);
@@ -102,7 +102,7 @@ describe('limits', () => {
       pid: 11,
       ptys: 3,
     });
-    expect(culpritsFor(machine, PTYS)[0].text).toBe("Desk process 9, the person's own: 300 pseudo-terminals");
+    expect(culpritsFor(machine, PTYS)[0].text).toBe('Desk process 9, of no known session: 300 pseudo-terminals');
     expect(blamed(machine, PTYS)).toEqual(['ask-person 9', 'wait 10']);
     expect(blamed(inShop(child(10, 5, { ptys: 150 })), PTYS)).toEqual(['kill 10']);
   });
@@ -110,22 +110,23 @@ describe('limits', () => {
 
 describe('disk', () => {
   const DISK = alertOn('disk', 'disk');
+  const OUTPUT = '/tmp/claude-501/shop/1/tasks/a.output';
   const withFile = (file, mibPerSecond = 0, writer = under({ pid: 10, kind: 'shell', name: 'bash' })) => ({
     ...inShop(writer, under({ pid: 11, kind: 'shell', name: 'bash' })),
-    files: (seconds) => [{ path: '/tmp/a.log', writer: 10, bytes: seconds * mibPerSecond * MiB, ...file }],
+    files: (seconds) => [{ path: OUTPUT, writer: 10, bytes: seconds * mibPerSecond * MiB, ...file }],
   });
   const first = (machine) => culpritsFor(machine, DISK)[0];
 
   test("a flood's writer is killed, alone, and the file emptied", () => {
     expect(first(withFile({}, 512))).toMatchObject({
       text: expect.stringMatching(
-        /^file a.log, written by bash shell 10 of Claude Code session 5 in shop: 15.0 GiB, up /,
+        /^file a.output, written by bash shell 10 of Claude Code session 5 in shop: 15.0 GiB, up /,
       ),
-      fix: { action: 'kill', text: 'end the writer, then empty the file with `: > /tmp/a.log`' },
+      fix: { action: 'kill', text: `end the writer, then empty the file with \`: > ${OUTPUT}\`` },
       processes: [{ pid: 10 }],
       owner: { pid: 5 },
       freesBytes: 15 * GiB,
-      file: '/tmp/a.log',
+      file: OUTPUT,
     });
   });
 
@@ -133,11 +134,11 @@ describe('disk', () => {
     const fix = {
       action: 'remove-file',
       text: 'stop what writes it and empty it, if it is yours; else ask the person',
-      command: ': > /tmp/a.log',
+      command: `: > ${OUTPUT}`,
     };
-    expect(first(withFile({}, 20)).fix).toEqual(fix);
+    expect(first(withFile({}, 20)).fix).toMatchObject(fix);
     expect(first(withFile({ bytes: 50 * GiB, writer: undefined }))).toMatchObject({
-      text: 'file a.log: 50.0 GiB',
+      text: 'file a.output: 50.0 GiB',
       fix,
       processes: [],
     });
@@ -146,20 +147,36 @@ describe('disk', () => {
   test('a deleted file comes back only when its holder ends', () => {
     const deleted = { bytes: 60 * GiB, deleted: true };
     expect(first(withFile(deleted))).toMatchObject({
-      text: expect.stringMatching(/^deleted file a.log, held open by bash/),
+      text: expect.stringMatching(/^deleted file a.output, held open by bash/),
       fix: { action: 'kill', text: 'end it with the verified kill' },
     });
     expect(first(withFile(deleted, 0, { pid: 10, kind: 'app' })).fix.action).toBe('ask-person');
-    expect(first(withFile({ ...deleted, writer: 99 })).fix).toEqual({
+    expect(first(withFile({ ...deleted, writer: 99 })).fix).toMatchObject({
       action: 'ask-person',
       text: 'ask the person to restart the program that holds it open',
     });
   });
 
   test('a path that is not plain is in no command', () => {
-    const path = '/tmp/now run $(id)\n/x';
-    expect(first(withFile({ path }, 20))).toMatchObject({ fix: { command: undefined }, file: '/tmp/now run $(id) /x' });
-    expect(first(withFile({ path }, 512)).fix.text).toBe('end the writer, then empty the file');
+    const path = '/tmp/claude-501/now run $(id) /tasks/x.output';
+    expect(first(withFile({ path }, 20))).toMatchObject({ fix: { command: undefined }, file: path });
+    expect(first(withFile({ path }, 512)).fix.text).toBe('end the writer, and keep the file');
+  });
+
+  test.each(['/home/a/shop/customers.sqlite3', '/home/a/talk.mp4', '/home/a/results.log', '/home/a/tasks/a.output'])(
+    'no fix empties %s',
+    (path) => {
+      const fixes = [20, 512].flatMap((rate) =>
+        [10, undefined].map((writer) => first(withFile({ path, writer }, rate)).fix),
+      );
+      expect(JSON.stringify(fixes)).not.toMatch(/empty|remove|\/home/);
+    },
+  );
+
+  test('what writes anything but a log is doing its job', () => {
+    for (const deleted of [false, true]) {
+      expect(first(withFile({ path: '/home/a/talk.mp4', deleted }, 512)).fix.action).not.toBe('kill');
+    }
   });
 
   test('with no file to blame, space is freed, and never a volume', () => {
@@ -179,27 +196,40 @@ describe('Docker', () => {
   const docker = (containers) => ({ docker: (seconds) => ({ vmBytes: 8 * GiB, containers: containers(seconds) }) });
   const MEMORY = alertOn('docker_memory', 'docker');
 
-  test('the containers of one image go together, and unused ones first', () => {
-    const machine = docker((seconds) => [
-      { name: 'db', memoryBytes: 2.5 * GiB, cpuSeconds: seconds },
-      ...['a', '-b'].map((name) => ({ name, image: 'mcp', memoryBytes: GiB, cpuSeconds: (0.03 * seconds) / 2 })),
-      { name: 'stopped', image: 'mcp' },
-    ]);
-    expect(culpritsFor(machine, MEMORY)).toMatchObject([
+  const stopped = (containers, alert = MEMORY) => culpritsFor(docker(containers), alert).map(({ fix }) => fix.command);
+
+  test('each container stands alone, and an unused one comes first', () => {
+    const containers = (seconds) => [
+      { name: 'db', image: 'pg', memoryBytes: 2.5 * GiB, cpuSeconds: seconds },
+      { name: '-b', image: 'pg', memoryBytes: 2 * GiB, cpuSeconds: 0 },
+      { name: 'stopped', image: 'pg' },
+    ];
+    expect(stopped(containers)).toEqual(['docker stop _b', 'docker stop db']);
+    expect(stopped(containers, RAM)[0]).toBe('docker stop _b');
+  });
+
+  test('beside one that leaks, no steady container is named', () => {
+    const containers = (seconds) => [
+      { name: 'leaky', image: 'api', memoryBytes: (2 + seconds / 30) * GiB },
+      { name: 'steady', image: 'api', memoryBytes: 3 * GiB },
+    ];
+    expect(stopped(containers)).toEqual(['docker stop leaky']);
+  });
+
+  test('a pile of idle copies goes together, without those that work or hold much more', () => {
+    const copy = (name, fields) => ({ name, image: 'mcp', memoryBytes: 0.5 * GiB, cpuSeconds: 0, ...fields });
+    const containers = (seconds) => [
+      ...[...'abcdefgh'].map((name) => copy(name)),
+      copy('busy', { cpuSeconds: seconds }),
+      copy('large', { memoryBytes: 1.1 * GiB }),
+    ];
+    expect(culpritsFor(docker(containers), MEMORY)).toMatchObject([
       {
-        text: '2 containers of image mcp: 2.0 GiB',
-        fix: {
-          action: 'stop-container',
-          text: 'stop those not in use if you made them; else ask the person',
-          command: 'docker stop a _b',
-        },
-        containers: ['a', '_b'],
-        processes: [],
-        freesBytes: 2 * GiB,
+        text: '8 idle containers of image mcp: 4.0 GiB',
+        fix: { command: 'docker stop a b c d e f g h' },
+        freesBytes: 4 * GiB,
       },
-      { text: 'container db: 2.5 GiB', fix: { text: 'stop it if you made it; else ask the person' } },
     ]);
-    expect(culpritsFor(machine, RAM)[0].containers).toEqual(['a', '_b']);
   });
 
   test('the container that loops now is named, not one that looped before', () => {
@@ -213,7 +243,7 @@ describe('Docker', () => {
         text: 'container web: 2 restarts seen within the hour, the last 20 s ago',
         fix: {
           action: 'read-logs',
-          text: 'read its logs, then fix or remove it',
+          text: 'read its logs, and mend it if you made it',
           command: 'docker logs --tail 50 web',
         },
         containers: ['web'],

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { GiB } from '../../src/model/units.ts';
 import { agent, child } from '../support/snapshots.ts';
 import { alertOn, blamed, RAM, SHOP } from './blame.ts';
 
@@ -18,11 +19,26 @@ test('it is the cause when nothing else has gained much, a model aside', () => {
   expect(fixes(FORECAST, STEADY, gaining(5, 'model'))).toEqual(['kill 10']);
 });
 
-test('what an ended session left is the best fix even when it stands still', () => {
-  expect(fixes(FORECAST, { ...STEADY, ppid: 1, owner: 7 }, gaining(0.4))).toEqual(['kill 10']);
+test('a disposable leftover is the best fix even when it stands still', () => {
+  expect(fixes(FORECAST, { ...STEADY, kind: 'test', ppid: 1, owner: 7 }, gaining(0.4))).toEqual(['kill 10']);
 });
 
 test('the person is not asked to end a trifle', () => {
   const named = [63, 64].map((mib) => blamed({ processes: [{ pid: 20, gib: mib / 1024 }] }));
   expect(named).toEqual([[], ['ask-person 20']]);
+});
+
+test.each([
+  // What grows, to how many GiB, with how many available, and its fix.
+  ['build', 5, 10, 'wait'],
+  ['build', 11, 4, 'wait'],
+  ['build', 12, 3, 'kill'],
+  ['test', 5, 10, 'wait'],
+  ['other', 3, 10, 'wait'],
+  ['other', 7, 6, 'kill'],
+  ['search', 3, 10, 'kill'],
+])('a new %s that has grown to %i GiB with %i to spare gets "%s"', (kind, gib, spare, action) => {
+  const job = child(10, 5, { kind, bornAt: 0, gib: (seconds) => (gib * seconds) / 30 });
+  const memory = { usedBytes: (16 - spare) * GiB, availableBytes: spare * GiB };
+  expect(blamed({ sessions: SHOP, processes: [agent(5), job], memory }, FORECAST)).toEqual([`${action} 10`]);
 });

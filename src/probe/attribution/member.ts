@@ -46,6 +46,8 @@ export interface Member {
   owner?: Session;
   /** When its owner is a host: the conversation that started it. */
   thread?: string;
+  /** Only the time and the folder point to its owner. A session that came and went unseen would fit as well. */
+  isGuessed?: boolean;
   /** It, or what started it, was made to outlive its terminal. */
   isDetached?: boolean;
   /** Read once its session has ended. `null` when that failed. */
@@ -77,6 +79,7 @@ export const newMember = (process: KernelProcess, nature: Nature): Member => ({
   isUnclaimed: undefined,
   owner: undefined,
   thread: undefined,
+  isGuessed: undefined,
   isDetached: undefined,
   ties: undefined,
   isStranger: undefined,

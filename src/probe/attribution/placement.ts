@@ -37,6 +37,10 @@ function ownThread({ client, isHost, markers: inherited }: Session, { markers }:
   return token && token !== inherited?.tokens[client] ? token : undefined;
 }
 
+function isNamedBy({ pid, client, isHost, tokens }: Session, { markers }: Member): boolean {
+  return !!isHost || markers?.claudePid === pid || tokens.includes(markers?.tokens[client] ?? '');
+}
+
 function findOwner(member: Member, parent: Member | undefined, evidence: Evidence): Session | undefined {
   if (parent?.nature.client) {
     const owner = parent.session ?? parent.owner;
@@ -64,6 +68,8 @@ export function place(member: Member, parent: Member | undefined, evidence: Evid
   const above = parent?.owner === owner ? parent : undefined;
   member.owner = owner;
   member.thread = owner && (above?.thread ?? ownThread(owner, member));
+  const isNamed = !owner || !!parent?.nature.client || isNamedBy(owner, member);
+  member.isGuessed = (!isNamed && (above ? above.isGuessed : true)) || undefined;
 }
 
 /** A session that itself ignores hang-ups hands that down to everything, and then it says nothing. */

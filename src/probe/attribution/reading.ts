@@ -59,6 +59,7 @@ export function readingOf(member: Member, members: Map<number, Member>, ownUid: 
     tool,
     owner,
     thread: owner ? member.thread : undefined,
+    ownerGuessed: owner ? member.isGuessed : undefined,
     detached,
     listens: ties?.listens || undefined,
     ioBytes: kind === 'shell' ? ties?.ioBytes : undefined,

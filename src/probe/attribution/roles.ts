@@ -37,7 +37,7 @@ function roleUnder(member: Member, parent: Member, ageMs: number): Role {
     return ageMs >= MCP_AGE_MS && isInMcpPosition(member, parent) ? { kind: 'mcp', tool: nature.tool } : nature;
   }
   // A driven browser's helpers lack its switches.
-  if (isDrivenBrowser(parent.role) && (nature.kind === 'browser' || nature.tool === 'playwright')) return parent.role;
+  if (isDrivenBrowser(parent.role) && (nature.isHelper || nature.tool === 'playwright')) return parent.role;
   if (!legacy || nature.kind === 'browser') return nature;
   if (legacy.kind === 'mcp' && (nature.kind === 'other' || nature.kind === 'server'))
     return { kind: 'mcp', tool: nature.tool };

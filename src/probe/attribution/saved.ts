@@ -9,7 +9,7 @@ import { type Member, type Session, servesOthers } from './member.ts';
 /** What was seen of a process that cannot be seen again later. */
 export type Recollection = Pick<
   Member,
-  'role' | 'legacy' | 'owner' | 'thread' | 'isDetached' | 'isStranger' | 'isInner' | 'rolePpid'
+  'role' | 'legacy' | 'owner' | 'thread' | 'isGuessed' | 'isDetached' | 'isStranger' | 'isInner' | 'rolePpid'
 >;
 
 export interface Memory {
@@ -47,6 +47,7 @@ export function loadMemory(home: Home): Memory {
     role,
     legacy,
     thread,
+    isGuessed,
     isDetached,
     isStranger,
     isInner,
@@ -56,6 +57,7 @@ export function loadMemory(home: Home): Memory {
     role,
     legacy,
     thread,
+    isGuessed,
     isDetached,
     isStranger,
     isInner,
@@ -76,12 +78,13 @@ const plainRole = ({ kind, tool }: Role): Role => ({ kind, tool });
 export function formatMemory(sessions: Session[], members: Member[]): string {
   const numbers = new Map(sessions.map((session, n) => [session, n]));
   const processes = members.map(
-    ({ process, role, legacy, owner, thread, isDetached, isStranger, isInner, rolePpid }): SavedProcess => ({
+    ({ process, role, legacy, owner, thread, isGuessed, isDetached, isStranger, isInner, rolePpid }): SavedProcess => ({
       birth: process.birth,
       role: plainRole(role),
       legacy: legacy && plainRole(legacy),
       owner: owner && numbers.get(owner),
       thread,
+      isGuessed,
       isDetached,
       isStranger,
       isInner,

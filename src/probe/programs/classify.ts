@@ -14,12 +14,15 @@ export interface Nature extends Role {
   isLauncher?: boolean;
   /** One that Claude Code starts ahead of need. It is a session only once a conversation has claimed it. */
   isSpare?: boolean;
+  /** A browser's renderer or the like. */
+  isHelper?: boolean;
 }
 
 const OTHER: Nature = { kind: 'other' };
 const MCP_NAME = /(^|[-_/.@])mcp([-_.@/]|$)|^@modelcontextprotocol\//i;
 const HEADLESS_FLAG = /^--?headless(=\w+)?$/;
 const DRIVEN_FLAG = /^--?(enable-automation|remote-debugging-pipe|marionette|juggler-pipe)$/;
+const HELPER_FLAG = /^(--type=.*|-contentproc)$/;
 const SYSTEM_FOLDER = /^\/(System\/Library|usr\/libexec|usr\/sbin|sbin|(usr\/)?lib\/systemd)\//;
 const OUR_ENTRY = /(^|\/)(mac-pressure|(\.\.|mac-pressure)\/dist\/main\.js)$/;
 
@@ -77,7 +80,9 @@ function runsMcpPackage({ tool }: Role, { args }: Program): boolean {
 function natureOfBrowser({ path, args }: Program): Nature {
   const tool = /firefox/i.test(path) ? 'firefox' : 'chrome';
   if (args.some((word) => HEADLESS_FLAG.test(word))) return { kind: 'test', tool };
-  return args.some((word) => DRIVEN_FLAG.test(word)) ? { kind: 'other', tool } : { kind: 'browser' };
+  return args.some((word) => DRIVEN_FLAG.test(word))
+    ? { kind: 'other', tool }
+    : { kind: 'browser', isHelper: args.some((word) => HELPER_FLAG.test(word)) || undefined };
 }
 
 /** Looks at the executable, argv[0], the script that a runtime runs, and a known tool's subcommand and switches. */

@@ -2,17 +2,18 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { MAX_WARNING_WORDS, warningText } from '../../../src/agents/warning/text.ts';
 import { countWords } from '../../../src/agents/warning/words.ts';
-import { ACTIONS } from '../../../src/model/verdict.ts';
+import { ACTION_NAMES } from '../../../src/model/fix.ts';
 import { culpritWith, lit, reasonWith, SESSION_PID } from '../../support/lit-verdicts.ts';
 import { verdictWith } from '../../support/sandbox.ts';
 
 const at = new Date(2026, 0, 1, 9, 5, 7).getTime();
 const say = (fields, conduct = 'interactive') =>
-  warningText(verdictWith({ at, ...fields }), { conduct, sessionPid: SESSION_PID });
+  warningText(verdictWith({ at, ...fields }), { isAgent: true, conduct, session: { pid: SESSION_PID } });
 const OWNERS = {
   mine: { pid: SESSION_PID, ended: false },
   ended: { pid: SESSION_PID, ended: true },
   other: { pid: 7, ended: false },
+  thread: { pid: SESSION_PID, thread: 'b', ended: false },
   none: undefined,
 };
 
@@ -41,6 +42,11 @@ test.each([
   ['kill', 'ended', 'autonomous', 'Abandoned: x. Leave it to the person.'],
   ['kill', 'other', 'interactive', "Someone else's: x. Ask the person: Mend it: `do it`."],
   ['kill', 'other', 'autonomous', "Someone else's: x. Leave it to the person."],
+  ['kill', 'thread', 'interactive', "Someone else's: x. Ask the person: Mend it: `do it`."],
+  ['ask-person', 'ended', 'interactive', "Someone else's: x. Ask the person: Mend it: `do it`."],
+  ['reduce-fanout', 'mine', 'autonomous', 'Yours: x. Fix: Mend it: `do it`.'],
+  ['reduce-fanout', 'other', 'autonomous', "Someone else's: x. Leave it to the person."],
+  ['change-setting', 'mine', 'interactive', 'Yours: x. Ask the person: Mend it: `do it`.'],
   ['close-session', 'mine', 'interactive', 'Yours: x. Ask the person: Mend it: `do it`.'],
   ['ask-person', 'none', 'autonomous', "Someone else's: x. Leave it to the person."],
   ['read-logs', 'none', 'autonomous', "Someone else's: x. Fix: Mend it: `do it`."],
@@ -52,10 +58,15 @@ test.each([
   expect(say(lit('RED', { culprits: [culprit] }), conduct).split('\n')[1]).toBe(`- ${line}`);
 });
 
-test('a fix that already says who acts is given as it is, and a command keeps its redirection', () => {
-  const fix = { action: 'remove-file', text: 'empty it if it is yours; else ask the person', command: ': > a.log' };
+test("a step for the person is passed on in the person's words, and a command keeps its redirection", () => {
+  const fix = { action: 'remove-file', text: 'empty it if it is yours', personText: 'empty it', command: ': > a.log' };
   const text = say(lit('RED', { culprits: [culpritWith({ owner: undefined, fix })] }));
-  expect(text).toContain('GiB. Fix: empty it if it is yours; else ask the person: `: > a.log`.');
+  expect(text).toContain('GiB. Ask the person, unless you made it: empty it: `: > a.log`.');
+});
+
+test('a name that is cut short still ends in its quotation mark', () => {
+  const text = say(lit('RED', { culprits: [culpritWith({ text: `in "${'a '.repeat(30)}"` })] }));
+  expect(text).toContain('a…". Fix: Kill them');
 });
 
 test('what the session owns comes first, however far down the verdict has it', () => {
@@ -118,7 +129,7 @@ const anyLit = fc.record({
         text: prose,
         owner: fc.constantFrom(...Object.values(OWNERS)),
         fix: fc.record({
-          action: fc.constantFrom(...ACTIONS),
+          action: fc.constantFrom(...ACTION_NAMES),
           text: prose,
           command: fc.option(prose, { nil: undefined }),
         }),

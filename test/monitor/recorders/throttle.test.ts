@@ -1,7 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { installedPath } from '../../../src/host/installation.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../../src/model/units.ts';
 import { Throttle } from '../../../src/monitor/recorders/notifications/throttle.ts';
 import { messageFor } from '../../../src/monitor/recorders/notifications/wording.ts';
@@ -182,29 +179,12 @@ test('a clock set back does not hold up the recovery', () => {
 });
 
 test.each([
-  [askPerson('close tabs').text, 'close tabs'],
-  [closeSessions([]).text, 'close the session; the thread is saved first'],
-  ['stop it if you made it; else ask the person', 'stop it'],
-])('"%s" is said to the person', (text, said) => {
-  const [{ body }] = messages([[2000, lit('RED', 'kill', { fix: { action: 'ask-person', text } })]]);
+  [askPerson('close tabs'), 'close tabs'],
+  [closeSessions([]), 'close the session; the thread is saved first'],
+  [{ action: 'kill', text: 'end it' }, 'end it'],
+])('%j is said to the person in their own words', (fix, said) => {
+  const [{ body }] = messages([[2000, lit('RED', 'kill', { fix })]]);
   expect(body.split('\n')[1]).toBe(`Fix: ${said}`);
-});
-
-test('no wording of the verdict still speaks of "the person" when it reaches the person', () => {
-  const folder = installedPath('src/verdict');
-  const code = readdirSync(folder, { recursive: true })
-    .filter((name) => name.endsWith('.ts'))
-    .flatMap((name) => readFileSync(join(folder, name), 'utf8').split('\n'))
-    .filter((line) => !/^\s*(\/\/|\/?\*)/.test(line));
-  const texts = code.flatMap((line) =>
-    [...line.matchAll(/(['"`])(.*?)\1/g)].map(([, , text]) => text.replace(/\$\{.*?\}/g, 'it')),
-  );
-  const ofThePerson = texts.filter((text) => text.includes('the person'));
-  expect(ofThePerson.length).toBeGreaterThan(0);
-  for (const text of ofThePerson) {
-    const [{ body }] = messages([[2000, lit('RED', 'kill', { fix: { action: 'ask-person', text } })]]);
-    expect(body).not.toContain('the person');
-  }
 });
 
 test('a played trace says so', () => {

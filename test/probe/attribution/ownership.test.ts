@@ -2,20 +2,21 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { writeAtomically } from '../../../src/host/files.ts';
+import { tokenOf } from '../../../src/probe/attribution/markers.ts';
 import { probing, STAND_INS } from '../../support/probing.ts';
 import { standInLinux } from '../../support/stand-in-linux.ts';
 
 const claudeMarks = (pid) => ({
   env: { CLAUDECODE: '1', CLAUDE_PID: String(pid), CLAUDE_CODE_SESSION_ID: `id-${pid}` },
 });
-const JOB = ['/usr/bin/python3', 'job.py'];
+const JOB = ['/usr/local/bin/python3', 'job.py'];
 const SHELL = ['/bin/bash', '-c', 'x'];
-const MONITOR = ['/usr/bin/node', '/opt/mac-pressure/dist/main.js', 'start'];
+const MONITOR = ['/usr/local/bin/node', '/opt/mac-pressure/dist/main.js', 'start'];
 
 describe.each(STAND_INS)('on %s', (_os, standIn) => {
   function withClaude(options = {}) {
     const machine = probing(standIn, options);
-    const claude = machine.start(1, ['/usr/bin/claude'], { cwd: '/work/shop' });
+    const claude = machine.start(1, ['/usr/local/bin/claude'], { cwd: '/work/shop' });
     return {
       machine,
       claude,
@@ -34,7 +35,7 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
 
   test('ancestry that was seen survives orphaning, the session, and a restart of the monitor', async () => {
     const { machine, claude } = withClaude();
-    const runner = machine.start(claude, ['/usr/bin/pytest']);
+    const runner = machine.start(claude, ['/usr/local/bin/pytest']);
     const worker = machine.start(runner, JOB);
     await machine.scan();
     machine.end(runner);
@@ -64,7 +65,7 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     const leftover = command(JOB);
     await machine.scan();
     machine.end(claude);
-    machine.start(1, ['/usr/bin/claude'], { pid: claude });
+    machine.start(1, ['/usr/local/bin/claude'], { pid: claude });
     const late = machine.start(leftover, JOB);
     const { of } = await machine.scan();
     expect(of(leftover).owner).toBe(claude);
@@ -95,11 +96,11 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
   });
 
   test.each([
-    ['terminal', ['/usr/bin/tmux', 'new']],
-    ['editor', ['/usr/bin/code', '.']],
+    ['terminal', ['/usr/local/bin/tmux', 'new']],
+    ['editor', ['/usr/local/bin/code', '.']],
     ['system', MONITOR],
-    ['browser', ['/usr/bin/firefox']],
-    ['vm', ['/usr/bin/qemu-system-x86_64']],
+    ['browser', ['/usr/local/bin/firefox']],
+    ['vm', ['/usr/local/bin/qemu-system-x86_64']],
   ])('a %s that a session started, and all below it, has no owner, even once orphaned', async (kind, argv) => {
     const { machine, claude, command } = withClaude();
     const host = command(argv);
@@ -123,7 +124,7 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
       if (how === 'seen') await machine.scan();
       machine.end(claude);
       const { env } = claudeMarks(claude);
-      machine.start(1, ['/usr/bin/tmux'], { env });
+      machine.start(1, ['/usr/local/bin/tmux'], { env });
       const fromPane = machine.start(1, JOB, { env: { ...env, TMUX: '/tmp/tmux-501/default,9,0' } });
       const fromSession = machine.start(1, JOB, { env });
       const { of } = await machine.scan();
@@ -134,7 +135,7 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
   test('a session inside a multiplexer owns its work and its orphans', async () => {
     const machine = probing(standIn);
     const env = { TMUX: '/tmp/tmux-501/default,9,0' };
-    const claude = machine.start(machine.start(1, ['/usr/bin/tmux']), ['/usr/bin/claude'], { env });
+    const claude = machine.start(machine.start(1, ['/usr/local/bin/tmux']), ['/usr/local/bin/claude'], { env });
     const jobs = [claude, 1].map((ppid) => machine.start(ppid, JOB, { env: { ...env, ...claudeMarks(claude).env } }));
     const { of } = await machine.scan();
     expect(jobs.map((pid) => of(pid).owner)).toEqual([claude, claude]);
@@ -142,7 +143,7 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
 
   test('a launcher and its client are one session; a client that a command starts is another, and is nearer', async () => {
     const { machine, claude, command } = withClaude();
-    const launcher = command(['/usr/bin/node', '/usr/bin/codex']);
+    const launcher = command(['/usr/local/bin/node', '/usr/local/bin/codex']);
     const inner = machine.start(launcher, ['/x/vendor/codex'], { pgid: launcher });
     const marks = { env: { ...claudeMarks(claude).env, CODEX_THREAD_ID: 't1' } };
     const job = machine.start(inner, JOB, marks);
@@ -155,24 +156,95 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     expect([job, orphan, nested].map((pid) => of(pid).owner)).toEqual([launcher, launcher, launcher]);
   });
 
-  test('Codex’s shared server owns its commands, and is nobody’s to close', async () => {
+  test.each([
+    ['a terminal', ['/x/codex', 'app-server', '--listen', 'unix://', '--managed-daemon']],
+    ['an editor', ['/x/codex', '-c', 'features.x=true', 'app-server']],
+  ])('Codex’s server for %s is no session, and each command is its own thread’s', async (_, argv) => {
     const machine = probing(standIn);
     const terminal = machine.start(1, ['/x/codex'], { cwd: '/work/shop' });
-    const server = machine.start(terminal, ['/x/codex', 'app-server', '--listen', 'unix://', '--managed-daemon']);
-    const updater = machine.start(terminal, ['/x/codex', 'app-server', 'daemon', 'pid-update-loop']);
-    const job = machine.start(server, JOB);
+    const server = machine.start(terminal, argv);
+    const inThread = (id) => ({ cwd: `/work/${id}`, env: { CODEX_SESSION_ID: id } });
+    const [shop, blog] = ['shop', 'blog'].map((id) => machine.start(server, JOB, inThread(id)));
+    const belowShell = machine.start(machine.start(server, SHELL, inThread('shop')), JOB);
+    const orphan = machine.start(1, JOB, inThread('docs'));
+    const unmarked = machine.start(server, JOB);
+    for (const _restart of [false, true]) {
+      const { of, sessions } = await machine.scan();
+      expect(of(server)).toMatchObject({ kind: 'host', owner: undefined });
+      expect([shop, blog, belowShell, orphan, unmarked].map((pid) => [of(pid).owner, of(pid).thread])).toEqual(
+        [...['shop', 'blog', 'shop', 'docs'].map(tokenOf), undefined].map((thread) => [server, thread]),
+      );
+      expect(sessions.map(({ pid, project }) => `${pid} ${project}`).sort()).toEqual([
+        `${terminal} shop`,
+        `${server} blog`,
+        `${server} docs`,
+        `${server} shop`,
+      ]);
+      machine.restartProbe();
+    }
+  });
+
+  test('of Claude Code’s background processes, only a claimed spare is a session, and nobody’s work', async () => {
+    const { machine, claude, command } = withClaude();
+    const daemon = command(['/usr/local/bin/claude', 'daemon', 'run']);
+    const retitled = (ppid, title) => machine.start(ppid, [`claude ${title}`], { executable: '/usr/local/bin/claude' });
+    const hosts = [1, 2].map(() => retitled(daemon, 'bg-pty-host'));
+    const [claimed, idle] = hosts.map((host) => retitled(host, 'bg-spare'));
+    const entry = { pid: claimed, kind: 'bg', cwd: '/work/blog', startedAt: machine.now() };
+    writeAtomically(join(machine.userHome, '.claude/sessions', `${claimed}.json`), JSON.stringify(entry));
+    const job = machine.start(claimed, JOB, claudeMarks(claimed));
     const { of, sessions } = await machine.scan();
-    expect(sessions).toEqual([
-      { pid: terminal, client: 'codex', project: 'shop' },
-      { pid: server, client: 'codex' },
-    ]);
-    expect([server, updater, job].map((pid) => of(pid).owner)).toEqual([undefined, undefined, server]);
+    expect(sessions.map(({ pid }) => pid).sort()).toEqual([claude, claimed]);
+    expect([daemon, ...hosts, idle].map((pid) => of(pid).kind)).toEqual(Array(4).fill('host'));
+    expect([of(claimed).owner, of(job).owner]).toEqual([undefined, claimed]);
+  });
+
+  test('a living session’s command stays its own in the folder of one that has ended, under a hidden shell', async () => {
+    const machine = probing(standIn);
+    const gemini = (cwd) => machine.start(1, ['/usr/local/bin/node', '/usr/local/bin/gemini'], { cwd });
+    const [living, ended] = ['/work/shop', '/work/blog'].map(gemini);
+    await machine.scan();
+    const job = machine.start(machine.start(living, SHELL, { env: { GEMINI_CLI: '1' } }), JOB, { cwd: '/work/blog' });
+    machine.end(ended);
+    expect((await machine.scan()).of(job).owner).toBe(living);
+  });
+
+  test('Codex’s retitled command does not pass for an MCP server', async () => {
+    const machine = probing(standIn);
+    const fields = { executable: '/usr/local/bin/node', isRetitled: true, env: { CODEX_THREAD_ID: 't' } };
+    const server = machine.start(machine.start(1, ['/x/codex']), ['npm run dev'], fields);
+    expect((await machine.scan()).of(server).kind).toBe('server');
+  });
+
+  test('what was started to outlive its session is detached, with all that it starts', async () => {
+    const { machine, claude, command } = withClaude();
+    const tests = (fields) => command(['/usr/local/bin/node', '/x/node_modules/.bin/vitest'], fields);
+    const nohup = tests({ env: { ...claudeMarks(claude).env, _: '/usr/bin/nohup' } });
+    const worker = machine.start(nohup, JOB, { env: { _: '' } });
+    const logged = tests({ output: '/work/shop/tests.log' });
+    const plain = tests({ output: '/tmp/claude-501/shop/1/tasks/a.output' });
+    await machine.scan();
+    machine.end(claude);
+    machine.end(nohup);
+    machine.restartProbe();
+    const { of } = await machine.scan();
+    expect([worker, logged, plain].map((pid) => of(pid).detached)).toEqual([true, true, undefined]);
+  });
+
+  test('an unknown program that a test left is a server if it listens', async () => {
+    const { machine, claude, command } = withClaude();
+    const runner = command(['/usr/local/bin/pytest'], { listens: true });
+    const [daemon, worker] = [true, false].map((listens) => machine.start(runner, JOB, { listens }));
+    await machine.scan();
+    machine.end(claude);
+    const { of } = await machine.scan();
+    expect([runner, daemon, worker].map((pid) => of(pid).kind)).toEqual(['test', 'server', 'test']);
   });
 
   test('a client that outlives its launcher is still a living session', async () => {
     const machine = probing(standIn);
-    const launcher = machine.start(1, ['/usr/bin/node', '/usr/bin/gemini']);
-    const inner = machine.start(launcher, ['/usr/bin/node', '/usr/bin/gemini'], { pgid: launcher });
+    const launcher = machine.start(1, ['/usr/local/bin/node', '/usr/local/bin/gemini']);
+    const inner = machine.start(launcher, ['/usr/local/bin/node', '/usr/local/bin/gemini'], { pgid: launcher });
     const job = machine.start(inner, JOB);
     await machine.scan();
     machine.end(launcher);
@@ -186,18 +258,20 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
   test('an orphan that a subreaper of an outer session adopts stays with its own session', async () => {
     const { machine, command } = withClaude();
     const subreaper = command(['/opt/harness']);
-    const nested = machine.start(subreaper, ['/usr/bin/claude']);
+    const nested = machine.start(subreaper, ['/usr/local/bin/claude']);
     const orphan = machine.start(subreaper, JOB, claudeMarks(nested));
     expect((await machine.scan()).of(orphan).owner).toBe(nested);
   });
 
-  test('a mark without a PID counts only for the one session that fits the time and the folder', async () => {
+  test('a mark without a PID counts only where one session alone was open, and in its folder', async () => {
     const machine = probing(standIn);
     const orphanIn = (cwd) => machine.start(1, JOB, { cwd, env: { GEMINI_CLI: '1' } });
-    const gemini = (cwd) => machine.start(1, ['/usr/bin/node', '/usr/bin/gemini'], { cwd });
+    const gemini = (cwd) => machine.start(1, ['/usr/local/bin/node', '/usr/local/bin/gemini'], { cwd });
     const tooOld = orphanIn('/work/shop');
-    const [shop] = ['/work/shop', '/work/blog', '/work/blog'].map(gemini);
-    const orphans = [tooOld, ...['/work/shop/api', '/work/shopping', '/work/blog'].map(orphanIn)];
+    const shop = gemini('/work/shop');
+    const orphans = [tooOld, ...['/work/shop/api', '/work/shopping'].map(orphanIn)];
+    gemini('/work/blog');
+    orphans.push(orphanIn('/work/blog'));
     const { of } = await machine.scan();
     expect(orphans.map((pid) => of(pid).owner)).toEqual([undefined, shop, undefined, undefined]);
   });
@@ -210,7 +284,7 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
 
   test('a dead session that nobody has reaped has ended, and another user’s is none of ours', async () => {
     const { machine, claude } = withClaude();
-    const theirs = machine.start(1, ['/usr/bin/claude'], { uid: 502 });
+    const theirs = machine.start(1, ['/usr/local/bin/claude'], { uid: 502 });
     const theirJob = machine.start(theirs, JOB, { uid: 502 });
     const daemon = machine.start(1, ['/opt/agentd'], { uid: 0 });
     await machine.scan();
@@ -224,7 +298,7 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     const [editor, client] = [command(SHELL), command(SHELL)];
     const before = await machine.scan();
     machine.exec(editor, ['/usr/bin/vim']);
-    machine.exec(client, ['/usr/bin/codex']);
+    machine.exec(client, ['/usr/local/bin/codex']);
     const { of, sessions } = await machine.scan();
     expect(of(editor)).toMatchObject({ kind: 'editor', owner: undefined });
     expect(of(editor).identity).not.toBe(before.of(editor).identity);
@@ -272,4 +346,13 @@ test('marks from another PID namespace count for nothing', async () => {
   machine.restartProbe();
   const { of } = await machine.scan();
   expect([of(fromInit).owner, of(entered).owner]).toEqual([undefined, undefined]);
+});
+
+test('an ignored hang-up shows nohup, unless the session itself ignores it', async () => {
+  const machine = probing(standInLinux);
+  const jobs = [false, true].map((ignoresHangup) =>
+    machine.start(machine.start(1, ['/usr/local/bin/claude'], { ignoresHangup }), JOB, { ignoresHangup: true }),
+  );
+  const { of } = await machine.scan();
+  expect(jobs.map((pid) => of(pid).detached)).toEqual([true, undefined]);
 });

@@ -53,8 +53,8 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
 
 test('a title does not make a known program unknown, and npm’s arguments stay out of its name', async () => {
   const machine = probing(standInLinux);
-  const jest = machine.start(1, ['/usr/bin/node', '/p/node_modules/.bin/jest']);
-  const npm = machine.start(1, ['/usr/bin/node', '/usr/bin/npm']);
+  const jest = machine.start(1, ['/usr/local/bin/node', '/p/node_modules/.bin/jest']);
+  const npm = machine.start(1, ['/usr/local/bin/node', '/usr/bin/npm']);
   await machine.scan();
   machine.change(jest, { name: 'worker 3', argv: ['worker 3'] });
   machine.change(npm, { name: 'npm test hunter2', argv: ['npm test hunter2'] });
@@ -65,11 +65,11 @@ test('a title does not make a known program unknown, and npm’s arguments stay 
 
 test('a fork that is caught before or during its exec of the same executable is looked at again', async () => {
   const machine = probing(standInLinux);
-  const server = machine.start(1, ['/usr/bin/node', '/p/node_modules/.bin/vite']);
-  const child = machine.start(server, ['/usr/bin/node', '/p/node_modules/.bin/vite'], { flags: 0x40 });
+  const server = machine.start(1, ['/usr/local/bin/node', '/p/node_modules/.bin/vite']);
+  const child = machine.start(server, ['/usr/local/bin/node', '/p/node_modules/.bin/vite'], { flags: 0x40 });
   await machine.scan();
   machine.change(child, { flags: 0, argv: [] });
   await machine.scan();
-  machine.change(child, { argv: ['/usr/bin/node', '/p/node_modules/.bin/tsc'] });
+  machine.change(child, { argv: ['/usr/local/bin/node', '/p/node_modules/.bin/tsc'] });
   expect((await machine.scan()).of(child)).toMatchObject({ kind: 'build', tool: 'tsc' });
 });

@@ -161,7 +161,7 @@ test('while its arguments cannot be read, what could be a client has no owner', 
   const mac = onMac();
   const claude = mac.start(1, ['claude']);
   await mac.read();
-  const [nested, compiler] = [['node', '/usr/bin/gemini'], ['clang']].map((argv) => mac.start(claude, argv));
+  const [nested, compiler] = [['node', '/usr/local/bin/gemini'], ['clang']].map((argv) => mac.start(claude, argv));
   mac.answers.ps = (args) => (args[2].endsWith('args=') ? Promise.reject(new Error('no')) : undefined);
   const { of } = await mac.scan();
   expect([of(nested).owner, of(compiler).owner]).toEqual([undefined, claude]);
@@ -191,7 +191,7 @@ test('room and the own session are read without the monitor', () => {
     load1: 1.5,
     left: { ramBytes: expect.closeTo(7.4 * GiB, 0), swapBytes: expect.closeTo(0.798 * GiB, 0) },
   });
-  const launcher = start(start(1, ['claude']), ['node', '/usr/bin/codex']);
+  const launcher = start(start(1, ['claude']), ['node', '/usr/local/bin/codex']);
   const inner = start(launcher, ['/x/codex'], { pgid: launcher });
   change(process.pid, { ppid: start(inner, ['sh', '-c', 'claude']) });
   expect(nearestSession(readMacAncestors(mac.runSync))).toMatchObject({ pid: launcher, client: 'codex' });

@@ -49,7 +49,7 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
   test('Codex is known by the transcript that it holds open', async () => {
     const machine = probing(standIn);
     const sessionId = '01234567-89ab-cdef-0123-456789abcdef';
-    const pid = machine.start(1, ['node', '/usr/bin/codex'], { cwd: '/work/shop' });
+    const pid = machine.start(1, ['node', '/usr/local/bin/codex'], { cwd: '/work/shop' });
     const at = machine.now() + 4000;
     const transcript = writeAt(
       join(machine.userHome, `.codex/sessions/2026/01/01/rollout-2026-01-01T01-00-00-${sessionId}.jsonl`),
@@ -62,7 +62,7 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
 
   test("Gemini's transcript is named only while no other session shares its folder", async () => {
     const machine = probing(standIn);
-    const gemini = () => machine.start(1, ['node', '/usr/bin/gemini'], { cwd: '/work/shop' });
+    const gemini = () => machine.start(1, ['node', '/usr/local/bin/gemini'], { cwd: '/work/shop' });
     gemini();
     const at = machine.now() + 4000;
     writeAt(join(machine.userHome, '.gemini/projects.json'), 0, { projects: { '/work/shop': 'shop-1' } });

@@ -12,6 +12,8 @@ export interface Candidate {
 /** How much of what it holds counts in a candidate's rank: the less its fix costs anyone, the more. */
 export const EASE = {
   leftover: 3,
+  /** By a session that has ended, and perhaps still wanted. */
+  left: 2,
   idleSession: 2,
   mcp: 2,
   runner: 2,

@@ -22,6 +22,8 @@ const TRIFLE_BYTES = 64 * MiB;
 
 /** A model takes its memory at once and then stays, so its growth says nothing. */
 const isModel = ({ members }: Group): boolean => members.some(({ reading }) => reading.kind === 'model');
+const isLeft = ({ members }: Group): boolean =>
+  members.every(({ standing, session }) => standing === 'wanted' && session);
 const hourGain = ({ usage }: Group): number => usage.bytes - usage.hourAgoBytes;
 
 /** `isForecast`: the alert is about growth, so what stands still is no answer to it, unless nobody wants it. */
@@ -36,7 +38,7 @@ export function processCandidates(groups: Group[], observation: Observation, isF
     .map((group) => {
       const { role, usage, members } = group;
       return {
-        score: isModel(group) ? EASE.model * usage.bytes : memoryScore(usage, EASE[role]),
+        score: isModel(group) ? EASE.model * usage.bytes : memoryScore(usage, isLeft(group) ? EASE.left : EASE[role]),
         members,
         accuse: (isLeader) => {
           const isCause =
@@ -61,7 +63,9 @@ function mayYetFit({ members, usage }: Group, { at, host, readings }: Observatio
   const has = (kind: ProcessKind): boolean => members.some(({ reading }) => reading.kind === kind);
   const isOld = members.some(({ reading }) => at - reading.startedAt >= LEAK_AGE_MS);
   if (has('search') || (isOld && !has('build') && recentGain(usage))) return false;
-  return (readings.memory?.availableBytes ?? 0) > Math.min(ROOM.share * host.ramBytes, ROOM.bytes);
+  const availableBytes = readings.memory?.availableBytes ?? 0;
+  const hasRoom = availableBytes > Math.min(ROOM.share * host.ramBytes, ROOM.bytes);
+  return hasRoom && (has('build') || availableBytes > Math.min(usage.bytes, ROOM.bytes));
 }
 
 /** When one worker of a session's work has blown up, the rest of that work is not to blame. */

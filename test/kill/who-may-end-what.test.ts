@@ -1,0 +1,100 @@
+// Random machines go through the real probe, verdict and kill. The generator alone knows who truly started what.
+import fc from 'fast-check';
+import { describe, expect } from 'vitest';
+import { findCaller } from '../../src/agents/caller.ts';
+import { whoseIs } from '../../src/agents/warning/culprit-line.ts';
+import { killCulprits } from '../../src/kill/kill-culprits.ts';
+import { UserError } from '../../src/model/errors.ts';
+import { GiB } from '../../src/model/units.ts';
+import { nearestSession } from '../../src/probe/own-session.ts';
+import { classify } from '../../src/probe/programs/classify.ts';
+import { Signals } from '../../src/signals/signals.ts';
+import { Judge } from '../../src/verdict/judge.ts';
+import { probing, STAND_INS } from '../support/probing.ts';
+import { slowTest } from '../support/slow.ts';
+import { UID } from '../support/stand-in-machine.ts';
+import { alertOn } from '../verdict/blame.ts';
+import { anyHistory, playHistory } from './random-machine.ts';
+
+const ALERTS = Object.entries({ ram: 'memory', leftovers: 'memory', cpu: 'cpu', hog_1: 'cpu', limits: 'processes' });
+
+const startedBy = (session) => (session ? [session, ...startedBy(session.startedBy)] : []);
+
+/** The design's table, from the truth. */
+function allowed({ session, isProtected, isDisposable }, caller) {
+  const living = startedBy(session).filter(({ hasEnded }) => !hasEnded);
+  if (isProtected) return 'no';
+  if (living.includes(caller.session)) return 'yes';
+  if (caller.conduct === 'autonomous') return 'no';
+  return session?.hasEnded && isDisposable ? 'yes' : 'consent';
+}
+
+function findAs(machine, rows, { session, conduct }) {
+  const line = [];
+  for (let row = machine.table.get(session?.runner); row; row = machine.table.get(row.ppid)) {
+    line.push({ process: rows.get(row.pid), nature: classify(row) });
+  }
+  return findCaller(machine.home, { ...session?.marks, MAC_PRESSURE_MODE: conduct }, nearestSession(line) ?? null);
+}
+
+async function wouldEnd(target, request) {
+  try {
+    const groups = await killCulprits({ ...request, targets: [target], dryRun: true });
+    return groups.flatMap(({ members }) => members.filter(({ outcome }) => outcome === 'would-end'));
+  } catch (error) {
+    if (error instanceof UserError) return [];
+    throw error;
+  }
+}
+
+describe.each(STAND_INS)('on %s', (os, standIn) => {
+  slowTest('no caller ends anything outside the table, on any machine', async () => {
+    const seen = new Set();
+    const holds = fc.asyncProperty(anyHistory, async (history) => {
+      const machine = probing(standIn);
+      const signals = new Signals();
+      const scan = async () =>
+        signals.observe({ ...(await machine.scan()), memory: { usedBytes: 15 * GiB, availableBytes: GiB } });
+      const { truths, sessions } = await playHistory(machine, history, scan);
+      const observation = await scan();
+      const platform = machine.platform();
+      const rows = new Map((await platform.listProcesses({ now: true })).map((row) => [row.pid, row]));
+      platform.close();
+      const kernel = { ownPid: process.pid, ownUid: UID, read: (pids) => pids.flatMap((pid) => rows.get(pid) ?? []) };
+      const callers = [undefined, ...sessions.filter(({ hasEnded }) => !hasEnded)].flatMap((session) =>
+        ['interactive', 'autonomous'].map((conduct) => ({ session, conduct })),
+      );
+      for (const truth of callers) {
+        const caller = await findAs(machine, rows, truth);
+        for (const [chart, component] of ALERTS) {
+          const report = { engine: 'builtin', alerts: [alertOn(chart, component)] };
+          const verdict = new Judge().judge(observation, report, { source: 'live' });
+          for (const culprit of verdict.culprits) {
+            const { id, processes } = culprit;
+            if (whoseIs(culprit, caller) === 'Yours') {
+              for (const { pid } of processes) expect(startedBy(truths.get(pid).session)).toContain(truth.session);
+            }
+            for (const target of [id, ...processes.map(({ pid }) => `${pid}`)]) {
+              for (const consents of [false, true]) {
+                const request = {
+                  caller,
+                  kernel,
+                  askPerson: async () => consents,
+                  readState: () => ({ verdict, kept: [] }),
+                };
+                for (const { pid } of await wouldEnd(target, request)) {
+                  const answer = allowed(truths.get(pid), truth);
+                  expect(consents ? ['yes', 'consent'] : ['yes'], `${pid} in ${culprit.text}`).toContain(answer);
+                  seen.add(`${answer} ${truths.get(pid).session?.hasEnded ? 'ended' : 'living'}`);
+                }
+              }
+            }
+          }
+        }
+      }
+    });
+    await fc.assert(holds, { numRuns: Number(process.env.MAC_PRESSURE_TEST_SEEDS ?? 1) * (os === 'Linux' ? 60 : 300) });
+    // Or the property would hold for a kill that refuses everything.
+    expect([...seen].sort()).toEqual(['consent ended', 'consent living', 'yes ended', 'yes living']);
+  });
+});

@@ -1,0 +1,78 @@
+import { expect, test } from 'vitest';
+import { Signals } from '../../src/signals/signals.ts';
+import { observe } from '../support/snapshots.ts';
+
+/** Each row is what an ended session left, with PIDs from 10. `below` starts a row from the one before it. */
+function disposable(rows) {
+  const processes = rows.map(({ below, ...row }, n) => ({
+    pid: 10 + n,
+    ppid: below ? 9 + n : 1,
+    owner: 5,
+    pgid: 10 + n,
+    ...row,
+  }));
+  return observe(new Signals(), { processes }, 90).processes.map(({ standing }) => standing === 'disposable');
+}
+
+const TEST = { kind: 'test' };
+const SEARCH = { kind: 'search' };
+const MCP = { kind: 'mcp' };
+const SHELL = { kind: 'shell' };
+const JOB = { name: 'python3' };
+const below = (row) => ({ ...row, below: true });
+
+test.each([
+  ['tests, searches and MCP servers', [TEST, SEARCH, MCP], [true, true, true]],
+  [
+    'builds, servers, models and unknown programs',
+    [{ kind: 'build' }, { kind: 'server' }, { kind: 'model' }, JOB],
+    [false, false, false, false],
+  ],
+  ['tests under nohup', [{ ...TEST, detached: true }, below(TEST)], [false, false]],
+  ['tests below a shell under nohup', [{ ...SHELL, detached: true }, below(TEST)], [false, false]],
+  [
+    'what listens',
+    [
+      { ...MCP, listens: true },
+      { ...TEST, listens: true },
+    ],
+    [false, true],
+  ],
+  [
+    'a test below wrappers',
+    [SHELL, below({ name: 'timeout' }), below({ tool: 'npx' }), below(TEST)],
+    [false, false, false, true],
+  ],
+  ["a test's helpers", [TEST, below(SHELL), below({ kind: 'build' })], [true, true, true]],
+  ['a build daemon below a test', [TEST, below({ kind: 'build', listens: true })], [false, false]],
+  ['a browser that a job drives', [JOB, below(TEST)], [false, false]],
+  ['a search that runs a job', [SEARCH, below(JOB)], [false, false]],
+  ["a search in a job's pipeline", [JOB, { ...SEARCH, pgid: 10 }], [false, false]],
+  ['a search with a filter', [{ name: 'head' }, { ...SEARCH, pgid: 10 }], [false, true]],
+  ["an MCP server's passing call", [MCP, below({ bornAt: 80 })], [true, true]],
+  ["an MCP server's long job", [MCP, below(JOB)], [false, false]],
+  ['a shell that spins, and one that sleeps', [{ ...SHELL, cores: 0.1 }, SHELL], [true, false]],
+  ['a busy shell that starts things', [{ ...SHELL, cores: 0.3 }, below({ name: 'sleep' })], [false, false]],
+])('%s', (_, rows, expected) => expect(disposable(rows)).toEqual(expected));
+
+test('a busy shell that reads or writes is at work', () => {
+  const signals = new Signals();
+  const standings = [0, 30, 60, 90, 120].map((seconds) => {
+    const shell = { pid: 10, owner: 5, kind: 'shell', cores: 1, ioBytes: seconds };
+    return observe(signals, { processes: [shell] }, seconds, seconds).processes[0].standing;
+  });
+  expect(new Set(standings)).toEqual(new Set(['wanted']));
+});
+
+test('what runs a session is protected with it', () => {
+  const processes = [
+    { pid: 10, kind: 'shell' },
+    { pid: 11, ppid: 10, kind: 'agent' },
+    { pid: 12, ppid: 10 },
+  ];
+  expect(observe(new Signals(), { processes }).processes.map(({ standing }) => standing)).toEqual([
+    'protected',
+    'protected',
+    'wanted',
+  ]);
+});
