@@ -33,11 +33,8 @@ test("orphaned workers are killed as one group, a living session's tests are spa
   const box = sandbox();
   useOnlyRules(box.home.rules, leftoverRule(500));
   const [ended, living] = [await startSession({ env: box.env }), await startSession({ env: box.env })];
-  const startWorker = (session) => {
-    const [node, flag, script] = hoarder(150);
-    const argv = [node, flag, `process.title = 'node (vitest 1)'; ${script}`, '--', `--token=${secret}`];
-    return session.run(argv, { env: { API_TOKEN: secret } });
-  };
+  const startWorker = (session) =>
+    session.run([...hoarder(150, 'node (vitest 1)'), `--token=${secret}`], { env: { API_TOKEN: secret } });
   const orphans = await Promise.all([ended, ended, ended, ended].map(startWorker));
   const tests = await Promise.all([living, living].map(startWorker));
   // This one keeps its arguments, which a title overwrites.

@@ -1,5 +1,5 @@
 // The product's main job, from a strained machine to a light that is GREEN again.
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
@@ -9,14 +9,16 @@ import { readProcess } from '../../src/host/process/identity.ts';
 import { MiB } from '../../src/model/units.ts';
 import { readMachineRoom } from '../../src/probe/machine-room.ts';
 import { litBy, needsEngine, useOnlyRules, verdictWhen } from './monitor.ts';
-import { sandbox, startProcess } from './sandbox.ts';
+import { sandbox, startProcess, tempFolder } from './sandbox.ts';
 import { startSession } from './stand-in-session.ts';
 import { until } from './until.ts';
 
-/** A command that holds this much memory, ignores TERM, and ends by itself. */
-export function hoarder(mebibytes) {
+/** A test worker that holds this much memory, ignores TERM, and ends by itself. */
+export function hoarder(mebibytes, title = undefined) {
+  const script = join(tempFolder(), 'vitest');
   const hold = `globalThis.held = Buffer.alloc(${mebibytes * MiB}, 1)`;
-  return [process.execPath, '-e', `process.on('SIGTERM', () => {}); ${hold}; setTimeout(() => {}, 150000)`];
+  writeFileSync(script, `process.on('SIGTERM', () => {}); ${hold}; setTimeout(() => {}, 150000)`);
+  return [process.execPath, ...(title ? [`--title=${title}`] : []), script];
 }
 
 export const isRunning = (pid) => readProcess(pid)?.zombie === false;

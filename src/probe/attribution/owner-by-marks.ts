@@ -79,5 +79,6 @@ export function ownerByMarks(member: Member, evidence: Evidence): Session | unde
   return undefined;
 }
 
-export const passesMarksOn = ({ role, markers }: Member): boolean =>
-  servesOthers(role) && markers !== undefined && markedClients(markers).length > 0;
+/** By its nature, since it may be asked before the process has been given its role. */
+export const passesMarksOn = ({ nature, markers }: Member): boolean =>
+  servesOthers(nature) && markers !== undefined && markedClients(markers).length > 0;

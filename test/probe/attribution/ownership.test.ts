@@ -124,7 +124,8 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
       if (how === 'seen') await machine.scan();
       machine.end(claude);
       const { env } = claudeMarks(claude);
-      machine.start(1, ['/usr/local/bin/tmux'], { env });
+      machine.start(1, JOB, claudeMarks(77));
+      machine.start(1, ['/usr/local/bin/tmux'], { env, name: 'tmux: server' });
       const fromPane = machine.start(1, JOB, { env: { ...env, TMUX: '/tmp/tmux-501/default,9,0' } });
       const fromSession = machine.start(1, JOB, { env });
       const { of } = await machine.scan();
