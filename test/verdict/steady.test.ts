@@ -11,12 +11,12 @@ const fixes = (alert, ...processes) =>
 
 test("a session's steady command is not killed for what another program has gained", () => {
   expect(fixes(FORECAST, STEADY, gaining(0.4))).toEqual(['ask-person 20']);
+  expect(fixes(FORECAST, STEADY, gaining(5, 'model'))).toEqual(['ask-person 20']);
   expect(fixes(RAM, STEADY, gaining(0.4))).toEqual(['wait 10']);
 });
 
-test('it is the cause when nothing else has gained much, a model aside', () => {
+test('it is the cause when nothing else has gained much', () => {
   expect(fixes(FORECAST, STEADY, gaining(0.3))).toEqual(['kill 10']);
-  expect(fixes(FORECAST, STEADY, gaining(5, 'model'))).toEqual(['kill 10']);
 });
 
 test('a disposable leftover is the best fix even when it stands still', () => {

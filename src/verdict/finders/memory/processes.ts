@@ -20,7 +20,7 @@ const TELLING_GAIN_SHARE = 0.02;
 /** The person is not asked to end anything smaller. */
 const TRIFLE_BYTES = 64 * MiB;
 
-/** A model takes its memory at once and then stays, so its growth says nothing. */
+/** A model takes its memory at once and then stays, so its growth does not add to its rank. */
 const isModel = ({ members }: Group): boolean => members.some(({ reading }) => reading.kind === 'model');
 const isLeft = ({ members }: Group): boolean =>
   members.every(({ standing, session }) => standing === 'wanted' && session);
@@ -29,7 +29,7 @@ const hourGain = ({ usage }: Group): number => usage.bytes - usage.hourAgoBytes;
 /** `isForecast`: the alert is about growth, so what stands still is no answer to it, unless nobody wants it. */
 export function processCandidates(groups: Group[], observation: Observation, isForecast = false): Candidate[] {
   const { host } = observation;
-  const mostGained = groups.reduce((most, group) => (isModel(group) ? most : Math.max(most, hourGain(group))), 0);
+  const mostGained = groups.reduce((most, group) => Math.max(most, hourGain(group)), 0);
   const isOutgrown = (group: Group): boolean =>
     !recentGain(group.usage) && mostGained > Math.max(2 * hourGain(group), TELLING_GAIN_SHARE * host.ramBytes);
   return [...groups.map((group) => withoutBystanders(group, host)), ...sharedMcpServers(groups)]
