@@ -69,7 +69,7 @@ const troubles = [
       ended(0),
       { id: 'left', name: 'python3', kind: 'other', ...under('ended'), mib: (t) => 2 ** (5 + t / 60) },
     ],
-    expect: { lead: 60, red: true, blame: ['left'], actions: ['ask-person'] },
+    expect: { lead: 40, red: true, blame: ['left'], actions: ['ask-person'] },
   },
   {
     name: "the person's app leaks beside a session's large, steady script",

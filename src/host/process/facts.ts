@@ -37,9 +37,9 @@ export function parseBirth(text: string): Birth | undefined {
 
 export const formatIdentity = (birth: string, executable: string): string => `${birth}-${shortHash(executable)}`;
 
-/** Linux lets a process name itself. npm puts its arguments there, and recent Node names only its main thread. */
+/** Linux lets a process name itself. Many put their arguments there, and recent Node names only its main thread. */
 export function processName(kernelName: string, executable: string): string {
-  if (kernelName.startsWith('npm ')) return 'npm';
-  const isThreadName = kernelName.endsWith('MainThread') && executable !== '';
-  return safeName(isThreadName ? executable.slice(executable.lastIndexOf('/') + 1) : kernelName);
+  const file = executable.slice(executable.lastIndexOf('/') + 1);
+  if (file !== '' && kernelName.endsWith('MainThread')) return safeName(file);
+  return safeName(file.startsWith(kernelName) ? kernelName : kernelName.replace(/:?[ =].*/s, ''));
 }

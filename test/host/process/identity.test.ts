@@ -41,7 +41,9 @@ test.each([
   ['npm exec s3cret', '/usr/bin/node', 'npm'],
   ['MainThread', '/usr/bin/node', 'node'],
   ['node-MainThread', '', 'node-MainThread'],
-  ['tmux: server', '/usr/bin/tmux', 'tmux: server'],
+  ['tmux: server', '/usr/bin/tmux', 'tmux'],
+  ['job --key=s3cre', '/usr/bin/python3', 'job'],
+  ['My Notes', '/opt/My Notes', 'My Notes'],
 ])('%s is named', (kernelName, executable, name) => {
   expect(processName(kernelName, executable)).toBe(name);
 });
