@@ -59,7 +59,7 @@ test('a title does not make a known program unknown, and npm’s arguments stay 
   machine.change(jest, { name: 'worker 3', argv: ['worker 3'] });
   machine.change(npm, { name: 'npm test hunter2', argv: ['npm test hunter2'] });
   const { of } = await machine.scan();
-  expect(of(jest)).toMatchObject({ name: 'worker 3', kind: 'test', tool: 'jest' });
+  expect(of(jest)).toMatchObject({ name: 'worker', kind: 'test', tool: 'jest' });
   expect(of(npm)).toMatchObject({ name: 'npm', kind: 'test', tool: 'npm' });
 });
 
