@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { installedPath } from '../../src/host/installation.ts';
 import { installBox, treeOf } from '../support/install-box.ts';
 import { needsProgram } from '../support/needs.ts';
-import { needsClient } from '../support/real-client/run-client.ts';
+import { needsClient, TRUST_CODEX } from '../support/real-client/run-client.ts';
 import { BIN } from '../support/sandbox.ts';
 
 const SETTINGS = '.claude/settings.json';
@@ -96,20 +96,7 @@ test("Codex's trust step is seen before and after it is taken", async (context) 
   const trust = async () => byCheck(await run([BIN, 'doctor', '--json']))['codex.trust'];
   expect(await trust()).toMatchObject(failure('type /hooks'));
 
-  // What `/hooks` writes.
-  const server = run([codex, 'app-server']);
-  server.stdin.write('{"id":1,"method":"initialize","params":{"clientInfo":{"name":"test","version":"1"}}}\n');
-  server.stdin.write('{"id":2,"method":"hooks/list","params":{}}\n');
-  let trusted = '';
-  for await (const line of server) {
-    const { id, result } = JSON.parse(line);
-    if (id !== 2) continue;
-    const states = result.data[0].hooks.map(
-      (hook) => `[hooks.state."${hook.key}"]\ntrusted_hash = "${hook.currentHash}"\n`,
-    );
-    trusted = states.join('');
-    server.stdin.end();
-  }
+  const trusted = `${(await run([process.execPath, TRUST_CODEX, codex])).stdout}\n`;
   box.write('.codex/config.toml', trusted);
   expect(await trust()).toMatchObject({ status: 'ok' });
 

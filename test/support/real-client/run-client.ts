@@ -7,6 +7,7 @@ import { needs, needsProgram } from '../needs.ts';
 import { tempFolder } from '../sandbox.ts';
 
 const INSIDE = fileURLToPath(new URL('inside-namespace.mjs', import.meta.url));
+export const TRUST_CODEX = fileURLToPath(new URL('codex-trust.mjs', import.meta.url));
 
 /** Returns the client's path: in `$MAC_PRESSURE_TEST_CLIENTS/<client>`, else on PATH. */
 export function needsClient(context, client) {

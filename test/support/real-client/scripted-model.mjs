@@ -26,8 +26,8 @@ export async function startScriptedModel(dialect, steps) {
   }
 
   function threadOf(body) {
-    // A request without tools is the client's housekeeping, such as a title, and uses up no step.
-    if (!(body.tools ?? dialect.tools?.(body))?.length) return 'side';
+    // A request without tools, or for JSON, is the client's housekeeping, such as a title, and uses up no step.
+    if (!(body.tools ?? dialect.tools?.(body))?.length || body.text?.format) return 'side';
     return SUBAGENT_TAG.exec(dialect.prompts(body).join('\n'))?.[1] ?? 'main';
   }
 
