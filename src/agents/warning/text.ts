@@ -56,7 +56,7 @@ function litText(verdict: Verdict, conductText: string, caller: Caller): string 
       `${[heading(verdict), reasons.slice(0, reasonCount).join('; ')].filter(Boolean).join(': ')}.`,
       isRecovering && 'It is recovering: the cause has ended, and the light will clear by itself.',
       ...culprits.slice(0, culpritCount),
-      advice && `${conduct === 'interactive' ? 'Fix' : 'For the person'}: ${phrase(advice, 36)}.`,
+      advice && `${conduct === 'interactive' ? 'Ask the person' : 'For the person'}: ${phrase(advice, 36)}.`,
       isCut && '`mac-pressure` lists the rest.',
       verdict.blind.includes('host') && 'The host is not visible.',
       conductText,

@@ -79,9 +79,9 @@ test('what the session owns comes first, however far down the verdict has it', (
   expect(text).toContain('`mac-pressure` lists the rest.');
 });
 
-test("without a culprit the rule's own fix is given", () => {
+test("without a culprit the rule's own fix is put to the person", () => {
   const fields = { light: 'YELLOW', reasons: [reasonWith({ advice: 'Close idle sessions.' })] };
-  expect(say(fields)).toContain('\nFix: Close idle sessions.\n');
+  expect(say(fields)).toContain('\nAsk the person: Close idle sessions.\n');
   expect(say(fields, 'autonomous')).toContain('\nFor the person: Close idle sessions.\n');
 });
 
