@@ -5,7 +5,7 @@ import { isLiving, type Obstacle, type Target } from './verify.ts';
 
 const GRACE_MS = 3000;
 /** A process that is deep in swap takes seconds to give its memory back. */
-const CONFIRM_MS = 10_000;
+export const CONFIRM_MS = 10_000;
 const POLL_MS = 50;
 
 /** `terminated` left on TERM, `killed` needed KILL, `survived` outlived both, and `would-end` is a dry run's. */
@@ -39,7 +39,7 @@ function stillLiving<T extends Target>(targets: T[], kernel: Kernel): T[] {
 }
 
 /** Returns those that are still there after `timeoutMs`. */
-async function awaitExits<T extends Target>(targets: T[], timeoutMs: number, kernel: Kernel): Promise<T[]> {
+export async function awaitExits<T extends Target>(targets: T[], timeoutMs: number, kernel: Kernel): Promise<T[]> {
   const deadline = kernel.nowMs() + timeoutMs;
   let living = stillLiving(targets, kernel);
   while (living.length > 0 && kernel.nowMs() < deadline) {

@@ -10,6 +10,7 @@ import type { Effort, KernelProcess, Platform } from './platform.ts';
 import { describeSession, projectOf, type SessionFacts } from './sessions/activity.ts';
 import { readRegistry } from './sessions/claude-registry.ts';
 import { codexTranscriptPaths } from './sessions/transcripts.ts';
+import { type Terminal, terminalOf } from './terminal.ts';
 
 export interface Count {
   processes: ProcessReading[];
@@ -71,6 +72,15 @@ export class Census {
 
   kernelProcesses(readings: ProcessReading[]): KernelProcess[] {
     return readings.flatMap(({ pid }) => this.family.members.get(pid)?.process ?? []);
+  }
+
+  /** By PID, for each process that has a controlling terminal. */
+  terminals(): Map<number, Terminal> {
+    const entries = [...this.family.members.values()].flatMap((member) => {
+      const terminal = terminalOf(member);
+      return terminal ? [[member.process.pid, terminal] as const] : [];
+    });
+    return new Map(entries);
   }
 
   private async locate(sessions: Session[]): Promise<void> {

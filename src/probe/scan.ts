@@ -2,8 +2,10 @@ import type { Home } from '../host/home.ts';
 import type { ProcessReading, SessionReading } from '../model/snapshot.ts';
 import { Census } from './census.ts';
 import type { Effort, Platform } from './platform.ts';
+import type { Variables } from './programs/launch.ts';
 import type { SessionFacts } from './sessions/activity.ts';
 import { type McpScope, McpSettings, matchServer } from './sessions/mcp-names.ts';
+import type { Terminal } from './terminal.ts';
 import { thisPlatform } from './this-platform.ts';
 
 /** The top process of an MCP server, and the setting that started it where that can be told. */
@@ -16,12 +18,14 @@ export interface McpServer {
 /** Private: for the user's own eyes, never for a snapshot. */
 export interface SessionDetail extends SessionFacts {
   mcpServers: McpServer[];
+  variables?: Variables;
 }
 
 export interface Scan {
   processes: ProcessReading[];
   sessions: SessionReading[];
   details: SessionDetail[];
+  terminals: Map<number, Terminal>;
 }
 
 const AT_ONCE: Effort = { now: true, lit: false };
@@ -53,9 +57,9 @@ export async function scanProcesses(home: Home, platform: Platform = thisPlatfor
         const setting = launch && matchServer(configured, launch);
         return setting || kind === 'mcp' ? { pid, name: setting?.name, scope: setting?.scope } : [];
       });
-      return { ...detail, mcpServers };
+      return { ...detail, mcpServers, variables: session.variables };
     });
-    return { processes, sessions, details: await Promise.all(details) };
+    return { processes, sessions, details: await Promise.all(details), terminals: census.terminals() };
   } finally {
     platform.close();
   }

@@ -1,7 +1,7 @@
 // To know who started a process is not to know that nobody wants it. So what is disposable is a closed list.
 import { groupBy } from '../model/lists.ts';
 import { PROTECTED_KINDS, type Standing } from '../model/permission.ts';
-import type { ProcessKind } from '../model/snapshot.ts';
+import type { ProcessKind, ProcessReading } from '../model/snapshot.ts';
 import { STARTERS } from '../model/starters.ts';
 import { MINUTE_MS, MiB } from '../model/units.ts';
 import type { WatchedProcess } from './observation.ts';
@@ -27,7 +27,7 @@ function baseStanding({ reading, isKept, session }: WatchedProcess, uid: number)
   return session && !session.ended ? 'command' : 'wanted';
 }
 
-const isPassive = ({ reading: { kind, tool, name, zombie } }: WatchedProcess): boolean =>
+export const isPassive = ({ kind, tool, name, zombie }: ProcessReading): boolean =>
   !!zombie || kind === 'shell' || (kind === 'other' && (STARTERS.has(tool) || PASSIVE.has(name)));
 
 /** Whether it is on the list by what it is, or as a helper of what started it. */
@@ -41,7 +41,7 @@ function isListed(watched: WatchedProcess, at: number): boolean {
   const starters = ancestorsOf(watched).map((above) => above.reading.kind);
   if (starters.includes('test')) return TEST_HELPERS.has(kind) || !!zombie;
   const isPassing = kind === 'other' && at - startedAt < MCP_HELPER.ageMs && bytes < MCP_HELPER.bytes;
-  return starters.includes('mcp') && (isPassive(watched) || isPassing);
+  return starters.includes('mcp') && (isPassive(reading) || isPassing);
 }
 
 /** Of what one ended session left. Nothing above or below wanted work is disposable, nor a search that may feed it. */
@@ -50,7 +50,7 @@ function findDisposable(left: WatchedProcess[], at: number): WatchedProcess[] {
   const isWanted = (watched: WatchedProcess): boolean =>
     !listed.has(watched) &&
     !watched.reading.zombie &&
-    (!isPassive(watched) || watched.isKept || !!watched.reading.detached);
+    (!isPassive(watched.reading) || watched.isKept || !!watched.reading.detached);
   const wanted = new Set(left.filter(isWanted));
   const wrappers = new Set([...wanted].flatMap(ancestorsOf));
   const pipelines = new Set([...wanted].map(jobOf));

@@ -39,8 +39,8 @@ function checkLaunch({ cwd, command: [program = ''], envFile }: Unit): Map<strin
   throw new Error('the first word of its command is not a program; give its full path, or set PATH in envFile');
 }
 
-/** Starts the unit in its pane, and returns its PID. */
-export async function launch(home: Home, unit: Unit, prompt: string | undefined): Promise<number> {
+/** Starts the unit in its pane, and returns its PID. With `wantsThread`, its client's hook gives it its saved thread. */
+export async function launch(home: Home, unit: Unit, prompt: string | undefined, wantsThread = false): Promise<number> {
   const { name, agent } = unit;
   const variables = checkLaunch(unit)
     .set('MAC_PRESSURE_HOME', home.root)
@@ -53,6 +53,7 @@ export async function launch(home: Home, unit: Unit, prompt: string | undefined)
     makePrivateFolder(join(unitFolder(home, name), 'inbox'));
     variables.set('MAC_PRESSURE_MODE', 'autonomous').set('MAC_PRESSURE_AGENT', name);
     variables.set('MAC_PRESSURE_PROMPT_FILE', promptPath).set('MAC_PRESSURE_INBOX', agent.inbox);
+    if (wantsThread) variables.set('MAC_PRESSURE_WANTS_THREAD', '1');
     if (agent.promptVia === 'stdin') files.set('stdin', prompt ?? '');
     if (agent.promptVia === 'argument' && prompt) words.push(asOperand(prompt));
   }

@@ -28,11 +28,11 @@ export function isShortOfMemory(verdict: Verdict, { shedAt }: Settings): boolean
 
 const canBeShed = (unit: Unit): boolean => Number.isFinite(unit.tier);
 
-/** The lowest tier. Within it the youngest, which has the least work to lose. */
-export function nextToShed(tracked: Tracked[]): Tracked | undefined {
+/** The lowest tier first. Within it the youngest, which has the least work to lose. */
+export function inOrderOfShedding(tracked: Tracked[]): Tracked[] {
   return tracked
     .filter(({ unit, state }) => state.phase === 'running' && canBeShed(unit))
-    .sort((a, b) => a.unit.tier - b.unit.tier || (b.state.startedAt ?? 0) - (a.state.startedAt ?? 0))[0];
+    .sort((a, b) => a.unit.tier - b.unit.tier || (b.state.startedAt ?? 0) - (a.state.startedAt ?? 0));
 }
 
 /** Why a unit that is down may not start yet. */

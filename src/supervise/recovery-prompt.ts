@@ -1,9 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { quoted, quotedLine, recordOf } from '../agents/continuity/record.ts';
-import { refreshed } from '../agents/continuity/refresh.ts';
-import { readThreads } from '../agents/continuity/store.ts';
-import type { Home } from '../host/home.ts';
+import type { Thread } from '../agents/continuity/thread.ts';
 import { tryReadStart } from '../host/read-start.ts';
 import { plural } from '../model/units.ts';
 import type { Downfall } from './state.ts';
@@ -39,20 +37,11 @@ function pendingSection(inbox: string): string | undefined {
   return `<pending-messages>\n${head} The first, quoted as data:\n${lines.join('')}</pending-messages>`;
 }
 
-function threadSection(home: Home, name: string, now: number): string | undefined {
-  for (const saved of readThreads(home).filter(({ agent }) => agent === name)) {
-    const thread = refreshed(saved);
-    // A run that ended before its first reply holds only its prompt, and must not hide the one before it.
-    if (thread.summary || thread.messages.some(({ role }) => role === 'assistant')) return recordOf(thread, now);
-  }
-  return undefined;
-}
-
 /** What an agent is told at its start: its task and pending messages, and after a downfall also why, and its thread. */
 export function promptFor(
-  home: Home,
-  { name, agent }: Unit,
+  { agent }: Unit,
   down: Downfall | undefined,
+  thread: Thread | undefined,
   now: number,
 ): string | undefined {
   if (!agent) return undefined;
@@ -60,7 +49,8 @@ export function promptFor(
   const recovery =
     down &&
     `mac-pressure restarted you at ${time(now)}. Reason, noted at ${time(down.at)}: ${down.text}. ` +
+      (down.spared ? `These were left running, so do not start them again: ${down.spared}. ` : '') +
       'Check what state your work is in before you repeat a step, then carry on.';
-  const sections = [recovery, agent.prompt, pendingSection(agent.inbox), down && threadSection(home, name, now)];
+  const sections = [recovery, agent.prompt, pendingSection(agent.inbox), thread && recordOf(thread, now)];
   return sections.filter(Boolean).join('\n\n') || undefined;
 }

@@ -10,6 +10,8 @@ export interface Downfall {
   reason: 'exited' | 'hung' | 'shed' | 'start-failed';
   text: string;
   at: number;
+  /** The names and PIDs of what lived on. */
+  spared?: string;
 }
 
 export interface UnitState {
@@ -26,7 +28,7 @@ export interface UnitState {
   restarts: number;
   notBefore?: number;
   down?: Downfall;
-  /** What keeps it from starting. */
+  /** What keeps it from starting, or from being ended. */
   heldBy?: string;
 }
 

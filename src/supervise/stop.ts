@@ -1,50 +1,121 @@
-import { sharedServerPids } from '../agents/sessions/codex-server.ts';
-import { treeWalker } from '../agents/sessions/tree.ts';
+import { type Aftermath, aftermathLines, leave, namesOf } from '../agents/sessions/leave.ts';
+import { type Leaving, planLeaving, standingsWithout } from '../agents/sessions/leaving.ts';
+import { listSessions } from '../agents/sessions/list.ts';
+import type { OpenSession } from '../agents/sessions/session.ts';
+import type { Machine } from '../agents/sessions/tree.ts';
+import { BUSY_SHARE, runningText, sampleCpu } from '../agents/sessions/working.ts';
 import type { Home } from '../host/home.ts';
 import { parseBirth } from '../host/process/facts.ts';
 import { lifeOf, readProcess } from '../host/process/identity.ts';
-import { readSilences } from '../host/silences.ts';
-import { terminate } from '../kill/terminate.ts';
-import type { Target } from '../kill/verify.ts';
-import type { ProcessReading } from '../model/snapshot.ts';
-import { scanProcesses } from '../probe/scan.ts';
+import { newestFirst } from '../probe/sessions/transcripts.ts';
+import { isPassive } from '../signals/standing.ts';
 import { readStates } from './state.ts';
 import { pause } from './switches.ts';
 import { closePane, findPane } from './tmux.ts';
+import type { Unit } from './unit.ts';
 
-/** The table with a stand-in for a process that has ended, from which its orphans hang. Empty once its PID is another's. */
-export function withEndedRoot(processes: ProcessReading[], birth: string, uid: number): ProcessReading[] {
+const NOTHING: Leaving = {
+  signalled: [],
+  killedOutright: [],
+  commands: [],
+  work: [],
+  wanted: [],
+  spared: [],
+  endangered: [],
+};
+
+/** Of what a client has left, only the disposable goes. Nothing does once its PID is another's. */
+function planAfterCrash(birth: string, machine: Machine): Leaving {
   const root = parseBirth(birth);
-  if (!root || processes.some(({ pid, zombie }) => pid === root.pid && !zombie)) return [];
-  const younger = processes.filter(({ pid, identity = '' }) => {
+  if (!root || machine.processes.some(({ pid, zombie }) => pid === root.pid && !zombie)) return NOTHING;
+  const left = machine.processes.filter(({ owner, zombie, identity = '' }) => {
     const { boot, pidNamespace, stamp = 0 } = parseBirth(identity) ?? {};
-    return pid !== root.pid && boot === root.boot && pidNamespace === root.pidNamespace && stamp >= root.stamp;
+    const isYounger = boot === root.boot && pidNamespace === root.pidNamespace && stamp >= root.stamp;
+    return owner === root.pid && isYounger && !zombie;
   });
-  const facts = { pid: root.pid, ppid: 0, uid, startedAt: 0, name: '', identity: `${birth}-` };
-  return [{ ...facts, kind: 'agent', cpuSeconds: 0, memoryBytes: 0 }, ...younger];
+  const standings = standingsWithout([], machine);
+  const signalled = left.filter(({ pid }) => standings.get(pid)?.standing === 'disposable');
+  const spared = left.filter((one) => !signalled.includes(one)).map((process) => ({ process, why: 'may be wanted' }));
+  return { ...NOTHING, signalled, spared };
 }
 
-/** Ends a unit's process and what it started, but for what the kill never touches. After a crash, what it has left. */
-export async function endTree(home: Home, birth: string, graceMs: number): Promise<void> {
+export function planFor(birth: string, machine: Machine): Leaving {
+  const root = machine.processes.find(({ identity, zombie }) => !zombie && identity?.startsWith(`${birth}-`));
+  return root ? planLeaving(root, machine) : planAfterCrash(birth, machine);
+}
+
+interface Outlook {
+  plan: Leaving;
+  /** The sessions that the unit is or wraps. Left out when the processes could not be scanned. */
+  own?: OpenSession[];
+}
+
+async function readOutlook(home: Home, birth: string): Promise<Outlook> {
+  const listing = await listSessions(home).catch(() => undefined);
+  if (listing) {
+    const plan = planFor(birth, listing.machine);
+    return { plan, own: listing.sessions.filter(({ process }) => plan.signalled.includes(process)) };
+  }
   // A machine too strained for a scan is the one that most needs the root ended.
-  const { processes, details } = await scanProcesses(home).catch(() => ({ processes: [], details: [] }));
-  const found = readProcess(parseBirth(birth)?.pid ?? 0);
-  const root = found?.birth === birth && !found.zombie ? [found] : [];
-  const isRoot = ({ identity, zombie }: ProcessReading): boolean => !zombie && !!identity?.startsWith(`${birth}-`);
-  const table = processes.some(isRoot) ? processes : withEndedRoot(processes, birth, process.geteuid?.() ?? -1);
-  const top = table.find(isRoot);
-  const treeOf = treeWalker(table, readSilences(home).kept, sharedServerPids(details));
-  const below: Target[] = top ? treeOf(top).members.slice(1) : [];
-  await terminate([...root, ...below], { graceMs });
+  const root = readProcess(parseBirth(birth)?.pid ?? 0);
+  if (root?.birth !== birth) return { plan: NOTHING };
+  return { plan: { ...NOTHING, signalled: [{ ...root, kind: 'other', cpuSeconds: 0, memoryBytes: 0 }] } };
 }
 
-/** Pauses a unit, so that it stays down, and ends it. Returns whether it is gone. */
-export async function stopUnit(home: Home, name: string, graceMs: number): Promise<boolean> {
+function endangeredText({ plan, own = [] }: Outlook): string | undefined {
+  const endangered = [...plan.endangered, ...own.flatMap(({ served }) => served?.commands ?? [])];
+  return endangered.length > 0 ? `that would end what is meant to live on: ${namesOf(endangered)}` : undefined;
+}
+
+/** No hook fires while tests run, or in a client that lacks our hooks, so silence alone does not show a hang. */
+async function signOfLife(home: Home, unit: Unit, { work }: Leaving, own: OpenSession[]): Promise<string | undefined> {
+  const transcripts = newestFirst(own.flatMap(({ transcript }) => transcript ?? []));
+  if (transcripts.some(({ modifiedAt }) => Date.now() - modifiedAt < unit.staleAfterMs))
+    return 'its transcript is still being written';
+  const shares = work.length > 0 ? await sampleCpu(home, work) : undefined;
+  return runningText(work.filter(({ pid }) => (shares?.get(pid) ?? 0) >= BUSY_SHARE));
+}
+
+/** What would be lost if the unit were ended for this reason, and the person has not chosen to give up. */
+export async function lossFrom(
+  home: Home,
+  unit: Unit,
+  birth: string,
+  reason: 'hung' | 'shed',
+): Promise<string | undefined> {
+  const outlook = await readOutlook(home, birth);
+  const { plan, own } = outlook;
+  const endangered = endangeredText(outlook);
+  if (endangered || (reason === 'shed' && unit.isTierChosen)) return endangered;
+  if (!own) return 'its processes cannot be seen';
+  // Without a client, a step of a script is its work, unless a heartbeat file of the person's own says that it hangs.
+  const isJudged = own.length > 0 || (reason === 'hung' && unit.heartbeats.length > 1);
+  const steps = isJudged ? [] : plan.signalled.slice(1).filter((one) => !isPassive(one));
+  return runningText([...plan.wanted, ...steps]) ?? (reason === 'hung' ? signOfLife(home, unit, plan, own) : undefined);
+}
+
+export const endUnit = async (home: Home, birth: string, graceMs: number): Promise<Aftermath> =>
+  leave((await readOutlook(home, birth)).plan, { graceMs });
+
+/** Pauses a unit, so that it stays down, and ends it. */
+export async function stopUnit(
+  home: Home,
+  name: string,
+  graceMs: number,
+  force = false,
+): Promise<{ isGone: boolean; lines: string[] }> {
   pause(home, name);
   const pane = await findPane(home, name);
-  const birth = pane && !pane.isDead ? readProcess(pane.pid)?.birth : readStates(home).get(name)?.birth;
-  if (birth) await endTree(home, birth, graceMs);
-  if (birth && lifeOf(birth) !== 'gone') return false;
-  if (pane) await closePane(home, pane);
-  return true;
+  const saved = readStates(home).get(name)?.birth;
+  const birth = pane && !pane.isDead ? readProcess(pane.pid)?.birth : saved;
+  // In a sandbox the pane's PID means nothing, and to close the pane would hang up all that runs in it.
+  if ((saved && lifeOf(saved) === 'unseen') || (pane && !pane.isDead && !birth))
+    return { isGone: false, lines: ['Its processes cannot be seen from here. Run this outside the sandbox'] };
+  const outlook = birth ? await readOutlook(home, birth) : { plan: NOTHING };
+  const loss = force ? undefined : endangeredText(outlook);
+  if (loss) return { isGone: false, lines: [`Left running, since ${loss}. --force stops it anyway`] };
+  const lines = aftermathLines(await leave(outlook.plan, { graceMs }));
+  const isGone = !birth || lifeOf(birth) === 'gone';
+  if (pane && isGone) await closePane(home, pane);
+  return { isGone, lines };
 }

@@ -1,11 +1,12 @@
+import { type Aftermath, aftermathLines, namesOf } from '../agents/sessions/leave.ts';
 import { messageOf } from '../model/errors.ts';
 import { formatDuration, MINUTE_MS, plural } from '../model/units.ts';
 import type { Verdict } from '../model/verdict.ts';
-import { afterFailure, holdOn, isShortOfMemory, nextToShed, nextToStart, type Tracked } from './policy.ts';
+import { afterFailure, holdOn, inOrderOfShedding, isShortOfMemory, nextToStart, type Tracked } from './policy.ts';
 import { type Downfall, freshState, type States } from './state.ts';
 import type { Settings, Unit } from './unit.ts';
 
-export type Happening = Downfall['reason'] | 'started' | 'restarted' | 'adopted' | 'gave-up';
+export type Happening = Downfall['reason'] | 'started' | 'restarted' | 'adopted' | 'gave-up' | 'held' | 'stopped';
 
 /** All that the supervisor reads and does. */
 export interface World {
@@ -25,8 +26,10 @@ export interface World {
   admit(unit: Unit): Promise<string | undefined>;
   /** Returns the birth of its process, unless that has already ended. */
   start(unit: Unit, down: Downfall | undefined): Promise<string | undefined>;
-  /** Ends the process and its tree, or what it has left. */
-  stop(birth: string): Promise<void>;
+  /** What would be lost if it were ended for this reason, in words. */
+  lossFrom(unit: Unit, birth: string, reason: 'hung' | 'shed'): Promise<string | undefined>;
+  /** Ends the process as leaving would, or what it has left that is disposable. */
+  stop(birth: string): Promise<Aftermath>;
   save(states: States): void;
   report(name: string, happening: Happening, text: string): void;
 }
@@ -76,27 +79,40 @@ export class Supervisor {
     }
     if (isResumed) Object.assign(state, { failures: 0, watchedSince: this.world.now() });
     if (state.phase === 'running') {
-      if (state.birth && this.world.isAlive(state.birth)) this.checkHeartbeat(one, settings);
-      else this.fail(one, 'exited', await this.world.exitOf(unit.name), settings);
+      if (state.birth && this.world.isAlive(state.birth)) await this.checkHeartbeat(one, settings);
+      else await this.fail(one, 'exited', await this.world.exitOf(unit.name), settings);
+    } else if (state.birth) {
+      const lines = await this.endProcess(one);
+      if (!state.birth && lines.length > 0) this.world.report(unit.name, 'stopped', lines.join('. '));
     }
     if (isResumed && (state.phase === 'waiting' || state.phase === 'gave-up')) {
       Object.assign(state, { phase: 'waiting', failures: 0, notBefore: undefined });
     }
-    if (state.phase !== 'running') await this.endProcess(one);
   }
 
-  private checkHeartbeat(one: Tracked, settings: Settings): void {
+  private async checkHeartbeat(one: Tracked, settings: Settings): Promise<void> {
     const { unit, state } = one;
     const now = this.world.now();
     const silentMs = now - Math.max(this.world.lastHeartbeatAt(unit), state.watchedSince ?? 0);
     state.staleChecks = unit.staleAfterMs > 0 && silentMs >= unit.staleAfterMs ? state.staleChecks + 1 : 0;
-    if (state.staleChecks < settings.staleChecks) return;
-    this.fail(one, 'hung', `it hung: no heartbeat for ${formatDuration(silentMs)}`, settings);
+    if (state.staleChecks === 0 && !isShortOfMemory(this.world.verdict(), settings)) state.heldBy = undefined;
+    if (state.staleChecks < settings.staleChecks || (await this.isHeld(one, 'hung'))) return;
+    await this.fail(one, 'hung', `it hung: no heartbeat for ${formatDuration(silentMs)}`, settings);
   }
 
-  private fail({ unit, state }: Tracked, reason: Downfall['reason'], text: string, settings: Settings): void {
+  /** Whether ending it would lose work. That is reported once. */
+  private async isHeld({ unit, state }: Tracked, reason: 'hung' | 'shed'): Promise<boolean> {
+    const loss = state.birth && (await this.world.lossFrom(unit, state.birth, reason));
+    const heldBy = loss && `${reason === 'hung' ? 'silent, but not restarted' : 'not shed'}: ${loss}`;
+    if (heldBy && !state.heldBy) this.world.report(unit.name, 'held', heldBy);
+    state.heldBy = heldBy;
+    return !!heldBy;
+  }
+
+  private async fail(one: Tracked, reason: Downfall['reason'], text: string, settings: Settings): Promise<void> {
+    const { unit, state } = one;
     Object.assign(state, afterFailure(state, { reason, text, at: this.world.now() }, settings));
-    this.world.report(unit.name, reason, text);
+    this.world.report(unit.name, reason, [text, ...(await this.endProcess(one))].join('. '));
     if (state.phase !== 'gave-up') return;
     this.world.report(
       unit.name,
@@ -105,24 +121,28 @@ export class Supervisor {
     );
   }
 
-  private async endProcess({ state }: Tracked): Promise<void> {
-    if (!state.birth) return;
+  /** Returns what ended and what was spared, in words. */
+  private async endProcess({ state }: Tracked): Promise<string[]> {
+    if (!state.birth) return [];
     // Should we be killed now, the next supervisor must not take this for a crash.
     this.world.save(this.states);
-    await this.world.stop(state.birth);
+    const aftermath = await this.world.stop(state.birth);
+    if (state.down) state.down.spared = namesOf(aftermath.spared.map(({ process }) => process)) || undefined;
     if (!this.world.isAlive(state.birth)) state.birth = undefined;
+    return aftermathLines(aftermath);
   }
 
   private async shedOne(tracked: Tracked[], settings: Settings): Promise<void> {
     const at = this.world.now();
-    const one = nextToShed(tracked);
-    if (!one || Math.abs(at - this.shedAt) < settings.shedGap) return;
-    if (!isShortOfMemory(this.world.verdict(), settings)) return;
-    const text = 'it was stopped to free memory';
-    Object.assign(one.state, { phase: 'shed', down: { reason: 'shed', text, at } });
-    this.world.report(one.unit.name, 'shed', text);
-    await this.endProcess(one);
-    this.shedAt = this.world.now();
+    if (Math.abs(at - this.shedAt) < settings.shedGap || !isShortOfMemory(this.world.verdict(), settings)) return;
+    for (const one of inOrderOfShedding(tracked)) {
+      if (await this.isHeld(one, 'shed')) continue;
+      const text = 'it was stopped to free memory';
+      Object.assign(one.state, { phase: 'shed', down: { reason: 'shed', text, at } });
+      this.world.report(one.unit.name, 'shed', [text, ...(await this.endProcess(one))].join('. '));
+      this.shedAt = this.world.now();
+      return;
+    }
   }
 
   private async startOne(tracked: Tracked[], settings: Settings): Promise<void> {
@@ -150,7 +170,7 @@ export class Supervisor {
       );
       this.startedAt = this.world.now();
     } catch (error) {
-      this.fail(one, 'start-failed', `it could not start: ${messageOf(error)}`, settings);
+      await this.fail(one, 'start-failed', `it could not start: ${messageOf(error)}`, settings);
     }
   }
 

@@ -14,6 +14,8 @@ export interface Unit {
   envFile?: string;
   /** The lowest is shed first. Infinite for one that is never shed. */
   tier: number;
+  /** The person gave it a tier, and so chose to lose what it is running when it is shed. */
+  isTierChosen: boolean;
   /** The newest of these gives the last sign of life. */
   heartbeats: string[];
   /** 0 when it is never judged hung. */
@@ -30,7 +32,7 @@ export const heartbeatPath = (home: Home, name: string): string => join(unitFold
 export function unitsOf(settings: Settings, home: Home, userHome = homedir()): Unit[] {
   const expanded = (path: string): string => path.replace(/^~(?=\/|$)/, () => userHome);
 
-  function unitOf(name: string, entry: Settings['services'][string], agent?: AgentEntry): Unit {
+  function unitOf(name: string, entry: Settings['services'][string] | AgentEntry, agent?: AgentEntry): Unit {
     const cwd = resolve(userHome, expanded(entry.cwd ?? '.'));
     const inCwd = (path?: string): string | undefined => path && resolve(cwd, expanded(path));
     const inbox = inCwd(agent?.inbox) ?? join(unitFolder(home, name), 'inbox');
@@ -39,7 +41,8 @@ export function unitsOf(settings: Settings, home: Home, userHome = homedir()): U
       command: entry.command.map((word) => (word.startsWith('~/') ? expanded(word) : word)),
       cwd,
       envFile: inCwd(entry.envFile),
-      tier: entry.tier === 'keep' ? Number.POSITIVE_INFINITY : entry.tier,
+      tier: entry.tier === 'keep' ? Number.POSITIVE_INFINITY : (entry.tier ?? 1),
+      isTierChosen: entry.tier !== undefined,
       heartbeats: [heartbeatPath(home, name), inCwd(entry.heartbeat) ?? []].flat(),
       staleAfterMs: entry.staleAfter ?? (agent || entry.heartbeat ? settings.staleAfter : 0),
       agent: agent && { prompt: agent.prompt, promptVia: agent.promptVia, inbox },

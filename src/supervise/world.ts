@@ -1,4 +1,5 @@
 import { admitAgent } from '../admission/admit-agent.ts';
+import { lastThreadOf } from '../agents/continuity/pick-up.ts';
 import type { Home } from '../host/home.ts';
 import { appendJsonLine } from '../host/json-lines.ts';
 import { sendNotification } from '../host/notify.ts';
@@ -8,20 +9,21 @@ import type { Config } from '../model/config/schema.ts';
 import { messageOf } from '../model/errors.ts';
 import { printable } from '../model/safe-text.ts';
 import { formatClock, MiB } from '../model/units.ts';
+import { classify } from '../probe/programs/classify.ts';
 import { lastHeartbeatAt } from './heartbeat.ts';
 import { launch } from './launch.ts';
 import { outputLogs } from './output-log.ts';
 import { promptFor } from './recovery-prompt.ts';
 import { writeStates } from './state.ts';
 import { crashLogPath } from './status.ts';
-import { endTree } from './stop.ts';
-import type { World } from './supervisor.ts';
+import { endUnit, lossFrom } from './stop.ts';
+import type { Happening, World } from './supervisor.ts';
 import { isPaused, takeResume } from './switches.ts';
 import { findEndedPane, findPane, type Pane } from './tmux.ts';
 
 const MAX_CRASH_LOG_BYTES = 4 * MiB;
 
-export const say = (text: string): void => console.log(`${formatClock(Date.now())} ${printable(text, 1000)}`);
+export const say = (text: string): void => console.log(`${formatClock(Date.now())} ${printable(text, 10_000)}`);
 
 /** A full disk must not keep an agent down, or a hung one up. */
 export function despiteFailure(what: string, work: () => void): void {
@@ -30,6 +32,11 @@ export function despiteFailure(what: string, work: () => void): void {
   } catch (error) {
     say(`${what} failed: ${messageOf(error)}`);
   }
+}
+
+export function logHappening(home: Home, name: string, event: Happening, text: string): void {
+  const line = { v: 1, at: Date.now(), name, event, text, log: outputLogs(home, name)[0] };
+  despiteFailure('writing the crash log', () => appendJsonLine(crashLogPath(home), line, MAX_CRASH_LOG_BYTES));
 }
 
 function exitText(pane: Pane | undefined): string {
@@ -59,14 +66,22 @@ export function realWorld(home: Home, getConfig: () => Config): World {
     },
     lastHeartbeatAt,
     admit: ({ name }) => admitAgent(home, getConfig(), name),
-    start: async (unit, down) => livingBirth(await launch(home, unit, promptFor(home, unit, down, Date.now()))),
-    stop: (birth) => endTree(home, birth, getConfig().supervise.stopGrace),
+    async start(unit, down) {
+      const wantsThread = !!down && getConfig().continuity.enabled;
+      // A thread goes only to the client that it came from. Behind a script, only the hook knows which one runs.
+      const { client } = classify({ executable: unit.command[0] ?? '', argv: unit.command });
+      const thread = wantsThread && client ? lastThreadOf(home, unit.name, client) : undefined;
+      return livingBirth(await launch(home, unit, promptFor(unit, down, thread, Date.now()), wantsThread && !client));
+    },
+    lossFrom: (unit, birth, reason) => lossFrom(home, unit, birth, reason),
+    stop: (birth) => endUnit(home, birth, getConfig().supervise.stopGrace),
     save: (states) => despiteFailure('saving the state', () => writeStates(home, states)),
     report(name, event, text) {
-      const isDownfall = event === 'exited' || event === 'hung' || event === 'shed' || event === 'start-failed';
-      say(`${name}: ${isDownfall || event === 'gave-up' ? '' : `${event} `}${text}`);
-      const line = { v: 1, at: Date.now(), name, event, text, log: outputLogs(home, name)[0] };
-      despiteFailure('writing the crash log', () => appendJsonLine(crashLogPath(home), line, MAX_CRASH_LOG_BYTES));
+      const isStart = event === 'started' || event === 'restarted' || event === 'adopted';
+      say(`${name}: ${isStart ? `${event} ` : ''}${text}`);
+      logHappening(home, name, event, text);
+      if (event === 'held')
+        void sendNotification(getConfig(), `mac-pressure: ${name} is left running`, `It is ${text}.`);
       if (event !== 'gave-up') return;
       const body = `The supervisor ${text}. To retry: mac-pressure supervise resume ${name}`;
       void sendNotification(getConfig(), `mac-pressure: ${name} keeps failing`, body);

@@ -45,7 +45,7 @@ export const askPerson = (step: string): Fix => ({
 
 export function closeSessions(members: WatchedProcess[], then = ''): Fix {
   const pids = sessionsOf(members).map(({ pid }) => pid);
-  const rest = `${pids.length > 1 ? 'them' : 'the session'}; the thread is saved first${then}`;
+  const rest = `${pids.length > 1 ? 'them' : 'the session'}, which can be resumed${then}`;
   return {
     action: 'close-session',
     text: `the person closes ${rest}`,

@@ -65,7 +65,7 @@ test("Claude Code: a closed session's thread reaches the model in the next one, 
     },
   );
 
-  const closed = await box.run(['sessions', 'close', `${pid}`]);
+  const closed = await box.run(['sessions', 'close', `${pid}`, '--hand-over']);
   expect(closed.stdout).toMatch(/^Closed Claude Code session.*Thread saved.*claude --resume [\da-f-]{36}$/s);
   expect((await first).timedOut).toBe(false);
   const next = await box.session({ cwd, prompt: 'Go on.' });

@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { writeAtomically } from '../../src/host/files.ts';
+import { tryMonitorLock } from '../../src/host/monitor-lock.ts';
 import { lifeOf, readProcess } from '../../src/host/process/identity.ts';
 import { writeStatus } from '../../src/host/status.ts';
-import { GiB, MiB } from '../../src/model/units.ts';
+import { GiB, HOUR_MS, MiB } from '../../src/model/units.ts';
 import { claudeTranscriptPath } from '../../src/probe/sessions/transcripts.ts';
 import { needs, needsProgram } from '../support/needs.ts';
 import { BIN, sandbox, tempFolder } from '../support/sandbox.ts';
@@ -64,11 +65,12 @@ test('close ends the idle session with its tree, spares its editor, and refuses 
     [LINES.claude.user('Fix the cart')],
     claudeTranscriptPath({ variables: box.env }, idle.cwd, idle.sessionId),
   );
-  const stubborn = await idle.run([
-    process.execPath,
-    '-e',
-    'process.on("SIGTERM", () => {}); setTimeout(() => {}, 100000)',
-  ]);
+  const mcpServers = { stubborn: { command: process.execPath, args: ['server'] } };
+  writeFileSync(join(box.userHome, '.claude.json'), JSON.stringify({ mcpServers }));
+  const stubborn = await idle.run(
+    [process.execPath, '-e', 'process.on("SIGTERM", () => {}); setTimeout(() => {}, 100000)', 'server'],
+    { mcp: true },
+  );
   const vim = join(tempFolder(), 'vim');
   symlinkSync(process.execPath, vim);
   const editor = await idle.run([vim, '-e', 'setTimeout(() => {}, 100000)']);
@@ -78,7 +80,13 @@ test('close ends the idle session with its tree, spares its editor, and refuses 
   expect((await box.run(['sessions', 'close', `${idle.pid}`, '--idle', '2h'])).exitCode).toBe(77);
   expect(pids.map(isAlive)).toEqual([true, true, true, true]);
 
-  const { exitCode, stdout, stderr } = await box.run(['sessions', 'close', `${busy.pid}`, `${idle.pid}`]);
+  const { exitCode, stdout, stderr } = await box.run([
+    'sessions',
+    'close',
+    `${busy.pid}`,
+    `${idle.pid}`,
+    '--hand-over',
+  ]);
   expect(stderr).toContain('it is working');
   expect(stdout).toContain(`Resume it with: cd ${idle.cwd} && claude --resume ${idle.sessionId}`);
   expect([exitCode, ...pids.map(isAlive)]).toEqual([77, true, false, false, true]);
@@ -118,7 +126,7 @@ test('closing a Codex session saves its thread from the shared server, and leave
   );
   expect((await listing(box)).of(terminal).processCount).toBe(1);
 
-  const { stdout } = await box.run(['sessions', 'close', `${terminal.pid}`, `${server.pid}`]);
+  const { stdout } = await box.run(['sessions', 'close', `${terminal.pid}`, `${server.pid}`, '--hand-over']);
   expect(stdout).toMatch(new RegExp(`^Closed Codex session.*Thread saved.*codex resume ${ids[0]}$`, 's'));
   expect([isAlive(terminal.pid), isAlive(server.pid)]).toEqual([false, true]);
 });
@@ -138,14 +146,38 @@ test("an agent closes another's session only by policy, and never its own", asyn
   expect([lifeOf(birth), isAlive(agent.pid)]).toEqual(['gone', true]);
 });
 
-test('--idle closes the idle sessions of a person, in a PID namespace that holds no others', async (context) => {
+async function needsPidNamespace(context) {
   if (process.platform !== 'linux') context.skip('needs Linux PID namespaces');
-  const unshare = [
-    needsProgram(context, 'unshare'),
-    [process.getuid() === 0 ? '-pf' : '-rpf', '--mount-proc', '--kill-child'],
-  ];
-  const inNamespace = (words, options) => execa(unshare[0], [...unshare[1], ...words], { reject: false, ...options });
+  const flags = [process.getuid() === 0 ? '-pf' : '-rpf', '--mount-proc', '--kill-child'];
+  const unshare = needsProgram(context, 'unshare');
+  const inNamespace = (words, options) => execa(unshare, [...flags, ...words], { reject: false, ...options });
   needs(context, (await inNamespace(['true'])).exitCode === 0, 'permission to make a PID namespace');
+  return inNamespace;
+}
+
+test.for([
+  ["an agent's sandbox", (box) => ({ ...box.env, CODEX_THREAD_ID: 'a' })],
+  [
+    'one that the monitor is outside of',
+    (box) => {
+      tryMonitorLock(box.home);
+      box.publish({ expiresAt: Date.now() + HOUR_MS });
+      return box.env;
+    },
+  ],
+])('in %s the sessions are unknown, not none', async ([, prepare], context) => {
+  const inNamespace = await needsPidNamespace(context);
+  const env = prepare(sandbox());
+  const run = (...words) => inNamespace(['sh', '-c', '"$@"; exit $?', 'sh', BIN, 'sessions', ...words], { env });
+  const unseen = { exitCode: 77, stderr: expect.stringMatching(/^mac-pressure: .*cannot be seen from here.*$/) };
+  for (const words of [[], ['close', '10'], ['close', '--idle', '1h']])
+    expect(await run(...words)).toMatchObject({ ...unseen, stdout: '' });
+  const json = await run('--json');
+  expect([json, JSON.parse(json.stdout)]).toMatchObject([unseen, { sessions: null, memoryBytes: null }]);
+});
+
+test('--idle closes the idle sessions of a person, in a PID namespace that holds no others', async (context) => {
+  const inNamespace = await needsPidNamespace(context);
   const box = sandbox();
   mkdirSync(join(box.userHome, '.claude/sessions'), { recursive: true });
   writeAtomically(

@@ -23,7 +23,7 @@ const AGENT = `
 const fs = require('node:fs');
 const { pid, env, argv } = process;
 const stdin = require('node:tty').isatty(0) ? undefined : fs.readFileSync(0, 'utf8');
-const helper = require('node:child_process').spawn('sleep', ['110'], { detached: true }).pid;
+const helper = require('node:child_process').spawn('sleep', ['110'], { detached: !!env.CLAUDECODE, argv0: env.CLAUDECODE ? 'jest' : 'sleep' }).pid;
 console.log('hello from ' + pid);
 fs.appendFileSync(env.HOME + '/starts', JSON.stringify({ pid, helper, env, stdin, words: argv.slice(2), cwd: process.cwd() }) + '\\n');
 process.on('SIGUSR2', () => { process.kill(helper); process.exit(3); });
@@ -79,9 +79,9 @@ function setUp(context, homeName = `m p'"$x#{a};`) {
 const isAlive = (pid) => readProcess(pid)?.zombie === false;
 
 /** Fires the hook as the agent's client would. */
-function fireHook({ env, cwd }, event, payload = {}) {
+function fireHook({ env, cwd }, event, payload = {}, client = 'claude') {
   const input = JSON.stringify({ session_id: 'one', cwd, ...payload });
-  return execa(installedPath('hooks/mac-pressure-hook'), ['--client', 'claude', '--event', event], { env, input });
+  return execa(installedPath('hooks/mac-pressure-hook'), ['--client', client, '--event', event], { env, input });
 }
 
 test('a crashed agent comes back with its context, and no text is ever run', async (context) => {
@@ -107,9 +107,11 @@ test('a crashed agent comes back with its context, and no text is ever run', asy
   process.kill(first.pid, 'SIGUSR2');
   const second = await rig.nthStart(3);
   const prompt = second.words.at(-1);
-  expect(prompt).toMatch(
-    /^mac-pressure restarted you at 20.*it exited with code 3.*Add an index.*Half way through chapter two/s,
-  );
+  expect(prompt).toMatch(/^mac-pressure restarted you at 20.*it exited with code 3.*Add an index/s);
+  // Its command is no client, so only the hook can tell whose thread it may hear.
+  const start = (client) => fireHook(second, 'SessionStart', { source: 'startup', session_id: 'two' }, client);
+  expect(prompt + (await start('gemini')).stdout).not.toContain('chapter two');
+  expect((await start('claude')).stdout).toContain('Half way through chapter two');
   expect(readFileSync(second.env.MAC_PRESSURE_PROMPT_FILE, 'utf8')).toBe(prompt);
   await rig.event('docs restarted');
   expect(rig.events()).toEqual(['db started', 'docs started', 'docs exited', 'docs restarted']);
@@ -124,7 +126,7 @@ test('a crashed agent comes back with its context, and no text is ever run', asy
   ).toEqual([]);
 });
 
-test('what a crashed session leaves is ended before its restart, and a prompt is never an option', async (context) => {
+test("a crashed session's test run is ended before its restart, and a prompt is never an option", async (context) => {
   const rig = setUp(context);
   const client = join(rig.userHome, 'claude');
   writeFileSync(client, `process.env.CLAUDECODE = 1; process.env.CLAUDE_PID = process.pid; ${AGENT}`);
@@ -195,6 +197,20 @@ test('sheds by tier while RED, touches nothing else, and restores by tier when G
   await rig.event('a restarted');
   expect(rig.events().slice(4)).toEqual(['a shed', 'b shed', 'c shed', 'c restarted', 'b restarted', 'a restarted']);
   expect(isAlive(bystander.pid)).toBe(true);
+});
+
+test("a script's running step keeps it from being shed without a tier, and a kept one from being stopped", async (context) => {
+  const rig = setUp(context);
+  rig.configure({ agents: { docs: { command: ['sh', '-c', '"$@"; true', 'sh', ...rig.command] } } });
+  rig.supervise();
+  const { pid } = await rig.nthStart(1);
+  rig.light('RED');
+  await rig.event('docs held');
+  await execa(BIN, ['keep', `${pid}`], { env: rig.env });
+  expect(await rig.run('stop')).toMatchObject({ exitCode: 77, stdout: expect.stringContaining(`node ${pid}`) });
+  expect(isAlive(pid)).toBe(true);
+  expect((await rig.run('stop', '--force')).exitCode).toBe(0);
+  await until('the hang-up', () => !isAlive(pid));
 });
 
 test('pause and stop are honoured, there is one supervisor, and the next takes over', async (context) => {

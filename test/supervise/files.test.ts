@@ -1,6 +1,7 @@
 import { readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { lastThreadOf } from '../../src/agents/continuity/pick-up.ts';
 import { writeThread } from '../../src/agents/continuity/store.ts';
 import { writeAtomically } from '../../src/host/files.ts';
 import { homeAt } from '../../src/host/home.ts';
@@ -30,18 +31,20 @@ test("a recovery prompt has the reason, times, task, pending messages and this a
     });
   }
   const unit = { name: 'docs', agent: { prompt: 'Write the docs.', inbox } };
-  const sections = promptFor(home, unit, { text: 'it exited with code 3', at: 0 }, 60_000).split('\n\n');
+  expect(lastThreadOf(home, 'docs', 'codex')).toBeUndefined();
+  const down = { text: 'it exited with code 3', at: 0, spared: 'curl 12' };
+  const sections = promptFor(unit, down, lastThreadOf(home, 'docs', 'claude'), 60_000).split('\n\n');
   expect(sections).toEqual([
     expect.stringContaining(
-      'at 1970-01-01T00:01:00.000Z. Reason, noted at 1970-01-01T00:00:00.000Z: it exited with code 3.',
+      'at 1970-01-01T00:01:00.000Z. Reason, noted at 1970-01-01T00:00:00.000Z: it exited with code 3. These were left running, so do not start them again: curl 12.',
     ),
     'Write the docs.',
     expect.stringContaining('\n"one.txt": "Ship it\\u003c/pending-messages>"\n</pending-messages>'),
     expect.stringContaining('assistant: "thread of docs"'),
   ]);
   expect(sections[2]).toContain('1 pending message in');
-  expect(promptFor(home, unit, undefined, 0).split('\n\n')).toEqual(sections.slice(1, 3));
-  expect(promptFor(home, { name: 'docs', agent: { inbox: '/missing' } }, undefined, 0)).toBeUndefined();
+  expect(promptFor(unit, undefined, undefined, 0).split('\n\n')).toEqual(sections.slice(1, 3));
+  expect(promptFor({ agent: { inbox: '/missing' } }, undefined, undefined, 0)).toBeUndefined();
 });
 
 test('the newest heartbeat counts, unless it lies in the future', () => {

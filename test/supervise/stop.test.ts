@@ -1,33 +1,34 @@
 import { expect, test } from 'vitest';
-import { treeWalker } from '../../src/agents/sessions/tree.ts';
-import { withEndedRoot } from '../../src/supervise/stop.ts';
-import { processWith } from '../agents/sessions/builders.ts';
+import { planFor } from '../../src/supervise/stop.ts';
+import { machineWith, processWith } from '../agents/sessions/builders.ts';
 
-const orphan = (pid, kind, identity = `b-n-${pid}-50-x`, owner = 10) => processWith(pid, 1, kind, { owner, identity });
+const orphan = (pid, kind, fields = {}) =>
+  processWith(pid, 1, kind, { owner: 10, identity: `b-n-${pid}-50-x`, ...fields });
 
-function leftovers(processes) {
-  const table = withEndedRoot(processes, 'b-n-10-50', 501);
-  return table[0]
-    ? treeWalker(table)(table[0])
-        .members.slice(1)
-        .map(({ pid }) => pid)
-    : [];
+function afterCrash(processes) {
+  const { signalled, spared } = planFor('b-n-10-50', machineWith(processes));
+  return { ended: signalled.map(({ pid }) => pid), spared: spared.map(({ process }) => process.pid) };
 }
 
-test("a crashed agent's leftovers are its own orphans: no server, and nothing of another session or boot", () => {
+test('after a crash only its own disposable leftovers go, and nothing of another session or boot', () => {
   const processes = [
     orphan(11, 'test'),
-    processWith(12, 11, 'other', { owner: 10, identity: 'b-n-12-60-x' }),
+    orphan(12, 'other', { ppid: 11 }),
     orphan(13, 'server'),
-    orphan(14, 'test', 'b-n-14-49-x'),
-    orphan(15, 'test', 'later-n-15-60-x'),
-    orphan(16, 'test', 'b-other-16-60-x'),
-    orphan(17, 'test', undefined, 99),
+    orphan(14, 'other', { name: 'curl' }),
+    orphan(15, 'build'),
+    orphan(16, 'test', { detached: true }),
+    orphan(17, 'test', { isKept: true }),
+    orphan(21, 'test', { identity: 'b-n-21-49-x' }),
+    orphan(22, 'test', { identity: 'later-n-22-60-x' }),
+    orphan(23, 'test', { identity: 'b-other-23-60-x' }),
+    orphan(24, 'test', { owner: 99 }),
   ];
-  expect(leftovers(processes)).toEqual([11, 12]);
-  expect(leftovers([...processes, processWith(10, 1, 'agent', { zombie: true })])).toEqual([11, 12]);
+  const expected = { ended: [11, 12], spared: [13, 14, 15, 16, 17] };
+  expect(afterCrash(processes)).toEqual(expected);
+  expect(afterCrash([...processes, processWith(10, 1, 'agent', { zombie: true })])).toEqual(expected);
 });
 
 test('it has none once its PID belongs to another process', () => {
-  expect(leftovers([orphan(11, 'test'), processWith(10, 1, 'agent', { identity: 'b-n-10-50-y' })])).toEqual([]);
+  expect(afterCrash([orphan(11, 'test'), processWith(10, 1, 'agent', { identity: 'b-n-10-51-y' })]).ended).toEqual([]);
 });

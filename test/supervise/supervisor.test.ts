@@ -24,6 +24,7 @@ function rig({ agents = { a: {} }, services, ...rest } = {}) {
     paused: new Set(),
     resumed: new Set(),
     beats: {},
+    losses: {},
     causes: [],
   };
   let events = [];
@@ -43,7 +44,11 @@ function rig({ agents = { a: {} }, services, ...rest } = {}) {
       machine.alive.add(name);
       return name;
     },
-    stop: async (birth) => machine.isUnkillable || machine.alive.delete(birth),
+    lossFrom: async ({ name }) => machine.losses[name],
+    async stop(birth) {
+      if (!machine.isUnkillable) machine.alive.delete(birth);
+      return { ended: [], spared: [], failed: [] };
+    },
     save() {},
     report: (name, happening) => events.push(`${name} ${happening}`),
   };
@@ -235,4 +240,23 @@ test('while paused nothing is restarted, shed or judged hung', async () => {
   expect(await machine.checks(60)).toEqual([]);
   Object.assign(machine, { paused: new Set(), resumed: new Set(['a', 'b']), light: {} });
   expect(await machine.checks(10)).toEqual(['a exited', 'a restarted']);
+});
+
+describe('work that would be lost', () => {
+  test('keeps a silent agent running, which is said once, until that work is done', async () => {
+    const machine = rig();
+    machine.losses.a = 'curl (PID 12) is running in it';
+    expect(await machine.checks(100)).toEqual(['a started', 'a held']);
+    expect(machine.states.get('a').heldBy).toBe('silent, but not restarted: curl (PID 12) is running in it');
+    machine.losses.a = undefined;
+    expect(await machine.checks()).toEqual(['a hung']);
+  });
+
+  test('sends the shedding on to the next agent', async () => {
+    const machine = rig({ agents: { a: {}, b: { tier: 2 } } });
+    await machine.checks(2);
+    Object.assign(machine, { light: lit('RED'), losses: { a: 'git (PID 12) is running in it' } });
+    expect(await machine.checks(5)).toEqual(['a held', 'b shed']);
+    expect([...machine.alive]).toEqual(['a']);
+  });
 });

@@ -141,7 +141,7 @@ describe("a living session's", () => {
   test('pile of MCP servers goes with the session', () => {
     expect(culpritsFor(inShop(several(4, 10, under({ kind: 'mcp', gib: 1 }))))[0].fix).toMatchObject({
       action: 'close-session',
-      text: 'the person closes the session; the thread is saved first; then remove that MCP server unless it is needed',
+      text: 'the person closes the session, which can be resumed; then remove that MCP server unless it is needed',
       command: 'mac-pressure sessions close 5',
     });
   });
@@ -162,7 +162,7 @@ describe('sessions', () => {
     expect(culprits).toMatchObject([
       {
         text: '2 agent sessions (p5, p6): 5.0 GiB, idle for 10 min',
-        fix: { text: 'the person closes them; the thread is saved first', command: 'mac-pressure sessions close 5 6' },
+        fix: { text: 'the person closes them, which can be resumed', command: 'mac-pressure sessions close 5 6' },
         processes: [{ pid: 5 }, { pid: 6 }],
         freesBytes: 5 * GiB,
         owner: undefined,

@@ -6,7 +6,7 @@ import { lifeOf } from '../../host/process/identity.ts';
 import type { HookCall, HookEvent, HookHandler, HookReply } from '../../model/hook.ts';
 import { CLIENT_TITLES } from '../../model/snapshot.ts';
 import { formatDuration, MiB } from '../../model/units.ts';
-import { pickUp, settleHandover } from './pick-up.ts';
+import { lastThreadOf, pickUp, settleHandover } from './pick-up.ts';
 import { recordOf } from './record.ts';
 import { refreshed } from './refresh.ts';
 import {
@@ -80,6 +80,10 @@ async function giveBack(call: HookCall, home: Home, own: Thread, settings: Polic
     return isWanted && !isEmpty(own)
       ? { context: recordOf({ ...own, savedAt: (saved ?? own).savedAt }, call.now) }
       : {};
+  }
+  if (own.agent && settings.enabled && process.env.MAC_PRESSURE_WANTS_THREAD) {
+    const last = lastThreadOf(home, own.agent, own.client);
+    return last ? { context: recordOf(last, call.now) } : {};
   }
   const thread = own.isLaunched ? undefined : await pickUp(home, own, call.conduct, settings);
   if (!thread) return {};

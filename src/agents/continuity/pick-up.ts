@@ -4,8 +4,9 @@ import { withLock } from '../../host/lock.ts';
 import { lifeOf } from '../../host/process/identity.ts';
 import type { Config } from '../../model/config/schema.ts';
 import type { Conduct } from '../../model/session.ts';
+import type { Client } from '../../model/snapshot.ts';
 import { refreshed } from './refresh.ts';
-import { awaitsHandover, endHandover, readProjectThreads, removeThread, writeThread } from './store.ts';
+import { awaitsHandover, endHandover, readProjectThreads, readThreads, removeThread, writeThread } from './store.ts';
 import { isEmpty, type Thread } from './thread.ts';
 
 const LOCK_WAIT_MS = 1000;
@@ -27,14 +28,25 @@ function lastFinished(threads: Thread[], newcomer: Thread, withinMs: number): Th
   return undefined;
 }
 
+/** What a supervised agent last had to say through this client. */
+export function lastThreadOf(home: Home, name: string, client: Client): Thread | undefined {
+  for (const saved of readThreads(home).filter((one) => one.agent === name && one.client === client)) {
+    const thread = refreshed(saved);
+    // A run that ended before its first reply holds only its prompt, and must not hide the one before it.
+    if (thread.summary || thread.messages.some(({ role }) => role === 'assistant')) return thread;
+  }
+  return undefined;
+}
+
 /** With continuity off, a closed session's thread is stored only until it has been given back. */
 export function settleHandover(home: Home, thread: Thread, { enabled }: Config['continuity']): void {
   (enabled ? endHandover : removeThread)(home, thread);
 }
 
 /**
- * Gives a new session the thread that it should continue. Of sessions that start together, one gets it. A headless
- * run may be any script's, so it gets a copy, and the thread still waits for the person.
+ * Gives a new session the thread that it should continue, never another client's: that would send the conversation to
+ * another vendor. Of sessions that start together, one gets it. A headless run may be any script's, so it gets a copy,
+ * and the thread still waits for the person.
  */
 export function pickUp(
   home: Home,
@@ -43,7 +55,7 @@ export function pickUp(
   settings: Config['continuity'],
 ): Promise<Thread | undefined> {
   return withLock(join(home.state, 'pick-up.lock'), LOCK_WAIT_MS, () => {
-    const threads = readProjectThreads(home, newcomer.cwd);
+    const threads = readProjectThreads(home, newcomer.cwd).filter(({ client }) => client === newcomer.client);
     const closed = threads.find((one) => awaitsHandover(home, one));
     // A session that was closed by force went on writing until it ended.
     const thread =

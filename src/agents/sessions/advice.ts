@@ -1,10 +1,9 @@
 import type { Config } from '../../model/config/schema.ts';
-import { shellWord } from '../../model/safe-text.ts';
+import { quoteName } from '../../model/safe-text.ts';
 import { CLIENT_TITLES, type Client } from '../../model/snapshot.ts';
 import { formatBytes, formatDuration, GiB, MINUTE_MS, MiB, plural } from '../../model/units.ts';
 import { uncompactedSince } from '../continuity/transcript/compaction.ts';
-import { STOP_SERVER } from './codex-server.ts';
-import { idleMsOf, type McpServer, nameOf, type Session } from './session.ts';
+import { idleMsOf, type McpServer, nameOf, type OpenSession } from './session.ts';
 import { memoryOf } from './tree.ts';
 
 type Settings = Config['sessions'];
@@ -29,10 +28,10 @@ const closeCommand = (pids: number[]): string => `mac-pressure sessions close ${
 export const capacityOf = (ramBytes: number, { max }: Settings): number =>
   max ?? Math.max(2, Math.round(ramBytes / RAM_PER_SESSION_BYTES));
 
-function tooMany(sessions: Session[], ramBytes: number, settings: Settings, now: number): Advice[] {
+function tooMany(sessions: OpenSession[], ramBytes: number, settings: Settings, now: number): Advice[] {
   const capacity = capacityOf(ramBytes, settings);
   if (sessions.length <= capacity) return [];
-  const idleMs = (session: Session): number => idleMsOf(session, now) ?? 0;
+  const idleMs = (session: OpenSession): number => idleMsOf(session, now) ?? 0;
   const idlest = sessions
     .filter((session) => idleMs(session) >= CLOSABLE_AFTER_MS)
     .sort((a, b) => idleMs(b) - idleMs(a))
@@ -47,21 +46,22 @@ function tooMany(sessions: Session[], ramBytes: number, settings: Settings, now:
   return [{ kind: 'too-many', pids, text: `${text} Closing the idlest frees ${frees}.`, command: closeCommand(pids) }];
 }
 
-function leaks(sessions: Session[], { leakPerHour }: Settings): Advice[] {
+function leaks(sessions: OpenSession[], { leakPerHour }: Settings): Advice[] {
   return sessions.flatMap((session) => {
     const { growthBytesPerHour: growth = 0, memoryBytes, process } = session;
     if (growth <= 0 || growth < leakPerHour) return [];
     const text = `${nameOf(session)} grows by ${formatBytes(growth)} an hour and holds ${formatBytes(memoryBytes)}.`;
     if (session.isSharedServer) {
-      const step = 'It is the server that all Codex sessions share. Stop it when none is working.';
-      return { kind: 'leak', pids: [process.pid], text: `${text} ${step}`, command: STOP_SERVER };
+      const { stopCommand: command } = session;
+      const step = `It is a server that Codex sessions share${command ? ', and none uses it now' : ': to stop it would end their work'}.`;
+      return { kind: 'leak', pids: [process.pid], text: `${text} ${step}`, command };
     }
     const step = 'Close it and resume it to get that back.';
     return { kind: 'leak', pids: [process.pid], text: `${text} ${step}`, command: closeCommand([process.pid]) };
   });
 }
 
-function uncompacted(sessions: Session[], { compactAfter }: Settings, now: number): Advice[] {
+function uncompacted(sessions: OpenSession[], { compactAfter }: Settings, now: number): Advice[] {
   // Nobody is there to compact a session that has sat idle for all that time.
   const inUse = sessions.filter(
     (session) => now - session.process.startedAt >= compactAfter && (idleMsOf(session, now) ?? 0) < compactAfter,
@@ -83,23 +83,14 @@ function uncompacted(sessions: Session[], { compactAfter }: Settings, now: numbe
   });
 }
 
-/** The server's own command line may hold a token, so the person fills it in. */
-const SCOPING: Record<Client, (name: string) => { step: string; command: string }> = {
-  claude: (name) => ({
-    step: `Note its COMMAND (claude mcp get ${name}), then in the project that needs it:`,
-    command: `claude mcp remove --scope user ${name} && claude mcp add --scope local ${name} -- COMMAND`,
-  }),
-  codex: (name) => ({
-    step: "Copy its table from ~/.codex/config.toml to that project's .codex/config.toml, then:",
-    command: `codex mcp remove ${name}`,
-  }),
-  gemini: (name) => ({
-    step: 'Note its COMMAND (gemini mcp list), then in the project that needs it:',
-    command: `gemini mcp remove --scope user ${name} && gemini mcp add --scope project ${name} COMMAND`,
-  }),
+/** Its entry may hold the only copy of a token, so it is switched off where it is, and never removed or moved. */
+const SWITCHING_OFF: Record<Client, string> = {
+  claude: 'type /mcp and disable it',
+  codex: 'give its [mcp_servers] table in .codex/config.toml the one line enabled = false',
+  gemini: 'add its name to mcp.excluded in .gemini/settings.json',
 };
 
-function globalServers(sessions: Session[], { heavyMcp }: Settings): Advice[] {
+function globalServers(sessions: OpenSession[], { heavyMcp }: Settings): Advice[] {
   const groups = new Map<string, { client: Client; name: string; copies: McpServer[] }>();
   for (const { client, mcpServers } of sessions) {
     for (const server of mcpServers.filter(({ isGlobal }) => isGlobal)) {
@@ -110,14 +101,14 @@ function globalServers(sessions: Session[], { heavyMcp }: Settings): Advice[] {
   return [...groups.values()].flatMap(({ client, name, copies }) => {
     const bytes = memoryOf(copies);
     if (bytes < heavyMcp) return [];
-    const { step, command } = SCOPING[client](shellWord(name));
     const cost = `${formatBytes(bytes)} in ${plural(copies.length, 'copy', 'copies')}`;
-    const text = `Every ${CLIENT_TITLES[client]} session starts the MCP server ${name}: ${cost}. Scope it to a project. ${step}`;
-    return { kind: 'global-mcp', pids: copies.map(({ pid }) => pid), text, command };
+    const text = `Every ${CLIENT_TITLES[client]} session starts the MCP server ${quoteName(name, 64)}: ${cost}.`;
+    const step = `In each project that does not need it, ${SWITCHING_OFF[client]}.`;
+    return { kind: 'global-mcp', pids: copies.map(({ pid }) => pid), text: `${text} ${step}` };
   });
 }
 
-export function adviceOn(sessions: Session[], ramBytes: number, settings: Settings, now: number): Advice[] {
+export function adviceOn(sessions: OpenSession[], ramBytes: number, settings: Settings, now: number): Advice[] {
   const closable = sessions.filter(({ isSharedServer }) => !isSharedServer);
   return [
     ...tooMany(closable, ramBytes, settings, now),

@@ -1,12 +1,17 @@
 import { formatDuration } from '../../model/units.ts';
 import { pruneThreads } from '../continuity/store.ts';
 import { type CloseContext, type CloseOptions, closeSession, isIdleFor } from './close.ts';
-import type { Session } from './session.ts';
+import type { OpenSession } from './session.ts';
 
 /** The idlest first, so that the thread which was used last is the first to be picked up. Never the caller's own. */
-export function idleSessions(sessions: Session[], idleMs: number, { closer }: CloseContext, now: number): number[] {
+export function idleSessions(
+  sessions: OpenSession[],
+  idleMs: number,
+  { ancestors }: CloseContext,
+  now: number,
+): number[] {
   return sessions
-    .filter((session) => isIdleFor(session, idleMs, now) && !closer.ancestors.includes(session.process.pid))
+    .filter((session) => isIdleFor(session, idleMs, now) && !ancestors.includes(session.process.pid))
     .sort((a, b) => (a.lastActiveAt ?? 0) - (b.lastActiveAt ?? 0))
     .map(({ process }) => process.pid);
 }

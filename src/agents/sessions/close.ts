@@ -1,25 +1,22 @@
 import { logEvent } from '../../host/event-log.ts';
 import type { Home } from '../../host/home.ts';
+import type { Kernel } from '../../kill/kernel.ts';
 import { OUTCOME_TEXT } from '../../kill/outcome-text.ts';
-import { isGone, type terminate } from '../../kill/terminate.ts';
+import { findObstacles } from '../../kill/signal.ts';
 import type { Config } from '../../model/config/schema.ts';
 import { messageOf } from '../../model/errors.ts';
 import { printable } from '../../model/safe-text.ts';
+import { type Caller, isSameSession } from '../../model/session.ts';
 import { formatDuration } from '../../model/units.ts';
 import { endHandover, offerHandover, writeThread } from '../continuity/store.ts';
-import { type Closing, reportOf, threadLine, titleOf } from './close-report.ts';
-import { STOP_SERVER } from './codex-server.ts';
+import { reportOf, threadLine, titleOf } from './close-report.ts';
 import { threadOfSession, withHookFacts } from './hand-over.ts';
+import { killOutright, leave, namesOf } from './leave.ts';
+import { planLeaving } from './leaving.ts';
+import type { Listing } from './list.ts';
 import { resumeCommand } from './resume.ts';
-import { idleMsOf, type Session } from './session.ts';
+import { type BackgroundJob, idleMsOf, type OpenSession } from './session.ts';
 import { type CpuSampler, workOf } from './working.ts';
-
-export interface Closer {
-  isAgent: boolean;
-  /** The nearest session above the caller. */
-  sessionPid?: number;
-  ancestors: number[];
-}
 
 export interface CloseOptions {
   dryRun?: boolean;
@@ -27,43 +24,54 @@ export interface CloseOptions {
   force?: boolean;
   /** Only a session that has been idle for this long. */
   idleMs?: number;
+  /** Gives the thread to the next session, even with continuity off. */
+  handOver?: boolean;
 }
 
 export interface CloseContext {
   home: Home;
   config: Config;
-  closer: Closer;
-  list(): Promise<Session[]>;
+  caller: Caller;
+  /** The PIDs that this command runs under. */
+  ancestors: number[];
+  list(): Promise<Listing>;
   sampleCpu: CpuSampler;
-  terminate: typeof terminate;
+  /** Returns whether Claude Code's daemon has taken the job off its list. */
+  stopJob(job: BackgroundJob): Promise<boolean>;
+  kernel: Kernel;
 }
 
-export const isIdleFor = (session: Session, idleMs: number, now: number): boolean =>
+export interface Closing {
+  isDone: boolean;
+  lines: string[];
+}
+
+export const isIdleFor = (session: OpenSession, idleMs: number, now: number): boolean =>
   session.status !== 'busy' && (idleMsOf(session, now) ?? -1) >= idleMs;
 
 function objectionTo(
-  session: Session,
-  sessions: Session[],
-  { closer, config }: CloseContext,
-  force = false,
+  session: OpenSession,
+  { caller, ancestors, config }: CloseContext,
+  { force, handOver }: CloseOptions,
 ): string | undefined {
-  const { pid } = session.process;
-  if (session.isSharedServer)
-    return `it is the server that all Codex sessions share. Close those, then: ${STOP_SERVER}`;
-  if (closer.ancestors.includes(pid))
+  const { pid, owner, thread, ownerGuessed } = session.process;
+  if (session.isSharedServer) return 'it is a server that Codex sessions share, and their work would end with it';
+  if (ancestors.includes(pid) || session.served?.commands.some((command) => ancestors.includes(command.pid)))
     return 'this command runs under it. Leave it with /exit, or close it from another terminal';
-  const own = sessions.find(({ process }) => process.pid === closer.sessionPid);
-  if (!closer.isAgent || own?.tree.members.some((member) => member.pid === pid)) return undefined;
+  if (!caller.isAgent) return undefined;
+  if (handOver && !config.continuity.enabled) return 'only the person may use --hand-over while continuity is off';
+  if (caller.session && owner && !ownerGuessed && isSameSession(caller.session, { pid: owner, thread }))
+    return undefined;
   if (force) return "only the person may use --force on another's session";
   if (config.sessions.agentsMayClose) return undefined;
   return "an agent may not close another's session. Ask the person to run this, or to set sessions.agentsMayClose";
 }
 
-/** Saves the session's thread and ends its tree. Looks afresh, since the last closing may have taken a while. */
+/** Ends the session as leaving it would. Looks afresh, since the last closing may have taken a while. */
 export async function closeSession(pid: number, context: CloseContext, options: CloseOptions): Promise<Closing> {
-  const { home } = context;
+  const { home, caller, kernel } = context;
   const { dryRun, force, idleMs } = options;
-  const sessions = await context.list();
+  const { sessions, machine } = await context.list();
   const now = Date.now();
   const found = sessions.find(({ process }) => process.pid === pid);
   if (!found) {
@@ -76,31 +84,47 @@ export async function closeSession(pid: number, context: CloseContext, options: 
   const others = sessions.filter((other) => other !== found);
   const session = withHookFacts(home, found, others);
   const refused = (why: string): Closing => ({ isDone: false, lines: [`Not closing ${titleOf(session)}: ${why}.`] });
+  const unlessForced = (why: string): Closing => refused(`${why}${caller.isAgent ? '' : '. --force closes it anyway'}`);
 
-  const objection = objectionTo(session, sessions, context, force);
+  const objection = objectionTo(session, context, options);
   if (objection) return refused(objection);
   if (idleMs !== undefined && !isIdleFor(session, idleMs, now))
     return refused(`it has not been idle for ${formatDuration(idleMs)}`);
-  const work = force ? undefined : await workOf(session, others, now, context.sampleCpu);
-  if (work) return refused(`it is working: ${work}${context.closer.isAgent ? '' : '. --force closes it anyway'}`);
-  const [rehearsal] = await context.terminate([session.process], { dryRun: true });
-  if (rehearsal && rehearsal.outcome !== 'would-end') return refused(OUTCOME_TEXT[rehearsal.outcome]);
+  const plan = planLeaving(session.process, machine);
+  const work = force ? undefined : await workOf(session, others, plan, now, context.sampleCpu);
+  if (work) return unlessForced(`it is working: ${work}`);
+  if (plan.endangered.length > 0 && (!force || caller.isAgent))
+    return unlessForced(`that would end what is meant to live on: ${namesOf(plan.endangered)}`);
+  const [obstacle] = findObstacles([session.process], kernel);
+  if (obstacle) return refused(OUTCOME_TEXT[obstacle]);
 
-  let thread = threadOfSession(home, session, now);
+  const isThreadWanted = options.handOver || context.config.continuity.enabled;
+  let thread = isThreadWanted ? threadOfSession(home, session, now) : undefined;
   try {
     if (thread && !dryRun) {
       writeThread(home, thread);
       offerHandover(home, thread);
     }
   } catch (error) {
-    if (!force) return refused(`its thread cannot be saved (${printable(messageOf(error))}). --force closes it anyway`);
+    if (!force) return unlessForced(`its thread cannot be saved (${printable(messageOf(error))})`);
     thread = undefined;
   }
-  const endings = await context.terminate(session.tree.members, { dryRun });
-  const { isDone, lines } = reportOf(session, endings, dryRun);
+  const { job } = session;
+  // The daemon starts a background session again after any signal, and stops it with TERM.
+  if (job && !dryRun) await killOutright(plan, kernel);
+  const mayReturn = !!job && !dryRun && !(await context.stopJob(job));
+  const aftermath = await leave(plan, { dryRun, kernel });
+  const [headline = '', ...details] = reportOf(session, aftermath, dryRun);
   if (!dryRun) {
-    if (thread && !endings.slice(0, 1).every(isGone)) endHandover(home, thread);
-    logEvent(home, 'session-closed', lines[0] ?? '', { pid, client: session.client, byAgent: context.closer.isAgent });
+    if (thread && !aftermath.ended.includes(session.process)) endHandover(home, thread);
+    const text = `${headline} ${details.join('. ')}`;
+    logEvent(home, 'session-closed', text, { pid, client: session.client, byAgent: caller.isAgent });
   }
-  return { isDone, lines: [...lines, threadLine(home, thread, dryRun), `  Resume it with: ${resumeCommand(session)}`] };
+  if (mayReturn) details.push(`Claude Code will start it again. To stop it for good: claude stop ${job.id}`);
+  if (isThreadWanted) details.push(threadLine(home, thread, dryRun));
+  details.push(`Resume it with: ${resumeCommand(session)}`);
+  return {
+    isDone: aftermath.failed.length === 0 && !mayReturn,
+    lines: [headline, ...details.map((line) => `  ${line}`)],
+  };
 }

@@ -1,32 +1,76 @@
 // Codex's terminal sessions share one background server, which holds all their threads and runs their commands. It is
 // the child of whichever session started first, and must not end with that one.
+import { join } from 'node:path';
+import { tryReadJson } from '../../host/files.ts';
 import { tryReadStart } from '../../host/read-start.ts';
+import type { ProcessReading } from '../../model/snapshot.ts';
 import { KiB } from '../../model/units.ts';
-import type { SessionFacts } from '../../probe/sessions/activity.ts';
+import { tokenOf } from '../../probe/attribution/markers.ts';
+import type { SessionDetail } from '../../probe/scan.ts';
+import { clientFolder } from '../../probe/sessions/folders.ts';
 import { codexSessionId, newestFirst } from '../../probe/sessions/transcripts.ts';
-import type { Session } from './session.ts';
+import { pathWord } from './resume.ts';
+import type { OpenSession } from './session.ts';
+import type { Machine } from './tree.ts';
 
-export const STOP_SERVER = 'codex app-server daemon stop';
+export const isSharedServer = ({ servedTranscripts }: SessionDetail): boolean => !!servedTranscripts;
 
-export const sharedServerPids = (details: SessionFacts[]): number[] =>
-  details.filter(({ servedTranscripts }) => servedTranscripts).map(({ pid }) => pid);
+const headerOf = (transcript: string): string => tryReadStart(transcript, 16 * KiB) ?? '';
+const isIn = (header: string, cwd: string | undefined): boolean => header.includes(`"cwd":${JSON.stringify(cwd)}`);
+const isServed = ({ client, transcript, isSharedServer }: OpenSession): boolean =>
+  client === 'codex' && !transcript && !isSharedServer;
 
-function isPersonsThreadIn(cwd: string, transcript: string): boolean {
-  const header = tryReadStart(transcript, 16 * KiB) ?? '';
-  // A front end's source is a word, and a subagent's is an object that names its parent.
-  return header.includes(`"cwd":${JSON.stringify(cwd)}`) && !header.includes('"source":{');
+/** All that the server has started, but for its MCP servers. */
+function commandsOf(server: SessionDetail, { processes }: Machine): ProcessReading[] {
+  const isMcp = (one: ProcessReading): boolean =>
+    !one.thread && (one.kind === 'mcp' || server.mcpServers.some(({ pid }) => pid === one.pid));
+  return processes.filter((one) => one.owner === server.pid && !one.zombie && !isMcp(one));
+}
+
+/** Only for the server that this command reaches, and only while it holds nothing. An app's or an editor's has none. */
+export function stopCommandOf(server: SessionDetail, machine: Machine): string | undefined {
+  const folder = clientFolder('codex', server.variables);
+  const managed = tryReadJson(join(folder, 'app-server-daemon', 'daemon.pid')) as { pid?: number } | null | undefined;
+  const isInUse =
+    machine.sessions.some(({ client, thread }) => client === 'codex' && !thread) ||
+    !!server.servedTranscripts?.length ||
+    commandsOf(server, machine).length > 0;
+  if (managed?.pid !== server.pid || isInUse) return undefined;
+  return `CODEX_HOME=${pathWord(folder)} codex app-server daemon stop`;
+}
+
+/**
+ * What the servers run for a terminal session: the threads of its folder, or else any that no other session explains.
+ * A server ends a thread, with the commands that still hang from it, about a minute after its terminal has left.
+ */
+function servedFor(session: OpenSession, sessions: OpenSession[], machine: Machine): OpenSession['served'] {
+  const servers = machine.details.filter(isSharedServer);
+  const all = servers.flatMap(({ servedTranscripts = [] }) => servedTranscripts);
+  const here = all.filter((path) => isIn(headerOf(path), session.cwd));
+  const isExplained = (path: string): boolean => sessions.some((one) => isServed(one) && isIn(headerOf(path), one.cwd));
+  const transcripts = here.length > 0 ? here : all.filter((path) => !isExplained(path));
+  const theirs = all.filter((path) => !transcripts.includes(path)).map((path) => tokenOf(codexSessionId(path) ?? ''));
+  const commands = servers.flatMap((server) => commandsOf(server, machine));
+  const attached = new Set(servers.map(({ pid }) => pid));
+  for (const pid of attached) for (const one of commands) if (one.ppid === pid) attached.add(one.pid);
+  return {
+    transcripts,
+    commands: commands.filter(({ pid, thread = '' }) => attached.has(pid) && !theirs.includes(thread)),
+  };
 }
 
 /** Gives a terminal session its thread from the server's, by folder. With two in one folder that would be a guess. */
-export function withServedThread(session: Session, sessions: Session[], transcripts: string[]): Session {
+export function withServedThread(session: OpenSession, sessions: OpenSession[], machine: Machine): OpenSession {
+  if (!isServed(session)) return session;
   const { cwd, process } = session;
-  const isServedHere = (one: Session): boolean =>
-    one.client === 'codex' && one.cwd === cwd && !one.transcript && !one.isSharedServer;
-  if (!cwd || !isServedHere(session) || sessions.filter(isServedHere).length > 1) return session;
-  const own = newestFirst(transcripts).find(
-    ({ path, modifiedAt }) => modifiedAt >= process.startedAt && isPersonsThreadIn(cwd, path),
-  );
-  if (!own) return session;
-  const lastActiveAt = Math.max(session.lastActiveAt ?? 0, Math.round(own.modifiedAt));
-  return { ...session, transcript: own.path, sessionId: codexSessionId(own.path), lastActiveAt };
+  const served = servedFor(session, sessions, machine);
+  const written = newestFirst(served?.transcripts ?? []).filter(({ modifiedAt }) => modifiedAt >= process.startedAt);
+  const lastActiveAt = written[0]
+    ? Math.max(session.lastActiveAt ?? 0, Math.round(written[0].modifiedAt))
+    : session.lastActiveAt;
+  const isAlone = sessions.filter((one) => isServed(one) && one.cwd === cwd).length === 1;
+  // A front end's source is a word, and a subagent's is an object that names its parent.
+  const isPersons = (header: string): boolean => isIn(header, cwd) && !header.includes('"source":{');
+  const own = isAlone ? written.find(({ path }) => isPersons(headerOf(path))) : undefined;
+  return { ...session, served, lastActiveAt, transcript: own?.path, sessionId: own && codexSessionId(own.path) };
 }

@@ -5,15 +5,15 @@ import { KiB } from '../../model/units.ts';
 import { refreshed } from '../continuity/refresh.ts';
 import { projectOf, readThread, readThreads } from '../continuity/store.ts';
 import { isEmpty, type Thread } from '../continuity/thread.ts';
-import type { Session } from './session.ts';
+import type { OpenSession } from './session.ts';
 
 /** A Gemini transcript's name holds only the start of the id. Its first line has all of it. */
-function idInHeader({ transcript }: Session): string | undefined {
+function idInHeader({ transcript }: OpenSession): string | undefined {
   return /^\{\s*"sessionId":\s*"([\w-]+)"/.exec((transcript && tryReadStart(transcript, KiB)) ?? '')?.[1];
 }
 
 /** Fills in the id, folder and transcript from what the session's own hooks reported, where the scan could not tell. */
-export function withHookFacts(home: Home, session: Session, others: Session[]): Session {
+export function withHookFacts(home: Home, session: OpenSession, others: OpenSession[]): OpenSession {
   if (session.sessionId && session.cwd && session.transcript && existsSync(session.transcript)) return session;
   // A session that it started is in its tree, and has a thread of its own.
   const { members } = session.tree;
@@ -36,7 +36,7 @@ export function withHookFacts(home: Home, session: Session, others: Session[]): 
 }
 
 /** The session's thread as of now. Nothing when it has said nothing, or its transcript cannot be found. */
-export function threadOfSession(home: Home, session: Session, now: number): Thread | undefined {
+export function threadOfSession(home: Home, session: OpenSession, now: number): Thread | undefined {
   const { client, cwd, transcript, process, sessionId = `pid-${process.pid}` } = session;
   if (!cwd) return undefined;
   const saved = readThread(home, client, sessionId) ?? { v: 1, client, sessionId, cwd: projectOf(cwd), messages: [] };

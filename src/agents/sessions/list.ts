@@ -1,13 +1,12 @@
 import type { Home } from '../../host/home.ts';
-import { readSilences } from '../../host/silences.ts';
 import { readStatus } from '../../host/status.ts';
 import { safeName } from '../../model/safe-text.ts';
-import type { ProcessReading, SessionReading } from '../../model/snapshot.ts';
+import type { ProcessReading } from '../../model/snapshot.ts';
 import { SECOND_MS } from '../../model/units.ts';
-import { scanProcesses } from '../../probe/scan.ts';
-import { sharedServerPids, withServedThread } from './codex-server.ts';
-import type { Session } from './session.ts';
-import { memoryOf, treeWalker } from './tree.ts';
+import { isSharedServer, stopCommandOf, withServedThread } from './codex-server.ts';
+import { readMachine } from './machine.ts';
+import type { OpenSession } from './session.ts';
+import { type Machine, memoryOf, treeWalker } from './tree.ts';
 
 /** Linux derives a start time from the clock, so two readings of it can differ a little. */
 const START_SLACK_MS = 2 * SECOND_MS;
@@ -20,19 +19,22 @@ function growthReader(home: Home): (process: ProcessReading) => number | undefin
       ?.growthBytesPerHour;
 }
 
+export interface Listing {
+  sessions: OpenSession[];
+  machine: Machine;
+}
+
 /** The user's open sessions, the largest first. Starts no client, and needs no monitor. */
-export async function listSessions(home: Home): Promise<Session[]> {
-  const { processes, sessions, details } = await scanProcesses(home);
-  const sharedPids = sharedServerPids(details);
+export async function listSessions(home: Home): Promise<Listing> {
+  const machine = await readMachine(home);
+  const { processes, sessions, details } = machine;
   const byPid = new Map(processes.map((one) => [one.pid, one]));
-  const treeOf = treeWalker(processes, readSilences(home).kept, sharedPids);
+  const treeOf = treeWalker(machine);
   const growthOf = growthReader(home);
-  const hosts = sharedPids.map((pid): SessionReading => ({ pid, client: 'codex' }));
-  const withProcess = sessions.filter(({ thread }) => !thread);
-  const listed = [...withProcess, ...hosts].flatMap(({ pid, client, project, lastActiveAt }): Session[] => {
+  const listed = details.flatMap((detail): OpenSession[] => {
+    const { pid, cwd, sessionId, transcript, status, jobId, variables = {}, mcpServers } = detail;
     const root = byPid.get(pid);
     if (!root || root.uid !== process.geteuid?.()) return [];
-    const { cwd, sessionId, transcript, status, mcpServers = [] } = details.find((one) => one.pid === pid) ?? {};
     const servers = mcpServers.flatMap(({ pid, name, scope }) => {
       const top = byPid.get(pid);
       if (!top) return [];
@@ -41,9 +43,16 @@ export async function listSessions(home: Home): Promise<Session[]> {
     });
     const tree = treeOf(root);
     const usage = { tree, memoryBytes: memoryOf(tree.whole), growthBytesPerHour: growthOf(root), mcpServers: servers };
-    if (sharedPids.includes(pid)) return [{ process: root, client, isSharedServer: true, ...usage }];
-    return [{ process: root, client, project, lastActiveAt, cwd, sessionId, transcript, status, ...usage }];
+    if (isSharedServer(detail)) {
+      const stopCommand = stopCommandOf(detail, machine);
+      return [{ process: root, client: 'codex', isSharedServer: true, stopCommand, ...usage }];
+    }
+    const reading = sessions.find((one) => one.pid === pid);
+    if (!reading) return [];
+    const { client, project, lastActiveAt } = reading;
+    const job = jobId ? { id: jobId, variables } : undefined;
+    return [{ process: root, client, project, lastActiveAt, cwd, sessionId, transcript, status, job, ...usage }];
   });
-  const served = details.flatMap(({ servedTranscripts = [] }) => servedTranscripts);
-  return listed.map((one) => withServedThread(one, listed, served)).sort((a, b) => b.memoryBytes - a.memoryBytes);
+  const complete = listed.map((one) => withServedThread(one, listed, machine));
+  return { sessions: complete.sort((a, b) => b.memoryBytes - a.memoryBytes), machine };
 }

@@ -1,6 +1,6 @@
 import { printable, shellWord } from '../../model/safe-text.ts';
 import type { Client } from '../../model/snapshot.ts';
-import type { Session } from './session.ts';
+import type { OpenSession } from './session.ts';
 
 const RESUME: Record<Client, { byId: string; withoutId: string }> = {
   claude: { byId: 'claude --resume', withoutId: 'claude --resume' },
@@ -9,7 +9,7 @@ const RESUME: Record<Client, { byId: string; withoutId: string }> = {
 };
 
 /** A character that a terminal would act on is written for `printf`, so that the line is safe to show and still right. */
-function pathWord(path: string): string {
+export function pathWord(path: string): string {
   if (printable(path, path.length) === path) return shellWord(path);
   const bytes = [...Buffer.from(`${path}/`)].map((byte) => {
     const character = String.fromCharCode(byte);
@@ -19,7 +19,7 @@ function pathWord(path: string): string {
 }
 
 /** Without an id that can be trusted, the client offers its own list or takes its latest. */
-export function resumeCommand({ client, cwd, sessionId }: Pick<Session, 'client' | 'cwd' | 'sessionId'>): string {
+export function resumeCommand({ client, cwd, sessionId }: Pick<OpenSession, 'client' | 'cwd' | 'sessionId'>): string {
   const { byId, withoutId } = RESUME[client];
   const command = sessionId && /^\w[\w-]{0,99}$/.test(sessionId) ? `${byId} ${sessionId}` : withoutId;
   return cwd ? `cd ${pathWord(cwd)} && ${command}` : command;

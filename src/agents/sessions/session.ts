@@ -1,4 +1,6 @@
+import { quoteName } from '../../model/safe-text.ts';
 import type { Client, ProcessReading } from '../../model/snapshot.ts';
+import type { Variables } from '../../probe/programs/launch.ts';
 import type { Tree } from './tree.ts';
 
 export interface McpServer {
@@ -10,8 +12,14 @@ export interface McpServer {
   memoryBytes: number;
 }
 
+/** What Claude Code's daemon knows a background session by, and the variables that lead to that daemon. */
+export interface BackgroundJob {
+  id: string;
+  variables: Variables;
+}
+
 /** One living agent session. `cwd`, `sessionId` and `transcript` are outside text. */
-export interface Session {
+export interface OpenSession {
   process: ProcessReading;
   client: Client;
   project?: string;
@@ -25,13 +33,19 @@ export interface Session {
   /** Unknown until the monitor has watched it for a while. */
   growthBytesPerHour?: number;
   mcpServers: McpServer[];
+  job?: BackgroundJob;
+  /** What Codex's server holds and runs for it, or may. */
+  served?: { transcripts: string[]; commands: ProcessReading[] };
   /** Codex's background server. It is listed for the memory that it holds, and never closed. */
   isSharedServer?: boolean;
+  /** Stops that server, where nothing would be lost. */
+  stopCommand?: string;
 }
 
-export function idleMsOf({ status, lastActiveAt }: Session, now: number): number | undefined {
+export function idleMsOf({ status, lastActiveAt }: OpenSession, now: number): number | undefined {
   if (status === 'busy') return 0;
   return lastActiveAt === undefined ? undefined : Math.max(0, now - lastActiveAt);
 }
 
-export const nameOf = ({ process, project }: Session): string => `${process.pid}${project ? ` (${project})` : ''}`;
+export const nameOf = ({ process, project }: OpenSession): string =>
+  `${process.pid}${project ? ` (${quoteName(project)})` : ''}`;

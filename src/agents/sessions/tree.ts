@@ -1,32 +1,33 @@
 import { isKept } from '../../host/silences.ts';
-import { sumOf } from '../../model/lists.ts';
-import type { ProcessKind, ProcessReading } from '../../model/snapshot.ts';
+import { groupBy, sumOf } from '../../model/lists.ts';
+import { PROTECTED_KINDS } from '../../model/permission.ts';
+import type { ProcessReading } from '../../model/snapshot.ts';
 import type { ListedProcess } from '../../model/verdict.ts';
-
-/** Strangers can live below these, or the person may be using them. */
-const NEVER_ENDED: ProcessKind[] = ['terminal', 'editor', 'browser', 'vm', 'app', 'system', 'host'];
+import type { Scan } from '../../probe/scan.ts';
 
 export const memoryOf = (processes: { memoryBytes: number }[]): number =>
   sumOf(processes, ({ memoryBytes }) => memoryBytes);
 
-export interface Tree {
-  /** The root and all below it. */
-  whole: ProcessReading[];
-  /** Those that end with the root, which comes first. */
-  members: ProcessReading[];
-  /** The top of each branch that is left out. */
-  spared: ProcessReading[];
+/** A scan, and what the person has marked with `keep`. */
+export type Machine = Scan & { kept: ListedProcess[] };
+
+/** The top of a branch that is to live on. */
+export interface Spared {
+  process: ProcessReading;
+  why: string;
 }
 
-/** Indexes the table once, and returns how to walk it from any process. `sharedPids` are in nobody's tree. */
-export function treeWalker(
-  processes: ProcessReading[],
-  kept: ListedProcess[] = [],
-  sharedPids: number[] = [],
-): (root: ProcessReading) => Tree {
+export interface Tree {
+  /** The root and all below it, but for a host, which is nobody's. */
+  whole: ProcessReading[];
+  /** Those that hang from the root and were not made to outlive it. The root comes first. */
+  members: ProcessReading[];
+  spared: Spared[];
+}
+
+/** Indexes the table once, and returns how to walk it from any process. */
+export function treeWalker({ processes, kept, terminals }: Machine): (root: ProcessReading) => Tree {
   const byPid = new Map(processes.map((one) => [one.pid, one]));
-  const below = new Map<number, ProcessReading[]>();
-  const detached = new Set<ProcessReading>();
 
   function descendsFrom(one: ProcessReading, pid: number): boolean {
     const line = new Set([one.ppid]);
@@ -34,24 +35,28 @@ export function treeWalker(
     return line.has(pid);
   }
 
-  for (const one of processes.filter(({ pid }) => !sharedPids.includes(pid))) {
+  function isOrphan(one: ProcessReading): boolean {
     const owner = one.owner === undefined || one.owner === one.pid ? undefined : byPid.get(one.owner);
     // An orphan still hangs from the session that started it, unless that PID is a younger session's by now.
-    const isOwned = owner && owner.startedAt <= one.startedAt;
-    const isOrphan = isOwned && byPid.get(one.ppid)?.owner !== owner.pid && !descendsFrom(one, owner.pid);
-    if (isOrphan) detached.add(one);
-    const above = isOrphan ? owner.pid : one.ppid;
-    below
-      .set(above, below.get(above) ?? [])
-      .get(above)
-      ?.push(one);
+    if (!owner || owner.startedAt > one.startedAt) return false;
+    return byPid.get(one.ppid)?.owner !== owner.pid && !descendsFrom(one, owner.pid);
   }
 
-  const isSpared = (one: ProcessReading, root: ProcessReading): boolean =>
-    NEVER_ENDED.includes(one.kind) ||
-    one.uid !== root.uid ||
-    isKept(kept, one) ||
-    (detached.has(one) && (one.kind === 'server' || one.kind === 'model' || one.kind === 'agent'));
+  const orphans = new Set(processes.filter(isOrphan));
+  const below = groupBy(processes, (one) => (orphans.has(one) ? one.owner : one.ppid));
+
+  /** As after `setsid`. A client starts every command that way, and a test runner its browser. */
+  const hasLeftItsTerminal = ({ pid, ppid, pgid, kind }: ProcessReading): boolean =>
+    pgid === pid && !terminals.has(pid) && kind !== 'test' && byPid.get(ppid)?.kind !== 'agent';
+
+  function whySpared(one: ProcessReading, root: ProcessReading): string | undefined {
+    // An agent that is still a command of the root ends with it, like any other command.
+    if ((PROTECTED_KINDS.has(one.kind) && one.kind !== 'agent') || one.kind === 'app') return one.kind;
+    if (one.uid !== root.uid) return "another user's";
+    if (isKept(kept, one)) return 'kept';
+    const isUnderNohup = (one.detached && !root.detached) || terminals.get(one.pid)?.isUnderNohup;
+    return isUnderNohup || orphans.has(one) || hasLeftItsTerminal(one) ? 'detached' : undefined;
+  }
 
   function walk(root: ProcessReading, isWanted: (one: ProcessReading) => boolean): ProcessReading[] {
     const found = new Set([root]);
@@ -60,9 +65,13 @@ export function treeWalker(
   }
 
   return (root) => {
-    const members = walk(root, (one) => !one.zombie && !isSpared(one, root));
-    const children = members.flatMap(({ pid }) => below.get(pid) ?? []);
-    const spared = children.filter((one) => !one.zombie && isSpared(one, root));
-    return { whole: walk(root, () => true), members, spared };
+    const members = walk(root, (one) => !one.zombie && !whySpared(one, root));
+    const spared = members
+      .flatMap(({ pid }) => below.get(pid) ?? [])
+      .flatMap((process) => {
+        const why = !process.zombie && whySpared(process, root);
+        return why ? { process, why } : [];
+      });
+    return { whole: walk(root, ({ kind }) => kind !== 'host'), members, spared };
   };
 }

@@ -1,7 +1,7 @@
 import { tableLines } from '../../host/table.ts';
 import { formatBytes, formatDuration, MiB, plural } from '../../model/units.ts';
 import type { Advice } from './advice.ts';
-import { idleMsOf, type Session } from './session.ts';
+import { idleMsOf, type OpenSession } from './session.ts';
 import { memoryOf } from './tree.ts';
 
 const UNKNOWN = '?';
@@ -11,7 +11,7 @@ function growthText(bytesPerHour: number | undefined): string {
   return Math.abs(bytesPerHour) < MiB ? '0' : `${bytesPerHour > 0 ? '+' : ''}${formatBytes(bytesPerHour)}`;
 }
 
-function rowOf(session: Session, now: number): string[] {
+function rowOf(session: OpenSession, now: number): string[] {
   const idleMs = idleMsOf(session, now);
   const idle = idleMs === undefined ? UNKNOWN : formatDuration(idleMs);
   return [
@@ -27,11 +27,11 @@ function rowOf(session: Session, now: number): string[] {
 }
 
 /** A session that another one started is in both trees, and counts once. */
-function totalBytes(sessions: Session[]): number {
+function totalBytes(sessions: OpenSession[]): number {
   return memoryOf([...new Set(sessions.flatMap(({ tree }) => tree.whole))]);
 }
 
-export function listingText(sessions: Session[], advice: Advice[], now: number): string {
+export function listingText(sessions: OpenSession[], advice: Advice[], now: number): string {
   if (sessions.length === 0) return 'No Claude Code, Codex or Gemini CLI session is open.';
   const header = ['PID', 'CLIENT', 'PROJECT', 'AGE', 'IDLE', 'MEMORY', 'PER HOUR', 'MCP SERVERS'];
   const isGrowthUnknown = sessions.every(({ growthBytesPerHour }) => growthBytesPerHour === undefined);
@@ -44,7 +44,11 @@ export function listingText(sessions: Session[], advice: Advice[], now: number):
   ].join('\n');
 }
 
-export function listingJson(sessions: Session[], advice: Advice[], now: number): string {
+/** Unknown is not "none". */
+export const unseenJson = (error: string, now: number): string =>
+  JSON.stringify({ v: 1, at: now, memoryBytes: null, sessions: null, advice: [], error });
+
+export function listingJson(sessions: OpenSession[], advice: Advice[], now: number): string {
   const listed = sessions.map((session) => ({
     pid: session.process.pid,
     client: session.client,

@@ -1,39 +1,57 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Home } from '../../host/home.ts';
+import { quoteName } from '../../model/safe-text.ts';
 import type { ProcessReading } from '../../model/snapshot.ts';
-import { MINUTE_MS } from '../../model/units.ts';
+import { MINUTE_MS, SECOND_MS } from '../../model/units.ts';
 import { MCP_AGE_MS } from '../../probe/attribution/roles.ts';
+import { scanProcesses } from '../../probe/scan.ts';
 import { isMidTurn } from '../continuity/transcript/read.ts';
-import type { Session } from './session.ts';
+import type { Leaving } from './leaving.ts';
+import type { OpenSession } from './session.ts';
 
 /** A turn that has written nothing for this long is waiting for the person's answer, or stuck. */
 const TURN_SILENCE_MS = 30 * MINUTE_MS;
 /** Where nothing says whether a turn is over, this much quiet does. */
 const SETTLE_MS = MINUTE_MS;
-/** Of one core. A test runner in watch mode stays far below it. */
-const BUSY_SHARE = 0.05;
+/** Of one core. */
+export const BUSY_SHARE = 0.05;
 
-function isInTurn({ status, client, transcript, lastActiveAt }: Session, now: number): boolean | undefined {
+function isInTurn({ status, client, transcript, lastActiveAt, served }: OpenSession, now: number): boolean | undefined {
   if (status) return status === 'busy';
   const quietMs = lastActiveAt === undefined ? undefined : now - lastActiveAt;
+  if (served?.transcripts.some((path) => isMidTurn(client, path))) return true;
   const midTurn = transcript ? isMidTurn(client, transcript) : undefined;
   if (midTurn !== undefined) return midTurn && (quietMs ?? 0) < TURN_SILENCE_MS;
   return quietMs === undefined ? undefined : quietMs < SETTLE_MS;
 }
 
-/** The client and its servers may spin while idle, which is a reason to close it. Its status line is gone in a moment. */
-function isJob({ kind, startedAt }: ProcessReading, now: number): boolean {
-  if (kind === 'test' || kind === 'build') return true;
-  return kind !== 'agent' && kind !== 'mcp' && now - startedAt >= MCP_AGE_MS;
+/** The share of a core that each process uses over a second, by PID. One that ends meanwhile is left out. */
+export type CpuSampler = (processes: ProcessReading[]) => Promise<Map<number, number>>;
+
+export async function sampleCpu(home: Home, before: ProcessReading[]): Promise<Map<number, number>> {
+  await sleep(SECOND_MS);
+  const after = new Map((await scanProcesses(home)).processes.map((one) => [one.pid, one]));
+  return new Map(
+    before.flatMap(({ pid, cpuSeconds }) => {
+      const later = after.get(pid);
+      return later && !later.zombie ? [[pid, later.cpuSeconds - cpuSeconds]] : [];
+    }),
+  );
 }
 
-/** The share of a core that each process uses over a short while, by PID. One that ends meanwhile counts as busy. */
-export type CpuSampler = (processes: ProcessReading[]) => Promise<Map<number, number>>;
+/** Names one of them: a program rather than the shell around it. */
+export function runningText(processes: ProcessReading[]): string | undefined {
+  const one = processes.find(({ kind }) => kind !== 'shell') ?? processes[0];
+  return one && `${quoteName(one.tool ?? one.name)} (PID ${one.pid}) is running in it`;
+}
 
 /** What shows that the session is working, if anything does. `others` may hold sessions that it started. */
 export async function workOf(
-  session: Session,
-  others: Session[],
+  session: OpenSession,
+  others: OpenSession[],
+  { work }: Leaving,
   now: number,
-  sampleCpu: CpuSampler,
+  sample: CpuSampler,
 ): Promise<string | undefined> {
   const inTurn = isInTurn(session, now);
   if (inTurn) return 'it is in the middle of a turn';
@@ -41,8 +59,13 @@ export async function workOf(
   const helper = others.find((other) => members.some(({ pid }) => pid === other.process.pid) && isInTurn(other, now));
   if (helper) return `an agent that it started (PID ${helper.process.pid}) is in the middle of a turn`;
 
-  const suspects = members.filter((one) => inTurn === undefined || isJob(one, now));
-  const shares = suspects.length > 0 ? await sampleCpu(suspects) : undefined;
-  const busy = suspects.find(({ pid }) => (shares?.get(pid) ?? 0) >= BUSY_SHARE);
-  return busy && `${busy.tool ?? busy.name} (PID ${busy.pid}) is running in it`;
+  // A download or a commit uses no CPU, so a command counts for as long as it runs. A status line is gone in a moment.
+  const commands = [...work, ...(session.served?.commands ?? [])];
+  if (commands.some(({ startedAt }) => now - startedAt >= MCP_AGE_MS)) return runningText(commands);
+  // The client and its servers may spin while idle, which is a reason to close it.
+  const suspects = inTurn === undefined ? members : [];
+  if (commands.length + suspects.length === 0) return undefined;
+  const shares = await sample([...commands, ...suspects]);
+  const busy = suspects.filter(({ pid }) => (shares.get(pid) ?? 0) >= BUSY_SHARE);
+  return runningText([...commands.filter(({ pid }) => shares.has(pid)), ...busy]);
 }

@@ -12,24 +12,25 @@ interface CloseFlags {
   idle?: number;
   dryRun?: boolean;
   force?: boolean;
+  handOver?: boolean;
 }
 
-async function close(pids: number[], { idle: idleMs, dryRun, force }: CloseFlags): Promise<void> {
+async function close(pids: number[], { idle: idleMs, ...flags }: CloseFlags): Promise<void> {
   if (pids.length === 0 && idleMs === undefined) {
     throw usageError('name the sessions to close by PID (see: mac-pressure sessions), or with --idle 2h');
   }
   const home = findHome();
-  const sessions = await listSessions(home);
-  const context = realCloseContext(home, await loadConfig(home), sessions);
+  const { sessions } = await listSessions(home);
+  const context = await realCloseContext(home, await loadConfig(home));
   const chosen = pids.length > 0 ? pids : idleSessions(sessions, idleMs ?? 0, context, Date.now());
-  if (!(await closeSessions(chosen, context, { idleMs, dryRun, force }))) process.exitCode = EXIT.refused;
+  if (!(await closeSessions(chosen, context, { idleMs, ...flags }))) process.exitCode = EXIT.refused;
 }
 
 export function define(command: Command): void {
   command.option('--json', 'for scripts').action(printSessions);
   command
     .command('close')
-    .description("save each session's thread, end its processes, and print how to resume it")
+    .description('end each session as leaving it would, and print how to resume it')
     .argument('[pid...]', 'as listed', (text: string, pids: number[] = []) => [...pids, countOption(text)])
     .option(
       '--idle <duration>',
@@ -38,5 +39,6 @@ export function define(command: Command): void {
     )
     .option('--dry-run', 'say what would happen, and change nothing')
     .option('--force', 'also a session that is working')
+    .option('--hand-over', "give the thread to the same client's next session in that folder")
     .action(close);
 }

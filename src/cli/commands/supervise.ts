@@ -12,6 +12,7 @@ import { stopUnit } from '../../supervise/stop.ts';
 import { isPaused, pause, resumeAll, resumeUnit } from '../../supervise/switches.ts';
 import { findPane, socketArguments, tmuxEnvironment } from '../../supervise/tmux.ts';
 import { unitsOf } from '../../supervise/unit.ts';
+import { logHappening } from '../../supervise/world.ts';
 
 /** The one name if it is known, else all of them. */
 async function namesFor(home: Home, name?: string): Promise<string[]> {
@@ -54,14 +55,16 @@ async function resumeUnits(name?: string): Promise<void> {
   );
 }
 
-async function stopUnits(name?: string): Promise<void> {
+async function stopUnits(name: string | undefined, { force }: { force?: boolean }): Promise<void> {
   const home = findHome();
   const names = await namesFor(home, name);
   const { stopGrace } = (await readConfig(home)).config.supervise;
   for (const each of names) pause(home, each);
   for (const each of names.reverse()) {
-    const isGone = await stopUnit(home, each, stopGrace);
+    const { isGone, lines } = await stopUnit(home, each, stopGrace, force);
     console.log(isGone ? `${each} is stopped until ${resumeHint(each)}` : `${each} is paused, but could not be ended.`);
+    for (const line of lines) console.log(`  ${line}`);
+    if (lines.length > 0) logHappening(home, each, isGone ? 'stopped' : 'held', lines.join('. '));
     if (!isGone) process.exitCode = EXIT.refused;
   }
 }
@@ -90,7 +93,9 @@ export function define(command: Command): void {
   sub('attach <name>', 'watch one in tmux; Ctrl-b d leaves it running').action(attach);
   sub('pause [name]', 'start, restart and shed nothing').action(pauseUnits);
   sub('resume [name]', 'undo pause and stop, and retry after a crash loop').action(resumeUnits);
-  sub('stop [name]', 'end one or all, and keep them down').action(stopUnits);
+  sub('stop [name]', 'end one or all, and keep them down')
+    .option('--force', 'even if that hangs up a job that was meant to live on')
+    .action(stopUnits);
   sub('enable', 'run the supervisor from login').action(() => switchService(true));
   sub('disable', 'undo enable; what is running runs on').action(() => switchService(false));
 }

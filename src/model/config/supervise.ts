@@ -32,7 +32,7 @@ const program = {
 
 const agent = z.strictObject({
   ...program,
-  tier: z._default(tier, 1),
+  tier: z.optional(tier),
   prompt: z.optional(text.check(z.maxLength(20_000))),
   promptVia: z._default(z.enum(['argument', 'stdin', 'file']), 'argument'),
   inbox: z.optional(text),

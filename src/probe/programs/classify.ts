@@ -42,7 +42,9 @@ function natureOfClient(client: Client, { args, runtime }: Program): Nature {
   if (client === 'codex' && leadingWords(args, 1, CODEX_VALUED)[0] === 'app-server') {
     return args.includes('pid-update-loop') ? { kind: 'system' } : { kind: 'host', tool: client, client };
   }
-  if (client === 'claude' && /^(daemon|(--)?bg-pty-host)$/.test(first ?? '')) return { kind: 'host', tool: client };
+  // `agents` and `attach` only show the daemon's sessions.
+  if (client === 'claude' && /^(daemon|agents|attach|(--)?bg-pty-host)$/.test(first ?? ''))
+    return { kind: 'host', tool: client };
   if (client === 'claude' && /^(--)?bg-spare$/.test(first ?? '')) return { kind: 'agent', client, isSpare: true };
   return { kind: 'agent', client, isLauncher: runtime === 'shell' || (runtime !== undefined && client !== 'claude') };
 }

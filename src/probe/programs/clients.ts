@@ -5,7 +5,8 @@ import { bareName, type Program } from './program.ts';
 const VERSION_NAME = /^\d+\.\d+\.\d+(-[\w.]+)?$/;
 
 const BY_NAME: [RegExp, Client][] = [
-  [/^(claude|@anthropic-ai\/claude-(code|agent-sdk))$/, 'claude'],
+  // Its daemon's children have two words in argv[0].
+  [/^(claude( bg-(spare|pty-host))?|@anthropic-ai\/claude-(code|agent-sdk))$/, 'claude'],
   [/^(codex|@openai\/codex|codex-(x86_64|aarch64)-[\w-]*)$/, 'codex'],
   [/^(gemini|@google\/gemini-cli)$/, 'gemini'],
 ];

@@ -13,6 +13,7 @@ export interface SessionFacts {
   sessionId?: string;
   transcript?: string;
   status?: SessionStatus;
+  jobId?: string;
   /** Only for a host: the transcripts of the threads that it holds. */
   servedTranscripts?: string[];
 }
@@ -29,11 +30,11 @@ export interface SessionClues {
 type Findings = Omit<SessionFacts, 'pid'> & { activeAt?: number };
 
 function findClaude(session: Session, now: number): Findings {
-  const { cwd = session.folder, sessionId, status, changedAt } = readRegistry(session) ?? {};
+  const { cwd = session.folder, sessionId, status, changedAt, jobId } = readRegistry(session) ?? {};
   const [transcript] = newestFirst(cwd && sessionId ? [claudeTranscriptPath(session, cwd, sessionId)] : []);
   // An idle client still appends housekeeping to its transcript, so the status comes first.
   const activeAt = status === 'busy' ? now : ((status && changedAt) ?? transcript?.modifiedAt);
-  return { cwd, sessionId, status, transcript: transcript?.path, activeAt };
+  return { cwd, sessionId, status, jobId, transcript: transcript?.path, activeAt };
 }
 
 function findCodex({ folder }: Session, { openTranscripts }: SessionClues): Findings {

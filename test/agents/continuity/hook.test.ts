@@ -161,7 +161,7 @@ describe('giving back', () => {
     await finished('c', 'foreign', { cwd: tempFolder() });
     const link = join(tempFolder(), 'link');
     symlinkSync(project, link);
-    const { context, notice } = await open('d', [], { client: 'gemini', cwd: link }).start();
+    const { context, notice } = await open('d', [], { cwd: link }).start();
     expect(context.match(/older|newer|unsaved|foreign/g)).toEqual(['newer', 'unsaved']);
     expect(notice).toContain("picked up this project's Claude Code thread");
   });
@@ -294,3 +294,23 @@ describe('/clear', () => {
     expect(clearNotice(undefined, 0, table)).toBeUndefined();
   });
 });
+
+test.each(['', 'continuity: { enabled: true }'])(
+  "a thread goes to no other vendor's client, with %j",
+  async (config) => {
+    const { home, open, project } = setUp(config);
+    const messages = [{ role: 'user', text: 'the key is 123', at: 1 }];
+    const thread = {
+      v: 1,
+      client: 'claude',
+      sessionId: 'a',
+      cwd: store.projectOf(project),
+      savedAt: Date.now(),
+      messages,
+    };
+    store.writeThread(home, thread);
+    store.offerHandover(home, thread);
+    for (const client of ['gemini', 'codex']) expect(await open(client, [], { client }).start()).toEqual({});
+    expect((await open('next').start()).context).toContain('the key is 123');
+  },
+);

@@ -62,20 +62,28 @@ test.each([
   expect(advice.map((one) => one.text)).toEqual(text ? [`10 (shop) ${text}`] : []);
 });
 
+test('a shared server is never advised for closing, and has a stop command only when it was given one', () => {
+  const server = { isSharedServer: true, growthBytesPerHour: GiB, lastActiveAt: ago(300) };
+  const advice = advise([sessionWith(10, server), sessionWith(11, { ...server, stopCommand: 'stop' })], { max: 1 });
+  expect(advice.map(({ kind, command }) => [kind, command])).toEqual([
+    ['leak', undefined],
+    ['leak', 'stop'],
+  ]);
+});
+
 test.each([
-  ['claude', "claude mcp remove --scope user 'my docs' && claude mcp add --scope local 'my docs' -- COMMAND"],
-  ['codex', "codex mcp remove 'my docs'"],
-  ['gemini', "gemini mcp remove --scope user 'my docs' && gemini mcp add --scope project 'my docs' COMMAND"],
-])('%s: a global MCP server is costed across sessions', (client, command) => {
+  ['claude', '/mcp'],
+  ['codex', 'enabled = false'],
+  ['gemini', 'mcp.excluded'],
+])('%s: a global MCP server is costed across sessions, and its entry stays', (client, step) => {
   const mcpServers = [
     { pid: 20, name: 'my docs', isGlobal: true, memoryBytes: 150 * MiB },
     { pid: 21, name: 'scoped', isGlobal: false, memoryBytes: GiB },
   ];
   const sessions = [10, 11].map((pid) => sessionWith(pid, { client, mcpServers }));
   expect(advise(sessions.slice(1))).toEqual([]);
-  expect(advise(sessions)).toMatchObject([
-    { kind: 'global-mcp', text: expect.stringContaining('300 MiB in 2 copies'), command },
-  ]);
+  const text = expect.stringMatching(new RegExp(`"my docs": 300 MiB in 2 copies.*${step}`));
+  expect(advise(sessions)).toEqual([{ kind: 'global-mcp', pids: [20, 20], text }]);
 });
 
 test('the listing', () => {

@@ -2,15 +2,29 @@ import { treeWalker } from '../../../src/agents/sessions/tree.ts';
 import { HOUR_MS, MiB } from '../../../src/model/units.ts';
 
 export const NOW = Date.now();
+export const UID = process.geteuid();
 
+/** Alone in its process group, as a client starts a command, unless `pgid` says otherwise. */
 export const processWith = (pid, ppid, kind, fields = {}) => ({
-  ...{ pid, ppid, kind, name: kind, uid: 501, startedAt: NOW - HOUR_MS, identity: `b-n-${pid}-1-x` },
+  ...{ pid, ppid, pgid: pid, kind, name: kind, uid: UID, startedAt: NOW - HOUR_MS, identity: `boot-ns-${pid}-100-exe` },
   ...{ cpuSeconds: 0, memoryBytes: 100 * MiB, ...fields },
 });
 
-export function sessionWith(pid, { below = [], startedAt = NOW - HOUR_MS, ...fields } = {}) {
-  const root = processWith(pid, 1, 'agent', { startedAt });
-  const tree = treeWalker([root, ...below])(root);
+/** A process may have a `terminal`, which is a path, and say `ignoresHangup`, `isUnderNohup` or `isKept`. */
+export const machineWith = (processes, fields = {}) => ({
+  processes,
+  sessions: processes.filter(({ client }) => client).map(({ pid, client }) => ({ pid, client })),
+  details: [],
+  terminals: new Map(
+    processes.filter(({ terminal }) => terminal).map((one) => [one.pid, { ...one, path: one.terminal }]),
+  ),
+  kept: processes.filter(({ isKept }) => isKept),
+  ...fields,
+});
+
+export function sessionWith(pid, { below = [], startedAt = NOW - HOUR_MS, owner = undefined, ...fields } = {}) {
+  const root = processWith(pid, owner ?? 1, 'agent', { startedAt, owner, client: fields.client ?? 'claude' });
+  const tree = treeWalker(machineWith([root, ...below.map((one) => ({ owner: pid, ...one }))]))(root);
   const idle = { status: 'idle', lastActiveAt: NOW };
   return {
     process: root,

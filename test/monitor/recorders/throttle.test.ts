@@ -180,7 +180,7 @@ test('a clock set back does not hold up the recovery', () => {
 
 test.each([
   [askPerson('close tabs'), 'close tabs'],
-  [closeSessions([]), 'close the session; the thread is saved first'],
+  [closeSessions([]), 'close the session, which can be resumed'],
   [{ action: 'kill', text: 'end it' }, 'end it'],
 ])('%j is said to the person in their own words', (fix, said) => {
   const [{ body }] = messages([[2000, lit('RED', 'kill', { fix })]]);

@@ -33,7 +33,7 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
 
     register({ status: 'idle', statusUpdatedAt: startedAt + 3000 });
     expect(await session()).toEqual({ pid, client: 'claude', project: 'my _shop_', lastActiveAt: startedAt + 3000 });
-    expect(await detailsOf(machine)).toEqual([
+    expect(await detailsOf(machine)).toMatchObject([
       { pid, cwd: '/work/my "shop"', sessionId: 's1', status: 'idle', transcript, mcpServers: [] },
     ]);
     register({ status: 'busy', statusUpdatedAt: startedAt + 3000 });
