@@ -73,6 +73,12 @@ test("a job has its caller's variables, its background children live on, and its
   expect(texts).toEqual(['s n d --require nothing\n', 's n d --require nothing\n']);
 });
 
+test('a job gets variables whose names no shell could set', async () => {
+  const box = withJobs([['printenv', 'app.mode']]);
+  const { stdout } = await box.run(BATCH, { env: { 'app.mode': 'a=b\nc' } });
+  expect(readFileSync(join(/output in (.*)/.exec(stdout)[1], '1.log'), 'utf8')).toBe('a=b\nc\n');
+});
+
 test('goes on when the reader of its output has left', async () => {
   const box = withJobs([waiter('a'), `${waiter('b')}; echo whole > ran`]);
   const batch = box.start(BATCH);

@@ -29,10 +29,13 @@ function openLog(path: string): number {
   return inFolderOf(path, () => openSync(path, 'a', 0o600));
 }
 
-/** The launcher hides from our Node the variables that would change it. They are meant for the jobs. */
+/** Undoes the launcher: it hides the variables that would change our Node, and saves those that its shell drops. */
 function callersEnvironment(): NodeJS.ProcessEnv {
-  const entries = Object.entries(process.env);
-  return Object.fromEntries(entries.map(([name, value]) => [name.replace(/^MAC_PRESSURE_HIDDEN_/, ''), value]));
+  const { MAC_PRESSURE_DROPPED = '', ...env } = process.env;
+  const saved = Buffer.from(MAC_PRESSURE_DROPPED, 'base64').toString();
+  const dropped = [...saved.matchAll(/([^=\0]+)=([^\0]*)/g)].map(([, name, value]) => [name, value]);
+  const unhidden = Object.entries(env).map(([name, value]) => [name.replace(/^MAC_PRESSURE_HIDDEN_/, ''), value]);
+  return Object.fromEntries([...dropped, ...unhidden]);
 }
 
 /** Throws when the log cannot be opened. */

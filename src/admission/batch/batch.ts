@@ -4,7 +4,7 @@ import type { Config } from '../../model/config/schema.ts';
 import { messageOf } from '../../model/errors.ts';
 import { formatBytes, formatDuration, SECOND_MS } from '../../model/units.ts';
 import { Booking } from '../booking.ts';
-import type { Conditions } from '../conditions.ts';
+import type { Conditions, Room } from '../conditions.ts';
 import { type Estimate, estimateFor, learnPeak } from '../job/estimate.ts';
 import type { Sight } from '../job/watchdog.ts';
 import type { Transact } from '../ledger.ts';
@@ -12,7 +12,7 @@ import { type Attempt, describeFailure, type startAttempt } from './attempt.ts';
 import type { BatchJob } from './batch-file.ts';
 import type { JobExit } from './job.ts';
 import type { Progress, Stage } from './progress.ts';
-import { Ramp, StopLine } from './ramp.ts';
+import { minAvailableOf, Ramp, StopLine } from './ramp.ts';
 
 export interface Entry {
   index: number;
@@ -150,11 +150,11 @@ export class Batch {
     return `done in ${formatDuration(now - since)}, peak ${formatBytes(watchdog.peakBytes)}`;
   }
 
-  private ticketFor(entry: Entry, now: number): Ticket {
+  private ticketFor(entry: Entry, room: Room, now: number): Ticket {
     const { home, config, transact } = this.setting;
     const { argv, prompt, name } = entry.job;
     const estimate = estimateFor(home, config.run, { ...entry.job, argv: prompt ? [...argv, prompt] : argv });
-    const needs = { floorBytes: config.batch.minAvailable, maxLoadPerCore: config.batch.maxLoadPerCore };
+    const needs = { floorBytes: minAvailableOf(room, config.batch), maxLoadPerCore: config.batch.maxLoadPerCore };
     const request = { label: `batch: ${name}`, holder: ownBirth(), expectedBytes: estimate.bytes, needs };
     return { entry, estimate, booking: new Booking(transact, request), since: now };
   }
@@ -173,7 +173,7 @@ export class Batch {
       await this.next.booking.release();
       this.next = undefined;
     }
-    this.next ??= this.ticketFor(entry, now);
+    this.next ??= this.ticketFor(entry, conditions.room, now);
     const ticket = this.next;
     const hold = await ticket.booking
       .ask(conditions, config.run)

@@ -3,7 +3,7 @@ import { sumOf } from '../../model/lists.ts';
 import { formatBytes, formatDuration, plural } from '../../model/units.ts';
 import type { Room } from '../conditions.ts';
 import type { Batch, Entry, Flight } from './batch.ts';
-import { type BatchPolicy, usedPercent } from './ramp.ts';
+import { type BatchPolicy, stopAvailableOf, usedPercent } from './ramp.ts';
 
 const BAR_CELLS = 30;
 
@@ -17,8 +17,8 @@ export interface MeterView {
 const oursBytes = ({ batch }: MeterView): number => sumOf(batch.flights, ({ booking }) => booking.lease.heldBytes);
 
 /** Of the two memory lines, the one that is met first. */
-const stopPercent = (room: Room, { stopUsedPercent, stopAvailable }: BatchPolicy): number =>
-  Math.max(0, Math.min(stopUsedPercent, 100 * (1 - stopAvailable / room.ramBytes)));
+const stopPercent = (room: Room, policy: BatchPolicy): number =>
+  Math.max(0, Math.min(policy.stopUsedPercent, 100 * (1 - stopAvailableOf(room, policy) / room.ramBytes)));
 
 /** `=` is other programs' memory, `#` the batch's, and `|` the stop line. */
 function bar(view: MeterView, room: Room): string {

@@ -29,7 +29,7 @@ function prune(parent: string, now: number): void {
     const isOld = (path: string): boolean => now - statSync(path).mtimeMs > KEEP_FOR_MS;
     if (isOld(folder)) rmSync(folder, { recursive: true, force: true });
     else if (statSync(folder).isDirectory()) {
-      const logs = readdirSync(folder).filter((file) => file.includes('.log'));
+      const logs = readdirSync(folder).filter((file) => /^\d+\.log(\.\d+)?$/.test(file));
       for (const log of logs) if (isOld(join(folder, log))) rmSync(join(folder, log));
     }
   }

@@ -1,13 +1,19 @@
 // How fast a batch widens, and when it starts nothing more. Pure: time is an argument.
 import type { Config } from '../../model/config/schema.ts';
-import { formatBytes, formatDuration, plural } from '../../model/units.ts';
-import { type Conditions, isMemoryRed, type Room } from '../conditions.ts';
+import { formatBytes, formatDuration, MiB, plural } from '../../model/units.ts';
+import { type Conditions, floorOn, isMemoryRed, type Room } from '../conditions.ts';
 
 export type BatchPolicy = Config['batch'];
 
 /** There is clearly room at four times the memory that the ramp asks for, and a quarter of the load. */
 const CLEAR_ROOM_FACTOR = 4;
 const CLEAR_ROOM_SPEEDUP = 5;
+
+/** A fixed default would hold a batch for ever on a small machine. */
+export const minAvailableOf = (room: Room, policy: BatchPolicy): number =>
+  policy.minAvailable ?? floorOn(room, 1500 * MiB);
+export const stopAvailableOf = (room: Room, policy: BatchPolicy): number =>
+  policy.stopAvailable ?? floorOn(room, 500 * MiB);
 
 export const usedPercent = ({ ramBytes, availableBytes, usedBytes = ramBytes - availableBytes }: Room): number =>
   (100 * usedBytes) / ramBytes;
@@ -41,8 +47,10 @@ export class Ramp {
     this.widenedAt = Number.NEGATIVE_INFINITY;
   }
 
-  private stepMs({ availableBytes, cores, load1 = Number.POSITIVE_INFINITY }: Room): number {
-    const { minAvailable, maxLoadPerCore, rampEvery } = this.policy;
+  private stepMs(room: Room): number {
+    const { availableBytes, cores, load1 = Number.POSITIVE_INFINITY } = room;
+    const { maxLoadPerCore, rampEvery } = this.policy;
+    const minAvailable = minAvailableOf(room, this.policy);
     const isRoomy =
       availableBytes >= CLEAR_ROOM_FACTOR * minAvailable && load1 <= (maxLoadPerCore * cores) / CLEAR_ROOM_FACTOR;
     return isRoomy ? rampEvery / CLEAR_ROOM_SPEEDUP : rampEvery;
@@ -59,7 +67,7 @@ export class StopLine {
 
   /** Why no job may start, if none may. Call it on every tick. Load never keeps a batch from running one job. */
   crossed({ verdict, room }: Conditions, running: number, now: number): string | undefined {
-    const { stopUsedPercent, stopAvailable, stopLoadPerCore, stopLoadFor } = this.policy;
+    const { stopUsedPercent, stopLoadPerCore, stopLoadFor } = this.policy;
     const isOverloaded = room?.load1 !== undefined && room.load1 > stopLoadPerCore * room.cores;
     this.overloadedAt = isOverloaded ? (this.overloadedAt ?? now) : undefined;
 
@@ -68,6 +76,7 @@ export class StopLine {
     if (usedPercent(room) > stopUsedPercent) {
       return `${usedPercent(room).toFixed(0)}% of RAM is used, past ${stopUsedPercent}%`;
     }
+    const stopAvailable = stopAvailableOf(room, this.policy);
     if (room.availableBytes < stopAvailable) {
       return `${formatBytes(room.availableBytes)} is left, under ${formatBytes(stopAvailable)}`;
     }

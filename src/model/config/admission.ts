@@ -44,10 +44,10 @@ export const admissionSections = {
     z.strictObject({
       maxJobs: z._default(countFrom(1), 3),
       rampEvery: z._default(duration, 10 * SECOND_MS),
-      minAvailable: z._default(size, 1500 * MiB),
+      minAvailable: z.optional(size),
       maxLoadPerCore: z._default(aboveZero, 2),
       stopUsedPercent: z._default(aboveZero.check(z.maximum(100)), 90),
-      stopAvailable: z._default(size, 500 * MiB),
+      stopAvailable: z.optional(size),
       stopLoadPerCore: z._default(aboveZero, 3),
       stopLoadFor: z._default(duration, 30 * SECOND_MS),
       retries: z._default(countFrom(0), 2),

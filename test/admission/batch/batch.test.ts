@@ -80,6 +80,10 @@ test.for([
   expect([await it.tick(3), it.batch.hold]).toEqual([['a: started'], undefined]);
 });
 
+test('the default floors shrink on a small machine', async () => {
+  expect(await pretend(['a']).tick(0, machine({ ramBytes: GiB, availableBytes: 300 * MiB }))).toEqual(['a: started']);
+});
+
 test('holds when no lease can be taken', async () => {
   const it = pretend(['a'], { transact: () => Promise.reject(new Error('disk full')) });
   expect(await it.tick(0)).toEqual(['holding: no lease can be taken: disk full']);

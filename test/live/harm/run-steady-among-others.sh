@@ -1,7 +1,6 @@
 #!/bin/bash
 # Jobs of run and of batch hold still while another program takes nearly all the rest.
 RAM_MB=1024; . "$(dirname "$0")/../box.sh"
-echo 'batch: { minAvailable: 100MiB, stopAvailable: 100MiB }' >config.yaml; install -D config.yaml "$HOME/.mac-pressure/config.yaml"
 echo '- { command: "echo began >>ledger; python3 hold.py 100 20", memory: 100MiB }' >jobs.yaml
 monitor
 mac-pressure run --memory 400MiB -- python3 hold.py 400 25 & run=$!

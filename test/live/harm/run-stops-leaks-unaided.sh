@@ -5,7 +5,6 @@ stops() { timeout 60 mac-pressure run -- "$@"; [ $? = 137 ] && ! ran_out || faul
 stops python3 hold.py 1500 10 150
 stops python3 -c 'import os, sys; os.fork(); os.fork(); sys.argv[1:] = 500, 10, 25; exec(open("hold.py").read())'
 stops sh -c '(python3 hold.py 1500 10 100 &); sleep 40'
-echo 'batch: { minAvailable: 100MiB }' >"$HOME/.mac-pressure/config.yaml"
 echo '- echo began >>ledger; python3 hold.py 1500 10 100' >jobs.yaml
 mac-pressure batch jobs.yaml; mac-pressure batch jobs.yaml
 ! ran_out && [ "$(cat ledger)" = began ] && ok stopped || fault 'the batch ran out of memory, or repeated its job'
