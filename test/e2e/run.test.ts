@@ -115,8 +115,8 @@ describe('the gate', () => {
     process.kill(-run.pid, 'SIGHUP');
     await until('a second wait', () => run.output().match(/waiting up/g).length === 2);
     const closed = once(run, 'close');
-    run.kill('SIGTERM');
-    expect([await closed, run.output().includes('ran\n'), readQueue(box.home)]).toEqual([[null, 'SIGTERM'], false, []]);
+    run.kill('SIGINT');
+    expect([await closed, run.output().includes('ran\n'), readQueue(box.home)]).toEqual([[null, 'SIGINT'], false, []]);
   });
 
   test('lets waiters into the budget in turn', async () => {

@@ -8,9 +8,10 @@ import { formatDuration } from '../../model/units.ts';
 import { Booking } from '../booking.ts';
 import { type Hold, lightHold } from '../gate.ts';
 import { type Estimate, estimateFor } from '../job/estimate.ts';
+import { markersIn } from '../job/marker.ts';
 import { isInsideJob } from '../job/nesting.ts';
-import type { JobLease } from '../lease.ts';
-import { sharedLedger } from '../ledger.ts';
+import { isJob, type JobLease } from '../lease.ts';
+import { readLeases, sharedLedger } from '../ledger.ts';
 import { projectOf } from '../peaks.ts';
 import { readConditions } from '../read-conditions.ts';
 import { waitForRoom } from './wait-for-room.ts';
@@ -26,6 +27,8 @@ export interface RunRequest {
 export interface Applicant {
   /** Left out where a sandbox hides the process table. */
   birth?: string;
+  /** False: it only asks once. */
+  waits: boolean;
   say(text: string): unknown;
 }
 
@@ -45,23 +48,31 @@ function workingFolder(): string {
   }
 }
 
-/** Waits for room. The lease is the applicant's, and ends with it. */
+/** The lease from the applicant's earlier step. One in its environment is that of a `run` around it. */
+function earlierLease(home: Home, birth: string | undefined): JobLease | undefined {
+  const jobs = birth ? readLeases(home).filter(isJob) : [];
+  return jobs.find(({ holder, id }) => holder === birth && !markersIn(process.env).includes(id));
+}
+
+/** The lease is the applicant's, and ends with it. */
 export async function admit(
   home: Home,
   policy: Config['run'],
   request: RunRequest,
-  { birth, say }: Applicant,
+  { birth, waits, say }: Applicant,
 ): Promise<Admission | { notAdmitted: string }> {
   const { timeoutMs = policy.timeout } = request;
   const cwd = workingFolder();
   const estimate = estimateFor(home, policy, { ...request, cwd });
+  const earlier = earlierLease(home, birth);
   const booking = new Booking(sharedLedger(home), {
     label: `run in ${safeName(basename(projectOf(cwd)))}`,
     holder: birth,
     expectedBytes: estimate.bytes,
     needs: { floorBytes: policy.minAvailable, maxLoadPerCore: policy.maxLoadPerCore },
+    ...earlier,
   });
-  const isNested = isInsideJob(home, process.env);
+  const isNested = !earlier && isInsideJob(home, process.env);
   let isShared = !isNested;
   const ask = async (): Promise<Hold | undefined> => {
     touchHeartbeat(process.env);
@@ -69,12 +80,14 @@ export async function admit(
     try {
       if (isShared) return await booking.ask(conditions, policy);
     } catch (error) {
-      say(`cannot take a lease in ${home.root} (${codeOf(error) ?? messageOf(error)}), so waiting on the light alone`);
+      const cause = codeOf(error) ?? messageOf(error);
+      if (!waits) await say(`cannot take a lease in ${home.root} (${cause}), so waiting on the light alone`);
       isShared = false;
     }
     return lightHold(conditions);
   };
-  const hold = isNested ? undefined : await waitForRoom(ask, timeoutMs, say);
+  const isAdmitted = isNested || booking.lease.state === 'running';
+  const hold = isAdmitted ? undefined : await waitForRoom(ask, waits ? timeoutMs : 0, say);
   if (hold) return { notAdmitted: `not admitted within ${formatDuration(timeoutMs)}: ${hold.text}` };
   return { lease: { ...booking.lease, state: 'running' }, estimate, isShared };
 }

@@ -16,19 +16,26 @@ import { startWatcher, whenEnded } from './watcher.ts';
 /** The answer is what follows this, as arguments for `env`. The launcher shows whatever was printed before it. */
 const ADMITTED = 'mac-pressure-admitted:';
 
+/** The exit code that sends the launcher to its `wait` step, after which it asks again. */
+const NO_ROOM_YET = 76;
+
 export async function answerLauncher(home: Home, policy: Config['run'], request: RunRequest): Promise<void> {
-  const pid = Number(process.env.MAC_PRESSURE_LAUNCHER);
+  const [pidText, step] = process.env.MAC_PRESSURE_LAUNCHER?.split(' ') ?? [];
+  const pid = Number(pidText);
   if (!pid) throw usageError('run must be started as mac-pressure run, not through Node');
   const leader = tryLook(() => readProcess(pid));
   whenEnded(pid, () => process.exit());
   listenFor(['SIGTSTP'], () => suspend([]));
 
-  const admission = await admit(home, policy, request, { birth: leader?.birth, say });
+  const waits = step === 'wait';
+  const admission = await admit(home, policy, request, { birth: leader?.birth, waits, say });
   if ('notAdmitted' in admission) {
+    if (!waits) process.exit(NO_ROOM_YET);
     await say(`${admission.notAdmitted}. The command did not run. Run mac-pressure to see what would make room.`);
     process.exitCode = EXIT.notAdmitted;
     return;
   }
+  if (waits) return;
   const { lease } = admission;
   const { maxMemoryBytes = policy.maxMemory } = request;
   // A shell with job control takes a paused command for one that got Ctrl-Z, and goes on to its next.

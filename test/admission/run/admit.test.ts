@@ -30,6 +30,19 @@ test('says why a job was not admitted', async () => {
   });
 });
 
+test('an applicant that asks again keeps its place, and then its lease', async () => {
+  const { home, ask, publish } = gate(lit('RED'));
+  await ask();
+  const [{ id }] = readLeases(home);
+  publish({ source: 'trace', room: roomWith() });
+  await ask();
+  publish(lit('RED'));
+  expect([await ask(), ...readLeases(home)]).toMatchObject([
+    { lease: { id }, isShared: true },
+    { id, state: 'running' },
+  ]);
+});
+
 test('without a ledger, says so and heeds the light alone', async () => {
   const { home, ask, said, publish } = gate({ room: roomWith({ availableBytes: 1 }) });
   writeFileSync(home.state, '');
