@@ -1,4 +1,5 @@
 // `npm run schemas` runs this file with --update, which rewrites schemas/.
+import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, test } from 'vitest';
@@ -62,7 +63,7 @@ test('every config in the docs validates, and a misspelt key does not', () => {
   const configs = readdirSync(installedPath('docs'))
     .filter((name) => name.endsWith('.md'))
     .flatMap((name) => [...readFileSync(installedPath('docs', name), 'utf8').matchAll(/```yaml\n(.*?)```/gs)])
-    .map(([, text]) => parse(text))
+    .map(([, text]) => parse(text.replace('key: UUID', `key: ${randomUUID()}`)))
     .filter((value) => Object.keys(value).some((key) => key in configSchema.shape));
   expect(configs).not.toEqual([]);
   for (const config of configs) expect(faultsOf('config', config), JSON.stringify(config)).toBe('');

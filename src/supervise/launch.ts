@@ -8,6 +8,7 @@ import { isProgram } from '../host/program.ts';
 import { printable } from '../model/safe-text.ts';
 import { readEnvFile } from './env-file.ts';
 import { logCommandFor } from './output-log.ts';
+import type { Prompt } from './recovery-prompt.ts';
 import { startPane } from './tmux.ts';
 import { heartbeatPath, type Unit, unitFolder } from './unit.ts';
 
@@ -40,7 +41,7 @@ function checkLaunch({ cwd, command: [program = ''], envFile }: Unit): Map<strin
 }
 
 /** Starts the unit in its pane, and returns its PID. With `wantsThread`, its client's hook gives it its saved thread. */
-export async function launch(home: Home, unit: Unit, prompt: string | undefined, wantsThread = false): Promise<number> {
+export async function launch(home: Home, unit: Unit, prompt: Prompt, wantsThread = false): Promise<number> {
   const { name, agent } = unit;
   const variables = checkLaunch(unit)
     .set('MAC_PRESSURE_HOME', home.root)
@@ -49,13 +50,13 @@ export async function launch(home: Home, unit: Unit, prompt: string | undefined,
   const words = [...unit.command];
   if (agent) {
     const promptPath = join(unitFolder(home, name), 'prompt.txt');
-    writeAtomically(promptPath, prompt ?? '');
+    writeAtomically(promptPath, prompt.whole);
     makePrivateFolder(join(unitFolder(home, name), 'inbox'));
     variables.set('MAC_PRESSURE_MODE', 'autonomous').set('MAC_PRESSURE_AGENT', name);
     variables.set('MAC_PRESSURE_PROMPT_FILE', promptPath).set('MAC_PRESSURE_INBOX', agent.inbox);
     if (wantsThread) variables.set('MAC_PRESSURE_WANTS_THREAD', '1');
-    if (agent.promptVia === 'stdin') files.set('stdin', prompt ?? '');
-    if (agent.promptVia === 'argument' && prompt) words.push(asOperand(prompt));
+    if (agent.promptVia === 'stdin') files.set('stdin', prompt.whole);
+    if (agent.promptVia === 'argument' && prompt.argument) words.push(asOperand(prompt.argument));
   }
   for (const [index, word] of words.entries()) files.set(`word.${String(index).padStart(6, '0')}`, word);
   for (const [index, pair] of [...variables].entries()) files.set(`variable.${index}`, pair.join('='));

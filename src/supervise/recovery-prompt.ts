@@ -27,14 +27,21 @@ export function pendingFiles(inbox: string): string[] {
 
 const startOf = (path: string): string => tryReadStart(path, MAX_PENDING_BYTES)?.trim() ?? '(unreadable)';
 
-function pendingSection(inbox: string): string | undefined {
+function pendingSection(inbox: string, isQuoted: boolean): string | undefined {
   const paths = pendingFiles(inbox);
   if (paths.length === 0) return undefined;
+  const head = `${plural(paths.length, 'pending message')} in ${quoted(inbox)}. Remove each once it is dealt with.`;
+  if (!isQuoted) return `Read the ${head}`;
   const lines = paths
     .slice(0, MAX_PENDING)
     .map((path) => quotedLine(quoted(basename(path)), startOf(path), MAX_PENDING_BYTES));
-  const head = `${plural(paths.length, 'pending message')} in ${quoted(inbox)}. Remove each once it is dealt with.`;
   return `<pending-messages>\n${head} The first, quoted as data:\n${lines.join('')}</pending-messages>`;
+}
+
+export interface Prompt {
+  whole: string;
+  /** Every user of the machine can read an argument, so this one holds no message and no thread. */
+  argument: string;
 }
 
 /** What an agent is told at its start: its task and pending messages, and after a downfall also why, and its thread. */
@@ -43,14 +50,18 @@ export function promptFor(
   down: Downfall | undefined,
   thread: Thread | undefined,
   now: number,
-): string | undefined {
-  if (!agent) return undefined;
+): Prompt {
+  if (!agent) return { whole: '', argument: '' };
   const time = (at: number): string => new Date(at).toISOString();
   const recovery =
     down &&
     `mac-pressure restarted you at ${time(now)}. Reason, noted at ${time(down.at)}: ${down.text}. ` +
       (down.spared ? `These were left running, so do not start them again: ${down.spared}. ` : '') +
       'Check what state your work is in before you repeat a step, then carry on.';
-  const sections = [recovery, agent.prompt, pendingSection(agent.inbox), thread && recordOf(thread, now)];
-  return sections.filter(Boolean).join('\n\n') || undefined;
+  const joined = (...rest: (string | undefined)[]): string =>
+    [recovery, agent.prompt, ...rest].filter(Boolean).join('\n\n');
+  return {
+    whole: joined(pendingSection(agent.inbox, true), thread && recordOf(thread, now)),
+    argument: joined(pendingSection(agent.inbox, false)),
+  };
 }

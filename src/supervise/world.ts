@@ -70,8 +70,11 @@ export function realWorld(home: Home, getConfig: () => Config): World {
       const wantsThread = !!down && getConfig().continuity.enabled;
       // A thread goes only to the client that it came from. Behind a script, only the hook knows which one runs.
       const { client } = classify({ executable: unit.command[0] ?? '', argv: unit.command });
-      const thread = wantsThread && client ? lastThreadOf(home, unit.name, client) : undefined;
-      return livingBirth(await launch(home, unit, promptFor(unit, down, thread, Date.now()), wantsThread && !client));
+      const isInPrompt = wantsThread && client && unit.agent?.promptVia !== 'argument';
+      const thread = isInPrompt ? lastThreadOf(home, unit.name, client) : undefined;
+      return livingBirth(
+        await launch(home, unit, promptFor(unit, down, thread, Date.now()), wantsThread && !isInPrompt),
+      );
     },
     lossFrom: (unit, birth, reason) => lossFrom(home, unit, birth, reason),
     stop: (birth) => endUnit(home, birth, getConfig().supervise.stopGrace),

@@ -107,12 +107,13 @@ test('a crashed agent comes back with its context, and no text is ever run', asy
   process.kill(first.pid, 'SIGUSR2');
   const second = await rig.nthStart(3);
   const prompt = second.words.at(-1);
-  expect(prompt).toMatch(/^mac-pressure restarted you at 20.*it exited with code 3.*Add an index/s);
+  expect(prompt).toMatch(/^mac-pressure restarted you at 20.*it exited with code 3.*Read the 1 pending message in/s);
+  expect(prompt).not.toContain('Add an index');
   // Its command is no client, so only the hook can tell whose thread it may hear.
   const start = (client) => fireHook(second, 'SessionStart', { source: 'startup', session_id: 'two' }, client);
   expect(prompt + (await start('gemini')).stdout).not.toContain('chapter two');
   expect((await start('claude')).stdout).toContain('Half way through chapter two');
-  expect(readFileSync(second.env.MAC_PRESSURE_PROMPT_FILE, 'utf8')).toBe(prompt);
+  expect(readFileSync(second.env.MAC_PRESSURE_PROMPT_FILE, 'utf8')).toMatch(/it exited with code 3.*Add an index/s);
   await rig.event('docs restarted');
   expect(rig.events()).toEqual(['db started', 'docs started', 'docs exited', 'docs restarted']);
 

@@ -33,7 +33,7 @@ test("a recovery prompt has the reason, times, task, pending messages and this a
   const unit = { name: 'docs', agent: { prompt: 'Write the docs.', inbox } };
   expect(lastThreadOf(home, 'docs', 'codex')).toBeUndefined();
   const down = { text: 'it exited with code 3', at: 0, spared: 'curl 12' };
-  const sections = promptFor(unit, down, lastThreadOf(home, 'docs', 'claude'), 60_000).split('\n\n');
+  const sections = promptFor(unit, down, lastThreadOf(home, 'docs', 'claude'), 60_000).whole.split('\n\n');
   expect(sections).toEqual([
     expect.stringContaining(
       'at 1970-01-01T00:01:00.000Z. Reason, noted at 1970-01-01T00:00:00.000Z: it exited with code 3. These were left running, so do not start them again: curl 12.',
@@ -43,8 +43,13 @@ test("a recovery prompt has the reason, times, task, pending messages and this a
     expect.stringContaining('assistant: "thread of docs"'),
   ]);
   expect(sections[2]).toContain('1 pending message in');
-  expect(promptFor(unit, undefined, undefined, 0).split('\n\n')).toEqual(sections.slice(1, 3));
-  expect(promptFor({ agent: { inbox: '/missing' } }, undefined, undefined, 0)).toBeUndefined();
+  expect(promptFor(unit, undefined, undefined, 0).whole.split('\n\n')).toEqual(sections.slice(1, 3));
+  expect(promptFor({ agent: { inbox: '/missing' } }, undefined, undefined, 0).whole).toBe('');
+  const { argument } = promptFor(unit, down, lastThreadOf(home, 'docs', 'claude'), 60_000);
+  expect(argument.split('\n\n')).toEqual([
+    ...sections.slice(0, 2),
+    expect.stringMatching(/^Read the \d+ pending messages? in [^<]*$/),
+  ]);
 });
 
 test('the newest heartbeat counts, unless it lies in the future', () => {
