@@ -229,7 +229,7 @@ describe('--purge', () => {
     }
     // A real batch would wait for this machine's CPU to be calm.
     const progress = openProgress(box.home, box.home.config, [{ cwd: '/', argv: ['true'] }], true);
-    progress.markDone(0);
+    progress.mark(0, 'done');
     writeAtomically(progress.logPath(0), '');
     for (const words of [['snooze', 'test'], ['run', '--', 'true'], ['sessions'], ['off']]) {
       expect(await box.run(words)).toMatchObject({ exitCode: 0 });

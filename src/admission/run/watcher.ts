@@ -1,7 +1,7 @@
 // The watcher of a `run`: a process in a session of its own, so that it is no child of the command, hears none of its
 // signals, and can die without harm to it.
 import { spawn } from 'node:child_process';
-import { closeSync, openSync, readdirSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Home } from '../../host/home.ts';
 import { installedPath } from '../../host/installation.ts';
@@ -91,7 +91,8 @@ export async function watchRun(run: WatchedRun): Promise<void> {
   }
   closeSync(CALLER_STDERR);
   await job.release();
-  if (!isShared) return;
+  // The caller has moved on, and may have removed the home.
+  if (!isShared || !existsSync(home.state)) return;
   // Only the caller learns how the command ended.
   const { peakBytes, stoppedFor } = watchdog;
   await learnPeak(home, transact, estimate, { peakBytes, isWhole: peakBytes > 0 && !stoppedFor });
