@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import type { Config } from '../../model/config/schema.ts';
 import type { HookCall } from '../../model/hook.ts';
-import { safeName } from '../../model/safe-text.ts';
+import { quoteName } from '../../model/safe-text.ts';
 import { elapsedMs, isSpawn, type Lease, newLeaseId, type SpawnLease } from '../lease.ts';
 import type { Ledger } from '../ledger.ts';
 import { subagentTranscript } from './transcripts.ts';
@@ -43,7 +43,7 @@ function provisionalLease(event: SpawnEvent, policy: GuardPolicy, now: number): 
     kind: 'spawn',
     state: 'starting',
     id: newLeaseId(),
-    label: `${event.client} subagent${event.cwd ? ` in ${safeName(basename(event.cwd))}` : ''}`,
+    label: `${event.client} subagent${event.cwd ? ` in ${quoteName(basename(event.cwd))}` : ''}`,
     holder: event.holder,
     since: now,
     seenAt: now,

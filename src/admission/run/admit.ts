@@ -3,7 +3,7 @@ import { touchHeartbeat } from '../../host/heartbeat.ts';
 import type { Home } from '../../host/home.ts';
 import type { Config } from '../../model/config/schema.ts';
 import { codeOf, messageOf } from '../../model/errors.ts';
-import { safeName } from '../../model/safe-text.ts';
+import { quoteName } from '../../model/safe-text.ts';
 import { formatDuration } from '../../model/units.ts';
 import { Booking } from '../booking.ts';
 import { type Hold, lightHold } from '../gate.ts';
@@ -66,7 +66,7 @@ export async function admit(
   const estimate = estimateFor(home, policy, { ...request, cwd });
   const earlier = earlierLease(home, birth);
   const booking = new Booking(sharedLedger(home), {
-    label: `run in ${safeName(basename(projectOf(cwd)))}`,
+    label: `run in ${quoteName(basename(projectOf(cwd)))}`,
     holder: birth,
     expectedBytes: estimate.bytes,
     needs: { floorBytes: policy.minAvailable, maxLoadPerCore: policy.maxLoadPerCore },
