@@ -26,7 +26,7 @@ export const DATA: Pattern[] = [
   ...HISTORY.flatMap((file) => [`history/${file}`, `history/played/${file}`]),
   `threads/${THREAD_NAME}`,
   `threads/handover/${THREAD_NAME}`,
-  'batches/[0-9a-f]{12}/(done[.]jsonl|[0-9]+[.]log)',
+  'batches/[0-9a-f]{12}/(done[.]jsonl|[0-9]+[.]log([.][0-9]+)?)',
   'state/(leases|peaks|raised|fleet|netdata|policy|status|monitor|owners|notified-(live|trace))[.]json',
   'state/(spawns|watched|death-told-(live|trace)|(verdict[.]json|light)[.]spare[12])',
   `state/[a-z-]+[.]lock([.]\\w{6})?/${BIRTH}`,

@@ -230,7 +230,7 @@ describe('--purge', () => {
     // A real batch would wait for this machine's CPU to be calm.
     const progress = openProgress(box.home, box.home.config, [{ cwd: '/', argv: ['true'] }], true);
     progress.mark(0, 'done');
-    writeAtomically(progress.logPath(0), '');
+    for (const earlier of ['', `.${Date.now()}`]) writeAtomically(progress.logPath(0) + earlier, '');
     for (const words of [['snooze', 'test'], ['run', '--', 'true'], ['sessions'], ['off']]) {
       expect(await box.run(words)).toMatchObject({ exitCode: 0 });
     }
