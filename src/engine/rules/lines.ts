@@ -1,5 +1,5 @@
 import { printable } from '../../model/safe-text.ts';
-import { atPlace, quoted, RuleProblem } from './problem.ts';
+import { atPlace, RuleProblem } from './problem.ts';
 
 /** Netdata cuts a line at 4096 bytes. */
 export const MAX_LINE_BYTES = 4000;
@@ -20,8 +20,9 @@ export function checkLength(line: string): void {
 function split(text: string, place: string): Line {
   checkLength(text);
   const line = printable(text, MAX_LINE_BYTES).replace(/\s+/g, ' ').trim();
+  // Errors are published, and a line that is no rule's may be a token, as from Netdata's notification settings.
+  if (!/^[a-z][a-z _-]{0,19}:/i.test(line)) throw new RuleProblem("expected 'key: value'");
   const colon = line.indexOf(':');
-  if (colon < 1) throw new RuleProblem(`expected 'key: value', not ${quoted(line)}`);
   return { key: line.slice(0, colon).trim().toLowerCase(), value: line.slice(colon + 1).trim(), place };
 }
 

@@ -84,7 +84,7 @@ test('binds a template to each chart of its context, on its own system', () => {
 const HOG = ruleText('hog', 'calc: 1', 'hog', 'template');
 
 test.for([
-  ['\n\nnonsense', "3: expected 'key: value', not 'nonsense'"],
+  ['\n\nnonsense', "3: expected 'key: value'"],
   [': 1', "1: expected 'key: value'"],
   ['calc: 1', "1: 'calc:' comes before any 'alarm:' or 'template:' line"],
   ['alarm:', "1: 'alarm:' has no value"],
@@ -136,6 +136,15 @@ test.for([
   [ruleText('a', `calc: ${Array(190).fill('1e19').join('+')}`), '3: the line is over 4000 bytes'],
 ])('refuses case %# by file and line', ([text, message]) => {
   expect(() => rulesOf(text)).toThrow(`test.conf:${message}`);
+});
+
+test.each([
+  'TELEGRAM_BOT_TOKEN="123456:hunter2"',
+  'PUSHOVER_APP_TOKEN="hunter2"',
+  'URL="https://me:hunter2@hooks.test"',
+  'hunter2:x@hooks.test',
+])('does not quote %s, since the error is published', (line) => {
+  expect(() => rulesOf(line)).toThrow(/^test\.conf:1: expected 'key: value'$/);
 });
 
 test('takes as many rules, and as long a line, as the limits say', () => {
