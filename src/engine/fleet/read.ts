@@ -31,13 +31,26 @@ export const ownName = (fleet: Fleet): string => fleet.name ?? hostname().replac
 
 const finite = (value: unknown): number | undefined => (Number.isFinite(value) ? (value as number) : undefined);
 
-/** Netdata keeps a departed machine's last values, so only a fresh light counts. */
-export function machineOf(name: string, metrics: Metrics | null, isThisMachine: boolean, now: number): Machine {
+/** A machine as the parent lists it. Machines may share a name, so each is asked for by its id. */
+interface Listed {
+  name: string;
+  id: string;
+  /** Its stream has closed, as when its monitor is killed. */
+  hasLeft: boolean;
+}
+
+/** Netdata keeps a departed machine's last values, so only a fresh light of a machine that still streams counts. */
+export function machineOf(
+  { name, hasLeft }: Omit<Listed, 'id'>,
+  metrics: Metrics | null,
+  isThisMachine: boolean,
+  now: number,
+): Machine {
   const value = (chart: string, dimension: string): number | undefined =>
     finite(metrics?.[`mac_pressure.${chart}`]?.dimensions?.[dimension]?.value);
   const at = (finite(metrics?.['mac_pressure.light']?.last_updated) ?? 0) * SECOND_MS;
   const machine = { name: safeName(name, NAME_LIMIT), isThisMachine, at: at || undefined };
-  if (Math.abs(now - at) > VERDICT_LIFE_MS) return { ...machine, light: 'UNKNOWN' };
+  if (hasLeft || Math.abs(now - at) > VERDICT_LIFE_MS) return { ...machine, light: 'UNKNOWN' };
   const availableMiB = value('memory', 'available');
   return {
     ...machine,
@@ -59,15 +72,20 @@ function parentAddress(home: Home, { parent, listen, key = '' }: Fleet): Address
 const unreachable = (message: string): UserError => new UserError(message, LIGHTS.indexOf('UNKNOWN'));
 
 /** Netdata's `info`, unchecked. Its two lists are in the same order. */
-type Info = { mirrored_hosts?: unknown; mirrored_hosts_status?: ({ guid?: unknown } | null)[] } | null;
+type Info = {
+  mirrored_hosts?: unknown;
+  mirrored_hosts_status?: ({ guid?: unknown; reachable?: unknown } | null)[];
+} | null;
 
-/** Machines may share a name, so each is asked for by its id. */
-async function listHosts(address: Address, { parent }: Fleet): Promise<{ name: string; id: string }[]> {
+async function listHosts(address: Address, { parent }: Fleet): Promise<Listed[]> {
   try {
     const info = (await getJson(address, '/api/v1/info')) as Info;
     if (!Array.isArray(info?.mirrored_hosts)) throw new Error('it is not a Netdata');
     return info.mirrored_hosts
-      .map((name, index) => ({ name: String(name), id: String(info.mirrored_hosts_status?.[index]?.guid ?? name) }))
+      .map((name, index) => {
+        const status = info.mirrored_hosts_status?.[index];
+        return { name: String(name), id: String(status?.guid ?? name), hasLeft: status?.reachable === false };
+      })
       .sort((a, b) => a.name.localeCompare(b.name))
       .slice(0, MAX_MACHINES);
   } catch (error) {
@@ -82,10 +100,11 @@ export async function readFleet(home: Home, fleet: Fleet): Promise<Machine[]> {
   const ownId = readMachineId(home);
   const charts = encodeURIComponent('mac_pressure.light mac_pressure.memory mac_pressure.cpu');
   return Promise.all(
-    (await listHosts(address, fleet)).map(async ({ name, id }) => {
+    (await listHosts(address, fleet)).map(async (listed) => {
+      const { name, id } = listed;
       const path = `/host/${encodeURIComponent(id)}/api/v1/allmetrics?format=json&filter=${charts}`;
       const metrics = (await getJson(address, path).catch(() => null)) as Metrics | null;
-      return machineOf(name, metrics, ownId ? id === ownId : name === ownName(fleet), Date.now());
+      return machineOf(listed, metrics, ownId ? id === ownId : name === ownName(fleet), Date.now());
     }),
   );
 }

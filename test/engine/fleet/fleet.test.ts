@@ -51,7 +51,7 @@ test('Netdata streams and receives only when asked, on a Unix socket, and never 
 test('lists a fresh light, and a stale or missing one as UNKNOWN', () => {
   const now = 100_000;
   const given = { here: metrics(2, 70_000), gone: metrics(0, 69_000), blind: metrics(null, now), 'x\n': null };
-  const machines = Object.entries(given).map(([name, each]) => machineOf(name, each, name === 'here', now));
+  const machines = Object.entries(given).map(([name, each]) => machineOf({ name }, each, name === 'here', now));
   expect(formatFleet(machines, now).split('\n')).toEqual([
     'RED      here   2.0 GiB available, CPU 12% (this machine)',
     'UNKNOWN  gone   last heard 31 s ago',

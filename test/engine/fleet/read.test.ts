@@ -30,6 +30,14 @@ test('a child lists each machine by name, also one that cannot be read', async (
   expect(getJson.mock.calls).toEqual(paths.map((path) => [address, path]));
 });
 
+test('a machine whose stream has closed is UNKNOWN at once, however fresh its last light', async () => {
+  const light = { last_updated: Date.now() / 1000, dimensions: { light: { value: 0 } } };
+  const info = { mirrored_hosts: ['a', 'b'], mirrored_hosts_status: [{ reachable: false }, { reachable: true }] };
+  getJson.mockResolvedValueOnce(info).mockResolvedValue({ 'mac_pressure.light': light });
+  const machines = await readFleet(homeAt('/none'), { parent: at, key: 'k' });
+  expect(machines.map((machine) => machine.light)).toEqual(['UNKNOWN', 'GREEN']);
+});
+
 test('a parent asks its own Netdata, about 100 machines at most', async () => {
   const home = homeAt(tempFolder());
   await expect(readFleet(home, {})).rejects.toThrow('this machine is in no fleet');
