@@ -60,14 +60,17 @@ export interface ConfigReading {
 }
 
 /** What can be read of a file, and why that is not all. */
-async function openAsFarAsPossible(path: string): Promise<{ document: YamlDocument; failure?: string } | undefined> {
+async function openAsFarAsPossible(
+  path: string,
+  splitsHosts = false,
+): Promise<{ document: YamlDocument; failure?: string } | undefined> {
   let text: string | undefined = '';
   try {
     text = readYamlText(path);
     return text === undefined ? undefined : { document: (await import('./yaml/document.ts')).parseYaml(text, path) };
   } catch (error) {
-    const { parseSoundBlocks } = await import('./yaml/document.ts');
-    return { document: parseSoundBlocks(text ?? '', path), failure: messageOf(error) };
+    const { salvageConfig } = await import('./config-salvage.ts');
+    return { document: salvageConfig(text ?? '', path, splitsHosts), failure: messageOf(error) };
   }
 }
 
@@ -82,11 +85,11 @@ function withoutDefaultBounds(config: Config, chosen: unknown): Config {
 
 /** Never throws, and writes nothing. `lastChosen` stands in for the saved copy. */
 export async function readConfig(home: Home, host = hostname(), lastChosen?: unknown): Promise<ConfigReading> {
-  const opened = await openAsFarAsPossible(home.config);
+  const saved = lastChosen ?? (await openAsFarAsPossible(lastChosenPath(home)))?.document.value;
+  const opened = await openAsFarAsPossible(home.config, !valueAt(saved, ['hosts']));
   if (!opened) return { config: defaultConfig(), faults: [] };
   const { document, failure } = opened;
   const check = (tree: unknown): Config => interpret(document, tree, host);
-  const saved = lastChosen ?? (await openAsFarAsPossible(lastChosenPath(home)))?.document.value;
   const last = repair(saved, [], undefined, check).tree;
 
   const { tree, faults } = repair(document.value, document.flaws, last, check);

@@ -37,10 +37,36 @@ test.each([
   'notify: [',
   'notify:\n\tenabled: false',
   'hosts:\n  *mac*: {}',
+  '  heavyCommands true',
+  '  heavyCommands:true',
+  '\theavyCommands: true',
+  '   heavyCommands: true',
+  ' heavyCommands: true',
+  '  minAvailable: "4GiB',
+  '```',
 ])('the fault in %j costs nothing else, even in a file that is read for the first time', async (fault) => {
   const { config, faults } = await afterSaving(`${CHOSEN}${fault}\n`);
   expect(config).toMatchObject(IN_FORCE);
-  expect(faults).toEqual([expect.stringMatching(/config\.yaml:[678]: \w/)]);
+  expect(faults).toEqual([expect.stringMatching(/config\.yaml:[5-8]: \w/)]);
+});
+
+test.each([
+  'guard: { mode: block, maxAgents: 1\n',
+  'guard:\n\tmode: "block" # mode: off\n\tmaxAgents: 1\n',
+  'guard:\n  mode:block\n  maxAgents: 1\n',
+  'hosts:\n  other:\n    run: { budget: 1GiB\n  devbox:\n    guard: { mode: block, maxAgents: 1 }\n',
+  'hosts:\n  *mac*: {}\n  dev*:\n    notify: [\n    guard:\n      mode: block\n       maxAgents: 1\n  other: { guard: { mode: off } }',
+])('block holds in %j, which is no YAML and was never good', async (text) => {
+  const { config, faults } = await afterSaving(text);
+  expect(config.guard).toMatchObject(IN_FORCE.guard);
+  expect(faults).toHaveLength(1);
+});
+
+test('a host whose name is broken keeps its turn, and lends its settings to no other', async () => {
+  const hosts = 'hosts:\n  "dev*":\n    guard: { mode: block }\n  "*":\n    guard: { mode: off }\n';
+  expect((await afterSaving(hosts, hosts.replace('"dev*"', '"dev*'))).config.guard.mode).toBe('block');
+  const others = 'hosts:\n  devbox:\n    run: { budget: 1GiB }\n\tmac:\n    guard: { mode: block }\n';
+  expect((await afterSaving(others)).config.guard.mode).toBe('warn');
 });
 
 test.each([

@@ -100,7 +100,7 @@ test.each([
   ['guard:\n\tmode: warn', ':2: this line is indented with a tab'],
   ['guard:\n  mode:\u00A0warn\n  maxAgents: 1', ':2: write "key: value", with a plain space'],
   ['```yaml\nguard: {}\n```', ':1: remove the ``` lines'],
-  ['guard: {}\n---\nguard: {}', ':2: a second document starts here'],
+  ['guard: {}\n---\nrun: {}', ':2: a second document starts here'],
   ['hosts:\n  *mac*:\n    guard: {}', ':2: text that starts with * needs quotes'],
   ['hosts:\n  other:\n    guard:\n      mode: x', ':4: hosts.other.guard.mode: found "x"'],
   ['hosts: [a]', ':1: hosts: use one "NAME-GLOB": entry'],

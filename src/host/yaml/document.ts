@@ -127,21 +127,3 @@ export function parseYaml(text: string, file: string): YamlDocument {
     throw badInput(messageAt(0, 'its aliases repeat too much, or << is given something other than a mapping'));
   }
 }
-
-/** More top-level blocks than any file of settings has. Each costs a parse of the whole. */
-const MAX_BLOCKS = 40;
-
-/** Of a text that `parseYaml` refuses, the top-level blocks that it takes. Every line keeps its number. */
-export function parseSoundBlocks(text: string, file: string): YamlDocument {
-  let kept = '';
-  let document = parseYaml(kept, file);
-  for (const block of text.split(/^(?=[\w"'])/m, MAX_BLOCKS)) {
-    try {
-      document = parseYaml(kept + block, file);
-      kept += block;
-    } catch {
-      kept += block.replace(/[^\n]/g, '');
-    }
-  }
-  return document;
-}
