@@ -36,6 +36,8 @@ test.each([
   ['- "printf \'%s\\\\b\' a"', "printf '%s\\b' a"],
   ['- &again make test\n- *again', 'make test'],
   ['- null', 'null'],
+  ["- 'cd a\n\n  make'", 'cd a\nmake'],
+  ['- "make \\\n  test"', 'make test'],
 ])('%j runs %j', async (text, line) => expect((await readJob(text)).argv.at(-1)).toBe(line));
 
 test('words and folders stay as typed', async () => {
@@ -71,13 +73,16 @@ test.each([
   ['- prompt: Fix issue #12 and no other', 'drop the text from " #"'],
   ['- prompt: Count the # of tests', 'drop the text from " #"'],
   ['- prompt: #12 is broken', 'drop the text from " #"'],
-  ['- prompt: Fix these\n    #12 first', 'drop the next line'],
+  ['- prompt: Fix these\n    #12 first', 'drop the line that starts with #'],
+  ['- prompt:\n    # Task\n\n    Mend it', 'drop the line that starts with #'],
+  ["- 'rm -rf build\n  src/make.sh'", 'join these lines'],
+  ['- command: "rm -rf build\n    src/make.sh"', 'join these lines'],
   ['- - sh\n  - echo "a #b"', 'drop the text from " #"'],
   ['- command: make\n  cwd: /tmp #2', 'drop the text from " #"'],
 ])('%j is refused', async (text, cause) => {
   const error = await readJob(text).catch((thrown) => thrown);
   expect(error).toMatchObject({ exitCode: 65, message: expect.stringContaining(cause) });
-  expect(error.message).toMatch(/jobs\.yaml:[23]: /);
+  expect(error.message).toMatch(/jobs\.yaml:[235]: /);
 });
 
 test.each([

@@ -33,9 +33,6 @@ function checkPlain(scalar: Scalar, path: KeyPath, use: Use, text: string): stri
   // `null` and `~` are words like any other, except where they stand for a whole setting that is left out.
   const isWord = typeof path.at(-1) === 'number' || (typed === '~' && path.at(-1) === 'cwd');
   if (scalar.value === null && typed && isWord) scalar.value = typed;
-  if (use === 'line' && /(?<![|;\s]|&&)[ \t]*\n/.test(typed)) {
-    return 'YAML would join these lines into one; write | above them to keep them apart, or > to join them';
-  }
 
   // An empty value stands right at its comment, after the spaces.
   const from = typed ? end : text.slice(0, end).trimEnd().length;
@@ -46,13 +43,14 @@ function checkPlain(scalar: Scalar, path: KeyPath, use: Use, text: string): stri
   } else if (comment && isCutShort(use, typed, comment)) {
     return `YAML would drop the text from " #" on; ${QUOTE_IT}. For a comment, put two spaces before "# "`;
   }
-  return use === 'prompt' && continuesWithHash(text, start, end)
-    ? 'YAML would drop the next line, which starts with #; write | above the text'
+  return use === 'prompt' && hasLineWithHash(text, start, end)
+    ? 'YAML would drop the line that starts with #; write | above the text'
     : undefined;
 }
 
-/** A comment that is indented like a further line of the text before it. */
-function continuesWithHash(text: string, start: number, end: number): boolean {
+/** A comment that is indented like a first or a further line of the text. */
+function hasLineWithHash(text: string, start: number, end: number): boolean {
+  if (/\n( +)#.*\n\s*?\1$/.test(text.slice(text.lastIndexOf(':\n', start), start))) return true;
   const [, indent] = /^\s*\n( +)#/.exec(text.slice(end)) ?? [];
   const line = text.slice(text.lastIndexOf('\n', start - 1) + 1, start);
   const margin = /^[ -]*/.exec(line)?.[0].length ?? 0;
@@ -66,6 +64,13 @@ function isShellTest({ flow, range, items: [first] }: YAMLSeq, text: string): bo
   );
 }
 
+/** In quotes too, a line's end becomes a space. After an operator that means the same, and an empty line survives. */
+function joinsLines({ type }: Scalar, typed: string): boolean {
+  if (type === 'BLOCK_LITERAL' || type === 'BLOCK_FOLDED') return false;
+  const unescaped = type === 'QUOTE_DOUBLE' ? typed.replace(/\\[\\\n]/g, '_') : typed;
+  return /(?<![|;\s]|&&)[ \t]*\n(?![ \t]*\n)/.test(unescaped);
+}
+
 /** Why this node cannot be taken as it was typed. Where it can, puts back what YAML took from it. */
 export function checkAsTyped(node: Node, path: KeyPath, text: string, aliased: Set<string>): string | undefined {
   if (node.tag && node.tag !== 'tag:yaml.org,2002:str') return `YAML would drop the leading !; ${QUOTE_IT}`;
@@ -77,6 +82,9 @@ export function checkAsTyped(node: Node, path: KeyPath, text: string, aliased: S
   const typed = text.slice(node.range?.[0], node.range?.[1]);
   if (node.type === 'QUOTE_DOUBLE' && /\\[0abefvN_LP]/.test(typed.replaceAll('\\\\', ''))) {
     return `in double quotes YAML would turn this \\ into a control character; ${QUOTE_IT}`;
+  }
+  if (use === 'line' && joinsLines(node, typed)) {
+    return 'YAML would join these lines into one; write | above them to keep them apart, or > to join them';
   }
   return node.type === 'PLAIN' ? checkPlain(node, path, use, text) : undefined;
 }
