@@ -81,6 +81,8 @@ async function giveBack(call: HookCall, home: Home, own: Thread, settings: Polic
       ? { context: recordOf({ ...own, savedAt: (saved ?? own).savedAt }, call.now) }
       : {};
   }
+  // Cursor and VS Code's Copilot run Claude Code's hooks too. They give no source, or `new`.
+  if (call.source !== 'startup') return {};
   if (own.agent && settings.enabled && process.env.MAC_PRESSURE_WANTS_THREAD) {
     const last = lastThreadOf(home, own.agent, own.client);
     return last ? { context: recordOf(last, call.now) } : {};

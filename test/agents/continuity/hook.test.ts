@@ -311,6 +311,8 @@ test.each(['', 'continuity: { enabled: true }'])(
     store.writeThread(home, thread);
     store.offerHandover(home, thread);
     for (const client of ['gemini', 'codex']) expect(await open(client, [], { client }).start()).toEqual({});
+    for (const source of ['new', undefined])
+      expect(await open(`${source}`).fire('SessionStart', { source })).toEqual({});
     expect((await open('next').start()).context).toContain('the key is 123');
   },
 );
