@@ -6,6 +6,7 @@ import { formatBytes, formatDuration, SECOND_MS } from '../../model/units.ts';
 import { Booking } from '../booking.ts';
 import type { Conditions, Room } from '../conditions.ts';
 import { type Estimate, estimateFor, learnPeak } from '../job/estimate.ts';
+import { isSignalCode } from '../job/own-signals.ts';
 import type { Sight } from '../job/watchdog.ts';
 import type { Transact } from '../ledger.ts';
 import { type Attempt, describeFailure, type startAttempt } from './attempt.ts';
@@ -136,7 +137,7 @@ export class Batch {
     }
     const cutShort = (ending === 'deadline' && 'past its deadline') || ((ending || wasStopped) && 'stopped');
     const output = `output in ${progress.logPath(index)}`;
-    if (cutShort || exit.signal) {
+    if (cutShort || exit.signal || isSignalCode(exit.code)) {
       entry.state = job.isRepeatable ? 'failed' : 'half-done';
       return `failed: ${cutShort || describeFailure(exit, job)}; ${output}`;
     }

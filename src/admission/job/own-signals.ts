@@ -6,6 +6,9 @@ import type { JobTree } from './tree.ts';
 export const ENDING_SIGNALS: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
 const SHELL_SIGNAL_BASE = 128;
 
+/** The code with which a shell, or npm, says that its command died of a signal. */
+export const isSignalCode = (code = 0): boolean => Object.values(constants.signals).includes(code - SHELL_SIGNAL_BASE);
+
 /** Returns the way to stop listening. Under `nohup`, a hang-up is not heard. */
 export function listenFor(wanted: NodeJS.Signals[], listener: (name: NodeJS.Signals) => void): () => void {
   const names = wanted.filter((name) => name !== 'SIGHUP' || !isUnderNohup());

@@ -137,6 +137,20 @@ test.for([
   expect(await it.tick(1)).toEqual([`a: failed: ${why}; output in /logs/0`]);
 });
 
+test.for([
+  [128, 'failed'],
+  [134, 'started'],
+  [137, 'started'],
+  [143, 'started'],
+  [255, 'failed'],
+])('a job whose shell reports a killed command is half-done: exit %i leaves it %s', async ([code, stage]) => {
+  const it = pretend(['a']);
+  await it.tick(0);
+  it.end('a', { code });
+  await it.tick(1);
+  expect(it.stages).toEqual({ 0: stage });
+});
+
 test('fails a job at its deadline', async () => {
   const it = pretend([{ name: 'a', deadlineMs: 5000 }]);
   const said = [await it.tick(1), await it.tick(5), await it.tick(6), await it.tick(7)];
