@@ -10,7 +10,12 @@ export interface MachineRoom {
   cores: number;
   load1: number;
   /** What programs can still take before the kernel must swap, and then before it has nothing more to give. */
-  left: { ramBytes: number; swapBytes: number };
+  left: {
+    ramBytes: number;
+    swapBytes: number;
+    /** The kernel adds swap as it goes, so the end of `swapBytes` is pain and not the end of memory. */
+    swapGrows?: boolean;
+  };
 }
 
 /** A Mac's kernel swaps, and then calls the pressure critical, as the uncompressed share falls (xnu, vm_compressor.c). */
@@ -29,6 +34,7 @@ export function readMacRoom(mac: Mac): MachineRoom {
   const left = {
     ramBytes: bytesAbove(MAC_SWAPS_AT),
     swapBytes: bytesAbove(MAC_CRITICAL_AT) - bytesAbove(MAC_SWAPS_AT),
+    swapGrows: true,
   };
   return { ramBytes, usedBytes, availableBytes, cores: Math.max(1, cores), load1, left };
 }

@@ -15,6 +15,8 @@ const LARGEST_FLOOR_BYTES = 300 * MiB;
 const GROWTH_SHARE_OF_FLOOR = 0.25;
 /** These alerts measure a machine that can no longer swap its way out. The others are shares and forecasts. */
 const THRASHING = ['mac_pressure_swap_in', 'mac_pressure_memory_stall', 'mac_pressure_kernel_pressure'];
+/** While the kernel can still swap, the machine is only slow, and a job smaller than this is not why. A guess. */
+const BLAMED_SHARE_OF_RAM = 0.25;
 /** About as fast as one thread fills fresh pages. */
 const FILL_BYTES_PER_MS = (2 * GiB) / SECOND_MS;
 /** On macOS each look starts commands. */
@@ -30,6 +32,12 @@ const isThrashing = ({ light, reasons }: Verdict): boolean =>
 function leftBytes({ verdict, room }: Conditions): number {
   if (!room?.left) return Number.POSITIVE_INFINITY;
   return room.left.ramBytes + (isThrashing(verdict) ? 0 : room.left.swapBytes);
+}
+
+function isBystander(bytes: number, { room }: Conditions, floorBytes: number): boolean {
+  if (!room?.left) return true;
+  const canSwap = room.left.swapGrows || room.left.swapBytes >= floorBytes;
+  return canSwap && bytes < room.ramBytes * BLAMED_SHARE_OF_RAM;
 }
 
 export const isSwapping = ({ room }: Conditions, policy: StopPolicy): boolean =>
@@ -66,7 +74,7 @@ export class StopRule {
     }
     // A build's size goes up and down. While half of the floor is left, it may go back to where it has been.
     const grownBytes = bytes - (left < floorBytes / 2 ? before.bytes : before.peakBytes);
-    if (grownBytes < floorBytes * GROWTH_SHARE_OF_FLOOR) return undefined;
+    if (grownBytes < floorBytes * GROWTH_SHARE_OF_FLOOR || isBystander(bytes, conditions, floorBytes)) return undefined;
     return `memory is about to run out (${formatBytes(left)} left), and the job is still growing: it ${holds}`;
   }
 }

@@ -3,8 +3,8 @@ import { isSwapping, nextLookMs, StopRule } from '../../../src/admission/job/sto
 import { GiB, MiB } from '../../../src/model/units.ts';
 import { CONFIG, lit, machine } from '../builders.ts';
 
-const leaving = (leftMiB, { swapMiB = 0, ramBytes = 16 * GiB, verdict } = {}) =>
-  machine({ ramBytes, left: { ramBytes: leftMiB * MiB, swapBytes: swapMiB * MiB } }, verdict);
+const leaving = (leftMiB, { swapMiB = 0, swapGrows, ramBytes = 16 * GiB, verdict } = {}) =>
+  machine({ ramBytes, left: { ramBytes: leftMiB * MiB, swapBytes: swapMiB * MiB, swapGrows } }, verdict);
 
 /** Each look is the job's MiB and the machine's. Returns the index of the look that stops it, or -1. */
 function stopsAt(looks, { policy, ...options } = {}) {
@@ -29,6 +29,7 @@ test.for([
 
 // biome-ignore format: a table of looks
 const LEAK = [[100, 1000], [900, 200], [1050, 50]];
+const LARGE_LEAK = LEAK.map(([held, left]) => [held + 4000, left]);
 
 test('the floor is a twentieth of a small machine, or what is set', () => {
   expect(stopsAt(LEAK, { ramBytes: GiB })).toBe(2);
@@ -45,7 +46,12 @@ test.for([
   [lit('RED', 'memory', { alert: 'mac_pressure_memory_stall' }), 1],
   [lit('RED', 'memory', { alert: 'mac_pressure_kernel_pressure' }), 1],
 ])('free swap is room until the machine thrashes, case %#', ([verdict, index]) => {
-  expect(stopsAt(LEAK, { swapMiB: 4000, verdict })).toBe(index);
+  expect(stopsAt(LARGE_LEAK, { swapMiB: 4000, verdict })).toBe(index);
+});
+
+test.for([{ swapMiB: 4000 }, { swapGrows: true }])("others' thrashing stops no small job that can swap: %j", (swap) => {
+  const options = { ...swap, verdict: lit('RED', 'memory', { alert: 'mac_pressure_swap_in' }) };
+  expect([stopsAt(LEAK, options), stopsAt(LARGE_LEAK, options)]).toEqual([-1, 1]);
 });
 
 test('only its line stops a job when memory is not measured at first hand', () => {

@@ -189,7 +189,7 @@ test('room and the own session are read without the monitor', () => {
     availableBytes: 7 * GiB,
     cores: 10,
     load1: 1.5,
-    left: { ramBytes: expect.closeTo(7.4 * GiB, 0), swapBytes: expect.closeTo(0.798 * GiB, 0) },
+    left: { ramBytes: expect.closeTo(7.4 * GiB, 0), swapBytes: expect.closeTo(0.798 * GiB, 0), swapGrows: true },
   });
   const launcher = start(start(1, ['claude']), ['node', '/usr/local/bin/codex']);
   const inner = start(launcher, ['/x/codex'], { pgid: launcher });
