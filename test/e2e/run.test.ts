@@ -1,10 +1,10 @@
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { ledgerLockPath, readLeases } from '../../src/admission/ledger.ts';
-import { peaksPath } from '../../src/admission/peaks.ts';
+import { commandKey, learnedBytes, peaksPath, recordPeak } from '../../src/admission/peaks.ts';
 import { readQueue } from '../../src/admission/queue.ts';
 import { readEvents } from '../../src/host/event-log.ts';
 import { tryReadText } from '../../src/host/files.ts';
@@ -141,6 +141,16 @@ describe('the gate', () => {
     expect(readQueue(box.home)).toMatchObject([{ pid: run.pid }]);
     letGo(box, 'inner');
     expect(await run.exited).toEqual([0, null]);
+  });
+
+  test('a quick failure does not lower a learned peak', async () => {
+    const box = workshop();
+    const argv = ['sh', '-c', 'sleep 0.5; exit 1'];
+    const key = commandKey(box.home, realpathSync(box.userHome), argv);
+    for (const bytes of [GiB, 1, 1, 1, 1]) recordPeak(box.home, key, bytes);
+    await box.run(['run', '--', ...argv]);
+    await until('the release', () => JSON.parse(box.read('.mac-pressure/state/leases.json')).leases.length === 0);
+    expect(learnedBytes(box.home, key)).toBeGreaterThan(GiB);
   });
 
   test('admits on the learned peak, and stores no command line', async () => {

@@ -23,6 +23,8 @@ const FIRST_LOOK_MS = 100;
 const LOOK_BACKOFF = 1.5;
 /** We hold the caller's standard error, and whoever reads it to its end waits for us. */
 const END_POLL_MS = 50;
+/** A run that ends sooner may have failed before its peak. */
+const WHOLE_RUN_SECONDS = 10;
 
 export interface WatchedRun extends Admission {
   home: Home;
@@ -94,7 +96,8 @@ export async function watchRun(run: WatchedRun): Promise<void> {
   // The caller has moved on, and may have removed the home.
   if (!isShared || !existsSync(home.state)) return;
   // Only the caller learns how the command ended.
+  const mayBeWhole = estimate.isGuess || process.uptime() >= WHOLE_RUN_SECONDS;
   const { peakBytes, stoppedFor } = watchdog;
-  await learnPeak(home, transact, estimate, { peakBytes, isWhole: peakBytes > 0 && !stoppedFor });
+  await learnPeak(home, transact, estimate, { peakBytes, isWhole: peakBytes > 0 && !stoppedFor && mayBeWhole });
   await booking.release();
 }
