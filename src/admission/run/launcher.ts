@@ -40,8 +40,9 @@ export async function answerLauncher(home: Home, policy: Config['run'], request:
   const { maxMemoryBytes = policy.maxMemory } = request;
   // A shell with job control takes a paused command for one that got Ctrl-Z, and goes on to its next.
   const mayPause = !hasTerminal();
-  if (leader) startWatcher({ ...admission, home, policy, maxMemoryBytes, mayPause, leader });
-  else if (maxMemoryBytes) await say('processes cannot be seen from here, so the memory line is not watched');
+  // PID 1 cannot be stopped from inside its container, and would inherit the watcher as a child that it never started.
+  if (leader && pid !== 1) startWatcher({ ...admission, home, policy, maxMemoryBytes, mayPause, leader });
+  else if (maxMemoryBytes) await say('the command cannot be stopped from here, so the memory line is not watched');
 
   const marker = `${MARKER_VARIABLE}=${withMarker(process.env, lease.id)[MARKER_VARIABLE]}`;
   const words = [...restoringWords(readEnvironment(pid), readEnvironment(process.pid)), marker];

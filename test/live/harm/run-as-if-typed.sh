@@ -18,6 +18,7 @@ same 'closed streams' '$R sh -c "ls /proc/\$\$/fd >&3; true" 3>&1 <&- >&- 2>&-'
 same 'unread input' 'seq 3 | { $R sh -c "read a; echo \$a"; cat; }'
 same 'its PID' '$R sh -c "echo \$\$ >pid" & wait; [ $! = "$(cat pid)" ]'
 same 'no child that it did not start' '$R python3 -c "import os; os.wait()"'
+same 'none as PID 1 either' 'MAC_PRESSURE_HOME=$(mktemp -d -p $T) timeout -s KILL 20 unshare -pf --kill-child --mount-proc $R python3 -c "import os; os.wait()"'
 same 'a lock that it lets go' 'exec 200>lock; flock 200; $R sh -c "exec bash -c \"exec 200>&-; flock -w 5 lock echo free\"" & exec 200>&-; wait'
 same 'a script without #!' 'echo "echo \"\$#\"" >"a=b"; chmod +x "a=b"; cp "a=b" plain; $R ./plain "" "*"; $R ./a=b 1'
 [ -z "${differ-}" ] && ok same || fault "$differ"
