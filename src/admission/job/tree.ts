@@ -7,6 +7,8 @@ import { findMembers, type JobGroup } from './membership.ts';
 import { endAll } from './reap.ts';
 
 const PAUSE_ROUNDS = 5;
+/** On TERM these remove a half-written target or a lock, and then die of it. After KILL, make takes the stump for built. */
+const TIDY_ON_TERM = ['make', 'gmake', 'gnumake', 'git'];
 
 /** A sandbox may forbid a look at processes, and the job must run all the same. */
 export function tryLook<T>(look: () => T): T | undefined {
@@ -68,7 +70,9 @@ export class JobTree {
       return table.filter((row) => seen.has(row.birth) && !row.zombie);
     };
     // The caller of `run` reads the first process's own status. On TERM it might exit with 0, and pass for a success.
-    const leader = look().filter(({ birth }) => birth === this.group.leader?.birth);
+    const leader = look().filter(
+      ({ birth, name }) => birth === this.group.leader?.birth && !TIDY_ON_TERM.includes(name),
+    );
     if (this.isShared) signalAll(leader, 'SIGKILL');
     this.stopping = endAll(look);
   }

@@ -1,0 +1,9 @@
+#!/bin/bash
+# A stopped make leaves no half-written target that the next make takes for built, and a child gets to save its work.
+. "$(dirname "$0")/../box.sh"
+printf 'out:\n\t(echo half; python3 hold.py 200 3; echo whole) >out\n' >Makefile
+mac-pressure run --max-memory 100MiB -- make && fault 'a stopped make passed for a success'
+make; grep -q whole out || fault 'half a target was taken for built'
+echo 'import signal, sys; signal.signal(15, lambda *_: sys.exit(open("saved", "w").close())); exec(open("hold.py").read())' >job.py
+mac-pressure run --max-memory 100MiB -- sh -c 'python3 job.py 200 9; exit $?'
+[ $? = 137 ] && within 5 test -e saved && ok tidy || fault 'the child got no TERM, or the stop did not show'
