@@ -85,16 +85,19 @@ export const outdatedFiles = (home: Home, dropIn: DropIn): DropInFile[] =>
     ({ path, content }) => tryReadText(path) !== content,
   );
 
+const isStrangers = (path: string): boolean => tryReadText(path)?.includes('Written by mac-pressure install') === false;
+
 export function planDropInRemoval(home: Home): Change[] {
   const dropIn = installedDropIn(home);
   if (!dropIn) return [];
-  const paths = [...filesOf(home, dropIn, []).map(({ path }) => path), ...[loginPath(home)].filter(existsSync)];
+  const ours = filesOf(home, dropIn, []).filter(({ path }) => !isStrangers(path));
+  const paths = [...ours.map(({ path }) => path), ...[loginPath(home)].filter(existsSync)];
   const apply = (): void => {
     for (const path of paths) rmSync(path, { force: true });
     for (const folder of [...dropIn.madeFolders, dirname(loginPath(home))]) removeIfEmpty(folder);
     writeReceipt(home, 'netdata', undefined);
   };
-  return [{ summary: `remove ${paths.join(' and ')}`, apply }];
+  return [{ summary: `remove ${paths.join(' and ') || 'our record of that Netdata'}`, apply }];
 }
 
 /** The login goes into a file of its own, and leaves an older receipt. */
@@ -117,7 +120,7 @@ export async function planDropIn(home: Home, given: Target): Promise<Plan & { ha
   const dropIn = earlier ? { ...earlier, address: target.url } : await askForFolders(target);
   const login = planLogin(home, target, dropIn);
   const changes = outdatedFiles(home, dropIn).map(({ path, content, mode }): Change => {
-    if (tryReadText(path)?.includes('Written by mac-pressure install') === false) throw notOurs(path);
+    if (isStrangers(path)) throw notOurs(path);
     assertWritable(path);
     const apply = (): void => {
       writeReceipt(home, 'netdata', dropIn);

@@ -66,6 +66,17 @@ test("the plugin and the rules go into the user's Netdata, give the light, and c
   expect(treeOf(netdata.etc)).toEqual(before);
 });
 
+test('uninstall keeps a file that the user has put in the place of ours', async (context) => {
+  const netdata = usersNetdata(needsProgram(context, 'netdata'));
+  await netdata.start();
+  const box = installBox();
+  await box.run(['install', '--no-service', '--netdata', netdata.socket]);
+  const rules = join(netdata.etc, 'health.d/mac_pressure.conf');
+  writeAtomically(rules, '# mine\n');
+  await box.run(['uninstall']);
+  expect(filesIn(netdata.etc).filter((path) => path.includes('mac_pressure'))).toEqual([rules]);
+});
+
 /** The user's Netdata, with our files in it, behind a proxy that wants a login. */
 async function behindLogin(context, box) {
   const netdata = usersNetdata(needsProgram(context, 'netdata'));
