@@ -5,7 +5,7 @@ import type { Home } from '../host/home.ts';
 import { sendNotification } from '../host/notify.ts';
 import { readEffectiveVerdict } from '../host/read-verdict.ts';
 import { badInput, usageError } from '../model/errors.ts';
-import { stepForPerson } from '../model/fix.ts';
+import { stepWithCommand } from '../model/fix.ts';
 import { printable, quoteName, safeName } from '../model/safe-text.ts';
 
 export const MAX_NOTE_CHARS = 4000;
@@ -39,7 +39,7 @@ export async function escalate(home: Home, rawNote: string, cwd: string): Promis
 
   const [culprit] = culprits;
   const cause = culprit
-    ? [culprit.text, culprit.fix.command ?? stepForPerson(culprit.fix)]
+    ? [culprit.text, stepWithCommand(culprit.fix)]
     : [current.reasons[0]?.text ?? current.fault?.cause];
   const body = [printable(note, 400), ...cause].filter(Boolean).join('\n');
   const isNotified = await sendNotification(await loadConfig(home), `mac-pressure: ${title}`, body);

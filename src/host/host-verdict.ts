@@ -1,4 +1,4 @@
-import { stepForPerson } from '../model/fix.ts';
+import { stepWithCommand } from '../model/fix.ts';
 import type { Culprit, Light, Verdict } from '../model/verdict.ts';
 
 /** A raised alert outranks blindness. */
@@ -9,7 +9,7 @@ export const HOST_CULPRIT_PREFIX = 'host-';
 /** The host's PIDs and paths mean nothing in a container, so an agent there can only hold back or tell the person. */
 function fromInside({ id, resource, text, fix, freesBytes }: Culprit): Culprit {
   const canHelp = fix.action === 'wait' || fix.action === 'reduce-fanout';
-  const step = fix.command ? `run ${fix.command}` : stepForPerson(fix);
+  const step = stepWithCommand(fix);
   return {
     id: `${HOST_CULPRIT_PREFIX}${id}`,
     resource,

@@ -33,3 +33,6 @@ export interface Fix {
 }
 
 export const stepForPerson = ({ text, personText = text }: Fix): string => personText;
+
+/** For one line. A command never goes without its words, which may say when not to run it. */
+export const stepWithCommand = (fix: Fix): string => [stepForPerson(fix), fix.command].filter(Boolean).join(': ');

@@ -62,7 +62,9 @@ describe('escalate', () => {
     const run = await box.run(['escalate', `${note}\x1b`], { cwd: box.userHome });
     expect(run).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('The person was notified.') });
     expect(readEvents(box.home)).toMatchObject([{ type: 'escalation', note, verdict: lit('RED') }]);
-    expect(shown()).toContain(`stopped while RED\n${note}\n14 vitest workers: 9.8 GiB\nmac-pressure --kill c7f3a91`);
+    expect(shown()).toContain(
+      `stopped while RED\n${note}\n14 vitest workers: 9.8 GiB\nKill them: mac-pressure --kill c7f3a91`,
+    );
     expect(existsSync(join(box.userHome, 'pwned'))).toBe(false);
   });
 

@@ -124,8 +124,8 @@ describe('readEffectiveVerdict', () => {
       text: 'On the host: 4 test workers: 9.8 GiB',
       fix: {
         action: 'ask-person',
-        text: 'Ask the person to do this on the host: run mac-pressure --kill c1a',
-        personText: 'On the host: run mac-pressure --kill c1a',
+        text: 'Ask the person to do this on the host: end them: mac-pressure --kill c1a',
+        personText: 'On the host: end them: mac-pressure --kill c1a',
       },
       processes: [],
     });
