@@ -1,5 +1,6 @@
 const CLIENT_OUTPUT = [
-  /\/claude-\d+\/(.+\/)?tasks\/[^/]+\.output$/,
+  // In a temporary folder, or under a project's path with dashes for slashes: a person's folder can be `claude-4` too.
+  /\/((tmp|T)\/claude-\d+\/|claude-\d+\/-)([^/]+\/){1,2}tasks\/[^/]+\.output$/,
   /\/\.claude\/debug\/[^/]+\.(txt|log)$/,
   /\/\.codex\/log\/[^/]+\.log$/,
   /\/\.gemini\/tmp\/[^/]+\/tool-outputs\/[^/]+$/,

@@ -42,6 +42,17 @@ export const CROWD = 4;
 /** The same where no living session vouches for them. They must also come from one command line. */
 const FOREIGN_CROWD = 8;
 
+/** Of the load of the busiest command line in a crowd. */
+const IDLER_SHARE = 0.1;
+
+/** The same for all that one command of a session started, also where that made process groups of its own. */
+function commandLineOf(watched: WatchedProcess): number {
+  const line = lineOf(watched).filter(
+    ({ session, reading }) => session === watched.session && reading.kind !== 'agent',
+  );
+  return jobOf(line.at(-1) ?? watched);
+}
+
 export const labelOf = ({ reading }: WatchedProcess): string => reading.tool ?? reading.name;
 export const sessionKey = ({ pid, startedAt, thread = '' }: WatchedSession): string => `${pid}@${startedAt}${thread}`;
 
@@ -60,6 +71,16 @@ export function mergeGroups(key: string, role: Role, groups: Group[]): Group {
 /** The one process that holds most of the group's memory, if there is one. */
 export function dominantMember({ members, usage }: Group): WatchedProcess | undefined {
   return members.find(({ bytes }) => bytes > usage.bytes / 2);
+}
+
+/** Like commands of a session are one crowd, but a kill takes only the command lines that carry its load. */
+export function withoutIdlers(group: Group, loadOf: (group: Group) => number): Group {
+  const { key, role, members } = group;
+  if (role !== 'tool') return group;
+  const commands = Array.from(groupBy(members, commandLineOf).values(), (line) => makeGroup(key, role, line));
+  const bar = IDLER_SHARE * loadOf(largest(commands, loadOf) as Group);
+  const busy = commands.filter((command) => loadOf(command) >= bar);
+  return busy.length === commands.length ? group : mergeGroups(`${key}/busy`, role, busy);
 }
 
 /** The most numerous copies of one program among those that started the rest. Shells lead only a group of shells. */
@@ -134,7 +155,11 @@ function ownPlace(watched: WatchedProcess): Place {
   const like = `${reading.kind}/${labelOf(watched)}`;
   // One fix ends them all, so the leftovers of several sessions are one group.
   if (role === 'leftover') return { role, key: `leftover/${like}` };
-  const whose = session ? sessionKey(session) : `uid${reading.uid}`;
+  // Without an id, two commands under one host may be of two conversations.
+  const isAnyones = session?.isHosted && !session.thread && role !== 'mcp';
+  const whose = session
+    ? `${sessionKey(session)}${isAnyones ? `/${commandLineOf(watched)}` : ''}`
+    : `uid${reading.uid}`;
   if (role === 'session' || role === 'work') return { role, key: `${role}/${whose}` };
   const origin = standing === 'wanted' ? jobOf(watched) : standing;
   return { role, key: `${role}/${whose}/${like}/${origin}${watched.isKept ? '/kept' : ''}` };

@@ -6,6 +6,21 @@ import { alertOn, blamed, culpritsFor, RAM, SHOP } from './blame.ts';
 const under = (fields) => ({ ppid: 5, owner: 5, ...fields });
 const inShop = (...processes) => ({ processes: [agent(5), ...processes.flat()], sessions: SHOP });
 
+test('a kill takes only those of a crowd’s command lines that carry its load', () => {
+  const quiet = [11, 12, 13].map((pid) => under({ pid, pgid: pid }));
+  expect(blamed(inShop(under({ pid: 10, pgid: 10, cores: 1 }), quiet), alertOn('cpu', 'cpu'))).toEqual(['kill 10']);
+  const [{ fix, processes }] = culpritsFor(
+    inShop(quiet, several(40, 100, under({ pgid: 100 }))),
+    alertOn('limits', 'processes'),
+  );
+  expect([fix.action, processes.length]).toEqual(['kill', 40]);
+});
+
+test('under a host, test runs that show no session’s id are not one group', () => {
+  const runs = [10, 11].map((pid) => under({ pid, pgid: pid, kind: 'test', gib: 2 }));
+  expect(blamed({ processes: [{ pid: 5, kind: 'host' }, ...runs] })).toEqual(['wait 10', 'wait 11']);
+});
+
 describe('CPU', () => {
   const [CPU, HOG, WORK_HOG] = ['cpu', 'hog_1', 'work_hog_1'].map((chart) => alertOn(chart, 'cpu'));
 
@@ -163,15 +178,17 @@ describe('disk', () => {
     expect(first(withFile({ path }, 512)).fix.text).toBe('end the writer, and keep the file');
   });
 
-  test.each(['/home/a/shop/customers.sqlite3', '/home/a/talk.mp4', '/home/a/results.log', '/home/a/tasks/a.output'])(
-    'no fix empties %s',
-    (path) => {
-      const fixes = [20, 512].flatMap((rate) =>
-        [10, undefined].map((writer) => first(withFile({ path, writer }, rate)).fix),
-      );
-      expect(JSON.stringify(fixes)).not.toMatch(/empty|remove|\/home/);
-    },
-  );
+  test.each([
+    '/home/a/shop/customers.sqlite3',
+    '/home/a/talk.mp4',
+    '/home/a/results.log',
+    '/home/a/claude-4/evals/tasks/a.output',
+  ])('no fix empties %s', (path) => {
+    const fixes = [20, 512].flatMap((rate) =>
+      [10, undefined].map((writer) => first(withFile({ path, writer }, rate)).fix),
+    );
+    expect(JSON.stringify(fixes)).not.toMatch(/empty|remove|\/home/);
+  });
 
   test('what writes anything but a log is doing its job', () => {
     for (const deleted of [false, true]) {

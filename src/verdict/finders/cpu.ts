@@ -1,5 +1,5 @@
 import { sumOf } from '../../model/lists.ts';
-import { type Group, makeGroup } from '../../signals/groups.ts';
+import { type Group, makeGroup, withoutIdlers } from '../../signals/groups.ts';
 import type { WatchedProcess } from '../../signals/observation.ts';
 import { accuse } from '../accuse.ts';
 import { fixFor, waitFor } from '../fixes.ts';
@@ -31,7 +31,8 @@ export const findCpuCulprits: Finder = (scene, alert) => {
     // Only a steady burner is a runaway: short-lived processes are work that is getting done.
     const steadyCores = sumOf(group.members, ({ cores, scans }) => (scans > 2 ? cores : 0));
     const isRunaway = place === 0 && steadyCores >= Math.max(SPINNING_CORES, 0.8 * group.usage.cores);
-    return accuse(group, uid, describeCpu(group.members), isWork(group) ? waitFor(group) : fixFor(group, isRunaway));
+    const blamed = isRunaway ? withoutIdlers(group, busyness) : group;
+    return accuse(blamed, uid, describeCpu(blamed.members), isWork(group) ? waitFor(group) : fixFor(blamed, isRunaway));
   });
 };
 

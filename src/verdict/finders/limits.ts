@@ -1,6 +1,6 @@
 import { sumOf } from '../../model/lists.ts';
 import { plural } from '../../model/units.ts';
-import type { Group } from '../../signals/groups.ts';
+import { type Group, withoutIdlers } from '../../signals/groups.ts';
 import { accuse } from '../accuse.ts';
 import { fixFor } from '../fixes.ts';
 import { type Finder, leaders } from '../suspect.ts';
@@ -25,7 +25,8 @@ function finderOf(
     const bar = RUNAWAY_SHARE * (readings.limits?.[table]?.used ?? 0);
     return leaders(groups, countOf).map((group, place) => {
       const isRunaway = place === 0 && group.role === 'tool' && countOf(group) >= bar;
-      return accuse(group, host.uid, describe(group), fixFor(group, isRunaway));
+      const blamed = isRunaway ? withoutIdlers(group, countOf) : group;
+      return accuse(blamed, host.uid, describe(blamed), fixFor(blamed, isRunaway));
     });
   };
 }
