@@ -29,6 +29,7 @@ export const processSchema = z.object({
   detached: maybe(z.boolean()),
   listens: maybe(z.boolean()),
   ioBytes: maybe(amount),
+  hasInput: maybe(z.boolean()),
   ptys: maybe(amount),
   zombie: maybe(z.boolean()),
 });

@@ -101,6 +101,8 @@ export interface ProcessReading {
   listens?: boolean;
   /** A counter of what it has read and written. Looked up only for shells that ended sessions left. */
   ioBytes?: number;
+  /** It reads from a file or a pipe. Looked up for the same shells. */
+  hasInput?: boolean;
   ptys?: number;
   zombie?: boolean;
 }

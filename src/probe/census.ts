@@ -40,6 +40,18 @@ function threadsOf(members: Member[]): SessionReading[] {
   return [...threads.values()];
 }
 
+/** Tests and their browsers connect to each other. A connection from anything else is somebody's use of them. */
+function markOutsideClients(tests: Member[]): void {
+  const ownPorts = new Set(tests.flatMap(({ ties }) => ties?.sockets.map(({ port }) => port) ?? []));
+  for (const { ties } of tests) {
+    if (!ties) continue;
+    const open = new Set(ties.sockets.flatMap(({ port, peerPort }) => (peerPort ? [] : port)));
+    ties.hasOutsideClient = ties.sockets.some(
+      ({ port, peerPort }) => peerPort && open.has(port) && !ownPorts.has(peerPort),
+    );
+  }
+}
+
 /** Counts the processes and sessions, and keeps who owns what from one count to the next. */
 export class Census {
   private readonly family: Family;
@@ -99,7 +111,8 @@ export class Census {
     if (unread.length === 0) return;
     const found = await this.options.platform.readTies(unread.map(({ process }) => process.pid)).catch(() => undefined);
     for (const member of unread)
-      member.ties = found ? (found.get(member.process.pid) ?? { listens: false }) : (member.ties ?? null);
+      member.ties = found ? (found.get(member.process.pid) ?? { sockets: [] }) : (member.ties ?? null);
+    markOutsideClients(left.filter(({ role }) => role.kind === 'test'));
   }
 
   /** Codex opens its transcript at the first prompt, so a session without one is asked more often. */

@@ -23,10 +23,17 @@ export interface OpenFile {
   device?: number;
 }
 
+/** One without a peer listens. */
+export interface TcpSocket {
+  port: number;
+  peerPort?: number;
+}
+
 /** What may show that somebody still wants a process. */
 export interface Ties {
-  /** It has a TCP port open for connections. */
-  listens: boolean;
+  sockets: TcpSocket[];
+  /** What its standard input is, unless a terminal or nothing. A socket counts as a pipe. */
+  input?: 'pipe' | 'file';
   /** The file that its standard output goes to. */
   output?: string;
   /** Linux: a counter of what it and its finished children have read and written. */

@@ -30,6 +30,7 @@ export function isSoundProcess(value: unknown): value is ProcessReading {
     (row.detached === undefined || typeof row.detached === 'boolean') &&
     (row.listens === undefined || typeof row.listens === 'boolean') &&
     (row.ioBytes === undefined || isAmount(row.ioBytes)) &&
+    (row.hasInput === undefined || typeof row.hasInput === 'boolean') &&
     (row.ptys === undefined || isAmount(row.ptys)) &&
     (row.zombie === undefined || typeof row.zombie === 'boolean')
   );

@@ -33,7 +33,9 @@ export class ProcessTracker {
       if (isContinuous) step.burn(known, reading.cpuSeconds - known.reading.cpuSeconds, known.scans === 1);
       else known.cores = 0;
       known.scans = isContinuous ? known.scans + 1 : 1;
-      if (reading.ioBytes !== known.reading.ioBytes) known.quietSince = at;
+      // A Mac has no such counter, so there whatever has input is taken to be reading it.
+      const movesData = reading.ioBytes === undefined ? reading.hasInput : reading.ioBytes !== known.reading.ioBytes;
+      if (movesData) known.quietSince = at;
       known.reading = reading;
       return known;
     });

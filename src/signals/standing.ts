@@ -33,14 +33,17 @@ export const isPassive = ({ kind, tool, name, zombie }: ProcessReading): boolean
 /** Whether it is on the list by what it is, or as a helper of what started it. */
 function isListed(watched: WatchedProcess, at: number): boolean {
   const { reading, standing, cores, bytes, quietSince } = watched;
-  const { kind, detached, listens, zombie, startedAt } = reading;
+  const { kind, detached, listens, zombie } = reading;
   // Tests open ports of their own, and so does a headless browser.
   if (standing === 'protected' || detached || (listens && kind !== 'test')) return false;
   if (kind === 'test' || kind === 'search' || kind === 'mcp') return true;
   if (kind === 'shell' && cores >= SPINNING.cores && at - quietSince >= SPINNING.quietMs) return true;
-  const starters = ancestorsOf(watched).map((above) => above.reading.kind);
+  const ancestors = ancestorsOf(watched);
+  const starters = ancestors.map((above) => above.reading.kind);
   if (starters.includes('test')) return TEST_HELPERS.has(kind) || !!zombie;
-  const isPassing = kind === 'other' && at - startedAt < MCP_HELPER.ageMs && bytes < MCP_HELPER.bytes;
+  // A script's steps are each short, so a call is as old as the script.
+  const call = ancestors[starters.indexOf('mcp') - 1] ?? watched;
+  const isPassing = kind === 'other' && at - call.reading.startedAt < MCP_HELPER.ageMs && bytes < MCP_HELPER.bytes;
   return starters.includes('mcp') && (isPassive(reading) || isPassing);
 }
 

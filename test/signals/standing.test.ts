@@ -51,6 +51,9 @@ test.each([
   ['a search with a filter', [{ name: 'head' }, { ...SEARCH, pgid: 10 }], [false, true]],
   ["an MCP server's passing call", [MCP, below({ bornAt: 80 })], [true, true]],
   ["an MCP server's long job", [MCP, below(JOB)], [false, false]],
+  ["a step of an MCP server's long script", [MCP, below(SHELL), below({ bornAt: 80 })], [false, false, false]],
+  ['a busy shell with input, where no counter shows its use', [{ ...SHELL, cores: 1, hasInput: true }], [false]],
+  ['a shell that spins at the end of its input', [{ ...SHELL, cores: 1, hasInput: true, ioBytes: 9 }], [true]],
   ['a shell that spins, and one that sleeps', [{ ...SHELL, cores: 0.1 }, SHELL], [true, false]],
   ['a busy shell that starts things', [{ ...SHELL, cores: 0.3 }, below({ name: 'sleep' })], [false, false]],
 ])('%s', (_, rows, expected) => expect(disposable(rows)).toEqual(expected));

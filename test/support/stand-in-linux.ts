@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { KiB } from '../../src/model/units.ts';
 import { LinuxPlatform } from '../../src/probe/linux/platform.ts';
 import { tempFolder } from './sandbox.ts';
-import { BOOTED_AT, standInTable, UID } from './stand-in-machine.ts';
+import { BOOTED_AT, socketsOf, standInTable, UID } from './stand-in-machine.ts';
 
 /** 16 GiB with 10 available, 4 cores, 2 GiB of swap with half free. */
 const FILES = {
@@ -12,10 +12,6 @@ const FILES = {
     'MemTotal: 16777216 kB\nMemFree: 1 kB\nMemAvailable: 10485760 kB\nSwapTotal: 2097152 kB\nSwapFree: 1048576 kB\n' +
     'SUnreclaim: 100000 kB\nKernelStack: 5000 kB\nPageTables: 20000 kB\nSecPageTables: 7 kB\nVmallocUsed: 30000 kB\nPercpu: 1000 kB\n',
   'proc/stat': `cpu  1000 200 300 90000 5000 40 60 700 0 0\ncpu0 1\ncpu1 1\ncpu2 1\ncpu3 1\nbtime ${BOOTED_AT / 1000}\n`,
-  'proc/net/tcp':
-    '  sl  local_address rem_address   st tx_queue rx_queue tr tm->when retrnsmt   uid  timeout inode\n' +
-    '   0: 0100007F:1F90 00000000:0000 0A 00000000:00000000 00:00000000 00000000   501        0 77 1\n' +
-    '   1: 0100007F:9C40 0100007F:1F90 01 00000000:00000000 00:00000000 00000000   501        0 78 1\n',
   'proc/vmstat': 'nr_free_pages 1\npswpin 10\npswpout 20\n',
   'proc/loadavg': '2.00 1.00 0.50 3/400 999\n',
   'proc/pressure/memory': 'some avg10=0.00 total=9000000\nfull avg10=0.00 total=1500000\n',
@@ -42,6 +38,13 @@ export function statLine({
   const times = `${Math.round(cpuSeconds * 100)} 0 0 0 20 0 ${threads} 0 ${(startedAt - BOOTED_AT) / 10}`;
   return `${pid} (${name.slice(0, 15)}) ${state} ${ppid} ${pgid} ${pgid} 0 -1 ${flags} 0 0 0 0 ${times} 1000 ${residentBytes / 4096}\n`;
 }
+
+const address = (port = 0) => `0100007F:${port.toString(16).padStart(4, '0')}`;
+const tcpRows = (row) =>
+  socketsOf(row).map(
+    ([port, peerPort], n) =>
+      `   0: ${address(port)} ${address(peerPort)} ${peerPort ? '01' : '0A'} 0:0 00:0 0   ${UID}   0 ${row.pid}${n} 1`,
+  );
 
 /** `files` adds to the defaults or replaces them; `undefined` removes one. */
 export function standInLinux(userHome = '/home/nobody', files = {}) {
@@ -71,10 +74,11 @@ export function standInLinux(userHome = '/home/nobody', files = {}) {
     const targets = [
       ...open.map(({ path }) => path),
       ...Array(ptys).fill('/dev/ptmx'),
-      row.listens ? 'socket:[77]' : 'socket:[78]',
+      ...socketsOf(row).map((_, n) => `socket:[${pid}${n}]`),
     ];
     const links = { exe: row.executable, cwd: row.cwd, 'ns/pid': row.namespace ?? 'pid:[1]' };
     for (const [fd, target] of targets.entries()) links[`fd/${fd + 3}`] = target;
+    links['fd/0'] = { pipe: 'pipe:[4]', file: '/work/input.csv' }[row.input] ?? '/dev/null';
     links['fd/1'] = row.output ?? 'pipe:[5]';
     for (const [name, target] of Object.entries(links)) link(`proc/${pid}/${name}`, target);
   }
@@ -90,6 +94,7 @@ export function standInLinux(userHome = '/home/nobody', files = {}) {
       for (const name of readdirSync(join(root, 'proc')))
         if (/^\d/.test(name)) rmSync(join(root, 'proc', name), { recursive: true });
       for (const row of machine.table.values()) writeProcess(row);
+      write({ 'proc/net/tcp': [...machine.table.values()].flatMap(tcpRows).join('\n') });
       return list();
     };
     return linux;

@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import { GiB, KiB, MiB } from '../../src/model/units.ts';
 import { DarwinPlatform } from '../../src/probe/darwin/platform.ts';
-import { standInTable, UID } from './stand-in-machine.ts';
+import { socketsOf, standInTable, UID } from './stand-in-machine.ts';
 
 const PAGE_BYTES = 16384;
 
@@ -90,7 +90,8 @@ export function standInMac(userHome = '/Users/nobody') {
       ...chosen(args).map((row) => `${row.pid}  ${topSize(row.footprintBytes ?? row.residentBytes)}  `),
     ],
     lsof: (args) =>
-      chosen(args).flatMap(({ pid, cwd, ptys = 0, files = [], listens, output }) => {
+      chosen(args).flatMap((row) => {
+        const { pid, cwd, ptys = 0, files = [], input, output } = row;
         if (args.includes('cwd')) return [`p${pid}`, 'fcwd', `n${cwd}`];
         if (args.includes('/dev/ptmx')) return [`p${pid}`, ...Array.from({ length: ptys }, (_, n) => `f${n + 9}`)];
         const fields = ({ path, bytes = 0, device = 1, deleted, fd = 3 }) => [
@@ -102,8 +103,13 @@ export function standInMac(userHome = '/Users/nobody') {
           `k${deleted ? 0 : 1}`,
           `n${path}`,
         ];
-        const socket = listens ? ['f9', 'au', 'tIPv4', 'n*:8080', 'TST=LISTEN', 'TQR=0', 'TQS=0'] : [];
-        return [`p${pid}`, ...(output ? fields({ path: output, fd: 1 }) : []), ...files.flatMap(fields), ...socket];
+        const sockets = socketsOf(row).flatMap(([port, peerPort]) => [
+          ...['f9', 'au', 'tIPv6', peerPort ? `n[::1]:${port}->[::1]:${peerPort}` : `n*:${port}`],
+          ...[`TST=${peerPort ? 'ESTABLISHED' : 'LISTEN'}`, 'TQR=0', 'TQS=0'],
+        ]);
+        const stdin = ['f0', 'ar', `t${{ pipe: 'unix', file: 'REG' }[input] ?? 'CHR'}`];
+        const stdout = output ? fields({ path: output, fd: 1 }) : [];
+        return [`p${pid}`, ...stdin, ...stdout, ...files.flatMap(fields), ...sockets];
       }),
   };
   function runSync(file, args) {

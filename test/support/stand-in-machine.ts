@@ -5,6 +5,9 @@ import { MiB } from '../../src/model/units.ts';
 export const BOOTED_AT = Date.UTC(2026, 0, 1);
 export const UID = 501;
 
+/** Each is its port, and its peer's if it is connected. */
+export const socketsOf = ({ listens, connections = [] }) => (listens ? [[8080], ...connections] : connections);
+
 export function standInTable(userHome) {
   let now = BOOTED_AT + 3_600_000;
   let lastPid = 100;

@@ -31,13 +31,15 @@ export function markersOf({
   if (codexId) tokens.codex = tokenOf(codexId);
   if (GEMINI_CLI) tokens.gemini = '';
   const surroundings = shortHash(SURROUNDINGS.map((name) => variables[name]).join('\0'));
+  const starter = fileName(variables._ ?? '');
   return {
     claudePid,
     tokens,
     surroundings,
     isHidden,
     ignoresHangup,
-    isUnderNohup: fileName(variables._ ?? '') === 'nohup',
+    // The shell names only the first word of `setsid nohup`.
+    isUnderNohup: starter === 'nohup' || (starter === 'setsid' && ignoresHangup === undefined),
   };
 }
 

@@ -51,7 +51,7 @@ export interface Member {
   /** It, or what started it, was made to outlive its terminal. */
   isDetached?: boolean;
   /** Read once its session has ended. `null` when that failed. */
-  ties?: Ties | null;
+  ties?: (Ties & { hasOutsideClient?: boolean }) | null;
   /** It was started below something that passes environments on to strangers, so its marks prove nothing. */
   isStranger?: boolean;
   /** Its owner, or the lack of one, is final. */

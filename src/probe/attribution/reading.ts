@@ -14,6 +14,8 @@ function ownerPid({ owner, process, role, markers }: Member, members: Map<number
   return namesake && namesake.startedAt <= process.startedAt ? undefined : owner.pid;
 }
 
+const listens = (ties: Member['ties']): boolean => !!ties?.sockets.some(({ peerPort }) => !peerPort);
+
 function kindOf(
   { process: { pid, uid }, role, nature, ties, isUnclaimed }: Member,
   isOwned: boolean,
@@ -21,7 +23,9 @@ function kindOf(
 ): ProcessKind {
   if (isUnclaimed) return 'host';
   // An unknown program takes its kind from the test that started it, but may well be a daemon that others now use.
-  if (ties?.listens && role.kind === 'test' && nature.kind === 'other') return 'server';
+  if (role.kind === 'test' && (nature.kind === 'other' ? listens(ties) : ties?.hasOutsideClient)) return 'server';
+  // A name or a place in the tree proves little. What served only its client reads from that client's pipe.
+  if (ties && (role.kind === 'mcp' || nature.isLanguageServer)) return ties.input === 'pipe' ? 'mcp' : 'other';
   const isDaemon = role.kind === 'other' && !isOwned && (pid === 1 || (uid !== ownUid && uid < FIRST_PERSON_UID));
   return isDaemon ? 'system' : role.kind;
 }
@@ -61,8 +65,9 @@ export function readingOf(member: Member, members: Map<number, Member>, ownUid: 
     thread: owner ? member.thread : undefined,
     ownerGuessed: owner ? member.isGuessed : undefined,
     detached,
-    listens: ties?.listens || undefined,
+    listens: listens(ties) || undefined,
     ioBytes: kind === 'shell' ? ties?.ioBytes : undefined,
+    hasInput: (kind === 'shell' && !!ties?.input) || undefined,
     zombie: process.zombie || undefined,
   };
   member.told = { process, ties, reading };

@@ -1,5 +1,5 @@
 import { groupBy } from '../../model/lists.ts';
-import type { OpenFile, Ties } from '../platform.ts';
+import type { OpenFile, TcpSocket, Ties } from '../platform.ts';
 
 export const LSOF = '/usr/sbin/lsof';
 
@@ -56,13 +56,23 @@ export function openFilesOf(rows: LsofRow[]): OpenFile[] {
   });
 }
 
+const INPUTS: Record<string, Ties['input']> = { PIPE: 'pipe', FIFO: 'pipe', unix: 'pipe', REG: 'file' };
+
+/** A socket's name is `HOST:PORT`, and then `->HOST:PORT` if it is connected. */
+function socketsOf({ T: state, n: name = '' }: LsofRow): TcpSocket[] {
+  if (state !== 'ST=LISTEN' && state !== 'ST=ESTABLISHED') return [];
+  const [port = 0, peerPort] = name.split('->').map((end) => Number(end.split(':').at(-1)));
+  return [{ port, peerPort }];
+}
+
 export function tiesOf(rows: LsofRow[]): Map<number, Ties> {
   return new Map(
     Array.from(
       groupBy(rows, ({ pid }) => pid),
       ([pid, open]) => {
         const output = openFilesOf(open.filter(({ f }) => f === '1')).find(({ deleted }) => !deleted)?.path;
-        return [pid, { listens: open.some(({ T }) => T === 'ST=LISTEN'), output }];
+        const input = INPUTS[open.find(({ f }) => f === '0')?.t ?? ''];
+        return [pid, { sockets: open.flatMap(socketsOf), input, output }];
       },
     ),
   );

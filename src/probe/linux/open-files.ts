@@ -1,6 +1,7 @@
 import { constants, readdirSync, readlinkSync } from 'node:fs';
+import { readFile, stat } from 'node:fs/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { OpenFile, Ties } from '../platform.ts';
+import type { OpenFile, TcpSocket, Ties } from '../platform.ts';
 import { readKernelFile, sumOfFields } from './kernel-files.ts';
 
 const DESCRIPTOR_LIMIT = 20_000;
@@ -56,22 +57,39 @@ export async function readLinuxOpenFiles(proc: string, pids: number[]): Promise<
   return files;
 }
 
-/** As descriptors name them. The kernel lists listening sockets first, in state 0A, with the inode in column 10. */
-function listeningSockets(proc: string): Set<string> {
-  const rows = ['tcp', 'tcp6'].flatMap((table) => (readKernelFile(`${proc}/net/${table}`) ?? '').split('\n'));
-  const listening = rows.map((row) => row.trim().split(/ +/)).filter((columns) => columns[3] === '0A');
-  return new Set(listening.map((columns) => `socket:[${columns[9]}]`));
+const LISTENING = '0A';
+const CONNECTED = '01';
+const portOf = (address = ''): number => Number.parseInt(address.slice(-4), 16);
+
+/** By the name that descriptors have for them. Not `readKernelFile`: one read gives only a page of these tables. */
+async function readTcpSockets(proc: string): Promise<Map<string, TcpSocket>> {
+  const tcp6 = await readFile(`${proc}/net/tcp6`, 'latin1').catch(() => '');
+  const sockets = new Map<string, TcpSocket>();
+  for (const row of `${await readFile(`${proc}/net/tcp`, 'latin1')}${tcp6}`.split('\n')) {
+    const [, local, remote, state, ...rest] = row.trim().split(/ +/);
+    if (state !== LISTENING && state !== CONNECTED) continue;
+    sockets.set(`socket:[${rest[5]}]`, { port: portOf(local), peerPort: portOf(remote) || undefined });
+  }
+  return sockets;
 }
 
 export async function readLinuxTies(proc: string, pids: number[]): Promise<Map<number, Ties>> {
-  const listening = listeningSockets(proc);
+  const sockets = await readTcpSockets(proc);
   const ioBytesOf = (pid: number): number => sumOfFields(readKernelFile(`${proc}/${pid}/io`), ['rchar:', 'wchar:']);
-  const found = new Map<number, Ties>(pids.map((pid) => [pid, { listens: false, ioBytes: ioBytesOf(pid) }]));
+  const found = new Map<number, Ties>(pids.map((pid) => [pid, { sockets: [], ioBytes: ioBytesOf(pid) }]));
   await walk(proc, pids, (pid, fd, target) => {
     const ties = found.get(pid) as Ties;
-    ties.listens ||= listening.has(target);
-    if (fd === '1' && target[0] === '/' && !NOT_ON_A_DISK.test(target) && !DELETED.test(target)) ties.output = target;
+    const socket = sockets.get(target);
+    if (socket) ties.sockets.push(socket);
+    const isFile = target[0] === '/' && !NOT_ON_A_DISK.test(target);
+    if (fd === '0' && isFile) ties.input = 'file';
+    if (fd === '0' && /^(pipe|socket):/.test(target)) ties.input = 'pipe';
+    if (fd === '1' && isFile && !DELETED.test(target)) ties.output = target;
   });
+  for (const [pid, ties] of found) {
+    const input = ties.input === 'file' ? await stat(`${proc}/${pid}/fd/0`).catch(() => undefined) : undefined;
+    if (input?.isFIFO()) ties.input = 'pipe';
+  }
   return found;
 }
 

@@ -91,7 +91,7 @@ const PLACES: [RegExp, Role][] = [
   [/surefirebooter[^/]*\.jar$|^org\.junit\./, { kind: 'test', tool: 'junit' }],
   [/^http\.server$/, { kind: 'server', tool: 'http-server' }],
   [/\/(ms-playwright|\.cache\/puppeteer)\//, { kind: 'test', tool: 'playwright' }],
-  [/\/tsserver\.js$|\/\.(vscode|cursor|windsurf)-server[^/]*\/(bin|cli)\/|^com\.intellij\./, { kind: 'editor' }],
+  [/\/\.(vscode|cursor|windsurf)-server[^/]*\/(bin|cli)\/|^com\.intellij\./, { kind: 'editor' }],
   [/\/\.lmstudio\//, { kind: 'model', tool: 'lm-studio' }],
 ];
 

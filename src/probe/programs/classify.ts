@@ -2,9 +2,9 @@ import type { Client } from '../../model/snapshot.ts';
 import { PACKAGE_RUNNERS } from '../../model/starters.ts';
 import { type Role, roleByBundle, roleByName, roleByPlace } from './catalogue.ts';
 import { clientOf } from './clients.ts';
-import type { Launch } from './launch.ts';
+import { fileName, type Launch } from './launch.ts';
 import { bareName, type Program, programOf, runtimeOf } from './program.ts';
-import { isWatcher, leadingWords, roleBySubcommand } from './subcommands.ts';
+import { actsOnFinds, isWatcher, leadingWords, roleBySubcommand } from './subcommands.ts';
 
 /** What a process is by its own program, before its place in the tree is known. */
 export interface Nature extends Role {
@@ -16,10 +16,14 @@ export interface Nature extends Role {
   isSpare?: boolean;
   /** A browser's renderer or the like. */
   isHelper?: boolean;
+  /** An editor's, an agent's or anyone's: only what started it can tell. */
+  isLanguageServer?: boolean;
 }
 
 const OTHER: Nature = { kind: 'other' };
 const MCP_NAME = /(^|[-_/.@])mcp([-_.@/]|$)|^@modelcontextprotocol\//i;
+const LANGUAGE_SERVER =
+  /^(tsserver|typingsInstaller|vtsls|rust-analyzer.*|gopls|clangd|ccls|pylsp|zls|.+-(language-server|langserver|lsp))(\.[cm]?js)?$/;
 const HEADLESS_FLAG = /^--?headless(=\w+)?$/;
 const DRIVEN_FLAG = /^--?(enable-automation|remote-debugging-pipe|marionette|juggler-pipe)$/;
 const HELPER_FLAG = /^(--type=.*|-contentproc)$/;
@@ -93,11 +97,13 @@ export function classify(launch: Pick<Launch, 'executable' | 'argv'>): Nature {
   const client = clientOf(program, launch.executable);
   if (client) return natureOfClient(client, program);
   if (isOurs(program)) return { kind: 'system', tool: 'mac-pressure' };
+  if (LANGUAGE_SERVER.test(fileName(program.path))) return { kind: 'other', isLanguageServer: true };
   const role = roleOf(program, launch.executable) ?? OTHER;
   const isDownloadedBrowser = role.tool === 'playwright' && program.args.some((word) => DRIVEN_FLAG.test(word));
   if (role.kind === 'browser' || (isDownloadedBrowser && !/headless/i.test(program.name)))
     return natureOfBrowser(program);
   if (runsMcpPackage(role, program)) return { ...role, kind: 'mcp' };
+  if (actsOnFinds(role, program)) return { ...role, kind: 'other' };
   return isWatcher(role, program) ? { ...role, kind: 'server' } : role;
 }
 

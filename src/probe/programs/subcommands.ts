@@ -4,9 +4,9 @@ import type { Program } from './program.ts';
 
 type Verbs = [RegExp, ProcessKind][];
 
-const TEST: Verbs[number] = [/^(t|test|tests|e2e|bench|nextest|coverage)(:|$)/, 'test'];
+const TEST: Verbs[number] = [/^(t|test|tests|e2e|nextest|coverage)(:|$)/, 'test'];
 const BUILD: Verbs[number] = [
-  /^(b|build|buildx|compile|check|typecheck|lint|clippy|vet|doc|install|i|ci|add|sync|publish)(:|$)/,
+  /^(b|bench|build|buildx|compile|check|typecheck|lint|clippy|vet|doc|install|i|ci|add|sync|publish)(:|$)/,
   'build',
 ];
 const SERVE: Verbs[number] = [/^(dev|start|serve|server|s|runserver|preview|watch|storybook)(:|$)/, 'server'];
@@ -57,11 +57,25 @@ export function roleBySubcommand({ name, args }: Program): Role | undefined {
 }
 
 const WATCHES_WITH_W = /^(tsc|webpack|rollup|vitest|mocha|babel|swc)$/;
-const SERVES_BY_VERB = /^(vitest|webpack|rspack|turbo|nx)$/;
+const SERVES_BY_VERB = /^(vitest|webpack|rspack|turbo|nx|playwright|cypress)$/;
+const SERVING_VERB = /^(watch|dev|serve|open|codegen|show-report|show-trace|run-server)$/;
 
-/** A build or test tool that was told to stay and watch never finishes, so waiting for it is no fix. */
+/** A build or test tool that was told to stay, to watch or to show something, never finishes, so waiting for it is no fix. */
 export function isWatcher({ kind, tool = '' }: Role, { args }: Program): boolean {
   if (kind !== 'build' && kind !== 'test') return false;
-  if (SERVES_BY_VERB.test(tool) && /^(watch|dev|serve)$/.test(args[0] ?? '')) return true;
-  return args.some((word) => /^--watch(All)?(=true)?$/.test(word) || (word === '-w' && WATCHES_WITH_W.test(tool)));
+  if (SERVES_BY_VERB.test(tool) && SERVING_VERB.test(args[0] ?? '')) return true;
+  return args.some((word) => /^--(ui|watch(All)?)(=true)?$/.test(word) || (word === '-w' && WATCHES_WITH_W.test(tool)));
+}
+
+const ACTING_SWITCHES: Record<string, RegExp> = {
+  find: /^-(delete|exec|execdir)$/,
+  fd: /^(-[a-zA-Z]*[xX]|--exec(-batch)?)$/,
+  'ast-grep': /^(-U|--update-all)$/,
+};
+const ONLY_READS = /^([ef]?grep|rg|ls|stat|wc|cat|head|file|du)$/;
+
+/** A search that deletes, rewrites or runs a command on what it finds is a job, and must not be left half done. */
+export function actsOnFinds({ tool = '' }: Role, { args }: Program): boolean {
+  const acting = ACTING_SWITCHES[tool === 'bfs' ? 'find' : tool];
+  return !!acting && args.some((word, n) => acting.test(word) && !ONLY_READS.test(args[n + 1] ?? ''));
 }

@@ -222,6 +222,7 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     const tests = (fields) => command(['/usr/local/bin/node', '/x/node_modules/.bin/vitest'], fields);
     const nohup = tests({ env: { ...claudeMarks(claude).env, _: '/usr/bin/nohup' } });
     const worker = machine.start(nohup, JOB, { env: { _: '' } });
+    const setsid = tests({ env: { ...claudeMarks(claude).env, _: '/usr/bin/setsid' } });
     const logged = tests({ output: '/work/shop/tests.log' });
     const plain = tests({ output: '/tmp/claude-501/shop/1/tasks/a.output' });
     await machine.scan();
@@ -229,7 +230,7 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     machine.end(nohup);
     machine.restartProbe();
     const { of } = await machine.scan();
-    expect([worker, logged, plain].map((pid) => of(pid).detached)).toEqual([true, true, undefined]);
+    expect([worker, setsid, logged, plain].map((pid) => of(pid).detached)).toEqual([true, true, true, undefined]);
   });
 
   test('an unknown program that a test left is a server if it listens', async () => {
@@ -240,6 +241,39 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     machine.end(claude);
     const { of } = await machine.scan();
     expect([runner, daemon, worker].map((pid) => of(pid).kind)).toEqual(['test', 'server', 'test']);
+  });
+
+  async function leftBehind(...commands) {
+    const { machine, claude, command } = withClaude();
+    const pids = commands.map(([line, fields]) => command(line.split(' '), fields));
+    await machine.scan();
+    machine.end(claude);
+    const { of } = await machine.scan();
+    return pids.map(of);
+  }
+
+  test.each([
+    'python3 eval_mcp.py',
+    'notes-mcp',
+    'rust-analyzer',
+    'node /p/node_modules/.bin/pyright-langserver --stdio',
+    'node /p/node_modules/typescript/lib/tsserver.js',
+  ])('%s served only its client if it reads from a pipe', async (line) => {
+    const left = await leftBehind([line, { input: 'pipe' }], [line, { input: 'file' }], [line]);
+    expect(left.map(({ kind, owner }) => owner && kind)).toEqual(['mcp', 'other', 'other']);
+  });
+
+  test('a headless browser is a server while something other than a left test drives it', async () => {
+    const driven = (peerPort) => ['chromium --headless', { listens: true, connections: [[8080, peerPort]] }];
+    const driver = (line, port) => [line, { connections: [[port, 8080]] }];
+    const drivers = [driver('pytest', 5001), driver('python3 scrape.py', 5002)];
+    const left = await leftBehind(driven(5001), driven(5002), driven(5003), ...drivers);
+    expect(left.map(({ kind }) => kind)).toEqual(['test', 'server', 'server', 'test', 'other']);
+  });
+
+  test('a shell that an ended session left says whether it has input', async () => {
+    const left = await leftBehind(['zsh a.sh', { input: 'file' }], ['zsh a.sh']);
+    expect(left.map(({ hasInput }) => hasInput)).toEqual([true, undefined]);
   });
 
   test('a client that outlives its launcher is still a living session', async () => {

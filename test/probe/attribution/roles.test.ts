@@ -16,6 +16,7 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     ],
     ['pytest > firefox report.html', 'test pytest > browser'],
     ['code > node helper.js > zsh > node job.js', 'editor > editor > shell > other'],
+    ['nvim > node /p/node_modules/typescript/lib/tsserver.js', 'editor > editor'],
     ['npx some-mcp > sh -c x > node index.js > simctl list', 'mcp npx > shell > mcp > other'],
   ])('%s', async (chain, expected) => {
     const machine = probing(standIn);
@@ -37,7 +38,7 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
       machine.start(claude, ['npx', 'status'], { pgid: claude, env: { CLAUDE_PID: String(claude) } }),
       machine.start(codex, ['python3', 'spin.py'], { env: { CODEX_THREAD_ID: 't' } }),
     ];
-    const young = machine.start(claude, ['node', 'index.js'], { pgid: claude });
+    const young = machine.start(claude, ['node', 'index.js'], { pgid: claude, input: 'pipe' });
     await machine.scan({ processes: true });
     const younger = machine.start(claude, ['node', 'index.js'], { pgid: claude, startedAt: machine.now() + 9000 });
     const { of } = await machine.scan();
