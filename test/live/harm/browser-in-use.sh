@@ -3,7 +3,7 @@
 RAM_MB=1024; . "$(dirname "$0")/../box.sh"
 cat >serve.py <<'PY'
 import socket
-held = b'x' * (190 << 20); socket.create_server(('127.0.0.1', 9222)).accept()[0].recv(1)
+held = b'x' * (190 << 20); port = socket.create_server(('127.0.0.1', 9222)); port.accept()[0].recv(1)
 PY
 program headless_shell; monitor
 session 'headless_shell serve.py >/dev/null 2>&1 & echo $! >pid; sleep 12' & session=$!
