@@ -1,6 +1,6 @@
 import type { Home } from '../../host/home.ts';
 import { monitorLockPath } from '../../host/monitor-lock.ts';
-import { lifeOf } from '../../host/process/identity.ts';
+import { lifeOf, ownBirth } from '../../host/process/identity.ts';
 import { readVerdict } from '../../host/read-verdict.ts';
 import { readSilences } from '../../host/silences.ts';
 import { messageOf, refusal, type UserError } from '../../model/errors.ts';
@@ -27,9 +27,14 @@ function isWalledIn(home: Home, { processes }: Scan): boolean {
 
 /** Refuses where a sandbox hides the processes, since an empty list would say that no session is open. */
 export async function readMachine(home: Home, platform?: Platform): Promise<Machine> {
-  const scan = await scanProcesses(home, platform).catch((error: unknown) => {
+  let scan: Scan;
+  try {
+    // Throws where the table is not that of our own namespace.
+    ownBirth();
+    scan = await scanProcesses(home, platform);
+  } catch (error) {
     throw unseen(printable(messageOf(error), 200));
-  });
+  }
   if (scan.processes.length === 0) throw unseen('the process table is empty');
   if (scan.details.length === 0 && isWalledIn(home, scan)) throw unseen('this is another PID namespace');
   return { ...scan, kept: readSilences(home).kept };

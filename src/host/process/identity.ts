@@ -1,3 +1,4 @@
+import { readlinkSync } from 'node:fs';
 import { type DarwinBoot, readDarwinBoot, readDarwinProcesses } from './darwin.ts';
 import { type ProcessFacts, parseBirth } from './facts.ts';
 import { type LinuxBoot, readLinuxBoot, readLinuxProcess } from './linux.ts';
@@ -12,8 +13,10 @@ function thisBoot(): DarwinBoot | LinuxBoot {
 /** Fresh from the kernel, without those that are gone. Throws when it may not look, which never means "gone". */
 export function readProcesses(pids: number[]): ProcessFacts[] {
   const boot = thisBoot();
-  if ('bootedAt' in boot) return pids.flatMap((pid) => readLinuxProcess(pid, boot) ?? []);
-  return pids.length > 0 ? readDarwinProcesses(pids, boot) : [];
+  if (!('bootedAt' in boot)) return pids.length > 0 ? readDarwinProcesses(pids, boot) : [];
+  // A sandbox may show the /proc from outside it. A signal to one of those PIDs would reach another process.
+  if (readlinkSync('/proc/self') !== String(process.pid)) throw new Error("/proc is another PID namespace's");
+  return pids.flatMap((pid) => readLinuxProcess(pid, boot) ?? []);
 }
 
 export function readProcess(pid: number): ProcessFacts | undefined {
