@@ -1,4 +1,5 @@
 import { LockBusyError } from '../host/lock.ts';
+import { parseBirth } from '../host/process/facts.ts';
 import { SECOND_MS } from '../model/units.ts';
 import type { Conditions } from './conditions.ts';
 import { type Hold, type QueuePolicy, takeTurn } from './gate.ts';
@@ -35,10 +36,14 @@ export class Booking {
     }, lockWaitMs);
   }
 
-  /** Returns what it still waits for, or `undefined` once it is admitted. */
-  ask(conditions: Conditions, policy: QueuePolicy): Promise<Hold | undefined> {
+  /** Returns what it still waits for, or `undefined` once it is admitted. It goes with any of `stages`, by PID. */
+  ask(conditions: Conditions, policy: QueuePolicy, stages: number[] = []): Promise<Hold | undefined> {
     const enter = (lease: JobLease, ledger: Ledger): Hold | undefined => {
-      const turn = takeTurn(lease, ledger.leases, conditions, policy, ledger.now);
+      const isStage = ({ state, holder = '' }: JobLease): boolean =>
+        state !== 'waiting' && stages.includes(parseBirth(holder)?.pid ?? 0);
+      const turn = ledger.leases.filter(isJob).some(isStage)
+        ? { passes: [] }
+        : takeTurn(lease, ledger.leases, conditions, policy, ledger.now);
       if ('hold' in turn) {
         lease.waitingFor = turn.hold.text;
         return turn.hold;

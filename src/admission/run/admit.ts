@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { touchHeartbeat } from '../../host/heartbeat.ts';
 import type { Home } from '../../host/home.ts';
+import { parseBirth } from '../../host/process/facts.ts';
 import type { Config } from '../../model/config/schema.ts';
 import { codeOf, messageOf } from '../../model/errors.ts';
 import { quoteName } from '../../model/safe-text.ts';
@@ -10,6 +11,8 @@ import { type Hold, lightHold } from '../gate.ts';
 import { type Estimate, estimateFor } from '../job/estimate.ts';
 import { markersIn } from '../job/marker.ts';
 import { isInsideJob } from '../job/nesting.ts';
+import { stagesAround } from '../job/pipeline.ts';
+import { tryLook } from '../job/tree.ts';
 import { isJob, type JobLease } from '../lease.ts';
 import { readLeases, sharedLedger } from '../ledger.ts';
 import { projectOf } from '../peaks.ts';
@@ -74,11 +77,12 @@ export async function admit(
   });
   const isNested = !earlier && isInsideJob(home, process.env);
   let isShared = !isNested;
+  const stages = waits && birth ? tryLook(() => stagesAround(parseBirth(birth)?.pid ?? 0)) : [];
   const ask = async (): Promise<Hold | undefined> => {
     touchHeartbeat(process.env);
     const conditions = readConditions(home);
     try {
-      if (isShared) return await booking.ask(conditions, policy);
+      if (isShared) return await booking.ask(conditions, policy, stages);
     } catch (error) {
       const cause = codeOf(error) ?? messageOf(error);
       if (!waits) await say(`cannot take a lease in ${home.root} (${cause}), so waiting on the light alone`);

@@ -4,7 +4,7 @@ import type { OpenFile, TcpSocket, Ties } from '../platform.ts';
 export const LSOF = '/usr/sbin/lsof';
 
 /** One open file: its process, and its fields by the letters of `lsof -F`. */
-export type LsofRow = { pid: number } & Partial<Record<'f' | 'a' | 't' | 's' | 'k' | 'D' | 'n' | 'T', string>>;
+export type LsofRow = { pid: number } & Partial<Record<'f' | 'a' | 't' | 's' | 'k' | 'd' | 'D' | 'n' | 'T', string>>;
 
 /** lsof escapes newlines in names, so a line is always one field. */
 export function parseLsof(text: string): LsofRow[] {
@@ -21,7 +21,7 @@ export function parseLsof(text: string): LsofRow[] {
       rows.push(row);
     } else if (row && line.startsWith('TST=')) {
       row.T = value;
-    } else if (row && /^[atskDn]$/.test(letter)) {
+    } else if (row && /^[atskdDn]$/.test(letter)) {
       row[letter as 'n'] = letter === 'n' ? unescaped(value) : value;
     }
   }
