@@ -47,7 +47,7 @@ export class Signals {
       this.#sessions.scan(at, this.#processes, readings.sessions ?? []);
     }
     const hasKept = this.#processes.markKept(kept);
-    if (snapshot.processes || hasKept) assignStandings(this.#processes.list, host.uid, at);
+    if (snapshot.processes || hasKept) assignStandings(this.#processes.list, host, at);
     if (snapshot.processes) this.#measureProcesses(host.uid);
     if (snapshot.docker) this.#containers.scan(at, snapshot.docker.containers);
     if (snapshot.files) this.#files.scan(at, snapshot.files);

@@ -1,7 +1,7 @@
 // To know who started a process is not to know that nobody wants it. So what is disposable is a closed list.
 import { groupBy } from '../model/lists.ts';
 import { PROTECTED_KINDS, type Standing } from '../model/permission.ts';
-import type { ProcessKind, ProcessReading } from '../model/snapshot.ts';
+import type { Host, ProcessKind, ProcessReading } from '../model/snapshot.ts';
 import { STARTERS } from '../model/starters.ts';
 import { MINUTE_MS, MiB } from '../model/units.ts';
 import type { WatchedProcess } from './observation.ts';
@@ -11,6 +11,7 @@ import { jobOf, lineOf } from './process-tracker.ts';
 const PASSIVE = new Set(
   'timeout gtimeout time caffeinate bwrap sleep cat head tail tee wc sort uniq cut tr sed awk'.split(' '),
 );
+const LISTED_KINDS: ReadonlySet<ProcessKind> = new Set(['test', 'search', 'mcp']);
 const TEST_HELPERS: ReadonlySet<ProcessKind> = new Set(['shell', 'build', 'other']);
 /** An MCP server may start a long job for its agent. Only its small, passing calls are mere helpers. */
 const MCP_HELPER = { ageMs: MINUTE_MS, bytes: 32 * MiB };
@@ -36,7 +37,7 @@ function isListed(watched: WatchedProcess, at: number): boolean {
   const { kind, detached, listens, zombie } = reading;
   // Tests open ports of their own, and so does a headless browser.
   if (standing === 'protected' || detached || (listens && kind !== 'test')) return false;
-  if (kind === 'test' || kind === 'search' || kind === 'mcp') return true;
+  if (LISTED_KINDS.has(kind)) return true;
   if (kind === 'shell' && cores >= SPINNING.cores && at - quietSince >= SPINNING.quietMs) return true;
   const ancestors = ancestorsOf(watched);
   const starters = ancestors.map((above) => above.reading.kind);
@@ -65,14 +66,23 @@ function findDisposable(left: WatchedProcess[], at: number): WatchedProcess[] {
   );
 }
 
+/** A Mac can hide a job's marks and show its helper's. Only launchd adopts there, so what is above did start it. */
+const helpsHiddenJob = (watched: WatchedProcess): boolean =>
+  lineOf(watched).some(
+    ({ session, standing, reading }) =>
+      !session && standing === 'wanted' && !isPassive(reading) && !LISTED_KINDS.has(reading.kind),
+  );
+
 /** Gives each process its row in the table of who may end what. */
-export function assignStandings(processes: WatchedProcess[], uid: number, at: number): void {
+export function assignStandings(processes: WatchedProcess[], { os, uid }: Host, at: number): void {
   for (const watched of processes) watched.standing = baseStanding(watched, uid);
   for (const inhabitant of processes.filter(({ reading }) => INHABITANTS.has(reading.kind) && !reading.zombie)) {
     for (const above of lineOf(inhabitant)) if (above.standing === 'wanted') above.standing = 'protected';
   }
   const left = processes.filter(({ session }) => session?.ended);
   for (const ofOneSession of groupBy(left, ({ session }) => session).values()) {
-    for (const watched of findDisposable(ofOneSession, at)) watched.standing = 'disposable';
+    for (const watched of findDisposable(ofOneSession, at)) {
+      if (os !== 'darwin' || !helpsHiddenJob(watched)) watched.standing = 'disposable';
+    }
   }
 }

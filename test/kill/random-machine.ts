@@ -124,6 +124,7 @@ export async function playHistory(machine, history, scan) {
       isProtected,
       letsStrangersIn: !!fields.env,
       isKept,
+      isWrapper,
       isDisposable: !isKept && (isListed || isHelper),
     };
     start(ppid, argv, { ...fields, ...nohup, cwd, env: { ...env, ...fields.env }, residentBytes: mib * MiB }, truth);
@@ -142,5 +143,16 @@ export async function playHistory(machine, history, scan) {
 
   const steps = { session: openSession, command: runCommand, exit, leave, scan };
   for (const step of history.flat()) await steps[step.kind](step);
+
+  // A job needs what it started, and is hung up with what started it.
+  const lineOf = (pid) => (machine.table.has(pid) ? [pid, ...lineOf(machine.table.get(pid).ppid)] : []);
+  const lines = [...machine.table.keys()].map(lineOf);
+  const isJob = ({ isCommand, isProtected, isWrapper, isDisposable }) =>
+    isCommand && !isProtected && !isWrapper && !isDisposable;
+  for (const job of [...machine.table.keys()].filter((pid) => isJob(truths.get(pid)))) {
+    const below = lines.filter((line) => line.includes(job)).map(([pid]) => pid);
+    for (const truth of [...lineOf(job), ...below].map((pid) => truths.get(pid)))
+      if (truth.session === truths.get(job).session) truth.isDisposable = false;
+  }
   return { truths, sessions };
 }

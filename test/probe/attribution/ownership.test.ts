@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { writeAtomically } from '../../../src/host/files.ts';
 import { tokenOf } from '../../../src/probe/attribution/markers.ts';
+import { Signals } from '../../../src/signals/signals.ts';
 import { probing, STAND_INS } from '../../support/probing.ts';
 import { standInLinux } from '../../support/stand-in-linux.ts';
 
@@ -269,6 +270,17 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     const drivers = [driver('pytest', 5001), driver('python3 scrape.py', 5002)];
     const left = await leftBehind(driven(5001), driven(5002), driven(5003), ...drivers);
     expect(left.map(({ kind }) => kind)).toEqual(['test', 'server', 'server', 'test', 'other']);
+  });
+
+  test('a browser is wanted below an orphaned job, even if that hides its marks', async () => {
+    const { machine, claude } = withClaude();
+    const browsers = ['/usr/bin/python3', '/usr/bin/make', '/bin/zsh'].map((program) =>
+      machine.start(machine.start(1, [program], claudeMarks(claude)), ['/opt/chromium', '--headless']),
+    );
+    machine.end(claude);
+    const { processes } = new Signals().observe(await machine.scan());
+    const standingOf = (pid) => processes.find(({ reading }) => reading.pid === pid).standing;
+    expect(browsers.map(standingOf)).toEqual(['wanted', 'wanted', 'disposable']);
   });
 
   test('a shell that an ended session left says whether it has input', async () => {
