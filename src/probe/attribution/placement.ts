@@ -72,9 +72,15 @@ export function place(member: Member, parent: Member | undefined, evidence: Evid
   member.isGuessed = (!isNamed && (above ? above.isGuessed : true)) || undefined;
 }
 
+/** A test's workers stay in its process group. An unknown program that leaves it means to outlive the test. */
+const isDaemonOfTest = ({ nature, process }: Member, parent: Member | undefined): boolean =>
+  parent?.role.kind === 'test' && nature.kind === 'other' && !nature.tool && process.pgid !== parent.process.pgid;
+
 /** A session that itself ignores hang-ups hands that down to everything, and then it says nothing. */
-export function isDetached({ markers, owner }: Member, parent: Member | undefined): boolean {
+export function isDetached(member: Member, parent: Member | undefined): boolean {
+  const { markers, owner } = member;
   if (!owner) return false;
+  if (isDaemonOfTest(member, parent)) return true;
   const isOwnDoing = markers?.isUnderNohup || (markers?.ignoresHangup && !owner.markers?.ignoresHangup);
   return !!isOwnDoing || (parent?.owner === owner && !parent.nature.client && !!parent.isDetached);
 }

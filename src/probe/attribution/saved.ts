@@ -18,7 +18,8 @@ export interface Memory {
   processes: Map<string, Recollection>;
 }
 
-type SavedProcess = Omit<Recollection, 'owner'> & { birth: string; owner?: number };
+type Facts = Omit<Recollection, 'owner'>;
+type SavedProcess = Facts & { birth: string; owner?: number };
 
 const fileOf = (home: Home): string => join(home.state, 'owners.json');
 
@@ -43,26 +44,9 @@ export function loadMemory(home: Home): Memory {
     return { sessions: [], processes: new Map() };
   }
   const sound = processes.filter((entry) => isRole(entry?.role) && (!entry.legacy || isRole(entry.legacy)));
-  const recall = ({
-    role,
-    legacy,
-    thread,
-    isGuessed,
-    isDetached,
-    isStranger,
-    isInner,
-    rolePpid,
-    owner,
-  }: SavedProcess): Recollection => ({
-    role,
-    legacy,
-    thread,
-    isGuessed,
-    isDetached,
-    isStranger,
-    isInner,
-    rolePpid,
-    owner: typeof owner === 'number' ? sessions[owner] : undefined,
+  const recall = (entry: SavedProcess): Recollection => ({
+    ...plainFacts(entry),
+    owner: typeof entry.owner === 'number' ? sessions[entry.owner] : undefined,
   });
   return { sessions, processes: new Map(sound.map((entry) => [entry.birth, recall(entry)])) };
 }
@@ -75,20 +59,26 @@ export function isWorthSaving({ owner, isStranger, markers, role, nature }: Memb
 
 const plainRole = ({ kind, tool }: Role): Role => ({ kind, tool });
 
+function plainFacts({ role, legacy, thread, isGuessed, isDetached, isStranger, isInner, rolePpid }: Facts): Facts {
+  return {
+    role: plainRole(role),
+    legacy: legacy && plainRole(legacy),
+    thread,
+    isGuessed,
+    isDetached,
+    isStranger,
+    isInner,
+    rolePpid,
+  };
+}
+
 export function formatMemory(sessions: Session[], members: Member[]): string {
   const numbers = new Map(sessions.map((session, n) => [session, n]));
   const processes = members.map(
-    ({ process, role, legacy, owner, thread, isGuessed, isDetached, isStranger, isInner, rolePpid }): SavedProcess => ({
-      birth: process.birth,
-      role: plainRole(role),
-      legacy: legacy && plainRole(legacy),
-      owner: owner && numbers.get(owner),
-      thread,
-      isGuessed,
-      isDetached,
-      isStranger,
-      isInner,
-      rolePpid,
+    (member): SavedProcess => ({
+      birth: member.process.birth,
+      ...plainFacts(member),
+      owner: member.owner && numbers.get(member.owner),
     }),
   );
   return JSON.stringify({ v: 1, sessions: sessions.map(({ folder: _, variables: __, ...kept }) => kept), processes });

@@ -234,6 +234,14 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     expect([worker, setsid, logged, plain].map((pid) => of(pid).detached)).toEqual([true, true, true, undefined]);
   });
 
+  test('an unknown program that leaves its test’s process group is detached', async () => {
+    const { machine, command } = withClaude();
+    const runner = command(['/usr/local/bin/pytest']);
+    const started = [{}, { pgid: runner }].map((fields) => machine.start(runner, JOB, fields));
+    const { of } = await machine.scan();
+    expect(started.map((pid) => of(pid).detached)).toEqual([true, undefined]);
+  });
+
   test('an unknown program that a test left is a server if it listens', async () => {
     const { machine, claude, command } = withClaude();
     const runner = command(['/usr/local/bin/pytest'], { listens: true });
