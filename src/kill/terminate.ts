@@ -39,7 +39,7 @@ function stillLiving<T extends Target>(targets: T[], kernel: Kernel): T[] {
 }
 
 /** Returns those that are still there after `timeoutMs`. */
-export async function awaitExits<T extends Target>(targets: T[], timeoutMs: number, kernel: Kernel): Promise<T[]> {
+export async function awaitExits<T extends Target>(targets: T[], timeoutMs: number, kernel = realKernel): Promise<T[]> {
   const deadline = kernel.nowMs() + timeoutMs;
   let living = stillLiving(targets, kernel);
   while (living.length > 0 && kernel.nowMs() < deadline) {

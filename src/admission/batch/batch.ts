@@ -101,18 +101,18 @@ export class Batch {
     }
   }
 
-  /** Stops every job. */
-  async quit(now: number): Promise<void> {
-    for (const flight of this.flights) this.end(flight, 'quit');
+  /** Stops every job. Programs save their work on INT or TERM, and seldom on any other signal. */
+  async quit(now: number, signal?: NodeJS.Signals): Promise<void> {
+    for (const flight of this.flights) this.end(flight, 'quit', signal === 'SIGINT' ? signal : 'SIGTERM');
     await Promise.all(this.flights.map((flight) => flight.process.ended));
     await this.collect(now);
     await this.next?.booking.release();
   }
 
-  private end(flight: Flight, why: Flight['ending']): void {
+  private end(flight: Flight, why: Flight['ending'], request?: NodeJS.Signals): void {
     if (flight.process.exit) return;
     flight.ending ??= why;
-    flight.process.stop();
+    flight.process.stop(request);
   }
 
   private async collect(now: number): Promise<void> {

@@ -37,8 +37,8 @@ export class Job extends JobTree {
     });
   }
 
-  override stop(): void {
-    super.stop();
+  override stop(request?: NodeJS.Signals): void {
+    super.stop(request);
     // Where a sandbox hides the process table. Until we have reaped our own child, its PID can be no other's.
     if (!this.group.leader && this.child?.pid) this.child.kill('SIGKILL');
   }

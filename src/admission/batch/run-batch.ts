@@ -4,7 +4,7 @@ import type { Home } from '../../host/home.ts';
 import { type Lock, lockHolder, tryLock } from '../../host/lock.ts';
 import type { Config } from '../../model/config/schema.ts';
 import { codeOf, EXIT, messageOf, refusal } from '../../model/errors.ts';
-import { formatDuration, plural } from '../../model/units.ts';
+import { formatDuration, plural, SECOND_MS } from '../../model/units.ts';
 import { isInsideJob } from '../job/nesting.ts';
 import { restoreNohup } from '../job/nohup.ts';
 import { ENDING_SIGNALS, listenFor, suspend } from '../job/own-signals.ts';
@@ -93,7 +93,13 @@ async function drive(
     }
     return { signal };
   } finally {
-    await batch.quit(performance.now());
+    // A further signal then ends us, and the keepers end the jobs. Not at once: npm passes on the one that we got too.
+    const impatience = setTimeout(() => {
+      stopListening();
+      display.say('waiting up to a minute for jobs to tidy up; interrupt again to end them now');
+    }, SECOND_MS);
+    await batch.quit(performance.now(), signal);
+    clearTimeout(impatience);
     stopListening();
   }
 }

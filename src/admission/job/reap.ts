@@ -1,7 +1,9 @@
+import { constants } from 'node:os';
+import { tryReadText } from '../../host/files.ts';
 import type { ProcessFacts } from '../../host/process/facts.ts';
 import { signalAll } from '../../kill/signal.ts';
-import { terminate } from '../../kill/terminate.ts';
-import { SECOND_MS } from '../../model/units.ts';
+import { awaitExits, terminate } from '../../kill/terminate.ts';
+import { MINUTE_MS, SECOND_MS } from '../../model/units.ts';
 import { listProcessTable } from '../../probe/process-table.ts';
 import type { Will } from './keeper.ts';
 import { hasMarker } from './marker.ts';
@@ -9,6 +11,8 @@ import { findMembers, type JobGroup } from './membership.ts';
 
 /** Short, since in an emergency the job may still be growing. */
 const GRACE_MS = 2 * SECOND_MS;
+/** An interruption is no emergency: there is time to write a checkpoint or roll back. */
+const TIDY_MS = MINUTE_MS;
 /** A process can fork or exec between the look and the signal, so one round is not enough. */
 const MAX_ROUNDS = 10;
 
@@ -22,7 +26,14 @@ export async function endAll(look: () => ProcessFacts[], end = terminate): Promi
   }
 }
 
-async function endGroup(group: JobGroup): Promise<void> {
+/** Whether it ignores each of these. A Mac does not say, so there it ignores none. */
+function ignores({ pid }: ProcessFacts, ...names: NodeJS.Signals[]): boolean {
+  const mask = Number.parseInt(/^SigIgn:.*(\w{4})$/m.exec(tryReadText(`/proc/${pid}/status`) ?? '')?.[1] ?? '0', 16);
+  return names.every((name) => mask & (1 << (constants.signals[name] - 1)));
+}
+
+/** Ends what Ctrl-C would end of a typed command, and its plain background children. `request` lets them tidy up first. */
+export async function endGroup(group: JobGroup, request?: NodeJS.Signals): Promise<void> {
   const isMarked = ({ pid }: ProcessFacts): boolean => hasMarker(pid, group.marker);
   // It died between starting the job and saying so. The job's first process is the oldest with its marker.
   if (!group.leader) {
@@ -31,7 +42,20 @@ async function endGroup(group: JobGroup): Promise<void> {
       .sort((a, b) => a.startedAt - b.startedAt || a.pid - b.pid);
     group.leader = first && { pid: first.pgid, birth: first.birth };
   }
-  await endAll(() => findMembers(group, listProcessTable(), isMarked).group);
+  // As after `nohup COMMAND &`.
+  const isDetached = (row: ProcessFacts): boolean =>
+    row.pid !== group.leader?.pid && ignores(row, 'SIGHUP', 'SIGINT') && !ignores(row, 'SIGTERM');
+  const look = (): ProcessFacts[] => {
+    const { group: inGroup, tree } = findMembers(group, listProcessTable(), isMarked);
+    // `timeout` moves to a group of its own, and passes a signal on.
+    return tree.filter((row) => (inGroup.includes(row) || /^g?timeout$/.test(row.name)) && !isDetached(row));
+  };
+  if (request) {
+    const asked = look().filter((row) => !ignores(row, request));
+    signalAll(asked, request);
+    await awaitExits(asked, TIDY_MS);
+  }
+  await endAll(look);
 }
 
 /** What the keeper does when `batch`, or the watcher of a `run`, has died. */

@@ -4,7 +4,7 @@ import { listProcessTable, type TableRow } from '../../probe/process-table.ts';
 import { type Keeper, startKeeper } from './keeper.ts';
 import { hasMarker } from './marker.ts';
 import { findMembers, type JobGroup } from './membership.ts';
-import { endAll } from './reap.ts';
+import { endAll, endGroup } from './reap.ts';
 
 const PAUSE_ROUNDS = 5;
 /** On TERM these remove a half-written target or a lock, and then die of it. After KILL, make takes the stump for built. */
@@ -59,9 +59,14 @@ export class JobTree {
     this.tellKeeper();
   }
 
-  /** Ends the whole tree. */
-  stop(): void {
+  /** Ends the whole tree. Given the signal that interrupted us, it passes that on, and spares what has detached. */
+  stop(request?: NodeJS.Signals): void {
     if (this.stopping) return;
+    if (request && this.group.leader) {
+      this.resume();
+      this.stopping = endGroup(this.group, request);
+      return;
+    }
     const seen = new Set<string>();
     // A member in another group no longer hangs below the job once its parent has ended.
     const look = (): TableRow[] => {
