@@ -101,10 +101,14 @@ export class Census {
     for (const session of sessions) session.folder = folders?.get(session.pid) ?? session.folder;
   }
 
-  /** Only what an ended session left can go without consent, so only that is worth this look. */
+  /** Only what can go without consent is worth this look: what an ended session left, and a search with its filters. */
   private async findTies(members: Member[]): Promise<void> {
-    const left = members.filter(
-      ({ owner, role, process }) => owner?.endedAt !== undefined && !process.zombie && MAY_BE_DISPOSABLE.has(role.kind),
+    const owned = members.filter(({ owner, process }) => owner && !process.zombie);
+    const searching = new Set(owned.flatMap(({ role, process }) => (role.kind === 'search' ? process.pgid : [])));
+    const left = owned.filter(({ owner, role: { kind }, process }) =>
+      owner?.endedAt === undefined
+        ? searching.has(process.pgid) && (kind === 'search' || kind === 'other')
+        : MAY_BE_DISPOSABLE.has(kind),
     );
     const isDue = left.length > 0 && this.tiesReads.take(this.options.now(), TIES_EVERY_MS);
     const unread = isDue ? left : left.filter(({ ties }) => ties === undefined);

@@ -58,11 +58,18 @@ function findDisposable(left: WatchedProcess[], at: number): WatchedProcess[] {
   const wanted = new Set(left.filter(isWanted));
   const wrappers = new Set([...wanted].flatMap(ancestorsOf));
   const pipelines = new Set([...wanted].map(jobOf));
+  // Behind a search, `tee` or a loop would take the part that it got for the whole.
+  const readers = left.filter(
+    (one) => !listed.has(one) && (one.reading.kind === 'shell' || one.reading.name === 'tee'),
+  );
+  const feedsWork = (search: WatchedProcess): boolean =>
+    pipelines.has(jobOf(search)) ||
+    readers.some((reader) => jobOf(reader) === jobOf(search) && !lineOf(search).includes(reader));
   return [...listed].filter(
     (watched) =>
       !wrappers.has(watched) &&
       !ancestorsOf(watched).some((above) => wanted.has(above)) &&
-      !(watched.reading.kind === 'search' && pipelines.has(jobOf(watched))),
+      !(watched.reading.kind === 'search' && feedsWork(watched)),
   );
 }
 

@@ -14,6 +14,7 @@ export interface Markers {
   ignoresHangup?: boolean;
   /** Its shell started it through `nohup`. */
   isUnderNohup?: boolean;
+  isUnderSetsid?: boolean;
 }
 
 export const tokenOf = (id: string): string => shortHash(id) + shortHash(`${id.length}${id}`);
@@ -40,6 +41,7 @@ export function markersOf({
     ignoresHangup,
     // The shell names only the first word of `setsid nohup`.
     isUnderNohup: starter === 'nohup' || (starter === 'setsid' && ignoresHangup === undefined),
+    isUnderSetsid: starter === 'setsid' || undefined,
   };
 }
 

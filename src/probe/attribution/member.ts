@@ -50,7 +50,7 @@ export interface Member {
   isGuessed?: boolean;
   /** It, or what started it, was made to outlive its terminal. */
   isDetached?: boolean;
-  /** Read once its session has ended. `null` when that failed. */
+  /** Read once its session has ended, or beside a search. `null` when that failed. */
   ties?: (Ties & { hasOutsideClient?: boolean }) | null;
   /** It was started below something that passes environments on to strangers, so its marks prove nothing. */
   isStranger?: boolean;

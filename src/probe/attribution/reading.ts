@@ -30,11 +30,15 @@ function kindOf(
   return isDaemon ? 'system' : role.kind;
 }
 
-/** Where `nohup` leaves no trace, as in Node or on a Mac, output that is being kept in a file stands for it. */
-function seemsDetached({ isDetached, markers, owner, ties }: Member): boolean {
+/**
+ * Output that is being kept in a file marks a job. Tests and shells often only log, so for them it counts after
+ * `setsid`, and where `nohup` leaves no trace, as in Node or on a Mac.
+ */
+function seemsDetached({ isDetached, markers, owner, role, ties }: Member): boolean {
   if (isDetached || ties === null) return true;
+  if (ties?.output === undefined || isClientOutput(ties.output)) return false;
   const isTraceless = markers?.ignoresHangup === undefined || !!owner?.markers?.ignoresHangup;
-  return isTraceless && ties?.output !== undefined && !isClientOutput(ties.output);
+  return isTraceless || !!markers?.isUnderSetsid || (role.kind !== 'test' && role.kind !== 'shell');
 }
 
 /** All that a snapshot says of a process. Snapshots share it while it holds, which spares the garbage collector. */

@@ -234,6 +234,20 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     expect([worker, setsid, logged, plain].map((pid) => of(pid).detached)).toEqual([true, true, true, undefined]);
   });
 
+  test('a search, its filter and a test under setsid are jobs when they fill a file', async () => {
+    const { machine, claude, command } = withClaude();
+    const output = '/work/shop/clean.csv';
+    const search = command(['/opt/bin/grep', 'x'], { output });
+    const piped = command(['/opt/bin/grep', 'x'], { output: '/tmp/claude-501/shop/1/tasks/a.output' });
+    const filter = command(['/opt/bin/cut'], { pgid: piped, output });
+    const tests = command(['/opt/bin/pytest'], { output, env: { ...claudeMarks(claude).env, _: '/usr/bin/setsid' } });
+    const living = await machine.scan();
+    expect([search, piped, filter].map((pid) => living.of(pid).detached)).toEqual([true, undefined, true]);
+    machine.end(claude);
+    const { of } = await machine.scan();
+    expect([search, piped, filter, tests].map((pid) => of(pid).detached)).toEqual([true, undefined, true, true]);
+  });
+
   test('an unknown program that leaves its test’s process group is detached', async () => {
     const { machine, command } = withClaude();
     const runner = command(['/usr/local/bin/pytest']);
