@@ -30,6 +30,7 @@ export const processSchema = z.object({
   listens: maybe(z.boolean()),
   ioBytes: maybe(amount),
   hasInput: maybe(z.boolean()),
+  isScript: maybe(z.boolean()),
   ptys: maybe(amount),
   zombie: maybe(z.boolean()),
 });

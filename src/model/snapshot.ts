@@ -103,6 +103,8 @@ export interface ProcessReading {
   ioBytes?: number;
   /** It reads from a file or a pipe. Looked up for the same shells. */
   hasInput?: boolean;
+  /** A shell that runs a file, and not a command line. */
+  isScript?: boolean;
   ptys?: number;
   zombie?: boolean;
 }

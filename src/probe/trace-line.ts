@@ -31,6 +31,7 @@ export function isSoundProcess(value: unknown): value is ProcessReading {
     (row.listens === undefined || typeof row.listens === 'boolean') &&
     (row.ioBytes === undefined || isAmount(row.ioBytes)) &&
     (row.hasInput === undefined || typeof row.hasInput === 'boolean') &&
+    (row.isScript === undefined || typeof row.isScript === 'boolean') &&
     (row.ptys === undefined || isAmount(row.ptys)) &&
     (row.zombie === undefined || typeof row.zombie === 'boolean')
   );

@@ -65,9 +65,14 @@ function findDisposable(left: WatchedProcess[], at: number): WatchedProcess[] {
   const feedsWork = (search: WatchedProcess): boolean =>
     pipelines.has(jobOf(search)) ||
     readers.some((reader) => jobOf(reader) === jobOf(search) && !lineOf(search).includes(reader));
+  // A script is an unknown program: when its test or search is ended, it gives up, or goes on with a wrong answer.
+  const isStepOfScript = (watched: WatchedProcess): boolean =>
+    lineOf(watched).some(({ reading }) => reading.kind === 'test' || reading.kind === 'search') &&
+    ancestorsOf(watched).some((above) => above.reading.isScript && !listed.has(above));
   return [...listed].filter(
     (watched) =>
       !wrappers.has(watched) &&
+      !isStepOfScript(watched) &&
       !ancestorsOf(watched).some((above) => wanted.has(above)) &&
       !(watched.reading.kind === 'search' && feedsWork(watched)),
   );

@@ -18,6 +18,7 @@ const TEST = { kind: 'test' };
 const SEARCH = { kind: 'search' };
 const MCP = { kind: 'mcp' };
 const SHELL = { kind: 'shell' };
+const SCRIPT = { ...SHELL, isScript: true };
 const JOB = { name: 'python3' };
 const below = (row) => ({ ...row, below: true });
 
@@ -52,6 +53,10 @@ test.each([
   ['a search that feeds a loop', [SHELL, { ...SEARCH, pgid: 10 }], [false, false]],
   ['a search that feeds tee', [{ name: 'tee' }, { ...SEARCH, pgid: 10 }], [false, false]],
   ['a search below its shell', [SHELL, below({ ...SEARCH, pgid: 10 })], [false, true]],
+  ["a script's test, with its helper", [SCRIPT, below(TEST), below(JOB)], [false, false, false]],
+  ["a script's search", [SCRIPT, below(SEARCH)], [false, false]],
+  ["a script's MCP server", [SCRIPT, below(MCP)], [false, true]],
+  ["a test's script", [TEST, below(SCRIPT), below(SEARCH)], [true, true, true]],
   ["an MCP server's passing call", [MCP, below({ bornAt: 80 })], [true, true]],
   ["an MCP server's long job", [MCP, below(JOB)], [false, false]],
   ["a step of an MCP server's long script", [MCP, below(SHELL), below({ bornAt: 80 })], [false, false, false]],

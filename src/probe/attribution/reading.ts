@@ -72,6 +72,7 @@ export function readingOf(member: Member, members: Map<number, Member>, ownUid: 
     listens: listens(ties) || undefined,
     ioBytes: kind === 'shell' ? ties?.ioBytes : undefined,
     hasInput: (kind === 'shell' && !!ties?.input) || undefined,
+    isScript: member.nature.isScript,
     zombie: process.zombie || undefined,
   };
   member.told = { process, ties, reading };

@@ -4,7 +4,7 @@ import { type Role, roleByBundle, roleByName, roleByPlace } from './catalogue.ts
 import { clientOf } from './clients.ts';
 import { fileName, type Launch } from './launch.ts';
 import { bareName, type Program, programOf, runtimeOf } from './program.ts';
-import { actsOnFinds, isWatcher, leadingWords, roleBySubcommand } from './subcommands.ts';
+import { actsOnFinds, isWatcher, leadingWords, roleBySubcommand, runsOtherTask } from './subcommands.ts';
 
 /** What a process is by its own program, before its place in the tree is known. */
 export interface Nature extends Role {
@@ -18,6 +18,8 @@ export interface Nature extends Role {
   isHelper?: boolean;
   /** An editor's, an agent's or anyone's: only what started it can tell. */
   isLanguageServer?: boolean;
+  /** A shell that runs a file. */
+  isScript?: boolean;
 }
 
 const OTHER: Nature = { kind: 'other' };
@@ -104,6 +106,8 @@ export function classify(launch: Pick<Launch, 'executable' | 'argv'>): Nature {
     return natureOfBrowser(program);
   if (runsMcpPackage(role, program)) return { ...role, kind: 'mcp' };
   if (actsOnFinds(role, program)) return { ...role, kind: 'other' };
+  if (runsOtherTask(role, program)) return { ...role, kind: 'build' };
+  if (role.kind === 'shell' && program.runtime && program.path) return { ...role, isScript: true };
   return isWatcher(role, program) ? { ...role, kind: 'server' } : role;
 }
 

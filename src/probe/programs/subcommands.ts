@@ -79,3 +79,13 @@ export function actsOnFinds({ tool = '' }: Role, { args }: Program): boolean {
   const acting = ACTING_SWITCHES[tool === 'bfs' ? 'find' : tool];
   return !!acting && args.some((word, n) => acting.test(word) && !ONLY_READS.test(args[n + 1] ?? ''));
 }
+
+const TASK_SWITCH = /(?:^| )(?:-[es] ?|--sessions?[ =])(\S+)/g;
+const TEST_TASK = /^(py(py)?(\d|$|-)|\d|unit)|test/;
+
+/** tox and nox run any task, such as a release, as make does. */
+export function runsOtherTask({ tool }: Role, { args }: Program): boolean {
+  if (tool !== 'tox' && tool !== 'nox') return false;
+  const tasks = [...args.join(' ').matchAll(TASK_SWITCH)].flatMap(([, names = '']) => names.split(','));
+  return tasks.some((task) => !TEST_TASK.test(task));
+}

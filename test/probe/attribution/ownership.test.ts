@@ -248,6 +248,18 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     expect([search, piped, filter, tests].map((pid) => of(pid).detached)).toEqual([true, undefined, true, true]);
   });
 
+  test('a script is told from a command line, and a task of tox or nox from a test', async () => {
+    const { machine, command } = withClaude();
+    const shells = ['/bin/bash -e release.sh', '/bin/bash -c x'].map((line) => command(line.split(' ')));
+    const lines = ['tox', 'tox -e py312,tests', 'tox -e py312,release', 'nox --session=train'];
+    const tasks = lines.map((line) => command(`/opt/bin/${line}`.split(' ')));
+    await machine.scan();
+    machine.restartProbe();
+    const { of } = await machine.scan();
+    expect(shells.map((pid) => of(pid).isScript)).toEqual([true, undefined]);
+    expect(tasks.map((pid) => of(pid).kind)).toEqual(['test', 'test', 'build', 'build']);
+  });
+
   test('an unknown program that leaves its test’s process group is detached', async () => {
     const { machine, command } = withClaude();
     const runner = command(['/usr/local/bin/pytest']);
