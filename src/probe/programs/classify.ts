@@ -4,7 +4,7 @@ import { type Role, roleByBundle, roleByName, roleByPlace } from './catalogue.ts
 import { clientOf } from './clients.ts';
 import { fileName, type Launch } from './launch.ts';
 import { bareName, type Program, programOf, runtimeOf } from './program.ts';
-import { actsOnFinds, isWatcher, leadingWords, roleBySubcommand, runsOtherTask } from './subcommands.ts';
+import { actsOnAnswer, actsOnFinds, isWatcher, leadingWords, roleBySubcommand, runsOtherTask } from './subcommands.ts';
 
 /** What a process is by its own program, before its place in the tree is known. */
 export interface Nature extends Role {
@@ -18,7 +18,7 @@ export interface Nature extends Role {
   isHelper?: boolean;
   /** An editor's, an agent's or anyone's: only what started it can tell. */
   isLanguageServer?: boolean;
-  /** A shell that runs a file. */
+  /** A shell that runs a file, or a line that acts on the answer of a search. */
   isScript?: boolean;
 }
 
@@ -107,7 +107,8 @@ export function classify(launch: Pick<Launch, 'executable' | 'argv'>): Nature {
   if (runsMcpPackage(role, program)) return { ...role, kind: 'mcp' };
   if (actsOnFinds(role, program)) return { ...role, kind: 'other' };
   if (runsOtherTask(role, program)) return { ...role, kind: 'build' };
-  if (role.kind === 'shell' && program.runtime && program.path) return { ...role, isScript: true };
+  if (role.kind === 'shell' && program.runtime && (program.path || actsOnAnswer(launch.argv.join(' '))))
+    return { ...role, isScript: true };
   return isWatcher(role, program) ? { ...role, kind: 'server' } : role;
 }
 

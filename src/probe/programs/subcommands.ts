@@ -80,6 +80,19 @@ export function actsOnFinds({ tool = '' }: Role, { args }: Program): boolean {
   return !!acting && args.some((word, n) => acting.test(word) && !ONLY_READS.test(args[n + 1] ?? ''));
 }
 
+const SEARCH = /\b([efgu]?grep|rg|ag|ack|g?find|fd|fdfind) /;
+/** A substitution, a condition, or an `||` that does more than shrug. */
+const ASKS = /(\$\(|`|\b(if|elif|while|until) |! )/;
+const FALLS_BACK = /\|\| *(?! |true|:|echo|exit)/;
+
+/** Whether a shell line would take a search that was ended for one that found nothing. */
+export function actsOnAnswer(line: string): boolean {
+  return line.split(/[;\n]/).some((command) => {
+    const at = command.search(SEARCH);
+    return at >= 0 && (ASKS.test(command.slice(0, at)) || FALLS_BACK.test(command.slice(at)));
+  });
+}
+
 const TASK_SWITCH = /(?:^| )(?:-[es] ?|--sessions?[ =])(\S+)/g;
 const TEST_TASK = /^(py(py)?(\d|$|-)|\d|unit)|test/;
 

@@ -250,13 +250,16 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
 
   test('a script is told from a command line, and a task of tox or nox from a test', async () => {
     const { machine, command } = withClaude();
-    const shells = ['/bin/bash -e release.sh', '/bin/bash -c x'].map((line) => command(line.split(' ')));
+    const typed = ['grep -q x a || rm a', 'if rg -q x; then :; else rm a; fi', 'ls $(find .)', 'a || b; rg x || true'];
+    const shells = [['-e', 'release.sh'], ...typed.map((line) => ['-c', line])].map((args) =>
+      command(['/bin/bash', ...args]),
+    );
     const lines = ['tox', 'tox -e py312,tests', 'tox -e py312,release', 'nox --session=train'];
     const tasks = lines.map((line) => command(`/opt/bin/${line}`.split(' ')));
     await machine.scan();
     machine.restartProbe();
     const { of } = await machine.scan();
-    expect(shells.map((pid) => of(pid).isScript)).toEqual([true, undefined]);
+    expect(shells.map((pid) => of(pid).isScript)).toEqual([true, true, true, true, undefined]);
     expect(tasks.map((pid) => of(pid).kind)).toEqual(['test', 'test', 'build', 'build']);
   });
 
