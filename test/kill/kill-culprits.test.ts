@@ -154,3 +154,11 @@ test('a dry run goes all the way but for the signals', async () => {
   expect(await result).toEqual(['c-left: 10 would-end, 11 other-user!']);
   expect(kernel.sent).toEqual([]);
 });
+
+test.each([
+  [undefined, "it may be the person's own work"],
+  [{ pid: 50, project: 'a\nb c', ended: false }, 'it belongs to a living session (an agent in "a_b c", PID 50)'],
+])('says why the work of %j needs a word', (owner, why) => {
+  const verdict = { ...LIT, culprits: [{ ...CULPRITS[1], owner }] };
+  return expectRefusal(['c-spins'], { verdict }, expect.stringContaining(`left alone: ${why}.`));
+});

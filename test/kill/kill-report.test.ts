@@ -56,3 +56,7 @@ test.each([
   const [, line] = formatKill(reportKill([group(Array(count).fill('terminated'))], HELD, false)).split('\n');
   expect(line).toBe(`  node (PID 10, 11, 12, 13, 14, 15, 16, 17${more}): ended on TERM`);
 });
+
+test('says how to end an agent that it left alone', () => {
+  expect(formatKill(reportKill([group(['protected'])], HELD, false))).toContain('Use mac-pressure sessions close');
+});
