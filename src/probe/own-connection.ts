@@ -1,21 +1,23 @@
 // Whether the far end of a connection on 127.0.0.1 is held by this user. Confined browsers (snap, flatpak) share the
 // machine's network and run as the user, so they pass, though they could not read a private file of ours.
-import { readFile } from 'node:fs/promises';
 import { execa } from 'execa';
 import { LSOF } from './darwin/lsof.ts';
+import { CONNECTED, readTcpTable } from './linux/tcp-table.ts';
 
 const LSOF_TIMEOUT_MS = 10_000;
-const ESTABLISHED = '01';
 
 const inProc = (port: number): string => `0100007F:${port.toString(16).toUpperCase().padStart(4, '0')}`;
 
 /** A socket that was closed is listed as root's, so only an established one counts. */
 export async function isOwnByProc(fromPort: number, toPort: number, uid = process.getuid?.()): Promise<boolean> {
-  const table = await readFile('/proc/net/tcp', 'utf8').catch(() => '');
-  return table.split('\n').some((line) => {
-    const [, from, to, state, , , , owner] = line.trim().split(/\s+/);
-    return from === inProc(fromPort) && to === inProc(toPort) && state === ESTABLISHED && owner === String(uid);
-  });
+  const rows = await readTcpTable('/proc/net/tcp').catch(() => []);
+  return rows.some(
+    (row) =>
+      row.local === inProc(fromPort) &&
+      row.remote === inProc(toPort) &&
+      row.state === CONNECTED &&
+      row.uid === String(uid),
+  );
 }
 
 export async function isOwnByLsof(

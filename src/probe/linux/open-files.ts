@@ -1,8 +1,9 @@
 import { constants, readdirSync, readlinkSync } from 'node:fs';
-import { readFile, stat } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { OpenFile, TcpSocket, Ties } from '../platform.ts';
 import { readKernelFile, sumOfFields } from './kernel-files.ts';
+import { CONNECTED, LISTENING, readTcpTable } from './tcp-table.ts';
 
 const DESCRIPTOR_LIMIT = 20_000;
 const DESCRIPTORS_PER_TURN = 1000;
@@ -57,18 +58,15 @@ export async function readLinuxOpenFiles(proc: string, pids: number[]): Promise<
   return files;
 }
 
-const LISTENING = '0A';
-const CONNECTED = '01';
 const portOf = (address = ''): number => Number.parseInt(address.slice(-4), 16);
 
-/** By the name that descriptors have for them. Not `readKernelFile`: one read gives only a page of these tables. */
+/** By the name that descriptors have for them. */
 async function readTcpSockets(proc: string): Promise<Map<string, TcpSocket>> {
-  const tcp6 = await readFile(`${proc}/net/tcp6`, 'latin1').catch(() => '');
+  const tcp6 = await readTcpTable(`${proc}/net/tcp6`).catch(() => []);
   const sockets = new Map<string, TcpSocket>();
-  for (const row of `${await readFile(`${proc}/net/tcp`, 'latin1')}${tcp6}`.split('\n')) {
-    const [, local, remote, state, ...rest] = row.trim().split(/ +/);
+  for (const { local, remote, state, inode } of [...(await readTcpTable(`${proc}/net/tcp`)), ...tcp6]) {
     if (state !== LISTENING && state !== CONNECTED) continue;
-    sockets.set(`socket:[${rest[5]}]`, { port: portOf(local), peerPort: portOf(remote) || undefined });
+    sockets.set(`socket:[${inode}]`, { port: portOf(local), peerPort: portOf(remote) || undefined });
   }
   return sockets;
 }
