@@ -1,11 +1,11 @@
 // A closer look at a few processes: what they hold together, with shared pages counted once, and which are stopped.
-import { constants } from 'node:os';
 import { groupBy, sumOf } from '../model/lists.ts';
 import { KiB } from '../model/units.ts';
 import { PS } from './darwin/launches.ts';
 import { type Mac, realMac } from './darwin/mac.ts';
 import { parseTop, TOP, TOP_ARGS } from './darwin/top.ts';
 import { field, readKernelFile, sumOfFields } from './linux/kernel-files.ts';
+import { hasSignal } from './linux/signal-masks.ts';
 import type { TableRow } from './process-table.ts';
 
 export interface TreeUsage {
@@ -19,8 +19,7 @@ export interface TreeUsage {
 
 /** A process that has called `exec`, in the flags that a Mac's `ps` prints (xnu, proc.h). */
 const P_EXEC = 0x4000;
-const { SIGHUP, SIGINT, SIGQUIT, SIGTERM } = constants.signals;
-const ENDING_MASK = sumOf([SIGHUP, SIGINT, SIGQUIT, SIGTERM], (number) => 2 ** (number - 1));
+const ENDING_SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
 
 /** Where sharing cannot be measured, a program and its forks may all hold the same pages, and count as their largest. */
 function sumOfPrograms(rows: TableRow[], isFork: (row: TableRow) => boolean): number {
@@ -49,13 +48,12 @@ export function readLinuxUsage(tree: TableRow[], proc = '/proc'): TreeUsage {
   // One that has left since the table was read has no memory line, and its share has gone to the others.
   const hidden = looks.filter(({ share, status }) => share === undefined && status.includes('\nVmRSS:'));
   const stopped = looks.filter(({ status }) => /^State:\tT/m.test(status));
-  const pendingOf = (status: string): number => Number(`0x${/^ShdPnd:\t\w*(\w{4})$/m.exec(status)?.[1]}`);
   const hiddenRows = hidden.map(({ row }) => row);
   return {
     bytes: sumOf(looks, ({ share = 0 }) => share) + sumOfPrograms(hiddenRows, (row) => row.isFork === true),
     kind: 'proportional',
     stoppedPids: stopped.map(({ row }) => row.pid),
-    hasEndPending: stopped.some(({ status }) => pendingOf(status) & ENDING_MASK),
+    hasEndPending: stopped.some(({ status }) => ENDING_SIGNALS.some((name) => hasSignal(status, 'ShdPnd', name))),
   };
 }
 

@@ -1,9 +1,9 @@
-import { constants } from 'node:os';
 import { tryReadText } from '../../host/files.ts';
 import type { ProcessFacts } from '../../host/process/facts.ts';
 import { signalAll } from '../../kill/signal.ts';
 import { awaitExits, terminate } from '../../kill/terminate.ts';
 import { MINUTE_MS, SECOND_MS } from '../../model/units.ts';
+import { hasSignal } from '../../probe/linux/signal-masks.ts';
 import { listProcessTable } from '../../probe/process-table.ts';
 import type { Will } from './keeper.ts';
 import { hasMarker } from './marker.ts';
@@ -28,8 +28,8 @@ export async function endAll(look: () => ProcessFacts[], end = terminate): Promi
 
 /** Whether it ignores each of these. A Mac does not say, so there it ignores none. */
 function ignores({ pid }: ProcessFacts, ...names: NodeJS.Signals[]): boolean {
-  const mask = Number.parseInt(/^SigIgn:.*(\w{4})$/m.exec(tryReadText(`/proc/${pid}/status`) ?? '')?.[1] ?? '0', 16);
-  return names.every((name) => mask & (1 << (constants.signals[name] - 1)));
+  const status = tryReadText(`/proc/${pid}/status`) ?? '';
+  return names.every((name) => hasSignal(status, 'SigIgn', name));
 }
 
 /** Ends what Ctrl-C would end of a typed command, and its plain background children. `request` lets them tidy up first. */

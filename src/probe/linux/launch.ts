@@ -1,6 +1,7 @@
 import { ARGUMENT_LIMIT, COMMAND_LINE_LIMIT, type Launch, pickVariables, splitTitle } from '../programs/launch.ts';
 import { readKernelFile } from './kernel-files.ts';
 import { tryReadLink } from './open-files.ts';
+import { hasSignal } from './signal-masks.ts';
 
 /** A process that has retitled itself has one string, spaces and all, where its arguments were. */
 export function parseCmdline(text: string, executable: string): string[] {
@@ -19,9 +20,8 @@ export function readLinuxCommand(pid: number, executable: string, proc = '/proc'
 const RESETS_SIGNALS = /(^|\/)(node|nodejs|bun|deno)$/;
 
 function ignoresHangup(status: string, executable: string): boolean | undefined {
-  const hasHangup = (mask: string): boolean => new RegExp(`^${mask}:\\s+\\w*[13579bdf]$`, 'm').test(status);
-  if (hasHangup('SigIgn')) return true;
-  return hasHangup('SigCgt') || RESETS_SIGNALS.test(executable) ? undefined : false;
+  if (hasSignal(status, 'SigIgn', 'SIGHUP')) return true;
+  return hasSignal(status, 'SigCgt', 'SIGHUP') || RESETS_SIGNALS.test(executable) ? undefined : false;
 }
 
 export function readLinuxLaunch(pid: number, executable: string, proc: string): Launch {
