@@ -46,8 +46,10 @@ export function stopCommandOf(server: SessionDetail, machine: Machine): string |
 function servedFor(session: OpenSession, sessions: OpenSession[], machine: Machine): OpenSession['served'] {
   const servers = machine.details.filter(isSharedServer);
   const all = servers.flatMap(({ servedTranscripts = [] }) => servedTranscripts);
-  const here = all.filter((path) => isIn(headerOf(path), session.cwd));
-  const isExplained = (path: string): boolean => sessions.some((one) => isServed(one) && isIn(headerOf(path), one.cwd));
+  const headers = new Map(all.map((path) => [path, headerOf(path)]));
+  const isOf = ({ cwd }: OpenSession, path: string): boolean => isIn(headers.get(path) ?? '', cwd);
+  const here = all.filter((path) => isOf(session, path));
+  const isExplained = (path: string): boolean => sessions.some((one) => isServed(one) && isOf(one, path));
   const transcripts = here.length > 0 ? here : all.filter((path) => !isExplained(path));
   const theirs = all.filter((path) => !transcripts.includes(path)).map((path) => tokenOf(codexSessionId(path) ?? ''));
   const commands = servers.flatMap((server) => commandsOf(server, machine));
