@@ -18,6 +18,8 @@ export class Job {
   }
 
   look = () => [processRow(10, { memoryBytes: this.memoryBytes })];
+  hasDeadline = async () => false;
+  spared = () => [];
   pause = () => this.deeds.push('pause');
   resume = () => this.deeds.push('resume');
   stop = () => this.deeds.push('stop') && this.end({ code: 0 });

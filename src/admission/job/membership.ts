@@ -12,7 +12,7 @@ export interface JobGroup {
   known: string[];
 }
 
-function withDescendants<T extends ProcessFacts>(roots: T[], table: T[]): T[] {
+export function withDescendants<T extends ProcessFacts>(roots: T[], table: T[]): T[] {
   const found = new Set(roots);
   for (const parent of found) for (const row of table) if (row.ppid === parent.pid) found.add(row);
   return [...found];

@@ -22,10 +22,14 @@ function shortage({ leases }: Ledger, { verdict, room }: Conditions, floorBytes:
   return `jobs hold ${formatBytes(heldBytes)}, over the budget of ${formatBytes(budget)}`;
 }
 
+/** Whether a job could be paused, as far as can be told without the ledger. */
+export const mayBeShort = (conditions: Conditions, policy: WatchPolicy): boolean =>
+  policy.budget !== undefined || shortage({ leases: [], now: 0 }, conditions, policy.pauseBelow) !== undefined;
+
 /** The oldest running job is never paused, so something always moves towards giving memory back. */
 function isNextToPause(job: JobLease, { leases, now }: Ledger): boolean {
   const running = admittedJobs(leases, now).filter(({ state }) => state === 'running');
-  return running.slice(1).findLast((it) => isAttended(it, now) && (it.sparedUntil ?? 0) <= now) === job;
+  return running.slice(1).findLast((it) => isAttended(it, now) && !it.mustRun && (it.sparedUntil ?? 0) <= now) === job;
 }
 
 function whileRunning(job: JobLease, ledger: Ledger, conditions: Conditions, policy: WatchPolicy): Order | undefined {

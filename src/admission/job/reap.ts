@@ -26,8 +26,10 @@ export async function endAll(look: () => ProcessFacts[], end = terminate): Promi
   }
 }
 
+export const isTimeout = ({ name }: ProcessFacts): boolean => /^g?timeout$/.test(name);
+
 /** Whether it ignores each of these. A Mac does not say, so there it ignores none. */
-function ignores({ pid }: ProcessFacts, ...names: NodeJS.Signals[]): boolean {
+export function ignores({ pid }: ProcessFacts, ...names: NodeJS.Signals[]): boolean {
   const status = tryReadText(`/proc/${pid}/status`) ?? '';
   return names.every((name) => hasSignal(status, 'SigIgn', name));
 }
@@ -48,7 +50,7 @@ export async function endGroup(group: JobGroup, request?: NodeJS.Signals): Promi
   const look = (): ProcessFacts[] => {
     const { group: inGroup, tree } = findMembers(group, listProcessTable(), isMarked);
     // `timeout` moves to a group of its own, and passes a signal on.
-    return tree.filter((row) => (inGroup.includes(row) || /^g?timeout$/.test(row.name)) && !isDetached(row));
+    return tree.filter((row) => (inGroup.includes(row) || isTimeout(row)) && !isDetached(row));
   };
   if (request) {
     const asked = look().filter((row) => !ignores(row, request));

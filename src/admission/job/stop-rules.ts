@@ -13,6 +13,8 @@ const FLOOR_SHARE_OF_RAM = 0.05;
 const LARGEST_FLOOR_BYTES = 300 * MiB;
 /** A job is what grows once it has taken this much of the floor. A steady job's jitter is far less. */
 const GROWTH_SHARE_OF_FLOOR = 0.25;
+/** A job that holds less than this many floors did not fill the machine, and may well fit in what is left. */
+const SMALL_FLOORS = 2;
 /** These alerts measure a machine that can no longer swap its way out. The others are shares and forecasts. */
 const THRASHING = ['mac_pressure_swap_in', 'mac_pressure_memory_stall', 'mac_pressure_kernel_pressure'];
 /** While the kernel can still swap, the machine is only slow, and a job smaller than this is not why. A guess. */
@@ -72,9 +74,11 @@ export class StopRule {
       this.before = { bytes, kind, peakBytes: Math.max(bytes, before?.peakBytes ?? 0) };
       return undefined;
     }
+    const isLastHalf = left < floorBytes / 2;
     // A build's size goes up and down. While half of the floor is left, it may go back to where it has been.
-    const grownBytes = bytes - (left < floorBytes / 2 ? before.bytes : before.peakBytes);
+    const grownBytes = bytes - (isLastHalf ? before.bytes : before.peakBytes);
     if (grownBytes < floorBytes * GROWTH_SHARE_OF_FLOOR || isBystander(bytes, conditions, floorBytes)) return undefined;
+    if (bytes < SMALL_FLOORS * floorBytes && !(isLastHalf && grownBytes >= floorBytes / 2)) return undefined;
     return `memory is about to run out (${formatBytes(left)} left), and the job is still growing: it ${holds}`;
   }
 }

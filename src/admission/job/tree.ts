@@ -1,14 +1,19 @@
 import type { ProcessFacts } from '../../host/process/facts.ts';
 import { signalAll } from '../../kill/signal.ts';
+import { sumOf } from '../../model/lists.ts';
 import { listProcessTable, type TableRow } from '../../probe/process-table.ts';
+import { thisPlatform } from '../../probe/this-platform.ts';
 import { type Keeper, startKeeper } from './keeper.ts';
 import { hasMarker } from './marker.ts';
-import { findMembers, type JobGroup } from './membership.ts';
-import { endAll, endGroup } from './reap.ts';
+import { findMembers, type JobGroup, withDescendants } from './membership.ts';
+import { endAll, endGroup, ignores, isTimeout } from './reap.ts';
 
 const PAUSE_ROUNDS = 5;
 /** On TERM these remove a half-written target or a lock, and then die of it. After KILL, make takes the stump for built. */
 const TIDY_ON_TERM = ['make', 'gmake', 'gnumake', 'git'];
+
+/** What a job has put under `nohup` outlives an emergency stop, if it holds less than this share of the job. */
+const SPARED_SHARE = 0.1;
 
 /** A sandbox may forbid a look at processes, and the job must run all the same. */
 export function tryLook<T>(look: () => T): T | undefined {
@@ -38,6 +43,21 @@ export class JobTree {
     return tree;
   }
 
+  /** Whether a pause would make it fail: the far end of a connection does not wait, and nor does `timeout`. */
+  async hasDeadline(): Promise<boolean> {
+    const tree = this.look();
+    if (tree.some(isTimeout)) return true;
+    const platform = thisPlatform();
+    try {
+      const ties = await platform.readTies(tree.map(({ pid }) => pid));
+      return [...ties.values()].some(({ sockets }) => sockets.length > 0);
+    } catch {
+      return true;
+    } finally {
+      platform.close();
+    }
+  }
+
   pause(): void {
     // Again, for whatever was forked between the look and the signal.
     for (let round = 0; round < PAUSE_ROUNDS; round++) {
@@ -59,7 +79,18 @@ export class JobTree {
     this.tellKeeper();
   }
 
-  /** Ends the whole tree. Given the signal that interrupted us, it passes that on, and spares what has detached. */
+  /** What the job has started under `nohup`, and is too small to be why it is stopped. */
+  spared(): TableRow[] {
+    const tree = this.look();
+    const isUnderNohup = (row: TableRow): boolean => ignores(row, 'SIGHUP') && !ignores(row, 'SIGTERM');
+    const first = tree.find(({ birth }) => birth === this.group.leader?.birth);
+    if (!first || isUnderNohup(first)) return [];
+    const bytesOf = (rows: TableRow[]): number => sumOf(rows, ({ memoryBytes }) => memoryBytes);
+    const detached = withDescendants(tree.filter(isUnderNohup), tree);
+    return bytesOf(detached) < SPARED_SHARE * bytesOf(tree) ? detached : [];
+  }
+
+  /** Ends the tree, but for `spared()`. Given the signal that interrupted us, it passes that on, and spares what has detached. */
   stop(request?: NodeJS.Signals): void {
     if (this.stopping) return;
     if (request && this.group.leader) {
@@ -68,11 +99,16 @@ export class JobTree {
       return;
     }
     const seen = new Set<string>();
+    const spared = new Set(this.spared().map(({ birth }) => birth));
     // A member in another group no longer hangs below the job once its parent has ended.
     const look = (): TableRow[] => {
       const table = tryLook(listProcessTable) ?? [];
       for (const { birth } of this.look(table)) seen.add(birth);
-      return table.filter((row) => seen.has(row.birth) && !row.zombie);
+      const staying = withDescendants(
+        table.filter(({ birth }) => spared.has(birth)),
+        table,
+      );
+      return table.filter((row) => seen.has(row.birth) && !row.zombie && !staying.includes(row));
     };
     // The caller of `run` reads the first process's own status. On TERM it might exit with 0, and pass for a success.
     const leader = look().filter(

@@ -2,6 +2,7 @@ import { logEvent } from '../../host/event-log.ts';
 import type { Home } from '../../host/home.ts';
 import { LockBusyError } from '../../host/lock.ts';
 import type { Config } from '../../model/config/schema.ts';
+import { quoteName } from '../../model/safe-text.ts';
 import { MINUTE_MS } from '../../model/units.ts';
 import { listProcessTable, type TableRow } from '../../probe/process-table.ts';
 import { readTreeUsage, type TreeUsage } from '../../probe/tree-usage.ts';
@@ -10,7 +11,7 @@ import type { Conditions } from '../conditions.ts';
 import { elapsedMs, type JobLease } from '../lease.ts';
 import type { Ledger } from '../ledger.ts';
 import { readConditions } from '../read-conditions.ts';
-import { type Order, orderFor } from './pause-rules.ts';
+import { mayBeShort, type Order, orderFor } from './pause-rules.ts';
 import { isSwapping, StopRule } from './stop-rules.ts';
 import { type JobTree, tryLook } from './tree.ts';
 
@@ -41,7 +42,7 @@ export function readSight(home: Home): Sight {
   return { table, conditions: readConditions(home) };
 }
 
-type Watched = Pick<JobTree, 'group' | 'look' | 'pause' | 'resume' | 'stop'>;
+type Watched = Pick<JobTree, 'group' | 'look' | 'hasDeadline' | 'spared' | 'pause' | 'resume' | 'stop'>;
 
 /** Measures one job, keeps its lease true, and pauses or stops it. */
 export class Watchdog {
@@ -74,12 +75,13 @@ export class Watchdog {
     this.peakBytes = Math.max(this.peakBytes, usage?.bytes ?? 0);
     if (this.stoppedFor) return this.stop(this.stoppedFor);
 
+    const mustRun = !mayPause || (mayBeShort(conditions, policy) && (await this.job.hasDeadline()));
     // Pausing under the lock means that no paused process of the job can be holding it.
     const act = (lease: JobLease, ledger: Ledger): void => {
       const { now } = ledger;
       lease.heldBytes = usage?.bytes ?? lease.heldBytes;
       lease.isSuspended = lease.state === 'running' && usage?.stoppedPids.includes(this.job.group.leader?.pid ?? 0);
-      if (!mayPause) lease.sparedUntil = Number.MAX_SAFE_INTEGER;
+      lease.mustRun = mustRun || undefined;
       if (isGuess && elapsedMs(lease.since, now) >= GUESS_LIFE_MS) lease.expectedBytes = this.peakBytes;
       const order: Order | undefined =
         lease.state === 'paused' && usage?.hasEndPending
@@ -117,7 +119,9 @@ export class Watchdog {
   private async stop(why: string): Promise<void> {
     const text = `emergency stop of ${this.booking.lease.label}: ${why}`;
     logEvent(this.options.home, 'emergency-stop', text, { peakBytes: this.peakBytes });
-    await this.options.say(`emergency stop: ${why}`);
+    const spared = this.job.spared().map(({ pid, name }) => `${quoteName(name)} (PID ${pid})`);
+    const rest = spared.length > 0 ? `. Left running, under nohup: ${spared.join(', ')}` : '';
+    await this.options.say(`emergency stop: ${why}${rest}`);
     this.job.stop();
   }
 }

@@ -11,7 +11,8 @@ import { CONFIG, jobLease, lit, machine, processRow } from '../builders.ts';
 function watched(options = {}, transact = privateLedger()) {
   const { home } = sandbox();
   const deeds = [];
-  const job = { group: { leader: { pid: 1 } }, look: () => [processRow(1)] };
+  const job = { group: { leader: { pid: 1 } }, look: () => [processRow(1)], spared: () => [] };
+  job.hasDeadline = async () => !!options.hasDeadline;
   /** What the next measurements give. The last is repeated. */
   let usages = [];
   const measure = () => ({ kind: 'resident', stoppedPids: [], ...(usages.length > 1 ? usages.shift() : usages[0]) });
@@ -62,12 +63,15 @@ test('a job that its caller has stopped is marked as suspended, until it goes on
   expect(booking.lease.isSuspended).toBe(false);
 });
 
-test('a job that may not be paused is not', async () => {
-  const { booking, check, transact } = watched({ mayPause: false });
-  await transact(({ leases, now }) => leases.push(jobLease({ seenAt: now })));
-  await check(GiB, machine({}, lit('RED')));
-  expect(booking.lease.state).toBe('running');
-});
+test.for([{ mayPause: false }, { hasDeadline: true }])(
+  'a job that a pause would break runs on: %j',
+  async (options) => {
+    const { booking, check, transact } = watched(options);
+    await transact(({ leases, now }) => leases.push(jobLease({ seenAt: now })));
+    await check(GiB, machine({}, lit('RED')));
+    expect(booking.lease.state).toBe('running');
+  },
+);
 
 test.for([
   [0, {}, 'paused'],
