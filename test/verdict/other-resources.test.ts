@@ -236,17 +236,41 @@ describe('Docker', () => {
   test('a pile of idle copies goes together, without those that work or hold much more', () => {
     const copy = (name, fields) => ({ name, image: 'mcp', memoryBytes: 0.5 * GiB, cpuSeconds: 0, ...fields });
     const containers = (seconds) => [
-      ...[...'abcdefgh'].map((name) => copy(name)),
-      copy('busy', { cpuSeconds: seconds }),
-      copy('large', { memoryBytes: 1.1 * GiB }),
+      ...[...'12345678'].map((n) => copy(`c${n}`)),
+      copy('c9', { cpuSeconds: seconds }),
+      copy('c10', { memoryBytes: 1.1 * GiB }),
     ];
     expect(culpritsFor(docker(containers), MEMORY)).toMatchObject([
       {
         text: '8 idle containers of image mcp: 4.0 GiB',
-        fix: { command: 'docker stop a b c d e f g h' },
+        fix: { command: 'docker stop c1 c2 c3 c4 c5 c6 c7 c8' },
         freesBytes: 4 * GiB,
       },
     ]);
+  });
+
+  const eight = (nameOf) =>
+    Array.from({ length: 8 }, (_, n) => ({ name: nameOf(n), image: 'pg', memoryBytes: 0.5 * GiB, cpuSeconds: 0 }));
+
+  test.for([
+    (n) => `${['brave', 'zen'][n % 2]}_${['wu', 'bose', 'curie', 'noether'][n >> 1]}`,
+    (n) => `shop-pg-run-${(0xabcdef12345 * (n + 1)).toString(16)}`,
+    (n) => `test-${n}bcdefab-abcd-1234-abcd-abcdefabcde${n}`,
+  ])('a copy that somebody named is no part of a pile, case %#', (nameOf) => {
+    const named = ['mydb', 'my_db', 'shop-pg-1'].map((name) => ({ ...eight(nameOf)[0], name }));
+    const [pile] = culpritsFor(
+      docker(() => [...named, ...eight(nameOf)]),
+      MEMORY,
+    );
+    expect(pile.containers).toEqual(eight(nameOf).map(({ name }) => name));
+  });
+
+  test('steady copies are no pile beside a container that leaks slowly', () => {
+    const leaker = (seconds) => ({ name: 'api', memoryBytes: GiB + (seconds / 3000) * GiB, cpuSeconds: 0 });
+    const machine = docker((seconds) => [...eight((n) => `pg-${n}`), leaker(seconds)]);
+    const culprits = culpritsFor(machine, MEMORY, 600);
+    expect(culprits[0].containers).toEqual(['api']);
+    expect(culprits.every(({ containers }) => containers.length === 1)).toBe(true);
   });
 
   test('the container that loops now is named, not one that looped before', () => {

@@ -13,21 +13,52 @@ const NAME_LIMIT = 128;
 const UNUSED_CORES = 0.02;
 /** Fewer copies of an image may each serve a project. */
 const PILE = 8;
+/** A copy holds at most this many times what the middle one does. */
+const COPY_SPREAD = 1.5;
+/** Of what all containers hold, gained within about an hour. A leak explains the trouble; a slow one may. */
 const LEAK_SHARE = 0.1;
+const SLOW_LEAK_SHARE = 0.01;
 
 /** A name that begins with a dash would be read as an option. */
 const nameOf = ({ name }: WatchedContainer): string => safeName(name, NAME_LIMIT).replace(/^-/, '_');
 
 const isUnused = ({ cores }: Usage): boolean => cores < UNUSED_CORES;
 
+/** The first words of the names that Docker and Podman make up. */
+const GENERATED_NAME = new RegExp(
+  `^(${`admiring adoring affectionate agitated amazing angry awesome beautiful blissful bold boring brave busy charming
+    clever compassionate competent condescending confident cool cranky crazy dazzling determined distracted dreamy eager
+    ecstatic elastic elated elegant eloquent epic exciting fervent festive flamboyant focused friendly frosty funny
+    gallant gifted goofy gracious great happy hardcore heuristic hopeful hungry infallible inspiring intelligent
+    interesting jolly jovial keen kind laughing loving lucid magical modest musing mystifying naughty nervous nice nifty
+    nostalgic objective optimistic peaceful pedantic pensive practical priceless quirky quizzical recursing relaxed
+    reverent romantic sad serene sharp silly sleepy stoic strange stupefied suspicious sweet tender thirsty trusting
+    unruffled upbeat vibrant vigilant vigorous wizardly wonderful xenodochial youthful zealous zen`.replace(
+    /\s+/g,
+    '|',
+  )})_[a-z]+\\d?$`,
+);
+
+/** A number, or a hexadecimal or random id, within a name. */
+const SERIAL = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|(?<=[-_.])([a-f]{6,}|[a-z\d]*\d[a-z\d]*)(?![a-z\d])|\d+/gi;
+
+/** The same for copies whose names were made up, or differ only by a serial. A name that somebody chose is its own. */
+const familyOf = ({ name, image }: WatchedContainer): string =>
+  `${image}/${GENERATED_NAME.test(name) ? '' : name.replace(SERIAL, '#')}`;
+
+const gainOf = ({ bytes, hourAgoBytes }: Usage): number => bytes - hourAgoBytes;
+
 /** Many small copies of one image that nobody uses are one trouble. Any other container stands alone. */
 function pilesOf(running: WatchedContainer[]): WatchedContainer[][] {
-  const piles = [...groupBy(running.filter(isUnused), ({ image, name }) => image ?? name).values()]
+  const slowLeakBytes = SLOW_LEAK_SHARE * totalUsage(running).bytes;
+  const isOutgrown = (like: WatchedContainer[]): boolean =>
+    running.some((one) => !like.includes(one) && gainOf(one) > Math.max(slowLeakBytes, gainOf(totalUsage(like))));
+  const piles = [...groupBy(running.filter(isUnused), familyOf).values()]
     .map((like) => {
       const medianBytes = like.map(({ bytes }) => bytes).sort((a, b) => a - b)[like.length >> 1] as number;
-      return like.filter(({ bytes }) => bytes <= 2 * medianBytes);
+      return like.filter(({ bytes }) => bytes <= COPY_SPREAD * medianBytes);
     })
-    .filter((like) => like.length >= PILE);
+    .filter((like) => like.length >= PILE && !isOutgrown(like));
   const piled = new Set(piles.flat());
   return [...piles, ...running.filter((container) => !piled.has(container)).map((container) => [container])];
 }
@@ -36,8 +67,7 @@ export function containerCandidates({ containers }: Observation): Candidate[] {
   const piles = pilesOf(containers.filter(({ bytes }) => bytes > 0)).map((like) => ({ like, usage: totalUsage(like) }));
   const all = totalUsage(containers);
   // While one grows to a real share of the whole, those that stand still are not the cause.
-  const isLeaking = (usage: Usage): boolean =>
-    !!recentGain(usage) && usage.bytes - usage.hourAgoBytes > LEAK_SHARE * all.bytes;
+  const isLeaking = (usage: Usage): boolean => !!recentGain(usage) && gainOf(usage) > LEAK_SHARE * all.bytes;
   const hasLeak = piles.some(({ usage }) => isLeaking(usage));
   return piles
     .filter(({ usage }) => !hasLeak || recentGain(usage))
