@@ -1,6 +1,6 @@
 // Which programs are heavy, and with which arguments: containers, builds, test suites, installs, models and agents.
-import { afterOptions, setOf } from './options.ts';
-import { type Inner, packageRunner } from './wrappers.ts';
+import { afterOptions, setOf } from '../../probe/programs/shell/options.ts';
+import { type Inner, packageRunner } from '../../probe/programs/shell/wrappers.ts';
 
 /** Whether the call is heavy, or the command that it runs. */
 type Rule = (args: string[]) => boolean | Inner;

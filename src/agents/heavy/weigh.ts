@@ -1,7 +1,7 @@
 import { KiB } from '../../model/units.ts';
-import { INPUT_MARK, parseCommands } from './shell-parser.ts';
+import { INPUT_MARK, parseCommands, withoutAssignments } from '../../probe/programs/shell/shell-parser.ts';
+import { type Inner, WRAPPERS } from '../../probe/programs/shell/wrappers.ts';
 import { isHeavyTask, TOOLS } from './tools.ts';
-import { type Inner, WRAPPERS } from './wrappers.ts';
 
 /** `admitted`: heavy, but started through `mac-pressure run` or `batch`, which wait for room. */
 export type Weight = 'light' | 'admitted' | 'heavy';
@@ -12,7 +12,6 @@ const MAX_WRAPPERS = 16;
 /** A command shows its weight in its first words. */
 const MAX_WORDS = 200;
 
-const ASSIGNMENT = /^[A-Za-z_]\w*\+?=/;
 const ONLY_ASKS = /^(--help|-h|-help|--version|-V|--dry-run)$/;
 const SCRIPT_SUFFIX = /\.(sh|bash|py|rb|[cm]?[jt]s)$/;
 
@@ -26,8 +25,7 @@ function programName(word: string): string {
 }
 
 function weighWords(words: string[], depth: number): Weight {
-  const start = words.findIndex((word) => !ASSIGNMENT.test(word));
-  const [program, ...args] = start < 0 ? [] : words.slice(start, start + MAX_WORDS);
+  const [program, ...args] = withoutAssignments(words).slice(0, MAX_WORDS);
   if (program === undefined || program.startsWith(INPUT_MARK)) return 'light';
   const name = programName(program);
   if (name === 'mac-pressure') return args[0] === 'run' || args[0] === 'batch' ? 'admitted' : 'light';

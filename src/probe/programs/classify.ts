@@ -4,7 +4,8 @@ import { type Role, roleByBundle, roleByName, roleByPlace } from './catalogue.ts
 import { clientOf } from './clients.ts';
 import { fileName, type Launch } from './launch.ts';
 import { bareName, type Program, programOf, runtimeOf } from './program.ts';
-import { actsOnAnswer, actsOnFinds, isWatcher, leadingWords, roleBySubcommand, runsOtherTask } from './subcommands.ts';
+import { hasNextSteps } from './shell/next-steps.ts';
+import { actsOnFinds, isWatcher, leadingWords, roleBySubcommand, runsOtherTask } from './subcommands.ts';
 
 /** What a process is by its own program, before its place in the tree is known. */
 export interface Nature extends Role {
@@ -18,7 +19,7 @@ export interface Nature extends Role {
   isHelper?: boolean;
   /** An editor's, an agent's or anyone's: only what started it can tell. */
   isLanguageServer?: boolean;
-  /** A shell that runs a file, or a line that acts on the answer of a search. */
+  /** A shell that runs a file, or a line that has more to do after a test or search. */
   isScript?: boolean;
 }
 
@@ -93,6 +94,18 @@ function natureOfBrowser({ path, args }: Program): Nature {
     : { kind: 'browser', isHelper: args.some((word) => HELPER_FLAG.test(word)) || undefined };
 }
 
+function isTestOrSearch(words: string[]): boolean {
+  const program = programOf({ executable: '', argv: words });
+  const role = roleOf(program, '');
+  return !!role && (role.kind === 'test' || role.kind === 'search') && !actsOnFinds(role, program);
+}
+
+/** A Mac gives the line in pieces, and a newline as `\012`. */
+function isScript({ path }: Program, argv: string[]): boolean {
+  const line = argv.slice(argv.findIndex((word) => /^-[a-z]*c[a-z]*$/.test(word)) + 1 || argv.length).join(' ');
+  return path !== '' || hasNextSteps(line.replaceAll('\\012', '\n'), isTestOrSearch);
+}
+
 /** Looks at the executable, argv[0], the script that a runtime runs, and a known tool's subcommand and switches. */
 export function classify(launch: Pick<Launch, 'executable' | 'argv'>): Nature {
   const program = programOf(launch);
@@ -107,8 +120,7 @@ export function classify(launch: Pick<Launch, 'executable' | 'argv'>): Nature {
   if (runsMcpPackage(role, program)) return { ...role, kind: 'mcp' };
   if (actsOnFinds(role, program)) return { ...role, kind: 'other' };
   if (runsOtherTask(role, program)) return { ...role, kind: 'build' };
-  if (role.kind === 'shell' && program.runtime && (program.path || actsOnAnswer(launch.argv.join(' '))))
-    return { ...role, isScript: true };
+  if (role.kind === 'shell' && program.runtime && isScript(program, launch.argv)) return { ...role, isScript: true };
   return isWatcher(role, program) ? { ...role, kind: 'server' } : role;
 }
 

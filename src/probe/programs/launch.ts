@@ -87,5 +87,8 @@ export function splitTitle(line: string, executable: string): string[] {
   const text = line.slice(0, COMMAND_LINE_LIMIT).trim();
   if (text === '') return [];
   const end = endOfFirstWord(text, executable);
-  return [text.slice(0, end), ...(text.slice(end).match(WORD) ?? [])].slice(0, ARGUMENT_LIMIT);
+  const words = [text.slice(0, end), ...(text.slice(end).match(WORD) ?? [])];
+  // The last word holds the rest, since a shell's line tells what it will do next at its very end.
+  const rest = words.splice(ARGUMENT_LIMIT - 1);
+  return rest.length > 0 ? [...words, rest.join(' ')] : words;
 }

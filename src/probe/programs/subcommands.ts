@@ -80,25 +80,6 @@ export function actsOnFinds({ tool = '' }: Role, { args }: Program): boolean {
   return !!acting && args.some((word, n) => acting.test(word) && !ONLY_READS.test(args[n + 1] ?? ''));
 }
 
-const SEARCH = /\b([efgu]?grep|rg|ag|ack|g?find|fd|fdfind) /;
-/** A substitution, a condition, or an `||` that does more than shrug. */
-const ASKS = /(\$\(|`|\b(if|elif|while|until) |! )/;
-const FALLS_BACK = /\|\| *(?! |true|:|echo|exit)/;
-/** A jump over what follows, and a test of the last status. */
-const JUMPS = /&& *(exit|return|break|continue)\b/;
-const TESTS_STATUS = /(\[|\(\(|\b(test|case)) +"?\$(\?|\{?PIPESTATUS)/;
-
-/** Whether a shell line would take a search that was ended for one that found nothing. */
-export function actsOnAnswer(line: string): boolean {
-  const commands = line.split(/[;\n]/);
-  return commands.some((command, n) => {
-    const at = command.search(SEARCH);
-    if (at < 0) return false;
-    const [before, after] = [command.slice(0, at), command.slice(at)];
-    return ASKS.test(before) || FALLS_BACK.test(after) || JUMPS.test(after) || TESTS_STATUS.test(commands[n + 1] ?? '');
-  });
-}
-
 const TASK_SWITCH = /(?:^| )(?:-[es] ?|--sessions?[ =])(\S+)/g;
 const TEST_TASK = /^(py(py)?(\d|$|-)|\d|unit)|test/;
 

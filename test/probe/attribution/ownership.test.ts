@@ -250,7 +250,7 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
 
   test('a script is told from a command line, and a task of tox or nox from a test', async () => {
     const { machine, command } = withClaude();
-    const typed = ['grep -q x a || rm a', 'if rg -q x; then :; else rm a; fi', 'ls $(find .)', 'a || b; rg x || true'];
+    const typed = ['grep -q x a || rm a', 'if rg -q x; then :; else rm a; fi', 'rm $(find .)', 'a || b; rg x || true'];
     const shells = [['-e', 'release.sh'], ...typed.map((line) => ['-c', line])].map((args) =>
       command(['/bin/bash', ...args]),
     );

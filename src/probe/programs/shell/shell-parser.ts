@@ -11,6 +11,17 @@ const REDIRECTION = /(?:\d+|&)?(<<<|<<-?|<[>&]?|>[>&|]?)(?!\()/y;
 const ANSI_STRING = /\$'(?:[^'\\]|\\.)*'?/sy;
 const WORD_END = /[\s;&|()<>]/;
 
+const ASSIGNMENT = /^[A-Za-z_]\w*\+?=/;
+
+export interface Command {
+  /** Without quotes, redirections or comments. */
+  words: string[];
+  /** It reads the output of the command before it. */
+  isPiped: boolean;
+  /** It replaces a file with its output. */
+  overwrites: boolean;
+}
+
 interface HereDocument {
   delimiter: string;
   stripsTabs: boolean;
@@ -22,7 +33,7 @@ interface HereDocument {
 export const INPUT_MARK = '\0';
 
 class ShellParser {
-  readonly commands: string[][] = [];
+  readonly commands: Command[] = [];
   private readonly text: string;
   private position = 0;
   private nesting = 0;
@@ -35,25 +46,26 @@ class ShellParser {
   /** Reads commands up to `closer`, or the end of the text. */
   readList(closer?: ')' | '`'): void {
     if (++this.nesting > MAX_NESTING) this.position = this.text.length;
-    let words: string[] = [];
-    const endCommand = (): void => {
-      if (words.length > 0) this.commands.push(words);
-      words = [];
+    let command: Command = { words: [], isPiped: false, overwrites: false };
+    const endCommand = (isPiped = false): void => {
+      if (command.words.length > 0 || command.overwrites) this.commands.push(command);
+      command = { words: [], isPiped, overwrites: false };
     };
     while (this.position < this.text.length && !this.skip(closer)) {
       const char = this.text[this.position] as string;
       const redirection = this.match(REDIRECTION)?.[1];
-      if (redirection) this.readRedirection(redirection, words, closer);
+      if (redirection) this.readRedirection(redirection, command, closer);
       else if (char === '#') this.readLine(false);
       else if (this.skip('\\\n')) continue;
       else if (this.skip('<(') || this.skip('>(')) this.readList(')');
       else if (this.skipArithmetic('((')) continue;
-      else if (!WORD_END.test(char)) words.push(this.readWord(closer));
+      else if (!WORD_END.test(char)) command.words.push(this.readWord(closer));
       else {
         this.position++;
         // A bracket that closes nothing ends a pattern of `case`, and `name()` only defines a function.
-        if (char === ')' || (char === '(' && this.skip(')'))) words = [];
-        else if (';&|\n('.includes(char)) endCommand();
+        if (char === ')' || (char === '(' && this.skip(')'))) command.words = [];
+        else if (char === '|') endCommand(!this.skip('|'));
+        else if (';&\n('.includes(char)) endCommand();
         if (char === '(' && this.text[this.position - 1] === '(') this.readList(')');
         if (char === '\n') this.readHereDocuments();
       }
@@ -106,10 +118,12 @@ class ShellParser {
     }
   }
 
-  private readRedirection(operator: string, words: string[], closer?: string): void {
+  private readRedirection(operator: string, command: Command, closer?: string): void {
+    const { words } = command;
     while (this.skip(' ') || this.skip('\t'));
     const target = this.readWord(closer);
-    if (operator === '<<<') words.push(INPUT_MARK + target);
+    if (operator === '>' || operator === '>|') command.overwrites ||= !target.startsWith('/dev/');
+    else if (operator === '<<<') words.push(INPUT_MARK + target);
     else if (operator.startsWith('<<')) {
       this.hereDocuments.push({ delimiter: target, stripsTabs: operator === '<<-', reader: words });
     }
@@ -170,9 +184,20 @@ class ShellParser {
   }
 }
 
-/** The words of each simple command, without quotes, redirections or comments. Substitutions count as commands. */
-export function parseCommands(line: string): string[][] {
+/** The simple commands of a line. A substitution comes before the command that holds it. */
+export function parseLine(line: string): Command[] {
   const parser = new ShellParser(line);
   parser.readList();
   return parser.commands;
+}
+
+export const parseCommands = (line: string): string[][] =>
+  parseLine(line)
+    .map(({ words }) => words)
+    .filter((words) => words.length > 0);
+
+/** From the program on: `A=1 make` is `make`. */
+export function withoutAssignments(words: string[]): string[] {
+  const start = words.findIndex((word) => !ASSIGNMENT.test(word));
+  return start < 0 ? [] : words.slice(start);
 }

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseCommands } from '../../../src/agents/heavy/shell-parser.ts';
-import { weighCommand } from '../../../src/agents/heavy/weigh.ts';
+import { weighCommand } from '../../../../src/agents/heavy/weigh.ts';
+import { parseCommands } from '../../../../src/probe/programs/shell/shell-parser.ts';
 
 test.each([
   ['a b|c&&d;e&', [['a', 'b'], ['c'], ['d'], ['e']]],
