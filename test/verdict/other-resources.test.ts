@@ -273,6 +273,20 @@ describe('Docker', () => {
     expect(culprits.every(({ containers }) => containers.length === 1)).toBe(true);
   });
 
+  test('a small container that grows a little does not take the blame for a pile', () => {
+    const copies = Array.from({ length: 40 }, (_, n) => ({ name: `mcp-${n}`, image: 'mcp', memoryBytes: 0.15 * GiB }));
+    const db = (seconds) => ({ name: 'db', memoryBytes: (0.3 + seconds / 6000) * GiB, cpuSeconds: seconds });
+    const machine = docker((seconds) => [...copies, db(seconds)]);
+    expect(culpritsFor(machine, MEMORY, 600).map(({ containers }) => containers)).toEqual([
+      copies.map(({ name }) => name),
+    ]);
+  });
+
+  test('two piles of one image are two culprits', () => {
+    const machine = docker(() => [...eight((n) => `shop-${n}`), ...eight((n) => `blog-${n}`)]);
+    expect(new Set(culpritsFor(machine, MEMORY).map(({ id }) => id)).size).toBe(2);
+  });
+
   test('the container that loops now is named, not one that looped before', () => {
     const machine = docker((seconds) => [
       { name: 'mended', restarts: Math.min(seconds, 200) / 10 },

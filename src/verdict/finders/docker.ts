@@ -18,6 +18,8 @@ const COPY_SPREAD = 1.5;
 /** Of what all containers hold, gained within about an hour. A leak explains the trouble; a slow one may. */
 const LEAK_SHARE = 0.1;
 const SLOW_LEAK_SHARE = 0.01;
+/** Of a pile's size. A smaller container is not the trouble for growing slowly. */
+const RIVAL_SHARE = 0.25;
 
 /** A name that begins with a dash would be read as an option. */
 const nameOf = ({ name }: WatchedContainer): string => safeName(name, NAME_LIMIT).replace(/^-/, '_');
@@ -51,8 +53,11 @@ const gainOf = ({ bytes, hourAgoBytes }: Usage): number => bytes - hourAgoBytes;
 /** Many small copies of one image that nobody uses are one trouble. Any other container stands alone. */
 function pilesOf(running: WatchedContainer[]): WatchedContainer[][] {
   const slowLeakBytes = SLOW_LEAK_SHARE * totalUsage(running).bytes;
-  const isOutgrown = (like: WatchedContainer[]): boolean =>
-    running.some((one) => !like.includes(one) && gainOf(one) > Math.max(slowLeakBytes, gainOf(totalUsage(like))));
+  const isOutgrown = (like: WatchedContainer[]): boolean => {
+    const pile = totalUsage(like);
+    const rivals = running.filter((one) => !like.includes(one) && one.bytes > RIVAL_SHARE * pile.bytes);
+    return rivals.some((one) => gainOf(one) > Math.max(slowLeakBytes, gainOf(pile)));
+  };
   const piles = [...groupBy(running.filter(isUnused), familyOf).values()]
     .map((like) => {
       const medianBytes = like.map(({ bytes }) => bytes).sort((a, b) => a - b)[like.length >> 1] as number;
@@ -79,7 +84,8 @@ export function containerCandidates({ containers }: Observation): Candidate[] {
 }
 
 function accuseContainers(containers: WatchedContainer[], usage: Usage): Suspect {
-  const { name, image = name } = containers[0] as WatchedContainer;
+  const first = containers[0] as WatchedContainer;
+  const { name, image = name } = first;
   const names = containers.map(nameOf);
   const isOne = names.length === 1;
   const what = isOne
@@ -87,7 +93,7 @@ function accuseContainers(containers: WatchedContainer[], usage: Usage): Suspect
     : `${names.length} idle containers of image ${quoteName(image)}`;
   const them = isOne ? 'it' : 'them';
   return {
-    key: isOne ? `container/${name}` : `containers/${image}`,
+    key: isOne ? `container/${name}` : `containers/${familyOf(first)}`,
     text: `${what}: ${describeSize(usage)}`,
     fix: {
       action: 'stop-container',
