@@ -103,7 +103,7 @@ export interface ProcessReading {
   ioBytes?: number;
   /** It reads from a file or a pipe. Looked up for the same shells. */
   hasInput?: boolean;
-  /** A shell that runs a file, or a line that has more to do after a test or search. */
+  /** A shell that runs a file or its input, or a line that may have more to do after a test or search. */
   isScript?: boolean;
   ptys?: number;
   zombie?: boolean;

@@ -1,10 +1,10 @@
 import type { Client } from '../../model/snapshot.ts';
-import { PACKAGE_RUNNERS } from '../../model/starters.ts';
+import { PACKAGE_RUNNERS, STARTERS } from '../../model/starters.ts';
 import { type Role, roleByBundle, roleByName, roleByPlace } from './catalogue.ts';
 import { clientOf } from './clients.ts';
 import { fileName, type Launch } from './launch.ts';
 import { bareName, type Program, programOf, runtimeOf } from './program.ts';
-import { hasNextSteps } from './shell/next-steps.ts';
+import { hasNextSteps, type Step } from './shell/next-steps.ts';
 import { actsOnFinds, isWatcher, leadingWords, roleBySubcommand, runsOtherTask } from './subcommands.ts';
 
 /** What a process is by its own program, before its place in the tree is known. */
@@ -19,7 +19,7 @@ export interface Nature extends Role {
   isHelper?: boolean;
   /** An editor's, an agent's or anyone's: only what started it can tell. */
   isLanguageServer?: boolean;
-  /** A shell that runs a file, or a line that has more to do after a test or search. */
+  /** A shell that runs a file or its input, or a line that may have more to do after a test or search. */
   isScript?: boolean;
 }
 
@@ -94,16 +94,18 @@ function natureOfBrowser({ path, args }: Program): Nature {
     : { kind: 'browser', isHelper: args.some((word) => HELPER_FLAG.test(word)) || undefined };
 }
 
-function isTestOrSearch(words: string[]): boolean {
+function stepOf(words: string[]): Step | undefined {
   const program = programOf({ executable: '', argv: words });
-  const role = roleOf(program, '');
-  return !!role && (role.kind === 'test' || role.kind === 'search') && !actsOnFinds(role, program);
+  const role = roleOf(program, '') ?? OTHER;
+  if (role.kind === 'test' || role.kind === 'search') return actsOnFinds(role, program) ? undefined : role.kind;
+  const starts = STARTERS.has(role.tool) || program.path.startsWith('$') || /^(exec|run)$/.test(words[1] ?? '');
+  return role.kind === 'browser' || (role.kind === 'other' && starts) ? 'starter' : undefined;
 }
 
 /** A Mac gives the line in pieces, and a newline as `\012`. */
 function isScript({ path }: Program, argv: string[]): boolean {
   const line = argv.slice(argv.findIndex((word) => /^-[a-z]*c[a-z]*$/.test(word)) + 1 || argv.length).join(' ');
-  return path !== '' || hasNextSteps(line.replaceAll('\\012', '\n'), isTestOrSearch);
+  return path !== '' || hasNextSteps(line.replaceAll('\\012', '\n'), stepOf);
 }
 
 /** Looks at the executable, argv[0], the script that a runtime runs, and a known tool's subcommand and switches. */

@@ -311,8 +311,8 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
 
   test('a browser is wanted below an orphaned job, even if that hides its marks', async () => {
     const { machine, claude } = withClaude();
-    const browsers = ['/usr/bin/python3', '/usr/bin/make', '/bin/zsh'].map((program) =>
-      machine.start(machine.start(1, [program], claudeMarks(claude)), ['/opt/chromium', '--headless']),
+    const browsers = ['/usr/bin/python3', '/usr/bin/make', '/bin/zsh -c chromium'].map((line) =>
+      machine.start(machine.start(1, line.split(' '), claudeMarks(claude)), ['/opt/chromium', '--headless']),
     );
     machine.end(claude);
     const { processes } = new Signals().observe(await machine.scan());

@@ -152,7 +152,10 @@ test('words in a prompt or an argument never decide a kind', () => {
   fc.assert(
     fc.property(fc.constantFrom(...commands), words, (command, rest) => {
       for (const read of [onLinux, onMac])
-        expect({ ...read([...command, ...rest]), isScript: undefined }).toEqual(read(command));
+        expect({ ...read([...command, ...rest]), isScript: undefined }).toEqual({
+          ...read(command),
+          isScript: undefined,
+        });
     }),
     { numRuns: 500 },
   );

@@ -3,7 +3,7 @@ import { shellWord } from '../../../../src/model/safe-text.ts';
 import { classify } from '../../../../src/probe/programs/classify.ts';
 import { splitTitle } from '../../../../src/probe/programs/launch.ts';
 
-const SET_UP = `source /snapshot.sh || true && { unalias -- which; } >/dev/null 2>&1 && ${'unset -v a b c; '.repeat(40)}`;
+const SET_UP = `source /home/a/.claude/shell-snapshots/snapshot-bash-1.sh || true && { unalias -- which; } >/dev/null 2>&1 && ${'unset -v a b c; '.repeat(40)}`;
 const onLinux = (line) => ['/bin/bash', '-c', line];
 const onMac = (line) => splitTitle(onLinux(line).join(' ').replaceAll('\n', '\\012'), 'bash');
 const asClaude = (line) => `${SET_UP} eval ${shellWord(line)} < /dev/null && pwd -P >| /tmp/cwd`;
@@ -26,6 +26,19 @@ test.for([
   ['grep -q x big\ntest "$?" = 0 || rm data', true],
   ['found=$(grep x big); echo "$found" > data', true],
   ['rm $(grep -L x *)', true],
+  ['source ./ci.sh', true],
+  ['. ci.sh; pytest', true],
+  ["trap 'git checkout .' ERR; pytest", true],
+  ['found=$(grep x big); grep -v "$found" all > data', true],
+  ['uv run pytest || rm data; ls | grep data', true],
+  ['bundle exec rspec || rm data; ls | grep data', true],
+  ['$RUNNER || rm data; ls | grep data', true],
+  ['for c in a b; do git reset --hard $c; pytest && break; done', true],
+  ['for c in a b; do rm $c; done; pytest', false],
+  ['uv sync && uv run pytest', false],
+  ['pnpm vitest run | tail', false],
+  ['chromium --headless x.html', false],
+  ['source .venv/bin/activate && pytest a > a.log; pytest b > b.log', false],
   ['cd shop && npm run build && npm test', false],
   ['pytest 2>&1 | tee log | tail -n 5', false],
   ['npx vitest run > log 2>&1; echo "exit $?"; tail log | grep FAIL', false],
@@ -37,4 +50,10 @@ test.for([
   expect(launches.map((argv) => !!classify({ executable: 'bash', argv }).isScript)).toEqual(
     launches.map(() => expected),
   );
+});
+
+test('a shell whose commands cannot all be read is a script', () => {
+  const cut = `cat > t.py <<EOF\n${'x = 1\n'.repeat(3000)}`;
+  for (const argv of [['bash'], ['sh', '-s'], onLinux(cut), onMac(cut)])
+    expect(classify({ executable: 'bash', argv }).isScript).toBe(true);
 });
