@@ -28,7 +28,7 @@ export interface JobLease extends LeaseBase {
   pausedAt?: number;
   /** It has sat out the longest pause, and is not paused again before this. */
   sparedUntil?: number;
-  /** A pause would break it: it has a terminal, a connection or a time limit. */
+  /** A pause would gain nothing, or break it: it has a terminal, a connection or a time limit. */
   mustRun?: boolean;
   /** Stopped by its caller, as with Ctrl-Z. Nobody may wait for such a job. */
   isSuspended?: boolean;

@@ -21,6 +21,9 @@ export const holding = (mebibytes, seconds = 60) => [
 export const waiter = (name) =>
   `echo $$ > ${name}; n=0; until [ -e ${name}.go ] || [ $((n += 1)) -gt 600 ]; do sleep 0.1; done`;
 
+/** Shell text for a background child that grows to 200 MiB once the file `grow` exists, and ends with its shell. */
+export const GROWING = `'${process.execPath}' -e "const held = []; setInterval(() => process.ppid === $$ ? fs.existsSync('grow') && held.length < 25 && held.push(Buffer.alloc(2 ** 23, 1)) : process.exit(), 200)" >/dev/null 2>&1 &`;
+
 /** A daemon, in a session of its own, that writes its PID to a file of that name. */
 export const detaching = (name) =>
   `'${process.execPath}' -e "const d = require('child_process').spawn('sleep', ['60'], { detached: true, stdio: 'ignore' }); require('fs').writeFileSync('${name}', d.pid + '\\n'); d.unref(); setTimeout(() => {}, +process.argv[1] || 0)"`;

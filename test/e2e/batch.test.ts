@@ -4,7 +4,7 @@ import { expect, test, vi } from 'vitest';
 import { readQueue } from '../../src/admission/queue.ts';
 import { writeAtomically } from '../../src/host/files.ts';
 import { lit } from '../admission/builders.ts';
-import { isAlive, isStopped, untilSays, waiter, workshop } from '../admission/real-processes.ts';
+import { GROWING, isAlive, isStopped, untilSays, waiter, workshop } from '../admission/real-processes.ts';
 import { needsClient, runClient } from '../support/real-client/run-client.ts';
 import { BIN } from '../support/sandbox.ts';
 import { openTerminal } from '../support/terminal.ts';
@@ -91,10 +91,11 @@ test('goes on when the reader of its output has left', async () => {
 });
 
 test('on a RED for memory, pauses the younger job and ends none', async () => {
-  const box = withJobs([waiter('a'), waiter('b')]);
+  const box = withJobs([waiter('a'), `${GROWING} ${waiter('b')}`]);
   const batch = box.start(BATCH);
   const pids = await Promise.all(['a', 'b'].map(box.pidIn));
   box.publish(lit('RED'));
+  writeFileSync(box.path('grow'), '');
   await untilSays(batch, 'job 2: paused');
   expect([pids.map(isAlive), isStopped(pids[0])]).toEqual([[true, true], false]);
   for (const name of ['a', 'b']) writeFileSync(box.path(`${name}.go`), '');

@@ -13,7 +13,16 @@ import { readProcess } from '../../src/host/process/identity.ts';
 import { GiB, MiB } from '../../src/model/units.ts';
 import { listProcessTable } from '../../src/probe/process-table.ts';
 import { lit, roomWith } from '../admission/builders.ts';
-import { detaching, holding, isAlive, isStopped, untilSays, waiter, workshop } from '../admission/real-processes.ts';
+import {
+  detaching,
+  GROWING,
+  holding,
+  isAlive,
+  isStopped,
+  untilSays,
+  waiter,
+  workshop,
+} from '../admission/real-processes.ts';
 import { needs } from '../support/needs.ts';
 import { BIN, startProcess } from '../support/sandbox.ts';
 import { openTerminal } from '../support/terminal.ts';
@@ -227,9 +236,10 @@ describe('the watchdog', () => {
   async function pausedPair(box) {
     const old = box.start(sh(waiter('old')));
     const oldPid = await box.pidIn('old');
-    const young = box.start(sh(`${detaching('daemon')} 60000 & ${waiter('young')}`));
+    const young = box.start(sh(`${detaching('daemon')} 60000 & ${GROWING} ${waiter('young')}`));
     const pids = await Promise.all(['young', 'daemon'].map(box.pidIn));
     box.publish(lasting(lit('RED')));
+    writeFileSync(box.path('grow'), '');
     await untilSays(young, 'paused the job');
     expect(isStopped(oldPid)).toBe(false);
     return { old, young, pids };

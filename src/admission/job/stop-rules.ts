@@ -13,6 +13,8 @@ const FLOOR_SHARE_OF_RAM = 0.05;
 const LARGEST_FLOOR_BYTES = 300 * MiB;
 /** A job is what grows once it has taken this much of the floor. A steady job's jitter is far less. */
 const GROWTH_SHARE_OF_FLOOR = 0.25;
+/** Near the end it must also grow by this much of the floor, since others may have taken the last of it. */
+const FRESH_SHARE_OF_FLOOR = 1 / 32;
 /** A job that holds less than this many floors did not fill the machine, and may well fit in what is left. */
 const SMALL_FLOORS = 2;
 /** These alerts measure a machine that can no longer swap its way out. The others are shares and forecasts. */
@@ -55,6 +57,8 @@ export function nextLookMs(conditions: Conditions, policy: StopPolicy): number {
 export class StopRule {
   /** Its latest and its largest size from while there was room. */
   private before?: Size & { peakBytes: number };
+  /** Its size at the last look that had nothing against it. */
+  private clearedBytes = 0;
   private readonly policy: StopPolicy;
   private readonly lineBytes: number;
 
@@ -72,13 +76,18 @@ export class StopRule {
     const before = this.before?.kind === kind ? this.before : undefined;
     if (!before || left >= floorBytes) {
       this.before = { bytes, kind, peakBytes: Math.max(bytes, before?.peakBytes ?? 0) };
+      this.clearedBytes = bytes;
       return undefined;
     }
     const isLastHalf = left < floorBytes / 2;
     // A build's size goes up and down. While half of the floor is left, it may go back to where it has been.
     const grownBytes = bytes - (isLastHalf ? before.bytes : before.peakBytes);
-    if (grownBytes < floorBytes * GROWTH_SHARE_OF_FLOOR || isBystander(bytes, conditions, floorBytes)) return undefined;
-    if (bytes < SMALL_FLOORS * floorBytes && !(isLastHalf && grownBytes >= floorBytes / 2)) return undefined;
+    const mayFit = bytes < SMALL_FLOORS * floorBytes && left >= floorBytes / (grownBytes < floorBytes / 2 ? 3 : 2);
+    if (grownBytes < floorBytes * GROWTH_SHARE_OF_FLOOR || mayFit || isBystander(bytes, conditions, floorBytes)) {
+      this.clearedBytes = bytes;
+      return undefined;
+    }
+    if (isLastHalf && bytes - this.clearedBytes < floorBytes * FRESH_SHARE_OF_FLOOR) return undefined;
     return `memory is about to run out (${formatBytes(left)} left), and the job is still growing: it ${holds}`;
   }
 }

@@ -45,8 +45,11 @@ export class JobTree {
 
   /** Whether a pause would make it fail: the far end of a connection does not wait, and nor does `timeout`. */
   async hasDeadline(): Promise<boolean> {
-    const tree = this.look();
-    if (tree.some(isTimeout)) return true;
+    const table = tryLook(listProcessTable) ?? [];
+    const tree = this.look(table);
+    // As in `timeout 60 mac-pressure run`.
+    const callers = table.filter(({ pid }) => tree.some(({ ppid }) => ppid === pid));
+    if ([...callers, ...tree].some(isTimeout)) return true;
     const platform = thisPlatform();
     try {
       const ties = await platform.readTies(tree.map(({ pid }) => pid));

@@ -3,7 +3,7 @@ import type { Home } from '../../host/home.ts';
 import { LockBusyError } from '../../host/lock.ts';
 import type { Config } from '../../model/config/schema.ts';
 import { quoteName } from '../../model/safe-text.ts';
-import { MINUTE_MS } from '../../model/units.ts';
+import { MINUTE_MS, MiB } from '../../model/units.ts';
 import { listProcessTable, type TableRow } from '../../probe/process-table.ts';
 import { readTreeUsage, type TreeUsage } from '../../probe/tree-usage.ts';
 import type { Booking } from '../booking.ts';
@@ -19,6 +19,8 @@ import { type JobTree, tryLook } from './tree.ts';
 const GUESS_LIFE_MS = MINUTE_MS;
 /** A held lock must not keep the watchdog from its next look. */
 const LOCK_WAIT_MS = 50;
+/** A pause frees nothing, and a job's own timers run on. So it is only for one that has taken this much of what is short. */
+const WORTH_A_PAUSE_BYTES = 32 * MiB;
 
 export interface WatchOptions {
   home: Home;
@@ -49,6 +51,8 @@ export class Watchdog {
   peakBytes = 0;
   /** Why it made an emergency stop, if it did. */
   stoppedFor?: string;
+  /** Its peak from before memory was short, or from its last pause. */
+  private calmPeakBytes?: number;
   private readonly job: Watched;
   private readonly booking: Booking;
   private readonly options: WatchOptions;
@@ -75,7 +79,10 @@ export class Watchdog {
     this.peakBytes = Math.max(this.peakBytes, usage?.bytes ?? 0);
     if (this.stoppedFor) return this.stop(this.stoppedFor);
 
-    const mustRun = !mayPause || (mayBeShort(conditions, policy) && (await this.job.hasDeadline()));
+    const isShort = mayBeShort(conditions, policy);
+    if (!isShort || !this.calmPeakBytes || this.booking.lease.state === 'paused') this.calmPeakBytes = this.peakBytes;
+    const isSteady = policy.budget === undefined && this.peakBytes - this.calmPeakBytes < WORTH_A_PAUSE_BYTES;
+    const mustRun = !mayPause || isSteady || (await this.job.hasDeadline());
     // Pausing under the lock means that no paused process of the job can be holding it.
     const act = (lease: JobLease, ledger: Ledger): void => {
       const { now } = ledger;

@@ -68,10 +68,21 @@ test.for([{ mayPause: false }, { hasDeadline: true }])(
   async (options) => {
     const { booking, check, transact } = watched(options);
     await transact(({ leases, now }) => leases.push(jobLease({ seenAt: now })));
-    await check(GiB, machine({}, lit('RED')));
+    for (const size of [1, 2]) await check(size * GiB, machine({}, lit('RED')));
     expect(booking.lease.state).toBe('running');
   },
 );
+
+test.for([
+  [{}, 'running'],
+  [{ budget: GiB }, 'paused'],
+])('a job that stays within its earlier peak is paused only for a budget: %j', async ([policy, state]) => {
+  const { booking, check, transact } = watched({ policy: { ...CONFIG.run, ...policy } });
+  await transact(({ leases, now }) => leases.push(jobLease({ seenAt: now })));
+  await check(2 * GiB);
+  for (const size of [1, 2]) await check(size * GiB, machine({}, lit('RED')));
+  expect(booking.lease.state).toBe(state);
+});
 
 test.for([
   [0, {}, 'paused'],
@@ -87,7 +98,7 @@ test.for([
 test('pauses and resumes, and keeps the lease true', async () => {
   const { deeds, booking, watchdog, check, transact } = watched();
   await transact(({ leases, now }) => leases.push(jobLease({ seenAt: now })));
-  await check(2 * GiB, machine({}, lit('RED')));
+  for (const size of [1, 2]) await check(size * GiB, machine({}, lit('RED')));
   expect(booking.lease).toMatchObject({ state: 'paused', heldBytes: 2 * GiB, pausedAt: expect.any(Number) });
   await check(GiB);
   expect(booking.lease).toMatchObject({ state: 'running', heldBytes: GiB, pausedAt: undefined });
