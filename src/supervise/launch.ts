@@ -2,14 +2,16 @@
 // into variables, deletes them and becomes the command, so no shell and no tmux ever parses a value.
 import { rmSync, statSync, writeFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
-import { writeAtomically } from '../host/files.ts';
+import { tryReadText, writeAtomically } from '../host/files.ts';
 import { type Home, makePrivateFolder } from '../host/home.ts';
 import { isProgram } from '../host/program.ts';
 import { printable } from '../model/safe-text.ts';
+import { KiB } from '../model/units.ts';
+import { classify } from '../probe/programs/classify.ts';
 import { readEnvFile } from './env-file.ts';
 import { logCommandFor } from './output-log.ts';
 import type { Prompt } from './recovery-prompt.ts';
-import { startPane } from './tmux.ts';
+import { HOLDER_MARK, startPane } from './tmux.ts';
 import { heartbeatPath, type Unit, unitFolder } from './unit.ts';
 
 const SCRIPT = `mp_folder=$MAC_PRESSURE_HOME/supervise/units/$1/launch
@@ -27,25 +29,42 @@ if [ -f "$mp_folder/stdin" ]; then exec < "$mp_folder/stdin"; fi
 /bin/rm -rf "$mp_folder"
 exec "$@"`;
 
+// A wrapper dies of TERM at once. As the pane's first process it would then hang up on a child that is still saving its
+// work. So this shell holds the pane above it, and after an URG stays until it is ended too.
+const HOLDER = `trap : INT QUIT; trap '${HOLDER_MARK}=1' URG
+/bin/sh "$@"; mp_status=$?
+while [ "$${HOLDER_MARK}" ]; do sleep 1; done
+exit $mp_status`;
+const WRAPPER = /(^|[/.])((ba|da|k|z|fi)?sh|p?np[mx]|yarn)$/;
+
 /** A prompt that opens with a list would be read as an option. */
 const asOperand = (text: string): string => (text.startsWith('-') ? `\n${text}` : text);
 
-/** Returns the unit's own variables. Throws, with the cause, when it could not start. */
-function checkLaunch({ cwd, command: [program = ''], envFile }: Unit): Map<string, string> {
+const MAX_SCRIPT_BYTES = 64 * KiB;
+
+function isWrapped(command: string[], path: string): boolean {
+  if (classify({ executable: path, argv: command }).client) return false;
+  const text = statSync(path).size < MAX_SCRIPT_BYTES ? (tryReadText(path) ?? '') : '';
+  const interpreter = /^#!(.*)/.exec(text)?.[1]?.split(' ') ?? [];
+  return [...command, ...interpreter].some((word) => WRAPPER.test(word));
+}
+
+/** Returns the unit's own variables, and its program's path. Throws, with the cause, when it could not start. */
+function checkLaunch({ cwd, command: [program = ''], envFile }: Unit): [Map<string, string>, string] {
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
     throw new Error(`the folder ${printable(cwd)} is missing`);
   const variables = envFile ? readEnvFile(envFile) : new Map<string, string>();
   const folders = program.includes('/') ? [''] : (variables.get('PATH') ?? process.env.PATH ?? '').split(delimiter);
-  if (folders.some((folder) => isProgram(resolve(cwd, folder, program)))) return variables;
+  const path = folders.map((folder) => resolve(cwd, folder, program)).find((it) => isProgram(it));
+  if (path) return [variables, path];
   throw new Error('the first word of its command is not a program; give its full path, or set PATH in envFile');
 }
 
 /** Starts the unit in its pane, and returns its PID. With `wantsThread`, its client's hook gives it its saved thread. */
 export async function launch(home: Home, unit: Unit, prompt: Prompt, wantsThread = false): Promise<number> {
   const { name, agent } = unit;
-  const variables = checkLaunch(unit)
-    .set('MAC_PRESSURE_HOME', home.root)
-    .set('MAC_PRESSURE_HEARTBEAT', heartbeatPath(home, name));
+  const [variables, path] = checkLaunch(unit);
+  variables.set('MAC_PRESSURE_HOME', home.root).set('MAC_PRESSURE_HEARTBEAT', heartbeatPath(home, name));
   const files = new Map([['cwd', unit.cwd]]);
   const words = [...unit.command];
   if (agent) {
@@ -67,7 +86,13 @@ export async function launch(home: Home, unit: Unit, prompt: Prompt, wantsThread
   try {
     for (const [file, content] of files) writeFileSync(join(folder, file), content, { mode: 0o600 });
     writeAtomically(heartbeatPath(home, name), '');
-    return await startPane(home, name, ['/bin/sh', '-c', SCRIPT, 'mac-pressure', name], logCommandFor(home, name));
+    const holder = isWrapped(unit.command, path) ? ['-c', HOLDER, 'mac-pressure'] : [];
+    return await startPane(
+      home,
+      name,
+      ['/bin/sh', ...holder, '-c', SCRIPT, 'mac-pressure', name],
+      logCommandFor(home, name),
+    );
   } catch (error) {
     rmSync(folder, { recursive: true, force: true });
     throw error;

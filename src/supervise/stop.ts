@@ -11,7 +11,7 @@ import { newestFirst } from '../probe/sessions/transcripts.ts';
 import { isPassive } from '../signals/standing.ts';
 import { readStates } from './state.ts';
 import { pause } from './switches.ts';
-import { closePane, findPane } from './tmux.ts';
+import { closePane, findPane, isHolder } from './tmux.ts';
 import type { Unit } from './unit.ts';
 
 const NOTHING: Leaving = {
@@ -44,6 +44,16 @@ export function planFor(birth: string, machine: Machine): Leaving {
   return root ? planLeaving(root, machine) : planAfterCrash(birth, machine);
 }
 
+/** Below a shell that only holds the pane, the unit is its child. The terminal still closes in the end. */
+async function belowHolder(home: Home, plan: Leaving, machine: Machine): Promise<Leaving> {
+  const [holder] = plan.signalled;
+  const root = machine.processes.find(({ ppid, zombie }) => ppid === holder?.pid && !zombie);
+  if (!holder || !root || !(await isHolder(home, holder.pid))) return plan;
+  const terminals = new Map([...machine.terminals].filter(([pid]) => pid !== holder.pid));
+  const below = planLeaving(root, { ...machine, terminals });
+  return { ...below, holder, endangered: [...plan.endangered.filter((one) => one === holder), ...below.endangered] };
+}
+
 interface Outlook {
   plan: Leaving;
   /** The sessions that the unit is or wraps. Left out when the processes could not be scanned. */
@@ -53,7 +63,7 @@ interface Outlook {
 async function readOutlook(home: Home, birth: string): Promise<Outlook> {
   const listing = await listSessions(home).catch(() => undefined);
   if (listing) {
-    const plan = planFor(birth, listing.machine);
+    const plan = await belowHolder(home, planFor(birth, listing.machine), listing.machine);
     return { plan, own: listing.sessions.filter(({ process }) => plan.signalled.includes(process)) };
   }
   // A machine too strained for a scan is the one that most needs the root ended.

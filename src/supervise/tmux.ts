@@ -12,6 +12,8 @@ const MAX_SOCKET_PATH_BYTES = 100;
 const TIMEOUT_MS = 20_000;
 /** Marks a unit's pane, since the person may open others beside it. */
 const MARK = '@mac-pressure';
+/** A word in the script of a shell that only holds its pane open. */
+export const HOLDER_MARK = 'mp_holding';
 const NO_SERVER = /no server running|No such file or directory|server exited|no current target|no sessions/;
 
 /** What says that a process runs under a terminal or an agent session, which a supervised one does not. */
@@ -57,6 +59,7 @@ export const requireTmux = (home: Home): Promise<string> => tmux(home, ['-V']);
 
 async function listPanes(home: Home): Promise<string[][]> {
   const fields = [MARK, 'session_name', 'pane_id', 'pane_pid', 'pane_dead', 'pane_dead_status', 'pane_dead_signal'];
+  fields.push(`m:*${HOLDER_MARK}*,#{pane_start_command}`);
   try {
     const listing = await tmux(home, ['list-panes', '-a', '-F', fields.map((field) => `#{${field}}`).join(':')]);
     return listing.split('\n').map((line) => line.split(':'));
@@ -73,6 +76,9 @@ function paneAmong(rows: string[][], name: string): Pane | undefined {
 
 export const findPane = async (home: Home, name: string): Promise<Pane | undefined> =>
   paneAmong(await listPanes(home), name);
+
+export const isHolder = async (home: Home, pid: number): Promise<boolean> =>
+  (await listPanes(home).catch(() => [])).some((row) => row[3] === `${pid}` && row[7] === '1');
 
 /** tmux can miss a child's exit, and then learns its status only when another child ends. */
 export async function findEndedPane(home: Home, name: string): Promise<Pane | undefined> {

@@ -40,8 +40,11 @@ export async function killOutright({ killedOutright }: Leaving, kernel: Kernel):
 export async function leave(plan: Leaving, options: TerminateOptions): Promise<Aftermath> {
   const { dryRun, kernel = realKernel } = options;
   const { signalled, killedOutright, commands, endangered } = plan;
+  const holders = plan.holder && !dryRun ? [plan.holder] : [];
+  if (holders.length > 0) signalAll(holders, 'SIGURG', kernel);
   if (!dryRun) await killOutright(plan, kernel);
   const endings = await terminate(signalled, options);
+  if (holders.length > 0) await terminate(holders, options);
   // Children often leave with their parent, before their own signal.
   const failed = endings.filter((ending) => !isGone(ending) && ending.outcome !== 'would-end');
 

@@ -11,6 +11,8 @@ import { type Machine, type Spared, type Tree, treeWalker } from './tree.ts';
 export interface Leaving {
   /** Get TERM. The root comes first. */
   signalled: ProcessReading[];
+  /** A shell that keeps their terminal open. It is asked to stay, and goes last. */
+  holder?: ProcessReading;
   /** Clients that get KILL instead, since on TERM they would end something that is spared. */
   killedOutright: ProcessReading[];
   /** The other members, which are left to their client. */
