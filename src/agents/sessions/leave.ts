@@ -40,11 +40,18 @@ export async function killOutright({ killedOutright }: Leaving, kernel: Kernel):
 export async function leave(plan: Leaving, options: TerminateOptions): Promise<Aftermath> {
   const { dryRun, kernel = realKernel } = options;
   const { signalled, killedOutright, commands, endangered } = plan;
-  const holders = plan.holder && !dryRun ? [plan.holder] : [];
-  if (holders.length > 0) signalAll(holders, 'SIGURG', kernel);
+  const holder = dryRun ? undefined : plan.holder;
+  if (holder) {
+    signalAll([holder], 'SIGURG', kernel);
+    // A script would take its client's death for a failure, and begin its next step. Its TERM comes with a CONT.
+    const scripts = signalled.filter(
+      ({ pid, kind }) => kind === 'shell' && killedOutright.some((it) => it.ppid === pid),
+    );
+    signalAll(scripts, 'SIGSTOP', kernel);
+  }
   if (!dryRun) await killOutright(plan, kernel);
   const endings = await terminate(signalled, options);
-  if (holders.length > 0) await terminate(holders, options);
+  if (holder) await terminate([holder], options);
   // Children often leave with their parent, before their own signal.
   const failed = endings.filter((ending) => !isGone(ending) && ending.outcome !== 'would-end');
 
