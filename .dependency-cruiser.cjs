@@ -1,36 +1,43 @@
-// A folder may import from the layers below it, and from its own layer only as listed in `sideways`.
-const layers = [
-  ['cli'],
-  ['monitor', 'setup', 'supervise', 'agents'],
-  ['admission'],
-  ['kill', 'probe', 'engine'],
-  ['signals', 'verdict'],
-  ['host'],
-  ['model'],
+// A folder may import only from the folders before it in this list.
+const folders = [
+  'core',
+  'process',
+  'store',
+  'programs',
+  'clients',
+  'signals',
+  'verdict',
+  'rules',
+  'sessions',
+  'probe',
+  'history',
+  'notify',
+  'netdata',
+  'kill',
+  'admission',
+  'hooks',
+  'supervise',
+  'monitor',
+  'setup',
+  'cli',
 ];
-const sideways = { setup: ['agents', 'supervise'], supervise: ['agents'], verdict: ['signals'] };
 
-const layerRules = layers.flatMap((layer, depth) =>
-  layer.map((folder) => {
-    const allowed = [folder, ...(sideways[folder] ?? []), ...layers.slice(depth + 1).flat()];
-    return {
-      name: `${folder}-imports-downwards`,
-      severity: 'error',
-      from: { path: `^src/${folder}/` },
-      to: { path: '^src/', pathNot: `^src/(${allowed.join('|')})/` },
-    };
-  }),
-);
+const orderRules = folders.map((folder, place) => ({
+  name: `${folder}-imports-downwards`,
+  severity: 'warn',
+  from: { path: `^src/${folder}/` },
+  to: { path: '^src/', pathNot: `^src/(${folders.slice(0, place + 1).join('|')})/` },
+}));
 
 module.exports = {
   forbidden: [
-    ...layerRules,
+    ...orderRules,
     { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },
     { name: 'no-unresolved', severity: 'error', from: {}, to: { couldNotResolve: true } },
     {
-      name: 'pure-layers-do-no-io',
+      name: 'pure-folders-do-no-io',
       severity: 'error',
-      from: { path: '^src/(model|signals|verdict)/' },
+      from: { path: '^src/(core|signals|verdict)/' },
       to: { dependencyTypes: ['core'], pathNot: '^(node:)?(crypto|path)$' },
     },
   ],

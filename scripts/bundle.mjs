@@ -43,8 +43,8 @@ const hotPath = {
 const configApart = {
   name: 'config-apart',
   setup: (builder) =>
-    builder.onResolve({ filter: /^\.\/config\.ts$/ }, ({ importer }) =>
-      importer.endsWith('/host/policy.ts') ? { path: './config.cjs', external: true } : undefined,
+    builder.onResolve({ filter: /^\.\/load\.ts$/ }, ({ importer }) =>
+      importer.endsWith('/config/policy.ts') ? { path: './config.cjs', external: true } : undefined,
     ),
 };
 
@@ -58,8 +58,8 @@ const builds = await Promise.all([
     banner: { js: 'import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url);' },
   }),
   // The hot paths are single CommonJS files: Node's module loader alone would take most of their time budget.
-  build({ ...hotPath, entryPoints: ['src/cli/fast/*.ts'], plugins: [configApart] }),
-  build({ ...hotPath, entryPoints: { config: 'src/host/config.ts' } }),
+  build({ ...hotPath, entryPoints: ['src/cli/entries/*.ts'], plugins: [configApart] }),
+  build({ ...hotPath, entryPoints: { config: 'src/store/config/load.ts' } }),
   // Kept apart from them, since Node would have to scan it even where there is no config.yaml.
   build({ ...commonJs, entryPoints: { yaml: 'yaml' } }),
 ]);

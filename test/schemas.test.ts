@@ -6,11 +6,11 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import * as z from 'zod/mini';
 import { PretendMachine } from '../src/cli/demo/machine.ts';
-import { installedPath } from '../src/host/installation.ts';
-import { offVerdict } from '../src/host/read-verdict.ts';
-import { configFileSchema, configSchema } from '../src/model/config/schema.ts';
-import { verdictSchema } from '../src/model/verdict-schema.ts';
+import { verdictSchema } from '../src/core/verdict-schema.ts';
 import { replaySnapshots } from '../src/monitor/replay.ts';
+import { configFileSchema, configSchema } from '../src/store/config/sections/schema.ts';
+import { installedPath } from '../src/store/installation.ts';
+import { offVerdict } from '../src/store/read-verdict.ts';
 
 /** Defaults are held in bytes and milliseconds, which is not how they are typed. */
 function dropHeldDefaults({ jsonSchema }) {

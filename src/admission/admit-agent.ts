@@ -1,7 +1,7 @@
-import type { Home } from '../host/home.ts';
-import { ownBirth } from '../host/process/identity.ts';
-import type { Config } from '../model/config/schema.ts';
-import { safeName } from '../model/safe-text.ts';
+import { safeName } from '../core/safe-text.ts';
+import { ownBirth } from '../process/identity.ts';
+import type { Config } from '../store/config/sections/schema.ts';
+import type { Home } from '../store/home.ts';
 import { roomHold } from './gate.ts';
 import { newLeaseId } from './lease.ts';
 import { transact } from './ledger.ts';

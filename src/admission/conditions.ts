@@ -1,5 +1,5 @@
-import { printable } from '../model/safe-text.ts';
-import type { Verdict } from '../model/verdict.ts';
+import { printable } from '../core/safe-text.ts';
+import type { Verdict } from '../core/verdict.ts';
 import type { MachineRoom } from '../probe/machine-room.ts';
 
 /** Only our own reading has `usedBytes` and `left`. */

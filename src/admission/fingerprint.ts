@@ -1,8 +1,8 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { linkSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { tryReadText, writeAtomically } from '../host/files.ts';
-import type { Home } from '../host/home.ts';
+import { tryReadText, writeAtomically } from '../store/files.ts';
+import type { Home } from '../store/home.ts';
 
 export const saltPath = (home: Home): string => join(home.root, 'salt');
 

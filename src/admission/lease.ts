@@ -1,5 +1,5 @@
-import { sumOf } from '../model/lists.ts';
-import { MINUTE_MS, SECOND_MS } from '../model/units.ts';
+import { sumOf } from '../core/lists.ts';
+import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
 
 interface LeaseBase {
   id: string;

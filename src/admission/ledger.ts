@@ -1,10 +1,10 @@
 // The one machine-wide record of who was promised what.
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { tryParseJson, tryReadText, writeAtomically } from '../host/files.ts';
-import type { Home } from '../host/home.ts';
-import { withLock } from '../host/lock.ts';
-import { SECOND_MS } from '../model/units.ts';
+import { SECOND_MS } from '../core/units.ts';
+import { tryParseJson, tryReadText, writeAtomically } from '../store/files.ts';
+import type { Home } from '../store/home.ts';
+import { withLock } from '../store/lock.ts';
 import { isSpawn, type Lease } from './lease.ts';
 import { reclaim } from './reclaim.ts';
 

@@ -1,8 +1,8 @@
 // The peak memory of each command in each project, learned from its last runs.
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { tryReadJson, writeAtomically } from '../host/files.ts';
-import type { Home } from '../host/home.ts';
+import { tryReadJson, writeAtomically } from '../store/files.ts';
+import type { Home } from '../store/home.ts';
 import { fingerprint } from './fingerprint.ts';
 
 const RUNS_KEPT = 5;

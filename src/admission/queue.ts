@@ -1,6 +1,6 @@
-import type { Home } from '../host/home.ts';
-import { parseBirth } from '../host/process/facts.ts';
-import { printable } from '../model/safe-text.ts';
+import { printable } from '../core/safe-text.ts';
+import { parseBirth } from '../process/facts.ts';
+import type { Home } from '../store/home.ts';
 import { heldBytesOf, type Lease } from './lease.ts';
 import { readLeases } from './ledger.ts';
 

@@ -1,6 +1,6 @@
-import type { Home } from '../host/home.ts';
-import { readEffectiveVerdict } from '../host/read-verdict.ts';
 import { readMachineRoom } from '../probe/machine-room.ts';
+import type { Home } from '../store/home.ts';
+import { readEffectiveVerdict } from '../store/read-verdict.ts';
 import type { Conditions, Room } from './conditions.ts';
 
 /**

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
-import { parseBirth } from '../host/process/facts.ts';
-import { ownBirth, readProcesses } from '../host/process/identity.ts';
-import { MINUTE_MS } from '../model/units.ts';
+import { MINUTE_MS } from '../core/units.ts';
+import { parseBirth } from '../process/facts.ts';
+import { ownBirth, readProcesses } from '../process/identity.ts';
 import { elapsedMs, type Lease, type SpawnLease } from './lease.ts';
 
 /** A job's holder in another PID namespace cannot be checked, so its heartbeat is believed for this long. */

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Home } from '../host/home.ts';
-import { runningMonitor } from '../host/monitor-lock.ts';
-import { readVerdict } from '../host/read-verdict.ts';
-import { badInput, codeOf, refusal } from '../model/errors.ts';
-import type { Verdict } from '../model/verdict.ts';
+import { badInput, codeOf, refusal } from '../core/errors.ts';
+import type { Verdict } from '../core/verdict.ts';
+import type { Home } from '../store/home.ts';
+import { runningMonitor } from '../store/monitor-lock.ts';
+import { readVerdict } from '../store/read-verdict.ts';
 
 const PATIENCE_MS = 8000;
 const POLL_MS = 50;

@@ -1,7 +1,7 @@
 import { Command, CommanderError } from 'commander';
-import { tryReadJson } from '../host/files.ts';
-import { installedPath } from '../host/installation.ts';
-import { codeOf, EXIT, UserError } from '../model/errors.ts';
+import { codeOf, EXIT, UserError } from '../core/errors.ts';
+import { tryReadJson } from '../store/files.ts';
+import { installedPath } from '../store/installation.ts';
 import { COMMANDS } from './command-list.ts';
 
 /** What each file in `commands/` exports. Its action sets `process.exitCode`, or throws a `UserError`. */

@@ -1,8 +1,8 @@
 // `--netdata` and its password, as `start` and `install` take them.
 import { buffer } from 'node:stream/consumers';
-import { parseTarget, type Target } from '../engine/netdata/target.ts';
-import { decodeText } from '../host/user-file.ts';
-import { usageError } from '../model/errors.ts';
+import { usageError } from '../core/errors.ts';
+import { parseTarget, type Target } from '../netdata/target.ts';
+import { decodeText } from '../store/user-file.ts';
 
 export interface NetdataOptions {
   netdata?: string;

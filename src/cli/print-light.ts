@@ -1,9 +1,9 @@
 import { fstatSync, writeSync } from 'node:fs';
-import { findHome } from '../host/home.ts';
-import { readEffectiveVerdict } from '../host/read-verdict.ts';
-import { codeOf } from '../model/errors.ts';
-import { LIGHTS } from '../model/verdict.ts';
-import { formatVerdict, wantsColour } from './verdict-view.ts';
+import { codeOf } from '../core/errors.ts';
+import { LIGHTS } from '../core/verdict.ts';
+import { findHome } from '../store/home.ts';
+import { readEffectiveVerdict } from '../store/read-verdict.ts';
+import { formatVerdict, wantsColour } from './views/verdict.ts';
 
 const STDOUT = 1;
 

@@ -1,10 +1,10 @@
-import { adviceOn } from '../agents/sessions/advice.ts';
-import { listSessions } from '../agents/sessions/list.ts';
-import { listingJson, listingText, unseenJson } from '../agents/sessions/view.ts';
-import { findHome } from '../host/home.ts';
-import { loadPolicy } from '../host/policy.ts';
-import { UserError } from '../model/errors.ts';
+import { UserError } from '../core/errors.ts';
 import { readMachineRoom } from '../probe/machine-room.ts';
+import { adviceOn } from '../sessions/advice.ts';
+import { listSessions } from '../sessions/list.ts';
+import { loadPolicy } from '../store/config/policy.ts';
+import { findHome } from '../store/home.ts';
+import { listingJson, listingText, unseenJson } from './views/sessions.ts';
 
 export async function printSessions({ json }: { json?: boolean }): Promise<void> {
   const home = findHome();

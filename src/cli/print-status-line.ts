@@ -1,8 +1,8 @@
 import { writeSync } from 'node:fs';
-import { statusLine } from '../agents/status-line.ts';
-import { findHome } from '../host/home.ts';
-import { readEffectiveVerdict } from '../host/read-verdict.ts';
-import { wantsColour } from './verdict-view.ts';
+import { findHome } from '../store/home.ts';
+import { readEffectiveVerdict } from '../store/read-verdict.ts';
+import { statusLine } from './views/status-line.ts';
+import { wantsColour } from './views/verdict.ts';
 
 const STDOUT = 1;
 

@@ -1,8 +1,8 @@
-import { HOST_CULPRIT_PREFIX } from '../host/host-verdict.ts';
-import { refusal } from '../model/errors.ts';
-import { mayEnd, standingOf } from '../model/permission.ts';
-import { printable } from '../model/safe-text.ts';
-import type { Culprit, ListedProcess, Verdict } from '../model/verdict.ts';
+import { refusal } from '../core/errors.ts';
+import { printable } from '../core/safe-text.ts';
+import type { Culprit, ListedProcess, Verdict } from '../core/verdict.ts';
+import { HOST_CULPRIT_PREFIX } from '../store/container-verdict.ts';
+import { mayEnd, standingOf } from '../verdict/permission.ts';
 
 /** The members of one culprit that were asked for. */
 export interface Choice {

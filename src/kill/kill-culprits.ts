@@ -1,15 +1,15 @@
-import { isKept } from '../host/silences.ts';
-import { refusal } from '../model/errors.ts';
-import { permissionToEnd } from '../model/permission.ts';
-import { printable, quoteName } from '../model/safe-text.ts';
-import type { Caller } from '../model/session.ts';
-import { CLIENT_TITLES } from '../model/snapshot.ts';
-import type { Culprit, ListedProcess, Verdict } from '../model/verdict.ts';
+import { refusal } from '../core/errors.ts';
+import { printable, quoteName } from '../core/safe-text.ts';
+import type { Caller } from '../core/session.ts';
+import { CLIENT_TITLES } from '../core/snapshot.ts';
+import type { Culprit, ListedProcess, Verdict } from '../core/verdict.ts';
+import type { Kernel } from '../process/end/kernel.ts';
+import { OUTCOME_TEXT } from '../process/end/outcome-text.ts';
+import { findObstacles } from '../process/end/signal.ts';
+import { isGone, type Outcome, terminate } from '../process/end/terminate.ts';
+import { isKept } from '../store/silences.ts';
+import { permissionToEnd } from '../verdict/permission.ts';
 import { type Choice, chooseTargets } from './choose.ts';
-import type { Kernel } from './kernel.ts';
-import { OUTCOME_TEXT } from './outcome-text.ts';
-import { findObstacles } from './signal.ts';
-import { isGone, type Outcome, terminate } from './terminate.ts';
 
 export interface KillRequest {
   /** PIDs and culprit ids. */

@@ -1,8 +1,8 @@
-import { sumOf } from '../model/lists.ts';
-import { printable, quoteName } from '../model/safe-text.ts';
-import { formatBytes, plural } from '../model/units.ts';
+import { sumOf } from '../core/lists.ts';
+import { printable, quoteName } from '../core/safe-text.ts';
+import { formatBytes, plural } from '../core/units.ts';
+import { OUTCOME_TEXT } from '../process/end/outcome-text.ts';
 import type { KilledGroup, KilledMember } from './kill-culprits.ts';
-import { OUTCOME_TEXT } from './outcome-text.ts';
 
 const SHOWN_PIDS = 8;
 

@@ -1,11 +1,11 @@
-import type { Home } from '../host/home.ts';
-import { START, unknownVerdict } from '../host/read-verdict.ts';
-import type { Fault } from '../model/alert.ts';
-import { codeOf, messageOf } from '../model/errors.ts';
-import type { Verdict } from '../model/verdict.ts';
-import { LastWord } from './last-word.ts';
+import type { Fault } from '../core/alert.ts';
+import { codeOf, messageOf } from '../core/errors.ts';
+import type { Verdict } from '../core/verdict.ts';
+import type { Home } from '../store/home.ts';
+import { START, unknownVerdict } from '../store/read-verdict.ts';
 import { type Log, onChange } from './log.ts';
 import { lightLineOf, Publisher } from './publisher.ts';
+import { LastWord } from './unknown-on-death.ts';
 
 const KILLED: Fault = { cause: 'the monitor was killed', mend: START };
 

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ChartWriter, chartDefinitions } from '../engine/protocol.ts';
-import type { Home } from '../host/home.ts';
-import { readVerdict } from '../host/read-verdict.ts';
-import { readSilences } from '../host/silences.ts';
-import type { ProcessReading } from '../model/snapshot.ts';
+import type { ProcessReading } from '../core/snapshot.ts';
+import { ChartWriter, chartDefinitions } from '../netdata/plugin-protocol.ts';
 import { createProbe } from '../probe/probe.ts';
 import { Signals } from '../signals/signals.ts';
+import type { Home } from '../store/home.ts';
+import { readVerdict } from '../store/read-verdict.ts';
+import { readSilences } from '../store/silences.ts';
 import { stillKept, withLight } from './pipeline.ts';
 import { TICK_MS, thisOs } from './snapshot-source.ts';
 

@@ -1,9 +1,9 @@
 import { appendFileSync, renameSync, statSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
-import { inFolderOf } from '../host/files.ts';
-import type { Home } from '../host/home.ts';
-import { printable } from '../model/safe-text.ts';
-import { formatClock, MiB } from '../model/units.ts';
+import { printable } from '../core/safe-text.ts';
+import { formatClock, MiB } from '../core/units.ts';
+import { inFolderOf } from '../store/files.ts';
+import type { Home } from '../store/home.ts';
 
 const MAX_LOG_BYTES = MiB;
 const MAX_LINE_LENGTH = 2000;

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
-import { offVerdict, START } from '../host/read-verdict.ts';
-import { messageOf } from '../model/errors.ts';
-import { AlarmClock } from './alarm-clock.ts';
+import { messageOf } from '../core/errors.ts';
+import { offVerdict, START } from '../store/read-verdict.ts';
 import { Announcer } from './announcer.ts';
-import { Shift, type ShiftOptions } from './shift.ts';
+import { Shift, type ShiftOptions } from './loop.ts';
+import { Tenancy } from './single-instance.ts';
+import { AlarmClock } from './sleep.ts';
 import { TICK_MS } from './snapshot-source.ts';
-import { Tenancy } from './tenancy.ts';
 
 export interface MonitorOptions extends Omit<ShiftOptions, 'publish' | 'onChange'> {
   stop: AbortSignal;

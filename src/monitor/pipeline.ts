@@ -1,13 +1,13 @@
-import type { Engine } from '../engine/engine.ts';
-import { isKept } from '../host/silences.ts';
-import { type Alert, type EngineReport, isRaised } from '../model/alert.ts';
-import type { Sample } from '../model/chart.ts';
-import { LIGHT_CHART } from '../model/chart-catalogue.ts';
-import { codeOf } from '../model/errors.ts';
-import type { ProcessReading, Snapshot } from '../model/snapshot.ts';
-import { LIGHTS, type Light, type ListedProcess, type Silences, type Verdict } from '../model/verdict.ts';
+import { type Alert, type EngineReport, isRaised } from '../core/alert.ts';
+import type { Sample } from '../core/chart.ts';
+import { LIGHT_CHART } from '../core/chart-catalogue.ts';
+import { codeOf } from '../core/errors.ts';
+import type { ProcessReading, Snapshot } from '../core/snapshot.ts';
+import { LIGHTS, type Light, type ListedProcess, type Silences, type Verdict } from '../core/verdict.ts';
+import type { Engine } from '../rules/engine-interface.ts';
 import type { Signals } from '../signals/signals.ts';
-import type { Learning } from './learning.ts';
+import { isKept } from '../store/silences.ts';
+import type { Learning } from './saved-state.ts';
 import type { SnapshotSource } from './snapshot-source.ts';
 
 type Observation = ReturnType<Signals['observe']>;

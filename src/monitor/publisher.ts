@@ -1,10 +1,10 @@
 import { chmodSync, existsSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { tryReadText } from '../host/files.ts';
-import { type Home, makePrivateFolder } from '../host/home.ts';
-import { KiB, SECOND_MS } from '../model/units.ts';
-import type { Verdict } from '../model/verdict.ts';
-import { SturdyFile } from './sturdy-file.ts';
+import { KiB, SECOND_MS } from '../core/units.ts';
+import type { Verdict } from '../core/verdict.ts';
+import { tryReadText } from '../store/files.ts';
+import { type Home, makePrivateFolder } from '../store/home.ts';
+import { SturdyFile } from './full-disk-file.ts';
 
 /** Every fourth tick, which leaves a late tick room within the promised 10 s. */
 const REFRESH_MS = 7000;

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { isRuleFile } from '../engine/rules/load.ts';
-import { writeAtomically } from '../host/files.ts';
-import { messageOf } from '../model/errors.ts';
+import { messageOf } from '../core/errors.ts';
+import { isRuleFile } from '../rules/parser/load.ts';
+import { writeAtomically } from '../store/files.ts';
 
 /** Differs after any save of the file, or of a file in the folder. Links are followed, as the loaders do. */
 export function stampOf(path: string, isTop = true): string {

@@ -1,8 +1,8 @@
-import { BuiltinEngine } from '../engine/builtin/engine.ts';
-import { loadRules } from '../engine/rules/load.ts';
-import type { EngineReport } from '../model/alert.ts';
-import type { Snapshot } from '../model/snapshot.ts';
-import type { Verdict } from '../model/verdict.ts';
+import type { EngineReport } from '../core/alert.ts';
+import type { Snapshot } from '../core/snapshot.ts';
+import type { Verdict } from '../core/verdict.ts';
+import { BuiltinEngine } from '../rules/engine/engine.ts';
+import { loadRules } from '../rules/parser/load.ts';
 import type { Observation } from '../signals/observation.ts';
 import { Signals } from '../signals/signals.ts';
 import { Judge } from '../verdict/judge.ts';

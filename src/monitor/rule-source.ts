@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { loadRules } from '../engine/rules/load.ts';
-import type { RuleSet } from '../engine/rules/rule.ts';
-import type { Home } from '../host/home.ts';
-import { installedPath } from '../host/installation.ts';
+import { loadRules } from '../rules/parser/load.ts';
+import type { RuleSet } from '../rules/parser/rule.ts';
+import type { Home } from '../store/home.ts';
+import { installedPath } from '../store/installation.ts';
 import type { Source } from './reloading.ts';
 
 /** The shipped rules, with the user's laid over them. */

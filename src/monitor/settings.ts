@@ -1,8 +1,8 @@
 import { hostname } from 'node:os';
-import type { RuleSet } from '../engine/rules/rule.ts';
-import { defaultConfig, noticesOn, readConfig, rememberConfig } from '../host/config.ts';
-import type { Home } from '../host/home.ts';
-import type { Config } from '../model/config/schema.ts';
+import type { RuleSet } from '../rules/parser/rule.ts';
+import { defaultConfig, noticesOn, readConfig, rememberConfig } from '../store/config/load.ts';
+import type { Config } from '../store/config/sections/schema.ts';
+import type { Home } from '../store/home.ts';
 import { Reloading, stampOf } from './reloading.ts';
 import { ruleSource } from './rule-source.ts';
 

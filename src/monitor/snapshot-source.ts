@@ -1,7 +1,7 @@
-import type { Home } from '../host/home.ts';
-import type { Os, Snapshot } from '../model/snapshot.ts';
-import type { Verdict } from '../model/verdict.ts';
+import type { Os, Snapshot } from '../core/snapshot.ts';
+import type { Verdict } from '../core/verdict.ts';
 import { createProbe } from '../probe/probe.ts';
+import type { Home } from '../store/home.ts';
 
 export const TICK_MS = 2000;
 

@@ -1,4 +1,4 @@
-import { READING_LIFE_MS, type Snapshot } from '../model/snapshot.ts';
+import { READING_LIFE_MS, type Snapshot } from '../core/snapshot.ts';
 
 type Row = Record<string, unknown>;
 

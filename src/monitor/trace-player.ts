@@ -1,4 +1,4 @@
-import { READING_LIFE_MS, type Snapshot } from '../model/snapshot.ts';
+import { READING_LIFE_MS, type Snapshot } from '../core/snapshot.ts';
 import { heldSection } from './trace-hold.ts';
 
 /** Moves every time in the snapshot, so that ages and idle times stay what they were. */

@@ -1,7 +1,7 @@
 import { stat, statfs } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { codeOf } from '../model/errors.ts';
-import type { DiskReading } from '../model/snapshot.ts';
+import { codeOf } from '../core/errors.ts';
+import type { DiskReading } from '../core/snapshot.ts';
 
 export interface Volume {
   disk: DiskReading;

@@ -1,4 +1,4 @@
-import { type Mac, realMac } from './darwin/mac.ts';
+import { type Mac, realMac } from '../process/darwin/mac.ts';
 import { memoryOf } from './darwin/vitals.ts';
 import { parseVmStat, VM_STAT } from './darwin/vm-stat.ts';
 import { type LinuxMachine, LinuxVitals, realLinux } from './linux/vitals.ts';

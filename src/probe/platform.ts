@@ -1,6 +1,6 @@
-import type { ProcessFacts } from '../host/process/facts.ts';
-import type { Snapshot } from '../model/snapshot.ts';
-import type { Launch } from './programs/launch.ts';
+import type { Snapshot } from '../core/snapshot.ts';
+import type { ProcessFacts } from '../process/facts.ts';
+import type { Launch } from '../process/launch.ts';
 
 /** One row of the kernel's process table. The same object comes back for as long as nothing in it changes. */
 export interface KernelProcess extends ProcessFacts {

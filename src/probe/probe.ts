@@ -1,6 +1,6 @@
-import type { Home } from '../host/home.ts';
-import type { DockerReading, FileReading, Limit, Snapshot } from '../model/snapshot.ts';
-import { Census, type Count } from './census.ts';
+import type { DockerReading, FileReading, Limit, Snapshot } from '../core/snapshot.ts';
+import { Census, type Count } from '../sessions/ownership/scanner.ts';
+import type { Home } from '../store/home.ts';
 import { readVolume, type Volume } from './disk.ts';
 import { DockerWatch } from './docker/docker.ts';
 import { askDocker } from './docker/request.ts';

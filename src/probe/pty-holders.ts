@@ -1,4 +1,4 @@
-import type { Limit, ProcessReading } from '../model/snapshot.ts';
+import type { Limit, ProcessReading } from '../core/snapshot.ts';
 import type { Effort, OnFault, Platform } from './platform.ts';
 import { SideProbe } from './side-probe.ts';
 

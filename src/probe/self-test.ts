@@ -1,8 +1,8 @@
-import type { Home } from '../host/home.ts';
-import { messageOf } from '../model/errors.ts';
-import { printable } from '../model/safe-text.ts';
-import type { Limit, Snapshot } from '../model/snapshot.ts';
-import { formatBytes, plural } from '../model/units.ts';
+import { messageOf } from '../core/errors.ts';
+import { printable } from '../core/safe-text.ts';
+import type { Limit, Snapshot } from '../core/snapshot.ts';
+import { formatBytes, plural } from '../core/units.ts';
+import type { Home } from '../store/home.ts';
 import { createProbe, type ProbeOptions } from './probe.ts';
 
 export interface ProbeCheck {

@@ -1,6 +1,6 @@
-import { READING_LIFE_MS } from '../model/snapshot.ts';
-import { formatDuration } from '../model/units.ts';
-import { Cadence } from './cadence.ts';
+import { Cadence } from '../core/cadence.ts';
+import { READING_LIFE_MS } from '../core/snapshot.ts';
+import { formatDuration } from '../core/units.ts';
 
 /** While a job hangs, `null` is repeated this often, so that the section never just goes quiet. */
 const REPEAT_MS = 10_000;

@@ -1,4 +1,4 @@
-import { realMac } from './darwin/mac.ts';
+import { realMac } from '../process/darwin/mac.ts';
 import { DarwinPlatform } from './darwin/platform.ts';
 import { LinuxPlatform } from './linux/platform.ts';
 import type { OnFault, Platform } from './platform.ts';

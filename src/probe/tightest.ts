@@ -1,4 +1,4 @@
-import type { Limit } from '../model/snapshot.ts';
+import type { Limit } from '../core/snapshot.ts';
 
 /** The limit that is nearest to being reached, among those whose use and ceiling are both known. */
 export function tightest(limits: Partial<Limit>[]): Limit | null {

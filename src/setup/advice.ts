@@ -1,7 +1,8 @@
 // Steps that `install` and `doctor` both leave to the user. Each is `undefined` when it is not needed.
-import { findNetdata, GET_NETDATA } from '../engine/netdata/find.ts';
-import type { Home } from '../host/home.ts';
-import { shellWord } from '../model/safe-text.ts';
+
+import { shellWord } from '../core/safe-text.ts';
+import { findNetdata, GET_NETDATA } from '../netdata/find.ts';
+import type { Home } from '../store/home.ts';
 import { launcherPath } from './launcher.ts';
 import { findProgram, lastingPath } from './programs.ts';
 

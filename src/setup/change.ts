@@ -1,4 +1,4 @@
-import { codeOf, messageOf, refusal } from '../model/errors.ts';
+import { codeOf, messageOf, refusal } from '../core/errors.ts';
 
 /** One step of `install` or `uninstall`. All are planned before any is made, so a refusal changes nothing. */
 export interface Change {

@@ -2,8 +2,9 @@
 import { chmodSync, existsSync, mkdirSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { API_TIMEOUT_MS, LOGIN_REFUSED, request } from '../engine/netdata/api.ts';
-import { type DropInFile, dropInFiles } from '../engine/netdata/drop-in.ts';
+import { badInput, messageOf, refusal } from '../core/errors.ts';
+import { API_TIMEOUT_MS, LOGIN_REFUSED, request } from '../netdata/api.ts';
+import { type DropInFile, dropInFiles } from '../netdata/drop-in.ts';
 import {
   addressOf,
   loginPath,
@@ -12,12 +13,11 @@ import {
   saveLogin,
   type Target,
   withSavedLogin,
-} from '../engine/netdata/target.ts';
-import { loadRules } from '../engine/rules/load.ts';
-import { tryReadText, writeAtomically } from '../host/files.ts';
-import type { Home } from '../host/home.ts';
-import { installedPath } from '../host/installation.ts';
-import { badInput, messageOf, refusal } from '../model/errors.ts';
+} from '../netdata/target.ts';
+import { loadRules } from '../rules/parser/load.ts';
+import { tryReadText, writeAtomically } from '../store/files.ts';
+import type { Home } from '../store/home.ts';
+import { installedPath } from '../store/installation.ts';
 import type { Change, Plan } from './change.ts';
 import { linkPath } from './launcher.ts';
 import { readReceipt, writeReceipt } from './receipts.ts';

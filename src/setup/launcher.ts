@@ -11,9 +11,9 @@ import {
   symlinkSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { inFolderOf, tryReadText, writeAtomically } from '../host/files.ts';
-import { type Home, makePrivateFolder } from '../host/home.ts';
-import { installedPath } from '../host/installation.ts';
+import { inFolderOf, tryReadText, writeAtomically } from '../store/files.ts';
+import { type Home, makePrivateFolder } from '../store/home.ts';
+import { installedPath } from '../store/installation.ts';
 import type { Change } from './change.ts';
 import { notOurs, removeIfEmpty } from './user-files.ts';
 

@@ -1,8 +1,8 @@
 // What we make in the home. It may be any folder and hold anyone's files, so nothing is ours for merely lying there.
 import { type Dirent, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { THREAD_NAME } from '../agents/continuity/store.ts';
-import { CLIENTS } from '../model/snapshot.ts';
+import { CLIENTS } from '../core/snapshot.ts';
+import { THREAD_NAME } from '../sessions/continuity/store.ts';
 
 /** A path with a regular expression for each name in it. `**` is all that lies below, links included. */
 export type Pattern = string;

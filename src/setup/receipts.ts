@@ -1,8 +1,8 @@
 // What `install` did outside our home, so that `uninstall` can undo it from a shell with another environment.
 import { rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { tryReadJson, writeAtomically } from '../host/files.ts';
-import type { Home } from '../host/home.ts';
+import { tryReadJson, writeAtomically } from '../store/files.ts';
+import type { Home } from '../store/home.ts';
 import { removeIfEmpty } from './user-files.ts';
 
 const receiptPath = (home: Home, name: string): string => join(home.root, 'receipts', `${name}.json`);

@@ -2,10 +2,10 @@
 import { isUtf8 } from 'node:buffer';
 import * as fs from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { makePrivateFolder } from '../host/home.ts';
-import { readUserFile } from '../host/user-file.ts';
-import { badInput, refusal } from '../model/errors.ts';
-import { MiB } from '../model/units.ts';
+import { badInput, refusal } from '../core/errors.ts';
+import { MiB } from '../core/units.ts';
+import { makePrivateFolder } from '../store/home.ts';
+import { readUserFile } from '../store/user-file.ts';
 import { mayAccess } from './programs.ts';
 
 const MAX_SETTINGS_BYTES = 4 * MiB;

@@ -1,5 +1,5 @@
-import type { ContainerReading } from '../model/snapshot.ts';
-import { HOUR_MS } from '../model/units.ts';
+import type { ContainerReading } from '../core/snapshot.ts';
+import { HOUR_MS } from '../core/units.ts';
 import type { WatchedContainer } from './observation.ts';
 import { isUnbroken } from './time.ts';
 import { firstSize, Step } from './usage.ts';

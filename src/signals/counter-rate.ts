@@ -1,4 +1,4 @@
-import { SECOND_MS } from '../model/units.ts';
+import { SECOND_MS } from '../core/units.ts';
 import { isUnbroken } from './time.ts';
 
 /** Turns a counter into a rate per second: `null` at first, across a gap, and when the counter starts over. */

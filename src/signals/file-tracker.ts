@@ -1,4 +1,4 @@
-import type { FileReading } from '../model/snapshot.ts';
+import type { FileReading } from '../core/snapshot.ts';
 import type { WatchedFile } from './observation.ts';
 import { firstSize, Step } from './usage.ts';
 

@@ -1,6 +1,6 @@
-import { groupBy, largest } from '../model/lists.ts';
-import type { ProcessKind } from '../model/snapshot.ts';
-import { PACKAGE_RUNNERS } from '../model/starters.ts';
+import { groupBy, largest } from '../core/lists.ts';
+import type { ProcessKind } from '../core/snapshot.ts';
+import { PACKAGE_RUNNERS } from '../programs/starters.ts';
 import type { Observation, WatchedProcess, WatchedSession } from './observation.ts';
 import { jobOf, lineOf, MAX_DEPTH } from './process-tracker.ts';
 import { totalUsage, type Usage } from './usage.ts';

@@ -1,6 +1,6 @@
-import type { ChartValues } from '../model/chart.ts';
-import type { Host, Limit, MemoryReading, Snapshot } from '../model/snapshot.ts';
-import { GiB, MiB } from '../model/units.ts';
+import type { ChartValues } from '../core/chart.ts';
+import type { Host, Limit, MemoryReading, Snapshot } from '../core/snapshot.ts';
+import { GiB, MiB } from '../core/units.ts';
 import { CounterRate } from './counter-rate.ts';
 import { Growth, type SavedGrowth } from './growth.ts';
 import type { Readings } from './readings.ts';

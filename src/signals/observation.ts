@@ -1,7 +1,7 @@
-import type { Sample } from '../model/chart.ts';
-import type { Standing } from '../model/permission.ts';
-import type { SessionRef } from '../model/session.ts';
-import type { Client, FileReading, Host, ProcessReading } from '../model/snapshot.ts';
+import type { Sample } from '../core/chart.ts';
+import type { SessionRef } from '../core/session.ts';
+import type { Client, FileReading, Host, ProcessReading } from '../core/snapshot.ts';
+import type { Standing } from '../verdict/permission.ts';
 import type { Readings } from './readings.ts';
 import type { Trend } from './trend.ts';
 import type { Size, Usage } from './usage.ts';

@@ -1,6 +1,6 @@
-import type { ProcessReading } from '../model/snapshot.ts';
-import { MiB, SECOND_MS } from '../model/units.ts';
-import type { ListedProcess } from '../model/verdict.ts';
+import type { ProcessReading } from '../core/snapshot.ts';
+import { MiB, SECOND_MS } from '../core/units.ts';
+import type { ListedProcess } from '../core/verdict.ts';
 import type { WatchedProcess } from './observation.ts';
 import { isUnbroken } from './time.ts';
 import { firstSize, Step } from './usage.ts';

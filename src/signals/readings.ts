@@ -1,4 +1,4 @@
-import { READING_LIFE_MS, type Sections, type Snapshot } from '../model/snapshot.ts';
+import { READING_LIFE_MS, type Sections, type Snapshot } from '../core/snapshot.ts';
 
 export type Readings = Partial<Sections>;
 type SectionName = keyof Sections;

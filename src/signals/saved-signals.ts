@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { CLIENTS } from '../model/snapshot.ts';
+import { CLIENTS } from '../core/snapshot.ts';
 
 const points = z.array(z.tuple([z.number(), z.number()]));
 const growth = z.optional(z.record(z.string(), points));

@@ -1,6 +1,6 @@
-import { safeName } from '../model/safe-text.ts';
-import { isSameSession, type SessionRef } from '../model/session.ts';
-import type { Client, SessionReading } from '../model/snapshot.ts';
+import { safeName } from '../core/safe-text.ts';
+import { isSameSession, type SessionRef } from '../core/session.ts';
+import type { Client, SessionReading } from '../core/snapshot.ts';
 import { SHAPES } from './growth.ts';
 import type { WatchedProcess, WatchedSession } from './observation.ts';
 import { MAX_DEPTH, type ProcessTracker } from './process-tracker.ts';

@@ -1,6 +1,6 @@
-import { groupBy } from '../model/lists.ts';
-import type { Client, ProcessReading } from '../model/snapshot.ts';
-import { HOUR_MS, SECOND_MS } from '../model/units.ts';
+import { groupBy } from '../core/lists.ts';
+import type { Client, ProcessReading } from '../core/snapshot.ts';
+import { HOUR_MS, SECOND_MS } from '../core/units.ts';
 import type { Observation } from './observation.ts';
 import { totalUsage } from './usage.ts';
 

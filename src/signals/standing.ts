@@ -1,9 +1,9 @@
 // To know who started a process is not to know that nobody wants it. So what is disposable is a closed list.
-import { groupBy } from '../model/lists.ts';
-import { PROTECTED_KINDS, type Standing } from '../model/permission.ts';
-import type { Host, ProcessKind, ProcessReading } from '../model/snapshot.ts';
-import { STARTERS } from '../model/starters.ts';
-import { MINUTE_MS, MiB } from '../model/units.ts';
+import { groupBy } from '../core/lists.ts';
+import type { Host, ProcessKind, ProcessReading } from '../core/snapshot.ts';
+import { MINUTE_MS, MiB } from '../core/units.ts';
+import { STARTERS } from '../programs/starters.ts';
+import { PROTECTED_KINDS, type Standing } from '../verdict/permission.ts';
 import type { WatchedProcess } from './observation.ts';
 import { jobOf, lineOf } from './process-tracker.ts';
 

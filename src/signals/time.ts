@@ -1,4 +1,4 @@
-import { READING_LIFE_MS } from '../model/snapshot.ts';
+import { READING_LIFE_MS } from '../core/snapshot.ts';
 
 /** False across a sleep, a stall or a clock set back, where a difference between two readings means nothing. */
 export const isUnbroken = (earlierAt: number, at: number): boolean =>

@@ -1,5 +1,5 @@
-import { READING_LIFE_MS } from '../model/snapshot.ts';
-import { SECOND_MS } from '../model/units.ts';
+import { READING_LIFE_MS } from '../core/snapshot.ts';
+import { SECOND_MS } from '../core/units.ts';
 
 export type Point = [at: number, value: number];
 

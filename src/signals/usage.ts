@@ -1,4 +1,4 @@
-import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../model/units.ts';
+import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../core/units.ts';
 import { easing } from './time.ts';
 
 /** A size, and moving averages of it. The distance between the two is what was gained over that time. */

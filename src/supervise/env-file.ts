@@ -1,7 +1,7 @@
 // Errors here name a line and never quote it: any part of it may be a secret.
 import { readFileSync, statSync } from 'node:fs';
-import { badInput, codeOf } from '../model/errors.ts';
-import { KiB } from '../model/units.ts';
+import { badInput, codeOf } from '../core/errors.ts';
+import { KiB } from '../core/units.ts';
 
 const MAX_BYTES = 256 * KiB;
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t', '"': '"', '\\': '\\', $: '$', '`': '`' };

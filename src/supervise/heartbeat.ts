@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { MINUTE_MS } from '../model/units.ts';
+import { MINUTE_MS } from '../core/units.ts';
 import type { Unit } from './unit.ts';
 
 function changedAt(path: string): number {

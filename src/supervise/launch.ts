@@ -2,12 +2,12 @@
 // into variables, deletes them and becomes the command, so no shell and no tmux ever parses a value.
 import { rmSync, statSync, writeFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
-import { tryReadText, writeAtomically } from '../host/files.ts';
-import { type Home, makePrivateFolder } from '../host/home.ts';
-import { isProgram } from '../host/program.ts';
-import { printable } from '../model/safe-text.ts';
-import { KiB } from '../model/units.ts';
-import { classify } from '../probe/programs/classify.ts';
+import { printable } from '../core/safe-text.ts';
+import { KiB } from '../core/units.ts';
+import { isProgram } from '../process/is-program.ts';
+import { classify } from '../programs/classify.ts';
+import { tryReadText, writeAtomically } from '../store/files.ts';
+import { type Home, makePrivateFolder } from '../store/home.ts';
 import { readEnvFile } from './env-file.ts';
 import { logCommandFor } from './output-log.ts';
 import type { Prompt } from './recovery-prompt.ts';

@@ -1,8 +1,8 @@
 import { closeSync, ftruncateSync, openSync, readdirSync, readSync, rmSync, statSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeAtomically } from '../host/files.ts';
-import type { Home } from '../host/home.ts';
-import { MiB } from '../model/units.ts';
+import { MiB } from '../core/units.ts';
+import { writeAtomically } from '../store/files.ts';
+import type { Home } from '../store/home.ts';
 
 const KEPT_LOGS = 10;
 const MAX_LOG_BYTES = 16 * MiB;

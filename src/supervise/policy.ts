@@ -1,5 +1,5 @@
 // The supervisor's decisions, as pure functions.
-import type { Verdict } from '../model/verdict.ts';
+import type { Verdict } from '../core/verdict.ts';
 import type { Downfall, UnitState } from './state.ts';
 import type { Settings, Unit } from './unit.ts';
 

@@ -1,9 +1,9 @@
 import { readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { quoted, quotedLine, recordOf } from '../agents/continuity/record.ts';
-import type { Thread } from '../agents/continuity/thread.ts';
-import { tryReadStart } from '../host/read-start.ts';
-import { plural } from '../model/units.ts';
+import { plural } from '../core/units.ts';
+import { quoted, quotedLine, recordOf } from '../sessions/continuity/record.ts';
+import type { Thread } from '../sessions/continuity/thread.ts';
+import { tryReadStart } from '../store/read-start.ts';
 import type { Downfall } from './state.ts';
 import type { Unit } from './unit.ts';
 

@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { loadConfig, readConfig, rememberConfig } from '../host/config.ts';
-import type { Home } from '../host/home.ts';
-import { lockHolder, tryLock } from '../host/lock.ts';
-import type { Config } from '../model/config/schema.ts';
-import { badInput, messageOf, refusal } from '../model/errors.ts';
+import { badInput, messageOf, refusal } from '../core/errors.ts';
+import { loadConfig, readConfig, rememberConfig } from '../store/config/load.ts';
+import type { Config } from '../store/config/sections/schema.ts';
+import type { Home } from '../store/home.ts';
+import { lockHolder, tryLock } from '../store/lock.ts';
+import { despiteFailure, realWorld, say } from './effects.ts';
 import { trimOutputLog } from './output-log.ts';
 import { readStates } from './state.ts';
 import { supervisorLockPath } from './status.ts';
 import { Supervisor } from './supervisor.ts';
 import { requireTmux } from './tmux.ts';
 import { unitsOf } from './unit.ts';
-import { despiteFailure, realWorld, say } from './world.ts';
 
 /** The config, once it is clear that a supervisor would have something to do, and the means. */
 export async function loadSupervisedConfig(home: Home): Promise<Config> {

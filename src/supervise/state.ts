@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { tryReadJson, writeAtomically } from '../host/files.ts';
-import type { Home } from '../host/home.ts';
+import { tryReadJson, writeAtomically } from '../store/files.ts';
+import type { Home } from '../store/home.ts';
 import { superviseFolder } from './unit.ts';
 
 const PHASES = ['waiting', 'running', 'shed', 'gave-up'] as const;

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
-import type { Home } from '../host/home.ts';
-import { lockHolder } from '../host/lock.ts';
-import { parseBirth } from '../host/process/facts.ts';
-import { lifeOf } from '../host/process/identity.ts';
-import { tableLines } from '../host/table.ts';
-import { printable } from '../model/safe-text.ts';
-import { formatDuration } from '../model/units.ts';
+import { printable } from '../core/safe-text.ts';
+import { tableLines } from '../core/table.ts';
+import { formatDuration } from '../core/units.ts';
+import { parseBirth } from '../process/facts.ts';
+import { lifeOf } from '../process/identity.ts';
+import type { Home } from '../store/home.ts';
+import { lockHolder } from '../store/lock.ts';
 import { lastHeartbeatAt } from './heartbeat.ts';
 import { outputLogs } from './output-log.ts';
 import { pendingFiles } from './recovery-prompt.ts';

@@ -1,7 +1,7 @@
-import { type Aftermath, aftermathLines, namesOf } from '../agents/sessions/leave.ts';
-import { messageOf } from '../model/errors.ts';
-import { formatDuration, MINUTE_MS, plural } from '../model/units.ts';
-import type { Verdict } from '../model/verdict.ts';
+import { messageOf } from '../core/errors.ts';
+import { formatDuration, MINUTE_MS, plural } from '../core/units.ts';
+import type { Verdict } from '../core/verdict.ts';
+import { type Aftermath, aftermathLines, namesOf } from '../sessions/close/leave.ts';
 import { afterFailure, holdOn, inOrderOfShedding, isShortOfMemory, nextToStart, type Tracked } from './policy.ts';
 import { type Downfall, freshState, type States } from './state.ts';
 import type { Settings, Unit } from './unit.ts';

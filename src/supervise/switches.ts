@@ -1,8 +1,8 @@
 // Switches are files, so they work whether or not a supervisor runs, and outlast it.
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeAtomically } from '../host/files.ts';
-import type { Home } from '../host/home.ts';
+import { writeAtomically } from '../store/files.ts';
+import type { Home } from '../store/home.ts';
 import { superviseFolder, unitFolder } from './unit.ts';
 
 const pausePath = (home: Home, name?: string): string =>

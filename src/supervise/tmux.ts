@@ -2,10 +2,10 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { type Home, makePrivateFolder } from '../host/home.ts';
-import { codeOf, refusal } from '../model/errors.ts';
-import { shortHash } from '../model/hash.ts';
-import { printable } from '../model/safe-text.ts';
+import { codeOf, refusal } from '../core/errors.ts';
+import { shortHash } from '../core/hash.ts';
+import { printable } from '../core/safe-text.ts';
+import { type Home, makePrivateFolder } from '../store/home.ts';
 import { superviseFolder } from './unit.ts';
 
 const MAX_SOCKET_PATH_BYTES = 100;

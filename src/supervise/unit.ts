@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import type { Home } from '../host/home.ts';
-import type { Config } from '../model/config/schema.ts';
+import type { Config } from '../store/config/sections/schema.ts';
+import type { Home } from '../store/home.ts';
 
 export type Settings = Config['supervise'];
 type AgentEntry = Settings['agents'][string];

@@ -1,5 +1,5 @@
-import type { Fix } from '../model/fix.ts';
-import type { Owner } from '../model/verdict.ts';
+import type { Fix } from '../core/fix.ts';
+import type { Owner } from '../core/verdict.ts';
 import type { Group } from '../signals/groups.ts';
 import type { WatchedProcess } from '../signals/observation.ts';
 import type { Suspect } from './suspect.ts';

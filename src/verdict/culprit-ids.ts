@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { shortHash } from '../model/hash.ts';
-import { MINUTE_MS } from '../model/units.ts';
+import { shortHash } from '../core/hash.ts';
+import { MINUTE_MS } from '../core/units.ts';
 import type { Suspect } from './suspect.ts';
 
 const savedSchema = z.array(

@@ -1,6 +1,6 @@
-import type { Fix } from '../model/fix.ts';
-import { safeName } from '../model/safe-text.ts';
-import type { Culprit, ListedProcess, Resource } from '../model/verdict.ts';
+import type { Fix } from '../core/fix.ts';
+import { safeName } from '../core/safe-text.ts';
+import type { Culprit, ListedProcess, Resource } from '../core/verdict.ts';
 import { buildGroups } from '../signals/groups.ts';
 import type { Observation, WatchedProcess } from '../signals/observation.ts';
 import type { CulpritIds } from './culprit-ids.ts';

@@ -1,9 +1,9 @@
-import type { Fix } from '../model/fix.ts';
-import { largest } from '../model/lists.ts';
-import { mayEnd } from '../model/permission.ts';
-import type { ProcessKind } from '../model/snapshot.ts';
+import type { Fix } from '../core/fix.ts';
+import { largest } from '../core/lists.ts';
+import type { ProcessKind } from '../core/snapshot.ts';
 import { CROWD, type Group, leadersOf } from '../signals/groups.ts';
 import type { WatchedProcess } from '../signals/observation.ts';
+import { mayEnd } from './permission.ts';
 import { sessionsOf } from './wording.ts';
 
 const WAIT: Fix = { action: 'wait', text: 'let it finish, and start nothing heavy', command: 'mac-pressure wait' };

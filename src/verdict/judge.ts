@@ -1,5 +1,5 @@
-import type { EngineReport } from '../model/alert.ts';
-import { type Silences, VERDICT_LIFE_MS, type Verdict } from '../model/verdict.ts';
+import type { EngineReport } from '../core/alert.ts';
+import { type Silences, VERDICT_LIFE_MS, type Verdict } from '../core/verdict.ts';
 import type { Observation } from '../signals/observation.ts';
 import { CulpritIds, type SavedIds } from './culprit-ids.ts';
 import { findCulprits } from './culprits.ts';

@@ -1,5 +1,5 @@
-import type { Fault } from '../model/alert.ts';
-import type { Light, Reason } from '../model/verdict.ts';
+import type { Fault } from '../core/alert.ts';
+import type { Light, Reason } from '../core/verdict.ts';
 
 const MEMORY_UNMEASURED: Fault = { cause: 'memory cannot be measured', mend: 'mac-pressure doctor' };
 

@@ -1,7 +1,7 @@
-import { type Alert, isCalmFeederOf, isRaised } from '../model/alert.ts';
-import { printable } from '../model/safe-text.ts';
-import { formatDuration, SECOND_MS } from '../model/units.ts';
-import { RESOURCES, type Reason, type Silences } from '../model/verdict.ts';
+import { type Alert, isCalmFeederOf, isRaised } from '../core/alert.ts';
+import { printable } from '../core/safe-text.ts';
+import { formatDuration, SECOND_MS } from '../core/units.ts';
+import { RESOURCES, type Reason, type Silences } from '../core/verdict.ts';
 
 /** Parts a rule's `info` into what is wrong and what to do. */
 const FIX_MARK = '. Fix: ';

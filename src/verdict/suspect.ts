@@ -1,6 +1,6 @@
-import type { Alert } from '../model/alert.ts';
-import type { Fix } from '../model/fix.ts';
-import type { Culprit } from '../model/verdict.ts';
+import type { Alert } from '../core/alert.ts';
+import type { Fix } from '../core/fix.ts';
+import type { Culprit } from '../core/verdict.ts';
 import type { Group } from '../signals/groups.ts';
 import type { Observation, WatchedProcess } from '../signals/observation.ts';
 

@@ -1,7 +1,7 @@
-import { sumOf } from '../model/lists.ts';
-import { quoteName } from '../model/safe-text.ts';
-import { CLIENT_TITLES, type ProcessKind } from '../model/snapshot.ts';
-import { formatBytes, formatDuration, plural } from '../model/units.ts';
+import { sumOf } from '../core/lists.ts';
+import { quoteName } from '../core/safe-text.ts';
+import { CLIENT_TITLES, type ProcessKind } from '../core/snapshot.ts';
+import { formatBytes, formatDuration, plural } from '../core/units.ts';
 import { type Group, labelOf, leadersOf } from '../signals/groups.ts';
 import type { WatchedProcess, WatchedSession } from '../signals/observation.ts';
 import { recentGain, type Size } from '../signals/usage.ts';

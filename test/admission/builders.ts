@@ -1,5 +1,5 @@
-import { defaultConfig } from '../../src/host/config.ts';
-import { GiB } from '../../src/model/units.ts';
+import { GiB } from '../../src/core/units.ts';
+import { defaultConfig } from '../../src/store/config/load.ts';
 import { verdictWith } from '../support/sandbox.ts';
 
 export const NOW = 1_800_000_000_000;

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { Booking } from '../../src/admission/booking.ts';
 import { roomHold, takeTurn } from '../../src/admission/gate.ts';
+import { Booking } from '../../src/admission/job-lease.ts';
 import { privateLedger } from '../../src/admission/ledger.ts';
-import { GiB, MiB } from '../../src/model/units.ts';
+import { GiB, MiB } from '../../src/core/units.ts';
 import { CONFIG, jobLease, lit, machine, NOW, spawnLease } from './builders.ts';
 
 const waiting = (expectedBytes, fields) => jobLease({ state: 'waiting', expectedBytes, ...fields });

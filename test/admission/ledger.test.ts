@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ledgerLockPath, ledgerPath, readLeases, spawnMarkerPath, transact } from '../../src/admission/ledger.ts';
 import { readQueue } from '../../src/admission/queue.ts';
-import { writeAtomically } from '../../src/host/files.ts';
-import { tryLock } from '../../src/host/lock.ts';
-import { ownBirth } from '../../src/host/process/identity.ts';
+import { ownBirth } from '../../src/process/identity.ts';
+import { writeAtomically } from '../../src/store/files.ts';
+import { tryLock } from '../../src/store/lock.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { jobLease, spawnLease } from './builders.ts';
 

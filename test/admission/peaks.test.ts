@@ -5,8 +5,8 @@ import { fingerprint } from '../../src/admission/fingerprint.ts';
 import { estimateFor, learnPeak } from '../../src/admission/job/estimate.ts';
 import { privateLedger } from '../../src/admission/ledger.ts';
 import { commandKey, learnedBytes, peaksPath, projectOf, recordPeak } from '../../src/admission/peaks.ts';
-import { writeAtomically } from '../../src/host/files.ts';
-import { homeAt } from '../../src/host/home.ts';
+import { writeAtomically } from '../../src/store/files.ts';
+import { homeAt } from '../../src/store/home.ts';
 import { sandbox, tempFolder } from '../support/sandbox.ts';
 
 test('a fingerprint is stable in one home, and means nothing in another', () => {

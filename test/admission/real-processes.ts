@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
-import { readProcess } from '../../src/host/process/identity.ts';
+import { readProcess } from '../../src/process/identity.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { endWithTest } from '../support/stand-in-session.ts';
 import { until } from '../support/until.ts';

@@ -2,8 +2,8 @@ import { utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readLives, reclaim } from '../../src/admission/reclaim.ts';
-import { formatBirth, parseBirth } from '../../src/host/process/facts.ts';
-import { ownBirth, readProcess } from '../../src/host/process/identity.ts';
+import { formatBirth, parseBirth } from '../../src/process/facts.ts';
+import { ownBirth, readProcess } from '../../src/process/identity.ts';
 import { startProcess, tempFolder } from '../support/sandbox.ts';
 import { jobLease, NOW, spawnLease } from './builders.ts';
 

@@ -1,7 +1,7 @@
 // npm run bench [-- PART...]: measures each target, and exits 1 if one is missed or could not be measured.
 import { cpus, release, totalmem } from 'node:os';
-import { EXIT, messageOf } from '../../src/model/errors.ts';
-import { formatBytes, formatDuration } from '../../src/model/units.ts';
+import { EXIT, messageOf } from '../../src/core/errors.ts';
+import { formatBytes, formatDuration } from '../../src/core/units.ts';
 import { isolate, withLab } from './lab/lab.ts';
 import { formatRow, type Row } from './lab/row.ts';
 import { benchAdmission } from './parts/admission.ts';

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { MAX_NOTE_CHARS } from '../../src/agents/escalate.ts';
-import { readEvents } from '../../src/host/event-log.ts';
-import { writeAtomically } from '../../src/host/files.ts';
-import { HOUR_MS } from '../../src/model/units.ts';
+import { HOUR_MS } from '../../src/core/units.ts';
+import { MAX_NOTE_CHARS } from '../../src/notify/escalate.ts';
+import { readEvents } from '../../src/store/event-log.ts';
+import { writeAtomically } from '../../src/store/files.ts';
 import { lit, reasonWith } from '../support/lit-verdicts.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { until } from '../support/until.ts';

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { dirname, join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { readQueue } from '../../src/admission/queue.ts';
-import { writeAtomically } from '../../src/host/files.ts';
+import { writeAtomically } from '../../src/store/files.ts';
 import { lit } from '../admission/builders.ts';
 import { GROWING, isAlive, isStopped, untilSays, waiter, workshop } from '../admission/real-processes.ts';
 import { needsClient, runClient } from '../support/real-client/run-client.ts';

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { writeAtomically } from '../../src/host/files.ts';
+import { writeAtomically } from '../../src/store/files.ts';
 import { BIN, sandbox } from '../support/sandbox.ts';
 import { openTerminal } from '../support/terminal.ts';
 

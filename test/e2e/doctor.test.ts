@@ -3,7 +3,7 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { installedPath } from '../../src/host/installation.ts';
+import { installedPath } from '../../src/store/installation.ts';
 import { installBox, treeOf } from '../support/install-box.ts';
 import { needsProgram } from '../support/needs.ts';
 import { needsClient, TRUST_CODEX } from '../support/real-client/run-client.ts';

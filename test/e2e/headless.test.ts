@@ -1,8 +1,8 @@
 // Each way to run a real client without a person, as its hooks and its commands see it.
 import { expect, test } from 'vitest';
-import { readProcess } from '../../src/host/process/identity.ts';
-import { shellWord } from '../../src/model/safe-text.ts';
-import { HOUR_MS } from '../../src/model/units.ts';
+import { shellWord } from '../../src/core/safe-text.ts';
+import { HOUR_MS } from '../../src/core/units.ts';
+import { readProcess } from '../../src/process/identity.ts';
 import { culpritWith, lit } from '../support/lit-verdicts.ts';
 import { isRunning } from '../support/main-job.ts';
 import { needsClient, runClient } from '../support/real-client/run-client.ts';

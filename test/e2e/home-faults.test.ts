@@ -2,11 +2,11 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, renameSync, statfsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { writeAtomically } from '../../src/host/files.ts';
-import { homeAt } from '../../src/host/home.ts';
-import { runningMonitor } from '../../src/host/monitor-lock.ts';
-import { readVerdict } from '../../src/host/read-verdict.ts';
-import { VERDICT_LIFE_MS } from '../../src/model/verdict.ts';
+import { VERDICT_LIFE_MS } from '../../src/core/verdict.ts';
+import { writeAtomically } from '../../src/store/files.ts';
+import { homeAt } from '../../src/store/home.ts';
+import { runningMonitor } from '../../src/store/monitor-lock.ts';
+import { readVerdict } from '../../src/store/read-verdict.ts';
 import {
   collectLights,
   ENGINES,

@@ -13,12 +13,12 @@ import {
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { ADAPTERS } from '../../src/agents/clients/table.ts';
-import { writeAtomically } from '../../src/host/files.ts';
-import { installedPath } from '../../src/host/installation.ts';
-import { shellWord } from '../../src/model/safe-text.ts';
-import { CLIENTS } from '../../src/model/snapshot.ts';
-import { HOUR_MS, MiB } from '../../src/model/units.ts';
+import { ADAPTERS } from '../../src/clients/index.ts';
+import { shellWord } from '../../src/core/safe-text.ts';
+import { CLIENTS } from '../../src/core/snapshot.ts';
+import { HOUR_MS, MiB } from '../../src/core/units.ts';
+import { writeAtomically } from '../../src/store/files.ts';
+import { installedPath } from '../../src/store/installation.ts';
 import { contextOf, lightOf, shellCall } from '../support/hook-call.ts';
 import { culpritWith, lit } from '../support/lit-verdicts.ts';
 import { needsProgram } from '../support/needs.ts';

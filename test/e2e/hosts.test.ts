@@ -1,6 +1,6 @@
 // Two sessions of a real client under one host: each is told what is its own, and ends only that.
 import { expect, test } from 'vitest';
-import { shellWord } from '../../src/model/safe-text.ts';
+import { shellWord } from '../../src/core/safe-text.ts';
 import { hoarder } from '../support/main-job.ts';
 import { ruleFor, useOnlyRules } from '../support/monitor.ts';
 import { needsProgram } from '../support/needs.ts';

@@ -2,8 +2,8 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, readlinkSync, rmSync, st
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { openProgress } from '../../src/admission/batch/progress.ts';
-import { writeAtomically } from '../../src/host/files.ts';
-import { installedPath } from '../../src/host/installation.ts';
+import { writeAtomically } from '../../src/store/files.ts';
+import { installedPath } from '../../src/store/installation.ts';
 import { AWKWARD_NAME, installBox, treeOf } from '../support/install-box.ts';
 import { ENGINES, needsEngine, startMonitor } from '../support/monitor.ts';
 import { sandbox } from '../support/sandbox.ts';

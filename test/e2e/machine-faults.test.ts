@@ -4,11 +4,11 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { writeAtomically } from '../../src/host/files.ts';
-import { installedPath } from '../../src/host/installation.ts';
-import { readVerdict } from '../../src/host/read-verdict.ts';
-import { GiB, HOUR_MS } from '../../src/model/units.ts';
+import { GiB, HOUR_MS } from '../../src/core/units.ts';
 import { monitorLogPath } from '../../src/monitor/log.ts';
+import { writeAtomically } from '../../src/store/files.ts';
+import { installedPath } from '../../src/store/installation.ts';
+import { readVerdict } from '../../src/store/read-verdict.ts';
 import {
   collectLights,
   descendantsOf,

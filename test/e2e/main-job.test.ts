@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { installedPath } from '../../src/host/installation.ts';
+import { installedPath } from '../../src/store/installation.ts';
 import {
   hoarder,
   isRunning,

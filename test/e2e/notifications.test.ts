@@ -1,7 +1,7 @@
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { tryReadText } from '../../src/host/files.ts';
-import { lifeOf } from '../../src/host/process/identity.ts';
+import { lifeOf } from '../../src/process/identity.ts';
+import { tryReadText } from '../../src/store/files.ts';
 import { descendantsOf, ruleFor, startMonitor, useOnlyRules, verdictWhen } from '../support/monitor.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { fakeNotifier } from '../support/ticks.ts';

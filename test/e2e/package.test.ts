@@ -3,7 +3,7 @@ import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { installedPath } from '../../src/host/installation.ts';
+import { installedPath } from '../../src/store/installation.ts';
 import { installBox } from '../support/install-box.ts';
 import { runMainJob } from '../support/main-job.ts';
 import { needsProgram } from '../support/needs.ts';

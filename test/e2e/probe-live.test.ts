@@ -2,12 +2,12 @@ import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync 
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
-import { tryReadText } from '../../src/host/files.ts';
-import { readProcess } from '../../src/host/process/identity.ts';
-import { MiB } from '../../src/model/units.ts';
+import { MiB } from '../../src/core/units.ts';
 import { readMachineRoom } from '../../src/probe/machine-room.ts';
-import { listProcessTable } from '../../src/probe/process-table.ts';
 import { thisPlatform } from '../../src/probe/this-platform.ts';
+import { readProcess } from '../../src/process/identity.ts';
+import { listProcessTable } from '../../src/process/table.ts';
+import { tryReadText } from '../../src/store/files.ts';
 import { needs, needsProgram } from '../support/needs.ts';
 import { openProbe } from '../support/probing.ts';
 import { BIN, sandbox, startProcess, tempFolder } from '../support/sandbox.ts';

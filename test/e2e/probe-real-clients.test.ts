@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { tryReadText, writeAtomically } from '../../src/host/files.ts';
-import { scanProcesses } from '../../src/probe/scan.ts';
+import { scanProcesses } from '../../src/sessions/scan.ts';
+import { tryReadText, writeAtomically } from '../../src/store/files.ts';
 import { needsClient, runClient } from '../support/real-client/run-client.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { endWithTest } from '../support/stand-in-session.ts';

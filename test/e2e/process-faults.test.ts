@@ -2,11 +2,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { lifeOf } from '../../src/host/process/identity.ts';
-import { readVerdict } from '../../src/host/read-verdict.ts';
-import { signal } from '../../src/kill/signal.ts';
-import { VERDICT_LIFE_MS } from '../../src/model/verdict.ts';
+import { VERDICT_LIFE_MS } from '../../src/core/verdict.ts';
 import { TICK_MS } from '../../src/monitor/snapshot-source.ts';
+import { signal } from '../../src/process/end/signal.ts';
+import { lifeOf } from '../../src/process/identity.ts';
+import { readVerdict } from '../../src/store/read-verdict.ts';
 import {
   collectLights,
   descendantsOf,

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { processSchema } from '../../src/model/snapshot-schema.ts';
-import { isSoundProcess } from '../../src/probe/trace-line.ts';
+import { processSchema } from '../../src/core/snapshot-schema.ts';
+import { isSoundProcess } from '../../src/history/trace/parse-line.ts';
 import { sandbox, tempFolder } from '../support/sandbox.ts';
 import { processAt, snapshotAt } from '../support/snapshots.ts';
 

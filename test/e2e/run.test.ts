@@ -6,12 +6,12 @@ import { describe, expect, test } from 'vitest';
 import { ledgerLockPath, readLeases } from '../../src/admission/ledger.ts';
 import { commandKey, learnedBytes, peaksPath, recordPeak } from '../../src/admission/peaks.ts';
 import { readQueue } from '../../src/admission/queue.ts';
-import { readEvents } from '../../src/host/event-log.ts';
-import { tryReadText } from '../../src/host/files.ts';
-import { tryLock } from '../../src/host/lock.ts';
-import { readProcess } from '../../src/host/process/identity.ts';
-import { GiB, MiB } from '../../src/model/units.ts';
-import { listProcessTable } from '../../src/probe/process-table.ts';
+import { GiB, MiB } from '../../src/core/units.ts';
+import { readProcess } from '../../src/process/identity.ts';
+import { listProcessTable } from '../../src/process/table.ts';
+import { readEvents } from '../../src/store/event-log.ts';
+import { tryReadText } from '../../src/store/files.ts';
+import { tryLock } from '../../src/store/lock.ts';
 import { lit, roomWith } from '../admission/builders.ts';
 import {
   detaching,

@@ -1,11 +1,11 @@
 import { appendFileSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { writeAtomically } from '../../src/host/files.ts';
-import { runningMonitor } from '../../src/host/monitor-lock.ts';
-import { lifeOf } from '../../src/host/process/identity.ts';
-import { readVerdict } from '../../src/host/read-verdict.ts';
 import { monitorLogPath } from '../../src/monitor/log.ts';
+import { lifeOf } from '../../src/process/identity.ts';
+import { writeAtomically } from '../../src/store/files.ts';
+import { runningMonitor } from '../../src/store/monitor-lock.ts';
+import { readVerdict } from '../../src/store/read-verdict.ts';
 import {
   descendantsOf,
   ENGINES,

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { writeAtomically } from '../../src/host/files.ts';
-import { MiB } from '../../src/model/units.ts';
+import { MiB } from '../../src/core/units.ts';
+import { writeAtomically } from '../../src/store/files.ts';
 import { memoryAt, verdictWhen, writeTrace } from '../support/monitor.ts';
 import { BIN, sandbox } from '../support/sandbox.ts';
 import { openTerminal } from '../support/terminal.ts';

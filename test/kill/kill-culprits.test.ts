@@ -1,7 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { killCulprits } from '../../src/kill/kill-culprits.ts';
+import { blind, fakeKernel, targetOf } from '../process/end/fake-kernel.ts';
 import { verdictWith } from '../support/sandbox.ts';
-import { blind, fakeKernel, targetOf } from './fake-kernel.ts';
 
 const culprit = (id, pids, fix = {}, owner = { pid: 50, ended: true }) => ({
   id,

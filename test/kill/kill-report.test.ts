@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { GiB, MiB } from '../../src/core/units.ts';
 import { formatKill, reportKill } from '../../src/kill/kill-report.ts';
-import { GiB, MiB } from '../../src/model/units.ts';
 
 function group(outcomes, fields = {}) {
   const members = outcomes.map((outcome, n) => ({ pid: 10 + n, name: 'node', outcome, isSettled: outcome !== 'kept' }));

@@ -1,8 +1,8 @@
 // A random history of sessions, hosts and commands on a stand-in machine, with the truth about each process.
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { writeAtomically } from '../../src/host/files.ts';
-import { MiB } from '../../src/model/units.ts';
+import { MiB } from '../../src/core/units.ts';
+import { writeAtomically } from '../../src/store/files.ts';
 
 const NODE = '/opt/bin/node';
 const PROGRAMS = [

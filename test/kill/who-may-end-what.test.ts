@@ -1,13 +1,13 @@
 // Random machines go through the real probe, verdict and kill. The generator alone knows who truly started what.
 import fc from 'fast-check';
 import { describe, expect } from 'vitest';
-import { findCaller } from '../../src/agents/caller.ts';
-import { whoseIs } from '../../src/agents/warning/culprit-line.ts';
+import { UserError } from '../../src/core/errors.ts';
+import { GiB } from '../../src/core/units.ts';
+import { whoseIs } from '../../src/hooks/warning/culprit-line.ts';
 import { killCulprits } from '../../src/kill/kill-culprits.ts';
-import { UserError } from '../../src/model/errors.ts';
-import { GiB } from '../../src/model/units.ts';
-import { nearestSession } from '../../src/probe/own-session.ts';
-import { classify } from '../../src/probe/programs/classify.ts';
+import { classify } from '../../src/programs/classify.ts';
+import { findCaller } from '../../src/sessions/caller.ts';
+import { nearestSession } from '../../src/sessions/own-session.ts';
 import { Signals } from '../../src/signals/signals.ts';
 import { Judge } from '../../src/verdict/judge.ts';
 import { probing, STAND_INS } from '../support/probing.ts';

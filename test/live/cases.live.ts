@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { test } from 'vitest';
-import { installedPath } from '../../src/host/installation.ts';
+import { installedPath } from '../../src/store/installation.ts';
 import { needs, needsProgram } from '../support/needs.ts';
 
 const folder = installedPath('test/live');

@@ -1,10 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { BuiltinEngine } from '../../src/engine/builtin/engine.ts';
-import { parseRules } from '../../src/engine/rules/load.ts';
-import { GiB } from '../../src/model/units.ts';
-import { freshLearning, loadLearning, saveLearning } from '../../src/monitor/learning.ts';
+import { GiB } from '../../src/core/units.ts';
 import { Pipeline } from '../../src/monitor/pipeline.ts';
+import { freshLearning, loadLearning, saveLearning } from '../../src/monitor/saved-state.ts';
+import { BuiltinEngine } from '../../src/rules/engine/engine.ts';
+import { parseRules } from '../../src/rules/parser/load.ts';
 import { memoryAt, ruleFor } from '../support/monitor.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { HOST, START } from '../support/ticks.ts';

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { expect, test } from 'vitest';
-import { tryReadJson } from '../../src/host/files.ts';
-import { offVerdict } from '../../src/host/read-verdict.ts';
 import { Publisher } from '../../src/monitor/publisher.ts';
+import { tryReadJson } from '../../src/store/files.ts';
+import { offVerdict } from '../../src/store/read-verdict.ts';
 import { sandbox, verdictWith } from '../support/sandbox.ts';
 import { lit } from '../support/ticks.ts';
 

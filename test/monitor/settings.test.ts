@@ -1,9 +1,9 @@
 import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { writeAtomically } from '../../src/host/files.ts';
 import { rulesInForce } from '../../src/monitor/rule-source.ts';
 import { noticesOf, openSettings } from '../../src/monitor/settings.ts';
+import { writeAtomically } from '../../src/store/files.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 const rule = (name, warn = '$this > 1') =>

@@ -1,16 +1,16 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { tryReadText } from '../../src/host/files.ts';
-import { darwinBoot, factsOfRow, parsePs } from '../../src/host/process/darwin.ts';
-import { parseProcStat } from '../../src/host/process/linux.ts';
-import { snapshotSchema } from '../../src/model/snapshot-schema.ts';
-import { LISTING_ARGS } from '../../src/probe/darwin/launches.ts';
-import { openFilesOf, parseLsof } from '../../src/probe/darwin/lsof.ts';
+import { snapshotSchema } from '../../src/core/snapshot-schema.ts';
 import { parseSysctl } from '../../src/probe/darwin/sysctl.ts';
-import { parseTop } from '../../src/probe/darwin/top.ts';
 import { parseVmStat } from '../../src/probe/darwin/vm-stat.ts';
 import { parseRestarts, parseStats, parseVmBytes } from '../../src/probe/docker/answers.ts';
 import { LinuxVitals } from '../../src/probe/linux/vitals.ts';
+import { LISTING_ARGS } from '../../src/process/darwin/launches.ts';
+import { openFilesOf, parseLsof } from '../../src/process/darwin/lsof.ts';
+import { darwinBoot, factsOfRow, parsePs } from '../../src/process/darwin/ps.ts';
+import { parseTop } from '../../src/process/darwin/top.ts';
+import { parseProcStat } from '../../src/process/linux/stat.ts';
+import { tryReadText } from '../../src/store/files.ts';
 import { standInLinux, statLine } from '../support/stand-in-linux.ts';
 import { standInMac } from '../support/stand-in-mac.ts';
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { GiB, MiB } from '../../src/model/units.ts';
+import { GiB, MiB } from '../../src/core/units.ts';
 import { readVolume } from '../../src/probe/disk.ts';
 import { selfTest } from '../../src/probe/self-test.ts';
 import { probing, STAND_INS } from '../support/probing.ts';

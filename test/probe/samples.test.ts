@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { parsePs } from '../../src/host/process/darwin.ts';
-import { MiB } from '../../src/model/units.ts';
+import { MiB } from '../../src/core/units.ts';
 import { parseSysctl } from '../../src/probe/darwin/sysctl.ts';
-import { parseTop } from '../../src/probe/darwin/top.ts';
 import { parseVmStat } from '../../src/probe/darwin/vm-stat.ts';
 import { parseContainerList, parseRestarts, parseStats, parseVmBytes } from '../../src/probe/docker/answers.ts';
+import { parsePs } from '../../src/process/darwin/ps.ts';
+import { parseTop } from '../../src/process/darwin/top.ts';
 import { needsSamples } from '../support/needs.ts';
 
 function samples(context, folder, kind, columns = /^/) {

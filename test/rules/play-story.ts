@@ -1,5 +1,5 @@
-import { BuiltinEngine } from '../../src/engine/builtin/engine.ts';
-import { CHARTS } from '../../src/model/chart-catalogue.ts';
+import { CHARTS } from '../../src/core/chart-catalogue.ts';
+import { BuiltinEngine } from '../../src/rules/engine/engine.ts';
 
 const CALM = {
   'memory.total': 10_000,

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { BuiltinEngine } from '../../src/engine/builtin/engine.ts';
-import { loadRules, parseRules } from '../../src/engine/rules/load.ts';
-import { installedPath } from '../../src/host/installation.ts';
-import { RESOURCES } from '../../src/model/verdict.ts';
+import { RESOURCES } from '../../src/core/verdict.ts';
+import { BuiltinEngine } from '../../src/rules/engine/engine.ts';
+import { loadRules, parseRules } from '../../src/rules/parser/load.ts';
+import { installedPath } from '../../src/store/installation.ts';
 import { playStory } from './play-story.ts';
 import { STORIES } from './stories.ts';
 

@@ -2,9 +2,9 @@
 import { createReadStream, readFileSync } from 'node:fs';
 import { createGunzip } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { installedPath } from '../../src/host/installation.ts';
+import { readTrace } from '../../src/history/trace/read.ts';
 import { replaySnapshots } from '../../src/monitor/replay.ts';
-import { readTrace } from '../../src/probe/trace.ts';
+import { installedPath } from '../../src/store/installation.ts';
 import { lightOf } from '../bench/kernel/guest/light.cjs';
 import { STORIES } from '../bench/kernel/guest/stories.cjs';
 import { outcomeOf } from '../bench/kernel/outcome.mjs';

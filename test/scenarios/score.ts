@@ -8,8 +8,9 @@
 //   also          groups that some culprit must name as well, at the end
 //   mayKill       the only groups for which a kill may ever be offered
 //   settlesAt, mayWait                  a healthy case is never RED, and from then on GREEN 99% of the time, or waiting
-import { installedPath } from '../../src/host/installation.ts';
+
 import { replaySnapshots } from '../../src/monitor/replay.ts';
+import { installedPath } from '../../src/store/installation.ts';
 import { play } from './machine.ts';
 
 const isLit = ({ light }) => light === 'YELLOW' || light === 'RED';

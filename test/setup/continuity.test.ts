@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { loadConfig } from '../../src/host/config.ts';
 import { withContinuityOn } from '../../src/setup/continuity.ts';
+import { loadConfig } from '../../src/store/config/load.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 test.each([

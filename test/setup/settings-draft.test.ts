@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
-import { hookSettings } from '../../src/agents/clients/table.ts';
+import { hookSettings } from '../../src/clients/index.ts';
 import { SettingsDraft } from '../../src/setup/settings/draft.ts';
 import { syncHooks } from '../../src/setup/settings/hook-entries.ts';
 

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { UserError } from '../../src/model/errors.ts';
+import { UserError } from '../../src/core/errors.ts';
 import { parseEnvFile, readEnvFile } from '../../src/supervise/env-file.ts';
 import { tempFolder } from '../support/sandbox.ts';
 

@@ -1,10 +1,10 @@
 import { readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { lastThreadOf } from '../../src/agents/continuity/pick-up.ts';
-import { writeThread } from '../../src/agents/continuity/store.ts';
-import { writeAtomically } from '../../src/host/files.ts';
-import { homeAt } from '../../src/host/home.ts';
+import { lastThreadOf } from '../../src/sessions/continuity/pick-up.ts';
+import { writeThread } from '../../src/sessions/continuity/store.ts';
+import { writeAtomically } from '../../src/store/files.ts';
+import { homeAt } from '../../src/store/home.ts';
 import { lastHeartbeatAt } from '../../src/supervise/heartbeat.ts';
 import { logCommandFor, outputLogs, trimOutputLog } from '../../src/supervise/output-log.ts';
 import { promptFor } from '../../src/supervise/recovery-prompt.ts';

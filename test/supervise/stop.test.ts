@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { planFor } from '../../src/supervise/stop.ts';
-import { machineWith, processWith } from '../agents/sessions/builders.ts';
+import { machineWith, processWith } from '../sessions/builders.ts';
 
 const orphan = (pid, kind, fields = {}) =>
   processWith(pid, 1, kind, { owner: 10, identity: `b-n-${pid}-50-x`, ...fields });

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { homeAt } from '../../src/host/home.ts';
-import { configSchema } from '../../src/model/config/schema.ts';
-import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../../src/model/units.ts';
+import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../../src/core/units.ts';
+import { configSchema } from '../../src/store/config/sections/schema.ts';
+import { homeAt } from '../../src/store/home.ts';
 import { Supervisor } from '../../src/supervise/supervisor.ts';
 import { unitsOf } from '../../src/supervise/unit.ts';
 import { verdictWith } from '../support/sandbox.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { loadConfig, readConfig } from '../../src/host/config.ts';
+import { loadConfig, readConfig } from '../../src/store/config/load.ts';
 import { unitsOf } from '../../src/supervise/unit.ts';
 import { sandbox } from '../support/sandbox.ts';
 

@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { onTestFinished, vi } from 'vitest';
-import { answerHook } from '../../src/agents/hook/answer.ts';
-import { chunksOfStream } from '../../src/agents/hook/input.ts';
+import { answerHook } from '../../src/hooks/answer.ts';
+import { chunksOfStream } from '../../src/hooks/input.ts';
 import { sandbox } from './sandbox.ts';
 
 export const shellCall = (command) => ({ tool_name: 'Bash', tool_input: { command } });

@@ -2,8 +2,8 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSy
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { onTestFinished } from 'vitest';
-import { tryReadText, writeAtomically } from '../../src/host/files.ts';
-import { homeAt } from '../../src/host/home.ts';
+import { tryReadText, writeAtomically } from '../../src/store/files.ts';
+import { homeAt } from '../../src/store/home.ts';
 import { BIN, sandbox, tempFolder } from './sandbox.ts';
 
 /** Means something to a shell, to XML, to systemd and to Gemini's settings. */

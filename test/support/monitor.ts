@@ -2,11 +2,11 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { writeAtomically } from '../../src/host/files.ts';
-import { installedPath } from '../../src/host/installation.ts';
-import { readVerdict } from '../../src/host/read-verdict.ts';
-import { GiB } from '../../src/model/units.ts';
-import { listProcessTable } from '../../src/probe/process-table.ts';
+import { GiB } from '../../src/core/units.ts';
+import { listProcessTable } from '../../src/process/table.ts';
+import { writeAtomically } from '../../src/store/files.ts';
+import { installedPath } from '../../src/store/installation.ts';
+import { readVerdict } from '../../src/store/read-verdict.ts';
 import { needsProgram } from './needs.ts';
 import { HOST } from './ticks.ts';
 import { until } from './until.ts';

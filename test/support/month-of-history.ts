@@ -1,10 +1,10 @@
 // Writes 30 days of history in the stored format, for tests of the report and for the benchmark.
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { eventLogPath } from '../../src/host/event-log.ts';
-import { DAY_MS, MINUTE_MS } from '../../src/model/units.ts';
-import { beginEpisode, extendEpisode } from '../../src/monitor/recorders/history/episode.ts';
-import { storeOf } from '../../src/monitor/recorders/history/store.ts';
-import { emptyTally, TALLY_SPAN_MS, tallyRaised, tallyTime } from '../../src/monitor/recorders/history/tally.ts';
+import { DAY_MS, MINUTE_MS } from '../../src/core/units.ts';
+import { beginEpisode, extendEpisode } from '../../src/history/episode.ts';
+import { storeOf } from '../../src/history/store.ts';
+import { emptyTally, TALLY_SPAN_MS, tallyRaised, tallyTime } from '../../src/history/tally.ts';
+import { eventLogPath } from '../../src/store/event-log.ts';
 
 const ALERTS = ['mac_pressure_ram', 'mac_pressure_swap_in', 'mac_pressure_cpu'];
 const LIT_MS = 2 * MINUTE_MS;

@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { installedPath } from '../../src/host/installation.ts';
+import { installedPath } from '../../src/store/installation.ts';
 
 /** Skips the test with a word on a user's machine. In CI, where everything is installed, it fails. */
 export function needs(context, isPresent, what) {

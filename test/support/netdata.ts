@@ -1,9 +1,9 @@
 // Rules for tests of the engines, and a real Netdata that is fed from the test.
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { parseRules } from '../../src/engine/rules/load.ts';
-import { startEngine } from '../../src/engine/start.ts';
-import { homeAt } from '../../src/host/home.ts';
+import { startEngine } from '../../src/monitor/engines.ts';
+import { parseRules } from '../../src/rules/parser/load.ts';
+import { homeAt } from '../../src/store/home.ts';
 import { needsProgram } from './needs.ts';
 import { tempFolder } from './sandbox.ts';
 import { until } from './until.ts';

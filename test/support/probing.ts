@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { homeAt } from '../../src/host/home.ts';
 import { createProbe } from '../../src/probe/probe.ts';
+import { homeAt } from '../../src/store/home.ts';
 import { tempFolder } from './sandbox.ts';
 import { standInLinux } from './stand-in-linux.ts';
 import { standInMac } from './stand-in-mac.ts';

@@ -5,9 +5,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { onTestFinished } from 'vitest';
-import { writeAtomically } from '../../src/host/files.ts';
-import { homeAt } from '../../src/host/home.ts';
-import { installedPath } from '../../src/host/installation.ts';
+import { writeAtomically } from '../../src/store/files.ts';
+import { homeAt } from '../../src/store/home.ts';
+import { installedPath } from '../../src/store/installation.ts';
 import { removeFolder } from './remove-folder.ts';
 
 export const BIN = installedPath('bin/mac-pressure');

@@ -1,5 +1,5 @@
 // Builders with defaults, so that a test states only what matters to it.
-import { GiB } from '../../src/model/units.ts';
+import { GiB } from '../../src/core/units.ts';
 
 export const T0 = 1_767_225_600_000;
 export const UID = 501;

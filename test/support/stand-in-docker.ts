@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { GiB } from '../../src/model/units.ts';
+import { GiB } from '../../src/core/units.ts';
 import { tempFolder } from './sandbox.ts';
 
 /**

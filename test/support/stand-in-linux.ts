@@ -1,7 +1,7 @@
 // A Linux that exists only as a folder with `proc` and `sys` in it.
 import { mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { KiB } from '../../src/model/units.ts';
+import { KiB } from '../../src/core/units.ts';
 import { LinuxPlatform } from '../../src/probe/linux/platform.ts';
 import { tempFolder } from './sandbox.ts';
 import { BOOTED_AT, socketsOf, standInTable, UID } from './stand-in-machine.ts';

@@ -1,6 +1,6 @@
 // What the stand-in Mac and the stand-in Linux share: a clock, and a process table in one description.
 import { basename } from 'node:path';
-import { MiB } from '../../src/model/units.ts';
+import { MiB } from '../../src/core/units.ts';
 
 export const BOOTED_AT = Date.UTC(2026, 0, 1);
 export const UID = 501;

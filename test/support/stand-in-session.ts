@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { writeAtomically } from '../../src/host/files.ts';
-import { lifeOf, readProcess } from '../../src/host/process/identity.ts';
+import { lifeOf, readProcess } from '../../src/process/identity.ts';
+import { writeAtomically } from '../../src/store/files.ts';
 import { startProcess, tempFolder } from './sandbox.ts';
 
 // Starts what it is told to, as a client would, and ends by itself if its test forgets it.

@@ -1,8 +1,8 @@
 // Builders for what the monitor hands to its recorders.
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { configSchema } from '../../src/model/config/schema.ts';
-import { GiB } from '../../src/model/units.ts';
+import { GiB } from '../../src/core/units.ts';
+import { configSchema } from '../../src/store/config/sections/schema.ts';
 import { tempFolder, verdictWith } from './sandbox.ts';
 
 export const START = Date.UTC(2026, 0, 5, 9);

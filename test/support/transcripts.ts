@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { writeAtomically } from '../../src/host/files.ts';
+import { writeAtomically } from '../../src/store/files.ts';
 import { tempFolder } from './sandbox.ts';
 
 let clock = Date.UTC(2026, 0, 1);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { GiB } from '../../src/model/units.ts';
+import { GiB } from '../../src/core/units.ts';
 import { Judge } from '../../src/verdict/judge.ts';
 import { agent, child, several, T0 } from '../support/snapshots.ts';
 import { alertOn, blamed, culpritsFor, RAM, verdictFor } from './blame.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { GiB, MiB } from '../../src/model/units.ts';
+import { GiB, MiB } from '../../src/core/units.ts';
 import { agent, child, several } from '../support/snapshots.ts';
 import { alertOn, blamed, culpritsFor, RAM, SHOP } from './blame.ts';
 

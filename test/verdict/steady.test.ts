@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { GiB } from '../../src/model/units.ts';
+import { GiB } from '../../src/core/units.ts';
 import { agent, child } from '../support/snapshots.ts';
 import { alertOn, blamed, RAM, SHOP } from './blame.ts';
 

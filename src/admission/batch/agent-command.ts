@@ -1,5 +1,5 @@
 // The command line of a headless agent job, and the requests that would leave it unrestricted.
-import { CLIENT_TITLES } from '../../model/snapshot.ts';
+import { CLIENT_TITLES } from '../../core/snapshot.ts';
 import type { JobEntry } from './job-schema.ts';
 
 const READING_TOOLS = ['Read', 'Grep', 'Glob'];

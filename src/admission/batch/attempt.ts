@@ -1,10 +1,10 @@
 import { closeSync, openSync, renameSync, statSync } from 'node:fs';
-import { inFolderOf } from '../../host/files.ts';
-import type { Home } from '../../host/home.ts';
-import type { Config } from '../../model/config/schema.ts';
-import { printable } from '../../model/safe-text.ts';
-import type { Booking } from '../booking.ts';
+import { printable } from '../../core/safe-text.ts';
+import type { Config } from '../../store/config/sections/schema.ts';
+import { inFolderOf } from '../../store/files.ts';
+import type { Home } from '../../store/home.ts';
 import { type Sight, Watchdog } from '../job/watchdog.ts';
+import type { Booking } from '../job-lease.ts';
 import type { BatchJob } from './batch-file.ts';
 import { Job, type JobExit } from './job.ts';
 

@@ -1,15 +1,15 @@
 import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import type { YamlDocument } from '../../host/yaml/document.ts';
-import type { KeyPath } from '../../host/yaml/fault.ts';
-import { openYaml } from '../../host/yaml/read.ts';
-import { sameWord } from '../../host/yaml/spelling.ts';
-import { isMapping, tidy } from '../../host/yaml/tidy.ts';
-import { validate } from '../../host/yaml/validate.ts';
-import type { Config } from '../../model/config/schema.ts';
-import { badInput, refusal } from '../../model/errors.ts';
-import { printable } from '../../model/safe-text.ts';
+import { badInput, refusal } from '../../core/errors.ts';
+import { printable } from '../../core/safe-text.ts';
+import type { Config } from '../../store/config/sections/schema.ts';
+import type { YamlDocument } from '../../store/yaml/document.ts';
+import type { KeyPath } from '../../store/yaml/fault.ts';
+import { openYaml } from '../../store/yaml/read.ts';
+import { sameWord } from '../../store/yaml/spelling.ts';
+import { isMapping, tidy } from '../../store/yaml/tidy.ts';
+import { validate } from '../../store/yaml/validate.ts';
 import { agentCommand, agentObjection, commandObjection } from './agent-command.ts';
 import { agentKeys, commandSchema, type JobEntry, jobSchema } from './job-schema.ts';
 

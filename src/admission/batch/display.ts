@@ -1,4 +1,4 @@
-import { formatClock, SECOND_MS } from '../../model/units.ts';
+import { formatClock, SECOND_MS } from '../../core/units.ts';
 import { type MeterView, meterLines, meterSummary } from './meter.ts';
 
 const SUMMARY_EVERY_MS = 30 * SECOND_MS;

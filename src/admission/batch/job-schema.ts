@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { duration, size } from '../../model/config/values.ts';
-import { CLIENTS } from '../../model/snapshot.ts';
+import { CLIENTS } from '../../core/snapshot.ts';
+import { duration, size } from '../../store/config/sections/values.ts';
 
 const text = z.string().check(z.regex(/\S/, { error: 'use text that is not blank' }));
 const words = z.array(z.string());

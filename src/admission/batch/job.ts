@@ -1,6 +1,6 @@
 import { type ChildProcess, type StdioOptions, spawn } from 'node:child_process';
-import { readProcess } from '../../host/process/identity.ts';
-import { codeOf } from '../../model/errors.ts';
+import { codeOf } from '../../core/errors.ts';
+import { readProcess } from '../../process/identity.ts';
 import { withMarker } from '../job/marker.ts';
 import { JobTree, tryLook } from '../job/tree.ts';
 

@@ -1,6 +1,6 @@
 // The live meter of a batch. Pure.
-import { sumOf } from '../../model/lists.ts';
-import { formatBytes, formatDuration, plural } from '../../model/units.ts';
+import { sumOf } from '../../core/lists.ts';
+import { formatBytes, formatDuration, plural } from '../../core/units.ts';
 import type { Room } from '../conditions.ts';
 import type { Batch, Entry, Flight } from './batch.ts';
 import { type BatchPolicy, stopAvailableOf, usedPercent } from './ramp.ts';

@@ -1,9 +1,9 @@
 // How far each job of a batch file got, so that an interrupted batch resumes. Jobs are known by fingerprint.
 import { readdirSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Home, makePrivateFolder } from '../../host/home.ts';
-import { appendJsonLine, readJsonLines } from '../../host/json-lines.ts';
-import { DAY_MS } from '../../model/units.ts';
+import { DAY_MS } from '../../core/units.ts';
+import { type Home, makePrivateFolder } from '../../store/home.ts';
+import { appendJsonLine, readJsonLines } from '../../store/json-lines.ts';
 import { fingerprint } from '../fingerprint.ts';
 import type { BatchJob } from './batch-file.ts';
 

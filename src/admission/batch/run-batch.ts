@@ -1,10 +1,10 @@
 import { dirname, join } from 'node:path';
-import { touchHeartbeat } from '../../host/heartbeat.ts';
-import type { Home } from '../../host/home.ts';
-import { type Lock, lockHolder, tryLock } from '../../host/lock.ts';
-import type { Config } from '../../model/config/schema.ts';
-import { codeOf, EXIT, messageOf, refusal } from '../../model/errors.ts';
-import { formatDuration, plural, SECOND_MS } from '../../model/units.ts';
+import { codeOf, EXIT, messageOf, refusal } from '../../core/errors.ts';
+import { formatDuration, plural, SECOND_MS } from '../../core/units.ts';
+import type { Config } from '../../store/config/sections/schema.ts';
+import { touchHeartbeat } from '../../store/heartbeat.ts';
+import type { Home } from '../../store/home.ts';
+import { type Lock, lockHolder, tryLock } from '../../store/lock.ts';
 import { isInsideJob } from '../job/nesting.ts';
 import { restoreNohup } from '../job/nohup.ts';
 import { ENDING_SIGNALS, listenFor, suspend } from '../job/own-signals.ts';

@@ -1,8 +1,8 @@
 // Events that met a busy lock. A hook cannot wait for it, so the next one that gets the lock records them.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { tryReadJson, writeAtomically } from '../../host/files.ts';
-import type { Home } from '../../host/home.ts';
+import { tryReadJson, writeAtomically } from '../../store/files.ts';
+import type { Home } from '../../store/home.ts';
 import { newLeaseId } from '../lease.ts';
 import { type Ledger, spawnBacklogFolder, spawnBacklogPaths, spawnMarkerPath } from '../ledger.ts';
 import { reclaim } from '../reclaim.ts';

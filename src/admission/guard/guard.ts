@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import type { Home } from '../../host/home.ts';
-import { LockBusyError } from '../../host/lock.ts';
-import { SECOND_MS } from '../../model/units.ts';
+import { SECOND_MS } from '../../core/units.ts';
+import type { Home } from '../../store/home.ts';
+import { LockBusyError } from '../../store/lock.ts';
 import { readLeases, spawnMarkerPath, transact } from '../ledger.ts';
 import { readConditions } from '../read-conditions.ts';
 import { deferSpawnEvent, recordBacklog } from './backlog.ts';

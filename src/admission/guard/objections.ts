@@ -1,5 +1,5 @@
 // Whether the machine can carry one more subagent. Pure.
-import { formatBytes, GiB, plural } from '../../model/units.ts';
+import { formatBytes, GiB, plural } from '../../core/units.ts';
 import { type Conditions, describeLight, floorOn } from '../conditions.ts';
 import { isSpawn, totalReservedBytes } from '../lease.ts';
 import type { Ledger } from '../ledger.ts';

@@ -1,8 +1,8 @@
 // How each hook event changes the subagents' leases. Subagents are counted by id, never by adding and subtracting.
 import { basename } from 'node:path';
-import type { Config } from '../../model/config/schema.ts';
-import type { HookCall } from '../../model/hook.ts';
-import { quoteName } from '../../model/safe-text.ts';
+import type { HookCall } from '../../core/hook.ts';
+import { quoteName } from '../../core/safe-text.ts';
+import type { Config } from '../../store/config/sections/schema.ts';
 import { elapsedMs, isSpawn, type Lease, newLeaseId, type SpawnLease } from '../lease.ts';
 import type { Ledger } from '../ledger.ts';
 import { subagentTranscript } from './transcripts.ts';

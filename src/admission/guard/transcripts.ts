@@ -1,8 +1,8 @@
 // What the guard learns from the clients' transcripts, which report things that no hook does.
 import { closeSync, constants, fstatSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { HookCall } from '../../model/hook.ts';
-import { KiB } from '../../model/units.ts';
+import type { HookCall } from '../../core/hook.ts';
+import { KiB } from '../../core/units.ts';
 import type { SpawnLease } from '../lease.ts';
 
 const TAIL_BYTES = 256 * KiB;

@@ -1,4 +1,4 @@
-import type { Verdict } from '../../model/verdict.ts';
+import type { Verdict } from '../../core/verdict.ts';
 import { describeLight } from '../conditions.ts';
 import type { Weighing } from './objections.ts';
 

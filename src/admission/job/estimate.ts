@@ -1,5 +1,5 @@
-import type { Home } from '../../host/home.ts';
-import type { Config } from '../../model/config/schema.ts';
+import type { Config } from '../../store/config/sections/schema.ts';
+import type { Home } from '../../store/home.ts';
 import type { Transact } from '../ledger.ts';
 import { commandKey, learnedBytes, recordPeak } from '../peaks.ts';
 

@@ -1,8 +1,8 @@
 // No process can tidy up after its own SIGKILL. So a small shell, in a session of its own, waits on a pipe from us.
 // If the pipe closes, we are dead: it hands the last line that we wrote to `mac-pressure run --reap`.
 import { spawn } from 'node:child_process';
-import { installedPath } from '../../host/installation.ts';
-import type { Target } from '../../kill/verify.ts';
+import type { Target } from '../../process/end/verify.ts';
+import { installedPath } from '../../store/installation.ts';
 import type { JobGroup } from './membership.ts';
 
 const SCRIPT = `while read -r line; do last=$line; done; printf '%s' "$last" | "$1" "$2" run --reap`;

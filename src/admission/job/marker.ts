@@ -1,6 +1,6 @@
 // A job's processes inherit its lease id, after those of the jobs around it.
 import { spawnSync } from 'node:child_process';
-import { tryReadText } from '../../host/files.ts';
+import { tryReadText } from '../../store/files.ts';
 
 export const MARKER_VARIABLE = 'MAC_PRESSURE_RUN';
 

@@ -1,5 +1,5 @@
 // Which processes are a job's. Pure, but for the look at a marker that is passed in.
-import type { ProcessFacts } from '../../host/process/facts.ts';
+import type { ProcessFacts } from '../../process/facts.ts';
 
 export interface JobGroup {
   /** The job's lease id, which its processes inherit in their environment. */

@@ -1,5 +1,5 @@
-import type { Home } from '../../host/home.ts';
-import { readAncestors } from '../../host/process/identity.ts';
+import { readAncestors } from '../../process/identity.ts';
+import type { Home } from '../../store/home.ts';
 import { isJob } from '../lease.ts';
 import { readLeases } from '../ledger.ts';
 import { markersIn } from './marker.ts';

@@ -1,8 +1,9 @@
 // The stages of a pipeline wait for each other, so one that queued behind another would wait for ever.
-import { type RunSync, runSync } from '../../host/process/darwin.ts';
-import { LSOF, parseLsof } from '../../probe/darwin/lsof.ts';
-import { tryReadLink } from '../../probe/linux/open-files.ts';
-import { listProcessTable } from '../../probe/process-table.ts';
+
+import { LSOF, parseLsof } from '../../process/darwin/lsof.ts';
+import { type RunSync, runSync } from '../../process/darwin/ps.ts';
+import { tryReadLink } from '../../process/linux/open-files.ts';
+import { listProcessTable } from '../../process/table.ts';
 
 /** A process whose standard input or output is this pipe. */
 interface PipeEnd {

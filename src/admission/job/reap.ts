@@ -1,10 +1,10 @@
-import { tryReadText } from '../../host/files.ts';
-import type { ProcessFacts } from '../../host/process/facts.ts';
-import { signalAll } from '../../kill/signal.ts';
-import { awaitExits, terminate } from '../../kill/terminate.ts';
-import { MINUTE_MS, SECOND_MS } from '../../model/units.ts';
-import { hasSignal } from '../../probe/linux/signal-masks.ts';
-import { listProcessTable } from '../../probe/process-table.ts';
+import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
+import { signalAll } from '../../process/end/signal.ts';
+import { awaitExits, terminate } from '../../process/end/terminate.ts';
+import type { ProcessFacts } from '../../process/facts.ts';
+import { hasSignal } from '../../process/linux/signal-masks.ts';
+import { listProcessTable } from '../../process/table.ts';
+import { tryReadText } from '../../store/files.ts';
 import type { Will } from './keeper.ts';
 import { hasMarker } from './marker.ts';
 import { findMembers, type JobGroup } from './membership.ts';

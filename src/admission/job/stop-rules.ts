@@ -1,8 +1,9 @@
 // When a job is stopped: at its caller's line, or when memory is about to run out and it is what grows. Pure.
-import type { Config } from '../../model/config/schema.ts';
-import { formatBytes, GiB, MiB, SECOND_MS } from '../../model/units.ts';
-import type { Verdict } from '../../model/verdict.ts';
-import type { TreeUsage } from '../../probe/tree-usage.ts';
+
+import { formatBytes, GiB, MiB, SECOND_MS } from '../../core/units.ts';
+import type { Verdict } from '../../core/verdict.ts';
+import type { TreeUsage } from '../../process/tree-usage.ts';
+import type { Config } from '../../store/config/sections/schema.ts';
 import type { Conditions, Room } from '../conditions.ts';
 
 type StopPolicy = Pick<Config['run'], 'stopBelow' | 'watchEvery'>;

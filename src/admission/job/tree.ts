@@ -1,8 +1,8 @@
-import type { ProcessFacts } from '../../host/process/facts.ts';
-import { signalAll } from '../../kill/signal.ts';
-import { sumOf } from '../../model/lists.ts';
-import { listProcessTable, type TableRow } from '../../probe/process-table.ts';
+import { sumOf } from '../../core/lists.ts';
 import { thisPlatform } from '../../probe/this-platform.ts';
+import { signalAll } from '../../process/end/signal.ts';
+import type { ProcessFacts } from '../../process/facts.ts';
+import { listProcessTable, type TableRow } from '../../process/table.ts';
 import { type Keeper, startKeeper } from './keeper.ts';
 import { hasMarker } from './marker.ts';
 import { findMembers, type JobGroup, withDescendants } from './membership.ts';

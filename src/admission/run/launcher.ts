@@ -1,10 +1,10 @@
 // Node's half of `run`. The launcher, `bin/mac-pressure`, waits for our answer and then becomes the command.
 import { writeFileSync } from 'node:fs';
-import type { Home } from '../../host/home.ts';
-import { readProcess } from '../../host/process/identity.ts';
-import type { Config } from '../../model/config/schema.ts';
-import { EXIT, usageError } from '../../model/errors.ts';
-import { shellWord } from '../../model/safe-text.ts';
+import { EXIT, usageError } from '../../core/errors.ts';
+import { shellWord } from '../../core/safe-text.ts';
+import { readProcess } from '../../process/identity.ts';
+import type { Config } from '../../store/config/sections/schema.ts';
+import type { Home } from '../../store/home.ts';
 import { MARKER_VARIABLE, withMarker } from '../job/marker.ts';
 import { listenFor, suspend } from '../job/own-signals.ts';
 import { tryLook } from '../job/tree.ts';

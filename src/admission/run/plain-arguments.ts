@@ -1,4 +1,4 @@
-import { parseSize, SECOND_MS } from '../../model/units.ts';
+import { parseSize, SECOND_MS } from '../../core/units.ts';
 import type { RunRequest } from './admit.ts';
 
 const parseSeconds = (text: string): number | undefined => (/^\d+$/.test(text) ? Number(text) * SECOND_MS : undefined);

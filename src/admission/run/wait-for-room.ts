@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { formatDuration, SECOND_MS } from '../../model/units.ts';
+import { formatDuration, SECOND_MS } from '../../core/units.ts';
 import type { Hold } from '../gate.ts';
 
 const REMIND_EVERY_MS = 30 * SECOND_MS;

@@ -3,9 +3,9 @@ import { readBatchFile } from '../../admission/batch/batch-file.ts';
 import { plainDisplay, terminalDisplay } from '../../admission/batch/display.ts';
 import { runBatch } from '../../admission/batch/run-batch.ts';
 import { dieOf } from '../../admission/job/own-signals.ts';
-import { loadConfig } from '../../host/config.ts';
-import { findHome } from '../../host/home.ts';
-import { printable, shellWord } from '../../model/safe-text.ts';
+import { printable, shellWord } from '../../core/safe-text.ts';
+import { loadConfig } from '../../store/config/load.ts';
+import { findHome } from '../../store/home.ts';
 import { countOption, secondsOption } from '../options.ts';
 
 interface BatchOptions {

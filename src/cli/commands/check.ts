@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { nearestWord } from '../../host/yaml/spelling.ts';
-import { usageError } from '../../model/errors.ts';
-import { printable } from '../../model/safe-text.ts';
+import { usageError } from '../../core/errors.ts';
+import { printable } from '../../core/safe-text.ts';
+import { nearestWord } from '../../store/yaml/spelling.ts';
 import { COMMANDS } from '../command-list.ts';
-import type { KillOptions } from '../kill-command.ts';
 import { printLight } from '../print-light.ts';
+import type { KillOptions } from './kill.ts';
 
 interface Options extends KillOptions {
   kill?: string[];
@@ -19,10 +19,10 @@ function unknownCommand(word: string): Error {
 
 async function check(options: Options, [word]: string[]): Promise<number> {
   if (word !== undefined) throw unknownCommand(word);
-  if (options.kill) return (await import('../kill-command.ts')).runKill(options.kill, options);
+  if (options.kill) return (await import('./kill.ts')).runKill(options.kill, options);
   if (options.dryRun || options.confirmed) throw usageError('--dry-run and --confirmed go with --kill.');
   if (!options.fleet) return printLight(options);
-  await (await import('../print-fleet.ts')).printFleet(options);
+  await (await import('../views/fleet.ts')).printFleet(options);
   return 0;
 }
 

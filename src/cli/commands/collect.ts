@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { findHome } from '../../host/home.ts';
 import { collect } from '../../monitor/collector.ts';
+import { findHome } from '../../store/home.ts';
 
 const write = (text: string): Promise<boolean> =>
   new Promise((resolve) => process.stdout.write(text, (error) => resolve(!error)));

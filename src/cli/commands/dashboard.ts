@@ -1,14 +1,14 @@
 import { spawn } from 'node:child_process';
 import type { Command } from 'commander';
-import { openDashboard } from '../../engine/dashboard/proxy.ts';
-import { API_TIMEOUT_MS, request } from '../../engine/netdata/api.ts';
-import { GET_NETDATA } from '../../engine/netdata/find.ts';
-import { readRecord } from '../../engine/netdata/record.ts';
-import { findHome, type Home } from '../../host/home.ts';
-import { runningMonitor } from '../../host/monitor-lock.ts';
-import { refusal, usageError } from '../../model/errors.ts';
-import { DAY_MS, formatDuration, MINUTE_MS, SECOND_MS } from '../../model/units.ts';
-import { isOwnConnection } from '../../probe/own-connection.ts';
+import { refusal, usageError } from '../../core/errors.ts';
+import { DAY_MS, formatDuration, MINUTE_MS, SECOND_MS } from '../../core/units.ts';
+import { API_TIMEOUT_MS, request } from '../../netdata/api.ts';
+import { isOwnConnection } from '../../netdata/dashboard/own-connection.ts';
+import { openDashboard } from '../../netdata/dashboard/proxy.ts';
+import { GET_NETDATA } from '../../netdata/find.ts';
+import { readRecord } from '../../netdata/record.ts';
+import { findHome, type Home } from '../../store/home.ts';
+import { runningMonitor } from '../../store/monitor-lock.ts';
 import { durationOption } from '../options.ts';
 
 const IDLE_MS = 15 * MINUTE_MS;

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { Stage } from '../demo/stage.ts';
 import { tellStory } from '../demo/story.ts';
-import { painter } from '../paint.ts';
-import { wantsColour } from '../verdict-view.ts';
+import { painter } from '../views/paint.ts';
+import { wantsColour } from '../views/verdict.ts';
 
 const MAX_WIDTH = 100;
 

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { findHome } from '../../host/home.ts';
-import { printable } from '../../model/safe-text.ts';
-import { plural } from '../../model/units.ts';
+import { printable } from '../../core/safe-text.ts';
+import { plural } from '../../core/units.ts';
 import { bugReport } from '../../setup/doctor/bundle.ts';
 import { examine } from '../../setup/doctor/examine.ts';
 import type { Finding } from '../../setup/doctor/finding.ts';
+import { findHome } from '../../store/home.ts';
 
 /** Like our other codes it is from sysexits.h, and does not read as a light. */
 const EXIT_FAULT_FOUND = 69;

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { escalate } from '../../agents/escalate.ts';
-import { eventLogPath } from '../../host/event-log.ts';
-import { findHome } from '../../host/home.ts';
-import { refusal } from '../../model/errors.ts';
+import { refusal } from '../../core/errors.ts';
+import { escalate } from '../../notify/escalate.ts';
+import { eventLogPath } from '../../store/event-log.ts';
+import { findHome } from '../../store/home.ts';
 
 export function define(command: Command): void {
   command.argument('<note...>', 'why the run stopped, and what is left to do').action(async (words: string[]) => {

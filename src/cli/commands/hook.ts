@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { runHook } from '../../agents/hook/main.ts';
+import { runHook } from '../../hooks/main.ts';
 
 export function define(command: Command): void {
   // The options are listed for the help alone: a usage error would exit 64, and a hook always exits 0.

@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, InvalidArgumentError } from 'commander';
-import { findHome, type Home } from '../../host/home.ts';
-import { readEffectiveVerdict, readVerdict } from '../../host/read-verdict.ts';
-import { CLIENTS, type Client } from '../../model/snapshot.ts';
-import { SECOND_MS } from '../../model/units.ts';
+import { CLIENTS, type Client } from '../../core/snapshot.ts';
+import { SECOND_MS } from '../../core/units.ts';
 import { type InstallOptions, planInstall } from '../../setup/install.ts';
 import { reviveKeepers } from '../../setup/services/service.ts';
-import { carryOut, printNotes } from '../carry-out.ts';
+import { findHome, type Home } from '../../store/home.ts';
+import { readEffectiveVerdict, readVerdict } from '../../store/read-verdict.ts';
+import { carryOut, printNotes } from '../apply-plan.ts';
 import { type NetdataOptions, PASSWORD_OPTION, takeTarget } from '../netdata-option.ts';
-import { formatVerdict, wantsColour } from '../verdict-view.ts';
+import { formatVerdict, wantsColour } from '../views/verdict.ts';
 
 const FIRST_LIGHT_TIMEOUT_MS = 20 * SECOND_MS;
 

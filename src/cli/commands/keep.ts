@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { findHome } from '../../host/home.ts';
-import type { ProcessFacts } from '../../host/process/facts.ts';
-import { readProcess } from '../../host/process/identity.ts';
-import { changeSilences } from '../../host/silences.ts';
-import { badInput, messageOf, refusal } from '../../model/errors.ts';
-import type { ListedProcess } from '../../model/verdict.ts';
+import { badInput, messageOf, refusal } from '../../core/errors.ts';
+import type { ListedProcess } from '../../core/verdict.ts';
+import type { ProcessFacts } from '../../process/facts.ts';
+import { readProcess } from '../../process/identity.ts';
+import { findHome } from '../../store/home.ts';
+import { changeSilences } from '../../store/silences.ts';
 import { awaitMonitor, changingHome } from '../await-monitor.ts';
 import { countOption } from '../options.ts';
 

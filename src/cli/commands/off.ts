@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
-import { inFolderOf } from '../../host/files.ts';
-import { findHome } from '../../host/home.ts';
+import { inFolderOf } from '../../store/files.ts';
+import { findHome } from '../../store/home.ts';
 import { awaitMonitor, changingHome } from '../await-monitor.ts';
 
 export function define(command: Command): void {

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import type { Command } from 'commander';
-import { findHome } from '../../host/home.ts';
+import { findHome } from '../../store/home.ts';
 import { awaitMonitor, changingHome } from '../await-monitor.ts';
 
 export function define(command: Command): void {

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, InvalidArgumentError } from 'commander';
-import { findHome } from '../../host/home.ts';
-import { DAY_MS, SECOND_MS } from '../../model/units.ts';
+import { DAY_MS, SECOND_MS } from '../../core/units.ts';
 import { createProbe } from '../../probe/probe.ts';
+import { findHome } from '../../store/home.ts';
 import { countOption, secondsOption } from '../options.ts';
 
 interface Options {

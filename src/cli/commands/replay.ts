@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import { existsSync, statSync } from 'node:fs';
 import type { Command } from 'commander';
-import { findHome } from '../../host/home.ts';
-import { installedPath } from '../../host/installation.ts';
-import { badInput } from '../../model/errors.ts';
+import { badInput } from '../../core/errors.ts';
+import { openTrace } from '../../history/trace/read.ts';
 import { replaySnapshots } from '../../monitor/replay.ts';
-import { openTrace } from '../../probe/trace.ts';
-import { ReplayStory } from '../replay-story.ts';
+import { findHome } from '../../store/home.ts';
+import { installedPath } from '../../store/installation.ts';
+import { ReplayStory } from '../views/replay.ts';
 
 interface Options {
   json?: boolean;

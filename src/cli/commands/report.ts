@@ -1,15 +1,15 @@
 import { once } from 'node:events';
 import { type Command, Option } from 'commander';
-import { findHome } from '../../host/home.ts';
-import { badInput, usageError } from '../../model/errors.ts';
-import { DAY_MS, formatDuration, plural } from '../../model/units.ts';
-import { type Store, storeOf } from '../../monitor/recorders/history/store.ts';
-import { exportTrace } from '../../monitor/report/export.ts';
-import { buildReport, defaultSource } from '../../monitor/report/report.ts';
+import { badInput, usageError } from '../../core/errors.ts';
+import { DAY_MS, formatDuration, plural } from '../../core/units.ts';
+import { exportTrace } from '../../history/report/export.ts';
+import { buildReport, defaultSource } from '../../history/report/report.ts';
+import { type Store, storeOf } from '../../history/store.ts';
+import { findHome } from '../../store/home.ts';
 import { durationOption } from '../options.ts';
-import { painter } from '../paint.ts';
-import { formatReport } from '../report/report-view.ts';
-import { wantsColour } from '../verdict-view.ts';
+import { painter } from '../views/paint.ts';
+import { formatReport } from '../views/report.ts';
+import { wantsColour } from '../views/verdict.ts';
 
 interface Options {
   since: number;

@@ -3,10 +3,10 @@ import { type Command, Option } from 'commander';
 import type { Will } from '../../admission/job/keeper.ts';
 import { reap } from '../../admission/job/reap.ts';
 import { answerLauncher } from '../../admission/run/launcher.ts';
-import { tryParseJson } from '../../host/files.ts';
-import { findHome } from '../../host/home.ts';
-import { loadPolicy } from '../../host/policy.ts';
-import { usageError } from '../../model/errors.ts';
+import { usageError } from '../../core/errors.ts';
+import { loadPolicy } from '../../store/config/policy.ts';
+import { tryParseJson } from '../../store/files.ts';
+import { findHome } from '../../store/home.ts';
 import { secondsOption, sizeOption } from '../options.ts';
 
 interface RunOptions {

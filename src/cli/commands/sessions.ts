@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { realCloseContext } from '../../agents/sessions/close-context.ts';
-import { closeSessions, idleSessions } from '../../agents/sessions/close-many.ts';
-import { listSessions } from '../../agents/sessions/list.ts';
-import { loadConfig } from '../../host/config.ts';
-import { findHome } from '../../host/home.ts';
-import { EXIT, usageError } from '../../model/errors.ts';
+import { EXIT, usageError } from '../../core/errors.ts';
+import { realCloseContext } from '../../sessions/close/context.ts';
+import { closeSessions, idleSessions } from '../../sessions/close/many.ts';
+import { listSessions } from '../../sessions/list.ts';
+import { loadConfig } from '../../store/config/load.ts';
+import { findHome } from '../../store/home.ts';
 import { countOption, durationOption } from '../options.ts';
 import { printSessions } from '../print-sessions.ts';
 

@@ -1,14 +1,14 @@
 import type { Command } from 'commander';
-import { isFeeder } from '../../engine/rules/rule.ts';
-import { findHome, type Home } from '../../host/home.ts';
-import { readVerdict } from '../../host/read-verdict.ts';
-import { changeSilences, readSilences } from '../../host/silences.ts';
-import { nearestWord, sameWord } from '../../host/yaml/spelling.ts';
-import { usageError } from '../../model/errors.ts';
-import { printable } from '../../model/safe-text.ts';
-import { DAY_MS, formatDuration, HOUR_MS } from '../../model/units.ts';
-import type { Reason } from '../../model/verdict.ts';
+import { usageError } from '../../core/errors.ts';
+import { printable } from '../../core/safe-text.ts';
+import { DAY_MS, formatDuration, HOUR_MS } from '../../core/units.ts';
+import type { Reason } from '../../core/verdict.ts';
 import { rulesInForce } from '../../monitor/rule-source.ts';
+import { isFeeder } from '../../rules/parser/rule.ts';
+import { findHome, type Home } from '../../store/home.ts';
+import { readVerdict } from '../../store/read-verdict.ts';
+import { changeSilences, readSilences } from '../../store/silences.ts';
+import { nearestWord, sameWord } from '../../store/yaml/spelling.ts';
 import { awaitMonitor, changingHome } from '../await-monitor.ts';
 import { durationOption } from '../options.ts';
 

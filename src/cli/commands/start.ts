@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import { addressOf, withSavedLogin } from '../../engine/netdata/target.ts';
-import { findHome } from '../../host/home.ts';
-import { restartOnUpgrade } from '../../host/upgrade.ts';
-import type { EngineName } from '../../model/alert.ts';
-import { EXIT, usageError } from '../../model/errors.ts';
+import type { EngineName } from '../../core/alert.ts';
+import { EXIT, usageError } from '../../core/errors.ts';
 import { createLog } from '../../monitor/log.ts';
 import { runMonitor } from '../../monitor/monitor.ts';
+import { addressOf, withSavedLogin } from '../../netdata/target.ts';
+import { restartOnUpgrade } from '../../setup/services/restart-on-upgrade.ts';
+import { findHome } from '../../store/home.ts';
 import { type NetdataOptions, PASSWORD_OPTION, takeTarget } from '../netdata-option.ts';
 
 /** For a clean stop, which is quick unless something hangs. */

@@ -1,10 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import type { Command } from 'commander';
-import { loadConfig, readConfig } from '../../host/config.ts';
-import { findHome, type Home } from '../../host/home.ts';
-import { restartOnUpgrade } from '../../host/upgrade.ts';
-import { EXIT, refusal, usageError } from '../../model/errors.ts';
-import { printable } from '../../model/safe-text.ts';
+import { EXIT, refusal, usageError } from '../../core/errors.ts';
+import { printable } from '../../core/safe-text.ts';
+import { restartOnUpgrade } from '../../setup/services/restart-on-upgrade.ts';
+import { loadConfig, readConfig } from '../../store/config/load.ts';
+import { findHome, type Home } from '../../store/home.ts';
+import { logHappening } from '../../supervise/effects.ts';
 import { loadSupervisedConfig, runSupervisor } from '../../supervise/run.ts';
 import { readStates } from '../../supervise/state.ts';
 import { readSuperviseStatus, statusText } from '../../supervise/status.ts';
@@ -12,7 +13,6 @@ import { stopUnit } from '../../supervise/stop.ts';
 import { isPaused, pause, resumeAll, resumeUnit } from '../../supervise/switches.ts';
 import { findPane, socketArguments, tmuxEnvironment } from '../../supervise/tmux.ts';
 import { unitsOf } from '../../supervise/unit.ts';
-import { logHappening } from '../../supervise/world.ts';
 
 /** The one name if it is known, else all of them. */
 async function namesFor(home: Home, name?: string): Promise<string[]> {

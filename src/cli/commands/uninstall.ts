@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { findHome } from '../../host/home.ts';
 import { planUninstall } from '../../setup/uninstall.ts';
-import { carryOut, printNotes } from '../carry-out.ts';
+import { findHome } from '../../store/home.ts';
+import { carryOut, printNotes } from '../apply-plan.ts';
 
 async function uninstall({ purge, dryRun }: { purge?: boolean; dryRun?: boolean }): Promise<void> {
   const plan = await planUninstall(findHome(), { purge });

@@ -1,13 +1,13 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { statusLine } from '../../agents/status-line.ts';
-import { type WaitOptions, waitForLight } from '../../agents/wait.ts';
-import { touchHeartbeat } from '../../host/heartbeat.ts';
-import { findHome } from '../../host/home.ts';
-import { readEffectiveVerdict } from '../../host/read-verdict.ts';
-import { formatDuration, MINUTE_MS } from '../../model/units.ts';
-import { LIGHTS, type Light } from '../../model/verdict.ts';
+import { type WaitOptions, waitForLight } from '../../admission/wait-for-light.ts';
+import { formatDuration, MINUTE_MS } from '../../core/units.ts';
+import { LIGHTS, type Light } from '../../core/verdict.ts';
+import { touchHeartbeat } from '../../store/heartbeat.ts';
+import { findHome } from '../../store/home.ts';
+import { readEffectiveVerdict } from '../../store/read-verdict.ts';
 import { secondsOption } from '../options.ts';
-import { formatVerdict, wantsColour } from '../verdict-view.ts';
+import { statusLine } from '../views/status-line.ts';
+import { formatVerdict, wantsColour } from '../views/verdict.ts';
 
 const DEFAULT_TIMEOUT_MS = 10 * MINUTE_MS;
 

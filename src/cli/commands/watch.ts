@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { findHome } from '../../host/home.ts';
-import { painter } from '../paint.ts';
-import { wantsColour } from '../verdict-view.ts';
-import { showFullScreen } from '../watch/full-screen.ts';
-import { plainLines } from '../watch/plain-lines.ts';
-import { REFRESH_MS, sceneReader } from '../watch/scene.ts';
+import { findHome } from '../../store/home.ts';
+import { painter } from '../views/paint.ts';
+import { wantsColour } from '../views/verdict.ts';
+import { showFullScreen } from '../views/watch/full-screen.ts';
+import { plainLines } from '../views/watch/plain-lines.ts';
+import { REFRESH_MS, sceneReader } from '../views/watch/scene.ts';
 
 export function define(command: Command): void {
   command.addHelpText('after', '\nPress q to quit. In a pipe it prints plain lines.').action(() => {

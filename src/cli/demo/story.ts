@@ -1,10 +1,10 @@
-import { warningText } from '../../agents/warning/text.ts';
-import { installedPath } from '../../host/installation.ts';
-import { formatBytes, formatDuration, HOUR_MS, MINUTE_MS } from '../../model/units.ts';
-import type { Light, Verdict } from '../../model/verdict.ts';
-import { troublesOf } from '../../monitor/recorders/notifications/troubles.ts';
-import { messageFor } from '../../monitor/recorders/notifications/wording.ts';
+import { formatBytes, formatDuration, HOUR_MS, MINUTE_MS } from '../../core/units.ts';
+import type { Light, Verdict } from '../../core/verdict.ts';
+import { warningText } from '../../hooks/warning/text.ts';
 import { replaySnapshots } from '../../monitor/replay.ts';
+import { troublesOf } from '../../notify/troubles.ts';
+import { messageFor } from '../../notify/wording.ts';
+import { installedPath } from '../../store/installation.ts';
 import { BLOG, PretendMachine } from './machine.ts';
 import type { Stage } from './stage.ts';
 

@@ -1,13 +1,22 @@
-import { darwinBoot, factsOfRow, type PsRow, parseListing } from '../../host/process/darwin.ts';
-import { MINUTE_MS } from '../../model/units.ts';
-import { Cadence } from '../cadence.ts';
+import { couldBeClient } from '../../clients/recognise.ts';
+import { Cadence } from '../../core/cadence.ts';
+import { MINUTE_MS } from '../../core/units.ts';
+import { Footprints } from '../../process/darwin/footprints.ts';
+import { LISTING_ARGS, launchOf, PS, readLaunches } from '../../process/darwin/launches.ts';
+import {
+  foldersArgs,
+  LSOF,
+  type LsofRow,
+  openFilesArgs,
+  openFilesOf,
+  PTY_ARGS,
+  parseLsof,
+  tiesOf,
+} from '../../process/darwin/lsof.ts';
+import type { Mac } from '../../process/darwin/mac.ts';
+import { darwinBoot, factsOfRow, type PsRow, parseListing } from '../../process/darwin/ps.ts';
+import type { Launch } from '../../process/launch.ts';
 import type { Effort, KernelProcess, OnFault, OpenFile, Platform, Ties, Vitals } from '../platform.ts';
-import { couldBeClient } from '../programs/clients.ts';
-import type { Launch } from '../programs/launch.ts';
-import { Footprints } from './footprints.ts';
-import { LISTING_ARGS, launchOf, PS, readLaunches } from './launches.ts';
-import { foldersArgs, LSOF, type LsofRow, openFilesArgs, openFilesOf, PTY_ARGS, parseLsof, tiesOf } from './lsof.ts';
-import type { Mac } from './mac.ts';
 import { DarwinVitals } from './vitals.ts';
 
 const PS_TIMEOUT_MS = 10_000;

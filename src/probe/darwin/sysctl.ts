@@ -1,4 +1,4 @@
-import { MiB } from '../../model/units.ts';
+import { MiB } from '../../core/units.ts';
 
 export const SYSCTL = '/usr/sbin/sysctl';
 export const SYSCTL_NAMES = [

@@ -1,11 +1,11 @@
-import { codeOf } from '../../model/errors.ts';
-import type { Limit, MemoryReading } from '../../model/snapshot.ts';
-import { MINUTE_MS } from '../../model/units.ts';
-import { Cadence } from '../cadence.ts';
+import { Cadence } from '../../core/cadence.ts';
+import { codeOf } from '../../core/errors.ts';
+import type { Limit, MemoryReading } from '../../core/snapshot.ts';
+import { MINUTE_MS } from '../../core/units.ts';
+import type { Mac } from '../../process/darwin/mac.ts';
 import type { Effort, OnFault, Vitals } from '../platform.ts';
 import { SideProbe, waitAtMost } from '../side-probe.ts';
 import { tightest } from '../tightest.ts';
-import type { Mac } from './mac.ts';
 import { parseSysctl, SYSCTL, SYSCTL_NAMES, type Sysctl } from './sysctl.ts';
 import { parseVmStat, VM_STAT, type VmStat } from './vm-stat.ts';
 

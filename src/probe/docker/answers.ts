@@ -1,5 +1,5 @@
-import { safeName } from '../../model/safe-text.ts';
-import type { ContainerReading } from '../../model/snapshot.ts';
+import { safeName } from '../../core/safe-text.ts';
+import type { ContainerReading } from '../../core/snapshot.ts';
 
 export interface ListedContainer {
   id: string;

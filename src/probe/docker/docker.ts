@@ -1,8 +1,8 @@
-import { codeOf } from '../../model/errors.ts';
-import { sumOf } from '../../model/lists.ts';
-import type { ContainerReading, DockerReading } from '../../model/snapshot.ts';
-import { MINUTE_MS } from '../../model/units.ts';
-import { Cadence } from '../cadence.ts';
+import { Cadence } from '../../core/cadence.ts';
+import { codeOf } from '../../core/errors.ts';
+import { sumOf } from '../../core/lists.ts';
+import type { ContainerReading, DockerReading } from '../../core/snapshot.ts';
+import { MINUTE_MS } from '../../core/units.ts';
 import type { Effort } from '../platform.ts';
 import { type ListedContainer, parseContainerList, parseRestarts, parseStats, parseVmBytes } from './answers.ts';
 import type { AskDocker } from './request.ts';

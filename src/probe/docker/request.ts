@@ -1,5 +1,5 @@
-import { tryParseJson } from '../../host/files.ts';
-import { MiB } from '../../model/units.ts';
+import { MiB } from '../../core/units.ts';
+import { tryParseJson } from '../../store/files.ts';
 
 const ANSWER_LIMIT_BYTES = 16 * MiB;
 

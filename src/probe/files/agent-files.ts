@@ -1,7 +1,7 @@
 import { readdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Variables } from '../programs/launch.ts';
-import { clientFolder } from '../sessions/folders.ts';
+import type { Variables } from '../../process/launch.ts';
+import { clientFolder } from '../../sessions/folders.ts';
 
 /** `*` stands for any one name. */
 export type Pattern = [root: string, ...names: string[]];

@@ -1,8 +1,8 @@
-import type { DiskReading, FileReading, ProcessReading } from '../../model/snapshot.ts';
-import { MINUTE_MS, MiB } from '../../model/units.ts';
-import { Cadence } from '../cadence.ts';
+import { Cadence } from '../../core/cadence.ts';
+import type { DiskReading, FileReading, ProcessReading } from '../../core/snapshot.ts';
+import { MINUTE_MS, MiB } from '../../core/units.ts';
+import type { Variables } from '../../process/launch.ts';
 import type { Effort, Platform } from '../platform.ts';
-import type { Variables } from '../programs/launch.ts';
 import { surveyFiles } from './survey.ts';
 import { keyOf, remeasure, type WatchedFile } from './watched-file.ts';
 

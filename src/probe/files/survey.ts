@@ -1,6 +1,6 @@
-import type { ProcessReading } from '../../model/snapshot.ts';
+import type { ProcessReading } from '../../core/snapshot.ts';
+import type { Variables } from '../../process/launch.ts';
 import type { Platform } from '../platform.ts';
-import type { Variables } from '../programs/launch.ts';
 import { agentFilePatterns, expand, resolvePatterns } from './agent-files.ts';
 import { keyOf, type WatchedFile } from './watched-file.ts';
 

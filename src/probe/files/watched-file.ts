@@ -1,6 +1,6 @@
 import type { Stats } from 'node:fs';
 import { lstat, stat } from 'node:fs/promises';
-import { MiB, SECOND_MS } from '../../model/units.ts';
+import { MiB, SECOND_MS } from '../../core/units.ts';
 import type { OpenFile } from '../platform.ts';
 
 export interface WatchedFile extends Partial<OpenFile> {

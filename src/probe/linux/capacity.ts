@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { totalmem } from 'node:os';
 import { join } from 'node:path';
-import { KiB } from '../../model/units.ts';
+import { KiB } from '../../core/units.ts';
+import { field, readKernelFile, wholeNumber } from '../../process/linux/kernel-files.ts';
 import { type CgroupLimits, readCgroupLimits } from './cgroup.ts';
-import { field, readKernelFile, wholeNumber } from './kernel-files.ts';
 
 export const ARC_STATS = 'spl/kstat/zfs/arcstats';
 

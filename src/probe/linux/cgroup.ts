@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
-import { tryReadText } from '../../host/files.ts';
-import { readKernelFile, wholeNumber } from './kernel-files.ts';
+import { readKernelFile, wholeNumber } from '../../process/linux/kernel-files.ts';
+import { tryReadText } from '../../store/files.ts';
 
 export interface Group {
   folder: string;

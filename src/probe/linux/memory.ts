@@ -1,8 +1,8 @@
-import type { MemoryReading } from '../../model/snapshot.ts';
-import { KiB } from '../../model/units.ts';
+import type { MemoryReading } from '../../core/snapshot.ts';
+import { KiB } from '../../core/units.ts';
+import { field, type KeptFiles, sumOfFields } from '../../process/linux/kernel-files.ts';
 import { ARC_STATS, type Capacity } from './capacity.ts';
 import type { LimitedGroup } from './cgroup.ts';
-import { field, type KeptFiles, sumOfFields } from './kernel-files.ts';
 
 /** From a pressure file: the time for which every task was stalled. */
 export function parseStallSeconds(text: string | undefined): number | undefined {

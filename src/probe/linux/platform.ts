@@ -1,9 +1,9 @@
 import { join } from 'node:path';
+import type { Launch } from '../../process/launch.ts';
+import { readLinuxLaunch } from '../../process/linux/launch.ts';
+import { countLinuxPtys, readLinuxOpenFiles, readLinuxTies, tryReadLink } from '../../process/linux/open-files.ts';
+import { LinuxProcessList } from '../../process/linux/process-list.ts';
 import type { KernelProcess, OpenFile, Platform, Ties, Vitals } from '../platform.ts';
-import type { Launch } from '../programs/launch.ts';
-import { readLinuxLaunch } from './launch.ts';
-import { countLinuxPtys, readLinuxOpenFiles, readLinuxTies, tryReadLink } from './open-files.ts';
-import { LinuxProcessList } from './process-list.ts';
 import { type LinuxMachine, LinuxVitals, realLinux } from './vitals.ts';
 
 /** Reads `/proc` and the cgroup files. It starts no command, so it works when no process can be started. */

@@ -1,14 +1,14 @@
 import { join } from 'node:path';
-import { TICKS_PER_SECOND } from '../../host/process/linux.ts';
-import { sumOf } from '../../model/lists.ts';
-import type { CpuReading, MemoryReading } from '../../model/snapshot.ts';
-import { MINUTE_MS } from '../../model/units.ts';
-import { Cadence } from '../cadence.ts';
+import { Cadence } from '../../core/cadence.ts';
+import { sumOf } from '../../core/lists.ts';
+import type { CpuReading, MemoryReading } from '../../core/snapshot.ts';
+import { MINUTE_MS } from '../../core/units.ts';
+import { field, KeptFiles } from '../../process/linux/kernel-files.ts';
+import { TICKS_PER_SECOND } from '../../process/linux/stat.ts';
 import type { OnFault, Vitals } from '../platform.ts';
 import { tightest } from '../tightest.ts';
 import { type Capacity, readCapacity } from './capacity.ts';
 import type { Group } from './cgroup.ts';
-import { field, KeptFiles } from './kernel-files.ts';
 import { limitMemory, readMachineMemory } from './memory.ts';
 
 /** From the first line of `/proc/stat`. Waiting for I/O and time stolen by a hypervisor are not work. */

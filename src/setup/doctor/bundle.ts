@@ -1,10 +1,10 @@
 // A bug report is public. It is built from a list of what may go in, and never by taking secrets out.
 import { arch, release } from 'node:os';
-import { readConfig } from '../../host/config.ts';
-import { tryReadJson } from '../../host/files.ts';
-import type { Home } from '../../host/home.ts';
-import { installedPath } from '../../host/installation.ts';
-import { readVerdict } from '../../host/read-verdict.ts';
+import { readConfig } from '../../store/config/load.ts';
+import { tryReadJson } from '../../store/files.ts';
+import type { Home } from '../../store/home.ts';
+import { installedPath } from '../../store/installation.ts';
+import { readVerdict } from '../../store/read-verdict.ts';
 import { installedService } from '../services/service.ts';
 import type { Finding } from './finding.ts';
 

@@ -1,14 +1,14 @@
 import { dirname, join } from 'node:path';
-import { ADAPTERS } from '../../agents/clients/table.ts';
-import { tryReadJson } from '../../host/files.ts';
-import type { Home } from '../../host/home.ts';
-import { installedPath } from '../../host/installation.ts';
-import { CLIENT_TITLES, type Client } from '../../model/snapshot.ts';
+import { checkCodexTrust } from '../../clients/codex/trust.ts';
+import { ADAPTERS } from '../../clients/index.ts';
+import { CLIENT_TITLES, type Client } from '../../core/snapshot.ts';
+import { tryReadJson } from '../../store/files.ts';
+import type { Home } from '../../store/home.ts';
+import { installedPath } from '../../store/installation.ts';
 import { openSettings, settingsPath, unreadablePart, wantedHooks } from '../settings/client-settings.ts';
 import type { SettingsDraft } from '../settings/draft.ts';
 import { type HookSettings, isOurCommand, ourEntries, syncHooks } from '../settings/hook-entries.ts';
 import { hasOurPlugin, PLUGIN_ID } from '../settings/register.ts';
-import { checkCodexTrust } from './codex-trust.ts';
 import { type Finding, fail, INSTALL, ok, warn } from './finding.ts';
 import { hookAnswers } from './hook-trial.ts';
 

@@ -1,5 +1,5 @@
-import type { Home } from '../../host/home.ts';
-import { messageOf, UserError } from '../../model/errors.ts';
+import { messageOf, UserError } from '../../core/errors.ts';
+import type { Home } from '../../store/home.ts';
 import { findClients } from '../settings/client-settings.ts';
 import { checkClient } from './clients.ts';
 import { type Finding, fail, INSTALL, warn } from './finding.ts';

@@ -2,10 +2,10 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { tryParseJson, writeAtomically } from '../../host/files.ts';
-import { homeAt } from '../../host/home.ts';
-import { SECOND_MS } from '../../model/units.ts';
-import { VERDICT_LIFE_MS, type Verdict } from '../../model/verdict.ts';
+import { SECOND_MS } from '../../core/units.ts';
+import { VERDICT_LIFE_MS, type Verdict } from '../../core/verdict.ts';
+import { tryParseJson, writeAtomically } from '../../store/files.ts';
+import { homeAt } from '../../store/home.ts';
 
 const TRIAL_TEXT = 'a trial by doctor';
 const TIMEOUT_MS = 20 * SECOND_MS;

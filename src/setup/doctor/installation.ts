@@ -1,9 +1,9 @@
 // What `install` leaves in place: the launcher and the services.
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { readConfig } from '../../host/config.ts';
-import type { Home } from '../../host/home.ts';
-import { installedPath } from '../../host/installation.ts';
+import { readConfig } from '../../store/config/load.ts';
+import type { Home } from '../../store/home.ts';
+import { installedPath } from '../../store/installation.ts';
 import { pathAdvice } from '../advice.ts';
 import { hasSupervisedWork } from '../install.ts';
 import { hasCurrentScripts, launcherPath, linkPath } from '../launcher.ts';

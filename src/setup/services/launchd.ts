@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { refusal } from '../../model/errors.ts';
-import { SECOND_MS } from '../../model/units.ts';
+import { refusal } from '../../core/errors.ts';
+import { SECOND_MS } from '../../core/units.ts';
 import { launcherPath } from '../launcher.ts';
 import { ask, userFolder } from '../programs.ts';
 import { leavesChildren, RESTART_DELAY_SECONDS, type ServiceManager, type ServiceName } from './manager.ts';

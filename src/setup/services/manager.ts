@@ -1,4 +1,4 @@
-import type { Home } from '../../host/home.ts';
+import type { Home } from '../../store/home.ts';
 
 export type ServiceName = 'monitor' | 'supervisor';
 export type ManagerName = 'launchd' | 'systemd' | 'keeper';

@@ -1,11 +1,10 @@
 import { chmodSync, rmSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { parseTarget, saveLogin, type Target } from '../../engine/netdata/target.ts';
-import { tryReadText, writeAtomically } from '../../host/files.ts';
-import type { Home } from '../../host/home.ts';
-import { withLock } from '../../host/lock.ts';
-import { SERVICE_MARK } from '../../host/upgrade.ts';
-import { MINUTE_MS } from '../../model/units.ts';
+import { MINUTE_MS } from '../../core/units.ts';
+import { parseTarget, saveLogin, type Target } from '../../netdata/target.ts';
+import { tryReadText, writeAtomically } from '../../store/files.ts';
+import type { Home } from '../../store/home.ts';
+import { withLock } from '../../store/lock.ts';
 import { applyChange, type Change, type Plan } from '../change.ts';
 import { planLauncher } from '../launcher.ts';
 import { lastingPath } from '../programs.ts';
@@ -14,6 +13,7 @@ import { assertWritable, notOurs, removeIfEmpty } from '../user-files.ts';
 import { keeper } from './keeper.ts';
 import { launchd } from './launchd.ts';
 import { type ManagerName, managerWords, type Service, type ServiceManager, type ServiceName } from './manager.ts';
+import { SERVICE_MARK } from './restart-on-upgrade.ts';
 import { systemd } from './systemd.ts';
 
 /** In the order of preference. */

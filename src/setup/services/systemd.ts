@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { refusal } from '../../model/errors.ts';
+import { refusal } from '../../core/errors.ts';
 import { launcherPath } from '../launcher.ts';
 import { type Answer, ask, userFolder } from '../programs.ts';
 import { leavesChildren, RESTART_DELAY_SECONDS, type ServiceManager, type ServiceName } from './manager.ts';

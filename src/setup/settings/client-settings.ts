@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { stripComments } from 'jsonc-parser';
-import { ADAPTERS, hookSettings } from '../../agents/clients/table.ts';
-import type { Home } from '../../host/home.ts';
-import { shellWord } from '../../model/safe-text.ts';
-import { CLIENTS, type Client } from '../../model/snapshot.ts';
+import { ADAPTERS, hookSettings } from '../../clients/index.ts';
+import { shellWord } from '../../core/safe-text.ts';
+import { CLIENTS, type Client } from '../../core/snapshot.ts';
+import type { Home } from '../../store/home.ts';
 import type { Change } from '../change.ts';
 import { launcherPath } from '../launcher.ts';
 import { findProgram } from '../programs.ts';

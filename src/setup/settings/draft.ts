@@ -1,4 +1,4 @@
-import { badInput } from '../../model/errors.ts';
+import { badInput } from '../../core/errors.ts';
 import * as json from './json-text.ts';
 
 /** All that exact undoing needs. It holds none of the user's values, which may be secrets. */

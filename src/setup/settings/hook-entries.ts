@@ -1,5 +1,5 @@
-import type { HookGroup } from '../../agents/clients/table.ts';
-import { isMapping } from '../../host/yaml/tidy.ts';
+import type { HookGroup } from '../../clients/index.ts';
+import { isMapping } from '../../store/yaml/tidy.ts';
 import type { SettingsDraft } from './draft.ts';
 
 export type HookSettings = Record<string, HookGroup[]>;

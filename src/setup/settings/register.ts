@@ -1,5 +1,5 @@
-import type { Home } from '../../host/home.ts';
-import { CLIENT_TITLES, type Client } from '../../model/snapshot.ts';
+import { CLIENT_TITLES, type Client } from '../../core/snapshot.ts';
+import type { Home } from '../../store/home.ts';
 import { CODEX_TRUST_STEP } from '../advice.ts';
 import type { Change, Plan } from '../change.ts';
 import { launcherWord, openSettings, settingsPath, unreadablePart, wantedHooks } from './client-settings.ts';

@@ -1,4 +1,4 @@
-import { sumOf } from '../../model/lists.ts';
+import { sumOf } from '../../core/lists.ts';
 import { type Group, makeGroup, withoutIdlers } from '../../signals/groups.ts';
 import type { WatchedProcess } from '../../signals/observation.ts';
 import { accuse } from '../accuse.ts';

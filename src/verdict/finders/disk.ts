@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
-import { isClientOutput } from '../../model/client-output.ts';
-import type { Fix } from '../../model/fix.ts';
-import { printable, quoteName, shellWord } from '../../model/safe-text.ts';
-import { formatBytes } from '../../model/units.ts';
+import { isClientOutput } from '../../clients/client-output.ts';
+import type { Fix } from '../../core/fix.ts';
+import { printable, quoteName, shellWord } from '../../core/safe-text.ts';
+import { formatBytes } from '../../core/units.ts';
 import { type Group, makeGroup } from '../../signals/groups.ts';
 import type { Observation, WatchedFile } from '../../signals/observation.ts';
 import { growthPerSecond } from '../../signals/usage.ts';

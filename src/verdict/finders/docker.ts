@@ -1,6 +1,6 @@
-import { groupBy, sumOf } from '../../model/lists.ts';
-import { quoteName, safeName, shellWord } from '../../model/safe-text.ts';
-import { formatDuration, MINUTE_MS, plural } from '../../model/units.ts';
+import { groupBy, sumOf } from '../../core/lists.ts';
+import { quoteName, safeName, shellWord } from '../../core/safe-text.ts';
+import { formatDuration, MINUTE_MS, plural } from '../../core/units.ts';
 import type { Observation, WatchedContainer } from '../../signals/observation.ts';
 import { recentGain, totalUsage, type Usage } from '../../signals/usage.ts';
 import { type Finder, leaders, type Suspect } from '../suspect.ts';

@@ -1,5 +1,5 @@
-import { sumOf } from '../../model/lists.ts';
-import { plural } from '../../model/units.ts';
+import { sumOf } from '../../core/lists.ts';
+import { plural } from '../../core/units.ts';
 import { type Group, withoutIdlers } from '../../signals/groups.ts';
 import { accuse } from '../accuse.ts';
 import { fixFor } from '../fixes.ts';

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readBatchFile } from '../../../src/admission/batch/batch-file.ts';
-import { GiB } from '../../../src/model/units.ts';
+import { GiB } from '../../../src/core/units.ts';
 import { tempFolder } from '../../support/sandbox.ts';
 import { slowTest } from '../../support/slow.ts';
 import { CONFIG } from '../builders.ts';

@@ -3,10 +3,10 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { Job } from '../../../src/admission/batch/job.ts';
 import { reap } from '../../../src/admission/job/reap.ts';
 import { JobTree } from '../../../src/admission/job/tree.ts';
-import { readProcess } from '../../../src/host/process/identity.ts';
-import { signalAll } from '../../../src/kill/signal.ts';
-import { terminate } from '../../../src/kill/terminate.ts';
-import { listProcessTable } from '../../../src/probe/process-table.ts';
+import { signalAll } from '../../../src/process/end/signal.ts';
+import { terminate } from '../../../src/process/end/terminate.ts';
+import { readProcess } from '../../../src/process/identity.ts';
+import { listProcessTable } from '../../../src/process/table.ts';
 import { standInChild } from '../../support/stand-in-child.ts';
 import { processRow } from '../builders.ts';
 
@@ -14,10 +14,10 @@ import { processRow } from '../builders.ts';
 const world = vi.hoisted(() => ({}));
 
 vi.mock('node:child_process', () => ({ spawn: vi.fn() }));
-vi.mock('../../../src/host/process/identity.ts', () => ({ readProcess: vi.fn() }));
-vi.mock('../../../src/kill/signal.ts', () => ({ signalAll: vi.fn() }));
-vi.mock('../../../src/kill/terminate.ts', () => ({ terminate: vi.fn() }));
-vi.mock('../../../src/probe/process-table.ts', () => ({ listProcessTable: vi.fn() }));
+vi.mock('../../../src/process/identity.ts', () => ({ readProcess: vi.fn() }));
+vi.mock('../../../src/process/end/signal.ts', () => ({ signalAll: vi.fn() }));
+vi.mock('../../../src/process/end/terminate.ts', () => ({ terminate: vi.fn() }));
+vi.mock('../../../src/process/table.ts', () => ({ listProcessTable: vi.fn() }));
 vi.mock('../../../src/admission/job/keeper.ts', () => ({
   startKeeper: () => ({
     entrust: (will) => world.wills.push(structuredClone(will)),

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, utimesSync, writeFileSync } from '
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openProgress } from '../../../src/admission/batch/progress.ts';
-import { DAY_MS } from '../../../src/model/units.ts';
+import { DAY_MS } from '../../../src/core/units.ts';
 import { sandbox } from '../../support/sandbox.ts';
 
 const job = (command, fields) => ({ cwd: '/', argv: [command], ...fields });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { Ramp, StopLine } from '../../../src/admission/batch/ramp.ts';
-import { GiB, MiB } from '../../../src/model/units.ts';
+import { GiB, MiB } from '../../../src/core/units.ts';
 import { CONFIG, lit, machine, roomWith } from '../builders.ts';
 
 const modest = roomWith({ availableBytes: 3 * GiB });

@@ -4,8 +4,8 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { runBatch } from '../../../src/admission/batch/run-batch.ts';
 import { suspend } from '../../../src/admission/job/own-signals.ts';
 import { readLeases, transact } from '../../../src/admission/ledger.ts';
-import { ownBirth } from '../../../src/host/process/identity.ts';
-import { MiB } from '../../../src/model/units.ts';
+import { MiB } from '../../../src/core/units.ts';
+import { ownBirth } from '../../../src/process/identity.ts';
 import { sandbox } from '../../support/sandbox.ts';
 import { CONFIG, jobLease, lit, roomWith } from '../builders.ts';
 import { jobs } from '../stand-in-job.ts';
@@ -13,9 +13,9 @@ import { jobs } from '../stand-in-job.ts';
 vi.mock('../../../src/admission/batch/job.ts', () => import('../stand-in-job.ts'));
 vi.mock('../../../src/admission/job/own-signals.ts', async (original) => ({ ...(await original()), suspend: vi.fn() }));
 vi.mock('../../../src/probe/machine-room.ts', () => ({ readMachineRoom: () => roomWith() }));
-vi.mock('../../../src/probe/process-table.ts', () => ({ listProcessTable: () => [] }));
+vi.mock('../../../src/process/table.ts', () => ({ listProcessTable: () => [] }));
 
-vi.mock('../../../src/probe/tree-usage.ts', () => ({
+vi.mock('../../../src/process/tree-usage.ts', () => ({
   readTreeUsage: ([row]) => ({ bytes: row.memoryBytes, stoppedPids: [] }),
 }));
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { runBatch } from '../../../src/admission/batch/run-batch.ts';
 import { readQueue } from '../../../src/admission/queue.ts';
-import { loadConfig } from '../../../src/host/config.ts';
+import { loadConfig } from '../../../src/store/config/load.ts';
 import { slowTest } from '../../support/slow.ts';
 import { lit } from '../builders.ts';
 import { isAlive, waiter, workshop } from '../real-processes.ts';

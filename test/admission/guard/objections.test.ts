@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { weighSpawn } from '../../../src/admission/guard/objections.ts';
 import { commandRefusal, spawnRefusal, spawnWarning } from '../../../src/admission/guard/wording.ts';
-import { GiB } from '../../../src/model/units.ts';
+import { GiB } from '../../../src/core/units.ts';
 import { CONFIG, jobLease, lit, machine, NOW, spawnLease } from '../builders.ts';
 
 const spawns = (count) => Array.from({ length: count }, () => spawnLease({ expectedBytes: 0 }));

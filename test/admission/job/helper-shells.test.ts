@@ -3,12 +3,12 @@ import { spawn, spawnSync } from 'node:child_process';
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { startKeeper } from '../../../src/admission/job/keeper.ts';
 import { hasMarker } from '../../../src/admission/job/marker.ts';
-import { tryReadText } from '../../../src/host/files.ts';
-import { installedPath } from '../../../src/host/installation.ts';
+import { tryReadText } from '../../../src/store/files.ts';
+import { installedPath } from '../../../src/store/installation.ts';
 import { standInChild } from '../../support/stand-in-child.ts';
 
 vi.mock('node:child_process', () => ({ spawn: vi.fn(), spawnSync: vi.fn() }));
-vi.mock('../../../src/host/files.ts', () => ({ tryReadText: vi.fn() }));
+vi.mock('../../../src/store/files.ts', () => ({ tryReadText: vi.fn() }));
 
 const shells = () => spawn.mock.results.map(({ value }) => value);
 

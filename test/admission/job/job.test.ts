@@ -4,7 +4,7 @@ import { isInsideJob } from '../../../src/admission/job/nesting.ts';
 import { endAll, reap } from '../../../src/admission/job/reap.ts';
 import { newLeaseId } from '../../../src/admission/lease.ts';
 import { transact } from '../../../src/admission/ledger.ts';
-import { ownBirth, readProcess } from '../../../src/host/process/identity.ts';
+import { ownBirth, readProcess } from '../../../src/process/identity.ts';
 import { startProcess } from '../../support/sandbox.ts';
 import { slowTest } from '../../support/slow.ts';
 import { until } from '../../support/until.ts';

@@ -1,6 +1,6 @@
 import { afterEach, expect, vi } from 'vitest';
 import { startKeeper } from '../../../src/admission/job/keeper.ts';
-import { readProcess } from '../../../src/host/process/identity.ts';
+import { readProcess } from '../../../src/process/identity.ts';
 import { startProcess } from '../../support/sandbox.ts';
 import { slowTest } from '../../support/slow.ts';
 import { isAlive } from '../real-processes.ts';

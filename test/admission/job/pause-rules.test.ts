@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { orderFor } from '../../../src/admission/job/pause-rules.ts';
-import { GiB, MiB } from '../../../src/model/units.ts';
+import { GiB, MiB } from '../../../src/core/units.ts';
 import { CONFIG, jobLease, lit, machine, NOW } from '../builders.ts';
 
 const paused = (forMs, fields) => jobLease({ state: 'paused', pausedAt: NOW - forMs, ...fields });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { isSwapping, nextLookMs, StopRule } from '../../../src/admission/job/stop-rules.ts';
-import { GiB, MiB } from '../../../src/model/units.ts';
+import { GiB, MiB } from '../../../src/core/units.ts';
 import { CONFIG, lit, machine } from '../builders.ts';
 
 const leaving = (leftMiB, { swapMiB = 0, swapGrows, ramBytes = 16 * GiB, verdict } = {}) =>

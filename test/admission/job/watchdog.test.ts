@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { Booking } from '../../../src/admission/booking.ts';
 import { readSight, Watchdog } from '../../../src/admission/job/watchdog.ts';
+import { Booking } from '../../../src/admission/job-lease.ts';
 import { privateLedger } from '../../../src/admission/ledger.ts';
-import { readEvents } from '../../../src/host/event-log.ts';
-import { LockBusyError } from '../../../src/host/lock.ts';
-import { GiB } from '../../../src/model/units.ts';
+import { GiB } from '../../../src/core/units.ts';
+import { readEvents } from '../../../src/store/event-log.ts';
+import { LockBusyError } from '../../../src/store/lock.ts';
 import { sandbox } from '../../support/sandbox.ts';
 import { CONFIG, jobLease, lit, machine, processRow } from '../builders.ts';
 

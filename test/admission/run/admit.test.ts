@@ -3,8 +3,8 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { readLeases, transact } from '../../../src/admission/ledger.ts';
 import { admit } from '../../../src/admission/run/admit.ts';
 import { restoringWords } from '../../../src/admission/run/environment.ts';
-import { ownBirth } from '../../../src/host/process/identity.ts';
-import { GiB } from '../../../src/model/units.ts';
+import { GiB } from '../../../src/core/units.ts';
+import { ownBirth } from '../../../src/process/identity.ts';
 import { sandbox } from '../../support/sandbox.ts';
 import { CONFIG, jobLease, lit, roomWith } from '../builders.ts';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parsePlainArguments } from '../../../src/admission/run/plain-arguments.ts';
-import { GiB, MiB } from '../../../src/model/units.ts';
+import { GiB, MiB } from '../../../src/core/units.ts';
 
 test('reads the plain spelling of the arguments, where the last of an option wins', () => {
   const words = '--memory 9g --memory 1GiB --max-memory 2MB --timeout 0 -- make --memory --';

@@ -1,7 +1,7 @@
 // A process table of a chosen size, from real processes that end by themselves.
 import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { listProcessTable } from '../../../src/probe/process-table.ts';
+import { listProcessTable } from '../../../src/process/table.ts';
 import { until } from '../../support/until.ts';
 import type { Lab } from './lab.ts';
 

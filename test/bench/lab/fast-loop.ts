@@ -1,14 +1,14 @@
 // The monitor's own parts in a loop that never sleeps.
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { startEngine } from '../../../src/engine/start.ts';
-import { defaultConfig } from '../../../src/host/config.ts';
-import type { Home } from '../../../src/host/home.ts';
 import { Announcer } from '../../../src/monitor/announcer.ts';
-import { freshLearning } from '../../../src/monitor/learning.ts';
+import { startEngine } from '../../../src/monitor/engines.ts';
 import { Pipeline } from '../../../src/monitor/pipeline.ts';
-import { createRecorders } from '../../../src/monitor/recorders/index.ts';
+import { createRecorders } from '../../../src/monitor/recorders.ts';
 import { rulesInForce } from '../../../src/monitor/rule-source.ts';
+import { freshLearning } from '../../../src/monitor/saved-state.ts';
 import type { SnapshotSource } from '../../../src/monitor/snapshot-source.ts';
+import { defaultConfig } from '../../../src/store/config/load.ts';
+import type { Home } from '../../../src/store/home.ts';
 
 /** `tick` judges, publishes and records the source's next snapshot. */
 export async function fastLoop(home: Home, source: SnapshotSource) {

@@ -3,11 +3,11 @@ import { type ChildProcess, execFileSync, type SpawnOptions, spawn } from 'node:
 import { existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
-import { writeAtomically } from '../../../src/host/files.ts';
-import { type Home, homeAt } from '../../../src/host/home.ts';
-import { installedPath } from '../../../src/host/installation.ts';
-import { readVerdict } from '../../../src/host/read-verdict.ts';
-import { signalAll } from '../../../src/kill/signal.ts';
+import { signalAll } from '../../../src/process/end/signal.ts';
+import { writeAtomically } from '../../../src/store/files.ts';
+import { type Home, homeAt } from '../../../src/store/home.ts';
+import { installedPath } from '../../../src/store/installation.ts';
+import { readVerdict } from '../../../src/store/read-verdict.ts';
 import { until } from '../../support/until.ts';
 import { treeOf } from './usage.ts';
 

@@ -1,6 +1,6 @@
-import type { Home } from '../../../src/host/home.ts';
-import { VERDICT_LIFE_MS } from '../../../src/model/verdict.ts';
+import { VERDICT_LIFE_MS } from '../../../src/core/verdict.ts';
 import { Publisher } from '../../../src/monitor/publisher.ts';
+import type { Home } from '../../../src/store/home.ts';
 import { lit } from '../../support/lit-verdicts.ts';
 
 /** Stands in for the monitor, so that the light does not depend on this machine. */

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { shellWord } from '../../../src/model/safe-text.ts';
+import { shellWord } from '../../../src/core/safe-text.ts';
 import type { Box } from './lab.ts';
 import { median } from './row.ts';
 

@@ -1,11 +1,11 @@
 // What processes cost, as the kernel counts it.
 import { readdirSync } from 'node:fs';
-import { tryReadText } from '../../../src/host/files.ts';
-import { TICKS_PER_SECOND } from '../../../src/host/process/linux.ts';
-import { sumOf } from '../../../src/model/lists.ts';
-import { KiB, SECOND_MS } from '../../../src/model/units.ts';
-import { field } from '../../../src/probe/linux/kernel-files.ts';
-import { listProcessTable } from '../../../src/probe/process-table.ts';
+import { sumOf } from '../../../src/core/lists.ts';
+import { KiB, SECOND_MS } from '../../../src/core/units.ts';
+import { field } from '../../../src/process/linux/kernel-files.ts';
+import { TICKS_PER_SECOND } from '../../../src/process/linux/stat.ts';
+import { listProcessTable } from '../../../src/process/table.ts';
+import { tryReadText } from '../../../src/store/files.ts';
 
 /** These processes, and all below them. */
 export function treeOf(pids: number[], table = listProcessTable()) {

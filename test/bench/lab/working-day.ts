@@ -1,5 +1,5 @@
 // Snapshots of a machine with 500 processes, for as many days as are wanted.
-import { DAY_MS, GiB, HOUR_MS, MiB, SECOND_MS } from '../../../src/model/units.ts';
+import { DAY_MS, GiB, HOUR_MS, MiB, SECOND_MS } from '../../../src/core/units.ts';
 
 export const STEP_MS = 10 * SECOND_MS;
 export const SNAPSHOTS_PER_DAY = DAY_MS / STEP_MS;

@@ -1,5 +1,5 @@
 // The commands that a person or an agent waits for.
-import { SECOND_MS } from '../../../src/model/units.ts';
+import { SECOND_MS } from '../../../src/core/units.ts';
 import { writeMonthOfHistory } from '../../support/month-of-history.ts';
 import { fillTable, startSessions } from '../lab/crowd.ts';
 import { BIN, type Lab } from '../lab/lab.ts';

@@ -1,6 +1,6 @@
 // The commands that the probe starts in an hour on a calm Mac, counted on a stand-in for one.
-import { groupBy } from '../../../src/model/lists.ts';
-import { HOUR_MS, MINUTE_MS } from '../../../src/model/units.ts';
+import { groupBy } from '../../../src/core/lists.ts';
+import { HOUR_MS, MINUTE_MS } from '../../../src/core/units.ts';
 import { TICK_MS } from '../../../src/monitor/snapshot-source.ts';
 import { createProbe } from '../../../src/probe/probe.ts';
 import { standInMac } from '../../support/stand-in-mac.ts';

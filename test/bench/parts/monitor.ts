@@ -1,9 +1,9 @@
 // What runs all day, side by side with its peers over the same minutes and the same 500 processes.
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readVerdict } from '../../../src/host/read-verdict.ts';
-import { sumOf } from '../../../src/model/lists.ts';
-import { formatBytes, MINUTE_MS, SECOND_MS } from '../../../src/model/units.ts';
+import { sumOf } from '../../../src/core/lists.ts';
+import { formatBytes, MINUTE_MS, SECOND_MS } from '../../../src/core/units.ts';
+import { readVerdict } from '../../../src/store/read-verdict.ts';
 import { until } from '../../support/until.ts';
 import { fillTable, startChurn, startSessions } from '../lab/crowd.ts';
 import { BIN, IDLE_NODE, isInstalled, type Lab } from '../lab/lab.ts';

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { appendFileSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { formatBytes, SECOND_MS } from '../../../src/model/units.ts';
+import { formatBytes, SECOND_MS } from '../../../src/core/units.ts';
 import { BIN, IDLE_NODE, type Lab, workerPath } from '../lab/lab.ts';
 import { atMost, type Row } from '../lab/row.ts';
 import { residentBytesOf } from '../lab/usage.ts';

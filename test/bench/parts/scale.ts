@@ -1,5 +1,5 @@
 // One tick with 5,000 real processes, against one with 500. They take about a gigabyte.
-import { GiB } from '../../../src/model/units.ts';
+import { GiB } from '../../../src/core/units.ts';
 import { readMachineRoom } from '../../../src/probe/machine-room.ts';
 import { fillTable, startSessions } from '../lab/crowd.ts';
 import type { Lab } from '../lab/lab.ts';

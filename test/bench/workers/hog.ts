@@ -2,9 +2,9 @@
 // point of a tick, and prints when. It goes on to the margin, so that the bar stays crossed.
 import { readFileSync, writeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { GiB, KiB, MiB, SECOND_MS } from '../../../src/model/units.ts';
+import { GiB, KiB, MiB, SECOND_MS } from '../../../src/core/units.ts';
 import { TICK_MS } from '../../../src/monitor/snapshot-source.ts';
-import { field } from '../../../src/probe/linux/kernel-files.ts';
+import { field } from '../../../src/process/linux/kernel-files.ts';
 
 const STEP_BYTES = 8 * MiB;
 const MAX_BYTES = 3 * GiB;

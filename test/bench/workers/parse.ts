@@ -1,6 +1,6 @@
 // parse FILE: the least that any replay must do.
 import { openSync, readSync } from 'node:fs';
-import { MiB } from '../../../src/model/units.ts';
+import { MiB } from '../../../src/core/units.ts';
 
 const fd = openSync(process.argv[2], 'r');
 const buffer = Buffer.allocUnsafe(MiB);

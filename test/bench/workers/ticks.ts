@@ -1,7 +1,8 @@
 // Ticks on this machine, on a clock that makes a scan of the process table due at each. Prints the mean CPU time.
-import { findHome } from '../../../src/host/home.ts';
+
 import { createProbe } from '../../../src/probe/probe.ts';
 import { SCAN_EVERY_MS } from '../../../src/probe/scan-pace.ts';
+import { findHome } from '../../../src/store/home.ts';
 import { fastLoop } from '../lab/fast-loop.ts';
 
 const [WARM_UP_TICKS, TICKS] = [20, 30];

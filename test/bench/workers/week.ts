@@ -1,6 +1,7 @@
 // A week of snapshots through all that the monitor does with one. Prints its memory at the end of each day.
-import { findHome } from '../../../src/host/home.ts';
-import { sumOf } from '../../../src/model/lists.ts';
+
+import { sumOf } from '../../../src/core/lists.ts';
+import { findHome } from '../../../src/store/home.ts';
 import { fastLoop } from '../lab/fast-loop.ts';
 import { residentBytesOf, treeOf } from '../lab/usage.ts';
 import { SNAPSHOTS_PER_DAY, snapshotAt } from '../lab/working-day.ts';

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { readDarwinBoot, readDarwinProcesses } from '../../../src/host/process/darwin.ts';
-import { READING_LIFE_MS } from '../../../src/model/snapshot.ts';
-import { GiB, MiB } from '../../../src/model/units.ts';
-import { runCommand } from '../../../src/probe/darwin/mac.ts';
+import { READING_LIFE_MS } from '../../../src/core/snapshot.ts';
+import { GiB, MiB } from '../../../src/core/units.ts';
 import { readMacRoom } from '../../../src/probe/machine-room.ts';
-import { nearestSession, readMacAncestors } from '../../../src/probe/own-session.ts';
-import { listMacProcessTable } from '../../../src/probe/process-table.ts';
+import { runCommand } from '../../../src/process/darwin/mac.ts';
+import { readDarwinBoot, readDarwinProcesses } from '../../../src/process/darwin/ps.ts';
+import { listMacProcessTable } from '../../../src/process/table.ts';
+import { nearestSession, readMacAncestors } from '../../../src/sessions/own-session.ts';
 import { probing } from '../../support/probing.ts';
 import { standInMac } from '../../support/stand-in-mac.ts';
 

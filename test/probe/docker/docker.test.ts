@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { writeAtomically } from '../../../src/host/files.ts';
-import { GiB, MiB } from '../../../src/model/units.ts';
+import { GiB, MiB } from '../../../src/core/units.ts';
 import { DockerWatch } from '../../../src/probe/docker/docker.ts';
 import { askDocker } from '../../../src/probe/docker/request.ts';
 import { findDockerSockets } from '../../../src/probe/docker/socket.ts';
+import { writeAtomically } from '../../../src/store/files.ts';
 import { probing } from '../../support/probing.ts';
 import { tempFolder } from '../../support/sandbox.ts';
 import { standInDocker } from '../../support/stand-in-docker.ts';

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { appendFileSync, mkdirSync, rmSync, statSync, symlinkSync, truncateSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { GiB, MiB } from '../../../src/model/units.ts';
+import { GiB, MiB } from '../../../src/core/units.ts';
 import { FileWatch } from '../../../src/probe/files/file-watch.ts';
 import { tempFolder } from '../../support/sandbox.ts';
 import { standInMac } from '../../support/stand-in-mac.ts';

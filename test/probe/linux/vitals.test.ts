@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { GiB, KiB, MiB } from '../../../src/model/units.ts';
+import { GiB, KiB, MiB } from '../../../src/core/units.ts';
 import { LinuxVitals } from '../../../src/probe/linux/vitals.ts';
 import { readLinuxRoom } from '../../../src/probe/machine-room.ts';
 import { standInLinux } from '../../support/stand-in-linux.ts';

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { writeAtomically } from '../../../src/host/files.ts';
+import { writeAtomically } from '../../../src/store/files.ts';
 import { needs, needsProgram } from '../needs.ts';
 import { tempFolder } from '../sandbox.ts';
 

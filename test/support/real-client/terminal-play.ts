@@ -1,7 +1,7 @@
 // A person's terminal with a real client on PATH, for the hosts that outlive any one run of it.
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { writeAtomically } from '../../../src/host/files.ts';
+import { writeAtomically } from '../../../src/store/files.ts';
 import { BIN, sandbox } from '../sandbox.ts';
 import { runClient } from './run-client.ts';
 

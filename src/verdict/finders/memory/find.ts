@@ -1,4 +1,4 @@
-import { formatBytes, MiB } from '../../../model/units.ts';
+import { formatBytes, MiB } from '../../../core/units.ts';
 import type { Observation, WatchedProcess } from '../../../signals/observation.ts';
 import { askPerson } from '../../fixes.ts';
 import { type Finder, leaders, type Scene, type Suspect } from '../../suspect.ts';

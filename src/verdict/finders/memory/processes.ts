@@ -1,6 +1,6 @@
-import { groupBy } from '../../../model/lists.ts';
-import type { Host, ProcessKind } from '../../../model/snapshot.ts';
-import { GiB, MINUTE_MS, MiB } from '../../../model/units.ts';
+import { groupBy } from '../../../core/lists.ts';
+import type { Host, ProcessKind } from '../../../core/snapshot.ts';
+import { GiB, MINUTE_MS, MiB } from '../../../core/units.ts';
 import { dominantMember, type Group, labelOf, leadersOf, makeGroup, mergeGroups } from '../../../signals/groups.ts';
 import type { Observation, WatchedProcess } from '../../../signals/observation.ts';
 import { recentGain } from '../../../signals/usage.ts';

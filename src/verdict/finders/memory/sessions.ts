@@ -1,5 +1,5 @@
-import type { Fix } from '../../../model/fix.ts';
-import { formatDuration, MINUTE_MS } from '../../../model/units.ts';
+import type { Fix } from '../../../core/fix.ts';
+import { formatDuration, MINUTE_MS } from '../../../core/units.ts';
 import { dominantMember, type Group, mergeGroups } from '../../../signals/groups.ts';
 import type { Observation, WatchedProcess, WatchedSession } from '../../../signals/observation.ts';
 import { accuse } from '../../accuse.ts';

@@ -1,0 +1,69 @@
+import { SECOND_MS } from '../core/units.ts';
+import { parseBirth } from '../process/facts.ts';
+import { LockBusyError } from '../store/lock.ts';
+import type { Conditions } from './conditions.ts';
+import { type Hold, type QueuePolicy, takeTurn } from './gate.ts';
+import { isJob, type JobLease, newLeaseId } from './lease.ts';
+import type { Ledger, Transact } from './ledger.ts';
+
+/** A whole lease may be given, to take it over. */
+export type BookingRequest = Pick<JobLease, 'label' | 'holder' | 'expectedBytes' | 'needs'>;
+
+/** Short, since the conditions were read before the wait. */
+const ASK_LOCK_WAIT_MS = 2 * SECOND_MS;
+
+/** One job's lease, from its place in the queue to its release. */
+export class Booking {
+  /** As of the last transaction. */
+  lease: JobLease;
+  private readonly transact: Transact;
+
+  constructor(transact: Transact, request: BookingRequest) {
+    const now = Date.now();
+    const start = { since: now, seenAt: now, heldBytes: 0, overtaken: 0 };
+    this.lease = { kind: 'job', state: 'waiting', id: newLeaseId(), ...request, ...start };
+    this.transact = transact;
+  }
+
+  /** Each change is a heartbeat. The lease is entered if it is new, or if the ledger was lost. */
+  update<T>(change: (lease: JobLease, ledger: Ledger) => T, lockWaitMs?: number): Promise<T> {
+    return this.transact((ledger) => {
+      const stored = ledger.leases.filter(isJob).find(({ id }) => id === this.lease.id);
+      if (stored) this.lease = stored;
+      else ledger.leases.push(this.lease);
+      this.lease.seenAt = ledger.now;
+      return change(this.lease, ledger);
+    }, lockWaitMs);
+  }
+
+  /** Returns what it still waits for, or `undefined` once it is admitted. It goes with any of `stages`, by PID. */
+  ask(conditions: Conditions, policy: QueuePolicy, stages: number[] = []): Promise<Hold | undefined> {
+    const enter = (lease: JobLease, ledger: Ledger): Hold | undefined => {
+      const isStage = ({ state, holder = '' }: JobLease): boolean =>
+        state !== 'waiting' && stages.includes(parseBirth(holder)?.pid ?? 0);
+      const turn = ledger.leases.filter(isJob).some(isStage)
+        ? { passes: [] }
+        : takeTurn(lease, ledger.leases, conditions, policy, ledger.now);
+      if ('hold' in turn) {
+        lease.waitingFor = turn.hold.text;
+        return turn.hold;
+      }
+      for (const passed of turn.passes) passed.overtaken++;
+      Object.assign(lease, { state: 'running', since: ledger.now, waitingFor: undefined });
+      // The order of admitted jobs says which is the youngest.
+      ledger.leases = [...ledger.leases.filter((other) => other !== lease), lease];
+      return undefined;
+    };
+    return this.update(enter, ASK_LOCK_WAIT_MS).catch((error) => {
+      if (error instanceof LockBusyError) return { cause: 'lock', text: error.message };
+      throw error;
+    });
+  }
+
+  /** Never throws: a lease that cannot be removed ends with its holder. */
+  async release(): Promise<void> {
+    await this.transact((ledger) => {
+      ledger.leases = ledger.leases.filter(({ id }) => id !== this.lease.id);
+    }).catch(() => undefined);
+  }
+}

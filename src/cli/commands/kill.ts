@@ -1,0 +1,77 @@
+import { createInterface } from 'node:readline';
+import { EXIT, UserError } from '../../core/errors.ts';
+import { printable } from '../../core/safe-text.ts';
+import { type KillRequest, killCulprits } from '../../kill/kill-culprits.ts';
+import { formatKill, reportKill, summariseKill } from '../../kill/kill-report.ts';
+import { realKernel } from '../../process/end/kernel.ts';
+import { listProcessTable } from '../../process/table.ts';
+import { findCaller } from '../../sessions/caller.ts';
+import { logEvent } from '../../store/event-log.ts';
+import { findHome, type Home } from '../../store/home.ts';
+import { readEffectiveVerdict, readVerdict } from '../../store/read-verdict.ts';
+import { readSilences } from '../../store/silences.ts';
+
+export interface KillOptions {
+  dryRun?: boolean;
+  confirmed?: boolean;
+  json?: boolean;
+  quiet?: boolean;
+}
+
+function askAtTerminal(question: string): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  return new Promise<boolean>((resolve) => {
+    terminal.once('close', () => resolve(false));
+    terminal.question(`${question} [y/N] `, (answer) => resolve(/^y(es)?$/i.test(answer.trim())));
+  }).finally(() => terminal.close());
+}
+
+function heldBytesByPid(): Map<number, number> {
+  try {
+    return new Map(listProcessTable().map(({ pid, memoryBytes }) => [pid, memoryBytes]));
+  } catch {
+    return new Map();
+  }
+}
+
+async function requestOf(home: Home, targets: string[], options: KillOptions): Promise<KillRequest> {
+  const { dryRun = false, confirmed = false } = options;
+  const caller = await findCaller(home);
+  // An agent's pseudo-terminal has no person at it.
+  const canAsk = !caller.isAgent && !dryRun && process.stdin.isTTY && process.stderr.isTTY;
+  return {
+    targets,
+    dryRun,
+    caller,
+    askPerson: async (question) => confirmed || (canAsk && (await askAtTerminal(question))),
+    readState: () => {
+      // Only this machine's own verdict lists PIDs that can be signalled from here.
+      const effective = readEffectiveVerdict(home);
+      return { verdict: effective.off ? effective : readVerdict(home.verdict), kept: readSilences(home).kept };
+    },
+    kernel: realKernel,
+  };
+}
+
+/** Returns the exit code. */
+export async function runKill(targets: string[], options: KillOptions): Promise<number> {
+  const home = findHome();
+  const request = await requestOf(home, targets, options);
+  const { conduct, session } = request.caller;
+  const log = (type: 'kill' | 'kill-refused', text: string, details: object): boolean =>
+    request.dryRun ||
+    logEvent(home, type, text, { ...details, conduct, sessionPid: session?.pid, confirmed: options.confirmed });
+  const heldBytes = heldBytesByPid();
+  try {
+    const report = reportKill(await killCulprits(request), heldBytes, request.dryRun);
+    const { ended, allGone, freedBytes, culprits } = report;
+    const summary = printable(`${culprits.map(({ text }) => text).join('; ')}. ${summariseKill(report)}`, 1000);
+    const isLogged = log(ended > 0 || allGone ? 'kill' : 'kill-refused', summary, { ended, freedBytes, culprits });
+    if (!options.quiet) console.log(options.json ? JSON.stringify(report) : formatKill(report));
+    if (!isLogged) console.error(`mac-pressure: this could not be logged, since ${home.history} cannot be written.`);
+    return allGone ? 0 : EXIT.refused;
+  } catch (error) {
+    if (error instanceof UserError) log('kill-refused', error.message, {});
+    throw error;
+  }
+}

@@ -1,6 +1,0 @@
-// The launcher sends a plain listing here, past the command-line parser.
-import { join } from 'node:path';
-import { runCached } from '../../agents/hook/compile-cache.ts';
-import { findHome } from '../../host/home.ts';
-
-runCached(join(__dirname, 'sessions-body.cjs'), join(findHome().state, 'compiled', 'sessions'), require);

@@ -1,0 +1,68 @@
+import { tableLines } from '../../core/table.ts';
+import { formatBytes, formatDuration, MiB, plural } from '../../core/units.ts';
+import type { Advice } from '../../sessions/advice.ts';
+import { idleMsOf, type OpenSession } from '../../sessions/session.ts';
+import { memoryOf } from '../../sessions/tree.ts';
+
+const UNKNOWN = '?';
+
+function growthText(bytesPerHour: number | undefined): string {
+  if (bytesPerHour === undefined) return UNKNOWN;
+  return Math.abs(bytesPerHour) < MiB ? '0' : `${bytesPerHour > 0 ? '+' : ''}${formatBytes(bytesPerHour)}`;
+}
+
+function rowOf(session: OpenSession, now: number): string[] {
+  const idleMs = idleMsOf(session, now);
+  const idle = idleMs === undefined ? UNKNOWN : formatDuration(idleMs);
+  return [
+    String(session.process.pid),
+    session.client,
+    session.isSharedServer ? '(shared server)' : (session.project ?? UNKNOWN),
+    formatDuration(Math.max(0, now - session.process.startedAt)),
+    session.status === 'busy' ? 'working' : idle,
+    formatBytes(session.memoryBytes),
+    growthText(session.growthBytesPerHour),
+    session.mcpServers.map(({ name, memoryBytes }) => `${name} ${formatBytes(memoryBytes)}`).join(', ') || '-',
+  ];
+}
+
+/** A session that another one started is in both trees, and counts once. */
+function totalBytes(sessions: OpenSession[]): number {
+  return memoryOf([...new Set(sessions.flatMap(({ tree }) => tree.whole))]);
+}
+
+export function listingText(sessions: OpenSession[], advice: Advice[], now: number): string {
+  if (sessions.length === 0) return 'No Claude Code, Codex or Gemini CLI session is open.';
+  const header = ['PID', 'CLIENT', 'PROJECT', 'AGE', 'IDLE', 'MEMORY', 'PER HOUR', 'MCP SERVERS'];
+  const isGrowthUnknown = sessions.every(({ growthBytesPerHour }) => growthBytesPerHour === undefined);
+  return [
+    ...tableLines([header, ...sessions.map((session) => rowOf(session, now))], [0, 3, 4, 5, 6]),
+    '',
+    `${plural(sessions.filter(({ isSharedServer }) => !isSharedServer).length, 'session')}, ${formatBytes(totalBytes(sessions))} in all.` +
+      (isGrowthUnknown ? ' Growth shows once the monitor has watched them for a while.' : ''),
+    ...advice.map(({ text, command }) => `\n${text}${command ? `\n  ${command}` : ''}`),
+  ].join('\n');
+}
+
+/** Unknown is not "none". */
+export const unseenJson = (error: string, now: number): string =>
+  JSON.stringify({ v: 1, at: now, memoryBytes: null, sessions: null, advice: [], error });
+
+export function listingJson(sessions: OpenSession[], advice: Advice[], now: number): string {
+  const listed = sessions.map((session) => ({
+    pid: session.process.pid,
+    client: session.client,
+    project: session.project ?? null,
+    isSharedServer: session.isSharedServer ?? false,
+    status: session.status ?? null,
+    startedAt: Math.round(session.process.startedAt),
+    ageMs: Math.max(0, Math.round(now - session.process.startedAt)),
+    lastActiveAt: session.lastActiveAt ?? null,
+    idleMs: idleMsOf(session, now) ?? null,
+    memoryBytes: session.memoryBytes,
+    processCount: session.tree.whole.length,
+    growthBytesPerHour: session.growthBytesPerHour ?? null,
+    mcpServers: session.mcpServers,
+  }));
+  return JSON.stringify({ v: 1, at: now, memoryBytes: totalBytes(sessions), sessions: listed, advice });
+}

@@ -1,0 +1,20 @@
+import { printable } from '../../core/safe-text.ts';
+import type { Light, Verdict } from '../../core/verdict.ts';
+
+const MAX_DETAIL_CHARS = 60;
+const COLOURS: Record<Light, number> = { GREEN: 32, YELLOW: 33, RED: 31, UNKNOWN: 35 };
+
+function detailOf({ light, off, fault, reasons }: Verdict): string | undefined {
+  if (off) return undefined;
+  if (light === 'UNKNOWN') return fault?.cause;
+  const active = reasons.find(({ recovering }) => !recovering);
+  return active?.text ?? (reasons.length > 0 ? 'recovering' : undefined);
+}
+
+/** The light and its worst reason, short enough to share a line. */
+export function statusLine(verdict: Verdict, colour: boolean): string {
+  const label = `● ${verdict.off ? 'OFF' : verdict.light}`;
+  const light = colour ? `\x1b[${COLOURS[verdict.light]}m${label}\x1b[0m` : label;
+  const detail = detailOf(verdict);
+  return detail ? `${light} ${printable(detail, MAX_DETAIL_CHARS)}` : light;
+}

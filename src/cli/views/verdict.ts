@@ -1,0 +1,100 @@
+import { printable } from '../../core/safe-text.ts';
+import { formatClock, formatDuration } from '../../core/units.ts';
+import type { Culprit, Light, Reason, Silences, Verdict } from '../../core/verdict.ts';
+import { type Paint, painter } from './paint.ts';
+
+const SHOWN_CULPRITS = 5;
+const SHOWN_BLIND = 6;
+
+const CONDUCT: Record<Light, string> = {
+  GREEN: 'there is room for heavy work',
+  YELLOW: 'finish what is running, and start nothing heavy',
+  RED: 'stop starting work, and fix the cause',
+  UNKNOWN: 'the machine is not being watched',
+};
+
+const HOST_UNSEEN = 'The host is not visible from this container, so this light covers the container alone.';
+
+export function wantsColour(isTerminal: boolean | undefined, env = process.env): boolean {
+  if (env.NO_COLOR) return false;
+  if (env.FORCE_COLOR) return env.FORCE_COLOR !== '0';
+  return Boolean(isTerminal) && env.TERM !== 'dumb';
+}
+
+export function headline({ light, off, fault, reasons }: Verdict, paint: Paint): string {
+  const isRecovering = reasons.length > 0 && reasons.every((reason) => reason.recovering);
+  const summary = light === 'UNKNOWN' && fault ? printable(fault.cause) : CONDUCT[light];
+  const state = isRecovering ? 'the machine is recovering, and the light will clear by itself' : summary;
+  return `${paint(light, `● ${off ? 'OFF' : light}`)}  ${state}`;
+}
+
+export function faultLines({ light, fault, lastLight }: Verdict, paint: Paint): string[] {
+  if (!fault) return [];
+  return [
+    ...(light === 'UNKNOWN' ? [] : [`  Fault: ${printable(fault.cause)}`]),
+    ...(lastLight && lastLight !== 'UNKNOWN' ? [`  The last light was ${lastLight}.`] : []),
+    `  Mend: ${paint('strong', printable(fault.mend))}`,
+  ];
+}
+
+function reasonLines(reason: Reason, culprits: Culprit[], paint: Paint): string[] {
+  const name = paint('faint', `[${printable(reason.alert)}]`);
+  const line = `  ${paint(reason.light === 'RED' ? 'RED' : 'YELLOW', '•')} ${printable(reason.text)} ${name}`;
+  const hasExactFix = culprits.some((culprit) => culprit.resource === reason.resource);
+  return reason.advice && !reason.recovering && !hasExactFix ? [line, `    Fix: ${printable(reason.advice)}`] : [line];
+}
+
+function culpritLines({ text, fix }: Culprit, index: number, paint: Paint): string[] {
+  return [
+    `  ${index + 1}. ${printable(text)}`,
+    `     ${printable(fix.text)}`,
+    ...(fix.command ? [`     ${paint('strong', `$ ${printable(fix.command, 5000)}`)}`] : []),
+  ];
+}
+
+function fixLines(culprits: Culprit[], paint: Paint): string[] {
+  if (culprits.length === 0) return [];
+  const shown = culprits.slice(0, SHOWN_CULPRITS).flatMap((culprit, index) => culpritLines(culprit, index, paint));
+  const hidden = culprits.length - SHOWN_CULPRITS;
+  return ['', 'To fix it:', ...shown, ...(hidden > 0 ? [`  and ${hidden} more: see mac-pressure --json`] : []), ''];
+}
+
+function silenceLines({ snoozed, kept }: Silences, now: number): string[] {
+  return [
+    ...snoozed.map(
+      ({ alert, until, light }) =>
+        `Snoozed: ${alert}, for ${formatDuration(Math.max(0, until - now))} more${light === 'RED' ? ', even when RED' : ''}`,
+    ),
+    ...kept.map(({ name, pid }) => `Kept: ${name} (PID ${pid})`),
+  ];
+}
+
+function blindLines(blind: string[]): string[] {
+  const rest = blind.filter((what) => what !== 'host');
+  const more = rest.length > SHOWN_BLIND ? ` and ${rest.length - SHOWN_BLIND} more` : '';
+  return [
+    ...(rest.length > 0 ? [`Not measured, or still warming up: ${rest.slice(0, SHOWN_BLIND).join(', ')}${more}`] : []),
+    ...(blind.includes('host') ? [HOST_UNSEEN] : []),
+  ];
+}
+
+function originLines({ light, engine, source, at }: Verdict): string[] {
+  if (light === 'UNKNOWN') return [];
+  const played = source === 'trace' ? ', from a trace and not this machine' : '';
+  return [`Judged at ${formatClock(at)} by ${engine === 'netdata' ? 'Netdata' : 'the built-in engine'}${played}.`];
+}
+
+/** The verdict for a person, without a final newline. */
+export function formatVerdict(verdict: Verdict, { colour = false, now = Date.now() } = {}): string {
+  const paint = painter(colour);
+  const { reasons, culprits, notices = [], silenced = { snoozed: [], kept: [] } } = verdict;
+  const footnotes = [...silenceLines(silenced, now), ...blindLines(verdict.blind), ...originLines(verdict)];
+  return [
+    headline(verdict, paint),
+    ...faultLines(verdict, paint),
+    ...reasons.flatMap((reason) => reasonLines(reason, culprits, paint)),
+    ...fixLines(culprits, paint),
+    ...notices.map((notice) => `${paint('YELLOW', 'Notice:')} ${printable(notice, 1000)}`),
+    ...footnotes.map((line) => paint('faint', printable(line))),
+  ].join('\n');
+}

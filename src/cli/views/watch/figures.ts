@@ -1,0 +1,45 @@
+import { DAY_MS, formatDuration, SECOND_MS } from '../../../core/units.ts';
+import type { Series } from '../../../store/status.ts';
+import { isFloor } from './raising-bars.ts';
+import type { Signal } from './signals.ts';
+
+const SHORT_UNITS = 5;
+const LEVELS = '▁▂▃▄▅▆▇█';
+
+/** Short enough for a column: `62%`, `1.5 MiB/s`, `12 min`. */
+export function formatFigure(value: number | null | undefined, units: string): string {
+  if (value === null || value === undefined) return '-';
+  if (units === 'seconds left' && value * SECOND_MS > 2 * DAY_MS) return 'steady';
+  if (units.startsWith('seconds')) return formatDuration(value * SECOND_MS);
+  const figure = Math.abs(value) < 10 ? Number(value.toFixed(1)) : Math.round(value);
+  if (units.startsWith('%')) return `${figure}%`;
+  return `${figure} ${units.length <= SHORT_UNITS ? units : units.split(' ', 1)[0]}`.trim();
+}
+
+export const formatNow = ({ values, units }: Signal): string => formatFigure(values.at(-1), units);
+
+/** Each of `width` cells shows the highest of its share of the series. */
+function squeezed(heights: Series, width: number): Series {
+  const per = Math.max(1, heights.length / width);
+  return Array.from({ length: Math.min(width, heights.length) }, (_, cell) => {
+    const share = heights
+      .slice(Math.round(cell * per), Math.round((cell + 1) * per))
+      .filter((height) => height !== null);
+    return share.length > 0 ? Math.max(...share) : null;
+  });
+}
+
+/** Taller is always worse, and a full cell is at the signal's last bar or past it. */
+export function sparkline({ values, bars }: Signal, width: number): string {
+  const bar = bars.at(-1);
+  const top = bar?.value || Math.max(1, ...values.map((value) => value ?? 0));
+  const heights = values.map((value) =>
+    value === null ? null : bar && isFloor(bar) ? top / Math.max(value, 0) : value / top,
+  );
+  const cell = (height: number): string =>
+    LEVELS.charAt(Math.floor(Math.min(1, Math.max(0, height)) * (LEVELS.length - 1)));
+  return squeezed(heights, width)
+    .map((height) => (height === null ? ' ' : cell(height)))
+    .join('')
+    .padStart(width);
+}

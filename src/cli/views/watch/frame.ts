@@ -1,0 +1,97 @@
+import { printable } from '../../../core/safe-text.ts';
+import { formatClock } from '../../../core/units.ts';
+import { clipped, padded, widthOf, wrapped } from '../fit-text.ts';
+import { faultLines, headline } from '../verdict.ts';
+import { culpritPanel, queuePanel, sessionPanel } from './list-panels.ts';
+import type { Page, Panel } from './panel.ts';
+import type { Scene } from './scene.ts';
+import { signalPanel } from './signal-panel.ts';
+
+const NAMES = ['light', 'culprits', 'signals', 'sessions', 'queue'] as const;
+type Name = (typeof NAMES)[number];
+const ALL = Number.POSITIVE_INFINITY;
+
+/** Who gets rows next, and up to how many. On a tiny screen that is the light and the best fix. */
+const CLAIMS: [Name, number][] = [
+  ['light', 1],
+  ['culprits', 3],
+  ['light', 2],
+  ['signals', 3],
+  ['sessions', 2],
+  ['queue', 2],
+  ['light', 4],
+  ['culprits', 5],
+  ['signals', 6],
+  ['sessions', 4],
+  ['signals', 10],
+  ['culprits', 7],
+  ['sessions', 7],
+  ['queue', 4],
+  ['light', ALL],
+  ['culprits', 12],
+  ['sessions', 12],
+  ['signals', ALL],
+  ['queue', 10],
+  ['sessions', ALL],
+  ['culprits', ALL],
+  ['queue', ALL],
+];
+
+function lightPanel({ verdict }: Scene, { width, paint }: Page): Panel {
+  const { reasons, culprits, notices = [], fault } = verdict;
+  const title = headline(verdict, paint);
+  const advice = culprits.length === 0 && reasons.find((reason) => reason.advice)?.advice;
+  const lines = [
+    title,
+    ...(fault && widthOf(title) > width ? wrapped('  ', printable(fault.cause), width) : []),
+    ...faultLines(verdict, paint),
+    ...reasons.map(({ light, text }) => `  ${paint(light, '•')} ${printable(text)}`),
+    ...(advice ? wrapped('  Fix: ', printable(advice), width) : []),
+    ...notices.flatMap((notice) => wrapped('  Notice: ', printable(notice), width)),
+  ];
+  return (rows) => lines.slice(0, rows);
+}
+
+function footer({ now, verdict: { engine, source, light, blind } }: Scene, { width, paint }: Page): string {
+  const unmeasured = printable(blind.filter((what) => !what.startsWith('mac_pressure_') && what !== 'host').join(', '));
+  const notes = [
+    'q quits',
+    source === 'trace' && 'playing a trace',
+    light !== 'UNKNOWN' && (engine === 'netdata' ? 'Netdata' : 'built-in engine'),
+    blind.includes('host') && 'host not visible',
+    unmeasured && `not measured: ${unmeasured}`,
+  ];
+  const room = Math.max(1, width - 9);
+  return paint('faint', `${padded(clipped(notes.filter(Boolean).join(' · '), room), room)} ${formatClock(now)}`);
+}
+
+function drawPanels(panels: Partial<Record<Name, Panel>>, height: number): string[] {
+  const drawn = new Map<Name, string[]>();
+  let free = height;
+  for (const [name, most] of CLAIMS) {
+    const held = drawn.get(name)?.length ?? 0;
+    const lines = free > 0 && panels[name]?.(Math.min(most, held + free));
+    if (!lines) continue;
+    drawn.set(name, lines);
+    free -= lines.length - held;
+  }
+  const blocks = NAMES.map((name) => drawn.get(name) ?? []).filter((lines) => lines.length > 0);
+  const gap = free >= blocks.length - 1 ? [''] : [];
+  return blocks.flatMap((lines, index) => (index > 0 ? [...gap, ...lines] : lines));
+}
+
+/** Exactly `height` lines, none wider than the page. */
+export function drawFrame(scene: Scene, height: number, page: Page): string[] {
+  const { now, verdict, signals, sessions, queue } = scene;
+  const foot = height > 6 ? [footer(scene, page)] : [];
+  const panels = {
+    light: lightPanel(scene, page),
+    culprits: verdict.culprits.length > 0 ? culpritPanel(verdict.culprits, page) : undefined,
+    signals: signals.length > 0 ? signalPanel(signals, page) : undefined,
+    sessions: sessions && sessionPanel(sessions, now, page),
+    queue: queuePanel(queue, now, page),
+  };
+  const body = drawPanels(panels, height - foot.length);
+  const blank = Array.from({ length: height - foot.length - body.length }, () => '');
+  return [...body, ...blank, ...foot].map((line) => clipped(line, page.width));
+}

@@ -1,0 +1,85 @@
+// Solves a rule for the reading at which it lights on this machine.
+
+import { largest } from '../../../core/lists.ts';
+import { compile } from '../../../rules/engine/compile.ts';
+import {
+  type Expression,
+  partsOf,
+  STATUS_VALUES,
+  statusConstant,
+  variablesOf,
+} from '../../../rules/parser/expression.ts';
+import type { Rule } from '../../../rules/parser/rule.ts';
+
+export interface Bar {
+  light: 'YELLOW' | 'RED';
+  /** How a reading that raises the alert compares with `value`. */
+  side: '>' | '≥' | '<' | '≤';
+  value: number;
+}
+
+type Limit = Omit<Bar, 'light'>;
+
+/** The present value of a chart's dimension, by its name in a rule. */
+export type Readings = (variable: string) => number | undefined;
+
+export const isFloor = ({ side }: Limit): boolean => side === '<' || side === '≤';
+
+/** For an alert that is clear and reads `self`. NaN when a part is not known. */
+function evaluate(part: Expression, self: number, readings: Readings): number {
+  const known: Record<string, number> = { this: self, status: STATUS_VALUES.CLEAR };
+  return compile(part, (name) => () => known[name] ?? statusConstant(name) ?? readings(name) ?? Number.NaN)();
+}
+
+/** A clause such as `$status >= $WARNING`, which only keeps a raised alert up. */
+function onlyHolds(part: Expression): boolean {
+  const isOfStatus = variablesOf(part).every((name) => name === 'status' || statusConstant(name) !== undefined);
+  return isOfStatus && !evaluate(part, 0, () => undefined);
+}
+
+function solve(operator: string, [left, right]: [Expression, Expression], readings: Readings): Limit | undefined {
+  const gapAt = (self: number): number => evaluate(left, self, readings) - evaluate(right, self, readings);
+  const slope = gapAt(1) - gapAt(0);
+  const value = Number((-gapAt(0) / slope).toPrecision(9));
+  const isStraight = Math.abs(gapAt(value)) <= 1e-6 * Math.max(1, Math.abs(gapAt(0)));
+  if (!Number.isFinite(value) || !isStraight) return undefined;
+  const [strict, inclusive] = operator.startsWith('>') === slope > 0 ? (['>', '≥'] as const) : (['<', '≤'] as const);
+  return { side: operator.endsWith('=') ? inclusive : strict, value };
+}
+
+/** Of clauses that must all hold, the last to be reached. Of alternatives, the first. */
+function limitOf(part: Expression | undefined, readings: Readings): Limit | undefined {
+  if (part?.type === 'choice') return limitOf(part.operands[evaluate(part.operands[0], 0, readings) ? 1 : 2], readings);
+  if (part?.type !== 'binary') return undefined;
+  const { operator, operands } = part;
+  if (/^[<>]/.test(operator)) return solve(operator, operands, readings);
+  if (operator !== 'OR' && (operator !== 'AND' || operands.some(onlyHolds))) return undefined;
+  const limits = operands.flatMap((operand) => limitOf(operand, readings) ?? []);
+  const sameWay = limits.filter((limit) => isFloor(limit) === isFloor(limits[0] ?? limit));
+  return largest(sameWay, (limit) => (isFloor(limit) === (operator === 'OR') ? limit.value : -limit.value));
+}
+
+function operandsOf(part: Expression | undefined, operator: string): Expression[] {
+  return part?.type === 'binary' && part.operator === operator ? part.operands : [];
+}
+
+const nameOf = (part: Expression | undefined): string | undefined =>
+  part?.type === 'variable' ? part.name : undefined;
+
+/** A forecast is `$room / rate`, tested as `(rate * seconds) > $room`. Its bar is the longest such time. */
+function forecastLimit(rule: Rule, condition: Expression | undefined): Limit | undefined {
+  const room = nameOf(operandsOf(rule.calc, '/')[0]);
+  const times = (condition && room ? partsOf(condition) : []).flatMap((part) => {
+    const [need, have] = operandsOf(part, '>');
+    const [, seconds] = nameOf(have) === room ? operandsOf(need, '*') : [];
+    return (seconds && evaluate(seconds, 0, () => undefined)) || [];
+  });
+  return times.length > 0 ? { side: '<', value: Math.max(...times) } : undefined;
+}
+
+/** YELLOW's bar, then RED's unless it is the same. */
+export function raisingBars(rule: Rule, readings: Readings): Bar[] {
+  const [yellow, red] = [rule.warn, rule.crit].map((test) => limitOf(test, readings) ?? forecastLimit(rule, test));
+  const bars: Bar[] = yellow ? [{ light: 'YELLOW', ...yellow }] : [];
+  return red && red.value !== yellow?.value ? [...bars, { light: 'RED', ...red }] : bars;
+}

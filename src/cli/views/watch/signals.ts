@@ -1,0 +1,72 @@
+import { groupBy, largest } from '../../../core/lists.ts';
+import { printable } from '../../../core/safe-text.ts';
+import type { Verdict } from '../../../core/verdict.ts';
+import type { Rule } from '../../../rules/parser/rule.ts';
+import type { Series, Status, StatusAlert } from '../../../store/status.ts';
+import { isSnoozed } from '../../../verdict/reasons.ts';
+import { type Bar, isFloor, type Readings, raisingBars } from './raising-bars.ts';
+
+/** One alert as the view shows it. */
+export interface Signal {
+  name: string;
+  state: 'clear' | 'YELLOW' | 'RED' | 'snoozed' | 'unmeasured';
+  values: Series;
+  units: string;
+  subject?: string;
+  /** The bars that raise it, YELLOW's first. */
+  bars: Bar[];
+}
+
+const lastOf = (values: Series): number | null => values.at(-1) ?? null;
+
+/** A rule that only looks back over one dimension lags by its window, so the dimension itself is shown. */
+function seriesOf(alert: StatusAlert, rule: Rule | undefined, { charts }: Status): Series {
+  const [dimension, ...others] = rule?.lookup?.dimensions ?? [];
+  const isPlain = dimension && others.length === 0 && !rule?.calc && rule?.lookup?.method !== 'sum';
+  return (isPlain && charts[alert.chart]?.[dimension]) || alert.values;
+}
+
+/** A rule names a dimension of its own chart bare, and any other as `chart.dimension`. */
+const readingsFor =
+  ({ chart }: StatusAlert, { charts }: Status): Readings =>
+  (variable) => {
+    const dot = variable.lastIndexOf('.');
+    return charts[dot < 0 ? chart : variable.slice(0, dot)]?.[variable.slice(dot + 1)]?.at(-1) ?? undefined;
+  };
+
+function stateOf({ name, status }: StatusAlert, values: Series, { silenced }: Verdict): Signal['state'] {
+  if (isSnoozed({ name, status }, silenced?.snoozed ?? [])) return 'snoozed';
+  if (status === 'WARNING' || status === 'CRITICAL') return status === 'WARNING' ? 'YELLOW' : 'RED';
+  return lastOf(values) === null ? 'unmeasured' : 'clear';
+}
+
+const SEVERITY: Record<Signal['state'], number> = { unmeasured: 0, clear: 1, snoozed: 2, YELLOW: 3, RED: 4 };
+
+/** Higher for a signal that more deserves a row: by its state, and then by how near it is to its bar. */
+export function weightOf({ state, values, bars: [bar] }: Signal): number {
+  const value = lastOf(values);
+  const nearness = bar && value !== null ? (isFloor(bar) ? bar.value / value : value / bar.value) : 0;
+  return SEVERITY[state] + Math.min(0.99, Math.max(0, nearness || 0) / 2);
+}
+
+/** Memory first, since it hurts soonest, and then in the order of the rules. An alert that stands on several charts is shown at its worst. */
+export function signalsOf(status: Status, rules: Rule[], verdict: Verdict): Signal[] {
+  const isMemory = (rule: Rule): number => Number(rule.text.component === 'memory');
+  const ours = rules.filter(({ os }) => (os ?? status.os) === status.os).sort((a, b) => isMemory(b) - isMemory(a));
+  const placeOf = (alert: StatusAlert): number => ours.findIndex(({ name }) => name === alert.name);
+  const signals = status.alerts
+    .toSorted((a, b) => placeOf(a) - placeOf(b))
+    .map((alert): Signal => {
+      const rule = ours[placeOf(alert)];
+      const values = seriesOf(alert, rule, status);
+      return {
+        name: printable(alert.name.replace(/^mac_pressure_/, '')),
+        state: stateOf(alert, values, verdict),
+        values,
+        units: printable(alert.units),
+        subject: alert.subject && printable(alert.subject),
+        bars: rule ? raisingBars(rule, readingsFor(alert, status)) : [],
+      };
+    });
+  return [...groupBy(signals, ({ name }) => name).values()].flatMap((like) => largest(like, weightOf) ?? []);
+}

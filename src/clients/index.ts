@@ -1,0 +1,33 @@
+import type { Client } from '../core/snapshot.ts';
+import { claude } from './claude/index.ts';
+import type { ClientAdapter } from './client.ts';
+import { codex } from './codex/index.ts';
+import { gemini } from './gemini/index.ts';
+
+export const ADAPTERS: Record<Client, ClientAdapter> = { claude, codex, gemini };
+
+/** One element of the list under `hooks.<event>`, in the shape that all three clients share. */
+export interface HookGroup {
+  matcher?: string;
+  hooks: { type: 'command'; command: string; timeout: number }[];
+}
+
+/**
+ * The `hooks` object to put into a client's settings. `entry` is shell text that starts `hooks/mac-pressure-hook`,
+ * already quoted. The ending keeps a missing or crashing entry from blocking anything.
+ */
+export function hookSettings(client: Client, entry: string): Record<string, HookGroup[]> {
+  const { subscriptions, timeoutOf } = ADAPTERS[client];
+  const settings: Record<string, HookGroup[]> = {};
+  for (const { event, matcher, match } of subscriptions) {
+    // Gemini always names its session. For the others, the parent of the hook's shell tells sessions apart.
+    const flags = [match && `--match ${match}`, client !== 'gemini' && '--caller "$PPID"'].filter(Boolean);
+    const command = [entry, `--client ${client} --event ${event}`, ...flags, '2>/dev/null || true'].join(' ');
+    settings[event] ??= [];
+    settings[event].push({
+      ...(matcher && { matcher }),
+      hooks: [{ type: 'command', command, timeout: timeoutOf(event) }],
+    });
+  }
+  return settings;
+}

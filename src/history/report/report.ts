@@ -1,0 +1,78 @@
+import { existsSync } from 'node:fs';
+import type { Action } from '../../core/fix.ts';
+import { VERDICT_LIFE_MS, type Verdict } from '../../core/verdict.ts';
+import { readEvents } from '../../store/event-log.ts';
+import type { Home } from '../../store/home.ts';
+import { type Episode, episodeId } from '../episode.ts';
+import { readHistory } from '../read-history.ts';
+import { storeOf } from '../store.ts';
+import { segmentsOfEpisode } from '../trace/read-segments.ts';
+import { listSegments, type Segment } from '../trace/segments.ts';
+import { type Deeds, deedsOf } from './events.ts';
+import { type Totals, totalsOf } from './totals.ts';
+
+const LISTED_EPISODES = 10;
+
+export interface ReportedEpisode extends Pick<Episode, 'from' | 'to' | 'litMs' | 'light' | 'alerts'> {
+  id: string;
+  culprits: { text: string; action: Action }[];
+  /** Its trace is still held. */
+  exportable: boolean;
+}
+
+export interface Report extends Totals, Deeds {
+  v: 1;
+  source: Verdict['source'];
+  /** The start of the period, or of the history if that is later. */
+  from: number;
+  to: number;
+  /** The monitor was stopped, switched off or asleep. */
+  unwatchedMs: number;
+  episodeCount: number;
+  longestEpisodes: ReportedEpisode[];
+  latestEpisodes: ReportedEpisode[];
+}
+
+/** This machine's record. Someone who has only ever played a trace gets that, marked as such. */
+export function defaultSource(home: Home): Verdict['source'] {
+  const has = (source: Verdict['source']): boolean => {
+    const { current, tallies } = storeOf(home, source);
+    return existsSync(current) || existsSync(tallies.path);
+  };
+  return has('trace') && !has('live') ? 'trace' : 'live';
+}
+
+function describe(episode: Episode, segments: Segment[]): ReportedEpisode {
+  const { from, to, litMs, light, alerts } = episode;
+  const culprits = episode.culprits.map(({ text, action }) => ({ text, action }));
+  const exportable = segmentsOfEpisode(segments, episode).length > 0;
+  return { id: episodeId(episode), from, to, litMs, light, alerts, culprits, exportable };
+}
+
+export function buildReport(home: Home, source: Verdict['source'], periodMs: number, now: number): Report {
+  const since = now - periodMs;
+  const store = storeOf(home, source);
+  const { tallies, episodes } = readHistory(store, since);
+  const events = readEvents(home).filter((event) => event.at >= since && (event.source ?? 'live') === source);
+  const segments = listSegments(store.segments.path);
+  const list = (sorted: Episode[]): ReportedEpisode[] =>
+    sorted.slice(0, LISTED_EPISODES).map((episode) => describe(episode, segments));
+
+  const totals = totalsOf(tallies, since);
+  const firstAt = [...tallies.map((tally) => tally.from), events[0]?.at ?? now].reduce((a, b) => Math.min(a, b), now);
+  const from = Math.max(since, firstAt);
+  // A running monitor's last few seconds are not on disk yet.
+  const missingMs = now - from - totals.watchedMs;
+  return {
+    v: 1,
+    source,
+    from,
+    to: now,
+    unwatchedMs: missingMs > VERDICT_LIFE_MS ? missingMs : 0,
+    ...totals,
+    episodeCount: episodes.length,
+    longestEpisodes: list(episodes.toSorted((a, b) => b.litMs - a.litMs)),
+    latestEpisodes: list(episodes.toReversed()),
+    ...deedsOf(events),
+  };
+}

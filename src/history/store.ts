@@ -1,0 +1,37 @@
+import { join } from 'node:path';
+import { MiB } from '../core/units.ts';
+import type { Verdict } from '../core/verdict.ts';
+import type { Home } from '../store/home.ts';
+
+/** A file, or a folder, with the most that it may hold. */
+export interface Bounded {
+  path: string;
+  maxBytes: number;
+}
+
+/** Where one source's history lies. */
+export interface Store {
+  tallies: Bounded;
+  episodes: Bounded;
+  segments: Bounded;
+  /** The tally and the episode that are still open. */
+  current: string;
+}
+
+/**
+ * What `start --trace` played is kept apart from the machine's own record, in an eighth of the room. With the logs of
+ * events and of sessions the two come to 45.5 MiB, which is under 50 MB.
+ */
+export function storeOf(home: Home, source: Verdict['source']): Store {
+  const [folder, share] = source === 'live' ? [home.history, 1] : [join(home.history, 'played'), 1 / 8];
+  const bounded = (name: string, mebibytes: number): Bounded => ({
+    path: join(folder, name),
+    maxBytes: mebibytes * MiB * share,
+  });
+  return {
+    tallies: bounded('tallies.jsonl', 6),
+    episodes: bounded('episodes.jsonl', 10),
+    segments: bounded('trace', 20),
+    current: join(folder, 'current.json'),
+  };
+}

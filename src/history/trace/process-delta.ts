@@ -1,0 +1,46 @@
+// A process table as its changes from the one before. Nothing is lost, order included, so a replay sees what the
+// monitor saw.
+import type { ProcessReading } from '../../core/snapshot.ts';
+
+/** `count` processes of the earlier table, unchanged. */
+type Run = [index: number, count: number];
+/** One process of the earlier table, with new counters. */
+type Update = [index: number, cpuSeconds: number, memoryBytes: number];
+export type ProcessDelta = (ProcessReading | Run | Update)[];
+
+function differsOnlyInCounters(a: ProcessReading, b: ProcessReading): boolean {
+  const isSameIn = (field: string): boolean =>
+    field === 'cpuSeconds' || field === 'memoryBytes' || a[field as 'pid'] === b[field as 'pid'];
+  return a === b || (Object.keys(a).every(isSameIn) && Object.keys(b).every(isSameIn));
+}
+
+export function encodeProcesses(table: ProcessReading[], earlier: ProcessReading[]): ProcessDelta {
+  const delta: ProcessDelta = [];
+  let indexOfPid: Map<number, number> | undefined;
+  const lookUp = (pid: number): number => {
+    indexOfPid ??= new Map(earlier.map((process, index) => [process.pid, index]));
+    return indexOfPid.get(pid) ?? -1;
+  };
+  let expected = 0;
+  for (const process of table) {
+    const index = earlier[expected]?.pid === process.pid ? expected : lookUp(process.pid);
+    const before = earlier[index];
+    const last = delta.at(-1);
+    if (!before || !differsOnlyInCounters(before, process)) delta.push(process);
+    else if (before.cpuSeconds !== process.cpuSeconds || before.memoryBytes !== process.memoryBytes) {
+      delta.push([index, process.cpuSeconds, process.memoryBytes]);
+    } else if (Array.isArray(last) && last.length === 2 && last[0] + last[1] === index) last[1]++;
+    else delta.push([index, 1]);
+    if (before) expected = index + 1;
+  }
+  return delta;
+}
+
+export function decodeProcesses(delta: ProcessDelta, earlier: ProcessReading[]): ProcessReading[] {
+  return delta.flatMap((entry) => {
+    if (!Array.isArray(entry)) return entry;
+    if (entry.length === 2) return earlier.slice(entry[0], entry[0] + entry[1]);
+    const before = earlier[entry[0]];
+    return before ? { ...before, cpuSeconds: entry[1], memoryBytes: entry[2] } : [];
+  });
+}

@@ -1,0 +1,54 @@
+// The rolling trace is a folder of numbered segments. Each is gzipped JSON Lines that can be read by itself.
+import { readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { MINUTE_MS } from '../../core/units.ts';
+import type { Bounded } from '../store.ts';
+
+export const SEGMENT_SPAN_MS = 5 * MINUTE_MS;
+/** The longest window that a shipped chart looks back over is an hour, and a rule then needs its own minutes. */
+export const LEAD_MS = 70 * MINUTE_MS;
+
+export interface Segment {
+  number: number;
+  from: number;
+  /** It belongs to an episode, so only the size bound removes it. */
+  isKept: boolean;
+}
+
+export const segmentPath = (folder: string, { number, from, isKept }: Segment): string =>
+  join(folder, `${String(number).padStart(7, '0')}-${Math.floor(from)}${isKept ? '-kept' : ''}.v1.jsonl.gz`);
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
+/** In the order in which they were recorded. */
+export function listSegments(folder: string): Segment[] {
+  return namesIn(folder)
+    .flatMap((name) => {
+      const [, number, from, kept] = /^(\d{7,})-(\d+)(-kept)?\.v1\.jsonl\.gz$/.exec(name) ?? [];
+      return number ? { number: Number(number), from: Number(from), isKept: kept !== undefined } : [];
+    })
+    .sort((a, b) => a.number - b.number);
+}
+
+export function keepAllSegments(folder: string): void {
+  for (const segment of listSegments(folder)) {
+    if (!segment.isKept) renameSync(segmentPath(folder, segment), segmentPath(folder, { ...segment, isKept: true }));
+  }
+}
+
+/** Removes what has rolled past, and then the oldest until the rest fits. */
+export function pruneSegments({ path: folder, maxBytes }: Bounded, segments: Segment[], now: number): void {
+  let totalBytes = 0;
+  for (const segment of segments.toReversed()) {
+    const path = segmentPath(folder, segment);
+    const hasRolledPast = !segment.isKept && Math.abs(now - segment.from) > LEAD_MS + SEGMENT_SPAN_MS;
+    if (!hasRolledPast) totalBytes += statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+    if (hasRolledPast || totalBytes > maxBytes) rmSync(path, { force: true });
+  }
+}

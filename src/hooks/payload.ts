@@ -1,0 +1,67 @@
+import { MiB, SECOND_MS } from '../core/units.ts';
+import { tryParseJson } from '../store/files.ts';
+import type { NextChunk } from './input.ts';
+
+export type Payload = Record<string, unknown>;
+
+/** Of a longer payload, the fields that end within this are used. Clients put a tool's output after its input. */
+export const MAX_PAYLOAD_BYTES = 4 * MiB;
+export const PAYLOAD_DEADLINE_MS = 2 * SECOND_MS;
+/** Enough for `tool_input.command`. */
+const SALVAGED_DEPTH = 2;
+
+export const asRecord = (value: unknown): Payload =>
+  typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Payload) : {};
+
+/** Closes a JSON object that was cut short, after its last whole field. */
+function closeCutJson(text: string): string {
+  const closers: string[] = [];
+  let whole = { length: 0, closers: '' };
+  let inString = false;
+  for (let index = 0; index < text.length; index++) {
+    const char = text[index];
+    if (char === '\\') index++;
+    else if (char === '"') inString = !inString;
+    else if (inString) continue;
+    else if (char === '{' || char === '[') closers.push(char === '{' ? '}' : ']');
+    else if (char === ',' || char === '}' || char === ']') {
+      if (closers.length <= SALVAGED_DEPTH) whole = { length: index, closers: closers.toReversed().join('') };
+      if (char !== ',') closers.pop();
+    }
+  }
+  return text.slice(0, whole.length) + whole.closers;
+}
+
+/** Never throws: what cannot be read is left out. */
+export function parsePayload(text: string): Payload {
+  return asRecord(tryParseJson(text) ?? tryParseJson(closeCutJson(text)));
+}
+
+/** Returns as soon as the object is whole, the input ends or the deadline passes, so an open pipe holds nothing up. */
+export async function readPayload(next: NextChunk, deadlineMs = PAYLOAD_DEADLINE_MS): Promise<Payload> {
+  const chunks: Buffer[] = [];
+  const text = (): string => Buffer.concat(chunks).toString('utf8', 0, MAX_PAYLOAD_BYTES);
+  let timer: NodeJS.Timeout | undefined;
+  let isLate = false;
+
+  async function readWhole(): Promise<unknown> {
+    let bytes = 0;
+    for (let chunk = await next(); chunk && !isLate; chunk = await next()) {
+      // The excess is read and dropped, so that the client can finish writing.
+      if (bytes >= MAX_PAYLOAD_BYTES) continue;
+      chunks.push(chunk);
+      bytes += chunk.length;
+      const whole = /\}\s*$/.test(chunk.subarray(-4).toString()) && tryParseJson(text());
+      if (whole) return whole;
+    }
+    return undefined;
+  }
+
+  const deadline = new Promise((resolve) => {
+    timer = setTimeout(resolve, deadlineMs);
+  });
+  const whole = await Promise.race([readWhole().catch(() => undefined), deadline]);
+  isLate = true;
+  clearTimeout(timer);
+  return whole ? asRecord(whole) : parsePayload(text());
+}

@@ -1,0 +1,28 @@
+import { shortHash } from '../../core/hash.ts';
+import type { Light, Verdict } from '../../core/verdict.ts';
+
+/** What a warning comes down to. Readings move all the time, so they are no part of it. */
+export interface Gist {
+  light: Light;
+  hash: string;
+}
+
+/** `start`: a prompt, or the start of a session or subagent. The others are the end of a tool call. */
+export type Occasion = 'start' | 'heavy' | 'ordinary';
+
+export function gistOf({ light, reasons, culprits, fault }: Verdict): Gist {
+  const parts = [
+    ...reasons.map((reason) => `${reason.alert} ${reason.light} ${reason.recovering === true}`),
+    ...culprits.map(({ id, fix }) => `${id} ${fix.action}`),
+  ];
+  return { light, hash: shortHash([...parts.sort(), fault?.mend].join('\n')) };
+}
+
+/** Whether a listener whose last warning was `heard` is told the `current` one. */
+export function isNews(heard: Gist | undefined, current: Gist, occasion: Occasion): boolean {
+  if (current.light === 'GREEN') return heard !== undefined;
+  if (occasion === 'start') return true;
+  const mayInterrupt = occasion === 'heavy' || current.light === 'RED';
+  if (!heard) return mayInterrupt;
+  return heard.light !== current.light || (mayInterrupt && heard.hash !== current.hash);
+}

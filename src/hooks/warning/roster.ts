@@ -1,0 +1,131 @@
+// What one caller's listeners have heard, kept in file names so that the shell entry can see it with a glob:
+//   <listener>                the listener exists, and was last seen at the file's time
+//   <listener>.<LIGHT>.<hash> its last warning; holds its session's process, where known
+// Creating and removing a file are atomic, so of several hooks that run at once, only one speaks.
+import { readdirSync, rmSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { codeOf } from '../../core/errors.ts';
+import { shortHash } from '../../core/hash.ts';
+import { DAY_MS, MINUTE_MS } from '../../core/units.ts';
+import type { Light } from '../../core/verdict.ts';
+import { lifeOf } from '../../process/identity.ts';
+import { inFolderOf, tryReadText } from '../../store/files.ts';
+import type { Gist } from './news.ts';
+
+export const LISTENER_SILENCE_MS = 30 * MINUTE_MS;
+export const CALLER_SILENCE_MS = 7 * DAY_MS;
+
+export interface Listener {
+  name: string;
+  heard?: Gist;
+}
+
+/** Ids are outside text, so only their hashes become file names. */
+export const listenerName = (sessionId = '', agentId?: string): string =>
+  `s${shortHash(sessionId)}${agentId ? `_${shortHash(agentId)}` : ''}`;
+export const sessionOf = (listener: string): string => listener.replace(/_.*/, '');
+export const isSubagent = (listener: string): boolean => listener.includes('_');
+
+/** The error's code if it fails. A home that cannot be written must not silence a warning. */
+export function attempt(change: () => unknown): string | undefined {
+  try {
+    change();
+    return undefined;
+  } catch (error) {
+    return codeOf(error) ?? 'failed';
+  }
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
+const silenceMs = (path: string, now: number): number =>
+  Math.abs(now - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0));
+
+export class Roster {
+  private readonly folder: string;
+
+  constructor(folder: string) {
+    this.folder = folder;
+  }
+
+  list(): Listener[] {
+    const listeners = new Map<string, Listener>();
+    for (const file of namesIn(this.folder).filter((name) => name.startsWith('s'))) {
+      const [name = '', light, hash] = file.split('.');
+      listeners.set(name, { name, heard: hash ? { light: light as Light, hash } : listeners.get(name)?.heard });
+    }
+    return [...listeners.values()];
+  }
+
+  find(listener: string): Listener | undefined {
+    return this.list().find(({ name }) => name === listener);
+  }
+
+  noteSeen(listener: string): void {
+    this.write(listener, '', 'w');
+  }
+
+  /** False when another hook has just delivered the same warning. */
+  noteHeard(listener: string, gist: Gist, birth = ''): boolean {
+    const file = `${listener}.${gist.light}.${gist.hash}`;
+    const isFirst = this.write(file, birth, 'wx') !== 'EEXIST';
+    for (const earlier of this.warningsOf(listener)) if (earlier !== file) this.remove(earlier);
+    return isFirst;
+  }
+
+  /** False when another hook has just given the all-clear, or when it would be given for ever. */
+  noteAllClear(listener: string): boolean {
+    return this.warningsOf(listener).filter((file) => this.remove(file)).length > 0;
+  }
+
+  /** A session takes its subagents with it. */
+  forget(listener: string): void {
+    for (const file of namesIn(this.folder))
+      if (file.split(/[._]/)[0] === listener || file.split('.')[0] === listener) this.remove(file);
+  }
+
+  /** Drops listeners that ended without a word, which would otherwise cost the living a start of Node on each call. */
+  forgetDeparted(current: string, now: number): void {
+    for (const { name } of this.list().filter(({ name }) => name !== current && name !== sessionOf(current))) {
+      attempt(() => {
+        if (silenceMs(join(this.folder, name), now) > LISTENER_SILENCE_MS || this.hasDied(name, current))
+          this.forget(name);
+      });
+    }
+  }
+
+  /** Removes the folder, and with it those of callers that have long been silent. */
+  close(now: number): void {
+    const parent = dirname(this.folder);
+    for (const folder of namesIn(parent).map((name) => join(parent, name))) {
+      attempt(() => {
+        if (folder === this.folder || silenceMs(folder, now) > CALLER_SILENCE_MS) rmSync(folder, { recursive: true });
+      });
+    }
+  }
+
+  private hasDied(listener: string, current: string): boolean {
+    if (sessionOf(listener) === sessionOf(current)) return false;
+    const [birth] = this.warningsOf(listener).map((file) => tryReadText(join(this.folder, file)));
+    return birth ? lifeOf(birth) === 'gone' : false;
+  }
+
+  private warningsOf(listener: string): string[] {
+    return namesIn(this.folder).filter((file) => file.startsWith(`${listener}.`));
+  }
+
+  private write(file: string, content: string, flag: 'w' | 'wx'): string | undefined {
+    const path = join(this.folder, file);
+    return attempt(() => inFolderOf(path, () => writeFileSync(path, content, { flag, mode: 0o600 })));
+  }
+
+  private remove(file: string): boolean {
+    return attempt(() => unlinkSync(join(this.folder, file))) === undefined;
+  }
+}

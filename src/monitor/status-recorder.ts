@@ -1,0 +1,93 @@
+import { groupBy, sumOf } from '../core/lists.ts';
+import { safeName } from '../core/safe-text.ts';
+import { oncePer } from '../history/pace.ts';
+import type { Recorder, Tick } from '../history/recorder.ts';
+import { type SessionUsage, sessionUsage } from '../signals/session-usage.ts';
+import type { Home } from '../store/home.ts';
+import {
+  isWatched,
+  SERIES_POINTS,
+  SERIES_STEP_MS,
+  type Series,
+  type Status,
+  type StatusSession,
+  writeStatus,
+} from '../store/status.ts';
+
+const MAX_BRANCHES = 8;
+
+const rounded = (value: number | null): number | null => (value === null ? null : Math.round(value * 100) / 100);
+
+function statusOfSession({ tree, ...session }: SessionUsage): StatusSession {
+  const started = tree.filter(({ pid }) => pid !== session.pid);
+  const branches = [...groupBy(started, ({ tool, name }) => tool ?? name)]
+    .map(([label, like]) => ({ label, count: like.length, bytes: sumOf(like, ({ memoryBytes }) => memoryBytes) }))
+    .sort((a, b) => b.bytes - a.bytes)
+    .slice(0, MAX_BRANCHES)
+    .map((branch) => ({ ...branch, label: safeName(branch.label) }));
+  return { branches, ...session };
+}
+
+/** The last values of each signal. */
+class Past {
+  readonly #byChart = new Map<string, Map<string, Series>>();
+
+  /** The series itself, to be changed in place: this runs all day. */
+  of(chart: string, name: string): Series {
+    const byName = this.#byChart.get(chart) ?? new Map<string, Series>();
+    const series = byName.get(name) ?? [];
+    if (series.length === 0) this.#byChart.set(chart, byName.set(name, series));
+    return series;
+  }
+}
+
+type SeriesOf = (chart: string, name: string, value: number | null) => Series;
+
+function statusOf({ observation, report, verdict }: Tick, seriesOf: SeriesOf): Status {
+  const { at, host, sample } = observation;
+  const charts: Status['charts'] = {};
+  for (const [chart, values] of Object.entries(sample.charts)) {
+    const dimensions: Record<string, Series> = {};
+    for (const name in values) dimensions[name] = seriesOf(chart, name, values[name] ?? null);
+    charts[chart] = dimensions;
+  }
+  const alerts = report.alerts
+    .filter(({ isFeeder }) => !isFeeder)
+    .map(({ name, chart, status, units, value }) => {
+      return { name, chart, status, units, subject: sample.subjects?.[chart], values: seriesOf(chart, name, value) };
+    });
+  const sessions = sessionUsage(observation).map(statusOfSession);
+  return { v: 1, at, source: verdict.source, os: host.os, charts, alerts, sessions };
+}
+
+/** Writes the present once per step. While someone watches, it writes at every tick, and with the past. */
+export class StatusRecorder implements Recorder {
+  readonly #home: Home;
+  readonly #isStepDue = oncePer(SERIES_STEP_MS);
+  #past = new Past();
+  #lastAt = 0;
+
+  constructor(home: Home) {
+    this.#home = home;
+  }
+
+  onTick(tick: Tick): void {
+    const { at } = tick.snapshot;
+    // After a sleep, the past is no longer the last few minutes.
+    if (Math.abs(at - this.#lastAt) > SERIES_STEP_MS * SERIES_POINTS) this.#past = new Past();
+    this.#lastAt = at;
+    const isStep = this.#isStepDue(at);
+    const hasWatcher = isWatched(this.#home, at);
+    if (!isStep && !hasWatcher) return;
+    const status = statusOf(tick, (chart, name, value) => {
+      const past = this.#past.of(chart, name);
+      const now = rounded(value);
+      const series = hasWatcher ? [...past, now] : [now];
+      if (isStep && past.push(now) >= SERIES_POINTS) past.shift();
+      return series;
+    });
+    writeStatus(this.#home, status);
+  }
+
+  close(): void {}
+}

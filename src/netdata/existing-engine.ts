@@ -1,0 +1,38 @@
+import type { EngineOptions, Netdata } from '../rules/engine-interface.ts';
+import { bindRules } from '../rules/parser/rule.ts';
+import type { Address } from './api.ts';
+import { askWithOthers } from './other-alerts.ts';
+import { Poller } from './poller.ts';
+import { removeRecord, writeRecord } from './record.ts';
+
+const POLL_MS = 1000;
+const MEND = 'Put the plugin and the rules into that Netdata with mac-pressure install, and restart it';
+const FLEET_NOTICE = 'fleet.parent and fleet.listen do nothing with --netdata: use the stream.conf of that Netdata';
+
+/** Reads the alerts of a Netdata that runs our plugin and our rules by itself. */
+export function startExistingNetdata(address: Address, options: EngineOptions): Netdata {
+  const { home, os, onChange } = options;
+  let { fleet } = options;
+  const poller = new Poller({
+    ask: (expected) => askWithOthers(address, expected),
+    next: () => POLL_MS,
+    onChange,
+    mend: MEND,
+  });
+  poller.expect(bindRules(options.rules, os));
+  poller.pollIn(0);
+  writeRecord(home, { address });
+  return {
+    feed: () => {},
+    alerts: () => poller.alerts(),
+    setRules: (rules) => poller.expect(bindRules(rules, os)),
+    setFleet: (next) => {
+      fleet = next;
+    },
+    notices: () => [...poller.notices(), ...(fleet.parent || fleet.listen ? [FLEET_NOTICE] : [])],
+    stop: async () => {
+      poller.stop();
+      removeRecord(home);
+    },
+  };
+}

@@ -1,0 +1,79 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { userInfo } from 'node:os';
+import { join } from 'node:path';
+import type { Os } from '../core/snapshot.ts';
+import { formatRules, osLabel } from '../rules/parser/format.ts';
+import { MAX_LOOKBACK_SECONDS } from '../rules/parser/parse-values.ts';
+import type { RuleSet } from '../rules/parser/rule.ts';
+import type { Fleet } from '../store/config/sections/fleet.ts';
+import { writeAtomically } from '../store/files.ts';
+import { makePrivateFolder } from '../store/home.ts';
+import { installedPath } from '../store/installation.ts';
+import type { InstalledNetdata } from './find.ts';
+import { ownName } from './fleet/read.ts';
+import { streamConfig } from './fleet/stream-config.ts';
+import { chartDefinitions } from './plugin-protocol.ts';
+
+export interface Instance {
+  /** Holds every file of this Netdata. */
+  folder: string;
+  installed: InstalledNetdata;
+  os: Os;
+  rules: RuleSet;
+  fleet: Fleet;
+}
+
+/** `lib` is kept, since it holds the id by which a parent knows this machine. */
+const REBUILT = ['etc', 'stock', 'plugins.d', 'cache', 'run', 'web', 'lib/health'];
+const RETENTION_MARGIN_SECONDS = 60;
+
+export const socketIn = (root: string): string => join(root, 'run/api.sock');
+export const tunnelIn = (root: string): string => join(root, 'run/parent.sock');
+export const logIn = (folder: string): string => join(folder, 'log/error.log');
+
+function userName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container's user may have no name. Netdata changes user only when it starts as root.
+    return 'root';
+  }
+}
+
+function mainConfig({ installed, os, fleet }: Instance, root: string): string {
+  const values: Record<string, string | number> = {
+    root,
+    socket: socketIn(root),
+    web: installed.web ?? join(root, 'web'),
+    hostname: ownName(fleet),
+    user: userName(),
+    osLabel: osLabel(os),
+    retentionSeconds: MAX_LOOKBACK_SECONDS + RETENTION_MARGIN_SECONDS,
+  };
+  const template = readFileSync(installedPath('netdata/netdata.conf'), 'utf8');
+  return template.replace(/\{\{(\w+)\}\}/g, (whole, name: string) => String(values[name] ?? whole));
+}
+
+export function writeRules({ folder, rules }: Instance): void {
+  writeAtomically(join(folder, 'etc/health.d/mac_pressure.conf'), formatRules(rules, 'host labels'));
+}
+
+/** Starts from nothing each time, so nothing that a killed Netdata left can stop the next. `root` leads to the folder. */
+export function writeInstanceFiles(instance: Instance, root: string): void {
+  const { folder, os, fleet } = instance;
+  const write = (path: string, text: string, mode?: number): void => writeAtomically(join(folder, path), text, mode);
+  for (const name of REBUILT) {
+    rmSync(join(folder, name), { recursive: true, force: true });
+    makePrivateFolder(join(folder, name));
+  }
+  write('log/error.log', '');
+  write('etc/netdata.conf', mainConfig(instance, root));
+  write('etc/stream.conf', streamConfig(fleet, tunnelIn(root)));
+  write('etc/.opt-out-from-anonymous-statistics', '');
+  write('lib/cloud.d/cloud.conf', '[global]\n  enabled = no\n');
+  write('run/charts', chartDefinitions(os));
+  for (const name of ['mac_pressure.plugin', 'system-info.sh']) {
+    write(`plugins.d/${name}`, readFileSync(installedPath('netdata', name), 'utf8'), 0o700);
+  }
+  writeRules(instance);
+}

@@ -1,0 +1,42 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { tryReadJson, tryReadText, writeAtomically } from '../store/files.ts';
+import type { Home } from '../store/home.ts';
+import type { Address } from './api.ts';
+
+/** Tells `dashboard` where the monitor's Netdata answers, and the next monitor what a killed one left behind. */
+export interface NetdataRecord {
+  address: Address;
+  /** Of a Netdata that we started. */
+  birth?: string;
+  shortLink?: string;
+}
+
+const pathOf = (home: Home): string => join(home.state, 'netdata.json');
+
+export const instanceFolder = (home: Home): string => join(home.state, 'netdata');
+
+/** The id by which a parent knows this machine, once our Netdata has run. */
+export const readMachineId = (home: Home): string | undefined =>
+  tryReadText(join(instanceFolder(home), 'lib/registry/netdata.public.unique.id'))?.trim();
+
+export function writeRecord(home: Home, record: NetdataRecord): void {
+  try {
+    writeAtomically(pathOf(home), JSON.stringify({ v: 1, ...record }));
+  } catch {
+    // A full disk must not stop the light.
+  }
+}
+
+export function readRecord(home: Home): NetdataRecord | undefined {
+  const record = tryReadJson(pathOf(home)) as (NetdataRecord & { v: unknown }) | undefined;
+  return record?.v === 1 ? record : undefined;
+}
+
+export function removeRecord(home: Home): void {
+  try {
+    rmSync(pathOf(home), { force: true });
+  } catch {
+    // Each reader checks that what the record names is still there.
+  }
+}

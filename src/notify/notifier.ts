@@ -1,0 +1,80 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
+import type { Verdict } from '../core/verdict.ts';
+import { oncePer } from '../history/pace.ts';
+import type { Recorder, Tick } from '../history/recorder.ts';
+import { createLog, type Log } from '../monitor/log.ts';
+import type { Config } from '../store/config/sections/schema.ts';
+import { tryReadJson, writeAtomically } from '../store/files.ts';
+import type { Home } from '../store/home.ts';
+import { notifierCommand, sendNotification } from './send.ts';
+import { Sentinel } from './sentinel.ts';
+import { Throttle } from './throttle.ts';
+import { deathMessage, type Message, messageFor } from './wording.ts';
+
+/** Tells the person of trouble and recovery, and keeps the sentinel posted. */
+export class Notifier implements Recorder {
+  readonly #getConfig: () => Config;
+  readonly #log: Log;
+  readonly #source: Verdict['source'];
+  readonly #savedPath: string;
+  readonly #markPath: string;
+  readonly #throttle: Throttle;
+  readonly #stop = new AbortController();
+  readonly #isBeatDue = oncePer(5 * SECOND_MS);
+  readonly #isSaveDue = oncePer(MINUTE_MS);
+  #sentinel: Sentinel | undefined;
+  #sentinelCommand = '';
+
+  constructor(home: Home, source: Verdict['source'], getConfig: () => Config) {
+    this.#getConfig = getConfig;
+    this.#log = createLog(home);
+    this.#source = source;
+    // By source, so that playing a trace never swallows a real RED.
+    this.#savedPath = join(home.state, `notified-${source}.json`);
+    this.#markPath = join(home.state, `death-told-${source}`);
+    this.#throttle = new Throttle(tryReadJson(this.#savedPath));
+  }
+
+  onTick({ snapshot: { at }, verdict }: Tick): void {
+    const config = this.#getConfig();
+    const news = config.notify.enabled ? this.#throttle.next(verdict, at, config.notify.settle) : undefined;
+    if (news) void this.#send(config, messageFor(news, verdict));
+    if (this.#isBeatDue(at) || news) this.#tendSentinel(config, at);
+    if (news || (this.#throttle.owesRecovery && this.#isSaveDue(at))) this.#save();
+  }
+
+  close(): void {
+    this.#sentinel?.dismiss();
+    this.#stop.abort();
+  }
+
+  async #send(config: Config, { title, body }: Message): Promise<void> {
+    const stop = this.#stop.signal;
+    if ((await sendNotification(config, title, body, { stop })) || stop.aborted) return;
+    // Any word of the person's own command may hold a token.
+    const [program] = config.notify.command ? ['notify.command'] : (notifierCommand(config, title, body) ?? []);
+    this.#log(`Could not notify: ${program} is missing, failed or hung. Set notify.command in config.yaml.`);
+  }
+
+  #save(): void {
+    writeAtomically(this.#savedPath, JSON.stringify(this.#throttle.save()));
+  }
+
+  #tendSentinel(config: Config, at: number): void {
+    if (!this.#sentinel?.isRunning && existsSync(this.#markPath)) {
+      rmSync(this.#markPath, { force: true });
+      this.#throttle.noteDeathTold(at);
+      this.#save();
+    }
+    const { title, body } = deathMessage(this.#source);
+    const command = this.#throttle.hasToldDeath ? undefined : notifierCommand(config, title, body);
+    if (!this.#sentinel?.isRunning || JSON.stringify(command) !== this.#sentinelCommand) {
+      this.#sentinel?.dismiss();
+      this.#sentinel = command && new Sentinel({ command, markPath: this.#markPath });
+      this.#sentinelCommand = JSON.stringify(command);
+    }
+    this.#sentinel?.beat();
+  }
+}

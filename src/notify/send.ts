@@ -1,0 +1,80 @@
+import { spawn } from 'node:child_process';
+import { homedir } from 'node:os';
+import { printable } from '../core/safe-text.ts';
+import { SECOND_MS } from '../core/units.ts';
+import type { Config } from '../store/config/sections/schema.ts';
+
+export const NOTIFIER_TIMEOUT_MS = 10 * SECOND_MS;
+const TITLE_LIMIT = 120;
+const BODY_LIMIT = 1000;
+
+// The script is fixed and the text comes as arguments, so no name can become AppleScript.
+const APPLESCRIPT = ['on run argv', 'display notification (item 2 of argv) with title (item 1 of argv)', 'end run'];
+
+/** In the body, notify-send expands backslashes and the desktop reads markup. */
+const escapeForDesktop = (body: string): string =>
+  body.replaceAll('\\', '\\\\').replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+
+/** No shell runs the user's command, so nothing else would expand it. */
+const withHome = (word: string): string => (word.startsWith('~/') ? homedir() + word.slice(1) : word);
+
+type NotifyConfig = Pick<Config, 'notify'>;
+
+/** The program and arguments that show a message. `undefined` when notifications are switched off. */
+export function notifierCommand(
+  { notify }: NotifyConfig,
+  rawTitle: string,
+  rawBody: string,
+  platform: string = process.platform,
+): string[] | undefined {
+  if (!notify.enabled) return undefined;
+  const title = printable(rawTitle, TITLE_LIMIT);
+  const lines = rawBody.slice(0, BODY_LIMIT).split('\n');
+  // A user's command has no `--` before the text, so a leading dash must not reach it.
+  const body = lines
+    .map((line) => printable(line, BODY_LIMIT))
+    .join('\n')
+    .replace(/^-/, '–');
+  if (notify.command) return [...notify.command.map(withHome), title, body];
+  if (platform === 'darwin') return ['osascript', ...APPLESCRIPT.flatMap((line) => ['-e', line]), '--', title, body];
+  return ['notify-send', '--app-name=mac-pressure', '--', title, escapeForDesktop(body)];
+}
+
+/**
+ * Whether the notifier took the message, which does not prove that anyone saw it. Never rejects. A notifier that
+ * hangs, or is still running when `stop` aborts, is ended together with its children.
+ */
+export function sendNotification(
+  config: NotifyConfig,
+  title: string,
+  body: string,
+  { stop, timeoutMs = NOTIFIER_TIMEOUT_MS }: { stop?: AbortSignal; timeoutMs?: number } = {},
+): Promise<boolean> {
+  const [program, ...args] = notifierCommand(config, title, body) ?? [];
+  if (!program) return Promise.resolve(false);
+  return new Promise<boolean>((resolve) => {
+    const child = spawn(program, args, { stdio: 'ignore', detached: true });
+    const finish = (wasTaken: boolean): void => {
+      clearTimeout(timer);
+      stop?.removeEventListener('abort', giveUp);
+      resolve(wasTaken);
+    };
+    const giveUp = (): void => {
+      child.unref();
+      finish(false);
+      // The child has not been reaped, so its PID still names the group that we made.
+      if (child.pid) endGroup(child.pid);
+    };
+    const timer = setTimeout(giveUp, timeoutMs);
+    stop?.addEventListener('abort', giveUp);
+    child.on('error', () => finish(false)).on('exit', (code) => finish(code === 0));
+  }).catch(() => false);
+}
+
+function endGroup(leader: number): void {
+  try {
+    process.kill(-leader, 'SIGKILL');
+  } catch {
+    // It ended by itself in the meantime.
+  }
+}

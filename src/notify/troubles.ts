@@ -1,0 +1,47 @@
+import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
+import type { Culprit, Reason, Verdict } from '../core/verdict.ts';
+
+/** The scan that finds the culprit can come a tick or two after the alert. */
+const RED_CULPRIT_WAIT_MS = 5 * SECOND_MS;
+const YELLOW_CULPRIT_WAIT_MS = 15 * SECOND_MS;
+/** A fix that no agent has made in this time has no agent to make it. */
+const AGENTS_TURN_MS = 15 * MINUTE_MS;
+/** Long enough for a passing fault to end. */
+const UNKNOWN_WAIT_MS = MINUTE_MS;
+const NEVER = Number.POSITIVE_INFINITY;
+
+/** One resource at its worst light, or the monitor's own fault. */
+export interface Trouble {
+  key: string;
+  /** How long it must last before the person is told. */
+  waitMs: number;
+  reason?: Reason;
+  culprit?: Culprit;
+}
+
+function yellowWaitMs(reason: Reason, culprit: Culprit | undefined): number {
+  if (reason.recovering) return NEVER;
+  if (!culprit) return YELLOW_CULPRIT_WAIT_MS;
+  const { action } = culprit.fix;
+  if (action === 'wait' || action === 'reduce-fanout') return NEVER;
+  const hasLivingAgent = culprit.owner !== undefined && !culprit.owner.ended;
+  return action === 'kill' || (action === 'remove-file' && hasLivingAgent) ? AGENTS_TURN_MS : 0;
+}
+
+const urgency = (reason: Reason): number => (reason.light === 'RED' ? 2 : 0) + (reason.recovering ? 0 : 1);
+
+export const troubleKey = (resource: Reason['resource'], light: Reason['light']): string => `${resource} ${light}`;
+
+/** The worst first. */
+export function troublesOf(verdict: Verdict): Trouble[] {
+  if (verdict.light === 'UNKNOWN') return verdict.off ? [] : [{ key: 'UNKNOWN', waitMs: UNKNOWN_WAIT_MS }];
+  return verdict.reasons
+    .toSorted((a, b) => urgency(b) - urgency(a))
+    .filter((reason, index, all) => all.findIndex(({ resource }) => resource === reason.resource) === index)
+    .map((reason) => {
+      const culprit = verdict.culprits.find(({ resource }) => resource === reason.resource);
+      const redWaitMs = culprit ? 0 : RED_CULPRIT_WAIT_MS;
+      const waitMs = reason.light === 'RED' ? redWaitMs : yellowWaitMs(reason, culprit);
+      return { key: troubleKey(reason.resource, reason.light), waitMs, reason, culprit };
+    });
+}

@@ -1,0 +1,24 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ProcessFacts } from '../facts.ts';
+import { readProcesses } from '../identity.ts';
+
+/** All that the kill asks of the machine. */
+export interface Kernel {
+  ownPid: number;
+  ownUid: number;
+  /** Leaves out those that are gone. Throws when it may not look. */
+  read(pids: number[]): ProcessFacts[];
+  send(pid: number, signal: NodeJS.Signals): void;
+  /** Monotonic. */
+  nowMs(): number;
+  sleep(ms: number): Promise<void>;
+}
+
+export const realKernel: Kernel = {
+  ownPid: process.pid,
+  ownUid: process.geteuid?.() ?? -1,
+  read: readProcesses,
+  send: (pid, signal) => process.kill(pid, signal),
+  nowMs: () => performance.now(),
+  sleep,
+};

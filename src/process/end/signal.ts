@@ -1,0 +1,43 @@
+import { codeOf } from '../../core/errors.ts';
+import type { ProcessFacts } from '../facts.ts';
+import { type Kernel, realKernel } from './kernel.ts';
+import { findObstacle, type Obstacle, readCaller, type Target } from './verify.ts';
+
+export type Delivery = 'sent' | Obstacle;
+
+/** Larger numbers are no PID on any system, and make macOS's `ps` refuse the whole list. */
+const isPid = (pid: number): boolean => Number.isInteger(pid) && pid > 0 && pid <= 2 ** 22;
+
+export function readTargets(targets: Target[], kernel: Kernel): Map<number, ProcessFacts> {
+  return new Map(kernel.read(targets.map(({ pid }) => pid).filter(isPid)).map((facts) => [facts.pid, facts]));
+}
+
+/** In the order of `targets`: what stands against signalling each now. */
+export function findObstacles(targets: Target[], kernel: Kernel): (Obstacle | undefined)[] {
+  try {
+    const caller = readCaller(kernel);
+    const table = readTargets(targets, kernel);
+    return targets.map((target) => findObstacle(target, table.get(target.pid), caller));
+  } catch {
+    return targets.map(() => 'forbidden');
+  }
+}
+
+function deliver(pid: number, name: NodeJS.Signals, kernel: Kernel): Delivery {
+  try {
+    kernel.send(pid, name);
+    return 'sent';
+  } catch (error) {
+    return codeOf(error) === 'ESRCH' ? 'gone' : 'forbidden';
+  }
+}
+
+/** Signals each target that is still the process that it was, in order. Never throws. */
+export function signalAll(targets: Target[], name: NodeJS.Signals, kernel = realKernel): Delivery[] {
+  const obstacles = findObstacles(targets, kernel);
+  return targets.map((target, index) => obstacles[index] ?? deliver(target.pid, name, kernel));
+}
+
+export function signal(target: Target, name: NodeJS.Signals, kernel = realKernel): Delivery {
+  return signalAll([target], name, kernel)[0] as Delivery;
+}

@@ -1,0 +1,64 @@
+import { type Birth, type ProcessFacts, parseBirth } from '../facts.ts';
+import { readLineages } from './family.ts';
+import type { Kernel } from './kernel.ts';
+
+/** A process as it was seen earlier. `ProcessFacts` and a verdict's listed processes both fit. */
+export interface Target {
+  pid: number;
+  /** Without one, nothing is signalled. */
+  identity?: string;
+  /** Checked when given. */
+  name?: string;
+}
+
+/** Why a target gets no signal. */
+export type Obstacle =
+  /** It had already exited. */
+  | 'gone'
+  /** It has exited, and its PID now belongs to another process. */
+  | 'reused'
+  /** It runs another executable, or has another name. */
+  | 'changed'
+  /** It is the caller, an ancestor of the caller, or PID 1. */
+  | 'ancestor'
+  | 'other-user'
+  /** It has no identity, or one from another boot or PID namespace. */
+  | 'unverifiable'
+  /** The system, usually a sandbox, forbids the look or the signal. */
+  | 'forbidden';
+
+export interface Caller {
+  uid: number;
+  birth: Birth;
+  /** Its own PID and its ancestors'. */
+  line: number[];
+}
+
+/** Throws when the process table is hidden, as in a sandbox. */
+export function readCaller(kernel: Kernel): Caller {
+  const { ownPid, ownUid } = kernel;
+  const [own] = kernel.read([ownPid]) as [ProcessFacts];
+  const ancestors = readLineages([ownPid], kernel).get(ownPid) as number[];
+  return { uid: ownUid, birth: parseBirth(own.birth) as Birth, line: [ownPid, ...ancestors] };
+}
+
+/** Whether `facts` are of the target, and it has not exited. Its executable is left out: a dying process has none. */
+export function isLiving(target: Target, facts: ProcessFacts | undefined): boolean {
+  return facts !== undefined && !facts.zombie && `${target.identity}`.startsWith(`${facts.birth}-`);
+}
+
+function isVerifiable(target: Target, { birth: own }: Caller): boolean {
+  const birth = parseBirth(`${target.identity}`);
+  return birth?.pid === target.pid && birth.boot === own.boot && birth.pidNamespace === own.pidNamespace;
+}
+
+/** `facts` are those of the target's PID, read just now. */
+export function findObstacle(target: Target, facts: ProcessFacts | undefined, caller: Caller): Obstacle | undefined {
+  if (!isVerifiable(target, caller)) return 'unverifiable';
+  if (!facts || facts.zombie) return 'gone';
+  if (!isLiving(target, facts)) return 'reused';
+  if (target.pid <= 1 || caller.line.includes(target.pid)) return 'ancestor';
+  if (facts.uid !== caller.uid) return 'other-user';
+  if (facts.identity !== target.identity || facts.name !== (target.name ?? facts.name)) return 'changed';
+  return undefined;
+}

@@ -1,0 +1,45 @@
+import { shortHash } from '../core/hash.ts';
+import { safeName } from '../core/safe-text.ts';
+
+/** What the kernel says about one process. */
+export interface ProcessFacts {
+  pid: number;
+  ppid: number;
+  pgid: number;
+  uid: number;
+  /** The kernel's name for it, as safe text. */
+  name: string;
+  /** For display and ordering: it moves with the clock on Linux, and has whole seconds on macOS. */
+  startedAt: number;
+  /** Names this process and no other, ever, and survives `exec`. Safe as a file name. */
+  birth: string;
+  /** `birth`, and the executable. */
+  identity: string;
+  zombie: boolean;
+}
+
+export interface Birth {
+  boot: string;
+  pidNamespace: string;
+  pid: number;
+  /** The kernel's own start stamp. */
+  stamp: number;
+}
+
+export const formatBirth = ({ boot, pidNamespace, pid, stamp }: Birth): string =>
+  `${boot}-${pidNamespace}-${pid}-${stamp}`;
+
+/** Takes a birth or an identity. */
+export function parseBirth(text: string): Birth | undefined {
+  const [, boot, pidNamespace, pid, stamp] = /^(\w+)-(\w+)-(\d+)-(\d+)(?:-\w+)?$/.exec(text) ?? [];
+  return boot && pidNamespace ? { boot, pidNamespace, pid: Number(pid), stamp: Number(stamp) } : undefined;
+}
+
+export const formatIdentity = (birth: string, executable: string): string => `${birth}-${shortHash(executable)}`;
+
+/** Linux lets a process name itself. Many put their arguments there, and recent Node names only its main thread. */
+export function processName(kernelName: string, executable: string): string {
+  const file = executable.slice(executable.lastIndexOf('/') + 1);
+  if (file !== '' && kernelName.endsWith('MainThread')) return safeName(file);
+  return safeName(file.startsWith(kernelName) ? kernelName : kernelName.replace(/:?[ =].*/s, ''));
+}

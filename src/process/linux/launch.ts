@@ -1,0 +1,35 @@
+import { ARGUMENT_LIMIT, COMMAND_LINE_LIMIT, type Launch, pickVariables, splitTitle } from '../launch.ts';
+import { readKernelFile } from './kernel-files.ts';
+import { tryReadLink } from './open-files.ts';
+import { hasSignal } from './signal-masks.ts';
+
+/** A process that has retitled itself has one string, spaces and all, where its arguments were. */
+export function parseCmdline(text: string, executable: string): string[] {
+  const argv = text.split('\0', ARGUMENT_LIMIT);
+  while (argv.at(-1) === '') argv.pop();
+  return argv.length === 1 ? splitTitle(argv[0] as string, executable) : argv;
+}
+
+/** Without its environment. `executable` is its path, or the kernel's name where that cannot be read. */
+export function readLinuxCommand(pid: number, executable: string, proc = '/proc'): Launch {
+  const cmdline = readKernelFile(`${proc}/${pid}/cmdline`, COMMAND_LINE_LIMIT) ?? '';
+  return { executable, argv: parseCmdline(cmdline, executable), variables: {} };
+}
+
+/** These put every signal back to its default as they start. */
+const RESETS_SIGNALS = /(^|\/)(node|nodejs|bun|deno)$/;
+
+function ignoresHangup(status: string, executable: string): boolean | undefined {
+  if (hasSignal(status, 'SigIgn', 'SIGHUP')) return true;
+  return hasSignal(status, 'SigCgt', 'SIGHUP') || RESETS_SIGNALS.test(executable) ? undefined : false;
+}
+
+export function readLinuxLaunch(pid: number, executable: string, proc: string): Launch {
+  const variables = pickVariables(readKernelFile(`${proc}/${pid}/environ`) ?? '', '\0');
+  // In another PID namespace the number means another process.
+  if (variables.CLAUDE_PID && tryReadLink(`${proc}/${pid}/ns/pid`) !== tryReadLink(`${proc}/self/ns/pid`)) {
+    variables.CLAUDE_PID = undefined;
+  }
+  const status = readKernelFile(`${proc}/${pid}/status`) ?? '';
+  return { ...readLinuxCommand(pid, executable, proc), variables, ignoresHangup: ignoresHangup(status, executable) };
+}

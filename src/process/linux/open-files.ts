@@ -1,0 +1,101 @@
+import { constants, readdirSync, readlinkSync } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { OpenFile, TcpSocket, Ties } from '../../probe/platform.ts';
+import { readKernelFile, sumOfFields } from './kernel-files.ts';
+import { CONNECTED, LISTENING, readTcpTable } from './tcp-table.ts';
+
+const DESCRIPTOR_LIMIT = 20_000;
+const DESCRIPTORS_PER_TURN = 1000;
+const DELETED = / \(deleted\)$/;
+const NOT_ON_A_DISK = /^\/(dev\/|proc\/|sys\/|memfd:|SYSV)/;
+
+export function tryReadLink(path: string): string | undefined {
+  try {
+    return readlinkSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+function listDescriptors(folder: string): string[] {
+  try {
+    return readdirSync(folder).slice(0, DESCRIPTOR_LIMIT);
+  } catch {
+    return [];
+  }
+}
+
+/** Reads only links, which never touches the files' own file systems, and lets the loop run in between. */
+async function walk(
+  proc: string,
+  pids: number[],
+  visit: (pid: number, fd: string, target: string) => void,
+): Promise<void> {
+  let seen = 0;
+  for (const pid of pids) {
+    for (const fd of listDescriptors(`${proc}/${pid}/fd`)) {
+      visit(pid, fd, tryReadLink(`${proc}/${pid}/fd/${fd}`) ?? '');
+      if (++seen % DESCRIPTORS_PER_TURN === 0) await nextTurn();
+    }
+  }
+}
+
+function isOpenForWriting(fdinfo: string | undefined): boolean {
+  const flags = Number.parseInt(/^flags:\s+([0-7]+)/m.exec(fdinfo ?? '')?.[1] ?? '0', 8);
+  return (flags & (constants.O_WRONLY | constants.O_RDWR)) !== 0;
+}
+
+export async function readLinuxOpenFiles(proc: string, pids: number[]): Promise<OpenFile[]> {
+  const files: OpenFile[] = [];
+  await walk(proc, pids, (pid, fd, target) => {
+    if (target[0] !== '/' || NOT_ON_A_DISK.test(target)) return;
+    const deleted = DELETED.test(target);
+    if (deleted || isOpenForWriting(readKernelFile(`${proc}/${pid}/fdinfo/${fd}`, 256))) {
+      files.push({ pid, path: target.replace(DELETED, ''), deleted, handle: `${proc}/${pid}/fd/${fd}` });
+    }
+  });
+  return files;
+}
+
+const portOf = (address = ''): number => Number.parseInt(address.slice(-4), 16);
+
+/** By the name that descriptors have for them. */
+async function readTcpSockets(proc: string): Promise<Map<string, TcpSocket>> {
+  const tcp6 = await readTcpTable(`${proc}/net/tcp6`).catch(() => []);
+  const sockets = new Map<string, TcpSocket>();
+  for (const { local, remote, state, inode } of [...(await readTcpTable(`${proc}/net/tcp`)), ...tcp6]) {
+    if (state !== LISTENING && state !== CONNECTED) continue;
+    sockets.set(`socket:[${inode}]`, { port: portOf(local), peerPort: portOf(remote) || undefined });
+  }
+  return sockets;
+}
+
+export async function readLinuxTies(proc: string, pids: number[]): Promise<Map<number, Ties>> {
+  const sockets = await readTcpSockets(proc);
+  const ioBytesOf = (pid: number): number => sumOfFields(readKernelFile(`${proc}/${pid}/io`), ['rchar:', 'wchar:']);
+  const found = new Map<number, Ties>(pids.map((pid) => [pid, { sockets: [], ioBytes: ioBytesOf(pid) }]));
+  await walk(proc, pids, (pid, fd, target) => {
+    const ties = found.get(pid) as Ties;
+    const socket = sockets.get(target);
+    if (socket) ties.sockets.push(socket);
+    const isFile = target[0] === '/' && !NOT_ON_A_DISK.test(target);
+    if (fd === '0' && isFile) ties.input = 'file';
+    if (fd === '0' && /^(pipe|socket):/.test(target)) ties.input = 'pipe';
+    if (fd === '1' && isFile && !DELETED.test(target)) ties.output = target;
+  });
+  for (const [pid, ties] of found) {
+    const input = ties.input === 'file' ? await stat(`${proc}/${pid}/fd/0`).catch(() => undefined) : undefined;
+    if (input?.isFIFO()) ties.input = 'pipe';
+  }
+  return found;
+}
+
+/** A pseudo-terminal lasts as long as somebody holds its master side. */
+export async function countLinuxPtys(proc: string, pids: number[]): Promise<Map<number, number>> {
+  const counts = new Map<number, number>();
+  await walk(proc, pids, (pid, _fd, target) => {
+    if (target === '/dev/ptmx' || target === '/dev/pts/ptmx') counts.set(pid, (counts.get(pid) ?? 0) + 1);
+  });
+  return counts;
+}

@@ -1,0 +1,59 @@
+// A shell takes a test or search that was ended for one that failed or found nothing, and goes on with its line.
+import { COMMAND_LINE_LIMIT, fileName } from '../../process/launch.ts';
+import { setOf } from './options.ts';
+import { type Command, parseLine, withoutAssignments } from './shell-parser.ts';
+import { WRAPPERS } from './wrappers.ts';
+
+/** These change nothing, unless their output is sent to a file. */
+const HARMLESS = setOf(`
+  true false : test [ [[ exit return break continue wait sleep cd popd export unset set fi do done esac } for case
+  shopt setopt unalias echo printf date ls cat head tail wc cut tr`);
+/** Files that are sourced for their settings. Any other is a script. */
+const SETTINGS = /(^|\/)(activate|\.?env(\.\w+)?|\.\w*(rc|profile)|nvm\.sh)$|shell[-_]snapshots\//;
+const MAX_WRAPPERS = 8;
+
+/** A `starter` may have become a test or started one, as `uv run` does. */
+export type Step = 'test' | 'search' | 'starter';
+type StepOf = (words: string[]) => Step | undefined;
+
+const isStep = (step?: Step): boolean => step === 'test' || step === 'search';
+
+/** Each command without its wrappers, and the commands of an `eval` or `sh -c` in its place. */
+function unwrapped(command: Command, stepOf: StepOf, depth = 0): Command[] {
+  const words = withoutAssignments(command.words);
+  if (words[0] === 'do' && depth < MAX_WRAPPERS)
+    return [{ ...command, words: ['do'] }, ...unwrapped({ ...command, words: words.slice(1) }, stepOf, depth + 1)];
+  const unwrap = WRAPPERS.get(fileName(words[0] ?? ''));
+  const inner = unwrap && depth < MAX_WRAPPERS && !isStep(stepOf(words)) ? unwrap(words.slice(1)) : [];
+  if (typeof inner === 'string') return parseLine(inner).flatMap((one) => unwrapped(one, stepOf, depth + 1));
+  return inner.length > 0 ? unwrapped({ ...command, words: inner }, stepOf, depth + 1) : [{ ...command, words }];
+}
+
+const isSourcing = (name?: string): boolean => name === 'source' || name === '.';
+
+/** Claude Code ends every line by saving `pwd` in a file of its own. */
+const isHarmless = ({ words: [name = ':'], overwrites }: Command): boolean =>
+  name === 'pwd' || ((HARMLESS.has(name) || isSourcing(name)) && !overwrites);
+
+/** What follows a step may then stand in another file, or earlier in the line. */
+const hidesSteps = ({ words: [name, ...args] }: Command): boolean =>
+  isSourcing(name) ? !SETTINGS.test(args[0] ?? '') : name === 'trap' && args.includes('ERR');
+
+/** Whether the line may do anything after its first step but print, or run more steps. */
+export function hasNextSteps(line: string, stepOf: StepOf): boolean {
+  // With no line the shell reads its input, and a very long one may have been cut.
+  if (line === '' || Buffer.byteLength(line) > COMMAND_LINE_LIMIT / 2) return true;
+  const commands = parseLine(line).flatMap((command) => unwrapped(command, stepOf));
+  if (commands.some(hidesSteps)) return true;
+  const step = commands.findIndex(({ words }) => stepOf(words));
+  const first = step < 0 ? commands.findIndex((command) => !isHarmless(command)) : step;
+  // The later stages of the step's pipeline already run, and are judged as processes.
+  const next = commands.findIndex((command, n) => n > first && !command.isPiped);
+  // In a loop, what stands before the step comes after it too.
+  const loop = commands.findIndex(({ words }) => words[0] === 'do');
+  const isInLoop = loop < first && commands.slice(first).some(({ words }) => words[0] === 'done');
+  const later = [...(isInLoop ? commands.slice(loop, first) : []), ...commands.slice(next)];
+  const onlyLooks = ({ words, overwrites }: Command): boolean =>
+    overwrites ? stepOf(words) === 'test' : isStep(stepOf(words));
+  return next >= 0 && later.some((command) => !isHarmless(command) && !onlyLooks(command));
+}

@@ -1,0 +1,71 @@
+import type { AlertStatus } from '../../core/alert.ts';
+import { shortHash } from '../../core/hash.ts';
+import { formatRule } from '../parser/format.ts';
+import { alertKey, type BoundRule, reachSeconds } from '../parser/rule.ts';
+import { compile, type Evaluate } from './compile.ts';
+import { Window } from './window.ts';
+
+/** One rule on one chart, with its value and status. Times are in seconds. */
+export class RunningAlert {
+  readonly bound: BoundRule;
+  /** Differs once the rule has been edited. */
+  readonly key: string;
+  status: AlertStatus = 'UNINITIALIZED';
+  value = Number.NaN;
+  private dueAt = 0;
+  private recordedSince?: number;
+  private readonly windows: { window: Window; read: Evaluate }[];
+  private readonly calc?: Evaluate;
+  private readonly warn?: Evaluate;
+  private readonly crit?: Evaluate;
+
+  /** `previous` is the alert of this name and chart before the rules were reloaded. */
+  constructor(bound: BoundRule, variable: (name: string, reader: RunningAlert) => Evaluate, previous?: RunningAlert) {
+    this.bound = bound;
+    this.key = `${alertKey(bound)} ${shortHash(formatRule(bound.rule))}`;
+    const { lookup, calc, warn, crit } = bound.rule;
+    const own = (name: string): Evaluate => variable(name, this);
+    const recorded = JSON.stringify(previous?.bound.rule.lookup) === JSON.stringify(lookup) ? previous : undefined;
+    this.recordedSince = recorded?.recordedSince;
+    this.windows =
+      lookup?.dimensions.map((name, index) => ({
+        window: recorded?.windows[index]?.window ?? new Window(lookup),
+        read: own(name),
+      })) ?? [];
+    this.calc = calc && compile(calc, own);
+    this.warn = warn && compile(warn, own);
+    this.crit = crit && compile(crit, own);
+    if (previous?.key === this.key) {
+      this.status = previous.status;
+      this.value = previous.value;
+    }
+  }
+
+  record(from: number, to: number): void {
+    this.recordedSince ??= from;
+    for (const { window, read } of this.windows) window.add(from, to, read());
+  }
+
+  /** A lookup waits until its oldest sample is a window old. */
+  isDue(now: number): boolean {
+    return now >= this.dueAt && now - (this.recordedSince ?? now) >= reachSeconds(this.bound.rule);
+  }
+
+  calculate(now: number): void {
+    this.dueAt = now + this.bound.rule.everySeconds;
+    if (this.bound.rule.lookup) {
+      const results = this.windows.map(({ window }) => window.result()).filter((result) => !Number.isNaN(result));
+      this.value = results.length > 0 ? results.reduce((sum, result) => sum + result) : Number.NaN;
+    }
+    if (this.calc) this.value = this.calc();
+    if (!Number.isFinite(this.value)) this.value = Number.NaN;
+  }
+
+  judge(): void {
+    const warn = this.warn?.();
+    const crit = this.crit?.();
+    if (crit && Number.isFinite(crit)) this.status = 'CRITICAL';
+    else if (warn && Number.isFinite(warn)) this.status = 'WARNING';
+    else this.status = warn === 0 || crit === 0 ? 'CLEAR' : 'UNDEFINED';
+  }
+}

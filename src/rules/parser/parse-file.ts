@@ -1,0 +1,89 @@
+import type { ChartSpec } from '../../core/chart.ts';
+import { CHARTS, LIGHT_CHART } from '../../core/chart-catalogue.ts';
+import { formatExpression } from './expression.ts';
+import { checkLength, type Line, readLines } from './lines.ts';
+import { parseExpression } from './parse-expression.ts';
+import { parseDelay, parseHostLabels, parseLookup, parseName, parseOs, parseSeconds } from './parse-values.ts';
+import { advice, atPlace, quoted, RuleProblem } from './problem.ts';
+import { bindsTo, EXPRESSION_KEYS, type Lookup, type Rule, TEXT_KEYS } from './rule.ts';
+
+/** The light comes from the rules, so a rule that read it would latch. */
+export const READABLE_CHARTS = CHARTS.filter((chart) => chart !== LIGHT_CHART);
+
+const KEYS = ['alarm', 'template', 'on', 'os', 'host labels', 'lookup', 'every', ...EXPRESSION_KEYS, ...TEXT_KEYS];
+
+/** Common in Netdata's own rules, from which people start theirs. They only shape its notifications, which are off. */
+const IGNORED_KEYS = ['summary', 'options', 'repeat'];
+/** These narrow a rule, which we cannot do, but mostly hold a `*` that narrows nothing. */
+const FILTER_KEYS = ['hosts', 'families', 'charts', 'plugin', 'module'];
+
+const isOneOf = <T extends string>(keys: readonly T[], key: string): key is T => keys.includes(key as T);
+
+function checkChart({ kind, on }: Rule): void {
+  if (READABLE_CHARTS.some((chart) => bindsTo({ kind, on }, chart))) return;
+  if (on === LIGHT_CHART.id) throw new RuleProblem(`no rule may read ${on}, since the rules decide it`);
+  const other = kind === 'alarm' ? 'template' : 'alarm';
+  if (READABLE_CHARTS.some((chart) => bindsTo({ kind: other, on }, chart))) {
+    throw new RuleProblem(`a rule on ${on} must start with '${other}:'`);
+  }
+  const known = new Set(READABLE_CHARTS.map((chart) => (kind === 'alarm' ? chart.id : chart.context)));
+  throw new RuleProblem(`there is no chart ${quoted(on)}; ${advice(on, [...known])}`);
+}
+
+function apply(rule: Rule, { key, value }: Line): void {
+  if (key === 'on') {
+    rule.on = value.toLowerCase();
+    checkChart(rule);
+  } else if (key === 'host labels') rule.os = parseHostLabels(value);
+  else if (key === 'os') rule.os = parseOs(value);
+  else if (key === 'lookup') rule.lookup = parseLookup(value);
+  else if (key === 'every') rule.everySeconds = parseSeconds(value);
+  else if (key === 'delay') rule.text.delay = parseDelay(value);
+  else if (isOneOf(TEXT_KEYS, key)) rule.text[key] = value;
+  else if (isOneOf(EXPRESSION_KEYS, key)) {
+    rule[key] = parseExpression(value);
+    checkLength(formatExpression(rule[key]));
+  }
+}
+
+function settleDimensions(lookup: Lookup, { dimensions, context }: ChartSpec): void {
+  const unknown = lookup.dimensions.find((name) => !dimensions.includes(name));
+  if (unknown) throw new RuleProblem(`${context} has no dimension ${quoted(unknown)}; ${advice(unknown, dimensions)}`);
+  if (lookup.dimensions.length === 0) lookup.dimensions = [...dimensions];
+}
+
+function finish(rule: Rule): void {
+  const { lookup, name } = rule;
+  const chart = READABLE_CHARTS.find((spec) => bindsTo(rule, spec));
+  if (!chart) throw new RuleProblem(`${name} needs an 'on:' line that names its chart`);
+  if (lookup) atPlace(rule.places.lookup, () => settleDimensions(lookup, chart));
+  if (!lookup && !EXPRESSION_KEYS.some((key) => rule[key])) {
+    throw new RuleProblem(`${name} does nothing; give it a 'lookup:' or a 'calc:'`);
+  }
+  rule.everySeconds ||= lookup?.windowSeconds ?? 0;
+  if (!rule.everySeconds) throw new RuleProblem(`${name} needs an 'every:' line, such as every: 5s`);
+}
+
+function take(rules: Rule[], line: Line): void {
+  const { key, value, place } = line;
+  if (IGNORED_KEYS.includes(key) || (FILTER_KEYS.includes(key) && value === '*')) return;
+  if (!KEYS.includes(key)) throw new RuleProblem(`${quoted(key)} is not supported; ${advice(key, KEYS)}`);
+  if (!value) throw new RuleProblem(`'${key}:' has no value`);
+  if (key === 'alarm' || key === 'template') {
+    rules.push({ kind: key, name: parseName(value), on: '', everySeconds: 0, text: {}, places: { name: place } });
+    return;
+  }
+  const rule = rules.at(-1);
+  if (!rule) throw new RuleProblem(`'${key}:' comes before any 'alarm:' or 'template:' line`);
+  if (rule.places[key]) throw new RuleProblem(`${rule.name} has a second '${key}:' line`);
+  rule.places[key] = place;
+  apply(rule, line);
+}
+
+/** Checks all but the variables, which may name rules in other files. Throws bad input. */
+export function parseRuleFile(text: string, file: string): Rule[] {
+  const rules: Rule[] = [];
+  for (const line of readLines(text, file)) atPlace(line.place, () => take(rules, line));
+  for (const rule of rules) atPlace(rule.places.name, () => finish(rule));
+  return rules;
+}

@@ -1,0 +1,22 @@
+import { badInput } from '../../core/errors.ts';
+import { printable } from '../../core/safe-text.ts';
+import { nearestWord } from '../../store/yaml/spelling.ts';
+
+/** A fault in one value. `atPlace` adds the file and the line. */
+export class RuleProblem extends Error {}
+
+export const quoted = (text: string): string => `'${printable(text, 60)}'`;
+
+export function atPlace<T>(place: string | undefined, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    throw error instanceof RuleProblem ? badInput(`${place}: ${error.message}`) : error;
+  }
+}
+
+/** The likely spelling if there is one, and else what may be written. */
+export function advice(word: string, known: readonly string[], otherwise = `use ${known.join(', ')}`): string {
+  const near = nearestWord(word, known);
+  return near ? `did you mean ${near}?` : otherwise;
+}

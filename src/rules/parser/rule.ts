@@ -1,0 +1,69 @@
+import type { ChartSpec } from '../../core/chart.ts';
+import { chartsFor } from '../../core/chart-catalogue.ts';
+import type { Os } from '../../core/snapshot.ts';
+import type { Expression } from './expression.ts';
+
+export const LOOKUP_METHODS = ['average', 'min', 'max', 'sum'] as const;
+export type LookupMethod = (typeof LOOKUP_METHODS)[number];
+
+export interface Lookup {
+  method: LookupMethod;
+  windowSeconds: number;
+  /** How long before now the window ends. */
+  offsetSeconds: number;
+  /** Each is reduced by `method`, and the results are added. */
+  dimensions: string[];
+}
+
+export const EXPRESSION_KEYS = ['calc', 'warn', 'crit'] as const;
+export const TEXT_KEYS = ['units', 'info', 'component', 'class', 'type', 'to', 'delay'] as const;
+
+/** As Netdata names them. */
+export const OS_NAMES: Record<Os, string> = { darwin: 'macos', linux: 'linux' };
+
+export interface Rule {
+  /** An `alarm` binds to one chart's id, a `template` to every chart of a context. */
+  kind: 'alarm' | 'template';
+  name: string;
+  on: string;
+  /** Set when `os` or `host labels` keeps the rule to one system. */
+  os?: Os;
+  lookup?: Lookup;
+  everySeconds: number;
+  calc?: Expression;
+  warn?: Expression;
+  crit?: Expression;
+  text: Partial<Record<(typeof TEXT_KEYS)[number], string>>;
+  /** `file:line` of each of its keys, for messages. */
+  places: Record<string, string>;
+}
+
+export interface RuleSet {
+  rules: Rule[];
+}
+
+/** One rule on one chart. */
+export interface BoundRule {
+  rule: Rule;
+  chart: ChartSpec;
+}
+
+/** As Netdata's API names it. */
+export const alertKey = ({ rule, chart }: BoundRule): string => `${chart.id}.${rule.name}`;
+
+/** How old its chart must be before a rule is first evaluated. */
+export const reachSeconds = ({ lookup }: Pick<Rule, 'lookup'>): number =>
+  lookup ? lookup.windowSeconds + lookup.offsetSeconds : 0;
+
+export const isFeeder = (rule: Rule): boolean => !rule.warn && !rule.crit;
+
+export const bindsTo = (rule: Pick<Rule, 'kind' | 'on'>, chart: ChartSpec): boolean =>
+  rule.on === (rule.kind === 'alarm' ? chart.id : chart.context);
+
+/** The alerts that a machine of this system has, in the order of the files. */
+export function bindRules({ rules }: RuleSet, os: Os): BoundRule[] {
+  const charts = chartsFor(os);
+  return rules
+    .filter((rule) => (rule.os ?? os) === os)
+    .flatMap((rule) => charts.filter((chart) => bindsTo(rule, chart)).map((chart) => ({ rule, chart })));
+}

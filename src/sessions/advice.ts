@@ -1,0 +1,119 @@
+import { quoteName } from '../core/safe-text.ts';
+import { CLIENT_TITLES, type Client } from '../core/snapshot.ts';
+import { formatBytes, formatDuration, GiB, MINUTE_MS, MiB, plural } from '../core/units.ts';
+import type { Config } from '../store/config/sections/schema.ts';
+import { uncompactedSince } from './continuity/transcript/compaction.ts';
+import { idleMsOf, type McpServer, nameOf, type OpenSession } from './session.ts';
+import { memoryOf } from './tree.ts';
+
+type Settings = Config['sessions'];
+
+export interface Advice {
+  kind: 'too-many' | 'compact' | 'leak' | 'global-mcp';
+  pids: number[];
+  text: string;
+  command?: string;
+}
+
+/** A guess: a grown session with its MCP servers, and its share of builds and of the person's own apps. */
+const RAM_PER_SESSION_BYTES = 4 * GiB;
+const CLOSABLE_AFTER_MS = 10 * MINUTE_MS;
+/** Compaction is due at `compactAfter`, and overdue this much later. */
+const OVERDUE_MS = 30 * MINUTE_MS;
+/** Shared among the transcripts of one listing. */
+const SEARCH_BYTES = 32 * MiB;
+
+const closeCommand = (pids: number[]): string => `mac-pressure sessions close ${pids.join(' ')}`;
+
+export const capacityOf = (ramBytes: number, { max }: Settings): number =>
+  max ?? Math.max(2, Math.round(ramBytes / RAM_PER_SESSION_BYTES));
+
+function tooMany(sessions: OpenSession[], ramBytes: number, settings: Settings, now: number): Advice[] {
+  const capacity = capacityOf(ramBytes, settings);
+  if (sessions.length <= capacity) return [];
+  const idleMs = (session: OpenSession): number => idleMsOf(session, now) ?? 0;
+  const idlest = sessions
+    .filter((session) => idleMs(session) >= CLOSABLE_AFTER_MS)
+    .sort((a, b) => idleMs(b) - idleMs(a))
+    .slice(0, sessions.length - capacity);
+  const pids = idlest.map(({ process }) => process.pid);
+  const limit = settings.max
+    ? `sessions.max is ${capacity}`
+    : `${formatBytes(ramBytes)} of RAM carries about ${capacity}`;
+  const text = `${plural(sessions.length, 'session')} are open, and ${limit}.`;
+  if (pids.length === 0) return [{ kind: 'too-many', pids, text: `${text} Start no more until some have finished.` }];
+  const frees = formatBytes(memoryOf(idlest.flatMap(({ tree }) => tree.members)));
+  return [{ kind: 'too-many', pids, text: `${text} Closing the idlest frees ${frees}.`, command: closeCommand(pids) }];
+}
+
+function leaks(sessions: OpenSession[], { leakPerHour }: Settings): Advice[] {
+  return sessions.flatMap((session) => {
+    const { growthBytesPerHour: growth = 0, memoryBytes, process } = session;
+    if (growth <= 0 || growth < leakPerHour) return [];
+    const text = `${nameOf(session)} grows by ${formatBytes(growth)} an hour and holds ${formatBytes(memoryBytes)}.`;
+    if (session.isSharedServer) {
+      const { stopCommand: command } = session;
+      const step = `It is a server that Codex sessions share${command ? ', and none uses it now' : ': to stop it would end their work'}.`;
+      return { kind: 'leak', pids: [process.pid], text: `${text} ${step}`, command };
+    }
+    const step = 'Close it and resume it to get that back.';
+    return { kind: 'leak', pids: [process.pid], text: `${text} ${step}`, command: closeCommand([process.pid]) };
+  });
+}
+
+function uncompacted(sessions: OpenSession[], { compactAfter }: Settings, now: number): Advice[] {
+  // Nobody is there to compact a session that has sat idle for all that time.
+  const inUse = sessions.filter(
+    (session) => now - session.process.startedAt >= compactAfter && (idleMsOf(session, now) ?? 0) < compactAfter,
+  );
+  return inUse.flatMap((session) => {
+    const { client, transcript, process } = session;
+    const horizon = now - compactAfter - OVERDUE_MS;
+    const since = transcript && uncompactedSince(client, transcript, horizon, Math.ceil(SEARCH_BYTES / inUse.length));
+    const forMs = since ? now - Math.max(since, process.startedAt) : 0;
+    if (forMs < compactAfter) return [];
+    const isOverdue = forMs >= compactAfter + OVERDUE_MS;
+    const span = isOverdue ? `over ${formatDuration(compactAfter + OVERDUE_MS)}` : formatDuration(forMs);
+    const step = `Type ${client === 'gemini' ? '/compress' : '/compact'} in it ${isOverdue ? 'now' : 'at its next pause'}.`;
+    return {
+      kind: 'compact',
+      pids: [process.pid],
+      text: `${nameOf(session)} has run ${span} without compacting. ${step}`,
+    };
+  });
+}
+
+/** Its entry may hold the only copy of a token, so it is switched off where it is, and never removed or moved. */
+const SWITCHING_OFF: Record<Client, string> = {
+  claude: 'type /mcp and disable it',
+  codex: 'give its [mcp_servers] table in .codex/config.toml the one line enabled = false',
+  gemini: 'add its name to mcp.excluded in .gemini/settings.json',
+};
+
+function globalServers(sessions: OpenSession[], { heavyMcp }: Settings): Advice[] {
+  const groups = new Map<string, { client: Client; name: string; copies: McpServer[] }>();
+  for (const { client, mcpServers } of sessions) {
+    for (const server of mcpServers.filter(({ isGlobal }) => isGlobal)) {
+      const key = `${client} ${server.name}`;
+      groups.set(key, { client, name: server.name, copies: [...(groups.get(key)?.copies ?? []), server] });
+    }
+  }
+  return [...groups.values()].flatMap(({ client, name, copies }) => {
+    const bytes = memoryOf(copies);
+    if (bytes < heavyMcp) return [];
+    const cost = `${formatBytes(bytes)} in ${plural(copies.length, 'copy', 'copies')}`;
+    const text = `Every ${CLIENT_TITLES[client]} session starts the MCP server ${quoteName(name, 64)}: ${cost}.`;
+    const step = `In each project that does not need it, ${SWITCHING_OFF[client]}.`;
+    return { kind: 'global-mcp', pids: copies.map(({ pid }) => pid), text: `${text} ${step}` };
+  });
+}
+
+export function adviceOn(sessions: OpenSession[], ramBytes: number, settings: Settings, now: number): Advice[] {
+  const closable = sessions.filter(({ isSharedServer }) => !isSharedServer);
+  return [
+    ...tooMany(closable, ramBytes, settings, now),
+    ...leaks(sessions, settings),
+    ...globalServers(sessions, settings),
+    ...uncompacted(sessions, settings, now),
+  ];
+}

@@ -1,0 +1,130 @@
+import { messageOf } from '../../core/errors.ts';
+import { printable } from '../../core/safe-text.ts';
+import { type Caller, isSameSession } from '../../core/session.ts';
+import { formatDuration } from '../../core/units.ts';
+import type { Kernel } from '../../process/end/kernel.ts';
+import { OUTCOME_TEXT } from '../../process/end/outcome-text.ts';
+import { findObstacles } from '../../process/end/signal.ts';
+import type { Config } from '../../store/config/sections/schema.ts';
+import { logEvent } from '../../store/event-log.ts';
+import type { Home } from '../../store/home.ts';
+import { endHandover, offerHandover, writeThread } from '../continuity/store.ts';
+import { threadOfSession, withHookFacts } from '../hand-over.ts';
+import type { Listing } from '../list.ts';
+import { resumeCommand } from '../resume.ts';
+import { type BackgroundJob, idleMsOf, type OpenSession } from '../session.ts';
+import { killOutright, leave, namesOf } from './leave.ts';
+import { planLeaving } from './plan.ts';
+import { reportOf, threadLine, titleOf } from './report.ts';
+import { type CpuSampler, workOf } from './working.ts';
+
+export interface CloseOptions {
+  dryRun?: boolean;
+  /** Also a session that is working, or whose thread cannot be saved. */
+  force?: boolean;
+  /** Only a session that has been idle for this long. */
+  idleMs?: number;
+  /** Gives the thread to the next session, even with continuity off. */
+  handOver?: boolean;
+}
+
+export interface CloseContext {
+  home: Home;
+  config: Config;
+  caller: Caller;
+  /** The PIDs that this command runs under. */
+  ancestors: number[];
+  list(): Promise<Listing>;
+  sampleCpu: CpuSampler;
+  /** Returns whether Claude Code's daemon has taken the job off its list. */
+  stopJob(job: BackgroundJob): Promise<boolean>;
+  kernel: Kernel;
+}
+
+export interface Closing {
+  isDone: boolean;
+  lines: string[];
+}
+
+export const isIdleFor = (session: OpenSession, idleMs: number, now: number): boolean =>
+  session.status !== 'busy' && (idleMsOf(session, now) ?? -1) >= idleMs;
+
+function objectionTo(
+  session: OpenSession,
+  { caller, ancestors, config }: CloseContext,
+  { force, handOver }: CloseOptions,
+): string | undefined {
+  const { pid, owner, thread, ownerGuessed } = session.process;
+  if (session.isSharedServer) return 'it is a server that Codex sessions share, and their work would end with it';
+  if (ancestors.includes(pid) || session.served?.commands.some((command) => ancestors.includes(command.pid)))
+    return 'this command runs under it. Leave it with /exit, or close it from another terminal';
+  if (!caller.isAgent) return undefined;
+  if (handOver && !config.continuity.enabled) return 'only the person may use --hand-over while continuity is off';
+  if (caller.session && owner && !ownerGuessed && isSameSession(caller.session, { pid: owner, thread }))
+    return undefined;
+  if (force) return "only the person may use --force on another's session";
+  if (config.sessions.agentsMayClose) return undefined;
+  return "an agent may not close another's session. Ask the person to run this, or to set sessions.agentsMayClose";
+}
+
+/** Ends the session as leaving it would. Looks afresh, since the last closing may have taken a while. */
+export async function closeSession(pid: number, context: CloseContext, options: CloseOptions): Promise<Closing> {
+  const { home, caller, kernel } = context;
+  const { dryRun, force, idleMs } = options;
+  const { sessions, machine } = await context.list();
+  const now = Date.now();
+  const found = sessions.find(({ process }) => process.pid === pid);
+  if (!found) {
+    // One that `--idle` chose has left by itself, or with the session that started it.
+    return {
+      isDone: idleMs !== undefined,
+      lines: [`${pid} is not an open agent session of yours. See: mac-pressure sessions`],
+    };
+  }
+  const others = sessions.filter((other) => other !== found);
+  const session = withHookFacts(home, found, others);
+  const refused = (why: string): Closing => ({ isDone: false, lines: [`Not closing ${titleOf(session)}: ${why}.`] });
+  const unlessForced = (why: string): Closing => refused(`${why}${caller.isAgent ? '' : '. --force closes it anyway'}`);
+
+  const objection = objectionTo(session, context, options);
+  if (objection) return refused(objection);
+  if (idleMs !== undefined && !isIdleFor(session, idleMs, now))
+    return refused(`it has not been idle for ${formatDuration(idleMs)}`);
+  const plan = planLeaving(session.process, machine);
+  const work = force ? undefined : await workOf(session, others, plan, now, context.sampleCpu);
+  if (work) return unlessForced(`it is working: ${work}`);
+  if (plan.endangered.length > 0 && (!force || caller.isAgent))
+    return unlessForced(`that would end what is meant to live on: ${namesOf(plan.endangered)}`);
+  const [obstacle] = findObstacles([session.process], kernel);
+  if (obstacle) return refused(OUTCOME_TEXT[obstacle]);
+
+  const isThreadWanted = options.handOver || context.config.continuity.enabled;
+  let thread = isThreadWanted ? threadOfSession(home, session, now) : undefined;
+  try {
+    if (thread && !dryRun) {
+      writeThread(home, thread);
+      offerHandover(home, thread);
+    }
+  } catch (error) {
+    if (!force) return unlessForced(`its thread cannot be saved (${printable(messageOf(error))})`);
+    thread = undefined;
+  }
+  const { job } = session;
+  // The daemon starts a background session again after any signal, and stops it with TERM.
+  if (job && !dryRun) await killOutright(plan, kernel);
+  const mayReturn = !!job && !dryRun && !(await context.stopJob(job));
+  const aftermath = await leave(plan, { dryRun, kernel });
+  const [headline = '', ...details] = reportOf(session, aftermath, dryRun);
+  if (!dryRun) {
+    if (thread && !aftermath.ended.includes(session.process)) endHandover(home, thread);
+    const text = `${headline} ${details.join('. ')}`;
+    logEvent(home, 'session-closed', text, { pid, client: session.client, byAgent: caller.isAgent });
+  }
+  if (mayReturn) details.push(`Claude Code will start it again. To stop it for good: claude stop ${job.id}`);
+  if (isThreadWanted) details.push(threadLine(home, thread, dryRun));
+  details.push(`Resume it with: ${resumeCommand(session)}`);
+  return {
+    isDone: aftermath.failed.length === 0 && !mayReturn,
+    lines: [headline, ...details.map((line) => `  ${line}`)],
+  };
+}

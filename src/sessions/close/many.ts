@@ -1,0 +1,30 @@
+import { formatDuration } from '../../core/units.ts';
+import { pruneThreads } from '../continuity/store.ts';
+import type { OpenSession } from '../session.ts';
+import { type CloseContext, type CloseOptions, closeSession, isIdleFor } from './close.ts';
+
+/** The idlest first, so that the thread which was used last is the first to be picked up. Never the caller's own. */
+export function idleSessions(
+  sessions: OpenSession[],
+  idleMs: number,
+  { ancestors }: CloseContext,
+  now: number,
+): number[] {
+  return sessions
+    .filter((session) => isIdleFor(session, idleMs, now) && !ancestors.includes(session.process.pid))
+    .sort((a, b) => (a.lastActiveAt ?? 0) - (b.lastActiveAt ?? 0))
+    .map(({ process }) => process.pid);
+}
+
+/** One refusal does not stop the rest. Returns whether all are closed. */
+export async function closeSessions(pids: number[], context: CloseContext, options: CloseOptions): Promise<boolean> {
+  if (pids.length === 0) console.log(`No session has been idle for ${formatDuration(options.idleMs ?? 0)}.`);
+  if (!options.dryRun) pruneThreads(context.home, context.config.continuity, Date.now());
+  let areAllDone = true;
+  for (const pid of new Set(pids)) {
+    const { isDone, lines } = await closeSession(pid, context, options);
+    (isDone ? console.log : console.error)(lines.join('\n'));
+    areAllDone &&= isDone;
+  }
+  return areAllDone;
+}

@@ -1,0 +1,71 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { quoteName } from '../../core/safe-text.ts';
+import type { ProcessReading } from '../../core/snapshot.ts';
+import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
+import type { Home } from '../../store/home.ts';
+import { isMidTurn } from '../continuity/transcript/read.ts';
+import { MCP_AGE_MS } from '../ownership/roles.ts';
+import { scanProcesses } from '../scan.ts';
+import type { OpenSession } from '../session.ts';
+import type { Leaving } from './plan.ts';
+
+/** A turn that has written nothing for this long is waiting for the person's answer, or stuck. */
+const TURN_SILENCE_MS = 30 * MINUTE_MS;
+/** Where nothing says whether a turn is over, this much quiet does. */
+const SETTLE_MS = MINUTE_MS;
+/** Of one core. */
+export const BUSY_SHARE = 0.05;
+
+function isInTurn({ status, client, transcript, lastActiveAt, served }: OpenSession, now: number): boolean | undefined {
+  if (status) return status === 'busy';
+  const quietMs = lastActiveAt === undefined ? undefined : now - lastActiveAt;
+  if (served?.transcripts.some((path) => isMidTurn(client, path))) return true;
+  const midTurn = transcript ? isMidTurn(client, transcript) : undefined;
+  if (midTurn !== undefined) return midTurn && (quietMs ?? 0) < TURN_SILENCE_MS;
+  return quietMs === undefined ? undefined : quietMs < SETTLE_MS;
+}
+
+/** The share of a core that each process uses over a second, by PID. One that ends meanwhile is left out. */
+export type CpuSampler = (processes: ProcessReading[]) => Promise<Map<number, number>>;
+
+export async function sampleCpu(home: Home, before: ProcessReading[]): Promise<Map<number, number>> {
+  await sleep(SECOND_MS);
+  const after = new Map((await scanProcesses(home)).processes.map((one) => [one.pid, one]));
+  return new Map(
+    before.flatMap(({ pid, cpuSeconds }) => {
+      const later = after.get(pid);
+      return later && !later.zombie ? [[pid, later.cpuSeconds - cpuSeconds]] : [];
+    }),
+  );
+}
+
+/** Names one of them: a program rather than the shell around it. */
+export function runningText(processes: ProcessReading[]): string | undefined {
+  const one = processes.find(({ kind }) => kind !== 'shell') ?? processes[0];
+  return one && `${quoteName(one.tool ?? one.name)} (PID ${one.pid}) is running in it`;
+}
+
+/** What shows that the session is working, if anything does. `others` may hold sessions that it started. */
+export async function workOf(
+  session: OpenSession,
+  others: OpenSession[],
+  { work }: Leaving,
+  now: number,
+  sample: CpuSampler,
+): Promise<string | undefined> {
+  const inTurn = isInTurn(session, now);
+  if (inTurn) return 'it is in the middle of a turn';
+  const { members } = session.tree;
+  const helper = others.find((other) => members.some(({ pid }) => pid === other.process.pid) && isInTurn(other, now));
+  if (helper) return `an agent that it started (PID ${helper.process.pid}) is in the middle of a turn`;
+
+  // A download or a commit uses no CPU, so a command counts for as long as it runs. A status line is gone in a moment.
+  const commands = [...work, ...(session.served?.commands ?? [])];
+  if (commands.some(({ startedAt }) => now - startedAt >= MCP_AGE_MS)) return runningText(commands);
+  // The client and its servers may spin while idle, which is a reason to close it.
+  const suspects = inTurn === undefined ? members : [];
+  if (commands.length + suspects.length === 0) return undefined;
+  const shares = await sample([...commands, ...suspects]);
+  const busy = suspects.filter(({ pid }) => (shares.get(pid) ?? 0) >= BUSY_SHARE);
+  return runningText([...commands.filter(({ pid }) => shares.has(pid)), ...busy]);
+}

@@ -1,0 +1,126 @@
+import { join } from 'node:path';
+import type { HookCall, HookEvent, HookHandler, HookReply } from '../../core/hook.ts';
+import { CLIENT_TITLES } from '../../core/snapshot.ts';
+import { formatDuration, MiB } from '../../core/units.ts';
+import { lifeOf } from '../../process/identity.ts';
+import { loadPolicy, type Policy } from '../../store/config/policy.ts';
+import { findHome, type Home } from '../../store/home.ts';
+import { appendJsonLine } from '../../store/json-lines.ts';
+import { lastThreadOf, pickUp, settleHandover } from './pick-up.ts';
+import { recordOf } from './record.ts';
+import { refreshed } from './refresh.ts';
+import {
+  awaitsHandover,
+  hasHandovers,
+  projectOf,
+  pruneThreads,
+  readThread,
+  readThreads,
+  writeThread,
+} from './store.ts';
+import { endingWith, isEmpty, summaryFrom, type Thread } from './thread.ts';
+
+/** Part of the history's 50 MB. */
+export const MAX_SESSION_LOG_BYTES = MiB;
+const MAX_ID_LENGTH = 200;
+const MAX_PATH_LENGTH = 4096;
+
+const LOGGED_AS: Partial<Record<HookEvent, string>> = {
+  SessionStart: 'start',
+  Stop: 'stop',
+  PostCompact: 'compact',
+  SessionEnd: 'end',
+};
+
+export const sessionLogPath = (home: Home): string => join(home.history, 'sessions.jsonl');
+
+/** The supervised agent that this session is. One that the agent starts inherits the name, but is not that agent. */
+function agentOf(home: Home, holder: string | undefined): string | undefined {
+  const name = process.env.MAC_PRESSURE_AGENT;
+  const isAnothers = (other: Thread): boolean =>
+    other.agent === name && !!other.holder && other.holder !== holder && lifeOf(other.holder) === 'alive';
+  return name && !readThreads(home).some(isAnothers) ? name : undefined;
+}
+
+/** The session's thread as it stands. Nothing when the payload does not say which session this is, or where. */
+function threadOf(call: HookCall, home: Home): Thread | undefined {
+  const { client, sessionId, cwd = '' } = call;
+  if (!sessionId || sessionId.length > MAX_ID_LENGTH || cwd.length > MAX_PATH_LENGTH) return undefined;
+  const saved = readThread(home, client, sessionId);
+  if (!saved && !cwd) return undefined;
+  const holder = call.event === 'SessionEnd' ? undefined : call.sessionProcess()?.birth;
+  return refreshed({
+    ...(saved ?? { v: 1, client, sessionId, cwd: projectOf(cwd), messages: [] }),
+    savedAt: call.now,
+    transcriptPath: call.transcriptPath?.slice(0, MAX_PATH_LENGTH) ?? saved?.transcriptPath,
+    holder,
+    // Codex reports an end a minute late, when the next session may already have the thread.
+    takenBy: call.event === 'SessionEnd' ? saved?.takenBy : undefined,
+    agent: saved && call.event !== 'SessionStart' ? saved.agent : agentOf(home, holder),
+    isLaunched: process.env.MAC_PRESSURE_MODE === 'autonomous' || undefined,
+    isCleared: call.reason === 'clear' || undefined,
+  });
+}
+
+function save(call: HookCall, home: Home, thread: Thread): void {
+  const { now, client, compactSummary = '', lastAssistantMessage = '', source, reason } = call;
+  const summary = summaryFrom(compactSummary, now) ?? thread.summary;
+  writeThread(home, { ...thread, summary, messages: endingWith(thread.messages, lastAssistantMessage, now) });
+  const line = { v: 1, at: now, event: LOGGED_AS[call.event], client, sessionId: thread.sessionId };
+  const why = (source ?? reason)?.slice(0, 40);
+  appendJsonLine(sessionLogPath(home), { ...line, cwd: call.cwd ?? thread.cwd, why }, MAX_SESSION_LOG_BYTES);
+}
+
+async function giveBack(call: HookCall, home: Home, own: Thread, settings: Policy['continuity']): Promise<HookReply> {
+  if (call.source === 'clear') return {};
+  const saved = readThread(home, own.client, own.sessionId);
+  if (saved || call.source === 'resume' || call.source === 'compact') {
+    const isWanted = settings.enabled || awaitsHandover(home, own);
+    if (isWanted) settleHandover(home, own, settings);
+    return isWanted && !isEmpty(own)
+      ? { context: recordOf({ ...own, savedAt: (saved ?? own).savedAt }, call.now) }
+      : {};
+  }
+  // Cursor and VS Code's Copilot run Claude Code's hooks too. They give no source, or `new`.
+  if (call.source !== 'startup') return {};
+  if (own.agent && settings.enabled && process.env.MAC_PRESSURE_WANTS_THREAD) {
+    const last = lastThreadOf(home, own.agent, own.client);
+    return last ? { context: recordOf(last, call.now) } : {};
+  }
+  const thread = own.isLaunched ? undefined : await pickUp(home, own, call.conduct, settings);
+  if (!thread) return {};
+  const age = formatDuration(Math.max(0, call.now - thread.savedAt));
+  return {
+    context: recordOf(thread, call.now),
+    notice: `mac-pressure: picked up this project's ${CLIENT_TITLES[thread.client]} thread from ${age} ago. /clear drops it.`,
+  };
+}
+
+async function keepThread(call: HookCall, home: Home, settings: Policy['continuity']): Promise<HookReply> {
+  const isStart = call.event === 'SessionStart';
+  if (!settings.enabled && !(isStart && hasHandovers(home))) return {};
+
+  pruneThreads(home, settings, call.now);
+  const thread = threadOf(call, home);
+  if (!thread) return {};
+  const reply = isStart ? await giveBack(call, home, thread, settings) : {};
+  try {
+    if (settings.enabled) save(call, home, thread);
+  } catch (error) {
+    // A full disk must not cost the record that is on its way.
+    if (!reply.context) throw error;
+  }
+  return reply;
+}
+
+/** Saves a session's thread as it goes, and gives one back when a session starts. */
+export const continuityHook: HookHandler = async (call) => {
+  if (!LOGGED_AS[call.event] || call.agentId) return {};
+  const home = findHome();
+  const policy = await loadPolicy(home);
+  const reply = await keepThread(call, home, policy.continuity);
+  if (call.event !== 'SessionStart' || call.source !== 'clear') return reply;
+  const { clearNotice } = await import('./clear-notice.ts');
+  const notice = clearNotice(call.sessionProcess()?.pid, policy.sessions.large);
+  return notice ? { notice } : {};
+};

@@ -1,0 +1,123 @@
+// One file per session, named <project>.<client>.<session>.json, so that either can be found from the listing alone.
+import { readdirSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { shortHash } from '../../core/hash.ts';
+import { CLIENTS, type Client } from '../../core/snapshot.ts';
+import { DAY_MS } from '../../core/units.ts';
+import type { Config } from '../../store/config/sections/schema.ts';
+import { tryReadJson, writeAtomically } from '../../store/files.ts';
+import type { Home } from '../../store/home.ts';
+import type { Message, Thread } from './thread.ts';
+
+/** How long a closed session's thread waits for the next session. */
+const HANDOVER_LIFE_MS = 7 * DAY_MS;
+
+export const threadsFolder = (home: Home): string => join(home.root, 'threads');
+/** Holds an empty file for each thread that waits. The shell hook looks here to learn whether Node has work. */
+const handoverFolder = (home: Home): string => join(threadsFolder(home), 'handover');
+
+/** The same text for every spelling of one folder. */
+export function projectOf(cwd: string): string {
+  try {
+    return realpathSync.native(cwd);
+  } catch {
+    return resolve(cwd);
+  }
+}
+
+function suffixOf(client: Client, sessionId: string): string {
+  const plain = sessionId.slice(0, 80).replace(/[^\w-]/g, '_');
+  return `.${client}.${plain === sessionId ? plain : `${plain}~${shortHash(sessionId)}`}.json`;
+}
+
+const nameOf = (thread: Thread): string => `${shortHash(thread.cwd)}${suffixOf(thread.client, thread.sessionId)}`;
+
+export const threadPath = (home: Home, thread: Thread): string => join(threadsFolder(home), nameOf(thread));
+
+/** The home may be a folder that holds the person's files too. */
+export const THREAD_NAME = `[0-9a-z]{1,7}[.](${CLIENTS.join('|')})[.][\\w~-]*[.]json`;
+const THREAD_OR_DRAFT = new RegExp(`^${THREAD_NAME}([.][0-9]+[.]tmp)?$`);
+
+function filesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
+      entry.isFile() && THREAD_OR_DRAFT.test(entry.name) ? entry.name : [],
+    );
+  } catch {
+    return [];
+  }
+}
+
+const isMessage = (value?: Partial<Message>): boolean =>
+  (value?.role === 'user' || value?.role === 'assistant') && typeof value.text === 'string';
+
+function isThread(value: unknown): value is Thread {
+  const { v, client, sessionId, cwd, savedAt, messages, summary } = (value ?? {}) as Thread;
+  const isNamed = CLIENTS.includes(client) && typeof sessionId === 'string' && typeof cwd === 'string';
+  const isWhole =
+    Array.isArray(messages) && messages.every(isMessage) && typeof (summary ?? { text: '' }).text === 'string';
+  return v === 1 && isNamed && isWhole && Number.isFinite(savedAt);
+}
+
+/** Newest first. A damaged file costs only itself. */
+export function readThreads(home: Home, wanted: (fileName: string) => boolean = () => true): Thread[] {
+  return filesIn(threadsFolder(home))
+    .filter((name) => name.endsWith('.json') && wanted(name))
+    .map((name) => tryReadJson(join(threadsFolder(home), name)))
+    .filter(isThread)
+    .sort((a, b) => b.savedAt - a.savedAt);
+}
+
+export function readThread(home: Home, client: Client, sessionId: string): Thread | undefined {
+  const suffix = suffixOf(client, sessionId);
+  return readThreads(home, (name) => name.endsWith(suffix)).find((thread) => thread.sessionId === sessionId);
+}
+
+export function readProjectThreads(home: Home, project: string): Thread[] {
+  const prefix = `${shortHash(project)}.`;
+  return readThreads(home, (name) => name.startsWith(prefix)).filter((thread) => thread.cwd === project);
+}
+
+export function writeThread(home: Home, thread: Thread): void {
+  writeAtomically(threadPath(home, thread), `${JSON.stringify(thread, null, 1)}\n`);
+}
+
+export function removeThread(home: Home, thread: Thread): void {
+  rmSync(threadPath(home, thread), { force: true });
+  endHandover(home, thread);
+}
+
+export const offerHandover = (home: Home, thread: Thread): void =>
+  writeAtomically(join(handoverFolder(home), nameOf(thread)), '');
+
+export const endHandover = (home: Home, thread: Thread): void =>
+  rmSync(join(handoverFolder(home), nameOf(thread)), { force: true });
+
+export const awaitsHandover = (home: Home, thread: Thread): boolean =>
+  filesIn(handoverFolder(home)).includes(nameOf(thread));
+
+export const hasHandovers = (home: Home): boolean => filesIn(handoverFolder(home)).length > 0;
+
+/** Removes what is too old, then the oldest until the rest fit. The newest file always fits. */
+export function pruneThreads(home: Home, { enabled, keepFor, maxSize }: Config['continuity'], now: number): void {
+  const newestFirst = (folder: string) =>
+    filesIn(folder)
+      .flatMap((name) => {
+        const stats = statSync(join(folder, name), { throwIfNoEntry: false });
+        return stats ? { name, path: join(folder, name), bytes: stats.size, ageMs: now - stats.mtimeMs } : [];
+      })
+      .sort((a, b) => a.ageMs - b.ageMs);
+  const kept = new Set<string>();
+  let totalBytes = 0;
+  for (const file of newestFirst(threadsFolder(home))) {
+    totalBytes += file.bytes;
+    if (file.ageMs > keepFor || (totalBytes > maxSize && kept.size > 0)) rmSync(file.path, { force: true });
+    else kept.add(file.name);
+  }
+  for (const mark of newestFirst(handoverFolder(home))) {
+    if (mark.ageMs <= HANDOVER_LIFE_MS && kept.has(mark.name)) continue;
+    // With continuity off, nothing would come back for the text once its mark has gone.
+    if (!enabled) rmSync(join(threadsFolder(home), mark.name), { force: true });
+    rmSync(mark.path, { force: true });
+  }
+}

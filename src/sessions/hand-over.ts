@@ -1,0 +1,45 @@
+import { existsSync } from 'node:fs';
+import { KiB } from '../core/units.ts';
+import type { Home } from '../store/home.ts';
+import { tryReadStart } from '../store/read-start.ts';
+import { refreshed } from './continuity/refresh.ts';
+import { projectOf, readThread, readThreads } from './continuity/store.ts';
+import { isEmpty, type Thread } from './continuity/thread.ts';
+import type { OpenSession } from './session.ts';
+
+/** A Gemini transcript's name holds only the start of the id. Its first line has all of it. */
+function idInHeader({ transcript }: OpenSession): string | undefined {
+  return /^\{\s*"sessionId":\s*"([\w-]+)"/.exec((transcript && tryReadStart(transcript, KiB)) ?? '')?.[1];
+}
+
+/** Fills in the id, folder and transcript from what the session's own hooks reported, where the scan could not tell. */
+export function withHookFacts(home: Home, session: OpenSession, others: OpenSession[]): OpenSession {
+  if (session.sessionId && session.cwd && session.transcript && existsSync(session.transcript)) return session;
+  // A session that it started is in its tree, and has a thread of its own.
+  const { members } = session.tree;
+  const nested = others.filter(({ process }) => members.some(({ pid }) => pid === process.pid));
+  const theirs = new Set(nested.flatMap(({ tree }) => tree.members.map(({ pid }) => pid)));
+  const isOwn = (birth: string): boolean =>
+    members.some(
+      ({ pid, kind, identity }) => kind === 'agent' && !theirs.has(pid) && identity?.startsWith(`${birth}-`),
+    );
+  const thread = session.sessionId
+    ? readThread(home, session.client, session.sessionId)
+    : readThreads(home).find(({ client, holder }) => client === session.client && holder && isOwn(holder));
+  if (!thread) return { ...session, sessionId: session.sessionId ?? idInHeader(session) };
+  return {
+    ...session,
+    sessionId: thread.sessionId,
+    cwd: thread.cwd,
+    transcript: thread.transcriptPath ?? session.transcript,
+  };
+}
+
+/** The session's thread as of now. Nothing when it has said nothing, or its transcript cannot be found. */
+export function threadOfSession(home: Home, session: OpenSession, now: number): Thread | undefined {
+  const { client, cwd, transcript, process, sessionId = `pid-${process.pid}` } = session;
+  if (!cwd) return undefined;
+  const saved = readThread(home, client, sessionId) ?? { v: 1, client, sessionId, cwd: projectOf(cwd), messages: [] };
+  const thread = refreshed({ ...saved, savedAt: now, transcriptPath: transcript, takenBy: undefined });
+  return isEmpty(thread) ? undefined : thread;
+}

@@ -1,0 +1,41 @@
+import { messageOf, refusal, type UserError } from '../core/errors.ts';
+import { printable } from '../core/safe-text.ts';
+import type { Platform } from '../probe/platform.ts';
+import { lifeOf, ownBirth } from '../process/identity.ts';
+import type { Home } from '../store/home.ts';
+import { monitorLockPath } from '../store/monitor-lock.ts';
+import { readVerdict } from '../store/read-verdict.ts';
+import { readSilences } from '../store/silences.ts';
+import { tryList } from './folders.ts';
+import { markedClients, markersOf } from './ownership/markers.ts';
+import { type Scan, scanProcesses } from './scan.ts';
+import type { Machine } from './tree.ts';
+
+const unseen = (cause: string): UserError =>
+  refusal(`this machine's processes cannot be seen from here (${cause}). Run this outside the sandbox`);
+
+/** A container has a PID namespace too, but was not made for one command, and our monitor does not run outside it. */
+function isWalledIn(home: Home, { processes }: Scan): boolean {
+  if (process.platform !== 'linux') return false;
+  const init = processes.find(({ pid }) => pid === 1);
+  if (process.pid === 1 || /^(bwrap|codex)/.test(init?.name ?? '')) return true;
+  // An agent's command whose client is nowhere to be seen, below an init that the same user started.
+  if (init?.uid === process.geteuid?.() && markedClients(markersOf({ variables: process.env })).length > 0) return true;
+  const isMonitorOutside = tryList(monitorLockPath(home)).some((birth) => lifeOf(birth) === 'unseen');
+  return isMonitorOutside && readVerdict(home.verdict).light !== 'UNKNOWN';
+}
+
+/** Refuses where a sandbox hides the processes, since an empty list would say that no session is open. */
+export async function readMachine(home: Home, platform?: Platform): Promise<Machine> {
+  let scan: Scan;
+  try {
+    // Throws where the table is not that of our own namespace.
+    ownBirth();
+    scan = await scanProcesses(home, platform);
+  } catch (error) {
+    throw unseen(printable(messageOf(error), 200));
+  }
+  if (scan.processes.length === 0) throw unseen('the process table is empty');
+  if (scan.details.length === 0 && isWalledIn(home, scan)) throw unseen('this is another PID namespace');
+  return { ...scan, kept: readSilences(home).kept };
+}

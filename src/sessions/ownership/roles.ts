@@ -1,0 +1,67 @@
+import type { ProcessKind } from '../../core/snapshot.ts';
+import type { Role } from '../../programs/catalogue.ts';
+import { STARTERS } from '../../programs/starters.ts';
+import { sameMark } from './markers.ts';
+import { adoptsOrphans, type Member } from './member.ts';
+
+/** A client's helpers, such as `git`, are gone long before this. */
+export const MCP_AGE_MS = 5000;
+
+/** These pass their kind down through any shells in between. */
+const WORK = new Set<ProcessKind>(['test', 'build', 'server']);
+/** These pass it only to their own helpers: a shell below an editor runs the person's commands. */
+const WITH_HELPERS = new Set<ProcessKind>(['editor', 'browser', 'vm', 'model', 'app']);
+
+const startsServers = (tool: string | undefined): boolean =>
+  STARTERS.has(tool) || tool === 'docker' || tool === 'podman';
+
+/** A shell replaces itself with a simple command, so a client's direct child can be a command too. Marks tell. */
+function isCommand({ process, markers }: Member, parent: Member): boolean {
+  const { client } = parent.nature;
+  // A command that hides its marks must not pass for a server that nobody would miss.
+  if (client === 'codex' && markers?.isHidden) return true;
+  if (client === 'codex') return !!markers && !!parent.markers && !sameMark(client, markers, parent.markers);
+  return markers?.claudePid === parent.process.pid || process.pgid === process.pid;
+}
+
+function isInMcpPosition(member: Member, parent: Member): boolean {
+  const { kind, tool } = member.nature;
+  const couldServe = (kind === 'other' || kind === 'server') && (tool === undefined || startsServers(tool));
+  return couldServe && !isCommand(member, parent);
+}
+
+function roleUnder(member: Member, parent: Member, ageMs: number): Role {
+  const { nature } = member;
+  const { legacy } = parent;
+  if (parent.nature.client) {
+    return ageMs >= MCP_AGE_MS && isInMcpPosition(member, parent) ? { kind: 'mcp', tool: nature.tool } : nature;
+  }
+  // A driven browser's helpers lack its switches.
+  if (isDrivenBrowser(parent.role) && (nature.isHelper || nature.tool === 'playwright')) return parent.role;
+  if (!legacy || nature.kind === 'browser') return nature;
+  if (legacy.kind === 'mcp' && (nature.kind === 'other' || nature.kind === 'server'))
+    return { kind: 'mcp', tool: nature.tool };
+  // Bundlers run these as services for as long as they live themselves.
+  if (nature.tool === 'esbuild' && legacy.kind === 'server') return legacy;
+  return nature.kind === 'other' && nature.tool === undefined ? legacy : nature;
+}
+
+const isDrivenBrowser = ({ tool }: Role): boolean => tool === 'chrome' || tool === 'firefox';
+
+function legacyOf({ role, nature }: Member, inherited: Role | undefined): Role | undefined {
+  if (role.tool === 'pm2' || role.tool === 'supervisord') return undefined;
+  if (WORK.has(role.kind) || WITH_HELPERS.has(role.kind) || role.tool === 'mac-pressure') return role;
+  if (role.kind === 'mcp') return startsServers(nature.tool) ? role : undefined;
+  const passesOn = role.kind === 'shell' || (role.kind === 'other' && startsServers(role.tool));
+  return passesOn && inherited && !WITH_HELPERS.has(inherited.kind) ? inherited : undefined;
+}
+
+/** Works out a process's role from its nature and its parent's role. An orphan keeps what it had. */
+export function assignRole(member: Member, parent: Member | undefined, ageMs: number): void {
+  const { ppid } = member.process;
+  if ((member.rolePpid ?? ppid) !== ppid) return;
+  const starter = parent && (parent.nature.client || !adoptsOrphans(parent)) ? parent : undefined;
+  member.rolePpid = ppid;
+  member.role = starter ? roleUnder(member, starter, ageMs) : member.nature;
+  member.legacy = legacyOf(member, starter?.legacy);
+}

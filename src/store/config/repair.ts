@@ -1,0 +1,88 @@
+// A fault costs one setting, and not the file: that setting stays as it last was, and the others apply.
+import { KeyFault, type KeyPath, UnknownKey } from '../yaml/fault.ts';
+import { foldSpelling, nearestWord, sameWord } from '../yaml/spelling.ts';
+import { missingPaths, valueAt, withValueAt } from '../yaml/tree.ts';
+
+/** With more than this, the file is taken to be something other than a config. */
+const MAX_FAULTS = 50;
+/** Without one of these, an agent would start on another task or in another folder. */
+const UNIT_KEYS = ['command', 'cwd', 'envFile', 'prompt', 'promptVia'];
+
+const startsWith = (path: KeyPath, start: KeyPath): boolean =>
+  start.every((step, index) => foldSpelling(String(step)) === foldSpelling(String(path[index])));
+
+/** The path below its `hosts` entry, if it is in one. */
+export const withinHost = (path: KeyPath): KeyPath => (startsWith(path, ['hosts']) ? path.slice(2) : path);
+
+/** A list is one setting, and so is a supervised agent or service: neither may run with a part left out. */
+function settingAt(path: KeyPath): KeyPath {
+  const host = path.slice(0, path.length - withinHost(path).length);
+  const isSupervised = startsWith(path, [...host, 'supervise']);
+  if (isSupervised && path.length > host.length + 3) return path.slice(0, host.length + 3);
+  const listAt = path.findIndex((step) => typeof step === 'number');
+  return listAt < 0 ? path : path.slice(0, listAt);
+}
+
+/** A key that has slipped out of its agent, and nothing says of which. */
+function isStrayUnitKey(path: KeyPath): boolean {
+  const inner = withinHost(path);
+  const isOutside = inner.length === 1 || (startsWith(inner, ['supervise']) && inner.length <= 3);
+  return isOutside && sameWord(String(inner.at(-1)), UNIT_KEYS) !== undefined;
+}
+
+/** The settings that an unknown key has displaced: those like it in name, else any that have left its mapping. */
+function displacedBy({ path, meant }: UnknownKey, tree: unknown, last: unknown): KeyPath[] {
+  const missing = missingPaths(last, tree);
+  const alike = missing.filter((other) => nearestWord(String(path.at(-1)), other.slice(-1)));
+  if (alike.length > 0 || meant) return alike;
+  return missing.filter((other) => other.length === path.length && startsWith(other, path.slice(0, -1)));
+}
+
+export interface Repaired {
+  tree: unknown;
+  faults: KeyFault[];
+}
+
+/** `check` throws the first `KeyFault` of a tree. `last` is a tree that it has passed. */
+export function repair(typed: unknown, flaws: KeyFault[], last: unknown, check: (tree: unknown) => void): Repaired {
+  let tree = typed;
+  const faults: KeyFault[] = [];
+  const restored = new Set<string>();
+
+  /** Once only: among the new settings, an old value can be a fault too. */
+  function restore(path: KeyPath): void {
+    const name = JSON.stringify(path);
+    const value = restored.has(name) ? undefined : valueAt(last, path);
+    restored.add(name);
+    if (value === undefined && valueAt(tree, path) === undefined && path.length > 0) restore(path.slice(0, -1));
+    else tree = withValueAt(tree, path, value);
+  }
+
+  function nextFault(): KeyFault | undefined {
+    try {
+      check(tree);
+      return undefined;
+    } catch (error) {
+      if (error instanceof KeyFault) return error;
+      throw error;
+    }
+  }
+
+  const flawed = new Map(flaws.map(({ path }) => [JSON.stringify(settingAt(path)), settingAt(path)]));
+  faults.push(...flaws);
+  for (const path of flawed.values()) tree = withValueAt(tree, path, valueAt(last, path));
+
+  for (let count = 0; count < MAX_FAULTS; count++) {
+    const fault = nextFault();
+    if (!fault) return { tree, faults };
+    const { path } = fault;
+    // Leaving a setting out can fault its section, which is not the person's doing.
+    if (!faults.some((earlier) => startsWith(earlier.path, path))) faults.push(fault);
+    restore(settingAt(path));
+    const displaced = fault instanceof UnknownKey ? displacedBy(fault, tree, last) : [];
+    for (const other of isStrayUnitKey(path) ? [...displaced, ['supervise']] : displaced) {
+      tree = withValueAt(tree, other, valueAt(last, other));
+    }
+  }
+  return { tree: last, faults };
+}

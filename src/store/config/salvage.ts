@@ -1,0 +1,58 @@
+// What can be read of a config that is no longer YAML. Every line keeps its number.
+import { parseYaml, type YamlDocument } from '../yaml/document.ts';
+import { foldSpelling } from '../yaml/spelling.ts';
+
+/** More blocks at one depth than any file of settings has. Each costs a parse of the whole. */
+const MAX_BLOCKS = 40;
+const GUARD_SETTING = /^\s*([a-z][\w-]*\s*):\s*(["']?)(\w[\w. ]*?)\2\s*$/i;
+
+/** What the blocks of a text are. */
+type Level = 'sections' | 'hosts' | 'sections of a host';
+
+const blanked = (text: string): string => text.replace(/[^\n]/g, '');
+
+function isYaml(text: string): boolean {
+  try {
+    parseYaml(text, '');
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** The guard's settings are single words that stand alone, so each can be read whatever lies around it. */
+function rewrittenGuard(block: string): string {
+  const [head = ''] = /^[^:\n]*/.exec(block) ?? [];
+  const pieces = block.slice(head.length + 1).split(/#.*|[{},\n]/);
+  const settings = pieces.flatMap((piece) => (GUARD_SETTING.test(piece) ? piece.replace(GUARD_SETTING, '$1: $3') : []));
+  return `${head}: { ${settings.join(', ')} }${blanked(block)}`;
+}
+
+/** Only `guard` and `hosts` are taken in part: elsewhere, half a command or half an agent could do harm. */
+function soundPart(before: string, text: string, level: Level, splitsHosts = false): string {
+  let kept = '';
+  function mended(block: string): string {
+    const key = foldSpelling(/\w+/.exec(block)?.[0] ?? '');
+    if (level !== 'hosts' && key === 'guard') return rewrittenGuard(block);
+    const [head = ''] = /.*\n/.exec(block) ?? [];
+    const isSplit = level === 'hosts' || (splitsHosts && key === 'hosts');
+    if (!isSplit || !isYaml(before + kept + head)) return blanked(block);
+    const below = level === 'hosts' ? 'sections of a host' : 'hosts';
+    return head + soundPart(before + kept + head, block.slice(head.length), below);
+  }
+
+  const indent = /^( *)[\w"']/m.exec(text)?.[1]?.length ?? 0;
+  for (const block of text.split(new RegExp(`^(?= {0,${indent}}[\\w"'*])`, 'm'), MAX_BLOCKS)) {
+    const isSound = isYaml(before + kept + block);
+    const taken = isSound ? block : mended(block);
+    kept += isSound || isYaml(before + kept + taken) ? taken : blanked(block);
+    // A line that stands further out may be the next host's name, and what follows is then that host's.
+    const mayNameHost = new RegExp(`^(?! {${indent}})[ \\t]*[^\\s#]`, 'm').test(block);
+    if (level === 'sections of a host' && mayNameHost) break;
+  }
+  return kept + blanked(text).slice(blanked(kept).length);
+}
+
+/** `splitsHosts`: no earlier `hosts` can stand in. One that can is better whole, since its order decides. */
+export const salvageConfig = (text: string, file: string, splitsHosts: boolean): YamlDocument =>
+  parseYaml(soundPart('', text, 'sections', splitsHosts), file);

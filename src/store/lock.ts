@@ -1,0 +1,89 @@
+// A lock is a folder with one file, named for its holder. Renaming a folder succeeds only onto a missing or empty
+// one, and a dead holder's file can be removed by name, so two waiters can never both take over a stale lock.
+import { mkdtempSync, readdirSync, renameSync, rmSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf } from '../core/errors.ts';
+import { SECOND_MS } from '../core/units.ts';
+import { parseBirth } from '../process/facts.ts';
+import { lifeOf, ownBirth } from '../process/identity.ts';
+import { inFolderOf } from './files.ts';
+
+export interface Lock {
+  release(): void;
+}
+
+/** A holder in another PID namespace cannot be checked, so it is believed for this long. */
+const UNSEEN_HOLDER_LIFE_MS = 60_000;
+
+function isHolding(path: string, holder: string): boolean {
+  const life = lifeOf(holder);
+  if (life !== 'unseen') return life === 'alive';
+  const takenAt = statSync(join(path, holder), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return Math.abs(Date.now() - takenAt) < UNSEEN_HOLDER_LIFE_MS;
+}
+
+function holders(path: string): string[] {
+  try {
+    return readdirSync(path);
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return [];
+    throw error;
+  }
+}
+
+/** `rmSync` would load a module that the hook has no time for. */
+function evict(path: string, holder: string): void {
+  try {
+    unlinkSync(join(path, holder));
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT') throw error;
+  }
+}
+
+/** The living process that holds the lock. */
+export function lockHolder(path: string): { pid: number; birth: string } | undefined {
+  const birth = holders(path).find((holder) => isHolding(path, holder));
+  const pid = birth && parseBirth(birth)?.pid;
+  return birth && pid ? { pid, birth } : undefined;
+}
+
+/** `undefined` while a living process holds it. Throws when the folder cannot be written. */
+export function tryLock(path: string): Lock | undefined {
+  for (const holder of holders(path)) {
+    if (isHolding(path, holder)) return undefined;
+    evict(path, holder);
+  }
+  const draft = inFolderOf(path, () => mkdtempSync(`${path}.`));
+  try {
+    writeFileSync(join(draft, ownBirth()), '');
+    renameSync(draft, path);
+    return { release: () => evict(path, ownBirth()) };
+  } catch (error) {
+    rmSync(draft, { recursive: true, force: true });
+    if (codeOf(error) === 'ENOTEMPTY' || codeOf(error) === 'EEXIST') return undefined;
+    throw error;
+  }
+}
+
+/** The lock works, and a living process has it: the work may be tried again. */
+export class LockBusyError extends Error {}
+
+/** Runs `work` under the lock. Throws `LockBusyError` when it is still held after `timeoutMs`. */
+export async function withLock<T>(path: string, timeoutMs: number, work: () => T | Promise<T>): Promise<T> {
+  // The first use of `performance` loads a dozen modules.
+  const deadline = process.uptime() + timeoutMs / SECOND_MS;
+  let lock = tryLock(path);
+  while (!lock) {
+    if (process.uptime() > deadline) {
+      throw new LockBusyError(`${path} is held by process ${lockHolder(path)?.pid ?? '?'}`);
+    }
+    await sleep(5 + Math.random() * 20);
+    lock = tryLock(path);
+  }
+  try {
+    return await work();
+  } finally {
+    lock.release();
+  }
+}

@@ -1,0 +1,101 @@
+import { closeSync, constants, existsSync, fstatSync, openSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Fault } from '../core/alert.ts';
+import { codeOf } from '../core/errors.ts';
+import { formatDuration, MiB } from '../core/units.ts';
+import { VERDICT_LIFE_MS, type Verdict } from '../core/verdict.ts';
+import { withHostVerdict } from './container-verdict.ts';
+import { tryParseJson } from './files.ts';
+import type { Home } from './home.ts';
+import { badVerdictField } from './verdict-shape.ts';
+
+/** Ten thousand listed processes take about one. */
+export const MAX_VERDICT_BYTES = 8 * MiB;
+/** The clock of a container's VM may trail its host's. */
+export const CLOCK_SLACK_MS = 10_000;
+export const DEFAULT_HOST_FOLDER = '/run/mac-pressure-host';
+
+export const START = 'mac-pressure start';
+const DOCTOR = 'mac-pressure doctor';
+
+export function unknownVerdict(fault: Fault, now: number): Verdict {
+  const lifetime = { at: now, expiresAt: now + VERDICT_LIFE_MS };
+  const nothing = { reasons: [], culprits: [], blind: [] };
+  return { v: 1, light: 'UNKNOWN', ...lifetime, engine: 'builtin', source: 'live', ...nothing, fault };
+}
+
+export function offVerdict(now: number): Verdict {
+  return { ...unknownVerdict({ cause: 'mac-pressure is switched off', mend: 'mac-pressure on' }, now), off: true };
+}
+
+/** Opens without blocking, so that a FIFO in the file's place cannot hang the reader. */
+function readSmallFile(path: string): string {
+  const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  try {
+    const stats = fstatSync(fd);
+    if (!stats.isFile()) throw new Error('it is not a file');
+    if (stats.size > MAX_VERDICT_BYTES) throw new Error(`it is over ${MAX_VERDICT_BYTES / MiB} MiB`);
+    return readFileSync(fd, 'utf8');
+  } finally {
+    closeSync(fd);
+  }
+}
+
+function parseVerdict(text: string): Verdict {
+  const value = tryParseJson(text);
+  if (value === undefined) throw new Error('it is not JSON');
+  const field = badVerdictField(value);
+  if (field) throw new Error(`its "${field}" is missing or wrong`);
+  const verdict = value as Verdict;
+  for (const culprit of verdict.culprits) {
+    culprit.processes ??= [];
+    culprit.fix.text ??= culprit.fix.action.replaceAll('-', ' ');
+  }
+  if (verdict.light === 'UNKNOWN') verdict.fault ??= { cause: 'the monitor gave no cause', mend: DOCTOR };
+  return verdict;
+}
+
+function ageFault({ at, expiresAt }: Verdict, now: number): Fault | undefined {
+  if (at > now + CLOCK_SLACK_MS) {
+    return { cause: `the verdict is dated ${formatDuration(at - now)} ahead: the clock was set back`, mend: DOCTOR };
+  }
+  if (now <= expiresAt) return undefined;
+  return { cause: `the monitor is stopped or stuck: its last verdict is ${formatDuration(now - at)} old`, mend: START };
+}
+
+/** The published verdict, or UNKNOWN with the cause when it is missing, stale, future-dated or corrupt. Never throws. */
+export function readVerdict(path: string, now = Date.now()): Verdict {
+  try {
+    const verdict = parseVerdict(readSmallFile(path));
+    const fault = ageFault(verdict, now);
+    if (!fault) return verdict;
+    const { engine, source, lastLight = verdict.light } = verdict;
+    return { ...unknownVerdict(fault, now), engine, source, lastLight };
+  } catch (error) {
+    const code = codeOf(error);
+    if (code === 'ENOENT') return unknownVerdict({ cause: 'the monitor is not running', mend: START }, now);
+    return unknownVerdict({ cause: `${path} cannot be used: ${code ?? (error as Error).message}`, mend: DOCTOR }, now);
+  }
+}
+
+function isInContainer(env: NodeJS.ProcessEnv): boolean {
+  return Boolean(env.REMOTE_CONTAINERS || env.DEVCONTAINER) || ['/.dockerenv', '/run/.containerenv'].some(existsSync);
+}
+
+/** The light that holds here: it heeds `off`, and in a container the host's light too. Never throws. */
+export function readEffectiveVerdict(home: Home, now = Date.now(), env = process.env): Verdict {
+  if (existsSync(home.off)) return offVerdict(now);
+  const published = readVerdict(home.verdict, now);
+  const own = published.off ? unknownVerdict({ cause: 'the monitor has not resumed', mend: START }, now) : published;
+
+  const folder = env.MAC_PRESSURE_HOST_DIR || DEFAULT_HOST_FOLDER;
+  if (existsSync(folder)) {
+    const host = readVerdict(join(folder, 'verdict.json'), now);
+    return withHostVerdict(existsSync(home.verdict) ? own : undefined, host);
+  }
+  // Whoever names the mount counts on the host's light. Any other container may well be all that its user has.
+  if (!env.MAC_PRESSURE_HOST_DIR) return isInContainer(env) ? { ...own, blind: [...own.blind, 'host'] } : own;
+  const fault = { cause: 'the host is not visible', mend: `mount the host's ~/.mac-pressure/published at ${folder}` };
+  const unseen = { ...own, blind: [...own.blind, 'host'] };
+  return own.light === 'GREEN' ? { ...unseen, light: 'UNKNOWN', fault } : unseen;
+}

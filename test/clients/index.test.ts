@@ -1,0 +1,50 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { ADAPTERS, hookSettings } from '../../src/clients/index.ts';
+import { CLIENTS } from '../../src/core/snapshot.ts';
+import { installedPath } from '../../src/store/installation.ts';
+
+const jsonAt = (path) => JSON.parse(readFileSync(installedPath(path), 'utf8'));
+
+test.each(CLIENTS)('%s registers each of its events, and no command can block', (client) => {
+  const settings = hookSettings(client, 'entry');
+  expect(Object.keys(settings)).toEqual(Object.keys(ADAPTERS[client].events));
+  for (const { hooks } of Object.values(settings).flat()) expect(hooks[0].command).toMatch(/ 2>\/dev\/null \|\| true$/);
+});
+
+test.each([
+  [
+    'claude',
+    'PostToolUse',
+    { Bash: 'shell', Agent: 'spawn', Task: 'spawn', Workflow: 'spawn', Read: 'other', TaskOutput: 'other' },
+  ],
+  ['codex', 'PostToolUse', { Bash: 'shell', spawn_agent: 'spawn', apply_patch: 'other', mcp__a__b: 'other' }],
+  ['codex', 'PreToolUse', { spawn_agent: 'spawn', collaborationspawn_agent: 'spawn' }],
+  ['gemini', 'AfterTool', { run_shell_command: 'shell', invoke_agent: 'spawn', read_file: 'other' }],
+])('each tool of %s selects exactly one hook', (client, event, kinds) => {
+  // Clients compare a list of plain names exactly, and take anything else as a pattern.
+  const selects = (matcher, tool) =>
+    /^[\w|]+$/.test(matcher) ? matcher.split('|').includes(tool) : new RegExp(matcher).test(tool);
+  for (const [tool, kind] of Object.entries(kinds)) {
+    const selected = ADAPTERS[client].subscriptions.filter(
+      (hook) => hook.event === event && selects(hook.matcher, tool),
+    );
+    expect(selected.map(({ match }) => match)).toEqual([kind]);
+  }
+});
+
+test.each([
+  ['claude', { CLAUDE_CONFIG_DIR: '/m' }, '/h/.claude/settings.json', '/m/settings.json'],
+  ['codex', { CODEX_HOME: '/m' }, '/h/.codex/hooks.json', '/m/hooks.json'],
+  ['gemini', { GEMINI_CLI_HOME: '/m' }, '/h/.gemini/settings.json', '/m/.gemini/settings.json'],
+])("%s's settings can be moved", (client, moved, usual, elsewhere) => {
+  expect(ADAPTERS[client].settingsPath({ HOME: '/h' })).toBe(usual);
+  expect(ADAPTERS[client].settingsPath({ HOME: '/h', ...moved })).toBe(elsewhere);
+});
+
+test('the plugin registers what install does (refresh it with vitest --update)', async () => {
+  // biome-ignore lint/suspicious/noTemplateCurlyInString: Claude Code expands it.
+  const hooks = hookSettings('claude', '"${CLAUDE_PLUGIN_ROOT}/mac-pressure-hook"');
+  await expect(`${JSON.stringify({ hooks }, null, 2)}\n`).toMatchFileSnapshot(installedPath('hooks/hooks.json'));
+  expect(jsonAt('hooks/.claude-plugin/plugin.json').version).toBe(jsonAt('package.json').version);
+});

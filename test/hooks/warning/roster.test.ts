@@ -1,0 +1,55 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { quietTools } from '../../../src/hooks/warning/quiet-note.ts';
+import { CALLER_SILENCE_MS, LISTENER_SILENCE_MS, Roster } from '../../../src/hooks/warning/roster.ts';
+import { ownBirth } from '../../../src/process/identity.ts';
+import { tempFolder } from '../../support/sandbox.ts';
+
+const [GREEN, YELLOW, RED] = ['GREEN', 'YELLOW', 'RED'].map((light) => ({ light, hash: 'h' }));
+
+test('of two hooks that run at once, only one speaks', () => {
+  const folder = tempFolder();
+  const rosters = [new Roster(folder), new Roster(folder)];
+  expect(rosters.map((roster) => roster.noteHeard('s1', RED))).toEqual([true, false]);
+  expect(rosters.map((roster) => roster.noteAllClear('s1'))).toEqual([true, false]);
+});
+
+test("dead and silent listeners are dropped, but never the caller's own session", () => {
+  const roster = new Roster(tempFolder());
+  const births = { s1: '', s1_a: '', s1_b: '', s2: ownBirth(), s3: 'otherboot-0-1-1' };
+  for (const [name, birth] of Object.entries(births)) {
+    roster.noteSeen(name);
+    roster.noteHeard(name, RED, birth);
+  }
+  const namesAfter = (ms) => {
+    roster.forgetDeparted('s1_a', Date.now() + ms);
+    return roster
+      .list()
+      .map(({ name }) => name)
+      .sort();
+  };
+  expect(namesAfter(0)).toEqual(['s1', 's1_a', 's1_b', 's2']);
+  expect(namesAfter(LISTENER_SILENCE_MS + 1000)).toEqual(['s1', 's1_a']);
+});
+
+test("the folder of a session that died is removed in time, by another's hook", () => {
+  const parent = tempFolder();
+  mkdirSync(join(parent, 'dead'));
+  const isKeptAfter = (ms) => {
+    new Roster(join(parent, 'mine')).close(Date.now() + ms);
+    return existsSync(join(parent, 'dead'));
+  };
+  expect([isKeptAfter(0), isKeptAfter(CALLER_SILENCE_MS + 1000)]).toEqual([true, false]);
+});
+
+test.each([
+  [{ s1: RED, s1_a: RED }, 's1', RED, 'all'],
+  [{ s1: RED, s1_a: undefined }, 's1', RED, undefined],
+  [{ s1: YELLOW, s1_a: undefined }, 's1', YELLOW, 'other'],
+  [{ s1: RED, s1_a: undefined }, 's1_a', GREEN, 'all'],
+  [{ s1: undefined, s1_a: RED }, 's1', GREEN, undefined],
+])('having heard %j, a call by %s under %j leaves quiet: %s', (heardBy, current, gist, tools) => {
+  const listeners = Object.entries(heardBy).map(([name, heard]) => ({ name, heard }));
+  expect(quietTools(listeners, current, gist)).toBe(tools);
+});

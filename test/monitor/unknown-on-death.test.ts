@@ -1,0 +1,45 @@
+import { mkdirSync, readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { LastWord } from '../../src/monitor/unknown-on-death.ts';
+import { writeAtomically } from '../../src/store/files.ts';
+import { sandbox } from '../support/sandbox.ts';
+import { until } from '../support/until.ts';
+
+const TEXT = '{"hostname":"a|b %s \\\\n $(true) *"}';
+
+/** The two published files once the shell has ended, when they held this change before. */
+async function filesAfter(end, publishedChange) {
+  const { home } = sandbox();
+  writeAtomically(home.verdict, 'before\n');
+  writeAtomically(home.light, `GREEN 1 31 ${publishedChange}\n`);
+  const lastWord = new LastWord(home);
+  lastWord.leave('UNKNOWN 1 31 5', 'outdated');
+  lastWord.leave('UNKNOWN 1 31 8', TEXT);
+  const { pipe } = lastWord;
+  end(lastWord, home);
+  await until('the shell to end', () => pipe.closed);
+  return [home.verdict, home.light].map((path) => readFileSync(path, 'utf8'));
+}
+
+/** The shell sees the same as when the monitor dies. */
+const hangUp = ({ pipe }) => pipe.end();
+
+test('the newest word is published as it stands when the pipe closes', async () => {
+  expect(await filesAfter(hangUp, 7)).toEqual([`${TEXT}\n`, 'UNKNOWN 1 31 8\n']);
+});
+
+test('it is published also when no draft can be written', async () => {
+  const withoutDraft = (lastWord, home) => {
+    mkdirSync(`${home.verdict}.draft`);
+    hangUp(lastWord);
+  };
+  expect(await filesAfter(withoutDraft, 7)).toEqual([`${TEXT}\n`, 'UNKNOWN 1 31 8\n']);
+});
+
+test("the next monitor's light is left alone", async () => {
+  expect(await filesAfter(hangUp, 8)).toEqual(['before\n', 'GREEN 1 31 8\n']);
+});
+
+test('a word that was withdrawn is not published', async () => {
+  expect(await filesAfter((lastWord) => lastWord.withdraw(), 7)).toEqual(['before\n', 'GREEN 1 31 7\n']);
+});

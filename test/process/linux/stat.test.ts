@@ -1,0 +1,13 @@
+import { expect, test } from 'vitest';
+import { factsOfStat, parseProcStat } from '../../../src/process/linux/stat.ts';
+
+test.for([
+  ['S', 1, false],
+  ['Z', 1, true],
+  ['X', 1, true],
+  ['Z', 2, false],
+])('a process in state %s with %d threads is a zombie: %s', ([state, threads, zombie]) => {
+  const stat = parseProcStat(`7 (worker) ${state} 1 7 7 0 -1 4194304 0 0 0 0 5 5 0 0 20 0 ${threads} 0 900 0 0`);
+  const boot = { boot: 'b', pidNamespace: 'n', bootedAt: 0 };
+  expect(factsOfStat({ pid: 7, uid: 0, executable: '' }, stat, boot).zombie).toBe(zombie);
+});

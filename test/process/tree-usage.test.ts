@@ -1,0 +1,49 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { KiB, MiB } from '../../src/core/units.ts';
+import { readLinuxUsage, readMacUsage } from '../../src/process/tree-usage.ts';
+import { writeAtomically } from '../../src/store/files.ts';
+import { processRow } from '../admission/builders.ts';
+import { tempFolder } from '../support/sandbox.ts';
+import { standInMac } from '../support/stand-in-mac.ts';
+
+const row = (pid, ppid, mebibytes, fields) => processRow(pid, { ppid, memoryBytes: mebibytes * MiB, ...fields });
+const status = (state = 'S', pending = '0000') =>
+  `Name:\tx\nState:\t${state}\nVmRSS:\t1 kB\nShdPnd:\t000000000000${pending}\n`;
+
+function onLinux(tree, files) {
+  const proc = tempFolder();
+  for (const [path, text] of Object.entries(files)) writeAtomically(join(proc, path), text);
+  return readLinuxUsage(tree, proc);
+}
+
+test('Linux gives each process its share, without mapped files, and nothing to one that has left', () => {
+  const files = {
+    '1/smaps_rollup': 'Rss: 900 kB\nPss: 500 kB\nPss_Anon: 100 kB\nPss_File: 380 kB\nPss_Shmem: 20 kB\nSwapPss: 3 kB\n',
+    '2/smaps_rollup': 'Rss: 900 kB\nPss: 4000 kB\n',
+  };
+  expect(onLinux([row(1, 0, 400), row(2, 1, 400), row(3, 1, 400)], files).bytes).toBe(4123 * KiB);
+});
+
+test('where Linux hides the shares, a program and its forks count as their largest', () => {
+  const tree = [row(1, 0, 400), row(2, 1, 410, { isFork: true }), row(3, 1, 7)];
+  expect(onLinux(tree, { '1/status': status(), '2/status': status(), '3/status': status() }).bytes).toBe(417 * MiB);
+});
+
+test.for([
+  [status('S', '4000'), [], false],
+  [status('T', '0200'), [1], false],
+  [status('T', '4000'), [1], true],
+  [status('T', '0002'), [1], true],
+])('Linux shows what is stopped, and whether it was asked to end, case %#', ([text, stoppedPids, hasEndPending]) => {
+  expect(onLinux([row(1, 0, 5)], { '1/status': text })).toMatchObject({ bytes: 5 * MiB, stoppedPids, hasEndPending });
+});
+
+test('a Mac counts a program and its forks once, and by footprint while it swaps', () => {
+  const { mac, answers } = standInMac();
+  answers.ps = () => '    1 S        4006\n    2 T           6\n    3 S+          6\n    4 R    10004006\n';
+  answers.top = () => 'PID    MEM\n3  900M\n4  80M\n';
+  const tree = [row(1, 0, 400), row(2, 1, 400), row(3, 2, 410), row(4, 2, 50)];
+  expect(readMacUsage(tree, false, mac)).toMatchObject({ bytes: 460 * MiB, kind: 'resident', stoppedPids: [2] });
+  expect(readMacUsage(tree, true, mac)).toMatchObject({ bytes: 980 * MiB, kind: 'footprint' });
+});

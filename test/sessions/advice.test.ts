@@ -1,0 +1,110 @@
+import { expect, test } from 'vitest';
+import { listingText } from '../../src/cli/views/sessions.ts';
+import { GiB, HOUR_MS, MINUTE_MS, MiB } from '../../src/core/units.ts';
+import { adviceOn, capacityOf } from '../../src/sessions/advice.ts';
+import { defaultConfig } from '../../src/store/config/load.ts';
+import { LINES, writeTranscript } from '../support/transcripts.ts';
+import { NOW, sessionWith } from './builders.ts';
+
+const advise = (sessions, settings = {}) =>
+  adviceOn(sessions, 16 * GiB, { ...defaultConfig().sessions, ...settings }, NOW);
+const ago = (minutes) => NOW - minutes * MINUTE_MS;
+
+test('RAM sets how many sessions fit, unless the setting does', () => {
+  expect([2, 8, 15.6, 64].map((size) => capacityOf(size * GiB, {}))).toEqual([2, 2, 4, 16]);
+  expect(capacityOf(8 * GiB, { max: 9 })).toBe(9);
+});
+
+test('with too many open, the idlest are named, and never one in use', () => {
+  const sessions = [0, 20, 300, 5, 60, 0].map((minutes, index) =>
+    sessionWith(index + 10, { lastActiveAt: ago(minutes) }),
+  );
+  expect(advise(sessions.slice(0, 4))).toEqual([]);
+  expect(advise(sessions)).toEqual([
+    {
+      kind: 'too-many',
+      pids: [12, 14],
+      text: '6 sessions are open, and 16.0 GiB of RAM carries about 4. Closing the idlest frees 200 MiB.',
+      command: 'mac-pressure sessions close 12 14',
+    },
+  ]);
+  expect(advise([sessions[0], sessions[3]], { max: 1 })).toEqual([
+    {
+      kind: 'too-many',
+      pids: [],
+      text: '2 sessions are open, and sessions.max is 1. Start no more until some have finished.',
+    },
+  ]);
+});
+
+test('a leak is growth of 500 MiB an hour', () => {
+  const sessions = [undefined, 499 * MiB, 500 * MiB].map((growthBytesPerHour, index) =>
+    sessionWith(index + 10, { growthBytesPerHour }),
+  );
+  expect(advise(sessions)).toMatchObject([{ kind: 'leak', command: 'mac-pressure sessions close 12' }]);
+});
+
+test.each([
+  ['claude', 200, 89, 0, undefined],
+  ['claude', 200, 90, 0, 'has run 90 min without compacting. Type /compact in it at its next pause.'],
+  ['codex', 200, 120, 0, 'has run over 2 h without compacting. Type /compact in it now.'],
+  ['gemini', 95, 500, 0, 'has run 95 min without compacting. Type /compress in it at its next pause.'],
+  ['claude', 60, 500, 0, undefined],
+  ['claude', 500, 400, 300, undefined],
+])('%s, %i min old, compacted %i min ago, idle for %i', (client, age, compacted, idle, text) => {
+  const { user, compaction } = LINES[client];
+  const transcript = writeTranscript([
+    user('a', { at: ago(600) }),
+    compaction('s', { at: ago(compacted) }),
+    user('b', { at: ago(idle) }),
+  ]);
+  const advice = advise([sessionWith(10, { client, transcript, startedAt: ago(age), lastActiveAt: ago(idle) })]);
+  expect(advice.map((one) => one.text)).toEqual(text ? [`10 (shop) ${text}`] : []);
+});
+
+test('a shared server is never advised for closing, and has a stop command only when it was given one', () => {
+  const server = { isSharedServer: true, growthBytesPerHour: GiB, lastActiveAt: ago(300) };
+  const advice = advise([sessionWith(10, server), sessionWith(11, { ...server, stopCommand: 'stop' })], { max: 1 });
+  expect(advice.map(({ kind, command }) => [kind, command])).toEqual([
+    ['leak', undefined],
+    ['leak', 'stop'],
+  ]);
+});
+
+test.each([
+  ['claude', '/mcp'],
+  ['codex', 'enabled = false'],
+  ['gemini', 'mcp.excluded'],
+])('%s: a global MCP server is costed across sessions, and its entry stays', (client, step) => {
+  const mcpServers = [
+    { pid: 20, name: 'my docs', isGlobal: true, memoryBytes: 150 * MiB },
+    { pid: 21, name: 'scoped', isGlobal: false, memoryBytes: GiB },
+  ];
+  const sessions = [10, 11].map((pid) => sessionWith(pid, { client, mcpServers }));
+  expect(advise(sessions.slice(1))).toEqual([]);
+  const text = expect.stringMatching(new RegExp(`"my docs": 300 MiB in 2 copies.*${step}`));
+  expect(advise(sessions)).toEqual([{ kind: 'global-mcp', pids: [20, 20], text }]);
+});
+
+test('the listing', () => {
+  const mcpServers = [{ name: 'docs', memoryBytes: 80 * MiB }];
+  const sessions = [
+    sessionWith(4100, {
+      startedAt: NOW - 5 * HOUR_MS,
+      lastActiveAt: ago(180),
+      growthBytesPerHour: 600 * MiB,
+      mcpServers,
+    }),
+    sessionWith(77, { client: 'codex', project: undefined, status: 'busy' }),
+  ];
+  expect(listingText(sessions, [{ text: 'Do this.', command: 'this' }], NOW).split('\n')).toEqual([
+    ' PID  CLIENT  PROJECT     AGE     IDLE   MEMORY  PER HOUR  MCP SERVERS',
+    '4100  claude  shop        5 h      3 h  100 MiB  +600 MiB  docs 80 MiB',
+    '  77  codex   ?        60 min  working  100 MiB         ?  -',
+    '',
+    '2 sessions, 200 MiB in all.',
+    '',
+    'Do this.',
+    '  this',
+  ]);
+});

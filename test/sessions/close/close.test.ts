@@ -1,0 +1,302 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { HOUR_MS } from '../../../src/core/units.ts';
+import { closeSession } from '../../../src/sessions/close/close.ts';
+import { idleSessions } from '../../../src/sessions/close/many.ts';
+import {
+  hasHandovers,
+  readThreads,
+  threadPath,
+  threadsFolder,
+  writeThread,
+} from '../../../src/sessions/continuity/store.ts';
+import { resumeCommand } from '../../../src/sessions/resume.ts';
+import { configSchema } from '../../../src/store/config/sections/schema.ts';
+import { readEvents } from '../../../src/store/event-log.ts';
+import { writeAtomically } from '../../../src/store/files.ts';
+import { blind, fakeKernel } from '../../process/end/fake-kernel.ts';
+import { sandbox, tempFolder } from '../../support/sandbox.ts';
+import { LINES, writeTranscript } from '../../support/transcripts.ts';
+import { machineWith, NOW, processWith, sessionWith } from '../builders.ts';
+
+const PERSON = { isAgent: false, conduct: 'interactive' };
+const talked = () => ({ cwd: '/my shop', sessionId: 'abc', transcript: writeTranscript([LINES.claude.user('hello')]) });
+
+/** Nothing here is a real process: the scan and the kernel are stand-ins. A share of `null` is a process that ends. */
+function rig(
+  sessions,
+  { caller = PERSON, ancestors = [], settings = {}, continuity = {}, shares = {}, facts = {} } = {},
+) {
+  const { home } = sandbox();
+  const processes = [...new Map(sessions.flatMap(({ tree }) => tree.whole).map((one) => [one.pid, one])).values()];
+  const kernel = fakeKernel(
+    Object.fromEntries(processes.map(({ pid, ppid, name }) => [pid, { ppid, name, ...facts[pid] }])),
+  );
+  const jobs = new Set(['job']);
+  const context = {
+    ...{ home, caller, ancestors, kernel },
+    config: configSchema.parse({ sessions: settings, continuity }),
+    list: async () => ({ sessions, machine: machineWith(processes) }),
+    sampleCpu: async (some) =>
+      new Map(some.flatMap(({ pid }) => (shares[pid] === null ? [] : [[pid, shares[pid] ?? 0]]))),
+    stopJob: async ({ id }) => jobs.delete(id),
+  };
+  const gone = () => processes.map(({ pid }) => pid).filter((pid) => !kernel.table.has(pid));
+  return { home, context, kernel, gone, close: (options = {}, pid = 10) => closeSession(pid, context, options) };
+}
+
+const withHelpers = () => ({
+  below: [processWith(11, 10, 'mcp'), processWith(12, 1, 'other', { name: 'Fix: curl' })],
+  ...talked(),
+});
+
+test('names what it ends and spares, says how to go on, and stores no conversation unasked', async () => {
+  const { home, close, gone } = rig([sessionWith(10, withHelpers())]);
+  expect(await close()).toEqual({
+    isDone: true,
+    lines: [
+      'Closed Claude Code session 10 (shop): 2 processes, 200 MiB.',
+      '  Ended: agent 10, mcp 11',
+      '  Spared: "Fix: curl" 12 (detached)',
+      "  Resume it with: cd '/my shop' && claude --resume abc",
+    ],
+  });
+  expect([gone(), readThreads(home), hasHandovers(home)]).toEqual([[10, 11], [], false]);
+  const text = expect.stringMatching(/Ended: agent 10, mcp 11.*Spared: "Fix: curl" 12/);
+  expect(readEvents(home)).toMatchObject([{ type: 'session-closed', pid: 10, byAgent: false, text }]);
+});
+
+test.each([
+  [{ handOver: true }, {}],
+  [{}, { enabled: true }],
+])('hands the thread over when asked: %j, continuity %j', async (options, continuity) => {
+  const { home, close } = rig([sessionWith(10, talked())], { continuity });
+  const { lines } = await close(options);
+  const [thread] = readThreads(home);
+  expect(lines).toContain(
+    `  Thread saved for the next Claude Code session in that folder: ${threadPath(home, thread)}`,
+  );
+  expect([thread.messages[0].text, hasHandovers(home)]).toEqual(['hello', true]);
+});
+
+test('a dry run names the same, and changes nothing', async () => {
+  const { home, close, kernel } = rig([sessionWith(10, withHelpers())]);
+  expect((await close({ dryRun: true, handOver: true })).lines.slice(0, 3)).toEqual([
+    'Would close Claude Code session 10 (shop): 2 processes, 200 MiB.',
+    '  Would end: agent 10, mcp 11',
+    '  Would spare: "Fix: curl" 12 (detached)',
+  ]);
+  expect([kernel.sent, readThreads(home), readEvents(home)]).toEqual([[], [], []]);
+});
+
+test('a client that would end a kept job on TERM never gets to', async () => {
+  const below = [processWith(11, 10, 'other', { isKept: true })];
+  const on = { SIGTERM: ({ table }) => table.delete(10) && table.delete(11) };
+  const { close, gone } = rig([sessionWith(10, { below })], { facts: { 10: { on } } });
+  expect([(await close()).lines[2], gone()]).toEqual(['  Spared: other 11 (kept)', [10]]);
+});
+
+test('a kept job that cannot outlive the session stops the closing, and by force is named as ended', async () => {
+  const below = [processWith(11, 10, 'mcp', { isKept: true })];
+  const { close, gone } = rig([sessionWith(10, { below })], {
+    facts: { 10: { on: { SIGKILL: ({ table }) => table.delete(10) && table.delete(11) } } },
+  });
+  expect([(await close()).lines[0], gone()]).toEqual([expect.stringContaining('meant to live on: mcp 11'), []]);
+  expect((await close({ force: true })).lines[1]).toBe('  Ended: agent 10, mcp 11');
+});
+
+test('a background session counts as closed only once its daemon has let it go', async () => {
+  expect((await rig([sessionWith(10, { job: { id: 'job' } })]).close()).isDone).toBe(true);
+  expect(await rig([sessionWith(10, { job: { id: 'lost' } })]).close()).toEqual({
+    isDone: false,
+    lines: expect.arrayContaining([expect.stringContaining('claude stop lost')]),
+  });
+});
+
+test('a shared server is not closed, even by force', async () => {
+  const { close, gone } = rig([sessionWith(10, { isSharedServer: true })]);
+  expect([(await close({ force: true })).isDone, gone()]).toEqual([false, []]);
+});
+
+test("where the scan knows no id, the session's own hooks supply it, and not those of one that it started", async () => {
+  const { home, close } = rig([
+    sessionWith(10, { client: 'codex', below: [processWith(11, 10, 'agent')] }),
+    sessionWith(11, { client: 'codex' }),
+  ]);
+  const transcriptPath = writeTranscript([LINES.codex.user('hello')]);
+  for (const [savedAt, holder] of ['boot-ns-10-100', 'boot-ns-99-100', 'boot-ns-11-100'].entries()) {
+    writeThread(home, {
+      v: 1,
+      client: 'codex',
+      sessionId: `s${savedAt}`,
+      cwd: '/shop',
+      savedAt,
+      messages: [],
+      holder,
+      transcriptPath,
+    });
+  }
+  expect((await close()).lines.at(-1)).toBe('  Resume it with: cd /shop && codex resume s0');
+});
+
+test("a Gemini session's id comes from the first line of its transcript", async () => {
+  const transcript = writeTranscript([{ sessionId: 'a-1' }, LINES.gemini.user('hello')]);
+  const { close } = rig([sessionWith(10, { client: 'gemini', cwd: '/shop', transcript })]);
+  expect((await close()).lines.at(-1)).toBe('  Resume it with: cd /shop && gemini --resume a-1');
+});
+
+test('a thread that cannot be saved stops it, unless forced', async () => {
+  const { home, close, gone } = rig([sessionWith(10, talked())]);
+  writeAtomically(threadsFolder(home), 'a file in the way');
+  expect((await close({ handOver: true })).lines[0]).toContain('its thread cannot be saved');
+  expect(gone()).toEqual([]);
+  expect((await close({ handOver: true, force: true })).lines[2]).toContain('No thread was saved');
+});
+
+test('a signal that is forbidden, a survivor and a PID that is no session are each a failure', async () => {
+  const sessions = [sessionWith(10, { below: [processWith(11, 10, 'mcp')], ...talked() })];
+  const forbidden = rig(sessions, { facts: { 10: { on: { SIGTERM: blind } } } });
+  expect(await forbidden.close({ handOver: true })).toEqual({
+    isDone: false,
+    lines: expect.arrayContaining([expect.stringContaining('sandbox')]),
+  });
+  expect(hasHandovers(forbidden.home)).toBe(false);
+  const stuck = rig(sessions, { facts: { 11: { on: { SIGTERM() {}, SIGKILL() {} } } } });
+  expect((await stuck.close()).lines.slice(0, 3)).toEqual([
+    expect.stringMatching(/^Partly closed/),
+    '  Ended: agent 10',
+    expect.stringContaining('mcp 11: still there'),
+  ]);
+  expect(await stuck.close({}, 11)).toEqual({
+    isDone: false,
+    lines: [expect.stringContaining('11 is not an open agent session')],
+  });
+});
+
+describe('a working session', () => {
+  const openTurn = () => ({ status: undefined, transcript: writeTranscript([LINES.claude.user('go')]) });
+  const unknown = { status: undefined, lastActiveAt: undefined };
+  const having = (kind, fields) => ({ below: [processWith(11, 10, kind, fields)] });
+  const openCodexTurn = () => writeTranscript([LINES.codex.line('event_msg', { type: 'task_started' })]);
+  const served = (fields) => ({ ...unknown, client: 'codex', served: { transcripts: [], commands: [], ...fields } });
+  const tests = having('test', { tool: 'vitest' });
+
+  test.each([
+    ['busy by its own word', () => ({ status: 'busy' }), {}, 'it is in the middle of a turn'],
+    ['with an open turn', openTurn, {}, 'it is in the middle of a turn'],
+    ['active just now', () => ({ status: undefined, lastActiveAt: Date.now() }), {}, 'it is in the middle of a turn'],
+    ['with tests running', () => tests, { 11: 0.05 }, 'vitest (PID 11) is running in it'],
+    ['with a script running in the background', () => having('other'), { 11: 1 }, 'other (PID 11) is running in it'],
+    [
+      'with a status line being drawn',
+      () => having('shell', { startedAt: Date.now() + HOUR_MS }),
+      { 11: null },
+      undefined,
+    ],
+    ['with an MCP server that spins', () => having('mcp'), { 11: 1 }, undefined],
+    ['of unknown state, using CPU', () => unknown, { 10: 0.5 }, 'agent (PID 10) is running in it'],
+    ['waiting for an answer', () => ({ status: 'waiting' }), {}, undefined],
+    ['with a turn long silent', () => ({ ...openTurn(), lastActiveAt: NOW - HOUR_MS }), {}, undefined],
+    ['with a quiet download', () => having('other', { name: 'curl' }), {}, 'curl (PID 11) is running in it'],
+    [
+      'with a commit just begun',
+      () => having('other', { tool: 'git', startedAt: Date.now() }),
+      {},
+      'git (PID 11) is running in it',
+    ],
+    [
+      'with a quiet command under the shared server',
+      () => served({ commands: [processWith(21, 20, 'other')] }),
+      {},
+      'other (PID 21) is running in it',
+    ],
+    [
+      'with an open turn under the shared server',
+      () => served({ transcripts: [openCodexTurn()] }),
+      {},
+      'it is in the middle of a turn',
+    ],
+    ['idle but spinning', () => ({}), { 10: 1 }, undefined],
+    ['of unknown state, at rest', () => unknown, {}, undefined],
+  ])('%s', async (_, fields, shares, work) => {
+    const { close, gone } = rig([sessionWith(10, fields())], { shares });
+    expect((await close()).lines[0]).toContain(work ? `it is working: ${work}. --force` : 'Closed');
+    expect(gone().includes(10)).toBe(!work);
+    await close({ force: true });
+    expect(gone()).toContain(10);
+  });
+
+  test('through an agent that it started', async () => {
+    const { close } = rig([
+      sessionWith(10, { below: [processWith(11, 10, 'agent')] }),
+      sessionWith(11, { status: 'busy' }),
+    ]);
+    expect((await close()).lines[0]).toContain('an agent that it started (PID 11)');
+  });
+});
+
+describe('who may close', () => {
+  const sessions = [
+    sessionWith(10),
+    sessionWith(20, { below: [processWith(30, 20, 'agent')] }),
+    sessionWith(30, { owner: 20 }),
+  ];
+  const agent = { caller: { isAgent: true, conduct: 'interactive', session: { pid: 20 } }, ancestors: [21, 20, 1] };
+
+  test("an agent: what it started, but neither itself nor another's", async () => {
+    const { close, gone } = rig(sessions, agent);
+    expect((await close({}, 10)).lines[0]).toContain("an agent may not close another's session");
+    expect((await close({}, 20)).lines[0]).toContain('this command runs under it');
+    await close({}, 30);
+    expect(gone()).toEqual([30]);
+  });
+
+  test("by policy another's too, but never by force", async () => {
+    const { close } = rig(sessions, { ...agent, settings: { agentsMayClose: true } });
+    expect((await close({ force: true })).lines[0]).toContain('only the person may use --force');
+    expect((await close({ handOver: true })).lines[0]).toContain('only the person may use --hand-over');
+    expect((await close()).isDone).toBe(true);
+  });
+});
+
+test("--idle takes those known to be idle that long, never the caller's, and looks again before each", async () => {
+  const idleFor = (hours) => ({ lastActiveAt: NOW - hours * HOUR_MS });
+  const fields = [
+    idleFor(1),
+    idleFor(2),
+    idleFor(9),
+    { ...idleFor(9), status: 'busy' },
+    { lastActiveAt: undefined },
+    idleFor(9),
+  ];
+  const sessions = fields.map((each, index) => sessionWith(index + 10, each));
+  const { context, close } = rig(sessions, { ancestors: [15] });
+  expect(idleSessions(sessions, 2 * HOUR_MS, context, NOW)).toEqual([12, 11]);
+  expect((await close({ idleMs: 2 * HOUR_MS })).lines[0]).toContain('it has not been idle for 2 h');
+});
+
+describe('the resume command', () => {
+  test.each([
+    ['claude', 'a-1', 'claude --resume a-1'],
+    ['codex', 'a-1', 'codex resume a-1'],
+    ['gemini', 'a-1', 'gemini --resume a-1'],
+    ['gemini', undefined, 'gemini --resume latest'],
+    ['claude', '--some-flag', 'claude --resume'],
+    ['codex', 'a; echo b', 'codex resume'],
+  ])('%s, %s', (client, sessionId, command) => {
+    expect(resumeCommand({ client, sessionId })).toBe(command);
+  });
+
+  test.each(["it's $(echo x) & `y` 漢", "red\u001b[31m %s ' \\ é\n"])(
+    'is one printable line that reaches the folder %j',
+    (name) => {
+      const cwd = join(tempFolder(), name);
+      mkdirSync(cwd);
+      const command = resumeCommand({ client: 'claude', cwd, sessionId: 'a' });
+      expect(command).not.toMatch(/\p{Cc}/u);
+      expect(execFileSync('sh', ['-c', `claude() { pwd; }; ${command}`], { encoding: 'utf8' })).toBe(`${cwd}\n`);
+    },
+  );
+});

@@ -1,0 +1,28 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { readProcess } from '../../src/process/identity.ts';
+import { lockHolder, tryLock, withLock } from '../../src/store/lock.ts';
+import { startProcess, tempFolder } from '../support/sandbox.ts';
+
+test('has one holder at a time', async () => {
+  const path = join(tempFolder(), 'deep/lock');
+  const lock = tryLock(path);
+  expect(lockHolder(path).pid).toBe(process.pid);
+  expect(tryLock(path)).toBeUndefined();
+  await expect(withLock(path, 30, () => 1)).rejects.toThrow(`held by process ${process.pid}`);
+  lock.release();
+  expect(await withLock(path, 30, () => 1)).toBe(1);
+  expect(lockHolder(path)).toBeUndefined();
+});
+
+test('is taken over once its holder has died', async () => {
+  const path = join(tempFolder(), 'lock');
+  const holder = startProcess('sleep', ['60']);
+  mkdirSync(path);
+  writeFileSync(join(path, readProcess(holder.pid).birth), '');
+  expect(tryLock(path)).toBeUndefined();
+  holder.kill('SIGKILL');
+  await holder.exited;
+  expect(tryLock(path)).toBeDefined();
+});

@@ -1,0 +1,44 @@
+import { expect, test } from 'vitest';
+import { readProcess } from '../../src/process/identity.ts';
+import { writeAtomically } from '../../src/store/files.ts';
+import { changeSilences, isKept, readSilences, silencesPath } from '../../src/store/silences.ts';
+import { sandbox, startProcess } from '../support/sandbox.ts';
+
+test.each(['', 'null', '{"snoozed":3,"kept":[null,{"pid":4},"x"]}'])('%j silences nothing', (text) => {
+  const { home } = sandbox();
+  writeAtomically(silencesPath(home), text);
+  expect(readSilences(home)).toEqual({ snoozed: [], kept: [] });
+});
+
+test('a snooze that was stored without a colour covers YELLOW', () => {
+  const { home } = sandbox();
+  writeAtomically(silencesPath(home), '{"v":1,"snoozed":[{"alert":"a","until":9}],"kept":[]}');
+  expect(readSilences(home, 0).snoozed).toEqual([{ alert: 'a', until: 9, light: 'YELLOW' }]);
+});
+
+test('changes made at once are all kept, and a snooze runs out', async () => {
+  const { home } = sandbox();
+  const until = Date.now() + 3_600_000;
+  const add = (alert) =>
+    changeSilences(home, ({ snoozed, kept }) => ({ snoozed: [...snoozed, { alert, until }], kept }));
+  await Promise.all(['a', 'b', 'c'].map(add));
+  expect(readSilences(home, until - 1).snoozed).toHaveLength(3);
+  expect(readSilences(home, until).snoozed).toEqual([]);
+});
+
+test('a kept process is forgotten once it has exited', async () => {
+  const { home } = sandbox();
+  const child = startProcess('sleep', ['60']);
+  await changeSilences(home, ({ snoozed }) => ({ snoozed, kept: [readProcess(child.pid), readProcess(process.pid)] }));
+  child.kill();
+  await child.exited;
+  await changeSilences(home, (silences) => silences);
+  expect(readSilences(home).kept.map(({ pid }) => pid)).toEqual([process.pid]);
+});
+
+test('a process stays kept through exec, but the next owner of its PID is not', () => {
+  const kept = [{ pid: 7, identity: 'b-n-7-100-sh' }];
+  expect(isKept(kept, { pid: 7, identity: 'b-n-7-100-node' })).toBe(true);
+  expect(isKept(kept, { pid: 7, identity: 'b-n-7-101-sh' })).toBe(false);
+  expect(isKept(kept, { pid: 7 })).toBe(false);
+});
