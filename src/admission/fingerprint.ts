@@ -1,10 +1,7 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { linkSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { tryReadText, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
-
-export const saltPath = (home: Home): string => join(home.root, 'salt');
 
 /** Linking fails when the name exists, so processes that start together agree on one salt. */
 function makeSalt(path: string): string {
@@ -22,6 +19,6 @@ function makeSalt(path: string): string {
 
 /** Names a command without storing it. Without this home's secret salt, a guess at the command cannot be checked. */
 export function fingerprint(home: Home, parts: unknown[]): string {
-  const salt = tryReadText(saltPath(home)) ?? makeSalt(saltPath(home));
+  const salt = tryReadText(home.salt) ?? makeSalt(home.salt);
   return createHmac('sha256', salt).update(JSON.stringify(parts)).digest('hex').slice(0, 24);
 }

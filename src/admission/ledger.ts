@@ -11,15 +11,9 @@ import { reclaim } from './reclaim.ts';
 /** Shorter than the time that the clients give a hook. */
 const LOCK_WAIT_MS = 8 * SECOND_MS;
 
-export const ledgerPath = (home: Home): string => join(home.state, 'leases.json');
-export const ledgerLockPath = (home: Home): string => join(home.state, 'leases.lock');
-/** Exists while any subagent has a lease. Without it, the shell hook knows that an ending has nothing to record. */
-export const spawnMarkerPath = (home: Home): string => join(home.state, 'spawns');
-export const spawnBacklogFolder = (home: Home): string => join(home.state, 'spawn-backlog');
-
 /** The subagents' events that have yet to reach the ledger, oldest first. */
 export function spawnBacklogPaths(home: Home): string[] {
-  const folder = spawnBacklogFolder(home);
+  const folder = home.spawnBacklog;
   const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith('.json')) : [];
   return names.sort().map((name) => join(folder, name));
 }
@@ -39,7 +33,7 @@ function parseLedger(text: string | undefined): Lease[] {
 
 /** A look without the lock, oldest first. */
 export function readLeases(home: Home, now = Date.now()): Lease[] {
-  return reclaim(parseLedger(tryReadText(ledgerPath(home))), now);
+  return reclaim(parseLedger(tryReadText(home.leases)), now);
 }
 
 export interface Ledger {
@@ -50,17 +44,17 @@ export interface Ledger {
 
 /** The only way to change the ledger. Throws when the home cannot be written or the lock is not free in time. */
 export function transact<T>(home: Home, change: (ledger: Ledger) => T, lockWaitMs = LOCK_WAIT_MS): Promise<T> {
-  return withLock(ledgerLockPath(home), lockWaitMs, () => {
+  return withLock(home.leasesLock, lockWaitMs, () => {
     const now = Date.now();
-    const before = tryReadText(ledgerPath(home));
+    const before = tryReadText(home.leases);
     const ledger = { leases: reclaim(parseLedger(before), now), now };
     const result = change(ledger);
     const after = JSON.stringify({ v: 1, leases: ledger.leases });
     // The marker is made first and removed last, so a kill in between never hides a lease from the hook.
     const hasSpawns = ledger.leases.some(isSpawn) || spawnBacklogPaths(home).length > 0;
-    if (hasSpawns && !existsSync(spawnMarkerPath(home))) writeAtomically(spawnMarkerPath(home), '');
-    if (after !== before) writeAtomically(ledgerPath(home), after);
-    if (!hasSpawns) rmSync(spawnMarkerPath(home), { force: true });
+    if (hasSpawns && !existsSync(home.spawnMarker)) writeAtomically(home.spawnMarker, '');
+    if (after !== before) writeAtomically(home.leases, after);
+    if (!hasSpawns) rmSync(home.spawnMarker, { force: true });
     return result;
   });
 }

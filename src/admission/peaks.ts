@@ -14,8 +14,6 @@ const PROJECT_FILES = ['.git', 'package.json', 'Cargo.toml', 'go.mod', 'pyprojec
 /** The least recently used first. */
 type Peaks = [key: string, bytes: number[]][];
 
-export const peaksPath = (home: Home): string => join(home.state, 'peaks.json');
-
 /** The nearest folder that looks like a project's top, else the folder itself. */
 export function projectOf(cwd: string): string {
   for (let folder = cwd; folder !== dirname(folder); folder = dirname(folder)) {
@@ -28,7 +26,7 @@ export const commandKey = (home: Home, cwd: string, argv: string[]): string =>
   fingerprint(home, [projectOf(cwd), ...argv]);
 
 function readPeaks(home: Home): Peaks {
-  const file = tryReadJson(peaksPath(home)) as { v?: unknown; peaks?: Peaks } | null | undefined;
+  const file = tryReadJson(home.peaks) as { v?: unknown; peaks?: Peaks } | null | undefined;
   if (file?.v !== 1 || !Array.isArray(file.peaks)) return [];
   return file.peaks.filter((entry) => Array.isArray(entry?.[1]) && entry[1].every(Number.isFinite));
 }
@@ -46,5 +44,5 @@ export function recordPeak(home: Home, key: string, peakBytes: number): void {
   const peaks = readPeaks(home);
   const runs = [...runsOf(peaks, key), peakBytes].slice(-RUNS_KEPT);
   const kept = [...peaks.filter(([known]) => known !== key), [key, runs]].slice(-COMMANDS_KEPT);
-  writeAtomically(peaksPath(home), JSON.stringify({ v: 1, peaks: kept }));
+  writeAtomically(home.peaks, JSON.stringify({ v: 1, peaks: kept }));
 }

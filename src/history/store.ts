@@ -23,7 +23,7 @@ export interface Store {
  * events and of sessions the two come to 45.5 MiB, which is under 50 MB.
  */
 export function storeOf(home: Home, source: Verdict['source']): Store {
-  const [folder, share] = source === 'live' ? [home.history, 1] : [join(home.history, 'played'), 1 / 8];
+  const [folder, share] = source === 'live' ? [home.history, 1] : [home.playedHistory, 1 / 8];
   const bounded = (name: string, mebibytes: number): Bounded => ({
     path: join(folder, name),
     maxBytes: mebibytes * MiB * share,

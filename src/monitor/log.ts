@@ -1,5 +1,4 @@
 import { appendFileSync, renameSync, statSync, writeSync } from 'node:fs';
-import { join } from 'node:path';
 import { printable } from '../core/safe-text.ts';
 import { formatClock, MiB } from '../core/units.ts';
 import { inFolderOf } from '../store/files.ts';
@@ -11,8 +10,6 @@ const STDERR = 2;
 
 export type Log = (line: string) => void;
 
-export const monitorLogPath = (home: Home): string => join(home.logs, 'monitor.log');
-
 function ignoringFailure(write: () => void): void {
   try {
     write();
@@ -23,7 +20,7 @@ function ignoringFailure(write: () => void): void {
 
 /** Writes to standard error and to a bounded file. */
 export function createLog(home: Home): Log {
-  const path = monitorLogPath(home);
+  const path = home.monitorLog;
   return (text) => {
     const now = new Date();
     const line = printable(text, MAX_LINE_LENGTH);

@@ -7,7 +7,7 @@ import type { Home } from '../store/home.ts';
 import { unknownVerdict } from '../store/read-verdict.ts';
 import { readSilences } from '../store/silences.ts';
 import { startEngine } from './engines.ts';
-import { type Log, monitorLogPath, onChange } from './log.ts';
+import { type Log, onChange } from './log.ts';
 import { Pipeline } from './pipeline.ts';
 import { createRecorders } from './recorders.ts';
 import { freshLearning, loadLearning, saveLearning } from './saved-state.ts';
@@ -73,7 +73,7 @@ export class Shift {
     } catch (error) {
       if (error instanceof UserError) throw error;
       this.logFault(`Internal fault: ${(error as Error).stack ?? messageOf(error)}`);
-      const mend = `see ${monitorLogPath(home)}, and run mac-pressure doctor`;
+      const mend = `see ${home.monitorLog}, and run mac-pressure doctor`;
       publish(unknownVerdict({ cause: 'the monitor met an internal fault', mend }, Date.now()));
       // What it had learnt may be the cause, and nothing may latch.
       this.pipeline.learning = freshLearning();

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { loadRules } from '../rules/parser/load.ts';
 import type { RuleSet } from '../rules/parser/rule.ts';
 import type { Home } from '../store/home.ts';
@@ -10,7 +9,7 @@ export function ruleSource(home: Home): { load(path: string): RuleSet } & Source
   const shipped = installedPath('health.d');
   return {
     path: home.rules,
-    lastGoodPath: join(home.state, 'last-good', 'health.d'),
+    lastGoodPath: home.lastGoodRules,
     noun: 'rules',
     load: (folder) => loadRules([shipped, folder]),
     fallback: () => loadRules([shipped]),

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { Signals } from '../signals/signals.ts';
 import { tryReadJson, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
@@ -10,12 +9,10 @@ export interface Learning {
   judge: Judge;
 }
 
-const learningPath = (home: Home): string => join(home.state, 'monitor.json');
-
 export const freshLearning = (): Learning => ({ signals: new Signals(), judge: new Judge() });
 
 export function loadLearning(home: Home): Learning {
-  const saved = Object(tryReadJson(learningPath(home)));
+  const saved = Object(tryReadJson(home.monitorState));
   try {
     return saved.v === 1 ? { signals: new Signals(saved.signals), judge: new Judge(saved.judge) } : freshLearning();
   } catch {
@@ -25,7 +22,7 @@ export function loadLearning(home: Home): Learning {
 
 export function saveLearning(home: Home, { signals, judge }: Learning): void {
   try {
-    writeAtomically(learningPath(home), JSON.stringify({ v: 1, signals: signals.save(), judge: judge.save() }));
+    writeAtomically(home.monitorState, JSON.stringify({ v: 1, signals: signals.save(), judge: judge.save() }));
   } catch {
     // Without it, a restart only has to warm up again.
   }

@@ -5,7 +5,7 @@ import { SECOND_MS } from '../core/units.ts';
 import { ownBirth } from '../process/identity.ts';
 import type { Home } from '../store/home.ts';
 import type { Lock } from '../store/lock.ts';
-import { monitorLockPath, runningMonitor, tryMonitorLock } from '../store/monitor-lock.ts';
+import { runningMonitor, tryMonitorLock } from '../store/monitor-lock.ts';
 import { readVerdict } from '../store/read-verdict.ts';
 
 const NO_SPACE = ['ENOSPC', 'EDQUOT'];
@@ -34,7 +34,7 @@ export class Tenancy {
     try {
       // Its age is all that a monitor in another container can go by.
       const seconds = Date.now() / SECOND_MS;
-      this.markPath ??= join(monitorLockPath(this.home), ownBirth());
+      this.markPath ??= join(this.home.monitorLock, ownBirth());
       utimesSync(this.markPath, seconds, seconds);
       return false;
     } catch (error) {

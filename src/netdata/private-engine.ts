@@ -11,7 +11,6 @@ import type { InstalledNetdata } from './find.ts';
 import { FleetMember } from './fleet/member.ts';
 import { type Instance, logIn } from './instance-files.ts';
 import { Poller } from './poller.ts';
-import { instanceFolder } from './record.ts';
 import { RestartPolicy } from './restart-policy.ts';
 
 const POLL_MS = { unsure: 500, lit: 2000, calm: 8000 };
@@ -41,7 +40,7 @@ export class PrivateNetdata implements Netdata {
 
   constructor(options: EngineOptions, installed: InstalledNetdata, launch?: Launch) {
     const { home, os, rules, fleet, onChange } = options;
-    this.instance = { folder: instanceFolder(home), installed, os, rules, fleet };
+    this.instance = { folder: home.netdataInstance, installed, os, rules, fleet };
     this.launch = launch ?? ((instance, onExit) => new Daemon(home, instance, onExit));
     this.poller = new Poller({
       ask: () => this.daemon.ask(),

@@ -12,30 +12,26 @@ export interface NetdataRecord {
   shortLink?: string;
 }
 
-const pathOf = (home: Home): string => join(home.state, 'netdata.json');
-
-export const instanceFolder = (home: Home): string => join(home.state, 'netdata');
-
 /** The id by which a parent knows this machine, once our Netdata has run. */
 export const readMachineId = (home: Home): string | undefined =>
-  tryReadText(join(instanceFolder(home), 'lib/registry/netdata.public.unique.id'))?.trim();
+  tryReadText(join(home.netdataInstance, 'lib/registry/netdata.public.unique.id'))?.trim();
 
 export function writeRecord(home: Home, record: NetdataRecord): void {
   try {
-    writeAtomically(pathOf(home), JSON.stringify({ v: 1, ...record }));
+    writeAtomically(home.netdataRecord, JSON.stringify({ v: 1, ...record }));
   } catch {
     // A full disk must not stop the light.
   }
 }
 
 export function readRecord(home: Home): NetdataRecord | undefined {
-  const record = tryReadJson(pathOf(home)) as (NetdataRecord & { v: unknown }) | undefined;
+  const record = tryReadJson(home.netdataRecord) as (NetdataRecord & { v: unknown }) | undefined;
   return record?.v === 1 ? record : undefined;
 }
 
 export function removeRecord(home: Home): void {
   try {
-    rmSync(pathOf(home), { force: true });
+    rmSync(home.netdataRecord, { force: true });
   } catch {
     // Each reader checks that what the record names is still there.
   }

@@ -1,5 +1,5 @@
 // What `--netdata` names. A login is split from its URL on the way in, so that the URL can be shown and stored.
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import { usageError } from '../core/errors.ts';
 import { tryReadJson, writeAtomically } from '../store/files.ts';
@@ -37,11 +37,9 @@ export function addressOf({ url, login }: Target): Address {
   return { protocol, host, port: port || undefined, auth: login, base: pathname.replace(/\/$/, '') };
 }
 
-export const loginPath = (home: Home): string => join(home.root, 'services', 'netdata-login.json');
-
 /** A login is only ever sent to the URL that it was saved for. */
 export function savedLogin(home: Home, url: string): string | undefined {
-  const saved = tryReadJson(loginPath(home)) as (Target & { v: unknown }) | null | undefined;
+  const saved = tryReadJson(home.netdataLogin) as (Target & { v: unknown }) | null | undefined;
   return saved?.v === 1 && saved.url === url ? saved.login : undefined;
 }
 
@@ -53,4 +51,4 @@ export function withSavedLogin(home: Home, { url, login }: Target): Target {
 
 /** For the user's eyes alone. */
 export const saveLogin = (home: Home, target: Target): void =>
-  writeAtomically(loginPath(home), `${JSON.stringify({ v: 1, ...target })}\n`);
+  writeAtomically(home.netdataLogin, `${JSON.stringify({ v: 1, ...target })}\n`);

@@ -1,5 +1,4 @@
 import { existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { oncePer } from '../history/pace.ts';
@@ -32,8 +31,8 @@ export class Notifier implements Recorder {
     this.#log = createLog(home);
     this.#source = source;
     // By source, so that playing a trace never swallows a real RED.
-    this.#savedPath = join(home.state, `notified-${source}.json`);
-    this.#markPath = join(home.state, `death-told-${source}`);
+    this.#savedPath = home[`${source}Notifications`];
+    this.#markPath = home[`${source}DeathTold`];
     this.#throttle = new Throttle(tryReadJson(this.#savedPath));
   }
 

@@ -2,7 +2,7 @@ import { readRegistry, type SessionStatus } from '../clients/claude/registry.ts'
 import { safeName } from '../core/safe-text.ts';
 import type { SessionReading } from '../core/snapshot.ts';
 import { fileName } from '../process/launch.ts';
-import { tryStat } from './folders.ts';
+import { tryStat } from '../store/files.ts';
 import type { Session } from './ownership/member.ts';
 import { claudeTranscriptPath, codexSessionId, geminiTranscriptPaths, newestFirst } from './transcripts.ts';
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { KiB } from '../core/units.ts';
+import { tryReadStart } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
-import { tryReadStart } from '../store/read-start.ts';
 import { refreshed } from './continuity/refresh.ts';
 import { projectOf, readThread, readThreads } from './continuity/store.ts';
 import { isEmpty, type Thread } from './continuity/thread.ts';

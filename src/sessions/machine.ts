@@ -2,11 +2,10 @@ import { messageOf, refusal, type UserError } from '../core/errors.ts';
 import { printable } from '../core/safe-text.ts';
 import type { Platform } from '../probe/platform.ts';
 import { lifeOf, ownBirth } from '../process/identity.ts';
+import { tryList } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
-import { monitorLockPath } from '../store/monitor-lock.ts';
 import { readVerdict } from '../store/read-verdict.ts';
 import { readSilences } from '../store/silences.ts';
-import { tryList } from './folders.ts';
 import { markedClients, markersOf } from './ownership/markers.ts';
 import { type Scan, scanProcesses } from './scan.ts';
 import type { Machine } from './tree.ts';
@@ -21,7 +20,7 @@ function isWalledIn(home: Home, { processes }: Scan): boolean {
   if (process.pid === 1 || /^(bwrap|codex)/.test(init?.name ?? '')) return true;
   // An agent's command whose client is nowhere to be seen, below an init that the same user started.
   if (init?.uid === process.geteuid?.() && markedClients(markersOf({ variables: process.env })).length > 0) return true;
-  const isMonitorOutside = tryList(monitorLockPath(home)).some((birth) => lifeOf(birth) === 'unseen');
+  const isMonitorOutside = tryList(home.monitorLock).some((birth) => lifeOf(birth) === 'unseen');
   return isMonitorOutside && readVerdict(home.verdict).light !== 'UNKNOWN';
 }
 

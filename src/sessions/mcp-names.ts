@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { safeName } from '../core/safe-text.ts';
 import { MiB } from '../core/units.ts';
 import { fileName, type Launch } from '../process/launch.ts';
-import { tryParseJson } from '../store/files.ts';
-import { clientFolder, readSmallFile, userHomeOf } from './folders.ts';
+import { readSmallFile, tryParseJson } from '../store/files.ts';
+import { clientFolder, userHomeOf } from './folders.ts';
 import type { Session } from './ownership/member.ts';
 
 export type McpScope = 'user' | 'local' | 'project';

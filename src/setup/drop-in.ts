@@ -5,15 +5,7 @@ import { text } from 'node:stream/consumers';
 import { badInput, messageOf, refusal } from '../core/errors.ts';
 import { API_TIMEOUT_MS, LOGIN_REFUSED, request } from '../netdata/api.ts';
 import { type DropInFile, dropInFiles } from '../netdata/drop-in.ts';
-import {
-  addressOf,
-  loginPath,
-  parseTarget,
-  savedLogin,
-  saveLogin,
-  type Target,
-  withSavedLogin,
-} from '../netdata/target.ts';
+import { addressOf, parseTarget, savedLogin, saveLogin, type Target, withSavedLogin } from '../netdata/target.ts';
 import { loadRules } from '../rules/parser/load.ts';
 import { tryReadText, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
@@ -91,10 +83,10 @@ export function planDropInRemoval(home: Home): Change[] {
   const dropIn = installedDropIn(home);
   if (!dropIn) return [];
   const ours = filesOf(home, dropIn, []).filter(({ path }) => !isStrangers(path));
-  const paths = [...ours.map(({ path }) => path), ...[loginPath(home)].filter(existsSync)];
+  const paths = [...ours.map(({ path }) => path), ...[home.netdataLogin].filter(existsSync)];
   const apply = (): void => {
     for (const path of paths) rmSync(path, { force: true });
-    for (const folder of [...dropIn.madeFolders, dirname(loginPath(home))]) removeIfEmpty(folder);
+    for (const folder of [...dropIn.madeFolders, dirname(home.netdataLogin)]) removeIfEmpty(folder);
     writeReceipt(home, 'netdata', undefined);
   };
   return [{ summary: `remove ${paths.join(' and ') || 'our record of that Netdata'}`, apply }];
@@ -107,7 +99,7 @@ function planLogin(home: Home, target: Target, dropIn: DropIn): Change[] {
     saveLogin(home, target);
     writeReceipt(home, 'netdata', dropIn);
   };
-  return [{ summary: `keep the login for ${target.url} in ${loginPath(home)}`, apply }];
+  return [{ summary: `keep the login for ${target.url} in ${home.netdataLogin}`, apply }];
 }
 
 /** `hasNewLogin`: a monitor that runs has to start again. */

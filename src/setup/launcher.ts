@@ -17,8 +17,8 @@ import { installedPath } from '../store/installation.ts';
 import type { Change } from './change.ts';
 import { notOurs, removeIfEmpty } from './user-files.ts';
 
-export const launcherPath = (home: Home, script = 'mac-pressure'): string => join(home.root, 'bin', script);
-export const linkPath = (home: Home, link: 'node' | 'installation'): string => join(home.root, 'links', link);
+export const launcherPath = (home: Home, script = 'mac-pressure'): string => join(home.bin, script);
+export const linkPath = (home: Home, link: 'node' | 'installation'): string => join(home.links, link);
 
 /** Homebrew removes a version's folder on upgrade, and keeps a link to the current one. */
 export function lastingNodePath(execPath: string, exists: (path: string) => boolean = existsSync): string {

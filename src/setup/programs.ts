@@ -1,10 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { accessSync, constants, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { SECOND_MS } from '../core/units.ts';
-
-export const userFolder = (): string => process.env.HOME || homedir();
 
 export function mayAccess(path: string, mode: number): boolean {
   try {

@@ -6,29 +6,32 @@ import { codeOf, refusal } from '../core/errors.ts';
 import { printable, shellWord } from '../core/safe-text.ts';
 import { lifeOf } from '../process/identity.ts';
 import type { Home } from '../store/home.ts';
+import { userFolder } from '../store/home.ts';
+import { COMMON_NAMES, DATA, LAYOUT, SUPERVISION } from '../store/layout.ts';
 import { lockHolder } from '../store/lock.ts';
-import { monitorLockPath } from '../store/monitor-lock.ts';
 import { readStates } from '../supervise/state.ts';
-import { supervisorLockPath } from '../supervise/status.ts';
 import { socketArguments } from '../supervise/tmux.ts';
 import type { Plan } from './change.ts';
 import { launcherFiles } from './launcher.ts';
-import { COMMON_NAMES, DATA, SUPERVISION, type Survey, survey } from './our-files.ts';
-import { userFolder } from './programs.ts';
+import { type Survey, survey } from './our-files.ts';
 import { removeIfEmpty } from './user-files.ts';
 
-const ALL = [...DATA, ...SUPERVISION, ...COMMON_NAMES];
 /** The Finder leaves one in any folder that was looked at. */
 const FINDER_FILE = '.DS_Store';
 /** Names such as `logs` prove nothing, but only we make these. */
-const PROOFS = ['bin/mac-pressure-hook', 'published/verdict.json', 'state/monitor.lock', 'supervise/lock'];
+const PROOFS = [
+  `${DATA.bin.path}/mac-pressure-hook`,
+  DATA.verdict.path,
+  DATA.monitorLock.path,
+  SUPERVISION.supervisorLock.path,
+];
 const SHOWN_FILES = 10;
 
 /** MAC_PRESSURE_HOME can name any folder, so its word is not enough. */
 function whyShared(home: Home, folder: string): string | undefined {
   if (join(realpathSync(userFolder()), sep).startsWith(join(folder, sep))) return 'it holds your home folder';
   if (basename(folder) === '.mac-pressure') return undefined;
-  const stranger = strangersIn(home, folder, survey(folder, ALL)).find((path) => dirname(path) === folder);
+  const stranger = strangersIn(home, folder, survey(folder, LAYOUT)).find((path) => dirname(path) === folder);
   return stranger && `it holds ${printable(basename(stranger))}, which is not ours`;
 }
 
@@ -56,8 +59,8 @@ async function hasSupervised(home: Home): Promise<boolean> {
 }
 
 function assertUnused(home: Home): void {
-  const locks = { monitor: monitorLockPath(home), supervisor: supervisorLockPath(home) };
-  for (const [user, lock] of Object.entries({ ...locks, batch: join(home.state, 'batch.lock') })) {
+  const locks = { monitor: home.monitorLock, supervisor: home.supervisorLock };
+  for (const [user, lock] of Object.entries({ ...locks, batch: home.batchLock })) {
     const pid = lockHolder(lock)?.pid;
     if (pid) throw refusal(`a ${user} still runs, PID ${pid}, so the data was kept. Stop it, then purge.`);
   }
@@ -96,7 +99,7 @@ export async function planPurge(home: Home): Promise<Partial<Plan>> {
   // Whoever links the home to another place, such as their dotfiles, keeps their settings there.
   const doubt = shared ?? (lstatSync(home.root).isSymbolicLink() ? `${home.root} is your link to it` : undefined);
   const findOurs = (isSupervising: boolean): Survey =>
-    survey(folder, [...DATA, ...(isSupervising ? [] : SUPERVISION), ...(doubt ? [] : COMMON_NAMES)]);
+    survey(folder, { ...DATA, ...(isSupervising ? {} : SUPERVISION), ...(doubt ? {} : COMMON_NAMES) });
   const apply = async (): Promise<void> => {
     assertUnused(home);
     // The earlier steps have changed the folder, and may have removed it.
@@ -108,7 +111,7 @@ export async function planPurge(home: Home): Promise<Partial<Plan>> {
   const details = findOurs(isSupervising).files;
   const summary = `delete our history and saved threads${doubt ? '' : ', and your config and rules,'} from ${folder}`;
   const notes = [
-    ...keptNote(folder, strangersIn(home, folder, survey(folder, ALL)), 'we did not make them'),
+    ...keptNote(folder, strangersIn(home, folder, survey(folder, LAYOUT)), 'we did not make them'),
     ...keptNote(folder, doubt ? survey(folder, COMMON_NAMES).files : [], `they may be yours (${doubt})`),
     ...(isSupervising ? [supervisedNote(home)] : []),
   ];

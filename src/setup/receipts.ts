@@ -5,7 +5,7 @@ import { tryReadJson, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
 import { removeIfEmpty } from './user-files.ts';
 
-const receiptPath = (home: Home, name: string): string => join(home.root, 'receipts', `${name}.json`);
+const receiptPath = (home: Home, name: string): string => join(home.receipts, `${name}.json`);
 
 export function readReceipt<T>(home: Home, name: string): T | undefined {
   const stored = tryReadJson(receiptPath(home, name)) as { v?: number; receipt?: T } | null | undefined;

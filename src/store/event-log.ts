@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { MiB } from '../core/units.ts';
 import type { Home } from './home.ts';
 import { appendJsonLine, readJsonLines } from './json-lines.ts';
@@ -25,12 +24,10 @@ export interface LoggedEvent {
   [detail: string]: unknown;
 }
 
-export const eventLogPath = (home: Home): string => join(home.history, 'events.jsonl');
-
 /** Returns whether it was written: a full or read-only home must not stop the deed that is being logged. */
 export function logEvent(home: Home, type: EventType, text: string, details: Record<string, unknown> = {}): boolean {
   try {
-    appendJsonLine(eventLogPath(home), { at: Date.now(), type, text, ...details }, MAX_LOG_BYTES);
+    appendJsonLine(home.eventLog, { at: Date.now(), type, text, ...details }, MAX_LOG_BYTES);
     return true;
   } catch {
     return false;
@@ -38,7 +35,7 @@ export function logEvent(home: Home, type: EventType, text: string, details: Rec
 }
 
 export function readEvents(home: Home): LoggedEvent[] {
-  return (readJsonLines(eventLogPath(home)) as LoggedEvent[]).filter(
+  return (readJsonLines(home.eventLog) as LoggedEvent[]).filter(
     (event) => typeof event.at === 'number' && typeof event.text === 'string',
   );
 }

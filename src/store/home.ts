@@ -1,44 +1,21 @@
 import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { LAYOUT } from './layout.ts';
 
-/** The folder that holds everything of ours. */
-export interface Home {
-  root: string;
-  config: string;
-  /** The user's rule files. */
-  rules: string;
-  /** Holds no secret, so that a container can mount it. */
-  published: string;
-  verdict: string;
-  /** One line for the shell hook: `LIGHT AT_SECONDS EXPIRES_SECONDS CHANGE`. */
-  light: string;
-  /** Exists after `mac-pressure off`. */
-  off: string;
-  /** Working files, each of which can be lost without harm. */
-  state: string;
-  history: string;
-  logs: string;
-}
+/** The folder that holds everything of ours, and the full path of each entry of `LAYOUT`. */
+export type Home = { root: string } & { [Name in keyof typeof LAYOUT]: string };
 
 export function homeAt(root: string): Home {
-  const published = join(root, 'published');
-  return {
-    root,
-    config: join(root, 'config.yaml'),
-    rules: join(root, 'health.d'),
-    published,
-    verdict: join(published, 'verdict.json'),
-    light: join(published, 'light'),
-    off: join(root, 'off'),
-    state: join(root, 'state'),
-    history: join(root, 'history'),
-    logs: join(root, 'logs'),
-  };
+  const paths = Object.entries(LAYOUT).map(([name, { path }]) => [name, join(root, path)]);
+  return { root, ...Object.fromEntries(paths) };
 }
 
+/** The user's own folder, `~`. */
+export const userFolder = (env: NodeJS.ProcessEnv = process.env): string => env.HOME || homedir();
+
 export function findHome(env: NodeJS.ProcessEnv = process.env): Home {
-  return homeAt(resolve(env.MAC_PRESSURE_HOME || join(env.HOME || homedir(), '.mac-pressure')));
+  return homeAt(resolve(env.MAC_PRESSURE_HOME || join(userFolder(env), '.mac-pressure')));
 }
 
 /** Creates the folder, and any parent that is missing, for the user alone. */

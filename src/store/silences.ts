@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import type { ListedProcess, Silences } from '../core/verdict.ts';
 import { lifeOf } from '../process/identity.ts';
 import { tryReadJson, writeAtomically } from './files.ts';
@@ -10,15 +9,13 @@ type Snooze = Silences['snoozed'][number];
 
 const LOCK_TIMEOUT_MS = 10_000;
 
-export const silencesPath = (home: Home): string => join(home.root, 'silences.json');
-
 function entriesOf<T>(list: unknown, isWhole: (entry: T) => boolean): T[] {
   return Array.isArray(list) ? list.filter((entry) => entry && isWhole(entry)) : [];
 }
 
 /** Without the snoozes that have run out. A kept process may have exited since. */
 export function readSilences(home: Home, now = Date.now()): Silences {
-  const path = silencesPath(home);
+  const path = home.silences;
   // The monitor asks at every tick, and a failed read costs an exception.
   const stored = Object(existsSync(path) && tryReadJson(path));
   return {
@@ -33,10 +30,10 @@ const isText = (value: unknown): boolean => typeof value === 'string';
 
 /** Also forgets what has run out or exited. */
 export function changeSilences(home: Home, change: (silences: Silences) => Silences): Promise<void> {
-  return withLock(join(home.state, 'silences.lock'), LOCK_TIMEOUT_MS, () => {
+  return withLock(home.silencesLock, LOCK_TIMEOUT_MS, () => {
     const { snoozed, kept } = readSilences(home);
     const current = { snoozed, kept: kept.filter(({ identity }) => lifeOf(`${identity}`) !== 'gone') };
-    writeAtomically(silencesPath(home), `${JSON.stringify({ v: 1, ...change(current) })}\n`);
+    writeAtomically(home.silences, `${JSON.stringify({ v: 1, ...change(current) })}\n`);
   });
 }
 

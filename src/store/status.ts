@@ -1,6 +1,5 @@
 // The detail behind the verdict. It names projects, so it stays out of the published folder.
 import { statSync } from 'node:fs';
-import { join } from 'node:path';
 import type { AlertStatus } from '../core/alert.ts';
 import type { Client, Os } from '../core/snapshot.ts';
 import { SECOND_MS } from '../core/units.ts';
@@ -53,16 +52,13 @@ export interface Status {
   sessions: StatusSession[];
 }
 
-const statusPath = (home: Home): string => join(home.state, 'status.json');
-const watcherPath = (home: Home): string => join(home.state, 'watched');
-
 export function writeStatus(home: Home, status: Status): void {
-  writeAtomically(statusPath(home), JSON.stringify(status));
+  writeAtomically(home.status, JSON.stringify(status));
 }
 
 /** `undefined` unless a monitor has written it lately. Never throws. */
 export function readStatus(home: Home, now = Date.now()): Status | undefined {
-  const status = tryReadJson(statusPath(home)) as Status | null | undefined;
+  const status = tryReadJson(home.status) as Status | null | undefined;
   if (status?.v !== 1 || !status.charts || ![status.alerts, status.sessions].every(Array.isArray)) return undefined;
   return Math.abs(now - status.at) <= VERDICT_LIFE_MS ? status : undefined;
 }
@@ -70,13 +66,13 @@ export function readStatus(home: Home, now = Date.now()): Status | undefined {
 /** Asks the monitor for the status at every tick. */
 export function announceWatcher(home: Home): void {
   try {
-    if (statSync(home.state).isDirectory()) writeAtomically(watcherPath(home), '');
+    if (statSync(home.state).isDirectory()) writeAtomically(home.watched, '');
   } catch {
     // With no monitor, or a home that cannot be written, the view only moves more slowly.
   }
 }
 
 export function isWatched(home: Home, now: number): boolean {
-  const announcedAt = statSync(watcherPath(home), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const announcedAt = statSync(home.watched, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   return Math.abs(now - announcedAt) < 2 * WATCHER_BEAT_MS;
 }

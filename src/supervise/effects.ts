@@ -15,7 +15,6 @@ import { launch } from './launch.ts';
 import { outputLogs } from './output-log.ts';
 import { promptFor } from './recovery-prompt.ts';
 import { writeStates } from './state.ts';
-import { crashLogPath } from './status.ts';
 import { endUnit, lossFrom } from './stop.ts';
 import type { Happening, World } from './supervisor.ts';
 import { isPaused, takeResume } from './switches.ts';
@@ -36,7 +35,7 @@ export function despiteFailure(what: string, work: () => void): void {
 
 export function logHappening(home: Home, name: string, event: Happening, text: string): void {
   const line = { v: 1, at: Date.now(), name, event, text, log: outputLogs(home, name)[0] };
-  despiteFailure('writing the crash log', () => appendJsonLine(crashLogPath(home), line, MAX_CRASH_LOG_BYTES));
+  despiteFailure('writing the crash log', () => appendJsonLine(home.crashLog, line, MAX_CRASH_LOG_BYTES));
 }
 
 function exitText(pane: Pane | undefined): string {

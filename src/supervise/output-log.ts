@@ -7,7 +7,7 @@ import type { Home } from '../store/home.ts';
 const KEPT_LOGS = 10;
 const MAX_LOG_BYTES = 16 * MiB;
 
-const logFolder = (home: Home, name: string): string => join(home.logs, 'supervise', name);
+const logFolder = (home: Home, name: string): string => join(home.unitLogs, name);
 
 /** Newest first. */
 export function outputLogs(home: Home, name: string): string[] {

@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { plural } from '../core/units.ts';
 import { quoted, quotedLine, recordOf } from '../sessions/continuity/record.ts';
 import type { Thread } from '../sessions/continuity/thread.ts';
-import { tryReadStart } from '../store/read-start.ts';
+import { tryReadStart } from '../store/files.ts';
 import type { Downfall } from './state.ts';
 import type { Unit } from './unit.ts';
 

@@ -7,7 +7,6 @@ import { lockHolder, tryLock } from '../store/lock.ts';
 import { despiteFailure, realWorld, say } from './effects.ts';
 import { trimOutputLog } from './output-log.ts';
 import { readStates } from './state.ts';
-import { supervisorLockPath } from './status.ts';
 import { Supervisor } from './supervisor.ts';
 import { requireTmux } from './tmux.ts';
 import { unitsOf } from './unit.ts';
@@ -37,9 +36,9 @@ function faultReporter(consequence: string): (error?: unknown) => void {
 /** Supervises until `signal` is aborted. The units run on in tmux, and the next supervisor takes them over. */
 export async function runSupervisor(home: Home, signal: AbortSignal): Promise<void> {
   let config = await loadSupervisedConfig(home);
-  const lock = tryLock(supervisorLockPath(home));
+  const lock = tryLock(home.supervisorLock);
   if (!lock) {
-    const pid = lockHolder(supervisorLockPath(home))?.pid ?? 'unknown';
+    const pid = lockHolder(home.supervisorLock)?.pid ?? 'unknown';
     throw refusal(`a supervisor is already running (PID ${pid}). See: mac-pressure supervise status`);
   }
   const supervisor = new Supervisor(

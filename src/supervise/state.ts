@@ -1,7 +1,5 @@
-import { join } from 'node:path';
 import { tryReadJson, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
-import { superviseFolder } from './unit.ts';
 
 const PHASES = ['waiting', 'running', 'shed', 'gave-up'] as const;
 
@@ -36,11 +34,11 @@ export type States = Map<string, UnitState>;
 
 export const freshState = (): UnitState => ({ phase: 'waiting', staleChecks: 0, failures: 0, restarts: 0 });
 
-const statePath = (home: Home): string => join(superviseFolder(home), 'state.json');
-
 /** Empty when the file is missing or damaged. What still runs is then found again through tmux. */
 export function readStates(home: Home): States {
-  const saved = tryReadJson(statePath(home)) as { v?: number; units?: Record<string, UnitState | null> } | undefined;
+  const saved = tryReadJson(home.supervisorState) as
+    | { v?: number; units?: Record<string, UnitState | null> }
+    | undefined;
   const entries = Object.entries((saved?.v === 1 && saved.units) || {});
   return new Map(
     entries.flatMap(([name, state]) =>
@@ -50,5 +48,5 @@ export function readStates(home: Home): States {
 }
 
 export function writeStates(home: Home, states: States): void {
-  writeAtomically(statePath(home), JSON.stringify({ v: 1, units: Object.fromEntries(states) }));
+  writeAtomically(home.supervisorState, JSON.stringify({ v: 1, units: Object.fromEntries(states) }));
 }

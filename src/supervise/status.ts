@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { printable } from '../core/safe-text.ts';
 import { tableLines } from '../core/table.ts';
 import { formatDuration } from '../core/units.ts';
@@ -11,10 +10,7 @@ import { outputLogs } from './output-log.ts';
 import { pendingFiles } from './recovery-prompt.ts';
 import { type Downfall, freshState, readStates, type UnitState } from './state.ts';
 import { isPaused } from './switches.ts';
-import { superviseFolder, type Unit } from './unit.ts';
-
-export const supervisorLockPath = (home: Home): string => join(superviseFolder(home), 'lock');
-export const crashLogPath = (home: Home): string => join(home.logs, 'crashes.jsonl');
+import type { Unit } from './unit.ts';
 
 interface UnitStatus {
   name: string;
@@ -68,7 +64,7 @@ export function readSuperviseStatus(home: Home, units: Unit[]): SuperviseStatus 
   );
   return {
     v: 1,
-    supervisorPid: lockHolder(supervisorLockPath(home))?.pid ?? null,
+    supervisorPid: lockHolder(home.supervisorLock)?.pid ?? null,
     paused: isPaused(home),
     units: statuses.filter(({ kind, pid }) => kind !== 'unlisted' || pid),
   };

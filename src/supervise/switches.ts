@@ -3,10 +3,10 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
-import { superviseFolder, unitFolder } from './unit.ts';
+import { unitFolder } from './unit.ts';
 
 const pausePath = (home: Home, name?: string): string =>
-  join(name === undefined ? superviseFolder(home) : unitFolder(home, name), 'paused');
+  join(name === undefined ? home.supervise : unitFolder(home, name), 'paused');
 const resumePath = (home: Home, name: string): string => join(unitFolder(home, name), 'resumed');
 
 /** Without a name: the whole supervisor. */

@@ -1,12 +1,10 @@
 // A tmux server of our own. Only constants, unit names and pane ids reach its command line, which it parses.
 import { execFile } from 'node:child_process';
-import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { codeOf, refusal } from '../core/errors.ts';
 import { shortHash } from '../core/hash.ts';
 import { printable } from '../core/safe-text.ts';
 import { type Home, makePrivateFolder } from '../store/home.ts';
-import { superviseFolder } from './unit.ts';
 
 const MAX_SOCKET_PATH_BYTES = 100;
 const TIMEOUT_MS = 20_000;
@@ -30,7 +28,7 @@ export interface Pane {
 
 /** The socket is in our home where the path is short enough for one, since cleaners empty `/tmp`. */
 export function socketArguments(home: Home): string[] {
-  const path = join(superviseFolder(home), 'tmux.sock');
+  const path = home.tmuxSocket;
   return Buffer.byteLength(path) <= MAX_SOCKET_PATH_BYTES ? ['-S', path] : ['-L', `mac-pressure-${shortHash(path)}`];
 }
 
@@ -41,7 +39,7 @@ export function tmuxEnvironment(home: Home): NodeJS.ProcessEnv {
 
 /** Runs the commands as one sequence, so that nothing happens in the server between them. */
 async function tmux(home: Home, ...commands: string[][]): Promise<string> {
-  makePrivateFolder(superviseFolder(home));
+  makePrivateFolder(home.supervise);
   const sequence = commands.flatMap((command, index) => (index > 0 ? [';', ...command] : command));
   // The user's tmux.conf stays out: a plugin there could restore their sessions into this server.
   const words = [...socketArguments(home), '-f', '/dev/null', ...sequence];

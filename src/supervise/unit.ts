@@ -24,8 +24,7 @@ export interface Unit {
   agent?: Pick<AgentEntry, 'prompt' | 'promptVia'> & { inbox: string };
 }
 
-export const superviseFolder = (home: Home): string => join(home.root, 'supervise');
-export const unitFolder = (home: Home, name: string): string => join(superviseFolder(home), 'units', name);
+export const unitFolder = (home: Home, name: string): string => join(home.units, name);
 export const heartbeatPath = (home: Home, name: string): string => join(unitFolder(home, name), 'heartbeat');
 
 /** Services first, since agents lean on them. A relative path starts at the unit's `cwd`, and that at the user's home. */

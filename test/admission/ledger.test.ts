@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ledgerLockPath, ledgerPath, readLeases, spawnMarkerPath, transact } from '../../src/admission/ledger.ts';
+import { readLeases, transact } from '../../src/admission/ledger.ts';
 import { readQueue } from '../../src/admission/queue.ts';
 import { ownBirth } from '../../src/process/identity.ts';
 import { writeAtomically } from '../../src/store/files.ts';
@@ -16,9 +16,9 @@ test('keeps a change, and returns its result', async () => {
   const lease = mine();
   expect(await transact(home, ({ leases }) => leases.push(lease))).toBe(1);
   expect(JSON.parse(readFileSync(join(home.state, 'leases.json'), 'utf8'))).toEqual({ v: 1, leases: [lease] });
-  const { ino } = statSync(ledgerPath(home));
+  const { ino } = statSync(home.leases);
   await transact(home, () => undefined);
-  expect(statSync(ledgerPath(home)).ino).toBe(ino);
+  expect(statSync(home.leases).ino).toBe(ino);
 });
 
 test('a transaction that throws changes nothing and frees the lock', async () => {
@@ -33,7 +33,7 @@ test('a transaction that throws changes nothing and frees the lock', async () =>
 
 test('waits for the lock, but not for ever', async () => {
   const { home } = sandbox();
-  const lock = tryLock(ledgerLockPath(home));
+  const lock = tryLock(home.leasesLock);
   await expect(transact(home, () => 1, 20)).rejects.toThrow('leases.lock is held');
   setTimeout(lock.release, 100);
   expect(await transact(home, () => 1)).toBe(1);
@@ -41,18 +41,18 @@ test('waits for the lock, but not for ever', async () => {
 
 test('the marker exists exactly while a subagent has a lease', async () => {
   const { home } = sandbox();
-  expect(spawnMarkerPath(home)).toBe(join(home.state, 'spawns'));
+  expect(home.spawnMarker).toBe(join(home.state, 'spawns'));
   await transact(home, ({ leases }) => leases.push(mine()));
-  expect(existsSync(spawnMarkerPath(home))).toBe(false);
+  expect(existsSync(home.spawnMarker)).toBe(false);
   await transact(home, ({ leases, now }) => leases.push(spawnLease({ seenAt: now })));
-  expect(existsSync(spawnMarkerPath(home))).toBe(true);
+  expect(existsSync(home.spawnMarker)).toBe(true);
   await transact(home, ({ leases }) => leases.pop());
-  expect(existsSync(spawnMarkerPath(home))).toBe(false);
+  expect(existsSync(home.spawnMarker)).toBe(false);
 });
 
 test.for(['', '{"v":1,"lea', 'null', '{"v":1,"leases":7}'])('starts afresh from %j', (text) => {
   const { home } = sandbox();
-  writeAtomically(ledgerPath(home), text);
+  writeAtomically(home.leases, text);
   expect(readLeases(home)).toEqual([]);
 });
 
@@ -60,9 +60,9 @@ test('drops what is no lease, and what another version wrote', () => {
   const { home } = sandbox();
   const good = mine();
   const faults = [{ id: 1 }, { since: 'x' }, { heldBytes: null }, { needs: null }, { kind: 'other', settleMs: 1e15 }];
-  writeAtomically(ledgerPath(home), JSON.stringify({ v: 1, leases: [null, ...faults.map(mine), good] }));
+  writeAtomically(home.leases, JSON.stringify({ v: 1, leases: [null, ...faults.map(mine), good] }));
   expect(readLeases(home)).toEqual([good]);
-  writeAtomically(ledgerPath(home), JSON.stringify({ v: 2, leases: [good] }));
+  writeAtomically(home.leases, JSON.stringify({ v: 2, leases: [good] }));
   expect(readLeases(home)).toEqual([]);
 });
 

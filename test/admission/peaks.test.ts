@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { fingerprint } from '../../src/admission/fingerprint.ts';
 import { estimateFor, learnPeak } from '../../src/admission/job/estimate.ts';
 import { privateLedger } from '../../src/admission/ledger.ts';
-import { commandKey, learnedBytes, peaksPath, projectOf, recordPeak } from '../../src/admission/peaks.ts';
+import { commandKey, learnedBytes, projectOf, recordPeak } from '../../src/admission/peaks.ts';
 import { writeAtomically } from '../../src/store/files.ts';
 import { homeAt } from '../../src/store/home.ts';
 import { sandbox, tempFolder } from '../support/sandbox.ts';
@@ -53,7 +53,7 @@ test('expects a tenth more than the worst of the last five runs', () => {
 test('forgets the least recently used of 500 commands', () => {
   const { home } = sandbox();
   const peaks = Array.from({ length: 500 }, (_, index) => [`k${index}`, [10]]);
-  writeAtomically(peaksPath(home), JSON.stringify({ v: 1, peaks }));
+  writeAtomically(home.peaks, JSON.stringify({ v: 1, peaks }));
   for (const key of ['k0', 'new']) recordPeak(home, key, 10);
   expect(['k0', 'k1', 'k2', 'new'].map((key) => learnedBytes(home, key))).toEqual([11, undefined, 11, 11]);
 });
@@ -62,7 +62,7 @@ test.for(['{', '{"v":2,"peaks":[["k",[1]]]}', '{"v":1}', '{"v":1,"peaks":[null,[
   'ignores %s',
   (text) => {
     const { home } = sandbox();
-    writeAtomically(peaksPath(home), text);
+    writeAtomically(home.peaks, text);
     expect(learnedBytes(home, 'k')).toBeUndefined();
   },
 );
@@ -79,5 +79,5 @@ test('the estimate is the given size, else the learned one, else the default', a
   expect(estimate()).toMatchObject({ bytes: 110, isGuess: false });
   await learn(200, false);
   expect([estimate().bytes, estimate(7).bytes]).toEqual([220, 7]);
-  expect(readFileSync(peaksPath(home), 'utf8')).not.toContain('s3cret');
+  expect(readFileSync(home.peaks, 'utf8')).not.toContain('s3cret');
 });

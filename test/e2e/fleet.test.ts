@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { getJson } from '../../src/netdata/api.ts';
 import { machineWithRoom } from '../../src/netdata/fleet/room.ts';
 import { splice } from '../../src/netdata/fleet/tunnel.ts';
-import { instanceFolder, readRecord } from '../../src/netdata/record.ts';
+import { readRecord } from '../../src/netdata/record.ts';
 import { loadConfig } from '../../src/store/config/load.ts';
 import { RAM_RULE, rulesOf, ruleText, runNetdata } from '../support/netdata.ts';
 import { sandbox } from '../support/sandbox.ts';
@@ -83,7 +83,7 @@ test('a parent and two children list each other, each with its own light and rul
   expect(captured.toString('latin1')).not.toMatch(new RegExp(`${key}|mac_pressure|STREAM|HTTP/1|hostname`, 'i'));
   expect(captured.includes(Buffer.from(key.replaceAll('-', ''), 'hex'))).toBe(false);
   for (const { home } of [hub, mac]) {
-    const found = await execa('grep', ['-rli', '-D', 'skip', key, instanceFolder(home)], { reject: false });
+    const found = await execa('grep', ['-rli', '-D', 'skip', key, home.netdataInstance], { reject: false });
     expect(found).toMatchObject({ exitCode: 1, stdout: '' });
   }
 

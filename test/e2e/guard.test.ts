@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ledgerLockPath, ledgerPath, readLeases, spawnMarkerPath } from '../../src/admission/ledger.ts';
+import { readLeases } from '../../src/admission/ledger.ts';
 import { ADAPTERS, hookSettings } from '../../src/clients/index.ts';
 import { shellWord } from '../../src/core/safe-text.ts';
 import { parseBirth } from '../../src/process/facts.ts';
@@ -45,7 +45,7 @@ test('32 calls at once get exactly 3 places, also after holders are killed', asy
   // The race picked the holders. One more process dies with the lock in its hand.
   const holders = readLeases(box.home).map(({ holder }) => parseBirth(holder).pid);
   const locker = startProcess('sleep', ['60']);
-  writeFileSync(join(ledgerLockPath(box.home), readProcess(locker.pid).birth), '');
+  writeFileSync(join(box.home.leasesLock, readProcess(locker.pid).birth), '');
   const victims = [...sessions.filter(({ pid }) => holders.includes(pid)), locker];
   for (const { pid } of victims) process.kill(pid, 'SIGKILL');
   await until('the holders to die', () => !victims.some(({ pid }) => isAlive(pid)));
@@ -78,14 +78,14 @@ test.for([
     writeAtomically(box.path('project/part.sh'), `${part}; echo part >> parts`);
     writeAtomically(
       box.path('project/all.sh'),
-      `n=0; while [ -e '${spawnMarkerPath(box.home)}' ] && [ $((n += 1)) -lt 90 ]; do sleep 0.1; done`,
+      `n=0; while [ -e '${box.home.spawnMarker}' ] && [ $((n += 1)) -lt 90 ]; do sleep 0.1; done`,
     );
     const steps = [{ subagents: 6, steps: [{ bash: 'sh part.sh' }, { text: 'Done.' }] }, { bash: 'sh all.sh' }];
     const { calls } = await runClient(context, { client, userHome: box.userHome, steps, hasDefaultModel });
     expect(box.read('project/parts')).toBe('part\n'.repeat(3));
     expect(refusals(calls)).toHaveLength(3);
     expect(refusals(calls)[0].result.text).toContain('3 subagents running (cap 3)');
-    expect(existsSync(spawnMarkerPath(box.home))).toBe(false);
+    expect(existsSync(box.home.spawnMarker)).toBe(false);
   },
 );
 
@@ -110,7 +110,7 @@ test.for([
 return await parallel([1, 2, 3, 4, 5, 6].map(() => () => agent('Do a part.')))`;
     const settings = ADAPTERS.claude.settingsPath(box.env);
     const { hooks } = JSON.parse(readFileSync(settings, 'utf8'));
-    const command = `grep -o '"kind":"spawn"' '${ledgerPath(box.home)}' | wc -l >> places`;
+    const command = `grep -o '"kind":"spawn"' '${box.home.leases}' | wc -l >> places`;
     hooks.SubagentStart.push({ matcher: 'workflow-subagent', hooks: [{ type: 'command', command }] });
     writeAtomically(settings, JSON.stringify({ hooks }));
     const { calls } = await runClient(context, {
@@ -122,14 +122,14 @@ return await parallel([1, 2, 3, 4, 5, 6].map(() => () => agent('Do a part.')))`;
     });
     expect(box.read('project/places')).toBe(`${width}\n`.repeat(count));
     expect(refusals(calls)).toHaveLength(count ? 0 : 1);
-    expect(existsSync(spawnMarkerPath(box.home))).toBe(false);
+    expect(existsSync(box.home.spawnMarker)).toBe(false);
   },
 );
 
 test('with the lock held, the hook refuses a spawn in time', async () => {
   const box = guarded();
   const session = await startSession({ env: box.env });
-  const lock = tryLock(ledgerLockPath(box.home));
+  const lock = tryLock(box.home.leasesLock);
   const argv = [ENTRY, '--client', 'claude', '--event', 'PreToolUse', '--match', 'spawn'];
   const { stdout } = await session.exec(argv, { input: JSON.stringify({ tool_name: 'Agent', tool_use_id: 't1' }) });
   lock.release();

@@ -6,7 +6,6 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { getJson } from '../../src/netdata/api.ts';
-import { loginPath } from '../../src/netdata/target.ts';
 import { lifeOf } from '../../src/process/identity.ts';
 import { writeAtomically } from '../../src/store/files.ts';
 import { installedPath } from '../../src/store/installation.ts';
@@ -163,10 +162,10 @@ test('a password from standard input works, and one that an older release instal
   for (const name of ['receipts/netdata.json', 'receipts/monitor.json', 'services/monitor.json']) {
     box.write(`.mac-pressure/${name}`, box.read(`.mac-pressure/${name}`).replace(`http://${host}`, url));
   }
-  rmSync(loginPath(box.home));
+  rmSync(box.home.netdataLogin);
   const byOldUnit = box.start(['start', '--netdata', url]);
   await isHeard();
-  expect([await isInArguments(), existsSync(loginPath(box.home))]).toEqual([false, false]);
+  expect([await isInArguments(), existsSync(box.home.netdataLogin)]).toEqual([false, false]);
   byOldUnit.kill();
   await byOldUnit.exited;
   await box.run(['install', '--revive']);

@@ -5,7 +5,6 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { GiB, HOUR_MS } from '../../src/core/units.ts';
-import { monitorLogPath } from '../../src/monitor/log.ts';
 import { writeAtomically } from '../../src/store/files.ts';
 import { installedPath } from '../../src/store/installation.ts';
 import { readVerdict } from '../../src/store/read-verdict.ts';
@@ -129,7 +128,7 @@ test('hostile process, project, container and file names stay text', async () =>
   const hookArgs = ['--client', 'claude', '--event', 'UserPromptSubmit'];
   const hook = await execa(installedPath('hooks/mac-pressure-hook'), hookArgs, { env: box.env, input: '{}' });
   const warning = JSON.parse(hook.stdout).hookSpecificOutput.additionalContext;
-  const log = readFileSync(monitorLogPath(box.home), 'utf8');
+  const log = readFileSync(box.home.monitorLog, 'utf8');
   for (const text of [(await box.run()).stdout, warning, monitor.output(), log]) {
     expect(text).toContain('RED');
     expect(text.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\p{Cf}]/u);

@@ -3,8 +3,8 @@ import { existsSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileS
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
-import { ledgerLockPath, readLeases } from '../../src/admission/ledger.ts';
-import { commandKey, learnedBytes, peaksPath, recordPeak } from '../../src/admission/peaks.ts';
+import { readLeases } from '../../src/admission/ledger.ts';
+import { commandKey, learnedBytes, recordPeak } from '../../src/admission/peaks.ts';
 import { readQueue } from '../../src/admission/queue.ts';
 import { GiB, MiB } from '../../src/core/units.ts';
 import { readProcess } from '../../src/process/identity.ts';
@@ -108,7 +108,7 @@ describe('the gate', () => {
 
   test('waits while the lock is busy', async () => {
     const box = workshop();
-    const lock = tryLock(ledgerLockPath(box.home));
+    const lock = tryLock(box.home.leasesLock);
     expect(await box.run(sh('echo ran', '--timeout', '0'))).toMatchObject({ exitCode: 75, stdout: '' });
     const run = box.start(sh('true'));
     await untilSays(run, `held by process ${process.pid}`);
@@ -171,7 +171,7 @@ describe('the gate', () => {
       readdirSync(box.home.root, { recursive: true, withFileTypes: true }).filter((it) => it.isFile());
     const stored = () => files().map((it) => readFileSync(join(it.parentPath ?? it.path, it.name), 'utf8'));
     letGo(box, 'job');
-    await until('the peak to be stored', () => existsSync(peaksPath(box.home)));
+    await until('the peak to be stored', () => existsSync(box.home.peaks));
     box.publish(lasting(lit('RED')));
     await untilSays(box.start(args), 'waiting');
     expect(readQueue(box.home)[0].expectedBytes).toBeGreaterThan(165 * MiB);

@@ -1,7 +1,6 @@
 import { appendFileSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { monitorLogPath } from '../../src/monitor/log.ts';
 import { lifeOf } from '../../src/process/identity.ts';
 import { writeAtomically } from '../../src/store/files.ts';
 import { runningMonitor } from '../../src/store/monitor-lock.ts';
@@ -94,7 +93,7 @@ test('rules reload on save; broken ones are named, and the last good ones outlas
     light: 'YELLOW',
     notices: [expect.stringContaining(`${path}:9`), expect.stringContaining(box.home.config)],
   });
-  expect(readFileSync(monitorLogPath(box.home), 'utf8')).toContain(`${path}:9`);
+  expect(readFileSync(box.home.monitorLog, 'utf8')).toContain(`${path}:9`);
 
   first.kill();
   await first.exited;

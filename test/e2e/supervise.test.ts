@@ -10,7 +10,6 @@ import { homeAt } from '../../src/store/home.ts';
 import { installedPath } from '../../src/store/installation.ts';
 import { readJsonLines } from '../../src/store/json-lines.ts';
 import { outputLogs } from '../../src/supervise/output-log.ts';
-import { crashLogPath } from '../../src/supervise/status.ts';
 import { socketArguments } from '../../src/supervise/tmux.ts';
 import { needsProgram } from '../support/needs.ts';
 import { BIN, sandbox, startProcess, verdictWith } from '../support/sandbox.ts';
@@ -43,7 +42,7 @@ function setUp(context, homeName = `m p'"$x#{a};`) {
     await run('stop');
     await execa('tmux', [...socketArguments(home), 'kill-server'], { env, reject: false });
   });
-  const events = () => readJsonLines(crashLogPath(home)).map(({ name, event }) => `${name} ${event}`);
+  const events = () => readJsonLines(home.crashLog).map(({ name, event }) => `${name} ${event}`);
   const starts = () => readJsonLines(join(box.userHome, 'starts'));
   let supervisor = null;
   const rig = {

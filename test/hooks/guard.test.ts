@@ -2,14 +2,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import {
-  ledgerLockPath,
-  ledgerPath,
-  readLeases,
-  spawnBacklogPaths,
-  spawnMarkerPath,
-  transact,
-} from '../../src/admission/ledger.ts';
+import { readLeases, spawnBacklogPaths, transact } from '../../src/admission/ledger.ts';
 import { safeName } from '../../src/core/safe-text.ts';
 import { guardHook } from '../../src/hooks/guard.ts';
 import { rememberFleet } from '../../src/netdata/fleet/room.ts';
@@ -84,7 +77,7 @@ describe('answers', () => {
   test('off says and keeps nothing', async () => {
     const it = session({ mode: 'off', maxAgents: 0 });
     expect([await it.spawn('t1'), await it.start('a1')]).toEqual([{}, {}]);
-    expect(existsSync(ledgerPath(it.home))).toBe(false);
+    expect(existsSync(it.home.leases)).toBe(false);
   });
 
   test('the override lets a spawn through, and it counts', async () => {
@@ -275,7 +268,7 @@ describe('a place', () => {
 describe('while the lock is busy', () => {
   slowTest('block refuses, and what goes through is counted afterwards', async () => {
     const it = session();
-    const lock = tryLock(ledgerLockPath(it.home));
+    const lock = tryLock(it.home.leasesLock);
     expect((await it.spawn('t1')).deny).toMatch(/could not be counted.*Try again/);
     vi.stubEnv('MAC_PRESSURE_OVERRIDE', '1');
     expect(await it.spawn('t2')).toEqual({});
@@ -287,7 +280,7 @@ describe('while the lock is busy', () => {
   slowTest('no start or stop is lost, and no conversation is stored', async () => {
     const it = session();
     await it.start('a1');
-    const lock = tryLock(ledgerLockPath(it.home));
+    const lock = tryLock(it.home.leasesLock);
     await it.send('SubagentStop', { agentId: 'a1', lastAssistantMessage: 's3cret' });
     later(1);
     await it.start('a2');
@@ -298,7 +291,7 @@ describe('while the lock is busy', () => {
     lock.release();
     // As `run` would, which knows nothing of these events.
     await transact(it.home, (ledger) => ledger.leases.pop());
-    expect(existsSync(spawnMarkerPath(it.home))).toBe(true);
+    expect(existsSync(it.home.spawnMarker)).toBe(true);
     await it.spawn('t3');
     expect(it.places()).toEqual(['a2', 't3']);
   });

@@ -6,7 +6,6 @@ import { DAY_MS, MINUTE_MS, MiB } from '../../src/core/units.ts';
 import { exportTrace } from '../../src/history/report/export.ts';
 import { buildReport } from '../../src/history/report/report.ts';
 import { storeOf } from '../../src/history/store.ts';
-import { monitorLogPath } from '../../src/monitor/log.ts';
 import { createRecorders } from '../../src/monitor/recorders.ts';
 import { replaySnapshots } from '../../src/monitor/replay.ts';
 import { configSchema } from '../../src/store/config/sections/schema.ts';
@@ -110,13 +109,13 @@ test('a deleted home is made again', async () => {
   rmSync(home.root, { recursive: true });
   const now = await play(MINUTE_MS);
   expect([readStatus(home, now).v, existsSync(storeOf(home, 'live').current)]).toEqual([1, true]);
-  expect(readFileSync(monitorLogPath(home), 'utf8').match(/Could not record/g)).toHaveLength(1);
+  expect(readFileSync(home.monitorLog, 'utf8').match(/Could not record/g)).toHaveLength(1);
 });
 
 test('a missing notifier is named in the log', async () => {
   const { home, leak } = monitor({ notify: { command: ['/no/such/notifier'] } });
   await leak();
-  expect(await until('the log', () => tryReadText(monitorLogPath(home)))).toContain(
+  expect(await until('the log', () => tryReadText(home.monitorLog))).toContain(
     'Could not notify: notify.command is missing',
   );
 });

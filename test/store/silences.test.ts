@@ -1,18 +1,18 @@
 import { expect, test } from 'vitest';
 import { readProcess } from '../../src/process/identity.ts';
 import { writeAtomically } from '../../src/store/files.ts';
-import { changeSilences, isKept, readSilences, silencesPath } from '../../src/store/silences.ts';
+import { changeSilences, isKept, readSilences } from '../../src/store/silences.ts';
 import { sandbox, startProcess } from '../support/sandbox.ts';
 
 test.each(['', 'null', '{"snoozed":3,"kept":[null,{"pid":4},"x"]}'])('%j silences nothing', (text) => {
   const { home } = sandbox();
-  writeAtomically(silencesPath(home), text);
+  writeAtomically(home.silences, text);
   expect(readSilences(home)).toEqual({ snoozed: [], kept: [] });
 });
 
 test('a snooze that was stored without a colour covers YELLOW', () => {
   const { home } = sandbox();
-  writeAtomically(silencesPath(home), '{"v":1,"snoozed":[{"alert":"a","until":9}],"kept":[]}');
+  writeAtomically(home.silences, '{"v":1,"snoozed":[{"alert":"a","until":9}],"kept":[]}');
   expect(readSilences(home, 0).snoozed).toEqual([{ alert: 'a', until: 9, light: 'YELLOW' }]);
 });
 

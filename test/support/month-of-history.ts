@@ -4,7 +4,6 @@ import { DAY_MS, MINUTE_MS } from '../../src/core/units.ts';
 import { beginEpisode, extendEpisode } from '../../src/history/episode.ts';
 import { storeOf } from '../../src/history/store.ts';
 import { emptyTally, TALLY_SPAN_MS, tallyRaised, tallyTime } from '../../src/history/tally.ts';
-import { eventLogPath } from '../../src/store/event-log.ts';
 
 const ALERTS = ['mac_pressure_ram', 'mac_pressure_swap_in', 'mac_pressure_cpu'];
 const LIT_MS = 2 * MINUTE_MS;
@@ -49,5 +48,5 @@ export function writeMonthOfHistory(home, now = Date.now()) {
   mkdirSync(home.history, { recursive: true, mode: 0o700 });
   write(store.tallies.path, tallies);
   write(store.episodes.path, episodes);
-  write(eventLogPath(home), events);
+  write(home.eventLog, events);
 }

@@ -47,7 +47,7 @@ function jobKeys(home: Home, jobs: BatchJob[]): string[] {
 
 /** Call it with the batch lock held. */
 export function openProgress(home: Home, file: string, jobs: BatchJob[], isFresh: boolean): Progress {
-  const parent = join(home.root, 'batches');
+  const parent = home.batches;
   makePrivateFolder(parent);
   prune(parent, Date.now());
   const folder = join(parent, fingerprint(home, [realpathSync(file)]).slice(0, 12));

@@ -1,4 +1,4 @@
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { codeOf, EXIT, messageOf, refusal } from '../../core/errors.ts';
 import { formatDuration, plural, SECOND_MS } from '../../core/units.ts';
 import type { Config } from '../../store/config/sections/schema.ts';
@@ -32,7 +32,7 @@ export interface BatchRequest {
 export type BatchResult = { code: number } | { signal: NodeJS.Signals };
 
 function takeBatchLock(home: Home): Lock {
-  const path = join(home.state, 'batch.lock');
+  const path = home.batchLock;
   let lock: Lock | undefined;
   try {
     lock = tryLock(path);

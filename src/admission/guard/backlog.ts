@@ -4,14 +4,14 @@ import { join } from 'node:path';
 import { tryReadJson, writeAtomically } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
 import { newLeaseId } from '../lease.ts';
-import { type Ledger, spawnBacklogFolder, spawnBacklogPaths, spawnMarkerPath } from '../ledger.ts';
+import { type Ledger, spawnBacklogPaths } from '../ledger.ts';
 import { reclaim } from '../reclaim.ts';
 import { type GuardPolicy, recordSpawnEvent, type SpawnEvent } from './spawn-leases.ts';
 
 export function deferSpawnEvent(home: Home, event: SpawnEvent): void {
   const at = Date.now();
-  writeAtomically(join(spawnBacklogFolder(home), `${at}-${newLeaseId()}.json`), JSON.stringify({ v: 1, at, event }));
-  writeAtomically(spawnMarkerPath(home), '');
+  writeAtomically(join(home.spawnBacklog, `${at}-${newLeaseId()}.json`), JSON.stringify({ v: 1, at, event }));
+  writeAtomically(home.spawnMarker, '');
 }
 
 export function recordBacklog(home: Home, ledger: Ledger, policy: GuardPolicy): void {

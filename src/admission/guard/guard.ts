@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { SECOND_MS } from '../../core/units.ts';
 import type { Home } from '../../store/home.ts';
 import { LockBusyError } from '../../store/lock.ts';
-import { readLeases, spawnMarkerPath, transact } from '../ledger.ts';
+import { readLeases, transact } from '../ledger.ts';
 import { readConditions } from '../read-conditions.ts';
 import { deferSpawnEvent, recordBacklog } from './backlog.ts';
 import { type Weighing, weighSpawn } from './objections.ts';
@@ -45,7 +45,7 @@ export async function requestSpawn(
   }
 }
 
-export const hasSpawnLeases = (home: Home): boolean => existsSync(spawnMarkerPath(home));
+export const hasSpawnLeases = (home: Home): boolean => existsSync(home.spawnMarker);
 
 export async function reportSpawnEvent(home: Home, event: SpawnEvent, policy: GuardPolicy): Promise<void> {
   try {

@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import { refusal } from '../../core/errors.ts';
 import { escalate } from '../../notify/escalate.ts';
-import { eventLogPath } from '../../store/event-log.ts';
 import { findHome } from '../../store/home.ts';
 
 export function define(command: Command): void {
@@ -9,7 +8,7 @@ export function define(command: Command): void {
     const home = findHome();
     const { text, isRecorded, isNotified } = await escalate(home, words.join(' '), process.cwd());
     console.log(text);
-    const unwritable = `${eventLogPath(home)} cannot be written`;
+    const unwritable = `${home.eventLog} cannot be written`;
     if (!isRecorded && !isNotified) {
       throw refusal(`${unwritable} and no notification could be sent: put the note in your final message`);
     }

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { KiB } from '../../core/units.ts';
-import { clientFolder, readSmallFile } from '../../sessions/folders.ts';
+import { clientFolder } from '../../sessions/folders.ts';
 import type { Session } from '../../sessions/ownership/member.ts';
-import { tryParseJson } from '../../store/files.ts';
+import { readSmallFile, tryParseJson } from '../../store/files.ts';
 
 export type SessionStatus = 'busy' | 'idle' | 'waiting';
 

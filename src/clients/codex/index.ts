@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { KiB } from '../../core/units.ts';
-import { tryReadStart } from '../../store/read-start.ts';
+import { tryReadStart } from '../../store/files.ts';
 import { byMatcher, type ClientAdapter, permissionDenial, sameNames } from '../client.ts';
 import { readInvocation } from '../invocation.ts';
 

@@ -1,5 +1,6 @@
 // Codex's terminal sessions share one background server, which holds all their threads and runs their commands. It is
 // the child of whichever session started first, and must not end with that one.
+
 import { join } from 'node:path';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import { KiB } from '../../core/units.ts';
@@ -10,8 +11,7 @@ import type { SessionDetail } from '../../sessions/scan.ts';
 import type { OpenSession } from '../../sessions/session.ts';
 import { codexSessionId, newestFirst } from '../../sessions/transcripts.ts';
 import type { Machine } from '../../sessions/tree.ts';
-import { tryReadJson } from '../../store/files.ts';
-import { tryReadStart } from '../../store/read-start.ts';
+import { tryReadJson, tryReadStart } from '../../store/files.ts';
 
 export const isSharedServer = ({ servedTranscripts }: SessionDetail): boolean => !!servedTranscripts;
 

@@ -1,13 +1,14 @@
 // Only Codex knows how it hashes a hook, so its app server is asked.
+
 import { createInterface } from 'node:readline';
 import { execa } from 'execa';
 import * as z from 'zod/mini';
 import { plural, SECOND_MS } from '../../core/units.ts';
 import { CODEX_TRUST_STEP } from '../../setup/advice.ts';
 import { type Finding, fail, ok, warn } from '../../setup/doctor/finding.ts';
-import { userFolder } from '../../setup/programs.ts';
 import { isOurCommand } from '../../setup/settings/hook-entries.ts';
 import { tryParseJson } from '../../store/files.ts';
+import { userFolder } from '../../store/home.ts';
 
 const CHECK = 'codex.trust';
 const TIMEOUT_MS = 20 * SECOND_MS;

@@ -21,7 +21,7 @@ export function inboxOf(home: Home, flags: HookFlags, sessionId: string | undefi
   // A variable that names another session was inherited from an outer client.
   const isOwn = isUsable && (!named || named === sessionId);
   return {
-    folder: join(home.state, 'listeners', `${flags.client}-${isUsable ? key : 'any'}`),
+    folder: join(home.listeners, `${flags.client}-${isUsable ? key : 'any'}`),
     seen: isOwn ? flags.seen : undefined,
     isShared: !named,
   };

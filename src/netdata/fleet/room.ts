@@ -1,5 +1,3 @@
-// A refusal cannot wait for the network, so the monitor keeps the fleet's lights in a file.
-import { join } from 'node:path';
 import { safeName } from '../../core/safe-text.ts';
 import { formatBytes } from '../../core/units.ts';
 import { tryReadJson, writeAtomically } from '../../store/files.ts';
@@ -9,15 +7,13 @@ import type { Machine } from './read.ts';
 export const FLEET_REFRESH_MS = 15_000;
 const FLEET_LIFE_MS = 4 * FLEET_REFRESH_MS;
 
-const pathOf = (home: Home): string => join(home.state, 'fleet.json');
-
 export function rememberFleet(home: Home, machines: Machine[], now = Date.now()): void {
-  writeAtomically(pathOf(home), JSON.stringify({ v: 1, at: now, machines }));
+  writeAtomically(home.fleet, JSON.stringify({ v: 1, at: now, machines }));
 }
 
 /** A sentence that names the other GREEN machine with the most memory available, if it has `neededBytes`. */
 export function machineWithRoom(home: Home, neededBytes = 0, now = Date.now()): string | undefined {
-  const saved = tryReadJson(pathOf(home)) as { v?: unknown; at: number; machines?: unknown } | null | undefined;
+  const saved = tryReadJson(home.fleet) as { v?: unknown; at: number; machines?: unknown } | null | undefined;
   if (saved?.v !== 1 || !(Math.abs(now - saved.at) <= FLEET_LIFE_MS) || !Array.isArray(saved.machines))
     return undefined;
   const [best] = (saved.machines as (Machine | null)[])

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { tryList, userHomeOf } from '../../sessions/folders.ts';
-import { tryReadJson } from '../../store/files.ts';
+import { userHomeOf } from '../../sessions/folders.ts';
+import { tryList, tryReadJson } from '../../store/files.ts';
 
 const socketOf = (host: unknown): string[] =>
   typeof host === 'string' && host.startsWith('unix://') ? [host.slice('unix://'.length)] : [];

@@ -1,6 +1,5 @@
 import { rmSync } from 'node:fs';
 import { uptime } from 'node:os';
-import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { isRaised, raisedIn } from '../../core/alert.ts';
 import type { Sample } from '../../core/chart.ts';
@@ -35,7 +34,7 @@ class LastingEngine extends BuiltinEngine {
 
   constructor({ home, os, rules }: Options) {
     super(rules, os);
-    this.path = join(home.state, 'raised.json');
+    this.path = home.raisedAlerts;
     this.restore();
   }
 

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import type { HookCall, HookEvent, HookHandler, HookReply } from '../../core/hook.ts';
 import { CLIENT_TITLES } from '../../core/snapshot.ts';
 import { formatDuration, MiB } from '../../core/units.ts';
@@ -31,8 +30,6 @@ const LOGGED_AS: Partial<Record<HookEvent, string>> = {
   PostCompact: 'compact',
   SessionEnd: 'end',
 };
-
-export const sessionLogPath = (home: Home): string => join(home.history, 'sessions.jsonl');
 
 /** The supervised agent that this session is. One that the agent starts inherits the name, but is not that agent. */
 function agentOf(home: Home, holder: string | undefined): string | undefined {
@@ -68,7 +65,7 @@ function save(call: HookCall, home: Home, thread: Thread): void {
   writeThread(home, { ...thread, summary, messages: endingWith(thread.messages, lastAssistantMessage, now) });
   const line = { v: 1, at: now, event: LOGGED_AS[call.event], client, sessionId: thread.sessionId };
   const why = (source ?? reason)?.slice(0, 40);
-  appendJsonLine(sessionLogPath(home), { ...line, cwd: call.cwd ?? thread.cwd, why }, MAX_SESSION_LOG_BYTES);
+  appendJsonLine(home.sessionLog, { ...line, cwd: call.cwd ?? thread.cwd, why }, MAX_SESSION_LOG_BYTES);
 }
 
 async function giveBack(call: HookCall, home: Home, own: Thread, settings: Policy['continuity']): Promise<HookReply> {

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import type { Conduct } from '../../core/session.ts';
 import type { Client } from '../../core/snapshot.ts';
 import { lifeOf } from '../../process/identity.ts';
@@ -54,7 +53,7 @@ export function pickUp(
   conduct: Conduct,
   settings: Config['continuity'],
 ): Promise<Thread | undefined> {
-  return withLock(join(home.state, 'pick-up.lock'), LOCK_WAIT_MS, () => {
+  return withLock(home.pickUpLock, LOCK_WAIT_MS, () => {
     const threads = readProjectThreads(home, newcomer.cwd).filter(({ client }) => client === newcomer.client);
     const closed = threads.find((one) => awaitsHandover(home, one));
     // A session that was closed by force went on writing until it ended.

@@ -1,4 +1,5 @@
 // One file per session, named <project>.<client>.<session>.json, so that either can be found from the listing alone.
+
 import { readdirSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { shortHash } from '../../core/hash.ts';
@@ -7,14 +8,11 @@ import { DAY_MS } from '../../core/units.ts';
 import type { Config } from '../../store/config/sections/schema.ts';
 import { tryReadJson, writeAtomically } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
+import { forClients, THREAD_NAME } from '../../store/layout.ts';
 import type { Message, Thread } from './thread.ts';
 
 /** How long a closed session's thread waits for the next session. */
 const HANDOVER_LIFE_MS = 7 * DAY_MS;
-
-export const threadsFolder = (home: Home): string => join(home.root, 'threads');
-/** Holds an empty file for each thread that waits. The shell hook looks here to learn whether Node has work. */
-const handoverFolder = (home: Home): string => join(threadsFolder(home), 'handover');
 
 /** The same text for every spelling of one folder. */
 export function projectOf(cwd: string): string {
@@ -32,11 +30,10 @@ function suffixOf(client: Client, sessionId: string): string {
 
 const nameOf = (thread: Thread): string => `${shortHash(thread.cwd)}${suffixOf(thread.client, thread.sessionId)}`;
 
-export const threadPath = (home: Home, thread: Thread): string => join(threadsFolder(home), nameOf(thread));
+export const threadPath = (home: Home, thread: Thread): string => join(home.threads, nameOf(thread));
 
 /** The home may be a folder that holds the person's files too. */
-export const THREAD_NAME = `[0-9a-z]{1,7}[.](${CLIENTS.join('|')})[.][\\w~-]*[.]json`;
-const THREAD_OR_DRAFT = new RegExp(`^${THREAD_NAME}([.][0-9]+[.]tmp)?$`);
+const THREAD_OR_DRAFT = new RegExp(`^${forClients(THREAD_NAME, CLIENTS)}([.][0-9]+[.]tmp)?$`);
 
 function filesIn(folder: string): string[] {
   try {
@@ -61,9 +58,9 @@ function isThread(value: unknown): value is Thread {
 
 /** Newest first. A damaged file costs only itself. */
 export function readThreads(home: Home, wanted: (fileName: string) => boolean = () => true): Thread[] {
-  return filesIn(threadsFolder(home))
+  return filesIn(home.threads)
     .filter((name) => name.endsWith('.json') && wanted(name))
-    .map((name) => tryReadJson(join(threadsFolder(home), name)))
+    .map((name) => tryReadJson(join(home.threads, name)))
     .filter(isThread)
     .sort((a, b) => b.savedAt - a.savedAt);
 }
@@ -88,15 +85,14 @@ export function removeThread(home: Home, thread: Thread): void {
 }
 
 export const offerHandover = (home: Home, thread: Thread): void =>
-  writeAtomically(join(handoverFolder(home), nameOf(thread)), '');
+  writeAtomically(join(home.handovers, nameOf(thread)), '');
 
 export const endHandover = (home: Home, thread: Thread): void =>
-  rmSync(join(handoverFolder(home), nameOf(thread)), { force: true });
+  rmSync(join(home.handovers, nameOf(thread)), { force: true });
 
-export const awaitsHandover = (home: Home, thread: Thread): boolean =>
-  filesIn(handoverFolder(home)).includes(nameOf(thread));
+export const awaitsHandover = (home: Home, thread: Thread): boolean => filesIn(home.handovers).includes(nameOf(thread));
 
-export const hasHandovers = (home: Home): boolean => filesIn(handoverFolder(home)).length > 0;
+export const hasHandovers = (home: Home): boolean => filesIn(home.handovers).length > 0;
 
 /** Removes what is too old, then the oldest until the rest fit. The newest file always fits. */
 export function pruneThreads(home: Home, { enabled, keepFor, maxSize }: Config['continuity'], now: number): void {
@@ -109,15 +105,15 @@ export function pruneThreads(home: Home, { enabled, keepFor, maxSize }: Config['
       .sort((a, b) => a.ageMs - b.ageMs);
   const kept = new Set<string>();
   let totalBytes = 0;
-  for (const file of newestFirst(threadsFolder(home))) {
+  for (const file of newestFirst(home.threads)) {
     totalBytes += file.bytes;
     if (file.ageMs > keepFor || (totalBytes > maxSize && kept.size > 0)) rmSync(file.path, { force: true });
     else kept.add(file.name);
   }
-  for (const mark of newestFirst(handoverFolder(home))) {
+  for (const mark of newestFirst(home.handovers)) {
     if (mark.ageMs <= HANDOVER_LIFE_MS && kept.has(mark.name)) continue;
     // With continuity off, nothing would come back for the text once its mark has gone.
-    if (!enabled) rmSync(join(threadsFolder(home), mark.name), { force: true });
+    if (!enabled) rmSync(join(home.threads, mark.name), { force: true });
     rmSync(mark.path, { force: true });
   }
 }

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { CLIENTS, PROCESS_KINDS } from '../../core/snapshot.ts';
 import type { Role } from '../../programs/catalogue.ts';
 import { tryReadJson, writeAtomically } from '../../store/files.ts';
@@ -21,8 +20,6 @@ export interface Memory {
 type Facts = Omit<Recollection, 'owner'>;
 type SavedProcess = Facts & { birth: string; owner?: number };
 
-const fileOf = (home: Home): string => join(home.state, 'owners.json');
-
 const isRole = (role: Role | undefined): boolean =>
   !!role && PROCESS_KINDS.includes(role.kind) && /^[\w.-]{0,30}$/.test(role.tool ?? '');
 
@@ -36,7 +33,7 @@ const isSession = (session: Session | undefined): boolean =>
 
 /** A file that is missing, torn or of another version means starting afresh. */
 export function loadMemory(home: Home): Memory {
-  const saved = tryReadJson(fileOf(home)) as
+  const saved = tryReadJson(home.owners) as
     | { v?: number; sessions?: Session[]; processes?: SavedProcess[] }
     | undefined;
   const { v, sessions, processes } = saved ?? {};
@@ -87,7 +84,7 @@ export function formatMemory(sessions: Session[], members: Member[]): string {
 /** Whether it was written. A full or read-only home must not stop the probe. */
 export function saveMemory(home: Home, text: string): boolean {
   try {
-    writeAtomically(fileOf(home), text);
+    writeAtomically(home.owners, text);
     return true;
   } catch {
     return false;

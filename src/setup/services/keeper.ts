@@ -1,4 +1,5 @@
 // Where there is no service manager, a detached shell loop (`launcher/mac-pressure-keeper`) stands in for one.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
@@ -11,9 +12,9 @@ import type { ProcessFacts } from '../../process/facts.ts';
 import { lifeOf, readProcess } from '../../process/identity.ts';
 import { tryReadText, writeAtomically } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
+import { userFolder } from '../../store/home.ts';
 import { runningMonitor } from '../../store/monitor-lock.ts';
 import { launcherPath } from '../launcher.ts';
-import { userFolder } from '../programs.ts';
 import type { ServiceManager, ServiceName } from './manager.ts';
 
 /** Time for the monitor to stop its Netdata. */
@@ -25,7 +26,7 @@ const INHERITED = /^(USER|LOGNAME|SHELL|LANG|TMPDIR|DISPLAY|WAYLAND_DISPLAY|DBUS
 const ORPHANING_SHELL = ['-c', '"$@" >/dev/null 2>&1 & echo $!', 'sh'];
 
 /** One line, `PID BIRTH GROUP`, which the shell scripts read too. */
-const pidFile = (home: Home, name: ServiceName): string => join(home.root, 'services', `${name}.keeper`);
+const pidFile = (home: Home, name: ServiceName): string => join(home.services, `${name}.keeper`);
 const readPidFile = (home: Home, name: ServiceName): string[] => tryReadText(pidFile(home, name))?.split(/\s/) ?? [];
 
 function livingKeeper(home: Home, name: ServiceName): ProcessFacts | undefined {

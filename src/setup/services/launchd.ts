@@ -2,8 +2,9 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { refusal } from '../../core/errors.ts';
 import { SECOND_MS } from '../../core/units.ts';
+import { userFolder } from '../../store/home.ts';
 import { launcherPath } from '../launcher.ts';
-import { ask, userFolder } from '../programs.ts';
+import { ask } from '../programs.ts';
 import { leavesChildren, RESTART_DELAY_SECONDS, type ServiceManager, type ServiceName } from './manager.ts';
 
 const BOOTSTRAP_TRIES = 25;

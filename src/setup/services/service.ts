@@ -1,5 +1,5 @@
 import { chmodSync, rmSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { delimiter, dirname } from 'node:path';
 import { MINUTE_MS } from '../../core/units.ts';
 import { parseTarget, saveLogin, type Target } from '../../netdata/target.ts';
 import { tryReadText, writeAtomically } from '../../store/files.ts';
@@ -49,7 +49,7 @@ function defineService(home: Home, name: ServiceName, flags: string[]): Service 
 
 /** Hooks of many sessions may find a dead keeper at once. */
 const underLock = (home: Home, work: () => Promise<void>): Promise<void> =>
-  withLock(join(home.state, 'services.lock'), MINUTE_MS, work);
+  withLock(home.servicesLock, MINUTE_MS, work);
 
 /** Every unit that we write sets this variable. An empty one holds nothing to lose. */
 const isStrangers = (unitPath: string): boolean => !(tryReadText(unitPath) || SERVICE_MARK).includes(SERVICE_MARK);

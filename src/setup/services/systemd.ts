@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { refusal } from '../../core/errors.ts';
+import { userFolder } from '../../store/home.ts';
 import { launcherPath } from '../launcher.ts';
-import { type Answer, ask, userFolder } from '../programs.ts';
+import { type Answer, ask } from '../programs.ts';
 import { leavesChildren, RESTART_DELAY_SECONDS, type ServiceManager, type ServiceName } from './manager.ts';
 
 const unitOf = (name: ServiceName): string => `mac-pressure-${name}.service`;

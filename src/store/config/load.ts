@@ -1,6 +1,5 @@
 import { rmSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { join } from 'node:path';
 import { messageOf } from '../../core/errors.ts';
 import { tryReadText, writeAtomically } from '../files.ts';
 import type { Home } from '../home.ts';
@@ -48,9 +47,6 @@ function interpret(document: YamlDocument, tree: unknown, host: string): Config 
   return entries.find(({ glob }) => matchesHost(glob, host))?.config ?? common;
 }
 
-/** A copy of the settings that were last in force, as they were typed. */
-const lastChosenPath = (home: Home): string => join(home.state, 'last-good', 'config.yaml');
-
 export interface ConfigReading {
   config: Config;
   /** Each names the file, the place and the cause, and quotes no secret. */
@@ -85,7 +81,7 @@ function withoutDefaultBounds(config: Config, chosen: unknown): Config {
 
 /** Never throws, and writes nothing. `lastChosen` stands in for the saved copy. */
 export async function readConfig(home: Home, host = hostname(), lastChosen?: unknown): Promise<ConfigReading> {
-  const saved = lastChosen ?? (await openAsFarAsPossible(lastChosenPath(home)))?.document.value;
+  const saved = lastChosen ?? (await openAsFarAsPossible(home.lastGoodConfig))?.document.value;
   const opened = await openAsFarAsPossible(home.config, !valueAt(saved, ['hosts']));
   if (!opened) return { config: defaultConfig(), faults: [] };
   const { document, failure } = opened;
@@ -109,7 +105,7 @@ export async function readConfig(home: Home, host = hostname(), lastChosen?: unk
 
 /** Saves what is in force, for when the file next has a fault. Returns whether the disk took it. */
 export function rememberConfig(home: Home, { chosen }: ConfigReading): boolean {
-  const [path, text] = [lastChosenPath(home), JSON.stringify(chosen)];
+  const [path, text] = [home.lastGoodConfig, JSON.stringify(chosen)];
   try {
     if (chosen === undefined) rmSync(path, { force: true });
     else if (tryReadText(path) !== text) writeAtomically(path, text);

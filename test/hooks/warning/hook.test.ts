@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { eventLogPath, readEvents } from '../../../src/store/event-log.ts';
+import { readEvents } from '../../../src/store/event-log.ts';
 import { hookSandbox, shellCall } from '../../support/hook-call.ts';
 import { culpritWith, lit, reasonWith } from '../../support/lit-verdicts.ts';
 
@@ -109,7 +109,7 @@ test('heavy work is logged only when it starts after a warning and outside `run`
   const [warned, ...rest] = readEvents(box.home);
   expect(warned).toMatchObject({ type: 'warned', light: 'YELLOW', source: 'live', session: expect.any(String) });
   expect(rest).toMatchObject([{ type: 'heavy-after-warning', session: warned.session }]);
-  expect(readFileSync(eventLogPath(box.home), 'utf8')).not.toMatch(/s3cret|make/);
+  expect(readFileSync(box.home.eventLog, 'utf8')).not.toMatch(/s3cret|make/);
 });
 
 test('a refused call is not logged as started', async () => {

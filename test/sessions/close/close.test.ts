@@ -5,13 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { HOUR_MS } from '../../../src/core/units.ts';
 import { closeSession } from '../../../src/sessions/close/close.ts';
 import { idleSessions } from '../../../src/sessions/close/many.ts';
-import {
-  hasHandovers,
-  readThreads,
-  threadPath,
-  threadsFolder,
-  writeThread,
-} from '../../../src/sessions/continuity/store.ts';
+import { hasHandovers, readThreads, threadPath, writeThread } from '../../../src/sessions/continuity/store.ts';
 import { resumeCommand } from '../../../src/sessions/resume.ts';
 import { configSchema } from '../../../src/store/config/sections/schema.ts';
 import { readEvents } from '../../../src/store/event-log.ts';
@@ -149,7 +143,7 @@ test("a Gemini session's id comes from the first line of its transcript", async 
 
 test('a thread that cannot be saved stops it, unless forced', async () => {
   const { home, close, gone } = rig([sessionWith(10, talked())]);
-  writeAtomically(threadsFolder(home), 'a file in the way');
+  writeAtomically(home.threads, 'a file in the way');
   expect((await close({ handOver: true })).lines[0]).toContain('its thread cannot be saved');
   expect(gone()).toEqual([]);
   expect((await close({ handOver: true, force: true })).lines[2]).toContain('No thread was saved');

@@ -13,7 +13,7 @@ import { afterEach, describe, expect, test, vi } from 'vitest';
 import { DAY_MS, GiB } from '../../../src/core/units.ts';
 import { readProcess } from '../../../src/process/identity.ts';
 import { clearNotice } from '../../../src/sessions/continuity/clear-notice.ts';
-import { continuityHook, sessionLogPath } from '../../../src/sessions/continuity/hook.ts';
+import { continuityHook } from '../../../src/sessions/continuity/hook.ts';
 import * as store from '../../../src/sessions/continuity/store.ts';
 import { readJsonLines } from '../../../src/store/json-lines.ts';
 import { sandbox, startProcess, tempFolder } from '../../support/sandbox.ts';
@@ -77,7 +77,7 @@ describe('saving', () => {
 
     const path = store.threadPath(home, session.thread());
     expect(readdirSync(dirname(path))).toHaveLength(1);
-    expect([path, dirname(path), sessionLogPath(home)].map((each) => statSync(each).mode & 0o777)).toEqual([
+    expect([path, dirname(path), home.sessionLog].map((each) => statSync(each).mode & 0o777)).toEqual([
       0o600, 0o700, 0o600,
     ]);
   });
@@ -105,7 +105,7 @@ describe('saving', () => {
     const ids = ['../../x', '______x', '/tmp/x', 'a\0b', '..'];
     for (const id of ids) await finished(id, `from ${id}`);
     for (const id of ids) expect(textsOf(store.readThread(home, 'claude', id))).toEqual([`from ${id}`]);
-    expect(readdirSync(store.threadsFolder(home))).toHaveLength(ids.length);
+    expect(readdirSync(home.threads)).toHaveLength(ids.length);
     expect(readdirSync(userHome)).toEqual(['.mac-pressure']);
   });
 
@@ -118,7 +118,7 @@ describe('saving', () => {
     await session.fire('Stop');
     await session.fire('SessionEnd', { reason: 'exit' });
     const common = { v: 1, at: expect.any(Number), client: 'claude', sessionId: 'a', cwd: project };
-    expect(readJsonLines(sessionLogPath(home))).toEqual([
+    expect(readJsonLines(home.sessionLog)).toEqual([
       { ...common, event: 'start', why: 'startup' },
       { ...common, event: 'stop' },
       { ...common, event: 'end', why: 'exit' },
@@ -136,7 +136,7 @@ describe('saving', () => {
     const oneFile = statSync(store.threadPath(home, store.readThreads(home)[0])).size;
     store.pruneThreads(home, { keepFor: 30 * DAY_MS, maxSize: 2.5 * oneFile }, Date.now());
     expect(left()).toEqual(['d1_', 'd2_']);
-    const notes = `${store.threadsFolder(home)}/notes.json`;
+    const notes = `${home.threads}/notes.json`;
     writeFileSync(notes, 'not ours');
     utimesSync(notes, 0, 0);
     store.pruneThreads(home, { keepFor: 30 * DAY_MS, maxSize: 1 }, Date.now());

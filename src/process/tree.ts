@@ -1,0 +1,53 @@
+// Walks up and down a process table. Pure. PIDs that are reused between two reads can close a ring, which ends a walk.
+import { groupBy } from '../core/lists.ts';
+
+/** The item, and then its ancestors, nearest first. */
+export function lineOf<Item>(start: Item, parentOf: (item: Item) => Item | undefined): Item[] {
+  const line = new Set([start]);
+  for (const item of line) line.add(parentOf(item) ?? item);
+  return [...line];
+}
+
+export interface TreeRow {
+  pid: number;
+  ppid: number;
+  startedAt?: number;
+}
+
+export class ProcessTree<Row extends TreeRow> {
+  private readonly byPid: Map<number, Row>;
+  private readonly byParent: Map<Row | undefined, Row[]>;
+
+  constructor(readonly rows: readonly Row[]) {
+    this.byPid = new Map(rows.map((row) => [row.pid, row]));
+    this.byParent = groupBy(rows, (row) => this.parentOf(row));
+  }
+
+  get(pid: number): Row | undefined {
+    return this.byPid.get(pid);
+  }
+
+  /** A process that is younger than its "child" has only taken over the parent's PID. */
+  parentOf(row: Row): Row | undefined {
+    const parent = this.byPid.get(row.ppid);
+    return parent !== row && (parent?.startedAt ?? 0) <= (row.startedAt ?? Number.POSITIVE_INFINITY)
+      ? parent
+      : undefined;
+  }
+
+  childrenOf(row: Row): Row[] {
+    return this.byParent.get(row) ?? [];
+  }
+
+  /** Nearest first. */
+  ancestorsOf(row: Row): Row[] {
+    return lineOf(row, (each) => this.parentOf(each)).slice(1);
+  }
+
+  /** Parents come before their children. A row that `enters` refuses is left out, with all below it. */
+  withDescendants(roots: Row[], enters: (row: Row) => boolean = () => true): Row[] {
+    const found = new Set(roots);
+    for (const parent of found) for (const child of this.childrenOf(parent)) if (enters(child)) found.add(child);
+    return [...found];
+  }
+}

@@ -1,0 +1,123 @@
+// Every path of the home, and which files there we make. The home may be any folder and hold anyone's files, so
+// `uninstall --purge` deletes only what fits a pattern here.
+
+/**
+ * A path with a regular expression for each name in it. `**` is all that lies below, links included, and `<client>` is
+ * any client's id.
+ */
+export type Pattern = string;
+
+export interface Entry {
+  /** Below the home. */
+  path: string;
+  ours: Pattern[];
+}
+
+const literal = (path: string): Pattern => path.replaceAll('.', '[.]');
+
+const file = (path: string, suffix = ''): Entry => ({ path, ours: [literal(path) + suffix] });
+const log = (path: string): Entry => file(path, '([.]1)?');
+/** A lock is a folder with one file, named for its holder. */
+const lock = (path: string): Entry => file(path, '([.]\\w{6})?/\\w+-\\w+-[0-9]+-[0-9]+');
+const folder = (path: string, ...inside: Pattern[]): Entry => ({
+  path,
+  ours: inside.map((pattern) => `${literal(path)}/${pattern}`),
+});
+
+const HISTORY_FILES = [
+  '(tallies|episodes)[.]jsonl([.]1)?',
+  'current[.]json',
+  'trace/[0-9]+-[0-9]+(-kept)?[.]v1[.]jsonl[.]gz',
+];
+
+/** `PROJECT.CLIENT.SESSION.json` */
+export const THREAD_NAME: Pattern = '[0-9a-z]{1,7}[.]<client>[.][\\w~-]*[.]json';
+
+/** In a folder that serves others too, files of these names could be anyone's. */
+export const COMMON_NAMES = {
+  config: file('config.yaml'),
+  /** The user's rule files. */
+  rules: folder('health.d', '.+[.]conf'),
+  /** Exists after `mac-pressure off`. */
+  off: file('off'),
+  /** Keys the hashes that stand for command lines. */
+  salt: file('salt'),
+};
+
+export const DATA = {
+  /** Holds no secret, so that a container can mount it. */
+  published: folder('published'),
+  verdict: file('published/verdict.json', '([.]draft)?'),
+  /** One line for the shell hook: `LIGHT AT_SECONDS EXPIRES_SECONDS CHANGE`. */
+  light: file('published/light', '([.]draft)?'),
+  silences: file('silences.json'),
+
+  /** The launcher and its links, which `uninstall` removes with or without `--purge`. */
+  bin: folder('bin'),
+  links: folder('links'),
+  receipts: folder('receipts', '(settings|netdata|monitor|supervisor)[.]json'),
+  services: folder('services', '(monitor|supervisor)[.](json|keeper)'),
+  netdataLogin: file('services/netdata-login.json'),
+
+  logs: folder('logs', '(monitor|supervisor)-output[.]log([.]1)?'),
+  monitorLog: log('logs/monitor.log'),
+  crashLog: log('logs/crashes.jsonl'),
+  history: folder('history', ...HISTORY_FILES),
+  /** The history of what `start --trace` played. */
+  playedHistory: folder('history/played', ...HISTORY_FILES),
+  eventLog: log('history/events.jsonl'),
+  sessionLog: log('history/sessions.jsonl'),
+  threads: folder('threads', THREAD_NAME),
+  /** An empty file for each thread that waits, where the shell hook can see it. */
+  handovers: folder('threads/handover', THREAD_NAME),
+  batches: folder('batches', '[0-9a-f]{12}/(done[.]jsonl|[0-9]+[.]log([.][0-9]+)?)'),
+
+  /** Working files, each of which can be lost without harm. The last two patterns are caches that version 0.1 made. */
+  state: folder('state', '(verdict[.]json|light)[.]spare[12]', 'policy[.]json', 'compiled/(sessions|hook-[\\w-]*)'),
+  monitorLock: lock('state/monitor.lock'),
+  /** Slopes, groups and culprit ids, so that a restart need not warm up. */
+  monitorState: file('state/monitor.json'),
+  raisedAlerts: file('state/raised.json'),
+  /** Which session started which process. */
+  owners: file('state/owners.json'),
+  status: file('state/status.json'),
+  /** Touched while `watch` runs. */
+  watched: file('state/watched'),
+  liveNotifications: file('state/notified-live.json'),
+  traceNotifications: file('state/notified-trace.json'),
+  liveDeathTold: file('state/death-told-live'),
+  traceDeathTold: file('state/death-told-trace'),
+  /** The settings and rules that were last in force, as they were typed. */
+  lastGoodConfig: file('state/last-good/config.yaml'),
+  lastGoodRules: file('state/last-good/health.d', '([.]draft)?/.+'),
+  netdataRecord: file('state/netdata.json'),
+  netdataInstance: folder('state/netdata', '**'),
+  fleet: file('state/fleet.json'),
+  leases: file('state/leases.json'),
+  leasesLock: lock('state/leases.lock'),
+  peaks: file('state/peaks.json'),
+  /** Exists while a subagent holds a lease, so that the shell hook can see that. */
+  spawnMarker: file('state/spawns'),
+  spawnBacklog: folder('state/spawn-backlog', '[0-9]+-[\\w-]+[.]json'),
+  /** What each session has been told. */
+  listeners: folder('state/listeners', '<client>-[\\w-]+/(quiet|s[0-9a-z_]+([.][A-Z]+[.]\\w+)?)'),
+  batchLock: lock('state/batch.lock'),
+  pickUpLock: lock('state/pick-up.lock'),
+  servicesLock: lock('state/services.lock'),
+  silencesLock: lock('state/silences.lock'),
+};
+
+/** What a supervised agent needs while it runs. Its inbox is ours, but no message in it. */
+export const SUPERVISION = {
+  supervise: folder('supervise', 'paused'),
+  supervisorLock: lock('supervise/lock'),
+  supervisorState: file('supervise/state.json'),
+  tmuxSocket: file('supervise/tmux.sock', '([.]lock)?'),
+  units: folder('supervise/units', '.+/(heartbeat|paused|resumed|prompt[.]txt)', '.+/launch/**', '.+/inbox/'),
+  unitLogs: folder('logs/supervise', '.+/[0-9-]+T[0-9.-]+Z[.]log'),
+};
+
+export const LAYOUT = { ...COMMON_NAMES, ...DATA, ...SUPERVISION };
+
+export const forClients = (pattern: Pattern, clients: readonly string[]): Pattern =>
+  pattern.replace('<client>', `(${clients.join('|')})`);
