@@ -1,15 +1,24 @@
 import { defineConfig } from 'vitest/config';
 
+const CASES = 'test/live/cases.test.ts';
+const CONFORMANCE = 'test/live/conformance.test.ts';
+
+// The time-out is generous, because tests wait for conditions and must pass on a busy machine.
+const common = { setupFiles: 'test/support/isolate.ts', testTimeout: 120_000, hookTimeout: 120_000, maxWorkers: 3 };
+
+/** They run one after another, so that each has the machine's cores to itself. */
+const suites = [
+  { name: 'quick', include: ['test/**/*.test.ts'], exclude: ['test/live/**'] },
+  { name: 'live', include: ['test/live/*.test.ts'], exclude: [CASES, CONFORMANCE] },
+  // Netdata goes by the clock, so a stall caused by other tests would give the two engines different series.
+  { name: 'live-conformance', include: [CONFORMANCE] },
+  // A case ends itself after 240 s.
+  { name: 'live-cases', include: [CASES], testTimeout: 300_000, maxConcurrency: 3 },
+];
+
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts'],
     globalSetup: 'test/support/bundle-first.ts',
-    setupFiles: 'test/support/isolate.ts',
-    // Generous, because tests wait for conditions and must pass on a busy machine.
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
-    maxWorkers: 3,
-    // Real clients, terminals and signals race with whatever else a shared runner does. The output marks each retry.
-    retry: process.env.CI ? 1 : 0,
+    projects: suites.map((suite, groupOrder) => ({ test: { ...common, ...suite, sequence: { groupOrder } } })),
   },
 });

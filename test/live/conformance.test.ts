@@ -91,8 +91,7 @@ function note(history, key, status, second) {
   if (status !== 'UNINITIALIZED' && history[key].at(-1)?.status !== status) history[key].push({ status, second });
 }
 
-// A machine that stalls the test for seconds gives the two engines different series, so that run does not count.
-test.concurrent.for(['linux', 'darwin'])('the same transitions on %s', { retry: 2 }, async (os, context) => {
+test.concurrent.for(['linux', 'darwin'])('the same transitions on %s', async (os, context) => {
   needsProgram(context, 'netdata');
   const shipped = loadRules([installedPath('health.d')]).rules;
   const rules = { rules: [...shipped.map(shortened), ...rulesOf(...GRAMMAR).rules] };
