@@ -1,5 +1,5 @@
 import { safeName } from '../core/safe-text.ts';
-import { ownBirth } from '../process/identity.ts';
+import { ownInstanceId } from '../process/identity.ts';
 import type { Config } from '../store/config/sections/schema.ts';
 import type { Home } from '../store/home.ts';
 import { roomHold } from './gate.ts';
@@ -24,7 +24,7 @@ export function admitAgent(home: Home, { run }: Config, name: string): Promise<s
       state: 'starting',
       id: newLeaseId(),
       label: safeName(name),
-      holder: ownBirth(),
+      holder: ownInstanceId(),
       since: now,
       seenAt: now,
       expectedBytes: run.defaultMemory,

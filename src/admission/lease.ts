@@ -5,7 +5,7 @@ interface LeaseBase {
   id: string;
   /** Safe text for the person. Never a command line. */
   label: string;
-  /** The birth of the process whose death ends the lease. */
+  /** The instance id of the process whose death ends the lease. */
   holder?: string;
   /** When it entered its state. A pause does not move it. */
   since: number;

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { MINUTE_MS } from '../core/units.ts';
-import { parseBirth } from '../process/facts.ts';
-import { ownBirth, readProcesses } from '../process/identity.ts';
+import { parseInstanceId } from '../process/facts.ts';
+import { ownInstanceId, readProcesses } from '../process/identity.ts';
 import { elapsedMs, type Lease, type SpawnLease } from './lease.ts';
 
 /** A job's holder in another PID namespace cannot be checked, so its heartbeat is believed for this long. */
@@ -10,13 +10,15 @@ const UNSEEN_JOB_LIFE_MS = MINUTE_MS;
 export type Life = 'alive' | 'gone' | 'unseen';
 
 /** Like `lifeOf`, with one look at the process table for all: on macOS each look is a command. */
-export function readLives(births: string[]): (birth: string) => Life {
-  const own = parseBirth(ownBirth());
-  const others = births.filter((birth) => birth !== ownBirth()).flatMap((birth) => parseBirth(birth)?.pid ?? []);
+export function readLives(instanceIds: string[]): (instanceId: string) => Life {
+  const own = parseInstanceId(ownInstanceId());
+  const others = instanceIds
+    .filter((instanceId) => instanceId !== ownInstanceId())
+    .flatMap((instanceId) => parseInstanceId(instanceId)?.pid ?? []);
   const living = readProcesses([...new Set(others)]).filter((facts) => !facts.zombie);
-  return (birth) => {
-    if (birth === ownBirth() || living.some((facts) => facts.birth === birth)) return 'alive';
-    const theirs = parseBirth(birth);
+  return (instanceId) => {
+    if (instanceId === ownInstanceId() || living.some((facts) => facts.instanceId === instanceId)) return 'alive';
+    const theirs = parseInstanceId(instanceId);
     return theirs?.boot === own?.boot && theirs?.pidNamespace !== own?.pidNamespace ? 'unseen' : 'gone';
   };
 }

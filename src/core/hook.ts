@@ -16,7 +16,7 @@ export type HookEvent =
 
 export interface ClientProcess {
   pid: number;
-  birth: string;
+  instanceId: string;
   /** It serves several sessions. */
   isHost?: boolean;
 }

@@ -30,7 +30,12 @@ function refuse(home: Home, type: 'spawn-refused' | 'command-refused', call: Hoo
 }
 
 async function answerSpawn(home: Home, call: HookCall, policy: GuardPolicy): Promise<HookReply> {
-  const weighing = await requestSpawn(home, spawnEventOf(call, call.sessionProcess()?.birth), policy, isOverridden());
+  const weighing = await requestSpawn(
+    home,
+    spawnEventOf(call, call.sessionProcess()?.instanceId),
+    policy,
+    isOverridden(),
+  );
   if (weighing.outcome === 'silent') return {};
   if (weighing.outcome === 'refuse')
     return refuse(home, 'spawn-refused', call, spawnRefusal(weighing, placeOf(home, policy)));
@@ -58,7 +63,7 @@ async function answer(home: Home, call: HookCall): Promise<HookReply> {
   const { guard: policy } = await loadPolicy(home);
   if (policy.mode === 'off' && (call.event === 'PreToolUse' || call.event === 'SubagentStart')) return {};
   if (call.event === 'PreToolUse') return (call.tool === 'spawn' ? answerSpawn : answerCommand)(home, call, policy);
-  const holder = call.event === 'SubagentStart' ? call.sessionProcess()?.birth : undefined;
+  const holder = call.event === 'SubagentStart' ? call.sessionProcess()?.instanceId : undefined;
   await reportSpawnEvent(home, spawnEventOf(call, holder), policy);
   return {};
 }

@@ -2,7 +2,7 @@ import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { badInput, codeOf, messageOf, refusal, UserError } from '../core/errors.ts';
 import { SECOND_MS } from '../core/units.ts';
-import { ownBirth } from '../process/identity.ts';
+import { ownInstanceId } from '../process/identity.ts';
 import type { Home } from '../store/home.ts';
 import type { Lock } from '../store/lock.ts';
 import { runningMonitor, tryMonitorLock } from '../store/monitor-lock.ts';
@@ -34,7 +34,7 @@ export class Tenancy {
     try {
       // Its age is all that a monitor in another container can go by.
       const seconds = Date.now() / SECOND_MS;
-      this.markPath ??= join(this.home.monitorLock, ownBirth());
+      this.markPath ??= join(this.home.monitorLock, ownInstanceId());
       utimesSync(this.markPath, seconds, seconds);
       return false;
     } catch (error) {

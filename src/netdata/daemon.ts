@@ -15,7 +15,7 @@ import { makeShortLink, removeShortLink } from './short-link.ts';
 /** Cleans up after a monitor that was killed. Call it only with the monitor's lock. */
 export async function clearLeftovers(home: Home): Promise<void> {
   const record = readRecord(home);
-  if (record?.birth) await endLeftover(record.birth).catch(() => {});
+  if (record?.instanceId) await endLeftover(record.instanceId).catch(() => {});
   removeShortLink(record?.shortLink);
   removeRecord(home);
 }
@@ -44,8 +44,8 @@ export class Daemon {
       this.child = this.launch(instance)
         .on('error', (error) => ended(`Netdata could not be started: ${error.message}`))
         .on('exit', (code, signal) => ended(`Netdata has died (${signal ?? `exit code ${code}`})`));
-      const birth = this.child.pid ? readProcess(this.child.pid)?.birth : undefined;
-      writeRecord(home, { address: { socketPath: this.socketPath }, birth, shortLink: this.shortLink });
+      const instanceId = this.child.pid ? readProcess(this.child.pid)?.instanceId : undefined;
+      writeRecord(home, { address: { socketPath: this.socketPath }, instanceId, shortLink: this.shortLink });
     } catch (error) {
       this.end = `Netdata could not be started: ${messageOf(error)}`;
     }

@@ -1,6 +1,6 @@
 // Our Netdata leads a process group that holds its helpers and our plugin, and nothing else.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parseBirth } from '../process/facts.ts';
+import { parseInstanceId } from '../process/facts.ts';
 import { lifeOf, readProcess } from '../process/identity.ts';
 
 const GRACE_MS = 2000;
@@ -33,7 +33,7 @@ export async function endGroup(leader: number): Promise<void> {
 }
 
 /** Ends the Netdata of a monitor that was killed, if that very process is still there. */
-export async function endLeftover(birth: string): Promise<void> {
-  const pid = parseBirth(birth)?.pid;
-  if (pid && lifeOf(birth) === 'alive' && readProcess(pid)?.name === 'netdata') await endGroup(pid);
+export async function endLeftover(instanceId: string): Promise<void> {
+  const pid = parseInstanceId(instanceId)?.pid;
+  if (pid && lifeOf(instanceId) === 'alive' && readProcess(pid)?.name === 'netdata') await endGroup(pid);
 }

@@ -12,13 +12,13 @@ export interface ProcessFacts {
   /** For display and ordering: it moves with the clock on Linux, and has whole seconds on macOS. */
   startedAt: number;
   /** Names this process and no other, ever, and survives `exec`. Safe as a file name. */
-  birth: string;
-  /** `birth`, and the executable. */
+  instanceId: string;
+  /** `instanceId`, and the executable. */
   identity: string;
   zombie: boolean;
 }
 
-export interface Birth {
+export interface InstanceId {
   boot: string;
   pidNamespace: string;
   pid: number;
@@ -26,16 +26,17 @@ export interface Birth {
   stamp: number;
 }
 
-export const formatBirth = ({ boot, pidNamespace, pid, stamp }: Birth): string =>
+export const formatInstanceId = ({ boot, pidNamespace, pid, stamp }: InstanceId): string =>
   `${boot}-${pidNamespace}-${pid}-${stamp}`;
 
-/** Takes a birth or an identity. */
-export function parseBirth(text: string): Birth | undefined {
+/** Takes an instance id or an identity. */
+export function parseInstanceId(text: string): InstanceId | undefined {
   const [, boot, pidNamespace, pid, stamp] = /^(\w+)-(\w+)-(\d+)-(\d+)(?:-\w+)?$/.exec(text) ?? [];
   return boot && pidNamespace ? { boot, pidNamespace, pid: Number(pid), stamp: Number(stamp) } : undefined;
 }
 
-export const formatIdentity = (birth: string, executable: string): string => `${birth}-${shortHash(executable)}`;
+export const formatIdentity = (instanceId: string, executable: string): string =>
+  `${instanceId}-${shortHash(executable)}`;
 
 /** Linux lets a process name itself. Many put their arguments there, and recent Node names only its main thread. */
 export function processName(kernelName: string, executable: string): string {

@@ -1,6 +1,6 @@
 import { readlinkSync } from 'node:fs';
 import { type DarwinBoot, readDarwinBoot, readDarwinProcesses } from './darwin/ps.ts';
-import { type ProcessFacts, parseBirth } from './facts.ts';
+import { type ProcessFacts, parseInstanceId } from './facts.ts';
 import { type LinuxBoot, readLinuxBoot, readLinuxProcess } from './linux/stat.ts';
 
 let cachedBoot: DarwinBoot | LinuxBoot | undefined;
@@ -23,12 +23,12 @@ export function readProcess(pid: number): ProcessFacts | undefined {
   return readProcesses([pid])[0];
 }
 
-let cachedBirth: string | undefined;
+let cachedInstanceId: string | undefined;
 
-export function ownBirth(): string {
-  cachedBirth ??= readProcess(process.pid)?.birth;
-  if (!cachedBirth) throw new Error('this process is missing from the process table');
-  return cachedBirth;
+export function ownInstanceId(): string {
+  cachedInstanceId ??= readProcess(process.pid)?.instanceId;
+  if (!cachedInstanceId) throw new Error('this process is missing from the process table');
+  return cachedInstanceId;
 }
 
 /** Nearest first. */
@@ -42,11 +42,11 @@ export function readAncestors(pid = process.pid): ProcessFacts[] {
   return line;
 }
 
-/** `unseen`: it lives in another PID namespace, so nothing can be said from here. Takes a birth or an identity. */
-export function lifeOf(birthOrIdentity: string): 'alive' | 'gone' | 'unseen' {
-  const birth = parseBirth(birthOrIdentity);
-  if (birth?.boot !== thisBoot().boot) return 'gone';
-  if (birth.pidNamespace !== thisBoot().pidNamespace) return 'unseen';
-  const facts = readProcess(birth.pid);
-  return facts && !facts.zombie && parseBirth(facts.birth)?.stamp === birth.stamp ? 'alive' : 'gone';
+/** `unseen`: it lives in another PID namespace, so nothing can be said from here. Takes an instance id or an identity. */
+export function lifeOf(instanceIdOrIdentity: string): 'alive' | 'gone' | 'unseen' {
+  const instanceId = parseInstanceId(instanceIdOrIdentity);
+  if (instanceId?.boot !== thisBoot().boot) return 'gone';
+  if (instanceId.pidNamespace !== thisBoot().pidNamespace) return 'unseen';
+  const facts = readProcess(instanceId.pid);
+  return facts && !facts.zombie && parseInstanceId(facts.instanceId)?.stamp === instanceId.stamp ? 'alive' : 'gone';
 }

@@ -19,9 +19,9 @@ export function withHookFacts(home: Home, session: OpenSession, others: OpenSess
   const { members } = session.tree;
   const nested = others.filter(({ process }) => members.some(({ pid }) => pid === process.pid));
   const theirs = new Set(nested.flatMap(({ tree }) => tree.members.map(({ pid }) => pid)));
-  const isOwn = (birth: string): boolean =>
+  const isOwn = (instanceId: string): boolean =>
     members.some(
-      ({ pid, kind, identity }) => kind === 'agent' && !theirs.has(pid) && identity?.startsWith(`${birth}-`),
+      ({ pid, kind, identity }) => kind === 'agent' && !theirs.has(pid) && identity?.startsWith(`${instanceId}-`),
     );
   const thread = session.sessionId
     ? readThread(home, session.client, session.sessionId)

@@ -1,7 +1,7 @@
 import { messageOf, refusal, type UserError } from '../core/errors.ts';
 import { printable } from '../core/safe-text.ts';
 import type { Platform } from '../probe/platform.ts';
-import { lifeOf, ownBirth } from '../process/identity.ts';
+import { lifeOf, ownInstanceId } from '../process/identity.ts';
 import { tryList } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
 import { readVerdict } from '../store/read-verdict.ts';
@@ -20,7 +20,7 @@ function isWalledIn(home: Home, { processes }: Scan): boolean {
   if (process.pid === 1 || /^(bwrap|codex)/.test(init?.name ?? '')) return true;
   // An agent's command whose client is nowhere to be seen, below an init that the same user started.
   if (init?.uid === process.geteuid?.() && markedClients(markersOf({ variables: process.env })).length > 0) return true;
-  const isMonitorOutside = tryList(home.monitorLock).some((birth) => lifeOf(birth) === 'unseen');
+  const isMonitorOutside = tryList(home.monitorLock).some((instanceId) => lifeOf(instanceId) === 'unseen');
   return isMonitorOutside && readVerdict(home.verdict).light !== 'UNKNOWN';
 }
 
@@ -29,7 +29,7 @@ export async function readMachine(home: Home, platform?: Platform): Promise<Mach
   let scan: Scan;
   try {
     // Throws where the table is not that of our own namespace.
-    ownBirth();
+    ownInstanceId();
     scan = await scanProcesses(home, platform);
   } catch (error) {
     throw unseen(printable(messageOf(error), 200));

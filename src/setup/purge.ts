@@ -46,7 +46,7 @@ function strangersIn(home: Home, folder: string, { others }: Survey): string[] {
 
 /** Only a socket that is missing, or that nobody listens on, shows that the supervisor's tmux has ended. */
 async function hasSupervised(home: Home): Promise<boolean> {
-  if ([...readStates(home).values()].some(({ birth }) => birth && lifeOf(birth) !== 'gone')) return true;
+  if ([...readStates(home).values()].some(({ instanceId }) => instanceId && lifeOf(instanceId) !== 'gone')) return true;
   const [flag, path = ''] = socketArguments(home);
   if (flag !== '-S' || !existsSync(path)) return false;
   const socket = connect(path);

@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../core/errors.ts';
 import { SECOND_MS } from '../core/units.ts';
-import { parseBirth } from '../process/facts.ts';
-import { lifeOf, ownBirth } from '../process/identity.ts';
+import { parseInstanceId } from '../process/facts.ts';
+import { lifeOf, ownInstanceId } from '../process/identity.ts';
 import { inFolderOf } from './files.ts';
 
 export interface Lock {
@@ -42,10 +42,10 @@ function evict(path: string, holder: string): void {
 }
 
 /** The living process that holds the lock. */
-export function lockHolder(path: string): { pid: number; birth: string } | undefined {
-  const birth = holders(path).find((holder) => isHolding(path, holder));
-  const pid = birth && parseBirth(birth)?.pid;
-  return birth && pid ? { pid, birth } : undefined;
+export function lockHolder(path: string): { pid: number; instanceId: string } | undefined {
+  const instanceId = holders(path).find((holder) => isHolding(path, holder));
+  const pid = instanceId && parseInstanceId(instanceId)?.pid;
+  return instanceId && pid ? { pid, instanceId } : undefined;
 }
 
 /** `undefined` while a living process holds it. Throws when the folder cannot be written. */
@@ -56,9 +56,9 @@ export function tryLock(path: string): Lock | undefined {
   }
   const draft = inFolderOf(path, () => mkdtempSync(`${path}.`));
   try {
-    writeFileSync(join(draft, ownBirth()), '');
+    writeFileSync(join(draft, ownInstanceId()), '');
     renameSync(draft, path);
-    return { release: () => evict(path, ownBirth()) };
+    return { release: () => evict(path, ownInstanceId()) };
   } catch (error) {
     rmSync(draft, { recursive: true, force: true });
     if (codeOf(error) === 'ENOTEMPTY' || codeOf(error) === 'EEXIST') return undefined;

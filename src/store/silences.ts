@@ -38,8 +38,8 @@ export function changeSilences(home: Home, change: (silences: Silences) => Silen
 }
 
 /** An identity ends with its executable, which is left out here: a process stays kept through `exec`. */
-const birthOf = (identity = ''): string => identity.slice(0, identity.lastIndexOf('-'));
+const instanceIdOf = (identity = ''): string => identity.slice(0, identity.lastIndexOf('-'));
 
 export function isKept(kept: ListedProcess[], { pid, identity }: { pid: number; identity?: string }): boolean {
-  return kept.some((entry) => entry.pid === pid && birthOf(entry.identity) === birthOf(identity));
+  return kept.some((entry) => entry.pid === pid && instanceIdOf(entry.identity) === instanceIdOf(identity));
 }

@@ -44,9 +44,9 @@ function exitText(pane: Pane | undefined): string {
   return pane.exitCode ? `it exited with code ${pane.exitCode}` : 'it exited';
 }
 
-function livingBirth(pid: number): string | undefined {
+function livingInstanceId(pid: number): string | undefined {
   const facts = readProcess(pid);
-  return facts && !facts.zombie ? facts.birth : undefined;
+  return facts && !facts.zombie ? facts.instanceId : undefined;
 }
 
 /** The real machine, as the supervisor sees it. */
@@ -57,11 +57,11 @@ export function realWorld(home: Home, getConfig: () => Config): World {
     isPaused: (name) => isPaused(home, name),
     takeResume: (name) => takeResume(home, name),
     // What cannot be seen from here is not known to be dead.
-    isAlive: (birth) => lifeOf(birth) !== 'gone',
+    isAlive: (instanceId) => lifeOf(instanceId) !== 'gone',
     exitOf: (name) => findEndedPane(home, name).then(exitText, () => 'it exited'),
     async findRunning(name) {
       const pane = await findPane(home, name).catch(() => undefined);
-      return pane && !pane.isDead ? livingBirth(pane.pid) : undefined;
+      return pane && !pane.isDead ? livingInstanceId(pane.pid) : undefined;
     },
     lastHeartbeatAt,
     admit: ({ name }) => admitAgent(home, getConfig(), name),
@@ -71,12 +71,12 @@ export function realWorld(home: Home, getConfig: () => Config): World {
       const { client } = classify({ executable: unit.command[0] ?? '', argv: unit.command });
       const isInPrompt = wantsThread && client && unit.agent?.promptVia !== 'argument';
       const thread = isInPrompt ? lastThreadOf(home, unit.name, client) : undefined;
-      return livingBirth(
+      return livingInstanceId(
         await launch(home, unit, promptFor(unit, down, thread, Date.now()), wantsThread && !isInPrompt),
       );
     },
-    lossFrom: (unit, birth, reason) => lossFrom(home, unit, birth, reason),
-    stop: (birth) => endUnit(home, birth, getConfig().supervise.stopGrace),
+    lossFrom: (unit, instanceId, reason) => lossFrom(home, unit, instanceId, reason),
+    stop: (instanceId) => endUnit(home, instanceId, getConfig().supervise.stopGrace),
     save: (states) => despiteFailure('saving the state', () => writeStates(home, states)),
     report(name, event, text) {
       const isStart = event === 'started' || event === 'restarted' || event === 'adopted';

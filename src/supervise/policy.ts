@@ -42,7 +42,7 @@ export function holdOn(
   settings: Settings,
   now: number,
 ): string | undefined {
-  if (state.birth) return 'its last process has not ended';
+  if (state.instanceId) return 'its last process has not ended';
   if (verdict.light === 'RED') return 'the light is RED';
   // Switched off, the light would never turn GREEN.
   if (state.phase === 'shed' && verdict.light !== 'GREEN' && !verdict.off) return 'the light is not GREEN yet';

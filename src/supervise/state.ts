@@ -15,7 +15,7 @@ export interface Downfall {
 export interface UnitState {
   phase: (typeof PHASES)[number];
   /** Of its process. In any phase but `running`, that process has yet to be ended. */
-  birth?: string;
+  instanceId?: string;
   startedAt?: number;
   /** Silence counts from here at the earliest: its start, a wake from sleep, or the end of a pause. */
   watchedSince?: number;
@@ -30,6 +30,12 @@ export interface UnitState {
   heldBy?: string;
 }
 
+/** In the file, the instance id has the key `birth`. */
+type SavedState = Omit<UnitState, 'instanceId'> & { birth?: string };
+
+const fromSaved = ({ birth, ...state }: SavedState): UnitState => ({ ...freshState(), ...state, instanceId: birth });
+const toSaved = ({ instanceId, ...state }: UnitState): SavedState => ({ ...state, birth: instanceId });
+
 export type States = Map<string, UnitState>;
 
 export const freshState = (): UnitState => ({ phase: 'waiting', staleChecks: 0, failures: 0, restarts: 0 });
@@ -37,16 +43,15 @@ export const freshState = (): UnitState => ({ phase: 'waiting', staleChecks: 0, 
 /** Empty when the file is missing or damaged. What still runs is then found again through tmux. */
 export function readStates(home: Home): States {
   const saved = tryReadJson(home.supervisorState) as
-    | { v?: number; units?: Record<string, UnitState | null> }
+    | { v?: number; units?: Record<string, SavedState | null> }
     | undefined;
   const entries = Object.entries((saved?.v === 1 && saved.units) || {});
   return new Map(
-    entries.flatMap(([name, state]) =>
-      state && PHASES.includes(state.phase) ? [[name, { ...freshState(), ...state }]] : [],
-    ),
+    entries.flatMap(([name, state]) => (state && PHASES.includes(state.phase) ? [[name, fromSaved(state)]] : [])),
   );
 }
 
 export function writeStates(home: Home, states: States): void {
-  writeAtomically(home.supervisorState, JSON.stringify({ v: 1, units: Object.fromEntries(states) }));
+  const units = Object.fromEntries([...states].map(([name, state]) => [name, toSaved(state)]));
+  writeAtomically(home.supervisorState, JSON.stringify({ v: 1, units }));
 }

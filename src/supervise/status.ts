@@ -1,7 +1,7 @@
 import { printable } from '../core/safe-text.ts';
 import { tableLines } from '../core/table.ts';
 import { formatDuration } from '../core/units.ts';
-import { parseBirth } from '../process/facts.ts';
+import { parseInstanceId } from '../process/facts.ts';
 import { lifeOf } from '../process/identity.ts';
 import type { Home } from '../store/home.ts';
 import { lockHolder } from '../store/lock.ts';
@@ -38,7 +38,8 @@ export interface SuperviseStatus {
 }
 
 function statusOf(home: Home, name: string, unit: Unit | undefined, state: UnitState): UnitStatus {
-  const pid = state.birth && lifeOf(state.birth) === 'alive' ? parseBirth(state.birth)?.pid : undefined;
+  const pid =
+    state.instanceId && lifeOf(state.instanceId) === 'alive' ? parseInstanceId(state.instanceId)?.pid : undefined;
   return {
     name,
     kind: unit ? (unit.agent ? 'agent' : 'service') : 'unlisted',

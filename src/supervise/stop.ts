@@ -1,4 +1,4 @@
-import { parseBirth } from '../process/facts.ts';
+import { parseInstanceId } from '../process/facts.ts';
 import { lifeOf, readProcess } from '../process/identity.ts';
 import { type Aftermath, aftermathLines, leave, namesOf } from '../sessions/close/leave.ts';
 import { type Leaving, planLeaving, standingsWithout } from '../sessions/close/plan.ts';
@@ -25,11 +25,11 @@ const NOTHING: Leaving = {
 };
 
 /** Of what a client has left, only the disposable goes. Nothing does once its PID is another's. */
-function planAfterCrash(birth: string, machine: Machine): Leaving {
-  const root = parseBirth(birth);
+function planAfterCrash(instanceId: string, machine: Machine): Leaving {
+  const root = parseInstanceId(instanceId);
   if (!root || machine.processes.some(({ pid, zombie }) => pid === root.pid && !zombie)) return NOTHING;
   const left = machine.processes.filter(({ owner, zombie, identity = '' }) => {
-    const { boot, pidNamespace, stamp = 0 } = parseBirth(identity) ?? {};
+    const { boot, pidNamespace, stamp = 0 } = parseInstanceId(identity) ?? {};
     const isYounger = boot === root.boot && pidNamespace === root.pidNamespace && stamp >= root.stamp;
     return owner === root.pid && isYounger && !zombie;
   });
@@ -39,9 +39,9 @@ function planAfterCrash(birth: string, machine: Machine): Leaving {
   return { ...NOTHING, signalled, spared };
 }
 
-export function planFor(birth: string, machine: Machine): Leaving {
-  const root = machine.processes.find(({ identity, zombie }) => !zombie && identity?.startsWith(`${birth}-`));
-  return root ? planLeaving(root, machine) : planAfterCrash(birth, machine);
+export function planFor(instanceId: string, machine: Machine): Leaving {
+  const root = machine.processes.find(({ identity, zombie }) => !zombie && identity?.startsWith(`${instanceId}-`));
+  return root ? planLeaving(root, machine) : planAfterCrash(instanceId, machine);
 }
 
 /** Below a shell that only holds the pane, the unit is its child. The terminal still closes in the end. */
@@ -60,15 +60,15 @@ interface Outlook {
   own?: OpenSession[];
 }
 
-async function readOutlook(home: Home, birth: string): Promise<Outlook> {
+async function readOutlook(home: Home, instanceId: string): Promise<Outlook> {
   const listing = await listSessions(home).catch(() => undefined);
   if (listing) {
-    const plan = await belowHolder(home, planFor(birth, listing.machine), listing.machine);
+    const plan = await belowHolder(home, planFor(instanceId, listing.machine), listing.machine);
     return { plan, own: listing.sessions.filter(({ process }) => plan.signalled.includes(process)) };
   }
   // A machine too strained for a scan is the one that most needs the root ended.
-  const root = readProcess(parseBirth(birth)?.pid ?? 0);
-  if (root?.birth !== birth) return { plan: NOTHING };
+  const root = readProcess(parseInstanceId(instanceId)?.pid ?? 0);
+  if (root?.instanceId !== instanceId) return { plan: NOTHING };
   return { plan: { ...NOTHING, signalled: [{ ...root, kind: 'other', cpuSeconds: 0, memoryBytes: 0 }] } };
 }
 
@@ -90,10 +90,10 @@ async function signOfLife(home: Home, unit: Unit, { work }: Leaving, own: OpenSe
 export async function lossFrom(
   home: Home,
   unit: Unit,
-  birth: string,
+  instanceId: string,
   reason: 'hung' | 'shed',
 ): Promise<string | undefined> {
-  const outlook = await readOutlook(home, birth);
+  const outlook = await readOutlook(home, instanceId);
   const { plan, own } = outlook;
   const endangered = endangeredText(outlook);
   if (endangered || (reason === 'shed' && unit.isTierChosen)) return endangered;
@@ -104,8 +104,8 @@ export async function lossFrom(
   return runningText([...plan.wanted, ...steps]) ?? (reason === 'hung' ? signOfLife(home, unit, plan, own) : undefined);
 }
 
-export const endUnit = async (home: Home, birth: string, graceMs: number): Promise<Aftermath> =>
-  leave((await readOutlook(home, birth)).plan, { graceMs });
+export const endUnit = async (home: Home, instanceId: string, graceMs: number): Promise<Aftermath> =>
+  leave((await readOutlook(home, instanceId)).plan, { graceMs });
 
 /** Pauses a unit, so that it stays down, and ends it. */
 export async function stopUnit(
@@ -116,16 +116,16 @@ export async function stopUnit(
 ): Promise<{ isGone: boolean; lines: string[] }> {
   pause(home, name);
   const pane = await findPane(home, name);
-  const saved = readStates(home).get(name)?.birth;
-  const birth = pane && !pane.isDead ? readProcess(pane.pid)?.birth : saved;
+  const saved = readStates(home).get(name)?.instanceId;
+  const instanceId = pane && !pane.isDead ? readProcess(pane.pid)?.instanceId : saved;
   // In a sandbox the pane's PID means nothing, and to close the pane would hang up all that runs in it.
-  if ((saved && lifeOf(saved) === 'unseen') || (pane && !pane.isDead && !birth))
+  if ((saved && lifeOf(saved) === 'unseen') || (pane && !pane.isDead && !instanceId))
     return { isGone: false, lines: ['Its processes cannot be seen from here. Run this outside the sandbox'] };
-  const outlook = birth ? await readOutlook(home, birth) : { plan: NOTHING };
+  const outlook = instanceId ? await readOutlook(home, instanceId) : { plan: NOTHING };
   const loss = force ? undefined : endangeredText(outlook);
   if (loss) return { isGone: false, lines: [`Left running, since ${loss}. --force stops it anyway`] };
   const lines = aftermathLines(await leave(outlook.plan, { graceMs }));
-  const isGone = !birth || lifeOf(birth) === 'gone';
+  const isGone = !instanceId || lifeOf(instanceId) === 'gone';
   if (pane && isGone) await closePane(home, pane);
   return { isGone, lines };
 }

@@ -15,21 +15,21 @@ export interface World {
   isPaused(name: string): boolean;
   /** True once after each `supervise resume`. */
   takeResume(name: string): boolean;
-  isAlive(birth: string): boolean;
+  isAlive(instanceId: string): boolean;
   /** How its process ended, in words. */
   exitOf(name: string): Promise<string>;
-  /** The birth of a process that an earlier supervisor started, and that still runs. */
+  /** The instance id of a process that an earlier supervisor started, and that still runs. */
   findRunning(name: string): Promise<string | undefined>;
   /** 0 when there has been none. */
   lastHeartbeatAt(unit: Unit): number;
   /** Why not yet, or nothing once admitted. */
   admit(unit: Unit): Promise<string | undefined>;
-  /** Returns the birth of its process, unless that has already ended. */
+  /** Returns the instance id of its process, unless that has already ended. */
   start(unit: Unit, down: Downfall | undefined): Promise<string | undefined>;
   /** What would be lost if it were ended for this reason, in words. */
-  lossFrom(unit: Unit, birth: string, reason: 'hung' | 'shed'): Promise<string | undefined>;
+  lossFrom(unit: Unit, instanceId: string, reason: 'hung' | 'shed'): Promise<string | undefined>;
   /** Ends the process as leaving would, or what it has left that is disposable. */
-  stop(birth: string): Promise<Aftermath>;
+  stop(instanceId: string): Promise<Aftermath>;
   save(states: States): void;
   report(name: string, happening: Happening, text: string): void;
 }
@@ -73,17 +73,17 @@ export class Supervisor {
   private async examine(one: Tracked, settings: Settings): Promise<void> {
     const { unit, state } = one;
     const isResumed = this.world.takeResume(unit.name);
-    if (state.phase === 'waiting' && !state.birth) {
-      const birth = await this.world.findRunning(unit.name);
-      if (birth) this.markRunning(one, birth, 'adopted', 'as it was already running');
+    if (state.phase === 'waiting' && !state.instanceId) {
+      const instanceId = await this.world.findRunning(unit.name);
+      if (instanceId) this.markRunning(one, instanceId, 'adopted', 'as it was already running');
     }
     if (isResumed) Object.assign(state, { failures: 0, watchedSince: this.world.now() });
     if (state.phase === 'running') {
-      if (state.birth && this.world.isAlive(state.birth)) await this.checkHeartbeat(one, settings);
+      if (state.instanceId && this.world.isAlive(state.instanceId)) await this.checkHeartbeat(one, settings);
       else await this.fail(one, 'exited', await this.world.exitOf(unit.name), settings);
-    } else if (state.birth) {
+    } else if (state.instanceId) {
       const lines = await this.endProcess(one);
-      if (!state.birth && lines.length > 0) this.world.report(unit.name, 'stopped', lines.join('. '));
+      if (!state.instanceId && lines.length > 0) this.world.report(unit.name, 'stopped', lines.join('. '));
     }
     if (isResumed && (state.phase === 'waiting' || state.phase === 'gave-up')) {
       Object.assign(state, { phase: 'waiting', failures: 0, notBefore: undefined });
@@ -102,7 +102,7 @@ export class Supervisor {
 
   /** Whether ending it would lose work. That is reported once. */
   private async isHeld({ unit, state }: Tracked, reason: 'hung' | 'shed'): Promise<boolean> {
-    const loss = state.birth && (await this.world.lossFrom(unit, state.birth, reason));
+    const loss = state.instanceId && (await this.world.lossFrom(unit, state.instanceId, reason));
     const heldBy = loss && `${reason === 'hung' ? 'silent, but not restarted' : 'not shed'}: ${loss}`;
     if (heldBy && !state.heldBy) this.world.report(unit.name, 'held', heldBy);
     state.heldBy = heldBy;
@@ -123,12 +123,12 @@ export class Supervisor {
 
   /** Returns what ended and what was spared, in words. */
   private async endProcess({ state }: Tracked): Promise<string[]> {
-    if (!state.birth) return [];
+    if (!state.instanceId) return [];
     // Should we be killed now, the next supervisor must not take this for a crash.
     this.world.save(this.states);
-    const aftermath = await this.world.stop(state.birth);
+    const aftermath = await this.world.stop(state.instanceId);
     if (state.down) state.down.spared = namesOf(aftermath.spared.map(({ process }) => process)) || undefined;
-    if (!this.world.isAlive(state.birth)) state.birth = undefined;
+    if (!this.world.isAlive(state.instanceId)) state.instanceId = undefined;
     return aftermathLines(aftermath);
   }
 
@@ -160,11 +160,11 @@ export class Supervisor {
     try {
       // An agent that has never run has nothing to recover from.
       const cause = state.startedAt === undefined ? undefined : state.down;
-      const birth = await this.world.start(unit, cause);
+      const instanceId = await this.world.start(unit, cause);
       if (cause) state.restarts += 1;
       this.markRunning(
         one,
-        birth,
+        instanceId,
         cause ? 'restarted' : 'started',
         cause ? `because ${cause.text}` : 'for the first time',
       );
@@ -174,10 +174,15 @@ export class Supervisor {
     }
   }
 
-  private markRunning({ unit, state }: Tracked, birth: string | undefined, happening: Happening, text: string): void {
+  private markRunning(
+    { unit, state }: Tracked,
+    instanceId: string | undefined,
+    happening: Happening,
+    text: string,
+  ): void {
     const now = this.world.now();
     const cleared = { staleChecks: 0, notBefore: undefined, heldBy: undefined };
-    Object.assign(state, { phase: 'running', birth, startedAt: now, watchedSince: now, ...cleared });
+    Object.assign(state, { phase: 'running', instanceId, startedAt: now, watchedSince: now, ...cleared });
     this.world.report(unit.name, happening, text);
   }
 }

@@ -68,7 +68,7 @@ export const processRow = (pid, fields = {}) => ({
   pid,
   ppid: 1,
   pgid: pid,
-  birth: `b-${pid}`,
+  instanceId: `b-${pid}`,
   identity: `i-${pid}`,
   startedAt: NOW,
   zombie: false,

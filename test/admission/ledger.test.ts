@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readLeases, transact } from '../../src/admission/ledger.ts';
 import { readQueue } from '../../src/admission/queue.ts';
-import { ownBirth } from '../../src/process/identity.ts';
+import { ownInstanceId } from '../../src/process/identity.ts';
 import { writeAtomically } from '../../src/store/files.ts';
 import { tryLock } from '../../src/store/lock.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { jobLease, spawnLease } from './builders.ts';
 
-const mine = (fields) => jobLease({ holder: ownBirth(), ...fields });
+const mine = (fields) => jobLease({ holder: ownInstanceId(), ...fields });
 
 test('keeps a change, and returns its result', async () => {
   const { home } = sandbox();

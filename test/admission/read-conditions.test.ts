@@ -3,7 +3,7 @@ import { admitAgent } from '../../src/admission/admit-agent.ts';
 import { readLeases } from '../../src/admission/ledger.ts';
 import { readConditions } from '../../src/admission/read-conditions.ts';
 import { GiB, MiB } from '../../src/core/units.ts';
-import { ownBirth } from '../../src/process/identity.ts';
+import { ownInstanceId } from '../../src/process/identity.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { until } from '../support/until.ts';
 import { CONFIG, lit, roomWith } from './builders.ts';
@@ -43,5 +43,7 @@ test('supervised agents come back one at a time, through the gate', async () => 
   expect(await admitAgent(box.home, { run: { ...CONFIG.run, agentSettle: 1 } }, 'a')).toBeUndefined();
   await until('the first to settle', async () => (await admitAgent(box.home, CONFIG, 'b$')) === undefined);
   expect(await admitAgent(box.home, CONFIG, 'c')).toBe('b_ is still starting');
-  expect(readLeases(box.home)).toMatchObject([{ state: 'starting', holder: ownBirth(), expectedBytes: 512 * MiB }]);
+  expect(readLeases(box.home)).toMatchObject([
+    { state: 'starting', holder: ownInstanceId(), expectedBytes: 512 * MiB },
+  ]);
 });

@@ -2,13 +2,13 @@ import { utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readLives, reclaim } from '../../src/admission/reclaim.ts';
-import { formatBirth, parseBirth } from '../../src/process/facts.ts';
-import { ownBirth, readProcess } from '../../src/process/identity.ts';
+import { formatInstanceId, parseInstanceId } from '../../src/process/facts.ts';
+import { ownInstanceId, readProcess } from '../../src/process/identity.ts';
 import { startProcess, tempFolder } from '../support/sandbox.ts';
 import { jobLease, NOW, spawnLease } from './builders.ts';
 
 // Each holder is named for its fate.
-const isKept = (lease) => reclaim([lease], NOW, () => (birth) => birth).length === 1;
+const isKept = (lease) => reclaim([lease], NOW, () => (instanceId) => instanceId).length === 1;
 const agent = (since) => ({ kind: 'agent', holder: 'alive', since, settleMs: 20_000 });
 
 test.for([
@@ -41,18 +41,18 @@ test('a subagent lives while its transcript grows', () => {
 
 test('a holder is its PID and its start time', async () => {
   const holder = startProcess('sleep', ['60']);
-  const { birth } = readProcess(holder.pid);
-  const changed = (fields) => formatBirth({ ...parseBirth(birth), ...fields });
-  const births = [
-    ownBirth(),
-    birth,
+  const { instanceId } = readProcess(holder.pid);
+  const changed = (fields) => formatInstanceId({ ...parseInstanceId(instanceId), ...fields });
+  const instanceIds = [
+    ownInstanceId(),
+    instanceId,
     changed({ stamp: 1 }),
     changed({ pidNamespace: 'other' }),
     changed({ pidNamespace: 'other', boot: 'earlier' }),
     'nonsense',
   ];
-  expect(births.map(readLives(births))).toEqual(['alive', 'alive', 'gone', 'unseen', 'gone', 'gone']);
+  expect(instanceIds.map(readLives(instanceIds))).toEqual(['alive', 'alive', 'gone', 'unseen', 'gone', 'gone']);
   holder.kill('SIGKILL');
   await holder.exited;
-  expect(readLives([birth])(birth)).toBe('gone');
+  expect(readLives([instanceId])(instanceId)).toBe('gone');
 });

@@ -94,7 +94,7 @@ test('without a manager, a keeper starts the monitor, restarts it, and comes bac
   const pidFile = join(box.home.root, 'services/monitor.keeper');
   const keeper = () => readFileSync(pidFile, 'utf8').trim().split(' ');
   const monitorAfter = (old) =>
-    until('a new monitor', () => runningMonitor(box.home)?.birth !== old?.birth && runningMonitor(box.home));
+    until('a new monitor', () => runningMonitor(box.home)?.instanceId !== old?.instanceId && runningMonitor(box.home));
 
   expect((await box.run(['install', '--client', 'claude'])).stdout).toContain('keeper');
   const first = await monitorAfter(undefined);
@@ -108,16 +108,18 @@ test('without a manager, a keeper starts the monitor, restarts it, and comes bac
   const second = await monitorAfter(first);
 
   // As after a container's restart: both are gone, and on Linux the keeper's PID is now someone else's.
-  const [keeperPid, keeperBirth] = keeper();
+  const [keeperPid, keeperInstanceId] = keeper();
   for (const pid of [Number(keeperPid), second.pid]) process.kill(pid, 'SIGKILL');
-  await until('their end', () => [keeperBirth, second.birth].every((birth) => lifeOf(birth) === 'gone'));
-  if (process.platform === 'linux') writeAtomically(pidFile, `${process.pid} ${keeperBirth}\n`);
+  await until('their end', () =>
+    [keeperInstanceId, second.instanceId].every((instanceId) => lifeOf(instanceId) === 'gone'),
+  );
+  if (process.platform === 'linux') writeAtomically(pidFile, `${process.pid} ${keeperInstanceId}\n`);
   await Promise.all([box.prompt(), box.prompt(), box.prompt()]);
   const third = await monitorAfter(second);
   const [, revived] = keeper();
 
   expect((await box.run(['uninstall', '--purge'])).stderr).toBe('');
-  expect([revived, third.birth].map(lifeOf)).toEqual(['gone', 'gone']);
+  expect([revived, third.instanceId].map(lifeOf)).toEqual(['gone', 'gone']);
   expect(existsSync(box.home.root)).toBe(false);
 });
 
@@ -125,11 +127,11 @@ test('uninstall stops a monitor whose keeper was killed, and spares one that was
   const box = installBox();
   await box.run(['install']);
   const stranded = await until('the monitor', () => runningMonitor(box.home));
-  const [pid, birth] = readFileSync(join(box.home.root, 'services/monitor.keeper'), 'utf8').split(' ');
+  const [pid, instanceId] = readFileSync(join(box.home.root, 'services/monitor.keeper'), 'utf8').split(' ');
   process.kill(Number(pid), 'SIGKILL');
-  await until("the keeper's end", () => lifeOf(birth) === 'gone');
+  await until("the keeper's end", () => lifeOf(instanceId) === 'gone');
   await box.run(['uninstall']);
-  expect(lifeOf(stranded.birth)).toBe('gone');
+  expect(lifeOf(stranded.instanceId)).toBe('gone');
 
   const byHand = box.start(['start']);
   await until('the monitor', () => runningMonitor(box.home));

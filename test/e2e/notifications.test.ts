@@ -45,7 +45,7 @@ test('a RED that flaps and outlasts a restart is one message, and its recovery i
   await turn('RED');
   const sentinel = await sentinelOf(first);
   await stop(first, 'SIGTERM');
-  await until('the sentinel to go', () => lifeOf(sentinel.birth) === 'gone');
+  await until('the sentinel to go', () => lifeOf(sentinel.instanceId) === 'gone');
 
   box.writeConfig(`notify: { command: ['${notifier.path}'], settle: 2s }`);
   start();
@@ -61,7 +61,7 @@ test('a killed monitor is reported once, also in a crash loop, and again after i
   const sentinel = await sentinelOf(first);
   await stop(first, 'SIGKILL');
   expect((await told(1))[1]).toContain('mac-pressure doctor');
-  await until('the sentinel to go', () => lifeOf(sentinel.birth) === 'gone');
+  await until('the sentinel to go', () => lifeOf(sentinel.instanceId) === 'gone');
 
   const second = box.start(['start', '--engine', 'builtin']);
   await until('the death to be noted', () => tryReadText(join(box.home.state, 'notified-live.json')));
@@ -91,7 +91,7 @@ test('a notifier that hangs holds up neither the light nor a stop', async () => 
   await turn('GREEN');
   await stop(monitor, 'SIGTERM');
   expect(monitor.exitCode).toBe(0);
-  await until('the notifier to go', () => lifeOf(hung.birth) === 'gone');
+  await until('the notifier to go', () => lifeOf(hung.instanceId) === 'gone');
 });
 
 test('switching notifications off takes effect at once, for a death too', async () => {
@@ -99,7 +99,7 @@ test('switching notifications off takes effect at once, for a death too', async 
   const monitor = await startMonitor(box, 'GREEN');
   const sentinel = await sentinelOf(monitor);
   box.writeConfig(`notify: { command: ['${notifier.path}'], enabled: false }`);
-  await until('the sentinel to go', () => lifeOf(sentinel.birth) === 'gone');
+  await until('the sentinel to go', () => lifeOf(sentinel.instanceId) === 'gone');
   await turn('RED');
   await turn('GREEN');
   await stop(monitor, 'SIGKILL');

@@ -134,7 +134,7 @@ test('closing a Codex session saves its thread from the shared server, and leave
 test("an agent closes another's session only by policy, and never its own", async () => {
   const box = sandbox();
   const [agent, other] = await Promise.all([1, 2].map(() => startSession({ env: box.env, status: 'idle' })));
-  const { birth } = readProcess(other.pid);
+  const { instanceId } = readProcess(other.pid);
   const close = ({ pid }) => agent.exec([BIN, 'sessions', 'close', `${pid}`]);
   expect(await close(other)).toMatchObject({
     exitCode: 77,
@@ -143,7 +143,7 @@ test("an agent closes another's session only by policy, and never its own", asyn
   box.writeConfig(ANYONE_MAY_CLOSE);
   expect(await close(agent)).toMatchObject({ exitCode: 77, stderr: expect.stringContaining('runs under it') });
   expect((await close(other)).exitCode).toBe(0);
-  expect([lifeOf(birth), isAlive(agent.pid)]).toEqual(['gone', true]);
+  expect([lifeOf(instanceId), isAlive(agent.pid)]).toEqual(['gone', true]);
 });
 
 async function needsPidNamespace(context) {

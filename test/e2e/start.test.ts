@@ -38,7 +38,7 @@ test.for(ENGINES)(
     expect(await box.run()).toMatchObject({ exitCode: 3, stdout: expect.stringContaining('the monitor was stopped') });
     expect(readFileSync(box.home.light, 'utf8')).toMatch(/^UNKNOWN /);
     expect(runningMonitor(box.home)).toBeUndefined();
-    await until('its children to be gone', () => family.every(({ birth }) => lifeOf(birth) === 'gone'));
+    await until('its children to be gone', () => family.every(({ instanceId }) => lifeOf(instanceId) === 'gone'));
   },
 );
 

@@ -134,10 +134,10 @@ test("a crashed session's test run is ended before its restart, and a prompt is 
   rig.supervise();
   const first = await rig.nthStart(1);
   expect(first.words).toEqual(['\n- one\n- two']);
-  const { birth } = readProcess(endWithTest(first.helper));
+  const { instanceId } = readProcess(endWithTest(first.helper));
   process.kill(first.pid, 'SIGKILL');
   await rig.nthStart(2);
-  expect(lifeOf(birth)).toBe('gone');
+  expect(lifeOf(instanceId)).toBe('gone');
 });
 
 test('a hung agent is ended with its tree and told why', async (context) => {
@@ -146,14 +146,14 @@ test('a hung agent is ended with its tree and told why', async (context) => {
   rig.configure({ agents });
   rig.supervise();
   const first = await rig.nthStart(1);
-  const { birth } = readProcess(first.helper);
+  const { instanceId } = readProcess(first.helper);
   process.kill(first.pid, 'SIGSTOP');
   rig.configure({ agents, staleAfter: '1s' });
   await rig.event('docs hung');
   rig.configure({ agents });
   const second = await rig.nthStart(2);
   expect(second).toMatchObject({ words: [], stdin: expect.stringContaining('it hung: no heartbeat for') });
-  expect([isAlive(first.pid), lifeOf(birth)]).toEqual([false, 'gone']);
+  expect([isAlive(first.pid), lifeOf(instanceId)]).toEqual([false, 'gone']);
 });
 
 test("a hook, a wait for the light and the agent's own file are each a heartbeat", async (context) => {

@@ -71,7 +71,7 @@ test.each([
   ['-i', 'interactive'],
 ])('Gemini started with %s is %s, which is found out once and only when asked', (flag, conduct) => {
   const { pid } = startProcess(process.execPath, ['-e', 'setTimeout(() => {}, 60000)', '--', flag, 'hi']);
-  const findSession = vi.fn(() => ({ pid, birth: '' }));
+  const findSession = vi.fn(() => ({ pid, instanceId: '' }));
   const call = callOf('gemini', 'BeforeAgent', {}, findSession);
   expect(findSession).not.toHaveBeenCalled();
   expect([call.conduct, call.sessionProcess().pid]).toEqual([conduct, pid]);

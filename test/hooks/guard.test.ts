@@ -6,7 +6,7 @@ import { readLeases, spawnBacklogPaths, transact } from '../../src/admission/led
 import { safeName } from '../../src/core/safe-text.ts';
 import { guardHook } from '../../src/hooks/guard.ts';
 import { rememberFleet } from '../../src/netdata/fleet/room.ts';
-import { ownBirth, readProcess } from '../../src/process/identity.ts';
+import { ownInstanceId, readProcess } from '../../src/process/identity.ts';
 import { readEvents } from '../../src/store/event-log.ts';
 import { tryLock } from '../../src/store/lock.ts';
 import { laxConfig, lit } from '../admission/builders.ts';
@@ -27,7 +27,7 @@ function session(guard = {}, defaults = {}) {
   vi.setSystemTime(Date.now());
   box.writeConfig(laxConfig({ guard: { mode: 'block', ...guard } }));
   const transcriptPath = join(box.userHome, 's1.jsonl');
-  const sessionProcess = () => ({ pid: process.pid, birth: ownBirth() });
+  const sessionProcess = () => ({ pid: process.pid, instanceId: ownInstanceId() });
   const send = (event, fields) =>
     guardHook({ client: 'claude', sessionId: 's1', transcriptPath, sessionProcess, event, ...defaults, ...fields });
   return {

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { readLeases } from '../../src/admission/ledger.ts';
 import { ADAPTERS, hookSettings } from '../../src/clients/index.ts';
 import { shellWord } from '../../src/core/safe-text.ts';
-import { parseBirth } from '../../src/process/facts.ts';
+import { parseInstanceId } from '../../src/process/facts.ts';
 import { readProcess } from '../../src/process/identity.ts';
 import { readEvents } from '../../src/store/event-log.ts';
 import { writeAtomically } from '../../src/store/files.ts';
@@ -43,9 +43,9 @@ test('32 calls at once get exactly 3 places, also after holders are killed', asy
   expect(await admitted(sessions)).toBe(3);
 
   // The race picked the holders. One more process dies with the lock in its hand.
-  const holders = readLeases(box.home).map(({ holder }) => parseBirth(holder).pid);
+  const holders = readLeases(box.home).map(({ holder }) => parseInstanceId(holder).pid);
   const locker = startProcess('sleep', ['60']);
-  writeFileSync(join(box.home.leasesLock, readProcess(locker.pid).birth), '');
+  writeFileSync(join(box.home.leasesLock, readProcess(locker.pid).instanceId), '');
   const victims = [...sessions.filter(({ pid }) => holders.includes(pid)), locker];
   for (const { pid } of victims) process.kill(pid, 'SIGKILL');
   await until('the holders to die', () => !victims.some(({ pid }) => isAlive(pid)));

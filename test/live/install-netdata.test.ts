@@ -155,9 +155,9 @@ test('a password from standard input works, and one that an older release instal
   expect([await isInArguments(), holders()]).toEqual([false, [SAVED, IN_USE]]);
 
   // What release 0.1.0 stored, after a reboot.
-  const [keeperPid, keeperBirth] = box.read('.mac-pressure/services/monitor.keeper').split(' ');
+  const [keeperPid, keeperInstanceId] = box.read('.mac-pressure/services/monitor.keeper').split(' ');
   process.kill(Number(keeperPid));
-  await until("the keeper's end", () => lifeOf(keeperBirth) === 'gone');
+  await until("the keeper's end", () => lifeOf(keeperInstanceId) === 'gone');
   const url = `http://me:${password}@${host}`;
   for (const name of ['receipts/netdata.json', 'receipts/monitor.json', 'services/monitor.json']) {
     box.write(`.mac-pressure/${name}`, box.read(`.mac-pressure/${name}`).replace(`http://${host}`, url));

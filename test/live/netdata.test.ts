@@ -6,7 +6,7 @@ import { dropInFiles } from '../../src/netdata/drop-in.ts';
 import { findNetdata } from '../../src/netdata/find.ts';
 import { socketIn, writeInstanceFiles } from '../../src/netdata/instance-files.ts';
 import { readRecord } from '../../src/netdata/record.ts';
-import { parseBirth } from '../../src/process/facts.ts';
+import { parseInstanceId } from '../../src/process/facts.ts';
 import { lifeOf, readProcess } from '../../src/process/identity.ts';
 import { loadRules } from '../../src/rules/parser/load.ts';
 import { tryReadText, writeAtomically } from '../../src/store/files.ts';
@@ -20,13 +20,14 @@ import { until } from '../support/until.ts';
 
 /** Our Netdata and all below it. `relay` is the plugin's child. */
 function familyOf(home) {
-  const netdata = readProcess(parseBirth(readRecord(home).birth).pid);
+  const netdata = readProcess(parseInstanceId(readRecord(home).instanceId).pid);
   const below = descendantsOf(netdata.pid).flatMap(({ pid }) => readProcess(pid) ?? []);
   const relay = below.find(({ name }) => name === 'cat');
   return { netdata, relay, plugin: below.find(({ pid }) => pid === relay?.ppid), all: [netdata, ...below] };
 }
 
-const areGone = (processes) => until('them to end', () => processes.every(({ birth }) => lifeOf(birth) === 'gone'));
+const areGone = (processes) =>
+  until('them to end', () => processes.every(({ instanceId }) => lifeOf(instanceId) === 'gone'));
 
 test('judges and reloads in a long home with spaces, and leaves nothing behind', async (context) => {
   const home = homeAt(join(tempFolder(), 'Application Support', "it's ".repeat(30)));
@@ -39,14 +40,14 @@ test('judges and reloads in a long home with spaces, and leaves nothing behind',
   const { all, netdata } = familyOf(home);
   engine.setRules(rulesOf(RAM_RULE, ruleText('more', 'calc: $used ; crit: $this > 1 ; info: a "b" \\ c')));
   await reaches('more', 'CRITICAL');
-  expect(lifeOf(netdata.birth)).toBe('alive');
+  expect(lifeOf(netdata.instanceId)).toBe('alive');
   const { address, shortLink } = readRecord(home);
   const { charts: served } = await getJson(address, '/api/v1/charts');
   expect(Object.keys(served).filter((id) => !id.startsWith('mac_pressure.'))).toEqual([]);
   expect(Object.values((await getJson(address, '/api/v1/alarms?all')).alarms)).toHaveLength(2);
 
   await stop();
-  expect(all.map(({ birth }) => lifeOf(birth))).not.toContain('alive');
+  expect(all.map(({ instanceId }) => lifeOf(instanceId))).not.toContain('alive');
   expect(() => readFileSync(dirname(shortLink))).toThrow(/ENOENT/);
 });
 
@@ -60,7 +61,7 @@ test('comes back after SIGKILL of Netdata, of the plugin and of its child, and a
     await areGone([before.plugin, before.relay]);
     charts.ram.used = charts.ram.used === 50 ? 90 : 50;
     await reaches('ram', charts.ram.used === 90 ? 'WARNING' : 'CLEAR');
-    expect(familyOf(home).plugin.birth).not.toBe(before.plugin.birth);
+    expect(familyOf(home).plugin.instanceId).not.toBe(before.plugin.instanceId);
   }
 }, 240_000);
 
@@ -93,7 +94,7 @@ test('the plugin ends Netdata when the monitor is killed, and the next start doe
   second.kill('SIGKILL');
   await second.exited;
   await startMonitor(box, 'GREEN', 'builtin');
-  expect(all.map(({ birth }) => lifeOf(birth))).not.toContain('alive');
+  expect(all.map(({ instanceId }) => lifeOf(instanceId))).not.toContain('alive');
 });
 
 test('the plugin and the shipped rules work in a Netdata that we did not start', async (context) => {

@@ -23,7 +23,7 @@ import { until } from '../support/until.ts';
 
 const delaysMs = fc.sample(fc.noBias(fc.nat(TICK_MS)), 20);
 const someMoment = () => sleep(delaysMs.pop());
-const isGone = ({ birth }) => lifeOf(birth) === 'gone';
+const isGone = ({ instanceId }) => lifeOf(instanceId) === 'gone';
 
 function partsOf(monitor) {
   const netdata = descendantsOf(monitor.pid).find(({ name }) => name === 'netdata');

@@ -30,13 +30,13 @@ vi.mock('../../src/netdata/relay.ts', () => ({
   },
 }));
 
-const BIRTH = 'boot-ns-10-100';
+const INSTANCE_ID = 'boot-ns-10-100';
 const ASKED_TO_END = ['SIGTERM at 0', 'SIGCONT at 0'];
 
 beforeEach(() => {
   Object.assign(world, { time: 0, sent: [], relayed: [], endsOn: 'SIGCONT', isGone: false, child: standInChild(10) });
   spawn.mockImplementation(() => world.child);
-  readProcess.mockReturnValue({ birth: BIRTH, name: 'netdata' });
+  readProcess.mockReturnValue({ instanceId: INSTANCE_ID, name: 'netdata' });
   vi.spyOn(process, 'kill').mockImplementation((pid, signal) => {
     if (signal !== 0) world.sent.push(pid === -10 ? `${signal} at ${world.time}` : `stray ${pid}`);
     if (world.isGone) throw new Error('ESRCH');
@@ -63,7 +63,7 @@ test("runs in a group of its own, by a plain path, with none of the user's envir
   const { shortLink, ...record } = readRecord(home);
   const run = join(shortLink, 'run');
   const address = { socketPath: join(run, 'api.sock') };
-  expect([realpathSync(shortLink), record]).toEqual([instance.folder, { v: 1, address, birth: BIRTH }]);
+  expect([realpathSync(shortLink), record]).toEqual([instance.folder, { v: 1, address, instanceId: INSTANCE_ID }]);
   const env = { PATH: '/bin', DISABLE_TELEMETRY: '1', DO_NOT_TRACK: '1' };
   expect(spawn).toHaveBeenCalledWith(
     '/x/netdata',
@@ -100,7 +100,10 @@ test('one that never started is not signalled', async () => {
     throw new Error('EAGAIN');
   });
   const starved = launch();
-  expect([starved.daemon.reloadRules(starved.instance), readRecord(missing.home).birth]).toEqual([false, undefined]);
+  expect([starved.daemon.reloadRules(starved.instance), readRecord(missing.home).instanceId]).toEqual([
+    false,
+    undefined,
+  ]);
   for (const { daemon } of [missing, starved]) await daemon.stop('');
   expect([missing.daemon.end, starved.daemon.end, world.sent]).toEqual([
     'Netdata could not be started: ENOENT',
@@ -131,15 +134,15 @@ test.for([
 });
 
 test.for([
-  [BIRTH, 'alive', 'netdata', ASKED_TO_END],
-  [BIRTH, 'gone', 'netdata', []],
-  [BIRTH, 'alive', 'editor', []],
+  [INSTANCE_ID, 'alive', 'netdata', ASKED_TO_END],
+  [INSTANCE_ID, 'gone', 'netdata', []],
+  [INSTANCE_ID, 'alive', 'editor', []],
   ['damaged', 'alive', 'netdata', []],
   [undefined, 'alive', 'netdata', []],
-])('what a killed monitor left: %s, %s, %s', async ([birth, life, name, sent]) => {
+])('what a killed monitor left: %s, %s, %s', async ([instanceId, life, name, sent]) => {
   const home = homeAt(tempFolder());
   const shortLink = makeShortLink(`${home.root}/${'./'.repeat(30)}`);
-  writeRecord(home, { address: {}, birth, shortLink });
+  writeRecord(home, { address: {}, instanceId, shortLink });
   lifeOf.mockReturnValue(life);
   readProcess.mockReturnValue({ name });
   await clearLeftovers(home);

@@ -100,9 +100,9 @@ slowTest(
     const child = readProcess(Number(await until('it to run', () => /child (\d+)/.exec(tryReadText(seen))?.[1])));
     expect(tryReadText(seen)).toContain('DISABLE_TELEMETRY=1');
     expect(tryReadText(seen)).not.toContain('DOCKER_HOST');
-    const { birth } = readRecord(home);
+    const { instanceId } = readRecord(home);
     await daemon.stop('enough');
-    expect([lifeOf(birth), lifeOf(child.birth), readRecord(home)]).toEqual(['gone', 'gone', undefined]);
+    expect([lifeOf(instanceId), lifeOf(child.instanceId), readRecord(home)]).toEqual(['gone', 'gone', undefined]);
     await expect(daemon.ask()).rejects.toThrow('enough');
   },
 );
@@ -123,10 +123,10 @@ test('a recorded process that is no Netdata is left alone', async () => {
   const home = homeAt(tempFolder());
   const other = startProcess('sleep', ['60'], { detached: true });
   await once(other, 'spawn');
-  const { birth } = readProcess(other.pid);
-  writeRecord(home, { address: {}, birth });
+  const { instanceId } = readProcess(other.pid);
+  writeRecord(home, { address: {}, instanceId });
   await clearLeftovers(home);
-  expect([lifeOf(birth), readRecord(home)]).toEqual(['alive', undefined]);
+  expect([lifeOf(instanceId), readRecord(home)]).toEqual(['alive', undefined]);
 });
 
 test('without Netdata, auto is the built-in engine, and asking for Netdata is an error', async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { formatBirth, parseBirth, processName } from '../../src/process/facts.ts';
-import { lifeOf, ownBirth, readAncestors, readProcess, readProcesses } from '../../src/process/identity.ts';
+import { formatInstanceId, parseInstanceId, processName } from '../../src/process/facts.ts';
+import { lifeOf, ownInstanceId, readAncestors, readProcess, readProcesses } from '../../src/process/identity.ts';
 import { startProcess } from '../support/sandbox.ts';
 
 test('a process is read while it lives, and is gone afterwards', async () => {
@@ -13,7 +13,7 @@ test('a process is read while it lives, and is gone afterwards', async () => {
     name: 'sleep',
     zombie: false,
   });
-  expect([lifeOf(facts.birth), lifeOf(facts.identity)]).toEqual(['alive', 'alive']);
+  expect([lifeOf(facts.instanceId), lifeOf(facts.identity)]).toEqual(['alive', 'alive']);
   expect(
     readAncestors(child.pid)
       .slice(0, 2)
@@ -21,13 +21,13 @@ test('a process is read while it lives, and is gone afterwards', async () => {
   ).toEqual([process.pid, process.ppid]);
   child.kill();
   await child.exited;
-  expect(lifeOf(facts.birth)).toBe('gone');
-  expect(readProcesses([child.pid, process.pid]).map(({ birth }) => birth)).toEqual([ownBirth()]);
+  expect(lifeOf(facts.instanceId)).toBe('gone');
+  expect(readProcesses([child.pid, process.pid]).map(({ instanceId }) => instanceId)).toEqual([ownInstanceId()]);
 });
 
 test('our PID with another start, boot or namespace is not us', () => {
-  const own = parseBirth(ownBirth());
-  const lifeWith = (change) => lifeOf(formatBirth({ ...own, ...change }));
+  const own = parseInstanceId(ownInstanceId());
+  const lifeWith = (change) => lifeOf(formatInstanceId({ ...own, ...change }));
   expect([{}, { stamp: own.stamp + 1 }, { boot: 'x' }, { pidNamespace: 'x' }].map(lifeWith)).toEqual([
     'alive',
     'gone',

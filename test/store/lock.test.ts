@@ -20,7 +20,7 @@ test('is taken over once its holder has died', async () => {
   const path = join(tempFolder(), 'lock');
   const holder = startProcess('sleep', ['60']);
   mkdirSync(path);
-  writeFileSync(join(path, readProcess(holder.pid).birth), '');
+  writeFileSync(join(path, readProcess(holder.pid).instanceId), '');
   expect(tryLock(path)).toBeUndefined();
   holder.kill('SIGKILL');
   await holder.exited;

@@ -33,7 +33,7 @@ function rig({ agents = { a: {} }, services, ...rest } = {}) {
     verdict: () => verdictWith(machine.light),
     isPaused: (name) => machine.paused.has(name),
     takeResume: (name) => machine.resumed.delete(name),
-    isAlive: (birth) => machine.alive.has(birth),
+    isAlive: (instanceId) => machine.alive.has(instanceId),
     exitOf: async () => 'it exited',
     findRunning: async (name) => (machine.alive.has(name) ? name : undefined),
     lastHeartbeatAt: ({ name }) => machine.beats[name] ?? 0,
@@ -45,8 +45,8 @@ function rig({ agents = { a: {} }, services, ...rest } = {}) {
       return name;
     },
     lossFrom: async ({ name }) => machine.losses[name],
-    async stop(birth) {
-      if (!machine.isUnkillable) machine.alive.delete(birth);
+    async stop(instanceId) {
+      if (!machine.isUnkillable) machine.alive.delete(instanceId);
       return { ended: [], spared: [], failed: [] };
     },
     save() {},

@@ -32,9 +32,9 @@ function marksOf(client, pid, sessionId, isMcp) {
 
 /** Ends a process with the test, wherever it hangs by then, unless its PID has passed to another. */
 export function endWithTest(pid) {
-  const birth = readProcess(pid)?.birth;
+  const instanceId = readProcess(pid)?.instanceId;
   onTestFinished(() => {
-    if (birth && lifeOf(birth) === 'alive') process.kill(pid, 'SIGKILL');
+    if (instanceId && lifeOf(instanceId) === 'alive') process.kill(pid, 'SIGKILL');
   });
   return pid;
 }

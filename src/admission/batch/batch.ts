@@ -1,6 +1,6 @@
 import { messageOf } from '../../core/errors.ts';
 import { formatBytes, formatDuration, SECOND_MS } from '../../core/units.ts';
-import { ownBirth } from '../../process/identity.ts';
+import { ownInstanceId } from '../../process/identity.ts';
 import type { Config } from '../../store/config/sections/schema.ts';
 import type { Home } from '../../store/home.ts';
 import type { Conditions, Room } from '../conditions.ts';
@@ -156,7 +156,7 @@ export class Batch {
     const { argv, prompt, name } = entry.job;
     const estimate = estimateFor(home, config.run, { ...entry.job, argv: prompt ? [...argv, prompt] : argv });
     const needs = { floorBytes: minAvailableOf(room, config.batch), maxLoadPerCore: config.batch.maxLoadPerCore };
-    const request = { label: `batch: ${name}`, holder: ownBirth(), expectedBytes: estimate.bytes, needs };
+    const request = { label: `batch: ${name}`, holder: ownInstanceId(), expectedBytes: estimate.bytes, needs };
     return { entry, estimate, booking: new Booking(transact, request), since: now };
   }
 

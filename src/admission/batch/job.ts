@@ -56,7 +56,7 @@ export class Job extends JobTree {
       this.child.on('exit', (code, signal) => resolve(signal ? { signal } : { code: code as number }));
       this.child.stdin?.on('error', () => undefined).end(input);
       const leader = pid === undefined ? undefined : tryLook(() => readProcess(pid));
-      this.group.leader = leader && { pid: leader.pid, birth: leader.birth };
+      this.group.leader = leader && { pid: leader.pid, instanceId: leader.instanceId };
       this.tellKeeper();
     });
   }

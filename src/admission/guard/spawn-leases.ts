@@ -22,7 +22,7 @@ const EVENT_FIELDS = [
   'backgroundAgentIds',
 ] as const;
 
-/** What the guard needs of a hook call, and the birth of its client. It may be stored, so it holds no conversation. */
+/** What the guard needs of a hook call, and the instance id of its client. It may be stored, so it holds no conversation. */
 export type SpawnEvent = Pick<HookCall, (typeof EVENT_FIELDS)[number]> & { holder?: string };
 
 export const spawnEventOf = (call: HookCall, holder: string | undefined): SpawnEvent =>

@@ -5,10 +5,10 @@ export interface JobGroup {
   /** The job's lease id, which its processes inherit in their environment. */
   marker: string;
   /** The command's first process. Without `sharedPgid`, it leads a group that is the job's alone. */
-  leader?: Pick<ProcessFacts, 'pid' | 'birth'>;
+  leader?: Pick<ProcessFacts, 'pid' | 'instanceId'>;
   /** Set when the job stays in its caller's process group, beside processes that are not the job's. */
   sharedPgid?: number;
-  /** The births of the members that were last seen in the shared group. */
+  /** The instance ids of the members that were last seen in the shared group. */
   known: string[];
 }
 
@@ -32,13 +32,13 @@ export function findMembers<T extends ProcessFacts>(
 ): Members<T> {
   const table = processes.filter((row) => !row.zombie);
   // A group's number is free again once the group is empty.
-  const isReused = table.some((row) => row.pid === leader?.pid && row.birth !== leader.birth);
+  const isReused = table.some((row) => row.pid === leader?.pid && row.instanceId !== leader.instanceId);
   const hasOwnGroup = sharedPgid === undefined && !isReused;
-  const isOwn = (row: T): boolean => row.birth === leader?.birth || (hasOwnGroup && row.pgid === leader?.pid);
+  const isOwn = (row: T): boolean => row.instanceId === leader?.instanceId || (hasOwnGroup && row.pgid === leader?.pid);
   const isShared = (row: T): boolean => row.pgid === sharedPgid;
 
   const certain = withDescendants(
-    table.filter((row) => isOwn(row) || (isShared(row) && known.includes(row.birth))),
+    table.filter((row) => isOwn(row) || (isShared(row) && known.includes(row.instanceId))),
     table,
   );
   // An orphan that was never seen with its parent has only the marker to show.

@@ -13,7 +13,7 @@ export function isInsideJob(home: Home, env: NodeJS.ProcessEnv): boolean {
     if (jobs.length === 0) return false;
     if (jobs.some(({ id }) => markersIn(env).includes(id))) return true;
     // Some build tools clear the environment.
-    return readAncestors().some(({ birth }) => jobs.some(({ holder }) => holder === birth));
+    return readAncestors().some(({ instanceId }) => jobs.some(({ holder }) => holder === instanceId));
   } catch {
     return false;
   }

@@ -42,7 +42,7 @@ export async function endGroup(group: JobGroup, request?: NodeJS.Signals): Promi
     const [first] = listProcessTable()
       .filter((row) => row.uid === process.geteuid?.() && isMarked(row))
       .sort((a, b) => a.startedAt - b.startedAt || a.pid - b.pid);
-    group.leader = first && { pid: first.pgid, birth: first.birth };
+    group.leader = first && { pid: first.pgid, instanceId: first.instanceId };
   }
   // As after `nohup COMMAND &`.
   const isDetached = (row: ProcessFacts): boolean =>

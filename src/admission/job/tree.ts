@@ -39,7 +39,7 @@ export class JobTree {
   /** Empty when the process table cannot be read. */
   look(table = tryLook(listProcessTable) ?? []): TableRow[] {
     const { group, tree } = findMembers(this.group, table, (row) => this.isMarked(row));
-    if (this.isShared && table.length > 0) this.group.known = group.map(({ birth }) => birth);
+    if (this.isShared && table.length > 0) this.group.known = group.map(({ instanceId }) => instanceId);
     return tree;
   }
 
@@ -76,7 +76,7 @@ export class JobTree {
     if (this.paused.length === 0) return;
     // Children first, so that no parent takes a child for stopped. The look finds one that stopped inside an exec.
     const tree = this.look();
-    const outside = this.paused.filter((it) => !tree.some((row) => row.birth === it.birth));
+    const outside = this.paused.filter((it) => !tree.some((row) => row.instanceId === it.instanceId));
     signalAll([...tree, ...outside].reverse(), 'SIGCONT');
     this.paused = [];
     this.tellKeeper();
@@ -86,7 +86,7 @@ export class JobTree {
   spared(): TableRow[] {
     const tree = this.look();
     const isUnderNohup = (row: TableRow): boolean => ignores(row, 'SIGHUP') && !ignores(row, 'SIGTERM');
-    const first = tree.find(({ birth }) => birth === this.group.leader?.birth);
+    const first = tree.find(({ instanceId }) => instanceId === this.group.leader?.instanceId);
     if (!first || isUnderNohup(first)) return [];
     const bytesOf = (rows: TableRow[]): number => sumOf(rows, ({ memoryBytes }) => memoryBytes);
     const detached = withDescendants(tree.filter(isUnderNohup), tree);
@@ -102,20 +102,20 @@ export class JobTree {
       return;
     }
     const seen = new Set<string>();
-    const spared = new Set(this.spared().map(({ birth }) => birth));
+    const spared = new Set(this.spared().map(({ instanceId }) => instanceId));
     // A member in another group no longer hangs below the job once its parent has ended.
     const look = (): TableRow[] => {
       const table = tryLook(listProcessTable) ?? [];
-      for (const { birth } of this.look(table)) seen.add(birth);
+      for (const { instanceId } of this.look(table)) seen.add(instanceId);
       const staying = withDescendants(
-        table.filter(({ birth }) => spared.has(birth)),
+        table.filter(({ instanceId }) => spared.has(instanceId)),
         table,
       );
-      return table.filter((row) => seen.has(row.birth) && !row.zombie && !staying.includes(row));
+      return table.filter((row) => seen.has(row.instanceId) && !row.zombie && !staying.includes(row));
     };
     // The caller of `run` reads the first process's own status. On TERM it might exit with 0, and pass for a success.
     const leader = look().filter(
-      ({ birth, name }) => birth === this.group.leader?.birth && !TIDY_ON_TERM.includes(name),
+      ({ instanceId, name }) => instanceId === this.group.leader?.instanceId && !TIDY_ON_TERM.includes(name),
     );
     if (this.isShared) signalAll(leader, 'SIGKILL');
     this.stopping = endAll(look);

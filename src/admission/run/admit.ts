@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { codeOf, messageOf } from '../../core/errors.ts';
 import { quoteName } from '../../core/safe-text.ts';
 import { formatDuration } from '../../core/units.ts';
-import { parseBirth } from '../../process/facts.ts';
+import { parseInstanceId } from '../../process/facts.ts';
 import type { Config } from '../../store/config/sections/schema.ts';
 import { touchHeartbeat } from '../../store/heartbeat.ts';
 import type { Home } from '../../store/home.ts';
@@ -29,7 +29,7 @@ export interface RunRequest {
 /** The process that will become the command. */
 export interface Applicant {
   /** Left out where a sandbox hides the process table. */
-  birth?: string;
+  instanceId?: string;
   /** False: it only asks once. */
   waits: boolean;
   say(text: string): unknown;
@@ -52,9 +52,9 @@ function workingFolder(): string {
 }
 
 /** The lease from the applicant's earlier step. One in its environment is that of a `run` around it. */
-function earlierLease(home: Home, birth: string | undefined): JobLease | undefined {
-  const jobs = birth ? readLeases(home).filter(isJob) : [];
-  return jobs.find(({ holder, id }) => holder === birth && !markersIn(process.env).includes(id));
+function earlierLease(home: Home, instanceId: string | undefined): JobLease | undefined {
+  const jobs = instanceId ? readLeases(home).filter(isJob) : [];
+  return jobs.find(({ holder, id }) => holder === instanceId && !markersIn(process.env).includes(id));
 }
 
 /** The lease is the applicant's, and ends with it. */
@@ -62,22 +62,22 @@ export async function admit(
   home: Home,
   policy: Config['run'],
   request: RunRequest,
-  { birth, waits, say }: Applicant,
+  { instanceId, waits, say }: Applicant,
 ): Promise<Admission | { notAdmitted: string }> {
   const { timeoutMs = policy.timeout } = request;
   const cwd = workingFolder();
   const estimate = estimateFor(home, policy, { ...request, cwd });
-  const earlier = earlierLease(home, birth);
+  const earlier = earlierLease(home, instanceId);
   const booking = new Booking(sharedLedger(home), {
     label: `run in ${quoteName(basename(projectOf(cwd)))}`,
-    holder: birth,
+    holder: instanceId,
     expectedBytes: estimate.bytes,
     needs: { floorBytes: policy.minAvailable, maxLoadPerCore: policy.maxLoadPerCore },
     ...earlier,
   });
   const isNested = !earlier && isInsideJob(home, process.env);
   let isShared = !isNested;
-  const stages = waits && birth ? tryLook(() => stagesAround(parseBirth(birth)?.pid ?? 0)) : [];
+  const stages = waits && instanceId ? tryLook(() => stagesAround(parseInstanceId(instanceId)?.pid ?? 0)) : [];
   const ask = async (): Promise<Hold | undefined> => {
     touchHeartbeat(process.env);
     const conditions = readConditions(home);

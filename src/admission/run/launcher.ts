@@ -28,7 +28,7 @@ export async function answerLauncher(home: Home, policy: Config['run'], request:
   listenFor(['SIGTSTP'], () => suspend([]));
 
   const waits = step === 'wait';
-  const admission = await admit(home, policy, request, { birth: leader?.birth, waits, say });
+  const admission = await admit(home, policy, request, { instanceId: leader?.instanceId, waits, say });
   if ('notAdmitted' in admission) {
     if (!waits) process.exit(NO_ROOM_YET);
     await say(`${admission.notAdmitted}. The command did not run. Run mac-pressure to see what would make room.`);

@@ -86,7 +86,8 @@ export async function watchRun(run: WatchedRun): Promise<void> {
 
   for (let delayMs = FIRST_LOOK_MS; !ended.signal.aborted && !hasEnded(leader.pid); delayMs *= LOOK_BACKOFF) {
     const sight = readSight(home);
-    if (sight.table.length > 0 && !sight.table.some((row) => row.birth === leader.birth && !row.zombie)) break;
+    if (sight.table.length > 0 && !sight.table.some((row) => row.instanceId === leader.instanceId && !row.zombie))
+      break;
     await watchdog.check(sight);
     const waitMs = Math.min(delayMs, nextLookMs(sight.conditions, policy));
     await sleep(waitMs, undefined, { signal: ended.signal }).catch(() => undefined);

@@ -55,8 +55,8 @@ function speak(call: HookCall, scene: Scene, roster: Roster, { name, heard }: Li
   if (!occasion || !isNews(heard, gist, occasion)) return {};
   if (verdict.light === 'GREEN') return roster.noteAllClear(name) ? { context: allClearText(verdict) } : {};
 
-  const birth = (): string | undefined => (scene.inbox.isShared ? call.sessionProcess()?.birth : undefined);
-  const isFirst = isNews(heard, gist, 'heavy') && roster.noteHeard(name, gist, birth());
+  const instanceId = (): string | undefined => (scene.inbox.isShared ? call.sessionProcess()?.instanceId : undefined);
+  const isFirst = isNews(heard, gist, 'heavy') && roster.noteHeard(name, gist, instanceId());
   if (!isFirst && occasion !== 'start') return {};
   if (isFirst && isLit(verdict.light)) log(call, scene, 'warned', 'was warned');
   const tellsPerson = verdict.light === 'UNKNOWN' && heard?.light !== 'UNKNOWN' && !isSubagent(name);

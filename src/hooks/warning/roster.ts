@@ -72,9 +72,9 @@ export class Roster {
   }
 
   /** False when another hook has just delivered the same warning. */
-  noteHeard(listener: string, gist: Gist, birth = ''): boolean {
+  noteHeard(listener: string, gist: Gist, instanceId = ''): boolean {
     const file = `${listener}.${gist.light}.${gist.hash}`;
-    const isFirst = this.write(file, birth, 'wx') !== 'EEXIST';
+    const isFirst = this.write(file, instanceId, 'wx') !== 'EEXIST';
     for (const earlier of this.warningsOf(listener)) if (earlier !== file) this.remove(earlier);
     return isFirst;
   }
@@ -112,8 +112,8 @@ export class Roster {
 
   private hasDied(listener: string, current: string): boolean {
     if (sessionOf(listener) === sessionOf(current)) return false;
-    const [birth] = this.warningsOf(listener).map((file) => tryReadText(join(this.folder, file)));
-    return birth ? lifeOf(birth) === 'gone' : false;
+    const [instanceId] = this.warningsOf(listener).map((file) => tryReadText(join(this.folder, file)));
+    return instanceId ? lifeOf(instanceId) === 'gone' : false;
   }
 
   private warningsOf(listener: string): string[] {

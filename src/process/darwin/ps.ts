@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { shortHash } from '../../core/hash.ts';
 import { safeName } from '../../core/safe-text.ts';
 import { KiB, MiB } from '../../core/units.ts';
-import { type Birth, formatBirth, formatIdentity, type ProcessFacts } from '../facts.ts';
+import { formatIdentity, formatInstanceId, type InstanceId, type ProcessFacts } from '../facts.ts';
 
 /** `tdev` rather than `tty`: looking up the terminals' names is most of what `ps` costs. */
 export const PS_COLUMNS = 'pid=,ppid=,pgid=,uid=,state=,tdev=,time=,rss=,lstart=,ucomm=';
@@ -56,7 +56,7 @@ export function parseListing(text: string): PsRow[] {
   return rows;
 }
 
-export type DarwinBoot = Pick<Birth, 'boot' | 'pidNamespace'>;
+export type DarwinBoot = Pick<InstanceId, 'boot' | 'pidNamespace'>;
 
 export const darwinBoot = (bootSessionUuid: string): DarwinBoot => ({
   boot: shortHash(bootSessionUuid.trim()),
@@ -66,9 +66,19 @@ export const darwinBoot = (bootSessionUuid: string): DarwinBoot => ({
 /** `ucomm` is the executable's file name, which a process cannot rewrite. */
 export function factsOfRow(row: PsRow, machine: DarwinBoot): ProcessFacts {
   const { pid, ppid, pgid, uid, startedAt } = row;
-  const birth = formatBirth({ ...machine, pid, stamp: startedAt / 1000 });
-  const identity = formatIdentity(birth, row.ucomm);
-  return { pid, ppid, pgid, uid, name: safeName(row.ucomm), startedAt, birth, identity, zombie: row.state[0] === 'Z' };
+  const instanceId = formatInstanceId({ ...machine, pid, stamp: startedAt / 1000 });
+  const identity = formatIdentity(instanceId, row.ucomm);
+  return {
+    pid,
+    ppid,
+    pgid,
+    uid,
+    name: safeName(row.ucomm),
+    startedAt,
+    instanceId,
+    identity,
+    zombie: row.state[0] === 'Z',
+  };
 }
 
 /** Runs a system command to its end. Its status is ignored: these commands fail when any one thing asked is missing. */

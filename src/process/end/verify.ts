@@ -1,4 +1,4 @@
-import { type Birth, type ProcessFacts, parseBirth } from '../facts.ts';
+import { type InstanceId, type ProcessFacts, parseInstanceId } from '../facts.ts';
 import { readLineages } from './family.ts';
 import type { Kernel } from './kernel.ts';
 
@@ -29,7 +29,7 @@ export type Obstacle =
 
 export interface Caller {
   uid: number;
-  birth: Birth;
+  instanceId: InstanceId;
   /** Its own PID and its ancestors'. */
   line: number[];
 }
@@ -39,17 +39,17 @@ export function readCaller(kernel: Kernel): Caller {
   const { ownPid, ownUid } = kernel;
   const [own] = kernel.read([ownPid]) as [ProcessFacts];
   const ancestors = readLineages([ownPid], kernel).get(ownPid) as number[];
-  return { uid: ownUid, birth: parseBirth(own.birth) as Birth, line: [ownPid, ...ancestors] };
+  return { uid: ownUid, instanceId: parseInstanceId(own.instanceId) as InstanceId, line: [ownPid, ...ancestors] };
 }
 
 /** Whether `facts` are of the target, and it has not exited. Its executable is left out: a dying process has none. */
 export function isLiving(target: Target, facts: ProcessFacts | undefined): boolean {
-  return facts !== undefined && !facts.zombie && `${target.identity}`.startsWith(`${facts.birth}-`);
+  return facts !== undefined && !facts.zombie && `${target.identity}`.startsWith(`${facts.instanceId}-`);
 }
 
-function isVerifiable(target: Target, { birth: own }: Caller): boolean {
-  const birth = parseBirth(`${target.identity}`);
-  return birth?.pid === target.pid && birth.boot === own.boot && birth.pidNamespace === own.pidNamespace;
+function isVerifiable(target: Target, { instanceId: own }: Caller): boolean {
+  const instanceId = parseInstanceId(`${target.identity}`);
+  return instanceId?.pid === target.pid && instanceId.boot === own.boot && instanceId.pidNamespace === own.pidNamespace;
 }
 
 /** `facts` are those of the target's PID, read just now. */

@@ -1,7 +1,7 @@
 import { readFileSync, readlinkSync } from 'node:fs';
 import { codeOf } from '../../core/errors.ts';
 import { shortHash } from '../../core/hash.ts';
-import { type Birth, formatBirth, formatIdentity, type ProcessFacts, processName } from '../facts.ts';
+import { formatIdentity, formatInstanceId, type InstanceId, type ProcessFacts, processName } from '../facts.ts';
 
 export const TICKS_PER_SECOND = 100;
 const KERNEL_THREAD_FLAG = 0x200000;
@@ -50,7 +50,7 @@ export function parseUid(status: string): number | undefined {
   return uid === undefined ? undefined : Number(uid);
 }
 
-export interface LinuxBoot extends Pick<Birth, 'boot' | 'pidNamespace'> {
+export interface LinuxBoot extends Pick<InstanceId, 'boot' | 'pidNamespace'> {
   bootedAt: number;
 }
 
@@ -77,7 +77,7 @@ export function factsOfStat(
   stat: ProcStat,
   { boot, pidNamespace, bootedAt }: LinuxBoot,
 ): ProcessFacts {
-  const birth = formatBirth({ boot, pidNamespace, pid, stamp: stat.startTicks });
+  const instanceId = formatInstanceId({ boot, pidNamespace, pid, stamp: stat.startTicks });
   return {
     pid,
     ppid: stat.ppid,
@@ -85,8 +85,8 @@ export function factsOfStat(
     uid,
     name: processName(stat.name, executable),
     startedAt: bootedAt + (stat.startTicks * 1000) / TICKS_PER_SECOND,
-    birth,
-    identity: formatIdentity(birth, executable),
+    instanceId,
+    identity: formatIdentity(instanceId, executable),
     // The state is the first thread's, which may end while the others run on.
     zombie: (stat.state === 'Z' && stat.threads <= 1) || stat.state === 'X',
   };

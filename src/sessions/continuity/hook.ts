@@ -45,7 +45,7 @@ function threadOf(call: HookCall, home: Home): Thread | undefined {
   if (!sessionId || sessionId.length > MAX_ID_LENGTH || cwd.length > MAX_PATH_LENGTH) return undefined;
   const saved = readThread(home, client, sessionId);
   if (!saved && !cwd) return undefined;
-  const holder = call.event === 'SessionEnd' ? undefined : call.sessionProcess()?.birth;
+  const holder = call.event === 'SessionEnd' ? undefined : call.sessionProcess()?.instanceId;
   return refreshed({
     ...(saved ?? { v: 1, client, sessionId, cwd: projectOf(cwd), messages: [] }),
     savedAt: call.now,

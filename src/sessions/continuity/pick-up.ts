@@ -11,9 +11,9 @@ import { isEmpty, type Thread } from './thread.ts';
 const LOCK_WAIT_MS = 1000;
 
 /** One Codex process can serve many sessions at once. In the others, a new session means that the last has ended. */
-function isInUse(birth: string | undefined, newcomer: Thread): boolean {
-  if (!birth || (birth === newcomer.holder && newcomer.client !== 'codex')) return false;
-  return lifeOf(birth) !== 'gone';
+function isInUse(instanceId: string | undefined, newcomer: Thread): boolean {
+  if (!instanceId || (instanceId === newcomer.holder && newcomer.client !== 'codex')) return false;
+  return lifeOf(instanceId) !== 'gone';
 }
 
 /** The project's last finished thread, unless a living session has already taken it over. */

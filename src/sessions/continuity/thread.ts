@@ -27,9 +27,9 @@ export interface Thread extends Conversation {
   cwd: string;
   savedAt: number;
   transcriptPath?: string;
-  /** Birth of the client's process, until the session ends. */
+  /** Instance id of the client's process, until the session ends. */
   holder?: string;
-  /** Birth of the process whose session picked this thread up. */
+  /** Instance id of the process whose session picked this thread up. */
   takenBy?: string;
   /** Its name, for a supervised agent. */
   agent?: string;

@@ -33,7 +33,7 @@ export class Family {
     const count = ++this.counts;
     table.forEach((process) => {
       let member = this.members.get(process.pid);
-      if (member?.process.birth !== process.birth) member = this.enrol(process);
+      if (member?.process.instanceId !== process.instanceId) member = this.enrol(process);
       else if (member.process !== process) this.follow(member, process);
       if (!member.markers) unread.push(process);
       member.count = count;
@@ -99,7 +99,7 @@ export class Family {
   private enrol(process: KernelProcess): Member {
     const previous = this.members.get(process.pid);
     if (previous) this.drop(previous);
-    const recalled = this.memory.processes.get(process.birth);
+    const recalled = this.memory.processes.get(process.instanceId);
     const member = Object.assign(newMember(process, classifyName(process.name)), recalled);
     member.isPlaced = !!recalled;
     this.members.set(process.pid, member);

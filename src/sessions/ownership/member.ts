@@ -12,7 +12,7 @@ export interface Session {
   client: Client;
   isHost?: boolean;
   /** Absent for one that ended before the monitor could see it. */
-  birth?: string;
+  instanceId?: string;
   startedAt: number;
   endedAt?: number;
   /** What it inherited itself, from any session further out. */

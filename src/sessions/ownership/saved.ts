@@ -13,12 +13,14 @@ export type Recollection = Pick<
 
 export interface Memory {
   sessions: Session[];
-  /** By birth, which no other process ever has. */
+  /** By instance id, which no other process ever has. */
   processes: Map<string, Recollection>;
 }
 
 type Facts = Omit<Recollection, 'owner'>;
+// In the file, an instance id has the key `birth`.
 type SavedProcess = Facts & { birth: string; owner?: number };
+type SavedSession = Omit<Session, 'instanceId'> & { birth?: string };
 
 const isRole = (role: Role | undefined): boolean =>
   !!role && PROCESS_KINDS.includes(role.kind) && /^[\w.-]{0,30}$/.test(role.tool ?? '');
@@ -34,12 +36,13 @@ const isSession = (session: Session | undefined): boolean =>
 /** A file that is missing, torn or of another version means starting afresh. */
 export function loadMemory(home: Home): Memory {
   const saved = tryReadJson(home.owners) as
-    | { v?: number; sessions?: Session[]; processes?: SavedProcess[] }
+    | { v?: number; sessions?: SavedSession[]; processes?: SavedProcess[] }
     | undefined;
-  const { v, sessions, processes } = saved ?? {};
-  if (v !== 1 || !Array.isArray(sessions) || !sessions.every(isSession) || !Array.isArray(processes)) {
+  const { v, sessions: stored, processes } = saved ?? {};
+  if (v !== 1 || !Array.isArray(stored) || !stored.every(isSession) || !Array.isArray(processes)) {
     return { sessions: [], processes: new Map() };
   }
+  const sessions = stored.map(({ birth, ...session }): Session => ({ ...session, instanceId: birth }));
   const sound = processes.filter((entry) => isRole(entry?.role) && (!entry.legacy || isRole(entry.legacy)));
   const recall = (entry: SavedProcess): Recollection => ({
     ...plainFacts(entry),
@@ -73,12 +76,13 @@ export function formatMemory(sessions: Session[], members: Member[]): string {
   const numbers = new Map(sessions.map((session, n) => [session, n]));
   const processes = members.map(
     (member): SavedProcess => ({
-      birth: member.process.birth,
+      birth: member.process.instanceId,
       ...plainFacts(member),
       owner: member.owner && numbers.get(member.owner),
     }),
   );
-  return JSON.stringify({ v: 1, sessions: sessions.map(({ folder: _, variables: __, ...kept }) => kept), processes });
+  const stored = sessions.map(({ folder: _, variables: __, instanceId, ...kept }) => ({ ...kept, birth: instanceId }));
+  return JSON.stringify({ v: 1, sessions: stored, processes });
 }
 
 /** Whether it was written. A full or read-only home must not stop the probe. */

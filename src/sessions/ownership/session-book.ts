@@ -9,16 +9,16 @@ export class SessionBook {
 
   /** The session that this client process is: the one already on record, or a new one. */
   open({ process, nature, markers }: Member): Session | undefined {
-    const { pid, birth, startedAt } = process;
+    const { pid, instanceId, startedAt } = process;
     if (!nature.client) return undefined;
-    const known = this.all.find((session) => session.birth === birth);
+    const known = this.all.find((session) => session.instanceId === instanceId);
     if (known)
       return Object.assign(known, { startedAt, endedAt: undefined, isHost: nature.kind === 'host' || undefined });
     const session = {
       pid,
       client: nature.client,
       isHost: nature.kind === 'host' || undefined,
-      birth,
+      instanceId,
       startedAt,
       markers,
       tokens: [],
@@ -46,7 +46,7 @@ export class SessionBook {
   private followInnerClient(member: Member, members: Member[]): void {
     const { owner, process } = member;
     if (!owner || process.zombie || members.some(({ session }) => session === owner)) return;
-    member.session = Object.assign(owner, { pid: process.pid, birth: process.birth, endedAt: undefined });
+    member.session = Object.assign(owner, { pid: process.pid, instanceId: process.instanceId, endedAt: undefined });
     member.owner = undefined;
     member.isInner = false;
   }

@@ -25,13 +25,13 @@ const INHERITED = /^(USER|LOGNAME|SHELL|LANG|TMPDIR|DISPLAY|WAYLAND_DISPLAY|DBUS
 /** The shell ends at once, so that an agent that ran `install`, or its hook, is never seen as the keeper's ancestor. */
 const ORPHANING_SHELL = ['-c', '"$@" >/dev/null 2>&1 & echo $!', 'sh'];
 
-/** One line, `PID BIRTH GROUP`, which the shell scripts read too. */
+/** One line, `PID INSTANCE_ID GROUP`, which the shell scripts read too. */
 const pidFile = (home: Home, name: ServiceName): string => join(home.services, `${name}.keeper`);
 const readPidFile = (home: Home, name: ServiceName): string[] => tryReadText(pidFile(home, name))?.split(/\s/) ?? [];
 
 function livingKeeper(home: Home, name: ServiceName): ProcessFacts | undefined {
-  const [pid, birth = ''] = readPidFile(home, name);
-  return lifeOf(birth) === 'alive' ? readProcess(Number(pid)) : undefined;
+  const [pid, instanceId = ''] = readPidFile(home, name);
+  return lifeOf(instanceId) === 'alive' ? readProcess(Number(pid)) : undefined;
 }
 
 /** A keeper that was killed leaves its monitor running, in the process group that we made for both. */
@@ -39,7 +39,7 @@ function strandedMonitor(home: Home): ProcessFacts | undefined {
   const monitor = runningMonitor(home);
   const facts = monitor && readProcess(monitor.pid);
   const [, , group] = readPidFile(home, 'monitor');
-  return facts?.birth === monitor?.birth && facts?.pgid === Number(group) ? facts : undefined;
+  return facts?.instanceId === monitor?.instanceId && facts?.pgid === Number(group) ? facts : undefined;
 }
 
 async function stop(home: Home, name: ServiceName): Promise<void> {
@@ -67,7 +67,7 @@ export const keeper: ServiceManager = {
     const [printed] = await Promise.all([text(shell.stdout), once(shell, 'exit')]);
     const started = readProcess(Number(printed));
     if (!started) throw refusal(`${command[0]} did not start`);
-    writeAtomically(pidFile(home, name), `${started.pid} ${started.birth} ${started.pgid}\n`);
+    writeAtomically(pidFile(home, name), `${started.pid} ${started.instanceId} ${started.pgid}\n`);
   },
   stop,
   notes: () => [

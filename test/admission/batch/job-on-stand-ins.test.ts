@@ -73,7 +73,7 @@ test('starts in a group of its own, marked, with its input, and the keeper knows
   expect(() => world.child.stdin.emit('error', new Error('EPIPE'))).not.toThrow();
   expect(world.wills).toEqual([
     { group: { marker: 'm', known: [] }, paused: [] },
-    { group: { marker: 'm', known: [], leader: { pid: 10, birth: 'b-10' } }, paused: [] },
+    { group: { marker: 'm', known: [], leader: { pid: 10, instanceId: 'b-10' } }, paused: [] },
   ]);
 });
 
@@ -185,7 +185,7 @@ test('resumes what it paused though the table can no longer be read', () => {
 
 test.for([
   ['the oldest of ours with the marker leads', {}, ['end 21,29']],
-  ['a leader that was named counts', { leader: { pid: 30, birth: 'b-30' } }, ['end 30']],
+  ['a leader that was named counts', { leader: { pid: 30, instanceId: 'b-30' } }, ['end 30']],
   ['a job that never started leaves nothing', { marker: 'other' }, []],
 ])('the reaper: %s', async ([, group, deeds]) => {
   add(23, { marker: 'm', startedAt: 5 });

@@ -5,7 +5,7 @@ import { runBatch } from '../../../src/admission/batch/run-batch.ts';
 import { suspend } from '../../../src/admission/job/own-signals.ts';
 import { readLeases, transact } from '../../../src/admission/ledger.ts';
 import { MiB } from '../../../src/core/units.ts';
-import { ownBirth } from '../../../src/process/identity.ts';
+import { ownInstanceId } from '../../../src/process/identity.ts';
 import { sandbox } from '../../support/sandbox.ts';
 import { CONFIG, jobLease, lit, roomWith } from '../builders.ts';
 import { jobs } from '../stand-in-job.ts';
@@ -123,7 +123,7 @@ test('the time to give up counts from when its last job ran', async () => {
 });
 
 test('inside a job, takes no lease of the machine', async () => {
-  const outer = jobLease({ holder: ownBirth() });
+  const outer = jobLease({ holder: ownInstanceId() });
   await transact(box.home, ({ leases }) => leases.push(outer));
   vi.stubEnv('MAC_PRESSURE_RUN', outer.id);
   await start([{}]);

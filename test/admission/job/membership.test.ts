@@ -3,7 +3,7 @@ import { environmentHasMarker, markersIn, withMarker } from '../../../src/admiss
 import { findMembers } from '../../../src/admission/job/membership.ts';
 import { processRow as row } from '../builders.ts';
 
-const leader = { pid: 10, birth: 'b-10' };
+const leader = { pid: 10, instanceId: 'b-10' };
 
 function pids(group, table, marked = []) {
   const members = findMembers({ leader, known: [], ...group }, table, ({ pid }) => marked.includes(pid));
@@ -27,7 +27,7 @@ test('a job is its group, and its tree is whatever hangs below that', () => {
 
 test("a group outlives its leader, but a later group of that number is a stranger's", () => {
   expect(pids({}, [row(11, { pgid: 10 })])).toEqual([[11], [11]]);
-  expect(pids({}, [row(10, { birth: 'later' }), row(11, { pgid: 10 })])).toEqual([[], []]);
+  expect(pids({}, [row(10, { instanceId: 'later' }), row(11, { pgid: 10 })])).toEqual([[], []]);
 });
 
 test('in a shared group, it is what descends from it, was seen before or has its marker', () => {

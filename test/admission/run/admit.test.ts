@@ -4,7 +4,7 @@ import { readLeases, transact } from '../../../src/admission/ledger.ts';
 import { admit } from '../../../src/admission/run/admit.ts';
 import { restoringWords } from '../../../src/admission/run/environment.ts';
 import { GiB } from '../../../src/core/units.ts';
-import { ownBirth } from '../../../src/process/identity.ts';
+import { ownInstanceId } from '../../../src/process/identity.ts';
 import { sandbox } from '../../support/sandbox.ts';
 import { CONFIG, jobLease, lit, roomWith } from '../builders.ts';
 
@@ -12,7 +12,7 @@ function gate(verdict) {
   const box = sandbox();
   box.publish({ source: 'trace', room: roomWith(), ...verdict });
   const said = [];
-  const applicant = { birth: ownBirth(), say: (text) => said.push(text) };
+  const applicant = { instanceId: ownInstanceId(), say: (text) => said.push(text) };
   const ask = (request) => admit(box.home, CONFIG.run, { argv: ['make'], timeoutMs: 0, ...request }, applicant);
   return { ...box, said, ask };
 }
@@ -20,7 +20,7 @@ function gate(verdict) {
 test("an admitted job's lease is the applicant's", async () => {
   const { home, ask, said } = gate();
   const { lease, isShared } = await ask({ memoryBytes: 2 * GiB });
-  expect(lease).toMatchObject({ state: 'running', holder: ownBirth(), expectedBytes: 2 * GiB });
+  expect(lease).toMatchObject({ state: 'running', holder: ownInstanceId(), expectedBytes: 2 * GiB });
   expect([readLeases(home), isShared, said]).toEqual([[lease], true, []]);
 });
 
@@ -54,7 +54,7 @@ test('without a ledger, says so and heeds the light alone', async () => {
 
 test('inside a job, starts at once with no lease of its own', async () => {
   const { home, ask } = gate(lit('RED'));
-  const outer = jobLease({ holder: ownBirth() });
+  const outer = jobLease({ holder: ownInstanceId() });
   await transact(home, ({ leases }) => leases.push(outer));
   vi.stubEnv('MAC_PRESSURE_RUN', outer.id);
   onTestFinished(() => void vi.unstubAllEnvs());

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { quietTools } from '../../../src/hooks/warning/quiet-note.ts';
 import { CALLER_SILENCE_MS, LISTENER_SILENCE_MS, Roster } from '../../../src/hooks/warning/roster.ts';
-import { ownBirth } from '../../../src/process/identity.ts';
+import { ownInstanceId } from '../../../src/process/identity.ts';
 import { tempFolder } from '../../support/sandbox.ts';
 
 const [GREEN, YELLOW, RED] = ['GREEN', 'YELLOW', 'RED'].map((light) => ({ light, hash: 'h' }));
@@ -17,10 +17,10 @@ test('of two hooks that run at once, only one speaks', () => {
 
 test("dead and silent listeners are dropped, but never the caller's own session", () => {
   const roster = new Roster(tempFolder());
-  const births = { s1: '', s1_a: '', s1_b: '', s2: ownBirth(), s3: 'otherboot-0-1-1' };
-  for (const [name, birth] of Object.entries(births)) {
+  const instanceIds = { s1: '', s1_a: '', s1_b: '', s2: ownInstanceId(), s3: 'otherboot-0-1-1' };
+  for (const [name, instanceId] of Object.entries(instanceIds)) {
     roster.noteSeen(name);
-    roster.noteHeard(name, RED, birth);
+    roster.noteHeard(name, RED, instanceId);
   }
   const namesAfter = (ms) => {
     roster.forgetDeparted('s1_a', Date.now() + ms);

@@ -2,9 +2,20 @@ export const OWN_PID = 900;
 export const UID = 501;
 
 export function factsOf(pid, fields = {}) {
-  const birth = `boot-ns-${pid}-${fields.stamp ?? 100}`;
-  const identity = `${birth}-${fields.exe ?? 'exe'}`;
-  return { pid, ppid: 1, pgid: pid, uid: UID, name: 'node', startedAt: 5, zombie: false, birth, identity, ...fields };
+  const instanceId = `boot-ns-${pid}-${fields.stamp ?? 100}`;
+  const identity = `${instanceId}-${fields.exe ?? 'exe'}`;
+  return {
+    pid,
+    ppid: 1,
+    pgid: pid,
+    uid: UID,
+    name: 'node',
+    startedAt: 5,
+    zombie: false,
+    instanceId,
+    identity,
+    ...fields,
+  };
 }
 
 export const targetOf = (pid) => ({ pid, startedAt: 5, name: 'node', identity: factsOf(pid).identity });
