@@ -6,7 +6,8 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import * as z from 'zod/mini';
 import { PretendMachine } from '../src/cli/demo/machine.ts';
-import { verdictSchema } from '../src/core/verdict-schema.ts';
+import { CLIENT_IDS } from '../src/clients/index.ts';
+import { clientId, verdictSchema } from '../src/core/verdict-schema.ts';
 import { replaySnapshots } from '../src/monitor/replay.ts';
 import { configFileSchema, configSchema } from '../src/store/config/sections/schema.ts';
 import { installedPath } from '../src/store/installation.ts';
@@ -15,6 +16,10 @@ import { offVerdict } from '../src/store/read-verdict.ts';
 /** Defaults are held in bytes and milliseconds, which is not how they are typed. */
 function dropHeldDefaults({ jsonSchema }) {
   if (typeof jsonSchema.default === 'number' && !/integer|number/.test(jsonSchema.type)) delete jsonSchema.default;
+}
+
+function listClients({ zodSchema, jsonSchema }) {
+  if (zodSchema === clientId) jsonSchema.enum = CLIENT_IDS;
 }
 
 /** A host's entry points at the sections, which would otherwise stand in the file twice. */
@@ -26,7 +31,7 @@ function configJsonSchema() {
 }
 
 const SCHEMAS = {
-  verdict: z.toJSONSchema(verdictSchema, { io: 'input' }),
+  verdict: z.toJSONSchema(verdictSchema, { io: 'input', override: listClients }),
   config: configJsonSchema(),
 };
 

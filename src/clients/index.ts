@@ -1,10 +1,19 @@
-import type { Client } from '../core/snapshot.ts';
 import { claude } from './claude/index.ts';
-import type { ClientAdapter } from './client.ts';
+import type { Client } from './client.ts';
 import { codex } from './codex/index.ts';
 import { gemini } from './gemini/index.ts';
 
-export const ADAPTERS: Record<Client, ClientAdapter> = { claude, codex, gemini };
+/** To add a client, write its folder and list it here. */
+const SUPPORTED = [claude, codex, gemini];
+
+export type ClientId = (typeof SUPPORTED)[number]['id'];
+
+export const CLIENT_IDS: ClientId[] = SUPPORTED.map(({ id }) => id);
+
+export const CLIENTS = Object.fromEntries(SUPPORTED.map((one) => [one.id, one])) as Record<ClientId, Client<ClientId>>;
+
+/** For an id from a snapshot or a verdict, which hold it as plain text. */
+export const clientTitle = (id: string | undefined): string => SUPPORTED.find((one) => one.id === id)?.title ?? 'agent';
 
 /** One element of the list under `hooks.<event>`, in the shape that all three clients share. */
 export interface HookGroup {
@@ -16,8 +25,8 @@ export interface HookGroup {
  * The `hooks` object to put into a client's settings. `entry` is shell text that starts `hooks/mac-pressure-hook`,
  * already quoted. The ending keeps a missing or crashing entry from blocking anything.
  */
-export function hookSettings(client: Client, entry: string): Record<string, HookGroup[]> {
-  const { subscriptions, timeoutOf } = ADAPTERS[client];
+export function hookSettings(client: ClientId, entry: string): Record<string, HookGroup[]> {
+  const { subscriptions, timeoutOf } = CLIENTS[client].hooks;
   const settings: Record<string, HookGroup[]> = {};
   for (const { event, matcher, match } of subscriptions) {
     // Gemini always names its session. For the others, the parent of the hook's shell tells sessions apart.

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { CLIENTS, PROCESS_KINDS } from './snapshot.ts';
+import { PROCESS_KINDS } from './snapshot.ts';
 
 const amount = z.number().check(z.minimum(0));
 const positive = z.number().check(z.positive());
@@ -64,7 +64,7 @@ export const snapshotSchema = z.object({
       z.object({
         pid: z.int(),
         thread: maybe(z.string()),
-        client: z.enum(CLIENTS),
+        client: z.string(),
         project: maybe(z.string()),
         lastActiveAt: maybe(amount),
       }),

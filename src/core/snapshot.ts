@@ -2,11 +2,6 @@ import type { SessionRef } from './session.ts';
 
 export type Os = 'darwin' | 'linux';
 
-export const CLIENTS = ['claude', 'codex', 'gemini'] as const;
-export type Client = (typeof CLIENTS)[number];
-
-export const CLIENT_TITLES: Record<Client, string> = { claude: 'Claude Code', codex: 'Codex', gemini: 'Gemini CLI' };
-
 export const PROCESS_KINDS = [
   'agent',
   'host',
@@ -110,7 +105,8 @@ export interface ProcessReading {
 }
 
 export interface SessionReading extends SessionRef {
-  client: Client;
+  /** The id of one of the clients in src/clients. */
+  client: string;
   /** The name of the working folder, without its path. */
   project?: string;
   lastActiveAt?: number;

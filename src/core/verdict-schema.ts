@@ -1,10 +1,11 @@
 // The source of schemas/verdict.schema.json. Readers check a verdict by hand, which starts faster.
 import * as z from 'zod/mini';
 import { ACTION_NAMES } from './fix.ts';
-import { CLIENTS } from './snapshot.ts';
 import { LIGHTS, RESOURCES, type Verdict } from './verdict.ts';
 
 const text = z.string();
+/** Core does not know the clients. Their ids are put in when the JSON schema is written. */
+export const clientId = z.string();
 const light = z.enum(LIGHTS);
 const time = z.number().register(z.globalRegistry, { description: 'Milliseconds since the epoch' });
 
@@ -46,7 +47,7 @@ const culprit = z.object({
       pid: z.int(),
       thread: z.optional(text),
       startedAt: z.optional(time),
-      client: z.optional(z.enum(CLIENTS)),
+      client: z.optional(clientId),
       project: z.optional(text),
       ended: z.boolean(),
     }),

@@ -1,7 +1,6 @@
 import type { EngineName, Fault } from './alert.ts';
 import type { Fix } from './fix.ts';
 import type { SessionRef } from './session.ts';
-import type { Client } from './snapshot.ts';
 
 /** In the order of the check's exit codes. */
 export const LIGHTS = ['GREEN', 'YELLOW', 'RED', 'UNKNOWN'] as const;
@@ -42,7 +41,7 @@ export interface ListedProcess {
 export interface Owner extends SessionRef {
   /** Left out when the session ended before the monitor saw it. */
   startedAt?: number;
-  client?: Client;
+  client?: string;
   project?: string;
   ended: boolean;
 }

@@ -1,5 +1,5 @@
-import { ADAPTERS } from '../clients/index.ts';
-import type { HookCall } from '../core/hook.ts';
+import type { HookCall } from '../clients/hook-call.ts';
+import { CLIENTS } from '../clients/index.ts';
 import { conductOf } from '../sessions/conduct.ts';
 import type { HookFlags } from './flags.ts';
 import { asRecord, type Payload } from './payload.ts';
@@ -16,8 +16,8 @@ function once<T>(compute: () => T): () => T {
 
 function toolOf({ client, match }: HookFlags, name: string | undefined): HookCall['tool'] {
   if (!name) return match === 'shell' || match === 'spawn' ? match : undefined;
-  if (ADAPTERS[client].shellTools.includes(name)) return 'shell';
-  return match !== 'other' && ADAPTERS[client].spawnTools.test(name) ? 'spawn' : 'other';
+  if (CLIENTS[client].hooks.shellTools.includes(name)) return 'shell';
+  return match !== 'other' && CLIENTS[client].hooks.spawnTools.test(name) ? 'spawn' : 'other';
 }
 
 function runningSubagents(tasks: unknown): string[] | undefined {
@@ -38,7 +38,7 @@ export function toHookCall(
   findSession: HookCall['sessionProcess'],
 ): HookCall {
   const { client, event } = flags;
-  const adapter = ADAPTERS[client];
+  const adapter = CLIENTS[client].hooks;
   const input = asRecord(payload.tool_input);
   const tool = toolOf(flags, textOf(payload.tool_name));
   const isHeadless = (): boolean => {

@@ -1,5 +1,6 @@
+import type { HookCall, HookHandler, HookReply } from '../clients/hook-call.ts';
+import type { HookEvent } from '../clients/hooks.ts';
 import { messageOf } from '../core/errors.ts';
-import type { HookCall, HookEvent, HookHandler, HookReply } from '../core/hook.ts';
 import { SECOND_MS } from '../core/units.ts';
 import type { Light } from '../core/verdict.ts';
 import { weighCommand } from '../programs/heavy/weigh.ts';

@@ -1,10 +1,9 @@
-import { ADAPTERS } from '../clients/index.ts';
-import type { HookEvent } from '../core/hook.ts';
+import type { HookEvent } from '../clients/hooks.ts';
+import { CLIENT_IDS, CLIENTS, type ClientId } from '../clients/index.ts';
 import { printable } from '../core/safe-text.ts';
-import { CLIENTS, type Client } from '../core/snapshot.ts';
 
 export interface HookFlags {
-  client: Client;
+  client: ClientId;
   /** The client's own name for the event. */
   eventName: string;
   event: HookEvent;
@@ -22,9 +21,9 @@ export function parseHookFlags(args: string[]): HookFlags {
   const flagValue = (name: string): string | undefined =>
     words.includes(name) ? words[words.indexOf(name) + 1] : undefined;
 
-  const client = CLIENTS.find((name) => name === flagValue('--client'));
-  if (!client) throw new Error(`--client must be one of ${CLIENTS.join(', ')}`);
-  const { events } = ADAPTERS[client];
+  const client = CLIENT_IDS.find((name) => name === flagValue('--client'));
+  if (!client) throw new Error(`--client must be one of ${CLIENT_IDS.join(', ')}`);
+  const { events } = CLIENTS[client].hooks;
   const eventName = flagValue('--event') ?? '';
   const event = Object.hasOwn(events, eventName) ? events[eventName] : undefined;
   if (!event) throw new Error(`--event is '${printable(eventName, 40)}'; use one of ${Object.keys(events).join(', ')}`);

@@ -8,7 +8,7 @@ import {
   spawnRefusal,
   spawnWarning,
 } from '../admission/guard/wording.ts';
-import type { HookCall, HookHandler, HookReply } from '../core/hook.ts';
+import type { HookCall, HookHandler, HookReply } from '../clients/hook-call.ts';
 import { safeName } from '../core/safe-text.ts';
 import { machineWithRoom } from '../netdata/fleet/room.ts';
 import { weighCommand } from '../programs/heavy/weigh.ts';

@@ -1,5 +1,5 @@
-import { ADAPTERS } from '../clients/index.ts';
-import type { HookReply } from '../core/hook.ts';
+import type { HookReply } from '../clients/hook-call.ts';
+import { CLIENTS } from '../clients/index.ts';
 import type { HookFlags } from './flags.ts';
 import { asRecord, type Payload } from './payload.ts';
 
@@ -11,7 +11,7 @@ export const MAX_TEXT_CHARS = 9900;
  * since Codex drops the whole output for one that it does not. No reply can grant a permission.
  */
 export function formatOutput({ client, event, eventName }: HookFlags, payload: Payload, replies: HookReply[]): string {
-  const adapter = ADAPTERS[client];
+  const adapter = CLIENTS[client].hooks;
   const [context, briefing, notice, deny] = (['context', 'briefing', 'notice', 'deny'] as const).map((field) =>
     replies
       .flatMap((reply) => reply[field] || [])

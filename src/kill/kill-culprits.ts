@@ -1,7 +1,7 @@
+import { clientTitle } from '../clients/index.ts';
 import { refusal } from '../core/errors.ts';
 import { printable, quoteName } from '../core/safe-text.ts';
 import type { Caller } from '../core/session.ts';
-import { CLIENT_TITLES } from '../core/snapshot.ts';
 import type { Culprit, ListedProcess, Verdict } from '../core/verdict.ts';
 import type { Kernel } from '../process/end/kernel.ts';
 import { OUTCOME_TEXT } from '../process/end/outcome-text.ts';
@@ -48,7 +48,7 @@ function consentReason({ owner }: Culprit): string {
   if (owner.ended) return 'its session has ended, but somebody may still want it';
   const { pid, client, project } = owner;
   const where = project ? ` in ${quoteName(project)}` : '';
-  return `it belongs to a living session (${client ? CLIENT_TITLES[client] : 'an agent'}${where}, PID ${pid})`;
+  return `it belongs to a living session (${client ? clientTitle(client) : 'an agent'}${where}, PID ${pid})`;
 }
 
 /** Throws a refusal unless the caller may end it. */

@@ -1,5 +1,5 @@
+import type { ClientId } from '../clients/index.ts';
 import { clientOf } from '../clients/recognise.ts';
-import type { Client } from '../core/snapshot.ts';
 import { fileName, type Launch } from '../process/launch.ts';
 import { type Role, roleByBundle, roleByName, roleByPlace } from './catalogue.ts';
 import { bareName, type Program, programOf, runtimeOf } from './program.ts';
@@ -10,7 +10,7 @@ import { actsOnFinds, isWatcher, leadingWords, roleBySubcommand, runsOtherTask }
 /** What a process is by its own program, before its place in the tree is known. */
 export interface Nature extends Role {
   /** Set on a session's process, and on a host that runs its conversations' commands itself. */
-  client?: Client;
+  client?: ClientId;
   /** A client's script, which may start the real client as its child. */
   isLauncher?: boolean;
   /** One that Claude Code starts ahead of need. It is a session only once a conversation has claimed it. */
@@ -41,7 +41,7 @@ function isOurs({ path, args }: Program): boolean {
 /** Codex takes these before its subcommand. */
 const CODEX_VALUED = /^(-[cCmps]|--(config|enable|disable|profile|model|cd|sandbox))$/;
 
-function natureOfClient(client: Client, { args, runtime }: Program): Nature {
+function natureOfClient(client: ClientId, { args, runtime }: Program): Nature {
   const [first] = args;
   if (first === '--ripgrep') return { kind: 'search', tool: 'rg' };
   if (first === '--chrome-native-host' || first?.startsWith('--codex-run-as-')) return OTHER;

@@ -1,5 +1,5 @@
+import { type ClientId, clientTitle } from '../clients/index.ts';
 import { quoteName } from '../core/safe-text.ts';
-import { CLIENT_TITLES, type Client } from '../core/snapshot.ts';
 import { formatBytes, formatDuration, GiB, MINUTE_MS, MiB, plural } from '../core/units.ts';
 import type { Config } from '../store/config/sections/schema.ts';
 import { uncompactedSince } from './continuity/transcript/compaction.ts';
@@ -84,14 +84,14 @@ function uncompacted(sessions: OpenSession[], { compactAfter }: Settings, now: n
 }
 
 /** Its entry may hold the only copy of a token, so it is switched off where it is, and never removed or moved. */
-const SWITCHING_OFF: Record<Client, string> = {
+const SWITCHING_OFF: Record<ClientId, string> = {
   claude: 'type /mcp and disable it',
   codex: 'give its [mcp_servers] table in .codex/config.toml the one line enabled = false',
   gemini: 'add its name to mcp.excluded in .gemini/settings.json',
 };
 
 function globalServers(sessions: OpenSession[], { heavyMcp }: Settings): Advice[] {
-  const groups = new Map<string, { client: Client; name: string; copies: McpServer[] }>();
+  const groups = new Map<string, { client: ClientId; name: string; copies: McpServer[] }>();
   for (const { client, mcpServers } of sessions) {
     for (const server of mcpServers.filter(({ isGlobal }) => isGlobal)) {
       const key = `${client} ${server.name}`;
@@ -102,7 +102,7 @@ function globalServers(sessions: OpenSession[], { heavyMcp }: Settings): Advice[
     const bytes = memoryOf(copies);
     if (bytes < heavyMcp) return [];
     const cost = `${formatBytes(bytes)} in ${plural(copies.length, 'copy', 'copies')}`;
-    const text = `Every ${CLIENT_TITLES[client]} session starts the MCP server ${quoteName(name, 64)}: ${cost}.`;
+    const text = `Every ${clientTitle(client)} session starts the MCP server ${quoteName(name, 64)}: ${cost}.`;
     const step = `In each project that does not need it, ${SWITCHING_OFF[client]}.`;
     return { kind: 'global-mcp', pids: copies.map(({ pid }) => pid), text: `${text} ${step}` };
   });

@@ -1,7 +1,8 @@
 // Who is calling. A hook and a command have different clues, and must come to the same answer.
 
-import { ADAPTERS } from '../clients/index.ts';
-import type { ClientProcess, HookCall } from '../core/hook.ts';
+import type { HookCall } from '../clients/hook-call.ts';
+import type { ClientProcess } from '../clients/hooks.ts';
+import { CLIENTS } from '../clients/index.ts';
 import type { Caller, SessionRef } from '../core/session.ts';
 import type { HookFlags } from '../hooks/flags.ts';
 import { readProcess } from '../process/identity.ts';
@@ -46,7 +47,7 @@ async function isHeadless(home: Home, own: OwnSession, thread: string | undefine
     const facts = (await scanProcesses(home)).details.find(({ pid }) => pid === own.pid);
     const served = facts?.servedTranscripts?.find((path) => tokenOf(codexSessionId(path) ?? '') === thread);
     const transcriptPath = facts?.transcript ?? served;
-    return ADAPTERS[own.client].isHeadless?.({ transcriptPath, sessionProcess: () => own }) ?? false;
+    return CLIENTS[own.client].hooks.isHeadless?.({ transcriptPath, sessionProcess: () => own }) ?? false;
   } catch {
     return false;
   }

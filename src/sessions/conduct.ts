@@ -1,5 +1,5 @@
+import type { ClientId } from '../clients/index.ts';
 import type { Conduct } from '../core/session.ts';
-import type { Client } from '../core/snapshot.ts';
 
 function claudeConduct(env: NodeJS.ProcessEnv): Conduct | undefined {
   const { CLAUDE_CODE_SESSION_ATTENDED: attended, CLAUDE_CODE_ENTRYPOINT: entry = '' } = env;
@@ -14,7 +14,7 @@ function claudeConduct(env: NodeJS.ProcessEnv): Conduct | undefined {
  * Whether a person is there to ask. `MAC_PRESSURE_MODE` decides, else what the client reveals.
  * Pass `client` where it is known, since a client inherits the variables of the one that started it.
  */
-export function conductOf(env: NodeJS.ProcessEnv, client?: Client, isHeadless?: () => boolean): Conduct {
+export function conductOf(env: NodeJS.ProcessEnv, client?: ClientId, isHeadless?: () => boolean): Conduct {
   const mode = env.MAC_PRESSURE_MODE?.trim().toLowerCase();
   if (mode === 'interactive' || mode === 'autonomous') return mode;
   const revealed = client === undefined || client === 'claude' ? claudeConduct(env) : undefined;

@@ -1,4 +1,5 @@
 import { isSharedServer, stopCommandOf, withServedThread } from '../clients/codex/server.ts';
+import type { ClientId } from '../clients/index.ts';
 import { safeName } from '../core/safe-text.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import { SECOND_MS } from '../core/units.ts';
@@ -51,7 +52,20 @@ export async function listSessions(home: Home): Promise<Listing> {
     if (!reading) return [];
     const { client, project, lastActiveAt } = reading;
     const job = jobId ? { id: jobId, variables } : undefined;
-    return [{ process: root, client, project, lastActiveAt, cwd, sessionId, transcript, status, job, ...usage }];
+    return [
+      {
+        process: root,
+        client: client as ClientId,
+        project,
+        lastActiveAt,
+        cwd,
+        sessionId,
+        transcript,
+        status,
+        job,
+        ...usage,
+      },
+    ];
   });
   const complete = listed.map((one) => withServedThread(one, listed, machine));
   return { sessions: complete.sort((a, b) => b.memoryBytes - a.memoryBytes), machine };

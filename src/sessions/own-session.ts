@@ -1,4 +1,4 @@
-import type { Client } from '../core/snapshot.ts';
+import type { ClientId } from '../clients/index.ts';
 import { LISTING_ARGS, launchArgs, launchOf, PS, parseCommandLines } from '../process/darwin/launches.ts';
 import { factsOfRow, type PsRow, parseListing, type RunSync, readDarwinBoot, runSync } from '../process/darwin/ps.ts';
 import type { ProcessFacts } from '../process/facts.ts';
@@ -9,7 +9,7 @@ import { classify, type Nature } from '../programs/classify.ts';
 import { servesOthers } from './ownership/member.ts';
 import { isInnerClient } from './ownership/placement.ts';
 
-export type OwnSession = ProcessFacts & { client: Client; isHost: boolean };
+export type OwnSession = ProcessFacts & { client: ClientId; isHost: boolean };
 
 export interface Ancestor {
   process: ProcessFacts;

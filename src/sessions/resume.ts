@@ -1,8 +1,8 @@
+import type { ClientId } from '../clients/index.ts';
 import { printable, shellWord } from '../core/safe-text.ts';
-import type { Client } from '../core/snapshot.ts';
 import type { OpenSession } from './session.ts';
 
-const RESUME: Record<Client, { byId: string; withoutId: string }> = {
+const RESUME: Record<ClientId, { byId: string; withoutId: string }> = {
   claude: { byId: 'claude --resume', withoutId: 'claude --resume' },
   codex: { byId: 'codex resume', withoutId: 'codex resume' },
   gemini: { byId: 'gemini --resume', withoutId: 'gemini --resume latest' },

@@ -1,5 +1,6 @@
+import type { ClientId } from '../clients/index.ts';
 import { quoteName } from '../core/safe-text.ts';
-import type { Client, ProcessReading } from '../core/snapshot.ts';
+import type { ProcessReading } from '../core/snapshot.ts';
 import type { Variables } from '../process/launch.ts';
 import type { Tree } from './tree.ts';
 
@@ -21,7 +22,7 @@ export interface BackgroundJob {
 /** One living agent session. `cwd`, `sessionId` and `transcript` are outside text. */
 export interface OpenSession {
   process: ProcessReading;
-  client: Client;
+  client: ClientId;
   project?: string;
   cwd?: string;
   sessionId?: string;

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
+import type { ClientId } from '../clients/index.ts';
 import { refusal } from '../core/errors.ts';
-import type { Client } from '../core/snapshot.ts';
 import type { Target } from '../netdata/target.ts';
 import { noticesOn, readConfig } from '../store/config/load.ts';
 import type { Config } from '../store/config/sections/schema.ts';
@@ -18,7 +18,7 @@ import { assertWritable } from './user-files.ts';
 
 export interface InstallOptions {
   /** By default, every client that is found. */
-  client?: Client[];
+  client?: ClientId[];
   service: boolean;
   continuity?: boolean;
   statusline?: boolean;

@@ -1,7 +1,8 @@
 // Sorts what lies in the home into our files and all others.
+
 import { type Dirent, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { CLIENTS } from '../core/snapshot.ts';
+import { CLIENT_IDS } from '../clients/index.ts';
 import { type Entry, forClients } from '../store/layout.ts';
 
 /** What a write that was cut short leaves. */
@@ -48,7 +49,7 @@ export function survey(root: string, entries: Record<string, Entry>): Survey {
   }
   visit(
     root,
-    Object.values(entries).flatMap(({ ours }) => ours.map((pattern) => forClients(pattern, CLIENTS).split('/'))),
+    Object.values(entries).flatMap(({ ours }) => ours.map((pattern) => forClients(pattern, CLIENT_IDS).split('/'))),
   );
   return found;
 }

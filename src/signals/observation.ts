@@ -1,6 +1,6 @@
 import type { Sample } from '../core/chart.ts';
 import type { SessionRef } from '../core/session.ts';
-import type { Client, FileReading, Host, ProcessReading } from '../core/snapshot.ts';
+import type { FileReading, Host, ProcessReading } from '../core/snapshot.ts';
 import type { Standing } from '../verdict/permission.ts';
 import type { Readings } from './readings.ts';
 import type { Trend } from './trend.ts';
@@ -11,7 +11,7 @@ export interface WatchedSession extends SessionRef {
   isHosted?: boolean;
   /** Unknown when it ended before the monitor saw it. */
   startedAt?: number;
-  client?: Client;
+  client?: string;
   project?: string;
   lastActiveAt?: number;
   ended: boolean;

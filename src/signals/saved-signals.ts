@@ -1,5 +1,4 @@
 import * as z from 'zod/mini';
-import { CLIENTS } from '../core/snapshot.ts';
 
 const points = z.array(z.tuple([z.number(), z.number()]));
 const growth = z.optional(z.record(z.string(), points));
@@ -13,7 +12,7 @@ const schema = z.object({
       pid: z.number(),
       thread: z.optional(z.string()),
       startedAt: z.optional(z.number()),
-      client: z.optional(z.enum(CLIENTS)),
+      client: z.optional(z.string()),
       project: z.optional(z.string()),
       points,
     }),

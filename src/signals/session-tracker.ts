@@ -1,6 +1,6 @@
 import { safeName } from '../core/safe-text.ts';
 import { isSameSession, type SessionRef } from '../core/session.ts';
-import type { Client, SessionReading } from '../core/snapshot.ts';
+import type { SessionReading } from '../core/snapshot.ts';
 import { SHAPES } from './growth.ts';
 import type { WatchedProcess, WatchedSession } from './observation.ts';
 import { MAX_DEPTH, type ProcessTracker } from './process-tracker.ts';
@@ -8,7 +8,7 @@ import { type Point, Trend } from './trend.ts';
 
 export interface SavedSession extends SessionRef {
   startedAt?: number;
-  client?: Client;
+  client?: string;
   project?: string;
   points: Point[];
 }

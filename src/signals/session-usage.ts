@@ -1,5 +1,5 @@
 import { groupBy } from '../core/lists.ts';
-import type { Client, ProcessReading } from '../core/snapshot.ts';
+import type { ProcessReading } from '../core/snapshot.ts';
 import { HOUR_MS, SECOND_MS } from '../core/units.ts';
 import type { Observation } from './observation.ts';
 import { totalUsage } from './usage.ts';
@@ -7,7 +7,7 @@ import { totalUsage } from './usage.ts';
 export interface SessionUsage {
   pid: number;
   startedAt?: number;
-  client?: Client;
+  client?: string;
   project?: string;
   lastActiveAt?: number;
   /** The session's own process, and all that it started, other agents included. */

@@ -1,7 +1,7 @@
 // The detail behind the verdict. It names projects, so it stays out of the published folder.
 import { statSync } from 'node:fs';
 import type { AlertStatus } from '../core/alert.ts';
-import type { Client, Os } from '../core/snapshot.ts';
+import type { Os } from '../core/snapshot.ts';
 import { SECOND_MS } from '../core/units.ts';
 import { VERDICT_LIFE_MS, type Verdict } from '../core/verdict.ts';
 import { tryReadJson, writeAtomically } from './files.ts';
@@ -28,7 +28,7 @@ export interface StatusAlert {
 export interface StatusSession {
   pid: number;
   startedAt?: number;
-  client?: Client;
+  client?: string;
   project?: string;
   lastActiveAt?: number;
   /** Of its whole tree. */

@@ -1,6 +1,7 @@
+import { clientTitle } from '../clients/index.ts';
 import { sumOf } from '../core/lists.ts';
 import { quoteName } from '../core/safe-text.ts';
-import { CLIENT_TITLES, type ProcessKind } from '../core/snapshot.ts';
+import type { ProcessKind } from '../core/snapshot.ts';
 import { formatBytes, formatDuration, plural } from '../core/units.ts';
 import { type Group, labelOf, leadersOf } from '../signals/groups.ts';
 import type { WatchedProcess, WatchedSession } from '../signals/observation.ts';
@@ -22,7 +23,7 @@ export function sessionsOf(members: WatchedProcess[]): WatchedSession[] {
 const inProject = (project: string | undefined): string => (project ? ` in ${quoteName(project)}` : '');
 
 export function nameSession({ client, project, pid, isHosted }: WatchedSession): string {
-  const title = client ? CLIENT_TITLES[client] : 'agent';
+  const title = clientTitle(client);
   if (!isHosted) return `${title} session ${pid}${inProject(project)}`;
   return `a ${client ? `${title} ` : ''}session${inProject(project)} under server ${pid}`;
 }
@@ -52,7 +53,7 @@ export function nameGroup({ role, members }: Group, uid: number): string {
   }
   if (!session.ended) return `${what} of ${isOne ? nameSession(session) : `${sessions.length} sessions`}`;
   if (!isOne) return `${what} left by ${sessions.length} sessions that have ended${projects(sessions)}`;
-  const client = session.client ? `${CLIENT_TITLES[session.client]} ` : '';
+  const client = session.client ? `${clientTitle(session.client)} ` : '';
   return `${what} left by a ${client}session${inProject(session.project)} that has ended`;
 }
 

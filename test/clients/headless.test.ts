@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { isClaudeHeadless } from '../../src/clients/claude/index.ts';
-import { isCodexHeadless } from '../../src/clients/codex/index.ts';
-import { isGeminiHeadless } from '../../src/clients/gemini/index.ts';
+import { isClaudeHeadless } from '../../src/clients/claude/hooks.ts';
+import { isCodexHeadless } from '../../src/clients/codex/hooks.ts';
+import { isGeminiHeadless } from '../../src/clients/gemini/hooks.ts';
 import { readMacInvocation } from '../../src/clients/invocation.ts';
 
 const header = (source, originator = 'Codex Desktop') => JSON.stringify({ payload: { originator, source } });

@@ -1,14 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { ADAPTERS, hookSettings } from '../../src/clients/index.ts';
-import { CLIENTS } from '../../src/core/snapshot.ts';
+import { CLIENT_IDS, CLIENTS, hookSettings } from '../../src/clients/index.ts';
 import { installedPath } from '../../src/store/installation.ts';
 
 const jsonAt = (path) => JSON.parse(readFileSync(installedPath(path), 'utf8'));
 
-test.each(CLIENTS)('%s registers each of its events, and no command can block', (client) => {
+test.each(CLIENT_IDS)('%s registers each of its events, and no command can block', (client) => {
   const settings = hookSettings(client, 'entry');
-  expect(Object.keys(settings)).toEqual(Object.keys(ADAPTERS[client].events));
+  expect(Object.keys(settings)).toEqual(Object.keys(CLIENTS[client].hooks.events));
   for (const { hooks } of Object.values(settings).flat()) expect(hooks[0].command).toMatch(/ 2>\/dev\/null \|\| true$/);
 });
 
@@ -26,7 +25,7 @@ test.each([
   const selects = (matcher, tool) =>
     /^[\w|]+$/.test(matcher) ? matcher.split('|').includes(tool) : new RegExp(matcher).test(tool);
   for (const [tool, kind] of Object.entries(kinds)) {
-    const selected = ADAPTERS[client].subscriptions.filter(
+    const selected = CLIENTS[client].hooks.subscriptions.filter(
       (hook) => hook.event === event && selects(hook.matcher, tool),
     );
     expect(selected.map(({ match }) => match)).toEqual([kind]);
@@ -38,8 +37,8 @@ test.each([
   ['codex', { CODEX_HOME: '/m' }, '/h/.codex/hooks.json', '/m/hooks.json'],
   ['gemini', { GEMINI_CLI_HOME: '/m' }, '/h/.gemini/settings.json', '/m/.gemini/settings.json'],
 ])("%s's settings can be moved", (client, moved, usual, elsewhere) => {
-  expect(ADAPTERS[client].settingsPath({ HOME: '/h' })).toBe(usual);
-  expect(ADAPTERS[client].settingsPath({ HOME: '/h', ...moved })).toBe(elsewhere);
+  expect(CLIENTS[client].hooks.settingsPath({ HOME: '/h' })).toBe(usual);
+  expect(CLIENTS[client].hooks.settingsPath({ HOME: '/h', ...moved })).toBe(elsewhere);
 });
 
 test('the plugin registers what install does (refresh it with vitest --update)', async () => {

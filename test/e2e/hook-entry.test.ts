@@ -13,9 +13,8 @@ import {
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { ADAPTERS } from '../../src/clients/index.ts';
+import { CLIENT_IDS, CLIENTS } from '../../src/clients/index.ts';
 import { shellWord } from '../../src/core/safe-text.ts';
-import { CLIENTS } from '../../src/core/snapshot.ts';
 import { HOUR_MS, MiB } from '../../src/core/units.ts';
 import { writeAtomically } from '../../src/store/files.ts';
 import { installedPath } from '../../src/store/installation.ts';
@@ -53,13 +52,13 @@ test('the entry passes shellcheck', async (context) => {
   expect((await execa(needsProgram(context, 'shellcheck'), [ENTRY], { reject: false })).stdout).toBe('');
 });
 
-test.for(CLIENTS)('on GREEN, no hook of %s starts Node unless it has something to record', async (client) => {
+test.for(CLIENT_IDS)('on GREEN, no hook of %s starts Node unless it has something to record', async (client) => {
   const box = entrySandbox();
   box.publish();
   const started = [];
-  for (const { event, match = '' } of ADAPTERS[client].subscriptions) {
+  for (const { event, match = '' } of CLIENTS[client].hooks.subscriptions) {
     if ((await box.call(`${event}:${match}`, { client })) !== NO_NODE)
-      started.push(`${ADAPTERS[client].events[event]}:${match}`);
+      started.push(`${CLIENTS[client].hooks.events[event]}:${match}`);
     rmSync(box.home.state, { recursive: true, force: true });
   }
   expect(['SessionStart:clear', 'PreToolUse:spawn', 'SubagentStart:']).toEqual(expect.arrayContaining(started));

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { ADAPTERS } from '../../src/clients/index.ts';
+import { CLIENTS } from '../../src/clients/index.ts';
 import { toHookCall } from '../../src/hooks/call.ts';
 import { parseHookFlags } from '../../src/hooks/flags.ts';
 import { needsSamples } from '../support/needs.ts';
@@ -87,7 +87,7 @@ test('captured payloads give their session and tool', (context) => {
       client: file.split('-')[0],
       payload: JSON.parse(readFileSync(join(folder, file), 'utf8')),
     }))
-    .filter(({ client, payload }) => payload.hook_event_name in ADAPTERS[client].events);
+    .filter(({ client, payload }) => payload.hook_event_name in CLIENTS[client].hooks.events);
   expect(captures.length).toBeGreaterThan(20);
   for (const { file, client, payload } of captures) {
     const { sessionId, tool, command } = callOf(client, payload.hook_event_name, payload);

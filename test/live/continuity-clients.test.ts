@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { ADAPTERS, hookSettings } from '../../src/clients/index.ts';
+import { CLIENT_IDS, CLIENTS, hookSettings } from '../../src/clients/index.ts';
 import { shellWord } from '../../src/core/safe-text.ts';
-import { CLIENTS } from '../../src/core/snapshot.ts';
 import { HOUR_MS } from '../../src/core/units.ts';
 import { readThreads } from '../../src/sessions/continuity/store.ts';
 import { writeAtomically } from '../../src/store/files.ts';
@@ -16,7 +15,7 @@ function boxWithHooks(context, client, config) {
   needsClient(context, client);
   const box = sandbox();
   const hooks = hookSettings(client, shellWord(installedPath('hooks/mac-pressure-hook')));
-  writeAtomically(ADAPTERS[client].settingsPath(box.env), JSON.stringify({ hooks }));
+  writeAtomically(CLIENTS[client].hooks.settingsPath(box.env), JSON.stringify({ hooks }));
   box.writeConfig(config);
   box.publish({ expiresAt: Date.now() + HOUR_MS });
   return { ...box, session: (options) => runClient(context, { client, userHome: box.userHome, ...options }) };
@@ -35,7 +34,7 @@ function withOpenInput(context, content, start) {
   return session;
 }
 
-test.for(CLIENTS)(
+test.for(CLIENT_IDS)(
   '%s: the next session hears the last thread, and does not save the record again',
   async (client, context) => {
     const box = boxWithHooks(context, client, 'continuity: { enabled: true }');

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readLeases } from '../../src/admission/ledger.ts';
-import { ADAPTERS, hookSettings } from '../../src/clients/index.ts';
+import { CLIENTS, hookSettings } from '../../src/clients/index.ts';
 import { shellWord } from '../../src/core/safe-text.ts';
 import { parseInstanceId } from '../../src/process/facts.ts';
 import { readProcess } from '../../src/process/identity.ts';
@@ -57,7 +57,7 @@ function hookedUp(client, otherHook) {
   const box = guarded();
   const hooks = hookSettings(client, shellWord(ENTRY));
   if (otherHook) hooks.PreToolUse.push({ matcher: 'Agent', hooks: [{ type: 'command', command: otherHook }] });
-  writeAtomically(ADAPTERS[client].settingsPath(box.env), JSON.stringify({ hooks }));
+  writeAtomically(CLIENTS[client].hooks.settingsPath(box.env), JSON.stringify({ hooks }));
   return box;
 }
 
@@ -108,7 +108,7 @@ test.for([
     const box = hookedUp('claude');
     const script = `export const meta = { name: 'six', description: 'Six parts' }
 return await parallel([1, 2, 3, 4, 5, 6].map(() => () => agent('Do a part.')))`;
-    const settings = ADAPTERS.claude.settingsPath(box.env);
+    const settings = CLIENTS.claude.hooks.settingsPath(box.env);
     const { hooks } = JSON.parse(readFileSync(settings, 'utf8'));
     const command = `grep -o '"kind":"spawn"' '${box.home.leases}' | wc -l >> places`;
     hooks.SubagentStart.push({ matcher: 'workflow-subagent', hooks: [{ type: 'command', command }] });

@@ -1,10 +1,11 @@
 // The real clients, after our own install into an empty HOME, against a scripted model.
+
 import { cpSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
+import { CLIENT_IDS } from '../../src/clients/index.ts';
 import { shellWord } from '../../src/core/safe-text.ts';
-import { CLIENTS } from '../../src/core/snapshot.ts';
 import { HOUR_MS } from '../../src/core/units.ts';
 import { readEvents } from '../../src/store/event-log.ts';
 import { installedPath } from '../../src/store/installation.ts';
@@ -37,7 +38,7 @@ async function installed(context, client) {
   };
 }
 
-describe.for(CLIENTS)('%s', (client) => {
+describe.for(CLIENT_IDS)('%s', (client) => {
   test('hears nothing while GREEN, and does not mind a large payload going unread', async (context) => {
     const box = await installed(context, client);
     box.publish(lasting());

@@ -1,5 +1,5 @@
 // The command line of a headless agent job, and the requests that would leave it unrestricted.
-import { CLIENT_TITLES } from '../../core/snapshot.ts';
+import { clientTitle } from '../../clients/index.ts';
 import type { JobEntry } from './job-schema.ts';
 
 const READING_TOOLS = ['Read', 'Grep', 'Glob'];
@@ -15,7 +15,7 @@ export function commandObjection(argv: string[]): string | undefined {
 
 export function agentObjection({ client = 'claude', permissionMode, args = [] }: JobEntry): string | undefined {
   if (client !== 'claude') {
-    const lack = `${CLIENT_TITLES[client]} has no flags that hold it to a tool allow-list, a turn cap and no skills`;
+    const lack = `${clientTitle(client)} has no flags that hold it to a tool allow-list, a turn cap and no skills`;
     return `${lack}; use client: claude, or start it as a command with limits of your own`;
   }
   if (BYPASS.test([permissionMode, ...args].join(' '))) return RESTRICTS_NOTHING;

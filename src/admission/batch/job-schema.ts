@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { CLIENTS } from '../../core/snapshot.ts';
+import { CLIENT_IDS } from '../../clients/index.ts';
 import { duration, size } from '../../store/config/sections/values.ts';
 
 const text = z.string().check(z.regex(/\S/, { error: 'use text that is not blank' }));
@@ -9,7 +9,7 @@ export const commandSchema = z.union([text, words.check(z.minLength(1))]);
 
 /** Only a job with a prompt may have these. */
 export const agentKeys = {
-  client: z.optional(z.enum(CLIENTS)),
+  client: z.optional(z.enum(CLIENT_IDS)),
   allowedTools: z.optional(z.union([text, z.array(text)])),
   maxTurns: z.optional(z.int().check(z.minimum(1))),
   model: z.optional(text),

@@ -1,6 +1,6 @@
 // How each hook event changes the subagents' leases. Subagents are counted by id, never by adding and subtracting.
 import { basename } from 'node:path';
-import type { HookCall } from '../../core/hook.ts';
+import type { HookCall } from '../../clients/hook-call.ts';
 import { quoteName } from '../../core/safe-text.ts';
 import type { Config } from '../../store/config/sections/schema.ts';
 import { elapsedMs, isSpawn, type Lease, newLeaseId, type SpawnLease } from '../lease.ts';

@@ -1,7 +1,7 @@
 // What the guard learns from the clients' transcripts, which report things that no hook does.
 import { closeSync, constants, fstatSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { HookCall } from '../../core/hook.ts';
+import type { HookCall } from '../../clients/hook-call.ts';
 import { KiB } from '../../core/units.ts';
 import type { SpawnLease } from '../lease.ts';
 

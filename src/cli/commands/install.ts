@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, InvalidArgumentError } from 'commander';
-import { CLIENTS, type Client } from '../../core/snapshot.ts';
+import { CLIENT_IDS, type ClientId } from '../../clients/index.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { type InstallOptions, planInstall } from '../../setup/install.ts';
 import { reviveKeepers } from '../../setup/services/service.ts';
@@ -12,9 +12,9 @@ import { formatVerdict, wantsColour } from '../views/verdict.ts';
 
 const FIRST_LIGHT_TIMEOUT_MS = 20 * SECOND_MS;
 
-function addClient(name: string, earlier: Client[] = []): Client[] {
-  const client = CLIENTS.find((known) => known === name.toLowerCase());
-  if (!client) throw new InvalidArgumentError(`Use one of ${CLIENTS.join(', ')}.`);
+function addClient(name: string, earlier: ClientId[] = []): ClientId[] {
+  const client = CLIENT_IDS.find((known) => known === name.toLowerCase());
+  if (!client) throw new InvalidArgumentError(`Use one of ${CLIENT_IDS.join(', ')}.`);
   return [...earlier, client];
 }
 
@@ -42,7 +42,7 @@ async function install(options: Options): Promise<void> {
 
 export function define(command: Command): void {
   command
-    .option('--client <name>', `register with this client only: ${CLIENTS.join(', ')} (repeatable)`, addClient)
+    .option('--client <name>', `register with this client only: ${CLIENT_IDS.join(', ')} (repeatable)`, addClient)
     .option('--no-service', 'register the hooks, and leave starting the monitor to you')
     .option('--continuity', "save each session's thread, which stores conversation text")
     .option('--statusline', "show the light in Claude Code's status line, unless you have one")

@@ -1,9 +1,12 @@
-import type * as z from 'zod/mini';
+import * as z from 'zod/mini';
+import { CLIENT_IDS } from '../../clients/index.ts';
 import { badInput } from '../../core/errors.ts';
 import { type Host, PROCESS_KINDS, type ProcessReading, type Snapshot } from '../../core/snapshot.ts';
 import { processSchema, snapshotSchema } from '../../core/snapshot-schema.ts';
 
 const KINDS: ReadonlySet<unknown> = new Set(PROCESS_KINDS);
+
+const knownClient = z.enum(CLIENT_IDS);
 
 const isAmount = (value: unknown): boolean =>
   typeof value === 'number' && value >= 0 && value < Number.POSITIVE_INFINITY;
@@ -70,6 +73,9 @@ function parseJson(text: string, place: string): unknown {
 export function parseSnapshot(text: string, place: string, host?: Host): Snapshot {
   const line = parseJson(text, place);
   const snapshot = validate(snapshotSchema, host ? { host, ...Object(line) } : line, place, []);
+  for (const [n, { client }] of (snapshot.sessions ?? []).entries()) {
+    validate(knownClient, client, place, ['sessions', n, 'client']);
+  }
   const processes = snapshot.processes?.map((row, n) =>
     isSoundProcess(row) ? row : validate(processSchema, row, place, ['processes', n]),
   );

@@ -1,7 +1,6 @@
-import { ADAPTERS } from '../../clients/index.ts';
-import type { HookCall, HookReply } from '../../core/hook.ts';
+import type { HookCall, HookReply } from '../../clients/hook-call.ts';
+import { CLIENTS, clientTitle } from '../../clients/index.ts';
 import type { Caller } from '../../core/session.ts';
-import { CLIENT_TITLES } from '../../core/snapshot.ts';
 import type { Light, Verdict } from '../../core/verdict.ts';
 import { weighCommand } from '../../programs/heavy/weigh.ts';
 import { callerOfHook } from '../../sessions/caller.ts';
@@ -39,7 +38,7 @@ function log(call: HookCall, { home, verdict }: Scene, type: 'warned' | 'heavy-a
     client: call.client,
     session: listenerName(call.sessionId),
   };
-  logEvent(home, type, `A ${CLIENT_TITLES[call.client]} session ${deed} while ${verdict.light}`, details);
+  logEvent(home, type, `A ${clientTitle(call.client)} session ${deed} while ${verdict.light}`, details);
 }
 
 function audienceOf(call: HookCall, { culprits }: Verdict): Caller {
@@ -72,7 +71,7 @@ function beforeTool(call: HookCall, scene: Scene, roster: Roster, { heard }: Lis
   if (isHeavy && isLit(heard?.light) && isLit(verdict.light)) {
     log(call, scene, 'heavy-after-warning', 'started heavy work after a warning');
   }
-  if (call.tool !== 'spawn' || !ADAPTERS[call.client].briefSubagent) return {};
+  if (call.tool !== 'spawn' || !CLIENTS[call.client].hooks.briefSubagent) return {};
   const subagent = listenerName(call.sessionId, UNMARKED);
   roster.noteSeen(subagent);
   if (verdict.light === 'GREEN') return {};

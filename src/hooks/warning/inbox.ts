@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { ADAPTERS } from '../../clients/index.ts';
+import { CLIENTS } from '../../clients/index.ts';
 import type { Home } from '../../store/home.ts';
 import type { HookFlags } from '../flags.ts';
 
@@ -14,7 +14,7 @@ export interface Inbox {
 }
 
 export function inboxOf(home: Home, flags: HookFlags, sessionId: string | undefined, env: NodeJS.ProcessEnv): Inbox {
-  const { sessionVariable } = ADAPTERS[flags.client];
+  const { sessionVariable } = CLIENTS[flags.client].hooks;
   const named = sessionVariable && env[sessionVariable];
   const key = named || flags.caller || '';
   const isUsable = /^[0-9A-Za-z-]+$/.test(key);

@@ -1,7 +1,7 @@
 // What goes when a session or a supervised unit leaves. Which of its commands end is the client's own doing: we signal
 // the program itself and what is disposable, so nothing ends that leaving would not have ended.
 
-import type { Client, ProcessReading } from '../../core/snapshot.ts';
+import type { ProcessReading } from '../../core/snapshot.ts';
 import type { WatchedProcess } from '../../signals/observation.ts';
 import { lineOf } from '../../signals/process-tracker.ts';
 import { Signals } from '../../signals/signals.ts';
@@ -85,7 +85,7 @@ export function planLeaving(root: ProcessReading, machine: Machine): Leaving {
   const { members } = tree;
   const isBeside = ({ pid, pgid }: ProcessReading): boolean =>
     pgid === root.pgid || (terminals.has(pid) && terminals.get(pid)?.path === terminals.get(root.pid)?.path);
-  const clientOf = (one: ProcessReading): Client | undefined =>
+  const clientOf = (one: ProcessReading): string | undefined =>
     sessions.find(({ pid, thread }) => pid === one.pid && !thread)?.client;
   const isStartedByAgent = ({ owner }: ProcessReading): boolean => members.some(({ pid }) => pid === owner);
   // The program itself: a service with its workers, or a client with its launcher and the script around that.

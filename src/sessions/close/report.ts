@@ -1,5 +1,5 @@
+import { clientTitle } from '../../clients/index.ts';
 import { printable } from '../../core/safe-text.ts';
-import { CLIENT_TITLES } from '../../core/snapshot.ts';
 import { formatBytes, plural } from '../../core/units.ts';
 import type { Home } from '../../store/home.ts';
 import { threadPath } from '../continuity/store.ts';
@@ -8,7 +8,7 @@ import { nameOf, type OpenSession } from '../session.ts';
 import { memoryOf } from '../tree.ts';
 import { type Aftermath, aftermathLines, namesOf } from './leave.ts';
 
-export const titleOf = (session: OpenSession): string => `${CLIENT_TITLES[session.client]} session ${nameOf(session)}`;
+export const titleOf = (session: OpenSession): string => `${clientTitle(session.client)} session ${nameOf(session)}`;
 
 export function reportOf(session: OpenSession, aftermath: Aftermath, dryRun = false): string[] {
   const { ended, failed } = aftermath;
@@ -23,6 +23,6 @@ export function reportOf(session: OpenSession, aftermath: Aftermath, dryRun = fa
 
 export function threadLine(home: Home, thread: Thread | undefined, dryRun = false): string {
   if (!thread) return 'No thread was saved; the client keeps its own transcript, if it has one.';
-  const next = `the next ${CLIENT_TITLES[thread.client]} session in that folder`;
+  const next = `the next ${clientTitle(thread.client)} session in that folder`;
   return `Thread ${dryRun ? 'would be ' : ''}saved for ${next}: ${printable(threadPath(home, thread), 4096)}`;
 }

@@ -1,5 +1,6 @@
-import type { HookCall, HookEvent, HookHandler, HookReply } from '../../core/hook.ts';
-import { CLIENT_TITLES } from '../../core/snapshot.ts';
+import type { HookCall, HookHandler, HookReply } from '../../clients/hook-call.ts';
+import type { HookEvent } from '../../clients/hooks.ts';
+import { clientTitle } from '../../clients/index.ts';
 import { formatDuration, MiB } from '../../core/units.ts';
 import { lifeOf } from '../../process/identity.ts';
 import { loadPolicy, type Policy } from '../../store/config/policy.ts';
@@ -89,7 +90,7 @@ async function giveBack(call: HookCall, home: Home, own: Thread, settings: Polic
   const age = formatDuration(Math.max(0, call.now - thread.savedAt));
   return {
     context: recordOf(thread, call.now),
-    notice: `mac-pressure: picked up this project's ${CLIENT_TITLES[thread.client]} thread from ${age} ago. /clear drops it.`,
+    notice: `mac-pressure: picked up this project's ${clientTitle(thread.client)} thread from ${age} ago. /clear drops it.`,
   };
 }
 

@@ -1,5 +1,5 @@
+import type { ClientId } from '../../clients/index.ts';
 import type { Conduct } from '../../core/session.ts';
-import type { Client } from '../../core/snapshot.ts';
 import { lifeOf } from '../../process/identity.ts';
 import type { Config } from '../../store/config/sections/schema.ts';
 import type { Home } from '../../store/home.ts';
@@ -28,7 +28,7 @@ function lastFinished(threads: Thread[], newcomer: Thread, withinMs: number): Th
 }
 
 /** What a supervised agent last had to say through this client. */
-export function lastThreadOf(home: Home, name: string, client: Client): Thread | undefined {
+export function lastThreadOf(home: Home, name: string, client: ClientId): Thread | undefined {
   for (const saved of readThreads(home).filter((one) => one.agent === name && one.client === client)) {
     const thread = refreshed(saved);
     // A run that ended before its first reply holds only its prompt, and must not hide the one before it.

@@ -2,8 +2,8 @@
 
 import { readdirSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { CLIENT_IDS, type ClientId } from '../../clients/index.ts';
 import { shortHash } from '../../core/hash.ts';
-import { CLIENTS, type Client } from '../../core/snapshot.ts';
 import { DAY_MS } from '../../core/units.ts';
 import type { Config } from '../../store/config/sections/schema.ts';
 import { tryReadJson, writeAtomically } from '../../store/files.ts';
@@ -23,7 +23,7 @@ export function projectOf(cwd: string): string {
   }
 }
 
-function suffixOf(client: Client, sessionId: string): string {
+function suffixOf(client: ClientId, sessionId: string): string {
   const plain = sessionId.slice(0, 80).replace(/[^\w-]/g, '_');
   return `.${client}.${plain === sessionId ? plain : `${plain}~${shortHash(sessionId)}`}.json`;
 }
@@ -33,7 +33,7 @@ const nameOf = (thread: Thread): string => `${shortHash(thread.cwd)}${suffixOf(t
 export const threadPath = (home: Home, thread: Thread): string => join(home.threads, nameOf(thread));
 
 /** The home may be a folder that holds the person's files too. */
-const THREAD_OR_DRAFT = new RegExp(`^${forClients(THREAD_NAME, CLIENTS)}([.][0-9]+[.]tmp)?$`);
+const THREAD_OR_DRAFT = new RegExp(`^${forClients(THREAD_NAME, CLIENT_IDS)}([.][0-9]+[.]tmp)?$`);
 
 function filesIn(folder: string): string[] {
   try {
@@ -50,7 +50,7 @@ const isMessage = (value?: Partial<Message>): boolean =>
 
 function isThread(value: unknown): value is Thread {
   const { v, client, sessionId, cwd, savedAt, messages, summary } = (value ?? {}) as Thread;
-  const isNamed = CLIENTS.includes(client) && typeof sessionId === 'string' && typeof cwd === 'string';
+  const isNamed = CLIENT_IDS.includes(client) && typeof sessionId === 'string' && typeof cwd === 'string';
   const isWhole =
     Array.isArray(messages) && messages.every(isMessage) && typeof (summary ?? { text: '' }).text === 'string';
   return v === 1 && isNamed && isWhole && Number.isFinite(savedAt);
@@ -65,7 +65,7 @@ export function readThreads(home: Home, wanted: (fileName: string) => boolean = 
     .sort((a, b) => b.savedAt - a.savedAt);
 }
 
-export function readThread(home: Home, client: Client, sessionId: string): Thread | undefined {
+export function readThread(home: Home, client: ClientId, sessionId: string): Thread | undefined {
   const suffix = suffixOf(client, sessionId);
   return readThreads(home, (name) => name.endsWith(suffix)).find((thread) => thread.sessionId === sessionId);
 }

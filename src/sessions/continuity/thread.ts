@@ -1,4 +1,4 @@
-import type { Client } from '../../core/snapshot.ts';
+import type { ClientId } from '../../clients/index.ts';
 import { inside, withoutInjected } from './transcript/injected.ts';
 
 export const MAX_MESSAGES = 50;
@@ -21,7 +21,7 @@ export interface Conversation {
 /** What is saved of one session. */
 export interface Thread extends Conversation {
   v: 1;
-  client: Client;
+  client: ClientId;
   sessionId: string;
   /** The folder that the session started in. */
   cwd: string;

@@ -1,12 +1,12 @@
+import type { ClientId } from '../../clients/index.ts';
 import { shortHash } from '../../core/hash.ts';
-import type { Client } from '../../core/snapshot.ts';
 import { fileName, type Launch, SURROUNDINGS } from '../../process/launch.ts';
 
 /** What a process's environment says about the sessions above it. Identifiers are kept only as hashes. */
 export interface Markers {
   claudePid?: number;
   /** For each client that left a mark: a hash of its session's id, or '' where it gives none. */
-  tokens: Partial<Record<Client, string>>;
+  tokens: Partial<Record<ClientId, string>>;
   /** Changes when the environment passes through a multiplexer or an editor. */
   surroundings: string;
   /** Its environment could not be read, so the lack of a mark means nothing. */
@@ -45,10 +45,10 @@ export function markersOf({
   };
 }
 
-export const markedClients = ({ tokens }: Markers): Client[] => Object.keys(tokens) as Client[];
+export const markedClients = ({ tokens }: Markers): ClientId[] => Object.keys(tokens) as ClientId[];
 
 /** Whether both carry the same mark of this client, as they do when one inherited it from the other. */
-export function sameMark(client: Client, a: Markers, b: Markers): boolean {
+export function sameMark(client: ClientId, a: Markers, b: Markers): boolean {
   return a.tokens[client] === b.tokens[client] && (client !== 'claude' || a.claudePid === b.claudePid);
 }
 

@@ -1,4 +1,5 @@
-import type { Client, ProcessReading } from '../../core/snapshot.ts';
+import type { ClientId } from '../../clients/index.ts';
+import type { ProcessReading } from '../../core/snapshot.ts';
 import type { KernelProcess, Ties } from '../../probe/platform.ts';
 import type { Variables } from '../../process/launch.ts';
 import type { Role } from '../../programs/catalogue.ts';
@@ -9,7 +10,7 @@ import type { Markers } from './markers.ts';
 /** A client's process that owns what it starts, living or ended: a session, or a host of several. */
 export interface Session {
   pid: number;
-  client: Client;
+  client: ClientId;
   isHost?: boolean;
   /** Absent for one that ended before the monitor could see it. */
   instanceId?: string;

@@ -1,4 +1,4 @@
-import type { Client } from '../../core/snapshot.ts';
+import type { ClientId } from '../../clients/index.ts';
 import { type Markers, markedClients, sameMark, sameMarks } from './markers.ts';
 import { type Member, type Session, servesOthers } from './member.ts';
 
@@ -30,7 +30,7 @@ function sessionWithPid(pid: number, { process }: Member, { sessions, members }:
 }
 
 /** The session that left this client's mark. */
-function sessionOfMark(client: Client, member: Member, markers: Markers, evidence: Evidence): Session | undefined {
+function sessionOfMark(client: ClientId, member: Member, markers: Markers, evidence: Evidence): Session | undefined {
   const token = markers.tokens[client];
   const ofClient = evidence.sessions.filter((session) => session.client === client);
   const open = ofClient.filter((session) => wasOpenAt(session, member.process.startedAt));

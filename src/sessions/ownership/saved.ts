@@ -1,4 +1,5 @@
-import { CLIENTS, PROCESS_KINDS } from '../../core/snapshot.ts';
+import { CLIENT_IDS } from '../../clients/index.ts';
+import { PROCESS_KINDS } from '../../core/snapshot.ts';
 import type { Role } from '../../programs/catalogue.ts';
 import { tryReadJson, writeAtomically } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
@@ -28,7 +29,7 @@ const isRole = (role: Role | undefined): boolean =>
 const isSession = (session: Session | undefined): boolean =>
   !!session &&
   Number.isInteger(session.pid) &&
-  CLIENTS.includes(session.client) &&
+  CLIENT_IDS.includes(session.client) &&
   Number.isFinite(session.startedAt) &&
   Array.isArray(session.tokens) &&
   (session.markers === undefined || (typeof session.markers?.tokens === 'object' && session.markers.tokens !== null));

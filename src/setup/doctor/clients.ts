@@ -1,7 +1,6 @@
 import { dirname, join } from 'node:path';
 import { checkCodexTrust } from '../../clients/codex/trust.ts';
-import { ADAPTERS } from '../../clients/index.ts';
-import { CLIENT_TITLES, type Client } from '../../core/snapshot.ts';
+import { CLIENTS, type ClientId, clientTitle } from '../../clients/index.ts';
 import { tryReadJson } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
 import { installedPath } from '../../store/installation.ts';
@@ -12,14 +11,15 @@ import { hasOurPlugin, PLUGIN_ID } from '../settings/register.ts';
 import { type Finding, fail, INSTALL, ok, warn } from './finding.ts';
 import { hookAnswers } from './hook-trial.ts';
 
-function answersPrompts(client: Client, hooks: HookSettings | undefined, env?: NodeJS.ProcessEnv): boolean {
-  const [event = ''] = Object.entries(ADAPTERS[client].events).find(([, ours]) => ours === 'UserPromptSubmit') ?? [];
+function answersPrompts(client: ClientId, hooks: HookSettings | undefined, env?: NodeJS.ProcessEnv): boolean {
+  const [event = ''] =
+    Object.entries(CLIENTS[client].hooks.events).find(([, ours]) => ours === 'UserPromptSubmit') ?? [];
   const command = hooks?.[event]?.[0]?.hooks[0]?.command;
   return command !== undefined && hookAnswers(command, event, env);
 }
 
 /** The step that makes the client run our hooks again, if its settings stop it. */
-function howToEnable(client: Client, draft: SettingsDraft): string | undefined {
+function howToEnable(client: ClientId, draft: SettingsDraft): string | undefined {
   const unreadable = unreadablePart(client);
   if (unreadable) return `remove ${unreadable}`;
   if (draft.get(['disableAllHooks']) === true) return 'remove disableAllHooks';
@@ -57,23 +57,23 @@ function checkPlugin(check: string, draft: SettingsDraft): Finding {
   );
 }
 
-function checkRegistration(check: string, home: Home, client: Client, draft: SettingsDraft): Finding {
+function checkRegistration(check: string, home: Home, client: ClientId, draft: SettingsDraft): Finding {
   const mend = `${INSTALL} --client ${client}`;
-  if (ourEntries(draft).length === 0) return fail(check, `${CLIENT_TITLES[client]} has no hooks of ours`, mend);
+  if (ourEntries(draft).length === 0) return fail(check, `${clientTitle(client)} has no hooks of ours`, mend);
   const wanted = wantedHooks(home, client);
   syncHooks(draft, wanted);
   if (draft.isChanged()) return fail(check, 'the hooks are out of date, edited, or those of another home', mend);
   return answersPrompts(client, wanted) ? ok(check, 'the hook answers') : fail(check, 'the hook does not answer', mend);
 }
 
-export async function checkClient(home: Home, client: Client): Promise<Finding[]> {
+export async function checkClient(home: Home, client: ClientId): Promise<Finding[]> {
   const check = `${client}.hooks`;
   const { draft } = openSettings(home, settingsPath(client));
   const usesPlugin = client === 'claude' && hasOurPlugin(draft);
   const hooks = usesPlugin ? checkPlugin(check, draft) : checkRegistration(check, home, client, draft);
   if (hooks.status === 'fail') return [hooks];
   const step = howToEnable(client, draft);
-  const detail = `its settings keep ${CLIENT_TITLES[client]} from running the hooks`;
+  const detail = `its settings keep ${clientTitle(client)} from running the hooks`;
   if (step) return [hooks, fail(`${client}.enabled`, detail, `${step} from ${settingsPath(client)}`)];
   return client === 'codex' ? [hooks, await checkCodexTrust()] : [hooks];
 }

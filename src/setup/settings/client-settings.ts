@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { stripComments } from 'jsonc-parser';
-import { ADAPTERS, hookSettings } from '../../clients/index.ts';
+import { CLIENT_IDS, CLIENTS, type ClientId, hookSettings } from '../../clients/index.ts';
 import { shellWord } from '../../core/safe-text.ts';
-import { CLIENTS, type Client } from '../../core/snapshot.ts';
 import type { Home } from '../../store/home.ts';
 import type { Change } from '../change.ts';
 import { launcherPath } from '../launcher.ts';
@@ -16,13 +15,13 @@ import type { HookSettings } from './hook-entries.ts';
 /** By path, since a user may keep several settings folders for one client. */
 type Receipt = Record<string, Found & { madeFolder: boolean }>;
 
-export const settingsPath = (client: Client): string => resolve(ADAPTERS[client].settingsPath(process.env));
+export const settingsPath = (client: ClientId): string => resolve(CLIENTS[client].hooks.settingsPath(process.env));
 
-export const findClients = (): Client[] =>
-  CLIENTS.filter((client) => findProgram(client) || existsSync(dirname(settingsPath(client))));
+export const findClients = (): ClientId[] =>
+  CLIENT_IDS.filter((client) => findProgram(client) || existsSync(dirname(settingsPath(client))));
 
 /** We keep comments and a byte order mark, but a client that cannot read them runs no hook from the file. */
-export function unreadablePart(client: Client): string | undefined {
+export function unreadablePart(client: ClientId): string | undefined {
   const text = readUserText(settingsPath(client)) ?? '';
   if (text.startsWith('\uFEFF') && client !== 'claude') return 'the byte order mark';
   return client !== 'gemini' && stripComments(text) !== text ? 'the comments' : undefined;
@@ -32,14 +31,14 @@ export function unreadablePart(client: Client): string | undefined {
 export const launcherWord = (home: Home, script?: string): string =>
   shellWord(launcherPath(home, script)).replaceAll('$', () => "$''");
 
-export const wantedHooks = (home: Home, client: Client): HookSettings =>
+export const wantedHooks = (home: Home, client: ClientId): HookSettings =>
   hookSettings(client, launcherWord(home, 'mac-pressure-hook'));
 
 const readSettingsReceipt = (home: Home): Receipt => readReceipt<Receipt>(home, 'settings') ?? {};
 
 /** Every file that may hold entries of ours. */
 export const knownSettingsPaths = (home: Home): string[] => [
-  ...new Set([...CLIENTS.map(settingsPath), ...Object.keys(readSettingsReceipt(home))]),
+  ...new Set([...CLIENT_IDS.map(settingsPath), ...Object.keys(readSettingsReceipt(home))]),
 ];
 
 export interface ClientSettings {

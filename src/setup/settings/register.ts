@@ -1,4 +1,4 @@
-import { CLIENT_TITLES, type Client } from '../../core/snapshot.ts';
+import { type ClientId, clientTitle } from '../../clients/index.ts';
 import type { Home } from '../../store/home.ts';
 import { CODEX_TRUST_STEP } from '../advice.ts';
 import type { Change, Plan } from '../change.ts';
@@ -34,7 +34,7 @@ function addStatusLine(home: Home, draft: SettingsDraft): { details: string[]; n
   return { details: [`+ statusLine: ${command}`], notes: [] };
 }
 
-export function planRegistration(home: Home, client: Client, wantsStatusLine = false): Plan {
+export function planRegistration(home: Home, client: ClientId, wantsStatusLine = false): Plan {
   const path = settingsPath(client);
   const { draft, plan } = openSettings(home, path);
   const usesPlugin = client === 'claude' && hasOurPlugin(draft);
@@ -43,11 +43,11 @@ export function planRegistration(home: Home, client: Client, wantsStatusLine = f
   const hookDetails = draft.isChanged() ? describeHooks(hooks) : [];
   const statusLine = client === 'claude' && wantsStatusLine ? addStatusLine(home, draft) : { details: [], notes: [] };
 
-  const summary = `${usesPlugin ? 'leave the hooks to our plugin' : `register with ${CLIENT_TITLES[client]}`} in ${path}`;
+  const summary = `${usesPlugin ? 'leave the hooks to our plugin' : `register with ${clientTitle(client)}`} in ${path}`;
   const changes = plan(summary, { details: [...hookDetails, ...statusLine.details] });
   const { notes } = statusLine;
   const unreadable = unreadablePart(client);
-  if (unreadable) notes.push(`${CLIENT_TITLES[client]} cannot read ${path} until you remove ${unreadable}.`);
+  if (unreadable) notes.push(`${clientTitle(client)} cannot read ${path} until you remove ${unreadable}.`);
   if (client === 'codex' && changes.length > 0) {
     notes.push(`Codex runs no new or changed hook until you trust it: ${CODEX_TRUST_STEP}.`);
   }

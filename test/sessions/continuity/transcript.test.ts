@@ -3,7 +3,7 @@ import { appendFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { CLIENTS } from '../../../src/core/snapshot.ts';
+import { CLIENT_IDS } from '../../../src/clients/index.ts';
 import { KiB, MiB } from '../../../src/core/units.ts';
 import { uncompactedSince } from '../../../src/sessions/continuity/transcript/compaction.ts';
 import { withoutInjected } from '../../../src/sessions/continuity/transcript/injected.ts';
@@ -16,7 +16,7 @@ import { jsonLines, LINES, writeTranscript } from '../../support/transcripts.ts'
 const saidIn = (client, path) => readConversation(client, path).messages.map(({ role, text }) => `${role}: ${text}`);
 const said = (client, lines) => saidIn(client, writeTranscript(lines));
 
-describe.each(CLIENTS)('%s', (client) => {
+describe.each(CLIENT_IDS)('%s', (client) => {
   const { user, assistant, compaction } = LINES[client];
 
   test('keeps the last 50 messages, cut to 300 and 2,000 characters', () => {

@@ -1,8 +1,8 @@
 import type { QueueEntry } from '../../../admission/queue.ts';
+import { clientTitle } from '../../../clients/index.ts';
 import { stepForPerson } from '../../../core/fix.ts';
 import { sumOf } from '../../../core/lists.ts';
 import { printable } from '../../../core/safe-text.ts';
-import { CLIENT_TITLES } from '../../../core/snapshot.ts';
 import { formatBytes, formatDuration, MINUTE_MS, MiB } from '../../../core/units.ts';
 import type { Culprit } from '../../../core/verdict.ts';
 import type { StatusSession } from '../../../store/status.ts';
@@ -29,7 +29,7 @@ export function culpritPanel(culprits: Culprit[], page: Page): Panel {
 
 function sessionLine(session: StatusSession, now: number, { width }: Page): string {
   const { pid, client, project = '', bytes, cores, growthBytesPerHour: growth = 0, lastActiveAt = now } = session;
-  const name = printable(`${client ? CLIENT_TITLES[client] : 'agent'} ${pid} ${project}`);
+  const name = printable(`${clientTitle(client)} ${pid} ${project}`);
   const nameWidth = Math.max(12, Math.min(32, width - 12));
   const notes = [
     formatBytes(bytes).padStart(8),

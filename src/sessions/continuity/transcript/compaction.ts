@@ -1,6 +1,7 @@
 // A listing asks this of every session, so it searches raw bytes in one reused buffer and parses no line.
+
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
-import type { Client } from '../../../core/snapshot.ts';
+import type { ClientId } from '../../../clients/index.ts';
 import { KiB } from '../../../core/units.ts';
 
 interface Mark {
@@ -10,7 +11,7 @@ interface Mark {
   hint: string;
 }
 
-const MARKS: Record<Client, Mark> = {
+const MARKS: Record<ClientId, Mark> = {
   claude: { whole: '"subtype":"compact_boundary"', hint: '_bounda' },
   codex: { whole: '"type":"compacted"', hint: 'pacted"' },
   gemini: { whole: '</state_snapshot>', hint: '</state' },
@@ -42,7 +43,12 @@ function search(fd: number, { whole, hint }: Mark, horizon: number, maxBytes: nu
 }
 
 /** A time since which the conversation has surely not been compacted. Stops looking at `horizon`, or after `maxBytes`. */
-export function uncompactedSince(client: Client, path: string, horizon: number, maxBytes: number): number | undefined {
+export function uncompactedSince(
+  client: ClientId,
+  path: string,
+  horizon: number,
+  maxBytes: number,
+): number | undefined {
   let fd: number | undefined;
   try {
     fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);

@@ -1,29 +1,10 @@
-import type { Conduct } from './session.ts';
-import type { Client } from './snapshot.ts';
-
-/** Claude Code's names, which the other clients' events are mapped to. */
-export type HookEvent =
-  | 'SessionStart'
-  | 'UserPromptSubmit'
-  | 'PreToolUse'
-  | 'PostToolUse'
-  | 'PostToolUseFailure'
-  | 'SubagentStart'
-  | 'SubagentStop'
-  | 'Stop'
-  | 'PostCompact'
-  | 'SessionEnd';
-
-export interface ClientProcess {
-  pid: number;
-  instanceId: string;
-  /** It serves several sessions. */
-  isHost?: boolean;
-}
+import type { Conduct } from '../core/session.ts';
+import type { ClientProcess, HookEvent } from './hooks.ts';
+import type { ClientId } from './index.ts';
 
 /** One hook payload, in the same shape for every client. Its strings are outside text. */
 export interface HookCall {
-  client: Client;
+  client: ClientId;
   event: HookEvent;
   conduct: Conduct;
   now: number;
