@@ -1,22 +1,123 @@
+// What a culprit's fix can be. To add an action, add its entry to `ACTIONS`, and offer it from a finder in verdict/.
+
+interface Words {
+  /** For an agent. */
+  text: string;
+  /** For the person. `undefined` where the agent's words suit them too. */
+  personText: string | undefined;
+}
+
 interface ActionFacts {
-  /** `owner`: the agent that started or made the culprit. For a kill, `mayEnd` has the last word. */
+  /** The usual words. A finder that knows more gives its own. */
+  words: Words;
+  /** `owner` is the agent that started or made the culprit. A kill follows the table of who may end what instead. */
   takenBy: 'anyone' | 'owner' | 'person';
   /** It ends a process or removes data. */
   destroys: boolean;
+  /** When its command is `mac-pressure --kill`. */
+  usesKill: 'always' | 'with-consent' | 'never';
+  /** When the person is notified of a YELLOW: maybe only after any agent, or its living owner, has had time to act. */
+  notifies: 'at-once' | 'after-agents' | 'after-owner' | 'never';
+  /** An agent in a container can take it for a culprit of the outer machine, since it needs no PID or path. */
+  worksFromContainer: boolean;
 }
 
-export const ACTIONS = {
-  kill: { takenBy: 'owner', destroys: true },
-  'close-session': { takenBy: 'person', destroys: true },
-  'change-setting': { takenBy: 'person', destroys: true },
-  'reduce-fanout': { takenBy: 'owner', destroys: false },
-  wait: { takenBy: 'anyone', destroys: false },
-  'stop-container': { takenBy: 'owner', destroys: true },
-  'read-logs': { takenBy: 'anyone', destroys: false },
-  'remove-file': { takenBy: 'owner', destroys: true },
-  'free-disk': { takenBy: 'person', destroys: true },
-  'ask-person': { takenBy: 'person', destroys: true },
-} as const satisfies Record<string, ActionFacts>;
+const askingThePerson = (step: string): Words => ({ text: `ask the person to ${step}`, personText: step });
+
+const ACTIONS = {
+  kill: {
+    words: { text: 'end it with the verified kill', personText: undefined },
+    takenBy: 'owner',
+    destroys: true,
+    usesKill: 'always',
+    notifies: 'after-agents',
+    worksFromContainer: false,
+  },
+  'close-session': {
+    words: { text: 'the person closes those that can wait', personText: 'close those that can wait' },
+    takenBy: 'person',
+    destroys: true,
+    usesKill: 'never',
+    notifies: 'at-once',
+    worksFromContainer: false,
+  },
+  'change-setting': {
+    words: {
+      text: 'remove that MCP server, or configure it only for the projects that need it',
+      personText: undefined,
+    },
+    takenBy: 'person',
+    destroys: true,
+    usesKill: 'never',
+    notifies: 'at-once',
+    worksFromContainer: false,
+  },
+  'reduce-fanout': {
+    words: {
+      text: 'stop some of its subagents or workers, and run heavy steps one at a time through mac-pressure run',
+      personText: 'tell that session to run fewer subagents or workers at once',
+    },
+    takenBy: 'owner',
+    destroys: false,
+    usesKill: 'never',
+    notifies: 'never',
+    worksFromContainer: true,
+  },
+  wait: {
+    words: { text: 'let it finish, and start nothing heavy', personText: undefined },
+    takenBy: 'anyone',
+    destroys: false,
+    usesKill: 'never',
+    notifies: 'never',
+    worksFromContainer: true,
+  },
+  'stop-container': {
+    words: { text: 'stop it if you made it; else ask the person', personText: 'stop it if nothing needs it' },
+    takenBy: 'owner',
+    destroys: true,
+    usesKill: 'never',
+    notifies: 'at-once',
+    worksFromContainer: false,
+  },
+  'read-logs': {
+    words: { text: 'read its logs, and mend it if you made it', personText: 'read its logs, and mend it' },
+    takenBy: 'anyone',
+    destroys: false,
+    usesKill: 'never',
+    notifies: 'at-once',
+    worksFromContainer: false,
+  },
+  'remove-file': {
+    words: {
+      text: 'stop what writes it and empty it, if it is yours; else ask the person',
+      personText: 'stop what writes it, and empty it',
+    },
+    takenBy: 'owner',
+    destroys: true,
+    usesKill: 'never',
+    notifies: 'after-owner',
+    worksFromContainer: false,
+  },
+  'free-disk': {
+    words: {
+      text: 'delete build output and caches that you made, and ask the person about the rest',
+      personText: 'delete build output and caches',
+    },
+    takenBy: 'person',
+    destroys: true,
+    usesKill: 'never',
+    notifies: 'at-once',
+    worksFromContainer: false,
+  },
+  'ask-person': {
+    words: askingThePerson('stop it if it is not needed'),
+    takenBy: 'person',
+    destroys: true,
+    usesKill: 'with-consent',
+    notifies: 'at-once',
+    worksFromContainer: false,
+  },
+} satisfies Record<string, ActionFacts>;
 
 export type Action = keyof typeof ACTIONS;
 export const ACTION_NAMES = Object.keys(ACTIONS) as Action[];
@@ -31,6 +132,15 @@ export interface Fix {
   /** The action is not `kill`, but `--kill` takes the culprit: from its own agent, or once the person confirms. */
   killWithConsent?: boolean;
 }
+
+export const makeFix = (action: Action, command?: string): Fix => ({ action, ...ACTIONS[action].words, command });
+
+export const askPerson = (step: string): Fix => ({ action: 'ask-person', ...askingThePerson(step) });
+
+/** An outer machine may run a newer release. An action that this one does not know is left to the person. */
+export const factsOf = ({ action }: Pick<Fix, 'action'>): ActionFacts => ACTIONS[action] ?? ACTIONS['ask-person'];
+
+export const isKill = (fix: Fix): boolean => factsOf(fix).usesKill === 'always';
 
 export const stepForPerson = ({ text, personText = text }: Fix): string => personText;
 

@@ -1,4 +1,5 @@
 import { refusal } from '../core/errors.ts';
+import { isKill } from '../core/fix.ts';
 import { printable } from '../core/safe-text.ts';
 import type { Culprit, ListedProcess, Verdict } from '../core/verdict.ts';
 import { HOST_CULPRIT_PREFIX } from '../store/container-verdict.ts';
@@ -18,7 +19,7 @@ function checkVerdict({ light, fault, source }: Verdict): void {
 function findCulprit(culprits: Culprit[], target: string, pid: number | undefined): Culprit {
   const listing = culprits.filter(({ id, processes }) => id === target || processes.some((one) => one.pid === pid));
   const endable = listing.filter((one) => mayEnd(standingOf(one), 'person') !== 'no');
-  const culprit = endable.find(({ fix }) => fix.action === 'kill') ?? endable[0];
+  const culprit = endable.find(({ fix }) => isKill(fix)) ?? endable[0];
   if (culprit && culprit.processes.length > 0) return culprit;
 
   const shown = printable(target, 40);

@@ -1,3 +1,4 @@
+import { factsOf } from '../core/fix.ts';
 import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
 import type { Culprit, Reason, Verdict } from '../core/verdict.ts';
 
@@ -22,10 +23,10 @@ export interface Trouble {
 function yellowWaitMs(reason: Reason, culprit: Culprit | undefined): number {
   if (reason.recovering) return NEVER;
   if (!culprit) return YELLOW_CULPRIT_WAIT_MS;
-  const { action } = culprit.fix;
-  if (action === 'wait' || action === 'reduce-fanout') return NEVER;
+  const { notifies } = factsOf(culprit.fix);
+  if (notifies === 'never') return NEVER;
   const hasLivingAgent = culprit.owner !== undefined && !culprit.owner.ended;
-  return action === 'kill' || (action === 'remove-file' && hasLivingAgent) ? AGENTS_TURN_MS : 0;
+  return notifies === 'after-agents' || (notifies === 'after-owner' && hasLivingAgent) ? AGENTS_TURN_MS : 0;
 }
 
 const urgency = (reason: Reason): number => (reason.light === 'RED' ? 2 : 0) + (reason.recovering ? 0 : 1);

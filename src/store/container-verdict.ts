@@ -1,4 +1,4 @@
-import { stepWithCommand } from '../core/fix.ts';
+import { factsOf, stepWithCommand } from '../core/fix.ts';
 import type { Culprit, Light, Verdict } from '../core/verdict.ts';
 
 /** A raised alert outranks blindness. */
@@ -8,13 +8,12 @@ export const HOST_CULPRIT_PREFIX = 'host-';
 
 /** The host's PIDs and paths mean nothing in a container, so an agent there can only hold back or tell the person. */
 function fromInside({ id, resource, text, fix, freesBytes }: Culprit): Culprit {
-  const canHelp = fix.action === 'wait' || fix.action === 'reduce-fanout';
   const step = stepWithCommand(fix);
   return {
     id: `${HOST_CULPRIT_PREFIX}${id}`,
     resource,
     text: `On the host: ${text}`,
-    fix: canHelp
+    fix: factsOf(fix).worksFromContainer
       ? { action: fix.action, text: fix.text }
       : {
           action: 'ask-person',

@@ -1,4 +1,4 @@
-import type { Fix } from '../core/fix.ts';
+import { type Fix, factsOf } from '../core/fix.ts';
 import { safeName } from '../core/safe-text.ts';
 import type { Culprit, ListedProcess, Resource } from '../core/verdict.ts';
 import { buildGroups } from '../signals/groups.ts';
@@ -48,7 +48,8 @@ export function findCulprits(observation: Observation, raised: RaisedAlert[], id
 }
 
 function toCulprit({ key: _key, members, fix, text, ...details }: Suspect, resource: Resource, id: string): Culprit {
-  const isKilledById = fix.action === 'kill' || (fix.action === 'ask-person' && fix.killWithConsent);
+  const { usesKill } = factsOf(fix);
+  const isKilledById = usesKill === 'always' || (usesKill === 'with-consent' && fix.killWithConsent);
   return {
     id,
     resource,

@@ -1,4 +1,4 @@
-import type { Fix } from '../core/fix.ts';
+import { askPerson, type Fix, isKill, makeFix } from '../core/fix.ts';
 import { largest } from '../core/lists.ts';
 import type { ProcessKind } from '../core/snapshot.ts';
 import { CROWD, type Group, leadersOf } from '../signals/groups.ts';
@@ -6,25 +6,14 @@ import type { WatchedProcess } from '../signals/observation.ts';
 import { mayEnd } from './permission.ts';
 import { sessionsOf } from './wording.ts';
 
-const WAIT: Fix = { action: 'wait', text: 'let it finish, and start nothing heavy', command: 'mac-pressure wait' };
-const KILL: Fix = { action: 'kill', text: 'end it with the verified kill' };
+const WAIT = makeFix('wait', 'mac-pressure wait');
 const KILL_SEARCH: Fix = { action: 'kill', text: 'end it, and do not run the same search again' };
-const REDUCE_FANOUT: Fix = {
-  action: 'reduce-fanout',
-  text: 'stop some of its subagents or workers, and run heavy steps one at a time through mac-pressure run',
-  personText: 'tell that session to run fewer subagents or workers at once',
-};
+const SCOPE_SERVER = makeFix('change-setting', 'mac-pressure sessions');
 const STOP_RUNNER: Fix = {
   action: 'change-setting',
   text: 'remove the status line or hook that keeps starting it, or point that at an installed program',
 };
-const SCOPE_SERVER: Fix = {
-  action: 'change-setting',
-  text: 'remove that MCP server, or configure it only for the projects that need it',
-  command: 'mac-pressure sessions',
-};
 
-const STOP_IT = 'stop it if it is not needed';
 const PERSONS_STEP: Partial<Record<ProcessKind, string>> = {
   browser: 'close tabs, or restart the browser',
   editor: 'close windows, or restart the editor',
@@ -36,12 +25,6 @@ const PERSONS_STEP: Partial<Record<ProcessKind, string>> = {
   host: 'restart it once none of the sessions that it serves is working',
   system: 'save work and reboot if it goes on',
 };
-
-export const askPerson = (step: string): Fix => ({
-  action: 'ask-person',
-  text: `ask the person to ${step}`,
-  personText: step,
-});
 
 export function closeSessions(members: WatchedProcess[], then = ''): Fix {
   const pids = sessionsOf(members).map(({ pid }) => pid);
@@ -64,7 +47,7 @@ export function withConsent(fix: Fix, group: Group): Fix {
   const isEndable = ({ standing }: WatchedProcess): boolean => mayEnd(standing, 'person') !== 'no';
   const members = living(group);
   const isTaken = members.some(isEndable) && (group.role === 'work' || members.every(isEndable));
-  return isTaken && fix.action !== 'kill' ? { ...fix, killWithConsent: true } : fix;
+  return isTaken && !isKill(fix) ? { ...fix, killWithConsent: true } : fix;
 }
 
 export const waitFor = (group: Group): Fix => withConsent(WAIT, group);
@@ -80,19 +63,20 @@ function stepFor(group: Group, isRunaway: boolean): Fix {
   if (role === 'session') return closeSessions(members);
   if (role === 'foreign') {
     const { kind } = (largest(members, ({ bytes }) => bytes) as WatchedProcess).reading;
-    return askPerson(PERSONS_STEP[kind] ?? STOP_IT);
+    const step = PERSONS_STEP[kind];
+    return step ? askPerson(step) : makeFix('ask-person');
   }
   if (
     (role === 'leftover' || isRunaway) &&
     living(group).every(({ standing }) => mayEnd(standing, 'owner') === 'yes')
   ) {
     // Its own agent may end it, but whoever asked for `nohup` meant it to run on.
-    if (members.some(({ reading }) => reading.detached)) return askPerson(STOP_IT);
-    return members.some(({ reading }) => reading.kind === 'search') ? KILL_SEARCH : KILL;
+    if (members.some(({ reading }) => reading.detached)) return makeFix('ask-person');
+    return members.some(({ reading }) => reading.kind === 'search') ? KILL_SEARCH : makeFix('kill');
   }
   if (role === 'mcp') return fixForMcp(group);
   if (role === 'runner' && isCrowd(group)) return STOP_RUNNER;
-  return members.length >= CROWD ? REDUCE_FANOUT : WAIT;
+  return members.length >= CROWD ? makeFix('reduce-fanout') : WAIT;
 }
 
 function fixForMcp(group: Group): Fix {

@@ -1,4 +1,5 @@
 // Who may end what. The verdict, the hooks' wording, `--kill`, `sessions close` and the supervisor all ask here.
+import { isKill } from '../core/fix.ts';
 import { type Caller, isSameSession } from '../core/session.ts';
 import type { ProcessKind } from '../core/snapshot.ts';
 import type { Culprit, ListedProcess } from '../core/verdict.ts';
@@ -39,9 +40,9 @@ export const mayEnd = (standing: Standing, party: Party): Permission => PERMISSI
 
 /** The standing of a culprit's processes, as its owner and fix show it. */
 export function standingOf({ fix, owner }: Culprit): Standing {
-  if (fix.action !== 'kill' && !fix.killWithConsent) return 'protected';
+  if (!isKill(fix) && !fix.killWithConsent) return 'protected';
   if (owner && !owner.ended) return 'command';
-  return fix.action === 'kill' ? 'disposable' : 'wanted';
+  return isKill(fix) ? 'disposable' : 'wanted';
 }
 
 /** Whether the caller's session started these members of the culprit, itself or through an agent that it started. */

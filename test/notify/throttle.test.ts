@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
+import { askPerson } from '../../src/core/fix.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../src/core/units.ts';
 import { Throttle } from '../../src/notify/throttle.ts';
 import { messageFor } from '../../src/notify/wording.ts';
-import { askPerson, closeSessions } from '../../src/verdict/fixes.ts';
+import { closeSessions } from '../../src/verdict/fixes.ts';
 import { lit, playPhases, reasonWith, START } from '../support/ticks.ts';
 
 const GREEN = {};

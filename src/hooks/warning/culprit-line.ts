@@ -1,4 +1,4 @@
-import { ACTIONS, stepForPerson } from '../../core/fix.ts';
+import { factsOf, isKill, stepForPerson } from '../../core/fix.ts';
 import type { Caller } from '../../core/session.ts';
 import type { Culprit } from '../../core/verdict.ts';
 import { isOwn, permissionToEnd, standingOf } from '../../verdict/permission.ts';
@@ -16,16 +16,15 @@ function stepOf(text: string, command: string | undefined): string {
 
 function adviceOn(culprit: Culprit, caller: Caller): string {
   const { fix, owner } = culprit;
-  const { takenBy, destroys } = ACTIONS[fix.action];
+  const { takenBy, destroys } = factsOf(fix);
   const isInteractive = caller.conduct === 'interactive';
-  const mayAct =
-    fix.action === 'kill'
-      ? permissionToEnd(culprit, caller) === 'yes'
-      : takenBy === 'anyone' || (takenBy === 'owner' && isOwn(culprit, caller));
+  const mayAct = isKill(fix)
+    ? permissionToEnd(culprit, caller) === 'yes'
+    : takenBy === 'anyone' || (takenBy === 'owner' && isOwn(culprit, caller));
   if (mayAct || (takenBy === 'owner' && !owner && !destroys)) return `Fix: ${stepOf(fix.text, fix.command)}`;
   const personsStep = stepOf(stepForPerson(fix), fix.command);
   // Nothing records who made a container or a file, but the agent that did knows.
-  if (takenBy === 'owner' && !owner && fix.action !== 'kill') {
+  if (takenBy === 'owner' && !owner && !isKill(fix)) {
     return `${isInteractive ? 'Ask the person, unless you made it' : 'Only if you made it'}: ${personsStep}`;
   }
   return isInteractive ? `Ask the person: ${personsStep}` : 'Leave it to the person';

@@ -1,13 +1,13 @@
 import { basename } from 'node:path';
 import { isClientOutput } from '../../clients/client-output.ts';
-import type { Fix } from '../../core/fix.ts';
+import { askPerson, type Fix, isKill, makeFix } from '../../core/fix.ts';
 import { printable, quoteName, shellWord } from '../../core/safe-text.ts';
 import { formatBytes } from '../../core/units.ts';
 import { type Group, makeGroup } from '../../signals/groups.ts';
 import type { Observation, WatchedFile } from '../../signals/observation.ts';
 import { growthPerSecond } from '../../signals/usage.ts';
 import { ownerOf } from '../accuse.ts';
-import { askPerson, fixFor, withConsent } from '../fixes.ts';
+import { fixFor, withConsent } from '../fixes.ts';
 import { type Finder, leaders, type Scene, type Suspect } from '../suspect.ts';
 import { describeSize, nameGroup } from '../wording.ts';
 import { findBusyWork } from './cpu.ts';
@@ -65,36 +65,25 @@ function fixForFile({ reading: { path, deleted } }: WatchedFile, writer?: Group,
   // A deleted file has no name to remove: its space comes back when its last holder ends.
   if (deleted) return writerFix ?? askPerson('restart the program that holds it open');
   const empty = isClientOutput(path) && PLAIN_PATH.test(path) ? `: > ${shellWord(path)}` : undefined;
-  if (writerFix?.action === 'kill') {
+  if (writerFix && isKill(writerFix)) {
     return {
       action: 'kill',
       text: empty ? `end the writer, then empty the file with \`${empty}\`` : 'end the writer, and keep the file',
     };
   }
-  const fix: Fix = isClientOutput(path)
-    ? {
-        action: 'remove-file',
-        text: 'stop what writes it and empty it, if it is yours; else ask the person',
-        personText: 'stop what writes it, and empty it',
-        command: empty,
-      }
+  const fix = isClientOutput(path)
+    ? makeFix('remove-file', empty)
     : askPerson(writer ? 'make room for the file, or stop what writes it' : 'move the file, or make room for it');
   return writer ? withConsent(fix, writer) : fix;
 }
 
 function accuseDisk({ readings: { disk, docker } }: Observation): Suspect {
   const space = disk ? `${formatBytes(disk.freeBytes)} free of ${formatBytes(disk.totalBytes)}` : 'not measured';
-  const text = 'delete build output and caches that you made, and ask the person about the rest';
   return {
     key: 'disk',
     text: `the disk: ${space}, and no one file explains it`,
     // The build cache is the only thing of Docker's that is never someone's data.
-    fix: {
-      action: 'free-disk',
-      text,
-      personText: 'delete build output and caches',
-      command: docker && 'docker builder prune --force',
-    },
+    fix: makeFix('free-disk', docker && 'docker builder prune --force'),
     members: [],
   };
 }

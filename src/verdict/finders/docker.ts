@@ -1,3 +1,4 @@
+import { type Fix, makeFix } from '../../core/fix.ts';
 import { groupBy, sumOf } from '../../core/lists.ts';
 import { quoteName, safeName, shellWord } from '../../core/safe-text.ts';
 import { formatDuration, MINUTE_MS, plural } from '../../core/units.ts';
@@ -20,6 +21,12 @@ const LEAK_SHARE = 0.1;
 const SLOW_LEAK_SHARE = 0.01;
 /** Of a pile's size. A smaller container is not the trouble for growing slowly. */
 const RIVAL_SHARE = 0.25;
+
+const STOP_THEM: Fix = {
+  action: 'stop-container',
+  text: 'stop them if you made them; else ask the person',
+  personText: 'stop them if nothing needs them',
+};
 
 /** A name that begins with a dash would be read as an option. */
 const nameOf = ({ name }: WatchedContainer): string => safeName(name, NAME_LIMIT).replace(/^-/, '_');
@@ -91,16 +98,11 @@ function accuseContainers(containers: WatchedContainer[], usage: Usage): Suspect
   const what = isOne
     ? `container ${quoteName(name, NAME_LIMIT)}`
     : `${names.length} idle containers of image ${quoteName(image)}`;
-  const them = isOne ? 'it' : 'them';
+  const command = `docker stop ${names.map(shellWord).join(' ')}`;
   return {
     key: isOne ? `container/${name}` : `containers/${familyOf(first)}`,
     text: `${what}: ${describeSize(usage)}`,
-    fix: {
-      action: 'stop-container',
-      text: `stop ${them} if you made ${them}; else ask the person`,
-      personText: `stop ${them} if nothing needs ${them}`,
-      command: `docker stop ${names.map(shellWord).join(' ')}`,
-    },
+    fix: isOne ? makeFix('stop-container', command) : { ...STOP_THEM, command },
     members: [],
     containers: names,
     freesBytes: Math.round(usage.bytes),
@@ -114,12 +116,7 @@ function accuseRestarting(container: WatchedContainer, at: number): Suspect {
   return {
     key: `restarts/${container.name}`,
     text: `container ${quoteName(name, NAME_LIMIT)}: ${plural(restartedAt.length, 'restart')} seen within the hour, ${lately}`,
-    fix: {
-      action: 'read-logs',
-      text: 'read its logs, and mend it if you made it',
-      personText: 'read its logs, and mend it',
-      command: `docker logs --tail 50 ${shellWord(name)}`,
-    },
+    fix: makeFix('read-logs', `docker logs --tail 50 ${shellWord(name)}`),
     members: [],
     containers: [name],
   };

@@ -1,6 +1,6 @@
+import { askPerson } from '../../../core/fix.ts';
 import { formatBytes, MiB } from '../../../core/units.ts';
 import type { Observation, WatchedProcess } from '../../../signals/observation.ts';
-import { askPerson } from '../../fixes.ts';
 import { type Finder, leaders, type Scene, type Suspect } from '../../suspect.ts';
 import { findBusyWork } from '../cpu.ts';
 import { containerCandidates } from '../docker.ts';

@@ -1,4 +1,4 @@
-import type { Fix } from '../../../core/fix.ts';
+import { makeFix } from '../../../core/fix.ts';
 import { formatDuration, MINUTE_MS } from '../../../core/units.ts';
 import { dominantMember, type Group, mergeGroups } from '../../../signals/groups.ts';
 import type { Observation, WatchedProcess, WatchedSession } from '../../../signals/observation.ts';
@@ -8,12 +8,7 @@ import { describeSize } from '../../wording.ts';
 import { type Candidate, EASE, memoryScore } from './candidate.ts';
 
 const IDLE_MS = 10 * MINUTE_MS;
-const CLOSE_SOME: Fix = {
-  action: 'close-session',
-  text: 'the person closes those that can wait',
-  personText: 'close those that can wait',
-  command: 'mac-pressure sessions',
-};
+const CLOSE_SOME = makeFix('close-session', 'mac-pressure sessions');
 
 const sessionOf = ({ members }: Group): WatchedSession => (members[0] as WatchedProcess).session as WatchedSession;
 
