@@ -39,14 +39,6 @@ const hotPath = {
   alias: { ...common.alias, yaml: './yaml.cjs' },
   external: ['./yaml.cjs'],
 };
-// The saved policy seldom needs the config's schema, which would fill half of the hook's file and compile cache.
-const configApart = {
-  name: 'config-apart',
-  setup: (builder) =>
-    builder.onResolve({ filter: /^\.\/load\.ts$/ }, ({ importer }) =>
-      importer.endsWith('/config/policy.ts') ? { path: './config.cjs', external: true } : undefined,
-    ),
-};
 
 const builds = await Promise.all([
   // The commands are split into chunks, so each loads only what it uses.
@@ -58,8 +50,7 @@ const builds = await Promise.all([
     banner: { js: 'import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url);' },
   }),
   // The hot paths are single CommonJS files: Node's module loader alone would take most of their time budget.
-  build({ ...hotPath, entryPoints: ['src/cli/entries/*.ts'], plugins: [configApart] }),
-  build({ ...hotPath, entryPoints: { config: 'src/store/config/load.ts' } }),
+  build({ ...hotPath, entryPoints: ['src/cli/entries/*.ts'] }),
   // Kept apart from them, since Node would have to scan it even where there is no config.yaml.
   build({ ...commonJs, entryPoints: { yaml: 'yaml' } }),
 ]);

@@ -2,7 +2,7 @@ import { UserError } from '../core/errors.ts';
 import { readMachineRoom } from '../probe/machine-room.ts';
 import { adviceOn } from '../sessions/advice.ts';
 import { listSessions } from '../sessions/list.ts';
-import { loadPolicy } from '../store/config/policy.ts';
+import { loadConfig } from '../store/config/load.ts';
 import { findHome } from '../store/home.ts';
 import { listingJson, listingText, unseenJson } from './views/sessions.ts';
 
@@ -12,8 +12,8 @@ export async function printSessions({ json }: { json?: boolean }): Promise<void>
     if (json && error instanceof UserError) console.log(unseenJson(error.message, Date.now()));
     throw error;
   });
-  const policy = await loadPolicy(home);
+  const config = await loadConfig(home);
   const now = Date.now();
-  const advice = adviceOn(sessions, readMachineRoom().ramBytes, policy.sessions, now);
+  const advice = adviceOn(sessions, readMachineRoom().ramBytes, config.sessions, now);
   console.log((json ? listingJson : listingText)(sessions, advice, now));
 }

@@ -15,24 +15,19 @@ export interface HookFlags {
   seen?: string;
 }
 
-/** Parsed by hand, since a parser library would cost a good part of the hook's time. Throws what to tell the person. */
-export function parseHookFlags(args: string[]): HookFlags {
-  const words = args.flatMap((word) => /^(--\w+)=(.*)/s.exec(word)?.slice(1) ?? word);
-  const flagValue = (name: string): string | undefined =>
-    words.includes(name) ? words[words.indexOf(name) + 1] : undefined;
+/** As commander gives them: a flag without a value is `true`. */
+export type HookOptions = Partial<Record<'client' | 'event' | 'match' | 'caller' | 'seen', string | true>>;
 
-  const client = CLIENT_IDS.find((name) => name === flagValue('--client'));
+const textOf = (option: string | true | undefined): string | undefined => (option === true ? undefined : option);
+
+/** Throws what to tell the person. */
+export function checkHookFlags(options: HookOptions): HookFlags {
+  const client = CLIENT_IDS.find((name) => name === options.client);
   if (!client) throw new Error(`--client must be one of ${CLIENT_IDS.join(', ')}`);
   const { events } = CLIENTS[client].hooks;
-  const eventName = flagValue('--event') ?? '';
+  const eventName = textOf(options.event) ?? '';
   const event = Object.hasOwn(events, eventName) ? events[eventName] : undefined;
   if (!event) throw new Error(`--event is '${printable(eventName, 40)}'; use one of ${Object.keys(events).join(', ')}`);
-  return {
-    client,
-    eventName,
-    event,
-    match: flagValue('--match'),
-    caller: flagValue('--caller'),
-    seen: flagValue('--seen'),
-  };
+  const [match, caller, seen] = [options.match, options.caller, options.seen].map(textOf);
+  return { client, eventName, event, match, caller, seen };
 }

@@ -12,7 +12,7 @@ import type { HookCall, HookHandler, HookReply } from '../clients/hook-call.ts';
 import { safeName } from '../core/safe-text.ts';
 import { machineWithRoom } from '../netdata/fleet/room.ts';
 import { weighCommand } from '../programs/heavy/weigh.ts';
-import { loadPolicy } from '../store/config/policy.ts';
+import { loadConfig } from '../store/config/load.ts';
 import { logEvent } from '../store/event-log.ts';
 import { findHome, type Home } from '../store/home.ts';
 import { readEffectiveVerdict } from '../store/read-verdict.ts';
@@ -60,7 +60,7 @@ function concernsGuard(home: Home, { event, tool }: HookCall): boolean {
 
 async function answer(home: Home, call: HookCall): Promise<HookReply> {
   if (!concernsGuard(home, call)) return {};
-  const { guard: policy } = await loadPolicy(home);
+  const { guard: policy } = await loadConfig(home);
   if (policy.mode === 'off' && (call.event === 'PreToolUse' || call.event === 'SubagentStart')) return {};
   if (call.event === 'PreToolUse') return (call.tool === 'spawn' ? answerSpawn : answerCommand)(home, call, policy);
   const holder = call.event === 'SubagentStart' ? call.sessionProcess()?.instanceId : undefined;

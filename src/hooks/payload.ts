@@ -1,6 +1,6 @@
+import type { Readable } from 'node:stream';
 import { MiB, SECOND_MS } from '../core/units.ts';
 import { tryParseJson } from '../store/files.ts';
-import type { NextChunk } from './input.ts';
 
 export type Payload = Record<string, unknown>;
 
@@ -38,15 +38,14 @@ export function parsePayload(text: string): Payload {
 }
 
 /** Returns as soon as the object is whole, the input ends or the deadline passes, so an open pipe holds nothing up. */
-export async function readPayload(next: NextChunk, deadlineMs = PAYLOAD_DEADLINE_MS): Promise<Payload> {
+export async function readPayload(input: Readable, deadlineMs = PAYLOAD_DEADLINE_MS): Promise<Payload> {
   const chunks: Buffer[] = [];
   const text = (): string => Buffer.concat(chunks).toString('utf8', 0, MAX_PAYLOAD_BYTES);
   let timer: NodeJS.Timeout | undefined;
-  let isLate = false;
 
   async function readWhole(): Promise<unknown> {
     let bytes = 0;
-    for (let chunk = await next(); chunk && !isLate; chunk = await next()) {
+    for await (const chunk of input.iterator({ destroyOnReturn: false })) {
       // The excess is read and dropped, so that the client can finish writing.
       if (bytes >= MAX_PAYLOAD_BYTES) continue;
       chunks.push(chunk);
@@ -61,7 +60,6 @@ export async function readPayload(next: NextChunk, deadlineMs = PAYLOAD_DEADLINE
     timer = setTimeout(resolve, deadlineMs);
   });
   const whole = await Promise.race([readWhole().catch(() => undefined), deadline]);
-  isLate = true;
   clearTimeout(timer);
   return whole ? asRecord(whole) : parsePayload(text());
 }

@@ -42,7 +42,7 @@ describe('passes through', () => {
     expect(readQueue(box.home)).toEqual([]);
   });
 
-  test('the same on a first run and on a later one, which starts from the saved policy', async () => {
+  test('the same on a first run and on a later one', async () => {
     const box = workshop();
     for (const _ of ['first', 'later']) {
       expect(await box.run(sh('cat; exit 6'), { input: 'in' })).toMatchObject({ stdout: 'in', exitCode: 6 });

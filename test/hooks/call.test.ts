@@ -3,16 +3,16 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { CLIENTS } from '../../src/clients/index.ts';
 import { toHookCall } from '../../src/hooks/call.ts';
-import { parseHookFlags } from '../../src/hooks/flags.ts';
+import { checkHookFlags } from '../../src/hooks/flags.ts';
 import { needsSamples } from '../support/needs.ts';
 import { startProcess, tempFolder } from '../support/sandbox.ts';
 
 const callOf = (client, event, payload, findSession = () => undefined) =>
-  toHookCall(parseHookFlags([`--event=${event}`, '--client', client]), payload, {}, findSession);
+  toHookCall(checkHookFlags({ client, event }), payload, {}, findSession);
 
 test('a wrong flag names what would work', () => {
-  expect(() => parseHookFlags(['--client', 'vim'])).toThrow('--client must be one of claude, codex, gemini');
-  expect(() => parseHookFlags(['--client', 'gemini', '--event', 'constructor'])).toThrow(
+  expect(() => checkHookFlags({ client: 'vim' })).toThrow('--client must be one of claude, codex, gemini');
+  expect(() => checkHookFlags({ client: 'gemini', event: 'constructor' })).toThrow(
     /'constructor'; use one of SessionStart, BeforeAgent/,
   );
 });

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { parseHookFlags } from '../../src/hooks/flags.ts';
+import { checkHookFlags } from '../../src/hooks/flags.ts';
 import { formatOutput, MAX_TEXT_CHARS } from '../../src/hooks/output.ts';
 
 function outputOf(client, event, ...replies) {
-  const text = formatOutput(parseHookFlags(['--client', client, '--event', event]), {}, replies);
+  const text = formatOutput(checkHookFlags({ client, event }), {}, replies);
   return text && JSON.parse(text);
 }
 

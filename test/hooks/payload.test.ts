@@ -1,7 +1,6 @@
 import { PassThrough } from 'node:stream';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { chunksOfStream } from '../../src/hooks/input.ts';
 import { MAX_PAYLOAD_BYTES, parsePayload, readPayload } from '../../src/hooks/payload.ts';
 
 const HEAD = { session_id: 'a"b,}', tool_input: { command: 'make \\', list: [1, { a: 2 }] } };
@@ -26,7 +25,7 @@ test('any text gives an object', () => {
 
 test('a whole payload is used without waiting for the end of the input', async () => {
   const input = new PassThrough();
-  const reading = readPayload(chunksOfStream(input), NEVER_MS);
+  const reading = readPayload(input, NEVER_MS);
   for (const byte of Buffer.from('{"a":{"b":"é"}}\n')) input.write(Buffer.of(byte));
   expect(await reading).toEqual({ a: { b: 'é' } });
 });
@@ -34,7 +33,7 @@ test('a whole payload is used without waiting for the end of the input', async (
 test('an input that stalls or fails gives what came', async () => {
   const [stalling, failing] = [new PassThrough(), new PassThrough()];
   stalling.write('{"a":1,"b');
-  const readings = [readPayload(chunksOfStream(stalling), 50), readPayload(chunksOfStream(failing), NEVER_MS)];
+  const readings = [readPayload(stalling, 50), readPayload(failing, NEVER_MS)];
   failing.destroy(new Error('EIO'));
   expect(await Promise.all(readings)).toEqual([{ a: 1 }, {}]);
 });
@@ -43,5 +42,5 @@ test('fields past the limit are dropped', async () => {
   const input = new PassThrough().end(
     JSON.stringify({ ...HEAD, tool_response: 'x'.repeat(MAX_PAYLOAD_BYTES), late: 1 }),
   );
-  expect(await readPayload(chunksOfStream(input), NEVER_MS)).toEqual(HEAD);
+  expect(await readPayload(input, NEVER_MS)).toEqual(HEAD);
 });

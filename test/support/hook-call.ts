@@ -1,7 +1,6 @@
 import { Readable } from 'node:stream';
 import { onTestFinished, vi } from 'vitest';
 import { answerHook } from '../../src/hooks/answer.ts';
-import { chunksOfStream } from '../../src/hooks/input.ts';
 import { sandbox } from './sandbox.ts';
 
 export const shellCall = (command) => ({ tool_name: 'Bash', tool_input: { command } });
@@ -16,7 +15,7 @@ export function hookSandbox(client = 'claude') {
   onTestFinished(() => vi.unstubAllEnvs());
   const answer = (event, payload = {}) => {
     const input = Readable.from([Buffer.from(JSON.stringify({ session_id: 'one', ...payload }))]);
-    return answerHook(['--client', client, '--event', event], chunksOfStream(input));
+    return answerHook({ client, event }, input);
   };
   return { ...box, answer, hear: async (event, payload) => lightOf(await answer(event, payload)) };
 }

@@ -1,14 +1,24 @@
-import type { Command } from 'commander';
-import { runHook } from '../../hooks/main.ts';
+import { type Command, Option } from 'commander';
+import { CLIENT_IDS } from '../../clients/index.ts';
+import { answerHook } from '../../hooks/answer.ts';
+import type { HookOptions } from '../../hooks/flags.ts';
+
+/** Always exits 0, since any other code can block the agent. The exit does not wait for an input that stays open. */
+async function hook(options: HookOptions): Promise<void> {
+  const exit = (): never => process.exit(0);
+  process.removeAllListeners('uncaughtException').on('uncaughtException', exit);
+  process.stdout.write(await answerHook(options, process.stdin), exit);
+}
 
 export function define(command: Command): void {
-  // The options are listed for the help alone: a usage error would exit 64, and a hook always exits 0.
+  // Every value is optional and unknown words are let through, because a usage error would not exit 0.
   command
-    .option('--client [name]', 'claude, codex or gemini')
+    .option('--client [name]', `${CLIENT_IDS.slice(0, -1).join(', ')} or ${CLIENT_IDS.at(-1)}`)
     .option('--event [name]', "the client's name for the event")
     .option('--match [kind]', "what the hook's matcher selects: shell, spawn, other or clear")
     .option('--caller [pid]', "the client's process")
+    .addOption(new Option('--seen [lights]').hideHelp())
     .allowUnknownOption()
     .allowExcessArguments()
-    .action(() => runHook(process.argv.slice(2)));
+    .action(hook);
 }

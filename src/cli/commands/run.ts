@@ -4,7 +4,7 @@ import type { Will } from '../../admission/job/keeper.ts';
 import { reap } from '../../admission/job/reap.ts';
 import { answerLauncher } from '../../admission/run/launcher.ts';
 import { usageError } from '../../core/errors.ts';
-import { loadPolicy } from '../../store/config/policy.ts';
+import { loadConfig } from '../../store/config/load.ts';
 import { tryParseJson } from '../../store/files.ts';
 import { findHome } from '../../store/home.ts';
 import { secondsOption, sizeOption } from '../options.ts';
@@ -23,7 +23,7 @@ async function run(argv: string[], options: RunOptions): Promise<void> {
   }
   if (!argv[0]) throw usageError('run needs a command, as in: mac-pressure run -- npm test');
   const home = findHome();
-  const { run: policy } = await loadPolicy(home);
+  const { run: policy } = await loadConfig(home);
   const { memory: memoryBytes, maxMemory: maxMemoryBytes, timeout: timeoutMs } = options;
   await answerLauncher(home, policy, { argv, memoryBytes, maxMemoryBytes, timeoutMs });
 }

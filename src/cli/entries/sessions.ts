@@ -1,6 +1,9 @@
 // The launcher sends a plain listing here, past the command-line parser.
-import { join } from 'node:path';
-import { runCached } from '../../hooks/compile-cache.ts';
-import { findHome } from '../../store/home.ts';
+import { EXIT, UserError } from '../../core/errors.ts';
+import { printSessions } from '../print-sessions.ts';
 
-runCached(join(__dirname, 'sessions-body.cjs'), join(findHome().state, 'compiled', 'sessions'), require);
+printSessions({ json: process.argv.includes('--json') }).catch((error: unknown) => {
+  const isUsers = error instanceof UserError;
+  console.error('mac-pressure:', ...(isUsers ? [error.message] : ['internal fault:', error]));
+  process.exitCode = isUsers ? error.exitCode : EXIT.internal;
+});

@@ -3,9 +3,11 @@ import type { HookEvent } from '../../clients/hooks.ts';
 import { clientTitle } from '../../clients/index.ts';
 import { formatDuration, MiB } from '../../core/units.ts';
 import { lifeOf } from '../../process/identity.ts';
-import { loadPolicy, type Policy } from '../../store/config/policy.ts';
+import { loadConfig } from '../../store/config/load.ts';
+import type { Config } from '../../store/config/sections/schema.ts';
 import { findHome, type Home } from '../../store/home.ts';
 import { appendJsonLine } from '../../store/json-lines.ts';
+import { clearNotice } from './clear-notice.ts';
 import { lastThreadOf, pickUp, settleHandover } from './pick-up.ts';
 import { recordOf } from './record.ts';
 import { refreshed } from './refresh.ts';
@@ -69,7 +71,7 @@ function save(call: HookCall, home: Home, thread: Thread): void {
   appendJsonLine(home.sessionLog, { ...line, cwd: call.cwd ?? thread.cwd, why }, MAX_SESSION_LOG_BYTES);
 }
 
-async function giveBack(call: HookCall, home: Home, own: Thread, settings: Policy['continuity']): Promise<HookReply> {
+async function giveBack(call: HookCall, home: Home, own: Thread, settings: Config['continuity']): Promise<HookReply> {
   if (call.source === 'clear') return {};
   const saved = readThread(home, own.client, own.sessionId);
   if (saved || call.source === 'resume' || call.source === 'compact') {
@@ -94,7 +96,7 @@ async function giveBack(call: HookCall, home: Home, own: Thread, settings: Polic
   };
 }
 
-async function keepThread(call: HookCall, home: Home, settings: Policy['continuity']): Promise<HookReply> {
+async function keepThread(call: HookCall, home: Home, settings: Config['continuity']): Promise<HookReply> {
   const isStart = call.event === 'SessionStart';
   if (!settings.enabled && !(isStart && hasHandovers(home))) return {};
 
@@ -115,10 +117,9 @@ async function keepThread(call: HookCall, home: Home, settings: Policy['continui
 export const continuityHook: HookHandler = async (call) => {
   if (!LOGGED_AS[call.event] || call.agentId) return {};
   const home = findHome();
-  const policy = await loadPolicy(home);
-  const reply = await keepThread(call, home, policy.continuity);
+  const config = await loadConfig(home);
+  const reply = await keepThread(call, home, config.continuity);
   if (call.event !== 'SessionStart' || call.source !== 'clear') return reply;
-  const { clearNotice } = await import('./clear-notice.ts');
-  const notice = clearNotice(call.sessionProcess()?.pid, policy.sessions.large);
+  const notice = clearNotice(call.sessionProcess()?.pid, config.sessions.large);
   return notice ? { notice } : {};
 };
