@@ -1,6 +1,10 @@
-export type EngineName = 'netdata' | 'builtin';
+import * as z from 'zod/mini';
 
-export type AlertStatus = 'UNINITIALIZED' | 'UNDEFINED' | 'CLEAR' | 'WARNING' | 'CRITICAL';
+export const ENGINES = ['netdata', 'builtin'] as const;
+export type EngineName = (typeof ENGINES)[number];
+
+export const ALERT_STATUSES = ['UNINITIALIZED', 'UNDEFINED', 'CLEAR', 'WARNING', 'CRITICAL'] as const;
+export type AlertStatus = (typeof ALERT_STATUSES)[number];
 
 /** One rule on one chart. */
 export interface Alert {
@@ -31,11 +35,13 @@ export const raisedIn = (alerts: Alert[]): string =>
     .join();
 
 /** Why the light cannot be trusted, and what mends that. */
-export interface Fault {
-  cause: string;
+export const faultSchema = z.object({
+  cause: z.string(),
   /** A command, or one short step. */
-  mend: string;
-}
+  mend: z.string(),
+});
+
+export type Fault = z.output<typeof faultSchema>;
 
 export interface EngineReport {
   /** Whose answer gave the light. */

@@ -1,4 +1,5 @@
 // What a culprit's fix can be. To add an action, add its entry to `ACTIONS`, and offer it from a finder in verdict/.
+import * as z from 'zod/mini';
 
 interface Words {
   /** For an agent. */
@@ -122,16 +123,18 @@ const ACTIONS = {
 export type Action = keyof typeof ACTIONS;
 export const ACTION_NAMES = Object.keys(ACTIONS) as Action[];
 
-export interface Fix {
-  action: Action;
+export const fixSchema = z.object({
+  action: z.enum(ACTION_NAMES),
   /** The step in words, for an agent. */
-  text: string;
+  text: z.string(),
   /** The same step for the person, where their words differ. */
-  personText?: string;
-  command?: string;
+  personText: z.optional(z.string()),
+  command: z.optional(z.string()),
   /** The action is not `kill`, but `--kill` takes the culprit: from its own agent, or once the person confirms. */
-  killWithConsent?: boolean;
-}
+  killWithConsent: z.optional(z.boolean()),
+});
+
+export type Fix = z.output<typeof fixSchema>;
 
 export const makeFix = (action: Action, command?: string): Fix => ({ action, ...ACTIONS[action].words, command });
 

@@ -1,6 +1,5 @@
-import type { SessionRef } from './session.ts';
-
-export type Os = 'darwin' | 'linux';
+// All that is measured of the machine at one moment: what the probe makes, and one line of a trace.
+import * as z from 'zod/mini';
 
 export const PROCESS_KINDS = [
   'agent',
@@ -22,131 +21,141 @@ export const PROCESS_KINDS = [
 ] as const;
 export type ProcessKind = (typeof PROCESS_KINDS)[number];
 
-export interface Host {
-  os: Os;
-  cores: number;
-  ramBytes: number;
-  uid: number;
+const amount = z.number().check(z.minimum(0));
+const positive = z.number().check(z.positive());
+
+/** An optional field, in which `null` means what leaving it out does. */
+function maybe<Schema extends z.ZodMiniType>(schema: Schema) {
+  const nullToUndefined = z.transform((value: z.output<Schema> | null) => value ?? undefined);
+  return z.optional(z.pipe(z.nullable(schema), nullToUndefined));
 }
 
-export interface CpuReading {
+const machine = z.object({ os: z.enum(['darwin', 'linux']), cores: positive, ramBytes: positive, uid: z.int() });
+
+const cpu = z.object({
   /** A counter, summed over all cores. */
-  busySeconds: number;
-  load1?: number;
-}
+  busySeconds: amount,
+  load1: maybe(amount),
+});
 
-export interface MemoryReading {
+const memory = z.object({
   /** macOS: app + wired + compressor. Linux: total − available. */
-  usedBytes: number;
+  usedBytes: amount,
   /** What new work can have without swapping or compressing. */
-  availableBytes: number;
+  availableBytes: z.number(),
   /** Memory that the kernel cannot page: wired on macOS, unreclaimable slab and the like on Linux. */
-  wiredBytes?: number;
+  wiredBytes: maybe(amount),
   /** macOS: RAM that the compressor occupies. */
-  compressedBytes?: number;
-  swapUsedBytes?: number;
+  compressedBytes: maybe(amount),
+  swapUsedBytes: maybe(amount),
   /** Linux: swap still free. macOS adds swap on demand, so it has none. */
-  swapFreeBytes?: number;
+  swapFreeBytes: maybe(amount),
   /** Counters. */
-  swapInBytes?: number;
-  swapOutBytes?: number;
+  swapInBytes: maybe(amount),
+  swapOutBytes: maybe(amount),
   /** macOS: 1, 2 or 4. */
-  pressureLevel?: number;
+  pressureLevel: maybe(amount),
   /** Linux: PSI memory "full", a counter. */
-  stallSeconds?: number;
+  stallSeconds: maybe(amount),
   /** Linux: PSI I/O "full", a counter. */
-  ioStallSeconds?: number;
-}
+  ioStallSeconds: maybe(amount),
+});
 
-export interface DiskReading {
-  totalBytes: number;
-  freeBytes: number;
-}
+const disk = z.object({ totalBytes: amount, freeBytes: amount });
 
-export interface Limit {
-  used: number;
-  max: number;
-}
+const limit = z.object({ used: amount, max: amount });
 
-export interface ProcessReading {
-  pid: number;
-  ppid: number;
-  pgid?: number;
-  uid: number;
-  startedAt: number;
-  name: string;
+const processReading = z.object({
+  pid: z.int(),
+  ppid: z.int(),
+  pgid: maybe(z.int()),
+  uid: z.int(),
+  startedAt: z.number(),
+  name: z.string(),
   /** Always in live snapshots. Without it, `pid` and `startedAt` identify. */
-  identity?: string;
+  identity: maybe(z.string()),
   /** A counter. */
-  cpuSeconds: number;
+  cpuSeconds: amount,
   /** Footprint, compressed and swapped pages included, where known; else resident. */
-  memoryBytes: number;
-  kind: ProcessKind;
+  memoryBytes: amount,
+  kind: z._default(z.enum(PROCESS_KINDS), 'other'),
   /** From a closed list of well-known tools. */
-  tool?: string;
+  tool: maybe(z.string()),
   /** PID of the nearest session that started it, alive or not. A younger session with that PID is another one. */
-  owner?: number;
-  /** When the owner is a host: which of its conversations started it. */
-  thread?: string;
+  owner: maybe(z.int()),
+  /** When the owner is a host, which serves several conversations: the one that started it. */
+  thread: maybe(z.string()),
   /** No ancestry and no id shows the owner, so that agent may not take it for its own. */
-  ownerGuessed?: boolean;
+  ownerGuessed: maybe(z.boolean()),
   /** Started to outlive its terminal, as by `nohup`. */
-  detached?: boolean;
+  detached: maybe(z.boolean()),
   /** It accepts connections. Looked up only for what ended sessions left. */
-  listens?: boolean;
+  listens: maybe(z.boolean()),
   /** A counter of what it has read and written. Looked up only for shells that ended sessions left. */
-  ioBytes?: number;
+  ioBytes: maybe(amount),
   /** It reads from a file or a pipe. Looked up for the same shells. */
-  hasInput?: boolean;
+  hasInput: maybe(z.boolean()),
   /** A shell that runs a file or its input, or a line that may have more to do after a test or search. */
-  isScript?: boolean;
-  ptys?: number;
-  zombie?: boolean;
-}
+  isScript: maybe(z.boolean()),
+  ptys: maybe(amount),
+  zombie: maybe(z.boolean()),
+});
 
-export interface SessionReading extends SessionRef {
+export const sessionSchema = z.object({
+  /** With `thread`, a `SessionRef`. */
+  pid: z.int(),
+  thread: maybe(z.string()),
   /** The id of one of the clients in src/clients. */
-  client: string;
+  client: z.string(),
   /** The name of the working folder, without its path. */
-  project?: string;
-  lastActiveAt?: number;
-}
+  project: maybe(z.string()),
+  lastActiveAt: maybe(amount),
+});
 
-export interface ContainerReading {
-  name: string;
-  image?: string;
+const container = z.object({
+  name: z.string(),
+  image: maybe(z.string()),
   /** Left out when the container is not running or its statistics were not read. */
-  memoryBytes?: number;
-  cpuSeconds?: number;
-  restarts?: number;
-}
+  memoryBytes: maybe(amount),
+  cpuSeconds: maybe(amount),
+  restarts: maybe(amount),
+});
 
-export interface DockerReading {
+const docker = z.object({
   /** Left out while no container runs, since asking could wake a sleeping VM. */
-  vmBytes?: number;
-  containers: ContainerReading[];
-}
+  vmBytes: maybe(amount),
+  containers: z.array(container),
+});
 
-export interface FileReading {
-  path: string;
-  bytes: number;
-  writer?: number;
-  deleted?: boolean;
-}
-
-export interface Sections {
-  cpu: CpuReading;
-  memory: MemoryReading;
-  disk: DiskReading;
-  limits: { processes?: Limit | null; ptys?: Limit | null };
-  processes: ProcessReading[];
-  sessions: SessionReading[];
-  docker: DockerReading;
-  files: FileReading[];
-}
+const file = z.object({ path: z.string(), bytes: amount, writer: maybe(z.int()), deleted: maybe(z.boolean()) });
 
 /** A section that is left out keeps its last reading for `READING_LIFE_MS`. One that is `null` is not measured. */
-export type Snapshot = { v: 1; at: number; host: Host } & { [Name in keyof Sections]?: Sections[Name] | null };
+const sections = {
+  cpu: z.nullish(cpu),
+  memory: z.nullish(memory),
+  disk: z.nullish(disk),
+  limits: z.nullish(z.object({ processes: z.nullish(limit), ptys: z.nullish(limit) })),
+  processes: z.nullish(z.array(processReading)),
+  sessions: z.nullish(z.array(sessionSchema)),
+  docker: z.nullish(docker),
+  files: z.nullish(z.array(file)),
+};
+
+export const snapshotSchema = z.object({ v: z.literal(1), at: amount, host: machine, ...sections });
+
+export type Snapshot = z.output<typeof snapshotSchema>;
+export type Sections = { [Name in keyof typeof sections]: NonNullable<Snapshot[Name]> };
+export type Machine = z.output<typeof machine>;
+export type Os = Machine['os'];
+export type CpuReading = z.output<typeof cpu>;
+export type MemoryReading = z.output<typeof memory>;
+export type DiskReading = z.output<typeof disk>;
+export type Limit = z.output<typeof limit>;
+export type ProcessReading = z.output<typeof processReading>;
+export type SessionReading = z.output<typeof sessionSchema>;
+export type ContainerReading = z.output<typeof container>;
+export type DockerReading = z.output<typeof docker>;
+export type FileReading = z.output<typeof file>;
 
 /** Also the longest gap between snapshots that is not a sleep or a stall. */
 export const READING_LIFE_MS = 30_000;

@@ -1,6 +1,7 @@
-import type { EngineName, Fault } from './alert.ts';
-import type { Fix } from './fix.ts';
-import type { SessionRef } from './session.ts';
+// What the monitor publishes: the light, why, and what to do. schemas/verdict.schema.json is made from this file.
+import * as z from 'zod/mini';
+import { ENGINES, faultSchema } from './alert.ts';
+import { fixSchema } from './fix.ts';
 
 /** In the order of the check's exit codes. */
 export const LIGHTS = ['GREEN', 'YELLOW', 'RED', 'UNKNOWN'] as const;
@@ -11,91 +12,114 @@ export type Resource = (typeof RESOURCES)[number];
 
 export const VERDICT_LIFE_MS = 30_000;
 
-export interface Reason {
-  alert: string;
-  /** `other` when a user's rule names no known component. */
-  resource: Resource | 'other';
-  light: 'YELLOW' | 'RED';
-  /** What is wrong, with the reading. */
-  text: string;
-  /** The rule's general fix, for when no culprit gives an exact one. */
-  advice?: string;
-  /** The cause has ended, and the alert is only waiting out its clear time. */
-  recovering?: boolean;
-}
+/** The lights that an alert can raise. */
+export const litSchema = z.enum(['YELLOW', 'RED']);
 
-export interface ListedProcess {
-  pid: number;
-  startedAt: number;
-  name: string;
-  identity?: string;
+/** Core does not know the clients. Their ids are put in when the JSON schema is written. */
+export const clientId = z.string();
+
+const time = z.number().register(z.globalRegistry, { description: 'Milliseconds since the epoch' });
+
+const reason = z.object({
+  alert: z.string(),
+  /** `other` when a user's rule names no known component. */
+  resource: z.enum([...RESOURCES, 'other']),
+  light: litSchema,
+  /** What is wrong, with the reading. */
+  text: z.string(),
+  /** The rule's general fix, for when no culprit gives an exact one. */
+  advice: z.optional(z.string()),
+  /** The cause has ended, and the alert is only waiting out its clear time. */
+  recovering: z.optional(z.boolean()),
+});
+
+export const listedProcessSchema = z.object({
+  pid: z.int(),
+  startedAt: time,
+  name: z.string(),
+  identity: z.optional(z.string()),
   /** The PID of the agent that started it, when the culprit's owner started that agent. */
-  innerSession?: number;
+  innerSession: z.optional(z.int()),
   /** It probably is the owner's, but nothing proves it. */
-  ownerGuessed?: boolean;
+  ownerGuessed: z.optional(z.boolean()),
   /** `--kill` leaves it alone, though it takes others of the culprit. */
-  protected?: boolean;
-}
+  protected: z.optional(z.boolean()),
+});
 
 /** The session that a culprit belongs to. For an agent that another session started, the outermost living one. */
-export interface Owner extends SessionRef {
+const owner = z.object({
+  /** With `thread`, a `SessionRef`. */
+  pid: z.int(),
+  thread: z.optional(z.string()),
   /** Left out when the session ended before the monitor saw it. */
-  startedAt?: number;
-  client?: string;
-  project?: string;
-  ended: boolean;
-}
+  startedAt: z.optional(time),
+  client: z.optional(clientId),
+  project: z.optional(z.string()),
+  ended: z.boolean(),
+});
 
-export interface Culprit {
+const culprit = z.object({
   /** Stable while the group lasts, never reused for another. Never all digits, so never mistaken for a PID. */
-  id: string;
-  resource: Resource;
+  id: z.string(),
+  resource: z.enum(RESOURCES),
   /** What it is, whose it is, and what it holds. */
-  text: string;
-  fix: Fix;
-  processes: ListedProcess[];
-  owner?: Owner;
+  text: z.string(),
+  fix: fixSchema,
+  processes: z.array(listedProcessSchema),
+  owner: z.optional(owner),
   /** Memory or disk space that the fix gives back. */
-  freesBytes?: number;
-  containers?: string[];
-  file?: string;
-}
+  freesBytes: z.optional(z.number()),
+  containers: z.optional(z.array(z.string())),
+  file: z.optional(z.string()),
+});
 
-export interface Silences {
-  /** `light` is the worst colour that the snooze covers. */
-  snoozed: { alert: string; until: number; light?: Reason['light'] }[];
-  kept: ListedProcess[];
-}
+export const snoozeSchema = z.object({
+  alert: z.string(),
+  until: time,
+  /** The worst colour that the snooze covers. */
+  light: z.optional(litSchema),
+});
 
-export interface Verdict {
-  v: 1;
-  light: Light;
+const silences = z.object({ snoozed: z.array(snoozeSchema), kept: z.array(listedProcessSchema) });
+
+export const verdictSchema = z.object({
+  v: z.literal(1),
+  light: z.enum(LIGHTS),
   /** Time of the newest snapshot. */
-  at: number;
+  at: time,
   /** After this, readers say UNKNOWN and quote the last light. */
-  expiresAt: number;
-  engine: EngineName;
-  source: 'live' | 'trace';
+  expiresAt: time,
+  engine: z.enum(ENGINES),
+  source: z.enum(['live', 'trace']),
   /** The worst first. */
-  reasons: Reason[];
+  reasons: z.array(reason),
   /** The best fix first. Empty when GREEN. */
-  culprits: Culprit[];
+  culprits: z.array(culprit),
   /** What could not be measured, and rules whose window is still filling. */
-  blind: string[];
+  blind: z.array(z.string()),
   /** Always present when UNKNOWN. */
-  fault?: Fault;
+  fault: z.optional(faultSchema),
   /** What an expired verdict said. */
-  lastLight?: Light;
+  lastLight: z.optional(z.enum(LIGHTS)),
   /** Present when anything is silenced. */
-  silenced?: Silences;
+  silenced: z.optional(silences),
   /** The user ran `mac-pressure off`: the light is UNKNOWN and hooks say nothing. */
-  off?: boolean;
+  off: z.optional(z.boolean()),
   /** Things for the person to mend that do not colour the light, such as a broken rule file. */
-  notices?: string[];
+  notices: z.optional(z.array(z.string())),
   /** For admission. Left out when memory is not measured. */
-  room?: { ramBytes: number; availableBytes: number; cores: number; load1?: number };
+  room: z.optional(
+    z.object({ ramBytes: z.number(), availableBytes: z.number(), cores: z.number(), load1: z.optional(z.number()) }),
+  ),
   /** Set by the publisher: moves whenever the light, the raised alerts or the culprits change. */
-  change?: number;
+  change: z.optional(z.number()),
   /** Set by the publisher. */
-  hostname?: string;
-}
+  hostname: z.optional(z.string()),
+});
+
+export type Verdict = z.output<typeof verdictSchema>;
+export type Reason = z.output<typeof reason>;
+export type Culprit = z.output<typeof culprit>;
+export type Owner = z.output<typeof owner>;
+export type ListedProcess = z.output<typeof listedProcessSchema>;
+export type Silences = z.output<typeof silences>;

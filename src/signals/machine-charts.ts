@@ -1,5 +1,5 @@
 import type { ChartValues } from '../core/chart.ts';
-import type { Host, Limit, MemoryReading, Snapshot } from '../core/snapshot.ts';
+import type { Limit, Machine, MemoryReading, Snapshot } from '../core/snapshot.ts';
 import { GiB, MiB } from '../core/units.ts';
 import { CounterRate } from './counter-rate.ts';
 import { Growth, type SavedGrowth } from './growth.ts';
@@ -56,7 +56,7 @@ export class MachineCharts {
     this.#memoryGrowth.add(at, demandBytes(memory), totals.modelBytes);
   }
 
-  charts(host: Host, readings: Readings, totals: ProcessTotals): Record<string, ChartValues> {
+  charts(host: Machine, readings: Readings, totals: ProcessTotals): Record<string, ChartValues> {
     const { cpu, memory, disk, limits } = readings;
     const busy = percent(cpu && this.#busy.perSecond, host.cores);
     const rate = (counter: CounterRate): Measure => memory && counter.perSecond;
@@ -79,7 +79,7 @@ export class MachineCharts {
   }
 }
 
-function memoryCharts(host: Host, readings: Readings, totals: ProcessTotals): Record<string, ChartValues> {
+function memoryCharts(host: Machine, readings: Readings, totals: ProcessTotals): Record<string, ChartValues> {
   const { memory, disk, processes } = readings;
   const isMac = host.os === 'darwin';
   const inMiB = (bytesOf: (reading: MemoryReading) => Measure): number | null => ratio(memory && bytesOf(memory), MiB);

@@ -1,6 +1,6 @@
 import type { Sample } from '../core/chart.ts';
 import type { SessionRef } from '../core/session.ts';
-import type { FileReading, Host, ProcessReading } from '../core/snapshot.ts';
+import type { FileReading, Machine, ProcessReading } from '../core/snapshot.ts';
 import type { Standing } from '../verdict/permission.ts';
 import type { Readings } from './readings.ts';
 import type { Trend } from './trend.ts';
@@ -51,7 +51,7 @@ export interface WatchedFile extends Size {
 /** All that is known of the machine at one moment. Its lists are valid until the next snapshot is observed. */
 export interface Observation {
   at: number;
-  host: Host;
+  host: Machine;
   readings: Readings;
   /** The sections that could not be measured. */
   blind: string[];

@@ -1,6 +1,6 @@
 // To know who started a process is not to know that nobody wants it. So what is disposable is a closed list.
 import { groupBy } from '../core/lists.ts';
-import type { Host, ProcessKind, ProcessReading } from '../core/snapshot.ts';
+import type { Machine, ProcessKind, ProcessReading } from '../core/snapshot.ts';
 import { MINUTE_MS, MiB } from '../core/units.ts';
 import { STARTERS } from '../programs/starters.ts';
 import { PROTECTED_KINDS, type Standing } from '../verdict/permission.ts';
@@ -86,7 +86,7 @@ const helpsHiddenJob = (watched: WatchedProcess): boolean =>
   );
 
 /** Gives each process its row in the table of who may end what. */
-export function assignStandings(processes: WatchedProcess[], { os, uid }: Host, at: number): void {
+export function assignStandings(processes: WatchedProcess[], { os, uid }: Machine, at: number): void {
   for (const watched of processes) watched.standing = baseStanding(watched, uid);
   for (const inhabitant of processes.filter(({ reading }) => INHABITANTS.has(reading.kind) && !reading.zombie)) {
     for (const above of lineOf(inhabitant)) if (above.standing === 'wanted') above.standing = 'protected';

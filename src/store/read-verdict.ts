@@ -1,13 +1,13 @@
 import { closeSync, constants, existsSync, fstatSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type * as z from 'zod/mini';
 import type { Fault } from '../core/alert.ts';
 import { codeOf } from '../core/errors.ts';
 import { formatDuration, MiB } from '../core/units.ts';
-import { VERDICT_LIFE_MS, type Verdict } from '../core/verdict.ts';
+import { VERDICT_LIFE_MS, type Verdict, verdictSchema } from '../core/verdict.ts';
 import { withHostVerdict } from './container-verdict.ts';
 import { tryParseJson } from './files.ts';
 import type { Home } from './home.ts';
-import { badVerdictField } from './verdict-shape.ts';
 
 /** Ten thousand listed processes take about one. */
 export const MAX_VERDICT_BYTES = 8 * MiB;
@@ -41,11 +41,33 @@ function readSmallFile(path: string): string {
   }
 }
 
+/** Readers can do without these, though our monitor always writes them. */
+const MAY_BE_MISSING = [
+  'reasons.resource',
+  'reasons.light',
+  'culprits.resource',
+  'culprits.fix.text',
+  'culprits.processes',
+  'culprits.processes.startedAt',
+  'culprits.owner.ended',
+  'silenced.kept.startedAt',
+  'room.cores',
+];
+
+/** The monitor may be of another version, as outside a container, and know more actions, resources or clients. */
+function isTolerable({ code, path, input }: z.core.$ZodIssue): boolean {
+  const field = path.filter((step) => typeof step === 'string').join('.');
+  if (input === undefined) return MAY_BE_MISSING.includes(field);
+  return code === 'invalid_value' && typeof input === 'string' && !['v', 'light', 'lastLight'].includes(field);
+}
+
+/** The file's own value is returned, not the schema's copy, so that `--json` passes on fields of a later version. */
 function parseVerdict(text: string): Verdict {
   const value = tryParseJson(text);
   if (value === undefined) throw new Error('it is not JSON');
-  const field = badVerdictField(value);
-  if (field) throw new Error(`its "${field}" is missing or wrong`);
+  const issues = verdictSchema.safeParse(value, { reportInput: true }).error?.issues;
+  const misfit = issues?.find((issue) => !isTolerable(issue));
+  if (misfit) throw new Error(`its "${String(misfit.path[0] ?? 'v')}" is missing or wrong`);
   const verdict = value as Verdict;
   for (const culprit of verdict.culprits) {
     culprit.processes ??= [];

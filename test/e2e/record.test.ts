@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { snapshotSchema } from '../../src/core/snapshot-schema.ts';
+import { snapshotSchema } from '../../src/core/snapshot.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { standInDocker } from '../support/stand-in-docker.ts';
 import { until } from '../support/until.ts';

@@ -1,12 +1,9 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { processSchema } from '../../src/core/snapshot-schema.ts';
-import { isSoundProcess } from '../../src/history/trace/parse-line.ts';
 import { sandbox, tempFolder } from '../support/sandbox.ts';
-import { processAt, snapshotAt } from '../support/snapshots.ts';
+import { snapshotAt } from '../support/snapshots.ts';
 
 const machine = { processes: [{ pid: 10, owner: 5, gib: 6, name: 'chrome', kind: 'test' }] };
 const lines = [0, 10, 20].map((seconds) => JSON.stringify(snapshotAt(seconds, machine)));
@@ -82,16 +79,4 @@ test('a missing trace or rule folder is bad input', async () => {
     stderr: expect.stringContaining('/no/such: cannot read'),
   });
   expect(await box.run(['replay', '-', '--rules', '/dev/null/x'], { input: trace })).toMatchObject({ exitCode: 65 });
-});
-
-test('the quick check of a process passes nothing that the schema refuses', () => {
-  const sound = { ...processAt(0, { pid: 1 }), identity: 'i', tool: 't', owner: 1, ptys: 1, zombie: false };
-  expect(isSoundProcess(sound)).toBe(true);
-  fc.assert(
-    fc.property(fc.constantFrom(...Object.keys(sound)), fc.anything(), (key, value) => {
-      const row = { ...sound, [key]: value };
-      return !isSoundProcess(row) || processSchema.safeParse(row).success;
-    }),
-    { numRuns: 1000 },
-  );
 });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { snapshotSchema } from '../../src/core/snapshot-schema.ts';
+import { snapshotSchema } from '../../src/core/snapshot.ts';
 import { parseSysctl } from '../../src/probe/darwin/sysctl.ts';
 import { parseVmStat } from '../../src/probe/darwin/vm-stat.ts';
 import { parseRestarts, parseStats, parseVmBytes } from '../../src/probe/docker/answers.ts';

@@ -57,6 +57,16 @@ describe('readVerdict', () => {
     expect(readVerdict(path)).toMatchObject({ light: 'UNKNOWN', fault });
   });
 
+  test('passes on what a later version knows, and does without what no reader needs', () => {
+    const later = verdictWith({ ...lit('RED', 'freeze', { resource: 'gpu', volume: '/tmp' }), engine: 'third' });
+    expect(JSON.stringify(readVerdict(fileWith(later)))).toBe(JSON.stringify(later));
+    const culprits = [{ id: 'c1', text: 'a worker', fix: { action: 'ask-person' } }];
+    expect(readVerdict(fileWith(verdictWith({ light: 'RED', culprits })))).toMatchObject({
+      light: 'RED',
+      culprits: [{ processes: [], fix: { text: 'ask person' } }],
+    });
+  });
+
   test('refuses an oversized file, a folder and a FIFO without reading them', () => {
     const path = fileWith(verdictWith());
     truncateSync(path, MAX_VERDICT_BYTES + 1);

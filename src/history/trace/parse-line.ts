@@ -1,57 +1,17 @@
 import * as z from 'zod/mini';
 import { CLIENT_IDS } from '../../clients/index.ts';
 import { badInput } from '../../core/errors.ts';
-import { type Host, PROCESS_KINDS, type ProcessReading, type Snapshot } from '../../core/snapshot.ts';
-import { processSchema, snapshotSchema } from '../../core/snapshot-schema.ts';
+import { type Machine, type Snapshot, sessionSchema, snapshotSchema } from '../../core/snapshot.ts';
 
-const KINDS: ReadonlySet<unknown> = new Set(PROCESS_KINDS);
-
-const knownClient = z.enum(CLIENT_IDS);
-
-const isAmount = (value: unknown): boolean =>
-  typeof value === 'number' && value >= 0 && value < Number.POSITIVE_INFINITY;
-
-/** Says yes only where the schema would, and much sooner: a day's trace has millions of these. */
-export function isSoundProcess(value: unknown): value is ProcessReading {
-  const row = value as Record<keyof ProcessReading, unknown> | null;
-  return (
-    !!row &&
-    Number.isSafeInteger(row.pid) &&
-    Number.isSafeInteger(row.ppid) &&
-    Number.isSafeInteger(row.uid) &&
-    isAmount(row.startedAt) &&
-    isAmount(row.cpuSeconds) &&
-    isAmount(row.memoryBytes) &&
-    typeof row.name === 'string' &&
-    KINDS.has(row.kind) &&
-    (row.identity === undefined || typeof row.identity === 'string') &&
-    (row.tool === undefined || typeof row.tool === 'string') &&
-    (row.owner === undefined || Number.isSafeInteger(row.owner)) &&
-    (row.pgid === undefined || Number.isSafeInteger(row.pgid)) &&
-    (row.thread === undefined || typeof row.thread === 'string') &&
-    (row.ownerGuessed === undefined || typeof row.ownerGuessed === 'boolean') &&
-    (row.detached === undefined || typeof row.detached === 'boolean') &&
-    (row.listens === undefined || typeof row.listens === 'boolean') &&
-    (row.ioBytes === undefined || isAmount(row.ioBytes)) &&
-    (row.hasInput === undefined || typeof row.hasInput === 'boolean') &&
-    (row.isScript === undefined || typeof row.isScript === 'boolean') &&
-    (row.ptys === undefined || isAmount(row.ptys)) &&
-    (row.zombie === undefined || typeof row.zombie === 'boolean')
-  );
-}
+const sessions = z.nullish(z.array(z.extend(sessionSchema, { client: z.enum(CLIENT_IDS) })));
+/** Compiled, since a day's trace has millions of process rows. */
+const lineSchema = z.compile(z.extend(snapshotSchema, { sessions }));
 
 function expectation(issue: z.core.$ZodIssue): string {
-  if (issue.code === 'invalid_type')
-    return `expected ${/^[aeiou]/.test(issue.expected) ? 'an' : 'a'} ${issue.expected}`;
   if (issue.code === 'invalid_value') return `expected ${issue.values.join(' or ')}`;
-  return issue.code === 'custom' ? issue.message : 'it is out of range';
-}
-
-function validate<Value>(schema: z.ZodMiniType<Value>, value: unknown, place: string, path: PropertyKey[]): Value {
-  const result = schema.safeParse(value);
-  if (result.success) return result.data;
-  const issue = result.error.issues[0] as z.core.$ZodIssue;
-  throw badInput(`${place}: ${[...path, ...issue.path].join('.') || 'the snapshot'}: ${expectation(issue)}`);
+  if (issue.code !== 'invalid_type') return 'it is out of range';
+  if (issue.expected === 'array') return 'expected a list';
+  return `expected ${/^[aeiou]/.test(issue.expected) ? 'an' : 'a'} ${issue.expected}`;
 }
 
 function whyNotJson(text: string): string {
@@ -69,15 +29,11 @@ function parseJson(text: string, place: string): unknown {
   }
 }
 
-/** Throws bad input that begins with `place`. `host` stands in when the line leaves its own out. */
-export function parseSnapshot(text: string, place: string, host?: Host): Snapshot {
+/** Throws bad input that begins with `place`. `machine` stands in when the line leaves its `host` out. */
+export function parseSnapshot(text: string, place: string, machine?: Machine): Snapshot {
   const line = parseJson(text, place);
-  const snapshot = validate(snapshotSchema, host ? { host, ...Object(line) } : line, place, []);
-  for (const [n, { client }] of (snapshot.sessions ?? []).entries()) {
-    validate(knownClient, client, place, ['sessions', n, 'client']);
-  }
-  const processes = snapshot.processes?.map((row, n) =>
-    isSoundProcess(row) ? row : validate(processSchema, row, place, ['processes', n]),
-  );
-  return { ...snapshot, processes: snapshot.processes && processes };
+  const result = lineSchema.safeParse(machine ? { host: machine, ...Object(line) } : line);
+  if (result.success) return result.data;
+  const issue = result.error.issues[0] as z.core.$ZodIssue;
+  throw badInput(`${place}: ${issue.path.join('.') || 'the snapshot'}: ${expectation(issue)}`);
 }

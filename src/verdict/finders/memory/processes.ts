@@ -1,5 +1,5 @@
 import { groupBy } from '../../../core/lists.ts';
-import type { Host, ProcessKind } from '../../../core/snapshot.ts';
+import type { Machine, ProcessKind } from '../../../core/snapshot.ts';
 import { GiB, MINUTE_MS, MiB } from '../../../core/units.ts';
 import { dominantMember, type Group, labelOf, leadersOf, makeGroup, mergeGroups } from '../../../signals/groups.ts';
 import type { Observation, WatchedProcess } from '../../../signals/observation.ts';
@@ -49,7 +49,7 @@ export function processCandidates(groups: Group[], observation: Observation, isF
     });
 }
 
-function isRunaway(group: Group, groups: Group[], { ramBytes }: Host): boolean {
+function isRunaway(group: Group, groups: Group[], { ramBytes }: Machine): boolean {
   const { role, usage, members } = group;
   const isGrowing = !!recentGain(usage);
   if (role === 'work') return members.length === 1 && isGrowing && usage.bytes >= RUNAWAY_SHARE.work * ramBytes;
@@ -69,7 +69,7 @@ function mayYetFit({ members, usage }: Group, { at, host, readings }: Observatio
 }
 
 /** When one worker of a session's work has blown up, the rest of that work is not to blame. */
-function withoutBystanders(group: Group, { ramBytes }: Host): Group {
+function withoutBystanders(group: Group, { ramBytes }: Machine): Group {
   const dominant = group.role === 'work' ? dominantMember(group) : undefined;
   if (!dominant || dominant.bytes < RUNAWAY_SHARE.work * ramBytes) return group;
   return makeGroup(`${group.key}/${dominant.reading.pid}`, 'work', [dominant]);
