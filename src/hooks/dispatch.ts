@@ -3,7 +3,7 @@ import type { HookEvent } from '../clients/hooks.ts';
 import { messageOf } from '../core/errors.ts';
 import { SECOND_MS } from '../core/units.ts';
 import type { Light } from '../core/verdict.ts';
-import { weighCommand } from '../programs/heavy/weigh.ts';
+import { weighCommand } from '../programs/weigh.ts';
 
 /** With the wait for the payload, this stays under the timeout that we register. */
 const HANDLER_DEADLINE_MS = 6 * SECOND_MS;

@@ -11,7 +11,7 @@ import {
 import type { HookCall, HookHandler, HookReply } from '../clients/hook-call.ts';
 import { safeName } from '../core/safe-text.ts';
 import { machineWithRoom } from '../netdata/fleet/room.ts';
-import { weighCommand } from '../programs/heavy/weigh.ts';
+import { weighCommand } from '../programs/weigh.ts';
 import { loadConfig } from '../store/config/load.ts';
 import { logEvent } from '../store/event-log.ts';
 import { findHome, type Home } from '../store/home.ts';

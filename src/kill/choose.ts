@@ -2,8 +2,8 @@ import { refusal } from '../core/errors.ts';
 import { isKill } from '../core/fix.ts';
 import { printable } from '../core/safe-text.ts';
 import type { Culprit, ListedProcess, Verdict } from '../core/verdict.ts';
+import { mayEnd, standingOf } from '../signals/who-may-end-what.ts';
 import { HOST_CULPRIT_PREFIX } from '../store/container-verdict.ts';
-import { mayEnd, standingOf } from '../verdict/permission.ts';
 
 /** The members of one culprit that were asked for. */
 export interface Choice {

@@ -7,8 +7,8 @@ import type { Kernel } from '../process/end/kernel.ts';
 import { OUTCOME_TEXT } from '../process/end/outcome-text.ts';
 import { findObstacles } from '../process/end/signal.ts';
 import { isGone, type Outcome, terminate } from '../process/end/terminate.ts';
+import { permissionToEnd } from '../signals/who-may-end-what.ts';
 import { isKept } from '../store/silences.ts';
-import { permissionToEnd } from '../verdict/permission.ts';
 import { type Choice, chooseTargets } from './choose.ts';
 
 export interface KillRequest {

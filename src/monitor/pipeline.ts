@@ -1,10 +1,10 @@
 import { type Alert, type EngineReport, isRaised } from '../core/alert.ts';
 import type { Sample } from '../core/chart.ts';
-import { LIGHT_CHART } from '../core/chart-catalogue.ts';
 import { codeOf } from '../core/errors.ts';
 import type { ProcessReading, Snapshot } from '../core/snapshot.ts';
 import { LIGHTS, type Light, type ListedProcess, type Silences, type Verdict } from '../core/verdict.ts';
 import type { Engine } from '../rules/engine-interface.ts';
+import { LIGHT_CHART } from '../signals/charts.ts';
 import type { Signals } from '../signals/signals.ts';
 import { isKept } from '../store/silences.ts';
 import type { Learning } from './saved-state.ts';

@@ -1,6 +1,6 @@
 import type { ProcessKind } from '../core/snapshot.ts';
 
-export interface Role {
+export interface KindAndTool {
   kind: ProcessKind;
   /** Always a word of this folder's own, never text from a process. */
   tool?: string;
@@ -49,7 +49,7 @@ const UNTOOLED: Partial<Record<ProcessKind, string>> = {
     loginwindow Finder Dock mds mds_stores mdworker_shared netdata mac_pressure.plugin mac-pressure-keeper`,
 };
 
-const ROLES = new Map<string, Role>();
+const ROLES = new Map<string, KindAndTool>();
 for (const [kind, names] of Object.entries(NAMES) as [ProcessKind, string][]) {
   for (const entry of names.split(/\s+/)) {
     const [tool = '', aliases = tool] = entry.split('=');
@@ -60,7 +60,7 @@ for (const [kind, names] of Object.entries(UNTOOLED) as [ProcessKind, string][])
   for (const name of names.split(/\s+/)) ROLES.set(name, { kind });
 }
 
-const FAMILIES: [RegExp, Role][] = [
+const FAMILIES: [RegExp, KindAndTool][] = [
   [/^(qemu-(system|kvm)|com\.apple\.Virtua|com\.docker\.|containerd-shim)/, { kind: 'vm' }],
   [/^(systemd-|com\.apple\.(?!WebKit)|xdg-|gvfsd|gsd-)/, { kind: 'system' }],
   [/^com\.apple\.WebKit/, { kind: 'browser' }],
@@ -72,7 +72,7 @@ const FAMILIES: [RegExp, Role][] = [
 ];
 
 /** A version after the name, as in `clang-18`, makes no other program. */
-export function roleByName(name: string): Role | undefined {
+export function roleByName(name: string): KindAndTool | undefined {
   return (
     ROLES.get(name) ??
     ROLES.get(name.replace(/-?\d[\d.]{0,12}$/, '')) ??
@@ -81,7 +81,7 @@ export function roleByName(name: string): Role | undefined {
 }
 
 /** Programs known by where they are installed, or by a Java main class or a Python module. */
-const PLACES: [RegExp, Role][] = [
+const PLACES: [RegExp, KindAndTool][] = [
   [/\/pkg\/tool\/\w+\/(compile|link|vet|asm|cgo)$/, { kind: 'build', tool: 'go' }],
   [/\/go-build\d+\/.*\.test$/, { kind: 'test', tool: 'go' }],
   [/(^|\/)target\/([\w-]+\/){1,2}deps\/\w+-[0-9a-f]{16}$/, { kind: 'test', tool: 'cargo' }],
@@ -95,7 +95,8 @@ const PLACES: [RegExp, Role][] = [
   [/\/\.lmstudio\//, { kind: 'model', tool: 'lm-studio' }],
 ];
 
-export const roleByPlace = (path: string): Role | undefined => PLACES.find(([pattern]) => pattern.test(path))?.[1];
+export const roleByPlace = (path: string): KindAndTool | undefined =>
+  PLACES.find(([pattern]) => pattern.test(path))?.[1];
 
 const BUNDLES: [RegExp, ProcessKind][] = [
   [/^(Terminal|iTerm2?|Warp|Alacritty|kitty|WezTerm|Ghostty|Hyper|Tabby|cmux)\b/, 'terminal'],
@@ -110,9 +111,26 @@ const BUNDLES: [RegExp, ProcessKind][] = [
 ];
 
 /** macOS: a helper goes by the outermost app around it. Command-line tools that an app merely ships are not apps. */
-export function roleByBundle(path: string): Role | undefined {
+export function roleByBundle(path: string): KindAndTool | undefined {
   if (!path.includes('.app/Contents/MacOS/') && !path.includes('.app/Contents/Frameworks/')) return undefined;
   const bundle = path.slice(0, path.indexOf('.app/')).split('/').at(-1) as string;
   const kind = BUNDLES.find(([pattern]) => pattern.test(bundle))?.[1];
   return { kind: kind ?? (path.startsWith('/System/Library/') ? 'system' : 'app') };
 }
+
+/** Tools that fetch a package and run it. */
+const PACKAGE_RUNNERS: ReadonlySet<string | undefined> = new Set(['npx', 'bunx', 'uvx', 'pnpx', 'pipx']);
+
+/** Tools that only start the program that was asked for. */
+const STARTERS: ReadonlySet<string | undefined> = new Set([
+  ...PACKAGE_RUNNERS,
+  'npm',
+  'pnpm',
+  'yarn',
+  'bun',
+  'uv',
+  'poetry',
+]);
+
+export const isPackageRunner = (tool?: string): boolean => PACKAGE_RUNNERS.has(tool);
+export const isStarter = (tool?: string): boolean => STARTERS.has(tool);

@@ -1,14 +1,13 @@
 import type { ClientId } from '../clients/index.ts';
 import { clientOf } from '../clients/recognise.ts';
 import { fileName, type Launch } from '../process/launch.ts';
-import { type Role, roleByBundle, roleByName, roleByPlace } from './catalogue.ts';
+import { isPackageRunner, isStarter, type KindAndTool, roleByBundle, roleByName, roleByPlace } from './catalogue.ts';
 import { bareName, type Program, programOf, runtimeOf } from './program.ts';
 import { hasNextSteps, type Step } from './shell/next-steps.ts';
-import { PACKAGE_RUNNERS, STARTERS } from './starters.ts';
 import { actsOnFinds, isWatcher, leadingWords, roleBySubcommand, runsOtherTask } from './subcommands.ts';
 
 /** What a process is by its own program, before its place in the tree is known. */
-export interface Nature extends Role {
+export interface Classification extends KindAndTool {
   /** Set on a session's process, and on a host that runs its conversations' commands itself. */
   client?: ClientId;
   /** A client's script, which may start the real client as its child. */
@@ -23,7 +22,7 @@ export interface Nature extends Role {
   isScript?: boolean;
 }
 
-const OTHER: Nature = { kind: 'other' };
+const OTHER: Classification = { kind: 'other' };
 const MCP_NAME = /(^|[-_/.@])mcp([-_.@/]|$)|^@modelcontextprotocol\//i;
 const LANGUAGE_SERVER =
   /^(tsserver|typingsInstaller|vtsls|rust-analyzer.*|gopls|clangd|ccls|pylsp|zls|.+-(language-server|langserver|lsp))(\.[cm]?js)?$/;
@@ -41,7 +40,7 @@ function isOurs({ path, args }: Program): boolean {
 /** Codex takes these before its subcommand. */
 const CODEX_VALUED = /^(-[cCmps]|--(config|enable|disable|profile|model|cd|sandbox))$/;
 
-function natureOfClient(client: ClientId, { args, runtime }: Program): Nature {
+function natureOfClient(client: ClientId, { args, runtime }: Program): Classification {
   const [first] = args;
   if (first === '--ripgrep') return { kind: 'search', tool: 'rg' };
   if (first === '--chrome-native-host' || first?.startsWith('--codex-run-as-')) return OTHER;
@@ -62,7 +61,7 @@ function isNamedMcp({ name, path, runtime }: Program): boolean {
   return MCP_NAME.test(name) || MCP_NAME.test(file ?? '');
 }
 
-function roleOf(program: Program, executable: string): Role | undefined {
+function roleOf(program: Program, executable: string): KindAndTool | undefined {
   const { name, path, runtime } = program;
   const known = roleByPlace(path) ?? roleBySubcommand(program) ?? roleByName(name);
   if (known) return known;
@@ -80,13 +79,13 @@ function roleOf(program: Program, executable: string): Role | undefined {
   );
 }
 
-function runsMcpPackage({ tool }: Role, { args }: Program): boolean {
-  if (!PACKAGE_RUNNERS.has(tool)) return false;
+function runsMcpPackage({ tool }: KindAndTool, { args }: Program): boolean {
+  if (!isPackageRunner(tool)) return false;
   return MCP_NAME.test(leadingWords(args, 3).find((word) => !/^(exec|x|dlx|tool|uvx|run)$/.test(word)) ?? '');
 }
 
 /** A driven browser with a window belongs to its agent, but the person may be typing in it. */
-function natureOfBrowser({ path, args }: Program): Nature {
+function natureOfBrowser({ path, args }: Program): Classification {
   const tool = /firefox/i.test(path) ? 'firefox' : 'chrome';
   if (args.some((word) => HEADLESS_FLAG.test(word))) return { kind: 'test', tool };
   return args.some((word) => DRIVEN_FLAG.test(word))
@@ -98,7 +97,7 @@ function stepOf(words: string[]): Step | undefined {
   const program = programOf({ executable: '', argv: words });
   const role = roleOf(program, '') ?? OTHER;
   if (role.kind === 'test' || role.kind === 'search') return actsOnFinds(role, program) ? undefined : role.kind;
-  const starts = STARTERS.has(role.tool) || program.path.startsWith('$') || /^(exec|run)$/.test(words[1] ?? '');
+  const starts = isStarter(role.tool) || program.path.startsWith('$') || /^(exec|run)$/.test(words[1] ?? '');
   return role.kind === 'browser' || (role.kind === 'other' && starts) ? 'starter' : undefined;
 }
 
@@ -109,7 +108,7 @@ function isScript({ path }: Program, argv: string[]): boolean {
 }
 
 /** Looks at the executable, argv[0], the script that a runtime runs, and a known tool's subcommand and switches. */
-export function classify(launch: Pick<Launch, 'executable' | 'argv'>): Nature {
+export function classify(launch: Pick<Launch, 'executable' | 'argv'>): Classification {
   const program = programOf(launch);
   const client = clientOf(program, launch.executable);
   if (client) return natureOfClient(client, program);
@@ -127,11 +126,11 @@ export function classify(launch: Pick<Launch, 'executable' | 'argv'>): Nature {
 }
 
 const MAX_KNOWN_NAMES = 1000;
-const byName = new Map<string, Nature>();
+const byName = new Map<string, Classification>();
 
 /** A first guess, from the kernel's name alone. Few names make up most of a table, so the answers are kept. */
-export function classifyName(name: string): Nature {
+export function classifyName(name: string): Classification {
   if (byName.size >= MAX_KNOWN_NAMES) byName.clear();
   if (!byName.has(name)) byName.set(name, classify({ executable: name, argv: [] }));
-  return byName.get(name) as Nature;
+  return byName.get(name) as Classification;
 }

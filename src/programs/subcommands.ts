@@ -1,5 +1,5 @@
 import type { ProcessKind } from '../core/snapshot.ts';
-import type { Role } from './catalogue.ts';
+import type { KindAndTool } from './catalogue.ts';
 import type { Program } from './program.ts';
 
 type Verbs = [RegExp, ProcessKind][];
@@ -43,7 +43,7 @@ export function leadingWords(args: string[], count: number, valued = VALUED_OPTI
   return words;
 }
 
-export function roleBySubcommand({ name, args }: Program): Role | undefined {
+export function roleBySubcommand({ name, args }: Program): KindAndTool | undefined {
   const fallback = TOOLS.get(name);
   if (!fallback) return undefined;
   const tool = [...TOOLS.keys()].find((known) => known === name);
@@ -61,7 +61,7 @@ const SERVES_BY_VERB = /^(vitest|webpack|rspack|turbo|nx|playwright|cypress)$/;
 const SERVING_VERB = /^(watch|dev|serve|open|codegen|show-report|show-trace|run-server)$/;
 
 /** A build or test tool that was told to stay, to watch or to show something, never finishes, so waiting for it is no fix. */
-export function isWatcher({ kind, tool = '' }: Role, { args }: Program): boolean {
+export function isWatcher({ kind, tool = '' }: KindAndTool, { args }: Program): boolean {
   if (kind !== 'build' && kind !== 'test') return false;
   if (SERVES_BY_VERB.test(tool) && SERVING_VERB.test(args[0] ?? '')) return true;
   return args.some((word) => /^--(ui|watch(All)?)(=true)?$/.test(word) || (word === '-w' && WATCHES_WITH_W.test(tool)));
@@ -75,7 +75,7 @@ const ACTING_SWITCHES: Record<string, RegExp> = {
 const ONLY_READS = /^([ef]?grep|rg|ls|stat|wc|cat|head|file|du)$/;
 
 /** A search that deletes, rewrites or runs a command on what it finds is a job, and must not be left half done. */
-export function actsOnFinds({ tool = '' }: Role, { args }: Program): boolean {
+export function actsOnFinds({ tool = '' }: KindAndTool, { args }: Program): boolean {
   const acting = ACTING_SWITCHES[tool === 'bfs' ? 'find' : tool];
   return !!acting && args.some((word, n) => acting.test(word) && !ONLY_READS.test(args[n + 1] ?? ''));
 }
@@ -84,7 +84,7 @@ const TASK_SWITCH = /(?:^| )(?:-[es] ?|--sessions?[ =])(\S+)/g;
 const TEST_TASK = /^(py(py)?(\d|$|-)|\d|unit)|test/;
 
 /** tox and nox run any task, such as a release, as make does. */
-export function runsOtherTask({ tool }: Role, { args }: Program): boolean {
+export function runsOtherTask({ tool }: KindAndTool, { args }: Program): boolean {
   if (tool !== 'tox' && tool !== 'nox') return false;
   const tasks = [...args.join(' ').matchAll(TASK_SWITCH)].flatMap(([, names = '']) => names.split(','));
   return tasks.some((task) => !TEST_TASK.test(task));

@@ -5,7 +5,7 @@ import type { ProcessFacts } from '../process/facts.ts';
 import { readProcess } from '../process/identity.ts';
 import { readLinuxCommand } from '../process/linux/launch.ts';
 import { readExecutable } from '../process/linux/stat.ts';
-import { classify, type Nature } from '../programs/classify.ts';
+import { type Classification, classify } from '../programs/classify.ts';
 import { servesOthers } from './ownership/member.ts';
 import { isInnerClient } from './ownership/placement.ts';
 
@@ -13,7 +13,7 @@ export type OwnSession = ProcessFacts & { client: ClientId; isHost: boolean };
 
 export interface Ancestor {
   process: ProcessFacts;
-  nature: Nature;
+  nature: Classification;
 }
 
 /** Nearest first. One listing costs less than a command for each step up. */

@@ -1,12 +1,12 @@
 import { groupBy, largest } from '../core/lists.ts';
 import type { ProcessKind } from '../core/snapshot.ts';
-import { PACKAGE_RUNNERS } from '../programs/starters.ts';
-import type { Observation, WatchedProcess, WatchedSession } from './observation.ts';
-import { jobOf, lineOf, MAX_DEPTH } from './process-tracker.ts';
+import { isPackageRunner } from '../programs/catalogue.ts';
+import { jobOf, type Observation, type WatchedProcess, type WatchedSession, withAncestors } from './observation.ts';
+import { MAX_DEPTH } from './process-tracker.ts';
 import { totalUsage, type Usage } from './usage.ts';
 
 /** What a group is to the people and agents on the machine, which decides its fix. */
-export type Role =
+export type GroupRole =
   /** Disposable, and left by sessions that have ended. */
   | 'leftover'
   /** An agent session's own process. */
@@ -25,14 +25,14 @@ export type Role =
 /** A process, or a crowd of like ones under one owner, with the helpers that they started. */
 export interface Group {
   key: string;
-  role: Role;
+  role: GroupRole;
   members: WatchedProcess[];
   usage: Usage;
 }
 
 interface Place {
   key: string;
-  role: Role;
+  role: GroupRole;
 }
 
 /** These start unrelated things, so a child does not belong with them. */
@@ -47,7 +47,7 @@ const IDLER_SHARE = 0.1;
 
 /** The same for all that one command of a session started, also where that made process groups of its own. */
 function commandLineOf(watched: WatchedProcess): number {
-  const line = lineOf(watched).filter(
+  const line = withAncestors(watched).filter(
     ({ session, reading }) => session === watched.session && reading.kind !== 'agent',
   );
   return jobOf(line.at(-1) ?? watched);
@@ -56,11 +56,11 @@ function commandLineOf(watched: WatchedProcess): number {
 export const labelOf = ({ reading }: WatchedProcess): string => reading.tool ?? reading.name;
 export const sessionKey = ({ pid, startedAt, thread = '' }: WatchedSession): string => `${pid}@${startedAt}${thread}`;
 
-export function makeGroup(key: string, role: Role, members: WatchedProcess[]): Group {
+export function makeGroup(key: string, role: GroupRole, members: WatchedProcess[]): Group {
   return { key, role, members, usage: totalUsage(members) };
 }
 
-export function mergeGroups(key: string, role: Role, groups: Group[]): Group {
+export function mergeGroups(key: string, role: GroupRole, groups: Group[]): Group {
   return makeGroup(
     key,
     role,
@@ -87,7 +87,9 @@ export function withoutIdlers(group: Group, loadOf: (group: Group) => number): G
 export function leadersOf(members: WatchedProcess[]): WatchedProcess[] {
   const tools = members.filter(({ reading }) => reading.kind !== 'shell');
   const named = new Set(tools.length > 0 ? tools : members);
-  const tops = [...named].filter((member) => !lineOf(member).some((above) => above !== member && named.has(above)));
+  const tops = [...named].filter(
+    (member) => !withAncestors(member).some((above) => above !== member && named.has(above)),
+  );
   return largest(groupBy(tops, labelOf).values(), (like) => like.length) ?? members;
 }
 
@@ -126,7 +128,7 @@ export function buildGroups({ processes }: Observation): Group[] {
 }
 
 /** Those of like founders that a kill must not take together. */
-function strangersAmong(like: WatchedProcess[], role: Role): WatchedProcess[] {
+function strangersAmong(like: WatchedProcess[], role: GroupRole): WatchedProcess[] {
   if (role !== 'tool' && role !== 'runner' && role !== 'foreign') return [];
   if (like.every(({ standing }) => standing === 'protected')) return [];
   if (like.length < (role === 'foreign' ? FOREIGN_CROWD : CROWD)) return like;
@@ -135,7 +137,7 @@ function strangersAmong(like: WatchedProcess[], role: Role): WatchedProcess[] {
   return giant ? [giant] : [];
 }
 
-function roleOf(watched: WatchedProcess): Role {
+function roleOf(watched: WatchedProcess): GroupRole {
   const { session, standing, reading } = watched;
   const { pid, kind, tool, ppid } = reading;
   if (standing === 'disposable') return 'leftover';
@@ -146,7 +148,7 @@ function roleOf(watched: WatchedProcess): Role {
   if (standing === 'protected' || kind === 'server' || kind === 'model' || kind === 'app') return 'foreign';
   if (kind === 'build' || kind === 'test') return 'work';
   if (kind === 'mcp') return watched.parent?.isSession && ppid !== session.pid ? 'work' : 'mcp';
-  return kind === 'other' && PACKAGE_RUNNERS.has(tool) ? 'runner' : 'tool';
+  return kind === 'other' && isPackageRunner(tool) ? 'runner' : 'tool';
 }
 
 function ownPlace(watched: WatchedProcess): Place {
@@ -166,7 +168,13 @@ function ownPlace(watched: WatchedProcess): Place {
 }
 
 /** Whether a process belongs in its parent's group. */
-function helps(child: WatchedProcess, role: Role, parent: WatchedProcess, above: Role, parentLeads: boolean): boolean {
+function helps(
+  child: WatchedProcess,
+  role: GroupRole,
+  parent: WatchedProcess,
+  above: GroupRole,
+  parentLeads: boolean,
+): boolean {
   // Only its parent can clear a zombie away.
   if (child.reading.zombie) return true;
   if (parentLeads && LAUNCHERS.has(parent.reading.kind)) return false;

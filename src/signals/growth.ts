@@ -1,6 +1,6 @@
 import type { ChartValues } from '../core/chart.ts';
-import { GROWTH_SPANS, type GrowthSpan } from '../core/chart-catalogue.ts';
 import { MINUTE_MS, MiB, SECOND_MS } from '../core/units.ts';
+import { GROWTH_SPANS, type GrowthSpan } from './charts.ts';
 import { type Point, Trend, type TrendShape } from './trend.ts';
 
 export const SHAPES: Record<GrowthSpan, TrendShape> = {

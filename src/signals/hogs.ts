@@ -1,7 +1,7 @@
 import type { ChartSpec } from '../core/chart.ts';
-import { HOG_CHARTS, WORK_HOG_CHARTS } from '../core/chart-catalogue.ts';
 import { largest } from '../core/lists.ts';
 import type { ProcessKind } from '../core/snapshot.ts';
+import { HOG_CHARTS, WORK_HOG_CHARTS } from './charts.ts';
 import type { WatchedProcess } from './observation.ts';
 
 /** Busy cores are what these are for. */

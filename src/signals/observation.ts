@@ -1,7 +1,7 @@
 import type { Sample } from '../core/chart.ts';
 import type { SessionRef } from '../core/session.ts';
 import type { FileReading, Machine, ProcessReading } from '../core/snapshot.ts';
-import type { Standing } from '../verdict/permission.ts';
+import { lineOf } from '../process/tree.ts';
 import type { Readings } from './readings.ts';
 import type { Trend } from './trend.ts';
 import type { Size, Usage } from './usage.ts';
@@ -18,6 +18,9 @@ export interface WatchedSession extends SessionRef {
   /** Of its whole tree's memory. */
   trend: Trend;
 }
+
+/** A process's row in the table of who-may-end-what.ts, which explains each. */
+export type Standing = 'command' | 'disposable' | 'wanted' | 'protected';
 
 export interface WatchedProcess extends Usage {
   reading: ProcessReading;
@@ -36,6 +39,18 @@ export interface WatchedProcess extends Usage {
   /** How many scans it has been in. */
   scans: number;
 }
+
+/** A script that keeps calling itself makes a chain thousands deep, and to walk it all for each link would take seconds. */
+const MAX_DEPTH = 64;
+
+/** The process, and then its ancestors. */
+export function withAncestors(watched: WatchedProcess): WatchedProcess[] {
+  let depth = 0;
+  return lineOf(watched, ({ parent }) => (++depth < MAX_DEPTH ? parent : undefined));
+}
+
+/** The same for the processes of one pipeline. A trace without process groups has only their parent to go by. */
+export const jobOf = ({ reading }: WatchedProcess): number => reading.pgid ?? -reading.ppid;
 
 export interface WatchedContainer extends Usage {
   name: string;

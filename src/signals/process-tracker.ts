@@ -1,7 +1,7 @@
 import type { ProcessReading } from '../core/snapshot.ts';
 import { MiB, SECOND_MS } from '../core/units.ts';
 import type { ListedProcess } from '../core/verdict.ts';
-import type { WatchedProcess } from './observation.ts';
+import { type WatchedProcess, withAncestors } from './observation.ts';
 import { isUnbroken } from './time.ts';
 import { firstSize, Step } from './usage.ts';
 
@@ -53,7 +53,7 @@ export class ProcessTracker {
         ({ pid, startedAt, identity }) =>
           pid === reading.pid && (startedAt === reading.startedAt || (!!identity && identity === reading.identity)),
       );
-    for (const watched of this.list) watched.isKept = this.#hasKept && lineOf(watched).some(isListed);
+    for (const watched of this.list) watched.isKept = this.#hasKept && withAncestors(watched).some(isListed);
     return true;
   }
 
@@ -101,13 +101,3 @@ export class ProcessTracker {
 
 /** Deeper than any real tree. It also ends the walk on a trace whose parents form a ring. */
 export const MAX_DEPTH = 64;
-
-/** The process, then its ancestors. */
-export function lineOf(watched: WatchedProcess): WatchedProcess[] {
-  const line = [watched];
-  for (let above = watched.parent; above && line.length < MAX_DEPTH; above = above.parent) line.push(above);
-  return line;
-}
-
-/** The same for the processes of one command line. A trace without process groups has only their parent to go by. */
-export const jobOf = ({ reading }: WatchedProcess): number => reading.pgid ?? -reading.ppid;

@@ -1,10 +1,10 @@
 import type { ChartValues, Sample } from '../core/chart.ts';
-import { HOG_CHARTS, WORK_HOG_CHARTS } from '../core/chart-catalogue.ts';
 import { sumOf } from '../core/lists.ts';
 import { safeName } from '../core/safe-text.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import { HOUR_MS, SECOND_MS } from '../core/units.ts';
 import type { ListedProcess } from '../core/verdict.ts';
+import { HOG_CHARTS, WORK_HOG_CHARTS } from './charts.ts';
 import { ContainerTracker } from './container-tracker.ts';
 import { FileTracker } from './file-tracker.ts';
 import { HogSeats } from './hogs.ts';
@@ -14,9 +14,9 @@ import { ProcessTracker } from './process-tracker.ts';
 import { LatestReadings, type Readings } from './readings.ts';
 import { readSavedSignals, type SavedSignals } from './saved-signals.ts';
 import { SessionTracker } from './session-tracker.ts';
-import { assignStandings } from './standing.ts';
 import { totalUsage } from './usage.ts';
 import { Watch } from './watched-time.ts';
+import { assignStandings } from './who-may-end-what.ts';
 
 /** Turns snapshots into charts. It measures and never judges, and knows the time only from the snapshots. */
 export class Signals {

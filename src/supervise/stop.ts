@@ -7,7 +7,7 @@ import { listSessions } from '../sessions/list.ts';
 import type { OpenSession } from '../sessions/session.ts';
 import { newestFirst } from '../sessions/transcripts.ts';
 import type { Machine } from '../sessions/tree.ts';
-import { isPassive } from '../signals/standing.ts';
+import { isPassive } from '../signals/disposable.ts';
 import type { Home } from '../store/home.ts';
 import { readStates } from './state.ts';
 import { pause } from './switches.ts';

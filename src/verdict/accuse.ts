@@ -2,7 +2,7 @@ import type { Fix } from '../core/fix.ts';
 import type { Owner } from '../core/verdict.ts';
 import type { Group } from '../signals/groups.ts';
 import type { WatchedProcess } from '../signals/observation.ts';
-import type { Suspect } from './suspect.ts';
+import type { Suspect } from './finders/finder.ts';
 import { nameGroup, sessionsOf } from './wording.ts';
 
 /** None when several living sessions share the group, since it is then no one session's to end. */

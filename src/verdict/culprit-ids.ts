@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { shortHash } from '../core/hash.ts';
 import { MINUTE_MS } from '../core/units.ts';
-import type { Suspect } from './suspect.ts';
+import type { Suspect } from './finders/finder.ts';
 
 const savedSchema = z.array(
   z.tuple([z.string(), z.object({ id: z.string(), namedAt: z.number(), births: z.array(z.string()) })]),

@@ -7,10 +7,10 @@ import type { CulpritIds } from './culprit-ids.ts';
 import { findCpuCulprits } from './finders/cpu.ts';
 import { findDiskCulprits } from './finders/disk.ts';
 import { findDockerCulprits } from './finders/docker.ts';
+import type { Finder, Suspect } from './finders/finder.ts';
 import { findProcessCulprits, findPtyCulprits } from './finders/limits.ts';
 import { findMemoryCulprits } from './finders/memory/find.ts';
 import type { RaisedAlert } from './reasons.ts';
-import type { Finder, Suspect } from './suspect.ts';
 
 const FINDERS: Record<Resource, Finder> = {
   cpu: findCpuCulprits,

@@ -3,7 +3,7 @@ import { largest } from '../core/lists.ts';
 import type { ProcessKind } from '../core/snapshot.ts';
 import { CROWD, type Group, leadersOf } from '../signals/groups.ts';
 import type { WatchedProcess } from '../signals/observation.ts';
-import { mayEnd } from './permission.ts';
+import { mayEnd } from '../signals/who-may-end-what.ts';
 import { sessionsOf } from './wording.ts';
 
 const WAIT = makeFix('wait', 'mac-pressure wait');

@@ -1,5 +1,5 @@
-import { CHARTS } from '../../src/core/chart-catalogue.ts';
 import { BuiltinEngine } from '../../src/rules/engine/engine.ts';
+import { CHARTS } from '../../src/signals/charts.ts';
 
 const CALM = {
   'memory.total': 10_000,

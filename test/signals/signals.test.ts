@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { chartsFor, LIGHT_CHART } from '../../src/core/chart-catalogue.ts';
 import { GiB, MiB } from '../../src/core/units.ts';
+import { chartsFor, LIGHT_CHART } from '../../src/signals/charts.ts';
 import { sessionUsage } from '../../src/signals/session-usage.ts';
 import { Signals } from '../../src/signals/signals.ts';
 import { agent, child, observe, processAt, several, snapshotAt, T0, UID } from '../support/snapshots.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { CulpritIds } from '../../src/verdict/culprit-ids.ts';
+import { leaders } from '../../src/verdict/finders/finder.ts';
 import { fixFor } from '../../src/verdict/fixes.ts';
-import { leaders } from '../../src/verdict/suspect.ts';
 
 const member = (fields, standing = 'command') => ({ reading: { kind: 'other', ...fields }, bytes: 1, standing });
 const fixWith = (role, other) => fixFor({ role, members: [member(), other] }, true);

@@ -2,7 +2,7 @@ import type { HookCall, HookReply } from '../../clients/hook-call.ts';
 import { CLIENTS, clientTitle } from '../../clients/index.ts';
 import type { Caller } from '../../core/session.ts';
 import type { Light, Verdict } from '../../core/verdict.ts';
-import { weighCommand } from '../../programs/heavy/weigh.ts';
+import { weighCommand } from '../../programs/weigh.ts';
 import { callerOfHook } from '../../sessions/caller.ts';
 import { logEvent } from '../../store/event-log.ts';
 import type { Home } from '../../store/home.ts';

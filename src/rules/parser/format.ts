@@ -1,5 +1,5 @@
-import { CHARTS } from '../../core/chart-catalogue.ts';
 import type { Os } from '../../core/snapshot.ts';
+import { CHARTS } from '../../signals/charts.ts';
 import { formatExpression } from './expression.ts';
 import { EXPRESSION_KEYS, type Lookup, OS_NAMES, type Rule, type RuleSet } from './rule.ts';
 

@@ -1,5 +1,5 @@
 import type { ChartSpec } from '../../core/chart.ts';
-import { CHARTS, LIGHT_CHART } from '../../core/chart-catalogue.ts';
+import { CHARTS, LIGHT_CHART } from '../../signals/charts.ts';
 import { formatExpression } from './expression.ts';
 import { checkLength, type Line, readLines } from './lines.ts';
 import { parseExpression } from './parse-expression.ts';

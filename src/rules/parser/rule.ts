@@ -1,6 +1,6 @@
 import type { ChartSpec } from '../../core/chart.ts';
-import { chartsFor } from '../../core/chart-catalogue.ts';
 import type { Os } from '../../core/snapshot.ts';
+import { chartsFor } from '../../signals/charts.ts';
 import type { Expression } from './expression.ts';
 
 export const LOOKUP_METHODS = ['average', 'min', 'max', 'sum'] as const;

@@ -2,10 +2,9 @@
 // the program itself and what is disposable, so nothing ends that leaving would not have ended.
 
 import type { ProcessReading } from '../../core/snapshot.ts';
-import type { WatchedProcess } from '../../signals/observation.ts';
-import { lineOf } from '../../signals/process-tracker.ts';
+import { isPassive } from '../../signals/disposable.ts';
+import { type WatchedProcess, withAncestors } from '../../signals/observation.ts';
 import { Signals } from '../../signals/signals.ts';
-import { isPassive } from '../../signals/standing.ts';
 import { isKept } from '../../store/silences.ts';
 import { type Machine, type Spared, type Tree, treeWalker } from '../tree.ts';
 
@@ -101,7 +100,8 @@ export function planLeaving(root: ProcessReading, machine: Machine): Leaving {
   const standings = standingsWithout(clients, machine);
   const isDisposable = ({ pid }: ProcessReading): boolean => standings.get(pid)?.standing === 'disposable';
   const servesClient = (one: ProcessReading): boolean =>
-    isDisposable(one) && lineOf(standings.get(one.pid) as WatchedProcess).some(({ reading }) => reading.kind === 'mcp');
+    isDisposable(one) &&
+    withAncestors(standings.get(one.pid) as WatchedProcess).some(({ reading }) => reading.kind === 'mcp');
   // A command's shell has more to run, as in `sleep 600 && git push`. A `sleep` or a `cat` alone has not.
   const isIdle = (one: ProcessReading): boolean => isPassive(one) && (one.kind !== 'shell' || isBeside(one));
   const work = rest.filter((one) => !servesClient(one) && !isIdle(one));

@@ -2,9 +2,9 @@ import type { ClientId } from '../../clients/index.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import type { KernelProcess, Ties } from '../../probe/platform.ts';
 import type { Variables } from '../../process/launch.ts';
-import type { Role } from '../../programs/catalogue.ts';
-import type { Nature } from '../../programs/classify.ts';
-import { PROTECTED_KINDS } from '../../verdict/permission.ts';
+import type { KindAndTool } from '../../programs/catalogue.ts';
+import type { Classification } from '../../programs/classify.ts';
+import { PROTECTED_KINDS } from '../../signals/who-may-end-what.ts';
 import type { Markers } from './markers.ts';
 
 /** A client's process that owns what it starts, living or ended: a session, or a host of several. */
@@ -28,15 +28,15 @@ export interface Session {
 /** One process, and all that has been worked out about it. */
 export interface Member {
   process: KernelProcess;
-  nature: Nature;
+  nature: Classification;
   /** Absent until its launch has been read. */
   markers?: Markers;
   /** `PWD`, kept in memory for a process with a mark. */
   folder?: string;
   /** Its nature, or what it takes from the process that started it. */
-  role: Role;
+  role: KindAndTool;
   /** What a worker that it starts takes from it. */
-  legacy?: Role;
+  legacy?: KindAndTool;
   /** The session that this process is. */
   session?: Session;
   /** It is the client behind a launcher, which is the session. */
@@ -68,7 +68,7 @@ export interface Member {
 }
 
 /** Every field is there from the start: a scan runs faster over objects of one shape. */
-export const newMember = (process: KernelProcess, nature: Nature): Member => ({
+export const newMember = (process: KernelProcess, nature: Classification): Member => ({
   process,
   nature,
   markers: undefined,
@@ -94,7 +94,7 @@ export const newMember = (process: KernelProcess, nature: Nature): Member => ({
 const PROCESS_MANAGERS = new Set<string | undefined>(['pm2', 'supervisord']);
 
 /** Serves the person, the system or several sessions, whoever started it. No session owns it or what it starts. */
-export const servesOthers = ({ kind, tool }: Role): boolean =>
+export const servesOthers = ({ kind, tool }: KindAndTool): boolean =>
   (PROTECTED_KINDS.has(kind) && kind !== 'agent') || kind === 'app' || PROCESS_MANAGERS.has(tool);
 
 /** An init process or a subreaper: being its child says nothing about where a process came from. */

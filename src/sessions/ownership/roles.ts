@@ -1,6 +1,5 @@
 import type { ProcessKind } from '../../core/snapshot.ts';
-import type { Role } from '../../programs/catalogue.ts';
-import { STARTERS } from '../../programs/starters.ts';
+import { isStarter, type KindAndTool } from '../../programs/catalogue.ts';
 import { sameMark } from './markers.ts';
 import { adoptsOrphans, type Member } from './member.ts';
 
@@ -12,8 +11,7 @@ const WORK = new Set<ProcessKind>(['test', 'build', 'server']);
 /** These pass it only to their own helpers: a shell below an editor runs the person's commands. */
 const WITH_HELPERS = new Set<ProcessKind>(['editor', 'browser', 'vm', 'model', 'app']);
 
-const startsServers = (tool: string | undefined): boolean =>
-  STARTERS.has(tool) || tool === 'docker' || tool === 'podman';
+const startsServers = (tool: string | undefined): boolean => isStarter(tool) || tool === 'docker' || tool === 'podman';
 
 /** A shell replaces itself with a simple command, so a client's direct child can be a command too. Marks tell. */
 function isCommand({ process, markers }: Member, parent: Member): boolean {
@@ -30,7 +28,7 @@ function isInMcpPosition(member: Member, parent: Member): boolean {
   return couldServe && !isCommand(member, parent);
 }
 
-function roleUnder(member: Member, parent: Member, ageMs: number): Role {
+function roleUnder(member: Member, parent: Member, ageMs: number): KindAndTool {
   const { nature } = member;
   const { legacy } = parent;
   if (parent.nature.client) {
@@ -46,9 +44,9 @@ function roleUnder(member: Member, parent: Member, ageMs: number): Role {
   return nature.kind === 'other' && nature.tool === undefined ? legacy : nature;
 }
 
-const isDrivenBrowser = ({ tool }: Role): boolean => tool === 'chrome' || tool === 'firefox';
+const isDrivenBrowser = ({ tool }: KindAndTool): boolean => tool === 'chrome' || tool === 'firefox';
 
-function legacyOf({ role, nature }: Member, inherited: Role | undefined): Role | undefined {
+function legacyOf({ role, nature }: Member, inherited: KindAndTool | undefined): KindAndTool | undefined {
   if (role.tool === 'pm2' || role.tool === 'supervisord') return undefined;
   if (WORK.has(role.kind) || WITH_HELPERS.has(role.kind) || role.tool === 'mac-pressure') return role;
   if (role.kind === 'mcp') return startsServers(nature.tool) ? role : undefined;

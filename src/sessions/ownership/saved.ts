@@ -1,6 +1,6 @@
 import { CLIENT_IDS } from '../../clients/index.ts';
 import { PROCESS_KINDS } from '../../core/snapshot.ts';
-import type { Role } from '../../programs/catalogue.ts';
+import type { KindAndTool } from '../../programs/catalogue.ts';
 import { tryReadJson, writeAtomically } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
 import { markedClients } from './markers.ts';
@@ -23,7 +23,7 @@ type Facts = Omit<Recollection, 'owner'>;
 type SavedProcess = Facts & { birth: string; owner?: number };
 type SavedSession = Omit<Session, 'instanceId'> & { birth?: string };
 
-const isRole = (role: Role | undefined): boolean =>
+const isRole = (role: KindAndTool | undefined): boolean =>
   !!role && PROCESS_KINDS.includes(role.kind) && /^[\w.-]{0,30}$/.test(role.tool ?? '');
 
 const isSession = (session: Session | undefined): boolean =>
@@ -58,7 +58,7 @@ export function isWorthSaving({ owner, isStranger, markers, role, nature }: Memb
   return !!owner || isMarkedStranger || (role.kind !== nature.kind && !servesOthers(role));
 }
 
-const plainRole = ({ kind, tool }: Role): Role => ({ kind, tool });
+const plainRole = ({ kind, tool }: KindAndTool): KindAndTool => ({ kind, tool });
 
 function plainFacts({ role, legacy, thread, isGuessed, isDetached, isStranger, isInner, rolePpid }: Facts): Facts {
   return {

@@ -3,8 +3,8 @@ import { type Group, makeGroup, withoutIdlers } from '../../signals/groups.ts';
 import type { WatchedProcess } from '../../signals/observation.ts';
 import { accuse } from '../accuse.ts';
 import { fixFor, waitFor } from '../fixes.ts';
-import { type Finder, leaders, type Scene, type Suspect } from '../suspect.ts';
 import { describeCpu } from '../wording.ts';
+import { type Finder, leaders, type Scene, type Suspect } from './finder.ts';
 
 /** A process that came since the last scan stands for others that came and went unseen. */
 const NEWCOMER_CORES = 0.5;

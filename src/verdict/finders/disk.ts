@@ -8,9 +8,9 @@ import type { Observation, WatchedFile } from '../../signals/observation.ts';
 import { growthPerSecond } from '../../signals/usage.ts';
 import { ownerOf } from '../accuse.ts';
 import { fixFor, withConsent } from '../fixes.ts';
-import { type Finder, leaders, type Scene, type Suspect } from '../suspect.ts';
 import { describeSize, nameGroup } from '../wording.ts';
 import { findBusyWork } from './cpu.ts';
+import { type Finder, leaders, type Scene, type Suspect } from './finder.ts';
 
 /** A file that would take the free space within this time is a flood. */
 const FLOOD_SECONDS = 3600;

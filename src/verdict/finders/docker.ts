@@ -4,8 +4,8 @@ import { quoteName, safeName, shellWord } from '../../core/safe-text.ts';
 import { formatDuration, MINUTE_MS, plural } from '../../core/units.ts';
 import type { Observation, WatchedContainer } from '../../signals/observation.ts';
 import { recentGain, totalUsage, type Usage } from '../../signals/usage.ts';
-import { type Finder, leaders, type Suspect } from '../suspect.ts';
 import { describeSize } from '../wording.ts';
+import { type Finder, leaders, type Suspect } from './finder.ts';
 import { type Candidate, EASE, memoryScore } from './memory/candidate.ts';
 
 /** Above Docker's longest generated names. */

@@ -3,7 +3,7 @@ import { plural } from '../../core/units.ts';
 import { type Group, withoutIdlers } from '../../signals/groups.ts';
 import { accuse } from '../accuse.ts';
 import { fixFor } from '../fixes.ts';
-import { type Finder, leaders } from '../suspect.ts';
+import { type Finder, leaders } from './finder.ts';
 
 /** A living session's command that holds less of what is in use is not the cause: its end would clear no alert. */
 const RUNAWAY_SHARE = 0.1;

@@ -1,6 +1,6 @@
 import type { WatchedProcess } from '../../../signals/observation.ts';
 import type { Size } from '../../../signals/usage.ts';
-import type { Suspect } from '../../suspect.ts';
+import type { Suspect } from '../finder.ts';
 
 /** One way to look at who holds memory. Candidates may overlap: the best of those that do is named. */
 export interface Candidate {

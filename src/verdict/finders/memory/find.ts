@@ -1,9 +1,9 @@
 import { askPerson } from '../../../core/fix.ts';
 import { formatBytes, MiB } from '../../../core/units.ts';
 import type { Observation, WatchedProcess } from '../../../signals/observation.ts';
-import { type Finder, leaders, type Scene, type Suspect } from '../../suspect.ts';
 import { findBusyWork } from '../cpu.ts';
 import { containerCandidates } from '../docker.ts';
+import { type Finder, leaders, type Scene, type Suspect } from '../finder.ts';
 import { type Candidate, EASE } from './candidate.ts';
 import { processCandidates } from './processes.ts';
 import { sessionCandidates } from './sessions.ts';

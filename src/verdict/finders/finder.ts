@@ -1,8 +1,8 @@
-import type { Alert } from '../core/alert.ts';
-import type { Fix } from '../core/fix.ts';
-import type { Culprit } from '../core/verdict.ts';
-import type { Group } from '../signals/groups.ts';
-import type { Observation, WatchedProcess } from '../signals/observation.ts';
+import type { Alert } from '../../core/alert.ts';
+import type { Fix } from '../../core/fix.ts';
+import type { Culprit } from '../../core/verdict.ts';
+import type { Group } from '../../signals/groups.ts';
+import type { Observation, WatchedProcess } from '../../signals/observation.ts';
 
 /** A culprit before it has its id. The command that kills it needs that id, so it is added later too. */
 export interface Suspect extends Pick<Culprit, 'text' | 'owner' | 'freesBytes' | 'containers' | 'file'> {

@@ -1,7 +1,7 @@
-import { KiB } from '../../core/units.ts';
-import { INPUT_MARK, parseCommands, withoutAssignments } from '../shell/shell-parser.ts';
-import { type Inner, WRAPPERS } from '../shell/wrappers.ts';
-import { isHeavyTask, TOOLS } from './tools.ts';
+import { KiB } from '../core/units.ts';
+import { isHeavyTask, TOOLS } from './heavy/tools.ts';
+import { INPUT_MARK, parseCommands, withoutAssignments } from './shell/shell-parser.ts';
+import { type Inner, WRAPPERS } from './shell/wrappers.ts';
 
 /** `admitted`: heavy, but started through `mac-pressure run` or `batch`, which wait for room. */
 export type Weight = 'light' | 'admitted' | 'heavy';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { permissionToEnd } from '../../src/verdict/permission.ts';
+import { permissionToEnd } from '../../src/signals/who-may-end-what.ts';
 
 const KILL = { action: 'kill' };
 const ASK = { action: 'ask-person', killWithConsent: true };

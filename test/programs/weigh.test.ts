@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { shellWord } from '../../../src/core/safe-text.ts';
-import { MAX_COMMAND_CHARS, weighCommand } from '../../../src/programs/heavy/weigh.ts';
+import { shellWord } from '../../src/core/safe-text.ts';
+import { MAX_COMMAND_CHARS, weighCommand } from '../../src/programs/weigh.ts';
 
 const linesOf = (text) => text.trim().split(/\s*\n\s*| {2,}/);
 

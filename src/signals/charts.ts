@@ -1,5 +1,5 @@
-import type { ChartSpec } from './chart.ts';
-import type { Os } from './snapshot.ts';
+import type { ChartSpec } from '../core/chart.ts';
+import type { Os } from '../core/snapshot.ts';
 
 function chart(name: string, family: string, title: string, units: string, dimensions: string[], os?: Os): ChartSpec {
   const id = `mac_pressure.${name}`;

@@ -1,44 +1,51 @@
 // Who may end what. The verdict, the hooks' wording, `--kill`, `sessions close` and the supervisor all ask here.
+// Each process has a standing, which is its row in `PERMISSIONS`. Whoever asks is the column.
 import { isKill } from '../core/fix.ts';
+import { groupBy } from '../core/lists.ts';
 import { type Caller, isSameSession } from '../core/session.ts';
-import type { ProcessKind } from '../core/snapshot.ts';
+import type { Machine, ProcessKind } from '../core/snapshot.ts';
 import type { Culprit, ListedProcess } from '../core/verdict.ts';
-
-/** What a process is to those who might end it. */
-export type Standing =
-  /** A living session's command, servers included. */
-  | 'command'
-  /** Its session has ended, and nobody can be waiting for it. */
-  | 'disposable'
-  /** Anything else that an ended session left, and a program that no session started. */
-  | 'wanted'
-  /** One of `PROTECTED_KINDS`, another user's, or marked with `keep`. */
-  | 'protected';
+import { findDisposable } from './disposable.ts';
+import { type Standing, type WatchedProcess, withAncestors } from './observation.ts';
 
 /** `owner` is the agent whose session started it. `interactive` and `autonomous` are other agents. */
-export type Party = 'owner' | 'interactive' | 'autonomous' | 'person';
+type Party = 'owner' | 'interactive' | 'autonomous' | 'person';
 export type Permission = 'yes' | 'consent' | 'no';
 
-export const PROTECTED_KINDS: ReadonlySet<ProcessKind> = new Set([
-  'terminal',
-  'editor',
-  'browser',
-  'vm',
-  'system',
-  'agent',
-  'host',
-]);
-
 const PERMISSIONS: Record<Standing, Record<Party, Permission>> = {
+  // A living session's command, servers included.
   command: { owner: 'yes', interactive: 'consent', autonomous: 'no', person: 'consent' },
+  // Its session has ended, and it is on the closed list in disposable.ts.
   disposable: { owner: 'yes', interactive: 'yes', autonomous: 'no', person: 'yes' },
+  // Anything else that an ended session left, and a program that no session started.
   wanted: { owner: 'consent', interactive: 'consent', autonomous: 'no', person: 'consent' },
+  // One of `PROTECTED_KINDS`, another user's, marked with `keep`, or a wanted parent of one of `INTERACTIVE_KINDS`.
   protected: { owner: 'no', interactive: 'no', autonomous: 'no', person: 'no' },
 };
 
+/** Ending a process above one of these would hang it up. */
+const INTERACTIVE_KINDS: ReadonlySet<ProcessKind> = new Set(['agent', 'host', 'terminal', 'editor']);
+export const PROTECTED_KINDS: ReadonlySet<ProcessKind> = new Set([...INTERACTIVE_KINDS, 'browser', 'vm', 'system']);
+
 export const mayEnd = (standing: Standing, party: Party): Permission => PERMISSIONS[standing][party];
 
-/** The standing of a culprit's processes, as its owner and fix show it. */
+/** Gives each process its row in the table. */
+export function assignStandings(processes: WatchedProcess[], { os, uid }: Machine, at: number): void {
+  for (const watched of processes) {
+    const { reading, isKept, session } = watched;
+    if (PROTECTED_KINDS.has(reading.kind) || reading.uid !== uid || isKept) watched.standing = 'protected';
+    else watched.standing = session && !session.ended ? 'command' : 'wanted';
+  }
+  const interactive = processes.filter(({ reading }) => INTERACTIVE_KINDS.has(reading.kind) && !reading.zombie);
+  for (const above of interactive.flatMap(withAncestors)) if (above.standing === 'wanted') above.standing = 'protected';
+
+  const left = processes.filter(({ session }) => session?.ended);
+  for (const ofOneSession of groupBy(left, ({ session }) => session).values()) {
+    for (const watched of findDisposable(ofOneSession, os, at)) watched.standing = 'disposable';
+  }
+}
+
+/** A verdict does not publish standings, but a culprit's fix and owner show that of its processes. */
 export function standingOf({ fix, owner }: Culprit): Standing {
   if (!isKill(fix) && !fix.killWithConsent) return 'protected';
   if (owner && !owner.ended) return 'command';

@@ -1,0 +1,84 @@
+// Which of the processes that an ended session left may be ended without asking. Knowing who started a process is not
+// knowing that nobody wants it, so this is a closed list: test runs, searches, MCP servers, shells that only spin, and
+// the helpers of these.
+import type { Os, ProcessKind, ProcessReading } from '../core/snapshot.ts';
+import { MINUTE_MS, MiB } from '../core/units.ts';
+import { isStarter } from '../programs/catalogue.ts';
+import { jobOf, type WatchedProcess, withAncestors } from './observation.ts';
+
+/** Wrappers and filters. They are neither work that somebody waits for, nor worth ending: they leave with the rest. */
+const PASSIVE = new Set(
+  'timeout gtimeout time caffeinate bwrap sleep cat head tail tee wc sort uniq cut tr sed awk'.split(' '),
+);
+const LISTED_KINDS: ReadonlySet<ProcessKind> = new Set(['test', 'search', 'mcp']);
+const TEST_HELPERS: ReadonlySet<ProcessKind> = new Set(['shell', 'build', 'other']);
+/** An MCP server may start a long job for its agent. Only its small, passing calls are mere helpers. */
+const MCP_HELPER = { ageMs: MINUTE_MS, bytes: 32 * MiB };
+/** A shell that starts nothing and moves no data for this long, and still burns CPU, only spins. */
+const SPINNING = { quietMs: MINUTE_MS, cores: 0.02 };
+
+const ancestorsInSession = (watched: WatchedProcess): WatchedProcess[] =>
+  withAncestors(watched).filter((above) => above !== watched && above.session === watched.session);
+
+export const isPassive = ({ kind, tool, name, zombie }: ProcessReading): boolean =>
+  !!zombie || kind === 'shell' || (kind === 'other' && (isStarter(tool) || PASSIVE.has(name)));
+
+/** Whether it is on the list by what it is, or as a helper of what started it. */
+function isListed(watched: WatchedProcess, at: number): boolean {
+  const { reading, standing, cores, bytes, quietSince } = watched;
+  const { kind, detached, listens, zombie } = reading;
+  // Tests open ports of their own, and so does a headless browser.
+  if (standing === 'protected' || detached || (listens && kind !== 'test')) return false;
+  if (LISTED_KINDS.has(kind)) return true;
+  if (kind === 'shell' && cores >= SPINNING.cores && at - quietSince >= SPINNING.quietMs) return true;
+  const ancestors = ancestorsInSession(watched);
+  const starters = ancestors.map((above) => above.reading.kind);
+  if (starters.includes('test')) return TEST_HELPERS.has(kind) || !!zombie;
+  // A script's steps are each short, so a call is as old as the script.
+  const call = ancestors[starters.indexOf('mcp') - 1] ?? watched;
+  const isPassing = kind === 'other' && at - call.reading.startedAt < MCP_HELPER.ageMs && bytes < MCP_HELPER.bytes;
+  return starters.includes('mcp') && (isPassive(reading) || isPassing);
+}
+
+/** Of those that are not on the list: all but mere wrappers and filters. */
+const isWanted = ({ reading, isKept }: WatchedProcess): boolean =>
+  !reading.zombie && (!isPassive(reading) || isKept || !!reading.detached);
+
+/** Behind a search, `tee` or a shell's loop would take the part of the results that it got for the whole. */
+const readsSearch = (reader: WatchedProcess, search: WatchedProcess): boolean =>
+  (reader.reading.kind === 'shell' || reader.reading.name === 'tee') &&
+  jobOf(reader) === jobOf(search) &&
+  !withAncestors(search).includes(reader);
+
+/** A script is an unknown program: when its test or search is ended, it gives up, or goes on with a wrong answer. */
+const isStepOfScript = (watched: WatchedProcess, listed: Set<WatchedProcess>): boolean =>
+  withAncestors(watched).some(({ reading }) => reading.kind === 'test' || reading.kind === 'search') &&
+  ancestorsInSession(watched).some((above) => above.reading.isScript && !listed.has(above));
+
+/**
+ * A Mac can hide the environment that ties a job to its session, and still show that of the job's helper. Only launchd
+ * adopts orphans there, so an ancestor without a session is such a job.
+ */
+const helpsHiddenJob = (watched: WatchedProcess): boolean =>
+  withAncestors(watched).some(
+    ({ session, standing, reading }) =>
+      !session && standing === 'wanted' && !isPassive(reading) && !LISTED_KINDS.has(reading.kind),
+  );
+
+/** Takes what one ended session left. A listed process is still spared where wanted work may depend on it. */
+export function findDisposable(left: WatchedProcess[], os: Os, at: number): WatchedProcess[] {
+  const listed = new Set(left.filter((watched) => isListed(watched, at)));
+  const unlisted = left.filter((watched) => !listed.has(watched));
+  const wanted = new Set(unlisted.filter(isWanted));
+  const aboveWanted = new Set([...wanted].flatMap(ancestorsInSession));
+  const wantedJobs = new Set([...wanted].map(jobOf));
+  const feedsWork = (search: WatchedProcess): boolean =>
+    wantedJobs.has(jobOf(search)) || unlisted.some((reader) => readsSearch(reader, search));
+  const isSpared = (watched: WatchedProcess): boolean =>
+    aboveWanted.has(watched) ||
+    ancestorsInSession(watched).some((above) => wanted.has(above)) ||
+    isStepOfScript(watched, listed) ||
+    (watched.reading.kind === 'search' && feedsWork(watched)) ||
+    (os === 'darwin' && helpsHiddenJob(watched));
+  return [...listed].filter((watched) => !isSpared(watched));
+}
