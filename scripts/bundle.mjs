@@ -1,6 +1,8 @@
-// Bundles src/ into dist/, so that an installed copy needs no node_modules and starts quickly.
+// Bundles src/ into dist/, so that an installed copy needs no node_modules. No bundle loads another, so a new build
+// cannot break a process that is running.
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { replaceBuild } from './replace-build.mjs';
 
 const { build } = await import('esbuild').catch((error) => {
   console.error(error.message);
@@ -9,53 +11,56 @@ const { build } = await import('esbuild').catch((error) => {
 });
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-const common = {
-  absWorkingDir: root,
-  outdir: 'dist',
-  write: false,
-  bundle: true,
-  platform: 'node',
-  target: 'node20',
-  minifyWhitespace: true,
-  minifySyntax: true,
-  logLevel: 'warning',
-  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
-};
-const commonJs = {
-  ...common,
-  format: 'cjs',
-  outExtension: { '.js': '.cjs' },
-  // The hook runs from a compile cache, where a native `import()` cannot work.
-  supported: { 'dynamic-import': false },
+const dist = join(root, 'dist');
+
+/** main.js holds every command. The launchers in users' homes look for it by that name. */
+const ENTRIES = {
+  'main.js': 'src/cli/main.ts',
+  'check.cjs': 'src/cli/entries/check.ts',
+  'hook.cjs': 'src/cli/entries/hook.ts',
+  'monitor.cjs': 'src/cli/entries/monitor.ts',
+  'run-watcher.cjs': 'src/cli/entries/run-watcher.ts',
 };
 
-const hotPath = {
-  ...commonJs,
-  define: { 'import.meta.url': '__moduleUrl.href' },
-  // A getter, since most calls never ask.
-  banner: {
-    js: '"use strict";const __moduleUrl={get href(){return require("node:url").pathToFileURL(__filename).href}};',
-  },
-  alias: { ...common.alias, yaml: './yaml.cjs' },
-  external: ['./yaml.cjs'],
-};
+/** One character beyond Latin-1 makes V8 keep the whole source at two bytes each. esbuild leaves them in patterns. */
+const escapeNonAscii = (code) =>
+  code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
-const builds = await Promise.all([
-  // The commands are split into chunks, so each loads only what it uses.
-  build({
-    ...common,
-    entryPoints: { main: 'src/cli/main.ts' },
-    format: 'esm',
-    splitting: true,
-    banner: { js: 'import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url);' },
-  }),
-  // The hot paths are single CommonJS files: Node's module loader alone would take most of their time budget.
-  build({ ...hotPath, entryPoints: ['src/cli/entries/*.ts'] }),
-  // Kept apart from them, since Node would have to scan it even where there is no config.yaml.
-  build({ ...commonJs, entryPoints: { yaml: 'yaml' } }),
-]);
+async function bundle(entry) {
+  const { outputFiles } = await build({
+    absWorkingDir: root,
+    entryPoints: [entry],
+    write: false,
+    bundle: true,
+    platform: 'node',
+    target: 'node20',
+    // An ES module would load, as it starts, every part of Node that any of its commands imports.
+    format: 'cjs',
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.url': '__moduleUrl' },
+    banner: { js: '"use strict";const __moduleUrl=require("node:url").pathToFileURL(__filename).href;' },
+    // Its default entry loads its parts in a way that a bundler cannot follow.
+    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+    minifyWhitespace: true,
+    minifySyntax: true,
+    logLevel: 'warning',
+  });
+  return escapeNonAscii(outputFiles[0].text);
+}
 
-replaceBuild(
-  `${root}dist`,
-  builds.flatMap(({ outputFiles }) => outputFiles),
-);
+/** A file that has not changed is left alone, since the login services restart when main.js is replaced. */
+function replaceFile(path, text) {
+  if (existsSync(path) && readFileSync(path, 'utf8') === text) return;
+  writeFileSync(`${path}.${process.pid}.tmp`, text);
+  renameSync(`${path}.${process.pid}.tmp`, path);
+}
+
+const files = new Map([['package.json', '{ "type": "commonjs" }\n']]);
+for (const [name, entry] of Object.entries(ENTRIES)) files.set(name, await bundle(entry));
+
+mkdirSync(dist, { recursive: true });
+for (const [name, text] of files) replaceFile(join(dist, name), text);
+for (const name of readdirSync(dist)) {
+  // A .tmp file belongs to another build that is under way.
+  if (!files.has(name) && !name.endsWith('.tmp')) rmSync(join(dist, name), { force: true });
+}

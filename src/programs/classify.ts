@@ -30,7 +30,7 @@ const HEADLESS_FLAG = /^--?headless(=\w+)?$/;
 const DRIVEN_FLAG = /^--?(enable-automation|remote-debugging-pipe|marionette|juggler-pipe)$/;
 const HELPER_FLAG = /^(--type=.*|-contentproc)$/;
 const SYSTEM_FOLDER = /^\/(System\/Library|usr\/libexec|usr\/sbin|sbin|(usr\/)?lib\/systemd)\//;
-const OUR_ENTRY = /(^|\/)(mac-pressure|(\.\.|mac-pressure)\/dist\/main\.js)$/;
+const OUR_ENTRY = /(^|\/)(mac-pressure|(\.\.|mac-pressure)\/dist\/(main\.js|monitor\.cjs))$/;
 
 /** The monitor, the collector and the supervisor. Our other commands are a session's ordinary work. */
 function isOurs({ path, args }: Program): boolean {

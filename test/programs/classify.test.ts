@@ -56,6 +56,7 @@ const CASES = [
   ['other', 'node /srv/shop/dist/main.js start'],
   ['other', 'node /x/bin/../dist/main.js run -- make'],
   ['system mac-pressure', 'node --max-semi-space-size=1 --single-threaded --max-opt=1 /x/bin/../dist/main.js start'],
+  ['system mac-pressure', 'node --max-semi-space-size=1 /x/bin/../dist/monitor.cjs collect'],
   ['system mac-pressure', 'node /usr/lib/node_modules/mac-pressure/dist/main.js supervise'],
   ['system', '/usr/sbin/netdata -D'],
   ['system', '/bin/sh /home/a/.mac-pressure/launcher/mac-pressure-keeper x'],

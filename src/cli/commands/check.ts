@@ -2,8 +2,8 @@ import type { Command } from 'commander';
 import { usageError } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
 import { nearestWord } from '../../store/yaml/spelling.ts';
-import { COMMANDS } from '../command-list.ts';
 import { printLight } from '../print-light.ts';
+import { COMMANDS } from '../program.ts';
 import type { KillOptions } from './kill.ts';
 
 interface Options extends KillOptions {

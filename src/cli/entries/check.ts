@@ -1,11 +1,11 @@
-// The launcher sends a bare check here, past the command-line parser.
-import { EXIT } from '../../core/errors.ts';
+// The entry of dist/check.cjs. bin/mac-pressure sends only a bare check, --json, --quiet and `statusline` here.
+import { runMain } from '../exit.ts';
 import { printLight } from '../print-light.ts';
+import { printStatusLine } from '../print-status-line.ts';
 
-try {
-  process.exitCode = printLight({ json: process.argv.includes('--json'), quiet: process.argv.includes('--quiet') });
-} catch (error) {
-  // Node's own exit code for a crash is 1, which would read as YELLOW.
-  console.error('mac-pressure: internal fault:', error);
-  process.exitCode = EXIT.internal;
-}
+const word = process.argv[2];
+
+void runMain(() => {
+  if (word === 'statusline') printStatusLine();
+  else process.exitCode = printLight({ json: word === '--json', quiet: word === '--quiet' });
+});

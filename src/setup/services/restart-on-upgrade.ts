@@ -1,12 +1,15 @@
 import { SECOND_MS } from '../../core/units.ts';
-import { tryReadText } from '../../store/files.ts';
+import { tryStat } from '../../store/files.ts';
 import { installedPath } from '../../store/installation.ts';
 
 /** Set by our login services, whose manager starts them again whenever they end. */
 export const SERVICE_MARK = 'MAC_PRESSURE_SERVICE';
 
-/** The entry names every chunk by the hash of its content, so it changes whenever any code does. */
-const readBuild = (): string | undefined => tryReadText(installedPath('dist', 'main.js'));
+/** main.js holds the code of every command, so any upgrade replaces it. */
+function readBuild(): string | undefined {
+  const file = tryStat(installedPath('dist', 'main.js'));
+  return file && `${file.ino} ${file.size} ${file.mtimeMs}`;
+}
 
 /** Ends a login service with SIGTERM once we have been upgraded or removed, so that it comes back as what is there now. */
 export function restartOnUpgrade(

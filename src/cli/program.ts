@@ -1,3 +1,7 @@
+import { Command } from 'commander';
+import { tryReadJson } from '../store/files.ts';
+import { installedPath } from '../store/installation.ts';
+
 /** Every command, in the order of the help. Each is defined by the file of its name in `commands/`. */
 export const COMMANDS: Record<string, string> = {
   install: 'register the hooks and run the monitor from login',
@@ -24,3 +28,21 @@ export const COMMANDS: Record<string, string> = {
   collect: "print charts in Netdata's plugin protocol",
   hook: "answer one agent client's hook payload",
 };
+
+/** What each file in `commands/` exports. The action sets `process.exitCode`, or throws a `UserError`. */
+export type Define = (command: Command) => void;
+
+/** Lists every command. Only those in `definitions` get their options and their action. */
+export function createProgram(definitions: Record<string, Define>): Command {
+  const { version } = tryReadJson(installedPath('package.json')) as { version: string };
+  const program = new Command('mac-pressure')
+    .version(version)
+    .enablePositionalOptions()
+    .helpCommand(true)
+    .exitOverride();
+  for (const [name, summary] of Object.entries(COMMANDS)) {
+    const command = program.command(name).summary(summary).description(summary);
+    definitions[name]?.(command);
+  }
+  return program;
+}
