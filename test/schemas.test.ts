@@ -8,7 +8,7 @@ import * as z from 'zod/mini';
 import { PretendMachine } from '../src/cli/demo/machine.ts';
 import { CLIENT_IDS } from '../src/clients/index.ts';
 import { clientId, verdictSchema } from '../src/core/verdict.ts';
-import { replaySnapshots } from '../src/monitor/replay.ts';
+import { replaySnapshots } from '../src/history/replay.ts';
 import { configFileSchema, configSchema } from '../src/store/config/sections/schema.ts';
 import { installedPath } from '../src/store/installation.ts';
 import { offVerdict } from '../src/store/read-verdict.ts';

@@ -1,7 +1,7 @@
 // `--netdata` and its password, as `start` and `install` take them.
 import { buffer } from 'node:stream/consumers';
 import { usageError } from '../core/errors.ts';
-import { parseTarget, type Target } from '../netdata/target.ts';
+import { parseTarget, type Target } from '../netdata/existing/target.ts';
 import { decodeText } from '../store/user-file.ts';
 
 export interface NetdataOptions {

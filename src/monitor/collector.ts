@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ProcessReading } from '../core/snapshot.ts';
-import { ChartWriter, chartDefinitions } from '../netdata/plugin-protocol.ts';
+import { ChartWriter, chartDefinitions } from '../netdata/plugin/protocol.ts';
 import { createProbe } from '../probe/probe.ts';
 import { Signals } from '../signals/signals.ts';
 import type { Home } from '../store/home.ts';

@@ -1,9 +1,9 @@
 import { isRaised } from '../core/alert.ts';
 import { usageError } from '../core/errors.ts';
-import { clearLeftovers } from '../netdata/daemon.ts';
-import { startExistingNetdata } from '../netdata/existing-engine.ts';
-import { findNetdata, GET_NETDATA } from '../netdata/find.ts';
-import { PrivateNetdata } from '../netdata/private-engine.ts';
+import { startExistingNetdata } from '../netdata/existing/engine.ts';
+import { clearLeftovers } from '../netdata/instance/daemon.ts';
+import { PrivateNetdata } from '../netdata/instance/engine.ts';
+import { findNetdata, GET_NETDATA } from '../netdata/instance/find.ts';
 import { openBuiltinEngine } from '../rules/engine/saved-alerts.ts';
 import type { Engine, EngineOptions, Netdata } from '../rules/engine-interface.ts';
 import { worseOf } from './worse-answer.ts';

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { messageOf } from '../core/errors.ts';
 import { offVerdict, START } from '../store/read-verdict.ts';
 import { Announcer } from './announcer.ts';
+import { Tenancy } from './lock.ts';
 import { Shift, type ShiftOptions } from './loop.ts';
-import { Tenancy } from './single-instance.ts';
 import { AlarmClock } from './sleep.ts';
 import { TICK_MS } from './snapshot-source.ts';
 

@@ -1,7 +1,7 @@
 // Steps that `install` and `doctor` both leave to the user. Each is `undefined` when it is not needed.
 
 import { shellWord } from '../core/safe-text.ts';
-import { findNetdata, GET_NETDATA } from '../netdata/find.ts';
+import { findNetdata, GET_NETDATA } from '../netdata/instance/find.ts';
 import type { Home } from '../store/home.ts';
 import { launcherPath } from './launcher.ts';
 import { findProgram, lastingPath } from './programs.ts';

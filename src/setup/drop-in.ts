@@ -4,8 +4,15 @@ import { basename, dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { badInput, messageOf, refusal } from '../core/errors.ts';
 import { API_TIMEOUT_MS, LOGIN_REFUSED, request } from '../netdata/api.ts';
-import { type DropInFile, dropInFiles } from '../netdata/drop-in.ts';
-import { addressOf, parseTarget, savedLogin, saveLogin, type Target, withSavedLogin } from '../netdata/target.ts';
+import { type DropInFile, dropInFiles } from '../netdata/existing/drop-in.ts';
+import {
+  addressOf,
+  parseTarget,
+  savedLogin,
+  saveLogin,
+  type Target,
+  withSavedLogin,
+} from '../netdata/existing/target.ts';
 import { loadRules } from '../rules/parser/load.ts';
 import { tryReadText, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import type { ClientId } from '../clients/index.ts';
 import { refusal } from '../core/errors.ts';
-import type { Target } from '../netdata/target.ts';
+import type { Target } from '../netdata/existing/target.ts';
 import { noticesOn, readConfig } from '../store/config/load.ts';
 import type { Config } from '../store/config/sections/schema.ts';
 import type { Home } from '../store/home.ts';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished, test } from 'vitest';
-import { findNetdata } from '../../src/netdata/find.ts';
+import { findNetdata } from '../../src/netdata/instance/find.ts';
 import { tryReadText, writeAtomically } from '../../src/store/files.ts';
 import { startMonitor } from '../support/monitor.ts';
 import { needs, needsProgram } from '../support/needs.ts';

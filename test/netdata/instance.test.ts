@@ -3,12 +3,12 @@ import { closeSync, constants, existsSync, openSync, readFileSync, readSync, rea
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { startEngine } from '../../src/monitor/engines.ts';
-import { clearLeftovers, Daemon } from '../../src/netdata/daemon.ts';
-import { findNetdata } from '../../src/netdata/find.ts';
-import { writeInstanceFiles } from '../../src/netdata/instance-files.ts';
+import { clearLeftovers, Daemon } from '../../src/netdata/instance/daemon.ts';
+import { writeInstanceFiles } from '../../src/netdata/instance/files.ts';
+import { findNetdata } from '../../src/netdata/instance/find.ts';
+import { makeShortLink, removeShortLink } from '../../src/netdata/instance/short-link.ts';
+import { Relay } from '../../src/netdata/plugin/relay.ts';
 import { readRecord, writeRecord } from '../../src/netdata/record.ts';
-import { Relay } from '../../src/netdata/relay.ts';
-import { makeShortLink, removeShortLink } from '../../src/netdata/short-link.ts';
 import { lifeOf, readProcess } from '../../src/process/identity.ts';
 import { tryReadText, writeAtomically } from '../../src/store/files.ts';
 import { homeAt } from '../../src/store/home.ts';

@@ -5,7 +5,7 @@ import { DAY_MS, formatDuration, MINUTE_MS, SECOND_MS } from '../../core/units.t
 import { API_TIMEOUT_MS, request } from '../../netdata/api.ts';
 import { isOwnConnection } from '../../netdata/dashboard/own-connection.ts';
 import { openDashboard } from '../../netdata/dashboard/proxy.ts';
-import { GET_NETDATA } from '../../netdata/find.ts';
+import { GET_NETDATA } from '../../netdata/instance/find.ts';
 import { readRecord } from '../../netdata/record.ts';
 import { findHome, type Home } from '../../store/home.ts';
 import { runningMonitor } from '../../store/monitor-lock.ts';

@@ -3,7 +3,7 @@ import type { EngineName } from '../../core/alert.ts';
 import { EXIT, usageError } from '../../core/errors.ts';
 import { createLog } from '../../monitor/log.ts';
 import { runMonitor } from '../../monitor/monitor.ts';
-import { addressOf, withSavedLogin } from '../../netdata/target.ts';
+import { addressOf, withSavedLogin } from '../../netdata/existing/target.ts';
 import { restartOnUpgrade } from '../../setup/services/restart-on-upgrade.ts';
 import { findHome } from '../../store/home.ts';
 import { type NetdataOptions, PASSWORD_OPTION, takeTarget } from '../netdata-option.ts';

@@ -1,7 +1,7 @@
 import { chmodSync, rmSync } from 'node:fs';
 import { delimiter, dirname } from 'node:path';
 import { MINUTE_MS } from '../../core/units.ts';
-import { parseTarget, saveLogin, type Target } from '../../netdata/target.ts';
+import { parseTarget, saveLogin, type Target } from '../../netdata/existing/target.ts';
 import { tryReadText, writeAtomically } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
 import { withLock } from '../../store/lock.ts';

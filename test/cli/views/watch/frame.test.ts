@@ -9,7 +9,7 @@ import { plainLines } from '../../../../src/cli/views/watch/plain-lines.ts';
 import { raisingBars } from '../../../../src/cli/views/watch/raising-bars.ts';
 import { signalsOf } from '../../../../src/cli/views/watch/signals.ts';
 import { GiB, HOUR_MS } from '../../../../src/core/units.ts';
-import { replaySnapshots } from '../../../../src/monitor/replay.ts';
+import { replaySnapshots } from '../../../../src/history/replay.ts';
 import { loadRules, parseRules } from '../../../../src/rules/parser/load.ts';
 import { installedPath } from '../../../../src/store/installation.ts';
 import { culpritWith, START } from '../../../support/ticks.ts';

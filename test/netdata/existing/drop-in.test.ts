@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { dropInFiles } from '../../src/netdata/drop-in.ts';
-import { homeAt } from '../../src/store/home.ts';
-import { RAM_RULE, rulesOf } from '../support/netdata.ts';
+import { dropInFiles } from '../../../src/netdata/existing/drop-in.ts';
+import { homeAt } from '../../../src/store/home.ts';
+import { RAM_RULE, rulesOf } from '../../support/netdata.ts';
 
 test('another Netdata gets a plugin that knows our home and Node, and the rules, in files that it may read', () => {
   const rules = rulesOf(`${RAM_RULE}os: linux\n`);

@@ -1,10 +1,10 @@
 // Netdata's plugin protocol. One line that Netdata cannot read disables the plugin, so outside text is cut first.
-import type { ChartSpec, Sample } from '../core/chart.ts';
-import { safeName } from '../core/safe-text.ts';
-import type { Os } from '../core/snapshot.ts';
-import { SECOND_MS } from '../core/units.ts';
-import { VALUE_SCALE } from '../rules/engine/window.ts';
-import { CHARTS, chartsFor } from '../signals/charts.ts';
+import type { ChartSpec, Sample } from '../../core/chart.ts';
+import { safeName } from '../../core/safe-text.ts';
+import type { Os } from '../../core/snapshot.ts';
+import { SECOND_MS } from '../../core/units.ts';
+import { VALUE_SCALE } from '../../rules/engine/window.ts';
+import { CHARTS, chartsFor } from '../../signals/charts.ts';
 
 /** Past this, Netdata ignores the durations that we state, and records a gap. */
 const MAX_FILLED_SECONDS = 4;

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { addressOf, parseTarget, saveLogin, withSavedLogin } from '../../src/netdata/target.ts';
-import { homeAt } from '../../src/store/home.ts';
-import { tempFolder } from '../support/sandbox.ts';
+import { addressOf, parseTarget, saveLogin, withSavedLogin } from '../../../src/netdata/existing/target.ts';
+import { homeAt } from '../../../src/store/home.ts';
+import { tempFolder } from '../../support/sandbox.ts';
 
 test.for([
   ['localhost:19999', { protocol: 'http:', host: 'localhost', port: '19999', base: '' }],

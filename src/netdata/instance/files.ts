@@ -1,18 +1,18 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
-import type { Os } from '../core/snapshot.ts';
-import { formatRules, osLabel } from '../rules/parser/format.ts';
-import { MAX_LOOKBACK_SECONDS } from '../rules/parser/parse-values.ts';
-import type { RuleSet } from '../rules/parser/rule.ts';
-import type { Fleet } from '../store/config/sections/fleet.ts';
-import { writeAtomically } from '../store/files.ts';
-import { makePrivateFolder } from '../store/home.ts';
-import { installedPath } from '../store/installation.ts';
+import type { Os } from '../../core/snapshot.ts';
+import { formatRules, osLabel } from '../../rules/parser/format.ts';
+import { MAX_LOOKBACK_SECONDS } from '../../rules/parser/parse-values.ts';
+import type { RuleSet } from '../../rules/parser/rule.ts';
+import type { Fleet } from '../../store/config/sections/fleet.ts';
+import { writeAtomically } from '../../store/files.ts';
+import { makePrivateFolder } from '../../store/home.ts';
+import { installedPath } from '../../store/installation.ts';
+import { ownName } from '../fleet/read.ts';
+import { streamConfig } from '../fleet/stream-config.ts';
+import { chartDefinitions } from '../plugin/protocol.ts';
 import type { InstalledNetdata } from './find.ts';
-import { ownName } from './fleet/read.ts';
-import { streamConfig } from './fleet/stream-config.ts';
-import { chartDefinitions } from './plugin-protocol.ts';
 
 export interface Instance {
   /** Holds every file of this Netdata. */

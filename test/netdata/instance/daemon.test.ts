@@ -3,25 +3,25 @@ import { spawn } from 'node:child_process';
 import { existsSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { askNetdata } from '../../src/netdata/answer.ts';
-import { clearLeftovers, Daemon } from '../../src/netdata/daemon.ts';
-import { endGroup } from '../../src/netdata/process-group.ts';
-import { readRecord, writeRecord } from '../../src/netdata/record.ts';
-import { makeShortLink } from '../../src/netdata/short-link.ts';
-import { lifeOf, readProcess } from '../../src/process/identity.ts';
-import { parseRules } from '../../src/rules/parser/load.ts';
-import { homeAt } from '../../src/store/home.ts';
-import { tempFolder } from '../support/sandbox.ts';
-import { standInChild } from '../support/stand-in-child.ts';
+import { askNetdata } from '../../../src/netdata/answer.ts';
+import { clearLeftovers, Daemon } from '../../../src/netdata/instance/daemon.ts';
+import { makeShortLink } from '../../../src/netdata/instance/short-link.ts';
+import { endGroup } from '../../../src/netdata/process-group.ts';
+import { readRecord, writeRecord } from '../../../src/netdata/record.ts';
+import { lifeOf, readProcess } from '../../../src/process/identity.ts';
+import { parseRules } from '../../../src/rules/parser/load.ts';
+import { homeAt } from '../../../src/store/home.ts';
+import { tempFolder } from '../../support/sandbox.ts';
+import { standInChild } from '../../support/stand-in-child.ts';
 
 /** The group 10 leaves on the signal `endsOn`. */
 const world = vi.hoisted(() => ({}));
 
 vi.mock('node:child_process', () => ({ spawn: vi.fn() }));
 vi.mock('node:timers/promises', () => ({ setTimeout: async (ms) => Object.assign(world, { time: world.time + ms }) }));
-vi.mock('../../src/process/identity.ts', () => ({ lifeOf: vi.fn(), readProcess: vi.fn() }));
-vi.mock('../../src/netdata/answer.ts', () => ({ askNetdata: vi.fn() }));
-vi.mock('../../src/netdata/relay.ts', () => ({
+vi.mock('../../../src/process/identity.ts', () => ({ lifeOf: vi.fn(), readProcess: vi.fn() }));
+vi.mock('../../../src/netdata/answer.ts', () => ({ askNetdata: vi.fn() }));
+vi.mock('../../../src/netdata/plugin/relay.ts', () => ({
   SYSTEM_PATH: '/bin',
   Relay: class {
     send = (sample) => world.relayed.push(sample);

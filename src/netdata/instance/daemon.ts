@@ -1,15 +1,15 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { join } from 'node:path';
-import type { Sample } from '../core/chart.ts';
-import { messageOf } from '../core/errors.ts';
-import { readProcess } from '../process/identity.ts';
-import { type Home, makePrivateFolder } from '../store/home.ts';
-import { type Answer, askNetdata } from './answer.ts';
-import { openTunnel } from './fleet/tunnel.ts';
-import { type Instance, socketIn, tunnelIn, writeInstanceFiles, writeRules } from './instance-files.ts';
-import { endGroup, endLeftover } from './process-group.ts';
-import { readRecord, removeRecord, writeRecord } from './record.ts';
-import { Relay, SYSTEM_PATH } from './relay.ts';
+import type { Sample } from '../../core/chart.ts';
+import { messageOf } from '../../core/errors.ts';
+import { readProcess } from '../../process/identity.ts';
+import { type Home, makePrivateFolder } from '../../store/home.ts';
+import { type Answer, askNetdata } from '../answer.ts';
+import { openTunnel } from '../fleet/tunnel.ts';
+import { Relay, SYSTEM_PATH } from '../plugin/relay.ts';
+import { endGroup, endLeftover } from '../process-group.ts';
+import { readRecord, removeRecord, writeRecord } from '../record.ts';
+import { type Instance, socketIn, tunnelIn, writeInstanceFiles, writeRules } from './files.ts';
 import { makeShortLink, removeShortLink } from './short-link.ts';
 
 /** Cleans up after a monitor that was killed. Call it only with the monitor's lock. */

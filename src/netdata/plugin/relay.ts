@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Sample } from '../core/chart.ts';
-import type { Os } from '../core/snapshot.ts';
-import { ChartWriter } from './plugin-protocol.ts';
+import type { Sample } from '../../core/chart.ts';
+import type { Os } from '../../core/snapshot.ts';
+import { ChartWriter } from './protocol.ts';
 
 export const SYSTEM_PATH = '/usr/bin:/bin:/usr/sbin:/sbin';
 

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
-import { isProgram } from '../process/is-program.ts';
+import { isProgram } from '../../process/is-program.ts';
 
 /** Homebrew's three prefixes, the Linux packages and Netdata's static build. Few of them are on a user's PATH. */
 const USUAL_FOLDERS = [

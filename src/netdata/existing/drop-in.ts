@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { shellWord } from '../core/safe-text.ts';
-import { formatRules } from '../rules/parser/format.ts';
-import type { RuleSet } from '../rules/parser/rule.ts';
-import type { Home } from '../store/home.ts';
-import { installedPath } from '../store/installation.ts';
+import { shellWord } from '../../core/safe-text.ts';
+import { formatRules } from '../../rules/parser/format.ts';
+import type { RuleSet } from '../../rules/parser/rule.ts';
+import type { Home } from '../../store/home.ts';
+import { installedPath } from '../../store/installation.ts';
 
 export interface DropInFile {
   /** Inside that Netdata's configuration folder. */

@@ -1,16 +1,16 @@
-import { type Alert, isRaised } from '../core/alert.ts';
-import type { Sample } from '../core/chart.ts';
-import { SECOND_MS } from '../core/units.ts';
-import { MAX_SAMPLE_GAP_SECONDS } from '../rules/engine/engine.ts';
-import type { EngineOptions, Netdata } from '../rules/engine-interface.ts';
-import { formatRules } from '../rules/parser/format.ts';
-import { bindRules, type RuleSet } from '../rules/parser/rule.ts';
-import type { Fleet } from '../store/config/sections/fleet.ts';
+import { type Alert, isRaised } from '../../core/alert.ts';
+import type { Sample } from '../../core/chart.ts';
+import { SECOND_MS } from '../../core/units.ts';
+import { MAX_SAMPLE_GAP_SECONDS } from '../../rules/engine/engine.ts';
+import type { EngineOptions, Netdata } from '../../rules/engine-interface.ts';
+import { formatRules } from '../../rules/parser/format.ts';
+import { bindRules, type RuleSet } from '../../rules/parser/rule.ts';
+import type { Fleet } from '../../store/config/sections/fleet.ts';
+import { FleetMember } from '../fleet/member.ts';
+import { Poller } from '../poller.ts';
 import { Daemon } from './daemon.ts';
+import { type Instance, logIn } from './files.ts';
 import type { InstalledNetdata } from './find.ts';
-import { FleetMember } from './fleet/member.ts';
-import { type Instance, logIn } from './instance-files.ts';
-import { Poller } from './poller.ts';
 import { RestartPolicy } from './restart-policy.ts';
 
 const POLL_MS = { unsure: 500, lit: 2000, calm: 8000 };

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { ChartWriter, chartDefinitions } from '../../src/netdata/plugin-protocol.ts';
-import { sampleAt } from '../support/netdata.ts';
+import { ChartWriter, chartDefinitions } from '../../../src/netdata/plugin/protocol.ts';
+import { sampleAt } from '../../support/netdata.ts';
 
 const framesOf = (text, id) => text.match(new RegExp(`BEGIN mac_pressure.${id}\\b[^]*?END\n`, 'g'));
 

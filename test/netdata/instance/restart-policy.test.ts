@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { RestartPolicy } from '../../src/netdata/restart-policy.ts';
+import { RestartPolicy } from '../../../src/netdata/instance/restart-policy.ts';
 
 const WELL = { hasEnded: false, hasPlugin: true, isSure: true, hasFault: false };
 

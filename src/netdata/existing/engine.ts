@@ -1,9 +1,9 @@
-import type { EngineOptions, Netdata } from '../rules/engine-interface.ts';
-import { bindRules } from '../rules/parser/rule.ts';
-import type { Address } from './api.ts';
+import type { EngineOptions, Netdata } from '../../rules/engine-interface.ts';
+import { bindRules } from '../../rules/parser/rule.ts';
+import type { Address } from '../api.ts';
+import { Poller } from '../poller.ts';
+import { removeRecord, writeRecord } from '../record.ts';
 import { askWithOthers } from './other-alerts.ts';
-import { Poller } from './poller.ts';
-import { removeRecord, writeRecord } from './record.ts';
 
 const POLL_MS = 1000;
 const MEND = 'Put the plugin and the rules into that Netdata with mac-pressure install, and restart it';

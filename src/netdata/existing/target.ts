@@ -1,10 +1,10 @@
 // What `--netdata` names. A login is split from its URL on the way in, so that the URL can be shown and stored.
 import { resolve } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
-import { usageError } from '../core/errors.ts';
-import { tryReadJson, writeAtomically } from '../store/files.ts';
-import type { Home } from '../store/home.ts';
-import type { Address } from './api.ts';
+import { usageError } from '../../core/errors.ts';
+import { tryReadJson, writeAtomically } from '../../store/files.ts';
+import type { Home } from '../../store/home.ts';
+import type { Address } from '../api.ts';
 
 export interface Target {
   /** A URL with no login and no query, or a socket's absolute path. */

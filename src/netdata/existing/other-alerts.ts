@@ -1,8 +1,8 @@
-import { type Alert, isRaised } from '../core/alert.ts';
-import { safeName } from '../core/safe-text.ts';
-import { alertKey, type BoundRule } from '../rules/parser/rule.ts';
-import { type Answer, askNetdata } from './answer.ts';
-import { type Address, getJson } from './api.ts';
+import { type Alert, isRaised } from '../../core/alert.ts';
+import { safeName } from '../../core/safe-text.ts';
+import { alertKey, type BoundRule } from '../../rules/parser/rule.ts';
+import { type Answer, askNetdata } from '../answer.ts';
+import { type Address, getJson } from '../api.ts';
 
 const OUR_CHARTS = 'mac_pressure.';
 const NAME_LIMIT = 100;

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { alertsIn } from '../../src/netdata/answer.ts';
-import { askWithOthers } from '../../src/netdata/other-alerts.ts';
-import { bindRules } from '../../src/rules/parser/rule.ts';
-import { RAM_RULE, rulesOf } from '../support/netdata.ts';
-import { standInNetdata } from '../support/stand-in-netdata.ts';
+import { alertsIn } from '../../../src/netdata/answer.ts';
+import { askWithOthers } from '../../../src/netdata/existing/other-alerts.ts';
+import { bindRules } from '../../../src/rules/parser/rule.ts';
+import { RAM_RULE, rulesOf } from '../../support/netdata.ts';
+import { standInNetdata } from '../../support/stand-in-netdata.ts';
 
 const EXPECTED = bindRules(rulesOf(RAM_RULE), 'linux');
 const USUAL = {

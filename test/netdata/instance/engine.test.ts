@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { PrivateNetdata } from '../../src/netdata/private-engine.ts';
-import { homeAt } from '../../src/store/home.ts';
-import { RAM_RULE, rulesOf, sampleAt } from '../support/netdata.ts';
+import { PrivateNetdata } from '../../../src/netdata/instance/engine.ts';
+import { homeAt } from '../../../src/store/home.ts';
+import { RAM_RULE, rulesOf, sampleAt } from '../../support/netdata.ts';
 
 beforeEach(() => vi.useFakeTimers());
 afterEach(() => vi.useRealTimers());
