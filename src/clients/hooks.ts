@@ -1,15 +1,18 @@
 /** Claude Code's names, which the other clients' events are mapped to. */
-export type HookEvent =
-  | 'SessionStart'
-  | 'UserPromptSubmit'
-  | 'PreToolUse'
-  | 'PostToolUse'
-  | 'PostToolUseFailure'
-  | 'SubagentStart'
-  | 'SubagentStop'
-  | 'Stop'
-  | 'PostCompact'
-  | 'SessionEnd';
+export const HOOK_EVENTS = [
+  'SessionStart',
+  'UserPromptSubmit',
+  'PreToolUse',
+  'PostToolUse',
+  'PostToolUseFailure',
+  'SubagentStart',
+  'SubagentStop',
+  'Stop',
+  'PostCompact',
+  'SessionEnd',
+] as const;
+
+export type HookEvent = (typeof HOOK_EVENTS)[number];
 
 export interface ClientProcess {
   pid: number;
@@ -28,32 +31,81 @@ export interface Subscription {
   match?: Match;
 }
 
+/** What a payload says, in the same shape for every client. Its strings are outside text. */
+export interface HookPayload {
+  sessionId?: string;
+  cwd?: string;
+  transcriptPath?: string;
+  /** Set in a subagent, and on its start and stop. */
+  agentId?: string;
+  toolName?: string;
+  toolUseId?: string;
+  /** The shell tool's command line. Never store or print it. */
+  command?: string;
+  /** For a spawn: its tool call returns at launch, while the subagent goes on. */
+  inBackground?: boolean;
+  /** A spawn that is a workflow: how many subagents it runs at a time, none of which can be refused later. */
+  workflowWidth?: number;
+  /** Stop and SubagentStop: the subagents that still run. Left out when the client does not list them. */
+  backgroundAgentIds?: string[];
+  /** SessionStart: `startup`, `resume`, `clear` or `compact`. */
+  source?: string;
+  /** SessionEnd. */
+  reason?: string;
+  compactSummary?: string;
+  lastAssistantMessage?: string;
+}
+
+/** Each gives the fields of a hook's output that carry one kind of text. */
+export interface HookOutput {
+  /** For the model. `eventName` is the client's own. */
+  context(text: string, eventName: string): object;
+  /** For the person. */
+  notice(text: string): object;
+  /** Refuses a tool call. */
+  denial(reason: string): object;
+  /** Adds to the prompt of the subagent that the payload spawns. For a client that has no event for its start. */
+  briefing: ((text: string, payload: object) => object) | undefined;
+}
+
+export interface Subagents {
+  /** The tools that start them. */
+  tools: RegExp;
+  /** Whether hooks hear of each one's start and stop. If not, it runs for exactly as long as its tool call. */
+  areReported: boolean;
+  /** The file that grows while a subagent works, given the payload of its start. */
+  transcriptOf(start: Pick<HookPayload, 'transcriptPath' | 'agentId'>, isWorkflow: boolean): string | undefined;
+  /** Whether a line of a transcript holds the result of this tool call. */
+  isResultOf: ((line: string, toolUseId: string) => boolean) | undefined;
+  /** What to do about a workflow that is too wide, for a client that has workflows. */
+  workflowAdvice: string | undefined;
+}
+
 /** How a client calls hooks, and what it accepts from them. */
 export interface ClientHooks {
   /** The user's settings file that holds hooks. */
   settingsPath(env: NodeJS.ProcessEnv): string;
   /** From the client's event names to ours. Only names that old versions know: an unknown one voids the whole file. */
   events: Record<string, HookEvent>;
-  /** Never depends on our config, and only grows at the end: Codex ties its trust to each hook's text and place. */
+  /** Never depends on our config, and only grows at the end: a client may tie its trust to a hook's text and place. */
   subscriptions: Subscription[];
   /** In the client's unit. */
   timeoutOf(event: string): number;
+  /** The variable that names the session in a hook's environment. */
+  sessionVariable: string | undefined;
+  /** Whether every version sets that variable. If not, hooks tell its sessions apart by the client's PID. */
+  alwaysNamesSession: boolean;
+  /** A shell condition that holds under the versions that show an error when a hook leaves its payload unread. */
+  mindsUnreadPayload: string | undefined;
   shellTools: string[];
-  spawnTools: RegExp;
-  /** For a tool that runs many subagents: how many at a time. */
-  workflowWidth?(tool: string | undefined, env: NodeJS.ProcessEnv): number | undefined;
+  subagents: Subagents;
+  /** Never throws, whatever the object holds. */
+  readPayload(json: object, env: NodeJS.ProcessEnv): HookPayload;
   /** Events whose output can add to the model's context. */
   contextEvents: HookEvent[];
-  /** The variable that names the session in a hook's environment. `hooks/mac-pressure-hook` knows these too. */
-  sessionVariable?: string;
-  /** Whether the spawn's tool call returns at launch. */
-  spawnsInBackground(toolInput: Record<string, unknown>): boolean;
+  output: HookOutput;
   /** Whether the session runs without a person, where its environment does not say. */
   isHeadless?(call: { transcriptPath?: string; sessionProcess(): ClientProcess | undefined }): boolean;
-  /** For a client that neither announces its subagents nor marks their calls: adds to the subagent's prompt. */
-  briefSubagent?(toolInput: Record<string, unknown>, text: string): Record<string, unknown>;
-  /** The output fields that refuse a tool call. */
-  denial(reason: string): Record<string, unknown>;
 }
 
 export function byMatcher(event: string, matchers: Partial<Record<Match, string>>): Subscription[] {
@@ -62,7 +114,3 @@ export function byMatcher(event: string, matchers: Partial<Record<Match, string>
 
 export const sameNames = (...events: HookEvent[]): Record<string, HookEvent> =>
   Object.fromEntries(events.map((event) => [event, event]));
-
-export const permissionDenial = (reason: string): Record<string, unknown> => ({
-  hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason: reason },
-});

@@ -26,11 +26,10 @@ export interface HookGroup {
  * already quoted. The ending keeps a missing or crashing entry from blocking anything.
  */
 export function hookSettings(client: ClientId, entry: string): Record<string, HookGroup[]> {
-  const { subscriptions, timeoutOf } = CLIENTS[client].hooks;
+  const { subscriptions, timeoutOf, alwaysNamesSession } = CLIENTS[client].hooks;
   const settings: Record<string, HookGroup[]> = {};
   for (const { event, matcher, match } of subscriptions) {
-    // Gemini always names its session. For the others, the parent of the hook's shell tells sessions apart.
-    const flags = [match && `--match ${match}`, client !== 'gemini' && '--caller "$PPID"'].filter(Boolean);
+    const flags = [match && `--match ${match}`, !alwaysNamesSession && '--caller "$PPID"'].filter(Boolean);
     const command = [entry, `--client ${client} --event ${event}`, ...flags, '2>/dev/null || true'].join(' ');
     settings[event] ??= [];
     settings[event].push({

@@ -1,21 +1,46 @@
-import { existsSync } from 'node:fs';
+// One hook call from start to end: read it, ask the guard, the saved threads and the warning, and word the reply.
 import type { Readable } from 'node:stream';
+import type { HookReply } from '../clients/hook-call.ts';
 import { messageOf } from '../core/errors.ts';
+import { SECOND_MS } from '../core/units.ts';
 import { findClientProcess } from '../sessions/caller.ts';
 import { continuityHook } from '../sessions/continuity/hook.ts';
 import { touchHeartbeat } from '../store/heartbeat.ts';
 import { findHome } from '../store/home.ts';
 import { readEffectiveVerdict } from '../store/read-verdict.ts';
 import { toHookCall } from './call.ts';
-import { dispatch } from './dispatch.ts';
+import { noteContinuityOff } from './continuity-off.ts';
 import { checkHookFlags, type HookOptions } from './flags.ts';
 import { guardHook } from './guard.ts';
 import { formatOutput } from './output.ts';
 import { readPayload } from './payload.ts';
 import { warningHook } from './warning/hook.ts';
-import { inboxOf } from './warning/inbox.ts';
+import { listenerFolderOf } from './warning/listeners.ts';
 
-/** The output for one hook call. Never rejects: a fault goes to standard error, which no client is shown. */
+/** With the wait for the payload, this stays under the timeout that we register. */
+const HANDLER_DEADLINE_MS = 6 * SECOND_MS;
+
+/** A handler that throws or hangs loses its own reply, and nothing else. */
+export async function isolated(
+  name: string,
+  handle: () => HookReply | Promise<HookReply>,
+  deadlineMs = HANDLER_DEADLINE_MS,
+): Promise<HookReply> {
+  let timer: NodeJS.Timeout | undefined;
+  const deadline = new Promise<never>((_, reject) => {
+    timer = setTimeout(() => reject(new Error('it took too long')), deadlineMs);
+  });
+  try {
+    return await Promise.race([handle(), deadline]);
+  } catch (error) {
+    console.error(`mac-pressure: the ${name} was skipped: ${messageOf(error)}`);
+    return {};
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** The text to print for the client. Never rejects: a fault goes to standard error, which no client is shown. */
 export async function answerHook(options: HookOptions, input: Readable, env = process.env): Promise<string> {
   try {
     touchHeartbeat(env);
@@ -25,15 +50,16 @@ export async function answerHook(options: HookOptions, input: Readable, env = pr
     const call = toHookCall(flags, payload, env, () => findClientProcess(flags, env));
     const verdict = readEffectiveVerdict(home, call.now, env);
     if (verdict.off) return '';
-    const inbox = inboxOf(home, flags, call.sessionId, env);
-    // Only a config can ask for commands to be refused.
-    const mayGuard = call.tool !== 'shell' || existsSync(home.config);
-    const replies = await dispatch(call, verdict.light, {
-      guard: async () => (mayGuard ? guardHook(call) : {}),
-      continuity: continuityHook,
-      warning: (_, isRefused) => warningHook(call, { home, verdict, inbox, isRefused }),
-    });
-    return formatOutput(flags, payload, replies);
+
+    const [guard, continuity] = await Promise.all([
+      isolated('guard', () => guardHook(call, home, verdict)),
+      isolated('saved thread', () => continuityHook(call)),
+      noteContinuityOff(home, call.event),
+    ]);
+    const folder = listenerFolderOf(home, flags, call.sessionId, env);
+    const isRefused = Boolean(guard.deny);
+    const warning = await isolated('warning', () => warningHook({ call, home, verdict, folder, isRefused }));
+    return formatOutput(flags, payload, [warning, guard, continuity]);
   } catch (error) {
     console.error(`mac-pressure hook: ${messageOf(error)}`);
     return '';

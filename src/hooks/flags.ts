@@ -11,7 +11,7 @@ export interface HookFlags {
   match?: string;
   /** The client's PID, for a client that does not name its session in the environment. */
   caller?: string;
-  /** The light files as the shell entry read them. */
+  /** The lights and their change counts as the shell entry read them, to be given back in a quiet note. */
   seen?: string;
 }
 

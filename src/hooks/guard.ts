@@ -1,72 +1,73 @@
+// The hook's side of the guard: which calls it hears of, and how its decision reaches the agent and the person.
+import { existsSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { hasSpawnLeases, reportSpawnEvent, requestSpawn } from '../admission/guard/guard.ts';
+import { reportSpawnEvent, requestSpawn } from '../admission/guard/guard.ts';
 import { type GuardPolicy, spawnEventOf } from '../admission/guard/spawn-leases.ts';
 import {
+  type Circumstances,
   commandRefusal,
   OVERRIDE_VARIABLE,
-  type Place,
   spawnRefusal,
   spawnWarning,
 } from '../admission/guard/wording.ts';
-import type { HookCall, HookHandler, HookReply } from '../clients/hook-call.ts';
+import type { HookCall, HookReply } from '../clients/hook-call.ts';
+import { CLIENTS } from '../clients/index.ts';
 import { safeName } from '../core/safe-text.ts';
+import type { Verdict } from '../core/verdict.ts';
 import { machineWithRoom } from '../netdata/fleet/room.ts';
 import { weighCommand } from '../programs/weigh.ts';
 import { loadConfig } from '../store/config/load.ts';
 import { logEvent } from '../store/event-log.ts';
-import { findHome, type Home } from '../store/home.ts';
-import { readEffectiveVerdict } from '../store/read-verdict.ts';
+import type { Home } from '../store/home.ts';
 
 const isOverridden = (): boolean => process.env[OVERRIDE_VARIABLE] === '1';
 
-const placeOf = (home: Home, { minAvailable }: GuardPolicy): Place => ({
-  host: safeName(hostname()),
+const circumstancesOf = ({ client }: HookCall, home: Home, { minAvailable }: GuardPolicy): Circumstances => ({
+  machine: safeName(hostname()),
   elsewhere: machineWithRoom(home, minAvailable),
+  workflowAdvice: CLIENTS[client].hooks.subagents.workflowAdvice,
 });
 
-function refuse(home: Home, type: 'spawn-refused' | 'command-refused', call: HookCall, reason: string): HookReply {
+function refuse(call: HookCall, home: Home, type: 'spawn-refused' | 'command-refused', reason: string): HookReply {
   logEvent(home, type, reason, { client: call.client });
   return { deny: reason, notice: reason };
 }
 
-async function answerSpawn(home: Home, call: HookCall, policy: GuardPolicy): Promise<HookReply> {
-  const weighing = await requestSpawn(
-    home,
-    spawnEventOf(call, call.sessionProcess()?.instanceId),
-    policy,
-    isOverridden(),
-  );
-  if (weighing.outcome === 'silent') return {};
-  if (weighing.outcome === 'refuse')
-    return refuse(home, 'spawn-refused', call, spawnRefusal(weighing, placeOf(home, policy)));
-  const warning = spawnWarning(weighing, placeOf(home, policy));
-  // Gemini passes no context to its model before a tool.
-  return call.client === 'gemini' ? { notice: warning } : { context: warning };
-}
-
-function answerCommand(home: Home, call: HookCall, policy: GuardPolicy): HookReply {
-  if (policy.mode !== 'block' || !policy.heavyCommands || isOverridden()) return {};
-  const verdict = readEffectiveVerdict(home);
-  if (verdict.light !== 'RED' || weighCommand(call.command ?? '') !== 'heavy') return {};
-  return refuse(home, 'command-refused', call, commandRefusal(verdict, placeOf(home, policy)));
-}
-
-function concernsGuard(home: Home, { event, tool }: HookCall): boolean {
-  if (event === 'PreToolUse') return tool === 'spawn' || tool === 'shell';
-  if (event === 'SubagentStart') return true;
-  const isEnding = tool === 'spawn' || ['SubagentStop', 'Stop', 'SessionEnd'].includes(event);
-  return isEnding && hasSpawnLeases(home);
-}
-
-async function answer(home: Home, call: HookCall): Promise<HookReply> {
-  if (!concernsGuard(home, call)) return {};
+async function beforeSpawn(call: HookCall, home: Home): Promise<HookReply> {
   const { guard: policy } = await loadConfig(home);
-  if (policy.mode === 'off' && (call.event === 'PreToolUse' || call.event === 'SubagentStart')) return {};
-  if (call.event === 'PreToolUse') return (call.tool === 'spawn' ? answerSpawn : answerCommand)(home, call, policy);
-  const holder = call.event === 'SubagentStart' ? call.sessionProcess()?.instanceId : undefined;
-  await reportSpawnEvent(home, spawnEventOf(call, holder), policy);
+  if (policy.mode === 'off') return {};
+  const event = spawnEventOf(call, call.sessionProcess()?.instanceId);
+  const decision = await requestSpawn(home, event, policy, isOverridden());
+  if (decision.outcome === 'silent') return {};
+  const circumstances = circumstancesOf(call, home, policy);
+  if (decision.outcome === 'refuse') return refuse(call, home, 'spawn-refused', spawnRefusal(decision, circumstances));
+  const warning = spawnWarning(decision, circumstances);
+  return CLIENTS[call.client].hooks.contextEvents.includes(call.event) ? { context: warning } : { notice: warning };
+}
+
+async function beforeCommand(call: HookCall, home: Home, verdict: Verdict): Promise<HookReply> {
+  if (verdict.light !== 'RED' || weighCommand(call.command ?? '') !== 'heavy' || isOverridden()) return {};
+  const { guard: policy } = await loadConfig(home);
+  if (policy.mode !== 'block' || !policy.heavyCommands) return {};
+  return refuse(call, home, 'command-refused', commandRefusal(verdict, circumstancesOf(call, home, policy)));
+}
+
+async function countStart(call: HookCall, home: Home): Promise<void> {
+  const { guard: policy } = await loadConfig(home);
+  if (policy.mode !== 'off')
+    await reportSpawnEvent(home, spawnEventOf(call, call.sessionProcess()?.instanceId), policy);
+}
+
+/** Also while the guard is off, since leases from before then must still end. */
+async function countEnd(call: HookCall, home: Home): Promise<void> {
+  if (existsSync(home.spawnMarker)) await reportSpawnEvent(home, spawnEventOf(call), (await loadConfig(home)).guard);
+}
+
+/** Counts subagents, and warns of or refuses what the machine cannot carry. */
+export async function guardHook(call: HookCall, home: Home, verdict: Verdict): Promise<HookReply> {
+  const { event, tool } = call;
+  if (event === 'PreToolUse') return tool === 'spawn' ? beforeSpawn(call, home) : beforeCommand(call, home, verdict);
+  if (event === 'SubagentStart') await countStart(call, home);
+  else if (tool === 'spawn' || ['SubagentStop', 'Stop', 'SessionEnd'].includes(event)) await countEnd(call, home);
   return {};
 }
-
-/** Counts subagents, and warns of or refuses what the machine cannot carry. Any fault of ours lets the call through. */
-export const guardHook: HookHandler = (call) => answer(findHome(), call).catch(() => ({}));

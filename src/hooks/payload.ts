@@ -1,17 +1,17 @@
+// Reads the JSON object that a client writes to a hook, also when it is huge, cut short or never closed.
+
 import type { Readable } from 'node:stream';
+import * as z from 'zod/mini';
 import { MiB, SECOND_MS } from '../core/units.ts';
 import { tryParseJson } from '../store/files.ts';
 
-export type Payload = Record<string, unknown>;
-
 /** Of a longer payload, the fields that end within this are used. Clients put a tool's output after its input. */
 export const MAX_PAYLOAD_BYTES = 4 * MiB;
-export const PAYLOAD_DEADLINE_MS = 2 * SECOND_MS;
-/** Enough for `tool_input.command`. */
+const PAYLOAD_DEADLINE_MS = 2 * SECOND_MS;
+/** How deep in a cut object whole fields are kept: enough for `tool_input.command`. */
 const SALVAGED_DEPTH = 2;
 
-export const asRecord = (value: unknown): Payload =>
-  typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Payload) : {};
+const asObject = (value: unknown): object => z.looseObject({}).safeParse(value).data ?? {};
 
 /** Closes a JSON object that was cut short, after its last whole field. */
 function closeCutJson(text: string): string {
@@ -33,12 +33,12 @@ function closeCutJson(text: string): string {
 }
 
 /** Never throws: what cannot be read is left out. */
-export function parsePayload(text: string): Payload {
-  return asRecord(tryParseJson(text) ?? tryParseJson(closeCutJson(text)));
+export function parsePayload(text: string): object {
+  return asObject(tryParseJson(text) ?? tryParseJson(closeCutJson(text)));
 }
 
 /** Returns as soon as the object is whole, the input ends or the deadline passes, so an open pipe holds nothing up. */
-export async function readPayload(input: Readable, deadlineMs = PAYLOAD_DEADLINE_MS): Promise<Payload> {
+export async function readPayload(input: Readable, deadlineMs = PAYLOAD_DEADLINE_MS): Promise<object> {
   const chunks: Buffer[] = [];
   const text = (): string => Buffer.concat(chunks).toString('utf8', 0, MAX_PAYLOAD_BYTES);
   let timer: NodeJS.Timeout | undefined;
@@ -61,5 +61,5 @@ export async function readPayload(input: Readable, deadlineMs = PAYLOAD_DEADLINE
   });
   const whole = await Promise.race([readWhole().catch(() => undefined), deadline]);
   clearTimeout(timer);
-  return whole ? asRecord(whole) : parsePayload(text());
+  return whole ? asObject(whole) : parsePayload(text());
 }

@@ -3,6 +3,7 @@ import {
   cpSync,
   existsSync,
   mkdirSync,
+  readdirSync,
   readFileSync,
   rmSync,
   statSync,
@@ -185,13 +186,29 @@ test("in a dev container the worse of its own light and the host's is heard", as
 test.each([
   ['guard: { mode: block }\n# continuity: { enabled: true }\n', NO_NODE],
   ['continuity: { enabled: false }\nnotify: { enabled: true }', NO_NODE],
+  ['\uFEFFcontinuity:\r\n  # why \\\r\n  enabled: false\r\n', NO_NODE],
+  ['', NO_NODE],
+  ['guard: [', NO_NODE],
   ['continuity:\r\n  enabled: true\r\n', SILENT],
-  ['continuity:\n  # why\n  enabled: false\n', NO_NODE],
-  ['continuity: { enabled: false }\nhosts:\n  "*": { continuity: { enabled: true } }', SILENT],
-])('with the config %j, Stop gives: %s', async (config, outcome) => {
+  ['continuity: { enabled: false }\nhosts:\n  another-name: { continuity: { enabled: true } }', SILENT],
+])('once Node has read the config %j, Stop gives: %s', async (config, outcome) => {
   const box = entrySandbox();
   box.writeConfig(config);
-  expect(await box.call('Stop')).toBe(outcome);
+  expect([await box.call('Stop'), await box.call('Stop')]).toEqual([SILENT, outcome]);
+});
+
+test.for(['sh', 'bash'])('under %s, any edit of the config is noticed, whatever its time', async (name, context) => {
+  const box = entrySandbox(needsProgram(context, name));
+  const edits = ['continuity:\n  enabled: false', 'continuity:\n', 'continuity:\n  enabled: no  \n', 'continuity:\n'];
+  for (const config of [...edits, 'continuity:\n  enabled: no  ']) {
+    box.writeConfig(config);
+    utimesSync(box.home.config, 1, 1);
+    expect([await box.call('Stop'), await box.call('Stop')], config).toEqual([SILENT, NO_NODE]);
+  }
+  box.writeConfig('continuity:\n  enabled: true');
+  utimesSync(box.home.config, 1, 1);
+  await box.call('Stop', { payload: { cwd: box.userHome, last_assistant_message: 'Done.' } });
+  expect(readdirSync(box.home.threads)).toHaveLength(1);
 });
 
 test.each([

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { CLIENTS } from '../../src/clients/index.ts';
 import { toHookCall } from '../../src/hooks/call.ts';
 import { checkHookFlags } from '../../src/hooks/flags.ts';
@@ -69,13 +69,9 @@ test("Codex's transcript tells whether a person is there", () => {
 test.each([
   ['-p', 'autonomous'],
   ['-i', 'interactive'],
-])('Gemini started with %s is %s, which is found out once and only when asked', (flag, conduct) => {
+])('Gemini started with %s is %s', (flag, conduct) => {
   const { pid } = startProcess(process.execPath, ['-e', 'setTimeout(() => {}, 60000)', '--', flag, 'hi']);
-  const findSession = vi.fn(() => ({ pid, instanceId: '' }));
-  const call = callOf('gemini', 'BeforeAgent', {}, findSession);
-  expect(findSession).not.toHaveBeenCalled();
-  expect([call.conduct, call.sessionProcess().pid]).toEqual([conduct, pid]);
-  expect(findSession).toHaveBeenCalledOnce();
+  expect(callOf('gemini', 'BeforeAgent', {}, () => ({ pid, instanceId: '' })).conduct).toBe(conduct);
 });
 
 test('captured payloads give their session and tool', (context) => {

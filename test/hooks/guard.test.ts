@@ -9,6 +9,7 @@ import { rememberFleet } from '../../src/netdata/fleet/room.ts';
 import { ownInstanceId, readProcess } from '../../src/process/identity.ts';
 import { readEvents } from '../../src/store/event-log.ts';
 import { tryLock } from '../../src/store/lock.ts';
+import { readVerdict } from '../../src/store/read-verdict.ts';
 import { laxConfig, lit } from '../admission/builders.ts';
 import { sandbox, startProcess } from '../support/sandbox.ts';
 import { slowTest } from '../support/slow.ts';
@@ -23,13 +24,16 @@ const later = (ms) => vi.setSystemTime(Date.now() + ms);
 /** A session of one client, with the monitor down. */
 function session(guard = {}, defaults = {}) {
   const box = sandbox();
-  vi.stubEnv('MAC_PRESSURE_HOME', box.home.root);
   vi.setSystemTime(Date.now());
   box.writeConfig(laxConfig({ guard: { mode: 'block', ...guard } }));
   const transcriptPath = join(box.userHome, 's1.jsonl');
   const sessionProcess = () => ({ pid: process.pid, instanceId: ownInstanceId() });
   const send = (event, fields) =>
-    guardHook({ client: 'claude', sessionId: 's1', transcriptPath, sessionProcess, event, ...defaults, ...fields });
+    guardHook(
+      { client: 'claude', sessionId: 's1', transcriptPath, sessionProcess, event, ...defaults, ...fields },
+      box.home,
+      readVerdict(box.home.verdict),
+    );
   return {
     ...box,
     send,

@@ -1,51 +1,48 @@
-import { existsSync } from 'node:fs';
+// Brings subagents' requests and events to the ledger of leases, within the time that a hook has.
 import { SECOND_MS } from '../../core/units.ts';
 import type { Home } from '../../store/home.ts';
 import { LockBusyError } from '../../store/lock.ts';
 import { readLeases, transact } from '../ledger.ts';
 import { readConditions } from '../read-conditions.ts';
 import { deferSpawnEvent, recordBacklog } from './backlog.ts';
-import { type Weighing, weighSpawn } from './objections.ts';
+import { type Decision, decideSpawn } from './objections.ts';
 import { dropDenied, type GuardPolicy, recordSpawnEvent, type SpawnEvent } from './spawn-leases.ts';
-import { wasAnswered } from './transcripts.ts';
 
 /** Well inside a handler's deadline, after which the call would go through unanswered. */
 const SPAWN_WAIT_MS = 3 * SECOND_MS;
-/** Codex gives the hook for a session's end 3 s. */
+/** A client may give the hook for a session's end as little as 3 s. */
 const EVENT_WAIT_MS = SECOND_MS;
 
-/** Weighs a spawn and takes its lease in one transaction, so calls in the same instant cannot all get the last place. */
+/** Decides on a spawn and takes its lease in one transaction, so calls in the same instant cannot all get the last place. */
 export async function requestSpawn(
   home: Home,
   event: SpawnEvent,
   policy: GuardPolicy,
   isOverridden: boolean,
-): Promise<Weighing> {
+): Promise<Decision> {
   const conditions = readConditions(home);
-  const decided = (weighing: Weighing): Weighing => (isOverridden ? { ...weighing, outcome: 'silent' } : weighing);
+  const decided = (decision: Decision): Decision => (isOverridden ? { ...decision, outcome: 'silent' } : decision);
   try {
     return await transact(
       home,
       (ledger) => {
         recordBacklog(home, ledger, policy);
-        dropDenied(ledger, event, policy, wasAnswered);
-        const weighing = decided(weighSpawn(ledger, conditions, policy, event));
-        if (weighing.outcome !== 'refuse') recordSpawnEvent(ledger, event, policy);
-        return weighing;
+        dropDenied(ledger, event, policy);
+        const decision = decided(decideSpawn(ledger, conditions, policy, event));
+        if (decision.outcome !== 'refuse') recordSpawnEvent(ledger, event, policy);
+        return decision;
       },
       SPAWN_WAIT_MS,
     );
   } catch (error) {
-    // A busy lock passes, so `block` can ask for another try. A home that cannot be written must not end all spawning.
+    // A lock is soon free again, so `block` can ask for another try. A home that cannot be written must not end all spawning.
     const isBusy = error instanceof LockBusyError;
-    const look = { leases: readLeases(home), now: Date.now() };
-    const weighing = decided(weighSpawn(look, conditions, policy, { ...event, isBusy }));
-    if (isBusy && weighing.outcome !== 'refuse') deferSpawnEvent(home, event);
-    return weighing;
+    const unlocked = { leases: readLeases(home), now: Date.now() };
+    const decision = decided(decideSpawn(unlocked, conditions, policy, { ...event, isBusy }));
+    if (isBusy && decision.outcome !== 'refuse') deferSpawnEvent(home, event);
+    return decision;
   }
 }
-
-export const hasSpawnLeases = (home: Home): boolean => existsSync(home.spawnMarker);
 
 export async function reportSpawnEvent(home: Home, event: SpawnEvent, policy: GuardPolicy): Promise<void> {
   try {

@@ -7,7 +7,7 @@ import type { GuardPolicy } from './spawn-leases.ts';
 
 const DEFAULT_FLOOR_BYTES = 4 * GiB;
 
-export interface Weighing {
+export interface Decision {
   outcome: 'silent' | 'warn' | 'refuse';
   objections: { about: 'count' | 'memory' | 'light' | 'workflow' | 'busy'; text: string }[];
   /** The count, the memory and the light, whichever of them objects. */
@@ -20,15 +20,15 @@ interface Request {
   isBusy?: boolean;
 }
 
-export function weighSpawn(
+export function decideSpawn(
   { leases, now }: Ledger,
   { verdict, room }: Conditions,
   policy: GuardPolicy,
   { workflowWidth: width = 1, isBusy }: Request = {},
-): Weighing {
+): Decision {
   const running = leases.filter(isSpawn).length;
   const reservedBytes = totalReservedBytes(leases, now);
-  const objections: Weighing['objections'] = [];
+  const objections: Decision['objections'] = [];
   let memory = 'memory not measured';
 
   if (running >= policy.maxAgents) objections.push({ about: 'count', text: 'the cap on subagents is reached' });

@@ -1,35 +1,46 @@
 // How each hook event changes the subagents' leases. Subagents are counted by id, never by adding and subtracting.
 import { basename } from 'node:path';
+import * as z from 'zod/mini';
 import type { HookCall } from '../../clients/hook-call.ts';
+import { HOOK_EVENTS } from '../../clients/hooks.ts';
+import { CLIENT_IDS, CLIENTS } from '../../clients/index.ts';
 import { quoteName } from '../../core/safe-text.ts';
+import { KiB } from '../../core/units.ts';
+import { linesFromEnd } from '../../sessions/continuity/transcript/lines-from-end.ts';
 import type { Config } from '../../store/config/sections/schema.ts';
 import { elapsedMs, isSpawn, type Lease, newLeaseId, type SpawnLease } from '../lease.ts';
 import type { Ledger } from '../ledger.ts';
-import { subagentTranscript } from './transcripts.ts';
 
 export type GuardPolicy = Config['guard'];
 
-const EVENT_FIELDS = [
-  'client',
-  'event',
-  'sessionId',
-  'cwd',
-  'transcriptPath',
-  'agentId',
-  'toolUseId',
-  'inBackground',
-  'workflowWidth',
-  'backgroundAgentIds',
-] as const;
+const TRANSCRIPT_TAIL_BYTES = 256 * KiB;
 
-/** What the guard needs of a hook call, and the instance id of its client. It may be stored, so it holds no conversation. */
-export type SpawnEvent = Pick<HookCall, (typeof EVENT_FIELDS)[number]> & { holder?: string };
+const text = z.optional(z.string());
 
-export const spawnEventOf = (call: HookCall, holder: string | undefined): SpawnEvent =>
-  ({ ...Object.fromEntries(EVENT_FIELDS.map((field) => [field, call[field]])), holder }) as SpawnEvent;
+/** What the guard needs of a hook call. It may be stored, so it holds no conversation. */
+export const spawnEventSchema = z.object({
+  client: z.enum(CLIENT_IDS),
+  event: z.enum(HOOK_EVENTS),
+  sessionId: text,
+  cwd: text,
+  transcriptPath: text,
+  agentId: text,
+  toolUseId: text,
+  inBackground: z.optional(z.boolean()),
+  workflowWidth: z.optional(z.number()),
+  backgroundAgentIds: z.optional(z.array(z.string())),
+  /** The instance id of the client's process. */
+  holder: text,
+});
 
-/** Gemini reports no start or stop: its subagent runs for exactly as long as the tool call. */
-const reportsStarts = ({ client }: SpawnEvent): boolean => client !== 'gemini';
+export type SpawnEvent = z.infer<typeof spawnEventSchema>;
+
+export const spawnEventOf = (call: HookCall, holder?: string): SpawnEvent => ({
+  ...spawnEventSchema.parse(call),
+  holder,
+});
+
+const reportsStarts = ({ client }: SpawnEvent): boolean => CLIENTS[client].hooks.subagents.areReported;
 
 const ofSession = (leases: Lease[], { sessionId }: SpawnEvent): SpawnLease[] =>
   leases.filter(isSpawn).filter((spawn) => spawn.sessionId === sessionId);
@@ -62,12 +73,12 @@ function markRunning(spawn: SpawnLease, event: SpawnEvent, policy: GuardPolicy, 
     seenAt: now,
     patienceMs: policy.maxSilence,
     agentId: event.agentId,
-    transcript: subagentTranscript(event, spawn.isWorkflow),
+    transcript: CLIENTS[event.client].hooks.subagents.transcriptOf(event, spawn.isWorkflow ?? false),
   };
   Object.assign(spawn, running);
 }
 
-/** Only `block` holds a workflow's every place ahead: each reserves memory, which would keep `run` waiting. */
+/** Only `block` takes a lease for each of a workflow's subagents ahead: each reserves memory, and keeps `run` waiting. */
 function onRequest({ leases, now }: Ledger, event: SpawnEvent, policy: GuardPolicy): void {
   const places = policy.mode === 'block' ? (event.workflowWidth ?? 1) : 1;
   for (let place = 0; place < places; place++) {
@@ -78,18 +89,22 @@ function onRequest({ leases, now }: Ledger, event: SpawnEvent, policy: GuardPoli
   }
 }
 
-/** Frees the places of spawns that will never start, since no event reports a denial by another hook or a person. */
-export function dropDenied(
-  ledger: Ledger,
-  event: SpawnEvent,
-  policy: GuardPolicy,
-  wasAnswered: (spawn: SpawnLease) => boolean,
-): void {
+/** Whether the model already has a result for the tool call. For a spawn that never started, that is a denial. */
+function wasAnswered({ transcript, toolUseId }: SpawnLease): boolean {
+  if (!transcript || !toolUseId) return false;
+  // A lease does not say whose it is, so every client's format is tried.
+  const isResult = (line: string): boolean =>
+    Object.values(CLIENTS).some(({ hooks }) => hooks.subagents.isResultOf?.(line, toolUseId));
+  return [...linesFromEnd(transcript, TRANSCRIPT_TAIL_BYTES)].map(String).some(isResult);
+}
+
+/** Ends the leases of spawns that will never start, since no event reports a denial by another hook or a person. */
+export function dropDenied(ledger: Ledger, event: SpawnEvent, policy: GuardPolicy): void {
   const isVoid = (spawn: SpawnLease): boolean => {
     const isOwn = spawn.sessionId === event.sessionId;
     // The same call again, as when the hook is registered twice.
     if (isOwn && event.toolUseId && spawn.toolUseId === event.toolUseId) return true;
-    // Gemini's model waits for all its calls, so a later turn's spawn means that the earlier ones are over.
+    // These subagents last as long as their tool calls, so a later turn's spawn means that the earlier ones are over.
     if (isOwn && !reportsStarts(event)) return elapsedMs(spawn.since, ledger.now) >= policy.startWithin;
     return spawn.state === 'starting' && !spawn.launched && wasAnswered(spawn);
   };
@@ -122,7 +137,7 @@ function onToolEnd(ledger: Ledger, event: SpawnEvent): void {
   const own = ofSession(ledger.leases, event);
   const calls = own.filter((it) => it.toolUseId === event.toolUseId);
   const hasFailed = event.event === 'PostToolUseFailure';
-  // Without an id, as in Gemini, these are the leases of several calls.
+  // Where tool calls have no id, these are the leases of several calls.
   for (const spawn of event.toolUseId ? calls : calls.slice(0, 1)) {
     if (event.inBackground && !hasFailed) Object.assign(spawn, { launched: true, seenAt: ledger.now });
     // A start names no tool call, so this lease may have gone to a sibling, which its own stop will end.

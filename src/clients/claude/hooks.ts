@@ -1,6 +1,10 @@
 import { availableParallelism, homedir } from 'node:os';
 import { join } from 'node:path';
-import { byMatcher, type ClientHooks, permissionDenial, sameNames } from '../hooks.ts';
+import * as z from 'zod/mini';
+import { largest } from '../../core/lists.ts';
+import { tryList, tryStat } from '../../store/files.ts';
+import { commonOutput, lenient, readCommonPayload, textField } from '../common-hook-format.ts';
+import { byMatcher, type ClientHooks, type Subagents, sameNames } from '../hooks.ts';
 import { type Invocation, isTerminal, readInvocation } from '../invocation.ts';
 
 const TOOLS = { shell: 'Bash', spawn: 'Agent|Task|Workflow' };
@@ -12,6 +16,48 @@ export function isClaudeHeadless({ words, streams }: Invocation, env: NodeJS.Pro
   // Old versions, which set only the second of these, hide their arguments.
   return Boolean(env.CLAUDE_CODE_SESSION_ATTENDED && env.CLAUDE_CODE_ENTRYPOINT) && !streams().every(isTerminal);
 }
+
+const backgroundTask = z.catch(z.object({ id: textField, type: textField, status: textField }), {});
+
+const ownFields = z.object({
+  tool_input: lenient(z.object({ run_in_background: lenient(z.boolean()) })),
+  background_tasks: lenient(z.array(backgroundTask)),
+  compact_summary: textField,
+});
+
+function runningSubagents(tasks: z.infer<typeof backgroundTask>[]): string[] | undefined {
+  const running = tasks.filter(({ status = '' }) => !['completed', 'failed', 'killed'].includes(status));
+  // A workflow is listed without its subagents.
+  if (running.some(({ type }) => type === 'workflow')) return undefined;
+  return running.filter(({ type }) => type === 'subagent').flatMap(({ id }) => id ?? []);
+}
+
+/** As Claude Code 2.1.358 works it out. */
+function workflowWidth(env: NodeJS.ProcessEnv): number {
+  const chosen = Number(env.CLAUDE_CODE_WORKFLOW_MAX_CONCURRENT_AGENTS);
+  const isValid = Number.isInteger(chosen) && chosen >= 1 && chosen <= 256;
+  return isValid ? chosen : Math.min(16, Math.max(2, availableParallelism() - 2));
+}
+
+/** The folder of the workflow that last started a subagent. No payload names it. */
+function latestWorkflow(subagentsFolder: string): string | undefined {
+  const workflows = join(subagentsFolder, 'workflows');
+  const folders = tryList(workflows).map((name) => join(workflows, name));
+  return largest(folders, (folder) => tryStat(folder)?.mtimeMs ?? 0);
+}
+
+const subagents: Subagents = {
+  tools: /^(Agent|Task|Workflow)$/,
+  areReported: true,
+  // The payload names the parent's transcript.
+  transcriptOf({ transcriptPath, agentId }, isWorkflow) {
+    if (!transcriptPath?.endsWith('.jsonl')) return transcriptPath;
+    const folder = transcriptPath.replace(/\.jsonl$/, '/subagents');
+    return `${(isWorkflow && latestWorkflow(folder)) || folder}/agent-${agentId}.jsonl`;
+  },
+  isResultOf: (line, toolUseId) => line.includes(`"tool_use_id":${JSON.stringify(toolUseId)}`),
+  workflowAdvice: 'Use the Agent tool instead, or ask the person to lower CLAUDE_CODE_WORKFLOW_MAX_CONCURRENT_AGENTS.',
+};
 
 export const hooks: ClientHooks = {
   settingsPath: (env) => join(env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), '.claude'), 'settings.json'),
@@ -40,14 +86,21 @@ export const hooks: ClientHooks = {
     { event: 'SessionEnd' },
   ],
   timeoutOf: () => 10,
+  sessionVariable: 'CLAUDE_CODE_SESSION_ID',
+  alwaysNamesSession: false,
+  // Old versions, which set only the first of these.
+  mindsUnreadPayload: `[ -n "\${CLAUDE_CODE_ENTRYPOINT-}" ] && [ -z "\${CLAUDE_CODE_SESSION_ID-}" ]`,
   shellTools: ['Bash'],
-  spawnTools: /^(Agent|Task|Workflow)$/,
-  workflowWidth(tool, env) {
-    if (tool !== 'Workflow') return undefined;
-    // As Claude Code 2.1.358 works it out.
-    const chosen = Number(env.CLAUDE_CODE_WORKFLOW_MAX_CONCURRENT_AGENTS);
-    const isValid = Number.isInteger(chosen) && chosen >= 1 && chosen <= 256;
-    return isValid ? chosen : Math.min(16, Math.max(2, availableParallelism() - 2));
+  subagents,
+  readPayload(json, env) {
+    const [common, own] = [readCommonPayload(json), ownFields.parse(json)];
+    return {
+      ...common,
+      inBackground: own.tool_input?.run_in_background ?? true,
+      workflowWidth: common.toolName === 'Workflow' ? workflowWidth(env) : undefined,
+      backgroundAgentIds: own.background_tasks && runningSubagents(own.background_tasks),
+      compactSummary: own.compact_summary,
+    };
   },
   contextEvents: [
     'SessionStart',
@@ -57,11 +110,9 @@ export const hooks: ClientHooks = {
     'PostToolUseFailure',
     'SubagentStart',
   ],
-  sessionVariable: 'CLAUDE_CODE_SESSION_ID',
-  spawnsInBackground: (input) => input.run_in_background !== false,
   isHeadless(call) {
     const session = call.sessionProcess();
     return session !== undefined && isClaudeHeadless(readInvocation(session.pid), process.env);
   },
-  denial: permissionDenial,
+  output: commonOutput,
 };

@@ -2,7 +2,8 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { KiB } from '../../core/units.ts';
 import { tryReadStart } from '../../store/files.ts';
-import { byMatcher, type ClientHooks, permissionDenial, sameNames } from '../hooks.ts';
+import { commonOutput, readCommonPayload } from '../common-hook-format.ts';
+import { byMatcher, type ClientHooks, sameNames } from '../hooks.ts';
 import { readInvocation } from '../invocation.ts';
 
 const TOOLS = { shell: 'Bash', spawn: 'spawn_agent' };
@@ -58,14 +59,24 @@ export const hooks: ClientHooks = {
   ],
   // Codex complains at every start of a longer one for SessionEnd.
   timeoutOf: (event) => (event === 'SessionEnd' ? 3 : 10),
+  sessionVariable: undefined,
+  alwaysNamesSession: false,
+  mindsUnreadPayload: undefined,
   shellTools: ['Bash'],
-  spawnTools: /^(?!mcp__).*spawn_agent$/,
+  subagents: {
+    tools: /^(?!mcp__).*spawn_agent$/,
+    areReported: true,
+    transcriptOf: ({ transcriptPath }) => transcriptPath,
+    isResultOf: (line, toolUseId) =>
+      line.includes('"function_call_output"') && line.includes(`"call_id":${JSON.stringify(toolUseId)}`),
+    workflowAdvice: undefined,
+  },
+  readPayload: (json) => ({ ...readCommonPayload(json), inBackground: true }),
   contextEvents: ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'SubagentStart'],
-  spawnsInBackground: () => true,
   isHeadless({ transcriptPath, sessionProcess }) {
     const session = sessionProcess();
     const words = session ? readInvocation(session.pid).words : [];
     return isCodexHeadless(words, transcriptPath && tryReadStart(transcriptPath, 4 * KiB));
   },
-  denial: permissionDenial,
+  output: commonOutput,
 };

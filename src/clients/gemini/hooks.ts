@@ -1,5 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { commonOutput, readCommonPayload, textField } from '../common-hook-format.ts';
 import { byMatcher, type ClientHooks } from '../hooks.ts';
 import { type Invocation, isTerminal, readInvocation } from '../invocation.ts';
 
@@ -20,6 +22,19 @@ export function isGeminiHeadless({ words, areWordsExact, streams }: Invocation, 
   const isPipedTask = !isTerminal(input) && input !== '/dev/null';
   const isOffScreen = !isTerminal(input) || !isTerminal(output) || [env.CI, env.GITHUB_ACTIONS].includes('true');
   return isPipedTask || (isOffScreen && words.length > 0);
+}
+
+const ownFields = z.object({ prompt_response: textField });
+const wholeSpawn = z.object({
+  tool_input: z.looseObject({ agent_name: z.string().check(z.minLength(1)), prompt: z.string() }),
+});
+
+/** The output replaces the tool's whole input, so an input that arrived only in part is left alone. */
+function briefing(text: string, payload: object): object {
+  const input = wholeSpawn.safeParse(payload).data?.tool_input;
+  if (!input) return {};
+  const briefed = { ...input, prompt: `${input.prompt}\n\n${text}` };
+  return { hookSpecificOutput: { hookEventName: 'BeforeTool', tool_input: briefed } };
 }
 
 export const hooks: ClientHooks = {
@@ -44,24 +59,26 @@ export const hooks: ClientHooks = {
     { event: 'SessionEnd' },
   ],
   timeoutOf: () => 10_000,
-  shellTools: ['run_shell_command'],
-  spawnTools: /^invoke_agent$/,
-  contextEvents: ['SessionStart', 'UserPromptSubmit', 'PostToolUse'],
   sessionVariable: 'GEMINI_SESSION_ID',
-  spawnsInBackground: () => false,
+  alwaysNamesSession: true,
+  mindsUnreadPayload: undefined,
+  shellTools: ['run_shell_command'],
+  subagents: {
+    tools: /^invoke_agent$/,
+    areReported: false,
+    transcriptOf: ({ transcriptPath }) => transcriptPath,
+    isResultOf: undefined,
+    workflowAdvice: undefined,
+  },
+  readPayload: (json) => ({
+    ...readCommonPayload(json),
+    inBackground: false,
+    lastAssistantMessage: ownFields.parse(json).prompt_response,
+  }),
+  contextEvents: ['SessionStart', 'UserPromptSubmit', 'PostToolUse'],
   isHeadless(call) {
     const session = call.sessionProcess();
     return session !== undefined && isGeminiHeadless(readInvocation(session.pid), process.env);
   },
-  briefSubagent(input, text) {
-    // This replaces the whole input, so one that arrived in part is left alone.
-    if (typeof input.prompt !== 'string' || !input.agent_name) return {};
-    return {
-      hookSpecificOutput: {
-        hookEventName: 'BeforeTool',
-        tool_input: { ...input, prompt: `${input.prompt}\n\n${text}` },
-      },
-    };
-  },
-  denial: (reason) => ({ decision: 'deny', reason }),
+  output: { ...commonOutput, denial: (reason) => ({ decision: 'deny', reason }), briefing },
 };

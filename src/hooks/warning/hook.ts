@@ -1,3 +1,4 @@
+// Decides whether this call brings a warning or an all-clear, and records who has heard which.
 import type { HookCall, HookReply } from '../../clients/hook-call.ts';
 import { CLIENTS, clientTitle } from '../../clients/index.ts';
 import type { Caller } from '../../core/session.ts';
@@ -6,16 +7,16 @@ import { weighCommand } from '../../programs/weigh.ts';
 import { callerOfHook } from '../../sessions/caller.ts';
 import { logEvent } from '../../store/event-log.ts';
 import type { Home } from '../../store/home.ts';
-import type { Inbox } from './inbox.ts';
-import { gistOf, isNews, type Occasion } from './news.ts';
+import { isSubagent, type Listener, type ListenerFolder, Listeners, listenerName } from './listeners.ts';
+import { digestOf, isNews, type Occasion } from './news.ts';
 import { quietTools, writeQuietNote } from './quiet-note.ts';
-import { isSubagent, type Listener, listenerName, Roster } from './roster.ts';
 import { allClearText, faultText, warningText } from './text.ts';
 
-export interface Scene {
+interface Situation {
+  call: HookCall;
   home: Home;
   verdict: Verdict;
-  inbox: Inbox;
+  folder: ListenerFolder;
   /** The guard has refused this tool call. */
   isRefused: boolean;
 }
@@ -31,14 +32,14 @@ function occasionOf({ event, tool, command = '' }: HookCall): Occasion | undefin
   return tool === 'spawn' || weighCommand(command) !== 'light' ? 'heavy' : 'ordinary';
 }
 
-function log(call: HookCall, { home, verdict }: Scene, type: 'warned' | 'heavy-after-warning', deed: string): void {
+function log({ call, home, verdict }: Situation, type: 'warned' | 'heavy-after-warning', what: string): void {
   const details = {
     light: verdict.light,
     source: verdict.source,
     client: call.client,
     session: listenerName(call.sessionId),
   };
-  logEvent(home, type, `A ${clientTitle(call.client)} session ${deed} while ${verdict.light}`, details);
+  logEvent(home, type, `A ${clientTitle(call.client)} session ${what} while ${verdict.light}`, details);
 }
 
 function audienceOf(call: HookCall, { culprits }: Verdict): Caller {
@@ -47,17 +48,18 @@ function audienceOf(call: HookCall, { culprits }: Verdict): Caller {
   return mayOwnOne ? callerOfHook(call) : { isAgent: true, conduct: call.conduct };
 }
 
-function speak(call: HookCall, scene: Scene, roster: Roster, { name, heard }: Listener): HookReply {
-  const { verdict } = scene;
+function speak(situation: Situation, listeners: Listeners, { name, heard }: Listener): HookReply {
+  const { call, verdict } = situation;
   const occasion = occasionOf(call);
-  const gist = gistOf(verdict);
-  if (!occasion || !isNews(heard, gist, occasion)) return {};
-  if (verdict.light === 'GREEN') return roster.noteAllClear(name) ? { context: allClearText(verdict) } : {};
+  const digest = digestOf(verdict);
+  if (!occasion || !isNews(heard, digest, occasion)) return {};
+  if (verdict.light === 'GREEN') return listeners.noteAllClear(name) ? { context: allClearText(verdict) } : {};
 
-  const instanceId = (): string | undefined => (scene.inbox.isShared ? call.sessionProcess()?.instanceId : undefined);
-  const isFirst = isNews(heard, gist, 'heavy') && roster.noteHeard(name, gist, instanceId());
+  const instanceId = (): string | undefined =>
+    situation.folder.isShared ? call.sessionProcess()?.instanceId : undefined;
+  const isFirst = isNews(heard, digest, 'heavy') && listeners.noteHeard(name, digest, instanceId());
   if (!isFirst && occasion !== 'start') return {};
-  if (isFirst && isLit(verdict.light)) log(call, scene, 'warned', 'was warned');
+  if (isFirst && isLit(verdict.light)) log(situation, 'warned', 'was warned');
   const tellsPerson = verdict.light === 'UNKNOWN' && heard?.light !== 'UNKNOWN' && !isSubagent(name);
   return {
     context: warningText(verdict, audienceOf(call, verdict)),
@@ -65,51 +67,52 @@ function speak(call: HookCall, scene: Scene, roster: Roster, { name, heard }: Li
   };
 }
 
-function beforeTool(call: HookCall, scene: Scene, roster: Roster, { heard }: Listener): HookReply {
-  const { verdict } = scene;
+function beforeTool(situation: Situation, listeners: Listeners, { heard }: Listener): HookReply {
+  const { call, verdict } = situation;
   const isHeavy = call.tool === 'spawn' || weighCommand(call.command ?? '') === 'heavy';
   if (isHeavy && isLit(heard?.light) && isLit(verdict.light)) {
-    log(call, scene, 'heavy-after-warning', 'started heavy work after a warning');
+    log(situation, 'heavy-after-warning', 'started heavy work after a warning');
   }
-  if (call.tool !== 'spawn' || !CLIENTS[call.client].hooks.briefSubagent) return {};
+  if (call.tool !== 'spawn' || !CLIENTS[call.client].hooks.output.briefing) return {};
   const subagent = listenerName(call.sessionId, UNMARKED);
-  roster.noteSeen(subagent);
+  listeners.noteSeen(subagent);
   if (verdict.light === 'GREEN') return {};
-  roster.noteHeard(subagent, gistOf(verdict));
+  listeners.noteHeard(subagent, digestOf(verdict));
   return { briefing: warningText(verdict, audienceOf(call, verdict)) };
 }
 
 /** Where subagents' calls carry no mark, they are the calls made between a spawn and its return. */
-function listenerOf({ sessionId, agentId, event, tool }: HookCall, roster: Roster): Listener {
-  const unmarked = roster.find(listenerName(sessionId, UNMARKED));
+function listenerOf({ sessionId, agentId, event, tool }: HookCall, listeners: Listeners): Listener {
+  const unmarked = listeners.find(listenerName(sessionId, UNMARKED));
   if (unmarked && (tool === 'shell' || tool === 'other')) return unmarked;
-  if (unmarked && event !== 'PreToolUse') roster.forget(unmarked.name);
+  if (unmarked && event !== 'PreToolUse') listeners.forget(unmarked.name);
   const name = listenerName(sessionId, agentId);
-  return roster.find(name) ?? { name };
+  return listeners.find(name) ?? { name };
 }
 
-function replyTo(call: HookCall, scene: Scene, roster: Roster, listener: Listener): HookReply {
+function replyTo(situation: Situation, listeners: Listeners, listener: Listener): HookReply {
+  const { call, verdict, isRefused } = situation;
   if (call.event === 'SessionEnd' || call.event === 'SubagentStop') {
-    if (call.event === 'SessionEnd' || call.agentId) roster.forget(listener.name);
+    if (call.event === 'SessionEnd' || call.agentId) listeners.forget(listener.name);
     return {};
   }
-  if (scene.verdict.light !== 'GREEN' || isSubagent(listener.name)) roster.noteSeen(listener.name);
-  if (call.event !== 'PreToolUse') return speak(call, scene, roster, listener);
-  return scene.isRefused ? {} : beforeTool(call, scene, roster, listener);
+  if (verdict.light !== 'GREEN' || isSubagent(listener.name)) listeners.noteSeen(listener.name);
+  if (call.event !== 'PreToolUse') return speak(situation, listeners, listener);
+  return isRefused ? {} : beforeTool(situation, listeners, listener);
 }
 
 /** Tells a session or subagent what it has not yet heard, and leaves the shell entry what it needs to skip Node. */
-export function warningHook(call: HookCall, scene: Scene): HookReply {
-  const { inbox, verdict } = scene;
-  const roster = new Roster(inbox.folder);
-  const listener = listenerOf(call, roster);
-  const reply = replyTo(call, scene, roster, listener);
+export function warningHook(situation: Situation): HookReply {
+  const { call, folder, verdict } = situation;
+  const listeners = new Listeners(folder.path);
+  const listener = listenerOf(call, listeners);
+  const reply = replyTo(situation, listeners, listener);
 
-  roster.forgetDeparted(listener.name, call.now);
-  const listeners = roster.list();
+  listeners.forgetDeparted(listener.name, call.now);
+  const known = listeners.list();
   const isNeeded = ({ name, heard }: Listener): boolean =>
     Boolean(heard) || isSubagent(name) || verdict.light !== 'GREEN';
-  if (listeners.some(isNeeded)) writeQuietNote(inbox, quietTools(listeners, listener.name, gistOf(verdict)), call.now);
-  else roster.close(call.now);
+  if (known.some(isNeeded)) writeQuietNote(folder, quietTools(known, listener.name, digestOf(verdict)), call.now);
+  else listeners.close(call.now);
   return reply;
 }

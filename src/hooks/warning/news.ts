@@ -1,8 +1,8 @@
 import { shortHash } from '../../core/hash.ts';
 import type { Light, Verdict } from '../../core/verdict.ts';
 
-/** What a warning comes down to. Readings move all the time, so they are no part of it. */
-export interface Gist {
+/** Tells one warning from another. It leaves out the readings, which move all the time. */
+export interface Digest {
   light: Light;
   hash: string;
 }
@@ -10,7 +10,7 @@ export interface Gist {
 /** `start`: a prompt, or the start of a session or subagent. The others are the end of a tool call. */
 export type Occasion = 'start' | 'heavy' | 'ordinary';
 
-export function gistOf({ light, reasons, culprits, fault }: Verdict): Gist {
+export function digestOf({ light, reasons, culprits, fault }: Verdict): Digest {
   const parts = [
     ...reasons.map((reason) => `${reason.alert} ${reason.light} ${reason.recovering === true}`),
     ...culprits.map(({ id, fix }) => `${id} ${fix.action}`),
@@ -19,7 +19,7 @@ export function gistOf({ light, reasons, culprits, fault }: Verdict): Gist {
 }
 
 /** Whether a listener whose last warning was `heard` is told the `current` one. */
-export function isNews(heard: Gist | undefined, current: Gist, occasion: Occasion): boolean {
+export function isNews(heard: Digest | undefined, current: Digest, occasion: Occasion): boolean {
   if (current.light === 'GREEN') return heard !== undefined;
   if (occasion === 'start') return true;
   const mayInterrupt = occasion === 'heavy' || current.light === 'RED';

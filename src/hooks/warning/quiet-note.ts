@@ -1,27 +1,31 @@
-// Spares a lit machine a start of Node after every tool call. The shell entry reads the note: `SEEN UNTIL TOOLS`.
+// While the light is not GREEN, this note tells the shell entry that there is nothing new to say, so that it need not
+// start Node after every tool call. It is one line: the lights for which that holds, until when, and after which tools.
 import { unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Inbox } from './inbox.ts';
-import { type Gist, isNews, type Occasion } from './news.ts';
-import { attempt, isSubagent, type Listener, sessionOf } from './roster.ts';
+import { attempt, isSubagent, type Listener, type ListenerFolder, sessionOf } from './listeners.ts';
+import { type Digest, isNews, type Occasion } from './news.ts';
 
-/** Bounds the delay for a listener that is not on the roster yet. */
-export const QUIET_SECONDS = 30;
+/** Bounds the delay for a listener that is not known yet. */
+const QUIET_SECONDS = 30;
 
 /** The tool calls after which none of the listeners has anything to hear. */
-export function quietTools(listeners: Listener[], current: string, gist: Gist): 'all' | 'other' | undefined {
+export function quietTools(listeners: Listener[], current: string, digest: Digest): 'all' | 'other' | undefined {
   // A session that waits for its subagent can have its all-clear when the subagent returns.
   const isWaiting = (name: string): boolean =>
-    gist.light === 'GREEN' && isSubagent(current) && name === sessionOf(current);
+    digest.light === 'GREEN' && isSubagent(current) && name === sessionOf(current);
   const hasNews = (occasion: Occasion): boolean =>
-    listeners.some(({ name, heard }) => !isWaiting(name) && isNews(heard, gist, occasion));
+    listeners.some(({ name, heard }) => !isWaiting(name) && isNews(heard, digest, occasion));
   if (!hasNews('heavy')) return 'all';
   return hasNews('ordinary') ? undefined : 'other';
 }
 
-export function writeQuietNote({ folder, seen, isShared }: Inbox, tools: string | undefined, now: number): void {
+export function writeQuietNote(
+  { path: folder, seen, isShared }: ListenerFolder,
+  tools: string | undefined,
+  now: number,
+): void {
   const path = join(folder, 'quiet');
-  // A session that is not on the roster yet must not miss the warning after its heavy command.
+  // A session that is not known yet must not miss the warning after its heavy command.
   const note = `${seen} ${Math.floor(now / 1000) + QUIET_SECONDS} ${isShared ? 'other' : tools}\n`;
   attempt(() => (seen && tools ? writeFileSync(path, note, { mode: 0o600 }) : unlinkSync(path)));
 }

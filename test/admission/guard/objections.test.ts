@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { weighSpawn } from '../../../src/admission/guard/objections.ts';
+import { decideSpawn } from '../../../src/admission/guard/objections.ts';
 import { commandRefusal, spawnRefusal, spawnWarning } from '../../../src/admission/guard/wording.ts';
 import { GiB } from '../../../src/core/units.ts';
 import { CONFIG, jobLease, lit, machine, NOW, spawnLease } from '../builders.ts';
 
 const spawns = (count) => Array.from({ length: count }, () => spawnLease({ expectedBytes: 0 }));
 const weigh = (leases, conditions, policy) =>
-  weighSpawn({ leases, now: NOW }, conditions, { ...CONFIG.guard, ...policy });
+  decideSpawn({ leases, now: NOW }, conditions, { ...CONFIG.guard, ...policy });
 
 test.for([
   ['under the cap', [...spawns(2), jobLease()], machine(), 'silent', 'silent'],
@@ -30,8 +30,8 @@ test.for([
 });
 
 test('a refusal gives the reasons, the figures, the host, what to do and the override', () => {
-  const weighing = weigh([...spawns(3), jobLease()], machine({}, lit('RED')), { minAvailable: 7.5 * GiB });
-  expect(spawnRefusal(weighing, { host: 'air', elsewhere: 'Try studio.' })).toBe(
+  const decision = weigh([...spawns(3), jobLease()], machine({}, lit('RED')), { minAvailable: 7.5 * GiB });
+  expect(spawnRefusal(decision, { machine: 'air', elsewhere: 'Try studio.' })).toBe(
     'mac-pressure refused this subagent on air: the cap on subagents is reached, and memory is short, and the light is ' +
       'RED (memory is strained). Now: 3 subagents running (cap 3), 8.0 GiB available less 1.0 GiB reserved (floor 7.5 ' +
       'GiB), light RED. Use fewer agents: wait for one to finish, run them one at a time, or do this part yourself. ' +
@@ -44,10 +44,10 @@ test('a warning and a refused command are worded too', () => {
   expect(weigh([], machine()).figures).toBe(
     '0 subagents running (cap 3), 8.0 GiB available (floor 4.0 GiB), light GREEN',
   );
-  expect(spawnWarning(weigh(spawns(3), machine(null)), { host: 'air' })).toMatch(
+  expect(spawnWarning(weigh(spawns(3), machine(null)), { machine: 'air' })).toMatch(
     /^mac-pressure advises against more subagents on air: .*memory not measured.*move the job to another machine\.$/,
   );
-  expect(commandRefusal(machine({}, lit('RED')).verdict, { host: 'air' })).toMatch(
+  expect(commandRefusal(machine({}, lit('RED')).verdict, { machine: 'air' })).toMatch(
     /^mac-pressure refused this heavy command on air: the light is RED .*\. Run .* run -- COMMAND\. The person .*OVERRIDE/,
   );
 });

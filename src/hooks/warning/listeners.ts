@@ -1,23 +1,56 @@
-// What one caller's listeners have heard, kept in file names so that the shell entry can see it with a glob:
+// A listener is a session or one of its subagents. What each has heard is kept in file names, so that the shell entry
+// can see it with a glob:
 //   <listener>                the listener exists, and was last seen at the file's time
 //   <listener>.<LIGHT>.<hash> its last warning; holds its session's process, where known
 // Creating and removing a file are atomic, so of several hooks that run at once, only one speaks.
-import { readdirSync, rmSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
+import { rmSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { CLIENTS } from '../../clients/index.ts';
 import { codeOf } from '../../core/errors.ts';
 import { shortHash } from '../../core/hash.ts';
 import { DAY_MS, MINUTE_MS } from '../../core/units.ts';
 import type { Light } from '../../core/verdict.ts';
 import { lifeOf } from '../../process/identity.ts';
-import { inFolderOf, tryReadText } from '../../store/files.ts';
-import type { Gist } from './news.ts';
+import { inFolderOf, tryList, tryReadText } from '../../store/files.ts';
+import type { Home } from '../../store/home.ts';
+import type { HookFlags } from '../flags.ts';
+import type { Digest } from './news.ts';
 
 export const LISTENER_SILENCE_MS = 30 * MINUTE_MS;
-export const CALLER_SILENCE_MS = 7 * DAY_MS;
+export const FOLDER_SILENCE_MS = 7 * DAY_MS;
 
 export interface Listener {
   name: string;
-  heard?: Gist;
+  heard?: Digest;
+}
+
+/** The shell entry never reads the payload, so a folder is named for what it can see: a session, or a client's PID. */
+export interface ListenerFolder {
+  /** `hooks/mac-pressure-hook` works out the same path. */
+  path: string;
+  /** The `--seen` flag. Left out when the shell entry cannot tell this session's calls from those of others. */
+  seen?: string;
+  /** The folder is named for a process, which may serve many sessions. */
+  isShared: boolean;
+}
+
+export function listenerFolderOf(
+  home: Home,
+  flags: HookFlags,
+  sessionId: string | undefined,
+  env: NodeJS.ProcessEnv,
+): ListenerFolder {
+  const { sessionVariable } = CLIENTS[flags.client].hooks;
+  const named = sessionVariable && env[sessionVariable];
+  const key = named || flags.caller || '';
+  const isUsable = /^[0-9A-Za-z-]+$/.test(key);
+  // A variable that names another session was inherited from an outer client.
+  const isOwn = isUsable && (!named || named === sessionId);
+  return {
+    path: join(home.listeners, `${flags.client}-${isUsable ? key : 'any'}`),
+    seen: isOwn ? flags.seen : undefined,
+    isShared: !named,
+  };
 }
 
 /** Ids are outside text, so only their hashes become file names. */
@@ -36,27 +69,15 @@ export function attempt(change: () => unknown): string | undefined {
   }
 }
 
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
-}
-
 const silenceMs = (path: string, now: number): number =>
   Math.abs(now - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0));
 
-export class Roster {
-  private readonly folder: string;
-
-  constructor(folder: string) {
-    this.folder = folder;
-  }
+export class Listeners {
+  constructor(private readonly folder: string) {}
 
   list(): Listener[] {
     const listeners = new Map<string, Listener>();
-    for (const file of namesIn(this.folder).filter((name) => name.startsWith('s'))) {
+    for (const file of tryList(this.folder).filter((name) => name.startsWith('s'))) {
       const [name = '', light, hash] = file.split('.');
       listeners.set(name, { name, heard: hash ? { light: light as Light, hash } : listeners.get(name)?.heard });
     }
@@ -72,8 +93,8 @@ export class Roster {
   }
 
   /** False when another hook has just delivered the same warning. */
-  noteHeard(listener: string, gist: Gist, instanceId = ''): boolean {
-    const file = `${listener}.${gist.light}.${gist.hash}`;
+  noteHeard(listener: string, digest: Digest, instanceId = ''): boolean {
+    const file = `${listener}.${digest.light}.${digest.hash}`;
     const isFirst = this.write(file, instanceId, 'wx') !== 'EEXIST';
     for (const earlier of this.warningsOf(listener)) if (earlier !== file) this.remove(earlier);
     return isFirst;
@@ -86,11 +107,11 @@ export class Roster {
 
   /** A session takes its subagents with it. */
   forget(listener: string): void {
-    for (const file of namesIn(this.folder))
+    for (const file of tryList(this.folder))
       if (file.split(/[._]/)[0] === listener || file.split('.')[0] === listener) this.remove(file);
   }
 
-  /** Drops listeners that ended without a word, which would otherwise cost the living a start of Node on each call. */
+  /** Drops listeners that ended without a word, since each would make every call of the others start Node. */
   forgetDeparted(current: string, now: number): void {
     for (const { name } of this.list().filter(({ name }) => name !== current && name !== sessionOf(current))) {
       attempt(() => {
@@ -100,12 +121,12 @@ export class Roster {
     }
   }
 
-  /** Removes the folder, and with it those of callers that have long been silent. */
+  /** Removes the folder, and with it the folders that have long been silent. */
   close(now: number): void {
     const parent = dirname(this.folder);
-    for (const folder of namesIn(parent).map((name) => join(parent, name))) {
+    for (const folder of tryList(parent).map((name) => join(parent, name))) {
       attempt(() => {
-        if (folder === this.folder || silenceMs(folder, now) > CALLER_SILENCE_MS) rmSync(folder, { recursive: true });
+        if (folder === this.folder || silenceMs(folder, now) > FOLDER_SILENCE_MS) rmSync(folder, { recursive: true });
       });
     }
   }
@@ -117,7 +138,7 @@ export class Roster {
   }
 
   private warningsOf(listener: string): string[] {
-    return namesIn(this.folder).filter((file) => file.startsWith(`${listener}.`));
+    return tryList(this.folder).filter((file) => file.startsWith(`${listener}.`));
   }
 
   private write(file: string, content: string, flag: 'w' | 'wx'): string | undefined {

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { FOLDER_SILENCE_MS, LISTENER_SILENCE_MS, Listeners } from '../../../src/hooks/warning/listeners.ts';
 import { quietTools } from '../../../src/hooks/warning/quiet-note.ts';
-import { CALLER_SILENCE_MS, LISTENER_SILENCE_MS, Roster } from '../../../src/hooks/warning/roster.ts';
 import { ownInstanceId } from '../../../src/process/identity.ts';
 import { tempFolder } from '../../support/sandbox.ts';
 
@@ -10,21 +10,21 @@ const [GREEN, YELLOW, RED] = ['GREEN', 'YELLOW', 'RED'].map((light) => ({ light,
 
 test('of two hooks that run at once, only one speaks', () => {
   const folder = tempFolder();
-  const rosters = [new Roster(folder), new Roster(folder)];
-  expect(rosters.map((roster) => roster.noteHeard('s1', RED))).toEqual([true, false]);
-  expect(rosters.map((roster) => roster.noteAllClear('s1'))).toEqual([true, false]);
+  const hooks = [new Listeners(folder), new Listeners(folder)];
+  expect(hooks.map((listeners) => listeners.noteHeard('s1', RED))).toEqual([true, false]);
+  expect(hooks.map((listeners) => listeners.noteAllClear('s1'))).toEqual([true, false]);
 });
 
 test("dead and silent listeners are dropped, but never the caller's own session", () => {
-  const roster = new Roster(tempFolder());
+  const listeners = new Listeners(tempFolder());
   const instanceIds = { s1: '', s1_a: '', s1_b: '', s2: ownInstanceId(), s3: 'otherboot-0-1-1' };
   for (const [name, instanceId] of Object.entries(instanceIds)) {
-    roster.noteSeen(name);
-    roster.noteHeard(name, RED, instanceId);
+    listeners.noteSeen(name);
+    listeners.noteHeard(name, RED, instanceId);
   }
   const namesAfter = (ms) => {
-    roster.forgetDeparted('s1_a', Date.now() + ms);
-    return roster
+    listeners.forgetDeparted('s1_a', Date.now() + ms);
+    return listeners
       .list()
       .map(({ name }) => name)
       .sort();
@@ -37,10 +37,10 @@ test("the folder of a session that died is removed in time, by another's hook", 
   const parent = tempFolder();
   mkdirSync(join(parent, 'dead'));
   const isKeptAfter = (ms) => {
-    new Roster(join(parent, 'mine')).close(Date.now() + ms);
+    new Listeners(join(parent, 'mine')).close(Date.now() + ms);
     return existsSync(join(parent, 'dead'));
   };
-  expect([isKeptAfter(0), isKeptAfter(CALLER_SILENCE_MS + 1000)]).toEqual([true, false]);
+  expect([isKeptAfter(0), isKeptAfter(FOLDER_SILENCE_MS + 1000)]).toEqual([true, false]);
 });
 
 test.each([
@@ -49,7 +49,7 @@ test.each([
   [{ s1: YELLOW, s1_a: undefined }, 's1', YELLOW, 'other'],
   [{ s1: RED, s1_a: undefined }, 's1_a', GREEN, 'all'],
   [{ s1: undefined, s1_a: RED }, 's1', GREEN, undefined],
-])('having heard %j, a call by %s under %j leaves quiet: %s', (heardBy, current, gist, tools) => {
+])('having heard %j, a call by %s under %j leaves quiet: %s', (heardBy, current, digest, tools) => {
   const listeners = Object.entries(heardBy).map(([name, heard]) => ({ name, heard }));
-  expect(quietTools(listeners, current, gist)).toBe(tools);
+  expect(quietTools(listeners, current, digest)).toBe(tools);
 });

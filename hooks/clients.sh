@@ -1,0 +1,19 @@
+# What mac-pressure-hook knows of each client. Made from src/clients/*/hooks.ts, so do not edit it, but run:
+#   npx vitest run test/hooks/clients-script.test.ts --update
+case $client in
+  claude)
+    session=${CLAUDE_CODE_SESSION_ID-}
+    [ -n "${CLAUDE_CODE_ENTRYPOINT-}" ] && [ -z "${CLAUDE_CODE_SESSION_ID-}" ] && minds_unread_payload=yes
+    ;;
+  codex)
+    ;;
+  gemini)
+    session=${GEMINI_SESSION_ID-}
+    case $event in
+      BeforeAgent) event=UserPromptSubmit ;;
+      BeforeTool) event=PreToolUse ;;
+      AfterTool) event=PostToolUse ;;
+      AfterAgent) event=Stop ;;
+    esac
+    ;;
+esac

@@ -1,0 +1,25 @@
+// `hooks/clients.sh` is made here, from each client's `hooks.ts`. Refresh it with vitest --update.
+import { expect, test } from 'vitest';
+import { CLIENTS } from '../../src/clients/index.ts';
+import { installedPath } from '../../src/store/installation.ts';
+
+const HEADER = [
+  '# What mac-pressure-hook knows of each client. Made from src/clients/*/hooks.ts, so do not edit it, but run:',
+  '#   npx vitest run test/hooks/clients-script.test.ts --update',
+];
+
+function branchOf({ id, hooks: { events, sessionVariable, mindsUnreadPayload } }) {
+  const renamed = Object.entries(events).filter(([theirs, ours]) => theirs !== ours);
+  const renamings = renamed.map(([theirs, ours]) => `  ${theirs}) event=${ours} ;;`);
+  const lines = [
+    ...(sessionVariable ? [`session=\${${sessionVariable}-}`] : []),
+    ...(mindsUnreadPayload ? [`${mindsUnreadPayload} && minds_unread_payload=yes`] : []),
+    ...(renamings.length > 0 ? ['case $event in', ...renamings, 'esac'] : []),
+  ];
+  return [`  ${id})`, ...[...lines, ';;'].map((line) => `    ${line}`)];
+}
+
+test('the shell entry knows every client', async () => {
+  const script = [...HEADER, 'case $client in', ...Object.values(CLIENTS).flatMap(branchOf), 'esac\n'].join('\n');
+  await expect(script).toMatchFileSnapshot(installedPath('hooks/clients.sh'));
+});
