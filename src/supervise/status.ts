@@ -1,6 +1,3 @@
-import { printable } from '../core/safe-text.ts';
-import { tableLines } from '../core/table.ts';
-import { formatDuration } from '../core/units.ts';
 import { parseInstanceId } from '../process/facts.ts';
 import { lifeOf } from '../process/identity.ts';
 import type { Home } from '../store/home.ts';
@@ -12,7 +9,7 @@ import { type Downfall, freshState, readStates, type UnitState } from './state.t
 import { isPaused } from './switches.ts';
 import type { Unit } from './unit.ts';
 
-interface UnitStatus {
+export interface UnitStatus {
   name: string;
   /** `unlisted` still runs, though it has left the config. */
   kind: 'agent' | 'service' | 'unlisted';
@@ -69,30 +66,4 @@ export function readSuperviseStatus(home: Home, units: Unit[]): SuperviseStatus 
     paused: isPaused(home),
     units: statuses.filter(({ kind, pid }) => kind !== 'unlisted' || pid),
   };
-}
-
-function noteOn({ name, kind, state, paused, heldBy, lastDown }: UnitStatus): string {
-  if (kind === 'unlisted') return `not in the config; to end it: mac-pressure supervise stop ${name}`;
-  if (paused) return 'paused';
-  if (state === 'gave-up') return `${lastDown?.text}; to retry: mac-pressure supervise resume ${name}`;
-  return [state !== 'running' && lastDown?.text, heldBy].filter(Boolean).join('; ');
-}
-
-export function statusText({ supervisorPid, paused, units }: SuperviseStatus, now: number): string {
-  const since = (at: number | null): string => (at ? formatDuration(Math.max(0, now - at)) : '-');
-  const header = ['NAME', 'KIND', 'TIER', 'STATE', 'PID', 'UP', 'SILENT', 'RESTARTS', 'NOTE'];
-  const rows = units.map((unit) => [
-    ...[unit.name, unit.kind, String(unit.tier ?? 'keep'), unit.state, String(unit.pid ?? '-')],
-    ...[since(unit.startedAt), since(unit.heartbeatAt), String(unit.restarts), printable(noteOn(unit))],
-  ]);
-  const head = supervisorPid
-    ? `The supervisor is running (PID ${supervisorPid}).`
-    : 'No supervisor is running. Start one: mac-pressure supervise, or from login: mac-pressure supervise enable';
-  const table = [...tableLines([header, ...rows], [4, 5, 6, 7]), '', 'Watch one: mac-pressure supervise attach NAME'];
-  return [
-    head,
-    ...(paused ? ['It is paused: nothing is started or stopped until mac-pressure supervise resume'] : []),
-    '',
-    ...(rows.length > 0 ? table : ['config.yaml names nothing under supervise.agents or supervise.services.']),
-  ].join('\n');
 }

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { PretendMachine } from '../../src/cli/demo/machine.ts';
+import { PretendMachine } from '../../src/cli/views/demo/machine.ts';
 import { DAY_MS, MINUTE_MS, MiB } from '../../src/core/units.ts';
 import { replaySnapshots } from '../../src/history/replay.ts';
 import { exportTrace } from '../../src/history/report/export.ts';

@@ -5,6 +5,7 @@ import type { Config } from '../../store/config/sections/schema.ts';
 import { touchHeartbeat } from '../../store/heartbeat.ts';
 import type { Home } from '../../store/home.ts';
 import { type Lock, lockHolder, tryLock } from '../../store/lock.ts';
+import type { Room } from '../conditions.ts';
 import { isInsideJob } from '../job/nesting.ts';
 import { restoreNohup } from '../job/nohup.ts';
 import { ENDING_SIGNALS, listenFor, suspend } from '../job/own-signals.ts';
@@ -14,9 +15,24 @@ import { privateLedger, sharedLedger } from '../ledger.ts';
 import { startAttempt } from './attempt.ts';
 import { Batch } from './batch.ts';
 import type { BatchJob } from './batch-file.ts';
-import type { Display } from './display.ts';
-import { countsText } from './meter.ts';
 import { openProgress } from './progress.ts';
+import type { BatchPolicy } from './ramp.ts';
+
+/** What the live meter shows. */
+export interface MeterView {
+  batch: Pick<Batch, 'entries' | 'flights' | 'hold' | 'count'>;
+  room?: Room;
+  policy: BatchPolicy;
+  now: number;
+}
+
+export interface Display {
+  /** A line that stays. */
+  say(text: string): void;
+  show(view: MeterView): void;
+  /** Takes the meter off the screen. */
+  clear(): void;
+}
 
 export interface BatchRequest {
   file: string;
@@ -102,6 +118,13 @@ async function drive(
     clearTimeout(impatience);
     stopListening();
   }
+}
+
+export function countsText(batch: MeterView['batch']): string {
+  return (['done', 'failed', 'half-done', 'running', 'pending'] as const)
+    .filter((state) => state === 'done' || batch.count(state) > 0)
+    .map((state) => `${batch.count(state)} ${state}`)
+    .join(', ');
 }
 
 function resumeText(batch: Batch): string {

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import { readBatchFile } from '../../admission/batch/batch-file.ts';
-import { plainDisplay, terminalDisplay } from '../../admission/batch/display.ts';
 import { runBatch } from '../../admission/batch/run-batch.ts';
 import { dieOf } from '../../admission/job/own-signals.ts';
 import { printable, shellWord } from '../../core/safe-text.ts';
 import { loadConfig } from '../../store/config/load.ts';
 import { findHome } from '../../store/home.ts';
-import { countOption, secondsOption } from '../options.ts';
+import { plainDisplay, terminalDisplay } from '../views/batch-display.ts';
+import { countOption, secondsOption } from './options.ts';
 
 interface BatchOptions {
   maxJobs?: number;

@@ -9,7 +9,7 @@ import { GET_NETDATA } from '../../netdata/instance/find.ts';
 import { readRecord } from '../../netdata/record.ts';
 import { findHome, type Home } from '../../store/home.ts';
 import { runningMonitor } from '../../store/monitor-lock.ts';
-import { durationOption } from '../options.ts';
+import { durationOption } from './options.ts';
 
 const IDLE_MS = 15 * MINUTE_MS;
 

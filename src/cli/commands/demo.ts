@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { Stage } from '../demo/stage.ts';
-import { tellStory } from '../demo/story.ts';
+import { Stage } from '../views/demo/stage.ts';
+import { tellStory } from '../views/demo/story.ts';
 import { painter } from '../views/paint.ts';
 import { wantsColour } from '../views/verdict.ts';
 

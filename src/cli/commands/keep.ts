@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import { badInput, messageOf, refusal } from '../../core/errors.ts';
 import type { ListedProcess } from '../../core/verdict.ts';
+import { awaitMonitor, changingHome } from '../../monitor/change-home.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { readProcess } from '../../process/identity.ts';
 import { findHome } from '../../store/home.ts';
 import { changeSilences } from '../../store/silences.ts';
-import { awaitMonitor, changingHome } from '../await-monitor.ts';
-import { countOption } from '../options.ts';
+import { countOption } from './options.ts';
 
 function look(pid: number): ProcessFacts | undefined {
   try {

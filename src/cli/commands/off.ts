@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
+import { awaitMonitor, changingHome } from '../../monitor/change-home.ts';
 import { inFolderOf } from '../../store/files.ts';
 import { findHome } from '../../store/home.ts';
-import { awaitMonitor, changingHome } from '../await-monitor.ts';
 
 export function define(command: Command): void {
   command.action(async () => {

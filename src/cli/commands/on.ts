@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import type { Command } from 'commander';
+import { awaitMonitor, changingHome } from '../../monitor/change-home.ts';
 import { findHome } from '../../store/home.ts';
-import { awaitMonitor, changingHome } from '../await-monitor.ts';
 
 export function define(command: Command): void {
   command.action(async () => {

@@ -4,7 +4,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { DAY_MS, SECOND_MS } from '../../core/units.ts';
 import { createProbe } from '../../probe/probe.ts';
 import { findHome } from '../../store/home.ts';
-import { countOption, secondsOption } from '../options.ts';
+import { countOption, secondsOption } from './options.ts';
 
 interface Options {
   count?: number;

@@ -6,10 +6,10 @@ import { exportTrace } from '../../history/report/export.ts';
 import { buildReport, defaultSource } from '../../history/report/report.ts';
 import { type Store, storeOf } from '../../history/store.ts';
 import { findHome } from '../../store/home.ts';
-import { durationOption } from '../options.ts';
 import { painter } from '../views/paint.ts';
 import { formatReport } from '../views/report.ts';
 import { wantsColour } from '../views/verdict.ts';
+import { durationOption } from './options.ts';
 
 interface Options {
   since: number;

@@ -7,7 +7,7 @@ import { usageError } from '../../core/errors.ts';
 import { loadConfig } from '../../store/config/load.ts';
 import { tryParseJson } from '../../store/files.ts';
 import { findHome } from '../../store/home.ts';
-import { secondsOption, sizeOption } from '../options.ts';
+import { secondsOption, sizeOption } from './options.ts';
 
 interface RunOptions {
   memory?: number;

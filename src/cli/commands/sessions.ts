@@ -5,8 +5,8 @@ import { closeSessions, idleSessions } from '../../sessions/close/many.ts';
 import { listSessions } from '../../sessions/list.ts';
 import { loadConfig } from '../../store/config/load.ts';
 import { findHome } from '../../store/home.ts';
-import { countOption, durationOption } from '../options.ts';
 import { printSessions } from '../print-sessions.ts';
+import { countOption, durationOption } from './options.ts';
 
 interface CloseFlags {
   idle?: number;

@@ -3,14 +3,14 @@ import { usageError } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
 import { DAY_MS, formatDuration, HOUR_MS } from '../../core/units.ts';
 import type { Reason } from '../../core/verdict.ts';
+import { awaitMonitor, changingHome } from '../../monitor/change-home.ts';
 import { rulesInForce } from '../../monitor/rule-source.ts';
 import { isFeeder } from '../../rules/parser/rule.ts';
 import { findHome, type Home } from '../../store/home.ts';
 import { readVerdict } from '../../store/read-verdict.ts';
 import { changeSilences, readSilences } from '../../store/silences.ts';
 import { nearestWord, sameWord } from '../../store/yaml/spelling.ts';
-import { awaitMonitor, changingHome } from '../await-monitor.ts';
-import { durationOption } from '../options.ts';
+import { durationOption } from './options.ts';
 
 const PREFIX = 'mac_pressure_';
 const DEFAULT_MS = 2 * HOUR_MS;

@@ -8,11 +8,12 @@ import { findHome, type Home } from '../../store/home.ts';
 import { logHappening } from '../../supervise/effects.ts';
 import { loadSupervisedConfig, runSupervisor } from '../../supervise/run.ts';
 import { readStates } from '../../supervise/state.ts';
-import { readSuperviseStatus, statusText } from '../../supervise/status.ts';
+import { readSuperviseStatus } from '../../supervise/status.ts';
 import { stopUnit } from '../../supervise/stop.ts';
 import { isPaused, pause, resumeAll, resumeUnit } from '../../supervise/switches.ts';
 import { findPane, socketArguments, tmuxEnvironment } from '../../supervise/tmux.ts';
 import { unitsOf } from '../../supervise/unit.ts';
+import { statusText } from '../views/supervise.ts';
 
 /** The one name if it is known, else all of them. */
 async function namesFor(home: Home, name?: string): Promise<string[]> {

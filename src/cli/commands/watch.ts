@@ -4,7 +4,7 @@ import { painter } from '../views/paint.ts';
 import { wantsColour } from '../views/verdict.ts';
 import { showFullScreen } from '../views/watch/full-screen.ts';
 import { plainLines } from '../views/watch/plain-lines.ts';
-import { REFRESH_MS, sceneReader } from '../views/watch/scene.ts';
+import { REFRESH_MS, sceneReader } from '../views/watch/state.ts';
 
 export function define(command: Command): void {
   command.addHelpText('after', '\nPress q to quit. In a pipe it prints plain lines.').action(() => {

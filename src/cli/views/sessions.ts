@@ -1,8 +1,8 @@
-import { tableLines } from '../../core/table.ts';
 import { formatBytes, formatDuration, MiB, plural } from '../../core/units.ts';
 import type { Advice } from '../../sessions/advice.ts';
 import { idleMsOf, type OpenSession } from '../../sessions/session.ts';
 import { memoryOf } from '../../sessions/tree.ts';
+import { tableLines } from './table.ts';
 
 const UNKNOWN = '?';
 

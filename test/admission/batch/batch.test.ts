@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { Batch } from '../../../src/admission/batch/batch.ts';
-import { plainDisplay, terminalDisplay } from '../../../src/admission/batch/display.ts';
-import { meterLines } from '../../../src/admission/batch/meter.ts';
 import { privateLedger } from '../../../src/admission/ledger.ts';
+import { plainDisplay, terminalDisplay } from '../../../src/cli/views/batch-display.ts';
+import { meterLines } from '../../../src/cli/views/batch-meter.ts';
 import { GiB, MiB } from '../../../src/core/units.ts';
 import { sandbox } from '../../support/sandbox.ts';
 import { CONFIG, lit, machine, roomWith } from '../builders.ts';

@@ -4,8 +4,8 @@ import { clipped, padded, widthOf, wrapped } from '../fit-text.ts';
 import { faultLines, headline } from '../verdict.ts';
 import { culpritPanel, queuePanel, sessionPanel } from './list-panels.ts';
 import type { Page, Panel } from './panel.ts';
-import type { Scene } from './scene.ts';
 import { signalPanel } from './signal-panel.ts';
+import type { Scene } from './state.ts';
 
 const NAMES = ['light', 'culprits', 'signals', 'sessions', 'queue'] as const;
 type Name = (typeof NAMES)[number];

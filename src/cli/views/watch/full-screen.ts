@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import type { Paint } from '../paint.ts';
 import { drawFrame } from './frame.ts';
-import { REFRESH_MS, type Scene } from './scene.ts';
+import { REFRESH_MS, type Scene } from './state.ts';
 
 // The other screen, no cursor, and no wrapping: a line of wide characters is cut and cannot push the rest down.
 const ENTER = '\x1b[?1049h\x1b[?25l\x1b[?7l';

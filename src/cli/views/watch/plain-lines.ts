@@ -3,7 +3,7 @@ import { oncePer } from '../../../history/pace.ts';
 import { formatVerdict } from '../verdict.ts';
 import { formatNow } from './figures.ts';
 import { queueSummary } from './list-panels.ts';
-import type { Scene } from './scene.ts';
+import type { Scene } from './state.ts';
 
 const READINGS_EVERY_MS = 10 * SECOND_MS;
 

@@ -1,16 +1,16 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { PretendMachine } from '../../../../src/cli/demo/machine.ts';
+import { PretendMachine } from '../../../../src/cli/views/demo/machine.ts';
 import { clipped, widthOf, wrapped } from '../../../../src/cli/views/fit-text.ts';
 import { painter } from '../../../../src/cli/views/paint.ts';
 import { formatFigure, sparkline } from '../../../../src/cli/views/watch/figures.ts';
 import { drawFrame } from '../../../../src/cli/views/watch/frame.ts';
 import { plainLines } from '../../../../src/cli/views/watch/plain-lines.ts';
-import { raisingBars } from '../../../../src/cli/views/watch/raising-bars.ts';
 import { signalsOf } from '../../../../src/cli/views/watch/signals.ts';
 import { GiB, HOUR_MS } from '../../../../src/core/units.ts';
 import { replaySnapshots } from '../../../../src/history/replay.ts';
 import { loadRules, parseRules } from '../../../../src/rules/parser/load.ts';
+import { raisingBars } from '../../../../src/rules/raising-bars.ts';
 import { installedPath } from '../../../../src/store/installation.ts';
 import { culpritWith, START } from '../../../support/ticks.ts';
 

@@ -1,6 +1,6 @@
 // Parsers for option values. Commander turns what they throw into a usage error that names the option.
 import { InvalidArgumentError } from 'commander';
-import { parseDuration, parseSize, SECOND_MS } from '../core/units.ts';
+import { parseDuration, parseSize, SECOND_MS } from '../../core/units.ts';
 
 const isPlainNumber = (text: string): boolean => /^\d+(\.\d+)?$/.test(text);
 

@@ -1,10 +1,10 @@
-import { formatBytes, formatDuration, HOUR_MS, MINUTE_MS } from '../../core/units.ts';
-import type { Light, Verdict } from '../../core/verdict.ts';
-import { replaySnapshots } from '../../history/replay.ts';
-import { warningText } from '../../hooks/warning/text.ts';
-import { troublesOf } from '../../notify/troubles.ts';
-import { messageFor } from '../../notify/wording.ts';
-import { installedPath } from '../../store/installation.ts';
+import { formatBytes, formatDuration, HOUR_MS, MINUTE_MS } from '../../../core/units.ts';
+import type { Light, Verdict } from '../../../core/verdict.ts';
+import { replaySnapshots } from '../../../history/replay.ts';
+import { warningText } from '../../../hooks/warning/text.ts';
+import { troublesOf } from '../../../notify/troubles.ts';
+import { messageFor } from '../../../notify/wording.ts';
+import { installedPath } from '../../../store/installation.ts';
 import { BLOG, PretendMachine } from './machine.ts';
 import type { Stage } from './stage.ts';
 

@@ -1,15 +1,9 @@
 // Solves a rule for the reading at which it lights on this machine.
 
-import { largest } from '../../../core/lists.ts';
-import { compile } from '../../../rules/engine/compile.ts';
-import {
-  type Expression,
-  partsOf,
-  STATUS_VALUES,
-  statusConstant,
-  variablesOf,
-} from '../../../rules/parser/expression.ts';
-import type { Rule } from '../../../rules/parser/rule.ts';
+import { largest } from '../core/lists.ts';
+import { compile } from './engine/compile.ts';
+import { type Expression, partsOf, STATUS_VALUES, statusConstant, variablesOf } from './parser/expression.ts';
+import type { Rule } from './parser/rule.ts';
 
 export interface Bar {
   light: 'YELLOW' | 'RED';

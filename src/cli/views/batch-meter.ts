@@ -1,18 +1,13 @@
 // The live meter of a batch. Pure.
+
+import type { Entry, Flight } from '../../admission/batch/batch.ts';
+import { type BatchPolicy, stopAvailableOf, usedPercent } from '../../admission/batch/ramp.ts';
+import { countsText, type MeterView } from '../../admission/batch/run-batch.ts';
+import type { Room } from '../../admission/conditions.ts';
 import { sumOf } from '../../core/lists.ts';
 import { formatBytes, formatDuration, plural } from '../../core/units.ts';
-import type { Room } from '../conditions.ts';
-import type { Batch, Entry, Flight } from './batch.ts';
-import { type BatchPolicy, stopAvailableOf, usedPercent } from './ramp.ts';
 
 const BAR_CELLS = 30;
-
-export interface MeterView {
-  batch: Pick<Batch, 'entries' | 'flights' | 'hold' | 'count'>;
-  room?: Room;
-  policy: BatchPolicy;
-  now: number;
-}
 
 const oursBytes = ({ batch }: MeterView): number => sumOf(batch.flights, ({ booking }) => booking.lease.heldBytes);
 
@@ -38,13 +33,6 @@ function memoryText(view: MeterView, room: Room): string {
 function loadText({ load1, cores }: Room, { maxLoadPerCore, stopLoadPerCore }: BatchPolicy): string {
   const limit = Math.min(maxLoadPerCore, stopLoadPerCore) * cores;
   return `${load1?.toFixed(1) ?? 'unknown'} on ${plural(cores, 'core')}, hold above ${limit}`;
-}
-
-export function countsText(batch: MeterView['batch']): string {
-  return (['done', 'failed', 'half-done', 'running', 'pending'] as const)
-    .filter((state) => state === 'done' || batch.count(state) > 0)
-    .map((state) => `${batch.count(state)} ${state}`)
-    .join(', ');
 }
 
 function jobLine({ job, state }: Entry, flight: Flight | undefined, now: number): string {

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { formatClock, GiB, SECOND_MS } from '../../core/units.ts';
-import type { Verdict } from '../../core/verdict.ts';
-import { clipped, wrapped } from '../views/fit-text.ts';
-import type { Paint } from '../views/paint.ts';
+import { formatClock, GiB, SECOND_MS } from '../../../core/units.ts';
+import type { Verdict } from '../../../core/verdict.ts';
+import { clipped, wrapped } from '../fit-text.ts';
+import type { Paint } from '../paint.ts';
 
 const GAUGE_WIDTH = 30;
 const FRAME_MS = 60;

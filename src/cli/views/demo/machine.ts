@@ -1,7 +1,7 @@
 // A made-up machine. It only produces snapshots: what they mean is left to the real signals, rules and verdict.
-import { sumOf } from '../../core/lists.ts';
-import type { ProcessKind, ProcessReading, SessionReading, Snapshot } from '../../core/snapshot.ts';
-import { GiB, HOUR_MS, MiB, SECOND_MS } from '../../core/units.ts';
+import { sumOf } from '../../../core/lists.ts';
+import type { ProcessKind, ProcessReading, SessionReading, Snapshot } from '../../../core/snapshot.ts';
+import { GiB, HOUR_MS, MiB, SECOND_MS } from '../../../core/units.ts';
 
 const HOST = { os: 'linux', cores: 8, ramBytes: 16 * GiB, uid: 1000 } as const;
 const KERNEL_BYTES = GiB;

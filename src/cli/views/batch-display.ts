@@ -1,16 +1,9 @@
+import type { Display } from '../../admission/batch/run-batch.ts';
 import { formatClock, SECOND_MS } from '../../core/units.ts';
-import { type MeterView, meterLines, meterSummary } from './meter.ts';
+import { meterLines, meterSummary } from './batch-meter.ts';
 
 const SUMMARY_EVERY_MS = 30 * SECOND_MS;
 const DEFAULT_SIZE = { rows: 24, columns: 80 };
-
-export interface Display {
-  /** A line that stays. */
-  say(text: string): void;
-  show(view: MeterView): void;
-  /** Takes the meter off the screen. */
-  clear(): void;
-}
 
 type Output = Pick<NodeJS.WriteStream, 'write'> & Partial<Pick<NodeJS.WriteStream, 'rows' | 'columns'>>;
 
