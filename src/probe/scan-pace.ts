@@ -1,3 +1,4 @@
+import { demandBytes } from '../signals/charts.ts';
 import type { Effort, Vitals } from './platform.ts';
 
 export const SCAN_EVERY_MS = 10_000;
@@ -12,7 +13,7 @@ export class ScanPace {
   private demandAtScan?: number;
 
   everyMs({ host, memory }: Vitals, effort: Effort): number {
-    if (memory) this.demandBytes = memory.usedBytes + (memory.swapUsedBytes ?? 0) + (memory.compressedBytes ?? 0);
+    if (memory) this.demandBytes = demandBytes(memory);
     if (effort.now) return 0;
     const movedBytes = Math.abs((this.demandBytes ?? 0) - (this.demandAtScan ?? this.demandBytes ?? 0));
     return movedBytes > FAST_MOVE_SHARE * host.ramBytes ? HURRIED_EVERY_MS : SCAN_EVERY_MS;

@@ -1,65 +1,259 @@
-import type { ChartSpec } from '../core/chart.ts';
-import type { Os } from '../core/snapshot.ts';
+// Every chart that a rule in health.d can read, and how it is filled. A new signal is one more entry of `ENTRIES`.
+import type { Alert } from '../core/alert.ts';
+import type { ChartSpec, ChartValues, Sample } from '../core/chart.ts';
+import { sumOf } from '../core/lists.ts';
+import type { Limit, MemoryReading, Os } from '../core/snapshot.ts';
+import { GiB, HOUR_MS, MiB, SECOND_MS } from '../core/units.ts';
+import { type Gauge, type GaugeInputs, type Measure, percent, rateOf, ratio, steadyGrowth } from './gauges.ts';
 
-function chart(name: string, family: string, title: string, units: string, dimensions: string[], os?: Os): ChartSpec {
-  const id = `mac_pressure.${name}`;
-  return { id, context: id, title, units, family, dimensions, os };
+interface Entry extends Pick<ChartSpec, 'family' | 'title' | 'units' | 'os'> {
+  /** Makes this many charts, which each follow one process, so that their number never depends on the machine. */
+  slots?: number;
+  dimensions: Record<string, Gauge>;
 }
 
-/** A fixed number of charts that each follow one process, so the chart count never depends on the machine. */
-function slots(name: string, count: number, title: string): ChartSpec[] {
-  return Array.from({ length: count }, (_, n) => ({
-    ...chart(`${name}_${n + 1}`, 'core hogs', title, '% of a core', ['cpu']),
-    context: `mac_pressure.${name}`,
-  }));
+/** Keeps rising when "used" saturates, since what no longer fits goes to the compressor and then to swap. */
+export const demandBytes = (memory: MemoryReading): number =>
+  memory.usedBytes + (memory.compressedBytes ?? 0) + (memory.swapUsedBytes ?? 0);
+
+const memoryMiB =
+  (bytesOf: (memory: MemoryReading, inputs: GaugeInputs) => Measure): Gauge =>
+  (inputs) =>
+    ratio(inputs.readings.memory && bytesOf(inputs.readings.memory, inputs), MiB);
+
+const toMiB = (bytes: number): number => bytes / MiB;
+const toPercent = (share: number): Measure => percent(share, 1);
+const usedPercent = (limit: Limit | null | undefined): Measure => percent(limit?.used, limit?.max);
+const hogCpu: Gauge = ({ readings, hogs }, id) => readings.processes && toPercent(hogs.get(id)?.cores ?? 0);
+
+/** A model is loaded in one go, so over these spans what it takes is not growth. */
+const BRIEF_SPANS = ['last_6s', 'last_20s', 'last_1m'];
+
+/** By name, without the `mac_pressure.` prefix, in the order of the dashboard. */
+const ENTRIES = {
+  ram: {
+    family: 'memory',
+    title: 'RAM in use',
+    units: '% of RAM',
+    dimensions: { used: ({ readings, host }) => percent(readings.memory?.usedBytes, host.ramBytes) },
+  },
+  memory: {
+    family: 'memory',
+    title: 'RAM: all, available, and held by local models',
+    units: 'MiB',
+    dimensions: {
+      total: ({ host }) => toMiB(host.ramBytes),
+      available: memoryMiB(({ availableBytes }) => availableBytes),
+      // A model's footprint may count mapped weights that "used" does not.
+      model: memoryMiB(({ usedBytes }, { totals }) => Math.min(totals.modelBytes, usedBytes)),
+    },
+  },
+  memory_growth: {
+    family: 'memory',
+    title: 'Steady growth of memory demand',
+    units: 'MiB/s',
+    dimensions: steadyGrowth(
+      'memory',
+      (memory, span, { totals }) => demandBytes(memory) - (BRIEF_SPANS.includes(span) ? totals.modelBytes : 0),
+    ),
+  },
+  compressor: {
+    family: 'memory',
+    title: "The macOS compressor's size, and the RAM it draws on",
+    units: 'MiB',
+    dimensions: {
+      size: memoryMiB(({ compressedBytes = 0 }) => compressedBytes),
+      pageable: memoryMiB(({ wiredBytes = 0 }, { host }) =>
+        host.os === 'darwin' ? Math.max(0, host.ramBytes - wiredBytes) : 0,
+      ),
+    },
+  },
+  swap: {
+    family: 'memory',
+    title: 'Swap space',
+    units: 'MiB',
+    dimensions: {
+      used: memoryMiB(({ swapUsedBytes }) => swapUsedBytes),
+      // macOS makes swap files as it needs them.
+      free: memoryMiB(({ swapFreeBytes }, { host, readings }) =>
+        host.os === 'darwin' ? readings.disk?.freeBytes : swapFreeBytes,
+      ),
+    },
+  },
+  swap_io: {
+    family: 'memory',
+    title: 'Swap traffic',
+    units: 'MiB/s',
+    dimensions: {
+      in: rateOf('memory', ({ swapInBytes }) => swapInBytes, toMiB),
+      out: rateOf('memory', ({ swapOutBytes }) => swapOutBytes, toMiB),
+    },
+  },
+  kernel_pressure: {
+    family: 'memory',
+    title: 'Kernel memory pressure: 1 normal, 2 warning, 4 critical',
+    units: 'level',
+    os: 'darwin',
+    dimensions: { level: ({ readings }) => readings.memory?.pressureLevel },
+  },
+  stall: {
+    family: 'memory',
+    title: 'Time in which every task waited',
+    units: '% of time',
+    os: 'linux',
+    dimensions: {
+      memory: rateOf('memory', ({ stallSeconds }) => stallSeconds, toPercent),
+      io: rateOf('memory', ({ ioStallSeconds }) => ioStallSeconds, toPercent),
+    },
+  },
+  kernel_memory: {
+    family: 'memory',
+    title: 'Memory pinned by the kernel, and memory in no process',
+    units: 'MiB',
+    dimensions: {
+      pinned: memoryMiB(({ wiredBytes }, { totals }) => wiredBytes && Math.max(0, wiredBytes - totals.modelBytes)),
+      unaccounted: memoryMiB(
+        (memory, { readings, totals }) => readings.processes && Math.max(0, demandBytes(memory) - totals.allBytes),
+      ),
+    },
+  },
+  cpu: {
+    family: 'cpu',
+    title: 'CPU in use',
+    units: '% of all cores',
+    dimensions: {
+      busy: rateOf(
+        'cpu',
+        ({ busySeconds }) => busySeconds,
+        (cores, { host }) => Math.min(100, percent(cores, host.cores) ?? 0),
+      ),
+    },
+  },
+  load: {
+    family: 'cpu',
+    title: 'Load average per core',
+    units: 'load',
+    dimensions: { per_core: ({ readings, host }) => ratio(readings.cpu?.load1, host.cores) },
+  },
+  hog: {
+    family: 'core hogs',
+    title: 'A busy process that is not a build, test or encoder',
+    units: '% of a core',
+    slots: 3,
+    dimensions: { cpu: hogCpu },
+  },
+  work_hog: {
+    family: 'core hogs',
+    title: 'The busiest build, test or encoder process',
+    units: '% of a core',
+    slots: 1,
+    dimensions: { cpu: hogCpu },
+  },
+  leftovers: {
+    family: 'sessions',
+    title: 'Held by what ended sessions left behind',
+    units: '% of the machine',
+    dimensions: {
+      memory: ({ readings, totals, host }) => readings.processes && percent(totals.leftovers.bytes, host.ramBytes),
+      cpu: ({ readings, totals, host }) => readings.processes && percent(totals.leftovers.cores, host.cores),
+    },
+  },
+  limits: {
+    family: 'limits',
+    title: 'Process table and pseudo-terminals in use',
+    units: '% of the limit',
+    dimensions: {
+      processes: ({ readings }) => usedPercent(readings.limits?.processes),
+      ptys: ({ readings }) => usedPercent(readings.limits?.ptys),
+    },
+  },
+  disk: {
+    family: 'disk',
+    title: 'Space on the home volume',
+    units: 'GiB',
+    dimensions: {
+      free: ({ readings }) => ratio(readings.disk?.freeBytes, GiB),
+      total: ({ readings }) => ratio(readings.disk?.totalBytes, GiB),
+    },
+  },
+  disk_growth: {
+    family: 'disk',
+    title: 'Steady rate at which the disk fills',
+    units: 'MiB/s',
+    dimensions: steadyGrowth('disk', ({ freeBytes }) => -freeBytes),
+  },
+  docker_memory: {
+    family: 'docker',
+    title: "Containers' share of the Docker VM's memory",
+    units: '% of the VM',
+    dimensions: {
+      used: ({ readings: { docker }, containers }) => {
+        const usedBytes = sumOf(containers, ({ bytes }) => bytes);
+        return docker && (containers.length === 0 ? 0 : percent(usedBytes, docker.vmBytes));
+      },
+    },
+  },
+  docker_restarts: {
+    family: 'docker',
+    title: 'Time since a container last restarted, up to an hour',
+    units: 'seconds',
+    dimensions: {
+      quiet: ({ at, readings, containers }) => {
+        const lastAt = Math.max(at - HOUR_MS, ...containers.flatMap(({ restartedAt }) => restartedAt.slice(-1)));
+        return readings.docker && (at - lastAt) / SECOND_MS;
+      },
+    },
+  },
+  monitor: {
+    family: 'monitor',
+    title: 'Time measured without a gap',
+    units: 'seconds',
+    dimensions: { watched: ({ watchedTime }) => watchedTime.seconds },
+  },
+} satisfies Record<string, Entry>;
+
+export type ChartName = keyof typeof ENTRIES;
+
+interface Chart extends ChartSpec {
+  gauges: Record<string, Gauge>;
 }
 
-export const HOG_CHARTS = slots('hog', 3, 'A busy process that is not a build, test or encoder');
-export const WORK_HOG_CHARTS = slots('work_hog', 1, 'The busiest build, test or encoder process');
+function chartsOf(name: string, { slots, dimensions: gauges, ...description }: Entry): Chart[] {
+  const context = `mac_pressure.${name}`;
+  const ids = slots ? Array.from({ length: slots }, (_, n) => `${context}_${n + 1}`) : [context];
+  return ids.map((id) => ({ id, context, ...description, dimensions: Object.keys(gauges), gauges }));
+}
 
-/** Charted by the monitor from its own verdict. No rule may read it. */
-export const LIGHT_CHART = chart('light', 'light', 'The light: 0 GREEN, 1 YELLOW, 2 RED, 3 UNKNOWN', 'light', [
-  'light',
-]);
+/** All that a rule may read. */
+export const MEASURED_CHARTS = Object.entries(ENTRIES).flatMap(([name, entry]) => chartsOf(name, entry));
 
-/** The spans over which steady growth is charted. */
-export const GROWTH_SPANS = ['last_6s', 'last_20s', 'last_1m', 'last_3m', 'last_10m', 'last_1h'] as const;
-export type GrowthSpan = (typeof GROWTH_SPANS)[number];
+/** The monitor charts its own verdict here. The light comes from the rules, so a rule that read it would latch. */
+export const LIGHT_CHART: ChartSpec = {
+  id: 'mac_pressure.light',
+  context: 'mac_pressure.light',
+  family: 'light',
+  title: 'The light: 0 GREEN, 1 YELLOW, 2 RED, 3 UNKNOWN',
+  units: 'light',
+  dimensions: ['light'],
+};
 
-export const CHARTS: readonly ChartSpec[] = [
-  LIGHT_CHART,
-  chart('ram', 'memory', 'RAM in use', '% of RAM', ['used']),
-  chart('memory', 'memory', 'RAM: all, available, and held by local models', 'MiB', ['total', 'available', 'model']),
-  chart('memory_growth', 'memory', 'Steady growth of memory demand', 'MiB/s', [...GROWTH_SPANS]),
-  chart('compressor', 'memory', "The macOS compressor's size, and the RAM it draws on", 'MiB', ['size', 'pageable']),
-  chart('swap', 'memory', 'Swap space', 'MiB', ['used', 'free']),
-  chart('swap_io', 'memory', 'Swap traffic', 'MiB/s', ['in', 'out']),
-  chart(
-    'kernel_pressure',
-    'memory',
-    'Kernel memory pressure: 1 normal, 2 warning, 4 critical',
-    'level',
-    ['level'],
-    'darwin',
-  ),
-  chart('stall', 'memory', 'Time in which every task waited', '% of time', ['memory', 'io'], 'linux'),
-  chart('kernel_memory', 'memory', 'Memory pinned by the kernel, and memory in no process', 'MiB', [
-    'pinned',
-    'unaccounted',
-  ]),
-  chart('cpu', 'cpu', 'CPU in use', '% of all cores', ['busy']),
-  chart('load', 'cpu', 'Load average per core', 'load', ['per_core']),
-  ...HOG_CHARTS,
-  ...WORK_HOG_CHARTS,
-  chart('leftovers', 'sessions', 'Held by what ended sessions left behind', '% of the machine', ['memory', 'cpu']),
-  chart('limits', 'limits', 'Process table and pseudo-terminals in use', '% of the limit', ['processes', 'ptys']),
-  chart('disk', 'disk', 'Space on the home volume', 'GiB', ['free', 'total']),
-  chart('disk_growth', 'disk', 'Steady rate at which the disk fills', 'MiB/s', [...GROWTH_SPANS]),
-  chart('docker_memory', 'docker', "Containers' share of the Docker VM's memory", '% of the VM', ['used']),
-  chart('docker_restarts', 'docker', 'Time since a container last restarted, up to an hour', 'seconds', ['quiet']),
-  chart('monitor', 'monitor', 'Time measured without a gap', 'seconds', ['watched']),
-];
+export const CHARTS: readonly ChartSpec[] = [LIGHT_CHART, ...MEASURED_CHARTS];
 
-export function chartsFor(os: Os): ChartSpec[] {
-  return CHARTS.filter((spec) => (spec.os ?? os) === os);
+const existsOn = (chart: ChartSpec, os: Os): boolean => (chart.os ?? os) === os;
+
+export const chartsFor = (os: Os): ChartSpec[] => CHARTS.filter((chart) => existsOn(chart, os));
+
+/** One id, or one for each slot. */
+export const chartIdsOf = (name: ChartName): string[] => chartsOf(name, ENTRIES[name]).map(({ id }) => id);
+
+export const isOnChart = ({ chart }: Alert, name: ChartName): boolean => chartIdsOf(name).includes(chart);
+
+export function fillCharts(inputs: GaugeInputs): Sample['charts'] {
+  const charts: Sample['charts'] = {};
+  for (const { id, gauges } of MEASURED_CHARTS.filter((chart) => existsOn(chart, inputs.host.os))) {
+    const values: ChartValues = {};
+    for (const [name, gauge] of Object.entries(gauges)) values[name] = gauge(inputs, id) ?? null;
+    charts[id] = values;
+  }
+  return charts;
 }

@@ -1,21 +1,21 @@
 import type { FileReading } from '../core/snapshot.ts';
 import type { WatchedFile } from './observation.ts';
-import { firstSize, Step } from './usage.ts';
+import { Averager, firstSize } from './usage.ts';
 
 /** Follows each file's growth. A file may be old when first listed, so only what it gains after that counts. */
 export class FileTracker {
   list: WatchedFile[] = [];
-  #readAt?: number;
+  private readAt?: number;
 
   scan(at: number, readings: FileReading[]): void {
-    const step = new Step(Math.max(0, at - (this.#readAt ?? at)));
+    const averager = new Averager(Math.max(0, at - (this.readAt ?? at)));
     const known = new Map(this.list.map((file) => [file.reading.path, file]));
     this.list = readings.map((reading) => {
       const file = known.get(reading.path) ?? { ...firstSize(reading.bytes, false), reading };
-      step.resize(file, reading.bytes);
+      averager.addSize(file, reading.bytes);
       file.reading = reading;
       return file;
     });
-    this.#readAt = at;
+    this.readAt = at;
   }
 }

@@ -1,8 +1,9 @@
+// Sorts the processes into groups, each of which can be named as one culprit and has one fix.
 import { groupBy, largest } from '../core/lists.ts';
 import type { ProcessKind } from '../core/snapshot.ts';
+import { lineOf } from '../process/tree.ts';
 import { isPackageRunner } from '../programs/catalogue.ts';
 import { jobOf, type Observation, type WatchedProcess, type WatchedSession, withAncestors } from './observation.ts';
-import { MAX_DEPTH } from './process-tracker.ts';
 import { totalUsage, type Usage } from './usage.ts';
 
 /** What a group is to the people and agents on the machine, which decides its fix. */
@@ -30,22 +31,19 @@ export interface Group {
   usage: Usage;
 }
 
-interface Place {
-  key: string;
-  role: GroupRole;
-}
+/** Which group a process is in. A helper shares this object with the process that it helps. */
+type Membership = Pick<Group, 'key' | 'role'>;
 
 /** These start unrelated things, so a child does not belong with them. */
 const LAUNCHERS: ReadonlySet<ProcessKind> = new Set(['shell', 'terminal', 'system', 'agent', 'host']);
 /** From this many, like commands of a session are one trouble. Fewer only share a name, and each may be wanted. */
 export const CROWD = 4;
-/** The same where no living session vouches for them. They must also come from one command line. */
+/** As `CROWD`, for processes of no living session. These must also come from one command line. */
 const FOREIGN_CROWD = 8;
-
-/** Of the load of the busiest command line in a crowd. */
+/** In a crowd, a command line is idle below this share of the busiest one's load. */
 const IDLER_SHARE = 0.1;
 
-/** The same for all that one command of a session started, also where that made process groups of its own. */
+/** A number that all the processes of one command of a session share, even if it made several process groups. */
 function commandLineOf(watched: WatchedProcess): number {
   const line = withAncestors(watched).filter(
     ({ session, reading }) => session === watched.session && reading.kind !== 'agent',
@@ -54,7 +52,7 @@ function commandLineOf(watched: WatchedProcess): number {
 }
 
 export const labelOf = ({ reading }: WatchedProcess): string => reading.tool ?? reading.name;
-export const sessionKey = ({ pid, startedAt, thread = '' }: WatchedSession): string => `${pid}@${startedAt}${thread}`;
+const sessionKey = ({ pid, startedAt, thread = '' }: WatchedSession): string => `${pid}@${startedAt}${thread}`;
 
 export function makeGroup(key: string, role: GroupRole, members: WatchedProcess[]): Group {
   return { key, role, members, usage: totalUsage(members) };
@@ -95,40 +93,41 @@ export function leadersOf(members: WatchedProcess[]): WatchedProcess[] {
 
 /** Puts every process in one group. */
 export function buildGroups({ processes }: Observation): Group[] {
-  const places = new Map<WatchedProcess, Place>();
-  const founders = new Set<WatchedProcess>();
+  const memberships = new Map<WatchedProcess, Membership>();
+  const membershipOf = (watched: WatchedProcess): Membership => memberships.get(watched) as Membership;
+  /** Those that are not in a group as their parent's helper. */
+  const heads = new Set<WatchedProcess>();
 
-  function placeOf(watched: WatchedProcess, depth = 0): Place {
-    let place = places.get(watched);
-    if (place) return place;
-    const own = ownPlace(watched);
+  function place(watched: WatchedProcess): void {
+    const own = ownMembership(watched);
     const { parent } = watched;
-    const above = parent && depth < MAX_DEPTH ? placeOf(parent, depth + 1) : undefined;
-    const isHelper = parent && above && helps(watched, own.role, parent, above.role, founders.has(parent));
-    place = isHelper ? above : own;
-    if (!isHelper) founders.add(watched);
-    places.set(watched, place);
-    return place;
+    const above = parent && memberships.get(parent);
+    const isHelper = parent && above && helps(watched, own.role, parent, above.role, heads.has(parent));
+    memberships.set(watched, isHelper ? above : own);
+    if (!isHelper) heads.add(watched);
   }
 
-  for (const watched of processes) placeOf(watched);
-  for (const like of groupBy(founders, (founder) => placeOf(founder).key).values()) {
-    for (const founder of strangersAmong(like, placeOf(like[0] as WatchedProcess).role)) {
-      // Its helpers hold the same place, and move with it.
-      placeOf(founder).key += `/${founder.reading.pid}@${founder.reading.startedAt}`;
+  const unplacedParent = ({ parent }: WatchedProcess): WatchedProcess | undefined =>
+    parent && !memberships.has(parent) ? parent : undefined;
+  for (const watched of processes) {
+    if (!memberships.has(watched)) lineOf(watched, unplacedParent).reverse().forEach(place);
+  }
+  for (const like of groupBy(heads, (head) => membershipOf(head).key).values()) {
+    for (const head of unrelatedAmong(like, membershipOf(like[0] as WatchedProcess).role)) {
+      membershipOf(head).key += `/${head.reading.pid}@${head.reading.startedAt}`;
     }
   }
   for (const [parent, children] of groupBy(processes, (watched) => watched.parent)) {
-    if (parent?.reading.kind === 'shell' && founders.has(parent)) joinChildren(parent, children, places);
+    if (parent?.reading.kind === 'shell' && heads.has(parent)) joinChildren(parent, children, memberships);
   }
   return Array.from(
-    groupBy(processes, (watched) => placeOf(watched).key),
-    ([key, members]) => makeGroup(key, placeOf(members[0] as WatchedProcess).role, members),
+    groupBy(processes, (watched) => membershipOf(watched).key),
+    ([key, members]) => makeGroup(key, membershipOf(members[0] as WatchedProcess).role, members),
   );
 }
 
-/** Those of like founders that a kill must not take together. */
-function strangersAmong(like: WatchedProcess[], role: GroupRole): WatchedProcess[] {
+/** Of processes that look alike, those that a kill must not take together with the rest. */
+function unrelatedAmong(like: WatchedProcess[], role: GroupRole): WatchedProcess[] {
   if (role !== 'tool' && role !== 'runner' && role !== 'foreign') return [];
   if (like.every(({ standing }) => standing === 'protected')) return [];
   if (like.length < (role === 'foreign' ? FOREIGN_CROWD : CROWD)) return like;
@@ -143,7 +142,7 @@ function roleOf(watched: WatchedProcess): GroupRole {
   if (standing === 'disposable') return 'leftover';
   if (!session || session.ended) return 'foreign';
   if (pid === session.pid) return 'session';
-  // Codex and Gemini run as a launcher and a child. Any other agent below a session was started by it.
+  // Some clients run as a launcher and a child. Any other agent below a session was started by it.
   if (kind === 'agent') return ppid === session.pid && !watched.isSession && !session.isHosted ? 'session' : 'work';
   if (standing === 'protected' || kind === 'server' || kind === 'model' || kind === 'app') return 'foreign';
   if (kind === 'build' || kind === 'test') return 'work';
@@ -151,7 +150,8 @@ function roleOf(watched: WatchedProcess): GroupRole {
   return kind === 'other' && isPackageRunner(tool) ? 'runner' : 'tool';
 }
 
-function ownPlace(watched: WatchedProcess): Place {
+/** The group of a process that is not its parent's helper. */
+function ownMembership(watched: WatchedProcess): Membership {
   const { session, reading, standing } = watched;
   const role = roleOf(watched);
   const like = `${reading.kind}/${labelOf(watched)}`;
@@ -173,11 +173,11 @@ function helps(
   role: GroupRole,
   parent: WatchedProcess,
   above: GroupRole,
-  parentLeads: boolean,
+  isParentHead: boolean,
 ): boolean {
   // Only its parent can clear a zombie away.
   if (child.reading.zombie) return true;
-  if (parentLeads && LAUNCHERS.has(parent.reading.kind)) return false;
+  if (isParentHead && LAUNCHERS.has(parent.reading.kind)) return false;
   if (above === 'session' || child.session !== parent.session || child.isKept !== parent.isKept) return false;
   if (child.standing === 'protected' && parent.standing !== 'protected') return false;
   const { kind } = child.reading;
@@ -189,10 +189,14 @@ function helps(
 }
 
 /** Moves a session's shell into the group of its children when it has started a crowd of them. */
-function joinChildren(shell: WatchedProcess, children: WatchedProcess[], places: Map<WatchedProcess, Place>): void {
-  if (places.get(shell)?.role !== 'tool') return;
-  const alike = children.filter((child) => places.get(child)?.role === 'tool' && child.session === shell.session);
-  const brood = largest(groupBy(alike, (child) => places.get(child)?.key).values(), (group) => group.length) ?? [];
-  const place = brood[0] && places.get(brood[0]);
-  if (place && brood.length >= CROWD) places.set(shell, place);
+function joinChildren(
+  shell: WatchedProcess,
+  children: WatchedProcess[],
+  memberships: Map<WatchedProcess, Membership>,
+): void {
+  if (memberships.get(shell)?.role !== 'tool') return;
+  const alike = children.filter((child) => memberships.get(child)?.role === 'tool' && child.session === shell.session);
+  const crowd = largest(groupBy(alike, (child) => memberships.get(child)?.key).values(), (group) => group.length) ?? [];
+  const theirs = crowd[0] && memberships.get(crowd[0]);
+  if (theirs && crowd.length >= CROWD) memberships.set(shell, theirs);
 }

@@ -1,20 +1,16 @@
+// What `Signals` knows of the machine, and hands to the verdict.
 import type { Sample } from '../core/chart.ts';
-import type { SessionRef } from '../core/session.ts';
 import type { FileReading, Machine, ProcessReading } from '../core/snapshot.ts';
+import type { Owner } from '../core/verdict.ts';
 import { lineOf } from '../process/tree.ts';
 import type { Readings } from './readings.ts';
 import type { Trend } from './trend.ts';
 import type { Size, Usage } from './usage.ts';
 
-export interface WatchedSession extends SessionRef {
-  /** Its process is a host. Without a `thread`, this stands for whichever of the host's conversations. */
+export interface WatchedSession extends Owner {
+  /** Its process is a host, which serves several sessions. Without a `thread`, this stands for any one of them. */
   isHosted?: boolean;
-  /** Unknown when it ended before the monitor saw it. */
-  startedAt?: number;
-  client?: string;
-  project?: string;
   lastActiveAt?: number;
-  ended: boolean;
   /** Of its whole tree's memory. */
   trend: Trend;
 }

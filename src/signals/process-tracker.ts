@@ -1,11 +1,11 @@
 import type { ProcessReading } from '../core/snapshot.ts';
 import { MiB, SECOND_MS } from '../core/units.ts';
 import type { ListedProcess } from '../core/verdict.ts';
+import { ProcessTree } from '../process/tree.ts';
 import { type WatchedProcess, withAncestors } from './observation.ts';
-import { isUnbroken } from './time.ts';
-import { firstSize, Step } from './usage.ts';
-
-export type SavedProcess = [pid: number, startedAt: number, minutesAgoBytes: number, hourAgoBytes: number];
+import { isUnbroken } from './readings.ts';
+import type { SavedSignals } from './saved-signals.ts';
+import { Averager, firstSize } from './usage.ts';
 
 /** Smaller processes are never a culprit by their growth, so their past is not worth a write. */
 const WORTH_SAVING_BYTES = 64 * MiB;
@@ -14,23 +14,20 @@ const WORTH_SAVING_BYTES = 64 * MiB;
 export class ProcessTracker {
   byPid = new Map<number, WatchedProcess>();
   list: WatchedProcess[] = [];
-  #scannedAt?: number;
-  #hasKept = false;
-  #saved: SavedProcess[];
+  private scannedAt?: number;
+  private hasKept = false;
 
-  constructor(saved: SavedProcess[] = []) {
-    this.#saved = saved;
-  }
+  constructor(private saved: SavedSignals['processes'] = []) {}
 
   scan(at: number, readings: ProcessReading[]): void {
-    const lastAt = this.#scannedAt;
+    const lastAt = this.scannedAt;
     const isContinuous = lastAt !== undefined && isUnbroken(lastAt, at);
-    const step = new Step(Math.max(0, at - (lastAt ?? at)));
-    const list = readings.map((reading) => {
+    const averager = new Averager(Math.max(0, at - (lastAt ?? at)));
+    this.list = readings.map((reading) => {
       const known = this.byPid.get(reading.pid);
-      if (known?.reading.startedAt !== reading.startedAt) return this.#meet(reading, at, lastAt);
-      step.resize(known, reading.memoryBytes);
-      if (isContinuous) step.burn(known, reading.cpuSeconds - known.reading.cpuSeconds, known.scans === 1);
+      if (known?.reading.startedAt !== reading.startedAt) return this.startWatching(reading, at, lastAt);
+      averager.addSize(known, reading.memoryBytes);
+      if (isContinuous) averager.addCpu(known, reading.cpuSeconds - known.reading.cpuSeconds, known.scans === 1);
       else known.cores = 0;
       known.scans = isContinuous ? known.scans + 1 : 1;
       // A Mac has no such counter, so there whatever has input is taken to be reading it.
@@ -39,65 +36,56 @@ export class ProcessTracker {
       known.reading = reading;
       return known;
     });
-    this.#index(list, at);
-    this.#scannedAt = at;
-    this.#saved = [];
+    this.byPid = new Map(this.list.map((watched) => [watched.reading.pid, watched]));
+    this.linkParents(readings, at);
+    this.scannedAt = at;
+    this.saved = [];
   }
 
   /** Returns whether any mark may have changed. */
   markKept(kept: ListedProcess[]): boolean {
-    if (kept.length === 0 && !this.#hasKept) return false;
-    this.#hasKept = kept.length > 0;
+    if (kept.length === 0 && !this.hasKept) return false;
+    this.hasKept = kept.length > 0;
     const isListed = ({ reading }: WatchedProcess): boolean =>
       kept.some(
         ({ pid, startedAt, identity }) =>
           pid === reading.pid && (startedAt === reading.startedAt || (!!identity && identity === reading.identity)),
       );
-    for (const watched of this.list) watched.isKept = this.#hasKept && withAncestors(watched).some(isListed);
+    for (const watched of this.list) watched.isKept = this.hasKept && withAncestors(watched).some(isListed);
     return true;
   }
 
-  save(): SavedProcess[] {
+  save(): SavedSignals['processes'] {
     return this.list
       .filter(({ bytes }) => bytes >= WORTH_SAVING_BYTES)
       .map((p) => [p.reading.pid, p.reading.startedAt, Math.round(p.minutesAgoBytes), Math.round(p.hourAgoBytes)]);
   }
 
-  #meet(reading: ProcessReading, at: number, lastAt: number | undefined): WatchedProcess {
+  private startWatching(reading: ProcessReading, at: number, lastAt: number | undefined): WatchedProcess {
     const isNew = lastAt !== undefined;
     const ageSeconds = Math.max(1, (at - reading.startedAt) / SECOND_MS);
-    // Not a spread: V8 gives each object that begins with one a shape of its own, and a scan then takes twice as long.
-    const watched: WatchedProcess = Object.assign(firstSize(reading.memoryBytes, isNew), {
-      cores: isNew ? reading.cpuSeconds / ageSeconds : 0,
+    const watched: WatchedProcess = {
       reading,
-      parent: undefined,
-      session: undefined,
+      ...firstSize(reading.memoryBytes, isNew),
+      cores: isNew ? reading.cpuSeconds / ageSeconds : 0,
       isGuessed: false,
       isSession: false,
       isKept: false,
-      standing: 'protected' as const,
+      standing: 'protected',
       quietSince: at,
       scans: 1,
-    });
-    const saved = this.#saved.find(([pid, startedAt]) => pid === reading.pid && startedAt === reading.startedAt);
+    };
+    const saved = this.saved.find(([pid, startedAt]) => pid === reading.pid && startedAt === reading.startedAt);
     if (saved) [, , watched.minutesAgoBytes, watched.hourAgoBytes] = saved;
     return watched;
   }
 
-  #index(list: WatchedProcess[], at: number): void {
-    const isSameTable = list.length === this.list.length && list.every((watched, n) => watched === this.list[n]);
-    if (!isSameTable) {
-      this.byPid = new Map();
-      list.forEach((watched) => void this.byPid.set(watched.reading.pid, watched));
-    }
-    this.list = list;
-    list.forEach((watched) => {
-      const parent = this.byPid.get(watched.reading.ppid);
-      watched.parent = parent && parent.reading.startedAt <= watched.reading.startedAt ? parent : undefined;
+  private linkParents(readings: ProcessReading[], at: number): void {
+    const tree = new ProcessTree(readings);
+    for (const watched of this.list) {
+      const parent = tree.parentOf(watched.reading);
+      watched.parent = parent && this.byPid.get(parent.pid);
       if (watched.parent) watched.parent.quietSince = at;
-    });
+    }
   }
 }
-
-/** Deeper than any real tree. It also ends the walk on a trace whose parents form a ring. */
-export const MAX_DEPTH = 64;

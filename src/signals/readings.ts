@@ -3,22 +3,35 @@ import { READING_LIFE_MS, type Sections, type Snapshot } from '../core/snapshot.
 export type Readings = Partial<Sections>;
 type SectionName = keyof Sections;
 
-const SECTIONS: SectionName[] = ['cpu', 'memory', 'disk', 'limits', 'processes', 'sessions', 'docker', 'files'];
-/** A machine may simply not have these, so never hearing of them is no blindness. */
-const OPTIONAL: SectionName[] = ['sessions', 'docker', 'files'];
+/** A machine may simply not have an optional section, so it counts as blind only once it has been in a snapshot. */
+const SECTIONS: Record<SectionName, 'expected' | 'optional'> = {
+  cpu: 'expected',
+  memory: 'expected',
+  disk: 'expected',
+  limits: 'expected',
+  processes: 'expected',
+  sessions: 'optional',
+  docker: 'optional',
+  files: 'optional',
+};
 
-/** The newest reading of each section, for as long as it may be believed. */
+/** False across a sleep, a stall or a clock set back, where a difference between two readings means nothing. */
+export const isUnbroken = (earlierAt: number, at: number): boolean =>
+  at >= earlierAt && at - earlierAt <= READING_LIFE_MS;
+
+/** The newest reading of each section of a snapshot, until it is too old. */
 export class LatestReadings {
-  #latest = new Map<SectionName, { at: number; value: unknown }>();
+  private readonly latest = new Map<SectionName, { at: number; value: unknown }>();
 
+  /** `blind` names the sections that could not be measured. */
   update(snapshot: Snapshot): { readings: Readings; blind: string[] } {
     const readings: Record<string, unknown> = {};
     const blind: string[] = [];
-    for (const name of SECTIONS) {
-      if (snapshot[name] !== undefined) this.#latest.set(name, { at: snapshot.at, value: snapshot[name] });
-      const latest = this.#latest.get(name);
+    for (const name of Object.keys(SECTIONS) as SectionName[]) {
+      if (snapshot[name] !== undefined) this.latest.set(name, { at: snapshot.at, value: snapshot[name] });
+      const latest = this.latest.get(name);
       if (latest?.value && Math.abs(snapshot.at - latest.at) <= READING_LIFE_MS) readings[name] = latest.value;
-      else if (latest || !OPTIONAL.includes(name)) blind.push(name);
+      else if (latest || SECTIONS[name] === 'expected') blind.push(name);
     }
     return { readings, blind };
   }

@@ -1,11 +1,13 @@
+// What `Signals` keeps over a restart of the monitor, so that slow trends need not be watched anew.
 import * as z from 'zod/mini';
 
 const points = z.array(z.tuple([z.number(), z.number()]));
-const growth = z.optional(z.record(z.string(), points));
 
-const schema = z.object({
+export const savedSignalsSchema = z.object({
   v: z.literal(1),
-  machine: z.object({ memory: growth, disk: growth }),
+  /** By what grows, and then by span. */
+  machine: z.record(z.string(), z.record(z.string(), points)),
+  /** The PID, the start time, and the two long averages of the size, as in `Size`. */
   processes: z.array(z.tuple([z.number(), z.number(), z.number(), z.number()])),
   sessions: z.array(
     z.object({
@@ -19,7 +21,4 @@ const schema = z.object({
   ),
 });
 
-export type SavedSignals = z.output<typeof schema>;
-
-/** `undefined` for anything else: the trends then start afresh. */
-export const readSavedSignals = (saved: unknown): SavedSignals | undefined => schema.safeParse(saved).data;
+export type SavedSignals = z.output<typeof savedSignalsSchema>;

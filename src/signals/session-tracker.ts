@@ -1,47 +1,43 @@
 import { safeName } from '../core/safe-text.ts';
 import { isSameSession, type SessionRef } from '../core/session.ts';
 import type { SessionReading } from '../core/snapshot.ts';
-import { SHAPES } from './growth.ts';
+import { lineOf } from '../process/tree.ts';
 import type { WatchedProcess, WatchedSession } from './observation.ts';
-import { MAX_DEPTH, type ProcessTracker } from './process-tracker.ts';
-import { type Point, Trend } from './trend.ts';
+import type { ProcessTracker } from './process-tracker.ts';
+import type { SavedSignals } from './saved-signals.ts';
+import { SPANS, Trend } from './trend.ts';
 
-export interface SavedSession extends SessionRef {
-  startedAt?: number;
-  client?: string;
-  project?: string;
-  points: Point[];
-}
+type SavedSession = SavedSignals['sessions'][number];
 
 const sessionFrom = ({ points, ...known }: SavedSession): WatchedSession => ({
   ...known,
   ended: true,
-  trend: new Trend(SHAPES.last_1h, points),
+  trend: new Trend(SPANS.last_1h, points),
 });
 
 /** Gives each process its session, and remembers an ended session for as long as anything of it remains. */
 export class SessionTracker {
-  #sessions: WatchedSession[];
+  private sessions: WatchedSession[];
 
   constructor(saved: SavedSession[] = []) {
-    this.#sessions = saved.map(sessionFrom);
+    this.sessions = saved.map(sessionFrom);
   }
 
   scan(at: number, processes: ProcessTracker, readings: SessionReading[]): void {
     const listed = new Map(readings.map((reading) => [reading.thread ?? reading.pid, reading]));
     const bytesOf = new Map<WatchedSession, number>();
-    processes.list.forEach((watched) => {
-      const session = this.#sessionOf(watched, processes.byPid, listed);
+    for (const watched of processes.list) {
+      const session = this.sessionOf(watched, processes.byPid, listed);
       watched.session = session;
       watched.isSession = watched.reading.kind === 'agent' && listed.has(watched.reading.pid);
       if (session) bytesOf.set(session, (bytesOf.get(session) ?? 0) + watched.bytes);
-    });
+    }
     for (const [session, bytes] of bytesOf) session.trend.add(at, bytes);
-    this.#sessions = [...bytesOf.keys()];
+    this.sessions = [...bytesOf.keys()];
   }
 
   save(): SavedSession[] {
-    return this.#sessions.map(({ pid, thread, startedAt, client, project, trend }) => ({
+    return this.sessions.map(({ pid, thread, startedAt, client, project, trend }) => ({
       pid,
       thread,
       startedAt,
@@ -51,34 +47,38 @@ export class SessionTracker {
     }));
   }
 
-  #sessionOf(
+  private sessionOf(
     watched: WatchedProcess,
     byPid: Map<number, WatchedProcess>,
     listed: Map<number | string, SessionReading>,
   ): WatchedSession | undefined {
-    let [top, below] = [watched, watched];
-    watched.isGuessed = false;
-    for (let depth = 0, owner = livingOwner(top, byPid); owner && depth < MAX_DEPTH; depth++) {
-      watched.isGuessed ||= !!top.reading.ownerGuessed;
-      [top, below] = [owner, top];
-      owner = livingOwner(top, byPid);
-    }
+    // An agent may have been started by another, and the outermost one counts.
+    const owned = lineOf(watched, (one) => livingOwner(one, byPid));
+    const top = owned.pop() as WatchedProcess;
+    watched.isGuessed = owned.some(({ reading }) => reading.ownerGuessed);
     const { pid, startedAt, kind, zombie, owner, thread } = top.reading;
     if (top !== watched && kind === 'host') {
-      const { thread } = below.reading;
-      return Object.assign(this.#living({ pid, thread }, startedAt, listed.get(thread ?? pid)), { isHosted: true });
+      const thread = owned.at(-1)?.reading.thread;
+      const session = this.livingSession({ pid, thread }, startedAt, listed.get(thread ?? pid));
+      session.isHosted = true;
+      return session;
     }
-    if (top !== watched || (kind === 'agent' && !zombie)) return this.#living({ pid }, startedAt, listed.get(pid));
+    if (top !== watched || (kind === 'agent' && !zombie))
+      return this.livingSession({ pid }, startedAt, listed.get(pid));
     if (owner === undefined || owner === pid) return undefined;
     // A trace may list a session and leave out its process.
-    if (listed.has(owner) && !byPid.has(owner)) return this.#living({ pid: owner }, undefined, listed.get(owner));
-    const session = this.#recall({ pid: owner, thread }, (known) => (known.startedAt ?? 0) <= startedAt);
+    if (listed.has(owner) && !byPid.has(owner)) return this.livingSession({ pid: owner }, undefined, listed.get(owner));
+    const session = this.findOrAdd({ pid: owner, thread }, (known) => (known.startedAt ?? 0) <= startedAt);
     session.ended = true;
     return session;
   }
 
-  #living(ref: SessionRef, startedAt: number | undefined, reading: SessionReading | undefined): WatchedSession {
-    const session = this.#recall(ref, (known) => known.startedAt === startedAt, startedAt);
+  private livingSession(
+    ref: SessionRef,
+    startedAt: number | undefined,
+    reading: SessionReading | undefined,
+  ): WatchedSession {
+    const session = this.findOrAdd(ref, (known) => known.startedAt === startedAt, startedAt);
     session.ended = false;
     if (reading) {
       session.client = reading.client;
@@ -88,11 +88,11 @@ export class SessionTracker {
     return session;
   }
 
-  #recall(ref: SessionRef, fits: (known: WatchedSession) => boolean, startedAt?: number): WatchedSession {
-    const known = this.#sessions.find((session) => isSameSession(session, ref) && fits(session));
+  private findOrAdd(ref: SessionRef, fits: (known: WatchedSession) => boolean, startedAt?: number): WatchedSession {
+    const known = this.sessions.find((session) => isSameSession(session, ref) && fits(session));
     if (known) return known;
     const session = sessionFrom({ ...ref, startedAt, points: [] });
-    this.#sessions.push(session);
+    this.sessions.push(session);
     return session;
   }
 }

@@ -1,15 +1,11 @@
 import { groupBy } from '../core/lists.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import { HOUR_MS, SECOND_MS } from '../core/units.ts';
-import type { Observation } from './observation.ts';
+import type { Observation, WatchedSession } from './observation.ts';
 import { totalUsage } from './usage.ts';
 
-export interface SessionUsage {
-  pid: number;
-  startedAt?: number;
-  client?: string;
-  project?: string;
-  lastActiveAt?: number;
+export interface SessionUsage
+  extends Pick<WatchedSession, 'pid' | 'startedAt' | 'client' | 'project' | 'lastActiveAt'> {
   /** The session's own process, and all that it started, other agents included. */
   tree: ProcessReading[];
   bytes: number;

@@ -1,9 +1,9 @@
 import { READING_LIFE_MS } from '../core/snapshot.ts';
-import { SECOND_MS } from '../core/units.ts';
+import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
 
-export type Point = [at: number, value: number];
+type Point = [at: number, value: number];
 
-export interface TrendShape {
+interface TrendShape {
   parts: number;
   partMs: number;
   /** How many parts may show no growth without ending the trend. */
@@ -12,11 +12,23 @@ export interface TrendShape {
   stopMs: number;
 }
 
+/** The spans over which growth is charted, by the name of their dimension. */
+export const SPANS = {
+  last_6s: { parts: 3, partMs: 2 * SECOND_MS, lulls: 0, stopMs: 2 * SECOND_MS },
+  last_20s: { parts: 3, partMs: 6 * SECOND_MS, lulls: 0, stopMs: 6 * SECOND_MS },
+  last_1m: { parts: 6, partMs: 10 * SECOND_MS, lulls: 1, stopMs: 20 * SECOND_MS },
+  last_3m: { parts: 6, partMs: 30 * SECOND_MS, lulls: 1, stopMs: 45 * SECOND_MS },
+  last_10m: { parts: 6, partMs: 100 * SECOND_MS, lulls: 1, stopMs: 100 * SECOND_MS },
+  last_1h: { parts: 6, partMs: 10 * MINUTE_MS, lulls: 1, stopMs: 15 * MINUTE_MS },
+} satisfies Record<string, TrendShape>;
+
+export type Span = keyof typeof SPANS;
+
 const BUCKETS_PER_PART = 4;
-/** Of the rate at its height: what is left below this is noise on a plateau. */
+/** Growth below this share of its recent peak is only noise on a plateau. */
 const CEASED_SHARE = 0.15;
 
-// Points are read by index: without V8's optimiser, each destructuring makes an iterator.
+/** Per second. */
 const slope = (from: Point, to: Point): number => ((to[1] - from[1]) * SECOND_MS) / (to[0] - from[0]);
 
 /**
@@ -24,58 +36,51 @@ const slope = (from: Point, to: Point): number => ((to[1] - from[1]) * SECOND_MS
  * burst counts for nothing. It keeps only the lowest point of each short bucket: a leak raises the floor.
  */
 export class Trend {
-  readonly #shape: TrendShape;
-  #points: Point[];
-
-  constructor(shape: TrendShape, points: Point[] = []) {
-    this.#shape = shape;
-    this.#points = points;
-  }
-
-  get points(): Point[] {
-    return this.#points;
-  }
+  constructor(
+    private readonly shape: TrendShape,
+    public points: Point[] = [],
+  ) {}
 
   add(at: number, value: number): void {
-    const { parts, partMs } = this.#shape;
+    const { parts, partMs } = this.shape;
     const bucketOf = (time: number): number => Math.floor((time * BUCKETS_PER_PART) / partMs);
-    const last = this.#points.at(-1);
+    const last = this.points.at(-1);
     // A part that was mostly not watched says nothing about steadiness.
-    if (last && (at < last[0] || at - last[0] > Math.max(partMs, READING_LIFE_MS))) this.#points = [];
+    if (last && (at < last[0] || at - last[0] > Math.max(partMs, READING_LIFE_MS))) this.points = [];
     else if (last && bucketOf(last[0]) === bucketOf(at)) {
-      if (value <= last[1]) this.#points[this.#points.length - 1] = [at, value];
+      if (value <= last[1]) this.points[this.points.length - 1] = [at, value];
       return;
     }
-    this.#points.push([at, value]);
-    if (this.#points.length > (parts + 1) * (BUCKETS_PER_PART + 1)) this.#points.shift();
+    this.points.push([at, value]);
+    if (this.points.length > (parts + 1) * (BUCKETS_PER_PART + 1)) this.points.shift();
   }
 
   /** Per second, never negative. `null` until the span has been watched. */
   steadyRate(): number | null {
-    const { parts, partMs, lulls, stopMs } = this.#shape;
-    const newest = this.#points.at(-1);
+    const { parts, partMs, lulls, stopMs } = this.shape;
+    const newest = this.points.at(-1);
     const slopes: number[] = [];
     for (let end = newest; end && slopes.length < parts; ) {
-      const start = this.#before(end, partMs);
+      const start = this.before(end, partMs);
       if (start) slopes.push(slope(start, end));
       end = start;
     }
     if (!newest || slopes.length < parts) return null;
     slopes.sort((a, b) => a - b);
-    const lately = slope(this.#before(newest, stopMs) as Point, newest);
+    const lately = slope(this.before(newest, stopMs) as Point, newest);
     const hasStopped = lately <= CEASED_SHARE * (slopes.at(-2) as number);
     return hasStopped ? 0 : Math.max(0, slopes[lulls] as number);
   }
 
   /** Per second, from the oldest point to the newest. `null` until one part has been watched. */
   netRate(): number | null {
-    const [oldest, newest] = [this.#points[0], this.#points.at(-1)];
-    return oldest && newest && newest[0] - oldest[0] >= this.#shape.partMs ? slope(oldest, newest) : null;
+    const [oldest, newest] = [this.points[0], this.points.at(-1)];
+    return oldest && newest && newest[0] - oldest[0] >= this.shape.partMs ? slope(oldest, newest) : null;
   }
 
   /** Leaves half a bucket for the jitter of sampling. */
-  #before(end: Point, ms: number): Point | undefined {
-    const latestAt = end[0] - ms + this.#shape.partMs / BUCKETS_PER_PART / 2;
-    return this.#points.findLast((point) => point[0] <= latestAt);
+  private before(end: Point, ms: number): Point | undefined {
+    const latestAt = end[0] - ms + this.shape.partMs / BUCKETS_PER_PART / 2;
+    return this.points.findLast((point) => point[0] <= latestAt);
   }
 }

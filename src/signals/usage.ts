@@ -1,5 +1,5 @@
+// How much memory and CPU something uses, and how much it has lately gained.
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../core/units.ts';
-import { easing } from './time.ts';
 
 /** A size, and moving averages of it. The distance between the two is what was gained over that time. */
 export interface Size {
@@ -14,6 +14,7 @@ export interface Usage extends Size {
   cores: number;
 }
 
+/** A gain below this share of the size is not told. */
 const NOISE_SHARE = 0.08;
 const SECONDS_AGO_MS = 20 * SECOND_MS;
 const MINUTES_AGO_MS = 5 * MINUTE_MS;
@@ -25,34 +26,35 @@ export function firstSize(bytes: number, isNew: boolean): Size {
   return { bytes, secondsAgoBytes: before, minutesAgoBytes: before, hourAgoBytes: before };
 }
 
-/** Moves sizes and CPU use on by `elapsedMs`. Made once a scan, since it is applied to every process. */
-export class Step {
-  readonly #elapsedSeconds: number;
-  readonly #seconds: number;
-  readonly #minutes: number;
-  readonly #hour: number;
-  readonly #cores: number;
+/** Moves the averages on to a new reading. `elapsedMs` is the time since the one before. */
+export class Averager {
+  private readonly elapsedSeconds: number;
+  /** How far each average goes towards the new reading. */
+  private readonly weights: Record<'seconds' | 'minutes' | 'hour' | 'cores', number>;
 
   constructor(elapsedMs: number) {
-    this.#elapsedSeconds = elapsedMs / SECOND_MS;
-    this.#seconds = easing(elapsedMs, SECONDS_AGO_MS);
-    this.#minutes = easing(elapsedMs, MINUTES_AGO_MS);
-    this.#hour = easing(elapsedMs, HOUR_MS);
-    this.#cores = easing(elapsedMs, CORES_MS);
+    const over = (timeConstantMs: number): number => 1 - Math.exp(-elapsedMs / timeConstantMs);
+    this.elapsedSeconds = elapsedMs / SECOND_MS;
+    this.weights = {
+      seconds: over(SECONDS_AGO_MS),
+      minutes: over(MINUTES_AGO_MS),
+      hour: over(HOUR_MS),
+      cores: over(CORES_MS),
+    };
   }
 
-  resize(size: Size, bytes: number): void {
+  addSize(size: Size, bytes: number): void {
     const between = (size.bytes + bytes) / 2;
-    size.secondsAgoBytes += (between - size.secondsAgoBytes) * this.#seconds;
-    size.minutesAgoBytes += (between - size.minutesAgoBytes) * this.#minutes;
-    size.hourAgoBytes += (between - size.hourAgoBytes) * this.#hour;
+    size.secondsAgoBytes += (between - size.secondsAgoBytes) * this.weights.seconds;
+    size.minutesAgoBytes += (between - size.minutesAgoBytes) * this.weights.minutes;
+    size.hourAgoBytes += (between - size.hourAgoBytes) * this.weights.hour;
     size.bytes = bytes;
   }
 
-  burn(usage: Usage, cpuSeconds: number, isFirstReading: boolean): void {
-    if (this.#elapsedSeconds <= 0) return;
-    const cores = Math.max(0, cpuSeconds) / this.#elapsedSeconds;
-    usage.cores += (cores - usage.cores) * (isFirstReading ? 1 : this.#cores);
+  addCpu(usage: Usage, cpuSeconds: number, isFirstReading: boolean): void {
+    if (this.elapsedSeconds <= 0) return;
+    const cores = Math.max(0, cpuSeconds) / this.elapsedSeconds;
+    usage.cores += (cores - usage.cores) * (isFirstReading ? 1 : this.weights.cores);
   }
 }
 

@@ -15,26 +15,26 @@ const REMEMBERED_MEMBERS = 16;
 
 /** Gives each group an id that lasts as long as it does, and that no later group gets. */
 export class CulpritIds {
-  readonly #known: Map<string, SavedIds[number][1]>;
+  private readonly known: Map<string, SavedIds[number][1]>;
 
   constructor(saved?: unknown) {
-    this.#known = new Map(savedSchema.safeParse(saved).data);
+    this.known = new Map(savedSchema.safeParse(saved).data);
   }
 
   idOf({ key, members }: Suspect, at: number): string {
     const births = members.map(({ reading }) => `${reading.pid}@${reading.startedAt}`);
-    const known = this.#known.get(key);
+    const known = this.known.get(key);
     const isSame =
       known && (Math.abs(at - known.namedAt) <= BREAK_MS || known.births.some((birth) => births.includes(birth)));
     const id = isSame ? known.id : `c${shortHash(`${key}/${at}`)}`;
     // Setting it anew keeps the map in order of last use.
-    this.#known.delete(key);
-    this.#known.set(key, { id, namedAt: at, births: births.slice(0, REMEMBERED_MEMBERS) });
-    if (this.#known.size > REMEMBERED_GROUPS) this.#known.delete(this.#known.keys().next().value as string);
+    this.known.delete(key);
+    this.known.set(key, { id, namedAt: at, births: births.slice(0, REMEMBERED_MEMBERS) });
+    if (this.known.size > REMEMBERED_GROUPS) this.known.delete(this.known.keys().next().value as string);
     return id;
   }
 
   save(): SavedIds {
-    return [...this.#known];
+    return [...this.known];
   }
 }

@@ -13,11 +13,11 @@ export interface JudgeOptions {
 
 /** Turns raised alerts into the light, its reasons and its culprits. It remembers nothing but the culprits' ids. */
 export class Judge {
-  readonly #ids: CulpritIds;
+  private readonly ids: CulpritIds;
 
   /** Takes what `save` gave before a restart. */
   constructor(saved?: unknown) {
-    this.#ids = new CulpritIds(saved);
+    this.ids = new CulpritIds(saved);
   }
 
   judge(observation: Observation, report: EngineReport, { source, silences }: JudgeOptions): Verdict {
@@ -36,7 +36,7 @@ export class Judge {
       engine: report.engine,
       source,
       reasons: fault ? [] : reasons.filter(({ alert }, n) => reasons.findIndex((other) => other.alert === alert) === n),
-      culprits: findCulprits(observation, raised, this.#ids),
+      culprits: findCulprits(observation, raised, this.ids),
       blind: [...observation.blind, ...new Set(warmingUp.map(({ name }) => name))],
       fault,
       silenced: snoozed.length + kept.length > 0 ? { snoozed, kept } : undefined,
@@ -50,6 +50,6 @@ export class Judge {
   }
 
   save(): SavedIds {
-    return this.#ids.save();
+    return this.ids.save();
   }
 }

@@ -1,18 +1,18 @@
+import { MEASURED_CHARTS } from '../../signals/charts.ts';
 import { STATUS_VALUES, variablesOf } from './expression.ts';
-import { READABLE_CHARTS } from './parse-file.ts';
 import { advice, atPlace, RuleProblem } from './problem.ts';
 import { bindsTo, EXPRESSION_KEYS, type Rule } from './rule.ts';
 
 const BUILT_IN = ['this', 'now', 'status', ...Object.keys(STATUS_VALUES).map((name) => name.toLowerCase())];
-const QUALIFIED = READABLE_CHARTS.flatMap(({ id, dimensions }) => dimensions.map((name) => `${id}.${name}`));
+const QUALIFIED = MEASURED_CHARTS.flatMap(({ id, dimensions }) => dimensions.map((name) => `${id}.${name}`));
 /** A rule of such a name would hide, or be hidden by, another variable. The last are Netdata's own. */
 const RESERVED = new Set([
   ...BUILT_IN,
-  ...READABLE_CHARTS.flatMap((chart) => chart.dimensions),
+  ...MEASURED_CHARTS.flatMap((chart) => chart.dimensions),
   ...['after', 'before', 'green', 'red', 'update_every', 'last_collected_t'],
 ]);
 
-const chartsOf = (rule: Rule) => READABLE_CHARTS.filter((chart) => bindsTo(rule, chart));
+const chartsOf = (rule: Rule) => MEASURED_CHARTS.filter((chart) => bindsTo(rule, chart));
 
 function checkVariable(name: string, reader: Rule, byName: Map<string, Rule>): void {
   const source = byName.get(name);

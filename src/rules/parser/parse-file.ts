@@ -1,14 +1,11 @@
 import type { ChartSpec } from '../../core/chart.ts';
-import { CHARTS, LIGHT_CHART } from '../../signals/charts.ts';
+import { LIGHT_CHART, MEASURED_CHARTS } from '../../signals/charts.ts';
 import { formatExpression } from './expression.ts';
 import { checkLength, type Line, readLines } from './lines.ts';
 import { parseExpression } from './parse-expression.ts';
 import { parseDelay, parseHostLabels, parseLookup, parseName, parseOs, parseSeconds } from './parse-values.ts';
 import { advice, atPlace, quoted, RuleProblem } from './problem.ts';
 import { bindsTo, EXPRESSION_KEYS, type Lookup, type Rule, TEXT_KEYS } from './rule.ts';
-
-/** The light comes from the rules, so a rule that read it would latch. */
-export const READABLE_CHARTS = CHARTS.filter((chart) => chart !== LIGHT_CHART);
 
 const KEYS = ['alarm', 'template', 'on', 'os', 'host labels', 'lookup', 'every', ...EXPRESSION_KEYS, ...TEXT_KEYS];
 
@@ -20,13 +17,13 @@ const FILTER_KEYS = ['hosts', 'families', 'charts', 'plugin', 'module'];
 const isOneOf = <T extends string>(keys: readonly T[], key: string): key is T => keys.includes(key as T);
 
 function checkChart({ kind, on }: Rule): void {
-  if (READABLE_CHARTS.some((chart) => bindsTo({ kind, on }, chart))) return;
+  if (MEASURED_CHARTS.some((chart) => bindsTo({ kind, on }, chart))) return;
   if (on === LIGHT_CHART.id) throw new RuleProblem(`no rule may read ${on}, since the rules decide it`);
   const other = kind === 'alarm' ? 'template' : 'alarm';
-  if (READABLE_CHARTS.some((chart) => bindsTo({ kind: other, on }, chart))) {
+  if (MEASURED_CHARTS.some((chart) => bindsTo({ kind: other, on }, chart))) {
     throw new RuleProblem(`a rule on ${on} must start with '${other}:'`);
   }
-  const known = new Set(READABLE_CHARTS.map((chart) => (kind === 'alarm' ? chart.id : chart.context)));
+  const known = new Set(MEASURED_CHARTS.map((chart) => (kind === 'alarm' ? chart.id : chart.context)));
   throw new RuleProblem(`there is no chart ${quoted(on)}; ${advice(on, [...known])}`);
 }
 
@@ -54,7 +51,7 @@ function settleDimensions(lookup: Lookup, { dimensions, context }: ChartSpec): v
 
 function finish(rule: Rule): void {
   const { lookup, name } = rule;
-  const chart = READABLE_CHARTS.find((spec) => bindsTo(rule, spec));
+  const chart = MEASURED_CHARTS.find((spec) => bindsTo(rule, spec));
   if (!chart) throw new RuleProblem(`${name} needs an 'on:' line that names its chart`);
   if (lookup) atPlace(rule.places.lookup, () => settleDimensions(lookup, chart));
   if (!lookup && !EXPRESSION_KEYS.some((key) => rule[key])) {
