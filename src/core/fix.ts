@@ -136,7 +136,11 @@ export const fixSchema = z.object({
 
 export type Fix = z.output<typeof fixSchema>;
 
-export const makeFix = (action: Action, command?: string): Fix => ({ action, ...ACTIONS[action].words, command });
+export const makeFix = (action: Action, command?: string): Fix => ({
+  action,
+  ...ACTIONS[action].words,
+  ...(command && { command }),
+});
 
 export const askPerson = (step: string): Fix => ({ action: 'ask-person', ...askingThePerson(step) });
 

@@ -1,7 +1,6 @@
 import type { Alert, AlertStatus } from '../core/alert.ts';
 import { plural } from '../core/units.ts';
-import { alertOf } from '../rules/alert-of.ts';
-import { alertKey, type BoundRule, reachSeconds } from '../rules/parser/rule.ts';
+import { alertKey, alertOf, type BoundRule, reachSeconds } from '../rules/parser/rule.ts';
 import { type Address, getJson } from './api.ts';
 
 /** How late a sample or an evaluation may be. Samples come every 2 s. */

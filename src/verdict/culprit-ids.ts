@@ -1,8 +1,9 @@
 import * as z from 'zod/mini';
 import { shortHash } from '../core/hash.ts';
 import { MINUTE_MS } from '../core/units.ts';
-import type { Suspect } from './finders/finder.ts';
+import type { CulpritDraft } from './finders/finder.ts';
 
+/** By group key. `births` names some of the group's processes, as `pid@startedAt`. */
 const savedSchema = z.array(
   z.tuple([z.string(), z.object({ id: z.string(), namedAt: z.number(), births: z.array(z.string()) })]),
 );
@@ -21,15 +22,15 @@ export class CulpritIds {
     this.known = new Map(savedSchema.safeParse(saved).data);
   }
 
-  idOf({ key, members }: Suspect, at: number): string {
-    const births = members.map(({ reading }) => `${reading.pid}@${reading.startedAt}`);
+  idOf({ key, members }: CulpritDraft, at: number): string {
+    const current = members.map(({ reading }) => `${reading.pid}@${reading.startedAt}`);
     const known = this.known.get(key);
     const isSame =
-      known && (Math.abs(at - known.namedAt) <= BREAK_MS || known.births.some((birth) => births.includes(birth)));
+      known && (Math.abs(at - known.namedAt) <= BREAK_MS || known.births.some((member) => current.includes(member)));
     const id = isSame ? known.id : `c${shortHash(`${key}/${at}`)}`;
     // Setting it anew keeps the map in order of last use.
     this.known.delete(key);
-    this.known.set(key, { id, namedAt: at, births: births.slice(0, REMEMBERED_MEMBERS) });
+    this.known.set(key, { id, namedAt: at, births: current.slice(0, REMEMBERED_MEMBERS) });
     if (this.known.size > REMEMBERED_GROUPS) this.known.delete(this.known.keys().next().value as string);
     return id;
   }

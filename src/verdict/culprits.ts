@@ -7,7 +7,7 @@ import type { CulpritIds } from './culprit-ids.ts';
 import { findCpuCulprits } from './finders/cpu.ts';
 import { findDiskCulprits } from './finders/disk.ts';
 import { findDockerCulprits } from './finders/docker.ts';
-import type { Finder, Suspect } from './finders/finder.ts';
+import type { CulpritDraft, Finder } from './finders/finder.ts';
 import { findProcessCulprits, findPtyCulprits } from './finders/limits.ts';
 import { findMemoryCulprits } from './finders/memory/find.ts';
 import type { RaisedAlert } from './reasons.ts';
@@ -29,25 +29,29 @@ export const MAX_LISTED_PROCESSES = 10_000;
 export function findCulprits(observation: Observation, raised: RaisedAlert[], ids: CulpritIds): Culprit[] {
   const live = raised.filter(({ reason }) => !reason.recovering);
   if (live.length === 0) return [];
-  const scene = { observation, groups: buildGroups(observation) };
+  const grouped = { ...observation, groups: buildGroups(observation) };
   const found = live.flatMap(({ alert, reason: { resource } }) =>
-    resource === 'other' ? [] : FINDERS[resource](scene, alert).map((suspect, place) => ({ suspect, resource, place })),
+    resource === 'other' ? [] : FINDERS[resource](grouped, alert).map((draft, place) => ({ draft, resource, place })),
   );
   const keys = new Set<string>();
   const listed = new Set<WatchedProcess>();
   const culprits: Culprit[] = [];
-  for (const { suspect, resource } of found.sort((a, b) => a.place - b.place)) {
-    const { key, members, file } = suspect;
+  for (const { draft, resource } of found.sort((a, b) => a.place - b.place)) {
+    const { key, members, file } = draft;
     const isRepeat = keys.has(key) || (!file && members.length > 0 && members.every((member) => listed.has(member)));
     if (isRepeat || culprits.length === MAX_CULPRITS) continue;
     keys.add(key);
     for (const member of members) listed.add(member);
-    culprits.push(toCulprit(suspect, resource, ids.idOf(suspect, observation.at)));
+    culprits.push(toCulprit(draft, resource, ids.idOf(draft, observation.at)));
   }
   return culprits;
 }
 
-function toCulprit({ key: _key, members, fix, text, ...details }: Suspect, resource: Resource, id: string): Culprit {
+function toCulprit(
+  { key: _key, members, fix, text, ...details }: CulpritDraft,
+  resource: Resource,
+  id: string,
+): Culprit {
   const { usesKill } = factsOf(fix);
   const isKilledById = usesKill === 'always' || (usesKill === 'with-consent' && fix.killWithConsent);
   return {

@@ -1,3 +1,4 @@
+// Chooses the fix for a group of processes.
 import { askPerson, type Fix, isKill, makeFix } from '../core/fix.ts';
 import { largest } from '../core/lists.ts';
 import type { ProcessKind } from '../core/snapshot.ts';
@@ -37,7 +38,7 @@ export function closeSessions(members: WatchedProcess[], then = ''): Fix {
   };
 }
 
-/** Whether its number is the trouble, and not any one of them. */
+/** Whether the trouble is how many processes the group has, and not any one of them. */
 export const isCrowd = ({ members }: Group): boolean => leadersOf(members).length >= CROWD;
 
 const living = ({ members }: Group): WatchedProcess[] => members.filter(({ reading }) => !reading.zombie);

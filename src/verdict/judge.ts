@@ -1,14 +1,26 @@
-import type { EngineReport } from '../core/alert.ts';
-import { type Silences, VERDICT_LIFE_MS, type Verdict } from '../core/verdict.ts';
+import type { EngineReport, Fault } from '../core/alert.ts';
+import { type Reason, type Silences, VERDICT_LIFE_MS, type Verdict } from '../core/verdict.ts';
 import type { Observation } from '../signals/observation.ts';
 import { CulpritIds, type SavedIds } from './culprit-ids.ts';
 import { findCulprits } from './culprits.ts';
-import { reduceToLight } from './light.ts';
 import { raisedAlerts } from './reasons.ts';
 
 export interface JudgeOptions {
   source: Verdict['source'];
   silences?: Silences;
+}
+
+const MEMORY_UNMEASURED: Fault = { cause: 'memory cannot be measured', mend: 'mac-pressure doctor' };
+
+/**
+ * The worst raised alert gives the light, even while memory cannot be measured. One that is only waiting out its clear
+ * time then gives UNKNOWN: without a reading, nobody knows that the machine is recovering.
+ */
+function lightOf(reasons: Reason[], isMemoryMeasured: boolean): Pick<Verdict, 'light' | 'fault'> {
+  const fault = isMemoryMeasured ? undefined : MEMORY_UNMEASURED;
+  if (fault && reasons.every((reason) => reason.recovering)) return { light: 'UNKNOWN', fault };
+  if (reasons.some((reason) => reason.light === 'RED')) return { light: 'RED' };
+  return { light: reasons.length > 0 ? 'YELLOW' : 'GREEN' };
 }
 
 /** Turns raised alerts into the light, its reasons and its culprits. It remembers nothing but the culprits' ids. */
@@ -26,7 +38,7 @@ export class Judge {
     const kept = silences?.kept ?? [];
     const raised = raisedAlerts(report.alerts, snoozed);
     const reasons = raised.map(({ reason }) => reason);
-    const { light, fault } = reduceToLight(reasons, !!readings.memory);
+    const { light, fault } = lightOf(reasons, !!readings.memory);
     const warmingUp = report.alerts.filter(({ status, isFeeder }) => status === 'UNINITIALIZED' && !isFeeder);
     return {
       v: 1,

@@ -1,9 +1,10 @@
+// Words each raised alert as a reason for the light.
 import { type Alert, isCalmFeederOf, isRaised } from '../core/alert.ts';
 import { printable } from '../core/safe-text.ts';
 import { formatDuration, SECOND_MS } from '../core/units.ts';
 import { RESOURCES, type Reason, type Silences } from '../core/verdict.ts';
 
-/** Parts a rule's `info` into what is wrong and what to do. */
+/** Splits a rule's `info` into what is wrong and what to do. */
 const FIX_MARK = '. Fix: ';
 
 export interface RaisedAlert {
@@ -23,10 +24,18 @@ export function raisedAlerts(alerts: Alert[], snoozed: Silences['snoozed']): Rai
     .sort((a, b) => rank(a.reason) - rank(b.reason) || a.alert.name.localeCompare(b.alert.name));
 }
 
-const URGENCY: Reason['resource'][] = ['memory', 'processes', 'disk', 'ptys', 'docker', 'cpu', 'other'];
+const URGENCY: Record<Reason['resource'], number> = {
+  memory: 0,
+  processes: 1,
+  disk: 2,
+  ptys: 3,
+  docker: 4,
+  cpu: 5,
+  other: 6,
+};
 
 function rank({ light, recovering, resource }: Reason): number {
-  return (light === 'RED' ? 0 : 100) + (recovering ? 10 : 0) + URGENCY.indexOf(resource);
+  return (light === 'RED' ? 0 : 1000) + (recovering ? 100 : 0) + URGENCY[resource];
 }
 
 function isRecovering(alert: Alert, alerts: Alert[]): boolean {

@@ -1,4 +1,5 @@
 import { clientTitle } from '../clients/index.ts';
+// The words that say what a culprit is, whose it is, and what it holds.
 import { sumOf } from '../core/lists.ts';
 import { quoteName } from '../core/safe-text.ts';
 import type { ProcessKind } from '../core/snapshot.ts';
@@ -22,14 +23,14 @@ export function sessionsOf(members: WatchedProcess[]): WatchedSession[] {
 
 const inProject = (project: string | undefined): string => (project ? ` in ${quoteName(project)}` : '');
 
-export function nameSession({ client, project, pid, isHosted }: WatchedSession): string {
+function nameSession({ client, project, pid, isHosted }: WatchedSession): string {
   const title = clientTitle(client);
   if (!isHosted) return `${title} session ${pid}${inProject(project)}`;
   return `a ${client ? `${title} ` : ''}session${inProject(project)} under server ${pid}`;
 }
 
 /** Such as "14 vitest workers", named for the program that leads the group. */
-export function nameProcesses(members: WatchedProcess[]): string {
+function nameProcesses(members: WatchedProcess[]): string {
   const label = labelOf(leadersOf(members)[0] as WatchedProcess);
   const like = members.filter((member) => labelOf(member) === label);
   const { kind, pid } = (like[0] as WatchedProcess).reading;

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { CulpritIds } from '../../src/verdict/culprit-ids.ts';
-import { leaders } from '../../src/verdict/finders/finder.ts';
+import { topRanked } from '../../src/verdict/finders/finder.ts';
 import { fixFor } from '../../src/verdict/fixes.ts';
 
 const member = (fields, standing = 'command') => ({ reading: { kind: 'other', ...fields }, bytes: 1, standing });
@@ -29,6 +29,6 @@ test('after a long break, one member that is still there keeps the id of its gro
 });
 
 test('names at most three, down to a third of the leader, and nothing that holds nothing', () => {
-  const named = (...scores) => leaders(scores, (score) => score);
+  const named = (...scores) => topRanked(scores, (score) => score);
   expect([named(4, 5, 6, 7), named(2.9, 3, 9), named(0, 0)]).toEqual([[7, 6, 5], [9, 3], []]);
 });

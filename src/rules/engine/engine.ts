@@ -2,9 +2,8 @@ import type { EngineReport } from '../../core/alert.ts';
 import type { Sample } from '../../core/chart.ts';
 import type { Os } from '../../core/snapshot.ts';
 import { SECOND_MS } from '../../core/units.ts';
-import { alertOf } from '../alert-of.ts';
 import { STATUS_VALUES, statusConstant, variablesOf } from '../parser/expression.ts';
-import { alertKey, type BoundRule, bindRules, type RuleSet } from '../parser/rule.ts';
+import { alertKey, alertOf, type BoundRule, bindRules, type RuleSet } from '../parser/rule.ts';
 import type { Evaluate } from './compile.ts';
 import { RunningAlert } from './running-alert.ts';
 
@@ -13,7 +12,6 @@ export const MAX_SAMPLE_GAP_SECONDS = 30;
 
 /** Evaluates the rules as Netdata would. Time comes from the samples alone. */
 export class BuiltinEngine {
-  private readonly os: Os;
   private bound: BoundRule[] = [];
   protected alerts = new Map<BoundRule, RunningAlert>();
   /** Each after those that its `calc` reads. Netdata gets there by evaluating again a second later. */
@@ -23,8 +21,10 @@ export class BuiltinEngine {
   /** How far the clock has been set back in all. Our own never goes back, so no clear time is stretched. */
   protected setBackSeconds = 0;
 
-  constructor(rules: RuleSet, os: Os) {
-    this.os = os;
+  constructor(
+    rules: RuleSet,
+    private readonly os: Os,
+  ) {
     this.setRules(rules);
   }
 

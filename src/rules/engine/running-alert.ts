@@ -7,7 +7,6 @@ import { Window } from './window.ts';
 
 /** One rule on one chart, with its value and status. Times are in seconds. */
 export class RunningAlert {
-  readonly bound: BoundRule;
   /** Differs once the rule has been edited. */
   readonly key: string;
   status: AlertStatus = 'UNINITIALIZED';
@@ -20,8 +19,11 @@ export class RunningAlert {
   private readonly crit?: Evaluate;
 
   /** `previous` is the alert of this name and chart before the rules were reloaded. */
-  constructor(bound: BoundRule, variable: (name: string, reader: RunningAlert) => Evaluate, previous?: RunningAlert) {
-    this.bound = bound;
+  constructor(
+    readonly bound: BoundRule,
+    variable: (name: string, reader: RunningAlert) => Evaluate,
+    previous?: RunningAlert,
+  ) {
     this.key = `${alertKey(bound)} ${shortHash(formatRule(bound.rule))}`;
     const { lookup, calc, warn, crit } = bound.rule;
     const own = (name: string): Evaluate => variable(name, this);

@@ -4,7 +4,7 @@ import * as z from 'zod/mini';
 import { isRaised, raisedIn } from '../../core/alert.ts';
 import type { Sample } from '../../core/chart.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
-import { tryReadJson, writeAtomically } from '../../store/files.ts';
+import { stateFile } from '../../store/state-file.ts';
 import type { EngineOptions } from '../engine-interface.ts';
 import { BuiltinEngine } from './engine.ts';
 
@@ -12,15 +12,16 @@ const SAVE_EVERY_MS = MINUTE_MS;
 /** After a longer break, what was raised says little about the machine. */
 const SAVED_LIFE_MS = 5 * MINUTE_MS;
 
-const savedSchema = z.object({
-  v: z.literal(1),
-  at: z.number(),
-  setBackSeconds: z.number(),
-  alerts: z.record(
-    z.string(),
-    z.object({ raised: z.optional(z.enum(['WARNING', 'CRITICAL'])), value: z.nullable(z.number()) }),
-  ),
-});
+const savedAlerts = stateFile(
+  z.object({
+    at: z.number(),
+    setBackSeconds: z.number(),
+    alerts: z.record(
+      z.string(),
+      z.object({ raised: z.optional(z.enum(['WARNING', 'CRITICAL'])), value: z.nullable(z.number()) }),
+    ),
+  }),
+);
 
 type Options = Pick<EngineOptions, 'home' | 'os' | 'rules' | 'isLive'>;
 
@@ -28,7 +29,7 @@ type Options = Pick<EngineOptions, 'home' | 'os' | 'rules' | 'isLive'>;
  * Hands raised alerts on to the next monitor, so that a restart in the middle of trouble is not GREEN. Windows are not
  * kept: an alert with a lookup stays as it was until its window has filled again.
  */
-class LastingEngine extends BuiltinEngine {
+class PersistentEngine extends BuiltinEngine {
   private readonly path: string;
   private saved?: { raised: string; at: number };
 
@@ -58,11 +59,11 @@ class LastingEngine extends BuiltinEngine {
       { raised: isRaised({ status }) ? status : undefined, value },
     ]);
     const { setBackSeconds } = this;
-    writeAtomically(this.path, JSON.stringify({ v: 1, at, setBackSeconds, alerts: Object.fromEntries(alerts) }));
+    savedAlerts.write(this.path, { at, setBackSeconds, alerts: Object.fromEntries(alerts) });
   }
 
   private restore(): void {
-    const saved = savedSchema.safeParse(tryReadJson(this.path)).data;
+    const saved = savedAlerts.read(this.path);
     if (!saved) return;
     const ageMs = Date.now() - saved.at;
     // A reboot ends every trouble that is worth holding.
@@ -77,5 +78,5 @@ class LastingEngine extends BuiltinEngine {
 }
 
 export function openBuiltinEngine(options: Options): BuiltinEngine {
-  return options.isLive ? new LastingEngine(options) : new BuiltinEngine(options.rules, options.os);
+  return options.isLive ? new PersistentEngine(options) : new BuiltinEngine(options.rules, options.os);
 }

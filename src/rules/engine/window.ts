@@ -12,7 +12,6 @@ export const VALUE_SCALE = 1000;
 
 /** One lookup on one dimension, at a constant cost per sample. */
 export class Window {
-  private readonly lookup: Lookup;
   /** Newer than the window's end, which `at` puts in the past. */
   private readonly waiting: Span[] = [];
   /** For `min` and `max`, only the spans that can still be the answer, the best first. */
@@ -20,9 +19,7 @@ export class Window {
   private scaledSum = 0;
   private seconds = 0;
 
-  constructor(lookup: Lookup) {
-    this.lookup = lookup;
-  }
+  constructor(private readonly lookup: Lookup) {}
 
   /** Moves the window to end at `to`, less its offset. A NaN adds nothing. */
   add(from: number, to: number, value: number): void {

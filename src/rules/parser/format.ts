@@ -1,3 +1,4 @@
+// Writes rules out again, for Netdata.
 import type { Os } from '../../core/snapshot.ts';
 import { CHARTS } from '../../signals/charts.ts';
 import { formatExpression } from './expression.ts';

@@ -1,24 +1,44 @@
 import type { Expression } from './expression.ts';
 import { combine, isBinaryOperator, type Step } from './precedence.ts';
 import { quoted, RuleProblem } from './problem.ts';
-import { tokenize } from './tokens.ts';
 
 /** Bounds the depth of every recursion over an expression. */
-export const MAX_TOKENS = 400;
+const MAX_TOKENS = 400;
 
 const CHOICE_NEEDS_BRACKETS = 'put each part of a choice in brackets, as in (a > b) ? (c) : (d)';
 
-class Parser {
-  private readonly tokens: string[];
+const TOKEN = /\s*(\$\{[\w.]+\}|\$[\w.]+|(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|[a-z]+|&&|\|\||<>|[<>=!]=?|[-+*/?:()])/y;
 
-  constructor(tokens: string[]) {
-    this.tokens = tokens;
+const SPELLINGS = new Map([
+  ['and', 'AND'],
+  ['&&', 'AND'],
+  ['or', 'OR'],
+  ['||', 'OR'],
+  ['not', '!'],
+  ['=', '=='],
+  ['<>', '!='],
+]);
+
+/** The words of an expression, each in its one usual spelling. */
+function tokenize(text: string): string[] {
+  const source = text.trim().toLowerCase();
+  const tokens: string[] = [];
+  for (let at = 0; at < source.length; at = TOKEN.lastIndex) {
+    TOKEN.lastIndex = at;
+    const token = TOKEN.exec(source)?.[1];
+    if (!token) throw new RuleProblem(`cannot read the expression from ${quoted(source.slice(at).trim())}`);
+    tokens.push(SPELLINGS.get(token) ?? token.replace(/[{}]/g, ''));
   }
+  return tokens;
+}
+
+class Parser {
+  constructor(private readonly tokens: string[]) {}
 
   /** Reads up to `end`, which is a closing bracket, or `undefined` for the end of the text. */
   expressionUntil(end: string | undefined): Expression {
     const first = this.operand();
-    const expression = this.tokens[0] === '?' ? this.choice(first) : this.run(first);
+    const expression = this.tokens[0] === '?' ? this.choice(first) : this.operations(first);
     const next = this.tokens.shift();
     if (next === end) return expression;
     if (next === undefined) throw new RuleProblem('a bracket is never closed');
@@ -26,7 +46,7 @@ class Parser {
     throw new RuleProblem(`expected an operator before ${quoted(next)}`);
   }
 
-  private run(first: Expression): Expression {
+  private operations(first: Expression): Expression {
     const steps: Step[] = [];
     for (let operator = this.tokens[0]; operator && isBinaryOperator(operator); operator = this.tokens[0]) {
       this.tokens.shift();

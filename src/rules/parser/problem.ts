@@ -1,3 +1,4 @@
+// Errors in a rule file, which name the file and the line.
 import { badInput } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
 import { nearestWord } from '../../store/yaml/spelling.ts';

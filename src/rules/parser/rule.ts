@@ -1,3 +1,4 @@
+import type { Alert, AlertStatus } from '../../core/alert.ts';
 import type { ChartSpec } from '../../core/chart.ts';
 import type { Os } from '../../core/snapshot.ts';
 import { chartsFor } from '../../signals/charts.ts';
@@ -66,4 +67,18 @@ export function bindRules({ rules }: RuleSet, os: Os): BoundRule[] {
   return rules
     .filter((rule) => (rule.os ?? os) === os)
     .flatMap((rule) => charts.filter((chart) => bindsTo(rule, chart)).map((chart) => ({ rule, chart })));
+}
+
+/** The wording always comes from our reading of the rule, so it is the same on both engines. */
+export function alertOf({ rule, chart }: BoundRule, status: AlertStatus, value: number | null): Alert {
+  return {
+    name: rule.name,
+    chart: chart.id,
+    status,
+    value: Number.isFinite(value) ? value : null,
+    units: rule.text.units ?? chart.units,
+    info: rule.text.info ?? '',
+    component: rule.text.component?.toLowerCase() ?? '',
+    isFeeder: isFeeder(rule),
+  };
 }

@@ -3,14 +3,14 @@ import { isClientOutput } from '../../clients/client-output.ts';
 import { askPerson, type Fix, isKill, makeFix } from '../../core/fix.ts';
 import { printable, quoteName, shellWord } from '../../core/safe-text.ts';
 import { formatBytes } from '../../core/units.ts';
+import { isOnChart } from '../../signals/charts.ts';
 import { type Group, makeGroup } from '../../signals/groups.ts';
 import type { Observation, WatchedFile } from '../../signals/observation.ts';
 import { growthPerSecond } from '../../signals/usage.ts';
-import { ownerOf } from '../accuse.ts';
 import { fixFor, withConsent } from '../fixes.ts';
 import { describeSize, nameGroup } from '../wording.ts';
 import { findBusyWork } from './cpu.ts';
-import { type Finder, leaders, type Scene, type Suspect } from './finder.ts';
+import { type CulpritDraft, type Finder, type GroupedObservation, ownerOf, topRanked } from './finder.ts';
 
 /** A file that would take the free space within this time is a flood. */
 const FLOOD_SECONDS = 3600;
@@ -21,14 +21,14 @@ const PLAIN_PATH = /^\/[\w./@+-]{1,300}$/;
 const PATH_LIMIT = 1024;
 const LOG_NAME = /\.(log|out|output|err)$/;
 
-export const findDiskCulprits: Finder = (scene, alert) => {
-  if (alert.chart === 'mac_pressure.stall') return findBusyWork(scene);
-  const { files, readings } = scene.observation;
+export const findDiskCulprits: Finder = (observation, alert) => {
+  if (isOnChart(alert, 'stall')) return findBusyWork(observation);
+  const { files, readings } = observation;
   const freeBytes = readings.disk?.freeBytes ?? 0;
   const weight = (file: WatchedFile): number => file.bytes + growthPerSecond(file) * FORESIGHT_SECONDS;
   const heavy = files.filter((file) => weight(file) >= freeBytes / 2);
-  const suspects = leaders(heavy, weight).map((file) => accuseFile(file, scene, freeBytes));
-  return suspects.length > 0 ? suspects : [accuseDisk(scene.observation)];
+  const drafts = topRanked(heavy, weight).map((file) => blameFile(file, observation, freeBytes));
+  return drafts.length > 0 ? drafts : [blameDisk(observation)];
 };
 
 /** The writer alone: the rest of its group may be doing wanted work. */
@@ -40,9 +40,8 @@ function writerOf({ reading }: WatchedFile, groups: Group[]): Group | undefined 
   return undefined;
 }
 
-function accuseFile(file: WatchedFile, { observation, groups }: Scene, freeBytes: number): Suspect {
+function blameFile(file: WatchedFile, { host: { uid }, groups }: GroupedObservation, freeBytes: number): CulpritDraft {
   const { path, deleted } = file.reading;
-  const { uid } = observation.host;
   const writer = writerOf(file, groups);
   const isFlood = growthPerSecond(file) * FLOOD_SECONDS > freeBytes;
   // What writes a database, a video or a download is doing its job, however fast.
@@ -77,7 +76,7 @@ function fixForFile({ reading: { path, deleted } }: WatchedFile, writer?: Group,
   return writer ? withConsent(fix, writer) : fix;
 }
 
-function accuseDisk({ readings: { disk, docker } }: Observation): Suspect {
+function blameDisk({ readings: { disk, docker } }: Observation): CulpritDraft {
   const space = disk ? `${formatBytes(disk.freeBytes)} free of ${formatBytes(disk.totalBytes)}` : 'not measured';
   return {
     key: 'disk',

@@ -2,24 +2,25 @@ import { type Fix, makeFix } from '../../core/fix.ts';
 import { groupBy, sumOf } from '../../core/lists.ts';
 import { quoteName, safeName, shellWord } from '../../core/safe-text.ts';
 import { formatDuration, MINUTE_MS, plural } from '../../core/units.ts';
+import { isOnChart } from '../../signals/charts.ts';
 import type { Observation, WatchedContainer } from '../../signals/observation.ts';
 import { recentGain, totalUsage, type Usage } from '../../signals/usage.ts';
 import { describeSize } from '../wording.ts';
-import { type Finder, leaders, type Suspect } from './finder.ts';
+import { type CulpritDraft, type Finder, topRanked } from './finder.ts';
 import { type Candidate, EASE, memoryScore } from './memory/candidate.ts';
 
 /** Above Docker's longest generated names. */
 const NAME_LIMIT = 128;
 /** Below this share of a core, a container is taken to be unused. */
 const UNUSED_CORES = 0.02;
-/** Fewer copies of an image may each serve a project. */
+/** From this many, idle copies of an image are a pile, with one fix. Fewer may each serve a project. */
 const PILE = 8;
 /** A copy holds at most this many times what the middle one does. */
 const COPY_SPREAD = 1.5;
-/** Of what all containers hold, gained within about an hour. A leak explains the trouble; a slow one may. */
+/** Shares of what all containers hold. To gain the first within about an hour explains the trouble. The second may. */
 const LEAK_SHARE = 0.1;
 const SLOW_LEAK_SHARE = 0.01;
-/** Of a pile's size. A smaller container is not the trouble for growing slowly. */
+/** A container that grows slowly takes the blame off a pile only from this share of the pile's size. */
 const RIVAL_SHARE = 0.25;
 
 const STOP_THEM: Fix = {
@@ -86,11 +87,11 @@ export function containerCandidates({ containers }: Observation): Candidate[] {
     .map(({ like, usage }) => ({
       score: memoryScore(usage, like.every(isUnused) ? EASE.unusedContainer : EASE.container),
       members: [],
-      accuse: () => accuseContainers(like, usage),
+      blame: () => blameContainers(like, usage),
     }));
 }
 
-function accuseContainers(containers: WatchedContainer[], usage: Usage): Suspect {
+function blameContainers(containers: WatchedContainer[], usage: Usage): CulpritDraft {
   const first = containers[0] as WatchedContainer;
   const { name, image = name } = first;
   const names = containers.map(nameOf);
@@ -109,7 +110,7 @@ function accuseContainers(containers: WatchedContainer[], usage: Usage): Suspect
   };
 }
 
-function accuseRestarting(container: WatchedContainer, at: number): Suspect {
+function blameRestarting(container: WatchedContainer, at: number): CulpritDraft {
   const name = nameOf(container);
   const { restartedAt } = container;
   const lately = `the last ${formatDuration(at - (restartedAt.at(-1) as number))} ago`;
@@ -122,13 +123,13 @@ function accuseRestarting(container: WatchedContainer, at: number): Suspect {
   };
 }
 
-export const findDockerCulprits: Finder = ({ observation }, alert) => {
+export const findDockerCulprits: Finder = (observation, alert) => {
   const { at, containers } = observation;
-  if (alert.chart === 'mac_pressure.docker_restarts') {
+  if (isOnChart(alert, 'docker_restarts')) {
     // Each restart counts for less as it ages, so one that loops now outranks one that has been mended.
     const looping = ({ restartedAt }: WatchedContainer): number =>
       sumOf(restartedAt, (then) => Math.exp((then - at) / MINUTE_MS));
-    return leaders(containers, looping).map((container) => accuseRestarting(container, at));
+    return topRanked(containers, looping).map((container) => blameRestarting(container, at));
   }
-  return leaders(containerCandidates(observation), ({ score }) => score).map(({ accuse }) => accuse(true));
+  return topRanked(containerCandidates(observation), ({ score }) => score).map(({ blame }) => blame(true));
 };

@@ -1,9 +1,8 @@
 import { sumOf } from '../../core/lists.ts';
 import { plural } from '../../core/units.ts';
 import { type Group, withoutIdlers } from '../../signals/groups.ts';
-import { accuse } from '../accuse.ts';
 import { fixFor } from '../fixes.ts';
-import { type Finder, leaders } from './finder.ts';
+import { blameGroup, type Finder, topRanked } from './finder.ts';
 
 /** A living session's command that holds less of what is in use is not the cause: its end would clear no alert. */
 const RUNAWAY_SHARE = 0.1;
@@ -20,13 +19,13 @@ function finderOf(
   countOf: (group: Group) => number,
   describe: (group: Group) => string,
 ): Finder {
-  return ({ observation: { host, readings }, groups }) => {
+  return ({ host, readings, groups }) => {
     // Most of a full table may be out of sight, or spread thin, and then even the largest group is a bystander.
     const bar = RUNAWAY_SHARE * (readings.limits?.[table]?.used ?? 0);
-    return leaders(groups, countOf).map((group, place) => {
+    return topRanked(groups, countOf).map((group, place) => {
       const isRunaway = place === 0 && group.role === 'tool' && countOf(group) >= bar;
       const blamed = isRunaway ? withoutIdlers(group, countOf) : group;
-      return accuse(blamed, host.uid, describe(blamed), fixFor(blamed, isRunaway));
+      return blameGroup(blamed, host.uid, describe(blamed), fixFor(blamed, isRunaway));
     });
   };
 }

@@ -1,18 +1,19 @@
 import type { WatchedProcess } from '../../../signals/observation.ts';
 import type { Size } from '../../../signals/usage.ts';
-import type { Suspect } from '../finder.ts';
+import type { CulpritDraft } from '../finder.ts';
 
 /** One way to look at who holds memory. Candidates may overlap: the best of those that do is named. */
 export interface Candidate {
   score: number;
   members: WatchedProcess[];
-  accuse(isLeader: boolean): Suspect;
+  /** `isTop`: no other candidate is named before it. */
+  blame(isTop: boolean): CulpritDraft;
 }
 
 /** How much of what it holds counts in a candidate's rank: the less its fix costs anyone, the more. */
 export const EASE = {
   leftover: 3,
-  /** By a session that has ended, and perhaps still wanted. */
+  /** Left by a session that has ended, and perhaps still wanted. */
   left: 2,
   idleSession: 2,
   mcp: 2,

@@ -1,9 +1,10 @@
 import { askPerson } from '../../../core/fix.ts';
 import { formatBytes, MiB } from '../../../core/units.ts';
+import { isOnChart } from '../../../signals/charts.ts';
 import type { Observation, WatchedProcess } from '../../../signals/observation.ts';
 import { findBusyWork } from '../cpu.ts';
 import { containerCandidates } from '../docker.ts';
-import { type Finder, leaders, type Scene, type Suspect } from '../finder.ts';
+import { type CulpritDraft, type Finder, type GroupedObservation, topRanked } from '../finder.ts';
 import { type Candidate, EASE } from './candidate.ts';
 import { processCandidates } from './processes.ts';
 import { sessionCandidates } from './sessions.ts';
@@ -11,40 +12,35 @@ import { sessionCandidates } from './sessions.ts';
 /** With this share of RAM available, a stall comes from the work that is going on, not from what is held. */
 const PLENTY_SHARE = 0.3;
 
-export const findMemoryCulprits: Finder = (scene, { chart }) => {
-  const { observation, groups } = scene;
-  const { readings, host } = observation;
+export const findMemoryCulprits: Finder = (observation, alert) => {
+  const { readings, host, groups } = observation;
   const hasPlenty = (readings.memory?.availableBytes ?? 0) > PLENTY_SHARE * host.ramBytes;
-  if (chart === 'mac_pressure.stall' && hasPlenty) return findBusyWork(scene);
-  if (chart === 'mac_pressure.kernel_memory') return [kernelCandidate(observation).accuse(true)];
-  if (chart !== 'mac_pressure.leftovers')
-    return accuseBest(allCandidates(scene, chart === 'mac_pressure.memory_growth'));
-  return accuseBest(
-    processCandidates(
-      groups.filter(({ role }) => role === 'leftover'),
-      observation,
-    ),
-  );
+  if (isOnChart(alert, 'stall') && hasPlenty) return findBusyWork(observation);
+  if (isOnChart(alert, 'kernel_memory')) return [kernelCandidate(observation).blame(true)];
+  if (isOnChart(alert, 'leftovers')) {
+    return blameBest(processCandidates({ ...observation, groups: groups.filter(({ role }) => role === 'leftover') }));
+  }
+  return blameBest(allCandidates(observation, isOnChart(alert, 'memory_growth')));
 };
 
-function allCandidates({ observation, groups }: Scene, isForecast: boolean): Candidate[] {
+function allCandidates(observation: GroupedObservation, isForecast: boolean): Candidate[] {
   return [
-    ...processCandidates(groups, observation, isForecast),
-    ...sessionCandidates(groups, observation),
+    ...processCandidates(observation, isForecast),
+    ...sessionCandidates(observation),
     ...containerCandidates(observation),
     kernelCandidate(observation),
   ];
 }
 
-function accuseBest(candidates: Candidate[]): Suspect[] {
+function blameBest(candidates: Candidate[]): CulpritDraft[] {
   const named = new Set<WatchedProcess>();
-  const suspects: Suspect[] = [];
-  for (const { members, accuse } of leaders(candidates, ({ score }) => score)) {
+  const drafts: CulpritDraft[] = [];
+  for (const { members, blame } of topRanked(candidates, ({ score }) => score)) {
     if (members.some((member) => named.has(member))) continue;
     for (const member of members) named.add(member);
-    suspects.push(accuse(suspects.length === 0));
+    drafts.push(blame(drafts.length === 0));
   }
-  return suspects;
+  return drafts;
 }
 
 function kernelCandidate({ sample }: Observation): Candidate {
@@ -52,5 +48,5 @@ function kernelCandidate({ sample }: Observation): Candidate {
   const bytes = Math.min(pinned ?? 0, unaccounted ?? 0) * MiB;
   const text = `the kernel: ${formatBytes(bytes)} that no process explains`;
   const fix = askPerson('save work and reboot, and to look for a system update');
-  return { score: EASE.kernel * bytes, members: [], accuse: () => ({ key: 'kernel', text, fix, members: [] }) };
+  return { score: EASE.kernel * bytes, members: [], blame: () => ({ key: 'kernel', text, fix, members: [] }) };
 }

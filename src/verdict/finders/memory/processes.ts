@@ -4,9 +4,9 @@ import { GiB, MINUTE_MS, MiB } from '../../../core/units.ts';
 import { dominantMember, type Group, labelOf, leadersOf, makeGroup, mergeGroups } from '../../../signals/groups.ts';
 import type { Observation, WatchedProcess } from '../../../signals/observation.ts';
 import { recentGain } from '../../../signals/usage.ts';
-import { accuse } from '../../accuse.ts';
 import { fixFor, isCrowd } from '../../fixes.ts';
 import { describeSize } from '../../wording.ts';
+import { blameGroup, type GroupedObservation } from '../finder.ts';
 import { type Candidate, EASE, memoryScore } from './candidate.ts';
 
 /** Shares of RAM from which a living session's command, and one of its builds or tests, can be the cause alone. */
@@ -16,9 +16,9 @@ const ROOM = { share: 0.2, bytes: 8 * GiB };
 /** A program takes what it needs when it starts. One that still grows at this age leaks. */
 const LEAK_AGE_MS = 10 * MINUTE_MS;
 /** The share of RAM that a group must have gained to take the blame off a steady one. */
-const TELLING_GAIN_SHARE = 0.02;
+const REAL_GAIN_SHARE = 0.02;
 /** The person is not asked to end anything smaller. */
-const TRIFLE_BYTES = 64 * MiB;
+const MIN_FOREIGN_BYTES = 64 * MiB;
 
 /** A model takes its memory at once and then stays, so its growth does not add to its rank. */
 const isModel = ({ members }: Group): boolean => members.some(({ reading }) => reading.kind === 'model');
@@ -27,28 +27,29 @@ const isLeft = ({ members }: Group): boolean =>
 const hourGain = ({ usage }: Group): number => usage.bytes - usage.hourAgoBytes;
 
 /** `isForecast`: the alert is about growth, so what stands still is no answer to it, unless nobody wants it. */
-export function processCandidates(groups: Group[], observation: Observation, isForecast = false): Candidate[] {
-  const { host } = observation;
+export function processCandidates(observation: GroupedObservation, isForecast = false): Candidate[] {
+  const { host, groups } = observation;
   const mostGained = groups.reduce((most, group) => Math.max(most, hourGain(group)), 0);
   const isOutgrown = (group: Group): boolean =>
-    !recentGain(group.usage) && mostGained > Math.max(2 * hourGain(group), TELLING_GAIN_SHARE * host.ramBytes);
+    !recentGain(group.usage) && mostGained > Math.max(2 * hourGain(group), REAL_GAIN_SHARE * host.ramBytes);
   return [...groups.map((group) => withoutBystanders(group, host)), ...sharedMcpServers(groups)]
-    .filter(({ role, usage }) => role !== 'foreign' || usage.bytes >= TRIFLE_BYTES)
+    .filter(({ role, usage }) => role !== 'foreign' || usage.bytes >= MIN_FOREIGN_BYTES)
     .filter((group) => !isForecast || group.role === 'leftover' || !isOutgrown(group))
     .map((group) => {
       const { role, usage, members } = group;
       return {
         score: isModel(group) ? EASE.model * usage.bytes : memoryScore(usage, isLeft(group) ? EASE.left : EASE[role]),
         members,
-        accuse: (isLeader) => {
+        blame: (isTop) => {
           const isCause =
-            isLeader && !isOutgrown(group) && isRunaway(group, groups, host) && !mayYetFit(group, observation);
-          return accuse(group, host.uid, describeSize(usage), fixFor(group, isCause));
+            isTop && !isOutgrown(group) && isRunaway(group, groups, host) && !mayYetFit(group, observation);
+          return blameGroup(group, host.uid, describeSize(usage), fixFor(group, isCause));
         },
       };
     });
 }
 
+/** Whether the group alone is the cause of the shortage. */
 function isRunaway(group: Group, groups: Group[], { ramBytes }: Machine): boolean {
   const { role, usage, members } = group;
   const isGrowing = !!recentGain(usage);
@@ -58,7 +59,10 @@ function isRunaway(group: Group, groups: Group[], { ramBytes }: Machine): boolea
   return role !== 'mcp' && isAlone && (usage.bytes >= RUNAWAY_SHARE.tool * ramBytes || (isGrowing && isLargest));
 }
 
-/** A forecast cannot tell a job that is about to level off. A search is cheap to repeat, and a build always ends. */
+/**
+ * Growth alone does not show whether a job is about to level off, so it is spared while there is room. A build always
+ * ends, and gets more room. A search is cheap to repeat, and an old job that still grows leaks: they get none.
+ */
 function mayYetFit({ members, usage }: Group, { at, host, readings }: Observation): boolean {
   const has = (kind: ProcessKind): boolean => members.some(({ reading }) => reading.kind === kind);
   const isOld = members.some(({ reading }) => at - reading.startedAt >= LEAK_AGE_MS);

@@ -1,10 +1,10 @@
 import { makeFix } from '../../../core/fix.ts';
 import { formatDuration, MINUTE_MS } from '../../../core/units.ts';
 import { dominantMember, type Group, mergeGroups } from '../../../signals/groups.ts';
-import type { Observation, WatchedProcess, WatchedSession } from '../../../signals/observation.ts';
-import { accuse } from '../../accuse.ts';
+import type { WatchedProcess, WatchedSession } from '../../../signals/observation.ts';
 import { closeSessions } from '../../fixes.ts';
 import { describeSize } from '../../wording.ts';
+import { blameGroup, type GroupedObservation } from '../finder.ts';
 import { type Candidate, EASE, memoryScore } from './candidate.ts';
 
 const IDLE_MS = 10 * MINUTE_MS;
@@ -13,7 +13,7 @@ const CLOSE_SOME = makeFix('close-session', 'mac-pressure sessions');
 const sessionOf = ({ members }: Group): WatchedSession => (members[0] as WatchedProcess).session as WatchedSession;
 
 /** The idle sessions as one, and the working ones as one, since it is seldom a single session that is large. */
-export function sessionCandidates(groups: Group[], { at, host }: Observation): Candidate[] {
+export function sessionCandidates({ at, host, groups }: GroupedObservation): Candidate[] {
   const idleMs = (group: Group): number => at - (sessionOf(group).lastActiveAt ?? at);
   const atWork = new Set(groups.filter(({ role }) => role === 'work').map(sessionOf));
   const sessions = groups.filter(({ role }) => role === 'session');
@@ -29,7 +29,7 @@ export function sessionCandidates(groups: Group[], { at, host }: Observation): C
     candidates.push({
       score: memoryScore(together.usage, EASE.session),
       members: together.members,
-      accuse: () => accuse(together, host.uid, describeSize(together.usage), CLOSE_SOME),
+      blame: () => blameGroup(together, host.uid, describeSize(together.usage), CLOSE_SOME),
     });
   }
   return candidates;
@@ -44,7 +44,7 @@ function idleCandidate(idle: Group[], groups: Group[], idleFor: string, uid: num
   return {
     score: memoryScore(whole.usage, EASE.idleSession),
     members: whole.members,
-    accuse: () =>
-      accuse(listed, uid, `${describeSize(whole.usage)}, idle for ${idleFor}`, closeSessions(listed.members)),
+    blame: () =>
+      blameGroup(listed, uid, `${describeSize(whole.usage)}, idle for ${idleFor}`, closeSessions(listed.members)),
   };
 }
