@@ -9,9 +9,9 @@ import { PretendMachine } from '../src/cli/views/demo/machine.ts';
 import { CLIENT_IDS } from '../src/clients/index.ts';
 import { clientId, verdictSchema } from '../src/core/verdict.ts';
 import { replaySnapshots } from '../src/history/replay.ts';
-import { configFileSchema, configSchema } from '../src/store/config/sections/schema.ts';
+import { configFileSchema, configSchema } from '../src/store/config/schema.ts';
 import { installedPath } from '../src/store/installation.ts';
-import { offVerdict } from '../src/store/read-verdict.ts';
+import { offVerdict } from '../src/store/light/read-verdict.ts';
 
 /** Defaults are held in bytes and milliseconds, which is not how they are typed. */
 function dropHeldDefaults({ jsonSchema }) {

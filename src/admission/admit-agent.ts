@@ -1,6 +1,6 @@
 import { safeName } from '../core/safe-text.ts';
 import { ownInstanceId } from '../process/identity.ts';
-import type { Config } from '../store/config/sections/schema.ts';
+import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
 import { roomHold } from './gate.ts';
 import { newLeaseId } from './lease.ts';

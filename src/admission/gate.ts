@@ -1,7 +1,7 @@
 // Whether a job may start now. Pure: the leases, the machine and the limits go in.
 
 import { formatBytes, MiB, plural } from '../core/units.ts';
-import type { Config } from '../store/config/sections/schema.ts';
+import type { Config } from '../store/config/schema.ts';
 import { type Conditions, describeLight, floorOn } from './conditions.ts';
 import {
   admittedJobs,

@@ -1,6 +1,6 @@
 import { readMachineRoom } from '../probe/machine-room.ts';
 import type { Home } from '../store/home.ts';
-import { readEffectiveVerdict } from '../store/read-verdict.ts';
+import { readEffectiveVerdict } from '../store/light/read-verdict.ts';
 import type { Conditions, Room } from './conditions.ts';
 
 /**

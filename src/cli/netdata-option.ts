@@ -2,7 +2,7 @@
 import { buffer } from 'node:stream/consumers';
 import { usageError } from '../core/errors.ts';
 import { parseTarget, type Target } from '../netdata/existing/target.ts';
-import { decodeText } from '../store/user-file.ts';
+import { decodeText } from '../store/files.ts';
 
 export interface NetdataOptions {
   netdata?: string;

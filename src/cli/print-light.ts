@@ -2,7 +2,7 @@ import { fstatSync, writeSync } from 'node:fs';
 import { codeOf } from '../core/errors.ts';
 import { LIGHTS } from '../core/verdict.ts';
 import { findHome } from '../store/home.ts';
-import { readEffectiveVerdict } from '../store/read-verdict.ts';
+import { readEffectiveVerdict } from '../store/light/read-verdict.ts';
 import { formatVerdict, wantsColour } from './views/verdict.ts';
 
 const STDOUT = 1;

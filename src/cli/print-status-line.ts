@@ -1,6 +1,6 @@
 import { writeSync } from 'node:fs';
 import { findHome } from '../store/home.ts';
-import { readEffectiveVerdict } from '../store/read-verdict.ts';
+import { readEffectiveVerdict } from '../store/light/read-verdict.ts';
 import { statusLine } from './views/status-line.ts';
 import { wantsColour } from './views/verdict.ts';
 

@@ -20,3 +20,9 @@ export class Cadence {
     return isDue;
   }
 }
+
+/** A cadence with a fixed period, as a test that passes once in each. */
+export function oncePer(everyMs: number): (now: number) => boolean {
+  const cadence = new Cadence();
+  return (now) => cadence.take(now, everyMs);
+}

@@ -1,6 +1,9 @@
 // All that is measured of the machine at one moment: what the probe makes, and one line of a trace.
 import * as z from 'zod/mini';
 
+export const SYSTEMS = ['darwin', 'linux'] as const;
+export type Os = (typeof SYSTEMS)[number];
+
 export const PROCESS_KINDS = [
   'agent',
   'host',
@@ -30,7 +33,7 @@ function maybe<Schema extends z.ZodMiniType>(schema: Schema) {
   return z.optional(z.pipe(z.nullable(schema), nullToUndefined));
 }
 
-const machine = z.object({ os: z.enum(['darwin', 'linux']), cores: positive, ramBytes: positive, uid: z.int() });
+const machine = z.object({ os: z.enum(SYSTEMS), cores: positive, ramBytes: positive, uid: z.int() });
 
 const cpu = z.object({
   /** A counter, summed over all cores. */
@@ -146,7 +149,6 @@ export const snapshotSchema = z.object({ v: z.literal(1), at: amount, host: mach
 export type Snapshot = z.output<typeof snapshotSchema>;
 export type Sections = { [Name in keyof typeof sections]: NonNullable<Snapshot[Name]> };
 export type Machine = z.output<typeof machine>;
-export type Os = Machine['os'];
 export type CpuReading = z.output<typeof cpu>;
 export type MemoryReading = z.output<typeof memory>;
 export type DiskReading = z.output<typeof disk>;

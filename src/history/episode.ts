@@ -1,7 +1,8 @@
+// An episode is one stretch of time for which the light was YELLOW or RED, with what was blamed for it.
 import * as z from 'zod/mini';
 import { ACTION_NAMES } from '../core/fix.ts';
 import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
-import type { Culprit, Verdict } from '../core/verdict.ts';
+import { type Culprit, litSchema, type Verdict } from '../core/verdict.ts';
 
 /** A light that returns within this time goes on with the same episode. */
 export const EPISODE_GAP_MS = 5 * MINUTE_MS;
@@ -15,7 +16,7 @@ export const episodeSchema = z.object({
   to: z.number(),
   litMs: z.number(),
   /** The worst that it reached. */
-  light: z.enum(['YELLOW', 'RED']),
+  light: litSchema,
   alerts: z.array(z.string()),
   /** The longest blamed first, each as it was at its largest. */
   culprits: z.array(

@@ -1,13 +1,12 @@
+import { oncePer } from '../core/cadence.ts';
 import { READING_LIFE_MS } from '../core/snapshot.ts';
 import { SECOND_MS } from '../core/units.ts';
 import type { Verdict } from '../core/verdict.ts';
-import { writeAtomically } from '../store/files.ts';
-import { appendJsonLine } from '../store/json-lines.ts';
+import { appendJsonLine } from '../store/log-file.ts';
 import { beginEpisode, EPISODE_GAP_MS, type Episode, extendEpisode, isLit, trimmed } from './episode.ts';
-import { oncePer } from './pace.ts';
-import { type Current, readCurrent } from './read-history.ts';
+import type { Bounded, HistoryFiles } from './files.ts';
+import { CURRENT } from './read-history.ts';
 import type { Recorder, Tick } from './recorder.ts';
-import type { Bounded, Store } from './store.ts';
 import { emptyTally, TALLY_SPAN_MS, type Tally, tallyRaised, tallyTime } from './tally.ts';
 
 /** A full disk is an episode worth recording, so about a day's records wait for room. */
@@ -15,71 +14,68 @@ const MAX_UNSAVED = 100;
 
 /** Counts how long each light and alert stood. Time in which no tick came counts as nothing. */
 export class HistoryRecorder implements Recorder {
-  readonly #store: Store;
-  readonly #currentSegment: () => number;
-  readonly #isSaveDue = oncePer(10 * SECOND_MS);
-  readonly #unsaved: [Bounded, Tally | Episode][] = [];
-  #tally: Tally | undefined;
-  #episode: Episode | undefined;
-  #last: { at: number; verdict: Verdict } | undefined;
+  private readonly isSaveDue = oncePer(10 * SECOND_MS);
+  private readonly unsaved: [Bounded, Tally | Episode][] = [];
+  private tally: Tally | undefined;
+  private episode: Episode | undefined;
+  private last: { at: number; verdict: Verdict } | undefined;
 
-  constructor(store: Store, currentSegment: () => number) {
-    this.#store = store;
-    this.#currentSegment = currentSegment;
-    const current = readCurrent(store);
-    this.#tally = current?.tally;
-    this.#episode = current?.episode;
+  constructor(
+    private readonly files: HistoryFiles,
+    private readonly currentSegment: () => number,
+  ) {
+    const current = CURRENT.read(files.current);
+    this.tally = current?.tally;
+    this.episode = current?.episode;
   }
 
   onTick({ snapshot: { at }, verdict }: Tick): void {
-    const before = this.#last?.verdict;
-    this.#countTimeUntil(at);
-    this.#closeWhatHasEnded(at);
-    this.#last = { at, verdict };
-    this.#tally ??= emptyTally(at);
-    tallyRaised(this.#tally, verdict, before);
+    const before = this.last?.verdict;
+    this.countTimeUntil(at);
+    this.closeWhatHasEnded(at);
+    this.last = { at, verdict };
+    this.tally ??= emptyTally(at);
+    tallyRaised(this.tally, verdict, before);
     if (isLit(verdict)) {
-      this.#episode ??= beginEpisode(at, this.#currentSegment());
-      extendEpisode(this.#episode, verdict, at, 0);
+      this.episode ??= beginEpisode(at, this.currentSegment());
+      extendEpisode(this.episode, verdict, at, 0);
     }
-    if (this.#isSaveDue(at) || verdict.light !== before?.light) this.#save();
+    if (this.isSaveDue(at) || verdict.light !== before?.light) this.save();
   }
 
   close(): void {
-    this.#save();
+    this.save();
   }
 
-  #countTimeUntil(at: number): void {
-    if (!this.#last || !this.#tally) return;
-    const { verdict } = this.#last;
-    const ms = at - this.#last.at;
+  private countTimeUntil(at: number): void {
+    if (!this.last || !this.tally) return;
+    const { verdict } = this.last;
+    const ms = at - this.last.at;
     if (ms <= 0 || ms > READING_LIFE_MS) return;
-    tallyTime(this.#tally, verdict, ms);
-    this.#tally.to = at;
-    if (this.#episode && isLit(verdict)) extendEpisode(this.#episode, verdict, at, ms);
+    tallyTime(this.tally, verdict, ms);
+    this.tally.to = at;
+    if (this.episode && isLit(verdict)) extendEpisode(this.episode, verdict, at, ms);
   }
 
-  #closeWhatHasEnded(at: number): void {
-    const tally = this.#tally;
-    const episode = this.#episode;
+  private closeWhatHasEnded(at: number): void {
+    const tally = this.tally;
+    const episode = this.episode;
     if (tally && (at < tally.to || at - tally.from >= TALLY_SPAN_MS)) {
-      this.#unsaved.push([this.#store.tallies, tally]);
-      this.#tally = undefined;
+      this.unsaved.push([this.files.tallies, tally]);
+      this.tally = undefined;
     }
     if (episode && (at < episode.to || at - episode.to > EPISODE_GAP_MS)) {
-      this.#unsaved.push([this.#store.episodes, trimmed(episode)]);
-      this.#episode = undefined;
+      this.unsaved.push([this.files.episodes, trimmed(episode)]);
+      this.episode = undefined;
     }
-    if (this.#unsaved.length > MAX_UNSAVED) this.#unsaved.shift();
+    if (this.unsaved.length > MAX_UNSAVED) this.unsaved.shift();
   }
 
-  #save(): void {
-    for (const [{ path, maxBytes }, record] of [...this.#unsaved]) {
+  private save(): void {
+    for (const [{ path, maxBytes }, record] of [...this.unsaved]) {
       appendJsonLine(path, record, maxBytes);
-      this.#unsaved.shift();
+      this.unsaved.shift();
     }
-    if (!this.#tally) return;
-    const current: Current = { v: 1, tally: this.#tally, episode: this.#episode };
-    writeAtomically(this.#store.current, JSON.stringify(current));
+    if (this.tally) CURRENT.write(this.files.current, { tally: this.tally, episode: this.episode });
   }
 }

@@ -1,3 +1,4 @@
+// A tally says how long each light and each alert stood within one span of time.
 import * as z from 'zod/mini';
 import { MINUTE_MS } from '../core/units.ts';
 import { LIGHTS, type Verdict } from '../core/verdict.ts';

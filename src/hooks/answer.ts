@@ -7,7 +7,7 @@ import { findClientProcess } from '../sessions/caller.ts';
 import { continuityHook } from '../sessions/continuity/hook.ts';
 import { touchHeartbeat } from '../store/heartbeat.ts';
 import { findHome } from '../store/home.ts';
-import { readEffectiveVerdict } from '../store/read-verdict.ts';
+import { readEffectiveVerdict } from '../store/light/read-verdict.ts';
 import { toHookCall } from './call.ts';
 import { noteContinuityOff } from './continuity-off.ts';
 import { checkHookFlags, type HookOptions } from './flags.ts';

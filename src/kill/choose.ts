@@ -3,7 +3,7 @@ import { isKill } from '../core/fix.ts';
 import { printable } from '../core/safe-text.ts';
 import type { Culprit, ListedProcess, Verdict } from '../core/verdict.ts';
 import { mayEnd, standingOf } from '../signals/who-may-end-what.ts';
-import { HOST_CULPRIT_PREFIX } from '../store/container-verdict.ts';
+import { OUTER_CULPRIT_PREFIX } from '../store/light/outer-verdict.ts';
 
 /** The members of one culprit that were asked for. */
 export interface Choice {
@@ -24,7 +24,7 @@ function findCulprit(culprits: Culprit[], target: string, pid: number | undefine
 
   const shown = printable(target, 40);
   if (listing[0]) throw refusal(`${shown} is not to be killed. Its fix is: ${printable(listing[0].fix.text)}`);
-  if (target.startsWith(HOST_CULPRIT_PREFIX)) throw refusal(`${shown} runs on the host, and can only be ended there.`);
+  if (target.startsWith(OUTER_CULPRIT_PREFIX)) throw refusal(`${shown} runs on the host, and can only be ended there.`);
   throw refusal(`the current verdict does not list ${shown}. Run mac-pressure to see what it lists.`);
 }
 

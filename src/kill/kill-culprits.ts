@@ -8,7 +8,7 @@ import { OUTCOME_TEXT } from '../process/end/outcome-text.ts';
 import { findObstacles } from '../process/end/signal.ts';
 import { isGone, type Outcome, terminate } from '../process/end/terminate.ts';
 import { permissionToEnd } from '../signals/who-may-end-what.ts';
-import { isKept } from '../store/silences.ts';
+import { isKept } from '../store/light/silences.ts';
 import { type Choice, chooseTargets } from './choose.ts';
 
 export interface KillRequest {

@@ -2,7 +2,7 @@ import type { Fault } from '../core/alert.ts';
 import { codeOf, messageOf } from '../core/errors.ts';
 import type { Verdict } from '../core/verdict.ts';
 import type { Home } from '../store/home.ts';
-import { START, unknownVerdict } from '../store/read-verdict.ts';
+import { START, unknownVerdict } from '../store/light/read-verdict.ts';
 import { type Log, onChange } from './log.ts';
 import { lightLineOf, Publisher } from './publisher.ts';
 import { LastWord } from './unknown-on-death.ts';

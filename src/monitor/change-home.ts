@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { badInput, codeOf, refusal } from '../core/errors.ts';
 import type { Verdict } from '../core/verdict.ts';
 import type { Home } from '../store/home.ts';
-import { runningMonitor } from '../store/monitor-lock.ts';
-import { readVerdict } from '../store/read-verdict.ts';
+import { readVerdict } from '../store/light/read-verdict.ts';
+import { runningMonitor } from '../store/lock.ts';
 
 const PATIENCE_MS = 8000;
 const POLL_MS = 50;

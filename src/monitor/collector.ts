@@ -4,8 +4,8 @@ import { ChartWriter, chartDefinitions } from '../netdata/plugin/protocol.ts';
 import { createProbe } from '../probe/probe.ts';
 import { Signals } from '../signals/signals.ts';
 import type { Home } from '../store/home.ts';
-import { readVerdict } from '../store/read-verdict.ts';
-import { readSilences } from '../store/silences.ts';
+import { readVerdict } from '../store/light/read-verdict.ts';
+import { readSilences } from '../store/light/silences.ts';
 import { stillKept, withLight } from './pipeline.ts';
 import { TICK_MS, thisOs } from './snapshot-source.ts';
 

@@ -4,9 +4,9 @@ import { badInput, codeOf, messageOf, refusal, UserError } from '../core/errors.
 import { SECOND_MS } from '../core/units.ts';
 import { ownInstanceId } from '../process/identity.ts';
 import type { Home } from '../store/home.ts';
+import { readVerdict } from '../store/light/read-verdict.ts';
 import type { Lock } from '../store/lock.ts';
-import { runningMonitor, tryMonitorLock } from '../store/monitor-lock.ts';
-import { readVerdict } from '../store/read-verdict.ts';
+import { runningMonitor, tryLock } from '../store/lock.ts';
 
 const NO_SPACE = ['ENOSPC', 'EDQUOT'];
 
@@ -61,7 +61,7 @@ export class Tenancy {
   }
 
   private take(): void {
-    this.lock = tryMonitorLock(this.home);
+    this.lock = tryLock(this.home.monitorLock);
     if (this.lock) return;
     const pid = runningMonitor(this.home)?.pid;
     const { lastLight } = readVerdict(this.home.verdict);

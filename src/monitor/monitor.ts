@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { messageOf } from '../core/errors.ts';
-import { offVerdict, START } from '../store/read-verdict.ts';
+import { offVerdict, START } from '../store/light/read-verdict.ts';
 import { Announcer } from './announcer.ts';
 import { Tenancy } from './lock.ts';
 import { Shift, type ShiftOptions } from './loop.ts';

@@ -6,7 +6,7 @@ import { LIGHTS, type Light, type ListedProcess, type Silences, type Verdict } f
 import type { Engine } from '../rules/engine-interface.ts';
 import { LIGHT_CHART } from '../signals/charts.ts';
 import type { Signals } from '../signals/signals.ts';
-import { isKept } from '../store/silences.ts';
+import { isKept } from '../store/light/silences.ts';
 import type { Learning } from './saved-state.ts';
 import type { SnapshotSource } from './snapshot-source.ts';
 

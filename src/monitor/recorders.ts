@@ -1,17 +1,17 @@
 import { codeOf, messageOf } from '../core/errors.ts';
 import type { Verdict } from '../core/verdict.ts';
+import { historyFiles } from '../history/files.ts';
 import { HistoryRecorder } from '../history/history-recorder.ts';
 import type { Recorder } from '../history/recorder.ts';
-import { storeOf } from '../history/store.ts';
-import { TraceRecorder } from '../history/trace/recorder.ts';
+import { TraceRecorder } from '../history/trace/trace-recorder.ts';
 import { Notifier } from '../notify/notifier.ts';
-import type { Config } from '../store/config/sections/schema.ts';
+import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
 import { createLog } from './log.ts';
 import { StatusRecorder } from './status-recorder.ts';
 
 function recordersFor(home: Home, source: Verdict['source'], getConfig: () => Config): [string, Recorder][] {
-  const store = storeOf(home, source);
+  const store = historyFiles(home, source);
   const trace = new TraceRecorder(store.segments);
   return [
     ['notifications', new Notifier(home, source, getConfig)],

@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import type { RuleSet } from '../rules/parser/rule.ts';
 import { defaultConfig, noticesOn, readConfig, rememberConfig } from '../store/config/load.ts';
-import type { Config } from '../store/config/sections/schema.ts';
+import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
 import { Reloading, stampOf } from './reloading.ts';
 import { ruleSource } from './rule-source.ts';

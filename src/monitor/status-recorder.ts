@@ -1,6 +1,6 @@
+import { oncePer } from '../core/cadence.ts';
 import { groupBy, sumOf } from '../core/lists.ts';
 import { safeName } from '../core/safe-text.ts';
-import { oncePer } from '../history/pace.ts';
 import type { Recorder, Tick } from '../history/recorder.ts';
 import { type SessionUsage, sessionUsage } from '../signals/session-usage.ts';
 import type { Home } from '../store/home.ts';
@@ -12,7 +12,7 @@ import {
   type Status,
   type StatusSession,
   writeStatus,
-} from '../store/status.ts';
+} from '../store/light/status.ts';
 
 const MAX_BRANCHES = 8;
 
@@ -57,7 +57,7 @@ function statusOf({ observation, report, verdict }: Tick, seriesOf: SeriesOf): S
       return { name, chart, status, units, subject: sample.subjects?.[chart], values: seriesOf(chart, name, value) };
     });
   const sessions = sessionUsage(observation).map(statusOfSession);
-  return { v: 1, at, source: verdict.source, os: host.os, charts, alerts, sessions };
+  return { at, source: verdict.source, os: host.os, charts, alerts, sessions };
 }
 
 /** Writes the present once per step. While someone watches, it writes at every tick, and with the past. */

@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import type { Snapshot } from '../core/snapshot.ts';
-import { readTrace } from '../history/trace/read.ts';
+import { readTrace } from '../history/trace/read-trace.ts';
 import type { SnapshotSource } from './snapshot-source.ts';
 import { TracePlayer } from './trace-player.ts';
 

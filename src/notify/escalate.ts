@@ -5,7 +5,7 @@ import { printable, quoteName, safeName } from '../core/safe-text.ts';
 import { loadConfig } from '../store/config/load.ts';
 import { logEvent } from '../store/event-log.ts';
 import type { Home } from '../store/home.ts';
-import { readEffectiveVerdict } from '../store/read-verdict.ts';
+import { readEffectiveVerdict } from '../store/light/read-verdict.ts';
 import { sendNotification } from './send.ts';
 
 export const MAX_NOTE_CHARS = 4000;

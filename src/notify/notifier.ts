@@ -1,10 +1,10 @@
 import { existsSync, rmSync } from 'node:fs';
+import { oncePer } from '../core/cadence.ts';
 import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
 import type { Verdict } from '../core/verdict.ts';
-import { oncePer } from '../history/pace.ts';
 import type { Recorder, Tick } from '../history/recorder.ts';
 import { createLog, type Log } from '../monitor/log.ts';
-import type { Config } from '../store/config/sections/schema.ts';
+import type { Config } from '../store/config/schema.ts';
 import { tryReadJson, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
 import { notifierCommand, sendNotification } from './send.ts';

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { homedir } from 'node:os';
 import { printable } from '../core/safe-text.ts';
 import { SECOND_MS } from '../core/units.ts';
-import type { Config } from '../store/config/sections/schema.ts';
+import type { Config } from '../store/config/schema.ts';
 
 export const NOTIFIER_TIMEOUT_MS = 10 * SECOND_MS;
 const TITLE_LIMIT = 120;

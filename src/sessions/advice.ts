@@ -1,7 +1,7 @@
 import { type ClientId, clientTitle } from '../clients/index.ts';
 import { quoteName } from '../core/safe-text.ts';
 import { formatBytes, formatDuration, GiB, MINUTE_MS, MiB, plural } from '../core/units.ts';
-import type { Config } from '../store/config/sections/schema.ts';
+import type { Config } from '../store/config/schema.ts';
 import { uncompactedSince } from './continuity/transcript/compaction.ts';
 import { idleMsOf, type McpServer, nameOf, type OpenSession } from './session.ts';
 import { memoryOf } from './tree.ts';

@@ -4,7 +4,7 @@ import { safeName } from '../core/safe-text.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import { SECOND_MS } from '../core/units.ts';
 import type { Home } from '../store/home.ts';
-import { readStatus } from '../store/status.ts';
+import { readStatus } from '../store/light/status.ts';
 import { readMachine } from './machine.ts';
 import type { OpenSession } from './session.ts';
 import { type Machine, memoryOf, treeWalker } from './tree.ts';

@@ -2,7 +2,7 @@ import { groupBy, sumOf } from '../core/lists.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import type { ListedProcess } from '../core/verdict.ts';
 import { PROTECTED_KINDS } from '../signals/who-may-end-what.ts';
-import { isKept } from '../store/silences.ts';
+import { isKept } from '../store/light/silences.ts';
 import type { Scan } from './scan.ts';
 
 export const memoryOf = (processes: { memoryBytes: number }[]): number =>

@@ -1,8 +1,8 @@
 import { isMap, isScalar, type Pair, parseDocument, type YAMLMap } from 'yaml';
 import { badInput } from '../core/errors.ts';
+import { sameWord } from '../core/spelling.ts';
 import { readConfig } from '../store/config/load.ts';
 import type { Home } from '../store/home.ts';
-import { sameWord } from '../store/yaml/spelling.ts';
 import type { Change } from './change.ts';
 import { lineEndOf } from './settings/json-text.ts';
 import { assertWritable, readUserText, replaceUserText } from './user-files.ts';

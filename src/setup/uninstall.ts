@@ -1,6 +1,6 @@
 import { tryReadText } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
-import { runningMonitor } from '../store/monitor-lock.ts';
+import { runningMonitor } from '../store/lock.ts';
 import { joinPlans, type Plan } from './change.ts';
 import { installedDropIn, planDropInRemoval } from './drop-in.ts';
 import { planLauncherRemoval } from './launcher.ts';

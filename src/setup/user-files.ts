@@ -4,8 +4,8 @@ import * as fs from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { badInput, refusal } from '../core/errors.ts';
 import { MiB } from '../core/units.ts';
+import { readUserFile } from '../store/files.ts';
 import { makePrivateFolder } from '../store/home.ts';
-import { readUserFile } from '../store/user-file.ts';
 import { mayAccess } from './programs.ts';
 
 const MAX_SETTINGS_BYTES = 4 * MiB;

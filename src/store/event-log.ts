@@ -1,6 +1,8 @@
+// What we and the agents did about the light, for `report`.
+import * as z from 'zod/mini';
 import { MiB } from '../core/units.ts';
 import type { Home } from './home.ts';
-import { appendJsonLine, readJsonLines } from './json-lines.ts';
+import { appendJsonLine, readJsonLines } from './log-file.ts';
 
 const MAX_LOG_BYTES = 4 * MiB;
 
@@ -15,16 +17,18 @@ export type EventType =
   | 'escalation'
   | 'session-closed';
 
-/** Something that we or an agent did. No field may hold a command line or an environment. */
-export interface LoggedEvent {
-  at: number;
-  type: EventType;
+/** It may have further details. No field may hold a command line or an environment. */
+const eventSchema = z.looseObject({
+  at: z.number(),
+  /** A type from a later version is counted too. */
+  type: z.custom<EventType>((type) => typeof type === 'string'),
   /** One line for the person. */
-  text: string;
-  [detail: string]: unknown;
-}
+  text: z.string(),
+});
 
-/** Returns whether it was written: a full or read-only home must not stop the deed that is being logged. */
+export type LoggedEvent = z.output<typeof eventSchema>;
+
+/** Returns whether it was written: a full or read-only home must not stop what is being logged. */
 export function logEvent(home: Home, type: EventType, text: string, details: Record<string, unknown> = {}): boolean {
   try {
     appendJsonLine(home.eventLog, { at: Date.now(), type, text, ...details }, MAX_LOG_BYTES);
@@ -34,8 +38,4 @@ export function logEvent(home: Home, type: EventType, text: string, details: Rec
   }
 }
 
-export function readEvents(home: Home): LoggedEvent[] {
-  return (readJsonLines(home.eventLog) as LoggedEvent[]).filter(
-    (event) => typeof event.at === 'number' && typeof event.text === 'string',
-  );
-}
+export const readEvents = (home: Home): LoggedEvent[] => readJsonLines(home.eventLog, eventSchema);

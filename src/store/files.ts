@@ -1,6 +1,8 @@
+// Plain ways to read and write a file. Those named `try…` never throw.
 import {
   closeSync,
   constants,
+  fstatSync,
   openSync,
   readdirSync,
   readFileSync,
@@ -13,8 +15,8 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 import type * as z from 'zod/mini';
-import { codeOf } from '../core/errors.ts';
-import { MiB } from '../core/units.ts';
+import { badInput, codeOf, messageOf } from '../core/errors.ts';
+import { formatBytes, MiB } from '../core/units.ts';
 import { makePrivateFolder } from './home.ts';
 
 /** Runs `write`, and once more after creating the file's folder if that was missing. */
@@ -28,16 +30,20 @@ export function inFolderOf<T>(path: string, write: () => T): T {
   }
 }
 
-/** Readers see the old content or the new, never a part. */
-export function writeAtomically(path: string, content: string | Uint8Array, mode = 0o600): void {
+/** Has `make` create the new file beside `path`, and moves it there. Readers see the old or the new, never a part. */
+export function replaceAtomically(path: string, make: (draft: string) => void): void {
   const draft = `${path}.${process.pid}.tmp`;
   try {
-    inFolderOf(path, () => writeFileSync(draft, content, { mode }));
+    inFolderOf(path, () => make(draft));
     renameSync(draft, path);
   } catch (error) {
     rmSync(draft, { force: true });
     throw error;
   }
+}
+
+export function writeAtomically(path: string, content: string | Uint8Array, mode = 0o600): void {
+  replaceAtomically(path, (draft) => writeFileSync(draft, content, { mode }));
 }
 
 /** `undefined` when the file cannot be read, whatever the cause. */
@@ -66,25 +72,64 @@ export function tryList(folder: string): string[] {
   }
 }
 
-/** `undefined` for a file that is missing, too large, or a pipe, which would never end. */
-export function readSmallFile(path: string, maxBytes: number): string | undefined {
-  const stats = tryStat(path);
-  return stats?.isFile() && stats.size <= maxBytes ? tryReadText(path) : undefined;
+/** The bytes, or why they were not read: a pipe or a device might never end. Throws when the system refuses. */
+export function readBounded(path: string, maxBytes: number): Buffer | 'missing' | 'not-a-file' | 'too-large' {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) return 'missing';
+  if (!stats.isFile()) return 'not-a-file';
+  return stats.size > maxBytes ? 'too-large' : readFileSync(path);
 }
 
-/** The first bytes of a file of any size, as text. `undefined` when it cannot be read; a pipe is never waited for. */
-export function tryReadStart(path: string, maxBytes: number): string | undefined {
+/** `undefined` for a file that is missing, too large, not a regular file, or cannot be read. */
+export function readSmallFile(path: string, maxBytes: number): string | undefined {
+  try {
+    const bytes = readBounded(path, maxBytes);
+    return typeof bytes === 'string' ? undefined : bytes.toString();
+  } catch {
+    return undefined;
+  }
+}
+
+/** For a file that the user wrote. `undefined` only when it does not exist: any other trouble is bad input. */
+export function readUserFile(path: string, maxBytes: number): Buffer | undefined {
+  try {
+    const bytes = readBounded(path, maxBytes);
+    if (bytes === 'not-a-file') throw new Error('this is not a regular file');
+    if (bytes === 'too-large') throw new Error(`the file is larger than the limit of ${formatBytes(maxBytes)}`);
+    return bytes === 'missing' ? undefined : bytes;
+  } catch (error) {
+    if (codeOf(error) === 'ENOTDIR') return undefined;
+    throw badInput(`${path}: ${messageOf(error)}`);
+  }
+}
+
+const UTF16_MARKS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
+
+/** UTF-8, or UTF-16 with a byte order mark, as the docs promise. `TextDecoder` drops the mark, but does not heed it. */
+export const decodeText = (bytes: Buffer): string =>
+  new TextDecoder(UTF16_MARKS[bytes.toString('hex', 0, 2)] ?? 'utf-8').decode(bytes);
+
+/** Up to `length` bytes of a regular file of any size. A negative `start` counts from its end. */
+export function tryReadPart(path: string, start: number, length: number): Buffer | undefined {
   let fd: number | undefined;
   try {
+    // Opening a named pipe would otherwise wait for a writer.
     fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-    const start = Buffer.alloc(maxBytes);
-    return start.toString('utf8', 0, readSync(fd, start));
+    const position = start < 0 ? Math.max(0, fstatSync(fd).size + start) : start;
+    const part = Buffer.allocUnsafe(length);
+    return part.subarray(0, readSync(fd, part, 0, length, position));
   } catch {
     return undefined;
   } finally {
     if (fd !== undefined) closeSync(fd);
   }
 }
+
+export const tryReadStart = (path: string, maxBytes: number): string | undefined =>
+  tryReadPart(path, 0, maxBytes)?.toString();
+
+export const tryReadEnd = (path: string, maxBytes: number): Buffer | undefined =>
+  tryReadPart(path, -maxBytes, maxBytes);
 
 /** `undefined` when the text is not JSON. */
 export function tryParseJson(text: string | undefined): unknown {

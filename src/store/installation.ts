@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-/** A path inside this installation, whether the code runs from `dist/` or from `src/host/`. */
+/** A path inside this installation, whether the code runs from `dist/` or from `src/store/`. */
 export function installedPath(...parts: string[]): string {
   const above = dirname(dirname(fileURLToPath(import.meta.url)));
   return join(existsSync(join(above, 'package.json')) ? above : dirname(above), ...parts);

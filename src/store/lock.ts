@@ -1,13 +1,18 @@
 // A lock is a folder with one file, named for its holder. Renaming a folder succeeds only onto a missing or empty
 // one, and a dead holder's file can be removed by name, so two waiters can never both take over a stale lock.
-import { mkdtempSync, readdirSync, renameSync, rmSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../core/errors.ts';
-import { SECOND_MS } from '../core/units.ts';
 import { parseInstanceId } from '../process/facts.ts';
 import { lifeOf, ownInstanceId } from '../process/identity.ts';
 import { inFolderOf } from './files.ts';
+import type { Home } from './home.ts';
+
+interface Holder {
+  pid: number;
+  instanceId: string;
+}
 
 export interface Lock {
   release(): void;
@@ -23,6 +28,7 @@ function isHolding(path: string, holder: string): boolean {
   return Math.abs(Date.now() - takenAt) < UNSEEN_HOLDER_LIFE_MS;
 }
 
+/** Not `tryList`: a folder that cannot be read must not pass for a free lock. */
 function holders(path: string): string[] {
   try {
     return readdirSync(path);
@@ -32,21 +38,17 @@ function holders(path: string): string[] {
   }
 }
 
-/** `rmSync` would load a module that the hook has no time for. */
-function evict(path: string, holder: string): void {
-  try {
-    unlinkSync(join(path, holder));
-  } catch (error) {
-    if (codeOf(error) !== 'ENOENT') throw error;
-  }
-}
+const evict = (path: string, holder: string): void => rmSync(join(path, holder), { force: true });
 
 /** The living process that holds the lock. */
-export function lockHolder(path: string): { pid: number; instanceId: string } | undefined {
+export function lockHolder(path: string): Holder | undefined {
   const instanceId = holders(path).find((holder) => isHolding(path, holder));
   const pid = instanceId && parseInstanceId(instanceId)?.pid;
   return instanceId && pid ? { pid, instanceId } : undefined;
 }
+
+/** The living monitor of this home. Throws in a sandbox that hides the process table. */
+export const runningMonitor = (home: Home): Holder | undefined => lockHolder(home.monitorLock);
 
 /** `undefined` while a living process holds it. Throws when the folder cannot be written. */
 export function tryLock(path: string): Lock | undefined {
@@ -71,11 +73,10 @@ export class LockBusyError extends Error {}
 
 /** Runs `work` under the lock. Throws `LockBusyError` when it is still held after `timeoutMs`. */
 export async function withLock<T>(path: string, timeoutMs: number, work: () => T | Promise<T>): Promise<T> {
-  // The first use of `performance` loads a dozen modules.
-  const deadline = process.uptime() + timeoutMs / SECOND_MS;
+  const deadline = performance.now() + timeoutMs;
   let lock = tryLock(path);
   while (!lock) {
-    if (process.uptime() > deadline) {
+    if (performance.now() > deadline) {
       throw new LockBusyError(`${path} is held by process ${lockHolder(path)?.pid ?? '?'}`);
     }
     await sleep(5 + Math.random() * 20);

@@ -29,3 +29,10 @@ export function stateFile<Value extends object>(schema: z.ZodMiniType<Value>): S
     },
   };
 }
+
+/** A list in which an entry of another shape costs only itself. What is no list reads as an empty one. */
+export function soundEntries<Entry>(entry: z.ZodMiniType<Entry>): z.ZodMiniType<Entry[]> {
+  const keepSound = (list: unknown[]): Entry[] =>
+    list.map((item) => entry.safeParse(item)).flatMap((result) => (result.success ? [result.data] : []));
+  return z.pipe(z.catch(z.array(z.unknown()), []), z.transform(keepSound));
+}

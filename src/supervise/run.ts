@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { badInput, messageOf, refusal } from '../core/errors.ts';
 import { loadConfig, readConfig, rememberConfig } from '../store/config/load.ts';
-import type { Config } from '../store/config/sections/schema.ts';
+import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
 import { lockHolder, tryLock } from '../store/lock.ts';
 import { despiteFailure, realWorld, say } from './effects.ts';

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { installedPath } from '../../src/store/installation.ts';
-import { readStatus } from '../../src/store/status.ts';
+import { readStatus } from '../../src/store/light/status.ts';
 import { memoryAt, startMonitor, verdictWhen, writeTrace } from '../support/monitor.ts';
 import { writeMonthOfHistory } from '../support/month-of-history.ts';
 import { sandbox } from '../support/sandbox.ts';

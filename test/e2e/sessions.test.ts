@@ -6,8 +6,8 @@ import { GiB, HOUR_MS, MiB } from '../../src/core/units.ts';
 import { lifeOf, readProcess } from '../../src/process/identity.ts';
 import { claudeTranscriptPath } from '../../src/sessions/transcripts.ts';
 import { writeAtomically } from '../../src/store/files.ts';
-import { tryMonitorLock } from '../../src/store/monitor-lock.ts';
-import { writeStatus } from '../../src/store/status.ts';
+import { writeStatus } from '../../src/store/light/status.ts';
+import { tryLock } from '../../src/store/lock.ts';
 import { needs, needsProgram } from '../support/needs.ts';
 import { BIN, sandbox, tempFolder } from '../support/sandbox.ts';
 import { startSession } from '../support/stand-in-session.ts';
@@ -36,8 +36,15 @@ test('lists each client with its tree, growth and MCP servers, and shows no comm
   const [claude, codex, gemini] = await Promise.all(['claude', 'codex', 'gemini'].map(open));
   claude.setStatus('idle');
   const serverPid = await claude.run(server, { mcp: true });
-  const watched = { pid: claude.pid, startedAt: readProcess(claude.pid).startedAt, growthBytesPerHour: GiB };
-  writeStatus(box.home, { v: 1, at: Date.now(), source: 'live', charts: {}, alerts: [], sessions: [watched] });
+  const watched = {
+    pid: claude.pid,
+    startedAt: readProcess(claude.pid).startedAt,
+    growthBytesPerHour: GiB,
+    bytes: GiB,
+    cores: 0,
+    branches: [],
+  };
+  writeStatus(box.home, { at: Date.now(), source: 'live', os: 'linux', charts: {}, alerts: [], sessions: [watched] });
 
   const { of, advice, stdout } = await listing(box);
   expect(of(claude)).toMatchObject({
@@ -160,7 +167,7 @@ test.for([
   [
     'one that the monitor is outside of',
     (box) => {
-      tryMonitorLock(box.home);
+      tryLock(box.home.monitorLock);
       box.publish({ expiresAt: Date.now() + HOUR_MS });
       return box.env;
     },

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { lifeOf } from '../../src/process/identity.ts';
 import { writeAtomically } from '../../src/store/files.ts';
-import { runningMonitor } from '../../src/store/monitor-lock.ts';
-import { readVerdict } from '../../src/store/read-verdict.ts';
+import { readVerdict } from '../../src/store/light/read-verdict.ts';
+import { runningMonitor } from '../../src/store/lock.ts';
 import {
   descendantsOf,
   ENGINES,

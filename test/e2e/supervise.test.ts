@@ -3,12 +3,13 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
+import * as z from 'zod/mini';
 import { HOUR_MS } from '../../src/core/units.ts';
 import { lifeOf, readProcess } from '../../src/process/identity.ts';
 import { tryReadText, writeAtomically } from '../../src/store/files.ts';
 import { homeAt } from '../../src/store/home.ts';
 import { installedPath } from '../../src/store/installation.ts';
-import { readJsonLines } from '../../src/store/json-lines.ts';
+import { readJsonLines } from '../../src/store/log-file.ts';
 import { outputLogs } from '../../src/supervise/output-log.ts';
 import { socketArguments } from '../../src/supervise/tmux.ts';
 import { needsProgram } from '../support/needs.ts';
@@ -42,8 +43,8 @@ function setUp(context, homeName = `m p'"$x#{a};`) {
     await run('stop');
     await execa('tmux', [...socketArguments(home), 'kill-server'], { env, reject: false });
   });
-  const events = () => readJsonLines(home.crashLog).map(({ name, event }) => `${name} ${event}`);
-  const starts = () => readJsonLines(join(box.userHome, 'starts'));
+  const events = () => readJsonLines(home.crashLog, z.any()).map(({ name, event }) => `${name} ${event}`);
+  const starts = () => readJsonLines(join(box.userHome, 'starts'), z.any());
   let supervisor = null;
   const rig = {
     ...{ home, env, run, events, starts, userHome: box.userHome, command: [process.execPath, script] },

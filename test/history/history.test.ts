@@ -1,9 +1,9 @@
 import { appendFileSync, copyFileSync, rmSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { DAY_MS, GiB, HOUR_MS, MINUTE_MS } from '../../src/core/units.ts';
+import { historyFiles } from '../../src/history/files.ts';
 import { HistoryRecorder } from '../../src/history/history-recorder.ts';
 import { buildReport } from '../../src/history/report/report.ts';
-import { storeOf } from '../../src/history/store.ts';
 import { MAX_SESSION_LOG_BYTES } from '../../src/sessions/continuity/hook.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { bytesUnder, lit, playPhases, reasonWith, START } from '../support/ticks.ts';
@@ -12,7 +12,7 @@ const GREEN = {};
 
 function history() {
   const { home } = sandbox();
-  const store = storeOf(home, 'live');
+  const store = historyFiles(home, 'live');
   const open = () => {
     const recorder = new HistoryRecorder(store, () => 1);
     const play = (phases, from, everyMs = 10_000) => playPhases((tick) => recorder.onTick(tick), phases, from, everyMs);
@@ -183,7 +183,7 @@ test('a light that flaps takes so little room that a month of it fits', () => {
 
 test('all the bounds together, with the logs of events and of sessions, are under 50 MB', () => {
   const { home } = history();
-  const parts = ['live', 'trace'].flatMap((source) => Object.values(storeOf(home, source)));
+  const parts = ['live', 'trace'].flatMap((source) => Object.values(historyFiles(home, source)));
   expect(parts.reduce((total, part) => total + (part.maxBytes ?? 0), 4 * 2 ** 20 + MAX_SESSION_LOG_BYTES)).toBeLessThan(
     48e6,
   );

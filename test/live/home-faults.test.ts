@@ -5,8 +5,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { VERDICT_LIFE_MS } from '../../src/core/verdict.ts';
 import { writeAtomically } from '../../src/store/files.ts';
 import { homeAt } from '../../src/store/home.ts';
-import { runningMonitor } from '../../src/store/monitor-lock.ts';
-import { readVerdict } from '../../src/store/read-verdict.ts';
+import { readVerdict } from '../../src/store/light/read-verdict.ts';
+import { runningMonitor } from '../../src/store/lock.ts';
 import {
   collectLights,
   ENGINES,

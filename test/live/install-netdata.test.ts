@@ -9,7 +9,7 @@ import { getJson } from '../../src/netdata/api.ts';
 import { lifeOf } from '../../src/process/identity.ts';
 import { writeAtomically } from '../../src/store/files.ts';
 import { installedPath } from '../../src/store/installation.ts';
-import { runningMonitor } from '../../src/store/monitor-lock.ts';
+import { runningMonitor } from '../../src/store/lock.ts';
 import { installBox, treeOf } from '../support/install-box.ts';
 import { verdictWhen } from '../support/monitor.ts';
 import { needsProgram } from '../support/needs.ts';

@@ -7,7 +7,7 @@ import { expect, test } from 'vitest';
 import { GiB, HOUR_MS } from '../../src/core/units.ts';
 import { writeAtomically } from '../../src/store/files.ts';
 import { installedPath } from '../../src/store/installation.ts';
-import { readVerdict } from '../../src/store/read-verdict.ts';
+import { readVerdict } from '../../src/store/light/read-verdict.ts';
 import {
   collectLights,
   descendantsOf,

@@ -6,7 +6,7 @@ import { VERDICT_LIFE_MS } from '../../src/core/verdict.ts';
 import { TICK_MS } from '../../src/monitor/snapshot-source.ts';
 import { signal } from '../../src/process/end/signal.ts';
 import { lifeOf } from '../../src/process/identity.ts';
-import { readVerdict } from '../../src/store/read-verdict.ts';
+import { readVerdict } from '../../src/store/light/read-verdict.ts';
 import {
   collectLights,
   descendantsOf,

@@ -3,7 +3,7 @@ import { hostname } from 'node:os';
 import { expect, test } from 'vitest';
 import { Publisher } from '../../src/monitor/publisher.ts';
 import { tryReadJson } from '../../src/store/files.ts';
-import { offVerdict } from '../../src/store/read-verdict.ts';
+import { offVerdict } from '../../src/store/light/read-verdict.ts';
 import { sandbox, verdictWith } from '../support/sandbox.ts';
 import { lit } from '../support/ticks.ts';
 

@@ -3,15 +3,15 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { PretendMachine } from '../../src/cli/views/demo/machine.ts';
 import { DAY_MS, MINUTE_MS, MiB } from '../../src/core/units.ts';
+import { historyFiles } from '../../src/history/files.ts';
 import { replaySnapshots } from '../../src/history/replay.ts';
 import { exportTrace } from '../../src/history/report/export.ts';
 import { buildReport } from '../../src/history/report/report.ts';
-import { storeOf } from '../../src/history/store.ts';
 import { createRecorders } from '../../src/monitor/recorders.ts';
-import { configSchema } from '../../src/store/config/sections/schema.ts';
+import { configSchema } from '../../src/store/config/schema.ts';
 import { tryReadText } from '../../src/store/files.ts';
 import { installedPath } from '../../src/store/installation.ts';
-import { announceWatcher, readStatus } from '../../src/store/status.ts';
+import { announceWatcher, readStatus } from '../../src/store/light/status.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { fakeNotifier, START } from '../support/ticks.ts';
 import { until } from '../support/until.ts';
@@ -50,7 +50,10 @@ test('replay judges an exported episode as the monitor did', async () => {
   await play(MINUTE_MS);
   recorders.close();
   const replayed = [];
-  for await (const { verdict } of replaySnapshots(exportTrace(storeOf(home, 'live'), 'latest').snapshots, SHIPPED)) {
+  for await (const { verdict } of replaySnapshots(
+    exportTrace(historyFiles(home, 'live'), 'latest').snapshots,
+    SHIPPED,
+  )) {
     replayed.push(verdict);
   }
   const litOf = (all) =>
@@ -108,7 +111,7 @@ test('a deleted home is made again', async () => {
   await play(MINUTE_MS);
   rmSync(home.root, { recursive: true });
   const now = await play(MINUTE_MS);
-  expect([readStatus(home, now).v, existsSync(storeOf(home, 'live').current)]).toEqual([1, true]);
+  expect([readStatus(home, now).source, existsSync(historyFiles(home, 'live').current)]).toEqual(['live', true]);
   expect(readFileSync(home.monitorLog, 'utf8').match(/Could not record/g)).toHaveLength(1);
 });
 

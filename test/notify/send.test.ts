@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { notifierCommand, sendNotification } from '../../src/notify/send.ts';
 import { readProcess } from '../../src/process/identity.ts';
-import { configSchema } from '../../src/store/config/sections/schema.ts';
+import { configSchema } from '../../src/store/config/schema.ts';
 import { tryReadText } from '../../src/store/files.ts';
 import { tempFolder } from '../support/sandbox.ts';
 import { fakeNotifier } from '../support/ticks.ts';

@@ -3,7 +3,7 @@ import { createReadStream, readFileSync } from 'node:fs';
 import { createGunzip } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { replaySnapshots } from '../../src/history/replay.ts';
-import { readTrace } from '../../src/history/trace/read.ts';
+import { readTrace } from '../../src/history/trace/read-trace.ts';
 import { installedPath } from '../../src/store/installation.ts';
 import { lightOf } from '../bench/kernel/guest/light.cjs';
 import { STORIES } from '../bench/kernel/guest/stories.cjs';

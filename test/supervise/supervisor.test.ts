@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../../src/core/units.ts';
-import { configSchema } from '../../src/store/config/sections/schema.ts';
+import { configSchema } from '../../src/store/config/schema.ts';
 import { homeAt } from '../../src/store/home.ts';
 import { Supervisor } from '../../src/supervise/supervisor.ts';
 import { unitsOf } from '../../src/supervise/unit.ts';

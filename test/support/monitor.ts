@@ -6,7 +6,7 @@ import { GiB } from '../../src/core/units.ts';
 import { listProcessTable } from '../../src/process/table.ts';
 import { writeAtomically } from '../../src/store/files.ts';
 import { installedPath } from '../../src/store/installation.ts';
-import { readVerdict } from '../../src/store/read-verdict.ts';
+import { readVerdict } from '../../src/store/light/read-verdict.ts';
 import { needsProgram } from './needs.ts';
 import { HOST } from './ticks.ts';
 import { until } from './until.ts';

@@ -2,7 +2,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { DAY_MS, MINUTE_MS } from '../../src/core/units.ts';
 import { beginEpisode, extendEpisode } from '../../src/history/episode.ts';
-import { storeOf } from '../../src/history/store.ts';
+import { historyFiles } from '../../src/history/files.ts';
 import { emptyTally, TALLY_SPAN_MS, tallyRaised, tallyTime } from '../../src/history/tally.ts';
 
 const ALERTS = ['mac_pressure_ram', 'mac_pressure_swap_in', 'mac_pressure_cpu'];
@@ -43,7 +43,7 @@ export function writeMonthOfHistory(home, now = Date.now()) {
     }
     tallies.push(tally);
   }
-  const store = storeOf(home, 'live');
+  const store = historyFiles(home, 'live');
   const write = (path, records) => writeFileSync(path, records.map((record) => `${JSON.stringify(record)}\n`).join(''));
   mkdirSync(home.history, { recursive: true, mode: 0o700 });
   write(store.tallies.path, tallies);

@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { GiB } from '../../src/core/units.ts';
-import { configSchema } from '../../src/store/config/sections/schema.ts';
+import { configSchema } from '../../src/store/config/schema.ts';
 import { tempFolder, verdictWith } from './sandbox.ts';
 
 export const START = Date.UTC(2026, 0, 5, 9);

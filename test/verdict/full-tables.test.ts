@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { MAX_VERDICT_BYTES } from '../../src/store/read-verdict.ts';
+import { MAX_VERDICT_BYTES } from '../../src/store/light/read-verdict.ts';
 import { agent, child, several, T0 } from '../support/snapshots.ts';
 import { alertOn, blamed, culpritsFor, SHOP } from './blame.ts';
 

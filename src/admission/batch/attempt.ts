@@ -1,6 +1,6 @@
 import { closeSync, openSync, renameSync, statSync } from 'node:fs';
 import { printable } from '../../core/safe-text.ts';
-import type { Config } from '../../store/config/sections/schema.ts';
+import type { Config } from '../../store/config/schema.ts';
 import { inFolderOf } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
 import { type Sight, Watchdog } from '../job/watchdog.ts';

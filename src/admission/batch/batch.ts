@@ -1,7 +1,7 @@
 import { messageOf } from '../../core/errors.ts';
 import { formatBytes, formatDuration, SECOND_MS } from '../../core/units.ts';
 import { ownInstanceId } from '../../process/identity.ts';
-import type { Config } from '../../store/config/sections/schema.ts';
+import type { Config } from '../../store/config/schema.ts';
 import type { Home } from '../../store/home.ts';
 import type { Conditions, Room } from '../conditions.ts';
 import { type Estimate, estimateFor, learnPeak } from '../job/estimate.ts';

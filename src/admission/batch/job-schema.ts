@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { CLIENT_IDS } from '../../clients/index.ts';
-import { duration, size } from '../../store/config/sections/values.ts';
+import { duration, size } from '../../store/yaml/values.ts';
 
 const text = z.string().check(z.regex(/\S/, { error: 'use text that is not blank' }));
 const words = z.array(z.string());

@@ -1,16 +1,20 @@
 // How far each job of a batch file got, so that an interrupted batch resumes. Jobs are known by fingerprint.
 import { readdirSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import * as z from 'zod/mini';
 import { DAY_MS } from '../../core/units.ts';
 import { type Home, makePrivateFolder } from '../../store/home.ts';
-import { appendJsonLine, readJsonLines } from '../../store/json-lines.ts';
+import { appendJsonLine, readJsonLines } from '../../store/log-file.ts';
 import { fingerprint } from '../fingerprint.ts';
 import type { BatchJob } from './batch-file.ts';
 
 const KEEP_FOR_MS = 30 * DAY_MS;
 
 /** A job stays `started` unless it comes to an exit of its own. */
-export type Stage = 'started' | 'failed' | 'done';
+const STAGES = ['started', 'failed', 'done'] as const;
+export type Stage = (typeof STAGES)[number];
+
+const lineSchema = z.object({ job: z.string(), stage: z._default(z.enum(STAGES), 'done') });
 
 export interface Progress {
   /** As an earlier run left it. */
@@ -55,8 +59,9 @@ export function openProgress(home: Home, file: string, jobs: BatchJob[], isFresh
   const forget = (): void => rmSync(path, { force: true });
   if (isFresh) forget();
   const keys = jobKeys(home, jobs);
-  const lines = readJsonLines(path) as { job?: string; stage?: Stage }[];
-  const stages = new Map(lines.map(({ job, stage = 'done' }) => [job, stage]));
+  const stages = new Map<string | undefined, Stage>(
+    readJsonLines(path, lineSchema).map(({ job, stage }) => [job, stage]),
+  );
   return {
     stageOf: (index) => stages.get(keys[index]),
     mark: (index, stage) => appendJsonLine(path, { v: 1, job: keys[index], stage }, Number.POSITIVE_INFINITY),

@@ -1,7 +1,7 @@
 // How fast a batch widens, and when it starts nothing more. Pure: time is an argument.
 
 import { formatBytes, formatDuration, MiB, plural } from '../../core/units.ts';
-import type { Config } from '../../store/config/sections/schema.ts';
+import type { Config } from '../../store/config/schema.ts';
 import { type Conditions, floorOn, isMemoryRed, type Room } from '../conditions.ts';
 
 export type BatchPolicy = Config['batch'];

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { codeOf, EXIT, messageOf, refusal } from '../../core/errors.ts';
 import { formatDuration, plural, SECOND_MS } from '../../core/units.ts';
-import type { Config } from '../../store/config/sections/schema.ts';
+import type { Config } from '../../store/config/schema.ts';
 import { touchHeartbeat } from '../../store/heartbeat.ts';
 import type { Home } from '../../store/home.ts';
 import { type Lock, lockHolder, tryLock } from '../../store/lock.ts';

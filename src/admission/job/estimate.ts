@@ -1,4 +1,4 @@
-import type { Config } from '../../store/config/sections/schema.ts';
+import type { Config } from '../../store/config/schema.ts';
 import type { Home } from '../../store/home.ts';
 import type { Transact } from '../ledger.ts';
 import { commandKey, learnedBytes, recordPeak } from '../peaks.ts';

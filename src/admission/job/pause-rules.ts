@@ -1,7 +1,7 @@
 // When a job is paused and resumed, given the ledger and the machine. Pure.
 
 import { formatBytes, formatDuration } from '../../core/units.ts';
-import type { Config } from '../../store/config/sections/schema.ts';
+import type { Config } from '../../store/config/schema.ts';
 import { type Conditions, isMemoryRed } from '../conditions.ts';
 import { admittedJobs, elapsedMs, isAttended, type JobLease, totalHeldBytes } from '../lease.ts';
 import type { Ledger } from '../ledger.ts';

@@ -2,7 +2,7 @@ import { quoteName } from '../../core/safe-text.ts';
 import { MINUTE_MS, MiB } from '../../core/units.ts';
 import { listProcessTable, type TableRow } from '../../process/table.ts';
 import { readTreeUsage, type TreeUsage } from '../../process/tree-usage.ts';
-import type { Config } from '../../store/config/sections/schema.ts';
+import type { Config } from '../../store/config/schema.ts';
 import { logEvent } from '../../store/event-log.ts';
 import type { Home } from '../../store/home.ts';
 import { LockBusyError } from '../../store/lock.ts';

@@ -3,7 +3,7 @@ import { codeOf, messageOf } from '../../core/errors.ts';
 import { quoteName } from '../../core/safe-text.ts';
 import { formatDuration } from '../../core/units.ts';
 import { parseInstanceId } from '../../process/facts.ts';
-import type { Config } from '../../store/config/sections/schema.ts';
+import type { Config } from '../../store/config/schema.ts';
 import { touchHeartbeat } from '../../store/heartbeat.ts';
 import type { Home } from '../../store/home.ts';
 import { type Hold, lightHold } from '../gate.ts';

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { EXIT, usageError } from '../../core/errors.ts';
 import { shellWord } from '../../core/safe-text.ts';
 import { readProcess } from '../../process/identity.ts';
-import type { Config } from '../../store/config/sections/schema.ts';
+import type { Config } from '../../store/config/schema.ts';
 import type { Home } from '../../store/home.ts';
 import { MARKER_VARIABLE, withMarker } from '../job/marker.ts';
 import { listenFor, suspend } from '../job/own-signals.ts';

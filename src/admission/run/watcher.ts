@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../../core/errors.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { readProcess } from '../../process/identity.ts';
-import type { Config } from '../../store/config/sections/schema.ts';
+import type { Config } from '../../store/config/schema.ts';
 import type { Home } from '../../store/home.ts';
 import { installedPath } from '../../store/installation.ts';
 import { learnPeak } from '../job/estimate.ts';

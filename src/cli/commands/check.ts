@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { usageError } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
-import { nearestWord } from '../../store/yaml/spelling.ts';
+import { nearestWord } from '../../core/spelling.ts';
 import { printLight } from '../print-light.ts';
 import { COMMANDS } from '../program.ts';
 import type { KillOptions } from './kill.ts';

@@ -8,7 +8,7 @@ import { openDashboard } from '../../netdata/dashboard/proxy.ts';
 import { GET_NETDATA } from '../../netdata/instance/find.ts';
 import { readRecord } from '../../netdata/record.ts';
 import { findHome, type Home } from '../../store/home.ts';
-import { runningMonitor } from '../../store/monitor-lock.ts';
+import { runningMonitor } from '../../store/lock.ts';
 import { durationOption } from './options.ts';
 
 const IDLE_MS = 15 * MINUTE_MS;

@@ -5,7 +5,7 @@ import { SECOND_MS } from '../../core/units.ts';
 import { type InstallOptions, planInstall } from '../../setup/install.ts';
 import { reviveKeepers } from '../../setup/services/service.ts';
 import { findHome, type Home } from '../../store/home.ts';
-import { readEffectiveVerdict, readVerdict } from '../../store/read-verdict.ts';
+import { readEffectiveVerdict, readVerdict } from '../../store/light/read-verdict.ts';
 import { carryOut, printNotes } from '../apply-plan.ts';
 import { type NetdataOptions, PASSWORD_OPTION, takeTarget } from '../netdata-option.ts';
 import { formatVerdict, wantsColour } from '../views/verdict.ts';

@@ -5,7 +5,7 @@ import { awaitMonitor, changingHome } from '../../monitor/change-home.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { readProcess } from '../../process/identity.ts';
 import { findHome } from '../../store/home.ts';
-import { changeSilences } from '../../store/silences.ts';
+import { changeSilences } from '../../store/light/silences.ts';
 import { countOption } from './options.ts';
 
 function look(pid: number): ProcessFacts | undefined {

@@ -8,8 +8,8 @@ import { listProcessTable } from '../../process/table.ts';
 import { findCaller } from '../../sessions/caller.ts';
 import { logEvent } from '../../store/event-log.ts';
 import { findHome, type Home } from '../../store/home.ts';
-import { readEffectiveVerdict, readVerdict } from '../../store/read-verdict.ts';
-import { readSilences } from '../../store/silences.ts';
+import { readEffectiveVerdict, readVerdict } from '../../store/light/read-verdict.ts';
+import { readSilences } from '../../store/light/silences.ts';
 
 export interface KillOptions {
   dryRun?: boolean;

@@ -3,7 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import type { Command } from 'commander';
 import { badInput } from '../../core/errors.ts';
 import { replaySnapshots } from '../../history/replay.ts';
-import { openTrace } from '../../history/trace/read.ts';
+import { openTrace } from '../../history/trace/read-trace.ts';
 import { findHome } from '../../store/home.ts';
 import { installedPath } from '../../store/installation.ts';
 import { ReplayStory } from '../views/replay.ts';

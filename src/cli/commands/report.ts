@@ -2,9 +2,9 @@ import { once } from 'node:events';
 import { type Command, Option } from 'commander';
 import { badInput, usageError } from '../../core/errors.ts';
 import { DAY_MS, formatDuration, plural } from '../../core/units.ts';
+import { type HistoryFiles, historyFiles } from '../../history/files.ts';
 import { exportTrace } from '../../history/report/export.ts';
 import { buildReport, defaultSource } from '../../history/report/report.ts';
-import { type Store, storeOf } from '../../history/store.ts';
 import { findHome } from '../../store/home.ts';
 import { painter } from '../views/paint.ts';
 import { formatReport } from '../views/report.ts';
@@ -18,7 +18,7 @@ interface Options {
   export?: string;
 }
 
-async function printTrace(store: Store, which: string): Promise<void> {
+async function printTrace(store: HistoryFiles, which: string): Promise<void> {
   const { snapshots, episode } = exportTrace(store, which);
   if (process.stdout.isTTY) throw usageError('a trace is long: send it to a file (> trace.jsonl) or a pipe.');
   const times: number[] = [];
@@ -52,7 +52,7 @@ export function define(command: Command): void {
     .action(async (options: Options) => {
       const home = findHome();
       const source = options.trace ? 'trace' : defaultSource(home);
-      if (options.export !== undefined) return printTrace(storeOf(home, source), options.export);
+      if (options.export !== undefined) return printTrace(historyFiles(home, source), options.export);
       const report = buildReport(home, source, options.since, Date.now());
       const paint = painter(wantsColour(process.stdout.isTTY));
       console.log(options.json ? JSON.stringify(report) : formatReport(report, home, paint));

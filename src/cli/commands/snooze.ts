@@ -1,15 +1,15 @@
 import type { Command } from 'commander';
 import { usageError } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
+import { nearestWord, sameWord } from '../../core/spelling.ts';
 import { DAY_MS, formatDuration, HOUR_MS } from '../../core/units.ts';
 import type { Reason } from '../../core/verdict.ts';
 import { awaitMonitor, changingHome } from '../../monitor/change-home.ts';
 import { rulesInForce } from '../../monitor/rule-source.ts';
 import { isFeeder } from '../../rules/parser/rule.ts';
 import { findHome, type Home } from '../../store/home.ts';
-import { readVerdict } from '../../store/read-verdict.ts';
-import { changeSilences, readSilences } from '../../store/silences.ts';
-import { nearestWord, sameWord } from '../../store/yaml/spelling.ts';
+import { readVerdict } from '../../store/light/read-verdict.ts';
+import { changeSilences, readSilences } from '../../store/light/silences.ts';
 import { durationOption } from './options.ts';
 
 const PREFIX = 'mac_pressure_';

@@ -4,7 +4,7 @@ import { formatDuration, MINUTE_MS } from '../../core/units.ts';
 import { LIGHTS, type Light } from '../../core/verdict.ts';
 import { touchHeartbeat } from '../../store/heartbeat.ts';
 import { findHome } from '../../store/home.ts';
-import { readEffectiveVerdict } from '../../store/read-verdict.ts';
+import { readEffectiveVerdict } from '../../store/light/read-verdict.ts';
 import { statusLine } from '../views/status-line.ts';
 import { formatVerdict, wantsColour } from '../views/verdict.ts';
 import { secondsOption } from './options.ts';

@@ -3,7 +3,7 @@ import type { EventType, LoggedEvent } from '../../store/event-log.ts';
 const LISTED_EVENTS = 10;
 
 /** What we and the agents did about the light. */
-export interface Deeds {
+export interface EventSummary {
   /** By type. A type that never happened is left out. */
   eventCounts: Partial<Record<EventType, number>>;
   /** The newest first, without the warnings. */
@@ -13,8 +13,8 @@ export interface Deeds {
 
 const countSessions = (events: LoggedEvent[]): number => new Set(events.map((event) => event.session)).size;
 
-export function deedsOf(events: LoggedEvent[]): Deeds {
-  const eventCounts: Deeds['eventCounts'] = Object.create(null);
+export function summariseEvents(events: LoggedEvent[]): EventSummary {
+  const eventCounts: EventSummary['eventCounts'] = Object.create(null);
   for (const { type } of events) eventCounts[type] = (eventCounts[type] ?? 0) + 1;
   const warned = events.filter(({ type }) => type === 'warned');
   const heavy = events.filter(({ type }) => type === 'heavy-after-warning');

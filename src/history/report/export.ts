@@ -2,8 +2,8 @@ import { badInput } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
 import { type Episode, episodeId } from '../episode.ts';
+import type { HistoryFiles } from '../files.ts';
 import { readHistory } from '../read-history.ts';
-import type { Store } from '../store.ts';
 import { readSegments, recentSegments, segmentsOfEpisode } from '../trace/read-segments.ts';
 import { listSegments } from '../trace/segments.ts';
 
@@ -12,8 +12,8 @@ export interface Export {
   episode?: Episode;
 }
 
-function findEpisode(store: Store, which: string): Episode {
-  const { episodes } = readHistory(store, 0);
+function findEpisode(files: HistoryFiles, which: string): Episode {
+  const { episodes } = readHistory(files, 0);
   const episode = episodes.findLast((candidate) => which === 'latest' || episodeId(candidate) === which);
   if (episode) return episode;
   if (which === 'latest') throw badInput('the light has not been lit yet. For the last hour, use --export recent.');
@@ -23,9 +23,9 @@ function findEpisode(store: Store, which: string): Episode {
 }
 
 /** `which` is an episode's id, `latest`, or `recent` for the rolling trace itself. */
-export function exportTrace(store: Store, which: string): Export {
-  const folder = store.segments.path;
-  const episode = which === 'recent' ? undefined : findEpisode(store, which);
+export function exportTrace(files: HistoryFiles, which: string): Export {
+  const folder = files.segments.path;
+  const episode = which === 'recent' ? undefined : findEpisode(files, which);
   const held = listSegments(folder);
   const segments = episode ? segmentsOfEpisode(held, episode) : recentSegments(held);
   if (segments.length > 0) return { snapshots: readSegments(folder, segments), episode };

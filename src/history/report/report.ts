@@ -4,11 +4,11 @@ import { VERDICT_LIFE_MS, type Verdict } from '../../core/verdict.ts';
 import { readEvents } from '../../store/event-log.ts';
 import type { Home } from '../../store/home.ts';
 import { type Episode, episodeId } from '../episode.ts';
+import { historyFiles } from '../files.ts';
 import { readHistory } from '../read-history.ts';
-import { storeOf } from '../store.ts';
 import { segmentsOfEpisode } from '../trace/read-segments.ts';
 import { listSegments, type Segment } from '../trace/segments.ts';
-import { type Deeds, deedsOf } from './events.ts';
+import { type EventSummary, summariseEvents } from './events.ts';
 import { type Totals, totalsOf } from './totals.ts';
 
 const LISTED_EPISODES = 10;
@@ -20,7 +20,7 @@ export interface ReportedEpisode extends Pick<Episode, 'from' | 'to' | 'litMs' |
   exportable: boolean;
 }
 
-export interface Report extends Totals, Deeds {
+export interface Report extends Totals, EventSummary {
   v: 1;
   source: Verdict['source'];
   /** The start of the period, or of the history if that is later. */
@@ -36,7 +36,7 @@ export interface Report extends Totals, Deeds {
 /** This machine's record. Someone who has only ever played a trace gets that, marked as such. */
 export function defaultSource(home: Home): Verdict['source'] {
   const has = (source: Verdict['source']): boolean => {
-    const { current, tallies } = storeOf(home, source);
+    const { current, tallies } = historyFiles(home, source);
     return existsSync(current) || existsSync(tallies.path);
   };
   return has('trace') && !has('live') ? 'trace' : 'live';
@@ -51,10 +51,10 @@ function describe(episode: Episode, segments: Segment[]): ReportedEpisode {
 
 export function buildReport(home: Home, source: Verdict['source'], periodMs: number, now: number): Report {
   const since = now - periodMs;
-  const store = storeOf(home, source);
-  const { tallies, episodes } = readHistory(store, since);
+  const files = historyFiles(home, source);
+  const { tallies, episodes } = readHistory(files, since);
   const events = readEvents(home).filter((event) => event.at >= since && (event.source ?? 'live') === source);
-  const segments = listSegments(store.segments.path);
+  const segments = listSegments(files.segments.path);
   const list = (sorted: Episode[]): ReportedEpisode[] =>
     sorted.slice(0, LISTED_EPISODES).map((episode) => describe(episode, segments));
 
@@ -73,6 +73,6 @@ export function buildReport(home: Home, source: Verdict['source'], periodMs: num
     episodeCount: episodes.length,
     longestEpisodes: list(episodes.toSorted((a, b) => b.litMs - a.litMs)),
     latestEpisodes: list(episodes.toReversed()),
-    ...deedsOf(events),
+    ...summariseEvents(events),
   };
 }

@@ -61,31 +61,31 @@ function processSizeFault({ processes }: Snapshot): string | undefined {
 /** Takes the snapshots of one trace, in their order. */
 export class TraceCheck {
   /** Of the last few snapshots since the clock was last set back. */
-  #times: number[] = [];
-  #wasSetBack = false;
-  #busySeconds = Number.POSITIVE_INFINITY;
+  private times: number[] = [];
+  private wasSetBack = false;
+  private busySeconds = Number.POSITIVE_INFINITY;
 
   /** The field and the cause, when the snapshot cannot be believed. */
   faultOf(snapshot: Snapshot): string | undefined {
     const size = memoryFault(snapshot) ?? diskFault(snapshot) ?? processSizeFault(snapshot);
-    const time = timeUnitFault(snapshot) ?? this.#orderFault(snapshot) ?? this.#paceFault(snapshot);
+    const time = timeUnitFault(snapshot) ?? this.orderFault(snapshot) ?? this.paceFault(snapshot);
     return time ?? (size && `${size}; ${USE_BYTES}`);
   }
 
   /** A real clock may be set back, but the CPU's counter then runs on, and so does the clock from there. */
-  #orderFault({ at, cpu }: Snapshot): string | undefined {
-    const before = this.#times.at(-1) ?? at;
-    const canBeClock = !this.#wasSetBack && (cpu?.busySeconds ?? 0) > this.#busySeconds;
-    this.#wasSetBack = at < before;
-    this.#busySeconds = cpu?.busySeconds ?? this.#busySeconds;
-    this.#times = at < before ? [at] : [...this.#times.slice(-PACE_STEPS), at];
+  private orderFault({ at, cpu }: Snapshot): string | undefined {
+    const before = this.times.at(-1) ?? at;
+    const canBeClock = !this.wasSetBack && (cpu?.busySeconds ?? 0) > this.busySeconds;
+    this.wasSetBack = at < before;
+    this.busySeconds = cpu?.busySeconds ?? this.busySeconds;
+    this.times = at < before ? [at] : [...this.times.slice(-PACE_STEPS), at];
     if (at >= before || canBeClock) return undefined;
     return `at: ${at} is earlier than the ${before} before it; time must not go backwards, so sort the lines by at`;
   }
 
-  #paceFault({ at }: Snapshot): string | undefined {
-    const [first = at] = this.#times;
-    if (this.#times.length <= PACE_STEPS) return undefined;
+  private paceFault({ at }: Snapshot): string | undefined {
+    const [first = at] = this.times;
+    if (this.times.length <= PACE_STEPS) return undefined;
     const stepMs = (at - first) / PACE_STEPS;
     if (stepMs === 0) return `at: ${PACE_STEPS + 1} snapshots in a row have the time ${at}; ${USE_MS}`;
     if (at >= EARLIEST_DATE_MS || (stepMs >= LIKELY_STEP_MS.min && stepMs <= LIKELY_STEP_MS.max)) return undefined;

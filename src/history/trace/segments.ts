@@ -1,8 +1,9 @@
 // The rolling trace is a folder of numbered segments. Each is gzipped JSON Lines that can be read by itself.
-import { readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { MINUTE_MS } from '../../core/units.ts';
-import type { Bounded } from '../store.ts';
+import { tryList, tryStat } from '../../store/files.ts';
+import type { Bounded } from '../files.ts';
 
 export const SEGMENT_SPAN_MS = 5 * MINUTE_MS;
 /** The longest window that a shipped chart looks back over is an hour, and a rule then needs its own minutes. */
@@ -18,17 +19,9 @@ export interface Segment {
 export const segmentPath = (folder: string, { number, from, isKept }: Segment): string =>
   join(folder, `${String(number).padStart(7, '0')}-${Math.floor(from)}${isKept ? '-kept' : ''}.v1.jsonl.gz`);
 
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
-}
-
 /** In the order in which they were recorded. */
 export function listSegments(folder: string): Segment[] {
-  return namesIn(folder)
+  return tryList(folder)
     .flatMap((name) => {
       const [, number, from, kept] = /^(\d{7,})-(\d+)(-kept)?\.v1\.jsonl\.gz$/.exec(name) ?? [];
       return number ? { number: Number(number), from: Number(from), isKept: kept !== undefined } : [];
@@ -48,7 +41,7 @@ export function pruneSegments({ path: folder, maxBytes }: Bounded, segments: Seg
   for (const segment of segments.toReversed()) {
     const path = segmentPath(folder, segment);
     const hasRolledPast = !segment.isKept && Math.abs(now - segment.from) > LEAD_MS + SEGMENT_SPAN_MS;
-    if (!hasRolledPast) totalBytes += statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+    if (!hasRolledPast) totalBytes += tryStat(path)?.size ?? 0;
     if (hasRolledPast || totalBytes > maxBytes) rmSync(path, { force: true });
   }
 }

@@ -1,7 +1,7 @@
 // Errors in a rule file, which name the file and the line.
 import { badInput } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
-import { nearestWord } from '../../store/yaml/spelling.ts';
+import { nearestWord } from '../../core/spelling.ts';
 
 /** A fault in one value. `atPlace` adds the file and the line. */
 export class RuleProblem extends Error {}

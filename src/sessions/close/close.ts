@@ -5,7 +5,7 @@ import { formatDuration } from '../../core/units.ts';
 import type { Kernel } from '../../process/end/kernel.ts';
 import { OUTCOME_TEXT } from '../../process/end/outcome-text.ts';
 import { findObstacles } from '../../process/end/signal.ts';
-import type { Config } from '../../store/config/sections/schema.ts';
+import type { Config } from '../../store/config/schema.ts';
 import { logEvent } from '../../store/event-log.ts';
 import type { Home } from '../../store/home.ts';
 import { endHandover, offerHandover, writeThread } from '../continuity/store.ts';

@@ -2,7 +2,7 @@ import { execa } from 'execa';
 import { SECOND_MS } from '../../core/units.ts';
 import { realKernel } from '../../process/end/kernel.ts';
 import { readAncestors } from '../../process/identity.ts';
-import type { Config } from '../../store/config/sections/schema.ts';
+import type { Config } from '../../store/config/schema.ts';
 import type { Home } from '../../store/home.ts';
 import { findCaller } from '../caller.ts';
 import { listSessions } from '../list.ts';

@@ -5,7 +5,7 @@ import type { ProcessReading } from '../../core/snapshot.ts';
 import { isPassive } from '../../signals/disposable.ts';
 import { type WatchedProcess, withAncestors } from '../../signals/observation.ts';
 import { Signals } from '../../signals/signals.ts';
-import { isKept } from '../../store/silences.ts';
+import { isKept } from '../../store/light/silences.ts';
 import { type Machine, type Spared, type Tree, treeWalker } from '../tree.ts';
 
 export interface Leaving {

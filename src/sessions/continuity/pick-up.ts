@@ -1,7 +1,7 @@
 import type { ClientId } from '../../clients/index.ts';
 import type { Conduct } from '../../core/session.ts';
 import { lifeOf } from '../../process/identity.ts';
-import type { Config } from '../../store/config/sections/schema.ts';
+import type { Config } from '../../store/config/schema.ts';
 import type { Home } from '../../store/home.ts';
 import { withLock } from '../../store/lock.ts';
 import { refreshed } from './refresh.ts';

@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { CLIENT_IDS, type ClientId } from '../../clients/index.ts';
 import { shortHash } from '../../core/hash.ts';
 import { DAY_MS } from '../../core/units.ts';
-import type { Config } from '../../store/config/sections/schema.ts';
+import type { Config } from '../../store/config/schema.ts';
 import { tryReadJson, writeAtomically } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
 import { forClients, THREAD_NAME } from '../../store/layout.ts';

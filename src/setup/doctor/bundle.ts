@@ -4,7 +4,7 @@ import { readConfig } from '../../store/config/load.ts';
 import { tryReadJson } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
 import { installedPath } from '../../store/installation.ts';
-import { readVerdict } from '../../store/read-verdict.ts';
+import { readVerdict } from '../../store/light/read-verdict.ts';
 import { installedService } from '../services/service.ts';
 import type { Finding } from './finding.ts';
 

@@ -13,7 +13,7 @@ import { lifeOf, readProcess } from '../../process/identity.ts';
 import { tryReadText, writeAtomically } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
 import { userFolder } from '../../store/home.ts';
-import { runningMonitor } from '../../store/monitor-lock.ts';
+import { runningMonitor } from '../../store/lock.ts';
 import { launcherPath } from '../launcher.ts';
 import type { ServiceManager, ServiceName } from './manager.ts';
 

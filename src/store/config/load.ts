@@ -1,16 +1,16 @@
 import { rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { messageOf } from '../../core/errors.ts';
+import { sameWord } from '../../core/spelling.ts';
 import { tryReadText, writeAtomically } from '../files.ts';
 import type { Home } from '../home.ts';
 import type { YamlDocument } from '../yaml/document.ts';
 import { readYamlText } from '../yaml/read.ts';
-import { sameWord } from '../yaml/spelling.ts';
 import { isMapping, type Mapping, tidy } from '../yaml/tidy.ts';
 import { missingPaths, valueAt, withValueAt } from '../yaml/tree.ts';
 import { validate } from '../yaml/validate.ts';
 import { repair, withinHost } from './repair.ts';
-import { type Config, configFileSchema, configSchema } from './sections/schema.ts';
+import { type Config, configFileSchema, configSchema } from './schema.ts';
 
 export const defaultConfig = (): Config => configSchema.parse({});
 

@@ -1,6 +1,7 @@
 // A fault costs one setting, and not the file: that setting stays as it last was, and the others apply.
+
+import { foldSpelling, nearestWord, sameWord } from '../../core/spelling.ts';
 import { KeyFault, type KeyPath, UnknownKey } from '../yaml/fault.ts';
-import { foldSpelling, nearestWord, sameWord } from '../yaml/spelling.ts';
 import { missingPaths, valueAt, withValueAt } from '../yaml/tree.ts';
 
 /** With more than this, the file is taken to be something other than a config. */

@@ -1,6 +1,7 @@
 // What can be read of a config that is no longer YAML. Every line keeps its number.
+
+import { foldSpelling } from '../../core/spelling.ts';
 import { parseYaml, type YamlDocument } from '../yaml/document.ts';
-import { foldSpelling } from '../yaml/spelling.ts';
 
 /** More blocks at one depth than any file of settings has. Each costs a parse of the whole. */
 const MAX_BLOCKS = 40;

@@ -3,9 +3,9 @@
 import { type Document, type ErrorCode, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import { badInput } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
+import { foldSpelling } from '../../core/spelling.ts';
 import { KeyFault, type KeyPath } from './fault.ts';
 import { checkAsTyped } from './misreadings.ts';
-import { foldSpelling } from './spelling.ts';
 
 export interface YamlDocument {
   /** Mappings, lists, `null` and text: only the schema knows whether `1.10` is a number. */

@@ -1,7 +1,7 @@
 // Commands and prompts are full of signs that mean something to YAML. Each is kept as typed, or refused.
 import { isScalar, isSeq, type Node, type Scalar, type YAMLSeq } from 'yaml';
+import { foldSpelling } from '../../core/spelling.ts';
 import type { KeyPath } from './fault.ts';
-import { foldSpelling } from './spelling.ts';
 
 /** A line for a shell, prose, or text that reaches a program as one argument. */
 type Use = 'line' | 'prompt' | 'word';

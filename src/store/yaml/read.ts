@@ -1,5 +1,5 @@
 import { MiB } from '../../core/units.ts';
-import { decodeText, readUserFile } from '../user-file.ts';
+import { decodeText, readUserFile } from '../files.ts';
 import type { YamlDocument } from './document.ts';
 
 const MAX_YAML_BYTES = MiB;

@@ -1,9 +1,9 @@
 // Turns YAML as people type it into what a schema expects: its spelling of keys and choices, and its types.
 import * as z from 'zod/mini';
 import { UserError } from '../../core/errors.ts';
+import { nearestWord, sameWord } from '../../core/spelling.ts';
 import type { YamlDocument } from './document.ts';
 import { type KeyPath, UnknownKey } from './fault.ts';
-import { nearestWord, sameWord } from './spelling.ts';
 
 type Schema = z.core.$ZodType;
 export type Mapping = Record<string, unknown>;

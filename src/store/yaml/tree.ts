@@ -1,6 +1,7 @@
 // A file's value as it was typed, in which a key may have any of its spellings.
+
+import { sameWord } from '../../core/spelling.ts';
 import type { KeyPath } from './fault.ts';
-import { sameWord } from './spelling.ts';
 import { isMapping, type Mapping } from './tidy.ts';
 
 const typedKey = (mapping: Mapping, key: PropertyKey): string | undefined =>

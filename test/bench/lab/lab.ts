@@ -7,7 +7,7 @@ import { signalAll } from '../../../src/process/end/signal.ts';
 import { writeAtomically } from '../../../src/store/files.ts';
 import { type Home, homeAt } from '../../../src/store/home.ts';
 import { installedPath } from '../../../src/store/installation.ts';
-import { readVerdict } from '../../../src/store/read-verdict.ts';
+import { readVerdict } from '../../../src/store/light/read-verdict.ts';
 import { until } from '../../support/until.ts';
 import { treeOf } from './usage.ts';
 

@@ -9,7 +9,7 @@ import { readMachineRoom } from '../../../src/probe/machine-room.ts';
 import { field } from '../../../src/process/linux/kernel-files.ts';
 import { writeAtomically } from '../../../src/store/files.ts';
 import { installedPath } from '../../../src/store/installation.ts';
-import { readVerdict } from '../../../src/store/read-verdict.ts';
+import { readVerdict } from '../../../src/store/light/read-verdict.ts';
 import { until } from '../../support/until.ts';
 import { fillTable, startSessions } from '../lab/crowd.ts';
 import { type Box, isInstalled, type Lab, workerPath } from '../lab/lab.ts';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sumOf } from '../../../src/core/lists.ts';
 import { formatBytes, MINUTE_MS, SECOND_MS } from '../../../src/core/units.ts';
-import { readVerdict } from '../../../src/store/read-verdict.ts';
+import { readVerdict } from '../../../src/store/light/read-verdict.ts';
 import { until } from '../../support/until.ts';
 import { fillTable, startChurn, startSessions } from '../lab/crowd.ts';
 import { BIN, IDLE_NODE, isInstalled, type Lab } from '../lab/lab.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { formatVerdict, wantsColour } from '../../../src/cli/views/verdict.ts';
-import { offVerdict } from '../../../src/store/read-verdict.ts';
+import { offVerdict } from '../../../src/store/light/read-verdict.ts';
 import { verdictWith } from '../../support/sandbox.ts';
 import { culpritWith, lit, reasonWith } from '../../support/ticks.ts';
 

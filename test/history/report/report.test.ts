@@ -2,9 +2,9 @@ import { expect, test } from 'vitest';
 import { painter } from '../../../src/cli/views/paint.ts';
 import { formatReport } from '../../../src/cli/views/report.ts';
 import { DAY_MS, HOUR_MS } from '../../../src/core/units.ts';
+import { historyFiles } from '../../../src/history/files.ts';
 import { buildReport, defaultSource } from '../../../src/history/report/report.ts';
 import { totalsOf } from '../../../src/history/report/totals.ts';
-import { storeOf } from '../../../src/history/store.ts';
 import { emptyTally } from '../../../src/history/tally.ts';
 import { logEvent } from '../../../src/store/event-log.ts';
 import { writeAtomically } from '../../../src/store/files.ts';
@@ -71,8 +71,8 @@ test('with no history it says how to get some', () => {
 test('played traces are the default only until the machine has a record of its own', () => {
   const { home } = sandbox();
   expect(defaultSource(home)).toBe('live');
-  writeAtomically(storeOf(home, 'trace').current, '');
+  writeAtomically(historyFiles(home, 'trace').current, '');
   expect(defaultSource(home)).toBe('trace');
-  writeAtomically(storeOf(home, 'live').current, '');
+  writeAtomically(historyFiles(home, 'live').current, '');
   expect(defaultSource(home)).toBe('live');
 });

@@ -7,7 +7,7 @@ import { closeSession } from '../../../src/sessions/close/close.ts';
 import { idleSessions } from '../../../src/sessions/close/many.ts';
 import { hasHandovers, readThreads, threadPath, writeThread } from '../../../src/sessions/continuity/store.ts';
 import { resumeCommand } from '../../../src/sessions/resume.ts';
-import { configSchema } from '../../../src/store/config/sections/schema.ts';
+import { configSchema } from '../../../src/store/config/schema.ts';
 import { readEvents } from '../../../src/store/event-log.ts';
 import { writeAtomically } from '../../../src/store/files.ts';
 import { blind, fakeKernel } from '../../process/end/fake-kernel.ts';

@@ -10,12 +10,13 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import * as z from 'zod/mini';
 import { DAY_MS, GiB } from '../../../src/core/units.ts';
 import { readProcess } from '../../../src/process/identity.ts';
 import { clearNotice } from '../../../src/sessions/continuity/clear-notice.ts';
 import { continuityHook } from '../../../src/sessions/continuity/hook.ts';
 import * as store from '../../../src/sessions/continuity/store.ts';
-import { readJsonLines } from '../../../src/store/json-lines.ts';
+import { readJsonLines } from '../../../src/store/log-file.ts';
 import { sandbox, startProcess, tempFolder } from '../../support/sandbox.ts';
 import { jsonLines, LINES, writeTranscript } from '../../support/transcripts.ts';
 
@@ -118,7 +119,7 @@ describe('saving', () => {
     await session.fire('Stop');
     await session.fire('SessionEnd', { reason: 'exit' });
     const common = { v: 1, at: expect.any(Number), client: 'claude', sessionId: 'a', cwd: project };
-    expect(readJsonLines(home.sessionLog)).toEqual([
+    expect(readJsonLines(home.sessionLog, z.any())).toEqual([
       { ...common, event: 'start', why: 'startup' },
       { ...common, event: 'stop' },
       { ...common, event: 'end', why: 'exit' },

@@ -1,6 +1,6 @@
 import { DAY_MS, formatDuration, SECOND_MS } from '../../../core/units.ts';
 import { isFloor } from '../../../rules/raising-bars.ts';
-import type { Series } from '../../../store/status.ts';
+import type { Series } from '../../../store/light/status.ts';
 import type { Signal } from './signals.ts';
 
 const SHORT_UNITS = 5;

@@ -5,7 +5,7 @@ import { sumOf } from '../../../core/lists.ts';
 import { printable } from '../../../core/safe-text.ts';
 import { formatBytes, formatDuration, MINUTE_MS, MiB } from '../../../core/units.ts';
 import type { Culprit } from '../../../core/verdict.ts';
-import type { StatusSession } from '../../../store/status.ts';
+import type { StatusSession } from '../../../store/light/status.ts';
 import { clipped, padded, wrapped } from '../fit-text.ts';
 import { listPanel, type Page, type Panel } from './panel.ts';
 

@@ -1,5 +1,5 @@
+import { oncePer } from '../../../core/cadence.ts';
 import { formatClock, plural, SECOND_MS } from '../../../core/units.ts';
-import { oncePer } from '../../../history/pace.ts';
 import { formatVerdict } from '../verdict.ts';
 import { formatNow } from './figures.ts';
 import { queueSummary } from './list-panels.ts';

@@ -1,5 +1,5 @@
 import { formatDuration } from '../../../core/units.ts';
-import { SERIES_POINTS, SERIES_STEP_MS } from '../../../store/status.ts';
+import { SERIES_POINTS, SERIES_STEP_MS } from '../../../store/light/status.ts';
 import { clipped, padded, widthOf } from '../fit-text.ts';
 import type { Style } from '../paint.ts';
 import { formatFigure, formatNow, sparkline } from './figures.ts';

@@ -3,7 +3,7 @@ import { printable } from '../../../core/safe-text.ts';
 import type { Verdict } from '../../../core/verdict.ts';
 import type { Rule } from '../../../rules/parser/rule.ts';
 import { type Bar, isFloor, type Readings, raisingBars } from '../../../rules/raising-bars.ts';
-import type { Series, Status, StatusAlert } from '../../../store/status.ts';
+import type { Series, Status, StatusAlert } from '../../../store/light/status.ts';
 import { isSnoozed } from '../../../verdict/reasons.ts';
 
 /** One alert as the view shows it. */

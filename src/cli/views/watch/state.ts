@@ -1,13 +1,13 @@
 import { type QueueEntry, readQueue } from '../../../admission/queue.ts';
+import { oncePer } from '../../../core/cadence.ts';
 import { SECOND_MS } from '../../../core/units.ts';
 import type { Verdict } from '../../../core/verdict.ts';
-import { oncePer } from '../../../history/pace.ts';
 import { loadRules } from '../../../rules/parser/load.ts';
 import type { Rule } from '../../../rules/parser/rule.ts';
 import type { Home } from '../../../store/home.ts';
 import { installedPath } from '../../../store/installation.ts';
-import { readEffectiveVerdict } from '../../../store/read-verdict.ts';
-import { announceWatcher, readStatus, type StatusSession, WATCHER_BEAT_MS } from '../../../store/status.ts';
+import { readEffectiveVerdict } from '../../../store/light/read-verdict.ts';
+import { announceWatcher, readStatus, type StatusSession, WATCHER_BEAT_MS } from '../../../store/light/status.ts';
 import { type Signal, signalsOf } from './signals.ts';
 
 export const REFRESH_MS = SECOND_MS;

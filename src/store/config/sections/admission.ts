@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { MINUTE_MS, MiB, SECOND_MS } from '../../../core/units.ts';
-import { duration, size } from './values.ts';
+import { duration, size } from '../../yaml/values.ts';
 
 const countFrom = (least: number) => z.int().check(z.minimum(least));
 const aboveZero = z.number().check(z.positive());

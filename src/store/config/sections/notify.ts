@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { MINUTE_MS } from '../../../core/units.ts';
-import { duration } from './values.ts';
+import { duration } from '../../yaml/values.ts';
 
 const error = 'use a list of a program and its arguments, such as [my-notifier, --loud]';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { DAY_MS, GiB, MINUTE_MS, MiB } from '../../../core/units.ts';
+import { duration, size } from '../../yaml/values.ts';
 import { superviseSection } from './supervise.ts';
-import { duration, size } from './values.ts';
 
 /** The `sessions`, `continuity` and `supervise` sections. */
 export const sessionSections = {

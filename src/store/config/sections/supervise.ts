@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { MINUTE_MS, SECOND_MS } from '../../../core/units.ts';
-import { duration } from './values.ts';
+import { duration } from '../../yaml/values.ts';
 
 const word = z.string().check(z.refine((value) => !value.includes('\0'), { error: 'use no NUL character' }));
 const text = word.check(z.minLength(1));

@@ -3,10 +3,10 @@ import { mkdirSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { formatVerdict } from '../../src/cli/views/verdict.ts';
-import { MAX_VERDICT_BYTES, readEffectiveVerdict, readVerdict } from '../../src/store/read-verdict.ts';
-import { sandbox, tempFolder, verdictWith } from '../support/sandbox.ts';
-import { lit } from '../support/ticks.ts';
+import { formatVerdict } from '../../../src/cli/views/verdict.ts';
+import { MAX_VERDICT_BYTES, readEffectiveVerdict, readVerdict } from '../../../src/store/light/read-verdict.ts';
+import { sandbox, tempFolder, verdictWith } from '../../support/sandbox.ts';
+import { lit } from '../../support/ticks.ts';
 
 function fileWith(content) {
   const path = join(tempFolder(), 'verdict.json');

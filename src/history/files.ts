@@ -10,7 +10,7 @@ export interface Bounded {
 }
 
 /** Where one source's history lies. */
-export interface Store {
+export interface HistoryFiles {
   tallies: Bounded;
   episodes: Bounded;
   segments: Bounded;
@@ -22,7 +22,7 @@ export interface Store {
  * What `start --trace` played is kept apart from the machine's own record, in an eighth of the room. With the logs of
  * events and of sessions the two come to 45.5 MiB, which is under 50 MB.
  */
-export function storeOf(home: Home, source: Verdict['source']): Store {
+export function historyFiles(home: Home, source: Verdict['source']): HistoryFiles {
   const [folder, share] = source === 'live' ? [home.history, 1] : [home.playedHistory, 1 / 8];
   const bounded = (name: string, mebibytes: number): Bounded => ({
     path: join(folder, name),

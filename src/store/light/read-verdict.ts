@@ -1,19 +1,20 @@
-import { closeSync, constants, existsSync, fstatSync, openSync, readFileSync } from 'node:fs';
+// How every command and hook learns the light. A verdict that cannot be trusted reads as UNKNOWN, with the cause.
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type * as z from 'zod/mini';
-import type { Fault } from '../core/alert.ts';
-import { codeOf } from '../core/errors.ts';
-import { formatDuration, MiB } from '../core/units.ts';
-import { VERDICT_LIFE_MS, type Verdict, verdictSchema } from '../core/verdict.ts';
-import { withHostVerdict } from './container-verdict.ts';
-import { tryParseJson } from './files.ts';
-import type { Home } from './home.ts';
+import type { Fault } from '../../core/alert.ts';
+import { codeOf, messageOf } from '../../core/errors.ts';
+import { formatDuration, MiB } from '../../core/units.ts';
+import { VERDICT_LIFE_MS, type Verdict, verdictSchema } from '../../core/verdict.ts';
+import { readBounded, tryParseJson } from '../files.ts';
+import type { Home } from '../home.ts';
+import { withOuterVerdict } from './outer-verdict.ts';
 
 /** Ten thousand listed processes take about one. */
 export const MAX_VERDICT_BYTES = 8 * MiB;
-/** The clock of a container's VM may trail its host's. */
+/** The clock of a container's VM may trail the outer machine's. */
 export const CLOCK_SLACK_MS = 10_000;
-export const DEFAULT_HOST_FOLDER = '/run/mac-pressure-host';
+export const DEFAULT_OUTER_FOLDER = '/run/mac-pressure-host';
 
 export const START = 'mac-pressure start';
 const DOCTOR = 'mac-pressure doctor';
@@ -26,19 +27,6 @@ export function unknownVerdict(fault: Fault, now: number): Verdict {
 
 export function offVerdict(now: number): Verdict {
   return { ...unknownVerdict({ cause: 'mac-pressure is switched off', mend: 'mac-pressure on' }, now), off: true };
-}
-
-/** Opens without blocking, so that a FIFO in the file's place cannot hang the reader. */
-function readSmallFile(path: string): string {
-  const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-  try {
-    const stats = fstatSync(fd);
-    if (!stats.isFile()) throw new Error('it is not a file');
-    if (stats.size > MAX_VERDICT_BYTES) throw new Error(`it is over ${MAX_VERDICT_BYTES / MiB} MiB`);
-    return readFileSync(fd, 'utf8');
-  } finally {
-    closeSync(fd);
-  }
 }
 
 /** Readers can do without these, though our monitor always writes them. */
@@ -88,15 +76,17 @@ function ageFault({ at, expiresAt }: Verdict, now: number): Fault | undefined {
 /** The published verdict, or UNKNOWN with the cause when it is missing, stale, future-dated or corrupt. Never throws. */
 export function readVerdict(path: string, now = Date.now()): Verdict {
   try {
-    const verdict = parseVerdict(readSmallFile(path));
+    const bytes = readBounded(path, MAX_VERDICT_BYTES);
+    if (bytes === 'missing') return unknownVerdict({ cause: 'the monitor is not running', mend: START }, now);
+    if (bytes === 'not-a-file') throw new Error('it is not a file');
+    if (bytes === 'too-large') throw new Error(`it is over ${MAX_VERDICT_BYTES / MiB} MiB`);
+    const verdict = parseVerdict(bytes.toString());
     const fault = ageFault(verdict, now);
     if (!fault) return verdict;
     const { engine, source, lastLight = verdict.light } = verdict;
     return { ...unknownVerdict(fault, now), engine, source, lastLight };
   } catch (error) {
-    const code = codeOf(error);
-    if (code === 'ENOENT') return unknownVerdict({ cause: 'the monitor is not running', mend: START }, now);
-    return unknownVerdict({ cause: `${path} cannot be used: ${code ?? (error as Error).message}`, mend: DOCTOR }, now);
+    return unknownVerdict({ cause: `${path} cannot be used: ${codeOf(error) ?? messageOf(error)}`, mend: DOCTOR }, now);
   }
 }
 
@@ -104,20 +94,20 @@ function isInContainer(env: NodeJS.ProcessEnv): boolean {
   return Boolean(env.REMOTE_CONTAINERS || env.DEVCONTAINER) || ['/.dockerenv', '/run/.containerenv'].some(existsSync);
 }
 
-/** The light that holds here: it heeds `off`, and in a container the host's light too. Never throws. */
+/** The light that holds here: it heeds `off`, and in a container the outer machine's light too. Never throws. */
 export function readEffectiveVerdict(home: Home, now = Date.now(), env = process.env): Verdict {
   if (existsSync(home.off)) return offVerdict(now);
   const published = readVerdict(home.verdict, now);
   const own = published.off ? unknownVerdict({ cause: 'the monitor has not resumed', mend: START }, now) : published;
 
-  const folder = env.MAC_PRESSURE_HOST_DIR || DEFAULT_HOST_FOLDER;
+  const folder = env.MAC_PRESSURE_HOST_DIR || DEFAULT_OUTER_FOLDER;
   if (existsSync(folder)) {
-    const host = readVerdict(join(folder, 'verdict.json'), now);
-    return withHostVerdict(existsSync(home.verdict) ? own : undefined, host);
+    const outer = readVerdict(join(folder, 'verdict.json'), now);
+    return withOuterVerdict(existsSync(home.verdict) ? own : undefined, outer);
   }
-  // Whoever names the mount counts on the host's light. Any other container may well be all that its user has.
-  if (!env.MAC_PRESSURE_HOST_DIR) return isInContainer(env) ? { ...own, blind: [...own.blind, 'host'] } : own;
-  const fault = { cause: 'the host is not visible', mend: `mount the host's ~/.mac-pressure/published at ${folder}` };
   const unseen = { ...own, blind: [...own.blind, 'host'] };
+  // Whoever names the mount counts on the outer machine's light. Any other container may be all that its user has.
+  if (!env.MAC_PRESSURE_HOST_DIR) return isInContainer(env) ? unseen : own;
+  const fault = { cause: 'the host is not visible', mend: `mount the host's ~/.mac-pressure/published at ${folder}` };
   return own.light === 'GREEN' ? { ...unseen, light: 'UNKNOWN', fault } : unseen;
 }

@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
 import { GiB, KiB, MiB } from '../../../src/core/units.ts';
-import { readTrace } from '../../../src/history/trace/read.ts';
+import { readTrace } from '../../../src/history/trace/read-trace.ts';
 import { snapshotAt, T0 } from '../../support/snapshots.ts';
 import { HOST } from '../../support/ticks.ts';
 

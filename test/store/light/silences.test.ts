@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { readProcess } from '../../src/process/identity.ts';
-import { writeAtomically } from '../../src/store/files.ts';
-import { changeSilences, isKept, readSilences } from '../../src/store/silences.ts';
-import { sandbox, startProcess } from '../support/sandbox.ts';
+import { readProcess } from '../../../src/process/identity.ts';
+import { writeAtomically } from '../../../src/store/files.ts';
+import { changeSilences, isKept, readSilences } from '../../../src/store/light/silences.ts';
+import { sandbox, startProcess } from '../../support/sandbox.ts';
 
-test.each(['', 'null', '{"snoozed":3,"kept":[null,{"pid":4},"x"]}'])('%j silences nothing', (text) => {
+test.each(['', 'null', '{"v":1,"snoozed":3,"kept":[null,{"pid":4},"x"]}'])('%j silences nothing', (text) => {
   const { home } = sandbox();
   writeAtomically(home.silences, text);
   expect(readSilences(home)).toEqual({ snoozed: [], kept: [] });

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { parseDuration, parseSize } from '../../../core/units.ts';
+import { parseDuration, parseSize } from '../../core/units.ts';
 
 function withUnit(parse: (text: string) => number | undefined, example: string) {
   const read = (value: string | number): number | undefined => (String(value) === '0' ? 0 : parse(String(value)));

@@ -2,13 +2,13 @@ import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { DAY_MS, HOUR_MS, MINUTE_MS, MiB } from '../../../src/core/units.ts';
+import { historyFiles } from '../../../src/history/files.ts';
 import { HistoryRecorder } from '../../../src/history/history-recorder.ts';
 import { exportTrace } from '../../../src/history/report/export.ts';
 import { buildReport } from '../../../src/history/report/report.ts';
-import { storeOf } from '../../../src/history/store.ts';
 import { decodeProcesses, encodeProcesses } from '../../../src/history/trace/process-delta.ts';
-import { TraceRecorder } from '../../../src/history/trace/recorder.ts';
 import { listSegments, segmentPath } from '../../../src/history/trace/segments.ts';
+import { TraceRecorder } from '../../../src/history/trace/trace-recorder.ts';
 import { sandbox } from '../../support/sandbox.ts';
 import { bytesUnder, lit, START, tickAt } from '../../support/ticks.ts';
 
@@ -24,7 +24,7 @@ function tableAt(at, count) {
 
 function recording({ processes = 4, maxBytes } = {}) {
   const { home } = sandbox();
-  const store = storeOf(home, 'live');
+  const store = historyFiles(home, 'live');
   store.segments.maxBytes = maxBytes ?? store.segments.maxBytes;
   const trace = new TraceRecorder(store.segments);
   const history = new HistoryRecorder(store, () => trace.segmentNumber);

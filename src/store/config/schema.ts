@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
-import { admissionSections } from './admission.ts';
-import { fleetSections } from './fleet.ts';
-import { notifySections } from './notify.ts';
-import { sessionSections } from './sessions.ts';
+import { admissionSections } from './sections/admission.ts';
+import { fleetSections } from './sections/fleet.ts';
+import { notifySections } from './sections/notify.ts';
+import { sessionSections } from './sections/sessions.ts';
 
 /** The policy of one host: `config.yaml` after its `hosts` entry has been merged in. */
 export const configSchema = z.strictObject({

@@ -1,0 +1,38 @@
+// What the person has asked not to hear about: snoozed alerts, and kept processes.
+import * as z from 'zod/mini';
+import { type ListedProcess, listedProcessSchema, litSchema, type Silences, snoozeSchema } from '../../core/verdict.ts';
+import { lifeOf } from '../../process/identity.ts';
+import type { Home } from '../home.ts';
+import { withLock } from '../lock.ts';
+import { soundEntries, stateFile } from '../state-file.ts';
+
+const LOCK_TIMEOUT_MS = 10_000;
+
+const SILENCES = stateFile<Silences>(
+  z.object({
+    snoozed: soundEntries(z.extend(snoozeSchema, { light: z.catch(litSchema, 'YELLOW') })),
+    kept: soundEntries(z.extend(listedProcessSchema, { identity: z.string() })),
+  }),
+);
+
+/** Without the snoozes that have run out. A kept process may have exited since. */
+export function readSilences(home: Home, now = Date.now()): Silences {
+  const { snoozed = [], kept = [] } = SILENCES.read(home.silences) ?? {};
+  return { snoozed: snoozed.filter(({ until }) => until > now), kept };
+}
+
+/** Also forgets what has run out or exited. */
+export function changeSilences(home: Home, change: (silences: Silences) => Silences): Promise<void> {
+  return withLock(home.silencesLock, LOCK_TIMEOUT_MS, () => {
+    const { snoozed, kept } = readSilences(home);
+    const living = kept.filter(({ identity }) => lifeOf(`${identity}`) !== 'gone');
+    SILENCES.write(home.silences, change({ snoozed, kept: living }));
+  });
+}
+
+/** An identity ends with its executable, which is left out here: a process stays kept through `exec`. */
+const instanceIdOf = (identity = ''): string => identity.slice(0, identity.lastIndexOf('-'));
+
+export function isKept(kept: ListedProcess[], { pid, identity }: { pid: number; identity?: string }): boolean {
+  return kept.some((entry) => entry.pid === pid && instanceIdOf(entry.identity) === instanceIdOf(identity));
+}

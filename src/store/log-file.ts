@@ -1,0 +1,24 @@
+// Files that grow by a line at a time, within a bound.
+import { appendFileSync, renameSync, statSync } from 'node:fs';
+import type * as z from 'zod/mini';
+import { inFolderOf, tryParseJson, tryReadEnd, tryReadText } from './files.ts';
+
+/** Past half of `maxBytes` the file becomes `<path>.1`, so the two stay within that bound. */
+export function appendLine(path: string, line: string, maxBytes: number): void {
+  const endsTorn = (tryReadEnd(path, 1)?.toString() || '\n') !== '\n';
+  inFolderOf(path, () => appendFileSync(path, `${endsTorn ? '\n' : ''}${line}\n`, { mode: 0o600 }));
+  // Another writer may have moved it just now.
+  const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+  if (size > maxBytes / 2) renameSync(path, `${path}.1`);
+}
+
+export function appendJsonLine(path: string, value: unknown, maxBytes: number): void {
+  appendLine(path, JSON.stringify(value), maxBytes);
+}
+
+/** Oldest first. A line that is torn, or of another shape, costs only itself. */
+export function readJsonLines<Line>(path: string, schema: z.ZodMiniType<Line>): Line[] {
+  return [`${path}.1`, path]
+    .flatMap((file) => tryReadText(file)?.split('\n') ?? [])
+    .flatMap((line) => schema.safeParse(tryParseJson(line)).data ?? []);
+}
