@@ -1,4 +1,5 @@
 import type { ClientHooks } from './hooks.ts';
+import type { ClientProcesses } from './processes.ts';
 
 /**
  * All that we know about one agent client. Each part is one file in the client's folder, and has its type in the file of
@@ -13,5 +14,6 @@ export interface Client<Id extends string = string> {
   command: string;
   /** Where it keeps its settings and transcripts, when started with this environment. */
   folder(env: NodeJS.ProcessEnv): string;
+  processes: ClientProcesses;
   hooks: ClientHooks;
 }

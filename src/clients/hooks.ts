@@ -104,8 +104,6 @@ export interface ClientHooks {
   /** Events whose output can add to the model's context. */
   contextEvents: HookEvent[];
   output: HookOutput;
-  /** Whether the session runs without a person, where its environment does not say. */
-  isHeadless?(call: { transcriptPath?: string; sessionProcess(): ClientProcess | undefined }): boolean;
 }
 
 export function byMatcher(event: string, matchers: Partial<Record<Match, string>>): Subscription[] {

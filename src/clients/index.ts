@@ -8,6 +8,8 @@ const SUPPORTED = [claude, codex, gemini];
 
 export type ClientId = (typeof SUPPORTED)[number]['id'];
 
+export const ALL_CLIENTS: Client<ClientId>[] = SUPPORTED;
+
 export const CLIENT_IDS: ClientId[] = SUPPORTED.map(({ id }) => id);
 
 export const CLIENTS = Object.fromEntries(SUPPORTED.map((one) => [one.id, one])) as Record<ClientId, Client<ClientId>>;

@@ -1,7 +1,9 @@
 // How a client's process was started. Its arguments can hold secrets: compare them, and never keep or print them.
+
 import { readFileSync, readlinkSync } from 'node:fs';
 import { LSOF, parseLsof } from '../process/darwin/lsof.ts';
 import { type RunSync, runSync } from '../process/darwin/ps.ts';
+import { fileName } from '../process/launch.ts';
 
 export interface Invocation {
   /** What follows the program's name. */
@@ -12,27 +14,37 @@ export interface Invocation {
   streams(): string[];
 }
 
+/** For a process that cannot be found. It looks like a person's session, so that only its transcript can say otherwise. */
+export const UNSEEN_INVOCATION: Invocation = {
+  words: [],
+  areWordsExact: true,
+  streams: () => ['/dev/tty', '/dev/tty'],
+};
+
 export const isTerminal = (stream: string): boolean => /^\/dev\/(pts\/|tty|console)/.test(stream);
 
-const PROGRAM = /(^|\/)(claude|codex|gemini)[^/]*$|\.[cm]?js$|\/versions\/\d[^/]*$/;
+const SCRIPT_OR_VERSION = /\.[cm]?js$|\/versions\/\d[^/]*$/;
 
 /** An interpreter and its options may come before the program. */
-const wordsOf = (argv: string[]): string[] => argv.slice(argv.findIndex((word) => PROGRAM.test(word)) + 1 || 1);
+function wordsAfter(command: string, argv: string[]): string[] {
+  const place = argv.findIndex((word) => fileName(word).startsWith(command) || SCRIPT_OR_VERSION.test(word));
+  return argv.slice(Math.max(place, 0) + 1);
+}
 
-export function readMacInvocation(pid: number, run: RunSync = runSync): Invocation {
+export function readMacInvocation(pid: number, command: string, run: RunSync = runSync): Invocation {
   const line = run('/bin/ps', ['-xww', '-o', 'args=', '-p', `${pid}`]);
   return {
-    words: wordsOf(line.trim().split(/\s+/)),
+    words: wordsAfter(command, line.trim().split(/\s+/)),
     areWordsExact: false,
     streams: () => parseLsof(run(LSOF, ['-nPw', '-a', '-d', '0,1', '-p', `${pid}`, '-Ffn'])).map(({ n }) => n ?? ''),
   };
 }
 
-/** Throws when the process is gone or hidden. */
-export function readInvocation(pid: number): Invocation {
-  if (process.platform === 'darwin') return readMacInvocation(pid);
+/** Reads all of the line, unlike a `Launch`: a flag may follow a long prompt. Throws when the process is gone or hidden. */
+export function readInvocation(pid: number, command: string): Invocation {
+  if (process.platform === 'darwin') return readMacInvocation(pid, command);
   return {
-    words: wordsOf(readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0').filter(Boolean)),
+    words: wordsAfter(command, readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0').filter(Boolean)),
     areWordsExact: true,
     streams: () => [0, 1].map((fd) => readlinkSync(`/proc/${pid}/fd/${fd}`)),
   };

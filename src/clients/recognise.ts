@@ -1,32 +1,47 @@
-import { bareName, type Program } from '../programs/program.ts';
-import type { ClientId } from './index.ts';
+// Tells the clients' own processes from all others. src/programs knows every other program, and nothing of the clients.
+import type { Launch } from '../process/launch.ts';
+import { classify } from '../programs/classify.ts';
+import { bareName, type Program, programOf } from '../programs/program.ts';
+import type { Client } from './client.ts';
+import { ALL_CLIENTS, type ClientId } from './index.ts';
+import type { ClientProcessKind } from './processes.ts';
 
-/** Claude Code's native binary is a file named after its version. */
-const VERSION_NAME = /^\d+\.\d+\.\d+(-[\w.]+)?$/;
-
-const BY_NAME: [RegExp, ClientId][] = [
-  // Its daemon's children have two words in argv[0].
-  [/^(claude( bg-(spare|pty-host))?|@anthropic-ai\/claude-(code|agent-sdk))$/, 'claude'],
-  [/^(codex|@openai\/codex|codex-(x86_64|aarch64)-[\w-]*)$/, 'codex'],
-  [/^(gemini|@google\/gemini-cli)$/, 'gemini'],
-];
-
-const BY_PATH: [RegExp, ClientId][] = [
-  [/\/claude\/versions\/\d[^/]*$|\/claude-code\/cli\.m?js$/, 'claude'],
-  [/\/codex(-cli)?\/bin\/codex\.js$/, 'codex'],
-  [/\/gemini-cli\/(bundle\/gemini|dist\/index)\.js$/, 'gemini'],
-];
-
-const find = (patterns: [RegExp, ClientId][], text: string): ClientId | undefined =>
-  patterns.find(([pattern]) => pattern.test(text))?.[1];
-
-/** The client that this program is. Clients also run their own binary under another name, as a tool; that is none. */
-export function clientOf({ name, path }: Program, executable: string): ClientId | undefined {
-  const client = find(BY_NAME, name) ?? find(BY_PATH, path);
-  if (client || !VERSION_NAME.test(name)) return client;
-  return find(BY_PATH, executable) ?? find(BY_NAME, bareName(executable));
+/** What a process is by its own command line, before its place in the tree is known. */
+export interface RecognisedProgram extends Omit<ClientProcessKind, 'isOwner'> {
+  /** Set on a session's process, and on a host that runs its sessions' commands itself. */
+  client?: ClientId;
 }
 
-/** By name alone, a client cannot be told from a tool or a script. */
+/** An installer may name the binary after its version. */
+const VERSION_NAME = /^\d+\.\d+\.\d+(-[\w.]+)?$/;
+
+const byName = (name: string): Client<ClientId> | undefined =>
+  ALL_CLIENTS.find(({ processes }) => processes.names.test(name));
+
+const byPath = (path: string): Client<ClientId> | undefined =>
+  ALL_CLIENTS.find(({ processes }) => processes.paths.test(path));
+
+/** Goes by argv[0], since a client also runs its own binary under the name of a tool that is built into it. */
+function clientOf({ name, path }: Program, executable: string): Client<ClientId> | undefined {
+  const client = byName(name) ?? byPath(path);
+  if (client || !VERSION_NAME.test(name)) return client;
+  return byPath(executable) ?? byName(bareName(executable));
+}
+
+const isDesktopApp = (name: string): boolean => ALL_CLIENTS.some(({ processes }) => processes.desktopApp === name);
+
+export function recognise(launch: Pick<Launch, 'executable' | 'argv'>): RecognisedProgram {
+  const program = programOf(launch);
+  const client = clientOf(program, launch.executable);
+  if (client) {
+    const { isOwner, ...found } = client.processes.classify(program);
+    return isOwner ? { ...found, client: client.id } : found;
+  }
+  return isDesktopApp(program.name) || isDesktopApp(bareName(launch.executable)) ? { kind: 'app' } : classify(launch);
+}
+
+/** Whether a process of this name may turn out to be a client, once its command line has been read. */
 export const couldBeClient = (name: string): boolean =>
-  VERSION_NAME.test(name) || /^(node|bun|deno|claude|codex|gemini)/.test(name);
+  VERSION_NAME.test(name) ||
+  /^(node|bun|deno)/.test(name) ||
+  ALL_CLIENTS.some(({ command }) => name.startsWith(command));

@@ -1,6 +1,6 @@
 import type { HookCall } from '../clients/hook-call.ts';
 import { CLIENTS } from '../clients/index.ts';
-import { conductOf } from '../sessions/conduct.ts';
+import { conductOf, isHeadless } from '../sessions/conduct.ts';
 import type { HookFlags } from './flags.ts';
 
 function once<T>(compute: () => T): () => T {
@@ -28,14 +28,9 @@ export function toHookCall(
   const hooks = CLIENTS[client].hooks;
   const payload = hooks.readPayload(json, env);
   const tool = toolOf(flags, payload.toolName);
-  const isHeadless = (): boolean => {
-    try {
-      return hooks.isHeadless?.(call) ?? false;
-    } catch {
-      return false;
-    }
-  };
-  const conduct = once(() => conductOf(env, client, isHeadless));
+  const conduct = once(() =>
+    conductOf(env, client, () => isHeadless(client, call.sessionProcess()?.pid, call.transcriptPath)),
+  );
   const call: HookCall = {
     ...payload,
     client,

@@ -1,6 +1,6 @@
 import type { Snapshot } from '../core/snapshot.ts';
 import type { ProcessFacts } from '../process/facts.ts';
-import type { Launch } from '../process/launch.ts';
+import type { Launch, WantedVariables } from '../process/launch.ts';
 
 /** One row of the kernel's process table. The same object comes back for as long as nothing in it changes. */
 export interface KernelProcess extends ProcessFacts {
@@ -61,7 +61,7 @@ export interface Platform {
   readLimits(): Vitals['limits'];
   listProcesses(effort: Effort): Promise<KernelProcess[]>;
   /** By PID. One that is left out is asked for again at the next scan. */
-  readLaunches(processes: KernelProcess[], effort: Effort): Promise<Map<number, Launch>>;
+  readLaunches(processes: KernelProcess[], wanted: WantedVariables, effort: Effort): Promise<Map<number, Launch>>;
   /** Working folders, by PID. */
   readFolders(pids: number[]): Promise<Map<number, string>>;
   /** Regular files that these processes hold open for writing, or hold although they are deleted. */

@@ -1,35 +1,13 @@
-/** Variables that a multiplexer or an editor sets for what runs inside it. */
-export const SURROUNDINGS = [
-  'TMUX',
-  'STY',
-  'ZELLIJ_SESSION_NAME',
-  'VSCODE_PID',
-  'NVIM',
-  'INSIDE_EMACS',
-  'TERM_PROGRAM',
-] as const;
+/** The few variables that were asked for. No other is ever taken from a process's environment. */
+export type Variables = Record<string, string | undefined>;
 
-/** The only variables that are ever taken from a process's environment. */
-const VARIABLES = [
-  'CLAUDE_PID',
-  'CLAUDE_CODE_SESSION_ID',
-  'CLAUDECODE',
-  'CODEX_SESSION_ID',
-  'CODEX_THREAD_ID',
-  'GEMINI_CLI',
-  'CLAUDE_CONFIG_DIR',
-  'CLAUDE_CODE_TMPDIR',
-  'CODEX_HOME',
-  'GEMINI_CLI_HOME',
-  'HOME',
-  'TMPDIR',
-  'PWD',
-  // Bash and zsh put the program that they started here, which shows `nohup`.
-  '_',
-  ...SURROUNDINGS,
-] as const;
-
-export type Variables = Partial<Record<(typeof VARIABLES)[number], string>>;
+export interface WantedVariables {
+  names: string[];
+  /** Those that tie a process to an agent session, and so must never be mistaken for a word of its arguments. */
+  marks: string[];
+  /** Those that hold a PID. */
+  pids: string[];
+}
 
 /** How a process was started. It can hold secrets, so it is dropped as soon as the process is classed. */
 export interface Launch {
@@ -51,20 +29,12 @@ export const fileName = (path: string): string => path.slice(path.lastIndexOf('/
 /** A slice of a string keeps the whole alive. This copy lets the rest of an environment be freed. */
 export const detached = (text: string): string => Buffer.from(text).toString();
 
-const NAMES = VARIABLES.join('|');
-const ASSIGNMENTS = {
-  '\0': new RegExp(`(?:^|\0)(${NAMES})=([^\0]*)`, 'g'),
+export function pickVariables(environment: string, separator: '\0' | ' ', names: string[]): Variables {
   // ps does not quote, so a value runs up to the next assignment.
-  ' ': new RegExp(`(?:^| )(${NAMES})=(.{0,1024}?)(?= [A-Za-z_]\\w*=|$)`, 'g'),
-};
-
-export function pickVariables(environment: string, separator: keyof typeof ASSIGNMENTS): Variables {
+  const value = separator === ' ' ? '(.{0,1024}?)(?= [A-Za-z_]\\w*=|$)' : '([^\0]*)';
+  const assignment = new RegExp(`(?:^|${separator})(${names.join('|')})=${value}`, 'g');
   const variables: Variables = {};
-  const assignment = ASSIGNMENTS[separator];
-  // Not `matchAll`, which copies the pattern for each process.
-  for (let found = assignment.exec(environment); found; found = assignment.exec(environment)) {
-    if (found[2]) variables[found[1] as keyof Variables] ??= detached(found[2]);
-  }
+  for (const [, name = '', text] of environment.matchAll(assignment)) if (text) variables[name] ??= detached(text);
   return variables;
 }
 

@@ -43,7 +43,7 @@ const UNTOOLED: Partial<Record<ProcessKind, string>> = {
     firefox-esr brave brave-browser msedge opera vivaldi-bin librewolf epiphany plugin-container`,
   vm: `vfkit krunkit firecracker cloud-hypervisor crosvm limactl colima VBoxHeadless VirtualBoxVM vmware-vmx prl_vm_app
     dockerd containerd tart`,
-  app: 'slack discord Discord spotify zoom teams thunderbird obsidian signal-desktop telegram-desktop steam claude-desktop',
+  app: 'slack discord Discord spotify zoom teams thunderbird obsidian signal-desktop telegram-desktop steam',
   system: `launchd init systemd tini docker-init dumb-init cron crond dbus-daemon dbus-broker Xorg Xwayland gnome-shell
     kwin_wayland kwin_x11 plasmashell sway Hyprland pipewire wireplumber pulseaudio ssh-agent gpg-agent WindowServer
     loginwindow Finder Dock mds mds_stores mdworker_shared netdata mac_pressure.plugin mac-pressure-keeper`,

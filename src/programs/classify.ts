@@ -1,5 +1,3 @@
-import type { ClientId } from '../clients/index.ts';
-import { clientOf } from '../clients/recognise.ts';
 import { fileName, type Launch } from '../process/launch.ts';
 import { isPackageRunner, isStarter, type KindAndTool, roleByBundle, roleByName, roleByPlace } from './catalogue.ts';
 import { bareName, type Program, programOf, runtimeOf } from './program.ts';
@@ -8,12 +6,6 @@ import { actsOnFinds, isWatcher, leadingWords, roleBySubcommand, runsOtherTask }
 
 /** What a process is by its own program, before its place in the tree is known. */
 export interface Classification extends KindAndTool {
-  /** Set on a session's process, and on a host that runs its conversations' commands itself. */
-  client?: ClientId;
-  /** A client's script, which may start the real client as its child. */
-  isLauncher?: boolean;
-  /** One that Claude Code starts ahead of need. It is a session only once a conversation has claimed it. */
-  isSpare?: boolean;
   /** A browser's renderer or the like. */
   isHelper?: boolean;
   /** An editor's, an agent's or anyone's: only what started it can tell. */
@@ -35,24 +27,6 @@ const OUR_ENTRY = /(^|\/)(mac-pressure|(\.\.|mac-pressure)\/dist\/(main\.js|moni
 /** The monitor, the collector and the supervisor. Our other commands are a session's ordinary work. */
 function isOurs({ path, args }: Program): boolean {
   return OUR_ENTRY.test(path) && /^(start|collect|supervise)$/.test(args[0] ?? '');
-}
-
-/** Codex takes these before its subcommand. */
-const CODEX_VALUED = /^(-[cCmps]|--(config|enable|disable|profile|model|cd|sandbox))$/;
-
-function natureOfClient(client: ClientId, { args, runtime }: Program): Classification {
-  const [first] = args;
-  if (first === '--ripgrep') return { kind: 'search', tool: 'rg' };
-  if (first === '--chrome-native-host' || first?.startsWith('--codex-run-as-')) return OTHER;
-  if (first === 'mcp' && leadingWords(args, 3).join(' ') === 'mcp serve') return { kind: 'mcp' };
-  if (client === 'codex' && leadingWords(args, 1, CODEX_VALUED)[0] === 'app-server') {
-    return args.includes('pid-update-loop') ? { kind: 'system' } : { kind: 'host', tool: client, client };
-  }
-  // `agents` and `attach` only show the daemon's sessions.
-  if (client === 'claude' && /^(daemon|agents|attach|(--)?bg-pty-host)$/.test(first ?? ''))
-    return { kind: 'host', tool: client };
-  if (client === 'claude' && /^(--)?bg-spare$/.test(first ?? '')) return { kind: 'agent', client, isSpare: true };
-  return { kind: 'agent', client, isLauncher: runtime === 'shell' || (runtime !== undefined && client !== 'claude') };
 }
 
 /** A script may be called `mcp-server.js`, or lie in `some-mcp/dist/`. Folders further up are the user's affair. */
@@ -110,8 +84,6 @@ function isScript({ path }: Program, argv: string[]): boolean {
 /** Looks at the executable, argv[0], the script that a runtime runs, and a known tool's subcommand and switches. */
 export function classify(launch: Pick<Launch, 'executable' | 'argv'>): Classification {
   const program = programOf(launch);
-  const client = clientOf(program, launch.executable);
-  if (client) return natureOfClient(client, program);
   if (isOurs(program)) return { kind: 'system', tool: 'mac-pressure' };
   if (LANGUAGE_SERVER.test(fileName(program.path))) return { kind: 'other', isLanguageServer: true };
   const role = roleOf(program, launch.executable) ?? OTHER;
@@ -123,14 +95,4 @@ export function classify(launch: Pick<Launch, 'executable' | 'argv'>): Classific
   if (runsOtherTask(role, program)) return { ...role, kind: 'build' };
   if (role.kind === 'shell' && program.runtime && isScript(program, launch.argv)) return { ...role, isScript: true };
   return isWatcher(role, program) ? { ...role, kind: 'server' } : role;
-}
-
-const MAX_KNOWN_NAMES = 1000;
-const byName = new Map<string, Classification>();
-
-/** A first guess, from the kernel's name alone. Few names make up most of a table, so the answers are kept. */
-export function classifyName(name: string): Classification {
-  if (byName.size >= MAX_KNOWN_NAMES) byName.clear();
-  if (!byName.has(name)) byName.set(name, classify({ executable: name, argv: [] }));
-  return byName.get(name) as Classification;
 }

@@ -7,7 +7,7 @@ import type { Caller, SessionRef } from '../core/session.ts';
 import type { HookFlags } from '../hooks/flags.ts';
 import { readProcess } from '../process/identity.ts';
 import type { Home } from '../store/home.ts';
-import { conductOf } from './conduct.ts';
+import { conductOf, isHeadless } from './conduct.ts';
 import { findOwnSession, type OwnSession } from './own-session.ts';
 import { markedClients, markersOf, tokenOf } from './ownership/markers.ts';
 
@@ -26,7 +26,7 @@ export function findClientProcess(
   env: NodeJS.ProcessEnv,
   findSession: () => ClientProcess | undefined = findOwnSession,
 ): ClientProcess | undefined {
-  const named = (client === 'claude' && env.CLAUDE_PID) || caller || '';
+  const named = env[CLIENTS[client].processes.marks.pid ?? ''] || caller || '';
   try {
     return findSession() ?? (/^[1-9]\d{0,8}$/.test(named) ? readProcess(Number(named)) : undefined);
   } catch {
@@ -39,7 +39,7 @@ export function callerOfHook({ conduct, sessionId, sessionProcess }: HookCall): 
 }
 
 /** A hook is told the transcript, and a command has to look for it. */
-async function isHeadless(home: Home, own: OwnSession, thread: string | undefined): Promise<boolean> {
+async function isOwnSessionHeadless(home: Home, own: OwnSession, thread: string | undefined): Promise<boolean> {
   try {
     // A hook never needs the scan.
     const { scanProcesses } = await import('./scan.ts');
@@ -47,7 +47,7 @@ async function isHeadless(home: Home, own: OwnSession, thread: string | undefine
     const facts = (await scanProcesses(home)).details.find(({ pid }) => pid === own.pid);
     const served = facts?.servedTranscripts?.find((path) => tokenOf(codexSessionId(path) ?? '') === thread);
     const transcriptPath = facts?.transcript ?? served;
-    return CLIENTS[own.client].hooks.isHeadless?.({ transcriptPath, sessionProcess: () => own }) ?? false;
+    return isHeadless(own.client, own.pid, transcriptPath);
   } catch {
     return false;
   }
@@ -58,7 +58,7 @@ export async function findCaller(home: Home, env = process.env, own = findOwnSes
   const markers = markersOf({ variables: env });
   const thread = own && markers.tokens[own.client];
   const isUnsaid = conductOf(env, own?.client, () => true) !== conductOf(env, own?.client);
-  const headless = !!own && isUnsaid && (await isHeadless(home, own, thread));
+  const headless = !!own && isUnsaid && (await isOwnSessionHeadless(home, own, thread));
   const conduct = conductOf(env, own?.client, () => headless);
   const isAgent = !!own || markedClients(markers).length > 0 || conduct === 'autonomous';
   return { isAgent, conduct, session: sessionOf(own, thread) };

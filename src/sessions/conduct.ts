@@ -1,14 +1,8 @@
-import type { ClientId } from '../clients/index.ts';
+import { ALL_CLIENTS, CLIENTS, type ClientId } from '../clients/index.ts';
+import { readInvocation, UNSEEN_INVOCATION } from '../clients/invocation.ts';
 import type { Conduct } from '../core/session.ts';
-
-function claudeConduct(env: NodeJS.ProcessEnv): Conduct | undefined {
-  const { CLAUDE_CODE_SESSION_ATTENDED: attended, CLAUDE_CODE_ENTRYPOINT: entry = '' } = env;
-  if (attended === '0') return 'autonomous';
-  // A headless run that inherits an app's entry point calls itself attended, so only a terminal's word is taken.
-  if (attended) return entry === 'cli' ? 'interactive' : undefined;
-  // Old versions only name their entry point: `sdk-cli` with -p, `sdk-ts` or `sdk-py` under a program.
-  return /^sdk-|github-action$/.test(entry) ? 'autonomous' : undefined;
-}
+import { KiB } from '../core/units.ts';
+import { tryReadStart } from '../store/files.ts';
 
 /**
  * Whether a person is there to ask. `MAC_PRESSURE_MODE` decides, else what the client reveals.
@@ -17,6 +11,18 @@ function claudeConduct(env: NodeJS.ProcessEnv): Conduct | undefined {
 export function conductOf(env: NodeJS.ProcessEnv, client?: ClientId, isHeadless?: () => boolean): Conduct {
   const mode = env.MAC_PRESSURE_MODE?.trim().toLowerCase();
   if (mode === 'interactive' || mode === 'autonomous') return mode;
-  const revealed = client === undefined || client === 'claude' ? claudeConduct(env) : undefined;
+  const candidates = client ? [CLIENTS[client]] : ALL_CLIENTS;
+  const revealed = candidates.map(({ processes }) => processes.conductIn?.(env)).find(Boolean);
   return revealed ?? (isHeadless?.() ? 'autonomous' : 'interactive');
+}
+
+/** Whether the session runs without a person, by how its process was started. False when that cannot be read. */
+export function isHeadless(client: ClientId, pid: number | undefined, transcript: string | undefined): boolean {
+  const { command, processes } = CLIENTS[client];
+  try {
+    const invocation = pid === undefined ? UNSEEN_INVOCATION : readInvocation(pid, command);
+    return processes.isHeadless(invocation, process.env, transcript && tryReadStart(transcript, 4 * KiB));
+  } catch {
+    return false;
+  }
 }

@@ -1,3 +1,4 @@
+import { ALL_CLIENTS } from '../clients/index.ts';
 import { messageOf, refusal, type UserError } from '../core/errors.ts';
 import { printable } from '../core/safe-text.ts';
 import type { Platform } from '../probe/platform.ts';
@@ -17,7 +18,8 @@ const unseen = (cause: string): UserError =>
 function isWalledIn(home: Home, { processes }: Scan): boolean {
   if (process.platform !== 'linux') return false;
   const init = processes.find(({ pid }) => pid === 1);
-  if (process.pid === 1 || /^(bwrap|codex)/.test(init?.name ?? '')) return true;
+  const sandboxes = [/^bwrap/, ...ALL_CLIENTS.map(({ processes }) => processes.sandboxInit)];
+  if (process.pid === 1 || sandboxes.some((name) => name?.test(init?.name ?? ''))) return true;
   // An agent's command whose client is nowhere to be seen, below an init that the same user started.
   if (init?.uid === process.geteuid?.() && markedClients(markersOf({ variables: process.env })).length > 0) return true;
   const isMonitorOutside = tryList(home.monitorLock).some((instanceId) => lifeOf(instanceId) === 'unseen');

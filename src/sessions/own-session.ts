@@ -1,11 +1,11 @@
 import type { ClientId } from '../clients/index.ts';
+import { type RecognisedProgram, recognise } from '../clients/recognise.ts';
 import { LISTING_ARGS, launchArgs, launchOf, PS, parseCommandLines } from '../process/darwin/launches.ts';
 import { factsOfRow, type PsRow, parseListing, type RunSync, readDarwinBoot, runSync } from '../process/darwin/ps.ts';
 import type { ProcessFacts } from '../process/facts.ts';
 import { readProcess } from '../process/identity.ts';
 import { readLinuxCommand } from '../process/linux/launch.ts';
 import { readExecutable } from '../process/linux/stat.ts';
-import { type Classification, classify } from '../programs/classify.ts';
 import { servesOthers } from './ownership/member.ts';
 import { isInnerClient } from './ownership/placement.ts';
 
@@ -13,7 +13,7 @@ export type OwnSession = ProcessFacts & { client: ClientId; isHost: boolean };
 
 export interface Ancestor {
   process: ProcessFacts;
-  nature: Classification;
+  nature: RecognisedProgram;
 }
 
 /** Nearest first. One listing costs less than a command for each step up. */
@@ -26,7 +26,7 @@ export function readMacAncestors(run: RunSync): Ancestor[] {
   const boot = readDarwinBoot(run);
   return line.map((row) => ({
     process: factsOfRow(row, boot),
-    nature: classify(launchOf(row.ucomm, commands.get(row.pid) ?? '')),
+    nature: recognise(launchOf(row.ucomm, commands.get(row.pid) ?? '')),
   }));
 }
 
@@ -35,7 +35,7 @@ function* readLinuxAncestors(): Generator<Ancestor> {
   const seen = new Set<number>();
   for (let facts = readProcess(process.ppid); facts && !seen.has(facts.pid); facts = readProcess(facts.ppid)) {
     seen.add(facts.pid);
-    yield { process: facts, nature: classify(readLinuxCommand(facts.pid, readExecutable(facts.pid) || facts.name)) };
+    yield { process: facts, nature: recognise(readLinuxCommand(facts.pid, readExecutable(facts.pid) || facts.name)) };
   }
 }
 

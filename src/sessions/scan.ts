@@ -5,6 +5,7 @@ import type { Variables } from '../process/launch.ts';
 import type { Home } from '../store/home.ts';
 import type { SessionFacts } from './activity.ts';
 import { type McpScope, McpSettings, matchServer } from './mcp-names.ts';
+import { WANTED_VARIABLES } from './ownership/markers.ts';
 import { Census } from './ownership/scanner.ts';
 import type { Terminal } from './terminal.ts';
 
@@ -47,7 +48,7 @@ export async function scanProcesses(home: Home, platform: Platform = thisPlatfor
         !zombie &&
         (kind === 'mcp' ? starterKind(ppid) !== 'mcp' : kind === 'other' && starterKind(ppid) === 'agent'),
     );
-    const launches = await platform.readLaunches(census.kernelProcesses(candidates), AT_ONCE);
+    const launches = await platform.readLaunches(census.kernelProcesses(candidates), WANTED_VARIABLES, AT_ONCE);
     const settings = new McpSettings();
     const details = facts.map(async ({ session, ...detail }): Promise<SessionDetail> => {
       const own = candidates.filter(({ owner }) => owner === session.pid);

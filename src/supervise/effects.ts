@@ -1,10 +1,10 @@
 import { admitAgent } from '../admission/admit-agent.ts';
+import { recognise } from '../clients/recognise.ts';
 import { messageOf } from '../core/errors.ts';
 import { printable } from '../core/safe-text.ts';
 import { formatClock, MiB } from '../core/units.ts';
 import { sendNotification } from '../notify/send.ts';
 import { lifeOf, readProcess } from '../process/identity.ts';
-import { classify } from '../programs/classify.ts';
 import { lastThreadOf } from '../sessions/continuity/pick-up.ts';
 import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
@@ -68,7 +68,7 @@ export function realWorld(home: Home, getConfig: () => Config): World {
     async start(unit, down) {
       const wantsThread = !!down && getConfig().continuity.enabled;
       // A thread goes only to the client that it came from. Behind a script, only the hook knows which one runs.
-      const { client } = classify({ executable: unit.command[0] ?? '', argv: unit.command });
+      const { client } = recognise({ executable: unit.command[0] ?? '', argv: unit.command });
       const isInPrompt = wantsThread && client && unit.agent?.promptVia !== 'argument';
       const thread = isInPrompt ? lastThreadOf(home, unit.name, client) : undefined;
       return livingInstanceId(

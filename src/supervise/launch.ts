@@ -2,10 +2,10 @@
 // into variables, deletes them and becomes the command, so no shell and no tmux ever parses a value.
 import { rmSync, statSync, writeFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
+import { recognise } from '../clients/recognise.ts';
 import { printable } from '../core/safe-text.ts';
 import { KiB } from '../core/units.ts';
 import { isProgram } from '../process/is-program.ts';
-import { classify } from '../programs/classify.ts';
 import { tryReadText, writeAtomically } from '../store/files.ts';
 import { type Home, makePrivateFolder } from '../store/home.ts';
 import { readEnvFile } from './env-file.ts';
@@ -43,7 +43,7 @@ const asOperand = (text: string): string => (text.startsWith('-') ? `\n${text}` 
 const MAX_SCRIPT_BYTES = 64 * KiB;
 
 function isWrapped(command: string[], path: string): boolean {
-  if (classify({ executable: path, argv: command }).client) return false;
+  if (recognise({ executable: path, argv: command }).client) return false;
   const text = statSync(path).size < MAX_SCRIPT_BYTES ? (tryReadText(path) ?? '') : '';
   const interpreter = /^#!(.*)/.exec(text)?.[1]?.split(' ') ?? [];
   return [...command, ...interpreter].some((word) => WRAPPER.test(word));

@@ -1,6 +1,8 @@
 // A tmux server of our own. Only constants, unit names and pane ids reach its command line, which it parses.
+
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
+import { ALL_CLIENTS } from '../clients/index.ts';
 import { codeOf, refusal } from '../core/errors.ts';
 import { shortHash } from '../core/hash.ts';
 import { printable } from '../core/safe-text.ts';
@@ -16,7 +18,10 @@ const NO_SERVER = /no server running|No such file or directory|server exited|no 
 
 /** What says that a process runs under a terminal or an agent session, which a supervised one does not. */
 const NOT_HANDED_ON =
-  /^(TMUX(_PANE)?|AI_AGENT|CLAUDECODE|CLAUDE_(PID|PROJECT_DIR)|CLAUDE_CODE_(SESSION_|MESSAGING_|ENTRYPOINT).*|CODEX_(SESSION|THREAD)_ID|GEMINI_(CLI|SESSION_ID)|MAC_PRESSURE_(AGENT|HEARTBEAT|MODE|INBOX|PROMPT_FILE|SERVICE|WANTS_THREAD))$/;
+  /^(TMUX(_PANE)?|AI_AGENT|MAC_PRESSURE_(AGENT|HEARTBEAT|MODE|INBOX|PROMPT_FILE|SERVICE|WANTS_THREAD))$/;
+
+const isHandedOn = (name: string): boolean =>
+  !NOT_HANDED_ON.test(name) && !ALL_CLIENTS.some(({ processes }) => processes.sessionVariables.test(name));
 
 export interface Pane {
   id: string;
@@ -33,7 +38,7 @@ export function socketArguments(home: Home): string[] {
 }
 
 export function tmuxEnvironment(home: Home): NodeJS.ProcessEnv {
-  const inherited = Object.entries(process.env).filter(([name]) => !NOT_HANDED_ON.test(name));
+  const inherited = Object.entries(process.env).filter(([name]) => isHandedOn(name));
   return { ...Object.fromEntries(inherited), MAC_PRESSURE_HOME: home.root };
 }
 

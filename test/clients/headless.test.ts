@@ -1,7 +1,5 @@
 import { expect, test } from 'vitest';
-import { isClaudeHeadless } from '../../src/clients/claude/hooks.ts';
-import { isCodexHeadless } from '../../src/clients/codex/hooks.ts';
-import { isGeminiHeadless } from '../../src/clients/gemini/hooks.ts';
+import { CLIENTS } from '../../src/clients/index.ts';
 import { readMacInvocation } from '../../src/clients/invocation.ts';
 
 const header = (source, originator = 'Codex Desktop') => JSON.stringify({ payload: { originator, source } });
@@ -24,7 +22,7 @@ test.each([
   ['review the diff', header('cli'), false],
   ['resume --last', header('exec', 'codex_exec'), false],
 ])('codex %s, with the transcript %s, is headless: %s', (line, transcript, isHeadless) => {
-  expect(isCodexHeadless(wordsIn(line), transcript)).toBe(isHeadless);
+  expect(CLIENTS.codex.processes.isHeadless({ words: wordsIn(line) }, {}, transcript)).toBe(isHeadless);
 });
 
 const TERMINAL = '/dev/pts/3';
@@ -43,7 +41,7 @@ test.each([
   ['--prompt=task', TERMINAL, TERMINAL, {}, true],
 ])('gemini %s <%s >%s with %j is headless: %s', (line, input, output, env, isHeadless) => {
   const invocation = { words: wordsIn(line), areWordsExact: true, streams: () => [input, output] };
-  expect(isGeminiHeadless(invocation, env)).toBe(isHeadless);
+  expect(CLIENTS.gemini.processes.isHeadless(invocation, env)).toBe(isHeadless);
 });
 
 test.each([
@@ -57,7 +55,7 @@ test.each([
     file === '/bin/ps'
       ? `node --no-warnings /Users/ann/Library/Application Support/fnm/bin/gemini ${line}\n`
       : `p7\nf0\nn${input}\nf1\nn/dev/ttys003\n`;
-  expect(isGeminiHeadless(readMacInvocation(7, run), {})).toBe(isHeadless);
+  expect(CLIENTS.gemini.processes.isHeadless(readMacInvocation(7, 'gemini', run), {})).toBe(isHeadless);
 });
 
 const APP = { CLAUDE_CODE_SESSION_ATTENDED: '1', CLAUDE_CODE_ENTRYPOINT: 'claude-desktop' };
@@ -71,5 +69,5 @@ test.each([
   ['--print task', TERMINAL, {}, true],
 ])('claude %s <%s with %j is headless: %s', (line, input, env, isHeadless) => {
   const invocation = { words: wordsIn(line), areWordsExact: true, streams: () => [input, TERMINAL] };
-  expect(isClaudeHeadless(invocation, env)).toBe(isHeadless);
+  expect(CLIENTS.claude.processes.isHeadless(invocation, env)).toBe(isHeadless);
 });

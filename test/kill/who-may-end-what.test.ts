@@ -1,11 +1,11 @@
 // Random machines go through the real probe, verdict and kill. The generator alone knows who truly started what.
 import fc from 'fast-check';
 import { describe, expect } from 'vitest';
+import { recognise } from '../../src/clients/recognise.ts';
 import { UserError } from '../../src/core/errors.ts';
 import { GiB } from '../../src/core/units.ts';
 import { whoseIs } from '../../src/hooks/warning/culprit-line.ts';
 import { killCulprits } from '../../src/kill/kill-culprits.ts';
-import { classify } from '../../src/programs/classify.ts';
 import { findCaller } from '../../src/sessions/caller.ts';
 import { nearestSession } from '../../src/sessions/own-session.ts';
 import { Signals } from '../../src/signals/signals.ts';
@@ -32,7 +32,7 @@ function allowed({ session, isProtected, isDisposable }, caller) {
 function findAs(machine, rows, { session, conduct }) {
   const line = [];
   for (let row = machine.table.get(session?.runner); row; row = machine.table.get(row.ppid)) {
-    line.push({ process: rows.get(row.pid), nature: classify(row) });
+    line.push({ process: rows.get(row.pid), nature: recognise(row) });
   }
   return findCaller(machine.home, { ...session?.marks, MAC_PRESSURE_MODE: conduct }, nearestSession(line) ?? null);
 }

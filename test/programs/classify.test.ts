@@ -1,15 +1,15 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { recognise } from '../../src/clients/recognise.ts';
 import { PROCESS_KINDS } from '../../src/core/snapshot.ts';
 import { launchOf } from '../../src/process/darwin/launches.ts';
 import { fileName, pickVariables } from '../../src/process/launch.ts';
 import { parseCmdline } from '../../src/process/linux/launch.ts';
-import { classify } from '../../src/programs/classify.ts';
 
 const describeNature = ({ kind, tool, client }) => [kind, client ?? tool].filter(Boolean).join(' ');
 const onLinux = (argv, executable = argv[0]) =>
-  classify({ executable, argv: parseCmdline(`${argv.join('\0')}\0`, executable) });
-const onMac = (argv, executable = argv[0]) => classify(launchOf(fileName(executable).slice(0, 16), argv.join(' ')));
+  recognise({ executable, argv: parseCmdline(`${argv.join('\0')}\0`, executable) });
+const onMac = (argv, executable = argv[0]) => recognise(launchOf(fileName(executable).slice(0, 16), argv.join(' ')));
 
 const NATIVE_CLAUDE = '/home/a/.local/share/claude/versions/2.1.358';
 const CHROME = '/Applications/Google Chrome.app/Contents';
@@ -27,6 +27,8 @@ const CASES = [
   ['agent codex', 'node /usr/local/bin/codex exec'],
   ['agent codex', 'node|/Users/a/Library/Application Support/fnm/v22/bin/codex|exec'],
   ['agent codex', '/opt/homebrew/Caskroom/codex/1/codex-aarch64-apple-darwin'],
+  ['host codex', 'codex --ask-for-approval never app-server'],
+  ['app', '/usr/bin/claude-desktop'],
   ['host codex', '/Applications/Codex.app/Contents/Resources/codex app-server'],
   ['agent gemini', 'node --max-old-space-size=8192 /usr/local/bin/gemini -p hi'],
   ['agent gemini', 'node /x/node_modules/@google/gemini-cli/bundle/gemini.js'],
@@ -182,11 +184,13 @@ test.each(['/', '/a', ' A', ' A/', 'node_modules/', '-', '1.', 'a-', ' HOME=', '
     const line = piece.repeat(200_000);
     expect(onMac(['node', `/${line}`]).kind).toBe('other');
     expect(onMac([`/x${line}`], 'x').kind).toBe('other');
-    expect(pickVariables(line, ' ').CLAUDE_PID).toBeUndefined();
+    expect(pickVariables(line, ' ', ['HOME', 'CLAUDE_PID']).CLAUDE_PID).toBeUndefined();
   },
 );
 
 test('only the named variables are taken from an environment', () => {
-  expect(pickVariables('KEY=s\0MY_CLAUDE_PID=1\0CLAUDE_PID=7\0NOTE=x HOME=y\0', '\0')).toEqual({ CLAUDE_PID: '7' });
-  expect(pickVariables(' KEY=s HOME=/Users/A B TOKEN=t', ' ')).toEqual({ HOME: '/Users/A B' });
+  expect(pickVariables('KEY=s\0MY_CLAUDE_PID=1\0CLAUDE_PID=7\0NOTE=x HOME=y\0', '\0', ['CLAUDE_PID', 'HOME'])).toEqual({
+    CLAUDE_PID: '7',
+  });
+  expect(pickVariables(' KEY=s HOME=/Users/A B TOKEN=t', ' ', ['HOME'])).toEqual({ HOME: '/Users/A B' });
 });

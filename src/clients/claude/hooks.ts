@@ -5,17 +5,8 @@ import { largest } from '../../core/lists.ts';
 import { tryList, tryStat } from '../../store/files.ts';
 import { commonOutput, lenient, readCommonPayload, textField } from '../common-hook-format.ts';
 import { byMatcher, type ClientHooks, type Subagents, sameNames } from '../hooks.ts';
-import { type Invocation, isTerminal, readInvocation } from '../invocation.ts';
 
 const TOOLS = { shell: 'Bash', spawn: 'Agent|Task|Workflow' };
-
-/** For a session whose variables leave it open. An app holds its conversation in `--input-format stream-json`. */
-export function isClaudeHeadless({ words, streams }: Invocation, env: NodeJS.ProcessEnv): boolean {
-  if (words.some((word) => word.startsWith('--input-format'))) return false;
-  if (words.some((word) => /^(-c?pc?|--print)$/.test(word))) return true;
-  // Old versions, which set only the second of these, hide their arguments.
-  return Boolean(env.CLAUDE_CODE_SESSION_ATTENDED && env.CLAUDE_CODE_ENTRYPOINT) && !streams().every(isTerminal);
-}
 
 const backgroundTask = z.catch(z.object({ id: textField, type: textField, status: textField }), {});
 
@@ -110,9 +101,5 @@ export const hooks: ClientHooks = {
     'PostToolUseFailure',
     'SubagentStart',
   ],
-  isHeadless(call) {
-    const session = call.sessionProcess();
-    return session !== undefined && isClaudeHeadless(readInvocation(session.pid), process.env);
-  },
   output: commonOutput,
 };

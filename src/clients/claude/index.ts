@@ -2,11 +2,13 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Client } from '../client.ts';
 import { hooks } from './hooks.ts';
+import { processes } from './processes.ts';
 
 export const claude: Client<'claude'> = {
   id: 'claude',
   title: 'Claude Code',
   command: 'claude',
   folder: (env) => env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), '.claude'),
+  processes,
   hooks,
 };

@@ -3,26 +3,8 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { commonOutput, readCommonPayload, textField } from '../common-hook-format.ts';
 import { byMatcher, type ClientHooks } from '../hooks.ts';
-import { type Invocation, isTerminal, readInvocation } from '../invocation.ts';
 
 const TOOLS = { shell: '^run_shell_command$', spawn: '^invoke_agent$' };
-
-/** Short flags may be joined, as in `-yp`. */
-const PROMPT_FLAG = /^(-[dsy]*p|--prompt)(=|$)/;
-const INTERACTIVE_FLAG = /^(-[dsy]*i|--prompt-interactive)(=|$)/;
-/** An editor holds the conversation over pipes. */
-const EDITOR_FLAG = /^--(experimental-)?acp$/;
-
-/** The signs by which Gemini itself chooses between its terminal interface and a single answer. */
-export function isGeminiHeadless({ words, areWordsExact, streams }: Invocation, env: NodeJS.ProcessEnv): boolean {
-  const flag = words.find((word) => [PROMPT_FLAG, INTERACTIVE_FLAG, EDITOR_FLAG].some((one) => one.test(word))) ?? '';
-  if (PROMPT_FLAG.test(flag)) return true;
-  if (EDITOR_FLAG.test(flag) || (flag && areWordsExact)) return false;
-  const [input = '', output = ''] = streams();
-  const isPipedTask = !isTerminal(input) && input !== '/dev/null';
-  const isOffScreen = !isTerminal(input) || !isTerminal(output) || [env.CI, env.GITHUB_ACTIONS].includes('true');
-  return isPipedTask || (isOffScreen && words.length > 0);
-}
 
 const ownFields = z.object({ prompt_response: textField });
 const wholeSpawn = z.object({
@@ -76,9 +58,5 @@ export const hooks: ClientHooks = {
     lastAssistantMessage: ownFields.parse(json).prompt_response,
   }),
   contextEvents: ['SessionStart', 'UserPromptSubmit', 'PostToolUse'],
-  isHeadless(call) {
-    const session = call.sessionProcess();
-    return session !== undefined && isGeminiHeadless(readInvocation(session.pid), process.env);
-  },
   output: { ...commonOutput, denial: (reason) => ({ decision: 'deny', reason }), briefing },
 };

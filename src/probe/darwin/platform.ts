@@ -15,7 +15,7 @@ import {
 } from '../../process/darwin/lsof.ts';
 import type { Mac } from '../../process/darwin/mac.ts';
 import { darwinBoot, factsOfRow, type PsRow, parseListing } from '../../process/darwin/ps.ts';
-import type { Launch } from '../../process/launch.ts';
+import type { Launch, WantedVariables } from '../../process/launch.ts';
 import type { Effort, KernelProcess, OnFault, OpenFile, Platform, Ties, Vitals } from '../platform.ts';
 import { DarwinVitals } from './vitals.ts';
 
@@ -80,7 +80,11 @@ export class DarwinPlatform implements Platform {
   }
 
   /** A Mac starts small helpers all the time. Those wait for a minute's batch; what could be a client does not. */
-  async readLaunches(processes: KernelProcess[], effort: Effort): Promise<Map<number, Launch>> {
+  async readLaunches(
+    processes: KernelProcess[],
+    wanted: WantedVariables,
+    effort: Effort,
+  ): Promise<Map<number, Launch>> {
     const rows = processes.flatMap(({ pid }) => this.rows.get(pid) ?? []);
     const isReadable = ({ uid, state }: PsRow): boolean => uid === this.uid && state[0] !== 'Z';
     const byName = rows.filter((row) => !isReadable(row)).map(({ pid, ucomm }) => [pid, launchOf(ucomm, '')] as const);
@@ -88,7 +92,10 @@ export class DarwinPlatform implements Platform {
     const isUrgent = effort.now || effort.lit || own.some(({ ucomm }) => couldBeClient(ucomm));
     if (own.length === 0 || !this.launchReads.take(this.mac.now(), isUrgent ? 0 : MINUTE_MS)) return new Map(byName);
     try {
-      return new Map([...byName, ...(await readLaunches(own, (args) => this.mac.run(PS, args, PS_TIMEOUT_MS)))]);
+      return new Map([
+        ...byName,
+        ...(await readLaunches(own, wanted, (args) => this.mac.run(PS, args, PS_TIMEOUT_MS))),
+      ]);
     } catch (error) {
       this.onFault('arguments', error);
       return new Map(byName);

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Launch } from '../../process/launch.ts';
+import type { Launch, WantedVariables } from '../../process/launch.ts';
 import { readLinuxLaunch } from '../../process/linux/launch.ts';
 import { countLinuxPtys, readLinuxOpenFiles, readLinuxTies, tryReadLink } from '../../process/linux/open-files.ts';
 import { LinuxProcessList } from '../../process/linux/process-list.ts';
@@ -36,10 +36,10 @@ export class LinuxPlatform implements Platform {
     return processes;
   }
 
-  async readLaunches(processes: KernelProcess[]): Promise<Map<number, Launch>> {
+  async readLaunches(processes: KernelProcess[], wanted: WantedVariables): Promise<Map<number, Launch>> {
     const launches = new Map<number, Launch>();
     for (const { pid, name, zombie } of processes) {
-      const launch = readLinuxLaunch(pid, this.table.executableOf(pid) || name, this.proc);
+      const launch = readLinuxLaunch(pid, this.table.executableOf(pid) || name, wanted, this.proc);
       // In the middle of an exec a process has no arguments yet.
       if (launch.argv.length > 0 || zombie) launches.set(pid, launch);
     }

@@ -1,4 +1,5 @@
 import type { ProcessFacts } from '../facts.ts';
+import type { WantedVariables } from '../launch.ts';
 import { type Launch, pickVariables, splitTitle } from '../launch.ts';
 import { PS_COLUMNS } from './ps.ts';
 
@@ -26,12 +27,10 @@ export function parseCommandLines(text: string, subjects: Subject[]): Map<number
 }
 
 /** Arguments that cannot be read are printed as the name in brackets. */
-export function launchOf(ucomm: string, command: string, environment = ''): Launch {
+export function launchOf(ucomm: string, command: string): Launch {
   const argv = /^(\(.*\)|<defunct>)$/.test(command) ? [] : splitTitle(command, ucomm);
-  return { executable: ucomm, argv, variables: pickVariables(environment, ' '), isHidden: environment.trim() === '' };
+  return { executable: ucomm, argv, variables: {}, isHidden: true };
 }
-
-const HAS_MARK = / (CLAUDE_PID|CLAUDECODE|CLAUDE_CODE_SESSION_ID|CODEX_(SESSION|THREAD)_ID|GEMINI_CLI)=/;
 
 /**
  * ps prints arguments and environment as one text. The first assignment is taken as the border, unless a session's
@@ -39,18 +38,22 @@ const HAS_MARK = / (CLAUDE_PID|CLAUDECODE|CLAUDE_CODE_SESSION_ID|CODEX_(SESSION|
  */
 export async function readLaunches(
   subjects: Subject[],
+  wanted: WantedVariables,
   ps: (args: string[]) => Promise<string>,
 ): Promise<Map<number, Launch>> {
+  const hasMark = (line: string): boolean => wanted.marks.some((name) => line.includes(` ${name}=`));
   const lines = parseCommandLines(await ps(launchArgs(subjects, true)), subjects);
-  const marked = subjects.filter(({ pid }) => HAS_MARK.test(lines.get(pid) ?? ''));
+  const marked = subjects.filter(({ pid }) => hasMark(lines.get(pid) ?? ''));
   const commands = marked.length > 0 ? parseCommandLines(await ps(launchArgs(marked, false)), marked) : undefined;
   const launches = new Map<number, Launch>();
   for (const { pid, ucomm } of subjects) {
     const line = lines.get(pid);
     if (line === undefined) continue;
-    const command = HAS_MARK.test(line) ? commands?.get(pid) : line.split(/ [A-Za-z_]\w*=/, 1)[0];
-    if (command !== undefined && line.startsWith(command))
-      launches.set(pid, launchOf(ucomm, command, line.slice(command.length)));
+    const command = hasMark(line) ? commands?.get(pid) : line.split(/ [A-Za-z_]\w*=/, 1)[0];
+    if (command === undefined || !line.startsWith(command)) continue;
+    const environment = line.slice(command.length);
+    const variables = pickVariables(environment, ' ', wanted.names);
+    launches.set(pid, { ...launchOf(ucomm, command), variables, isHidden: environment.trim() === '' });
   }
   return launches;
 }

@@ -1,3 +1,4 @@
+import type { WantedVariables } from '../launch.ts';
 import { ARGUMENT_LIMIT, COMMAND_LINE_LIMIT, type Launch, pickVariables, splitTitle } from '../launch.ts';
 import { readKernelFile } from './kernel-files.ts';
 import { tryReadLink } from './open-files.ts';
@@ -24,11 +25,12 @@ function ignoresHangup(status: string, executable: string): boolean | undefined 
   return hasSignal(status, 'SigCgt', 'SIGHUP') || RESETS_SIGNALS.test(executable) ? undefined : false;
 }
 
-export function readLinuxLaunch(pid: number, executable: string, proc: string): Launch {
-  const variables = pickVariables(readKernelFile(`${proc}/${pid}/environ`) ?? '', '\0');
+export function readLinuxLaunch(pid: number, executable: string, wanted: WantedVariables, proc: string): Launch {
+  const variables = pickVariables(readKernelFile(`${proc}/${pid}/environ`) ?? '', '\0', wanted.names);
+  const pids = wanted.pids.filter((name) => variables[name]);
   // In another PID namespace the number means another process.
-  if (variables.CLAUDE_PID && tryReadLink(`${proc}/${pid}/ns/pid`) !== tryReadLink(`${proc}/self/ns/pid`)) {
-    variables.CLAUDE_PID = undefined;
+  if (pids.length > 0 && tryReadLink(`${proc}/${pid}/ns/pid`) !== tryReadLink(`${proc}/self/ns/pid`)) {
+    for (const name of pids) variables[name] = undefined;
   }
   const status = readKernelFile(`${proc}/${pid}/status`) ?? '';
   return { ...readLinuxCommand(pid, executable, proc), variables, ignoresHangup: ignoresHangup(status, executable) };

@@ -31,7 +31,7 @@ function unwrapped(command: Command, stepOf: StepOf, depth = 0): Command[] {
 
 const isSourcing = (name?: string): boolean => name === 'source' || name === '.';
 
-/** Claude Code ends every line by saving `pwd` in a file of its own. */
+/** An agent client may end every line by saving `pwd` in a file of its own, which is no step of the command. */
 const isHarmless = ({ words: [name = ':'], overwrites }: Command): boolean =>
   name === 'pwd' || ((HARMLESS.has(name) || isSourcing(name)) && !overwrites);
 

@@ -1,6 +1,6 @@
+import { recognise } from '../../clients/recognise.ts';
 import type { KernelProcess } from '../../probe/platform.ts';
 import type { Launch } from '../../process/launch.ts';
-import { classify, classifyName } from '../../programs/classify.ts';
 import { markedClients, markersOf } from './markers.ts';
 import { type Member, newMember, type Session } from './member.ts';
 import { type Evidence, passesMarksOn } from './owner-by-marks.ts';
@@ -100,7 +100,7 @@ export class Family {
     const previous = this.members.get(process.pid);
     if (previous) this.drop(previous);
     const recalled = this.memory.processes.get(process.instanceId);
-    const member = Object.assign(newMember(process, classifyName(process.name)), recalled);
+    const member = Object.assign(newMember(process, recognise({ executable: process.name, argv: [] })), recalled);
     member.isPlaced = !!recalled;
     this.members.set(process.pid, member);
     return member;
@@ -119,7 +119,7 @@ export class Family {
     member.isSettled = false;
     if (isSameProgram) return;
     member.isInner = false;
-    member.nature = classifyName(process.name);
+    member.nature = recognise({ executable: process.name, argv: [] });
     member.rolePpid = undefined;
   }
 
@@ -129,7 +129,7 @@ export class Family {
   }
 
   private learn(member: Member, launch: Launch): Member {
-    const nature = classify(launch);
+    const nature = recognise(launch);
     // A title hides the arguments by which it may already have been recognised.
     if (nature.kind !== 'other' || nature.tool || member.rolePpid === undefined) member.nature = nature;
     member.markers = markersOf(launch);

@@ -1,10 +1,33 @@
-import type { ClientId } from '../../clients/index.ts';
+import { ALL_CLIENTS, type ClientId } from '../../clients/index.ts';
 import { shortHash } from '../../core/hash.ts';
-import { fileName, type Launch, SURROUNDINGS } from '../../process/launch.ts';
+import { fileName, type Launch, type WantedVariables } from '../../process/launch.ts';
+
+/** Variables that a multiplexer or an editor sets for what runs inside it. */
+const SURROUNDINGS = ['TMUX', 'STY', 'ZELLIJ_SESSION_NAME', 'VSCODE_PID', 'NVIM', 'INSIDE_EMACS', 'TERM_PROGRAM'];
+
+const MARK_VARIABLES = ALL_CLIENTS.flatMap(({ processes: { marks } }) => [
+  ...marks.sessionId,
+  marks.pid,
+  marks.flag,
+]).filter((name) => name !== undefined);
+
+/** All that is ever taken from a process's environment. Bash and zsh put the program that they started in `_`. */
+export const WANTED_VARIABLES: WantedVariables = {
+  names: [
+    ...MARK_VARIABLES,
+    ...ALL_CLIENTS.flatMap(({ processes }) => processes.folderVariables),
+    ...SURROUNDINGS,
+    ...['HOME', 'TMPDIR', 'PWD', '_'],
+  ],
+  marks: MARK_VARIABLES,
+  pids: ALL_CLIENTS.flatMap(({ processes }) => processes.marks.pid ?? []),
+};
+
+/** For each client that gives one, the PID of its process. The key is the client's id and `Pid`, also when saved. */
+type MarkedPids = Partial<Record<`${ClientId}Pid`, number>>;
 
 /** What a process's environment says about the sessions above it. Identifiers are kept only as hashes. */
-export interface Markers {
-  claudePid?: number;
+export interface Markers extends MarkedPids {
   /** For each client that left a mark: a hash of its session's id, or '' where it gives none. */
   tokens: Partial<Record<ClientId, string>>;
   /** Changes when the environment passes through a multiplexer or an editor. */
@@ -24,17 +47,19 @@ export function markersOf({
   isHidden,
   ignoresHangup,
 }: Pick<Launch, 'variables' | 'isHidden' | 'ignoresHangup'>): Markers {
-  const { CLAUDE_PID = '', CLAUDE_CODE_SESSION_ID: claudeId, CLAUDECODE, GEMINI_CLI } = variables;
-  const codexId = variables.CODEX_SESSION_ID ?? variables.CODEX_THREAD_ID;
-  const claudePid = /^[1-9]\d{0,6}$/.test(CLAUDE_PID) ? Number(CLAUDE_PID) : undefined;
+  const pids: MarkedPids = {};
   const tokens: Markers['tokens'] = {};
-  if (claudeId || claudePid || CLAUDECODE) tokens.claude = claudeId ? tokenOf(claudeId) : '';
-  if (codexId) tokens.codex = tokenOf(codexId);
-  if (GEMINI_CLI) tokens.gemini = '';
+  for (const { id, processes } of ALL_CLIENTS) {
+    const { sessionId: idNames, pid: pidName = '', flag = '' } = processes.marks;
+    const sessionId = idNames.map((name) => variables[name]).find(Boolean);
+    const hasPid = /^[1-9]\d{0,6}$/.test(variables[pidName] ?? '');
+    if (hasPid) pids[`${id}Pid`] = Number(variables[pidName]);
+    if (sessionId || hasPid || variables[flag]) tokens[id] = sessionId ? tokenOf(sessionId) : '';
+  }
   const surroundings = shortHash(SURROUNDINGS.map((name) => variables[name]).join('\0'));
   const starter = fileName(variables._ ?? '');
   return {
-    claudePid,
+    ...pids,
     tokens,
     surroundings,
     isHidden,
@@ -47,9 +72,12 @@ export function markersOf({
 
 export const markedClients = ({ tokens }: Markers): ClientId[] => Object.keys(tokens) as ClientId[];
 
+export const markedPid = (client: ClientId, markers: Markers | undefined): number | undefined =>
+  markers?.[`${client}Pid`];
+
 /** Whether both carry the same mark of this client, as they do when one inherited it from the other. */
 export function sameMark(client: ClientId, a: Markers, b: Markers): boolean {
-  return a.tokens[client] === b.tokens[client] && (client !== 'claude' || a.claudePid === b.claudePid);
+  return a.tokens[client] === b.tokens[client] && markedPid(client, a) === markedPid(client, b);
 }
 
 export const sameMarks = (a: Markers, b: Markers): boolean =>

@@ -1,9 +1,9 @@
 import type { ClientId } from '../../clients/index.ts';
+import type { RecognisedProgram } from '../../clients/recognise.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import type { KernelProcess, Ties } from '../../probe/platform.ts';
 import type { Variables } from '../../process/launch.ts';
 import type { KindAndTool } from '../../programs/catalogue.ts';
-import type { Classification } from '../../programs/classify.ts';
 import { PROTECTED_KINDS } from '../../signals/who-may-end-what.ts';
 import type { Markers } from './markers.ts';
 
@@ -28,7 +28,7 @@ export interface Session {
 /** One process, and all that has been worked out about it. */
 export interface Member {
   process: KernelProcess;
-  nature: Classification;
+  nature: RecognisedProgram;
   /** Absent until its launch has been read. */
   markers?: Markers;
   /** `PWD`, kept in memory for a process with a mark. */
@@ -68,7 +68,7 @@ export interface Member {
 }
 
 /** Every field is there from the start: a scan runs faster over objects of one shape. */
-export const newMember = (process: KernelProcess, nature: Classification): Member => ({
+export const newMember = (process: KernelProcess, nature: RecognisedProgram): Member => ({
   process,
   nature,
   markers: undefined,

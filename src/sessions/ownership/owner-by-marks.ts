@@ -1,5 +1,5 @@
 import type { ClientId } from '../../clients/index.ts';
-import { type Markers, markedClients, sameMark, sameMarks } from './markers.ts';
+import { type Markers, markedClients, markedPid, sameMark, sameMarks } from './markers.ts';
 import { type Member, type Session, servesOthers } from './member.ts';
 
 /** What is known beyond the process in question. */
@@ -20,13 +20,18 @@ const wasOpenAt = ({ startedAt, endedAt = Number.POSITIVE_INFINITY }: Session, a
 const isInside = (folder: string | undefined, outer: string | undefined): boolean =>
   folder !== undefined && outer !== undefined && `${folder}/`.startsWith(`${outer}/`);
 
-function sessionWithPid(pid: number, { process }: Member, { sessions, members }: Evidence): Session | undefined {
+function sessionWithPid(
+  client: ClientId,
+  pid: number,
+  { process }: Member,
+  { sessions, members }: Evidence,
+): Session | undefined {
   const known = sessions.findLast((session) => session.pid === pid && session.startedAt <= process.startedAt);
-  if (known) return known.client === 'claude' ? known : undefined;
+  if (known) return known.client === client ? known : undefined;
   // It may be a client that we do not recognise. To call that one ended would offer its work for the kill.
   const holder = members.get(pid)?.process;
   if (holder && !holder.zombie && holder.startedAt <= process.startedAt) return undefined;
-  return { pid, client: 'claude', startedAt: 0, endedAt: 0, tokens: [] };
+  return { pid, client, startedAt: 0, endedAt: 0, tokens: [] };
 }
 
 /** The session that left this client's mark. */
@@ -38,11 +43,9 @@ function sessionOfMark(client: ClientId, member: Member, markers: Markers, evide
   const hasToken = (session: Session): boolean =>
     !!token && session.tokens.includes(token) && session.startedAt <= member.process.startedAt;
   const byToken = open.findLast(hasToken) ?? ofClient.findLast(hasToken);
-  if (client === 'claude' && markers.claudePid) {
-    // Claude Code's MCP servers get its id but not its PID, so theirs is that of a session further out.
-    if (byToken?.markers?.claudePid === markers.claudePid) return byToken;
-    return sessionWithPid(markers.claudePid, member, evidence);
-  }
+  const pid = markedPid(client, markers);
+  // An MCP server gets its session's id but not its PID. A PID that the session itself inherited names one further out.
+  if (pid && pid !== markedPid(client, byToken?.markers)) return sessionWithPid(client, pid, member, evidence);
   if (byToken) return byToken;
   // A host's conversations are told apart by the id itself, so to file a stray id under it makes nothing anyone's own.
   const host = token ? open.find(({ isHost, endedAt }) => isHost && endedAt === undefined) : undefined;

@@ -1,4 +1,4 @@
-import { markedClients, sameMark } from './markers.ts';
+import { markedClients, markedPid, sameMark } from './markers.ts';
 import { adoptsOrphans, type Member, type Session, servesOthers } from './member.ts';
 import { type Evidence, ownerByMarks } from './owner-by-marks.ts';
 
@@ -38,7 +38,7 @@ function ownThread({ client, isHost, markers: inherited }: Session, { markers }:
 }
 
 function isNamedBy({ pid, client, isHost, tokens }: Session, { markers }: Member): boolean {
-  return !!isHost || markers?.claudePid === pid || tokens.includes(markers?.tokens[client] ?? '');
+  return !!isHost || markedPid(client, markers) === pid || tokens.includes(markers?.tokens[client] ?? '');
 }
 
 function findOwner(member: Member, parent: Member | undefined, evidence: Evidence): Session | undefined {

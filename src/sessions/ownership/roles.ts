@@ -1,6 +1,7 @@
+import { CLIENTS, type ClientId } from '../../clients/index.ts';
 import type { ProcessKind } from '../../core/snapshot.ts';
 import { isStarter, type KindAndTool } from '../../programs/catalogue.ts';
-import { sameMark } from './markers.ts';
+import { markedPid, sameMark } from './markers.ts';
 import { adoptsOrphans, type Member } from './member.ts';
 
 /** A client's helpers, such as `git`, are gone long before this. */
@@ -14,25 +15,27 @@ const WITH_HELPERS = new Set<ProcessKind>(['editor', 'browser', 'vm', 'model', '
 const startsServers = (tool: string | undefined): boolean => isStarter(tool) || tool === 'docker' || tool === 'podman';
 
 /** A shell replaces itself with a simple command, so a client's direct child can be a command too. Marks tell. */
-function isCommand({ process, markers }: Member, parent: Member): boolean {
-  const { client } = parent.nature;
-  // A command that hides its marks must not pass for a server that nobody would miss.
-  if (client === 'codex' && markers?.isHidden) return true;
-  if (client === 'codex') return !!markers && !!parent.markers && !sameMark(client, markers, parent.markers);
-  return markers?.claudePid === parent.process.pid || process.pgid === process.pid;
+function isCommand({ process, markers }: Member, parent: Member, client: ClientId): boolean {
+  if (CLIENTS[client].processes.commandsAreToldBy === 'group') {
+    return markedPid(client, markers) === parent.process.pid || process.pgid === process.pid;
+  }
+  // A command whose marks cannot be read must not pass for a server that nobody would miss.
+  return !!markers && (markers.isHidden || (!!parent.markers && !sameMark(client, markers, parent.markers)));
 }
 
-function isInMcpPosition(member: Member, parent: Member): boolean {
+function isInMcpPosition(member: Member, parent: Member, client: ClientId): boolean {
   const { kind, tool } = member.nature;
   const couldServe = (kind === 'other' || kind === 'server') && (tool === undefined || startsServers(tool));
-  return couldServe && !isCommand(member, parent);
+  return couldServe && !isCommand(member, parent, client);
 }
 
 function roleUnder(member: Member, parent: Member, ageMs: number): KindAndTool {
   const { nature } = member;
   const { legacy } = parent;
   if (parent.nature.client) {
-    return ageMs >= MCP_AGE_MS && isInMcpPosition(member, parent) ? { kind: 'mcp', tool: nature.tool } : nature;
+    return ageMs >= MCP_AGE_MS && isInMcpPosition(member, parent, parent.nature.client)
+      ? { kind: 'mcp', tool: nature.tool }
+      : nature;
   }
   // A driven browser's helpers lack its switches.
   if (isDrivenBrowser(parent.role) && (nature.isHelper || nature.tool === 'playwright')) return parent.role;

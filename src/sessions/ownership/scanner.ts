@@ -8,6 +8,7 @@ import { describeSession, projectOf, type SessionFacts } from '../activity.ts';
 import { type Terminal, terminalOf } from '../terminal.ts';
 import { codexTranscriptPaths } from '../transcripts.ts';
 import { Family } from './family.ts';
+import { WANTED_VARIABLES } from './markers.ts';
 import type { Member, Session } from './member.ts';
 import { readingOf } from './reading.ts';
 import { loadMemory, saveMemory } from './saved.ts';
@@ -68,7 +69,8 @@ export class Census {
     const { family } = this;
     const { platform, now } = this.options;
     const unread = family.admit(await platform.listProcesses(effort));
-    if (unread.length > 0) await this.locate(family.recognise(await platform.readLaunches(unread, effort)));
+    if (unread.length > 0)
+      await this.locate(family.recognise(await platform.readLaunches(unread, WANTED_VARIABLES, effort)));
     family.settle(now());
     if (family.hasNews) this.save();
 

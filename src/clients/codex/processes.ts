@@ -1,0 +1,45 @@
+import type { Program } from '../../programs/program.ts';
+import { leadingWords } from '../../programs/subcommands.ts';
+import type { Invocation } from '../invocation.ts';
+import type { ClientProcesses, ClientProcessKind } from '../processes.ts';
+
+/** The options that may stand before the subcommand, and take the next word as their value. */
+const TAKES_VALUE =
+  /^(-[acimpsC]|--(config|enable|disable|remote|remote-auth-token-env|env|image|model|local-provider|profile|sandbox|cd|add-dir|ask-for-approval))$/;
+
+const subcommandOf = (words: string[]): string => leadingWords(words, 1, TAKES_VALUE)[0] ?? '';
+
+function classify({ args, runtime }: Program): ClientProcessKind {
+  if (args[0]?.startsWith('--codex-run-as-')) return { kind: 'other' };
+  if (subcommandOf(args) !== 'app-server') return { kind: 'agent', isOwner: true, isLauncher: runtime !== undefined };
+  return args.includes('pid-update-loop') ? { kind: 'system' } : { kind: 'host', tool: 'codex', isOwner: true };
+}
+
+/**
+ * The command comes first: an ephemeral run has no transcript, and a resumed thread keeps the header of the front end
+ * that began it. Of that header, `originator` can be inherited from the app that started Codex, and `source` cannot.
+ */
+function isHeadless({ words }: Invocation, _env: NodeJS.ProcessEnv, transcriptStart: string | undefined): boolean {
+  const subcommand = subcommandOf(words);
+  if (['exec', 'e', 'mcp-server'].includes(subcommand) || words.includes('--ephemeral')) return true;
+  if (['resume', 'fork'].includes(subcommand)) return false;
+  // On macOS this word may as well begin a person's prompt.
+  if (subcommand === 'review') return !transcriptStart?.includes('"source":"cli"');
+  return /"source":"exec"|"originator":"codex_(exec|\w*sdk)/.test(transcriptStart ?? '');
+}
+
+export const processes: ClientProcesses = {
+  names: /^(codex|@openai\/codex|codex-(x86_64|aarch64)-[\w-]*)$/,
+  paths: /\/codex(-cli)?\/bin\/codex\.js$/,
+  desktopApp: undefined,
+  sandboxInit: /^codex/,
+  classify,
+  marks: { sessionId: ['CODEX_SESSION_ID', 'CODEX_THREAD_ID'], pid: undefined, flag: undefined },
+  commandsAreToldBy: 'marks',
+  folderVariables: ['CODEX_HOME'],
+  sessionVariables: /^CODEX_(SESSION|THREAD)_ID$/,
+  // It reads their output through pipes, and has the kernel signal them when it ends.
+  commandsEndWithIt: true,
+  conductIn: undefined,
+  isHeadless,
+};
