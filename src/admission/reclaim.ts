@@ -1,7 +1,8 @@
 import { statSync } from 'node:fs';
 import { MINUTE_MS } from '../core/units.ts';
 import { parseInstanceId } from '../process/facts.ts';
-import { ownInstanceId, readProcesses } from '../process/identity.ts';
+import { ownInstanceId } from '../process/identity.ts';
+import { processTable } from '../process/table.ts';
 import { elapsedMs, type Lease, type SpawnLease } from './lease.ts';
 
 /** A job's holder in another PID namespace cannot be checked, so its heartbeat is believed for this long. */
@@ -15,7 +16,7 @@ export function readLives(instanceIds: string[]): (instanceId: string) => Life {
   const others = instanceIds
     .filter((instanceId) => instanceId !== ownInstanceId())
     .flatMap((instanceId) => parseInstanceId(instanceId)?.pid ?? []);
-  const living = readProcesses([...new Set(others)]).filter((facts) => !facts.zombie);
+  const living = processTable.read([...new Set(others)]).filter((facts) => !facts.zombie);
   return (instanceId) => {
     if (instanceId === ownInstanceId() || living.some((facts) => facts.instanceId === instanceId)) return 'alive';
     const theirs = parseInstanceId(instanceId);

@@ -1,9 +1,6 @@
 // How a client's process was started. Its arguments can hold secrets: compare them, and never keep or print them.
-
-import { readFileSync, readlinkSync } from 'node:fs';
-import { LSOF, parseLsof } from '../process/darwin/lsof.ts';
-import { type RunSync, runSync } from '../process/darwin/ps.ts';
 import { fileName } from '../process/launch.ts';
+import { processTable } from '../process/table.ts';
 
 export interface Invocation {
   /** What follows the program's name. */
@@ -31,21 +28,8 @@ function wordsAfter(command: string, argv: string[]): string[] {
   return argv.slice(Math.max(place, 0) + 1);
 }
 
-export function readMacInvocation(pid: number, command: string, run: RunSync = runSync): Invocation {
-  const line = run('/bin/ps', ['-xww', '-o', 'args=', '-p', `${pid}`]);
-  return {
-    words: wordsAfter(command, line.trim().split(/\s+/)),
-    areWordsExact: false,
-    streams: () => parseLsof(run(LSOF, ['-nPw', '-a', '-d', '0,1', '-p', `${pid}`, '-Ffn'])).map(({ n }) => n ?? ''),
-  };
-}
-
 /** Reads all of the line, unlike a `Launch`: a flag may follow a long prompt. Throws when the process is gone or hidden. */
-export function readInvocation(pid: number, command: string): Invocation {
-  if (process.platform === 'darwin') return readMacInvocation(pid, command);
-  return {
-    words: wordsAfter(command, readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0').filter(Boolean)),
-    areWordsExact: true,
-    streams: () => [0, 1].map((fd) => readlinkSync(`/proc/${pid}/fd/${fd}`)),
-  };
+export function readInvocation(pid: number, command: string, table = processTable): Invocation {
+  const { argv, isExact } = table.readArguments(pid);
+  return { words: wordsAfter(command, argv), areWordsExact: isExact, streams: () => table.readStreams(pid) };
 }

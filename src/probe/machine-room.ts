@@ -1,7 +1,7 @@
 import { type Mac, realMac } from '../process/darwin/mac.ts';
-import { memoryOf } from './darwin/vitals.ts';
+import { memoryOf } from './darwin/platform.ts';
 import { parseVmStat, VM_STAT } from './darwin/vm-stat.ts';
-import { type LinuxMachine, LinuxVitals, realLinux } from './linux/vitals.ts';
+import { type LinuxMachine, LinuxPlatform, realLinux } from './linux/platform.ts';
 
 export interface MachineRoom {
   ramBytes: number;
@@ -41,15 +41,15 @@ export function readMacRoom(mac: Mac): MachineRoom {
 
 export function readLinuxRoom(machine: LinuxMachine): MachineRoom {
   const faults = new Map<string, unknown>();
-  const vitals = new LinuxVitals({ ...machine, onFault: (probe, error) => faults.set(probe, error) });
+  const linux = new LinuxPlatform({ ...machine, onFault: (probe, error) => faults.set(probe, error) });
   try {
-    const { host, memory, cpu } = vitals.read();
+    const { host, memory, cpu } = linux.read();
     if (!memory) throw faults.get('memory');
     const { usedBytes, availableBytes } = memory;
     const left = { ramBytes: availableBytes, swapBytes: memory.swapFreeBytes ?? 0 };
     return { ramBytes: host.ramBytes, usedBytes, availableBytes, cores: host.cores, load1: cpu?.load1 ?? 0, left };
   } finally {
-    vitals.close();
+    linux.close();
   }
 }
 

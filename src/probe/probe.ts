@@ -1,16 +1,19 @@
 import type { DockerReading, FileReading, Limit, Snapshot } from '../core/snapshot.ts';
+import { realMac } from '../process/darwin/mac.ts';
+import type { Effort, OnFault } from '../process/types.ts';
 import { Census, type Count } from '../sessions/ownership/scanner.ts';
 import type { Home } from '../store/home.ts';
+import { DarwinPlatform } from './darwin/platform.ts';
 import { readVolume, type Volume } from './disk.ts';
 import { DockerWatch } from './docker/docker.ts';
 import { askDocker } from './docker/request.ts';
 import { findDockerSockets } from './docker/socket.ts';
 import { FileWatch } from './files/file-watch.ts';
-import type { Effort, OnFault, Platform } from './platform.ts';
+import { LinuxPlatform, realLinux } from './linux/platform.ts';
+import type { Platform } from './platform.ts';
 import { PtyHolders } from './pty-holders.ts';
 import { SCAN_EVERY_MS, ScanPace } from './scan-pace.ts';
 import { SideProbe, waitAtMost } from './side-probe.ts';
-import { thisPlatform } from './this-platform.ts';
 
 export interface Wanted {
   /** Scan the process table now. */
@@ -45,6 +48,9 @@ const WAIT_MS = { first: 2000, asked: 1500, usual: 250 };
 const HANG_MS = { disk: 5000, other: 15_000 };
 const LIT_EVERY_MS = 4000;
 
+const thisPlatform = (onFault: OnFault): Platform =>
+  process.platform === 'darwin' ? new DarwinPlatform(realMac, onFault) : new LinuxPlatform({ ...realLinux(), onFault });
+
 class MachineProbe implements Probe {
   private readonly platform: Platform;
   private readonly now: () => number;
@@ -69,9 +75,9 @@ class MachineProbe implements Probe {
       new SideProbe(hangMs, now, (error) => onFault(name, error));
     this.platform = platform;
     this.now = now;
-    this.census = new Census({ platform, home, now, readOnly });
-    this.ptyHolders = new PtyHolders(platform, now, onFault);
-    this.fileWatch = new FileWatch(platform, now);
+    this.census = new Census({ table: platform.processes, home, now, readOnly });
+    this.ptyHolders = new PtyHolders(platform.processes, now, onFault);
+    this.fileWatch = new FileWatch(platform.processes, now);
     const maySleep = process.platform === 'darwin';
     this.dockerWatch = new DockerWatch({ findSockets: () => findDockerSockets(env), ask: askDocker, now, maySleep });
     this.scans = side('processes', HANG_MS.other);
@@ -135,7 +141,7 @@ class MachineProbe implements Probe {
   private startFiles(effort: Effort): Promise<void> | undefined {
     const { lastCount, lastVolume, platform } = this;
     if (!lastVolume) return undefined;
-    const processes = lastCount?.processes.filter(({ uid }) => uid === platform.uid) ?? [];
+    const processes = lastCount?.processes.filter(({ uid }) => uid === platform.processes.uid) ?? [];
     const environments = [
       this.options.env ?? process.env,
       ...(lastCount?.facts.map(({ session }) => session.variables ?? {}) ?? []),

@@ -1,5 +1,5 @@
 import type { Limit, ProcessReading } from '../core/snapshot.ts';
-import type { Effort, OnFault, Platform } from './platform.ts';
+import type { Effort, OnFault, ProcessTable } from '../process/types.ts';
 import { SideProbe } from './side-probe.ts';
 
 const EVERY_MS = 30_000;
@@ -16,7 +16,7 @@ export class PtyHolders {
   private usedAtCount = 0;
 
   constructor(
-    private readonly platform: Platform,
+    private readonly table: ProcessTable,
     now: () => number,
     onFault: OnFault,
   ) {
@@ -31,7 +31,7 @@ export class PtyHolders {
     const isUnchanged = this.byIdentity && ptys.used === this.usedAtCount;
     return this.probe.start(isUnchanged ? 10 * EVERY_MS : this.byIdentity === undefined ? 0 : EVERY_MS, async () => {
       this.usedAtCount = ptys.used;
-      const counts = await this.platform.countPtys(processes.map(({ pid }) => pid));
+      const counts = await this.table.countPtys(processes.map(({ pid }) => pid));
       return new Map(
         processes.flatMap(({ pid, identity }) => (counts.has(pid) ? [[identity, counts.get(pid) as number]] : [])),
       );

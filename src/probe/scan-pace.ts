@@ -1,5 +1,6 @@
+import type { Effort } from '../process/types.ts';
 import { demandBytes } from '../signals/charts.ts';
-import type { Effort, Vitals } from './platform.ts';
+import type { Vitals } from './platform.ts';
 
 export const SCAN_EVERY_MS = 10_000;
 /** However fast memory moves, the table is read no more often than this. */

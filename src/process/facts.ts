@@ -1,7 +1,7 @@
 import { shortHash } from '../core/hash.ts';
 import { safeName } from '../core/safe-text.ts';
 
-/** What the kernel says about one process. */
+/** One row of the process table. */
 export interface ProcessFacts {
   pid: number;
   ppid: number;
@@ -9,6 +9,8 @@ export interface ProcessFacts {
   uid: number;
   /** The kernel's name for it, as safe text. */
   name: string;
+  /** A path on Linux, and '' where that is hidden. A file name, cut to 16 bytes, on macOS. Raw: never show or store it. */
+  executable: string;
   /** For display and ordering: it moves with the clock on Linux, and has whole seconds on macOS. */
   startedAt: number;
   /** Names this process and no other, ever, and survives `exec`. Safe as a file name. */
@@ -16,8 +18,15 @@ export interface ProcessFacts {
   /** `instanceId`, and the executable. */
   identity: string;
   zombie: boolean;
+  cpuSeconds: number;
+  memoryBytes: number;
+  /** The device path of its controlling terminal. */
+  terminal?: string;
+  /** Linux: it is still a copy of its parent. This shows an `exec` of the same executable. */
+  isFork?: boolean;
 }
 
+/** The parts of `ProcessFacts.instanceId`. */
 export interface InstanceId {
   boot: string;
   pidNamespace: string;

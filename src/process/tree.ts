@@ -1,5 +1,6 @@
 // Walks up and down a process table. Pure. PIDs that are reused between two reads can close a ring, which ends a walk.
-import { groupBy } from '../core/lists.ts';
+import { groupBy, sumOf } from '../core/lists.ts';
+import type { ProcessFacts } from './facts.ts';
 
 /** The item, and then its ancestors, nearest first. */
 export function lineOf<Item>(start: Item, parentOf: (item: Item) => Item | undefined): Item[] {
@@ -50,4 +51,13 @@ export class ProcessTree<Row extends TreeRow> {
     for (const parent of found) for (const child of this.childrenOf(parent)) if (enters(child)) found.add(child);
     return [...found];
   }
+}
+
+/** Where sharing cannot be measured, a program and its forks may all hold the same pages, and count as their largest. */
+export function sumWithoutForks(rows: ProcessFacts[]): number {
+  const tree = new ProcessTree(rows);
+  const programs = groupBy(rows, (row) =>
+    lineOf(row, (each) => (each.isFork ? tree.parentOf(each) : undefined)).at(-1),
+  );
+  return sumOf(programs.values(), (forks) => Math.max(...forks.map((row) => row.memoryBytes)));
 }

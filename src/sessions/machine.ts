@@ -1,8 +1,8 @@
 import { ALL_CLIENTS } from '../clients/index.ts';
 import { messageOf, refusal, type UserError } from '../core/errors.ts';
 import { printable } from '../core/safe-text.ts';
-import type { Platform } from '../probe/platform.ts';
 import { lifeOf, ownInstanceId } from '../process/identity.ts';
+import type { ProcessTable } from '../process/types.ts';
 import { tryList } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
 import { readVerdict } from '../store/light/read-verdict.ts';
@@ -27,12 +27,12 @@ function isWalledIn(home: Home, { processes }: Scan): boolean {
 }
 
 /** Refuses where a sandbox hides the processes, since an empty list would say that no session is open. */
-export async function readMachine(home: Home, platform?: Platform): Promise<Machine> {
+export async function readMachine(home: Home, table?: ProcessTable): Promise<Machine> {
   let scan: Scan;
   try {
     // Throws where the table is not that of our own namespace.
     ownInstanceId();
-    scan = await scanProcesses(home, platform);
+    scan = await scanProcesses(home, table);
   } catch (error) {
     throw unseen(printable(messageOf(error), 200));
   }

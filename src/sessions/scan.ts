@@ -1,7 +1,7 @@
 import type { ProcessReading, SessionReading } from '../core/snapshot.ts';
-import type { Effort, Platform } from '../probe/platform.ts';
-import { thisPlatform } from '../probe/this-platform.ts';
 import type { Variables } from '../process/launch.ts';
+import { processTable } from '../process/table.ts';
+import type { Effort, ProcessTable } from '../process/types.ts';
 import type { Home } from '../store/home.ts';
 import type { SessionFacts } from './activity.ts';
 import { type McpScope, McpSettings, matchServer } from './mcp-names.ts';
@@ -32,9 +32,9 @@ export interface Scan {
 const AT_ONCE: Effort = { now: true, lit: false };
 
 /** One look at the processes and sessions, helped by what the monitor has saved. It writes nothing. */
-export async function scanProcesses(home: Home, platform: Platform = thisPlatform()): Promise<Scan> {
+export async function scanProcesses(home: Home, table: ProcessTable = processTable): Promise<Scan> {
   try {
-    const census = new Census({ platform, home, now: Date.now, readOnly: true });
+    const census = new Census({ table, home, now: Date.now, readOnly: true });
     const { processes, sessions, facts } = await census.count(AT_ONCE);
     const byPid = new Map(processes.map((process) => [process.pid, process]));
     const starterKind = (ppid: number): string | undefined => {
@@ -48,7 +48,7 @@ export async function scanProcesses(home: Home, platform: Platform = thisPlatfor
         !zombie &&
         (kind === 'mcp' ? starterKind(ppid) !== 'mcp' : kind === 'other' && starterKind(ppid) === 'agent'),
     );
-    const launches = await platform.readLaunches(census.kernelProcesses(candidates), WANTED_VARIABLES, AT_ONCE);
+    const launches = await table.readLaunches(census.kernelProcesses(candidates), WANTED_VARIABLES, true);
     const settings = new McpSettings();
     const details = facts.map(async ({ session, ...detail }): Promise<SessionDetail> => {
       const own = candidates.filter(({ owner }) => owner === session.pid);
@@ -62,6 +62,6 @@ export async function scanProcesses(home: Home, platform: Platform = thisPlatfor
     });
     return { processes, sessions, details: await Promise.all(details), terminals: census.terminals() };
   } finally {
-    platform.close();
+    table.close();
   }
 }

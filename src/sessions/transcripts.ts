@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { MiB } from '../core/units.ts';
-import type { OpenFile } from '../probe/platform.ts';
 import { fileName } from '../process/launch.ts';
+import type { OpenFile } from '../process/types.ts';
 import { readSmallFile, tryList, tryParseJson, tryStat } from '../store/files.ts';
 import { clientFolder } from './folders.ts';
 import type { Session } from './ownership/member.ts';

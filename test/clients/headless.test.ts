@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { CLIENTS } from '../../src/clients/index.ts';
-import { readMacInvocation } from '../../src/clients/invocation.ts';
+import { readInvocation } from '../../src/clients/invocation.ts';
+import { DarwinProcessTable } from '../../src/process/darwin/table.ts';
 
 const header = (source, originator = 'Codex Desktop') => JSON.stringify({ payload: { originator, source } });
 const wordsIn = (line) => line.split(' ').filter(Boolean);
@@ -55,7 +56,9 @@ test.each([
     file === '/bin/ps'
       ? `node --no-warnings /Users/ann/Library/Application Support/fnm/bin/gemini ${line}\n`
       : `p7\nf0\nn${input}\nf1\nn/dev/ttys003\n`;
-  expect(CLIENTS.gemini.processes.isHeadless(readMacInvocation(7, 'gemini', run), {})).toBe(isHeadless);
+  expect(
+    CLIENTS.gemini.processes.isHeadless(readInvocation(7, 'gemini', new DarwinProcessTable({ runSync: run })), {}),
+  ).toBe(isHeadless);
 });
 
 const APP = { CLAUDE_CODE_SESSION_ATTENDED: '1', CLAUDE_CODE_ENTRYPOINT: 'claude-desktop' };

@@ -4,9 +4,8 @@ import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { MiB } from '../../src/core/units.ts';
 import { readMachineRoom } from '../../src/probe/machine-room.ts';
-import { thisPlatform } from '../../src/probe/this-platform.ts';
 import { readProcess } from '../../src/process/identity.ts';
-import { listProcessTable } from '../../src/process/table.ts';
+import { processTable } from '../../src/process/table.ts';
 import { tryReadText } from '../../src/store/files.ts';
 import { needs, needsProgram } from '../support/needs.ts';
 import { openProbe } from '../support/probing.ts';
@@ -43,7 +42,8 @@ test('names and identities are those that the kill checker reads, also after an 
   const after = await seen(probe, child.pid, { name: 'sleep' });
   expect(after.identity).not.toBe(before.identity);
   expect(after.identity).toBe(readProcess(child.pid).identity);
-  expect(listProcessTable().find(({ pid }) => pid === child.pid)).toMatchObject(readProcess(child.pid));
+  const { cpuSeconds: _, memoryBytes: __, ...lasting } = readProcess(child.pid);
+  expect(processTable.list().find(({ pid }) => pid === child.pid)).toMatchObject(lasting);
 });
 
 test('memory, CPU time and zombies of real processes', async () => {
@@ -110,7 +110,7 @@ test('nothing in a tmux that a session started is its own, not even an orphan fr
   const probe = openProbe(box);
   expect(await seen(probe, server)).toMatchObject({ kind: 'terminal', owner: undefined });
   for (const pid of [pane, orphan]) expect((await seen(probe, pid)).owner).toBeUndefined();
-  expect((await thisPlatform().countPtys([server])).get(server)).toBe(1);
+  expect((await processTable.countPtys([server])).get(server)).toBe(1);
 });
 
 test("a task's growing output is listed with its writer, also once it is deleted", async () => {

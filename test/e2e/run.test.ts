@@ -8,7 +8,7 @@ import { commandKey, learnedBytes, recordPeak } from '../../src/admission/peaks.
 import { readQueue } from '../../src/admission/queue.ts';
 import { GiB, MiB } from '../../src/core/units.ts';
 import { readProcess } from '../../src/process/identity.ts';
-import { listProcessTable } from '../../src/process/table.ts';
+import { processTable } from '../../src/process/table.ts';
 import { readEvents } from '../../src/store/event-log.ts';
 import { tryReadText } from '../../src/store/files.ts';
 import { tryLock } from '../../src/store/lock.ts';
@@ -265,7 +265,7 @@ describe('the watchdog', () => {
     const { young, pids } = await pausedPair(box);
     const { id } = readLeases(box.home).at(-1);
     const watches = ({ pid }) => tryReadText(`/proc/${pid}/environ`)?.includes(`"id":"${id}"`);
-    process.kill(listProcessTable().find(watches).pid, 'SIGKILL');
+    process.kill(processTable.list().find(watches).pid, 'SIGKILL');
     await until('the resume', () => !pids.some(isStopped));
     letGo(box, 'young');
     expect(await young.exited).toEqual([0, null]);

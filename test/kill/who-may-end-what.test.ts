@@ -58,7 +58,7 @@ describe.each(STAND_INS)('on %s', (os, standIn) => {
       const { truths, sessions } = await playHistory(machine, history, scan);
       const observation = await scan();
       const platform = machine.platform();
-      const rows = new Map((await platform.listProcesses({ now: true })).map((row) => [row.pid, row]));
+      const rows = new Map((await platform.processes.scan({ now: true })).map((row) => [row.pid, row]));
       platform.close();
       const kernel = { ownPid: process.pid, ownUid: UID, read: (pids) => pids.flatMap((pid) => rows.get(pid) ?? []) };
       const callers = [undefined, ...sessions.filter(({ hasEnded }) => !hasEnded)].flatMap((session) =>

@@ -4,11 +4,10 @@ import { snapshotSchema } from '../../src/core/snapshot.ts';
 import { parseSysctl } from '../../src/probe/darwin/sysctl.ts';
 import { parseVmStat } from '../../src/probe/darwin/vm-stat.ts';
 import { parseRestarts, parseStats, parseVmBytes } from '../../src/probe/docker/answers.ts';
-import { LinuxVitals } from '../../src/probe/linux/vitals.ts';
-import { LISTING_ARGS } from '../../src/process/darwin/launches.ts';
+import { LinuxPlatform } from '../../src/probe/linux/platform.ts';
+import { parseTop } from '../../src/process/darwin/footprints.ts';
 import { openFilesOf, parseLsof } from '../../src/process/darwin/lsof.ts';
-import { darwinBoot, factsOfRow, parsePs } from '../../src/process/darwin/ps.ts';
-import { parseTop } from '../../src/process/darwin/top.ts';
+import { factsOfRow, listingArgs, parsePs } from '../../src/process/darwin/ps.ts';
 import { parseProcStat } from '../../src/process/linux/stat.ts';
 import { tryReadText } from '../../src/store/files.ts';
 import { standInLinux, statLine } from '../support/stand-in-linux.ts';
@@ -37,7 +36,7 @@ const ROW = { pid: 7, ppid: 1, pgid: 7, cpuSeconds: 1, startedAt: Date.UTC(2026,
 test.each([
   ['vm_stat', parseVmStat, mac.runSync('vm_stat', [])],
   ['sysctl', parseSysctl, mac.runSync('sysctl', [])],
-  ['ps', parsePs, mac.runSync('ps', LISTING_ARGS)],
+  ['ps', parsePs, mac.runSync('ps', listingArgs())],
   ['top', (text) => [...parseTop(text)], mac.runSync('top', [])],
   ['lsof', (text) => openFilesOf(parseLsof(text)), 'p7\nf1\naw\ntREG\nD0x1\ns4096\nk1\nn/tmp/a\n'],
   ['/proc/PID/stat', parseProcStat, statLine({ ...ROW, name: 'x' })],
@@ -61,7 +60,7 @@ test('no name can forge the fields around it, or leave the safe alphabet', () =>
     fc.property(names, (name) => {
       expect(parseProcStat(statLine({ ...ROW, name }))).toMatchObject({ name, state: 'S', ppid: 1, cpuTicks: 100 });
       const rows = parsePs(`7 1 7 501 S ?? 0:01.00 4 Fri Jan  2 00:00:00 2026     ${name}\n`);
-      expect(rows.map((row) => factsOfRow(row, darwinBoot('x')))).toMatchObject([
+      expect(rows.map((row) => factsOfRow(row, { boot: 'x', pidNamespace: '0' }))).toMatchObject([
         { pid: 7, name: expect.stringMatching(/^[\wé .+@:-]+$/) },
       ]);
     }),
@@ -76,7 +75,7 @@ test.each(['meminfo', 'stat', 'vmstat', 'loadavg', 'pressure/memory'])(
     fc.assert(
       fc.property(damaged(tryReadText(`${linux.root}/proc/${file}`)), (text) => {
         linux.write({ [`proc/${file}`]: text });
-        const vitals = new LinuxVitals(linux.options);
+        const vitals = new LinuxPlatform(linux.options);
         const snapshot = { v: 1, at: 1, ...vitals.read() };
         vitals.close();
         snapshotSchema.parse(snapshot);

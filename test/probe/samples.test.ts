@@ -4,8 +4,8 @@ import { MiB } from '../../src/core/units.ts';
 import { parseSysctl } from '../../src/probe/darwin/sysctl.ts';
 import { parseVmStat } from '../../src/probe/darwin/vm-stat.ts';
 import { parseContainerList, parseRestarts, parseStats, parseVmBytes } from '../../src/probe/docker/answers.ts';
+import { parseTop } from '../../src/process/darwin/footprints.ts';
 import { parsePs } from '../../src/process/darwin/ps.ts';
-import { parseTop } from '../../src/process/darwin/top.ts';
 import { needsSamples } from '../support/needs.ts';
 
 function samples(context, folder, kind, columns = /^/) {
@@ -40,7 +40,6 @@ test('sysctl', (context) => {
       maxProcessesOfUser: expected['kern.maxprocperuid'],
       maxProcesses: expected['kern.maxproc'],
       maxPtys: expected['kern.tty.ptmx_max'],
-      bootSession: expected['kern.bootsessionuuid'],
     });
   }
 });

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { formatInstanceId, parseInstanceId, processName } from '../../src/process/facts.ts';
-import { lifeOf, ownInstanceId, readAncestors, readProcess, readProcesses } from '../../src/process/identity.ts';
+import { lifeOf, ownInstanceId, readProcess } from '../../src/process/identity.ts';
+import { processTable } from '../../src/process/table.ts';
 import { startProcess } from '../support/sandbox.ts';
 
 test('a process is read while it lives, and is gone afterwards', async () => {
@@ -15,14 +16,15 @@ test('a process is read while it lives, and is gone afterwards', async () => {
   });
   expect([lifeOf(facts.instanceId), lifeOf(facts.identity)]).toEqual(['alive', 'alive']);
   expect(
-    readAncestors(child.pid)
+    processTable
+      .readAncestors(child.pid)
       .slice(0, 2)
       .map(({ pid }) => pid),
   ).toEqual([process.pid, process.ppid]);
   child.kill();
   await child.exited;
   expect(lifeOf(facts.instanceId)).toBe('gone');
-  expect(readProcesses([child.pid, process.pid]).map(({ instanceId }) => instanceId)).toEqual([ownInstanceId()]);
+  expect(processTable.read([child.pid, process.pid]).map(({ instanceId }) => instanceId)).toEqual([ownInstanceId()]);
 });
 
 test('our PID with another start, boot or namespace is not us', () => {

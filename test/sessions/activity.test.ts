@@ -14,7 +14,7 @@ function writeAt(path, at, content = '') {
 }
 
 describe.each(STAND_INS)('on %s', (_os, standIn) => {
-  const detailsOf = async (machine) => (await scanProcesses(machine.home, machine.platform())).details;
+  const detailsOf = async (machine) => (await scanProcesses(machine.home, machine.platform().processes)).details;
 
   test("Claude Code's registry tells when it last worked, unless an earlier session left it", async () => {
     const machine = probing(standIn);

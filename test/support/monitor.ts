@@ -3,7 +3,7 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { GiB } from '../../src/core/units.ts';
-import { listProcessTable } from '../../src/process/table.ts';
+import { processTable } from '../../src/process/table.ts';
 import { writeAtomically } from '../../src/store/files.ts';
 import { installedPath } from '../../src/store/installation.ts';
 import { readVerdict } from '../../src/store/light/read-verdict.ts';
@@ -60,7 +60,7 @@ export function collectLights(home, now = Date.now) {
   return seen;
 }
 
-export function descendantsOf(pid, table = listProcessTable()) {
+export function descendantsOf(pid, table = processTable.list()) {
   const children = table.filter(({ ppid, zombie }) => ppid === pid && !zombie);
   return children.flatMap((child) => [child, ...descendantsOf(child.pid, table)]);
 }

@@ -89,8 +89,8 @@ export function standInLinux(userHome = '/home/nobody', files = {}) {
   /** The folder is brought up to date with the table before each listing. */
   function platform(onFault = options.onFault) {
     const linux = new LinuxPlatform({ ...options, onFault });
-    const list = linux.listProcesses.bind(linux);
-    linux.listProcesses = () => {
+    const list = linux.processes.scan.bind(linux.processes);
+    linux.processes.scan = () => {
       for (const name of readdirSync(join(root, 'proc')))
         if (/^\d/.test(name)) rmSync(join(root, 'proc', name), { recursive: true });
       for (const row of machine.table.values()) writeProcess(row);

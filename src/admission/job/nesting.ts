@@ -1,4 +1,4 @@
-import { readAncestors } from '../../process/identity.ts';
+import { processTable } from '../../process/table.ts';
 import type { Home } from '../../store/home.ts';
 import { isJob } from '../lease.ts';
 import { readLeases } from '../ledger.ts';
@@ -13,7 +13,9 @@ export function isInsideJob(home: Home, env: NodeJS.ProcessEnv): boolean {
     if (jobs.length === 0) return false;
     if (jobs.some(({ id }) => markersIn(env).includes(id))) return true;
     // Some build tools clear the environment.
-    return readAncestors().some(({ instanceId }) => jobs.some(({ holder }) => holder === instanceId));
+    return processTable
+      .readAncestors(process.pid)
+      .some(({ instanceId }) => jobs.some(({ holder }) => holder === instanceId));
   } catch {
     return false;
   }

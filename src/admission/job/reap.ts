@@ -2,9 +2,7 @@ import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import { signalAll } from '../../process/end/signal.ts';
 import { awaitExits, terminate } from '../../process/end/terminate.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
-import { hasSignal } from '../../process/linux/signal-masks.ts';
-import { listProcessTable } from '../../process/table.ts';
-import { tryReadText } from '../../store/files.ts';
+import { processTable } from '../../process/table.ts';
 import type { Will } from './keeper.ts';
 import { hasMarker } from './marker.ts';
 import { findMembers, type JobGroup } from './membership.ts';
@@ -30,8 +28,7 @@ export const isTimeout = ({ name }: ProcessFacts): boolean => /^g?timeout$/.test
 
 /** Whether it ignores each of these. A Mac does not say, so there it ignores none. */
 export function ignores({ pid }: ProcessFacts, ...names: NodeJS.Signals[]): boolean {
-  const status = tryReadText(`/proc/${pid}/status`) ?? '';
-  return names.every((name) => hasSignal(status, 'SigIgn', name));
+  return names.every((name) => processTable.ignoresSignal(pid, name));
 }
 
 /** Ends what Ctrl-C would end of a typed command, and its plain background children. `request` lets them tidy up first. */
@@ -39,7 +36,8 @@ export async function endGroup(group: JobGroup, request?: NodeJS.Signals): Promi
   const isMarked = ({ pid }: ProcessFacts): boolean => hasMarker(pid, group.marker);
   // It died between starting the job and saying so. The job's first process is the oldest with its marker.
   if (!group.leader) {
-    const [first] = listProcessTable()
+    const [first] = processTable
+      .list()
       .filter((row) => row.uid === process.geteuid?.() && isMarked(row))
       .sort((a, b) => a.startedAt - b.startedAt || a.pid - b.pid);
     group.leader = first && { pid: first.pgid, instanceId: first.instanceId };
@@ -48,7 +46,7 @@ export async function endGroup(group: JobGroup, request?: NodeJS.Signals): Promi
   const isDetached = (row: ProcessFacts): boolean =>
     row.pid !== group.leader?.pid && ignores(row, 'SIGHUP', 'SIGINT') && !ignores(row, 'SIGTERM');
   const look = (): ProcessFacts[] => {
-    const { group: inGroup, tree } = findMembers(group, listProcessTable(), isMarked);
+    const { group: inGroup, tree } = findMembers(group, processTable.list(), isMarked);
     // `timeout` moves to a group of its own, and passes a signal on.
     return tree.filter((row) => (inGroup.includes(row) || isTimeout(row)) && !isDetached(row));
   };

@@ -2,7 +2,7 @@
 
 import { formatBytes, GiB, MiB, SECOND_MS } from '../../core/units.ts';
 import type { Verdict } from '../../core/verdict.ts';
-import type { TreeUsage } from '../../process/tree-usage.ts';
+import type { TreeUsage } from '../../process/types.ts';
 import type { Config } from '../../store/config/schema.ts';
 import type { Conditions, Room } from '../conditions.ts';
 

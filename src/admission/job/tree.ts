@@ -1,8 +1,7 @@
 import { sumOf } from '../../core/lists.ts';
-import { thisPlatform } from '../../probe/this-platform.ts';
 import { signalAll } from '../../process/end/signal.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
-import { listProcessTable, type TableRow } from '../../process/table.ts';
+import { processTable } from '../../process/table.ts';
 import { type Keeper, startKeeper } from './keeper.ts';
 import { hasMarker } from './marker.ts';
 import { findMembers, type JobGroup, withDescendants } from './membership.ts';
@@ -37,7 +36,7 @@ export class JobTree {
   }
 
   /** Empty when the process table cannot be read. */
-  look(table = tryLook(listProcessTable) ?? []): TableRow[] {
+  look(table = tryLook(() => processTable.list()) ?? []): ProcessFacts[] {
     const { group, tree } = findMembers(this.group, table, (row) => this.isMarked(row));
     if (this.isShared && table.length > 0) this.group.known = group.map(({ instanceId }) => instanceId);
     return tree;
@@ -45,19 +44,16 @@ export class JobTree {
 
   /** Whether a pause would make it fail: the far end of a connection does not wait, and nor does `timeout`. */
   async hasDeadline(): Promise<boolean> {
-    const table = tryLook(listProcessTable) ?? [];
+    const table = tryLook(() => processTable.list()) ?? [];
     const tree = this.look(table);
     // As in `timeout 60 mac-pressure run`.
     const callers = table.filter(({ pid }) => tree.some(({ ppid }) => ppid === pid));
     if ([...callers, ...tree].some(isTimeout)) return true;
-    const platform = thisPlatform();
     try {
-      const ties = await platform.readTies(tree.map(({ pid }) => pid));
-      return [...ties.values()].some(({ sockets }) => sockets.length > 0);
+      const io = await processTable.readIo(tree.map(({ pid }) => pid));
+      return [...io.values()].some(({ sockets }) => sockets.length > 0);
     } catch {
       return true;
-    } finally {
-      platform.close();
     }
   }
 
@@ -83,12 +79,12 @@ export class JobTree {
   }
 
   /** What the job has started under `nohup`, and is too small to be why it is stopped. */
-  spared(): TableRow[] {
+  spared(): ProcessFacts[] {
     const tree = this.look();
-    const isUnderNohup = (row: TableRow): boolean => ignores(row, 'SIGHUP') && !ignores(row, 'SIGTERM');
+    const isUnderNohup = (row: ProcessFacts): boolean => ignores(row, 'SIGHUP') && !ignores(row, 'SIGTERM');
     const first = tree.find(({ instanceId }) => instanceId === this.group.leader?.instanceId);
     if (!first || isUnderNohup(first)) return [];
-    const bytesOf = (rows: TableRow[]): number => sumOf(rows, ({ memoryBytes }) => memoryBytes);
+    const bytesOf = (rows: ProcessFacts[]): number => sumOf(rows, ({ memoryBytes }) => memoryBytes);
     const detached = withDescendants(tree.filter(isUnderNohup), tree);
     return bytesOf(detached) < SPARED_SHARE * bytesOf(tree) ? detached : [];
   }
@@ -104,8 +100,8 @@ export class JobTree {
     const seen = new Set<string>();
     const spared = new Set(this.spared().map(({ instanceId }) => instanceId));
     // A member in another group no longer hangs below the job once its parent has ended.
-    const look = (): TableRow[] => {
-      const table = tryLook(listProcessTable) ?? [];
+    const look = (): ProcessFacts[] => {
+      const table = tryLook(() => processTable.list()) ?? [];
       for (const { instanceId } of this.look(table)) seen.add(instanceId);
       const staying = withDescendants(
         table.filter(({ instanceId }) => spared.has(instanceId)),

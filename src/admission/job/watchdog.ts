@@ -1,7 +1,8 @@
 import { quoteName } from '../../core/safe-text.ts';
 import { MINUTE_MS, MiB } from '../../core/units.ts';
-import { listProcessTable, type TableRow } from '../../process/table.ts';
-import { readTreeUsage, type TreeUsage } from '../../process/tree-usage.ts';
+import type { ProcessFacts } from '../../process/facts.ts';
+import { processTable } from '../../process/table.ts';
+import type { ProcessTable, TreeUsage } from '../../process/types.ts';
 import type { Config } from '../../store/config/schema.ts';
 import { logEvent } from '../../store/event-log.ts';
 import type { Home } from '../../store/home.ts';
@@ -31,16 +32,16 @@ export interface WatchOptions {
   isGuess: boolean;
   mayPause: boolean;
   say(text: string): unknown;
-  measure?: typeof readTreeUsage;
+  measure?: ProcessTable['readUsage'];
 }
 
 export interface Sight {
-  table: TableRow[];
+  table: ProcessFacts[];
   conditions: Conditions;
 }
 
 export function readSight(home: Home): Sight {
-  const table = tryLook(listProcessTable) ?? [];
+  const table = tryLook(() => processTable.list()) ?? [];
   return { table, conditions: readConditions(home) };
 }
 
@@ -105,8 +106,8 @@ export class Watchdog {
     });
   }
 
-  private measure(tree: TableRow[], conditions: Conditions): TreeUsage | undefined {
-    const { policy, measure = readTreeUsage } = this.options;
+  private measure(tree: ProcessFacts[], conditions: Conditions): TreeUsage | undefined {
+    const { policy, measure = processTable.readUsage.bind(processTable) } = this.options;
     return tree.length > 0 ? tryLook(() => measure(tree, isSwapping(conditions, policy))) : undefined;
   }
 

@@ -1,15 +1,5 @@
 // `sh` drops variables whose names are not its own kind, and sets some, such as PWD. Linux still shows what the
 // launcher was given, so the command can get that back.
-import { readFileSync } from 'node:fs';
-
-/** Read as Latin-1, which keeps every byte. Empty where it cannot be read. */
-export function readEnvironment(pid: number): string[] {
-  try {
-    return readFileSync(`/proc/${pid}/environ`, 'latin1').split('\0');
-  } catch {
-    return [];
-  }
-}
 
 /** What `env` needs to turn `current` back into `given`. Only the difference, since arguments are public. */
 export function restoringWords(given: string[], current: string[]): string[] {

@@ -1,15 +1,17 @@
 // Node's half of `run`. The launcher, `bin/mac-pressure`, waits for our answer and then becomes the command.
+
 import { writeFileSync } from 'node:fs';
 import { EXIT, usageError } from '../../core/errors.ts';
 import { shellWord } from '../../core/safe-text.ts';
 import { readProcess } from '../../process/identity.ts';
+import { processTable } from '../../process/table.ts';
 import type { Config } from '../../store/config/schema.ts';
 import type { Home } from '../../store/home.ts';
 import { MARKER_VARIABLE, withMarker } from '../job/marker.ts';
 import { listenFor, suspend } from '../job/own-signals.ts';
 import { tryLook } from '../job/tree.ts';
 import { admit, type RunRequest } from './admit.ts';
-import { readEnvironment, restoringWords } from './environment.ts';
+import { restoringWords } from './environment.ts';
 import { hasTerminal, say } from './streams.ts';
 import { startWatcher, whenEnded } from './watcher.ts';
 
@@ -45,6 +47,9 @@ export async function answerLauncher(home: Home, policy: Config['run'], request:
   else if (maxMemoryBytes) await say('the command cannot be stopped from here, so the memory line is not watched');
 
   const marker = `${MARKER_VARIABLE}=${withMarker(process.env, lease.id)[MARKER_VARIABLE]}`;
-  const words = [...restoringWords(readEnvironment(pid), readEnvironment(process.pid)), marker];
+  const words = [
+    ...restoringWords(processTable.readEnvironment(pid), processTable.readEnvironment(process.pid)),
+    marker,
+  ];
   writeFileSync(1, `${ADMITTED}${words.map(shellWord).join(' ')}\n`, 'latin1');
 }

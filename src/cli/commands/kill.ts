@@ -4,7 +4,7 @@ import { printable } from '../../core/safe-text.ts';
 import { type KillRequest, killCulprits } from '../../kill/kill-culprits.ts';
 import { formatKill, reportKill, summariseKill } from '../../kill/kill-report.ts';
 import { realKernel } from '../../process/end/kernel.ts';
-import { listProcessTable } from '../../process/table.ts';
+import { processTable } from '../../process/table.ts';
 import { findCaller } from '../../sessions/caller.ts';
 import { logEvent } from '../../store/event-log.ts';
 import { findHome, type Home } from '../../store/home.ts';
@@ -28,7 +28,7 @@ function askAtTerminal(question: string): Promise<boolean> {
 
 function heldBytesByPid(): Map<number, number> {
   try {
-    return new Map(listProcessTable().map(({ pid, memoryBytes }) => [pid, memoryBytes]));
+    return new Map(processTable.list().map(({ pid, memoryBytes }) => [pid, memoryBytes]));
   } catch {
     return new Map();
   }

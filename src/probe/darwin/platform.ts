@@ -1,133 +1,137 @@
-import { couldBeClient } from '../../clients/recognise.ts';
 import { Cadence } from '../../core/cadence.ts';
+import { codeOf } from '../../core/errors.ts';
+import type { Limit, MemoryReading } from '../../core/snapshot.ts';
 import { MINUTE_MS } from '../../core/units.ts';
-import { Footprints } from '../../process/darwin/footprints.ts';
-import { LISTING_ARGS, launchOf, PS, readLaunches } from '../../process/darwin/launches.ts';
-import {
-  foldersArgs,
-  LSOF,
-  type LsofRow,
-  openFilesArgs,
-  openFilesOf,
-  PTY_ARGS,
-  parseLsof,
-  tiesOf,
-} from '../../process/darwin/lsof.ts';
-import type { Mac } from '../../process/darwin/mac.ts';
-import { darwinBoot, factsOfRow, type PsRow, parseListing } from '../../process/darwin/ps.ts';
-import type { Launch, WantedVariables } from '../../process/launch.ts';
-import type { Effort, KernelProcess, OnFault, OpenFile, Platform, Ties, Vitals } from '../platform.ts';
-import { DarwinVitals } from './vitals.ts';
+import { type Mac, SYSCTL } from '../../process/darwin/mac.ts';
+import { DarwinProcessTable } from '../../process/darwin/table.ts';
+import type { Effort, OnFault, ProcessTable } from '../../process/types.ts';
+import type { Platform, Vitals } from '../platform.ts';
+import { SideProbe, waitAtMost } from '../side-probe.ts';
+import { tightest } from '../tightest.ts';
+import { parseSysctl, SYSCTL_NAMES, type Sysctl } from './sysctl.ts';
+import { parseVmStat, VM_STAT, type VmStat } from './vm-stat.ts';
 
-const PS_TIMEOUT_MS = 10_000;
-const QUICK_LSOF_TIMEOUT_MS = 3000;
-const LSOF_TIMEOUT_MS = 15_000;
+const TIMEOUT_MS = 5000;
+/** How long a tick waits for its commands. A later answer goes into the next snapshot. */
+const WAIT_MS = 1500;
+const CALM_EVERY_MS = 6000;
+const LIMITS_EVERY_MS = 10_000;
+/** Above this the kernel's level is 1 whatever came before, so there is no need to ask. */
+const SURELY_NORMAL_SHARE = 0.62;
+/** Shares of RAM: with this much to spare and no more movement than this, a few seconds change nothing. */
+const ROOM_SHARE = 0.2;
+const STEADY_SHARE = 0.01;
 
-/** From `major/minor`. The console's major is 0. */
-const terminalOf = (device: string | undefined): string | undefined => {
-  const minor = /^[1-9]\d*\/(\d{1,3})$/.exec(device ?? '')?.[1];
-  return minor && `/dev/ttys${minor.padStart(3, '0')}`;
-};
+export function memoryOf(stat: VmStat, ramBytes: number, sysctl: Sysctl = {}): MemoryReading {
+  const { uncompressedShare: _, ...counts } = stat;
+  const { swapUsedBytes, pressureLevel } = sysctl;
+  return { ...counts, availableBytes: Math.max(0, ramBytes - stat.usedBytes), swapUsedBytes, pressureLevel };
+}
 
-/** Reads a Mac through its own commands, as few of them as will do. */
+/** The machine-wide counters of a Mac. Each costs a command, so a calm Mac is asked less often. */
 export class DarwinPlatform implements Platform {
-  readonly uid: number;
-  private readonly vitals: DarwinVitals;
-  private readonly footprints: Footprints;
-  private readonly launchReads = new Cadence();
-  private rows = new Map<number, PsRow>();
+  readonly processes: ProcessTable;
+  private readonly memoryProbe: SideProbe<MemoryReading>;
+  private readonly sysctlReads = new Cadence();
+  private readonly limitReads = new Cadence();
+  private sysctl: Sysctl = {};
+  private last?: { stat: VmStat; freeBytes: number };
+  private isCalm = false;
+  private isOutOfProcesses = false;
 
   constructor(
     private readonly mac: Mac,
     private readonly onFault: OnFault,
   ) {
-    this.uid = mac.uid;
-    this.vitals = new DarwinVitals(mac, onFault);
-    this.footprints = new Footprints(mac, onFault);
+    const compressorShare = (): number => (this.last?.stat.compressedBytes ?? 0) / mac.ramBytes();
+    this.processes = new DarwinProcessTable(mac, onFault, compressorShare);
+    this.memoryProbe = new SideProbe(
+      TIMEOUT_MS,
+      () => mac.now(),
+      (error) => onFault('memory', error),
+    );
   }
 
-  readVitals(effort: Effort): Promise<Vitals> {
-    return this.vitals.read(effort);
+  async readVitals(effort: Effort): Promise<Vitals> {
+    const { mac } = this;
+    const ramBytes = mac.ramBytes();
+    const hasMoved = Math.abs(mac.freeBytes() - (this.last?.freeBytes ?? 0)) > 2 * STEADY_SHARE * ramBytes;
+    const mayRest = this.isCalm && !hasMoved && !effort.now && !effort.lit;
+    const job = this.memoryProbe.start(mayRest ? CALM_EVERY_MS : 0, () => this.readMemory(ramBytes));
+    if (job) await waitAtMost(effort.now ? TIMEOUT_MS : WAIT_MS, job);
+    const { cores, busySeconds, load1 } = mac.readCpu();
+    return {
+      host: { os: 'darwin', cores: Math.max(1, cores), ramBytes, uid: mac.uid },
+      cpu: cores > 0 ? { busySeconds, load1 } : null,
+      memory: this.memoryProbe.take(),
+      limits: this.limitReads.take(mac.now(), mayRest && this.processes.counted ? LIMITS_EVERY_MS : 0)
+        ? this.readLimits()
+        : undefined,
+    };
   }
 
   readLimits(): Vitals['limits'] {
-    return this.vitals.readLimits();
-  }
-
-  async listProcesses(effort: Effort): Promise<KernelProcess[]> {
-    const boot = darwinBoot(await this.vitals.readBootSession());
-    const [listing, footprints] = await Promise.all([
-      this.mac.run(PS, LISTING_ARGS, PS_TIMEOUT_MS),
-      this.footprints.read(effort, this.vitals.compressorShare),
+    const { sysctl } = this;
+    const { counted } = this.processes;
+    const processes = tightest([
+      { used: counted?.all, max: sysctl.maxProcesses },
+      { used: counted?.ofUser, max: sysctl.maxProcessesOfUser },
     ]);
-    const rows = parseListing(listing);
-    if (footprints) this.footprints.join(rows, footprints);
-    this.vitals.processCounts = { all: rows.length, ofUser: rows.filter(({ uid }) => uid === this.uid).length };
-    const before = this.rows;
-    this.rows = new Map(rows.map((row) => [row.pid, row]));
-    return rows.map((row) => {
-      // A counter must not fall to 0 because ps could not read the task this once.
-      if (row.state[0] === '?' && before.get(row.pid)?.startedAt === row.startedAt) {
-        row.cpuSeconds = before.get(row.pid)?.cpuSeconds ?? 0;
-      }
-      const measures = {
-        cpuSeconds: row.cpuSeconds,
-        memoryBytes: this.footprints.bytesOf(row),
-        terminal: terminalOf(row.tty),
-      };
-      return Object.assign(factsOfRow(row, boot), measures);
-    });
-  }
-
-  /** A Mac starts small helpers all the time. Those wait for a minute's batch; what could be a client does not. */
-  async readLaunches(
-    processes: KernelProcess[],
-    wanted: WantedVariables,
-    effort: Effort,
-  ): Promise<Map<number, Launch>> {
-    const rows = processes.flatMap(({ pid }) => this.rows.get(pid) ?? []);
-    const isReadable = ({ uid, state }: PsRow): boolean => uid === this.uid && state[0] !== 'Z';
-    const byName = rows.filter((row) => !isReadable(row)).map(({ pid, ucomm }) => [pid, launchOf(ucomm, '')] as const);
-    const own = rows.filter(isReadable);
-    const isUrgent = effort.now || effort.lit || own.some(({ ucomm }) => couldBeClient(ucomm));
-    if (own.length === 0 || !this.launchReads.take(this.mac.now(), isUrgent ? 0 : MINUTE_MS)) return new Map(byName);
-    try {
-      return new Map([
-        ...byName,
-        ...(await readLaunches(own, wanted, (args) => this.mac.run(PS, args, PS_TIMEOUT_MS))),
-      ]);
-    } catch (error) {
-      this.onFault('arguments', error);
-      return new Map(byName);
-    }
-  }
-
-  async readFolders(pids: number[]): Promise<Map<number, string>> {
-    const rows = parseLsof(await this.mac.run(LSOF, foldersArgs(pids), QUICK_LSOF_TIMEOUT_MS));
-    return new Map(rows.flatMap(({ pid, n: path }) => (path?.startsWith('/') ? [[pid, path] as const] : [])));
-  }
-
-  async readOpenFiles(pids: number[]): Promise<OpenFile[]> {
-    return openFilesOf(await this.listDescriptors(pids));
-  }
-
-  async readTies(pids: number[]): Promise<Map<number, Ties>> {
-    return tiesOf(await this.listDescriptors(pids));
-  }
-
-  async countPtys(): Promise<Map<number, number>> {
-    const counts = new Map<number, number>();
-    for (const { pid } of parseLsof(await this.mac.run(LSOF, PTY_ARGS, LSOF_TIMEOUT_MS))) {
-      counts.set(pid, (counts.get(pid) ?? 0) + 1);
-    }
-    return counts;
+    // ps cannot run to count them, but the refusal to start it is itself the reading.
+    const max = processes?.max ?? sysctl.maxProcessesOfUser;
+    return { processes: this.isOutOfProcesses && max ? { used: max, max } : processes, ptys: this.readPtys() };
   }
 
   close(): void {}
 
-  private async listDescriptors(pids: number[]): Promise<LsofRow[]> {
-    if (pids.length === 0) return [];
-    const timeoutMs = pids.length > 50 ? LSOF_TIMEOUT_MS : QUICK_LSOF_TIMEOUT_MS;
-    return parseLsof(await this.mac.run(LSOF, openFilesArgs(pids), timeoutMs));
+  private readPtys(): Limit | null {
+    try {
+      const used = this.mac.listDevices().filter((name) => /^ttys\d{3}$/.test(name)).length;
+      return tightest([{ used, max: this.sysctl.maxPtys }]);
+    } catch {
+      return null;
+    }
+  }
+
+  private async readMemory(ramBytes: number): Promise<MemoryReading> {
+    const before = this.last?.stat;
+    this.isCalm = false;
+    // The limits come from sysctl too, and must be known even if vm_stat never answers.
+    if (!before && this.sysctlReads.isDue(this.mac.now(), MINUTE_MS)) await this.readSysctl();
+    const stat = parseVmStat(await this.runVmStat());
+    if (!stat || stat.usedBytes > ramBytes) throw new Error(`${VM_STAT} printed no usable page counts`);
+    this.last = { stat, freeBytes: this.mac.freeBytes() };
+
+    const isNormal = stat.uncompressedShare > SURELY_NORMAL_SHARE && (this.sysctl.pressureLevel ?? 1) === 1;
+    const swapped = (counts = stat): number => (counts.swapInBytes ?? 0) + (counts.swapOutBytes ?? 0);
+    const movedBytes = Math.abs(stat.usedBytes - (before ?? stat).usedBytes) + Math.abs(swapped() - swapped(before));
+    const isSwappingOut = stat.swapOutBytes !== (before ?? stat).swapOutBytes;
+    if (this.sysctlReads.isDue(this.mac.now(), isNormal && !isSwappingOut ? MINUTE_MS : 0)) await this.readSysctl();
+    this.isCalm = isNormal && movedBytes < STEADY_SHARE * ramBytes && ramBytes - stat.usedBytes > ROOM_SHARE * ramBytes;
+    return memoryOf(stat, ramBytes, this.sysctl);
+  }
+
+  private async runVmStat(): Promise<string> {
+    this.isOutOfProcesses = false;
+    try {
+      return await this.mac.run(VM_STAT, [], TIMEOUT_MS);
+    } catch (error) {
+      this.isOutOfProcesses = codeOf(error) === 'EAGAIN';
+      throw error;
+    }
+  }
+
+  /** The limits do not change, so they outlast a failure. The level and the swap do not. */
+  private async readSysctl(): Promise<void> {
+    try {
+      const fresh = parseSysctl(await this.mac.run(SYSCTL, SYSCTL_NAMES, TIMEOUT_MS));
+      if (Object.values(fresh).every((value) => value === undefined))
+        throw new Error(`${SYSCTL} printed nothing usable`);
+      this.sysctl = fresh;
+      this.sysctlReads.mark(this.mac.now());
+    } catch (error) {
+      this.sysctl = { ...this.sysctl, pressureLevel: undefined, swapUsedBytes: undefined };
+      this.onFault('pressure', error);
+    }
   }
 }

@@ -1,13 +1,11 @@
 import { MiB } from '../../core/units.ts';
 
-export const SYSCTL = '/usr/sbin/sysctl';
 export const SYSCTL_NAMES = [
   'kern.memorystatus_vm_pressure_level',
   'vm.swapusage',
   'kern.maxprocperuid',
   'kern.maxproc',
   'kern.tty.ptmx_max',
-  'kern.bootsessionuuid',
 ];
 
 /** A name that is missing or makes no sense is left out. */
@@ -17,14 +15,12 @@ export interface Sysctl {
   maxProcessesOfUser?: number;
   maxProcesses?: number;
   maxPtys?: number;
-  bootSession?: string;
 }
 
 export function parseSysctl(text: string): Sysctl {
   const values = new Map([...text.matchAll(/^([\w.]+): (.*)$/gm)].map(([, name, value = '']) => [name, value.trim()]));
-  const matching = (name: string, pattern: RegExp): string | undefined => pattern.exec(values.get(name) ?? '')?.[0];
   const count = (name: string, pattern = /^\d{1,9}$/): number | undefined =>
-    Number(matching(name, pattern)) || undefined;
+    Number(pattern.exec(values.get(name) ?? '')?.[0]) || undefined;
   const [, whole, fraction] = /\btotal = \S+ +used = (\d{1,9})[.,](\d+)M/.exec(text) ?? [];
   return {
     pressureLevel: count('kern.memorystatus_vm_pressure_level', /^[124]$/),
@@ -32,6 +28,5 @@ export function parseSysctl(text: string): Sysctl {
     maxProcessesOfUser: count('kern.maxprocperuid'),
     maxProcesses: count('kern.maxproc'),
     maxPtys: count('kern.tty.ptmx_max'),
-    bootSession: matching('kern.bootsessionuuid', /^[0-9A-Fa-f-]{36}$/),
   };
 }

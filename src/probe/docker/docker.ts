@@ -3,7 +3,7 @@ import { codeOf } from '../../core/errors.ts';
 import { sumOf } from '../../core/lists.ts';
 import type { ContainerReading, DockerReading } from '../../core/snapshot.ts';
 import { MINUTE_MS } from '../../core/units.ts';
-import type { Effort } from '../platform.ts';
+import type { Effort } from '../../process/types.ts';
 import { type ListedContainer, parseContainerList, parseRestarts, parseStats, parseVmBytes } from './answers.ts';
 import type { AskDocker } from './request.ts';
 

@@ -2,7 +2,7 @@ import { Cadence } from '../../core/cadence.ts';
 import type { DiskReading, FileReading, ProcessReading } from '../../core/snapshot.ts';
 import { MINUTE_MS, MiB } from '../../core/units.ts';
 import type { Variables } from '../../process/launch.ts';
-import type { Effort, Platform } from '../platform.ts';
+import type { Effort, ProcessTable } from '../../process/types.ts';
 import { surveyFiles } from './survey.ts';
 import { keyOf, remeasure, type WatchedFile } from './watched-file.ts';
 
@@ -37,7 +37,7 @@ export class FileWatch {
   private wasLit = false;
 
   constructor(
-    private readonly platform: Platform,
+    private readonly table: ProcessTable,
     private readonly now: () => number,
   ) {}
 
@@ -77,7 +77,7 @@ export class FileWatch {
 
   private async survey(context: FileContext): Promise<void> {
     const before = new Map(this.watched.map((file) => [keyOf(file), file]));
-    const found = await surveyFiles(this.platform, context.processes, context.environments);
+    const found = await surveyFiles(this.table, context.processes, context.environments);
     const files = found.map((file) => {
       const { seen, isGrowing, hasGrown } = before.get(keyOf(file)) ?? {};
       return { ...file, seen, isGrowing, hasGrown };

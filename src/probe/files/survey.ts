@@ -1,6 +1,6 @@
 import type { ProcessReading } from '../../core/snapshot.ts';
 import type { Variables } from '../../process/launch.ts';
-import type { Platform } from '../platform.ts';
+import type { ProcessTable } from '../../process/types.ts';
 import { agentFilePatterns, expand, resolvePatterns } from './agent-files.ts';
 import { keyOf, type WatchedFile } from './watched-file.ts';
 
@@ -19,13 +19,11 @@ function byLikelihood(a: ProcessReading, b: ProcessReading): number {
 
 /** The clients' output and logs, and whatever `processes` hold open for writing. Nothing is measured yet. */
 export async function surveyFiles(
-  platform: Platform,
+  table: ProcessTable,
   processes: ProcessReading[],
   environments: Variables[],
 ): Promise<WatchedFile[]> {
-  const patterns = await resolvePatterns(
-    environments.flatMap((variables) => agentFilePatterns(variables, platform.uid)),
-  );
+  const patterns = await resolvePatterns(environments.flatMap((variables) => agentFilePatterns(variables, table.uid)));
   const found = new Map<string, WatchedFile>();
   for (const pattern of patterns) for (const path of await expand(pattern)) found.set(path, { path, isAgents: true });
 
@@ -35,7 +33,7 @@ export async function surveyFiles(
       .sort(byLikelihood)
       .map(({ pid }, rank) => [pid, rank]),
   );
-  const open = await platform.readOpenFiles([...ranks.keys()]);
+  const open = await table.readOpenFiles([...ranks.keys()]);
   for (const file of open.sort((a, b) => (ranks.get(a.pid) ?? 0) - (ranks.get(b.pid) ?? 0))) {
     found.set(keyOf(file), { ...file, isAgents: patterns.some(([root]) => file.path.startsWith(`${root}/`)) });
   }

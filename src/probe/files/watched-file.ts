@@ -1,7 +1,7 @@
 import type { Stats } from 'node:fs';
 import { lstat, stat } from 'node:fs/promises';
 import { MiB, SECOND_MS } from '../../core/units.ts';
-import type { OpenFile } from '../platform.ts';
+import type { OpenFile } from '../../process/types.ts';
 
 export interface WatchedFile extends Partial<OpenFile> {
   path: string;

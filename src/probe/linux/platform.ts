@@ -1,74 +1,126 @@
 import { join } from 'node:path';
-import type { Launch, WantedVariables } from '../../process/launch.ts';
-import { readLinuxLaunch } from '../../process/linux/launch.ts';
-import { countLinuxPtys, readLinuxOpenFiles, readLinuxTies, tryReadLink } from '../../process/linux/open-files.ts';
-import { LinuxProcessList } from '../../process/linux/process-list.ts';
-import type { KernelProcess, OpenFile, Platform, Ties, Vitals } from '../platform.ts';
-import { type LinuxMachine, LinuxVitals, realLinux } from './vitals.ts';
+import { Cadence } from '../../core/cadence.ts';
+import { sumOf } from '../../core/lists.ts';
+import type { CpuReading, MemoryReading } from '../../core/snapshot.ts';
+import { MINUTE_MS } from '../../core/units.ts';
+import { field, KeptFiles } from '../../process/linux/kernel-files.ts';
+import { TICKS_PER_SECOND } from '../../process/linux/stat.ts';
+import { LinuxProcessTable } from '../../process/linux/table.ts';
+import type { OnFault, ProcessTable } from '../../process/types.ts';
+import type { Platform, Vitals } from '../platform.ts';
+import { tightest } from '../tightest.ts';
+import { type Capacity, readCapacity } from './capacity.ts';
+import type { Group } from './cgroup.ts';
+import { limitMemory, readMachineMemory } from './memory.ts';
 
-/** Reads `/proc` and the cgroup files. It starts no command, so it works when no process can be started. */
+/** From the first line of `/proc/stat`. Waiting for I/O and time stolen by a hypervisor are not work. */
+export function parseBusySeconds(text: string | undefined): number | undefined {
+  const ticks = /^cpu +(\d{1,20}) (\d{1,20}) (\d{1,20}) \d+ \d+ (\d{1,20}) (\d{1,20})/.exec(text ?? '');
+  return ticks ? sumOf(ticks.slice(1), (count) => Number(count)) / TICKS_PER_SECOND : undefined;
+}
+
+export interface LinuxMachine {
+  /** Where `proc` and `sys` are found. */
+  root: string;
+  uid: number;
+  now: () => number;
+  onFault: OnFault;
+}
+
+export const realLinux = (): LinuxMachine => ({
+  root: '/',
+  uid: process.geteuid?.() ?? 0,
+  now: Date.now,
+  onFault: () => {},
+});
+
+/** The machine-wide counters, within the limits of our cgroup. It starts no command. */
 export class LinuxPlatform implements Platform {
+  readonly processes: ProcessTable;
+  private readonly files = new KeptFiles();
+  private readonly capacityReads = new Cadence();
   private readonly proc: string;
-  readonly uid: number;
-  private readonly vitals: LinuxVitals;
-  private readonly table: LinuxProcessList;
-  private threadsOfUser?: number;
+  private capacity?: Capacity;
+  private threads?: number;
 
-  constructor(options: Partial<LinuxMachine> = {}) {
-    const machine = { ...realLinux(), ...options };
+  constructor(private readonly machine: LinuxMachine) {
     this.proc = join(machine.root, 'proc');
-    this.uid = machine.uid;
-    this.vitals = new LinuxVitals(machine);
-    this.table = new LinuxProcessList(this.proc);
+    this.processes = new LinuxProcessTable(this.proc, machine.uid);
   }
 
   async readVitals(): Promise<Vitals> {
-    return this.vitals.read(this.threadsOfUser);
+    return this.read();
   }
 
+  read(): Vitals {
+    const capacity = this.currentCapacity();
+    const { cgroup } = capacity;
+    const loadavg = this.files.read(`${this.proc}/loadavg`) ?? '';
+    const [, load1, threads] = /^(\d{1,9}\.\d+) \S+ \S+ \d+\/(\d{1,9}) /.exec(loadavg) ?? [];
+    const cores = cgroup.cpu?.limit ?? capacity.cores;
+    this.threads = threads ? Number(threads) : undefined;
+    return {
+      host: { os: 'linux', cores, ramBytes: cgroup.memory[0]?.limit ?? capacity.ramBytes, uid: this.machine.uid },
+      // The load is the whole machine's. Scaled, its ratio to our cores stays true.
+      cpu: this.readCpu(cgroup.cpu, load1 ? (Number(load1) * cores) / capacity.cores : undefined),
+      memory: this.readMemory(capacity),
+      limits: this.readLimits(),
+    };
+  }
+
+  /** The system's own count of threads is that of the last `read`. */
   readLimits(): Vitals['limits'] {
-    return this.vitals.readLimits(this.threadsOfUser);
-  }
-
-  async listProcesses(): Promise<KernelProcess[]> {
-    const processes = this.table.list();
-    this.threadsOfUser = this.table.threadsOf(this.uid);
-    return processes;
-  }
-
-  async readLaunches(processes: KernelProcess[], wanted: WantedVariables): Promise<Map<number, Launch>> {
-    const launches = new Map<number, Launch>();
-    for (const { pid, name, zombie } of processes) {
-      const launch = readLinuxLaunch(pid, this.table.executableOf(pid) || name, wanted, this.proc);
-      // In the middle of an exec a process has no arguments yet.
-      if (launch.argv.length > 0 || zombie) launches.set(pid, launch);
-    }
-    return launches;
-  }
-
-  async readFolders(pids: number[]): Promise<Map<number, string>> {
-    const folders = new Map<number, string>();
-    for (const pid of pids) {
-      const folder = tryReadLink(`${this.proc}/${pid}/cwd`);
-      if (folder) folders.set(pid, folder.replace(/ \(deleted\)$/, ''));
-    }
-    return folders;
-  }
-
-  readOpenFiles(pids: number[]): Promise<OpenFile[]> {
-    return readLinuxOpenFiles(this.proc, pids);
-  }
-
-  readTies(pids: number[]): Promise<Map<number, Ties>> {
-    return readLinuxTies(this.proc, pids);
-  }
-
-  countPtys(pids: number[]): Promise<Map<number, number>> {
-    return countLinuxPtys(this.proc, pids);
+    const { files } = this;
+    const { cgroup, maxThreads, maxThreadsOfUser, maxPtys } = this.currentCapacity();
+    return {
+      processes: tightest([
+        { used: this.threads, max: maxThreads },
+        { used: this.machine.uid === 0 ? undefined : this.processes.counted?.ofUser, max: maxThreadsOfUser },
+        ...cgroup.pids.map(({ folder, limit }) => ({ used: files.number(`${folder}/pids.current`), max: limit })),
+      ]),
+      ptys: tightest([{ used: files.number(`${this.proc}/sys/kernel/pty/nr`), max: maxPtys }]),
+    };
   }
 
   close(): void {
-    this.vitals.close();
-    this.table.close();
+    this.files.close();
+    this.processes.close();
+  }
+
+  private currentCapacity(): Capacity {
+    const { root, now } = this.machine;
+    try {
+      if (this.capacityReads.take(now(), MINUTE_MS) || !this.capacity) this.capacity = readCapacity(root);
+    } catch (error) {
+      if (!this.capacity) throw error;
+    }
+    return this.capacity;
+  }
+
+  private readCpu(group: Group | undefined, load1: number | undefined): CpuReading | null {
+    const busySeconds = group
+      ? this.readGroupSeconds(group)
+      : parseBusySeconds(this.files.read(`${this.proc}/stat`, 256));
+    if (busySeconds !== undefined) return { busySeconds, load1 };
+    this.machine.onFault('cpu', new Error(`no CPU time in ${group?.folder ?? `${this.proc}/stat`}`));
+    return null;
+  }
+
+  private readGroupSeconds({ folder, version }: Group): number | undefined {
+    const count =
+      version === 2
+        ? field(this.files.read(`${folder}/cpu.stat`), 'usage_usec ')
+        : this.files.number(`${folder}/cpuacct.usage`);
+    return count === undefined ? undefined : count / (version === 2 ? 1e6 : 1e9);
+  }
+
+  private readMemory(capacity: Capacity): MemoryReading | null {
+    const { cgroup, pageBytes } = capacity;
+    try {
+      return limitMemory(this.files, readMachineMemory(this.files, this.proc, capacity), cgroup.memory, pageBytes);
+    } catch (error) {
+      this.machine.onFault('memory', error);
+      return null;
+    }
   }
 }

@@ -1,9 +1,20 @@
 import { Cadence } from '../../core/cadence.ts';
-import { GiB, MINUTE_MS } from '../../core/units.ts';
-import type { Effort, OnFault } from '../../probe/platform.ts';
+import { GiB, KiB, MINUTE_MS } from '../../core/units.ts';
+import type { Effort, OnFault } from '../types.ts';
 import type { Mac } from './mac.ts';
-import type { PsRow } from './ps.ts';
-import { parseTop, TOP, TOP_ARGS } from './top.ts';
+import { isUnmeasured, type PsRow } from './ps.ts';
+
+export const TOP = '/usr/bin/top';
+export const TOP_ARGS = ['-l', '1', '-s', '0', '-F', '-R', '-o', 'mem', '-stats', 'pid,mem'];
+
+const ROW = /^(\d{1,7})[*-]? +(\d{1,9})([BKMGT])[+-]?(?: |$)/gm;
+
+/** Footprints by PID, from the last table whose columns begin with PID and MEM. */
+export function parseTop(text: string): Map<number, number> {
+  const tables = text.split(/^PID +MEM\b.*$/m);
+  const rows = tables.length > 1 ? [...(tables.at(-1) as string).matchAll(ROW)] : [];
+  return new Map(rows.map(([, pid, size, unit = '']) => [Number(pid), Number(size) * KiB ** 'BKMGT'.indexOf(unit)]));
+}
 
 const EVERY_MS = { lit: 20_000, compressing: MINUTE_MS, calm: 10 * MINUTE_MS };
 /** With this share of RAM in the compressor, resident sizes say little. */
@@ -58,11 +69,11 @@ export class Footprints {
     this.known = known;
   }
 
-  bytesOf({ pid, startedAt, residentBytes, state }: PsRow): number {
+  bytesOf(row: PsRow): number {
+    const { pid, startedAt, residentBytes, state } = row;
     const known = this.known.get(pid);
     if (known?.startedAt !== startedAt || state[0] === 'Z') return residentBytes;
-    // With this state ps could not read the task, and its 0 is no measurement.
-    if (state[0] === '?') return known.footprintBytes;
+    if (isUnmeasured(row)) return known.footprintBytes;
     return Math.max(0, known.footprintBytes + residentBytes - known.residentBytes);
   }
 }

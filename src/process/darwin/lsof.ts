@@ -1,10 +1,13 @@
 import { groupBy } from '../../core/lists.ts';
-import type { OpenFile, TcpSocket, Ties } from '../../probe/platform.ts';
+import type { OpenFile, PipeEnd, ProcessIo, TcpSocket } from '../types.ts';
+import type { Mac } from './mac.ts';
 
 export const LSOF = '/usr/sbin/lsof';
+const QUICK_TIMEOUT_MS = 3000;
+const SLOW_TIMEOUT_MS = 15_000;
 
 /** One open file: its process, and its fields by the letters of `lsof -F`. */
-export type LsofRow = { pid: number } & Partial<Record<'f' | 'a' | 't' | 's' | 'k' | 'd' | 'D' | 'n' | 'T', string>>;
+type LsofRow = { pid: number } & Partial<Record<'f' | 'a' | 't' | 's' | 'k' | 'd' | 'D' | 'n' | 'T', string>>;
 
 /** lsof escapes newlines in names, so a line is always one field. */
 export function parseLsof(text: string): LsofRow[] {
@@ -33,18 +36,17 @@ function unescaped(name: string): string {
   return name.replace(/(?:\\x[0-9a-f]{2})+/g, (run) => Buffer.from(run.replaceAll('\\x', ''), 'hex').toString());
 }
 
-export const foldersArgs = (pids: number[]): string[] => ['-nPw', '-a', '-d', 'cwd', '-p', pids.join(','), '-Ffn'];
-export const openFilesArgs = (pids: number[]): string[] => [
-  '-nPw',
-  '+L',
-  '-a',
-  '-d',
-  '0-99999',
-  '-p',
-  pids.join(','),
-  '-FfatskDnT',
-];
-export const PTY_ARGS = ['-nPw', '-Ff', '/dev/ptmx'];
+export async function readFolders(mac: Mac, pids: number[]): Promise<Map<number, string>> {
+  const args = ['-nPw', '-a', '-d', 'cwd', '-p', pids.join(','), '-Ffn'];
+  const rows = parseLsof(await mac.run(LSOF, args, QUICK_TIMEOUT_MS));
+  return new Map(rows.flatMap(({ pid, n: path }) => (path?.startsWith('/') ? [[pid, path] as const] : [])));
+}
+
+async function listDescriptors(mac: Mac, pids: number[]): Promise<LsofRow[]> {
+  if (pids.length === 0) return [];
+  const args = ['-nPw', '+L', '-a', '-d', '0-99999', '-p', pids.join(','), '-FfatskDnT'];
+  return parseLsof(await mac.run(LSOF, args, pids.length > 50 ? SLOW_TIMEOUT_MS : QUICK_TIMEOUT_MS));
+}
 
 const whole = (text = ''): number | undefined => (/^(\d{1,18}|0x[\da-f]{1,16})$/.test(text) ? Number(text) : undefined);
 
@@ -56,7 +58,11 @@ export function openFilesOf(rows: LsofRow[]): OpenFile[] {
   });
 }
 
-const INPUTS: Record<string, Ties['input']> = { PIPE: 'pipe', FIFO: 'pipe', unix: 'pipe', REG: 'file' };
+export async function readOpenFiles(mac: Mac, pids: number[]): Promise<OpenFile[]> {
+  return openFilesOf(await listDescriptors(mac, pids));
+}
+
+const INPUTS: Record<string, ProcessIo['input']> = { PIPE: 'pipe', FIFO: 'pipe', unix: 'pipe', REG: 'file' };
 
 /** A socket's name is `HOST:PORT`, and then `->HOST:PORT` if it is connected. */
 function socketsOf({ T: state, n: name = '' }: LsofRow): TcpSocket[] {
@@ -65,15 +71,34 @@ function socketsOf({ T: state, n: name = '' }: LsofRow): TcpSocket[] {
   return [{ port, peerPort }];
 }
 
-export function tiesOf(rows: LsofRow[]): Map<number, Ties> {
+export async function readIo(mac: Mac, pids: number[]): Promise<Map<number, ProcessIo>> {
+  const found = new Map<number, ProcessIo>();
+  for (const [pid, open] of groupBy(await listDescriptors(mac, pids), (row) => row.pid)) {
+    const output = openFilesOf(open.filter(({ f }) => f === '1')).find(({ deleted }) => !deleted)?.path;
+    const input = INPUTS[open.find(({ f }) => f === '0')?.t ?? ''];
+    found.set(pid, { sockets: open.flatMap(socketsOf), input, output });
+  }
+  return found;
+}
+
+export function readStreams(mac: Mac, pid: number): string[] {
+  return parseLsof(mac.runSync(LSOF, ['-nPw', '-a', '-d', '0,1', '-p', `${pid}`, '-Ffn'])).map(({ n }) => n ?? '');
+}
+
+/** A Mac gives each end an address, and names the other end after an arrow. */
+export function listPipeEnds(mac: Mac): PipeEnd[] {
+  return parseLsof(mac.runSync(LSOF, ['-nPw', '-a', '-d', '0,1', '-Fftdn'])).flatMap(({ pid, f, t, d, n }) => {
+    const pipe = f === '0' ? d : n?.replace('->', '');
+    return t === 'PIPE' && pipe ? { pid, pipe, isInput: f === '0' } : [];
+  });
+}
+
+export async function countPtys(mac: Mac): Promise<Map<number, number>> {
+  const rows = parseLsof(await mac.run(LSOF, ['-nPw', '-Ff', '/dev/ptmx'], SLOW_TIMEOUT_MS));
   return new Map(
     Array.from(
       groupBy(rows, ({ pid }) => pid),
-      ([pid, open]) => {
-        const output = openFilesOf(open.filter(({ f }) => f === '1')).find(({ deleted }) => !deleted)?.path;
-        const input = INPUTS[open.find(({ f }) => f === '0')?.t ?? ''];
-        return [pid, { sockets: open.flatMap(socketsOf), input, output }];
-      },
+      ([pid, held]) => [pid, held.length],
     ),
   );
 }

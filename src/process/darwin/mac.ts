@@ -1,16 +1,24 @@
+import { spawn, spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { cpus, freemem, loadavg, totalmem } from 'node:os';
 import { messageOf } from '../../core/errors.ts';
 import { sumOf } from '../../core/lists.ts';
-import { OUTPUT_LIMIT_BYTES, PLAIN_LOCALE, type RunSync, runSync } from './ps.ts';
+import { MiB } from '../../core/units.ts';
 
-/** All that the probe asks of a Mac, so that a stand-in can play one. */
+export const SYSCTL = '/usr/sbin/sysctl';
+
+/** Dates and decimals follow the locale otherwise. */
+const PLAIN_LOCALE = { LC_ALL: 'C', TZ: 'UTC0' };
+const OUTPUT_LIMIT_BYTES = 64 * MiB;
+
+/** All that we ask of a Mac, so that a stand-in can play one. */
 export interface Mac {
   uid: number;
   now(): number;
   /** What the command printed, whatever its status. Rejects when it cannot start or is still running at the time-out. */
   run(file: string, args: string[], timeoutMs: number): Promise<string>;
-  runSync: RunSync;
+  /** The status is ignored here too: these commands fail when any one thing that was asked for is missing. */
+  runSync(file: string, args: string[]): string;
   /** These need no command. */
   readCpu(): { cores: number; busySeconds: number; load1: number };
   ramBytes(): number;
@@ -19,8 +27,7 @@ export interface Mac {
 }
 
 /** Gives up at the time-out without waiting for the exit: a command stuck in the kernel cannot even be killed. */
-export async function runCommand(file: string, args: string[], timeoutMs: number): Promise<string> {
-  const { spawn } = await import('node:child_process');
+export function runCommand(file: string, args: string[], timeoutMs: number): Promise<string> {
   return new Promise((resolve, reject) => {
     const child = spawn(file, args, { env: PLAIN_LOCALE, stdio: ['ignore', 'pipe', 'ignore'] });
     const chunks: Buffer[] = [];
@@ -47,6 +54,18 @@ export async function runCommand(file: string, args: string[], timeoutMs: number
       else resolve(Buffer.concat(chunks).toString());
     });
   });
+}
+
+function runSync(file: string, args: string[]): string {
+  const { error, stdout, stderr } = spawnSync(file, args, {
+    env: PLAIN_LOCALE,
+    encoding: 'utf8',
+    timeout: 10_000,
+    maxBuffer: OUTPUT_LIMIT_BYTES,
+  });
+  if (error) throw error;
+  if (!stdout && stderr) throw new Error(`${file} failed: ${stderr.trim()}`);
+  return stdout;
 }
 
 export const realMac: Mac = {

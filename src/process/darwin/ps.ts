@@ -1,14 +1,23 @@
-import { spawnSync } from 'node:child_process';
-import { shortHash } from '../../core/hash.ts';
 import { safeName } from '../../core/safe-text.ts';
-import { KiB, MiB } from '../../core/units.ts';
+import { KiB } from '../../core/units.ts';
 import { formatIdentity, formatInstanceId, type InstanceId, type ProcessFacts } from '../facts.ts';
 
-/** `tdev` rather than `tty`: looking up the terminals' names is most of what `ps` costs. */
-export const PS_COLUMNS = 'pid=,ppid=,pgid=,uid=,state=,tdev=,time=,rss=,lstart=,ucomm=';
-/** Dates and decimals follow the locale otherwise. */
-export const PLAIN_LOCALE = { LC_ALL: 'C', TZ: 'UTC0' };
+export const PS = '/bin/ps';
+export const PS_TIMEOUT_MS = 10_000;
 
+/** `tdev` rather than `tty`: looking up the terminals' names is most of what `ps` costs. */
+const COLUMNS = 'pid=,ppid=,pgid=,uid=,state=,tdev=,time=,rss=,lstart=,ucomm=';
+
+/** ps refuses the whole list if one number is too large to be a PID. */
+const isPossible = (pid: number): boolean => Number.isInteger(pid) && pid > 0 && pid <= 99_999;
+
+/** For every process, or for these and our own. */
+export function listingArgs(pids?: number[]): string[] {
+  if (!pids) return ['-axww', '-o', COLUMNS];
+  return ['-xww', '-o', COLUMNS, '-p', [process.pid, ...pids.filter(isPossible)].join(',')];
+}
+
+/** One line of a listing, as it was printed. */
 export interface PsRow {
   pid: number;
   ppid: number;
@@ -27,7 +36,7 @@ export interface PsRow {
 const PS_ROW =
   /^\s*(\d{1,12})\s+(\d{1,12})\s+(\d{1,12})\s+(-?\d{1,12})\s+(\S+)\s+(\S+)\s+(\d{1,12}):(\d\d\.\d\d)\s+(\d{1,12})\s+\w{3} (\w{3} [ \d]\d) (\d\d:\d\d:\d\d) (\d{4})\s(.*)$/s;
 
-/** Rows of `ps -o PS_COLUMNS`. Skips what does not match, such as the tail of a name that holds a newline. */
+/** Skips what does not match, such as the tail of a name that holds a newline. */
 export function parsePs(text: string): PsRow[] {
   return text.split('\n').flatMap((line) => {
     const [, pid, ppid, pgid, uid, state = '', tty, minutes, seconds, rss, day, time, year, ucomm = ''] =
@@ -56,57 +65,36 @@ export function parseListing(text: string): PsRow[] {
   return rows;
 }
 
-export type DarwinBoot = Pick<InstanceId, 'boot' | 'pidNamespace'>;
+/** ps could not read the task, so the zeros in this row are no measurements. */
+export const isUnmeasured = ({ state }: PsRow): boolean => state[0] === '?';
 
-export const darwinBoot = (bootSessionUuid: string): DarwinBoot => ({
-  boot: shortHash(bootSessionUuid.trim()),
-  pidNamespace: '0',
-});
+/** From `major/minor`. The console's major is 0. */
+function terminalOf(device: string | undefined): string | undefined {
+  const minor = /^[1-9]\d*\/(\d{1,3})$/.exec(device ?? '')?.[1];
+  return minor && `/dev/ttys${minor.padStart(3, '0')}`;
+}
 
 /** `ucomm` is the executable's file name, which a process cannot rewrite. */
-export function factsOfRow(row: PsRow, machine: DarwinBoot): ProcessFacts {
-  const { pid, ppid, pgid, uid, startedAt } = row;
-  const instanceId = formatInstanceId({ ...machine, pid, stamp: startedAt / 1000 });
-  const identity = formatIdentity(instanceId, row.ucomm);
+export function factsOfRow(
+  row: PsRow,
+  scope: Pick<InstanceId, 'boot' | 'pidNamespace'>,
+  memoryBytes = row.residentBytes,
+): ProcessFacts {
+  const { pid, ppid, pgid, uid, startedAt, cpuSeconds, ucomm } = row;
+  const instanceId = formatInstanceId({ ...scope, pid, stamp: startedAt / 1000 });
   return {
     pid,
     ppid,
     pgid,
     uid,
-    name: safeName(row.ucomm),
+    name: safeName(ucomm),
+    executable: ucomm,
     startedAt,
     instanceId,
-    identity,
+    identity: formatIdentity(instanceId, ucomm),
     zombie: row.state[0] === 'Z',
+    cpuSeconds,
+    memoryBytes,
+    terminal: terminalOf(row.tty),
   };
-}
-
-/** Runs a system command to its end. Its status is ignored: these commands fail when any one thing asked is missing. */
-export type RunSync = (file: string, args: string[]) => string;
-
-export const OUTPUT_LIMIT_BYTES = 64 * MiB;
-
-export function runSync(file: string, args: string[]): string {
-  const { error, stdout, stderr } = spawnSync(file, args, {
-    env: PLAIN_LOCALE,
-    encoding: 'utf8',
-    timeout: 10_000,
-    maxBuffer: OUTPUT_LIMIT_BYTES,
-  });
-  if (error) throw error;
-  if (!stdout && stderr) throw new Error(`${file} failed: ${stderr.trim()}`);
-  return stdout;
-}
-
-export const readDarwinBoot = (run: RunSync = runSync): DarwinBoot =>
-  darwinBoot(run('/usr/sbin/sysctl', ['-n', 'kern.bootsessionuuid']));
-
-/** ps refuses the whole list if one number is too large to be a PID. */
-const isPossible = (pid: number): boolean => Number.isInteger(pid) && pid > 0 && pid <= 99_999;
-
-export function readDarwinProcesses(pids: number[], machine: DarwinBoot, run: RunSync = runSync): ProcessFacts[] {
-  const rows = parseListing(
-    run('/bin/ps', ['-xww', '-o', PS_COLUMNS, '-p', [process.pid, ...pids.filter(isPossible)].join(',')]),
-  );
-  return rows.filter((row) => pids.includes(row.pid)).map((row) => factsOfRow(row, machine));
 }

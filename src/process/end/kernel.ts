@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ProcessFacts } from '../facts.ts';
-import { readProcesses } from '../identity.ts';
+import { processTable } from '../table.ts';
 
 /** All that the kill asks of the machine. */
 export interface Kernel {
@@ -17,7 +17,7 @@ export interface Kernel {
 export const realKernel: Kernel = {
   ownPid: process.pid,
   ownUid: process.geteuid?.() ?? -1,
-  read: readProcesses,
+  read: (pids) => processTable.read(pids),
   send: (pid, signal) => process.kill(pid, signal),
   nowMs: () => performance.now(),
   sleep,

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync } from 'node:fs';
+import { closeSync, openSync, readlinkSync, readSync } from 'node:fs';
 import { codeOf } from '../../core/errors.ts';
 
 /** Every read goes through this one buffer, and nothing longer is read. */
@@ -24,6 +24,17 @@ export function readKernelFile(path: string, limit?: number): string | undefined
     if (fd !== undefined) closeSync(fd);
   }
 }
+
+export function tryReadLink(path: string): string | undefined {
+  try {
+    return readlinkSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The kernel adds this mark to a link whose file has been deleted. */
+export const withoutDeletedMark = (target: string): string => target.replace(/ \(deleted\)$/, '');
 
 /** Keeps the files of each tick open: it is cheaper, and still works when the system has no descriptors left. */
 export class KeptFiles {

@@ -1,8 +1,14 @@
-import type { WantedVariables } from '../launch.ts';
-import { ARGUMENT_LIMIT, COMMAND_LINE_LIMIT, type Launch, pickVariables, splitTitle } from '../launch.ts';
-import { readKernelFile } from './kernel-files.ts';
-import { tryReadLink } from './open-files.ts';
-import { hasSignal } from './signal-masks.ts';
+import type { ProcessFacts } from '../facts.ts';
+import {
+  ARGUMENT_LIMIT,
+  COMMAND_LINE_LIMIT,
+  type Launch,
+  pickVariables,
+  splitTitle,
+  type WantedVariables,
+} from '../launch.ts';
+import { readKernelFile, tryReadLink } from './kernel-files.ts';
+import { hasSignal } from './status.ts';
 
 /** A process that has retitled itself has one string, spaces and all, where its arguments were. */
 export function parseCmdline(text: string, executable: string): string[] {
@@ -11,8 +17,9 @@ export function parseCmdline(text: string, executable: string): string[] {
   return argv.length === 1 ? splitTitle(argv[0] as string, executable) : argv;
 }
 
-/** Without its environment. `executable` is its path, or the kernel's name where that cannot be read. */
-export function readLinuxCommand(pid: number, executable: string, proc = '/proc'): Launch {
+/** Without its environment. The kernel's name stands in for an executable that is hidden. */
+export function readCommand(proc: string, { pid, name, executable: path }: ProcessFacts): Launch {
+  const executable = path || name;
   const cmdline = readKernelFile(`${proc}/${pid}/cmdline`, COMMAND_LINE_LIMIT) ?? '';
   return { executable, argv: parseCmdline(cmdline, executable), variables: {} };
 }
@@ -25,7 +32,8 @@ function ignoresHangup(status: string, executable: string): boolean | undefined 
   return hasSignal(status, 'SigCgt', 'SIGHUP') || RESETS_SIGNALS.test(executable) ? undefined : false;
 }
 
-export function readLinuxLaunch(pid: number, executable: string, wanted: WantedVariables, proc: string): Launch {
+export function readLaunch(proc: string, facts: ProcessFacts, wanted: WantedVariables): Launch {
+  const { pid } = facts;
   const variables = pickVariables(readKernelFile(`${proc}/${pid}/environ`) ?? '', '\0', wanted.names);
   const pids = wanted.pids.filter((name) => variables[name]);
   // In another PID namespace the number means another process.
@@ -33,5 +41,6 @@ export function readLinuxLaunch(pid: number, executable: string, wanted: WantedV
     for (const name of pids) variables[name] = undefined;
   }
   const status = readKernelFile(`${proc}/${pid}/status`) ?? '';
-  return { ...readLinuxCommand(pid, executable, proc), variables, ignoresHangup: ignoresHangup(status, executable) };
+  const command = readCommand(proc, facts);
+  return { ...command, variables, ignoresHangup: ignoresHangup(status, command.executable) };
 }

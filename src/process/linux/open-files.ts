@@ -1,22 +1,13 @@
-import { constants, readdirSync, readlinkSync } from 'node:fs';
+import { constants, readdirSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { OpenFile, TcpSocket, Ties } from '../../probe/platform.ts';
-import { readKernelFile, sumOfFields } from './kernel-files.ts';
+import type { OpenFile, PipeEnd, ProcessIo, TcpSocket } from '../types.ts';
+import { readKernelFile, sumOfFields, tryReadLink, withoutDeletedMark } from './kernel-files.ts';
 import { CONNECTED, LISTENING, readTcpTable } from './tcp-table.ts';
 
 const DESCRIPTOR_LIMIT = 20_000;
 const DESCRIPTORS_PER_TURN = 1000;
-const DELETED = / \(deleted\)$/;
 const NOT_ON_A_DISK = /^\/(dev\/|proc\/|sys\/|memfd:|SYSV)/;
-
-export function tryReadLink(path: string): string | undefined {
-  try {
-    return readlinkSync(path);
-  } catch {
-    return undefined;
-  }
-}
 
 function listDescriptors(folder: string): string[] {
   try {
@@ -46,13 +37,14 @@ function isOpenForWriting(fdinfo: string | undefined): boolean {
   return (flags & (constants.O_WRONLY | constants.O_RDWR)) !== 0;
 }
 
-export async function readLinuxOpenFiles(proc: string, pids: number[]): Promise<OpenFile[]> {
+export async function readOpenFiles(proc: string, pids: number[]): Promise<OpenFile[]> {
   const files: OpenFile[] = [];
   await walk(proc, pids, (pid, fd, target) => {
     if (target[0] !== '/' || NOT_ON_A_DISK.test(target)) return;
-    const deleted = DELETED.test(target);
+    const path = withoutDeletedMark(target);
+    const deleted = path !== target;
     if (deleted || isOpenForWriting(readKernelFile(`${proc}/${pid}/fdinfo/${fd}`, 256))) {
-      files.push({ pid, path: target.replace(DELETED, ''), deleted, handle: `${proc}/${pid}/fd/${fd}` });
+      files.push({ pid, path, deleted, handle: `${proc}/${pid}/fd/${fd}` });
     }
   });
   return files;
@@ -71,28 +63,35 @@ async function readTcpSockets(proc: string): Promise<Map<string, TcpSocket>> {
   return sockets;
 }
 
-export async function readLinuxTies(proc: string, pids: number[]): Promise<Map<number, Ties>> {
+export async function readIo(proc: string, pids: number[]): Promise<Map<number, ProcessIo>> {
   const sockets = await readTcpSockets(proc);
   const ioBytesOf = (pid: number): number => sumOfFields(readKernelFile(`${proc}/${pid}/io`), ['rchar:', 'wchar:']);
-  const found = new Map<number, Ties>(pids.map((pid) => [pid, { sockets: [], ioBytes: ioBytesOf(pid) }]));
+  const found = new Map<number, ProcessIo>(pids.map((pid) => [pid, { sockets: [], ioBytes: ioBytesOf(pid) }]));
   await walk(proc, pids, (pid, fd, target) => {
-    const ties = found.get(pid) as Ties;
+    const io = found.get(pid) as ProcessIo;
     const socket = sockets.get(target);
-    if (socket) ties.sockets.push(socket);
+    if (socket) io.sockets.push(socket);
     const isFile = target[0] === '/' && !NOT_ON_A_DISK.test(target);
-    if (fd === '0' && isFile) ties.input = 'file';
-    if (fd === '0' && /^(pipe|socket):/.test(target)) ties.input = 'pipe';
-    if (fd === '1' && isFile && !DELETED.test(target)) ties.output = target;
+    if (fd === '0' && isFile) io.input = 'file';
+    if (fd === '0' && /^(pipe|socket):/.test(target)) io.input = 'pipe';
+    if (fd === '1' && isFile && withoutDeletedMark(target) === target) io.output = target;
   });
-  for (const [pid, ties] of found) {
-    const input = ties.input === 'file' ? await stat(`${proc}/${pid}/fd/0`).catch(() => undefined) : undefined;
-    if (input?.isFIFO()) ties.input = 'pipe';
+  for (const [pid, io] of found) {
+    const input = io.input === 'file' ? await stat(`${proc}/${pid}/fd/0`).catch(() => undefined) : undefined;
+    if (input?.isFIFO()) io.input = 'pipe';
   }
   return found;
 }
 
+export function readPipeEnds(proc: string, pid: number): PipeEnd[] {
+  return [0, 1].flatMap((fd) => {
+    const pipe = tryReadLink(`${proc}/${pid}/fd/${fd}`);
+    return pipe?.startsWith('pipe:') ? { pid, pipe, isInput: fd === 0 } : [];
+  });
+}
+
 /** A pseudo-terminal lasts as long as somebody holds its master side. */
-export async function countLinuxPtys(proc: string, pids: number[]): Promise<Map<number, number>> {
+export async function countPtys(proc: string, pids: number[]): Promise<Map<number, number>> {
   const counts = new Map<number, number>();
   await walk(proc, pids, (pid, _fd, target) => {
     if (target === '/dev/ptmx' || target === '/dev/pts/ptmx') counts.set(pid, (counts.get(pid) ?? 0) + 1);

@@ -2,6 +2,8 @@ import { readFileSync, readlinkSync } from 'node:fs';
 import { codeOf } from '../../core/errors.ts';
 import { shortHash } from '../../core/hash.ts';
 import { formatIdentity, formatInstanceId, type InstanceId, type ProcessFacts, processName } from '../facts.ts';
+import { tryReadLink, withoutDeletedMark } from './kernel-files.ts';
+import { parseMemoryBytes, parseUid } from './status.ts';
 
 export const TICKS_PER_SECOND = 100;
 const KERNEL_THREAD_FLAG = 0x200000;
@@ -44,17 +46,11 @@ export function parseProcStat(text: string): ProcStat | undefined {
   };
 }
 
-/** The effective user, from `/proc/PID/status`. */
-export function parseUid(status: string): number | undefined {
-  const uid = /^Uid:\s+\d+\s+(\d+)/m.exec(status)?.[1];
-  return uid === undefined ? undefined : Number(uid);
-}
-
 export interface LinuxBoot extends Pick<InstanceId, 'boot' | 'pidNamespace'> {
   bootedAt: number;
 }
 
-export function readLinuxBoot(proc = '/proc'): LinuxBoot {
+export function readLinuxBoot(proc: string): LinuxBoot {
   return {
     boot: shortHash(readFileSync(`${proc}/sys/kernel/random/boot_id`, 'utf8')),
     pidNamespace: shortHash(readlinkSync(`${proc}/self/ns/pid`)),
@@ -63,20 +59,26 @@ export function readLinuxBoot(proc = '/proc'): LinuxBoot {
 }
 
 /** '' for another user's process, a zombie or a kernel thread. An upgrade on disk does not make it another program. */
-export function readExecutable(pid: number, proc = '/proc'): string {
-  try {
-    return readlinkSync(`${proc}/${pid}/exe`).replace(/ \(deleted\)$/, '');
-  } catch {
-    return '';
-  }
+export const readExecutable = (proc: string, pid: number): string =>
+  withoutDeletedMark(tryReadLink(`${proc}/${pid}/exe`) ?? '');
+
+/** Only pseudo-terminals, whose majors are 136 to 143. */
+function terminalOf(device: number): string | undefined {
+  const major = (device >> 8) & 0xfff;
+  const minor = (device & 0xff) | ((device >>> 12) & 0xfff00);
+  return major >= 136 && major <= 143 ? `/dev/pts/${(major - 136) * 256 + minor}` : undefined;
 }
 
-/** The one place that words a Linux process's name and identity, so the probe and the kill checker always agree. */
-export function factsOfStat(
-  { pid, uid, executable }: { pid: number; uid: number; executable: string },
+/** Every Linux row is made here, so a scan and the check before a signal always agree on a name and an identity. */
+export function factsOf(
+  pid: number,
   stat: ProcStat,
+  status: string,
+  executable: string,
   { boot, pidNamespace, bootedAt }: LinuxBoot,
-): ProcessFacts {
+): ProcessFacts | undefined {
+  const uid = parseUid(status);
+  if (uid === undefined) return undefined;
   const instanceId = formatInstanceId({ boot, pidNamespace, pid, stamp: stat.startTicks });
   return {
     pid,
@@ -84,20 +86,24 @@ export function factsOfStat(
     pgid: stat.pgid,
     uid,
     name: processName(stat.name, executable),
+    executable,
     startedAt: bootedAt + (stat.startTicks * 1000) / TICKS_PER_SECOND,
     instanceId,
     identity: formatIdentity(instanceId, executable),
     // The state is the first thread's, which may end while the others run on.
     zombie: (stat.state === 'Z' && stat.threads <= 1) || stat.state === 'X',
+    cpuSeconds: stat.cpuTicks / TICKS_PER_SECOND,
+    memoryBytes: parseMemoryBytes(status),
+    terminal: terminalOf(stat.tty),
+    isFork: stat.isFork,
   };
 }
 
-export function readLinuxProcess(pid: number, machine: LinuxBoot, proc = '/proc'): ProcessFacts | undefined {
+/** Not through `readKernelFile`: a process that we may not read must not pass for one that is gone. */
+export function readLinuxProcess(proc: string, pid: number, boot: LinuxBoot): ProcessFacts | undefined {
   try {
     const stat = parseProcStat(readFileSync(`${proc}/${pid}/stat`, 'utf8'));
-    const uid = parseUid(readFileSync(`${proc}/${pid}/status`, 'utf8'));
-    if (!stat || uid === undefined) return undefined;
-    return factsOfStat({ pid, uid, executable: readExecutable(pid, proc) }, stat, machine);
+    return stat && factsOf(pid, stat, readFileSync(`${proc}/${pid}/status`, 'utf8'), readExecutable(proc, pid), boot);
   } catch (error) {
     if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ESRCH') return undefined;
     throw error;

@@ -1,7 +1,7 @@
 import { execa } from 'execa';
 import { SECOND_MS } from '../../core/units.ts';
 import { realKernel } from '../../process/end/kernel.ts';
-import { readAncestors } from '../../process/identity.ts';
+import { processTable } from '../../process/table.ts';
 import type { Config } from '../../store/config/schema.ts';
 import type { Home } from '../../store/home.ts';
 import { findCaller } from '../caller.ts';
@@ -22,7 +22,7 @@ export async function realCloseContext(home: Home, config: Config): Promise<Clos
     home,
     config,
     caller: await findCaller(home),
-    ancestors: readAncestors().map(({ pid }) => pid),
+    ancestors: processTable.readAncestors(process.pid).map(({ pid }) => pid),
     list: () => listSessions(home),
     sampleCpu: (processes) => sampleCpu(home, processes),
     stopJob,

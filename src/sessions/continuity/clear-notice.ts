@@ -1,6 +1,6 @@
 import { sumOf } from '../../core/lists.ts';
 import { formatBytes } from '../../core/units.ts';
-import { listProcessTable } from '../../process/table.ts';
+import { processTable } from '../../process/table.ts';
 
 type Row = { pid: number; ppid: number; memoryBytes: number };
 
@@ -14,7 +14,7 @@ function treeBytes(rootPid: number, table: Row[]): number {
 export function clearNotice(
   pid: number | undefined,
   largeBytes: number,
-  readTable: () => Row[] = listProcessTable,
+  readTable: () => Row[] = () => processTable.list(),
 ): string | undefined {
   const bytes = pid === undefined ? 0 : treeBytes(pid, readTable());
   if (bytes === 0 || bytes < largeBytes) return undefined;

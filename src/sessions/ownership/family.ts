@@ -1,5 +1,5 @@
 import { recognise } from '../../clients/recognise.ts';
-import type { KernelProcess } from '../../probe/platform.ts';
+import type { ProcessFacts } from '../../process/facts.ts';
 import type { Launch } from '../../process/launch.ts';
 import { markedClients, markersOf } from './markers.ts';
 import { type Member, newMember, type Session } from './member.ts';
@@ -28,8 +28,8 @@ export class Family {
   }
 
   /** Takes in a new table. Returns the processes whose launch is yet to be read: new ones, and those that exec'd. */
-  admit(table: KernelProcess[]): KernelProcess[] {
-    const unread: KernelProcess[] = [];
+  admit(table: ProcessFacts[]): ProcessFacts[] {
+    const unread: ProcessFacts[] = [];
     const count = ++this.counts;
     table.forEach((process) => {
       let member = this.members.get(process.pid);
@@ -96,7 +96,7 @@ export class Family {
     return parent && parent.process.startedAt <= process.startedAt && process.ppid !== process.pid ? parent : undefined;
   }
 
-  private enrol(process: KernelProcess): Member {
+  private enrol(process: ProcessFacts): Member {
     const previous = this.members.get(process.pid);
     if (previous) this.drop(previous);
     const recalled = this.memory.processes.get(process.instanceId);
@@ -106,7 +106,7 @@ export class Family {
     return member;
   }
 
-  private follow(member: Member, process: KernelProcess): void {
+  private follow(member: Member, process: ProcessFacts): void {
     const before = member.process;
     member.process = process;
     if (process.zombie && member.session) {

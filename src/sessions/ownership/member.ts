@@ -1,8 +1,9 @@
 import type { ClientId } from '../../clients/index.ts';
 import type { RecognisedProgram } from '../../clients/recognise.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
-import type { KernelProcess, Ties } from '../../probe/platform.ts';
+import type { ProcessFacts } from '../../process/facts.ts';
 import type { Variables } from '../../process/launch.ts';
+import type { ProcessIo } from '../../process/types.ts';
 import type { KindAndTool } from '../../programs/catalogue.ts';
 import { PROTECTED_KINDS } from '../../signals/who-may-end-what.ts';
 import type { Markers } from './markers.ts';
@@ -27,7 +28,7 @@ export interface Session {
 
 /** One process, and all that has been worked out about it. */
 export interface Member {
-  process: KernelProcess;
+  process: ProcessFacts;
   nature: RecognisedProgram;
   /** Absent until its launch has been read. */
   markers?: Markers;
@@ -52,7 +53,7 @@ export interface Member {
   /** It, or what started it, was made to outlive its terminal. */
   isDetached?: boolean;
   /** Read once its session has ended, or beside a search. `null` when that failed. */
-  ties?: (Ties & { hasOutsideClient?: boolean }) | null;
+  ties?: (ProcessIo & { hasOutsideClient?: boolean }) | null;
   /** It was started below something that passes environments on to strangers, so its marks prove nothing. */
   isStranger?: boolean;
   /** Its owner, or the lack of one, is final. */
@@ -64,11 +65,11 @@ export interface Member {
   /** The number of the last table that listed it. */
   count: number;
   /** What the last snapshot said of it, and the row that this was made from. */
-  told?: { process: KernelProcess; ties: Member['ties']; reading: ProcessReading };
+  told?: { process: ProcessFacts; ties: Member['ties']; reading: ProcessReading };
 }
 
 /** Every field is there from the start: a scan runs faster over objects of one shape. */
-export const newMember = (process: KernelProcess, nature: RecognisedProgram): Member => ({
+export const newMember = (process: ProcessFacts, nature: RecognisedProgram): Member => ({
   process,
   nature,
   markers: undefined,

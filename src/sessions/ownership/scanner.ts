@@ -1,8 +1,10 @@
 import { readRegistry } from '../../clients/claude/registry.ts';
+import { couldBeClient } from '../../clients/recognise.ts';
 import { Cadence } from '../../core/cadence.ts';
 import type { ProcessKind, ProcessReading, SessionReading } from '../../core/snapshot.ts';
 import { MINUTE_MS } from '../../core/units.ts';
-import type { Effort, KernelProcess, Platform } from '../../probe/platform.ts';
+import type { ProcessFacts } from '../../process/facts.ts';
+import type { Effort, ProcessTable } from '../../process/types.ts';
 import type { Home } from '../../store/home.ts';
 import { describeSession, projectOf, type SessionFacts } from '../activity.ts';
 import { type Terminal, terminalOf } from '../terminal.ts';
@@ -21,7 +23,7 @@ export interface Count {
 }
 
 export interface CensusOptions {
-  platform: Platform;
+  table: ProcessTable;
   home: Home;
   now: () => number;
   readOnly?: boolean;
@@ -62,15 +64,17 @@ export class Census {
   private savedText = '';
 
   constructor(private readonly options: CensusOptions) {
-    this.family = new Family(options.platform.uid, loadMemory(options.home));
+    this.family = new Family(options.table.uid, loadMemory(options.home));
   }
 
   async count(effort: Effort): Promise<Count> {
     const { family } = this;
-    const { platform, now } = this.options;
-    const unread = family.admit(await platform.listProcesses(effort));
+    const { table, now } = this.options;
+    const unread = family.admit(await table.scan(effort));
+    const mayHoldClient = unread.some(({ uid, zombie, name }) => uid === table.uid && !zombie && couldBeClient(name));
+    const isUrgent = effort.now || effort.lit || mayHoldClient;
     if (unread.length > 0)
-      await this.locate(family.recognise(await platform.readLaunches(unread, WANTED_VARIABLES, effort)));
+      await this.locate(family.recognise(await table.readLaunches(unread, WANTED_VARIABLES, isUrgent)));
     family.settle(now());
     if (family.hasNews) this.save();
 
@@ -79,12 +83,12 @@ export class Census {
     for (const member of clients)
       member.isUnclaimed = member.nature.isSpare && !!member.session && !readRegistry(member.session);
     await Promise.all([this.findTranscripts(clients), this.findTies(members)]);
-    const processes = members.map((member) => readingOf(member, family.members, platform.uid));
+    const processes = members.map((member) => readingOf(member, family.members, table.uid));
     const { sessions, facts } = this.describe(clients.filter(({ isUnclaimed }) => !isUnclaimed));
     return { processes, sessions: [...sessions, ...threadsOf(members)], facts };
   }
 
-  kernelProcesses(readings: ProcessReading[]): KernelProcess[] {
+  kernelProcesses(readings: ProcessReading[]): ProcessFacts[] {
     return readings.flatMap(({ pid }) => this.family.members.get(pid)?.process ?? []);
   }
 
@@ -99,7 +103,7 @@ export class Census {
 
   private async locate(sessions: Session[]): Promise<void> {
     if (sessions.length === 0) return;
-    const folders = await this.options.platform.readFolders(sessions.map(({ pid }) => pid)).catch(() => undefined);
+    const folders = await this.options.table.readFolders(sessions.map(({ pid }) => pid)).catch(() => undefined);
     for (const session of sessions) session.folder = folders?.get(session.pid) ?? session.folder;
   }
 
@@ -115,7 +119,7 @@ export class Census {
     const isDue = left.length > 0 && this.tiesReads.take(this.options.now(), TIES_EVERY_MS);
     const unread = isDue ? left : left.filter(({ ties }) => ties === undefined);
     if (unread.length === 0) return;
-    const found = await this.options.platform.readTies(unread.map(({ process }) => process.pid)).catch(() => undefined);
+    const found = await this.options.table.readIo(unread.map(({ process }) => process.pid)).catch(() => undefined);
     for (const member of unread)
       member.ties = found ? (found.get(member.process.pid) ?? { sockets: [] }) : (member.ties ?? null);
     markOutsideClients(left.filter(({ role }) => role.kind === 'test'));
@@ -130,7 +134,7 @@ export class Census {
     const isAnyMissing = sessions.some((session) => !this.openTranscripts.get(session)?.length);
     const everyMs = isAnyNew ? 0 : isAnyMissing ? MINUTE_MS : TRANSCRIPTS_EVERY_MS;
     if (!this.transcriptReads.take(this.options.now(), everyMs)) return;
-    const open = await this.options.platform.readOpenFiles(codex.map(({ process }) => process.pid)).catch(() => []);
+    const open = await this.options.table.readOpenFiles(codex.map(({ process }) => process.pid)).catch(() => []);
     const sessionOf = new Map(codex.map(({ process, session, owner }) => [process.pid, session ?? owner]));
     const pathsOf = (session: Session): string[] =>
       codexTranscriptPaths(open.filter(({ pid }) => sessionOf.get(pid) === session));

@@ -6,7 +6,7 @@ import { JobTree } from '../../../src/admission/job/tree.ts';
 import { signalAll } from '../../../src/process/end/signal.ts';
 import { terminate } from '../../../src/process/end/terminate.ts';
 import { readProcess } from '../../../src/process/identity.ts';
-import { listProcessTable } from '../../../src/process/table.ts';
+import { processTable } from '../../../src/process/table.ts';
 import { standInChild } from '../../support/stand-in-child.ts';
 import { processRow } from '../builders.ts';
 
@@ -17,7 +17,7 @@ vi.mock('node:child_process', () => ({ spawn: vi.fn() }));
 vi.mock('../../../src/process/identity.ts', () => ({ readProcess: vi.fn() }));
 vi.mock('../../../src/process/end/signal.ts', () => ({ signalAll: vi.fn() }));
 vi.mock('../../../src/process/end/terminate.ts', () => ({ terminate: vi.fn() }));
-vi.mock('../../../src/process/table.ts', () => ({ listProcessTable: vi.fn() }));
+vi.mock('../../../src/process/table.ts', () => ({ processTable: { list: vi.fn(), ignoresSignal: () => false } }));
 vi.mock('../../../src/admission/job/keeper.ts', () => ({
   startKeeper: () => ({
     entrust: (will) => world.wills.push(structuredClone(will)),
@@ -44,7 +44,7 @@ beforeEach(() => {
     return world.child;
   });
   readProcess.mockImplementation(rowOf);
-  listProcessTable.mockImplementation(() => [...world.table]);
+  processTable.list.mockImplementation(() => [...world.table]);
   signalAll.mockImplementation((rows, name) => world.deeds.push(`${name} ${pidsOf(rows)}`) && rows.map(() => 'sent'));
   terminate.mockImplementation(async (rows) => {
     world.deeds.push(`end ${pidsOf(rows)}`);
@@ -84,7 +84,7 @@ test.for([
   world.child.stdin = null;
   const job = start();
   await finish(job, code, signal);
-  expect([job.exit, world.deeds, listProcessTable.mock.calls]).toEqual([exit, ['dismiss'], []]);
+  expect([job.exit, world.deeds, processTable.list.mock.calls]).toEqual([exit, ['dismiss'], []]);
 });
 
 test('reports a command that cannot start, whether the system says so at once or later', async () => {
@@ -167,7 +167,7 @@ test('a stop ends the whole tree, once', async () => {
 });
 
 test('runs, and can be stopped, where no process can be seen', async () => {
-  for (const look of [readProcess, listProcessTable]) look.mockImplementation(forbidden);
+  for (const look of [readProcess, processTable.list]) look.mockImplementation(forbidden);
   const job = start();
   job.pause();
   job.stop();
@@ -178,7 +178,7 @@ test('runs, and can be stopped, where no process can be seen', async () => {
 test('resumes what it paused though the table can no longer be read', () => {
   const job = start();
   job.pause();
-  listProcessTable.mockImplementation(forbidden);
+  processTable.list.mockImplementation(forbidden);
   job.resume();
   expect(world.deeds).toEqual(['SIGSTOP 10', 'SIGCONT 10']);
 });

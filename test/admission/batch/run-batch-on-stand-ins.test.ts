@@ -13,10 +13,11 @@ import { jobs } from '../stand-in-job.ts';
 vi.mock('../../../src/admission/batch/job.ts', () => import('../stand-in-job.ts'));
 vi.mock('../../../src/admission/job/own-signals.ts', async (original) => ({ ...(await original()), suspend: vi.fn() }));
 vi.mock('../../../src/probe/machine-room.ts', () => ({ readMachineRoom: () => roomWith() }));
-vi.mock('../../../src/process/table.ts', () => ({ listProcessTable: () => [] }));
-
-vi.mock('../../../src/process/tree-usage.ts', () => ({
-  readTreeUsage: ([row]) => ({ bytes: row.memoryBytes, stoppedPids: [] }),
+vi.mock('../../../src/process/table.ts', async (original) => ({
+  processTable: Object.assign((await original()).processTable, {
+    list: () => [],
+    readUsage: ([row]) => ({ bytes: row.memoryBytes, stoppedPids: [] }),
+  }),
 }));
 
 const box = {};

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
-import { environmentHasMarker, markersIn, withMarker } from '../../../src/admission/job/marker.ts';
+import { hasMarker, markersIn, withMarker } from '../../../src/admission/job/marker.ts';
 import { findMembers } from '../../../src/admission/job/membership.ts';
+import { STAND_INS } from '../../support/probing.ts';
 import { processRow as row } from '../builders.ts';
 
 const leader = { pid: 10, instanceId: 'b-10' };
@@ -44,12 +45,17 @@ test("a command that leads its pipeline's group does not own the rest of the pip
   expect(pids({ sharedPgid: 10 }, table)[1]).toEqual([10, 12]);
 });
 
-test('markers nest, and only the whole id in our variable counts', () => {
+test('markers nest', () => {
   expect(markersIn({})).toEqual([]);
   expect(withMarker(withMarker({ A: 'b' }, '1-a'), '2-b')).toEqual({ A: 'b', MAC_PRESSURE_RUN: '1-a:2-b' });
-  const has = (environment) => environmentHasMarker(environment, '2-b');
-  expect(
-    ['MAC_PRESSURE_RUN=2-b\0', 'A=b\0MAC_PRESSURE_RUN=1-a:2-b', 'sh MAC_PRESSURE_RUN=2-b A=b'].filter(has),
-  ).toHaveLength(3);
-  expect(['', 'MAC_PRESSURE_RUN=2-bb', 'NOT_MAC_PRESSURE_RUN=2-b', 'A=2-b'].filter(has)).toEqual([]);
+});
+
+test.each(STAND_INS)('%s shows a marker while the process is there', async (_system, standIn) => {
+  const machine = standIn();
+  const startWith = (env) => machine.start(1, ['/opt/make'], { env });
+  const marked = [{ MAC_PRESSURE_RUN: '2-b' }, { A: 'b', MAC_PRESSURE_RUN: '1-a:2-b', Z: 'z' }].map(startWith);
+  const others = [{}, { MAC_PRESSURE_RUN: '2-bb' }, { NOT_MAC_PRESSURE_RUN: '2-b' }, { A: '2-b' }].map(startWith);
+  const table = machine.platform().processes;
+  await table.scan({ now: true });
+  expect([...marked, ...others, 99_000].filter((pid) => hasMarker(pid, '2-b', table))).toEqual(marked);
 });

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { readMacPipeEnds, stagesAround } from '../../../src/admission/job/pipeline.ts';
+import { stagesAround } from '../../../src/admission/job/pipeline.ts';
+import { DarwinProcessTable } from '../../../src/process/darwin/table.ts';
 
 const pipe = (fd, own, peer) => `f${fd}\ntPIPE\nd${own}\nn->${peer}\n`;
 // (1 & 2) | 3 | 4, and 5 in a terminal.
@@ -12,6 +13,6 @@ const LSOF = [
 ].join('');
 
 test('a stage goes with those before and after it, and not with one beside it', () => {
-  const ends = readMacPipeEnds(() => LSOF);
+  const ends = new DarwinProcessTable({ runSync: () => LSOF }).listPipeEnds();
   expect([1, 4, 5].map((pid) => stagesAround(pid, ends))).toEqual([[3, 4], [3, 1, 2], []]);
 });

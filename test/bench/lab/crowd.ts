@@ -1,7 +1,7 @@
 // A process table of a chosen size, from real processes that end by themselves.
 import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { listProcessTable } from '../../../src/process/table.ts';
+import { processTable } from '../../../src/process/table.ts';
 import { until } from '../../support/until.ts';
 import type { Lab } from './lab.ts';
 
@@ -14,7 +14,7 @@ const repeat = (count: number, command: string): string =>
   `n=0; while [ $((n += 1)) -le ${count} ]; do ${command} done`;
 const sleepers = (count: number): string => `${repeat(count, `sleep ${LIFE_SECONDS} &`)}; wait`;
 
-export const countProcesses = (): number => listProcessTable().length;
+export const countProcesses = (): number => processTable.list().length;
 
 /** Shells that the probe takes for Claude Code sessions, each with its registry entry and a few children. */
 export function startSessions(lab: Lab, count: number): void {

@@ -4,11 +4,11 @@ import { sumOf } from '../../../src/core/lists.ts';
 import { KiB, SECOND_MS } from '../../../src/core/units.ts';
 import { field } from '../../../src/process/linux/kernel-files.ts';
 import { TICKS_PER_SECOND } from '../../../src/process/linux/stat.ts';
-import { listProcessTable } from '../../../src/process/table.ts';
+import { processTable } from '../../../src/process/table.ts';
 import { tryReadText } from '../../../src/store/files.ts';
 
 /** These processes, and all below them. */
-export function treeOf(pids: number[], table = listProcessTable()) {
+export function treeOf(pids: number[], table = processTable.list()) {
   const children = new Map<number, typeof table>();
   for (const row of table) children.set(row.ppid, [...(children.get(row.ppid) ?? []), row]);
   const found = table.filter(({ pid }) => pids.includes(pid));

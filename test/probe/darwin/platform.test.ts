@@ -3,9 +3,8 @@ import { READING_LIFE_MS } from '../../../src/core/snapshot.ts';
 import { GiB, MiB } from '../../../src/core/units.ts';
 import { readMacRoom } from '../../../src/probe/machine-room.ts';
 import { runCommand } from '../../../src/process/darwin/mac.ts';
-import { readDarwinBoot, readDarwinProcesses } from '../../../src/process/darwin/ps.ts';
-import { listMacProcessTable } from '../../../src/process/table.ts';
-import { nearestSession, readMacAncestors } from '../../../src/sessions/own-session.ts';
+import { DarwinProcessTable } from '../../../src/process/darwin/table.ts';
+import { nearestSession, readOwnAncestors } from '../../../src/sessions/own-session.ts';
 import { probing } from '../../support/probing.ts';
 import { standInMac } from '../../support/stand-in-mac.ts';
 
@@ -172,13 +171,13 @@ test('while its arguments cannot be read, what could be a client has no owner', 
 test('the probe, the watchdog and the kill checker agree on a process', async () => {
   const mac = onMac();
   const pid = mac.start(1, ['/opt/a "long" name, cut short']);
-  const [{ name, identity }] = readDarwinProcesses([pid, 4_000_000], readDarwinBoot(mac.mac.runSync), mac.mac.runSync);
+  const table = new DarwinProcessTable(mac.mac);
+  const [{ name, identity }] = table.read([pid, 4_000_000]);
   expect(name).toBe('a _long_ name_ c');
   expect((await mac.scan()).of(pid)).toMatchObject({ name, identity });
-  expect(listMacProcessTable(mac.mac).at(-1)).toMatchObject({ name, identity, memoryBytes: 4 * MiB });
-  expect(() => readDarwinProcesses([pid], readDarwinBoot(mac.mac.runSync), () => '')).toThrow(
-    'could not read the process table',
-  );
+  expect(table.list().at(-1)).toMatchObject({ name, identity, memoryBytes: 4 * MiB });
+  mac.answers.ps = () => '';
+  expect(() => table.read([pid])).toThrow('could not read the process table');
 });
 
 test('room and the own session are read without the monitor', () => {
@@ -194,9 +193,12 @@ test('room and the own session are read without the monitor', () => {
   const launcher = start(start(1, ['claude']), ['node', '/usr/local/bin/codex']);
   const inner = start(launcher, ['/x/codex'], { pgid: launcher });
   change(process.pid, { ppid: start(inner, ['sh', '-c', 'claude']) });
-  expect(nearestSession(readMacAncestors(mac.runSync))).toMatchObject({ pid: launcher, client: 'codex' });
+  expect(nearestSession(readOwnAncestors(new DarwinProcessTable(mac)))).toMatchObject({
+    pid: launcher,
+    client: 'codex',
+  });
   change(process.pid, { ppid: start(inner, ['tmux']) });
-  expect(nearestSession(readMacAncestors(mac.runSync))).toBeUndefined();
+  expect(nearestSession(readOwnAncestors(new DarwinProcessTable(mac)))).toBeUndefined();
   answers.vm_stat = () => '';
   expect(() => readMacRoom(mac)).toThrow('no usable page counts');
 });

@@ -12,7 +12,7 @@ const NOISE = randomBytes(MiB);
 function setUp() {
   const folder = tempFolder();
   const mac = standInMac(folder);
-  const watch = new FileWatch(mac.platform(), mac.now);
+  const watch = new FileWatch(mac.platform().processes, mac.now);
   const device = statSync(folder).dev;
   const disk = { totalBytes: 500 * GiB, freeBytes: 100 * GiB };
   return {

@@ -1,12 +1,12 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { GiB, KiB, MiB } from '../../../src/core/units.ts';
-import { LinuxVitals } from '../../../src/probe/linux/vitals.ts';
+import { LinuxPlatform } from '../../../src/probe/linux/platform.ts';
 import { readLinuxRoom } from '../../../src/probe/machine-room.ts';
 import { standInLinux } from '../../support/stand-in-linux.ts';
 
 function vitalsWith(files = {}, options = {}) {
   const linux = standInLinux(undefined, files);
-  const vitals = new LinuxVitals({ ...linux.options, ...options });
+  const vitals = new LinuxPlatform({ ...linux.options, ...options });
   onTestFinished(() => vitals.close());
   return Object.assign(vitals, { linux });
 }
@@ -64,12 +64,20 @@ test('what is missing or nonsense is not measured, and never zero', () => {
   expect(() => readLinuxRoom(vitals.linux.options)).toThrow('gives no usable MemTotal and MemAvailable');
 });
 
-test("the user's own limit counts their threads, and does not bind root", () => {
+test("the user's own limit counts their threads, and does not bind root", async () => {
   const files = {
     'proc/self/limits': 'Limit  Soft\nMax processes             500                  900    processes\n',
   };
-  expect(vitalsWith(files).read(300).limits.processes).toEqual({ used: 300, max: 500 });
-  expect(vitalsWith(files, { uid: 0 }).read(300).limits.processes).toEqual({ used: 400, max: 32768 });
+  const linux = standInLinux(undefined, files);
+  const limitOf = async (platform) => {
+    await platform.processes.scan();
+    onTestFinished(() => platform.close());
+    return platform.read().limits.processes;
+  };
+  linux.start(1, ['java'], { threads: 299 });
+  linux.start(1, ['rootd'], { uid: 0, threads: 400 });
+  expect(await limitOf(linux.platform())).toEqual({ used: 300, max: 500 });
+  expect(await limitOf(new LinuxPlatform({ ...linux.options, uid: 0 }))).toEqual({ used: 400, max: 32768 });
 });
 
 test('in a version 2 container, its limits are the machine, and file cache is available', () => {

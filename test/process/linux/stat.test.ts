@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { factsOfStat, parseProcStat } from '../../../src/process/linux/stat.ts';
+import { factsOf, parseProcStat } from '../../../src/process/linux/stat.ts';
 
 test.for([
   ['S', 1, false],
@@ -9,5 +9,5 @@ test.for([
 ])('a process in state %s with %d threads is a zombie: %s', ([state, threads, zombie]) => {
   const stat = parseProcStat(`7 (worker) ${state} 1 7 7 0 -1 4194304 0 0 0 0 5 5 0 0 20 0 ${threads} 0 900 0 0`);
   const boot = { boot: 'b', pidNamespace: 'n', bootedAt: 0 };
-  expect(factsOfStat({ pid: 7, uid: 0, executable: '' }, stat, boot).zombie).toBe(zombie);
+  expect(factsOf(7, stat, 'Uid:\t0\t0\n', '', boot).zombie).toBe(zombie);
 });

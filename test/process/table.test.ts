@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { KiB, MiB } from '../../src/core/units.ts';
-import { readLinuxUsage, readMacUsage } from '../../src/process/tree-usage.ts';
+import { DarwinProcessTable } from '../../src/process/darwin/table.ts';
+import { LinuxProcessTable } from '../../src/process/linux/table.ts';
 import { writeAtomically } from '../../src/store/files.ts';
 import { processRow } from '../admission/builders.ts';
 import { tempFolder } from '../support/sandbox.ts';
@@ -14,7 +15,7 @@ const status = (state = 'S', pending = '0000') =>
 function onLinux(tree, files) {
   const proc = tempFolder();
   for (const [path, text] of Object.entries(files)) writeAtomically(join(proc, path), text);
-  return readLinuxUsage(tree, proc);
+  return new LinuxProcessTable(proc).readUsage(tree);
 }
 
 test('Linux gives each process its share, without mapped files, and nothing to one that has left', () => {
@@ -41,9 +42,10 @@ test.for([
 
 test('a Mac counts a program and its forks once, and by footprint while it swaps', () => {
   const { mac, answers } = standInMac();
+  const table = new DarwinProcessTable(mac);
   answers.ps = () => '    1 S        4006\n    2 T           6\n    3 S+          6\n    4 R    10004006\n';
   answers.top = () => 'PID    MEM\n3  900M\n4  80M\n';
   const tree = [row(1, 0, 400), row(2, 1, 400), row(3, 2, 410), row(4, 2, 50)];
-  expect(readMacUsage(tree, false, mac)).toMatchObject({ bytes: 460 * MiB, kind: 'resident', stoppedPids: [2] });
-  expect(readMacUsage(tree, true, mac)).toMatchObject({ bytes: 980 * MiB, kind: 'footprint' });
+  expect(table.readUsage(tree, false)).toMatchObject({ bytes: 460 * MiB, kind: 'resident', stoppedPids: [2] });
+  expect(table.readUsage(tree, true)).toMatchObject({ bytes: 980 * MiB, kind: 'footprint' });
 });

@@ -1,0 +1,106 @@
+import { closeSync, openSync, readdirSync } from 'node:fs';
+import { codeOf } from '../../core/errors.ts';
+import type { ProcessFacts } from '../facts.ts';
+import { field, readKernelFile, readOpenFile } from './kernel-files.ts';
+import { factsOf, type LinuxBoot, parseProcStat, readExecutable } from './stat.ts';
+
+interface Entry {
+  /** Its `stat` file. Once the process is gone, reading fails even if the PID has been given to another. */
+  fd?: number;
+  /** What that file held when `facts` were made. */
+  line?: string;
+  /** Absent for a kernel thread. */
+  facts?: ProcessFacts;
+  threads?: number;
+}
+
+const MAX_KEPT_DESCRIPTORS = 8192;
+/** `hidepid` hides other users' processes with these. */
+const GONE_OR_HIDDEN = new Set(['ENOENT', 'ESRCH', 'EACCES', 'EPERM']);
+
+/**
+ * Lists the processes in `/proc`, without kernel threads. Most sleep between two scans, so the `stat` file of one that
+ * is seen a second time is kept open: it then costs one read a scan, and more only when its line has changed. This is
+ * what keeps the monitor's CPU use low. A scanner that has scanned once holds nothing open.
+ */
+export class ProcScanner {
+  private readonly entries = new Map<number, Entry>();
+  private spareDescriptors: number;
+
+  constructor(
+    private readonly proc: string,
+    private readonly boot: LinuxBoot,
+  ) {
+    const maxOpenFiles = field(readKernelFile(`${proc}/self/limits`), 'Max open files            ') ?? 0;
+    this.spareDescriptors = Math.min(MAX_KEPT_DESCRIPTORS, Math.floor(maxOpenFiles / 4));
+  }
+
+  /** A process comes back as the same object for as long as nothing in it changes. */
+  scan(): ProcessFacts[] {
+    const pids = new Set(readdirSync(this.proc).map(Number).filter(Number.isInteger));
+    for (const pid of this.entries.keys()) if (!pids.has(pid)) this.forget(pid);
+    const processes = [...pids].flatMap((pid) => this.refresh(pid) ?? []);
+    if (processes.length === 0) throw new Error(`${this.proc} lists no process`);
+    return processes;
+  }
+
+  /** As of the last scan. */
+  countThreads(uid: number): { all: number; ofUser: number } {
+    const counted = { all: 0, ofUser: 0 };
+    for (const { facts, threads = 0 } of this.entries.values()) {
+      counted.all += threads;
+      if (facts?.uid === uid) counted.ofUser += threads;
+    }
+    return counted;
+  }
+
+  close(): void {
+    for (const pid of this.entries.keys()) this.forget(pid);
+  }
+
+  private refresh(pid: number): ProcessFacts | undefined {
+    const known = this.entries.get(pid);
+    const entry = known ?? {};
+    if (!known) this.entries.set(pid, entry);
+    try {
+      const line = this.readLine(pid, entry, known !== undefined);
+      if (line !== entry.line) this.update(pid, entry, line);
+      return entry.facts;
+    } catch (error) {
+      this.forget(pid);
+      if (!GONE_OR_HIDDEN.has(codeOf(error) ?? '')) throw error;
+      // The file that was kept open may be that of an earlier process with this PID.
+      return known && this.refresh(pid);
+    }
+  }
+
+  private readLine(pid: number, entry: Entry, mayKeepOpen: boolean): string {
+    const fd = entry.fd ?? openSync(`${this.proc}/${pid}/stat`, 'r');
+    if (entry.fd === undefined && mayKeepOpen && this.spareDescriptors > 0) {
+      this.spareDescriptors -= 1;
+      entry.fd = fd;
+    }
+    try {
+      return readOpenFile(fd);
+    } finally {
+      if (entry.fd === undefined) closeSync(fd);
+    }
+  }
+
+  private update(pid: number, entry: Entry, line: string): void {
+    const stat = parseProcStat(line);
+    const status = stat && !stat.isKernelThread && readKernelFile(`${this.proc}/${pid}/status`);
+    entry.facts = stat && status ? factsOf(pid, stat, status, readExecutable(this.proc, pid), this.boot) : undefined;
+    entry.threads = stat?.threads;
+    // What could not be read is tried again at the next scan, even if the line stays the same.
+    entry.line = entry.facts || stat?.isKernelThread ? line : undefined;
+  }
+
+  private forget(pid: number): void {
+    const fd = this.entries.get(pid)?.fd;
+    this.entries.delete(pid);
+    if (fd === undefined) return;
+    closeSync(fd);
+    this.spareDescriptors += 1;
+  }
+}

@@ -1,0 +1,125 @@
+import { readFileSync, readlinkSync } from 'node:fs';
+import type { ProcessFacts } from '../facts.ts';
+import type { Launch, WantedVariables } from '../launch.ts';
+import { lineOf } from '../tree.ts';
+import type { OpenFile, PipeEnd, ProcessIo, ProcessTable, TreeUsage } from '../types.ts';
+import { readKernelFile, tryReadLink, withoutDeletedMark } from './kernel-files.ts';
+import { readCommand, readLaunch } from './launch.ts';
+import { countPtys, readIo, readOpenFiles, readPipeEnds } from './open-files.ts';
+import { ProcScanner } from './scanner.ts';
+import { type LinuxBoot, readLinuxBoot, readLinuxProcess } from './stat.ts';
+import { hasSignal } from './status.ts';
+import { readUsage } from './usage.ts';
+
+/** Reads `/proc`. It starts no command, so it works when no process can be started. */
+export class LinuxProcessTable implements ProcessTable {
+  counted?: { all: number; ofUser: number };
+  private boot?: LinuxBoot;
+  private scanner?: ProcScanner;
+
+  constructor(
+    private readonly proc = '/proc',
+    readonly uid = process.geteuid?.() ?? 0,
+  ) {}
+
+  readScope(): LinuxBoot {
+    this.boot ??= readLinuxBoot(this.proc);
+    return this.boot;
+  }
+
+  read(pids: number[]): ProcessFacts[] {
+    const boot = this.readScope();
+    // A sandbox may show the /proc from outside it. A signal to one of those PIDs would reach another process.
+    if (readlinkSync(`${this.proc}/self`) !== String(process.pid)) throw new Error("/proc is another PID namespace's");
+    return pids.flatMap((pid) => readLinuxProcess(this.proc, pid, boot) ?? []);
+  }
+
+  list(): ProcessFacts[] {
+    return new ProcScanner(this.proc, this.readScope()).scan();
+  }
+
+  async scan(): Promise<ProcessFacts[]> {
+    this.scanner ??= new ProcScanner(this.proc, this.readScope());
+    const processes = this.scanner.scan();
+    this.counted = this.scanner.countThreads(this.uid);
+    return processes;
+  }
+
+  readAncestors(pid: number): ProcessFacts[] {
+    const line = lineOf(pid, (each) => this.read([each])[0]?.ppid || undefined);
+    return this.read(line.slice(1));
+  }
+
+  async readLaunches(processes: ProcessFacts[], wanted: WantedVariables): Promise<Map<number, Launch>> {
+    const launches = new Map<number, Launch>();
+    for (const facts of processes) {
+      const launch = readLaunch(this.proc, facts, wanted);
+      // In the middle of an exec a process has no arguments yet.
+      if (launch.argv.length > 0 || facts.zombie) launches.set(facts.pid, launch);
+    }
+    return launches;
+  }
+
+  readCommands(processes: ProcessFacts[]): Launch[] {
+    return processes.map((facts) => readCommand(this.proc, facts));
+  }
+
+  readArguments(pid: number): { argv: string[]; isExact: boolean } {
+    return { argv: readFileSync(`${this.proc}/${pid}/cmdline`, 'utf8').split('\0').filter(Boolean), isExact: true };
+  }
+
+  readEnvironment(pid: number): string[] {
+    try {
+      // Not `readKernelFile`, which would cut a long environment short.
+      return readFileSync(`${this.proc}/${pid}/environ`, 'latin1').split('\0');
+    } catch {
+      return [];
+    }
+  }
+
+  readVariable(pid: number, name: string): string | undefined {
+    const entry = this.readEnvironment(pid).find((each) => each.startsWith(`${name}=`));
+    return entry?.slice(name.length + 1);
+  }
+
+  ignoresSignal(pid: number, name: NodeJS.Signals): boolean {
+    return hasSignal(readKernelFile(`${this.proc}/${pid}/status`) ?? '', 'SigIgn', name);
+  }
+
+  readUsage(tree: ProcessFacts[]): TreeUsage {
+    return readUsage(this.proc, tree);
+  }
+
+  async readFolders(pids: number[]): Promise<Map<number, string>> {
+    const folders = new Map<number, string>();
+    for (const pid of pids) {
+      const folder = tryReadLink(`${this.proc}/${pid}/cwd`);
+      if (folder) folders.set(pid, withoutDeletedMark(folder));
+    }
+    return folders;
+  }
+
+  readOpenFiles(pids: number[]): Promise<OpenFile[]> {
+    return readOpenFiles(this.proc, pids);
+  }
+
+  readIo(pids: number[]): Promise<Map<number, ProcessIo>> {
+    return readIo(this.proc, pids);
+  }
+
+  readStreams(pid: number): string[] {
+    return [0, 1].map((fd) => readlinkSync(`${this.proc}/${pid}/fd/${fd}`));
+  }
+
+  listPipeEnds(): PipeEnd[] {
+    return this.list().flatMap(({ pid }) => readPipeEnds(this.proc, pid));
+  }
+
+  countPtys(pids: number[]): Promise<Map<number, number>> {
+    return countPtys(this.proc, pids);
+  }
+
+  close(): void {
+    this.scanner?.close();
+  }
+}

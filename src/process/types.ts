@@ -1,0 +1,110 @@
+// All that can be asked about processes, whatever the system. `linux/table.ts` and `darwin/table.ts` answer it.
+import type { ProcessFacts } from './facts.ts';
+import type { Launch, WantedVariables } from './launch.ts';
+
+export interface OpenFile {
+  pid: number;
+  path: string;
+  deleted: boolean;
+  /** A path that reaches the file even when it is deleted, where the system has one. */
+  handle?: string;
+  /** Given where there is no handle to ask. */
+  bytes?: number;
+  device?: number;
+}
+
+/** One without a peer listens. */
+export interface TcpSocket {
+  port: number;
+  peerPort?: number;
+}
+
+/** What a process reads from and writes to, which may show that somebody still wants it. */
+export interface ProcessIo {
+  sockets: TcpSocket[];
+  /** What its standard input is, unless a terminal or nothing. A socket counts as a pipe. */
+  input?: 'pipe' | 'file';
+  /** The file that its standard output goes to. */
+  output?: string;
+  /** Linux: a counter of what it and its finished children have read and written. */
+  ioBytes?: number;
+}
+
+/** A process whose standard input or output is this pipe. */
+export interface PipeEnd {
+  pid: number;
+  pipe: string;
+  isInput: boolean;
+}
+
+export interface TreeUsage {
+  bytes: number;
+  /** Sizes of different kinds cannot be compared. */
+  kind: 'proportional' | 'resident' | 'footprint';
+  stoppedPids: number[];
+  /** One of them has been asked to end, and cannot while it is stopped. */
+  hasEndPending: boolean;
+}
+
+/** How much a reading may cost. */
+export interface Effort {
+  /** Somebody waits for this very reading: nothing may be put off. */
+  now: boolean;
+  /** The light is lit. */
+  lit: boolean;
+}
+
+/** Hears why a reading failed. */
+export type OnFault = (probe: string, error: unknown) => void;
+
+/**
+ * A method throws when it may not look, as in a sandbox, which never means that a process is gone. Those that return
+ * a promise do not block, and are the only ones that the monitor's loop calls.
+ */
+export interface ProcessTable {
+  /** Our own effective user. */
+  readonly uid: number;
+  /** What the last scan counted against the system's limits: threads on Linux, processes on a Mac. */
+  readonly counted?: { all: number; ofUser: number };
+
+  /** The parts of an instance id that all processes in this table share. */
+  readScope(): { boot: string; pidNamespace: string };
+  /** Leaves out those that are gone. */
+  read(pids: number[]): ProcessFacts[];
+  /** Every process, without kernel threads. On a Mac, with resident sizes. */
+  list(): ProcessFacts[];
+  /** The same for a caller that comes again and again. On a Mac, with footprints. */
+  scan(effort: Effort): Promise<ProcessFacts[]>;
+  /** Nearest first. */
+  readAncestors(pid: number): ProcessFacts[];
+
+  /** By PID. One that is left out should be asked for again later: unless it is urgent, a Mac asks once a minute. */
+  readLaunches(processes: ProcessFacts[], wanted: WantedVariables, isUrgent: boolean): Promise<Map<number, Launch>>;
+  /** The same without the variables, in the order given. */
+  readCommands(processes: ProcessFacts[]): Launch[];
+  /** All of them, however long. A Mac joins them with spaces, so there one may be a word from inside another. */
+  readArguments(pid: number): { argv: string[]; isExact: boolean };
+  /** As `NAME=VALUE`, in Latin-1, which keeps every byte. Empty where it cannot be read exactly, as on a Mac. */
+  readEnvironment(pid: number): string[];
+  /** For a value without spaces. `undefined` also where the environment is hidden. */
+  readVariable(pid: number, name: string): string | undefined;
+  /** A Mac does not say, so there it is always false. */
+  ignoresSignal(pid: number, name: NodeJS.Signals): boolean;
+  /** What these hold together, with shared pages counted once, and which of them are stopped. */
+  readUsage(tree: ProcessFacts[], isSwapping: boolean): TreeUsage;
+
+  /** Working folders, by PID. */
+  readFolders(pids: number[]): Promise<Map<number, string>>;
+  /** Regular files that these processes hold open for writing, or hold although they are deleted. */
+  readOpenFiles(pids: number[]): Promise<OpenFile[]>;
+  /** By PID. */
+  readIo(pids: number[]): Promise<Map<number, ProcessIo>>;
+  /** The paths of its standard input and output, or the system's word for a pipe. */
+  readStreams(pid: number): string[];
+  listPipeEnds(): PipeEnd[];
+  /** Pseudo-terminals held, by PID. */
+  countPtys(pids: number[]): Promise<Map<number, number>>;
+
+  /** Closes the files that `scan` keeps open. The table can still be used. */
+  close(): void;
+}
