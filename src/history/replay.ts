@@ -1,24 +1,15 @@
-import type { EngineReport } from '../core/alert.ts';
 import type { Snapshot } from '../core/snapshot.ts';
-import type { Verdict } from '../core/verdict.ts';
 import { BuiltinEngine } from '../rules/engine/engine.ts';
 import { loadRules } from '../rules/parser/load.ts';
-import type { Observation } from '../signals/observation.ts';
 import { Signals } from '../signals/signals.ts';
 import { Judge } from '../verdict/judge.ts';
-
-export interface Replayed {
-  snapshot: Snapshot;
-  observation: Observation;
-  report: EngineReport;
-  verdict: Verdict;
-}
+import type { Tick } from './recorder.ts';
 
 /** Judges each snapshot as it comes, as the monitor would, and publishes nothing. */
 export async function* replaySnapshots(
   snapshots: AsyncIterable<Snapshot> | Iterable<Snapshot>,
   ruleFolders: string[],
-): AsyncGenerator<Replayed> {
+): AsyncGenerator<Tick> {
   const rules = loadRules(ruleFolders);
   const signals = new Signals();
   const judge = new Judge();

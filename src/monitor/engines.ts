@@ -1,16 +1,63 @@
-import { isRaised } from '../core/alert.ts';
+// The engines that turn charts into alerts: the built-in one, which always runs, and a Netdata beside it if there is one.
+import {
+  type Alert,
+  type AlertStatus,
+  type EngineName,
+  type EngineReport,
+  isCalmFeederOf,
+  isRaised,
+} from '../core/alert.ts';
+import type { Sample } from '../core/chart.ts';
 import { usageError } from '../core/errors.ts';
+import type { Address } from '../netdata/api.ts';
+import type { NetdataEngine, NetdataOptions } from '../netdata/engine.ts';
 import { startExistingNetdata } from '../netdata/existing/engine.ts';
 import { clearLeftovers } from '../netdata/instance/daemon.ts';
 import { PrivateNetdata } from '../netdata/instance/engine.ts';
 import { findNetdata, GET_NETDATA } from '../netdata/instance/find.ts';
-import { openBuiltinEngine } from '../rules/engine/saved-alerts.ts';
-import type { Engine, EngineOptions, Netdata } from '../rules/engine-interface.ts';
-import { worseOf } from './worse-answer.ts';
+import { BuiltinEngine } from '../rules/engine/engine.ts';
+import { PersistentEngine } from '../rules/engine/saved-alerts.ts';
+
+export interface EngineOptions extends NetdataOptions {
+  /** `auto` is Netdata where it is installed. */
+  choice: EngineName | 'auto';
+  /** A Netdata that we did not start, and which runs our plugin itself. */
+  netdata?: Address;
+  /** The samples are this machine's, so what is raised is kept for the next monitor. */
+  isLive?: boolean;
+}
+
+/** Both engines as one. Only `stop` ever waits, and nothing throws. */
+export interface Engine extends Omit<NetdataEngine, 'feed' | 'alerts'> {
+  feed(sample: Sample): void;
+  /** The latest that is known. */
+  report(): EngineReport;
+}
 
 const FLEET_NOTICE = `This machine is not in the fleet, because streaming needs Netdata: ${GET_NETDATA}`;
 
-function startNetdata(options: EngineOptions): Netdata | undefined {
+/** An alert that has not been evaluated says less than a clear one. */
+const SEVERITY: Record<AlertStatus, number> = { UNINITIALIZED: 0, UNDEFINED: 1, CLEAR: 1, WARNING: 2, CRITICAL: 3 };
+
+const keyOf = ({ chart, name }: Alert): string => `${chart}.${name}`;
+const severityOf = (alert: Alert | undefined): number => (alert ? SEVERITY[alert.status] : 0);
+const worstOf = (alerts: Alert[]): number => Math.max(0, ...alerts.map(severityOf));
+
+/**
+ * Gives each alert the worse of the two engines' answers. The report is credited to Netdata while its answer alone
+ * would give the same light.
+ */
+export function worseOf(builtin: Alert[], netdata: Alert[]): EngineReport {
+  if (worstOf(netdata) === 0) return { engine: 'builtin', alerts: builtin };
+  const alerts = new Map(builtin.map((alert) => [keyOf(alert), alert]));
+  const worse = netdata.filter((alert) => severityOf(alert) > severityOf(alerts.get(keyOf(alert))));
+  // Only the engine that holds an alert knows whether it is just waiting to clear.
+  const feeders = netdata.filter((feeder) => worse.some((alert) => isCalmFeederOf(feeder, alert)));
+  for (const alert of [...worse, ...feeders]) alerts.set(keyOf(alert), alert);
+  return { engine: worstOf(netdata) >= worstOf(builtin) ? 'netdata' : 'builtin', alerts: [...alerts.values()] };
+}
+
+function startNetdata(options: EngineOptions): NetdataEngine | undefined {
   const { choice, netdata } = options;
   if (netdata) return startExistingNetdata(netdata, options);
   const installed = choice === 'builtin' ? undefined : findNetdata();
@@ -19,13 +66,11 @@ function startNetdata(options: EngineOptions): Netdata | undefined {
   return undefined;
 }
 
-/**
- * The built-in engine always runs, and a Netdata beside it where there is one.
- * Call it only with the monitor's lock: it ends what a killed monitor left behind.
- */
+/** Call it only with the monitor's lock: it ends the Netdata that a killed monitor left behind. */
 export async function startEngine(options: EngineOptions): Promise<Engine> {
-  await clearLeftovers(options.home);
-  const builtin = openBuiltinEngine(options);
+  const { home, rules, os, isLive } = options;
+  await clearLeftovers(home);
+  const builtin = isLive ? new PersistentEngine(rules, os, home.raisedAlerts) : new BuiltinEngine(rules, os);
   const netdata = startNetdata(options);
   let { fleet } = options;
   return {
@@ -34,9 +79,9 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
       netdata?.feed(sample, builtin.report().alerts.some(isRaised));
     },
     report: () => worseOf(builtin.report().alerts, netdata?.alerts() ?? []),
-    setRules: (rules) => {
-      builtin.setRules(rules);
-      netdata?.setRules(rules);
+    setRules: (next) => {
+      builtin.setRules(next);
+      netdata?.setRules(next);
     },
     setFleet: (next) => {
       fleet = next;

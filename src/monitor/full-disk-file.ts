@@ -9,15 +9,15 @@ const READABLE = 0o644;
  * A published file that can still be replaced on a full disk. Two spares are allocated while there is room. They are
  * overwritten and linked into place in turn, so that no block is ever freed for the program that fills the disk.
  */
-export class SturdyFile {
-  private readonly path: string;
+export class FullDiskFile {
   private readonly spares: string[];
-  private readonly spareBytes: number;
 
-  constructor(path: string, spareFolder: string, spareBytes: number) {
-    this.path = path;
+  constructor(
+    private readonly path: string,
+    spareFolder: string,
+    private readonly spareBytes: number,
+  ) {
     this.spares = [1, 2].map((number) => join(spareFolder, `${basename(path)}.spare${number}`));
-    this.spareBytes = spareBytes;
   }
 
   /** Throws only when no way of writing is left. */

@@ -10,35 +10,30 @@ import { runningMonitor, tryLock } from '../store/lock.ts';
 
 const NO_SPACE = ['ENOSPC', 'EDQUOT'];
 
-/** Being the one monitor of a home. */
-export class Tenancy {
-  private readonly home: Home;
+/** Keeps a home to one monitor. */
+export class MonitorLock {
   private lock: Lock | undefined;
-  private markPath: string | undefined;
 
   /** Throws a refusal while another monitor runs, and bad input when the home cannot be written. */
-  constructor(home: Home) {
-    this.home = home;
+  constructor(private readonly home: Home) {
     try {
       this.take();
     } catch (error) {
       if (error instanceof UserError) throw error;
-      // A full disk is when the light matters. `renew` takes the lock once there is room.
+      // The light matters most on a full disk, so it goes on without the lock. `renew` takes it once there is room.
       if (NO_SPACE.includes(`${codeOf(error)}`)) return;
       throw badInput(`${home.root} cannot be written (${messageOf(error)}). Mend it, or set MAC_PRESSURE_HOME.`);
     }
   }
 
-  /** Returns whether the lock had been lost, as with a deleted home. Throws a refusal if another monitor has it now. */
-  renew(): boolean {
+  /** Takes the lock again if it was lost, as with a deleted home. Throws a refusal if another monitor has it now. */
+  renew(): void {
     try {
-      // Its age is all that a monitor in another container can go by.
+      // A monitor in another container cannot see our process, and goes by the age of this file.
       const seconds = Date.now() / SECOND_MS;
-      this.markPath ??= join(this.home.monitorLock, ownInstanceId());
-      utimesSync(this.markPath, seconds, seconds);
-      return false;
+      utimesSync(join(this.home.monitorLock, ownInstanceId()), seconds, seconds);
     } catch (error) {
-      return codeOf(error) === 'ENOENT' && this.retake();
+      if (codeOf(error) === 'ENOENT') this.retake();
     }
   }
 
@@ -50,13 +45,11 @@ export class Tenancy {
     }
   }
 
-  private retake(): boolean {
+  private retake(): void {
     try {
       this.take();
-      return true;
     } catch (error) {
       if (error instanceof UserError) throw error;
-      return false;
     }
   }
 

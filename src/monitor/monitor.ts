@@ -1,64 +1,194 @@
+// The monitor's loop. At every tick it measures the machine, judges it, publishes the verdict and records it. Between
+// ticks it judges the last measurement again whenever the settings, a switch or Netdata's answer change.
 import { existsSync } from 'node:fs';
-import { messageOf } from '../core/errors.ts';
-import { offVerdict, START } from '../store/light/read-verdict.ts';
-import { Announcer } from './announcer.ts';
-import { Tenancy } from './lock.ts';
-import { Shift, type ShiftOptions } from './loop.ts';
-import { AlarmClock } from './sleep.ts';
-import { TICK_MS } from './snapshot-source.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf, UserError } from '../core/errors.ts';
+import type { Verdict } from '../core/verdict.ts';
+import type { Recorder } from '../history/recorder.ts';
+import type { Home } from '../store/home.ts';
+import { offVerdict, START, unknownVerdict } from '../store/light/read-verdict.ts';
+import { readSilences } from '../store/light/silences.ts';
+import { type Engine, type EngineOptions, startEngine } from './engines.ts';
+import { MonitorLock } from './lock.ts';
+import { type Log, onChange } from './log.ts';
+import { Pipeline } from './pipeline.ts';
+import { Publisher } from './publisher.ts';
+import { createRecorders } from './recorders.ts';
+import { Settings } from './settings.ts';
+import { liveSource, type SnapshotSource, TICK_MS } from './snapshot-source.ts';
+import { HomeWatcher } from './watch.ts';
 
-export interface MonitorOptions extends Omit<ShiftOptions, 'publish' | 'onChange'> {
+export interface MonitorOptions extends Pick<EngineOptions, 'choice' | 'netdata'> {
+  home: Home;
+  /** A file to play in place of the machine. */
+  trace?: string;
+  log: Log;
   stop: AbortSignal;
 }
 
-function keepTenancy(tenancy: Tenancy, clock: AlarmClock, announcer: Announcer): void {
-  try {
-    if (tenancy.renew()) clock.rewatch();
-  } catch (error) {
-    // The published files are the other monitor's now.
-    announcer.close();
-    throw error;
-  }
+/** What runs only while the monitor is switched on. */
+interface Parts {
+  source: SnapshotSource;
+  engine: Engine;
+  pipeline: Pipeline;
+  recorders: Recorder;
 }
 
-/** Runs until `stop`. Throws a refusal while another monitor has this home. */
-export async function runMonitor({ stop, ...options }: MonitorOptions): Promise<void> {
-  const { home, log } = options;
-  const tenancy = new Tenancy(home);
-  const clock = new AlarmClock(home.root, stop);
-  const announcer = new Announcer(home, log);
-  stop.addEventListener('abort', () => announcer.close({ cause: 'the monitor was stopped', mend: START }));
-  log(`Monitor started, PID ${process.pid}. Run mac-pressure to see the light.`);
+export class Monitor {
+  private readonly lock: MonitorLock;
+  private readonly publisher: Publisher;
+  private readonly settings: Settings;
+  private readonly watcher: HomeWatcher;
+  private readonly logFault: Log;
+  private parts?: Parts;
+  private tickDueMs = 0;
+  /** Aborted to cut the next sleep short. */
+  private wake = new AbortController();
+  private loggedNotices: string[] = [];
 
-  const publish: ShiftOptions['publish'] = (verdict) => announcer.announce(verdict);
-  let shift: Shift | undefined;
-  let tickDueMs = 0;
-  try {
-    while (!stop.aborted) {
-      keepTenancy(tenancy, clock, announcer);
-      const nowMs = performance.now();
-      // Timers fire up to a millisecond early.
-      const isTick = nowMs >= tickDueMs - 1;
-      if (isTick) tickDueMs = (nowMs - tickDueMs < TICK_MS / 2 ? tickDueMs : nowMs) + TICK_MS;
-      if (existsSync(home.off)) {
-        publish(offVerdict(Date.now()));
-        await shift?.end(true);
-        shift = undefined;
-      } else {
-        if (!shift) {
-          shift = await Shift.begin({ ...options, publish, onChange: () => clock.wake() });
-          tickDueMs = performance.now() + TICK_MS;
+  /** Throws a refusal while another monitor has this home. */
+  constructor(private readonly options: MonitorOptions) {
+    const { home, log } = options;
+    this.lock = new MonitorLock(home);
+    this.publisher = new Publisher(home, log);
+    this.settings = new Settings(home);
+    this.watcher = new HomeWatcher(home, () => this.wake.abort());
+    this.logFault = onChange(log);
+  }
+
+  /** Returns after `stop`. */
+  async run(): Promise<void> {
+    const { home, log, stop } = this.options;
+    stop.addEventListener('abort', () => {
+      this.publisher.close({ cause: 'the monitor was stopped', mend: START });
+      this.wake.abort();
+    });
+    log(`Monitor started, PID ${process.pid}. Run mac-pressure to see the light.`);
+    try {
+      while (!stop.aborted) {
+        this.renewLock();
+        const isTick = this.takeTick();
+        if (existsSync(home.off)) {
+          this.publisher.publish(offVerdict(Date.now()));
+          await this.stopParts(true);
+        } else {
+          this.parts ??= await this.startParts();
+          await this.turn(this.parts, isTick);
         }
-        await shift.turn(isTick);
+        await this.sleepUntilTick();
       }
-      await clock.sleep(tickDueMs - performance.now());
+    } catch (error) {
+      this.publisher.close({ cause: `the monitor gave up: ${messageOf(error)}`, mend: START });
+      throw error;
+    } finally {
+      this.watcher.close();
+      await this.stopParts(stop.aborted);
+      this.lock.release();
     }
-  } catch (error) {
-    announcer.close({ cause: `the monitor gave up: ${messageOf(error)}`, mend: START });
-    throw error;
-  } finally {
-    clock.close();
-    await shift?.end(stop.aborted);
-    tenancy.release();
+  }
+
+  /** Throws only what the user must mend, such as a malformed trace. A fault of ours gives UNKNOWN. */
+  private async turn({ engine, pipeline, recorders }: Parts, isTick: boolean): Promise<void> {
+    const { home } = this.options;
+    try {
+      if (this.watcher.takeChange()) await this.reload(engine);
+      const { snapshots, observation, report, verdict: judged } = await pipeline.turn(isTick, readSilences(home));
+      const verdict = this.publisher.publish(this.withNotices(judged, engine));
+      for (const snapshot of snapshots) recorders.onTick({ snapshot, observation, report, verdict });
+      pipeline.saveIfDue();
+    } catch (error) {
+      if (error instanceof UserError) throw error;
+      this.logFault(`Internal fault: ${(error as Error).stack ?? messageOf(error)}`);
+      const mend = `see ${home.monitorLog}, and run mac-pressure doctor`;
+      this.publisher.publish(unknownVerdict({ cause: 'the monitor met an internal fault', mend }, Date.now()));
+      // If the pipeline's state caused the fault, keeping it would make every later turn fail too.
+      pipeline.reset();
+    }
+  }
+
+  private async reload(engine: Engine): Promise<void> {
+    const { settings, options } = this;
+    if (settings.reloadRules()) {
+      engine.setRules(settings.rules);
+      options.log('Reloaded the rules.');
+    }
+    if (await settings.reloadConfig()) {
+      engine.setFleet(settings.config.fleet);
+      options.log('Reloaded the config.');
+    }
+  }
+
+  private withNotices(verdict: Verdict, engine: Engine): Verdict {
+    const notices = [...(verdict.notices ?? []), ...this.settings.notices(), ...engine.notices()];
+    for (const notice of notices) if (!this.loggedNotices.includes(notice)) this.options.log(notice);
+    this.loggedNotices = notices;
+    return notices.length > 0 ? { ...verdict, notices } : verdict;
+  }
+
+  private async startParts(): Promise<Parts> {
+    const { home, trace, choice, netdata, log } = this.options;
+    const { settings } = this;
+    settings.reloadRules();
+    await settings.reloadConfig();
+    const recorders = createRecorders(home, trace ? 'trace' : 'live', () => settings.config, log);
+    const source = trace ? await (await import('./trace-source.ts')).traceSource(trace) : liveSource(home);
+    const isLive = source.kind === 'live';
+    const engine = await startEngine({
+      home,
+      choice,
+      netdata,
+      isLive,
+      os: source.os,
+      rules: settings.rules,
+      fleet: settings.config.fleet,
+      onChange: () => this.wake.abort(),
+    }).catch((error) => {
+      source.close();
+      throw error;
+    });
+    this.tickDueMs = performance.now() + TICK_MS;
+    return {
+      source,
+      engine,
+      recorders,
+      pipeline: new Pipeline(source, engine, isLive ? home.monitorState : undefined),
+    };
+  }
+
+  /** After a stop that is not clean the recorders stay open, so the person is told that the monitor has died. */
+  private async stopParts(isClean: boolean): Promise<void> {
+    if (!this.parts) return;
+    const { source, engine, pipeline, recorders } = this.parts;
+    this.parts = undefined;
+    this.loggedNotices = [];
+    pipeline.save();
+    if (isClean) recorders.close();
+    source.close();
+    await engine.stop();
+  }
+
+  private renewLock(): void {
+    try {
+      this.lock.renew();
+    } catch (error) {
+      // Another monitor has taken the home, and its light must not be overwritten with our UNKNOWN.
+      this.publisher.close();
+      throw error;
+    }
+  }
+
+  /** Whether a tick is due. Ticks keep their rhythm, unless one is so late that the next would follow too closely. */
+  private takeTick(): boolean {
+    const nowMs = performance.now();
+    // Timers fire up to a millisecond early.
+    if (nowMs < this.tickDueMs - 1) return false;
+    this.tickDueMs = (nowMs - this.tickDueMs < TICK_MS / 2 ? this.tickDueMs : nowMs) + TICK_MS;
+    return true;
+  }
+
+  private async sleepUntilTick(): Promise<void> {
+    const { signal } = this.wake;
+    await sleep(Math.max(0, Math.ceil(this.tickDueMs - performance.now())), undefined, { signal }).catch(() => {});
+    if (signal.aborted) this.wake = new AbortController();
   }
 }

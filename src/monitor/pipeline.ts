@@ -1,16 +1,23 @@
+import * as z from 'zod/mini';
 import { type Alert, type EngineReport, isRaised } from '../core/alert.ts';
 import type { Sample } from '../core/chart.ts';
 import { codeOf } from '../core/errors.ts';
 import type { ProcessReading, Snapshot } from '../core/snapshot.ts';
+import { MINUTE_MS } from '../core/units.ts';
 import { LIGHTS, type Light, type ListedProcess, type Silences, type Verdict } from '../core/verdict.ts';
-import type { Engine } from '../rules/engine-interface.ts';
 import { LIGHT_CHART } from '../signals/charts.ts';
-import type { Signals } from '../signals/signals.ts';
+import type { Observation } from '../signals/observation.ts';
+import { Signals } from '../signals/signals.ts';
 import { isKept } from '../store/light/silences.ts';
-import type { Learning } from './saved-state.ts';
+import { stateFile } from '../store/state-file.ts';
+import { Judge } from '../verdict/judge.ts';
+import type { Engine } from './engines.ts';
 import type { SnapshotSource } from './snapshot-source.ts';
 
-type Observation = ReturnType<Signals['observe']>;
+const SAVE_EVERY_MS = MINUTE_MS;
+
+/** Slopes, groups and culprit ids, so that a restart need not warm up. Each part is checked by the class that saved it. */
+const savedState = stateFile(z.object({ signals: z.unknown(), judge: z.unknown() }));
 
 export interface Judgement {
   /** Those that this turn took. */
@@ -35,6 +42,7 @@ export function stillKept(kept: ListedProcess[], processes: ProcessReading[] | n
   return running.map(({ pid, startedAt, name, identity }) => ({ pid, startedAt, name, identity }));
 }
 
+/** Adds the chart of the light itself, which the dashboard and the fleet read. */
 export function withLight(sample: Sample, light: Light): Sample {
   return { ...sample, charts: { [LIGHT_CHART.id]: { light: LIGHTS.indexOf(light) }, ...sample.charts } };
 }
@@ -48,18 +56,23 @@ function hasExited({ pid }: ListedProcess): boolean {
   }
 }
 
-/** Snapshot, charts, alerts, verdict. */
+/** Turns snapshots into charts, charts into alerts, and alerts into the verdict. */
 export class Pipeline {
-  learning: Learning;
-  private readonly source: SnapshotSource;
-  private readonly engine: Engine;
+  private signals: Signals;
+  private judge: Judge;
   private last: Judgement | undefined;
   private keptBefore = '[]';
+  private savedAtMs = performance.now();
 
-  constructor(source: SnapshotSource, engine: Engine, learning: Learning) {
-    this.source = source;
-    this.engine = engine;
-    this.learning = learning;
+  /** Without a `statePath`, as for a trace, nothing is taken from the last monitor or left for the next. */
+  constructor(
+    private readonly source: SnapshotSource,
+    private readonly engine: Pick<Engine, 'feed' | 'report'>,
+    private readonly statePath?: string,
+  ) {
+    const saved = statePath ? savedState.read(statePath) : undefined;
+    this.signals = new Signals(saved?.signals);
+    this.judge = new Judge(saved?.judge);
   }
 
   /** Between ticks it measures nothing, and judges the last observation by the latest alerts and silences. */
@@ -71,7 +84,7 @@ export class Pipeline {
     const observe = (snapshot: Snapshot): Observation => {
       const kept = stillKept(silences.kept, snapshot.processes ?? observation?.readings.processes);
       snapshots.push(snapshot);
-      observation = this.learning.signals.observe(snapshot, kept);
+      observation = this.signals.observe(snapshot, kept);
       return observation;
     };
 
@@ -84,12 +97,27 @@ export class Pipeline {
     if (source.scan && this.isTableStale(report, silences) && !hasFullScan) observe(await source.scan());
 
     const seen = observation as Observation;
-    const verdict = this.learning.judge.judge(seen, report, {
+    const verdict = this.judge.judge(seen, report, {
       source: source.kind,
       silences: { snoozed: silences.snoozed, kept: stillKept(silences.kept, seen.readings.processes) },
     });
     this.last = { snapshots, observation: seen, report, verdict };
     return this.last;
+  }
+
+  /** Forgets all slopes, groups and culprit ids. */
+  reset(): void {
+    this.signals = new Signals();
+    this.judge = new Judge();
+  }
+
+  saveIfDue(): void {
+    if (performance.now() - this.savedAtMs >= SAVE_EVERY_MS) this.save();
+  }
+
+  save(): void {
+    this.savedAtMs = performance.now();
+    if (this.statePath) savedState.tryWrite(this.statePath, { signals: this.signals.save(), judge: this.judge.save() });
   }
 
   /** The first lit verdict must name its culprit, and a culprit must go from it as soon as it is ended or kept. */

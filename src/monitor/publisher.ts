@@ -1,24 +1,30 @@
 import { chmodSync, existsSync } from 'node:fs';
 import { hostname } from 'node:os';
+import type { Fault } from '../core/alert.ts';
+import { codeOf, messageOf } from '../core/errors.ts';
 import { KiB, SECOND_MS } from '../core/units.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { tryReadText } from '../store/files.ts';
 import { type Home, makePrivateFolder } from '../store/home.ts';
-import { SturdyFile } from './full-disk-file.ts';
+import { START, unknownVerdict } from '../store/light/read-verdict.ts';
+import { FullDiskFile } from './full-disk-file.ts';
+import { type Log, onChange } from './log.ts';
+import { LastWord } from './unknown-on-death.ts';
 
 /** Every fourth tick, which leaves a late tick room within the promised 10 s. */
 const REFRESH_MS = 7000;
 const VERDICT_SPARE_BYTES = 256 * KiB;
 const LIGHT_SPARE_BYTES = 128;
+const KILLED: Fault = { cause: 'the monitor was killed', mend: START };
 
 const toSeconds = (ms: number): number => Math.floor(ms / SECOND_MS);
 
 /** The content of the `light` file, without its line end. */
-export const lightLineOf = ({ light, off, at, expiresAt, change = 0 }: Verdict): string =>
+const lightLineOf = ({ light, off, at, expiresAt, change = 0 }: Verdict): string =>
   `${off ? 'OFF' : light} ${toSeconds(at)} ${toSeconds(expiresAt)} ${change}`;
 
 /** What an agent must hear about again. Readings move at every tick, so figures and order are left out. */
-function gistOf({ light, off, reasons, culprits, fault }: Verdict): string {
+function newsOf({ light, off, reasons, culprits, fault }: Verdict): string {
   return JSON.stringify([
     light,
     off,
@@ -28,44 +34,89 @@ function gistOf({ light, off, reasons, culprits, fault }: Verdict): string {
   ]);
 }
 
-/** What is published at once, though it is no news to an agent. */
+/** What is published as soon as it changes, though an agent is not told again for it. */
 function detailOf({ culprits, blind, silenced, notices, engine }: Verdict): string {
   return JSON.stringify([culprits.map(({ processes }) => processes), blind, silenced, notices, engine]);
 }
 
-/** Writes `verdict.json` and the hook's one-line `light`, on each change and every few seconds. */
-export class Publisher {
-  private readonly home: Home;
-  private readonly verdictFile: SturdyFile;
-  private readonly lightFile: SturdyFile;
-  private change: number;
-  private gist = '';
-  private written?: { at: number; change: number; detail: string };
+function unknownAfter({ engine, source, light }: Verdict, fault: Fault, at: number): Verdict {
+  return { ...unknownVerdict(fault, at), engine, source, lastLight: light };
+}
 
-  constructor(home: Home) {
-    this.home = home;
-    this.verdictFile = new SturdyFile(home.verdict, home.state, VERDICT_SPARE_BYTES);
-    this.lightFile = new SturdyFile(home.light, home.state, LIGHT_SPARE_BYTES);
+function logLineOf({ light, off, fault, reasons, culprits, engine }: Verdict): string {
+  if (off) return 'OFF until mac-pressure on.';
+  const causes = [...reasons.map(({ text }) => text), ...(fault ? [fault.cause] : [])];
+  const judge = light === 'UNKNOWN' ? '' : ` (${engine === 'netdata' ? 'Netdata' : 'built-in engine'})`;
+  const culprit = culprits[0] ? ` Culprit: ${culprits[0].text}` : '';
+  return `${light}${judge}${causes.length > 0 ? `: ${causes.join('; ')}` : ''}${culprit}`;
+}
+
+/** Writes `verdict.json` and the hook's one-line `light`, on each change and every few seconds, and logs each change. */
+export class Publisher {
+  private readonly verdictFile: FullDiskFile;
+  private readonly lightFile: FullDiskFile;
+  private readonly unknownOnDeath: LastWord;
+  private readonly logFailure: ReturnType<typeof onChange>;
+  /** Rises with each piece of news. */
+  private change: number;
+  private news = '';
+  private last?: Verdict;
+  private written?: { at: number; change: number; detail: string };
+  private isClosed = false;
+
+  constructor(
+    private readonly home: Home,
+    private readonly log: Log,
+  ) {
+    this.verdictFile = new FullDiskFile(home.verdict, home.state, VERDICT_SPARE_BYTES);
+    this.lightFile = new FullDiskFile(home.light, home.state, LIGHT_SPARE_BYTES);
+    this.unknownOnDeath = new LastWord(home);
+    this.logFailure = onChange(log);
     this.change = Number(/^\w+ \d+ \d+ (\d{1,15})\n/.exec(tryReadText(home.light) ?? '')?.[1] ?? 0);
   }
 
-  /** Adds the fields that are the publisher's. */
-  stamp(verdict: Verdict): Verdict {
-    const gist = gistOf(verdict);
-    // Following the clock keeps a number from coming back after the home was deleted.
-    if (gist !== this.gist) this.change = Math.max(this.change + 1, toSeconds(verdict.at));
-    this.gist = gist;
-    return Object.assign({}, verdict, { change: this.change, hostname: hostname() });
+  /** Returns the verdict with its `change` and `hostname`. It never throws, and writes nothing after `close`. */
+  publish(judged: Verdict): Verdict {
+    if (this.isClosed) return judged;
+    const news = newsOf(judged);
+    if (news !== this.news) {
+      this.news = news;
+      // Following the clock keeps a number from coming back after the home was deleted.
+      this.change = Math.max(this.change + 1, toSeconds(judged.at));
+      this.log(logLineOf(judged));
+    }
+    const verdict = { ...judged, change: this.change, hostname: hostname() };
+    this.last = verdict;
+    try {
+      this.writeIfDue(verdict);
+      this.logFailure(undefined);
+    } catch (error) {
+      this.logFailure(`The verdict cannot be written (${codeOf(error) ?? messageOf(error)}), so it will go UNKNOWN.`);
+    }
+    return verdict;
   }
 
-  /** Takes a stamped verdict. Throws when it is due and cannot be written. */
-  publish(verdict: Verdict, beforeWriting?: () => void): void {
-    const { at, change = 0 } = verdict;
+  /** With a fault, the light turns UNKNOWN now and not when it expires. */
+  close(fault?: Fault): void {
+    if (fault && this.last) this.publish(unknownAfter(this.last, fault, Date.now()));
+    this.isClosed = true;
+    this.unknownOnDeath.withdraw();
+  }
+
+  private writeIfDue(verdict: Verdict): void {
+    const { home, change, written } = this;
+    const { at } = verdict;
     const detail = detailOf(verdict);
-    const isThere = existsSync(this.home.verdict);
-    if (isThere && this.isCurrent(at, change, detail)) return;
-    beforeWriting?.();
-    if (!isThere) this.makeFolder();
+    const isThere = existsSync(home.verdict);
+    const isSame = written?.change === change && written.detail === detail;
+    if (isThere && isSame && at >= written.at && at < written.at + REFRESH_MS) return;
+
+    const ifKilled = { ...unknownAfter(verdict, KILLED, at), change: change + 1, hostname: verdict.hostname };
+    this.unknownOnDeath.leave(lightLineOf(ifKilled), JSON.stringify(ifKilled));
+    if (!isThere) {
+      makePrivateFolder(home.published);
+      chmodSync(home.published, 0o755);
+    }
     try {
       this.verdictFile.write(`${JSON.stringify(verdict)}\n`);
     } finally {
@@ -73,15 +124,5 @@ export class Publisher {
       this.lightFile.write(`${lightLineOf(verdict)}\n`);
     }
     this.written = { at, change, detail };
-  }
-
-  private isCurrent(at: number, change: number, detail: string): boolean {
-    const { written } = this;
-    return written?.change === change && written.detail === detail && at >= written.at && at < written.at + REFRESH_MS;
-  }
-
-  private makeFolder(): void {
-    makePrivateFolder(this.home.published);
-    chmodSync(this.home.published, 0o755);
   }
 }

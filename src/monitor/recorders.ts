@@ -7,27 +7,22 @@ import { TraceRecorder } from '../history/trace/trace-recorder.ts';
 import { Notifier } from '../notify/notifier.ts';
 import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
-import { createLog } from './log.ts';
+import type { Log } from './log.ts';
 import { StatusRecorder } from './status-recorder.ts';
 
-function recordersFor(home: Home, source: Verdict['source'], getConfig: () => Config): [string, Recorder][] {
+/** Everything that the monitor keeps or says for the person. It never throws: each sort of failure is logged once. */
+export function createRecorders(home: Home, source: Verdict['source'], getConfig: () => Config, log: Log): Recorder {
   const store = historyFiles(home, source);
   const trace = new TraceRecorder(store.segments);
-  return [
-    ['notifications', new Notifier(home, source, getConfig)],
-    ['status', new StatusRecorder(home)],
-    ['rolling trace', trace],
-    ['history', new HistoryRecorder(store, () => trace.segmentNumber)],
-  ];
-}
-
-/** Everything that the monitor keeps or says for the person. It never throws: each sort of failure is logged once. */
-export function createRecorders(home: Home, getConfig: () => Config): Recorder {
-  let recorders: [string, Recorder][] | undefined;
-  const log = createLog(home);
+  let recorders: Record<string, Recorder> = {
+    notifications: new Notifier(home, source, getConfig, log),
+    status: new StatusRecorder(home),
+    'rolling trace': trace,
+    history: new HistoryRecorder(store, () => trace.segmentNumber),
+  };
   const logged = new Set<string>();
-  const forEach = (work: (recorder: Recorder) => void): void => {
-    for (const [name, recorder] of recorders ?? []) {
+  const tryEach = (work: (recorder: Recorder) => void): void => {
+    for (const [name, recorder] of Object.entries(recorders)) {
       try {
         work(recorder);
       } catch (error) {
@@ -38,13 +33,10 @@ export function createRecorders(home: Home, getConfig: () => Config): Recorder {
     }
   };
   return {
-    onTick(tick) {
-      recorders ??= recordersFor(home, tick.verdict.source, getConfig);
-      forEach((recorder) => recorder.onTick(tick));
-    },
+    onTick: (tick) => tryEach((recorder) => recorder.onTick(tick)),
     close() {
-      forEach((recorder) => recorder.close());
-      recorders = [];
+      tryEach((recorder) => recorder.close());
+      recorders = {};
     },
   };
 }

@@ -1,51 +1,89 @@
+// The rules and the config in force. While a file is broken, its last good state stays in force, even across a restart.
+import { readFileSync, renameSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { messageOf } from '../core/errors.ts';
+import { isRuleFile, loadRules } from '../rules/parser/load.ts';
 import type { RuleSet } from '../rules/parser/rule.ts';
 import { defaultConfig, noticesOn, readConfig, rememberConfig } from '../store/config/load.ts';
 import type { Config } from '../store/config/schema.ts';
+import { tryList, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
-import { Reloading, stampOf } from './reloading.ts';
-import { ruleSource } from './rule-source.ts';
+import { installedPath } from '../store/installation.ts';
 
 /** Every notice goes into each verdict. `doctor` lists them all. */
 const MAX_CONFIG_NOTICES = 3;
 
-/** The config in force, which follows its file. */
-class WatchedConfig {
-  value: Config = defaultConfig();
-  notices: string[] = [];
-  private readonly home: Home;
-  private stamp: string | undefined;
-  /** What was last chosen, while the disk takes no copy of it. */
-  private unsaved: unknown;
+/** The shipped rules, with those of these folders laid over them. */
+const loadOverShipped = (...folders: string[]): RuleSet => loadRules([installedPath('health.d'), ...folders]);
 
-  constructor(home: Home) {
-    this.home = home;
+/** The user's rules, or their last good copy, or else the shipped ones alone. It writes nothing. */
+export function rulesInForce(home: Home): RuleSet {
+  for (const folder of [home.rules, home.lastGoodRules]) {
+    try {
+      return loadOverShipped(folder);
+    } catch {
+      // The monitor's notice names the broken file.
+    }
+  }
+  return loadOverShipped();
+}
+
+/** Goes through a draft, so that a full disk or a save in the middle of the copying leaves the older copy. */
+function keepLastGoodRules({ rules, lastGoodRules }: Home): void {
+  const draft = `${lastGoodRules}.draft`;
+  const names = tryList(rules).filter(isRuleFile);
+  try {
+    rmSync(draft, { recursive: true, force: true });
+    for (const name of names) writeAtomically(join(draft, name), readFileSync(join(rules, name)));
+    if (names.length > 0) loadOverShipped(draft);
+    rmSync(lastGoodRules, { recursive: true, force: true });
+    if (names.length > 0) renameSync(draft, lastGoodRules);
+  } catch {
+    // The copy only matters to a restart while the rules are broken.
+  }
+}
+
+const differ = (a: unknown, b: unknown): boolean => JSON.stringify(a) !== JSON.stringify(b);
+
+export class Settings {
+  rules: RuleSet;
+  config: Config = defaultConfig();
+  private ruleNotices: string[] = [];
+  private configNotices: string[] = [];
+  /** The last good config, for as long as the disk takes no copy of it. */
+  private unsavedConfig: unknown;
+
+  constructor(private readonly home: Home) {
+    this.rules = rulesInForce(home);
   }
 
-  /** Returns whether the value changed. */
-  async refresh(): Promise<boolean> {
-    const stamp = stampOf(this.home.config);
-    if (stamp === this.stamp) return false;
-    this.stamp = stamp;
-    const reading = await readConfig(this.home, hostname(), this.unsaved);
-    this.unsaved = rememberConfig(this.home, reading) ? undefined : reading.chosen;
-    const isChanged = JSON.stringify(reading.config) !== JSON.stringify(this.value);
-    this.value = reading.config;
-    this.notices = noticesOn(reading).slice(0, MAX_CONFIG_NOTICES);
-    return isChanged;
+  /** Returns whether the rules in force changed. */
+  reloadRules(): boolean {
+    const before = this.rules;
+    try {
+      const rules = loadOverShipped(this.home.rules);
+      if (differ(rules, before)) this.rules = rules;
+      this.ruleNotices = [];
+      keepLastGoodRules(this.home);
+    } catch (error) {
+      this.ruleNotices = [`${messageOf(error).replace(/\.$/, '')}. Keeping the last good rules.`];
+    }
+    return this.rules !== before;
+  }
+
+  /** Returns whether the config in force changed. */
+  async reloadConfig(): Promise<boolean> {
+    const before = this.config;
+    const reading = await readConfig(this.home, hostname(), this.unsavedConfig);
+    this.unsavedConfig = rememberConfig(this.home, reading) ? undefined : reading.chosen;
+    this.config = reading.config;
+    this.configNotices = noticesOn(reading).slice(0, MAX_CONFIG_NOTICES);
+    return differ(this.config, before);
+  }
+
+  /** Each names a broken file and its line. */
+  notices(): string[] {
+    return [...this.ruleNotices, ...this.configNotices];
   }
 }
-
-export interface Settings {
-  rules: Reloading<RuleSet>;
-  config: WatchedConfig;
-}
-
-export async function openSettings(home: Home): Promise<Settings> {
-  const config = new WatchedConfig(home);
-  await config.refresh();
-  return { rules: await Reloading.open(ruleSource(home)), config };
-}
-
-export const noticesOf = ({ rules, config }: Settings): string[] =>
-  [rules.notice, ...config.notices].filter((notice) => notice !== undefined);

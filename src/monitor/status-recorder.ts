@@ -29,14 +29,14 @@ function statusOfSession({ tree, ...session }: SessionUsage): StatusSession {
 }
 
 /** The last values of each signal. */
-class Past {
-  readonly #byChart = new Map<string, Map<string, Series>>();
+class RecentValues {
+  private readonly byChart = new Map<string, Map<string, Series>>();
 
-  /** The series itself, to be changed in place: this runs all day. */
+  /** The stored series itself, which the caller changes in place. */
   of(chart: string, name: string): Series {
-    const byName = this.#byChart.get(chart) ?? new Map<string, Series>();
+    const byName = this.byChart.get(chart) ?? new Map<string, Series>();
     const series = byName.get(name) ?? [];
-    if (series.length === 0) this.#byChart.set(chart, byName.set(name, series));
+    if (series.length === 0) this.byChart.set(chart, byName.set(name, series));
     return series;
   }
 }
@@ -60,33 +60,30 @@ function statusOf({ observation, report, verdict }: Tick, seriesOf: SeriesOf): S
   return { at, source: verdict.source, os: host.os, charts, alerts, sessions };
 }
 
-/** Writes the present once per step. While someone watches, it writes at every tick, and with the past. */
+/** Writes the status file once per step. While `watch` runs, it writes at every tick, with the last minutes' values. */
 export class StatusRecorder implements Recorder {
-  readonly #home: Home;
-  readonly #isStepDue = oncePer(SERIES_STEP_MS);
-  #past = new Past();
-  #lastAt = 0;
+  private readonly isStepDue = oncePer(SERIES_STEP_MS);
+  private recent = new RecentValues();
+  private lastAt = 0;
 
-  constructor(home: Home) {
-    this.#home = home;
-  }
+  constructor(private readonly home: Home) {}
 
   onTick(tick: Tick): void {
     const { at } = tick.snapshot;
-    // After a sleep, the past is no longer the last few minutes.
-    if (Math.abs(at - this.#lastAt) > SERIES_STEP_MS * SERIES_POINTS) this.#past = new Past();
-    this.#lastAt = at;
-    const isStep = this.#isStepDue(at);
-    const hasWatcher = isWatched(this.#home, at);
+    // Values from before the machine slept would be drawn as those of the last few minutes.
+    if (Math.abs(at - this.lastAt) > SERIES_STEP_MS * SERIES_POINTS) this.recent = new RecentValues();
+    this.lastAt = at;
+    const isStep = this.isStepDue(at);
+    const hasWatcher = isWatched(this.home, at);
     if (!isStep && !hasWatcher) return;
     const status = statusOf(tick, (chart, name, value) => {
-      const past = this.#past.of(chart, name);
+      const past = this.recent.of(chart, name);
       const now = rounded(value);
       const series = hasWatcher ? [...past, now] : [now];
       if (isStep && past.push(now) >= SERIES_POINTS) past.shift();
       return series;
     });
-    writeStatus(this.#home, status);
+    writeStatus(this.home, status);
   }
 
   close(): void {}

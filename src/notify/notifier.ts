@@ -3,7 +3,6 @@ import { oncePer } from '../core/cadence.ts';
 import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
 import type { Verdict } from '../core/verdict.ts';
 import type { Recorder, Tick } from '../history/recorder.ts';
-import { createLog, type Log } from '../monitor/log.ts';
 import type { Config } from '../store/config/schema.ts';
 import { tryReadJson, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
@@ -14,66 +13,65 @@ import { deathMessage, type Message, messageFor } from './wording.ts';
 
 /** Tells the person of trouble and recovery, and keeps the sentinel posted. */
 export class Notifier implements Recorder {
-  readonly #getConfig: () => Config;
-  readonly #log: Log;
-  readonly #source: Verdict['source'];
-  readonly #savedPath: string;
-  readonly #markPath: string;
-  readonly #throttle: Throttle;
-  readonly #stop = new AbortController();
-  readonly #isBeatDue = oncePer(5 * SECOND_MS);
-  readonly #isSaveDue = oncePer(MINUTE_MS);
-  #sentinel: Sentinel | undefined;
-  #sentinelCommand = '';
+  private readonly savedPath: string;
+  private readonly markPath: string;
+  private readonly throttle: Throttle;
+  private readonly stop = new AbortController();
+  private readonly isBeatDue = oncePer(5 * SECOND_MS);
+  private readonly isSaveDue = oncePer(MINUTE_MS);
+  private sentinel: Sentinel | undefined;
+  private sentinelCommand = '';
 
-  constructor(home: Home, source: Verdict['source'], getConfig: () => Config) {
-    this.#getConfig = getConfig;
-    this.#log = createLog(home);
-    this.#source = source;
+  constructor(
+    home: Home,
+    private readonly source: Verdict['source'],
+    private readonly getConfig: () => Config,
+    private readonly log: (line: string) => void,
+  ) {
     // By source, so that playing a trace never swallows a real RED.
-    this.#savedPath = home[`${source}Notifications`];
-    this.#markPath = home[`${source}DeathTold`];
-    this.#throttle = new Throttle(tryReadJson(this.#savedPath));
+    this.savedPath = home[`${source}Notifications`];
+    this.markPath = home[`${source}DeathTold`];
+    this.throttle = new Throttle(tryReadJson(this.savedPath));
   }
 
   onTick({ snapshot: { at }, verdict }: Tick): void {
-    const config = this.#getConfig();
-    const news = config.notify.enabled ? this.#throttle.next(verdict, at, config.notify.settle) : undefined;
-    if (news) void this.#send(config, messageFor(news, verdict));
-    if (this.#isBeatDue(at) || news) this.#tendSentinel(config, at);
-    if (news || (this.#throttle.owesRecovery && this.#isSaveDue(at))) this.#save();
+    const config = this.getConfig();
+    const news = config.notify.enabled ? this.throttle.next(verdict, at, config.notify.settle) : undefined;
+    if (news) void this.send(config, messageFor(news, verdict));
+    if (this.isBeatDue(at) || news) this.tendSentinel(config, at);
+    if (news || (this.throttle.owesRecovery && this.isSaveDue(at))) this.save();
   }
 
   close(): void {
-    this.#sentinel?.dismiss();
-    this.#stop.abort();
+    this.sentinel?.dismiss();
+    this.stop.abort();
   }
 
-  async #send(config: Config, { title, body }: Message): Promise<void> {
-    const stop = this.#stop.signal;
+  private async send(config: Config, { title, body }: Message): Promise<void> {
+    const stop = this.stop.signal;
     if ((await sendNotification(config, title, body, { stop })) || stop.aborted) return;
     // Any word of the person's own command may hold a token.
     const [program] = config.notify.command ? ['notify.command'] : (notifierCommand(config, title, body) ?? []);
-    this.#log(`Could not notify: ${program} is missing, failed or hung. Set notify.command in config.yaml.`);
+    this.log(`Could not notify: ${program} is missing, failed or hung. Set notify.command in config.yaml.`);
   }
 
-  #save(): void {
-    writeAtomically(this.#savedPath, JSON.stringify(this.#throttle.save()));
+  private save(): void {
+    writeAtomically(this.savedPath, JSON.stringify(this.throttle.save()));
   }
 
-  #tendSentinel(config: Config, at: number): void {
-    if (!this.#sentinel?.isRunning && existsSync(this.#markPath)) {
-      rmSync(this.#markPath, { force: true });
-      this.#throttle.noteDeathTold(at);
-      this.#save();
+  private tendSentinel(config: Config, at: number): void {
+    if (!this.sentinel?.isRunning && existsSync(this.markPath)) {
+      rmSync(this.markPath, { force: true });
+      this.throttle.noteDeathTold(at);
+      this.save();
     }
-    const { title, body } = deathMessage(this.#source);
-    const command = this.#throttle.hasToldDeath ? undefined : notifierCommand(config, title, body);
-    if (!this.#sentinel?.isRunning || JSON.stringify(command) !== this.#sentinelCommand) {
-      this.#sentinel?.dismiss();
-      this.#sentinel = command && new Sentinel({ command, markPath: this.#markPath });
-      this.#sentinelCommand = JSON.stringify(command);
+    const { title, body } = deathMessage(this.source);
+    const command = this.throttle.hasToldDeath ? undefined : notifierCommand(config, title, body);
+    if (!this.sentinel?.isRunning || JSON.stringify(command) !== this.sentinelCommand) {
+      this.sentinel?.dismiss();
+      this.sentinel = command && new Sentinel({ command, markPath: this.markPath });
+      this.sentinelCommand = JSON.stringify(command);
     }
-    this.#sentinel?.beat();
+    this.sentinel?.beat();
   }
 }

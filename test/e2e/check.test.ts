@@ -1,6 +1,6 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { execa } from 'execa';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { Publisher } from '../../src/monitor/publisher.ts';
 import { BIN, sandbox, verdictWith } from '../support/sandbox.ts';
 import { lit } from '../support/ticks.ts';
@@ -53,10 +53,11 @@ test.each([[['off']], [['on']], [['snooze', 'ram']]])('%j names a home that is a
 
 test('100 readers during constant writes each see a whole verdict', async () => {
   const { home, run } = sandbox();
-  const publisher = new Publisher(home);
+  const publisher = new Publisher(home, () => {});
+  onTestFinished(() => publisher.close());
   // Starting the readers can hold this loop up for longer than a verdict usually lives.
   const expiresAt = Date.now() + 3_600_000;
-  const write = (light) => publisher.publish(publisher.stamp(verdictWith({ ...lit(light), expiresAt })));
+  const write = (light) => publisher.publish(verdictWith({ ...lit(light), expiresAt }));
   write('RED');
   let results = null;
   Promise.all(Array.from({ length: 100 }, () => run(['--json']))).then((all) => {

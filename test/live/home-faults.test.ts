@@ -116,3 +116,20 @@ test('a monitor that has lost its home to another one leaves without a word in i
   expect(await first.exited).toEqual([77, null]);
   expect(readVerdict(box.home.verdict).light).not.toBe('UNKNOWN');
 });
+
+test('with no inotify watch left, the rules, the config and a switch still take effect', async (context) => {
+  // The limit belongs to the new user namespace alone.
+  const withoutWatches = ['-Ur', 'sh', '-c', 'echo 0 >/proc/sys/user/max_inotify_watches && exec "$@"', 'sh'];
+  needs(context, spawnSync('unshare', [...withoutWatches, 'true']).status === 0, 'user namespaces');
+  const box = sandbox();
+  useOnlyRules(box.home.rules, ruleFor('GREEN'));
+  startProcess('unshare', [...withoutWatches, BIN, 'start', '--engine', 'builtin'], { env: box.env });
+  const { at: firstAt } = await verdictWhen(box.home, 'GREEN');
+  await verdictWhen(box.home, ({ at }) => at > firstAt);
+  writeAtomically(join(box.home.rules, 'test.conf'), ruleFor('RED'));
+  await verdictWhen(box.home, 'RED');
+  box.writeConfig('gaurd: {}\n');
+  await verdictWhen(box.home, ({ notices }) => notices?.[0].includes(box.home.config));
+  writeAtomically(box.home.off, '');
+  await verdictWhen(box.home, ({ off }) => off);
+});

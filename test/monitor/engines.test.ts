@@ -1,12 +1,14 @@
 // The two engines together, on a Netdata that we did not start.
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { startEngine } from '../../src/monitor/engines.ts';
+import { startEngine, worseOf } from '../../src/monitor/engines.ts';
 import { readRecord } from '../../src/netdata/record.ts';
 import { homeAt } from '../../src/store/home.ts';
+import { raisedAlerts } from '../../src/verdict/reasons.ts';
 import { rulesOf, ruleText, sampleAt } from '../support/netdata.ts';
 import { tempFolder } from '../support/sandbox.ts';
 import { standInNetdata } from '../support/stand-in-netdata.ts';
 import { until } from '../support/until.ts';
+import { alertOn } from '../verdict/blame.ts';
 
 const RULE = ruleText('ram', 'calc: $used ; warn: $this > 85 ; crit: $this > 95');
 
@@ -70,4 +72,47 @@ test('a Netdata that lacks a rule is a notice, and the rest of its answer counts
   expect(engine.notices()[1]).toContain('stream.conf');
   await engine.stop();
   expect(readRecord(home)).toBeUndefined();
+});
+
+const STATUS = { '?': 'UNINITIALIZED', '-': 'CLEAR', W: 'WARNING', C: 'CRITICAL' };
+/** One alert for each letter. */
+const answerOf = (letters) => [...letters].map((letter, n) => alertOn(`c${n}`, 'memory', { status: STATUS[letter] }));
+
+test.for([
+  ['C-', '', 'C-', 'builtin'],
+  ['??', '', '??', 'builtin'],
+  ['--', '??', '--', 'builtin'],
+  ['?-', '--', '--', 'netdata'],
+  ['C-', 'C-', 'C-', 'netdata'],
+  ['C-', 'WW', 'CW', 'builtin'],
+  ['WW', 'C?', 'CW', 'netdata'],
+  ['-', '-C', '-C', 'netdata'],
+])('the built-in engine says %s and Netdata "%s": %s, by %s', ([builtin, netdata, both, engine]) => {
+  expect(worseOf(answerOf(builtin), answerOf(netdata))).toEqual({ engine, alerts: answerOf(both) });
+});
+
+test('the engine that holds an alert says whether it is only waiting to clear', () => {
+  const says = (status, calmSince) => [
+    alertOn('ram', 'memory', { status }),
+    alertOn('ram', '', { name: 'mac_pressure_ram_calm_since', status: 'UNDEFINED', value: calmSince, isFeeder: true }),
+  ];
+  const isRecovering = (...answers) => Boolean(raisedAlerts(worseOf(...answers).alerts, [])[0].reason.recovering);
+  expect(isRecovering(says('CLEAR', 5), says('WARNING', 0))).toBe(false);
+  expect(isRecovering(says('CLEAR', 0), says('WARNING', 5))).toBe(true);
+  expect(isRecovering(says('WARNING', 0), says('WARNING', 5))).toBe(false);
+});
+
+test('a raised alert is handed on to the next monitor, and a trace neither takes nor leaves one', async () => {
+  const rules = rulesOf(ruleText('held', 'calc: $used ; warn: ($this > 85) OR ($status == $WARNING)'));
+  const statusAfter = async (home, isLive, used) => {
+    const engine = await startEngine({ home, choice: 'builtin', os: 'linux', rules, fleet: {}, isLive });
+    engine.feed(sampleAt(Date.now(), { ram: { used } }));
+    return engine.report().alerts[0].status;
+  };
+  const [live, played] = [homeAt(tempFolder()), homeAt(tempFolder())];
+  await statusAfter(live, true, 90);
+  await statusAfter(played, false, 90);
+  expect(await statusAfter(live, false, 50)).toBe('CLEAR');
+  expect(await statusAfter(played, true, 50)).toBe('CLEAR');
+  expect(await statusAfter(live, true, 50)).toBe('WARNING');
 });

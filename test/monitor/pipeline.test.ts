@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { GiB } from '../../src/core/units.ts';
 import { Pipeline } from '../../src/monitor/pipeline.ts';
-import { freshLearning, loadLearning, saveLearning } from '../../src/monitor/saved-state.ts';
 import { BuiltinEngine } from '../../src/rules/engine/engine.ts';
 import { parseRules } from '../../src/rules/parser/load.ts';
 import { memoryAt, ruleFor } from '../support/monitor.ts';
@@ -17,7 +17,7 @@ function hogWith(pid) {
 }
 
 /** A machine whose process table is only read when the pipeline asks for it. */
-function machineWith(processes, learning = freshLearning()) {
+function machineWith(processes, statePath = undefined) {
   const machine = { at: START, usedPercent: 40, processes, scans: 0, wasLit: [], lights: [] };
   const snapshot = (sections) => ({ v: 1, at: machine.at, host: HOST, ...sections });
   const source = {
@@ -37,13 +37,13 @@ function machineWith(processes, learning = freshLearning()) {
     machine.lights.push(sample.charts['mac_pressure.light'].light);
     builtin.feed(sample);
   };
-  const pipeline = new Pipeline(source, { feed, report: () => builtin.report() }, learning);
+  const pipeline = new Pipeline(source, { feed, report: () => builtin.report() }, statePath);
   const turn = async (isTick = true, silences = NO_SILENCES) => (await pipeline.turn(isTick, silences)).verdict;
-  return Object.assign(machine, { turn, learning });
+  return Object.assign(machine, { turn, pipeline });
 }
 
-async function litMachine(processes, learning = freshLearning()) {
-  const machine = machineWith(processes, learning);
+async function litMachine(processes, statePath = undefined) {
+  const machine = machineWith(processes, statePath);
   await machine.turn();
   machine.usedPercent = 97;
   return Object.assign(machine, { firstLit: await machine.turn() });
@@ -78,13 +78,17 @@ test('a snooze or a keep takes effect between two ticks, without a new sample', 
 
 test("a culprit's id and what was learnt of its growth survive a restart", async () => {
   const { home } = sandbox();
-  const first = await litMachine([hogWith(process.pid)]);
-  saveLearning(home, first.learning);
-  const recalled = loadLearning(home);
-  expect(recalled.signals.save().machine).toEqual(first.learning.signals.save().machine);
-  expect(recalled.signals.save()).not.toEqual(freshLearning().signals.save());
+  const savedBy = ({ pipeline }) => {
+    pipeline.save();
+    return JSON.parse(readFileSync(home.monitorState, 'utf8')).signals.machine;
+  };
+  const untaught = savedBy(machineWith([], home.monitorState));
+  const first = await litMachine([hogWith(process.pid)], home.monitorState);
+  const learnt = savedBy(first);
+  expect(learnt).not.toEqual(untaught);
 
-  const second = machineWith([hogWith(process.pid)], recalled);
+  const second = machineWith([hogWith(process.pid)], home.monitorState);
+  expect(savedBy(second)).toEqual(learnt);
   Object.assign(second, { at: first.at + 10_000, usedPercent: 97 });
   await second.turn();
   expect((await second.turn()).culprits[0].id).toBe(first.firstLit.culprits[0].id);

@@ -1,8 +1,7 @@
 import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { Publisher } from '../../src/monitor/publisher.ts';
-import { tryReadJson } from '../../src/store/files.ts';
 import { offVerdict } from '../../src/store/light/read-verdict.ts';
 import { sandbox, verdictWith } from '../support/sandbox.ts';
 import { lit } from '../support/ticks.ts';
@@ -10,10 +9,11 @@ import { lit } from '../support/ticks.ts';
 const T = 1_800_000_000_000;
 
 function publisherIn(home) {
-  const publisher = new Publisher(home);
+  const publisher = new Publisher(home, () => {});
+  onTestFinished(() => publisher.close());
   return (ms, fields = {}) => {
-    publisher.publish(publisher.stamp(verdictWith({ ...fields, at: T + ms, expiresAt: T + ms + 30_000 })));
-    return tryReadJson(home.verdict);
+    publisher.publish(verdictWith({ ...fields, at: T + ms, expiresAt: T + ms + 30_000 }));
+    return JSON.parse(readFileSync(home.verdict, 'utf8'));
   };
 }
 

@@ -7,6 +7,7 @@ import { historyFiles } from '../../src/history/files.ts';
 import { replaySnapshots } from '../../src/history/replay.ts';
 import { exportTrace } from '../../src/history/report/export.ts';
 import { buildReport } from '../../src/history/report/report.ts';
+import { createLog } from '../../src/monitor/log.ts';
 import { createRecorders } from '../../src/monitor/recorders.ts';
 import { configSchema } from '../../src/store/config/schema.ts';
 import { tryReadText } from '../../src/store/files.ts';
@@ -21,7 +22,7 @@ const SHIPPED = [installedPath('health.d')];
 /** The demo's machine through the real pipeline, into the real recorders. */
 function monitor({ notify = { enabled: false }, source = 'live', home = sandbox().home } = {}) {
   const config = configSchema.parse({ notify });
-  const recorders = createRecorders(home, () => config);
+  const recorders = createRecorders(home, source, () => config, createLog(home));
   onTestFinished(() => recorders.close());
   const machine = new PretendMachine(START);
   const ticks = replaySnapshots(machine.snapshots(), SHIPPED);

@@ -5,7 +5,7 @@ import { nearestWord, sameWord } from '../../core/spelling.ts';
 import { DAY_MS, formatDuration, HOUR_MS } from '../../core/units.ts';
 import type { Reason } from '../../core/verdict.ts';
 import { awaitMonitor, changingHome } from '../../monitor/change-home.ts';
-import { rulesInForce } from '../../monitor/rule-source.ts';
+import { rulesInForce } from '../../monitor/settings.ts';
 import { isFeeder } from '../../rules/parser/rule.ts';
 import { findHome, type Home } from '../../store/home.ts';
 import { readVerdict } from '../../store/light/read-verdict.ts';

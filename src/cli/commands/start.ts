@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { EngineName } from '../../core/alert.ts';
 import { EXIT, usageError } from '../../core/errors.ts';
 import { createLog } from '../../monitor/log.ts';
-import { runMonitor } from '../../monitor/monitor.ts';
+import { Monitor } from '../../monitor/monitor.ts';
 import { addressOf, withSavedLogin } from '../../netdata/existing/target.ts';
 import { restartOnUpgrade } from '../../setup/services/restart-on-upgrade.ts';
 import { findHome } from '../../store/home.ts';
@@ -35,7 +35,7 @@ async function start({ engine, trace, ...options }: Options): Promise<void> {
   restartOnUpgrade();
   const home = findHome();
   const netdata = target && addressOf(withSavedLogin(home, target));
-  await runMonitor({ home, choice: engine, netdata, trace, log: createLog(home), stop: stopSignal() });
+  await new Monitor({ home, choice: engine, netdata, trace, log: createLog(home), stop: stopSignal() }).run();
 }
 
 export function define(command: Command): void {

@@ -1,6 +1,6 @@
-import type { EngineOptions, Netdata } from '../../rules/engine-interface.ts';
 import { bindRules } from '../../rules/parser/rule.ts';
 import type { Address } from '../api.ts';
+import type { NetdataEngine, NetdataOptions } from '../engine.ts';
 import { Poller } from '../poller.ts';
 import { removeRecord, writeRecord } from '../record.ts';
 import { askWithOthers } from './other-alerts.ts';
@@ -10,7 +10,7 @@ const MEND = 'Put the plugin and the rules into that Netdata with mac-pressure i
 const FLEET_NOTICE = 'fleet.parent and fleet.listen do nothing with --netdata: use the stream.conf of that Netdata';
 
 /** Reads the alerts of a Netdata that runs our plugin and our rules by itself. */
-export function startExistingNetdata(address: Address, options: EngineOptions): Netdata {
+export function startExistingNetdata(address: Address, options: NetdataOptions): NetdataEngine {
   const { home, os, onChange } = options;
   let { fleet } = options;
   const poller = new Poller({

@@ -2,10 +2,10 @@ import { type Alert, isRaised } from '../../core/alert.ts';
 import type { Sample } from '../../core/chart.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { MAX_SAMPLE_GAP_SECONDS } from '../../rules/engine/engine.ts';
-import type { EngineOptions, Netdata } from '../../rules/engine-interface.ts';
 import { formatRules } from '../../rules/parser/format.ts';
 import { bindRules, type RuleSet } from '../../rules/parser/rule.ts';
 import type { Fleet } from '../../store/config/sections/fleet.ts';
+import type { NetdataEngine, NetdataOptions } from '../engine.ts';
 import { FleetMember } from '../fleet/member.ts';
 import { Poller } from '../poller.ts';
 import { Daemon } from './daemon.ts';
@@ -25,7 +25,7 @@ export type NetdataProcess = Pick<Daemon, 'socketPath' | 'end' | 'send' | 'hasPl
 type Launch = (instance: Instance, onExit: () => void) => NetdataProcess;
 
 /** Runs a Netdata of our own, and replaces it when it fails. */
-export class PrivateNetdata implements Netdata {
+export class PrivateNetdata implements NetdataEngine {
   private readonly instance: Instance;
   private readonly launch: Launch;
   private readonly poller: Poller;
@@ -38,7 +38,7 @@ export class PrivateNetdata implements Netdata {
   private restarting?: Promise<void>;
   private isStopped = false;
 
-  constructor(options: EngineOptions, installed: InstalledNetdata, launch?: Launch) {
+  constructor(options: NetdataOptions, installed: InstalledNetdata, launch?: Launch) {
     const { home, os, rules, fleet, onChange } = options;
     this.instance = { folder: home.netdataInstance, installed, os, rules, fleet };
     this.launch = launch ?? ((instance, onExit) => new Daemon(home, instance, onExit));

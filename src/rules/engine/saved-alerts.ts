@@ -3,9 +3,10 @@ import { uptime } from 'node:os';
 import * as z from 'zod/mini';
 import { isRaised, raisedIn } from '../../core/alert.ts';
 import type { Sample } from '../../core/chart.ts';
+import type { Os } from '../../core/snapshot.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import { stateFile } from '../../store/state-file.ts';
-import type { EngineOptions } from '../engine-interface.ts';
+import type { RuleSet } from '../parser/rule.ts';
 import { BuiltinEngine } from './engine.ts';
 
 const SAVE_EVERY_MS = MINUTE_MS;
@@ -23,20 +24,21 @@ const savedAlerts = stateFile(
   }),
 );
 
-type Options = Pick<EngineOptions, 'home' | 'os' | 'rules' | 'isLive'>;
-
 /**
  * Hands raised alerts on to the next monitor, so that a restart in the middle of trouble is not GREEN. Windows are not
  * kept: an alert with a lookup stays as it was until its window has filled again.
  */
-class PersistentEngine extends BuiltinEngine {
-  private readonly path: string;
+export class PersistentEngine extends BuiltinEngine {
   private saved?: { raised: string; at: number };
 
-  constructor({ home, os, rules }: Options) {
+  constructor(
+    rules: RuleSet,
+    os: Os,
+    private readonly path: string,
+    uptimeSeconds = uptime(),
+  ) {
     super(rules, os);
-    this.path = home.raisedAlerts;
-    this.restore();
+    this.restore(uptimeSeconds);
   }
 
   override feed(sample: Sample): void {
@@ -62,12 +64,12 @@ class PersistentEngine extends BuiltinEngine {
     savedAlerts.write(this.path, { at, setBackSeconds, alerts: Object.fromEntries(alerts) });
   }
 
-  private restore(): void {
+  private restore(uptimeSeconds: number): void {
     const saved = savedAlerts.read(this.path);
     if (!saved) return;
     const ageMs = Date.now() - saved.at;
-    // A reboot ends every trouble that is worth holding.
-    if (ageMs < 0 || ageMs > Math.min(SAVED_LIFE_MS, uptime() * SECOND_MS)) return;
+    // What was raised before a reboot is over.
+    if (ageMs < 0 || ageMs > Math.min(SAVED_LIFE_MS, uptimeSeconds * SECOND_MS)) return;
     this.setBackSeconds = saved.setBackSeconds;
     for (const alert of this.alerts.values()) {
       const { raised, value } = saved.alerts[alert.key] ?? {};
@@ -75,8 +77,4 @@ class PersistentEngine extends BuiltinEngine {
       alert.value = value ?? Number.NaN;
     }
   }
-}
-
-export function openBuiltinEngine(options: Options): BuiltinEngine {
-  return options.isLive ? new PersistentEngine(options) : new BuiltinEngine(options.rules, options.os);
 }

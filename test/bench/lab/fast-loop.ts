@@ -1,12 +1,12 @@
 // The monitor's own parts in a loop that never sleeps.
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { Announcer } from '../../../src/monitor/announcer.ts';
 import { startEngine } from '../../../src/monitor/engines.ts';
 import { Pipeline } from '../../../src/monitor/pipeline.ts';
+import { Publisher } from '../../../src/monitor/publisher.ts';
 import { createRecorders } from '../../../src/monitor/recorders.ts';
-import { rulesInForce } from '../../../src/monitor/rule-source.ts';
-import { freshLearning } from '../../../src/monitor/saved-state.ts';
+import { rulesInForce } from '../../../src/monitor/settings.ts';
 import type { SnapshotSource } from '../../../src/monitor/snapshot-source.ts';
+import { HomeWatcher } from '../../../src/monitor/watch.ts';
 import { defaultConfig } from '../../../src/store/config/load.ts';
 import type { Home } from '../../../src/store/home.ts';
 
@@ -17,17 +17,26 @@ export async function fastLoop(home: Home, source: SnapshotSource) {
   const { fleet } = config;
   const rules = rulesInForce(home);
   const engine = await startEngine({ home, choice: 'builtin', os: source.os, rules, fleet, onChange() {} });
-  const pipeline = new Pipeline(source, engine, freshLearning());
-  const announcer = new Announcer(home, () => {});
-  const recorders = createRecorders(home, () => config);
+  const pipeline = new Pipeline(source, engine);
+  const publisher = new Publisher(home, () => {});
+  const recorders = createRecorders(
+    home,
+    source.kind,
+    () => config,
+    () => {},
+  );
+  const watcher = new HomeWatcher(home, () => {});
   return {
     async tick() {
       const { snapshots, ...judged } = await pipeline.turn(true, { snoozed: [], kept: [] });
-      const tick = { ...judged, snapshot: snapshots[0], verdict: announcer.announce(judged.verdict) };
+      const tick = { ...judged, snapshot: snapshots[0], verdict: publisher.publish(judged.verdict) };
       recorders.onTick(tick);
       await nextTurn();
       return tick;
     },
-    close: () => recorders.close(),
+    close() {
+      watcher.close();
+      recorders.close();
+    },
   };
 }

@@ -7,6 +7,7 @@ import { lit } from '../../support/lit-verdicts.ts';
 export function publishLight(home: Home, light: 'GREEN' | 'RED'): void {
   const at = Date.now();
   const calm = { v: 1, light, at, expiresAt: at + VERDICT_LIFE_MS, engine: 'builtin', source: 'live', blind: [] };
-  const publisher = new Publisher(home);
-  publisher.publish(publisher.stamp({ ...calm, reasons: [], culprits: [], ...(light === 'RED' && lit(light)) }));
+  const publisher = new Publisher(home, () => {});
+  publisher.publish({ ...calm, reasons: [], culprits: [], ...(light === 'RED' && lit(light)) });
+  publisher.close();
 }

@@ -1,14 +1,10 @@
 import { existsSync, writeFileSync } from 'node:fs';
-import { uptime } from 'node:os';
-import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { openBuiltinEngine } from '../../../src/rules/engine/saved-alerts.ts';
+import { PersistentEngine } from '../../../src/rules/engine/saved-alerts.ts';
 import { writeAtomically } from '../../../src/store/files.ts';
 import { homeAt } from '../../../src/store/home.ts';
 import { rulesOf, ruleText, sampleAt } from '../../support/netdata.ts';
 import { tempFolder } from '../../support/sandbox.ts';
-
-vi.mock('node:os', async (original) => ({ ...(await original()), uptime: vi.fn() }));
 
 const HELD = [
   ruleText('held', 'calc: $used ; warn: ($this > 85) OR (($status >= $WARNING) AND (($now - $seen) < 900))'),
@@ -16,17 +12,14 @@ const HELD = [
   ruleText('slow', 'lookup: min -20s ; crit: $this > 95'),
 ];
 
-beforeEach(() => {
-  vi.useFakeTimers({ now: 1e12 });
-  uptime.mockReturnValue(1e6);
-});
+beforeEach(() => vi.useFakeTimers({ now: 1e12 }));
 afterEach(() => vi.useRealTimers());
 
 const pass = (seconds) => vi.setSystemTime(Date.now() + seconds * 1000);
 
 /** Returns a function that feeds one level for some seconds, and gives the statuses of `held` and `slow`. */
-function start(home, { rules = HELD, isLive = true } = {}) {
-  const engine = openBuiltinEngine({ home, os: 'linux', rules: rulesOf(...rules), isLive });
+function start(home, { rules = HELD, uptimeSeconds = 1e6 } = {}) {
+  const engine = new PersistentEngine(rulesOf(...rules), 'linux', home.raisedAlerts, uptimeSeconds);
   return (used, seconds = 1) => {
     for (let n = 0; n < seconds; n++) {
       pass(1);
@@ -47,20 +40,20 @@ test('a restart keeps what is raised until its window has filled, and its hold r
   expect([feed(50, 19), feed(50), feed(50, 480)]).toEqual(['WARNING CRITICAL', 'WARNING CLEAR', 'WARNING CLEAR']);
   const again = start(home);
   expect([again(50), again(50, 398), again(50)]).toEqual(['WARNING UNINITIALIZED', 'WARNING CLEAR', 'CLEAR CLEAR']);
-  expect(existsSync(join(home.state, 'raised.json'))).toBe(false);
+  expect(existsSync(home.raisedAlerts)).toBe(false);
 });
 
 test.for([
   ['5 minutes', () => pass(300), 'WARNING UNINITIALIZED'],
   ['a longer break', () => pass(301), FRESH],
   ['a clock that was set back', () => pass(-1), FRESH],
-  ['a reboot', () => uptime.mockReturnValue(59) && pass(60), FRESH],
-  ['a torn file', (home) => writeFileSync(join(home.state, 'raised.json'), '{"v":1}'), FRESH],
-])('after %s', ([, meanwhile, expected]) => {
+  ['a reboot', () => pass(60), FRESH, 59],
+  ['a torn file', (home) => writeFileSync(home.raisedAlerts, '{"v":1}'), FRESH],
+])('after %s', ([, meanwhile, expected, uptimeSeconds]) => {
   const home = newHome();
   start(home)(90);
   meanwhile(home);
-  expect(start(home)(50)).toBe(expected);
+  expect(start(home, { uptimeSeconds })(50)).toBe(expected);
 });
 
 test('a clock that was set back before the restart does not stretch the hold', () => {
@@ -76,13 +69,6 @@ test('an edited rule starts afresh', () => {
   const home = newHome();
   start(home)(90);
   expect(start(home, { rules: HELD.map((text) => text.replace('900', '901')) })(50)).toBe(FRESH);
-});
-
-test('a trace neither takes nor leaves anything', () => {
-  const [live, played] = [newHome(), newHome()];
-  start(live)(90);
-  start(played, { isLive: false })(90);
-  expect([start(live, { isLive: false })(50), start(played)(50)]).toEqual([FRESH, FRESH]);
 });
 
 test('a home that cannot be written does not stop the light', () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { TracePlayer } from '../../src/monitor/trace-player.ts';
+import { TracePlayer } from '../../src/monitor/trace-source.ts';
 import { HOST as host } from '../support/ticks.ts';
 
 const NOW = 5_000_000;
