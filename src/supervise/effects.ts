@@ -4,13 +4,14 @@ import { messageOf } from '../core/errors.ts';
 import { printable } from '../core/safe-text.ts';
 import { formatClock, MiB } from '../core/units.ts';
 import { sendNotification } from '../notify/send.ts';
-import { lifeOf, readProcess } from '../process/identity.ts';
+import { lifeOf } from '../process/identity.ts';
 import { lastThreadOf } from '../sessions/continuity/pick-up.ts';
 import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
 import { readEffectiveVerdict } from '../store/light/read-verdict.ts';
 import { appendJsonLine } from '../store/log-file.ts';
 import { lastHeartbeatAt } from './heartbeat.ts';
+import { commandIn } from './holder.ts';
 import { launch } from './launch.ts';
 import { outputLogs } from './output-log.ts';
 import { promptFor } from './recovery-prompt.ts';
@@ -44,11 +45,6 @@ function exitText(pane: Pane | undefined): string {
   return pane.exitCode ? `it exited with code ${pane.exitCode}` : 'it exited';
 }
 
-function livingInstanceId(pid: number): string | undefined {
-  const facts = readProcess(pid);
-  return facts && !facts.zombie ? facts.instanceId : undefined;
-}
-
 /** The real machine, as the supervisor sees it. */
 export function realWorld(home: Home, getConfig: () => Config): World {
   return {
@@ -61,7 +57,7 @@ export function realWorld(home: Home, getConfig: () => Config): World {
     exitOf: (name) => findEndedPane(home, name).then(exitText, () => 'it exited'),
     async findRunning(name) {
       const pane = await findPane(home, name).catch(() => undefined);
-      return pane && !pane.isDead ? livingInstanceId(pane.pid) : undefined;
+      return pane && !pane.isDead ? commandIn(home, name, pane.pid) : undefined;
     },
     lastHeartbeatAt,
     admit: ({ name }) => admitAgent(home, getConfig(), name),
@@ -71,12 +67,10 @@ export function realWorld(home: Home, getConfig: () => Config): World {
       const { client } = recognise({ executable: unit.command[0] ?? '', argv: unit.command });
       const isInPrompt = wantsThread && client && unit.agent?.promptVia !== 'argument';
       const thread = isInPrompt ? lastThreadOf(home, unit.name, client) : undefined;
-      return livingInstanceId(
-        await launch(home, unit, promptFor(unit, down, thread, Date.now()), wantsThread && !isInPrompt),
-      );
+      return launch(home, unit, promptFor(unit, down, thread, Date.now()), wantsThread && !isInPrompt);
     },
     lossFrom: (unit, instanceId, reason) => lossFrom(home, unit, instanceId, reason),
-    stop: (instanceId) => endUnit(home, instanceId, getConfig().supervise.stopGrace),
+    stop: (name, instanceId) => endUnit(home, name, instanceId, getConfig().supervise.stopGrace),
     save: (states) => despiteFailure('saving the state', () => writeStates(home, states)),
     report(name, event, text) {
       const isStart = event === 'started' || event === 'restarted' || event === 'adopted';

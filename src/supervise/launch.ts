@@ -2,16 +2,13 @@
 // into variables, deletes them and becomes the command, so no shell and no tmux ever parses a value.
 import { rmSync, statSync, writeFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
-import { recognise } from '../clients/recognise.ts';
 import { printable } from '../core/safe-text.ts';
-import { KiB } from '../core/units.ts';
 import { isProgram } from '../process/is-program.ts';
-import { tryReadText, writeAtomically } from '../store/files.ts';
+import { writeAtomically } from '../store/files.ts';
 import { type Home, makePrivateFolder } from '../store/home.ts';
 import { readEnvFile } from './env-file.ts';
-import { logCommandFor } from './output-log.ts';
+import { startHeld } from './holder.ts';
 import type { Prompt } from './recovery-prompt.ts';
-import { HOLDER_MARK, startPane } from './tmux.ts';
 import { heartbeatPath, type Unit, unitFolder } from './unit.ts';
 
 const SCRIPT = `mp_folder=$MAC_PRESSURE_HOME/supervise/units/$1/launch
@@ -29,41 +26,26 @@ if [ -f "$mp_folder/stdin" ]; then exec < "$mp_folder/stdin"; fi
 /bin/rm -rf "$mp_folder"
 exec "$@"`;
 
-// A wrapper dies of TERM at once. As the pane's first process it would then hang up on a child that is still saving its
-// work. So this shell holds the pane above it, and after an URG stays until it is ended too.
-const HOLDER = `trap : INT QUIT; trap '${HOLDER_MARK}=1' URG
-/bin/sh "$@"; mp_status=$?
-while [ "$${HOLDER_MARK}" ]; do sleep 1; done
-exit $mp_status`;
-const WRAPPER = /(^|[/.])((ba|da|k|z|fi)?sh|p?np[mx]|yarn)$/;
-
 /** A prompt that opens with a list would be read as an option. */
 const asOperand = (text: string): string => (text.startsWith('-') ? `\n${text}` : text);
 
-const MAX_SCRIPT_BYTES = 64 * KiB;
-
-function isWrapped(command: string[], path: string): boolean {
-  if (recognise({ executable: path, argv: command }).client) return false;
-  const text = statSync(path).size < MAX_SCRIPT_BYTES ? (tryReadText(path) ?? '') : '';
-  const interpreter = /^#!(.*)/.exec(text)?.[1]?.split(' ') ?? [];
-  return [...command, ...interpreter].some((word) => WRAPPER.test(word));
-}
-
-/** Returns the unit's own variables, and its program's path. Throws, with the cause, when it could not start. */
-function checkLaunch({ cwd, command: [program = ''], envFile }: Unit): [Map<string, string>, string] {
+/** Returns the unit's own variables. Throws, with the cause, when it could not start. */
+function checkLaunch({ cwd, command: [program = ''], envFile }: Unit): Map<string, string> {
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
     throw new Error(`the folder ${printable(cwd)} is missing`);
   const variables = envFile ? readEnvFile(envFile) : new Map<string, string>();
   const folders = program.includes('/') ? [''] : (variables.get('PATH') ?? process.env.PATH ?? '').split(delimiter);
-  const path = folders.map((folder) => resolve(cwd, folder, program)).find((it) => isProgram(it));
-  if (path) return [variables, path];
+  if (folders.some((folder) => isProgram(resolve(cwd, folder, program)))) return variables;
   throw new Error('the first word of its command is not a program; give its full path, or set PATH in envFile');
 }
 
-/** Starts the unit in its pane, and returns its PID. With `wantsThread`, its client's hook gives it its saved thread. */
-export async function launch(home: Home, unit: Unit, prompt: Prompt, wantsThread = false): Promise<number> {
+/**
+ * Starts the unit in its pane, and returns its instance id, unless it has already ended. With `wantsThread`, its client's
+ * hook gives it its saved thread.
+ */
+export async function launch(home: Home, unit: Unit, prompt: Prompt, wantsThread = false): Promise<string | undefined> {
   const { name, agent } = unit;
-  const [variables, path] = checkLaunch(unit);
+  const variables = checkLaunch(unit);
   variables.set('MAC_PRESSURE_HOME', home.root).set('MAC_PRESSURE_HEARTBEAT', heartbeatPath(home, name));
   const files = new Map([['cwd', unit.cwd]]);
   const words = [...unit.command];
@@ -86,13 +68,7 @@ export async function launch(home: Home, unit: Unit, prompt: Prompt, wantsThread
   try {
     for (const [file, content] of files) writeFileSync(join(folder, file), content, { mode: 0o600 });
     writeAtomically(heartbeatPath(home, name), '');
-    const holder = isWrapped(unit.command, path) ? ['-c', HOLDER, 'mac-pressure'] : [];
-    return await startPane(
-      home,
-      name,
-      ['/bin/sh', ...holder, '-c', SCRIPT, 'mac-pressure', name],
-      logCommandFor(home, name),
-    );
+    return await startHeld(home, name, ['/bin/sh', '-c', SCRIPT, 'mac-pressure', name]);
   } catch (error) {
     rmSync(folder, { recursive: true, force: true });
     throw error;

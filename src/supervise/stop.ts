@@ -1,3 +1,5 @@
+import { signalAll } from '../process/end/signal.ts';
+import { terminate } from '../process/end/terminate.ts';
 import { parseInstanceId } from '../process/facts.ts';
 import { lifeOf, readProcess } from '../process/identity.ts';
 import { type Aftermath, aftermathLines, leave, namesOf } from '../sessions/close/leave.ts';
@@ -9,9 +11,10 @@ import { newestFirst } from '../sessions/transcripts.ts';
 import type { Machine } from '../sessions/tree.ts';
 import { isPassive } from '../signals/disposable.ts';
 import type { Home } from '../store/home.ts';
+import { commandIn, findHolder } from './holder.ts';
 import { readStates } from './state.ts';
 import { pause } from './switches.ts';
-import { closePane, findPane, isHolder } from './tmux.ts';
+import { closePane, findPane } from './tmux.ts';
 import type { Unit } from './unit.ts';
 
 const NOTHING: Leaving = {
@@ -44,16 +47,6 @@ export function planFor(instanceId: string, machine: Machine): Leaving {
   return root ? planLeaving(root, machine) : planAfterCrash(instanceId, machine);
 }
 
-/** Below a shell that only holds the pane, the unit is its child. The terminal still closes in the end. */
-async function belowHolder(home: Home, plan: Leaving, machine: Machine): Promise<Leaving> {
-  const [holder] = plan.signalled;
-  const root = machine.processes.find(({ ppid, zombie }) => ppid === holder?.pid && !zombie);
-  if (!holder || !root || !(await isHolder(home, holder.pid))) return plan;
-  const terminals = new Map([...machine.terminals].filter(([pid]) => pid !== holder.pid));
-  const below = planLeaving(root, { ...machine, terminals });
-  return { ...below, holder, endangered: [...plan.endangered.filter((one) => one === holder), ...below.endangered] };
-}
-
 interface Outlook {
   plan: Leaving;
   /** The sessions that the unit is or wraps. Left out when the processes could not be scanned. */
@@ -63,7 +56,7 @@ interface Outlook {
 async function readOutlook(home: Home, instanceId: string): Promise<Outlook> {
   const listing = await listSessions(home).catch(() => undefined);
   if (listing) {
-    const plan = await belowHolder(home, planFor(instanceId, listing.machine), listing.machine);
+    const plan = planFor(instanceId, listing.machine);
     return { plan, own: listing.sessions.filter(({ process }) => plan.signalled.includes(process)) };
   }
   // A machine too strained for a scan is the one that most needs the root ended.
@@ -104,8 +97,31 @@ export async function lossFrom(
   return runningText([...plan.wanted, ...steps]) ?? (reason === 'hung' ? signOfLife(home, unit, plan, own) : undefined);
 }
 
-export const endUnit = async (home: Home, instanceId: string, graceMs: number): Promise<Aftermath> =>
-  leave((await readOutlook(home, instanceId)).plan, { graceMs });
+/** Carries the plan out while the unit's pane stays open, so that what runs behind a wrapper has its time to save. */
+async function leavePane(
+  home: Home,
+  name: string,
+  instanceId: string,
+  plan: Leaving,
+  graceMs: number,
+): Promise<Aftermath> {
+  const { signalled, killedOutright } = plan;
+  const holder = await findHolder(home, name, instanceId);
+  const holders = holder ? [holder] : [];
+  signalAll(holders, 'SIGURG');
+  // A wrapper would take its client's death for a failure, and begin its next step. Its TERM comes with a CONT.
+  const wrappers = signalled.filter(
+    (one) => one.kind !== 'agent' && killedOutright.some(({ ppid }) => ppid === one.pid),
+  );
+  signalAll(wrappers, 'SIGSTOP');
+  return leave(plan, { graceMs }, async () => {
+    if (lifeOf(instanceId) === 'gone') await terminate(holders, { graceMs: 0 });
+  });
+}
+
+export async function endUnit(home: Home, name: string, instanceId: string, graceMs: number): Promise<Aftermath> {
+  return leavePane(home, name, instanceId, (await readOutlook(home, instanceId)).plan, graceMs);
+}
 
 /** Pauses a unit, so that it stays down, and ends it. */
 export async function stopUnit(
@@ -117,14 +133,15 @@ export async function stopUnit(
   pause(home, name);
   const pane = await findPane(home, name);
   const saved = readStates(home).get(name)?.instanceId;
-  const instanceId = pane && !pane.isDead ? readProcess(pane.pid)?.instanceId : saved;
+  const livePid = pane && !pane.isDead ? pane.pid : undefined;
   // In a sandbox the pane's PID means nothing, and to close the pane would hang up all that runs in it.
-  if ((saved && lifeOf(saved) === 'unseen') || (pane && !pane.isDead && !instanceId))
+  if ((saved && lifeOf(saved) === 'unseen') || (livePid && !readProcess(livePid)))
     return { isGone: false, lines: ['Its processes cannot be seen from here. Run this outside the sandbox'] };
+  const instanceId = (livePid && commandIn(home, name, livePid)) || saved;
   const outlook = instanceId ? await readOutlook(home, instanceId) : { plan: NOTHING };
   const loss = force ? undefined : endangeredText(outlook);
   if (loss) return { isGone: false, lines: [`Left running, since ${loss}. --force stops it anyway`] };
-  const lines = aftermathLines(await leave(outlook.plan, { graceMs }));
+  const lines = instanceId ? aftermathLines(await leavePane(home, name, instanceId, outlook.plan, graceMs)) : [];
   const isGone = !instanceId || lifeOf(instanceId) === 'gone';
   if (pane && isGone) await closePane(home, pane);
   return { isGone, lines };

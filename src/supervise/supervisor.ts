@@ -29,7 +29,7 @@ export interface World {
   /** What would be lost if it were ended for this reason, in words. */
   lossFrom(unit: Unit, instanceId: string, reason: 'hung' | 'shed'): Promise<string | undefined>;
   /** Ends the process as leaving would, or what it has left that is disposable. */
-  stop(instanceId: string): Promise<Aftermath>;
+  stop(name: string, instanceId: string): Promise<Aftermath>;
   save(states: States): void;
   report(name: string, happening: Happening, text: string): void;
 }
@@ -122,11 +122,11 @@ export class Supervisor {
   }
 
   /** Returns what ended and what was spared, in words. */
-  private async endProcess({ state }: Tracked): Promise<string[]> {
+  private async endProcess({ unit, state }: Tracked): Promise<string[]> {
     if (!state.instanceId) return [];
     // Should we be killed now, the next supervisor must not take this for a crash.
     this.world.save(this.states);
-    const aftermath = await this.world.stop(state.instanceId);
+    const aftermath = await this.world.stop(unit.name, state.instanceId);
     if (state.down) state.down.spared = namesOf(aftermath.spared.map(({ process }) => process)) || undefined;
     if (!this.world.isAlive(state.instanceId)) state.instanceId = undefined;
     return aftermathLines(aftermath);

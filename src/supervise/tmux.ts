@@ -6,14 +6,16 @@ import { ALL_CLIENTS } from '../clients/index.ts';
 import { codeOf, refusal } from '../core/errors.ts';
 import { shortHash } from '../core/hash.ts';
 import { printable } from '../core/safe-text.ts';
+import { awaitExits } from '../process/end/terminate.ts';
+import { processTable } from '../process/table.ts';
 import { type Home, makePrivateFolder } from '../store/home.ts';
+import { logCommandFor } from './output-log.ts';
 
 const MAX_SOCKET_PATH_BYTES = 100;
 const TIMEOUT_MS = 20_000;
+const PANE_END_MS = 2000;
 /** Marks a unit's pane, since the person may open others beside it. */
 const MARK = '@mac-pressure';
-/** A word in the script of a shell that only holds its pane open. */
-export const HOLDER_MARK = 'mp_holding';
 const NO_SERVER = /no server running|No such file or directory|server exited|no current target|no sessions/;
 
 /** What says that a process runs under a terminal or an agent session, which a supervised one does not. */
@@ -62,7 +64,6 @@ export const requireTmux = (home: Home): Promise<string> => tmux(home, ['-V']);
 
 async function listPanes(home: Home): Promise<string[][]> {
   const fields = [MARK, 'session_name', 'pane_id', 'pane_pid', 'pane_dead', 'pane_dead_status', 'pane_dead_signal'];
-  fields.push(`m:*${HOLDER_MARK}*,#{pane_start_command}`);
   try {
     const listing = await tmux(home, ['list-panes', '-a', '-F', fields.map((field) => `#{${field}}`).join(':')]);
     return listing.split('\n').map((line) => line.split(':'));
@@ -80,19 +81,19 @@ function paneAmong(rows: string[][], name: string): Pane | undefined {
 export const findPane = async (home: Home, name: string): Promise<Pane | undefined> =>
   paneAmong(await listPanes(home), name);
 
-export const isHolder = async (home: Home, pid: number): Promise<boolean> =>
-  (await listPanes(home).catch(() => [])).some((row) => row[3] === `${pid}` && row[7] === '1');
-
-/** tmux can miss a child's exit, and then learns its status only when another child ends. */
+/** The pane of a command that has ended, with its exit status. */
 export async function findEndedPane(home: Home, name: string): Promise<Pane | undefined> {
   const pane = await findPane(home, name);
   if (!pane || pane.exitCode || pane.signal) return pane;
+  // The pane's shell follows its command at once.
+  await awaitExits(pane.isDead ? [] : processTable.read([pane.pid]), PANE_END_MS);
+  // tmux can miss a child's exit, and then learns its status only when another child ends.
   await tmux(home, ['run-shell', 'true']);
   return findPane(home, name);
 }
 
-/** Starts `command` in the unit's pane, with its output piped to `logCommand`. Returns its PID. */
-export async function startPane(home: Home, name: string, command: string[], logCommand: string): Promise<number> {
+/** Starts `command` in the unit's pane, with its output piped to a new log. Returns its PID. */
+export async function startPane(home: Home, name: string, command: string[]): Promise<number> {
   const rows = await listPanes(home);
   const pane = paneAmong(rows, name);
   const target = ['-t', pane?.id ?? `=${name}:`];
@@ -104,7 +105,9 @@ export async function startPane(home: Home, name: string, command: string[], log
     [...(pane ? ['respawn-pane', ...target] : opening), ...command],
     ['set-option', '-p', ...target, 'remain-on-exit', 'on'],
     ['set-option', '-p', ...target, MARK, name],
-    ['pipe-pane', ...target, logCommand],
+    // tmux would name the window for the pane's first process, which is only a shell.
+    ['rename-window', ...target, '--', name],
+    ['pipe-pane', ...target, logCommandFor(home, name)],
     ['display-message', '-p', ...target, '#{pane_pid}'],
   );
   return Number(pid);

@@ -127,19 +127,24 @@ test('a crashed agent comes back with its context, and no text is ever run', asy
   ).toEqual([]);
 });
 
-test("a crashed session's test run is ended before its restart, and a prompt is never an option", async (context) => {
-  const rig = setUp(context);
-  const client = join(rig.userHome, 'claude');
-  writeFileSync(client, `process.env.CLAUDECODE = 1; process.env.CLAUDE_PID = process.pid; ${AGENT}`);
-  rig.configure({ agents: { docs: { command: [process.execPath, client], prompt: '- one\n- two' } } });
-  rig.supervise();
-  const first = await rig.nthStart(1);
-  expect(first.words).toEqual(['\n- one\n- two']);
-  const { instanceId } = readProcess(endWithTest(first.helper));
-  process.kill(first.pid, 'SIGKILL');
-  await rig.nthStart(2);
-  expect(lifeOf(instanceId)).toBe('gone');
-});
+test.for([[[]], [['sh', '-c', 'exec "$@"', 'sh']]])(
+  "a crashed session's test run is ended before its restart, and a prompt is never an option: %j",
+  async ([wrapper], context) => {
+    const rig = setUp(context);
+    const client = join(rig.userHome, 'claude');
+    writeFileSync(client, `process.env.CLAUDECODE = 1; process.env.CLAUDE_PID = process.pid; ${AGENT}`);
+    rig.configure({ agents: { docs: { command: [...wrapper, process.execPath, client], prompt: '- one\n- two' } } });
+    rig.supervise();
+    const first = await rig.nthStart(1);
+    expect(first.words).toEqual(['\n- one\n- two']);
+    const { instanceId } = readProcess(endWithTest(first.helper));
+    await until('its PID in the status', async () => (await rig.status()).units[0].pid === first.pid);
+    process.kill(first.pid, 'SIGKILL');
+    await rig.nthStart(2);
+    expect(readJsonLines(rig.home.crashLog)[1].text).toMatch(/^it (was killed by signal (9|kill)|exited)\. Ended: /);
+    expect(lifeOf(instanceId)).toBe('gone');
+  },
+);
 
 test('a hung agent is ended with its tree and told why', async (context) => {
   const rig = setUp(context);
@@ -212,6 +217,23 @@ test("a script's running step keeps it from being shed without a tier, and a kep
   expect(isAlive(pid)).toBe(true);
   expect((await rig.run('stop', '--force')).exitCode).toBe(0);
   await until('the hang-up', () => !isAlive(pid));
+});
+
+test("closing a supervised session reckons with its pane's hang-up, which a kept job would not survive", async (context) => {
+  const rig = setUp(context);
+  const client = join(rig.userHome, 'claude');
+  writeFileSync(client, AGENT);
+  rig.configure({ agents: { docs: { command: [process.execPath, client] } } });
+  rig.supervise();
+  const { pid, helper } = await rig.nthStart(1);
+  await execa(BIN, ['keep', `${helper}`], { env: rig.env });
+  const { all } = await execa(BIN, ['sessions', 'close', `${pid}`, '--dry-run', '--force'], {
+    env: rig.env,
+    extendEnv: false,
+    reject: false,
+    all: true,
+  });
+  expect(all).toMatch(new RegExp(`Would end: .*sleep ${helper}`));
 });
 
 test('pause and stop are honoured, there is one supervisor, and the next takes over', async (context) => {
@@ -305,7 +327,7 @@ test.for(['short', 'long'.repeat(25)])(
     expect((await purge()).stdout).toContain('supervised agents still run');
     expect(existsSync(rig.home.verdict)).toBe(false);
     const panes = await execa('tmux', [...socketArguments(rig.home), 'list-panes', '-aF#{pane_pid}'], { env: rig.env });
-    expect([panes.stdout, isAlive(pid)]).toEqual([`${pid}`, true]);
+    expect([panes.stdout, isAlive(pid)]).toEqual([`${readProcess(pid).ppid}`, true]);
 
     await rig.run('stop');
     await until('a purge to leave nothing', async () => (await purge()) && !existsSync(rig.home.root));

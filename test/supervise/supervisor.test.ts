@@ -45,7 +45,7 @@ function rig({ agents = { a: {} }, services, ...rest } = {}) {
       return name;
     },
     lossFrom: async ({ name }) => machine.losses[name],
-    async stop(instanceId) {
+    async stop(_name, instanceId) {
       if (!machine.isUnkillable) machine.alive.delete(instanceId);
       return { ended: [], spared: [], failed: [] };
     },

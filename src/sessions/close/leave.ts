@@ -43,22 +43,17 @@ export async function killOutright({ killedOutright }: Leaving, kernel: Kernel):
   );
 }
 
-/** Carries the plan out, and then looks at what is left. */
-export async function leave(plan: Leaving, options: TerminateOptions): Promise<Aftermath> {
+/** Carries the plan out, and then looks at what is left. A caller that keeps their terminal open closes it in between. */
+export async function leave(
+  plan: Leaving,
+  options: TerminateOptions,
+  closeTerminal?: () => Promise<void>,
+): Promise<Aftermath> {
   const { dryRun, kernel = realKernel } = options;
   const { signalled, killedOutright, commands, endangered } = plan;
-  const holder = dryRun ? undefined : plan.holder;
-  if (holder) {
-    signalAll([holder], 'SIGURG', kernel);
-    // A script would take its client's death for a failure, and begin its next step. Its TERM comes with a CONT.
-    const scripts = signalled.filter(
-      ({ pid, kind }) => kind === 'shell' && killedOutright.some((it) => it.ppid === pid),
-    );
-    signalAll(scripts, 'SIGSTOP', kernel);
-  }
   if (!dryRun) await killOutright(plan, kernel);
   const endings = await terminate(signalled, options);
-  if (holder) await terminate([holder], options);
+  await closeTerminal?.();
   // Children often leave with their parent, before their own signal.
   const failed = endings.filter((ending) => !isGone(ending) && ending.outcome !== 'would-end');
 

@@ -11,8 +11,6 @@ import { type Machine, type Spared, type Tree, treeWalker } from '../tree.ts';
 export interface Leaving {
   /** Get TERM. The root comes first. */
   signalled: ProcessReading[];
-  /** A shell that keeps their terminal open. It is asked to stay, and goes last. */
-  holder?: ProcessReading;
   /** Clients that get KILL instead, since on TERM they would end something that is spared. */
   killedOutright: ProcessReading[];
   /** The other members, which are left to their client. */
@@ -61,11 +59,16 @@ function findEndangered(
   isCodex: boolean,
 ): ProcessReading[] {
   const terminalOf = (pid: number): string | undefined => machine.terminals.get(pid)?.path;
-  // The person's shell keeps its terminal open. Any other closes with the member that it was made for.
-  const closing = new Set(members.map(({ pid }) => terminalOf(pid)).filter((path) => path !== terminalOf(root.ppid)));
+  // A parent that came with the terminal and has no job control, such as the supervisor's shell, ends with its child.
+  const leaving = machine.processes
+    .filter(({ pid, ppid }) => pid === root.ppid && pid === root.pgid && terminalOf(ppid) !== terminalOf(pid))
+    .concat(members);
+  // The person's shell keeps its terminal open. Any other closes with the process that it was made for.
+  const staying = leaving.some(({ pid }) => pid === root.ppid) ? undefined : terminalOf(root.ppid);
+  const closing = new Set(members.map(({ pid }) => terminalOf(pid)).filter((path) => path !== staying));
   const hungUp = machine.processes.filter((one) => {
     const terminal = machine.terminals.get(one.pid);
-    return terminal && closing.has(terminal.path) && !terminal.ignoresHangup && !one.zombie && !members.includes(one);
+    return terminal && closing.has(terminal.path) && !terminal.ignoresHangup && !one.zombie && !leaving.includes(one);
   });
   const cutOff = spared.filter(({ process }) => {
     // Codex reads its commands' output through pipes, and has the kernel signal them when it ends.

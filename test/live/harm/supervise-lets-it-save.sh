@@ -1,23 +1,41 @@
 #!/bin/bash
-# A service behind a wrapper gets its time to save after TERM, and the wrapper takes no further step.
+# A service behind any wrapper gets its time to save after TERM, and the wrapper takes no further step.
 . "$(dirname "$0")/../box.sh"
 mkdir -p ~/.mac-pressure
 cat >store.py <<'PY'
 import signal, sys, time
-def save(*_): time.sleep(1); print('saving'); open(sys.argv[1] + '.saved', 'w'); sys.exit()
-signal.signal(signal.SIGTERM, save); open(sys.argv[1] + '.up', 'w'); time.sleep(100)
+def save(*_):
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    time.sleep(1); print('saving', flush=True); open(sys.argv[1] + '.saved', 'w'); sys.exit()
+signal.signal(signal.SIGTERM, save); open(sys.argv[1] + '.up', 'w'); time.sleep(200)
 PY
-printf '#!/usr/bin/env bash\npython3 store.py a\ntouch went-on\n' >start; chmod +x start
-echo '{ "scripts": { "start": "python3 store.py c" } }' >package.json
-echo 'export CLAUDECODE=1 CLAUDE_PID=$$; nohup sleep 100 >/dev/null 2>&1 & echo $! >spared; read <>never' >agent; mkfifo never
-echo "run: { agentSettle: 1s, minAvailable: 0 }
-supervise: { checkEvery: 500ms, startGap: 0, agents: { e: { command: [sh, -c, 'claude agent || touch went-on'], cwd: $T } },
-  services: { a: { command: [./start], cwd: $T },
-  b: { command: [sh, -c, 'python3 store.py b; touch went-on'], cwd: $T }, c: { command: [npm, start], cwd: $T },
-  d: { command: [sh, -c, 'exec nohup python3 store.py d'], cwd: $T } } }" >~/.mac-pressure/config.yaml
+printf '#!/usr/bin/env bash\npython3 store.py script\ntouch went-on\n' >start; chmod +x start
+printf '#!/usr/bin/env bash\ntrap "trap - TERM; kill 0" TERM\npython3 store.py group & wait\n' >group; chmod +x group
+echo '{ "scripts": { "start": "python3 store.py npm" } }' >package.json
+printf 'serve:\n\tpython3 store.py make; touch went-on\n' >Makefile
+echo 'import subprocess, sys; subprocess.run(sys.argv[1:]); open("went-on", "w")' >launch.py
+echo 'export CLAUDECODE=1 CLAUDE_PID=$$; nohup sleep 200 >/dev/null 2>&1 & echo $! >"$1.spared"; read <>never' >agent; mkfifo never
+echo "run: { agentSettle: 200ms, minAvailable: 0 }
+supervise:
+  checkEvery: 300ms
+  startGap: 0
+  agents:
+    behind-sh: { command: [sh, -c, 'claude agent sh || touch went-on'], cwd: $T }
+    behind-python: { command: [python3, launch.py, claude, agent, python], cwd: $T }
+  services:
+    script: { command: [./start], cwd: $T }
+    group: { command: [./group], cwd: $T }
+    line: { command: [sh, -c, 'python3 store.py line; touch went-on'], cwd: $T }
+    npm: { command: [npm, start], cwd: $T }
+    make: { command: [make, serve], cwd: $T }
+    python: { command: [python3, launch.py, python3, store.py, python], cwd: $T }
+    exec: { command: [sh, -c, 'exec nohup python3 store.py exec'], cwd: $T }" >~/.mac-pressure/config.yaml
+services='script group line npm make python exec'
+all_up() { for name in $services; do [ -e "$name.up" ] || return; done; [ -s sh.spared ] && [ -s python.spared ]; }
 mac-pressure supervise >log 2>&1 &
-within 40 test -e a.up -a -e b.up -a -e c.up -a -e d.up -a -s spared || broken "not started: $(cat log)"
+within 90 all_up || broken "not started: $(cat log)"
 mac-pressure supervise stop >>log || fault "not stopped: $(cat log)"
-alive "$(cat spared)" || fault 'a detached job was ended'
+for name in sh python; do alive "$(cat "$name.spared")" || fault "a detached job behind $name was ended: $(cat log)"; done
 [ -e went-on ] && fault 'a wrapper took its next step'
-[ -e a.saved ] && [ -e b.saved ] && [ -e c.saved ] && [ -e d.saved ] && ok saved || fault "only $(echo ./*.saved): $(cat log)"
+for name in $services; do [ -e "$name.saved" ] || fault "$name did not save: $(cat log)"; done
+ok saved
