@@ -1,4 +1,4 @@
-import { applyChange, type Plan } from '../setup/change.ts';
+import { applyChange, type Plan } from '../setup/plan.ts';
 
 /** Makes a plan's changes, or with `dryRun` shows them in full. */
 export async function carryOut({ changes }: Plan, dryRun = false): Promise<void> {

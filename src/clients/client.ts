@@ -1,5 +1,6 @@
 import type { ClientHooks } from './hooks.ts';
 import type { ClientProcesses } from './processes.ts';
+import type { ClientSetup } from './setup.ts';
 
 /**
  * All that we know about one agent client. Each part is one file in the client's folder, and has its type in the file of
@@ -16,4 +17,5 @@ export interface Client<Id extends string = string> {
   folder(env: NodeJS.ProcessEnv): string;
   processes: ClientProcesses;
   hooks: ClientHooks;
+  setup: ClientSetup;
 }

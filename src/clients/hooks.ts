@@ -83,8 +83,6 @@ export interface Subagents {
 
 /** How a client calls hooks, and what it accepts from them. */
 export interface ClientHooks {
-  /** The user's settings file that holds hooks. */
-  settingsPath(env: NodeJS.ProcessEnv): string;
   /** From the client's event names to ours. Only names that old versions know: an unknown one voids the whole file. */
   events: Record<string, HookEvent>;
   /** Never depends on our config, and only grows at the end: a client may tie its trust to a hook's text and place. */

@@ -1,9 +1,10 @@
+// `install --continuity`: switches continuity on in the user's config.yaml.
 import { isMap, isScalar, type Pair, parseDocument, type YAMLMap } from 'yaml';
 import { badInput } from '../core/errors.ts';
 import { sameWord } from '../core/spelling.ts';
 import { readConfig } from '../store/config/load.ts';
 import type { Home } from '../store/home.ts';
-import type { Change } from './change.ts';
+import type { Change } from './plan.ts';
 import { lineEndOf } from './settings/json-text.ts';
 import { assertWritable, readUserText, replaceUserText } from './user-files.ts';
 

@@ -2,6 +2,7 @@
 import { chmodSync, existsSync, mkdirSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import * as z from 'zod/mini';
 import { badInput, messageOf, refusal } from '../core/errors.ts';
 import { API_TIMEOUT_MS, LOGIN_REFUSED, request } from '../netdata/api.ts';
 import { type DropInFile, dropInFiles } from '../netdata/existing/drop-in.ts';
@@ -17,21 +18,25 @@ import { loadRules } from '../rules/parser/load.ts';
 import { tryReadText, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
 import { installedPath } from '../store/installation.ts';
-import type { Change, Plan } from './change.ts';
 import { linkPath } from './launcher.ts';
-import { readReceipt, writeReceipt } from './receipts.ts';
+import type { Change, Plan } from './plan.ts';
+import { receiptOf } from './receipts.ts';
 import { assertWritable, notOurs, removeIfEmpty } from './user-files.ts';
 
-interface DropIn {
-  address: string;
-  pluginFolder: string;
-  rulesFolder: string;
-  madeFolders: string[];
-}
+const dropInSchema = z.object({
+  address: z.string(),
+  pluginFolder: z.string(),
+  rulesFolder: z.string(),
+  madeFolders: z.array(z.string()),
+});
 
-export const installedDropIn = (home: Home): DropIn | undefined => readReceipt(home, 'netdata');
+type DropIn = z.infer<typeof dropInSchema>;
 
-/** An older receipt may have a login in its address. */
+const receipt = receiptOf('netdata', dropInSchema);
+
+export const installedDropIn = receipt.read;
+
+/** A receipt of version 0.1 may have a login in its address. */
 export function installedTarget(home: Home): Target | undefined {
   const dropIn = installedDropIn(home);
   return dropIn && parseTarget(dropIn.address);
@@ -94,17 +99,17 @@ export function planDropInRemoval(home: Home): Change[] {
   const apply = (): void => {
     for (const path of paths) rmSync(path, { force: true });
     for (const folder of [...dropIn.madeFolders, dirname(home.netdataLogin)]) removeIfEmpty(folder);
-    writeReceipt(home, 'netdata', undefined);
+    receipt.remove(home);
   };
   return [{ summary: `remove ${paths.join(' and ') || 'our record of that Netdata'}`, apply }];
 }
 
-/** The login goes into a file of its own, and leaves an older receipt. */
+/** The login is kept in a file of its own. Writing the receipt anew drops one that version 0.1 put there. */
 function planLogin(home: Home, target: Target, dropIn: DropIn): Change[] {
   if (!target.login || (target.login === savedLogin(home, target.url) && !installedTarget(home)?.login)) return [];
   const apply = (): void => {
     saveLogin(home, target);
-    writeReceipt(home, 'netdata', dropIn);
+    receipt.write(home, dropIn);
   };
   return [{ summary: `keep the login for ${target.url} in ${home.netdataLogin}`, apply }];
 }
@@ -122,7 +127,7 @@ export async function planDropIn(home: Home, given: Target): Promise<Plan & { ha
     if (isStrangers(path)) throw notOurs(path);
     assertWritable(path);
     const apply = (): void => {
-      writeReceipt(home, 'netdata', dropIn);
+      receipt.write(home, dropIn);
       mkdirSync(dirname(path), { recursive: true });
       writeAtomically(path, content);
       chmodSync(path, mode);

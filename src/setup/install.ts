@@ -1,19 +1,20 @@
 import { existsSync, realpathSync } from 'node:fs';
-import type { ClientId } from '../clients/index.ts';
+import { type ClientId, clientTitle } from '../clients/index.ts';
 import { refusal } from '../core/errors.ts';
 import type { Target } from '../netdata/existing/target.ts';
+import { findNetdata, GET_NETDATA } from '../netdata/instance/find.ts';
 import { noticesOn, readConfig } from '../store/config/load.ts';
 import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
 import { installedPath } from '../store/installation.ts';
 import { runningMonitor } from '../store/lock.ts';
-import { netdataAdvice, pathAdvice } from './advice.ts';
-import { joinPlans, type Plan } from './change.ts';
+import { planContinuity } from './continuity.ts';
 import { installedTarget, planDropIn } from './drop-in.ts';
-import { launcherPath, planLauncher } from './launcher.ts';
-import { installedService, loginInService, planService } from './services/service.ts';
+import { launcherPath, pathAdvice, planLauncher } from './launcher.ts';
+import { joinPlans, type Plan } from './plan.ts';
+import { loginInService, monitorStartedByHand, needsSupervisor, planService } from './services/service.ts';
 import { findClients } from './settings/client-settings.ts';
-import { planRegistration } from './settings/register.ts';
+import { CLIENTS_WITH_STATUS_LINE, planRegistration } from './settings/register.ts';
 import { assertWritable } from './user-files.ts';
 
 export interface InstallOptions {
@@ -26,26 +27,24 @@ export interface InstallOptions {
   netdata?: Target;
 }
 
-export const hasSupervisedWork = ({ supervise }: Config): boolean =>
-  Object.keys({ ...supervise.agents, ...supervise.services }).length > 0;
-
 function planClients(home: Home, { client, statusline }: InstallOptions): Plan {
   const clients = [...new Set(client ?? findClients())];
   const plan = joinPlans(clients.map((name) => planRegistration(home, name, statusline)));
   if (clients.length === 0) {
     plan.notes.push('No agent client was found. Install one and run this again, or name one with --client.');
   }
-  if (statusline && !clients.includes('claude')) plan.notes.push('Only Claude Code has a status line; none was set.');
+  if (statusline && !clients.some((name) => CLIENTS_WITH_STATUS_LINE.includes(name))) {
+    plan.notes.push(`Only ${CLIENTS_WITH_STATUS_LINE.map(clientTitle).join(' or ')} has a status line; none was set.`);
+  }
   if (plan.changes.length > 0) plan.notes.push('Restart any agent session that is open, so that it loads the hooks.');
   return plan;
 }
 
 function planServices(home: Home, config: Config, monitorFlags: string[], mustRestart: boolean): Plan {
-  const byHand = !installedService(home, 'monitor') && runningMonitor(home);
-  const supervises = hasSupervisedWork(config) || installedService(home, 'supervisor');
+  const byHand = monitorStartedByHand(home);
   return joinPlans([
     planService(home, 'monitor', monitorFlags, mustRestart),
-    supervises ? planService(home, 'supervisor', [], mustRestart) : {},
+    needsSupervisor(home, config) ? planService(home, 'supervisor', [], mustRestart) : {},
     { notes: byHand ? [`A monitor already runs, PID ${byHand.pid}. The service takes over when it ends.`] : [] },
   ]);
 }
@@ -61,7 +60,9 @@ export async function planInstall(home: Home, options: InstallOptions): Promise<
   const notes: (string | undefined)[] = noticesOn(reading);
   if (!options.service && !runningMonitor(home)) notes.push('Start the monitor with: mac-pressure start');
   const netdata = options.netdata ?? installedTarget(home) ?? loginInService(home);
-  notes.push(pathAdvice(home), netdata ? undefined : netdataAdvice());
+  notes.push(pathAdvice(home));
+  if (!netdata && !findNetdata())
+    notes.push(`The built-in engine stands in for Netdata. For the dashboard and the fleet: ${GET_NETDATA}`);
 
   const launcher = planLauncher(home);
   const dropIn = netdata && (await planDropIn(home, netdata));
@@ -69,7 +70,7 @@ export async function planInstall(home: Home, options: InstallOptions): Promise<
   const mustRestart = launcher.length > 0 || Boolean(dropIn?.hasNewLogin);
   return joinPlans([
     { changes: launcher },
-    { changes: options.continuity ? await (await import('./continuity.ts')).planContinuity(home) : [] },
+    { changes: options.continuity ? await planContinuity(home) : [] },
     planClients(home, options),
     dropIn ?? {},
     options.service || loginInService(home) ? planServices(home, config, flags, mustRestart) : {},

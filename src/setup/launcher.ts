@@ -11,10 +11,12 @@ import {
   symlinkSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { shellWord } from '../core/safe-text.ts';
 import { inFolderOf, tryReadText, writeAtomically } from '../store/files.ts';
 import { type Home, makePrivateFolder } from '../store/home.ts';
 import { installedPath } from '../store/installation.ts';
-import type { Change } from './change.ts';
+import type { Change } from './plan.ts';
+import { isOnPath, lastingPath } from './programs.ts';
 import { notOurs, removeIfEmpty } from './user-files.ts';
 
 export const launcherPath = (home: Home, script = 'mac-pressure'): string => join(home.bin, script);
@@ -26,7 +28,7 @@ export function lastingNodePath(execPath: string, exists: (path: string) => bool
   return exists(unversioned) ? unversioned : execPath;
 }
 
-export function linkTarget(path: string): string | undefined {
+function linkTarget(path: string): string | undefined {
   try {
     return readlinkSync(path);
   } catch {
@@ -82,14 +84,21 @@ export function planLauncher(home: Home): Change[] {
   const taken = occupants(home).find(({ isOurs }) => !isOurs);
   if (taken) throw notOurs(taken.path);
   const details = links(home).map(([path, target]) => `${path} -> ${target}`);
-  return [{ summary: `write the launcher in ${launcherPath(home, '')}`, details, apply: () => writeLauncher(home) }];
+  return [{ summary: `write the launcher in ${home.bin}`, details, apply: () => writeLauncher(home) }];
 }
 
 export function planLauncherRemoval(home: Home): Change[] {
   if (linkTarget(linkPath(home, 'installation')) === undefined) return [];
   const apply = (): void => {
     for (const path of launcherFiles(home)) rmSync(path, { force: true });
-    for (const folder of ['bin', 'links', 'logs', '']) removeIfEmpty(join(home.root, folder));
+    for (const folder of [home.bin, home.links, home.logs, home.root]) removeIfEmpty(folder);
   };
-  return [{ summary: `remove the launcher from ${launcherPath(home, '')}`, apply }];
+  return [{ summary: `remove the launcher from ${home.bin}`, apply }];
+}
+
+/** `undefined` when agents can already call `mac-pressure` by name. */
+export function pathAdvice(home: Home): string | undefined {
+  if (isOnPath('mac-pressure', lastingPath())) return undefined;
+  const line = `export PATH=${shellWord(home.bin)}:"$PATH"`;
+  return `Agents cannot run the fixes until mac-pressure is on PATH. Add to your shell's profile: ${line}`;
 }

@@ -11,9 +11,9 @@ import { COMMON_NAMES, DATA, LAYOUT, SUPERVISION } from '../store/layout.ts';
 import { lockHolder } from '../store/lock.ts';
 import { readStates } from '../supervise/state.ts';
 import { socketArguments } from '../supervise/tmux.ts';
-import type { Plan } from './change.ts';
 import { launcherFiles } from './launcher.ts';
 import { type Survey, survey } from './our-files.ts';
+import type { Plan } from './plan.ts';
 import { removeIfEmpty } from './user-files.ts';
 
 /** The Finder leaves one in any folder that was looked at. */

@@ -1,24 +1,26 @@
 // What `install` did outside our home, so that `uninstall` can undo it from a shell with another environment.
 import { rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { tryReadJson, writeAtomically } from '../store/files.ts';
+import { join } from 'node:path';
+import * as z from 'zod/mini';
 import type { Home } from '../store/home.ts';
+import { stateFile } from '../store/state-file.ts';
 import { removeIfEmpty } from './user-files.ts';
 
-const receiptPath = (home: Home, name: string): string => join(home.receipts, `${name}.json`);
-
-export function readReceipt<T>(home: Home, name: string): T | undefined {
-  const stored = tryReadJson(receiptPath(home, name)) as { v?: number; receipt?: T } | null | undefined;
-  return stored?.v === 1 ? stored.receipt : undefined;
+export interface Receipt<Value> {
+  read(home: Home): Value | undefined;
+  write(home: Home, value: Value): void;
+  remove(home: Home): void;
 }
 
-/** `undefined` removes it. */
-export function writeReceipt(home: Home, name: string, receipt: object | undefined): void {
-  const path = receiptPath(home, name);
-  if (receipt) {
-    writeAtomically(path, `${JSON.stringify({ v: 1, receipt }, null, 2)}\n`);
-    return;
-  }
-  rmSync(path, { force: true });
-  removeIfEmpty(dirname(path));
+export function receiptOf<Value>(name: string, schema: z.ZodMiniType<Value>): Receipt<Value> {
+  const file = stateFile(z.object({ receipt: schema }));
+  const pathIn = (home: Home): string => join(home.receipts, `${name}.json`);
+  return {
+    read: (home) => file.read(pathIn(home))?.receipt,
+    write: (home, receipt) => file.write(pathIn(home), { receipt }),
+    remove(home) {
+      rmSync(pathIn(home), { force: true });
+      removeIfEmpty(home.receipts);
+    },
+  };
 }

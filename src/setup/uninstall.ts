@@ -1,20 +1,28 @@
+import { CLIENTS } from '../clients/index.ts';
 import { tryReadText } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
-import { runningMonitor } from '../store/lock.ts';
-import { joinPlans, type Plan } from './change.ts';
 import { installedDropIn, planDropInRemoval } from './drop-in.ts';
 import { planLauncherRemoval } from './launcher.ts';
+import { joinPlans, type Plan } from './plan.ts';
 import { planPurge } from './purge.ts';
-import { installedService, planServiceRemoval, SERVICE_NAMES } from './services/service.ts';
+import { SERVICE_NAMES } from './services/manager.ts';
+import { installedService, monitorStartedByHand, planServiceRemoval } from './services/service.ts';
 import { knownSettingsPaths, openSettings, settingsPath } from './settings/client-settings.ts';
-import { hasOurPlugin, PLUGIN_ID, planUnregistration } from './settings/register.ts';
+import { planUnregistration } from './settings/register.ts';
+
+/** A plugin is the client's to remove. */
+function pluginNotes(home: Home, settingsPaths: string[]): string[] {
+  return Object.values(CLIENTS).flatMap(({ id, title, setup: { plugin } }) => {
+    const path = settingsPath(id);
+    const isThere = settingsPaths.includes(path) && plugin?.isEnabled(openSettings(home, path).draft.get([]));
+    return plugin && isThere ? `The ${title} plugin is still there: ${plugin.uninstallCommand}` : [];
+  });
+}
 
 function leftovers(home: Home, settingsPaths: string[]): string[] {
-  const claude = settingsPath('claude');
-  const hasPlugin = settingsPaths.includes(claude) && hasOurPlugin(openSettings(home, claude).draft);
-  const byHand = !installedService(home, 'monitor') && runningMonitor(home);
+  const byHand = monitorStartedByHand(home);
   return [
-    hasPlugin && `The Claude Code plugin is still there: claude plugin uninstall ${PLUGIN_ID}`,
+    ...pluginNotes(home, settingsPaths),
     byHand && `A monitor that was started by hand still runs, PID ${byHand.pid}.`,
     installedDropIn(home) && 'Restart your Netdata, so that it drops our plugin and rules.',
     installedService(home, 'supervisor') && 'Agents that the supervisor started go on running in tmux.',

@@ -6,7 +6,6 @@ import { badInput, refusal } from '../core/errors.ts';
 import { MiB } from '../core/units.ts';
 import { readUserFile } from '../store/files.ts';
 import { makePrivateFolder } from '../store/home.ts';
-import { mayAccess } from './programs.ts';
 
 const MAX_SETTINGS_BYTES = 4 * MiB;
 
@@ -18,15 +17,24 @@ export function readUserText(path: string): string | undefined {
 }
 
 /** Where a write to `path` lands, also when it is a link to a file that does not exist yet. */
-export function realFile(path: string): string {
+function realFile(path: string): string {
   if (!fs.lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return path;
   return realFile(resolve(fs.realpathSync(dirname(path)), fs.readlinkSync(path)));
 }
 
 const nearestExisting = (path: string): string => (fs.existsSync(path) ? path : nearestExisting(dirname(path)));
 
+export function mayWrite(path: string): boolean {
+  try {
+    fs.accessSync(path, fs.constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Root may write anything, but a file without any write bit was locked on purpose. */
-const isLocked = (path: string): boolean => !mayAccess(path, fs.constants.W_OK) || !(fs.statSync(path).mode & 0o222);
+const isLocked = (path: string): boolean => !mayWrite(path) || !(fs.statSync(path).mode & 0o222);
 
 export function assertWritable(path: string): void {
   const file = realFile(path);
@@ -37,7 +45,10 @@ export function assertWritable(path: string): void {
 export const notOurs = (path: string): Error =>
   refusal(`${path} is there already, and we did not write it. Move it away, then try again.`);
 
-/** Atomic. `undefined` stands for no file, both before and after. */
+/**
+ * `undefined` stands for no file, both before and after. Unlike `writeAtomically`, it keeps the file's owner and mode,
+ * and reaches the disk before the rename, since nobody could make this file again.
+ */
 export function replaceUserText(path: string, before: string | undefined, after: string | undefined): void {
   if (readUserText(path) !== before) throw refusal(`${path} was changed by another program just now. Try again.`);
   const file = realFile(path);

@@ -2,8 +2,8 @@
 // into variables, deletes them and becomes the command, so no shell and no tmux ever parses a value.
 import { rmSync, statSync, writeFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
+import which from 'which';
 import { printable } from '../core/safe-text.ts';
-import { isProgram } from '../process/is-program.ts';
 import { writeAtomically } from '../store/files.ts';
 import { type Home, makePrivateFolder } from '../store/home.ts';
 import { readEnvFile } from './env-file.ts';
@@ -35,7 +35,7 @@ function checkLaunch({ cwd, command: [program = ''], envFile }: Unit): Map<strin
     throw new Error(`the folder ${printable(cwd)} is missing`);
   const variables = envFile ? readEnvFile(envFile) : new Map<string, string>();
   const folders = program.includes('/') ? [''] : (variables.get('PATH') ?? process.env.PATH ?? '').split(delimiter);
-  if (folders.some((folder) => isProgram(resolve(cwd, folder, program)))) return variables;
+  if (folders.some((folder) => which.sync(resolve(cwd, folder, program), { nothrow: true }))) return variables;
   throw new Error('the first word of its command is not a program; give its full path, or set PATH in envFile');
 }
 

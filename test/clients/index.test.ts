@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { CLIENT_IDS, CLIENTS, hookSettings } from '../../src/clients/index.ts';
+import { CLIENT_IDS, CLIENTS } from '../../src/clients/index.ts';
+import { settingsPath } from '../../src/setup/settings/client-settings.ts';
+import { hookSettings } from '../../src/setup/settings/hook-entries.ts';
 import { installedPath } from '../../src/store/installation.ts';
 
 const jsonAt = (path) => JSON.parse(readFileSync(installedPath(path), 'utf8'));
@@ -37,8 +39,8 @@ test.each([
   ['codex', { CODEX_HOME: '/m' }, '/h/.codex/hooks.json', '/m/hooks.json'],
   ['gemini', { GEMINI_CLI_HOME: '/m' }, '/h/.gemini/settings.json', '/m/.gemini/settings.json'],
 ])("%s's settings can be moved", (client, moved, usual, elsewhere) => {
-  expect(CLIENTS[client].hooks.settingsPath({ HOME: '/h' })).toBe(usual);
-  expect(CLIENTS[client].hooks.settingsPath({ HOME: '/h', ...moved })).toBe(elsewhere);
+  expect(settingsPath(client, { HOME: '/h' })).toBe(usual);
+  expect(settingsPath(client, { HOME: '/h', ...moved })).toBe(elsewhere);
 });
 
 test('the plugin registers what install does (refresh it with vitest --update)', async () => {

@@ -55,6 +55,20 @@ test('launchd gets a valid agent whose command runs the monitor', async (context
   expect(['monitor', 'supervisor'].map(plistPath).filter(existsSync)).toEqual([]);
 });
 
+test("launchd's agent goes on uninstall after our home was deleted, unless it serves another home", async () => {
+  const box = installBox({ working: ['launchctl'], homeName: AWKWARD_NAME });
+  const plist = 'Library/LaunchAgents/local.mac-pressure.monitor.plist';
+  await install(box);
+  // As version 0.1 spelled it.
+  box.write(plist, box.read(plist).replaceAll('&amp;', '&#38;'));
+  await box.run(['uninstall'], { env: { MAC_PRESSURE_HOME: box.at('.mac') } });
+  expect(existsSync(box.at(plist))).toBe(true);
+
+  rmSync(box.home.root, { recursive: true });
+  await box.run(['uninstall']);
+  expect(existsSync(box.at(plist))).toBe(false);
+});
+
 describe('systemd', () => {
   const UNIT = '.config/systemd/user/mac-pressure-monitor.service';
 

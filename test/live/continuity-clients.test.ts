@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { CLIENT_IDS, CLIENTS, hookSettings } from '../../src/clients/index.ts';
+import { CLIENT_IDS } from '../../src/clients/index.ts';
 import { shellWord } from '../../src/core/safe-text.ts';
 import { HOUR_MS } from '../../src/core/units.ts';
 import { readThreads } from '../../src/sessions/continuity/store.ts';
+import { settingsPath } from '../../src/setup/settings/client-settings.ts';
+import { hookSettings } from '../../src/setup/settings/hook-entries.ts';
 import { writeAtomically } from '../../src/store/files.ts';
 import { installedPath } from '../../src/store/installation.ts';
 import { needsClient, runClient } from '../support/real-client/run-client.ts';
@@ -15,7 +17,7 @@ function boxWithHooks(context, client, config) {
   needsClient(context, client);
   const box = sandbox();
   const hooks = hookSettings(client, shellWord(installedPath('hooks/mac-pressure-hook')));
-  writeAtomically(CLIENTS[client].hooks.settingsPath(box.env), JSON.stringify({ hooks }));
+  writeAtomically(settingsPath(client, box.env), JSON.stringify({ hooks }));
   box.writeConfig(config);
   box.publish({ expiresAt: Date.now() + HOUR_MS });
   return { ...box, session: (options) => runClient(context, { client, userHome: box.userHome, ...options }) };

@@ -2,10 +2,11 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readLeases } from '../../src/admission/ledger.ts';
-import { CLIENTS, hookSettings } from '../../src/clients/index.ts';
 import { shellWord } from '../../src/core/safe-text.ts';
 import { parseInstanceId } from '../../src/process/facts.ts';
 import { readProcess } from '../../src/process/identity.ts';
+import { settingsPath } from '../../src/setup/settings/client-settings.ts';
+import { hookSettings } from '../../src/setup/settings/hook-entries.ts';
 import { readEvents } from '../../src/store/event-log.ts';
 import { writeAtomically } from '../../src/store/files.ts';
 import { installedPath } from '../../src/store/installation.ts';
@@ -57,7 +58,7 @@ function hookedUp(client, otherHook) {
   const box = guarded();
   const hooks = hookSettings(client, shellWord(ENTRY));
   if (otherHook) hooks.PreToolUse.push({ matcher: 'Agent', hooks: [{ type: 'command', command: otherHook }] });
-  writeAtomically(CLIENTS[client].hooks.settingsPath(box.env), JSON.stringify({ hooks }));
+  writeAtomically(settingsPath(client, box.env), JSON.stringify({ hooks }));
   return box;
 }
 
@@ -108,7 +109,7 @@ test.for([
     const box = hookedUp('claude');
     const script = `export const meta = { name: 'six', description: 'Six parts' }
 return await parallel([1, 2, 3, 4, 5, 6].map(() => () => agent('Do a part.')))`;
-    const settings = CLIENTS.claude.hooks.settingsPath(box.env);
+    const settings = settingsPath('claude', box.env);
     const { hooks } = JSON.parse(readFileSync(settings, 'utf8'));
     const command = `grep -o '"kind":"spawn"' '${box.home.leases}' | wc -l >> places`;
     hooks.SubagentStart.push({ matcher: 'workflow-subagent', hooks: [{ type: 'command', command }] });

@@ -1,9 +1,8 @@
 import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
-import { hookSettings } from '../../src/clients/index.ts';
 import { SettingsDraft } from '../../src/setup/settings/draft.ts';
-import { syncHooks } from '../../src/setup/settings/hook-entries.ts';
+import { hookSettings, syncHooks } from '../../src/setup/settings/hook-entries.ts';
 
 const OURS = '/h/bin/mac-pressure-hook --client claude';
 const group = (command) => ({ hooks: [{ type: 'command', command }] });
@@ -23,8 +22,8 @@ function expectRoundTrip(text) {
   const { hooks } = parse(added.result().replace('\uFEFF', ''), errors);
   expect(errors).toEqual([]);
   for (const [event, groups] of Object.entries(wanted)) expect(hooks[event].slice(-groups.length)).toEqual(groups);
-  expect(edit(added.result(), wanted, added.found).isChanged()).toBe(false);
-  expect(edit(added.result(), {}, added.found).result()).toBe(text);
+  expect(edit(added.result(), wanted, added.undoNotes).isChanged()).toBe(false);
+  expect(edit(added.result(), {}, added.undoNotes).result()).toBe(text);
 }
 
 test.each([
@@ -74,7 +73,7 @@ test("new lines follow the file's indentation and line ends", () => {
 test('what the user added since stays', () => {
   const added = edit(undefined, WANTED);
   const edited = added.result().replace(/\n}\n$/, ',\n  // mine\n  "model": "x"\n}\n');
-  expect(edit(edited, {}, added.found).result()).toBe('{\n  // mine\n  "model": "x"\n}\n');
+  expect(edit(edited, {}, added.undoNotes).result()).toBe('{\n  // mine\n  "model": "x"\n}\n');
 });
 
 test('a comment just above our entry does not swallow what follows it', () => {

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { printable } from '../../core/safe-text.ts';
 import { plural } from '../../core/units.ts';
-import { bugReport } from '../../setup/doctor/bundle.ts';
+import { bugReport } from '../../setup/doctor/bug-report.ts';
 import { examine } from '../../setup/doctor/examine.ts';
 import type { Finding } from '../../setup/doctor/finding.ts';
 import { findHome } from '../../store/home.ts';

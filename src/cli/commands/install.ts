@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, InvalidArgumentError } from 'commander';
-import { CLIENT_IDS, type ClientId } from '../../clients/index.ts';
+import { CLIENT_IDS, type ClientId, clientTitle } from '../../clients/index.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { type InstallOptions, planInstall } from '../../setup/install.ts';
 import { reviveKeepers } from '../../setup/services/service.ts';
+import { CLIENTS_WITH_STATUS_LINE } from '../../setup/settings/register.ts';
 import { findHome, type Home } from '../../store/home.ts';
 import { readEffectiveVerdict, readVerdict } from '../../store/light/read-verdict.ts';
 import { carryOut, printNotes } from '../apply-plan.ts';
@@ -45,7 +46,10 @@ export function define(command: Command): void {
     .option('--client <name>', `register with this client only: ${CLIENT_IDS.join(', ')} (repeatable)`, addClient)
     .option('--no-service', 'register the hooks, and leave starting the monitor to you')
     .option('--continuity', "save each session's thread, which stores conversation text")
-    .option('--statusline', "show the light in Claude Code's status line, unless you have one")
+    .option(
+      '--statusline',
+      `show the light in ${CLIENTS_WITH_STATUS_LINE.map(clientTitle).join(' or ')}'s status line, unless you have one`,
+    )
     .option('--netdata <url>', 'put our plugin and rules into a Netdata that already runs as you')
     .option(...PASSWORD_OPTION)
     .option('--dry-run', 'show the changes, and make none')

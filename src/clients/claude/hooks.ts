@@ -1,4 +1,4 @@
-import { availableParallelism, homedir } from 'node:os';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { largest } from '../../core/lists.ts';
@@ -51,7 +51,6 @@ const subagents: Subagents = {
 };
 
 export const hooks: ClientHooks = {
-  settingsPath: (env) => join(env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), '.claude'), 'settings.json'),
   events: sameNames(
     'SessionStart',
     'UserPromptSubmit',

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Client } from '../client.ts';
 import { hooks } from './hooks.ts';
 import { processes } from './processes.ts';
+import { setup } from './setup.ts';
 
 export const claude: Client<'claude'> = {
   id: 'claude',
@@ -11,4 +12,5 @@ export const claude: Client<'claude'> = {
   folder: (env) => env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), '.claude'),
   processes,
   hooks,
+  setup,
 };

@@ -1,5 +1,3 @@
-import { homedir } from 'node:os';
-import { join } from 'node:path';
 import { commonOutput, readCommonPayload } from '../common-hook-format.ts';
 import { byMatcher, type ClientHooks, sameNames } from '../hooks.ts';
 
@@ -10,7 +8,6 @@ const NAMESPACED = { spawn: '.spawn_agent$' };
 const OTHER_TOOLS = '^([^ABs]|s[^p])';
 
 export const hooks: ClientHooks = {
-  settingsPath: (env) => join(env.CODEX_HOME || join(env.HOME || homedir(), '.codex'), 'hooks.json'),
   events: sameNames(
     'SessionStart',
     'UserPromptSubmit',

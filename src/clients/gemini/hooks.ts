@@ -1,5 +1,3 @@
-import { homedir } from 'node:os';
-import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { commonOutput, readCommonPayload, textField } from '../common-hook-format.ts';
 import { byMatcher, type ClientHooks } from '../hooks.ts';
@@ -20,7 +18,6 @@ function briefing(text: string, payload: object): object {
 }
 
 export const hooks: ClientHooks = {
-  settingsPath: (env) => join(env.GEMINI_CLI_HOME || env.HOME || homedir(), '.gemini', 'settings.json'),
   events: {
     SessionStart: 'SessionStart',
     BeforeAgent: 'UserPromptSubmit',

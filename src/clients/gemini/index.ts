@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Client } from '../client.ts';
 import { hooks } from './hooks.ts';
 import { processes } from './processes.ts';
+import { setup } from './setup.ts';
 
 export const gemini: Client<'gemini'> = {
   id: 'gemini',
@@ -11,4 +12,5 @@ export const gemini: Client<'gemini'> = {
   folder: (env) => join(env.GEMINI_CLI_HOME || env.HOME || homedir(), '.gemini'),
   processes,
   hooks,
+  setup,
 };

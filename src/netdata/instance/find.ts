@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
-import { isProgram } from '../../process/is-program.ts';
+import which from 'which';
 
 /** Homebrew's three prefixes, the Linux packages and Netdata's static build. Few of them are on a user's PATH. */
 const USUAL_FOLDERS = [
@@ -23,8 +23,7 @@ export interface InstalledNetdata {
 /** `MAC_PRESSURE_NETDATA` names the program, and then no other is looked for. */
 export function findNetdata(env = process.env, usualFolders = USUAL_FOLDERS): InstalledNetdata | undefined {
   const folders = [...(env.PATH ?? '').split(delimiter).filter(isAbsolute), ...usualFolders];
-  const candidates = env.MAC_PRESSURE_NETDATA ? [env.MAC_PRESSURE_NETDATA] : folders.map((at) => join(at, 'netdata'));
-  const binary = candidates.find(isProgram);
+  const binary = which.sync(env.MAC_PRESSURE_NETDATA || 'netdata', { path: folders.join(delimiter), nothrow: true });
   if (!binary) return undefined;
   const prefix = dirname(dirname(realpathSync(binary)));
   const web = ['share', 'usr/share']

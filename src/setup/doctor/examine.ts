@@ -1,3 +1,4 @@
+// `doctor`: runs every check.
 import { messageOf, UserError } from '../../core/errors.ts';
 import type { Home } from '../../store/home.ts';
 import { findClients } from '../settings/client-settings.ts';

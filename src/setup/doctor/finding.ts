@@ -1,11 +1,8 @@
-export interface Finding {
-  /** What was looked at, such as `service` or `codex.trust`. */
+import type { Diagnosis } from '../../clients/setup.ts';
+
+export interface Finding extends Diagnosis {
+  /** What was looked at, such as `config` or `service.monitor`. */
   check: string;
-  /** `warn`: the light works, but something is missing. `fail`: it does not work, or does not reach the agents. */
-  status: 'ok' | 'warn' | 'fail';
-  detail: string;
-  /** A command or a step. Always there unless `ok`. */
-  mend?: string;
 }
 
 export const INSTALL = 'mac-pressure install';

@@ -1,15 +1,13 @@
-// What `install` leaves in place: the launcher and the services.
+// The checks of what `install` leaves in place: the launcher and the services.
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { readConfig } from '../../store/config/load.ts';
 import type { Home } from '../../store/home.ts';
 import { installedPath } from '../../store/installation.ts';
-import { pathAdvice } from '../advice.ts';
-import { hasSupervisedWork } from '../install.ts';
-import { hasCurrentScripts, launcherPath, linkPath } from '../launcher.ts';
-import { ask } from '../programs.ts';
+import { hasCurrentScripts, launcherPath, linkPath, pathAdvice } from '../launcher.ts';
+import { runProgram } from '../programs.ts';
 import { managerWords, type ServiceName } from '../services/manager.ts';
-import { installedService, loginInService, MANAGERS } from '../services/service.ts';
+import { installedService, loginInService, MANAGERS, needsSupervisor } from '../services/service.ts';
 import { type Finding, fail, INSTALL, ok, warn } from './finding.ts';
 
 export function checkPath(home: Home): Finding[] {
@@ -19,7 +17,7 @@ export function checkPath(home: Home): Finding[] {
 
 export function checkLauncher(home: Home): Finding[] {
   if (!existsSync(launcherPath(home))) return [warn('launcher', 'not installed', INSTALL)];
-  const version = ask(launcherPath(home), '--version');
+  const version = runProgram(launcherPath(home), '--version');
   if (!version.ok) return [fail('launcher', `it does not start: ${version.output}`, INSTALL)];
   const target = realpathSync(linkPath(home, 'installation'));
   if (target !== installedPath()) {
@@ -56,6 +54,6 @@ function checkService(home: Home, name: ServiceName): Finding[] {
 }
 
 export async function checkServices(home: Home): Promise<Finding[]> {
-  const supervises = hasSupervisedWork((await readConfig(home)).config) || installedService(home, 'supervisor');
+  const supervises = needsSupervisor(home, (await readConfig(home)).config);
   return [...checkService(home, 'monitor'), ...(supervises ? checkService(home, 'supervisor') : [])];
 }

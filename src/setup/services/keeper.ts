@@ -1,10 +1,8 @@
 // Where there is no service manager, a detached shell loop (`launcher/mac-pressure-keeper`) stands in for one.
 
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { text } from 'node:stream/consumers';
+import { join } from 'node:path';
+import { execa } from 'execa';
 import { refusal } from '../../core/errors.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { isGone, terminate } from '../../process/end/terminate.ts';
@@ -51,21 +49,24 @@ async function stop(home: Home, name: ServiceName): Promise<void> {
 
 export const keeper: ServiceManager = {
   isAvailable: () => true,
-  unitPath: (home, name) => join(dirname(pidFile(home, name)), `${name}.json`),
+  unitPath: (home, name) => join(home.services, `${name}.json`),
   unitText: (_, service) => `${JSON.stringify({ v: 1, ...service }, null, 2)}\n`,
+  // Its files lie in the home, so it leaves nothing behind when that is deleted.
+  servesHome: () => false,
   isRunning: (home, name) => livingKeeper(home, name) !== undefined,
   async restart(home, { name, args, env }) {
     await stop(home, name);
     const inherited = Object.entries(process.env).filter(([variable]) => INHERITED.test(variable));
     const command = [launcherPath(home, 'mac-pressure-keeper'), pidFile(home, name), launcherPath(home), ...args];
-    const shell = spawn('/bin/sh', [...ORPHANING_SHELL, ...command], {
+    const { stdout } = await execa('/bin/sh', [...ORPHANING_SHELL, ...command], {
       cwd: '/',
       detached: true,
       stdio: ['ignore', 'pipe', 'ignore'],
+      reject: false,
+      extendEnv: false,
       env: { ...Object.fromEntries(inherited), HOME: userFolder(), ...env },
     });
-    const [printed] = await Promise.all([text(shell.stdout), once(shell, 'exit')]);
-    const started = readProcess(Number(printed));
+    const started = readProcess(Number(stdout));
     if (!started) throw refusal(`${command[0]} did not start`);
     writeAtomically(pidFile(home, name), `${started.pid} ${started.instanceId} ${started.pgid}\n`);
   },

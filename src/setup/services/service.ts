@@ -1,40 +1,63 @@
+// Installs and removes our login services, under whichever service manager this machine has.
 import { chmodSync, rmSync } from 'node:fs';
-import { delimiter, dirname } from 'node:path';
+import { dirname } from 'node:path';
+import * as z from 'zod/mini';
+import { CLIENTS } from '../../clients/index.ts';
 import { MINUTE_MS } from '../../core/units.ts';
 import { parseTarget, saveLogin, type Target } from '../../netdata/existing/target.ts';
+import type { Config } from '../../store/config/schema.ts';
 import { tryReadText, writeAtomically } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
-import { withLock } from '../../store/lock.ts';
-import { applyChange, type Change, type Plan } from '../change.ts';
+import { runningMonitor, withLock } from '../../store/lock.ts';
 import { planLauncher } from '../launcher.ts';
+import { applyChange, type Change, type Plan } from '../plan.ts';
 import { lastingPath } from '../programs.ts';
-import { readReceipt, writeReceipt } from '../receipts.ts';
+import { type Receipt, receiptOf } from '../receipts.ts';
 import { assertWritable, notOurs, removeIfEmpty } from '../user-files.ts';
 import { keeper } from './keeper.ts';
 import { launchd } from './launchd.ts';
-import { type ManagerName, managerWords, type Service, type ServiceManager, type ServiceName } from './manager.ts';
+import {
+  MANAGER_NAMES,
+  type ManagerName,
+  managerWords,
+  SERVICE_NAMES,
+  type Service,
+  type ServiceManager,
+  type ServiceName,
+  serviceSchema,
+} from './manager.ts';
 import { SERVICE_MARK } from './restart-on-upgrade.ts';
 import { systemd } from './systemd.ts';
 
-/** In the order of preference. */
 export const MANAGERS: Record<ManagerName, ServiceManager> = { launchd, systemd, keeper };
-export const SERVICE_NAMES: ServiceName[] = ['supervisor', 'monitor'];
 
 const COMMANDS: Record<ServiceName, string> = { monitor: 'start', supervisor: 'supervise' };
 /** A service gets none of the shell's variables, and these say where to look for Docker, Netdata, tmux and the clients. */
-const CARRIED =
-  /^(DOCKER_(HOST|CONTEXT)|CLAUDE_(CONFIG_DIR|CODE_TMPDIR)|CODEX_HOME|GEMINI_CLI_HOME|TMUX_TMPDIR|MAC_PRESSURE_NETDATA)$/;
+const CARRIED = [
+  'DOCKER_HOST',
+  'DOCKER_CONTEXT',
+  'TMUX_TMPDIR',
+  'MAC_PRESSURE_NETDATA',
+  ...Object.values(CLIENTS).flatMap(({ setup }) => setup.folderVariables),
+];
 
-export interface InstalledService {
-  manager: ManagerName;
-  unitPath: string;
-  service: Service;
-}
+const installedSchema = z.object({ manager: z.enum(MANAGER_NAMES), unitPath: z.string(), service: serviceSchema });
+
+type InstalledService = z.infer<typeof installedSchema>;
+
+const receipt = (name: ServiceName): Receipt<InstalledService> => receiptOf(name, installedSchema);
 
 export const installedService = (home: Home, name: ServiceName): InstalledService | undefined =>
-  readReceipt(home, name);
+  receipt(name).read(home);
 
-/** The target of a monitor that an older release installed with a login among its arguments. */
+export const needsSupervisor = (home: Home, { supervise }: Config): boolean =>
+  Object.keys({ ...supervise.agents, ...supervise.services }).length > 0 ||
+  installedService(home, 'supervisor') !== undefined;
+
+export const monitorStartedByHand = (home: Home): { pid: number } | undefined =>
+  installedService(home, 'monitor') ? undefined : runningMonitor(home);
+
+/** The target of a monitor that version 0.1 installed with a login among its arguments. */
 export function loginInService(home: Home): Target | undefined {
   const [, flag, text] = installedService(home, 'monitor')?.service.args ?? [];
   const target = flag === '--netdata' && text ? parseTarget(text) : undefined;
@@ -42,8 +65,8 @@ export function loginInService(home: Home): Target | undefined {
 }
 
 function defineService(home: Home, name: ServiceName, flags: string[]): Service {
-  const carried = Object.entries(process.env).filter(([variable, value]) => value && CARRIED.test(variable));
-  const env = { PATH: lastingPath().join(delimiter), MAC_PRESSURE_HOME: home.root, [SERVICE_MARK]: name };
+  const carried = Object.entries(process.env).filter(([variable, value]) => value && CARRIED.includes(variable));
+  const env = { PATH: lastingPath(), MAC_PRESSURE_HOME: home.root, [SERVICE_MARK]: name };
   return { name, args: [COMMANDS[name], ...flags], env: { ...env, ...Object.fromEntries(carried.sort()) } };
 }
 
@@ -51,14 +74,14 @@ function defineService(home: Home, name: ServiceName, flags: string[]): Service 
 const underLock = (home: Home, work: () => Promise<void>): Promise<void> =>
   withLock(home.servicesLock, MINUTE_MS, work);
 
-/** Every unit that we write sets this variable. An empty one holds nothing to lose. */
+/** Every unit that we write sets this variable. An empty file is no stranger's, since it holds nothing to lose. */
 const isStrangers = (unitPath: string): boolean => !(tryReadText(unitPath) || SERVICE_MARK).includes(SERVICE_MARK);
 
 async function removeService(home: Home, { manager, unitPath, service }: InstalledService): Promise<void> {
   await MANAGERS[manager].stop(home, service.name);
   if (!isStrangers(unitPath)) rmSync(unitPath, { force: true });
   if (manager === 'keeper') removeIfEmpty(dirname(unitPath));
-  writeReceipt(home, service.name, undefined);
+  receipt(service.name).remove(home);
 }
 
 /** `mustRestart`: what the service runs has changed, though its definition may not have. */
@@ -68,7 +91,7 @@ export function planService(home: Home, name: ServiceName, flags: string[] = [],
   const managerName =
     earlier && earlier.manager !== 'keeper'
       ? earlier.manager
-      : ((Object.keys(MANAGERS) as ManagerName[]).find((candidate) => MANAGERS[candidate].isAvailable()) ?? 'keeper');
+      : (MANAGER_NAMES.find((candidate) => MANAGERS[candidate].isAvailable()) ?? 'keeper');
   const manager = MANAGERS[managerName];
   const service = defineService(home, name, flags);
   const [unitPath, text] = [manager.unitPath(home, name), manager.unitText(home, service)];
@@ -81,7 +104,7 @@ export function planService(home: Home, name: ServiceName, flags: string[] = [],
   const apply = (): Promise<void> =>
     underLock(home, async () => {
       if (earlier && earlier.unitPath !== unitPath) await removeService(home, earlier);
-      writeReceipt(home, name, { manager: managerName, unitPath, service } satisfies InstalledService);
+      receipt(name).write(home, { manager: managerName, unitPath, service });
       writeAtomically(unitPath, text);
       chmodSync(unitPath, 0o644);
       await manager.restart(home, service, unitPath);
@@ -93,12 +116,12 @@ export function planService(home: Home, name: ServiceName, flags: string[] = [],
 /** For when our home, and the receipt in it, were deleted. A unit that serves another home is not ours to remove. */
 function strandedService(home: Home, name: ServiceName): InstalledService | undefined {
   const service = defineService(home, name, []);
-  return (['launchd', 'systemd'] as const)
-    .map((manager) => ({ manager, unitPath: MANAGERS[manager].unitPath(home, name), service }))
-    .find(({ manager, unitPath }) => {
-      const ownLine = MANAGERS[manager].unitText(home, service).match(/MAC_PRESSURE_HOME(=.*|<.*\n.*)/)?.[0];
-      return ownLine && tryReadText(unitPath)?.includes(ownLine);
-    });
+  return MANAGER_NAMES.map((manager) => ({ manager, unitPath: MANAGERS[manager].unitPath(home, name), service })).find(
+    ({ manager, unitPath }) => {
+      const text = tryReadText(unitPath);
+      return text?.includes(SERVICE_MARK) && MANAGERS[manager].servesHome(text, home);
+    },
+  );
 }
 
 export function planServiceRemoval(home: Home, name: ServiceName): Change[] {

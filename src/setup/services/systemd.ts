@@ -2,13 +2,13 @@ import { join } from 'node:path';
 import { refusal } from '../../core/errors.ts';
 import { userFolder } from '../../store/home.ts';
 import { launcherPath } from '../launcher.ts';
-import { type Answer, ask } from '../programs.ts';
+import { type Outcome, runProgram } from '../programs.ts';
 import { leavesChildren, RESTART_DELAY_SECONDS, type ServiceManager, type ServiceName } from './manager.ts';
 
 const unitOf = (name: ServiceName): string => `mac-pressure-${name}.service`;
-const systemctl = (...args: string[]): Answer => ask('systemctl', '--user', ...args);
+const systemctl = (...args: string[]): Outcome => runProgram('systemctl', '--user', ...args);
 
-function order(...args: string[]): void {
+function systemctlOrRefuse(...args: string[]): void {
   const { ok, output } = systemctl(...args);
   if (!ok) throw refusal(`systemctl --user ${args.join(' ')} failed: ${output}`);
 }
@@ -16,6 +16,7 @@ function order(...args: string[]): void {
 /** A unit file reads JSON's escapes, and expands `%`. */
 const quote = (text: string): string => JSON.stringify(text).replaceAll('%', '%%');
 const quoteArgument = (text: string): string => quote(text).replaceAll('$', () => '$$');
+const environmentLine = (name: string, value: string): string => `Environment=${quote(`${name}=${value}`)}`;
 
 export const systemd: ServiceManager = {
   isAvailable() {
@@ -35,7 +36,7 @@ export const systemd: ServiceManager = {
       '[Service]',
       // Through sh, since systemd refuses a program whose own path has a quote in it.
       `ExecStart=/bin/sh ${[launcherPath(home), ...service.args].map(quoteArgument).join(' ')}`,
-      ...Object.entries(service.env).map(([name, value]) => `Environment=${quote(`${name}=${value}`)}`),
+      ...Object.entries(service.env).map(([name, value]) => environmentLine(name, value)),
       'Restart=always',
       `RestartSec=${RESTART_DELAY_SECONDS}`,
       'TimeoutStopSec=20',
@@ -46,18 +47,19 @@ export const systemd: ServiceManager = {
       '[Install]',
       'WantedBy=default.target\n',
     ].join('\n'),
+  servesHome: (unitText, home) => unitText.includes(environmentLine('MAC_PRESSURE_HOME', home.root)),
   isRunning: (_, name) => ['is-active', 'is-enabled'].every((question) => systemctl(question, unitOf(name)).ok),
   async restart(_, { name }) {
-    order('daemon-reload');
-    order('enable', unitOf(name));
-    order('restart', unitOf(name));
+    systemctlOrRefuse('daemon-reload');
+    systemctlOrRefuse('enable', unitOf(name));
+    systemctlOrRefuse('restart', unitOf(name));
   },
   async stop(_, name) {
     systemctl('disable', '--now', unitOf(name));
     if (systemctl('is-active', unitOf(name)).ok) throw refusal(`systemd did not stop ${unitOf(name)}`);
   },
   notes: () =>
-    ask('loginctl', 'show-user', `${process.getuid?.()}`, '--property=Linger').output === 'Linger=yes'
+    runProgram('loginctl', 'show-user', `${process.getuid?.()}`, '--property=Linger').output === 'Linger=yes'
       ? []
       : ['systemd stops the monitor when you log out. To keep it running: loginctl enable-linger'],
 };

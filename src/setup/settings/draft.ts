@@ -1,33 +1,36 @@
+import * as z from 'zod/mini';
 import { badInput } from '../../core/errors.ts';
 import * as json from './json-text.ts';
 
-/** All that exact undoing needs. It holds none of the user's values, which may be secrets. */
-export interface Found {
+/** How a file was before our edits, as far as exact undoing needs. It holds no value, since any may be a secret. */
+export const undoNotesSchema = z.object({
   /** What stood between the brackets of each container that was there, and empty, before we added to it. */
-  empties: Record<string, string>;
+  empties: z.record(z.string(), z.string()),
   /** The text of a file without any value, or `null` when there was no file. */
-  blank?: string | null;
-}
+  blank: z.nullish(z.string()),
+});
+
+type UndoNotes = z.infer<typeof undoNotesSchema>;
 
 const withoutSpace = (text: string): string => text.replace(/\s/g, '');
 
 /** A settings file being edited. Adding and then removing gives back the same bytes. */
 export class SettingsDraft {
-  readonly found: Found;
-  private readonly file: string;
-  private readonly original: string | undefined;
+  readonly undoNotes: UndoNotes;
   private text: string;
 
   /** Throws bad input, naming the place, when the text does not parse. */
-  constructor(file: string, original: string | undefined, found: Found = { empties: {} }) {
+  constructor(
+    private readonly file: string,
+    private readonly original: string | undefined,
+    undoNotes: UndoNotes = { empties: {} },
+  ) {
     const fault = json.syntaxFault(original ?? '');
     if (fault) throw badInput(`${file}:${fault}. This is not valid JSON; mend it, then try again.`);
-    this.file = file;
-    this.original = original;
     this.text = original ?? '';
-    this.found = structuredClone(found);
+    this.undoNotes = structuredClone(undoNotes);
     if (!json.nodeAt(this.text, [])) {
-      this.found.blank = original ?? null;
+      this.undoNotes.blank = original ?? null;
       this.text = this.withRoot(this.text);
     }
     this.assertType([], 'object');
@@ -35,7 +38,7 @@ export class SettingsDraft {
 
   /** The new text, or `undefined` for no file. */
   result(): string | undefined {
-    const { blank } = this.found;
+    const { blank } = this.undoNotes;
     return blank !== undefined && this.text === this.withRoot(blank ?? '') ? (blank ?? undefined) : this.text;
   }
 
@@ -67,7 +70,7 @@ export class SettingsDraft {
     const parent = path.slice(0, -1);
     const container = json.nodeAt(this.text, parent);
     if (!container || container.children?.length) return;
-    const [now, before] = [json.interiorOf(this.text, container), this.found.empties[JSON.stringify(parent)]];
+    const [now, before] = [json.interiorOf(this.text, container), this.undoNotes.empties[JSON.stringify(parent)]];
     if (before !== undefined && withoutSpace(before) === withoutSpace(now)) {
       this.text = json.withInterior(this.text, container, before);
     } else if (before === undefined && parent.length > 0 && withoutSpace(now) === '') this.remove(parent);
@@ -81,7 +84,7 @@ export class SettingsDraft {
   private appendTo(path: json.JsonPath, value: unknown, key?: string): void {
     const container = json.nodeAt(this.text, path);
     if (container?.children?.length === 0) {
-      this.found.empties[JSON.stringify(path)] = json.interiorOf(this.text, container);
+      this.undoNotes.empties[JSON.stringify(path)] = json.interiorOf(this.text, container);
     }
     this.text = json.append(this.text, path, value, key);
   }

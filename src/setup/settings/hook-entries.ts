@@ -1,10 +1,43 @@
-import type { HookGroup } from '../../clients/index.ts';
-import { isMapping } from '../../store/yaml/tidy.ts';
+// The entries under `hooks` in a client's settings: which we want, which are ours, and how to make the two agree.
+import * as z from 'zod/mini';
+import { CLIENTS, type ClientId } from '../../clients/index.ts';
 import type { SettingsDraft } from './draft.ts';
 
-export type HookSettings = Record<string, HookGroup[]>;
+const hookGroup = z.object({
+  matcher: z.optional(z.string()),
+  hooks: z.array(z.object({ type: z.string(), command: z.string(), timeout: z.optional(z.number()) })),
+});
 
-export interface Entry {
+/** A file whose hooks we wrote, as our plugin's is. */
+export const hookManifest = z.object({ hooks: z.record(z.string(), z.array(hookGroup)) });
+
+export type HookSettings = z.infer<typeof hookManifest>['hooks'];
+
+// A user's settings may hold anything. What has another shape reads as empty, so that all else keeps its index.
+const anyHook = z.catch(z.object({ command: z.string() }), { command: '' });
+const anyGroup = z.catch(z.object({ hooks: z.array(anyHook) }), { hooks: [] });
+const anyEvents = z.catch(z.record(z.string(), z.catch(z.array(anyGroup), [])), {});
+
+/**
+ * The `hooks` object to put into a client's settings. `entry` is shell text that starts `hooks/mac-pressure-hook`,
+ * already quoted. The ending keeps a missing or crashing entry from blocking anything.
+ */
+export function hookSettings(client: ClientId, entry: string): HookSettings {
+  const { subscriptions, timeoutOf, alwaysNamesSession } = CLIENTS[client].hooks;
+  const settings: HookSettings = {};
+  for (const { event, matcher, match } of subscriptions) {
+    const flags = [match && `--match ${match}`, !alwaysNamesSession && '--caller "$PPID"'].filter(Boolean);
+    const command = [entry, `--client ${client} --event ${event}`, ...flags, '2>/dev/null || true'].join(' ');
+    settings[event] ??= [];
+    settings[event].push({
+      ...(matcher && { matcher }),
+      hooks: [{ type: 'command', command, timeout: timeoutOf(event) }],
+    });
+  }
+  return settings;
+}
+
+interface Entry {
   event: string;
   groupIndex: number;
   hookIndex: number;
@@ -18,25 +51,19 @@ const OUR_COMMAND = /^(?:'(?:[^']|'\\''|'')*|[^\s']*)\/mac-pressure-hook'? --cli
 
 export const isOurCommand = (command: string): boolean => OUR_COMMAND.test(command);
 
-const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
-const fieldOf = (value: unknown, key: string): unknown => (isMapping(value) ? value[key] : undefined);
-
 export function ourEntries(draft: SettingsDraft): Entry[] {
-  const events = draft.get(['hooks']);
-  return Object.entries(isMapping(events) ? events : {}).flatMap(([event, groups]) =>
-    listOf(groups).flatMap((group, groupIndex) =>
-      listOf(fieldOf(group, 'hooks')).flatMap((hook, hookIndex, { length }) => {
-        const command = String(fieldOf(hook, 'command'));
-        return isOurCommand(command) ? [{ event, groupIndex, hookIndex, isAlone: length === 1, command }] : [];
-      }),
+  const entries = Object.entries(anyEvents.parse(draft.get(['hooks']))).flatMap(([event, groups]) =>
+    groups.flatMap(({ hooks }, groupIndex) =>
+      hooks.map(({ command }, hookIndex) => ({ event, groupIndex, hookIndex, isAlone: hooks.length === 1, command })),
     ),
   );
+  return entries.filter(({ command }) => isOurCommand(command));
 }
 
 /** Clients that rewrite their settings may reorder keys, which is no change. */
 const canonical = (group: unknown): string => JSON.stringify(group, ['matcher', 'hooks', 'type', 'command', 'timeout']);
 
-/** Makes our entries those of `wanted`. Ones that exist keep their place, to which Codex ties its trust. */
+/** Makes our entries those of `wanted`. Ones that exist keep their place, to which a client may tie its trust. */
 export function syncHooks(draft: SettingsDraft, wanted: HookSettings): void {
   const existing = ourEntries(draft);
   const surplus = new Set(existing);
@@ -56,7 +83,7 @@ export function syncHooks(draft: SettingsDraft, wanted: HookSettings): void {
   // Last first, so that a removal moves none that is still to go.
   for (const { event, groupIndex, hookIndex } of [...surplus].reverse()) {
     const group = ['hooks', event, groupIndex];
-    const isLast = listOf(draft.get([...group, 'hooks'])).length === 1;
+    const isLast = anyGroup.parse(draft.get(group)).hooks.length === 1;
     draft.remove(isLast ? group : [...group, 'hooks', hookIndex]);
   }
 }

@@ -12,7 +12,7 @@ const splice = (text: string, from: number, to: number, insert = ''): string =>
 
 let lastParsed: { text: string; tree: Node | undefined } | undefined;
 
-/** One edit asks about the same text many times. */
+/** Registering asks about the same text hundreds of times, and a settings file may hold megabytes. */
 function treeOf(text: string): Node | undefined {
   if (lastParsed?.text !== text) lastParsed = { text, tree: parseTree(withoutMark(text)) };
   return lastParsed.tree;

@@ -1,20 +1,18 @@
-import { type ClientId, clientTitle } from '../../clients/index.ts';
+// Plans adding our hooks and status line to a client's settings, and taking them out again.
+import { CLIENT_IDS, CLIENTS, type ClientId } from '../../clients/index.ts';
+import type { StatusLine } from '../../clients/setup.ts';
 import type { Home } from '../../store/home.ts';
-import { CODEX_TRUST_STEP } from '../advice.ts';
-import type { Change, Plan } from '../change.ts';
+import type { Change, Plan } from '../plan.ts';
 import { launcherWord, openSettings, settingsPath, unreadablePart, wantedHooks } from './client-settings.ts';
 import type { SettingsDraft } from './draft.ts';
 import { type HookSettings, ourEntries, syncHooks } from './hook-entries.ts';
 
-const STATUS_LINE_REFRESH_SECONDS = 10;
 const STATUS_LINE_ENDING = 'statusline 2>/dev/null || true';
 
-export const PLUGIN_ID = 'mac-pressure@mac-pressure';
+export const CLIENTS_WITH_STATUS_LINE = CLIENT_IDS.filter((client) => CLIENTS[client].setup.statusLine);
 
-export const hasOurPlugin = (draft: SettingsDraft): boolean => draft.get(['enabledPlugins', PLUGIN_ID]) === true;
-
-function hasOurStatusLine(draft: SettingsDraft): boolean {
-  const [, program = '', rest] = /^('.*'|\S+) (.*)$/s.exec(String(draft.get(['statusLine', 'command']))) ?? [];
+function hasOurStatusLine(draft: SettingsDraft, { key }: StatusLine): boolean {
+  const [, program = '', rest] = /^('.*'|\S+) (.*)$/s.exec(String(draft.get([key, 'command']))) ?? [];
   return rest === STATUS_LINE_ENDING && /\/bin\/mac-pressure'?$/.test(program);
 }
 
@@ -23,43 +21,50 @@ const describeHooks = (hooks: HookSettings): string[] =>
     groups.map(({ matcher, hooks }) => `+ ${event}${matcher ? ` [${matcher}]` : ''}: ${hooks[0]?.command}`),
   );
 
-/** Claude Code has one slot, and the user's own line keeps it. */
-function addStatusLine(home: Home, draft: SettingsDraft): { details: string[]; notes: string[] } {
+/** A client has only one status line, so the user's own is kept. */
+function addStatusLine(home: Home, draft: SettingsDraft, statusLine: StatusLine): { detail?: string; note?: string } {
+  const { key } = statusLine;
   const command = `${launcherWord(home)} ${STATUS_LINE_ENDING}`;
-  if (draft.get(['statusLine', 'command']) === command) return { details: [], notes: [] };
-  if (draft.get(['statusLine']) !== undefined && !hasOurStatusLine(draft)) {
-    return { details: [], notes: ['Your own status line was kept. Call `mac-pressure statusline` from its script.'] };
+  if (draft.get([key, 'command']) === command) return {};
+  if (draft.get([key]) !== undefined && !hasOurStatusLine(draft, statusLine)) {
+    return { note: 'Your own status line was kept. Call `mac-pressure statusline` from its script.' };
   }
-  draft.set(['statusLine'], { type: 'command', command, refreshInterval: STATUS_LINE_REFRESH_SECONDS });
-  return { details: [`+ statusLine: ${command}`], notes: [] };
+  draft.set([key], statusLine.settingFor(command));
+  return { detail: `+ ${key}: ${command}` };
 }
 
 export function planRegistration(home: Home, client: ClientId, wantsStatusLine = false): Plan {
+  const { title, setup } = CLIENTS[client];
   const path = settingsPath(client);
   const { draft, plan } = openSettings(home, path);
-  const usesPlugin = client === 'claude' && hasOurPlugin(draft);
+  const usesPlugin = setup.plugin?.isEnabled(draft.get([]));
   const hooks = usesPlugin ? {} : wantedHooks(home, client);
   syncHooks(draft, hooks);
-  const hookDetails = draft.isChanged() ? describeHooks(hooks) : [];
-  const statusLine = client === 'claude' && wantsStatusLine ? addStatusLine(home, draft) : { details: [], notes: [] };
+  const details = draft.isChanged() ? describeHooks(hooks) : [];
+  const statusLine = wantsStatusLine && setup.statusLine ? addStatusLine(home, draft, setup.statusLine) : {};
+  if (statusLine.detail) details.push(statusLine.detail);
 
-  const summary = `${usesPlugin ? 'leave the hooks to our plugin' : `register with ${clientTitle(client)}`} in ${path}`;
-  const changes = plan(summary, { details: [...hookDetails, ...statusLine.details] });
-  const { notes } = statusLine;
+  const summary = `${usesPlugin ? 'leave the hooks to our plugin' : `register with ${title}`} in ${path}`;
+  const changes = plan(summary, { details });
   const unreadable = unreadablePart(client);
-  if (unreadable) notes.push(`${clientTitle(client)} cannot read ${path} until you remove ${unreadable}.`);
-  if (client === 'codex' && changes.length > 0) {
-    notes.push(`Codex runs no new or changed hook until you trust it: ${CODEX_TRUST_STEP}.`);
-  }
-  return { changes, notes };
+  const notes = [
+    statusLine.note,
+    unreadable && `${title} cannot read ${path} until you remove ${unreadable}.`,
+    changes.length > 0 &&
+      setup.trust &&
+      `${title} runs no new or changed hook until you trust it: ${setup.trust.step}.`,
+  ];
+  return { changes, notes: notes.filter((note) => typeof note === 'string') };
 }
 
+/** A receipt does not say which client a file is for, so every client's status line is looked for. */
 export function planUnregistration(home: Home, path: string): Change[] {
   const { draft, plan } = openSettings(home, path);
   const details = ourEntries(draft).map(({ event, command }) => `- ${event}: ${command}`);
-  if (hasOurStatusLine(draft)) {
-    details.push('- statusLine');
-    draft.remove(['statusLine']);
+  for (const { statusLine } of Object.values(CLIENTS).map(({ setup }) => setup)) {
+    if (!statusLine || !hasOurStatusLine(draft, statusLine)) continue;
+    details.push(`- ${statusLine.key}`);
+    draft.remove([statusLine.key]);
   }
   syncHooks(draft, {});
   return details.length > 0 ? plan(`remove our entries from ${path}`, { details, isUndone: true }) : [];
