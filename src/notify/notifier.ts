@@ -3,11 +3,12 @@ import { oncePer } from '../core/cadence.ts';
 import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
 import type { Verdict } from '../core/verdict.ts';
 import type { Recorder, Tick } from '../history/recorder.ts';
+import type { DeadManSwitch } from '../process/dead-man-switch.ts';
 import type { Config } from '../store/config/schema.ts';
 import { tryReadJson, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
 import { notifierCommand, sendNotification } from './send.ts';
-import { Sentinel } from './sentinel.ts';
+import { startSentinel } from './sentinel.ts';
 import { Throttle } from './throttle.ts';
 import { deathMessage, type Message, messageFor } from './wording.ts';
 
@@ -19,7 +20,7 @@ export class Notifier implements Recorder {
   private readonly stop = new AbortController();
   private readonly isBeatDue = oncePer(5 * SECOND_MS);
   private readonly isSaveDue = oncePer(MINUTE_MS);
-  private sentinel: Sentinel | undefined;
+  private sentinel: DeadManSwitch | undefined;
   private sentinelCommand = '';
 
   constructor(
@@ -43,7 +44,7 @@ export class Notifier implements Recorder {
   }
 
   close(): void {
-    this.sentinel?.dismiss();
+    this.sentinel?.disarm();
     this.stop.abort();
   }
 
@@ -60,18 +61,18 @@ export class Notifier implements Recorder {
   }
 
   private tendSentinel(config: Config, at: number): void {
-    if (!this.sentinel?.isRunning && existsSync(this.markPath)) {
+    if (!this.sentinel?.isArmed && existsSync(this.markPath)) {
       rmSync(this.markPath, { force: true });
       this.throttle.noteDeathTold(at);
       this.save();
     }
     const { title, body } = deathMessage(this.source);
     const command = this.throttle.hasToldDeath ? undefined : notifierCommand(config, title, body);
-    if (!this.sentinel?.isRunning || JSON.stringify(command) !== this.sentinelCommand) {
-      this.sentinel?.dismiss();
-      this.sentinel = command && new Sentinel({ command, markPath: this.markPath });
+    if (!this.sentinel?.isArmed || JSON.stringify(command) !== this.sentinelCommand) {
+      this.sentinel?.disarm();
+      this.sentinel = command && startSentinel({ command, markPath: this.markPath });
       this.sentinelCommand = JSON.stringify(command);
     }
-    this.sentinel?.beat();
+    this.sentinel?.send('beat');
   }
 }

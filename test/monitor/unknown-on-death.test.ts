@@ -15,14 +15,14 @@ async function filesAfter(end, publishedChange) {
   const lastWord = new LastWord(home);
   lastWord.leave('UNKNOWN 1 31 5', 'outdated');
   lastWord.leave('UNKNOWN 1 31 8', TEXT);
-  const { pipe } = lastWord;
+  const { pipe } = lastWord.shell;
   end(lastWord, home);
   await until('the shell to end', () => pipe.closed);
   return [home.verdict, home.light].map((path) => readFileSync(path, 'utf8'));
 }
 
 /** The shell sees the same as when the monitor dies. */
-const hangUp = ({ pipe }) => pipe.end();
+const hangUp = ({ shell }) => shell.pipe.end();
 
 test('the newest word is published as it stands when the pipe closes', async () => {
   expect(await filesAfter(hangUp, 7)).toEqual([`${TEXT}\n`, 'UNKNOWN 1 31 8\n']);

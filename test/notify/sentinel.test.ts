@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { Sentinel } from '../../src/notify/sentinel.ts';
+import { startSentinel } from '../../src/notify/sentinel.ts';
 import { needs } from '../support/needs.ts';
 import { fakeNotifier } from '../support/ticks.ts';
 import { until } from '../support/until.ts';
@@ -12,30 +12,29 @@ function post(context, patienceSeconds, command) {
   const notifier = fakeNotifier();
   const markPath = join(notifier.folder, 'mark');
   const text = ["it's $HOME", 'a\n`b`'];
-  const sentinel = new Sentinel({ command: command ?? [notifier.path, ...text], markPath, patienceSeconds });
-  onTestFinished(() => sentinel.dismiss());
+  const sentinel = startSentinel({ command: command ?? [notifier.path, ...text], markPath, patienceSeconds });
+  onTestFinished(() => sentinel.disarm());
   return { sentinel, notifier, markPath, text };
 }
 
 test('speaks once when the beats stop, and is then gone', async (context) => {
   const { sentinel, notifier, markPath, text } = post(context, 1);
-  sentinel.beat();
-  await until('the sentinel to end', () => !sentinel.isRunning);
+  sentinel.send('beat');
+  await until('the sentinel to end', () => !sentinel.isArmed);
   expect(notifier.calls()).toEqual([text]);
   expect(existsSync(markPath)).toBe(true);
 });
 
 test('says nothing while the beats come, or when dismissed', async (context) => {
   const { sentinel, notifier, markPath } = post(context, 2);
-  for (let beat = 0; beat < 25; beat++) await sleep(200, sentinel.beat());
-  expect(sentinel.isRunning).toBe(true);
-  sentinel.dismiss();
-  await until('the sentinel to end', () => !sentinel.isRunning);
+  for (let beat = 0; beat < 25; beat++) await sleep(200, sentinel.send('beat'));
+  expect(sentinel.isArmed).toBe(true);
+  await sentinel.disarm();
   expect([notifier.calls(), existsSync(markPath)]).toEqual([[], false]);
 });
 
 test.for([[['/no/such/notifier']], [['sleep', '600']]])('does not linger behind %j', async ([command], context) => {
   const { sentinel, markPath } = post(context, 1, command);
-  await until('the sentinel to end', () => !sentinel.isRunning);
+  await until('the sentinel to end', () => !sentinel.isArmed);
   expect(existsSync(markPath)).toBe(true);
 });

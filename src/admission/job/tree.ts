@@ -2,7 +2,7 @@ import { sumOf } from '../../core/lists.ts';
 import { signalAll } from '../../process/end/signal.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { processTable } from '../../process/table.ts';
-import { type Keeper, startKeeper } from './keeper.ts';
+import { Keeper } from './keeper.ts';
 import { hasMarker } from './marker.ts';
 import { findMembers, type JobGroup, withDescendants } from './membership.ts';
 import { endAll, endGroup, ignores, isTimeout } from './reap.ts';
@@ -125,7 +125,7 @@ export class JobTree {
   }
 
   tellKeeper(): void {
-    this.keeper ??= startKeeper();
+    this.keeper ??= new Keeper();
     const paused = this.paused.map(({ pid, identity }) => ({ pid, identity }));
     this.keeper.entrust({ group: this.isShared ? undefined : this.group, paused });
   }

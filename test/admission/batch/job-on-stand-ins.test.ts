@@ -19,10 +19,10 @@ vi.mock('../../../src/process/end/signal.ts', () => ({ signalAll: vi.fn() }));
 vi.mock('../../../src/process/end/terminate.ts', () => ({ terminate: vi.fn() }));
 vi.mock('../../../src/process/table.ts', () => ({ processTable: { list: vi.fn(), ignoresSignal: () => false } }));
 vi.mock('../../../src/admission/job/keeper.ts', () => ({
-  startKeeper: () => ({
-    entrust: (will) => world.wills.push(structuredClone(will)),
-    dismiss: async () => world.deeds.push('dismiss'),
-  }),
+  Keeper: class {
+    entrust = (will) => world.wills.push(structuredClone(will));
+    dismiss = async () => world.deeds.push('dismiss');
+  },
 }));
 vi.mock('../../../src/admission/job/marker.ts', async (original) => ({
   ...(await original()),
