@@ -2,10 +2,10 @@ import { safeName } from '../core/safe-text.ts';
 import { ownInstanceId } from '../process/identity.ts';
 import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
+import { readConditions } from './conditions.ts';
 import { roomHold } from './gate.ts';
 import { newLeaseId } from './lease.ts';
 import { transact } from './ledger.ts';
-import { readConditions } from './read-conditions.ts';
 
 /**
  * Takes a supervised agent through `run`'s gate, without waiting. Returns why it may not start yet, or `undefined`

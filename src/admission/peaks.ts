@@ -1,9 +1,12 @@
 // The peak memory of each command in each project, learned from its last runs.
+
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Config } from '../store/config/schema.ts';
 import { tryReadJson, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
 import { fingerprint } from './fingerprint.ts';
+import type { Transact } from './ledger.ts';
 
 const RUNS_KEPT = 5;
 const COMMANDS_KEPT = 500;
@@ -45,4 +48,34 @@ export function recordPeak(home: Home, key: string, peakBytes: number): void {
   const runs = [...runsOf(peaks, key), peakBytes].slice(-RUNS_KEPT);
   const kept = [...peaks.filter(([known]) => known !== key), [key, runs]].slice(-COMMANDS_KEPT);
   writeAtomically(home.peaks, JSON.stringify({ v: 1, peaks: kept }));
+}
+
+export interface Estimate {
+  key: string;
+  bytes: number;
+  isGuess: boolean;
+  /** What it would be without `--memory`. */
+  usualBytes: number;
+}
+
+/** What the user said, else what the command took before, else the default. */
+export function estimateFor(
+  home: Home,
+  { defaultMemory }: Config['run'],
+  command: { cwd: string; argv: string[]; memoryBytes?: number },
+): Estimate {
+  const key = commandKey(home, command.cwd, command.argv);
+  const learned = learnedBytes(home, key);
+  const known = command.memoryBytes ?? learned;
+  return { key, bytes: known ?? defaultMemory, isGuess: known === undefined, usualBytes: learned ?? defaultMemory };
+}
+
+/** A run that was not whole may have ended before its peak, so it can only raise the estimate. Never throws. */
+export async function learnPeak(
+  home: Home,
+  transact: Transact,
+  { key, usualBytes }: Estimate,
+  { peakBytes, isWhole }: { peakBytes: number; isWhole: boolean },
+): Promise<void> {
+  if (isWhole || peakBytes > usualBytes) await transact(() => recordPeak(home, key, peakBytes)).catch(() => undefined);
 }

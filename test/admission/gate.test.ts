@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { roomHold, takeTurn } from '../../src/admission/gate.ts';
-import { Booking } from '../../src/admission/job-lease.ts';
+import { LeaseHandle } from '../../src/admission/lease-handle.ts';
 import { privateLedger } from '../../src/admission/ledger.ts';
 import { GiB, MiB } from '../../src/core/units.ts';
 import { CONFIG, jobLease, lit, machine, NOW, spawnLease } from './builders.ts';
@@ -116,33 +116,34 @@ describe('turns', () => {
       fc.asyncProperty(sizes, fc.array(fc.nat(), { maxLength: 80 }), async (expected, picks) => {
         const transact = privateLedger();
         let open = expected.map(
-          (expectedBytes) => new Booking(transact, { expectedBytes, needs: { maxLoadPerCore: 2 } }),
+          (expectedBytes) => new LeaseHandle(transact, { expectedBytes, needs: { maxLoadPerCore: 2 } }),
         );
-        const step = async (booking) => {
-          if (booking.lease.state === 'waiting') await booking.ask(machine(), { budget: 30, maxOvertakes: 2 });
+        const step = async (handle) => {
+          if (handle.lease.state === 'waiting') await handle.ask(machine(), { budget: 30, maxOvertakes: 2 });
           else {
-            await booking.release();
-            open = open.filter((other) => other !== booking);
+            await handle.release();
+            open = open.filter((other) => other !== handle);
           }
           const admitted = open.filter(({ lease }) => lease.state === 'running');
           expect(admitted.reduce((sum, { lease }) => sum + lease.expectedBytes, 0)).toBeLessThanOrEqual(30);
-          expect(booking.lease.overtaken).toBeLessThanOrEqual(2);
+          expect(handle.lease.overtaken).toBeLessThanOrEqual(2);
         };
         for (const pick of picks) if (open.length > 0) await step(open[pick % open.length]);
-        for (let round = 0; round < 2 * expected.length; round++) for (const booking of open) await step(booking);
+        for (let round = 0; round < 2 * expected.length; round++) for (const handle of open) await step(handle);
         expect(open).toEqual([]);
       }),
     );
   });
 });
 
-test('a booking says what it waits for, counts whom it passes, and goes to the end once admitted', async () => {
+test('a handle says what it waits for, counts whom it passes, and goes to the end once admitted', async () => {
   const transact = privateLedger();
-  const book = (label, expectedBytes) => new Booking(transact, { label, expectedBytes, needs: { maxLoadPerCore: 2 } });
+  const book = (label, expectedBytes) =>
+    new LeaseHandle(transact, { label, expectedBytes, needs: { maxLoadPerCore: 2 } });
   const [first, large, small] = [book('first', 2 * GiB), book('large', 2 * GiB), book('small', GiB)];
-  const ask = (booking) => booking.ask(machine(), { budget: 3 * GiB, maxOvertakes: 4 });
+  const ask = (handle) => handle.ask(machine(), { budget: 3 * GiB, maxOvertakes: 4 });
   const listed = () => transact(({ leases }) => leases.map((it) => [it.label, it.state, it.overtaken, it.waitingFor]));
-  for (const booking of [first, large, small]) await ask(booking);
+  for (const handle of [first, large, small]) await ask(handle);
   expect(await listed()).toEqual([
     ['first', 'running', 0, undefined],
     ['large', 'waiting', 1, '2.0 GiB of the 3.0 GiB budget is taken, and 2.0 GiB is wanted'],

@@ -2,9 +2,8 @@ import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'n
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fingerprint } from '../../src/admission/fingerprint.ts';
-import { estimateFor, learnPeak } from '../../src/admission/job/estimate.ts';
 import { privateLedger } from '../../src/admission/ledger.ts';
-import { commandKey, learnedBytes, projectOf, recordPeak } from '../../src/admission/peaks.ts';
+import { commandKey, estimateFor, learnedBytes, learnPeak, projectOf, recordPeak } from '../../src/admission/peaks.ts';
 import { writeAtomically } from '../../src/store/files.ts';
 import { homeAt } from '../../src/store/home.ts';
 import { sandbox, tempFolder } from '../support/sandbox.ts';

@@ -3,15 +3,15 @@ import { printable } from '../../core/safe-text.ts';
 import type { Config } from '../../store/config/schema.ts';
 import { inFolderOf } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
-import { type Sight, Watchdog } from '../job/watchdog.ts';
-import type { Booking } from '../job-lease.ts';
+import { type Sample, Watchdog } from '../job/watchdog.ts';
+import type { LeaseHandle } from '../lease-handle.ts';
 import type { BatchJob } from './batch-file.ts';
 import { Job, type JobExit } from './job.ts';
 
 /** One run of one job of a batch. */
 export interface Attempt {
   process: Pick<Job, 'ended' | 'exit' | 'stop' | 'pause' | 'resume'>;
-  watchdog: { peakBytes: number; stoppedFor?: string; check(sight: Sight): Promise<void> };
+  watchdog: { peakBytes: number; stoppedFor?: string; check(sample: Sample): Promise<void> };
 }
 
 export interface AttemptOptions {
@@ -39,19 +39,19 @@ function callersEnvironment(): NodeJS.ProcessEnv {
 }
 
 /** Throws when the log cannot be opened. */
-export function startAttempt(job: BatchJob, booking: Booking, options: AttemptOptions): Attempt {
+export function startAttempt(job: BatchJob, handle: LeaseHandle, options: AttemptOptions): Attempt {
   const { argv, cwd, prompt, maxMemoryBytes } = job;
   const log = openLog(options.logPath);
   const started = new Job({
     argv,
     cwd,
-    marker: booking.lease.id,
+    marker: handle.lease.id,
     env: { ...callersEnvironment(), MAC_PRESSURE_MODE: 'autonomous' },
     stdio: [prompt === undefined ? 'ignore' : 'pipe', log, log],
     input: prompt,
   });
   closeSync(log);
-  return { process: started, watchdog: new Watchdog(started, booking, { ...options, maxMemoryBytes, mayPause: true }) };
+  return { process: started, watchdog: new Watchdog(started, handle, { ...options, maxMemoryBytes, mayPause: true }) };
 }
 
 export function describeFailure({ code, signal, startError }: JobExit, { argv: [program = ''] }: BatchJob): string {

@@ -4,18 +4,18 @@ import { ownInstanceId } from '../../process/identity.ts';
 import type { Config } from '../../store/config/schema.ts';
 import type { Home } from '../../store/home.ts';
 import type { Conditions, Room } from '../conditions.ts';
-import { type Estimate, estimateFor, learnPeak } from '../job/estimate.ts';
 import { isSignalCode } from '../job/own-signals.ts';
-import type { Sight } from '../job/watchdog.ts';
-import { Booking } from '../job-lease.ts';
+import type { Sample } from '../job/watchdog.ts';
+import { LeaseHandle } from '../lease-handle.ts';
 import type { Transact } from '../ledger.ts';
+import { type Estimate, estimateFor, learnPeak } from '../peaks.ts';
 import { type Attempt, describeFailure, type startAttempt } from './attempt.ts';
 import type { BatchJob } from './batch-file.ts';
 import type { JobExit } from './job.ts';
 import type { Progress, Stage } from './progress.ts';
 import { minAvailableOf, Ramp, StopLine } from './ramp.ts';
 
-export interface Entry {
+export interface JobStatus {
   index: number;
   job: BatchJob;
   /** `half-done`: it was cut short, and does not say that it may be repeated. */
@@ -23,21 +23,21 @@ export interface Entry {
   stops: number;
 }
 
-interface Ticket {
-  entry: Entry;
-  booking: Booking;
+interface QueuedJob {
+  entry: JobStatus;
+  handle: LeaseHandle;
   estimate: Estimate;
   since: number;
 }
 
-export interface Flight extends Ticket, Attempt {
+export interface RunningJob extends QueuedJob, Attempt {
   /** Why we ended it. */
   ending?: 'deadline' | 'quit';
   /** The time that counts towards its deadline. */
   ranMs: number;
 }
 
-export interface BatchSetting {
+export interface BatchOptions {
   home: Home;
   config: Config;
   progress: Progress;
@@ -53,81 +53,81 @@ const LONGEST_TICK_MS = 10 * SECOND_MS;
 
 /** The scheduler. It does nothing between ticks. */
 export class Batch {
-  readonly entries: Entry[];
-  flights: Flight[] = [];
+  readonly entries: JobStatus[];
+  running: RunningJob[] = [];
   /** Why the next job is not starting, and since when. */
   hold?: { cause: string; text: string; since: number };
-  private next?: Ticket;
+  private next?: QueuedJob;
   private tickedAt = 0;
   private readonly ramp: Ramp;
   private readonly stopLine: StopLine;
-  private readonly setting: BatchSetting;
+  private readonly options: BatchOptions;
 
-  constructor(jobs: BatchJob[], setting: BatchSetting) {
-    const { progress, config, rerun } = setting;
-    const stateOf = (job: BatchJob, stage?: Stage): Entry['state'] => {
+  constructor(jobs: BatchJob[], options: BatchOptions) {
+    const { progress, config, rerun } = options;
+    const stateOf = (job: BatchJob, stage?: Stage): JobStatus['state'] => {
       if (stage === 'done') return stage;
       return stage === 'started' && !job.isRepeatable && !rerun ? 'half-done' : 'pending';
     };
     this.entries = jobs.map((job, index) => ({ index, job, state: stateOf(job, progress.stageOf(index)), stops: 0 }));
     this.ramp = new Ramp(config.batch);
     this.stopLine = new StopLine(config.batch);
-    this.setting = setting;
+    this.options = options;
   }
 
-  count(state: Entry['state']): number {
+  count(state: JobStatus['state']): number {
     return this.entries.filter((entry) => entry.state === state).length;
   }
 
-  async tick(sight: Sight, now: number): Promise<void> {
+  async tick(sample: Sample, now: number): Promise<void> {
     await this.collect(now);
     const passedMs = Math.min(now - this.tickedAt, LONGEST_TICK_MS);
     this.tickedAt = now;
-    for (const flight of this.flights) {
-      if (flight.booking.lease.state !== 'paused') flight.ranMs += passedMs;
-      await flight.watchdog.check(sight);
-      if (flight.ranMs >= (flight.entry.job.deadlineMs ?? Number.POSITIVE_INFINITY)) this.end(flight, 'deadline');
+    for (const run of this.running) {
+      if (run.handle.lease.state !== 'paused') run.ranMs += passedMs;
+      await run.watchdog.check(sample);
+      if (run.ranMs >= (run.entry.job.deadlineMs ?? Number.POSITIVE_INFINITY)) this.end(run, 'deadline');
     }
-    const hold = await this.startNext(sight.conditions, now);
-    if (hold && hold.cause !== this.hold?.cause) this.setting.say(`holding: ${hold.text}`);
-    if (hold) this.ramp.held(this.flights.length);
+    const hold = await this.startNext(sample.conditions, now);
+    if (hold && hold.cause !== this.hold?.cause) this.options.say(`holding: ${hold.text}`);
+    if (hold) this.ramp.held(this.running.length);
     this.hold = hold && { ...hold, since: this.hold?.since ?? now };
   }
 
   /** Before Ctrl-Z stops us, so that nobody waits for our jobs. The next tick takes it back. */
   async markSuspended(): Promise<void> {
-    for (const { booking } of this.flights) {
-      await booking.update((lease) => Object.assign(lease, { isSuspended: true })).catch(() => undefined);
+    for (const { handle } of this.running) {
+      await handle.update((lease) => Object.assign(lease, { isSuspended: true })).catch(() => undefined);
     }
   }
 
   /** Stops every job. Programs save their work on INT or TERM, and seldom on any other signal. */
   async quit(now: number, signal?: NodeJS.Signals): Promise<void> {
-    for (const flight of this.flights) this.end(flight, 'quit', signal === 'SIGINT' ? signal : 'SIGTERM');
-    await Promise.all(this.flights.map((flight) => flight.process.ended));
+    for (const run of this.running) this.end(run, 'quit', signal === 'SIGINT' ? signal : 'SIGTERM');
+    await Promise.all(this.running.map((run) => run.process.ended));
     await this.collect(now);
-    await this.next?.booking.release();
+    await this.next?.handle.release();
   }
 
-  private end(flight: Flight, why: Flight['ending'], request?: NodeJS.Signals): void {
-    if (flight.process.exit) return;
-    flight.ending ??= why;
-    flight.process.stop(request);
+  private end(run: RunningJob, why: RunningJob['ending'], request?: NodeJS.Signals): void {
+    if (run.process.exit) return;
+    run.ending ??= why;
+    run.process.stop(request);
   }
 
   private async collect(now: number): Promise<void> {
-    for (const flight of this.flights.filter(({ process }) => process.exit)) {
-      this.flights = this.flights.filter((other) => other !== flight);
-      this.setting.say(`${flight.entry.job.name}: ${this.settle(flight, now)}`);
-      const run = { peakBytes: flight.watchdog.peakBytes, isWhole: flight.entry.state === 'done' };
-      await learnPeak(this.setting.home, this.setting.transact, flight.estimate, run);
-      await flight.booking.release();
+    for (const run of this.running.filter(({ process }) => process.exit)) {
+      this.running = this.running.filter((other) => other !== run);
+      this.options.say(`${run.entry.job.name}: ${this.settle(run, now)}`);
+      const outcome = { peakBytes: run.watchdog.peakBytes, isWhole: run.entry.state === 'done' };
+      await learnPeak(this.options.home, this.options.transact, run.estimate, outcome);
+      await run.handle.release();
     }
   }
 
   /** Sets the state of a job that has ended, and words it. */
-  private settle({ entry, process, watchdog, since, ending }: Flight, now: number): string {
-    const { progress, config } = this.setting;
+  private settle({ entry, process, watchdog, since, ending }: RunningJob, now: number): string {
+    const { progress, config } = this.options;
     const { job, index } = entry;
     const exit = process.exit as JobExit;
     const wasStopped = watchdog.stoppedFor !== undefined;
@@ -151,52 +151,57 @@ export class Batch {
     return `done in ${formatDuration(now - since)}, peak ${formatBytes(watchdog.peakBytes)}`;
   }
 
-  private ticketFor(entry: Entry, room: Room, now: number): Ticket {
-    const { home, config, transact } = this.setting;
+  private enqueue(entry: JobStatus, room: Room, now: number): QueuedJob {
+    const { home, config, transact } = this.options;
     const { argv, prompt, name } = entry.job;
     const estimate = estimateFor(home, config.run, { ...entry.job, argv: prompt ? [...argv, prompt] : argv });
     const needs = { floorBytes: minAvailableOf(room, config.batch), maxLoadPerCore: config.batch.maxLoadPerCore };
     const request = { label: `batch: ${name}`, holder: ownInstanceId(), expectedBytes: estimate.bytes, needs };
-    return { entry, estimate, booking: new Booking(transact, request), since: now };
+    return { entry, estimate, handle: new LeaseHandle(transact, request), since: now };
   }
 
   private async startNext(conditions: Conditions, now: number): Promise<{ cause: string; text: string } | undefined> {
-    const { home, config, progress, start, say } = this.setting;
+    const { home, config, progress, start, say } = this.options;
     const entry = this.entries.find(({ state }) => state === 'pending');
-    const crossed = this.stopLine.crossed(conditions, this.flights.length, now);
+    const crossed = this.stopLine.crossed(conditions, this.running.length, now);
     if (!entry) return undefined;
     if (crossed) return { cause: 'stop line', text: crossed };
     if (!conditions.room) return { cause: 'blind', text: 'memory cannot be measured' };
-    if (!this.ramp.allows(this.flights.length, conditions.room, now)) return undefined;
+    if (!this.ramp.allows(this.running.length, conditions.room, now)) return undefined;
 
     // A batch can hold for ever, but it may keep others waiting only as long as a `run` can.
     if (this.next && now - this.next.since > config.run.timeout) {
-      await this.next.booking.release();
+      await this.next.handle.release();
       this.next = undefined;
     }
-    this.next ??= this.ticketFor(entry, conditions.room, now);
-    const ticket = this.next;
-    const hold = await ticket.booking
+    this.next ??= this.enqueue(entry, conditions.room, now);
+    const queued = this.next;
+    const hold = await queued.handle
       .ask(conditions, config.run)
       .catch((error) => ({ cause: 'ledger', text: `no lease can be taken: ${messageOf(error)}` }));
     if (hold) return hold;
 
-    const { job, index } = ticket.entry;
-    const options = { home, policy: config.run, isGuess: ticket.estimate.isGuess, logPath: progress.logPath(index) };
+    const { job, index } = queued.entry;
+    const attemptOptions = {
+      home,
+      policy: config.run,
+      isGuess: queued.estimate.isGuess,
+      logPath: progress.logPath(index),
+    };
     this.next = undefined;
     try {
       progress.mark(index, 'started');
-      const attempt = start(job, ticket.booking, { ...options, say: (text) => say(`${job.name}: ${text}`) });
-      this.flights.push({ ...ticket, ...attempt, since: now, ranMs: 0 });
+      const attempt = start(job, queued.handle, { ...attemptOptions, say: (text) => say(`${job.name}: ${text}`) });
+      this.running.push({ ...queued, ...attempt, since: now, ranMs: 0 });
     } catch (error) {
       // The jobs that run must not pay for it.
-      ticket.entry.state = 'failed';
+      queued.entry.state = 'failed';
       say(`${job.name}: failed: not started (${messageOf(error)})`);
-      await ticket.booking.release();
+      await queued.handle.release();
       return undefined;
     }
-    ticket.entry.state = 'running';
-    this.ramp.started(this.flights.length, now);
+    queued.entry.state = 'running';
+    this.ramp.started(this.running.length, now);
     say(`${job.name}: started`);
     return undefined;
   }

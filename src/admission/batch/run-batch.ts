@@ -6,11 +6,10 @@ import { touchHeartbeat } from '../../store/heartbeat.ts';
 import type { Home } from '../../store/home.ts';
 import { type Lock, lockHolder, tryLock } from '../../store/lock.ts';
 import type { Room } from '../conditions.ts';
-import { isInsideJob } from '../job/nesting.ts';
-import { restoreNohup } from '../job/nohup.ts';
-import { ENDING_SIGNALS, listenFor, suspend } from '../job/own-signals.ts';
+import { isInsideJob } from '../job/marker.ts';
+import { ENDING_SIGNALS, listenFor, restoreNohup, suspend } from '../job/own-signals.ts';
 import { nextLookMs } from '../job/stop-rules.ts';
-import { readSight } from '../job/watchdog.ts';
+import { readSample } from '../job/watchdog.ts';
 import { privateLedger, sharedLedger } from '../ledger.ts';
 import { startAttempt } from './attempt.ts';
 import { Batch } from './batch.ts';
@@ -20,7 +19,7 @@ import type { BatchPolicy } from './ramp.ts';
 
 /** What the live meter shows. */
 export interface MeterView {
-  batch: Pick<Batch, 'entries' | 'flights' | 'hold' | 'count'>;
+  batch: Pick<Batch, 'entries' | 'running' | 'hold' | 'count'>;
   room?: Room;
   policy: BatchPolicy;
   now: number;
@@ -85,23 +84,23 @@ async function drive(
         isSuspending = false;
         display.clear();
         await batch.markSuspended();
-        suspend(batch.flights.map((flight) => flight.process));
+        suspend(batch.running.map((run) => run.process));
       }
-      const [sight, now] = [readSight(home), performance.now()];
-      await batch.tick(sight, now);
+      const [sample, now] = [readSample(home), performance.now()];
+      await batch.tick(sample, now);
       if (batch.count('pending') + batch.count('running') === 0) return undefined;
-      display.show({ batch, room: sight.conditions.room, policy: config.batch, now });
+      display.show({ batch, room: sample.conditions.room, policy: config.batch, now });
       if (batch.hold) touchHeartbeat(process.env);
-      if (batch.flights.length > 0) busyAt = now;
+      if (batch.running.length > 0) busyAt = now;
       else if (batch.hold && now - Math.max(busyAt, batch.hold.since) >= timeoutMs) {
         display.say(`giving up after holding for ${formatDuration(timeoutMs)}: ${batch.hold.text}`);
         return { code: EXIT.notAdmitted };
       }
-      for (const flight of batch.flights.filter((it) => !awaited.has(it))) {
-        awaited.add(flight);
-        void flight.process.ended.then(() => wake());
+      for (const run of batch.running.filter((it) => !awaited.has(it))) {
+        awaited.add(run);
+        void run.process.ended.then(() => wake());
       }
-      const waitMs = batch.flights.length > 0 ? nextLookMs(sight.conditions, config.run) : config.run.watchEvery;
+      const waitMs = batch.running.length > 0 ? nextLookMs(sample.conditions, config.run) : config.run.watchEvery;
       await new Promise<void>((resolve) => {
         const timer = setTimeout(resolve, signal || isSuspending ? 0 : waitMs);
         wake = () => resolve(clearTimeout(timer));

@@ -2,8 +2,8 @@
 import { SECOND_MS } from '../../core/units.ts';
 import type { Home } from '../../store/home.ts';
 import { LockBusyError } from '../../store/lock.ts';
+import { readConditions } from '../conditions.ts';
 import { readLeases, transact } from '../ledger.ts';
-import { readConditions } from '../read-conditions.ts';
 import { deferSpawnEvent, recordBacklog } from './backlog.ts';
 import { type Decision, decideSpawn } from './objections.ts';
 import { dropDenied, type GuardPolicy, recordSpawnEvent, type SpawnEvent } from './spawn-leases.ts';

@@ -1,5 +1,9 @@
 // A job's processes inherit its lease id, after those of the jobs around it.
+
 import { processTable } from '../../process/table.ts';
+import type { Home } from '../../store/home.ts';
+import { isJob } from '../lease.ts';
+import { readLeases } from '../ledger.ts';
 
 export const MARKER_VARIABLE = 'MAC_PRESSURE_RUN';
 
@@ -11,4 +15,21 @@ export function withMarker(env: NodeJS.ProcessEnv, marker: string): NodeJS.Proce
 
 export function hasMarker(pid: number, marker: string, table = processTable): boolean {
   return markersIn({ [MARKER_VARIABLE]: table.readVariable(pid, MARKER_VARIABLE) }).includes(marker);
+}
+
+/** Whether this process is part of an admitted job, whose lease already covers it and must never be waited for. */
+export function isInsideJob(home: Home, env: NodeJS.ProcessEnv): boolean {
+  try {
+    const jobs = readLeases(home)
+      .filter(isJob)
+      .filter(({ state }) => state !== 'waiting');
+    if (jobs.length === 0) return false;
+    if (jobs.some(({ id }) => markersIn(env).includes(id))) return true;
+    // Some build tools clear the environment.
+    return processTable
+      .readAncestors(process.pid)
+      .some(({ instanceId }) => jobs.some(({ holder }) => holder === instanceId));
+  } catch {
+    return false;
+  }
 }

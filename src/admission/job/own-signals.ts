@@ -1,17 +1,28 @@
 // The signals that `batch`, and a `run` that waits, receive themselves.
 import { constants } from 'node:os';
-import { isUnderNohup } from './nohup.ts';
 import type { JobTree } from './tree.ts';
 
 export const ENDING_SIGNALS: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
 const SHELL_SIGNAL_BASE = 128;
+/** Node undoes `nohup` as it starts, so `bin/mac-pressure` looks first, and says what it found in this variable. */
+const NOHUP_VARIABLE = 'MAC_PRESSURE_NOHUP';
+
+let isUnderNohup = false;
+
+/** Ignores a hang-up again if the caller did. Call it before a job starts, which must not inherit the variable. */
+export function restoreNohup(): void {
+  if (!process.env[NOHUP_VARIABLE]) return;
+  delete process.env[NOHUP_VARIABLE];
+  isUnderNohup = true;
+  process.on('SIGHUP', () => undefined);
+}
 
 /** The code with which a shell, or npm, says that its command died of a signal. */
 export const isSignalCode = (code = 0): boolean => Object.values(constants.signals).includes(code - SHELL_SIGNAL_BASE);
 
 /** Returns the way to stop listening. Under `nohup`, a hang-up is not heard. */
 export function listenFor(wanted: NodeJS.Signals[], listener: (name: NodeJS.Signals) => void): () => void {
-  const names = wanted.filter((name) => name !== 'SIGHUP' || !isUnderNohup());
+  const names = wanted.filter((name) => name !== 'SIGHUP' || !isUnderNohup);
   for (const name of names) process.on(name, listener);
   return () => {
     for (const name of names) process.off(name, listener);

@@ -8,7 +8,7 @@ import type { Ledger } from '../ledger.ts';
 
 export type WatchPolicy = Pick<Config['run'], 'budget' | 'pauseBelow' | 'pauseTrial' | 'maxPause'>;
 
-export interface Order {
+export interface PauseDecision {
   action: 'pause' | 'resume';
   why: string;
   /** On a resume: it is not paused again before this. */
@@ -33,7 +33,12 @@ function isNextToPause(job: JobLease, { leases, now }: Ledger): boolean {
   return running.slice(1).findLast((it) => isAttended(it, now) && !it.mustRun && (it.sparedUntil ?? 0) <= now) === job;
 }
 
-function whileRunning(job: JobLease, ledger: Ledger, conditions: Conditions, policy: WatchPolicy): Order | undefined {
+function whileRunning(
+  job: JobLease,
+  ledger: Ledger,
+  conditions: Conditions,
+  policy: WatchPolicy,
+): PauseDecision | undefined {
   const why = shortage(ledger, conditions, policy.pauseBelow, policy.budget);
   // One pause gets time to show its effect before the next job is paused too.
   const isSettling = admittedJobs(ledger.leases, ledger.now).some(
@@ -42,7 +47,12 @@ function whileRunning(job: JobLease, ledger: Ledger, conditions: Conditions, pol
   return why && !isSettling && isNextToPause(job, ledger) ? { action: 'pause', why } : undefined;
 }
 
-function whilePaused(job: JobLease, ledger: Ledger, conditions: Conditions, policy: WatchPolicy): Order | undefined {
+function whilePaused(
+  job: JobLease,
+  ledger: Ledger,
+  conditions: Conditions,
+  policy: WatchPolicy,
+): PauseDecision | undefined {
   const { leases, now } = ledger;
   // The running jobs may be waiting for this one, through a pipe or a lock.
   if (elapsedMs(job.pausedAt as number, now) >= policy.maxPause) {
@@ -57,11 +67,11 @@ function whilePaused(job: JobLease, ledger: Ledger, conditions: Conditions, poli
   return { action: 'resume', why: 'there is room again' };
 }
 
-export function orderFor(
+export function decidePause(
   job: JobLease,
   ledger: Ledger,
   conditions: Conditions,
   policy: WatchPolicy,
-): Order | undefined {
+): PauseDecision | undefined {
   return (job.state === 'paused' ? whilePaused : whileRunning)(job, ledger, conditions, policy);
 }

@@ -8,11 +8,11 @@ import { logEvent } from '../../store/event-log.ts';
 import type { Home } from '../../store/home.ts';
 import { LockBusyError } from '../../store/lock.ts';
 import type { Conditions } from '../conditions.ts';
-import type { Booking } from '../job-lease.ts';
+import { readConditions } from '../conditions.ts';
 import { elapsedMs, type JobLease } from '../lease.ts';
+import type { LeaseHandle } from '../lease-handle.ts';
 import type { Ledger } from '../ledger.ts';
-import { readConditions } from '../read-conditions.ts';
-import { mayBeShort, type Order, orderFor } from './pause-rules.ts';
+import { decidePause, mayBeShort, type PauseDecision } from './pause-rules.ts';
 import { isSwapping, StopRule } from './stop-rules.ts';
 import { type JobTree, tryLook } from './tree.ts';
 
@@ -35,12 +35,12 @@ export interface WatchOptions {
   measure?: ProcessTable['readUsage'];
 }
 
-export interface Sight {
+export interface Sample {
   table: ProcessFacts[];
   conditions: Conditions;
 }
 
-export function readSight(home: Home): Sight {
+export function readSample(home: Home): Sample {
   const table = tryLook(() => processTable.list()) ?? [];
   return { table, conditions: readConditions(home) };
 }
@@ -55,19 +55,19 @@ export class Watchdog {
   /** Its peak from before memory was short, or from its last pause. */
   private calmPeakBytes?: number;
   private readonly job: Watched;
-  private readonly booking: Booking;
+  private readonly handle: LeaseHandle;
   private readonly options: WatchOptions;
   private readonly stopRule: StopRule;
 
-  constructor(job: Watched, booking: Booking, options: WatchOptions) {
+  constructor(job: Watched, handle: LeaseHandle, options: WatchOptions) {
     this.job = job;
-    this.booking = booking;
+    this.handle = handle;
     this.options = options;
     this.stopRule = new StopRule(options.policy, options.maxMemoryBytes ?? options.policy.maxMemory);
   }
 
   /** Never throws. */
-  async check({ table, conditions }: Sight): Promise<void> {
+  async check({ table, conditions }: Sample): Promise<void> {
     if (this.stoppedFor) return;
     const { policy, isGuess, mayPause } = this.options;
     let usage = this.measure(this.job.look(table), conditions);
@@ -81,7 +81,7 @@ export class Watchdog {
     if (this.stoppedFor) return this.stop(this.stoppedFor);
 
     const isShort = mayBeShort(conditions, policy);
-    if (!isShort || !this.calmPeakBytes || this.booking.lease.state === 'paused') this.calmPeakBytes = this.peakBytes;
+    if (!isShort || !this.calmPeakBytes || this.handle.lease.state === 'paused') this.calmPeakBytes = this.peakBytes;
     const isSteady = policy.budget === undefined && this.peakBytes - this.calmPeakBytes < WORTH_A_PAUSE_BYTES;
     const mustRun = !mayPause || isSteady || (await this.job.hasDeadline());
     // Pausing under the lock means that no paused process of the job can be holding it.
@@ -91,14 +91,14 @@ export class Watchdog {
       lease.isSuspended = lease.state === 'running' && usage?.stoppedPids.includes(this.job.group.leader?.pid ?? 0);
       lease.mustRun = mustRun || undefined;
       if (isGuess && elapsedMs(lease.since, now) >= GUESS_LIFE_MS) lease.expectedBytes = this.peakBytes;
-      const order: Order | undefined =
+      const decision: PauseDecision | undefined =
         lease.state === 'paused' && usage?.hasEndPending
           ? { action: 'resume', why: 'it was sent a signal', sparedUntil: now + policy.maxPause }
-          : orderFor(lease, ledger, conditions, policy);
-      if (order) this.obey(order, lease, now);
+          : decidePause(lease, ledger, conditions, policy);
+      if (decision) this.carryOut(decision, lease, now);
     };
-    await this.booking.update(act, LOCK_WAIT_MS).catch((error) => {
-      const [{ lease }, now] = [this.booking, Date.now()];
+    await this.handle.update(act, LOCK_WAIT_MS).catch((error) => {
+      const [{ lease }, now] = [this.handle, Date.now()];
       const isOverdue = usage?.hasEndPending || elapsedMs(lease.pausedAt ?? now, now) >= policy.maxPause;
       if (error instanceof LockBusyError && !isOverdue) return;
       // Without the ledger the job counts as alone, so it is never left paused.
@@ -111,7 +111,7 @@ export class Watchdog {
     return tree.length > 0 ? tryLook(() => measure(tree, isSwapping(conditions, policy))) : undefined;
   }
 
-  private obey({ action, why, sparedUntil }: Order, lease: JobLease, now: number): void {
+  private carryOut({ action, why, sparedUntil }: PauseDecision, lease: JobLease, now: number): void {
     if (action === 'pause') {
       this.job.pause();
       Object.assign(lease, { state: 'paused', pausedAt: now });
@@ -125,7 +125,7 @@ export class Watchdog {
 
   /** The words go first, since the caller of `run` moves on as soon as the job is gone. */
   private async stop(why: string): Promise<void> {
-    const text = `emergency stop of ${this.booking.lease.label}: ${why}`;
+    const text = `emergency stop of ${this.handle.lease.label}: ${why}`;
     logEvent(this.options.home, 'emergency-stop', text, { peakBytes: this.peakBytes });
     const spared = this.job.spared().map(({ pid, name }) => `${quoteName(name)} (PID ${pid})`);
     const rest = spared.length > 0 ? `. Left running, under nohup: ${spared.join(', ')}` : '';

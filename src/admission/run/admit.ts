@@ -6,17 +6,15 @@ import { parseInstanceId } from '../../process/facts.ts';
 import type { Config } from '../../store/config/schema.ts';
 import { touchHeartbeat } from '../../store/heartbeat.ts';
 import type { Home } from '../../store/home.ts';
+import { readConditions } from '../conditions.ts';
 import { type Hold, lightHold } from '../gate.ts';
-import { type Estimate, estimateFor } from '../job/estimate.ts';
-import { markersIn } from '../job/marker.ts';
-import { isInsideJob } from '../job/nesting.ts';
+import { isInsideJob, markersIn } from '../job/marker.ts';
 import { stagesAround } from '../job/pipeline.ts';
 import { tryLook } from '../job/tree.ts';
-import { Booking } from '../job-lease.ts';
 import { isJob, type JobLease } from '../lease.ts';
+import { LeaseHandle } from '../lease-handle.ts';
 import { readLeases, sharedLedger } from '../ledger.ts';
-import { projectOf } from '../peaks.ts';
-import { readConditions } from '../read-conditions.ts';
+import { type Estimate, estimateFor, projectOf } from '../peaks.ts';
 import { waitForRoom } from './wait-for-room.ts';
 
 export interface RunRequest {
@@ -68,7 +66,7 @@ export async function admit(
   const cwd = workingFolder();
   const estimate = estimateFor(home, policy, { ...request, cwd });
   const earlier = earlierLease(home, instanceId);
-  const booking = new Booking(sharedLedger(home), {
+  const handle = new LeaseHandle(sharedLedger(home), {
     label: `run in ${quoteName(basename(projectOf(cwd)))}`,
     holder: instanceId,
     expectedBytes: estimate.bytes,
@@ -82,7 +80,7 @@ export async function admit(
     touchHeartbeat(process.env);
     const conditions = readConditions(home);
     try {
-      if (isShared) return await booking.ask(conditions, policy, stages);
+      if (isShared) return await handle.ask(conditions, policy, stages);
     } catch (error) {
       const cause = codeOf(error) ?? messageOf(error);
       if (!waits) await say(`cannot take a lease in ${home.root} (${cause}), so waiting on the light alone`);
@@ -90,8 +88,8 @@ export async function admit(
     }
     return lightHold(conditions);
   };
-  const isAdmitted = isNested || booking.lease.state === 'running';
+  const isAdmitted = isNested || handle.lease.state === 'running';
   const hold = isAdmitted ? undefined : await waitForRoom(ask, waits ? timeoutMs : 0, say);
   if (hold) return { notAdmitted: `not admitted within ${formatDuration(timeoutMs)}: ${hold.text}` };
-  return { lease: { ...booking.lease, state: 'running' }, estimate, isShared };
+  return { lease: { ...handle.lease, state: 'running' }, estimate, isShared };
 }

@@ -9,12 +9,12 @@ import { readProcess } from '../../process/identity.ts';
 import type { Config } from '../../store/config/schema.ts';
 import type { Home } from '../../store/home.ts';
 import { installedPath } from '../../store/installation.ts';
-import { learnPeak } from '../job/estimate.ts';
 import { nextLookMs } from '../job/stop-rules.ts';
 import { JobTree, tryLook } from '../job/tree.ts';
-import { readSight, Watchdog } from '../job/watchdog.ts';
-import { Booking } from '../job-lease.ts';
+import { readSample, Watchdog } from '../job/watchdog.ts';
+import { LeaseHandle } from '../lease-handle.ts';
 import { privateLedger, sharedLedger } from '../ledger.ts';
+import { learnPeak } from '../peaks.ts';
 import type { Admission } from './admit.ts';
 import { CALLER_STDERR, say } from './streams.ts';
 
@@ -71,9 +71,9 @@ export function startWatcher(run: WatchedRun): void {
 export async function watchRun(run: WatchedRun): Promise<void> {
   const { home, policy, lease, estimate, isShared, maxMemoryBytes, mayPause, leader } = run;
   const transact = isShared ? sharedLedger(home) : privateLedger();
-  const booking = new Booking(transact, lease);
+  const handle = new LeaseHandle(transact, lease);
   const job = new JobTree({ marker: lease.id, leader, sharedPgid: leader.pgid, known: [] });
-  const watchdog = new Watchdog(job, booking, {
+  const watchdog = new Watchdog(job, handle, {
     home,
     policy,
     maxMemoryBytes,
@@ -85,11 +85,11 @@ export async function watchRun(run: WatchedRun): Promise<void> {
   whenEnded(leader.pid, () => ended.abort());
 
   for (let delayMs = FIRST_LOOK_MS; !ended.signal.aborted && !hasEnded(leader.pid); delayMs *= LOOK_BACKOFF) {
-    const sight = readSight(home);
-    if (sight.table.length > 0 && !sight.table.some((row) => row.instanceId === leader.instanceId && !row.zombie))
+    const sample = readSample(home);
+    if (sample.table.length > 0 && !sample.table.some((row) => row.instanceId === leader.instanceId && !row.zombie))
       break;
-    await watchdog.check(sight);
-    const waitMs = Math.min(delayMs, nextLookMs(sight.conditions, policy));
+    await watchdog.check(sample);
+    const waitMs = Math.min(delayMs, nextLookMs(sample.conditions, policy));
     await sleep(waitMs, undefined, { signal: ended.signal }).catch(() => undefined);
   }
   closeSync(CALLER_STDERR);
@@ -100,5 +100,5 @@ export async function watchRun(run: WatchedRun): Promise<void> {
   const mayBeWhole = estimate.isGuess || process.uptime() >= WHOLE_RUN_SECONDS;
   const { peakBytes, stoppedFor } = watchdog;
   await learnPeak(home, transact, estimate, { peakBytes, isWhole: peakBytes > 0 && !stoppedFor && mayBeWhole });
-  await booking.release();
+  await handle.release();
 }

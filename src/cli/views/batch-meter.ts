@@ -1,6 +1,6 @@
 // The live meter of a batch. Pure.
 
-import type { Entry, Flight } from '../../admission/batch/batch.ts';
+import type { JobStatus, RunningJob } from '../../admission/batch/batch.ts';
 import { type BatchPolicy, stopAvailableOf, usedPercent } from '../../admission/batch/ramp.ts';
 import { countsText, type MeterView } from '../../admission/batch/run-batch.ts';
 import type { Room } from '../../admission/conditions.ts';
@@ -9,7 +9,7 @@ import { formatBytes, formatDuration, plural } from '../../core/units.ts';
 
 const BAR_CELLS = 30;
 
-const oursBytes = ({ batch }: MeterView): number => sumOf(batch.flights, ({ booking }) => booking.lease.heldBytes);
+const oursBytes = ({ batch }: MeterView): number => sumOf(batch.running, ({ handle }) => handle.lease.heldBytes);
 
 /** Of the two memory lines, the one that is met first. */
 const stopPercent = (room: Room, policy: BatchPolicy): number =>
@@ -35,15 +35,15 @@ function loadText({ load1, cores }: Room, { maxLoadPerCore, stopLoadPerCore }: B
   return `${load1?.toFixed(1) ?? 'unknown'} on ${plural(cores, 'core')}, hold above ${limit}`;
 }
 
-function jobLine({ job, state }: Entry, flight: Flight | undefined, now: number): string {
+function jobLine({ job, state }: JobStatus, run: RunningJob | undefined, now: number): string {
   const name = `  ${job.name.padEnd(24)}`;
-  if (!flight) return `${name} ${state}`;
-  const { lease } = flight.booking;
-  const columns = [formatBytes(lease.heldBytes).padStart(9), formatDuration(now - flight.since).padStart(7)];
-  return `${name} ${(flight.ending ? 'stopping' : lease.state).padEnd(8)} ${columns.join(' ')}`;
+  if (!run) return `${name} ${state}`;
+  const { lease } = run.handle;
+  const columns = [formatBytes(lease.heldBytes).padStart(9), formatDuration(now - run.since).padStart(7)];
+  return `${name} ${(run.ending ? 'stopping' : lease.state).padEnd(8)} ${columns.join(' ')}`;
 }
 
-const SHOWN_FIRST: Entry['state'][] = ['running', 'failed', 'half-done', 'pending', 'done'];
+const SHOWN_FIRST: JobStatus['state'][] = ['running', 'failed', 'half-done', 'pending', 'done'];
 
 /** At most `rows` lines, each cut to fit `columns`. */
 export function meterLines(view: MeterView, { rows, columns }: { rows: number; columns: number }): string[] {
@@ -57,8 +57,8 @@ export function meterLines(view: MeterView, { rows, columns }: { rows: number; c
   const shown = SHOWN_FIRST.flatMap((state) => batch.entries.filter((entry) => entry.state === state))
     .slice(0, Math.max(0, rows - head.length))
     .sort((a, b) => a.index - b.index);
-  const flightOf = (entry: Entry): Flight | undefined => batch.flights.find((flight) => flight.entry === entry);
-  return [...head, ...shown.map((entry) => jobLine(entry, flightOf(entry), now))]
+  const runOf = (entry: JobStatus): RunningJob | undefined => batch.running.find((run) => run.entry === entry);
+  return [...head, ...shown.map((entry) => jobLine(entry, runOf(entry), now))]
     .slice(0, rows)
     .map((line) => line.slice(0, columns - 1));
 }

@@ -20,12 +20,12 @@ function pretend(jobs, { policy, stages = {}, rerun, transact = privateLedger() 
     mark: (index, stage) => Object.assign(stages, { [index]: stage }),
     logPath: (index) => `/logs/${index}`,
   };
-  function start({ name }, booking, options) {
+  function start({ name }, handle, options) {
     if (name === 'no log') throw new Error('disk full');
     // It takes TERM for a request to leave quietly.
     const process = { stop: () => Object.assign(process, { exit: { code: 0 } }) };
-    const check = async () => Object.assign(booking.lease, { heldBytes: GiB });
-    attempts[name] = { process, booking, options, watchdog: { peakBytes: 100 * MiB, check } };
+    const check = async () => Object.assign(handle.lease, { heldBytes: GiB });
+    attempts[name] = { process, handle, options, watchdog: { peakBytes: 100 * MiB, check } };
     return attempts[name];
   }
   const list = jobs.map((job) => ({ cwd: '/', argv: ['tool', job.name ?? job], name: job, ...(job.name && job) }));
@@ -91,13 +91,13 @@ test('holds when no lease can be taken', async () => {
 
 test('goes to the back of the queue when it has waited as long as a run may', async () => {
   const it = pretend(['a']);
-  const ticketsAt = async (second) => {
+  const leaseIdsAt = async (second) => {
     await it.tick(second, machine({}, lit('RED', 'cpu')));
     return (await it.leases()).map(({ id }) => id);
   };
-  const first = await ticketsAt(5);
-  expect(await ticketsAt(605)).toEqual(first);
-  expect(await ticketsAt(606)).toEqual([expect.not.stringMatching(first[0])]);
+  const first = await leaseIdsAt(5);
+  expect(await leaseIdsAt(605)).toEqual(first);
+  expect(await leaseIdsAt(606)).toEqual([expect.not.stringMatching(first[0])]);
 });
 
 test.for([red, machine({ availableBytes: MiB }), machine({ load1: 99 })])(
@@ -160,9 +160,9 @@ test('fails a job at its deadline', async () => {
 test('neither a pause nor a sleep of the machine counts towards a deadline', async () => {
   const it = pretend([{ name: 'a', deadlineMs: 15_000 }]);
   await it.tick(0);
-  it.attempts.a.booking.lease.state = 'paused';
+  it.attempts.a.handle.lease.state = 'paused';
   for (const second of [9, 18]) await it.tick(second);
-  it.attempts.a.booking.lease.state = 'running';
+  it.attempts.a.handle.lease.state = 'running';
   await it.tick(9000);
   expect(it.attempts.a.process.exit).toBeUndefined();
 });

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { Job } from '../../../src/admission/batch/job.ts';
-import { isInsideJob } from '../../../src/admission/job/nesting.ts';
+import { isInsideJob } from '../../../src/admission/job/marker.ts';
 import { endAll, reap } from '../../../src/admission/job/reap.ts';
 import { newLeaseId } from '../../../src/admission/lease.ts';
 import { transact } from '../../../src/admission/ledger.ts';

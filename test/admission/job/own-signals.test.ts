@@ -1,31 +1,22 @@
-import { afterEach, expect, test, vi } from 'vitest';
-import { dieOf, listenFor, suspend } from '../../../src/admission/job/own-signals.ts';
+import { expect, onTestFinished, test } from 'vitest';
+import { listenFor, restoreNohup } from '../../../src/admission/job/own-signals.ts';
 
-afterEach(() => {
-  vi.restoreAllMocks();
-  process.exitCode = undefined;
-});
-
-/** Notes each signal that we raise, and how many listeners would have caught it. */
-function noteSignals(deeds = []) {
-  vi.spyOn(process, 'kill').mockImplementation((pid, name) => deeds.push([pid, name, process.listenerCount(name)]));
-  return deeds;
+function heardOf(names) {
+  const heard = [];
+  const stopListening = listenFor(names, (name) => heard.push(name));
+  for (const name of names) process.emit(name, name);
+  stopListening();
+  return heard;
 }
 
-test.for([
-  ['SIGHUP', 129],
-  ['SIGKILL', 137],
-])("dies of %s, with a shell's code in reserve", ([name, code]) => {
-  const deeds = noteSignals();
-  dieOf(name);
-  expect([deeds, process.exitCode]).toEqual([[[process.pid, name, 0]], code]);
-});
+test('a hang-up is heard, unless the caller ignored it', () => {
+  const listeners = process.listenerCount('SIGHUP');
+  restoreNohup();
+  expect(heardOf(['SIGHUP', 'SIGALRM'])).toEqual(['SIGHUP', 'SIGALRM']);
 
-test('suspends the jobs around its own stop, and listens again afterwards', () => {
-  const deeds = noteSignals();
-  const stopListening = listenFor(['SIGTSTP'], () => undefined);
-  suspend([{ pause: () => deeds.push('pause'), resume: () => deeds.push('resume') }]);
-  expect([deeds, process.listenerCount('SIGTSTP')]).toEqual([['pause', [process.pid, 'SIGTSTP', 0], 'resume'], 1]);
-  stopListening();
-  expect(process.listenerCount('SIGTSTP')).toBe(0);
+  process.env.MAC_PRESSURE_NOHUP = '1';
+  restoreNohup();
+  onTestFinished(() => void process.off('SIGHUP', process.listeners('SIGHUP').at(-1)));
+  expect(heardOf(['SIGHUP', 'SIGALRM'])).toEqual(['SIGALRM']);
+  expect([process.listenerCount('SIGHUP'), process.env.MAC_PRESSURE_NOHUP]).toEqual([listeners + 1, undefined]);
 });

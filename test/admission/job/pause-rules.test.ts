@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { orderFor } from '../../../src/admission/job/pause-rules.ts';
+import { decidePause } from '../../../src/admission/job/pause-rules.ts';
 import { GiB, MiB } from '../../../src/core/units.ts';
 import { CONFIG, jobLease, lit, machine, NOW } from '../builders.ts';
 
 const paused = (forMs, fields) => jobLease({ state: 'paused', pausedAt: NOW - forMs, ...fields });
 const orders = (leases, conditions, policy) =>
-  leases.map((job) => orderFor(job, { leases, now: NOW }, conditions, { ...CONFIG.run, ...policy }));
+  leases.map((job) => decidePause(job, { leases, now: NOW }, conditions, { ...CONFIG.run, ...policy }));
 const actions = (...args) => orders(...args).map((order) => order?.action);
 const red = machine({}, lit('RED'));
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { readSight, Watchdog } from '../../../src/admission/job/watchdog.ts';
-import { Booking } from '../../../src/admission/job-lease.ts';
+import { readSample, Watchdog } from '../../../src/admission/job/watchdog.ts';
+import { LeaseHandle } from '../../../src/admission/lease-handle.ts';
 import { privateLedger } from '../../../src/admission/ledger.ts';
 import { GiB } from '../../../src/core/units.ts';
 import { readEvents } from '../../../src/store/event-log.ts';
@@ -17,15 +17,15 @@ function watched(options = {}, transact = privateLedger()) {
   let usages = [];
   const measure = () => ({ kind: 'resident', stoppedPids: [], ...(usages.length > 1 ? usages.shift() : usages[0]) });
   for (const deed of ['pause', 'resume', 'stop']) job[deed] = () => deeds.push(deed);
-  const booking = new Booking(transact, { label: 'run in shop', expectedBytes: 9 * GiB });
-  booking.lease.state = 'running';
+  const handle = new LeaseHandle(transact, { label: 'run in shop', expectedBytes: 9 * GiB });
+  handle.lease.state = 'running';
   const say = (text) => deeds.push(text);
-  const watchdog = new Watchdog(job, booking, { home, policy: CONFIG.run, mayPause: true, say, measure, ...options });
+  const watchdog = new Watchdog(job, handle, { home, policy: CONFIG.run, mayPause: true, say, measure, ...options });
   const check = (sizes, conditions = machine(), fields = {}) => {
     usages = [sizes].flat().map((bytes) => ({ bytes, ...fields }));
     return watchdog.check({ table: [], conditions });
   };
-  return { home, deeds, booking, watchdog, check, transact };
+  return { home, deeds, handle, watchdog, check, transact };
 }
 
 test.for([
@@ -56,20 +56,20 @@ test('a size that a second look does not bear out stops nothing', async () => {
 });
 
 test('a job that its caller has stopped is marked as suspended, until it goes on', async () => {
-  const { booking, check } = watched();
+  const { handle, check } = watched();
   await check(GiB, machine(), { stoppedPids: [1] });
-  expect(booking.lease.isSuspended).toBe(true);
+  expect(handle.lease.isSuspended).toBe(true);
   await check(GiB, machine(), { stoppedPids: [2] });
-  expect(booking.lease.isSuspended).toBe(false);
+  expect(handle.lease.isSuspended).toBe(false);
 });
 
 test.for([{ mayPause: false }, { hasDeadline: true }])(
   'a job that a pause would break runs on: %j',
   async (options) => {
-    const { booking, check, transact } = watched(options);
+    const { handle, check, transact } = watched(options);
     await transact(({ leases, now }) => leases.push(jobLease({ seenAt: now })));
     for (const size of [1, 2]) await check(size * GiB, machine({}, lit('RED')));
-    expect(booking.lease.state).toBe('running');
+    expect(handle.lease.state).toBe('running');
   },
 );
 
@@ -77,11 +77,11 @@ test.for([
   [{}, 'running'],
   [{ budget: GiB }, 'paused'],
 ])('a job that stays within its earlier peak is paused only for a budget: %j', async ([policy, state]) => {
-  const { booking, check, transact } = watched({ policy: { ...CONFIG.run, ...policy } });
+  const { handle, check, transact } = watched({ policy: { ...CONFIG.run, ...policy } });
   await transact(({ leases, now }) => leases.push(jobLease({ seenAt: now })));
   await check(2 * GiB);
   for (const size of [1, 2]) await check(size * GiB, machine({}, lit('RED')));
-  expect(booking.lease.state).toBe(state);
+  expect(handle.lease.state).toBe(state);
 });
 
 test.for([
@@ -89,19 +89,19 @@ test.for([
   [120_000, {}, 'running'],
   [0, { hasEndPending: true }, 'running'],
 ])('a busy lock ends a pause only when it is due, case %#', async ([pausedMs, usage, state]) => {
-  const { booking, check } = watched({}, () => Promise.reject(new LockBusyError()));
-  Object.assign(booking.lease, { state: 'paused', pausedAt: Date.now() - pausedMs });
+  const { handle, check } = watched({}, () => Promise.reject(new LockBusyError()));
+  Object.assign(handle.lease, { state: 'paused', pausedAt: Date.now() - pausedMs });
   await check(GiB, machine({}, lit('RED')), usage);
-  expect(booking.lease.state).toBe(state);
+  expect(handle.lease.state).toBe(state);
 });
 
 test('pauses and resumes, and keeps the lease true', async () => {
-  const { deeds, booking, watchdog, check, transact } = watched();
+  const { deeds, handle, watchdog, check, transact } = watched();
   await transact(({ leases, now }) => leases.push(jobLease({ seenAt: now })));
   for (const size of [1, 2]) await check(size * GiB, machine({}, lit('RED')));
-  expect(booking.lease).toMatchObject({ state: 'paused', heldBytes: 2 * GiB, pausedAt: expect.any(Number) });
+  expect(handle.lease).toMatchObject({ state: 'paused', heldBytes: 2 * GiB, pausedAt: expect.any(Number) });
   await check(GiB);
-  expect(booking.lease).toMatchObject({ state: 'running', heldBytes: GiB, pausedAt: undefined });
+  expect(handle.lease).toMatchObject({ state: 'running', heldBytes: GiB, pausedAt: undefined });
   expect(watchdog.peakBytes).toBe(2 * GiB);
   expect(deeds).toEqual([
     'pause',
@@ -112,8 +112,8 @@ test('pauses and resumes, and keeps the lease true', async () => {
 });
 
 test('resumes a paused job when the ledger is lost', async () => {
-  const { deeds, booking, check } = watched({}, () => Promise.reject(new Error('read-only')));
-  Object.assign(booking.lease, { state: 'paused', pausedAt: Date.now(), seenAt: 0 });
+  const { deeds, handle, check } = watched({}, () => Promise.reject(new Error('read-only')));
+  Object.assign(handle.lease, { state: 'paused', pausedAt: Date.now(), seenAt: 0 });
   await check(GiB, machine({}, lit('RED')));
   expect(deeds[0]).toBe('resume');
 });
@@ -123,14 +123,14 @@ test.for([
   [true, 60_000, GiB],
   [false, 60_000, 9 * GiB],
 ])('an estimate that is a guess (%s) gives way to the peak after a minute (%d)', async ([isGuess, ageMs, bytes]) => {
-  const { booking, check } = watched({ isGuess });
-  booking.lease.since -= ageMs;
+  const { handle, check } = watched({ isGuess });
+  handle.lease.since -= ageMs;
   await check(GiB);
-  expect(booking.lease.expectedBytes).toBe(bytes);
+  expect(handle.lease.expectedBytes).toBe(bytes);
 });
 
 test('sees this machine', () => {
-  const { table, conditions } = readSight(sandbox().home);
+  const { table, conditions } = readSample(sandbox().home);
   expect(table.find(({ pid }) => pid === process.pid).memoryBytes).toBeGreaterThan(0);
   expect(conditions.room.ramBytes).toBeGreaterThan(0);
 });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { admitAgent } from '../../src/admission/admit-agent.ts';
+import { readConditions } from '../../src/admission/conditions.ts';
 import { readLeases } from '../../src/admission/ledger.ts';
-import { readConditions } from '../../src/admission/read-conditions.ts';
 import { GiB, MiB } from '../../src/core/units.ts';
 import { ownInstanceId } from '../../src/process/identity.ts';
 import { sandbox } from '../support/sandbox.ts';

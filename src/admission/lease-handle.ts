@@ -7,18 +7,18 @@ import { isJob, type JobLease, newLeaseId } from './lease.ts';
 import type { Ledger, Transact } from './ledger.ts';
 
 /** A whole lease may be given, to take it over. */
-export type BookingRequest = Pick<JobLease, 'label' | 'holder' | 'expectedBytes' | 'needs'>;
+export type LeaseRequest = Pick<JobLease, 'label' | 'holder' | 'expectedBytes' | 'needs'>;
 
 /** Short, since the conditions were read before the wait. */
 const ASK_LOCK_WAIT_MS = 2 * SECOND_MS;
 
 /** One job's lease, from its place in the queue to its release. */
-export class Booking {
+export class LeaseHandle {
   /** As of the last transaction. */
   lease: JobLease;
   private readonly transact: Transact;
 
-  constructor(transact: Transact, request: BookingRequest) {
+  constructor(transact: Transact, request: LeaseRequest) {
     const now = Date.now();
     const start = { since: now, seenAt: now, heldBytes: 0, overtaken: 0 };
     this.lease = { kind: 'job', state: 'waiting', id: newLeaseId(), ...request, ...start };
