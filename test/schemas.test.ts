@@ -9,7 +9,7 @@ import { PretendMachine } from '../src/cli/views/demo/machine.ts';
 import { CLIENT_IDS } from '../src/clients/index.ts';
 import { clientId, verdictSchema } from '../src/core/verdict.ts';
 import { replaySnapshots } from '../src/history/replay.ts';
-import { configFileSchema, configSchema } from '../src/store/config/schema.ts';
+import { configSchema } from '../src/store/config/schema.ts';
 import { installedPath } from '../src/store/installation.ts';
 import { offVerdict } from '../src/store/light/read-verdict.ts';
 
@@ -24,7 +24,8 @@ function listClients({ zodSchema, jsonSchema }) {
 
 /** A host's entry points at the sections, which would otherwise stand in the file twice. */
 function configJsonSchema() {
-  const schema = z.toJSONSchema(configFileSchema, { io: 'input', override: dropHeldDefaults });
+  const file = z.extend(configSchema, { hosts: z.optional(z.record(z.string(), configSchema)) });
+  const schema = z.toJSONSchema(file, { io: 'input', override: dropHeldDefaults });
   const sections = Object.keys(configSchema.shape).map((name) => [name, { $ref: `#/properties/${name}` }]);
   schema.properties.hosts.additionalProperties.properties = Object.fromEntries(sections);
   return schema;

@@ -3,7 +3,7 @@ import type { Alert } from '../core/alert.ts';
 import type { Sample } from '../core/chart.ts';
 import type { Os } from '../core/snapshot.ts';
 import type { RuleSet } from '../rules/parser/rule.ts';
-import type { Fleet } from '../store/config/sections/fleet.ts';
+import type { Fleet } from '../store/config/fleet.ts';
 import type { Home } from '../store/home.ts';
 
 export interface NetdataEngine {

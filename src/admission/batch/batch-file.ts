@@ -5,16 +5,17 @@ import { badInput, refusal } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
 import { sameWord } from '../../core/spelling.ts';
 import type { Config } from '../../store/config/schema.ts';
-import type { YamlDocument } from '../../store/yaml/document.ts';
-import type { KeyPath } from '../../store/yaml/fault.ts';
+import type { KeyPath, YamlDocument } from '../../store/yaml/document.ts';
+import { isMapping } from '../../store/yaml/document.ts';
 import { openYaml } from '../../store/yaml/read.ts';
-import { isMapping, tidy } from '../../store/yaml/tidy.ts';
+import { shapeOf, tidy } from '../../store/yaml/tidy.ts';
 import { validate } from '../../store/yaml/validate.ts';
 import { agentCommand, agentObjection, commandObjection } from './agent-command.ts';
 import { agentKeys, commandSchema, type JobEntry, jobSchema } from './job-schema.ts';
 
 export const MAX_JOBS = 10_000;
 const NAME_CHARS = 40;
+const JOB_SHAPE = shapeOf(jobSchema);
 
 export interface BatchJob {
   /** The user's name for it, made printable, or its number. */
@@ -44,7 +45,7 @@ function readEntry(document: YamlDocument, value: unknown, path: KeyPath): JobEn
   if (Object.keys(value).length === 1 && Object.keys(value).join().includes(' ')) {
     throw document.errorAt(path, 'a command that holds ": " or starts with { reads as a key; put it in quotes');
   }
-  const entry = validate(document, tidy(document, value, jobSchema, path), jobSchema, path);
+  const entry = validate(document, tidy(document, value, JOB_SHAPE, path), jobSchema, path);
   if (entry.command && entry.prompt) throw document.errorAt(path, 'has both command and prompt; keep one');
   if (!entry.command && !entry.prompt) throw document.errorAt(path, 'needs a command or a prompt');
   const misplaced = entry.command && Object.keys(agentKeys).find((key) => key in entry);

@@ -2,7 +2,7 @@
 // connection on to Netdata's socket only after a handshake that proves the fleet's key.
 import { connect, createServer, type Socket } from 'node:net';
 import { createServer as createTlsServer } from 'node:tls';
-import type { Endpoint } from '../../store/config/sections/fleet.ts';
+import type { Endpoint } from '../../store/config/fleet.ts';
 import { parentTls } from './tls.ts';
 import { splice } from './tunnel.ts';
 

@@ -1,5 +1,5 @@
 import { messageOf } from '../../core/errors.ts';
-import { type Endpoint, type Fleet, formatEndpoint } from '../../store/config/sections/fleet.ts';
+import { type Endpoint, type Fleet, formatEndpoint } from '../../store/config/fleet.ts';
 import type { Home } from '../../store/home.ts';
 import { readFleet } from './read.ts';
 import { FLEET_REFRESH_MS, rememberFleet } from './room.ts';

@@ -3,7 +3,7 @@ import { UserError, usageError } from '../../core/errors.ts';
 import { safeName } from '../../core/safe-text.ts';
 import { MiB, SECOND_MS } from '../../core/units.ts';
 import { LIGHTS, type Light, VERDICT_LIFE_MS } from '../../core/verdict.ts';
-import { type Fleet, formatEndpoint } from '../../store/config/sections/fleet.ts';
+import { type Fleet, formatEndpoint } from '../../store/config/fleet.ts';
 import type { Home } from '../../store/home.ts';
 import { type Address, getJson } from '../api.ts';
 import { readMachineId, readRecord } from '../record.ts';

@@ -1,4 +1,4 @@
-import type { Fleet } from '../../store/config/sections/fleet.ts';
+import type { Fleet } from '../../store/config/fleet.ts';
 
 /** Netdata insists on a key, and logs it. This one is no secret: the gate decides who may stream. */
 const API_KEY = '6d616370-7265-4373-b572-652066656574';

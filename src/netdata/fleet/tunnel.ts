@@ -1,6 +1,6 @@
 // A member's Netdata streams to a private socket, and the monitor carries that to the parent, encrypted.
 import { createServer, type Socket } from 'node:net';
-import type { Endpoint } from '../../store/config/sections/fleet.ts';
+import type { Endpoint } from '../../store/config/fleet.ts';
 import { memberTls } from './tls.ts';
 
 /** Passes bytes both ways, until either end closes or fails. */

@@ -4,7 +4,7 @@ import { SECOND_MS } from '../../core/units.ts';
 import { MAX_SAMPLE_GAP_SECONDS } from '../../rules/engine/engine.ts';
 import { formatRules } from '../../rules/parser/format.ts';
 import { bindRules, type RuleSet } from '../../rules/parser/rule.ts';
-import type { Fleet } from '../../store/config/sections/fleet.ts';
+import type { Fleet } from '../../store/config/fleet.ts';
 import type { NetdataEngine, NetdataOptions } from '../engine.ts';
 import { FleetMember } from '../fleet/member.ts';
 import { Poller } from '../poller.ts';

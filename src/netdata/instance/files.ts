@@ -5,7 +5,7 @@ import type { Os } from '../../core/snapshot.ts';
 import { formatRules, osLabel } from '../../rules/parser/format.ts';
 import { MAX_LOOKBACK_SECONDS } from '../../rules/parser/parse-values.ts';
 import type { RuleSet } from '../../rules/parser/rule.ts';
-import type { Fleet } from '../../store/config/sections/fleet.ts';
+import type { Fleet } from '../../store/config/fleet.ts';
 import { writeAtomically } from '../../store/files.ts';
 import { makePrivateFolder } from '../../store/home.ts';
 import { installedPath } from '../../store/installation.ts';

@@ -1,8 +1,8 @@
 // A fault costs one setting, and not the file: that setting stays as it last was, and the others apply.
 
 import { foldSpelling, nearestWord, sameWord } from '../../core/spelling.ts';
-import { KeyFault, type KeyPath, UnknownKey } from '../yaml/fault.ts';
-import { missingPaths, valueAt, withValueAt } from '../yaml/tree.ts';
+import { KeyFault, type KeyPath, UnknownKey } from '../yaml/document.ts';
+import { missingPaths, valueAt, withValueAt } from './tree.ts';
 
 /** With more than this, the file is taken to be something other than a config. */
 const MAX_FAULTS = 50;
@@ -24,14 +24,14 @@ function settingAt(path: KeyPath): KeyPath {
   return listAt < 0 ? path : path.slice(0, listAt);
 }
 
-/** A key that has slipped out of its agent, and nothing says of which. */
+/** A key of an agent that is indented too little, so that nothing says which agent it belongs to. */
 function isStrayUnitKey(path: KeyPath): boolean {
   const inner = withinHost(path);
   const isOutside = inner.length === 1 || (startsWith(inner, ['supervise']) && inner.length <= 3);
   return isOutside && sameWord(String(inner.at(-1)), UNIT_KEYS) !== undefined;
 }
 
-/** The settings that an unknown key has displaced: those like it in name, else any that have left its mapping. */
+/** The settings that an unknown key may be a misspelling of: missing ones of a like name, else all missing beside it. */
 function displacedBy({ path, meant }: UnknownKey, tree: unknown, last: unknown): KeyPath[] {
   const missing = missingPaths(last, tree);
   const alike = missing.filter((other) => nearestWord(String(path.at(-1)), other.slice(-1)));
@@ -50,7 +50,7 @@ export function repair(typed: unknown, flaws: KeyFault[], last: unknown, check: 
   const faults: KeyFault[] = [];
   const restored = new Set<string>();
 
-  /** Once only: among the new settings, an old value can be a fault too. */
+  /** Puts the last good value back. If that is a fault too among the new settings, the second call removes it. */
   function restore(path: KeyPath): void {
     const name = JSON.stringify(path);
     const value = restored.has(name) ? undefined : valueAt(last, path);
@@ -77,7 +77,7 @@ export function repair(typed: unknown, flaws: KeyFault[], last: unknown, check: 
     const fault = nextFault();
     if (!fault) return { tree, faults };
     const { path } = fault;
-    // Leaving a setting out can fault its section, which is not the person's doing.
+    // Removing a faulty setting can leave its section incomplete. That second fault is ours, so it is not reported.
     if (!faults.some((earlier) => startsWith(earlier.path, path))) faults.push(fault);
     restore(settingAt(path));
     const displaced = fault instanceof UnknownKey ? displacedBy(fault, tree, last) : [];

@@ -1,7 +1,8 @@
-// What can be read of a config that is no longer YAML. Every line keeps its number.
+// What can be read of a config that is no longer YAML. Broken blocks are blanked, so every line keeps its number.
 
 import { foldSpelling } from '../../core/spelling.ts';
-import { parseYaml, type YamlDocument } from '../yaml/document.ts';
+import type { YamlDocument } from '../yaml/document.ts';
+import { parseYaml } from '../yaml/parse.ts';
 
 /** More blocks at one depth than any file of settings has. Each costs a parse of the whole. */
 const MAX_BLOCKS = 40;
@@ -29,7 +30,10 @@ function rewrittenGuard(block: string): string {
   return `${head}: { ${settings.join(', ')} }${blanked(block)}`;
 }
 
-/** Only `guard` and `hosts` are taken in part: elsewhere, half a command or half an agent could do harm. */
+/**
+ * The blocks of `text` that still parse after `before`. Only `guard` and `hosts` are taken in part: elsewhere, half a
+ * command or half an agent could do harm.
+ */
 function soundPart(before: string, text: string, level: Level, splitsHosts = false): string {
   let kept = '';
   function mended(block: string): string {
@@ -54,6 +58,9 @@ function soundPart(before: string, text: string, level: Level, splitsHosts = fal
   return kept + blanked(text).slice(blanked(kept).length);
 }
 
-/** `splitsHosts`: no earlier `hosts` can stand in. One that can is better whole, since its order decides. */
+/**
+ * `splitsHosts` takes the sound entries of a broken `hosts`. Leave it off where a last good `hosts` can stand in: the
+ * first entry that matches wins, so a part of the list could pick the wrong one.
+ */
 export const salvageConfig = (text: string, file: string, splitsHosts: boolean): YamlDocument =>
   parseYaml(soundPart('', text, 'sections', splitsHosts), file);

@@ -14,7 +14,7 @@ export function readYamlText(path: string): string | undefined {
 export async function openYaml(path: string): Promise<YamlDocument | undefined> {
   const text = readYamlText(path);
   if (text === undefined) return undefined;
-  const document = (await import('./document.ts')).parseYaml(text, path);
+  const document = (await import('./parse.ts')).parseYaml(text, path);
   if (document.flaws[0]) throw document.flaws[0];
   return document;
 }

@@ -1,22 +1,21 @@
 // Turns YAML as people type it into what a schema expects: its spelling of keys and choices, and its types.
 import * as z from 'zod/mini';
-import { UserError } from '../../core/errors.ts';
 import { nearestWord, sameWord } from '../../core/spelling.ts';
-import type { YamlDocument } from './document.ts';
-import { type KeyPath, UnknownKey } from './fault.ts';
+import { isMapping, type KeyPath, type Mapping, UnknownKey, type YamlDocument } from './document.ts';
 
-type Schema = z.core.$ZodType;
-export type Mapping = Record<string, unknown>;
-
-export const isMapping = (value: unknown): value is Mapping =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
-/** The definition of what is typed, below defaults and transforms. */
-function inputOf(schema: Schema): z.core.$ZodTypes['_zod']['def'] {
-  const { def } = (schema as z.core.$ZodTypes)._zod;
-  if (def.type === 'pipe') return inputOf(def.in);
-  return 'innerType' in def ? inputOf(def.innerType) : def;
+/** The part of a JSON Schema that says how a value is typed. */
+export interface Shape {
+  type?: string | string[];
+  enum?: unknown[];
+  const?: unknown;
+  anyOf?: Shape[];
+  items?: Shape;
+  properties?: Record<string, Shape>;
+  /** Without `properties`: what stands under the names that the person chooses. */
+  additionalProperties?: Shape | boolean;
 }
+
+export const shapeOf = (schema: z.ZodMiniType): Shape => z.toJSONSchema(schema, { io: 'input' }) as Shape;
 
 function toBoolean(text: string): boolean | undefined {
   if (/^(true|yes|on)$/i.test(text)) return true;
@@ -26,94 +25,63 @@ function toBoolean(text: string): boolean | undefined {
 const toNumber = (text: string): number | undefined =>
   /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i.test(text) ? Number(text) : undefined;
 
-function toChoice(text: string, choices: unknown[]): unknown {
+function toChoice(text: string, choices: string[]): string | undefined {
   const truth = toBoolean(text);
   // Tools that follow YAML 1.1 rewrite `off` as `false`.
-  const word = sameWord(text, choices.map(String));
-  return choices.find((choice) =>
-    word === undefined ? truth !== undefined && toBoolean(String(choice)) === truth : String(choice) === word,
-  );
+  return sameWord(text, choices) ?? choices.find((choice) => truth !== undefined && toBoolean(choice) === truth);
 }
 
-function tidyText(text: string, schema: Schema): unknown {
-  const def = inputOf(schema);
-  if (def.type === 'boolean') return toBoolean(text);
-  if (def.type === 'number') return toNumber(text);
-  if (def.type === 'enum') return toChoice(text, Object.values(def.entries));
-  return def.type === 'literal' ? toChoice(text, def.values) : undefined;
+/** `undefined` where the text stays text. */
+function convert(text: string, shape: Shape): unknown {
+  if (shape.enum || shape.const) return toChoice(text, (shape.enum ?? [shape.const]).map(String));
+  const types = [shape.type].flat();
+  if (types.includes('boolean')) return toBoolean(text);
+  return types.includes('number') || types.includes('integer') ? toNumber(text) : undefined;
 }
 
-/** A secret typed without its key reads as one. It is then no short word with a value, unless it is the fleet's. */
-const isHarmless = (path: KeyPath, value: unknown): boolean =>
+/** A secret that was typed without its key reads as a key. So only a short word with a value is named, and none in `fleet`. */
+const mayBeNamed = (path: KeyPath, value: unknown): boolean =>
   value !== null && /^[a-z][a-zA-Z]{0,11}$/.test(String(path.at(-1))) && !sameWord('fleet', path.map(String));
 
-function unknownKey(document: YamlDocument, path: KeyPath, value: unknown, shape: z.core.$ZodShape): UnknownKey {
+function unknownKey(document: YamlDocument, path: KeyPath, value: unknown, fields: Record<string, Shape>): UnknownKey {
   const key = String(path.at(-1));
-  const known = Object.keys(shape);
-  const parent = known.find((name) => {
-    const def = inputOf(shape[name] as Schema);
-    return def.type === 'object' && sameWord(key, Object.keys(def.shape));
-  });
-  if (parent) return new UnknownKey(document.errorAt(path, `unknown key here; indent it under ${parent}`), undefined);
+  const known = Object.keys(fields);
+  const parent = known.find((name) => sameWord(key, Object.keys(fields[name]?.properties ?? {})));
+  if (parent) return new UnknownKey(document.errorAt(path, `unknown key here; indent it under ${parent}`));
   const nearest = nearestWord(key, known);
   const advice = nearest ? `did you mean ${nearest}?` : `use ${known.join(', ')}`;
-  const named = nearest || isHarmless(path, value) ? path : path.slice(0, -1);
+  const named = nearest || mayBeNamed(path, value) ? path : path.slice(0, -1);
   return new UnknownKey(document.errorAt(path, `unknown key; ${advice}`, named), nearest);
 }
 
-function tidyObject(document: YamlDocument, value: Mapping, def: z.core.$ZodObjectDef, path: KeyPath): Mapping {
-  const entries = new Map<string, unknown>();
+function tidyFields(document: YamlDocument, value: Mapping, fields: Record<string, Shape>, path: KeyPath): Mapping {
+  const tidied: Mapping = {};
   for (const [typed, item] of Object.entries(value)) {
-    const key = sameWord(typed, Object.keys(def.shape)) ?? typed;
-    const schema = Object.hasOwn(def.shape, key) ? def.shape[key] : def.catchall;
-    if (!schema || inputOf(schema).type === 'never') {
-      throw unknownKey(document, [...path, typed], item, def.shape);
-    }
-    if (entries.has(key)) throw document.errorAt([...path, typed], `${key} is given twice; keep one`);
+    const key = sameWord(typed, Object.keys(fields));
+    if (!key) throw unknownKey(document, [...path, typed], item, fields);
+    if (key in tidied) throw document.errorAt([...path, typed], `${key} is given twice; keep one`);
     // A key with nothing after it is as good as left out.
-    if (item !== null) entries.set(key, tidy(document, item, schema, [...path, typed]));
+    if (item !== null) tidied[key] = tidy(document, item, fields[key] as Shape, [...path, typed]);
   }
-  return Object.fromEntries(entries);
-}
-
-const KINDS: Record<string, string> = { object: 'mapping', record: 'mapping', array: 'list', tuple: 'list' };
-
-function tidyUnion(document: YamlDocument, value: unknown, options: readonly Schema[], path: KeyPath): unknown {
-  const kind = (isMapping(value) && 'mapping') || (Array.isArray(value) && 'list') || undefined;
-  const outcomes = options
-    .filter((option) => KINDS[inputOf(option).type] === kind)
-    .map((option) => {
-      try {
-        const tidied = tidy(document, value, option, path);
-        return { tidied, fits: z.safeParse(option, tidied).success };
-      } catch (error) {
-        if (error instanceof UserError) return { error };
-        throw error;
-      }
-    });
-  // `5` for "text or a number" is the number.
-  const best =
-    outcomes.find(({ fits, tidied }) => fits && tidied !== value) ??
-    outcomes.find(({ fits }) => fits) ??
-    outcomes.find(({ error }) => !error) ??
-    outcomes[0];
-  if (best?.error) throw best.error;
-  return best?.tidied ?? value;
+  return tidied;
 }
 
 /** Throws at an unknown key. Any other misfit is left as it is, for the schema to refuse. */
-export function tidy(document: YamlDocument, value: unknown, schema: Schema, path: KeyPath = []): unknown {
-  const def = inputOf(schema);
-  if (def.type === 'union') return tidyUnion(document, value, def.options, path);
-  if (typeof value === 'string') return tidyText(value, schema) ?? value;
-  if (def.type === 'array' && Array.isArray(value)) {
-    return value.map((item, index) => tidy(document, item, def.element, [...path, index]));
+export function tidy(document: YamlDocument, value: unknown, shape: Shape, path: KeyPath = []): unknown {
+  const options = shape.anyOf ?? [shape];
+  if (typeof value === 'string') {
+    return options.map((option) => convert(value, option)).find((converted) => converted !== undefined) ?? value;
+  }
+  if (Array.isArray(value)) {
+    const { items } = options.find(({ type }) => type === 'array') ?? {};
+    return items ? value.map((item, index) => tidy(document, item, items, [...path, index])) : value;
   }
   const mapping = value ?? {};
-  if (!isMapping(mapping)) return value;
-  if (def.type === 'object') return tidyObject(document, mapping, def, path);
-  if (def.type !== 'record') return value;
+  const expected = options.find(({ type }) => type === 'object');
+  if (!expected || !isMapping(mapping)) return value;
+  if (expected.properties) return tidyFields(document, mapping, expected.properties, path);
+  const entry = expected.additionalProperties as Shape;
   return Object.fromEntries(
-    Object.entries(mapping).map(([key, item]) => [key, tidy(document, item, def.valueType, [...path, key])]),
+    Object.entries(mapping).map(([name, item]) => [name, tidy(document, item, entry, [...path, name])]),
   );
 }

@@ -1,6 +1,6 @@
+// Checks a value against its schema, and words the first misfit as advice that quotes no secret.
 import * as z from 'zod/mini';
-import type { YamlDocument } from './document.ts';
-import type { KeyPath } from './fault.ts';
+import type { KeyPath, YamlDocument } from './document.ts';
 
 const TYPE_WORDS: Record<string, string> = {
   string: 'text',
@@ -41,7 +41,7 @@ function innermost(issue: z.core.$ZodIssue): z.core.$ZodIssue {
   return { ...issue, message: inner.map(({ message }) => message).join(', or ') };
 }
 
-/** Advice for a setting that takes a choice, a switch or an amount. Any other may hold a secret. */
+/** The value found is quoted only where the advice asks for a choice, a switch or an amount. Any other may be a secret. */
 const FOR_NO_SECRET = /^use (one of|true or false|a (whole )?number)/;
 const WORD_OR_AMOUNT = /^([a-z]{1,10}|[-+]?[\d.,]{1,7} ?[a-z%]{0,7})$/i;
 

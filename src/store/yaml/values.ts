@@ -1,3 +1,4 @@
+// The kinds of value that config.yaml and batch files share.
 import * as z from 'zod/mini';
 import { parseDuration, parseSize } from '../../core/units.ts';
 
@@ -18,3 +19,10 @@ export const size = withUnit(parseSize, '4GiB or 500MB');
 
 /** Typed as `15m`, held as milliseconds. */
 export const duration = withUnit(parseDuration, '30s, 15m or 2h');
+
+export function durationWithin(least: string, most: string): typeof duration {
+  const isWithin = (ms: number): boolean => ms >= Number(parseDuration(least)) && ms <= Number(parseDuration(most));
+  return duration.check(z.refine(isWithin, { error: `use a duration from ${least} to ${most}` }));
+}
+
+export const countFrom = (least: number) => z.int().check(z.minimum(least));

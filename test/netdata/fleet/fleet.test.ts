@@ -8,7 +8,7 @@ import { machineOf, readFleet } from '../../../src/netdata/fleet/read.ts';
 import { machineWithRoom, rememberFleet } from '../../../src/netdata/fleet/room.ts';
 import { streamConfig } from '../../../src/netdata/fleet/stream-config.ts';
 import { writeRecord } from '../../../src/netdata/record.ts';
-import { fleetSections } from '../../../src/store/config/sections/fleet.ts';
+import { fleetSchema } from '../../../src/store/config/fleet.ts';
 import { homeAt } from '../../../src/store/home.ts';
 import { tempFolder } from '../../support/sandbox.ts';
 import { slowTest } from '../../support/slow.ts';
@@ -16,7 +16,7 @@ import { freePort, standInNetdata } from '../../support/stand-in-netdata.ts';
 import { until } from '../../support/until.ts';
 
 const key = '0a1b2c3d-0000-4000-8000-00000000000f';
-const fleetOf = (fields) => fleetSections.fleet.parse({ key, ...fields });
+const fleetOf = (fields) => fleetSchema.parse({ key, ...fields });
 
 const metrics = (light, at) => ({
   'mac_pressure.light': { last_updated: at / 1000, dimensions: { light: { value: light } } },

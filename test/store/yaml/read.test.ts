@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import * as z from 'zod/mini';
 import { UserError } from '../../../src/core/errors.ts';
 import { openYaml } from '../../../src/store/yaml/read.ts';
-import { tidy } from '../../../src/store/yaml/tidy.ts';
+import { shapeOf, tidy } from '../../../src/store/yaml/tidy.ts';
 import { validate } from '../../../src/store/yaml/validate.ts';
 import { tempFolder } from '../../support/sandbox.ts';
 
@@ -19,7 +19,7 @@ const schema = z.strictObject({ jobs: z.array(z.union([z.string(), job])).check(
 async function read(text, folder = tempFolder()) {
   writeFileSync(join(folder, 'jobs.yaml'), text);
   const document = await openYaml(join(folder, 'jobs.yaml'));
-  return validate(document, tidy(document, document.value, schema), schema);
+  return validate(document, tidy(document, document.value, shapeOf(schema)), schema);
 }
 
 test('text stays as it was typed, and the keys of a record keep their case', async () => {

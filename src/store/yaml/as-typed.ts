@@ -1,9 +1,9 @@
 // Commands and prompts are full of signs that mean something to YAML. Each is kept as typed, or refused.
 import { isScalar, isSeq, type Node, type Scalar, type YAMLSeq } from 'yaml';
 import { foldSpelling } from '../../core/spelling.ts';
-import type { KeyPath } from './fault.ts';
+import type { KeyPath } from './document.ts';
 
-/** A line for a shell, prose, or text that reaches a program as one argument. */
+/** What a value is for: a line for a shell, prose, or text that reaches a program as one argument. */
 type Use = 'line' | 'prompt' | 'word';
 
 const WORD_KEYS = ['command', 'args', 'allowedtools', 'cwd', 'envfile', 'heartbeat', 'inbox'];
@@ -38,7 +38,7 @@ function checkPlain(scalar: Scalar, path: KeyPath, use: Use, text: string): stri
   const from = typed ? end : text.slice(0, end).trimEnd().length;
   const [comment] = /^[ \t]+#.*/.exec(text.slice(from)) ?? [];
   if (comment && use === 'line') {
-    // Only after one of these can a shell differ on where a comment starts, so it is left to judge.
+    // After one of these signs a shell may read the # as text. So the comment is put back, and the shell decides.
     if (/['"`\\$]/.test(typed)) scalar.value += comment;
   } else if (comment && isCutShort(use, typed, comment)) {
     return `YAML would drop the text from " #" on; ${QUOTE_IT}. For a comment, put two spaces before "# "`;
@@ -64,7 +64,7 @@ function isShellTest({ flow, range, items: [first] }: YAMLSeq, text: string): bo
   );
 }
 
-/** In quotes too, a line's end becomes a space. After an operator that means the same, and an empty line survives. */
+/** YAML turns a line's end into a space, in quotes too. That is harmless after `&&`, `|` or `;`, or before an empty line. */
 function joinsLines({ type }: Scalar, typed: string): boolean {
   if (type === 'BLOCK_LITERAL' || type === 'BLOCK_FOLDED') return false;
   const unescaped = type === 'QUOTE_DOUBLE' ? typed.replace(/\\[\\\n]/g, '_') : typed;

@@ -1,8 +1,8 @@
 // A file's value as it was typed, in which a key may have any of its spellings.
 
 import { sameWord } from '../../core/spelling.ts';
-import type { KeyPath } from './fault.ts';
-import { isMapping, type Mapping } from './tidy.ts';
+import type { KeyPath } from '../yaml/document.ts';
+import { isMapping, type Mapping } from '../yaml/document.ts';
 
 const typedKey = (mapping: Mapping, key: PropertyKey): string | undefined =>
   Object.hasOwn(mapping, key) ? String(key) : sameWord(String(key), Object.keys(mapping));

@@ -1,3 +1,4 @@
+// The `fleet` section of config.yaml.
 import * as z from 'zod/mini';
 
 export const FLEET_PORT = 19998;
@@ -27,7 +28,7 @@ const endpoint = z.pipe(
   z.transform((value) => parseEndpoint(String(value)) as Endpoint),
 );
 
-const fleet = z
+export const fleetSchema = z
   .strictObject({
     /** The secret that the machines share. A random UUID is too long to guess. */
     key: z.optional(
@@ -46,7 +47,4 @@ const fleet = z
     }),
   );
 
-export type Fleet = z.output<typeof fleet>;
-
-/** The `fleet` section. */
-export const fleetSections = { fleet: z.prefault(fleet, {}) };
+export type Fleet = z.output<typeof fleetSchema>;

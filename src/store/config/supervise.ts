@@ -1,6 +1,7 @@
+// The `supervise` section of config.yaml.
 import * as z from 'zod/mini';
-import { MINUTE_MS, SECOND_MS } from '../../../core/units.ts';
-import { duration } from '../../yaml/values.ts';
+import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
+import { countFrom, duration, durationWithin } from '../yaml/values.ts';
 
 const word = z.string().check(z.refine((value) => !value.includes('\0'), { error: 'use no NUL character' }));
 const text = word.check(z.minLength(1));
@@ -51,39 +52,32 @@ function byName<Entry extends z.ZodMiniType>(entry: Entry) {
   return z.prefault(entries, {} as z.input<typeof entries>);
 }
 
-const checkEvery = duration.check(
-  z.refine((ms) => ms >= 50 && ms <= 2 * MINUTE_MS, { error: 'use a duration from 50ms to 2m' }),
-);
-
-export const superviseSection = z.prefault(
-  z
-    .strictObject({
-      agents: byName(agent),
-      services: byName(service),
-      checkEvery: z._default(checkEvery, 30 * SECOND_MS),
-      staleAfter: z._default(duration, 15 * MINUTE_MS),
-      staleChecks: z._default(z.int().check(z.minimum(1)), 5),
-      backoff: z._default(duration, 30 * SECOND_MS),
-      maxBackoff: z._default(duration, 10 * MINUTE_MS),
-      maxRestarts: z._default(z.int().check(z.minimum(0)), 5),
-      stableAfter: z._default(duration, 10 * MINUTE_MS),
-      startGap: z._default(duration, 30 * SECOND_MS),
-      shedAt: z._default(z.enum(['red', 'yellow', 'never']), 'red'),
-      shedGap: z._default(duration, 30 * SECOND_MS),
-      stopGrace: z._default(duration, 10 * SECOND_MS),
-    })
-    .check((context) => {
-      const seen = new Set<string>();
-      for (const kind of ['agents', 'services'] as const) {
-        for (const name of Object.keys(context.value[kind])) {
-          // A Mac's file names ignore letter case.
-          if (seen.has(name.toLowerCase())) {
-            const message = 'another agent or service has this name; rename one';
-            context.issues.push({ code: 'custom', path: [kind, name], input: name, message });
-          }
-          seen.add(name.toLowerCase());
+export const superviseSchema = z
+  .strictObject({
+    agents: byName(agent),
+    services: byName(service),
+    checkEvery: z._default(durationWithin('50ms', '2m'), 30 * SECOND_MS),
+    staleAfter: z._default(duration, 15 * MINUTE_MS),
+    staleChecks: z._default(countFrom(1), 5),
+    backoff: z._default(duration, 30 * SECOND_MS),
+    maxBackoff: z._default(duration, 10 * MINUTE_MS),
+    maxRestarts: z._default(countFrom(0), 5),
+    stableAfter: z._default(duration, 10 * MINUTE_MS),
+    startGap: z._default(duration, 30 * SECOND_MS),
+    shedAt: z._default(z.enum(['red', 'yellow', 'never']), 'red'),
+    shedGap: z._default(duration, 30 * SECOND_MS),
+    stopGrace: z._default(duration, 10 * SECOND_MS),
+  })
+  .check((context) => {
+    const seen = new Set<string>();
+    for (const kind of ['agents', 'services'] as const) {
+      for (const name of Object.keys(context.value[kind])) {
+        // A Mac's file names ignore letter case.
+        if (seen.has(name.toLowerCase())) {
+          const message = 'another agent or service has this name; rename one';
+          context.issues.push({ code: 'custom', path: [kind, name], input: name, message });
         }
+        seen.add(name.toLowerCase());
       }
-    }),
-  {},
-);
+    }
+  });
