@@ -1,7 +1,7 @@
 import { sumOf } from '../core/lists.ts';
 import { printable, quoteName } from '../core/safe-text.ts';
 import { formatBytes, plural } from '../core/units.ts';
-import { OUTCOME_TEXT } from '../process/end/outcome-text.ts';
+import { OUTCOME_TEXT } from '../process/end/terminate.ts';
 import type { KilledGroup, KilledMember } from './kill-culprits.ts';
 
 const SHOWN_PIDS = 8;

@@ -1,10 +1,10 @@
 import * as z from 'zod/mini';
 import { type Alert, type EngineReport, isRaised } from '../core/alert.ts';
 import type { Sample } from '../core/chart.ts';
-import { codeOf } from '../core/errors.ts';
 import type { ProcessReading, Snapshot } from '../core/snapshot.ts';
 import { MINUTE_MS } from '../core/units.ts';
 import { LIGHTS, type Light, type ListedProcess, type Silences, type Verdict } from '../core/verdict.ts';
+import { isPidFree } from '../process/identity.ts';
 import { LIGHT_CHART } from '../signals/charts.ts';
 import type { Observation } from '../signals/observation.ts';
 import { Signals } from '../signals/signals.ts';
@@ -47,14 +47,7 @@ export function withLight(sample: Sample, light: Light): Sample {
   return { ...sample, charts: { [LIGHT_CHART.id]: { light: LIGHTS.indexOf(light) }, ...sample.charts } };
 }
 
-function hasExited({ pid }: ListedProcess): boolean {
-  try {
-    process.kill(pid, 0);
-    return false;
-  } catch (error) {
-    return codeOf(error) === 'ESRCH';
-  }
-}
+const hasExited = ({ pid }: ListedProcess): boolean => isPidFree(pid);
 
 /** Turns snapshots into charts, charts into alerts, and alerts into the verdict. */
 export class Pipeline {

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { homedir } from 'node:os';
 import { printable } from '../core/safe-text.ts';
 import { SECOND_MS } from '../core/units.ts';
+import { killGroup } from '../process/end/group.ts';
 import type { Config } from '../store/config/schema.ts';
 
 export const NOTIFIER_TIMEOUT_MS = 10 * SECOND_MS;
@@ -63,18 +64,10 @@ export function sendNotification(
       child.unref();
       finish(false);
       // The child has not been reaped, so its PID still names the group that we made.
-      if (child.pid) endGroup(child.pid);
+      if (child.pid) killGroup(child.pid);
     };
     const timer = setTimeout(giveUp, timeoutMs);
     stop?.addEventListener('abort', giveUp);
     child.on('error', () => finish(false)).on('exit', (code) => finish(code === 0));
   }).catch(() => false);
-}
-
-function endGroup(leader: number): void {
-  try {
-    process.kill(-leader, 'SIGKILL');
-  } catch {
-    // It ended by itself in the meantime.
-  }
 }

@@ -1,4 +1,5 @@
 // Who a process on this machine is, and whether one that was seen earlier is still there.
+import { codeOf } from '../core/errors.ts';
 import { type ProcessFacts, parseInstanceId } from './facts.ts';
 import { processTable } from './table.ts';
 
@@ -23,4 +24,14 @@ export function lifeOf(instanceIdOrIdentity: string): 'alive' | 'gone' | 'unseen
   if (id.pidNamespace !== pidNamespace) return 'unseen';
   const facts = readProcess(id.pid);
   return facts && !facts.zombie && parseInstanceId(facts.instanceId)?.stamp === id.stamp ? 'alive' : 'gone';
+}
+
+/** Whether no process has this PID. It starts no command, so it is cheap enough to poll, but a zombie still counts. */
+export function isPidFree(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+    return false;
+  } catch (error) {
+    return codeOf(error) === 'ESRCH';
+  }
 }

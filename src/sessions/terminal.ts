@@ -1,4 +1,4 @@
-import { processTable } from '../process/table.ts';
+import { hasOutputOffTerminal } from '../process/nohup.ts';
 import type { Member } from './ownership/member.ts';
 
 /** A process's controlling terminal, and how it would take its closing. */
@@ -11,18 +11,9 @@ export interface Terminal {
   mayBeUnderNohup: boolean;
 }
 
-function outputOf(pid: number): string | undefined {
-  try {
-    return processTable.readStreams(pid)[1];
-  } catch {
-    return undefined;
-  }
-}
-
 export function terminalOf({ process: { pid, terminal: path }, markers }: Member): Terminal | undefined {
   if (!path) return undefined;
   const ignoresHangup = !!markers?.ignoresHangup;
-  // Servers such as Redis ignore it of their own accord. Only `nohup` also takes the output off the terminal.
-  const isUnderNohup = !!markers?.isUnderNohup || (ignoresHangup && outputOf(pid) !== path);
+  const isUnderNohup = !!markers?.isUnderNohup || (ignoresHangup && hasOutputOffTerminal(pid, path));
   return { path, ignoresHangup, isUnderNohup, mayBeUnderNohup: !!markers?.isHidden };
 }

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { VERDICT_LIFE_MS } from '../../src/core/verdict.ts';
 import { TICK_MS } from '../../src/monitor/snapshot-source.ts';
-import { signal } from '../../src/process/end/signal.ts';
+import { signalAll } from '../../src/process/end/signal.ts';
 import { lifeOf } from '../../src/process/identity.ts';
 import { readVerdict } from '../../src/store/light/read-verdict.ts';
 import {
@@ -49,7 +49,7 @@ test.for([
   await someMoment();
   const victim = partsOf(monitor)[part];
   endWithTest(victim.pid);
-  expect(signal(victim, name)).toBe('sent');
+  expect(signalAll([victim], name)).toEqual(['sent']);
 
   await until(`a new ${part}`, () => isGone(victim) && partsOf(monitor)[part]);
   const replacedAt = Date.now();

@@ -1,11 +1,13 @@
 import { sumOf } from '../../core/lists.ts';
 import { signalAll } from '../../process/end/signal.ts';
+import { terminateAll } from '../../process/end/terminate.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
+import { isUnderNohup } from '../../process/nohup.ts';
 import { processTable } from '../../process/table.ts';
 import { Keeper } from './keeper.ts';
 import { hasMarker } from './marker.ts';
 import { findMembers, type JobGroup, withDescendants } from './membership.ts';
-import { endAll, endGroup, ignores, isTimeout } from './reap.ts';
+import { endGroup, GRACE_MS, isTimeout } from './reap.ts';
 
 const PAUSE_ROUNDS = 5;
 /** On TERM these remove a half-written target or a lock, and then die of it. After KILL, make takes the stump for built. */
@@ -81,11 +83,13 @@ export class JobTree {
   /** What the job has started under `nohup`, and is too small to be why it is stopped. */
   spared(): ProcessFacts[] {
     const tree = this.look();
-    const isUnderNohup = (row: ProcessFacts): boolean => ignores(row, 'SIGHUP') && !ignores(row, 'SIGTERM');
     const first = tree.find(({ instanceId }) => instanceId === this.group.leader?.instanceId);
-    if (!first || isUnderNohup(first)) return [];
+    if (!first || isUnderNohup(first.pid)) return [];
     const bytesOf = (rows: ProcessFacts[]): number => sumOf(rows, ({ memoryBytes }) => memoryBytes);
-    const detached = withDescendants(tree.filter(isUnderNohup), tree);
+    const detached = withDescendants(
+      tree.filter(({ pid }) => isUnderNohup(pid)),
+      tree,
+    );
     return bytesOf(detached) < SPARED_SHARE * bytesOf(tree) ? detached : [];
   }
 
@@ -114,7 +118,7 @@ export class JobTree {
       ({ instanceId, name }) => instanceId === this.group.leader?.instanceId && !TIDY_ON_TERM.includes(name),
     );
     if (this.isShared) signalAll(leader, 'SIGKILL');
-    this.stopping = endAll(look);
+    this.stopping = terminateAll(look, GRACE_MS);
   }
 
   /** Once the first process has ended. What it left in the background lives on, and is not left paused. */

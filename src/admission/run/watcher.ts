@@ -5,7 +5,7 @@ import { closeSync, existsSync, openSync, readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../../core/errors.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
-import { readProcess } from '../../process/identity.ts';
+import { isPidFree, readProcess } from '../../process/identity.ts';
 import type { Config } from '../../store/config/schema.ts';
 import type { Home } from '../../store/home.ts';
 import { installedPath } from '../../store/installation.ts';
@@ -35,11 +35,7 @@ export interface WatchedRun extends Admission {
 }
 
 function hasEnded(pid: number): boolean {
-  try {
-    process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === 'ESRCH';
-  }
+  if (isPidFree(pid)) return true;
   // On macOS this would start a command.
   return process.platform !== 'darwin' && tryLook(() => readProcess(pid))?.zombie === true;
 }

@@ -2,15 +2,25 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { join } from 'node:path';
 import type { Sample } from '../../core/chart.ts';
 import { messageOf } from '../../core/errors.ts';
-import { readProcess } from '../../process/identity.ts';
+import { terminateGroup } from '../../process/end/group.ts';
+import { parseInstanceId } from '../../process/facts.ts';
+import { lifeOf, readProcess } from '../../process/identity.ts';
 import { type Home, makePrivateFolder } from '../../store/home.ts';
 import { type Answer, askNetdata } from '../answer.ts';
 import { openTunnel } from '../fleet/tunnel.ts';
 import { Relay, SYSTEM_PATH } from '../plugin/relay.ts';
-import { endGroup, endLeftover } from '../process-group.ts';
 import { readRecord, removeRecord, writeRecord } from '../record.ts';
 import { type Instance, socketIn, tunnelIn, writeInstanceFiles, writeRules } from './files.ts';
 import { makeShortLink, removeShortLink } from './short-link.ts';
+
+const GRACE_MS = 2000;
+
+/** Ends the Netdata of a monitor that was killed, with its helpers, if that very process is still there. */
+async function endLeftover(instanceId: string): Promise<void> {
+  const pid = parseInstanceId(instanceId)?.pid;
+  if (pid && lifeOf(instanceId) === 'alive' && readProcess(pid)?.name === 'netdata')
+    await terminateGroup(pid, GRACE_MS);
+}
 
 /** Cleans up after a monitor that was killed. Call it only with the monitor's lock. */
 export async function clearLeftovers(home: Home): Promise<void> {
@@ -85,7 +95,7 @@ export class Daemon {
 
   /** Runs once, while the child is ours or just as it exits, so the group's id cannot be anyone else's. */
   private endProcesses(): Promise<void> | undefined {
-    if (this.child?.pid) this.groupEnded ??= endGroup(this.child.pid);
+    if (this.child?.pid) this.groupEnded ??= terminateGroup(this.child.pid, GRACE_MS);
     return this.groupEnded;
   }
 

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ProcessFacts } from '../facts.ts';
 import { processTable } from '../table.ts';
 
-/** All that the kill asks of the machine. */
+/** All that ending a process asks of the machine, so that a test can stand in for it. */
 export interface Kernel {
   ownPid: number;
   ownUid: number;
@@ -16,7 +16,7 @@ export interface Kernel {
 
 export const realKernel: Kernel = {
   ownPid: process.pid,
-  ownUid: process.geteuid?.() ?? -1,
+  ownUid: processTable.uid,
   read: (pids) => processTable.read(pids),
   send: (pid, signal) => process.kill(pid, signal),
   nowMs: () => performance.now(),

@@ -37,7 +37,3 @@ export function signalAll(targets: Target[], name: NodeJS.Signals, kernel = real
   const obstacles = findObstacles(targets, kernel);
   return targets.map((target, index) => obstacles[index] ?? deliver(target.pid, name, kernel));
 }
-
-export function signal(target: Target, name: NodeJS.Signals, kernel = realKernel): Delivery {
-  return signalAll([target], name, kernel)[0] as Delivery;
-}

@@ -1,5 +1,5 @@
-import { readLineages, spawnersFirst } from './family.ts';
 import { type Kernel, realKernel } from './kernel.ts';
+import { readLineages, spawnersFirst } from './lineage.ts';
 import { findObstacles, readTargets, signalAll } from './signal.ts';
 import { isLiving, type Obstacle, type Target } from './verify.ts';
 
@@ -7,9 +7,25 @@ const GRACE_MS = 3000;
 /** A process that is deep in swap takes seconds to give its memory back. */
 export const CONFIRM_MS = 10_000;
 const POLL_MS = 50;
+const MAX_ROUNDS = 10;
 
 /** `terminated` left on TERM, `killed` needed KILL, `survived` outlived both, and `would-end` is a dry run's. */
 export type Outcome = 'terminated' | 'killed' | 'survived' | 'would-end' | Obstacle;
+
+/** Each follows a process's name. */
+export const OUTCOME_TEXT: Record<Outcome, string> = {
+  terminated: 'ended on TERM',
+  killed: 'ignored TERM, ended by KILL',
+  survived: 'still there after KILL: stuck in the kernel, often on a disk or a network mount',
+  'would-end': 'would be ended',
+  gone: 'already gone',
+  reused: 'already gone; the PID now belongs to another process, which was left alone',
+  changed: 'left alone: no longer the program that was listed',
+  ancestor: 'left alone: this command runs under it',
+  'other-user': 'left alone: it belongs to another user',
+  unverifiable: 'left alone: its identity cannot be checked from here (a sandbox or container, or an earlier boot)',
+  forbidden: 'left alone: the system forbids the signal, as an agent sandbox does. Run this outside the sandbox',
+};
 
 export interface Ending<T extends Target = Target> {
   target: T;
@@ -96,4 +112,15 @@ export async function terminate<T extends Target>(targets: T[], options: Termina
     if ([...ended.values()].includes('killed')) graceMs /= 2;
   }
   return targets.map((target) => ({ target, outcome: outcomes.get(target) as Outcome }));
+}
+
+/**
+ * Ends a tree that may still be changing: what `look` lists, again and again, since a process can fork or exec between
+ * the look and the signal. Each round has half the grace of the one before.
+ */
+export async function terminateAll(look: () => Target[], graceMs: number, kernel = realKernel): Promise<void> {
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    const endings = await terminate(look(), { graceMs: graceMs / 2 ** round, kernel });
+    if (endings.every(({ outcome }) => outcome === 'survived')) return;
+  }
 }

@@ -1,6 +1,7 @@
+// Whether a process that was seen earlier may be signalled now. Every PID that we signal passes this check.
 import { type InstanceId, type ProcessFacts, parseInstanceId } from '../facts.ts';
-import { readLineages } from './family.ts';
 import type { Kernel } from './kernel.ts';
+import { readLineages } from './lineage.ts';
 
 /** A process as it was seen earlier. `ProcessFacts` and a verdict's listed processes both fit. */
 export interface Target {

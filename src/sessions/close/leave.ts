@@ -2,13 +2,13 @@ import { groupBy } from '../../core/lists.ts';
 import { quoteName } from '../../core/safe-text.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import { type Kernel, realKernel } from '../../process/end/kernel.ts';
-import { OUTCOME_TEXT } from '../../process/end/outcome-text.ts';
 import { findObstacles, signalAll } from '../../process/end/signal.ts';
 import {
   awaitExits,
   CONFIRM_MS,
   type Ending,
   isGone,
+  OUTCOME_TEXT,
   type TerminateOptions,
   terminate,
 } from '../../process/end/terminate.ts';

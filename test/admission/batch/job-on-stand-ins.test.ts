@@ -16,7 +16,13 @@ const world = vi.hoisted(() => ({}));
 vi.mock('node:child_process', () => ({ spawn: vi.fn() }));
 vi.mock('../../../src/process/identity.ts', () => ({ readProcess: vi.fn() }));
 vi.mock('../../../src/process/end/signal.ts', () => ({ signalAll: vi.fn() }));
-vi.mock('../../../src/process/end/terminate.ts', () => ({ terminate: vi.fn() }));
+vi.mock('../../../src/process/end/terminate.ts', () => {
+  const terminate = vi.fn();
+  async function terminateAll(look) {
+    for (let rows = look(); rows.length > 0; rows = look()) await terminate(rows);
+  }
+  return { terminate, terminateAll };
+});
 vi.mock('../../../src/process/table.ts', () => ({ processTable: { list: vi.fn(), ignoresSignal: () => false } }));
 vi.mock('../../../src/admission/job/keeper.ts', () => ({
   Keeper: class {

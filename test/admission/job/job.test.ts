@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { Job } from '../../../src/admission/batch/job.ts';
 import { isInsideJob } from '../../../src/admission/job/marker.ts';
-import { endAll, reap } from '../../../src/admission/job/reap.ts';
+import { reap } from '../../../src/admission/job/reap.ts';
 import { newLeaseId } from '../../../src/admission/lease.ts';
 import { transact } from '../../../src/admission/ledger.ts';
 import { ownInstanceId, readProcess } from '../../../src/process/identity.ts';
@@ -64,18 +64,6 @@ slowTest('the reaper finds a job by its marker when it was never told the leader
   await reap({ group: { marker, known: [] }, paused: [readProcess(daemon)] });
   await job.ended;
   expect([job.exit, isAlive(daemon), isStopped(daemon)]).toEqual([{ signal: 'SIGTERM' }, true, false]);
-});
-
-test.for([
-  [['terminated', 'gone'], 3, [2000, 1000, 500]],
-  [['survived', 'killed'], 2, [2000, 1000]],
-  [['survived', 'survived'], 99, [2000]],
-  [['forbidden'], 99, Array.from({ length: 10 }, (_, round) => 2000 / 2 ** round)],
-])('ending goes on in rounds after %j', async ([outcomes, roundsAlive, expected]) => {
-  const graces = [];
-  const end = async (_targets, { graceMs }) => graces.push(graceMs) && outcomes.map((outcome) => ({ outcome }));
-  await endAll(() => (graces.length < roundsAlive ? ['process'] : []), end);
-  expect(graces).toEqual(expected);
 });
 
 test('a process is inside a job by its marker or its ancestry, while that job is admitted', async () => {

@@ -6,7 +6,6 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { askNetdata } from '../../../src/netdata/answer.ts';
 import { clearLeftovers, Daemon } from '../../../src/netdata/instance/daemon.ts';
 import { makeShortLink } from '../../../src/netdata/instance/short-link.ts';
-import { endGroup } from '../../../src/netdata/process-group.ts';
 import { readRecord, writeRecord } from '../../../src/netdata/record.ts';
 import { lifeOf, readProcess } from '../../../src/process/identity.ts';
 import { parseRules } from '../../../src/rules/parser/load.ts';
@@ -122,15 +121,6 @@ test('is told of new rules only once they are written', async () => {
   writeFileSync(folder, '');
   expect([daemon.reloadRules(instance), world.child.kill.mock.calls]).toEqual([false, [['SIGUSR2']]]);
   await daemon.stop('');
-});
-
-test.for([
-  ['SIGKILL', 2000],
-  ['nothing', 4000],
-])('a group that leaves on %s gets KILL after 2 s, and is not waited for without end', async ([endsOn, time]) => {
-  world.endsOn = endsOn;
-  await endGroup(10);
-  expect([world.sent, world.time]).toEqual([[...ASKED_TO_END, 'SIGKILL at 2000'], time]);
 });
 
 test.for([

@@ -1,29 +1,17 @@
-import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { realKernel } from '../../../src/process/end/kernel.ts';
+import { startProcess } from '../../support/sandbox.ts';
 
-afterEach(() => vi.restoreAllMocks());
-
-test('the real kernel knows who we are, and sends exactly the signal asked for', () => {
-  const kill = vi.spyOn(process, 'kill').mockReturnValue(true);
-  realKernel.send(10, 'SIGCONT');
-  expect(kill.mock.calls).toEqual([[10, 'SIGCONT']]);
+test('the real kernel knows who we are, and sends exactly the signal asked for', async () => {
   expect(realKernel.read([realKernel.ownPid])).toMatchObject([{ pid: process.pid, uid: realKernel.ownUid }]);
+  const child = startProcess('sleep', ['60']);
+  realKernel.send(child.pid, 'SIGUSR2');
+  expect(await child.exited).toEqual([null, 'SIGUSR2']);
 });
 
-test('its clock moves on while it sleeps, though the date is set back', async () => {
+test('its clock counts from our start, so setting the date cannot move it', async () => {
   const before = realKernel.nowMs();
-  vi.spyOn(Date, 'now').mockReturnValue(0);
   await realKernel.sleep(2);
   expect(realKernel.nowMs()).toBeGreaterThan(before);
-});
-
-test.for([
-  [() => 501, 501],
-  [undefined, -1],
-])('takes the effective user, or one that owns nothing where the system has none (%#)', async ([geteuid, ownUid]) => {
-  const real = process.geteuid;
-  onTestFinished(() => Object.assign(process, { geteuid: real }));
-  Object.assign(process, { geteuid });
-  vi.resetModules();
-  expect((await import('../../../src/process/end/kernel.ts')).realKernel).toMatchObject({ ownUid });
+  expect(realKernel.nowMs()).toBeLessThan((process.uptime() + 1) * 1000);
 });

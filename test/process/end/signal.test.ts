@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
-import { signal, signalAll } from '../../../src/process/end/signal.ts';
+import { signalAll } from '../../../src/process/end/signal.ts';
 import { blind, fakeKernel, OWN_PID, systemError, targetOf } from './fake-kernel.ts';
+
+const signal = (target, name, kernel) => signalAll([target], name, kernel)[0];
 
 test('signals a process that is still what it was', () => {
   const kernel = fakeKernel({ 2: {}, 11: {} });

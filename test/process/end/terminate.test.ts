@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
 import { realKernel } from '../../../src/process/end/kernel.ts';
-import { OUTCOME_TEXT } from '../../../src/process/end/outcome-text.ts';
-import { signal } from '../../../src/process/end/signal.ts';
-import { isGone, terminate, wasEnded } from '../../../src/process/end/terminate.ts';
+import { signalAll } from '../../../src/process/end/signal.ts';
+import { isGone, OUTCOME_TEXT, terminate, terminateAll, wasEnded } from '../../../src/process/end/terminate.ts';
 import { readProcess } from '../../../src/process/identity.ts';
 import { startProcess } from '../../support/sandbox.ts';
 import { slowTest } from '../../support/slow.ts';
@@ -85,6 +84,24 @@ test('the grace is halved after each wave that needed KILL, and only then', asyn
   expect(kernel.sent.filter((line) => line.startsWith('KILL'))).toEqual(['KILL 11 at 1000', 'KILL 12 at 1500']);
 });
 
+const livingOf = (kernel) => () => [...kernel.table.keys()].filter((pid) => pid >= 10 && pid < 100).map(targetOf);
+
+test('what is forked while a tree is being ended goes in a later round, with less grace', async () => {
+  const forks = (pid) => ({ on: { SIGTERM: ({ table }) => table.set(pid, factsOf(pid, IGNORES_TERM)) } });
+  const kernel = fakeKernel({ 10: forks(11) });
+  await terminateAll(livingOf(kernel), 2000, kernel);
+  expect(kernel.blows()).toEqual(['TERM 10 at 0', 'KILL 10 at 2000', 'TERM 11 at 2000', 'KILL 11 at 3000']);
+});
+
+test('the rounds end when only survivors are left, and are few when nothing can be signalled', async () => {
+  const stuck = fakeKernel({ 10: { on: { SIGTERM() {}, SIGKILL() {} } } });
+  await terminateAll(livingOf(stuck), 2000, stuck);
+  expect(stuck.blows()).toEqual(['TERM 10 at 0', 'KILL 10 at 2000']);
+  const forbidden = fakeKernel({ 10: { uid: 0 } });
+  await terminateAll(livingOf(forbidden), 2000, forbidden);
+  expect([forbidden.sent, forbidden.time]).toEqual([[], 0]);
+});
+
 test('a dry run verifies, and sends nothing', async () => {
   const kernel = fakeKernel({ 10: {} });
   expect(await end(kernel, [10, 800, 11], { dryRun: true })).toEqual(['would-end', 'ancestor', 'gone']);
@@ -108,7 +125,7 @@ slowTest('ends real processes: one that is paused, and one that ignores TERM', a
   );
   await until('both to be up', () => children.every((child) => child.output()));
   const [paused, stubborn] = children.map(({ pid }) => readProcess(pid));
-  expect(signal(paused, 'SIGSTOP')).toBe('sent');
+  expect(signalAll([paused], 'SIGSTOP')).toEqual(['sent']);
   expect(await terminate([paused], { graceMs: 60_000 })).toEqual([{ target: paused, outcome: 'terminated' }]);
   expect(await terminate([stubborn], { graceMs: 100 })).toEqual([{ target: stubborn, outcome: 'killed' }]);
   expect(await Promise.all(children.map(({ exited }) => exited))).toEqual([

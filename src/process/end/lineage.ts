@@ -1,3 +1,5 @@
+// Who descends from whom, among processes that are about to be signalled.
+import { lineOf } from '../tree.ts';
 import type { Kernel } from './kernel.ts';
 
 /** By PID: its ancestors, nearest first. Reads a generation at a time, since each read spawns `ps` on a Mac. */
@@ -9,13 +11,7 @@ export function readLineages(pids: number[], kernel: Kernel): Map<number, number
     for (const { pid, ppid } of found) parents.set(pid, ppid);
     generation = [...new Set(found.map(({ ppid }) => ppid))].filter((pid) => pid > 0 && !parents.has(pid));
   }
-  const lineageOf = (pid: number): number[] => {
-    // A set, because PIDs that are reused between two reads can close a circle.
-    const line = new Set<number>();
-    for (let above = parents.get(pid); above && !line.has(above); above = parents.get(above)) line.add(above);
-    return [...line];
-  };
-  return new Map(pids.map((pid) => [pid, lineageOf(pid)]));
+  return new Map(pids.map((pid) => [pid, lineOf(pid, (each) => parents.get(each) || undefined).slice(1)]));
 }
 
 /** Groups processes so that each comes in a later wave than any of the others that it descends from. */

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readLineages, spawnersFirst } from '../../../src/process/end/family.ts';
+import { readLineages, spawnersFirst } from '../../../src/process/end/lineage.ts';
 import { fakeKernel } from './fake-kernel.ts';
 
 test('reads each generation once, and gives ancestors nearest first', () => {
@@ -18,7 +18,7 @@ test('reads each generation once, and gives ancestors nearest first', () => {
 });
 
 test('ends at a circle of parents', () => {
-  expect(readLineages([10], fakeKernel({ 10: { ppid: 11 }, 11: { ppid: 10 } })).get(10)).toEqual([11, 10]);
+  expect(readLineages([10], fakeKernel({ 10: { ppid: 11 }, 11: { ppid: 10 } })).get(10)).toEqual([11]);
 });
 
 test('puts every process in a later wave than its ancestors, in any tree', () => {
