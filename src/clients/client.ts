@@ -1,3 +1,4 @@
+import type { HeadlessJob } from './headless-job.ts';
 import type { ClientHooks } from './hooks.ts';
 import type { ClientProcesses } from './processes.ts';
 import type { ClientSetup } from './setup.ts';
@@ -18,4 +19,6 @@ export interface Client<Id extends string = string> {
   processes: ClientProcesses;
   hooks: ClientHooks;
   setup: ClientSetup;
+  /** For `batch`. `undefined` for a client that cannot be held to a job's limits. */
+  headlessJob: HeadlessJob | undefined;
 }

@@ -14,6 +14,10 @@ export function homeAt(root: string): Home {
 /** The user's own folder, `~`. */
 export const userFolder = (env: NodeJS.ProcessEnv = process.env): string => env.HOME || homedir();
 
+/** Expands a leading `~` or `~/` in a path that the user typed. */
+export const expandTilde = (path: string, userHome = userFolder()): string =>
+  path.replace(/^~(?=\/|$)/, () => userHome);
+
 export function findHome(env: NodeJS.ProcessEnv = process.env): Home {
   return homeAt(resolve(env.MAC_PRESSURE_HOME || join(userFolder(env), '.mac-pressure')));
 }

@@ -1,19 +1,19 @@
-import { statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { badInput, refusal } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
 import { sameWord } from '../../core/spelling.ts';
 import type { Config } from '../../store/config/schema.ts';
+import { tryStat } from '../../store/files.ts';
+import { expandTilde } from '../../store/home.ts';
 import type { KeyPath, YamlDocument } from '../../store/yaml/document.ts';
 import { isMapping } from '../../store/yaml/document.ts';
 import { openYaml } from '../../store/yaml/read.ts';
 import { shapeOf, tidy } from '../../store/yaml/tidy.ts';
 import { validate } from '../../store/yaml/validate.ts';
-import { agentCommand, agentObjection, commandObjection } from './agent-command.ts';
+import { commandOf } from './job-command.ts';
 import { agentKeys, commandSchema, type JobEntry, jobSchema } from './job-schema.ts';
 
-export const MAX_JOBS = 10_000;
+const MAX_JOBS = 10_000;
 const NAME_CHARS = 40;
 const JOB_SHAPE = shapeOf(jobSchema);
 
@@ -29,14 +29,6 @@ export interface BatchJob {
   deadlineMs?: number;
   /** It may be run again after it was cut short. */
   isRepeatable?: boolean;
-}
-
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
 }
 
 function readEntry(document: YamlDocument, value: unknown, path: KeyPath): JobEntry {
@@ -55,19 +47,20 @@ function readEntry(document: YamlDocument, value: unknown, path: KeyPath): JobEn
 
 function readJob(document: YamlDocument, value: unknown, path: KeyPath, policy: Config['batch']): BatchJob {
   const entry = readEntry(document, value, path);
-  const cwd = resolve(entry.cwd?.replace(/^~(?=\/|$)/, () => homedir()) ?? '');
-  if (!isFolder(cwd)) throw document.errorAt([...path, 'cwd'], `${cwd} is not a folder`);
-  const name = printable(entry.name?.normalize() ?? `job ${Number(path.at(-1)) + 1}`, NAME_CHARS);
-  const limits = { memoryBytes: entry.memory, maxMemoryBytes: entry.maxMemory, deadlineMs: entry.deadline };
-  const job = { name, cwd, ...limits, isRepeatable: entry.repeatable };
-
-  const objection = entry.command ? commandObjection([entry.command].flat()) : agentObjection(entry);
-  if (objection) throw refusal(document.errorAt(path, objection).message);
-  if (entry.command) {
-    return { ...job, argv: typeof entry.command === 'string' ? ['/bin/sh', '-c', entry.command] : entry.command };
-  }
-  const deadlineMs = entry.deadline ?? policy.agentDeadline;
-  return { ...job, argv: agentCommand(entry, policy.maxTurns), prompt: entry.prompt, deadlineMs };
+  const cwd = resolve(expandTilde(entry.cwd ?? ''));
+  if (!tryStat(cwd)?.isDirectory()) throw document.errorAt([...path, 'cwd'], `${cwd} is not a folder`);
+  const command = commandOf(entry, policy.maxTurns);
+  if ('objection' in command) throw refusal(document.errorAt(path, command.objection).message);
+  return {
+    name: printable(entry.name?.normalize() ?? `job ${Number(path.at(-1)) + 1}`, NAME_CHARS),
+    argv: command.argv,
+    cwd,
+    prompt: entry.prompt,
+    memoryBytes: entry.memory,
+    maxMemoryBytes: entry.maxMemory,
+    deadlineMs: entry.deadline ?? (entry.prompt ? policy.agentDeadline : undefined),
+    isRepeatable: entry.repeatable,
+  };
 }
 
 /** A list of jobs, bare or under `jobs:`. Throws bad input or a refusal that names the line, before any job starts. */

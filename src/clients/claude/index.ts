@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Client } from '../client.ts';
+import { headlessJob } from './headless-job.ts';
 import { hooks } from './hooks.ts';
 import { processes } from './processes.ts';
 import { setup } from './setup.ts';
@@ -13,4 +14,5 @@ export const claude: Client<'claude'> = {
   processes,
   hooks,
   setup,
+  headlessJob,
 };

@@ -13,4 +13,5 @@ export const codex: Client<'codex'> = {
   processes,
   hooks,
   setup,
+  headlessJob: undefined,
 };

@@ -13,4 +13,5 @@ export const gemini: Client<'gemini'> = {
   processes,
   hooks,
   setup,
+  headlessJob: undefined,
 };
