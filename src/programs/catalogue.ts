@@ -1,136 +1,291 @@
+// The programs that are known by name: what their process is, whether their command is heavy, and whether they only
+// wrap another. Each stands in one row. To add one, put its name in a row that fits it, or write a new row.
 import type { ProcessKind } from '../core/snapshot.ts';
+import * as heavy from './heavy-rules.ts';
+import { always, anyTask, type HeavyRule, never, targets, unless, verbs } from './heavy-rules.ts';
+import * as by from './kind-rules.ts';
+import type { Runtime } from './runtimes.ts';
+import * as wrap from './wrappers.ts';
 
-export interface KindAndTool {
-  kind: ProcessKind;
-  /** Always a word of this folder's own, never text from a process. */
-  tool?: string;
+export type { KindAndTool } from './kind-rules.ts';
+
+interface Facts {
+  /** Left out for one that counts as an unknown program, and so takes the kind of the build or test that started it. */
+  kind?: ProcessKind;
+  /** Its subcommand outranks `kind`. */
+  bySubcommand?: by.SubcommandRule;
+  /** Its options outrank both. */
+  byOptions?: by.OptionsRule;
+  /** Where it is left out, a build or test tool is always heavy, and any other program never. */
+  heavy?: HeavyRule;
+  /** It only runs another command, whose weight is then its own. */
+  wraps?: wrap.Unwrap;
+  /** It is an interpreter, so its process goes by the script that it runs. */
+  runtime?: Runtime;
+  /** It only starts the program that was asked for. A `fetching` one downloads that first. */
+  starter?: 'plain' | 'fetching';
+  /** A wrapper or filter that is neither work that somebody waits for, nor worth ending: it leaves with the rest. */
+  isPassive?: boolean;
+  /** Further names, for the row's first program. */
+  pattern?: RegExp;
 }
 
-/** Names by kind. `tool=a,b` files the names a and b under that tool. */
-const NAMES: Partial<Record<ProcessKind, string>> = {
-  test: `vitest=vitest,tinypool jest=jest,jest-cli,jest-worker mocha ava tap karma jasmine cypress=cypress,Cypress node-test=node:test
-    playwright=playwright,playwright-core,@playwright/test puppeteer stryker=stryker,@stryker-mutator/core
-    pytest=pytest,py.test unittest tox nox rspec phpunit ctest xctest bats nextest=cargo-nextest gotestsum
-    chromedriver geckodriver`,
-  build: `make=make,gmake ninja cmake meson bazel=bazel,bazelisk buck2 scons ccache sccache xcodebuild msbuild=MSBuild
-    gcc=gcc,g++,cc,c++,cc1,cc1plus,lto1,collect2 clang=clang,clang++,clang-tidy ld=ld,lld,mold nvcc
-    rustc=rustc,rustdoc,clippy-driver swiftc=swiftc,swift-frontend,swift-driver,swift-build javac kotlinc ghc
-    gradle=gradle,gradlew maven=mvn,mvnw sbt tsc=tsc,typescript,tsgo,vue-tsc esbuild webpack=webpack,webpack-cli
-    rollup rolldown rspack swc babel=babel,@babel/cli tsup turbo nx lerna eslint prettier biome=biome,@biomejs/biome
-    oxlint mypy pyright pylint ruff golangci-lint node-gyp pip=pip,pip3
-    ffmpeg handbrake=HandBrakeCLI x264 x265 av1=SvtAv1EncApp,aomenc,rav1e imagemagick=magick
-    xz zstd gzip=gzip,pigz bzip2 7z=7z,7zz tar`,
-  search: 'rg ugrep=ugrep,ug grep=grep,egrep,fgrep,ggrep ag ack find=find,gfind bfs fd=fd,fdfind ast-grep mdfind',
-  server: `postgres=postgres,postmaster mysql=mysqld,mariadbd redis=redis-server,valkey-server mongod memcached nginx
-    caddy httpd=httpd,apache2 uvicorn gunicorn hypercorn flask streamlit puma php-fpm
-    jupyter=jupyter,jupyter-lab,jupyter-notebook,ipykernel_launcher next=next-server webpack=webpack-dev-server nodemon
-    http-server=http-server,serve,live-server storybook wrangler=wrangler,workerd watchman watchexec cargo=cargo-watch
-    pm2=pm2,PM2 supervisord`,
-  model: `ollama=ollama,Ollama,ollama_llama_server llama.cpp=llama-server,llama-cli,llamafile,llama_cpp
-    mlx=mlx_lm,mlx_lm.server,mlx_lm.generate,mlx_vlm vllm sglang koboldcpp local-ai lm-studio=lms,lm-studio,llmster
-    whisper=whisper,whisper-server,whisper-cli`,
-  other: 'npx bunx uvx pnpx pipx docker=docker,docker-compose podman git caffeinate',
-};
+export interface KnownProgram extends Facts {
+  /** What verdicts call it. */
+  tool: string;
+}
 
-/** The person's programs and the system's. They have no `tool`. */
-const UNTOOLED: Partial<Record<ProcessKind, string>> = {
-  terminal: `tmux screen SCREEN zellij byobu dtach abduco tmate ttyd mosh-server sshd sshd-session login Terminal iTerm2
-    alacritty kitty wezterm wezterm-gui wezterm-mux-server ghostty Hyper Tabby warp warp-terminal xterm urxvt foot konsole
-    gnome-terminal gnome-terminal-server ptyxis ptyxis-agent kgx tilix terminator xfce4-terminal`,
-  editor: `vi vim vim.basic vim.tiny gvim nvim emacs Emacs nano hx helix kak micro code code-insiders code-server codium
-    cursor windsurf zed zed-editor sublime_text kate gedit idea pycharm webstorm goland clion rider rustrover`,
-  browser: `chrome google-chrome google-chrome-stable chromium chromium-browser chrome_crashpad_handler firefox firefox-bin
-    firefox-esr brave brave-browser msedge opera vivaldi-bin librewolf epiphany plugin-container`,
-  vm: `vfkit krunkit firecracker cloud-hypervisor crosvm limactl colima VBoxHeadless VirtualBoxVM vmware-vmx prl_vm_app
-    dockerd containerd tart`,
-  app: 'slack discord Discord spotify zoom teams thunderbird obsidian signal-desktop telegram-desktop steam',
-  system: `launchd init systemd tini docker-init dumb-init cron crond dbus-daemon dbus-broker Xorg Xwayland gnome-shell
-    kwin_wayland kwin_x11 plasmashell sway Hyprland pipewire wireplumber pulseaudio ssh-agent gpg-agent WindowServer
-    loginwindow Finder Dock mds mds_stores mdworker_shared netdata mac_pressure.plugin mac-pressure-keeper`,
-};
-
-const ROLES = new Map<string, KindAndTool>();
-for (const [kind, names] of Object.entries(NAMES) as [ProcessKind, string][]) {
-  for (const entry of names.split(/\s+/)) {
+/** `names` are separated by spaces. `tool=a,b` says that a and b are both called `tool`. */
+function row(names: string, facts: Facts): [name: string, program: KnownProgram][] {
+  const defaults = facts.kind === 'build' || facts.kind === 'test' ? { heavy: always } : {};
+  return names.split(/\s+/).flatMap((entry) => {
     const [tool = '', aliases = tool] = entry.split('=');
-    for (const name of aliases.split(',')) ROLES.set(name, { kind, tool });
-  }
-}
-for (const [kind, names] of Object.entries(UNTOOLED) as [ProcessKind, string][]) {
-  for (const name of names.split(/\s+/)) ROLES.set(name, { kind });
+    const program = { tool, ...defaults, ...facts };
+    return aliases.split(',').map((name): [string, KnownProgram] => [name, program]);
+  });
 }
 
-const FAMILIES: [RegExp, KindAndTool][] = [
-  [/^(qemu-(system|kvm)|com\.apple\.Virtua|com\.docker\.|containerd-shim)/, { kind: 'vm' }],
-  [/^(systemd-|com\.apple\.(?!WebKit)|xdg-|gvfsd|gsd-)/, { kind: 'system' }],
-  [/^com\.apple\.WebKit/, { kind: 'browser' }],
-  [/^iTermServer/, { kind: 'terminal' }],
-  [/^(headless_shell|chrome-headless)/, { kind: 'test', tool: 'chrome' }],
-  [/^VLLM::/, { kind: 'model', tool: 'vllm' }],
-  [/^(\w+-){0,4}(gcc|g\+\+)(-[\d.]+)?$/, { kind: 'build', tool: 'gcc' }],
-  [/^ld\.(bfd|gold|lld|mold)$/, { kind: 'build', tool: 'ld' }],
+const test = { kind: 'test' } as const;
+const build = { kind: 'build' } as const;
+const packageManager = { kind: 'other', starter: 'plain' } as const;
+
+const TESTS = [
+  row('vitest=vitest,tinypool', { ...test, heavy: heavy.nodeTests, byOptions: by.servingVerbOrW }),
+  row('mocha', { ...test, heavy: heavy.nodeTests, byOptions: by.watchesWithW }),
+  row('jest=jest,jest-cli,jest-worker ava karma tap jasmine', { ...test, heavy: heavy.nodeTests }),
+  row('playwright=playwright,playwright-core,@playwright/test cypress=cypress,Cypress', {
+    ...test,
+    heavy: verbs('test install run open'),
+    byOptions: by.servingVerb,
+  }),
+  row('pytest=pytest,py.test unittest rspec phpunit', { ...test, heavy: heavy.unlessListing }),
+  row('tox nox', { ...test, heavy: heavy.unlessListing, byOptions: by.otherTask }),
+  row('ctest', { ...test, heavy: heavy.compiler }),
+  row('node-test=node:test stryker=stryker,@stryker-mutator/core xctest bats nextest=cargo-nextest gotestsum', test),
+  row('puppeteer chromedriver geckodriver', test),
+  // No kind: a program that calibrates models for days has this name too, and must not be disposable.
+  row('pest', { heavy: heavy.unlessListing }),
+  row('chrome=headless_shell', { ...test, pattern: /^(headless_shell|chrome-headless)/ }),
 ];
 
-/** A version after the name, as in `clang-18`, makes no other program. */
-export function roleByName(name: string): KindAndTool | undefined {
+const BUILDS = [
+  row('make=make,gmake', { ...build, heavy: targets('-C -f -I --directory --file', '-n --dry-run -q -v') }),
+  row('ninja', { ...build, heavy: targets('-C -f', '-n -t') }),
+  row('gradle=gradle,gradlew maven=mvn,mvnw sbt lein ant mill', {
+    ...build,
+    heavy: targets('-p -f -pl -P -T -x', '-v --stop --status'),
+  }),
+  row('cmake', { ...build, heavy: heavy.withOption('--build --workflow') }),
+  row('meson bazel=bazel,bazelisk buck2 pants', { ...build, heavy: heavy.toolchain }),
+  row('xcodebuild', { ...build, heavy: unless('-list -version -showsdks -showBuildSettings -showdestinations') }),
+  row('gcc=gcc,g++,cc,c++,cc1,cc1plus,lto1,collect2', {
+    ...build,
+    heavy: heavy.compiler,
+    pattern: /^(\w+-){0,4}(gcc|g\+\+)(-[\d.]+)?$/,
+  }),
+  row(
+    `clang=clang,clang++,clang-tidy nvcc rustc=rustc,rustdoc,clippy-driver javac kotlinc ghc scons
+    swiftc=swiftc,swift-frontend,swift-driver,swift-build msbuild=MSBuild,msbuild`,
+    { ...build, heavy: heavy.compiler },
+  ),
+  row('tsc=tsc,typescript,tsgo,vue-tsc', {
+    ...build,
+    heavy: unless('--init --showConfig -v'),
+    byOptions: by.watchesWithW,
+  }),
+  row('webpack=webpack,webpack-cli', { ...build, heavy: unless('-v'), byOptions: by.servingVerbOrW }),
+  row('rspack', { ...build, heavy: unless('-v'), byOptions: by.servingVerb }),
+  row('rollup swc babel=babel,@babel/cli', { ...build, heavy: unless('-v'), byOptions: by.watchesWithW }),
+  row('esbuild tsup rolldown electron-builder node-gyp eslint', { ...build, heavy: unless('-v') }),
+  row('turbo nx', { ...build, heavy: anyTask, byOptions: by.servingVerb }),
+  row('lerna rush moon', { ...build, heavy: anyTask }),
+  row('mypy pyright pylint', { ...build, heavy: heavy.unlessListing }),
+  row('golangci-lint pre-commit', { ...build, heavy: verbs('run') }),
+  row('pip', { ...build, heavy: heavy.pip }),
+  row('ffmpeg', { ...build, heavy: heavy.withOption('-i') }),
+  row('nix-build handbrake=HandBrakeCLI,handbrakecli x264 x265 av1=SvtAv1EncApp,aomenc,rav1e', build),
+  // Not a `model`, which takes its memory at once and stays: training is work that ends.
+  row('torchrun', build),
+  // Light: a build starts these, and by hand they are mostly asked for their statistics or version.
+  row('ld=ld,lld,mold ccache sccache', { ...build, heavy: never, pattern: /^ld\.(bfd|gold|lld|mold)$/ }),
+  // Light: most runs of a formatter, a native linter or an image tool are over in a moment.
+  row('prettier biome=biome,@biomejs/biome oxlint ruff imagemagick=magick', { ...build, heavy: never }),
+  // Light: they need little memory, stand in many pipelines, and may be how a full disk is relieved.
+  row('xz zstd gzip=gzip,pigz bzip2 7z=7z,7zz tar', { ...build, heavy: never }),
+];
+
+/** Their subcommand says whether they build, test or serve. */
+const TOOLCHAINS = [
+  row('npm', { ...packageManager, heavy: heavy.npm, bySubcommand: by.orRunner(by.verbOrScript, ['exec', 'x'], 'npx') }),
+  row('pnpm', { ...packageManager, heavy: heavy.pnpm, bySubcommand: by.orRunner(by.verbOrScript, ['dlx'], 'pnpx') }),
+  row('yarn', { ...packageManager, heavy: heavy.yarn, bySubcommand: by.orRunner(by.verbOrScript, ['dlx'], 'npx') }),
+  row('bun', {
+    ...packageManager,
+    runtime: 'javascript',
+    heavy: heavy.pnpm,
+    bySubcommand: by.orRunner(by.verbOrScript, ['x'], 'bunx'),
+  }),
+  row('deno', { kind: 'other', runtime: 'javascript', heavy: heavy.deno, bySubcommand: by.verbOrScript }),
+  row('uv', {
+    ...packageManager,
+    heavy: heavy.pythonManager,
+    bySubcommand: by.orRunner(by.anyVerb, ['tool'], 'uvx'),
+  }),
+  row('poetry', { ...packageManager, heavy: heavy.pythonManager, bySubcommand: by.anyVerb }),
+  row('cargo', { kind: 'other', heavy: heavy.cargo, bySubcommand: by.anyVerb }),
+  row('cross', { heavy: heavy.cargo, bySubcommand: by.anyVerb }),
+  row('go', { kind: 'other', heavy: heavy.go, bySubcommand: by.anyVerb }),
+  row('dotnet swift zig mix flutter', { kind: 'other', heavy: heavy.toolchain, bySubcommand: by.anyVerb }),
+  row('stack cabal dune dart', { heavy: heavy.toolchain, bySubcommand: by.anyVerb }),
+  row('rails', { kind: 'other', heavy: heavy.appScript, bySubcommand: by.anyVerb }),
+  row('vite parcel', { kind: 'server', heavy: unless('-v'), bySubcommand: by.anyVerb }),
+  row('next nuxt astro ng expo react-scripts', { kind: 'server', heavy: heavy.framework, bySubcommand: by.anyVerb }),
+  row('nuxi gatsby remix react-native tauri', { heavy: heavy.framework, bySubcommand: by.anyVerb }),
+  row('hugo jekyll', { kind: 'server', heavy: verbs('build'), bySubcommand: by.anyVerb }),
+  row('pdm pipenv hatch rye pixi conda mamba micromamba', { heavy: heavy.pythonManager, bySubcommand: by.buildVerb }),
+  row('bundle bundler', { heavy: heavy.bundler, bySubcommand: by.buildVerb }),
+  row('brew gem pod composer rustup asdf', { heavy: heavy.installer, bySubcommand: by.buildVerb }),
+  row('mise', { heavy: heavy.mise, bySubcommand: by.buildVerb }),
+  row('nix', { heavy: verbs('build develop run'), bySubcommand: by.buildVerb }),
+  // No kind: they run as root, and so count as the system's.
+  row('apt apt-get dnf yum apk port', { heavy: heavy.installer }),
+  // No kind: these run whatever the project says, servers included.
+  row('run-s run-p npm-run-all just task rake invoke mage fastlane', { heavy: anyTask }),
+  row('manage artisan setup', { heavy: heavy.appScript }),
+  row('coverage', { heavy: verbs('run') }),
+];
+
+const SEARCHES = [
+  row('rg ugrep=ugrep,ug grep=grep,egrep,fgrep,ggrep ag ack mdfind', { kind: 'search' }),
+  row('find=find,gfind bfs', {
+    kind: 'search',
+    byOptions: by.actsWith(/^-(delete|exec|execdir)$/),
+    wraps: wrap.afterWord(/^-exec(dir)?$/),
+  }),
+  row('fd=fd,fdfind', { kind: 'search', byOptions: by.actsWith(/^(-[a-zA-Z]*[xX]|--exec(-batch)?)$/) }),
+  row('ast-grep', { kind: 'search', byOptions: by.actsWith(/^(-U|--update-all)$/) }),
+];
+
+const SERVICES = [
+  row(
+    `postgres=postgres,postmaster mysql=mysqld,mariadbd redis=redis-server,valkey-server mongod memcached nginx caddy
+    httpd=httpd,apache2 uvicorn gunicorn hypercorn flask streamlit puma php-fpm next=next-server nodemon
+    jupyter=jupyter,jupyter-lab,jupyter-notebook,ipykernel_launcher webpack=webpack-dev-server cargo=cargo-watch
+    http-server=http-server,serve,live-server wrangler=wrangler,workerd watchman watchexec pm2=pm2,PM2 supervisord`,
+    { kind: 'server' },
+  ),
+  row('storybook', { kind: 'server', heavy: heavy.framework }),
+  row('ollama=ollama,Ollama,ollama_llama_server', { kind: 'model', heavy: verbs('run serve pull create') }),
+  row(
+    `vllm llama.cpp=llama-server,llama-cli,llamafile,llama_cpp whisper=whisper,whisper-server,whisper-cli
+    mlx=mlx_lm,mlx_lm.server,mlx_lm.generate,mlx_vlm sglang koboldcpp local-ai`,
+    { kind: 'model', heavy: always, pattern: /^VLLM::/ },
+  ),
+  row('lm-studio=lms,lm-studio,llmster', { kind: 'model', heavy: verbs('load') }),
+  row('docker podman', { kind: 'other', heavy: heavy.docker }),
+  row('docker=docker-compose', { kind: 'other', heavy: heavy.compose }),
+  row('colima limactl', { kind: 'vm', heavy: heavy.vmManager }),
+  // No kind: each is small itself, and has a daemon or a VM do the work.
+  row('nerdctl buildah finch container', { heavy: heavy.docker }),
+  row('podman-compose', { heavy: heavy.compose }),
+  row('minikube orb orbctl vagrant kind k3d devcontainer tilt skaffold supabase', { heavy: heavy.vmManager }),
+  row('emulator', { heavy: always }),
+  // No kind: src/clients recognises the agents whose sessions can be followed.
+  row('claude claude-code codex gemini gemini-cli aider opencode cursor-agent', { heavy: heavy.agent }),
+  row('git', { kind: 'other' }),
+];
+
+const RUNTIMES = [
+  row('sh bash zsh dash ash ksh mksh fish csh tcsh nu pwsh', { runtime: 'shell', wraps: wrap.shell }),
+  row('node nodejs tsx ts-node', { runtime: 'javascript', wraps: wrap.node }),
+  row('python Python pypy py', { runtime: 'python', wraps: wrap.python, pattern: /^([Pp]ython|pypy)[\d.]*[tw]$/ }),
+  row('ruby perl php', { runtime: 'script', wraps: wrap.interpreter }),
+  row('java', { runtime: 'java' }),
+];
+
+const WRAPPERS = [
+  row('npx pnpx bunx uvx', { kind: 'other', starter: 'fetching', wraps: wrap.packageRunner }),
+  row('pipx', { kind: 'other', starter: 'fetching', heavy: heavy.pythonManager }),
+  row('! { if then elif else while until do builtin noglob', { wraps: wrap.after() }),
+  row('nohup setsid chronic unbuffer corepack cross-env', { wraps: wrap.after() }),
+  row('time', { wraps: wrap.after('-o -f'), isPassive: true }),
+  row('timeout gtimeout', { wraps: wrap.after('-s -k --signal --kill-after', 1), isPassive: true }),
+  row('caffeinate', { kind: 'other', wraps: wrap.after('-t -w'), isPassive: true }),
+  row('exec', { wraps: wrap.after('-a') }),
+  row('nice ionice', { wraps: wrap.after('-n -c') }),
+  row('taskpolicy', { wraps: wrap.after('-c -d') }),
+  row('arch', { wraps: wrap.after('-arch') }),
+  row('sudo doas', { wraps: wrap.after('-u -g -h -p -C -D -U --user --group') }),
+  row('env', { wraps: wrap.after('-u -C --unset --chdir') }),
+  row('dotenv', { wraps: wrap.after('-e -v') }),
+  row('stdbuf', { wraps: wrap.after('-i -o -e') }),
+  row('xvfb-run', { wraps: wrap.after('-n -s -e -f') }),
+  row('taskset chrt', { wraps: wrap.after('', 1) }),
+  row('flock', { wraps: wrap.after('-w -E --timeout', 1) }),
+  row('xargs', { wraps: wrap.after('-n -P -I -L -s -d -a -E -J') }),
+  row('xcrun', { wraps: wrap.afterUnless(/^--?f(ind)?$/, '--sdk -sdk') }),
+  row('command', { wraps: wrap.afterUnless(/^-[vV]/) }),
+  row('eval', { wraps: wrap.joined() }),
+  row('watch', { wraps: wrap.joined('-n --interval') }),
+  row('parallel', { wraps: wrap.joined('-j --jobs -n -N -a --memfree --halt') }),
+  row('concurrently', { wraps: wrap.concurrently }),
+  row('op doppler aws-vault', { wraps: wrap.afterWord(/^--$/) }),
+  row('bwrap sleep cat head tail tee wc sort uniq cut tr sed awk', { isPassive: true }),
+];
+
+/** The person's programs and the system's. */
+const DESKTOP = [
+  row(
+    `tmux screen SCREEN zellij byobu dtach abduco tmate ttyd mosh-server sshd sshd-session login Terminal iTerm2
+    alacritty kitty wezterm wezterm-gui wezterm-mux-server ghostty Hyper Tabby warp warp-terminal xterm urxvt foot
+    konsole gnome-terminal gnome-terminal-server ptyxis ptyxis-agent kgx tilix terminator xfce4-terminal`,
+    { kind: 'terminal', pattern: /^iTermServer/ },
+  ),
+  row(
+    `vi vim vim.basic vim.tiny gvim nvim emacs Emacs nano hx helix kak micro code code-insiders code-server codium
+    cursor windsurf zed zed-editor sublime_text kate gedit idea pycharm webstorm goland clion rider rustrover`,
+    { kind: 'editor' },
+  ),
+  row(
+    `chrome google-chrome google-chrome-stable chromium chromium-browser chrome_crashpad_handler firefox firefox-bin
+    firefox-esr brave brave-browser msedge opera vivaldi-bin librewolf epiphany plugin-container`,
+    { kind: 'browser', pattern: /^com\.apple\.WebKit/ },
+  ),
+  row(
+    `vfkit krunkit firecracker cloud-hypervisor crosvm VBoxHeadless VirtualBoxVM vmware-vmx prl_vm_app dockerd
+    containerd tart`,
+    { kind: 'vm', pattern: /^(qemu-(system|kvm)|com\.apple\.Virtua|com\.docker\.|containerd-shim)/ },
+  ),
+  row('slack discord Discord spotify zoom teams thunderbird obsidian signal-desktop telegram-desktop steam', {
+    kind: 'app',
+  }),
+  row(
+    `launchd init systemd tini docker-init dumb-init cron crond dbus-daemon dbus-broker Xorg Xwayland gnome-shell
+    kwin_wayland kwin_x11 plasmashell sway Hyprland pipewire wireplumber pulseaudio ssh-agent gpg-agent WindowServer
+    loginwindow Finder Dock mds mds_stores mdworker_shared netdata mac_pressure.plugin mac-pressure-keeper`,
+    { kind: 'system', pattern: /^(systemd-|com\.apple\.|xdg-|gvfsd|gsd-)/ },
+  ),
+];
+
+/** Where patterns overlap, the first wins. */
+const ROWS = [TESTS, BUILDS, TOOLCHAINS, SEARCHES, SERVICES, RUNTIMES, WRAPPERS, DESKTOP].flat();
+
+export const CATALOGUE = ROWS.flat();
+const BY_NAME = new Map(CATALOGUE);
+const WITH_PATTERN = ROWS.flatMap(([first]) => (first?.[1].pattern ? [first[1]] : []));
+
+export const withoutVersion = (name: string): string => name.replace(/-?\d[\d.]{0,12}$/, '');
+
+/** `clang-18` is `clang`. But `sh2` or `cat1` may be anybody's work, and as a shell or filter it could be disposable. */
+export function findProgram(name: string): KnownProgram | undefined {
+  const unversioned = BY_NAME.get(withoutVersion(name));
+  const takesVersion = !unversioned?.isPassive && unversioned?.runtime !== 'shell';
   return (
-    ROLES.get(name) ??
-    ROLES.get(name.replace(/-?\d[\d.]{0,12}$/, '')) ??
-    FAMILIES.find(([pattern]) => pattern.test(name))?.[1]
+    BY_NAME.get(name) ??
+    (takesVersion ? unversioned : undefined) ??
+    WITH_PATTERN.find(({ pattern }) => pattern?.test(name))
   );
 }
 
-/** Programs known by where they are installed, or by a Java main class or a Python module. */
-const PLACES: [RegExp, KindAndTool][] = [
-  [/\/pkg\/tool\/\w+\/(compile|link|vet|asm|cgo)$/, { kind: 'build', tool: 'go' }],
-  [/\/go-build\d+\/.*\.test$/, { kind: 'test', tool: 'go' }],
-  [/(^|\/)target\/([\w-]+\/){1,2}deps\/\w+-[0-9a-f]{16}$/, { kind: 'test', tool: 'cargo' }],
-  [/^worker\.org\.gradle\.|^org\.gradle\.|gradle-(wrapper|launcher)[^/]*\.jar$/, { kind: 'build', tool: 'gradle' }],
-  [/^org\.jetbrains\.kotlin\./, { kind: 'build', tool: 'kotlinc' }],
-  [/^org\.codehaus\.plexus\.classworlds\./, { kind: 'build', tool: 'maven' }],
-  [/surefirebooter[^/]*\.jar$|^org\.junit\./, { kind: 'test', tool: 'junit' }],
-  [/^http\.server$/, { kind: 'server', tool: 'http-server' }],
-  [/\/(ms-playwright|\.cache\/puppeteer)\//, { kind: 'test', tool: 'playwright' }],
-  [/\/\.(vscode|cursor|windsurf)-server[^/]*\/(bin|cli)\/|^com\.intellij\./, { kind: 'editor' }],
-  [/\/\.lmstudio\//, { kind: 'model', tool: 'lm-studio' }],
-];
-
-export const roleByPlace = (path: string): KindAndTool | undefined =>
-  PLACES.find(([pattern]) => pattern.test(path))?.[1];
-
-const BUNDLES: [RegExp, ProcessKind][] = [
-  [/^(Terminal|iTerm2?|Warp|Alacritty|kitty|WezTerm|Ghostty|Hyper|Tabby|cmux)\b/, 'terminal'],
-  [
-    /^(Visual Studio Code|VSCodium|Cursor|Windsurf|Zed|Sublime Text|Emacs|MacVim|Nova|BBEdit|Android Studio)\b/,
-    'editor',
-  ],
-  [/^(IntelliJ IDEA|PyCharm|WebStorm|GoLand|CLion|Rider|RubyMine|PhpStorm|RustRover)\b/, 'editor'],
-  [/^(Google Chrome|Chromium|Safari|Firefox|Arc|Brave Browser|Microsoft Edge|Opera|Vivaldi|Orion|Zen)\b/, 'browser'],
-  [/^(Docker|OrbStack|UTM|Parallels Desktop|VMware Fusion|VirtualBox|Rancher Desktop)\b/, 'vm'],
-  [/^(Ollama|LM Studio)\b/, 'model'],
-];
-
-/** macOS: a helper goes by the outermost app around it. Command-line tools that an app merely ships are not apps. */
-export function roleByBundle(path: string): KindAndTool | undefined {
-  if (!path.includes('.app/Contents/MacOS/') && !path.includes('.app/Contents/Frameworks/')) return undefined;
-  const bundle = path.slice(0, path.indexOf('.app/')).split('/').at(-1) as string;
-  const kind = BUNDLES.find(([pattern]) => pattern.test(bundle))?.[1];
-  return { kind: kind ?? (path.startsWith('/System/Library/') ? 'system' : 'app') };
-}
-
-/** Tools that fetch a package and run it. */
-const PACKAGE_RUNNERS: ReadonlySet<string | undefined> = new Set(['npx', 'bunx', 'uvx', 'pnpx', 'pipx']);
-
-/** Tools that only start the program that was asked for. */
-const STARTERS: ReadonlySet<string | undefined> = new Set([
-  ...PACKAGE_RUNNERS,
-  'npm',
-  'pnpm',
-  'yarn',
-  'bun',
-  'uv',
-  'poetry',
-]);
-
-export const isPackageRunner = (tool?: string): boolean => PACKAGE_RUNNERS.has(tool);
-export const isStarter = (tool?: string): boolean => STARTERS.has(tool);
+export const isStarter = (tool = ''): boolean => !!BY_NAME.get(tool)?.starter;
+export const isPackageRunner = (tool = ''): boolean => BY_NAME.get(tool)?.starter === 'fetching';

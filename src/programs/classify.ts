@@ -1,8 +1,11 @@
+// What a process is, by its command line.
+import type { ProcessKind } from '../core/snapshot.ts';
 import { fileName, type Launch } from '../process/launch.ts';
-import { isPackageRunner, isStarter, type KindAndTool, roleByBundle, roleByName, roleByPlace } from './catalogue.ts';
-import { bareName, type Program, programOf, runtimeOf } from './program.ts';
+import { findProgram, isPackageRunner, isStarter, type KindAndTool, type KnownProgram } from './catalogue.ts';
+import { subcommandsOf, watchOption } from './kind-rules.ts';
+import { kindByBundle, kindByPath } from './locations.ts';
+import { bareName, type Program, programOf } from './program.ts';
 import { hasNextSteps, type Step } from './shell/next-steps.ts';
-import { actsOnFinds, isWatcher, leadingWords, roleBySubcommand, runsOtherTask } from './subcommands.ts';
 
 /** What a process is by its own program, before its place in the tree is known. */
 export interface Classification extends KindAndTool {
@@ -15,6 +18,8 @@ export interface Classification extends KindAndTool {
 }
 
 const OTHER: Classification = { kind: 'other' };
+/** The person's programs and the system's go by their process's own name, and get no `tool`. */
+const UNNAMED_KINDS = new Set<ProcessKind>(['terminal', 'editor', 'browser', 'vm', 'app', 'system']);
 const MCP_NAME = /(^|[-_/.@])mcp([-_.@/]|$)|^@modelcontextprotocol\//i;
 const LANGUAGE_SERVER =
   /^(tsserver|typingsInstaller|vtsls|rust-analyzer.*|gopls|clangd|ccls|pylsp|zls|.+-(language-server|langserver|lsp))(\.[cm]?js)?$/;
@@ -35,31 +40,48 @@ function isNamedMcp({ name, path, runtime }: Program): boolean {
   return MCP_NAME.test(name) || MCP_NAME.test(file ?? '');
 }
 
-function roleOf(program: Program, executable: string): KindAndTool | undefined {
-  const { name, path, runtime } = program;
-  const known = roleByPlace(path) ?? roleBySubcommand(program) ?? roleByName(name);
-  if (known) return known;
+function kindInCatalogue({ kind, tool, bySubcommand }: KnownProgram, args: string[]): KindAndTool | undefined {
+  const found = bySubcommand?.(args) ?? (kind && { kind });
+  return found && (UNNAMED_KINDS.has(found.kind) ? found : { tool, ...found });
+}
+
+/** For a process that has retitled itself. Its arguments may then be anything, so no subcommand is read from them. */
+function kindByExecutable(executable: string): KindAndTool | undefined {
+  const known = findProgram(bareName(executable));
+  if (known?.runtime === 'shell') return { kind: 'shell' };
+  return known && !known.bySubcommand ? kindInCatalogue(known, []) : undefined;
+}
+
+/** Before its options are looked at. */
+function kindOf(program: Program, executable: string): KindAndTool | undefined {
+  const { name, path, args, runtime } = program;
+  const known = findProgram(name);
+  const found = kindByPath(path) ?? (known && kindInCatalogue(known, args));
+  if (found) return found;
   if (isNamedMcp(program)) return { kind: 'mcp' };
   if (runtime === 'shell') return { kind: 'shell' };
   // Python's framework build on macOS is an app in name only.
   if (runtime) return undefined;
-  const file = bareName(executable);
   return (
-    roleByBundle(path) ??
-    roleByPlace(executable) ??
-    roleByName(file) ??
-    (runtimeOf(file) === 'shell' ? { kind: 'shell' } : undefined) ??
+    kindByBundle(path) ??
+    kindByPath(executable) ??
+    kindByExecutable(executable) ??
     (SYSTEM_FOLDER.test(path) ? { kind: 'system' } : undefined)
   );
 }
 
+function kindByOptions({ kind, tool = '' }: KindAndTool, { args }: Program): ProcessKind {
+  const mayWatch = kind === 'build' || kind === 'test';
+  return findProgram(tool)?.byOptions?.(args) ?? (mayWatch ? watchOption(args) : undefined) ?? kind;
+}
+
 function runsMcpPackage({ tool }: KindAndTool, { args }: Program): boolean {
   if (!isPackageRunner(tool)) return false;
-  return MCP_NAME.test(leadingWords(args, 3).find((word) => !/^(exec|x|dlx|tool|uvx|run)$/.test(word)) ?? '');
+  return MCP_NAME.test(subcommandsOf(args, 3).find((word) => !/^(exec|x|dlx|tool|uvx|run)$/.test(word)) ?? '');
 }
 
 /** A driven browser with a window belongs to its agent, but the person may be typing in it. */
-function natureOfBrowser({ path, args }: Program): Classification {
+function classifyBrowser({ path, args }: Program): Classification {
   const tool = /firefox/i.test(path) ? 'firefox' : 'chrome';
   if (args.some((word) => HEADLESS_FLAG.test(word))) return { kind: 'test', tool };
   return args.some((word) => DRIVEN_FLAG.test(word))
@@ -69,14 +91,15 @@ function natureOfBrowser({ path, args }: Program): Classification {
 
 function stepOf(words: string[]): Step | undefined {
   const program = programOf({ executable: '', argv: words });
-  const role = roleOf(program, '') ?? OTHER;
-  if (role.kind === 'test' || role.kind === 'search') return actsOnFinds(role, program) ? undefined : role.kind;
-  const starts = isStarter(role.tool) || program.path.startsWith('$') || /^(exec|run)$/.test(words[1] ?? '');
-  return role.kind === 'browser' || (role.kind === 'other' && starts) ? 'starter' : undefined;
+  const found = kindOf(program, '') ?? OTHER;
+  if (found.kind === 'test' || found.kind === 'search')
+    return kindByOptions(found, program) === 'other' ? undefined : found.kind;
+  const starts = isStarter(found.tool) || program.path.startsWith('$') || /^(exec|run)$/.test(words[1] ?? '');
+  return found.kind === 'browser' || (found.kind === 'other' && starts) ? 'starter' : undefined;
 }
 
-/** A Mac gives the line in pieces, and a newline as `\012`. */
 function isScript({ path }: Program, argv: string[]): boolean {
+  // A Mac gives the line in pieces, and a newline as `\012`.
   const line = argv.slice(argv.findIndex((word) => /^-[a-z]*c[a-z]*$/.test(word)) + 1 || argv.length).join(' ');
   return path !== '' || hasNextSteps(line.replaceAll('\\012', '\n'), stepOf);
 }
@@ -86,13 +109,11 @@ export function classify(launch: Pick<Launch, 'executable' | 'argv'>): Classific
   const program = programOf(launch);
   if (isOurs(program)) return { kind: 'system', tool: 'mac-pressure' };
   if (LANGUAGE_SERVER.test(fileName(program.path))) return { kind: 'other', isLanguageServer: true };
-  const role = roleOf(program, launch.executable) ?? OTHER;
-  const isDownloadedBrowser = role.tool === 'playwright' && program.args.some((word) => DRIVEN_FLAG.test(word));
-  if (role.kind === 'browser' || (isDownloadedBrowser && !/headless/i.test(program.name)))
-    return natureOfBrowser(program);
-  if (runsMcpPackage(role, program)) return { ...role, kind: 'mcp' };
-  if (actsOnFinds(role, program)) return { ...role, kind: 'other' };
-  if (runsOtherTask(role, program)) return { ...role, kind: 'build' };
-  if (role.kind === 'shell' && program.runtime && isScript(program, launch.argv)) return { ...role, isScript: true };
-  return isWatcher(role, program) ? { ...role, kind: 'server' } : role;
+  const found = kindOf(program, launch.executable) ?? OTHER;
+  const isDownloadedBrowser = found.tool === 'playwright' && program.args.some((word) => DRIVEN_FLAG.test(word));
+  if (found.kind === 'browser' || (isDownloadedBrowser && !/headless/i.test(program.name)))
+    return classifyBrowser(program);
+  if (runsMcpPackage(found, program)) return { ...found, kind: 'mcp' };
+  if (found.kind === 'shell' && program.runtime && isScript(program, launch.argv)) return { ...found, isScript: true };
+  return { ...found, kind: kindByOptions(found, program) };
 }

@@ -1,4 +1,7 @@
 import { fileName, type Launch } from '../process/launch.ts';
+import { findProgram } from './catalogue.ts';
+import { afterOptions } from './options.ts';
+import { type Runtime, readRuntimeArgs } from './runtimes.ts';
 
 /** What a process runs, as opposed to what it was told to work on. */
 export interface Program {
@@ -11,34 +14,10 @@ export interface Program {
   runtime?: Runtime;
 }
 
-export type Runtime = 'javascript' | 'python' | 'java' | 'shell' | 'script';
-
-const RUNTIMES: [RegExp, Runtime][] = [
-  [/^(node|nodejs|bun|deno|tsx|ts-node)$/, 'javascript'],
-  [/^([Pp]ython|pypy)[\d.]*[tw]?$/, 'python'],
-  [/^java$/, 'java'],
-  [/^(sh|bash|zsh|dash|ash|ksh|mksh|fish|csh|tcsh|nu|pwsh)$/, 'shell'],
-  [/^(ruby|perl|php)[\d.]*$/, 'script'],
-];
-
-/** Options after which no script follows, and options that take the next word as their value. */
-const OPTIONS: Record<Runtime, { inline: RegExp; valued: RegExp }> = {
-  javascript: {
-    inline: /^(-[ep]|-pe|--(eval|print)(=.*)?|-)$/s,
-    valued: /^(-[rC]|--(require|import|(experimental-)?loader|conditions|env-file|title|cwd|preload|input-type))$/,
-  },
-  python: { inline: /^-([a-zA-Z]*c|)$/, valued: /^-[WX]$/ },
-  java: { inline: /^-version$/, valued: /^(-cp|-classpath|-p|--(class-path|module-path|add-\w+))$/ },
-  shell: { inline: /^(-[a-zA-Z]*[cs][a-zA-Z]*|--command)$/, valued: /^(-[oO]|--(rcfile|init-file))$/ },
-  script: { inline: /^-[a-zA-Z]*[eEr]$/, valued: /^-[Id]$/ },
-};
-
 /** Without the dash of a login shell, the colon of a title such as `tmux: server`, and wrappers' decorations. */
 export function bareName(path: string): string {
   return fileName(path).replace(/^[-.]|:$|\.exe$|-wrapped$/g, '');
 }
-
-export const runtimeOf = (name: string): Runtime | undefined => RUNTIMES.find(([pattern]) => pattern.test(name))?.[1];
 
 /** The npm package that a script belongs to, or the name of a command. `build.py` and `code.js` name nothing. */
 function scriptName(path: string): string {
@@ -50,20 +29,11 @@ function scriptName(path: string): string {
 }
 
 function scriptOf(runtime: Runtime, args: string[]): Program {
-  const { inline, valued } = OPTIONS[runtime];
-  for (let i = 0; i < args.length; i++) {
-    const word = args[i] as string;
-    const rest = args.slice(i + 1);
-    if (inline.test(word)) break;
-    if (runtime === 'javascript' && word === '--test') return { name: 'node:test', path: '', args, runtime };
-    if (runtime === 'python' && word === '-m') {
-      const [module = '', ...moduleArgs] = rest;
-      return { name: module.split('.')[0] as string, path: module, args: moduleArgs, runtime };
-    }
-    if (valued.test(word)) i++;
-    else if (word[0] !== '-') return { name: scriptName(word), path: word, args: rest, runtime };
-  }
-  return { name: '', path: '', args: [], runtime };
+  const { options, script } = readRuntimeArgs(runtime, args);
+  if (runtime === 'javascript' && options.includes('--test')) return { name: 'node:test', path: '', args, runtime };
+  const [path = '', ...rest] = script;
+  const isModule = runtime === 'python' && options.includes('-m');
+  return { name: isModule ? (path.split('.')[0] as string) : scriptName(path), path, args: rest, runtime };
 }
 
 /** As long as a path can be on macOS. It bounds the work of every pattern here. */
@@ -75,11 +45,11 @@ const OWN_SUBCOMMAND = /^(x|run|test|build|install|i|add|task|compile|dev|start|
 export function programOf({ executable, argv }: Pick<Launch, 'executable' | 'argv'>): Program {
   const [path = executable, ...args] = argv.map((word) => word.slice(0, WORD_LIMIT));
   const name = bareName(path);
-  const runtime = runtimeOf(name);
+  const { runtime, bySubcommand } = findProgram(name) ?? {};
   if (!runtime) return { name, path, args };
-  if (name === 'bun' || name === 'deno') {
+  if (bySubcommand) {
     const [subcommand = '', ...rest] = args;
-    const runsFile = subcommand === 'run' && /[./]/.test(rest.find((word) => word[0] !== '-') ?? '');
+    const runsFile = subcommand === 'run' && /[./]/.test(afterOptions(rest)[0] ?? '');
     if (runsFile) return scriptOf(runtime, rest);
     if (OWN_SUBCOMMAND.test(subcommand)) return { name, path, args };
   }

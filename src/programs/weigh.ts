@@ -1,7 +1,10 @@
+// Whether a shell command line is heavy, judged before it runs.
 import { KiB } from '../core/units.ts';
-import { isHeavyTask, TOOLS } from './heavy/tools.ts';
+import { findProgram, withoutVersion } from './catalogue.ts';
+import { isHeavyTask } from './heavy-rules.ts';
+import { bareName } from './program.ts';
 import { INPUT_MARK, parseCommands, withoutAssignments } from './shell/shell-parser.ts';
-import { type Inner, WRAPPERS } from './shell/wrappers.ts';
+import type { InnerCommand } from './wrappers.ts';
 
 /** `admitted`: heavy, but started through `mac-pressure run` or `batch`, which wait for room. */
 export type Weight = 'light' | 'admitted' | 'heavy';
@@ -11,36 +14,33 @@ export const MAX_COMMAND_CHARS = 256 * KiB;
 const MAX_WRAPPERS = 16;
 /** A command shows its weight in its first words. */
 const MAX_WORDS = 200;
+const MAX_NAME_CHARS = 100;
 
 const ONLY_ASKS = /^(--help|-h|-help|--version|-V|--dry-run)$/;
 const SCRIPT_SUFFIX = /\.(sh|bash|py|rb|[cm]?[jt]s)$/;
 
-/** `/usr/bin/python3.12` is `python`, `vitest@3` is `vitest`, and `@openai/codex` is `codex`. */
-function programName(word: string): string {
-  const file = word.slice(word.lastIndexOf('/') + 1, word.lastIndexOf('/') + 101).toLowerCase();
-  return file
-    .replace(/@.*/, '')
-    .replace(SCRIPT_SUFFIX, '')
-    .replace(/-?\d[\d.]*$|(?<=^claude)-code$|(?<=^gemini)-cli$/, '');
-}
+/** As a person or a package runner may write it: `vitest@3`, `@openai/codex` or `manage.py`. */
+const commandName = (word: string): string =>
+  bareName(word).slice(0, MAX_NAME_CHARS).replace(/@.*/, '').replace(SCRIPT_SUFFIX, '');
 
 function weighWords(words: string[], depth: number): Weight {
   const [program, ...args] = withoutAssignments(words).slice(0, MAX_WORDS);
   if (program === undefined || program.startsWith(INPUT_MARK)) return 'light';
-  const name = programName(program);
+  const name = commandName(program);
   if (name === 'mac-pressure') return args[0] === 'run' || args[0] === 'batch' ? 'admitted' : 'light';
 
-  const unwrap = WRAPPERS.get(name);
-  if (unwrap) return weigh(unwrap(args), depth + 1);
+  // A Mac finds a program in any case.
+  const { wraps, heavy } = findProgram(name) ?? findProgram(name.toLowerCase()) ?? {};
+  if (wraps) return weigh(wraps(args), depth + 1);
   if (args.some((word) => ONLY_ASKS.test(word) && (word.startsWith('--') || args.length < 3))) return 'light';
   // A project's own script is known only by its name. `/usr/bin/test` and `install` are no such scripts.
   const isScript = SCRIPT_SUFFIX.test(program) || /^[^/].*\//s.test(program);
-  const found = TOOLS.get(name)?.(args) ?? (isScript && isHeavyTask(name));
+  const found = heavy?.(args) ?? (isScript && isHeavyTask(withoutVersion(name.toLowerCase())));
   if (typeof found === 'boolean') return found ? 'heavy' : 'light';
   return weigh(found, depth + 1);
 }
 
-function weigh(inner: Inner, depth: number): Weight {
+function weigh(inner: InnerCommand, depth: number): Weight {
   if (depth > MAX_WRAPPERS) return 'light';
   const weights = (typeof inner === 'string' ? parseCommands(inner) : [inner]).map((words) => weighWords(words, depth));
   return (['heavy', 'admitted'] as const).find((weight) => weights.includes(weight)) ?? 'light';

@@ -3,13 +3,9 @@
 // the helpers of these.
 import type { Os, ProcessKind, ProcessReading } from '../core/snapshot.ts';
 import { MINUTE_MS, MiB } from '../core/units.ts';
-import { isStarter } from '../programs/catalogue.ts';
+import { findProgram, isStarter } from '../programs/catalogue.ts';
 import { jobOf, type WatchedProcess, withAncestors } from './observation.ts';
 
-/** Wrappers and filters. They are neither work that somebody waits for, nor worth ending: they leave with the rest. */
-const PASSIVE = new Set(
-  'timeout gtimeout time caffeinate bwrap sleep cat head tail tee wc sort uniq cut tr sed awk'.split(' '),
-);
 const LISTED_KINDS: ReadonlySet<ProcessKind> = new Set(['test', 'search', 'mcp']);
 const TEST_HELPERS: ReadonlySet<ProcessKind> = new Set(['shell', 'build', 'other']);
 /** An MCP server may start a long job for its agent. Only its small, passing calls are mere helpers. */
@@ -20,8 +16,9 @@ const SPINNING = { quietMs: MINUTE_MS, cores: 0.02 };
 const ancestorsInSession = (watched: WatchedProcess): WatchedProcess[] =>
   withAncestors(watched).filter((above) => above !== watched && above.session === watched.session);
 
+/** Neither work that somebody waits for, nor worth ending: it leaves with the rest. */
 export const isPassive = ({ kind, tool, name, zombie }: ProcessReading): boolean =>
-  !!zombie || kind === 'shell' || (kind === 'other' && (isStarter(tool) || PASSIVE.has(name)));
+  !!zombie || kind === 'shell' || (kind === 'other' && (isStarter(tool) || !!findProgram(name)?.isPassive));
 
 /** Whether it is on the list by what it is, or as a helper of what started it. */
 function isListed(watched: WatchedProcess, at: number): boolean {

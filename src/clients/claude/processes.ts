@@ -1,6 +1,6 @@
 import type { Conduct } from '../../core/session.ts';
+import { leadingWords } from '../../programs/options.ts';
 import type { Program } from '../../programs/program.ts';
-import { leadingWords } from '../../programs/subcommands.ts';
 import { type Invocation, isTerminal } from '../invocation.ts';
 import type { ClientProcesses, ClientProcessKind } from '../processes.ts';
 

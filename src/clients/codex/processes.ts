@@ -1,11 +1,11 @@
+import { leadingWords } from '../../programs/options.ts';
 import type { Program } from '../../programs/program.ts';
-import { leadingWords } from '../../programs/subcommands.ts';
 import type { Invocation } from '../invocation.ts';
 import type { ClientProcesses, ClientProcessKind } from '../processes.ts';
 
 /** The options that may stand before the subcommand, and take the next word as their value. */
-const TAKES_VALUE =
-  /^(-[acimpsC]|--(config|enable|disable|remote|remote-auth-token-env|env|image|model|local-provider|profile|sandbox|cd|add-dir|ask-for-approval))$/;
+const TAKES_VALUE = `-a -c -i -m -p -s -C --config --enable --disable --remote --remote-auth-token-env --env --image
+  --model --local-provider --profile --sandbox --cd --add-dir --ask-for-approval`;
 
 const subcommandOf = (words: string[]): string => leadingWords(words, 1, TAKES_VALUE)[0] ?? '';
 

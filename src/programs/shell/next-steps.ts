@@ -1,8 +1,9 @@
-// A shell takes a test or search that was ended for one that failed or found nothing, and goes on with its line.
+// Whether a shell's command line has more to do after a test or search, which is called a step here. If so, the step
+// is not disposable: the shell would take its end for a failure or an empty result, and go on with the line.
 import { COMMAND_LINE_LIMIT, fileName } from '../../process/launch.ts';
-import { setOf } from './options.ts';
+import { findProgram } from '../catalogue.ts';
+import { setOf } from '../options.ts';
 import { type Command, parseLine, withoutAssignments } from './shell-parser.ts';
-import { WRAPPERS } from './wrappers.ts';
 
 /** These change nothing, unless their output is sent to a file. */
 const HARMLESS = setOf(`
@@ -23,10 +24,12 @@ function unwrapped(command: Command, stepOf: StepOf, depth = 0): Command[] {
   const words = withoutAssignments(command.words);
   if (words[0] === 'do' && depth < MAX_WRAPPERS)
     return [{ ...command, words: ['do'] }, ...unwrapped({ ...command, words: words.slice(1) }, stepOf, depth + 1)];
-  const unwrap = WRAPPERS.get(fileName(words[0] ?? ''));
-  const inner = unwrap && depth < MAX_WRAPPERS && !isStep(stepOf(words)) ? unwrap(words.slice(1)) : [];
+  const { wraps, runtime = 'shell' } = findProgram(fileName(words[0] ?? '')) ?? {};
+  const inner = wraps && depth < MAX_WRAPPERS && !isStep(stepOf(words)) ? wraps(words.slice(1)) : [];
   if (typeof inner === 'string') return parseLine(inner).flatMap((one) => unwrapped(one, stepOf, depth + 1));
-  return inner.length > 0 ? unwrapped({ ...command, words: inner }, stepOf, depth + 1) : [{ ...command, words }];
+  // In `python test`, the word is a script that may do anything, and not the harmless command of that name.
+  const isCommand = inner.length > 0 && (runtime === 'shell' || !!stepOf(inner));
+  return isCommand ? unwrapped({ ...command, words: inner }, stepOf, depth + 1) : [{ ...command, words }];
 }
 
 const isSourcing = (name?: string): boolean => name === 'source' || name === '.';

@@ -34,14 +34,11 @@ export const INPUT_MARK = '\0';
 
 class ShellParser {
   readonly commands: Command[] = [];
-  private readonly text: string;
   private position = 0;
   private nesting = 0;
   private hereDocuments: HereDocument[] = [];
 
-  constructor(text: string) {
-    this.text = text;
-  }
+  constructor(private readonly text: string) {}
 
   /** Reads commands up to `closer`, or the end of the text. */
   readList(closer?: ')' | '`'): void {

@@ -19,6 +19,7 @@ test.for([
   ['pytest; find . -delete', true],
   ['pytest; ls | xargs rm', true],
   ['pytest || python3 -c "clean()"', true],
+  ['pytest; python test', true],
   ['$RUNNER || rm data', true],
   ["sh -c 'go test ./...' || rm data", true],
   ['grep -q x big && exit; rm data', true],

@@ -1,0 +1,71 @@
+// For the catalogue's `bySubcommand` and `byOptions`: how a tool's arguments change what its process is.
+import type { ProcessKind } from '../core/snapshot.ts';
+import { leadingWords } from './options.ts';
+
+export interface KindAndTool {
+  kind: ProcessKind;
+  /** Always a word of this folder's own, never text from a process. */
+  tool?: string;
+}
+
+/** Each gives `undefined` where the arguments say nothing. */
+export type SubcommandRule = (args: string[]) => KindAndTool | undefined;
+export type OptionsRule = (args: string[]) => ProcessKind | undefined;
+
+const VERBS: [RegExp, ProcessKind][] = [
+  [/:watch$/, 'server'],
+  [/^(t|test|tests|e2e|nextest|coverage)(:|$)/, 'test'],
+  [/^(b|bench|build|buildx|compile|check|typecheck|lint|clippy|vet|doc|install|i|ci|add|sync|publish)(:|$)/, 'build'],
+  [/^(dev|start|serve|server|s|runserver|preview|watch|storybook)(:|$)/, 'server'],
+];
+
+const VALUED = `-C -F -w --filter --prefix --cwd --dir --workspace --directory --project --with --from --python
+  --manifest-path`;
+
+export const subcommandsOf = (args: string[], count: number): string[] => leadingWords(args, count, VALUED);
+
+function kindOfVerb(verb = ''): KindAndTool | undefined {
+  const kind = VERBS.find(([pattern]) => pattern.test(verb))?.[1];
+  return kind && { kind };
+}
+
+export const anyVerb: SubcommandRule = (args) => kindOfVerb(subcommandsOf(args, 1)[0]);
+
+/** For an installer whose other subcommands may be a project's own scripts. */
+export const buildVerb: SubcommandRule = (args) => (anyVerb(args)?.kind === 'build' ? { kind: 'build' } : undefined);
+
+/** After `run`, the script's name is the verb. */
+export const verbOrScript: SubcommandRule = (args) => {
+  const [first = '', second] = subcommandsOf(args, 2);
+  return kindOfVerb(/^(run|run-script|task)$/.test(first) ? second : first);
+};
+
+/** With one of these subcommands the tool is the package runner `tool`, as `npm exec` is `npx`. */
+export function orRunner(rule: SubcommandRule, subcommands: string[], tool: string): SubcommandRule {
+  return (args) => (subcommands.includes(subcommandsOf(args, 1)[0] ?? '') ? { kind: 'other', tool } : rule(args));
+}
+
+// A build or test tool that was told to watch, or to show something, never finishes. So waiting for it is no fix.
+export const watchOption: OptionsRule = (args) =>
+  args.some((word) => /^--(ui|watch(All)?)(=true)?$/.test(word)) ? 'server' : undefined;
+export const watchesWithW: OptionsRule = (args) => (args.includes('-w') ? 'server' : undefined);
+export const servingVerb: OptionsRule = ([verb = '']) =>
+  /^(watch|dev|serve|open|codegen|show-report|show-trace|run-server)$/.test(verb) ? 'server' : undefined;
+export const servingVerbOrW: OptionsRule = (args) => servingVerb(args) ?? watchesWithW(args);
+
+const ONLY_READS = /^([ef]?grep|rg|ls|stat|wc|cat|head|file|du)$/;
+
+/** A search that deletes, rewrites or runs a command on what it finds is a job, and must not be left half done. */
+export function actsWith(option: RegExp): OptionsRule {
+  return (args) =>
+    args.some((word, n) => option.test(word) && !ONLY_READS.test(args[n + 1] ?? '')) ? 'other' : undefined;
+}
+
+const TASK_OPTION = /(?:^| )(?:-[es] ?|--sessions?[ =])(\S+)/g;
+const TEST_TASK = /^(py(py)?(\d|$|-)|\d|unit)|test/;
+
+/** tox and nox run any task, such as a release, as make does. */
+export const otherTask: OptionsRule = (args) => {
+  const tasks = [...args.join(' ').matchAll(TASK_OPTION)].flatMap(([, names = '']) => names.split(','));
+  return tasks.some((task) => !TEST_TASK.test(task)) ? 'build' : undefined;
+};

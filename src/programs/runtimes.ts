@@ -1,0 +1,34 @@
+// How the command line of an interpreter names the script that it runs.
+import { splitOptions } from './options.ts';
+
+export type Runtime = 'javascript' | 'python' | 'java' | 'shell' | 'script';
+
+/** After a `noScript` option come inline code, standard input, or a file that is only checked. */
+const OPTIONS: Record<Runtime, { noScript: RegExp; valued: string }> = {
+  javascript: {
+    noScript: /^(-[epc]|-pe|--(eval|print)(=.*)?|--check|-)$/s,
+    valued: `-r -C --require --import --loader --experimental-loader --conditions --env-file --title --cwd --preload
+      --input-type`,
+  },
+  python: { noScript: /^-([a-zA-Z]*c|)$/, valued: '-W -X' },
+  java: {
+    noScript: /^-version$/,
+    valued: '-cp -classpath -p --class-path --module-path --add-modules --add-opens --add-exports --add-reads',
+  },
+  shell: { noScript: /^(-[a-zA-Z]*[cs][a-zA-Z]*|--command)$/, valued: '-o +o -O --rcfile --init-file' },
+  script: { noScript: /^-([a-zA-Z]*[eEr]|[lc])$/, valued: '-I -d' },
+};
+
+interface RuntimeArgs {
+  /** The runtime's own options, and all that follows them. */
+  options: string[];
+  operands: string[];
+  /** The script or module, and its arguments. Empty when none is run. */
+  script: string[];
+}
+
+export function readRuntimeArgs(runtime: Runtime, args: string[]): RuntimeArgs {
+  const { noScript, valued } = OPTIONS[runtime];
+  const { options, operands } = splitOptions(args, valued);
+  return { options, operands, script: options.some((word) => noScript.test(word)) ? [] : operands };
+}
