@@ -1,9 +1,10 @@
+// The list of commands, as a commander program.
 import { Command } from 'commander';
-import { tryReadJson } from '../store/files.ts';
-import { installedPath } from '../store/installation.ts';
+import { usageError } from '../core/errors.ts';
+import { installedVersion } from '../store/installation.ts';
 
 /** Every command, in the order of the help. Each is defined by the file of its name in `commands/`. */
-export const COMMANDS: Record<string, string> = {
+const COMMANDS: Record<string, string> = {
   install: 'register the hooks and run the monitor from login',
   uninstall: 'undo install',
   doctor: 'check the whole chain, and say how to mend each fault',
@@ -30,19 +31,40 @@ export const COMMANDS: Record<string, string> = {
 };
 
 /** What each file in `commands/` exports. The action sets `process.exitCode`, or throws a `UserError`. */
-export type Define = (command: Command) => void;
+interface CommandModule {
+  define(command: Command): void;
+}
 
-/** Lists every command. Only those in `definitions` get their options and their action. */
-export function createProgram(definitions: Record<string, Define>): Command {
-  const { version } = tryReadJson(installedPath('package.json')) as { version: string };
-  const program = new Command('mac-pressure')
-    .version(version)
-    .enablePositionalOptions()
-    .helpCommand(true)
-    .exitOverride();
-  for (const [name, summary] of Object.entries(COMMANDS)) {
-    const command = program.command(name).summary(summary).description(summary);
-    definitions[name]?.(command);
+/** A command is loaded only once it has been chosen, so that none pays for the libraries of the others. */
+export function createProgram(load: (name: string) => Promise<CommandModule>): Command {
+  const program = new Command('mac-pressure').version(installedVersion()).enablePositionalOptions().exitOverride();
+  const commands = Object.entries(COMMANDS).map(([name, summary]) =>
+    program.command(name).summary(summary).description(summary),
+  );
+
+  async function defined(name: string | undefined): Promise<Command | undefined> {
+    const command = commands.find((each) => each.name() === name);
+    if (command) (await load(command.name())).define(command);
+    return command;
   }
-  return program;
+
+  // Commander's own help command would show a command before it is loaded.
+  program
+    .command('help [command]')
+    .description('display help for command')
+    .helpOption(false)
+    .allowUnknownOption()
+    .allowExcessArguments()
+    .action(async (name?: string) => {
+      const command = await defined(name);
+      if (command) command.help();
+      else program.help({ error: name !== undefined && !name.startsWith('-') });
+    });
+
+  return program.hook('preSubcommand', async (_, command) => {
+    // Left to commander, `--dry-run uninstall` would really uninstall.
+    const stray = program.options.find((option) => program.getOptionValue(option.attributeName()) !== undefined);
+    if (stray) throw usageError(`${stray.long} comes before "${command.name()}". A command's options go after it.`);
+    await defined(command.name());
+  });
 }

@@ -1,3 +1,4 @@
+// Commands such as `off` and `snooze` reach the monitor by writing to the home, and then wait for it to notice.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { badInput, codeOf, refusal } from '../core/errors.ts';
 import type { Verdict } from '../core/verdict.ts';
@@ -8,6 +9,8 @@ import { runningMonitor } from '../store/lock.ts';
 const PATIENCE_MS = 8000;
 const POLL_MS = 50;
 
+type VerdictTest = (verdict: Verdict) => boolean;
+
 function isRunning(home: Home): boolean {
   try {
     return runningMonitor(home) !== undefined;
@@ -16,25 +19,39 @@ function isRunning(home: Home): boolean {
   }
 }
 
-/** Returns once the monitor has published the change, so that the next check shows it. `false`: none runs. */
-export async function awaitMonitor(home: Home, showsChange: (verdict: Verdict) => boolean): Promise<boolean> {
-  if (!isRunning(home)) return false;
-  const deadline = performance.now() + PATIENCE_MS;
-  while (!showsChange(readVerdict(home.verdict)) && performance.now() < deadline) await sleep(POLL_MS);
-  return true;
+/** A home that cannot be written is for the user to mend. Any other error is returned as it is. */
+function explained(error: unknown, { root }: Home): unknown {
+  const code = codeOf(error);
+  switch (code) {
+    case 'ENOTDIR':
+    case 'EEXIST':
+      return badInput(`${root} is not a folder. Set MAC_PRESSURE_HOME to one.`);
+    case 'ENOSPC':
+    case 'EDQUOT':
+      return refusal(`${root} cannot be written: the disk is full. Free some space first.`);
+    case 'EACCES':
+    case 'EPERM':
+    case 'EROFS':
+      return refusal(`${root} cannot be written (${code}). In an agent's sandbox, ask the person to run this.`);
+    default:
+      return error;
+  }
 }
 
-/** Explains a home that cannot be written, which is no fault of ours. */
-export async function changingHome(home: Home, change: () => void | Promise<void>): Promise<void> {
+/** Returns when the published verdict passes the test, or when the time is up. */
+export async function awaitVerdict(home: Home, test: VerdictTest, timeoutMs: number): Promise<void> {
+  const deadline = performance.now() + timeoutMs;
+  while (!test(readVerdict(home.verdict)) && performance.now() < deadline) await sleep(POLL_MS);
+}
+
+/** Makes the change, and waits until a check would show it. Returns whether a monitor runs. */
+export async function changeHome(home: Home, change: () => unknown, showsChange: VerdictTest): Promise<boolean> {
   try {
     await change();
   } catch (error) {
-    const code = `${codeOf(error)}`;
-    if (code === 'ENOTDIR' || code === 'EEXIST')
-      throw badInput(`${home.root} is not a folder. Set MAC_PRESSURE_HOME to one.`);
-    if (code === 'ENOSPC' || code === 'EDQUOT')
-      throw refusal(`${home.root} cannot be written: the disk is full. Free some space first.`);
-    if (!['EACCES', 'EPERM', 'EROFS'].includes(code)) throw error;
-    throw refusal(`${home.root} cannot be written (${code}). In an agent's sandbox, ask the person to run this.`);
+    throw explained(error, home);
   }
+  if (!isRunning(home)) return false;
+  await awaitVerdict(home, showsChange, PATIENCE_MS);
+  return true;
 }

@@ -6,6 +6,7 @@ import { printable, shellWord } from '../../core/safe-text.ts';
 import { loadConfig } from '../../store/config/load.ts';
 import { findHome } from '../../store/home.ts';
 import { plainDisplay, terminalDisplay } from '../views/batch-display.ts';
+import { canRedraw } from '../views/terminal.ts';
 import { countOption, secondsOption } from './options.ts';
 
 interface BatchOptions {
@@ -27,8 +28,7 @@ async function batch(file: string, options: BatchOptions): Promise<void> {
   }
   // A reader that has left, as `head` does, must not take the jobs with it.
   process.stdout.on('error', () => undefined);
-  const isLive = process.stdout.isTTY && process.env.TERM !== 'dumb';
-  const display = (isLive ? terminalDisplay : plainDisplay)(process.stdout);
+  const display = (canRedraw() ? terminalDisplay : plainDisplay)(process.stdout);
   const request = {
     file,
     jobs,

@@ -1,9 +1,15 @@
+// `mac-pressure` without a command: the check, `--kill` and `--fleet`.
+import { fstatSync } from 'node:fs';
 import type { Command } from 'commander';
 import { usageError } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
 import { nearestWord } from '../../core/spelling.ts';
-import { printLight } from '../print-light.ts';
-import { COMMANDS } from '../program.ts';
+import { LIGHTS } from '../../core/verdict.ts';
+import { findHome } from '../../store/home.ts';
+import { readEffectiveVerdict } from '../../store/light/read-verdict.ts';
+import { wantsColour } from '../views/paint.ts';
+import { printAtOnce, STDOUT } from '../views/terminal.ts';
+import { formatVerdict } from '../views/verdict.ts';
 import type { KillOptions } from './kill.ts';
 
 interface Options extends KillOptions {
@@ -11,18 +17,29 @@ interface Options extends KillOptions {
   fleet?: boolean;
 }
 
-function unknownCommand(word: string): Error {
-  const nearest = nearestWord(word, [...Object.keys(COMMANDS), '--kill', '--fleet']);
+/** Prints the light that holds here, and returns its exit code. */
+export function printLight({ json, quiet }: Options): number {
+  const verdict = readEffectiveVerdict(findHome());
+  if (!quiet) {
+    const colour = !json && wantsColour(fstatSync(STDOUT).isCharacterDevice());
+    printAtOnce(json ? JSON.stringify(verdict) : formatVerdict(verdict, { colour }));
+  }
+  return LIGHTS.indexOf(verdict.light);
+}
+
+function unknownCommand(word: string, program: Command): Error {
+  const nearest = nearestWord(word, [...program.commands.map((command) => command.name()), '--kill', '--fleet']);
   const hint = nearest ? `Did you mean "${nearest}"?` : 'Run mac-pressure alone for the light, or with --help.';
   return usageError(`there is no command "${printable(word, 80)}". ${hint}`);
 }
 
-async function check(options: Options, [word]: string[]): Promise<number> {
-  if (word !== undefined) throw unknownCommand(word);
+async function check(options: Options, program: Command): Promise<number> {
+  const [word] = program.args;
+  if (word !== undefined) throw unknownCommand(word, program);
   if (options.kill) return (await import('./kill.ts')).runKill(options.kill, options);
   if (options.dryRun || options.confirmed) throw usageError('--dry-run and --confirmed go with --kill.');
   if (!options.fleet) return printLight(options);
-  await (await import('../views/fleet.ts')).printFleet(options);
+  await (await import('./fleet.ts')).printFleet(options);
   return 0;
 }
 
@@ -41,6 +58,6 @@ export function define(program: Command): void {
     )
     .allowExcessArguments()
     .action(async (options: Options) => {
-      process.exitCode = await check(options, program.args);
+      process.exitCode = await check(options, program);
     });
 }

@@ -1,5 +1,5 @@
-import { spawn } from 'node:child_process';
 import type { Command } from 'commander';
+import { execa } from 'execa';
 import { refusal, usageError } from '../../core/errors.ts';
 import { DAY_MS, formatDuration, MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import { API_TIMEOUT_MS, request } from '../../netdata/api.ts';
@@ -34,9 +34,7 @@ async function checkNetdata(home: Home): Promise<void> {
 /** The address is printed anyway, so a machine without a desktop loses nothing. */
 function openInBrowser(url: string): void {
   const opener = process.platform === 'darwin' ? 'open' : 'xdg-open';
-  spawn(opener, [url], { stdio: 'ignore', detached: true })
-    .on('error', () => {})
-    .unref();
+  execa(opener, [url], { stdio: 'ignore', detached: true, reject: false }).unref();
 }
 
 export function define(command: Command): void {

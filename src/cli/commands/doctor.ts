@@ -1,25 +1,11 @@
 import type { Command } from 'commander';
-import { printable } from '../../core/safe-text.ts';
-import { plural } from '../../core/units.ts';
 import { bugReport } from '../../setup/doctor/bug-report.ts';
 import { examine } from '../../setup/doctor/examine.ts';
-import type { Finding } from '../../setup/doctor/finding.ts';
 import { findHome } from '../../store/home.ts';
+import { formatFindings } from '../views/doctor.ts';
 
 /** Like our other codes it is from sysexits.h, and does not read as a light. */
 const EXIT_FAULT_FOUND = 69;
-const MARKS: Record<Finding['status'], string> = { ok: 'ok  ', warn: 'warn', fail: 'FAIL' };
-
-function formatFindings(findings: Finding[]): string {
-  const width = Math.max(...findings.map(({ check }) => check.length));
-  const lines = findings.flatMap(({ check, status, detail, mend }) => [
-    `${MARKS[status]}  ${check.padEnd(width)}  ${printable(detail)}`,
-    ...(mend ? [`${' '.repeat(width + 8)}Mend: ${printable(mend)}`] : []),
-  ]);
-  const count = (wanted: Finding['status']): number => findings.filter(({ status }) => status === wanted).length;
-  const totals = `${plural(count('fail'), 'fault')}, ${plural(count('warn'), 'warning')}.`;
-  return [...lines, '', `${totals} For a bug report free of secrets: mac-pressure doctor --bundle`].join('\n');
-}
 
 async function doctor({ json, bundle }: { json?: boolean; bundle?: boolean }): Promise<void> {
   const home = findHome();

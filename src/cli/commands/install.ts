@@ -1,15 +1,16 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, InvalidArgumentError } from 'commander';
 import { CLIENT_IDS, type ClientId, clientTitle } from '../../clients/index.ts';
 import { SECOND_MS } from '../../core/units.ts';
+import { awaitVerdict } from '../../monitor/change-home.ts';
 import { type InstallOptions, planInstall } from '../../setup/install.ts';
+import { applyChange, type Plan } from '../../setup/plan.ts';
 import { reviveKeepers } from '../../setup/services/service.ts';
 import { CLIENTS_WITH_STATUS_LINE } from '../../setup/settings/register.ts';
-import { findHome, type Home } from '../../store/home.ts';
-import { readEffectiveVerdict, readVerdict } from '../../store/light/read-verdict.ts';
-import { carryOut, printNotes } from '../apply-plan.ts';
-import { type NetdataOptions, PASSWORD_OPTION, takeTarget } from '../netdata-option.ts';
-import { formatVerdict, wantsColour } from '../views/verdict.ts';
+import { findHome } from '../../store/home.ts';
+import { readEffectiveVerdict } from '../../store/light/read-verdict.ts';
+import { wantsColour } from '../views/paint.ts';
+import { formatVerdict } from '../views/verdict.ts';
+import { type NetdataOptions, PASSWORD_OPTION, takeTarget } from './options.ts';
 
 const FIRST_LIGHT_TIMEOUT_MS = 20 * SECOND_MS;
 
@@ -19,13 +20,17 @@ function addClient(name: string, earlier: ClientId[] = []): ClientId[] {
   return [...earlier, client];
 }
 
-async function awaitFirstLight(home: Home): Promise<void> {
-  const deadline = performance.now() + FIRST_LIGHT_TIMEOUT_MS;
-  while (performance.now() < deadline) {
-    const { light, off } = readVerdict(home.verdict);
-    if (light !== 'UNKNOWN' || off) return;
-    await sleep(200);
+/** Makes a plan's changes, or with `dryRun` shows them in full. */
+export async function applyPlan({ changes }: Plan, dryRun = false): Promise<void> {
+  if (changes.length === 0) console.log('Nothing to change.');
+  for (const change of changes) {
+    const { summary, details = [] } = change;
+    console.log(dryRun ? [`Would ${summary}`, ...details].join('\n    ') : await applyChange(change));
   }
+}
+
+export function printNotes({ notes }: Plan): void {
+  if (notes.length > 0) console.log(['\nLeft to you:', ...notes].join('\n  - '));
 }
 
 type Options = Omit<InstallOptions, 'netdata'> & NetdataOptions & { dryRun?: boolean; revive?: boolean };
@@ -34,9 +39,9 @@ async function install(options: Options): Promise<void> {
   const home = findHome();
   if (options.revive) return reviveKeepers(home);
   const plan = await planInstall(home, { ...options, netdata: await takeTarget('install', options) });
-  await carryOut(plan, options.dryRun);
+  await applyPlan(plan, options.dryRun);
   if (options.dryRun) return;
-  if (options.service) await awaitFirstLight(home);
+  if (options.service) await awaitVerdict(home, ({ light, off }) => off || light !== 'UNKNOWN', FIRST_LIGHT_TIMEOUT_MS);
   console.log(`\n${formatVerdict(readEffectiveVerdict(home), { colour: wantsColour(process.stdout.isTTY) })}`);
   printNotes(plan);
 }

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { badInput, messageOf, refusal } from '../../core/errors.ts';
 import type { ListedProcess } from '../../core/verdict.ts';
-import { awaitMonitor, changingHome } from '../../monitor/change-home.ts';
+import { changeHome } from '../../monitor/change-home.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { readProcess } from '../../process/identity.ts';
 import { findHome } from '../../store/home.ts';
@@ -27,14 +27,13 @@ function listed(pid: number): ListedProcess {
 async function keep(pid: number, { undo }: { undo?: boolean }): Promise<void> {
   const home = findHome();
   const added = undo ? [] : [listed(pid)];
-  await changingHome(home, () =>
-    changeSilences(home, ({ snoozed, kept }) => ({
-      snoozed,
-      kept: [...kept.filter((entry) => entry.pid !== pid), ...added],
-    })),
-  );
-  await awaitMonitor(
+  await changeHome(
     home,
+    () =>
+      changeSilences(home, ({ snoozed, kept }) => ({
+        snoozed,
+        kept: [...kept.filter((entry) => entry.pid !== pid), ...added],
+      })),
     ({ silenced, off, source }) =>
       off || source === 'trace' || Boolean(silenced?.kept.some((entry) => entry.pid === pid)) === !undo,
   );

@@ -1,3 +1,4 @@
+// `mac-pressure --kill`, whose options are defined in check.ts.
 import { createInterface } from 'node:readline';
 import { EXIT, UserError } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';

@@ -1,14 +1,14 @@
 import { writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
-import { awaitMonitor, changingHome } from '../../monitor/change-home.ts';
+import { changeHome } from '../../monitor/change-home.ts';
 import { inFolderOf } from '../../store/files.ts';
 import { findHome } from '../../store/home.ts';
 
 export function define(command: Command): void {
   command.action(async () => {
     const home = findHome();
-    await changingHome(home, () => inFolderOf(home.off, () => writeFileSync(home.off, '', { mode: 0o600 })));
-    await awaitMonitor(home, (verdict) => verdict.off === true);
+    const switchOff = (): void => inFolderOf(home.off, () => writeFileSync(home.off, '', { mode: 0o600 }));
+    await changeHome(home, switchOff, ({ off }) => off === true);
     console.log('mac-pressure is off: hooks say nothing, and nothing is measured. Undo: mac-pressure on');
   });
 }

@@ -1,9 +1,9 @@
-import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, InvalidArgumentError } from 'commander';
 import { DAY_MS, SECOND_MS } from '../../core/units.ts';
 import { createProbe } from '../../probe/probe.ts';
 import { findHome } from '../../store/home.ts';
+import { writeAndDrain } from '../views/terminal.ts';
 import { countOption, secondsOption } from './options.ts';
 
 interface Options {
@@ -25,8 +25,7 @@ async function record({ count = Number.POSITIVE_INFINITY, every = DEFAULT_EVERY_
     for (let taken = 1; taken <= count; taken++) {
       const nextAt = performance.now() + every;
       // Every line is whole, so any part of a trace can be replayed or attached to a report.
-      const line = `${JSON.stringify(await probe.read({ processes: true }))}\n`;
-      if (!process.stdout.write(line)) await once(process.stdout, 'drain');
+      await writeAndDrain(`${JSON.stringify(await probe.read({ processes: true }))}\n`);
       if (taken < count) await sleep(Math.max(0, nextAt - performance.now()));
     }
   } finally {

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { existsSync, statSync } from 'node:fs';
 import type { Command } from 'commander';
 import { badInput } from '../../core/errors.ts';
@@ -7,6 +6,7 @@ import { openTrace } from '../../history/trace/read-trace.ts';
 import { findHome } from '../../store/home.ts';
 import { installedPath } from '../../store/installation.ts';
 import { ReplayStory } from '../views/replay.ts';
+import { writeAndDrain } from '../views/terminal.ts';
 
 interface Options {
   json?: boolean;
@@ -21,7 +21,7 @@ async function replay(path: string, { json, rules }: Options): Promise<void> {
   const folders = [installedPath('health.d'), rules ?? findHome().rules];
   for await (const { verdict } of replaySnapshots(openTrace(path), folders)) {
     const text = json ? `${JSON.stringify(verdict)}\n` : story.tell(verdict);
-    if (text && !process.stdout.write(text)) await once(process.stdout, 'drain');
+    if (text) await writeAndDrain(text);
   }
   if (json) return;
   process.stdout.write(story.summary());

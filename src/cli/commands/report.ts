@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { type Command, Option } from 'commander';
 import { badInput, usageError } from '../../core/errors.ts';
 import { DAY_MS, formatDuration, plural } from '../../core/units.ts';
@@ -6,9 +5,9 @@ import { type HistoryFiles, historyFiles } from '../../history/files.ts';
 import { exportTrace } from '../../history/report/export.ts';
 import { buildReport, defaultSource } from '../../history/report/report.ts';
 import { findHome } from '../../store/home.ts';
-import { painter } from '../views/paint.ts';
+import { painter, wantsColour } from '../views/paint.ts';
 import { formatReport } from '../views/report.ts';
-import { wantsColour } from '../views/verdict.ts';
+import { writeAndDrain } from '../views/terminal.ts';
 import { durationOption } from './options.ts';
 
 interface Options {
@@ -24,7 +23,7 @@ async function printTrace(store: HistoryFiles, which: string): Promise<void> {
   const times: number[] = [];
   for (const snapshot of snapshots) {
     times.push(snapshot.at);
-    if (!process.stdout.write(`${JSON.stringify(snapshot)}\n`)) await once(process.stdout, 'drain');
+    await writeAndDrain(`${JSON.stringify(snapshot)}\n`);
   }
   const [from] = times;
   if (from === undefined) throw badInput(`${store.segments.path}: that part of the trace is damaged.`);

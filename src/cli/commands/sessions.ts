@@ -1,11 +1,13 @@
 import type { Command } from 'commander';
-import { EXIT, usageError } from '../../core/errors.ts';
+import { EXIT, UserError, usageError } from '../../core/errors.ts';
+import { readMachineRoom } from '../../probe/machine-room.ts';
+import { adviceOn } from '../../sessions/advice.ts';
 import { realCloseContext } from '../../sessions/close/context.ts';
 import { closeSessions, idleSessions } from '../../sessions/close/many.ts';
 import { listSessions } from '../../sessions/list.ts';
 import { loadConfig } from '../../store/config/load.ts';
 import { findHome } from '../../store/home.ts';
-import { printSessions } from '../print-sessions.ts';
+import { listingJson, listingText, unseenJson } from '../views/sessions.ts';
 import { countOption, durationOption } from './options.ts';
 
 interface CloseFlags {
@@ -13,6 +15,18 @@ interface CloseFlags {
   dryRun?: boolean;
   force?: boolean;
   handOver?: boolean;
+}
+
+async function list({ json }: { json?: boolean }): Promise<void> {
+  const home = findHome();
+  const { sessions } = await listSessions(home).catch((error: unknown) => {
+    if (json && error instanceof UserError) console.log(unseenJson(error.message, Date.now()));
+    throw error;
+  });
+  const config = await loadConfig(home);
+  const now = Date.now();
+  const advice = adviceOn(sessions, readMachineRoom().ramBytes, config.sessions, now);
+  console.log((json ? listingJson : listingText)(sessions, advice, now));
 }
 
 async function close(pids: number[], { idle: idleMs, ...flags }: CloseFlags): Promise<void> {
@@ -27,7 +41,7 @@ async function close(pids: number[], { idle: idleMs, ...flags }: CloseFlags): Pr
 }
 
 export function define(command: Command): void {
-  command.option('--json', 'for scripts').action(printSessions);
+  command.option('--json', 'for scripts').action(list);
   command
     .command('close')
     .description('end each session as leaving it would, and print how to resume it')

@@ -4,7 +4,7 @@ import { printable } from '../../core/safe-text.ts';
 import { nearestWord, sameWord } from '../../core/spelling.ts';
 import { DAY_MS, formatDuration, HOUR_MS } from '../../core/units.ts';
 import type { Reason } from '../../core/verdict.ts';
-import { awaitMonitor, changingHome } from '../../monitor/change-home.ts';
+import { changeHome } from '../../monitor/change-home.ts';
 import { rulesInForce } from '../../monitor/settings.ts';
 import { isFeeder } from '../../rules/parser/rule.ts';
 import { findHome, type Home } from '../../store/home.ts';
@@ -51,14 +51,13 @@ async function snooze(typed: string, { for: forMs = DEFAULT_MS, undo }: { for?: 
   const alert = findAlert(typed, alertNames(home));
   const until = undo ? undefined : Date.now() + forMs;
   const light = lightToCover(home, alert);
-  await changingHome(home, () =>
-    changeSilences(home, ({ snoozed, kept }) => ({
-      snoozed: [...snoozed.filter((entry) => entry.alert !== alert), ...(until ? [{ alert, until, light }] : [])],
-      kept,
-    })),
-  );
-  await awaitMonitor(
+  await changeHome(
     home,
+    () =>
+      changeSilences(home, ({ snoozed, kept }) => ({
+        snoozed: [...snoozed.filter((entry) => entry.alert !== alert), ...(until ? [{ alert, until, light }] : [])],
+        kept,
+      })),
     ({ silenced, off }) => off || silenced?.snoozed.find((entry) => entry.alert === alert)?.until === until,
   );
   const done = `${alert} is snoozed for ${formatDuration(forMs)}. Undo: mac-pressure snooze ${alert} --undo`;

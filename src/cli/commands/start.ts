@@ -6,7 +6,7 @@ import { Monitor } from '../../monitor/monitor.ts';
 import { addressOf, withSavedLogin } from '../../netdata/existing/target.ts';
 import { restartOnUpgrade } from '../../setup/services/restart-on-upgrade.ts';
 import { findHome } from '../../store/home.ts';
-import { type NetdataOptions, PASSWORD_OPTION, takeTarget } from '../netdata-option.ts';
+import { type NetdataOptions, PASSWORD_OPTION, takeTarget } from './options.ts';
 
 /** For a clean stop, which is quick unless something hangs. */
 const STOP_TIMEOUT_MS = 15_000;

@@ -1,8 +1,9 @@
-import { spawnSync } from 'node:child_process';
 import type { Command } from 'commander';
+import { execa } from 'execa';
 import { EXIT, refusal, usageError } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
 import { restartOnUpgrade } from '../../setup/services/restart-on-upgrade.ts';
+import { disableService, enableService } from '../../setup/services/service.ts';
 import { loadConfig, readConfig } from '../../store/config/load.ts';
 import { findHome, type Home } from '../../store/home.ts';
 import { logHappening } from '../../supervise/effects.ts';
@@ -76,14 +77,14 @@ async function attach(name: string): Promise<void> {
   const pane = await findPane(home, name);
   if (!pane) throw refusal(`${name} is not in tmux. See: mac-pressure supervise status`);
   const words = [...socketArguments(home), 'attach-session', '-t', pane.id];
-  const { status } = spawnSync('tmux', words, { stdio: 'inherit', env: tmuxEnvironment(home) });
-  if (status !== 0) process.exitCode = EXIT.refused;
+  const env = tmuxEnvironment(home);
+  const { failed } = await execa('tmux', words, { stdio: 'inherit', env, extendEnv: false, reject: false });
+  if (failed) process.exitCode = EXIT.refused;
 }
 
 async function switchService(isOn: boolean): Promise<void> {
   const home = findHome();
   if (isOn) await loadSupervisedConfig(home);
-  const { disableService, enableService } = await import('../../setup/services/service.ts');
   for (const line of await (isOn ? enableService : disableService)(home, 'supervisor')) console.log(line);
 }
 

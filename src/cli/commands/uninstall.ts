@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { planUninstall } from '../../setup/uninstall.ts';
 import { findHome } from '../../store/home.ts';
-import { carryOut, printNotes } from '../apply-plan.ts';
+import { applyPlan, printNotes } from './install.ts';
 
 async function uninstall({ purge, dryRun }: { purge?: boolean; dryRun?: boolean }): Promise<void> {
   const plan = await planUninstall(findHome(), { purge });
-  await carryOut(plan, dryRun);
+  await applyPlan(plan, dryRun);
   printNotes(plan);
 }
 

@@ -5,8 +5,9 @@ import { LIGHTS, type Light } from '../../core/verdict.ts';
 import { touchHeartbeat } from '../../store/heartbeat.ts';
 import { findHome } from '../../store/home.ts';
 import { readEffectiveVerdict } from '../../store/light/read-verdict.ts';
+import { wantsColour } from '../views/paint.ts';
 import { statusLine } from '../views/status-line.ts';
-import { formatVerdict, wantsColour } from '../views/verdict.ts';
+import { formatVerdict } from '../views/verdict.ts';
 import { secondsOption } from './options.ts';
 
 const DEFAULT_TIMEOUT_MS = 10 * MINUTE_MS;

@@ -1,11 +1,12 @@
-// The entry of dist/check.cjs. bin/mac-pressure sends only a bare check, --json, --quiet and `statusline` here.
+// The entry of dist/check.cjs. bin/mac-pressure sends it no word, or exactly one of the three below, and any other
+// spelling to main.js. Commander is left out: it would take the check from 1.2 to 1.7 times `node -e 0`.
+import { printLight } from '../commands/check.ts';
+import { printStatusLine } from '../commands/statusline.ts';
 import { runMain } from '../exit.ts';
-import { printLight } from '../print-light.ts';
-import { printStatusLine } from '../print-status-line.ts';
 
 const word = process.argv[2];
 
 void runMain(() => {
-  if (word === 'statusline') printStatusLine();
+  if (word === 'statusline') printStatusLine({ color: true });
   else process.exitCode = printLight({ json: word === '--json', quiet: word === '--quiet' });
 });

@@ -1,7 +1,8 @@
-// The entry of dist/monitor.cjs. Node keeps a bundle's whole source in memory, and these two commands run all day.
-import { define as collect } from '../commands/collect.ts';
-import { define as start } from '../commands/start.ts';
+// The entry of dist/monitor.cjs, for `start` and `collect`. They run all day, and Node keeps the whole source of a
+// bundle in memory: main.js would cost them about 3 MiB more.
 import { runMain } from '../exit.ts';
 import { createProgram } from '../program.ts';
 
-void runMain(() => createProgram({ start, collect }).parseAsync());
+const load = (name: string) => (name === 'collect' ? import('../commands/collect.ts') : import('../commands/start.ts'));
+
+void runMain(() => createProgram(load).parseAsync());

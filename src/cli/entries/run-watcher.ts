@@ -1,3 +1,4 @@
+// The entry of dist/run-watcher.cjs. One such process lives beside every `run`, so it has a small bundle of its own.
 import { watchRun } from '../../admission/run/watcher.ts';
 
 void watchRun(JSON.parse(process.env.MAC_PRESSURE_WATCH as string));

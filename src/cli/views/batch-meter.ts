@@ -6,6 +6,8 @@ import { countsText, type MeterView } from '../../admission/batch/run-batch.ts';
 import type { Room } from '../../admission/conditions.ts';
 import { sumOf } from '../../core/lists.ts';
 import { formatBytes, formatDuration, plural } from '../../core/units.ts';
+import { clipped, padded } from './fit-text.ts';
+import type { Size } from './terminal.ts';
 
 const BAR_CELLS = 30;
 
@@ -36,7 +38,7 @@ function loadText({ load1, cores }: Room, { maxLoadPerCore, stopLoadPerCore }: B
 }
 
 function jobLine({ job, state }: JobStatus, run: RunningJob | undefined, now: number): string {
-  const name = `  ${job.name.padEnd(24)}`;
+  const name = `  ${padded(job.name, 24)}`;
   if (!run) return `${name} ${state}`;
   const { lease } = run.handle;
   const columns = [formatBytes(lease.heldBytes).padStart(9), formatDuration(now - run.since).padStart(7)];
@@ -46,7 +48,7 @@ function jobLine({ job, state }: JobStatus, run: RunningJob | undefined, now: nu
 const SHOWN_FIRST: JobStatus['state'][] = ['running', 'failed', 'half-done', 'pending', 'done'];
 
 /** At most `rows` lines, each cut to fit `columns`. */
-export function meterLines(view: MeterView, { rows, columns }: { rows: number; columns: number }): string[] {
+export function meterLines(view: MeterView, { rows, columns }: Size): string[] {
   const { batch, room, policy, now } = view;
   const head = [
     room ? `RAM  ${bar(view, room)} ${memoryText(view, room)}` : 'RAM  not measured',
@@ -60,7 +62,7 @@ export function meterLines(view: MeterView, { rows, columns }: { rows: number; c
   const runOf = (entry: JobStatus): RunningJob | undefined => batch.running.find((run) => run.entry === entry);
   return [...head, ...shown.map((entry) => jobLine(entry, runOf(entry), now))]
     .slice(0, rows)
-    .map((line) => line.slice(0, columns - 1));
+    .map((line) => clipped(line, columns - 1, ''));
 }
 
 /** The same in one line, for a pipe. */

@@ -1,35 +1,38 @@
-// Lines here may hold colour codes, which take no room.
-// biome-ignore lint/suspicious/noControlCharactersInRegex: it matches the terminal's colour codes
-const COLOUR_CODE = /(\x1b\[[\d;]*m)/;
-const SPACED_WORD = /( *)((?:`[^`]{1,50}`|[^ ])+)/g;
+// Fits text to the cells of a terminal, where a colour code takes none, and a CJK letter or an emoji takes two.
+// Loading these libraries takes longer than the whole check, so verdict.ts and status-line.ts must not import this.
+import cliTruncate from 'cli-truncate';
+import stringWidth from 'string-width';
+import wrapAnsi from 'wrap-ansi';
 
-export function widthOf(line: string): number {
-  return line.split(COLOUR_CODE).reduce((width, part, index) => width + (index % 2 ? 0 : [...part].length), 0);
-}
+const SHORT_COMMAND = /`[^`]{1,50}`/g;
+const NO_BREAK_SPACE = '\u00a0';
 
-export const padded = (line: string, width: number): string => line + ' '.repeat(Math.max(0, width - widthOf(line)));
+export const widthOf = (text: string): number => stringWidth(text);
 
-/** Keeps every colour code, so that a colour which is cut short still ends. */
-export function clipped(line: string, width: number): string {
-  if (line.length <= width || widthOf(line) <= width) return line;
-  let room = Math.max(0, width - 1);
-  const parts = line.split(COLOUR_CODE).map((part, index) => {
-    if (index % 2) return part;
-    const kept = [...part].slice(0, room);
-    room -= kept.length;
-    return kept.join('');
-  });
-  return `${parts.join('')}…`;
-}
+export const widest = (texts: string[]): number => Math.max(0, ...texts.map(widthOf));
 
-/** For text without colour. A short `command` stays whole. Later lines are indented as far as `lead` is long. */
+const fillerFor = (text: string, width: number): string => ' '.repeat(Math.max(0, width - widthOf(text)));
+
+export const padded = (text: string, width: number): string => text + fillerFor(text, width);
+
+export const clipped = (text: string, width: number, truncationCharacter = '…'): string =>
+  cliTruncate(text, width, { truncationCharacter });
+
+/** A short `command` stays on one line. Later lines are indented as far as `lead` is long. */
 export function wrapped(lead: string, text: string, width: number): string[] {
-  const lines: string[] = [];
-  for (const [, spaces, word = ''] of text.matchAll(SPACED_WORD)) {
-    const last = lines.at(-1);
-    const longer = `${last}${spaces}${word}`;
-    if (last !== undefined && lead.length + longer.length <= width) lines[lines.length - 1] = longer;
-    else lines.push(word);
-  }
-  return lines.map((line, index) => (index === 0 ? lead : ' '.repeat(lead.length)) + line);
+  const joined = text.replace(SHORT_COMMAND, (command) => command.replaceAll(' ', NO_BREAK_SPACE));
+  const lines = wrapAnsi(joined, width - lead.length)
+    .replaceAll(NO_BREAK_SPACE, ' ')
+    .split('\n');
+  return lines.filter(Boolean).map((line, index) => (index === 0 ? lead : ' '.repeat(lead.length)) + line);
+}
+
+/** Rows of cells as aligned lines. The columns in `rightAligned` hold figures. */
+export function tableLines(rows: string[][], rightAligned: number[] = []): string[] {
+  const widths = (rows[0] ?? []).map((_, column) => widest(rows.map((row) => row[column] ?? '')));
+  const aligned = (cell: string, column: number): string => {
+    const filler = fillerFor(cell, widths[column] ?? 0);
+    return rightAligned.includes(column) ? filler + cell : cell + filler;
+  };
+  return rows.map((row) => row.map(aligned).join('  ').trimEnd());
 }

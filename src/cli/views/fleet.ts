@@ -1,7 +1,6 @@
 import { formatBytes, formatDuration } from '../../core/units.ts';
-import { type Machine, readFleet } from '../../netdata/fleet/read.ts';
-import { loadConfig } from '../../store/config/load.ts';
-import { findHome } from '../../store/home.ts';
+import type { Machine } from '../../netdata/fleet/read.ts';
+import { padded, widest } from './fit-text.ts';
 
 function detailOf({ at, availableBytes, cpuPercent }: Machine, now: number): string {
   const readings = [
@@ -12,17 +11,11 @@ function detailOf({ at, availableBytes, cpuPercent }: Machine, now: number): str
 }
 
 export function formatFleet(machines: Machine[], now: number): string {
-  const width = Math.max(...machines.map(({ name }) => name.length));
+  const width = widest(machines.map(({ name }) => name));
   return machines
     .map((machine) => {
       const note = machine.isThisMachine ? ' (this machine)' : '';
-      return `${machine.light.padEnd('UNKNOWN'.length)}  ${machine.name.padEnd(width)}  ${detailOf(machine, now)}${note}`;
+      return `${machine.light.padEnd('UNKNOWN'.length)}  ${padded(machine.name, width)}  ${detailOf(machine, now)}${note}`;
     })
     .join('\n');
-}
-
-export async function printFleet({ json }: { json?: boolean }): Promise<void> {
-  const home = findHome();
-  const machines = await readFleet(home, (await loadConfig(home)).fleet);
-  console.log(json ? JSON.stringify({ v: 1, machines }) : formatFleet(machines, Date.now()));
 }

@@ -7,49 +7,47 @@ const INDENT = ' '.repeat(19);
 
 /** Tells a replay as its changes, and sums it up. */
 export class ReplayStory {
-  readonly #counts = new Map<Light, number>();
-  #firstAt?: number;
-  #lastAt = 0;
-  #lastState = '';
-  #gaps = 0;
-  #alwaysBlind?: string[];
+  private readonly counts = new Map<Light, number>();
+  private firstAt?: number;
+  private lastAt = 0;
+  private lastState = '';
+  private gaps = 0;
+  private alwaysBlind?: string[];
 
   /** The lines for this verdict: none while nothing has changed. */
   tell({ at, light, reasons, culprits: [culprit], fault, blind }: Verdict): string {
-    if (this.#firstAt !== undefined && at - this.#lastAt > READING_LIFE_MS) this.#gaps += 1;
-    this.#alwaysBlind = (this.#alwaysBlind ?? blind).filter((what) => blind.includes(what));
-    this.#firstAt ??= at;
-    this.#lastAt = at;
-    this.#counts.set(light, (this.#counts.get(light) ?? 0) + 1);
+    if (this.firstAt !== undefined && at - this.lastAt > READING_LIFE_MS) this.gaps += 1;
+    this.alwaysBlind = (this.alwaysBlind ?? blind).filter((what) => blind.includes(what));
+    this.firstAt ??= at;
+    this.lastAt = at;
+    this.counts.set(light, (this.counts.get(light) ?? 0) + 1);
     const state = [light, culprit?.id, culprit?.fix.action, ...reasons.map((r) => `${r.alert}${r.recovering}`)].join();
-    if (state === this.#lastState) return '';
-    this.#lastState = state;
+    if (state === this.lastState) return '';
+    this.lastState = state;
     const lines = [fault?.cause ?? [], reasons.map(({ text, alert }) => `${text} [${alert}]`)].flat();
     if (culprit) {
       const { action, command, text } = culprit.fix;
       lines.push(`culprit: ${culprit.text}`, `fix (${action}): ${command ?? text}`);
     }
-    return `${`${offset(at - this.#firstAt).padStart(9)}  ${light.padEnd(8)}${lines.join(`\n${INDENT}`)}`.trimEnd()}\n`;
+    return `${`${offset(at - this.firstAt).padStart(9)}  ${light.padEnd(8)}${lines.join(`\n${INDENT}`)}`.trimEnd()}\n`;
   }
 
   /** What the trace could not show, since GREEN says nothing about that. */
   blindSpots(): string[] {
-    const gaps = `${plural(this.#gaps, 'gap')} of over ${formatDuration(READING_LIFE_MS)}`;
+    const gaps = `${plural(this.gaps, 'gap')} of over ${formatDuration(READING_LIFE_MS)}`;
     return [
-      ...(this.#alwaysBlind?.length
-        ? [`Not in the trace, or not for long enough: ${this.#alwaysBlind.join(', ')}`]
-        : []),
-      ...(this.#gaps > 0 ? [`${gaps}, across which no rate is judged`] : []),
+      ...(this.alwaysBlind?.length ? [`Not in the trace, or not for long enough: ${this.alwaysBlind.join(', ')}`] : []),
+      ...(this.gaps > 0 ? [`${gaps}, across which no rate is judged`] : []),
     ];
   }
 
   summary(): string {
-    const total = sumOf(this.#counts.values(), (count) => count);
+    const total = sumOf(this.counts.values(), (count) => count);
     const shares = LIGHTS.flatMap((light) => {
-      const count = this.#counts.get(light);
+      const count = this.counts.get(light);
       return count ? `${light} ${Number(((100 * count) / total).toFixed(1))}%` : [];
     });
-    const span = formatDuration(Math.max(0, this.#lastAt - (this.#firstAt ?? 0)));
+    const span = formatDuration(Math.max(0, this.lastAt - (this.firstAt ?? 0)));
     return `\n${plural(total, 'snapshot')} over ${span}: ${shares.join(', ')}\n`;
   }
 }

@@ -1,3 +1,4 @@
+// The part of `report` that tells how to tune an alert which is lit too often.
 import { basename, join } from 'node:path';
 import { printable, shellWord } from '../../core/safe-text.ts';
 import { formatDuration } from '../../core/units.ts';

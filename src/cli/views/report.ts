@@ -114,8 +114,8 @@ export function formatReport(report: Report, home: Home, paint: Paint): string {
       ? [periodLines(report, paint), lightLines(report, paint), alertLines(report, paint)]
       : [['No history in this period. It is recorded while the monitor runs: mac-pressure start']];
   const hasNews = report.watchedMs > 0 || Object.keys(report.eventCounts).length > 0;
-  const deeds = hasNews ? [eventLines(report, paint), warningLines(report, paint)] : [];
-  return [...watched, ...episodeSections(report, paint), ...deeds, noiseSection(report, home, paint)]
+  const events = hasNews ? [eventLines(report, paint), warningLines(report, paint)] : [];
+  return [...watched, ...episodeSections(report, paint), ...events, noiseSection(report, home, paint)]
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.map((line) => line.trimEnd()).join('\n'))
     .join('\n\n');

@@ -2,7 +2,7 @@ import { formatBytes, formatDuration, MiB, plural } from '../../core/units.ts';
 import type { Advice } from '../../sessions/advice.ts';
 import { idleMsOf, type OpenSession } from '../../sessions/session.ts';
 import { memoryOf } from '../../sessions/tree.ts';
-import { tableLines } from './table.ts';
+import { tableLines } from './fit-text.ts';
 
 const UNKNOWN = '?';
 
@@ -44,7 +44,7 @@ export function listingText(sessions: OpenSession[], advice: Advice[], now: numb
   ].join('\n');
 }
 
-/** Unknown is not "none". */
+/** For when the processes cannot be read: null, so that a script does not take it for an empty list. */
 export const unseenJson = (error: string, now: number): string =>
   JSON.stringify({ v: 1, at: now, memoryBytes: null, sessions: null, advice: [], error });
 

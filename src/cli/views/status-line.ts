@@ -1,8 +1,8 @@
 import { printable } from '../../core/safe-text.ts';
-import type { Light, Verdict } from '../../core/verdict.ts';
+import type { Verdict } from '../../core/verdict.ts';
+import { tinted } from './paint.ts';
 
 const MAX_DETAIL_CHARS = 60;
-const COLOURS: Record<Light, number> = { GREEN: 32, YELLOW: 33, RED: 31, UNKNOWN: 35 };
 
 function detailOf({ light, off, fault, reasons }: Verdict): string | undefined {
   if (off) return undefined;
@@ -14,7 +14,7 @@ function detailOf({ light, off, fault, reasons }: Verdict): string | undefined {
 /** The light and its worst reason, short enough to share a line. */
 export function statusLine(verdict: Verdict, colour: boolean): string {
   const label = `● ${verdict.off ? 'OFF' : verdict.light}`;
-  const light = colour ? `\x1b[${COLOURS[verdict.light]}m${label}\x1b[0m` : label;
+  const light = colour ? tinted(verdict.light, label) : label;
   const detail = detailOf(verdict);
   return detail ? `${light} ${printable(detail, MAX_DETAIL_CHARS)}` : light;
 }

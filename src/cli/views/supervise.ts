@@ -1,7 +1,7 @@
 import { printable } from '../../core/safe-text.ts';
 import { formatDuration } from '../../core/units.ts';
 import type { SuperviseStatus, UnitStatus } from '../../supervise/status.ts';
-import { tableLines } from './table.ts';
+import { tableLines } from './fit-text.ts';
 
 function noteOn({ name, kind, state, paused, heldBy, lastDown }: UnitStatus): string {
   if (kind === 'unlisted') return `not in the config; to end it: mac-pressure supervise stop ${name}`;

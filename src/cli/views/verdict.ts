@@ -6,24 +6,18 @@ import { type Paint, painter } from './paint.ts';
 const SHOWN_CULPRITS = 5;
 const SHOWN_BLIND = 6;
 
-const CONDUCT: Record<Light, string> = {
+const MEANINGS: Record<Light, string> = {
   GREEN: 'there is room for heavy work',
   YELLOW: 'finish what is running, and start nothing heavy',
   RED: 'stop starting work, and fix the cause',
   UNKNOWN: 'the machine is not being watched',
 };
 
-const HOST_UNSEEN = 'The host is not visible from this container, so this light covers the container alone.';
-
-export function wantsColour(isTerminal: boolean | undefined, env = process.env): boolean {
-  if (env.NO_COLOR) return false;
-  if (env.FORCE_COLOR) return env.FORCE_COLOR !== '0';
-  return Boolean(isTerminal) && env.TERM !== 'dumb';
-}
+const OUTER_MACHINE_UNSEEN = 'The host is not visible from this container, so this light covers the container alone.';
 
 export function headline({ light, off, fault, reasons }: Verdict, paint: Paint): string {
   const isRecovering = reasons.length > 0 && reasons.every((reason) => reason.recovering);
-  const summary = light === 'UNKNOWN' && fault ? printable(fault.cause) : CONDUCT[light];
+  const summary = light === 'UNKNOWN' && fault ? printable(fault.cause) : MEANINGS[light];
   const state = isRecovering ? 'the machine is recovering, and the light will clear by itself' : summary;
   return `${paint(light, `● ${off ? 'OFF' : light}`)}  ${state}`;
 }
@@ -74,7 +68,7 @@ function blindLines(blind: string[]): string[] {
   const more = rest.length > SHOWN_BLIND ? ` and ${rest.length - SHOWN_BLIND} more` : '';
   return [
     ...(rest.length > 0 ? [`Not measured, or still warming up: ${rest.slice(0, SHOWN_BLIND).join(', ')}${more}`] : []),
-    ...(blind.includes('host') ? [HOST_UNSEEN] : []),
+    ...(blind.includes('host') ? [OUTER_MACHINE_UNSEEN] : []),
   ];
 }
 

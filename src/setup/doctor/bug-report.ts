@@ -1,9 +1,8 @@
 // A bug report is public. It is built from a list of what may go in, and never by taking secrets out.
 import { arch, release } from 'node:os';
 import { readConfig } from '../../store/config/load.ts';
-import { tryReadJson } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
-import { installedPath } from '../../store/installation.ts';
+import { installedVersion } from '../../store/installation.ts';
 import { readVerdict } from '../../store/light/read-verdict.ts';
 import { installedService } from '../services/service.ts';
 import type { Finding } from './finding.ts';
@@ -17,12 +16,11 @@ const withoutUserPaths = (text: string): string =>
   text.replace(/(?<![\w/])\/(?!(proc|sys|usr|bin)\/)[^'"]*/g, '<path>');
 
 export async function bugReport(home: Home, findings: Finding[]): Promise<object> {
-  const { version } = tryReadJson(installedPath('package.json')) as { version: string };
   const { light, engine, source, blind, reasons, culprits, room } = readVerdict(home.verdict);
   const { config } = await readConfig(home);
   return {
     v: 1,
-    version,
+    version: installedVersion(),
     system: { os: process.platform, release: release(), arch: arch(), node: process.version },
     serviceManager: installedService(home, 'monitor')?.manager,
     // The probes report figures. Other details hold paths, and may quote the user's files.

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { formatVerdict, wantsColour } from '../../../src/cli/views/verdict.ts';
+import { wantsColour } from '../../../src/cli/views/paint.ts';
+import { formatVerdict } from '../../../src/cli/views/verdict.ts';
 import { offVerdict } from '../../../src/store/light/read-verdict.ts';
 import { verdictWith } from '../../support/sandbox.ts';
 import { culpritWith, lit, reasonWith } from '../../support/ticks.ts';

@@ -3,7 +3,7 @@ import { sumOf } from '../../../core/lists.ts';
 import type { ProcessKind, ProcessReading, SessionReading, Snapshot } from '../../../core/snapshot.ts';
 import { GiB, HOUR_MS, MiB, SECOND_MS } from '../../../core/units.ts';
 
-const HOST = { os: 'linux', cores: 8, ramBytes: 16 * GiB, uid: 1000 } as const;
+const MACHINE = { os: 'linux', cores: 8, ramBytes: 16 * GiB, uid: 1000 } as const;
 const KERNEL_BYTES = GiB;
 const TICK_MS = 2 * SECOND_MS;
 const WORKERS = 4;
@@ -18,57 +18,57 @@ interface Program {
 }
 
 export class PretendMachine {
-  #at: number;
-  #programs: Program[] = [];
-  #busySeconds = 0;
-  #isLeaking = false;
+  private at: number;
+  private programs: Program[] = [];
+  private busySeconds = 0;
+  private isLeaking = false;
 
   constructor(at: number) {
-    this.#at = at;
+    this.at = at;
     const startedAt = at - HOUR_MS;
-    this.#start(900, 'firefox', 'browser', 2600, { startedAt });
-    this.#start(1200, 'code', 'editor', 1100, { startedAt });
-    this.#start(SHOP.pid, 'codex', 'agent', 350, { startedAt });
-    this.#start(BLOG.pid, 'claude', 'agent', 450, { startedAt });
+    this.start(900, 'firefox', 'browser', 2600, { startedAt });
+    this.start(1200, 'code', 'editor', 1100, { startedAt });
+    this.start(SHOP.pid, 'codex', 'agent', 350, { startedAt });
+    this.start(BLOG.pid, 'claude', 'agent', 450, { startedAt });
   }
 
-  #start(pid: number, name: string, kind: ProcessKind, mebibytes: number, more: Partial<ProcessReading>): void {
+  private start(pid: number, name: string, kind: ProcessKind, mebibytes: number, more: Partial<ProcessReading>): void {
     const usage = { cpuSeconds: 0, memoryBytes: mebibytes * MiB };
-    const reading = { pid, ppid: 1, uid: HOST.uid, startedAt: this.#at, name, kind, ...usage, ...more };
-    this.#programs.push({ reading, cores: kind === 'test' ? 0.3 : 0.1 });
+    const reading = { pid, ppid: 1, uid: MACHINE.uid, startedAt: this.at, name, kind, ...usage, ...more };
+    this.programs.push({ reading, cores: kind === 'test' ? 0.3 : 0.1 });
   }
 
   startTests(): void {
     for (let n = 1; n <= WORKERS; n++) {
-      this.#start(6000 + n, 'node', 'test', 120, { ppid: SHOP.pid, owner: SHOP.pid, tool: 'vitest' });
+      this.start(6000 + n, 'node', 'test', 120, { ppid: SHOP.pid, owner: SHOP.pid, tool: 'vitest' });
     }
   }
 
   /** The session goes, and its workers stay and swell. */
   abandonTests(): void {
     this.end([SHOP.pid]);
-    this.#isLeaking = true;
+    this.isLeaking = true;
   }
 
   end(pids: number[]): void {
-    this.#programs = this.#programs.filter(({ reading }) => !pids.includes(reading.pid));
-    for (const program of this.#programs) {
+    this.programs = this.programs.filter(({ reading }) => !pids.includes(reading.pid));
+    for (const program of this.programs) {
       if (pids.includes(program.reading.ppid)) program.reading = { ...program.reading, ppid: 1 };
     }
   }
 
-  #tick(): Snapshot {
+  private tick(): Snapshot {
     const seconds = TICK_MS / SECOND_MS;
-    this.#at += TICK_MS;
-    for (const program of this.#programs) {
+    this.at += TICK_MS;
+    for (const program of this.programs) {
       const { kind, cpuSeconds, memoryBytes } = program.reading;
-      const leaked = this.#isLeaking && kind === 'test' ? LEAK_BYTES_PER_SECOND * seconds : 0;
+      const leaked = this.isLeaking && kind === 'test' ? LEAK_BYTES_PER_SECOND * seconds : 0;
       const usage = { cpuSeconds: cpuSeconds + program.cores * seconds, memoryBytes: memoryBytes + leaked };
       program.reading = { ...program.reading, ...usage };
     }
-    const processes = this.#programs.map(({ reading }) => reading);
-    const cores = sumOf(this.#programs, (program) => program.cores);
-    const usedBytes = Math.min(HOST.ramBytes, KERNEL_BYTES + sumOf(processes, ({ memoryBytes }) => memoryBytes));
+    const processes = this.programs.map(({ reading }) => reading);
+    const cores = sumOf(this.programs, (program) => program.cores);
+    const usedBytes = Math.min(MACHINE.ramBytes, KERNEL_BYTES + sumOf(processes, ({ memoryBytes }) => memoryBytes));
     const calm = {
       swapUsedBytes: 0,
       swapFreeBytes: 0,
@@ -77,24 +77,24 @@ export class PretendMachine {
       stallSeconds: 0,
       ioStallSeconds: 0,
     };
-    this.#busySeconds += cores * seconds;
+    this.busySeconds += cores * seconds;
     return {
       v: 1,
-      at: this.#at,
-      host: HOST,
-      cpu: { busySeconds: this.#busySeconds, load1: cores },
-      memory: { usedBytes, availableBytes: HOST.ramBytes - usedBytes, wiredBytes: KERNEL_BYTES / 2, ...calm },
+      at: this.at,
+      host: MACHINE,
+      cpu: { busySeconds: this.busySeconds, load1: cores },
+      memory: { usedBytes, availableBytes: MACHINE.ramBytes - usedBytes, wiredBytes: KERNEL_BYTES / 2, ...calm },
       disk: { totalBytes: 500 * GiB, freeBytes: 200 * GiB },
       limits: { processes: { used: 400, max: 60_000 }, ptys: { used: 6, max: 4096 } },
       processes,
       sessions: [SHOP, BLOG]
         .filter(({ pid }) => processes.some((process) => process.pid === pid))
-        .map((session) => ({ ...session, lastActiveAt: this.#at })),
+        .map((session) => ({ ...session, lastActiveAt: this.at })),
     };
   }
 
   /** Without end. Each is made only when asked for, so it shows what was done to the machine since the last. */
   *snapshots(): Generator<Snapshot> {
-    for (;;) yield this.#tick();
+    for (;;) yield this.tick();
   }
 }

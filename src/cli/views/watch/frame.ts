@@ -1,3 +1,4 @@
+// Lays the panels of `watch` out on the screen.
 import { printable } from '../../../core/safe-text.ts';
 import { formatClock } from '../../../core/units.ts';
 import { clipped, padded, widthOf, wrapped } from '../fit-text.ts';
@@ -5,14 +6,14 @@ import { faultLines, headline } from '../verdict.ts';
 import { culpritPanel, queuePanel, sessionPanel } from './list-panels.ts';
 import type { Page, Panel } from './panel.ts';
 import { signalPanel } from './signal-panel.ts';
-import type { Scene } from './state.ts';
+import type { WatchState } from './state.ts';
 
 const NAMES = ['light', 'culprits', 'signals', 'sessions', 'queue'] as const;
 type Name = (typeof NAMES)[number];
 const ALL = Number.POSITIVE_INFINITY;
 
-/** Who gets rows next, and up to how many. On a tiny screen that is the light and the best fix. */
-const CLAIMS: [Name, number][] = [
+/** The screen's rows are handed out in this order: each step lets a panel grow to that many rows, while any are free. */
+const ROW_PRIORITIES: [Name, number][] = [
   ['light', 1],
   ['culprits', 3],
   ['light', 2],
@@ -37,7 +38,7 @@ const CLAIMS: [Name, number][] = [
   ['queue', ALL],
 ];
 
-function lightPanel({ verdict }: Scene, { width, paint }: Page): Panel {
+function lightPanel({ verdict }: WatchState, { width, paint }: Page): Panel {
   const { reasons, culprits, notices = [], fault } = verdict;
   const title = headline(verdict, paint);
   const advice = culprits.length === 0 && reasons.find((reason) => reason.advice)?.advice;
@@ -52,7 +53,7 @@ function lightPanel({ verdict }: Scene, { width, paint }: Page): Panel {
   return (rows) => lines.slice(0, rows);
 }
 
-function footer({ now, verdict: { engine, source, light, blind } }: Scene, { width, paint }: Page): string {
+function footer({ now, verdict: { engine, source, light, blind } }: WatchState, { width, paint }: Page): string {
   const unmeasured = printable(blind.filter((what) => !what.startsWith('mac_pressure_') && what !== 'host').join(', '));
   const notes = [
     'q quits',
@@ -68,7 +69,7 @@ function footer({ now, verdict: { engine, source, light, blind } }: Scene, { wid
 function drawPanels(panels: Partial<Record<Name, Panel>>, height: number): string[] {
   const drawn = new Map<Name, string[]>();
   let free = height;
-  for (const [name, most] of CLAIMS) {
+  for (const [name, most] of ROW_PRIORITIES) {
     const held = drawn.get(name)?.length ?? 0;
     const lines = free > 0 && panels[name]?.(Math.min(most, held + free));
     if (!lines) continue;
@@ -81,11 +82,11 @@ function drawPanels(panels: Partial<Record<Name, Panel>>, height: number): strin
 }
 
 /** Exactly `height` lines, none wider than the page. */
-export function drawFrame(scene: Scene, height: number, page: Page): string[] {
-  const { now, verdict, signals, sessions, queue } = scene;
-  const foot = height > 6 ? [footer(scene, page)] : [];
+export function drawFrame(state: WatchState, height: number, page: Page): string[] {
+  const { now, verdict, signals, sessions, queue } = state;
+  const foot = height > 6 ? [footer(state, page)] : [];
   const panels = {
-    light: lightPanel(scene, page),
+    light: lightPanel(state, page),
     culprits: verdict.culprits.length > 0 ? culpritPanel(verdict.culprits, page) : undefined,
     signals: signals.length > 0 ? signalPanel(signals, page) : undefined,
     sessions: sessions && sessionPanel(sessions, now, page),

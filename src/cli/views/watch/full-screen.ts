@@ -1,9 +1,10 @@
 import { constants } from 'node:os';
 import type { Paint } from '../paint.ts';
+import { sizeOf } from '../terminal.ts';
 import { drawFrame } from './frame.ts';
-import { REFRESH_MS, type Scene } from './state.ts';
+import { REFRESH_MS, type WatchState } from './state.ts';
 
-// The other screen, no cursor, and no wrapping: a line of wide characters is cut and cannot push the rest down.
+// The alternate screen, no cursor, and no wrapping: terminals disagree on the width of some emoji.
 const ENTER = '\x1b[?1049h\x1b[?25l\x1b[?7l';
 const LEAVE = '\x1b[?7h\x1b[?25h\x1b[?1049l';
 const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
@@ -12,12 +13,14 @@ const QUIT_KEYS = ['q', 'Q', '\x03', '\x04'];
 const CTRL_Z = '\x1a';
 
 /** Shows the view until the person quits, and then gives the terminal back as it was. */
-export function showFullScreen(readScene: () => Scene, paint: Paint): void {
+export function showFullScreen(readState: () => WatchState, paint: Paint): void {
   const { stdin, stdout } = process;
   let shown: string[] = [];
 
   const draw = (): void => {
-    const frame = drawFrame(readScene(), stdout.rows || 24, { width: stdout.columns || 80, paint });
+    const { rows, columns } = sizeOf(stdout);
+    const frame = drawFrame(readState(), rows, { width: columns, paint });
+    // Not log-update, which ends every frame with a newline and so cannot use the screen's last row.
     const changes = frame.map((line, row) => (line === shown[row] ? '' : `\x1b[${row + 1}H\x1b[2K${line}`));
     stdout.write(changes.join(''));
     shown = frame;

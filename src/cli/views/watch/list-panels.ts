@@ -1,3 +1,4 @@
+// The panels of `watch` that are lists: culprits, sessions and the queue.
 import type { QueueEntry } from '../../../admission/queue.ts';
 import { clientTitle } from '../../../clients/index.ts';
 import { stepForPerson } from '../../../core/fix.ts';

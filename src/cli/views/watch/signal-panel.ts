@@ -1,6 +1,6 @@
 import { formatDuration } from '../../../core/units.ts';
 import { SERIES_POINTS, SERIES_STEP_MS } from '../../../store/light/status.ts';
-import { clipped, padded, widthOf } from '../fit-text.ts';
+import { clipped, padded, widest, widthOf } from '../fit-text.ts';
 import type { Style } from '../paint.ts';
 import { formatFigure, formatNow, sparkline } from './figures.ts';
 import { heading, type Page, type Panel } from './panel.ts';
@@ -20,8 +20,6 @@ const LOOKS: Record<Signal['state'], [mark: string, style: Style]> = {
   unmeasured: [' ', 'faint'],
 };
 
-const widest = (texts: string[]): number => Math.max(0, ...texts.map(widthOf));
-
 /** A bar is exact, where a reading may be rounded. A narrow column leaves its unit to the reading beside it. */
 function formatBar(value: number, units: string, isNarrow: boolean): string {
   const isTime = units.startsWith('seconds');
@@ -40,7 +38,7 @@ function formatBars({ state, bars, units }: Signal, isNarrow: boolean, { paint }
 /** The name and the reading share a field, so a long name can use the room that a short reading leaves. */
 function labelOf(signal: Signal, width: number): string {
   const now = formatNow(signal);
-  const room = Math.max(1, width - now.length - 1);
+  const room = Math.max(1, width - widthOf(now) - 1);
   return `${padded(clipped(signal.name, room), room)} ${now}`;
 }
 
@@ -59,7 +57,7 @@ function columnOf(signals: Signal[], width: number, page: Page): string[] {
       padded(bars[index] ?? '', barWidth),
     ];
     const line = cells.join(' ');
-    const fitsSubject = signal.subject && widthOf(line) + signal.subject.length < width;
+    const fitsSubject = signal.subject && widthOf(line) + widthOf(signal.subject) < width;
     return clipped(fitsSubject ? `${line} ${page.paint('faint', signal.subject ?? '')}` : line, width);
   });
 }

@@ -1,3 +1,4 @@
+// Joins the monitor's alerts with their rules, into the rows of the signal panel.
 import { groupBy, largest } from '../../../core/lists.ts';
 import { printable } from '../../../core/safe-text.ts';
 import type { Verdict } from '../../../core/verdict.ts';

@@ -31,7 +31,7 @@ async function firstRed() {
 }
 const { red, status } = await firstRed();
 
-function sceneWith({ sessions = 2, queued = 1, verdict = red } = {}) {
+function stateWith({ sessions = 2, queued = 1, verdict = red } = {}) {
   const branches = [
     { label: 'vitest', count: 4, bytes: 2 * GiB },
     { label: 'tsc', count: 1, bytes: GiB },
@@ -51,10 +51,10 @@ function sceneWith({ sessions = 2, queued = 1, verdict = red } = {}) {
   };
 }
 
-const screenOf = (scene, width, height) => drawFrame(scene, height, { width, paint: painter(false) }).join('\n');
+const screenOf = (state, width, height) => drawFrame(state, height, { width, paint: painter(false) }).join('\n');
 
 test('80x24 holds the light, the fix, the signals, the sessions with their trees, and the queue', () => {
-  const screen = screenOf(sceneWith(), 80, 24);
+  const screen = screenOf(stateWith(), 80, 24);
   expect(screen).toMatch(/^● RED/);
   expect(screen).toContain(`$ ${red.culprits[0].fix.command}`);
   expect(screen).toMatch(/■ memory_running_out \d+ s +█ <\d+/);
@@ -68,7 +68,7 @@ test('it fits any screen, however much there is to show, and always begins with 
   fc.assert(
     fc.property(fc.integer({ min: 8, max: 200 }), fc.integer({ min: 1, max: 70 }), counts, (width, height, count) => {
       const verdict = { ...red, culprits: Array(count.culprits).fill(red.culprits[0]) };
-      const frame = drawFrame(sceneWith({ ...count, verdict }), height, { width, paint: painter(true) });
+      const frame = drawFrame(stateWith({ ...count, verdict }), height, { width, paint: painter(true) });
       expect(frame).toHaveLength(height);
       expect(Math.max(...frame.map(widthOf))).toBeLessThanOrEqual(width);
       expect(frame[0]).toContain('● RED');
@@ -77,18 +77,18 @@ test('it fits any screen, however much there is to show, and always begins with 
 });
 
 test('what does not fit is counted, and lit signals and the fix go last', () => {
-  const screen = screenOf(sceneWith({ sessions: 20 }), 44, 12);
+  const screen = screenOf(stateWith({ sessions: 20 }), 44, 12);
   expect(screen).toMatch(/Sessions 20 open, 80.0 GiB, \d+ not shown/);
   expect(screen).toMatch(/■ memory_run/);
-  expect(screenOf(sceneWith(), 40, 4)).toContain('$ mac-pressure --kill');
+  expect(screenOf(stateWith(), 40, 4)).toContain('$ mac-pressure --kill');
 });
 
 test('outside text cannot move the cursor', () => {
   const text = 'a\x1b[2J\nb\u202e';
   const culprits = [culpritWith('kill', { text, fix: { action: 'kill', text, command: text } })];
-  const scene = sceneWith({ verdict: { ...red, culprits, notices: [text], blind: [text] } });
-  scene.sessions[0] = { ...scene.sessions[0], project: text, branches: [{ label: text, count: 1, bytes: 1 }] };
-  expect(drawFrame(scene, 60, { width: 100, paint: painter(false) }).join('')).not.toMatch(/[\p{Cc}\p{Cf}]/u);
+  const state = stateWith({ verdict: { ...red, culprits, notices: [text], blind: [text] } });
+  state.sessions[0] = { ...state.sessions[0], project: text, branches: [{ label: text, count: 1, bytes: 1 }] };
+  expect(drawFrame(state, 60, { width: 100, paint: painter(false) }).join('')).not.toMatch(/[\p{Cc}\p{Cf}]/u);
 });
 
 test('every shipped signal has a bar, and one row however many charts it has', () => {
@@ -100,7 +100,7 @@ test('every shipped signal has a bar, and one row however many charts it has', (
 test('a snoozed alert is marked, and lit only when it is worse than its snooze', () => {
   const screenWith = (light) => {
     const silenced = { snoozed: [{ alert: 'mac_pressure_memory_running_out', light }], kept: [] };
-    return screenOf(sceneWith({ verdict: { ...red, silenced } }), 100, 50);
+    return screenOf(stateWith({ verdict: { ...red, silenced } }), 100, 50);
   };
   expect(screenWith('RED')).toMatch(/^z memory_running_out/m);
   expect(screenWith('YELLOW')).toMatch(/^■ memory_running_out/m);
@@ -138,7 +138,7 @@ test.each([
   const alerts = [{ name: 'mac_pressure_a', chart: 'mac_pressure.disk', status: 'WARNING', units: 'GiB', values: [2] }];
   const charts = { 'mac_pressure.disk': { total: [total] }, 'mac_pressure.memory': { total: [4096] } };
   const signals = signalsOf({ os: 'linux', alerts, charts }, parseRules({ a: text }).rules, red);
-  expect(screenOf({ ...sceneWith(), signals }, 50, 40)).toMatch(new RegExp(`^▲ a +2 GiB .* ${bar}$`, 'm'));
+  expect(screenOf({ ...stateWith(), signals }, 50, 40)).toMatch(new RegExp(`^▲ a +2 GiB .* ${bar}$`, 'm'));
 });
 
 test('in a history, taller is worse, a gap is blank, and squeezing keeps the peaks', () => {
@@ -164,7 +164,7 @@ test('text is cut around its colours, and wrapped around its commands', () => {
 
 test('a pipe gets the verdict when it changes, and the readings every 10 s', () => {
   const linesOf = plainLines();
-  const at = (seconds, verdict) => linesOf({ ...sceneWith({ verdict }), now: START + seconds * 1000 });
+  const at = (seconds, verdict) => linesOf({ ...stateWith({ verdict }), now: START + seconds * 1000 });
   expect(at(0, red)).toEqual([
     expect.stringMatching(/^\S+ RED ram \d+%;.*; 2 sessions; queue 0 admitted, 1 waiting$/),
     expect.stringContaining('--kill'),
