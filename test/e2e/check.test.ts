@@ -35,6 +35,7 @@ test.each([
   [['--jsno'], '--json'],
   [['--kill'], 'argument missing'],
   [['--dry-run'], 'go with --kill'],
+  [['--dry-run', 'uninstall'], '--dry-run comes before "uninstall"'],
   [['--fleet', '--quiet'], 'cannot be used with'],
   [['start', '--engine', 'fast'], 'auto, netdata, builtin'],
   [['snooze', 'mac_pressure_rma'], 'Did you mean mac_pressure_ram?'],
@@ -44,6 +45,17 @@ test.each([
   [['keep', 'node'], 'Use a whole number'],
 ])('%j is a usage error', async (args, hint) => {
   expect(await sandbox().run(args)).toMatchObject({ exitCode: 64, stderr: expect.stringContaining(hint) });
+});
+
+test('help lists the commands, and shows the options of the one that is named', async () => {
+  const { run } = sandbox();
+  expect((await run(['help'])).stdout).toMatch(/--kill <target.*\n {2}snooze +silence an alert/s);
+  for (const name of ['start', 'snooze']) {
+    const { stdout } = await run([name, '--help']);
+    expect(stdout).toContain(`Usage: mac-pressure ${name} [options]`);
+    expect(await run(['help', name])).toMatchObject({ exitCode: 0, stdout });
+  }
+  expect((await run(['help', 'xyzzy'])).exitCode).toBe(64);
 });
 
 test.each([[['off']], [['on']], [['snooze', 'ram']]])('%j names a home that is a file', async (args) => {

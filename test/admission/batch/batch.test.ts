@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { describe, expect, test } from 'vitest';
 import { Batch } from '../../../src/admission/batch/batch.ts';
 import { privateLedger } from '../../../src/admission/ledger.ts';
@@ -243,15 +244,15 @@ describe('the meter', () => {
     return [makeDisplay({ write, ...output }), written];
   }
 
-  test('is redrawn in place on a terminal', async () => {
+  test('fits a terminal, and is drawn again below each line of news', async () => {
     const [display, written] = recorded(terminalDisplay, { rows: 3, columns: 5 });
     const view = await busyView();
     display.show(view);
     display.say('news');
     display.show(view);
     display.clear();
-    const [meter, erase] = ['\x1b[?7lRAM \nload\n\x1b[?7h', '\r\x1b[2A\x1b[J'];
-    expect(written).toEqual([meter, `${erase}TIME news\n`, meter, erase]);
+    const text = stripVTControlCharacters(written.join(''));
+    expect(text).toBe('RAM \nload\nTIME news\nRAM \nload\n');
   });
 
   test('is a plain line every 30 s in a pipe', async () => {

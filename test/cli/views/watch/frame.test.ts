@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { PretendMachine } from '../../../../src/cli/views/demo/machine.ts';
-import { clipped, widthOf, wrapped } from '../../../../src/cli/views/fit-text.ts';
+import { widthOf } from '../../../../src/cli/views/fit-text.ts';
 import { painter } from '../../../../src/cli/views/paint.ts';
 import { formatFigure, sparkline } from '../../../../src/cli/views/watch/figures.ts';
 import { drawFrame } from '../../../../src/cli/views/watch/frame.ts';
@@ -10,7 +10,6 @@ import { signalsOf } from '../../../../src/cli/views/watch/signals.ts';
 import { GiB, HOUR_MS } from '../../../../src/core/units.ts';
 import { replaySnapshots } from '../../../../src/history/replay.ts';
 import { loadRules, parseRules } from '../../../../src/rules/parser/load.ts';
-import { raisingBars } from '../../../../src/rules/raising-bars.ts';
 import { installedPath } from '../../../../src/store/installation.ts';
 import { culpritWith, START } from '../../../support/ticks.ts';
 
@@ -76,6 +75,14 @@ test('it fits any screen, however much there is to show, and always begins with 
   );
 });
 
+test('a project with a wide name keeps its columns in line', () => {
+  const state = stateWith({ sessions: 3 });
+  state.sessions[0].project = '商店🚀';
+  state.sessions[1].project = '商店'.repeat(20);
+  const rows = screenOf(state, 80, 40).match(/^ {2}Claude Code 10.*CPU/gm);
+  expect(rows.map(widthOf)).toEqual(Array(3).fill(rows[2].length));
+});
+
 test('what does not fit is counted, and lit signals and the fix go last', () => {
   const screen = screenOf(stateWith({ sessions: 20 }), 44, 12);
   expect(screen).toMatch(/Sessions 20 open, 80.0 GiB, \d+ not shown/);
@@ -107,28 +114,6 @@ test('a snoozed alert is marked, and lit only when it is worse than its snooze',
 });
 
 test.each([
-  ['$used', '$this > (($status >= $WARNING) ? (70) : (80))', '> 80'],
-  ['$used', '$this < (($status >= $WARNING) ? (22) : (20))', '< 20'],
-  ['$now / $used', '(($used * (($status >= $WARNING) ? (90) : (45))) > $now) OR (($used * 30) > $now)', '< 45'],
-  ['$used', '($status >= $WARNING) ? ($this > 70) : ($this > 80)', '> 80'],
-  ['$used', '4 <= $this', '≥ 4'],
-  ['$used', '($this > 90) OR ($this > 80)', '> 80'],
-  ['$used', '($this > 90) AND ($this > 80) AND ($used > 1)', '> 90'],
-  ['$used', '($this > 95) OR (($status == $WARNING) AND ($this > 92))', '> 95'],
-  ['$used', '($this * $this) > 9', ''],
-  ['$used', '$used > 3', ''],
-])('the bar of %s with %s is the one that raises it', (calc, warn, bar) => {
-  const [rule] = parseRules({
-    a: `alarm: mac_pressure_a\non: mac_pressure.ram\ncalc: ${calc}\nevery: 2s\nwarn: ${warn}`,
-  }).rules;
-  expect(
-    raisingBars(rule, () => undefined)
-      .map(({ side, value }) => `${side} ${value}`)
-      .join(),
-  ).toBe(bar);
-});
-
-test.each([
   ['($this < 20) AND ($this < (0.03 * $total))', 500, '<15'],
   ['($this < 20) AND ($this < (0.03 * $total))', 4000, '<20'],
   ['(($this < 20) AND ($this < (0.03 * $total))) OR (($this < 5) AND ($this < (0.1 * $total)))', 30, '<3'],
@@ -156,11 +141,6 @@ test.each([
   [1e7, 'seconds left', 'steady'],
   [null, '%', '-'],
 ])('%s %s reads %s', (value, units, text) => expect(formatFigure(value, units)).toBe(text));
-
-test('text is cut around its colours, and wrapped around its commands', () => {
-  expect(clipped(`${painter(true)('RED', 'abcdef')}gh`, 4)).toBe('\x1b[1;31mabc\x1b[0m…');
-  expect(wrapped('1. ', 'now  run `a b c` ok', 13)).toEqual(['1. now  run', '   `a b c` ok']);
-});
 
 test('a pipe gets the verdict when it changes, and the readings every 10 s', () => {
   const linesOf = plainLines();

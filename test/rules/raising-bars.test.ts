@@ -1,0 +1,25 @@
+import { expect, test } from 'vitest';
+import { parseRules } from '../../src/rules/parser/load.ts';
+import { raisingBars } from '../../src/rules/raising-bars.ts';
+
+test.each([
+  ['$used', '$this > (($status >= $WARNING) ? (70) : (80))', '> 80'],
+  ['$used', '$this < (($status >= $WARNING) ? (22) : (20))', '< 20'],
+  ['$now / $used', '(($used * (($status >= $WARNING) ? (90) : (45))) > $now) OR (($used * 30) > $now)', '< 45'],
+  ['$used', '($status >= $WARNING) ? ($this > 70) : ($this > 80)', '> 80'],
+  ['$used', '4 <= $this', '≥ 4'],
+  ['$used', '($this > 90) OR ($this > 80)', '> 80'],
+  ['$used', '($this > 90) AND ($this > 80) AND ($used > 1)', '> 90'],
+  ['$used', '($this > 95) OR (($status == $WARNING) AND ($this > 92))', '> 95'],
+  ['$used', '($this * $this) > 9', ''],
+  ['$used', '$used > 3', ''],
+])('the bar of %s with %s is the one that raises it', (calc, warn, bar) => {
+  const [rule] = parseRules({
+    a: `alarm: mac_pressure_a\non: mac_pressure.ram\ncalc: ${calc}\nevery: 2s\nwarn: ${warn}`,
+  }).rules;
+  expect(
+    raisingBars(rule, () => undefined)
+      .map(({ side, value }) => `${side} ${value}`)
+      .join(),
+  ).toBe(bar);
+});
