@@ -5,7 +5,7 @@ import { readMachineRoom } from '../probe/machine-room.ts';
 import type { Home } from '../store/home.ts';
 import { readEffectiveVerdict } from '../store/light/read-verdict.ts';
 
-/** Only our own reading has `usedBytes` and `left`. */
+/** The machine's memory and load. Only our own reading has `usedBytes` and `left`. */
 export type Room = NonNullable<Verdict['room']> & Partial<Pick<MachineRoom, 'usedBytes' | 'left'>>;
 
 /** The state of the machine, as far as admission goes. */

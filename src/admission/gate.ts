@@ -18,6 +18,7 @@ export const DEFAULT_FLOOR_BYTES = 1200 * MiB;
 export type QueuePolicy = Pick<Config['run'], 'budget' | 'maxOvertakes'>;
 export type Request = Pick<JobLease, 'expectedBytes' | 'needs'>;
 
+/** Why a job may not start yet. */
 export interface Hold {
   cause: 'light' | 'load' | 'memory' | 'budget' | 'paused' | 'turn' | 'lock';
   /** Completes "waiting: …". */
@@ -61,7 +62,7 @@ export function roomHold(
   now: number,
 ): Hold | undefined {
   const admitted = admittedJobs(leases, now);
-  // Load that lights nothing, and that no job of ours causes, may stay for good.
+  // Load that raises no alert, and that no job of ours causes, may stay for good, so it is not waited out.
   const heedsLoad = admitted.length > 0 || conditions.verdict.light === 'YELLOW';
   const unhealthy = lightHold(conditions) ?? (heedsLoad ? loadHold(request, conditions) : undefined);
   if (unhealthy) return unhealthy;
@@ -75,6 +76,7 @@ export function roomHold(
   );
 }
 
+/** The machine as it would be if every job had ended. */
 function onceIdle({ verdict, room }: Conditions, leases: Lease[]): Conditions {
   return { verdict, room: room && { ...room, availableBytes: room.availableBytes + totalHeldBytes(leases) } };
 }

@@ -16,16 +16,17 @@ const ASK_LOCK_WAIT_MS = 2 * SECOND_MS;
 export class LeaseHandle {
   /** As of the last transaction. */
   lease: JobLease;
-  private readonly transact: Transact;
 
-  constructor(transact: Transact, request: LeaseRequest) {
+  constructor(
+    private readonly transact: Transact,
+    request: LeaseRequest,
+  ) {
     const now = Date.now();
     const start = { since: now, seenAt: now, heldBytes: 0, overtaken: 0 };
     this.lease = { kind: 'job', state: 'waiting', id: newLeaseId(), ...request, ...start };
-    this.transact = transact;
   }
 
-  /** Each change is a heartbeat. The lease is entered if it is new, or if the ledger was lost. */
+  /** Each change renews the lease. It is entered if it is new, or if the ledger was lost. */
   update<T>(change: (lease: JobLease, ledger: Ledger) => T, lockWaitMs?: number): Promise<T> {
     return this.transact((ledger) => {
       const stored = ledger.leases.filter(isJob).find(({ id }) => id === this.lease.id);
@@ -36,7 +37,10 @@ export class LeaseHandle {
     }, lockWaitMs);
   }
 
-  /** Returns what it still waits for, or `undefined` once it is admitted. It goes with any of `stages`, by PID. */
+  /**
+   * Returns what it still waits for, or `undefined` once it is admitted. `stages` are the PIDs of the rest of its
+   * pipeline: if one of those is admitted, so is this job.
+   */
   ask(conditions: Conditions, policy: QueuePolicy, stages: number[] = []): Promise<Hold | undefined> {
     const enter = (lease: JobLease, ledger: Ledger): Hold | undefined => {
       const isStage = ({ state, holder = '' }: JobLease): boolean =>

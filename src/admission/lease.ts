@@ -1,87 +1,91 @@
+// A lease is a promise of memory: to a job, a subagent or a supervised agent.
+import * as z from 'zod/mini';
 import { sumOf } from '../core/lists.ts';
 import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
 
-interface LeaseBase {
-  id: string;
+const leaseFields = {
+  id: z.string(),
   /** Safe text for the person. Never a command line. */
-  label: string;
+  label: z.string(),
   /** The instance id of the process whose death ends the lease. */
-  holder?: string;
+  holder: z.optional(z.string()),
   /** When it entered its state. A pause does not move it. */
-  since: number;
+  since: z.number(),
   /** The last sign of life. */
-  seenAt: number;
+  seenAt: z.number(),
   /** The peak that the work is expected to reach. */
-  expectedBytes: number;
-}
+  expectedBytes: z.number(),
+};
 
-/** A command under `run` or `batch`, from its place in the queue to its end. */
-export interface JobLease extends LeaseBase {
-  kind: 'job';
-  state: 'waiting' | 'running' | 'paused';
-  heldBytes: number;
+/** A command, from its place in the queue to its end. */
+const jobLease = z.object({
+  kind: z.literal('job'),
+  state: z.enum(['waiting', 'running', 'paused']),
+  ...leaseFields,
+  heldBytes: z.number(),
   /** What the gate must keep free for it. Later waiters need this to tell whether it is its turn. */
-  needs: GateNeeds;
-  waitingFor?: string;
+  needs: z.object({ floorBytes: z.optional(z.number()), maxLoadPerCore: z.number() }),
+  waitingFor: z.optional(z.string()),
   /** How many later jobs were admitted while it waited. */
-  overtaken: number;
-  pausedAt?: number;
+  overtaken: z.number(),
+  pausedAt: z.optional(z.number()),
   /** It has sat out the longest pause, and is not paused again before this. */
-  sparedUntil?: number;
+  sparedUntil: z.optional(z.number()),
   /** A pause would gain nothing, or break it: it has a terminal, a connection or a time limit. */
-  mustRun?: boolean;
+  mustRun: z.optional(z.boolean()),
   /** Stopped by its caller, as with Ctrl-Z. Nobody may wait for such a job. */
-  isSuspended?: boolean;
-}
-
-export interface GateNeeds {
-  floorBytes?: number;
-  maxLoadPerCore: number;
-}
+  isSuspended: z.optional(z.boolean()),
+});
 
 /** A subagent. It lives inside its client, so its memory cannot be measured and its end must be reported. */
-export interface SpawnLease extends LeaseBase {
-  kind: 'spawn';
-  state: 'starting' | 'running';
-  sessionId?: string;
-  toolUseId?: string;
-  agentId?: string;
+const spawnLease = z.object({
+  kind: z.literal('spawn'),
+  state: z.enum(['starting', 'running']),
+  ...leaseFields,
+  sessionId: z.optional(z.string()),
+  toolUseId: z.optional(z.string()),
+  agentId: z.optional(z.string()),
   /** The tool call has returned, so it was not denied. */
-  launched?: boolean;
+  launched: z.optional(z.boolean()),
   /** A workflow's place, which passes from one of its subagents to the next. */
-  isWorkflow?: boolean;
+  isWorkflow: z.optional(z.boolean()),
   /** The file that grows while it works. */
-  transcript?: string;
+  transcript: z.optional(z.string()),
   /** How long it lasts without a sign of life. */
-  patienceMs: number;
-}
+  patienceMs: z.number(),
+});
 
 /** A supervised agent, for the time that it takes to start. */
-export interface AgentLease extends LeaseBase {
-  kind: 'agent';
-  state: 'starting';
-  settleMs: number;
-}
+const agentLease = z.object({
+  kind: z.literal('agent'),
+  state: z.literal('starting'),
+  ...leaseFields,
+  settleMs: z.number(),
+});
 
-export type Lease = JobLease | SpawnLease | AgentLease;
+export const leaseSchema = z.union([jobLease, spawnLease, agentLease]);
+
+export type Lease = z.infer<typeof leaseSchema>;
+export type JobLease = z.infer<typeof jobLease>;
+export type SpawnLease = z.infer<typeof spawnLease>;
 
 export const isJob = (lease: Lease): lease is JobLease => lease.kind === 'job';
 export const isSpawn = (lease: Lease): lease is SpawnLease => lease.kind === 'spawn';
 
 /** By then, what a subagent takes shows in the machine's own readings. A guess. */
 const SPAWN_FADE_MS = MINUTE_MS;
-/** Over three times the slowest watchdog period. */
+/** Over three times the longest gap between a watchdog's looks. */
 const ATTENTION_MS = 10 * SECOND_MS;
 
 /** The clock can be set back, which must not make a lease immortal. */
 export const elapsedMs = (from: number, now: number): number => Math.abs(now - from);
 
-/** False once whoever asks or watches for it has fallen silent. */
+/** False once the process that waits for the job's turn, or watches it, has stopped renewing the lease. */
 export const isAttended = (job: JobLease, now: number): boolean => elapsedMs(job.seenAt, now) < ATTENTION_MS;
 
 /**
- * Those that can be waited for, in the order of their admission. A running job counts even when it is unattended: it
- * goes on without its watcher, and a busy lock keeps every heartbeat out.
+ * The jobs that will give memory back, in the order of their admission. A running job counts even when it is unattended:
+ * it goes on without its watcher, and while the ledger's lock is busy no lease is renewed.
  */
 export const admittedJobs = (leases: Lease[], now: number): JobLease[] =>
   leases

@@ -1,39 +1,29 @@
-// The one machine-wide record of who was promised what.
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+// The ledger: the one machine-wide list of leases, which is changed only under a lock.
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import * as z from 'zod/mini';
 import { SECOND_MS } from '../core/units.ts';
-import { tryParseJson, tryReadText, writeAtomically } from '../store/files.ts';
+import { tryList, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
 import { withLock } from '../store/lock.ts';
-import { isSpawn, type Lease } from './lease.ts';
+import { soundEntries, stateFile } from '../store/state-file.ts';
+import { isSpawn, type Lease, leaseSchema } from './lease.ts';
 import { reclaim } from './reclaim.ts';
 
 /** Shorter than the time that the clients give a hook. */
 const LOCK_WAIT_MS = 8 * SECOND_MS;
 
+const ledgerFile = stateFile(z.object({ leases: soundEntries(leaseSchema) }));
+
 /** The subagents' events that have yet to reach the ledger, oldest first. */
 export function spawnBacklogPaths(home: Home): string[] {
-  const folder = home.spawnBacklog;
-  const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith('.json')) : [];
-  return names.sort().map((name) => join(folder, name));
-}
-
-function isLease(value: Partial<Lease> | null): value is Lease {
-  if (typeof value?.id !== 'string' || ![value.since, value.seenAt, value.expectedBytes].every(Number.isFinite)) {
-    return false;
-  }
-  if (value.kind === 'job') return Number.isFinite(value.heldBytes) && Boolean(value.needs);
-  return value.kind === 'spawn' || value.kind === 'agent';
-}
-
-function parseLedger(text: string | undefined): Lease[] {
-  const ledger = tryParseJson(text) as { v?: unknown; leases?: unknown } | null | undefined;
-  return ledger?.v === 1 && Array.isArray(ledger.leases) ? ledger.leases.filter(isLease) : [];
+  const names = tryList(home.spawnBacklog).filter((name) => name.endsWith('.json'));
+  return names.sort().map((name) => join(home.spawnBacklog, name));
 }
 
 /** A look without the lock, oldest first. */
 export function readLeases(home: Home, now = Date.now()): Lease[] {
-  return reclaim(parseLedger(tryReadText(home.leases)), now);
+  return reclaim(ledgerFile.read(home.leases)?.leases ?? [], now);
 }
 
 export interface Ledger {
@@ -46,14 +36,15 @@ export interface Ledger {
 export function transact<T>(home: Home, change: (ledger: Ledger) => T, lockWaitMs = LOCK_WAIT_MS): Promise<T> {
   return withLock(home.leasesLock, lockWaitMs, () => {
     const now = Date.now();
-    const before = tryReadText(home.leases);
-    const ledger = { leases: reclaim(parseLedger(before), now), now };
+    const stored = ledgerFile.read(home.leases)?.leases;
+    const before = JSON.stringify(stored);
+    const ledger = { leases: reclaim(stored ?? [], now), now };
     const result = change(ledger);
-    const after = JSON.stringify({ v: 1, leases: ledger.leases });
-    // The marker is made first and removed last, so a kill in between never hides a lease from the hook.
-    const hasSpawns = ledger.leases.some(isSpawn) || spawnBacklogPaths(home).length > 0;
+    const { leases } = ledger;
+    // The shell hook sees only this marker. It is made first and removed last, so a kill in between hides no lease.
+    const hasSpawns = leases.some(isSpawn) || spawnBacklogPaths(home).length > 0;
     if (hasSpawns && !existsSync(home.spawnMarker)) writeAtomically(home.spawnMarker, '');
-    if (after !== before) writeAtomically(home.leases, after);
+    if (JSON.stringify(leases) !== before) ledgerFile.write(home.leases, { leases });
     if (!hasSpawns) rmSync(home.spawnMarker, { force: true });
     return result;
   });

@@ -1,10 +1,10 @@
 // The peak memory of each command in each project, learned from its last runs.
-
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import * as z from 'zod/mini';
 import type { Config } from '../store/config/schema.ts';
-import { tryReadJson, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
+import { soundEntries, stateFile } from '../store/state-file.ts';
 import { fingerprint } from './fingerprint.ts';
 import type { Transact } from './ledger.ts';
 
@@ -14,8 +14,12 @@ const COMMANDS_KEPT = 500;
 const MARGIN = 1.1;
 const PROJECT_FILES = ['.git', 'package.json', 'Cargo.toml', 'go.mod', 'pyproject.toml', 'pom.xml', 'Makefile'];
 
-/** The least recently used first. */
-type Peaks = [key: string, bytes: number[]][];
+/** A command's key, and the peaks of its last runs in bytes. */
+const commandPeaks = z.tuple([z.string(), z.array(z.number())]);
+type CommandPeaks = z.infer<typeof commandPeaks>;
+
+/** The least recently used command comes first. */
+const peaksFile = stateFile(z.object({ peaks: soundEntries(commandPeaks) }));
 
 /** The nearest folder that looks like a project's top, else the folder itself. */
 export function projectOf(cwd: string): string {
@@ -28,13 +32,9 @@ export function projectOf(cwd: string): string {
 export const commandKey = (home: Home, cwd: string, argv: string[]): string =>
   fingerprint(home, [projectOf(cwd), ...argv]);
 
-function readPeaks(home: Home): Peaks {
-  const file = tryReadJson(home.peaks) as { v?: unknown; peaks?: Peaks } | null | undefined;
-  if (file?.v !== 1 || !Array.isArray(file.peaks)) return [];
-  return file.peaks.filter((entry) => Array.isArray(entry?.[1]) && entry[1].every(Number.isFinite));
-}
+const readPeaks = (home: Home): CommandPeaks[] => peaksFile.read(home.peaks)?.peaks ?? [];
 
-const runsOf = (peaks: Peaks, key: string): number[] => peaks.find(([known]) => known === key)?.[1] ?? [];
+const runsOf = (peaks: CommandPeaks[], key: string): number[] => peaks.find(([known]) => known === key)?.[1] ?? [];
 
 /** `undefined` for a command that has not been seen. */
 export function learnedBytes(home: Home, key: string): number | undefined {
@@ -46,13 +46,14 @@ export function learnedBytes(home: Home, key: string): number | undefined {
 export function recordPeak(home: Home, key: string, peakBytes: number): void {
   const peaks = readPeaks(home);
   const runs = [...runsOf(peaks, key), peakBytes].slice(-RUNS_KEPT);
-  const kept = [...peaks.filter(([known]) => known !== key), [key, runs]].slice(-COMMANDS_KEPT);
-  writeAtomically(home.peaks, JSON.stringify({ v: 1, peaks: kept }));
+  const updated: CommandPeaks[] = [...peaks.filter(([known]) => known !== key), [key, runs]];
+  peaksFile.write(home.peaks, { peaks: updated.slice(-COMMANDS_KEPT) });
 }
 
 export interface Estimate {
   key: string;
   bytes: number;
+  /** Nothing is known of the command, so `bytes` is only the default. */
   isGuess: boolean;
   /** What it would be without `--memory`. */
   usualBytes: number;
@@ -70,7 +71,7 @@ export function estimateFor(
   return { key, bytes: known ?? defaultMemory, isGuess: known === undefined, usualBytes: learned ?? defaultMemory };
 }
 
-/** A run that was not whole may have ended before its peak, so it can only raise the estimate. Never throws. */
+/** A run that was cut short may have ended before its peak, so it can only raise the estimate. Never throws. */
 export async function learnPeak(
   home: Home,
   transact: Transact,

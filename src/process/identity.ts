@@ -1,6 +1,6 @@
 // Who a process on this machine is, and whether one that was seen earlier is still there.
 import { codeOf } from '../core/errors.ts';
-import { type ProcessFacts, parseInstanceId } from './facts.ts';
+import { formatInstanceId, type ProcessFacts, parseInstanceId } from './facts.ts';
 import { processTable } from './table.ts';
 
 /** `undefined` when it is gone. Throws when it may not look. */
@@ -17,14 +17,22 @@ export function ownInstanceId(): string {
 }
 
 /** `unseen`: it lives in another PID namespace, so nothing can be said from here. */
-export function lifeOf(instanceIdOrIdentity: string): 'alive' | 'gone' | 'unseen' {
-  const id = parseInstanceId(instanceIdOrIdentity);
+export type Life = 'alive' | 'gone' | 'unseen';
+
+/** Takes instance ids or identities, and looks at the table once for all: on a Mac each look is a command. */
+export function livesOf(texts: string[]): Life[] {
   const { boot, pidNamespace } = processTable.readScope();
-  if (id?.boot !== boot) return 'gone';
-  if (id.pidNamespace !== pidNamespace) return 'unseen';
-  const facts = readProcess(id.pid);
-  return facts && !facts.zombie && parseInstanceId(facts.instanceId)?.stamp === id.stamp ? 'alive' : 'gone';
+  const ids = texts.map((text) => parseInstanceId(text));
+  const pids = ids.flatMap((id) => (id?.boot === boot && id.pidNamespace === pidNamespace ? id.pid : []));
+  const living = pids.length > 0 ? processTable.read([...new Set(pids)]).filter(({ zombie }) => !zombie) : [];
+  return ids.map((id) => {
+    if (id?.boot !== boot) return 'gone';
+    if (id.pidNamespace !== pidNamespace) return 'unseen';
+    return living.some(({ instanceId }) => instanceId === formatInstanceId(id)) ? 'alive' : 'gone';
+  });
 }
+
+export const lifeOf = (instanceIdOrIdentity: string): Life => livesOf([instanceIdOrIdentity])[0] as Life;
 
 /** Whether no process has this PID. It starts no command, so it is cheap enough to poll, but a zombie still counts. */
 export function isPidFree(pid: number): boolean {

@@ -59,7 +59,14 @@ test.for(['', '{"v":1,"lea', 'null', '{"v":1,"leases":7}'])('starts afresh from 
 test('drops what is no lease, and what another version wrote', () => {
   const { home } = sandbox();
   const good = mine();
-  const faults = [{ id: 1 }, { since: 'x' }, { heldBytes: null }, { needs: null }, { kind: 'other', settleMs: 1e15 }];
+  const faults = [
+    { id: 1 },
+    { label: null },
+    { since: 'x' },
+    { heldBytes: null },
+    { needs: null },
+    { kind: 'other', settleMs: 1e15 },
+  ];
   writeAtomically(home.leases, JSON.stringify({ v: 1, leases: [null, ...faults.map(mine), good] }));
   expect(readLeases(home)).toEqual([good]);
   writeAtomically(home.leases, JSON.stringify({ v: 2, leases: [good] }));
@@ -92,6 +99,4 @@ test('the queue lists living leases as safe text', async () => {
     },
     { kind: 'spawn', state: 'starting', label: 'work', since: 6, expectedBytes: 7, heldBytes: 0 },
   ]);
-  await transact(home, ({ leases }) => leases.push(mine({ label: null })));
-  expect(readQueue(home)).toEqual([]);
 });

@@ -1,14 +1,19 @@
 import { utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readLives, reclaim } from '../../src/admission/reclaim.ts';
+import { reclaim } from '../../src/admission/reclaim.ts';
 import { formatInstanceId, parseInstanceId } from '../../src/process/facts.ts';
-import { ownInstanceId, readProcess } from '../../src/process/identity.ts';
+import { livesOf, ownInstanceId, readProcess } from '../../src/process/identity.ts';
 import { startProcess, tempFolder } from '../support/sandbox.ts';
 import { jobLease, NOW, spawnLease } from './builders.ts';
 
-// Each holder is named for its fate.
-const isKept = (lease) => reclaim([lease], NOW, () => (instanceId) => instanceId).length === 1;
+const own = parseInstanceId(ownInstanceId());
+const HOLDERS = {
+  alive: ownInstanceId(),
+  gone: formatInstanceId({ ...own, stamp: 1 }),
+  unseen: formatInstanceId({ ...own, pidNamespace: 'other' }),
+};
+const isKept = (lease) => reclaim([{ ...lease, holder: HOLDERS[lease.holder] }], NOW).length === 1;
 const agent = (since) => ({ kind: 'agent', holder: 'alive', since, settleMs: 20_000 });
 
 test.for([
@@ -51,8 +56,8 @@ test('a holder is its PID and its start time', async () => {
     changed({ pidNamespace: 'other', boot: 'earlier' }),
     'nonsense',
   ];
-  expect(instanceIds.map(readLives(instanceIds))).toEqual(['alive', 'alive', 'gone', 'unseen', 'gone', 'gone']);
+  expect(livesOf(instanceIds)).toEqual(['alive', 'alive', 'gone', 'unseen', 'gone', 'gone']);
   holder.kill('SIGKILL');
   await holder.exited;
-  expect(readLives([instanceId])(instanceId)).toBe('gone');
+  expect(reclaim([jobLease({ holder: instanceId })], NOW)).toEqual([]);
 });

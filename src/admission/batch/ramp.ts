@@ -19,15 +19,12 @@ export const stopAvailableOf = (room: Room, policy: BatchPolicy): number =>
 export const usedPercent = ({ ramBytes, availableBytes, usedBytes = ramBytes - availableBytes }: Room): number =>
   (100 * usedBytes) / ramBytes;
 
-/** The number of jobs at a time that the machine has earned. */
+/** How many jobs may run at a time. That starts at one, and grows by one at intervals. */
 export class Ramp {
   private width = 1;
   private widenedAt = Number.NEGATIVE_INFINITY;
-  private readonly policy: BatchPolicy;
 
-  constructor(policy: BatchPolicy) {
-    this.policy = policy;
-  }
+  constructor(private readonly policy: BatchPolicy) {}
 
   /** A job that ends leaves its place to the next at once. A further place takes time. */
   allows(running: number, room: Room, now: number): boolean {
@@ -41,7 +38,7 @@ export class Ramp {
     this.width = Math.max(this.width, running);
   }
 
-  /** Places that stand empty through a hold must be earned again. */
+  /** After a hold the batch widens step by step again, so that it does not fill all its empty places at once. */
   held(running: number): void {
     if (running >= this.width) return;
     this.width = running + 1;
@@ -58,13 +55,11 @@ export class Ramp {
   }
 }
 
+/** The limits on memory and load past which a batch starts no further job. */
 export class StopLine {
   private overloadedAt?: number;
-  private readonly policy: BatchPolicy;
 
-  constructor(policy: BatchPolicy) {
-    this.policy = policy;
-  }
+  constructor(private readonly policy: BatchPolicy) {}
 
   /** Why no job may start, if none may. Call it on every tick. Load never keeps a batch from running one job. */
   crossed({ verdict, room }: Conditions, running: number, now: number): string | undefined {

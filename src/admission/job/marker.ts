@@ -1,4 +1,4 @@
-// A job's processes inherit its lease id, after those of the jobs around it.
+// A job's marker is its lease id. Its processes inherit that in a variable, after those of the jobs around it.
 
 import { processTable } from '../../process/table.ts';
 import type { Home } from '../../store/home.ts';

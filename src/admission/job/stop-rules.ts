@@ -1,4 +1,5 @@
-// When a job is stopped: at its caller's line, or when memory is about to run out and it is what grows. Pure.
+// When a job is stopped: at the size that its caller allows, or when memory is about to run out and it is what grows.
+// The floor is the free memory below which it is about to run out. Pure.
 
 import { formatBytes, GiB, MiB, SECOND_MS } from '../../core/units.ts';
 import type { Verdict } from '../../core/verdict.ts';
@@ -39,6 +40,7 @@ function leftBytes({ verdict, room }: Conditions): number {
   return room.left.ramBytes + (isThrashing(verdict) ? 0 : room.left.swapBytes);
 }
 
+/** Whether a job of this size is not to blame for the shortage. */
 function isBystander(bytes: number, { room }: Conditions, floorBytes: number): boolean {
   if (!room?.left) return true;
   const canSwap = room.left.swapGrows || room.left.swapBytes >= floorBytes;
@@ -60,13 +62,12 @@ export class StopRule {
   private before?: Size & { peakBytes: number };
   /** Its size at the last look that had nothing against it. */
   private clearedBytes = 0;
-  private readonly policy: StopPolicy;
-  private readonly lineBytes: number;
 
-  constructor(policy: StopPolicy, lineBytes = Number.POSITIVE_INFINITY) {
-    this.policy = policy;
-    this.lineBytes = lineBytes;
-  }
+  /** `lineBytes` is the size that its caller allows it. */
+  constructor(
+    private readonly policy: StopPolicy,
+    private readonly lineBytes = Number.POSITIVE_INFINITY,
+  ) {}
 
   /** Why the job must be stopped, if it must. */
   judge({ bytes, kind }: Size, conditions: Conditions): string | undefined {

@@ -20,13 +20,13 @@ import { type JobTree, tryLook } from './tree.ts';
 const GUESS_LIFE_MS = MINUTE_MS;
 /** A held lock must not keep the watchdog from its next look. */
 const LOCK_WAIT_MS = 50;
-/** A pause frees nothing, and a job's own timers run on. So it is only for one that has taken this much of what is short. */
+/** A pause frees nothing, and a job's own timers run on. So it is only for a job that grew this much in the shortage. */
 const WORTH_A_PAUSE_BYTES = 32 * MiB;
 
 export interface WatchOptions {
   home: Home;
   policy: Config['run'];
-  /** The job's own line. */
+  /** The size past which it is stopped. */
   maxMemoryBytes?: number;
   /** Its expected peak is only the default. */
   isGuess: boolean;
@@ -35,6 +35,7 @@ export interface WatchOptions {
   measure?: ProcessTable['readUsage'];
 }
 
+/** One look at the machine, which serves every job that is watched. */
 export interface Sample {
   table: ProcessFacts[];
   conditions: Conditions;
@@ -54,15 +55,13 @@ export class Watchdog {
   stoppedFor?: string;
   /** Its peak from before memory was short, or from its last pause. */
   private calmPeakBytes?: number;
-  private readonly job: Watched;
-  private readonly handle: LeaseHandle;
-  private readonly options: WatchOptions;
   private readonly stopRule: StopRule;
 
-  constructor(job: Watched, handle: LeaseHandle, options: WatchOptions) {
-    this.job = job;
-    this.handle = handle;
-    this.options = options;
+  constructor(
+    private readonly job: Watched,
+    private readonly handle: LeaseHandle,
+    private readonly options: WatchOptions,
+  ) {
     this.stopRule = new StopRule(options.policy, options.maxMemoryBytes ?? options.policy.maxMemory);
   }
 
@@ -71,9 +70,9 @@ export class Watchdog {
     if (this.stoppedFor) return;
     const { policy, isGuess, mayPause } = this.options;
     let usage = this.measure(this.job.look(table), conditions);
-    // Before the lock, which may be slow to come.
+    // A stop must not wait for the ledger's lock.
     if (usage && this.stopRule.judge(usage, conditions)) {
-      // Shares are read one by one, so they add up to too much when a sharer leaves in between.
+      // Measure again: each process's share of common pages is read in turn, so the sum is too high if one exits meanwhile.
       usage = this.measure(this.job.look(), conditions);
       this.stoppedFor = usage && this.stopRule.judge(usage, conditions);
     }
@@ -123,7 +122,7 @@ export class Watchdog {
     }
   }
 
-  /** The words go first, since the caller of `run` moves on as soon as the job is gone. */
+  /** It says why first, since whoever waits for the job moves on as soon as that is gone. */
   private async stop(why: string): Promise<void> {
     const text = `emergency stop of ${this.handle.lease.label}: ${why}`;
     logEvent(this.options.home, 'emergency-stop', text, { peakBytes: this.peakBytes });
