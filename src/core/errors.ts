@@ -3,11 +3,11 @@ export const EXIT = { usage: 64, badInput: 65, internal: 70, notAdmitted: 75, re
 
 /** A failure that the user can mend: the CLI prints its message, without a stack, and exits with its code. */
 export class UserError extends Error {
-  readonly exitCode: number;
-
-  constructor(message: string, exitCode: number) {
+  constructor(
+    message: string,
+    readonly exitCode: number,
+  ) {
     super(message);
-    this.exitCode = exitCode;
   }
 }
 

@@ -10,7 +10,7 @@ export interface SessionRef {
 
 export const isSameSession = (a: SessionRef, b: SessionRef): boolean => a.pid === b.pid && a.thread === b.thread;
 
-/** Whether a person is there to ask. */
+/** How a session runs: with a person there to ask, or without. */
 export type Conduct = 'interactive' | 'autonomous';
 
 /** Who runs a command or a hook. */

@@ -36,6 +36,7 @@ export function beginEpisode(at: number, segment: number): Episode {
   return { v: 1, from: at, to: at, litMs: 0, light: 'YELLOW', alerts: [], culprits: [], segment };
 }
 
+/** With only as many culprits as are stored. */
 export const trimmed = (episode: Episode): Episode => ({
   ...episode,
   culprits: episode.culprits.slice(0, STORED_CULPRITS),
@@ -55,6 +56,7 @@ export function extendEpisode(episode: Episode, verdict: Verdict, at: number, ms
   episode.litMs += ms;
   if (verdict.light === 'RED') episode.light = 'RED';
   for (const { alert } of verdict.reasons) if (!episode.alerts.includes(alert)) episode.alerts.push(alert);
+  // Only the first culprit of each resource is blamed.
   for (const culprit of verdict.culprits) {
     if (verdict.culprits.find(({ resource }) => resource === culprit.resource) === culprit) blame(episode, culprit, ms);
   }

@@ -12,7 +12,7 @@ import { emptyTally, TALLY_SPAN_MS, type Tally, tallyRaised, tallyTime } from '.
 /** A full disk is an episode worth recording, so about a day's records wait for room. */
 const MAX_UNSAVED = 100;
 
-/** Counts how long each light and alert stood. Time in which no tick came counts as nothing. */
+/** Records tallies and episodes. Time in which no tick came counts as nothing. */
 export class HistoryRecorder implements Recorder {
   private readonly isSaveDue = oncePer(10 * SECOND_MS);
   private readonly unsaved: [Bounded, Tally | Episode][] = [];

@@ -3,7 +3,8 @@ import { DAY_MS, HOUR_MS } from '../../core/units.ts';
 import { LIGHTS, type Light } from '../../core/verdict.ts';
 import { type AlertTally, emptyTally, entryFor, type Tally } from '../tally.ts';
 
-// Guesses, and advice only. The floors keep one real incident in a short history from being called noise.
+// When the report calls an alert noise. These are guesses, and change no light. The two hours, and a period counted as
+// at least a day, keep one real incident in a short history from being called noise.
 const NOISY_SHARE = 0.1;
 const NOISY_LIT_MS = 2 * HOUR_MS;
 const NOISY_RAISES_PER_DAY = 10;

@@ -1,5 +1,9 @@
 // A process table as its changes from the one before. Nothing is lost, order included, so a replay sees what the
 // monitor saw.
+//
+// Plain snapshots under a standard codec were measured, for 500 processes, 70 calm minutes and an hour of scans every
+// 4 s. These changes under gzip take 2.2 MiB. Gzip alone takes 20 to 23 MiB, which is over the trace's bound. Brotli
+// takes 8 MiB, but adds 3 MiB to the monitor's peak memory, and Node reads only the first of appended brotli streams.
 import type { ProcessReading } from '../../core/snapshot.ts';
 
 /** `count` processes of the earlier table, unchanged. */
@@ -16,14 +20,9 @@ function differsOnlyInCounters(a: ProcessReading, b: ProcessReading): boolean {
 
 export function encodeProcesses(table: ProcessReading[], earlier: ProcessReading[]): ProcessDelta {
   const delta: ProcessDelta = [];
-  let indexOfPid: Map<number, number> | undefined;
-  const lookUp = (pid: number): number => {
-    indexOfPid ??= new Map(earlier.map((process, index) => [process.pid, index]));
-    return indexOfPid.get(pid) ?? -1;
-  };
-  let expected = 0;
+  const indexOfPid = new Map(earlier.map((process, index) => [process.pid, index]));
   for (const process of table) {
-    const index = earlier[expected]?.pid === process.pid ? expected : lookUp(process.pid);
+    const index = indexOfPid.get(process.pid) ?? -1;
     const before = earlier[index];
     const last = delta.at(-1);
     if (!before || !differsOnlyInCounters(before, process)) delta.push(process);
@@ -31,7 +30,6 @@ export function encodeProcesses(table: ProcessReading[], earlier: ProcessReading
       delta.push([index, process.cpuSeconds, process.memoryBytes]);
     } else if (Array.isArray(last) && last.length === 2 && last[0] + last[1] === index) last[1]++;
     else delta.push([index, 1]);
-    if (before) expected = index + 1;
   }
   return delta;
 }

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { constants, gunzipSync } from 'node:zlib';
+import * as z from 'zod/mini';
 import type { ProcessReading, Snapshot } from '../../core/snapshot.ts';
 import { tryParseJson } from '../../store/files.ts';
 import type { Episode } from '../episode.ts';
@@ -8,7 +9,8 @@ import { LEAD_MS, SEGMENT_SPAN_MS, type Segment, segmentPath } from './segments.
 
 const GZIP_MAGIC = Buffer.from([0x1f, 0x8b, 0x08]);
 
-type StoredSnapshot = Omit<Snapshot, 'processes'> & { processes?: ProcessDelta | null };
+/** Only what decoding needs: an export passes the rest on as it is, and `replay` checks all of it. */
+const storedSchema = z.object({ at: z.number(), processes: z.nullish(z.custom<ProcessDelta>(Array.isArray)) });
 
 function readBytes(folder: string, segment: Segment): Buffer {
   // The monitor may have marked it as kept, or removed it, since it was listed.
@@ -20,7 +22,7 @@ function readBytes(folder: string, segment: Segment): Buffer {
   return Buffer.alloc(0);
 }
 
-/** All the members before the first damaged one. */
+/** A segment is many gzip members, one after another. Gives all those before the first damaged one. */
 function unzip(bytes: Buffer): string {
   for (let end = bytes.length; end > 0; end = bytes.lastIndexOf(GZIP_MAGIC, end - 1)) {
     try {
@@ -34,8 +36,8 @@ function unzip(bytes: Buffer): string {
 function* readSegment(folder: string, segment: Segment): Generator<Snapshot> {
   let table: ProcessReading[] = [];
   for (const line of unzip(readBytes(folder, segment)).split('\n')) {
-    const stored = tryParseJson(line) as StoredSnapshot | undefined;
-    if (typeof stored?.at !== 'number') return;
+    const stored = tryParseJson(line);
+    if (!z.validate(storedSchema, stored)) return;
     if (stored.processes) table = decodeProcesses(stored.processes, table);
     yield (stored.processes ? { ...stored, processes: table } : stored) as Snapshot;
   }
@@ -47,6 +49,7 @@ function takeWhile(segments: Segment[], from: Segment, fits: (next: Segment, las
   return end < 0 ? segments : segments.slice(0, end);
 }
 
+/** The segments that lead up to `first`, back to the time `since`. */
 const leadOf = (segments: Segment[], first: Segment, since: number): Segment[] =>
   takeWhile(
     segments.filter(({ number }) => number < first.number).reverse(),

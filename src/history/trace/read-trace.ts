@@ -35,6 +35,7 @@ export async function* readTrace(input: Readable, name: string): AsyncGenerator<
   if (!last) throw badInput(`${name}: it holds no snapshot; make a trace with mac-pressure record`);
 }
 
+/** Not `node:readline`, which would hold a line of any length in memory. */
 async function* linesOf(input: Readable, name: string): AsyncGenerator<string> {
   let pending: Buffer[] = [];
   let pendingBytes = 0;

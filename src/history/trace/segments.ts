@@ -6,7 +6,7 @@ import { tryList, tryStat } from '../../store/files.ts';
 import type { Bounded } from '../files.ts';
 
 export const SEGMENT_SPAN_MS = 5 * MINUTE_MS;
-/** The longest window that a shipped chart looks back over is an hour, and a rule then needs its own minutes. */
+/** How much is kept before an episode: an hour for the longest window of a chart, and some minutes for a rule on it. */
 export const LEAD_MS = 70 * MINUTE_MS;
 
 export interface Segment {

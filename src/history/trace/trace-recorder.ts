@@ -24,7 +24,7 @@ const KEPT_AFTER_LIT_MS = 2 * MINUTE_MS;
 const LIGHT_GZIP = { level: 1, memLevel: 5, windowBits: 13, chunkSize: 4 * KiB };
 const MAX_PENDING_CHARACTERS = 64 * KiB;
 
-/** The tail of a segment that was deleted would be changes to nothing. */
+/** Fails if the segment was deleted meanwhile: its later lines are changes to earlier ones, and useless alone. */
 function appendToExisting(path: string, bytes: Buffer): void {
   const fd = openSync(path, constants.O_WRONLY | constants.O_APPEND);
   try {
@@ -34,6 +34,7 @@ function appendToExisting(path: string, bytes: Buffer): void {
   }
 }
 
+/** An alert is new, or has gone from YELLOW to RED. */
 const hasRisen = (reasons: Reason[], before: Reason[]): boolean =>
   reasons.some(
     ({ alert, light }) => !before.some((was) => was.alert === alert && (was.light === light || was.light === 'RED')),
@@ -41,7 +42,6 @@ const hasRisen = (reasons: Reason[], before: Reason[]): boolean =>
 
 /** Writes every snapshot to the rolling trace, and marks the segments around an episode as kept. */
 export class TraceRecorder implements Recorder {
-  private readonly folder: Bounded;
   private readonly maxSegmentBytes: number;
   private readonly isFlushDue = oncePer(30 * SECOND_MS);
   private readonly isLitFlushDue = oncePer(10 * SECOND_MS);
@@ -54,8 +54,7 @@ export class TraceRecorder implements Recorder {
   private roseAt = Number.NaN;
   private litAt = Number.NaN;
 
-  constructor(folder: Bounded) {
-    this.folder = folder;
+  constructor(private readonly folder: Bounded) {
     this.maxSegmentBytes = folder.maxBytes / 8;
   }
 
@@ -105,6 +104,7 @@ export class TraceRecorder implements Recorder {
     this.lastAt = snapshot.at;
   }
 
+  /** Marks all that the rolling trace holds as kept, since it leads up to this rise. */
   private keepLead(at: number): void {
     this.roseAt = at;
     if (!this.segment || this.segment.isKept) return;
