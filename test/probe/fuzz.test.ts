@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { snapshotSchema } from '../../src/core/snapshot.ts';
 import { parseSysctl } from '../../src/probe/darwin/sysctl.ts';
 import { parseVmStat } from '../../src/probe/darwin/vm-stat.ts';
-import { parseRestarts, parseStats, parseVmBytes } from '../../src/probe/docker/answers.ts';
+import { parseRestarts, parseStats, parseVmBytes } from '../../src/probe/docker/api.ts';
 import { LinuxPlatform } from '../../src/probe/linux/platform.ts';
 import { parseTop } from '../../src/process/darwin/footprints.ts';
 import { openFilesOf, parseLsof } from '../../src/process/darwin/lsof.ts';

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { MiB } from '../../src/core/units.ts';
 import { parseSysctl } from '../../src/probe/darwin/sysctl.ts';
 import { parseVmStat } from '../../src/probe/darwin/vm-stat.ts';
-import { parseContainerList, parseRestarts, parseStats, parseVmBytes } from '../../src/probe/docker/answers.ts';
+import { parseContainerList, parseRestarts, parseStats, parseVmBytes } from '../../src/probe/docker/api.ts';
 import { parseTop } from '../../src/process/darwin/footprints.ts';
 import { parsePs } from '../../src/process/darwin/ps.ts';
 import { needsSamples } from '../support/needs.ts';

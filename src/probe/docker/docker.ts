@@ -4,8 +4,14 @@ import { sumOf } from '../../core/lists.ts';
 import type { ContainerReading, DockerReading } from '../../core/snapshot.ts';
 import { MINUTE_MS } from '../../core/units.ts';
 import type { Effort } from '../../process/types.ts';
-import { type ListedContainer, parseContainerList, parseRestarts, parseStats, parseVmBytes } from './answers.ts';
-import type { AskDocker } from './request.ts';
+import {
+  type AskDocker,
+  type ListedContainer,
+  parseContainerList,
+  parseRestarts,
+  parseStats,
+  parseVmBytes,
+} from './api.ts';
 
 export interface DockerOptions {
   findSockets(): string[];

@@ -1,20 +1,20 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import * as z from 'zod/mini';
 import { userHomeOf } from '../../sessions/folders.ts';
-import { tryList, tryReadJson } from '../../store/files.ts';
+import { readJson, tryList } from '../../store/files.ts';
 
-const socketOf = (host: unknown): string[] =>
-  typeof host === 'string' && host.startsWith('unix://') ? [host.slice('unix://'.length)] : [];
+const configSchema = z.object({ currentContext: z.string() });
+const contextSchema = z.object({ Name: z.string(), Endpoints: z.object({ docker: z.object({ Host: z.string() }) }) });
 
-/** Contexts are filed under a hash of their name. Reading each one's name spares loading the crypto library. */
-function contextHost(folder: string, name: unknown): unknown {
+const socketOf = (url: string | undefined): string[] =>
+  url?.startsWith('unix://') ? [url.slice('unix://'.length)] : [];
+
+/** Contexts are filed under a hash of their name. Reading each one's name keeps the crypto library out of the monitor. */
+function contextUrl(folder: string, name: string): string | undefined {
   const meta = join(folder, 'contexts/meta');
-  return tryList(meta)
-    .map(
-      (hash) =>
-        tryReadJson(join(meta, hash, 'meta.json')) as { Name?: string; Endpoints?: { docker?: { Host?: unknown } } },
-    )
-    .find((context) => context?.Name === name)?.Endpoints?.docker?.Host;
+  const contexts = tryList(meta).map((hash) => readJson(join(meta, hash, 'meta.json'), contextSchema));
+  return contexts.find((context) => context?.Name === name)?.Endpoints.docker.Host;
 }
 
 /** The engine's sockets that exist, in the order to try. An engine on another machine is not this machine's load. */
@@ -22,12 +22,11 @@ export function findDockerSockets(env: NodeJS.ProcessEnv, systemSocket = '/var/r
   if (env.DOCKER_HOST) return socketOf(env.DOCKER_HOST).filter((path) => existsSync(path));
   const home = userHomeOf({ HOME: env.HOME });
   const folder = env.DOCKER_CONFIG || join(home, '.docker');
-  const context =
-    env.DOCKER_CONTEXT || (tryReadJson(join(folder, 'config.json')) as { currentContext?: unknown })?.currentContext;
+  const context = env.DOCKER_CONTEXT || readJson(join(folder, 'config.json'), configSchema)?.currentContext;
   const usual = ['.docker/run', '.docker/desktop', '.orbstack/run', '.colima/default', '.config/colima/default', '.rd'];
   const folders = [...usual.map((path) => join(home, path)), ...(env.XDG_RUNTIME_DIR ? [env.XDG_RUNTIME_DIR] : [])];
   return [
-    ...(context ? socketOf(contextHost(folder, context)) : []),
+    ...(context ? socketOf(contextUrl(folder, context)) : []),
     ...folders.map((path) => join(path, 'docker.sock')),
     systemSocket,
   ].filter((path) => existsSync(path));

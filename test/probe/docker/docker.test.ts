@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { GiB, MiB } from '../../../src/core/units.ts';
+import { askDocker } from '../../../src/probe/docker/api.ts';
 import { DockerWatch } from '../../../src/probe/docker/docker.ts';
-import { askDocker } from '../../../src/probe/docker/request.ts';
 import { findDockerSockets } from '../../../src/probe/docker/socket.ts';
 import { writeAtomically } from '../../../src/store/files.ts';
 import { probing } from '../../support/probing.ts';

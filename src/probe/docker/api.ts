@@ -1,0 +1,97 @@
+// Docker's Engine API: how it is asked, and the little that is kept of each answer.
+import * as z from 'zod/mini';
+import { safeName } from '../../core/safe-text.ts';
+import type { ContainerReading } from '../../core/snapshot.ts';
+import { MiB } from '../../core/units.ts';
+import { requestJson } from '../../store/http.ts';
+
+/** The parsed answer, or `undefined` for a container that has gone since it was listed. */
+export type AskDocker = (socketPath: string, path: string) => Promise<unknown>;
+
+export async function askDocker(socketPath: string, path: string, timeoutMs = 5000): Promise<unknown> {
+  const answer = await requestJson({ socketPath }, path, { timeoutMs, maxBytes: 16 * MiB });
+  if (answer === 'silent') throw new Error(`Docker gave no answer in ${timeoutMs / 1000} s`);
+  if (answer === 'too-long') throw new Error("Docker's answer is too long");
+  const { status, json } = answer;
+  if (status === 404 || status === 409) return undefined;
+  if (status !== 200 || json === undefined) throw new Error(`Docker answered with status ${status} and no usable JSON`);
+  return json;
+}
+
+/** Podman and other engines differ in details, and one odd field must not cost the rest. */
+const ifSound = <Value>(schema: z.ZodMiniType<Value>) => z.catch(z.optional(schema), undefined);
+const text = ifSound(z.string());
+const amount = ifSound(z.number().check(z.gte(0)));
+
+const listSchema = z.array(
+  z.object({
+    // It becomes part of a request's path.
+    Id: z.string().check(z.regex(/^[\w.-]{1,128}$/)),
+    Names: ifSound(z.array(text)),
+    Image: text,
+    State: text,
+    Status: text,
+  }),
+);
+
+const statsSchema = z.object({
+  memory_stats: z.object({
+    usage: amount,
+    stats: ifSound(z.object({ total_inactive_file: amount, inactive_file: amount })),
+  }),
+  cpu_stats: ifSound(z.object({ cpu_usage: z.object({ total_usage: amount }) })),
+});
+
+/** The rest of this answer holds the container's environment. */
+const inspectionSchema = z.object({ RestartCount: amount });
+const infoSchema = z.object({ MemTotal: amount });
+
+export interface ListedContainer {
+  id: string;
+  name: string;
+  image?: string;
+  isRunning: boolean;
+  /** It is restarting or has only just come up, so its restart count may have moved. */
+  isUnsteady: boolean;
+}
+
+/** Long enough that a name still works in `docker stop`. */
+const NAME_LIMIT = 128;
+
+/** Without its registry, path and digest. */
+function imageName(image: string): string {
+  return safeName(image.startsWith('sha256:') ? image.slice(7, 19) : (image.split('@')[0]?.split('/').at(-1) ?? ''));
+}
+
+export function parseContainerList(answer: unknown): ListedContainer[] {
+  if (!Array.isArray(answer)) throw new Error('Docker gave no list of containers');
+  const containers = listSchema.safeParse(answer).data;
+  if (!containers) throw new Error('Docker listed a container without an id');
+  return containers.map(({ Id: id, Names: names, Image: image, State: state, Status: status = '' }) => {
+    // A linked container is also listed under `/other/alias`.
+    const name = names?.find((each) => each !== undefined && each.lastIndexOf('/') <= 0);
+    return {
+      id,
+      name: safeName(name?.replace(/^\//, '') ?? id.slice(0, 12), NAME_LIMIT),
+      image: image === undefined ? undefined : imageName(image),
+      isRunning: state === 'running' || state === 'paused',
+      isUnsteady: state === 'restarting' || status.includes('second'),
+    };
+  });
+}
+
+/** As `docker stats` counts it: without the file cache that is not in use. */
+export function parseStats(answer: unknown): Pick<ContainerReading, 'memoryBytes' | 'cpuSeconds'> {
+  const { memory_stats: memory, cpu_stats: cpu } = statsSchema.safeParse(answer).data ?? {};
+  if (memory?.usage === undefined) return {};
+  const { usage, stats } = memory;
+  const cache = stats?.total_inactive_file ?? stats?.inactive_file ?? 0;
+  const nanoseconds = cpu?.cpu_usage.total_usage;
+  return { memoryBytes: cache < usage ? usage - cache : usage, cpuSeconds: nanoseconds && nanoseconds / 1e9 };
+}
+
+export const parseRestarts = (answer: unknown): number | undefined =>
+  inspectionSchema.safeParse(answer).data?.RestartCount;
+
+export const parseVmBytes = (answer: unknown): number | undefined =>
+  infoSchema.safeParse(answer).data?.MemTotal || undefined;

@@ -1,0 +1,53 @@
+// Asks a local service, such as Docker or Netdata, for JSON. Not `fetch`, which cannot reach a Unix socket.
+import type { IncomingMessage, RequestOptions } from 'node:http';
+import type { ConnectionOptions } from 'node:tls';
+import { tryParseJson } from './files.ts';
+
+/** Where a service answers. `base` comes before each path. */
+export type Address = Pick<RequestOptions, 'socketPath' | 'host' | 'port' | 'protocol' | 'auth'> & {
+  base?: string;
+  tls?: ConnectionOptions;
+};
+
+/** Resolves once the answer's head is in. */
+export async function request(address: Address, path: string, signal?: AbortSignal): Promise<IncomingMessage> {
+  // Loaded on first use: a monitor with nobody to ask does not hold these in memory.
+  const { get } = address.protocol === 'https:' ? await import('node:https') : await import('node:http');
+  const options = { ...address.tls, ...address, path: `${address.base ?? ''}${path}`, agent: false, signal };
+  return new Promise((answer, fail) => get(options, answer).on('error', fail));
+}
+
+export interface JsonAnswer {
+  status?: number;
+  /** `undefined` when the answer is not JSON. */
+  json: unknown;
+}
+
+/**
+ * The answer, or why it was given up on. The time-out covers the whole exchange, so an answer that trickles ends too.
+ * Throws the system's error when the connection fails.
+ */
+export async function requestJson(
+  address: Address,
+  path: string,
+  { timeoutMs, maxBytes }: { timeoutMs: number; maxBytes: number },
+): Promise<JsonAnswer | 'silent' | 'too-long'> {
+  const timeout = new AbortController();
+  const timer = setTimeout(() => timeout.abort(), timeoutMs);
+  try {
+    const response = await request(address, path, timeout.signal);
+    const chunks: Buffer[] = [];
+    let bytes = 0;
+    for await (const chunk of response) {
+      bytes += chunk.length;
+      if (bytes > maxBytes) return 'too-long';
+      chunks.push(chunk);
+    }
+    return { status: response.statusCode, json: tryParseJson(Buffer.concat(chunks).toString()) };
+  } catch (error) {
+    if (timeout.signal.aborted) return 'silent';
+    throw error;
+  } finally {
+    clearTimeout(timer);
+  }
+}
