@@ -4,12 +4,11 @@ import type { HookReply } from '../clients/hook-call.ts';
 import { messageOf } from '../core/errors.ts';
 import { SECOND_MS } from '../core/units.ts';
 import { findClientProcess } from '../sessions/caller.ts';
-import { continuityHook } from '../sessions/continuity/hook.ts';
 import { touchHeartbeat } from '../store/heartbeat.ts';
 import { findHome } from '../store/home.ts';
 import { readEffectiveVerdict } from '../store/light/read-verdict.ts';
 import { toHookCall } from './call.ts';
-import { noteContinuityOff } from './continuity-off.ts';
+import { continuityReply } from './continuity.ts';
 import { checkHookFlags, type HookOptions } from './flags.ts';
 import { guardHook } from './guard.ts';
 import { formatOutput } from './output.ts';
@@ -53,8 +52,7 @@ export async function answerHook(options: HookOptions, input: Readable, env = pr
 
     const [guard, continuity] = await Promise.all([
       isolated('guard', () => guardHook(call, home, verdict)),
-      isolated('saved thread', () => continuityHook(call)),
-      noteContinuityOff(home, call.event),
+      isolated('saved thread', () => continuityReply(call, home)),
     ]);
     const folder = listenerFolderOf(home, flags, call.sessionId, env);
     const isRefused = Boolean(guard.deny);

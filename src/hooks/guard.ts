@@ -16,9 +16,14 @@ import { safeName } from '../core/safe-text.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { machineWithRoom } from '../netdata/fleet/room.ts';
 import { weighCommand } from '../programs/weigh.ts';
-import { loadConfig } from '../store/config/load.ts';
 import { logEvent } from '../store/event-log.ts';
 import type { Home } from '../store/home.ts';
+
+/** Most calls need no config, and building its schema takes a good part of a hook's time. */
+async function loadPolicy(home: Home): Promise<GuardPolicy> {
+  const { loadConfig } = await import('../store/config/load.ts');
+  return (await loadConfig(home)).guard;
+}
 
 const isOverridden = (): boolean => process.env[OVERRIDE_VARIABLE] === '1';
 
@@ -34,7 +39,7 @@ function refuse(call: HookCall, home: Home, type: 'spawn-refused' | 'command-ref
 }
 
 async function beforeSpawn(call: HookCall, home: Home): Promise<HookReply> {
-  const { guard: policy } = await loadConfig(home);
+  const policy = await loadPolicy(home);
   if (policy.mode === 'off') return {};
   const event = spawnEventOf(call, call.sessionProcess()?.instanceId);
   const decision = await requestSpawn(home, event, policy, isOverridden());
@@ -47,20 +52,20 @@ async function beforeSpawn(call: HookCall, home: Home): Promise<HookReply> {
 
 async function beforeCommand(call: HookCall, home: Home, verdict: Verdict): Promise<HookReply> {
   if (verdict.light !== 'RED' || weighCommand(call.command ?? '') !== 'heavy' || isOverridden()) return {};
-  const { guard: policy } = await loadConfig(home);
+  const policy = await loadPolicy(home);
   if (policy.mode !== 'block' || !policy.heavyCommands) return {};
   return refuse(call, home, 'command-refused', commandRefusal(verdict, circumstancesOf(call, home, policy)));
 }
 
 async function countStart(call: HookCall, home: Home): Promise<void> {
-  const { guard: policy } = await loadConfig(home);
+  const policy = await loadPolicy(home);
   if (policy.mode !== 'off')
     await reportSpawnEvent(home, spawnEventOf(call, call.sessionProcess()?.instanceId), policy);
 }
 
 /** Also while the guard is off, since leases from before then must still end. */
 async function countEnd(call: HookCall, home: Home): Promise<void> {
-  if (existsSync(home.spawnMarker)) await reportSpawnEvent(home, spawnEventOf(call), (await loadConfig(home)).guard);
+  if (existsSync(home.spawnMarker)) await reportSpawnEvent(home, spawnEventOf(call), await loadPolicy(home));
 }
 
 /** Counts subagents, and warns of or refuses what the machine cannot carry. */

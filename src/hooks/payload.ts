@@ -38,28 +38,27 @@ export function parsePayload(text: string): object {
 }
 
 /** Returns as soon as the object is whole, the input ends or the deadline passes, so an open pipe holds nothing up. */
-export async function readPayload(input: Readable, deadlineMs = PAYLOAD_DEADLINE_MS): Promise<object> {
+export function readPayload(input: Readable, deadlineMs = PAYLOAD_DEADLINE_MS): Promise<object> {
   const chunks: Buffer[] = [];
+  let bytes = 0;
   const text = (): string => Buffer.concat(chunks).toString('utf8', 0, MAX_PAYLOAD_BYTES);
-  let timer: NodeJS.Timeout | undefined;
 
-  async function readWhole(): Promise<unknown> {
-    let bytes = 0;
-    for await (const chunk of input.iterator({ destroyOnReturn: false })) {
+  return new Promise((resolve) => {
+    const finish = (payload: object): void => {
+      clearTimeout(timer);
+      input.off('end', takeWhatCame);
+      resolve(payload);
+    };
+    const takeWhatCame = (): void => finish(parsePayload(text()));
+    const timer = setTimeout(takeWhatCame, deadlineMs);
+    input.on('end', takeWhatCame).on('error', takeWhatCame);
+    input.on('data', (chunk: Buffer) => {
       // The excess is read and dropped, so that the client can finish writing.
-      if (bytes >= MAX_PAYLOAD_BYTES) continue;
+      if (bytes >= MAX_PAYLOAD_BYTES) return;
       chunks.push(chunk);
       bytes += chunk.length;
       const whole = /\}\s*$/.test(chunk.subarray(-4).toString()) && tryParseJson(text());
-      if (whole) return whole;
-    }
-    return undefined;
-  }
-
-  const deadline = new Promise((resolve) => {
-    timer = setTimeout(resolve, deadlineMs);
+      if (whole) finish(asObject(whole));
+    });
   });
-  const whole = await Promise.race([readWhole().catch(() => undefined), deadline]);
-  clearTimeout(timer);
-  return whole ? asObject(whole) : parsePayload(text());
 }

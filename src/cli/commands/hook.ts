@@ -1,13 +1,18 @@
+import { writeSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { CLIENT_IDS } from '../../clients/index.ts';
 import { answerHook } from '../../hooks/answer.ts';
 import type { HookOptions } from '../../hooks/flags.ts';
 
+const STDOUT = 1;
+
 /** Always exits 0, since any other code can block the agent. The exit does not wait for an input that stays open. */
 async function hook(options: HookOptions): Promise<void> {
   const exit = (): never => process.exit(0);
   process.removeAllListeners('uncaughtException').on('uncaughtException', exit);
-  process.stdout.write(await answerHook(options, process.stdin), exit);
+  // The output is smaller than an empty pipe holds, so one write takes all of it.
+  writeSync(STDOUT, await answerHook(options, process.stdin));
+  exit();
 }
 
 export function define(command: Command): void {
