@@ -1,10 +1,11 @@
-import { appendFileSync, renameSync, statSync, writeSync } from 'node:fs';
+import { writeSync } from 'node:fs';
 import { printable } from '../core/safe-text.ts';
 import { formatClock, MiB } from '../core/units.ts';
-import { inFolderOf } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
+import { appendLine } from '../store/log-file.ts';
 
-const MAX_LOG_BYTES = MiB;
+/** For the log and its one older copy together. */
+const MAX_LOG_BYTES = 2 * MiB;
 const MAX_LINE_LENGTH = 2000;
 const STDERR = 2;
 
@@ -20,15 +21,11 @@ function ignoringFailure(write: () => void): void {
 
 /** Writes to standard error and to a bounded file. */
 export function createLog(home: Home): Log {
-  const path = home.monitorLog;
   return (text) => {
     const now = new Date();
     const line = printable(text, MAX_LINE_LENGTH);
     ignoringFailure(() => writeSync(STDERR, `${formatClock(now.getTime())} ${line}\n`));
-    ignoringFailure(() => {
-      inFolderOf(path, () => appendFileSync(path, `${now.toISOString()} ${line}\n`, { mode: 0o600 }));
-      if (statSync(path).size > MAX_LOG_BYTES) renameSync(path, `${path}.1`);
-    });
+    ignoringFailure(() => appendLine(home.monitorLog, `${now.toISOString()} ${line}`, MAX_LOG_BYTES));
   };
 }
 

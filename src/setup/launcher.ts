@@ -6,13 +6,12 @@ import {
   readdirSync,
   readFileSync,
   readlinkSync,
-  renameSync,
   rmSync,
   symlinkSync,
 } from 'node:fs';
 import { join } from 'node:path';
 import { shellWord } from '../core/safe-text.ts';
-import { inFolderOf, tryReadText, writeAtomically } from '../store/files.ts';
+import { replaceAtomically, tryReadText, writeAtomically } from '../store/files.ts';
 import { type Home, makePrivateFolder } from '../store/home.ts';
 import { installedPath } from '../store/installation.ts';
 import type { Change } from './plan.ts';
@@ -67,11 +66,7 @@ export const hasCurrentScripts = (home: Home): boolean =>
 
 function writeLauncher(home: Home): void {
   makePrivateFolder(home.logs);
-  for (const [path, target] of links(home)) {
-    const draft = `${path}.${process.pid}.tmp`;
-    inFolderOf(path, () => symlinkSync(target, draft));
-    renameSync(draft, path);
-  }
+  for (const [path, target] of links(home)) replaceAtomically(path, (draft) => symlinkSync(target, draft));
   for (const [path, text] of scripts(home)) {
     writeAtomically(path, text);
     chmodSync(path, 0o700);

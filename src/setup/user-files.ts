@@ -4,8 +4,7 @@ import * as fs from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { badInput, refusal } from '../core/errors.ts';
 import { MiB } from '../core/units.ts';
-import { readUserFile } from '../store/files.ts';
-import { makePrivateFolder } from '../store/home.ts';
+import { readUserFile, replaceAtomically } from '../store/files.ts';
 
 const MAX_SETTINGS_BYTES = 4 * MiB;
 
@@ -57,19 +56,17 @@ export function replaceUserText(path: string, before: string | undefined, after:
     return;
   }
   const old = fs.statSync(file, { throwIfNoEntry: false });
-  const draft = `${file}.${process.pid}.tmp`;
-  makePrivateFolder(dirname(file));
-  const fd = fs.openSync(draft, 'wx', 0o600);
-  try {
-    fs.writeFileSync(fd, after);
-    if (old && process.getuid?.() === 0) fs.fchownSync(fd, old.uid, old.gid);
-    if (old) fs.fchmodSync(fd, old.mode);
-    fs.fsyncSync(fd);
-    fs.renameSync(draft, file);
-  } finally {
-    fs.closeSync(fd);
-    fs.rmSync(draft, { force: true });
-  }
+  replaceAtomically(file, (draft) => {
+    const fd = fs.openSync(draft, 'wx', 0o600);
+    try {
+      fs.writeFileSync(fd, after);
+      if (old && process.getuid?.() === 0) fs.fchownSync(fd, old.uid, old.gid);
+      if (old) fs.fchmodSync(fd, old.mode);
+      fs.fsyncSync(fd);
+    } finally {
+      fs.closeSync(fd);
+    }
+  });
 }
 
 export function removeIfEmpty(folder: string): void {

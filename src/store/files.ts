@@ -46,15 +46,6 @@ export function writeAtomically(path: string, content: string | Uint8Array, mode
   replaceAtomically(path, (draft) => writeFileSync(draft, content, { mode }));
 }
 
-/** `undefined` when the file cannot be read, whatever the cause. */
-export function tryReadText(path: string): string | undefined {
-  try {
-    return readFileSync(path, 'utf8');
-  } catch {
-    return undefined;
-  }
-}
-
 export function tryStat(path: string | undefined): Stats | undefined {
   try {
     return path === undefined ? undefined : statSync(path, { throwIfNoEntry: false });
@@ -89,6 +80,8 @@ export function readSmallFile(path: string, maxBytes: number): string | undefine
     return undefined;
   }
 }
+
+export const tryReadText = (path: string): string | undefined => readSmallFile(path, 64 * MiB);
 
 /** For a file that the user wrote. `undefined` only when it does not exist: any other trouble is bad input. */
 export function readUserFile(path: string, maxBytes: number): Buffer | undefined {

@@ -6,7 +6,8 @@ import { inFolderOf, tryParseJson, tryReadEnd, tryReadText } from './files.ts';
 /** Past half of `maxBytes` the file becomes `<path>.1`, so the two stay within that bound. */
 export function appendLine(path: string, line: string, maxBytes: number): void {
   const endsTorn = (tryReadEnd(path, 1)?.toString() || '\n') !== '\n';
-  inFolderOf(path, () => appendFileSync(path, `${endsTorn ? '\n' : ''}${line}\n`, { mode: 0o600 }));
+  // With `a` alone, a named pipe in the file's place would hold the writer until something reads it.
+  inFolderOf(path, () => appendFileSync(path, `${endsTorn ? '\n' : ''}${line}\n`, { flag: 'a+', mode: 0o600 }));
   // Another writer may have moved it just now.
   const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
   if (size > maxBytes / 2) renameSync(path, `${path}.1`);

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { appendFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -21,4 +22,11 @@ test('past its bound a log loses its oldest lines', () => {
   const path = join(tempFolder(), 'log');
   for (let n = 0; n < 10; n++) appendJsonLine(path, { n }, 40);
   expect(numbersIn(path)).toEqual([6, 7, 8, 9]);
+});
+
+test("a named pipe in the log's place holds up neither writer nor reader", () => {
+  const path = join(tempFolder(), 'log');
+  execFileSync('mkfifo', [path]);
+  appendJsonLine(path, { n: 1 }, 1000);
+  expect(numbersIn(path)).toEqual([]);
 });

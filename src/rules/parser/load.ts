@@ -1,7 +1,8 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { badInput, codeOf, messageOf } from '../../core/errors.ts';
 import { KiB } from '../../core/units.ts';
+import { readBounded } from '../../store/files.ts';
 import { checkVariables } from './check-variables.ts';
 import { parseRuleFile } from './parse-file.ts';
 import type { RuleSet } from './rule.ts';
@@ -23,10 +24,11 @@ function listFolder(folder: string): string[] {
 
 function readRuleFile(path: string): string {
   try {
-    const stats = statSync(path);
-    if (!stats.isFile()) throw new Error('it is not a plain file');
-    if (stats.size > MAX_FILE_BYTES) throw new Error(`it is over ${MAX_FILE_BYTES / KiB} KiB; split it`);
-    const text = readFileSync(path, 'utf8');
+    const bytes = readBounded(path, MAX_FILE_BYTES);
+    if (bytes === 'missing') throw new Error('there is no such file');
+    if (bytes === 'not-a-file') throw new Error('it is not a plain file');
+    if (bytes === 'too-large') throw new Error(`it is over ${MAX_FILE_BYTES / KiB} KiB; split it`);
+    const text = bytes.toString();
     if (text.includes('\0')) throw new Error('it is not UTF-8 text; save it as UTF-8');
     return text;
   } catch (error) {
