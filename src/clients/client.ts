@@ -1,7 +1,9 @@
 import type { HeadlessJob } from './headless-job.ts';
 import type { ClientHooks } from './hooks.ts';
 import type { ClientProcesses } from './processes.ts';
+import type { ClientSessions } from './sessions.ts';
 import type { ClientSetup } from './setup.ts';
+import type { ClientTranscripts } from './transcripts.ts';
 
 /**
  * All that we know about one agent client. Each part is one file in the client's folder, and has its type in the file of
@@ -17,6 +19,9 @@ export interface Client<Id extends string = string> {
   /** Where it keeps its settings and transcripts, when started with this environment. */
   folder(env: NodeJS.ProcessEnv): string;
   processes: ClientProcesses;
+  sessions: ClientSessions;
+  /** Without them its threads hold only what hooks report, and only activity shows that a turn is under way. */
+  transcripts: ClientTranscripts | undefined;
   hooks: ClientHooks;
   setup: ClientSetup;
   /** For `batch`. `undefined` for a client that cannot be held to a job's limits. */

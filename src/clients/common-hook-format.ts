@@ -1,10 +1,8 @@
 // The format of hook payloads and replies that Claude Code began, and that other clients follow in whole or in part.
-import * as z from 'zod/mini';
-import type { HookOutput, HookPayload } from './hooks.ts';
 
-/** A field of a payload. One of the wrong type counts as missing, and does not cost the others. */
-export const lenient = <Schema extends z.ZodMiniType>(schema: Schema): z.ZodMiniCatch<z.ZodMiniOptional<Schema>> =>
-  z.catch(z.optional(schema), undefined);
+import * as z from 'zod/mini';
+import { lenient } from '../store/state-file.ts';
+import type { HookOutput, HookPayload } from './hooks.ts';
 
 export const textField = lenient(z.string().check(z.minLength(1)));
 

@@ -27,3 +27,13 @@ export function printable(text: string, limit = 500): string {
 export function shellWord(text: string): string {
   return /^[\w./:@%+,-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }
+
+/** A folder as a shell word. A character that a terminal would act on goes through `printf`, so the word is safe to show. */
+export function pathWord(path: string): string {
+  if (printable(path, path.length) === path) return shellWord(path);
+  const bytes = [...Buffer.from(`${path}/`)].map((byte) => {
+    const character = String.fromCharCode(byte);
+    return /[\w./ -]/.test(character) ? character : `\\${byte.toString(8).padStart(3, '0')}`;
+  });
+  return `"$(printf '${bytes.join('')}')"`;
+}

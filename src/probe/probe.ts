@@ -1,7 +1,7 @@
 import type { DockerReading, FileReading, Limit, Snapshot } from '../core/snapshot.ts';
 import { realMac } from '../process/darwin/mac.ts';
 import type { Effort, OnFault } from '../process/types.ts';
-import { Census, type Count } from '../sessions/ownership/scanner.ts';
+import { type ScanResult, SessionScanner } from '../sessions/scanner.ts';
 import type { Home } from '../store/home.ts';
 import { DarwinPlatform } from './darwin/platform.ts';
 import { readVolume, type Volume } from './disk.ts';
@@ -54,16 +54,16 @@ const thisPlatform = (onFault: OnFault): Platform =>
 class MachineProbe implements Probe {
   private readonly platform: Platform;
   private readonly now: () => number;
-  private readonly census: Census;
+  private readonly scanner: SessionScanner;
   private readonly pace = new ScanPace();
   private readonly ptyHolders: PtyHolders;
   private readonly fileWatch: FileWatch;
   private readonly dockerWatch: DockerWatch;
-  private readonly scans: SideProbe<Count>;
+  private readonly scans: SideProbe<ScanResult>;
   private readonly volumes: SideProbe<Volume>;
   private readonly containers: SideProbe<DockerReading>;
   private readonly files: SideProbe<FileReading[]>;
-  private lastCount?: Count;
+  private lastScan?: ScanResult;
   private lastVolume?: Volume;
   private ptys?: Limit | null;
   private isFirst = true;
@@ -75,7 +75,7 @@ class MachineProbe implements Probe {
       new SideProbe(hangMs, now, (error) => onFault(name, error));
     this.platform = platform;
     this.now = now;
-    this.census = new Census({ table: platform.processes, home, now, readOnly });
+    this.scanner = new SessionScanner({ table: platform.processes, home, now, readOnly });
     this.ptyHolders = new PtyHolders(platform.processes, now, onFault);
     this.fileWatch = new FileWatch(platform.processes, now);
     const maySleep = process.platform === 'darwin';
@@ -94,22 +94,22 @@ class MachineProbe implements Probe {
     const at = this.now();
     if (vitals.limits) this.ptys = vitals.limits.ptys;
 
-    const scan = this.scans.start(this.pace.everyMs(vitals, effort), () => this.count(effort));
+    const scan = this.scans.start(this.pace.everyMs(vitals, effort), () => this.scan(effort));
     const volume = this.volumes.start(this.sideEveryMs(effort), () => this.readVolume());
     const files = volume && Promise.all([scan, volume]).then(() => this.startFiles(effort));
     const docker = this.containers.start(effort.now ? 0 : SCAN_EVERY_MS, () => this.dockerWatch.read(effort));
     if (scan || files || docker) await waitAtMost(waitMs, Promise.all([scan, files, docker]));
 
-    const count = this.scans.take();
+    const scanned = this.scans.take();
     const volumeNow = this.volumes.take();
     return {
       v: 1,
       at,
       ...vitals,
-      limits: count ? this.platform.readLimits() : vitals.limits,
+      limits: scanned ? this.platform.readLimits() : vitals.limits,
       disk: volumeNow ? volumeNow.disk : volumeNow,
-      processes: count ? this.ptyHolders.annotate(count.processes) : count,
-      sessions: count ? count.sessions : count,
+      processes: scanned ? this.ptyHolders.annotate(scanned.processes) : scanned,
+      sessions: scanned ? scanned.sessions : scanned,
       docker: this.containers.take(),
       files: volumeNow === null ? null : this.files.take(),
     };
@@ -123,13 +123,13 @@ class MachineProbe implements Probe {
     return effort.now ? 0 : effort.lit ? LIT_EVERY_MS : SCAN_EVERY_MS;
   }
 
-  private async count(effort: Effort): Promise<Count> {
+  private async scan(effort: Effort): Promise<ScanResult> {
     this.pace.markScan();
-    const count = await this.census.count(effort);
-    this.lastCount = count;
-    const holders = this.ptyHolders.start(this.ptys, count.processes, effort);
+    const scanned = await this.scanner.scan(effort);
+    this.lastScan = scanned;
+    const holders = this.ptyHolders.start(this.ptys, scanned.processes, effort);
     if (holders) await waitAtMost(WAIT_MS.asked, holders);
-    return count;
+    return scanned;
   }
 
   private async readVolume(): Promise<Volume> {
@@ -139,12 +139,12 @@ class MachineProbe implements Probe {
   }
 
   private startFiles(effort: Effort): Promise<void> | undefined {
-    const { lastCount, lastVolume, platform } = this;
+    const { lastScan, lastVolume, platform } = this;
     if (!lastVolume) return undefined;
-    const processes = lastCount?.processes.filter(({ uid }) => uid === platform.processes.uid) ?? [];
+    const processes = lastScan?.processes.filter(({ uid }) => uid === platform.processes.uid) ?? [];
     const environments = [
       this.options.env ?? process.env,
-      ...(lastCount?.facts.map(({ session }) => session.variables ?? {}) ?? []),
+      ...(lastScan?.details.map(({ variables }) => variables ?? {}) ?? []),
     ];
     return this.files.start(0, () => this.fileWatch.read({ effort, ...lastVolume, processes, environments }));
   }

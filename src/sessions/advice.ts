@@ -1,9 +1,10 @@
-import { type ClientId, clientTitle } from '../clients/index.ts';
+import { CLIENTS, type ClientId, clientTitle } from '../clients/index.ts';
 import { quoteName } from '../core/safe-text.ts';
 import { formatBytes, formatDuration, GiB, MINUTE_MS, MiB, plural } from '../core/units.ts';
 import type { Config } from '../store/config/schema.ts';
-import { uncompactedSince } from './continuity/transcript/compaction.ts';
-import { idleMsOf, type McpServer, nameOf, type OpenSession } from './session.ts';
+import type { McpServer } from './mcp-servers.ts';
+import { idleMsOf, nameOf, type OpenSession } from './session.ts';
+import { uncompactedSince } from './transcripts.ts';
 import { memoryOf } from './tree.ts';
 
 type Settings = Config['sessions'];
@@ -51,9 +52,9 @@ function leaks(sessions: OpenSession[], { leakPerHour }: Settings): Advice[] {
     const { growthBytesPerHour: growth = 0, memoryBytes, process } = session;
     if (growth <= 0 || growth < leakPerHour) return [];
     const text = `${nameOf(session)} grows by ${formatBytes(growth)} an hour and holds ${formatBytes(memoryBytes)}.`;
-    if (session.isSharedServer) {
+    if (session.isHost) {
       const { stopCommand: command } = session;
-      const step = `It is a server that Codex sessions share${command ? ', and none uses it now' : ': to stop it would end their work'}.`;
+      const step = `It is a server that ${clientTitle(session.client)} sessions share${command ? ', and none uses it now' : ': to stop it would end their work'}.`;
       return { kind: 'leak', pids: [process.pid], text: `${text} ${step}`, command };
     }
     const step = 'Close it and resume it to get that back.';
@@ -74,7 +75,7 @@ function uncompacted(sessions: OpenSession[], { compactAfter }: Settings, now: n
     if (forMs < compactAfter) return [];
     const isOverdue = forMs >= compactAfter + OVERDUE_MS;
     const span = isOverdue ? `over ${formatDuration(compactAfter + OVERDUE_MS)}` : formatDuration(forMs);
-    const step = `Type ${client === 'gemini' ? '/compress' : '/compact'} in it ${isOverdue ? 'now' : 'at its next pause'}.`;
+    const step = `Type ${CLIENTS[client].transcripts?.compaction?.command} in it ${isOverdue ? 'now' : 'at its next pause'}.`;
     return {
       kind: 'compact',
       pids: [process.pid],
@@ -82,13 +83,6 @@ function uncompacted(sessions: OpenSession[], { compactAfter }: Settings, now: n
     };
   });
 }
-
-/** Its entry may hold the only copy of a token, so it is switched off where it is, and never removed or moved. */
-const SWITCHING_OFF: Record<ClientId, string> = {
-  claude: 'type /mcp and disable it',
-  codex: 'give its [mcp_servers] table in .codex/config.toml the one line enabled = false',
-  gemini: 'add its name to mcp.excluded in .gemini/settings.json',
-};
 
 function globalServers(sessions: OpenSession[], { heavyMcp }: Settings): Advice[] {
   const groups = new Map<string, { client: ClientId; name: string; copies: McpServer[] }>();
@@ -103,13 +97,13 @@ function globalServers(sessions: OpenSession[], { heavyMcp }: Settings): Advice[
     if (bytes < heavyMcp) return [];
     const cost = `${formatBytes(bytes)} in ${plural(copies.length, 'copy', 'copies')}`;
     const text = `Every ${clientTitle(client)} session starts the MCP server ${quoteName(name, 64)}: ${cost}.`;
-    const step = `In each project that does not need it, ${SWITCHING_OFF[client]}.`;
+    const step = `In each project that does not need it, ${CLIENTS[client].sessions.mcp?.switchOff}.`;
     return { kind: 'global-mcp', pids: copies.map(({ pid }) => pid), text: `${text} ${step}` };
   });
 }
 
 export function adviceOn(sessions: OpenSession[], ramBytes: number, settings: Settings, now: number): Advice[] {
-  const closable = sessions.filter(({ isSharedServer }) => !isSharedServer);
+  const closable = sessions.filter(({ isHost }) => !isHost);
   return [
     ...tooMany(closable, ramBytes, settings, now),
     ...leaks(sessions, settings),

@@ -1,30 +1,51 @@
 // Who is calling. A hook and a command have different clues, and must come to the same answer.
-
 import type { HookCall } from '../clients/hook-call.ts';
 import type { ClientProcess } from '../clients/hooks.ts';
-import { CLIENTS } from '../clients/index.ts';
+import { CLIENTS, type ClientId } from '../clients/index.ts';
+import { recognise } from '../clients/recognise.ts';
 import type { Caller, SessionRef } from '../core/session.ts';
-import type { HookFlags } from '../hooks/flags.ts';
+import type { ProcessFacts } from '../process/facts.ts';
 import { readProcess } from '../process/identity.ts';
+import { processTable } from '../process/table.ts';
 import type { Home } from '../store/home.ts';
-import { conductOf, isHeadless } from './conduct.ts';
-import { findOwnSession, type OwnSession } from './own-session.ts';
-import { markedClients, markersOf, tokenOf } from './ownership/markers.ts';
+import { isHeadless, statedConduct } from './conduct.ts';
+import { isInnerClient } from './ownership/assign-owner.ts';
+import { markedClients, marksOf, threadOfTranscript, tokenOf } from './ownership/marks.ts';
+import { servesOthers, type TrackedProcess } from './ownership/tracked-process.ts';
 
-/** Under a host only the conversation's id tells one session from another. */
-function sessionOf(client: ClientProcess | undefined, thread: string | undefined): SessionRef | undefined {
-  if (!client?.isHost) return client && { pid: client.pid };
-  return thread ? { pid: client.pid, thread } : undefined;
+type OwnClient = ClientProcess & { client: ClientId };
+type Ancestor = Pick<TrackedProcess, 'process' | 'program'>;
+
+/** The owner that the monitor would name: the launcher if there is one, and none above a terminal or an editor. */
+export function nearestClient(ancestors: Ancestor[]): OwnClient | undefined {
+  let top: Ancestor | undefined;
+  for (const ancestor of ancestors) {
+    if (top && !isInnerClient(top, ancestor)) break;
+    if (ancestor.program.client) top = ancestor;
+    else if (servesOthers(ancestor.program)) break;
+  }
+  return top?.program.client && { ...top.process, client: top.program.client, isHost: top.program.kind === 'host' };
+}
+
+/** The session or host that this process runs under. `undefined` also where a sandbox hides the process table. */
+export function findOwnClient(table = processTable): OwnClient | undefined {
+  try {
+    const line = table.readAncestors(process.pid);
+    const commands = table.readCommands(line);
+    return nearestClient(commands.map((one, n) => ({ process: line[n] as ProcessFacts, program: recognise(one) })));
+  } catch {
+    return undefined;
+  }
 }
 
 /**
  * The client that runs this hook. One that we do not recognise, as under a new name or inside another program, is
- * taken at its word: without a process, its subagents would hold their places long after it had died.
+ * found by the PID that it gives: without a process, its subagents would hold their places long after it had died.
  */
 export function findClientProcess(
-  { client, caller }: Pick<HookFlags, 'client' | 'caller'>,
+  { client, caller }: { client: ClientId; caller?: string },
   env: NodeJS.ProcessEnv,
-  findSession: () => ClientProcess | undefined = findOwnSession,
+  findSession: () => ClientProcess | undefined = findOwnClient,
 ): ClientProcess | undefined {
   const named = env[CLIENTS[client].processes.marks.pid ?? ''] || caller || '';
   try {
@@ -34,32 +55,32 @@ export function findClientProcess(
   }
 }
 
+/** Under a host only the conversation's id tells one session from another. */
+function sessionOf(client: ClientProcess | undefined, thread: string | undefined): SessionRef | undefined {
+  if (!client?.isHost) return client && { pid: client.pid };
+  return thread ? { pid: client.pid, thread } : undefined;
+}
+
 export function callerOfHook({ conduct, sessionId, sessionProcess }: HookCall): Caller {
   return { isAgent: true, conduct, session: sessionOf(sessionProcess(), sessionId && tokenOf(sessionId)) };
 }
 
 /** A hook is told the transcript, and a command has to look for it. */
-async function isOwnSessionHeadless(home: Home, own: OwnSession, thread: string | undefined): Promise<boolean> {
-  try {
-    // A hook never needs the scan.
-    const { scanProcesses } = await import('./scan.ts');
-    const { codexSessionId } = await import('./transcripts.ts');
-    const facts = (await scanProcesses(home)).details.find(({ pid }) => pid === own.pid);
-    const served = facts?.servedTranscripts?.find((path) => tokenOf(codexSessionId(path) ?? '') === thread);
-    const transcriptPath = facts?.transcript ?? served;
-    return isHeadless(own.client, own.pid, transcriptPath);
-  } catch {
-    return false;
-  }
+async function findTranscript(home: Home, own: OwnClient, thread: string | undefined): Promise<string | undefined> {
+  // Loaded here, since hooks import this file and never scan.
+  const { scanProcesses } = await import('./scan.ts');
+  const scan = await scanProcesses(home).catch(() => undefined);
+  const { transcript, hostedTranscripts } = scan?.details.find(({ pid }) => pid === own.pid) ?? {};
+  return transcript ?? hostedTranscripts?.find((path) => threadOfTranscript(own.client, path) === thread);
 }
 
 /** Who runs this command. A client's marks outlast the ancestry, as after `nohup` or in a sandbox. */
-export async function findCaller(home: Home, env = process.env, own = findOwnSession()): Promise<Caller> {
-  const markers = markersOf({ variables: env });
-  const thread = own && markers.tokens[own.client];
-  const isUnsaid = conductOf(env, own?.client, () => true) !== conductOf(env, own?.client);
-  const headless = !!own && isUnsaid && (await isOwnSessionHeadless(home, own, thread));
-  const conduct = conductOf(env, own?.client, () => headless);
-  const isAgent = !!own || markedClients(markers).length > 0 || conduct === 'autonomous';
+export async function findCaller(home: Home, env = process.env, own = findOwnClient()): Promise<Caller> {
+  const marks = marksOf({ variables: env });
+  const thread = own && marks.tokens[own.client];
+  const stated = statedConduct(env, own?.client);
+  const headless = !stated && own && isHeadless(own.client, own.pid, await findTranscript(home, own, thread));
+  const conduct = stated ?? (headless ? 'autonomous' : 'interactive');
+  const isAgent = !!own || markedClients(marks).length > 0 || conduct === 'autonomous';
   return { isAgent, conduct, session: sessionOf(own, thread) };
 }

@@ -1,3 +1,4 @@
+// Whether a person is there to ask. Without one, nothing that needs consent can be ended.
 import { ALL_CLIENTS, CLIENTS, type ClientId } from '../clients/index.ts';
 import { readInvocation, UNSEEN_INVOCATION } from '../clients/invocation.ts';
 import type { Conduct } from '../core/session.ts';
@@ -5,16 +6,17 @@ import { KiB } from '../core/units.ts';
 import { tryReadStart } from '../store/files.ts';
 
 /**
- * Whether a person is there to ask. `MAC_PRESSURE_MODE` decides, else what the client reveals.
+ * What the environment says: `MAC_PRESSURE_MODE`, else the client's own variables.
  * Pass `client` where it is known, since a client inherits the variables of the one that started it.
  */
-export function conductOf(env: NodeJS.ProcessEnv, client?: ClientId, isHeadless?: () => boolean): Conduct {
+export function statedConduct(env: NodeJS.ProcessEnv, client?: ClientId): Conduct | undefined {
   const mode = env.MAC_PRESSURE_MODE?.trim().toLowerCase();
   if (mode === 'interactive' || mode === 'autonomous') return mode;
-  const candidates = client ? [CLIENTS[client]] : ALL_CLIENTS;
-  const revealed = candidates.map(({ processes }) => processes.conductIn?.(env)).find(Boolean);
-  return revealed ?? (isHeadless?.() ? 'autonomous' : 'interactive');
+  return (client ? [CLIENTS[client]] : ALL_CLIENTS).map(({ processes }) => processes.conductIn?.(env)).find(Boolean);
 }
+
+export const conductOf = (env: NodeJS.ProcessEnv, client?: ClientId, isHeadless?: () => boolean): Conduct =>
+  statedConduct(env, client) ?? (isHeadless?.() ? 'autonomous' : 'interactive');
 
 /** Whether the session runs without a person, by how its process was started. False when that cannot be read. */
 export function isHeadless(client: ClientId, pid: number | undefined, transcript: string | undefined): boolean {

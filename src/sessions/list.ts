@@ -1,13 +1,11 @@
-import { isSharedServer, stopCommandOf, withServedThread } from '../clients/codex/server.ts';
-import type { ClientId } from '../clients/index.ts';
-import { safeName } from '../core/safe-text.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import { SECOND_MS } from '../core/units.ts';
 import type { Home } from '../store/home.ts';
 import { readStatus } from '../store/light/status.ts';
-import { readMachine } from './machine.ts';
+import { stopCommandOf, withHostedThread } from './hosts.ts';
+import { type Scan, scanOrRefuse } from './scan.ts';
 import type { OpenSession } from './session.ts';
-import { type Machine, memoryOf, treeWalker } from './tree.ts';
+import { memoryOf, treeWalker } from './tree.ts';
 
 /** Linux derives a start time from the clock, so two readings of it can differ a little. */
 const START_SLACK_MS = 2 * SECOND_MS;
@@ -22,51 +20,30 @@ function growthReader(home: Home): (process: ProcessReading) => number | undefin
 
 export interface Listing {
   sessions: OpenSession[];
-  machine: Machine;
+  scan: Scan;
 }
 
-/** The user's open sessions, the largest first. Starts no client, and needs no monitor. */
+/** The user's open sessions and hosts, the largest first. Starts no client, and needs no monitor. */
 export async function listSessions(home: Home): Promise<Listing> {
-  const machine = await readMachine(home);
-  const { processes, sessions, details } = machine;
-  const byPid = new Map(processes.map((one) => [one.pid, one]));
-  const treeOf = treeWalker(machine);
+  const scan = await scanOrRefuse(home);
+  const treeOf = treeWalker(scan);
   const growthOf = growthReader(home);
-  const listed = details.flatMap((detail): OpenSession[] => {
-    const { pid, cwd, sessionId, transcript, status, jobId, variables = {}, mcpServers } = detail;
-    const root = byPid.get(pid);
+  const listed = scan.details.flatMap((session): OpenSession[] => {
+    const root = scan.processes.find(({ pid }) => pid === session.pid);
     if (!root || root.uid !== process.geteuid?.()) return [];
-    const servers = mcpServers.flatMap(({ pid, name, scope }) => {
-      const top = byPid.get(pid);
-      if (!top) return [];
-      const memoryBytes = memoryOf(treeOf(top).whole);
-      return { pid, name: safeName(name ?? top.tool ?? top.name, 64), isGlobal: scope === 'user', memoryBytes };
-    });
     const tree = treeOf(root);
-    const usage = { tree, memoryBytes: memoryOf(tree.whole), growthBytesPerHour: growthOf(root), mcpServers: servers };
-    if (isSharedServer(detail)) {
-      const stopCommand = stopCommandOf(detail, machine);
-      return [{ process: root, client: 'codex', isSharedServer: true, stopCommand, ...usage }];
-    }
-    const reading = sessions.find((one) => one.pid === pid);
-    if (!reading) return [];
-    const { client, project, lastActiveAt } = reading;
-    const job = jobId ? { id: jobId, variables } : undefined;
     return [
       {
+        ...session,
         process: root,
-        client: client as ClientId,
-        project,
-        lastActiveAt,
-        cwd,
-        sessionId,
-        transcript,
-        status,
-        job,
-        ...usage,
+        tree,
+        memoryBytes: memoryOf(tree.whole),
+        growthBytesPerHour: growthOf(root),
+        mcpServers: scan.mcpServers.get(root.pid) ?? [],
+        stopCommand: session.isHost ? stopCommandOf(session, scan) : undefined,
       },
     ];
   });
-  const complete = listed.map((one) => withServedThread(one, listed, machine));
-  return { sessions: complete.sort((a, b) => b.memoryBytes - a.memoryBytes), machine };
+  const complete = listed.map((one) => withHostedThread(one, listed, scan));
+  return { sessions: complete.sort((a, b) => b.memoryBytes - a.memoryBytes), scan };
 }

@@ -1,67 +1,64 @@
-import type { ProcessReading, SessionReading } from '../core/snapshot.ts';
-import type { Variables } from '../process/launch.ts';
+// One look at the processes and sessions, for a command. The monitor keeps a `SessionScanner` of its own.
+import { ALL_CLIENTS } from '../clients/index.ts';
+import { messageOf, refusal, type UserError } from '../core/errors.ts';
+import { printable } from '../core/safe-text.ts';
+import { lifeOf, ownInstanceId } from '../process/identity.ts';
 import { processTable } from '../process/table.ts';
-import type { Effort, ProcessTable } from '../process/types.ts';
+import type { ProcessTable } from '../process/types.ts';
+import { tryList } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
-import type { SessionFacts } from './activity.ts';
-import { type McpScope, McpSettings, matchServer } from './mcp-names.ts';
-import { WANTED_VARIABLES } from './ownership/markers.ts';
-import { Census } from './ownership/scanner.ts';
-import type { Terminal } from './terminal.ts';
+import { readVerdict } from '../store/light/read-verdict.ts';
+import { readSilences } from '../store/light/silences.ts';
+import { findMcpServers, type McpServer, mcpCandidates } from './mcp-servers.ts';
+import { markedClients, marksOf, WANTED_VARIABLES } from './ownership/marks.ts';
+import { type ScanResult, SessionScanner } from './scanner.ts';
+import type { TreeSource } from './tree.ts';
 
-/** The top process of an MCP server, and the setting that started it where that can be told. */
-export interface McpServer {
-  pid: number;
-  name?: string;
-  scope?: McpScope;
+export interface Scan extends ScanResult, TreeSource {
+  /** By the PID of the session or host that started them. */
+  mcpServers: Map<number, McpServer[]>;
 }
 
-/** Private: for the user's own eyes, never for a snapshot. */
-export interface SessionDetail extends SessionFacts {
-  mcpServers: McpServer[];
-  variables?: Variables;
-}
-
-export interface Scan {
-  processes: ProcessReading[];
-  sessions: SessionReading[];
-  details: SessionDetail[];
-  terminals: Map<number, Terminal>;
-}
-
-const AT_ONCE: Effort = { now: true, lit: false };
-
-/** One look at the processes and sessions, helped by what the monitor has saved. It writes nothing. */
+/** Uses what the monitor has saved, and writes nothing. */
 export async function scanProcesses(home: Home, table: ProcessTable = processTable): Promise<Scan> {
   try {
-    const census = new Census({ table, home, now: Date.now, readOnly: true });
-    const { processes, sessions, facts } = await census.count(AT_ONCE);
-    const byPid = new Map(processes.map((process) => [process.pid, process]));
-    const starterKind = (ppid: number): string | undefined => {
-      const parent = byPid.get(ppid);
-      return parent?.kind === 'shell' && byPid.get(parent.ppid)?.kind === 'mcp' ? 'mcp' : parent?.kind;
-    };
-    // A server that has only just started is not yet `mcp` by its position, but its setting can still name it.
-    const candidates = processes.filter(
-      ({ kind, owner, ppid, zombie }) =>
-        owner &&
-        !zombie &&
-        (kind === 'mcp' ? starterKind(ppid) !== 'mcp' : kind === 'other' && starterKind(ppid) === 'agent'),
-    );
-    const launches = await table.readLaunches(census.kernelProcesses(candidates), WANTED_VARIABLES, true);
-    const settings = new McpSettings();
-    const details = facts.map(async ({ session, ...detail }): Promise<SessionDetail> => {
-      const own = candidates.filter(({ owner }) => owner === session.pid);
-      const configured = own.length > 0 ? await settings.serversOf(session, detail.cwd) : [];
-      const mcpServers = own.flatMap(({ pid, kind }) => {
-        const launch = launches.get(pid);
-        const setting = launch && matchServer(configured, launch);
-        return setting || kind === 'mcp' ? { pid, name: setting?.name, scope: setting?.scope } : [];
-      });
-      return { ...detail, mcpServers, variables: session.variables };
-    });
-    return { processes, sessions, details: await Promise.all(details), terminals: census.terminals() };
+    const scanner = new SessionScanner({ table, home, now: Date.now, readOnly: true });
+    const result = await scanner.scan({ now: true, lit: false });
+    const scan = { ...result, terminals: scanner.terminals(), kept: readSilences(home).kept };
+    const candidates = mcpCandidates(scan.processes);
+    const launches = await table.readLaunches(scanner.factsOf(candidates), WANTED_VARIABLES, true);
+    return { ...scan, mcpServers: await findMcpServers(scan, candidates, launches) };
   } finally {
     table.close();
   }
+}
+
+const unseen = (cause: string): UserError =>
+  refusal(`this machine's processes cannot be seen from here (${cause}). Run this outside the sandbox`);
+
+/** Whether this PID namespace was made for one command. A container's was not, and has no monitor of ours outside it. */
+function isInSandbox(home: Home, { processes }: Scan): boolean {
+  if (process.platform !== 'linux') return false;
+  const init = processes.find(({ pid }) => pid === 1);
+  const sandboxes = [/^bwrap/, ...ALL_CLIENTS.map(({ processes }) => processes.sandboxInit)];
+  if (process.pid === 1 || sandboxes.some((name) => name?.test(init?.name ?? ''))) return true;
+  // An agent's command whose client is nowhere to be seen, below an init that the same user started.
+  if (init?.uid === process.geteuid?.() && markedClients(marksOf({ variables: process.env })).length > 0) return true;
+  const isMonitorOutside = tryList(home.monitorLock).some((instanceId) => lifeOf(instanceId) === 'unseen');
+  return isMonitorOutside && readVerdict(home.verdict).light !== 'UNKNOWN';
+}
+
+/** Refuses where a sandbox hides the processes, since an empty list would say that no session is open. */
+export async function scanOrRefuse(home: Home, table?: ProcessTable): Promise<Scan> {
+  let scan: Scan;
+  try {
+    // Throws where the table is not that of our own namespace.
+    ownInstanceId();
+    scan = await scanProcesses(home, table);
+  } catch (error) {
+    throw unseen(printable(messageOf(error), 200));
+  }
+  if (scan.processes.length === 0) throw unseen('the process table is empty');
+  if (scan.details.length === 0 && isInSandbox(home, scan)) throw unseen('this is another PID namespace');
+  return scan;
 }

@@ -1,51 +1,105 @@
-import { join } from 'node:path';
-import { MiB } from '../core/units.ts';
-import { fileName } from '../process/launch.ts';
-import type { OpenFile } from '../process/types.ts';
-import { readSmallFile, tryList, tryParseJson, tryStat } from '../store/files.ts';
-import { clientFolder } from './folders.ts';
-import type { Session } from './ownership/member.ts';
+// Reads a session's transcript, from its end, in whatever format its client writes.
+import * as z from 'zod/mini';
+import { CLIENTS, type ClientId } from '../clients/index.ts';
+import { inside, withoutInjected } from '../clients/injected-text.ts';
+import type { Entry } from '../clients/transcripts.ts';
+import { KiB, MiB } from '../core/units.ts';
+import { tryParseJson } from '../store/files.ts';
+import { linesFromEnd } from '../store/lines-from-end.ts';
+import { lenient } from '../store/state-file.ts';
 
-export interface Transcript {
-  path: string;
-  modifiedAt: number;
+export const MAX_MESSAGES = 50;
+const MAX_CHARACTERS = { user: 300, assistant: 2000, summary: 20_000 };
+/** However large the transcript, no more than this is read. */
+const TAIL_BYTES = 32 * MiB;
+
+/** 0 when the transcript gives no time. */
+const time = z.catch(z.number(), 0);
+
+export const conversationSchema = z.object({
+  /** Oldest first. */
+  messages: z.array(z.object({ role: z.enum(['user', 'assistant']), text: z.string(), at: time })),
+  /** From the newest compaction. */
+  summary: lenient(z.object({ text: z.string(), at: time })),
+});
+
+export type Conversation = z.infer<typeof conversationSchema>;
+export type Message = Conversation['messages'][number];
+
+/** At most `limit` UTF-16 units, the ellipsis included, and never half a character. */
+export function clip(text: string, limit: number): string {
+  return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
-/** Those that exist, the last written first. */
-export function newestFirst(paths: string[]): Transcript[] {
-  return paths
-    .flatMap((path) => {
-      const modifiedAt = tryStat(path)?.mtimeMs;
-      return modifiedAt === undefined ? [] : { path, modifiedAt };
-    })
-    .sort((a, b) => b.modifiedAt - a.modifiedAt);
+export function messageFrom(role: Message['role'], raw: string, at: number): Message | undefined {
+  const text = withoutInjected(raw);
+  return text ? { role, text: clip(text, MAX_CHARACTERS[role]), at } : undefined;
 }
 
-export function claudeTranscriptPath({ variables }: Session, cwd: string, sessionId: string): string {
-  return join(clientFolder('claude', variables), 'projects', cwd.replace(/[^a-zA-Z0-9]/g, '-'), `${sessionId}.jsonl`);
+export function summaryFrom(raw: string, at: number): Conversation['summary'] {
+  // A model may write its analysis first, and the summary in a tag after it.
+  const text = inside('summary', raw) ?? raw.trim();
+  return text ? { text: clip(text, MAX_CHARACTERS.summary), at } : undefined;
 }
 
-/** Codex keeps its transcripts open. Names begin with the time, and subagents start after the main thread. */
-export function codexTranscriptPaths(open: OpenFile[]): string[] {
-  const paths = open.map(({ path }) => path).filter((path) => /\/sessions\/.*\/rollout-[^/]*\.jsonl$/.test(path));
-  return [...new Set(paths)].sort();
+const lineSchema = z.looseObject({ timestamp: lenient(z.string()) });
+
+function* entriesFromEnd(client: ClientId, path: string): Generator<Entry & { at: number }> {
+  const read = CLIENTS[client].transcripts?.createReader();
+  if (!read) return;
+  for (const bytes of linesFromEnd(path, TAIL_BYTES)) {
+    const line = lineSchema.safeParse(tryParseJson(bytes.toString())).data;
+    const entry = line && read(line);
+    if (entry) yield { ...entry, at: Date.parse(line.timestamp ?? '') || 0 };
+  }
 }
 
-export const codexSessionId = (path: string): string | undefined =>
-  /([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\.jsonl$/.exec(path)?.[1];
+/** The last messages, and the newest summary among them. */
+export function readConversation(client: ClientId, path: string): Conversation {
+  const messages: Message[] = [];
+  let summary: Conversation['summary'];
+  for (const { role, text = '', at } of entriesFromEnd(client, path)) {
+    if (role === 'summary') summary ??= summaryFrom(text, at);
+    const message = role && role !== 'summary' && messageFrom(role, text, at);
+    if (message && messages.unshift(message) === MAX_MESSAGES) break;
+  }
+  return { messages, summary };
+}
 
-/** Gemini's chats for the session's folder. Nothing in them names the process. */
-export function geminiTranscriptPaths({ variables, folder }: Session): string[] {
-  if (!folder) return [];
-  const root = clientFolder('gemini', variables);
-  const index = tryParseJson(readSmallFile(join(root, 'projects.json'), MiB)) as {
-    projects?: Record<string, unknown>;
-  } | null;
-  const project = index?.projects?.[folder];
-  const chats = join(root, 'tmp', fileName(typeof project === 'string' ? project : folder), 'chats');
-  const names = tryList(chats).filter((name) => /^session-.*\.jsonl?$/.test(name));
-  return names
-    .sort()
-    .slice(-200)
-    .map((name) => join(chats, name));
+/** Whether the last turn is unfinished. `undefined` when the transcript does not say. */
+export function isMidTurn(client: ClientId, path: string): boolean | undefined {
+  for (const { midTurn } of entriesFromEnd(client, path)) if (midTurn !== undefined) return midTurn;
+  return undefined;
+}
+
+const TIMESTAMP = '"timestamp":"';
+/** A client may write an old message again, so the search ends only after this much of them in a row. */
+const OLD_LINES_BYTES = 128 * KiB;
+
+function timeIn(line: Buffer): number | undefined {
+  const found = line.indexOf(TIMESTAMP);
+  const start = found + TIMESTAMP.length;
+  return (found >= 0 && Date.parse(line.toString('latin1', start, line.indexOf('"', start)))) || undefined;
+}
+
+/**
+ * A time since which the conversation has surely not been compacted. Stops looking at `horizon`, or after `maxBytes`.
+ * A listing asks this of every session, so it searches the bytes and parses no line.
+ */
+export function uncompactedSince(
+  client: ClientId,
+  path: string,
+  horizon: number,
+  maxBytes: number,
+): number | undefined {
+  const mark = CLIENTS[client].transcripts?.compaction?.mark;
+  if (!mark) return undefined;
+  let since: number | undefined;
+  let oldBytes = 0;
+  for (const line of linesFromEnd(path, maxBytes)) {
+    since = timeIn(line) ?? since;
+    oldBytes = since !== undefined && since <= horizon ? oldBytes + line.length : 0;
+    if (line.includes(mark) || oldBytes > OLD_LINES_BYTES) break;
+  }
+  return since;
 }

@@ -1,15 +1,22 @@
-import { groupBy, sumOf } from '../core/lists.ts';
+// A session's processes: all that count towards its memory, those that go when it is closed, and those that are spared.
+import { sumOf } from '../core/lists.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import type { ListedProcess } from '../core/verdict.ts';
+import { ProcessTree } from '../process/tree.ts';
 import { PROTECTED_KINDS } from '../signals/who-may-end-what.ts';
 import { isKept } from '../store/light/silences.ts';
-import type { Scan } from './scan.ts';
+import { isDetachedFrom, type Terminal } from './ownership/detached.ts';
 
 export const memoryOf = (processes: { memoryBytes: number }[]): number =>
   sumOf(processes, ({ memoryBytes }) => memoryBytes);
 
-/** A scan, and what the person has marked with `keep`. */
-export type Machine = Scan & { kept: ListedProcess[] };
+export interface TreeSource {
+  processes: ProcessReading[];
+  /** By PID, for each process that has a controlling terminal. */
+  terminals: Map<number, Terminal>;
+  /** What the person has marked with `keep`. */
+  kept: ListedProcess[];
+}
 
 /** The top of a branch that is to live on. */
 export interface Spared {
@@ -26,52 +33,43 @@ export interface Tree {
 }
 
 /** Indexes the table once, and returns how to walk it from any process. */
-export function treeWalker({ processes, kept, terminals }: Machine): (root: ProcessReading) => Tree {
-  const byPid = new Map(processes.map((one) => [one.pid, one]));
-
-  function descendsFrom(one: ProcessReading, pid: number): boolean {
-    const line = new Set([one.ppid]);
-    for (const above of line) line.add(byPid.get(above)?.ppid ?? above);
-    return line.has(pid);
-  }
+export function treeWalker({ processes, kept, terminals }: TreeSource): (root: ProcessReading) => Tree {
+  const byAncestry = new ProcessTree(processes);
 
   function isOrphan(one: ProcessReading): boolean {
-    const owner = one.owner === undefined || one.owner === one.pid ? undefined : byPid.get(one.owner);
-    // An orphan still hangs from the session that started it, unless that PID is a younger session's by now.
+    const owner = one.owner === undefined || one.owner === one.pid ? undefined : byAncestry.get(one.owner);
+    // The owner's PID may be a younger session's by now.
     if (!owner || owner.startedAt > one.startedAt) return false;
-    return byPid.get(one.ppid)?.owner !== owner.pid && !descendsFrom(one, owner.pid);
+    return byAncestry.get(one.ppid)?.owner !== owner.pid && !byAncestry.ancestorsOf(one).includes(owner);
   }
 
+  // An orphan is hung back under the session that started it.
   const orphans = new Set(processes.filter(isOrphan));
-  const below = groupBy(processes, (one) => (orphans.has(one) ? one.owner : one.ppid));
+  const byOwnership = new ProcessTree(
+    processes.map((one) => ({ pid: one.pid, ppid: (orphans.has(one) && one.owner) || one.ppid, one })),
+  );
 
-  /** As after `setsid`. A client starts every command that way, and a test runner its browser. */
-  const hasLeftItsTerminal = ({ pid, ppid, pgid, kind }: ProcessReading): boolean =>
-    pgid === pid && !terminals.has(pid) && kind !== 'test' && byPid.get(ppid)?.kind !== 'agent';
+  function walk({ pid }: ProcessReading, enters: (one: ProcessReading) => boolean): ProcessReading[] {
+    const top = byOwnership.get(pid);
+    return byOwnership.withDescendants(top ? [top] : [], ({ one }) => enters(one)).map(({ one }) => one);
+  }
 
   function whySpared(one: ProcessReading, root: ProcessReading): string | undefined {
     // An agent that is still a command of the root ends with it, like any other command.
     if ((PROTECTED_KINDS.has(one.kind) && one.kind !== 'agent') || one.kind === 'app') return one.kind;
     if (one.uid !== root.uid) return "another user's";
     if (isKept(kept, one)) return 'kept';
-    const isUnderNohup = (one.detached && !root.detached) || terminals.get(one.pid)?.isUnderNohup;
-    return isUnderNohup || orphans.has(one) || hasLeftItsTerminal(one) ? 'detached' : undefined;
-  }
-
-  function walk(root: ProcessReading, isWanted: (one: ProcessReading) => boolean): ProcessReading[] {
-    const found = new Set([root]);
-    for (const { pid } of found) for (const child of below.get(pid) ?? []) if (isWanted(child)) found.add(child);
-    return [...found];
+    const isDetached = orphans.has(one) || isDetachedFrom(root, one, byAncestry.get(one.ppid), terminals.get(one.pid));
+    return isDetached ? 'detached' : undefined;
   }
 
   return (root) => {
-    const members = walk(root, (one) => !one.zombie && !whySpared(one, root));
-    const spared = members
-      .flatMap(({ pid }) => below.get(pid) ?? [])
-      .flatMap((process) => {
-        const why = !process.zombie && whySpared(process, root);
-        return why ? { process, why } : [];
-      });
+    const spared: Spared[] = [];
+    const members = walk(root, (process) => {
+      const why = !process.zombie && process !== root && whySpared(process, root);
+      if (why) spared.push({ process, why });
+      return !process.zombie && !why;
+    });
     return { whole: walk(root, ({ kind }) => kind !== 'host'), members, spared };
   };
 }

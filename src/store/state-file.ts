@@ -36,3 +36,7 @@ export function soundEntries<Entry>(entry: z.ZodMiniType<Entry>): z.ZodMiniType<
     list.map((item) => entry.safeParse(item)).flatMap((result) => (result.success ? [result.data] : []));
   return z.pipe(z.catch(z.array(z.unknown()), []), z.transform(keepSound));
 }
+
+/** A field that counts as missing when it is of another shape, and so does not cost the others. */
+export const lenient = <Schema extends z.ZodMiniType>(schema: Schema): z.ZodMiniCatch<z.ZodMiniOptional<Schema>> =>
+  z.catch(z.optional(schema), undefined);

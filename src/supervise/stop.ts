@@ -1,14 +1,15 @@
+import { newestFirst } from '../clients/transcripts.ts';
 import { signalAll } from '../process/end/signal.ts';
 import { terminate } from '../process/end/terminate.ts';
 import { parseInstanceId } from '../process/facts.ts';
 import { lifeOf, readProcess } from '../process/identity.ts';
-import { type Aftermath, aftermathLines, leave, namesOf } from '../sessions/close/leave.ts';
-import { type Leaving, planLeaving, standingsWithout } from '../sessions/close/plan.ts';
+import { type CloseResult, executePlan } from '../sessions/close/execute.ts';
+import { type ClosePlan, planClose, standingsWithout } from '../sessions/close/plan.ts';
+import { namesOf, resultLines } from '../sessions/close/report.ts';
 import { BUSY_SHARE, runningText, sampleCpu } from '../sessions/close/working.ts';
 import { listSessions } from '../sessions/list.ts';
+import type { Scan } from '../sessions/scan.ts';
 import type { OpenSession } from '../sessions/session.ts';
-import { newestFirst } from '../sessions/transcripts.ts';
-import type { Machine } from '../sessions/tree.ts';
 import { isPassive } from '../signals/disposable.ts';
 import type { Home } from '../store/home.ts';
 import { commandIn, findHolder } from './holder.ts';
@@ -17,7 +18,7 @@ import { pause } from './switches.ts';
 import { closePane, findPane } from './tmux.ts';
 import type { Unit } from './unit.ts';
 
-const NOTHING: Leaving = {
+const NOTHING: ClosePlan = {
   signalled: [],
   killedOutright: [],
   commands: [],
@@ -28,27 +29,27 @@ const NOTHING: Leaving = {
 };
 
 /** Of what a client has left, only the disposable goes. Nothing does once its PID is another's. */
-function planAfterCrash(instanceId: string, machine: Machine): Leaving {
+function planAfterCrash(instanceId: string, scan: Scan): ClosePlan {
   const root = parseInstanceId(instanceId);
-  if (!root || machine.processes.some(({ pid, zombie }) => pid === root.pid && !zombie)) return NOTHING;
-  const left = machine.processes.filter(({ owner, zombie, identity = '' }) => {
+  if (!root || scan.processes.some(({ pid, zombie }) => pid === root.pid && !zombie)) return NOTHING;
+  const left = scan.processes.filter(({ owner, zombie, identity = '' }) => {
     const { boot, pidNamespace, stamp = 0 } = parseInstanceId(identity) ?? {};
     const isYounger = boot === root.boot && pidNamespace === root.pidNamespace && stamp >= root.stamp;
     return owner === root.pid && isYounger && !zombie;
   });
-  const standings = standingsWithout([], machine);
+  const standings = standingsWithout([], scan);
   const signalled = left.filter(({ pid }) => standings.get(pid)?.standing === 'disposable');
   const spared = left.filter((one) => !signalled.includes(one)).map((process) => ({ process, why: 'may be wanted' }));
   return { ...NOTHING, signalled, spared };
 }
 
-export function planFor(instanceId: string, machine: Machine): Leaving {
-  const root = machine.processes.find(({ identity, zombie }) => !zombie && identity?.startsWith(`${instanceId}-`));
-  return root ? planLeaving(root, machine) : planAfterCrash(instanceId, machine);
+export function planFor(instanceId: string, scan: Scan): ClosePlan {
+  const root = scan.processes.find(({ identity, zombie }) => !zombie && identity?.startsWith(`${instanceId}-`));
+  return root ? planClose(root, scan) : planAfterCrash(instanceId, scan);
 }
 
 interface Outlook {
-  plan: Leaving;
+  plan: ClosePlan;
   /** The sessions that the unit is or wraps. Left out when the processes could not be scanned. */
   own?: OpenSession[];
 }
@@ -56,7 +57,7 @@ interface Outlook {
 async function readOutlook(home: Home, instanceId: string): Promise<Outlook> {
   const listing = await listSessions(home).catch(() => undefined);
   if (listing) {
-    const plan = planFor(instanceId, listing.machine);
+    const plan = planFor(instanceId, listing.scan);
     return { plan, own: listing.sessions.filter(({ process }) => plan.signalled.includes(process)) };
   }
   // A machine too strained for a scan is the one that most needs the root ended.
@@ -71,7 +72,12 @@ function endangeredText({ plan, own = [] }: Outlook): string | undefined {
 }
 
 /** No hook fires while tests run, or in a client that lacks our hooks, so silence alone does not show a hang. */
-async function signOfLife(home: Home, unit: Unit, { work }: Leaving, own: OpenSession[]): Promise<string | undefined> {
+async function signOfLife(
+  home: Home,
+  unit: Unit,
+  { work }: ClosePlan,
+  own: OpenSession[],
+): Promise<string | undefined> {
   const transcripts = newestFirst(own.flatMap(({ transcript }) => transcript ?? []));
   if (transcripts.some(({ modifiedAt }) => Date.now() - modifiedAt < unit.staleAfterMs))
     return 'its transcript is still being written';
@@ -102,9 +108,9 @@ async function leavePane(
   home: Home,
   name: string,
   instanceId: string,
-  plan: Leaving,
+  plan: ClosePlan,
   graceMs: number,
-): Promise<Aftermath> {
+): Promise<CloseResult> {
   const { signalled, killedOutright } = plan;
   const holder = await findHolder(home, name, instanceId);
   const holders = holder ? [holder] : [];
@@ -114,12 +120,12 @@ async function leavePane(
     (one) => one.kind !== 'agent' && killedOutright.some(({ ppid }) => ppid === one.pid),
   );
   signalAll(wrappers, 'SIGSTOP');
-  return leave(plan, { graceMs }, async () => {
+  return executePlan(plan, { graceMs }, async () => {
     if (lifeOf(instanceId) === 'gone') await terminate(holders, { graceMs: 0 });
   });
 }
 
-export async function endUnit(home: Home, name: string, instanceId: string, graceMs: number): Promise<Aftermath> {
+export async function endUnit(home: Home, name: string, instanceId: string, graceMs: number): Promise<CloseResult> {
   return leavePane(home, name, instanceId, (await readOutlook(home, instanceId)).plan, graceMs);
 }
 
@@ -141,7 +147,7 @@ export async function stopUnit(
   const outlook = instanceId ? await readOutlook(home, instanceId) : { plan: NOTHING };
   const loss = force ? undefined : endangeredText(outlook);
   if (loss) return { isGone: false, lines: [`Left running, since ${loss}. --force stops it anyway`] };
-  const lines = instanceId ? aftermathLines(await leavePane(home, name, instanceId, outlook.plan, graceMs)) : [];
+  const lines = instanceId ? resultLines(await leavePane(home, name, instanceId, outlook.plan, graceMs)) : [];
   const isGone = !instanceId || lifeOf(instanceId) === 'gone';
   if (pane && isGone) await closePane(home, pane);
   return { isGone, lines };

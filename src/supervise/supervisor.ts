@@ -1,7 +1,8 @@
 import { messageOf } from '../core/errors.ts';
 import { formatDuration, MINUTE_MS, plural } from '../core/units.ts';
 import type { Verdict } from '../core/verdict.ts';
-import { type Aftermath, aftermathLines, namesOf } from '../sessions/close/leave.ts';
+import type { CloseResult } from '../sessions/close/execute.ts';
+import { namesOf, resultLines } from '../sessions/close/report.ts';
 import { afterFailure, holdOn, inOrderOfShedding, isShortOfMemory, nextToStart, type Tracked } from './policy.ts';
 import { type Downfall, freshState, type States } from './state.ts';
 import type { Settings, Unit } from './unit.ts';
@@ -29,7 +30,7 @@ export interface World {
   /** What would be lost if it were ended for this reason, in words. */
   lossFrom(unit: Unit, instanceId: string, reason: 'hung' | 'shed'): Promise<string | undefined>;
   /** Ends the process as leaving would, or what it has left that is disposable. */
-  stop(name: string, instanceId: string): Promise<Aftermath>;
+  stop(name: string, instanceId: string): Promise<CloseResult>;
   save(states: States): void;
   report(name: string, happening: Happening, text: string): void;
 }
@@ -126,10 +127,10 @@ export class Supervisor {
     if (!state.instanceId) return [];
     // Should we be killed now, the next supervisor must not take this for a crash.
     this.world.save(this.states);
-    const aftermath = await this.world.stop(unit.name, state.instanceId);
-    if (state.down) state.down.spared = namesOf(aftermath.spared.map(({ process }) => process)) || undefined;
+    const result = await this.world.stop(unit.name, state.instanceId);
+    if (state.down) state.down.spared = namesOf(result.spared.map(({ process }) => process)) || undefined;
     if (!this.world.isAlive(state.instanceId)) state.instanceId = undefined;
-    return aftermathLines(aftermath);
+    return resultLines(result);
   }
 
   private async shedOne(tracked: Tracked[], settings: Settings): Promise<void> {

@@ -2,9 +2,9 @@ import { mkdirSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import { transcriptPath } from '../../src/clients/claude/sessions.ts';
 import { GiB, HOUR_MS, MiB } from '../../src/core/units.ts';
 import { lifeOf, readProcess } from '../../src/process/identity.ts';
-import { claudeTranscriptPath } from '../../src/sessions/transcripts.ts';
 import { writeAtomically } from '../../src/store/files.ts';
 import { writeStatus } from '../../src/store/light/status.ts';
 import { tryLock } from '../../src/store/lock.ts';
@@ -70,7 +70,7 @@ test('close ends the idle session with its tree, spares its editor, and refuses 
   const [idle, busy] = await Promise.all(['idle', 'busy'].map((status) => startSession({ env: box.env, status })));
   writeTranscript(
     [LINES.claude.user('Fix the cart')],
-    claudeTranscriptPath({ variables: box.env }, idle.cwd, idle.sessionId),
+    transcriptPath(join(box.userHome, '.claude'), idle.cwd, idle.sessionId),
   );
   const mcpServers = { stubborn: { command: process.execPath, args: ['server'] } };
   writeFileSync(join(box.userHome, '.claude.json'), JSON.stringify({ mcpServers }));

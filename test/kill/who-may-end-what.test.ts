@@ -6,8 +6,7 @@ import { UserError } from '../../src/core/errors.ts';
 import { GiB } from '../../src/core/units.ts';
 import { whoseIs } from '../../src/hooks/warning/culprit-line.ts';
 import { killCulprits } from '../../src/kill/kill-culprits.ts';
-import { findCaller } from '../../src/sessions/caller.ts';
-import { nearestSession } from '../../src/sessions/own-session.ts';
+import { findCaller, nearestClient } from '../../src/sessions/caller.ts';
 import { Signals } from '../../src/signals/signals.ts';
 import { Judge } from '../../src/verdict/judge.ts';
 import { probing, STAND_INS } from '../support/probing.ts';
@@ -32,9 +31,9 @@ function allowed({ session, isProtected, isDisposable }, caller) {
 function findAs(machine, rows, { session, conduct }) {
   const line = [];
   for (let row = machine.table.get(session?.runner); row; row = machine.table.get(row.ppid)) {
-    line.push({ process: rows.get(row.pid), nature: recognise(row) });
+    line.push({ process: rows.get(row.pid), program: recognise(row) });
   }
-  return findCaller(machine.home, { ...session?.marks, MAC_PRESSURE_MODE: conduct }, nearestSession(line) ?? null);
+  return findCaller(machine.home, { ...session?.marks, MAC_PRESSURE_MODE: conduct }, nearestClient(line) ?? null);
 }
 
 async function wouldEnd(target, request) {

@@ -63,7 +63,7 @@ test.for(['claude', 'codex', 'gemini'])(
     for (const name of ['server', 'orphan', 'command']) {
       pids[name] = endWithTest(await until(`the ${name}`, () => Number(tryReadText(at(`${name}.pid`))), 100_000));
     }
-    const { processes, sessions, details } = await until('the server to count as one', async () => {
+    const { processes, sessions, details, mcpServers } = await until('the server to count as one', async () => {
       const scan = await scanProcesses(home);
       return scan.processes.find(({ pid }) => pid === pids.server).kind === 'mcp' && scan;
     });
@@ -75,10 +75,10 @@ test.for(['claude', 'codex', 'gemini'])(
     expect(own).toMatchObject([
       {
         transcript: expect.stringMatching(/\.jsonl$/),
-        mcpServers: [{ pid: pids.server, name: 'notes', scope: 'user' }],
       },
     ]);
     const { pid } = own[0];
+    expect(mcpServers.get(pid)).toMatchObject([{ pid: pids.server, name: 'notes', isGlobal: true }]);
     expect(sessions).toContainEqual({ pid, client, project: 'project', lastActiveAt: expect.any(Number) });
     const of = (name) => processes.find((row) => row.pid === pids[name]);
     expect([of('command'), of('orphan'), of('server')]).toMatchObject([

@@ -14,7 +14,8 @@ function writeAt(path, at, content = '') {
 }
 
 describe.each(STAND_INS)('on %s', (_os, standIn) => {
-  const detailsOf = async (machine) => (await scanProcesses(machine.home, machine.platform().processes)).details;
+  const scanOf = async (machine) => await scanProcesses(machine.home, machine.platform().processes);
+  const detailsOf = async (machine) => (await scanOf(machine)).details;
 
   test("Claude Code's registry tells when it last worked, unless an earlier session left it", async () => {
     const machine = probing(standIn);
@@ -34,7 +35,7 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     register({ status: 'idle', statusUpdatedAt: startedAt + 3000 });
     expect(await session()).toEqual({ pid, client: 'claude', project: 'my _shop_', lastActiveAt: startedAt + 3000 });
     expect(await detailsOf(machine)).toMatchObject([
-      { pid, cwd: '/work/my "shop"', sessionId: 's1', status: 'idle', transcript, mcpServers: [] },
+      { pid, cwd: '/work/my "shop"', sessionId: 's1', status: 'idle', transcript },
     ]);
     register({ status: 'busy', statusUpdatedAt: startedAt + 3000 });
     expect((await session()).lastActiveAt).toBe(machine.now());
@@ -42,6 +43,8 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     expect((await session()).lastActiveAt).toBe(startedAt + 7000);
     register({ status: 'busy', startedAt: startedAt - 60_000 });
     expect((await session()).lastActiveAt).toBeUndefined();
+    register({ kind: 'bg', jobId: 'j1' });
+    expect((await detailsOf(machine))[0].backgroundStop).toMatchObject({ command: 'claude', args: ['stop', 'j1'] });
     register({ sessionId: '../s1' });
     expect((await detailsOf(machine))[0].sessionId).toBeUndefined();
   });
@@ -103,15 +106,15 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
       serve(claude, command),
     );
     const [git, notes] = [serve(codex, 'uv tool uvx mcp-server-git'), serve(gemini, '/usr/bin/notesd')];
-    expect((await detailsOf(machine)).map(({ mcpServers }) => mcpServers)).toEqual([
+    expect([...(await scanOf(machine)).mcpServers.values()]).toMatchObject([
       [
-        { pid: browser, name: 'browser', scope: 'user' },
-        { pid: db, name: 'my_db', scope: 'local' },
-        { pid: docs, name: 'docs', scope: 'project' },
-        { pid: unknown },
+        { pid: browser, name: 'browser', isGlobal: true },
+        { pid: db, name: 'my_db', isGlobal: false },
+        { pid: docs, name: 'docs', isGlobal: false },
+        { pid: unknown, name: 'node', isGlobal: false },
       ],
-      [{ pid: git, name: 'git', scope: 'user' }],
-      [{ pid: notes, name: 'notes', scope: 'user' }],
+      [{ pid: git, name: 'git', isGlobal: true }],
+      [{ pid: notes, name: 'notes', isGlobal: true }],
     ]);
   });
 });
@@ -121,7 +124,7 @@ test("a terminal's input and output count as activity, but never from before the
   const session = { pid: 7, client: 'codex', startedAt: 10_000, tokens: [] };
   const activeAt = (input, output) => {
     utimesSync(terminal, input, output);
-    return describeSession(session, { terminal, openTranscripts: [] }, 60_000).reading.lastActiveAt;
+    return describeSession(session, { terminal, openTranscripts: [] }, 60_000).lastActiveAt;
   };
   expect([activeAt(20, 15), activeAt(20, 30), activeAt(1, 1), activeAt(99, 1)]).toEqual([
     20_000, 30_000, 10_000, 60_000,

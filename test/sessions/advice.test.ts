@@ -63,7 +63,7 @@ test.each([
 });
 
 test('a shared server is never advised for closing, and has a stop command only when it was given one', () => {
-  const server = { isSharedServer: true, growthBytesPerHour: GiB, lastActiveAt: ago(300) };
+  const server = { isHost: true, growthBytesPerHour: GiB, lastActiveAt: ago(300) };
   const advice = advise([sessionWith(10, server), sessionWith(11, { ...server, stopCommand: 'stop' })], { max: 1 });
   expect(advice.map(({ kind, command }) => [kind, command])).toEqual([
     ['leak', undefined],

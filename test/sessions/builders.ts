@@ -11,10 +11,11 @@ export const processWith = (pid, ppid, kind, fields = {}) => ({
 });
 
 /** A process may have a `terminal`, which is a path, and say `ignoresHangup`, `isUnderNohup` or `isKept`. */
-export const machineWith = (processes, fields = {}) => ({
+export const scanWith = (processes, fields = {}) => ({
   processes,
   sessions: processes.filter(({ client }) => client).map(({ pid, client }) => ({ pid, client })),
   details: [],
+  mcpServers: new Map(),
   terminals: new Map(
     processes.filter(({ terminal }) => terminal).map((one) => [one.pid, { ...one, path: one.terminal }]),
   ),
@@ -24,7 +25,7 @@ export const machineWith = (processes, fields = {}) => ({
 
 export function sessionWith(pid, { below = [], startedAt = NOW - HOUR_MS, owner = undefined, ...fields } = {}) {
   const root = processWith(pid, owner ?? 1, 'agent', { startedAt, owner, client: fields.client ?? 'claude' });
-  const tree = treeWalker(machineWith([root, ...below.map((one) => ({ owner: pid, ...one }))]))(root);
+  const tree = treeWalker(scanWith([root, ...below.map((one) => ({ owner: pid, ...one }))]))(root);
   const idle = { status: 'idle', lastActiveAt: NOW };
   return {
     process: root,

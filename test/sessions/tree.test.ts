@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
 import { treeWalker } from '../../src/sessions/tree.ts';
-import { machineWith, NOW, processWith, UID } from './builders.ts';
+import { NOW, processWith, scanWith, UID } from './builders.ts';
 
 const root = processWith(10, 1, 'agent');
 const shell = processWith(11, 10, 'shell');
 
 function pidsOf(others) {
-  const { whole, members, spared } = treeWalker(machineWith([root, ...others]))(root);
+  const { whole, members, spared } = treeWalker(scanWith([root, ...others]))(root);
   const pids = (list) => list.map(({ pid }) => pid);
   return {
     whole: pids(whole),

@@ -6,8 +6,8 @@ import { HOOK_EVENTS } from '../../clients/hooks.ts';
 import { CLIENT_IDS, CLIENTS } from '../../clients/index.ts';
 import { quoteName } from '../../core/safe-text.ts';
 import { KiB } from '../../core/units.ts';
-import { linesFromEnd } from '../../sessions/continuity/transcript/lines-from-end.ts';
 import type { Config } from '../../store/config/schema.ts';
+import { linesFromEnd } from '../../store/lines-from-end.ts';
 import { elapsedMs, isSpawn, type Lease, newLeaseId, type SpawnLease } from '../lease.ts';
 import type { Ledger } from '../ledger.ts';
 

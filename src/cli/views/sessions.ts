@@ -1,3 +1,4 @@
+import { ALL_CLIENTS } from '../../clients/index.ts';
 import { formatBytes, formatDuration, MiB, plural } from '../../core/units.ts';
 import type { Advice } from '../../sessions/advice.ts';
 import { idleMsOf, type OpenSession } from '../../sessions/session.ts';
@@ -17,7 +18,7 @@ function rowOf(session: OpenSession, now: number): string[] {
   return [
     String(session.process.pid),
     session.client,
-    session.isSharedServer ? '(shared server)' : (session.project ?? UNKNOWN),
+    session.isHost ? '(shared server)' : (session.project ?? UNKNOWN),
     formatDuration(Math.max(0, now - session.process.startedAt)),
     session.status === 'busy' ? 'working' : idle,
     formatBytes(session.memoryBytes),
@@ -32,13 +33,14 @@ function totalBytes(sessions: OpenSession[]): number {
 }
 
 export function listingText(sessions: OpenSession[], advice: Advice[], now: number): string {
-  if (sessions.length === 0) return 'No Claude Code, Codex or Gemini CLI session is open.';
+  if (sessions.length === 0)
+    return `No ${new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(ALL_CLIENTS.map(({ title }) => title))} session is open.`;
   const header = ['PID', 'CLIENT', 'PROJECT', 'AGE', 'IDLE', 'MEMORY', 'PER HOUR', 'MCP SERVERS'];
   const isGrowthUnknown = sessions.every(({ growthBytesPerHour }) => growthBytesPerHour === undefined);
   return [
     ...tableLines([header, ...sessions.map((session) => rowOf(session, now))], [0, 3, 4, 5, 6]),
     '',
-    `${plural(sessions.filter(({ isSharedServer }) => !isSharedServer).length, 'session')}, ${formatBytes(totalBytes(sessions))} in all.` +
+    `${plural(sessions.filter(({ isHost }) => !isHost).length, 'session')}, ${formatBytes(totalBytes(sessions))} in all.` +
       (isGrowthUnknown ? ' Growth shows once the monitor has watched them for a while.' : ''),
     ...advice.map(({ text, command }) => `\n${text}${command ? `\n  ${command}` : ''}`),
   ].join('\n');
@@ -53,7 +55,7 @@ export function listingJson(sessions: OpenSession[], advice: Advice[], now: numb
     pid: session.process.pid,
     client: session.client,
     project: session.project ?? null,
-    isSharedServer: session.isSharedServer ?? false,
+    isSharedServer: session.isHost ?? false,
     status: session.status ?? null,
     startedAt: Math.round(session.process.startedAt),
     ageMs: Math.max(0, Math.round(now - session.process.startedAt)),

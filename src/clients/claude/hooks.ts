@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { largest } from '../../core/lists.ts';
 import { tryList, tryStat } from '../../store/files.ts';
-import { commonOutput, lenient, readCommonPayload, textField } from '../common-hook-format.ts';
+import { lenient } from '../../store/state-file.ts';
+import { commonOutput, readCommonPayload, textField } from '../common-hook-format.ts';
 import { byMatcher, type ClientHooks, type Subagents, sameNames } from '../hooks.ts';
 
 const TOOLS = { shell: 'Bash', spawn: 'Agent|Task|Workflow' };

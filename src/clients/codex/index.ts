@@ -1,16 +1,20 @@
-import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { userFolder } from '../../store/home.ts';
 import type { Client } from '../client.ts';
 import { hooks } from './hooks.ts';
 import { processes } from './processes.ts';
+import { sessions } from './sessions.ts';
 import { setup } from './setup.ts';
+import { transcripts } from './transcripts.ts';
 
 export const codex: Client<'codex'> = {
   id: 'codex',
   title: 'Codex',
   command: 'codex',
-  folder: (env) => env.CODEX_HOME || join(env.HOME || homedir(), '.codex'),
+  folder: (env) => env.CODEX_HOME || join(userFolder(env), '.codex'),
   processes,
+  sessions,
+  transcripts,
   hooks,
   setup,
   headlessJob: undefined,

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { userHomeOf } from '../../sessions/folders.ts';
 import { readJson, tryList } from '../../store/files.ts';
+import { userFolder } from '../../store/home.ts';
 
 const configSchema = z.object({ currentContext: z.string() });
 const contextSchema = z.object({ Name: z.string(), Endpoints: z.object({ docker: z.object({ Host: z.string() }) }) });
@@ -20,7 +20,7 @@ function contextUrl(folder: string, name: string): string | undefined {
 /** The engine's sockets that exist, in the order to try. An engine on another machine is not this machine's load. */
 export function findDockerSockets(env: NodeJS.ProcessEnv, systemSocket = '/var/run/docker.sock'): string[] {
   if (env.DOCKER_HOST) return socketOf(env.DOCKER_HOST).filter((path) => existsSync(path));
-  const home = userHomeOf({ HOME: env.HOME });
+  const home = userFolder(env);
   const folder = env.DOCKER_CONFIG || join(home, '.docker');
   const context = env.DOCKER_CONTEXT || readJson(join(folder, 'config.json'), configSchema)?.currentContext;
   const usual = ['.docker/run', '.docker/desktop', '.orbstack/run', '.colima/default', '.config/colima/default', '.rd'];

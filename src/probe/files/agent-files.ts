@@ -1,28 +1,20 @@
 import { readdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
+import { ALL_CLIENTS, placeOf } from '../../clients/index.ts';
+import type { FilePattern } from '../../clients/sessions.ts';
 import type { Variables } from '../../process/launch.ts';
-import { clientFolder } from '../../sessions/folders.ts';
-
-/** `*` stands for any one name. */
-export type Pattern = [root: string, ...names: string[]];
 
 const FOLDER_LIMIT = 3000;
 const FILE_LIMIT = 5000;
 
 /** Where clients that were started with these variables put task output and logs. */
-export function agentFilePatterns(variables: Variables, uid: number): Pattern[] {
-  const temporary = [variables.CLAUDE_CODE_TMPDIR, variables.TMPDIR, '/tmp'].filter((folder) => folder !== undefined);
-  return [
-    ...temporary.map((folder): Pattern => [join(folder, `claude-${uid}`), '*', '*', 'tasks', '*']),
-    [join(clientFolder('claude', variables), 'debug'), '*'],
-    [join(clientFolder('codex', variables), 'log'), '*'],
-    [join(clientFolder('gemini', variables), 'tmp'), '*', 'tool-outputs', '*'],
-  ];
+export function agentFilePatterns(variables: Variables, uid: number): FilePattern[] {
+  return ALL_CLIENTS.flatMap(({ id, sessions }) => sessions.outputFiles(placeOf(id, variables), uid));
 }
 
 /** With real roots, as the kernel names open files, and each once. Those whose root is missing are dropped. */
-export async function resolvePatterns(patterns: Pattern[]): Promise<Pattern[]> {
-  const resolved = new Map<string, Pattern>();
+export async function resolvePatterns(patterns: FilePattern[]): Promise<FilePattern[]> {
+  const resolved = new Map<string, FilePattern>();
   for (const [root, ...names] of new Map(patterns.map((pattern) => [pattern[0], pattern])).values()) {
     const real = await realpath(root).catch(() => undefined);
     if (real) resolved.set(real, [real, ...names]);
@@ -30,7 +22,7 @@ export async function resolvePatterns(patterns: Pattern[]): Promise<Pattern[]> {
   return [...resolved.values()];
 }
 
-export async function expand([root, ...names]: Pattern): Promise<string[]> {
+export async function expand([root, ...names]: FilePattern): Promise<string[]> {
   let paths = [root];
   for (const name of names) {
     const next: string[] = [];

@@ -1,3 +1,5 @@
+import { clientTitle } from '../../clients/index.ts';
+import type { StopCommand } from '../../clients/sessions.ts';
 import { messageOf } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
 import { type Caller, isSameSession } from '../../core/session.ts';
@@ -9,13 +11,12 @@ import type { Config } from '../../store/config/schema.ts';
 import { logEvent } from '../../store/event-log.ts';
 import type { Home } from '../../store/home.ts';
 import { endHandover, offerHandover, writeThread } from '../continuity/store.ts';
-import { threadOfSession, withHookFacts } from '../hand-over.ts';
 import type { Listing } from '../list.ts';
-import { resumeCommand } from '../resume.ts';
-import { type BackgroundJob, idleMsOf, type OpenSession } from '../session.ts';
-import { killOutright, leave, namesOf } from './leave.ts';
-import { planLeaving } from './plan.ts';
-import { reportOf, threadLine, titleOf } from './report.ts';
+import { idleMsOf, type OpenSession } from '../session.ts';
+import { executePlan, killOutright } from './execute.ts';
+import { threadOfSession, withHookFacts } from './hand-over.ts';
+import { planClose } from './plan.ts';
+import { namesOf, reportOf, resumeCommand, threadLine, titleOf } from './report.ts';
 import { type CpuSampler, workOf } from './working.ts';
 
 export interface CloseOptions {
@@ -36,8 +37,8 @@ export interface CloseContext {
   ancestors: number[];
   list(): Promise<Listing>;
   sampleCpu: CpuSampler;
-  /** Returns whether Claude Code's daemon has taken the job off its list. */
-  stopJob(job: BackgroundJob): Promise<boolean>;
+  /** Returns whether the client's daemon has let the session go. */
+  stopBackground(stop: StopCommand): Promise<boolean>;
   kernel: Kernel;
 }
 
@@ -55,7 +56,8 @@ function objectionTo(
   { force, handOver }: CloseOptions,
 ): string | undefined {
   const { pid, owner, thread, ownerGuessed } = session.process;
-  if (session.isSharedServer) return 'it is a server that Codex sessions share, and their work would end with it';
+  if (session.isHost)
+    return `it is a server that ${clientTitle(session.client)} sessions share, and their work would end with it`;
   if (ancestors.includes(pid) || session.served?.commands.some((command) => ancestors.includes(command.pid)))
     return 'this command runs under it. Leave it with /exit, or close it from another terminal';
   if (!caller.isAgent) return undefined;
@@ -71,7 +73,7 @@ function objectionTo(
 export async function closeSession(pid: number, context: CloseContext, options: CloseOptions): Promise<Closing> {
   const { home, caller, kernel } = context;
   const { dryRun, force, idleMs } = options;
-  const { sessions, machine } = await context.list();
+  const { sessions, scan } = await context.list();
   const now = Date.now();
   const found = sessions.find(({ process }) => process.pid === pid);
   if (!found) {
@@ -90,7 +92,7 @@ export async function closeSession(pid: number, context: CloseContext, options: 
   if (objection) return refused(objection);
   if (idleMs !== undefined && !isIdleFor(session, idleMs, now))
     return refused(`it has not been idle for ${formatDuration(idleMs)}`);
-  const plan = planLeaving(session.process, machine);
+  const plan = planClose(session.process, scan);
   const work = force ? undefined : await workOf(session, others, plan, now, context.sampleCpu);
   if (work) return unlessForced(`it is working: ${work}`);
   if (plan.endangered.length > 0 && (!force || caller.isAgent))
@@ -109,22 +111,25 @@ export async function closeSession(pid: number, context: CloseContext, options: 
     if (!force) return unlessForced(`its thread cannot be saved (${printable(messageOf(error))})`);
     thread = undefined;
   }
-  const { job } = session;
-  // The daemon starts a background session again after any signal, and stops it with TERM.
-  if (job && !dryRun) await killOutright(plan, kernel);
-  const mayReturn = !!job && !dryRun && !(await context.stopJob(job));
-  const aftermath = await leave(plan, { dryRun, kernel });
-  const [headline = '', ...details] = reportOf(session, aftermath, dryRun);
+  const stop = dryRun ? undefined : session.backgroundStop;
+  // A daemon stops its session with TERM, so a client that must not get TERM is killed first.
+  if (stop) await killOutright(plan, kernel);
+  const mayReturn = stop && !(await context.stopBackground(stop));
+  const result = await executePlan(plan, { dryRun, kernel });
+  const [headline = '', ...details] = reportOf(session, result, dryRun);
   if (!dryRun) {
-    if (thread && !aftermath.ended.includes(session.process)) endHandover(home, thread);
+    if (thread && !result.ended.includes(session.process)) endHandover(home, thread);
     const text = `${headline} ${details.join('. ')}`;
     logEvent(home, 'session-closed', text, { pid, client: session.client, byAgent: caller.isAgent });
   }
-  if (mayReturn) details.push(`Claude Code will start it again. To stop it for good: claude stop ${job.id}`);
+  if (mayReturn) {
+    const command = [stop.command, ...stop.args].join(' ');
+    details.push(`${clientTitle(session.client)} will start it again. To stop it for good: ${command}`);
+  }
   if (isThreadWanted) details.push(threadLine(home, thread, dryRun));
   details.push(`Resume it with: ${resumeCommand(session)}`);
   return {
-    isDone: aftermath.failed.length === 0 && !mayReturn,
+    isDone: result.failed.length === 0 && !mayReturn,
     lines: [headline, ...details.map((line) => `  ${line}`)],
   };
 }

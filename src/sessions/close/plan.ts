@@ -1,14 +1,17 @@
 // What goes when a session or a supervised unit leaves. Which of its commands end is the client's own doing: we signal
 // the program itself and what is disposable, so nothing ends that leaving would not have ended.
 
+import type { Client } from '../../clients/client.ts';
+import { findClient } from '../../clients/index.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import { isPassive } from '../../signals/disposable.ts';
 import { type WatchedProcess, withAncestors } from '../../signals/observation.ts';
 import { Signals } from '../../signals/signals.ts';
 import { isKept } from '../../store/light/silences.ts';
-import { type Machine, type Spared, type Tree, treeWalker } from '../tree.ts';
+import type { Scan } from '../scan.ts';
+import { type Spared, type Tree, treeWalker } from '../tree.ts';
 
-export interface Leaving {
+export interface ClosePlan {
   /** Get TERM. The root comes first. */
   signalled: ProcessReading[];
   /** Clients that get KILL instead, since on TERM they would end something that is spared. */
@@ -24,23 +27,23 @@ export interface Leaving {
   endangered: ProcessReading[];
 }
 
-/** Each process as it would stand if these clients had ended. */
-export function standingsWithout(clients: ProcessReading[], machine: Machine): Map<number, WatchedProcess> {
-  // Its setting shows an MCP server before its age does.
-  const servers = new Set(machine.details.flatMap(({ mcpServers }) => mcpServers.map(({ pid }) => pid)));
-  const processes = machine.processes
+/** Each process as the monitor would judge it, such as disposable or not, if these clients had ended. */
+export function standingsWithout(clients: ProcessReading[], scan: Scan): Map<number, WatchedProcess> {
+  // A server that has just started is not yet of kind `mcp`, but its setting has already named it.
+  const servers = new Set([...scan.mcpServers.values()].flat().map(({ pid }) => pid));
+  const processes = scan.processes
     .filter((one) => !clients.includes(one))
     .map((one): ProcessReading => (servers.has(one.pid) ? { ...one, kind: 'mcp' } : one));
   const host = { os: 'linux', cores: 1, ramBytes: 1, uid: process.geteuid?.() ?? -1 } as const;
-  const observed = new Signals().observe({ v: 1, at: Date.now(), host, processes, sessions: [] }, machine.kept);
+  const observed = new Signals().observe({ v: 1, at: Date.now(), host, processes, sessions: [] }, scan.kept);
   return new Map(observed.processes.map((watched) => [watched.reading.pid, watched]));
 }
 
 /** A client leaves the daemons that it starts itself running. */
 const isService = ({ kind }: ProcessReading): boolean => kind === 'host' || kind === 'system';
 
-/** On TERM, Claude Code ends all that is below it, `nohup` and `setsid` or not, and each client its commands' groups. */
-function wouldEndSpared(root: ProcessReading, { members, spared }: Tree, { processes }: Machine): boolean {
+/** On TERM a client ends its commands' groups, and may end all that is below it, `nohup` and `setsid` or not. */
+function wouldEndSpared(root: ProcessReading, { members, spared }: Tree, { processes }: Scan): boolean {
   const byPid = new Map(members.map((one) => [one.pid, one]));
   const groups = new Set(members.flatMap(({ pgid }) => (pgid === root.pgid ? [] : (pgid ?? []))));
   const isBelow = ({ process }: Spared): boolean => {
@@ -55,52 +58,51 @@ function wouldEndSpared(root: ProcessReading, { members, spared }: Tree, { proce
 function findEndangered(
   root: ProcessReading,
   { members, spared }: Tree,
-  machine: Machine,
-  isCodex: boolean,
+  scan: Scan,
+  commandsEndWithIt: boolean,
 ): ProcessReading[] {
-  const terminalOf = (pid: number): string | undefined => machine.terminals.get(pid)?.path;
+  const terminalOf = (pid: number): string | undefined => scan.terminals.get(pid)?.path;
   // A parent that came with the terminal and has no job control, such as the supervisor's shell, ends with its child.
-  const leaving = machine.processes
+  const leaving = scan.processes
     .filter(({ pid, ppid }) => pid === root.ppid && pid === root.pgid && terminalOf(ppid) !== terminalOf(pid))
     .concat(members);
   // The person's shell keeps its terminal open. Any other closes with the process that it was made for.
   const staying = leaving.some(({ pid }) => pid === root.ppid) ? undefined : terminalOf(root.ppid);
   const closing = new Set(members.map(({ pid }) => terminalOf(pid)).filter((path) => path !== staying));
-  const hungUp = machine.processes.filter((one) => {
-    const terminal = machine.terminals.get(one.pid);
+  const hungUp = scan.processes.filter((one) => {
+    const terminal = scan.terminals.get(one.pid);
     return terminal && closing.has(terminal.path) && !terminal.ignoresHangup && !one.zombie && !leaving.includes(one);
   });
   const cutOff = spared.filter(({ process }) => {
-    // Codex reads its commands' output through pipes, and has the kernel signal them when it ends.
-    const isOnPipes = process.kind === 'mcp' || (isCodex && !isService(process));
+    const diesWithClient = process.kind === 'mcp' || (commandsEndWithIt && !isService(process));
     const isEditing =
       process.kind === 'editor' && !!terminalOf(root.pid) && terminalOf(process.pid) === terminalOf(root.pid);
-    return (isOnPipes || isEditing) && members.some(({ pid }) => pid === process.ppid);
+    return (diesWithClient || isEditing) && members.some(({ pid }) => pid === process.ppid);
   });
-  const keptRoot = isKept(machine.kept, root) ? [root] : [];
+  const keptRoot = isKept(scan.kept, root) ? [root] : [];
   return [...new Set([...keptRoot, ...hungUp, ...cutOff.map(({ process }) => process)])];
 }
 
-export function planLeaving(root: ProcessReading, machine: Machine): Leaving {
-  const { terminals, sessions } = machine;
-  const tree = treeWalker(machine)(root);
+export function planClose(root: ProcessReading, scan: Scan): ClosePlan {
+  const { terminals, sessions } = scan;
+  const tree = treeWalker(scan)(root);
   const { members } = tree;
   const isBeside = ({ pid, pgid }: ProcessReading): boolean =>
     pgid === root.pgid || (terminals.has(pid) && terminals.get(pid)?.path === terminals.get(root.pid)?.path);
-  const clientOf = (one: ProcessReading): string | undefined =>
-    sessions.find(({ pid, thread }) => pid === one.pid && !thread)?.client;
+  const clientOf = (one: ProcessReading): Client | undefined =>
+    findClient(sessions.find(({ pid, thread }) => pid === one.pid && !thread)?.client);
   const isStartedByAgent = ({ owner }: ProcessReading): boolean => members.some(({ pid }) => pid === owner);
   // The program itself: a service with its workers, or a client with its launcher and the script around that.
   const isProgram = (one: ProcessReading): boolean => {
     if (one.kind === 'agent') return !isStartedByAgent(one) || !clientOf(one);
-    // In doubt the terminal's hang-up decides, which `nohup` survives. A server would take that for a reload.
+    // One that may be under `nohup` is left to the terminal's hang-up. Not a server, which would take that for a reload.
     return !isStartedByAgent(one) && (one.kind === 'server' || !terminals.get(one.pid)?.mayBeUnderNohup);
   };
   const program = members.filter((one) => one === root || (isBeside(one) && isProgram(one)));
   const clients = program.filter(({ kind }) => kind === 'agent');
   const rest = members.filter((one) => !program.includes(one));
 
-  const standings = standingsWithout(clients, machine);
+  const standings = standingsWithout(clients, scan);
   const isDisposable = ({ pid }: ProcessReading): boolean => standings.get(pid)?.standing === 'disposable';
   const servesClient = (one: ProcessReading): boolean =>
     isDisposable(one) &&
@@ -114,12 +116,12 @@ export function planLeaving(root: ProcessReading, machine: Machine): Leaving {
 
   const feedsNothing = wanted.length === 0 && tree.spared.length === 0;
   const swept = rest.filter((one) => isDisposable(one) || (feedsNothing && isIdle(one) && isBeside(one)));
-  const isCodex = clients.some((one) => clientOf(one) === 'codex');
-  const endangered = findEndangered(root, tree, machine, isCodex).filter((one) => !isDisposable(one));
+  const commandsEndWithIt = clients.some((one) => clientOf(one)?.processes.commandsEndWithIt);
+  const endangered = findEndangered(root, tree, scan, commandsEndWithIt).filter((one) => !isDisposable(one));
   const spared = tree.spared.filter(({ process }) => !endangered.includes(process));
   return {
     signalled: [...program, ...swept],
-    killedOutright: wouldEndSpared(root, tree, machine) ? clients : [],
+    killedOutright: wouldEndSpared(root, tree, scan) ? clients : [],
     commands: rest.filter((one) => !swept.includes(one)),
     work,
     wanted,

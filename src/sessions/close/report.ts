@@ -1,23 +1,49 @@
-import { clientTitle } from '../../clients/index.ts';
-import { printable } from '../../core/safe-text.ts';
+// The words for what closing did, or would do.
+import { CLIENTS, clientTitle } from '../../clients/index.ts';
+import { groupBy } from '../../core/lists.ts';
+import { pathWord, printable, quoteName } from '../../core/safe-text.ts';
+import type { ProcessReading } from '../../core/snapshot.ts';
 import { formatBytes, plural } from '../../core/units.ts';
+import { OUTCOME_TEXT } from '../../process/end/terminate.ts';
 import type { Home } from '../../store/home.ts';
 import { threadPath } from '../continuity/store.ts';
 import type { Thread } from '../continuity/thread.ts';
 import { nameOf, type OpenSession } from '../session.ts';
 import { memoryOf } from '../tree.ts';
-import { type Aftermath, aftermathLines, namesOf } from './leave.ts';
+import type { CloseResult } from './execute.ts';
+
+/** Such as `node 11 12, curl 13`. */
+export const namesOf = (processes: Pick<ProcessReading, 'name' | 'pid'>[]): string =>
+  Array.from(
+    groupBy(processes, ({ name }) => name),
+    ([name, same]) => `${quoteName(name)} ${same.map(({ pid }) => pid).join(' ')}`,
+  ).join(', ');
+
+export function resultLines({ ended, spared, failed }: CloseResult, dryRun = false): string[] {
+  const reasons = groupBy(spared, ({ why }) => why);
+  return [
+    ...(ended.length > 0 ? [`${dryRun ? 'Would end' : 'Ended'}: ${namesOf(ended)}`] : []),
+    ...failed.map(({ target, outcome }) => `${namesOf([target])}: ${OUTCOME_TEXT[outcome]}`),
+    ...Array.from(
+      reasons,
+      ([why, same]) => `${dryRun ? 'Would spare' : 'Spared'}: ${namesOf(same.map(({ process }) => process))} (${why})`,
+    ),
+  ];
+}
 
 export const titleOf = (session: OpenSession): string => `${clientTitle(session.client)} session ${nameOf(session)}`;
 
-export function reportOf(session: OpenSession, aftermath: Aftermath, dryRun = false): string[] {
-  const { ended, failed } = aftermath;
+export function reportOf(session: OpenSession, result: CloseResult, dryRun = false): string[] {
+  const { ended, failed } = result;
   const verb = dryRun ? 'Would close' : failed.length > 0 ? 'Partly closed' : 'Closed';
+  const { title, sessions } = CLIENTS[session.client];
   const served = session.served?.commands ?? [];
   return [
     `${verb} ${titleOf(session)}: ${plural(ended.length, 'process', 'processes')}, ${formatBytes(memoryOf(ended))}.`,
-    ...aftermathLines(aftermath, dryRun),
-    ...(served.length > 0 ? [`Codex's server ends with its thread, about a minute later: ${namesOf(served)}`] : []),
+    ...resultLines(result, dryRun),
+    ...(served.length > 0
+      ? [`${title}'s server ends with its thread, ${sessions.host?.endsCommands}: ${namesOf(served)}`]
+      : []),
   ];
 }
 
@@ -25,4 +51,11 @@ export function threadLine(home: Home, thread: Thread | undefined, dryRun = fals
   if (!thread) return 'No thread was saved; the client keeps its own transcript, if it has one.';
   const next = `the next ${clientTitle(thread.client)} session in that folder`;
   return `Thread ${dryRun ? 'would be ' : ''}saved for ${next}: ${printable(threadPath(home, thread), 4096)}`;
+}
+
+/** Without an id that can be trusted, the client offers its own list or takes its latest. */
+export function resumeCommand({ client, cwd, sessionId }: Pick<OpenSession, 'client' | 'cwd' | 'sessionId'>): string {
+  const { byId, withoutId } = CLIENTS[client].sessions.resume;
+  const command = sessionId && /^\w[\w-]{0,99}$/.test(sessionId) ? `${byId} ${sessionId}` : withoutId;
+  return cwd ? `cd ${pathWord(cwd)} && ${command}` : command;
 }

@@ -1,13 +1,14 @@
+// Whether a session is in the middle of something that closing it would cut short.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { quoteName } from '../../core/safe-text.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import type { Home } from '../../store/home.ts';
-import { isMidTurn } from '../continuity/transcript/read.ts';
-import { MCP_AGE_MS } from '../ownership/roles.ts';
+import { MCP_AGE_MS } from '../ownership/assign-role.ts';
 import { scanProcesses } from '../scan.ts';
 import type { OpenSession } from '../session.ts';
-import type { Leaving } from './plan.ts';
+import { isMidTurn } from '../transcripts.ts';
+import type { ClosePlan } from './plan.ts';
 
 /** A turn that has written nothing for this long is waiting for the person's answer, or stuck. */
 const TURN_SILENCE_MS = 30 * MINUTE_MS;
@@ -49,7 +50,7 @@ export function runningText(processes: ProcessReading[]): string | undefined {
 export async function workOf(
   session: OpenSession,
   others: OpenSession[],
-  { work }: Leaving,
+  { work }: ClosePlan,
   now: number,
   sample: CpuSampler,
 ): Promise<string | undefined> {

@@ -1,16 +1,18 @@
 import type { HookCall, HookHandler, HookReply } from '../../clients/hook-call.ts';
 import type { HookEvent } from '../../clients/hooks.ts';
 import { clientTitle } from '../../clients/index.ts';
-import { formatDuration, MiB } from '../../core/units.ts';
+import { sumOf } from '../../core/lists.ts';
+import { formatBytes, formatDuration, MiB } from '../../core/units.ts';
 import { lifeOf } from '../../process/identity.ts';
+import { processTable } from '../../process/table.ts';
+import { ProcessTree } from '../../process/tree.ts';
 import { loadConfig } from '../../store/config/load.ts';
 import type { Config } from '../../store/config/schema.ts';
 import { findHome, type Home } from '../../store/home.ts';
 import { appendJsonLine } from '../../store/log-file.ts';
-import { clearNotice } from './clear-notice.ts';
+import { summaryFrom } from '../transcripts.ts';
 import { lastThreadOf, pickUp, settleHandover } from './pick-up.ts';
 import { recordOf } from './record.ts';
-import { refreshed } from './refresh.ts';
 import {
   awaitsHandover,
   hasHandovers,
@@ -20,7 +22,7 @@ import {
   readThreads,
   writeThread,
 } from './store.ts';
-import { endingWith, isEmpty, summaryFrom, type Thread } from './thread.ts';
+import { endingWith, isEmpty, refreshed, type Thread } from './thread.ts';
 
 /** Part of the history's 50 MB. */
 export const MAX_SESSION_LOG_BYTES = MiB;
@@ -54,7 +56,7 @@ function threadOf(call: HookCall, home: Home): Thread | undefined {
     savedAt: call.now,
     transcriptPath: call.transcriptPath?.slice(0, MAX_PATH_LENGTH) ?? saved?.transcriptPath,
     holder,
-    // Codex reports an end a minute late, when the next session may already have the thread.
+    // A host may report an end a minute late, when the next session may already have the thread.
     takenBy: call.event === 'SessionEnd' ? saved?.takenBy : undefined,
     agent: saved && call.event !== 'SessionStart' ? saved.agent : agentOf(home, holder),
     isLaunched: process.env.MAC_PRESSURE_MODE === 'autonomous' || undefined,
@@ -81,7 +83,7 @@ async function giveBack(call: HookCall, home: Home, own: Thread, settings: Confi
       ? { context: recordOf({ ...own, savedAt: (saved ?? own).savedAt }, call.now) }
       : {};
   }
-  // Cursor and VS Code's Copilot run Claude Code's hooks too. They give no source, or `new`.
+  // Editors that run another client's hooks give no source, or `new`. They must not get that client's thread.
   if (call.source !== 'startup') return {};
   if (own.agent && settings.enabled && process.env.MAC_PRESSURE_WANTS_THREAD) {
     const last = lastThreadOf(home, own.agent, own.client);
@@ -111,6 +113,16 @@ async function keepThread(call: HookCall, home: Home, settings: Config['continui
     if (!reply.context) throw error;
   }
   return reply;
+}
+
+/** For the person who has just typed `/clear`, if the session is large. */
+export function clearNotice(pid: number | undefined, largeBytes: number, table = processTable): string | undefined {
+  if (pid === undefined) return undefined;
+  const tree = new ProcessTree(table.list());
+  const root = tree.get(pid);
+  const bytes = sumOf(tree.withDescendants(root ? [root] : []), ({ memoryBytes }) => memoryBytes);
+  if (bytes === 0 || bytes < largeBytes) return undefined;
+  return `mac-pressure: this session still holds ${formatBytes(bytes)}. /clear frees none of it; only leaving does. Type /exit and start a new one.`;
 }
 
 /** Saves a session's thread as it goes, and gives one back when a session starts. */

@@ -1,18 +1,18 @@
 import type { ClientId } from '../../clients/index.ts';
+import { CLIENTS } from '../../clients/index.ts';
 import type { Conduct } from '../../core/session.ts';
 import { lifeOf } from '../../process/identity.ts';
 import type { Config } from '../../store/config/schema.ts';
 import type { Home } from '../../store/home.ts';
 import { withLock } from '../../store/lock.ts';
-import { refreshed } from './refresh.ts';
 import { awaitsHandover, endHandover, readProjectThreads, readThreads, removeThread, writeThread } from './store.ts';
-import { isEmpty, type Thread } from './thread.ts';
+import { isEmpty, refreshed, type Thread } from './thread.ts';
 
 const LOCK_WAIT_MS = 1000;
 
-/** One Codex process can serve many sessions at once. In the others, a new session means that the last has ended. */
+/** A host serves many sessions at once. In any other process, a new session means that the last one has ended. */
 function isInUse(instanceId: string | undefined, newcomer: Thread): boolean {
-  if (!instanceId || (instanceId === newcomer.holder && newcomer.client !== 'codex')) return false;
+  if (!instanceId || (instanceId === newcomer.holder && !CLIENTS[newcomer.client].sessions.host)) return false;
   return lifeOf(instanceId) !== 'gone';
 }
 

@@ -1,15 +1,17 @@
-// One file per session, named <project>.<client>.<session>.json, so that either can be found from the listing alone.
+// Keeps the threads. Each is one file, <project>.<client>.<session>.json, so that a listing finds a project's or a session's.
+// An empty file of the same name under `handovers` says that a closed session's thread waits for the next session.
 
-import { readdirSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { readdirSync, realpathSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { CLIENT_IDS, type ClientId } from '../../clients/index.ts';
 import { shortHash } from '../../core/hash.ts';
 import { DAY_MS } from '../../core/units.ts';
 import type { Config } from '../../store/config/schema.ts';
-import { tryReadJson, writeAtomically } from '../../store/files.ts';
+import { readJson, tryStat, writeAtomically } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
 import { forClients, THREAD_NAME } from '../../store/layout.ts';
-import type { Message, Thread } from './thread.ts';
+import type { Thread } from './thread.ts';
+import { threadSchema } from './thread.ts';
 
 /** How long a closed session's thread waits for the next session. */
 const HANDOVER_LIFE_MS = 7 * DAY_MS;
@@ -32,7 +34,7 @@ const nameOf = (thread: Thread): string => `${shortHash(thread.cwd)}${suffixOf(t
 
 export const threadPath = (home: Home, thread: Thread): string => join(home.threads, nameOf(thread));
 
-/** The home may be a folder that holds the person's files too. */
+/** Only files of this name are read or pruned, since the home may be a folder that holds the person's files too. */
 const THREAD_OR_DRAFT = new RegExp(`^${forClients(THREAD_NAME, CLIENT_IDS)}([.][0-9]+[.]tmp)?$`);
 
 function filesIn(folder: string): string[] {
@@ -45,23 +47,11 @@ function filesIn(folder: string): string[] {
   }
 }
 
-const isMessage = (value?: Partial<Message>): boolean =>
-  (value?.role === 'user' || value?.role === 'assistant') && typeof value.text === 'string';
-
-function isThread(value: unknown): value is Thread {
-  const { v, client, sessionId, cwd, savedAt, messages, summary } = (value ?? {}) as Thread;
-  const isNamed = CLIENT_IDS.includes(client) && typeof sessionId === 'string' && typeof cwd === 'string';
-  const isWhole =
-    Array.isArray(messages) && messages.every(isMessage) && typeof (summary ?? { text: '' }).text === 'string';
-  return v === 1 && isNamed && isWhole && Number.isFinite(savedAt);
-}
-
 /** Newest first. A damaged file costs only itself. */
 export function readThreads(home: Home, wanted: (fileName: string) => boolean = () => true): Thread[] {
   return filesIn(home.threads)
     .filter((name) => name.endsWith('.json') && wanted(name))
-    .map((name) => tryReadJson(join(home.threads, name)))
-    .filter(isThread)
+    .flatMap((name) => readJson(join(home.threads, name), threadSchema) ?? [])
     .sort((a, b) => b.savedAt - a.savedAt);
 }
 
@@ -75,6 +65,7 @@ export function readProjectThreads(home: Home, project: string): Thread[] {
   return readThreads(home, (name) => name.startsWith(prefix)).filter((thread) => thread.cwd === project);
 }
 
+/** Indented, unlike a state file, since the person is shown the path and may read it. */
 export function writeThread(home: Home, thread: Thread): void {
   writeAtomically(threadPath(home, thread), `${JSON.stringify(thread, null, 1)}\n`);
 }
@@ -99,7 +90,7 @@ export function pruneThreads(home: Home, { enabled, keepFor, maxSize }: Config['
   const newestFirst = (folder: string) =>
     filesIn(folder)
       .flatMap((name) => {
-        const stats = statSync(join(folder, name), { throwIfNoEntry: false });
+        const stats = tryStat(join(folder, name));
         return stats ? { name, path: join(folder, name), bytes: stats.size, ageMs: now - stats.mtimeMs } : [];
       })
       .sort((a, b) => a.ageMs - b.ageMs);

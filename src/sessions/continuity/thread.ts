@@ -1,64 +1,45 @@
-import type { ClientId } from '../../clients/index.ts';
-import { inside, withoutInjected } from './transcript/injected.ts';
+// A thread is what is saved of one session's conversation, to give to a later session.
+import * as z from 'zod/mini';
+import { CLIENT_IDS } from '../../clients/index.ts';
+import { lenient } from '../../store/state-file.ts';
+import {
+  type Conversation,
+  conversationSchema,
+  MAX_MESSAGES,
+  type Message,
+  messageFrom,
+  readConversation,
+} from '../transcripts.ts';
 
-export const MAX_MESSAGES = 50;
-const MAX_CHARACTERS = { user: 300, assistant: 2000, summary: 20_000 };
+const text = lenient(z.string());
+const flag = lenient(z.boolean());
 
-export interface Message {
-  role: 'user' | 'assistant';
-  text: string;
-  /** 0 when the transcript gives no time. */
-  at: number;
-}
-
-export interface Conversation {
-  /** Oldest first. */
-  messages: Message[];
-  /** From the newest compaction. */
-  summary?: { text: string; at: number };
-}
-
-/** What is saved of one session. */
-export interface Thread extends Conversation {
-  v: 1;
-  client: ClientId;
-  sessionId: string;
+export const threadSchema = z.extend(conversationSchema, {
+  v: z.literal(1),
+  client: z.enum(CLIENT_IDS),
+  sessionId: z.string(),
   /** The folder that the session started in. */
-  cwd: string;
-  savedAt: number;
-  transcriptPath?: string;
+  cwd: z.string(),
+  savedAt: z.number(),
+  transcriptPath: text,
   /** Instance id of the client's process, until the session ends. */
-  holder?: string;
+  holder: text,
   /** Instance id of the process whose session picked this thread up. */
-  takenBy?: string;
+  takenBy: text,
   /** Its name, for a supervised agent. */
-  agent?: string;
-  /** A supervised agent's or a batch job's, which is no thread of the project's. */
-  isLaunched?: boolean;
+  agent: text,
+  /** It is a supervised agent's or a batch job's, so no session in its project picks it up. */
+  isLaunched: flag,
   /** The person typed `/clear`, and wants a fresh start. */
-  isCleared?: boolean;
-}
+  isCleared: flag,
+});
 
-/** At most `limit` UTF-16 units, the ellipsis included, and never half a character. */
-export function clip(text: string, limit: number): string {
-  return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, '')}…`;
-}
-
-export function messageFrom(role: Message['role'], raw: string, at: number): Message | undefined {
-  const text = withoutInjected(raw);
-  return text ? { role, text: clip(text, MAX_CHARACTERS[role]), at } : undefined;
-}
-
-export function summaryFrom(raw: string, at: number): Conversation['summary'] {
-  // Claude Code's model writes its analysis first.
-  const text = inside('summary', raw) ?? raw.trim();
-  return text ? { text: clip(text, MAX_CHARACTERS.summary), at } : undefined;
-}
+export type Thread = z.infer<typeof threadSchema>;
 
 export const isEmpty = ({ messages, summary }: Conversation): boolean => messages.length === 0 && !summary;
 
 /** What was saved is kept where the fresh reading does not reach back to it. */
-export function merged(saved: Conversation, fresh: Conversation): Conversation {
+function merged(saved: Conversation, fresh: Conversation): Conversation {
   const freshFrom = fresh.messages[0]?.at ?? Number.POSITIVE_INFINITY;
   const isNewer = fresh.summary && (!saved.summary || fresh.summary.at > saved.summary.at);
   return {
@@ -67,11 +48,17 @@ export function merged(saved: Conversation, fresh: Conversation): Conversation {
   };
 }
 
+/** The thread with all that its transcript holds by now: a session that was killed never reached its next stop. */
+export function refreshed(thread: Thread): Thread {
+  if (!thread.transcriptPath) return thread;
+  return { ...thread, ...merged(thread, readConversation(thread.client, thread.transcriptPath)) };
+}
+
 /** A client can fire its stop hook before it has written the last reply to the transcript. */
 export function endingWith(messages: Message[], reply: string, at: number): Message[] {
   const message = messageFrom('assistant', reply, at);
   const last = messages.at(-1);
-  // Gemini reports all of a turn's replies as one text.
+  // Some clients report all of a turn's replies as one text.
   if (!message || (last?.role === 'assistant' && (last.text === message.text || reply.trim().endsWith(last.text)))) {
     return messages;
   }

@@ -1,59 +1,45 @@
-import { isClientOutput } from '../../clients/client-output.ts';
 import { couldBeClient } from '../../clients/recognise.ts';
 import type { ProcessKind, ProcessReading } from '../../core/snapshot.ts';
-import { type Member, servesOthers } from './member.ts';
+import { seemsDetached } from './detached.ts';
+import { servesOthers, type TrackedProcess } from './tracked-process.ts';
 
 /** Accounts below this are the system's own, on both macOS and Linux. */
 const FIRST_PERSON_UID = 500;
 
 /** An owner makes a process killable, so it is withheld wherever that could be wrong. */
-function ownerPid({ owner, process, role, markers }: Member, members: Map<number, Member>): number | undefined {
-  if (!owner || servesOthers(role) || (!markers && couldBeClient(process.name))) return undefined;
+function ownerPid(
+  { owner, process, role, marks }: TrackedProcess,
+  byPid: Map<number, TrackedProcess>,
+): number | undefined {
+  if (!owner || servesOthers(role) || (!marks && couldBeClient(process.name))) return undefined;
   // A PID cannot tell an ended session from a living one that has the same, and is older than the process.
-  const namesake = owner.endedAt === undefined ? undefined : members.get(owner.pid)?.session;
+  const namesake = owner.endedAt === undefined ? undefined : byPid.get(owner.pid)?.asOwner;
   return namesake && namesake.startedAt <= process.startedAt ? undefined : owner.pid;
 }
 
-const listens = (ties: Member['ties']): boolean => !!ties?.sockets.some(({ peerPort }) => !peerPort);
+const listens = (io: TrackedProcess['io']): boolean => !!io?.sockets.some(({ peerPort }) => !peerPort);
 
 function kindOf(
-  { process: { pid, uid }, role, nature, ties, isUnclaimed }: Member,
+  { process: { pid, uid }, role, program, io, isUnclaimed }: TrackedProcess,
   isOwned: boolean,
   ownUid: number,
 ): ProcessKind {
   if (isUnclaimed) return 'host';
   // An unknown program takes its kind from the test that started it, but may well be a daemon that others now use.
-  if (role.kind === 'test' && (nature.kind === 'other' ? listens(ties) : ties?.hasOutsideClient)) return 'server';
-  // A name or a place in the tree proves little. What served only its client reads from that client's pipe.
-  if (ties && (role.kind === 'mcp' || nature.isLanguageServer)) return ties.input === 'pipe' ? 'mcp' : 'other';
+  if (role.kind === 'test' && (program.kind === 'other' ? listens(io) : io?.hasOutsideClient)) return 'server';
+  // A name or a place in the tree proves little. A server that only its client used reads from that client's pipe.
+  if (io && (role.kind === 'mcp' || program.isLanguageServer)) return io.input === 'pipe' ? 'mcp' : 'other';
   const isDaemon = role.kind === 'other' && !isOwned && (pid === 1 || (uid !== ownUid && uid < FIRST_PERSON_UID));
   return isDaemon ? 'system' : role.kind;
 }
 
-/**
- * Output that is being kept in a file marks a job. Tests and shells often only log, so for them it counts after
- * `setsid`, and where `nohup` leaves no trace, as in Node or on a Mac.
- */
-function seemsDetached({ isDetached, markers, owner, role, ties }: Member): boolean {
-  if (isDetached || ties === null) return true;
-  if (ties?.output === undefined || isClientOutput(ties.output)) return false;
-  const isTraceless = markers?.ignoresHangup === undefined || !!owner?.markers?.ignoresHangup;
-  return isTraceless || !!markers?.isUnderSetsid || (role.kind !== 'test' && role.kind !== 'shell');
-}
-
-/** All that a snapshot says of a process. Snapshots share it while it holds, which spares the garbage collector. */
-export function readingOf(member: Member, members: Map<number, Member>, ownUid: number): ProcessReading {
-  const { process, role, ties, told } = member;
-  const { tool } = role;
-  const owner = member.owner && ownerPid(member, members);
-  const kind = kindOf(member, !!owner, ownUid);
-  const detached = seemsDetached(member) || undefined;
-  const before = told?.process === process && told.ties === ties ? told.reading : undefined;
-  if (before?.kind === kind && before.tool === tool && before.owner === owner && before.detached === detached)
-    return before;
-
+/** All that a snapshot says of a process. */
+export function readingOf(tracked: TrackedProcess, byPid: Map<number, TrackedProcess>, ownUid: number): ProcessReading {
+  const { process, role, io } = tracked;
   const { pid, ppid, pgid, uid, startedAt, name, identity, cpuSeconds, memoryBytes } = process;
-  const reading = {
+  const owner = ownerPid(tracked, byPid);
+  const kind = kindOf(tracked, !!owner, ownUid);
+  return {
     pid,
     ppid,
     pgid,
@@ -64,17 +50,15 @@ export function readingOf(member: Member, members: Map<number, Member>, ownUid: 
     cpuSeconds,
     memoryBytes,
     kind,
-    tool,
+    tool: role.tool,
     owner,
-    thread: owner ? member.thread : undefined,
-    ownerGuessed: owner ? member.isGuessed : undefined,
-    detached,
-    listens: listens(ties) || undefined,
-    ioBytes: kind === 'shell' ? ties?.ioBytes : undefined,
-    hasInput: (kind === 'shell' && !!ties?.input) || undefined,
-    isScript: member.nature.isScript,
+    thread: owner ? tracked.thread : undefined,
+    ownerGuessed: owner ? tracked.isGuessed : undefined,
+    detached: seemsDetached(tracked) || undefined,
+    listens: listens(io) || undefined,
+    ioBytes: kind === 'shell' ? io?.ioBytes : undefined,
+    hasInput: (kind === 'shell' && !!io?.input) || undefined,
+    isScript: tracked.program.isScript,
     zombie: process.zombie || undefined,
   };
-  member.told = { process, ties, reading };
-  return reading;
 }

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { isClientOutput } from '../../clients/client-output.ts';
+import { isClientOutput } from '../../clients/index.ts';
 import { askPerson, type Fix, isKill, makeFix } from '../../core/fix.ts';
 import { printable, quoteName, shellWord } from '../../core/safe-text.ts';
 import { formatBytes } from '../../core/units.ts';

@@ -4,7 +4,7 @@ import { GiB, MiB } from '../../../src/core/units.ts';
 import { readMacRoom } from '../../../src/probe/machine-room.ts';
 import { runCommand } from '../../../src/process/darwin/mac.ts';
 import { DarwinProcessTable } from '../../../src/process/darwin/table.ts';
-import { nearestSession, readOwnAncestors } from '../../../src/sessions/own-session.ts';
+import { findOwnClient } from '../../../src/sessions/caller.ts';
 import { probing } from '../../support/probing.ts';
 import { standInMac } from '../../support/stand-in-mac.ts';
 
@@ -193,12 +193,12 @@ test('room and the own session are read without the monitor', () => {
   const launcher = start(start(1, ['claude']), ['node', '/usr/local/bin/codex']);
   const inner = start(launcher, ['/x/codex'], { pgid: launcher });
   change(process.pid, { ppid: start(inner, ['sh', '-c', 'claude']) });
-  expect(nearestSession(readOwnAncestors(new DarwinProcessTable(mac)))).toMatchObject({
+  expect(findOwnClient(new DarwinProcessTable(mac))).toMatchObject({
     pid: launcher,
     client: 'codex',
   });
   change(process.pid, { ppid: start(inner, ['tmux']) });
-  expect(nearestSession(readOwnAncestors(new DarwinProcessTable(mac)))).toBeUndefined();
+  expect(findOwnClient(new DarwinProcessTable(mac))).toBeUndefined();
   answers.vm_stat = () => '';
   expect(() => readMacRoom(mac)).toThrow('no usable page counts');
 });

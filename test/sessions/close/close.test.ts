@@ -4,16 +4,16 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { HOUR_MS } from '../../../src/core/units.ts';
 import { closeSession } from '../../../src/sessions/close/close.ts';
-import { idleSessions } from '../../../src/sessions/close/many.ts';
+import { idleSessions } from '../../../src/sessions/close/close-many.ts';
+import { resumeCommand } from '../../../src/sessions/close/report.ts';
 import { hasHandovers, readThreads, threadPath, writeThread } from '../../../src/sessions/continuity/store.ts';
-import { resumeCommand } from '../../../src/sessions/resume.ts';
 import { configSchema } from '../../../src/store/config/schema.ts';
 import { readEvents } from '../../../src/store/event-log.ts';
 import { writeAtomically } from '../../../src/store/files.ts';
 import { blind, fakeKernel } from '../../process/end/fake-kernel.ts';
 import { sandbox, tempFolder } from '../../support/sandbox.ts';
 import { LINES, writeTranscript } from '../../support/transcripts.ts';
-import { machineWith, NOW, processWith, sessionWith } from '../builders.ts';
+import { NOW, processWith, scanWith, sessionWith } from '../builders.ts';
 
 const PERSON = { isAgent: false, conduct: 'interactive' };
 const talked = () => ({ cwd: '/my shop', sessionId: 'abc', transcript: writeTranscript([LINES.claude.user('hello')]) });
@@ -32,10 +32,10 @@ function rig(
   const context = {
     ...{ home, caller, ancestors, kernel },
     config: configSchema.parse({ sessions: settings, continuity }),
-    list: async () => ({ sessions, machine: machineWith(processes) }),
+    list: async () => ({ sessions, scan: scanWith(processes) }),
     sampleCpu: async (some) =>
       new Map(some.flatMap(({ pid }) => (shares[pid] === null ? [] : [[pid, shares[pid] ?? 0]]))),
-    stopJob: async ({ id }) => jobs.delete(id),
+    stopBackground: async ({ args }) => jobs.delete(args[1]),
   };
   const gone = () => processes.map(({ pid }) => pid).filter((pid) => !kernel.table.has(pid));
   return { home, context, kernel, gone, close: (options = {}, pid = 10) => closeSession(pid, context, options) };
@@ -102,15 +102,19 @@ test('a kept job that cannot outlive the session stops the closing, and by force
 });
 
 test('a background session counts as closed only once its daemon has let it go', async () => {
-  expect((await rig([sessionWith(10, { job: { id: 'job' } })]).close()).isDone).toBe(true);
-  expect(await rig([sessionWith(10, { job: { id: 'lost' } })]).close()).toEqual({
+  expect(
+    (await rig([sessionWith(10, { backgroundStop: { command: 'claude', args: ['stop', 'job'] } })]).close()).isDone,
+  ).toBe(true);
+  expect(
+    await rig([sessionWith(10, { backgroundStop: { command: 'claude', args: ['stop', 'lost'] } })]).close(),
+  ).toEqual({
     isDone: false,
     lines: expect.arrayContaining([expect.stringContaining('claude stop lost')]),
   });
 });
 
 test('a shared server is not closed, even by force', async () => {
-  const { close, gone } = rig([sessionWith(10, { isSharedServer: true })]);
+  const { close, gone } = rig([sessionWith(10, { isHost: true })]);
   expect([(await close({ force: true })).isDone, gone()]).toEqual([false, []]);
 });
 

@@ -1,15 +1,15 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { PROCESS_KINDS } from '../../../src/core/snapshot.ts';
-import { planLeaving } from '../../../src/sessions/close/plan.ts';
-import { machineWith, processWith } from '../builders.ts';
+import { planClose } from '../../../src/sessions/close/plan.ts';
+import { processWith, scanWith } from '../builders.ts';
 
 const TERMINAL = '/dev/pts/1';
 const owned = (pid, ppid, kind, fields) => processWith(pid, ppid, kind, { owner: 10, ...fields });
 
 function planOf(others, rootFields = {}) {
   const root = processWith(10, 1, 'agent', { client: 'claude', ...rootFields });
-  const plan = planLeaving(root, machineWith([root, ...others]));
+  const plan = planClose(root, scanWith([root, ...others]));
   const pidsIn = (list) => list.map((one) => (one.process ?? one).pid);
   return Object.fromEntries(Object.entries(plan).map(([part, list]) => [part, pidsIn(list)]));
 }

@@ -13,8 +13,7 @@ import { afterEach, describe, expect, test, vi } from 'vitest';
 import * as z from 'zod/mini';
 import { DAY_MS, GiB } from '../../../src/core/units.ts';
 import { readProcess } from '../../../src/process/identity.ts';
-import { clearNotice } from '../../../src/sessions/continuity/clear-notice.ts';
-import { continuityHook } from '../../../src/sessions/continuity/hook.ts';
+import { clearNotice, continuityHook } from '../../../src/sessions/continuity/hook.ts';
 import * as store from '../../../src/sessions/continuity/store.ts';
 import { readJsonLines } from '../../../src/store/log-file.ts';
 import { sandbox, startProcess, tempFolder } from '../../support/sandbox.ts';
@@ -290,9 +289,9 @@ describe('/clear', () => {
         [2, 1],
         [4, 0],
       ].map(([pid, ppid]) => ({ pid, ppid, memoryBytes: GiB }));
-    expect(clearNotice(1, 3 * GiB, table)).toContain('still holds 3.0 GiB');
-    expect(clearNotice(1, 3 * GiB + 1, table)).toBeUndefined();
-    expect(clearNotice(undefined, 0, table)).toBeUndefined();
+    expect(clearNotice(1, 3 * GiB, { list: table })).toContain('still holds 3.0 GiB');
+    expect(clearNotice(1, 3 * GiB + 1, { list: table })).toBeUndefined();
+    expect(clearNotice(undefined, 0, { list: table })).toBeUndefined();
   });
 });
 

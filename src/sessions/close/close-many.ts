@@ -1,7 +1,37 @@
-import { formatDuration } from '../../core/units.ts';
+// `sessions close`: chooses the sessions, and closes one after another.
+
+import type { StopCommand } from '../../clients/sessions.ts';
+import { formatDuration, SECOND_MS } from '../../core/units.ts';
+import { realKernel } from '../../process/end/kernel.ts';
+import { processTable } from '../../process/table.ts';
+import type { Config } from '../../store/config/schema.ts';
+import type { Home } from '../../store/home.ts';
+import { findCaller } from '../caller.ts';
 import { pruneThreads } from '../continuity/store.ts';
+import { listSessions } from '../list.ts';
 import type { OpenSession } from '../session.ts';
 import { type CloseContext, type CloseOptions, closeSession, isIdleFor } from './close.ts';
+import { sampleCpu } from './working.ts';
+
+async function stopBackground({ command, args, env }: StopCommand): Promise<boolean> {
+  const { execa } = await import('execa');
+  const { failed } = await execa(command, args, { env, stdio: 'ignore', timeout: 30 * SECOND_MS, reject: false });
+  return !failed;
+}
+
+/** The real machine, as `sessions close` sees it. */
+export async function realCloseContext(home: Home, config: Config): Promise<CloseContext> {
+  return {
+    home,
+    config,
+    caller: await findCaller(home),
+    ancestors: processTable.readAncestors(process.pid).map(({ pid }) => pid),
+    list: () => listSessions(home),
+    sampleCpu: (processes) => sampleCpu(home, processes),
+    stopBackground,
+    kernel: realKernel,
+  };
+}
 
 /** The idlest first, so that the thread which was used last is the first to be picked up. Never the caller's own. */
 export function idleSessions(

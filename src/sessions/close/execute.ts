@@ -1,5 +1,3 @@
-import { groupBy } from '../../core/lists.ts';
-import { quoteName } from '../../core/safe-text.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import { type Kernel, realKernel } from '../../process/end/kernel.ts';
 import { findObstacles, signalAll } from '../../process/end/signal.ts';
@@ -8,18 +6,17 @@ import {
   CONFIRM_MS,
   type Ending,
   isGone,
-  OUTCOME_TEXT,
   type TerminateOptions,
   terminate,
 } from '../../process/end/terminate.ts';
 import type { Spared } from '../tree.ts';
-import type { Leaving } from './plan.ts';
+import type { ClosePlan } from './plan.ts';
 
 /** For a client's own signals, and the hang-up of a terminal, to take effect. */
 const SETTLE_MS = 500;
 
-/** What came of leaving, or in a dry run would. */
-export interface Aftermath {
+/** What came of closing, or in a dry run would. */
+export interface CloseResult {
   ended: ProcessReading[];
   spared: Spared[];
   /** Signalled, and still there. */
@@ -32,7 +29,7 @@ function goneAmong(processes: ProcessReading[], kernel: Kernel): ProcessReading[
 }
 
 /** Waits for their end, since a dying process has no executable, and would pass for another program. */
-export async function killOutright({ killedOutright }: Leaving, kernel: Kernel): Promise<void> {
+export async function killOutright({ killedOutright }: ClosePlan, kernel: Kernel): Promise<void> {
   // A client before its launcher, whose end it would notice.
   const clients = killedOutright.toReversed();
   const deliveries = signalAll(clients, 'SIGKILL', kernel);
@@ -44,11 +41,11 @@ export async function killOutright({ killedOutright }: Leaving, kernel: Kernel):
 }
 
 /** Carries the plan out, and then looks at what is left. A caller that keeps their terminal open closes it in between. */
-export async function leave(
-  plan: Leaving,
+export async function executePlan(
+  plan: ClosePlan,
   options: TerminateOptions,
   closeTerminal?: () => Promise<void>,
-): Promise<Aftermath> {
+): Promise<CloseResult> {
   const { dryRun, kernel = realKernel } = options;
   const { signalled, killedOutright, commands, endangered } = plan;
   if (!dryRun) await killOutright(plan, kernel);
@@ -74,23 +71,4 @@ export async function leave(
     spared: others.filter(({ process }) => !gone.includes(process)),
     failed,
   };
-}
-
-/** Such as `node 11 12, curl 13`. */
-export const namesOf = (processes: Pick<ProcessReading, 'name' | 'pid'>[]): string =>
-  Array.from(
-    groupBy(processes, ({ name }) => name),
-    ([name, same]) => `${quoteName(name)} ${same.map(({ pid }) => pid).join(' ')}`,
-  ).join(', ');
-
-export function aftermathLines({ ended, spared, failed }: Aftermath, dryRun = false): string[] {
-  const reasons = groupBy(spared, ({ why }) => why);
-  return [
-    ...(ended.length > 0 ? [`${dryRun ? 'Would end' : 'Ended'}: ${namesOf(ended)}`] : []),
-    ...failed.map(({ target, outcome }) => `${namesOf([target])}: ${OUTCOME_TEXT[outcome]}`),
-    ...Array.from(
-      reasons,
-      ([why, same]) => `${dryRun ? 'Would spare' : 'Spared'}: ${namesOf(same.map(({ process }) => process))} (${why})`,
-    ),
-  ];
 }

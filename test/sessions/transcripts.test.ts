@@ -3,15 +3,14 @@ import { appendFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { CLIENT_IDS } from '../../../src/clients/index.ts';
-import { KiB, MiB } from '../../../src/core/units.ts';
-import { uncompactedSince } from '../../../src/sessions/continuity/transcript/compaction.ts';
-import { withoutInjected } from '../../../src/sessions/continuity/transcript/injected.ts';
-import { linesFromEnd } from '../../../src/sessions/continuity/transcript/lines-from-end.ts';
-import { isMidTurn, readConversation } from '../../../src/sessions/continuity/transcript/read.ts';
-import { needsSamples } from '../../support/needs.ts';
-import { tempFolder } from '../../support/sandbox.ts';
-import { jsonLines, LINES, writeTranscript } from '../../support/transcripts.ts';
+import { CLIENT_IDS } from '../../src/clients/index.ts';
+import { withoutInjected } from '../../src/clients/injected-text.ts';
+import { KiB, MiB } from '../../src/core/units.ts';
+import { isMidTurn, readConversation, uncompactedSince } from '../../src/sessions/transcripts.ts';
+import { linesFromEnd } from '../../src/store/lines-from-end.ts';
+import { needsSamples } from '../support/needs.ts';
+import { tempFolder } from '../support/sandbox.ts';
+import { jsonLines, LINES, writeTranscript } from '../support/transcripts.ts';
 
 const saidIn = (client, path) => readConversation(client, path).messages.map(({ role, text }) => `${role}: ${text}`);
 const said = (client, lines) => saidIn(client, writeTranscript(lines));
@@ -51,6 +50,7 @@ describe.each(CLIENT_IDS)('%s', (client) => {
     const long = Array.from({ length: 300 }, () => user('x'.repeat(1000), { at: 3500 }));
     expect(since([before, long, after], 4000)).toBe(3500);
     expect(since([compaction('s', { at: 3000 }), long, after], 0)).toBe(3000);
+    expect(since([compaction('s', { at: 3000 }), before, after], 2500)).toBe(3000);
   });
 });
 

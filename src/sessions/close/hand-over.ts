@@ -1,16 +1,11 @@
-import { existsSync } from 'node:fs';
-import { KiB } from '../core/units.ts';
-import { tryReadStart } from '../store/files.ts';
-import type { Home } from '../store/home.ts';
-import { refreshed } from './continuity/refresh.ts';
-import { projectOf, readThread, readThreads } from './continuity/store.ts';
-import { isEmpty, type Thread } from './continuity/thread.ts';
-import type { OpenSession } from './session.ts';
+// Finds the conversation of a session that is about to be closed, so that it can be resumed or handed over.
 
-/** A Gemini transcript's name holds only the start of the id. Its first line has all of it. */
-function idInHeader({ transcript }: OpenSession): string | undefined {
-  return /^\{\s*"sessionId":\s*"([\w-]+)"/.exec((transcript && tryReadStart(transcript, KiB)) ?? '')?.[1];
-}
+import { existsSync } from 'node:fs';
+import { CLIENTS } from '../../clients/index.ts';
+import type { Home } from '../../store/home.ts';
+import { projectOf, readThread, readThreads } from '../continuity/store.ts';
+import { isEmpty, refreshed, type Thread } from '../continuity/thread.ts';
+import type { OpenSession } from '../session.ts';
 
 /** Fills in the id, folder and transcript from what the session's own hooks reported, where the scan could not tell. */
 export function withHookFacts(home: Home, session: OpenSession, others: OpenSession[]): OpenSession {
@@ -26,7 +21,10 @@ export function withHookFacts(home: Home, session: OpenSession, others: OpenSess
   const thread = session.sessionId
     ? readThread(home, session.client, session.sessionId)
     : readThreads(home).find(({ client, holder }) => client === session.client && holder && isOwn(holder));
-  if (!thread) return { ...session, sessionId: session.sessionId ?? idInHeader(session) };
+  if (!thread) {
+    const { client, transcript, sessionId } = session;
+    return { ...session, sessionId: sessionId ?? (transcript && CLIENTS[client].transcripts?.sessionIdOf(transcript)) };
+  }
   return {
     ...session,
     sessionId: thread.sessionId,

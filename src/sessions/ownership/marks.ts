@@ -1,4 +1,6 @@
-import { ALL_CLIENTS, type ClientId } from '../../clients/index.ts';
+// Clients set variables, their marks, for the commands that they start. Those still name the session when ancestry is lost.
+import * as z from 'zod/mini';
+import { ALL_CLIENTS, CLIENT_IDS, CLIENTS, type ClientId } from '../../clients/index.ts';
 import { shortHash } from '../../core/hash.ts';
 import { fileName, type Launch, type WantedVariables } from '../../process/launch.ts';
 
@@ -23,38 +25,49 @@ export const WANTED_VARIABLES: WantedVariables = {
   pids: ALL_CLIENTS.flatMap(({ processes }) => processes.marks.pid ?? []),
 };
 
-/** For each client that gives one, the PID of its process. The key is the client's id and `Pid`, also when saved. */
-type MarkedPids = Partial<Record<`${ClientId}Pid`, number>>;
+type PidKey = `${ClientId}Pid`;
 
-/** What a process's environment says about the sessions above it. Identifiers are kept only as hashes. */
-export interface Markers extends MarkedPids {
+const optionalPid = z.optional(z.int());
+const flag = z.optional(z.boolean());
+
+/** What a process's environment says about the sessions above it. */
+export const marksSchema = z.object({
+  /** For each client that gives one, the PID of its process. */
+  ...(Object.fromEntries(CLIENT_IDS.map((id) => [`${id}Pid`, optionalPid])) as Record<PidKey, typeof optionalPid>),
   /** For each client that left a mark: a hash of its session's id, or '' where it gives none. */
-  tokens: Partial<Record<ClientId, string>>;
-  /** Changes when the environment passes through a multiplexer or an editor. */
-  surroundings: string;
+  tokens: z.partialRecord(z.enum(CLIENT_IDS), z.string()),
+  /** A hash that changes when the environment passes through a multiplexer or an editor. */
+  surroundings: z.string(),
   /** Its environment could not be read, so the lack of a mark means nothing. */
-  isHidden?: boolean;
-  ignoresHangup?: boolean;
+  isHidden: flag,
+  ignoresHangup: flag,
   /** Its shell started it through `nohup`. */
-  isUnderNohup?: boolean;
-  isUnderSetsid?: boolean;
-}
+  isUnderNohup: flag,
+  isUnderSetsid: flag,
+});
 
+export type Marks = z.infer<typeof marksSchema>;
+
+/** A session's id is kept only as this hash. */
 export const tokenOf = (id: string): string => shortHash(id) + shortHash(`${id.length}${id}`);
 
-export function markersOf({
+/** The hashed id that the commands of this transcript's conversation carry. */
+export const threadOfTranscript = (client: ClientId, path: string): string =>
+  tokenOf(CLIENTS[client].transcripts?.sessionIdOf(path) ?? '');
+
+export function marksOf({
   variables,
   isHidden,
   ignoresHangup,
-}: Pick<Launch, 'variables' | 'isHidden' | 'ignoresHangup'>): Markers {
-  const pids: MarkedPids = {};
-  const tokens: Markers['tokens'] = {};
+}: Pick<Launch, 'variables' | 'isHidden' | 'ignoresHangup'>): Marks {
+  const pids: Pick<Marks, PidKey> = {};
+  const tokens: Marks['tokens'] = {};
   for (const { id, processes } of ALL_CLIENTS) {
-    const { sessionId: idNames, pid: pidName = '', flag = '' } = processes.marks;
+    const { sessionId: idNames, pid: pidName = '', flag: flagName = '' } = processes.marks;
     const sessionId = idNames.map((name) => variables[name]).find(Boolean);
     const hasPid = /^[1-9]\d{0,6}$/.test(variables[pidName] ?? '');
     if (hasPid) pids[`${id}Pid`] = Number(variables[pidName]);
-    if (sessionId || hasPid || variables[flag]) tokens[id] = sessionId ? tokenOf(sessionId) : '';
+    if (sessionId || hasPid || variables[flagName]) tokens[id] = sessionId ? tokenOf(sessionId) : '';
   }
   const surroundings = shortHash(SURROUNDINGS.map((name) => variables[name]).join('\0'));
   const starter = fileName(variables._ ?? '');
@@ -64,21 +77,20 @@ export function markersOf({
     surroundings,
     isHidden,
     ignoresHangup,
-    // The shell names only the first word of `setsid nohup`.
+    // Of `setsid nohup`, `_` holds only the first word. Where the ignored hang-up cannot be seen, assume the second.
     isUnderNohup: starter === 'nohup' || (starter === 'setsid' && ignoresHangup === undefined),
     isUnderSetsid: starter === 'setsid' || undefined,
   };
 }
 
-export const markedClients = ({ tokens }: Markers): ClientId[] => Object.keys(tokens) as ClientId[];
+export const markedClients = ({ tokens }: Marks): ClientId[] => Object.keys(tokens) as ClientId[];
 
-export const markedPid = (client: ClientId, markers: Markers | undefined): number | undefined =>
-  markers?.[`${client}Pid`];
+export const markedPid = (client: ClientId, marks: Marks | undefined): number | undefined => marks?.[`${client}Pid`];
 
 /** Whether both carry the same mark of this client, as they do when one inherited it from the other. */
-export function sameMark(client: ClientId, a: Markers, b: Markers): boolean {
+export function sameMark(client: ClientId, a: Marks, b: Marks): boolean {
   return a.tokens[client] === b.tokens[client] && markedPid(client, a) === markedPid(client, b);
 }
 
-export const sameMarks = (a: Markers, b: Markers): boolean =>
+export const sameMarks = (a: Marks, b: Marks): boolean =>
   [...markedClients(a), ...markedClients(b)].every((client) => sameMark(client, a, b));

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { stopCommandOf, withServedThread } from '../../../src/clients/codex/server.ts';
-import { tokenOf } from '../../../src/sessions/ownership/markers.ts';
-import { writeAtomically } from '../../../src/store/files.ts';
-import { machineWith, processWith, sessionWith } from '../../sessions/builders.ts';
-import { tempFolder } from '../../support/sandbox.ts';
-import { LINES, writeTranscript } from '../../support/transcripts.ts';
+import { stopCommandOf, withHostedThread } from '../../src/sessions/hosts.ts';
+import { tokenOf } from '../../src/sessions/ownership/marks.ts';
+import { writeAtomically } from '../../src/store/files.ts';
+import { tempFolder } from '../support/sandbox.ts';
+import { LINES, writeTranscript } from '../support/transcripts.ts';
+import { processWith, scanWith, sessionWith } from './builders.ts';
 
 const idOf = (digit) => `${digit.repeat(8)}-0000-0000-0000-000000000000`;
 const threadIn = (cwd, digit) =>
@@ -15,26 +15,26 @@ const commandOf = (pid, digit) => processWith(pid, 20, 'other', { owner: 20, thr
 test('the stop command is for the managed server of that Codex home, while nothing uses it', () => {
   const CODEX_HOME = join(tempFolder(), 'my codex');
   writeAtomically(join(CODEX_HOME, 'app-server-daemon/daemon.pid'), '{"pid":20}');
-  const server = { pid: 20, servedTranscripts: [], mcpServers: [], variables: { CODEX_HOME } };
-  const commandFor = (fields, processes = []) => stopCommandOf({ ...server, ...fields }, machineWith(processes));
+  const server = { pid: 20, client: 'codex', isHost: true, hostedTranscripts: [], variables: { CODEX_HOME } };
+  const commandFor = (fields, processes = []) => stopCommandOf({ ...server, ...fields }, scanWith(processes));
   expect(commandFor({}, [processWith(21, 20, 'mcp', { owner: 20 })])).toBe(
     `CODEX_HOME='${CODEX_HOME}' codex app-server daemon stop`,
   );
   expect([
     commandFor({ pid: 30 }),
-    commandFor({ servedTranscripts: ['/a'] }),
+    commandFor({ hostedTranscripts: ['/a'] }),
     commandFor({}, [commandOf(21, '1')]),
     commandFor({}, [processWith(10, 1, 'agent', { client: 'codex' })]),
   ]).toEqual([undefined, undefined, undefined, undefined]);
 });
 
 test("a session answers for its folder's threads, and in doubt for more", () => {
-  const servedTranscripts = [threadIn('/shop', '1'), threadIn('/blog', '2'), threadIn('/moved', '3')];
-  const machine = machineWith([commandOf(21, '1'), commandOf(22, '2'), commandOf(23, '3')], {
-    details: [{ pid: 20, servedTranscripts, mcpServers: [] }],
+  const hostedTranscripts = [threadIn('/shop', '1'), threadIn('/blog', '2'), threadIn('/moved', '3')];
+  const machine = scanWith([commandOf(21, '1'), commandOf(22, '2'), commandOf(23, '3')], {
+    details: [{ pid: 20, client: 'codex', isHost: true, hostedTranscripts }],
   });
   const sessions = ['/shop', '/shop', '/blog', '/new'].map((cwd, n) => sessionWith(10 + n, { client: 'codex', cwd }));
-  const completed = sessions.map((session) => withServedThread(session, sessions, machine));
+  const completed = sessions.map((session) => withHostedThread(session, sessions, machine));
   expect(completed.map(({ served }) => served.commands.map(({ pid }) => pid))).toEqual([[21], [21], [22], [23]]);
   expect(completed.map(({ sessionId }) => sessionId)).toEqual([undefined, undefined, idOf('2'), undefined]);
 });

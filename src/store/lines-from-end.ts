@@ -1,6 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
-import { sumOf } from '../../../core/lists.ts';
-import { KiB, MiB } from '../../../core/units.ts';
+import { sumOf } from '../core/lists.ts';
+import { KiB, MiB } from '../core/units.ts';
 
 const CHUNK_BYTES = 256 * KiB;
 /** Longer lines are images and tool output. */

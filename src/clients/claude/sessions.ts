@@ -1,0 +1,87 @@
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { KiB } from '../../core/units.ts';
+import { readJson } from '../../store/files.ts';
+import { userFolder } from '../../store/home.ts';
+import { lenient } from '../../store/state-file.ts';
+import type { ClientSessions, FilePattern, SessionProcess, SessionState, StopCommand } from '../sessions.ts';
+import { newestFirst } from '../transcripts.ts';
+
+/** Claude Code keeps one such file for each living session. */
+const registryEntry = z.object({
+  pid: z.number(),
+  startedAt: z.coerce.number(),
+  sessionId: lenient(z.string().check(z.regex(/^[\w-]{1,100}$/))),
+  cwd: lenient(z.string().check(z.startsWith('/'))),
+  status: lenient(z.enum(['busy', 'idle', 'waiting'])),
+  statusUpdatedAt: lenient(z.number()),
+  /** `bg` for a background session. */
+  kind: lenient(z.string()),
+  jobId: lenient(z.string().check(z.regex(/^\w[\w-]{0,99}$/))),
+  spare: lenient(z.boolean()),
+});
+
+type RegistryEntry = z.infer<typeof registryEntry>;
+
+/** On Linux our start times move with the clock, and Claude Code's do not. */
+const CLOCK_SLACK_MS = 5000;
+
+function readRegistry({
+  pid,
+  startedAt,
+  folder,
+}: Pick<SessionProcess, 'pid' | 'startedAt' | 'folder'>): RegistryEntry | undefined {
+  const entry = readJson(join(folder, 'sessions', `${pid}.json`), registryEntry, 64 * KiB);
+  // A killed session leaves its entry behind, and a later process may get the same PID.
+  const isCurrent = entry?.pid === pid && entry.startedAt >= startedAt - CLOCK_SLACK_MS;
+  return isCurrent && !entry.spare ? entry : undefined;
+}
+
+export const transcriptPath = (folder: string, cwd: string, sessionId: string): string =>
+  join(folder, 'projects', cwd.replace(/[^a-zA-Z0-9]/g, '-'), `${sessionId}.jsonl`);
+
+/** The variables lead the command to the daemon that has the job. */
+function stopCommand(jobId: string, { variables }: SessionProcess): StopCommand {
+  const env = { HOME: variables.HOME ?? process.env.HOME, CLAUDE_CONFIG_DIR: variables.CLAUDE_CONFIG_DIR };
+  return { command: 'claude', args: ['stop', jobId], env };
+}
+
+function read(session: SessionProcess, now: number): SessionState {
+  const { cwd = session.cwd, sessionId, status, statusUpdatedAt, kind, jobId } = readRegistry(session) ?? {};
+  const [transcript] = newestFirst(cwd && sessionId ? [transcriptPath(session.folder, cwd, sessionId)] : []);
+  // An idle client still appends housekeeping to its transcript, so the status comes first.
+  const lastActiveAt = status === 'busy' ? now : ((status && statusUpdatedAt) ?? transcript?.modifiedAt);
+  const backgroundStop = kind === 'bg' && jobId ? stopCommand(jobId, session) : undefined;
+  return { cwd, sessionId, status, transcript: transcript?.path, lastActiveAt, backgroundStop };
+}
+
+export const sessions: ClientSessions = {
+  read,
+  openTranscripts: undefined,
+  isSpareClaimed: (spare) => readRegistry(spare) !== undefined,
+  host: undefined,
+  resume: { byId: 'claude --resume', withoutId: 'claude --resume' },
+  mcp: {
+    tables({ variables }, cwd) {
+      const file = join(variables.CLAUDE_CONFIG_DIR ?? userFolder(variables), '.claude.json');
+      return [
+        { scope: 'local', file, keys: ['projects', cwd, 'mcpServers'] },
+        { scope: 'project', file: join(cwd, '.mcp.json'), keys: ['mcpServers'] },
+        { scope: 'user', file, keys: ['mcpServers'] },
+      ];
+    },
+    switchOff: 'type /mcp and disable it',
+  },
+  outputFiles({ variables, folder }, uid) {
+    const temporary = [variables.CLAUDE_CODE_TMPDIR, variables.TMPDIR, '/tmp'].filter((root) => root !== undefined);
+    return [
+      ...temporary.map((root): FilePattern => [join(root, `claude-${uid}`), '*', '*', 'tasks', '*']),
+      [join(folder, 'debug'), '*'],
+    ];
+  },
+  outputPaths: [
+    // In a temporary folder, or under a project's path with dashes for slashes: a person's folder can be `claude-4` too.
+    /\/((tmp|T)\/claude-\d+\/|claude-\d+\/-)([^/]+\/){1,2}tasks\/[^/]+\.output$/,
+    /\/\.claude\/debug\/[^/]+\.(txt|log)$/,
+  ],
+};

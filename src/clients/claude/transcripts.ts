@@ -1,0 +1,53 @@
+import { basename } from 'node:path';
+import * as z from 'zod/mini';
+import { lenient } from '../../store/state-file.ts';
+import { inside, withoutInjected } from '../injected-text.ts';
+import { type ClientTranscripts, content, type Entry, textOf } from '../transcripts.ts';
+
+const lineSchema = z.object({
+  type: lenient(z.string()),
+  message: lenient(z.object({ content, model: lenient(z.string()) })),
+  origin: lenient(z.object({ kind: z.string() })),
+  isSidechain: lenient(z.boolean()),
+  isMeta: lenient(z.boolean()),
+  isCompactSummary: lenient(z.boolean()),
+  isApiErrorMessage: lenient(z.boolean()),
+});
+
+type Line = z.infer<typeof lineSchema>;
+
+const hasPart = ({ message }: Line, type: string): boolean => !!message?.content?.some((part) => part.type === type);
+
+/** The summary, without what Claude Code says around it. */
+function bareSummary(text: string): string {
+  const [body = ''] = withoutInjected(text).split('\n\nIf you need specific details from before compaction');
+  return body.replace(/^This session is being continued.{0,400}?\nSummary:\n/s, '');
+}
+
+function userEntry(line: Line): Entry | undefined {
+  const text = textOf(line.message?.content);
+  if (line.isCompactSummary) return { role: 'summary', text: bareSummary(text) };
+  if (line.isMeta || text.startsWith('Base directory for this skill:')) return undefined;
+  if (text.startsWith('[Request interrupted') || text.startsWith('<local-command-')) return { midTurn: false };
+  if (line.origin?.kind === 'task-notification' || hasPart(line, 'tool_result')) return { midTurn: true };
+  const command = text.startsWith('<command-') ? inside('command-name', text) : undefined;
+  if (!command) return { role: 'user', text, midTurn: true };
+  // A bare slash command says nothing about the work. Its arguments are the person's words.
+  const words = inside('command-args', text);
+  return words ? { role: 'user', text: `${command} ${words}` } : undefined;
+}
+
+function readLine(json: object): Entry | undefined {
+  const line = lineSchema.parse(json);
+  if (line.isSidechain) return undefined;
+  if (line.type === 'user') return userEntry(line);
+  if (line.type !== 'assistant') return undefined;
+  if (line.isApiErrorMessage || line.message?.model === '<synthetic>') return { midTurn: false };
+  return { role: 'assistant', text: textOf(line.message?.content), midTurn: hasPart(line, 'tool_use') };
+}
+
+export const transcripts: ClientTranscripts = {
+  createReader: () => readLine,
+  sessionIdOf: (path) => basename(path, '.jsonl'),
+  compaction: { mark: '"subtype":"compact_boundary"', command: '/compact' },
+};

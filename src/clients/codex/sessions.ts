@@ -1,0 +1,50 @@
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { pathWord } from '../../core/safe-text.ts';
+import { KiB } from '../../core/units.ts';
+import { readJson, tryReadStart } from '../../store/files.ts';
+import type { ClientHost, ClientSessions } from '../sessions.ts';
+import { newestFirst } from '../transcripts.ts';
+import { transcripts } from './transcripts.ts';
+
+const daemonFile = z.object({ pid: z.number() });
+
+/** The app server. That of the terminal sessions is the child of whichever started first, and must not end with it. */
+const host: ClientHost = {
+  readHeader(transcript) {
+    // The first line also holds the model's instructions, so only its start is read, as text.
+    const header = tryReadStart(transcript, 16 * KiB) ?? '';
+    return {
+      isIn: (cwd) => header.includes(`"cwd":${JSON.stringify(cwd)}`),
+      // A front end's source is a word, and a subagent's is an object that names its parent.
+      isSubagent: header.includes('"source":{'),
+    };
+  },
+  stopCommand(pid, { folder }) {
+    const isManaged = readJson(join(folder, 'app-server-daemon', 'daemon.pid'), daemonFile)?.pid === pid;
+    return isManaged ? `CODEX_HOME=${pathWord(folder)} codex app-server daemon stop` : undefined;
+  },
+  endsCommands: 'about a minute later',
+};
+
+export const sessions: ClientSessions = {
+  read({ cwd, openTranscripts }) {
+    // Names begin with the time, and subagents start after the main thread.
+    const [transcript] = openTranscripts;
+    const sessionId = transcript && transcripts.sessionIdOf(transcript);
+    return { cwd, transcript, sessionId, lastActiveAt: newestFirst(openTranscripts)[0]?.modifiedAt };
+  },
+  openTranscripts: /\/sessions\/.*\/rollout-[^/]*\.jsonl$/,
+  isSpareClaimed: undefined,
+  host,
+  resume: { byId: 'codex resume', withoutId: 'codex resume' },
+  mcp: {
+    tables: ({ folder }, cwd) => [
+      { scope: 'project', file: join(cwd, '.codex', 'config.toml'), keys: ['mcp_servers'] },
+      { scope: 'user', file: join(folder, 'config.toml'), keys: ['mcp_servers'] },
+    ],
+    switchOff: 'give its [mcp_servers] table in .codex/config.toml the one line enabled = false',
+  },
+  outputFiles: ({ folder }) => [[join(folder, 'log'), '*']],
+  outputPaths: [/\/\.codex\/log\/[^/]+\.log$/],
+};

@@ -1,0 +1,46 @@
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { MiB } from '../../core/units.ts';
+import { fileName } from '../../process/launch.ts';
+import { readJson, tryList } from '../../store/files.ts';
+import { lenient } from '../../store/state-file.ts';
+import type { ClientSessions, SessionProcess, SessionState } from '../sessions.ts';
+import { newestFirst } from '../transcripts.ts';
+
+/** From a working folder to the name of its folder under `tmp`. */
+const projectsFile = z.object({ projects: z.record(z.string(), lenient(z.string())) });
+
+const MAX_CHATS = 200;
+
+/** The latest chats in a working folder. Nothing in them names the process. */
+function chatsIn(folder: string, cwd: string): string[] {
+  const project = readJson(join(folder, 'projects.json'), projectsFile, MiB)?.projects[cwd] ?? cwd;
+  const chats = join(folder, 'tmp', fileName(project), 'chats');
+  return tryList(chats)
+    .filter((name) => /^session-.*\.jsonl?$/.test(name))
+    .sort()
+    .slice(-MAX_CHATS)
+    .map((name) => join(chats, name));
+}
+
+function read({ folder, cwd, startedAt, sharesCwd }: SessionProcess): SessionState {
+  const own = newestFirst(cwd ? chatsIn(folder, cwd) : []).find(({ modifiedAt }) => modifiedAt >= startedAt);
+  return { cwd, transcript: sharesCwd ? undefined : own?.path, lastActiveAt: own?.modifiedAt };
+}
+
+export const sessions: ClientSessions = {
+  read,
+  openTranscripts: undefined,
+  isSpareClaimed: undefined,
+  host: undefined,
+  resume: { byId: 'gemini --resume', withoutId: 'gemini --resume latest' },
+  mcp: {
+    tables: ({ folder }, cwd) => [
+      { scope: 'project', file: join(cwd, '.gemini', 'settings.json'), keys: ['mcpServers'] },
+      { scope: 'user', file: join(folder, 'settings.json'), keys: ['mcpServers'] },
+    ],
+    switchOff: 'add its name to mcp.excluded in .gemini/settings.json',
+  },
+  outputFiles: ({ folder }) => [[join(folder, 'tmp'), '*', 'tool-outputs', '*']],
+  outputPaths: [/\/\.gemini\/tmp\/[^/]+\/tool-outputs\/[^/]+$/],
+};

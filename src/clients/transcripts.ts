@@ -1,0 +1,52 @@
+import * as z from 'zod/mini';
+import { tryStat } from '../store/files.ts';
+import { lenient } from '../store/state-file.ts';
+
+/** What one line of a transcript adds to the conversation. */
+export interface Entry {
+  role?: 'user' | 'assistant' | 'summary';
+  text?: string;
+  /** Whether the agent still had work to do once this line was written. */
+  midTurn?: boolean;
+}
+
+/** Is given each line of one transcript, newest first. Never throws, whatever the object holds. */
+export type LineReader = (json: object) => Entry | undefined;
+
+/** How to read a client's transcripts: files of one JSON object a line, with the line's time in `timestamp`. */
+export interface ClientTranscripts {
+  createReader(): LineReader;
+  /** The id of the session that wrote a transcript, where the file tells. */
+  sessionIdOf(path: string): string | undefined;
+  /** Text that only the line of a compaction holds, and what the person types to compact. */
+  compaction: { mark: string; command: string } | undefined;
+}
+
+const part = z.object({ type: lenient(z.string()), text: lenient(z.string()), thought: z.optional(z.unknown()) });
+
+export type Part = z.infer<typeof part>;
+
+const textAsParts = z.pipe(
+  z.string(),
+  z.transform((text): Part[] => [{ text }]),
+);
+
+/** A message's content, which every client writes as a string or as a list of parts. */
+export const content = lenient(z.union([z.array(z.catch(part, {})), textAsParts]));
+
+export const textOf = (parts: Part[] = []): string => parts.flatMap(({ text }) => text ?? []).join('\n');
+
+export interface TranscriptFile {
+  path: string;
+  modifiedAt: number;
+}
+
+/** Those that exist, the last written first. */
+export function newestFirst(paths: string[]): TranscriptFile[] {
+  return paths
+    .flatMap((path) => {
+      const modifiedAt = tryStat(path)?.mtimeMs;
+      return modifiedAt === undefined ? [] : { path, modifiedAt };
+    })
+    .sort((a, b) => b.modifiedAt - a.modifiedAt);
+}

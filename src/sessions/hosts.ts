@@ -1,0 +1,64 @@
+// Some clients' terminal sessions share one server, a host, which holds their transcripts and runs their commands.
+// Nothing ties a terminal to its conversation there, so this goes by the working folder.
+import { CLIENTS, placeOf } from '../clients/index.ts';
+import { newestFirst } from '../clients/transcripts.ts';
+import type { ProcessReading } from '../core/snapshot.ts';
+import { ProcessTree } from '../process/tree.ts';
+import type { ScannedSession } from './activity.ts';
+import { threadOfTranscript } from './ownership/marks.ts';
+import type { Scan } from './scan.ts';
+import type { OpenSession } from './session.ts';
+
+/** All that the host has started, but for its MCP servers. */
+function commandsOf(host: ScannedSession, { processes, mcpServers }: Scan): ProcessReading[] {
+  const isMcp = (one: ProcessReading): boolean =>
+    !one.thread && (one.kind === 'mcp' || !!mcpServers.get(host.pid)?.some(({ pid }) => pid === one.pid));
+  return processes.filter((one) => one.owner === host.pid && !one.zombie && !isMcp(one));
+}
+
+/** Those that still hang from the host, which it ends with their conversation. */
+function attachedCommandsOf(host: ScannedSession, scan: Scan): ProcessReading[] {
+  const commands = commandsOf(host, scan);
+  return new ProcessTree(commands).withDescendants(commands.filter(({ ppid }) => ppid === host.pid));
+}
+
+/** Only while the host holds nothing, and no session of its client is open. */
+export function stopCommandOf(host: ScannedSession, scan: Scan): string | undefined {
+  const isInUse =
+    scan.sessions.some(({ client, thread }) => client === host.client && !thread) ||
+    !!host.hostedTranscripts?.length ||
+    commandsOf(host, scan).length > 0;
+  const place = placeOf(host.client, host.variables);
+  return isInUse ? undefined : CLIENTS[host.client].sessions.host?.stopCommand(host.pid, place);
+}
+
+/** Adds what the hosts hold and run for a session that has no transcript of its own. */
+export function withHostedThread(session: OpenSession, sessions: OpenSession[], scan: Scan): OpenSession {
+  const { client, cwd, process } = session;
+  const { sessions: support, transcripts: format } = CLIENTS[client];
+  const terminals = sessions.filter((one) => one.client === client && !one.transcript && !one.isHost);
+  if (!support.host || !terminals.includes(session)) return session;
+
+  const hosts = scan.details.filter((one) => one.isHost && one.client === client);
+  const all = hosts.flatMap(({ hostedTranscripts = [] }) => hostedTranscripts);
+  const headers = new Map(all.map((path) => [path, support.host?.readHeader(path)]));
+  const isOf = (one: OpenSession, path: string): boolean => !!headers.get(path)?.isIn(one.cwd);
+
+  // It answers for the conversations of its folder. If there is none, then for any that no other terminal explains.
+  const here = all.filter((path) => isOf(session, path));
+  const transcripts = here.length > 0 ? here : all.filter((path) => !terminals.some((one) => isOf(one, path)));
+  const theirs = all.filter((path) => !transcripts.includes(path)).map((path) => threadOfTranscript(client, path));
+  const commands = hosts
+    .flatMap((host) => attachedCommandsOf(host, scan))
+    .filter(({ thread = '' }) => !theirs.includes(thread));
+
+  const written = newestFirst(transcripts).filter(({ modifiedAt }) => modifiedAt >= process.startedAt);
+  const lastActiveAt = written[0]
+    ? Math.max(session.lastActiveAt ?? 0, Math.round(written[0].modifiedAt))
+    : session.lastActiveAt;
+  // With two terminals in one folder, to name its own transcript would be a guess.
+  const isAlone = terminals.filter((one) => one.cwd === cwd).length === 1;
+  const own = written.find(({ path }) => isAlone && isOf(session, path) && !headers.get(path)?.isSubagent)?.path;
+  const sessionId = own && format?.sessionIdOf(own);
+  return { ...session, served: { transcripts, commands }, lastActiveAt, transcript: own, sessionId };
+}

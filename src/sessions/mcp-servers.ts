@@ -1,0 +1,120 @@
+// Finds the sessions' MCP servers, and names each after the setting that started it.
+import * as z from 'zod/mini';
+import { CLIENTS, placeOf } from '../clients/index.ts';
+import type { McpTable } from '../clients/sessions.ts';
+import { largest } from '../core/lists.ts';
+import { safeName } from '../core/safe-text.ts';
+import type { ProcessReading } from '../core/snapshot.ts';
+import { MiB } from '../core/units.ts';
+import { fileName, type Launch } from '../process/launch.ts';
+import { readSmallFile, tryParseJson } from '../store/files.ts';
+import { userFolder } from '../store/home.ts';
+import { lenient } from '../store/state-file.ts';
+import type { ScannedSession } from './activity.ts';
+import type { ScanResult } from './scanner.ts';
+import { memoryOf, type TreeSource, treeWalker } from './tree.ts';
+
+export interface McpServer {
+  /** Of its top process. */
+  pid: number;
+  /** Its name in the client's settings, else its process's. */
+  name: string;
+  /** Configured for the user, so that every session starts a copy. */
+  isGlobal: boolean;
+  memoryBytes: number;
+}
+
+const SETTINGS_LIMIT_BYTES = 32 * MiB;
+
+const tableSchema = z.catch(z.record(z.string(), z.unknown()), {});
+/** These can hold secrets. A server that has a URL instead is no process here. */
+const commandSchema = z.object({ command: z.string(), args: lenient(z.array(z.unknown())) });
+
+type Setting = z.infer<typeof commandSchema> & { name: string; scope: McpTable['scope'] };
+
+async function parseFile(path: string): Promise<unknown> {
+  const text = readSmallFile(path, SETTINGS_LIMIT_BYTES)?.replace(/^\uFEFF/, '');
+  if (text === undefined) return undefined;
+  try {
+    if (path.endsWith('.toml')) return (await import('smol-toml')).parse(text);
+    return tryParseJson(text) ?? (await import('jsonc-parser')).parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function settingsIn(file: unknown, { keys, scope }: McpTable): Setting[] {
+  const table = keys.reduce((outer, key) => tableSchema.parse(outer[key]), tableSchema.parse(file));
+  return Object.entries(table).flatMap(([name, entry]) => {
+    const command = commandSchema.safeParse(entry).data;
+    return command ? { ...command, name: safeName(name), scope } : [];
+  });
+}
+
+/** `files` holds those already read, since sessions share the user's, which can be large. */
+async function settingsOf(
+  { client, variables = {}, cwd }: ScannedSession,
+  files: Map<string, unknown>,
+): Promise<Setting[]> {
+  const tables = CLIENTS[client].sessions.mcp?.tables(placeOf(client, variables), cwd ?? '') ?? [];
+  // In the user's own folder, a project's file would be the user's file.
+  const isInProject = !!cwd && cwd !== userFolder(variables);
+  const settings: Setting[] = [];
+  for (const table of tables.filter(({ scope }) => scope !== 'project' || isInProject)) {
+    if (!files.has(table.file)) files.set(table.file, await parseFile(table.file));
+    settings.push(...settingsIn(files.get(table.file), table));
+  }
+  return settings;
+}
+
+/** Runners put their own words first and drop switches, as `npx -y X` becomes `npm exec X`, so those do not count. */
+function matchStrength({ command, args = [] }: Setting, { argv }: Launch): number {
+  const line = ` ${argv.join(' ')} `;
+  const telling = args.map(String).filter((word) => !word.startsWith('-') && !word.includes('${'));
+  const hasCommand = argv.slice(0, 2).some((word) => fileName(word) === fileName(command));
+  if (!telling.every((word) => line.includes(` ${word} `))) return 0;
+  return 2 * telling.length + (hasCommand ? 1 : 0);
+}
+
+/** The setting that started this process: the one that says most about it. */
+function matchSetting(settings: Setting[], launch: Launch): Setting | undefined {
+  const best = largest(settings, (setting) => matchStrength(setting, launch));
+  return best && matchStrength(best, launch) > 0 ? best : undefined;
+}
+
+/** The top process of each server, and a client's unknown children: one that has just started is not yet of kind `mcp`. */
+export function mcpCandidates(processes: ProcessReading[]): ProcessReading[] {
+  const byPid = new Map(processes.map((one) => [one.pid, one]));
+  const starterKind = (ppid: number): string | undefined => {
+    const parent = byPid.get(ppid);
+    return parent?.kind === 'shell' && byPid.get(parent.ppid)?.kind === 'mcp' ? 'mcp' : parent?.kind;
+  };
+  return processes.filter(({ kind, owner, ppid, zombie }) => {
+    if (!owner || zombie) return false;
+    return kind === 'mcp' ? starterKind(ppid) !== 'mcp' : kind === 'other' && starterKind(ppid) === 'agent';
+  });
+}
+
+/** By the PID of their session. */
+export async function findMcpServers(
+  scan: ScanResult & TreeSource,
+  candidates: ProcessReading[],
+  launches: Map<number, Launch>,
+): Promise<Map<number, McpServer[]>> {
+  const treeOf = treeWalker(scan);
+  const files = new Map<string, unknown>();
+  const found = new Map<number, McpServer[]>();
+  for (const session of scan.details) {
+    const own = candidates.filter(({ owner }) => owner === session.pid);
+    const settings = own.length > 0 ? await settingsOf(session, files) : [];
+    const servers = own.flatMap((top) => {
+      const launch = launches.get(top.pid);
+      const setting = launch && matchSetting(settings, launch);
+      if (!setting && top.kind !== 'mcp') return [];
+      const name = safeName(setting?.name ?? top.tool ?? top.name, 64);
+      return { pid: top.pid, name, isGlobal: setting?.scope === 'user', memoryBytes: memoryOf(treeOf(top).whole) };
+    });
+    found.set(session.pid, servers);
+  }
+  return found;
+}

@@ -1,0 +1,68 @@
+import { CLIENTS, type ClientId } from '../../clients/index.ts';
+import type { ProcessKind } from '../../core/snapshot.ts';
+import { isStarter, type KindAndTool } from '../../programs/catalogue.ts';
+import { markedPid, sameMark } from './marks.ts';
+import { adoptsOrphans, type TrackedProcess } from './tracked-process.ts';
+
+/** A client's child counts as an MCP server only from this age. Its helpers, such as `git`, are gone long before. */
+export const MCP_AGE_MS = 5000;
+
+/** These pass their kind down through any shells in between. */
+const WORK = new Set<ProcessKind>(['test', 'build', 'server']);
+/** These pass it only to their own helpers: a shell below an editor runs the person's commands. */
+const WITH_HELPERS = new Set<ProcessKind>(['editor', 'browser', 'vm', 'model', 'app']);
+
+const startsServers = (tool: string | undefined): boolean => isStarter(tool) || tool === 'docker' || tool === 'podman';
+
+/** A shell replaces itself with a simple command, so a client's direct child can be a command as well as a server. */
+function isCommand({ process, marks }: TrackedProcess, parent: TrackedProcess, client: ClientId): boolean {
+  if (CLIENTS[client].processes.commandsAreToldBy === 'group') {
+    return markedPid(client, marks) === parent.process.pid || process.pgid === process.pid;
+  }
+  // A command whose marks cannot be read must not pass for a server that nobody would miss.
+  return !!marks && (marks.isHidden || (!!parent.marks && !sameMark(client, marks, parent.marks)));
+}
+
+function isInMcpPosition(tracked: TrackedProcess, parent: TrackedProcess, client: ClientId): boolean {
+  const { kind, tool } = tracked.program;
+  const couldServe = (kind === 'other' || kind === 'server') && (tool === undefined || startsServers(tool));
+  return couldServe && !isCommand(tracked, parent, client);
+}
+
+function roleUnder(tracked: TrackedProcess, parent: TrackedProcess, ageMs: number): KindAndTool {
+  const { program } = tracked;
+  const { workerRole } = parent;
+  if (parent.program.client) {
+    return ageMs >= MCP_AGE_MS && isInMcpPosition(tracked, parent, parent.program.client)
+      ? { kind: 'mcp', tool: program.tool }
+      : program;
+  }
+  // The helpers of a browser that is under automation lack the switches by which that was told.
+  if (isDrivenBrowser(parent.role) && (program.isHelper || program.tool === 'playwright')) return parent.role;
+  if (!workerRole || program.kind === 'browser') return program;
+  if (workerRole.kind === 'mcp' && (program.kind === 'other' || program.kind === 'server'))
+    return { kind: 'mcp', tool: program.tool };
+  // Bundlers run these as services for as long as they live themselves.
+  if (program.tool === 'esbuild' && workerRole.kind === 'server') return workerRole;
+  return program.kind === 'other' && program.tool === undefined ? workerRole : program;
+}
+
+const isDrivenBrowser = ({ tool }: KindAndTool): boolean => tool === 'chrome' || tool === 'firefox';
+
+function workerRoleOf({ role, program }: TrackedProcess, inherited: KindAndTool | undefined): KindAndTool | undefined {
+  if (role.tool === 'pm2' || role.tool === 'supervisord') return undefined;
+  if (WORK.has(role.kind) || WITH_HELPERS.has(role.kind) || role.tool === 'mac-pressure') return role;
+  if (role.kind === 'mcp') return startsServers(program.tool) ? role : undefined;
+  const passesOn = role.kind === 'shell' || (role.kind === 'other' && startsServers(role.tool));
+  return passesOn && inherited && !WITH_HELPERS.has(inherited.kind) ? inherited : undefined;
+}
+
+/** Works out a process's role from its program and its parent's role. An orphan keeps what it had. */
+export function assignRole(tracked: TrackedProcess, parent: TrackedProcess | undefined, ageMs: number): void {
+  const { ppid } = tracked.process;
+  if ((tracked.rolePpid ?? ppid) !== ppid) return;
+  const starter = parent && (parent.program.client || !adoptsOrphans(parent)) ? parent : undefined;
+  tracked.rolePpid = ppid;
+  tracked.role = starter ? roleUnder(tracked, starter, ageMs) : tracked.program;
+  tracked.workerRole = workerRoleOf(tracked, starter?.workerRole);
+}

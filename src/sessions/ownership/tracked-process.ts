@@ -1,0 +1,75 @@
+import type { ClientId } from '../../clients/index.ts';
+import type { RecognisedProgram } from '../../clients/recognise.ts';
+import type { ProcessFacts } from '../../process/facts.ts';
+import type { Variables } from '../../process/launch.ts';
+import type { ProcessIo } from '../../process/types.ts';
+import type { KindAndTool } from '../../programs/catalogue.ts';
+import { PROTECTED_KINDS } from '../../signals/who-may-end-what.ts';
+import type { Marks } from './marks.ts';
+
+/** A client's process that owns what it starts, living or ended: a session, or a host of several. */
+export interface Owner {
+  pid: number;
+  client: ClientId;
+  isHost?: boolean;
+  /** Absent for one that ended before the monitor could see it. */
+  instanceId?: string;
+  startedAt: number;
+  endedAt?: number;
+  /** The marks that it inherited itself, from any session further out. */
+  marks?: Marks;
+  /** The hashed session ids that its children were seen to carry. */
+  tokens: string[];
+  /** These two are private, and are never saved. */
+  cwd?: string;
+  variables?: Variables;
+}
+
+/** One process, and all that has been worked out about it. */
+export interface TrackedProcess {
+  process: ProcessFacts;
+  /** What its own command line says that it is. */
+  program: RecognisedProgram;
+  /** Absent until its command line and environment have been read. */
+  marks?: Marks;
+  /** `PWD`, kept only for a process with a mark. */
+  cwd?: string;
+  /** What it counts as: its program, or what it takes from its parent, as a test's worker does. */
+  role: KindAndTool;
+  /** The role that it hands down to an unknown program that it starts. */
+  workerRole?: KindAndTool;
+  /** The parent under which its role was worked out. Under any other it has been adopted, and keeps that role. */
+  rolePpid?: number;
+  /** Set on a process that is itself a session or a host. */
+  asOwner?: Owner;
+  /** It is the client behind a launcher. The launcher counts as the session. */
+  isInner?: boolean;
+  /** It is a spare client process that no conversation has claimed yet. */
+  isUnclaimed?: boolean;
+  /** The nearest session or host that started it. */
+  owner?: Owner;
+  /** When its owner is a host: the hashed id of the conversation that started it. */
+  thread?: string;
+  /** Only the time and the folder point to its owner. A session that came and went unseen would fit as well. */
+  isGuessed?: boolean;
+  /** It, or what started it, was made to outlive its terminal. */
+  isDetached?: boolean;
+  /** It runs below a multiplexer, an editor or the like. Those hand their marks to anyone, so its own prove nothing. */
+  isStranger?: boolean;
+  /** Read once its session has ended, or beside a search. `null` when that failed. */
+  io?: (ProcessIo & { hasOutsideClient?: boolean }) | null;
+  /** Its owner, or the lack of one, will not change. */
+  isOwnerFinal?: boolean;
+  /** Nor will its role, until it runs another program. */
+  isRoleFinal?: boolean;
+}
+
+const PROCESS_MANAGERS = new Set<string | undefined>(['pm2', 'supervisord']);
+
+/** Serves the person, the system or several sessions, whoever started it. No session owns it or what it starts. */
+export const servesOthers = ({ kind, tool }: KindAndTool): boolean =>
+  (PROTECTED_KINDS.has(kind) && kind !== 'agent') || kind === 'app' || PROCESS_MANAGERS.has(tool);
+
+/** An init process or a subreaper: being its child says nothing about where a process came from. */
+export const adoptsOrphans = ({ process, program }: TrackedProcess): boolean =>
+  process.pid === 1 || (program.kind === 'system' && /^(systemd|tini|docker-init|dumb-init|init)$/.test(process.name));

@@ -1,0 +1,147 @@
+import { type RecognisedProgram, recognise } from '../../clients/recognise.ts';
+import type { ProcessFacts } from '../../process/facts.ts';
+import type { Launch } from '../../process/launch.ts';
+import { lineOf } from '../../process/tree.ts';
+import { assignOwner, isInnerClient } from './assign-owner.ts';
+import { assignRole, MCP_AGE_MS } from './assign-role.ts';
+import { wasStartedDetached } from './detached.ts';
+import { markedClients, marksOf } from './marks.ts';
+import { type Evidence, passesMarksOn } from './owner-by-marks.ts';
+import { OwnerList } from './owner-list.ts';
+import { isWorthSaving, type OwnersFile, type SavedOwners, toOwnersFile } from './saved.ts';
+import type { Owner, TrackedProcess } from './tracked-process.ts';
+
+/** A first guess, until the command line has been read. */
+const recogniseByName = ({ name }: ProcessFacts): RecognisedProgram => recognise({ executable: name, argv: [] });
+
+/**
+ * Works out who owns each process and what it is, from one process table after another. It does no I/O: for each table,
+ * call `update`, `learnLaunches` and `assign`.
+ */
+export class OwnerTracker {
+  readonly byPid = new Map<number, TrackedProcess>();
+  private readonly owners: OwnerList;
+  /** Whether anything worth saving has changed. */
+  hasChanged = false;
+
+  constructor(
+    private readonly uid: number,
+    private readonly saved: SavedOwners,
+  ) {
+    this.owners = new OwnerList(saved.owners);
+  }
+
+  /** Takes in a new table. Returns the processes whose launch is yet to be read: new ones, and those that exec'd. */
+  update(table: ProcessFacts[]): ProcessFacts[] {
+    const instanceIds = new Set(table.map(({ instanceId }) => instanceId));
+    for (const tracked of this.byPid.values()) if (!instanceIds.has(tracked.process.instanceId)) this.remove(tracked);
+    for (const process of table) {
+      const tracked = this.byPid.get(process.pid);
+      if (tracked) this.refresh(tracked, process);
+      else this.add(process);
+    }
+    this.saved.processes.clear();
+    return table.filter(({ pid }) => !this.byPid.get(pid)?.marks);
+  }
+
+  /** Recognises processes by their launches. Returns the sessions and hosts among them. */
+  learnLaunches(launches: Map<number, Launch>): Owner[] {
+    const read = [...launches].flatMap(([pid, launch]) => {
+      const tracked = this.byPid.get(pid);
+      return tracked ? { tracked, launch } : [];
+    });
+    for (const { tracked, launch } of read) this.learn(tracked, launch);
+    // In a second pass, since a client is inner only below a parent that is known to be a launcher.
+    return read.flatMap(({ tracked, launch }) => {
+      const { process, program } = tracked;
+      tracked.isInner = !!program.client && (tracked.isInner || isInnerClient(tracked, this.parentOf(tracked)));
+      const mayOwn = !tracked.isInner && !process.zombie && process.uid === this.uid;
+      tracked.asOwner = mayOwn ? this.owners.open(tracked) : undefined;
+      return tracked.asOwner ? Object.assign(tracked.asOwner, { variables: launch.variables }) : [];
+    });
+  }
+
+  /** Gives each process that still lacks them an owner and a role, parents first. */
+  assign(now: number): void {
+    const all = [...this.byPid.values()];
+    const pending = new Set(all.filter(({ isRoleFinal }) => !isRoleFinal));
+    if (pending.size === 0 && !this.hasChanged) return;
+    this.owners.review(all, now);
+    const evidence: Evidence = { owners: this.owners.all, byPid: this.byPid, markPassers: all.filter(passesMarksOn) };
+    const pendingParent = (tracked: TrackedProcess): TrackedProcess | undefined => {
+      const parent = this.parentOf(tracked);
+      return parent && pending.has(parent) ? parent : undefined;
+    };
+    // Clients' own children come first: they show the session ids by which orphans are then known.
+    const children = [...pending].filter((tracked) => this.parentOf(tracked)?.program.client);
+    for (const start of [...children, ...pending]) {
+      for (const tracked of lineOf(start, pendingParent).reverse()) {
+        if (pending.delete(tracked)) this.assignOne(tracked, evidence, now);
+      }
+    }
+  }
+
+  toFile(): OwnersFile {
+    return toOwnersFile(this.owners.all, [...this.byPid.values()]);
+  }
+
+  /** A "parent" that is younger than its child took over the PID while the table was being read. */
+  private parentOf({ process }: TrackedProcess): TrackedProcess | undefined {
+    const parent = this.byPid.get(process.ppid);
+    return parent && parent.process.startedAt <= process.startedAt && process.ppid !== process.pid ? parent : undefined;
+  }
+
+  private add(process: ProcessFacts): void {
+    const program = recogniseByName(process);
+    this.byPid.set(process.pid, { process, program, role: program, ...this.saved.processes.get(process.instanceId) });
+  }
+
+  private refresh(tracked: TrackedProcess, process: ProcessFacts): void {
+    const before = tracked.process;
+    tracked.process = process;
+    if (process.zombie && tracked.asOwner) {
+      tracked.asOwner = undefined;
+      this.hasChanged = true;
+    }
+    const isSameProgram = process.identity === before.identity && process.isFork === before.isFork;
+    if (process.zombie || (isSameProgram && process.name === before.name)) return;
+    tracked.marks = undefined;
+    tracked.isRoleFinal = false;
+    if (isSameProgram) return;
+    tracked.isInner = false;
+    tracked.program = recogniseByName(process);
+    tracked.rolePpid = undefined;
+  }
+
+  private remove(tracked: TrackedProcess): void {
+    this.byPid.delete(tracked.process.pid);
+    this.hasChanged ||= isWorthSaving(tracked) || !!tracked.asOwner;
+  }
+
+  private learn(tracked: TrackedProcess, launch: Launch): void {
+    const program = recognise(launch);
+    // A process that has set its own title hides the arguments by which it may already have been recognised.
+    if (program.kind !== 'other' || program.tool || tracked.rolePpid === undefined) tracked.program = program;
+    tracked.marks = marksOf(launch);
+    if (markedClients(tracked.marks).length > 0) tracked.cwd = launch.variables.PWD;
+  }
+
+  private assignOne(tracked: TrackedProcess, evidence: Evidence, now: number): void {
+    const parent = this.parentOf(tracked);
+    const ageMs = now - tracked.process.startedAt;
+    const { role, owner } = tracked;
+    assignRole(tracked, parent, ageMs);
+    if (!tracked.isOwnerFinal) {
+      // An owner that was seen before the launch could be read stays, even if the process has been orphaned since.
+      const isAdopted = tracked.rolePpid !== tracked.process.ppid;
+      if (!tracked.isStranger && !(owner && isAdopted)) assignOwner(tracked, parent, evidence);
+      if (tracked.owner) this.owners.add(tracked.owner);
+      tracked.isOwnerFinal = !!tracked.marks && (!parent || parent.isOwnerFinal);
+    }
+    tracked.isDetached ||= wasStartedDetached(tracked, parent) || undefined;
+    const mayYetBeMcp = Math.abs(ageMs) < MCP_AGE_MS;
+    tracked.isRoleFinal = tracked.isOwnerFinal && !!tracked.marks && !mayYetBeMcp && (!parent || parent.isRoleFinal);
+    const isNews = tracked.role !== role || tracked.owner !== owner || !!tracked.isRoleFinal;
+    this.hasChanged ||= !!tracked.asOwner || (isNews && isWorthSaving(tracked));
+  }
+}

@@ -1,0 +1,183 @@
+import { CLIENTS, placeOf } from '../clients/index.ts';
+import { couldBeClient } from '../clients/recognise.ts';
+import { Cadence } from '../core/cadence.ts';
+import type { ProcessKind, ProcessReading, SessionReading } from '../core/snapshot.ts';
+import { MINUTE_MS } from '../core/units.ts';
+import type { ProcessFacts } from '../process/facts.ts';
+import type { Effort, ProcessTable } from '../process/types.ts';
+import type { Home } from '../store/home.ts';
+import { describeSession, projectName, type ScannedSession } from './activity.ts';
+import { type Terminal, terminalOf } from './ownership/detached.ts';
+import { WANTED_VARIABLES } from './ownership/marks.ts';
+import { readingOf } from './ownership/reading.ts';
+import { loadOwners, ownersFile } from './ownership/saved.ts';
+import type { Owner, TrackedProcess } from './ownership/tracked-process.ts';
+import { OwnerTracker } from './ownership/tracker.ts';
+
+export interface ScanResult {
+  processes: ProcessReading[];
+  sessions: SessionReading[];
+  /** Private. One for each session that has a process to itself, and for each host that runs commands. */
+  details: ScannedSession[];
+}
+
+export interface ScannerOptions {
+  table: ProcessTable;
+  home: Home;
+  now: () => number;
+  /** Use who owns what as the monitor saved it, and save nothing. */
+  readOnly?: boolean;
+}
+
+const TRANSCRIPTS_EVERY_MS = 5 * MINUTE_MS;
+const IO_EVERY_MS = MINUTE_MS / 2;
+const MAY_BE_DISPOSABLE = new Set<ProcessKind>(['test', 'search', 'mcp', 'shell', 'build', 'other']);
+
+/** The conversations of living hosts, as far as their commands show them. */
+function hostedSessions(all: TrackedProcess[]): SessionReading[] {
+  const found = new Map<string, SessionReading>();
+  for (const { owner, thread, cwd } of all) {
+    if (!owner || !thread || owner.endedAt !== undefined || found.has(`${owner.pid}/${thread}`)) continue;
+    found.set(`${owner.pid}/${thread}`, { pid: owner.pid, thread, client: owner.client, project: projectName(cwd) });
+  }
+  return [...found.values()];
+}
+
+/** Tests and their browsers connect to each other. A connection from anything else is somebody's use of them. */
+function markOutsideClients(tests: TrackedProcess[]): void {
+  const ownPorts = new Set(tests.flatMap(({ io }) => io?.sockets.map(({ port }) => port) ?? []));
+  for (const { io } of tests) {
+    if (!io) continue;
+    const open = new Set(io.sockets.flatMap(({ port, peerPort }) => (peerPort ? [] : port)));
+    io.hasOutsideClient = io.sockets.some(
+      ({ port, peerPort }) => peerPort && open.has(port) && !ownPorts.has(peerPort),
+    );
+  }
+}
+
+function isUnclaimedSpare({ program, asOwner }: TrackedProcess): boolean {
+  if (!program.isSpare || !asOwner) return false;
+  const { client, variables, pid, startedAt } = asOwner;
+  return !CLIENTS[client].sessions.isSpareClaimed?.({ ...placeOf(client, variables), pid, startedAt });
+}
+
+/** Reads the processes and sessions again and again, and keeps who owns what from one scan to the next. */
+export class SessionScanner {
+  private readonly tracker: OwnerTracker;
+  private readonly transcriptReads = new Cadence();
+  private readonly ioReads = new Cadence();
+  private openTranscripts = new Map<Owner, string[]>();
+  private savedText = '';
+
+  constructor(private readonly options: ScannerOptions) {
+    this.tracker = new OwnerTracker(options.table.uid, loadOwners(options.home));
+  }
+
+  async scan(effort: Effort): Promise<ScanResult> {
+    const { tracker } = this;
+    const { table, now } = this.options;
+    await this.readLaunches(tracker.update(await table.scan(effort)), effort);
+    tracker.assign(now());
+    if (tracker.hasChanged) this.save();
+
+    const all = [...tracker.byPid.values()];
+    const clients = all.filter(({ asOwner, isInner }) => asOwner || isInner);
+    for (const tracked of clients) tracked.isUnclaimed = isUnclaimedSpare(tracked);
+    await Promise.all([this.findOpenTranscripts(clients), this.readIo(all)]);
+    const details = this.describe(clients.filter(({ isUnclaimed }) => !isUnclaimed));
+    const sessions = details
+      .filter(({ isHost }) => !isHost)
+      .map(({ pid, client, project, lastActiveAt }) => ({ pid, client, project, lastActiveAt }));
+    return {
+      processes: all.map((tracked) => readingOf(tracked, tracker.byPid, table.uid)),
+      sessions: [...sessions, ...hostedSessions(all)],
+      details,
+    };
+  }
+
+  /** The rows of the last table for these. */
+  factsOf(readings: ProcessReading[]): ProcessFacts[] {
+    return readings.flatMap(({ pid }) => this.tracker.byPid.get(pid)?.process ?? []);
+  }
+
+  /** By PID, for each process that has a controlling terminal. */
+  terminals(): Map<number, Terminal> {
+    const terminals = new Map<number, Terminal>();
+    for (const [pid, tracked] of this.tracker.byPid) {
+      const terminal = terminalOf(tracked);
+      if (terminal) terminals.set(pid, terminal);
+    }
+    return terminals;
+  }
+
+  private async readLaunches(unread: ProcessFacts[], effort: Effort): Promise<void> {
+    if (unread.length === 0) return;
+    const { table } = this.options;
+    const mayHoldClient = unread.some(({ uid, zombie, name }) => uid === table.uid && !zombie && couldBeClient(name));
+    const launches = await table.readLaunches(unread, WANTED_VARIABLES, effort.now || effort.lit || mayHoldClient);
+    const owners = this.tracker.learnLaunches(launches);
+    if (owners.length === 0) return;
+    const folders = await table.readFolders(owners.map(({ pid }) => pid)).catch(() => undefined);
+    for (const owner of owners) owner.cwd = folders?.get(owner.pid) ?? owner.cwd;
+  }
+
+  /** Costly, so only for what might be ended without consent: what an ended session left, and a search with its filters. */
+  private async readIo(all: TrackedProcess[]): Promise<void> {
+    const owned = all.filter(({ owner, process }) => owner && !process.zombie);
+    const searching = new Set(owned.flatMap(({ role, process }) => (role.kind === 'search' ? process.pgid : [])));
+    const wanted = owned.filter(({ owner, role: { kind }, process }) =>
+      owner?.endedAt === undefined
+        ? searching.has(process.pgid) && (kind === 'search' || kind === 'other')
+        : MAY_BE_DISPOSABLE.has(kind),
+    );
+    const isDue = wanted.length > 0 && this.ioReads.take(this.options.now(), IO_EVERY_MS);
+    const unread = isDue ? wanted : wanted.filter(({ io }) => io === undefined);
+    if (unread.length === 0) return;
+    const found = await this.options.table.readIo(unread.map(({ process }) => process.pid)).catch(() => undefined);
+    for (const tracked of unread) {
+      tracked.io = found ? (found.get(tracked.process.pid) ?? { sockets: [] }) : (tracked.io ?? null);
+    }
+    markOutsideClients(wanted.filter(({ role }) => role.kind === 'test'));
+  }
+
+  /** A client opens its transcript at the first prompt, so a session without one is asked more often. */
+  private async findOpenTranscripts(clients: TrackedProcess[]): Promise<void> {
+    const holders = clients.filter(({ program: { client } }) => client && CLIENTS[client].sessions.openTranscripts);
+    const owners = holders.flatMap(({ asOwner }) => asOwner ?? []);
+    if (owners.length === 0) return;
+    const isAnyNew = owners.some((owner) => !this.openTranscripts.has(owner));
+    const isAnyMissing = owners.some((owner) => !this.openTranscripts.get(owner)?.length);
+    const everyMs = isAnyNew ? 0 : isAnyMissing ? MINUTE_MS : TRANSCRIPTS_EVERY_MS;
+    if (!this.transcriptReads.take(this.options.now(), everyMs)) return;
+    const open = await this.options.table.readOpenFiles(holders.map(({ process }) => process.pid)).catch(() => []);
+    const ownerByPid = new Map(holders.map(({ process, asOwner, owner }) => [process.pid, asOwner ?? owner]));
+    const transcriptsOf = (owner: Owner): string[] => {
+      const pattern = CLIENTS[owner.client].sessions.openTranscripts;
+      const own = open.filter(({ pid, path }) => ownerByPid.get(pid) === owner && pattern?.test(path));
+      return [...new Set(own.map(({ path }) => path))].sort();
+    };
+    this.openTranscripts = new Map(owners.map((owner) => [owner, transcriptsOf(owner)]));
+  }
+
+  private describe(clients: TrackedProcess[]): ScannedSession[] {
+    return clients.flatMap(({ asOwner: owner, process: { terminal } }) => {
+      if (!owner) return [];
+      const sharesCwd = clients.some(
+        ({ asOwner: other }) => other !== owner && other?.client === owner.client && other.cwd === owner.cwd,
+      );
+      const openTranscripts = this.openTranscripts.get(owner) ?? [];
+      return describeSession(owner, { terminal, openTranscripts, sharesCwd }, this.options.now());
+    });
+  }
+
+  /** A full or read-only home must not stop the scan. The next one tries again. */
+  private save(): void {
+    const { home, readOnly } = this.options;
+    if (readOnly) return;
+    const file = this.tracker.toFile();
+    const text = JSON.stringify(file);
+    if (text !== this.savedText && !ownersFile.tryWrite(home.owners, file)) return;
+    this.savedText = text;
+    this.tracker.hasChanged = false;
+  }
+}
