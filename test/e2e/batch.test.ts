@@ -79,6 +79,14 @@ test('a job gets variables whose names no shell could set', async () => {
   expect(readFileSync(join(/output in (.*)/.exec(stdout)[1], '1.log'), 'utf8')).toBe('a=b\nc\n');
 });
 
+test("a job gets Node's own variables as they were, even empty, and none of ours that carried them", async () => {
+  const box = withJobs([['env']]);
+  const { stdout } = await box.run(BATCH, { env: { NODE_DEBUG: '', NODE_OPTIONS: '--title="é %s \\0"' } });
+  const lines = readFileSync(join(/output in (.*)/.exec(stdout)[1], '1.log'), 'utf8').split('\n');
+  const found = lines.filter((line) => /^NODE_(DEBUG|OPTIONS)=|WITHHELD|NOHUP/.test(line));
+  expect(found.sort()).toEqual(['NODE_DEBUG=', 'NODE_OPTIONS=--title="é %s \\0"']);
+});
+
 test('goes on when the reader of its output has left', async () => {
   const box = withJobs([waiter('a'), `${waiter('b')}; echo whole > ran`]);
   const batch = box.start(BATCH);

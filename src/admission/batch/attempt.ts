@@ -3,6 +3,7 @@ import { printable } from '../../core/safe-text.ts';
 import type { Config } from '../../store/config/schema.ts';
 import { inFolderOf } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
+import { callerEnvironment } from '../caller-environment.ts';
 import { type Sample, Watchdog } from '../job/watchdog.ts';
 import type { LeaseHandle } from '../lease-handle.ts';
 import type { BatchJob } from './batch-file.ts';
@@ -29,15 +30,6 @@ function openLog(path: string): number {
   return inFolderOf(path, () => openSync(path, 'a', 0o600));
 }
 
-/** Undoes the launcher: it hides the variables that would change our Node, and saves those that its shell drops. */
-function callersEnvironment(): NodeJS.ProcessEnv {
-  const { MAC_PRESSURE_DROPPED = '', ...env } = process.env;
-  const saved = Buffer.from(MAC_PRESSURE_DROPPED, 'base64').toString();
-  const dropped = [...saved.matchAll(/([^=\0]+)=([^\0]*)/g)].map(([, name, value]) => [name, value]);
-  const unhidden = Object.entries(env).map(([name, value]) => [name.replace(/^MAC_PRESSURE_HIDDEN_/, ''), value]);
-  return Object.fromEntries([...dropped, ...unhidden]);
-}
-
 /** Throws when the log cannot be opened. */
 export function startAttempt(job: BatchJob, handle: LeaseHandle, options: AttemptOptions): Attempt {
   const { argv, cwd, prompt, maxMemoryBytes } = job;
@@ -46,7 +38,7 @@ export function startAttempt(job: BatchJob, handle: LeaseHandle, options: Attemp
     argv,
     cwd,
     marker: handle.lease.id,
-    env: { ...callersEnvironment(), MAC_PRESSURE_MODE: 'autonomous' },
+    env: { ...callerEnvironment(), MAC_PRESSURE_MODE: 'autonomous' },
     stdio: [prompt === undefined ? 'ignore' : 'pipe', log, log],
     input: prompt,
   });

@@ -1,3 +1,4 @@
+// Takes a lease for one `run`, and asks or waits until there is room for it.
 import { basename } from 'node:path';
 import { codeOf, messageOf } from '../../core/errors.ts';
 import { quoteName } from '../../core/safe-text.ts';
@@ -49,13 +50,16 @@ function workingFolder(): string {
   }
 }
 
-/** The lease from the applicant's earlier step. One in its environment is that of a `run` around it. */
+/**
+ * The launcher starts us once to ask and again to wait, and keeps its place in the queue through this lease. A lease
+ * that its environment names is not it: that belongs to an enclosing `run`.
+ */
 function earlierLease(home: Home, instanceId: string | undefined): JobLease | undefined {
   const jobs = instanceId ? readLeases(home).filter(isJob) : [];
   return jobs.find(({ holder, id }) => holder === instanceId && !markersIn(process.env).includes(id));
 }
 
-/** The lease is the applicant's, and ends with it. */
+/** The lease is held by the applicant's process, and lapses when that ends. */
 export async function admit(
   home: Home,
   policy: Config['run'],

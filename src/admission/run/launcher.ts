@@ -7,11 +7,11 @@ import { readProcess } from '../../process/identity.ts';
 import { processTable } from '../../process/table.ts';
 import type { Config } from '../../store/config/schema.ts';
 import type { Home } from '../../store/home.ts';
+import { restoringWords } from '../caller-environment.ts';
 import { MARKER_VARIABLE, withMarker } from '../job/marker.ts';
 import { listenFor, suspend } from '../job/own-signals.ts';
 import { tryLook } from '../job/tree.ts';
 import { admit, type RunRequest } from './admit.ts';
-import { restoringWords } from './environment.ts';
 import { hasTerminal, say } from './streams.ts';
 import { startWatcher, whenEnded } from './watcher.ts';
 
@@ -27,6 +27,7 @@ export async function answerLauncher(home: Home, policy: Config['run'], request:
   if (!pid) throw usageError('run must be started as mac-pressure run, not through Node');
   const leader = tryLook(() => readProcess(pid));
   whenEnded(pid, () => process.exit());
+  // With a listener, Ctrl-Z cannot stop us while we hold the ledger's lock.
   listenFor(['SIGTSTP'], () => suspend([]));
 
   const waits = step === 'wait';
@@ -40,16 +41,14 @@ export async function answerLauncher(home: Home, policy: Config['run'], request:
   if (waits) return;
   const { lease } = admission;
   const { maxMemoryBytes = policy.maxMemory } = request;
-  // A shell with job control takes a paused command for one that got Ctrl-Z, and goes on to its next.
+  // At a terminal, the shell would take a paused command for one that got Ctrl-Z, and run its next command.
   const mayPause = !hasTerminal();
   // PID 1 cannot be stopped from inside its container, and would inherit the watcher as a child that it never started.
   if (leader && pid !== 1) startWatcher({ ...admission, home, policy, maxMemoryBytes, mayPause, leader });
   else if (maxMemoryBytes) await say('the command cannot be stopped from here, so the memory line is not watched');
 
   const marker = `${MARKER_VARIABLE}=${withMarker(process.env, lease.id)[MARKER_VARIABLE]}`;
-  const words = [
-    ...restoringWords(processTable.readEnvironment(pid), processTable.readEnvironment(process.pid)),
-    marker,
-  ];
+  const [given, current] = [processTable.readEnvironment(pid), processTable.readEnvironment(process.pid)];
+  const words = [...restoringWords(given, current), marker];
   writeFileSync(1, `${ADMITTED}${words.map(shellWord).join(' ')}\n`, 'latin1');
 }

@@ -1,13 +1,13 @@
 import { closeSync, constants, openSync, write } from 'node:fs';
 
 /**
- * The caller's standard error. As it exits, Node puts the terminal behind descriptors 0 to 2 back as it found it, which
- * would undo what the command, or a pager beside it, has set since.
+ * The launcher passes the caller's standard error as descriptor 3. As Node exits, it resets the terminal behind 0 to 2,
+ * which would undo what the command, or a pager beside it, has set since.
  */
 export const CALLER_STDERR = 3;
 const SAY_WAIT_MS = 100;
 
-/** A stream that is closed, or that nobody reads, must not keep us from the job. */
+/** Tells the caller. It gives up soon, since a stream that is closed or never read must not hold the job up. */
 export function say(text: string): Promise<void> {
   return new Promise((resolve) => {
     setTimeout(resolve, SAY_WAIT_MS).unref();

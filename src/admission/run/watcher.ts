@@ -21,9 +21,9 @@ import { CALLER_STDERR, say } from './streams.ts';
 /** Looks start this soon and slow down to `run.watchEvery`, so that a short job's peak is learned too. */
 const FIRST_LOOK_MS = 100;
 const LOOK_BACKOFF = 1.5;
-/** We hold the caller's standard error, and whoever reads it to its end waits for us. */
+/** Short, since we hold the caller's standard error open, and a reader of it waits until we close it. */
 const END_POLL_MS = 50;
-/** A run that ends sooner may have failed before its peak. */
+/** A run that lasts this long is taken to have reached its peak. */
 const WHOLE_RUN_SECONDS = 10;
 
 export interface WatchedRun extends Admission {
@@ -36,11 +36,11 @@ export interface WatchedRun extends Admission {
 
 function hasEnded(pid: number): boolean {
   if (isPidFree(pid)) return true;
-  // On macOS this would start a command.
+  // On macOS, telling a zombie would start `ps` at every poll.
   return process.platform !== 'darwin' && tryLook(() => readProcess(pid))?.zombie === true;
 }
 
-/** For a process that is not our child. It does not keep us alive. */
+/** Polls a process that is not our child. The polling does not keep us alive. */
 export function whenEnded(pid: number, then: () => void): void {
   const isParent = pid === process.ppid;
   const timer = setInterval(() => {
@@ -51,7 +51,8 @@ export function whenEnded(pid: number, then: () => void): void {
 }
 
 export function startWatcher(run: WatchedRun): void {
-  // Node hands a caller's high descriptors on, such as that of `flock 200`, unless another takes their place.
+  // The watcher must not keep the caller's descriptors open, such as the lock of `flock 200`. Node passes high ones
+  // on unless others take their places, so each gets /dev/null.
   const open = (tryLook(() => readdirSync('/dev/fd')) ?? []).map(Number);
   const nothing = openSync('/dev/null', 'r');
   const stdio = Array.from({ length: Math.max(CALLER_STDERR, ...open) + 1 }, (_, fd) => {
@@ -59,6 +60,7 @@ export function startWatcher(run: WatchedRun): void {
     return fd > CALLER_STDERR && open.includes(fd) ? nothing : 'ignore';
   });
   const env = { LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH, MAC_PRESSURE_WATCH: JSON.stringify(run) };
+  // Not execa: every `run` would wait for it to load, which takes half as long as starting Node.
   spawn(process.execPath, [installedPath('dist/run-watcher.cjs')], { detached: true, cwd: '/', env, stdio })
     .on('error', (error) => say(`the command is not watched (${codeOf(error)})`))
     .unref();
@@ -92,7 +94,7 @@ export async function watchRun(run: WatchedRun): Promise<void> {
   await job.release();
   // The caller has moved on, and may have removed the home.
   if (!isShared || !existsSync(home.state)) return;
-  // Only the caller learns how the command ended.
+  // We cannot see the exit code, so a short run may have failed early. Its peak still beats a guess.
   const mayBeWhole = estimate.isGuess || process.uptime() >= WHOLE_RUN_SECONDS;
   const { peakBytes, stoppedFor } = watchdog;
   await learnPeak(home, transact, estimate, { peakBytes, isWhole: peakBytes > 0 && !stoppedFor && mayBeWhole });

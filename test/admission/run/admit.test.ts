@@ -2,7 +2,6 @@ import { writeFileSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { readLeases, transact } from '../../../src/admission/ledger.ts';
 import { admit } from '../../../src/admission/run/admit.ts';
-import { restoringWords } from '../../../src/admission/run/environment.ts';
 import { GiB } from '../../../src/core/units.ts';
 import { ownInstanceId } from '../../../src/process/identity.ts';
 import { sandbox } from '../../support/sandbox.ts';
@@ -59,10 +58,4 @@ test('inside a job, starts at once with no lease of its own', async () => {
   vi.stubEnv('MAC_PRESSURE_RUN', outer.id);
   onTestFinished(() => void vi.unstubAllEnvs());
   expect([(await ask()).isShared, readLeases(home)]).toEqual([false, [outer]]);
-});
-
-test('only what the shell changed in the environment goes into arguments', () => {
-  const words = restoringWords(['KEY=secret', 'a.b=1', 'IFS=x', ''], ['KEY=secret', 'IFS= ', 'PWD=/', '']);
-  expect(words).toEqual(['-u', 'PWD', '--', 'a.b=1', 'IFS=x']);
-  expect(restoringWords([], ['PWD=/'])).toEqual([]);
 });
