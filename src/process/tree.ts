@@ -15,6 +15,10 @@ export interface TreeRow {
   startedAt?: number;
 }
 
+/** A process that is younger than its "child" has only taken over the parent's PID. */
+export const canBeParent = (parent: TreeRow, child: TreeRow): boolean =>
+  parent !== child && (parent.startedAt ?? 0) <= (child.startedAt ?? Number.POSITIVE_INFINITY);
+
 export class ProcessTree<Row extends TreeRow> {
   private readonly byPid: Map<number, Row>;
   private readonly byParent: Map<Row | undefined, Row[]>;
@@ -28,12 +32,9 @@ export class ProcessTree<Row extends TreeRow> {
     return this.byPid.get(pid);
   }
 
-  /** A process that is younger than its "child" has only taken over the parent's PID. */
   parentOf(row: Row): Row | undefined {
     const parent = this.byPid.get(row.ppid);
-    return parent !== row && (parent?.startedAt ?? 0) <= (row.startedAt ?? Number.POSITIVE_INFINITY)
-      ? parent
-      : undefined;
+    return parent && canBeParent(parent, row) ? parent : undefined;
   }
 
   childrenOf(row: Row): Row[] {

@@ -212,14 +212,16 @@ const ENTRIES = {
   },
 } satisfies Record<string, Entry>;
 
-export type ChartName = keyof typeof ENTRIES;
+type ChartName = keyof typeof ENTRIES;
 
 interface Chart extends ChartSpec {
   gauges: Record<string, Gauge>;
 }
 
+const contextOf = (name: string): string => `mac_pressure.${name}`;
+
 function chartsOf(name: string, { slots, dimensions: gauges, ...description }: Entry): Chart[] {
-  const context = `mac_pressure.${name}`;
+  const context = contextOf(name);
   const ids = slots ? Array.from({ length: slots }, (_, n) => `${context}_${n + 1}`) : [context];
   return ids.map((id) => ({ id, context, ...description, dimensions: Object.keys(gauges), gauges }));
 }
@@ -247,6 +249,8 @@ export const chartsFor = (os: Os): ChartSpec[] => CHARTS.filter((chart) => exist
 export const chartIdsOf = (name: ChartName): string[] => chartsOf(name, ENTRIES[name]).map(({ id }) => id);
 
 export const isOnChart = ({ chart }: Alert, name: ChartName): boolean => chartIdsOf(name).includes(chart);
+
+export const valuesOn = ({ charts }: Sample, name: ChartName): ChartValues => charts[contextOf(name)] ?? {};
 
 export function fillCharts(inputs: GaugeInputs): Sample['charts'] {
   const charts: Sample['charts'] = {};

@@ -1,7 +1,7 @@
 import type { ProcessReading } from '../core/snapshot.ts';
 import { MiB, SECOND_MS } from '../core/units.ts';
 import type { ListedProcess } from '../core/verdict.ts';
-import { ProcessTree } from '../process/tree.ts';
+import { canBeParent } from '../process/tree.ts';
 import { type WatchedProcess, withAncestors } from './observation.ts';
 import { isUnbroken } from './readings.ts';
 import type { SavedSignals } from './saved-signals.ts';
@@ -12,7 +12,7 @@ const WORTH_SAVING_BYTES = 64 * MiB;
 
 /** Follows each process from scan to scan: its CPU use, its growth and its parent. */
 export class ProcessTracker {
-  byPid = new Map<number, WatchedProcess>();
+  readonly byPid = new Map<number, WatchedProcess>();
   list: WatchedProcess[] = [];
   private scannedAt?: number;
   private hasKept = false;
@@ -36,8 +36,11 @@ export class ProcessTracker {
       known.reading = reading;
       return known;
     });
-    this.byPid = new Map(this.list.map((watched) => [watched.reading.pid, watched]));
-    this.linkParents(readings, at);
+    // A new map for each scan would outlive the young generation, and double the monitor's full collections.
+    const pids = new Set(readings.map(({ pid }) => pid));
+    for (const pid of this.byPid.keys()) if (!pids.has(pid)) this.byPid.delete(pid);
+    for (const watched of this.list) this.byPid.set(watched.reading.pid, watched);
+    this.linkParents(at);
     this.scannedAt = at;
     this.saved = [];
   }
@@ -80,11 +83,10 @@ export class ProcessTracker {
     return watched;
   }
 
-  private linkParents(readings: ProcessReading[], at: number): void {
-    const tree = new ProcessTree(readings);
+  private linkParents(at: number): void {
     for (const watched of this.list) {
-      const parent = tree.parentOf(watched.reading);
-      watched.parent = parent && this.byPid.get(parent.pid);
+      const parent = this.byPid.get(watched.reading.ppid);
+      watched.parent = parent && canBeParent(parent.reading, watched.reading) ? parent : undefined;
       if (watched.parent) watched.parent.quietSince = at;
     }
   }

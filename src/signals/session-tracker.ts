@@ -1,7 +1,7 @@
 import { safeName } from '../core/safe-text.ts';
 import { isSameSession, type SessionRef } from '../core/session.ts';
 import type { SessionReading } from '../core/snapshot.ts';
-import { lineOf } from '../process/tree.ts';
+import { canBeParent, lineOf } from '../process/tree.ts';
 import type { WatchedProcess, WatchedSession } from './observation.ts';
 import type { ProcessTracker } from './process-tracker.ts';
 import type { SavedSignals } from './saved-signals.ts';
@@ -97,9 +97,8 @@ export class SessionTracker {
   }
 }
 
-/** A process that is younger than what it is said to own has only been given the same PID. */
 function livingOwner({ reading }: WatchedProcess, byPid: Map<number, WatchedProcess>): WatchedProcess | undefined {
   if (reading.owner === undefined || reading.owner === reading.pid) return undefined;
   const owner = byPid.get(reading.owner);
-  return owner && !owner.reading.zombie && owner.reading.startedAt <= reading.startedAt ? owner : undefined;
+  return owner && !owner.reading.zombie && canBeParent(owner.reading, reading) ? owner : undefined;
 }

@@ -174,7 +174,8 @@ describe('disk', () => {
 
   test('a path that is not plain is in no command', () => {
     const path = '/tmp/claude-501/now run $(id) /tasks/x.output';
-    expect(first(withFile({ path }, 20))).toMatchObject({ fix: { command: undefined }, file: path });
+    const { fix, file } = first(withFile({ path }, 20));
+    expect([fix.command, file]).toEqual([undefined, path]);
     expect(first(withFile({ path }, 512)).fix.text).toBe('end the writer, and keep the file');
   });
 
@@ -197,9 +198,11 @@ describe('disk', () => {
   });
 
   test('with no file to blame, space is freed, and never a volume', () => {
-    expect(first(withFile({ bytes: 49 * GiB }))).toMatchObject({
+    const culprit = first(withFile({ bytes: 49 * GiB }));
+    expect(culprit.fix.command).toBeUndefined();
+    expect(culprit).toMatchObject({
       text: 'the disk: 100 GiB free of 400 GiB, and no one file explains it',
-      fix: { action: 'free-disk', text: expect.stringContaining('caches'), command: undefined },
+      fix: { action: 'free-disk', text: expect.stringContaining('caches') },
       processes: [],
     });
     expect(first({ disk: null, docker: { containers: [] } })).toMatchObject({

@@ -13,7 +13,7 @@ const HARMLESS = setOf(`
 const SETTINGS = /(^|\/)(activate|\.?env(\.\w+)?|\.\w*(rc|profile)|nvm\.sh)$|shell[-_]snapshots\//;
 const MAX_WRAPPERS = 8;
 
-/** A `starter` may have become a test or started one, as `uv run` does. */
+/** A `starter`, such as `uv run`, may have started a test or turned into one. */
 export type Step = 'test' | 'search' | 'starter';
 type StepOf = (words: string[]) => Step | undefined;
 

@@ -3,7 +3,7 @@ import type { Sample } from '../../core/chart.ts';
 import type { Os } from '../../core/snapshot.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { STATUS_VALUES, statusConstant, variablesOf } from '../parser/expression.ts';
-import { alertKey, alertOf, type BoundRule, bindRules, type RuleSet } from '../parser/rule.ts';
+import { alertKey, alertOf, type BoundRule, bindRules, dimensionNamed, type RuleSet } from '../parser/rule.ts';
 import type { Evaluate } from './compile.ts';
 import { RunningAlert } from './running-alert.ts';
 
@@ -92,9 +92,7 @@ export class BuiltinEngine {
     if (constant !== undefined) return () => constant;
     const source = this.sourceOf(name, reader.bound);
     if (source) return () => this.running(source).value;
-    const dot = name.lastIndexOf('.');
-    const chart = dot < 0 ? reader.bound.chart.id : name.slice(0, dot);
-    const dimension = name.slice(dot + 1);
+    const { chart, dimension } = dimensionNamed(name, reader.bound.chart.id);
     return () => {
       const value = this.charts[chart]?.[dimension];
       return Number.isFinite(value) ? (value as number) : Number.NaN;

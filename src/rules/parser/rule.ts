@@ -61,6 +61,12 @@ export const isFeeder = (rule: Rule): boolean => !rule.warn && !rule.crit;
 export const bindsTo = (rule: Pick<Rule, 'kind' | 'on'>, chart: ChartSpec): boolean =>
   rule.on === (rule.kind === 'alarm' ? chart.id : chart.context);
 
+/** A rule names a dimension of its own chart bare, and any other as `chart.dimension`. */
+export function dimensionNamed(variable: string, ownChart: string): { chart: string; dimension: string } {
+  const dot = variable.lastIndexOf('.');
+  return { chart: dot < 0 ? ownChart : variable.slice(0, dot), dimension: variable.slice(dot + 1) };
+}
+
 /** The alerts that a machine of this system has, in the order of the files. */
 export function bindRules({ rules }: RuleSet, os: Os): BoundRule[] {
   const charts = chartsFor(os);

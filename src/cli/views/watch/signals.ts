@@ -2,7 +2,7 @@
 import { groupBy, largest } from '../../../core/lists.ts';
 import { printable } from '../../../core/safe-text.ts';
 import type { Verdict } from '../../../core/verdict.ts';
-import type { Rule } from '../../../rules/parser/rule.ts';
+import { dimensionNamed, type Rule } from '../../../rules/parser/rule.ts';
 import { type Bar, isFloor, type Readings, raisingBars } from '../../../rules/raising-bars.ts';
 import type { Series, Status, StatusAlert } from '../../../store/light/status.ts';
 import { isSnoozed } from '../../../verdict/reasons.ts';
@@ -27,12 +27,11 @@ function seriesOf(alert: StatusAlert, rule: Rule | undefined, { charts }: Status
   return (isPlain && charts[alert.chart]?.[dimension]) || alert.values;
 }
 
-/** A rule names a dimension of its own chart bare, and any other as `chart.dimension`. */
 const readingsFor =
-  ({ chart }: StatusAlert, { charts }: Status): Readings =>
+  (alert: StatusAlert, { charts }: Status): Readings =>
   (variable) => {
-    const dot = variable.lastIndexOf('.');
-    return charts[dot < 0 ? chart : variable.slice(0, dot)]?.[variable.slice(dot + 1)]?.at(-1) ?? undefined;
+    const { chart, dimension } = dimensionNamed(variable, alert.chart);
+    return charts[chart]?.[dimension]?.at(-1) ?? undefined;
   };
 
 function stateOf({ name, status }: StatusAlert, values: Series, { silenced }: Verdict): Signal['state'] {

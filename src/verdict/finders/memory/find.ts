@@ -1,6 +1,6 @@
 import { askPerson } from '../../../core/fix.ts';
 import { formatBytes, MiB } from '../../../core/units.ts';
-import { isOnChart } from '../../../signals/charts.ts';
+import { isOnChart, valuesOn } from '../../../signals/charts.ts';
 import type { Observation, WatchedProcess } from '../../../signals/observation.ts';
 import { findBusyWork } from '../cpu.ts';
 import { containerCandidates } from '../docker.ts';
@@ -44,7 +44,7 @@ function blameBest(candidates: Candidate[]): CulpritDraft[] {
 }
 
 function kernelCandidate({ sample }: Observation): Candidate {
-  const { pinned, unaccounted } = sample.charts['mac_pressure.kernel_memory'] ?? {};
+  const { pinned, unaccounted } = valuesOn(sample, 'kernel_memory');
   const bytes = Math.min(pinned ?? 0, unaccounted ?? 0) * MiB;
   const text = `the kernel: ${formatBytes(bytes)} that no process explains`;
   const fix = askPerson('save work and reboot, and to look for a system update');
