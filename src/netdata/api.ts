@@ -1,5 +1,6 @@
-import type { IncomingMessage, RequestOptions } from 'node:http';
+import type { IncomingMessage } from 'node:http';
 import type { ConnectionOptions } from 'node:tls';
+import * as z from 'zod/mini';
 import { codeOf, messageOf } from '../core/errors.ts';
 import { formatDuration, MiB } from '../core/units.ts';
 
@@ -7,11 +8,18 @@ export const API_TIMEOUT_MS = 5000;
 export const MAX_ANSWER_BYTES = 4 * MiB;
 export const LOGIN_REFUSED = 'it wants another login, as in --netdata http://USER@HOST:PORT --password-stdin';
 
-/** Where a Netdata answers. `base` comes before each path. */
-export type Address = Pick<RequestOptions, 'socketPath' | 'host' | 'port' | 'protocol' | 'auth'> & {
-  base?: string;
-  tls?: ConnectionOptions;
-};
+/** Where a Netdata answers, in the words of Node's request options. `base` comes before each path. */
+export const addressSchema = z.partial(
+  z.object({
+    socketPath: z.string(),
+    protocol: z.string(),
+    host: z.string(),
+    port: z.union([z.string(), z.number()]),
+    auth: z.string(),
+    base: z.string(),
+  }),
+);
+export type Address = z.output<typeof addressSchema> & { tls?: ConnectionOptions };
 
 /** Resolves once the answer's head is in. */
 export async function request(address: Address, path: string, signal?: AbortSignal): Promise<IncomingMessage> {

@@ -4,7 +4,7 @@ import { SECOND_MS } from '../core/units.ts';
 import type { BoundRule } from '../rules/parser/rule.ts';
 import { type Answer, alertsIn, whyIncomplete, whyStale } from './answer.ts';
 
-/** Longer than the wait between two polls. It matters when we ourselves were stopped, or asleep. */
+/** Longer than the wait between two polls, so an answer outlives it only when the monitor was stopped or asleep. */
 const ANSWER_LIFE_MS = 12_000;
 
 export interface PollerOptions {
@@ -19,38 +19,36 @@ export interface PollerOptions {
 /** Keeps asking Netdata for its alerts, one request at a time, and holds its answer for as long as that is fresh. */
 export class Poller {
   /** Its last answer was fresh and whole. */
-  isSure = false;
+  isHealthy = false;
   /** What is wrong with Netdata. */
   trouble?: string;
-  private readonly options: PollerOptions;
   private expected: BoundRule[] = [];
-  private heard?: { alerts: Alert[]; at: number };
+  private answer?: { alerts: Alert[]; at: number };
   private warmAtMs = 0;
   private timer?: NodeJS.Timeout;
   private isAsking = false;
   private isStopped = false;
-  private told?: string;
+  /** What `onChange` was last called for. */
+  private reported?: string;
 
-  constructor(options: PollerOptions) {
-    this.options = options;
-  }
+  constructor(private readonly options: PollerOptions) {}
 
-  /** After a start or a change of rules, which outdates the last answer. A warm-up raises no new notice. */
+  /** Call it after a start or a change of rules. It drops the last answer, and raises no notice for `warmUpMs`. */
   expect(expected: BoundRule[], warmUpMs = 0): void {
     this.expected = expected;
     this.warmAtMs = performance.now() + warmUpMs;
-    this.heard = undefined;
+    this.answer = undefined;
   }
 
   /** For a Netdata that is known to be gone. */
   lose(cause: string): void {
-    this.heard = undefined;
-    this.isSure = false;
+    this.answer = undefined;
+    this.isHealthy = false;
     this.trouble = cause;
   }
 
   alerts(): Alert[] {
-    return this.heard && Math.abs(Date.now() - this.heard.at) <= ANSWER_LIFE_MS ? this.heard.alerts : [];
+    return this.answer && Math.abs(Date.now() - this.answer.at) <= ANSWER_LIFE_MS ? this.answer.alerts : [];
   }
 
   notices(): string[] {
@@ -71,27 +69,27 @@ export class Poller {
   private async poll(): Promise<void> {
     const { next, onChange } = this.options;
     this.isAsking = true;
-    const trouble = await this.hear().catch((error) => {
-      this.heard = undefined;
+    const trouble = await this.takeAnswer().catch((error) => {
+      this.answer = undefined;
       return messageOf(error);
     });
     this.isAsking = false;
     if (this.isStopped) return;
-    this.isSure = !trouble;
+    this.isHealthy = !trouble;
     if (!trouble || performance.now() >= this.warmAtMs) this.trouble = trouble;
     this.pollIn(next());
-    const news = [this.isSure, this.trouble, raisedIn(this.alerts())].join();
-    if (news === this.told) return;
-    this.told = news;
+    const news = [this.isHealthy, this.trouble, raisedIn(this.alerts())].join();
+    if (news === this.reported) return;
+    this.reported = news;
     onChange();
   }
 
-  /** Returns what is wrong with the answer. */
-  private async hear(): Promise<string | undefined> {
+  /** Asks once, keeps the alerts if they are fresh, and returns what is wrong with the answer. */
+  private async takeAnswer(): Promise<string | undefined> {
     const answer = await this.options.ask(this.expected);
     const at = Date.now();
     const stale = whyStale(answer, this.expected, at / SECOND_MS);
-    this.heard = stale ? undefined : { alerts: alertsIn(answer, this.expected), at };
+    this.answer = stale ? undefined : { alerts: alertsIn(answer, this.expected), at };
     return stale ?? whyIncomplete(answer, this.expected, at / SECOND_MS);
   }
 }

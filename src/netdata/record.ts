@@ -1,34 +1,28 @@
+// Tells `dashboard` and `--fleet` where the monitor's Netdata answers, and the next monitor what a killed one left behind.
 import { rmSync } from 'node:fs';
-import { join } from 'node:path';
-import { tryReadJson, tryReadText, writeAtomically } from '../store/files.ts';
+import * as z from 'zod/mini';
 import type { Home } from '../store/home.ts';
-import type { Address } from './api.ts';
+import { stateFile } from '../store/state-file.ts';
+import { addressSchema } from './api.ts';
 
-/** Tells `dashboard` where the monitor's Netdata answers, and the next monitor what a killed one left behind. */
-export interface NetdataRecord {
-  address: Address;
-  /** Of a Netdata that we started. In the file, its key is `birth`. */
-  instanceId?: string;
-  shortLink?: string;
-}
+const recordSchema = z.object({
+  address: addressSchema,
+  /** The instance id of a Netdata that we started. */
+  birth: z.optional(z.string()),
+  shortLink: z.optional(z.string()),
+});
+const recordFile = stateFile(recordSchema);
 
-/** The id by which a parent knows this machine, once our Netdata has run. */
-export const readMachineId = (home: Home): string | undefined =>
-  tryReadText(join(home.netdataInstance, 'lib/registry/netdata.public.unique.id'))?.trim();
+export type NetdataRecord = Omit<z.output<typeof recordSchema>, 'birth'> & { instanceId?: string };
 
+/** Never throws: a full disk must not stop the light. */
 export function writeRecord(home: Home, { instanceId, ...record }: NetdataRecord): void {
-  try {
-    writeAtomically(home.netdataRecord, JSON.stringify({ v: 1, ...record, birth: instanceId }));
-  } catch {
-    // A full disk must not stop the light.
-  }
+  recordFile.tryWrite(home.netdataRecord, { ...record, birth: instanceId });
 }
 
 export function readRecord(home: Home): NetdataRecord | undefined {
-  const record = tryReadJson(home.netdataRecord) as (NetdataRecord & { v: unknown; birth?: string }) | undefined;
-  if (record?.v !== 1) return undefined;
-  const { birth, ...rest } = record;
-  return { ...rest, instanceId: birth };
+  const stored = recordFile.read(home.netdataRecord);
+  return stored && { address: stored.address, instanceId: stored.birth, shortLink: stored.shortLink };
 }
 
 export function removeRecord(home: Home): void {

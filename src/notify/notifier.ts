@@ -5,12 +5,14 @@ import type { Verdict } from '../core/verdict.ts';
 import type { Recorder, Tick } from '../history/recorder.ts';
 import type { DeadManSwitch } from '../process/dead-man-switch.ts';
 import type { Config } from '../store/config/schema.ts';
-import { tryReadJson, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
+import { stateFile } from '../store/state-file.ts';
 import { notifierCommand, sendNotification } from './send.ts';
 import { startSentinel } from './sentinel.ts';
-import { Throttle } from './throttle.ts';
+import { Throttle, throttleSchema } from './throttle.ts';
 import { deathMessage, type Message, messageFor } from './wording.ts';
+
+const throttleFile = stateFile(throttleSchema);
 
 /** Tells the person of trouble and recovery, and keeps the sentinel posted. */
 export class Notifier implements Recorder {
@@ -32,7 +34,7 @@ export class Notifier implements Recorder {
     // By source, so that playing a trace never swallows a real RED.
     this.savedPath = home[`${source}Notifications`];
     this.markPath = home[`${source}DeathTold`];
-    this.throttle = new Throttle(tryReadJson(this.savedPath));
+    this.throttle = new Throttle(throttleFile.read(this.savedPath));
   }
 
   onTick({ snapshot: { at }, verdict }: Tick): void {
@@ -57,7 +59,7 @@ export class Notifier implements Recorder {
   }
 
   private save(): void {
-    writeAtomically(this.savedPath, JSON.stringify(this.throttle.save()));
+    throttleFile.write(this.savedPath, this.throttle.save());
   }
 
   private tendSentinel(config: Config, at: number): void {

@@ -116,3 +116,20 @@ test('a raised alert is handed on to the next monitor, and a trace neither takes
   expect(await statusAfter(played, true, 50)).toBe('CLEAR');
   expect(await statusAfter(live, true, 50)).toBe('WARNING');
 });
+
+test('without Netdata, auto is the built-in engine, and asking for Netdata is an error', async () => {
+  vi.stubEnv('MAC_PRESSURE_NETDATA', '/nonexistent');
+  onTestFinished(() => vi.unstubAllEnvs());
+  const options = { home: homeAt(tempFolder()), choice: 'auto', os: 'linux', rules: rulesOf(''), fleet: {} };
+  const engine = await startEngine(options);
+  engine.setRules(rulesOf(RAM_RULE));
+  engine.feed(sampleAt(0, { ram: { used: 90 } }));
+  expect([engine.report().engine, engine.report().alerts[0].status, engine.notices()]).toEqual([
+    'builtin',
+    'WARNING',
+    [],
+  ]);
+  engine.setFleet({ parent: {} });
+  expect(engine.notices()).toEqual([expect.stringContaining('streaming needs Netdata')]);
+  await expect(startEngine({ ...options, choice: 'netdata' })).rejects.toThrow('Netdata was not found');
+});

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
-import { whyIncomplete, whyStale } from '../../src/netdata/answer.ts';
+import { answerSchema, askNetdata, whyIncomplete, whyStale } from '../../src/netdata/answer.ts';
 import { bindRules } from '../../src/rules/parser/rule.ts';
 import { RAM_RULE, rulesOf, ruleText } from '../support/netdata.ts';
+import { standInNetdata } from '../support/stand-in-netdata.ts';
 
 const NOW = 1000;
 const EXPECTED = bindRules(rulesOf(RAM_RULE, ruleText('slow', 'lookup: min -60s ; warn: $this > 1')), 'linux');
@@ -25,7 +26,7 @@ test.for([
   [answer(undefined, undefined, { last_entry: NOW + 11 }), STALLED],
   [{ last_entry: 'x' }, 'Netdata has no data from the mac_pressure plugin'],
 ])('says whether answer %# is stale', ([given, cause]) => {
-  expect(whyStale(given, EXPECTED, NOW)).toBe(cause);
+  expect(whyStale(answerSchema.parse(given), EXPECTED, NOW)).toBe(cause);
 });
 
 test.for([
@@ -35,5 +36,16 @@ test.for([
   [answer(undefined, null), 'Netdata lacks 1 alert, such as slow'],
   [{ last_entry: NOW }, 'Netdata lacks 2 alerts, such as ram'],
 ])('says what answer %# leaves out', ([given, cause]) => {
-  expect(whyIncomplete(given, EXPECTED, NOW)).toBe(cause);
+  expect(whyIncomplete(answerSchema.parse(given), EXPECTED, NOW)).toBe(cause);
+});
+
+test('an answer needs the alerts, and can do without the chart', async () => {
+  const [alerts, chart] = ['/api/v1/alarms_values?all', '/api/v1/chart?chart=mac_pressure.ram'];
+  const answers = { [alerts]: { alarms: {} }, [chart]: { last_entry: 5 } };
+  const address = await standInNetdata((path) => answers[path] ?? 404);
+  expect(await askNetdata(address)).toEqual({ alarms: {}, first_entry: 0, last_entry: 5 });
+  delete answers[chart];
+  expect(await askNetdata(address)).toEqual({ alarms: {}, first_entry: 0, last_entry: 0 });
+  delete answers[alerts];
+  await expect(askNetdata(address)).rejects.toThrow('Netdata does not answer: it answered with status 404');
 });

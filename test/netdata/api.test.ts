@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { alertsIn, whyStale } from '../../src/netdata/answer.ts';
+import { alertsIn, answerSchema, whyStale } from '../../src/netdata/answer.ts';
 import { getJson, MAX_ANSWER_BYTES } from '../../src/netdata/api.ts';
 import { needsSamples } from '../support/needs.ts';
 import { standInNetdata } from '../support/stand-in-netdata.ts';
@@ -23,6 +23,7 @@ test.for([
 ])('reads the recorded %s answer', ([name, status], context) => {
   const recorded = JSON.parse(readFileSync(needsSamples(context, 'netdata', `alarms-all-${name}.json`), 'utf8'));
   const expected = [{ rule: { name: 'mp_swapin', everySeconds: 1, text: {} }, chart: { id: 'mac_pressure.swapin' } }];
-  expect(whyStale({ ...recorded, last_entry: recorded.now }, expected, recorded.now)).toBeUndefined();
-  expect(alertsIn(recorded, expected)[0].status).toBe(status);
+  const answer = answerSchema.parse({ ...recorded, last_entry: recorded.now });
+  expect(whyStale(answer, expected, recorded.now)).toBeUndefined();
+  expect(alertsIn(answer, expected)[0].status).toBe(status);
 });

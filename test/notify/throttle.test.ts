@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { askPerson } from '../../src/core/fix.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../src/core/units.ts';
-import { Throttle } from '../../src/notify/throttle.ts';
+import { Throttle, throttleSchema } from '../../src/notify/throttle.ts';
 import { messageFor } from '../../src/notify/wording.ts';
 import { closeSessions } from '../../src/verdict/fixes.ts';
 import { lit, playPhases, reasonWith, START } from '../support/ticks.ts';
@@ -164,7 +164,9 @@ test('after a restart it neither repeats itself nor forgets the recovery, but a 
     ),
   ).toEqual(['120 GREEN again']);
   expect(heard([[MINUTE_MS, RED]], restarted(DAY_MS))).toEqual(['0 RED (memory)']);
-  expect(heard([[MINUTE_MS, RED]], { throttle: new Throttle({ v: 1, topics: 7 }) })).toEqual(['0 RED (memory)']);
+  expect(heard([[MINUTE_MS, RED]], { throttle: new Throttle(throttleSchema.safeParse({ topics: 7 }).data) })).toEqual([
+    '0 RED (memory)',
+  ]);
 });
 
 test('a clock set back does not hold up the recovery', () => {

@@ -1,5 +1,5 @@
 import { formatBytes, formatDuration } from '../../core/units.ts';
-import type { Machine } from '../../netdata/fleet/read.ts';
+import type { Machine } from '../../netdata/fleet/room.ts';
 import { padded, widest } from './fit-text.ts';
 
 function detailOf({ at, availableBytes, cpuPercent }: Machine, now: number): string {

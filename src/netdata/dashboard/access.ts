@@ -1,7 +1,8 @@
+// Who may read the dashboard, and what its page may do.
 import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http';
 
-/** The one place from which the dashboard may be read. */
-export interface Door {
+/** The only address at which the dashboard may be read. */
+export interface SecretAddress {
   /** `127.0.0.1:PORT` */
   host: string;
   /** The first part of each path. It keeps out the machine's other users. */
@@ -15,7 +16,7 @@ interface Visit {
 }
 
 /** The path to ask Netdata for, or `undefined` when the visit is refused. */
-export function admittedPath({ method, url = '', headers }: Visit, { host, token }: Door): string | undefined {
+export function admittedPath({ method, url = '', headers }: Visit, { host, token }: SecretAddress): string | undefined {
   const { origin = `http://${host}`, 'sec-fetch-site': site = 'none' } = headers;
   const isOwnPage = origin === `http://${host}` && (site === 'none' || site === 'same-origin');
   // A page whose own name was pointed at 127.0.0.1 counts as same-origin, but sends that name as the host.

@@ -44,11 +44,11 @@ export async function openDashboard(
   await once(server, 'listening');
   const { port } = server.address() as AddressInfo;
   const host = `127.0.0.1:${port}`;
-  const [door, entry] = [
+  const [page, entry] = [
     { host, token: newToken() },
     { host, token: `open-${newToken()}` },
   ];
-  const url = `http://${host}/${door.token}/`;
+  const url = `http://${host}/${page.token}/`;
   const idle = setTimeout(() => server.close().closeAllConnections(), idleMs);
   let isOpened = false;
 
@@ -61,7 +61,7 @@ export async function openDashboard(
 
   server.on('request', (visit, response) => {
     if (admittedPath(visit, entry)) return void enter(visit.socket, response);
-    const path = admittedPath(visit, door);
+    const path = admittedPath(visit, page);
     if (path === undefined) return refuse(response, 403, USE_PRINTED);
     isOpened = true;
     idle.refresh();

@@ -1,37 +1,33 @@
+// Someone who runs their own Netdata may write rules for our charts there. Those light the light too.
+import * as z from 'zod/mini';
 import { type Alert, isRaised } from '../../core/alert.ts';
 import { safeName } from '../../core/safe-text.ts';
 import { alertKey, type BoundRule } from '../../rules/parser/rule.ts';
-import { type Answer, askNetdata } from '../answer.ts';
+import { type Alarm, type Answer, askNetdata } from '../answer.ts';
 import { type Address, getJson } from '../api.ts';
 
 const OUR_CHARTS = 'mac_pressure.';
 const NAME_LIMIT = 100;
 
-const textOf = (value: unknown): string => (typeof value === 'string' ? value : '');
+const text = z.catch(z.string(), '');
+const wordsSchema = z.object({ units: text, info: text, component: text });
+const activeSchema = z.object({ alarms: z.record(z.string(), z.unknown()) });
 
-/** `entry` is from `alarms` or `alarms_values`; the second has no more than a status and a value. */
-function alertIn(key: string, entry: Record<string, unknown>): Alert {
+/** `key` is `CHART.NAME`. `details` is the alert's entry in `alarms`, if that could be read. */
+function alertIn(key: string, { status, value }: Alarm, details: unknown): Alert {
   const dot = key.lastIndexOf('.');
-  return {
-    name: safeName(key.slice(dot + 1), NAME_LIMIT),
-    chart: key.slice(0, dot),
-    status: entry.status as Alert['status'],
-    value: typeof entry.value === 'number' ? entry.value : null,
-    units: textOf(entry.units),
-    info: textOf(entry.info),
-    component: textOf(entry.component).toLowerCase(),
-    isFeeder: false,
-  };
+  const { units = '', info = '', component = '' } = wordsSchema.safeParse(details).data ?? {};
+  const [chart, name] = [key.slice(0, dot), safeName(key.slice(dot + 1), NAME_LIMIT)];
+  return { name, chart, status, value, units, info, component: component.toLowerCase(), isFeeder: false };
 }
 
-/** Someone who runs their own Netdata may write rules for our charts there. Those light the light too. */
 export async function askWithOthers(address: Address, expected: BoundRule[]): Promise<Answer> {
   const answer = await askNetdata(address);
   const known = new Set(expected.map(alertKey));
-  const raised = Object.entries(answer.alarms ?? {}).filter(
-    ([key, entry]) => key.startsWith(OUR_CHARTS) && !known.has(key) && isRaised(Object(entry)),
+  const raised = Object.entries(answer.alarms).flatMap(([key, alarm]) =>
+    key.startsWith(OUR_CHARTS) && !known.has(key) && alarm && isRaised(alarm) ? { key, alarm } : [],
   );
-  if (raised.length === 0) return { ...answer, others: [] };
-  const { alarms: details } = Object(await getJson(address, '/api/v1/alarms?active').catch(() => ({})));
-  return { ...answer, others: raised.map(([key, entry]) => alertIn(key, { ...details?.[key], ...entry })) };
+  if (raised.length === 0) return answer;
+  const active = activeSchema.safeParse(await getJson(address, '/api/v1/alarms?active').catch(() => null)).data;
+  return { ...answer, others: raised.map(({ key, alarm }) => alertIn(key, alarm, active?.alarms[key])) };
 }

@@ -1,17 +1,21 @@
 // What `--netdata` names. A login is split from its URL on the way in, so that the URL can be shown and stored.
 import { resolve } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
+import * as z from 'zod/mini';
 import { usageError } from '../../core/errors.ts';
-import { tryReadJson, writeAtomically } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
+import { stateFile } from '../../store/state-file.ts';
 import type { Address } from '../api.ts';
 
-export interface Target {
+const targetSchema = z.object({
   /** A URL with no login and no query, or a socket's absolute path. */
-  url: string;
+  url: z.string(),
   /** `USER:PASSWORD`. A user name alone may be a token, so it is as secret. */
-  login?: string;
-}
+  login: z.optional(z.string()),
+});
+export type Target = z.output<typeof targetSchema>;
+
+const loginFile = stateFile(targetSchema);
 
 /** Takes `http://host:port`, `host:port`, `unix:PATH` or a socket's path. Its errors never quote the text. */
 export function parseTarget(text: string): Target {
@@ -39,8 +43,8 @@ export function addressOf({ url, login }: Target): Address {
 
 /** A login is only ever sent to the URL that it was saved for. */
 export function savedLogin(home: Home, url: string): string | undefined {
-  const saved = tryReadJson(home.netdataLogin) as (Target & { v: unknown }) | null | undefined;
-  return saved?.v === 1 && saved.url === url ? saved.login : undefined;
+  const saved = loginFile.read(home.netdataLogin);
+  return saved?.url === url ? saved.login : undefined;
 }
 
 /** Fills in the saved login, unless the target has a password or another user. */
@@ -49,6 +53,5 @@ export function withSavedLogin(home: Home, { url, login }: Target): Target {
   return { url, login: !login || (login.endsWith(':') && saved?.startsWith(login)) ? saved : login };
 }
 
-/** For the user's eyes alone. */
-export const saveLogin = (home: Home, target: Target): void =>
-  writeAtomically(home.netdataLogin, `${JSON.stringify({ v: 1, ...target })}\n`);
+/** Only the user can read the file. */
+export const saveLogin = (home: Home, target: Target): void => loginFile.write(home.netdataLogin, target);

@@ -7,14 +7,12 @@ import { UPGRADE } from './tls.ts';
 
 /** Gives our own Netdata time to start and to connect. */
 const FIRST_LOOK_MS = 5000;
-/** A member that runs tries far more often than this. */
+/** A refused machine that still runs tries again far more often, so after this long it has gone. */
 const OLDER_MEMBER_LIFE_MS = 4 * FLEET_REFRESH_MS;
 const MAX_OLDER_MEMBERS = 5;
 
-/** The monitor's part in a fleet: holds a parent's port, and keeps the other machines' lights at hand. */
+/** The monitor's part in a fleet: as the parent it holds the port, and in either role it saves the machines' lights. */
 export class FleetMember {
-  private readonly home: Home;
-  private readonly socketPath: () => string;
   private fleet?: Fleet;
   private closeGate?: () => void;
   private timer?: NodeJS.Timeout;
@@ -22,10 +20,10 @@ export class FleetMember {
   /** When each address was last refused for not encrypting. */
   private readonly olderMembers = new Map<string, number>();
 
-  constructor(home: Home, socketPath: () => string) {
-    this.home = home;
-    this.socketPath = socketPath;
-  }
+  constructor(
+    private readonly home: Home,
+    private readonly socketPath: () => string,
+  ) {}
 
   join(fleet: Fleet): void {
     this.leave();
@@ -74,6 +72,7 @@ export class FleetMember {
   }
 
   private async open(at: Endpoint, key: string): Promise<() => void> {
+    // Loaded late, as TLS costs memory that a monitor outside a fleet can spare.
     const { openGate } = await import('./gate.ts');
     const onOlderMember = (address: string): void => {
       const hasRoom = this.olderMembers.has(address) || this.olderMembers.size < MAX_OLDER_MEMBERS;

@@ -1,35 +1,44 @@
+// Reads the light of every machine in the fleet from the parent's Netdata.
 import { hostname } from 'node:os';
+import { join } from 'node:path';
+import * as z from 'zod/mini';
 import { UserError, usageError } from '../../core/errors.ts';
 import { safeName } from '../../core/safe-text.ts';
 import { MiB, SECOND_MS } from '../../core/units.ts';
-import { LIGHTS, type Light, VERDICT_LIFE_MS } from '../../core/verdict.ts';
+import { LIGHTS, VERDICT_LIFE_MS } from '../../core/verdict.ts';
 import { type Fleet, formatEndpoint } from '../../store/config/fleet.ts';
+import { tryReadText } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
 import { type Address, getJson } from '../api.ts';
-import { readMachineId, readRecord } from '../record.ts';
+import { readRecord } from '../record.ts';
+import { MACHINE_NAME_LIMIT, type Machine } from './room.ts';
 import { explainFailure, memberTls } from './tls.ts';
 
-export const MAX_MACHINES = 100;
-const NAME_LIMIT = 63;
+const MAX_MACHINES = 100;
 
-export interface Machine {
-  name: string;
-  /** That machine's own verdict. UNKNOWN when it has stopped streaming. */
-  light: Light;
-  isThisMachine: boolean;
-  /** These are left out when they are not known. */
-  availableBytes?: number;
-  cpuPercent?: number;
-  /** When it last sent its light. */
-  at?: number;
-}
+/** A part of another shape reads as missing, and does not cost the rest. */
+const orMissing = <Value>(schema: z.ZodMiniType<Value>): z.ZodMiniType<Value | undefined> =>
+  z.catch(z.optional(schema), undefined);
 
-/** Netdata's `allmetrics`, unchecked. */
-type Metrics = Record<string, { last_updated?: unknown; dimensions?: Record<string, { value?: unknown }> } | undefined>;
+const streamSchema = z.object({ guid: orMissing(z.string()), reachable: orMissing(z.boolean()) });
+/** Netdata's `info`. Its two lists are in the same order. */
+const infoSchema = z.object({
+  mirrored_hosts: z.array(z.coerce.string()),
+  mirrored_hosts_status: orMissing(z.array(orMissing(streamSchema))),
+});
+
+const chartSchema = z.object({
+  last_updated: orMissing(z.number()),
+  dimensions: orMissing(z.record(z.string(), orMissing(z.object({ value: z.number() })))),
+});
+/** Netdata's `allmetrics`, by chart. */
+const metricsSchema = z.catch(z.record(z.string(), orMissing(chartSchema)), {});
 
 export const ownName = (fleet: Fleet): string => fleet.name ?? hostname().replace(/[^\w.-]/g, '_');
 
-const finite = (value: unknown): number | undefined => (Number.isFinite(value) ? (value as number) : undefined);
+/** The id by which a parent knows this machine, once our Netdata has run. */
+const readOwnId = (home: Home): string | undefined =>
+  tryReadText(join(home.netdataInstance, 'lib/registry/netdata.public.unique.id'))?.trim();
 
 /** A machine as the parent lists it. Machines may share a name, so each is asked for by its id. */
 interface Listed {
@@ -42,14 +51,15 @@ interface Listed {
 /** Netdata keeps a departed machine's last values, so only a fresh light of a machine that still streams counts. */
 export function machineOf(
   { name, hasLeft }: Omit<Listed, 'id'>,
-  metrics: Metrics | null,
+  allMetrics: unknown,
   isThisMachine: boolean,
   now: number,
 ): Machine {
+  const metrics = metricsSchema.parse(allMetrics);
   const value = (chart: string, dimension: string): number | undefined =>
-    finite(metrics?.[`mac_pressure.${chart}`]?.dimensions?.[dimension]?.value);
-  const at = (finite(metrics?.['mac_pressure.light']?.last_updated) ?? 0) * SECOND_MS;
-  const machine = { name: safeName(name, NAME_LIMIT), isThisMachine, at: at || undefined };
+    metrics[`mac_pressure.${chart}`]?.dimensions?.[dimension]?.value;
+  const at = (metrics['mac_pressure.light']?.last_updated ?? 0) * SECOND_MS;
+  const machine = { name: safeName(name, MACHINE_NAME_LIMIT), isThisMachine, at: at || undefined };
   if (hasLeft || Math.abs(now - at) > VERDICT_LIFE_MS) return { ...machine, light: 'UNKNOWN' };
   const availableMiB = value('memory', 'available');
   return {
@@ -68,23 +78,17 @@ function parentAddress(home: Home, { parent, listen, key = '' }: Fleet): Address
   throw unreachable('this machine is the parent, and its monitor is not running on Netdata: mac-pressure start');
 }
 
-/** As for any light that cannot be known. */
+/** Ends the command with the exit code of UNKNOWN. */
 const unreachable = (message: string): UserError => new UserError(message, LIGHTS.indexOf('UNKNOWN'));
 
-/** Netdata's `info`, unchecked. Its two lists are in the same order. */
-type Info = {
-  mirrored_hosts?: unknown;
-  mirrored_hosts_status?: ({ guid?: unknown; reachable?: unknown } | null)[];
-} | null;
-
-async function listHosts(address: Address, { parent }: Fleet): Promise<Listed[]> {
+async function listMachines(address: Address, { parent }: Fleet): Promise<Listed[]> {
   try {
-    const info = (await getJson(address, '/api/v1/info')) as Info;
-    if (!Array.isArray(info?.mirrored_hosts)) throw new Error('it is not a Netdata');
+    const info = infoSchema.safeParse(await getJson(address, '/api/v1/info')).data;
+    if (!info) throw new Error('it is not a Netdata');
     return info.mirrored_hosts
       .map((name, index) => {
         const status = info.mirrored_hosts_status?.[index];
-        return { name: String(name), id: String(status?.guid ?? name), hasLeft: status?.reachable === false };
+        return { name, id: status?.guid ?? name, hasLeft: status?.reachable === false };
       })
       .sort((a, b) => a.name.localeCompare(b.name))
       .slice(0, MAX_MACHINES);
@@ -97,13 +101,13 @@ async function listHosts(address: Address, { parent }: Fleet): Promise<Listed[]>
 /** Every machine that the parent knows, by name. Throws a `UserError`. */
 export async function readFleet(home: Home, fleet: Fleet): Promise<Machine[]> {
   const address = parentAddress(home, fleet);
-  const ownId = readMachineId(home);
+  const ownId = readOwnId(home);
   const charts = encodeURIComponent('mac_pressure.light mac_pressure.memory mac_pressure.cpu');
   return Promise.all(
-    (await listHosts(address, fleet)).map(async (listed) => {
+    (await listMachines(address, fleet)).map(async (listed) => {
       const { name, id } = listed;
       const path = `/host/${encodeURIComponent(id)}/api/v1/allmetrics?format=json&filter=${charts}`;
-      const metrics = (await getJson(address, path).catch(() => null)) as Metrics | null;
+      const metrics = await getJson(address, path).catch(() => null);
       return machineOf(listed, metrics, ownId ? id === ownId : name === ownName(fleet), Date.now());
     }),
   );

@@ -1,24 +1,41 @@
+// The other machines' lights as the monitor last read them, so that a refusal can name a machine with room.
+import * as z from 'zod/mini';
 import { safeName } from '../../core/safe-text.ts';
 import { formatBytes } from '../../core/units.ts';
-import { tryReadJson, writeAtomically } from '../../store/files.ts';
+import { LIGHTS } from '../../core/verdict.ts';
 import type { Home } from '../../store/home.ts';
-import type { Machine } from './read.ts';
+import { soundEntries, stateFile } from '../../store/state-file.ts';
 
 export const FLEET_REFRESH_MS = 15_000;
 const FLEET_LIFE_MS = 4 * FLEET_REFRESH_MS;
+export const MACHINE_NAME_LIMIT = 63;
+
+const machineSchema = z.object({
+  name: z.string(),
+  /** That machine's own verdict. UNKNOWN when it has stopped streaming. */
+  light: z.enum(LIGHTS),
+  isThisMachine: z._default(z.boolean(), false),
+  /** These are left out when they are not known. */
+  availableBytes: z.optional(z.number()),
+  cpuPercent: z.optional(z.number()),
+  /** When it last sent its light. */
+  at: z.optional(z.number()),
+});
+export type Machine = z.output<typeof machineSchema>;
+
+const fleetFile = stateFile(z.object({ at: z.number(), machines: soundEntries(machineSchema) }));
 
 export function rememberFleet(home: Home, machines: Machine[], now = Date.now()): void {
-  writeAtomically(home.fleet, JSON.stringify({ v: 1, at: now, machines }));
+  fleetFile.write(home.fleet, { at: now, machines });
 }
 
 /** A sentence that names the other GREEN machine with the most memory available, if it has `neededBytes`. */
 export function machineWithRoom(home: Home, neededBytes = 0, now = Date.now()): string | undefined {
-  const saved = tryReadJson(home.fleet) as { v?: unknown; at: number; machines?: unknown } | null | undefined;
-  if (saved?.v !== 1 || !(Math.abs(now - saved.at) <= FLEET_LIFE_MS) || !Array.isArray(saved.machines))
-    return undefined;
-  const [best] = (saved.machines as (Machine | null)[])
-    .flatMap((machine) => (machine?.light === 'GREEN' && !machine.isThisMachine ? [machine] : []))
-    .map(({ name, availableBytes = 0 }) => ({ name: safeName(String(name), 63), availableBytes }))
+  const saved = fleetFile.read(home.fleet);
+  if (!saved || Math.abs(now - saved.at) > FLEET_LIFE_MS) return undefined;
+  const [best] = saved.machines
+    .filter(({ light, isThisMachine }) => light === 'GREEN' && !isThisMachine)
+    .map(({ name, availableBytes = 0 }) => ({ name: safeName(name, MACHINE_NAME_LIMIT), availableBytes }))
     .filter(({ availableBytes }) => availableBytes > 0 && availableBytes >= neededBytes)
     .sort((a, b) => b.availableBytes - a.availableBytes);
   return best && `The machine ${best.name} is GREEN, with ${formatBytes(best.availableBytes)} available.`;

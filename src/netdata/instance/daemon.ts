@@ -30,12 +30,11 @@ export async function clearLeftovers(home: Home): Promise<void> {
   removeRecord(home);
 }
 
-/** One life of the private Netdata. */
+/** One run of the private Netdata's process, from its start to its end. */
 export class Daemon {
   socketPath = '';
   /** Why it is no longer running. */
   end?: string;
-  private readonly home: Home;
   private shortLink?: string;
   private child?: ChildProcess;
   private relay?: Relay;
@@ -43,8 +42,11 @@ export class Daemon {
   private groupEnded?: Promise<void>;
 
   /** Never throws: a failure sets `end`, as a later exit does. */
-  constructor(home: Home, instance: Instance, onExit: () => void) {
-    this.home = home;
+  constructor(
+    private readonly home: Home,
+    instance: Instance,
+    onExit: () => void,
+  ) {
     const ended = (cause: string): void => {
       this.end ??= cause;
       void this.endProcesses();
@@ -119,6 +121,7 @@ export class Daemon {
       MAC_PRESSURE_RELAY: run,
     };
     const args = ['-D', '-c', join(root, 'etc/netdata.conf'), '-P', join(run, 'netdata.pid')];
+    // Not execa, which would add 7 MiB to the monitor: a fifth of an idle Node.
     return spawn(instance.installed.binary, args, { env, detached: true, stdio: 'ignore' });
   }
 }

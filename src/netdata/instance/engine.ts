@@ -5,6 +5,7 @@ import { MAX_SAMPLE_GAP_SECONDS } from '../../rules/engine/engine.ts';
 import { formatRules } from '../../rules/parser/format.ts';
 import { bindRules, type RuleSet } from '../../rules/parser/rule.ts';
 import type { Fleet } from '../../store/config/fleet.ts';
+import type { Home } from '../../store/home.ts';
 import type { NetdataEngine, NetdataOptions } from '../engine.ts';
 import { FleetMember } from '../fleet/member.ts';
 import { Poller } from '../poller.ts';
@@ -13,35 +14,32 @@ import { type Instance, logIn } from './files.ts';
 import type { InstalledNetdata } from './find.ts';
 import { RestartPolicy } from './restart-policy.ts';
 
-const POLL_MS = { unsure: 500, lit: 2000, calm: 8000 };
+const POLL_MS = { troubled: 500, lit: 2000, calm: 8000 };
 /** Netdata records a gap where samples are further apart, as those of a trace may be. */
 const REPEAT_SAMPLE_MS = 3000;
 /** Asked sooner, Netdata may still answer from its old rules. */
 const RELOAD_MS = 1000;
-/** For this long after a start or a reload, a poor answer is no news. */
+/** For this long after a start or a reload, a poor answer raises no notice. */
 const WARM_UP_MS = 10_000;
-
-export type NetdataProcess = Pick<Daemon, 'socketPath' | 'end' | 'send' | 'hasPlugin' | 'ask' | 'reloadRules' | 'stop'>;
-type Launch = (instance: Instance, onExit: () => void) => NetdataProcess;
 
 /** Runs a Netdata of our own, and replaces it when it fails. */
 export class PrivateNetdata implements NetdataEngine {
   private readonly instance: Instance;
-  private readonly launch: Launch;
+  private readonly home: Home;
   private readonly poller: Poller;
   private readonly policy = new RestartPolicy();
   private readonly member: FleetMember;
-  private daemon: NetdataProcess;
+  private daemon: Daemon;
   private latest?: { sample: Sample; atMs: number };
   private repeater?: NodeJS.Timeout;
   private isLit = false;
   private restarting?: Promise<void>;
   private isStopped = false;
 
-  constructor(options: NetdataOptions, installed: InstalledNetdata, launch?: Launch) {
+  constructor(options: NetdataOptions, installed: InstalledNetdata) {
     const { home, os, rules, fleet, onChange } = options;
     this.instance = { folder: home.netdataInstance, installed, os, rules, fleet };
-    this.launch = launch ?? ((instance, onExit) => new Daemon(home, instance, onExit));
+    this.home = home;
     this.poller = new Poller({
       ask: () => this.daemon.ask(),
       next: () => this.afterPoll(),
@@ -56,7 +54,7 @@ export class PrivateNetdata implements NetdataEngine {
   feed(sample: Sample, isLit: boolean): void {
     this.latest = { sample, atMs: Date.now() };
     this.send();
-    if (isLit !== this.isLit || !this.daemon.hasPlugin()) this.poller.pollIn(POLL_MS.unsure);
+    if (isLit !== this.isLit || !this.daemon.hasPlugin()) this.poller.pollIn(POLL_MS.troubled);
     this.isLit = isLit;
   }
 
@@ -68,7 +66,7 @@ export class PrivateNetdata implements NetdataEngine {
     // A reload makes Netdata forget every status.
     if (formatRules(rules, 'os') === formatRules(this.instance.rules, 'os')) return;
     this.instance.rules = rules;
-    if (!this.poller.isSure || !this.daemon.reloadRules(this.instance)) this.restart();
+    if (!this.poller.isHealthy || !this.daemon.reloadRules(this.instance)) this.restart();
     this.expectRules();
   }
 
@@ -92,8 +90,8 @@ export class PrivateNetdata implements NetdataEngine {
     await this.daemon.stop('Netdata was stopped');
   }
 
-  private start(): NetdataProcess {
-    const daemon = this.launch(this.instance, () => this.poller.pollIn(0));
+  private start(): Daemon {
+    const daemon = new Daemon(this.home, this.instance, () => this.poller.pollIn(0));
     this.policy.restarted();
     this.expectRules();
     return daemon;
@@ -114,6 +112,7 @@ export class PrivateNetdata implements NetdataEngine {
     });
   }
 
+  /** Sends the latest sample, and goes on repeating it for as long as the built-in engine would count it. */
   private send(): void {
     clearTimeout(this.repeater);
     if (!this.latest || this.isStopped || Date.now() - this.latest.atMs > MAX_SAMPLE_GAP_SECONDS * SECOND_MS) return;
@@ -121,17 +120,18 @@ export class PrivateNetdata implements NetdataEngine {
     this.repeater = setTimeout(() => this.send(), REPEAT_SAMPLE_MS);
   }
 
+  /** Restarts Netdata if it is time to, and returns the wait before the next poll. */
   private afterPoll(): number {
     const { end } = this.daemon;
     if (end) this.poller.lose(end);
-    const { isSure, trouble } = this.poller;
+    const { isHealthy, trouble } = this.poller;
     const hasPlugin = this.daemon.hasPlugin();
-    const health = { hasEnded: Boolean(end), hasPlugin, isSure, hasFault: Boolean(trouble) };
+    const health = { hasEnded: Boolean(end), hasPlugin, isHealthy, hasFault: Boolean(trouble) };
     if (!this.restarting && this.policy.wantsRestart(health, performance.now())) this.restart();
-    if (!isSure || !hasPlugin) {
+    if (!isHealthy || !hasPlugin) {
       // A new Netdata needs two samples before it evaluates anything.
       this.send();
-      return end ? SECOND_MS : POLL_MS.unsure;
+      return end ? SECOND_MS : POLL_MS.troubled;
     }
     return this.isLit || this.alerts().some(isRaised) ? POLL_MS.lit : POLL_MS.calm;
   }

@@ -1,3 +1,4 @@
+// The folder of the private Netdata: its configuration, its rules and its plugin.
 import { readFileSync, rmSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
@@ -10,7 +11,6 @@ import { writeAtomically } from '../../store/files.ts';
 import { makePrivateFolder } from '../../store/home.ts';
 import { installedPath } from '../../store/installation.ts';
 import { ownName } from '../fleet/read.ts';
-import { streamConfig } from '../fleet/stream-config.ts';
 import { chartDefinitions } from '../plugin/protocol.ts';
 import type { InstalledNetdata } from './find.ts';
 
@@ -52,6 +52,23 @@ function mainConfig({ installed, os, fleet }: Instance, root: string): string {
   };
   const template = readFileSync(installedPath('netdata/netdata.conf'), 'utf8');
   return template.replace(/\{\{(\w+)\}\}/g, (whole, name: string) => String(values[name] ?? whole));
+}
+
+/** Netdata insists on a key, and logs it. This one is no secret: the gate decides who may stream. */
+const API_KEY = '6d616370-7265-4373-b572-652066656574';
+
+/** Netdata's stream.conf. It streams through fleet/tunnel.ts and receives through fleet/gate.ts, so only on Unix sockets. */
+export function streamConfig({ parent, listen }: Fleet, tunnelPath: string): string {
+  const sending = parent
+    ? ['enabled = yes', `destination = unix:${tunnelPath}`, `api key = ${API_KEY}`, 'reconnect delay seconds = 5']
+    : ['enabled = no'];
+  const receiving = [
+    'enabled = yes',
+    'default memory mode = ram',
+    'health enabled by default = auto',
+    'default postpone alarms on connect seconds = 0',
+  ];
+  return ['[stream]', ...sending, ...(listen ? [`[${API_KEY}]`, ...receiving] : []), ''].join('\n');
 }
 
 export function writeRules({ folder, rules }: Instance): void {

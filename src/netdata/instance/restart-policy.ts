@@ -11,14 +11,14 @@ export interface Health {
   hasEnded: boolean;
   hasPlugin: boolean;
   /** Its last answer was good. */
-  isSure: boolean;
+  isHealthy: boolean;
   /** There is a notice about it. */
   hasFault: boolean;
 }
 
 /** Says when the private Netdata should be replaced. */
 export class RestartPolicy {
-  /** Lives in a row that ended without one good answer. */
+  /** Runs in a row that ended without one good answer. */
   private failedStarts = 0;
   private hasWorked = false;
   private troubleMs = 0;
@@ -30,7 +30,7 @@ export class RestartPolicy {
     this.lookedAt = isTroubled ? nowMs : undefined;
     if (!isTroubled) {
       this.troubleMs = 0;
-      if (health.isSure) this.worked();
+      if (health.isHealthy) this.worked();
       return false;
     }
     this.troubleMs += stepMs;

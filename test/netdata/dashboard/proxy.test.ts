@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { get } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -88,4 +89,15 @@ test('keeps the headers that a browser needs, and no cookie', () => {
   const needed = { 'content-type': 'a', 'content-encoding': 'b', 'cache-control': 'c', location: 'd' };
   const headers = guardedHeaders({ ...needed, 'set-cookie': 'e' });
   expect([headers, headers['set-cookie']]).toMatchObject([needed, undefined]);
+});
+
+test.runIf(process.platform === 'linux')('listens on loopback alone', async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout'] });
+  onTestFinished(() => vi.useRealTimers());
+  const { url, closed } = await openDashboard(() => undefined, 1);
+  const port = Number(new URL(url).port).toString(16).toUpperCase().padStart(4, '0');
+  const listening = readFileSync('/proc/net/tcp', 'utf8').match(new RegExp(`\\w+:${port}(?= \\S+ 0A )`, 'g'));
+  vi.advanceTimersByTime(1);
+  await closed;
+  expect(listening).toEqual([`0100007F:${port}`]);
 });

@@ -1,59 +1,94 @@
-import { afterEach, expect, test, vi } from 'vitest';
-import { getJson } from '../../../src/netdata/api.ts';
-import { readFleet } from '../../../src/netdata/fleet/read.ts';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { expect, onTestFinished, test } from 'vitest';
+import { formatFleet } from '../../../src/cli/views/fleet.ts';
+import { openGate } from '../../../src/netdata/fleet/gate.ts';
+import { machineOf, readFleet } from '../../../src/netdata/fleet/read.ts';
 import { writeRecord } from '../../../src/netdata/record.ts';
 import { homeAt } from '../../../src/store/home.ts';
 import { tempFolder } from '../../support/sandbox.ts';
+import { freePort, standInNetdata } from '../../support/stand-in-netdata.ts';
+import { fleetOf, key, metrics } from './fleets.ts';
 
-vi.mock('../../../src/netdata/api.ts', () => ({ getJson: vi.fn() }));
-afterEach(() => vi.resetAllMocks());
+const QUERY = 'allmetrics?format=json&filter=mac_pressure.light%20mac_pressure.memory%20mac_pressure.cpu';
 
-const at = { host: '127.0.0.1', port: 2 };
+/** A parent that lists `info`, and answers for each machine id in `byId`. Returns a child's way to read it. */
+async function childOf(info, byId = {}) {
+  const { socketPath } = await standInNetdata((path) => {
+    if (path === '/api/v1/info') return info;
+    return Object.entries(byId).find(([id]) => path === `/host/${id}/api/v1/${QUERY}`)?.[1] ?? 404;
+  });
+  const port = await freePort();
+  onTestFinished(await openGate({ host: '127.0.0.1', port }, { key, socketPath: () => socketPath }));
+  return (fields) => readFleet(homeAt(tempFolder()), fleetOf({ parent: port, ...fields }));
+}
 
 test('a child lists each machine by name, also one that cannot be read', async () => {
-  const light = { last_updated: Date.now() / 1000, dimensions: { light: { value: 0 } } };
-  getJson
-    .mockResolvedValueOnce({ mirrored_hosts: ['vm', 'a/b'] })
-    .mockRejectedValueOnce(new Error('404'))
-    .mockResolvedValueOnce({
-      'mac_pressure.light': light,
-      'mac_pressure.memory': {},
-      'mac_pressure.cpu': { dimensions: {} },
-    });
-  expect(await readFleet(homeAt('/none'), { parent: at, key: 'k', name: 'vm' })).toMatchObject([
-    { light: 'UNKNOWN', isThisMachine: false },
-    { name: 'vm', light: 'GREEN', isThisMachine: true, availableBytes: undefined },
+  const partial = { ...metrics(0), 'mac_pressure.memory': {}, 'mac_pressure.cpu': { dimensions: { busy: null } } };
+  const read = await childOf({ mirrored_hosts: ['vm', 'old', 'a/b'] }, { vm: partial, 'a%2Fb': metrics(1) });
+  expect(await read({ name: 'vm' })).toMatchObject([
+    { light: 'YELLOW', isThisMachine: false, cpuPercent: 12.4 },
+    { name: 'old', light: 'UNKNOWN', isThisMachine: false },
+    { name: 'vm', light: 'GREEN', isThisMachine: true, availableBytes: undefined, cpuPercent: undefined },
   ]);
-  const address = expect.objectContaining({ ...at, protocol: 'https:' });
-  const query = 'allmetrics?format=json&filter=mac_pressure.light%20mac_pressure.memory%20mac_pressure.cpu';
-  const paths = ['/api/v1/info', `/host/a%2Fb/api/v1/${query}`, `/host/vm/api/v1/${query}`];
-  expect(getJson.mock.calls).toEqual(paths.map((path) => [address, path]));
 });
 
 test('a machine whose stream has closed is UNKNOWN at once, however fresh its last light', async () => {
-  const light = { last_updated: Date.now() / 1000, dimensions: { light: { value: 0 } } };
-  const info = { mirrored_hosts: ['a', 'b'], mirrored_hosts_status: [{ reachable: false }, { reachable: true }] };
-  getJson.mockResolvedValueOnce(info).mockResolvedValue({ 'mac_pressure.light': light });
-  const machines = await readFleet(homeAt('/none'), { parent: at, key: 'k' });
-  expect(machines.map((machine) => machine.light)).toEqual(['UNKNOWN', 'GREEN']);
+  const status = [{ guid: 'id1', reachable: false }, { guid: 'id2', reachable: true }, null];
+  const info = { mirrored_hosts: ['a', 'b', 'c'], mirrored_hosts_status: status };
+  const read = await childOf(info, { id1: metrics(0), id2: metrics(0), c: metrics(2) });
+  expect((await read()).map(({ light }) => light)).toEqual(['UNKNOWN', 'GREEN', 'RED']);
+});
+
+test('a parent that is no Netdata, or has another key, gives the exit code of UNKNOWN', async () => {
+  const read = await childOf(null);
+  await expect(read()).rejects.toMatchObject({
+    exitCode: 3,
+    message: expect.stringMatching(
+      /at 127.0.0.1:\d+ cannot be read: it is not a Netdata. Check its monitor and fleet.key$/,
+    ),
+  });
+  await expect(read({ key: key.replace('f', 'e') })).rejects.toThrow('cannot be read: it has another fleet.key');
 });
 
 test('a parent asks its own Netdata, about 100 machines at most', async () => {
-  const home = homeAt(tempFolder());
+  const [home, fleet] = [homeAt(tempFolder()), fleetOf({ listen: 2000 })];
   await expect(readFleet(home, {})).rejects.toThrow('this machine is in no fleet');
-  await expect(readFleet(home, { listen: at })).rejects.toThrow('its monitor is not running');
-  writeRecord(home, { address: { socketPath: '/s' } });
-  getJson.mockResolvedValue({ mirrored_hosts: Array.from({ length: 101 }, (_, n) => n) });
-  expect(await readFleet(home, { listen: at })).toHaveLength(100);
-  expect(getJson.mock.lastCall[0]).toEqual({ socketPath: '/s' });
-  getJson.mockResolvedValue({});
-  await expect(readFleet(home, { listen: at })).rejects.toThrow('parent on this machine cannot be read');
+  await expect(readFleet(home, fleet)).rejects.toThrow('its monitor is not running');
+  let info = { mirrored_hosts: Array.from({ length: 101 }, (_, n) => n) };
+  writeRecord(home, { address: await standInNetdata((path) => (path === '/api/v1/info' ? info : 404)) });
+  expect(await readFleet(home, fleet)).toHaveLength(100);
+  info = {};
+  await expect(readFleet(home, fleet)).rejects.toThrow('parent on this machine cannot be read');
 });
 
-test('a parent that is no Netdata gives the exit code of UNKNOWN', async () => {
-  getJson.mockResolvedValue(null);
-  await expect(readFleet(homeAt('/none'), { parent: at })).rejects.toMatchObject({
+test('lists a fresh light, and a stale or missing one as UNKNOWN', () => {
+  const now = 100_000;
+  const given = { here: metrics(2, 70_000), gone: metrics(0, 69_000), blind: metrics(null, now), 'x\n': null };
+  const machines = Object.entries(given).map(([name, each]) => machineOf({ name }, each, name === 'here', now));
+  expect(formatFleet(machines, now).split('\n')).toEqual([
+    'RED      here   2.0 GiB available, CPU 12% (this machine)',
+    'UNKNOWN  gone   last heard 31 s ago',
+    'UNKNOWN  blind  2.0 GiB available, CPU 12%',
+    'UNKNOWN  x      sends no light',
+  ]);
+});
+
+test('a member tells an older parent by its answer, and sends it nothing in clear', async () => {
+  let received = '';
+  const older = createServer((client) =>
+    client
+      .on('error', () => {})
+      .on('data', (chunk) => {
+        received += chunk.toString('latin1');
+        if (received.includes('\r\n\r\n')) client.end('HTTP/1.1 403 Forbidden\r\n\r\n');
+      }),
+  ).listen(0, '127.0.0.1');
+  onTestFinished(() => older.close());
+  await once(older, 'listening');
+  await expect(readFleet(homeAt('/none'), fleetOf({ parent: older.address().port }))).rejects.toMatchObject({
     exitCode: 3,
-    message: "the fleet's parent at 127.0.0.1:2 cannot be read: it is not a Netdata. Check its monitor and fleet.key",
+    message: expect.stringContaining('it runs an older release. Upgrade mac-pressure there'),
   });
+  expect(received).not.toMatch(new RegExp(`${key}|/api/`));
 });

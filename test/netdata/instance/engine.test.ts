@@ -1,148 +1,139 @@
-import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+// The private Netdata, with a shell script as its process and a local server as its API.
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { PrivateNetdata } from '../../../src/netdata/instance/engine.ts';
+import { readRecord } from '../../../src/netdata/record.ts';
+import { lifeOf, readProcess } from '../../../src/process/identity.ts';
 import { homeAt } from '../../../src/store/home.ts';
 import { RAM_RULE, rulesOf, sampleAt } from '../../support/netdata.ts';
+import { tempFolder } from '../../support/sandbox.ts';
+import { standInNetdata, standInProgram } from '../../support/stand-in-netdata.ts';
+import { until } from '../../support/until.ts';
 
-beforeEach(() => vi.useFakeTimers());
-afterEach(() => vi.useRealTimers());
-
-const pass = (ms) => vi.advanceTimersByTimeAsync(ms);
-
-/** Each life of a stand-in Netdata is kept in `lives`, where the test can change what it says. */
-function engineWith(born = {}) {
-  const lives = [];
-  const launch = (instance, onExit) => {
-    const life = {
-      status: 'CLEAR',
-      plugin: true,
-      canReload: true,
-      asked: 0,
-      sent: 0,
-      reloads: 0,
-      instance,
-      onExit,
-      ...born,
-    };
-    const ask = async () => {
-      life.asked++;
-      if (life.end || life.isStuck) throw new Error(life.end ?? 'silent');
-      const now = Date.now() / 1000;
-      return { last_entry: now, alarms: { 'mac_pressure.ram.ram': { status: life.status, last_updated: now } } };
-    };
-    lives.push(life);
-    return Object.assign(life, {
-      ask,
-      send: () => life.sent++,
-      hasPlugin: () => life.plugin,
-      reloadRules: () => ++life.reloads && life.canReload,
-      stop: async (cause) => (life.end ??= cause),
-    });
-  };
-  const onChange = vi.fn();
-  const options = { home: homeAt('/home'), os: 'linux', rules: rulesOf(RAM_RULE), fleet: {}, onChange };
-  const engine = new PrivateNetdata(options, { binary: 'netdata' }, launch);
+/** The test changes `netdata.status` to change the answers. */
+async function engineOn(binary) {
+  const netdata = { status: 'CLEAR' };
+  const address = await standInNetdata(() => {
+    const now = Date.now() / 1000;
+    return { last_entry: now, alarms: { 'mac_pressure.ram.ram': { status: netdata.status, last_updated: now } } };
+  });
+  const program = standInProgram(address);
+  const home = homeAt(tempFolder());
+  const says = () => engine.notices()[0] ?? engine.alerts()[0]?.status;
+  const changes = [];
+  const options = { home, os: 'linux', rules: rulesOf(RAM_RULE), fleet: {}, onChange: () => changes.push(says()) };
+  const engine = new PrivateNetdata(options, { binary: binary ?? program.binary });
+  onTestFinished(() => engine.stop());
   const feed = (used) => engine.feed(sampleAt(Date.now(), { ram: { used } }), used > 85);
-  const says = () => engine.notices()[0]?.split('. ')[0] ?? engine.alerts()[0]?.status;
-  feed(50);
-  return { engine, lives, feed, says, onChange };
+  const comesToSay = (wanted) => until(`${wanted}`, () => says() === wanted);
+  return { engine, home, netdata, program, changes, says, feed, comesToSay };
 }
 
-async function asksIn(ms, life) {
-  const before = life.asked;
-  await pass(ms);
-  return life.asked - before;
+/** Its clock runs only by `vi.advanceTimersByTime`. */
+function useFakeTimers() {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => vi.useRealTimers());
 }
 
-test('asks seldom while calm, more often while lit, and tells of each change once', async () => {
-  const {
-    lives: [life],
-    feed,
-    says,
-    onChange,
-  } = engineWith();
-  expect(says()).toBeUndefined();
-  expect([await asksIn(1000, life), says()]).toEqual([1, 'CLEAR']);
-  feed(51);
-  expect(await asksIn(16_000, life)).toBe(2);
+test('asks after 8 s while calm, at once when the built-in engine lights, and every 2 s while lit', async () => {
+  useFakeTimers();
+  const { home, netdata, changes, feed, comesToSay } = await engineOn();
+  await until('its socket', () => existsSync(readRecord(home).address.socketPath));
+  const hearsAfter = async (ms, status) => {
+    netdata.status = status;
+    vi.advanceTimersByTime(ms - 1);
+    await sleep(200);
+    expect(changes.at(-1)).not.toBe(status);
+    vi.advanceTimersByTime(1);
+    await comesToSay(status);
+  };
+  vi.advanceTimersByTime(1000);
+  await comesToSay('CLEAR');
+  await hearsAfter(8000, 'WARNING');
+  await hearsAfter(2000, 'CLEAR');
   feed(90);
-  expect([await asksIn(500, life), says()]).toEqual([1, 'CLEAR']);
-  life.status = 'WARNING';
-  expect([await asksIn(2000, life), says()]).toEqual([1, 'WARNING']);
-  feed(50);
-  expect(await asksIn(4500, life)).toBe(3);
-  expect(onChange).toHaveBeenCalledTimes(2);
+  await hearsAfter(500, 'CRITICAL');
+  await hearsAfter(2000, 'WARNING');
+  expect(changes).toEqual(['CLEAR', 'WARNING', 'CLEAR', 'CRITICAL', 'WARNING']);
 });
 
-test('a Netdata that is slow to start is a notice only after 10 s', async () => {
-  const { says } = engineWith({ isStuck: true });
-  await pass(9900);
-  expect(says()).toBeUndefined();
-  await pass(600);
-  expect(says()).toBe('silent');
-});
-
-test('repeats a sample for 30 s, and no longer', async () => {
-  const { lives } = engineWith();
-  await pass(60_000);
-  expect(lives[0].sent).toBe(11);
+test('repeats a sample, and no longer than for 30 s', async () => {
+  const { program, feed } = await engineOn();
+  await until('its plugin', () => feed(50) ?? program.samples());
+  await sleep(300);
+  const fed = program.samples();
+  await until('a repeat', () => program.samples() > fed);
+  vi.setSystemTime(Date.now() + 31_000);
+  onTestFinished(() => vi.useRealTimers());
+  await sleep(300);
+  const repeated = program.samples();
+  await sleep(3200);
+  expect(program.samples()).toBe(repeated);
 });
 
 test('a death is a notice at once, and Netdata is started again', async () => {
-  const { engine, lives, says } = engineWith();
-  await pass(1000);
-  lives[0].end = 'Netdata has died';
-  lives[0].onExit();
-  await pass(0);
-  expect([says(), lives.length]).toEqual(['Netdata has died', 2]);
-  expect([engine.alerts(), engine.notices()[0]]).toEqual([[], expect.stringContaining('netdata/log/error.log')]);
-  await pass(1000);
-  expect(says()).toBe('CLEAR');
+  const { engine, program, changes, comesToSay } = await engineOn();
+  await comesToSay('CLEAR');
+  process.kill(program.starts()[0][0], 'SIGKILL');
+  await until('a notice', () => changes[1]);
+  expect(changes[1]).toMatch(/^Netdata has died \(SIGKILL\).*netdata\/log\/error\.log$/);
+  await comesToSay('CLEAR');
+  expect([program.starts().length, engine.notices()]).toEqual([2, []]);
 });
 
-test.for([
-  [{ isStuck: true }, 22_000],
-  [{ plugin: false }, 6000],
-])('replaces a Netdata with %o', async ([trouble, ms]) => {
-  const { lives, feed } = engineWith();
-  await pass(1000);
-  Object.assign(lives[0], trouble);
+test('a Netdata that has lost its plugin is replaced', async () => {
+  const { program, feed, comesToSay } = await engineOn();
+  await comesToSay('CLEAR');
+  const [netdata, plugin] = program.starts()[0].map((pid) => readProcess(pid));
+  process.kill(plugin.pid, 'SIGKILL');
+  await until('its end', () => lifeOf(plugin.instanceId) === 'gone');
   feed(50);
-  await pass(ms - 4000);
-  expect(lives).toHaveLength(1);
-  await pass(4000);
-  expect(lives.map(({ end }) => end)).toEqual([expect.any(String), undefined]);
+  await until('another', () => program.starts().length === 2);
+  expect(lifeOf(netdata.instanceId)).toBe('gone');
 });
 
-test('a Netdata that never starts stays a notice, and is tried ever more slowly', async () => {
-  const { says, lives } = engineWith({ end: 'No' });
-  await pass(20_000);
-  expect([says(), lives.length]).toEqual(['No', 5]);
+test('a Netdata that never starts is a notice', async () => {
+  const { says } = await engineOn('/usr/bin/false');
+  expect(await until('a notice', says)).toContain('Netdata has died (exit code 1)');
 });
 
 test('reloads only rules that changed, and restarts when it cannot or the fleet changed', async () => {
-  const { engine, lives } = engineWith();
+  const { engine, home, program, comesToSay } = await engineOn();
   const withBar = (bar) => engine.setRules(rulesOf(RAM_RULE.replace('85', bar)));
-  await pass(1000);
+  await comesToSay('CLEAR');
   withBar('85.0');
   engine.setFleet({});
+  expect(engine.alerts()).toHaveLength(1);
   withBar('40');
   expect(engine.alerts()).toEqual([]);
-  await pass(1000);
-  expect([lives.length, lives[0].reloads, engine.notices()]).toEqual([1, 1, []]);
-  lives[0].canReload = false;
+  await comesToSay('CLEAR');
+  await until('the reload', () => program.noted('reloads').length);
+  expect([program.starts().length, program.noted('reloads').length]).toEqual([1, 1]);
+
+  const etc = join(home.netdataInstance, 'etc');
+  rmSync(join(etc, 'health.d'), { recursive: true });
+  writeFileSync(join(etc, 'health.d'), '');
   withBar('99');
-  await pass(1000);
+  await comesToSay('CLEAR');
+  expect(readFileSync(join(etc, 'health.d/mac_pressure.conf'), 'utf8')).toContain('> 99');
   engine.setFleet({ name: 'studio' });
-  await pass(1000);
-  expect([lives.length, lives[2].instance.fleet]).toEqual([3, { name: 'studio' }]);
+  await until('a third start', () => program.starts().length === 3);
+  expect(readFileSync(join(etc, 'netdata.conf'), 'utf8')).toContain('hostname = studio');
 });
 
 test('nothing runs after a stop, even in the middle of a restart', async () => {
-  const { engine, lives, feed } = engineWith();
+  const { engine, home, program, feed, comesToSay } = await engineOn();
+  await comesToSay('CLEAR');
+  const netdata = readProcess(program.starts()[0][0]);
   engine.setFleet({ name: 'a' });
   await engine.stop();
+  useFakeTimers();
   engine.setFleet({ name: 'b' });
   engine.setRules(rulesOf(''));
   feed(99);
-  expect([lives.length, lives[0].sent, vi.getTimerCount()]).toEqual([1, 1, 0]);
+  await sleep(200);
+  expect([lifeOf(netdata.instanceId), readRecord(home), vi.getTimerCount()]).toEqual(['gone', undefined, 0]);
+  expect(program.starts()).toHaveLength(1);
 });

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { RestartPolicy } from '../../../src/netdata/instance/restart-policy.ts';
 
-const WELL = { hasEnded: false, hasPlugin: true, isSure: true, hasFault: false };
+const WELL = { hasEnded: false, hasPlugin: true, isHealthy: true, hasFault: false };
 
 function secondsToRestart(policy, trouble, stepMs = 1000) {
   let looks = 0;
-  while (!policy.wantsRestart({ ...WELL, isSure: false, ...trouble }, 5e6 + looks * stepMs) && looks < 99) looks++;
+  while (!policy.wantsRestart({ ...WELL, isHealthy: false, ...trouble }, 5e6 + looks * stepMs) && looks < 99) looks++;
   policy.restarted();
   return looks;
 }
