@@ -1,3 +1,4 @@
+// `mac-pressure --kill`: from what was typed, through permission, to the signals.
 import { clientTitle } from '../clients/index.ts';
 import { refusal } from '../core/errors.ts';
 import { printable, quoteName } from '../core/safe-text.ts';
@@ -33,8 +34,8 @@ export interface KilledGroup {
   members: KilledMember[];
 }
 
-/** Where the processes cannot be seen, neither can the caller's session, and any other answer would mislead. */
-function checkSight({ culprit, members }: Choice, kernel: Kernel): void {
+/** A sandbox that hides the processes hides the caller's session too, so a refusal about ownership would mislead. */
+function refuseIfUnseen({ culprit, members }: Choice, kernel: Kernel): void {
   const obstacles = findObstacles(members, kernel);
   for (const obstacle of ['forbidden', 'unverifiable'] as const) {
     if (obstacles.every((found) => found === obstacle))
@@ -53,7 +54,7 @@ function consentReason({ owner }: Culprit): string {
 /** Throws a refusal unless the caller may end it. */
 async function authorise(choice: Choice, { caller, askPerson, kernel }: KillRequest): Promise<void> {
   const { culprit, members } = choice;
-  checkSight(choice, kernel);
+  refuseIfUnseen(choice, kernel);
   const permission = permissionToEnd(culprit, caller, members);
   if (permission === 'yes') return;
   const refused = `${printable(culprit.id)} was left alone`;
@@ -82,11 +83,12 @@ export async function killCulprits(request: KillRequest): Promise<KilledGroup[]>
   for (const choice of choices) await authorise(choice, request);
 
   const { verdict, kept } = readState();
+  // Throws if the verdict has stopped offering them while the person was thinking.
   chooseTargets(verdict, targets);
-  const doomed = choices
+  const toEnd = choices
     .flatMap(({ members }) => members)
     .filter((member) => !member.protected && !isKept(kept, member));
-  const endings = await terminate(doomed, { dryRun, kernel });
+  const endings = await terminate(toEnd, { dryRun, kernel });
   const outcomes = new Map(endings.map(({ target, outcome }) => [target, outcome]));
   return choices.map((choice) => ({
     culprit: choice.culprit,

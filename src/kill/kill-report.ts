@@ -1,4 +1,4 @@
-import { sumOf } from '../core/lists.ts';
+import { groupBy, sumOf } from '../core/lists.ts';
 import { printable, quoteName } from '../core/safe-text.ts';
 import { formatBytes, plural } from '../core/units.ts';
 import { OUTCOME_TEXT } from '../process/end/terminate.ts';
@@ -54,20 +54,18 @@ export function reportKill(groups: KilledGroup[], heldBytes: Map<number, number>
 export function summariseKill({ dryRun, ended, freedBytes, allGone }: KillReport): string {
   const count = plural(ended, 'process', 'processes');
   const freed = freedBytes > 0 ? ` and ${dryRun ? 'free' : 'freed'} about ${formatBytes(freedBytes)}` : '';
-  const deed = dryRun ? `Dry run: would end ${count}${freed}.` : `Ended ${count}${freed}.`;
-  return allGone ? deed : `${deed} Not all that was asked for is gone.`;
+  const done = dryRun ? `Dry run: would end ${count}${freed}.` : `Ended ${count}${freed}.`;
+  return allGone ? done : `${done} Not all that was asked for is gone.`;
 }
 
 /** One line for each name and outcome, so that forty workers take one. */
 function memberLines(processes: KillReport['culprits'][number]['processes']): string[] {
-  const pidsByLine = new Map<string, number[]>();
-  for (const { pid, name, outcome } of processes) {
-    const line = `${quoteName(name)} (PID #): ${TEXT[outcome]}`;
-    pidsByLine.set(line, [...(pidsByLine.get(line) ?? []), pid]);
-  }
-  return [...pidsByLine].map(([line, pids]) => {
-    const more = pids.length > SHOWN_PIDS ? ` and ${pids.length - SHOWN_PIDS} more` : '';
-    return `  ${line.replace('#', `${pids.slice(0, SHOWN_PIDS).join(', ')}${more}`)}`;
+  const groups = groupBy(processes, ({ name, outcome }) => `${outcome} ${name}`);
+  return Array.from(groups.values(), (same) => {
+    const { name, outcome } = same[0] as (typeof same)[number];
+    const shown = same.slice(0, SHOWN_PIDS).map(({ pid }) => pid);
+    const more = same.length > SHOWN_PIDS ? ` and ${same.length - SHOWN_PIDS} more` : '';
+    return `  ${quoteName(name)} (PID ${shown.join(', ')}${more}): ${TEXT[outcome]}`;
   });
 }
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ProcessReading } from '../core/snapshot.ts';
 import { ChartWriter, chartDefinitions } from '../netdata/plugin/protocol.ts';
-import { createProbe } from '../probe/probe.ts';
+import { Probe } from '../probe/probe.ts';
 import { Signals } from '../signals/signals.ts';
 import type { Home } from '../store/home.ts';
 import { readVerdict } from '../store/light/read-verdict.ts';
@@ -11,7 +11,7 @@ import { TICK_MS, thisOs } from './snapshot-source.ts';
 
 /** Charts this machine for a Netdata that we did not start. Returns when `write` resolves to `false`. */
 export async function collect(home: Home, write: (text: string) => Promise<boolean>): Promise<void> {
-  const probe = createProbe({ home, readOnly: true });
+  const probe = new Probe({ home, readOnly: true });
   const signals = new Signals();
   const writer = new ChartWriter(thisOs());
   let processes: ProcessReading[] | null | undefined;

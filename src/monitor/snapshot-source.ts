@@ -1,6 +1,6 @@
 import type { Os, Snapshot } from '../core/snapshot.ts';
 import type { Verdict } from '../core/verdict.ts';
-import { createProbe } from '../probe/probe.ts';
+import { Probe } from '../probe/probe.ts';
 import type { Home } from '../store/home.ts';
 
 export const TICK_MS = 2000;
@@ -19,7 +19,7 @@ export interface SnapshotSource {
 }
 
 export function liveSource(home: Home): SnapshotSource {
-  const probe = createProbe({ home });
+  const probe = new Probe({ home });
   return {
     kind: 'live',
     os: thisOs(),

@@ -1,4 +1,4 @@
-import type { Snapshot } from '../core/snapshot.ts';
+import type { Limit, Snapshot } from '../core/snapshot.ts';
 import type { Effort, ProcessTable } from '../process/types.ts';
 
 /** The machine-wide counters, which are cheap enough for every tick. */
@@ -12,4 +12,13 @@ export interface Platform {
   /** Again, now that a scan has counted the processes. */
   readLimits(): Vitals['limits'];
   close(): void;
+}
+
+/** The limit that is nearest to being reached, among those whose use and ceiling are both known. */
+export function tightest(limits: Partial<Limit>[]): Limit | null {
+  let nearest: Limit | null = null;
+  for (const { used, max } of limits) {
+    if (used !== undefined && max && (!nearest || used / max > nearest.used / nearest.max)) nearest = { used, max };
+  }
+  return nearest;
 }

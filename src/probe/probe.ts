@@ -22,12 +22,6 @@ export interface Wanted {
   detail?: boolean;
 }
 
-export interface Probe {
-  /** Call it every tick: it keeps its own cadence, and leaves out the sections that are not due. It never rejects. */
-  read(wanted?: Wanted): Promise<Snapshot>;
-  close(): void;
-}
-
 export interface ProbeOptions {
   home: Home;
   /** Use who owns which process as the monitor saved it, and save nothing. */
@@ -51,7 +45,8 @@ const LIT_EVERY_MS = 4000;
 const thisPlatform = (onFault: OnFault): Platform =>
   process.platform === 'darwin' ? new DarwinPlatform(realMac, onFault) : new LinuxPlatform({ ...realLinux(), onFault });
 
-class MachineProbe implements Probe {
+/** Reads the whole machine into snapshots. */
+export class Probe {
   private readonly platform: Platform;
   private readonly now: () => number;
   private readonly scanner: SessionScanner;
@@ -86,6 +81,7 @@ class MachineProbe implements Probe {
     this.files = side('files', HANG_MS.other);
   }
 
+  /** Call it every tick: it keeps its own cadence, and leaves out the sections that are not due. It never rejects. */
   async read(wanted: Wanted = {}): Promise<Snapshot> {
     const effort = { now: !!wanted.processes || this.isFirst, lit: !!wanted.detail };
     const waitMs = this.isFirst ? (this.options.firstWaitMs ?? WAIT_MS.first) : WAIT_MS[effort.now ? 'asked' : 'usual'];
@@ -149,5 +145,3 @@ class MachineProbe implements Probe {
     return this.files.start(0, () => this.fileWatch.read({ effort, ...lastVolume, processes, environments }));
   }
 }
-
-export const createProbe = (options: ProbeOptions): Probe => new MachineProbe(options);

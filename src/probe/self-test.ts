@@ -3,7 +3,7 @@ import { printable } from '../core/safe-text.ts';
 import type { Limit, Snapshot } from '../core/snapshot.ts';
 import { formatBytes, plural } from '../core/units.ts';
 import type { Home } from '../store/home.ts';
-import { createProbe, type ProbeOptions } from './probe.ts';
+import { Probe, type ProbeOptions } from './probe.ts';
 
 export interface ProbeCheck {
   probe: string;
@@ -53,7 +53,7 @@ function summarise(snapshot: Snapshot): Record<string, string | undefined | null
 export async function selfTest(home: Home, standIns: Partial<ProbeOptions> = {}): Promise<ProbeCheck[]> {
   const faults = new Map<string, string>();
   const onFault = (name: string, error: unknown): void => void faults.set(name, printable(messageOf(error)));
-  const probe = createProbe({ ...standIns, home, readOnly: true, firstWaitMs: WAIT_MS, onFault });
+  const probe = new Probe({ ...standIns, home, readOnly: true, firstWaitMs: WAIT_MS, onFault });
   const snapshot = await probe.read().finally(() => probe.close());
   return Object.entries(summarise(snapshot)).map(([name, summary]) => {
     const fault = faults.get(name);

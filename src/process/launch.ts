@@ -27,14 +27,14 @@ export const ARGUMENT_LIMIT = 128;
 export const fileName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 
 /** A slice of a string keeps the whole alive. This copy lets the rest of an environment be freed. */
-export const detached = (text: string): string => Buffer.from(text).toString();
+const copyOf = (text: string): string => Buffer.from(text).toString();
 
 export function pickVariables(environment: string, separator: '\0' | ' ', names: string[]): Variables {
   // ps does not quote, so a value runs up to the next assignment.
   const value = separator === ' ' ? '(.{0,1024}?)(?= [A-Za-z_]\\w*=|$)' : '([^\0]*)';
   const assignment = new RegExp(`(?:^|${separator})(${names.join('|')})=${value}`, 'g');
   const variables: Variables = {};
-  for (const [, name = '', text] of environment.matchAll(assignment)) if (text) variables[name] ??= detached(text);
+  for (const [, name = '', text] of environment.matchAll(assignment)) if (text) variables[name] ??= copyOf(text);
   return variables;
 }
 

@@ -75,7 +75,7 @@ export interface ProcessTable {
   list(): ProcessFacts[];
   /** The same for a caller that comes again and again. On a Mac, with footprints. */
   scan(effort: Effort): Promise<ProcessFacts[]>;
-  /** Nearest first. */
+  /** Nearest first, as far as they can be seen. */
   readAncestors(pid: number): ProcessFacts[];
 
   /** By PID. One that is left out should be asked for again later: unless it is urgent, a Mac asks once a minute. */
@@ -104,7 +104,9 @@ export interface ProcessTable {
   listPipeEnds(): PipeEnd[];
   /** Pseudo-terminals held, by PID. */
   countPtys(pids: number[]): Promise<Map<number, number>>;
+  /** Whether our own user holds the calling end of this connection on 127.0.0.1. */
+  isOwnConnection(fromPort: number, toPort: number): Promise<boolean>;
 
-  /** Closes the files that `scan` keeps open. The table can still be used. */
+  /** Drops what `scan` keeps from one call to the next, open files among it. The next scan starts afresh. */
   close(): void;
 }

@@ -1,10 +1,14 @@
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { KiB, MiB } from '../../src/core/units.ts';
+import { runCommand } from '../../src/process/darwin/mac.ts';
 import { DarwinProcessTable } from '../../src/process/darwin/table.ts';
 import { LinuxProcessTable } from '../../src/process/linux/table.ts';
 import { writeAtomically } from '../../src/store/files.ts';
 import { processRow } from '../admission/builders.ts';
+import { needsProgram } from '../support/needs.ts';
 import { tempFolder } from '../support/sandbox.ts';
 import { standInMac } from '../support/stand-in-mac.ts';
 
@@ -48,4 +52,34 @@ test('a Mac counts a program and its forks once, and by footprint while it swaps
   const tree = [row(1, 0, 400), row(2, 1, 400), row(3, 2, 410), row(4, 2, 50)];
   expect(table.readUsage(tree, false)).toMatchObject({ bytes: 460 * MiB, kind: 'resident', stoppedPids: [2] });
   expect(table.readUsage(tree, true)).toMatchObject({ bytes: 980 * MiB, kind: 'footprint' });
+});
+
+test.for(['proc', 'lsof'])('%s says whose a connection is', async (way, context) => {
+  if (way === 'proc' && process.platform !== 'linux') context.skip('needs Linux');
+  const lsof = way === 'lsof' ? needsProgram(context, 'lsof') : undefined;
+  const run = (_file, args) => runCommand(lsof, args, 60_000);
+  const tableOf = (uid) => (lsof ? new DarwinProcessTable({ uid, run }) : new LinuxProcessTable('/proc', uid));
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const client = connect(server.address().port, '127.0.0.1');
+  onTestFinished(() => client.destroy() && server.close());
+  await once(client, 'connect');
+  const [{ localPort, remotePort }, uid] = [client, process.getuid()];
+  expect(await tableOf(uid).isOwnConnection(localPort, remotePort)).toBe(true);
+  expect(await tableOf(uid + 1).isOwnConnection(localPort, remotePort)).toBe(false);
+  expect(await tableOf(uid).isOwnConnection(localPort, 1)).toBe(false);
+  await once(client.end(), 'close');
+  expect(await tableOf(uid).isOwnConnection(localPort, remotePort)).toBe(false);
+});
+
+test('a Mac measures footprints anew for a scan that follows a close', async () => {
+  const { mac, start, change } = standInMac();
+  const table = new DarwinProcessTable(mac);
+  const pid = start(1, ['leak'], { footprintBytes: 100 * MiB });
+  const measure = async () => (await table.scan({ now: true })).find((each) => each.pid === pid).memoryBytes;
+  await measure();
+  change(pid, { footprintBytes: 900 * MiB });
+  expect(await measure()).toBe(100 * MiB);
+  table.close();
+  expect(await measure()).toBe(900 * MiB);
 });

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { createProbe } from '../../src/probe/probe.ts';
+import { Probe } from '../../src/probe/probe.ts';
 import { homeAt } from '../../src/store/home.ts';
 import { tempFolder } from './sandbox.ts';
 import { standInLinux } from './stand-in-linux.ts';
@@ -13,7 +13,7 @@ export const STAND_INS = [
 
 /** A probe that is closed with the test, and whose first reading is whole even on a busy machine. */
 export function openProbe(options) {
-  const probe = createProbe({ firstWaitMs: 60_000, ...options });
+  const probe = new Probe({ firstWaitMs: 60_000, ...options });
   onTestFinished(() => probe.close());
   return probe;
 }

@@ -3,10 +3,10 @@ import { execa } from 'execa';
 import { refusal, usageError } from '../../core/errors.ts';
 import { DAY_MS, formatDuration, MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import { API_TIMEOUT_MS, request } from '../../netdata/api.ts';
-import { isOwnConnection } from '../../netdata/dashboard/own-connection.ts';
 import { openDashboard } from '../../netdata/dashboard/proxy.ts';
 import { GET_NETDATA } from '../../netdata/instance/find.ts';
 import { readRecord } from '../../netdata/record.ts';
+import { processTable } from '../../process/table.ts';
 import { findHome, type Home } from '../../store/home.ts';
 import { runningMonitor } from '../../store/lock.ts';
 import { durationOption } from './options.ts';
@@ -36,6 +36,10 @@ function openInBrowser(url: string): void {
   const opener = process.platform === 'darwin' ? 'open' : 'xdg-open';
   execa(opener, [url], { stdio: 'ignore', detached: true, reject: false }).unref();
 }
+
+/** A confined browser (snap, flatpak) runs as the user, so it passes, though it could not read a private file of ours. */
+const isOwnConnection = (fromPort: number, toPort: number): Promise<boolean> =>
+  processTable.isOwnConnection(fromPort, toPort).catch(() => false);
 
 export function define(command: Command): void {
   command

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, InvalidArgumentError } from 'commander';
 import { DAY_MS, SECOND_MS } from '../../core/units.ts';
-import { createProbe } from '../../probe/probe.ts';
+import { Probe } from '../../probe/probe.ts';
 import { findHome } from '../../store/home.ts';
 import { writeAndDrain } from '../views/terminal.ts';
 import { countOption, secondsOption } from './options.ts';
@@ -20,7 +20,7 @@ function intervalOption(text: string): number {
 }
 
 async function record({ count = Number.POSITIVE_INFINITY, every = DEFAULT_EVERY_MS }: Options): Promise<void> {
-  const probe = createProbe({ home: findHome(), readOnly: true, firstWaitMs: 6 * SECOND_MS });
+  const probe = new Probe({ home: findHome(), readOnly: true, firstWaitMs: 6 * SECOND_MS });
   try {
     for (let taken = 1; taken <= count; taken++) {
       const nextAt = performance.now() + every;

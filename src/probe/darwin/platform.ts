@@ -5,9 +5,8 @@ import { MINUTE_MS } from '../../core/units.ts';
 import { type Mac, SYSCTL } from '../../process/darwin/mac.ts';
 import { DarwinProcessTable } from '../../process/darwin/table.ts';
 import type { Effort, OnFault, ProcessTable } from '../../process/types.ts';
-import type { Platform, Vitals } from '../platform.ts';
+import { type Platform, tightest, type Vitals } from '../platform.ts';
 import { SideProbe, waitAtMost } from '../side-probe.ts';
-import { tightest } from '../tightest.ts';
 import { parseSysctl, SYSCTL_NAMES, type Sysctl } from './sysctl.ts';
 import { parseVmStat, VM_STAT, type VmStat } from './vm-stat.ts';
 

@@ -1,6 +1,6 @@
+// Finds the cgroup limits that bind this process, under version 1 or 2, in a container or outside one.
 import { dirname, join } from 'node:path';
 import { readKernelFile, wholeNumber } from '../../process/linux/kernel-files.ts';
-import { tryReadText } from '../../store/files.ts';
 
 export interface Group {
   folder: string;
@@ -45,15 +45,15 @@ function parseMounts(text: string): Mount[] {
 /** Our group for a controller, then each ancestor that can be seen. */
 function groupsOf(controller: string, membership: string, mounts: Mount[], root: string): Group[] {
   const lines = membership.split('\n').map((line) => /^\d+:([^:]*):(.*)$/.exec(line) ?? []);
-  const legacy = lines.find(([, controllers]) => controllers?.split(',').includes(controller));
-  const path = (legacy ?? lines.find(([, controllers]) => controllers === ''))?.[2];
-  const mount = mounts.findLast(({ type, options }) => (legacy ? options.includes(controller) : type === 'cgroup2'));
+  const version1 = lines.find(([, controllers]) => controllers?.split(',').includes(controller));
+  const path = (version1 ?? lines.find(([, controllers]) => controllers === ''))?.[2];
+  const mount = mounts.findLast(({ type, options }) => (version1 ? options.includes(controller) : type === 'cgroup2'));
   if (!path || !mount) return [];
   const isBelowMount = `${path}/`.startsWith(join(mount.root, '/')) && !path.includes('/..');
   const groups: Group[] = [];
   for (let below = isBelowMount ? join('/', path.slice(mount.root.length)) : '/'; ; below = dirname(below)) {
     const folder = join(root, mount.point, below, '.');
-    if (!OWN_UNIT.test(folder)) groups.push({ folder, version: legacy ? 1 : 2 });
+    if (!OWN_UNIT.test(folder)) groups.push({ folder, version: version1 ? 1 : 2 });
     if (below === '/') return groups;
   }
 }
@@ -87,7 +87,7 @@ function pinnedCores({ folder, version }: Group): number {
 /** A limit at or above what the machine has is no limit. */
 export function readCgroupLimits(root: string, machine: { ramBytes: number; cores: number }): CgroupLimits {
   const membership = readKernelFile(join(root, 'proc/self/cgroup')) ?? '';
-  const mounts = parseMounts(tryReadText(join(root, 'proc/self/mountinfo')) ?? '');
+  const mounts = parseMounts(readKernelFile(join(root, 'proc/self/mountinfo')) ?? '');
   const groups = (controller: string): Group[] => groupsOf(controller, membership, mounts, root);
   const memoryLimit = ({ folder, version }: Group): number | undefined =>
     numberIn(folder, version === 2 ? 'memory.max' : 'memory.limit_in_bytes');

@@ -1,3 +1,4 @@
+// A Mac's command lines and environments, as `ps` prints them.
 import type { ProcessFacts } from '../facts.ts';
 import { type Launch, pickVariables, splitTitle, type WantedVariables } from '../launch.ts';
 import type { Mac } from './mac.ts';

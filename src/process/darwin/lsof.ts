@@ -1,8 +1,9 @@
+// What a Mac's processes hold open, as `lsof` tells it.
 import { groupBy } from '../../core/lists.ts';
 import type { OpenFile, PipeEnd, ProcessIo, TcpSocket } from '../types.ts';
 import type { Mac } from './mac.ts';
 
-export const LSOF = '/usr/sbin/lsof';
+const LSOF = '/usr/sbin/lsof';
 const QUICK_TIMEOUT_MS = 3000;
 const SLOW_TIMEOUT_MS = 15_000;
 
@@ -101,4 +102,10 @@ export async function countPtys(mac: Mac): Promise<Map<number, number>> {
       ([pid, held]) => [pid, held.length],
     ),
   );
+}
+
+export async function isOwnConnection(mac: Mac, fromPort: number, toPort: number): Promise<boolean> {
+  const args = ['-bnPw', '-Ffn', '-a', `-u${mac.uid}`, `-iTCP@127.0.0.1:${fromPort}`];
+  const rows = parseLsof(await mac.run(LSOF, args, SLOW_TIMEOUT_MS));
+  return rows.some(({ n: name }) => name === `127.0.0.1:${fromPort}->127.0.0.1:${toPort}`);
 }

@@ -7,7 +7,7 @@ import { lineOf } from '../tree.ts';
 import type { Effort, OnFault, OpenFile, PipeEnd, ProcessIo, ProcessTable, TreeUsage } from '../types.ts';
 import { Footprints } from './footprints.ts';
 import { launchOf, readCommands, readLaunches } from './launches.ts';
-import { countPtys, listPipeEnds, readFolders, readIo, readOpenFiles, readStreams } from './lsof.ts';
+import { countPtys, isOwnConnection, listPipeEnds, readFolders, readIo, readOpenFiles, readStreams } from './lsof.ts';
 import { type Mac, SYSCTL } from './mac.ts';
 import { factsOfRow, isUnmeasured, listingArgs, PS, PS_TIMEOUT_MS, type PsRow, parseListing } from './ps.ts';
 import { readUsage } from './usage.ts';
@@ -24,7 +24,7 @@ function bootOf(sessionUuid: string): string {
 export class DarwinProcessTable implements ProcessTable {
   readonly uid: number;
   counted?: { all: number; ofUser: number };
-  private readonly footprints: Footprints;
+  private footprints: Footprints;
   private readonly launchReads = new Cadence();
   private lastScan = new Map<number, PsRow>();
   private boot?: string;
@@ -152,5 +152,12 @@ export class DarwinProcessTable implements ProcessTable {
     return countPtys(this.mac);
   }
 
-  close(): void {}
+  isOwnConnection(fromPort: number, toPort: number): Promise<boolean> {
+    return isOwnConnection(this.mac, fromPort, toPort);
+  }
+
+  close(): void {
+    this.footprints = new Footprints(this.mac, this.onFault);
+    this.lastScan.clear();
+  }
 }

@@ -1,28 +1,48 @@
+// Reads the small text files under `/proc` and `/sys`, which claim a size of 0 and are made up as they are read.
+
 import { closeSync, openSync, readlinkSync, readSync } from 'node:fs';
 import { codeOf } from '../../core/errors.ts';
+import { sumOf } from '../../core/lists.ts';
+import { KiB, MiB } from '../../core/units.ts';
 
-/** Every read goes through this one buffer, and nothing longer is read. */
-const buffer = Buffer.allocUnsafeSlow(128 * 1024);
+/** Reads share this buffer, so that the monitor's many reads leave no buffers to collect. */
+const shared = Buffer.allocUnsafeSlow(128 * KiB);
+/** More than a process's arguments and environment can be. */
+const MAX_BYTES = 8 * MiB;
 
-/** The kernel renders these files anew for each read from the start, so an open one can be read again and again. */
-export function readOpenFile(fd: number, encoding: BufferEncoding = 'utf8', limit = buffer.length): string {
-  return buffer.toString(encoding, 0, readSync(fd, buffer, 0, limit, 0));
+/** The first `maxBytes` of the file. One read may give only a page of it. Throws the system's error. */
+export function readKernelFileOrThrow(path: string, maxBytes = MAX_BYTES, encoding: BufferEncoding = 'utf8'): string {
+  const fd = openSync(path, 'r');
+  try {
+    let buffer = shared;
+    let length = 0;
+    while (length < maxBytes) {
+      if (length === buffer.length) buffer = Buffer.concat([buffer], 2 * length);
+      const count = readSync(fd, buffer, length, Math.min(maxBytes, buffer.length) - length, null);
+      if (count === 0) break;
+      length += count;
+    }
+    return buffer.toString(encoding, 0, length);
+  } finally {
+    closeSync(fd);
+  }
 }
 
 const OUT_OF_RESOURCES = new Set(['EMFILE', 'ENFILE', 'ENOMEM']);
 
 /** `undefined` when the file is missing or forbidden. Throws when we are short of resources, which says nothing of it. */
-export function readKernelFile(path: string, limit?: number): string | undefined {
-  let fd: number | undefined;
+export function readKernelFile(path: string, maxBytes?: number): string | undefined {
   try {
-    fd = openSync(path, 'r');
-    return readOpenFile(fd, 'utf8', limit);
+    return readKernelFileOrThrow(path, maxBytes);
   } catch (error) {
     if (OUT_OF_RESOURCES.has(codeOf(error) ?? '')) throw error;
     return undefined;
-  } finally {
-    if (fd !== undefined) closeSync(fd);
   }
+}
+
+/** One read from the start of a file that is kept open. The kernel makes its text anew each time. */
+export function reread(fd: number, maxBytes = shared.length): string {
+  return shared.toString('utf8', 0, readSync(fd, shared, 0, maxBytes, 0));
 }
 
 export function tryReadLink(path: string): string | undefined {
@@ -40,11 +60,11 @@ export const withoutDeletedMark = (target: string): string => target.replace(/ \
 export class KeptFiles {
   private readonly descriptors = new Map<string, number>();
 
-  read(path: string, limit?: number): string | undefined {
+  read(path: string, maxBytes?: number): string | undefined {
     try {
       const fd = this.descriptors.get(path) ?? openSync(path, 'r');
       this.descriptors.set(path, fd);
-      return readOpenFile(fd, 'latin1', limit);
+      return reread(fd, maxBytes);
     } catch {
       this.forget(path);
       return undefined;
@@ -81,7 +101,5 @@ export function field(text: string | undefined, label: string): number | undefin
 
 /** A label that is missing adds nothing. */
 export function sumOfFields(text: string | undefined, labels: string[]): number {
-  let sum = 0;
-  for (const label of labels) sum += field(text, label) ?? 0;
-  return sum;
+  return sumOf(labels, (label) => field(text, label) ?? 0);
 }

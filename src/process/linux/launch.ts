@@ -1,3 +1,4 @@
+import { KiB } from '../../core/units.ts';
 import type { ProcessFacts } from '../facts.ts';
 import {
   ARGUMENT_LIMIT,
@@ -9,6 +10,9 @@ import {
 } from '../launch.ts';
 import { readKernelFile, tryReadLink } from './kernel-files.ts';
 import { hasSignal } from './status.ts';
+
+/** Every new process is read, so an environment of megabytes must not be taken whole. */
+const ENVIRONMENT_LIMIT = 128 * KiB;
 
 /** A process that has retitled itself has one string, spaces and all, where its arguments were. */
 export function parseCmdline(text: string, executable: string): string[] {
@@ -34,7 +38,11 @@ function ignoresHangup(status: string, executable: string): boolean | undefined 
 
 export function readLaunch(proc: string, facts: ProcessFacts, wanted: WantedVariables): Launch {
   const { pid } = facts;
-  const variables = pickVariables(readKernelFile(`${proc}/${pid}/environ`) ?? '', '\0', wanted.names);
+  const variables = pickVariables(
+    readKernelFile(`${proc}/${pid}/environ`, ENVIRONMENT_LIMIT) ?? '',
+    '\0',
+    wanted.names,
+  );
   const pids = wanted.pids.filter((name) => variables[name]);
   // In another PID namespace the number means another process.
   if (pids.length > 0 && tryReadLink(`${proc}/${pid}/ns/pid`) !== tryReadLink(`${proc}/self/ns/pid`)) {

@@ -1,9 +1,9 @@
 import { constants, readdirSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { OpenFile, PipeEnd, ProcessIo, TcpSocket } from '../types.ts';
+import type { OpenFile, PipeEnd, ProcessIo } from '../types.ts';
 import { readKernelFile, sumOfFields, tryReadLink, withoutDeletedMark } from './kernel-files.ts';
-import { CONNECTED, LISTENING, readTcpTable } from './tcp-table.ts';
+import { readTcpSockets } from './tcp.ts';
 
 const DESCRIPTOR_LIMIT = 20_000;
 const DESCRIPTORS_PER_TURN = 1000;
@@ -48,19 +48,6 @@ export async function readOpenFiles(proc: string, pids: number[]): Promise<OpenF
     }
   });
   return files;
-}
-
-const portOf = (address = ''): number => Number.parseInt(address.slice(-4), 16);
-
-/** By the name that descriptors have for them. */
-async function readTcpSockets(proc: string): Promise<Map<string, TcpSocket>> {
-  const tcp6 = await readTcpTable(`${proc}/net/tcp6`).catch(() => []);
-  const sockets = new Map<string, TcpSocket>();
-  for (const { local, remote, state, inode } of [...(await readTcpTable(`${proc}/net/tcp`)), ...tcp6]) {
-    if (state !== LISTENING && state !== CONNECTED) continue;
-    sockets.set(`socket:[${inode}]`, { port: portOf(local), peerPort: portOf(remote) || undefined });
-  }
-  return sockets;
 }
 
 export async function readIo(proc: string, pids: number[]): Promise<Map<number, ProcessIo>> {

@@ -1,8 +1,8 @@
 import { closeSync, openSync, readdirSync } from 'node:fs';
 import { codeOf } from '../../core/errors.ts';
 import type { ProcessFacts } from '../facts.ts';
-import { field, readKernelFile, readOpenFile } from './kernel-files.ts';
-import { factsOf, type LinuxBoot, parseProcStat, readExecutable } from './stat.ts';
+import { field, readKernelFile, reread } from './kernel-files.ts';
+import { factsOf, type LinuxBoot, parseProcStat, readExecutable, readLinuxBoot } from './stat.ts';
 
 interface Entry {
   /** Its `stat` file. Once the process is gone, reading fails even if the PID has been given to another. */
@@ -25,12 +25,11 @@ const GONE_OR_HIDDEN = new Set(['ENOENT', 'ESRCH', 'EACCES', 'EPERM']);
  */
 export class ProcScanner {
   private readonly entries = new Map<number, Entry>();
+  private readonly boot: LinuxBoot;
   private spareDescriptors: number;
 
-  constructor(
-    private readonly proc: string,
-    private readonly boot: LinuxBoot,
-  ) {
+  constructor(private readonly proc: string) {
+    this.boot = readLinuxBoot(proc);
     const maxOpenFiles = field(readKernelFile(`${proc}/self/limits`), 'Max open files            ') ?? 0;
     this.spareDescriptors = Math.min(MAX_KEPT_DESCRIPTORS, Math.floor(maxOpenFiles / 4));
   }
@@ -81,7 +80,7 @@ export class ProcScanner {
       entry.fd = fd;
     }
     try {
-      return readOpenFile(fd);
+      return reread(fd);
     } finally {
       if (entry.fd === undefined) closeSync(fd);
     }

@@ -1,8 +1,9 @@
-import { readFileSync, readlinkSync } from 'node:fs';
+// Turns `/proc/PID/stat` into a row of the process table.
+import { readlinkSync } from 'node:fs';
 import { codeOf } from '../../core/errors.ts';
 import { shortHash } from '../../core/hash.ts';
 import { formatIdentity, formatInstanceId, type InstanceId, type ProcessFacts, processName } from '../facts.ts';
-import { tryReadLink, withoutDeletedMark } from './kernel-files.ts';
+import { readKernelFileOrThrow, tryReadLink, withoutDeletedMark } from './kernel-files.ts';
 import { parseMemoryBytes, parseUid } from './status.ts';
 
 export const TICKS_PER_SECOND = 100;
@@ -52,9 +53,9 @@ export interface LinuxBoot extends Pick<InstanceId, 'boot' | 'pidNamespace'> {
 
 export function readLinuxBoot(proc: string): LinuxBoot {
   return {
-    boot: shortHash(readFileSync(`${proc}/sys/kernel/random/boot_id`, 'utf8')),
+    boot: shortHash(readKernelFileOrThrow(`${proc}/sys/kernel/random/boot_id`)),
     pidNamespace: shortHash(readlinkSync(`${proc}/self/ns/pid`)),
-    bootedAt: Number(/^btime (\d+)/m.exec(readFileSync(`${proc}/stat`, 'utf8'))?.[1]) * 1000,
+    bootedAt: Number(/^btime (\d+)/m.exec(readKernelFileOrThrow(`${proc}/stat`))?.[1]) * 1000,
   };
 }
 
@@ -99,11 +100,11 @@ export function factsOf(
   };
 }
 
-/** Not through `readKernelFile`: a process that we may not read must not pass for one that is gone. */
+/** Throws for a process that we may not read, which must not pass for one that is gone. */
 export function readLinuxProcess(proc: string, pid: number, boot: LinuxBoot): ProcessFacts | undefined {
   try {
-    const stat = parseProcStat(readFileSync(`${proc}/${pid}/stat`, 'utf8'));
-    return stat && factsOf(pid, stat, readFileSync(`${proc}/${pid}/status`, 'utf8'), readExecutable(proc, pid), boot);
+    const stat = parseProcStat(readKernelFileOrThrow(`${proc}/${pid}/stat`));
+    return stat && factsOf(pid, stat, readKernelFileOrThrow(`${proc}/${pid}/status`), readExecutable(proc, pid), boot);
   } catch (error) {
     if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ESRCH') return undefined;
     throw error;

@@ -1,14 +1,16 @@
-import { readFileSync, readlinkSync } from 'node:fs';
+import { readlinkSync } from 'node:fs';
+import { codeOf } from '../../core/errors.ts';
 import type { ProcessFacts } from '../facts.ts';
 import type { Launch, WantedVariables } from '../launch.ts';
 import { lineOf } from '../tree.ts';
 import type { OpenFile, PipeEnd, ProcessIo, ProcessTable, TreeUsage } from '../types.ts';
-import { readKernelFile, tryReadLink, withoutDeletedMark } from './kernel-files.ts';
+import { readKernelFile, readKernelFileOrThrow, tryReadLink, withoutDeletedMark } from './kernel-files.ts';
 import { readCommand, readLaunch } from './launch.ts';
 import { countPtys, readIo, readOpenFiles, readPipeEnds } from './open-files.ts';
 import { ProcScanner } from './scanner.ts';
 import { type LinuxBoot, readLinuxBoot, readLinuxProcess } from './stat.ts';
 import { hasSignal } from './status.ts';
+import { isConnectionOf } from './tcp.ts';
 import { readUsage } from './usage.ts';
 
 /** Reads `/proc`. It starts no command, so it works when no process can be started. */
@@ -35,19 +37,19 @@ export class LinuxProcessTable implements ProcessTable {
   }
 
   list(): ProcessFacts[] {
-    return new ProcScanner(this.proc, this.readScope()).scan();
+    return new ProcScanner(this.proc).scan();
   }
 
   async scan(): Promise<ProcessFacts[]> {
-    this.scanner ??= new ProcScanner(this.proc, this.readScope());
+    this.scanner ??= new ProcScanner(this.proc);
     const processes = this.scanner.scan();
     this.counted = this.scanner.countThreads(this.uid);
     return processes;
   }
 
   readAncestors(pid: number): ProcessFacts[] {
-    const line = lineOf(pid, (each) => this.read([each])[0]?.ppid || undefined);
-    return this.read(line.slice(1));
+    const line = lineOf(pid, (each) => this.readVisible(each)[0]?.ppid || undefined);
+    return line.slice(1).flatMap((each) => this.readVisible(each));
   }
 
   async readLaunches(processes: ProcessFacts[], wanted: WantedVariables): Promise<Map<number, Launch>> {
@@ -65,13 +67,12 @@ export class LinuxProcessTable implements ProcessTable {
   }
 
   readArguments(pid: number): { argv: string[]; isExact: boolean } {
-    return { argv: readFileSync(`${this.proc}/${pid}/cmdline`, 'utf8').split('\0').filter(Boolean), isExact: true };
+    return { argv: readKernelFileOrThrow(`${this.proc}/${pid}/cmdline`).split('\0').filter(Boolean), isExact: true };
   }
 
   readEnvironment(pid: number): string[] {
     try {
-      // Not `readKernelFile`, which would cut a long environment short.
-      return readFileSync(`${this.proc}/${pid}/environ`, 'latin1').split('\0');
+      return readKernelFileOrThrow(`${this.proc}/${pid}/environ`, undefined, 'latin1').split('\0');
     } catch {
       return [];
     }
@@ -119,7 +120,22 @@ export class LinuxProcessTable implements ProcessTable {
     return countPtys(this.proc, pids);
   }
 
+  isOwnConnection(fromPort: number, toPort: number): Promise<boolean> {
+    return isConnectionOf(this.proc, this.uid, fromPort, toPort);
+  }
+
   close(): void {
     this.scanner?.close();
+    this.scanner = undefined;
+  }
+
+  /** With `hidepid`, a line of ancestors ends at the first that is another user's. */
+  private readVisible(pid: number): ProcessFacts[] {
+    try {
+      return this.read([pid]);
+    } catch (error) {
+      if (pid !== process.pid && (codeOf(error) === 'EACCES' || codeOf(error) === 'EPERM')) return [];
+      throw error;
+    }
   }
 }

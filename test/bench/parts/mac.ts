@@ -2,7 +2,7 @@
 import { groupBy } from '../../../src/core/lists.ts';
 import { HOUR_MS, MINUTE_MS } from '../../../src/core/units.ts';
 import { TICK_MS } from '../../../src/monitor/snapshot-source.ts';
-import { createProbe } from '../../../src/probe/probe.ts';
+import { Probe } from '../../../src/probe/probe.ts';
 import { standInMac } from '../../support/stand-in-mac.ts';
 import type { Lab } from '../lab/lab.ts';
 import { note, type Row } from '../lab/row.ts';
@@ -16,7 +16,7 @@ export async function benchMac(lab: Lab): Promise<Row[]> {
   const mac = standInMac(userHome);
   for (let n = 0; n < SESSIONS; n++) mac.start(1, ['/usr/local/bin/claude']);
   while (mac.table.size < 500) mac.start(1, ['/usr/libexec/helper']);
-  const probe = createProbe({ home, now: mac.now, platform: mac.platform });
+  const probe = new Probe({ home, now: mac.now, platform: mac.platform });
   await probe.read();
   mac.spawned.length = 0;
 

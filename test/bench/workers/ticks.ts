@@ -1,6 +1,6 @@
 // Ticks on this machine, on a clock that makes a scan of the process table due at each. Prints the mean CPU time.
 
-import { createProbe } from '../../../src/probe/probe.ts';
+import { Probe } from '../../../src/probe/probe.ts';
 import { SCAN_EVERY_MS } from '../../../src/probe/scan-pace.ts';
 import { findHome } from '../../../src/store/home.ts';
 import { fastLoop } from '../lab/fast-loop.ts';
@@ -9,7 +9,7 @@ const [WARM_UP_TICKS, TICKS] = [20, 30];
 
 const home = findHome();
 let now = Date.now();
-const probe = createProbe({ home, now: () => now, firstWaitMs: 60_000 });
+const probe = new Probe({ home, now: () => now, firstWaitMs: 60_000 });
 const loop = await fastLoop(home, { kind: 'live', os: 'linux', read: async () => [await probe.read()] });
 
 async function runTicks(count: number) {
