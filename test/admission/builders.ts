@@ -1,4 +1,4 @@
-import { GiB } from '../../src/core/units.ts';
+import { GiB, HOUR_MS } from '../../src/core/units.ts';
 import { defaultConfig } from '../../src/store/config/load.ts';
 import { verdictWith } from '../support/sandbox.ts';
 
@@ -37,6 +37,9 @@ export const lit = (light, resource = 'memory', fields = {}) => ({
   light,
   reasons: [{ alert: 'mac_pressure_test', resource, light, text: `${resource} is strained`, ...fields }],
 });
+
+/** The fields of a verdict that does not expire while a test runs. */
+export const lasting = (fields) => ({ expiresAt: Date.now() + HOUR_MS, ...fields });
 
 export const machine = (room = {}, verdict = {}) => ({
   verdict: verdictWith(verdict),

@@ -1,6 +1,10 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
+import { onTestFinished } from 'vitest';
+import { Job } from '../../src/admission/batch/job.ts';
+import { newLeaseId } from '../../src/admission/lease.ts';
+import { readQueue } from '../../src/admission/queue.ts';
 import { readProcess } from '../../src/process/identity.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { endWithTest } from '../support/stand-in-session.ts';
@@ -17,9 +21,12 @@ export const holding = (mebibytes, seconds = 60) => [
   `const held = Buffer.alloc(${mebibytes} * 2 ** 20, 1); setTimeout(() => held.length, ${seconds * 1000})`,
 ];
 
-/** Shell text that writes its PID to a file of that name, and waits until `<name>.go` exists or a minute is over. */
+/**
+ * Shell text that writes its PID to a file of that name, and waits until `<name>.go` exists or a minute is over.
+ * Without the subshell dash would use vfork, and a shell that is paused in that never shows as stopped.
+ */
 export const waiter = (name) =>
-  `echo $$ > ${name}; n=0; until [ -e ${name}.go ] || [ $((n += 1)) -gt 600 ]; do sleep 0.1; done`;
+  `echo $$ > ${name}; n=0; until [ -e ${name}.go ] || [ $((n += 1)) -gt 600 ]; do (sleep 0.1); done`;
 
 /** Shell text for a background child that grows to 200 MiB once the file `grow` exists, and ends with its shell. */
 export const GROWING = `'${process.execPath}' -e "const held = []; setInterval(() => process.ppid === $$ ? fs.existsSync('grow') && held.length < 25 && held.push(Buffer.alloc(2 ** 23, 1)) : process.exit(), 200)" >/dev/null 2>&1 &`;
@@ -41,11 +48,29 @@ export function workshop(changes) {
     // In a session of their own, so that they behave the same whether or not the tests have a terminal.
     run: (args, options) => box.run(args, { cwd: box.userHome, detached: true, ...options }),
     start: (args, options) => box.start(args, { cwd: box.userHome, detached: true, ...options }),
+    /** Sets `GROWING` off, once every job has been measured: only growth that a watchdog has seen leads to a pause. */
+    async grow() {
+      await until('each job to be measured', () => readQueue(box.home).every(({ heldBytes }) => heldBytes > 0));
+      writeFileSync(path('grow'), '');
+    },
     /** Waits for a PID to be written to this file. That process is ended with the test. */
     async pidIn(name) {
       return endWithTest(Number(await until(`a PID in ${name}`, () => /^\d+\n/.exec(read(name))?.[0])));
     },
   };
+}
+
+/** Starts shell text as a job in the workshop, with its output in the file `output`. It is ended with the test. */
+export function startJob(box, script, spec) {
+  const output = openSync(box.path('output'), 'a');
+  const argv = ['sh', '-c', script];
+  const job = new Job({ argv, marker: newLeaseId(), output, env: box.env, cwd: box.userHome, ...spec });
+  closeSync(output);
+  onTestFinished(() => {
+    if (!job.exit) job.stop();
+    return job.ended;
+  });
+  return job;
 }
 
 export const untilSays = (child, text) =>

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { readQueue } from '../../src/admission/queue.ts';
 import { writeAtomically } from '../../src/store/files.ts';
-import { lit } from '../admission/builders.ts';
+import { lasting, lit } from '../admission/builders.ts';
 import { GROWING, isAlive, isStopped, untilSays, waiter, workshop } from '../admission/real-processes.ts';
 import { needsClient, runClient } from '../support/real-client/run-client.ts';
 import { BIN } from '../support/sandbox.ts';
@@ -102,14 +102,14 @@ test('on a RED for memory, pauses the younger job and ends none', async () => {
   const box = withJobs([waiter('a'), `${GROWING} ${waiter('b')}`]);
   const batch = box.start(BATCH);
   const pids = await Promise.all(['a', 'b'].map(box.pidIn));
-  box.publish(lit('RED'));
-  writeFileSync(box.path('grow'), '');
+  box.publish(lasting(lit('RED')));
+  await box.grow();
   await untilSays(batch, 'job 2: paused');
   expect([pids.map(isAlive), isStopped(pids[0])]).toEqual([[true, true], false]);
   for (const name of ['a', 'b']) writeFileSync(box.path(`${name}.go`), '');
   expect(await batch.exited).toEqual([0, null]);
 
-  box.publish(lit('RED'));
+  box.publish(lasting(lit('RED')));
   expect((await box.run([...BATCH, '--timeout', '0.2'])).exitCode).toBe(75);
 });
 
@@ -131,11 +131,13 @@ test('shows one live meter on a terminal, and Ctrl-Z and Ctrl-C reach the jobs',
   const pid = await box.pidIn('a');
   const screen = await shows(/unit +running .* [1-9]\d* s/);
   expect(screen.match(/^RAM +\[.*\|.*\] \d+% used, ours .*, hold at/gm)).toHaveLength(1);
-  press('C-z');
-  await shows(/Stopped|Suspended/);
-  await until('the pause', () => isStopped(pid));
-  type('fg');
-  await until('the resume', () => !isStopped(pid));
+  for (const stops of [/Stopped|Suspended/, /((Stopped|Suspended).*){2}/s]) {
+    press('C-z');
+    await shows(stops);
+    await until('the pause', () => isStopped(pid));
+    type('fg');
+    await until('the resume', () => !isStopped(pid));
+  }
   press('C-c');
   await until('the job to end', () => !isAlive(pid));
 });

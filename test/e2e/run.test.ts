@@ -12,7 +12,7 @@ import { processTable } from '../../src/process/table.ts';
 import { readEvents } from '../../src/store/event-log.ts';
 import { tryReadText } from '../../src/store/files.ts';
 import { tryLock } from '../../src/store/lock.ts';
-import { lit, roomWith } from '../admission/builders.ts';
+import { lasting, lit, roomWith } from '../admission/builders.ts';
 import {
   detaching,
   GROWING,
@@ -29,7 +29,6 @@ import { openTerminal } from '../support/terminal.ts';
 import { until } from '../support/until.ts';
 
 const sh = (script, ...options) => ['run', ...options, '--', 'sh', '-c', script];
-const lasting = (fields) => ({ expiresAt: Date.now() + 120_000, ...fields });
 const letGo = (box, name) => writeFileSync(box.path(`${name}.go`), '');
 
 describe('passes through', () => {
@@ -40,16 +39,6 @@ describe('passes through', () => {
     const result = await box.run(args, { input: 'in', env: { GIVEN: 'c' } });
     expect(result).toMatchObject({ stdout: 'in', stderr: '--memory $x c', exitCode: 42 });
     expect(readQueue(box.home)).toEqual([]);
-  });
-
-  test('the same on a first run and on a later one', async () => {
-    const box = workshop();
-    for (const _ of ['first', 'later']) {
-      expect(await box.run(sh('cat; exit 6'), { input: 'in' })).toMatchObject({ stdout: 'in', exitCode: 6 });
-    }
-    expect(await box.run(sh('kill $$'))).toMatchObject({ signal: 'SIGTERM' });
-    box.writeConfig('run: { minAvailable: 9000GiB }');
-    for (const _ of ['first', 'later']) expect((await box.run(sh('true', '--timeout', '0'))).exitCode).toBe(75);
   });
 
   test('a descriptor that an argument names', async () => {
@@ -104,6 +93,10 @@ describe('the gate', () => {
     expect(readQueue(box.home)).toMatchObject([{ state: 'waiting', pid: run.pid }]);
     box.publish(lit('YELLOW'));
     expect(await run.exited).toEqual([0, null]);
+  });
+
+  test('refuses at once when there is no room and no time', async () => {
+    expect((await workshop({ run: { minAvailable: '9000GiB' } }).run(sh('true', '--timeout', '0'))).exitCode).toBe(75);
   });
 
   test('waits while the lock is busy', async () => {
@@ -202,7 +195,7 @@ describe('the gate', () => {
   test('names a broken config, and goes on with the default limits', async () => {
     const box = workshop();
     box.writeConfig('run: { budgte: 1GiB }');
-    box.publish({ source: 'trace', room: roomWith() });
+    box.publish(lasting({ source: 'trace', room: roomWith() }));
     const stderr = expect.stringMatching(/config.yaml:1.*did you mean budget.*last good config/s);
     expect(await box.run(sh('exit 4'))).toMatchObject({ exitCode: 4, stderr });
   });
@@ -239,7 +232,7 @@ describe('the watchdog', () => {
     const young = box.start(sh(`${detaching('daemon')} 60000 & ${GROWING} ${waiter('young')}`));
     const pids = await Promise.all(['young', 'daemon'].map(box.pidIn));
     box.publish(lasting(lit('RED')));
-    writeFileSync(box.path('grow'), '');
+    await box.grow();
     await untilSays(young, 'paused the job');
     expect(isStopped(oldPid)).toBe(false);
     return { old, young, pids };

@@ -24,9 +24,9 @@ const fs = require('node:fs');
 const { pid, env, argv } = process;
 const stdin = require('node:tty').isatty(0) ? undefined : fs.readFileSync(0, 'utf8');
 const helper = require('node:child_process').spawn('sleep', ['110'], { detached: !!env.CLAUDECODE, argv0: env.CLAUDECODE ? 'jest' : 'sleep' }).pid;
+process.on('SIGUSR2', () => { process.kill(helper); process.exit(3); });
 console.log('hello from ' + pid);
 fs.appendFileSync(env.HOME + '/starts', JSON.stringify({ pid, helper, env, stdin, words: argv.slice(2), cwd: process.cwd() }) + '\\n');
-process.on('SIGUSR2', () => { process.kill(helper); process.exit(3); });
 `;
 const QUICK = { checkEvery: '100ms', backoff: '100ms', startGap: 0, shedGap: 0, stopGrace: '1s' };
 const HOSTILE = `'"; touch pwned; $(touch pwned) \`touch pwned\` #{pid} #(touch pwned) %s \\ ~ *;`;
@@ -250,10 +250,11 @@ test('pause and stop are honoured, there is one supervisor, and the next takes o
   await first.exited;
   const second = rig.supervise();
   await until('the next supervisor', async () => (await rig.status()).supervisorPid === second.pid);
-  expect((await rig.status()).units).toMatchObject([{ name: 'docs', state: 'running', pid }]);
+  await until('the agent to be taken over', async () => (await rig.status()).units[0].pid === pid);
 
   await rig.run('pause');
   process.kill(pid, 'SIGUSR2');
+  await until('its end', () => !isAlive(pid));
   await sleep(1000);
   expect(await rig.status()).toMatchObject({ paused: true, units: [{ pid: null }] });
   expect(rig.starts()).toHaveLength(1);

@@ -4,15 +4,15 @@ import type { Config } from '../../store/config/schema.ts';
 import { inFolderOf } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
 import { callerEnvironment } from '../caller-environment.ts';
-import { type Sample, Watchdog } from '../job/watchdog.ts';
+import { Watchdog } from '../job/watchdog.ts';
 import type { LeaseHandle } from '../lease-handle.ts';
 import type { BatchJob } from './batch-file.ts';
 import { Job, type JobExit } from './job.ts';
 
 /** One run of one job of a batch. */
 export interface Attempt {
-  process: Pick<Job, 'ended' | 'exit' | 'stop' | 'pause' | 'resume'>;
-  watchdog: { peakBytes: number; stoppedFor?: string; check(sample: Sample): Promise<void> };
+  process: Pick<Job, 'ended' | 'exit' | 'interrupt' | 'stop' | 'pause' | 'resume'>;
+  watchdog: Pick<Watchdog, 'peakBytes' | 'stoppedFor' | 'check'>;
 }
 
 export interface AttemptOptions {
@@ -34,14 +34,8 @@ function openLog(path: string): number {
 export function startAttempt(job: BatchJob, handle: LeaseHandle, options: AttemptOptions): Attempt {
   const { argv, cwd, prompt, maxMemoryBytes } = job;
   const log = openLog(options.logPath);
-  const started = new Job({
-    argv,
-    cwd,
-    marker: handle.lease.id,
-    env: { ...callerEnvironment(), MAC_PRESSURE_MODE: 'autonomous' },
-    stdio: [prompt === undefined ? 'ignore' : 'pipe', log, log],
-    input: prompt,
-  });
+  const env = { ...callerEnvironment(), MAC_PRESSURE_MODE: 'autonomous' };
+  const started = new Job({ argv, cwd, env, marker: handle.lease.id, input: prompt, output: log });
   closeSync(log);
   return { process: started, watchdog: new Watchdog(started, handle, { ...options, maxMemoryBytes, mayPause: true }) };
 }

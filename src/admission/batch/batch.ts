@@ -20,9 +20,11 @@ export interface JobStatus {
   job: BatchJob;
   /** `half-done`: it was cut short, and does not say that it may be repeated. */
   state: 'pending' | 'running' | 'done' | 'failed' | 'half-done';
+  /** How often its watchdog has stopped it. */
   stops: number;
 }
 
+/** The job that is next, and has a place in the machine's queue. */
 interface QueuedJob {
   entry: JobStatus;
   handle: LeaseHandle;
@@ -51,7 +53,7 @@ export interface BatchOptions {
 /** Ticks are a few seconds apart at most. A longer gap is a Ctrl-Z, or a machine that slept. */
 const LONGEST_TICK_MS = 10 * SECOND_MS;
 
-/** The scheduler. It does nothing between ticks. */
+/** Decides when each job of a batch starts, and what its end means. It does nothing between ticks. */
 export class Batch {
   readonly entries: JobStatus[];
   running: RunningJob[] = [];
@@ -61,9 +63,11 @@ export class Batch {
   private tickedAt = 0;
   private readonly ramp: Ramp;
   private readonly stopLine: StopLine;
-  private readonly options: BatchOptions;
 
-  constructor(jobs: BatchJob[], options: BatchOptions) {
+  constructor(
+    jobs: BatchJob[],
+    private readonly options: BatchOptions,
+  ) {
     const { progress, config, rerun } = options;
     const stateOf = (job: BatchJob, stage?: Stage): JobStatus['state'] => {
       if (stage === 'done') return stage;
@@ -72,7 +76,6 @@ export class Batch {
     this.entries = jobs.map((job, index) => ({ index, job, state: stateOf(job, progress.stageOf(index)), stops: 0 }));
     this.ramp = new Ramp(config.batch);
     this.stopLine = new StopLine(config.batch);
-    this.options = options;
   }
 
   count(state: JobStatus['state']): number {
@@ -109,10 +112,11 @@ export class Batch {
     await this.next?.handle.release();
   }
 
-  private end(run: RunningJob, why: RunningJob['ending'], request?: NodeJS.Signals): void {
+  private end(run: RunningJob, why: RunningJob['ending'], signal?: NodeJS.Signals): void {
     if (run.process.exit) return;
     run.ending ??= why;
-    run.process.stop(request);
+    if (signal) run.process.interrupt(signal);
+    else run.process.stop();
   }
 
   private async collect(now: number): Promise<void> {
@@ -125,7 +129,7 @@ export class Batch {
     }
   }
 
-  /** Sets the state of a job that has ended, and words it. */
+  /** Sets the state of a job that has ended, and returns what to say of it. */
   private settle({ entry, process, watchdog, since, ending }: RunningJob, now: number): string {
     const { progress, config } = this.options;
     const { job, index } = entry;
@@ -169,7 +173,7 @@ export class Batch {
     if (!conditions.room) return { cause: 'blind', text: 'memory cannot be measured' };
     if (!this.ramp.allows(this.running.length, conditions.room, now)) return undefined;
 
-    // A batch can hold for ever, but it may keep others waiting only as long as a `run` can.
+    // A batch can wait for ever, but it keeps its place ahead of others only as long as a `run` can.
     if (this.next && now - this.next.since > config.run.timeout) {
       await this.next.handle.release();
       this.next = undefined;
@@ -194,7 +198,7 @@ export class Batch {
       const attempt = start(job, queued.handle, { ...attemptOptions, say: (text) => say(`${job.name}: ${text}`) });
       this.running.push({ ...queued, ...attempt, since: now, ranMs: 0 });
     } catch (error) {
-      // The jobs that run must not pay for it.
+      // To throw would end the jobs that are running.
       queued.entry.state = 'failed';
       say(`${job.name}: failed: not started (${messageOf(error)})`);
       await queued.handle.release();

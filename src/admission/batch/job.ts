@@ -1,4 +1,4 @@
-import { type ChildProcess, type StdioOptions, spawn } from 'node:child_process';
+import { execa, type Subprocess } from 'execa';
 import { codeOf } from '../../core/errors.ts';
 import { readProcess } from '../../process/identity.ts';
 import { withMarker } from '../job/marker.ts';
@@ -7,11 +7,12 @@ import { JobTree, tryLook } from '../job/tree.ts';
 export interface JobSpec {
   argv: string[];
   marker: string;
-  stdio: StdioOptions;
   env: NodeJS.ProcessEnv;
-  cwd?: string;
-  /** Written to the job's standard input, which must be a pipe. */
+  cwd: string;
+  /** Its standard input. */
   input?: string;
+  /** The descriptor that gets both of its output streams. */
+  output: number;
 }
 
 export interface JobExit {
@@ -21,43 +22,53 @@ export interface JobExit {
   startError?: string;
 }
 
-/** A command that we start, in a session of its own. */
+/** A command that we start, in a session of its own. If we die, it is ended. */
 export class Job extends JobTree {
   readonly ended: Promise<void>;
   /** Set once it has ended. */
   exit?: JobExit;
-  private child?: ChildProcess;
+  private child?: Pick<Subprocess, 'pid' | 'kill'>;
 
   constructor(spec: JobSpec) {
     super({ marker: spec.marker, known: [] });
-    this.tellKeeper();
-    this.ended = this.launch(spec).then(async (exit) => {
-      await this.release();
-      this.exit = exit;
-    });
+    this.tellReaper();
+    this.ended = this.launch(spec)
+      .catch((error): JobExit => ({ startError: codeOf(error) ?? 'EINVAL' }))
+      .then(async (exit) => {
+        await this.release();
+        this.exit = exit;
+      });
   }
 
-  override stop(request?: NodeJS.Signals): void {
-    super.stop(request);
+  override interrupt(signal: NodeJS.Signals): void {
+    if (this.group.leader) super.interrupt(signal);
+    else this.stop();
+  }
+
+  override stop(): void {
+    super.stop();
     // Where a sandbox hides the process table. Until we have reaped our own child, its PID can be no other's.
     if (!this.group.leader && this.child?.pid) this.child.kill('SIGKILL');
   }
 
-  private launch({ argv: [file = '', ...args], marker, env, cwd, stdio, input }: JobSpec): Promise<JobExit> {
-    return new Promise((resolve) => {
-      const fail = (error: unknown): void => resolve({ startError: codeOf(error) });
-      try {
-        this.child = spawn(file, args, { env: withMarker(env, marker), cwd, stdio, detached: true });
-      } catch (error) {
-        return fail(error);
-      }
-      const { pid } = this.child;
-      this.child.on('error', (error) => pid ?? fail(error));
-      this.child.on('exit', (code, signal) => resolve(signal ? { signal } : { code: code as number }));
-      this.child.stdin?.on('error', () => undefined).end(input);
-      const leader = pid === undefined ? undefined : tryLook(() => readProcess(pid));
-      this.group.leader = leader && { pid: leader.pid, instanceId: leader.instanceId };
-      this.tellKeeper();
+  private async launch({ argv: [file = '', ...args], marker, env, cwd, input, output }: JobSpec): Promise<JobExit> {
+    const child = execa(file, args, {
+      env: withMarker(env, marker),
+      extendEnv: false,
+      cwd,
+      input,
+      // execa takes any descriptor, though its types stop at 9.
+      stdio: [input === undefined ? 'ignore' : 'pipe', output as 9, output as 9],
+      detached: true,
+      reject: false,
     });
+    this.child = child;
+    const { pid } = child;
+    const leader = pid === undefined ? undefined : tryLook(() => readProcess(pid));
+    this.group.leader = leader && { pid: leader.pid, instanceId: leader.instanceId };
+    this.tellReaper();
+    const { signal, exitCode, code } = await child;
+    if (pid === undefined) return { startError: code };
+    return signal ? { signal } : { code: exitCode };
   }
 }

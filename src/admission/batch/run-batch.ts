@@ -108,7 +108,7 @@ async function drive(
     }
     return { signal };
   } finally {
-    // A further signal then ends us, and the keepers end the jobs. Not at once: npm passes on the one that we got too.
+    // A further signal then ends us, and each job's reaper ends it. Not at once: npm repeats the signal that we got.
     const impatience = setTimeout(() => {
       stopListening();
       display.say('waiting up to a minute for jobs to tidy up; interrupt again to end them now');

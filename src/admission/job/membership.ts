@@ -1,5 +1,6 @@
 // Which processes are a job's. Pure, but for the look at a marker that is passed in.
 import type { ProcessFacts } from '../../process/facts.ts';
+import { ProcessTree } from '../../process/tree.ts';
 
 export interface JobGroup {
   /** The job's lease id, which its processes inherit in their environment. */
@@ -12,37 +13,32 @@ export interface JobGroup {
   known: string[];
 }
 
-export function withDescendants<T extends ProcessFacts>(roots: T[], table: T[]): T[] {
-  const found = new Set(roots);
-  for (const parent of found) for (const row of table) if (row.ppid === parent.pid) found.add(row);
-  return [...found];
-}
-
-export interface Members<T> {
+export interface Members {
   /** Those in the job's process group. */
-  group: T[];
+  group: ProcessFacts[];
   /** The group, and its descendants that have moved to other groups but still hang below it. */
-  tree: T[];
+  tree: ProcessFacts[];
 }
 
-export function findMembers<T extends ProcessFacts>(
+export function findMembers(
   { leader, sharedPgid, known }: JobGroup,
-  processes: T[],
-  isMarked: (facts: T) => boolean,
-): Members<T> {
+  processes: ProcessFacts[],
+  isMarked: (facts: ProcessFacts) => boolean,
+): Members {
   const table = processes.filter((row) => !row.zombie);
+  const family = new ProcessTree(table);
   // A group's number is free again once the group is empty.
   const isReused = table.some((row) => row.pid === leader?.pid && row.instanceId !== leader.instanceId);
   const hasOwnGroup = sharedPgid === undefined && !isReused;
-  const isOwn = (row: T): boolean => row.instanceId === leader?.instanceId || (hasOwnGroup && row.pgid === leader?.pid);
-  const isShared = (row: T): boolean => row.pgid === sharedPgid;
+  const isOwn = (row: ProcessFacts): boolean =>
+    row.instanceId === leader?.instanceId || (hasOwnGroup && row.pgid === leader?.pid);
+  const isShared = (row: ProcessFacts): boolean => row.pgid === sharedPgid;
 
-  const certain = withDescendants(
+  const certain = family.withDescendants(
     table.filter((row) => isOwn(row) || (isShared(row) && known.includes(row.instanceId))),
-    table,
   );
   // An orphan that was never seen with its parent has only the marker to show.
   const orphans = table.filter((row) => isShared(row) && !certain.includes(row) && isMarked(row));
-  const tree = withDescendants([...certain, ...orphans], table);
+  const tree = family.withDescendants([...certain, ...orphans]);
   return { group: tree.filter((row) => isOwn(row) || isShared(row)), tree };
 }

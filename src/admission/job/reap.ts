@@ -1,10 +1,13 @@
+// Ending a job's process group, on request or after the death of the process that watched it.
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
+import { DeadManSwitch } from '../../process/dead-man-switch.ts';
 import { signalAll } from '../../process/end/signal.ts';
 import { awaitExits, terminateAll } from '../../process/end/terminate.ts';
+import type { Target } from '../../process/end/verify.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { isInBackgroundUnderNohup } from '../../process/nohup.ts';
 import { processTable } from '../../process/table.ts';
-import type { Will } from './keeper.ts';
+import { installedPath } from '../../store/installation.ts';
 import { hasMarker } from './marker.ts';
 import { findMembers, type JobGroup } from './membership.ts';
 
@@ -18,7 +21,7 @@ export const isTimeout = ({ name }: ProcessFacts): boolean => /^g?timeout$/.test
 /** Ends what Ctrl-C would end of a typed command, and its plain background children. `request` lets them tidy up first. */
 export async function endGroup(group: JobGroup, request?: NodeJS.Signals): Promise<void> {
   const isMarked = ({ pid }: ProcessFacts): boolean => hasMarker(pid, group.marker);
-  // It died between starting the job and saying so. The job's first process is the oldest with its marker.
+  // Whoever started the job died before it could name the leader, which is the oldest process with the marker.
   if (!group.leader) {
     const [first] = processTable
       .list()
@@ -40,8 +43,25 @@ export async function endGroup(group: JobGroup, request?: NodeJS.Signals): Promi
   await terminateAll(look, GRACE_MS);
 }
 
-/** What the keeper does when `batch`, or the watcher of a `run`, has died. */
-export async function reap({ group, paused }: Will): Promise<void> {
+/** What must be put right if the process that watches a job dies. */
+export interface Cleanup {
+  /** Given for a job that must not outlive that process. */
+  group?: JobGroup;
+  /** Those that were paused, and must not stay so. */
+  paused: Target[];
+}
+
+/** Starts a shell that, if we die, hands `reap` the last `Cleanup` that was sent to it as JSON. */
+export function startReaper(): DeadManSwitch {
+  return new DeadManSwitch({
+    name: 'mac-pressure-keeper',
+    action: `printf '%s' "$last" | "$NODE" "$MAIN" run --reap`,
+    env: { NODE: process.execPath, MAIN: installedPath('dist/main.js') },
+    cwd: '/',
+  });
+}
+
+export async function reap({ group, paused }: Cleanup): Promise<void> {
   signalAll(paused.toReversed(), 'SIGCONT');
   if (group) await endGroup(group);
 }

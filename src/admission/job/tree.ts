@@ -1,13 +1,14 @@
 import { sumOf } from '../../core/lists.ts';
+import type { DeadManSwitch } from '../../process/dead-man-switch.ts';
 import { signalAll } from '../../process/end/signal.ts';
 import { terminateAll } from '../../process/end/terminate.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { isUnderNohup } from '../../process/nohup.ts';
 import { processTable } from '../../process/table.ts';
-import { Keeper } from './keeper.ts';
+import { ProcessTree } from '../../process/tree.ts';
 import { hasMarker } from './marker.ts';
-import { findMembers, type JobGroup, withDescendants } from './membership.ts';
-import { endGroup, GRACE_MS, isTimeout } from './reap.ts';
+import { findMembers, type JobGroup } from './membership.ts';
+import { type Cleanup, endGroup, GRACE_MS, isTimeout, startReaper } from './reap.ts';
 
 const PAUSE_ROUNDS = 5;
 /** On TERM these remove a half-written target or a lock, and then die of it. After KILL, make takes the stump for built. */
@@ -25,20 +26,20 @@ export function tryLook<T>(look: () => T): T | undefined {
   }
 }
 
-/** The processes of one job. */
+export const tryListProcesses = (): ProcessFacts[] => tryLook(() => processTable.list()) ?? [];
+
+/** Finds, pauses and stops the processes of one job, whoever started it. */
 export class JobTree {
-  readonly group: JobGroup;
+  /** The identities that are known to lack the job's marker. */
   private readonly strangers = new Set<string>();
-  private keeper?: Keeper;
+  private reaper?: DeadManSwitch;
   private paused: ProcessFacts[] = [];
   private stopping?: Promise<void>;
 
-  constructor(group: JobGroup) {
-    this.group = group;
-  }
+  constructor(readonly group: JobGroup) {}
 
-  /** Empty when the process table cannot be read. */
-  look(table = tryLook(() => processTable.list()) ?? []): ProcessFacts[] {
+  /** The job's processes, parents first. Empty when the process table cannot be read. */
+  look(table = tryListProcesses()): ProcessFacts[] {
     const { group, tree } = findMembers(this.group, table, (row) => this.isMarked(row));
     if (this.isShared && table.length > 0) this.group.known = group.map(({ instanceId }) => instanceId);
     return tree;
@@ -46,7 +47,7 @@ export class JobTree {
 
   /** Whether a pause would make it fail: the far end of a connection does not wait, and nor does `timeout`. */
   async hasDeadline(): Promise<boolean> {
-    const table = tryLook(() => processTable.list()) ?? [];
+    const table = tryListProcesses();
     const tree = this.look(table);
     // As in `timeout 60 mac-pressure run`.
     const callers = table.filter(({ pid }) => tree.some(({ ppid }) => ppid === pid));
@@ -65,7 +66,7 @@ export class JobTree {
       const awake = this.look().filter((row) => !this.paused.some((it) => it.identity === row.identity));
       if (awake.length === 0) return;
       this.paused.push(...awake);
-      this.tellKeeper();
+      this.tellReaper();
       signalAll(awake, 'SIGSTOP');
     }
   }
@@ -77,7 +78,7 @@ export class JobTree {
     const outside = this.paused.filter((it) => !tree.some((row) => row.instanceId === it.instanceId));
     signalAll([...tree, ...outside].reverse(), 'SIGCONT');
     this.paused = [];
-    this.tellKeeper();
+    this.tellReaper();
   }
 
   /** What the job has started under `nohup`, and is too small to be why it is stopped. */
@@ -86,34 +87,30 @@ export class JobTree {
     const first = tree.find(({ instanceId }) => instanceId === this.group.leader?.instanceId);
     if (!first || isUnderNohup(first.pid)) return [];
     const bytesOf = (rows: ProcessFacts[]): number => sumOf(rows, ({ memoryBytes }) => memoryBytes);
-    const detached = withDescendants(
-      tree.filter(({ pid }) => isUnderNohup(pid)),
-      tree,
-    );
+    const detached = new ProcessTree(tree).withDescendants(tree.filter(({ pid }) => isUnderNohup(pid)));
     return bytesOf(detached) < SPARED_SHARE * bytesOf(tree) ? detached : [];
   }
 
-  /** Ends the tree, but for `spared()`. Given the signal that interrupted us, it passes that on, and spares what has detached. */
-  stop(request?: NodeJS.Signals): void {
+  /** Passes on a signal that interrupted us, waits for the job to tidy up, and ends it. What has detached is spared. */
+  interrupt(signal: NodeJS.Signals): void {
     if (this.stopping) return;
-    if (request && this.group.leader) {
-      this.resume();
-      this.stopping = endGroup(this.group, request);
-      return;
-    }
+    this.resume();
+    this.stopping = endGroup(this.group, signal);
+  }
+
+  /** Ends the tree at once, but for `spared()`. */
+  stop(): void {
+    if (this.stopping) return;
     const seen = new Set<string>();
     const spared = new Set(this.spared().map(({ instanceId }) => instanceId));
     // A member in another group no longer hangs below the job once its parent has ended.
     const look = (): ProcessFacts[] => {
-      const table = tryLook(() => processTable.list()) ?? [];
+      const table = tryListProcesses();
       for (const { instanceId } of this.look(table)) seen.add(instanceId);
-      const staying = withDescendants(
-        table.filter(({ instanceId }) => spared.has(instanceId)),
-        table,
-      );
+      const staying = new ProcessTree(table).withDescendants(table.filter(({ instanceId }) => spared.has(instanceId)));
       return table.filter((row) => seen.has(row.instanceId) && !row.zombie && !staying.includes(row));
     };
-    // The caller of `run` reads the first process's own status. On TERM it might exit with 0, and pass for a success.
+    // Whoever started the job reads the first process's own status. On TERM it might exit with 0, and pass for a success.
     const leader = look().filter(
       ({ instanceId, name }) => instanceId === this.group.leader?.instanceId && !TIDY_ON_TERM.includes(name),
     );
@@ -125,16 +122,18 @@ export class JobTree {
   async release(): Promise<void> {
     await this.stopping;
     this.resume();
-    await this.keeper?.dismiss();
+    await this.reaper?.disarm();
   }
 
-  tellKeeper(): void {
-    this.keeper ??= new Keeper();
+  /** Tells the reaper what to put right if we die now. */
+  protected tellReaper(): void {
     const paused = this.paused.map(({ pid, identity }) => ({ pid, identity }));
-    this.keeper.entrust({ group: this.isShared ? undefined : this.group, paused });
+    const cleanup: Cleanup = { group: this.isShared ? undefined : this.group, paused };
+    this.reaper ??= startReaper();
+    this.reaper.send(JSON.stringify(cleanup));
   }
 
-  /** The job of a `run`, which is its caller's child and not ours. */
+  /** Another process started the job, in its own group. Such a job goes on without us. */
   private get isShared(): boolean {
     return this.group.sharedPgid !== undefined;
   }

@@ -14,7 +14,7 @@ import type { LeaseHandle } from '../lease-handle.ts';
 import type { Ledger } from '../ledger.ts';
 import { decidePause, mayBeShort, type PauseDecision } from './pause-rules.ts';
 import { isSwapping, StopRule } from './stop-rules.ts';
-import { type JobTree, tryLook } from './tree.ts';
+import { type JobTree, tryListProcesses, tryLook } from './tree.ts';
 
 /** By then a command that we knew nothing about has shown what it takes. */
 const GUESS_LIFE_MS = MINUTE_MS;
@@ -32,6 +32,7 @@ export interface WatchOptions {
   isGuess: boolean;
   mayPause: boolean;
   say(text: string): unknown;
+  /** Reads what the job holds. */
   measure?: ProcessTable['readUsage'];
 }
 
@@ -42,11 +43,8 @@ export interface Sample {
 }
 
 export function readSample(home: Home): Sample {
-  const table = tryLook(() => processTable.list()) ?? [];
-  return { table, conditions: readConditions(home) };
+  return { table: tryListProcesses(), conditions: readConditions(home) };
 }
-
-type Watched = Pick<JobTree, 'group' | 'look' | 'hasDeadline' | 'spared' | 'pause' | 'resume' | 'stop'>;
 
 /** Measures one job, keeps its lease true, and pauses or stops it. */
 export class Watchdog {
@@ -58,7 +56,7 @@ export class Watchdog {
   private readonly stopRule: StopRule;
 
   constructor(
-    private readonly job: Watched,
+    private readonly job: JobTree,
     private readonly handle: LeaseHandle,
     private readonly options: WatchOptions,
   ) {

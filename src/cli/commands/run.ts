@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { type Command, Option } from 'commander';
-import type { Will } from '../../admission/job/keeper.ts';
-import { reap } from '../../admission/job/reap.ts';
+import { type Cleanup, reap } from '../../admission/job/reap.ts';
 import { answerLauncher } from '../../admission/run/launcher.ts';
 import { usageError } from '../../core/errors.ts';
 import { loadConfig } from '../../store/config/load.ts';
@@ -18,8 +17,8 @@ interface RunOptions {
 
 async function run(argv: string[], options: RunOptions): Promise<void> {
   if (options.reap) {
-    const will = tryParseJson(readFileSync(0, 'utf8')) as Will | undefined;
-    return will && reap(will);
+    const cleanup = tryParseJson(readFileSync(0, 'utf8')) as Cleanup | undefined;
+    return cleanup && reap(cleanup);
   }
   if (!argv[0]) throw usageError('run needs a command, as in: mac-pressure run -- npm test');
   const home = findHome();

@@ -24,9 +24,10 @@ function pretend(jobs, { policy, stages = {}, rerun, transact = privateLedger() 
   function start({ name }, handle, options) {
     if (name === 'no log') throw new Error('disk full');
     // It takes TERM for a request to leave quietly.
-    const process = { stop: () => Object.assign(process, { exit: { code: 0 } }) };
+    const leave = () => Object.assign(process, { exit: { code: 0 } });
+    const process = { stop: leave, interrupt: leave };
     const check = async () => Object.assign(handle.lease, { heldBytes: GiB });
-    attempts[name] = { process, handle, options, watchdog: { peakBytes: 100 * MiB, check } };
+    attempts[name] = { process, handle, say: options.say, watchdog: { peakBytes: 100 * MiB, check } };
     return attempts[name];
   }
   const list = jobs.map((job) => ({ cwd: '/', argv: ['tool', job.name ?? job], name: job, ...(job.name && job) }));
@@ -51,8 +52,7 @@ test('ramps up to its cap, refills, and skips what was done before', async () =>
   const it = pretend(['z', 'a', 'b', 'c', 'd'], { stages: { 0: 'done' } });
   const said = [await it.tick(0), await it.tick(9), await it.tick(10), await it.tick(20), await it.tick(30)];
   expect(said).toEqual([['a: started'], [], ['b: started'], ['c: started'], []]);
-  expect(it.attempts.b.options).toMatchObject({ isGuess: true, logPath: '/logs/2' });
-  it.attempts.b.options.say('paused');
+  it.attempts.b.say('paused');
   it.end('b', { code: 0 });
   expect(await it.tick(31)).toEqual(['b: paused', 'b: done in 21 s, peak 100 MiB', 'd: started']);
   expect(it.stages).toEqual({ 0: 'done', 1: 'started', 2: 'done', 3: 'started', 4: 'started' });

@@ -1,24 +1,27 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { runBatch } from '../../../src/admission/batch/run-batch.ts';
+import { transact } from '../../../src/admission/ledger.ts';
 import { readQueue } from '../../../src/admission/queue.ts';
+import { HOUR_MS } from '../../../src/core/units.ts';
+import { ownInstanceId } from '../../../src/process/identity.ts';
 import { loadConfig } from '../../../src/store/config/load.ts';
 import { slowTest } from '../../support/slow.ts';
-import { lit } from '../builders.ts';
+import { until } from '../../support/until.ts';
+import { jobLease, lasting, lit, roomWith } from '../builders.ts';
 import { isAlive, waiter, workshop } from '../real-processes.ts';
 
-async function run(box, scripts, request) {
-  const said = [];
-  const views = [];
+async function run(box, scripts, { said = [], views = [], watchEvery, ...request } = {}) {
   const jobs = scripts.map((script, index) => ({
     name: `j${index}`,
     cwd: box.userHome,
     argv: ['sh', '-c', script.script ?? script],
-    prompt: script.prompt,
+    ...(typeof script === 'object' && script),
   }));
   const display = { say: (text) => said.push(text), show: (view) => views.push(view) };
   const config = await loadConfig(box.home);
+  if (watchEvery) config.run.watchEvery = watchEvery;
   const result = await runBatch(box.home, config, { file: box.userHome, jobs, display, isFresh: false, ...request });
   return { result, said, views };
 }
@@ -34,6 +37,7 @@ slowTest('gives a job its prompt, its conduct and a log, and forgets a batch tha
       '2 done',
       'Go autonomous\n',
     ]);
+    expect(statSync(join(folder, '1.log')).mode & 0o777).toBe(0o600);
     expect(views[0].room.ramBytes).toBeGreaterThan(0);
   }
 });
@@ -48,6 +52,49 @@ slowTest('fails when a job does, and resumes with the rest', async () => {
   expect(said.at(-1)).toBe('1 done, 1 failed; the same command runs those that are not done');
   await run(box, scripts, { isFresh: true });
   expect(box.read('ran')).toBe('\n\n');
+});
+
+slowTest("says why a job could not start, and stops one at the job's own line", async () => {
+  const { result, said } = await run(workshop(), [
+    { argv: ['no-such-tool'] },
+    { script: 'sleep 60', maxMemoryBytes: 1 },
+  ]);
+  expect(said.join('\n')).toMatch(/j0: failed: no-such-tool could not be started \(ENOENT\).*j1: emergency stop: /s);
+  expect([result, said.at(-1)]).toEqual([{ code: 1 }, expect.stringContaining('0 done, 1 failed, 1 half-done')]);
+});
+
+slowTest('goes on as soon as a job ends, however seldom it looks', async () => {
+  const box = workshop({ batch: { maxJobs: 1 } });
+  // Free memory that is really measured would shorten the wait.
+  box.publish(lasting({ source: 'trace', room: roomWith() }));
+  const { result } = await run(box, ['true', 'true'], { watchEvery: HOUR_MS });
+  expect(result).toEqual({ code: 0 });
+});
+
+slowTest("inside a job, takes no lease of the machine's", async () => {
+  const box = workshop();
+  const outer = jobLease({ holder: ownInstanceId(), label: 'outer' });
+  await transact(box.home, ({ leases }) => leases.push(outer));
+  vi.stubEnv('MAC_PRESSURE_RUN', outer.id);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const running = run(box, [waiter('a')]);
+  await box.pidIn('a');
+  expect(readQueue(box.home)).toMatchObject([{ label: 'outer' }]);
+  writeFileSync(box.path('a.go'), '');
+  expect((await running).result).toEqual({ code: 0 });
+});
+
+slowTest('the time to give up counts from when its last job ran', async () => {
+  const box = workshop({ batch: { maxJobs: 1 } });
+  const seen = [];
+  const views = { push: ({ batch, now }) => seen.push({ now, isBusy: batch.running.length > 0, hold: batch.hold }) };
+  const running = run(box, [waiter('a'), 'true'], { timeoutMs: 500, views });
+  await box.pidIn('a');
+  box.publish(lasting(lit('RED')));
+  await until('a long hold', () => seen.some(({ now, hold }) => now - hold?.since > 500));
+  writeFileSync(box.path('a.go'), '');
+  expect((await running).result).toEqual({ code: 75 });
+  expect(seen.at(-1).now - seen.findLast(({ isBusy }) => isBusy).now).toBeGreaterThanOrEqual(500);
 });
 
 slowTest('is alone on the machine, and stops its jobs on a signal', async () => {
@@ -69,7 +116,7 @@ slowTest('is alone on the machine, and stops its jobs on a signal', async () => 
 
 slowTest('gives up only after holding for the time given', async () => {
   const box = workshop();
-  box.publish(lit('RED'));
+  box.publish(lasting(lit('RED')));
   const { result, said, views } = await run(box, ['true'], { timeoutMs: 1000 });
   expect([result, said.at(-2)]).toEqual([{ code: 75 }, 'giving up after holding for 1 s: memory is RED']);
   expect(views.map(({ now }) => now - views[0].now >= 1000).indexOf(true)).toBe(views.length - 1);

@@ -3,127 +3,137 @@ import { readSample, Watchdog } from '../../../src/admission/job/watchdog.ts';
 import { LeaseHandle } from '../../../src/admission/lease-handle.ts';
 import { privateLedger } from '../../../src/admission/ledger.ts';
 import { GiB } from '../../../src/core/units.ts';
+import { processTable } from '../../../src/process/table.ts';
 import { readEvents } from '../../../src/store/event-log.ts';
 import { LockBusyError } from '../../../src/store/lock.ts';
 import { sandbox } from '../../support/sandbox.ts';
+import { slowTest } from '../../support/slow.ts';
+import { until } from '../../support/until.ts';
 import { CONFIG, jobLease, lit, machine, processRow } from '../builders.ts';
+import { isStopped, startJob, workshop } from '../real-processes.ts';
 
-function watched(options = {}, transact = privateLedger()) {
-  const { home } = sandbox();
-  const deeds = [];
-  const job = { group: { leader: { pid: 1 } }, look: () => [processRow(1)], spared: () => [] };
-  job.hasDeadline = async () => !!options.hasDeadline;
+const LISTENER = `'${process.execPath}' -e "net.createServer().listen(0, '127.0.0.1', () => fs.writeFileSync('job', process.pid + '\\n')); setTimeout(process.exit, 6e4)"`;
+
+/** Watches a real process, whose sizes and whose machine are made up. */
+async function watched({ script = 'echo $$ > job; exec sleep 60', ...options } = {}, transact = privateLedger()) {
+  const box = workshop();
+  const { home } = box;
+  const job = startJob(box, script);
+  const pid = await box.pidIn('job');
+  const said = [];
   /** What the next measurements give. The last is repeated. */
   let usages = [];
   const measure = () => ({ kind: 'resident', stoppedPids: [], ...(usages.length > 1 ? usages.shift() : usages[0]) });
-  for (const deed of ['pause', 'resume', 'stop']) job[deed] = () => deeds.push(deed);
   const handle = new LeaseHandle(transact, { label: 'run in shop', expectedBytes: 9 * GiB });
   handle.lease.state = 'running';
-  const say = (text) => deeds.push(text);
+  const say = (text) => said.push(text);
   const watchdog = new Watchdog(job, handle, { home, policy: CONFIG.run, mayPause: true, say, measure, ...options });
   const check = (sizes, conditions = machine(), fields = {}) => {
     usages = [sizes].flat().map((bytes) => ({ bytes, ...fields }));
-    return watchdog.check({ table: [], conditions });
+    return watchdog.check({ table: processTable.list(), conditions });
   };
-  return { home, deeds, handle, watchdog, check, transact };
+  return { home, job, pid, said, handle, watchdog, check, transact };
 }
 
-test.for([
+slowTest.for([
   [{ maxMemoryBytes: 2 * GiB, policy: { ...CONFIG.run, maxMemory: GiB } }, 2],
   [{ policy: { ...CONFIG.run, maxMemory: GiB } }, 1],
 ])('stops a tree past its line, once, case %#', async ([options, lineGiB]) => {
-  const { home, deeds, watchdog, check } = watched(options);
+  const { home, job, said, watchdog, check } = await watched(options);
   await check(lineGiB * GiB, machine({ ramBytes: 10 * GiB }));
-  expect(deeds).toEqual([]);
+  expect(said).toEqual([]);
   for (const _ of [1, 2]) await check(9 * GiB, machine({ ramBytes: 10 * GiB }));
   const why = `the job holds 9.0 GiB, past its line of ${lineGiB}.0 GiB`;
-  expect([watchdog.stoppedFor, ...deeds]).toEqual([why, `emergency stop: ${why}`, 'stop']);
+  expect([watchdog.stoppedFor, ...said]).toEqual([why, `emergency stop: ${why}`]);
+  await job.ended;
+  expect(job.exit).toEqual({ signal: 'SIGTERM' });
   const text = `emergency stop of run in shop: ${why}`;
   expect(readEvents(home)).toMatchObject([{ type: 'emergency-stop', text, peakBytes: 9 * GiB }]);
 });
 
-test('without a line of its caller, a job may take nearly all of RAM, and be the top culprit of a RED', async () => {
-  const { deeds, check } = watched();
-  const verdict = { ...lit('RED'), culprits: [{ resource: 'memory', processes: [processRow(1)] }] };
-  for (const size of [1, 15]) await check(size * GiB, machine({ left: { ramBytes: GiB, swapBytes: 0 } }, verdict));
-  expect(deeds).toEqual([]);
-});
-
-test('a size that a second look does not bear out stops nothing', async () => {
-  const { deeds, check, watchdog } = watched({ maxMemoryBytes: 2 * GiB });
-  await check([3 * GiB, GiB]);
-  expect([deeds, watchdog.peakBytes]).toEqual([[], GiB]);
-});
-
-test('a job that its caller has stopped is marked as suspended, until it goes on', async () => {
-  const { handle, check } = watched();
-  await check(GiB, machine(), { stoppedPids: [1] });
-  expect(handle.lease.isSuspended).toBe(true);
-  await check(GiB, machine(), { stoppedPids: [2] });
-  expect(handle.lease.isSuspended).toBe(false);
-});
-
-test.for([{ mayPause: false }, { hasDeadline: true }])(
-  'a job that a pause would break runs on: %j',
-  async (options) => {
-    const { handle, check, transact } = watched(options);
-    await transact(({ leases, now }) => leases.push(jobLease({ seenAt: now })));
-    for (const size of [1, 2]) await check(size * GiB, machine({}, lit('RED')));
-    expect(handle.lease.state).toBe('running');
+slowTest(
+  'without a line of its caller, a job may take nearly all of RAM, and be the top culprit of a RED',
+  async () => {
+    const { said, check } = await watched();
+    const verdict = { ...lit('RED'), culprits: [{ resource: 'memory', processes: [processRow(1)] }] };
+    for (const size of [1, 15]) await check(size * GiB, machine({ left: { ramBytes: GiB, swapBytes: 0 } }, verdict));
+    expect(said).toEqual([]);
   },
 );
 
-test.for([
+slowTest('a size that a second look does not bear out stops nothing', async () => {
+  const { said, check, watchdog } = await watched({ maxMemoryBytes: 2 * GiB });
+  await check([3 * GiB, GiB]);
+  expect([said, watchdog.peakBytes]).toEqual([[], GiB]);
+});
+
+slowTest('a job that its caller has stopped is marked as suspended, until it goes on', async () => {
+  const { pid, handle, check } = await watched();
+  await check(GiB, machine(), { stoppedPids: [pid] });
+  expect(handle.lease.isSuspended).toBe(true);
+  await check(GiB, machine(), { stoppedPids: [pid + 1] });
+  expect(handle.lease.isSuspended).toBe(false);
+});
+
+slowTest.for([
+  ['a terminal', { mayPause: false }],
+  ['a socket', { script: LISTENER }],
+])('a job that a pause would break runs on: it has %s', async ([, options]) => {
+  const { handle, check, transact } = await watched(options);
+  await transact(({ leases, now }) => leases.push(jobLease({ seenAt: now })));
+  for (const size of [1, 2]) await check(size * GiB, machine({}, lit('RED')));
+  expect(handle.lease.state).toBe('running');
+});
+
+slowTest.for([
   [{}, 'running'],
   [{ budget: GiB }, 'paused'],
 ])('a job that stays within its earlier peak is paused only for a budget: %j', async ([policy, state]) => {
-  const { handle, check, transact } = watched({ policy: { ...CONFIG.run, ...policy } });
+  const { handle, check, transact } = await watched({ policy: { ...CONFIG.run, ...policy } });
   await transact(({ leases, now }) => leases.push(jobLease({ seenAt: now })));
   await check(2 * GiB);
   for (const size of [1, 2]) await check(size * GiB, machine({}, lit('RED')));
   expect(handle.lease.state).toBe(state);
 });
 
-test.for([
+slowTest.for([
   [0, {}, 'paused'],
   [120_000, {}, 'running'],
   [0, { hasEndPending: true }, 'running'],
 ])('a busy lock ends a pause only when it is due, case %#', async ([pausedMs, usage, state]) => {
-  const { handle, check } = watched({}, () => Promise.reject(new LockBusyError()));
+  const { handle, check } = await watched({}, () => Promise.reject(new LockBusyError()));
   Object.assign(handle.lease, { state: 'paused', pausedAt: Date.now() - pausedMs });
   await check(GiB, machine({}, lit('RED')), usage);
   expect(handle.lease.state).toBe(state);
 });
 
-test('pauses and resumes, and keeps the lease true', async () => {
-  const { deeds, handle, watchdog, check, transact } = watched();
+slowTest('pauses and resumes, and keeps the lease true', async () => {
+  const { pid, said, handle, watchdog, check, transact } = await watched();
   await transact(({ leases, now }) => leases.push(jobLease({ seenAt: now })));
   for (const size of [1, 2]) await check(size * GiB, machine({}, lit('RED')));
   expect(handle.lease).toMatchObject({ state: 'paused', heldBytes: 2 * GiB, pausedAt: expect.any(Number) });
+  await until('the pause', () => isStopped(pid));
   await check(GiB);
   expect(handle.lease).toMatchObject({ state: 'running', heldBytes: GiB, pausedAt: undefined });
-  expect(watchdog.peakBytes).toBe(2 * GiB);
-  expect(deeds).toEqual([
-    'pause',
-    'paused the job, as the youngest: memory is RED',
-    'resume',
-    'resumed the job: there is room again',
-  ]);
+  expect([watchdog.peakBytes, isStopped(pid)]).toEqual([2 * GiB, false]);
+  expect(said).toEqual(['paused the job, as the youngest: memory is RED', 'resumed the job: there is room again']);
 });
 
-test('resumes a paused job when the ledger is lost', async () => {
-  const { deeds, handle, check } = watched({}, () => Promise.reject(new Error('read-only')));
+slowTest('resumes a paused job when the ledger is lost', async () => {
+  const { job, pid, handle, check } = await watched({}, () => Promise.reject(new Error('read-only')));
+  job.pause();
+  await until('the pause', () => isStopped(pid));
   Object.assign(handle.lease, { state: 'paused', pausedAt: Date.now(), seenAt: 0 });
   await check(GiB, machine({}, lit('RED')));
-  expect(deeds[0]).toBe('resume');
+  expect([handle.lease.state, isStopped(pid)]).toEqual(['running', false]);
 });
 
-test.for([
+slowTest.for([
   [true, 0, 9 * GiB],
   [true, 60_000, GiB],
   [false, 60_000, 9 * GiB],
 ])('an estimate that is a guess (%s) gives way to the peak after a minute (%d)', async ([isGuess, ageMs, bytes]) => {
-  const { handle, check } = watched({ isGuess });
+  const { handle, check } = await watched({ isGuess });
   handle.lease.since -= ageMs;
   await check(GiB);
   expect(handle.lease.expectedBytes).toBe(bytes);
