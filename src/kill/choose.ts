@@ -1,3 +1,4 @@
+// Which of the verdict's processes a `--kill` names.
 import { refusal } from '../core/errors.ts';
 import { isKill } from '../core/fix.ts';
 import { printable } from '../core/safe-text.ts';

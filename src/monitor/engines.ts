@@ -9,7 +9,6 @@ import {
 } from '../core/alert.ts';
 import type { Sample } from '../core/chart.ts';
 import { usageError } from '../core/errors.ts';
-import type { Address } from '../netdata/api.ts';
 import type { NetdataEngine, NetdataOptions } from '../netdata/engine.ts';
 import { startExistingNetdata } from '../netdata/existing/engine.ts';
 import { clearLeftovers } from '../netdata/instance/daemon.ts';
@@ -17,6 +16,7 @@ import { PrivateNetdata } from '../netdata/instance/engine.ts';
 import { findNetdata, GET_NETDATA } from '../netdata/instance/find.ts';
 import { BuiltinEngine } from '../rules/engine/engine.ts';
 import { PersistentEngine } from '../rules/engine/saved-alerts.ts';
+import type { Address } from '../store/http.ts';
 
 export interface EngineOptions extends NetdataOptions {
   /** `auto` is Netdata where it is installed. */

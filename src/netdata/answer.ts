@@ -3,7 +3,8 @@ import * as z from 'zod/mini';
 import type { Alert } from '../core/alert.ts';
 import { plural } from '../core/units.ts';
 import { alertKey, alertOf, type BoundRule, reachSeconds } from '../rules/parser/rule.ts';
-import { type Address, getJson } from './api.ts';
+import type { Address } from '../store/http.ts';
+import { getJson } from './api.ts';
 
 /** How late a sample or an evaluation may be. Samples come every 2 s. */
 export const MAX_LATE_SECONDS = 10;

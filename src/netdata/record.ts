@@ -2,8 +2,8 @@
 import { rmSync } from 'node:fs';
 import * as z from 'zod/mini';
 import type { Home } from '../store/home.ts';
+import { addressSchema } from '../store/http.ts';
 import { stateFile } from '../store/state-file.ts';
-import { addressSchema } from './api.ts';
 
 const recordSchema = z.object({
   address: addressSchema,

@@ -1,3 +1,4 @@
+// One quick reading of memory and load, for commands that decide whether there is room for a job.
 import { type Mac, realMac } from '../process/darwin/mac.ts';
 import { memoryOf } from './darwin/platform.ts';
 import { parseVmStat, VM_STAT } from './darwin/vm-stat.ts';

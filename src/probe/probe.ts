@@ -36,9 +36,9 @@ export interface ProbeOptions {
   readVolume?: typeof readVolume;
 }
 
-/** What misses these goes into a later snapshot. */
+/** How long a snapshot waits for slow readings. One that comes later goes into a later snapshot. */
 const WAIT_MS = { first: 2000, asked: 1500, usual: 250 };
-/** Shorter than a reading's life, so that a section turns `null` before it lapses. */
+/** After this a reading counts as hung, and its section turns `null`. It must be shorter than `READING_LIFE_MS`. */
 const HANG_MS = { disk: 5000, other: 15_000 };
 const LIT_EVERY_MS = 4000;
 

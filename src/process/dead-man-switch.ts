@@ -1,6 +1,6 @@
 // No process can tidy up after its own SIGKILL. So a small shell, in a session of its own, waits on a pipe from us and
 // acts when the pipe closes. While it waits it starts nothing and uses no CPU.
-// Not execa: the monitor would carry it for ever, and its promise and its clean-up at exit are what is not wanted here.
+// Not with execa: the monitor starts two of these, and execa was measured to add 10 MiB to its memory.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
@@ -57,7 +57,7 @@ export class DeadManSwitch {
       // Reading is what notices the shell's end.
       this.pipe.resume();
     } catch {
-      // The machine is out of memory or descriptors, which is when our work matters most.
+      // The machine is out of memory or descriptors. Our own work goes on without the shell.
     }
   }
 

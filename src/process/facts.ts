@@ -1,5 +1,6 @@
 import { shortHash } from '../core/hash.ts';
 import { safeName } from '../core/safe-text.ts';
+import { fileName } from './launch.ts';
 
 /** One row of the process table. */
 export interface ProcessFacts {
@@ -15,7 +16,7 @@ export interface ProcessFacts {
   startedAt: number;
   /** Names this process and no other, ever, and survives `exec`. Safe as a file name. */
   instanceId: string;
-  /** `instanceId`, and the executable. */
+  /** `instanceId` and a hash of the executable, so it changes with `exec`. It is checked before every signal. */
   identity: string;
   zombie: boolean;
   cpuSeconds: number;
@@ -47,9 +48,11 @@ export function parseInstanceId(text: string): InstanceId | undefined {
 export const formatIdentity = (instanceId: string, executable: string): string =>
   `${instanceId}-${shortHash(executable)}`;
 
+export const instanceIdOf = (identity = ''): string => identity.slice(0, identity.lastIndexOf('-'));
+
 /** Linux lets a process name itself. Many put their arguments there, and recent Node names only its main thread. */
 export function processName(kernelName: string, executable: string): string {
-  const file = executable.slice(executable.lastIndexOf('/') + 1);
+  const file = fileName(executable);
   if (file !== '' && kernelName.endsWith('MainThread')) return safeName(file);
   return safeName(file.startsWith(kernelName) ? kernelName : kernelName.replace(/:?[ =].*/s, ''));
 }

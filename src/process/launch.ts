@@ -1,3 +1,5 @@
+// How a process was started: its executable, its arguments and a few of its variables.
+
 /** The few variables that were asked for. No other is ever taken from a process's environment. */
 export type Variables = Record<string, string | undefined>;
 

@@ -86,7 +86,7 @@ export interface ProcessTable {
   readArguments(pid: number): { argv: string[]; isExact: boolean };
   /** As `NAME=VALUE`, in Latin-1, which keeps every byte. Empty where it cannot be read exactly, as on a Mac. */
   readEnvironment(pid: number): string[];
-  /** For a value without spaces. `undefined` also where the environment is hidden. */
+  /** For an ASCII value without spaces. `undefined` also where the environment is hidden. */
   readVariable(pid: number, name: string): string | undefined;
   /** A Mac does not say, so there it is always false. */
   ignoresSignal(pid: number, name: NodeJS.Signals): boolean;

@@ -4,7 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import * as z from 'zod/mini';
 import { badInput, messageOf, refusal } from '../core/errors.ts';
-import { API_TIMEOUT_MS, LOGIN_REFUSED, request } from '../netdata/api.ts';
+import { API_TIMEOUT_MS, LOGIN_REFUSED } from '../netdata/api.ts';
 import { type DropInFile, dropInFiles } from '../netdata/existing/drop-in.ts';
 import {
   addressOf,
@@ -17,6 +17,7 @@ import {
 import { loadRules } from '../rules/parser/load.ts';
 import { tryReadText, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
+import { request } from '../store/http.ts';
 import { installedPath } from '../store/installation.ts';
 import { linkPath } from './launcher.ts';
 import type { Change, Plan } from './plan.ts';

@@ -1,13 +1,22 @@
 // Asks a local service, such as Docker or Netdata, for JSON. Not `fetch`, which cannot reach a Unix socket.
-import type { IncomingMessage, RequestOptions } from 'node:http';
+
+import type { IncomingMessage } from 'node:http';
 import type { ConnectionOptions } from 'node:tls';
+import * as z from 'zod/mini';
 import { tryParseJson } from './files.ts';
 
-/** Where a service answers. `base` comes before each path. */
-export type Address = Pick<RequestOptions, 'socketPath' | 'host' | 'port' | 'protocol' | 'auth'> & {
-  base?: string;
-  tls?: ConnectionOptions;
-};
+/** Where a service answers, in the words of Node's request options. `base` comes before each path. */
+export const addressSchema = z.partial(
+  z.object({
+    socketPath: z.string(),
+    protocol: z.string(),
+    host: z.string(),
+    port: z.union([z.string(), z.number()]),
+    auth: z.string(),
+    base: z.string(),
+  }),
+);
+export type Address = z.output<typeof addressSchema> & { tls?: ConnectionOptions };
 
 /** Resolves once the answer's head is in. */
 export async function request(address: Address, path: string, signal?: AbortSignal): Promise<IncomingMessage> {

@@ -1,7 +1,7 @@
 import { newestFirst } from '../clients/transcripts.ts';
 import { signalAll } from '../process/end/signal.ts';
 import { terminate } from '../process/end/terminate.ts';
-import { parseInstanceId } from '../process/facts.ts';
+import { instanceIdOf, parseInstanceId } from '../process/facts.ts';
 import { lifeOf, readProcess } from '../process/identity.ts';
 import { type CloseResult, executePlan } from '../sessions/close/execute.ts';
 import { type ClosePlan, planClose, standingsWithout } from '../sessions/close/plan.ts';
@@ -44,7 +44,7 @@ function planAfterCrash(instanceId: string, scan: Scan): ClosePlan {
 }
 
 export function planFor(instanceId: string, scan: Scan): ClosePlan {
-  const root = scan.processes.find(({ identity, zombie }) => !zombie && identity?.startsWith(`${instanceId}-`));
+  const root = scan.processes.find(({ identity, zombie }) => !zombie && instanceIdOf(identity) === instanceId);
   return root ? planClose(root, scan) : planAfterCrash(instanceId, scan);
 }
 

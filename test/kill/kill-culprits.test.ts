@@ -1,4 +1,4 @@
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { killCulprits } from '../../src/kill/kill-culprits.ts';
 import { blind, fakeKernel, targetOf } from '../process/end/fake-kernel.ts';
 import { verdictWith } from '../support/sandbox.ts';
@@ -88,20 +88,25 @@ test("needs the person's word for another session's work and for a runaway", asy
   const why = 'it belongs to a living session (Codex, PID 50)';
   const advice = 'Only the person can decide; if they agree, add --confirmed.';
   await expectRefusal(['c-left', 'c-live'], {}, `c-live was left alone: ${why}. ${advice}`);
-  const askPerson = vi.fn(async () => true);
+  const questions = [];
+  const askPerson = async (question) => questions.push(question) > 0;
   expect(await attempt(['c-live', '30'], { askPerson }).result).toEqual([
     'c-live: 60 terminated',
     'c-spins: 30 terminated',
   ]);
-  expect(askPerson.mock.calls.flat()).toEqual([
+  expect(questions).toEqual([
     `group c-live\nThis needs your word: ${why}. End it?`,
     'group c-spins\nThis needs your word: its session has ended, but somebody may still want it. End it?',
   ]);
 });
 
 test('looks at the verdict again after the person has answered', async () => {
-  const readState = vi.fn().mockReturnValueOnce({ verdict: LIT, kept: [] }).mockReturnValue({ verdict: verdictWith() });
-  await expectRefusal(['c-live'], { askPerson: async () => true, readState }, unlisted('c-live'));
+  const state = { verdict: LIT, kept: [] };
+  async function askPerson() {
+    state.verdict = verdictWith();
+    return true;
+  }
+  await expectRefusal(['c-live'], { askPerson, readState: () => state }, unlisted('c-live'));
 });
 
 test('an autonomous run kills what descends from it, and no word gets it more', async () => {

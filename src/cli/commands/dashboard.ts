@@ -2,12 +2,13 @@ import type { Command } from 'commander';
 import { execa } from 'execa';
 import { refusal, usageError } from '../../core/errors.ts';
 import { DAY_MS, formatDuration, MINUTE_MS, SECOND_MS } from '../../core/units.ts';
-import { API_TIMEOUT_MS, request } from '../../netdata/api.ts';
+import { API_TIMEOUT_MS } from '../../netdata/api.ts';
 import { openDashboard } from '../../netdata/dashboard/proxy.ts';
 import { GET_NETDATA } from '../../netdata/instance/find.ts';
 import { readRecord } from '../../netdata/record.ts';
 import { processTable } from '../../process/table.ts';
 import { findHome, type Home } from '../../store/home.ts';
+import { request } from '../../store/http.ts';
 import { runningMonitor } from '../../store/lock.ts';
 import { durationOption } from './options.ts';
 

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
 import { pipeline } from 'node:stream/promises';
-import { type Address, request } from '../api.ts';
+import { type Address, request } from '../../store/http.ts';
 import { admittedPath, guardedHeaders } from './access.ts';
 
 export interface Dashboard {

@@ -1,5 +1,5 @@
 import { bindRules } from '../../rules/parser/rule.ts';
-import type { Address } from '../api.ts';
+import type { Address } from '../../store/http.ts';
 import type { NetdataEngine, NetdataOptions } from '../engine.ts';
 import { Poller } from '../poller.ts';
 import { removeRecord, writeRecord } from '../record.ts';

@@ -3,8 +3,9 @@ import * as z from 'zod/mini';
 import { type Alert, isRaised } from '../../core/alert.ts';
 import { safeName } from '../../core/safe-text.ts';
 import { alertKey, type BoundRule } from '../../rules/parser/rule.ts';
+import type { Address } from '../../store/http.ts';
 import { type Alarm, type Answer, askNetdata } from '../answer.ts';
-import { type Address, getJson } from '../api.ts';
+import { getJson } from '../api.ts';
 
 const OUR_CHARTS = 'mac_pressure.';
 const NAME_LIMIT = 100;

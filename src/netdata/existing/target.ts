@@ -4,8 +4,8 @@ import { unescape as percentDecode } from 'node:querystring';
 import * as z from 'zod/mini';
 import { usageError } from '../../core/errors.ts';
 import type { Home } from '../../store/home.ts';
+import type { Address } from '../../store/http.ts';
 import { stateFile } from '../../store/state-file.ts';
-import type { Address } from '../api.ts';
 
 const targetSchema = z.object({
   /** A URL with no login and no query, or a socket's absolute path. */

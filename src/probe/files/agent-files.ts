@@ -1,3 +1,4 @@
+// Finds the files in which agent clients keep task output and logs.
 import { readdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ALL_CLIENTS, placeOf } from '../../clients/index.ts';
@@ -22,6 +23,10 @@ export async function resolvePatterns(patterns: FilePattern[]): Promise<FilePatt
   return [...resolved.values()];
 }
 
+/**
+ * Not with a glob library: tinyglobby has no bound on what it collects, and reads all folders at once, so that a dead
+ * mount would take every thread of the pool.
+ */
 export async function expand([root, ...names]: FilePattern): Promise<string[]> {
   let paths = [root];
   for (const name of names) {

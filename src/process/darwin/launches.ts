@@ -2,7 +2,7 @@
 import type { ProcessFacts } from '../facts.ts';
 import { type Launch, pickVariables, splitTitle, type WantedVariables } from '../launch.ts';
 import type { Mac } from './mac.ts';
-import { PS, PS_TIMEOUT_MS } from './ps.ts';
+import { PS, PS_TIMEOUT_MS, parseStartTime } from './ps.ts';
 
 /** Without `-x`, ps looks up every terminal's name. `-E` appends the environment to the arguments. */
 function launchArgs(processes: ProcessFacts[], withEnvironment: boolean): string[] {
@@ -10,14 +10,14 @@ function launchArgs(processes: ProcessFacts[], withEnvironment: boolean): string
   return [withEnvironment ? '-xwwE' : '-xww', '-o', 'pid=,lstart=,args=', '-p', pids];
 }
 
-const ROW = /^ *(\d+) +\w{3} (\w{3} [ \d]\d) (\d\d:\d\d:\d\d) (\d{4}) +(.*)$/gm;
+const ROW = /^ *(\d+) +\w{3} (\w{3} [ \d]\d \d\d:\d\d:\d\d \d{4}) +(.*)$/gm;
 
 /** Command lines by PID, but not that of a PID which has passed to another process since it was listed. */
 function parseCommandLines(text: string, processes: ProcessFacts[]): Map<number, string> {
   const starts = new Map(processes.map(({ pid, startedAt }) => [pid, startedAt]));
   const lines = new Map<number, string>();
-  for (const [, pid, day, time, year, line = ''] of text.matchAll(ROW)) {
-    if (starts.get(Number(pid)) === Date.parse(`${day} ${year} ${time} UTC`)) lines.set(Number(pid), line.trimEnd());
+  for (const [, pid, start = '', line = ''] of text.matchAll(ROW)) {
+    if (starts.get(Number(pid)) === parseStartTime(start)) lines.set(Number(pid), line.trimEnd());
   }
   return lines;
 }

@@ -1,3 +1,4 @@
+// Turns a listing by `ps` into rows of the process table.
 import { safeName } from '../../core/safe-text.ts';
 import { KiB } from '../../core/units.ts';
 import { formatIdentity, formatInstanceId, type InstanceId, type ProcessFacts } from '../facts.ts';
@@ -33,15 +34,17 @@ export interface PsRow {
   ucomm: string;
 }
 
+/** From `lstart` without its weekday, as in `Jan  2 03:04:05 2026`. Commands are run with their time zone set to UTC. */
+export const parseStartTime = (text: string): number => Date.parse(text.replace(/ (\S+) (\d{4})$/, ' $2 $1 UTC'));
+
 const PS_ROW =
-  /^\s*(\d{1,12})\s+(\d{1,12})\s+(\d{1,12})\s+(-?\d{1,12})\s+(\S+)\s+(\S+)\s+(\d{1,12}):(\d\d\.\d\d)\s+(\d{1,12})\s+\w{3} (\w{3} [ \d]\d) (\d\d:\d\d:\d\d) (\d{4})\s(.*)$/s;
+  /^\s*(\d{1,12})\s+(\d{1,12})\s+(\d{1,12})\s+(-?\d{1,12})\s+(\S+)\s+(\S+)\s+(\d{1,12}):(\d\d\.\d\d)\s+(\d{1,12})\s+\w{3} (\w{3} [ \d]\d \d\d:\d\d:\d\d \d{4})\s(.*)$/s;
 
 /** Skips what does not match, such as the tail of a name that holds a newline. */
 export function parsePs(text: string): PsRow[] {
   return text.split('\n').flatMap((line) => {
-    const [, pid, ppid, pgid, uid, state = '', tty, minutes, seconds, rss, day, time, year, ucomm = ''] =
-      PS_ROW.exec(line) ?? [];
-    const startedAt = pid ? Date.parse(`${day} ${year} ${time} UTC`) : Number.NaN;
+    const [, pid, ppid, pgid, uid, state = '', tty, minutes, seconds, rss, start, ucomm = ''] = PS_ROW.exec(line) ?? [];
+    const startedAt = start ? parseStartTime(start) : Number.NaN;
     if (Number.isNaN(startedAt)) return [];
     return {
       pid: Number(pid),

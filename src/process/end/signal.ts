@@ -1,7 +1,7 @@
 import { codeOf } from '../../core/errors.ts';
 import type { ProcessFacts } from '../facts.ts';
 import { type Kernel, realKernel } from './kernel.ts';
-import { findObstacle, type Obstacle, readCaller, type Target } from './verify.ts';
+import { findObstacle, type Obstacle, readSender, type Target } from './verify.ts';
 
 export type Delivery = 'sent' | Obstacle;
 
@@ -15,9 +15,9 @@ export function readTargets(targets: Target[], kernel: Kernel): Map<number, Proc
 /** In the order of `targets`: what stands against signalling each now. */
 export function findObstacles(targets: Target[], kernel: Kernel): (Obstacle | undefined)[] {
   try {
-    const caller = readCaller(kernel);
+    const sender = readSender(kernel);
     const table = readTargets(targets, kernel);
-    return targets.map((target) => findObstacle(target, table.get(target.pid), caller));
+    return targets.map((target) => findObstacle(target, table.get(target.pid), sender));
   } catch {
     return targets.map(() => 'forbidden');
   }

@@ -1,5 +1,5 @@
 // Whether a process that was seen earlier may be signalled now. Every PID that we signal passes this check.
-import { type InstanceId, type ProcessFacts, parseInstanceId } from '../facts.ts';
+import { type InstanceId, instanceIdOf, type ProcessFacts, parseInstanceId } from '../facts.ts';
 import type { Kernel } from './kernel.ts';
 import { readLineages } from './lineage.ts';
 
@@ -20,7 +20,7 @@ export type Obstacle =
   | 'reused'
   /** It runs another executable, or has another name. */
   | 'changed'
-  /** It is the caller, an ancestor of the caller, or PID 1. */
+  /** It is our own process, an ancestor of it, or PID 1. */
   | 'ancestor'
   | 'other-user'
   /** It has no identity, or one from another boot or PID namespace. */
@@ -28,7 +28,8 @@ export type Obstacle =
   /** The system, usually a sandbox, forbids the look or the signal. */
   | 'forbidden';
 
-export interface Caller {
+/** The process that would send the signal. */
+export interface Sender {
   uid: number;
   instanceId: InstanceId;
   /** Its own PID and its ancestors'. */
@@ -36,7 +37,7 @@ export interface Caller {
 }
 
 /** Throws when the process table is hidden, as in a sandbox. */
-export function readCaller(kernel: Kernel): Caller {
+export function readSender(kernel: Kernel): Sender {
   const { ownPid, ownUid } = kernel;
   const [own] = kernel.read([ownPid]) as [ProcessFacts];
   const ancestors = readLineages([ownPid], kernel).get(ownPid) as number[];
@@ -45,21 +46,21 @@ export function readCaller(kernel: Kernel): Caller {
 
 /** Whether `facts` are of the target, and it has not exited. Its executable is left out: a dying process has none. */
 export function isLiving(target: Target, facts: ProcessFacts | undefined): boolean {
-  return facts !== undefined && !facts.zombie && `${target.identity}`.startsWith(`${facts.instanceId}-`);
+  return facts !== undefined && !facts.zombie && instanceIdOf(target.identity) === facts.instanceId;
 }
 
-function isVerifiable(target: Target, { instanceId: own }: Caller): boolean {
-  const instanceId = parseInstanceId(`${target.identity}`);
+function isVerifiable(target: Target, { instanceId: own }: Sender): boolean {
+  const instanceId = parseInstanceId(target.identity ?? '');
   return instanceId?.pid === target.pid && instanceId.boot === own.boot && instanceId.pidNamespace === own.pidNamespace;
 }
 
 /** `facts` are those of the target's PID, read just now. */
-export function findObstacle(target: Target, facts: ProcessFacts | undefined, caller: Caller): Obstacle | undefined {
-  if (!isVerifiable(target, caller)) return 'unverifiable';
+export function findObstacle(target: Target, facts: ProcessFacts | undefined, sender: Sender): Obstacle | undefined {
+  if (!isVerifiable(target, sender)) return 'unverifiable';
   if (!facts || facts.zombie) return 'gone';
   if (!isLiving(target, facts)) return 'reused';
-  if (target.pid <= 1 || caller.line.includes(target.pid)) return 'ancestor';
-  if (facts.uid !== caller.uid) return 'other-user';
+  if (target.pid <= 1 || sender.line.includes(target.pid)) return 'ancestor';
+  if (facts.uid !== sender.uid) return 'other-user';
   if (facts.identity !== target.identity || facts.name !== (target.name ?? facts.name)) return 'changed';
   return undefined;
 }

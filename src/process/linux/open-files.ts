@@ -1,3 +1,4 @@
+// What Linux processes hold open, from `/proc/PID/fd`.
 import { constants, readdirSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';

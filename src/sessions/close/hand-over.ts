@@ -2,6 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { CLIENTS } from '../../clients/index.ts';
+import { instanceIdOf } from '../../process/facts.ts';
 import type { Home } from '../../store/home.ts';
 import { projectOf, readThread, readThreads } from '../continuity/store.ts';
 import { isEmpty, refreshed, type Thread } from '../continuity/thread.ts';
@@ -16,7 +17,7 @@ export function withHookFacts(home: Home, session: OpenSession, others: OpenSess
   const theirs = new Set(nested.flatMap(({ tree }) => tree.members.map(({ pid }) => pid)));
   const isOwn = (instanceId: string): boolean =>
     members.some(
-      ({ pid, kind, identity }) => kind === 'agent' && !theirs.has(pid) && identity?.startsWith(`${instanceId}-`),
+      ({ pid, kind, identity }) => kind === 'agent' && !theirs.has(pid) && instanceIdOf(identity) === instanceId,
     );
   const thread = session.sessionId
     ? readThread(home, session.client, session.sessionId)

@@ -1,6 +1,8 @@
 // What the person has asked not to hear about: snoozed alerts, and kept processes.
+
 import * as z from 'zod/mini';
 import { type ListedProcess, listedProcessSchema, litSchema, type Silences, snoozeSchema } from '../../core/verdict.ts';
+import { instanceIdOf } from '../../process/facts.ts';
 import { lifeOf } from '../../process/identity.ts';
 import type { Home } from '../home.ts';
 import { withLock } from '../lock.ts';
@@ -30,9 +32,7 @@ export function changeSilences(home: Home, change: (silences: Silences) => Silen
   });
 }
 
-/** An identity ends with its executable, which is left out here: a process stays kept through `exec`. */
-const instanceIdOf = (identity = ''): string => identity.slice(0, identity.lastIndexOf('-'));
-
+/** Compares instance ids, not identities, so that a process stays kept through `exec`. */
 export function isKept(kept: ListedProcess[], { pid, identity }: { pid: number; identity?: string }): boolean {
   return kept.some((entry) => entry.pid === pid && instanceIdOf(entry.identity) === instanceIdOf(identity));
 }

@@ -2,7 +2,6 @@ import { expect, test } from 'vitest';
 import { READING_LIFE_MS } from '../../../src/core/snapshot.ts';
 import { GiB, MiB } from '../../../src/core/units.ts';
 import { readMacRoom } from '../../../src/probe/machine-room.ts';
-import { runCommand } from '../../../src/process/darwin/mac.ts';
 import { DarwinProcessTable } from '../../../src/process/darwin/table.ts';
 import { findOwnClient } from '../../../src/sessions/caller.ts';
 import { probing } from '../../support/probing.ts';
@@ -201,10 +200,4 @@ test('room and the own session are read without the monitor', () => {
   expect(findOwnClient(new DarwinProcessTable(mac))).toBeUndefined();
   answers.vm_stat = () => '';
   expect(() => readMacRoom(mac)).toThrow('no usable page counts');
-});
-
-test('the runner gives what a failing command printed, and gives up on one that hangs or is missing', async () => {
-  expect(await runCommand('/bin/sh', ['-c', 'echo $LC_ALL; exit 1'], 60_000)).toBe('C\n');
-  await expect(runCommand('/bin/sleep', ['60'], 50)).rejects.toThrow('/bin/sleep gave no answer in 0.05 s');
-  await expect(runCommand('/no/such', [], 60_000)).rejects.toMatchObject({ code: 'ENOENT' });
 });
