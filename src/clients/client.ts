@@ -18,6 +18,8 @@ export interface Client<Id extends string = string> {
   command: string;
   /** Where it keeps its settings and transcripts, when started with this environment. */
   folder(env: NodeJS.ProcessEnv): string;
+  /** The variables that move its files. They are read from its processes, and given to our login services. */
+  folderVariables: string[];
   processes: ClientProcesses;
   sessions: ClientSessions;
   /** Without them its threads hold only what hooks report, and only activity shows that a turn is under way. */

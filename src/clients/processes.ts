@@ -28,7 +28,9 @@ export interface ClientProcesses {
   /** Matches the name of its program, or of its npm package. */
   names: RegExp;
   /** Matches the path of a program whose name does not tell. */
-  paths: RegExp;
+  paths: RegExp | undefined;
+  /** Other names by which a command line may start it, such as its npm package's without the scope. */
+  aliases: string[];
   /** The program of its maker's desktop app, which is the person's and no session. */
   desktopApp: string | undefined;
   /** The name of PID 1 in the sandbox that it makes for a command, if that is not `bwrap`. */
@@ -38,8 +40,6 @@ export interface ClientProcesses {
   marks: MarkVariables;
   /** How a command differs from an MCP server: only a command leads a process group, or only a command is marked. */
   commandsAreToldBy: 'group' | 'marks';
-  /** Other variables to read from its environment: those that move its files. */
-  folderVariables: string[];
   /** Matches every variable that says "this runs inside a session". A supervised agent must not inherit those. */
   sessionVariables: RegExp;
   /** Its commands die when it ends, even those that were started to live on. */

@@ -1,7 +1,9 @@
-// Tells the clients' own processes from all others. src/programs knows every other program, and nothing of the clients.
+// Tells what a process or a command line is. src/programs knows every program but the clients, which are added here.
+
 import type { Launch } from '../process/launch.ts';
 import { classify } from '../programs/classify.ts';
 import { bareName, type Program, programOf } from '../programs/program.ts';
+import { type Weight, weighLine } from '../programs/weigh.ts';
 import type { Client } from './client.ts';
 import { ALL_CLIENTS, type ClientId } from './index.ts';
 import type { ClientProcessKind } from './processes.ts';
@@ -19,7 +21,7 @@ const byName = (name: string): Client<ClientId> | undefined =>
   ALL_CLIENTS.find(({ processes }) => processes.names.test(name));
 
 const byPath = (path: string): Client<ClientId> | undefined =>
-  ALL_CLIENTS.find(({ processes }) => processes.paths.test(path));
+  ALL_CLIENTS.find(({ processes }) => processes.paths?.test(path));
 
 /** Goes by argv[0], since a client also runs its own binary under the name of a tool that is built into it. */
 function clientOf({ name, path }: Program, executable: string): Client<ClientId> | undefined {
@@ -45,3 +47,8 @@ export const couldBeClient = (name: string): boolean =>
   VERSION_NAME.test(name) ||
   /^(node|bun|deno)/.test(name) ||
   ALL_CLIENTS.some(({ command }) => name.startsWith(command));
+
+const CLIENT_COMMANDS = ALL_CLIENTS.flatMap(({ command, processes }) => [command, ...processes.aliases]);
+
+/** Whether a shell command line is heavy. To start another agent is. */
+export const weighCommand = (line: string): Weight => weighLine(line, CLIENT_COMMANDS);

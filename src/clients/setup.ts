@@ -46,8 +46,6 @@ export interface ClientSetup {
   readsByteOrderMark: boolean;
   /** The setting that keeps the client from running our hooks, if there is one, in words that follow "remove". */
   findDisablingSetting(settings: unknown, isOurs: IsOurs): string | undefined;
-  /** The variables that move its files. Our login services are given them too. */
-  folderVariables: string[];
   plugin: Plugin | undefined;
   statusLine: StatusLine | undefined;
   trust: Trust | undefined;

@@ -24,3 +24,7 @@ export function largest<Item>(items: Iterable<Item>, measure: (item: Item) => nu
   }
   return best?.item;
 }
+
+/** Such as `a, b or c`. */
+export const eitherOf = (words: string[]): string =>
+  [words.slice(0, -1).join(', '), ...words.slice(-1)].filter(Boolean).join(' or ');

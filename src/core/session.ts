@@ -1,5 +1,5 @@
 /**
- * Names a session, which is one conversation. Most have a process to themselves. A host, such as Codex's server, holds
+ * Names a session, which is one conversation. Most have a process to themselves. A host is a client's server that holds
  * several, and then `pid` is the host's and `thread` tells them apart.
  */
 export interface SessionRef {

@@ -12,10 +12,10 @@ import {
 } from '../admission/guard/wording.ts';
 import type { HookCall, HookReply } from '../clients/hook-call.ts';
 import { CLIENTS } from '../clients/index.ts';
+import { weighCommand } from '../clients/recognise.ts';
 import { safeName } from '../core/safe-text.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { machineWithRoom } from '../netdata/fleet/room.ts';
-import { weighCommand } from '../programs/weigh.ts';
 import { logEvent } from '../store/event-log.ts';
 import type { Home } from '../store/home.ts';
 

@@ -190,8 +190,8 @@ const SERVICES = [
   row('podman-compose', { heavy: heavy.compose }),
   row('minikube orb orbctl vagrant kind k3d devcontainer tilt skaffold supabase', { heavy: heavy.vmManager }),
   row('emulator', { heavy: always }),
-  // No kind: src/clients recognises the agents whose sessions can be followed.
-  row('claude claude-code codex gemini gemini-cli aider opencode cursor-agent', { heavy: heavy.agent }),
+  // Agents whose sessions are not followed. src/clients adds the others.
+  row('aider opencode cursor-agent', { heavy: heavy.agent }),
   row('git', { kind: 'other' }),
 ];
 

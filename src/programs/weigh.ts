@@ -1,7 +1,7 @@
 // Whether a shell command line is heavy, judged before it runs.
 import { KiB } from '../core/units.ts';
 import { findProgram, withoutVersion } from './catalogue.ts';
-import { isHeavyTask } from './heavy-rules.ts';
+import { agent, isHeavyTask } from './heavy-rules.ts';
 import { bareName } from './program.ts';
 import { INPUT_MARK, parseCommands, withoutAssignments } from './shell/shell-parser.ts';
 import type { InnerCommand } from './wrappers.ts';
@@ -19,11 +19,11 @@ const MAX_NAME_CHARS = 100;
 const ONLY_ASKS = /^(--help|-h|-help|--version|-V|--dry-run)$/;
 const SCRIPT_SUFFIX = /\.(sh|bash|py|rb|[cm]?[jt]s)$/;
 
-/** As a person or a package runner may write it: `vitest@3`, `@openai/codex` or `manage.py`. */
+/** As a person or a package runner may write it: `vitest@3`, `@biomejs/biome` or `manage.py`. */
 const commandName = (word: string): string =>
   bareName(word).slice(0, MAX_NAME_CHARS).replace(/@.*/, '').replace(SCRIPT_SUFFIX, '');
 
-function weighWords(words: string[], depth: number): Weight {
+function weighWords(words: string[], agents: string[], depth: number): Weight {
   const [program, ...args] = withoutAssignments(words).slice(0, MAX_WORDS);
   if (program === undefined || program.startsWith(INPUT_MARK)) return 'light';
   const name = commandName(program);
@@ -31,20 +31,23 @@ function weighWords(words: string[], depth: number): Weight {
 
   // A Mac finds a program in any case.
   const { wraps, heavy } = findProgram(name) ?? findProgram(name.toLowerCase()) ?? {};
-  if (wraps) return weigh(wraps(args), depth + 1);
+  if (wraps) return weigh(wraps(args), agents, depth + 1);
   if (args.some((word) => ONLY_ASKS.test(word) && (word.startsWith('--') || args.length < 3))) return 'light';
   // A project's own script is known only by its name. `/usr/bin/test` and `install` are no such scripts.
   const isScript = SCRIPT_SUFFIX.test(program) || /^[^/].*\//s.test(program);
-  const found = heavy?.(args) ?? (isScript && isHeavyTask(withoutVersion(name.toLowerCase())));
+  const plainName = withoutVersion(name.toLowerCase());
+  const found = (agents.includes(plainName) ? agent : heavy)?.(args) ?? (isScript && isHeavyTask(plainName));
   if (typeof found === 'boolean') return found ? 'heavy' : 'light';
-  return weigh(found, depth + 1);
+  return weigh(found, agents, depth + 1);
 }
 
-function weigh(inner: InnerCommand, depth: number): Weight {
+function weigh(inner: InnerCommand, agents: string[], depth: number): Weight {
   if (depth > MAX_WRAPPERS) return 'light';
-  const weights = (typeof inner === 'string' ? parseCommands(inner) : [inner]).map((words) => weighWords(words, depth));
+  const weights = (typeof inner === 'string' ? parseCommands(inner) : [inner]).map((words) =>
+    weighWords(words, agents, depth),
+  );
   return (['heavy', 'admitted'] as const).find((weight) => weights.includes(weight)) ?? 'light';
 }
 
-/** The weight of the heaviest command that a shell would run for this line. */
-export const weighCommand = (line: string): Weight => weigh(line.slice(0, MAX_COMMAND_CHARS), 0);
+/** The weight of the heaviest command that a shell would run for this line. `agents` name the agent clients' programs. */
+export const weighLine = (line: string, agents: string[]): Weight => weigh(line.slice(0, MAX_COMMAND_CHARS), agents, 0);

@@ -1,28 +1,11 @@
-import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
 import { sumOf } from '../core/lists.ts';
 import { KiB, MiB } from '../core/units.ts';
+import { tryReadPart, tryStat } from './files.ts';
 
 const CHUNK_BYTES = 256 * KiB;
-/** Longer lines are images and tool output. */
+/** Longer lines are skipped. In a transcript those are images and tool output. */
 const MAX_LINE_BYTES = 8 * MiB;
 const NEWLINE = 0x0a;
-
-function* linesOf(fd: number, size: number, maxBytes: number): Generator<Buffer> {
-  const floor = Math.max(0, size - maxBytes);
-  let pieces: Buffer[] = [];
-  for (let end = size; end > floor; end -= CHUNK_BYTES) {
-    const start = Math.max(floor, end - CHUNK_BYTES);
-    let chunk = Buffer.allocUnsafe(end - start);
-    if (readSync(fd, chunk, 0, chunk.length, start) < chunk.length) return;
-    for (let cut = chunk.lastIndexOf(NEWLINE); cut >= 0; cut = chunk.lastIndexOf(NEWLINE)) {
-      yield* joined([chunk.subarray(cut + 1), ...pieces]);
-      pieces = [];
-      chunk = chunk.subarray(0, cut);
-    }
-    pieces.unshift(chunk);
-  }
-  if (floor === 0) yield* joined(pieces);
-}
 
 function joined(pieces: Buffer[]): Buffer[] {
   const length = sumOf(pieces, (piece) => piece.length);
@@ -32,17 +15,20 @@ function joined(pieces: Buffer[]): Buffer[] {
 
 /** The whole lines in a file's last `maxBytes`, newest first. None for what is missing or not a plain file. */
 export function* linesFromEnd(path: string, maxBytes: number): Generator<Buffer> {
-  let fd: number;
-  try {
-    // Opening a named pipe would otherwise wait for a writer.
-    fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-  } catch {
-    return;
+  const stats = tryStat(path);
+  const size = stats?.isFile() ? stats.size : 0;
+  const floor = Math.max(0, size - maxBytes);
+  let pieces: Buffer[] = [];
+  for (let end = size; end > floor; end -= CHUNK_BYTES) {
+    const start = Math.max(floor, end - CHUNK_BYTES);
+    let chunk = tryReadPart(path, start, end - start);
+    if (chunk?.length !== end - start) return;
+    for (let cut = chunk.lastIndexOf(NEWLINE); cut >= 0; cut = chunk.lastIndexOf(NEWLINE)) {
+      yield* joined([chunk.subarray(cut + 1), ...pieces]);
+      pieces = [];
+      chunk = chunk.subarray(0, cut);
+    }
+    pieces.unshift(chunk);
   }
-  try {
-    const stats = fstatSync(fd);
-    if (stats.isFile()) yield* linesOf(fd, stats.size, maxBytes);
-  } finally {
-    closeSync(fd);
-  }
+  if (floor === 0) yield* joined(pieces);
 }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { ALL_CLIENTS } from '../clients/index.ts';
 import { badInput, messageOf, refusal } from '../core/errors.ts';
 import { loadConfig, readConfig, rememberConfig } from '../store/config/load.ts';
 import type { Config } from '../store/config/schema.ts';
@@ -16,7 +17,7 @@ export async function loadSupervisedConfig(home: Home): Promise<Config> {
   const config = await loadConfig(home);
   if (unitsOf(config.supervise, home).length === 0) {
     throw badInput(
-      `${home.config}: nothing to supervise; add an agent, such as supervise: { agents: { docs: { command: [claude] } } }`,
+      `${home.config}: nothing to supervise; add an agent, such as supervise: { agents: { docs: { command: [${ALL_CLIENTS[0]?.command}] } } }`,
     );
   }
   await requireTmux(home);

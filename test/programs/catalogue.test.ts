@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { weighCommand } from '../../src/clients/recognise.ts';
 import { CATALOGUE } from '../../src/programs/catalogue.ts';
 import { classify } from '../../src/programs/classify.ts';
-import { weighCommand } from '../../src/programs/weigh.ts';
 import { isPassive } from '../../src/signals/disposable.ts';
 
 const classifyLine = (line) => classify({ executable: '', argv: line.split(' ') });

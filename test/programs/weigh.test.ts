@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { weighCommand } from '../../src/clients/recognise.ts';
 import { shellWord } from '../../src/core/safe-text.ts';
-import { MAX_COMMAND_CHARS, weighCommand } from '../../src/programs/weigh.ts';
+import { MAX_COMMAND_CHARS } from '../../src/programs/weigh.ts';
 
 const linesOf = (text) => text.trim().split(/\s*\n\s*| {2,}/);
 

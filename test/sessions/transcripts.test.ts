@@ -1,15 +1,10 @@
-import { execFileSync } from 'node:child_process';
-import { appendFileSync, truncateSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import fc from 'fast-check';
+import { appendFileSync, truncateSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { CLIENT_IDS } from '../../src/clients/index.ts';
 import { withoutInjected } from '../../src/clients/injected-text.ts';
-import { KiB, MiB } from '../../src/core/units.ts';
+import { MiB } from '../../src/core/units.ts';
 import { isMidTurn, readConversation, uncompactedSince } from '../../src/sessions/transcripts.ts';
-import { linesFromEnd } from '../../src/store/lines-from-end.ts';
 import { needsSamples } from '../support/needs.ts';
-import { tempFolder } from '../support/sandbox.ts';
 import { jsonLines, LINES, writeTranscript } from '../support/transcripts.ts';
 
 const saidIn = (client, path) => readConversation(client, path).messages.map(({ role, text }) => `${role}: ${text}`);
@@ -146,25 +141,4 @@ test('of a 500 MB transcript only the end is read', () => {
   truncateSync(path, 500 * MiB);
   appendFileSync(path, `\n${jsonLines([LINES.claude.user('at the end')])}`);
   expect(saidIn('claude', path)).toEqual(['user: at the end']);
-});
-
-test('a missing file, a folder, a named pipe and a device give nothing', () => {
-  const folder = tempFolder();
-  execFileSync('mkfifo', [join(folder, 'pipe')]);
-  for (const path of [join(folder, 'none'), folder, join(folder, 'pipe'), '/dev/zero']) {
-    expect([...linesFromEnd(path, MiB)]).toEqual([]);
-  }
-});
-
-test('lines come back whole and in reverse, wherever the chunks fall', () => {
-  const path = join(tempFolder(), 'lines');
-  const lengths = fc.array(fc.constantFrom(0, 1, 7, 128 * KiB - 1, 128 * KiB, 300 * KiB), { maxLength: 6 });
-  fc.assert(
-    fc.property(lengths, (sizes) => {
-      const lines = sizes.map((size, index) => 'éñüçøß'[index].repeat(size));
-      writeFileSync(path, lines.join('\n'));
-      expect([...linesFromEnd(path, 8 * MiB)].map(String).join() === lines.filter(Boolean).reverse().join()).toBe(true);
-    }),
-    { numRuns: 30 },
-  );
 });

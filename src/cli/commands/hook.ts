@@ -1,6 +1,7 @@
 import { writeSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { CLIENT_IDS } from '../../clients/index.ts';
+import { eitherOf } from '../../core/lists.ts';
 import { answerHook } from '../../hooks/answer.ts';
 import type { HookOptions } from '../../hooks/flags.ts';
 
@@ -18,7 +19,7 @@ async function hook(options: HookOptions): Promise<void> {
 export function define(command: Command): void {
   // Every value is optional and unknown words are let through, because a usage error would not exit 0.
   command
-    .option('--client [name]', `${CLIENT_IDS.slice(0, -1).join(', ')} or ${CLIENT_IDS.at(-1)}`)
+    .option('--client [name]', eitherOf(CLIENT_IDS))
     .option('--event [name]', "the client's name for the event")
     .option('--match [kind]', "what the hook's matcher selects: shell, spawn, other or clear")
     .option('--caller [pid]', "the client's process")

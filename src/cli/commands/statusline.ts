@@ -5,7 +5,7 @@ import { wantsColour } from '../views/paint.ts';
 import { statusLine } from '../views/status-line.ts';
 import { printAtOnce } from '../views/terminal.ts';
 
-/** Never fails, since an exit code other than 0 blanks Claude Code's status line. */
+/** Never fails, since an exit code other than 0 blanks the client's status line. */
 export function printStatusLine({ color }: { color: boolean }): void {
   try {
     // A status line is read through a pipe, and still shown on a terminal.

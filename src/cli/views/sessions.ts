@@ -1,4 +1,5 @@
-import { ALL_CLIENTS } from '../../clients/index.ts';
+import { CLIENT_IDS, clientTitle } from '../../clients/index.ts';
+import { eitherOf } from '../../core/lists.ts';
 import { formatBytes, formatDuration, MiB, plural } from '../../core/units.ts';
 import type { Advice } from '../../sessions/advice.ts';
 import { idleMsOf, type OpenSession } from '../../sessions/session.ts';
@@ -33,8 +34,7 @@ function totalBytes(sessions: OpenSession[]): number {
 }
 
 export function listingText(sessions: OpenSession[], advice: Advice[], now: number): string {
-  if (sessions.length === 0)
-    return `No ${new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(ALL_CLIENTS.map(({ title }) => title))} session is open.`;
+  if (sessions.length === 0) return `No ${eitherOf(CLIENT_IDS.map(clientTitle))} session is open.`;
   const header = ['PID', 'CLIENT', 'PROJECT', 'AGE', 'IDLE', 'MEMORY', 'PER HOUR', 'MCP SERVERS'];
   const isGrowthUnknown = sessions.every(({ growthBytesPerHour }) => growthBytesPerHour === undefined);
   return [

@@ -13,6 +13,7 @@ export const claude: Client<'claude'> = {
   title: 'Claude Code',
   command: 'claude',
   folder: (env) => env.CLAUDE_CONFIG_DIR || join(userFolder(env), '.claude'),
+  folderVariables: ['CLAUDE_CONFIG_DIR', 'CLAUDE_CODE_TMPDIR'],
   processes,
   sessions,
   transcripts,

@@ -36,12 +36,12 @@ export const processes: ClientProcesses = {
   // Its daemon's children have two words in argv[0].
   names: /^(claude( bg-(spare|pty-host))?|@anthropic-ai\/claude-(code|agent-sdk))$/,
   paths: /\/claude\/versions\/\d[^/]*$|\/claude-code\/cli\.m?js$/,
+  aliases: ['claude-code'],
   desktopApp: 'claude-desktop',
   sandboxInit: undefined,
   classify,
   marks: { sessionId: ['CLAUDE_CODE_SESSION_ID'], pid: 'CLAUDE_PID', flag: 'CLAUDECODE' },
   commandsAreToldBy: 'group',
-  folderVariables: ['CLAUDE_CONFIG_DIR', 'CLAUDE_CODE_TMPDIR'],
   sessionVariables: /^(CLAUDECODE|CLAUDE_(PID|PROJECT_DIR)|CLAUDE_CODE_(SESSION_|MESSAGING_|ENTRYPOINT).*)$/,
   commandsEndWithIt: false,
   conductIn,

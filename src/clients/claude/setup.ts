@@ -17,7 +17,6 @@ export const setup: ClientSetup = {
   readsComments: false,
   readsByteOrderMark: true,
   findDisablingSetting: (settings) => (withHooksOff.safeParse(settings).success ? 'disableAllHooks' : undefined),
-  folderVariables: ['CLAUDE_CONFIG_DIR', 'CLAUDE_CODE_TMPDIR'],
   plugin: {
     isEnabled: (settings) => withOurPlugin.safeParse(settings).success,
     findCopy: (folder) =>

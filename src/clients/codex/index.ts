@@ -12,6 +12,7 @@ export const codex: Client<'codex'> = {
   title: 'Codex',
   command: 'codex',
   folder: (env) => env.CODEX_HOME || join(userFolder(env), '.codex'),
+  folderVariables: ['CODEX_HOME'],
   processes,
   sessions,
   transcripts,

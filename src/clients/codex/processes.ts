@@ -31,12 +31,12 @@ function isHeadless({ words }: Invocation, _env: NodeJS.ProcessEnv, transcriptSt
 export const processes: ClientProcesses = {
   names: /^(codex|@openai\/codex|codex-(x86_64|aarch64)-[\w-]*)$/,
   paths: /\/codex(-cli)?\/bin\/codex\.js$/,
+  aliases: [],
   desktopApp: undefined,
   sandboxInit: /^codex/,
   classify,
   marks: { sessionId: ['CODEX_SESSION_ID', 'CODEX_THREAD_ID'], pid: undefined, flag: undefined },
   commandsAreToldBy: 'marks',
-  folderVariables: ['CODEX_HOME'],
   sessionVariables: /^CODEX_(SESSION|THREAD)_ID$/,
   // It reads their output through pipes, and has the kernel signal them when it ends.
   commandsEndWithIt: true,

@@ -43,7 +43,6 @@ export const setup: ClientSetup = {
   readsByteOrderMark: false,
   // Its switch is in config.toml, and the check of trust finds it.
   findDisablingSetting: () => undefined,
-  folderVariables: ['CODEX_HOME'],
   plugin: undefined,
   statusLine: undefined,
   trust: { step: TRUST_STEP, check: checkTrust },

@@ -12,6 +12,7 @@ export const gemini: Client<'gemini'> = {
   title: 'Gemini CLI',
   command: 'gemini',
   folder: (env) => join(env.GEMINI_CLI_HOME || userFolder(env), '.gemini'),
+  folderVariables: ['GEMINI_CLI_HOME'],
   processes,
   sessions,
   transcripts,

@@ -21,13 +21,13 @@ function isHeadless({ words, areWordsExact, streams }: Invocation, env: NodeJS.P
 export const processes: ClientProcesses = {
   names: /^(gemini|@google\/gemini-cli)$/,
   paths: /\/gemini-cli\/(bundle\/gemini|dist\/index)\.js$/,
+  aliases: ['gemini-cli'],
   desktopApp: undefined,
   sandboxInit: undefined,
   // The script starts itself again, with a larger heap.
   classify: ({ runtime }) => ({ kind: 'agent', isOwner: true, isLauncher: runtime !== undefined }),
   marks: { sessionId: [], pid: undefined, flag: 'GEMINI_CLI' },
   commandsAreToldBy: 'group',
-  folderVariables: ['GEMINI_CLI_HOME'],
   sessionVariables: /^GEMINI_(CLI|SESSION_ID)$/,
   commandsEndWithIt: false,
   conductIn: undefined,

@@ -13,7 +13,6 @@ export const setup: ClientSetup = {
     const disabled = withSomeOff.safeParse(settings).data?.hooksConfig.disabled;
     return disabled?.some(isOurs) ? 'our entries of hooksConfig.disabled' : undefined;
   },
-  folderVariables: ['GEMINI_CLI_HOME'],
   plugin: undefined,
   statusLine: undefined,
   trust: undefined,

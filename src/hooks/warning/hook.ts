@@ -1,9 +1,9 @@
 // Decides whether this call brings a warning or an all-clear, and records who has heard which.
 import type { HookCall, HookReply } from '../../clients/hook-call.ts';
 import { CLIENTS, clientTitle } from '../../clients/index.ts';
+import { weighCommand } from '../../clients/recognise.ts';
 import type { Caller } from '../../core/session.ts';
 import type { Light, Verdict } from '../../core/verdict.ts';
-import { weighCommand } from '../../programs/weigh.ts';
 import { callerOfHook } from '../../sessions/caller.ts';
 import { logEvent } from '../../store/event-log.ts';
 import type { Home } from '../../store/home.ts';

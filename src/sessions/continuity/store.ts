@@ -1,13 +1,13 @@
 // Keeps the threads. Each is one file, <project>.<client>.<session>.json, so that a listing finds a project's or a session's.
 // An empty file of the same name under `handovers` says that a closed session's thread waits for the next session.
 
-import { readdirSync, realpathSync, rmSync } from 'node:fs';
+import { realpathSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { CLIENT_IDS, type ClientId } from '../../clients/index.ts';
 import { shortHash } from '../../core/hash.ts';
 import { DAY_MS } from '../../core/units.ts';
 import type { Config } from '../../store/config/schema.ts';
-import { readJson, tryStat, writeAtomically } from '../../store/files.ts';
+import { readJson, tryList, tryStat, writeAtomically } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
 import { forClients, THREAD_NAME } from '../../store/layout.ts';
 import type { Thread } from './thread.ts';
@@ -37,15 +37,7 @@ export const threadPath = (home: Home, thread: Thread): string => join(home.thre
 /** Only files of this name are read or pruned, since the home may be a folder that holds the person's files too. */
 const THREAD_OR_DRAFT = new RegExp(`^${forClients(THREAD_NAME, CLIENT_IDS)}([.][0-9]+[.]tmp)?$`);
 
-function filesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
-      entry.isFile() && THREAD_OR_DRAFT.test(entry.name) ? entry.name : [],
-    );
-  } catch {
-    return [];
-  }
-}
+const filesIn = (folder: string): string[] => tryList(folder).filter((name) => THREAD_OR_DRAFT.test(name));
 
 /** Newest first. A damaged file costs only itself. */
 export function readThreads(home: Home, wanted: (fileName: string) => boolean = () => true): Thread[] {
@@ -91,7 +83,7 @@ export function pruneThreads(home: Home, { enabled, keepFor, maxSize }: Config['
     filesIn(folder)
       .flatMap((name) => {
         const stats = tryStat(join(folder, name));
-        return stats ? { name, path: join(folder, name), bytes: stats.size, ageMs: now - stats.mtimeMs } : [];
+        return stats?.isFile() ? { name, path: join(folder, name), bytes: stats.size, ageMs: now - stats.mtimeMs } : [];
       })
       .sort((a, b) => a.ageMs - b.ageMs);
   const kept = new Set<string>();

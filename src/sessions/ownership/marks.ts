@@ -17,7 +17,7 @@ const MARK_VARIABLES = ALL_CLIENTS.flatMap(({ processes: { marks } }) => [
 export const WANTED_VARIABLES: WantedVariables = {
   names: [
     ...MARK_VARIABLES,
-    ...ALL_CLIENTS.flatMap(({ processes }) => processes.folderVariables),
+    ...ALL_CLIENTS.flatMap(({ folderVariables }) => folderVariables),
     ...SURROUNDINGS,
     ...['HOME', 'TMPDIR', 'PWD', '_'],
   ],

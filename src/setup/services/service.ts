@@ -38,7 +38,7 @@ const CARRIED = [
   'DOCKER_CONTEXT',
   'TMUX_TMPDIR',
   'MAC_PRESSURE_NETDATA',
-  ...Object.values(CLIENTS).flatMap(({ setup }) => setup.folderVariables),
+  ...Object.values(CLIENTS).flatMap(({ folderVariables }) => folderVariables),
 ];
 
 const installedSchema = z.object({ manager: z.enum(MANAGER_NAMES), unitPath: z.string(), service: serviceSchema });

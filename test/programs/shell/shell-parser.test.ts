@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { weighCommand } from '../../../src/clients/recognise.ts';
 import { parseCommands } from '../../../src/programs/shell/shell-parser.ts';
-import { weighCommand } from '../../../src/programs/weigh.ts';
 
 test.each([
   ['a b|c&&d;e&', [['a', 'b'], ['c'], ['d'], ['e']]],

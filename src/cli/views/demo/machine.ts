@@ -28,8 +28,8 @@ export class PretendMachine {
     const startedAt = at - HOUR_MS;
     this.start(900, 'firefox', 'browser', 2600, { startedAt });
     this.start(1200, 'code', 'editor', 1100, { startedAt });
-    this.start(SHOP.pid, 'codex', 'agent', 350, { startedAt });
-    this.start(BLOG.pid, 'claude', 'agent', 450, { startedAt });
+    this.start(SHOP.pid, SHOP.client, 'agent', 350, { startedAt });
+    this.start(BLOG.pid, BLOG.client, 'agent', 450, { startedAt });
   }
 
   private start(pid: number, name: string, kind: ProcessKind, mebibytes: number, more: Partial<ProcessReading>): void {

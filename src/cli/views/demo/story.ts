@@ -1,3 +1,4 @@
+import { clientTitle } from '../../../clients/index.ts';
 import { formatBytes, formatDuration, HOUR_MS, MINUTE_MS } from '../../../core/units.ts';
 import type { Light, Verdict } from '../../../core/verdict.ts';
 import { replaySnapshots } from '../../../history/replay.ts';
@@ -5,8 +6,11 @@ import { warningText } from '../../../hooks/warning/text.ts';
 import { troublesOf } from '../../../notify/troubles.ts';
 import { messageFor } from '../../../notify/wording.ts';
 import { installedPath } from '../../../store/installation.ts';
-import { BLOG, PretendMachine } from './machine.ts';
+import { BLOG, PretendMachine, SHOP } from './machine.ts';
 import type { Stage } from './stage.ts';
+
+const CULPRIT = clientTitle(SHOP.client);
+const READER = clientTitle(BLOG.client);
 
 /** Fills the rules' windows before anything is shown. */
 const WARM_UP_MS = 11 * MINUTE_MS;
@@ -52,27 +56,27 @@ export async function tellStory(stage: Stage, now: number): Promise<void> {
     'A made-up machine, sped up, judged by the real rules.\nNothing on yours is started, killed or changed.',
   );
 
-  await stage.say('1. Codex runs the tests in "shop", while Claude Code works in "blog".');
+  await stage.say(`1. ${CULPRIT} runs the tests in "shop", while ${READER} works in "blog".`);
   machine.startTests();
   await playFor(MINUTE_MS);
-  await stage.quote('Claude Code reads', 'Nothing: GREEN is silent.');
+  await stage.quote(`${READER} reads`, 'Nothing: GREEN is silent.');
 
-  await stage.say('2. The Codex session is closed. Its test workers stay behind, and swell.');
+  await stage.say(`2. The ${CULPRIT} session is closed. Its test workers stay behind, and swell.`);
   machine.abandonTests();
-  await stage.quote('Claude Code reads, with its next prompt', agentReads(await playUntil('YELLOW')));
+  await stage.quote(`${READER} reads, with its next prompt`, agentReads(await playUntil('YELLOW')));
 
   await stage.say('3. Suppose that nobody acts.');
   const red = await playUntil('RED');
   const { title, body } = messageFor({ kind: 'trouble', troubles: troublesOf(red), isFlapping: false }, red);
   await stage.quote('You get a notification', `${title}\n${body}`);
-  await stage.quote('Claude Code reads, after its next command', agentReads(red));
+  await stage.quote(`${READER} reads, after its next command`, agentReads(red));
 
   const [culprit] = red.culprits;
   if (!culprit?.fix.command) throw new Error('the verdict offered no command for the incident');
-  await stage.say(`4. Claude Code runs ${culprit.fix.command}, which frees ${formatBytes(culprit.freesBytes ?? 0)}.`);
+  await stage.say(`4. ${READER} runs ${culprit.fix.command}, which frees ${formatBytes(culprit.freesBytes ?? 0)}.`);
   machine.end(culprit.processes.map(({ pid }) => pid));
   const green = await playUntil('GREEN');
-  await stage.quote('Claude Code reads, once', agentReads(green));
+  await stage.quote(`${READER} reads, once`, agentReads(green));
 
   const waited = formatDuration(green.at - red.at);
   await stage.say(`The light cleared by itself ${waited} later. No other work was touched.`);
