@@ -9,7 +9,7 @@ import { type Home, makePrivateFolder } from '../store/home.ts';
 import { START, unknownVerdict } from '../store/light/read-verdict.ts';
 import { FullDiskFile } from './full-disk-file.ts';
 import { type Log, onChange } from './log.ts';
-import { LastWord } from './unknown-on-death.ts';
+import { UnknownOnDeath } from './unknown-on-death.ts';
 
 /** Every fourth tick, which leaves a late tick room within the promised 10 s. */
 const REFRESH_MS = 7000;
@@ -55,7 +55,7 @@ function logLineOf({ light, off, fault, reasons, culprits, engine }: Verdict): s
 export class Publisher {
   private readonly verdictFile: FullDiskFile;
   private readonly lightFile: FullDiskFile;
-  private readonly unknownOnDeath: LastWord;
+  private readonly unknownOnDeath: UnknownOnDeath;
   private readonly logFailure: ReturnType<typeof onChange>;
   /** Rises with each piece of news. */
   private change: number;
@@ -70,7 +70,7 @@ export class Publisher {
   ) {
     this.verdictFile = new FullDiskFile(home.verdict, home.state, VERDICT_SPARE_BYTES);
     this.lightFile = new FullDiskFile(home.light, home.state, LIGHT_SPARE_BYTES);
-    this.unknownOnDeath = new LastWord(home);
+    this.unknownOnDeath = new UnknownOnDeath(home);
     this.logFailure = onChange(log);
     this.change = Number(/^\w+ \d+ \d+ (\d{1,15})\n/.exec(tryReadText(home.light) ?? '')?.[1] ?? 0);
   }
@@ -100,7 +100,7 @@ export class Publisher {
   close(fault?: Fault): void {
     if (fault && this.last) this.publish(unknownAfter(this.last, fault, Date.now()));
     this.isClosed = true;
-    this.unknownOnDeath.withdraw();
+    this.unknownOnDeath.disarm();
   }
 
   private writeIfDue(verdict: Verdict): void {
@@ -112,7 +112,7 @@ export class Publisher {
     if (isThere && isSame && at >= written.at && at < written.at + REFRESH_MS) return;
 
     const ifKilled = { ...unknownAfter(verdict, KILLED, at), change: change + 1, hostname: verdict.hostname };
-    this.unknownOnDeath.leave(lightLineOf(ifKilled), JSON.stringify(ifKilled));
+    this.unknownOnDeath.arm(lightLineOf(ifKilled), JSON.stringify(ifKilled));
     if (!isThere) {
       makePrivateFolder(home.published);
       chmodSync(home.published, 0o755);

@@ -14,20 +14,20 @@ read -r published <"$LIGHT" && [ "\${published##* }" -lt "\${light##* }" ] || ex
 trap overwrite EXIT
 replace "$VERDICT" "$verdict" && replace "$LIGHT" "$light" && trap - EXIT`;
 
-/** What is published if this process dies. Never throws: without the shell, the verdict still expires. */
-export class LastWord {
+/** Never throws: without the shell, the verdict still expires. */
+export class UnknownOnDeath {
   private shell?: DeadManSwitch;
 
   constructor(private readonly home: Home) {}
 
-  /** Each is one line, without its end. */
-  leave(lightLine: string, verdictLine: string): void {
+  /** Sets what is published if this process dies. Each is one line, without its end. */
+  arm(lightLine: string, verdictLine: string): void {
     if (!this.shell?.isArmed) this.shell = this.startShell();
     this.shell.send(`${lightLine}|${verdictLine}`);
   }
 
   /** Ends the shell, which then publishes nothing. */
-  withdraw(): void {
+  disarm(): void {
     this.shell?.disarm();
   }
 

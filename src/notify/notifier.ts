@@ -14,10 +14,10 @@ import { deathMessage, type Message, messageFor } from './wording.ts';
 
 const throttleFile = stateFile(throttleSchema);
 
-/** Tells the person of trouble and recovery, and keeps the sentinel posted. */
+/** Tells the person of trouble and recovery, and keeps a sentinel running that tells of the monitor's death. */
 export class Notifier implements Recorder {
   private readonly savedPath: string;
-  private readonly markPath: string;
+  private readonly deathToldPath: string;
   private readonly throttle: Throttle;
   private readonly stop = new AbortController();
   private readonly isBeatDue = oncePer(5 * SECOND_MS);
@@ -33,7 +33,7 @@ export class Notifier implements Recorder {
   ) {
     // By source, so that playing a trace never swallows a real RED.
     this.savedPath = home[`${source}Notifications`];
-    this.markPath = home[`${source}DeathTold`];
+    this.deathToldPath = home[`${source}DeathTold`];
     this.throttle = new Throttle(throttleFile.read(this.savedPath));
   }
 
@@ -62,9 +62,10 @@ export class Notifier implements Recorder {
     throttleFile.write(this.savedPath, this.throttle.save());
   }
 
+  /** Notes that an earlier sentinel has told of a death, keeps one armed with the present command, and sends it a beat. */
   private tendSentinel(config: Config, at: number): void {
-    if (!this.sentinel?.isArmed && existsSync(this.markPath)) {
-      rmSync(this.markPath, { force: true });
+    if (!this.sentinel?.isArmed && existsSync(this.deathToldPath)) {
+      rmSync(this.deathToldPath, { force: true });
       this.throttle.noteDeathTold(at);
       this.save();
     }
@@ -72,7 +73,7 @@ export class Notifier implements Recorder {
     const command = this.throttle.hasToldDeath ? undefined : notifierCommand(config, title, body);
     if (!this.sentinel?.isArmed || JSON.stringify(command) !== this.sentinelCommand) {
       this.sentinel?.disarm();
-      this.sentinel = command && startSentinel({ command, markPath: this.markPath });
+      this.sentinel = command && startSentinel({ command, markPath: this.deathToldPath });
       this.sentinelCommand = JSON.stringify(command);
     }
     this.sentinel?.send('beat');

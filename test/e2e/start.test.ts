@@ -117,7 +117,9 @@ test.for(ENGINES)('on %s, a trace plays in real time, is held, and offers no kil
   expect(lit.source).toBe('trace');
   expect(lit.at).toBeGreaterThanOrEqual(startedAt + 4000);
   expect(await box.run(['--kill', '42'])).toMatchObject({ exitCode: 77, stderr: expect.stringContaining('trace') });
-  expect(await verdictWhen(box.home, ({ at }) => at > lit.at)).toMatchObject({ light: 'RED' });
+  useOnlyRules(box.home.rules, ruleFor('YELLOW').replace('> 0', '> 90'));
+  const held = await verdictWhen(box.home, 'YELLOW');
+  expect(held.reasons[0].text).toContain('97');
 });
 
 test.for(ENGINES)(

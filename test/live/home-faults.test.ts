@@ -52,10 +52,12 @@ async function monitorOnSmallDisk(context, engine = 'builtin', rule = ruleFor('G
 
 test('a full disk stops neither the monitor nor its restart', async (context) => {
   const { home, inside, start, setLight } = await monitorOnSmallDisk(context);
-  const fill = async () => {
-    await inside('cat /dev/zero >> "$DISK/filler"');
-    expect(statfsSync(home.root).bavail).toBe(0);
-  };
+  // The monitor frees a block whenever it replaces a file, so one filling may not be enough.
+  const fill = () =>
+    until('a full disk', async () => {
+      await inside('cat /dev/zero >> "$DISK/filler"');
+      return statfsSync(home.root).bavail === 0;
+    });
   const seen = collectLights(home);
   for (const light of ['YELLOW', 'RED', 'GREEN', 'RED']) {
     await fill();

@@ -56,7 +56,7 @@ test('comes back after SIGKILL of Netdata, of the plugin and of its child, and a
   await reaches('ram', 'CLEAR');
   for (const victim of ['netdata', 'relay', 'plugin', 'home']) {
     const before = familyOf(home);
-    if (victim === 'home') rmSync(home.root, { recursive: true });
+    if (victim === 'home') rmSync(home.root, { recursive: true, maxRetries: 5 });
     else process.kill(before[victim].pid, 'SIGKILL');
     await areGone([before.plugin, before.relay]);
     charts.ram.used = charts.ram.used === 50 ? 90 : 50;

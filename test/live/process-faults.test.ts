@@ -11,6 +11,7 @@ import {
   collectLights,
   descendantsOf,
   ENGINES,
+  litBy,
   needsEngine,
   ruleFor,
   startMonitor,
@@ -73,7 +74,7 @@ test.for(ENGINES)(
     expect(await box.run(['start'])).toMatchObject({ exitCode: 77 });
     const thawedAt = Date.now();
     monitor.kill('SIGCONT');
-    const before = await verdictWhen(box.home, ({ light, at }) => light === 'RED' && at > thawedAt);
+    const before = await verdictWhen(box.home, (verdict) => litBy('RED', engine)(verdict) && verdict.at > thawedAt);
 
     await someMoment();
     const family = descendantsOf(monitor.pid);

@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { LastWord } from '../../src/monitor/unknown-on-death.ts';
+import { UnknownOnDeath } from '../../src/monitor/unknown-on-death.ts';
 import { writeAtomically } from '../../src/store/files.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { until } from '../support/until.ts';
@@ -12,11 +12,11 @@ async function filesAfter(end, publishedChange) {
   const { home } = sandbox();
   writeAtomically(home.verdict, 'before\n');
   writeAtomically(home.light, `GREEN 1 31 ${publishedChange}\n`);
-  const lastWord = new LastWord(home);
-  lastWord.leave('UNKNOWN 1 31 5', 'outdated');
-  lastWord.leave('UNKNOWN 1 31 8', TEXT);
-  const { pipe } = lastWord.shell;
-  end(lastWord, home);
+  const onDeath = new UnknownOnDeath(home);
+  onDeath.arm('UNKNOWN 1 31 5', 'outdated');
+  onDeath.arm('UNKNOWN 1 31 8', TEXT);
+  const { pipe } = onDeath.shell;
+  end(onDeath, home);
   await until('the shell to end', () => pipe.closed);
   return [home.verdict, home.light].map((path) => readFileSync(path, 'utf8'));
 }
@@ -24,14 +24,14 @@ async function filesAfter(end, publishedChange) {
 /** The shell sees the same as when the monitor dies. */
 const hangUp = ({ shell }) => shell.pipe.end();
 
-test('the newest word is published as it stands when the pipe closes', async () => {
+test('the newest verdict is published as it stands when the pipe closes', async () => {
   expect(await filesAfter(hangUp, 7)).toEqual([`${TEXT}\n`, 'UNKNOWN 1 31 8\n']);
 });
 
 test('it is published also when no draft can be written', async () => {
-  const withoutDraft = (lastWord, home) => {
+  const withoutDraft = (onDeath, home) => {
     mkdirSync(`${home.verdict}.draft`);
-    hangUp(lastWord);
+    hangUp(onDeath);
   };
   expect(await filesAfter(withoutDraft, 7)).toEqual([`${TEXT}\n`, 'UNKNOWN 1 31 8\n']);
 });
@@ -40,6 +40,6 @@ test("the next monitor's light is left alone", async () => {
   expect(await filesAfter(hangUp, 8)).toEqual(['before\n', 'GREEN 1 31 8\n']);
 });
 
-test('a word that was withdrawn is not published', async () => {
-  expect(await filesAfter((lastWord) => lastWord.withdraw(), 7)).toEqual(['before\n', 'GREEN 1 31 7\n']);
+test('nothing is published once it is disarmed', async () => {
+  expect(await filesAfter((onDeath) => onDeath.disarm(), 7)).toEqual(['before\n', 'GREEN 1 31 7\n']);
 });

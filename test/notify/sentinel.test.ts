@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { startSentinel } from '../../src/notify/sentinel.ts';
+import { writeAtomically } from '../../src/store/files.ts';
 import { needs } from '../support/needs.ts';
+import { tempFolder } from '../support/sandbox.ts';
 import { fakeNotifier } from '../support/ticks.ts';
 import { until } from '../support/until.ts';
 
@@ -33,8 +35,13 @@ test('says nothing while the beats come, or when dismissed', async (context) => 
   expect([notifier.calls(), existsSync(markPath)]).toEqual([[], false]);
 });
 
-test.for([[['/no/such/notifier']], [['sleep', '600']]])('does not linger behind %j', async ([command], context) => {
-  const { sentinel, markPath } = post(context, 1, command);
-  await until('the sentinel to end', () => !sentinel.isArmed);
-  expect(existsSync(markPath)).toBe(true);
+test('does not linger behind a notifier that is missing, or that hangs', async (context) => {
+  // The shell times the notifier with `sleep`, and this one ends sooner.
+  const tools = tempFolder();
+  writeAtomically(join(tools, 'sleep'), '#!/bin/sh\nexec /bin/sleep 1\n', 0o700);
+  vi.stubEnv('PATH', `${tools}:${process.env.PATH}`);
+  onTestFinished(() => vi.unstubAllEnvs());
+  const posted = [['/no/such/notifier'], ['/bin/sleep', '600']].map((command) => post(context, 1, command));
+  await until('the sentinels to end', () => posted.every(({ sentinel }) => !sentinel.isArmed));
+  expect(posted.map(({ markPath }) => existsSync(markPath))).toEqual([true, true]);
 });
