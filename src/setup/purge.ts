@@ -1,3 +1,4 @@
+// `uninstall --purge`: deletes our data from the home, and nothing that anyone else put there.
 import { once } from 'node:events';
 import { existsSync, lstatSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { connect } from 'node:net';
@@ -18,7 +19,7 @@ import { removeIfEmpty } from './user-files.ts';
 
 /** The Finder leaves one in any folder that was looked at. */
 const FINDER_FILE = '.DS_Store';
-/** Names such as `logs` prove nothing, but only we make these. */
+/** Any of these shows that the folder is our home. A name such as `logs` could be anyone's. */
 const PROOFS = [
   `${DATA.bin.path}/mac-pressure-hook`,
   DATA.verdict.path,
@@ -27,7 +28,7 @@ const PROOFS = [
 ];
 const SHOWN_FILES = 10;
 
-/** MAC_PRESSURE_HOME can name any folder, so its word is not enough. */
+/** Why the home seems to serve others too, if it does. MAC_PRESSURE_HOME can name any folder. */
 function whyShared(home: Home, folder: string): string | undefined {
   if (join(realpathSync(userFolder()), sep).startsWith(join(folder, sep))) return 'it holds your home folder';
   if (basename(folder) === '.mac-pressure') return undefined;
@@ -35,7 +36,7 @@ function whyShared(home: Home, folder: string): string | undefined {
   return stranger && `it holds ${printable(basename(stranger))}, which is not ours`;
 }
 
-/** Without the launcher, which is gone by the time of the purge. */
+/** What is not ours. The launcher is left out, since it is gone by the time of the purge. */
 function strangersIn(home: Home, folder: string, { others }: Survey): string[] {
   const launcher = launcherFiles(home).map((path) => join(folder, relative(home.root, path)));
   const isLauncher = (path: string): boolean =>

@@ -13,7 +13,7 @@ const SPAWN_WAIT_MS = 3 * SECOND_MS;
 /** A client may give the hook for a session's end as little as 3 s. */
 const EVENT_WAIT_MS = SECOND_MS;
 
-/** Decides on a spawn and takes its lease in one transaction, so calls in the same instant cannot all get the last place. */
+/** Decides on a spawn and takes its lease in one transaction, so that calls at the same instant cannot pass the cap. */
 export async function requestSpawn(
   home: Home,
   event: SpawnEvent,

@@ -80,8 +80,8 @@ function markRunning(spawn: SpawnLease, event: SpawnEvent, policy: GuardPolicy, 
 
 /** Only `block` takes a lease for each of a workflow's subagents ahead: each reserves memory, and keeps `run` waiting. */
 function onRequest({ leases, now }: Ledger, event: SpawnEvent, policy: GuardPolicy): void {
-  const places = policy.mode === 'block' ? (event.workflowWidth ?? 1) : 1;
-  for (let place = 0; place < places; place++) {
+  const count = policy.mode === 'block' ? (event.workflowWidth ?? 1) : 1;
+  for (let taken = 0; taken < count; taken++) {
     const spawn = provisionalLease(event, policy, now);
     if (event.workflowWidth) spawn.isWorkflow = true;
     if (!reportsStarts(event)) markRunning(spawn, event, policy, now);
@@ -140,7 +140,7 @@ function onToolEnd(ledger: Ledger, event: SpawnEvent): void {
   // Where tool calls have no id, these are the leases of several calls.
   for (const spawn of event.toolUseId ? calls : calls.slice(0, 1)) {
     if (event.inBackground && !hasFailed) Object.assign(spawn, { launched: true, seenAt: ledger.now });
-    // A start names no tool call, so this lease may have gone to a sibling, which its own stop will end.
+    // A start does not name its tool call, so a running lease may be a sibling's. Its SubagentStop ends that one.
     else if (hasFailed || !spawn.agentId) drop(ledger, [spawn]);
   }
 }

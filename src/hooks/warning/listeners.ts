@@ -100,12 +100,12 @@ export class Listeners {
     return isFirst;
   }
 
-  /** False when another hook has just given the all-clear, or when it would be given for ever. */
+  /** False when another hook has just given the all-clear, or when it cannot be recorded and so would be repeated. */
   noteAllClear(listener: string): boolean {
     return this.warningsOf(listener).filter((file) => this.remove(file)).length > 0;
   }
 
-  /** A session takes its subagents with it. */
+  /** Forgetting a session forgets its subagents too. */
   forget(listener: string): void {
     for (const file of tryList(this.folder))
       if (file.split(/[._]/)[0] === listener || file.split('.')[0] === listener) this.remove(file);

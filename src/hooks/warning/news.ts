@@ -1,3 +1,4 @@
+// Whether a warning is news to a listener, which decides whether it is worth an interruption.
 import { shortHash } from '../../core/hash.ts';
 import type { Light, Verdict } from '../../core/verdict.ts';
 

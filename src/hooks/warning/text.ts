@@ -1,3 +1,4 @@
+// The words of a warning, within a budget of words.
 import type { Caller, Conduct } from '../../core/session.ts';
 import { formatClock } from '../../core/units.ts';
 import type { Light, Verdict } from '../../core/verdict.ts';
@@ -5,7 +6,7 @@ import { culpritLine, whoseIs } from './culprit-line.ts';
 import { codeSpan, countWords, phrase } from './words.ts';
 
 export const MAX_WARNING_WORDS = 120;
-/** No more could fit, so no more are worded. */
+/** More reasons or culprits than this could never fit in a warning. */
 const MAX_LISTED = 8;
 
 const ONE_STEP = 'Take one heavy step at a time, through `mac-pressure run -- COMMAND`, with no fan-out.';

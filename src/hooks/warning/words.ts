@@ -1,3 +1,4 @@
+// Makes text from the verdict safe and short enough to quote in a warning.
 import { printable } from '../../core/safe-text.ts';
 
 const MAX_QUOTED_CHARS = 300;

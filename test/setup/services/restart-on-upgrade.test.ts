@@ -5,11 +5,14 @@ beforeEach(() => vi.useFakeTimers());
 afterEach(() => vi.useRealTimers());
 
 function stopsAfter(builds) {
-  const stop = vi.fn();
+  let stops = 0;
   const looks = builds.length - 1;
-  restartOnUpgrade(() => builds.shift(), stop);
+  restartOnUpgrade(
+    () => builds.shift(),
+    () => stops++,
+  );
   vi.advanceTimersByTime(looks * 10_000);
-  return stop.mock.calls.length;
+  return stops;
 }
 
 test.each([

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
-import { SettingsDraft } from '../../src/setup/settings/draft.ts';
-import { hookSettings, syncHooks } from '../../src/setup/settings/hook-entries.ts';
+import { SettingsDraft } from '../../../src/setup/settings/draft.ts';
+import { hookSettings, syncHooks } from '../../../src/setup/settings/hook-entries.ts';
 
 const OURS = '/h/bin/mac-pressure-hook --client claude';
 const group = (command) => ({ hooks: [{ type: 'command', command }] });

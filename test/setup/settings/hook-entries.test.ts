@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { CLIENT_IDS, CLIENTS } from '../../src/clients/index.ts';
-import { settingsPath } from '../../src/setup/settings/client-settings.ts';
-import { hookSettings } from '../../src/setup/settings/hook-entries.ts';
-import { installedPath } from '../../src/store/installation.ts';
+import { CLIENT_IDS, CLIENTS } from '../../../src/clients/index.ts';
+import { settingsPath } from '../../../src/setup/settings/client-settings.ts';
+import { hookSettings } from '../../../src/setup/settings/hook-entries.ts';
+import { installedPath } from '../../../src/store/installation.ts';
 
 const jsonAt = (path) => JSON.parse(readFileSync(installedPath(path), 'utf8'));
 
