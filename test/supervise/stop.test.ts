@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
 import { planFor } from '../../src/supervise/stop.ts';
-import { machineWith, processWith } from '../sessions/builders.ts';
+import { processWith, scanWith } from '../sessions/builders.ts';
 
 const orphan = (pid, kind, fields = {}) =>
   processWith(pid, 1, kind, { owner: 10, identity: `b-n-${pid}-50-x`, ...fields });
 
 function afterCrash(processes) {
-  const { signalled, spared } = planFor('b-n-10-50', machineWith(processes));
+  const { signalled, spared } = planFor('b-n-10-50', scanWith(processes));
   return { ended: signalled.map(({ pid }) => pid), spared: spared.map(({ process }) => process.pid) };
 }
 
