@@ -1,3 +1,4 @@
+// What `sessions` advises below its table.
 import { CLIENTS, type ClientId, clientTitle } from '../clients/index.ts';
 import { quoteName } from '../core/safe-text.ts';
 import { formatBytes, formatDuration, GiB, MINUTE_MS, MiB, plural } from '../core/units.ts';

@@ -1,5 +1,5 @@
-// What goes when a session or a supervised unit leaves. Which of its commands end is the client's own doing: we signal
-// the program itself and what is disposable, so nothing ends that leaving would not have ended.
+// Plans the closing of a session or a supervised unit. We signal only the program itself and what is disposable, and leave
+// its other commands to the client. So nothing ends that would have survived the person's own `/exit`.
 
 import type { Client } from '../../clients/client.ts';
 import { findClient } from '../../clients/index.ts';

@@ -1,3 +1,4 @@
+// The hook behind continuity, which carries a conversation over from one session to the next.
 import type { HookCall, HookHandler, HookReply } from '../../clients/hook-call.ts';
 import type { HookEvent } from '../../clients/hooks.ts';
 import { clientTitle } from '../../clients/index.ts';
@@ -24,7 +25,7 @@ import {
 } from './store.ts';
 import { endingWith, isEmpty, refreshed, type Thread } from './thread.ts';
 
-/** Part of the history's 50 MB. */
+/** Counts towards the 50 MB that all of the history may take. */
 export const MAX_SESSION_LOG_BYTES = MiB;
 const MAX_ID_LENGTH = 200;
 const MAX_PATH_LENGTH = 4096;

@@ -1,3 +1,4 @@
+// Chooses the saved thread that a new session continues.
 import type { ClientId } from '../../clients/index.ts';
 import { CLIENTS } from '../../clients/index.ts';
 import type { Conduct } from '../../core/session.ts';

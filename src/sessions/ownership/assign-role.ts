@@ -1,8 +1,9 @@
+// What a process counts as, given what started it: an unknown program below a test is that test's worker.
 import { CLIENTS, type ClientId } from '../../clients/index.ts';
 import type { ProcessKind } from '../../core/snapshot.ts';
 import { isStarter, type KindAndTool } from '../../programs/catalogue.ts';
 import { markedPid, sameMark } from './marks.ts';
-import { adoptsOrphans, type TrackedProcess } from './tracked-process.ts';
+import { adoptsOrphans, isProcessManager, type TrackedProcess } from './tracked-process.ts';
 
 /** A client's child counts as an MCP server only from this age. Its helpers, such as `git`, are gone long before. */
 export const MCP_AGE_MS = 5000;
@@ -50,7 +51,7 @@ function roleUnder(tracked: TrackedProcess, parent: TrackedProcess, ageMs: numbe
 const isDrivenBrowser = ({ tool }: KindAndTool): boolean => tool === 'chrome' || tool === 'firefox';
 
 function workerRoleOf({ role, program }: TrackedProcess, inherited: KindAndTool | undefined): KindAndTool | undefined {
-  if (role.tool === 'pm2' || role.tool === 'supervisord') return undefined;
+  if (isProcessManager(role.tool)) return undefined;
   if (WORK.has(role.kind) || WITH_HELPERS.has(role.kind) || role.tool === 'mac-pressure') return role;
   if (role.kind === 'mcp') return startsServers(program.tool) ? role : undefined;
   const passesOn = role.kind === 'shell' || (role.kind === 'other' && startsServers(role.tool));

@@ -28,7 +28,7 @@ function ownerWithPid(
 ): Owner | undefined {
   const known = owners.findLast((owner) => owner.pid === pid && owner.startedAt <= process.startedAt);
   if (known) return known.client === client ? known : undefined;
-  // It may be a client that we do not recognise. To call that one ended would offer its work for the kill.
+  // It may be a client that we do not recognise. If we called it ended, its work would be offered to `--kill`.
   const holder = byPid.get(pid)?.process;
   if (holder && !holder.zombie && holder.startedAt <= process.startedAt) return undefined;
   return { pid, client, startedAt: 0, endedAt: 0, tokens: [] };

@@ -1,3 +1,4 @@
+// Turns what is known of a process into its row in a snapshot.
 import { couldBeClient } from '../../clients/recognise.ts';
 import type { ProcessKind, ProcessReading } from '../../core/snapshot.ts';
 import { seemsDetached } from './detached.ts';
@@ -12,7 +13,7 @@ function ownerPid(
   byPid: Map<number, TrackedProcess>,
 ): number | undefined {
   if (!owner || servesOthers(role) || (!marks && couldBeClient(process.name))) return undefined;
-  // A PID cannot tell an ended session from a living one that has the same, and is older than the process.
+  // A snapshot names the owner by its PID. If an older, living session has that PID now, it would pass for the owner.
   const namesake = owner.endedAt === undefined ? undefined : byPid.get(owner.pid)?.asOwner;
   return namesake && namesake.startedAt <= process.startedAt ? undefined : owner.pid;
 }

@@ -64,11 +64,11 @@ export interface TrackedProcess {
   isRoleFinal?: boolean;
 }
 
-const PROCESS_MANAGERS = new Set<string | undefined>(['pm2', 'supervisord']);
+export const isProcessManager = (tool: string | undefined): boolean => tool === 'pm2' || tool === 'supervisord';
 
 /** Serves the person, the system or several sessions, whoever started it. No session owns it or what it starts. */
 export const servesOthers = ({ kind, tool }: KindAndTool): boolean =>
-  (PROTECTED_KINDS.has(kind) && kind !== 'agent') || kind === 'app' || PROCESS_MANAGERS.has(tool);
+  (PROTECTED_KINDS.has(kind) && kind !== 'agent') || kind === 'app' || isProcessManager(tool);
 
 /** An init process or a subreaper: being its child says nothing about where a process came from. */
 export const adoptsOrphans = ({ process, program }: TrackedProcess): boolean =>
