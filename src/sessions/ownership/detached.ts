@@ -6,9 +6,11 @@ import type { ProcessReading } from '../../core/snapshot.ts';
 import { hasOutputOffTerminal } from '../../process/nohup.ts';
 import type { TrackedProcess } from './tracked-process.ts';
 
-/** A test's workers stay in its process group. An unknown program that leaves it means to outlive the test. */
+/** A test's workers stay in its process group. A build or an unknown program that leaves it means to outlive the test. */
 const isDaemonOfTest = ({ program, process }: TrackedProcess, parent: TrackedProcess | undefined): boolean =>
-  parent?.role.kind === 'test' && program.kind === 'other' && !program.tool && process.pgid !== parent.process.pgid;
+  parent?.role.kind === 'test' &&
+  (program.kind === 'build' || (program.kind === 'other' && !program.tool)) &&
+  process.pgid !== parent.process.pgid;
 
 /** The signs in how it was started. They are remembered, and its children inherit them. */
 export function wasStartedDetached(tracked: TrackedProcess, parent: TrackedProcess | undefined): boolean {

@@ -234,6 +234,16 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     expect([worker, setsid, logged, plain].map((pid) => of(pid).detached)).toEqual([true, true, true, undefined]);
   });
 
+  test('a build that a test starts is detached once it leaves the test’s process group', async () => {
+    const { machine, command } = withClaude();
+    const runner = command(['/opt/bin/pytest']);
+    const [apart, within] = [{ pgid: 4242 }, { pgid: runner }].map((group) =>
+      machine.start(runner, ['/opt/bin/torchrun', 'train.py'], group),
+    );
+    const { of } = await machine.scan();
+    expect([apart, within].map((pid) => of(pid).detached)).toEqual([true, undefined]);
+  });
+
   test('a search, its filter and a test under setsid are jobs when they fill a file', async () => {
     const { machine, claude, command } = withClaude();
     const output = '/work/shop/clean.csv';
