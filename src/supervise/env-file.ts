@@ -1,4 +1,5 @@
-// Errors here name a line and never quote it: any part of it may be a secret.
+// A unit's `envFile`. Not dotenv, which skips a line that it cannot read where we must name it, cuts `a#b` short, and
+// leaves `\"` and `$NAME` as they stand. An error never quotes its line: any part of that may be a secret.
 import { readFileSync, statSync } from 'node:fs';
 import { badInput, codeOf } from '../core/errors.ts';
 import { KiB } from '../core/units.ts';

@@ -1,15 +1,15 @@
 // The supervisor's decisions, as pure functions.
 import type { Verdict } from '../core/verdict.ts';
-import type { Downfall, UnitState } from './state.ts';
+import type { Outage, UnitState } from './state.ts';
 import type { Settings, Unit } from './unit.ts';
 
-export interface Tracked {
+export interface UnitWithState {
   unit: Unit;
   state: UnitState;
 }
 
 /** The next wait is twice the last, and one failure too many ends the attempts. A stable run starts the count again. */
-export function afterFailure(state: UnitState, down: Downfall, settings: Settings): Partial<UnitState> {
+export function afterFailure(state: UnitState, down: Outage, settings: Settings): Partial<UnitState> {
   const wasStable = state.phase === 'running' && down.at - (state.startedAt ?? down.at) >= settings.stableAfter;
   const failures = wasStable ? 1 : state.failures + 1;
   if (failures > settings.maxRestarts) return { phase: 'gave-up', down, failures };
@@ -29,15 +29,15 @@ export function isShortOfMemory(verdict: Verdict, { shedAt }: Settings): boolean
 const canBeShed = (unit: Unit): boolean => Number.isFinite(unit.tier);
 
 /** The lowest tier first. Within it the youngest, which has the least work to lose. */
-export function inOrderOfShedding(tracked: Tracked[]): Tracked[] {
-  return tracked
+export function inOrderOfShedding(all: UnitWithState[]): UnitWithState[] {
+  return all
     .filter(({ unit, state }) => state.phase === 'running' && canBeShed(unit))
     .sort((a, b) => a.unit.tier - b.unit.tier || (b.state.startedAt ?? 0) - (a.state.startedAt ?? 0));
 }
 
 /** Why a unit that is down may not start yet. */
-export function holdOn(
-  { unit, state }: Tracked,
+export function whyNotYet(
+  { unit, state }: UnitWithState,
   verdict: Verdict,
   settings: Settings,
   now: number,
@@ -53,7 +53,7 @@ export function holdOn(
 }
 
 /** The highest tier. Within it, the order of the units. */
-export function nextToStart(ready: Tracked[]): Tracked | undefined {
+export function nextToStart(ready: UnitWithState[]): UnitWithState | undefined {
   const topTier = Math.max(...ready.map(({ unit }) => unit.tier));
   return ready.find(({ unit }) => unit.tier === topTier);
 }

@@ -1,10 +1,9 @@
-import { readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { plural } from '../core/units.ts';
 import { quoted, quotedLine, recordOf } from '../sessions/continuity/record.ts';
 import type { Thread } from '../sessions/continuity/thread.ts';
-import { tryReadStart } from '../store/files.ts';
-import type { Downfall } from './state.ts';
+import { tryList, tryReadStart, tryStat } from '../store/files.ts';
+import type { Outage } from './state.ts';
 import type { Unit } from './unit.ts';
 
 const MAX_PENDING = 10;
@@ -12,17 +11,13 @@ const MAX_PENDING_BYTES = 2000;
 
 /** The inbox's files by name, or the inbox itself when it is one file. Empty and hidden files are no messages. */
 export function pendingFiles(inbox: string): string[] {
-  try {
-    const paths = statSync(inbox).isDirectory()
-      ? readdirSync(inbox).flatMap((name) => (name.startsWith('.') ? [] : join(inbox, name)))
-      : [inbox];
-    return paths.sort().filter((path) => {
-      const stats = statSync(path, { throwIfNoEntry: false });
-      return stats?.isFile() && stats.size > 0;
-    });
-  } catch {
-    return [];
-  }
+  const paths = tryStat(inbox)?.isDirectory()
+    ? tryList(inbox).flatMap((name) => (name.startsWith('.') ? [] : join(inbox, name)))
+    : [inbox];
+  return paths.sort().filter((path) => {
+    const stats = tryStat(path);
+    return stats?.isFile() && stats.size > 0;
+  });
 }
 
 const startOf = (path: string): string => tryReadStart(path, MAX_PENDING_BYTES)?.trim() ?? '(unreadable)';
@@ -44,13 +39,8 @@ export interface Prompt {
   argument: string;
 }
 
-/** What an agent is told at its start: its task and pending messages, and after a downfall also why, and its thread. */
-export function promptFor(
-  { agent }: Unit,
-  down: Downfall | undefined,
-  thread: Thread | undefined,
-  now: number,
-): Prompt {
+/** What an agent is told at its start: its task and pending messages, and after an outage also why, and its thread. */
+export function promptFor({ agent }: Unit, down: Outage | undefined, thread: Thread | undefined, now: number): Prompt {
   if (!agent) return { whole: '', argument: '' };
   const time = (at: number): string => new Date(at).toISOString();
   const recovery =

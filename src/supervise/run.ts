@@ -1,3 +1,4 @@
+// The supervisor's loop: check every unit, sleep, and read the config again.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ALL_CLIENTS } from '../clients/index.ts';
 import { badInput, messageOf, refusal } from '../core/errors.ts';
@@ -5,14 +6,15 @@ import { loadConfig, readConfig, rememberConfig } from '../store/config/load.ts'
 import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
 import { lockHolder, tryLock } from '../store/lock.ts';
-import { despiteFailure, realWorld, say } from './effects.ts';
+import { realEffects } from './effects.ts';
+import { despiteFailure, say } from './log.ts';
 import { trimOutputLog } from './output-log.ts';
 import { readStates } from './state.ts';
 import { Supervisor } from './supervisor.ts';
 import { requireTmux } from './tmux.ts';
 import { unitsOf } from './unit.ts';
 
-/** The config, once it is clear that a supervisor would have something to do, and the means. */
+/** Throws when the config names nothing to supervise, or tmux is missing. */
 export async function loadSupervisedConfig(home: Home): Promise<Config> {
   const config = await loadConfig(home);
   if (unitsOf(config.supervise, home).length === 0) {
@@ -43,7 +45,7 @@ export async function runSupervisor(home: Home, signal: AbortSignal): Promise<vo
     throw refusal(`a supervisor is already running (PID ${pid}). See: mac-pressure supervise status`);
   }
   const supervisor = new Supervisor(
-    realWorld(home, () => config),
+    realEffects(home, () => config),
     readStates(home),
   );
   const reportConfig = faultReporter('keeping the previous config for that part');

@@ -2,12 +2,12 @@ import { parseInstanceId } from '../process/facts.ts';
 import { lifeOf } from '../process/identity.ts';
 import type { Home } from '../store/home.ts';
 import { lockHolder } from '../store/lock.ts';
-import { lastHeartbeatAt } from './heartbeat.ts';
 import { outputLogs } from './output-log.ts';
 import { pendingFiles } from './recovery-prompt.ts';
-import { type Downfall, freshState, readStates, type UnitState } from './state.ts';
+import { freshState, type Outage, readStates, type UnitState } from './state.ts';
 import { isPaused } from './switches.ts';
 import type { Unit } from './unit.ts';
+import { lastHeartbeatAt } from './unit.ts';
 
 export interface UnitStatus {
   name: string;
@@ -23,7 +23,7 @@ export interface UnitStatus {
   restarts: number;
   pendingMessages: number;
   heldBy: string | null;
-  lastDown: Downfall | null;
+  lastDown: Outage | null;
   log: string | null;
 }
 

@@ -3,14 +3,20 @@ import { formatDuration, MINUTE_MS, plural } from '../core/units.ts';
 import type { Verdict } from '../core/verdict.ts';
 import type { CloseResult } from '../sessions/close/execute.ts';
 import { namesOf, resultLines } from '../sessions/close/report.ts';
-import { afterFailure, holdOn, inOrderOfShedding, isShortOfMemory, nextToStart, type Tracked } from './policy.ts';
-import { type Downfall, freshState, type States } from './state.ts';
+import type { UnitEvent } from './log.ts';
+import {
+  afterFailure,
+  inOrderOfShedding,
+  isShortOfMemory,
+  nextToStart,
+  type UnitWithState,
+  whyNotYet,
+} from './policy.ts';
+import { freshState, type Outage, type States } from './state.ts';
 import type { Settings, Unit } from './unit.ts';
 
-export type Happening = Downfall['reason'] | 'started' | 'restarted' | 'adopted' | 'gave-up' | 'held' | 'stopped';
-
 /** All that the supervisor reads and does. */
-export interface World {
+export interface Effects {
   now(): number;
   verdict(): Verdict;
   isPaused(name: string): boolean;
@@ -26,96 +32,95 @@ export interface World {
   /** Why not yet, or nothing once admitted. */
   admit(unit: Unit): Promise<string | undefined>;
   /** Returns the instance id of its process, unless that has already ended. */
-  start(unit: Unit, down: Downfall | undefined): Promise<string | undefined>;
+  start(unit: Unit, down: Outage | undefined): Promise<string | undefined>;
   /** What would be lost if it were ended for this reason, in words. */
   lossFrom(unit: Unit, instanceId: string, reason: 'hung' | 'shed'): Promise<string | undefined>;
-  /** Ends the process as leaving would, or what it has left that is disposable. */
+  /** Ends the process as `sessions close` would. If it has died, ends the disposable processes that it left. */
   stop(name: string, instanceId: string): Promise<CloseResult>;
   save(states: States): void;
-  report(name: string, happening: Happening, text: string): void;
+  report(name: string, event: UnitEvent, text: string): void;
 }
 
 /** A check that comes this much too late means that the machine slept, and the agents with it. */
 const SLEEP_MS = 2 * MINUTE_MS;
 
+/** Decides which unit to start, restart or shed. */
 export class Supervisor {
-  private readonly world: World;
-  private readonly states: States;
   private checkedAt: number | undefined;
   private startedAt = Number.NEGATIVE_INFINITY;
   private shedAt = Number.NEGATIVE_INFINITY;
 
-  constructor(world: World, states: States) {
-    this.world = world;
-    this.states = states;
-  }
+  constructor(
+    private readonly effects: Effects,
+    private readonly states: States,
+  ) {}
 
   /** One round: notes what has died or hung, then sheds or starts at most one unit. */
   async check(units: Unit[], settings: Settings): Promise<void> {
-    const now = this.world.now();
+    const now = this.effects.now();
     const hasSlept = Math.abs(now - (this.checkedAt ?? now)) > settings.checkEvery + SLEEP_MS;
     this.checkedAt = now;
-    for (const unit of units) if (!this.states.has(unit.name)) this.states.set(unit.name, freshState());
-    const tracked = units.map((unit) => ({ unit, state: this.states.get(unit.name) }) as Tracked);
+    const all = units.map((unit) => ({ unit, state: this.states.get(unit.name) ?? freshState() }));
+    for (const { unit, state } of all) this.states.set(unit.name, state);
     // Asked afresh at each step, since ending a process takes time.
-    const isActive = ({ unit }: Tracked): boolean => !this.world.isPaused(unit.name);
+    const isActive = ({ unit }: UnitWithState): boolean => !this.effects.isPaused(unit.name);
     try {
-      for (const one of tracked) {
+      for (const one of all) {
         if (hasSlept) one.state.watchedSince = now;
         if (isActive(one)) await this.examine(one, settings);
       }
-      await this.shedOne(tracked.filter(isActive), settings);
-      await this.startOne(tracked.filter(isActive), settings);
+      await this.shedOne(all.filter(isActive), settings);
+      await this.startOne(all.filter(isActive), settings);
     } finally {
-      this.world.save(this.states);
+      this.effects.save(this.states);
     }
   }
 
-  private async examine(one: Tracked, settings: Settings): Promise<void> {
+  private async examine(one: UnitWithState, settings: Settings): Promise<void> {
     const { unit, state } = one;
-    const isResumed = this.world.takeResume(unit.name);
+    const isResumed = this.effects.takeResume(unit.name);
     if (state.phase === 'waiting' && !state.instanceId) {
-      const instanceId = await this.world.findRunning(unit.name);
+      const instanceId = await this.effects.findRunning(unit.name);
       if (instanceId) this.markRunning(one, instanceId, 'adopted', 'as it was already running');
     }
-    if (isResumed) Object.assign(state, { failures: 0, watchedSince: this.world.now() });
+    if (isResumed) Object.assign(state, { failures: 0, watchedSince: this.effects.now() });
     if (state.phase === 'running') {
-      if (state.instanceId && this.world.isAlive(state.instanceId)) await this.checkHeartbeat(one, settings);
-      else await this.fail(one, 'exited', await this.world.exitOf(unit.name), settings);
+      if (state.instanceId && this.effects.isAlive(state.instanceId)) await this.checkHeartbeat(one, settings);
+      else await this.fail(one, 'exited', await this.effects.exitOf(unit.name), settings);
     } else if (state.instanceId) {
       const lines = await this.endProcess(one);
-      if (!state.instanceId && lines.length > 0) this.world.report(unit.name, 'stopped', lines.join('. '));
+      if (!state.instanceId && lines.length > 0) this.effects.report(unit.name, 'stopped', lines.join('. '));
     }
     if (isResumed && (state.phase === 'waiting' || state.phase === 'gave-up')) {
       Object.assign(state, { phase: 'waiting', failures: 0, notBefore: undefined });
     }
   }
 
-  private async checkHeartbeat(one: Tracked, settings: Settings): Promise<void> {
+  private async checkHeartbeat(one: UnitWithState, settings: Settings): Promise<void> {
     const { unit, state } = one;
-    const now = this.world.now();
-    const silentMs = now - Math.max(this.world.lastHeartbeatAt(unit), state.watchedSince ?? 0);
+    const now = this.effects.now();
+    const silentMs = now - Math.max(this.effects.lastHeartbeatAt(unit), state.watchedSince ?? 0);
     state.staleChecks = unit.staleAfterMs > 0 && silentMs >= unit.staleAfterMs ? state.staleChecks + 1 : 0;
-    if (state.staleChecks === 0 && !isShortOfMemory(this.world.verdict(), settings)) state.heldBy = undefined;
+    if (state.staleChecks === 0 && !isShortOfMemory(this.effects.verdict(), settings)) state.heldBy = undefined;
     if (state.staleChecks < settings.staleChecks || (await this.isHeld(one, 'hung'))) return;
     await this.fail(one, 'hung', `it hung: no heartbeat for ${formatDuration(silentMs)}`, settings);
   }
 
   /** Whether ending it would lose work. That is reported once. */
-  private async isHeld({ unit, state }: Tracked, reason: 'hung' | 'shed'): Promise<boolean> {
-    const loss = state.instanceId && (await this.world.lossFrom(unit, state.instanceId, reason));
+  private async isHeld({ unit, state }: UnitWithState, reason: 'hung' | 'shed'): Promise<boolean> {
+    const loss = state.instanceId && (await this.effects.lossFrom(unit, state.instanceId, reason));
     const heldBy = loss && `${reason === 'hung' ? 'silent, but not restarted' : 'not shed'}: ${loss}`;
-    if (heldBy && !state.heldBy) this.world.report(unit.name, 'held', heldBy);
+    if (heldBy && !state.heldBy) this.effects.report(unit.name, 'held', heldBy);
     state.heldBy = heldBy;
     return !!heldBy;
   }
 
-  private async fail(one: Tracked, reason: Downfall['reason'], text: string, settings: Settings): Promise<void> {
+  private async fail(one: UnitWithState, reason: Outage['reason'], text: string, settings: Settings): Promise<void> {
     const { unit, state } = one;
-    Object.assign(state, afterFailure(state, { reason, text, at: this.world.now() }, settings));
-    this.world.report(unit.name, reason, [text, ...(await this.endProcess(one))].join('. '));
+    Object.assign(state, afterFailure(state, { reason, text, at: this.effects.now() }, settings));
+    this.effects.report(unit.name, reason, [text, ...(await this.endProcess(one))].join('. '));
     if (state.phase !== 'gave-up') return;
-    this.world.report(
+    this.effects.report(
       unit.name,
       'gave-up',
       `gave up after ${plural(state.failures, 'failure')} in a row; last, ${text}`,
@@ -123,45 +128,45 @@ export class Supervisor {
   }
 
   /** Returns what ended and what was spared, in words. */
-  private async endProcess({ unit, state }: Tracked): Promise<string[]> {
+  private async endProcess({ unit, state }: UnitWithState): Promise<string[]> {
     if (!state.instanceId) return [];
     // Should we be killed now, the next supervisor must not take this for a crash.
-    this.world.save(this.states);
-    const result = await this.world.stop(unit.name, state.instanceId);
+    this.effects.save(this.states);
+    const result = await this.effects.stop(unit.name, state.instanceId);
     if (state.down) state.down.spared = namesOf(result.spared.map(({ process }) => process)) || undefined;
-    if (!this.world.isAlive(state.instanceId)) state.instanceId = undefined;
+    if (!this.effects.isAlive(state.instanceId)) state.instanceId = undefined;
     return resultLines(result);
   }
 
-  private async shedOne(tracked: Tracked[], settings: Settings): Promise<void> {
-    const at = this.world.now();
-    if (Math.abs(at - this.shedAt) < settings.shedGap || !isShortOfMemory(this.world.verdict(), settings)) return;
-    for (const one of inOrderOfShedding(tracked)) {
+  private async shedOne(all: UnitWithState[], settings: Settings): Promise<void> {
+    const at = this.effects.now();
+    if (Math.abs(at - this.shedAt) < settings.shedGap || !isShortOfMemory(this.effects.verdict(), settings)) return;
+    for (const one of inOrderOfShedding(all)) {
       if (await this.isHeld(one, 'shed')) continue;
       const text = 'it was stopped to free memory';
       Object.assign(one.state, { phase: 'shed', down: { reason: 'shed', text, at } });
-      this.world.report(one.unit.name, 'shed', [text, ...(await this.endProcess(one))].join('. '));
-      this.shedAt = this.world.now();
+      this.effects.report(one.unit.name, 'shed', [text, ...(await this.endProcess(one))].join('. '));
+      this.shedAt = this.effects.now();
       return;
     }
   }
 
-  private async startOne(tracked: Tracked[], settings: Settings): Promise<void> {
-    const now = this.world.now();
-    const verdict = this.world.verdict();
-    const down = tracked.filter(({ state }) => state.phase === 'waiting' || state.phase === 'shed');
-    for (const one of down) one.state.heldBy = holdOn(one, verdict, settings, now);
+  private async startOne(all: UnitWithState[], settings: Settings): Promise<void> {
+    const now = this.effects.now();
+    const verdict = this.effects.verdict();
+    const down = all.filter(({ state }) => state.phase === 'waiting' || state.phase === 'shed');
+    for (const one of down) one.state.heldBy = whyNotYet(one, verdict, settings, now);
     const one = nextToStart(down.filter(({ state }) => !state.heldBy));
     if (!one || Math.abs(now - this.startedAt) < settings.startGap) return;
 
     const { unit, state } = one;
-    state.heldBy = await this.world.admit(unit);
+    state.heldBy = await this.effects.admit(unit);
     // `supervise stop` may have come while it waited for the gate.
-    if (state.heldBy || this.world.isPaused(unit.name)) return;
+    if (state.heldBy || this.effects.isPaused(unit.name)) return;
     try {
       // An agent that has never run has nothing to recover from.
       const cause = state.startedAt === undefined ? undefined : state.down;
-      const instanceId = await this.world.start(unit, cause);
+      const instanceId = await this.effects.start(unit, cause);
       if (cause) state.restarts += 1;
       this.markRunning(
         one,
@@ -169,21 +174,21 @@ export class Supervisor {
         cause ? 'restarted' : 'started',
         cause ? `because ${cause.text}` : 'for the first time',
       );
-      this.startedAt = this.world.now();
+      this.startedAt = this.effects.now();
     } catch (error) {
       await this.fail(one, 'start-failed', `it could not start: ${messageOf(error)}`, settings);
     }
   }
 
   private markRunning(
-    { unit, state }: Tracked,
+    { unit, state }: UnitWithState,
     instanceId: string | undefined,
-    happening: Happening,
+    event: UnitEvent,
     text: string,
   ): void {
-    const now = this.world.now();
+    const now = this.effects.now();
     const cleared = { staleChecks: 0, notBefore: undefined, heldBy: undefined };
     Object.assign(state, { phase: 'running', instanceId, startedAt: now, watchedSince: now, ...cleared });
-    this.world.report(unit.name, happening, text);
+    this.effects.report(unit.name, event, text);
   }
 }

@@ -1,4 +1,4 @@
-// Switches are files, so they work whether or not a supervisor runs, and outlast it.
+// The switches of `supervise pause` and `resume` are files, so they work whether or not a supervisor runs, and outlast it.
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeAtomically } from '../store/files.ts';

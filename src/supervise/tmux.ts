@@ -1,9 +1,7 @@
 // A tmux server of our own. Only constants, unit names and pane ids reach its command line, which it parses.
-
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
+import { execa, type Options } from 'execa';
 import { ALL_CLIENTS } from '../clients/index.ts';
-import { codeOf, refusal } from '../core/errors.ts';
+import { refusal } from '../core/errors.ts';
 import { shortHash } from '../core/hash.ts';
 import { printable } from '../core/safe-text.ts';
 import { awaitExits } from '../process/end/terminate.ts';
@@ -26,6 +24,9 @@ const isHandedOn = (name: string): boolean =>
   !NOT_HANDED_ON.test(name) && !ALL_CLIENTS.some(({ processes }) => processes.sessionVariables.test(name));
 
 export interface Pane {
+  /** The name of its unit. Empty for a pane that the person has opened. */
+  unit: string;
+  session: string;
   id: string;
   pid: number;
   isDead: boolean;
@@ -39,9 +40,10 @@ export function socketArguments(home: Home): string[] {
   return Buffer.byteLength(path) <= MAX_SOCKET_PATH_BYTES ? ['-S', path] : ['-L', `mac-pressure-${shortHash(path)}`];
 }
 
-export function tmuxEnvironment(home: Home): NodeJS.ProcessEnv {
+function tmuxOptions(home: Home) {
   const inherited = Object.entries(process.env).filter(([name]) => isHandedOn(name));
-  return { ...Object.fromEntries(inherited), MAC_PRESSURE_HOME: home.root };
+  const env = { ...Object.fromEntries(inherited), MAC_PRESSURE_HOME: home.root };
+  return { env, extendEnv: false, reject: false } satisfies Options;
 }
 
 /** Runs the commands as one sequence, so that nothing happens in the server between them. */
@@ -50,42 +52,41 @@ async function tmux(home: Home, ...commands: string[][]): Promise<string> {
   const sequence = commands.flatMap((command, index) => (index > 0 ? [';', ...command] : command));
   // The user's tmux.conf stays out: a plugin there could restore their sessions into this server.
   const words = [...socketArguments(home), '-f', '/dev/null', ...sequence];
-  try {
-    const options = { env: tmuxEnvironment(home), cwd: '/', timeout: TIMEOUT_MS };
-    return (await promisify(execFile)('tmux', words, options)).stdout;
-  } catch (error) {
-    if (codeOf(error) === 'ENOENT') throw refusal('supervise needs tmux 3 or later on PATH: brew or apt install tmux.');
-    throw new Error(`tmux failed: ${printable((error as { stderr?: string }).stderr?.trim() || 'no answer')}`);
-  }
+  // execa's clean-up would have a TERM kill the supervisor, which must finish its check.
+  const options = { ...tmuxOptions(home), cwd: '/', stdin: 'ignore', timeout: TIMEOUT_MS, cleanup: false } as const;
+  const { failed, code, stdout, stderr } = await execa('tmux', words, options);
+  if (code === 'ENOENT') throw refusal('supervise needs tmux 3 or later on PATH: brew or apt install tmux.');
+  if (failed) throw new Error(`tmux failed: ${printable(stderr?.trim() || 'no answer')}`);
+  return stdout;
 }
 
 /** Throws when tmux is missing. */
 export const requireTmux = (home: Home): Promise<string> => tmux(home, ['-V']);
 
-async function listPanes(home: Home): Promise<string[][]> {
+function parsePane(line: string): Pane {
+  const [unit = '', session = '', id = '', pid, dead, exitCode, signal] = line.split(':');
+  return { unit, session, id, pid: Number(pid), isDead: dead === '1', exitCode, signal };
+}
+
+async function listPanes(home: Home): Promise<Pane[]> {
   const fields = [MARK, 'session_name', 'pane_id', 'pane_pid', 'pane_dead', 'pane_dead_status', 'pane_dead_signal'];
   try {
     const listing = await tmux(home, ['list-panes', '-a', '-F', fields.map((field) => `#{${field}}`).join(':')]);
-    return listing.split('\n').map((line) => line.split(':'));
+    return listing.split('\n').map(parsePane);
   } catch (error) {
     if (NO_SERVER.test(String(error))) return [];
     throw error;
   }
 }
 
-function paneAmong(rows: string[][], name: string): Pane | undefined {
-  const [, , id, pid, dead, exitCode, signal] = rows.find(([mark]) => mark === name) ?? [];
-  return id ? { id, pid: Number(pid), isDead: dead === '1', exitCode, signal } : undefined;
-}
-
 export const findPane = async (home: Home, name: string): Promise<Pane | undefined> =>
-  paneAmong(await listPanes(home), name);
+  (await listPanes(home)).find(({ unit }) => unit === name);
 
 /** The pane of a command that has ended, with its exit status. */
 export async function findEndedPane(home: Home, name: string): Promise<Pane | undefined> {
   const pane = await findPane(home, name);
   if (!pane || pane.exitCode || pane.signal) return pane;
-  // The pane's shell follows its command at once.
+  // The shell that holds the pane ends a moment after its command.
   await awaitExits(pane.isDead ? [] : processTable.read([pane.pid]), PANE_END_MS);
   // tmux can miss a child's exit, and then learns its status only when another child ends.
   await tmux(home, ['run-shell', 'true']);
@@ -94,10 +95,10 @@ export async function findEndedPane(home: Home, name: string): Promise<Pane | un
 
 /** Starts `command` in the unit's pane, with its output piped to a new log. Returns its PID. */
 export async function startPane(home: Home, name: string, command: string[]): Promise<number> {
-  const rows = await listPanes(home);
-  const pane = paneAmong(rows, name);
+  const panes = await listPanes(home);
+  const pane = panes.find(({ unit }) => unit === name);
   const target = ['-t', pane?.id ?? `=${name}:`];
-  const hasSession = rows.some(([, session]) => session === name);
+  const hasSession = panes.some(({ session }) => session === name);
   const opening = hasSession ? ['new-window', ...target] : ['new-session', '-d', '-s', name, '-x', '160', '-y', '50'];
   const pid = await tmux(
     home,
@@ -111,6 +112,12 @@ export async function startPane(home: Home, name: string, command: string[]): Pr
     ['display-message', '-p', ...target, '#{pane_pid}'],
   );
   return Number(pid);
+}
+
+/** Shows the pane on our terminal until the person leaves it. Returns whether that worked. */
+export async function attachPane(home: Home, pane: Pane): Promise<boolean> {
+  const words = [...socketArguments(home), 'attach-session', '-t', pane.id];
+  return !(await execa('tmux', words, { ...tmuxOptions(home), stdio: 'inherit' })).failed;
 }
 
 export async function closePane(home: Home, pane: Pane): Promise<void> {

@@ -1,7 +1,8 @@
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { MINUTE_MS } from '../core/units.ts';
 import type { Config } from '../store/config/schema.ts';
-import type { Home } from '../store/home.ts';
+import { tryStat } from '../store/files.ts';
+import { expandTilde, type Home, userFolder } from '../store/home.ts';
 
 export type Settings = Config['supervise'];
 type AgentEntry = Settings['agents'][string];
@@ -12,11 +13,11 @@ export interface Unit {
   command: string[];
   cwd: string;
   envFile?: string;
-  /** The lowest is shed first. Infinite for one that is never shed. */
+  /** The lowest is shed first, which is to stop it for its memory. Infinite for one that is never shed. */
   tier: number;
   /** The person gave it a tier, and so chose to lose what it is running when it is shed. */
   isTierChosen: boolean;
-  /** The newest of these gives the last sign of life. */
+  /** Files, the newest of which gives the last sign of life. */
   heartbeats: string[];
   /** 0 when it is never judged hung. */
   staleAfterMs: number;
@@ -27,9 +28,15 @@ export interface Unit {
 export const unitFolder = (home: Home, name: string): string => join(home.units, name);
 export const heartbeatPath = (home: Home, name: string): string => join(unitFolder(home, name), 'heartbeat');
 
+/** 0 when there has been none. A file from before the clock was set back would vouch for a hung agent, so it is left out. */
+export function lastHeartbeatAt({ heartbeats }: Unit, now = Date.now()): number {
+  const times = heartbeats.map((path) => Math.round(tryStat(path)?.mtimeMs ?? 0));
+  return Math.max(0, ...times.filter((at) => at <= now + MINUTE_MS));
+}
+
 /** Services first, since agents lean on them. A relative path starts at the unit's `cwd`, and that at the user's home. */
-export function unitsOf(settings: Settings, home: Home, userHome = homedir()): Unit[] {
-  const expanded = (path: string): string => path.replace(/^~(?=\/|$)/, () => userHome);
+export function unitsOf(settings: Settings, home: Home, userHome = userFolder()): Unit[] {
+  const expanded = (path: string): string => expandTilde(path, userHome);
 
   function unitOf(name: string, entry: Settings['services'][string] | AgentEntry, agent?: AgentEntry): Unit {
     const cwd = resolve(userHome, expanded(entry.cwd ?? '.'));

@@ -15,6 +15,7 @@ import { socketArguments } from '../../src/supervise/tmux.ts';
 import { needsProgram } from '../support/needs.ts';
 import { BIN, sandbox, startProcess, verdictWith } from '../support/sandbox.ts';
 import { endWithTest } from '../support/stand-in-session.ts';
+import { openTerminal } from '../support/terminal.ts';
 import { LINES, writeTranscript } from '../support/transcripts.ts';
 import { until } from '../support/until.ts';
 
@@ -141,7 +142,9 @@ test.for([[[]], [['sh', '-c', 'exec "$@"', 'sh']]])(
     await until('its PID in the status', async () => (await rig.status()).units[0].pid === first.pid);
     process.kill(first.pid, 'SIGKILL');
     await rig.nthStart(2);
-    expect(readJsonLines(rig.home.crashLog)[1].text).toMatch(/^it (was killed by signal (9|kill)|exited)\. Ended: /);
+    expect(readJsonLines(rig.home.crashLog, z.any())[1].text).toMatch(
+      /^it (was killed by signal (9|kill)|exited)\. Ended: /,
+    );
     expect(lifeOf(instanceId)).toBe('gone');
   },
 );
@@ -303,6 +306,28 @@ test('enable runs the supervisor as a service, and disable ends it and leaves th
   await rig.run('disable');
   await until('the supervisor to end', async () => (await rig.status()).supervisorPid === null);
   expect(isAlive(pid)).toBe(true);
+});
+
+test('attach shows the pane, and its Ctrl-C ends the command as a signal would', async (context) => {
+  const rig = setUp(context, 'home');
+  rig.configure({ agents: { docs: { command: rig.command } } });
+  rig.supervise();
+  const { pid } = await rig.nthStart(1);
+  const { type, press, shows } = openTerminal(context, rig.env);
+  type(`'${BIN}' supervise attach docs`);
+  await shows(new RegExp(`hello from ${pid}`));
+  press('C-c');
+  await rig.event('docs exited');
+  expect((await rig.status()).units[0].lastDown.text).toMatch(/^it (was killed by signal (2|int)|exited)$/);
+  await shows(new RegExp(`hello from ${(await rig.nthStart(2)).pid}`));
+});
+
+test('says so when tmux is missing', async (context) => {
+  const rig = setUp(context);
+  rig.configure({ agents: { docs: { command: rig.command } } });
+  const env = { ...rig.env, PATH: rig.userHome };
+  const result = await execa(process.execPath, [installedPath('dist/main.js'), 'supervise'], { env, reject: false });
+  expect(result).toMatchObject({ exitCode: 77, stderr: expect.stringContaining('needs tmux 3 or later') });
 });
 
 test('says so when there is nothing to supervise, or no such name', async (context) => {

@@ -28,7 +28,7 @@ function rig({ agents = { a: {} }, services, ...rest } = {}) {
     causes: [],
   };
   let events = [];
-  const world = {
+  const effects = {
     now: () => machine.now,
     verdict: () => verdictWith(machine.light),
     isPaused: (name) => machine.paused.has(name),
@@ -50,9 +50,9 @@ function rig({ agents = { a: {} }, services, ...rest } = {}) {
       return { ended: [], spared: [], failed: [] };
     },
     save() {},
-    report: (name, happening) => events.push(`${name} ${happening}`),
+    report: (name, event) => events.push(`${name} ${event}`),
   };
-  let supervisor = new Supervisor(world, states);
+  let supervisor = new Supervisor(effects, states);
   return Object.assign(machine, {
     states,
     /** Runs some checks, and returns what happened in them. */
@@ -65,7 +65,7 @@ function rig({ agents = { a: {} }, services, ...rest } = {}) {
       return events;
     },
     restartSupervisor() {
-      supervisor = new Supervisor(world, states);
+      supervisor = new Supervisor(effects, states);
     },
   });
 }

@@ -1,7 +1,9 @@
+import { utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadConfig, readConfig } from '../../src/store/config/load.ts';
-import { unitsOf } from '../../src/supervise/unit.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { lastHeartbeatAt, unitsOf } from '../../src/supervise/unit.ts';
+import { sandbox, tempFolder } from '../support/sandbox.ts';
 
 async function unitsFrom(section) {
   const { home, writeConfig } = sandbox();
@@ -42,4 +44,15 @@ test.each([
   const { home, writeConfig } = sandbox();
   writeConfig(`supervise: ${section}`);
   expect((await readConfig(home)).faults).toEqual([expect.stringContaining(advice)]);
+});
+
+test('the newest heartbeat counts, unless it lies in the future', () => {
+  const folder = tempFolder();
+  const heartbeats = [100, 200, 9000].map((seconds) => {
+    const path = join(folder, String(seconds));
+    writeFileSync(path, '');
+    utimesSync(path, seconds, seconds);
+    return path;
+  });
+  expect(lastHeartbeatAt({ heartbeats: [...heartbeats, '/missing'] }, 300_000)).toBe(200_000);
 });

@@ -1,22 +1,21 @@
 import type { Command } from 'commander';
-import { execa } from 'execa';
 import { EXIT, refusal, usageError } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
 import { restartOnUpgrade } from '../../setup/services/restart-on-upgrade.ts';
 import { disableService, enableService } from '../../setup/services/service.ts';
 import { loadConfig, readConfig } from '../../store/config/load.ts';
 import { findHome, type Home } from '../../store/home.ts';
-import { logHappening } from '../../supervise/effects.ts';
+import { logUnitEvent } from '../../supervise/log.ts';
 import { loadSupervisedConfig, runSupervisor } from '../../supervise/run.ts';
 import { readStates } from '../../supervise/state.ts';
 import { readSuperviseStatus } from '../../supervise/status.ts';
 import { stopUnit } from '../../supervise/stop.ts';
 import { isPaused, pause, resumeAll, resumeUnit } from '../../supervise/switches.ts';
-import { findPane, socketArguments, tmuxEnvironment } from '../../supervise/tmux.ts';
+import { attachPane, findPane } from '../../supervise/tmux.ts';
 import { unitsOf } from '../../supervise/unit.ts';
 import { statusText } from '../views/supervise.ts';
 
-/** The one name if it is known, else all of them. */
+/** The name that was given, or all names if none was. Throws for one that is not known. */
 async function namesFor(home: Home, name?: string): Promise<string[]> {
   const listed = unitsOf((await loadConfig(home)).supervise, home).map((unit) => unit.name);
   const known = [...new Set([...listed, ...readStates(home).keys()])];
@@ -61,12 +60,13 @@ async function stopUnits(name: string | undefined, { force }: { force?: boolean 
   const home = findHome();
   const names = await namesFor(home, name);
   const { stopGrace } = (await readConfig(home)).config.supervise;
+  // All are paused first, so that none is restarted for missing another. Agents go before the services that they use.
   for (const each of names) pause(home, each);
   for (const each of names.reverse()) {
     const { isGone, lines } = await stopUnit(home, each, stopGrace, force);
     console.log(isGone ? `${each} is stopped until ${resumeHint(each)}` : `${each} is paused, but could not be ended.`);
     for (const line of lines) console.log(`  ${line}`);
-    if (lines.length > 0) logHappening(home, each, isGone ? 'stopped' : 'held', lines.join('. '));
+    if (lines.length > 0) logUnitEvent(home, each, isGone ? 'stopped' : 'held', lines.join('. '));
     if (!isGone) process.exitCode = EXIT.refused;
   }
 }
@@ -76,10 +76,7 @@ async function attach(name: string): Promise<void> {
   await namesFor(home, name);
   const pane = await findPane(home, name);
   if (!pane) throw refusal(`${name} is not in tmux. See: mac-pressure supervise status`);
-  const words = [...socketArguments(home), 'attach-session', '-t', pane.id];
-  const env = tmuxEnvironment(home);
-  const { failed } = await execa('tmux', words, { stdio: 'inherit', env, extendEnv: false, reject: false });
-  if (failed) process.exitCode = EXIT.refused;
+  if (!(await attachPane(home, pane))) process.exitCode = EXIT.refused;
 }
 
 async function switchService(isOn: boolean): Promise<void> {

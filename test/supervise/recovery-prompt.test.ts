@@ -1,14 +1,9 @@
-import { readFileSync, utimesSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { lastThreadOf } from '../../src/sessions/continuity/pick-up.ts';
 import { writeThread } from '../../src/sessions/continuity/store.ts';
-import { writeAtomically } from '../../src/store/files.ts';
-import { homeAt } from '../../src/store/home.ts';
-import { lastHeartbeatAt } from '../../src/supervise/heartbeat.ts';
-import { logCommandFor, outputLogs, trimOutputLog } from '../../src/supervise/output-log.ts';
 import { promptFor } from '../../src/supervise/recovery-prompt.ts';
-import { socketArguments } from '../../src/supervise/tmux.ts';
 import { sandbox, tempFolder } from '../support/sandbox.ts';
 import { LINES, writeTranscript } from '../support/transcripts.ts';
 
@@ -50,32 +45,4 @@ test("a recovery prompt has the reason, times, task, pending messages and this a
     ...sections.slice(0, 2),
     expect.stringMatching(/^Read the \d+ pending messages? in [^<]*$/),
   ]);
-});
-
-test('the newest heartbeat counts, unless it lies in the future', () => {
-  const folder = tempFolder();
-  const heartbeats = [100, 200, 9000].map((seconds) => {
-    const path = join(folder, String(seconds));
-    writeFileSync(path, '');
-    utimesSync(path, seconds, seconds);
-    return path;
-  });
-  expect(lastHeartbeatAt({ heartbeats: [...heartbeats, '/missing'] }, 300_000)).toBe(200_000);
-});
-
-test('ten output logs are kept, and one that outgrows its bound keeps its end', () => {
-  const { home } = sandbox();
-  for (let year = 2000; year < 2012; year++) writeAtomically(join(home.logs, 'supervise', 'a', `${year}.log`), '');
-  logCommandFor(home, 'a');
-  const logs = outputLogs(home, 'a');
-  expect([logs.length, logs[9].slice(-8)]).toEqual([10, '2003.log']);
-  writeFileSync(logs[0], '0123456789');
-  trimOutputLog(home, 'a', 10);
-  trimOutputLog(home, 'a', 8);
-  expect(readFileSync(logs[0], 'utf8')).toBe('6789');
-});
-
-test('a home whose path is too long for a socket gets a named one', () => {
-  expect(socketArguments(homeAt('/h'))).toEqual(['-S', '/h/supervise/tmux.sock']);
-  expect(socketArguments(homeAt(`/${'h'.repeat(100)}`))).toEqual(['-L', expect.stringMatching(/^mac-pressure-\w+$/)]);
 });

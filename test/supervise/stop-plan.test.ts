@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { planFor } from '../../src/supervise/stop.ts';
+import { planFor } from '../../src/supervise/stop-plan.ts';
 import { processWith, scanWith } from '../sessions/builders.ts';
 
 const orphan = (pid, kind, fields = {}) =>
