@@ -2,11 +2,12 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { soundEntries } from '../core/lenient.ts';
 import { SECOND_MS } from '../core/units.ts';
 import { tryList, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
 import { withLock } from '../store/lock.ts';
-import { soundEntries, stateFile } from '../store/state-file.ts';
+import { stateFile } from '../store/state-file.ts';
 import { isSpawn, type Lease, leaseSchema } from './lease.ts';
 import { reclaim } from './reclaim.ts';
 

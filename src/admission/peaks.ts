@@ -2,9 +2,10 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod/mini';
+import { soundEntries } from '../core/lenient.ts';
 import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
-import { soundEntries, stateFile } from '../store/state-file.ts';
+import { stateFile } from '../store/state-file.ts';
 import { fingerprint } from './fingerprint.ts';
 import type { Transact } from './ledger.ts';
 

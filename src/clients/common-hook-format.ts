@@ -1,7 +1,7 @@
 // The format of hook payloads and replies that Claude Code began, and that other clients follow in whole or in part.
 
 import * as z from 'zod/mini';
-import { lenient } from '../store/state-file.ts';
+import { lenient } from '../core/lenient.ts';
 import type { HookOutput, HookPayload } from './hooks.ts';
 
 export const textField = lenient(z.string().check(z.minLength(1)));

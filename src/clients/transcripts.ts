@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
+import { lenient } from '../core/lenient.ts';
 import { tryStat } from '../store/files.ts';
-import { lenient } from '../store/state-file.ts';
 
 /** What one line of a transcript adds to the conversation. */
 export interface Entry {

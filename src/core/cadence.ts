@@ -1,3 +1,6 @@
+/** How long a reading holds when later snapshots leave it out. A longer gap between snapshots is a sleep or a stall. */
+export const READING_LIFE_MS = 30_000;
+
 /** Ticks come a little early or late, and one that is just early must not put a reading off by a whole tick. */
 const SLACK_MS = 500;
 

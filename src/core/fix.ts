@@ -144,7 +144,7 @@ export const makeFix = (action: Action, command?: string): Fix => ({
 
 export const askPerson = (step: string): Fix => ({ action: 'ask-person', ...askingThePerson(step) });
 
-/** The monitor may be of a newer release, as on a container's outer machine. An action that this one does not know is left to the person. */
+/** The monitor may be of a newer release, as outside a container. An action unknown here is left to the person. */
 export const factsOf = ({ action }: Pick<Fix, 'action'>): ActionFacts => ACTIONS[action] ?? ACTIONS['ask-person'];
 
 export const isKill = (fix: Fix): boolean => factsOf(fix).usesKill === 'always';

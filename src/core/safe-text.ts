@@ -5,8 +5,7 @@ const UNSAFE = /[^\p{L}\p{M}\p{N} _.+@:-]|[\p{Default_Ignorable_Code_Point}\u02b
 
 /** A process, container or project name, cut to characters that mean nothing to a shell or a terminal. */
 export function safeName(name: string, limit = NAME_LIMIT): string {
-  const cut = name.slice(0, limit).trim();
-  return (/^[\w .+@:-]*$/.test(cut) ? cut : cut.normalize().replace(UNSAFE, '_').slice(0, limit)) || '_';
+  return name.slice(0, limit).trim().normalize().replace(UNSAFE, '_').slice(0, limit) || '_';
 }
 
 /** A name for a sentence. Any but one plain word is quoted, so that it cannot be read as our own words. */
@@ -17,9 +16,7 @@ export function quoteName(name: string, limit = NAME_LIMIT): string {
 
 /** Outside text for one line of a terminal or a notification: no control or invisible characters. */
 export function printable(text: string, limit = 500): string {
-  const cut = text.slice(0, limit);
-  // Compiling the Unicode classes is a noticeable part of a hook's time.
-  const line = /[^ -~]/.test(cut) ? cut.replace(/[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu, ' ') : cut;
+  const line = text.slice(0, limit).replace(/[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu, ' ');
   return text.length > limit ? `${line}…` : line;
 }
 
@@ -28,7 +25,10 @@ export function shellWord(text: string): string {
   return /^[\w./:@%+,-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
-/** A folder as a shell word. A character that a terminal would act on goes through `printf`, so the word is safe to show. */
+/**
+ * A folder as a shell word. A character that a terminal would act on goes through `printf`, so the
+ * word is safe to show.
+ */
 export function pathWord(path: string): string {
   if (printable(path, path.length) === path) return shellWord(path);
   const bytes = [...Buffer.from(`${path}/`)].map((byte) => {

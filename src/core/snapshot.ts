@@ -158,6 +158,3 @@ export type SessionReading = z.output<typeof sessionSchema>;
 export type ContainerReading = z.output<typeof container>;
 export type DockerReading = z.output<typeof docker>;
 export type FileReading = z.output<typeof file>;
-
-/** Also the longest gap between snapshots that is not a sleep or a stall. */
-export const READING_LIFE_MS = 30_000;

@@ -7,6 +7,8 @@ import { fixSchema } from './fix.ts';
 export const LIGHTS = ['GREEN', 'YELLOW', 'RED', 'UNKNOWN'] as const;
 export type Light = (typeof LIGHTS)[number];
 
+export const isLit = (light: Light | undefined): boolean => light === 'YELLOW' || light === 'RED';
+
 export const RESOURCES = ['cpu', 'memory', 'disk', 'processes', 'ptys', 'docker'] as const;
 export type Resource = (typeof RESOURCES)[number];
 

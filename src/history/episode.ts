@@ -28,8 +28,6 @@ export const episodeSchema = z.object({
 
 export type Episode = z.output<typeof episodeSchema>;
 
-export const isLit = ({ light }: Verdict): boolean => light === 'YELLOW' || light === 'RED';
-
 export const episodeId = ({ from }: Episode): string => Math.floor(from / SECOND_MS).toString(36);
 
 export function beginEpisode(at: number, segment: number): Episode {

@@ -1,9 +1,9 @@
-import { oncePer } from '../core/cadence.ts';
-import { READING_LIFE_MS } from '../core/snapshot.ts';
+import { oncePer, READING_LIFE_MS } from '../core/cadence.ts';
 import { SECOND_MS } from '../core/units.ts';
 import type { Verdict } from '../core/verdict.ts';
+import { isLit } from '../core/verdict.ts';
 import { appendJsonLine } from '../store/log-file.ts';
-import { beginEpisode, EPISODE_GAP_MS, type Episode, extendEpisode, isLit, trimmed } from './episode.ts';
+import { beginEpisode, EPISODE_GAP_MS, type Episode, extendEpisode, trimmed } from './episode.ts';
 import type { Bounded, HistoryFiles } from './files.ts';
 import { CURRENT } from './read-history.ts';
 import type { Recorder, Tick } from './recorder.ts';
@@ -36,7 +36,7 @@ export class HistoryRecorder implements Recorder {
     this.last = { at, verdict };
     this.tally ??= emptyTally(at);
     tallyRaised(this.tally, verdict, before);
-    if (isLit(verdict)) {
+    if (isLit(verdict.light)) {
       this.episode ??= beginEpisode(at, this.currentSegment());
       extendEpisode(this.episode, verdict, at, 0);
     }
@@ -54,7 +54,7 @@ export class HistoryRecorder implements Recorder {
     if (ms <= 0 || ms > READING_LIFE_MS) return;
     tallyTime(this.tally, verdict, ms);
     this.tally.to = at;
-    if (this.episode && isLit(verdict)) extendEpisode(this.episode, verdict, at, ms);
+    if (this.episode && isLit(verdict.light)) extendEpisode(this.episode, verdict, at, ms);
   }
 
   private closeWhatHasEnded(at: number): void {

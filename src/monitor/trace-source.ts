@@ -1,6 +1,7 @@
 // `start --trace`: plays a trace in real time in place of the machine, and then holds its last state.
 import { createReadStream } from 'node:fs';
-import { READING_LIFE_MS, type Snapshot } from '../core/snapshot.ts';
+import { READING_LIFE_MS } from '../core/cadence.ts';
+import type { Snapshot } from '../core/snapshot.ts';
 import { readTrace } from '../history/trace/read-trace.ts';
 import type { SnapshotSource } from './snapshot-source.ts';
 

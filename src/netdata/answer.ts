@@ -1,6 +1,6 @@
 // Asks a Netdata for its alerts, and judges whether the answer can be believed.
 import * as z from 'zod/mini';
-import type { Alert } from '../core/alert.ts';
+import { ALERT_STATUSES, type Alert } from '../core/alert.ts';
 import { plural } from '../core/units.ts';
 import { alertKey, alertOf, type BoundRule, reachSeconds } from '../rules/parser/rule.ts';
 import type { Address } from '../store/http.ts';
@@ -14,7 +14,7 @@ const seconds = z.catch(z.number(), 0);
 
 const alarmSchema = z.object({
   /** Any other status, such as REMOVED, means that the rule has not been evaluated. */
-  status: z.catch(z.enum(['UNINITIALIZED', 'UNDEFINED', 'CLEAR', 'WARNING', 'CRITICAL']), 'UNINITIALIZED'),
+  status: z.catch(z.enum(ALERT_STATUSES), 'UNINITIALIZED'),
   value: z.catch(z.nullable(z.number()), null),
   last_updated: seconds,
 });

@@ -1,5 +1,4 @@
-import { Cadence } from '../core/cadence.ts';
-import { READING_LIFE_MS } from '../core/snapshot.ts';
+import { Cadence, READING_LIFE_MS } from '../core/cadence.ts';
 import { formatDuration } from '../core/units.ts';
 
 /** While a job hangs, `null` is repeated this often, so that the section never just goes quiet. */

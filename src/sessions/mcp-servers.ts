@@ -2,14 +2,14 @@
 import * as z from 'zod/mini';
 import { CLIENTS, placeOf } from '../clients/index.ts';
 import type { McpTable } from '../clients/sessions.ts';
+import { lenient } from '../core/lenient.ts';
 import { largest } from '../core/lists.ts';
 import { safeName } from '../core/safe-text.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import { MiB } from '../core/units.ts';
 import { fileName, type Launch } from '../process/launch.ts';
-import { readSmallFile, tryParseJson } from '../store/files.ts';
+import { tryParseJson, tryReadText } from '../store/files.ts';
 import { userFolder } from '../store/home.ts';
-import { lenient } from '../store/state-file.ts';
 import type { ScannedSession } from './activity.ts';
 import type { ScanResult } from './scanner.ts';
 import { memoryOf, type TreeSource, treeWalker } from './tree.ts';
@@ -33,7 +33,7 @@ const commandSchema = z.object({ command: z.string(), args: lenient(z.array(z.un
 type Setting = z.infer<typeof commandSchema> & { name: string; scope: McpTable['scope'] };
 
 async function parseFile(path: string): Promise<unknown> {
-  const text = readSmallFile(path, SETTINGS_LIMIT_BYTES)?.replace(/^\uFEFF/, '');
+  const text = tryReadText(path, SETTINGS_LIMIT_BYTES)?.replace(/^\uFEFF/, '');
   if (text === undefined) return undefined;
   try {
     if (path.endsWith('.toml')) return (await import('smol-toml')).parse(text);

@@ -3,10 +3,10 @@ import * as z from 'zod/mini';
 import { CLIENTS, type ClientId } from '../clients/index.ts';
 import { inside, withoutInjected } from '../clients/injected-text.ts';
 import type { Entry } from '../clients/transcripts.ts';
+import { lenient } from '../core/lenient.ts';
 import { KiB, MiB } from '../core/units.ts';
 import { tryParseJson } from '../store/files.ts';
 import { linesFromEnd } from '../store/lines-from-end.ts';
-import { lenient } from '../store/state-file.ts';
 
 export const MAX_MESSAGES = 50;
 const MAX_CHARACTERS = { user: 300, assistant: 2000, summary: 20_000 };

@@ -1,4 +1,5 @@
-import { READING_LIFE_MS, type Sections, type Snapshot } from '../core/snapshot.ts';
+import { READING_LIFE_MS } from '../core/cadence.ts';
+import type { Sections, Snapshot } from '../core/snapshot.ts';
 
 export type Readings = Partial<Sections>;
 type SectionName = keyof Sections;

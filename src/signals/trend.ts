@@ -1,4 +1,4 @@
-import { READING_LIFE_MS } from '../core/snapshot.ts';
+import { READING_LIFE_MS } from '../core/cadence.ts';
 import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
 
 type Point = [at: number, value: number];

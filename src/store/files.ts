@@ -1,4 +1,4 @@
-// Plain ways to read and write a file. Those named `try…` never throw.
+// Plain ways to read and write a file. Those named `try…` never throw, and none waits on a named pipe.
 import {
   closeSync,
   constants,
@@ -72,7 +72,7 @@ export function readBounded(path: string, maxBytes: number): Buffer | 'missing' 
 }
 
 /** `undefined` for a file that is missing, too large, not a regular file, or cannot be read. */
-export function readSmallFile(path: string, maxBytes: number): string | undefined {
+export function tryReadText(path: string, maxBytes = 64 * MiB): string | undefined {
   try {
     const bytes = readBounded(path, maxBytes);
     return typeof bytes === 'string' ? undefined : bytes.toString();
@@ -80,8 +80,6 @@ export function readSmallFile(path: string, maxBytes: number): string | undefine
     return undefined;
   }
 }
-
-export const tryReadText = (path: string): string | undefined => readSmallFile(path, 64 * MiB);
 
 /** For a file that the user wrote. `undefined` only when it does not exist: any other trouble is bad input. */
 export function readUserFile(path: string, maxBytes: number): Buffer | undefined {
@@ -139,6 +137,6 @@ export function tryReadJson(path: string): unknown {
 }
 
 /** `undefined` for a file that is missing, too large, or not of this shape. */
-export function readJson<Value>(path: string, schema: z.ZodMiniType<Value>, maxBytes = 64 * MiB): Value | undefined {
-  return schema.safeParse(tryParseJson(readSmallFile(path, maxBytes))).data;
+export function readJson<Value>(path: string, schema: z.ZodMiniType<Value>, maxBytes?: number): Value | undefined {
+  return schema.safeParse(tryParseJson(tryReadText(path, maxBytes))).data;
 }

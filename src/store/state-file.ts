@@ -11,13 +11,13 @@ export interface StateFile<Value> {
 }
 
 const VERSION = 1;
+const versioned = z.looseObject({ v: z.literal(VERSION) });
 
 /** `schema` describes the file's fields without its `v`. */
 export function stateFile<Value extends object>(schema: z.ZodMiniType<Value>): StateFile<Value> {
-  const stored = z.looseObject({ v: z.literal(VERSION) });
   const write = (path: string, value: Value): void => writeAtomically(path, JSON.stringify({ v: VERSION, ...value }));
   return {
-    read: (path) => schema.safeParse(readJson(path, stored)).data,
+    read: (path) => schema.safeParse(readJson(path, versioned)).data,
     write,
     tryWrite(path, value) {
       try {
@@ -29,14 +29,3 @@ export function stateFile<Value extends object>(schema: z.ZodMiniType<Value>): S
     },
   };
 }
-
-/** A list in which an entry of another shape costs only itself. What is no list reads as an empty one. */
-export function soundEntries<Entry>(entry: z.ZodMiniType<Entry>): z.ZodMiniType<Entry[]> {
-  const keepSound = (list: unknown[]): Entry[] =>
-    list.map((item) => entry.safeParse(item)).flatMap((result) => (result.success ? [result.data] : []));
-  return z.pipe(z.catch(z.array(z.unknown()), []), z.transform(keepSound));
-}
-
-/** A field that counts as missing when it is of another shape, and so does not cost the others. */
-export const lenient = <Schema extends z.ZodMiniType>(schema: Schema): z.ZodMiniCatch<z.ZodMiniOptional<Schema>> =>
-  z.catch(z.optional(schema), undefined);

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readSmallFile, replaceAtomically, tryReadEnd, tryReadStart } from '../../src/store/files.ts';
+import { replaceAtomically, tryReadEnd, tryReadStart, tryReadText } from '../../src/store/files.ts';
 import { tempFolder } from '../support/sandbox.ts';
 
 function fileWith(text, folder = tempFolder()) {
@@ -12,12 +12,12 @@ function fileWith(text, folder = tempFolder()) {
 
 test('a file is read whole within its bound, and by its start or its end beyond it', () => {
   const path = fileWith('abcdef');
-  expect([readSmallFile(path, 6), readSmallFile(path, 5)]).toEqual(['abcdef', undefined]);
+  expect([tryReadText(path, 6), tryReadText(path, 5)]).toEqual(['abcdef', undefined]);
   expect([tryReadStart(path, 2), tryReadStart(path, 9)]).toEqual(['ab', 'abcdef']);
   expect([tryReadEnd(path, 2), tryReadEnd(path, 9)].map(String)).toEqual(['ef', 'abcdef']);
 });
 
-test.each([readSmallFile, tryReadStart, tryReadEnd])('%o gives nothing for a pipe, a folder or no file', (read) => {
+test.each([tryReadText, tryReadStart, tryReadEnd])('%o gives nothing for a pipe, a folder or no file', (read) => {
   const folder = tempFolder();
   execFileSync('mkfifo', [join(folder, 'pipe')]);
   for (const name of ['pipe', '.', 'none']) expect(read(join(folder, name), 9)).toBeUndefined();

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import * as z from 'zod/mini';
-import { soundEntries, stateFile } from '../../src/store/state-file.ts';
+import { stateFile } from '../../src/store/state-file.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 const COUNTS = stateFile(z.object({ count: z.number() }));
@@ -26,10 +26,4 @@ test.for(['', '{"v":1,"cou', 'null', '{"count":3}', '{"v":2,"count":3}', '{"v":1
 test('a write that may fail says whether it did', () => {
   const path = join(sandbox().userHome, 'state.json');
   expect([path, join(path, 'below')].map((to) => COUNTS.tryWrite(to, { count: 1 }))).toEqual([true, false]);
-});
-
-test('a bad entry of a list costs only itself', () => {
-  const { list } = z.object({ list: soundEntries(z.number()) }).parse({ list: [0, 'x', null, 2] });
-  expect(list).toEqual([0, 2]);
-  expect(z.object({ list: soundEntries(z.number()) }).parse({})).toEqual({ list: [] });
 });

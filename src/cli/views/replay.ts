@@ -1,5 +1,5 @@
+import { READING_LIFE_MS } from '../../core/cadence.ts';
 import { sumOf } from '../../core/lists.ts';
-import { READING_LIFE_MS } from '../../core/snapshot.ts';
 import { formatDuration, plural } from '../../core/units.ts';
 import { LIGHTS, type Light, type Verdict } from '../../core/verdict.ts';
 

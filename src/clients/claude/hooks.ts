@@ -1,9 +1,9 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { lenient } from '../../core/lenient.ts';
 import { largest } from '../../core/lists.ts';
 import { tryList, tryStat } from '../../store/files.ts';
-import { lenient } from '../../store/state-file.ts';
 import { commonOutput, readCommonPayload, textField } from '../common-hook-format.ts';
 import { byMatcher, type ClientHooks, type Subagents, sameNames } from '../hooks.ts';
 

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { lenient } from '../../core/lenient.ts';
 import { KiB } from '../../core/units.ts';
 import { readJson } from '../../store/files.ts';
 import { userFolder } from '../../store/home.ts';
-import { lenient } from '../../store/state-file.ts';
 import type { ClientSessions, FilePattern, SessionProcess, SessionState, StopCommand } from '../sessions.ts';
 import { newestFirst } from '../transcripts.ts';
 

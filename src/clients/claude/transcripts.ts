@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import * as z from 'zod/mini';
-import { lenient } from '../../store/state-file.ts';
+import { lenient } from '../../core/lenient.ts';
 import { inside, withoutInjected } from '../injected-text.ts';
 import { type ClientTranscripts, content, type Entry, textOf } from '../transcripts.ts';
 

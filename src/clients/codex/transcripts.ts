@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { lenient } from '../../store/state-file.ts';
+import { lenient } from '../../core/lenient.ts';
 import { type ClientTranscripts, content, type Entry, type Part, textOf } from '../transcripts.ts';
 
 const payloadSchema = z.object({

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { lenient } from '../../core/lenient.ts';
 import { MiB } from '../../core/units.ts';
 import { fileName } from '../../process/launch.ts';
 import { readJson, tryList } from '../../store/files.ts';
-import { lenient } from '../../store/state-file.ts';
 import type { ClientSessions, SessionProcess, SessionState } from '../sessions.ts';
 import { newestFirst } from '../transcripts.ts';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
+import { lenient } from '../../core/lenient.ts';
 import { KiB } from '../../core/units.ts';
 import { tryReadStart } from '../../store/files.ts';
-import { lenient } from '../../store/state-file.ts';
 import { inside } from '../injected-text.ts';
 import { type ClientTranscripts, content, type Entry, type LineReader, textOf } from '../transcripts.ts';
 

@@ -3,7 +3,7 @@ import type { HookCall, HookReply } from '../../clients/hook-call.ts';
 import { CLIENTS, clientTitle } from '../../clients/index.ts';
 import { weighCommand } from '../../clients/recognise.ts';
 import type { Caller } from '../../core/session.ts';
-import type { Light, Verdict } from '../../core/verdict.ts';
+import { isLit, type Verdict } from '../../core/verdict.ts';
 import { callerOfHook } from '../../sessions/caller.ts';
 import { logEvent } from '../../store/event-log.ts';
 import type { Home } from '../../store/home.ts';
@@ -23,8 +23,6 @@ interface Situation {
 
 /** Stands in for the id of a subagent whose client gives none. */
 const UNMARKED = 'unmarked';
-
-const isLit = (light: Light | undefined): boolean => light === 'YELLOW' || light === 'RED';
 
 function occasionOf({ event, tool, command = '' }: HookCall): Occasion | undefined {
   if (event === 'SessionStart' || event === 'UserPromptSubmit' || event === 'SubagentStart') return 'start';

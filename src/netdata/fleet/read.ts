@@ -3,6 +3,7 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { UserError, usageError } from '../../core/errors.ts';
+import { lenient } from '../../core/lenient.ts';
 import { safeName } from '../../core/safe-text.ts';
 import { MiB, SECOND_MS } from '../../core/units.ts';
 import { LIGHTS, VERDICT_LIFE_MS } from '../../core/verdict.ts';
@@ -17,23 +18,19 @@ import { explainFailure, memberTls } from './tls.ts';
 
 const MAX_MACHINES = 100;
 
-/** A part of another shape reads as missing, and does not cost the rest. */
-const orMissing = <Value>(schema: z.ZodMiniType<Value>): z.ZodMiniType<Value | undefined> =>
-  z.catch(z.optional(schema), undefined);
-
-const streamSchema = z.object({ guid: orMissing(z.string()), reachable: orMissing(z.boolean()) });
+const streamSchema = z.object({ guid: lenient(z.string()), reachable: lenient(z.boolean()) });
 /** Netdata's `info`. Its two lists are in the same order. */
 const infoSchema = z.object({
   mirrored_hosts: z.array(z.coerce.string()),
-  mirrored_hosts_status: orMissing(z.array(orMissing(streamSchema))),
+  mirrored_hosts_status: lenient(z.array(lenient(streamSchema))),
 });
 
 const chartSchema = z.object({
-  last_updated: orMissing(z.number()),
-  dimensions: orMissing(z.record(z.string(), orMissing(z.object({ value: z.number() })))),
+  last_updated: lenient(z.number()),
+  dimensions: lenient(z.record(z.string(), lenient(z.object({ value: z.number() })))),
 });
 /** Netdata's `allmetrics`, by chart. */
-const metricsSchema = z.catch(z.record(z.string(), orMissing(chartSchema)), {});
+const metricsSchema = z.catch(z.record(z.string(), lenient(chartSchema)), {});
 
 export const ownName = (fleet: Fleet): string => fleet.name ?? hostname().replace(/[^\w.-]/g, '_');
 

@@ -1,10 +1,11 @@
 // The other machines' lights as the monitor last read them, so that a refusal can name a machine with room.
 import * as z from 'zod/mini';
+import { soundEntries } from '../../core/lenient.ts';
 import { safeName } from '../../core/safe-text.ts';
 import { formatBytes } from '../../core/units.ts';
 import { LIGHTS } from '../../core/verdict.ts';
 import type { Home } from '../../store/home.ts';
-import { soundEntries, stateFile } from '../../store/state-file.ts';
+import { stateFile } from '../../store/state-file.ts';
 
 export const FLEET_REFRESH_MS = 15_000;
 const FLEET_LIFE_MS = 4 * FLEET_REFRESH_MS;

@@ -1,5 +1,6 @@
 // Docker's Engine API: how it is asked, and the little that is kept of each answer.
 import * as z from 'zod/mini';
+import { lenient } from '../../core/lenient.ts';
 import { safeName } from '../../core/safe-text.ts';
 import type { ContainerReading } from '../../core/snapshot.ts';
 import { MiB } from '../../core/units.ts';
@@ -18,16 +19,15 @@ export async function askDocker(socketPath: string, path: string, timeoutMs = 50
   return json;
 }
 
-/** Podman and other engines differ in details, and one odd field must not cost the rest. */
-const ifSound = <Value>(schema: z.ZodMiniType<Value>) => z.catch(z.optional(schema), undefined);
-const text = ifSound(z.string());
-const amount = ifSound(z.number().check(z.gte(0)));
+// Podman and other engines differ in details, and one odd field must not cost the rest.
+const text = lenient(z.string());
+const amount = lenient(z.number().check(z.gte(0)));
 
 const listSchema = z.array(
   z.object({
     // It becomes part of a request's path.
     Id: z.string().check(z.regex(/^[\w.-]{1,128}$/)),
-    Names: ifSound(z.array(text)),
+    Names: lenient(z.array(text)),
     Image: text,
     State: text,
     Status: text,
@@ -37,9 +37,9 @@ const listSchema = z.array(
 const statsSchema = z.object({
   memory_stats: z.object({
     usage: amount,
-    stats: ifSound(z.object({ total_inactive_file: amount, inactive_file: amount })),
+    stats: lenient(z.object({ total_inactive_file: amount, inactive_file: amount })),
   }),
-  cpu_stats: ifSound(z.object({ cpu_usage: z.object({ total_usage: amount }) })),
+  cpu_stats: lenient(z.object({ cpu_usage: z.object({ total_usage: amount }) })),
 });
 
 /** The rest of this answer holds the container's environment. */

@@ -1,7 +1,7 @@
 // A thread is what is saved of one session's conversation, to give to a later session.
 import * as z from 'zod/mini';
 import { CLIENT_IDS } from '../../clients/index.ts';
-import { lenient } from '../../store/state-file.ts';
+import { lenient } from '../../core/lenient.ts';
 import {
   type Conversation,
   conversationSchema,

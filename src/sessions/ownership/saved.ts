@@ -1,9 +1,10 @@
 // Saves who owns what, which a restarted monitor or a one-off scan could not find out again: ancestry is lost with a parent.
 import * as z from 'zod/mini';
 import { CLIENT_IDS } from '../../clients/index.ts';
+import { soundEntries } from '../../core/lenient.ts';
 import { PROCESS_KINDS } from '../../core/snapshot.ts';
 import type { Home } from '../../store/home.ts';
-import { soundEntries, stateFile } from '../../store/state-file.ts';
+import { stateFile } from '../../store/state-file.ts';
 import { markedClients, marksSchema } from './marks.ts';
 import { type Owner, servesOthers, type TrackedProcess } from './tracked-process.ts';
 

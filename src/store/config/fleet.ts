@@ -1,7 +1,7 @@
 // The `fleet` section of config.yaml.
 import * as z from 'zod/mini';
 
-export const FLEET_PORT = 19998;
+const FLEET_PORT = 19998;
 
 export interface Endpoint {
   host: string;

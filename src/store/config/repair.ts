@@ -31,7 +31,10 @@ function isStrayUnitKey(path: KeyPath): boolean {
   return isOutside && sameWord(String(inner.at(-1)), UNIT_KEYS) !== undefined;
 }
 
-/** The settings that an unknown key may be a misspelling of: missing ones of a like name, else all missing beside it. */
+/**
+ * The settings that an unknown key may be a misspelling of: missing ones of a like name, else all
+ * missing beside it.
+ */
 function displacedBy({ path, meant }: UnknownKey, tree: unknown, last: unknown): KeyPath[] {
   const missing = missingPaths(last, tree);
   const alike = missing.filter((other) => nearestWord(String(path.at(-1)), other.slice(-1)));

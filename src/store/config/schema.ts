@@ -15,7 +15,10 @@ const aboveZero = z.number().check(z.positive());
 const error = 'use a list of a program and its arguments, such as [my-notifier, --loud]';
 const notifier = z.array(z.string(), { error }).check(z.refine(([program]) => Boolean(program), { error }));
 
-/** The settings of one machine, after its `hosts` entry is merged in. An optional size has a default that follows the RAM. */
+/**
+ * The settings of one machine, after its `hosts` entry is merged in. An optional size has a default
+ * that follows the RAM.
+ */
 export const configSchema = z.strictObject({
   guard: section({
     mode: z._default(z.enum(['off', 'warn', 'block']), 'warn'),

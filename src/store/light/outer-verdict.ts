@@ -7,7 +7,10 @@ const BEST_TO_WORST: Light[] = ['GREEN', 'UNKNOWN', 'YELLOW', 'RED'];
 
 export const OUTER_CULPRIT_PREFIX = 'host-';
 
-/** The outer machine's PIDs and paths mean nothing in a container, so an agent there can only hold back or tell the person. */
+/**
+ * The outer machine's PIDs and paths mean nothing in a container, so an agent there can only hold back
+ * or tell the person.
+ */
 function fromInside({ id, resource, text, fix, freesBytes }: Culprit): Culprit {
   const step = stepWithCommand(fix);
   return {

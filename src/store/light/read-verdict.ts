@@ -14,7 +14,7 @@ import { withOuterVerdict } from './outer-verdict.ts';
 export const MAX_VERDICT_BYTES = 8 * MiB;
 /** The clock of a container's VM may trail the outer machine's. */
 export const CLOCK_SLACK_MS = 10_000;
-export const DEFAULT_OUTER_FOLDER = '/run/mac-pressure-host';
+const DEFAULT_OUTER_FOLDER = '/run/mac-pressure-host';
 
 export const START = 'mac-pressure start';
 const DOCTOR = 'mac-pressure doctor';
@@ -73,7 +73,10 @@ function ageFault({ at, expiresAt }: Verdict, now: number): Fault | undefined {
   return { cause: `the monitor is stopped or stuck: its last verdict is ${formatDuration(now - at)} old`, mend: START };
 }
 
-/** The published verdict, or UNKNOWN with the cause when it is missing, stale, future-dated or corrupt. Never throws. */
+/**
+ * The published verdict, or UNKNOWN with the cause when it is missing, stale, future-dated or corrupt.
+ * Never throws.
+ */
 export function readVerdict(path: string, now = Date.now()): Verdict {
   try {
     const bytes = readBounded(path, MAX_VERDICT_BYTES);

@@ -1,12 +1,13 @@
 // What the person has asked not to hear about: snoozed alerts, and kept processes.
 
 import * as z from 'zod/mini';
+import { soundEntries } from '../../core/lenient.ts';
 import { type ListedProcess, listedProcessSchema, litSchema, type Silences, snoozeSchema } from '../../core/verdict.ts';
 import { instanceIdOf } from '../../process/facts.ts';
 import { lifeOf } from '../../process/identity.ts';
 import type { Home } from '../home.ts';
 import { withLock } from '../lock.ts';
-import { soundEntries, stateFile } from '../state-file.ts';
+import { stateFile } from '../state-file.ts';
 
 const LOCK_TIMEOUT_MS = 10_000;
 

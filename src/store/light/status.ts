@@ -1,19 +1,23 @@
-// The detail behind the verdict, for `watch` and `sessions`. It names projects, so it stays out of the published folder.
+// The detail behind the verdict, for `watch` and `sessions`. It names projects, so it is not in the published folder.
 import * as z from 'zod/mini';
 import { ALERT_STATUSES } from '../../core/alert.ts';
+import { soundEntries } from '../../core/lenient.ts';
 import { SYSTEMS } from '../../core/snapshot.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { VERDICT_LIFE_MS, verdictSchema } from '../../core/verdict.ts';
 import { tryStat, writeAtomically } from '../files.ts';
 import type { Home } from '../home.ts';
-import { soundEntries, stateFile } from '../state-file.ts';
+import { stateFile } from '../state-file.ts';
 
 export const SERIES_STEP_MS = 10 * SECOND_MS;
 export const SERIES_POINTS = 30;
 /** A watcher says so at least this often. */
 export const WATCHER_BEAT_MS = 5 * SECOND_MS;
 
-/** One value per step, oldest first, ending in the value now. Unless someone watches, only that. `null`: not measured. */
+/**
+ * One value per step, oldest first, ending in the value now. Unless someone watches, only that.
+ * `null`: not measured.
+ */
 const series = z.array(z.nullable(z.number()));
 
 const alert = z.object({

@@ -64,7 +64,10 @@ function isShellTest({ flow, range, items: [first] }: YAMLSeq, text: string): bo
   );
 }
 
-/** YAML turns a line's end into a space, in quotes too. That is harmless after `&&`, `|` or `;`, or before an empty line. */
+/**
+ * YAML turns a line's end into a space, in quotes too. That is harmless after `&&`, `|` or `;`, or
+ * before an empty line.
+ */
 function joinsLines({ type }: Scalar, typed: string): boolean {
   if (type === 'BLOCK_LITERAL' || type === 'BLOCK_FOLDED') return false;
   const unescaped = type === 'QUOTE_DOUBLE' ? typed.replace(/\\[\\\n]/g, '_') : typed;

@@ -39,7 +39,10 @@ function convert(text: string, shape: Shape): unknown {
   return types.includes('number') || types.includes('integer') ? toNumber(text) : undefined;
 }
 
-/** A secret that was typed without its key reads as a key. So only a short word with a value is named, and none in `fleet`. */
+/**
+ * A secret that was typed without its key reads as a key. So only a short word with a value is named,
+ * and none in `fleet`.
+ */
 const mayBeNamed = (path: KeyPath, value: unknown): boolean =>
   value !== null && /^[a-z][a-zA-Z]{0,11}$/.test(String(path.at(-1))) && !sameWord('fleet', path.map(String));
 

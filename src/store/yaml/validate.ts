@@ -41,7 +41,10 @@ function innermost(issue: z.core.$ZodIssue): z.core.$ZodIssue {
   return { ...issue, message: inner.map(({ message }) => message).join(', or ') };
 }
 
-/** The value found is quoted only where the advice asks for a choice, a switch or an amount. Any other may be a secret. */
+/**
+ * The value found is quoted only where the advice asks for a choice, a switch or an amount. Any other
+ * may be a secret.
+ */
 const FOR_NO_SECRET = /^use (one of|true or false|a (whole )?number)/;
 const WORD_OR_AMOUNT = /^([a-z]{1,10}|[-+]?[\d.,]{1,7} ?[a-z%]{0,7})$/i;
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { READING_LIFE_MS } from '../../../src/core/snapshot.ts';
+import { READING_LIFE_MS } from '../../../src/core/cadence.ts';
 import { GiB, MiB } from '../../../src/core/units.ts';
 import { readMacRoom } from '../../../src/probe/machine-room.ts';
 import { DarwinProcessTable } from '../../../src/process/darwin/table.ts';
