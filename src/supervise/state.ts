@@ -1,7 +1,8 @@
 // What the supervisor remembers of each unit, which the next supervisor takes over.
 import * as z from 'zod/mini';
+import { lenient } from '../core/lenient.ts';
 import type { Home } from '../store/home.ts';
-import { lenient, stateFile } from '../store/state-file.ts';
+import { stateFile } from '../store/state-file.ts';
 
 const outageSchema = z.object({
   reason: z.enum(['exited', 'hung', 'shed', 'start-failed']),
