@@ -21,7 +21,10 @@ await build({
   bundle: true,
   platform: 'node',
   format: 'esm',
-  external: ['yaml', 'vitest'],
+  external: ['vitest'],
+  // The CommonJS libraries that are bundled require parts of Node.
+  banner: { js: 'import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url);' },
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   logLevel: 'warning',
 });
 

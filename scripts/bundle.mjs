@@ -19,7 +19,9 @@ const ENTRIES = {
   'check.cjs': 'src/cli/entries/check.ts',
   'hook.cjs': 'src/cli/entries/hook.ts',
   'monitor.cjs': 'src/cli/entries/monitor.ts',
+  'run.cjs': 'src/cli/entries/run.ts',
   'run-watcher.cjs': 'src/cli/entries/run-watcher.ts',
+  'sessions.cjs': 'src/cli/entries/sessions.ts',
 };
 
 /** One character beyond Latin-1 makes V8 keep the whole source at two bytes each. esbuild leaves them in patterns. */

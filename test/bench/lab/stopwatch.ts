@@ -18,7 +18,7 @@ export interface Timing {
 }
 
 const ROUNDS = 11;
-/** These fill the file cache and the hook's compile cache. */
+/** These fill the file cache. */
 const WARM_UP_ROUNDS = 2;
 const BASELINE: Timed = { argv: [process.execPath, '-e', '0'] };
 

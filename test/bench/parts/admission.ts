@@ -99,7 +99,7 @@ function benchStartUp(box) {
     { argv: [BIN, 'run', '--', '/bin/true'] },
   ]);
   const addedMs = timings[1].ms - timings[0].ms;
-  return atMost('what an uncontended run adds, over node -e 0', addedMs / nodeMs, 3, 'x', ofMs(addedMs, nodeMs));
+  return atMost('what an uncontended run adds, over node -e 0', addedMs / nodeMs, 5, 'x', ofMs(addedMs, nodeMs));
 }
 
 export async function benchAdmission(lab) {

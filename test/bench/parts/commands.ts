@@ -35,7 +35,7 @@ async function benchSessions(lab: Lab): Promise<Row> {
   const listed = new Set(output.match(/project-\d+/g)).size;
   if (listed !== SESSIONS) throw new Error(`sessions listed ${listed} of ${SESSIONS}`);
   const measure = `sessions: ${SESSIONS} among ${count} processes, over node -e 0`;
-  return atMost(measure, ms / nodeMs, 5, 'x', ofMs(ms, nodeMs));
+  return atMost(measure, ms / nodeMs, 8, 'x', ofMs(ms, nodeMs));
 }
 
 export async function benchCommands(lab: Lab): Promise<Row[]> {

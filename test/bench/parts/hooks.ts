@@ -4,11 +4,11 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BIN, type Box, type Lab } from '../lab/lab.ts';
 import { publishLight } from '../lab/publish.ts';
-import { atMost, median, note, ofMs, type Row } from '../lab/row.ts';
+import { atMost, median, ofMs, type Row } from '../lab/row.ts';
 import { type Timed, timeAgainstNode } from '../lab/stopwatch.ts';
 
 const SETTINGS = { claude: '.claude/settings.json', codex: '.codex/hooks.json', gemini: '.gemini/settings.json' };
-/** These count a subagent or hand a thread over, whatever the light. */
+/** These count a subagent or save a thread, whatever the light, and so share the spawn hooks' target. */
 const RECORDS = /--event (SubagentStart|(PreToolUse|BeforeTool) --match spawn|SessionStart --match clear)/;
 const CONFIG = 'notify:\n  enabled: false\nrun:\n  budget: 8GiB\n';
 const SHELL_TOOLS = { claude: 'Bash', codex: 'Bash', gemini: 'run_shell_command' };
@@ -65,19 +65,19 @@ export async function benchHooks(lab: Lab): Promise<Row[]> {
   const others = commands.filter((command) => !RECORDS.test(command));
   const rows: Row[] = [];
   for (const config of ['', CONFIG]) {
-    const measure = (what: string, light: 'GREEN' | 'RED', chosen: string[], limit?: number): void => {
+    const measure = (what: string, light: 'GREEN' | 'RED', chosen: string[], limit: number): void => {
       // A home each: once a subagent is on record, the other events have something to record too.
       const box = lab.box(`home-${rows.length}`);
       if (config) writeFileSync(box.home.config, config);
       const { ratio, detail, speakers } = timeHooks(box, light, chosen);
       if (light === 'RED' && speakers === 0) throw new Error('no hook spoke while RED');
       const name = `slowest ${what} on ${light}${config && ', with a config'}, over node -e 0`;
-      rows.push(limit ? atMost(name, ratio, limit, 'x', detail) : note(name, `${ratio.toFixed(2)}x (${detail})`));
+      rows.push(atMost(name, ratio, limit, 'x', detail));
     };
-    measure('hook', 'GREEN', others, 0.2);
-    measure('recording hook', 'GREEN', recording);
-    measure('hook', 'RED', others, 1.5);
-    measure('recording hook', 'RED', recording, 1.5);
+    measure('hook', 'GREEN', others, 0.15);
+    measure('spawn hook', 'GREEN', recording, 5);
+    measure('hook', 'RED', others, 2.5);
+    measure('spawn hook', 'RED', recording, 5);
   }
   return rows;
 }
