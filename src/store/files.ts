@@ -63,10 +63,9 @@ export function tryList(folder: string): string[] {
   }
 }
 
-/** The bytes, or why they were not read: a pipe or a device might never end. Throws when the system refuses. */
-export function readBounded(path: string, maxBytes: number): Buffer | 'missing' | 'not-a-file' | 'too-large' {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats) return 'missing';
+/** The bytes, or why they were not read: a pipe or a device might never end. Throws the system's errors. */
+export function readBounded(path: string, maxBytes: number): Buffer | 'not-a-file' | 'too-large' {
+  const stats = statSync(path);
   if (!stats.isFile()) return 'not-a-file';
   return stats.size > maxBytes ? 'too-large' : readFileSync(path);
 }
@@ -87,9 +86,9 @@ export function readUserFile(path: string, maxBytes: number): Buffer | undefined
     const bytes = readBounded(path, maxBytes);
     if (bytes === 'not-a-file') throw new Error('this is not a regular file');
     if (bytes === 'too-large') throw new Error(`the file is larger than the limit of ${formatBytes(maxBytes)}`);
-    return bytes === 'missing' ? undefined : bytes;
+    return bytes;
   } catch (error) {
-    if (codeOf(error) === 'ENOTDIR') return undefined;
+    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined;
     throw badInput(`${path}: ${messageOf(error)}`);
   }
 }
@@ -129,11 +128,6 @@ export function tryParseJson(text: string | undefined): unknown {
   } catch {
     return undefined;
   }
-}
-
-/** For working files, where a missing or torn one means starting afresh. */
-export function tryReadJson(path: string): unknown {
-  return tryParseJson(tryReadText(path));
 }
 
 /** `undefined` for a file that is missing, too large, or not of this shape. */

@@ -1,8 +1,8 @@
 // A unit's `envFile`. Not dotenv, which skips a line that it cannot read where we must name it, cuts `a#b` short, and
 // leaves `\"` and `$NAME` as they stand. An error never quotes its line: any part of that may be a secret.
-import { readFileSync, statSync } from 'node:fs';
 import { badInput, codeOf } from '../core/errors.ts';
 import { KiB } from '../core/units.ts';
+import { readBounded } from '../store/files.ts';
 
 const MAX_BYTES = 256 * KiB;
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t', '"': '"', '\\': '\\', $: '$', '`': '`' };
@@ -64,9 +64,9 @@ export function parseEnvFile(content: string, path: string): Map<string, string>
 export function readEnvFile(path: string): Map<string, string> {
   let text: string;
   try {
-    const stats = statSync(path);
-    if (!stats.isFile() || stats.size > MAX_BYTES) throw new Error('not a small file');
-    text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
+    const bytes = readBounded(path, MAX_BYTES);
+    if (typeof bytes === 'string') throw new Error('not a small file');
+    text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch (error) {
     const code = codeOf(error);
     if (code === 'ERR_ENCODING_INVALID_ENCODED_DATA') throw badInput(`${path}: it is not UTF-8; save it as UTF-8`);

@@ -25,7 +25,6 @@ function listFolder(folder: string): string[] {
 function readRuleFile(path: string): string {
   try {
     const bytes = readBounded(path, MAX_FILE_BYTES);
-    if (bytes === 'missing') throw new Error('there is no such file');
     if (bytes === 'not-a-file') throw new Error('it is not a plain file');
     if (bytes === 'too-large') throw new Error(`it is over ${MAX_FILE_BYTES / KiB} KiB; split it`);
     const text = bytes.toString();

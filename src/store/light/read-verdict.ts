@@ -80,7 +80,6 @@ function ageFault({ at, expiresAt }: Verdict, now: number): Fault | undefined {
 export function readVerdict(path: string, now = Date.now()): Verdict {
   try {
     const bytes = readBounded(path, MAX_VERDICT_BYTES);
-    if (bytes === 'missing') return unknownVerdict({ cause: 'the monitor is not running', mend: START }, now);
     if (bytes === 'not-a-file') throw new Error('it is not a file');
     if (bytes === 'too-large') throw new Error(`it is over ${MAX_VERDICT_BYTES / MiB} MiB`);
     const verdict = parseVerdict(bytes.toString());
@@ -89,6 +88,7 @@ export function readVerdict(path: string, now = Date.now()): Verdict {
     const { engine, source, lastLight = verdict.light } = verdict;
     return { ...unknownVerdict(fault, now), engine, source, lastLight };
   } catch (error) {
+    if (codeOf(error) === 'ENOENT') return unknownVerdict({ cause: 'the monitor is not running', mend: START }, now);
     return unknownVerdict({ cause: `${path} cannot be used: ${codeOf(error) ?? messageOf(error)}`, mend: DOCTOR }, now);
   }
 }
