@@ -1,6 +1,7 @@
 // When a pane's first process ends, the kernel hangs up on all that is left in the pane. A wrapper such as `make` or
 // `npm` dies of TERM at once, and the service behind it would get no time to save. So the first process is always a small
 // shell, the holder. The command is its child, and it ends as the command did, unless a stop has asked it to stay.
+// As in any script, a command that moves to a process group of its own, as `timeout` does, cannot read the terminal.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';

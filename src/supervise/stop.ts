@@ -21,15 +21,14 @@ async function executeInPane(
 ): Promise<CloseResult> {
   const { signalled, killedOutright } = plan;
   const holder = await findHolder(home, name, instanceId);
-  const holders = holder ? [holder] : [];
-  signalAll(holders, 'SIGURG');
+  if (holder) signalAll([holder], 'SIGURG');
   // A wrapper would take its client's death for a failure, and begin its next step. Its TERM comes with a CONT.
   const wrappers = signalled.filter(
     (one) => one.kind !== 'agent' && killedOutright.some(({ ppid }) => ppid === one.pid),
   );
   signalAll(wrappers, 'SIGSTOP');
   return executePlan(plan, { graceMs }, async () => {
-    if (lifeOf(instanceId) === 'gone') await terminate(holders, { graceMs: 0 });
+    if (holder && !commandIn(home, name, holder.pid)) await terminate([holder], { graceMs: 0 });
   });
 }
 

@@ -1,10 +1,8 @@
 import { closeSync, openSync, renameSync, statSync } from 'node:fs';
 import { printable } from '../../core/safe-text.ts';
-import type { Config } from '../../store/config/schema.ts';
 import { inFolderOf } from '../../store/files.ts';
-import type { Home } from '../../store/home.ts';
 import { callerEnvironment } from '../caller-environment.ts';
-import { Watchdog } from '../job/watchdog.ts';
+import { Watchdog, type WatchOptions } from '../job/watchdog.ts';
 import type { LeaseHandle } from '../lease-handle.ts';
 import type { BatchJob } from './batch-file.ts';
 import { Job, type JobExit } from './job.ts';
@@ -15,13 +13,7 @@ export interface Attempt {
   watchdog: Pick<Watchdog, 'peakBytes' | 'stoppedFor' | 'check'>;
 }
 
-export interface AttemptOptions {
-  home: Home;
-  policy: Config['run'];
-  isGuess: boolean;
-  logPath: string;
-  say(text: string): void;
-}
+type AttemptOptions = Pick<WatchOptions, 'home' | 'policy' | 'isGuess' | 'say'> & { logPath: string };
 
 /** An earlier run's output can be all that is left of its work, so it is moved aside. */
 function openLog(path: string): number {

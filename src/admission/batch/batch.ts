@@ -164,8 +164,9 @@ export class Batch {
     return { entry, estimate, handle: new LeaseHandle(transact, request), since: now };
   }
 
+  /** Starts the next job if it may start. Returns what holds it, unless that is only the ramp. */
   private async startNext(conditions: Conditions, now: number): Promise<{ cause: string; text: string } | undefined> {
-    const { home, config, progress, start, say } = this.options;
+    const { config } = this.options;
     const entry = this.entries.find(({ state }) => state === 'pending');
     const crossed = this.stopLine.crossed(conditions, this.running.length, now);
     if (!entry) return undefined;
@@ -179,34 +180,36 @@ export class Batch {
       this.next = undefined;
     }
     this.next ??= this.enqueue(entry, conditions.room, now);
-    const queued = this.next;
-    const hold = await queued.handle
+    const hold = await this.next.handle
       .ask(conditions, config.run)
       .catch((error) => ({ cause: 'ledger', text: `no lease can be taken: ${messageOf(error)}` }));
-    if (hold) return hold;
+    if (!hold) await this.launch(this.next, now);
+    return hold;
+  }
 
-    const { job, index } = queued.entry;
-    const attemptOptions = {
-      home,
-      policy: config.run,
-      isGuess: queued.estimate.isGuess,
-      logPath: progress.logPath(index),
-    };
+  private async launch(queued: QueuedJob, now: number): Promise<void> {
+    const { home, config, progress, start } = this.options;
+    const { entry, handle, estimate } = queued;
+    const say = (text: string): void => this.options.say(`${entry.job.name}: ${text}`);
     this.next = undefined;
     try {
-      progress.mark(index, 'started');
-      const attempt = start(job, queued.handle, { ...attemptOptions, say: (text) => say(`${job.name}: ${text}`) });
-      this.running.push({ ...queued, ...attempt, since: now, ranMs: 0 });
+      progress.mark(entry.index, 'started');
+      const options = {
+        home,
+        policy: config.run,
+        isGuess: estimate.isGuess,
+        logPath: progress.logPath(entry.index),
+        say,
+      };
+      this.running.push({ ...queued, ...start(entry.job, handle, options), since: now, ranMs: 0 });
     } catch (error) {
       // To throw would end the jobs that are running.
-      queued.entry.state = 'failed';
-      say(`${job.name}: failed: not started (${messageOf(error)})`);
-      await queued.handle.release();
-      return undefined;
+      entry.state = 'failed';
+      say(`failed: not started (${messageOf(error)})`);
+      return handle.release();
     }
-    queued.entry.state = 'running';
+    entry.state = 'running';
     this.ramp.started(this.running.length, now);
-    say(`${job.name}: started`);
-    return undefined;
+    say('started');
   }
 }

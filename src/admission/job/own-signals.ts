@@ -7,13 +7,13 @@ const SHELL_SIGNAL_BASE = 128;
 /** Node undoes `nohup` as it starts, so `bin/mac-pressure` looks first, and says what it found in this variable. */
 const NOHUP_VARIABLE = 'MAC_PRESSURE_NOHUP';
 
-let isUnderNohup = false;
+let ignoresHangUp = false;
 
 /** Ignores a hang-up again if the caller did. Call it before a job starts, which must not inherit the variable. */
 export function restoreNohup(): void {
   if (!process.env[NOHUP_VARIABLE]) return;
   delete process.env[NOHUP_VARIABLE];
-  isUnderNohup = true;
+  ignoresHangUp = true;
   process.on('SIGHUP', () => undefined);
 }
 
@@ -22,7 +22,7 @@ export const isSignalCode = (code = 0): boolean => Object.values(constants.signa
 
 /** Returns the way to stop listening. Under `nohup`, a hang-up is not heard. */
 export function listenFor(wanted: NodeJS.Signals[], listener: (name: NodeJS.Signals) => void): () => void {
-  const names = wanted.filter((name) => name !== 'SIGHUP' || !isUnderNohup);
+  const names = wanted.filter((name) => name !== 'SIGHUP' || !ignoresHangUp);
   for (const name of names) process.on(name, listener);
   return () => {
     for (const name of names) process.off(name, listener);

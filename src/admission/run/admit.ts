@@ -4,13 +4,13 @@ import { codeOf, messageOf } from '../../core/errors.ts';
 import { quoteName } from '../../core/safe-text.ts';
 import { formatDuration } from '../../core/units.ts';
 import { parseInstanceId } from '../../process/facts.ts';
+import { processTable } from '../../process/table.ts';
 import type { Config } from '../../store/config/schema.ts';
 import { touchHeartbeat } from '../../store/heartbeat.ts';
 import type { Home } from '../../store/home.ts';
 import { readConditions } from '../conditions.ts';
 import { type Hold, lightHold } from '../gate.ts';
 import { isInsideJob, markersIn } from '../job/marker.ts';
-import { stagesAround } from '../job/pipeline.ts';
 import { tryLook } from '../job/tree.ts';
 import { isJob, type JobLease } from '../lease.ts';
 import { LeaseHandle } from '../lease-handle.ts';
@@ -39,6 +39,21 @@ export interface Admission {
   estimate: Estimate;
   /** False for a job that has no part in the machine's ledger. */
   isShared: boolean;
+}
+
+/**
+ * The processes that feed this one, and those that it feeds. Two that only write into one pipe are strangers. The stages
+ * of a pipeline wait for each other, so one that queued behind another would wait for ever.
+ */
+export function stagesAround(pid: number, ends = processTable.listPipeEnds()): number[] {
+  return [true, false].flatMap((isUpstream) => {
+    const stages = new Set([pid]);
+    for (const stage of stages) {
+      const pipe = ends.find((end) => end.pid === stage && end.isInput === isUpstream)?.pipe;
+      for (const end of ends) if (end.pipe === pipe && end.isInput !== isUpstream) stages.add(end.pid);
+    }
+    return [...stages].slice(1);
+  });
 }
 
 /** A folder that was deleted under its shell has no path, and the command may not need one. */

@@ -1,11 +1,14 @@
 import { stripVTControlCharacters } from 'node:util';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { startAttempt } from '../../../src/admission/batch/attempt.ts';
 import { Batch } from '../../../src/admission/batch/batch.ts';
+import { readSample } from '../../../src/admission/job/watchdog.ts';
 import { privateLedger } from '../../../src/admission/ledger.ts';
 import { plainDisplay, terminalDisplay } from '../../../src/cli/views/batch-display.ts';
 import { meterLines } from '../../../src/cli/views/batch-meter.ts';
 import { GiB, MiB } from '../../../src/core/units.ts';
 import { sandbox } from '../../support/sandbox.ts';
+import { slowTest } from '../../support/slow.ts';
 import { CONFIG, lit, machine, roomWith } from '../builders.ts';
 
 const modest = machine({ availableBytes: 5 * GiB });
@@ -79,6 +82,20 @@ test.for([
   expect([await it.tick(1, conditions), await it.tick(2, conditions)]).toEqual([[`holding: ${why}`], []]);
   expect(it.batch.hold).toMatchObject({ text: why, since: 1000 });
   expect([await it.tick(3), it.batch.hold]).toEqual([['a: started'], undefined]);
+});
+
+slowTest('a job of unknown size reserves only what it has taken, after a minute', async () => {
+  const { home, userHome } = sandbox();
+  const progress = { stageOf: () => undefined, mark: () => undefined, logPath: () => `${userHome}/log` };
+  const options = { home, config: CONFIG, progress, transact: privateLedger(), start: startAttempt, say: () => {} };
+  const batch = new Batch([{ name: 'a', cwd: userHome, argv: ['sleep', '60'] }], options);
+  onTestFinished(() => batch.quit(0));
+  const tick = () => batch.tick({ ...readSample(home), conditions: modest }, 0);
+  await tick();
+  const [{ handle, watchdog }] = batch.running;
+  handle.lease.since -= 60_000;
+  await tick();
+  expect(handle.lease.expectedBytes).toBe(watchdog.peakBytes);
 });
 
 test('the default floors shrink on a small machine', async () => {
