@@ -24,6 +24,9 @@ const ENTRIES = {
   'sessions.cjs': 'src/cli/entries/sessions.ts',
 };
 
+/** CommonJS has no `import.meta`. It is a getter, since the check never asks. */
+const BANNER = '"use strict";const __meta={get url(){return require("node:url").pathToFileURL(__filename).href}};';
+
 /** One character beyond Latin-1 makes V8 keep the whole source at two bytes each. esbuild leaves them in patterns. */
 const escapeNonAscii = (code) =>
   code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
@@ -39,8 +42,8 @@ async function bundle(entry) {
     // An ES module would load, as it starts, every part of Node that any of its commands imports.
     format: 'cjs',
     supported: { 'dynamic-import': false },
-    define: { 'import.meta.url': '__moduleUrl' },
-    banner: { js: '"use strict";const __moduleUrl=require("node:url").pathToFileURL(__filename).href;' },
+    define: { 'import.meta.url': '__meta.url' },
+    banner: { js: BANNER },
     // Its default entry loads its parts in a way that a bundler cannot follow.
     alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
     minifyWhitespace: true,

@@ -86,7 +86,7 @@ test.each([
   expect(advise(sessions)).toEqual([{ kind: 'global-mcp', pids: [20, 20], text }]);
 });
 
-test('the listing', () => {
+test('the listing', async () => {
   const mcpServers = [{ name: 'docs', memoryBytes: 80 * MiB }];
   const sessions = [
     sessionWith(4100, {
@@ -97,7 +97,7 @@ test('the listing', () => {
     }),
     sessionWith(77, { client: 'codex', project: undefined, status: 'busy' }),
   ];
-  expect(listingText(sessions, [{ text: 'Do this.', command: 'this' }], NOW).split('\n')).toEqual([
+  expect((await listingText(sessions, [{ text: 'Do this.', command: 'this' }], NOW)).split('\n')).toEqual([
     ' PID  CLIENT  PROJECT     AGE     IDLE   MEMORY  PER HOUR  MCP SERVERS',
     '4100  claude  shop        5 h      3 h  100 MiB  +600 MiB  docs 80 MiB',
     '  77  codex   ?        60 min  working  100 MiB         ?  -',

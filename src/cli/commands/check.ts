@@ -1,30 +1,15 @@
 // `mac-pressure` without a command: the check, `--kill` and `--fleet`.
-import { fstatSync } from 'node:fs';
+
 import type { Command } from 'commander';
 import { usageError } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
 import { nearestWord } from '../../core/spelling.ts';
-import { LIGHTS } from '../../core/verdict.ts';
-import { findHome } from '../../store/home.ts';
-import { readEffectiveVerdict } from '../../store/light/read-verdict.ts';
-import { wantsColour } from '../views/paint.ts';
-import { printAtOnce, STDOUT } from '../views/terminal.ts';
-import { formatVerdict } from '../views/verdict.ts';
 import type { KillOptions } from './kill.ts';
+import { printLight } from './light.ts';
 
 interface Options extends KillOptions {
   kill?: string[];
   fleet?: boolean;
-}
-
-/** Prints the light that holds here, and returns its exit code. */
-export function printLight({ json, quiet }: Options): number {
-  const verdict = readEffectiveVerdict(findHome());
-  if (!quiet) {
-    const colour = !json && wantsColour(fstatSync(STDOUT).isCharacterDevice());
-    printAtOnce(json ? JSON.stringify(verdict) : formatVerdict(verdict, { colour }));
-  }
-  return LIGHTS.indexOf(verdict.light);
 }
 
 function unknownCommand(word: string, program: Command): Error {

@@ -4,8 +4,7 @@ import { CLIENT_IDS } from '../../clients/index.ts';
 import { eitherOf } from '../../core/lists.ts';
 import { answerHook } from '../../hooks/answer.ts';
 import type { HookOptions } from '../../hooks/flags.ts';
-
-const STDOUT = 1;
+import { STDOUT } from '../views/terminal.ts';
 
 /** Always exits 0, since any other code can block the agent. The exit does not wait for an input that stays open. */
 async function hook(options: HookOptions): Promise<void> {

@@ -2,7 +2,6 @@ import type { Command } from 'commander';
 import { EXIT, UserError, usageError } from '../../core/errors.ts';
 import { readMachineRoom } from '../../probe/machine-room.ts';
 import { adviceOn } from '../../sessions/advice.ts';
-import { closeSessions, idleSessions, realCloseContext } from '../../sessions/close/close-many.ts';
 import { listSessions } from '../../sessions/list.ts';
 import { loadConfig } from '../../store/config/load.ts';
 import { findHome } from '../../store/home.ts';
@@ -25,13 +24,14 @@ async function list({ json }: { json?: boolean }): Promise<void> {
   const config = await loadConfig(home);
   const now = Date.now();
   const advice = adviceOn(sessions, readMachineRoom().ramBytes, config.sessions, now);
-  console.log((json ? listingJson : listingText)(sessions, advice, now));
+  console.log(await (json ? listingJson : listingText)(sessions, advice, now));
 }
 
 async function close(pids: number[], { idle: idleMs, ...flags }: CloseFlags): Promise<void> {
   if (pids.length === 0 && idleMs === undefined) {
     throw usageError('name the sessions to close by PID (see: mac-pressure sessions), or with --idle 2h');
   }
+  const { closeSessions, idleSessions, realCloseContext } = await import('../../sessions/close/close-many.ts');
   const home = findHome();
   const { sessions } = await listSessions(home);
   const context = await realCloseContext(home, await loadConfig(home));

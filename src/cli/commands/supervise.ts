@@ -36,7 +36,7 @@ async function supervise(): Promise<void> {
 async function showStatus({ json }: { json?: boolean }): Promise<void> {
   const home = findHome();
   const status = readSuperviseStatus(home, unitsOf((await loadConfig(home)).supervise, home));
-  console.log(json ? JSON.stringify(status) : statusText(status, Date.now()));
+  console.log(json ? JSON.stringify(status) : await statusText(status, Date.now()));
 }
 
 async function pauseUnits(name?: string): Promise<void> {

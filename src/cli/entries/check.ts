@@ -1,6 +1,6 @@
 // The entry of dist/check.cjs. bin/mac-pressure sends it no word, or exactly one of the three below, and any other
-// spelling to main.js. Commander is left out: it would take the check from 1.2 to 1.7 times `node -e 0`.
-import { printLight } from '../commands/check.ts';
+// spelling to main.js. Commander is left out: it would take the check from 1.5 to 1.8 times `node -e 0`.
+import { printLight } from '../commands/light.ts';
 import { printStatusLine } from '../commands/statusline.ts';
 import { runMain } from '../exit.ts';
 

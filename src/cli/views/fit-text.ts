@@ -19,9 +19,7 @@ export function widthOf(text: string): number {
 
 export const widest = (texts: string[]): number => Math.max(0, ...texts.map(widthOf));
 
-const fillerFor = (text: string, width: number): string => ' '.repeat(Math.max(0, width - widthOf(text)));
-
-export const padded = (text: string, width: number): string => text + fillerFor(text, width);
+export const padded = (text: string, width: number): string => text + ' '.repeat(Math.max(0, width - widthOf(text)));
 
 export function clipped(text: string, width: number, truncationCharacter = '…'): string {
   if (widthOf(text) <= width) return text;
@@ -37,14 +35,4 @@ export function wrapped(lead: string, text: string, width: number): string[] {
     .replaceAll(NO_BREAK_SPACE, ' ')
     .split('\n');
   return lines.filter(Boolean).map((line, index) => (index === 0 ? lead : ' '.repeat(lead.length)) + line);
-}
-
-/** Rows of cells as aligned lines. The columns in `rightAligned` hold figures. */
-export function tableLines(rows: string[][], rightAligned: number[] = []): string[] {
-  const widths = (rows[0] ?? []).map((_, column) => widest(rows.map((row) => row[column] ?? '')));
-  const aligned = (cell: string, column: number): string => {
-    const filler = fillerFor(cell, widths[column] ?? 0);
-    return rightAligned.includes(column) ? filler + cell : cell + filler;
-  };
-  return rows.map((row) => row.map(aligned).join('  ').trimEnd());
 }

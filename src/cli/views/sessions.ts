@@ -4,7 +4,7 @@ import { formatBytes, formatDuration, MiB, plural } from '../../core/units.ts';
 import type { Advice } from '../../sessions/advice.ts';
 import { idleMsOf, type OpenSession } from '../../sessions/session.ts';
 import { memoryOf } from '../../sessions/tree.ts';
-import { tableLines } from './fit-text.ts';
+import { tableLines } from './table.ts';
 
 const UNKNOWN = '?';
 
@@ -33,12 +33,12 @@ function totalBytes(sessions: OpenSession[]): number {
   return memoryOf([...new Set(sessions.flatMap(({ tree }) => tree.whole))]);
 }
 
-export function listingText(sessions: OpenSession[], advice: Advice[], now: number): string {
+export async function listingText(sessions: OpenSession[], advice: Advice[], now: number): Promise<string> {
   if (sessions.length === 0) return `No ${eitherOf(CLIENT_IDS.map(clientTitle))} session is open.`;
   const header = ['PID', 'CLIENT', 'PROJECT', 'AGE', 'IDLE', 'MEMORY', 'PER HOUR', 'MCP SERVERS'];
   const isGrowthUnknown = sessions.every(({ growthBytesPerHour }) => growthBytesPerHour === undefined);
   return [
-    ...tableLines([header, ...sessions.map((session) => rowOf(session, now))], [0, 3, 4, 5, 6]),
+    ...(await tableLines([header, ...sessions.map((session) => rowOf(session, now))], [0, 3, 4, 5, 6])),
     '',
     `${plural(sessions.filter(({ isHost }) => !isHost).length, 'session')}, ${formatBytes(totalBytes(sessions))} in all.` +
       (isGrowthUnknown ? ' Growth shows once the monitor has watched them for a while.' : ''),

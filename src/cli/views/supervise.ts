@@ -1,7 +1,7 @@
 import { printable } from '../../core/safe-text.ts';
 import { formatDuration } from '../../core/units.ts';
 import type { SuperviseStatus, UnitStatus } from '../../supervise/status.ts';
-import { tableLines } from './fit-text.ts';
+import { tableLines } from './table.ts';
 
 function noteOn({ name, kind, state, paused, heldBy, lastDown }: UnitStatus): string {
   if (kind === 'unlisted') return `not in the config; to end it: mac-pressure supervise stop ${name}`;
@@ -10,7 +10,7 @@ function noteOn({ name, kind, state, paused, heldBy, lastDown }: UnitStatus): st
   return [state !== 'running' && lastDown?.text, heldBy].filter(Boolean).join('; ');
 }
 
-export function statusText({ supervisorPid, paused, units }: SuperviseStatus, now: number): string {
+export async function statusText({ supervisorPid, paused, units }: SuperviseStatus, now: number): Promise<string> {
   const since = (at: number | null): string => (at ? formatDuration(Math.max(0, now - at)) : '-');
   const header = ['NAME', 'KIND', 'TIER', 'STATE', 'PID', 'UP', 'SILENT', 'RESTARTS', 'NOTE'];
   const rows = units.map((unit) => [
@@ -20,7 +20,11 @@ export function statusText({ supervisorPid, paused, units }: SuperviseStatus, no
   const head = supervisorPid
     ? `The supervisor is running (PID ${supervisorPid}).`
     : 'No supervisor is running. Start one: mac-pressure supervise, or from login: mac-pressure supervise enable';
-  const table = [...tableLines([header, ...rows], [4, 5, 6, 7]), '', 'Watch one: mac-pressure supervise attach NAME'];
+  const table = [
+    ...(await tableLines([header, ...rows], [4, 5, 6, 7])),
+    '',
+    'Watch one: mac-pressure supervise attach NAME',
+  ];
   return [
     head,
     ...(paused ? ['It is paused: nothing is started or stopped until mac-pressure supervise resume'] : []),

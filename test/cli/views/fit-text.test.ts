@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { clipped, padded, tableLines, widthOf, wrapped } from '../../../src/cli/views/fit-text.ts';
+import { clipped, padded, widthOf, wrapped } from '../../../src/cli/views/fit-text.ts';
 import { painter } from '../../../src/cli/views/paint.ts';
 
 const paint = painter(true);
@@ -34,13 +34,4 @@ test('text is wrapped by its cells, and around its commands', () => {
   expect(wrapped('- ', '商店 商店 🚀 ok', 11)).toEqual(['- 商店 商店', '  🚀 ok']);
   expect(wrapped('- ', 'longer-than-the-line ok', 10)).toEqual(['- longer-than-the-line', '  ok']);
   expect(wrapped('- ', '', 10)).toEqual([]);
-});
-
-test("a table's columns line up under wide names", () => {
-  const rows = [
-    ['PROJECT', 'PID', 'NOTE'],
-    ['我的商店', '7', 'a'],
-    ['🚀', '1234', ''],
-  ];
-  expect(tableLines(rows, [1])).toEqual(['PROJECT    PID  NOTE', '我的商店     7  a', '🚀        1234']);
 });
