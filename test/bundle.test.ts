@@ -10,7 +10,7 @@ const BUILT = readdirSync(installedPath('dist'));
 test('a build removes the files of earlier builds, and replaces only those that changed', () => {
   const checkout = tempFolder();
   const dist = join(checkout, 'dist');
-  for (const part of ['scripts', 'src', 'package.json', 'tsconfig.json']) {
+  for (const part of ['scripts', 'schemas', 'src', 'package.json', 'tsconfig.json']) {
     cpSync(installedPath(part), join(checkout, part), { recursive: true });
   }
   symlinkSync(installedPath('node_modules'), join(checkout, 'node_modules'));
