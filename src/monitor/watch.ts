@@ -1,5 +1,5 @@
 // Notices changes to what the user and the commands write in the home: the config, the rules, `off` and the silences.
-import { existsSync } from 'node:fs';
+import { type Stats, unwatchFile, watchFile } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { type FSWatcher, watch } from 'chokidar';
 import { SECOND_MS } from '../core/units.ts';
@@ -10,12 +10,11 @@ import type { Home } from '../store/home.ts';
 /** Lets an editor finish saving. */
 const SETTLE_MS = 50;
 /** Leaves time to reload within 2 s of a save. */
-const POLL_MS = 1.5 * SECOND_MS;
+const POLL_MS = 1.8 * SECOND_MS;
 
 export class HomeWatcher {
-  private watchers: FSWatcher[] = [];
-  /** chokidar misses the moment when the target of a dangling link appears, so these are looked for at every turn. */
-  private missing: string[] = [];
+  private watcher?: FSWatcher;
+  private polled: string[] = [];
   private settling?: NodeJS.Timeout;
   private hasChanged = false;
 
@@ -29,7 +28,6 @@ export class HomeWatcher {
 
   /** Whether the files must be read again. It is true once for each change. */
   takeChange(): boolean {
-    if (this.missing.some((path) => existsSync(path))) this.reopenSoon();
     const { hasChanged } = this;
     this.hasChanged = false;
     return hasChanged;
@@ -38,41 +36,36 @@ export class HomeWatcher {
   close(): void {
     clearTimeout(this.settling);
     this.settling = undefined;
-    for (const watcher of this.watchers.splice(0)) watcher.close().catch(() => {});
+    this.watcher?.close().catch(() => {});
+    for (const path of this.polled) unwatchFile(path, this.onPolled);
   }
 
   private open(): void {
-    const { root, config, rules } = this.home;
-    const ruleFiles = tryList(rules)
-      .filter(isRuleFile)
-      .map((name) => join(rules, name));
-    this.missing = [root, config, rules, ...ruleFiles].filter((path) => !existsSync(path));
-    // The kernel's events come at once. Polling also works on a network disk, and when inotify has no watch left.
-    const polling = this.watchBy('polling').on('ready', () => {
-      this.hasChanged = true;
-      this.onChange();
-    });
-    this.watchers = [this.watchBy('native'), polling];
-  }
-
-  private watchBy(backend: 'native' | 'polling'): FSWatcher {
     const { root, config, rules, off, silences } = this.home;
+    // The kernel gives no event when inotify is out of watches, for an edit from another machine, or when the target of
+    // a dangling link appears. chokidar's own polling misses the last too, and any path with a backslash.
+    const ruleFiles = tryList(rules).filter(isRuleFile);
+    this.polled = [config, rules, ...ruleFiles.map((name) => join(rules, name))];
+    for (const path of this.polled) watchFile(path, { interval: POLL_MS, persistent: false }, this.onPolled);
+
     const isWatched = (path: string): boolean =>
       dirname(path) === rules ? isRuleFile(basename(path)) : [root, config, rules, off, silences].includes(path);
-    return watch(root, {
-      backend,
-      pollingInterval: POLL_MS,
-      depth: 1,
-      ignored: (path) => !isWatched(path),
-      ignoreInitial: true,
-      atomic: false,
-      persistent: false,
-    })
+    const ignored = (path: string): boolean => !isWatched(path);
+    this.watcher = watch(root, { depth: 1, ignored, ignoreInitial: true, atomic: false, persistent: false })
       .on('all', () => this.reopenSoon())
-      .on('error', () => {});
+      .on('error', () => {})
+      .on('ready', () => {
+        this.hasChanged = true;
+        this.onChange();
+      });
   }
 
-  /** After each change the watch begins anew, because a folder or a link that was replaced would leave it deaf. */
+  /** Node also calls it once for a file that is missing from the start, with zeros for both. */
+  private readonly onPolled = (now: Stats, before: Stats): void => {
+    if (now.ctimeMs !== 0 || before.ctimeMs !== 0) this.reopenSoon();
+  };
+
+  /** After each change the watch begins anew, since it would go on following a folder or a link that was replaced. */
   private reopenSoon(): void {
     this.settling ??= setTimeout(() => {
       this.close();

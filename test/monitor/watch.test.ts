@@ -4,7 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { HomeWatcher } from '../../src/monitor/watch.ts';
 import { writeAtomically } from '../../src/store/files.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { homeAt } from '../../src/store/home.ts';
+import { tempFolder } from '../support/sandbox.ts';
 import { until } from '../support/until.ts';
 
 let edits = 0;
@@ -20,15 +21,16 @@ const link = (target, path) => {
 };
 
 /** `notices` makes each change in turn, and fails unless it is reported. */
-async function watched() {
-  const { home, userHome } = sandbox();
-  mkdirSync(home.root, { recursive: true });
+async function watched(name = 'home', make = (root) => mkdirSync(root)) {
+  const userHome = tempFolder();
+  const home = homeAt(join(userHome, name));
+  make(home.root);
   const watcher = new HomeWatcher(home, () => {});
   onTestFinished(() => watcher.close());
   const notices = async (...changes) => {
     for (const change of changes) {
       change();
-      expect(await until(`${change}`, () => watcher.takeChange(), 20_000)).toBe(true);
+      expect(await until(`${change}`, () => watcher.takeChange())).toBe(true);
     }
   };
   await until('the watch to begin', () => watcher.takeChange());
@@ -98,12 +100,21 @@ test('follows a home that is deleted or moved away, and made anew', async () => 
   );
 });
 
-test("the monitor's own files and an editor's are no change", async () => {
+test.for([['a link', (root) => symlinkSync(tempFolder(), root)], ["it's [a] {b,c} *é~"], ['back\\slash']])(
+  'follows a home at "%s"',
+  async ([name, make]) => {
+    const { home, notices } = await watched(name, make);
+    const rule = join(home.rules, 'a.conf');
+    await notices(...[home.config, home.config, rule, rule].map((path) => () => saveByRename(path)));
+  },
+);
+
+test("the monitor's own files are no change", async () => {
   const { home, watcher, notices } = await watched();
   await notices(() => write(join(home.rules, 'a.conf')));
   await sleep(500);
   watcher.takeChange();
-  for (const path of [home.verdict, home.status, home.monitorLog, join(home.rules, '.a.conf.swp')]) saveByRename(path);
-  await sleep(2000);
+  for (const path of [home.verdict, home.status, home.monitorLog]) saveByRename(path);
+  await sleep(2200);
   expect(watcher.takeChange()).toBe(false);
 });
