@@ -24,7 +24,7 @@ const folders = [
 
 const orderRules = folders.map((folder, place) => ({
   name: `${folder}-imports-downwards`,
-  severity: 'warn',
+  severity: 'error',
   from: { path: `^src/${folder}/` },
   to: { path: '^src/', pathNot: `^src/(${folders.slice(0, place + 1).join('|')})/` },
 }));
