@@ -1,4 +1,7 @@
 // Ending a job's process group, on request or after the death of the process that watched it.
+
+import * as z from 'zod/mini';
+import { lenient } from '../../core/lenient.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import { DeadManSwitch } from '../../process/dead-man-switch.ts';
 import { signalAll } from '../../process/end/signal.ts';
@@ -7,6 +10,7 @@ import type { Target } from '../../process/end/verify.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { isInBackgroundUnderNohup } from '../../process/nohup.ts';
 import { processTable } from '../../process/table.ts';
+import { tryParseJson } from '../../store/files.ts';
 import { installedPath } from '../../store/installation.ts';
 import { hasMarker } from './marker.ts';
 import { findMembers, type JobGroup } from './membership.ts';
@@ -51,6 +55,18 @@ export interface Cleanup {
   paused: Target[];
 }
 
+const cleanupSchema: z.ZodMiniType<Cleanup> = z.object({
+  group: lenient(
+    z.object({
+      marker: z.string(),
+      leader: z.optional(z.object({ pid: z.int(), instanceId: z.string() })),
+      sharedPgid: z.optional(z.int()),
+      known: z.array(z.string()),
+    }),
+  ),
+  paused: z.array(z.object({ pid: z.int(), identity: z.optional(z.string()), name: z.optional(z.string()) })),
+});
+
 /** Starts a shell that, if we die, hands `reap` the last `Cleanup` that was sent to it as JSON. */
 export function startReaper(): DeadManSwitch {
   return new DeadManSwitch({
@@ -60,6 +76,10 @@ export function startReaper(): DeadManSwitch {
     cwd: '/',
   });
 }
+
+/** The text is empty when the process died before it had anything to clean up. */
+export const parseCleanup = (json: string): Cleanup =>
+  cleanupSchema.safeParse(tryParseJson(json)).data ?? { paused: [] };
 
 export async function reap({ group, paused }: Cleanup): Promise<void> {
   signalAll(paused.toReversed(), 'SIGCONT');

@@ -7,7 +7,7 @@ const write = (text: string): Promise<boolean> =>
 
 export function define(command: Command): void {
   command.argument('[period]', 'what Netdata passes to every plugin; ignored').action(async () => {
-    // Netdata hands SIGPIPE down ignored, so only a failed write shows that it has gone.
+    // Netdata starts its plugins with SIGPIPE ignored, so only a failed write shows that it has gone.
     process.stdout.on('error', () => {});
     await collect(findHome(), write);
   });

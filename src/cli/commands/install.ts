@@ -58,7 +58,7 @@ export function define(command: Command): void {
     .option('--netdata <url>', 'put our plugin and rules into a Netdata that already runs as you')
     .option(...PASSWORD_OPTION)
     .option('--dry-run', 'show the changes, and make none')
-    // For the hook's launcher.
+    // For launcher/mac-pressure-hook, since without a service manager nothing runs at boot.
     .addOption(command.createOption('--revive', 'start each keeper that is not running').hideHelp())
     .action(install);
 }

@@ -1,10 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { type Command, Option } from 'commander';
-import { type Cleanup, reap } from '../../admission/job/reap.ts';
+import { parseCleanup, reap } from '../../admission/job/reap.ts';
 import { answerLauncher } from '../../admission/run/launcher.ts';
 import { usageError } from '../../core/errors.ts';
 import { loadConfig } from '../../store/config/load.ts';
-import { tryParseJson } from '../../store/files.ts';
 import { findHome } from '../../store/home.ts';
 import { secondsOption, sizeOption } from './options.ts';
 
@@ -16,10 +15,7 @@ interface RunOptions {
 }
 
 async function run(argv: string[], options: RunOptions): Promise<void> {
-  if (options.reap) {
-    const cleanup = tryParseJson(readFileSync(0, 'utf8')) as Cleanup | undefined;
-    return cleanup && reap(cleanup);
-  }
+  if (options.reap) return reap(parseCleanup(readFileSync(0, 'utf8')));
   if (!argv[0]) throw usageError('run needs a command, as in: mac-pressure run -- npm test');
   const home = findHome();
   const { run: policy } = await loadConfig(home);
@@ -34,6 +30,7 @@ export function define(command: Command): void {
     .option('--memory <size>', "the job's expected peak, in place of the learned one", sizeOption)
     .option('--max-memory <size>', 'stop the job when its processes hold more than this', sizeOption)
     .option('--timeout <seconds>', 'exit 75 if not admitted in this time (default: 10m)', secondsOption)
+    // For the shell that cleans up after a watcher which has died.
     .addOption(new Option('--reap').hideHelp())
     .passThroughOptions()
     .action(run);

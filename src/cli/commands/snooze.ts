@@ -34,7 +34,7 @@ function findAlert(typed: string, names: string[]): string {
   throw usageError(`there is no alert named "${printable(typed, 80)}". ${hint}`);
 }
 
-/** RED only for someone who has seen it: it is lit now, or this prolongs a snooze that hides it. */
+/** A snooze hides RED only if the person has seen it: the alert is RED now, or an earlier snooze already hides RED. */
 function lightToCover(home: Home, alert: string): Reason['light'] {
   const seen = [...readVerdict(home.verdict).reasons, ...readSilences(home).snoozed];
   return seen.some((entry) => entry.alert === alert && entry.light === 'RED') ? 'RED' : 'YELLOW';
