@@ -8,7 +8,7 @@ import { touchHeartbeat } from '../store/heartbeat.ts';
 import { findHome } from '../store/home.ts';
 import { readEffectiveVerdict } from '../store/light/read-verdict.ts';
 import { toHookCall } from './call.ts';
-import { continuityReply } from './continuity.ts';
+import { continuityReply } from './continuity/skip-when-off.ts';
 import { checkHookFlags, type HookOptions } from './flags.ts';
 import { guardHook } from './guard.ts';
 import { formatOutput } from './output.ts';

@@ -3,10 +3,10 @@ import { CLIENTS, type ClientId, clientTitle } from '../clients/index.ts';
 import { quoteName } from '../core/safe-text.ts';
 import { formatBytes, formatDuration, GiB, MINUTE_MS, MiB, plural } from '../core/units.ts';
 import type { Config } from '../store/config/schema.ts';
+import { uncompactedSince } from './conversation.ts';
 import type { McpServer } from './mcp-servers.ts';
-import { idleMsOf, nameOf, type OpenSession } from './session.ts';
-import { uncompactedSince } from './transcripts.ts';
-import { memoryOf } from './tree.ts';
+import { memoryOf } from './members.ts';
+import { idleMsOf, nameOf, type OpenSession } from './open-session.ts';
 
 type Settings = Config['sessions'];
 

@@ -68,7 +68,7 @@ export function callerOfHook({ conduct, sessionId, sessionProcess }: HookCall): 
 /** A hook is told the transcript, and a command has to look for it. */
 async function findTranscript(home: Home, own: OwnClient, thread: string | undefined): Promise<string | undefined> {
   // Loaded here, since hooks import this file and never scan.
-  const { scanProcesses } = await import('./scan.ts');
+  const { scanProcesses } = await import('./one-off-scan.ts');
   const scan = await scanProcesses(home).catch(() => undefined);
   const { transcript, hostedTranscripts } = scan?.details.find(({ pid }) => pid === own.pid) ?? {};
   return transcript ?? hostedTranscripts?.find((path) => threadOfTranscript(own.client, path) === thread);

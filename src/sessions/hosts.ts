@@ -4,10 +4,10 @@ import { CLIENTS, placeOf } from '../clients/index.ts';
 import { newestFirst } from '../clients/transcripts.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import { ProcessTree } from '../process/tree.ts';
-import type { ScannedSession } from './activity.ts';
+import type { Scan } from './one-off-scan.ts';
+import type { OpenSession } from './open-session.ts';
 import { threadOfTranscript } from './ownership/marks.ts';
-import type { Scan } from './scan.ts';
-import type { OpenSession } from './session.ts';
+import type { ScannedSession } from './scanned-session.ts';
 
 /** All that the host has started, but for its MCP servers. */
 function commandsOf(host: ScannedSession, { processes, mcpServers }: Scan): ProcessReading[] {

@@ -3,9 +3,9 @@ import { SECOND_MS } from '../core/units.ts';
 import type { Home } from '../store/home.ts';
 import { readStatus } from '../store/light/status.ts';
 import { stopCommandOf, withHostedThread } from './hosts.ts';
-import { type Scan, scanOrRefuse } from './scan.ts';
-import type { OpenSession } from './session.ts';
-import { memoryOf, treeWalker } from './tree.ts';
+import { memoryOf, treeWalker } from './members.ts';
+import { type Scan, scanOrRefuse } from './one-off-scan.ts';
+import type { OpenSession } from './open-session.ts';
 
 /** Linux derives a start time from the clock, so two readings of it can differ a little. */
 const START_SLACK_MS = 2 * SECOND_MS;

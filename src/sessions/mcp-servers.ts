@@ -10,9 +10,9 @@ import { MiB } from '../core/units.ts';
 import { fileName, type Launch } from '../process/launch.ts';
 import { tryParseJson, tryReadText } from '../store/files.ts';
 import { userFolder } from '../store/home.ts';
-import type { ScannedSession } from './activity.ts';
+import { memoryOf, type TreeSource, treeWalker } from './members.ts';
+import type { ScannedSession } from './scanned-session.ts';
 import type { ScanResult } from './scanner.ts';
-import { memoryOf, type TreeSource, treeWalker } from './tree.ts';
 
 export interface McpServer {
   /** Of its top process. */

@@ -6,13 +6,13 @@ import { MINUTE_MS } from '../core/units.ts';
 import type { ProcessFacts } from '../process/facts.ts';
 import type { Effort, ProcessTable } from '../process/types.ts';
 import type { Home } from '../store/home.ts';
-import { describeSession, projectName, type ScannedSession } from './activity.ts';
 import { type Terminal, terminalOf } from './ownership/detached.ts';
 import { WANTED_VARIABLES } from './ownership/marks.ts';
 import { readingOf } from './ownership/reading.ts';
 import { loadOwners, ownersFile } from './ownership/saved.ts';
 import type { Owner, TrackedProcess } from './ownership/tracked-process.ts';
 import { OwnerTracker } from './ownership/tracker.ts';
+import { describeSession, projectName, type ScannedSession } from './scanned-session.ts';
 
 export interface ScanResult {
   processes: ProcessReading[];

@@ -6,8 +6,8 @@ import { type ClosePlan, planClose, standingsWithout } from '../sessions/close/p
 import { namesOf } from '../sessions/close/report.ts';
 import { BUSY_SHARE, runningText, sampleCpu } from '../sessions/close/working.ts';
 import { listSessions } from '../sessions/list.ts';
-import type { Scan } from '../sessions/scan.ts';
-import type { OpenSession } from '../sessions/session.ts';
+import type { Scan } from '../sessions/one-off-scan.ts';
+import type { OpenSession } from '../sessions/open-session.ts';
 import { isPassive } from '../signals/disposable.ts';
 import type { Home } from '../store/home.ts';
 import type { Unit } from './unit.ts';

@@ -2,7 +2,7 @@ import { closeSync, existsSync, openSync, readFileSync, writeFileSync } from 'no
 import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { onTestFinished } from 'vitest';
-import { Job } from '../../src/admission/batch/job.ts';
+import { Job } from '../../src/admission/batch/job-process.ts';
 import { newLeaseId } from '../../src/admission/lease.ts';
 import { readQueue } from '../../src/admission/queue.ts';
 import { readProcess } from '../../src/process/identity.ts';

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { scanProcesses } from '../../src/sessions/scan.ts';
+import { scanProcesses } from '../../src/sessions/one-off-scan.ts';
 import { tryReadText, writeAtomically } from '../../src/store/files.ts';
 import { needsClient, runClient } from '../support/real-client/run-client.ts';
 import { sandbox } from '../support/sandbox.ts';

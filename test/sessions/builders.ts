@@ -1,5 +1,5 @@
 import { HOUR_MS, MiB } from '../../src/core/units.ts';
-import { treeWalker } from '../../src/sessions/tree.ts';
+import { treeWalker } from '../../src/sessions/members.ts';
 
 export const NOW = Date.now();
 export const UID = process.geteuid();

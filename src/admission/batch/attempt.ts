@@ -5,7 +5,7 @@ import { callerEnvironment } from '../caller-environment.ts';
 import { Watchdog, type WatchOptions } from '../job/watchdog.ts';
 import type { LeaseHandle } from '../lease-handle.ts';
 import type { BatchJob } from './batch-file.ts';
-import { Job, type JobExit } from './job.ts';
+import { Job, type JobExit } from './job-process.ts';
 
 /** One run of one job of a batch. */
 export interface Attempt {

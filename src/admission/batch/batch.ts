@@ -11,7 +11,7 @@ import type { Transact } from '../ledger.ts';
 import { type Estimate, estimateFor, learnPeak } from '../peaks.ts';
 import { type Attempt, describeFailure, type startAttempt } from './attempt.ts';
 import type { BatchJob } from './batch-file.ts';
-import type { JobExit } from './job.ts';
+import type { JobExit } from './job-process.ts';
 import type { Progress, Stage } from './progress.ts';
 import { minAvailableOf, Ramp, StopLine } from './ramp.ts';
 

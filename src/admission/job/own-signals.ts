@@ -1,6 +1,6 @@
 // The signals that `batch`, and a `run` that waits, receive themselves.
 import { constants } from 'node:os';
-import type { JobTree } from './tree.ts';
+import type { JobTree } from './job-tree.ts';
 
 export const ENDING_SIGNALS: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
 const SHELL_SIGNAL_BASE = 128;

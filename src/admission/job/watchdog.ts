@@ -12,9 +12,9 @@ import { readConditions } from '../conditions.ts';
 import { elapsedMs, type JobLease } from '../lease.ts';
 import type { LeaseHandle } from '../lease-handle.ts';
 import type { Ledger } from '../ledger.ts';
+import { type JobTree, tryListProcesses, tryLook } from './job-tree.ts';
 import { decidePause, mayBeShort, type PauseDecision } from './pause-rules.ts';
 import { isSwapping, StopRule } from './stop-rules.ts';
-import { type JobTree, tryListProcesses, tryLook } from './tree.ts';
 
 /** By then a command that we knew nothing about has shown what it takes. */
 const GUESS_LIFE_MS = MINUTE_MS;

@@ -6,7 +6,7 @@ import { disableService, enableService } from '../../setup/services/service.ts';
 import { loadConfig, readConfig } from '../../store/config/load.ts';
 import { findHome, type Home } from '../../store/home.ts';
 import { logUnitEvent } from '../../supervise/log.ts';
-import { loadSupervisedConfig, runSupervisor } from '../../supervise/run.ts';
+import { loadSupervisedConfig, runSupervisor } from '../../supervise/loop.ts';
 import { readStates } from '../../supervise/state.ts';
 import { readSuperviseStatus } from '../../supervise/status.ts';
 import { stopUnit } from '../../supervise/stop.ts';

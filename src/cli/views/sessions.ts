@@ -2,8 +2,8 @@ import { CLIENT_IDS, clientTitle } from '../../clients/index.ts';
 import { eitherOf } from '../../core/lists.ts';
 import { formatBytes, formatDuration, MiB, plural } from '../../core/units.ts';
 import type { Advice } from '../../sessions/advice.ts';
-import { idleMsOf, type OpenSession } from '../../sessions/session.ts';
-import { memoryOf } from '../../sessions/tree.ts';
+import { memoryOf } from '../../sessions/members.ts';
+import { idleMsOf, type OpenSession } from '../../sessions/open-session.ts';
 import { tableLines } from './table.ts';
 
 const UNKNOWN = '?';

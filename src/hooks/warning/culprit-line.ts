@@ -2,7 +2,7 @@ import { factsOf, isKill, stepForPerson } from '../../core/fix.ts';
 import type { Caller } from '../../core/session.ts';
 import type { Culprit } from '../../core/verdict.ts';
 import { isOwn, permissionToEnd, standingOf } from '../../signals/who-may-end-what.ts';
-import { codeSpan, phrase } from './words.ts';
+import { codeSpan, phrase } from './quoting.ts';
 
 export function whoseIs(culprit: Culprit, caller: Caller): 'Yours' | 'Abandoned' | "Someone else's" {
   if (standingOf(culprit) === 'disposable') return 'Abandoned';

@@ -3,7 +3,7 @@ import type { Caller, Conduct } from '../../core/session.ts';
 import { formatClock } from '../../core/units.ts';
 import type { Light, Verdict } from '../../core/verdict.ts';
 import { culpritLine, whoseIs } from './culprit-line.ts';
-import { codeSpan, countWords, phrase } from './words.ts';
+import { codeSpan, countWords, phrase } from './quoting.ts';
 
 export const MAX_WARNING_WORDS = 120;
 /** More reasons or culprits than this could never fit in a warning. */

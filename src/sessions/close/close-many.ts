@@ -9,7 +9,7 @@ import type { Home } from '../../store/home.ts';
 import { findCaller } from '../caller.ts';
 import { pruneThreads } from '../continuity/store.ts';
 import { listSessions } from '../list.ts';
-import type { OpenSession } from '../session.ts';
+import type { OpenSession } from '../open-session.ts';
 import { type CloseContext, type CloseOptions, closeSession, isIdleFor } from './close.ts';
 import { sampleCpu } from './working.ts';
 

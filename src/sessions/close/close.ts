@@ -12,7 +12,7 @@ import { logEvent } from '../../store/event-log.ts';
 import type { Home } from '../../store/home.ts';
 import { endHandover, offerHandover, writeThread } from '../continuity/store.ts';
 import type { Listing } from '../list.ts';
-import { idleMsOf, type OpenSession } from '../session.ts';
+import { idleMsOf, type OpenSession } from '../open-session.ts';
 import { executePlan, killOutright } from './execute.ts';
 import { threadOfSession, withHookFacts } from './hand-over.ts';
 import { planClose } from './plan.ts';

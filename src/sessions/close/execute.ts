@@ -9,7 +9,7 @@ import {
   type TerminateOptions,
   terminate,
 } from '../../process/end/terminate.ts';
-import type { Spared } from '../tree.ts';
+import type { Spared } from '../members.ts';
 import type { ClosePlan } from './plan.ts';
 
 /** For a client's own signals, and the hang-up of a terminal, to take effect. */

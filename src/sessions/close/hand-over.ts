@@ -6,7 +6,7 @@ import { instanceIdOf } from '../../process/facts.ts';
 import type { Home } from '../../store/home.ts';
 import { projectOf, readThread, readThreads } from '../continuity/store.ts';
 import { isEmpty, refreshed, type Thread } from '../continuity/thread.ts';
-import type { OpenSession } from '../session.ts';
+import type { OpenSession } from '../open-session.ts';
 
 /** Fills in the id, folder and transcript from what the session's own hooks reported, where the scan could not tell. */
 export function withHookFacts(home: Home, session: OpenSession, others: OpenSession[]): OpenSession {

@@ -8,8 +8,8 @@ import { isPassive } from '../../signals/disposable.ts';
 import { type WatchedProcess, withAncestors } from '../../signals/observation.ts';
 import { Signals } from '../../signals/signals.ts';
 import { isKept } from '../../store/light/silences.ts';
-import type { Scan } from '../scan.ts';
-import { type Spared, type Tree, treeWalker } from '../tree.ts';
+import { type Spared, type Tree, treeWalker } from '../members.ts';
+import type { Scan } from '../one-off-scan.ts';
 
 export interface ClosePlan {
   /** Get TERM. The root comes first. */

@@ -8,8 +8,8 @@ import { OUTCOME_TEXT } from '../../process/end/terminate.ts';
 import type { Home } from '../../store/home.ts';
 import { threadPath } from '../continuity/store.ts';
 import type { Thread } from '../continuity/thread.ts';
-import { nameOf, type OpenSession } from '../session.ts';
-import { memoryOf } from '../tree.ts';
+import { memoryOf } from '../members.ts';
+import { nameOf, type OpenSession } from '../open-session.ts';
 import type { CloseResult } from './execute.ts';
 
 /** Such as `node 11 12, curl 13`. */

@@ -4,10 +4,10 @@ import { quoteName } from '../../core/safe-text.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import type { Home } from '../../store/home.ts';
+import { isMidTurn } from '../conversation.ts';
+import { scanProcesses } from '../one-off-scan.ts';
+import type { OpenSession } from '../open-session.ts';
 import { MCP_AGE_MS } from '../ownership/assign-role.ts';
-import { scanProcesses } from '../scan.ts';
-import type { OpenSession } from '../session.ts';
-import { isMidTurn } from '../transcripts.ts';
 import type { ClosePlan } from './plan.ts';
 
 /** A turn that has written nothing for this long is waiting for the person's answer, or stuck. */

@@ -1,7 +1,7 @@
 // Writes a saved thread as text for a model, marked so that it cannot pass for instructions.
 import { clientTitle } from '../../clients/index.ts';
 import { formatDuration } from '../../core/units.ts';
-import { clip } from '../transcripts.ts';
+import { clip } from '../conversation.ts';
 import type { Thread } from './thread.ts';
 
 /** Clients cut context at 10,000 characters, and a warning may share it. Counted in bytes, which is never fewer. */

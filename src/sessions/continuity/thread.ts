@@ -9,7 +9,7 @@ import {
   type Message,
   messageFrom,
   readConversation,
-} from '../transcripts.ts';
+} from '../conversation.ts';
 
 const text = lenient(z.string());
 const flag = lenient(z.boolean());

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ACTION_NAMES } from '../../../src/core/fix.ts';
+import { countWords } from '../../../src/hooks/warning/quoting.ts';
 import { MAX_WARNING_WORDS, warningText } from '../../../src/hooks/warning/text.ts';
-import { countWords } from '../../../src/hooks/warning/words.ts';
 import { culpritWith, lit, reasonWith, SESSION_PID } from '../../support/lit-verdicts.ts';
 import { verdictWith } from '../../support/sandbox.ts';
 

@@ -1,8 +1,8 @@
 import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { describeSession } from '../../src/sessions/activity.ts';
-import { scanProcesses } from '../../src/sessions/scan.ts';
+import { scanProcesses } from '../../src/sessions/one-off-scan.ts';
+import { describeSession } from '../../src/sessions/scanned-session.ts';
 import { writeAtomically } from '../../src/store/files.ts';
 import { probing, STAND_INS } from '../support/probing.ts';
 import { tempFolder } from '../support/sandbox.ts';

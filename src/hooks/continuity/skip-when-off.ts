@@ -2,11 +2,11 @@
 // config that leaves continuity off, and the entry compares the two. File times would not do, since some shells compare
 // whole seconds, and a config can be replaced by an older file.
 import { readFileSync, rmSync } from 'node:fs';
-import type { HookCall, HookReply } from '../clients/hook-call.ts';
-import type { HookEvent } from '../clients/hooks.ts';
-import type { ConfigReading } from '../store/config/load.ts';
-import { tryList, tryReadText, tryStat, writeAtomically } from '../store/files.ts';
-import type { Home } from '../store/home.ts';
+import type { HookCall, HookReply } from '../../clients/hook-call.ts';
+import type { HookEvent } from '../../clients/hooks.ts';
+import type { ConfigReading } from '../../store/config/load.ts';
+import { tryList, tryReadText, tryStat, writeAtomically } from '../../store/files.ts';
+import type { Home } from '../../store/home.ts';
 
 const THREAD_EVENTS: HookEvent[] = ['SessionStart', 'Stop', 'PostCompact', 'SessionEnd'];
 
@@ -22,7 +22,7 @@ const isOffUnderAnyName = ({ config, chosen }: ConfigReading): boolean =>
   !config.continuity.enabled && !/continuity/i.test(JSON.stringify(Object.values(chosen ?? {})));
 
 async function renewCopy(home: Home): Promise<void> {
-  const { readConfig } = await import('../store/config/load.ts');
+  const { readConfig } = await import('../../store/config/load.ts');
   const changedAt = tryStat(home.config)?.ctimeMs;
   const isOff = isOffUnderAnyName(await readConfig(home));
   try {
@@ -44,5 +44,5 @@ export async function continuityReply(call: HookCall, home: Home): Promise<HookR
     call.event === 'SessionStart' && (call.source === 'clear' || tryList(home.handovers).length > 0);
   if (!isKnownToBeOff(home)) await renewCopy(home);
   else if (!isWantedAnyway) return {};
-  return (await import('../sessions/continuity/hook.ts')).continuityHook(call);
+  return (await import('./hook.ts')).continuityHook(call);
 }

@@ -1,8 +1,8 @@
 import { quoteName } from '../core/safe-text.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
-import type { ScannedSession } from './activity.ts';
 import type { McpServer } from './mcp-servers.ts';
-import type { Tree } from './tree.ts';
+import type { Tree } from './members.ts';
+import type { ScannedSession } from './scanned-session.ts';
 
 /** A living session or host as `sessions` lists it: what the scan saw, with its processes and their cost. */
 export interface OpenSession extends ScannedSession {

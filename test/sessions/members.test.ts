@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { treeWalker } from '../../src/sessions/tree.ts';
+import { treeWalker } from '../../src/sessions/members.ts';
 import { NOW, processWith, scanWith, UID } from './builders.ts';
 
 const root = processWith(10, 1, 'agent');

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { JobTree } from '../../../src/admission/job/tree.ts';
+import { JobTree } from '../../../src/admission/job/job-tree.ts';
 import { readProcess } from '../../../src/process/identity.ts';
 import { startProcess } from '../../support/sandbox.ts';
 import { slowTest } from '../../support/slow.ts';

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { CLIENT_IDS } from '../../src/clients/index.ts';
 import { withoutInjected } from '../../src/clients/injected-text.ts';
 import { MiB } from '../../src/core/units.ts';
-import { isMidTurn, readConversation, uncompactedSince } from '../../src/sessions/transcripts.ts';
+import { isMidTurn, readConversation, uncompactedSince } from '../../src/sessions/conversation.ts';
 import { needsSamples } from '../support/needs.ts';
 import { jsonLines, LINES, writeTranscript } from '../support/transcripts.ts';
 

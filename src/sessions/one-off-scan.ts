@@ -10,9 +10,9 @@ import type { Home } from '../store/home.ts';
 import { readVerdict } from '../store/light/read-verdict.ts';
 import { readSilences } from '../store/light/silences.ts';
 import { findMcpServers, type McpServer, mcpCandidates } from './mcp-servers.ts';
+import type { TreeSource } from './members.ts';
 import { markedClients, marksOf, WANTED_VARIABLES } from './ownership/marks.ts';
 import { type ScanResult, SessionScanner } from './scanner.ts';
-import type { TreeSource } from './tree.ts';
 
 export interface Scan extends ScanResult, TreeSource {
   /** By the PID of the session or host that started them. */

@@ -7,13 +7,8 @@ import { formatBytes, formatDuration, MiB } from '../../core/units.ts';
 import { lifeOf } from '../../process/identity.ts';
 import { processTable } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
-import { loadConfig } from '../../store/config/load.ts';
-import type { Config } from '../../store/config/schema.ts';
-import { findHome, type Home } from '../../store/home.ts';
-import { appendJsonLine } from '../../store/log-file.ts';
-import { summaryFrom } from '../transcripts.ts';
-import { lastThreadOf, pickUp, settleHandover } from './pick-up.ts';
-import { recordOf } from './record.ts';
+import { lastThreadOf, pickUp, settleHandover } from '../../sessions/continuity/pick-up.ts';
+import { recordOf } from '../../sessions/continuity/record.ts';
 import {
   awaitsHandover,
   hasHandovers,
@@ -22,8 +17,13 @@ import {
   readThread,
   readThreads,
   writeThread,
-} from './store.ts';
-import { endingWith, isEmpty, refreshed, type Thread } from './thread.ts';
+} from '../../sessions/continuity/store.ts';
+import { endingWith, isEmpty, refreshed, type Thread } from '../../sessions/continuity/thread.ts';
+import { summaryFrom } from '../../sessions/conversation.ts';
+import { loadConfig } from '../../store/config/load.ts';
+import type { Config } from '../../store/config/schema.ts';
+import { findHome, type Home } from '../../store/home.ts';
+import { appendJsonLine } from '../../store/log-file.ts';
 
 /** Counts towards the 50 MB that all of the history may take. */
 export const MAX_SESSION_LOG_BYTES = MiB;

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { DarwinProcessTable } from '../../src/process/darwin/table.ts';
-import { scanOrRefuse } from '../../src/sessions/scan.ts';
+import { scanOrRefuse } from '../../src/sessions/one-off-scan.ts';
 import { blind } from '../process/end/fake-kernel.ts';
 import { sandbox } from '../support/sandbox.ts';
 
