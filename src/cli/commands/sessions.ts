@@ -39,8 +39,12 @@ async function close(pids: number[], { idle: idleMs, ...flags }: CloseFlags): Pr
   if (!(await closeSessions(chosen, context, { idleMs, ...flags }))) process.exitCode = EXIT.refused;
 }
 
-export function define(command: Command): void {
+export function defineListing(command: Command): void {
   command.option('--json', 'for scripts').action(list);
+}
+
+export function define(command: Command): void {
+  defineListing(command);
   command
     .command('close')
     .description('end each session as leaving it would, and print how to resume it')

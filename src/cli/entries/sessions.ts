@@ -1,5 +1,7 @@
-// The entry of dist/sessions.cjs. Node parses a whole bundle before it runs any of it, and main.js takes it 45 ms.
+// The entry of dist/sessions.cjs, for the listing alone. Node parses a whole bundle before it runs any of it, and
+// main.js takes it 45 ms.
+import { defineListing } from '../commands/sessions.ts';
 import { runMain } from '../exit.ts';
 import { createProgram } from '../program.ts';
 
-void runMain(() => createProgram(() => import('../commands/sessions.ts')).parseAsync());
+void runMain(() => createProgram(async () => ({ define: defineListing })).parseAsync());
