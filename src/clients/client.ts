@@ -26,6 +26,8 @@ export interface Client<Id extends string = string> {
   transcripts: ClientTranscripts | undefined;
   hooks: ClientHooks;
   setup: ClientSetup;
+  /** Match a command line that names the tools which it may use, and one that switches such checks off. */
+  permissionFlags: { allowList: RegExp | undefined; bypass: RegExp | undefined };
   /** For `batch`. `undefined` for a client that cannot be held to a job's limits. */
   headlessJob: HeadlessJob | undefined;
 }

@@ -14,19 +14,11 @@ export const HOOK_EVENTS = [
 
 export type HookEvent = (typeof HOOK_EVENTS)[number];
 
-export interface ClientProcess {
-  pid: number;
-  instanceId: string;
-  /** It serves several sessions. */
-  isHost?: boolean;
-}
-
 /** What a registration's matcher selects. The shell entry is told, since it never reads the payload. */
 export type Match = 'shell' | 'spawn' | 'other' | 'clear';
 
 export interface Subscription {
-  /** The client's own name for the event. */
-  event: string;
+  event: HookEvent;
   matcher?: string;
   match?: Match;
 }
@@ -69,10 +61,6 @@ export interface HookOutput {
 }
 
 export interface Subagents {
-  /** The tools that start them. */
-  tools: RegExp;
-  /** Whether hooks hear of each one's start and stop. If not, it runs for exactly as long as its tool call. */
-  areReported: boolean;
   /** The file that grows while a subagent works, given the payload of its start. */
   transcriptOf(start: Pick<HookPayload, 'transcriptPath' | 'agentId'>, isWorkflow: boolean): string | undefined;
   /** Whether a line of a transcript holds the result of this tool call. */
@@ -83,19 +71,23 @@ export interface Subagents {
 
 /** How a client calls hooks, and what it accepts from them. */
 export interface ClientHooks {
-  /** From the client's event names to ours. Only names that old versions know: an unknown one voids the whole file. */
-  events: Record<string, HookEvent>;
-  /** Never depends on our config, and only grows at the end: a client may tie its trust to a hook's text and place. */
+  /**
+   * Only events that old versions know, since an unknown one voids the whole file. The list never depends on our config,
+   * and only grows at the end: a client may tie its trust to a hook's text and place.
+   */
   subscriptions: Subscription[];
+  /** The client's own name for each event that it calls something else. */
+  eventNames: Partial<Record<HookEvent, string>>;
   /** In the client's unit. */
-  timeoutOf(event: string): number;
-  /** The variable that names the session in a hook's environment. */
+  timeoutOf(event: HookEvent): number;
+  /** The variable that names the session in a hook's environment, which may differ from that of a command. */
   sessionVariable: string | undefined;
   /** Whether every version sets that variable. If not, hooks tell its sessions apart by the client's PID. */
   alwaysNamesSession: boolean;
   /** A shell condition that holds under the versions that show an error when a hook leaves its payload unread. */
   mindsUnreadPayload: string | undefined;
-  shellTools: string[];
+  /** Match the names, in a payload, of the tools that run a shell command and of those that start subagents. */
+  tools: { shell: RegExp; spawn: RegExp };
   subagents: Subagents;
   /** Never throws, whatever the object holds. */
   readPayload(json: object, env: NodeJS.ProcessEnv): HookPayload;
@@ -104,9 +96,10 @@ export interface ClientHooks {
   output: HookOutput;
 }
 
-export function byMatcher(event: string, matchers: Partial<Record<Match, string>>): Subscription[] {
+export function byMatcher(event: HookEvent, matchers: Partial<Record<Match, string>>): Subscription[] {
   return Object.entries(matchers).map(([match, matcher]) => ({ event, matcher, match: match as Match }));
 }
 
-export const sameNames = (...events: HookEvent[]): Record<string, HookEvent> =>
-  Object.fromEntries(events.map((event) => [event, event]));
+/** From the client's own name for each event that we hook, to ours. */
+export const eventsOf = ({ subscriptions, eventNames }: ClientHooks): Map<string, HookEvent> =>
+  new Map(subscriptions.map(({ event }) => [eventNames[event] ?? event, event]));

@@ -41,7 +41,7 @@ export interface ClientProcesses {
   /** How a command differs from an MCP server: only a command leads a process group, or only a command is marked. */
   commandsAreToldBy: 'group' | 'marks';
   /** Matches every variable that says "this runs inside a session". A supervised agent must not inherit those. */
-  sessionVariables: RegExp;
+  insideVariables: RegExp;
   /** Its commands die when it ends, even those that were started to live on. */
   commandsEndWithIt: boolean;
   /** Whether a person is there, as far as the environment of its hooks and commands says. */

@@ -12,7 +12,7 @@ export interface SessionProcess extends ClientPlace {
   pid: number;
   startedAt: number;
   cwd: string | undefined;
-  /** Its open files that `ClientSessions.openTranscripts` matches, sorted. */
+  /** Its open files that `openTranscriptPattern` matches, sorted. */
   openTranscripts: string[];
   /** Another session of this client works in the same folder. */
   sharesCwd: boolean;
@@ -61,12 +61,14 @@ export type FilePattern = [root: string, ...names: string[]];
 export interface ClientSessions {
   read(session: SessionProcess, now: number): SessionState;
   /** Matches the path of a transcript, for a client that keeps those open. */
-  openTranscripts: RegExp | undefined;
+  openTranscriptPattern: RegExp | undefined;
   /** Whether a conversation has taken over a spare process. */
   isSpareClaimed: ((spare: ClientPlace & { pid: number; startedAt: number }) => boolean) | undefined;
   host: ClientHost | undefined;
   /** The id follows `byId`. With `withoutId` the client offers a list, or takes its latest. */
   resume: { byId: string; withoutId: string };
+  /** What the person types in a session to leave it, to start its conversation afresh, and to shorten that. */
+  slashCommands: { exit: string; clear: string; compact: string };
   mcp:
     | {
         /** The narrowest scope first, as the client ranks them. */

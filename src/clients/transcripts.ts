@@ -18,8 +18,8 @@ export interface ClientTranscripts {
   createReader(): LineReader;
   /** The id of the session that wrote a transcript, where the file tells. */
   sessionIdOf(path: string): string | undefined;
-  /** Text that only the line of a compaction holds, and what the person types to compact. */
-  compaction: { mark: string; command: string } | undefined;
+  /** Text that only the line of a compaction holds. */
+  compactionMark: string | undefined;
 }
 
 const part = z.object({ type: lenient(z.string()), text: lenient(z.string()), thought: z.optional(z.unknown()) });

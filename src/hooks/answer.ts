@@ -1,6 +1,6 @@
 // One hook call from start to end: read it, ask the guard, the saved threads and the warning, and word the reply.
+
 import type { Readable } from 'node:stream';
-import type { HookReply } from '../clients/hook-call.ts';
 import { messageOf } from '../core/errors.ts';
 import { SECOND_MS } from '../core/units.ts';
 import { findClientProcess } from '../sessions/caller.ts';
@@ -11,6 +11,7 @@ import { toHookCall } from './call.ts';
 import { continuityReply } from './continuity/skip-when-off.ts';
 import { checkHookFlags, type HookOptions } from './flags.ts';
 import { guardHook } from './guard.ts';
+import type { HookReply } from './output.ts';
 import { formatOutput } from './output.ts';
 import { readPayload } from './payload.ts';
 import { warningHook } from './warning/hook.ts';

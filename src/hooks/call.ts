@@ -1,7 +1,20 @@
-import type { HookCall } from '../clients/hook-call.ts';
-import { CLIENTS } from '../clients/index.ts';
+import type { HookEvent, HookPayload } from '../clients/hooks.ts';
+import { CLIENTS, type ClientId } from '../clients/index.ts';
+import type { Conduct } from '../core/session.ts';
+import type { ClientProcess } from '../sessions/caller.ts';
 import { conductOf, isHeadless } from '../sessions/conduct.ts';
 import type { HookFlags } from './flags.ts';
+
+/** One call of a hook, as the handlers take it. */
+export interface HookCall extends HookPayload {
+  client: ClientId;
+  event: HookEvent;
+  conduct: Conduct;
+  now: number;
+  tool?: 'shell' | 'spawn' | 'other';
+  /** The client's own process, found by walking up from the hook. Costs a look at the process table. */
+  sessionProcess(): ClientProcess | undefined;
+}
 
 function once<T>(compute: () => T): () => T {
   let result: [T] | undefined;
@@ -14,8 +27,9 @@ function once<T>(compute: () => T): () => T {
 /** Without a name, as when the payload was cut short, the registration's matcher tells. */
 function toolOf({ client, match }: HookFlags, name: string | undefined): HookCall['tool'] {
   if (!name) return match === 'shell' || match === 'spawn' ? match : undefined;
-  if (CLIENTS[client].hooks.shellTools.includes(name)) return 'shell';
-  return match !== 'other' && CLIENTS[client].hooks.subagents.tools.test(name) ? 'spawn' : 'other';
+  const { shell, spawn } = CLIENTS[client].hooks.tools;
+  if (shell.test(name)) return 'shell';
+  return match !== 'other' && spawn.test(name) ? 'spawn' : 'other';
 }
 
 export function toHookCall(

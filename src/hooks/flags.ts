@@ -1,4 +1,4 @@
-import type { HookEvent } from '../clients/hooks.ts';
+import { eventsOf, type HookEvent } from '../clients/hooks.ts';
 import { CLIENT_IDS, CLIENTS, type ClientId } from '../clients/index.ts';
 import { printable } from '../core/safe-text.ts';
 
@@ -24,10 +24,10 @@ const textOf = (option: string | true | undefined): string | undefined => (optio
 export function checkHookFlags(options: HookOptions): HookFlags {
   const client = CLIENT_IDS.find((name) => name === options.client);
   if (!client) throw new Error(`--client must be one of ${CLIENT_IDS.join(', ')}`);
-  const { events } = CLIENTS[client].hooks;
+  const events = eventsOf(CLIENTS[client].hooks);
   const eventName = textOf(options.event) ?? '';
-  const event = Object.hasOwn(events, eventName) ? events[eventName] : undefined;
-  if (!event) throw new Error(`--event is '${printable(eventName, 40)}'; use one of ${Object.keys(events).join(', ')}`);
+  const event = events.get(eventName);
+  if (!event) throw new Error(`--event is '${printable(eventName, 40)}'; use one of ${[...events.keys()].join(', ')}`);
   const [match, caller, seen] = [options.match, options.caller, options.seen].map(textOf);
   return { client, eventName, event, match, caller, seen };
 }

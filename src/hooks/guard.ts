@@ -1,8 +1,9 @@
 // The hook's side of the guard: which calls it hears of, and how its decision reaches the agent and the person.
+
 import { existsSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { reportSpawnEvent, requestSpawn } from '../admission/guard/guard.ts';
-import { type GuardPolicy, spawnEventOf } from '../admission/guard/spawn-leases.ts';
+import { type GuardPolicy, type SpawnEvent, spawnEventSchema } from '../admission/guard/spawn-leases.ts';
 import {
   type Circumstances,
   commandRefusal,
@@ -10,7 +11,6 @@ import {
   spawnRefusal,
   spawnWarning,
 } from '../admission/guard/wording.ts';
-import type { HookCall, HookReply } from '../clients/hook-call.ts';
 import { CLIENTS } from '../clients/index.ts';
 import { weighCommand } from '../clients/recognise.ts';
 import { safeName } from '../core/safe-text.ts';
@@ -18,12 +18,16 @@ import type { Verdict } from '../core/verdict.ts';
 import { machineWithRoom } from '../netdata/fleet/room.ts';
 import { logEvent } from '../store/event-log.ts';
 import type { Home } from '../store/home.ts';
+import type { HookCall } from './call.ts';
+import type { HookReply } from './output.ts';
 
 /** Most calls need no config, and building its schema takes a good part of a hook's time. */
 async function loadPolicy(home: Home): Promise<GuardPolicy> {
   const { loadConfig } = await import('../store/config/load.ts');
   return (await loadConfig(home)).guard;
 }
+
+const spawnEventOf = (call: HookCall, holder?: string): SpawnEvent => ({ ...spawnEventSchema.parse(call), holder });
 
 const isOverridden = (): boolean => process.env[OVERRIDE_VARIABLE] === '1';
 

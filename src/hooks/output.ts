@@ -1,6 +1,16 @@
-import type { HookReply } from '../clients/hook-call.ts';
 import { CLIENTS } from '../clients/index.ts';
 import type { HookFlags } from './flags.ts';
+
+export interface HookReply {
+  /** For the model. */
+  context?: string;
+  /** For the subagent that this call spawns, where the client has no event for its start. */
+  briefing?: string;
+  /** For the person. */
+  notice?: string;
+  /** Refuses the tool call, with this reason. */
+  deny?: string;
+}
 
 /** Some clients cut a text of more than 10,000 characters. */
 export const MAX_TEXT_CHARS = 9900;

@@ -76,7 +76,7 @@ function uncompacted(sessions: OpenSession[], { compactAfter }: Settings, now: n
     if (forMs < compactAfter) return [];
     const isOverdue = forMs >= compactAfter + OVERDUE_MS;
     const span = isOverdue ? `over ${formatDuration(compactAfter + OVERDUE_MS)}` : formatDuration(forMs);
-    const step = `Type ${CLIENTS[client].transcripts?.compaction?.command} in it ${isOverdue ? 'now' : 'at its next pause'}.`;
+    const step = `Type ${CLIENTS[client].sessions.slashCommands.compact} in it ${isOverdue ? 'now' : 'at its next pause'}.`;
     return {
       kind: 'compact',
       pids: [process.pid],

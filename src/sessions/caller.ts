@@ -1,9 +1,7 @@
 // Who is calling. A hook and a command have different clues, and must come to the same answer.
-import type { HookCall } from '../clients/hook-call.ts';
-import type { ClientProcess } from '../clients/hooks.ts';
 import { CLIENTS, type ClientId } from '../clients/index.ts';
 import { recognise } from '../clients/recognise.ts';
-import type { Caller, SessionRef } from '../core/session.ts';
+import type { Caller, Conduct, SessionRef } from '../core/session.ts';
 import type { ProcessFacts } from '../process/facts.ts';
 import { readProcess } from '../process/identity.ts';
 import { processTable } from '../process/table.ts';
@@ -12,6 +10,13 @@ import { isHeadless, statedConduct } from './conduct.ts';
 import { isInnerClient } from './ownership/assign-owner.ts';
 import { markedClients, marksOf, threadOfTranscript, tokenOf } from './ownership/marks.ts';
 import { servesOthers, type TrackedProcess } from './ownership/tracked-process.ts';
+
+/** The process of a session, or of the host that holds it. */
+export interface ClientProcess {
+  pid: number;
+  instanceId: string;
+  isHost?: boolean;
+}
 
 type OwnClient = ClientProcess & { client: ClientId };
 type Ancestor = Pick<TrackedProcess, 'process' | 'program'>;
@@ -61,8 +66,8 @@ function sessionOf(client: ClientProcess | undefined, thread: string | undefined
   return thread ? { pid: client.pid, thread } : undefined;
 }
 
-export function callerOfHook({ conduct, sessionId, sessionProcess }: HookCall): Caller {
-  return { isAgent: true, conduct, session: sessionOf(sessionProcess(), sessionId && tokenOf(sessionId)) };
+export function callerOfHook(conduct: Conduct, client: ClientProcess | undefined, sessionId?: string): Caller {
+  return { isAgent: true, conduct, session: sessionOf(client, sessionId && tokenOf(sessionId)) };
 }
 
 /** A hook is told the transcript, and a command has to look for it. */

@@ -92,7 +92,7 @@ export function uncompactedSince(
   horizon: number,
   maxBytes: number,
 ): number | undefined {
-  const mark = CLIENTS[client].transcripts?.compaction?.mark;
+  const mark = CLIENTS[client].transcripts?.compactionMark;
   if (!mark) return undefined;
   let since: number | undefined;
   let oldBytes = 0;

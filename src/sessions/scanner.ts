@@ -142,7 +142,9 @@ export class SessionScanner {
 
   /** A client opens its transcript at the first prompt, so a session without one is asked more often. */
   private async findOpenTranscripts(clients: TrackedProcess[]): Promise<void> {
-    const holders = clients.filter(({ program: { client } }) => client && CLIENTS[client].sessions.openTranscripts);
+    const holders = clients.filter(
+      ({ program: { client } }) => client && CLIENTS[client].sessions.openTranscriptPattern,
+    );
     const owners = holders.flatMap(({ asOwner }) => asOwner ?? []);
     if (owners.length === 0) return;
     const isAnyNew = owners.some((owner) => !this.openTranscripts.has(owner));
@@ -152,7 +154,7 @@ export class SessionScanner {
     const open = await this.options.table.readOpenFiles(holders.map(({ process }) => process.pid)).catch(() => []);
     const ownerByPid = new Map(holders.map(({ process, asOwner, owner }) => [process.pid, asOwner ?? owner]));
     const transcriptsOf = (owner: Owner): string[] => {
-      const pattern = CLIENTS[owner.client].sessions.openTranscripts;
+      const pattern = CLIENTS[owner.client].sessions.openTranscriptPattern;
       const own = open.filter(({ pid, path }) => ownerByPid.get(pid) === owner && pattern?.test(path));
       return [...new Set(own.map(({ path }) => path))].sort();
     };

@@ -21,7 +21,7 @@ const NOT_HANDED_ON =
   /^(TMUX(_PANE)?|AI_AGENT|MAC_PRESSURE_(AGENT|HEARTBEAT|MODE|INBOX|PROMPT_FILE|SERVICE|WANTS_THREAD))$/;
 
 const isHandedOn = (name: string): boolean =>
-  !NOT_HANDED_ON.test(name) && !ALL_CLIENTS.some(({ processes }) => processes.sessionVariables.test(name));
+  !NOT_HANDED_ON.test(name) && !ALL_CLIENTS.some(({ processes }) => processes.insideVariables.test(name));
 
 export interface Pane {
   /** The name of its unit. Empty for a pane that the person has opened. */

@@ -28,7 +28,7 @@ describe.each(ALL_CLIENTS)('$id', ({ id, command, folder, folderVariables, proce
     for (const name of [...sessionId, pid, flag].filter(Boolean)) {
       expect(WANTED_VARIABLES.names).toContain(name);
       expect(markedClients(marksOf({ variables: { [name]: '12' } }))).toEqual([id]);
-      expect(name).toMatch(processes.sessionVariables);
+      expect(name).toMatch(processes.insideVariables);
     }
   });
 

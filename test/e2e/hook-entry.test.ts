@@ -57,9 +57,10 @@ test.for(CLIENT_IDS)('on GREEN, no hook of %s starts Node unless it has somethin
   const box = entrySandbox();
   box.publish();
   const started = [];
-  for (const { event, match = '' } of CLIENTS[client].hooks.subscriptions) {
-    if ((await box.call(`${event}:${match}`, { client })) !== NO_NODE)
-      started.push(`${CLIENTS[client].hooks.events[event]}:${match}`);
+  const { subscriptions, eventNames } = CLIENTS[client].hooks;
+  for (const { event, match = '' } of subscriptions) {
+    if ((await box.call(`${eventNames[event] ?? event}:${match}`, { client })) !== NO_NODE)
+      started.push(`${event}:${match}`);
     rmSync(box.home.state, { recursive: true, force: true });
   }
   expect(['SessionStart:clear', 'PreToolUse:spawn', 'SubagentStart:']).toEqual(expect.arrayContaining(started));

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { eventsOf } from '../../src/clients/hooks.ts';
 import { CLIENTS } from '../../src/clients/index.ts';
 import { toHookCall } from '../../src/hooks/call.ts';
 import { checkHookFlags } from '../../src/hooks/flags.ts';
@@ -83,7 +84,7 @@ test('captured payloads give their session and tool', (context) => {
       client: file.split('-')[0],
       payload: JSON.parse(readFileSync(join(folder, file), 'utf8')),
     }))
-    .filter(({ client, payload }) => payload.hook_event_name in CLIENTS[client].hooks.events);
+    .filter(({ client, payload }) => eventsOf(CLIENTS[client].hooks).has(payload.hook_event_name));
   expect(captures.length).toBeGreaterThan(20);
   for (const { file, client, payload } of captures) {
     const { sessionId, tool, command } = callOf(client, payload.hook_event_name, payload);

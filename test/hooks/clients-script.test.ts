@@ -8,9 +8,8 @@ const HEADER = [
   '#   npx vitest run test/hooks/clients-script.test.ts --update',
 ];
 
-function branchOf({ id, hooks: { events, sessionVariable, mindsUnreadPayload } }) {
-  const renamed = Object.entries(events).filter(([theirs, ours]) => theirs !== ours);
-  const renamings = renamed.map(([theirs, ours]) => `  ${theirs}) event=${ours} ;;`);
+function branchOf({ id, hooks: { eventNames, sessionVariable, mindsUnreadPayload } }) {
+  const renamings = Object.entries(eventNames).map(([ours, theirs]) => `  ${theirs}) event=${ours} ;;`);
   const lines = [
     ...(sessionVariable ? [`session=\${${sessionVariable}-}`] : []),
     ...(mindsUnreadPayload ? [`${mindsUnreadPayload} && minds_unread_payload=yes`] : []),

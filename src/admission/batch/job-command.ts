@@ -2,9 +2,10 @@
 import { ALL_CLIENTS, CLIENTS, type ClientId } from '../../clients/index.ts';
 import type { JobEntry } from './job-schema.ts';
 
-// A job's own command line may start any client, even one that we do not know, so these hold every known spelling.
-const BYPASS = /dangerously-skip-permissions|bypassPermissions|--yolo|--approval-mode[= ]yolo/;
-const ALLOW_LIST = /--allowed-?tools/i;
+/** A job's own command line may start any client, even one that we do not know, so every client's spelling is tried. */
+const hasFlag = (kind: 'allowList' | 'bypass', words: (string | undefined)[]): boolean =>
+  ALL_CLIENTS.some(({ permissionFlags }) => permissionFlags[kind]?.test(words.join(' ')));
+
 const RESTRICTS_NOTHING = 'an allow-list with permissions bypassed restricts nothing; drop the bypass';
 
 const DEFAULT_CLIENT = ALL_CLIENTS.find(({ headlessJob }) => headlessJob)?.id as ClientId;
@@ -13,8 +14,7 @@ type JobCommand = { argv: string[] } | { objection: string };
 
 function ownCommand(command: string | string[]): JobCommand {
   const argv = typeof command === 'string' ? ['/bin/sh', '-c', command] : command;
-  const line = argv.join(' ');
-  return ALLOW_LIST.test(line) && BYPASS.test(line) ? { objection: RESTRICTS_NOTHING } : { argv };
+  return hasFlag('allowList', argv) && hasFlag('bypass', argv) ? { objection: RESTRICTS_NOTHING } : { argv };
 }
 
 /** The prompt goes in on standard input, where it can be taken for no flag and shows in no process list. */
@@ -25,7 +25,7 @@ function agentCommand(entry: JobEntry, defaultMaxTurns: number): JobCommand {
     const lack = `${title} has no flags that hold it to a tool allow-list, a turn cap and no skills`;
     return { objection: `${lack}; use client: ${DEFAULT_CLIENT}, or start it as a command with limits of your own` };
   }
-  if (BYPASS.test([permissionMode, ...args].join(' '))) return { objection: RESTRICTS_NOTHING };
+  if (hasFlag('bypass', [permissionMode, ...args])) return { objection: RESTRICTS_NOTHING };
   const flag = args.map((arg) => headlessJob.limitFlag.exec(arg)?.[1]).find(Boolean);
   if (flag) return { objection: `${flag} in args would undo the job's limits; use the allowedTools and maxTurns keys` };
   return { argv: [command, ...headlessJob.flagsFor({ ...entry, maxTurns }), ...args] };

@@ -1,9 +1,8 @@
 // How each hook event changes the subagents' leases. Subagents are counted by id, never by adding and subtracting.
 import { basename } from 'node:path';
 import * as z from 'zod/mini';
-import type { HookCall } from '../../clients/hook-call.ts';
 import { HOOK_EVENTS } from '../../clients/hooks.ts';
-import { CLIENT_IDS, CLIENTS } from '../../clients/index.ts';
+import { ALL_CLIENTS, CLIENT_IDS, CLIENTS } from '../../clients/index.ts';
 import { quoteName } from '../../core/safe-text.ts';
 import { KiB } from '../../core/units.ts';
 import type { Config } from '../../store/config/schema.ts';
@@ -35,12 +34,9 @@ export const spawnEventSchema = z.object({
 
 export type SpawnEvent = z.infer<typeof spawnEventSchema>;
 
-export const spawnEventOf = (call: HookCall, holder?: string): SpawnEvent => ({
-  ...spawnEventSchema.parse(call),
-  holder,
-});
-
-const reportsStarts = ({ client }: SpawnEvent): boolean => CLIENTS[client].hooks.subagents.areReported;
+/** Whether hooks hear of each subagent's start and stop. If not, it runs for exactly as long as its tool call. */
+const reportsStarts = ({ client }: SpawnEvent): boolean =>
+  CLIENTS[client].hooks.subscriptions.some(({ event }) => event === 'SubagentStart');
 
 const ofSession = (leases: Lease[], { sessionId }: SpawnEvent): SpawnLease[] =>
   leases.filter(isSpawn).filter((spawn) => spawn.sessionId === sessionId);
@@ -94,7 +90,7 @@ function wasAnswered({ transcript, toolUseId }: SpawnLease): boolean {
   if (!transcript || !toolUseId) return false;
   // A lease does not say whose it is, so every client's format is tried.
   const isResult = (line: string): boolean =>
-    Object.values(CLIENTS).some(({ hooks }) => hooks.subagents.isResultOf?.(line, toolUseId));
+    ALL_CLIENTS.some(({ hooks }) => hooks.subagents.isResultOf?.(line, toolUseId));
   return [...linesFromEnd(transcript, TRANSCRIPT_TAIL_BYTES)].map(String).some(isResult);
 }
 

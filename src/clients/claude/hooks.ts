@@ -5,9 +5,9 @@ import { lenient } from '../../core/lenient.ts';
 import { largest } from '../../core/lists.ts';
 import { tryList, tryStat } from '../../store/files.ts';
 import { commonOutput, readCommonPayload, textField } from '../common-hook-format.ts';
-import { byMatcher, type ClientHooks, type Subagents, sameNames } from '../hooks.ts';
+import { byMatcher, type ClientHooks, type Subagents } from '../hooks.ts';
 
-const TOOLS = { shell: 'Bash', spawn: 'Agent|Task|Workflow' };
+const MATCHERS = { shell: 'Bash', spawn: 'Agent|Task|Workflow' };
 
 const backgroundTask = z.catch(z.object({ id: textField, type: textField, status: textField }), {});
 
@@ -39,8 +39,6 @@ function latestWorkflow(subagentsFolder: string): string | undefined {
 }
 
 const subagents: Subagents = {
-  tools: /^(Agent|Task|Workflow)$/,
-  areReported: true,
   // The payload names the parent's transcript.
   transcriptOf({ transcriptPath, agentId }, isWorkflow) {
     if (!transcriptPath?.endsWith('.jsonl')) return transcriptPath;
@@ -52,36 +50,25 @@ const subagents: Subagents = {
 };
 
 export const hooks: ClientHooks = {
-  events: sameNames(
-    'SessionStart',
-    'UserPromptSubmit',
-    'PreToolUse',
-    'PostToolUse',
-    'PostToolUseFailure',
-    'SubagentStart',
-    'SubagentStop',
-    'Stop',
-    'PostCompact',
-    'SessionEnd',
-  ),
   subscriptions: [
     ...byMatcher('SessionStart', { other: '^(?!clear$)', clear: 'clear' }),
     { event: 'UserPromptSubmit' },
-    ...byMatcher('PreToolUse', TOOLS),
-    ...byMatcher('PostToolUse', { ...TOOLS, other: '^(?!(Bash|Agent|Task|Workflow)$)' }),
-    ...byMatcher('PostToolUseFailure', TOOLS),
+    ...byMatcher('PreToolUse', MATCHERS),
+    ...byMatcher('PostToolUse', { ...MATCHERS, other: '^(?!(Bash|Agent|Task|Workflow)$)' }),
+    ...byMatcher('PostToolUseFailure', MATCHERS),
     { event: 'SubagentStart' },
     { event: 'SubagentStop' },
     { event: 'Stop' },
     { event: 'PostCompact' },
     { event: 'SessionEnd' },
   ],
+  eventNames: {},
   timeoutOf: () => 10,
   sessionVariable: 'CLAUDE_CODE_SESSION_ID',
   alwaysNamesSession: false,
   // Old versions, which set only the first of these.
   mindsUnreadPayload: `[ -n "\${CLAUDE_CODE_ENTRYPOINT-}" ] && [ -z "\${CLAUDE_CODE_SESSION_ID-}" ]`,
-  shellTools: ['Bash'],
+  tools: { shell: /^Bash$/, spawn: /^(Agent|Task|Workflow)$/ },
   subagents,
   readPayload(json, env) {
     const [common, own] = [readCommonPayload(json), ownFields.parse(json)];

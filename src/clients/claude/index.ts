@@ -19,5 +19,6 @@ export const claude: Client<'claude'> = {
   transcripts,
   hooks,
   setup,
+  permissionFlags: { allowList: /--allowed-?tools/i, bypass: /dangerously-skip-permissions|bypassPermissions/ },
   headlessJob,
 };

@@ -42,7 +42,7 @@ export const processes: ClientProcesses = {
   classify,
   marks: { sessionId: ['CLAUDE_CODE_SESSION_ID'], pid: 'CLAUDE_PID', flag: 'CLAUDECODE' },
   commandsAreToldBy: 'group',
-  sessionVariables: /^(CLAUDECODE|CLAUDE_(PID|PROJECT_DIR)|CLAUDE_CODE_(SESSION_|MESSAGING_|ENTRYPOINT).*)$/,
+  insideVariables: /^(CLAUDECODE|CLAUDE_(PID|PROJECT_DIR)|CLAUDE_CODE_(SESSION_|MESSAGING_|ENTRYPOINT).*)$/,
   commandsEndWithIt: false,
   conductIn,
   isHeadless,

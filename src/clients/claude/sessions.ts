@@ -57,10 +57,11 @@ function read(session: SessionProcess, now: number): SessionState {
 
 export const sessions: ClientSessions = {
   read,
-  openTranscripts: undefined,
+  openTranscriptPattern: undefined,
   isSpareClaimed: (spare) => readRegistry(spare) !== undefined,
   host: undefined,
   resume: { byId: 'claude --resume', withoutId: 'claude --resume' },
+  slashCommands: { exit: '/exit', clear: '/clear', compact: '/compact' },
   mcp: {
     tables({ variables }, cwd) {
       const file = join(variables.CLAUDE_CONFIG_DIR ?? userFolder(variables), '.claude.json');

@@ -49,5 +49,5 @@ function readLine(json: object): Entry | undefined {
 export const transcripts: ClientTranscripts = {
   createReader: () => readLine,
   sessionIdOf: (path) => basename(path, '.jsonl'),
-  compaction: { mark: '"subtype":"compact_boundary"', command: '/compact' },
+  compactionMark: '"subtype":"compact_boundary"',
 };

@@ -18,5 +18,6 @@ export const codex: Client<'codex'> = {
   transcripts,
   hooks,
   setup,
+  permissionFlags: { allowList: undefined, bypass: /--yolo/ },
   headlessJob: undefined,
 };

@@ -37,7 +37,7 @@ export const processes: ClientProcesses = {
   classify,
   marks: { sessionId: ['CODEX_SESSION_ID', 'CODEX_THREAD_ID'], pid: undefined, flag: undefined },
   commandsAreToldBy: 'marks',
-  sessionVariables: /^CODEX_(SESSION|THREAD)_ID$/,
+  insideVariables: /^CODEX_(SESSION|THREAD)_ID$/,
   // It reads their output through pipes, and has the kernel signal them when it ends.
   commandsEndWithIt: true,
   conductIn: undefined,

@@ -34,10 +34,11 @@ export const sessions: ClientSessions = {
     const sessionId = transcript && transcripts.sessionIdOf(transcript);
     return { cwd, transcript, sessionId, lastActiveAt: newestFirst(openTranscripts)[0]?.modifiedAt };
   },
-  openTranscripts: /\/sessions\/.*\/rollout-[^/]*\.jsonl$/,
+  openTranscriptPattern: /\/sessions\/.*\/rollout-[^/]*\.jsonl$/,
   isSpareClaimed: undefined,
   host,
   resume: { byId: 'codex resume', withoutId: 'codex resume' },
+  slashCommands: { exit: '/exit', clear: '/clear', compact: '/compact' },
   mcp: {
     tables: ({ folder }, cwd) => [
       { scope: 'project', file: join(cwd, '.codex', 'config.toml'), keys: ['mcp_servers'] },

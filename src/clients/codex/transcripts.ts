@@ -45,5 +45,5 @@ function readLine(json: object): Entry | undefined {
 export const transcripts: ClientTranscripts = {
   createReader: () => readLine,
   sessionIdOf: (path) => /([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\.jsonl$/.exec(path)?.[1],
-  compaction: { mark: '"type":"compacted"', command: '/compact' },
+  compactionMark: '"type":"compacted"',
 };

@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { commonOutput, readCommonPayload, textField } from '../common-hook-format.ts';
 import { byMatcher, type ClientHooks } from '../hooks.ts';
 
-const TOOLS = { shell: '^run_shell_command$', spawn: '^invoke_agent$' };
+const MATCHERS = { shell: '^run_shell_command$', spawn: '^invoke_agent$' };
 
 const ownFields = z.object({ prompt_response: textField });
 const wholeSpawn = z.object({
@@ -18,33 +18,29 @@ function briefing(text: string, payload: object): object {
 }
 
 export const hooks: ClientHooks = {
-  events: {
-    SessionStart: 'SessionStart',
-    BeforeAgent: 'UserPromptSubmit',
-    BeforeTool: 'PreToolUse',
-    AfterTool: 'PostToolUse',
-    AfterAgent: 'Stop',
-    SessionEnd: 'SessionEnd',
-  },
   subscriptions: [
     // Gemini compares these matchers with the source as plain text.
     { event: 'SessionStart', matcher: 'startup' },
     { event: 'SessionStart', matcher: 'resume' },
     { event: 'SessionStart', matcher: 'clear', match: 'clear' },
-    { event: 'BeforeAgent' },
-    ...byMatcher('BeforeTool', TOOLS),
-    ...byMatcher('AfterTool', { ...TOOLS, other: '^(?!(run_shell_command|invoke_agent)$)' }),
-    { event: 'AfterAgent' },
+    { event: 'UserPromptSubmit' },
+    ...byMatcher('PreToolUse', MATCHERS),
+    ...byMatcher('PostToolUse', { ...MATCHERS, other: '^(?!(run_shell_command|invoke_agent)$)' }),
+    { event: 'Stop' },
     { event: 'SessionEnd' },
   ],
+  eventNames: {
+    UserPromptSubmit: 'BeforeAgent',
+    PreToolUse: 'BeforeTool',
+    PostToolUse: 'AfterTool',
+    Stop: 'AfterAgent',
+  },
   timeoutOf: () => 10_000,
   sessionVariable: 'GEMINI_SESSION_ID',
   alwaysNamesSession: true,
   mindsUnreadPayload: undefined,
-  shellTools: ['run_shell_command'],
+  tools: { shell: /^run_shell_command$/, spawn: /^invoke_agent$/ },
   subagents: {
-    tools: /^invoke_agent$/,
-    areReported: false,
     transcriptOf: ({ transcriptPath }) => transcriptPath,
     isResultOf: undefined,
     workflowAdvice: undefined,

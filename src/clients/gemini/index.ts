@@ -18,5 +18,6 @@ export const gemini: Client<'gemini'> = {
   transcripts,
   hooks,
   setup,
+  permissionFlags: { allowList: /--allowed-tools/, bypass: /--yolo|--approval-mode[= ]yolo/ },
   headlessJob: undefined,
 };

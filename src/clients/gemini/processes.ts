@@ -28,7 +28,7 @@ export const processes: ClientProcesses = {
   classify: ({ runtime }) => ({ kind: 'agent', isOwner: true, isLauncher: runtime !== undefined }),
   marks: { sessionId: [], pid: undefined, flag: 'GEMINI_CLI' },
   commandsAreToldBy: 'group',
-  sessionVariables: /^GEMINI_(CLI|SESSION_ID)$/,
+  insideVariables: /^GEMINI_(CLI|SESSION_ID)$/,
   commandsEndWithIt: false,
   conductIn: undefined,
   isHeadless,

@@ -30,10 +30,11 @@ function read({ folder, cwd, startedAt, sharesCwd }: SessionProcess): SessionSta
 
 export const sessions: ClientSessions = {
   read,
-  openTranscripts: undefined,
+  openTranscriptPattern: undefined,
   isSpareClaimed: undefined,
   host: undefined,
   resume: { byId: 'gemini --resume', withoutId: 'gemini --resume latest' },
+  slashCommands: { exit: '/exit', clear: '/clear', compact: '/compress' },
   mcp: {
     tables: ({ folder }, cwd) => [
       { scope: 'project', file: join(cwd, '.gemini', 'settings.json'), keys: ['mcpServers'] },

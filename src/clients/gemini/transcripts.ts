@@ -46,5 +46,5 @@ export const transcripts: ClientTranscripts = {
   createReader,
   // The file's name holds only the start of the id. Its first line has all of it.
   sessionIdOf: (path) => /^\{\s*"sessionId":\s*"([\w-]+)"/.exec(tryReadStart(path, KiB) ?? '')?.[1],
-  compaction: { mark: '</state_snapshot>', command: '/compress' },
+  compactionMark: '</state_snapshot>',
 };

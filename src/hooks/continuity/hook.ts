@@ -1,7 +1,7 @@
 // The hook behind continuity, which carries a conversation over from one session to the next.
-import type { HookCall, HookHandler, HookReply } from '../../clients/hook-call.ts';
+
 import type { HookEvent } from '../../clients/hooks.ts';
-import { clientTitle } from '../../clients/index.ts';
+import { CLIENTS, type ClientId } from '../../clients/index.ts';
 import { sumOf } from '../../core/lists.ts';
 import { formatBytes, formatDuration, MiB } from '../../core/units.ts';
 import { lifeOf } from '../../process/identity.ts';
@@ -22,8 +22,10 @@ import { endingWith, isEmpty, refreshed, type Thread } from '../../sessions/cont
 import { summaryFrom } from '../../sessions/conversation.ts';
 import { loadConfig } from '../../store/config/load.ts';
 import type { Config } from '../../store/config/schema.ts';
-import { findHome, type Home } from '../../store/home.ts';
+import type { Home } from '../../store/home.ts';
 import { appendJsonLine } from '../../store/log-file.ts';
+import type { HookCall } from '../call.ts';
+import type { HookReply } from '../output.ts';
 
 /** Counts towards the 50 MB that all of the history may take. */
 export const MAX_SESSION_LOG_BYTES = MiB;
@@ -93,9 +95,10 @@ async function giveBack(call: HookCall, home: Home, own: Thread, settings: Confi
   const thread = own.isLaunched ? undefined : await pickUp(home, own, call.conduct, settings);
   if (!thread) return {};
   const age = formatDuration(Math.max(0, call.now - thread.savedAt));
+  const { title, sessions } = CLIENTS[thread.client];
   return {
     context: recordOf(thread, call.now),
-    notice: `mac-pressure: picked up this project's ${clientTitle(thread.client)} thread from ${age} ago. /clear drops it.`,
+    notice: `mac-pressure: picked up this project's ${title} thread from ${age} ago. ${sessions.slashCommands.clear} drops it.`,
   };
 }
 
@@ -116,23 +119,28 @@ async function keepThread(call: HookCall, home: Home, settings: Config['continui
   return reply;
 }
 
-/** For the person who has just typed `/clear`, if the session is large. */
-export function clearNotice(pid: number | undefined, largeBytes: number, table = processTable): string | undefined {
+/** For the person who has just cleared the conversation, if the session is large. */
+export function clearNotice(
+  client: ClientId,
+  pid: number | undefined,
+  largeBytes: number,
+  table = processTable,
+): string | undefined {
   if (pid === undefined) return undefined;
   const tree = new ProcessTree(table.list());
   const root = tree.get(pid);
   const bytes = sumOf(tree.withDescendants(root ? [root] : []), ({ memoryBytes }) => memoryBytes);
   if (bytes === 0 || bytes < largeBytes) return undefined;
-  return `mac-pressure: this session still holds ${formatBytes(bytes)}. /clear frees none of it; only leaving does. Type /exit and start a new one.`;
+  const { clear, exit } = CLIENTS[client].sessions.slashCommands;
+  return `mac-pressure: this session still holds ${formatBytes(bytes)}. ${clear} frees none of it; only leaving does. Type ${exit} and start a new one.`;
 }
 
 /** Saves a session's thread as it goes, and gives one back when a session starts. */
-export const continuityHook: HookHandler = async (call) => {
+export async function continuityHook(call: HookCall, home: Home): Promise<HookReply> {
   if (!LOGGED_AS[call.event] || call.agentId) return {};
-  const home = findHome();
   const config = await loadConfig(home);
   const reply = await keepThread(call, home, config.continuity);
   if (call.event !== 'SessionStart' || call.source !== 'clear') return reply;
-  const notice = clearNotice(call.sessionProcess()?.pid, config.sessions.large);
+  const notice = clearNotice(call.client, call.sessionProcess()?.pid, config.sessions.large);
   return notice ? { notice } : {};
-};
+}

@@ -1,12 +1,14 @@
 // Keeps continuity from costing anything while it is off. The shell entry cannot read YAML, so a copy is kept of a
 // config that leaves continuity off, and the entry compares the two. File times would not do, since some shells compare
 // whole seconds, and a config can be replaced by an older file.
+
 import { readFileSync, rmSync } from 'node:fs';
-import type { HookCall, HookReply } from '../../clients/hook-call.ts';
 import type { HookEvent } from '../../clients/hooks.ts';
 import type { ConfigReading } from '../../store/config/load.ts';
 import { tryList, tryReadText, tryStat, writeAtomically } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
+import type { HookCall } from '../call.ts';
+import type { HookReply } from '../output.ts';
 
 const THREAD_EVENTS: HookEvent[] = ['SessionStart', 'Stop', 'PostCompact', 'SessionEnd'];
 
@@ -44,5 +46,5 @@ export async function continuityReply(call: HookCall, home: Home): Promise<HookR
     call.event === 'SessionStart' && (call.source === 'clear' || tryList(home.handovers).length > 0);
   if (!isKnownToBeOff(home)) await renewCopy(home);
   else if (!isWantedAnyway) return {};
-  return (await import('./hook.ts')).continuityHook(call);
+  return (await import('./hook.ts')).continuityHook(call, home);
 }

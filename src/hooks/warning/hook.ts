@@ -1,5 +1,5 @@
 // Decides whether this call brings a warning or an all-clear, and records who has heard which.
-import type { HookCall, HookReply } from '../../clients/hook-call.ts';
+
 import { CLIENTS, clientTitle } from '../../clients/index.ts';
 import { weighCommand } from '../../clients/recognise.ts';
 import type { Caller } from '../../core/session.ts';
@@ -7,6 +7,8 @@ import { isLit, type Verdict } from '../../core/verdict.ts';
 import { callerOfHook } from '../../sessions/caller.ts';
 import { logEvent } from '../../store/event-log.ts';
 import type { Home } from '../../store/home.ts';
+import type { HookCall } from '../call.ts';
+import type { HookReply } from '../output.ts';
 import { isSubagent, type Listener, type ListenerFolder, Listeners, listenerName } from './listeners.ts';
 import { digestOf, isNews, type Occasion } from './news.ts';
 import { quietTools, writeQuietNote } from './quiet-note.ts';
@@ -43,7 +45,9 @@ function log({ call, home, verdict }: Situation, type: 'warned' | 'heavy-after-w
 function audienceOf(call: HookCall, { culprits }: Verdict): Caller {
   // Finding the session costs a look at the process table, which on a Mac means running `ps`.
   const mayOwnOne = culprits.some(({ owner }) => owner && !owner.ended);
-  return mayOwnOne ? callerOfHook(call) : { isAgent: true, conduct: call.conduct };
+  return mayOwnOne
+    ? callerOfHook(call.conduct, call.sessionProcess(), call.sessionId)
+    : { isAgent: true, conduct: call.conduct };
 }
 
 function speak(situation: Situation, listeners: Listeners, { name, heard }: Listener): HookReply {

@@ -1,4 +1,4 @@
-import { clientTitle } from '../../clients/index.ts';
+import { CLIENTS, clientTitle } from '../../clients/index.ts';
 import type { StopCommand } from '../../clients/sessions.ts';
 import { messageOf } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
@@ -56,10 +56,10 @@ function objectionTo(
   { force, handOver }: CloseOptions,
 ): string | undefined {
   const { pid, owner, thread, ownerGuessed } = session.process;
-  if (session.isHost)
-    return `it is a server that ${clientTitle(session.client)} sessions share, and their work would end with it`;
+  const { title, sessions } = CLIENTS[session.client];
+  if (session.isHost) return `it is a server that ${title} sessions share, and their work would end with it`;
   if (ancestors.includes(pid) || session.served?.commands.some((command) => ancestors.includes(command.pid)))
-    return 'this command runs under it. Leave it with /exit, or close it from another terminal';
+    return `this command runs under it. Leave it with ${sessions.slashCommands.exit}, or close it from another terminal`;
   if (!caller.isAgent) return undefined;
   if (handOver && !config.continuity.enabled) return 'only the person may use --hand-over while continuity is off';
   if (caller.session && owner && !ownerGuessed && isSameSession(caller.session, { pid: owner, thread }))

@@ -21,8 +21,7 @@ function trialVerdict(at: number): Verdict {
 }
 
 export function answersPrompts(client: ClientId, hooks: HookSettings, clientEnv: NodeJS.ProcessEnv = {}): boolean {
-  const { events } = CLIENTS[client].hooks;
-  const event = Object.keys(events).find((name) => events[name] === 'UserPromptSubmit') ?? '';
+  const event = CLIENTS[client].hooks.eventNames.UserPromptSubmit ?? 'UserPromptSubmit';
   const command = hooks[event]?.[0]?.hooks[0]?.command;
   if (command === undefined) return false;
   const home = homeAt(mkdtempSync(join(tmpdir(), 'mac-pressure-')));

@@ -23,13 +23,14 @@ const anyEvents = z.catch(z.record(z.string(), z.catch(z.array(anyGroup), [])), 
  * already quoted. The ending keeps a missing or crashing entry from blocking anything.
  */
 export function hookSettings(client: ClientId, entry: string): HookSettings {
-  const { subscriptions, timeoutOf, alwaysNamesSession } = CLIENTS[client].hooks;
+  const { subscriptions, eventNames, timeoutOf, alwaysNamesSession } = CLIENTS[client].hooks;
   const settings: HookSettings = {};
   for (const { event, matcher, match } of subscriptions) {
+    const name = eventNames[event] ?? event;
     const flags = [match && `--match ${match}`, !alwaysNamesSession && '--caller "$PPID"'].filter(Boolean);
-    const command = [entry, `--client ${client} --event ${event}`, ...flags, '2>/dev/null || true'].join(' ');
-    settings[event] ??= [];
-    settings[event].push({
+    const command = [entry, `--client ${client} --event ${name}`, ...flags, '2>/dev/null || true'].join(' ');
+    settings[name] ??= [];
+    settings[name].push({
       ...(matcher && { matcher }),
       hooks: [{ type: 'command', command, timeout: timeoutOf(event) }],
     });

@@ -25,7 +25,6 @@ afterEach(() => vi.unstubAllEnvs());
 function setUp(config = 'continuity: { enabled: true }') {
   const box = sandbox();
   box.writeConfig(config);
-  vi.stubEnv('MAC_PRESSURE_HOME', box.home.root);
   const project = tempFolder();
   let now = Date.now();
 
@@ -35,7 +34,7 @@ function setUp(config = 'continuity: { enabled: true }') {
     const own = readProcess(child.pid);
     const transcriptPath = writeTranscript(lines);
     const base = { client: 'claude', sessionId, cwd: project, transcriptPath, sessionProcess: () => own, ...fields };
-    const fire = (event, more) => continuityHook({ ...base, event, now: ++now, ...more });
+    const fire = (event, more) => continuityHook({ ...base, event, now: ++now, ...more }, box.home);
     return {
       fire,
       transcriptPath,
@@ -289,9 +288,9 @@ describe('/clear', () => {
         [2, 1],
         [4, 0],
       ].map(([pid, ppid]) => ({ pid, ppid, memoryBytes: GiB }));
-    expect(clearNotice(1, 3 * GiB, { list: table })).toContain('still holds 3.0 GiB');
-    expect(clearNotice(1, 3 * GiB + 1, { list: table })).toBeUndefined();
-    expect(clearNotice(undefined, 0, { list: table })).toBeUndefined();
+    expect(clearNotice('claude', 1, 3 * GiB, { list: table })).toContain('still holds 3.0 GiB');
+    expect(clearNotice('claude', 1, 3 * GiB + 1, { list: table })).toBeUndefined();
+    expect(clearNotice('claude', undefined, 0, { list: table })).toBeUndefined();
   });
 });
 

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { eventsOf } from '../../../src/clients/hooks.ts';
 import { CLIENT_IDS, CLIENTS } from '../../../src/clients/index.ts';
 import { settingsPath } from '../../../src/setup/settings/client-settings.ts';
 import { hookSettings } from '../../../src/setup/settings/hook-entries.ts';
@@ -9,7 +10,7 @@ const jsonAt = (path) => JSON.parse(readFileSync(installedPath(path), 'utf8'));
 
 test.each(CLIENT_IDS)('%s registers each of its events, and no command can block', (client) => {
   const settings = hookSettings(client, 'entry');
-  expect(Object.keys(settings)).toEqual(Object.keys(CLIENTS[client].hooks.events));
+  expect(Object.keys(settings)).toEqual([...eventsOf(CLIENTS[client].hooks).keys()]);
   for (const { hooks } of Object.values(settings).flat()) expect(hooks[0].command).toMatch(/ 2>\/dev\/null \|\| true$/);
 });
 
@@ -21,7 +22,7 @@ test.each([
   ],
   ['codex', 'PostToolUse', { Bash: 'shell', spawn_agent: 'spawn', apply_patch: 'other', mcp__a__b: 'other' }],
   ['codex', 'PreToolUse', { spawn_agent: 'spawn', collaborationspawn_agent: 'spawn' }],
-  ['gemini', 'AfterTool', { run_shell_command: 'shell', invoke_agent: 'spawn', read_file: 'other' }],
+  ['gemini', 'PostToolUse', { run_shell_command: 'shell', invoke_agent: 'spawn', read_file: 'other' }],
 ])('each tool of %s selects exactly one hook', (client, event, kinds) => {
   // Clients compare a list of plain names exactly, and take anything else as a pattern.
   const selects = (matcher, tool) =>
