@@ -1,4 +1,5 @@
 // `npm run schemas` runs this file with --update, which rewrites schemas/.
+
 import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { Ajv2020 } from 'ajv/dist/2020.js';
@@ -9,6 +10,7 @@ import { PretendMachine } from '../src/cli/views/demo/machine.ts';
 import { CLIENT_IDS } from '../src/clients/index.ts';
 import { clientId, verdictSchema } from '../src/core/verdict.ts';
 import { replaySnapshots } from '../src/history/replay.ts';
+import { loadOverShipped } from '../src/rules/parser/load.ts';
 import { configSchema } from '../src/store/config/schema.ts';
 import { installedPath } from '../src/store/installation.ts';
 import { offVerdict } from '../src/store/light/read-verdict.ts';
@@ -51,7 +53,7 @@ test('the verdicts of an incident validate, and the schema knows each of their f
   machine.startTests();
   machine.abandonTests();
   const validate = new Ajv2020({ strict: false }).compile(SCHEMAS.verdict);
-  for await (const { verdict } of replaySnapshots(machine.snapshots(), [installedPath('health.d')])) {
+  for await (const { verdict } of replaySnapshots(machine.snapshots(), loadOverShipped())) {
     const published = JSON.parse(JSON.stringify(verdict));
     expect(validate(published), JSON.stringify(validate.errors)).toBe(true);
     expect(verdictSchema.parse(published)).toEqual(published);

@@ -21,6 +21,12 @@ export interface Alert {
   isFeeder: boolean;
 }
 
+/** How the name of every shipped alert begins. */
+export const ALERT_PREFIX = 'mac_pressure_';
+
+export const shortAlertName = (name: string): string =>
+  name.startsWith(ALERT_PREFIX) ? name.slice(ALERT_PREFIX.length) : name;
+
 export const isRaised = ({ status }: Pick<Alert, 'status'>): boolean => status === 'WARNING' || status === 'CRITICAL';
 
 /** A feeder named `<alert>_calm_since` is above 0 while its alert is only waiting out its clear time. */

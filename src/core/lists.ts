@@ -9,6 +9,10 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   return groups;
 }
 
+/** Without the items whose key an earlier one has. */
+export const firstOfEach = <Item>(items: Item[], keyOf: (item: Item) => unknown): Item[] =>
+  [...groupBy(items, keyOf).values()].map(([first]) => first as Item);
+
 export function sumOf<Item>(items: Iterable<Item>, measure: (item: Item) => number): number {
   let sum = 0;
   for (const item of items) sum += measure(item);

@@ -1,6 +1,8 @@
 // An episode is one stretch of time for which the light was YELLOW or RED, with what was blamed for it.
+
 import * as z from 'zod/mini';
 import { ACTION_NAMES } from '../core/fix.ts';
+import { firstOfEach } from '../core/lists.ts';
 import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
 import { type Culprit, litSchema, type Verdict } from '../core/verdict.ts';
 
@@ -54,8 +56,5 @@ export function extendEpisode(episode: Episode, verdict: Verdict, at: number, ms
   episode.litMs += ms;
   if (verdict.light === 'RED') episode.light = 'RED';
   for (const { alert } of verdict.reasons) if (!episode.alerts.includes(alert)) episode.alerts.push(alert);
-  // Only the first culprit of each resource is blamed.
-  for (const culprit of verdict.culprits) {
-    if (verdict.culprits.find(({ resource }) => resource === culprit.resource) === culprit) blame(episode, culprit, ms);
-  }
+  for (const culprit of firstOfEach(verdict.culprits, ({ resource }) => resource)) blame(episode, culprit, ms);
 }

@@ -1,6 +1,6 @@
 import type { Snapshot } from '../core/snapshot.ts';
 import { BuiltinEngine } from '../rules/engine/engine.ts';
-import { loadRules } from '../rules/parser/load.ts';
+import type { RuleSet } from '../rules/parser/rule.ts';
 import { Signals } from '../signals/signals.ts';
 import { Judge } from '../verdict/judge.ts';
 import type { Tick } from './recorder.ts';
@@ -8,9 +8,8 @@ import type { Tick } from './recorder.ts';
 /** Judges each snapshot as it comes, as the monitor would, and publishes nothing. */
 export async function* replaySnapshots(
   snapshots: AsyncIterable<Snapshot> | Iterable<Snapshot>,
-  ruleFolders: string[],
+  rules: RuleSet,
 ): AsyncGenerator<Tick> {
-  const rules = loadRules(ruleFolders);
   const signals = new Signals();
   const judge = new Judge();
   let engine: BuiltinEngine | undefined;

@@ -1,5 +1,7 @@
 // A tally says how long each light and each alert stood within one span of time.
+
 import * as z from 'zod/mini';
+import { firstOfEach } from '../core/lists.ts';
 import { MINUTE_MS } from '../core/units.ts';
 import { LIGHTS, type Verdict } from '../core/verdict.ts';
 
@@ -49,8 +51,7 @@ export function entryFor({ alerts }: Tally, alert: string): AlertTally {
 export function tallyTime(tally: Tally, verdict: Verdict, ms: number): void {
   tally.ms[verdict.light] += ms;
   // One alert can be raised on several charts at once. The worst comes first, and only that one counts.
-  for (const [index, reason] of verdict.reasons.entries()) {
-    if (verdict.reasons.findIndex(({ alert }) => alert === reason.alert) < index) continue;
+  for (const reason of firstOfEach(verdict.reasons, ({ alert }) => alert)) {
     const entry = entryFor(tally, reason.alert);
     entry.litMs += ms;
     if (reason.light === 'RED') entry.redMs += ms;

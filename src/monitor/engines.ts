@@ -1,4 +1,5 @@
 // The engines that turn charts into alerts: the built-in one, which always runs, and a Netdata beside it if there is one.
+
 import {
   type Alert,
   type AlertStatus,
@@ -16,6 +17,7 @@ import { PrivateNetdata } from '../netdata/instance/engine.ts';
 import { findNetdata, GET_NETDATA } from '../netdata/instance/find.ts';
 import { BuiltinEngine } from '../rules/engine/engine.ts';
 import { PersistentEngine } from '../rules/engine/saved-alerts.ts';
+import { isInFleet } from '../store/config/fleet.ts';
 import type { Address } from '../store/http.ts';
 
 export interface EngineOptions extends NetdataOptions {
@@ -87,7 +89,7 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
       fleet = next;
       netdata?.setFleet(next);
     },
-    notices: () => netdata?.notices() ?? (fleet.parent || fleet.listen ? [FLEET_NOTICE] : []),
+    notices: () => netdata?.notices() ?? (isInFleet(fleet) ? [FLEET_NOTICE] : []),
     stop: async () => netdata?.stop(),
   };
 }

@@ -3,7 +3,8 @@ import { type Alert, type EngineReport, isRaised } from '../core/alert.ts';
 import type { Sample } from '../core/chart.ts';
 import type { ProcessReading, Snapshot } from '../core/snapshot.ts';
 import { MINUTE_MS } from '../core/units.ts';
-import { LIGHTS, type Light, type ListedProcess, type Silences, type Verdict } from '../core/verdict.ts';
+import { LIGHTS, type Light, type ListedProcess, type Silences } from '../core/verdict.ts';
+import type { Tick } from '../history/recorder.ts';
 import { isPidFree } from '../process/identity.ts';
 import { LIGHT_CHART } from '../signals/charts.ts';
 import type { Observation } from '../signals/observation.ts';
@@ -19,12 +20,9 @@ const SAVE_EVERY_MS = MINUTE_MS;
 /** Slopes, groups and culprit ids, so that a restart need not warm up. Each part is checked by the class that saved it. */
 const savedState = stateFile(z.object({ signals: z.unknown(), judge: z.unknown() }));
 
-export interface Judgement {
+interface Judgement extends Omit<Tick, 'snapshot'> {
   /** Those that this turn took. */
   snapshots: Snapshot[];
-  observation: Observation;
-  report: EngineReport;
-  verdict: Verdict;
 }
 
 const hasNewAlert = ({ alerts }: EngineReport, before: Alert[] = []): boolean =>

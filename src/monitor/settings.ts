@@ -3,19 +3,15 @@ import { readFileSync, renameSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { messageOf } from '../core/errors.ts';
-import { isRuleFile, loadRules } from '../rules/parser/load.ts';
+import { isRuleFile, loadOverShipped } from '../rules/parser/load.ts';
 import type { RuleSet } from '../rules/parser/rule.ts';
 import { defaultConfig, noticesOn, readConfig, rememberConfig } from '../store/config/load.ts';
 import type { Config } from '../store/config/schema.ts';
 import { tryList, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
-import { installedPath } from '../store/installation.ts';
 
 /** Every notice goes into each verdict. `doctor` lists them all. */
 const MAX_CONFIG_NOTICES = 3;
-
-/** The shipped rules, with those of these folders laid over them. */
-const loadOverShipped = (...folders: string[]): RuleSet => loadRules([installedPath('health.d'), ...folders]);
 
 /** The user's rules, or their last good copy, or else the shipped ones alone. It writes nothing. */
 export function rulesInForce(home: Home): RuleSet {

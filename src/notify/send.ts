@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
-import { homedir } from 'node:os';
 import { printable } from '../core/safe-text.ts';
 import { SECOND_MS } from '../core/units.ts';
 import { killGroup } from '../process/end/group.ts';
 import type { Config } from '../store/config/schema.ts';
+import { expandTilde } from '../store/home.ts';
 
 export const NOTIFIER_TIMEOUT_MS = 10 * SECOND_MS;
 const TITLE_LIMIT = 120;
@@ -17,7 +17,7 @@ const escapeForDesktop = (body: string): string =>
   body.replaceAll('\\', '\\\\').replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 
 /** No shell runs the user's command, so nothing else would expand it. */
-const withHome = (word: string): string => (word.startsWith('~/') ? homedir() + word.slice(1) : word);
+const withHome = (word: string): string => (word.startsWith('~/') ? expandTilde(word) : word);
 
 type NotifyConfig = Pick<Config, 'notify'>;
 

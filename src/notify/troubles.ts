@@ -1,4 +1,5 @@
 import { factsOf } from '../core/fix.ts';
+import { firstOfEach } from '../core/lists.ts';
 import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
 import type { Culprit, Reason, Verdict } from '../core/verdict.ts';
 
@@ -36,13 +37,11 @@ export const troubleKey = (resource: Reason['resource'], light: Reason['light'])
 /** The worst first. */
 export function troublesOf(verdict: Verdict): Trouble[] {
   if (verdict.light === 'UNKNOWN') return verdict.off ? [] : [{ key: 'UNKNOWN', waitMs: UNKNOWN_WAIT_MS }];
-  return verdict.reasons
-    .toSorted((a, b) => urgency(b) - urgency(a))
-    .filter((reason, index, all) => all.findIndex(({ resource }) => resource === reason.resource) === index)
-    .map((reason) => {
-      const culprit = verdict.culprits.find(({ resource }) => resource === reason.resource);
-      const redWaitMs = culprit ? 0 : RED_CULPRIT_WAIT_MS;
-      const waitMs = reason.light === 'RED' ? redWaitMs : yellowWaitMs(reason, culprit);
-      return { key: troubleKey(reason.resource, reason.light), waitMs, reason, culprit };
-    });
+  const worstFirst = verdict.reasons.toSorted((a, b) => urgency(b) - urgency(a));
+  return firstOfEach(worstFirst, ({ resource }) => resource).map((reason) => {
+    const culprit = verdict.culprits.find(({ resource }) => resource === reason.resource);
+    const redWaitMs = culprit ? 0 : RED_CULPRIT_WAIT_MS;
+    const waitMs = reason.light === 'RED' ? redWaitMs : yellowWaitMs(reason, culprit);
+    return { key: troubleKey(reason.resource, reason.light), waitMs, reason, culprit };
+  });
 }

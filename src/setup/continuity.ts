@@ -5,7 +5,7 @@ import { sameWord } from '../core/spelling.ts';
 import { readConfig } from '../store/config/load.ts';
 import type { Home } from '../store/home.ts';
 import type { Change } from './plan.ts';
-import { lineEndOf } from './settings/json-text.ts';
+import { lineEndOf, splice } from './settings/json-text.ts';
 import { assertWritable, readUserText, replaceUserText } from './user-files.ts';
 
 const pairOf = (map: YAMLMap, name: string): Pair | undefined =>
@@ -13,7 +13,6 @@ const pairOf = (map: YAMLMap, name: string): Pair | undefined =>
 
 /** Splices the text, since printing the document again would change its layout. */
 export function withContinuityOn(text: string): string {
-  const splice = (from: number, to: number, insert: string): string => text.slice(0, from) + insert + text.slice(to);
   const lineEnd = lineEndOf(text);
 
   function setIn(node: unknown, keys: string[]): string {
@@ -21,13 +20,18 @@ export function withContinuityOn(text: string): string {
     const inline = (path: string[]): string => path.reduceRight((value, name) => `{ ${name}: ${value} }`, 'true');
     const [start = 0, end = 0] = (node as { range?: number[] }).range ?? [];
     if (!key || !isMap(node))
-      return splice(start, end, `${text[start - 1] === ':' ? ' ' : ''}${inline(keys)}${text[end] === '#' ? ' ' : ''}`);
+      return splice(
+        text,
+        start,
+        end,
+        `${text[start - 1] === ':' ? ' ' : ''}${inline(keys)}${text[end] === '#' ? ' ' : ''}`,
+      );
     const pair = pairOf(node, key);
     if (pair?.value) return setIn(pair.value, deeper);
     const member = `${key}: ${inline(deeper)}`;
-    if (node.flow) return splice(start + 1, start + 1, ` ${member}${node.items.length > 0 ? ',' : ' '}`);
+    if (node.flow) return splice(text, start + 1, start + 1, ` ${member}${node.items.length > 0 ? ',' : ' '}`);
     const indent = /[ ]*$/.exec(text.slice(0, start))?.[0] ?? '';
-    return splice(end, end, `${text[end - 1] === '\n' ? '' : lineEnd}${indent}${member}${lineEnd}`);
+    return splice(text, end, end, `${text[end - 1] === '\n' ? '' : lineEnd}${indent}${member}${lineEnd}`);
   }
 
   const { contents } = parseDocument(text);

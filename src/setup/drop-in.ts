@@ -1,11 +1,12 @@
 // Puts our plugin and rules into a Netdata that the user already runs.
+
 import { chmodSync, existsSync, mkdirSync, rmSync, statSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import * as z from 'zod/mini';
 import { badInput, messageOf, refusal } from '../core/errors.ts';
+import { shellWord } from '../core/safe-text.ts';
 import { API_TIMEOUT_MS, LOGIN_REFUSED } from '../netdata/api.ts';
-import { type DropInFile, dropInFiles } from '../netdata/existing/drop-in.ts';
 import {
   addressOf,
   parseTarget,
@@ -14,11 +15,12 @@ import {
   type Target,
   withSavedLogin,
 } from '../netdata/existing/target.ts';
-import { loadRules } from '../rules/parser/load.ts';
+import { formatRules } from '../rules/parser/format.ts';
+import { loadOverShipped } from '../rules/parser/load.ts';
+import type { RuleSet } from '../rules/parser/rule.ts';
 import { tryReadText, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
 import { request } from '../store/http.ts';
-import { installedPath } from '../store/installation.ts';
 import { linkPath } from './launcher.ts';
 import type { Change, Plan } from './plan.ts';
 import { receiptOf } from './receipts.ts';
@@ -32,6 +34,15 @@ const dropInSchema = z.object({
 });
 
 type DropIn = z.infer<typeof dropInSchema>;
+
+interface DropInFile {
+  path: string;
+  content: string;
+  mode: number;
+}
+
+/** A file of our name without this is someone else's. */
+const SIGNATURE = 'Written by mac-pressure install';
 
 const receipt = receiptOf('netdata', dropInSchema);
 
@@ -76,26 +87,34 @@ async function askForFolders(target: Target): Promise<DropIn> {
   };
 }
 
-function filesOf(home: Home, { pluginFolder, rulesFolder }: DropIn, ruleFolders: string[]): DropInFile[] {
-  const files = dropInFiles(home, loadRules(ruleFolders), linkPath(home, 'node'), linkPath(home, 'installation'));
-  return files.map(({ path, ...file }) => ({
-    ...file,
-    path: join(path.endsWith('.plugin') ? pluginFolder : rulesFolder, basename(path)),
-  }));
+/** What makes that Netdata collect our charts and evaluate these rules. It gives a plugin neither our PATH nor HOME. */
+export function dropInFiles(home: Home, { pluginFolder, rulesFolder }: DropIn, rules: RuleSet): DropInFile[] {
+  const note = `# ${SIGNATURE}, which also rewrites it.`;
+  const node = shellWord(linkPath(home, 'node'));
+  const plugin = [
+    '#!/bin/sh',
+    note,
+    `export MAC_PRESSURE_HOME=${shellWord(home.root)}`,
+    `[ -x ${node} ] && export MAC_PRESSURE_NODE=${node}`,
+    `exec /bin/sh ${shellWord(join(linkPath(home, 'installation'), 'netdata/mac_pressure.plugin'))}`,
+    '',
+  ];
+  return [
+    { path: join(pluginFolder, 'mac_pressure.plugin'), content: plugin.join('\n'), mode: 0o755 },
+    { path: join(rulesFolder, 'mac_pressure.conf'), content: `${note}\n\n${formatRules(rules, 'os')}`, mode: 0o644 },
+  ];
 }
 
 /** The files that are missing there, or no longer say what our rules do. */
 export const outdatedFiles = (home: Home, dropIn: DropIn): DropInFile[] =>
-  filesOf(home, dropIn, [installedPath('health.d'), home.rules]).filter(
-    ({ path, content }) => tryReadText(path) !== content,
-  );
+  dropInFiles(home, dropIn, loadOverShipped(home.rules)).filter(({ path, content }) => tryReadText(path) !== content);
 
-const isStrangers = (path: string): boolean => tryReadText(path)?.includes('Written by mac-pressure install') === false;
+const isStrangers = (path: string): boolean => tryReadText(path)?.includes(SIGNATURE) === false;
 
 export function planDropInRemoval(home: Home): Change[] {
   const dropIn = installedDropIn(home);
   if (!dropIn) return [];
-  const ours = filesOf(home, dropIn, []).filter(({ path }) => !isStrangers(path));
+  const ours = dropInFiles(home, dropIn, { rules: [] }).filter(({ path }) => !isStrangers(path));
   const paths = [...ours.map(({ path }) => path), ...[home.netdataLogin].filter(existsSync)];
   const apply = (): void => {
     for (const path of paths) rmSync(path, { force: true });

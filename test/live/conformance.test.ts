@@ -8,10 +8,9 @@ import { Daemon } from '../../src/netdata/instance/daemon.ts';
 import { findNetdata } from '../../src/netdata/instance/find.ts';
 import { BuiltinEngine } from '../../src/rules/engine/engine.ts';
 import { partsOf, variablesOf } from '../../src/rules/parser/expression.ts';
-import { loadRules } from '../../src/rules/parser/load.ts';
+import { loadOverShipped } from '../../src/rules/parser/load.ts';
 import { chartsFor } from '../../src/signals/charts.ts';
 import { homeAt } from '../../src/store/home.ts';
-import { installedPath } from '../../src/store/installation.ts';
 import { needsProgram } from '../support/needs.ts';
 import { rulesOf, ruleText } from '../support/netdata.ts';
 import { until } from '../support/until.ts';
@@ -93,7 +92,7 @@ function note(history, key, status, second) {
 
 test.concurrent.for(['linux', 'darwin'])('the same transitions on %s', async (os, context) => {
   needsProgram(context, 'netdata');
-  const shipped = loadRules([installedPath('health.d')]).rules;
+  const shipped = loadOverShipped().rules;
   const rules = { rules: [...shipped.map(shortened), ...rulesOf(...GRAMMAR).rules] };
   for (const rule of rules.rules) rule.everySeconds = PERIOD_SECONDS;
   const home = homeAt(mkdtempSync(join(homedir(), 'home-')));

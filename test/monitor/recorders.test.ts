@@ -9,15 +9,15 @@ import { exportTrace } from '../../src/history/report/export.ts';
 import { buildReport } from '../../src/history/report/report.ts';
 import { createLog } from '../../src/monitor/log.ts';
 import { createRecorders } from '../../src/monitor/recorders.ts';
+import { loadOverShipped } from '../../src/rules/parser/load.ts';
 import { configSchema } from '../../src/store/config/schema.ts';
 import { tryReadText } from '../../src/store/files.ts';
-import { installedPath } from '../../src/store/installation.ts';
 import { announceWatcher, readStatus } from '../../src/store/light/status.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { fakeNotifier, START } from '../support/ticks.ts';
 import { until } from '../support/until.ts';
 
-const SHIPPED = [installedPath('health.d')];
+const SHIPPED = loadOverShipped();
 
 /** The demo's machine through the real pipeline, into the real recorders. */
 function monitor({ notify = { enabled: false }, source = 'live', home = sandbox().home } = {}) {

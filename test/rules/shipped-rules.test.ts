@@ -2,12 +2,12 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { RESOURCES } from '../../src/core/verdict.ts';
 import { BuiltinEngine } from '../../src/rules/engine/engine.ts';
-import { loadRules, parseRules } from '../../src/rules/parser/load.ts';
+import { loadOverShipped, parseRules } from '../../src/rules/parser/load.ts';
 import { installedPath } from '../../src/store/installation.ts';
 import { playStory } from './play-story.ts';
 import { STORIES } from './stories.ts';
 
-const shipped = loadRules([installedPath('health.d')]);
+const shipped = loadOverShipped();
 const alertsOn = (os) => new BuiltinEngine(shipped, os).report().alerts.filter(({ isFeeder }) => !isFeeder);
 const alerts = [...alertsOn('linux'), ...alertsOn('darwin')];
 const textOf = (file) => readFileSync(installedPath('health.d', file), 'utf8');

@@ -1,9 +1,11 @@
 // Replays what the monitor recorded on a real kernel (docs/real-kernel.md) against today's rules.
+
 import { createReadStream, readFileSync } from 'node:fs';
 import { createGunzip } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { replaySnapshots } from '../../src/history/replay.ts';
 import { readTrace } from '../../src/history/trace/read-trace.ts';
+import { loadOverShipped } from '../../src/rules/parser/load.ts';
 import { installedPath } from '../../src/store/installation.ts';
 import { lightOf } from '../bench/kernel/guest/light.cjs';
 import { STORIES } from '../bench/kernel/guest/stories.cjs';
@@ -15,7 +17,7 @@ async function replay(name, conduct) {
   const events = lines.map((line) => JSON.parse(line));
   const snapshots = readTrace(createReadStream(`${path}.jsonl.gz`).pipe(createGunzip()), name);
   const lights = [];
-  for await (const { verdict } of replaySnapshots(snapshots, [installedPath('health.d')])) {
+  for await (const { verdict } of replaySnapshots(snapshots, loadOverShipped())) {
     lights.push({ event: 'light', at: verdict.at, ...lightOf(verdict) });
   }
   return { events, lights, ...outcomeOf([...events, ...lights], STORIES[name]) };

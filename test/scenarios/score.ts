@@ -10,6 +10,7 @@
 //   settlesAt, mayWait                  a healthy case is never RED, and from then on GREEN 99% of the time, or waiting
 
 import { replaySnapshots } from '../../src/history/replay.ts';
+import { loadRules } from '../../src/rules/parser/load.ts';
 import { installedPath } from '../../src/store/installation.ts';
 import { play } from './machine.ts';
 
@@ -23,7 +24,7 @@ export async function framesOf(scenario, seed, rules = installedPath('health.d')
     for (played of play(scenario, seed)) yield played.snapshot;
   }
   const frames = [];
-  for await (const { snapshot, verdict } of replaySnapshots(snapshots(), [rules])) {
+  for await (const { snapshot, verdict } of replaySnapshots(snapshots(), loadRules([rules]))) {
     const { t, groupOf } = played;
     const due = container
       ? snapshot.docker.containers.filter((c) => c.image === container).map((c) => c.name)

@@ -3,8 +3,8 @@ import type { Command } from 'commander';
 import { badInput } from '../../core/errors.ts';
 import { replaySnapshots } from '../../history/replay.ts';
 import { openTrace } from '../../history/trace/read-trace.ts';
+import { loadOverShipped } from '../../rules/parser/load.ts';
 import { findHome } from '../../store/home.ts';
-import { installedPath } from '../../store/installation.ts';
 import { ReplayStory } from '../views/replay.ts';
 import { writeAndDrain } from '../views/terminal.ts';
 
@@ -18,8 +18,8 @@ async function replay(path: string, { json, rules }: Options): Promise<void> {
     throw badInput(`${rules}: --rules takes a folder of .conf files, and this is none`);
   }
   const story = new ReplayStory();
-  const folders = [installedPath('health.d'), rules ?? findHome().rules];
-  for await (const { verdict } of replaySnapshots(openTrace(path), folders)) {
+  const ruleSet = loadOverShipped(rules ?? findHome().rules);
+  for await (const { verdict } of replaySnapshots(openTrace(path), ruleSet)) {
     const text = json ? `${JSON.stringify(verdict)}\n` : story.tell(verdict);
     if (text) await writeAndDrain(text);
   }

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { ALERT_PREFIX, shortAlertName } from '../../core/alert.ts';
 import { usageError } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
 import { nearestWord, sameWord } from '../../core/spelling.ts';
@@ -12,11 +13,8 @@ import { readVerdict } from '../../store/light/read-verdict.ts';
 import { changeSilences, readSilences } from '../../store/light/silences.ts';
 import { durationOption } from './options.ts';
 
-const PREFIX = 'mac_pressure_';
 const DEFAULT_MS = 2 * HOUR_MS;
 const LONGEST_MS = 365 * DAY_MS;
-
-const shortName = (name: string): string => (name.toLowerCase().startsWith(PREFIX) ? name.slice(PREFIX.length) : name);
 
 /** The verdict's own alerts count too: a Netdata that we did not start may have rules that we cannot see. */
 function alertNames(home: Home): string[] {
@@ -26,10 +24,10 @@ function alertNames(home: Home): string[] {
 }
 
 function findAlert(typed: string, names: string[]): string {
-  const found = sameWord(typed, names) ?? sameWord(`${PREFIX}${typed}`, names);
+  const found = sameWord(typed, names) ?? sameWord(`${ALERT_PREFIX}${typed}`, names);
   if (found) return found;
-  const shortNames = names.map(shortName);
-  const nearest = names[shortNames.indexOf(nearestWord(shortName(typed), shortNames) ?? '')];
+  const shortNames = names.map(shortAlertName);
+  const nearest = names[shortNames.indexOf(nearestWord(shortAlertName(typed.toLowerCase()), shortNames) ?? '')];
   const hint = nearest ? `Did you mean ${nearest}?` : `The alerts are: ${names.join(', ')}`;
   throw usageError(`there is no alert named "${printable(typed, 80)}". ${hint}`);
 }
@@ -66,7 +64,7 @@ async function snooze(typed: string, { for: forMs = DEFAULT_MS, undo }: { for?: 
 
 export function define(command: Command): void {
   command
-    .argument('<alert>', `its name as the check prints it; ${PREFIX} may be left out`)
+    .argument('<alert>', `its name as the check prints it; ${ALERT_PREFIX} may be left out`)
     .option('--for <duration>', 'how long (default: 2h)', durationOption)
     .addOption(command.createOption('--undo', 'end the snooze now').conflicts('for'))
     .action(snooze);

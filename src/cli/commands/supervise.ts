@@ -1,8 +1,10 @@
 import type { Command } from 'commander';
 import { EXIT, refusal, usageError } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
+import { planLauncher } from '../../setup/launcher.ts';
+import { applyChange } from '../../setup/plan.ts';
 import { restartOnUpgrade } from '../../setup/services/restart-on-upgrade.ts';
-import { disableService, enableService } from '../../setup/services/service.ts';
+import { planService, planServiceRemoval } from '../../setup/services/service.ts';
 import { loadConfig, readConfig } from '../../store/config/load.ts';
 import { findHome, type Home } from '../../store/home.ts';
 import { logUnitEvent } from '../../supervise/log.ts';
@@ -82,7 +84,10 @@ async function attach(name: string): Promise<void> {
 async function switchService(isOn: boolean): Promise<void> {
   const home = findHome();
   if (isOn) await loadSupervisedConfig(home);
-  for (const line of await (isOn ? enableService : disableService)(home, 'supervisor')) console.log(line);
+  const changes = isOn
+    ? [...planLauncher(home), ...planService(home, 'supervisor').changes]
+    : planServiceRemoval(home, 'supervisor');
+  for (const change of changes) console.log(await applyChange(change));
 }
 
 export function define(command: Command): void {

@@ -4,17 +4,19 @@ import { printable, shellWord } from '../../core/safe-text.ts';
 import { formatDuration } from '../../core/units.ts';
 import type { Report } from '../../history/report/report.ts';
 import type { AlertTotal } from '../../history/report/totals.ts';
-import { loadRules } from '../../rules/parser/load.ts';
+import { loadOverShipped } from '../../rules/parser/load.ts';
 import type { Home } from '../../store/home.ts';
-import { installedPath } from '../../store/installation.ts';
 
 export const percent = (share: number): string =>
   share > 0 && share < 0.0005 ? '<0.1%' : `${(share * 100).toFixed(1)}%`;
 
+export const exportCommand = (source: Report['source'], episodeId = 'recent'): string =>
+  `mac-pressure report${source === 'trace' ? ' --trace' : ''} --export ${episodeId}`;
+
 /** `undefined` when the rule is gone, or the user's rules are broken. */
 function ruleFileOf(alert: string, home: Home): string | undefined {
   try {
-    const { rules } = loadRules([installedPath('health.d'), home.rules]);
+    const { rules } = loadOverShipped(home.rules);
     return rules.find(({ name }) => name === alert)?.places.name?.replace(/:\d+$/, '');
   } catch {
     return undefined;
@@ -30,7 +32,7 @@ function tuningSteps(alert: string, report: Report, home: Home): string[] {
   const trial = shellWord(join('try', basename(file)));
   return [
     '    If they are harmless, try another bar:',
-    `      mac-pressure report${report.source === 'trace' ? ' --trace' : ''} --export ${episode?.id ?? 'recent'} > noise.jsonl`,
+    `      ${exportCommand(report.source, episode?.id)} > noise.jsonl`,
     `      mkdir -p try && cp ${shellWord(file)} try/`,
     `      $EDITOR ${trial} && mac-pressure replay noise.jsonl --rules try`,
     `      mkdir -p ${shellWord(home.rules)} && cp ${trial} ${shellWord(home.rules)}/`,

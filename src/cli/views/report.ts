@@ -1,3 +1,4 @@
+import { shortAlertName } from '../../core/alert.ts';
 import { printable } from '../../core/safe-text.ts';
 import { formatClock, formatDuration, plural } from '../../core/units.ts';
 import { LIGHTS } from '../../core/verdict.ts';
@@ -6,7 +7,7 @@ import type { EventType } from '../../store/event-log.ts';
 import type { Home } from '../../store/home.ts';
 import { wrapped } from './fit-text.ts';
 import type { Paint } from './paint.ts';
-import { noiseLines, percent } from './report-noise.ts';
+import { exportCommand, noiseLines, percent } from './report-noise.ts';
 
 const PAGE_WIDTH = 80;
 const BAR_WIDTH = 40;
@@ -57,7 +58,7 @@ function alertLines({ alerts }: Report, paint: Paint): string[] {
 
 function episodeLines(episode: ReportedEpisode, paint: Paint): string[] {
   const { id, from, litMs, light, alerts, culprits, exportable } = episode;
-  const names = printable(alerts.map((alert) => alert.replace(/^mac_pressure_/, '')).join(', '));
+  const names = printable(alerts.map(shortAlertName).join(', '));
   const when = `${formatMoment(from)} ${formatDuration(litMs).padStart(7)}`;
   return [
     `  ${id}${exportable ? '*' : ' '} ${when}  ${paint(light, light.padEnd(6))}  ${names}`,
@@ -71,11 +72,10 @@ function episodeSections({ longestEpisodes, latestEpisodes, episodeCount, source
   const section = (title: string, episodes: ReportedEpisode[]): string[] =>
     episodes.length > 0 ? [paint('strong', title), ...episodes.flatMap((episode) => episodeLines(episode, paint))] : [];
   const example = [...longest, ...latest].find(({ exportable }) => exportable);
-  const command = `mac-pressure report${source === 'trace' ? ' --trace' : ''} --export ${example?.id} > trace.jsonl`;
   return [
     section(`Longest episodes (${longest.length} of ${episodeCount})`, longest),
     section('Other recent episodes', latest),
-    example ? [paint('faint', `* has a trace: ${command}`)] : [],
+    example ? [paint('faint', `* has a trace: ${exportCommand(source, example.id)} > trace.jsonl`)] : [],
   ];
 }
 

@@ -1,4 +1,5 @@
 import { bindRules } from '../../rules/parser/rule.ts';
+import { isInFleet } from '../../store/config/fleet.ts';
 import type { Address } from '../../store/http.ts';
 import type { NetdataEngine, NetdataOptions } from '../engine.ts';
 import { Poller } from '../poller.ts';
@@ -29,7 +30,7 @@ export function startExistingNetdata(address: Address, options: NetdataOptions):
     setFleet: (next) => {
       fleet = next;
     },
-    notices: () => [...poller.notices(), ...(fleet.parent || fleet.listen ? [FLEET_NOTICE] : [])],
+    notices: () => [...poller.notices(), ...(isInFleet(fleet) ? [FLEET_NOTICE] : [])],
     stop: async () => {
       poller.stop();
       removeRecord(home);

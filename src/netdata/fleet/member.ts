@@ -1,5 +1,5 @@
 import { messageOf } from '../../core/errors.ts';
-import { type Endpoint, type Fleet, formatEndpoint } from '../../store/config/fleet.ts';
+import { type Endpoint, type Fleet, formatEndpoint, isInFleet } from '../../store/config/fleet.ts';
 import type { Home } from '../../store/home.ts';
 import { readFleet } from './read.ts';
 import { FLEET_REFRESH_MS, rememberFleet } from './room.ts';
@@ -27,7 +27,7 @@ export class FleetMember {
 
   join(fleet: Fleet): void {
     this.leave();
-    if (!fleet.parent && !fleet.listen) return;
+    if (!isInFleet(fleet)) return;
     this.fleet = fleet;
     void this.step(fleet, () => this.listen(fleet), FIRST_LOOK_MS);
   }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { badInput, codeOf, messageOf } from '../../core/errors.ts';
 import { KiB } from '../../core/units.ts';
 import { readBounded } from '../../store/files.ts';
+import { installedPath } from '../../store/installation.ts';
 import { checkVariables } from './check-variables.ts';
 import { parseRuleFile } from './parse-file.ts';
 import type { RuleSet } from './rule.ts';
@@ -52,3 +53,6 @@ export function loadRules(folders: string[]): RuleSet {
   }
   return parseRules(Object.fromEntries([...paths.values()].map((path) => [path, readRuleFile(path)])));
 }
+
+/** The shipped rules, with those of these folders laid over them. */
+export const loadOverShipped = (...folders: string[]): RuleSet => loadRules([installedPath('health.d'), ...folders]);

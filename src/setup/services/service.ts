@@ -9,8 +9,7 @@ import type { Config } from '../../store/config/schema.ts';
 import { tryReadText, writeAtomically } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
 import { runningMonitor, withLock } from '../../store/lock.ts';
-import { planLauncher } from '../launcher.ts';
-import { applyChange, type Change, type Plan } from '../plan.ts';
+import type { Change, Plan } from '../plan.ts';
 import { lastingPath } from '../programs.ts';
 import { type Receipt, receiptOf } from '../receipts.ts';
 import { assertWritable, notOurs, removeIfEmpty } from '../user-files.ts';
@@ -143,16 +142,3 @@ export function reviveKeepers(home: Home): Promise<void> {
     }
   });
 }
-
-async function applyAll(changes: Change[]): Promise<string[]> {
-  const lines: string[] = [];
-  for (const change of changes) lines.push(await applyChange(change));
-  return lines;
-}
-
-/** Returns the lines to print, which are none when it ran already. */
-export const enableService = (home: Home, name: ServiceName): Promise<string[]> =>
-  applyAll([...planLauncher(home), ...planService(home, name).changes]);
-
-export const disableService = (home: Home, name: ServiceName): Promise<string[]> =>
-  applyAll(planServiceRemoval(home, name));

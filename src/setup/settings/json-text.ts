@@ -7,7 +7,8 @@ export type JsonPath = (string | number)[];
 /** The parser takes no byte order mark, and a space in its place keeps every offset. */
 const withoutMark = (text: string): string => text.replace(/^\uFEFF/, ' ');
 const endOf = (node: Node): number => node.offset + node.length;
-const splice = (text: string, from: number, to: number, insert = ''): string =>
+
+export const splice = (text: string, from: number, to: number, insert = ''): string =>
   text.slice(0, from) + insert + text.slice(to);
 
 let lastParsed: { text: string; tree: Node | undefined } | undefined;

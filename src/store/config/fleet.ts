@@ -48,3 +48,5 @@ export const fleetSchema = z
   );
 
 export type Fleet = z.output<typeof fleetSchema>;
+
+export const isInFleet = ({ parent, listen }: Fleet): boolean => Boolean(parent || listen);

@@ -5,7 +5,7 @@ import { replaySnapshots } from '../../../history/replay.ts';
 import { warningText } from '../../../hooks/warning/text.ts';
 import { troublesOf } from '../../../notify/troubles.ts';
 import { messageFor } from '../../../notify/wording.ts';
-import { installedPath } from '../../../store/installation.ts';
+import { loadOverShipped } from '../../../rules/parser/load.ts';
 import { BLOG, PretendMachine, SHOP } from './machine.ts';
 import type { Stage } from './stage.ts';
 
@@ -21,7 +21,7 @@ mac-pressure watch     see it live`;
 
 /** Runs the machine through the real pipeline with the shipped rules. It reads and writes nothing in any home. */
 function playerOf(machine: PretendMachine, stage: Stage) {
-  const ticks = replaySnapshots(machine.snapshots(), [installedPath('health.d')]);
+  const ticks = replaySnapshots(machine.snapshots(), loadOverShipped());
   async function until(isDone: (verdict: Verdict, elapsedMs: number) => boolean, isShown = true): Promise<Verdict> {
     let since: number | undefined;
     for (let tick = await ticks.next(); !tick.done; tick = await ticks.next()) {

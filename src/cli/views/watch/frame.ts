@@ -1,4 +1,5 @@
 // Lays the panels of `watch` out on the screen.
+import { ALERT_PREFIX } from '../../../core/alert.ts';
 import { printable } from '../../../core/safe-text.ts';
 import { formatClock } from '../../../core/units.ts';
 import { clipped, padded, widthOf, wrapped } from '../fit-text.ts';
@@ -54,7 +55,7 @@ function lightPanel({ verdict }: WatchState, { width, paint }: Page): Panel {
 }
 
 function footer({ now, verdict: { engine, source, light, blind } }: WatchState, { width, paint }: Page): string {
-  const unmeasured = printable(blind.filter((what) => !what.startsWith('mac_pressure_') && what !== 'host').join(', '));
+  const unmeasured = printable(blind.filter((what) => !what.startsWith(ALERT_PREFIX) && what !== 'host').join(', '));
   const notes = [
     'q quits',
     source === 'trace' && 'playing a trace',

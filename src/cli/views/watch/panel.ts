@@ -28,7 +28,7 @@ export function listPanel<Item>({ title, note = '', items, forms }: List<Item>, 
     const room = rows - 1;
     const drawn = items.slice(0, room).map((item, index) => forms.map((form) => form(item, index)));
     const chosen = drawn.map(([fullest = []]) => fullest);
-    const excess = (): number => chosen.reduce((total, lines) => total + lines.length, -room);
+    const excess = (): number => chosen.flat().length - room;
     for (let form = 1; form < forms.length; form++) {
       for (let index = chosen.length - 1; index >= 0 && excess() > 0; index--)
         chosen[index] = drawn[index]?.[form] ?? [];

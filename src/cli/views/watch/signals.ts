@@ -1,4 +1,5 @@
 // Joins the monitor's alerts with their rules, into the rows of the signal panel.
+import { shortAlertName } from '../../../core/alert.ts';
 import { groupBy, largest } from '../../../core/lists.ts';
 import { printable } from '../../../core/safe-text.ts';
 import type { Verdict } from '../../../core/verdict.ts';
@@ -49,7 +50,10 @@ export function weightOf({ state, values, bars: [bar] }: Signal): number {
   return SEVERITY[state] + Math.min(0.99, Math.max(0, nearness || 0) / 2);
 }
 
-/** Memory first, since it hurts soonest, and then in the order of the rules. An alert that stands on several charts is shown at its worst. */
+/**
+ * Memory first, since it hurts soonest, and then in the order of the rules. An alert that stands on several charts is
+ * shown at its worst.
+ */
 export function signalsOf(status: Status, rules: Rule[], verdict: Verdict): Signal[] {
   const isMemory = (rule: Rule): number => Number(rule.text.component === 'memory');
   const ours = rules.filter(({ os }) => (os ?? status.os) === status.os).sort((a, b) => isMemory(b) - isMemory(a));
@@ -60,7 +64,7 @@ export function signalsOf(status: Status, rules: Rule[], verdict: Verdict): Sign
       const rule = ours[placeOf(alert)];
       const values = seriesOf(alert, rule, status);
       return {
-        name: printable(alert.name.replace(/^mac_pressure_/, '')),
+        name: printable(shortAlertName(alert.name)),
         state: stateOf(alert, values, verdict),
         values,
         units: printable(alert.units),

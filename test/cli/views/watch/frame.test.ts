@@ -9,12 +9,11 @@ import { plainLines } from '../../../../src/cli/views/watch/plain-lines.ts';
 import { signalsOf } from '../../../../src/cli/views/watch/signals.ts';
 import { GiB, HOUR_MS } from '../../../../src/core/units.ts';
 import { replaySnapshots } from '../../../../src/history/replay.ts';
-import { loadRules, parseRules } from '../../../../src/rules/parser/load.ts';
-import { installedPath } from '../../../../src/store/installation.ts';
+import { loadOverShipped, parseRules } from '../../../../src/rules/parser/load.ts';
 import { culpritWith, START } from '../../../support/ticks.ts';
 
-const SHIPPED = [installedPath('health.d')];
-const { rules } = loadRules(SHIPPED);
+const SHIPPED = loadOverShipped();
+const { rules } = SHIPPED;
 
 async function firstRed() {
   const machine = new PretendMachine(START);
