@@ -58,7 +58,7 @@ export function createProgram(load: (name: string) => Promise<CommandModule>): C
     .action(async (name?: string) => {
       const command = await defined(name);
       if (command) command.help();
-      else program.help({ error: name !== undefined && !name.startsWith('-') });
+      else program.help({ error: name !== undefined });
     });
 
   return program.hook('preSubcommand', async (_, command) => {
