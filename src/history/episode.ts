@@ -24,7 +24,7 @@ export const episodeSchema = z.object({
   culprits: z.array(
     z.object({ id: z.string(), text: z.string(), action: z.enum(ACTION_NAMES), ms: z.number(), bytes: z.number() }),
   ),
-  /** The segment of the rolling trace in which it began. Times would not do, since the clock can be set back. */
+  /** The segment of the rolling trace in which it began. A time could not find it, since the clock can be set back. */
   segment: z.number(),
 });
 

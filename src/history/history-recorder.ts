@@ -1,7 +1,6 @@
 import { oncePer, READING_LIFE_MS } from '../core/cadence.ts';
 import { SECOND_MS } from '../core/units.ts';
-import type { Verdict } from '../core/verdict.ts';
-import { isLit } from '../core/verdict.ts';
+import { isLit, type Verdict } from '../core/verdict.ts';
 import { appendJsonLine } from '../store/log-file.ts';
 import { beginEpisode, EPISODE_GAP_MS, type Episode, extendEpisode, trimmed } from './episode.ts';
 import type { Bounded, HistoryFiles } from './files.ts';

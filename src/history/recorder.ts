@@ -1,3 +1,4 @@
+// What the monitor hands, at every tick, to the history, the rolling trace, the status file and the notifier.
 import type { EngineReport } from '../core/alert.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import type { Verdict } from '../core/verdict.ts';

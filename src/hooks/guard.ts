@@ -15,7 +15,7 @@ import { CLIENTS } from '../clients/index.ts';
 import { weighCommand } from '../clients/recognise.ts';
 import { safeName } from '../core/safe-text.ts';
 import type { Verdict } from '../core/verdict.ts';
-import { machineWithRoom } from '../netdata/fleet/room.ts';
+import { machineWithRoom } from '../netdata/fleet/saved-lights.ts';
 import { logEvent } from '../store/event-log.ts';
 import type { Home } from '../store/home.ts';
 import type { HookCall } from './call.ts';

@@ -5,8 +5,7 @@ import { SECOND_MS } from '../core/units.ts';
 import { ownInstanceId } from '../process/identity.ts';
 import type { Home } from '../store/home.ts';
 import { readVerdict } from '../store/light/read-verdict.ts';
-import type { Lock } from '../store/lock.ts';
-import { runningMonitor, tryLock } from '../store/lock.ts';
+import { type Lock, runningMonitor, tryLock } from '../store/lock.ts';
 
 const NO_SPACE = ['ENOSPC', 'EDQUOT'];
 

@@ -30,7 +30,7 @@ export function createLog(home: Home): Log {
 }
 
 /** For a state that is met at every tick: logs a line only when it differs from the last. */
-export function onChange(log: Log): (line: string | undefined) => void {
+export function withoutRepeats(log: Log): (line: string | undefined) => void {
   let last: string | undefined;
   return (line) => {
     if (line && line !== last) log(line);

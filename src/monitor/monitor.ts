@@ -9,14 +9,14 @@ import type { Home } from '../store/home.ts';
 import { offVerdict, START, unknownVerdict } from '../store/light/read-verdict.ts';
 import { readSilences } from '../store/light/silences.ts';
 import { type Engine, type EngineOptions, startEngine } from './engines.ts';
+import { HomeWatcher } from './home-watcher.ts';
 import { MonitorLock } from './lock.ts';
-import { type Log, onChange } from './log.ts';
+import { type Log, withoutRepeats } from './log.ts';
 import { Pipeline } from './pipeline.ts';
 import { Publisher } from './publisher.ts';
 import { createRecorders } from './recorders.ts';
 import { Settings } from './settings.ts';
 import { liveSource, type SnapshotSource, TICK_MS } from './snapshot-source.ts';
-import { HomeWatcher } from './watch.ts';
 
 export interface MonitorOptions extends Pick<EngineOptions, 'choice' | 'netdata'> {
   home: Home;
@@ -53,7 +53,7 @@ export class Monitor {
     this.publisher = new Publisher(home, log);
     this.settings = new Settings(home);
     this.watcher = new HomeWatcher(home, () => this.wake.abort());
-    this.logFault = onChange(log);
+    this.logFault = withoutRepeats(log);
   }
 
   /** Returns after `stop`. */

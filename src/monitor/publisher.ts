@@ -8,7 +8,7 @@ import { tryReadText } from '../store/files.ts';
 import { type Home, makePrivateFolder } from '../store/home.ts';
 import { START, unknownVerdict } from '../store/light/read-verdict.ts';
 import { FullDiskFile } from './full-disk-file.ts';
-import { type Log, onChange } from './log.ts';
+import { type Log, withoutRepeats } from './log.ts';
 import { UnknownOnDeath } from './unknown-on-death.ts';
 
 /** Every fourth tick, which leaves a late tick room within the promised 10 s. */
@@ -56,7 +56,7 @@ export class Publisher {
   private readonly verdictFile: FullDiskFile;
   private readonly lightFile: FullDiskFile;
   private readonly unknownOnDeath: UnknownOnDeath;
-  private readonly logFailure: ReturnType<typeof onChange>;
+  private readonly logFailure: ReturnType<typeof withoutRepeats>;
   /** Rises with each piece of news. */
   private change: number;
   private news = '';
@@ -71,7 +71,7 @@ export class Publisher {
     this.verdictFile = new FullDiskFile(home.verdict, home.state, VERDICT_SPARE_BYTES);
     this.lightFile = new FullDiskFile(home.light, home.state, LIGHT_SPARE_BYTES);
     this.unknownOnDeath = new UnknownOnDeath(home);
-    this.logFailure = onChange(log);
+    this.logFailure = withoutRepeats(log);
     this.change = Number(/^\w+ \d+ \d+ (\d{1,15})\n/.exec(tryReadText(home.light) ?? '')?.[1] ?? 0);
   }
 
@@ -81,7 +81,7 @@ export class Publisher {
     const news = newsOf(judged);
     if (news !== this.news) {
       this.news = news;
-      // Following the clock keeps a number from coming back after the home was deleted.
+      // At least the time in seconds, so that no number is used again after the home was deleted.
       this.change = Math.max(this.change + 1, toSeconds(judged.at));
       this.log(logLineOf(judged));
     }

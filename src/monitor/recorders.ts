@@ -12,13 +12,13 @@ import { StatusRecorder } from './status-recorder.ts';
 
 /** Everything that the monitor keeps or says for the person. It never throws: each sort of failure is logged once. */
 export function createRecorders(home: Home, source: Verdict['source'], getConfig: () => Config, log: Log): Recorder {
-  const store = historyFiles(home, source);
-  const trace = new TraceRecorder(store.segments);
+  const files = historyFiles(home, source);
+  const trace = new TraceRecorder(files.segments);
   let recorders: Record<string, Recorder> = {
     notifications: new Notifier(home, source, getConfig, log),
     status: new StatusRecorder(home),
     'rolling trace': trace,
-    history: new HistoryRecorder(store, () => trace.segmentNumber),
+    history: new HistoryRecorder(files, () => trace.segmentNumber),
   };
   const logged = new Set<string>();
   const tryEach = (work: (recorder: Recorder) => void): void => {

@@ -4,8 +4,8 @@ import { DeadManSwitch } from '../process/dead-man-switch.ts';
 import type { Home } from '../store/home.ts';
 
 // A `change` that is not below ours comes from the next monitor, whose light must stand. With no room for a draft or
-// for `mv`, a file is overwritten, since a torn one reads as UNKNOWN too. That is a trap, because a shell that cannot
-// fork exits.
+// for `mv`, a file is overwritten, since a torn one reads as UNKNOWN too. That runs from an EXIT trap, because a shell
+// that cannot fork exits.
 const ACTION = `[ -n "$last" ] || exit
 replace() { printf '%s\\n' "$2" >"$1.draft" && command -p mv -f "$1.draft" "$1"; }
 overwrite() { printf '%s\\n' "$verdict" >"$VERDICT"; printf '%s\\n' "$light" >"$LIGHT"; }
@@ -35,7 +35,7 @@ export class UnknownOnDeath {
     return new DeadManSwitch({
       name: 'last-word',
       action: ACTION,
-      // Without the marks of a session that may have started the monitor, it is nobody's leftover.
+      // A session may have started the monitor. With its variables, this shell would be blamed as its leftover.
       env: { VERDICT: this.home.verdict, LIGHT: this.home.light },
       cwd: '/',
       ignoresTerm: true,

@@ -7,7 +7,7 @@ import type { Address } from '../store/http.ts';
 import { getJson } from './api.ts';
 
 /** How late a sample or an evaluation may be. Samples come every 2 s. */
-export const MAX_LATE_SECONDS = 10;
+const MAX_LATE_SECONDS = 10;
 
 /** Since the epoch, and 0 when it is not given. */
 const seconds = z.catch(z.number(), 0);

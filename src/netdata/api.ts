@@ -1,3 +1,4 @@
+// Reads JSON from Netdata's HTTP API, and words each failure for the user.
 import { codeOf, messageOf } from '../core/errors.ts';
 import { formatDuration, MiB } from '../core/units.ts';
 import { type Address, requestJson } from '../store/http.ts';

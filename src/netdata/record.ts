@@ -16,16 +16,16 @@ const recordFile = stateFile(recordSchema);
 export type NetdataRecord = Omit<z.output<typeof recordSchema>, 'birth'> & { instanceId?: string };
 
 /** Never throws: a full disk must not stop the light. */
-export function writeRecord(home: Home, { instanceId, ...record }: NetdataRecord): void {
+export function writeNetdataRecord(home: Home, { instanceId, ...record }: NetdataRecord): void {
   recordFile.tryWrite(home.netdataRecord, { ...record, birth: instanceId });
 }
 
-export function readRecord(home: Home): NetdataRecord | undefined {
+export function readNetdataRecord(home: Home): NetdataRecord | undefined {
   const stored = recordFile.read(home.netdataRecord);
   return stored && { address: stored.address, instanceId: stored.birth, shortLink: stored.shortLink };
 }
 
-export function removeRecord(home: Home): void {
+export function removeNetdataRecord(home: Home): void {
   try {
     rmSync(home.netdataRecord, { force: true });
   } catch {

@@ -1,4 +1,4 @@
-// A dead monitor cannot speak, so a shell runs the notifier when the monitor dies or falls silent.
+// A dead monitor cannot notify anyone, so a shell runs the notifier when the monitor dies or falls silent.
 
 import { shellWord } from '../core/safe-text.ts';
 import { SECOND_MS } from '../core/units.ts';
@@ -14,7 +14,7 @@ wait $timer && kill -s KILL 0`;
 export interface SentinelOptions {
   /** The notifier with its message. */
   command: string[];
-  /** Created when the sentinel has spoken. */
+  /** Created when the sentinel has run the notifier. */
   markPath: string;
   /** Twice this without a beat means that the monitor is stuck. */
   patienceSeconds?: number;

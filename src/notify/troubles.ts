@@ -1,3 +1,4 @@
+// What in a verdict the person may need to hear of, and how long each thing must last first.
 import { factsOf } from '../core/fix.ts';
 import { firstOfEach } from '../core/lists.ts';
 import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
@@ -6,7 +7,7 @@ import type { Culprit, Reason, Verdict } from '../core/verdict.ts';
 /** The scan that finds the culprit can come a tick or two after the alert. */
 const RED_CULPRIT_WAIT_MS = 5 * SECOND_MS;
 const YELLOW_CULPRIT_WAIT_MS = 15 * SECOND_MS;
-/** A fix that no agent has made in this time has no agent to make it. */
+/** Agents get this long to make a fix before the person is told. */
 const AGENTS_TURN_MS = 15 * MINUTE_MS;
 /** Long enough for a passing fault to end. */
 const UNKNOWN_WAIT_MS = MINUTE_MS;

@@ -109,12 +109,12 @@ export function dropInFiles(home: Home, { pluginFolder, rulesFolder }: DropIn, r
 export const outdatedFiles = (home: Home, dropIn: DropIn): DropInFile[] =>
   dropInFiles(home, dropIn, loadOverShipped(home.rules)).filter(({ path, content }) => tryReadText(path) !== content);
 
-const isStrangers = (path: string): boolean => tryReadText(path)?.includes(SIGNATURE) === false;
+const isForeign = (path: string): boolean => tryReadText(path)?.includes(SIGNATURE) === false;
 
 export function planDropInRemoval(home: Home): Change[] {
   const dropIn = installedDropIn(home);
   if (!dropIn) return [];
-  const ours = dropInFiles(home, dropIn, { rules: [] }).filter(({ path }) => !isStrangers(path));
+  const ours = dropInFiles(home, dropIn, { rules: [] }).filter(({ path }) => !isForeign(path));
   const paths = [...ours.map(({ path }) => path), ...[home.netdataLogin].filter(existsSync)];
   const apply = (): void => {
     for (const path of paths) rmSync(path, { force: true });
@@ -144,7 +144,7 @@ export async function planDropIn(home: Home, given: Target): Promise<Plan & { ha
   const dropIn = earlier ? { ...earlier, address: target.url } : await askForFolders(target);
   const login = planLogin(home, target, dropIn);
   const changes = outdatedFiles(home, dropIn).map(({ path, content, mode }): Change => {
-    if (isStrangers(path)) throw notOurs(path);
+    if (isForeign(path)) throw notOurs(path);
     assertWritable(path);
     const apply = (): void => {
       receipt.write(home, dropIn);

@@ -14,8 +14,8 @@ import { shellWord } from '../core/safe-text.ts';
 import { replaceAtomically, tryReadText, writeAtomically } from '../store/files.ts';
 import { type Home, makePrivateFolder } from '../store/home.ts';
 import { installedPath } from '../store/installation.ts';
+import { isOnPath, lastingPath } from './other-programs.ts';
 import type { Change } from './plan.ts';
-import { isOnPath, lastingPath } from './programs.ts';
 import { notOurs, removeIfEmpty } from './user-files.ts';
 
 export const launcherPath = (home: Home, script = 'mac-pressure'): string => join(home.bin, script);
@@ -50,7 +50,7 @@ const links = (home: Home): [string, string][] => [
 const OUR_SCRIPT = /^#!\/bin\/sh\n# (Copied into the home by `mac-pressure|Usage: mac-pressure-)/;
 
 /** The paths of the launcher that hold something. The home may be a folder like `~/.local`, with a `bin` of its own. */
-function occupants(home: Home): { path: string; isOurs: boolean }[] {
+function takenPaths(home: Home): { path: string; isOurs: boolean }[] {
   const isLink = (path: string): boolean => linkTarget(path) !== undefined;
   return [
     ...scripts(home).map(([path]) => ({ path, isOurs: !isLink(path) && OUR_SCRIPT.test(tryReadText(path) ?? '') })),
@@ -59,7 +59,7 @@ function occupants(home: Home): { path: string; isOurs: boolean }[] {
 }
 
 export const launcherFiles = (home: Home): string[] =>
-  occupants(home).flatMap(({ path, isOurs }) => (isOurs ? path : []));
+  takenPaths(home).flatMap(({ path, isOurs }) => (isOurs ? path : []));
 
 export const hasCurrentScripts = (home: Home): boolean =>
   scripts(home).every(([path, text]) => tryReadText(path) === text);
@@ -76,7 +76,7 @@ function writeLauncher(home: Home): void {
 export function planLauncher(home: Home): Change[] {
   const isCurrent = hasCurrentScripts(home) && links(home).every(([path, target]) => linkTarget(path) === target);
   if (isCurrent) return [];
-  const taken = occupants(home).find(({ isOurs }) => !isOurs);
+  const taken = takenPaths(home).find(({ isOurs }) => !isOurs);
   if (taken) throw notOurs(taken.path);
   const details = links(home).map(([path, target]) => `${path} -> ${target}`);
   return [{ summary: `write the launcher in ${home.bin}`, details, apply: () => writeLauncher(home) }];

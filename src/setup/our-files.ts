@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { CLIENT_IDS } from '../clients/index.ts';
 import { type Entry, forClients } from '../store/layout.ts';
 
-/** What a write that was cut short leaves. */
+/** The suffix of the draft that an interrupted write leaves. */
 const DRAFT = '([.][0-9]+[.]tmp)?';
 
 export interface Survey {

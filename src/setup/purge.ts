@@ -6,8 +6,7 @@ import { basename, dirname, join, relative, sep } from 'node:path';
 import { codeOf, refusal } from '../core/errors.ts';
 import { printable, shellWord } from '../core/safe-text.ts';
 import { lifeOf } from '../process/identity.ts';
-import type { Home } from '../store/home.ts';
-import { userFolder } from '../store/home.ts';
+import { type Home, userFolder } from '../store/home.ts';
 import { COMMON_NAMES, DATA, LAYOUT, SUPERVISION } from '../store/layout.ts';
 import { lockHolder } from '../store/lock.ts';
 import { readStates } from '../supervise/state.ts';
@@ -32,12 +31,12 @@ const SHOWN_FILES = 10;
 function whyShared(home: Home, folder: string): string | undefined {
   if (join(realpathSync(userFolder()), sep).startsWith(join(folder, sep))) return 'it holds your home folder';
   if (basename(folder) === '.mac-pressure') return undefined;
-  const stranger = strangersIn(home, folder, survey(folder, LAYOUT)).find((path) => dirname(path) === folder);
-  return stranger && `it holds ${printable(basename(stranger))}, which is not ours`;
+  const foreign = foreignPathsIn(home, folder, survey(folder, LAYOUT)).find((path) => dirname(path) === folder);
+  return foreign && `it holds ${printable(basename(foreign))}, which is not ours`;
 }
 
 /** What is not ours. The launcher is left out, since it is gone by the time of the purge. */
-function strangersIn(home: Home, folder: string, { others }: Survey): string[] {
+function foreignPathsIn(home: Home, folder: string, { others }: Survey): string[] {
   const launcher = launcherFiles(home).map((path) => join(folder, relative(home.root, path)));
   const isLauncher = (path: string): boolean =>
     launcher.some((file) => dirname(file) === path) &&
@@ -46,7 +45,7 @@ function strangersIn(home: Home, folder: string, { others }: Survey): string[] {
 }
 
 /** Only a socket that is missing, or that nobody listens on, shows that the supervisor's tmux has ended. */
-async function hasSupervised(home: Home): Promise<boolean> {
+async function hasSupervisedAgents(home: Home): Promise<boolean> {
   if ([...readStates(home).values()].some(({ instanceId }) => instanceId && lifeOf(instanceId) !== 'gone')) return true;
   const [flag, path = ''] = socketArguments(home);
   if (flag !== '-S' || !existsSync(path)) return false;
@@ -98,22 +97,27 @@ export async function planPurge(home: Home): Promise<Partial<Plan>> {
   }
 
   // Whoever links the home to another place, such as their dotfiles, keeps their settings there.
-  const doubt = shared ?? (lstatSync(home.root).isSymbolicLink() ? `${home.root} is your link to it` : undefined);
+  const whyKeepSettings =
+    shared ?? (lstatSync(home.root).isSymbolicLink() ? `${home.root} is your link to it` : undefined);
   const findOurs = (isSupervising: boolean): Survey =>
-    survey(folder, { ...DATA, ...(isSupervising ? {} : SUPERVISION), ...(doubt ? {} : COMMON_NAMES) });
+    survey(folder, { ...DATA, ...(isSupervising ? {} : SUPERVISION), ...(whyKeepSettings ? {} : COMMON_NAMES) });
   const apply = async (): Promise<void> => {
     assertUnused(home);
     // The earlier steps have changed the folder, and may have removed it.
-    if (existsSync(folder)) deleteAll(findOurs(await hasSupervised(home)));
+    if (existsSync(folder)) deleteAll(findOurs(await hasSupervisedAgents(home)));
     if (!existsSync(folder)) rmSync(home.root, { force: true });
   };
 
-  const isSupervising = await hasSupervised(home);
+  const isSupervising = await hasSupervisedAgents(home);
   const details = findOurs(isSupervising).files;
-  const summary = `delete our history and saved threads${doubt ? '' : ', and your config and rules,'} from ${folder}`;
+  const summary = `delete our history and saved threads${whyKeepSettings ? '' : ', and your config and rules,'} from ${folder}`;
   const notes = [
-    ...keptNote(folder, strangersIn(home, folder, survey(folder, LAYOUT)), 'we did not make them'),
-    ...keptNote(folder, doubt ? survey(folder, COMMON_NAMES).files : [], `they may be yours (${doubt})`),
+    ...keptNote(folder, foreignPathsIn(home, folder, survey(folder, LAYOUT)), 'we did not make them'),
+    ...keptNote(
+      folder,
+      whyKeepSettings ? survey(folder, COMMON_NAMES).files : [],
+      `they may be yours (${whyKeepSettings})`,
+    ),
     ...(isSupervising ? [supervisedNote(home)] : []),
   ];
   return { changes: [{ summary, details, apply }], notes };

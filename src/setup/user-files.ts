@@ -46,7 +46,7 @@ export const notOurs = (path: string): Error =>
 
 /**
  * `undefined` stands for no file, both before and after. Unlike `writeAtomically`, it keeps the file's owner and mode,
- * and reaches the disk before the rename, since nobody could make this file again.
+ * and reaches the disk before the rename, since we could not make this file again.
  */
 export function replaceUserText(path: string, before: string | undefined, after: string | undefined): void {
   if (readUserText(path) !== before) throw refusal(`${path} was changed by another program just now. Try again.`);

@@ -5,7 +5,7 @@ import { afterEach, describe, expect, test, vi } from 'vitest';
 import { readLeases, spawnBacklogPaths, transact } from '../../src/admission/ledger.ts';
 import { safeName } from '../../src/core/safe-text.ts';
 import { guardHook } from '../../src/hooks/guard.ts';
-import { rememberFleet } from '../../src/netdata/fleet/room.ts';
+import { rememberFleet } from '../../src/netdata/fleet/saved-lights.ts';
 import { ownInstanceId, readProcess } from '../../src/process/identity.ts';
 import { readEvents } from '../../src/store/event-log.ts';
 import { readVerdict } from '../../src/store/light/read-verdict.ts';

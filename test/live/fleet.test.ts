@@ -4,9 +4,9 @@ import { connect, createServer } from 'node:net';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { getJson } from '../../src/netdata/api.ts';
-import { machineWithRoom } from '../../src/netdata/fleet/room.ts';
+import { machineWithRoom } from '../../src/netdata/fleet/saved-lights.ts';
 import { splice } from '../../src/netdata/fleet/tunnel.ts';
-import { readRecord } from '../../src/netdata/record.ts';
+import { readNetdataRecord } from '../../src/netdata/record.ts';
 import { loadConfig } from '../../src/store/config/load.ts';
 import { RAM_RULE, rulesOf, ruleText, runNetdata } from '../support/netdata.ts';
 import { sandbox } from '../support/sandbox.ts';
@@ -71,7 +71,7 @@ test('a parent and two children list each other, each with its own light and rul
 
   for (const [host, own] of Object.entries({ mac: 'for_macs', vm: 'for_linux' })) {
     const names = await until(`${host}'s alerts`, async () => {
-      const { alarms } = await getJson(readRecord(hub.home).address, `/host/${host}/api/v1/alarms?all`);
+      const { alarms } = await getJson(readNetdataRecord(hub.home).address, `/host/${host}/api/v1/alarms?all`);
       return Object.keys(alarms).length > 1 && Object.values(alarms).map(({ name }) => name);
     });
     expect(names.sort()).toEqual([own, 'ram']);

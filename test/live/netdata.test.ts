@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { getJson } from '../../src/netdata/api.ts';
 import { socketIn, writeInstanceFiles } from '../../src/netdata/instance/files.ts';
 import { findNetdata } from '../../src/netdata/instance/find.ts';
-import { readRecord } from '../../src/netdata/record.ts';
+import { readNetdataRecord } from '../../src/netdata/record.ts';
 import { parseInstanceId } from '../../src/process/facts.ts';
 import { lifeOf, readProcess } from '../../src/process/identity.ts';
 import { loadOverShipped } from '../../src/rules/parser/load.ts';
@@ -20,7 +20,7 @@ import { until } from '../support/until.ts';
 
 /** Our Netdata and all below it. `relay` is the plugin's child. */
 function familyOf(home) {
-  const netdata = readProcess(parseInstanceId(readRecord(home).instanceId).pid);
+  const netdata = readProcess(parseInstanceId(readNetdataRecord(home).instanceId).pid);
   const below = descendantsOf(netdata.pid).flatMap(({ pid }) => readProcess(pid) ?? []);
   const relay = below.find(({ name }) => name === 'cat');
   return { netdata, relay, plugin: below.find(({ pid }) => pid === relay?.ppid), all: [netdata, ...below] };
@@ -41,7 +41,7 @@ test('judges and reloads in a long home with spaces, and leaves nothing behind',
   engine.setRules(rulesOf(RAM_RULE, ruleText('more', 'calc: $used ; crit: $this > 1 ; info: a "b" \\ c')));
   await reaches('more', 'CRITICAL');
   expect(lifeOf(netdata.instanceId)).toBe('alive');
-  const { address, shortLink } = readRecord(home);
+  const { address, shortLink } = readNetdataRecord(home);
   const { charts: served } = await getJson(address, '/api/v1/charts');
   expect(Object.keys(served).filter((id) => !id.startsWith('mac_pressure.'))).toEqual([]);
   expect(Object.values((await getJson(address, '/api/v1/alarms?all')).alarms)).toHaveLength(2);

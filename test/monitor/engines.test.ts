@@ -1,10 +1,10 @@
 // The two engines together, on a Netdata that we did not start.
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { startEngine, worseOf } from '../../src/monitor/engines.ts';
-import { readRecord } from '../../src/netdata/record.ts';
+import { readNetdataRecord } from '../../src/netdata/record.ts';
 import { homeAt } from '../../src/store/home.ts';
 import { raisedAlerts } from '../../src/verdict/reasons.ts';
-import { rulesOf, ruleText, sampleAt } from '../support/netdata.ts';
+import { RAM_RULE, rulesOf, ruleText, sampleAt } from '../support/netdata.ts';
 import { tempFolder } from '../support/sandbox.ts';
 import { standInNetdata } from '../support/stand-in-netdata.ts';
 import { until } from '../support/until.ts';
@@ -62,7 +62,7 @@ test.for([13_000, -13_000])('an answer from before a jump of %d ms is not at han
 test('a Netdata that lacks a rule is a notice, and the rest of its answer counts', async () => {
   const { engine, home, socketPath, says, comesToSay } = await engineBeside({ status: 'WARNING' }, 50);
   await comesToSay('WARNING by netdata');
-  expect([readRecord(home).address, engine.notices()]).toEqual([{ socketPath }, []]);
+  expect([readNetdataRecord(home).address, engine.notices()]).toEqual([{ socketPath }, []]);
   engine.setRules(rulesOf(RULE, ruleText('new', 'calc: 1')));
   expect(await until('a notice', () => engine.notices()[0])).toMatch(
     /lacks 1 alert, such as new.*mac-pressure install/,
@@ -71,7 +71,7 @@ test('a Netdata that lacks a rule is a notice, and the rest of its answer counts
   engine.setFleet({ listen: {} });
   expect(engine.notices()[1]).toContain('stream.conf');
   await engine.stop();
-  expect(readRecord(home)).toBeUndefined();
+  expect(readNetdataRecord(home)).toBeUndefined();
 });
 
 const STATUS = { '?': 'UNINITIALIZED', '-': 'CLEAR', W: 'WARNING', C: 'CRITICAL' };

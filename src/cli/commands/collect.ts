@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { collect } from '../../monitor/collector.ts';
+import { collect } from '../../monitor/collect.ts';
 import { findHome } from '../../store/home.ts';
 
 const write = (text: string): Promise<boolean> =>

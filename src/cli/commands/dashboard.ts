@@ -5,7 +5,7 @@ import { DAY_MS, formatDuration, MINUTE_MS, SECOND_MS } from '../../core/units.t
 import { API_TIMEOUT_MS } from '../../netdata/api.ts';
 import { openDashboard } from '../../netdata/dashboard/proxy.ts';
 import { GET_NETDATA } from '../../netdata/instance/find.ts';
-import { readRecord } from '../../netdata/record.ts';
+import { readNetdataRecord } from '../../netdata/record.ts';
 import { processTable } from '../../process/table.ts';
 import { findHome, type Home } from '../../store/home.ts';
 import { request } from '../../store/http.ts';
@@ -16,7 +16,7 @@ const IDLE_MS = 15 * MINUTE_MS;
 
 async function checkNetdata(home: Home): Promise<void> {
   if (!runningMonitor(home)) throw refusal('the monitor is not running. Start it with: mac-pressure start');
-  const address = readRecord(home)?.address;
+  const address = readNetdataRecord(home)?.address;
   if (!address) {
     throw refusal(
       `the monitor runs on the built-in engine, which has no dashboard. Use mac-pressure watch, or ${GET_NETDATA} and start the monitor again, without --engine builtin`,
@@ -50,7 +50,11 @@ export function define(command: Command): void {
       if (idle < SECOND_MS || idle > DAY_MS) throw usageError('--idle must be from 1s to 24h');
       const home = findHome();
       await checkNetdata(home);
-      const { url, entryUrl, closed } = await openDashboard(() => readRecord(home)?.address, idle, isOwnConnection);
+      const { url, entryUrl, closed } = await openDashboard(
+        () => readNetdataRecord(home)?.address,
+        idle,
+        isOwnConnection,
+      );
       console.log(`${url}\nOpen until you press Ctrl-C, or it goes unused for ${formatDuration(idle)}.`);
       if (open) openInBrowser(entryUrl);
       await closed;

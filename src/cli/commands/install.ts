@@ -10,7 +10,7 @@ import { findHome } from '../../store/home.ts';
 import { readEffectiveVerdict } from '../../store/light/read-verdict.ts';
 import { wantsColour } from '../views/paint.ts';
 import { formatVerdict } from '../views/verdict.ts';
-import { type NetdataOptions, PASSWORD_OPTION, takeTarget } from './options.ts';
+import { type NetdataFlags, netdataTarget, PASSWORD_OPTION } from './options.ts';
 
 const FIRST_LIGHT_TIMEOUT_MS = 20 * SECOND_MS;
 
@@ -33,12 +33,12 @@ export function printNotes({ notes }: Plan): void {
   if (notes.length > 0) console.log(['\nLeft to you:', ...notes].join('\n  - '));
 }
 
-type Options = Omit<InstallOptions, 'netdata'> & NetdataOptions & { dryRun?: boolean; revive?: boolean };
+type Options = Omit<InstallOptions, 'netdata'> & NetdataFlags & { dryRun?: boolean; revive?: boolean };
 
 async function install(options: Options): Promise<void> {
   const home = findHome();
   if (options.revive) return reviveKeepers(home);
-  const plan = await planInstall(home, { ...options, netdata: await takeTarget('install', options) });
+  const plan = await planInstall(home, { ...options, netdata: await netdataTarget('install', options) });
   await applyPlan(plan, options.dryRun);
   if (options.dryRun) return;
   if (options.service) await awaitVerdict(home, ({ light, off }) => off || light !== 'UNKNOWN', FIRST_LIGHT_TIMEOUT_MS);

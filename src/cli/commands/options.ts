@@ -32,7 +32,7 @@ export function countOption(text: string): number {
 }
 
 /** `--netdata` and its password, as `start` and `install` take them. */
-export interface NetdataOptions {
+export interface NetdataFlags {
   netdata?: string;
   passwordStdin?: boolean;
 }
@@ -46,9 +46,9 @@ async function readPassword(): Promise<string> {
   return password;
 }
 
-export async function takeTarget(command: string, options: NetdataOptions): Promise<Target | undefined> {
+export async function netdataTarget(command: string, options: NetdataFlags): Promise<Target | undefined> {
   const target = options.netdata === undefined ? undefined : parseTarget(options.netdata);
-  // A title overwrites the arguments that other users see in ps.
+  // Setting the title hides the login, which other users would see among our arguments in ps.
   if (target?.login) process.title = `mac-pressure ${command} --netdata ${target.url}`;
   if (!options.passwordStdin) return target;
   if (!target?.login) throw usageError('--password-stdin needs a user, as in --netdata http://USER@127.0.0.1:19999');

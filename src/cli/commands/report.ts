@@ -17,8 +17,8 @@ interface Options {
   export?: string;
 }
 
-async function printTrace(store: HistoryFiles, which: string): Promise<void> {
-  const { snapshots, episode } = exportTrace(store, which);
+async function printTrace(files: HistoryFiles, which: string): Promise<void> {
+  const { snapshots, episode } = exportTrace(files, which);
   if (process.stdout.isTTY) throw usageError('a trace is long: send it to a file (> trace.jsonl) or a pipe.');
   const times: number[] = [];
   for (const snapshot of snapshots) {
@@ -26,7 +26,7 @@ async function printTrace(store: HistoryFiles, which: string): Promise<void> {
     await writeAndDrain(`${JSON.stringify(snapshot)}\n`);
   }
   const [from] = times;
-  if (from === undefined) throw badInput(`${store.segments.path}: that part of the trace is damaged.`);
+  if (from === undefined) throw badInput(`${files.segments.path}: that part of the trace is damaged.`);
   const lead = episode ? `, from ${formatDuration(Math.max(0, episode.from - from))} before the light came on` : '';
   const span = formatDuration((times.at(-1) ?? from) - from);
   console.error(

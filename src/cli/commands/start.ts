@@ -6,12 +6,12 @@ import { Monitor } from '../../monitor/monitor.ts';
 import { addressOf, withSavedLogin } from '../../netdata/existing/target.ts';
 import { restartOnUpgrade } from '../../setup/services/restart-on-upgrade.ts';
 import { findHome } from '../../store/home.ts';
-import { type NetdataOptions, PASSWORD_OPTION, takeTarget } from './options.ts';
+import { type NetdataFlags, netdataTarget, PASSWORD_OPTION } from './options.ts';
 
 /** For a clean stop, which is quick unless something hangs. */
 const STOP_TIMEOUT_MS = 15_000;
 
-interface Options extends NetdataOptions {
+interface Options extends NetdataFlags {
   engine: EngineName | 'auto';
   trace?: string;
 }
@@ -30,7 +30,7 @@ function stopSignal(): AbortSignal {
 }
 
 async function start({ engine, trace, ...options }: Options): Promise<void> {
-  const target = await takeTarget('start', options);
+  const target = await netdataTarget('start', options);
   if (target && engine === 'builtin') throw usageError('--netdata cannot go with --engine builtin.');
   restartOnUpgrade();
   const home = findHome();

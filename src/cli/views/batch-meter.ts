@@ -13,7 +13,7 @@ const BAR_CELLS = 30;
 
 const oursBytes = ({ batch }: MeterView): number => sumOf(batch.running, ({ handle }) => handle.lease.heldBytes);
 
-/** Of the two memory lines, the one that is met first. */
+/** The batch holds at a share used or at an amount available. This is whichever comes first, as a percentage used. */
 const stopPercent = (room: Room, policy: BatchPolicy): number =>
   Math.max(0, Math.min(policy.stopUsedPercent, 100 * (1 - stopAvailableOf(room, policy) / room.ramBytes)));
 

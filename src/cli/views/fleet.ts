@@ -1,8 +1,8 @@
 import { formatBytes, formatDuration } from '../../core/units.ts';
-import type { Machine } from '../../netdata/fleet/room.ts';
+import type { FleetMachine } from '../../netdata/fleet/saved-lights.ts';
 import { padded, widest } from './fit-text.ts';
 
-function detailOf({ at, availableBytes, cpuPercent }: Machine, now: number): string {
+function detailOf({ at, availableBytes, cpuPercent }: FleetMachine, now: number): string {
   const readings = [
     ...(availableBytes === undefined ? [] : [`${formatBytes(availableBytes)} available`]),
     ...(cpuPercent === undefined ? [] : [`CPU ${Math.round(cpuPercent)}%`]),
@@ -10,7 +10,7 @@ function detailOf({ at, availableBytes, cpuPercent }: Machine, now: number): str
   return readings.join(', ') || (at ? `last heard ${formatDuration(Math.max(0, now - at))} ago` : 'sends no light');
 }
 
-export function formatFleet(machines: Machine[], now: number): string {
+export function formatFleet(machines: FleetMachine[], now: number): string {
   const width = widest(machines.map(({ name }) => name));
   return machines
     .map((machine) => {

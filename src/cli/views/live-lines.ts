@@ -10,7 +10,7 @@ export class LiveLines {
   private count = 0;
 
   constructor(private readonly output: Output) {
-    // log-update would take a size of 0 at its word, so it writes through a stream whose size we keep true.
+    // Some terminals report a size of 0, which log-update would believe. So it gets a stream with `sizeOf`'s answer.
     this.screen = { write: (text) => output.write(text), isTTY: output.isTTY };
     this.update = createLogUpdate(this.screen as NodeJS.WriteStream, { showCursor: true });
   }

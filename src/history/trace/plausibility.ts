@@ -1,4 +1,4 @@
-// Refuses a trace whose numbers no machine could have given, such as sizes in KiB. Most would else read as GREEN.
+// Refuses a trace whose numbers no machine could have given, such as sizes in KiB. Most would otherwise read as GREEN.
 import type { Snapshot } from '../../core/snapshot.ts';
 import { KiB, MINUTE_MS, MiB } from '../../core/units.ts';
 

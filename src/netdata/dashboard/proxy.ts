@@ -1,3 +1,4 @@
+// `dashboard`: a loopback port that relays a browser to Netdata's socket, behind a secret address.
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';

@@ -3,7 +3,7 @@ import { isInFleet } from '../../store/config/fleet.ts';
 import type { Address } from '../../store/http.ts';
 import type { NetdataEngine, NetdataOptions } from '../engine.ts';
 import { Poller } from '../poller.ts';
-import { removeRecord, writeRecord } from '../record.ts';
+import { removeNetdataRecord, writeNetdataRecord } from '../record.ts';
 import { askWithOthers } from './other-alerts.ts';
 
 const POLL_MS = 1000;
@@ -22,7 +22,7 @@ export function startExistingNetdata(address: Address, options: NetdataOptions):
   });
   poller.expect(bindRules(options.rules, os));
   poller.pollIn(0);
-  writeRecord(home, { address });
+  writeNetdataRecord(home, { address });
   return {
     feed: () => {},
     alerts: () => poller.alerts(),
@@ -33,7 +33,7 @@ export function startExistingNetdata(address: Address, options: NetdataOptions):
     notices: () => [...poller.notices(), ...(isInFleet(fleet) ? [FLEET_NOTICE] : [])],
     stop: async () => {
       poller.stop();
-      removeRecord(home);
+      removeNetdataRecord(home);
     },
   };
 }

@@ -1,4 +1,4 @@
-// Someone who runs their own Netdata may write rules for our charts there. Those light the light too.
+// Someone who runs their own Netdata may write rules for our charts there. Their alerts count towards the light too.
 import * as z from 'zod/mini';
 import { type Alert, isRaised } from '../../core/alert.ts';
 import { safeName } from '../../core/safe-text.ts';

@@ -2,7 +2,7 @@ import { messageOf } from '../../core/errors.ts';
 import { type Endpoint, type Fleet, formatEndpoint, isInFleet } from '../../store/config/fleet.ts';
 import type { Home } from '../../store/home.ts';
 import { readFleet } from './read.ts';
-import { FLEET_REFRESH_MS, rememberFleet } from './room.ts';
+import { FLEET_REFRESH_MS, rememberFleet } from './saved-lights.ts';
 import { UPGRADE } from './tls.ts';
 
 /** Gives our own Netdata time to start and to connect. */

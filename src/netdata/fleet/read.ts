@@ -12,8 +12,8 @@ import { tryReadText } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
 import type { Address } from '../../store/http.ts';
 import { getJson } from '../api.ts';
-import { readRecord } from '../record.ts';
-import { MACHINE_NAME_LIMIT, type Machine } from './room.ts';
+import { readNetdataRecord } from '../record.ts';
+import { type FleetMachine, MACHINE_NAME_LIMIT } from './saved-lights.ts';
 import { explainFailure, memberTls } from './tls.ts';
 
 const MAX_MACHINES = 100;
@@ -52,7 +52,7 @@ export function machineOf(
   allMetrics: unknown,
   isThisMachine: boolean,
   now: number,
-): Machine {
+): FleetMachine {
   const metrics = metricsSchema.parse(allMetrics);
   const value = (chart: string, dimension: string): number | undefined =>
     metrics[`mac_pressure.${chart}`]?.dimensions?.[dimension]?.value;
@@ -71,7 +71,7 @@ export function machineOf(
 function parentAddress(home: Home, { parent, listen, key = '' }: Fleet): Address {
   if (parent) return { ...parent, protocol: 'https:', tls: memberTls(key) };
   if (!listen) throw usageError(`this machine is in no fleet: set fleet.parent or fleet.listen in ${home.config}`);
-  const address = readRecord(home)?.address;
+  const address = readNetdataRecord(home)?.address;
   if (address) return address;
   throw unreachable('this machine is the parent, and its monitor is not running on Netdata: mac-pressure start');
 }
@@ -97,7 +97,7 @@ async function listMachines(address: Address, { parent }: Fleet): Promise<Listed
 }
 
 /** Every machine that the parent knows, by name. Throws a `UserError`. */
-export async function readFleet(home: Home, fleet: Fleet): Promise<Machine[]> {
+export async function readFleet(home: Home, fleet: Fleet): Promise<FleetMachine[]> {
   const address = parentAddress(home, fleet);
   const ownId = readOwnId(home);
   const charts = encodeURIComponent('mac_pressure.light mac_pressure.memory mac_pressure.cpu');

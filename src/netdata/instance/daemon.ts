@@ -9,7 +9,7 @@ import { type Home, makePrivateFolder } from '../../store/home.ts';
 import { type Answer, askNetdata } from '../answer.ts';
 import { openTunnel } from '../fleet/tunnel.ts';
 import { Relay, SYSTEM_PATH } from '../plugin/relay.ts';
-import { readRecord, removeRecord, writeRecord } from '../record.ts';
+import { readNetdataRecord, removeNetdataRecord, writeNetdataRecord } from '../record.ts';
 import { type Instance, socketIn, tunnelIn, writeInstanceFiles, writeRules } from './files.ts';
 import { makeShortLink, removeShortLink } from './short-link.ts';
 
@@ -24,10 +24,10 @@ async function endLeftover(instanceId: string): Promise<void> {
 
 /** Cleans up after a monitor that was killed. Call it only with the monitor's lock. */
 export async function clearLeftovers(home: Home): Promise<void> {
-  const record = readRecord(home);
+  const record = readNetdataRecord(home);
   if (record?.instanceId) await endLeftover(record.instanceId).catch(() => {});
   removeShortLink(record?.shortLink);
-  removeRecord(home);
+  removeNetdataRecord(home);
 }
 
 /** One run of the private Netdata's process, from its start to its end. */
@@ -57,7 +57,7 @@ export class Daemon {
         .on('error', (error) => ended(`Netdata could not be started: ${error.message}`))
         .on('exit', (code, signal) => ended(`Netdata has died (${signal ?? `exit code ${code}`})`));
       const instanceId = this.child.pid ? readProcess(this.child.pid)?.instanceId : undefined;
-      writeRecord(home, { address: { socketPath: this.socketPath }, instanceId, shortLink: this.shortLink });
+      writeNetdataRecord(home, { address: { socketPath: this.socketPath }, instanceId, shortLink: this.shortLink });
     } catch (error) {
       this.end = `Netdata could not be started: ${messageOf(error)}`;
     }
@@ -92,7 +92,7 @@ export class Daemon {
     this.closeTunnel?.();
     this.relay = this.closeTunnel = undefined;
     removeShortLink(this.shortLink);
-    removeRecord(this.home);
+    removeNetdataRecord(this.home);
   }
 
   /** Runs once, while the child is ours or just as it exits, so the group's id cannot be anyone else's. */

@@ -1,11 +1,11 @@
 /** Starting is slow on a machine in trouble. */
-export const START_PATIENCE_MS = 45_000;
-export const FAULT_PATIENCE_MS = 10_000;
-/** Netdata starts again within a second or two a plugin that exited, and never one that was killed. */
-export const PLUGIN_PATIENCE_MS = 4000;
-export const MAX_BACKOFF_MS = 300_000;
+const START_PATIENCE_MS = 45_000;
+const FAULT_PATIENCE_MS = 10_000;
+/** Netdata restarts a plugin that exited within a second or two, but never one that was killed. */
+const PLUGIN_PATIENCE_MS = 4000;
+const MAX_BACKOFF_MS = 300_000;
 /** A longer step between two looks means that we were stopped or asleep, which is not Netdata's fault. */
-export const MAX_STEP_MS = 6000;
+const MAX_STEP_MS = 6000;
 
 export interface Health {
   hasEnded: boolean;

@@ -5,7 +5,7 @@ import type { Plugin } from '../../clients/setup.ts';
 import { readJson } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
 import { installedPath } from '../../store/installation.ts';
-import { converse } from '../programs.ts';
+import { converse } from '../other-programs.ts';
 import { openSettings, settingsPath, unreadablePart, wantedHooks } from '../settings/client-settings.ts';
 import type { SettingsDraft } from '../settings/draft.ts';
 import { hookManifest, isOurCommand, ourEntries, syncHooks } from '../settings/hook-entries.ts';

@@ -5,7 +5,7 @@ import { readConfig } from '../../store/config/load.ts';
 import type { Home } from '../../store/home.ts';
 import { installedPath } from '../../store/installation.ts';
 import { hasCurrentScripts, launcherPath, linkPath, pathAdvice } from '../launcher.ts';
-import { runProgram } from '../programs.ts';
+import { runProgram } from '../other-programs.ts';
 import { managerWords, type ServiceName } from '../services/manager.ts';
 import { installedService, loginInService, MANAGERS, needsSupervisor } from '../services/service.ts';
 import { type Finding, fail, INSTALL, ok, warn } from './finding.ts';

@@ -6,10 +6,11 @@ import { refusal } from '../../core/errors.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { userFolder } from '../../store/home.ts';
 import { launcherPath } from '../launcher.ts';
-import { type Outcome, runProgram } from '../programs.ts';
+import { type Outcome, runProgram } from '../other-programs.ts';
 import { leavesChildren, RESTART_DELAY_SECONDS, type ServiceManager, type ServiceName } from './manager.ts';
 
-const BOOTSTRAP_TRIES = 25;
+/** A second apart. */
+const MAX_TRIES = 25;
 
 const launchctl = (...args: string[]): Outcome => runProgram('launchctl', ...args);
 const labelOf = (name: ServiceName): string => `local.mac-pressure.${name}`;
@@ -30,7 +31,7 @@ async function stop(name: ServiceName): Promise<void> {
   launchctl('bootout', targetOf(name));
   // `bootout` returns before the job is gone.
   for (let tries = 0; launchctl('print', targetOf(name)).ok; tries++) {
-    if (tries === BOOTSTRAP_TRIES) throw refusal(`launchd did not stop ${targetOf(name)}`);
+    if (tries === MAX_TRIES) throw refusal(`launchd did not stop ${targetOf(name)}`);
     await sleep(SECOND_MS);
   }
 }
@@ -61,7 +62,7 @@ export const launchd: ServiceManager = {
     for (let tries = 1; ; tries++) {
       const { ok, output } = launchctl('bootstrap', domain(), unitPath);
       if (ok) return;
-      if (tries === BOOTSTRAP_TRIES) throw refusal(`launchd did not take ${unitPath}: ${output}`);
+      if (tries === MAX_TRIES) throw refusal(`launchd did not take ${unitPath}: ${output}`);
       await sleep(SECOND_MS);
     }
   },

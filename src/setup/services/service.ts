@@ -9,8 +9,8 @@ import type { Config } from '../../store/config/schema.ts';
 import { tryReadText, writeAtomically } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
 import { runningMonitor, withLock } from '../../store/lock.ts';
+import { lastingPath } from '../other-programs.ts';
 import type { Change, Plan } from '../plan.ts';
-import { lastingPath } from '../programs.ts';
 import { type Receipt, receiptOf } from '../receipts.ts';
 import { assertWritable, notOurs, removeIfEmpty } from '../user-files.ts';
 import { keeper } from './keeper.ts';
@@ -73,12 +73,12 @@ function defineService(home: Home, name: ServiceName, flags: string[]): Service 
 const underLock = (home: Home, work: () => Promise<void>): Promise<void> =>
   withLock(home.servicesLock, MINUTE_MS, work);
 
-/** Every unit that we write sets this variable. An empty file is no stranger's, since it holds nothing to lose. */
-const isStrangers = (unitPath: string): boolean => !(tryReadText(unitPath) || SERVICE_MARK).includes(SERVICE_MARK);
+/** Every unit that we write sets this variable. An empty file may be replaced too, since it holds nothing to lose. */
+const isForeign = (unitPath: string): boolean => !(tryReadText(unitPath) || SERVICE_MARK).includes(SERVICE_MARK);
 
 async function removeService(home: Home, { manager, unitPath, service }: InstalledService): Promise<void> {
   await MANAGERS[manager].stop(home, service.name);
-  if (!isStrangers(unitPath)) rmSync(unitPath, { force: true });
+  if (!isForeign(unitPath)) rmSync(unitPath, { force: true });
   if (manager === 'keeper') removeIfEmpty(dirname(unitPath));
   receipt(service.name).remove(home);
 }
@@ -98,7 +98,7 @@ export function planService(home: Home, name: ServiceName, flags: string[] = [],
   const isCurrent = earlier?.unitPath === unitPath && tryReadText(unitPath) === text;
   if (isCurrent && !mustRestart && manager.isRunning(home, name)) return { changes: [], notes };
 
-  if (isStrangers(unitPath)) throw notOurs(unitPath);
+  if (isForeign(unitPath)) throw notOurs(unitPath);
   assertWritable(unitPath);
   const apply = (): Promise<void> =>
     underLock(home, async () => {

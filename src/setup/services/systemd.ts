@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { refusal } from '../../core/errors.ts';
 import { userFolder } from '../../store/home.ts';
 import { launcherPath } from '../launcher.ts';
-import { type Outcome, runProgram } from '../programs.ts';
+import { type Outcome, runProgram } from '../other-programs.ts';
 import { leavesChildren, RESTART_DELAY_SECONDS, type ServiceManager, type ServiceName } from './manager.ts';
 
 const unitOf = (name: ServiceName): string => `mac-pressure-${name}.service`;

@@ -8,8 +8,8 @@ import { CLIENT_IDS, CLIENTS, type ClientId } from '../../clients/index.ts';
 import { shellWord } from '../../core/safe-text.ts';
 import type { Home } from '../../store/home.ts';
 import { launcherPath } from '../launcher.ts';
+import { isOnPath } from '../other-programs.ts';
 import type { Change } from '../plan.ts';
-import { isOnPath } from '../programs.ts';
 import { receiptOf } from '../receipts.ts';
 import { assertWritable, readUserText, removeIfEmpty, replaceUserText } from '../user-files.ts';
 import { SettingsDraft, undoNotesSchema } from './draft.ts';
@@ -33,7 +33,7 @@ export function unreadablePart(client: ClientId): string | undefined {
   return !readsComments && stripComments(text) !== text ? 'the comments' : undefined;
 }
 
-/** A client may expand `$NAME` in its settings even between quotes, so a `$` is parted from what follows it. */
+/** A client may expand `$NAME` in its settings even between quotes, so `''` is put after each `$`. */
 export const launcherWord = (home: Home, script?: string): string =>
   shellWord(launcherPath(home, script)).replaceAll('$', () => "$''");
 

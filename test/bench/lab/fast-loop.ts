@@ -1,12 +1,12 @@
 // The monitor's own parts in a loop that never sleeps.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { startEngine } from '../../../src/monitor/engines.ts';
+import { HomeWatcher } from '../../../src/monitor/home-watcher.ts';
 import { Pipeline } from '../../../src/monitor/pipeline.ts';
 import { Publisher } from '../../../src/monitor/publisher.ts';
 import { createRecorders } from '../../../src/monitor/recorders.ts';
 import { rulesInForce } from '../../../src/monitor/settings.ts';
 import type { SnapshotSource } from '../../../src/monitor/snapshot-source.ts';
-import { HomeWatcher } from '../../../src/monitor/watch.ts';
 import { defaultConfig } from '../../../src/store/config/load.ts';
 import type { Home } from '../../../src/store/home.ts';
 

@@ -4,8 +4,8 @@ import { createServer } from 'node:net';
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { FleetMember } from '../../../src/netdata/fleet/member.ts';
 import { readFleet } from '../../../src/netdata/fleet/read.ts';
-import { machineWithRoom } from '../../../src/netdata/fleet/room.ts';
-import { writeRecord } from '../../../src/netdata/record.ts';
+import { machineWithRoom } from '../../../src/netdata/fleet/saved-lights.ts';
+import { writeNetdataRecord } from '../../../src/netdata/record.ts';
 import { homeAt } from '../../../src/store/home.ts';
 import { tempFolder } from '../../support/sandbox.ts';
 import { freePort, standInNetdata } from '../../support/stand-in-netdata.ts';
@@ -27,7 +27,7 @@ async function pass(ms, members = 1) {
 async function memberOf(fields) {
   const address = await standInNetdata((path) => (path === '/api/v1/info' ? { mirrored_hosts: ['vm'] } : metrics(0)));
   const home = homeAt(tempFolder());
-  writeRecord(home, { address });
+  writeNetdataRecord(home, { address });
   const member = new FleetMember(home, () => address.socketPath);
   onTestFinished(() => member.leave());
   member.join(fleetOf({ name: 'here', ...fields }));

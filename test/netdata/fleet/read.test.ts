@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { formatFleet } from '../../../src/cli/views/fleet.ts';
 import { openGate } from '../../../src/netdata/fleet/gate.ts';
 import { machineOf, readFleet } from '../../../src/netdata/fleet/read.ts';
-import { writeRecord } from '../../../src/netdata/record.ts';
+import { writeNetdataRecord } from '../../../src/netdata/record.ts';
 import { homeAt } from '../../../src/store/home.ts';
 import { tempFolder } from '../../support/sandbox.ts';
 import { freePort, standInNetdata } from '../../support/stand-in-netdata.ts';
@@ -56,7 +56,7 @@ test('a parent asks its own Netdata, about 100 machines at most', async () => {
   await expect(readFleet(home, {})).rejects.toThrow('this machine is in no fleet');
   await expect(readFleet(home, fleet)).rejects.toThrow('its monitor is not running');
   let info = { mirrored_hosts: Array.from({ length: 101 }, (_, n) => n) };
-  writeRecord(home, { address: await standInNetdata((path) => (path === '/api/v1/info' ? info : 404)) });
+  writeNetdataRecord(home, { address: await standInNetdata((path) => (path === '/api/v1/info' ? info : 404)) });
   expect(await readFleet(home, fleet)).toHaveLength(100);
   info = {};
   await expect(readFleet(home, fleet)).rejects.toThrow('parent on this machine cannot be read');

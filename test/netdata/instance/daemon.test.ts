@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { clearLeftovers, Daemon } from '../../../src/netdata/instance/daemon.ts';
 import { makeShortLink } from '../../../src/netdata/instance/short-link.ts';
-import { readRecord, writeRecord } from '../../../src/netdata/record.ts';
+import { readNetdataRecord, writeNetdataRecord } from '../../../src/netdata/record.ts';
 import { lifeOf, readProcess } from '../../../src/process/identity.ts';
 import { homeAt } from '../../../src/store/home.ts';
 import { rulesOf, ruleText, sampleAt } from '../../support/netdata.ts';
@@ -40,7 +40,7 @@ test("runs by a plain path, with none of the user's environment, is fed and aske
   const { home, instance, daemon, program, netdata, plugin } = await running(
     await standInNetdata(() => ({ last_entry: 5 })),
   );
-  const { shortLink, ...record } = readRecord(home);
+  const { shortLink, ...record } = readNetdataRecord(home);
   const run = join(shortLink, 'run');
   expect(realpathSync(shortLink)).toBe(realpathSync(instance.folder));
   expect(record).toEqual({ address: { socketPath: join(run, 'api.sock') }, instanceId: netdata.instanceId });
@@ -58,7 +58,7 @@ test("runs by a plain path, with none of the user's environment, is fed and aske
   for (const cause of ['enough', 'again']) await daemon.stop(cause);
   daemon.send(sampleAt(0, {}));
   expect([lifeOf(netdata.instanceId), lifeOf(plugin.instanceId), daemon.hasPlugin()]).toEqual(['gone', 'gone', false]);
-  expect([readRecord(home), existsSync(shortLink)]).toEqual([undefined, false]);
+  expect([readNetdataRecord(home), existsSync(shortLink)]).toEqual([undefined, false]);
   await expect(daemon.ask()).rejects.toThrow('enough');
 });
 
@@ -88,7 +88,7 @@ test.for([
 test('a start that fails at once does not throw', () => {
   const { home, instance, daemon } = launch('no\0program');
   expect(daemon.end).toMatch(/^Netdata could not be started: /);
-  expect([daemon.reloadRules(instance), readRecord(home)]).toEqual([false, undefined]);
+  expect([daemon.reloadRules(instance), readNetdataRecord(home)]).toEqual([false, undefined]);
 });
 
 test('is told of new rules only once they are written', async () => {
@@ -116,7 +116,7 @@ test.for([
   await once(left, 'spawn');
   const { instanceId } = readProcess(left.pid);
   const shortLink = makeShortLink(`${home.root}/${'./'.repeat(30)}`);
-  writeRecord(home, { address: {}, instanceId: recorded(instanceId), shortLink });
+  writeNetdataRecord(home, { address: {}, instanceId: recorded(instanceId), shortLink });
   await clearLeftovers(home);
-  expect([lifeOf(instanceId), readRecord(home), existsSync(shortLink)]).toEqual([life, undefined, false]);
+  expect([lifeOf(instanceId), readNetdataRecord(home), existsSync(shortLink)]).toEqual([life, undefined, false]);
 });

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { PrivateNetdata } from '../../../src/netdata/instance/engine.ts';
-import { readRecord } from '../../../src/netdata/record.ts';
+import { readNetdataRecord } from '../../../src/netdata/record.ts';
 import { lifeOf, readProcess } from '../../../src/process/identity.ts';
 import { homeAt } from '../../../src/store/home.ts';
 import { RAM_RULE, rulesOf, sampleAt } from '../../support/netdata.ts';
@@ -40,7 +40,7 @@ function useFakeTimers() {
 test('asks after 8 s while calm, at once when the built-in engine lights, and every 2 s while lit', async () => {
   useFakeTimers();
   const { home, netdata, changes, feed, comesToSay } = await engineOn();
-  await until('its socket', () => existsSync(readRecord(home).address.socketPath));
+  await until('its socket', () => existsSync(readNetdataRecord(home).address.socketPath));
   const hearsAfter = async (ms, status) => {
     netdata.status = status;
     vi.advanceTimersByTime(ms - 1);
@@ -134,6 +134,6 @@ test('nothing runs after a stop, even in the middle of a restart', async () => {
   engine.setRules(rulesOf(''));
   feed(99);
   await sleep(200);
-  expect([lifeOf(netdata.instanceId), readRecord(home), vi.getTimerCount()]).toEqual(['gone', undefined, 0]);
+  expect([lifeOf(netdata.instanceId), readNetdataRecord(home), vi.getTimerCount()]).toEqual(['gone', undefined, 0]);
   expect(program.starts()).toHaveLength(1);
 });

@@ -11,7 +11,7 @@ const COLUMN_GAP = 2;
 const WIDE_COLUMN_WIDTH = 60;
 const MIN_LABEL_WIDTH = 14;
 
-/** A mark as well as a colour, for terminals and eyes that have none. */
+/** A mark as well as a colour, for terminals without colour and for colour-blind readers. */
 const LOOKS: Record<Signal['state'], [mark: string, style: Style]> = {
   clear: [' ', 'GREEN'],
   YELLOW: ['▲', 'YELLOW'],

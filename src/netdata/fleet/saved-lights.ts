@@ -22,11 +22,11 @@ const machineSchema = z.object({
   /** When it last sent its light. */
   at: z.optional(z.number()),
 });
-export type Machine = z.output<typeof machineSchema>;
+export type FleetMachine = z.output<typeof machineSchema>;
 
 const fleetFile = stateFile(z.object({ at: z.number(), machines: soundEntries(machineSchema) }));
 
-export function rememberFleet(home: Home, machines: Machine[], now = Date.now()): void {
+export function rememberFleet(home: Home, machines: FleetMachine[], now = Date.now()): void {
   fleetFile.write(home.fleet, { at: now, machines });
 }
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { GiB } from '../../../src/core/units.ts';
-import { machineWithRoom, rememberFleet } from '../../../src/netdata/fleet/room.ts';
+import { machineWithRoom, rememberFleet } from '../../../src/netdata/fleet/saved-lights.ts';
 import { homeAt } from '../../../src/store/home.ts';
 import { tempFolder } from '../../support/sandbox.ts';
 

@@ -2,7 +2,7 @@ import { chmodSync, mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } 
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { HomeWatcher } from '../../src/monitor/watch.ts';
+import { HomeWatcher } from '../../src/monitor/home-watcher.ts';
 import { writeAtomically } from '../../src/store/files.ts';
 import { homeAt } from '../../src/store/home.ts';
 import { tempFolder } from '../support/sandbox.ts';
