@@ -16,7 +16,7 @@ import {
 export const DEFAULT_FLOOR_BYTES = 1200 * MiB;
 
 export type QueuePolicy = Pick<Config['run'], 'budget' | 'maxOvertakes'>;
-export type Request = Pick<JobLease, 'expectedBytes' | 'needs'>;
+export type RoomRequest = Pick<JobLease, 'expectedBytes' | 'needs'>;
 
 /** Why a job may not start yet. */
 export interface Hold {
@@ -29,13 +29,13 @@ export function lightHold({ verdict }: Conditions): Hold | undefined {
   return verdict.light === 'RED' ? { cause: 'light', text: describeLight(verdict) } : undefined;
 }
 
-function loadHold({ needs }: Request, { room }: Conditions): Hold | undefined {
+function loadHold({ needs }: RoomRequest, { room }: Conditions): Hold | undefined {
   if (room?.load1 === undefined || room.load1 <= needs.maxLoadPerCore * room.cores) return undefined;
   const limit = `${needs.maxLoadPerCore} times ${plural(room.cores, 'core')}`;
   return { cause: 'load', text: `load is ${room.load1.toFixed(1)}, above ${limit}` };
 }
 
-function memoryHold(needs: Request['needs'], wantedBytes: number, reservedBytes: number, { room }: Conditions) {
+function memoryHold(needs: RoomRequest['needs'], wantedBytes: number, reservedBytes: number, { room }: Conditions) {
   if (!room) return undefined;
   const floorBytes = needs.floorBytes ?? floorOn(room, DEFAULT_FLOOR_BYTES);
   if (room.availableBytes - reservedBytes - wantedBytes >= floorBytes) return undefined;
@@ -55,7 +55,7 @@ function budgetHold(wantedBytes: number, claimedBytes: number, budget: number | 
 
 /** What keeps this request from fitting beside the leases, whoever else is waiting. */
 export function roomHold(
-  request: Request,
+  request: RoomRequest,
   leases: Lease[],
   conditions: Conditions,
   { budget }: QueuePolicy,

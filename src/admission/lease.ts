@@ -1,5 +1,7 @@
 // A lease is a promise of memory: to a job, a subagent or a supervised agent.
+
 import * as z from 'zod/mini';
+import { elapsedMs } from '../core/cadence.ts';
 import { sumOf } from '../core/lists.ts';
 import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
 
@@ -47,7 +49,7 @@ const spawnLease = z.object({
   agentId: z.optional(z.string()),
   /** The tool call has returned, so it was not denied. */
   launched: z.optional(z.boolean()),
-  /** A workflow's place, which passes from one of its subagents to the next. */
+  /** It is a workflow's, and passes from one of that workflow's subagents to the next. */
   isWorkflow: z.optional(z.boolean()),
   /** The file that grows while it works. */
   transcript: z.optional(z.string()),
@@ -76,9 +78,6 @@ export const isSpawn = (lease: Lease): lease is SpawnLease => lease.kind === 'sp
 const SPAWN_FADE_MS = MINUTE_MS;
 /** Over three times the longest gap between a watchdog's looks. */
 const ATTENTION_MS = 10 * SECOND_MS;
-
-/** The clock can be set back, which must not make a lease immortal. */
-export const elapsedMs = (from: number, now: number): number => Math.abs(now - from);
 
 /** False once the process that waits for the job's turn, or watches it, has stopped renewing the lease. */
 export const isAttended = (job: JobLease, now: number): boolean => elapsedMs(job.seenAt, now) < ATTENTION_MS;

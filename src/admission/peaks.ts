@@ -23,7 +23,7 @@ type CommandPeaks = z.infer<typeof commandPeaks>;
 const peaksFile = stateFile(z.object({ peaks: soundEntries(commandPeaks) }));
 
 /** The nearest folder that looks like a project's top, else the folder itself. */
-export function projectOf(cwd: string): string {
+export function projectRootOf(cwd: string): string {
   for (let folder = cwd; folder !== dirname(folder); folder = dirname(folder)) {
     if (PROJECT_FILES.some((name) => existsSync(join(folder, name)))) return folder;
   }
@@ -31,7 +31,7 @@ export function projectOf(cwd: string): string {
 }
 
 export const commandKey = (home: Home, cwd: string, argv: string[]): string =>
-  fingerprint(home, [projectOf(cwd), ...argv]);
+  fingerprint(home, [projectRootOf(cwd), ...argv]);
 
 const readPeaks = (home: Home): CommandPeaks[] => peaksFile.read(home.peaks)?.peaks ?? [];
 

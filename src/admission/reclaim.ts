@@ -1,8 +1,9 @@
 // Which leases have lapsed: their holder has died, or has given no sign of life for too long.
+import { elapsedMs } from '../core/cadence.ts';
 import { MINUTE_MS } from '../core/units.ts';
 import { livesOf, ownInstanceId } from '../process/identity.ts';
 import { tryStat } from '../store/files.ts';
-import { elapsedMs, type Lease, type SpawnLease } from './lease.ts';
+import type { Lease, SpawnLease } from './lease.ts';
 
 /** A job's holder in another PID namespace cannot be checked, so its heartbeat is believed for this long. */
 const UNSEEN_JOB_LIFE_MS = MINUTE_MS;

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Light, Verdict } from '../core/verdict.ts';
 
-export const GOOD_ENOUGH = { green: ['GREEN'], yellow: ['GREEN', 'YELLOW'] } satisfies Record<string, Light[]>;
+const GOOD_ENOUGH = { green: ['GREEN'], yellow: ['GREEN', 'YELLOW'] } satisfies Record<string, Light[]>;
 
 /** Reading one small file is cheap, and unlike a file watcher it sees a verdict expire and works across a mount. */
 const POLL_MS = 250;

@@ -96,6 +96,7 @@ export interface ClientHooks {
   output: HookOutput;
 }
 
+/** One subscription for each matcher. */
 export function byMatcher(event: HookEvent, matchers: Partial<Record<Match, string>>): Subscription[] {
   return Object.entries(matchers).map(([match, matcher]) => ({ event, matcher, match: match as Match }));
 }

@@ -29,3 +29,6 @@ export function oncePer(everyMs: number): (now: number) => boolean {
   const cadence = new Cadence();
   return (now) => cadence.take(now, everyMs);
 }
+
+/** Never negative, so that a clock which was set back cannot keep something fresh for ever. */
+export const elapsedMs = (from: number, now: number): number => Math.abs(now - from);

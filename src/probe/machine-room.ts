@@ -1,6 +1,6 @@
 // One quick reading of memory and load, for commands that decide whether there is room for a job.
 import { type Mac, realMac } from '../process/darwin/mac.ts';
-import { memoryOf } from './darwin/platform.ts';
+import { toMemoryReading } from './darwin/platform.ts';
 import { parseVmStat, VM_STAT } from './darwin/vm-stat.ts';
 import { type LinuxMachine, LinuxPlatform, realLinux } from './linux/platform.ts';
 
@@ -27,7 +27,7 @@ export function readMacRoom(mac: Mac): MachineRoom {
   const stat = parseVmStat(mac.runSync(VM_STAT, []));
   if (!stat) throw new Error(`${VM_STAT} printed no usable page counts`);
   const ramBytes = mac.ramBytes();
-  const { usedBytes, availableBytes } = memoryOf(stat, ramBytes);
+  const { usedBytes, availableBytes } = toMemoryReading(stat, ramBytes);
   const { cores, load1 } = mac.readCpu();
   // "Available" never nears zero on a Mac, and its swap has no set size.
   const bytesAbove = (share: number): number =>

@@ -10,6 +10,7 @@ const FAST_MOVE_SHARE = 0.03;
 
 /** Decides how soon after the last scan of the process table the next is due. */
 export class ScanPace {
+  /** The demand for memory: now, and at the last scan. */
   private demandBytes?: number;
   private demandAtScan?: number;
 

@@ -1,8 +1,20 @@
 import { realMac } from './darwin/mac.ts';
 import { DarwinProcessTable } from './darwin/table.ts';
+import type { ProcessFacts } from './facts.ts';
 import { LinuxProcessTable } from './linux/table.ts';
 import type { ProcessTable } from './types.ts';
 
 /** The processes of this machine. It reads nothing until it is asked. */
 export const processTable: ProcessTable =
   process.platform === 'darwin' ? new DarwinProcessTable(realMac) : new LinuxProcessTable();
+
+/** A sandbox may forbid a look at processes, and our work must go on all the same. */
+export function tryLook<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
+
+export const tryListProcesses = (): ProcessFacts[] => tryLook(() => processTable.list()) ?? [];

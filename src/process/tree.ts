@@ -62,3 +62,6 @@ export function sumWithoutForks(rows: ProcessFacts[]): number {
   );
   return sumOf(programs.values(), (forks) => Math.max(...forks.map((row) => row.memoryBytes)));
 }
+
+export const memoryOf = (processes: { memoryBytes: number }[]): number =>
+  sumOf(processes, ({ memoryBytes }) => memoryBytes);

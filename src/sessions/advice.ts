@@ -1,11 +1,12 @@
 // What `sessions` advises below its table.
-import { CLIENTS, type ClientId, clientTitle } from '../clients/index.ts';
+
+import { CLIENTS, clientTitle } from '../clients/index.ts';
+import { groupBy } from '../core/lists.ts';
 import { quoteName } from '../core/safe-text.ts';
 import { formatBytes, formatDuration, GiB, MINUTE_MS, MiB, plural } from '../core/units.ts';
+import { memoryOf } from '../process/tree.ts';
 import type { Config } from '../store/config/schema.ts';
 import { uncompactedSince } from './conversation.ts';
-import type { McpServer } from './mcp-servers.ts';
-import { memoryOf } from './members.ts';
 import { idleMsOf, nameOf, type OpenSession } from './open-session.ts';
 
 type Settings = Config['sessions'];
@@ -86,14 +87,11 @@ function uncompacted(sessions: OpenSession[], { compactAfter }: Settings, now: n
 }
 
 function globalServers(sessions: OpenSession[], { heavyMcp }: Settings): Advice[] {
-  const groups = new Map<string, { client: ClientId; name: string; copies: McpServer[] }>();
-  for (const { client, mcpServers } of sessions) {
-    for (const server of mcpServers.filter(({ isGlobal }) => isGlobal)) {
-      const key = `${client} ${server.name}`;
-      groups.set(key, { client, name: server.name, copies: [...(groups.get(key)?.copies ?? []), server] });
-    }
-  }
-  return [...groups.values()].flatMap(({ client, name, copies }) => {
+  const servers = sessions.flatMap(({ client, mcpServers }) =>
+    mcpServers.flatMap((server) => (server.isGlobal ? { ...server, client } : [])),
+  );
+  return [...groupBy(servers, ({ client, name }) => `${client} ${name}`).values()].flatMap((copies) => {
+    const { client, name } = copies[0] as (typeof copies)[number];
     const bytes = memoryOf(copies);
     if (bytes < heavyMcp) return [];
     const cost = `${formatBytes(bytes)} in ${plural(copies.length, 'copy', 'copies')}`;

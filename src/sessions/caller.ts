@@ -1,10 +1,11 @@
 // Who is calling. A hook and a command have different clues, and must come to the same answer.
+
 import { CLIENTS, type ClientId } from '../clients/index.ts';
 import { recognise } from '../clients/recognise.ts';
 import type { Caller, Conduct, SessionRef } from '../core/session.ts';
 import type { ProcessFacts } from '../process/facts.ts';
 import { readProcess } from '../process/identity.ts';
-import { processTable } from '../process/table.ts';
+import { processTable, tryLook } from '../process/table.ts';
 import type { Home } from '../store/home.ts';
 import { isHeadless, statedConduct } from './conduct.ts';
 import { isInnerClient } from './ownership/assign-owner.ts';
@@ -34,13 +35,11 @@ export function nearestClient(ancestors: Ancestor[]): OwnClient | undefined {
 
 /** The session or host that this process runs under. `undefined` also where a sandbox hides the process table. */
 export function findOwnClient(table = processTable): OwnClient | undefined {
-  try {
+  return tryLook(() => {
     const line = table.readAncestors(process.pid);
     const commands = table.readCommands(line);
     return nearestClient(commands.map((one, n) => ({ process: line[n] as ProcessFacts, program: recognise(one) })));
-  } catch {
-    return undefined;
-  }
+  });
 }
 
 /**
@@ -53,11 +52,7 @@ export function findClientProcess(
   findSession: () => ClientProcess | undefined = findOwnClient,
 ): ClientProcess | undefined {
   const named = env[CLIENTS[client].processes.marks.pid ?? ''] || caller || '';
-  try {
-    return findSession() ?? (/^[1-9]\d{0,8}$/.test(named) ? readProcess(Number(named)) : undefined);
-  } catch {
-    return undefined;
-  }
+  return tryLook(() => findSession() ?? (/^[1-9]\d{0,8}$/.test(named) ? readProcess(Number(named)) : undefined));
 }
 
 /** Under a host only the conversation's id tells one session from another. */

@@ -1,9 +1,10 @@
 import type { ProcessReading } from '../core/snapshot.ts';
 import { SECOND_MS } from '../core/units.ts';
+import { memoryOf } from '../process/tree.ts';
 import type { Home } from '../store/home.ts';
 import { readStatus } from '../store/light/status.ts';
 import { stopCommandOf, withHostedThread } from './hosts.ts';
-import { memoryOf, treeWalker } from './members.ts';
+import { treeWalker } from './members.ts';
 import { type Scan, scanOrRefuse } from './one-off-scan.ts';
 import type { OpenSession } from './open-session.ts';
 

@@ -1,4 +1,5 @@
 // Finds the sessions' MCP servers, and names each after the setting that started it.
+
 import * as z from 'zod/mini';
 import { CLIENTS, placeOf } from '../clients/index.ts';
 import type { McpTable } from '../clients/sessions.ts';
@@ -8,9 +9,10 @@ import { safeName } from '../core/safe-text.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import { MiB } from '../core/units.ts';
 import { fileName, type Launch } from '../process/launch.ts';
+import { memoryOf } from '../process/tree.ts';
 import { tryParseJson, tryReadText } from '../store/files.ts';
 import { userFolder } from '../store/home.ts';
-import { memoryOf, type TreeSource, treeWalker } from './members.ts';
+import { type TreeSource, treeWalker } from './members.ts';
 import type { ScannedSession } from './scanned-session.ts';
 import type { ScanResult } from './scanner.ts';
 

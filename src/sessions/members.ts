@@ -1,14 +1,10 @@
 // A session's processes: all that count towards its memory, those that go when it is closed, and those that are spared.
-import { sumOf } from '../core/lists.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import type { ListedProcess } from '../core/verdict.ts';
 import { ProcessTree } from '../process/tree.ts';
 import { PROTECTED_KINDS } from '../signals/who-may-end-what.ts';
 import { isKept } from '../store/light/silences.ts';
 import { isDetachedFrom, type Terminal } from './ownership/detached.ts';
-
-export const memoryOf = (processes: { memoryBytes: number }[]): number =>
-  sumOf(processes, ({ memoryBytes }) => memoryBytes);
 
 export interface TreeSource {
   processes: ProcessReading[];
@@ -24,7 +20,7 @@ export interface Spared {
   why: string;
 }
 
-export interface Tree {
+export interface SessionTree {
   /** The root and all below it, but for a host, which is nobody's. */
   whole: ProcessReading[];
   /** Those that hang from the root and were not made to outlive it. The root comes first. */
@@ -33,7 +29,7 @@ export interface Tree {
 }
 
 /** Indexes the table once, and returns how to walk it from any process. */
-export function treeWalker({ processes, kept, terminals }: TreeSource): (root: ProcessReading) => Tree {
+export function treeWalker({ processes, kept, terminals }: TreeSource): (root: ProcessReading) => SessionTree {
   const byAncestry = new ProcessTree(processes);
 
   function isOrphan(one: ProcessReading): boolean {

@@ -1,18 +1,18 @@
 import { quoteName } from '../core/safe-text.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import type { McpServer } from './mcp-servers.ts';
-import type { Tree } from './members.ts';
+import type { SessionTree } from './members.ts';
 import type { ScannedSession } from './scanned-session.ts';
 
 /** A living session or host as `sessions` lists it: what the scan saw, with its processes and their cost. */
 export interface OpenSession extends ScannedSession {
   process: ProcessReading;
-  tree: Tree;
+  tree: SessionTree;
   memoryBytes: number;
   /** Unknown until the monitor has watched it for a while. */
   growthBytesPerHour?: number;
   mcpServers: McpServer[];
-  /** What a host holds and runs for it, or may. */
+  /** The transcripts and commands of a host that are, or may be, this session's. */
   served?: { transcripts: string[]; commands: ProcessReading[] };
   /** For a host: a shell line that stops it, where nothing would be lost. */
   stopCommand?: string;

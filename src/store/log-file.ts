@@ -1,7 +1,7 @@
-// Files that grow by a line at a time, within a bound.
-import { appendFileSync, renameSync, statSync } from 'node:fs';
+// Logs, and how each kind is kept within a bound: those that we append to, and those that a child holds open.
+import { appendFileSync, openSync, renameSync, statSync, truncateSync } from 'node:fs';
 import type * as z from 'zod/mini';
-import { inFolderOf, tryParseJson, tryReadEnd, tryReadText } from './files.ts';
+import { inFolderOf, tryParseJson, tryReadEnd, tryReadText, tryStat } from './files.ts';
 
 /** Past half of `maxBytes` the file becomes `<path>.1`, so the two stay within that bound. */
 export function appendLine(path: string, line: string, maxBytes: number): void {
@@ -22,4 +22,19 @@ export function readJsonLines<Line>(path: string, schema: z.ZodMiniType<Line>): 
   return [`${path}.1`, path]
     .flatMap((file) => tryReadText(file)?.split('\n') ?? [])
     .flatMap((line) => schema.safeParse(tryParseJson(line)).data ?? []);
+}
+
+/** A descriptor for a child's output. An earlier run's can be all that is left of its work, so it is moved aside. */
+export function openNewLog(path: string): number {
+  const earlier = tryStat(path);
+  if (earlier?.size) renameSync(path, `${path}.${Math.round(earlier.mtimeMs)}`);
+  return inFolderOf(path, () => openSync(path, 'a', 0o600));
+}
+
+/** Keeps the newer half of a log that has outgrown its bound. In place, since its writer would follow it if it moved. */
+export function trimOpenLog(path: string, maxBytes: number): void {
+  if ((tryStat(path)?.size ?? 0) <= maxBytes) return;
+  const tail = tryReadEnd(path, maxBytes / 2);
+  truncateSync(path);
+  appendFileSync(path, tail ?? '');
 }

@@ -1,9 +1,11 @@
 // What a unit prints: one file for each start.
-import { appendFileSync, rmSync, truncateSync } from 'node:fs';
+
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { MiB } from '../core/units.ts';
-import { tryList, tryReadEnd, tryStat, writeAtomically } from '../store/files.ts';
+import { tryList, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
+import { trimOpenLog } from '../store/log-file.ts';
 
 const KEPT_LOGS = 10;
 const MAX_LOG_BYTES = 16 * MiB;
@@ -25,11 +27,7 @@ export function logCommandFor(home: Home, name: string): string {
   return `exec cat >> "$MAC_PRESSURE_HOME/logs/supervise/${name}/${file}"`;
 }
 
-/** Keeps the newer half of a log that has outgrown its bound. In place, since its writer holds it open. */
-export function trimOutputLog(home: Home, name: string, maxBytes = MAX_LOG_BYTES): void {
-  const [path] = outputLogs(home, name);
-  if (!path || (tryStat(path)?.size ?? 0) <= maxBytes) return;
-  const tail = tryReadEnd(path, maxBytes / 2);
-  truncateSync(path);
-  appendFileSync(path, tail ?? '');
+export function trimOutputLog(home: Home, name: string): void {
+  const [newest] = outputLogs(home, name);
+  if (newest) trimOpenLog(newest, MAX_LOG_BYTES);
 }

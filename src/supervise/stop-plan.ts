@@ -92,7 +92,7 @@ export async function lossFrom(
   if (endangered || (reason === 'shed' && unit.isTierChosen)) return endangered;
   if (!own) return 'its processes cannot be seen';
   // Without a client, a step of a script is its work, unless a heartbeat file of the person's own says that it hangs.
-  const isJudged = own.length > 0 || (reason === 'hung' && unit.heartbeats.length > 1);
-  const steps = isJudged ? [] : plan.signalled.slice(1).filter((one) => !isPassive(one));
+  const hasOtherSigns = own.length > 0 || (reason === 'hung' && unit.heartbeats.length > 1);
+  const steps = hasOtherSigns ? [] : plan.signalled.slice(1).filter((one) => !isPassive(one));
   return runningText([...plan.wanted, ...steps]) ?? (reason === 'hung' ? signOfLife(home, unit, plan, own) : undefined);
 }

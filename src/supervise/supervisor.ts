@@ -1,3 +1,4 @@
+import { elapsedMs } from '../core/cadence.ts';
 import { messageOf } from '../core/errors.ts';
 import { formatDuration, MINUTE_MS, plural } from '../core/units.ts';
 import type { Verdict } from '../core/verdict.ts';
@@ -58,7 +59,7 @@ export class Supervisor {
   /** One round: notes what has died or hung, then sheds or starts at most one unit. */
   async check(units: Unit[], settings: Settings): Promise<void> {
     const now = this.effects.now();
-    const hasSlept = Math.abs(now - (this.checkedAt ?? now)) > settings.checkEvery + SLEEP_MS;
+    const hasSlept = elapsedMs(this.checkedAt ?? now, now) > settings.checkEvery + SLEEP_MS;
     this.checkedAt = now;
     const all = units.map((unit) => ({ unit, state: this.states.get(unit.name) ?? freshState() }));
     for (const { unit, state } of all) this.states.set(unit.name, state);
@@ -140,7 +141,7 @@ export class Supervisor {
 
   private async shedOne(all: UnitWithState[], settings: Settings): Promise<void> {
     const at = this.effects.now();
-    if (Math.abs(at - this.shedAt) < settings.shedGap || !isShortOfMemory(this.effects.verdict(), settings)) return;
+    if (elapsedMs(this.shedAt, at) < settings.shedGap || !isShortOfMemory(this.effects.verdict(), settings)) return;
     for (const one of inOrderOfShedding(all)) {
       if (await this.isHeld(one, 'shed')) continue;
       const text = 'it was stopped to free memory';
@@ -157,7 +158,7 @@ export class Supervisor {
     const down = all.filter(({ state }) => state.phase === 'waiting' || state.phase === 'shed');
     for (const one of down) one.state.heldBy = whyNotYet(one, verdict, settings, now);
     const one = nextToStart(down.filter(({ state }) => !state.heldBy));
-    if (!one || Math.abs(now - this.startedAt) < settings.startGap) return;
+    if (!one || elapsedMs(this.startedAt, now) < settings.startGap) return;
 
     const { unit, state } = one;
     state.heldBy = await this.effects.admit(unit);

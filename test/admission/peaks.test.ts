@@ -3,7 +3,14 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fingerprint } from '../../src/admission/fingerprint.ts';
 import { privateLedger } from '../../src/admission/ledger.ts';
-import { commandKey, estimateFor, learnedBytes, learnPeak, projectOf, recordPeak } from '../../src/admission/peaks.ts';
+import {
+  commandKey,
+  estimateFor,
+  learnedBytes,
+  learnPeak,
+  projectRootOf,
+  recordPeak,
+} from '../../src/admission/peaks.ts';
 import { writeAtomically } from '../../src/store/files.ts';
 import { homeAt } from '../../src/store/home.ts';
 import { sandbox, tempFolder } from '../support/sandbox.ts';
@@ -32,7 +39,7 @@ test.for(['.git', 'package.json', 'Cargo.toml', 'go.mod', 'pyproject.toml', 'pom
     const deep = join(top, 'src/deep');
     mkdirSync(deep, { recursive: true });
     writeFileSync(join(top, name), '');
-    expect(projectOf(deep)).toBe(top);
+    expect(projectRootOf(deep)).toBe(top);
     expect(commandKey(home, deep, ['make'])).toBe(commandKey(home, top, ['make']));
     expect(commandKey(home, top, ['make'])).not.toBe(commandKey(home, top, ['make', 'all']));
     expect(commandKey(home, top, ['make'])).not.toBe(commandKey(home, '/', ['make']));

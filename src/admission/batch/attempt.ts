@@ -1,6 +1,6 @@
-import { closeSync, openSync, renameSync, statSync } from 'node:fs';
+import { closeSync } from 'node:fs';
 import { printable } from '../../core/safe-text.ts';
-import { inFolderOf } from '../../store/files.ts';
+import { openNewLog } from '../../store/log-file.ts';
 import { callerEnvironment } from '../caller-environment.ts';
 import { Watchdog, type WatchOptions } from '../job/watchdog.ts';
 import type { LeaseHandle } from '../lease-handle.ts';
@@ -15,17 +15,10 @@ export interface Attempt {
 
 type AttemptOptions = Pick<WatchOptions, 'home' | 'policy' | 'isGuess' | 'say'> & { logPath: string };
 
-/** An earlier run's output can be all that is left of its work, so it is moved aside. */
-function openLog(path: string): number {
-  const earlier = statSync(path, { throwIfNoEntry: false });
-  if (earlier?.size) renameSync(path, `${path}.${Math.round(earlier.mtimeMs)}`);
-  return inFolderOf(path, () => openSync(path, 'a', 0o600));
-}
-
 /** Throws when the log cannot be opened. */
 export function startAttempt(job: BatchJob, handle: LeaseHandle, options: AttemptOptions): Attempt {
   const { argv, cwd, prompt, maxMemoryBytes } = job;
-  const log = openLog(options.logPath);
+  const log = openNewLog(options.logPath);
   const env = { ...callerEnvironment(), MAC_PRESSURE_MODE: 'autonomous' };
   const started = new Job({ argv, cwd, env, marker: handle.lease.id, input: prompt, output: log });
   closeSync(log);

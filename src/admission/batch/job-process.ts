@@ -1,7 +1,8 @@
 import { execa, type Subprocess } from 'execa';
 import { codeOf } from '../../core/errors.ts';
 import { readProcess } from '../../process/identity.ts';
-import { JobTree, tryLook } from '../job/job-tree.ts';
+import { tryLook } from '../../process/table.ts';
+import { JobTree } from '../job/job-tree.ts';
 import { withMarker } from '../job/marker.ts';
 
 export interface JobSpec {

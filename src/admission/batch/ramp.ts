@@ -26,7 +26,7 @@ export class Ramp {
 
   constructor(private readonly policy: BatchPolicy) {}
 
-  /** A job that ends leaves its place to the next at once. A further place takes time. */
+  /** A job that has ended is replaced at once. To run one more at a time takes a step. */
   allows(running: number, room: Room, now: number): boolean {
     if (running < this.width) return true;
     return running < this.policy.maxJobs && now - this.widenedAt >= this.stepMs(room);

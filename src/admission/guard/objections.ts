@@ -14,7 +14,7 @@ export interface Decision {
   figures: string;
 }
 
-interface Request {
+interface SpawnRequest {
   workflowWidth?: number;
   /** The ledger's lock could not be had, so the count may be behind. */
   isBusy?: boolean;
@@ -24,7 +24,7 @@ export function decideSpawn(
   { leases, now }: Ledger,
   { verdict, room }: Conditions,
   policy: GuardPolicy,
-  { workflowWidth: width = 1, isBusy }: Request = {},
+  { workflowWidth: width = 1, isBusy }: SpawnRequest = {},
 ): Decision {
   const running = leases.filter(isSpawn).length;
   const reservedBytes = totalReservedBytes(leases, now);

@@ -1,13 +1,15 @@
 // How each hook event changes the subagents' leases. Subagents are counted by id, never by adding and subtracting.
+
 import { basename } from 'node:path';
 import * as z from 'zod/mini';
 import { HOOK_EVENTS } from '../../clients/hooks.ts';
 import { ALL_CLIENTS, CLIENT_IDS, CLIENTS } from '../../clients/index.ts';
+import { elapsedMs } from '../../core/cadence.ts';
 import { quoteName } from '../../core/safe-text.ts';
 import { KiB } from '../../core/units.ts';
 import type { Config } from '../../store/config/schema.ts';
 import { linesFromEnd } from '../../store/lines-from-end.ts';
-import { elapsedMs, isSpawn, type Lease, newLeaseId, type SpawnLease } from '../lease.ts';
+import { isSpawn, type Lease, newLeaseId, type SpawnLease } from '../lease.ts';
 import type { Ledger } from '../ledger.ts';
 
 export type GuardPolicy = Config['guard'];

@@ -1,11 +1,10 @@
-import { sumOf } from '../../core/lists.ts';
 import type { DeadManSwitch } from '../../process/dead-man-switch.ts';
 import { signalAll } from '../../process/end/signal.ts';
 import { terminateAll } from '../../process/end/terminate.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { isUnderNohup } from '../../process/nohup.ts';
-import { processTable } from '../../process/table.ts';
-import { ProcessTree } from '../../process/tree.ts';
+import { processTable, tryListProcesses } from '../../process/table.ts';
+import { memoryOf, ProcessTree } from '../../process/tree.ts';
 import { hasMarker } from './marker.ts';
 import { findMembers, type JobGroup } from './membership.ts';
 import { type Cleanup, endGroup, GRACE_MS, isTimeout, startReaper } from './reap.ts';
@@ -16,17 +15,6 @@ const TIDY_ON_TERM = ['make', 'gmake', 'gnumake', 'git'];
 
 /** What a job has put under `nohup` outlives an emergency stop, if it holds less than this share of the job. */
 const SPARED_SHARE = 0.1;
-
-/** A sandbox may forbid a look at processes, and the job must run all the same. */
-export function tryLook<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
-}
-
-export const tryListProcesses = (): ProcessFacts[] => tryLook(() => processTable.list()) ?? [];
 
 /** Finds, pauses and stops the processes of one job, whoever started it. */
 export class JobTree {
@@ -86,9 +74,8 @@ export class JobTree {
     const tree = this.look();
     const first = tree.find(({ instanceId }) => instanceId === this.group.leader?.instanceId);
     if (!first || isUnderNohup(first.pid)) return [];
-    const bytesOf = (rows: ProcessFacts[]): number => sumOf(rows, ({ memoryBytes }) => memoryBytes);
     const detached = new ProcessTree(tree).withDescendants(tree.filter(({ pid }) => isUnderNohup(pid)));
-    return bytesOf(detached) < SPARED_SHARE * bytesOf(tree) ? detached : [];
+    return memoryOf(detached) < SPARED_SHARE * memoryOf(tree) ? detached : [];
   }
 
   /** Passes on a signal that interrupted us, waits for the job to tidy up, and ends it. What has detached is spared. */

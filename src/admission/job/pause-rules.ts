@@ -1,9 +1,10 @@
 // When a job is paused and resumed, given the ledger and the machine. Pure.
 
+import { elapsedMs } from '../../core/cadence.ts';
 import { formatBytes, formatDuration } from '../../core/units.ts';
 import type { Config } from '../../store/config/schema.ts';
 import { type Conditions, isMemoryRed } from '../conditions.ts';
-import { admittedJobs, elapsedMs, isAttended, type JobLease, totalHeldBytes } from '../lease.ts';
+import { admittedJobs, isAttended, type JobLease, totalHeldBytes } from '../lease.ts';
 import type { Ledger } from '../ledger.ts';
 
 export type WatchPolicy = Pick<Config['run'], 'budget' | 'pauseBelow' | 'pauseTrial' | 'maxPause'>;

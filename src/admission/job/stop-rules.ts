@@ -63,16 +63,16 @@ export class StopRule {
   /** Its size at the last look that had nothing against it. */
   private clearedBytes = 0;
 
-  /** `lineBytes` is the size that its caller allows it. */
+  /** `maxBytes` is the size that its caller allows it. */
   constructor(
     private readonly policy: StopPolicy,
-    private readonly lineBytes = Number.POSITIVE_INFINITY,
+    private readonly maxBytes = Number.POSITIVE_INFINITY,
   ) {}
 
   /** Why the job must be stopped, if it must. */
   judge({ bytes, kind }: Size, conditions: Conditions): string | undefined {
     const holds = `holds ${formatBytes(bytes)}`;
-    if (bytes > this.lineBytes) return `the job ${holds}, past its line of ${formatBytes(this.lineBytes)}`;
+    if (bytes > this.maxBytes) return `the job ${holds}, past its line of ${formatBytes(this.maxBytes)}`;
     const left = leftBytes(conditions);
     const floorBytes = conditions.room ? floorOf(conditions.room, this.policy) : 0;
     const before = this.before?.kind === kind ? this.before : undefined;

@@ -1,7 +1,8 @@
+import { elapsedMs } from '../../core/cadence.ts';
 import { quoteName } from '../../core/safe-text.ts';
 import { MINUTE_MS, MiB } from '../../core/units.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
-import { processTable } from '../../process/table.ts';
+import { processTable, tryListProcesses, tryLook } from '../../process/table.ts';
 import type { ProcessTable, TreeUsage } from '../../process/types.ts';
 import type { Config } from '../../store/config/schema.ts';
 import { logEvent } from '../../store/event-log.ts';
@@ -9,10 +10,10 @@ import type { Home } from '../../store/home.ts';
 import { LockBusyError } from '../../store/lock.ts';
 import type { Conditions } from '../conditions.ts';
 import { readConditions } from '../conditions.ts';
-import { elapsedMs, type JobLease } from '../lease.ts';
+import type { JobLease } from '../lease.ts';
 import type { LeaseHandle } from '../lease-handle.ts';
 import type { Ledger } from '../ledger.ts';
-import { type JobTree, tryListProcesses, tryLook } from './job-tree.ts';
+import type { JobTree } from './job-tree.ts';
 import { decidePause, mayBeShort, type PauseDecision } from './pause-rules.ts';
 import { isSwapping, StopRule } from './stop-rules.ts';
 

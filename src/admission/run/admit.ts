@@ -1,21 +1,21 @@
 // Takes a lease for one `run`, and asks or waits until there is room for it.
+
 import { basename } from 'node:path';
 import { codeOf, messageOf } from '../../core/errors.ts';
 import { quoteName } from '../../core/safe-text.ts';
 import { formatDuration } from '../../core/units.ts';
 import { parseInstanceId } from '../../process/facts.ts';
-import { processTable } from '../../process/table.ts';
+import { processTable, tryLook } from '../../process/table.ts';
 import type { Config } from '../../store/config/schema.ts';
 import { touchHeartbeat } from '../../store/heartbeat.ts';
 import type { Home } from '../../store/home.ts';
 import { readConditions } from '../conditions.ts';
 import { type Hold, lightHold } from '../gate.ts';
-import { tryLook } from '../job/job-tree.ts';
 import { isInsideJob, markersIn } from '../job/marker.ts';
 import { isJob, type JobLease } from '../lease.ts';
 import { LeaseHandle } from '../lease-handle.ts';
 import { readLeases, sharedLedger } from '../ledger.ts';
-import { type Estimate, estimateFor, projectOf } from '../peaks.ts';
+import { type Estimate, estimateFor, projectRootOf } from '../peaks.ts';
 import { waitForRoom } from './wait-for-room.ts';
 
 export interface RunRequest {
@@ -86,7 +86,7 @@ export async function admit(
   const estimate = estimateFor(home, policy, { ...request, cwd });
   const earlier = earlierLease(home, instanceId);
   const handle = new LeaseHandle(sharedLedger(home), {
-    label: `run in ${quoteName(basename(projectOf(cwd)))}`,
+    label: `run in ${quoteName(basename(projectRootOf(cwd)))}`,
     holder: instanceId,
     expectedBytes: estimate.bytes,
     needs: { floorBytes: policy.minAvailable, maxLoadPerCore: policy.maxLoadPerCore },

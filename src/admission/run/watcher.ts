@@ -1,15 +1,17 @@
 // The watcher of a `run`: a process in a session of its own, so that it is no child of the command, hears none of its
 // signals, and can die without harm to it.
+
 import { spawn } from 'node:child_process';
 import { closeSync, existsSync, openSync, readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../../core/errors.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { isPidFree, readProcess } from '../../process/identity.ts';
+import { tryLook } from '../../process/table.ts';
 import type { Config } from '../../store/config/schema.ts';
 import type { Home } from '../../store/home.ts';
 import { installedPath } from '../../store/installation.ts';
-import { JobTree, tryLook } from '../job/job-tree.ts';
+import { JobTree } from '../job/job-tree.ts';
 import { nextLookMs } from '../job/stop-rules.ts';
 import { readSample, Watchdog } from '../job/watchdog.ts';
 import { LeaseHandle } from '../lease-handle.ts';

@@ -1,8 +1,8 @@
 import { CLIENT_IDS, clientTitle } from '../../clients/index.ts';
 import { eitherOf } from '../../core/lists.ts';
 import { formatBytes, formatDuration, MiB, plural } from '../../core/units.ts';
+import { memoryOf } from '../../process/tree.ts';
 import type { Advice } from '../../sessions/advice.ts';
-import { memoryOf } from '../../sessions/members.ts';
 import { idleMsOf, type OpenSession } from '../../sessions/open-session.ts';
 import { tableLines } from './table.ts';
 

@@ -2,20 +2,19 @@
 
 import type { HookEvent } from '../../clients/hooks.ts';
 import { CLIENTS, type ClientId } from '../../clients/index.ts';
-import { sumOf } from '../../core/lists.ts';
 import { formatBytes, formatDuration, MiB } from '../../core/units.ts';
 import { lifeOf } from '../../process/identity.ts';
 import { processTable } from '../../process/table.ts';
-import { ProcessTree } from '../../process/tree.ts';
+import { memoryOf, ProcessTree } from '../../process/tree.ts';
 import { lastThreadOf, pickUp, settleHandover } from '../../sessions/continuity/pick-up.ts';
 import { recordOf } from '../../sessions/continuity/record.ts';
 import {
   awaitsHandover,
   hasHandovers,
-  projectOf,
   pruneThreads,
   readThread,
   readThreads,
+  realFolder,
   writeThread,
 } from '../../sessions/continuity/store.ts';
 import { endingWith, isEmpty, refreshed, type Thread } from '../../sessions/continuity/thread.ts';
@@ -55,7 +54,7 @@ function threadOf(call: HookCall, home: Home): Thread | undefined {
   if (!saved && !cwd) return undefined;
   const holder = call.event === 'SessionEnd' ? undefined : call.sessionProcess()?.instanceId;
   return refreshed({
-    ...(saved ?? { v: 1, client, sessionId, cwd: projectOf(cwd), messages: [] }),
+    ...(saved ?? { v: 1, client, sessionId, cwd: realFolder(cwd), messages: [] }),
     savedAt: call.now,
     transcriptPath: call.transcriptPath?.slice(0, MAX_PATH_LENGTH) ?? saved?.transcriptPath,
     holder,
@@ -129,7 +128,7 @@ export function clearNotice(
   if (pid === undefined) return undefined;
   const tree = new ProcessTree(table.list());
   const root = tree.get(pid);
-  const bytes = sumOf(tree.withDescendants(root ? [root] : []), ({ memoryBytes }) => memoryBytes);
+  const bytes = memoryOf(tree.withDescendants(root ? [root] : []));
   if (bytes === 0 || bytes < largeBytes) return undefined;
   const { clear, exit } = CLIENTS[client].sessions.slashCommands;
   return `mac-pressure: this session still holds ${formatBytes(bytes)}. ${clear} frees none of it; only leaving does. Type ${exit} and start a new one.`;

@@ -24,7 +24,7 @@ interface Situation {
 }
 
 /** Stands in for the id of a subagent whose client gives none. */
-const UNMARKED = 'unmarked';
+const UNNAMED = 'unmarked';
 
 function occasionOf({ event, tool, command = '' }: HookCall): Occasion | undefined {
   if (event === 'SessionStart' || event === 'UserPromptSubmit' || event === 'SubagentStart') return 'start';
@@ -76,18 +76,18 @@ function beforeTool(situation: Situation, listeners: Listeners, { heard }: Liste
     log(situation, 'heavy-after-warning', 'started heavy work after a warning');
   }
   if (call.tool !== 'spawn' || !CLIENTS[call.client].hooks.output.briefing) return {};
-  const subagent = listenerName(call.sessionId, UNMARKED);
+  const subagent = listenerName(call.sessionId, UNNAMED);
   listeners.noteSeen(subagent);
   if (verdict.light === 'GREEN') return {};
   listeners.noteHeard(subagent, digestOf(verdict));
   return { briefing: warningText(verdict, audienceOf(call, verdict)) };
 }
 
-/** Where subagents' calls carry no mark, they are the calls made between a spawn and its return. */
+/** Who hears this call's reply. Where a client names no subagent, the calls between a spawn and its return are one's. */
 function listenerOf({ sessionId, agentId, event, tool }: HookCall, listeners: Listeners): Listener {
-  const unmarked = listeners.find(listenerName(sessionId, UNMARKED));
-  if (unmarked && (tool === 'shell' || tool === 'other')) return unmarked;
-  if (unmarked && event !== 'PreToolUse') listeners.forget(unmarked.name);
+  const unnamed = listeners.find(listenerName(sessionId, UNNAMED));
+  if (unnamed && (tool === 'shell' || tool === 'other')) return unnamed;
+  if (unnamed && event !== 'PreToolUse') listeners.forget(unnamed.name);
   const name = listenerName(sessionId, agentId);
   return listeners.find(name) ?? { name };
 }

@@ -3,9 +3,11 @@
 //   <listener>                the listener exists, and was last seen at the file's time
 //   <listener>.<LIGHT>.<hash> its last warning; holds its session's process, where known
 // Creating and removing a file are atomic, so of several hooks that run at once, only one speaks.
+
 import { rmSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CLIENTS } from '../../clients/index.ts';
+import { elapsedMs } from '../../core/cadence.ts';
 import { codeOf } from '../../core/errors.ts';
 import { shortHash } from '../../core/hash.ts';
 import { DAY_MS, MINUTE_MS } from '../../core/units.ts';
@@ -70,7 +72,7 @@ export function attempt(change: () => unknown): string | undefined {
 }
 
 const silenceMs = (path: string, now: number): number =>
-  Math.abs(now - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0));
+  elapsedMs(statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0, now);
 
 export class Listeners {
   constructor(private readonly folder: string) {}
@@ -107,8 +109,10 @@ export class Listeners {
 
   /** Forgetting a session forgets its subagents too. */
   forget(listener: string): void {
-    for (const file of tryList(this.folder))
-      if (file.split(/[._]/)[0] === listener || file.split('.')[0] === listener) this.remove(file);
+    for (const file of tryList(this.folder)) {
+      const [name = ''] = file.split('.');
+      if (name === listener || sessionOf(name) === listener) this.remove(file);
+    }
   }
 
   /** Drops listeners that ended without a word, since each would make every call of the others start Node. */

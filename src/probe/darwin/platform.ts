@@ -21,7 +21,7 @@ const SURELY_NORMAL_SHARE = 0.62;
 const ROOM_SHARE = 0.2;
 const STEADY_SHARE = 0.01;
 
-export function memoryOf(stat: VmStat, ramBytes: number, sysctl: Sysctl = {}): MemoryReading {
+export function toMemoryReading(stat: VmStat, ramBytes: number, sysctl: Sysctl = {}): MemoryReading {
   const { uncompressedShare: _, ...counts } = stat;
   const { swapUsedBytes, pressureLevel } = sysctl;
   return { ...counts, availableBytes: Math.max(0, ramBytes - stat.usedBytes), swapUsedBytes, pressureLevel };
@@ -107,7 +107,7 @@ export class DarwinPlatform implements Platform {
     const isSwappingOut = stat.swapOutBytes !== (before ?? stat).swapOutBytes;
     if (this.sysctlReads.isDue(this.mac.now(), isNormal && !isSwappingOut ? MINUTE_MS : 0)) await this.readSysctl();
     this.isCalm = isNormal && movedBytes < STEADY_SHARE * ramBytes && ramBytes - stat.usedBytes > ROOM_SHARE * ramBytes;
-    return memoryOf(stat, ramBytes, this.sysctl);
+    return toMemoryReading(stat, ramBytes, this.sysctl);
   }
 
   private async runVmStat(): Promise<string> {

@@ -1,4 +1,5 @@
 import { Cadence } from '../../core/cadence.ts';
+import { sumOf } from '../../core/lists.ts';
 import type { DiskReading, FileReading, ProcessReading } from '../../core/snapshot.ts';
 import { MINUTE_MS, MiB } from '../../core/units.ts';
 import type { Variables } from '../../process/launch.ts';
@@ -61,8 +62,9 @@ export class FileWatch {
       }));
   }
 
+  /** Free space and the watched files together, which only a writer that we do not watch can lower. */
   private account({ disk }: FileContext): number {
-    return this.watched.reduce((sum, { seen }) => sum + (seen?.bytes ?? 0), disk.freeBytes);
+    return disk.freeBytes + sumOf(this.watched, ({ seen }) => seen?.bytes ?? 0);
   }
 
   private urgency(context: FileContext): keyof typeof SURVEY_EVERY_MS {

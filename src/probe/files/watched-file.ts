@@ -1,5 +1,6 @@
 import type { Stats } from 'node:fs';
 import { lstat, stat } from 'node:fs/promises';
+import { elapsedMs } from '../../core/cadence.ts';
 import { MiB, SECOND_MS } from '../../core/units.ts';
 import type { OpenFile } from '../../process/types.ts';
 
@@ -47,9 +48,9 @@ export async function remeasure(file: WatchedFile, volume: number, now: () => nu
   if (!size || size.bytes < MIN_BYTES[isAgents ? 'agents' : 'other'] || !(isAgents || size.device === volume))
     return false;
   const at = now();
-  const elapsedMs = seen ? Math.abs(at - seen.at) : Number.POSITIVE_INFINITY;
-  if (elapsedMs < SECOND_MS) return true;
-  file.isGrowing = seen && size.bytes - seen.bytes >= FAST_BYTES_PER_MS * elapsedMs;
+  const sinceMs = seen ? elapsedMs(seen.at, at) : Number.POSITIVE_INFINITY;
+  if (sinceMs < SECOND_MS) return true;
+  file.isGrowing = seen && size.bytes - seen.bytes >= FAST_BYTES_PER_MS * sinceMs;
   file.hasGrown ||= file.isGrowing;
   file.seen = { bytes: size.bytes, at, inode: size.inode };
   return true;

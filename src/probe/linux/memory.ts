@@ -5,7 +5,7 @@ import { ARC_STATS, type Capacity } from './capacity.ts';
 import type { LimitedGroup } from './cgroup.ts';
 
 /** From a pressure file: the time for which every task was stalled. */
-export function parseStallSeconds(text: string | undefined): number | undefined {
+function parseStallSeconds(text: string | undefined): number | undefined {
   const microseconds = /^full .*total=(\d{1,20})$/m.exec(text ?? '')?.[1];
   return microseconds === undefined ? undefined : Number(microseconds) / 1e6;
 }

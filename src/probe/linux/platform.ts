@@ -13,7 +13,7 @@ import type { Group } from './cgroup.ts';
 import { limitMemory, readMachineMemory } from './memory.ts';
 
 /** From the first line of `/proc/stat`. Waiting for I/O and time stolen by a hypervisor are not work. */
-export function parseBusySeconds(text: string | undefined): number | undefined {
+function parseBusySeconds(text: string | undefined): number | undefined {
   const ticks = /^cpu +(\d{1,20}) (\d{1,20}) (\d{1,20}) \d+ \d+ (\d{1,20}) (\d{1,20})/.exec(text ?? '');
   return ticks ? sumOf(ticks.slice(1), (count) => Number(count)) / TICKS_PER_SECOND : undefined;
 }

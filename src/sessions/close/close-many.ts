@@ -14,6 +14,7 @@ import { type CloseContext, type CloseOptions, closeSession, isIdleFor } from '.
 import { sampleCpu } from './working.ts';
 
 async function stopBackground({ command, args, env }: StopCommand): Promise<boolean> {
+  // Loaded here, since `sessions` seldom needs it.
   const { execa } = await import('execa');
   const { failed } = await execa(command, args, { env, stdio: 'ignore', timeout: 30 * SECOND_MS, reject: false });
   return !failed;

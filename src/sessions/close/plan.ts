@@ -8,7 +8,7 @@ import { isPassive } from '../../signals/disposable.ts';
 import { type WatchedProcess, withAncestors } from '../../signals/observation.ts';
 import { Signals } from '../../signals/signals.ts';
 import { isKept } from '../../store/light/silences.ts';
-import { type Spared, type Tree, treeWalker } from '../members.ts';
+import { type SessionTree, type Spared, treeWalker } from '../members.ts';
 import type { Scan } from '../one-off-scan.ts';
 
 export interface ClosePlan {
@@ -43,7 +43,7 @@ export function standingsWithout(clients: ProcessReading[], scan: Scan): Map<num
 const isService = ({ kind }: ProcessReading): boolean => kind === 'host' || kind === 'system';
 
 /** On TERM a client ends its commands' groups, and may end all that is below it, `nohup` and `setsid` or not. */
-function wouldEndSpared(root: ProcessReading, { members, spared }: Tree, { processes }: Scan): boolean {
+function wouldEndSpared(root: ProcessReading, { members, spared }: SessionTree, { processes }: Scan): boolean {
   const byPid = new Map(members.map((one) => [one.pid, one]));
   const groups = new Set(members.flatMap(({ pgid }) => (pgid === root.pgid ? [] : (pgid ?? []))));
   const isBelow = ({ process }: Spared): boolean => {
@@ -57,7 +57,7 @@ function wouldEndSpared(root: ProcessReading, { members, spared }: Tree, { proce
 
 function findEndangered(
   root: ProcessReading,
-  { members, spared }: Tree,
+  { members, spared }: SessionTree,
   scan: Scan,
   commandsEndWithIt: boolean,
 ): ProcessReading[] {

@@ -1,14 +1,15 @@
 // The words for what closing did, or would do.
+
 import { CLIENTS, clientTitle } from '../../clients/index.ts';
 import { groupBy } from '../../core/lists.ts';
 import { pathWord, printable, quoteName } from '../../core/safe-text.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import { formatBytes, plural } from '../../core/units.ts';
 import { OUTCOME_TEXT } from '../../process/end/terminate.ts';
+import { memoryOf } from '../../process/tree.ts';
 import type { Home } from '../../store/home.ts';
 import { threadPath } from '../continuity/store.ts';
 import type { Thread } from '../continuity/thread.ts';
-import { memoryOf } from '../members.ts';
 import { nameOf, type OpenSession } from '../open-session.ts';
 import type { CloseResult } from './execute.ts';
 

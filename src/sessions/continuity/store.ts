@@ -17,7 +17,7 @@ import { threadSchema } from './thread.ts';
 const HANDOVER_LIFE_MS = 7 * DAY_MS;
 
 /** The same text for every spelling of one folder. */
-export function projectOf(cwd: string): string {
+export function realFolder(cwd: string): string {
   try {
     return realpathSync.native(cwd);
   } catch {

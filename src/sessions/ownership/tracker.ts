@@ -1,7 +1,7 @@
 import { type RecognisedProgram, recognise } from '../../clients/recognise.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import type { Launch } from '../../process/launch.ts';
-import { lineOf } from '../../process/tree.ts';
+import { canBeParent, lineOf } from '../../process/tree.ts';
 import { assignOwner, isInnerClient } from './assign-owner.ts';
 import { assignRole, MCP_AGE_MS } from './assign-role.ts';
 import { wasStartedDetached } from './detached.ts';
@@ -85,10 +85,9 @@ export class OwnerTracker {
     return toOwnersFile(this.owners.all, [...this.byPid.values()]);
   }
 
-  /** A "parent" that is younger than its child took over the PID while the table was being read. */
   private parentOf({ process }: TrackedProcess): TrackedProcess | undefined {
     const parent = this.byPid.get(process.ppid);
-    return parent && parent.process.startedAt <= process.startedAt && process.ppid !== process.pid ? parent : undefined;
+    return parent && canBeParent(parent.process, process) ? parent : undefined;
   }
 
   private add(process: ProcessFacts): void {

@@ -303,7 +303,7 @@ test.each(['', 'continuity: { enabled: true }'])(
       v: 1,
       client: 'claude',
       sessionId: 'a',
-      cwd: store.projectOf(project),
+      cwd: store.realFolder(project),
       savedAt: Date.now(),
       messages,
     };

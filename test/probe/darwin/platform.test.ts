@@ -90,16 +90,18 @@ test('free pages that vanish end the rest at once', async () => {
 test('a footprint holds between runs of top, follows the resident size, and ends with its process', async () => {
   const mac = onMac();
   const pid = mac.start(1, ['node', 'leak.js'], { residentBytes: 58 * MiB, footprintBytes: 20 * GiB });
-  const memoryOf = async (wanted = undefined) => (await mac.scan(wanted)).of(pid).memoryBytes;
-  expect([await memoryOf(), await memoryOf()]).toEqual([20 * GiB, 20 * GiB]);
+  const toMemoryReading = async (wanted = undefined) => (await mac.scan(wanted)).of(pid).memoryBytes;
+  expect([await toMemoryReading(), await toMemoryReading()]).toEqual([20 * GiB, 20 * GiB]);
   mac.change(pid, { residentBytes: 158 * MiB, footprintBytes: 20 * GiB + 100 * MiB });
-  expect([await memoryOf(), await memoryOf({ detail: true })]).toEqual(Array(2).fill(20 * GiB + 100 * MiB));
+  expect([await toMemoryReading(), await toMemoryReading({ detail: true })]).toEqual(
+    Array(2).fill(20 * GiB + 100 * MiB),
+  );
   expect(tally(mac.spawned).top).toBe(2);
   mac.answers.top = () => 'nonsense';
   mac.advance(60_000);
-  expect(await memoryOf({ detail: true })).toBe(20 * GiB + 100 * MiB);
+  expect(await toMemoryReading({ detail: true })).toBe(20 * GiB + 100 * MiB);
   mac.start(1, ['node', 'new.js'], { pid });
-  expect(await memoryOf()).toBe(4 * MiB);
+  expect(await toMemoryReading()).toBe(4 * MiB);
 });
 
 test('a large compressor brings top every minute', async () => {
