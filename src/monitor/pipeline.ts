@@ -71,28 +71,29 @@ export class Pipeline {
     const { source, engine, last } = this;
     const snapshots: Snapshot[] = [];
     const isLit = Boolean(last?.verdict.reasons.length);
-    let observation = last?.observation;
-    const observe = (snapshot: Snapshot): Observation => {
-      const kept = stillKept(silences.kept, snapshot.processes ?? observation?.readings.processes);
+    const observe = (snapshot: Snapshot, before?: Observation): Observation => {
       snapshots.push(snapshot);
-      observation = this.signals.observe(snapshot, kept);
-      return observation;
+      return this.signals.observe(snapshot, stillKept(silences.kept, snapshot.processes ?? before?.readings.processes));
     };
 
+    let observation = last?.observation;
     if (isTick || !observation) {
-      for (const snapshot of await source.read(isLit)) observe(snapshot);
-      engine.feed(withLight((observation as Observation).sample, last?.verdict.light ?? 'UNKNOWN'));
+      const [first, ...later] = await source.read(isLit);
+      observation = observe(first, observation);
+      for (const snapshot of later) observation = observe(snapshot, observation);
+      engine.feed(withLight(observation.sample, last?.verdict.light ?? 'UNKNOWN'));
     }
     const report = engine.report();
     const hasFullScan = isLit && snapshots.some(({ processes }) => processes);
-    if (source.scan && this.isTableStale(report, silences) && !hasFullScan) observe(await source.scan());
+    if (source.scan && this.isTableStale(report, silences) && !hasFullScan) {
+      observation = observe(await source.scan(), observation);
+    }
 
-    const seen = observation as Observation;
-    const verdict = this.judge.judge(seen, report, {
+    const verdict = this.judge.judge(observation, report, {
       source: source.kind,
-      silences: { snoozed: silences.snoozed, kept: stillKept(silences.kept, seen.readings.processes) },
+      silences: { snoozed: silences.snoozed, kept: stillKept(silences.kept, observation.readings.processes) },
     });
-    this.last = { snapshots, observation: seen, report, verdict };
+    this.last = { snapshots, observation, report, verdict };
     return this.last;
   }
 

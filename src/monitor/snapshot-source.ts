@@ -11,8 +11,8 @@ export const thisOs = (): Os => (process.platform === 'darwin' ? 'darwin' : 'lin
 export interface SnapshotSource {
   kind: Verdict['source'];
   os: Os;
-  /** Oldest first, and never none. `isLit` makes the costly readings worth taking. */
-  read(isLit: boolean): Promise<Snapshot[]>;
+  /** Oldest first. `isLit` makes the costly readings worth taking. */
+  read(isLit: boolean): Promise<[Snapshot, ...Snapshot[]]>;
   /** The process table and the other slow sections, now. A trace cannot be asked. */
   scan?(): Promise<Snapshot>;
   close(): void;

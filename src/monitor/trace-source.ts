@@ -61,8 +61,8 @@ export class TracePlayer {
     this.last = first;
   }
 
-  /** The snapshots that have come due, oldest first, and never none. Throws bad input at a malformed line. */
-  async read(now: number): Promise<Snapshot[]> {
+  /** The snapshots that have come due, oldest first. Throws bad input at a malformed line. */
+  async read(now: number): Promise<[Snapshot, ...Snapshot[]]> {
     this.offsetMs ??= now - this.last.at;
     const due: Snapshot[] = [];
     while (this.upcoming && this.upcoming.at + this.offsetMs <= now) {
@@ -73,7 +73,8 @@ export class TracePlayer {
       due.push(this.last);
       this.upcoming = (await this.trace.next()).value;
     }
-    if (due.length > 0) return due;
+    const [first, ...later] = due;
+    if (first) return [first, ...later];
     // Between two snapshots nothing new is known. A repeated counter there would halve one rate and double the next.
     return [{ ...(this.upcoming ? {} : this.finalReadings(now)), v: 1, at: now, host: this.last.host }];
   }

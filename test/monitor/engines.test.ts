@@ -122,7 +122,7 @@ test('without Netdata, auto is the built-in engine, and asking for Netdata is an
   onTestFinished(() => vi.unstubAllEnvs());
   const options = { home: homeAt(tempFolder()), choice: 'auto', os: 'linux', rules: rulesOf(''), fleet: {} };
   const engine = await startEngine(options);
-  engine.setRules(rulesOf(RAM_RULE));
+  engine.setRules(rulesOf(RULE));
   engine.feed(sampleAt(0, { ram: { used: 90 } }));
   expect([engine.report().engine, engine.report().alerts[0].status, engine.notices()]).toEqual([
     'builtin',
