@@ -1,4 +1,4 @@
-// A folder may import only from the folders before it in this list.
+// A folder may import only from the folders before it in this list. The plain file helpers serve `process` too.
 const folders = [
   'core',
   'process',
@@ -22,11 +22,16 @@ const folders = [
   'cli',
 ];
 
+const FILE_HELPERS = '^src/store/files[.]ts$';
+
 const orderRules = folders.map((folder, place) => ({
   name: `${folder}-imports-downwards`,
   severity: 'error',
   from: { path: `^src/${folder}/` },
-  to: { path: '^src/', pathNot: `^src/(${folders.slice(0, place + 1).join('|')})/` },
+  to: {
+    path: '^src/',
+    pathNot: [`^src/(${folders.slice(0, place + 1).join('|')})/`, ...(folder === 'process' ? [FILE_HELPERS] : [])],
+  },
 }));
 
 module.exports = {

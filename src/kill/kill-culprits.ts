@@ -7,8 +7,8 @@ import type { Culprit, ListedProcess, Verdict } from '../core/verdict.ts';
 import type { Kernel } from '../process/end/kernel.ts';
 import { findObstacles } from '../process/end/signal.ts';
 import { isGone, OUTCOME_TEXT, type Outcome, terminate } from '../process/end/terminate.ts';
+import { isKept } from '../process/facts.ts';
 import { permissionToEnd } from '../signals/who-may-end-what.ts';
-import { isKept } from '../store/light/silences.ts';
 import { type Choice, chooseTargets } from './choose.ts';
 
 export interface KillRequest {

@@ -3,7 +3,7 @@ import { printable } from '../core/safe-text.ts';
 import { SECOND_MS } from '../core/units.ts';
 import { killGroup } from '../process/end/group.ts';
 import type { Config } from '../store/config/schema.ts';
-import { expandTilde } from '../store/home.ts';
+import { expandTildes } from '../store/home.ts';
 
 export const NOTIFIER_TIMEOUT_MS = 10 * SECOND_MS;
 const TITLE_LIMIT = 120;
@@ -15,9 +15,6 @@ const APPLESCRIPT = ['on run argv', 'display notification (item 2 of argv) with 
 /** In the body, notify-send expands backslashes and the desktop reads markup. */
 const escapeForDesktop = (body: string): string =>
   body.replaceAll('\\', '\\\\').replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
-
-/** No shell runs the user's command, so nothing else would expand it. */
-const withHome = (word: string): string => (word.startsWith('~/') ? expandTilde(word) : word);
 
 type NotifyConfig = Pick<Config, 'notify'>;
 
@@ -36,7 +33,7 @@ export function notifierCommand(
     .map((line) => printable(line, BODY_LIMIT))
     .join('\n')
     .replace(/^-/, '–');
-  if (notify.command) return [...notify.command.map(withHome), title, body];
+  if (notify.command) return [...expandTildes(notify.command), title, body];
   if (platform === 'darwin') return ['osascript', ...APPLESCRIPT.flatMap((line) => ['-e', line]), '--', title, body];
   return ['notify-send', '--app-name=mac-pressure', '--', title, escapeForDesktop(body)];
 }

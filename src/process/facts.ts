@@ -1,6 +1,4 @@
 import { shortHash } from '../core/hash.ts';
-import { safeName } from '../core/safe-text.ts';
-import { fileName } from './launch.ts';
 
 /** One row of the process table. */
 export interface ProcessFacts {
@@ -50,9 +48,9 @@ export const formatIdentity = (instanceId: string, executable: string): string =
 
 export const instanceIdOf = (identity = ''): string => identity.slice(0, identity.lastIndexOf('-'));
 
-/** Linux lets a process name itself. Many put their arguments there, and recent Node names only its main thread. */
-export function processName(kernelName: string, executable: string): string {
-  const file = fileName(executable);
-  if (file !== '' && kernelName.endsWith('MainThread')) return safeName(file);
-  return safeName(file.startsWith(kernelName) ? kernelName : kernelName.replace(/:?[ =].*/s, ''));
+type Identified = { pid: number; identity?: string };
+
+/** Whether `mac-pressure keep` listed it. Compares instance ids, so that a process stays kept through `exec`. */
+export function isKept(kept: Identified[], { pid, identity }: Identified): boolean {
+  return kept.some((entry) => entry.pid === pid && instanceIdOf(entry.identity) === instanceIdOf(identity));
 }

@@ -2,19 +2,19 @@
 import { processTable } from './table.ts';
 
 /** A process that ignores TERM as well has only shielded itself from everything. */
-export function isUnderNohup(pid: number, table = processTable): boolean {
-  return table.ignoresSignal(pid, 'SIGHUP') && !table.ignoresSignal(pid, 'SIGTERM');
+export function isUnderNohup(pid: number): boolean {
+  return processTable.ignoresSignal(pid, 'SIGHUP') && !processTable.ignoresSignal(pid, 'SIGTERM');
 }
 
 /** As after `nohup COMMAND &` in a script, whose shell makes a background command ignore Ctrl-C too. */
-export function isInBackgroundUnderNohup(pid: number, table = processTable): boolean {
-  return isUnderNohup(pid, table) && table.ignoresSignal(pid, 'SIGINT');
+export function isInBackgroundUnderNohup(pid: number): boolean {
+  return isUnderNohup(pid) && processTable.ignoresSignal(pid, 'SIGINT');
 }
 
 /** Servers such as Redis ignore a hang-up of their own accord. Only `nohup` also takes the output off the terminal. */
-export function hasOutputOffTerminal(pid: number, terminal: string, table = processTable): boolean {
+export function hasOutputOffTerminal(pid: number, terminal: string): boolean {
   try {
-    return table.readStreams(pid)[1] !== terminal;
+    return processTable.readStreams(pid)[1] !== terminal;
   } catch {
     return true;
   }

@@ -4,6 +4,7 @@ import type { ProcessKind } from '../core/snapshot.ts';
 import * as heavy from './heavy-rules.ts';
 import { always, anyTask, type HeavyRule, never, targets, unless, verbs } from './heavy-rules.ts';
 import * as by from './kind-rules.ts';
+import { setOf } from './options.ts';
 import type { Runtime } from './runtimes.ts';
 import * as wrap from './wrappers.ts';
 
@@ -26,6 +27,10 @@ interface Facts {
   starter?: 'plain' | 'fetching';
   /** A wrapper or filter that is neither work that somebody waits for, nor worth ending: it leaves with the rest. */
   isPassive?: boolean;
+  /** It keeps other programs running, and they outlive whoever asked for them. */
+  isProcessManager?: boolean;
+  /** It adopts the orphans below it, even where it is not PID 1. */
+  isInit?: boolean;
   /** Further names, for the row's first program. */
   pattern?: RegExp;
 }
@@ -155,15 +160,21 @@ const TOOLCHAINS = [
   row('coverage', { heavy: verbs('run') }),
 ];
 
+// These two lists cut across the rows, and go by exact name. A name that is added makes more processes disposable.
+/** A search that runs one of these on what it finds is still only a search. */
+const FILE_READERS = setOf('grep egrep fgrep rg ls stat wc cat head file du');
+/** After a test or search in a command line, these lose nothing by running, unless their output is sent to a file. */
+export const HARMLESS_PROGRAMS = setOf('sleep echo printf date ls cat head tail wc cut tr');
+
 const SEARCHES = [
   row('rg ugrep=ugrep,ug grep=grep,egrep,fgrep,ggrep ag ack mdfind', { kind: 'search' }),
   row('find=find,gfind bfs', {
     kind: 'search',
-    byOptions: by.actsWith(/^-(delete|exec|execdir)$/),
+    byOptions: by.actsWith(/^-(delete|exec|execdir)$/, FILE_READERS),
     wraps: wrap.afterWord(/^-exec(dir)?$/),
   }),
-  row('fd=fd,fdfind', { kind: 'search', byOptions: by.actsWith(/^(-[a-zA-Z]*[xX]|--exec(-batch)?)$/) }),
-  row('ast-grep', { kind: 'search', byOptions: by.actsWith(/^(-U|--update-all)$/) }),
+  row('fd=fd,fdfind', { kind: 'search', byOptions: by.actsWith(/^(-[a-zA-Z]*[xX]|--exec(-batch)?)$/, FILE_READERS) }),
+  row('ast-grep', { kind: 'search', byOptions: by.actsWith(/^(-U|--update-all)$/, FILE_READERS) }),
 ];
 
 const SERVICES = [
@@ -171,9 +182,10 @@ const SERVICES = [
     `postgres=postgres,postmaster mysql=mysqld,mariadbd redis=redis-server,valkey-server mongod memcached nginx caddy
     httpd=httpd,apache2 uvicorn gunicorn hypercorn flask streamlit puma php-fpm next=next-server nodemon
     jupyter=jupyter,jupyter-lab,jupyter-notebook,ipykernel_launcher webpack=webpack-dev-server cargo=cargo-watch
-    http-server=http-server,serve,live-server wrangler=wrangler,workerd watchman watchexec pm2=pm2,PM2 supervisord`,
+    http-server=http-server,serve,live-server wrangler=wrangler,workerd watchman watchexec`,
     { kind: 'server' },
   ),
+  row('pm2=pm2,PM2 supervisord', { kind: 'server', isProcessManager: true }),
   row('storybook', { kind: 'server', heavy: heavy.framework }),
   row('ollama=ollama,Ollama,ollama_llama_server', { kind: 'model', heavy: verbs('run serve pull create') }),
   row(
@@ -259,8 +271,9 @@ const DESKTOP = [
   row('slack discord Discord spotify zoom teams thunderbird obsidian signal-desktop telegram-desktop steam', {
     kind: 'app',
   }),
+  row('init systemd tini docker-init dumb-init', { kind: 'system', isInit: true }),
   row(
-    `launchd init systemd tini docker-init dumb-init cron crond dbus-daemon dbus-broker Xorg Xwayland gnome-shell
+    `launchd cron crond dbus-daemon dbus-broker Xorg Xwayland gnome-shell
     kwin_wayland kwin_x11 plasmashell sway Hyprland pipewire wireplumber pulseaudio ssh-agent gpg-agent WindowServer
     loginwindow Finder Dock mds mds_stores mdworker_shared netdata mac_pressure.plugin mac-pressure-keeper`,
     { kind: 'system', pattern: /^(systemd-|com\.apple\.|xdg-|gvfsd|gsd-)/ },
@@ -289,3 +302,5 @@ export function findProgram(name: string): KnownProgram | undefined {
 
 export const isStarter = (tool = ''): boolean => !!BY_NAME.get(tool)?.starter;
 export const isPackageRunner = (tool = ''): boolean => BY_NAME.get(tool)?.starter === 'fetching';
+export const isProcessManager = (tool = ''): boolean => !!BY_NAME.get(tool)?.isProcessManager;
+export const isInit = (name: string): boolean => !!BY_NAME.get(name)?.isInit;

@@ -53,12 +53,12 @@ export const servingVerb: OptionsRule = ([verb = '']) =>
   /^(watch|dev|serve|open|codegen|show-report|show-trace|run-server)$/.test(verb) ? 'server' : undefined;
 export const servingVerbOrW: OptionsRule = (args) => servingVerb(args) ?? watchesWithW(args);
 
-const ONLY_READS = /^([ef]?grep|rg|ls|stat|wc|cat|head|file|du)$/;
-
-/** A search that deletes, rewrites or runs a command on what it finds is a job, and must not be left half done. */
-export function actsWith(option: RegExp): OptionsRule {
-  return (args) =>
-    args.some((word, n) => option.test(word) && !ONLY_READS.test(args[n + 1] ?? '')) ? 'other' : undefined;
+/**
+ * A search that deletes, rewrites or runs a command on what it finds is a job, and must not be left half done. It is
+ * none if that command is one of `readers`.
+ */
+export function actsWith(option: RegExp, readers: Set<string>): OptionsRule {
+  return (args) => (args.some((word, n) => option.test(word) && !readers.has(args[n + 1] ?? '')) ? 'other' : undefined);
 }
 
 const TASK_OPTION = /(?:^| )(?:-[es] ?|--sessions?[ =])(\S+)/g;

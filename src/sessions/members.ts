@@ -1,9 +1,9 @@
 // A session's processes: all that count towards its memory, those that go when it is closed, and those that are spared.
 import type { ProcessReading } from '../core/snapshot.ts';
 import type { ListedProcess } from '../core/verdict.ts';
+import { isKept } from '../process/facts.ts';
 import { ProcessTree } from '../process/tree.ts';
 import { PROTECTED_KINDS } from '../signals/who-may-end-what.ts';
-import { isKept } from '../store/light/silences.ts';
 import { isDetachedFrom, type Terminal } from './ownership/detached.ts';
 
 export interface TreeSource {

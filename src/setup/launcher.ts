@@ -1,17 +1,8 @@
 // Settings and services name only `<home>/bin`, whose scripts reach Node and the installation through `<home>/links`.
-import {
-  chmodSync,
-  existsSync,
-  lstatSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  rmSync,
-  symlinkSync,
-} from 'node:fs';
+import { chmodSync, existsSync, lstatSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { shellWord } from '../core/safe-text.ts';
-import { replaceAtomically, tryReadText, writeAtomically } from '../store/files.ts';
+import { replaceAtomically, tryReadLink, tryReadText, writeAtomically } from '../store/files.ts';
 import { type Home, makePrivateFolder } from '../store/home.ts';
 import { installedPath } from '../store/installation.ts';
 import { isOnPath, lastingPath } from './other-programs.ts';
@@ -25,14 +16,6 @@ export const linkPath = (home: Home, link: 'node' | 'installation'): string => j
 export function lastingNodePath(execPath: string, exists: (path: string) => boolean = existsSync): string {
   const unversioned = execPath.replace(/\/Cellar\/([^/]+)\/[^/]+\/bin\/node$/, '/opt/$1/bin/node');
   return exists(unversioned) ? unversioned : execPath;
-}
-
-function linkTarget(path: string): string | undefined {
-  try {
-    return readlinkSync(path);
-  } catch {
-    return undefined;
-  }
 }
 
 const scripts = (home: Home): [string, string][] =>
@@ -51,7 +34,7 @@ const OUR_SCRIPT = /^#!\/bin\/sh\n# (Copied into the home by `mac-pressure|Usage
 
 /** The paths of the launcher that hold something. The home may be a folder like `~/.local`, with a `bin` of its own. */
 function takenPaths(home: Home): { path: string; isOurs: boolean }[] {
-  const isLink = (path: string): boolean => linkTarget(path) !== undefined;
+  const isLink = (path: string): boolean => tryReadLink(path) !== undefined;
   return [
     ...scripts(home).map(([path]) => ({ path, isOurs: !isLink(path) && OUR_SCRIPT.test(tryReadText(path) ?? '') })),
     ...links(home).map(([path]) => ({ path, isOurs: isLink(path) })),
@@ -74,7 +57,7 @@ function writeLauncher(home: Home): void {
 }
 
 export function planLauncher(home: Home): Change[] {
-  const isCurrent = hasCurrentScripts(home) && links(home).every(([path, target]) => linkTarget(path) === target);
+  const isCurrent = hasCurrentScripts(home) && links(home).every(([path, target]) => tryReadLink(path) === target);
   if (isCurrent) return [];
   const taken = takenPaths(home).find(({ isOurs }) => !isOurs);
   if (taken) throw notOurs(taken.path);
@@ -83,7 +66,7 @@ export function planLauncher(home: Home): Change[] {
 }
 
 export function planLauncherRemoval(home: Home): Change[] {
-  if (linkTarget(linkPath(home, 'installation')) === undefined) return [];
+  if (tryReadLink(linkPath(home, 'installation')) === undefined) return [];
   const apply = (): void => {
     for (const path of launcherFiles(home)) rmSync(path, { force: true });
     for (const folder of [home.bin, home.links, home.logs, home.root]) removeIfEmpty(folder);

@@ -1,6 +1,7 @@
 import type { ProcessReading } from '../core/snapshot.ts';
 import { MiB, SECOND_MS } from '../core/units.ts';
 import type { ListedProcess } from '../core/verdict.ts';
+import { isKept } from '../process/facts.ts';
 import { canBeParent } from '../process/tree.ts';
 import { type WatchedProcess, withAncestors } from './observation.ts';
 import { isUnbroken } from './readings.ts';
@@ -45,15 +46,11 @@ export class ProcessTracker {
     this.saved = [];
   }
 
-  /** Returns whether any mark may have changed. */
+  /** Marks the kept processes and all below them. Returns whether any mark may have changed. */
   markKept(kept: ListedProcess[]): boolean {
     if (kept.length === 0 && !this.hasKept) return false;
     this.hasKept = kept.length > 0;
-    const isListed = ({ reading }: WatchedProcess): boolean =>
-      kept.some(
-        ({ pid, startedAt, identity }) =>
-          pid === reading.pid && (startedAt === reading.startedAt || (!!identity && identity === reading.identity)),
-      );
+    const isListed = ({ reading }: WatchedProcess): boolean => isKept(kept, reading);
     for (const watched of this.list) watched.isKept = this.hasKept && withAncestors(watched).some(isListed);
     return true;
   }

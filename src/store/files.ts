@@ -6,6 +6,7 @@ import {
   openSync,
   readdirSync,
   readFileSync,
+  readlinkSync,
   readSync,
   renameSync,
   rmSync,
@@ -49,6 +50,14 @@ export function writeAtomically(path: string, content: string | Uint8Array, mode
 export function tryStat(path: string | undefined): Stats | undefined {
   try {
     return path === undefined ? undefined : statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+export function tryReadLink(path: string): string | undefined {
+  try {
+    return readlinkSync(path);
   } catch {
     return undefined;
   }

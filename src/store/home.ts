@@ -18,6 +18,10 @@ export const userFolder = (env: NodeJS.ProcessEnv = process.env): string => env.
 export const expandTilde = (path: string, userHome = userFolder()): string =>
   path.replace(/^~(?=\/|$)/, () => userHome);
 
+/** For a configured command, which no shell reads. A lone `~` among its words is left as text. */
+export const expandTildes = (command: string[], userHome?: string): string[] =>
+  command.map((word) => (word === '~' ? word : expandTilde(word, userHome)));
+
 export function findHome(env: NodeJS.ProcessEnv = process.env): Home {
   return homeAt(resolve(env.MAC_PRESSURE_HOME || join(userFolder(env), '.mac-pressure')));
 }

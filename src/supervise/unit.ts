@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 import { MINUTE_MS } from '../core/units.ts';
 import type { Config } from '../store/config/schema.ts';
 import { tryStat } from '../store/files.ts';
-import { expandTilde, type Home, userFolder } from '../store/home.ts';
+import { expandTilde, expandTildes, type Home, userFolder } from '../store/home.ts';
 
 export type Settings = Config['supervise'];
 type AgentEntry = Settings['agents'][string];
@@ -44,7 +44,7 @@ export function unitsOf(settings: Settings, home: Home, userHome = userFolder())
     const inbox = inCwd(agent?.inbox) ?? join(unitFolder(home, name), 'inbox');
     return {
       name,
-      command: entry.command.map((word) => (word.startsWith('~/') ? expanded(word) : word)),
+      command: expandTildes(entry.command, userHome),
       cwd,
       envFile: inCwd(entry.envFile),
       tier: entry.tier === 'keep' ? Number.POSITIVE_INFINITY : (entry.tier ?? 1),

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
-import { formatInstanceId, parseInstanceId, processName } from '../../src/process/facts.ts';
+import { formatInstanceId, parseInstanceId } from '../../src/process/facts.ts';
 import { lifeOf, ownInstanceId, readProcess } from '../../src/process/identity.ts';
+import { processName } from '../../src/process/linux/stat.ts';
 import { processTable } from '../../src/process/table.ts';
 import { startProcess } from '../support/sandbox.ts';
 

@@ -1,6 +1,6 @@
 // Reads the small text files under `/proc` and `/sys`, which claim a size of 0 and are made up as they are read.
-
-import { closeSync, openSync, readlinkSync, readSync } from 'node:fs';
+// The readers of store/files.ts go by a file's size, and would take a lack of descriptors for a missing file.
+import { closeSync, openSync, readSync } from 'node:fs';
 import { codeOf } from '../../core/errors.ts';
 import { sumOf } from '../../core/lists.ts';
 import { KiB, MiB } from '../../core/units.ts';
@@ -43,14 +43,6 @@ export function readKernelFile(path: string, maxBytes?: number): string | undefi
 /** One read from the start of a file that is kept open. The kernel makes its text anew each time. */
 export function reread(fd: number, maxBytes = shared.length): string {
   return shared.toString('utf8', 0, readSync(fd, shared, 0, maxBytes, 0));
-}
-
-export function tryReadLink(path: string): string | undefined {
-  try {
-    return readlinkSync(path);
-  } catch {
-    return undefined;
-  }
 }
 
 /** The kernel adds this mark to a link whose file has been deleted. */

@@ -1,4 +1,5 @@
 import { KiB } from '../../core/units.ts';
+import { tryReadLink } from '../../store/files.ts';
 import type { ProcessFacts } from '../facts.ts';
 import {
   ARGUMENT_LIMIT,
@@ -8,7 +9,7 @@ import {
   splitTitle,
   type WantedVariables,
 } from '../launch.ts';
-import { readKernelFile, tryReadLink } from './kernel-files.ts';
+import { readKernelFile } from './kernel-files.ts';
 import { hasSignal } from './status.ts';
 
 /** Every new process is read, so an environment of megabytes must not be taken whole. */

@@ -1,22 +1,15 @@
 // What Linux processes hold open, from `/proc/PID/fd`.
-import { constants, readdirSync } from 'node:fs';
+import { constants } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { tryList, tryReadLink } from '../../store/files.ts';
 import type { OpenFile, PipeEnd, ProcessIo } from '../types.ts';
-import { readKernelFile, sumOfFields, tryReadLink, withoutDeletedMark } from './kernel-files.ts';
+import { readKernelFile, sumOfFields, withoutDeletedMark } from './kernel-files.ts';
 import { readTcpSockets } from './tcp.ts';
 
 const DESCRIPTOR_LIMIT = 20_000;
 const DESCRIPTORS_PER_TURN = 1000;
 const NOT_ON_A_DISK = /^\/(dev\/|proc\/|sys\/|memfd:|SYSV)/;
-
-function listDescriptors(folder: string): string[] {
-  try {
-    return readdirSync(folder).slice(0, DESCRIPTOR_LIMIT);
-  } catch {
-    return [];
-  }
-}
 
 /** Reads only links, which never touches the files' own file systems, and lets the loop run in between. */
 async function walk(
@@ -26,7 +19,7 @@ async function walk(
 ): Promise<void> {
   let seen = 0;
   for (const pid of pids) {
-    for (const fd of listDescriptors(`${proc}/${pid}/fd`)) {
+    for (const fd of tryList(`${proc}/${pid}/fd`).slice(0, DESCRIPTOR_LIMIT)) {
       visit(pid, fd, tryReadLink(`${proc}/${pid}/fd/${fd}`) ?? '');
       if (++seen % DESCRIPTORS_PER_TURN === 0) await nextTurn();
     }

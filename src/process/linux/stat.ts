@@ -2,8 +2,11 @@
 import { readlinkSync } from 'node:fs';
 import { codeOf } from '../../core/errors.ts';
 import { shortHash } from '../../core/hash.ts';
-import { formatIdentity, formatInstanceId, type InstanceId, type ProcessFacts, processName } from '../facts.ts';
-import { readKernelFileOrThrow, tryReadLink, withoutDeletedMark } from './kernel-files.ts';
+import { safeName } from '../../core/safe-text.ts';
+import { tryReadLink } from '../../store/files.ts';
+import { formatIdentity, formatInstanceId, type InstanceId, type ProcessFacts } from '../facts.ts';
+import { fileName } from '../launch.ts';
+import { readKernelFileOrThrow, withoutDeletedMark } from './kernel-files.ts';
 import { parseMemoryBytes, parseUid } from './status.ts';
 
 export const TICKS_PER_SECOND = 100;
@@ -68,6 +71,13 @@ function terminalOf(device: number): string | undefined {
   const major = (device >> 8) & 0xfff;
   const minor = (device & 0xff) | ((device >>> 12) & 0xfff00);
   return major >= 136 && major <= 143 ? `/dev/pts/${(major - 136) * 256 + minor}` : undefined;
+}
+
+/** Linux lets a process name itself. Many put their arguments there, and recent Node names only its main thread. */
+export function processName(kernelName: string, executable: string): string {
+  const file = fileName(executable);
+  if (file !== '' && kernelName.endsWith('MainThread')) return safeName(file);
+  return safeName(file.startsWith(kernelName) ? kernelName : kernelName.replace(/:?[ =].*/s, ''));
 }
 
 /** Every Linux row is made here, so a scan and the check before a signal always agree on a name and an identity. */

@@ -1,10 +1,11 @@
 import { readlinkSync } from 'node:fs';
 import { codeOf } from '../../core/errors.ts';
+import { tryReadLink } from '../../store/files.ts';
 import type { ProcessFacts } from '../facts.ts';
 import type { Launch, WantedVariables } from '../launch.ts';
 import { lineOf } from '../tree.ts';
 import type { OpenFile, PipeEnd, ProcessIo, ProcessTable, TreeUsage } from '../types.ts';
-import { readKernelFile, readKernelFileOrThrow, tryReadLink, withoutDeletedMark } from './kernel-files.ts';
+import { readKernelFile, readKernelFileOrThrow, withoutDeletedMark } from './kernel-files.ts';
 import { readCommand, readLaunch } from './launch.ts';
 import { countPtys, readIo, readOpenFiles, readPipeEnds } from './open-files.ts';
 import { ProcScanner } from './scanner.ts';

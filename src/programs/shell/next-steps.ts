@@ -1,14 +1,14 @@
 // Whether a shell's command line has more to do after a test or search, which is called a step here. If so, the step
 // is not disposable: the shell would take its end for a failure or an empty result, and go on with the line.
 import { COMMAND_LINE_LIMIT, fileName } from '../../process/launch.ts';
-import { findProgram } from '../catalogue.ts';
+import { findProgram, HARMLESS_PROGRAMS } from '../catalogue.ts';
 import { setOf } from '../options.ts';
 import { type Command, parseLine, withoutAssignments } from './shell-parser.ts';
 
-/** These change nothing, unless their output is sent to a file. */
-const HARMLESS = setOf(`
-  true false : test [ [[ exit return break continue wait sleep cd popd export unset set fi do done esac } for case
-  shopt setopt unalias echo printf date ls cat head tail wc cut tr`);
+/** The shell's own words that leave nothing changed once it has exited. */
+const HARMLESS_SHELL_WORDS = setOf(`
+  true false : test [ [[ exit return break continue wait cd popd export unset set fi do done esac } for case shopt
+  setopt unalias`);
 /** Files that are sourced for their settings. Any other is a script. */
 const SETTINGS = /(^|\/)(activate|\.?env(\.\w+)?|\.\w*(rc|profile)|nvm\.sh)$|shell[-_]snapshots\//;
 const MAX_WRAPPERS = 8;
@@ -36,7 +36,8 @@ const isSourcing = (name?: string): boolean => name === 'source' || name === '.'
 
 /** An agent client may end every line by saving `pwd` in a file of its own, which is no step of the command. */
 const isHarmless = ({ words: [name = ':'], overwrites }: Command): boolean =>
-  name === 'pwd' || ((HARMLESS.has(name) || isSourcing(name)) && !overwrites);
+  name === 'pwd' ||
+  ((HARMLESS_SHELL_WORDS.has(name) || HARMLESS_PROGRAMS.has(name) || isSourcing(name)) && !overwrites);
 
 /** What follows a step may then stand in another file, or earlier in the line. */
 const hidesSteps = ({ words: [name, ...args] }: Command): boolean =>

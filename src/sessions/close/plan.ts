@@ -4,10 +4,10 @@
 import type { Client } from '../../clients/client.ts';
 import { findClient } from '../../clients/index.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
+import { isKept } from '../../process/facts.ts';
 import { isPassive } from '../../signals/disposable.ts';
 import { type WatchedProcess, withAncestors } from '../../signals/observation.ts';
 import { Signals } from '../../signals/signals.ts';
-import { isKept } from '../../store/light/silences.ts';
 import { type SessionTree, type Spared, treeWalker } from '../members.ts';
 import type { Scan } from '../one-off-scan.ts';
 

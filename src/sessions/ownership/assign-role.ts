@@ -1,9 +1,9 @@
 // What a process counts as, given what started it: an unknown program below a test is that test's worker.
 import { CLIENTS, type ClientId } from '../../clients/index.ts';
 import type { ProcessKind } from '../../core/snapshot.ts';
-import { isStarter, type KindAndTool } from '../../programs/catalogue.ts';
+import { isProcessManager, isStarter, type KindAndTool } from '../../programs/catalogue.ts';
 import { markedPid, sameMark } from './marks.ts';
-import { adoptsOrphans, isProcessManager, type TrackedProcess } from './tracked-process.ts';
+import { adoptsOrphans, type TrackedProcess } from './tracked-process.ts';
 
 /** A client's child counts as an MCP server only from this age. Its helpers, such as `git`, are gone long before. */
 export const MCP_AGE_MS = 5000;

@@ -3,7 +3,7 @@ import type { RecognisedProgram } from '../../clients/recognise.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import type { Variables } from '../../process/launch.ts';
 import type { ProcessIo } from '../../process/types.ts';
-import type { KindAndTool } from '../../programs/catalogue.ts';
+import { isInit, isProcessManager, type KindAndTool } from '../../programs/catalogue.ts';
 import { PROTECTED_KINDS } from '../../signals/who-may-end-what.ts';
 import type { Marks } from './marks.ts';
 
@@ -64,12 +64,10 @@ export interface TrackedProcess {
   isRoleFinal?: boolean;
 }
 
-export const isProcessManager = (tool: string | undefined): boolean => tool === 'pm2' || tool === 'supervisord';
-
 /** Serves the person, the system or several sessions, whoever started it. No session owns it or what it starts. */
 export const servesOthers = ({ kind, tool }: KindAndTool): boolean =>
   (PROTECTED_KINDS.has(kind) && kind !== 'agent') || kind === 'app' || isProcessManager(tool);
 
 /** An init process or a subreaper: being its child says nothing about where a process came from. */
 export const adoptsOrphans = ({ process, program }: TrackedProcess): boolean =>
-  process.pid === 1 || (program.kind === 'system' && /^(systemd|tini|docker-init|dumb-init|init)$/.test(process.name));
+  process.pid === 1 || (program.kind === 'system' && isInit(process.name));

@@ -2,8 +2,7 @@
 
 import * as z from 'zod/mini';
 import { soundEntries } from '../../core/lenient.ts';
-import { type ListedProcess, listedProcessSchema, litSchema, type Silences, snoozeSchema } from '../../core/verdict.ts';
-import { instanceIdOf } from '../../process/facts.ts';
+import { listedProcessSchema, litSchema, type Silences, snoozeSchema } from '../../core/verdict.ts';
 import { lifeOf } from '../../process/identity.ts';
 import type { Home } from '../home.ts';
 import { withLock } from '../lock.ts';
@@ -31,9 +30,4 @@ export function changeSilences(home: Home, change: (silences: Silences) => Silen
     const living = kept.filter(({ identity }) => lifeOf(`${identity}`) !== 'gone');
     SILENCES.write(home.silences, change({ snoozed, kept: living }));
   });
-}
-
-/** Compares instance ids, not identities, so that a process stays kept through `exec`. */
-export function isKept(kept: ListedProcess[], { pid, identity }: { pid: number; identity?: string }): boolean {
-  return kept.some((entry) => entry.pid === pid && instanceIdOf(entry.identity) === instanceIdOf(identity));
 }

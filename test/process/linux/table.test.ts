@@ -1,8 +1,8 @@
 import { chmodSync, readdirSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { tryReadLink } from '../../../src/process/linux/kernel-files.ts';
 import { LinuxProcessTable } from '../../../src/process/linux/table.ts';
+import { tryReadLink } from '../../../src/store/files.ts';
 import { startProcess } from '../../support/sandbox.ts';
 import { standInLinux } from '../../support/stand-in-linux.ts';
 import { until } from '../../support/until.ts';

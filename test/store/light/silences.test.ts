@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
+import { isKept } from '../../../src/process/facts.ts';
 import { readProcess } from '../../../src/process/identity.ts';
 import { writeAtomically } from '../../../src/store/files.ts';
-import { changeSilences, isKept, readSilences } from '../../../src/store/light/silences.ts';
+import { changeSilences, readSilences } from '../../../src/store/light/silences.ts';
 import { sandbox, startProcess } from '../../support/sandbox.ts';
 
 test.each(['', 'null', '{"v":1,"snoozed":3,"kept":[null,{"pid":4},"x"]}'])('%j silences nothing', (text) => {
