@@ -1,6 +1,6 @@
 import type { Snapshot } from '../core/snapshot.ts';
 import { BuiltinEngine } from '../rules/engine/engine.ts';
-import type { RuleSet } from '../rules/parser/rule.ts';
+import type { Rule } from '../rules/parser/rule.ts';
 import { Signals } from '../signals/signals.ts';
 import { Judge } from '../verdict/judge.ts';
 import type { Tick } from './recorder.ts';
@@ -8,7 +8,7 @@ import type { Tick } from './recorder.ts';
 /** Judges each snapshot as it comes, as the monitor would, and publishes nothing. */
 export async function* replaySnapshots(
   snapshots: AsyncIterable<Snapshot> | Iterable<Snapshot>,
-  rules: RuleSet,
+  rules: Rule[],
 ): AsyncGenerator<Tick> {
   const signals = new Signals();
   const judge = new Judge();

@@ -16,7 +16,7 @@ import { clearLeftovers } from '../netdata/instance/daemon.ts';
 import { PrivateNetdata } from '../netdata/instance/engine.ts';
 import { findNetdata, GET_NETDATA } from '../netdata/instance/find.ts';
 import { BuiltinEngine } from '../rules/engine/engine.ts';
-import { PersistentEngine } from '../rules/engine/saved-alerts.ts';
+import { PersistentEngine } from '../rules/engine/persistent-engine.ts';
 import { isInFleet } from '../store/config/fleet.ts';
 import type { Address } from '../store/http.ts';
 

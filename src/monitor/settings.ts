@@ -4,7 +4,7 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { messageOf } from '../core/errors.ts';
 import { isRuleFile, loadOverShipped } from '../rules/parser/load.ts';
-import type { RuleSet } from '../rules/parser/rule.ts';
+import type { Rule } from '../rules/parser/rule.ts';
 import { defaultConfig, noticesOn, readConfig, rememberConfig } from '../store/config/load.ts';
 import type { Config } from '../store/config/schema.ts';
 import { tryList, writeAtomically } from '../store/files.ts';
@@ -14,7 +14,7 @@ import type { Home } from '../store/home.ts';
 const MAX_CONFIG_NOTICES = 3;
 
 /** The user's rules, or their last good copy, or else the shipped ones alone. It writes nothing. */
-export function rulesInForce(home: Home): RuleSet {
+export function rulesInForce(home: Home): Rule[] {
   for (const folder of [home.rules, home.lastGoodRules]) {
     try {
       return loadOverShipped(folder);
@@ -43,7 +43,7 @@ function keepLastGoodRules({ rules, lastGoodRules }: Home): void {
 const differ = (a: unknown, b: unknown): boolean => JSON.stringify(a) !== JSON.stringify(b);
 
 export class Settings {
-  rules: RuleSet;
+  rules: Rule[];
   config: Config = defaultConfig();
   private ruleNotices: string[] = [];
   private configNotices: string[] = [];

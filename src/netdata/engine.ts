@@ -2,7 +2,7 @@
 import type { Alert } from '../core/alert.ts';
 import type { Sample } from '../core/chart.ts';
 import type { Os } from '../core/snapshot.ts';
-import type { RuleSet } from '../rules/parser/rule.ts';
+import type { Rule } from '../rules/parser/rule.ts';
 import type { Fleet } from '../store/config/fleet.ts';
 import type { Home } from '../store/home.ts';
 
@@ -11,7 +11,7 @@ export interface NetdataEngine {
   feed(sample: Sample, isLit: boolean): void;
   /** Netdata's last answer, which is empty unless it is fresh. */
   alerts(): Alert[];
-  setRules(rules: RuleSet): void;
+  setRules(rules: Rule[]): void;
   setFleet(fleet: Fleet): void;
   /** What the person should mend, though the light can be trusted. */
   notices(): string[];
@@ -23,7 +23,7 @@ export interface NetdataOptions {
   home: Home;
   /** Of the samples, which under a trace need not be this machine's. */
   os: Os;
-  rules: RuleSet;
+  rules: Rule[];
   fleet: Fleet;
   /** Netdata answers later than it is fed: this is called when its answer changes between two feeds. */
   onChange(): void;

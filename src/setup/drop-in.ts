@@ -17,7 +17,7 @@ import {
 } from '../netdata/existing/target.ts';
 import { formatRules } from '../rules/parser/format.ts';
 import { loadOverShipped } from '../rules/parser/load.ts';
-import type { RuleSet } from '../rules/parser/rule.ts';
+import type { Rule } from '../rules/parser/rule.ts';
 import { tryReadText, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
 import { request } from '../store/http.ts';
@@ -88,7 +88,7 @@ async function askForFolders(target: Target): Promise<DropIn> {
 }
 
 /** What makes that Netdata collect our charts and evaluate these rules. It gives a plugin neither our PATH nor HOME. */
-export function dropInFiles(home: Home, { pluginFolder, rulesFolder }: DropIn, rules: RuleSet): DropInFile[] {
+export function dropInFiles(home: Home, { pluginFolder, rulesFolder }: DropIn, rules: Rule[]): DropInFile[] {
   const note = `# ${SIGNATURE}, which also rewrites it.`;
   const node = shellWord(linkPath(home, 'node'));
   const plugin = [
@@ -114,7 +114,7 @@ const isForeign = (path: string): boolean => tryReadText(path)?.includes(SIGNATU
 export function planDropInRemoval(home: Home): Change[] {
   const dropIn = installedDropIn(home);
   if (!dropIn) return [];
-  const ours = dropInFiles(home, dropIn, { rules: [] }).filter(({ path }) => !isForeign(path));
+  const ours = dropInFiles(home, dropIn, []).filter(({ path }) => !isForeign(path));
   const paths = [...ours.map(({ path }) => path), ...[home.netdataLogin].filter(existsSync)];
   const apply = (): void => {
     for (const path of paths) rmSync(path, { force: true });

@@ -92,9 +92,9 @@ function note(history, key, status, second) {
 
 test.concurrent.for(['linux', 'darwin'])('the same transitions on %s', async (os, context) => {
   needsProgram(context, 'netdata');
-  const shipped = loadOverShipped().rules;
-  const rules = { rules: [...shipped.map(shortened), ...rulesOf(...GRAMMAR).rules] };
-  for (const rule of rules.rules) rule.everySeconds = PERIOD_SECONDS;
+  const shipped = loadOverShipped();
+  const rules = [...shipped.map(shortened), ...rulesOf(...GRAMMAR)];
+  for (const rule of rules) rule.everySeconds = PERIOD_SECONDS;
   const home = homeAt(mkdtempSync(join(homedir(), 'home-')));
   const instance = { folder: join(home.state, 'netdata'), installed: findNetdata(), os, rules, fleet: {} };
   const netdata = new Daemon(home, instance, () => {});

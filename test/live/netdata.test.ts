@@ -104,7 +104,7 @@ test('the plugin and the shipped rules work in a Netdata that we did not start',
   const rules = loadOverShipped(box.home.rules);
   const folder = tempFolder();
   const installed = findNetdata();
-  writeInstanceFiles({ folder, installed, os: 'linux', rules: { rules: [] }, fleet: {} }, folder);
+  writeInstanceFiles({ folder, installed, os: 'linux', rules: [], fleet: {} }, folder);
   const config = join(folder, 'etc/netdata.conf');
   writeAtomically(config, tryReadText(config).replace('/plugins.d"', '/etc/custom-plugins.d"'));
   const folders = { pluginFolder: join(folder, 'etc/custom-plugins.d'), rulesFolder: join(folder, 'etc/health.d') };

@@ -7,7 +7,7 @@ import { sandbox } from '../support/sandbox.ts';
 
 const rule = (name, warn = '$this > 1') =>
   `alarm: ${name}\non: mac_pressure.ram\ncalc: $used\nevery: 1s\nwarn: ${warn}\n`;
-const ownNames = ({ rules }) => rules.map(({ name }) => name).filter((name) => name.startsWith('my_'));
+const ownNames = (rules) => rules.map(({ name }) => name).filter((name) => name.startsWith('my_'));
 
 async function openSettings(home) {
   const settings = new Settings(home);
@@ -62,6 +62,6 @@ test('the shipped rules hold when the user has never had good ones', async () =>
   const { home } = sandbox();
   writeAtomically(join(home.rules, 'memory.conf'), 'nonsense\n');
   const settings = await openSettings(home);
-  expect(settings.rules.rules.map(({ name }) => name)).toContain('mac_pressure_ram');
+  expect(settings.rules.map(({ name }) => name)).toContain('mac_pressure_ram');
   expect(settings.notices()[0]).toContain('memory.conf:1');
 });

@@ -1,9 +1,9 @@
-import { existsSync, statSync } from 'node:fs';
 import type { Command } from 'commander';
 import { badInput } from '../../core/errors.ts';
 import { replaySnapshots } from '../../history/replay.ts';
 import { openTrace } from '../../history/trace/read-trace.ts';
 import { loadOverShipped } from '../../rules/parser/load.ts';
+import { tryStat } from '../../store/files.ts';
 import { findHome } from '../../store/home.ts';
 import { ReplayStory } from '../views/replay.ts';
 import { writeAndDrain } from '../views/terminal.ts';
@@ -13,13 +13,13 @@ interface Options {
   rules?: string;
 }
 
-async function replay(path: string, { json, rules }: Options): Promise<void> {
-  if (rules !== undefined && !(existsSync(rules) && statSync(rules).isDirectory())) {
-    throw badInput(`${rules}: --rules takes a folder of .conf files, and this is none`);
+async function replay(path: string, { json, rules: folder }: Options): Promise<void> {
+  if (folder !== undefined && !tryStat(folder)?.isDirectory()) {
+    throw badInput(`${folder}: --rules takes a folder of .conf files, and this is none`);
   }
   const story = new ReplayStory();
-  const ruleSet = loadOverShipped(rules ?? findHome().rules);
-  for await (const { verdict } of replaySnapshots(openTrace(path), ruleSet)) {
+  const rules = loadOverShipped(folder ?? findHome().rules);
+  for await (const { verdict } of replaySnapshots(openTrace(path), rules)) {
     const text = json ? `${JSON.stringify(verdict)}\n` : story.tell(verdict);
     if (text) await writeAndDrain(text);
   }

@@ -18,7 +18,7 @@ const LONGEST_MS = 365 * DAY_MS;
 
 /** The verdict's own alerts count too: a Netdata that we did not start may have rules that we cannot see. */
 function alertNames(home: Home): string[] {
-  const ruled = rulesInForce(home).rules.filter((rule) => !isFeeder(rule));
+  const ruled = rulesInForce(home).filter((rule) => !isFeeder(rule));
   const current = [...readVerdict(home.verdict).reasons, ...readSilences(home).snoozed];
   return [...new Set([...ruled.map(({ name }) => name), ...current.map(({ alert }) => alert)])].sort();
 }

@@ -16,7 +16,7 @@ export const exportCommand = (source: Report['source'], episodeId = 'recent'): s
 /** `undefined` when the rule is gone, or the user's rules are broken. */
 function ruleFileOf(alert: string, home: Home): string | undefined {
   try {
-    const { rules } = loadOverShipped(home.rules);
+    const rules = loadOverShipped(home.rules);
     return rules.find(({ name }) => name === alert)?.places.name?.replace(/:\d+$/, '');
   } catch {
     return undefined;

@@ -3,7 +3,7 @@ import type { Sample } from '../../core/chart.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { MAX_SAMPLE_GAP_SECONDS } from '../../rules/engine/engine.ts';
 import { formatRules } from '../../rules/parser/format.ts';
-import { bindRules, type RuleSet } from '../../rules/parser/rule.ts';
+import { bindRules, type Rule } from '../../rules/parser/rule.ts';
 import type { Fleet } from '../../store/config/fleet.ts';
 import type { Home } from '../../store/home.ts';
 import type { NetdataEngine, NetdataOptions } from '../engine.ts';
@@ -62,7 +62,7 @@ export class PrivateNetdata implements NetdataEngine {
     return this.poller.alerts();
   }
 
-  setRules(rules: RuleSet): void {
+  setRules(rules: Rule[]): void {
     // A reload makes Netdata forget every status.
     if (formatRules(rules, 'os') === formatRules(this.instance.rules, 'os')) return;
     this.instance.rules = rules;

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import type { Os } from '../../core/snapshot.ts';
 import { formatRules, osLabel } from '../../rules/parser/format.ts';
 import { MAX_LOOKBACK_SECONDS } from '../../rules/parser/parse-values.ts';
-import type { RuleSet } from '../../rules/parser/rule.ts';
+import type { Rule } from '../../rules/parser/rule.ts';
 import type { Fleet } from '../../store/config/fleet.ts';
 import { writeAtomically } from '../../store/files.ts';
 import { makePrivateFolder } from '../../store/home.ts';
@@ -19,7 +19,7 @@ export interface Instance {
   folder: string;
   installed: InstalledNetdata;
   os: Os;
-  rules: RuleSet;
+  rules: Rule[];
   fleet: Fleet;
 }
 

@@ -1,14 +1,15 @@
 import type { EngineReport } from '../../core/alert.ts';
+import { READING_LIFE_MS } from '../../core/cadence.ts';
 import type { Sample } from '../../core/chart.ts';
 import type { Os } from '../../core/snapshot.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { STATUS_VALUES, statusConstant, variablesOf } from '../parser/expression.ts';
-import { alertKey, alertOf, type BoundRule, bindRules, dimensionNamed, type RuleSet } from '../parser/rule.ts';
+import { alertKey, alertOf, type BoundRule, bindRules, dimensionNamed, type Rule } from '../parser/rule.ts';
 import type { Evaluate } from './compile.ts';
 import { RunningAlert } from './running-alert.ts';
 
 /** A longer silence is a sleep or a stall, and counts as not measured. */
-export const MAX_SAMPLE_GAP_SECONDS = 30;
+export const MAX_SAMPLE_GAP_SECONDS = READING_LIFE_MS / SECOND_MS;
 
 /** Evaluates the rules as Netdata would. Time comes from the samples alone. */
 export class BuiltinEngine {
@@ -22,14 +23,14 @@ export class BuiltinEngine {
   protected setBackSeconds = 0;
 
   constructor(
-    rules: RuleSet,
+    rules: Rule[],
     private readonly os: Os,
   ) {
     this.setRules(rules);
   }
 
   /** A rule that has not changed keeps its status, and a lookup that has not changed keeps its window. */
-  setRules(rules: RuleSet): void {
+  setRules(rules: Rule[]): void {
     const previous = new Map([...this.alerts.values()].map((alert) => [alertKey(alert.bound), alert]));
     this.bound = bindRules(rules, this.os);
     this.alerts = new Map(

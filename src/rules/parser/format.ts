@@ -2,7 +2,7 @@
 import type { Os } from '../../core/snapshot.ts';
 import { CHARTS } from '../../signals/charts.ts';
 import { formatExpression } from './expression.ts';
-import { EXPRESSION_KEYS, type Lookup, OS_NAMES, type Rule, type RuleSet } from './rule.ts';
+import { EXPRESSION_KEYS, type Lookup, OS_NAMES, type Rule } from './rule.ts';
 
 /** Netdata's own `os` is the machine's, so ours has a label that can follow a trace from another system. */
 export const osLabel = (os: Os): string => `mac_pressure_os = ${OS_NAMES[os]}`;
@@ -36,5 +36,5 @@ export function formatRule(rule: Rule, scope: Scope = 'os'): string {
   return lines.map(([key, value]) => (value ? `${key}: ${value}\n` : '')).join('');
 }
 
-export const formatRules = ({ rules }: RuleSet, scope: Scope): string =>
+export const formatRules = (rules: Rule[], scope: Scope): string =>
   rules.map((rule) => formatRule(rule, scope)).join('\n');

@@ -6,7 +6,7 @@ import { readBounded } from '../../store/files.ts';
 import { installedPath } from '../../store/installation.ts';
 import { checkVariables } from './check-variables.ts';
 import { parseRuleFile } from './parse-file.ts';
-import type { RuleSet } from './rule.ts';
+import type { Rule } from './rule.ts';
 
 export const MAX_FILE_BYTES = 256 * KiB;
 export const MAX_RULES = 500;
@@ -37,16 +37,16 @@ function readRuleFile(path: string): string {
 }
 
 /** Takes each file's text by its path. Throws bad input that names the file, the line and the cause. */
-export function parseRules(files: Record<string, string>): RuleSet {
+export function parseRules(files: Record<string, string>): Rule[] {
   const rules = Object.entries(files).flatMap(([path, text]) => parseRuleFile(text, path));
   const surplus = rules[MAX_RULES];
   if (surplus) throw badInput(`${surplus.places.name}: there are over ${MAX_RULES} rules`);
   checkVariables(rules);
-  return { rules };
+  return rules;
 }
 
 /** A later folder's file replaces an earlier one's of the same name. A missing folder is empty. */
-export function loadRules(folders: string[]): RuleSet {
+export function loadRules(folders: string[]): Rule[] {
   const paths = new Map<string, string>();
   for (const folder of folders) {
     for (const name of listFolder(folder)) paths.set(name.toLowerCase(), join(folder, name));
@@ -55,4 +55,4 @@ export function loadRules(folders: string[]): RuleSet {
 }
 
 /** The shipped rules, with those of these folders laid over them. */
-export const loadOverShipped = (...folders: string[]): RuleSet => loadRules([installedPath('health.d'), ...folders]);
+export const loadOverShipped = (...folders: string[]): Rule[] => loadRules([installedPath('health.d'), ...folders]);

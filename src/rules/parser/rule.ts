@@ -39,10 +39,6 @@ export interface Rule {
   places: Record<string, string>;
 }
 
-export interface RuleSet {
-  rules: Rule[];
-}
-
 /** One rule on one chart. */
 export interface BoundRule {
   rule: Rule;
@@ -68,7 +64,7 @@ export function dimensionNamed(variable: string, ownChart: string): { chart: str
 }
 
 /** The alerts that a machine of this system has, in the order of the files. */
-export function bindRules({ rules }: RuleSet, os: Os): BoundRule[] {
+export function bindRules(rules: Rule[], os: Os): BoundRule[] {
   const charts = chartsFor(os);
   return rules
     .filter((rule) => (rule.os ?? os) === os)

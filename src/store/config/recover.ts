@@ -7,10 +7,10 @@ import type { YamlDocument } from '../yaml/document.ts';
 import { parseYaml } from '../yaml/parse.ts';
 import { readYamlText } from '../yaml/read.ts';
 import { type ConfigReading, interpret } from './interpret.ts';
+import { missingPaths, valueAt, withValueAt } from './key-paths.ts';
 import { repair, withinHost } from './repair.ts';
 import { salvageConfig } from './salvage.ts';
 import { type Config, configSchema } from './schema.ts';
-import { missingPaths, valueAt, withValueAt } from './tree.ts';
 
 /** What can be read of a file, and why that is not all. A missing file reads as an empty one. */
 function openAsFarAsPossible(path: string, splitsHosts = false): { document: YamlDocument; failure?: string } {

@@ -2,7 +2,7 @@
 
 import { foldSpelling, nearestWord, sameWord } from '../../core/spelling.ts';
 import { KeyFault, type KeyPath, UnknownKey } from '../yaml/document.ts';
-import { missingPaths, valueAt, withValueAt } from './tree.ts';
+import { missingPaths, valueAt, withValueAt } from './key-paths.ts';
 
 /** With more than this, the file is taken to be something other than a config. */
 const MAX_FAULTS = 50;

@@ -149,9 +149,9 @@ test.each([
 
 test('takes as many rules, and as long a line, as the limits say', () => {
   const texts = Array.from({ length: MAX_RULES }, (_, n) => ruleText(`a${n}`, 'calc: 1'));
-  expect(rulesOf(...texts).rules).toHaveLength(500);
+  expect(rulesOf(...texts)).toHaveLength(500);
   expect(() => rulesOf(...texts, HOG)).toThrow('test.conf:2001: there are over 500 rules');
-  expect(rulesOf(ruleText('a', `calc: 1 ; info: ${'x'.repeat(3994)}`)).rules[0].text.info).toHaveLength(3994);
+  expect(rulesOf(ruleText('a', `calc: 1 ; info: ${'x'.repeat(3994)}`))[0].text.info).toHaveLength(3994);
 });
 
 function folderWith(files) {
@@ -170,7 +170,7 @@ test("a later folder's file replaces the one of its name, and only .conf files c
     'b.conf~': '?',
     'full.conf': '#'.repeat(MAX_FILE_BYTES),
   });
-  expect(loadRules([shipped, own, join(own, 'missing')]).rules.map(({ name }) => name)).toEqual(['d', 'b']);
+  expect(loadRules([shipped, own, join(own, 'missing')]).map(({ name }) => name)).toEqual(['d', 'b']);
 });
 
 test('names a file or a folder that cannot be read', () => {

@@ -17,7 +17,7 @@ test.for([
 });
 
 test('a list of systems keeps a rule to the one of ours in it', () => {
-  const systems = ['os: linux freebsd', 'os: macos darwin'].map((line) => withLine(line).rules[0].os);
+  const systems = ['os: linux freebsd', 'os: macos darwin'].map((line) => withLine(line)[0].os);
   expect(systems).toEqual(['linux', 'darwin']);
 });
 

@@ -1,6 +1,6 @@
 // A signal's reading as a short figure, and its history as a sparkline.
 import { DAY_MS, formatDuration, SECOND_MS } from '../../../core/units.ts';
-import { isFloor } from '../../../rules/raising-bars.ts';
+import { isFloor } from '../../../rules/bars.ts';
 import type { Series } from '../../../store/light/status.ts';
 import type { Signal } from './signals.ts';
 

@@ -3,8 +3,8 @@ import { shortAlertName } from '../../../core/alert.ts';
 import { groupBy, largest } from '../../../core/lists.ts';
 import { printable } from '../../../core/safe-text.ts';
 import type { Verdict } from '../../../core/verdict.ts';
+import { type Bar, barsOf, isFloor, type ValueNow } from '../../../rules/bars.ts';
 import { dimensionNamed, type Rule } from '../../../rules/parser/rule.ts';
-import { type Bar, isFloor, type Readings, raisingBars } from '../../../rules/raising-bars.ts';
 import type { Series, Status, StatusAlert } from '../../../store/light/status.ts';
 import { isSnoozed } from '../../../verdict/reasons.ts';
 
@@ -29,7 +29,7 @@ function seriesOf(alert: StatusAlert, rule: Rule | undefined, { charts }: Status
 }
 
 const readingsFor =
-  (alert: StatusAlert, { charts }: Status): Readings =>
+  (alert: StatusAlert, { charts }: Status): ValueNow =>
   (variable) => {
     const { chart, dimension } = dimensionNamed(variable, alert.chart);
     return charts[chart]?.[dimension]?.at(-1) ?? undefined;
@@ -69,7 +69,7 @@ export function signalsOf(status: Status, rules: Rule[], verdict: Verdict): Sign
         values,
         units: printable(alert.units),
         subject: alert.subject && printable(alert.subject),
-        bars: rule ? raisingBars(rule, readingsFor(alert, status)) : [],
+        bars: rule ? barsOf(rule, readingsFor(alert, status)) : [],
       };
     });
   return [...groupBy(signals, ({ name }) => name).values()].flatMap((like) => largest(like, weightOf) ?? []);

@@ -25,7 +25,7 @@ export interface WatchState {
 /** `undefined` while an upgrade has the shipped rules away. */
 function tryLoadRules(home: Home): Rule[] | undefined {
   try {
-    return rulesInForce(home).rules;
+    return rulesInForce(home);
   } catch {
     return undefined;
   }

@@ -12,14 +12,13 @@ import { replaySnapshots } from '../../../../src/history/replay.ts';
 import { loadOverShipped, parseRules } from '../../../../src/rules/parser/load.ts';
 import { culpritWith, START } from '../../../support/ticks.ts';
 
-const SHIPPED = loadOverShipped();
-const { rules } = SHIPPED;
+const rules = loadOverShipped();
 
 async function firstRed() {
   const machine = new PretendMachine(START);
   machine.startTests();
   machine.abandonTests();
-  for await (const { verdict, report } of replaySnapshots(machine.snapshots(), SHIPPED)) {
+  for await (const { verdict, report } of replaySnapshots(machine.snapshots(), rules)) {
     if (verdict.light !== 'RED') continue;
     const alerts = report.alerts
       .filter(({ isFeeder }) => !isFeeder)
@@ -121,7 +120,7 @@ test.each([
   const text = `alarm: mac_pressure_a\non: mac_pressure.disk\ncalc: $free\nevery: 2s\nwarn: ${warn}\ncrit: $this < 1`;
   const alerts = [{ name: 'mac_pressure_a', chart: 'mac_pressure.disk', status: 'WARNING', units: 'GiB', values: [2] }];
   const charts = { 'mac_pressure.disk': { total: [total] }, 'mac_pressure.memory': { total: [4096] } };
-  const signals = signalsOf({ os: 'linux', alerts, charts }, parseRules({ a: text }).rules, red);
+  const signals = signalsOf({ os: 'linux', alerts, charts }, parseRules({ a: text }), red);
   expect(screenOf({ ...stateWith(), signals }, 50, 40)).toMatch(new RegExp(`^▲ a +2 GiB .* ${bar}$`, 'm'));
 });
 

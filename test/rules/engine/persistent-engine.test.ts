@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { PersistentEngine } from '../../../src/rules/engine/saved-alerts.ts';
+import { PersistentEngine } from '../../../src/rules/engine/persistent-engine.ts';
 import { writeAtomically } from '../../../src/store/files.ts';
 import { homeAt } from '../../../src/store/home.ts';
 import { rulesOf, ruleText, sampleAt } from '../../support/netdata.ts';

@@ -6,7 +6,7 @@ import type { Sample } from '../../core/chart.ts';
 import type { Os } from '../../core/snapshot.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import { stateFile } from '../../store/state-file.ts';
-import type { RuleSet } from '../parser/rule.ts';
+import type { Rule } from '../parser/rule.ts';
 import { BuiltinEngine } from './engine.ts';
 
 const SAVE_EVERY_MS = MINUTE_MS;
@@ -32,7 +32,7 @@ export class PersistentEngine extends BuiltinEngine {
   private saved?: { raised: string; at: number };
 
   constructor(
-    rules: RuleSet,
+    rules: Rule[],
     os: Os,
     private readonly path: string,
     uptimeSeconds = uptime(),

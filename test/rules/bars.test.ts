@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { barsOf } from '../../src/rules/bars.ts';
 import { parseRules } from '../../src/rules/parser/load.ts';
-import { raisingBars } from '../../src/rules/raising-bars.ts';
 
 test.each([
   ['$used', '$this > (($status >= $WARNING) ? (70) : (80))', '> 80'],
@@ -16,9 +16,9 @@ test.each([
 ])('the bar of %s with %s is the one that raises it', (calc, warn, bar) => {
   const [rule] = parseRules({
     a: `alarm: mac_pressure_a\non: mac_pressure.ram\ncalc: ${calc}\nevery: 2s\nwarn: ${warn}`,
-  }).rules;
+  });
   expect(
-    raisingBars(rule, () => undefined)
+    barsOf(rule, () => undefined)
       .map(({ side, value }) => `${side} ${value}`)
       .join(),
   ).toBe(bar);

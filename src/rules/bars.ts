@@ -1,5 +1,4 @@
-// Solves a rule for the reading at which it lights on this machine.
-
+// Solves a rule for the reading at which it lights on this machine, which `watch` shows beside it.
 import { largest } from '../core/lists.ts';
 import { compile } from './engine/compile.ts';
 import { type Expression, partsOf, STATUS_VALUES, statusConstant, variablesOf } from './parser/expression.ts';
@@ -15,14 +14,14 @@ export interface Bar {
 type Limit = Omit<Bar, 'light'>;
 
 /** The present value of a chart's dimension, by its name in a rule. */
-export type Readings = (variable: string) => number | undefined;
+export type ValueNow = (variable: string) => number | undefined;
 
 export const isFloor = ({ side }: Limit): boolean => side === '<' || side === '≤';
 
 /** For an alert that is clear and reads `self`. NaN when a part is not known. */
-function evaluate(part: Expression, self: number, readings: Readings): number {
+function evaluate(part: Expression, self: number, valueNow: ValueNow): number {
   const known: Record<string, number> = { this: self, status: STATUS_VALUES.CLEAR };
-  return compile(part, (name) => () => known[name] ?? statusConstant(name) ?? readings(name) ?? Number.NaN)();
+  return compile(part, (name) => () => known[name] ?? statusConstant(name) ?? valueNow(name) ?? Number.NaN)();
 }
 
 /** A clause such as `$status >= $WARNING`, which only keeps a raised alert up. */
@@ -31,8 +30,8 @@ function onlyHolds(part: Expression): boolean {
   return isOfStatus && !evaluate(part, 0, () => undefined);
 }
 
-function solve(operator: string, [left, right]: [Expression, Expression], readings: Readings): Limit | undefined {
-  const gapAt = (self: number): number => evaluate(left, self, readings) - evaluate(right, self, readings);
+function solve(operator: string, [left, right]: [Expression, Expression], valueNow: ValueNow): Limit | undefined {
+  const gapAt = (self: number): number => evaluate(left, self, valueNow) - evaluate(right, self, valueNow);
   const slope = gapAt(1) - gapAt(0);
   const value = Number((-gapAt(0) / slope).toPrecision(9));
   const isStraight = Math.abs(gapAt(value)) <= 1e-6 * Math.max(1, Math.abs(gapAt(0)));
@@ -42,13 +41,13 @@ function solve(operator: string, [left, right]: [Expression, Expression], readin
 }
 
 /** Of clauses that must all hold, the last to be reached. Of alternatives, the first. */
-function limitOf(part: Expression | undefined, readings: Readings): Limit | undefined {
-  if (part?.type === 'choice') return limitOf(part.operands[evaluate(part.operands[0], 0, readings) ? 1 : 2], readings);
+function limitOf(part: Expression | undefined, valueNow: ValueNow): Limit | undefined {
+  if (part?.type === 'choice') return limitOf(part.operands[evaluate(part.operands[0], 0, valueNow) ? 1 : 2], valueNow);
   if (part?.type !== 'binary') return undefined;
   const { operator, operands } = part;
-  if (/^[<>]/.test(operator)) return solve(operator, operands, readings);
+  if (/^[<>]/.test(operator)) return solve(operator, operands, valueNow);
   if (operator !== 'OR' && (operator !== 'AND' || operands.some(onlyHolds))) return undefined;
-  const limits = operands.flatMap((operand) => limitOf(operand, readings) ?? []);
+  const limits = operands.flatMap((operand) => limitOf(operand, valueNow) ?? []);
   const sameWay = limits.filter((limit) => isFloor(limit) === isFloor(limits[0] ?? limit));
   return largest(sameWay, (limit) => (isFloor(limit) === (operator === 'OR') ? limit.value : -limit.value));
 }
@@ -72,8 +71,8 @@ function forecastLimit(rule: Rule, condition: Expression | undefined): Limit | u
 }
 
 /** YELLOW's bar, then RED's unless it is the same. */
-export function raisingBars(rule: Rule, readings: Readings): Bar[] {
-  const [yellow, red] = [rule.warn, rule.crit].map((test) => limitOf(test, readings) ?? forecastLimit(rule, test));
+export function barsOf(rule: Rule, valueNow: ValueNow): Bar[] {
+  const [yellow, red] = [rule.warn, rule.crit].map((test) => limitOf(test, valueNow) ?? forecastLimit(rule, test));
   const bars: Bar[] = yellow ? [{ light: 'YELLOW', ...yellow }] : [];
   return red && red.value !== yellow?.value ? [...bars, { light: 'RED', ...red }] : bars;
 }
