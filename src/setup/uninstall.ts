@@ -1,4 +1,4 @@
-import { CLIENTS } from '../clients/index.ts';
+import { ALL_CLIENTS } from '../clients/index.ts';
 import { tryReadText } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
 import { installedDropIn, planDropInRemoval } from './drop-in.ts';
@@ -12,7 +12,7 @@ import { planUnregistration } from './settings/register.ts';
 
 /** A plugin is the client's to remove. */
 function pluginNotes(home: Home, settingsPaths: string[]): string[] {
-  return Object.values(CLIENTS).flatMap(({ id, title, setup: { plugin } }) => {
+  return ALL_CLIENTS.flatMap(({ id, title, setup: { plugin } }) => {
     const path = settingsPath(id);
     const isThere = settingsPaths.includes(path) && plugin?.isEnabled(openSettings(home, path).draft.get([]));
     return plugin && isThere ? `The ${title} plugin is still there: ${plugin.uninstallCommand}` : [];

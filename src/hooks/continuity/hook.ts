@@ -10,11 +10,11 @@ import { lastThreadOf, pickUp, settleHandover } from '../../sessions/continuity/
 import { recordOf } from '../../sessions/continuity/record.ts';
 import {
   awaitsHandover,
+  emptyThread,
   hasHandovers,
   pruneThreads,
   readThread,
   readThreads,
-  realFolder,
   writeThread,
 } from '../../sessions/continuity/store.ts';
 import { endingWith, isEmpty, refreshed, type Thread } from '../../sessions/continuity/thread.ts';
@@ -54,7 +54,7 @@ function threadOf(call: HookCall, home: Home): Thread | undefined {
   if (!saved && !cwd) return undefined;
   const holder = call.event === 'SessionEnd' ? undefined : call.sessionProcess()?.instanceId;
   return refreshed({
-    ...(saved ?? { v: 1, client, sessionId, cwd: realFolder(cwd), messages: [] }),
+    ...(saved ?? emptyThread(client, sessionId, cwd)),
     savedAt: call.now,
     transcriptPath: call.transcriptPath?.slice(0, MAX_PATH_LENGTH) ?? saved?.transcriptPath,
     holder,

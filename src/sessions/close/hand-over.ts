@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { CLIENTS } from '../../clients/index.ts';
 import { instanceIdOf } from '../../process/facts.ts';
 import type { Home } from '../../store/home.ts';
-import { readThread, readThreads, realFolder } from '../continuity/store.ts';
+import { emptyThread, readThread, readThreads } from '../continuity/store.ts';
 import { isEmpty, refreshed, type Thread } from '../continuity/thread.ts';
 import type { OpenSession } from '../open-session.ts';
 
@@ -38,7 +38,7 @@ export function withHookFacts(home: Home, session: OpenSession, others: OpenSess
 export function threadOfSession(home: Home, session: OpenSession, now: number): Thread | undefined {
   const { client, cwd, transcript, process, sessionId = `pid-${process.pid}` } = session;
   if (!cwd) return undefined;
-  const saved = readThread(home, client, sessionId) ?? { v: 1, client, sessionId, cwd: realFolder(cwd), messages: [] };
+  const saved = readThread(home, client, sessionId) ?? emptyThread(client, sessionId, cwd);
   const thread = refreshed({ ...saved, savedAt: now, transcriptPath: transcript, takenBy: undefined });
   return isEmpty(thread) ? undefined : thread;
 }

@@ -17,7 +17,7 @@ import { threadSchema } from './thread.ts';
 const HANDOVER_LIFE_MS = 7 * DAY_MS;
 
 /** The same text for every spelling of one folder. */
-export function realFolder(cwd: string): string {
+function realFolder(cwd: string): string {
   try {
     return realpathSync.native(cwd);
   } catch {
@@ -51,6 +51,14 @@ export function readThread(home: Home, client: ClientId, sessionId: string): Thr
   const suffix = suffixOf(client, sessionId);
   return readThreads(home, (name) => name.endsWith(suffix)).find((thread) => thread.sessionId === sessionId);
 }
+
+export const emptyThread = (client: ClientId, sessionId: string, cwd: string): Omit<Thread, 'savedAt'> => ({
+  v: 1,
+  client,
+  sessionId,
+  cwd: realFolder(cwd),
+  messages: [],
+});
 
 export function readProjectThreads(home: Home, project: string): Thread[] {
   const prefix = `${shortHash(project)}.`;

@@ -1,8 +1,9 @@
 // Installs and removes our login services, under whichever service manager this machine has.
+
 import { chmodSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as z from 'zod/mini';
-import { CLIENTS } from '../../clients/index.ts';
+import { ALL_CLIENTS } from '../../clients/index.ts';
 import { MINUTE_MS } from '../../core/units.ts';
 import { parseTarget, saveLogin, type Target } from '../../netdata/existing/target.ts';
 import type { Config } from '../../store/config/schema.ts';
@@ -37,7 +38,7 @@ const CARRIED = [
   'DOCKER_CONTEXT',
   'TMUX_TMPDIR',
   'MAC_PRESSURE_NETDATA',
-  ...Object.values(CLIENTS).flatMap(({ folderVariables }) => folderVariables),
+  ...ALL_CLIENTS.flatMap(({ folderVariables }) => folderVariables),
 ];
 
 const installedSchema = z.object({ manager: z.enum(MANAGER_NAMES), unitPath: z.string(), service: serviceSchema });

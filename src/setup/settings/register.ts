@@ -1,5 +1,5 @@
 // Plans adding our hooks and status line to a client's settings, and taking them out again.
-import { CLIENT_IDS, CLIENTS, type ClientId } from '../../clients/index.ts';
+import { ALL_CLIENTS, CLIENT_IDS, CLIENTS, type ClientId } from '../../clients/index.ts';
 import type { StatusLine } from '../../clients/setup.ts';
 import type { Home } from '../../store/home.ts';
 import type { Change, Plan } from '../plan.ts';
@@ -61,7 +61,7 @@ export function planRegistration(home: Home, client: ClientId, wantsStatusLine =
 export function planUnregistration(home: Home, path: string): Change[] {
   const { draft, plan } = openSettings(home, path);
   const details = ourEntries(draft).map(({ event, command }) => `- ${event}: ${command}`);
-  for (const { statusLine } of Object.values(CLIENTS).map(({ setup }) => setup)) {
+  for (const { statusLine } of ALL_CLIENTS.map(({ setup }) => setup)) {
     if (!statusLine || !hasOurStatusLine(draft, statusLine)) continue;
     details.push(`- ${statusLine.key}`);
     draft.remove([statusLine.key]);

@@ -3,6 +3,7 @@ import {
   existsSync,
   mkdirSync,
   readdirSync,
+  realpathSync,
   statSync,
   symlinkSync,
   utimesSync,
@@ -303,7 +304,7 @@ test.each(['', 'continuity: { enabled: true }'])(
       v: 1,
       client: 'claude',
       sessionId: 'a',
-      cwd: store.realFolder(project),
+      cwd: realpathSync(project),
       savedAt: Date.now(),
       messages,
     };
