@@ -1,10 +1,11 @@
 // A session's processes: all that count towards its memory, those that go when it is closed, and those that are spared.
+
 import type { ProcessReading } from '../core/snapshot.ts';
 import type { ListedProcess } from '../core/verdict.ts';
 import { isKept } from '../process/facts.ts';
 import { ProcessTree } from '../process/tree.ts';
-import { PROTECTED_KINDS } from '../signals/who-may-end-what.ts';
 import { isDetachedFrom, type Terminal } from './ownership/detached.ts';
+import { isSharedKind } from './ownership/tracked-process.ts';
 
 export interface TreeSource {
   processes: ProcessReading[];
@@ -52,7 +53,7 @@ export function treeWalker({ processes, kept, terminals }: TreeSource): (root: P
 
   function whySpared(one: ProcessReading, root: ProcessReading): string | undefined {
     // An agent that is still a command of the root ends with it, like any other command.
-    if ((PROTECTED_KINDS.has(one.kind) && one.kind !== 'agent') || one.kind === 'app') return one.kind;
+    if (isSharedKind(one.kind)) return one.kind;
     if (one.uid !== root.uid) return "another user's";
     if (isKept(kept, one)) return 'kept';
     const isDetached = orphans.has(one) || isDetachedFrom(root, one, byAncestry.get(one.ppid), terminals.get(one.pid));

@@ -4,7 +4,7 @@ import { startEngine, worseOf } from '../../src/monitor/engines.ts';
 import { readNetdataRecord } from '../../src/netdata/record.ts';
 import { homeAt } from '../../src/store/home.ts';
 import { raisedAlerts } from '../../src/verdict/reasons.ts';
-import { RAM_RULE, rulesOf, ruleText, sampleAt } from '../support/netdata.ts';
+import { rulesOf, ruleText, sampleAt } from '../support/netdata.ts';
 import { tempFolder } from '../support/sandbox.ts';
 import { standInNetdata } from '../support/stand-in-netdata.ts';
 import { until } from '../support/until.ts';

@@ -1,5 +1,6 @@
 import type { ClientId } from '../../clients/index.ts';
 import type { RecognisedProgram } from '../../clients/recognise.ts';
+import type { ProcessKind } from '../../core/snapshot.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import type { Variables } from '../../process/launch.ts';
 import type { ProcessIo } from '../../process/types.ts';
@@ -64,9 +65,12 @@ export interface TrackedProcess {
   isRoleFinal?: boolean;
 }
 
+/** A kind that is never part of a session, whoever started it. An agent can be another's command. */
+export const isSharedKind = (kind: ProcessKind): boolean =>
+  (PROTECTED_KINDS.has(kind) && kind !== 'agent') || kind === 'app';
+
 /** Serves the person, the system or several sessions, whoever started it. No session owns it or what it starts. */
-export const servesOthers = ({ kind, tool }: KindAndTool): boolean =>
-  (PROTECTED_KINDS.has(kind) && kind !== 'agent') || kind === 'app' || isProcessManager(tool);
+export const servesOthers = ({ kind, tool }: KindAndTool): boolean => isSharedKind(kind) || isProcessManager(tool);
 
 /** An init process or a subreaper: being its child says nothing about where a process came from. */
 export const adoptsOrphans = ({ process, program }: TrackedProcess): boolean =>
