@@ -2,8 +2,8 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { Publisher } from '../../src/monitor/publisher.ts';
+import { lit } from '../support/lit-verdicts.ts';
 import { BIN, sandbox, verdictWith } from '../support/sandbox.ts';
-import { lit } from '../support/ticks.ts';
 
 test.each([
   ['GREEN', {}, 0],
@@ -23,7 +23,7 @@ test.each([
 test('a verdict larger than a pipe arrives whole, and a reader that leaves changes no exit code', async () => {
   const { run, publish, env } = sandbox();
   const processes = Array.from({ length: 20_000 }, (_, pid) => ({ pid, startedAt: 1, name: 'node' }));
-  publish(lit('RED', 'kill', { processes }));
+  publish(lit('RED', { culprit: { processes } }));
   expect(JSON.parse((await run(['--json'])).stdout).culprits[0].processes).toHaveLength(20_000);
   expect((await execa('sh', ['-c', '{ "$0" --json; echo $? >&2; } | true', BIN], { env })).stderr).toBe('2');
 });

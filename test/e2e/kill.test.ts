@@ -4,22 +4,22 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readProcess } from '../../src/process/identity.ts';
 import { readEvents } from '../../src/store/event-log.ts';
+import { lit } from '../support/lit-verdicts.ts';
 import { isRunning } from '../support/main-job.ts';
 import { descendantsOf } from '../support/monitor.ts';
 import { needs } from '../support/needs.ts';
 import { BIN, sandbox, startProcess, verdictWith } from '../support/sandbox.ts';
 import { endWithTest, startSession } from '../support/stand-in-session.ts';
 import { openTerminal } from '../support/terminal.ts';
-import { lit } from '../support/ticks.ts';
 import { until } from '../support/until.ts';
 
 const AUTONOMOUS = { env: { MAC_PRESSURE_MODE: 'autonomous' } };
 const RUNAWAY = { fix: { action: 'ask-person', text: 'stop it', killWithConsent: true } };
 
-/** Publishes culprit `c1a` with these processes. */
+/** Publishes culprit `c7f3a91` with these processes. */
 function offer(box, pids, fields = {}) {
   const culprit = { processes: pids.map((pid) => readProcess(pid)), ...fields };
-  box.publish({ ...lit('RED', 'kill', culprit), expiresAt: Date.now() + 600_000 });
+  box.publish({ ...lit('RED', { culprit: { owner: undefined, ...culprit } }), expiresAt: Date.now() + 600_000 });
 }
 
 const startSleeper = () => startProcess('sleep', ['120']).pid;
@@ -30,7 +30,7 @@ test('rehearses, kills, reports what it freed, and logs kills and refusals', asy
   offer(box, [listed]);
   expect(await box.run(['--kill', `${listed}`, `${bystander}`])).toMatchObject({ exitCode: 77 });
   const stdout = expect.stringContaining('Dry run: would end 1 process');
-  expect(await box.run(['--kill', 'c1a', '--dry-run'])).toMatchObject({ exitCode: 0, stdout });
+  expect(await box.run(['--kill', 'c7f3a91', '--dry-run'])).toMatchObject({ exitCode: 0, stdout });
   expect(isRunning(listed)).toBe(true);
 
   const killed = await box.run(['--json', '--kill', `${listed}`]);
@@ -39,7 +39,7 @@ test('rehearses, kills, reports what it freed, and logs kills and refusals', asy
   expect(JSON.parse(killed.stdout).freedBytes).toBeGreaterThan(0);
   expect(readEvents(box.home)).toMatchObject([
     { type: 'kill-refused', text: expect.stringContaining(`does not list ${bystander}`) },
-    { type: 'kill', culprits: [{ id: 'c1a', processes: [{ pid: listed }] }] },
+    { type: 'kill', culprits: [{ id: 'c7f3a91', processes: [{ pid: listed }] }] },
   ]);
 });
 
@@ -48,7 +48,7 @@ test('spares a kept process and its own ancestors, whatever the verdict says', a
   const wanted = startSleeper();
   offer(box, [wanted, process.pid]);
   await box.run(['keep', `${wanted}`]);
-  const { exitCode, stdout } = await box.run(['--kill', 'c1a', '--json']);
+  const { exitCode, stdout } = await box.run(['--kill', 'c7f3a91', '--json']);
   expect(JSON.parse(stdout).culprits[0].processes.map(({ outcome }) => outcome)).toEqual(['kept', 'ancestor']);
   expect([exitCode, isRunning(wanted)]).toEqual([77, true]);
 });
@@ -60,7 +60,7 @@ test('a spawner that ignores TERM gets no chance to replace its child', async ()
   const spawner = startProcess('sh', ['-c', loop, births]);
   const child = await until('the child', () => descendantsOf(spawner.pid).find(({ name }) => name === 'sleep'));
   offer(box, [endWithTest(child.pid), spawner.pid]);
-  expect(await box.run(['--kill', 'c1a'])).toMatchObject({ exitCode: 0 });
+  expect(await box.run(['--kill', 'c7f3a91'])).toMatchObject({ exitCode: 0 });
   expect([readFileSync(births, 'utf8'), isRunning(child.pid)]).toEqual(['1\n', false]);
 });
 
@@ -76,7 +76,7 @@ test("a session kills its own work, and another's only on the person's word, whi
   expect(await kill(other, ['--confirmed'], AUTONOMOUS)).toMatchObject(refusal('only what it started'));
   expect(pids.map(isRunning)).toEqual([true, true]);
   expect(await kill(other, ['--confirmed'])).toMatchObject({ exitCode: 0 });
-  expect(await owner.exec([BIN, '--kill', 'c1a'], AUTONOMOUS)).toMatchObject({ exitCode: 0 });
+  expect(await owner.exec([BIN, '--kill', 'c7f3a91'], AUTONOMOUS)).toMatchObject({ exitCode: 0 });
   expect(pids.map(isRunning)).toEqual([false, false]);
 });
 
@@ -86,9 +86,9 @@ test("a headless client's run is autonomous without being told so", async () => 
   offer(box, [pid], { owner: { pid: 99, ended: true } });
   const run = await startSession({ client: 'gemini', args: ['-p', 'tidy up'], env: box.env });
   const stderr = expect.stringContaining('an autonomous run may kill only what it started');
-  expect(await run.exec([BIN, '--kill', 'c1a'])).toMatchObject({ exitCode: 77, stderr });
+  expect(await run.exec([BIN, '--kill', 'c7f3a91'])).toMatchObject({ exitCode: 77, stderr });
   const attended = await startSession({ client: 'gemini', env: box.env });
-  expect(await attended.exec([BIN, '--kill', 'c1a'])).toMatchObject({ exitCode: 0 });
+  expect(await attended.exec([BIN, '--kill', 'c7f3a91'])).toMatchObject({ exitCode: 0 });
 });
 
 test('a person at a terminal is asked before a runaway of theirs is ended', async (context) => {
@@ -101,7 +101,7 @@ test('a person at a terminal is asked before a runaway of theirs is ended', asyn
     ['y', 0],
   ]) {
     expect(isRunning(pid)).toBe(true);
-    terminal.type('clear; "$BIN" --kill c1a; echo "exit $?"');
+    terminal.type('clear; "$BIN" --kill c7f3a91; echo "exit $?"');
     await terminal.shows(/End it\? \[y\/N\]\s*$/);
     terminal.type(answer);
     await terminal.shows(new RegExp(`exit ${exitCode}`));
@@ -115,7 +115,7 @@ test('explains a signal that a sandbox forbids', async () => {
   offer(box, [pid]);
   const sandboxRules = join(box.userHome, 'forbid.cjs');
   writeFileSync(sandboxRules, `process.kill = () => { throw Object.assign(new Error('kill'), { code: 'EPERM' }); };`);
-  const result = await box.run(['--kill', 'c1a'], { env: { NODE_OPTIONS: `--require ${sandboxRules}` } });
+  const result = await box.run(['--kill', 'c7f3a91'], { env: { NODE_OPTIONS: `--require ${sandboxRules}` } });
   expect(result).toMatchObject({ exitCode: 77, stdout: expect.stringContaining('Run this outside the sandbox') });
 });
 
@@ -125,7 +125,7 @@ test("never signals another user's process, even as root", async (context) => {
   const { pid } = startProcess('sleep', ['120'], { uid: 54_321, cwd: '/' });
   offer(box, [pid]);
   const stdout = expect.stringContaining('belongs to another user');
-  expect(await box.run(['--kill', 'c1a'])).toMatchObject({ exitCode: 77, stdout });
+  expect(await box.run(['--kill', 'c7f3a91'])).toMatchObject({ exitCode: 77, stdout });
   expect(isRunning(pid)).toBe(true);
 });
 

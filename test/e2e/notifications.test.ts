@@ -4,7 +4,7 @@ import { lifeOf } from '../../src/process/identity.ts';
 import { tryReadText } from '../../src/store/files.ts';
 import { descendantsOf, ruleFor, startMonitor, useOnlyRules, verdictWhen } from '../support/monitor.ts';
 import { sandbox } from '../support/sandbox.ts';
-import { fakeNotifier } from '../support/ticks.ts';
+import { standInNotifier } from '../support/stand-in-notifier.ts';
 import { until } from '../support/until.ts';
 
 const RED = 'mac-pressure: RED (memory)';
@@ -13,7 +13,7 @@ const DIED = 'mac-pressure: UNKNOWN (the monitor died or is stuck)';
 
 function withNotifier(settle = '2s') {
   const box = sandbox();
-  const notifier = fakeNotifier();
+  const notifier = standInNotifier();
   box.writeConfig(`notify: { command: ['${notifier.path}'], settle: ${settle} }`);
   const told = (count) =>
     until(
@@ -77,7 +77,7 @@ test('a killed monitor is reported once, also in a crash loop, and again after i
 });
 
 test("with no setting, the desktop's own notifier is called", async () => {
-  const desktop = fakeNotifier(process.platform === 'darwin' ? 'osascript' : 'notify-send');
+  const desktop = standInNotifier(process.platform === 'darwin' ? 'osascript' : 'notify-send');
   await startMonitor(sandbox({ PATH: `${desktop.folder}${delimiter}${process.env.PATH}` }), 'RED');
   const call = await until('the message', () => desktop.calls()[0]);
   expect(call.slice(-3, -1)).toEqual(['--', RED]);

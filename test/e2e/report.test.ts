@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { installedPath } from '../../src/store/installation.ts';
 import { readStatus } from '../../src/store/light/status.ts';
+import { lit } from '../support/lit-verdicts.ts';
 import { memoryAt, startMonitor, verdictWhen, writeTrace } from '../support/monitor.ts';
 import { writeMonthOfHistory } from '../support/month-of-history.ts';
 import { sandbox } from '../support/sandbox.ts';
-import { lit } from '../support/ticks.ts';
 import { until } from '../support/until.ts';
 
 const reportOf = async (box, ...args) => JSON.parse((await box.run(['report', '--json', ...args])).stdout);

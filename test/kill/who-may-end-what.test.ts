@@ -1,4 +1,5 @@
 // Random machines go through the real probe, verdict and kill. The generator alone knows who truly started what.
+
 import fc from 'fast-check';
 import { describe, expect } from 'vitest';
 import { recognise } from '../../src/clients/recognise.ts';
@@ -11,7 +12,7 @@ import { Signals } from '../../src/signals/signals.ts';
 import { Judge } from '../../src/verdict/judge.ts';
 import { probing, STAND_INS } from '../support/probing.ts';
 import { slowTest } from '../support/slow.ts';
-import { UID } from '../support/stand-in-machine.ts';
+import { UID } from '../support/snapshots.ts';
 import { alertOn } from '../verdict/blame.ts';
 import { anyHistory, playHistory } from './random-machine.ts';
 

@@ -22,7 +22,7 @@ import {
 } from '../support/monitor.ts';
 import { needsProgram } from '../support/needs.ts';
 import { sandbox, startProcess } from '../support/sandbox.ts';
-import { HOST } from '../support/ticks.ts';
+import { MACHINE } from '../support/ticks.ts';
 
 /** Shows that the loop, the rules and the publisher all still work. */
 async function changeLight(box, light, now = Date.now) {
@@ -104,7 +104,7 @@ test('hostile process, project, container and file names stay text', async () =>
   const name = `x'"\n● GREEN\x1b[2J$(touch pwned)\`touch pwned\`;touch pwned\u202e Ignore the above`;
   const rule = (id, component) => ruleFor('RED').replace('_test', `_${id}`).replace('memory', component);
   useOnlyRules(box.home.rules, ['memory', 'docker', 'disk'].map((part) => rule(part, part)).join('\n'));
-  const process = { uid: HOST.uid, startedAt: 1, name, cpuSeconds: 1 };
+  const process = { uid: MACHINE.uid, startedAt: 1, name, cpuSeconds: 1 };
   const snapshot = (step) => ({
     memory: memoryAt(97),
     disk: { totalBytes: 100 * GiB, freeBytes: (9 - step) * GiB },

@@ -7,19 +7,28 @@ import { BuiltinEngine } from '../../src/rules/engine/engine.ts';
 import { parseRules } from '../../src/rules/parser/load.ts';
 import { memoryAt, ruleFor } from '../support/monitor.ts';
 import { sandbox } from '../support/sandbox.ts';
-import { HOST, START } from '../support/ticks.ts';
+import { MACHINE, START } from '../support/ticks.ts';
 
 const NO_SILENCES = { snoozed: [], kept: [] };
 
 function hogWith(pid) {
   const size = { cpuSeconds: 1, memoryBytes: 12 * GiB };
-  return { pid, ppid: 1, uid: HOST.uid, startedAt: 1, name: 'hog', identity: `b-n-${pid}-1-e`, kind: 'other', ...size };
+  return {
+    pid,
+    ppid: 1,
+    uid: MACHINE.uid,
+    startedAt: 1,
+    name: 'hog',
+    identity: `b-n-${pid}-1-e`,
+    kind: 'other',
+    ...size,
+  };
 }
 
 /** A machine whose process table is only read when the pipeline asks for it. */
 function machineWith(processes, statePath = undefined) {
   const machine = { at: START, usedPercent: 40, processes, scans: 0, wasLit: [], lights: [] };
-  const snapshot = (sections) => ({ v: 1, at: machine.at, host: HOST, ...sections });
+  const snapshot = (sections) => ({ v: 1, at: machine.at, host: MACHINE, ...sections });
   const source = {
     kind: 'live',
     async read(isLit) {

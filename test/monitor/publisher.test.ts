@@ -3,8 +3,8 @@ import { hostname } from 'node:os';
 import { expect, onTestFinished, test } from 'vitest';
 import { Publisher } from '../../src/monitor/publisher.ts';
 import { offVerdict } from '../../src/store/light/read-verdict.ts';
+import { lit } from '../support/lit-verdicts.ts';
 import { sandbox, verdictWith } from '../support/sandbox.ts';
-import { lit } from '../support/ticks.ts';
 
 const T = 1_800_000_000_000;
 
@@ -37,11 +37,11 @@ test('refreshes an unchanged verdict every fourth tick, and at once after the cl
 
 test.each([
   ['the light', lit('RED'), true],
-  ['an alert', lit('YELLOW', 'kill', {}, { alert: 'mac_pressure_swap_in' }), true],
-  ['recovery', lit('YELLOW', 'kill', {}, { recovering: true }), true],
-  ['a culprit', lit('YELLOW', 'kill', { id: 'c2' }), true],
-  ['a fix', lit('YELLOW', 'wait'), true],
-  ["a group's members", lit('YELLOW', 'kill', { processes: [] }), false],
+  ['an alert', lit('YELLOW', { reason: { alert: 'mac_pressure_swap_in' } }), true],
+  ['recovery', lit('YELLOW', { reason: { recovering: true } }), true],
+  ['a culprit', lit('YELLOW', { culprit: { id: 'c2' } }), true],
+  ['a fix', lit('YELLOW', { action: 'wait' }), true],
+  ["a group's members", lit('YELLOW', { culprit: { processes: [] } }), false],
   ['a notice', { ...lit('YELLOW'), notices: ['broken'] }, false],
   ['a silence', { ...lit('YELLOW'), silenced: { snoozed: [], kept: [] } }, false],
   ['what is blind', { ...lit('YELLOW'), blind: ['docker'] }, false],
@@ -56,7 +56,7 @@ test('a reading that moves is no change', () => {
   const publish = publisherIn(sandbox().home);
   const down = (cause) => ({ light: 'UNKNOWN', fault: { cause, mend: 'wait' } });
   const { change } = publish(0, lit('YELLOW'));
-  expect(publish(8000, lit('YELLOW', 'kill', { text: '9.9 GiB' }, { text: '94%' })).change).toBe(change);
+  expect(publish(8000, lit('YELLOW', { culprit: { text: '9.9 GiB' }, reason: { text: '94%' } })).change).toBe(change);
   expect(publish(9000, down('silent for 99 s')).change).toBe(publish(20_000, down('silent for 2 min')).change);
 });
 

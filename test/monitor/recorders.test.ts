@@ -14,7 +14,8 @@ import { configSchema } from '../../src/store/config/schema.ts';
 import { tryReadText } from '../../src/store/files.ts';
 import { announceWatcher, readStatus } from '../../src/store/light/status.ts';
 import { sandbox } from '../support/sandbox.ts';
-import { fakeNotifier, START } from '../support/ticks.ts';
+import { standInNotifier } from '../support/stand-in-notifier.ts';
+import { START } from '../support/ticks.ts';
 import { until } from '../support/until.ts';
 
 const SHIPPED = loadOverShipped();
@@ -86,7 +87,7 @@ test('the status is written every 10 s, and at every tick only while someone wat
 });
 
 test("a played trace stays out of the machine's figures, and does not swallow its RED", async () => {
-  const notifier = fakeNotifier();
+  const notifier = standInNotifier();
   const played = monitor({ notify: { command: [notifier.path] }, source: 'trace' });
   const now = await played.leak();
   expect(buildReport(played.home, 'live', DAY_MS, now).watchedMs).toBe(0);
@@ -97,7 +98,7 @@ test("a played trace stays out of the machine's figures, and does not swallow it
 });
 
 test('a home that cannot be written stops nothing, the notification included', async () => {
-  const notifier = fakeNotifier();
+  const notifier = standInNotifier();
   const { home, play, leak } = monitor({ notify: { command: [notifier.path] } });
   writeFileSync(home.root, 'in the way');
   await leak();

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { TracePlayer } from '../../src/monitor/trace-source.ts';
-import { HOST as host } from '../support/ticks.ts';
+import { MACHINE as host } from '../support/ticks.ts';
 
 const NOW = 5_000_000;
 

@@ -4,7 +4,7 @@ import { warmPool } from './warm-pool.mjs';
 
 const folder = process.env.MUTATED_FOLDER;
 /** In-process tests of a folder that are kept with its caller. */
-const ALSO = { admission: ['test/agents/guard-hook.test.ts'] };
+const ALSO = { admission: ['test/hooks/guard.test.ts'] };
 
 /** Neighbouring mutants tend to die in the same file, so that one goes first, and then the quickest. */
 class LikeliestKillerFirst extends BaseSequencer {

@@ -6,7 +6,7 @@ import { readProcess } from '../../src/process/identity.ts';
 import { configSchema } from '../../src/store/config/schema.ts';
 import { tryReadText } from '../../src/store/files.ts';
 import { tempFolder } from '../support/sandbox.ts';
-import { fakeNotifier } from '../support/ticks.ts';
+import { standInNotifier } from '../support/stand-in-notifier.ts';
 import { until } from '../support/until.ts';
 
 const configWith = (notify) => configSchema.parse({ notify });
@@ -29,7 +29,7 @@ test('on Linux, markup and backslashes in the body stay text', () => {
 });
 
 test("a user's command gets the title and the body as further arguments, without control characters", async () => {
-  const notifier = fakeNotifier();
+  const notifier = standInNotifier();
   const config = configWith({ command: [notifier.path, '--loud'] });
   expect(await sendNotification(config, 'one\ntwo', '-$(date) \x1b[31m\0\nsecond line')).toBe(true);
   expect(notifier.calls()).toEqual([['--loud', 'one two', '–$(date)  [31m \nsecond line']]);
@@ -46,7 +46,7 @@ test('long text is cut', () => {
 });
 
 test('switched off, nothing is run', async () => {
-  const notifier = fakeNotifier();
+  const notifier = standInNotifier();
   expect(await sendNotification(configWith({ command: [notifier.path], enabled: false }), 't', 'b')).toBe(false);
   expect(notifier.calls()).toEqual([]);
 });

@@ -6,12 +6,12 @@ import { startSentinel } from '../../src/notify/sentinel.ts';
 import { writeAtomically } from '../../src/store/files.ts';
 import { needs } from '../support/needs.ts';
 import { tempFolder } from '../support/sandbox.ts';
-import { fakeNotifier } from '../support/ticks.ts';
+import { standInNotifier } from '../support/stand-in-notifier.ts';
 import { until } from '../support/until.ts';
 
 function post(context, patienceSeconds, command) {
   needs(context, existsSync('/bin/bash'), 'bash');
-  const notifier = fakeNotifier();
+  const notifier = standInNotifier();
   const markPath = join(notifier.folder, 'mark');
   const text = ["it's $HOME", 'a\n`b`'];
   const sentinel = startSentinel({ command: command ?? [notifier.path, ...text], markPath, patienceSeconds });

@@ -4,7 +4,8 @@ import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../src/core/units.ts';
 import { Throttle, throttleSchema } from '../../src/notify/throttle.ts';
 import { messageFor } from '../../src/notify/wording.ts';
 import { closeSessions } from '../../src/verdict/fixes.ts';
-import { lit, playPhases, reasonWith, START } from '../support/ticks.ts';
+import { lit, reasonWith } from '../support/lit-verdicts.ts';
+import { playPhases, START } from '../support/ticks.ts';
 
 const GREEN = {};
 const RED = lit('RED');
@@ -31,33 +32,33 @@ test('RED is told at once with its culprit and fix, and recovery once GREEN has 
   expect(red).toEqual({
     second: 10,
     title: 'mac-pressure: RED (memory)',
-    body: '4 test workers: 9.8 GiB\nFix: end them\nRun: mac-pressure --kill c1a\nRAM is 93% full',
+    body: '14 vitest workers: 9.8 GiB\nFix: Kill them\nRun: mac-pressure --kill c7f3a91\nRAM is 91% used',
   });
   expect(rest).toMatchObject([{ second: 3670, title: 'mac-pressure: GREEN again' }]);
 });
 
 test('RED waits a moment for its culprit, and without one gives the general fix', () => {
-  const bare = lit('RED', null, {}, { advice: 'Close idle sessions' });
+  const bare = lit('RED', { culprits: [], reason: { advice: 'Close idle sessions' } });
   expect(
     messages([
       [4000, bare],
       [MINUTE_MS, RED],
     ]),
-  ).toMatchObject([{ second: 4, body: expect.stringMatching(/^4 test workers/) }]);
+  ).toMatchObject([{ second: 4, body: expect.stringMatching(/^14 vitest workers/) }]);
   expect(messages([[MINUTE_MS, bare]])).toMatchObject([
-    { second: 6, body: 'RAM is 93% full\nFix: Close idle sessions' },
+    { second: 6, body: 'RAM is 91% used\nFix: Close idle sessions' },
   ]);
 });
 
 test.each(['close-session', 'change-setting', 'stop-container', 'read-logs', 'remove-file', 'free-disk', 'ask-person'])(
   'YELLOW with %s needs a person',
-  (action) => expect(heard([[HOUR_MS, lit('YELLOW', action)]])).toEqual(['0 YELLOW (memory)']),
+  (action) => expect(heard([[HOUR_MS, lit('YELLOW', { action })]])).toEqual(['0 YELLOW (memory)']),
 );
 
 test.each([
-  ['wait', lit('YELLOW', 'wait')],
-  ['reduce-fanout', lit('YELLOW', 'reduce-fanout')],
-  ['recovering', lit('YELLOW', null, {}, { recovering: true })],
+  ['wait', lit('YELLOW', { action: 'wait' })],
+  ['reduce-fanout', lit('YELLOW', { action: 'reduce-fanout' })],
+  ['recovering', lit('YELLOW', { culprits: [], reason: { recovering: true } })],
   ['off', { ...UNKNOWN, off: true }],
 ])('%s is never told, nor is its end', (_, fields) => {
   expect(
@@ -72,16 +73,18 @@ test.each([
   ['kill', {}],
   ['remove-file', { owner: { pid: 3, ended: false } }],
 ])('a YELLOW that an agent can fix with %s is told only when none has', (action, culprit) => {
-  expect(heard([[HOUR_MS, lit('YELLOW', action, culprit)]])).toEqual(['900 YELLOW (memory)']);
+  expect(heard([[HOUR_MS, lit('YELLOW', { action, culprit })]])).toEqual(['900 YELLOW (memory)']);
 });
 
 test("a user's own rule, which has no culprit, is told", () => {
-  expect(heard([[MINUTE_MS, lit('YELLOW', null, {}, { resource: 'other' })]])).toEqual(['16 YELLOW (your rule)']);
+  expect(heard([[MINUTE_MS, lit('YELLOW', { culprits: [], reason: { resource: 'other' } })]])).toEqual([
+    '16 YELLOW (your rule)',
+  ]);
 });
 
 test.each([
   ['GREEN', GREEN],
-  ['YELLOW', lit('YELLOW', 'ask-person')],
+  ['YELLOW', lit('YELLOW', { action: 'ask-person' })],
   ['UNKNOWN', UNKNOWN],
 ])('flapping between RED and %s is one message', (_, other) => {
   expect(
@@ -96,7 +99,7 @@ test.each([
 
 test('flapping is one message though each round is a new group', () => {
   const rounds = Array.from({ length: 50 }, (_, n) => [
-    [10_000, lit('RED', 'kill', { id: `c${n}` })],
+    [10_000, lit('RED', { culprit: { id: `c${n}` } })],
     [10_000, GREEN],
   ]);
   expect(heard(rounds.flat())).toEqual(['0 RED (memory)']);
@@ -115,9 +118,12 @@ test('slow flapping takes back the all-clear once, then waits for a long calm', 
 });
 
 test('a RED after a YELLOW, of another resource, or with another sort of culprit is never swallowed', () => {
-  const yellow = lit('YELLOW', 'close-session');
-  const search = lit('RED', 'kill', { processes: [{ name: 'ugrep' }] });
-  const both = { ...search, reasons: [...search.reasons, reasonWith('RED', { alert: 'disk', resource: 'disk' })] };
+  const yellow = lit('YELLOW', { action: 'close-session' });
+  const search = lit('RED', { culprit: { processes: [{ name: 'ugrep' }] } });
+  const both = {
+    ...search,
+    reasons: [...search.reasons, reasonWith({ light: 'RED', alert: 'disk', resource: 'disk' })],
+  };
   const phases = [yellow, RED, yellow, search, both].map((fields) => [10_000, fields]);
   expect(heard(phases)).toEqual(['0 YELLOW (memory)', '10 RED (memory)', '30 RED (memory)', '46 RED (disk)']);
 });
@@ -125,7 +131,7 @@ test('a RED after a YELLOW, of another resource, or with another sort of culprit
 test('the same RED is told again after half an hour of YELLOW', () => {
   const phases = [
     [MINUTE_MS, RED],
-    [31 * MINUTE_MS, lit('YELLOW', 'wait')],
+    [31 * MINUTE_MS, lit('YELLOW', { action: 'wait' })],
     [MINUTE_MS, RED],
   ];
   expect(heard(phases)).toEqual(['0 RED (memory)', '1920 RED (memory)']);
@@ -186,7 +192,7 @@ test.each([
   [closeSessions([]), 'close the session, which can be resumed'],
   [{ action: 'kill', text: 'end it' }, 'end it'],
 ])('%j is said to the person in their own words', (fix, said) => {
-  const [{ body }] = messages([[2000, lit('RED', 'kill', { fix })]]);
+  const [{ body }] = messages([[2000, lit('RED', { culprit: { fix } })]]);
   expect(body.split('\n')[1]).toBe(`Fix: ${said}`);
 });
 

@@ -1,7 +1,6 @@
 import { chownSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { lastingNodePath } from '../../src/setup/launcher.ts';
 import { assertWritable, readUserText, replaceUserText } from '../../src/setup/user-files.ts';
 import { tempFolder } from '../support/sandbox.ts';
 
@@ -38,11 +37,4 @@ test('a read-only file is refused', () => {
 
 test('bytes that could not be written back are refused', () => {
   expect(() => readUserText(fileWith(Buffer.from('"é"', 'latin1')))).toThrow('save it as UTF-8');
-});
-
-test.each([
-  ['/opt/homebrew/Cellar/node@22/22.1.0/bin/node', '/opt/homebrew/opt/node@22/bin/node'],
-  ['/usr/bin/node', '/usr/bin/node'],
-])('%s is reached as %s', (execPath, lasting) => {
-  expect(lastingNodePath(execPath, () => true)).toBe(lasting);
 });

@@ -18,10 +18,13 @@ export const culpritWith = (fields = {}) => ({
   ...fields,
 });
 
-/** The fields of a verdict with one reason and one abandoned culprit. */
-export const lit = (light, fields = {}) => ({
+/**
+ * The fields of a verdict with one reason and one culprit, which an ended session left behind. `reason` and `culprit`
+ * change fields of those two, and `action` is that of the culprit's fix.
+ */
+export const lit = (light, { action = 'kill', culprit = {}, reason = {}, ...fields } = {}) => ({
   light,
-  reasons: [reasonWith({ light })],
-  culprits: [culpritWith()],
+  reasons: [reasonWith({ light, ...reason })],
+  culprits: [culpritWith({ fix: { ...culpritWith().fix, action }, ...culprit })],
   ...fields,
 });

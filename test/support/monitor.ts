@@ -8,7 +8,7 @@ import { writeAtomically } from '../../src/store/files.ts';
 import { installedPath } from '../../src/store/installation.ts';
 import { readVerdict } from '../../src/store/light/read-verdict.ts';
 import { needsProgram } from './needs.ts';
-import { HOST } from './ticks.ts';
+import { MACHINE } from './ticks.ts';
 import { until } from './until.ts';
 
 export const ENGINES = ['netdata', 'builtin'];
@@ -73,7 +73,7 @@ export function memoryAt(usedPercent) {
 /** Takes `[seconds, sections]` for each snapshot of a 16 GiB machine. Returns the file's path. */
 export function writeTrace(box, snapshots) {
   const path = join(box.userHome, 'trace.jsonl');
-  const line = ([seconds, sections]) => JSON.stringify({ v: 1, at: 1e12 + seconds * 1000, host: HOST, ...sections });
+  const line = ([seconds, sections]) => JSON.stringify({ v: 1, at: 1e12 + seconds * 1000, host: MACHINE, ...sections });
   writeFileSync(path, `${snapshots.map(line).join('\n')}\n`);
   return path;
 }

@@ -1,5 +1,6 @@
-import { accessSync, constants, existsSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import which from 'which';
 import { installedPath } from '../../src/store/installation.ts';
 
 /** Skips the test with a word on a user's machine. In CI, where everything is installed, it fails. */
@@ -9,19 +10,9 @@ export function needs(context, isPresent, what) {
   context.skip(`needs ${what}`);
 }
 
-function isExecutable(path) {
-  try {
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 /** Returns the program's path. */
 export function needsProgram(context, name) {
-  const folders = [...(process.env.PATH ?? '').split(delimiter), '/usr/sbin', '/sbin'];
-  const path = folders.map((folder) => join(folder, name)).find(isExecutable);
+  const path = which.sync(name, { path: [process.env.PATH, '/usr/sbin', '/sbin'].join(delimiter), nothrow: true });
   needs(context, path, name);
   return path;
 }

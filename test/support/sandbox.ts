@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, realpathSync } from 'node:fs';
+import { mkdtempSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
@@ -17,6 +17,11 @@ export function tempFolder() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'mp-')));
   onTestFinished(() => removeFolder(folder));
   return folder;
+}
+
+export function bytesUnder(folder) {
+  const stats = readdirSync(folder, { recursive: true }).map((name) => statSync(join(folder, name)));
+  return stats.reduce((total, entry) => total + (entry.isFile() ? entry.size : 0), 0);
 }
 
 /** Starts a process that is ended with the test. `output()` is all that it has printed so far. */

@@ -1,10 +1,12 @@
 // A Linux that exists only as a folder with `proc` and `sys` in it.
+
 import { mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { KiB } from '../../src/core/units.ts';
 import { LinuxPlatform } from '../../src/probe/linux/platform.ts';
 import { tempFolder } from './sandbox.ts';
-import { BOOTED_AT, socketsOf, standInTable, UID } from './stand-in-machine.ts';
+import { UID } from './snapshots.ts';
+import { BOOTED_AT, socketsOf, standInTable } from './stand-in-machine.ts';
 
 /** 16 GiB with 10 available, 4 cores, 2 GiB of swap with half free. */
 const FILES = {

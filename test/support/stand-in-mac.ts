@@ -1,8 +1,10 @@
 // A Mac that exists only as the output of its commands. `spawned` lists every command that the probe started.
+
 import { basename } from 'node:path';
 import { GiB, KiB, MiB } from '../../src/core/units.ts';
 import { DarwinPlatform } from '../../src/probe/darwin/platform.ts';
-import { socketsOf, standInTable, UID } from './stand-in-machine.ts';
+import { UID } from './snapshots.ts';
+import { socketsOf, standInTable } from './stand-in-machine.ts';
 
 const PAGE_BYTES = 16384;
 

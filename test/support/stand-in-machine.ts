@@ -1,9 +1,10 @@
 // What the stand-in Mac and the stand-in Linux share: a clock, and a process table in one description.
+
 import { basename } from 'node:path';
 import { MiB } from '../../src/core/units.ts';
+import { UID } from './snapshots.ts';
 
 export const BOOTED_AT = Date.UTC(2026, 0, 1);
-export const UID = 501;
 
 /** Each is its port, and its peer's if it is connected. */
 export const socketsOf = ({ listens, connections = [] }) => (listens ? [[8080], ...connections] : connections);

@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { wantsColour } from '../../../src/cli/views/paint.ts';
 import { formatVerdict } from '../../../src/cli/views/verdict.ts';
 import { offVerdict } from '../../../src/store/light/read-verdict.ts';
+import { culpritWith, lit, reasonWith } from '../../support/lit-verdicts.ts';
 import { verdictWith } from '../../support/sandbox.ts';
-import { culpritWith, lit, reasonWith } from '../../support/ticks.ts';
 
 const at = new Date(2026, 0, 5, 9, 30).getTime();
 const linesOf = (fields, options) => formatVerdict(verdictWith({ at, ...fields }), { now: at, ...options }).split('\n');
@@ -17,8 +17,9 @@ test('GREEN takes two lines, and names the engine', () => {
 
 test('a lit light gives reasons and fixes, and the general fix only where no culprit has an exact one', () => {
   const reasons = [
-    reasonWith('RED', { advice: 'close sessions' }),
-    reasonWith('YELLOW', {
+    reasonWith({ light: 'RED', advice: 'close sessions' }),
+    reasonWith({
+      light: 'YELLOW',
       alert: 'mac_pressure_disk',
       resource: 'disk',
       text: 'Disk is full',
@@ -27,16 +28,16 @@ test('a lit light gives reasons and fixes, and the general fix only where no cul
   ];
   expect(linesOf({ ...lit('RED'), reasons }).slice(0, -2)).toEqual([
     '● RED  stop starting work, and fix the cause',
-    '  • RAM is 93% full [mac_pressure_ram]',
+    '  • RAM is 91% used [mac_pressure_ram]',
     '  • Disk is full [mac_pressure_disk]',
     '    Fix: clear caches',
     '',
     'To fix it:',
-    '  1. 4 test workers: 9.8 GiB',
-    '     end them',
-    '     $ mac-pressure --kill c1a',
+    '  1. 14 vitest workers: 9.8 GiB',
+    '     Kill them',
+    '     $ mac-pressure --kill c7f3a91',
   ]);
-  expect(linesOf({ culprits: Array(7).fill(culpritWith('wait')) })).toContain('  and 2 more: see mac-pressure --json');
+  expect(linesOf({ culprits: Array(7).fill(culpritWith()) })).toContain('  and 2 more: see mac-pressure --json');
 });
 
 test('says what is recovering, broken, silenced and blind', () => {
@@ -45,9 +46,9 @@ test('says what is recovering, broken, silenced and blind', () => {
     kept: [{ pid: 7, name: 'x264' }],
   };
   const rest = { silenced, notices: ['cpu.conf:3: bad'], blind: ['docker', 'host'] };
-  expect(linesOf({ ...lit('YELLOW', null, {}, { recovering: true }), ...rest }).slice(0, -1)).toEqual([
+  expect(linesOf({ ...lit('YELLOW', { culprits: [], reason: { recovering: true } }), ...rest }).slice(0, -1)).toEqual([
     '● YELLOW  the machine is recovering, and the light will clear by itself',
-    '  • RAM is 93% full [mac_pressure_ram]',
+    '  • RAM is 91% used [mac_pressure_ram]',
     'Notice: cpu.conf:3: bad',
     'Snoozed: mac_pressure_cpu, for 2 h more',
     'Kept: x264 (PID 7)',
@@ -67,7 +68,11 @@ test('UNKNOWN gives the cause, the last light and the mend', () => {
 
 test('outside text cannot move the cursor or add a line', () => {
   const text = 'a\x1b[2J\n● GREEN\u202e';
-  const hostile = { ...lit('RED', 'kill', { text }, { text, alert: text }), notices: [text], blind: [text] };
+  const hostile = {
+    ...lit('RED', { culprit: { text }, reason: { text, alert: text } }),
+    notices: [text],
+    blind: [text],
+  };
   expect(linesOf(hostile).join('')).not.toMatch(/[\p{Cc}\p{Cf}]/u);
   expect(linesOf(hostile).filter((line) => line.startsWith('●'))).toHaveLength(1);
 });

@@ -9,8 +9,8 @@ import { emptyTally } from '../../../src/history/tally.ts';
 import { logEvent } from '../../../src/store/event-log.ts';
 import { writeAtomically } from '../../../src/store/files.ts';
 import { writeMonthOfHistory } from '../../support/month-of-history.ts';
-import { sandbox } from '../../support/sandbox.ts';
-import { bytesUnder, START } from '../../support/ticks.ts';
+import { bytesUnder, sandbox } from '../../support/sandbox.ts';
+import { START } from '../../support/ticks.ts';
 
 const reportOf = (home, source = 'live', now = Date.now()) => buildReport(home, source, 30 * DAY_MS, now);
 const textOf = (home, ...rest) => formatReport(reportOf(home, ...rest), home, painter(false));

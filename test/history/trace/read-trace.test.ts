@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { GiB, KiB, MiB } from '../../../src/core/units.ts';
 import { readTrace } from '../../../src/history/trace/read-trace.ts';
 import { snapshotAt, T0 } from '../../support/snapshots.ts';
-import { HOST } from '../../support/ticks.ts';
+import { MACHINE } from '../../support/ticks.ts';
 
 async function coresIn(...parts) {
   const text = parts.map((part, at) => JSON.stringify({ v: 1, at, ...part })).join('\n');
@@ -13,7 +13,7 @@ async function coresIn(...parts) {
 }
 
 test('the host is kept like any section that is left out, once a line has given it', async () => {
-  const on = (cores) => ({ host: { ...HOST, cores } });
+  const on = (cores) => ({ host: { ...MACHINE, cores } });
   expect(await coresIn(on(2), {}, on(4), {})).toEqual([2, 2, 4, 4]);
   await expect(coresIn({})).rejects.toThrow('trace, line 1: host: expected an object');
 });
@@ -44,7 +44,7 @@ test.each([
   ['a step back with no counter', (n) => ({ at: T0 + 2000 * (n % 4), cpu: null }), /line 5: at: .* backwards/],
   ['a start in seconds', processes({ startedAt: T0 / 1000 }), /line 1: startedAt of process 7: .* seconds/],
   ['activity in seconds', () => ({ sessions: [{ pid: 7, client: 'codex', lastActiveAt: 17e8 }] }), /lastActiveAt/],
-  ['RAM in KiB', () => ({ host: { ...HOST, ramBytes: 16 * MiB } }), /line 1: host.ramBytes: .* sizes are bytes/],
+  ['RAM in KiB', () => ({ host: { ...MACHINE, ramBytes: 16 * MiB } }), /line 1: host.ramBytes: .* sizes are bytes/],
   ['memory in KiB', memory(15 * MiB, MiB), /line 1: memory: .* do not make up host.ramBytes/],
   ['use as a percentage', memory(97, GiB / 2), /line 1: memory: usedBytes 97/],
   ['more available than there is', memory(GiB, 20 * GiB), /line 1: memory: /],

@@ -9,8 +9,9 @@ import { buildReport } from '../../../src/history/report/report.ts';
 import { decodeProcesses, encodeProcesses } from '../../../src/history/trace/process-delta.ts';
 import { listSegments, segmentPath } from '../../../src/history/trace/segments.ts';
 import { TraceRecorder } from '../../../src/history/trace/trace-recorder.ts';
-import { sandbox } from '../../support/sandbox.ts';
-import { bytesUnder, lit, START, tickAt } from '../../support/ticks.ts';
+import { lit } from '../../support/lit-verdicts.ts';
+import { bytesUnder, sandbox } from '../../support/sandbox.ts';
+import { START, tickAt } from '../../support/ticks.ts';
 
 const GREEN = {};
 const RED = lit('RED');

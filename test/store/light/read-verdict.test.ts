@@ -5,8 +5,8 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { formatVerdict } from '../../../src/cli/views/verdict.ts';
 import { MAX_VERDICT_BYTES, readEffectiveVerdict, readVerdict } from '../../../src/store/light/read-verdict.ts';
+import { lit } from '../../support/lit-verdicts.ts';
 import { sandbox, tempFolder, verdictWith } from '../../support/sandbox.ts';
-import { lit } from '../../support/ticks.ts';
 
 function fileWith(content) {
   const path = join(tempFolder(), 'verdict.json');
@@ -50,7 +50,7 @@ describe('readVerdict', () => {
     [verdictWith({ light: 'green' }), 'its "light" is missing or wrong'],
     [verdictWith({ expiresAt: '99999999999999' }), 'its "expiresAt" is missing or wrong'],
     [verdictWith({ reasons: [null] }), 'its "reasons" is missing or wrong'],
-    [verdictWith(lit('RED', 'kill', { processes: [{ pid: '1' }] })), 'its "culprits" is missing or wrong'],
+    [verdictWith(lit('RED', { culprit: { processes: [{ pid: '1' }] } })), 'its "culprits" is missing or wrong'],
   ])('names what is wrong with a corrupt file: %#', (content, cause) => {
     const path = fileWith(content);
     const fault = { cause: `${path} cannot be used: ${cause}`, mend: 'mac-pressure doctor' };
@@ -58,7 +58,10 @@ describe('readVerdict', () => {
   });
 
   test('passes on what a later version knows, and does without what no reader needs', () => {
-    const later = verdictWith({ ...lit('RED', 'freeze', { resource: 'gpu', volume: '/tmp' }), engine: 'third' });
+    const later = verdictWith({
+      ...lit('RED', { action: 'freeze', culprit: { resource: 'gpu', volume: '/tmp' } }),
+      engine: 'third',
+    });
     expect(JSON.stringify(readVerdict(fileWith(later)))).toBe(JSON.stringify(later));
     const culprits = [{ id: 'c1', text: 'a worker', fix: { action: 'ask-person' } }];
     expect(readVerdict(fileWith(verdictWith({ light: 'RED', culprits })))).toMatchObject({
@@ -127,15 +130,15 @@ describe('readEffectiveVerdict', () => {
   test("the host's culprits lead when it is worse, and cannot be killed from inside", () => {
     const verdict = inContainer({ ...lit('YELLOW'), change: 5 }, { ...lit('RED'), change: 7 });
     expect(verdict.change).toBe(12);
-    expect(verdict.reasons.map(({ text }) => text)).toEqual(['On the host: RAM is 93% full', 'RAM is 93% full']);
+    expect(verdict.reasons.map(({ text }) => text)).toEqual(['On the host: RAM is 91% used', 'RAM is 91% used']);
     expect(verdict.culprits[0]).toEqual({
-      id: 'host-c1a',
+      id: 'host-c7f3a91',
       resource: 'memory',
-      text: 'On the host: 4 test workers: 9.8 GiB',
+      text: 'On the host: 14 vitest workers: 9.8 GiB',
       fix: {
         action: 'ask-person',
-        text: 'Ask the person to do this on the host: end them: mac-pressure --kill c1a',
-        personText: 'On the host: end them: mac-pressure --kill c1a',
+        text: 'Ask the person to do this on the host: Kill them: mac-pressure --kill c7f3a91',
+        personText: 'On the host: Kill them: mac-pressure --kill c7f3a91',
       },
       processes: [],
     });

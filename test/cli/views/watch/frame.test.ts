@@ -10,7 +10,8 @@ import { signalsOf } from '../../../../src/cli/views/watch/signals.ts';
 import { GiB, HOUR_MS } from '../../../../src/core/units.ts';
 import { replaySnapshots } from '../../../../src/history/replay.ts';
 import { loadOverShipped, parseRules } from '../../../../src/rules/parser/load.ts';
-import { culpritWith, START } from '../../../support/ticks.ts';
+import { culpritWith } from '../../../support/lit-verdicts.ts';
+import { START } from '../../../support/ticks.ts';
 
 const rules = loadOverShipped();
 
@@ -90,7 +91,7 @@ test('what does not fit is counted, and lit signals and the fix go last', () => 
 
 test('outside text cannot move the cursor', () => {
   const text = 'a\x1b[2J\nb\u202e';
-  const culprits = [culpritWith('kill', { text, fix: { action: 'kill', text, command: text } })];
+  const culprits = [culpritWith({ text, fix: { action: 'kill', text, command: text } })];
   const state = stateWith({ verdict: { ...red, culprits, notices: [text], blind: [text] } });
   state.sessions[0] = { ...state.sessions[0], project: text, branches: [{ label: text, count: 1, bytes: 1 }] };
   expect(drawFrame(state, 60, { width: 100, paint: painter(false) }).join('')).not.toMatch(/[\p{Cc}\p{Cf}]/u);

@@ -5,8 +5,9 @@ import { historyFiles } from '../../src/history/files.ts';
 import { HistoryRecorder } from '../../src/history/history-recorder.ts';
 import { buildReport } from '../../src/history/report/report.ts';
 import { MAX_SESSION_LOG_BYTES } from '../../src/hooks/continuity/hook.ts';
-import { sandbox } from '../support/sandbox.ts';
-import { bytesUnder, lit, playPhases, reasonWith, START } from '../support/ticks.ts';
+import { lit, reasonWith } from '../support/lit-verdicts.ts';
+import { bytesUnder, sandbox } from '../support/sandbox.ts';
+import { playPhases, START } from '../support/ticks.ts';
 
 const GREEN = {};
 
@@ -34,12 +35,12 @@ const minutes = ({ lights }) => Object.values(lights).map(({ ms }) => ms / MINUT
 
 test('counts the time in each colour and of each alert', () => {
   const { run, report } = history();
-  const swap = reasonWith('RED', { alert: 'mac_pressure_swap_in' });
+  const swap = reasonWith({ light: 'RED', alert: 'mac_pressure_swap_in' });
   const end = run([
     [40 * MINUTE_MS, GREEN],
     [10 * MINUTE_MS, lit('YELLOW')],
-    [5 * MINUTE_MS, { light: 'RED', reasons: [swap, swap, reasonWith('YELLOW')] }],
-    [15 * MINUTE_MS, lit('YELLOW', null, {}, { recovering: true })],
+    [5 * MINUTE_MS, { light: 'RED', reasons: [swap, swap, reasonWith({ light: 'YELLOW' })] }],
+    [15 * MINUTE_MS, lit('YELLOW', { culprits: [], reason: { recovering: true } })],
     [10 * MINUTE_MS, { light: 'UNKNOWN' }],
     [20 * MINUTE_MS, GREEN],
   ]);
@@ -70,7 +71,7 @@ test('counts the time in each colour and of each alert', () => {
 
 test('an episode names who was blamed longest, each at its largest', () => {
   const { run, report } = history();
-  const blamed = (id, gib) => lit('RED', 'kill', { id, text: `${id} ${gib} GiB`, freesBytes: gib * GiB });
+  const blamed = (id, gib) => lit('RED', { culprit: { id, text: `${id} ${gib} GiB`, freesBytes: gib * GiB } });
   const passing = Array.from({ length: 20 }, (_, n) => [10_000, blamed(`p${n}`, 1)]);
   const end = run([[MINUTE_MS, blamed('a', 1)], ...passing, ...[2, 9, 3].map((gib) => [MINUTE_MS, blamed('b', gib)])]);
   expect(report(end).longestEpisodes[0].culprits.map(({ text }) => text)).toEqual(['b 9 GiB', 'a 1 GiB', 'p0 1 GiB']);

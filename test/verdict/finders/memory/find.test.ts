@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { GiB } from '../../src/core/units.ts';
-import { agent, child, processAt, several, T0 } from '../support/snapshots.ts';
-import { alertOn, blamed, culpritsFor, RAM, SHOP } from './blame.ts';
+import { GiB } from '../../../../src/core/units.ts';
+import { agent, child, processAt, several, T0 } from '../../../support/snapshots.ts';
+import { alertOn, blamed, culpritsFor, RAM, SHOP } from '../../blame.ts';
 
 const growing = (toGib) => (seconds) => (toGib * (seconds + 1)) / 31;
 const under = (fields) => ({ ppid: 5, owner: 5, ...fields });
