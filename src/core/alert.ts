@@ -29,12 +29,12 @@ export const shortAlertName = (name: string): string =>
 
 export const isRaised = ({ status }: Pick<Alert, 'status'>): boolean => status === 'WARNING' || status === 'CRITICAL';
 
-/** A feeder named `<alert>_calm_since` is above 0 while its alert is only waiting out its clear time. */
+/** A feeder (see `isFeeder`) named `<alert>_calm_since` is above 0 while its alert is only waiting out its clear time. */
 export const isCalmFeederOf = (feeder: Alert, { name, chart }: Alert): boolean =>
   feeder.name === `${name}_calm_since` && feeder.chart === chart;
 
-/** Equal for two lists that would give the same light. */
-export const raisedIn = (alerts: Alert[]): string =>
+/** A text that is equal for two lists in which the same alerts are raised to the same status. */
+export const raisedSignature = (alerts: Alert[]): string =>
   alerts
     .filter(isRaised)
     .map(({ chart, name, status }) => `${chart}.${name}=${status}`)

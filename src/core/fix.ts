@@ -8,10 +8,10 @@ interface Words {
   personText: string | undefined;
 }
 
-interface ActionFacts {
+interface ActionTraits {
   /** The usual words. A finder that knows more gives its own. */
   words: Words;
-  /** `owner` is the agent that started or made the culprit. A kill follows the table of who may end what instead. */
+  /** `owner` is the agent that started or made the culprit. A kill follows signals/who-may-end-what.ts. */
   takenBy: 'anyone' | 'owner' | 'person';
   /** It ends a process or removes data. */
   destroys: boolean;
@@ -118,7 +118,7 @@ const ACTIONS = {
     notifies: 'at-once',
     worksFromContainer: false,
   },
-} satisfies Record<string, ActionFacts>;
+} satisfies Record<string, ActionTraits>;
 
 export type Action = keyof typeof ACTIONS;
 export const ACTION_NAMES = Object.keys(ACTIONS) as Action[];
@@ -145,9 +145,9 @@ export const makeFix = (action: Action, command?: string): Fix => ({
 export const askPerson = (step: string): Fix => ({ action: 'ask-person', ...askingThePerson(step) });
 
 /** The monitor may be of a newer release, as outside a container. An action unknown here is left to the person. */
-export const factsOf = ({ action }: Pick<Fix, 'action'>): ActionFacts => ACTIONS[action] ?? ACTIONS['ask-person'];
+export const traitsOf = ({ action }: Pick<Fix, 'action'>): ActionTraits => ACTIONS[action] ?? ACTIONS['ask-person'];
 
-export const isKill = (fix: Fix): boolean => factsOf(fix).usesKill === 'always';
+export const isKill = (fix: Fix): boolean => traitsOf(fix).usesKill === 'always';
 
 export const stepForPerson = ({ text, personText = text }: Fix): string => personText;
 

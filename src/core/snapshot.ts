@@ -144,6 +144,7 @@ const sections = {
   files: z.nullish(z.array(file)),
 };
 
+/** `host` is the stored name of the machine. */
 export const snapshotSchema = z.object({ v: z.literal(1), at: amount, host: machine, ...sections });
 
 export type Snapshot = z.output<typeof snapshotSchema>;

@@ -37,6 +37,10 @@ export function parseDuration(text: string): number | undefined {
   return Math.round(totalMs);
 }
 
+/** For display: one decimal below 10, and none from there on. */
+export const roundFigure = (value: number): number =>
+  Math.abs(value) < 10 ? Number(value.toFixed(1)) : Math.round(value);
+
 export function formatBytes(bytes: number): string {
   const size = Math.abs(bytes);
   if (size >= 100 * GiB) return `${Math.round(bytes / GiB)} GiB`;

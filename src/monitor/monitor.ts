@@ -6,7 +6,7 @@ import { messageOf, UserError } from '../core/errors.ts';
 import type { Verdict } from '../core/verdict.ts';
 import type { Recorder } from '../history/recorder.ts';
 import type { Home } from '../store/home.ts';
-import { offVerdict, START, unknownVerdict } from '../store/light/read-verdict.ts';
+import { offVerdict, START_COMMAND, unknownVerdict } from '../store/light/read-verdict.ts';
 import { readSilences } from '../store/light/silences.ts';
 import { type Engine, type EngineOptions, startEngine } from './engines.ts';
 import { HomeWatcher } from './home-watcher.ts';
@@ -60,7 +60,7 @@ export class Monitor {
   async run(): Promise<void> {
     const { home, log, stop } = this.options;
     stop.addEventListener('abort', () => {
-      this.publisher.close({ cause: 'the monitor was stopped', mend: START });
+      this.publisher.close({ cause: 'the monitor was stopped', mend: START_COMMAND });
       this.wake.abort();
     });
     log(`Monitor started, PID ${process.pid}. Run mac-pressure to see the light.`);
@@ -78,7 +78,7 @@ export class Monitor {
         await this.sleepUntilTick();
       }
     } catch (error) {
-      this.publisher.close({ cause: `the monitor gave up: ${messageOf(error)}`, mend: START });
+      this.publisher.close({ cause: `the monitor gave up: ${messageOf(error)}`, mend: START_COMMAND });
       throw error;
     } finally {
       this.watcher.close();

@@ -6,7 +6,7 @@ import { KiB, SECOND_MS } from '../core/units.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { tryReadText } from '../store/files.ts';
 import { type Home, makePrivateFolder } from '../store/home.ts';
-import { START, unknownVerdict } from '../store/light/read-verdict.ts';
+import { START_COMMAND, unknownVerdict } from '../store/light/read-verdict.ts';
 import { FullDiskFile } from './full-disk-file.ts';
 import { type Log, withoutRepeats } from './log.ts';
 import { UnknownOnDeath } from './unknown-on-death.ts';
@@ -15,7 +15,7 @@ import { UnknownOnDeath } from './unknown-on-death.ts';
 const REFRESH_MS = 7000;
 const VERDICT_SPARE_BYTES = 256 * KiB;
 const LIGHT_SPARE_BYTES = 128;
-const KILLED: Fault = { cause: 'the monitor was killed', mend: START };
+const KILLED: Fault = { cause: 'the monitor was killed', mend: START_COMMAND };
 
 const toSeconds = (ms: number): number => Math.floor(ms / SECOND_MS);
 

@@ -44,7 +44,7 @@ class RecentValues {
 type SeriesOf = (chart: string, name: string, value: number | null) => Series;
 
 function statusOf({ observation, report, verdict }: Tick, seriesOf: SeriesOf): Status {
-  const { at, host, sample } = observation;
+  const { at, machine, sample } = observation;
   const charts: Status['charts'] = {};
   for (const [chart, values] of Object.entries(sample.charts)) {
     const dimensions: Record<string, Series> = {};
@@ -57,7 +57,7 @@ function statusOf({ observation, report, verdict }: Tick, seriesOf: SeriesOf): S
       return { name, chart, status, units, subject: sample.subjects?.[chart], values: seriesOf(chart, name, value) };
     });
   const sessions = sessionUsage(observation).map(statusOfSession);
-  return { at, source: verdict.source, os: host.os, charts, alerts, sessions };
+  return { at, source: verdict.source, os: machine.os, charts, alerts, sessions };
 }
 
 /** Writes the status file once per step. While `watch` runs, it writes at every tick, with the last minutes' values. */

@@ -1,4 +1,4 @@
-import { type Alert, raisedIn } from '../core/alert.ts';
+import { type Alert, raisedSignature } from '../core/alert.ts';
 import { messageOf } from '../core/errors.ts';
 import { SECOND_MS } from '../core/units.ts';
 import type { BoundRule } from '../rules/parser/rule.ts';
@@ -78,7 +78,7 @@ export class Poller {
     this.isHealthy = !trouble;
     if (!trouble || performance.now() >= this.warmAtMs) this.trouble = trouble;
     this.pollIn(next());
-    const news = [this.isHealthy, this.trouble, raisedIn(this.alerts())].join();
+    const news = [this.isHealthy, this.trouble, raisedSignature(this.alerts())].join();
     if (news === this.reported) return;
     this.reported = news;
     onChange();

@@ -1,5 +1,5 @@
 // What in a verdict the person may need to hear of, and how long each thing must last first.
-import { factsOf } from '../core/fix.ts';
+import { traitsOf } from '../core/fix.ts';
 import { firstOfEach } from '../core/lists.ts';
 import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
 import type { Culprit, Reason, Verdict } from '../core/verdict.ts';
@@ -25,7 +25,7 @@ export interface Trouble {
 function yellowWaitMs(reason: Reason, culprit: Culprit | undefined): number {
   if (reason.recovering) return NEVER;
   if (!culprit) return YELLOW_CULPRIT_WAIT_MS;
-  const { notifies } = factsOf(culprit.fix);
+  const { notifies } = traitsOf(culprit.fix);
   if (notifies === 'never') return NEVER;
   const hasLivingAgent = culprit.owner !== undefined && !culprit.owner.ended;
   return notifies === 'after-agents' || (notifies === 'after-owner' && hasLivingAgent) ? AGENTS_TURN_MS : 0;

@@ -44,11 +44,18 @@ export function readLinuxRoom(machine: LinuxMachine): MachineRoom {
   const faults = new Map<string, unknown>();
   const linux = new LinuxPlatform({ ...machine, onFault: (probe, error) => faults.set(probe, error) });
   try {
-    const { host, memory, cpu } = linux.read();
+    const { host: machine, memory, cpu } = linux.read();
     if (!memory) throw faults.get('memory');
     const { usedBytes, availableBytes } = memory;
     const left = { ramBytes: availableBytes, swapBytes: memory.swapFreeBytes ?? 0 };
-    return { ramBytes: host.ramBytes, usedBytes, availableBytes, cores: host.cores, load1: cpu?.load1 ?? 0, left };
+    return {
+      ramBytes: machine.ramBytes,
+      usedBytes,
+      availableBytes,
+      cores: machine.cores,
+      load1: cpu?.load1 ?? 0,
+      left,
+    };
   } finally {
     linux.close();
   }

@@ -14,11 +14,11 @@ export class ScanPace {
   private demandBytes?: number;
   private demandAtScan?: number;
 
-  everyMs({ host, memory }: Vitals, effort: Effort): number {
+  everyMs({ host: machine, memory }: Vitals, effort: Effort): number {
     if (memory) this.demandBytes = demandBytes(memory);
     if (effort.now) return 0;
     const movedBytes = Math.abs((this.demandBytes ?? 0) - (this.demandAtScan ?? this.demandBytes ?? 0));
-    return movedBytes > FAST_MOVE_SHARE * host.ramBytes ? HURRIED_EVERY_MS : SCAN_EVERY_MS;
+    return movedBytes > FAST_MOVE_SHARE * machine.ramBytes ? HURRIED_EVERY_MS : SCAN_EVERY_MS;
   }
 
   markScan(): void {

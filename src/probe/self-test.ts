@@ -17,9 +17,9 @@ const WAIT_MS = 12_000;
 const ofLimit = (limit: Limit | null | undefined, what: string): string | undefined =>
   limit ? `${limit.used} of ${limit.max} ${what}` : undefined;
 
-function pressureOf({ host, memory }: Snapshot): string | undefined {
+function pressureOf({ host: machine, memory }: Snapshot): string | undefined {
   if (!memory) return undefined;
-  if (host.os === 'darwin') return memory.pressureLevel ? `level ${memory.pressureLevel}` : undefined;
+  if (machine.os === 'darwin') return memory.pressureLevel ? `level ${memory.pressureLevel}` : undefined;
   return memory.stallSeconds === undefined
     ? 'this kernel has no PSI, so stalls are not measured'
     : 'stall times are measured';
@@ -27,11 +27,11 @@ function pressureOf({ host, memory }: Snapshot): string | undefined {
 
 /** In words, by probe. `undefined` is a probe that gave no reading. */
 function summarise(snapshot: Snapshot): Record<string, string | undefined | null> {
-  const { host, cpu, memory, disk, limits, processes, sessions, docker, files } = snapshot;
+  const { host: machine, cpu, memory, disk, limits, processes, sessions, docker, files } = snapshot;
   const seesItself = processes?.some(({ pid }) => pid === process.pid);
   return {
-    cpu: cpu && plural(host.cores, 'core'),
-    memory: memory && `${formatBytes(memory.usedBytes)} of ${formatBytes(host.ramBytes)} in use`,
+    cpu: cpu && plural(machine.cores, 'core'),
+    memory: memory && `${formatBytes(memory.usedBytes)} of ${formatBytes(machine.ramBytes)} in use`,
     pressure: pressureOf(snapshot),
     disk: disk && `${formatBytes(disk.freeBytes)} of ${formatBytes(disk.totalBytes)} free`,
     processes:
@@ -45,7 +45,10 @@ function summarise(snapshot: Snapshot): Record<string, string | undefined | null
         ? 'no engine that this user can reach'
         : docker && plural(docker.containers.length, 'container'),
     files: files && `${plural(files.length, 'file')} watched`,
-    ...(host.os === 'darwin' && { footprints: processes && 'read with top', arguments: processes && 'read with ps' }),
+    ...(machine.os === 'darwin' && {
+      footprints: processes && 'read with top',
+      arguments: processes && 'read with ps',
+    }),
   };
 }
 

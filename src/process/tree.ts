@@ -3,10 +3,11 @@ import { groupBy, sumOf } from '../core/lists.ts';
 import type { ProcessFacts } from './facts.ts';
 
 /** The item, and then its ancestors, nearest first. */
-export function lineOf<Item>(start: Item, parentOf: (item: Item) => Item | undefined): Item[] {
-  const line = new Set([start]);
-  for (const item of line) line.add(parentOf(item) ?? item);
-  return [...line];
+export function walkUp<Item>(start: Item, parentOf: (item: Item) => Item | undefined): Item[] {
+  const seen = new Set([start]);
+  // The loop also visits what is added during it, and ends when nothing new is.
+  for (const item of seen) seen.add(parentOf(item) ?? item);
+  return [...seen];
 }
 
 export interface TreeRow {
@@ -43,7 +44,7 @@ export class ProcessTree<Row extends TreeRow> {
 
   /** Nearest first. */
   ancestorsOf(row: Row): Row[] {
-    return lineOf(row, (each) => this.parentOf(each)).slice(1);
+    return walkUp(row, (each) => this.parentOf(each)).slice(1);
   }
 
   /** Parents come before their children. A row that `enters` refuses is left out, with all below it. */
@@ -58,7 +59,7 @@ export class ProcessTree<Row extends TreeRow> {
 export function sumWithoutForks(rows: ProcessFacts[]): number {
   const tree = new ProcessTree(rows);
   const programs = groupBy(rows, (row) =>
-    lineOf(row, (each) => (each.isFork ? tree.parentOf(each) : undefined)).at(-1),
+    walkUp(row, (each) => (each.isFork ? tree.parentOf(each) : undefined)).at(-1),
   );
   return sumOf(programs.values(), (forks) => Math.max(...forks.map((row) => row.memoryBytes)));
 }

@@ -46,11 +46,11 @@ export interface TreeUsage {
   hasEndPending: boolean;
 }
 
-/** How much a reading may cost. */
+/** How much a reading may cost: with either of these set, it is worth more work. */
 export interface Effort {
   /** Somebody waits for this very reading: nothing may be put off. */
   now: boolean;
-  /** The light is lit. */
+  /** The light is YELLOW or RED. */
   lit: boolean;
 }
 

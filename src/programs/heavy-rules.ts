@@ -1,5 +1,6 @@
 // For the catalogue's `heavy`: with which arguments a program is heavy. Heavy are builds, test suites, installs,
-// containers, VMs, models and agents. Lists of words are separated by spaces.
+// containers, VMs, models and agents. Lists of words are separated by spaces, and `valued` lists the options that take
+// a value.
 import { afterOptions, setOf } from './options.ts';
 import { after, type InnerCommand, packageRunner } from './wrappers.ts';
 

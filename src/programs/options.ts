@@ -1,5 +1,6 @@
 // Tells a command's options from its operands. `valued` lists the options that take the next word as their value.
 
+/** Of words that are separated by white space. */
 export const setOf = (words: string): Set<string> => new Set(words.trim().split(/\s+/));
 
 /** `options` are those before the first operand, without their values. `operands` is all from there on. */

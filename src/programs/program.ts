@@ -1,3 +1,4 @@
+// Finds the program in a command line: the executable, or the script that an interpreter runs.
 import { fileName, type Launch } from '../process/launch.ts';
 import { findProgram } from './catalogue.ts';
 import { afterOptions } from './options.ts';

@@ -1,4 +1,5 @@
 // For the catalogue's `wraps`: how to find the command in the arguments of a program that only runs another.
+// `valued` lists the options that take a value, separated by spaces.
 import { afterOptions, splitOptions } from './options.ts';
 import { readRuntimeArgs } from './runtimes.ts';
 import { INPUT_MARK } from './shell/shell-parser.ts';

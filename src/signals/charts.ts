@@ -35,14 +35,14 @@ const ENTRIES = {
     family: 'memory',
     title: 'RAM in use',
     units: '% of RAM',
-    dimensions: { used: ({ readings, host }) => percent(readings.memory?.usedBytes, host.ramBytes) },
+    dimensions: { used: ({ readings, machine }) => percent(readings.memory?.usedBytes, machine.ramBytes) },
   },
   memory: {
     family: 'memory',
     title: 'RAM: all, available, and held by local models',
     units: 'MiB',
     dimensions: {
-      total: ({ host }) => toMiB(host.ramBytes),
+      total: ({ machine }) => toMiB(machine.ramBytes),
       available: memoryMiB(({ availableBytes }) => availableBytes),
       // A model's footprint may count mapped weights that "used" does not.
       model: memoryMiB(({ usedBytes }, { totals }) => Math.min(totals.modelBytes, usedBytes)),
@@ -63,8 +63,8 @@ const ENTRIES = {
     units: 'MiB',
     dimensions: {
       size: memoryMiB(({ compressedBytes = 0 }) => compressedBytes),
-      pageable: memoryMiB(({ wiredBytes = 0 }, { host }) =>
-        host.os === 'darwin' ? Math.max(0, host.ramBytes - wiredBytes) : 0,
+      pageable: memoryMiB(({ wiredBytes = 0 }, { machine }) =>
+        machine.os === 'darwin' ? Math.max(0, machine.ramBytes - wiredBytes) : 0,
       ),
     },
   },
@@ -75,8 +75,8 @@ const ENTRIES = {
     dimensions: {
       used: memoryMiB(({ swapUsedBytes }) => swapUsedBytes),
       // macOS makes swap files as it needs them.
-      free: memoryMiB(({ swapFreeBytes }, { host, readings }) =>
-        host.os === 'darwin' ? readings.disk?.freeBytes : swapFreeBytes,
+      free: memoryMiB(({ swapFreeBytes }, { machine, readings }) =>
+        machine.os === 'darwin' ? readings.disk?.freeBytes : swapFreeBytes,
       ),
     },
   },
@@ -125,7 +125,7 @@ const ENTRIES = {
       busy: rateOf(
         'cpu',
         ({ busySeconds }) => busySeconds,
-        (cores, { host }) => Math.min(100, percent(cores, host.cores) ?? 0),
+        (cores, { machine }) => Math.min(100, percent(cores, machine.cores) ?? 0),
       ),
     },
   },
@@ -133,7 +133,7 @@ const ENTRIES = {
     family: 'cpu',
     title: 'Load average per core',
     units: 'load',
-    dimensions: { per_core: ({ readings, host }) => ratio(readings.cpu?.load1, host.cores) },
+    dimensions: { per_core: ({ readings, machine }) => ratio(readings.cpu?.load1, machine.cores) },
   },
   hog: {
     family: 'core hogs',
@@ -154,8 +154,9 @@ const ENTRIES = {
     title: 'Held by what ended sessions left behind',
     units: '% of the machine',
     dimensions: {
-      memory: ({ readings, totals, host }) => readings.processes && percent(totals.leftovers.bytes, host.ramBytes),
-      cpu: ({ readings, totals, host }) => readings.processes && percent(totals.leftovers.cores, host.cores),
+      memory: ({ readings, totals, machine }) =>
+        readings.processes && percent(totals.leftovers.bytes, machine.ramBytes),
+      cpu: ({ readings, totals, machine }) => readings.processes && percent(totals.leftovers.cores, machine.cores),
     },
   },
   limits: {
@@ -254,7 +255,7 @@ export const valuesOn = ({ charts }: Sample, name: ChartName): ChartValues => ch
 
 export function fillCharts(inputs: GaugeInputs): Sample['charts'] {
   const charts: Sample['charts'] = {};
-  for (const { id, gauges } of MEASURED_CHARTS.filter((chart) => existsOn(chart, inputs.host.os))) {
+  for (const { id, gauges } of MEASURED_CHARTS.filter((chart) => existsOn(chart, inputs.machine.os))) {
     const values: ChartValues = {};
     for (const [name, gauge] of Object.entries(gauges)) values[name] = gauge(inputs, id) ?? null;
     charts[id] = values;

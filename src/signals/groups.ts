@@ -1,7 +1,7 @@
 // Sorts the processes into groups, each of which can be named as one culprit and has one fix.
 import { groupBy, largest } from '../core/lists.ts';
 import type { ProcessKind } from '../core/snapshot.ts';
-import { lineOf } from '../process/tree.ts';
+import { walkUp } from '../process/tree.ts';
 import { isPackageRunner } from '../programs/catalogue.ts';
 import { jobOf, type Observation, type WatchedProcess, type WatchedSession, withAncestors } from './observation.ts';
 import { totalUsage, type Usage } from './usage.ts';
@@ -66,6 +66,9 @@ export function mergeGroups(key: string, role: GroupRole, groups: Group[]): Grou
   );
 }
 
+export const hasKind = ({ members }: Group, kind: ProcessKind): boolean =>
+  members.some(({ reading }) => reading.kind === kind);
+
 /** The one process that holds most of the group's memory, if there is one. */
 export function dominantMember({ members, usage }: Group): WatchedProcess | undefined {
   return members.find(({ bytes }) => bytes > usage.bytes / 2);
@@ -110,7 +113,7 @@ export function buildGroups({ processes }: Observation): Group[] {
   const unplacedParent = ({ parent }: WatchedProcess): WatchedProcess | undefined =>
     parent && !memberships.has(parent) ? parent : undefined;
   for (const watched of processes) {
-    if (!memberships.has(watched)) lineOf(watched, unplacedParent).reverse().forEach(place);
+    if (!memberships.has(watched)) walkUp(watched, unplacedParent).reverse().forEach(place);
   }
   for (const like of groupBy(heads, (head) => membershipOf(head).key).values()) {
     for (const head of unrelatedAmong(like, membershipOf(like[0] as WatchedProcess).role)) {

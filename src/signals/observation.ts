@@ -2,7 +2,7 @@
 import type { Sample } from '../core/chart.ts';
 import type { FileReading, Machine, ProcessReading } from '../core/snapshot.ts';
 import type { Owner } from '../core/verdict.ts';
-import { lineOf } from '../process/tree.ts';
+import { walkUp } from '../process/tree.ts';
 import type { Readings } from './readings.ts';
 import type { Trend } from './trend.ts';
 import type { Size, Usage } from './usage.ts';
@@ -42,7 +42,7 @@ const MAX_DEPTH = 64;
 /** The process, and then its ancestors. */
 export function withAncestors(watched: WatchedProcess): WatchedProcess[] {
   let depth = 0;
-  return lineOf(watched, ({ parent }) => (++depth < MAX_DEPTH ? parent : undefined));
+  return walkUp(watched, ({ parent }) => (++depth < MAX_DEPTH ? parent : undefined));
 }
 
 /** The same for the processes of one pipeline. A trace without process groups has only their parent to go by. */
@@ -62,7 +62,7 @@ export interface WatchedFile extends Size {
 /** All that is known of the machine at one moment. Its lists are valid until the next snapshot is observed. */
 export interface Observation {
   at: number;
-  host: Machine;
+  machine: Machine;
   readings: Readings;
   /** The sections that could not be measured. */
   blind: string[];

@@ -1,7 +1,7 @@
 import { safeName } from '../core/safe-text.ts';
 import { isSameSession, type SessionRef } from '../core/session.ts';
 import type { SessionReading } from '../core/snapshot.ts';
-import { canBeParent, lineOf } from '../process/tree.ts';
+import { canBeParent, walkUp } from '../process/tree.ts';
 import type { WatchedProcess, WatchedSession } from './observation.ts';
 import type { ProcessTracker } from './process-tracker.ts';
 import type { SavedSignals } from './saved-signals.ts';
@@ -53,7 +53,7 @@ export class SessionTracker {
     listed: Map<number | string, SessionReading>,
   ): WatchedSession | undefined {
     // An agent may have been started by another, and the outermost one counts.
-    const owned = lineOf(watched, (one) => livingOwner(one, byPid));
+    const owned = walkUp(watched, (one) => livingOwner(one, byPid));
     const top = owned.pop() as WatchedProcess;
     watched.isGuessed = owned.some(({ reading }) => reading.ownerGuessed);
     const { pid, startedAt, kind, zombie, owner, thread } = top.reading;

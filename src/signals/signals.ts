@@ -35,14 +35,14 @@ export class Signals {
 
   /** Takes what `save` gave before a restart. With anything else, the trends start afresh. */
   constructor(saved?: unknown) {
-    const { machine = {}, processes, sessions } = savedSignalsSchema.safeParse(saved).data ?? {};
-    this.past = { counters: new Map(), growth: machine };
+    const { machine: growth = {}, processes, sessions } = savedSignalsSchema.safeParse(saved).data ?? {};
+    this.past = { counters: new Map(), growth };
     this.processes = new ProcessTracker(processes);
     this.sessions = new SessionTracker(sessions);
   }
 
   observe(snapshot: Snapshot, kept: ListedProcess[] = []): Observation {
-    const { at, host } = snapshot;
+    const { at, host: machine } = snapshot;
     const { readings, blind } = this.latest.update(snapshot);
     if (snapshot.processes) {
       this.processes.scan(at, snapshot.processes);
@@ -50,9 +50,9 @@ export class Signals {
     }
     const { list } = this.processes;
     const mayHaveChanged = this.processes.markKept(kept);
-    if (snapshot.processes || mayHaveChanged) assignStandings(list, host, at);
+    if (snapshot.processes || mayHaveChanged) assignStandings(list, machine, at);
     if (snapshot.processes) {
-      this.hogs.scan(list, host.uid);
+      this.hogs.scan(list, machine.uid);
       this.totals = totalsOf(list);
     }
     if (snapshot.docker) this.containers.scan(at, snapshot.docker.containers);
@@ -64,9 +64,9 @@ export class Signals {
     const files = readings.files ? this.files.list : [];
     const hogs = this.hogs.byChart;
     const { totals, watchedTime, past } = this;
-    const charts = fillCharts({ at, host, readings, containers, hogs, snapshot, totals, watchedTime, past });
+    const charts = fillCharts({ at, machine, readings, containers, hogs, snapshot, totals, watchedTime, past });
     const sample = { at, charts, subjects: this.hogs.subjects() };
-    return { at, host, readings, blind, sample, processes, containers, files, hogs };
+    return { at, machine, readings, blind, sample, processes, containers, files, hogs };
   }
 
   save(): SavedSignals {

@@ -79,6 +79,8 @@ export function recentGain(size: Size): { bytes: number; ms: number } | undefine
   ].find(({ bytes }) => bytes > NOISE_SHARE * size.bytes);
 }
 
+export const hourGain = ({ bytes, hourAgoBytes }: Size): number => bytes - hourAgoBytes;
+
 export function growthPerSecond(size: Size): number {
   const gain = recentGain(size);
   return gain ? (gain.bytes * SECOND_MS) / gain.ms : 0;

@@ -10,6 +10,7 @@ export type Pattern = string;
 export interface Entry {
   /** Below the home. */
   path: string;
+  /** The files there that we make. */
   ours: Pattern[];
 }
 
@@ -44,6 +45,7 @@ export const COMMON_NAMES = {
   salt: file('salt'),
 };
 
+/** What we keep, under names that are ours alone. */
 export const DATA = {
   /** Holds no secret, so that a container can mount it. */
   published: folder('published'),

@@ -3,7 +3,7 @@ import { shortHash } from '../core/hash.ts';
 import { MINUTE_MS } from '../core/units.ts';
 import type { CulpritDraft } from './finders/finder.ts';
 
-/** By group key. `births` names some of the group's processes, as `pid@startedAt`. */
+/** By group key. `births` is the stored name for some of the group's processes, as `pid@startedAt`. */
 const savedSchema = z.array(
   z.tuple([z.string(), z.object({ id: z.string(), namedAt: z.number(), births: z.array(z.string()) })]),
 );

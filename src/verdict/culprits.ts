@@ -1,4 +1,4 @@
-import { type Fix, factsOf } from '../core/fix.ts';
+import { type Fix, traitsOf } from '../core/fix.ts';
 import { safeName } from '../core/safe-text.ts';
 import type { Culprit, ListedProcess, Resource } from '../core/verdict.ts';
 import { buildGroups } from '../signals/groups.ts';
@@ -23,7 +23,7 @@ const FINDERS: Record<Resource, Finder> = {
 
 const MAX_CULPRITS = 5;
 /** For each culprit. Keeps the verdict of a fork bomb within the size that its readers take. */
-export const MAX_LISTED_PROCESSES = 10_000;
+const MAX_LISTED_PROCESSES = 10_000;
 
 /** Each alert's best fix in the order of the alerts, then their second best, and nothing twice. */
 export function findCulprits(observation: Observation, raised: RaisedAlert[], ids: CulpritIds): Culprit[] {
@@ -52,7 +52,7 @@ function toCulprit(
   resource: Resource,
   id: string,
 ): Culprit {
-  const { usesKill } = factsOf(fix);
+  const { usesKill } = traitsOf(fix);
   const isKilledById = usesKill === 'always' || (usesKill === 'with-consent' && fix.killWithConsent);
   return {
     id,

@@ -2,7 +2,7 @@
 import { askPerson, type Fix, isKill, makeFix } from '../core/fix.ts';
 import { largest } from '../core/lists.ts';
 import type { ProcessKind } from '../core/snapshot.ts';
-import { CROWD, type Group, leadersOf } from '../signals/groups.ts';
+import { CROWD, type Group, hasKind, leadersOf } from '../signals/groups.ts';
 import type { WatchedProcess } from '../signals/observation.ts';
 import { mayEnd } from '../signals/who-may-end-what.ts';
 import { sessionsOf } from './wording.ts';
@@ -73,7 +73,7 @@ function stepFor(group: Group, isRunaway: boolean): Fix {
   ) {
     // Its own agent may end it, but whoever asked for `nohup` meant it to run on.
     if (members.some(({ reading }) => reading.detached)) return makeFix('ask-person');
-    return members.some(({ reading }) => reading.kind === 'search') ? KILL_SEARCH : makeFix('kill');
+    return hasKind(group, 'search') ? KILL_SEARCH : makeFix('kill');
   }
   if (role === 'mcp') return fixForMcp(group);
   if (role === 'runner' && isCrowd(group)) return STOP_RUNNER;

@@ -33,7 +33,7 @@ export class Judge {
   }
 
   judge(observation: Observation, report: EngineReport, { source, silences }: JudgeOptions): Verdict {
-    const { at, host, readings } = observation;
+    const { at, machine, readings } = observation;
     const snoozed = silences?.snoozed.filter(({ until }) => until > at) ?? [];
     const kept = silences?.kept ?? [];
     const raised = raisedAlerts(report.alerts, snoozed);
@@ -53,9 +53,9 @@ export class Judge {
       fault,
       silenced: snoozed.length + kept.length > 0 ? { snoozed, kept } : undefined,
       room: readings.memory && {
-        ramBytes: host.ramBytes,
+        ramBytes: machine.ramBytes,
         availableBytes: readings.memory.availableBytes,
-        cores: host.cores,
+        cores: machine.cores,
         load1: readings.cpu?.load1,
       },
     };

@@ -1,7 +1,7 @@
 // Words each raised alert as a reason for the light.
 import { type Alert, isCalmFeederOf, isRaised } from '../core/alert.ts';
 import { printable } from '../core/safe-text.ts';
-import { formatDuration, SECOND_MS } from '../core/units.ts';
+import { formatDuration, roundFigure, SECOND_MS } from '../core/units.ts';
 import { RESOURCES, type Reason, type Silences } from '../core/verdict.ts';
 
 /** Splits a rule's `info` into what is wrong and what to do. */
@@ -46,7 +46,7 @@ function isRecovering(alert: Alert, alerts: Alert[]): boolean {
 function formatReading({ value, units }: Alert): string {
   if (value === null) return 'not measured';
   if (units.startsWith('seconds')) return formatDuration(value * SECOND_MS) + units.slice('seconds'.length);
-  const figure = Math.abs(value) < 10 ? Number(value.toFixed(1)) : Math.round(value);
+  const figure = roundFigure(value);
   return `${figure}${units.startsWith('%') ? '' : ' '}${units}`.trim();
 }
 

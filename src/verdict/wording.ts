@@ -1,5 +1,5 @@
-import { clientTitle } from '../clients/index.ts';
 // The words that say what a culprit is, whose it is, and what it holds.
+import { clientTitle } from '../clients/index.ts';
 import { sumOf } from '../core/lists.ts';
 import { quoteName } from '../core/safe-text.ts';
 import type { ProcessKind } from '../core/snapshot.ts';

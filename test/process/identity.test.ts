@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { formatInstanceId, parseInstanceId } from '../../src/process/facts.ts';
 import { lifeOf, ownInstanceId, readProcess } from '../../src/process/identity.ts';
-import { processName } from '../../src/process/linux/stat.ts';
 import { processTable } from '../../src/process/table.ts';
 import { startProcess } from '../support/sandbox.ts';
 
@@ -38,15 +37,4 @@ test('our PID with another start, boot or namespace is not us', () => {
     'unseen',
   ]);
   expect(lifeOf('nonsense')).toBe('gone');
-});
-
-test.each([
-  ['npm exec s3cret', '/usr/bin/node', 'npm'],
-  ['MainThread', '/usr/bin/node', 'node'],
-  ['node-MainThread', '', 'node-MainThread'],
-  ['tmux: server', '/usr/bin/tmux', 'tmux'],
-  ['job --key=s3cre', '/usr/bin/python3', 'job'],
-  ['My Notes', '/opt/My Notes', 'My Notes'],
-])('%s is named', (kernelName, executable, name) => {
-  expect(processName(kernelName, executable)).toBe(name);
 });

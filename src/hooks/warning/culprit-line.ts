@@ -1,4 +1,4 @@
-import { factsOf, isKill, stepForPerson } from '../../core/fix.ts';
+import { isKill, stepForPerson, traitsOf } from '../../core/fix.ts';
 import type { Caller } from '../../core/session.ts';
 import type { Culprit } from '../../core/verdict.ts';
 import { isOwn, permissionToEnd, standingOf } from '../../signals/who-may-end-what.ts';
@@ -16,7 +16,7 @@ function stepOf(text: string, command: string | undefined): string {
 
 function adviceOn(culprit: Culprit, caller: Caller): string {
   const { fix, owner } = culprit;
-  const { takenBy, destroys } = factsOf(fix);
+  const { takenBy, destroys } = traitsOf(fix);
   const isInteractive = caller.conduct === 'interactive';
   const mayAct = isKill(fix)
     ? permissionToEnd(culprit, caller) === 'yes'

@@ -1,3 +1,4 @@
+// A footprint is what Activity Monitor calls a process's memory. Unlike the resident size, it counts compressed pages.
 import { Cadence } from '../../core/cadence.ts';
 import { GiB, KiB, MINUTE_MS } from '../../core/units.ts';
 import type { Effort, OnFault } from '../types.ts';

@@ -3,7 +3,7 @@ import { shortHash } from '../../core/hash.ts';
 import { MINUTE_MS } from '../../core/units.ts';
 import type { ProcessFacts } from '../facts.ts';
 import type { Launch, WantedVariables } from '../launch.ts';
-import { lineOf } from '../tree.ts';
+import { walkUp } from '../tree.ts';
 import type { Effort, OnFault, OpenFile, PipeEnd, ProcessIo, ProcessTable, TreeUsage } from '../types.ts';
 import { Footprints } from './footprints.ts';
 import { launchOf, readCommands, readLaunches } from './launches.ts';
@@ -75,7 +75,7 @@ export class DarwinProcessTable implements ProcessTable {
   /** One listing costs less than a command for each step up. */
   readAncestors(pid: number): ProcessFacts[] {
     const rows = new Map(this.list().map((row) => [row.pid, row]));
-    const line = lineOf(pid, (each) => rows.get(each)?.ppid);
+    const line = walkUp(pid, (each) => rows.get(each)?.ppid);
     return line.slice(1).flatMap((each) => rows.get(each) ?? []);
   }
 

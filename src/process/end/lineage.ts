@@ -1,5 +1,5 @@
 // Who descends from whom, among processes that are about to be signalled.
-import { lineOf } from '../tree.ts';
+import { walkUp } from '../tree.ts';
 import type { Kernel } from './kernel.ts';
 
 /** By PID: its ancestors, nearest first. Reads a generation at a time, since each read spawns `ps` on a Mac. */
@@ -11,7 +11,7 @@ export function readLineages(pids: number[], kernel: Kernel): Map<number, number
     for (const { pid, ppid } of found) parents.set(pid, ppid);
     generation = [...new Set(found.map(({ ppid }) => ppid))].filter((pid) => pid > 0 && !parents.has(pid));
   }
-  return new Map(pids.map((pid) => [pid, lineOf(pid, (each) => parents.get(each) || undefined).slice(1)]));
+  return new Map(pids.map((pid) => [pid, walkUp(pid, (each) => parents.get(each) || undefined).slice(1)]));
 }
 
 /** Groups processes so that each comes in a later wave than any of the others that it descends from. */

@@ -32,8 +32,7 @@ export type Obstacle =
 export interface Sender {
   uid: number;
   instanceId: InstanceId;
-  /** Its own PID and its ancestors'. */
-  line: number[];
+  selfAndAncestors: number[];
 }
 
 /** Throws when the process table is hidden, as in a sandbox. */
@@ -41,7 +40,11 @@ export function readSender(kernel: Kernel): Sender {
   const { ownPid, ownUid } = kernel;
   const [own] = kernel.read([ownPid]) as [ProcessFacts];
   const ancestors = readLineages([ownPid], kernel).get(ownPid) as number[];
-  return { uid: ownUid, instanceId: parseInstanceId(own.instanceId) as InstanceId, line: [ownPid, ...ancestors] };
+  return {
+    uid: ownUid,
+    instanceId: parseInstanceId(own.instanceId) as InstanceId,
+    selfAndAncestors: [ownPid, ...ancestors],
+  };
 }
 
 /** Whether `facts` are of the target, and it has not exited. Its executable is left out: a dying process has none. */
@@ -59,7 +62,7 @@ export function findObstacle(target: Target, facts: ProcessFacts | undefined, se
   if (!isVerifiable(target, sender)) return 'unverifiable';
   if (!facts || facts.zombie) return 'gone';
   if (!isLiving(target, facts)) return 'reused';
-  if (target.pid <= 1 || sender.line.includes(target.pid)) return 'ancestor';
+  if (target.pid <= 1 || sender.selfAndAncestors.includes(target.pid)) return 'ancestor';
   if (facts.uid !== sender.uid) return 'other-user';
   if (facts.identity !== target.identity || facts.name !== (target.name ?? facts.name)) return 'changed';
   return undefined;

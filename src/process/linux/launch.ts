@@ -1,3 +1,4 @@
+// A Linux process's command line and environment, from `/proc`.
 import { KiB } from '../../core/units.ts';
 import { tryReadLink } from '../../store/files.ts';
 import type { ProcessFacts } from '../facts.ts';

@@ -3,7 +3,7 @@ import { codeOf } from '../../core/errors.ts';
 import { tryReadLink } from '../../store/files.ts';
 import type { ProcessFacts } from '../facts.ts';
 import type { Launch, WantedVariables } from '../launch.ts';
-import { lineOf } from '../tree.ts';
+import { walkUp } from '../tree.ts';
 import type { OpenFile, PipeEnd, ProcessIo, ProcessTable, TreeUsage } from '../types.ts';
 import { readKernelFile, readKernelFileOrThrow, withoutDeletedMark } from './kernel-files.ts';
 import { readCommand, readLaunch } from './launch.ts';
@@ -49,7 +49,7 @@ export class LinuxProcessTable implements ProcessTable {
   }
 
   readAncestors(pid: number): ProcessFacts[] {
-    const line = lineOf(pid, (each) => this.readVisible(each)[0]?.ppid || undefined);
+    const line = walkUp(pid, (each) => this.readVisible(each)[0]?.ppid || undefined);
     return line.slice(1).flatMap((each) => this.readVisible(each));
   }
 

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { uptime } from 'node:os';
 import * as z from 'zod/mini';
-import { isRaised, raisedIn } from '../../core/alert.ts';
+import { isRaised, raisedSignature } from '../../core/alert.ts';
 import type { Sample } from '../../core/chart.ts';
 import type { Os } from '../../core/snapshot.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
@@ -44,7 +44,7 @@ export class PersistentEngine extends BuiltinEngine {
   override feed(sample: Sample): void {
     super.feed(sample);
     const { at } = sample;
-    const raised = raisedIn(this.report().alerts);
+    const raised = raisedSignature(this.report().alerts);
     if (raised === this.saved?.raised && (!raised || Math.abs(at - this.saved.at) < SAVE_EVERY_MS)) return;
     this.saved = { raised, at };
     try {

@@ -1,3 +1,4 @@
+// Splits a rule file into its `key: value` lines.
 import { printable } from '../../core/safe-text.ts';
 import { atPlace, RuleProblem } from './problem.ts';
 

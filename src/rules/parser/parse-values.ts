@@ -1,3 +1,4 @@
+// Reads the value of each key of a rule, other than an expression.
 import type { Os } from '../../core/snapshot.ts';
 import { parseDuration, SECOND_MS } from '../../core/units.ts';
 import { advice, quoted, RuleProblem } from './problem.ts';

@@ -34,8 +34,8 @@ export function standingsWithout(clients: ProcessReading[], scan: Scan): Map<num
   const processes = scan.processes
     .filter((one) => !clients.includes(one))
     .map((one): ProcessReading => (servers.has(one.pid) ? { ...one, kind: 'mcp' } : one));
-  const host = { os: 'linux', cores: 1, ramBytes: 1, uid: process.geteuid?.() ?? -1 } as const;
-  const observed = new Signals().observe({ v: 1, at: Date.now(), host, processes, sessions: [] }, scan.kept);
+  const machine = { os: 'linux', cores: 1, ramBytes: 1, uid: process.geteuid?.() ?? -1 } as const;
+  const observed = new Signals().observe({ v: 1, at: Date.now(), host: machine, processes, sessions: [] }, scan.kept);
   return new Map(observed.processes.map((watched) => [watched.reading.pid, watched]));
 }
 

@@ -1,7 +1,7 @@
 import { type RecognisedProgram, recognise } from '../../clients/recognise.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import type { Launch } from '../../process/launch.ts';
-import { canBeParent, lineOf } from '../../process/tree.ts';
+import { canBeParent, walkUp } from '../../process/tree.ts';
 import { assignOwner, isInnerClient } from './assign-owner.ts';
 import { assignRole, MCP_AGE_MS } from './assign-role.ts';
 import { wasStartedDetached } from './detached.ts';
@@ -75,7 +75,7 @@ export class OwnerTracker {
     // Clients' own children come first: they show the session ids by which orphans are then known.
     const children = [...pending].filter((tracked) => this.parentOf(tracked)?.program.client);
     for (const start of [...children, ...pending]) {
-      for (const tracked of lineOf(start, pendingParent).reverse()) {
+      for (const tracked of walkUp(start, pendingParent).reverse()) {
         if (pending.delete(tracked)) this.assignOne(tracked, evidence, now);
       }
     }

@@ -14,7 +14,7 @@ const FILE: Shape = { type: 'object', properties: { ...sections, hosts: HOSTS } 
  * `studio` also matches `studio.local`, since a Mac's domain changes with its network. Only `*` and `?` are special,
  * where a glob library would also give a meaning to brackets, braces and a leading `!`.
  */
-function matchesHost(glob: string, hostname: string): boolean {
+function matchesHostname(glob: string, hostname: string): boolean {
   const source = glob
     .replace(/[\\^$.+()[\]{}|]/g, '\\$&')
     .replaceAll('?', '.')
@@ -43,7 +43,7 @@ export function interpret(document: YamlDocument, tree: unknown, hostname: strin
     glob,
     config: validate(document, merge(base, entry), configSchema, ['hosts', glob]),
   }));
-  return entries.find(({ glob }) => matchesHost(glob, hostname))?.config ?? common;
+  return entries.find(({ glob }) => matchesHostname(glob, hostname))?.config ?? common;
 }
 
 export interface ConfigReading {

@@ -1,8 +1,6 @@
-// A file's value as it was typed, in which a key may have any of its spellings.
-
+// Reads and changes a YAML value by the path to a key. It is as it was typed, so a key may have any of its spellings.
 import { sameWord } from '../../core/spelling.ts';
-import type { KeyPath } from '../yaml/document.ts';
-import { isMapping, type Mapping } from '../yaml/document.ts';
+import { isMapping, type KeyPath, type Mapping } from '../yaml/document.ts';
 
 const typedKey = (mapping: Mapping, key: PropertyKey): string | undefined =>
   Object.hasOwn(mapping, key) ? String(key) : sameWord(String(key), Object.keys(mapping));

@@ -8,7 +8,7 @@ import { parseYaml } from '../yaml/parse.ts';
 import { readYamlText } from '../yaml/read.ts';
 import { type ConfigReading, interpret } from './interpret.ts';
 import { missingPaths, valueAt, withValueAt } from './key-paths.ts';
-import { repair, withinHost } from './repair.ts';
+import { belowHostsEntry, repair } from './repair.ts';
 import { salvageConfig } from './salvage.ts';
 import { type Config, configSchema } from './schema.ts';
 
@@ -45,7 +45,9 @@ export function recoverConfig(home: Home, hostname: string, lastChosen: unknown)
   const completed = gone.reduce((result, path) => withValueAt(result, path, valueAt(last, path)), tree);
   const chosen = repair(completed, [], last, check).tree ?? {};
 
-  const sections = faults.map(({ path }) => sameWord(String(withinHost(path)[0]), Object.keys(configSchema.shape)));
+  const sections = faults.map(({ path }) =>
+    sameWord(String(belowHostsEntry(path)[0]), Object.keys(configSchema.shape)),
+  );
   const areBoundsInDoubt = failure || sections.some((section) => section === undefined || section === 'continuity');
   return {
     config: areBoundsInDoubt ? withoutDefaultBounds(check(chosen), chosen) : check(chosen),

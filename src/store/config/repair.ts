@@ -13,20 +13,20 @@ const startsWith = (path: KeyPath, start: KeyPath): boolean =>
   start.every((step, index) => foldSpelling(String(step)) === foldSpelling(String(path[index])));
 
 /** The path below its `hosts` entry, if it is in one. */
-export const withinHost = (path: KeyPath): KeyPath => (startsWith(path, ['hosts']) ? path.slice(2) : path);
+export const belowHostsEntry = (path: KeyPath): KeyPath => (startsWith(path, ['hosts']) ? path.slice(2) : path);
 
 /** A list is one setting, and so is a supervised agent or service: neither may run with a part left out. */
 function settingAt(path: KeyPath): KeyPath {
-  const host = path.slice(0, path.length - withinHost(path).length);
-  const isSupervised = startsWith(path, [...host, 'supervise']);
-  if (isSupervised && path.length > host.length + 3) return path.slice(0, host.length + 3);
+  const entry = path.slice(0, path.length - belowHostsEntry(path).length);
+  const isSupervised = startsWith(path, [...entry, 'supervise']);
+  if (isSupervised && path.length > entry.length + 3) return path.slice(0, entry.length + 3);
   const listAt = path.findIndex((step) => typeof step === 'number');
   return listAt < 0 ? path : path.slice(0, listAt);
 }
 
-/** A key of an agent that is indented too little, so that nothing says which agent it belongs to. */
+/** A key of a supervised agent that is indented too little, so that nothing says which agent it belongs to. */
 function isStrayUnitKey(path: KeyPath): boolean {
-  const inner = withinHost(path);
+  const inner = belowHostsEntry(path);
   const isOutside = inner.length === 1 || (startsWith(inner, ['supervise']) && inner.length <= 3);
   return isOutside && sameWord(String(inner.at(-1)), UNIT_KEYS) !== undefined;
 }

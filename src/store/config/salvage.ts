@@ -8,8 +8,8 @@ import { parseYaml } from '../yaml/parse.ts';
 const MAX_BLOCKS = 40;
 const GUARD_SETTING = /^\s*([a-z][\w-]*\s*):\s*(["']?)(\w[\w. ]*?)\2\s*$/i;
 
-/** What the blocks of a text are. */
-type Level = 'sections' | 'hosts' | 'sections of a host';
+/** What the blocks of a text are: the file's sections, the entries of `hosts`, or the sections of one such entry. */
+type Level = 'sections' | 'hosts' | 'sections of a machine';
 
 const blanked = (text: string): string => text.replace(/[^\n]/g, '');
 
@@ -42,7 +42,7 @@ function soundPart(before: string, text: string, level: Level, splitsHosts = fal
     const [head = ''] = /.*\n/.exec(block) ?? [];
     const isSplit = level === 'hosts' || (splitsHosts && key === 'hosts');
     if (!isSplit || !isYaml(before + kept + head)) return blanked(block);
-    const below = level === 'hosts' ? 'sections of a host' : 'hosts';
+    const below = level === 'hosts' ? 'sections of a machine' : 'hosts';
     return head + soundPart(before + kept + head, block.slice(head.length), below);
   }
 
@@ -51,9 +51,9 @@ function soundPart(before: string, text: string, level: Level, splitsHosts = fal
     const isSound = isYaml(before + kept + block);
     const taken = isSound ? block : mended(block);
     kept += isSound || isYaml(before + kept + taken) ? taken : blanked(block);
-    // A line that stands further out may be the next host's name, and what follows is then that host's.
-    const mayNameHost = new RegExp(`^(?! {${indent}})[ \\t]*[^\\s#]`, 'm').test(block);
-    if (level === 'sections of a host' && mayNameHost) break;
+    // A line that stands further out may be the next machine's name, and what follows is then that machine's.
+    const mayNameMachine = new RegExp(`^(?! {${indent}})[ \\t]*[^\\s#]`, 'm').test(block);
+    if (level === 'sections of a machine' && mayNameMachine) break;
   }
   return kept + blanked(text).slice(blanked(kept).length);
 }

@@ -16,8 +16,8 @@ const error = 'use a list of a program and its arguments, such as [my-notifier, 
 const notifier = z.array(z.string(), { error }).check(z.refine(([program]) => Boolean(program), { error }));
 
 /**
- * The settings of one machine, after its `hosts` entry is merged in. An optional size has a default
- * that follows the RAM.
+ * The settings of one machine, after its `hosts` entry is merged in. A size without a default here gets one from the
+ * machine's RAM, where it is used.
  */
 export const configSchema = z.strictObject({
   guard: section({

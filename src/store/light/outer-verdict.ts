@@ -1,5 +1,5 @@
 // In a container, the verdict of the machine outside it counts too. Printed text calls that machine "the host".
-import { factsOf, stepWithCommand } from '../../core/fix.ts';
+import { stepWithCommand, traitsOf } from '../../core/fix.ts';
 import type { Culprit, Light, Verdict } from '../../core/verdict.ts';
 
 /** A raised alert outranks blindness. */
@@ -17,7 +17,7 @@ function fromInside({ id, resource, text, fix, freesBytes }: Culprit): Culprit {
     id: `${OUTER_CULPRIT_PREFIX}${id}`,
     resource,
     text: `On the host: ${text}`,
-    fix: factsOf(fix).worksFromContainer
+    fix: traitsOf(fix).worksFromContainer
       ? { action: fix.action, text: fix.text }
       : {
           action: 'ask-person',

@@ -10,14 +10,14 @@ import { readBounded, tryParseJson } from '../files.ts';
 import type { Home } from '../home.ts';
 import { withOuterVerdict } from './outer-verdict.ts';
 
-/** Ten thousand listed processes take about one. */
+/** Ten thousand listed processes take about 1 MiB. */
 export const MAX_VERDICT_BYTES = 8 * MiB;
 /** The clock of a container's VM may trail the outer machine's. */
 export const CLOCK_SLACK_MS = 10_000;
 const DEFAULT_OUTER_FOLDER = '/run/mac-pressure-host';
 
-export const START = 'mac-pressure start';
-const DOCTOR = 'mac-pressure doctor';
+export const START_COMMAND = 'mac-pressure start';
+const DOCTOR_COMMAND = 'mac-pressure doctor';
 
 export function unknownVerdict(fault: Fault, now: number): Verdict {
   const lifetime = { at: now, expiresAt: now + VERDICT_LIFE_MS };
@@ -61,16 +61,22 @@ function parseVerdict(text: string): Verdict {
     culprit.processes ??= [];
     culprit.fix.text ??= culprit.fix.action.replaceAll('-', ' ');
   }
-  if (verdict.light === 'UNKNOWN') verdict.fault ??= { cause: 'the monitor gave no cause', mend: DOCTOR };
+  if (verdict.light === 'UNKNOWN') verdict.fault ??= { cause: 'the monitor gave no cause', mend: DOCTOR_COMMAND };
   return verdict;
 }
 
 function ageFault({ at, expiresAt }: Verdict, now: number): Fault | undefined {
   if (at > now + CLOCK_SLACK_MS) {
-    return { cause: `the verdict is dated ${formatDuration(at - now)} ahead: the clock was set back`, mend: DOCTOR };
+    return {
+      cause: `the verdict is dated ${formatDuration(at - now)} ahead: the clock was set back`,
+      mend: DOCTOR_COMMAND,
+    };
   }
   if (now <= expiresAt) return undefined;
-  return { cause: `the monitor is stopped or stuck: its last verdict is ${formatDuration(now - at)} old`, mend: START };
+  return {
+    cause: `the monitor is stopped or stuck: its last verdict is ${formatDuration(now - at)} old`,
+    mend: START_COMMAND,
+  };
 }
 
 /**
@@ -88,8 +94,12 @@ export function readVerdict(path: string, now = Date.now()): Verdict {
     const { engine, source, lastLight = verdict.light } = verdict;
     return { ...unknownVerdict(fault, now), engine, source, lastLight };
   } catch (error) {
-    if (codeOf(error) === 'ENOENT') return unknownVerdict({ cause: 'the monitor is not running', mend: START }, now);
-    return unknownVerdict({ cause: `${path} cannot be used: ${codeOf(error) ?? messageOf(error)}`, mend: DOCTOR }, now);
+    if (codeOf(error) === 'ENOENT')
+      return unknownVerdict({ cause: 'the monitor is not running', mend: START_COMMAND }, now);
+    return unknownVerdict(
+      { cause: `${path} cannot be used: ${codeOf(error) ?? messageOf(error)}`, mend: DOCTOR_COMMAND },
+      now,
+    );
   }
 }
 
@@ -101,7 +111,9 @@ function isInContainer(env: NodeJS.ProcessEnv): boolean {
 export function readEffectiveVerdict(home: Home, now = Date.now(), env = process.env): Verdict {
   if (existsSync(home.off)) return offVerdict(now);
   const published = readVerdict(home.verdict, now);
-  const own = published.off ? unknownVerdict({ cause: 'the monitor has not resumed', mend: START }, now) : published;
+  const own = published.off
+    ? unknownVerdict({ cause: 'the monitor has not resumed', mend: START_COMMAND }, now)
+    : published;
 
   const folder = env.MAC_PRESSURE_HOST_DIR || DEFAULT_OUTER_FOLDER;
   if (existsSync(folder)) {

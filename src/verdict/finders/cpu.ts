@@ -1,6 +1,6 @@
 import { sumOf } from '../../core/lists.ts';
 import { isOnChart } from '../../signals/charts.ts';
-import { type Group, makeGroup, withoutIdlers } from '../../signals/groups.ts';
+import { type Group, hasKind, makeGroup, withoutIdlers } from '../../signals/groups.ts';
 import type { WatchedProcess } from '../../signals/observation.ts';
 import { fixFor, waitFor } from '../fixes.ts';
 import { describeCpu } from '../wording.ts';
@@ -11,14 +11,13 @@ const NEWCOMER_CORES = 0.5;
 /** The share of a core from which a process counts as spinning. */
 const SPINNING_CORES = 0.5;
 
-const isWork = ({ role, members }: Group): boolean =>
-  role === 'work' ||
-  (role === 'foreign' && members.some(({ reading }) => reading.kind === 'build' || reading.kind === 'test'));
+const isWork = (group: Group): boolean =>
+  group.role === 'work' || (group.role === 'foreign' && (hasKind(group, 'build') || hasKind(group, 'test')));
 
 const busyness = ({ members }: Group): number =>
   sumOf(members, ({ cores, scans }) => (scans === 1 ? Math.max(cores, NEWCOMER_CORES) : cores));
 
-export const findCpuCulprits: Finder = ({ groups, hogs, host: { uid } }, alert) => {
+export const findCpuCulprits: Finder = ({ groups, hogs, machine: { uid } }, alert) => {
   if (isOnChart(alert, 'hog') || isOnChart(alert, 'work_hog')) {
     const hog = hogs.get(alert.chart);
     const group = groups.find(({ members }) => hog && members.includes(hog));
@@ -40,7 +39,7 @@ export const findCpuCulprits: Finder = ({ groups, hogs, host: { uid } }, alert) 
 };
 
 /** For a stall, where the process table shows who is active but not who waits: so no living work is killed. */
-export function findBusyWork({ host: { uid }, groups }: GroupedObservation): CulpritDraft[] {
+export function findBusyWork({ machine: { uid }, groups }: GroupedObservation): CulpritDraft[] {
   const activity = (group: Group): number =>
     group.role === 'foreign' || group.role === 'session' ? busyness(group) : 3 * busyness(group);
   return topRanked(groups, activity).map((group) =>

@@ -40,7 +40,11 @@ function writerOf({ reading }: WatchedFile, groups: Group[]): Group | undefined 
   return undefined;
 }
 
-function blameFile(file: WatchedFile, { host: { uid }, groups }: GroupedObservation, freeBytes: number): CulpritDraft {
+function blameFile(
+  file: WatchedFile,
+  { machine: { uid }, groups }: GroupedObservation,
+  freeBytes: number,
+): CulpritDraft {
   const { path, deleted } = file.reading;
   const writer = writerOf(file, groups);
   const isFlood = growthPerSecond(file) * FLOOD_SECONDS > freeBytes;

@@ -4,7 +4,7 @@ import { quoteName, safeName, shellWord } from '../../core/safe-text.ts';
 import { formatDuration, MINUTE_MS, plural } from '../../core/units.ts';
 import { isOnChart } from '../../signals/charts.ts';
 import type { Observation, WatchedContainer } from '../../signals/observation.ts';
-import { recentGain, totalUsage, type Usage } from '../../signals/usage.ts';
+import { hourGain, recentGain, totalUsage, type Usage } from '../../signals/usage.ts';
 import { describeSize } from '../wording.ts';
 import { type CulpritDraft, type Finder, topRanked } from './finder.ts';
 import { type Candidate, EASE, memoryScore } from './memory/candidate.ts';
@@ -56,15 +56,13 @@ const SERIAL = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|(?<=[-_.])([a-f]{6,}|[a-z
 const familyOf = ({ name, image }: WatchedContainer): string =>
   `${image}/${GENERATED_NAME.test(name) ? '' : name.replace(SERIAL, '#')}`;
 
-const gainOf = ({ bytes, hourAgoBytes }: Usage): number => bytes - hourAgoBytes;
-
 /** Many small copies of one image that nobody uses are one trouble. Any other container stands alone. */
 function pilesOf(running: WatchedContainer[]): WatchedContainer[][] {
   const slowLeakBytes = SLOW_LEAK_SHARE * totalUsage(running).bytes;
   const isOutgrown = (like: WatchedContainer[]): boolean => {
     const pile = totalUsage(like);
     const rivals = running.filter((one) => !like.includes(one) && one.bytes > RIVAL_SHARE * pile.bytes);
-    return rivals.some((one) => gainOf(one) > Math.max(slowLeakBytes, gainOf(pile)));
+    return rivals.some((one) => hourGain(one) > Math.max(slowLeakBytes, hourGain(pile)));
   };
   const piles = [...groupBy(running.filter(isUnused), familyOf).values()]
     .map((like) => {
@@ -80,7 +78,7 @@ export function containerCandidates({ containers }: Observation): Candidate[] {
   const piles = pilesOf(containers.filter(({ bytes }) => bytes > 0)).map((like) => ({ like, usage: totalUsage(like) }));
   const all = totalUsage(containers);
   // While one grows to a real share of the whole, those that stand still are not the cause.
-  const isLeaking = (usage: Usage): boolean => !!recentGain(usage) && gainOf(usage) > LEAK_SHARE * all.bytes;
+  const isLeaking = (usage: Usage): boolean => !!recentGain(usage) && hourGain(usage) > LEAK_SHARE * all.bytes;
   const hasLeak = piles.some(({ usage }) => isLeaking(usage));
   return piles
     .filter(({ usage }) => !hasLeak || recentGain(usage))

@@ -19,13 +19,13 @@ function finderOf(
   countOf: (group: Group) => number,
   describe: (group: Group) => string,
 ): Finder {
-  return ({ host, readings, groups }) => {
+  return ({ machine, readings, groups }) => {
     // Most of a full table may be out of sight, or spread thin, and then even the largest group is a bystander.
     const bar = RUNAWAY_SHARE * (readings.limits?.[table]?.used ?? 0);
     return topRanked(groups, countOf).map((group, place) => {
       const isRunaway = place === 0 && group.role === 'tool' && countOf(group) >= bar;
       const blamed = isRunaway ? withoutIdlers(group, countOf) : group;
-      return blameGroup(blamed, host.uid, describe(blamed), fixFor(blamed, isRunaway));
+      return blameGroup(blamed, machine.uid, describe(blamed), fixFor(blamed, isRunaway));
     });
   };
 }

@@ -1,5 +1,5 @@
 // A signal's reading as a short figure, and its history as a sparkline.
-import { DAY_MS, formatDuration, SECOND_MS } from '../../../core/units.ts';
+import { DAY_MS, formatDuration, roundFigure, SECOND_MS } from '../../../core/units.ts';
 import { isFloor } from '../../../rules/bars.ts';
 import type { Series } from '../../../store/light/status.ts';
 import type { Signal } from './signals.ts';
@@ -12,7 +12,7 @@ export function formatFigure(value: number | null | undefined, units: string): s
   if (value === null || value === undefined) return '-';
   if (units === 'seconds left' && value * SECOND_MS > 2 * DAY_MS) return 'steady';
   if (units.startsWith('seconds')) return formatDuration(value * SECOND_MS);
-  const figure = Math.abs(value) < 10 ? Number(value.toFixed(1)) : Math.round(value);
+  const figure = roundFigure(value);
   if (units.startsWith('%')) return `${figure}%`;
   return `${figure} ${units.length <= SHORT_UNITS ? units : units.split(' ', 1)[0]}`.trim();
 }

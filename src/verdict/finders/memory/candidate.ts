@@ -14,7 +14,7 @@ export interface Candidate {
 export const EASE = {
   leftover: 3,
   /** Left by a session that has ended, and perhaps still wanted. */
-  left: 2,
+  leftWanted: 2,
   idleSession: 2,
   mcp: 2,
   runner: 2,

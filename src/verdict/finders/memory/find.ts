@@ -13,8 +13,8 @@ import { sessionCandidates } from './sessions.ts';
 const PLENTY_SHARE = 0.3;
 
 export const findMemoryCulprits: Finder = (observation, alert) => {
-  const { readings, host, groups } = observation;
-  const hasPlenty = (readings.memory?.availableBytes ?? 0) > PLENTY_SHARE * host.ramBytes;
+  const { readings, machine, groups } = observation;
+  const hasPlenty = (readings.memory?.availableBytes ?? 0) > PLENTY_SHARE * machine.ramBytes;
   if (isOnChart(alert, 'stall') && hasPlenty) return findBusyWork(observation);
   if (isOnChart(alert, 'kernel_memory')) return [kernelCandidate(observation).blame(true)];
   if (isOnChart(alert, 'leftovers')) {

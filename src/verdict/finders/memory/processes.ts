@@ -1,9 +1,17 @@
 import { groupBy } from '../../../core/lists.ts';
-import type { Machine, ProcessKind } from '../../../core/snapshot.ts';
+import type { Machine } from '../../../core/snapshot.ts';
 import { GiB, MINUTE_MS, MiB } from '../../../core/units.ts';
-import { dominantMember, type Group, labelOf, leadersOf, makeGroup, mergeGroups } from '../../../signals/groups.ts';
+import {
+  dominantMember,
+  type Group,
+  hasKind,
+  labelOf,
+  leadersOf,
+  makeGroup,
+  mergeGroups,
+} from '../../../signals/groups.ts';
 import type { Observation, WatchedProcess } from '../../../signals/observation.ts';
-import { recentGain } from '../../../signals/usage.ts';
+import { hourGain, recentGain } from '../../../signals/usage.ts';
 import { fixFor, isCrowd } from '../../fixes.ts';
 import { describeSize } from '../../wording.ts';
 import { blameGroup, type GroupedObservation } from '../finder.ts';
@@ -20,30 +28,30 @@ const REAL_GAIN_SHARE = 0.02;
 /** The person is not asked to end anything smaller. */
 const MIN_FOREIGN_BYTES = 64 * MiB;
 
-/** A model takes its memory at once and then stays, so its growth does not add to its rank. */
-const isModel = ({ members }: Group): boolean => members.some(({ reading }) => reading.kind === 'model');
-const isLeft = ({ members }: Group): boolean =>
+const isLeftWanted = ({ members }: Group): boolean =>
   members.every(({ standing, session }) => standing === 'wanted' && session);
-const hourGain = ({ usage }: Group): number => usage.bytes - usage.hourAgoBytes;
 
 /** `isForecast`: the alert is about growth, so what stands still is no answer to it, unless nobody wants it. */
 export function processCandidates(observation: GroupedObservation, isForecast = false): Candidate[] {
-  const { host, groups } = observation;
-  const mostGained = groups.reduce((most, group) => Math.max(most, hourGain(group)), 0);
+  const { machine, groups } = observation;
+  const mostGained = groups.reduce((most, group) => Math.max(most, hourGain(group.usage)), 0);
   const isOutgrown = (group: Group): boolean =>
-    !recentGain(group.usage) && mostGained > Math.max(2 * hourGain(group), REAL_GAIN_SHARE * host.ramBytes);
-  return [...groups.map((group) => withoutBystanders(group, host)), ...sharedMcpServers(groups)]
+    !recentGain(group.usage) && mostGained > Math.max(2 * hourGain(group.usage), REAL_GAIN_SHARE * machine.ramBytes);
+  return [...groups.map((group) => withoutBystanders(group, machine)), ...sharedMcpServers(groups)]
     .filter(({ role, usage }) => role !== 'foreign' || usage.bytes >= MIN_FOREIGN_BYTES)
     .filter((group) => !isForecast || group.role === 'leftover' || !isOutgrown(group))
     .map((group) => {
       const { role, usage, members } = group;
       return {
-        score: isModel(group) ? EASE.model * usage.bytes : memoryScore(usage, isLeft(group) ? EASE.left : EASE[role]),
+        // A model takes its memory at once and then stays, so its growth does not add to its rank.
+        score: hasKind(group, 'model')
+          ? EASE.model * usage.bytes
+          : memoryScore(usage, isLeftWanted(group) ? EASE.leftWanted : EASE[role]),
         members,
         blame: (isTop) => {
           const isCause =
-            isTop && !isOutgrown(group) && isRunaway(group, groups, host) && !mayYetFit(group, observation);
-          return blameGroup(group, host.uid, describeSize(usage), fixFor(group, isCause));
+            isTop && !isOutgrown(group) && isRunaway(group, groups, machine) && !mayYetFit(group, observation);
+          return blameGroup(group, machine.uid, describeSize(usage), fixFor(group, isCause));
         },
       };
     });
@@ -54,7 +62,7 @@ function isRunaway(group: Group, groups: Group[], { ramBytes }: Machine): boolea
   const { role, usage, members } = group;
   const isGrowing = !!recentGain(usage);
   if (role === 'work') return members.length === 1 && isGrowing && usage.bytes >= RUNAWAY_SHARE.work * ramBytes;
-  const isAlone = members.some(({ reading }) => reading.kind === 'search') || !isCrowd(group);
+  const isAlone = hasKind(group, 'search') || !isCrowd(group);
   const isLargest = groups.every((other) => other.usage.bytes <= usage.bytes);
   return role !== 'mcp' && isAlone && (usage.bytes >= RUNAWAY_SHARE.tool * ramBytes || (isGrowing && isLargest));
 }
@@ -63,13 +71,13 @@ function isRunaway(group: Group, groups: Group[], { ramBytes }: Machine): boolea
  * Growth alone does not show whether a job is about to level off, so it is spared while there is room. A build always
  * ends, and gets more room. A search is cheap to repeat, and an old job that still grows leaks: they get none.
  */
-function mayYetFit({ members, usage }: Group, { at, host, readings }: Observation): boolean {
-  const has = (kind: ProcessKind): boolean => members.some(({ reading }) => reading.kind === kind);
+function mayYetFit(group: Group, { at, machine, readings }: Observation): boolean {
+  const { members, usage } = group;
   const isOld = members.some(({ reading }) => at - reading.startedAt >= LEAK_AGE_MS);
-  if (has('search') || (isOld && !has('build') && recentGain(usage))) return false;
+  if (hasKind(group, 'search') || (isOld && !hasKind(group, 'build') && recentGain(usage))) return false;
   const availableBytes = readings.memory?.availableBytes ?? 0;
-  const hasRoom = availableBytes > Math.min(ROOM.share * host.ramBytes, ROOM.bytes);
-  return hasRoom && (has('build') || availableBytes > Math.min(usage.bytes, ROOM.bytes));
+  const hasRoom = availableBytes > Math.min(ROOM.share * machine.ramBytes, ROOM.bytes);
+  return hasRoom && (hasKind(group, 'build') || availableBytes > Math.min(usage.bytes, ROOM.bytes));
 }
 
 /** When one worker of a session's work has blown up, the rest of that work is not to blame. */

@@ -13,7 +13,7 @@ const CLOSE_SOME = makeFix('close-session', 'mac-pressure sessions');
 const sessionOf = ({ members }: Group): WatchedSession => (members[0] as WatchedProcess).session as WatchedSession;
 
 /** The idle sessions as one, and the working ones as one, since it is seldom a single session that is large. */
-export function sessionCandidates({ at, host, groups }: GroupedObservation): Candidate[] {
+export function sessionCandidates({ at, machine, groups }: GroupedObservation): Candidate[] {
   const idleMs = (group: Group): number => at - (sessionOf(group).lastActiveAt ?? at);
   const atWork = new Set(groups.filter(({ role }) => role === 'work').map(sessionOf));
   const sessions = groups.filter(({ role }) => role === 'session');
@@ -22,14 +22,14 @@ export function sessionCandidates({ at, host, groups }: GroupedObservation): Can
   const candidates: Candidate[] = [];
   if (idle.length > 0) {
     const idleFor = formatDuration(Math.min(...idle.map(idleMs)));
-    candidates.push(idleCandidate(idle, groups, idleFor, host.uid));
+    candidates.push(idleCandidate(idle, groups, idleFor, machine.uid));
   }
   const together = mergeGroups('working-sessions', 'session', working);
   if (working.length > 1 && !dominantMember(together)) {
     candidates.push({
       score: memoryScore(together.usage, EASE.session),
       members: together.members,
-      blame: () => blameGroup(together, host.uid, describeSize(together.usage), CLOSE_SOME),
+      blame: () => blameGroup(together, machine.uid, describeSize(together.usage), CLOSE_SOME),
     });
   }
   return candidates;
