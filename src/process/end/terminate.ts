@@ -40,9 +40,7 @@ export interface TerminateOptions {
   kernel?: Kernel;
 }
 
-export const wasEnded = ({ outcome }: Ending): boolean => outcome === 'terminated' || outcome === 'killed';
-export const isGone = (ending: Ending): boolean =>
-  wasEnded(ending) || ending.outcome === 'gone' || ending.outcome === 'reused';
+export const isGone = ({ outcome }: Ending): boolean => ['terminated', 'killed', 'gone', 'reused'].includes(outcome);
 
 function stillLiving<T extends Target>(targets: T[], kernel: Kernel): T[] {
   try {

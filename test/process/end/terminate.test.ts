@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { realKernel } from '../../../src/process/end/kernel.ts';
 import { signalAll } from '../../../src/process/end/signal.ts';
-import { isGone, OUTCOME_TEXT, terminate, terminateAll, wasEnded } from '../../../src/process/end/terminate.ts';
+import { isGone, OUTCOME_TEXT, terminate, terminateAll } from '../../../src/process/end/terminate.ts';
 import { readProcess } from '../../../src/process/identity.ts';
 import { startProcess } from '../../support/sandbox.ts';
 import { slowTest } from '../../support/slow.ts';
@@ -108,9 +108,8 @@ test('a dry run verifies, and sends nothing', async () => {
   expect(kernel.sent).toEqual([]);
 });
 
-test('tells what has ended from what is gone, and has words for each outcome', () => {
+test('tells what is gone, and has words for each outcome', () => {
   const those = (isSo) => Object.keys(OUTCOME_TEXT).filter((outcome) => isSo({ outcome }));
-  expect(those(wasEnded)).toEqual(['terminated', 'killed']);
   expect(those(isGone)).toEqual(['terminated', 'killed', 'gone', 'reused']);
   expect(new Set(Object.values(OUTCOME_TEXT).filter(Boolean)).size).toBe(11);
 });

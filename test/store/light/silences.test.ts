@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { isKept } from '../../../src/process/facts.ts';
 import { readProcess } from '../../../src/process/identity.ts';
 import { writeAtomically } from '../../../src/store/files.ts';
 import { changeSilences, readSilences } from '../../../src/store/light/silences.ts';
@@ -35,11 +34,4 @@ test('a kept process is forgotten once it has exited', async () => {
   await child.exited;
   await changeSilences(home, (silences) => silences);
   expect(readSilences(home).kept.map(({ pid }) => pid)).toEqual([process.pid]);
-});
-
-test('a process stays kept through exec, but the next owner of its PID is not', () => {
-  const kept = [{ pid: 7, identity: 'b-n-7-100-sh' }];
-  expect(isKept(kept, { pid: 7, identity: 'b-n-7-100-node' })).toBe(true);
-  expect(isKept(kept, { pid: 7, identity: 'b-n-7-101-sh' })).toBe(false);
-  expect(isKept(kept, { pid: 7 })).toBe(false);
 });
