@@ -16,3 +16,9 @@ export function nearestWord(word: string, choices: readonly string[]): string | 
     ? best.choice
     : undefined;
 }
+
+/** The likely spelling if there is one, and else what may be written. */
+export function spellingAdvice(word: string, known: readonly string[], otherwise = `use ${known.join(', ')}`): string {
+  const near = nearestWord(word, known);
+  return near ? `did you mean ${near}?` : otherwise;
+}

@@ -1,6 +1,6 @@
 // What the monitor publishes: the light, why, and what to do. schemas/verdict.schema.json is made from this file.
 import * as z from 'zod/mini';
-import { ENGINES, faultSchema } from './alert.ts';
+import { type AlertStatus, ENGINES, faultSchema } from './alert.ts';
 import { fixSchema } from './fix.ts';
 
 /** In the order of the check's exit codes. */
@@ -16,6 +16,10 @@ export const VERDICT_LIFE_MS = 30_000;
 
 /** The lights that an alert can raise. */
 export const litSchema = z.enum(['YELLOW', 'RED']);
+export type Lit = z.output<typeof litSchema>;
+
+/** For an alert that is raised. */
+export const lightOfAlert = (status: AlertStatus): Lit => (status === 'CRITICAL' ? 'RED' : 'YELLOW');
 
 /** Core does not know the clients. Their ids are put in when the JSON schema is written. */
 export const clientId = z.string();

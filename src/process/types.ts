@@ -37,6 +37,9 @@ export interface PipeEnd {
   isInput: boolean;
 }
 
+/** The signals by which a terminal, a person or a service manager asks a process to end. */
+export const ENDING_SIGNALS: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
+
 export interface TreeUsage {
   bytes: number;
   /** Sizes of different kinds cannot be compared. */

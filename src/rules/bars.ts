@@ -1,11 +1,12 @@
 // Solves a rule for the reading at which it lights on this machine, which `watch` shows beside it.
 import { largest } from '../core/lists.ts';
+import type { Lit } from '../core/verdict.ts';
 import { compile } from './engine/compile.ts';
 import { type Expression, partsOf, STATUS_VALUES, statusConstant, variablesOf } from './parser/expression.ts';
 import type { Rule } from './parser/rule.ts';
 
 export interface Bar {
-  light: 'YELLOW' | 'RED';
+  light: Lit;
   /** How a reading that raises the alert compares with `value`. */
   side: '>' | '≥' | '<' | '≤';
   value: number;

@@ -85,6 +85,7 @@ export const DATA = {
   status: file('state/status.json'),
   /** Touched while `watch` runs. */
   watched: file('state/watched'),
+  /** The notifier picks among these four by the verdict's `source`. */
   liveNotifications: file('state/notified-live.json'),
   traceNotifications: file('state/notified-trace.json'),
   liveDeathTold: file('state/death-told-live'),

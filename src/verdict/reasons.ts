@@ -2,7 +2,7 @@
 import { type Alert, isCalmFeederOf, isRaised } from '../core/alert.ts';
 import { printable } from '../core/safe-text.ts';
 import { formatDuration, roundFigure, SECOND_MS } from '../core/units.ts';
-import { RESOURCES, type Reason, type Silences } from '../core/verdict.ts';
+import { lightOfAlert, RESOURCES, type Reason, type Silences } from '../core/verdict.ts';
 
 /** Splits a rule's `info` into what is wrong and what to do. */
 const FIX_MARK = '. Fix: ';
@@ -58,7 +58,7 @@ function reasonFor(alert: Alert, recovering: boolean): Reason {
   const common = {
     alert: name,
     resource: RESOURCES.find((resource) => resource === component) ?? ('other' as const),
-    light: status === 'CRITICAL' ? ('RED' as const) : ('YELLOW' as const),
+    light: lightOfAlert(status),
   };
   const trouble = mark < 0 ? name : info.slice(0, mark);
   if (recovering) return { ...common, text: `Recovering from: ${trouble} (now ${reading})`, recovering };

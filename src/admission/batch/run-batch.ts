@@ -1,13 +1,14 @@
 import { dirname } from 'node:path';
 import { codeOf, EXIT, messageOf, refusal } from '../../core/errors.ts';
 import { formatDuration, plural, SECOND_MS } from '../../core/units.ts';
+import { ENDING_SIGNALS } from '../../process/types.ts';
 import type { Config } from '../../store/config/schema.ts';
 import { touchHeartbeat } from '../../store/heartbeat.ts';
 import type { Home } from '../../store/home.ts';
 import { type Lock, lockHolder, tryLock } from '../../store/lock.ts';
 import type { Room } from '../conditions.ts';
 import { isInsideJob } from '../job/marker.ts';
-import { ENDING_SIGNALS, listenFor, restoreNohup, suspend } from '../job/own-signals.ts';
+import { listenFor, restoreNohup, suspend } from '../job/own-signals.ts';
 import { nextLookMs } from '../job/stop-rules.ts';
 import { readSample } from '../job/watchdog.ts';
 import { privateLedger, sharedLedger } from '../ledger.ts';

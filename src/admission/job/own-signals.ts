@@ -2,7 +2,6 @@
 import { constants } from 'node:os';
 import type { JobTree } from './job-tree.ts';
 
-export const ENDING_SIGNALS: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
 const SHELL_SIGNAL_BASE = 128;
 /** Node undoes `nohup` as it starts, so `bin/mac-pressure` looks first, and says what it found in this variable. */
 const NOHUP_VARIABLE = 'MAC_PRESSURE_NOHUP';

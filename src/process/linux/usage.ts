@@ -3,11 +3,9 @@ import { sumOf } from '../../core/lists.ts';
 import { KiB } from '../../core/units.ts';
 import type { ProcessFacts } from '../facts.ts';
 import { sumWithoutForks } from '../tree.ts';
-import type { TreeUsage } from '../types.ts';
+import { ENDING_SIGNALS, type TreeUsage } from '../types.ts';
 import { field, readKernelFile, sumOfFields } from './kernel-files.ts';
 import { hasSignal } from './status.ts';
-
-const ENDING_SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
 
 /** Mapped files are cache, and are left out where the kernel tells them apart. */
 function proportionalBytes(rollup: string | undefined): number | undefined {

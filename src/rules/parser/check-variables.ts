@@ -1,6 +1,7 @@
+import { spellingAdvice } from '../../core/spelling.ts';
 import { MEASURED_CHARTS } from '../../signals/charts.ts';
 import { STATUS_VALUES, variablesOf } from './expression.ts';
-import { advice, atPlace, RuleProblem } from './problem.ts';
+import { atPlace, RuleProblem } from './problem.ts';
 import { bindsTo, EXPRESSION_KEYS, type Rule } from './rule.ts';
 
 const BUILT_IN = ['this', 'now', 'status', ...Object.keys(STATUS_VALUES).map((name) => name.toLowerCase())];
@@ -28,7 +29,7 @@ function checkVariable(name: string, reader: Rule, byName: Map<string, Rule>): v
   const hint =
     elsewhere.length > 0
       ? `for another chart's dimension, write $${elsewhere.join(' or $')}`
-      : advice(`$${name}`, candidates, 'use a dimension, $chart.dimension, or the name of a rule');
+      : spellingAdvice(`$${name}`, candidates, 'use a dimension, $chart.dimension, or the name of a rule');
   throw new RuleProblem(`there is no variable $${name}; ${hint}`);
 }
 

@@ -1,10 +1,11 @@
 import type { ChartSpec } from '../../core/chart.ts';
+import { spellingAdvice } from '../../core/spelling.ts';
 import { LIGHT_CHART, MEASURED_CHARTS } from '../../signals/charts.ts';
 import { formatExpression } from './expression.ts';
 import { checkLength, type Line, readLines } from './lines.ts';
 import { parseExpression } from './parse-expression.ts';
 import { parseDelay, parseHostLabels, parseLookup, parseName, parseOs, parseSeconds } from './parse-values.ts';
-import { advice, atPlace, quoted, RuleProblem } from './problem.ts';
+import { atPlace, quoted, RuleProblem } from './problem.ts';
 import { bindsTo, EXPRESSION_KEYS, type Lookup, type Rule, TEXT_KEYS } from './rule.ts';
 
 const KEYS = ['alarm', 'template', 'on', 'os', 'host labels', 'lookup', 'every', ...EXPRESSION_KEYS, ...TEXT_KEYS];
@@ -24,7 +25,7 @@ function checkChart({ kind, on }: Rule): void {
     throw new RuleProblem(`a rule on ${on} must start with '${other}:'`);
   }
   const known = new Set(MEASURED_CHARTS.map((chart) => (kind === 'alarm' ? chart.id : chart.context)));
-  throw new RuleProblem(`there is no chart ${quoted(on)}; ${advice(on, [...known])}`);
+  throw new RuleProblem(`there is no chart ${quoted(on)}; ${spellingAdvice(on, [...known])}`);
 }
 
 function apply(rule: Rule, { key, value }: Line): void {
@@ -45,7 +46,8 @@ function apply(rule: Rule, { key, value }: Line): void {
 
 function settleDimensions(lookup: Lookup, { dimensions, context }: ChartSpec): void {
   const unknown = lookup.dimensions.find((name) => !dimensions.includes(name));
-  if (unknown) throw new RuleProblem(`${context} has no dimension ${quoted(unknown)}; ${advice(unknown, dimensions)}`);
+  if (unknown)
+    throw new RuleProblem(`${context} has no dimension ${quoted(unknown)}; ${spellingAdvice(unknown, dimensions)}`);
   if (lookup.dimensions.length === 0) lookup.dimensions = [...dimensions];
 }
 
@@ -64,7 +66,7 @@ function finish(rule: Rule): void {
 function take(rules: Rule[], line: Line): void {
   const { key, value, place } = line;
   if (IGNORED_KEYS.includes(key) || (FILTER_KEYS.includes(key) && value === '*')) return;
-  if (!KEYS.includes(key)) throw new RuleProblem(`${quoted(key)} is not supported; ${advice(key, KEYS)}`);
+  if (!KEYS.includes(key)) throw new RuleProblem(`${quoted(key)} is not supported; ${spellingAdvice(key, KEYS)}`);
   if (!value) throw new RuleProblem(`'${key}:' has no value`);
   if (key === 'alarm' || key === 'template') {
     rules.push({ kind: key, name: parseName(value), on: '', everySeconds: 0, text: {}, places: { name: place } });

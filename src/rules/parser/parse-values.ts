@@ -1,7 +1,8 @@
 // Reads the value of each key of a rule, other than an expression.
 import type { Os } from '../../core/snapshot.ts';
+import { spellingAdvice } from '../../core/spelling.ts';
 import { parseDuration, SECOND_MS } from '../../core/units.ts';
-import { advice, quoted, RuleProblem } from './problem.ts';
+import { quoted, RuleProblem } from './problem.ts';
 import { LOOKUP_METHODS, type Lookup, reachSeconds } from './rule.ts';
 
 /** What our Netdata keeps, and so the furthest that a lookup can reach. */
@@ -34,7 +35,7 @@ function parseSecondsAgo(text = ''): number {
 export function parseLookup(text: string): Lookup {
   const [word = '', window, ...options] = text.toLowerCase().split(' ');
   const method = LOOKUP_METHODS.find((known) => known === word);
-  if (!method) throw new RuleProblem(`unknown lookup method ${quoted(word)}; ${advice(word, LOOKUP_METHODS)}`);
+  if (!method) throw new RuleProblem(`unknown lookup method ${quoted(word)}; ${spellingAdvice(word, LOOKUP_METHODS)}`);
   const lookup: Lookup = { method, windowSeconds: parseSecondsAgo(window), offsetSeconds: 0, dimensions: [] };
   for (let option = options.shift(); option; option = options.shift()) {
     if (option === 'at') lookup.offsetSeconds = parseSecondsAgo(options.shift());

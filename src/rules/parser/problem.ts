@@ -1,7 +1,6 @@
 // Errors in a rule file, which name the file and the line.
 import { badInput } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
-import { nearestWord } from '../../core/spelling.ts';
 
 /** A fault in one value. `atPlace` adds the file and the line. */
 export class RuleProblem extends Error {}
@@ -14,10 +13,4 @@ export function atPlace<T>(place: string | undefined, read: () => T): T {
   } catch (error) {
     throw error instanceof RuleProblem ? badInput(`${place}: ${error.message}`) : error;
   }
-}
-
-/** The likely spelling if there is one, and else what may be written. */
-export function advice(word: string, known: readonly string[], otherwise = `use ${known.join(', ')}`): string {
-  const near = nearestWord(word, known);
-  return near ? `did you mean ${near}?` : otherwise;
 }

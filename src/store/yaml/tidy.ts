@@ -1,6 +1,6 @@
 // Turns YAML as people type it into what a schema expects: its spelling of keys and choices, and its types.
 import * as z from 'zod/mini';
-import { nearestWord, sameWord } from '../../core/spelling.ts';
+import { nearestWord, sameWord, spellingAdvice } from '../../core/spelling.ts';
 import { isMapping, type KeyPath, type Mapping, UnknownKey, type YamlDocument } from './document.ts';
 
 /** The part of a JSON Schema that says how a value is typed. */
@@ -52,9 +52,8 @@ function unknownKey(document: YamlDocument, path: KeyPath, value: unknown, field
   const parent = known.find((name) => sameWord(key, Object.keys(fields[name]?.properties ?? {})));
   if (parent) return new UnknownKey(document.errorAt(path, `unknown key here; indent it under ${parent}`));
   const nearest = nearestWord(key, known);
-  const advice = nearest ? `did you mean ${nearest}?` : `use ${known.join(', ')}`;
   const named = nearest || mayBeNamed(path, value) ? path : path.slice(0, -1);
-  return new UnknownKey(document.errorAt(path, `unknown key; ${advice}`, named), nearest);
+  return new UnknownKey(document.errorAt(path, `unknown key; ${spellingAdvice(key, known)}`, named), nearest);
 }
 
 function tidyFields(document: YamlDocument, value: Mapping, fields: Record<string, Shape>, path: KeyPath): Mapping {

@@ -1,4 +1,5 @@
 import { constants } from 'node:os';
+import { ENDING_SIGNALS } from '../../../process/types.ts';
 import type { Paint } from '../paint.ts';
 import { sizeOf } from '../terminal.ts';
 import { drawFrame } from './frame.ts';
@@ -7,7 +8,6 @@ import { REFRESH_MS, type WatchState } from './state.ts';
 // The alternate screen, no cursor, and no wrapping: terminals disagree on the width of some emoji.
 const ENTER = '\x1b[?1049h\x1b[?25l\x1b[?7l';
 const LEAVE = '\x1b[?7h\x1b[?25h\x1b[?1049l';
-const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 /** q, Ctrl-C and Ctrl-D. */
 const QUIT_KEYS = ['q', 'Q', '\x03', '\x04'];
 const CTRL_Z = '\x1a';

@@ -1,8 +1,8 @@
 // Joins the monitor's alerts with their rules, into the rows of the signal panel.
-import { shortAlertName } from '../../../core/alert.ts';
+import { isRaised, shortAlertName } from '../../../core/alert.ts';
 import { groupBy, largest } from '../../../core/lists.ts';
 import { printable } from '../../../core/safe-text.ts';
-import type { Verdict } from '../../../core/verdict.ts';
+import { lightOfAlert, type Verdict } from '../../../core/verdict.ts';
 import { type Bar, barsOf, isFloor, type ValueNow } from '../../../rules/bars.ts';
 import { dimensionNamed, type Rule } from '../../../rules/parser/rule.ts';
 import type { Series, Status, StatusAlert } from '../../../store/light/status.ts';
@@ -37,7 +37,7 @@ const readingsFor =
 
 function stateOf({ name, status }: StatusAlert, values: Series, { silenced }: Verdict): Signal['state'] {
   if (isSnoozed({ name, status }, silenced?.snoozed ?? [])) return 'snoozed';
-  if (status === 'WARNING' || status === 'CRITICAL') return status === 'WARNING' ? 'YELLOW' : 'RED';
+  if (isRaised({ status })) return lightOfAlert(status);
   return lastOf(values) === null ? 'unmeasured' : 'clear';
 }
 
