@@ -15,7 +15,12 @@ export interface Classification extends KindAndTool {
   isLanguageServer?: boolean;
   /** A shell that runs a file or its input, or a line that may have more to do after a test or search. */
   isScript?: boolean;
+  /** A shell that the supervisor keeps above a command, and that ends with it. */
+  isHolder?: boolean;
 }
+
+/** A word in the script of each such shell. */
+export const HOLDER_MARK = 'mac-pressure-holder';
 
 const OTHER: Classification = { kind: 'other' };
 /** The person's programs and the system's go by their process's own name, and get no `tool`. */
@@ -114,6 +119,8 @@ export function classify(launch: Pick<Launch, 'executable' | 'argv'>): Classific
   if (found.kind === 'browser' || (isDownloadedBrowser && !/headless/i.test(program.name)))
     return classifyBrowser(program);
   if (runsMcpPackage(found, program)) return { ...found, kind: 'mcp' };
+  if (found.kind === 'shell' && launch.argv.some((word) => word.includes(HOLDER_MARK)))
+    return { ...found, isHolder: true };
   if (found.kind === 'shell' && program.runtime && isScript(program, launch.argv)) return { ...found, isScript: true };
   return { ...found, kind: kindByOptions(found, program) };
 }

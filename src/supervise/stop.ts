@@ -21,14 +21,15 @@ async function executeInPane(
 ): Promise<CloseResult> {
   const { signalled, killedOutright } = plan;
   const holder = await findHolder(home, name, instanceId);
-  if (holder) signalAll([holder], 'SIGURG');
+  if (holder) signalAll([holder.inner], 'SIGSTOP');
   // A wrapper would take its client's death for a failure, and begin its next step. Its TERM comes with a CONT.
   const wrappers = signalled.filter(
     (one) => one.kind !== 'agent' && killedOutright.some(({ ppid }) => ppid === one.pid),
   );
   signalAll(wrappers, 'SIGSTOP');
   return executePlan(plan, { graceMs }, async () => {
-    if (holder && !commandIn(home, name, holder.pid)) await terminate([holder], { graceMs: 0 });
+    if (!holder || commandIn(home, name, holder.outer.pid)) return;
+    await terminate([holder.outer, holder.inner], { graceMs: 0 });
   });
 }
 

@@ -353,7 +353,7 @@ test.for(['short', 'long'.repeat(25)])(
     expect((await purge()).stdout).toContain('supervised agents still run');
     expect(existsSync(rig.home.verdict)).toBe(false);
     const panes = await execa('tmux', [...socketArguments(rig.home), 'list-panes', '-aF#{pane_pid}'], { env: rig.env });
-    expect([panes.stdout, isAlive(pid)]).toEqual([`${readProcess(pid).ppid}`, true]);
+    expect([panes.stdout, isAlive(pid)]).toEqual([`${readProcess(readProcess(pid).ppid).ppid}`, true]);
 
     await rig.run('stop');
     await until('a purge to leave nothing', async () => (await purge()) && !existsSync(rig.home.root));

@@ -1,8 +1,10 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { execa } from 'execa';
-import { expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { signalAll } from '../../src/process/end/signal.ts';
 import { parseInstanceId } from '../../src/process/facts.ts';
-import { lifeOf } from '../../src/process/identity.ts';
+import { lifeOf, readProcess } from '../../src/process/identity.ts';
 import { makePrivateFolder } from '../../src/store/home.ts';
 import { commandIn, findHolder, startHeld } from '../../src/supervise/holder.ts';
 import { outputLogs } from '../../src/supervise/output-log.ts';
@@ -13,7 +15,7 @@ import { needsProgram } from '../support/needs.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { until } from '../support/until.ts';
 
-function setUp(context) {
+function setUp(context, shell = undefined) {
   needsProgram(context, 'tmux');
   const { home } = sandbox();
   makePrivateFolder(unitFolder(home, 'a'));
@@ -24,7 +26,10 @@ function setUp(context) {
   return {
     ...{ home, tmux, output, printed },
     async start(script) {
-      const instanceId = await startHeld(home, 'a', ['/bin/sh', '-c', script]);
+      // Bash behaves differently under the name `sh`.
+      const sh = shell && join(unitFolder(home, 'a'), 'sh');
+      if (sh) symlinkSync(shell, sh);
+      const instanceId = await startHeld(home, 'a', ['/bin/sh', '-c', script], sh);
       return { instanceId, pid: instanceId && parseInstanceId(instanceId).pid };
     },
     async ending(instanceId) {
@@ -35,43 +40,85 @@ function setUp(context) {
   };
 }
 
-test.for([
-  ['exit 0', 'code 0'],
-  ['exit 2', 'code 2'],
-  ['exit 137', 'code 137'],
-  ['exit 255', 'code 255'],
-  ['sh -c "kill -9 \\$\\$" 2>&-; exit', 'code 137'],
-  ['kill -KILL $$', 'signal'],
-  ['kill -TERM $$', 'signal'],
-  ['kill -INT $$', 'signal'],
-])('a pane ends as its command did, and adds nothing to its output: %s', async ([script, ending], context) => {
-  const pane = setUp(context);
-  const { instanceId } = await pane.start(script);
-  expect([await pane.ending(instanceId), pane.output()]).toEqual([ending, '']);
-});
+// Bash is the holder's shell only on a Linux that has no dash.
+describe.for(process.platform === 'linux' ? [undefined, '/bin/bash'] : [undefined])('shell: %s', (shell) => {
+  test.for([
+    ['exit 0', 'code 0'],
+    ['exit 2', 'code 2'],
+    ['exit 137', 'code 137'],
+    ['exit 255', 'code 255'],
+    ['sh -c "kill -9 \\$\\$" 2>&-; exit', 'code 137'],
+    ['kill -KILL $$', 'signal'],
+    ['kill -TERM $$', 'signal'],
+    ['kill -INT $$', 'signal'],
+  ])('a pane ends as its command did, and adds nothing to its output: %s', async ([script, ending], context) => {
+    const pane = setUp(context, shell);
+    const { instanceId } = await pane.start(script);
+    expect([await pane.ending(instanceId), pane.output()]).toEqual([ending, '']);
+  });
 
-test("the command is the unit's process, and has the terminal with its keys", async (context) => {
-  const pane = setUp(context);
-  const script = 'trap "echo interrupted >&2" INT; echo "I am $$."; until read -r line; do :; done; exit "$line"';
-  const { instanceId, pid } = await pane.start(script);
-  await pane.printed(`I am ${pid}.`);
-  expect(commandIn(pane.home, 'a', (await findPane(pane.home, 'a')).pid)).toBe(instanceId);
-  await pane.tmux('send-keys', '-t', 'a', 'C-z', 'C-c');
-  await pane.printed('interrupted');
-  await pane.tmux('send-keys', '-t', 'a', '5', 'Enter');
-  expect(await pane.ending(instanceId)).toBe('code 5');
+  test("the command is the unit's process, and has the terminal with its keys", async (context) => {
+    const pane = setUp(context, shell);
+    const script = 'trap "echo interrupted >&2" INT; echo "I am $$."; until read -r line; do :; done; exit "$line"';
+    const { instanceId, pid } = await pane.start(script);
+    await pane.printed(`I am ${pid}.`);
+    expect(commandIn(pane.home, 'a', (await findPane(pane.home, 'a')).pid)).toBe(instanceId);
+    await pane.tmux('send-keys', '-t', 'a', 'C-z', 'C-c');
+    await pane.printed('interrupted');
+    await pane.tmux('send-keys', '-t', 'a', '5', 'Enter');
+    expect(await pane.ending(instanceId)).toBe('code 5');
+  });
+
+  test('a command that takes a group of its own, as `timeout` does, reads the terminal', async (context) => {
+    needsProgram(context, 'perl');
+    const pane = setUp(context, shell);
+    const { instanceId } = await pane.start(`exec perl -e 'setpgrp; print "ready\\n"; exit <STDIN>'`);
+    await pane.printed('ready');
+    await pane.tmux('send-keys', '-t', 'a', '5', 'Enter');
+    expect(await pane.ending(instanceId)).toBe('code 5');
+  });
+
+  test.for([
+    ['exit 147', 'code 147'],
+    ['kill -KILL $$', 'signal'],
+    ['kill -INT $$', 'signal'],
+  ])('a stopped command is resumed each time, and ends as it would have: %s', async ([last, ending], context) => {
+    const pane = setUp(context, shell);
+    const { instanceId } = await pane.start(`kill -STOP $$; kill -TSTP 0; kill -TSTP 0; printf resumed; ${last}`);
+    await pane.printed('resumed');
+    expect([await pane.ending(instanceId), pane.output()]).toEqual([ending, 'resumed']);
+  });
+
+  test('what a command leaves in its group is hung up on, unless it is under nohup', async (context) => {
+    const pane = setUp(context, shell);
+    const { instanceId } = await pane.start(
+      'sleep 100 & a=$!; trap "" HUP; sleep 100 & echo "$a $! left"; read -r line',
+    );
+    await pane.printed('left');
+    const [plain, kept] = pane
+      .output()
+      .split(' ', 2)
+      .map((pid) => readProcess(Number(pid)));
+    await pane.tmux('send-keys', '-t', 'a', 'Enter');
+    await pane.ending(instanceId);
+    await until('the hang-up', () => lifeOf(plain.instanceId) === 'gone');
+    expect(signalAll([kept], 'SIGKILL')).toEqual(['sent']);
+  });
 });
 
 test('a pane that an interrupted stop has left open is closed by the next', async (context) => {
   const pane = setUp(context);
-  const { instanceId, pid } = await pane.start('exec sleep 100');
+  const { instanceId, pid } = await pane.start('sleep 100 & echo "$! left"; wait');
+  await pane.printed('left');
+  const left = readProcess(Number.parseInt(pane.output(), 10));
   const holder = await findHolder(pane.home, 'a', instanceId);
-  process.kill(holder.pid, 'SIGURG');
+  process.kill(holder.inner.pid, 'SIGSTOP');
   process.kill(pid, 'SIGKILL');
   await until('its end', () => lifeOf(instanceId) === 'gone');
-  expect([lifeOf(holder.instanceId), commandIn(pane.home, 'a', holder.pid)]).toEqual(['alive', undefined]);
+  expect([lifeOf(holder.outer.instanceId), commandIn(pane.home, 'a', holder.outer.pid)]).toEqual(['alive', undefined]);
   await endUnit(pane.home, 'a', instanceId, 1000);
-  expect(lifeOf(holder.instanceId)).toBe('gone');
+  expect([lifeOf(holder.outer.instanceId), lifeOf(holder.inner.instanceId)]).toEqual(['gone', 'gone']);
+  await until('the hang-up', () => lifeOf(left.instanceId) === 'gone');
 });
 
 test('a command that leads its pane, as release 0.1 left it, is found and ended', async (context) => {

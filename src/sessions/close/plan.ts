@@ -62,10 +62,12 @@ function findEndangered(
   commandsEndWithIt: boolean,
 ): ProcessReading[] {
   const terminalOf = (pid: number): string | undefined => scan.terminals.get(pid)?.path;
-  // A parent that came with the terminal and has no job control, such as the supervisor's shell, ends with its child.
-  const leaving = scan.processes
-    .filter(({ pid, ppid }) => pid === root.ppid && pid === root.pgid && terminalOf(ppid) !== terminalOf(pid))
-    .concat(members);
+  // A parent that came with the terminal and has no job control ends with its child, and so do the supervisor's shells.
+  const endsWithRoot = ({ pid, ppid }: ProcessReading): boolean =>
+    scan.terminals.get(pid)?.isHolder
+      ? terminalOf(pid) === terminalOf(root.pid)
+      : pid === root.ppid && pid === root.pgid && terminalOf(ppid) !== terminalOf(pid);
+  const leaving = scan.processes.filter(endsWithRoot).concat(members);
   // The person's shell keeps its terminal open. Any other closes with the process that it was made for.
   const staying = leaving.some(({ pid }) => pid === root.ppid) ? undefined : terminalOf(root.ppid);
   const closing = new Set(members.map(({ pid }) => terminalOf(pid)).filter((path) => path !== staying));

@@ -41,13 +41,15 @@ export interface Terminal {
   isUnderNohup: boolean;
   /** A Mac shows no trace of `nohup` on Apple's own programs. */
   mayBeUnderNohup: boolean;
+  /** It keeps the terminal open only for a supervised command. */
+  isHolder?: boolean;
 }
 
-export function terminalOf({ process: { pid, terminal: path }, marks }: TrackedProcess): Terminal | undefined {
+export function terminalOf({ process: { pid, terminal: path }, marks, program }: TrackedProcess): Terminal | undefined {
   if (!path) return undefined;
   const ignoresHangup = !!marks?.ignoresHangup;
   const isUnderNohup = !!marks?.isUnderNohup || (ignoresHangup && hasOutputOffTerminal(pid, path));
-  return { path, ignoresHangup, isUnderNohup, mayBeUnderNohup: !!marks?.isHidden };
+  return { path, ignoresHangup, isUnderNohup, mayBeUnderNohup: !!marks?.isHidden, isHolder: program.isHolder };
 }
 
 /** Whether a process was meant to outlive `root`, which is about to be closed. A root may be detached itself. */
