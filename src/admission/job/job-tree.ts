@@ -2,6 +2,7 @@ import type { DeadManSwitch } from '../../process/dead-man-switch.ts';
 import { signalAll } from '../../process/end/signal.ts';
 import { terminateAll } from '../../process/end/terminate.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
+import { fileName } from '../../process/launch.ts';
 import { isUnderNohup } from '../../process/nohup.ts';
 import { processTable, tryListProcesses } from '../../process/table.ts';
 import { memoryOf, ProcessTree } from '../../process/tree.ts';
@@ -15,6 +16,20 @@ const TIDY_ON_TERM = ['make', 'gmake', 'gnumake', 'git'];
 
 /** What a job has put under `nohup` outlives an emergency stop, if it holds less than this share of the job. */
 const SPARED_SHARE = 0.1;
+
+/** These stop themselves when their child stops, and stay so when it is resumed. */
+const STOPS_WITH_CHILD = /^(su|sudo|runuser)$/;
+/** Not from the catalogue of programs, which every `run` would then have to load. */
+const SHELL = /^((ba|da|a|z|k|mk|c|tc)?sh|fish)$/;
+
+/**
+ * Whether a shell has made this process group for a job, as one does after `set -m`. It would take a pause for Ctrl-Z and
+ * run its next command, and when it ends the kernel hangs up on a paused group.
+ */
+function isUnderJobControl(pgid: number | undefined, table: ProcessFacts[]): boolean {
+  const parents = new Set(table.flatMap((row) => (row.pgid === pgid ? row.ppid : [])));
+  return table.some((row) => parents.has(row.pid) && row.pgid !== pgid && SHELL.test(fileName(row.executable)));
+}
 
 /** Finds, pauses and stops the processes of one job, whoever started it. */
 export class JobTree {
@@ -33,13 +48,14 @@ export class JobTree {
     return tree;
   }
 
-  /** Whether a pause would make it fail: the far end of a connection does not wait, and nor does `timeout`. */
-  async hasDeadline(): Promise<boolean> {
+  /** The far end of a connection does not wait, nor does `timeout`, and some callers act on a pause. */
+  async failsIfPaused(): Promise<boolean> {
     const table = tryListProcesses();
     const tree = this.look(table);
     // As in `timeout 60 mac-pressure run`.
     const callers = table.filter(({ pid }) => tree.some(({ ppid }) => ppid === pid));
-    if ([...callers, ...tree].some(isTimeout)) return true;
+    if ([...callers, ...tree].some(isTimeout) || callers.some(({ name }) => STOPS_WITH_CHILD.test(name))) return true;
+    if (isUnderJobControl(this.group.sharedPgid, table)) return true;
     try {
       const io = await processTable.readIo(tree.map(({ pid }) => pid));
       return [...io.values()].some(({ sockets }) => sockets.length > 0);

@@ -81,7 +81,7 @@ export class Watchdog {
     const isShort = mayBeShort(conditions, policy);
     if (!isShort || !this.calmPeakBytes || this.handle.lease.state === 'paused') this.calmPeakBytes = this.peakBytes;
     const isSteady = policy.budget === undefined && this.peakBytes - this.calmPeakBytes < WORTH_A_PAUSE_BYTES;
-    const mustRun = !mayPause || isSteady || (await this.job.hasDeadline());
+    const mustRun = !mayPause || isSteady || (await this.job.failsIfPaused());
     // Pausing under the lock means that no paused process of the job can be holding it.
     const act = (lease: JobLease, ledger: Ledger): void => {
       const { now } = ledger;
