@@ -1,5 +1,4 @@
 import type { Display } from '../../admission/batch/run-batch.ts';
-import { oncePer } from '../../core/cadence.ts';
 import { formatClock, SECOND_MS } from '../../core/units.ts';
 import { meterLines, meterSummary } from './batch-meter.ts';
 import { LiveLines, type Output } from './live-lines.ts';
@@ -28,11 +27,13 @@ export function terminalDisplay(output: Output): Display {
 
 /** For a pipe or a file: the meter is a line of text now and then. */
 export function plainDisplay(output: Output): Display {
-  const isSummaryDue = oncePer(SUMMARY_EVERY_MS);
+  let summedUpAt = Number.NEGATIVE_INFINITY;
   return {
     say: (text) => output.write(stamped(text)),
     show(view) {
-      if (isSummaryDue(view.now)) output.write(stamped(meterSummary(view)));
+      if (view.now - summedUpAt < SUMMARY_EVERY_MS) return;
+      summedUpAt = view.now;
+      output.write(stamped(meterSummary(view)));
     },
     clear: () => undefined,
   };
