@@ -170,10 +170,13 @@ const SEARCHES = [
   row('rg ugrep=ugrep,ug grep=grep,egrep,fgrep,ggrep ag ack mdfind', { kind: 'search' }),
   row('find=find,gfind bfs', {
     kind: 'search',
-    byOptions: by.actsWith(/^-(delete|exec|execdir)$/, FILE_READERS),
+    byOptions: by.actsWith(/^-(delete|exec|execdir|fprint[0f]?|fls)$/, FILE_READERS),
     wraps: wrap.afterWord(/^-exec(dir)?$/),
   }),
-  row('fd=fd,fdfind', { kind: 'search', byOptions: by.actsWith(/^(-[a-zA-Z]*[xX]|--exec(-batch)?)$/, FILE_READERS) }),
+  row('fd=fd,fdfind', {
+    kind: 'search',
+    byOptions: by.actsWith(/^(-[a-zA-Z]*[xX]|--exec(-batch)?(=.*)?)$/, FILE_READERS),
+  }),
   row('ast-grep', { kind: 'search', byOptions: by.actsWith(/^(-U|--update-all)$/, FILE_READERS) }),
 ];
 
@@ -242,7 +245,9 @@ const WRAPPERS = [
   row('parallel', { wraps: wrap.joined('-j --jobs -n -N -a --memfree --halt') }),
   row('concurrently', { wraps: wrap.concurrently }),
   row('op doppler aws-vault', { wraps: wrap.afterWord(/^--$/) }),
-  row('bwrap sleep cat head tail tee wc sort uniq cut tr sed awk', { isPassive: true }),
+  row('bwrap sleep cat head tail tee wc uniq cut tr sed', { isPassive: true }),
+  row('sort', { isPassive: true, bySubcommand: by.writesWith(/(^| )(-[a-zA-Z]*o|--output)/) }),
+  row('awk', { isPassive: true, bySubcommand: by.writesWith(/print[^;}]*[>|]|system *\(|(^| )-f/) }),
 ];
 
 /** The person's programs and the system's. */

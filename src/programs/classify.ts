@@ -98,7 +98,7 @@ function stepOf(words: string[]): Step | undefined {
   const program = programOf({ executable: '', argv: words });
   const found = kindOf(program, '') ?? OTHER;
   if (found.kind === 'test' || found.kind === 'search')
-    return kindByOptions(found, program) === 'other' ? undefined : found.kind;
+    return kindByOptions(found, program) === found.kind ? found.kind : undefined;
   const starts = isStarter(found.tool) || program.path.startsWith('$') || /^(exec|run)$/.test(words[1] ?? '');
   return found.kind === 'browser' || (found.kind === 'other' && starts) ? 'starter' : undefined;
 }

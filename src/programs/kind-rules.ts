@@ -20,7 +20,7 @@ const VERBS: [RegExp, ProcessKind][] = [
 ];
 
 const VALUED = `-C -F -w --filter --prefix --cwd --dir --workspace --directory --project --with --from --python
-  --manifest-path`;
+  --manifest-path -m --mode -e --env --environment --env-file --tag`;
 
 export const subcommandsOf = (args: string[], count: number): string[] => leadingWords(args, count, VALUED);
 
@@ -61,7 +61,12 @@ export function actsWith(option: RegExp, readers: Set<string>): OptionsRule {
   return (args) => (args.some((word, n) => option.test(word) && !readers.has(args[n + 1] ?? '')) ? 'other' : undefined);
 }
 
-const TASK_OPTION = /(?:^| )(?:-[es] ?|--sessions?[ =])(\S+)/g;
+/** A filter that writes a file by itself is work, as an archiver is: it would take a part of its input for the whole. */
+export function writesWith(pattern: RegExp): SubcommandRule {
+  return (args) => (pattern.test(args.join(' ')) ? { kind: 'build' } : undefined);
+}
+
+const TASK_OPTION = /(?:^| )(?:-[emst] ?|--(?:sessions?|tags)[ =])(\S+)/g;
 const TEST_TASK = /^(py(py)?(\d|$|-)|\d|unit)|test/;
 
 /** tox and nox run any task, such as a release, as make does. */

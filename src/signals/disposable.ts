@@ -2,7 +2,7 @@
 // knowing that nobody wants it, so this is a closed list: test runs, searches, MCP servers, shells that only spin, and
 // the helpers of these.
 import type { Os, ProcessKind, ProcessReading } from '../core/snapshot.ts';
-import { MINUTE_MS, MiB } from '../core/units.ts';
+import { MINUTE_MS, MiB, SECOND_MS } from '../core/units.ts';
 import { findProgram, isStarter } from '../programs/catalogue.ts';
 import { jobOf, type WatchedProcess, withAncestors } from './observation.ts';
 
@@ -41,11 +41,25 @@ function isListed(watched: WatchedProcess, at: number): boolean {
 const isWanted = ({ reading, isKept }: WatchedProcess): boolean =>
   !reading.zombie && (!isPassive(reading) || isKept || !!reading.detached);
 
+/** The stages of a pipeline are siblings, and start together. Start times have whole seconds on macOS. */
+const mayBeStages = ({ reading: a }: WatchedProcess, { reading: b }: WatchedProcess): boolean =>
+  a !== b && a.ppid === b.ppid && Math.abs(a.startedAt - b.startedAt) <= SECOND_MS;
+
+/** A pipeline is one process group, but for a stage under `timeout` or `setsid`, which moves to a group of its own. */
+function mayShareAPipeline(other: WatchedProcess, search: WatchedProcess): boolean {
+  const theirs = [other, ...ancestorsInSession(other)];
+  return [search, ...ancestorsInSession(search)].some(
+    (stage) =>
+      jobOf(stage) === jobOf(other) ||
+      (stage.reading.kind !== 'shell' && theirs.some((one) => mayBeStages(one, stage))),
+  );
+}
+
 /** Behind a search, `tee` or a shell's loop would take the part of the results that it got for the whole. */
 const readsSearch = (reader: WatchedProcess, search: WatchedProcess): boolean =>
   (reader.reading.kind === 'shell' || reader.reading.name === 'tee') &&
-  jobOf(reader) === jobOf(search) &&
-  !withAncestors(search).includes(reader);
+  !withAncestors(search).includes(reader) &&
+  mayShareAPipeline(reader, search);
 
 /** A script is an unknown program: when its test or search is ended, it gives up, or goes on with a wrong answer. */
 const isStepOfScript = (watched: WatchedProcess, listed: Set<WatchedProcess>): boolean =>
@@ -68,9 +82,8 @@ export function findDisposable(left: WatchedProcess[], os: Os, at: number): Watc
   const unlisted = left.filter((watched) => !listed.has(watched));
   const wanted = new Set(unlisted.filter(isWanted));
   const aboveWanted = new Set([...wanted].flatMap(ancestorsInSession));
-  const wantedJobs = new Set([...wanted].map(jobOf));
   const feedsWork = (search: WatchedProcess): boolean =>
-    wantedJobs.has(jobOf(search)) || unlisted.some((reader) => readsSearch(reader, search));
+    unlisted.some((other) => (wanted.has(other) ? mayShareAPipeline(other, search) : readsSearch(other, search)));
   const isSpared = (watched: WatchedProcess): boolean =>
     aboveWanted.has(watched) ||
     ancestorsInSession(watched).some((above) => wanted.has(above)) ||

@@ -20,6 +20,7 @@ const MCP = { kind: 'mcp' };
 const SHELL = { kind: 'shell' };
 const SCRIPT = { ...SHELL, isScript: true };
 const JOB = { name: 'python3' };
+const TIMEOUT = { name: 'timeout' };
 const below = (row) => ({ ...row, below: true });
 
 test.each([
@@ -49,6 +50,10 @@ test.each([
   ['a browser that a job drives', [JOB, below(TEST)], [false, false]],
   ['a search that runs a job', [SEARCH, below(JOB)], [false, false]],
   ["a search in a job's pipeline", [JOB, { ...SEARCH, pgid: 10 }], [false, false]],
+  ['a search under timeout that feeds a job', [TIMEOUT, below(SEARCH), JOB], [false, false, false]],
+  ['a search under timeout that feeds tee', [TIMEOUT, below(SEARCH), { name: 'tee' }], [false, false, false]],
+  ['a search that a job under timeout feeds', [TIMEOUT, below(JOB), SEARCH], [false, false, false]],
+  ['a search under timeout, and a later job', [TIMEOUT, below(SEARCH), { ...JOB, bornAt: 5 }], [false, true, false]],
   ['a search with a filter', [{ name: 'head' }, { ...SEARCH, pgid: 10 }], [false, true]],
   ['a search that feeds a loop', [SHELL, { ...SEARCH, pgid: 10 }], [false, false]],
   ['a search that feeds tee', [{ name: 'tee' }, { ...SEARCH, pgid: 10 }], [false, false]],

@@ -51,6 +51,8 @@ export function hasNextSteps(line: string, stepOf: StepOf): boolean {
   if (commands.some(hidesSteps)) return true;
   const step = commands.findIndex(({ words }) => stepOf(words));
   const first = step < 0 ? commands.findIndex((command) => !isHarmless(command)) : step;
+  // A search that the line does not show, as inside a here-document, may be what fills the file.
+  if (step < 0 && commands[first]?.overwrites) return true;
   // The later stages of the step's pipeline already run, and are judged as processes.
   const next = commands.findIndex((command, n) => n > first && !command.isPiped);
   // In a loop, what stands before the step comes after it too.

@@ -2,6 +2,7 @@
 import { couldBeClient } from '../../clients/recognise.ts';
 import type { ProcessKind, ProcessReading } from '../../core/snapshot.ts';
 import { seemsDetached } from './detached.ts';
+import { markedPid } from './marks.ts';
 import { servesOthers, type TrackedProcess } from './tracked-process.ts';
 
 /** Accounts below this are the system's own, on both macOS and Linux. */
@@ -20,16 +21,19 @@ function ownerPid(
 
 const listens = (io: TrackedProcess['io']): boolean => !!io?.sockets.some(({ peerPort }) => !peerPort);
 
-function kindOf(
-  { process: { pid, uid }, role, program, io, isUnclaimed }: TrackedProcess,
-  isOwned: boolean,
-  ownUid: number,
-): ProcessKind {
+/** A client gives its PID only to commands. One with `mcp` in its name reads from its pipeline, not from the client. */
+const isCommandNamedMcp = ({ program, owner, marks }: TrackedProcess): boolean =>
+  program.kind === 'mcp' && !!owner && markedPid(owner.client, marks) === owner.pid;
+
+function kindOf(tracked: TrackedProcess, isOwned: boolean, ownUid: number): ProcessKind {
+  const { process, role, program, io, isUnclaimed } = tracked;
+  const { pid, uid } = process;
   if (isUnclaimed) return 'host';
   // An unknown program takes its kind from the test that started it, but may well be a daemon that others now use.
   if (role.kind === 'test' && (program.kind === 'other' ? listens(io) : io?.hasOutsideClient)) return 'server';
   // A name or a place in the tree proves little. A server that only its client used reads from that client's pipe.
-  if (io && (role.kind === 'mcp' || program.isLanguageServer)) return io.input === 'pipe' ? 'mcp' : 'other';
+  if (io && (role.kind === 'mcp' || program.isLanguageServer))
+    return io.input === 'pipe' && !isCommandNamedMcp(tracked) ? 'mcp' : 'other';
   const isDaemon = role.kind === 'other' && !isOwned && (pid === 1 || (uid !== ownUid && uid < FIRST_PERSON_UID));
   return isDaemon ? 'system' : role.kind;
 }

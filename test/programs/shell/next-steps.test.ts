@@ -20,6 +20,8 @@ test.for([
   ['pytest; ls | xargs rm', true],
   ['pytest || python3 -c "clean()"', true],
   ['pytest; python test', true],
+  ['pytest && tox -e release', true],
+  ['cat <<EOF > data\n$(grep x big)\nEOF', true],
   ['$RUNNER || rm data', true],
   ["sh -c 'go test ./...' || rm data", true],
   ['grep -q x big && exit; rm data', true],

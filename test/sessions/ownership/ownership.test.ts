@@ -301,14 +301,22 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
   }
 
   test.each([
-    'python3 eval_mcp.py',
-    'notes-mcp',
     'rust-analyzer',
     'node /p/node_modules/.bin/pyright-langserver --stdio',
     'node /p/node_modules/typescript/lib/tsserver.js',
   ])('%s served only its client if it reads from a pipe', async (line) => {
     const left = await leftBehind([line, { input: 'pipe' }], [line, { input: 'file' }], [line]);
     expect(left.map(({ kind, owner }) => owner && kind)).toEqual(['mcp', 'other', 'other']);
+  });
+
+  test.each(['python3 eval_mcp.py', 'notes-mcp'])('%s is an MCP server only on its client’s pipe', async (line) => {
+    const { machine, claude, command } = withClaude();
+    const servers = ['pipe', 'file', undefined].map((input) => machine.start(claude, line.split(' '), { input }));
+    const inPipeline = command(line.split(' '), { input: 'pipe' });
+    await machine.scan();
+    machine.end(claude);
+    const { of } = await machine.scan();
+    expect([...servers, inPipeline].map((pid) => of(pid).kind)).toEqual(['mcp', 'other', 'other', 'other']);
   });
 
   test('a headless browser is a server while something other than a left test drives it', async () => {
