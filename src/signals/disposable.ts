@@ -45,21 +45,21 @@ const isWanted = ({ reading, isKept }: WatchedProcess): boolean =>
 const mayBeStages = ({ reading: a }: WatchedProcess, { reading: b }: WatchedProcess): boolean =>
   a !== b && a.ppid === b.ppid && Math.abs(a.startedAt - b.startedAt) <= SECOND_MS;
 
-/** A pipeline is one process group, but for a stage under `timeout` or `setsid`, which moves to a group of its own. */
-function mayShareAPipeline(other: WatchedProcess, search: WatchedProcess): boolean {
-  const theirs = [other, ...ancestorsInSession(other)];
-  return [search, ...ancestorsInSession(search)].some(
-    (stage) =>
-      jobOf(stage) === jobOf(other) ||
-      (stage.reading.kind !== 'shell' && theirs.some((one) => mayBeStages(one, stage))),
-  );
-}
-
 /** Behind a search, `tee` or a shell's loop would take the part of the results that it got for the whole. */
-const readsSearch = (reader: WatchedProcess, search: WatchedProcess): boolean =>
-  (reader.reading.kind === 'shell' || reader.reading.name === 'tee') &&
-  !withAncestors(search).includes(reader) &&
-  mayShareAPipeline(reader, search);
+const isReader = ({ reading }: WatchedProcess): boolean => reading.kind === 'shell' || reading.name === 'tee';
+
+/** A stage whose environment is hidden has no session once it is orphaned. Unlike a daemon, it leads no group. */
+const mayBeHiddenStage = ({ session, reading: { pid, pgid = pid } }: WatchedProcess): boolean =>
+  !session && pgid !== pid;
+
+/** A pipeline is one process group, but for a stage under `timeout` or `setsid`, which moves to a group of its own. */
+function isPipedWithAny(search: WatchedProcess, others: WatchedProcess[]): boolean {
+  const line = [search, ...ancestorsInSession(search)];
+  const isBeside = (other: WatchedProcess, stage: WatchedProcess): boolean =>
+    (other.session === stage.session && jobOf(other) === jobOf(stage)) ||
+    (stage.reading.kind !== 'shell' && mayBeStages(other, stage));
+  return others.some((other) => !line.includes(other) && line.some((stage) => isBeside(other, stage)));
+}
 
 /** A script is an unknown program: when its test or search is ended, it gives up, or goes on with a wrong answer. */
 const isStepOfScript = (watched: WatchedProcess, listed: Set<WatchedProcess>): boolean =>
@@ -76,19 +76,18 @@ const helpsHiddenJob = (watched: WatchedProcess): boolean =>
       !session && standing === 'wanted' && !isPassive(reading) && !LISTED_KINDS.has(reading.kind),
   );
 
-/** Takes what one ended session left. A listed process is still spared where wanted work may depend on it. */
-export function findDisposable(left: WatchedProcess[], os: Os, at: number): WatchedProcess[] {
+/** `left` is what one ended session left. A listed process is still spared where wanted work may depend on it. */
+export function findDisposable(left: WatchedProcess[], all: WatchedProcess[], os: Os, at: number): WatchedProcess[] {
   const listed = new Set(left.filter((watched) => isListed(watched, at)));
   const unlisted = left.filter((watched) => !listed.has(watched));
   const wanted = new Set(unlisted.filter(isWanted));
   const aboveWanted = new Set([...wanted].flatMap(ancestorsInSession));
-  const feedsWork = (search: WatchedProcess): boolean =>
-    unlisted.some((other) => (wanted.has(other) ? mayShareAPipeline(other, search) : readsSearch(other, search)));
+  const needPipes = [...wanted, ...aboveWanted, ...unlisted.filter(isReader), ...all.filter(mayBeHiddenStage)];
   const isSpared = (watched: WatchedProcess): boolean =>
     aboveWanted.has(watched) ||
     ancestorsInSession(watched).some((above) => wanted.has(above)) ||
     isStepOfScript(watched, listed) ||
-    (watched.reading.kind === 'search' && feedsWork(watched)) ||
+    (watched.reading.kind === 'search' && isPipedWithAny(watched, needPipes)) ||
     (os === 'darwin' && helpsHiddenJob(watched));
   return [...listed].filter((watched) => !isSpared(watched));
 }

@@ -41,7 +41,7 @@ export function assignStandings(processes: WatchedProcess[], { os, uid }: Machin
 
   const left = processes.filter(({ session }) => session?.ended);
   for (const ofOneSession of groupBy(left, ({ session }) => session).values()) {
-    for (const watched of findDisposable(ofOneSession, os, at)) watched.standing = 'disposable';
+    for (const watched of findDisposable(ofOneSession, processes, os, at)) watched.standing = 'disposable';
   }
 }
 
