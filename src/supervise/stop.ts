@@ -1,7 +1,9 @@
+import { realKernel } from '../process/end/kernel.ts';
 import { signalAll } from '../process/end/signal.ts';
 import { terminate } from '../process/end/terminate.ts';
 import { lifeOf, readProcess } from '../process/identity.ts';
-import { type CloseResult, executePlan } from '../sessions/close/execute.ts';
+import { ProcessTree } from '../process/tree.ts';
+import { type CloseResult, executePlan, killOutright } from '../sessions/close/execute.ts';
 import type { ClosePlan } from '../sessions/close/plan.ts';
 import { resultLines } from '../sessions/close/report.ts';
 import type { Home } from '../store/home.ts';
@@ -11,6 +13,19 @@ import { endangeredText, planStop } from './stop-plan.ts';
 import { pause } from './switches.ts';
 import { closePane, findPane } from './tmux.ts';
 
+/** A wrapper would take its client's death for a failure, and begin its next step. So it is paused until it has its TERM. */
+async function killBelowWrappers(plan: ClosePlan): Promise<void> {
+  const tree = new ProcessTree(plan.signalled);
+  const above = new Set(plan.killedOutright.flatMap((client) => tree.ancestorsOf(client)));
+  const wrappers = plan.signalled.filter((one) => one.kind !== 'agent' && above.has(one));
+  signalAll(wrappers, 'SIGSTOP');
+  await killOutright(plan, realKernel);
+  // These cannot wait for their turn: when a group's leader ends while a member is paused, the kernel hangs up on the group.
+  const nested = wrappers.filter((one) => tree.parentOf(one));
+  signalAll(nested, 'SIGTERM');
+  signalAll(nested, 'SIGCONT');
+}
+
 /** Carries the plan out while the unit's pane stays open, so that what runs behind a wrapper has its time to save. */
 async function executeInPane(
   home: Home,
@@ -19,14 +34,9 @@ async function executeInPane(
   plan: ClosePlan,
   graceMs: number,
 ): Promise<CloseResult> {
-  const { signalled, killedOutright } = plan;
   const holder = await findHolder(home, name, instanceId);
   if (holder) signalAll([holder.inner], 'SIGSTOP');
-  // A wrapper would take its client's death for a failure, and begin its next step. Its TERM comes with a CONT.
-  const wrappers = signalled.filter(
-    (one) => one.kind !== 'agent' && killedOutright.some(({ ppid }) => ppid === one.pid),
-  );
-  signalAll(wrappers, 'SIGSTOP');
+  await killBelowWrappers(plan);
   return executePlan(plan, { graceMs }, async () => {
     if (!holder || commandIn(home, name, holder.outer.pid)) return;
     await terminate([holder.outer, holder.inner], { graceMs: 0 });
