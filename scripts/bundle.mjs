@@ -18,6 +18,7 @@ const ENTRIES = {
   'main.js': 'src/cli/main.ts',
   'check.cjs': 'src/cli/entries/check.ts',
   'hook.cjs': 'src/cli/entries/hook.ts',
+  'warning.cjs': 'src/cli/entries/warning.ts',
   'monitor.cjs': 'src/cli/entries/monitor.ts',
   'run.cjs': 'src/cli/entries/run.ts',
   'run-watcher.cjs': 'src/cli/entries/run-watcher.ts',
@@ -46,7 +47,7 @@ async function bundle(entry) {
     banner: { js: BANNER },
     // Its default entry loads its parts in a way that a bundler cannot follow.
     alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
-    minifyWhitespace: true,
+    minify: true,
     minifySyntax: true,
     logLevel: 'warning',
   });

@@ -1,16 +1,16 @@
 // One hook call from start to end: read it, ask the guard, the saved threads and the warning, and word the reply.
 
+import { writeFileSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { messageOf } from '../core/errors.ts';
 import { SECOND_MS } from '../core/units.ts';
+import type { Verdict } from '../core/verdict.ts';
 import { findClientProcess } from '../sessions/caller.ts';
 import { touchHeartbeat } from '../store/heartbeat.ts';
-import { findHome } from '../store/home.ts';
+import { findHome, type Home } from '../store/home.ts';
 import { readEffectiveVerdict } from '../store/light/read-verdict.ts';
-import { toHookCall } from './call.ts';
-import { continuityReply } from './continuity/skip-when-off.ts';
+import { type HookCall, toHookCall } from './call.ts';
 import { checkHookFlags, type HookOptions } from './flags.ts';
-import { guardHook } from './guard.ts';
 import type { HookReply } from './output.ts';
 import { formatOutput } from './output.ts';
 import { readPayload } from './payload.ts';
@@ -19,6 +19,9 @@ import { listenerFolderOf } from './warning/listeners.ts';
 
 /** With the wait for the payload, this stays under the timeout that we register. */
 const HANDLER_DEADLINE_MS = 6 * SECOND_MS;
+
+/** What the guard and the saved threads have to say. */
+export type Policy = (call: HookCall, home: Home, verdict: Verdict) => Promise<HookReply[]>;
 
 /** A handler that throws or hangs loses its own reply, and nothing else. */
 export async function isolated(
@@ -41,7 +44,12 @@ export async function isolated(
 }
 
 /** The text to print for the client. Never rejects: a fault goes to standard error, which no client is shown. */
-export async function answerHook(options: HookOptions, input: Readable, env = process.env): Promise<string> {
+export async function answerHook(
+  options: HookOptions,
+  input: Readable,
+  policy: Policy,
+  env = process.env,
+): Promise<string> {
   try {
     touchHeartbeat(env);
     const flags = checkHookFlags(options);
@@ -51,16 +59,22 @@ export async function answerHook(options: HookOptions, input: Readable, env = pr
     const verdict = readEffectiveVerdict(home, call.now, env);
     if (verdict.off) return '';
 
-    const [guard, continuity] = await Promise.all([
-      isolated('guard', () => guardHook(call, home, verdict)),
-      isolated('saved thread', () => continuityReply(call, home)),
-    ]);
+    const replies = await policy(call, home, verdict);
     const folder = listenerFolderOf(home, flags, call.sessionId, env);
-    const isRefused = Boolean(guard.deny);
+    const isRefused = replies.some(({ deny }) => deny);
     const warning = await isolated('warning', () => warningHook({ call, home, verdict, folder, isRefused }));
-    return formatOutput(flags, payload, [warning, guard, continuity]);
+    return formatOutput(flags, payload, [warning, ...replies]);
   } catch (error) {
     console.error(`mac-pressure hook: ${messageOf(error)}`);
     return '';
   }
+}
+
+/** Always exits 0, since any other code can block the agent. The exit does not wait for an input that stays open. */
+export async function runHook(options: HookOptions, policy: Policy): Promise<never> {
+  const exit = (): never => process.exit(0);
+  process.removeAllListeners('uncaughtException').on('uncaughtException', exit);
+  // To descriptor 1 directly, since the exit would cut `process.stdout` short on a Mac's pipe.
+  writeFileSync(1, await answerHook(options, process.stdin, policy));
+  return exit();
 }

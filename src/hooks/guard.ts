@@ -16,16 +16,13 @@ import { weighCommand } from '../clients/recognise.ts';
 import { safeName } from '../core/safe-text.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { machineWithRoom } from '../netdata/fleet/saved-lights.ts';
+import { loadConfig } from '../store/config/load.ts';
 import { logEvent } from '../store/event-log.ts';
 import type { Home } from '../store/home.ts';
 import type { HookCall } from './call.ts';
 import type { HookReply } from './output.ts';
 
-/** Most calls need no config, and building its schema takes a good part of a hook's time. */
-async function loadPolicy(home: Home): Promise<GuardPolicy> {
-  const { loadConfig } = await import('../store/config/load.ts');
-  return (await loadConfig(home)).guard;
-}
+const loadPolicy = async (home: Home): Promise<GuardPolicy> => (await loadConfig(home)).guard;
 
 const spawnEventOf = (call: HookCall, holder?: string): SpawnEvent => ({ ...spawnEventSchema.parse(call), holder });
 

@@ -102,8 +102,9 @@ export const DATA = {
   /** Exists while a subagent holds a lease, so that the shell hook can see that. */
   spawnMarker: file('state/spawns'),
   spawnBacklog: folder('state/spawn-backlog', '[0-9]+-[\\w-]+[.]json'),
-  /** A copy of a config that leaves continuity off, for the shell hook to compare with. */
+  /** Copies of a config that leaves that feature off, for the shell hook to compare with. */
   continuityOff: file('state/continuity-off'),
+  heavyCommandsOff: file('state/heavy-commands-off'),
   /** What each session has been told. */
   listeners: folder('state/listeners', '<client>-[\\w-]+/(quiet|s[0-9a-z_]+([.][A-Z]+[.]\\w+)?)'),
   batchLock: lock('state/batch.lock'),

@@ -246,7 +246,7 @@ test('it works through links and spaces, and exits 0 when its bundle crashes or 
   const node = { PATH: '/usr/bin:/bin', MAC_PRESSURE_NODE: process.execPath, NODE_OPTIONS: '--require missing' };
   const call = () => execa(join(box.userHome, 'far'), PROMPT, { env: { ...env, ...node }, input: '' });
   expect(lightOf((await call()).stdout)).toBe('RED');
-  writeFileSync(join(root, 'dist', 'hook.cjs'), 'console.error("x"); process.exit(2)');
+  writeFileSync(join(root, 'dist', 'warning.cjs'), 'console.error("x"); process.exit(2)');
   expect(await call()).toMatchObject({ exitCode: 0, stdout: '', stderr: '' });
   rmSync(join(root, 'dist'), { recursive: true });
   expect(await call()).toMatchObject({ exitCode: 0, stderr: '' });

@@ -4,7 +4,7 @@ import { DAY_MS, GiB, HOUR_MS, MINUTE_MS } from '../../src/core/units.ts';
 import { historyFiles } from '../../src/history/files.ts';
 import { HistoryRecorder } from '../../src/history/history-recorder.ts';
 import { buildReport } from '../../src/history/report/report.ts';
-import { MAX_SESSION_LOG_BYTES } from '../../src/hooks/continuity/hook.ts';
+import { MAX_SESSION_LOG_BYTES } from '../../src/hooks/continuity.ts';
 import { lit, reasonWith } from '../support/lit-verdicts.ts';
 import { bytesUnder, sandbox } from '../support/sandbox.ts';
 import { playPhases, START } from '../support/ticks.ts';

@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import { onTestFinished, vi } from 'vitest';
 import { answerHook } from '../../src/hooks/answer.ts';
+import { applyPolicy } from '../../src/hooks/policy.ts';
 import { sandbox } from './sandbox.ts';
 
 export const shellCall = (command) => ({ tool_name: 'Bash', tool_input: { command } });
@@ -15,7 +16,7 @@ export function hookSandbox(client = 'claude') {
   onTestFinished(() => vi.unstubAllEnvs());
   const answer = (event, payload = {}) => {
     const input = Readable.from([Buffer.from(JSON.stringify({ session_id: 'one', ...payload }))]);
-    return answerHook({ client, event }, input);
+    return answerHook({ client, event }, input, applyPolicy);
   };
   return { ...box, answer, hear: async (event, payload) => lightOf(await answer(event, payload)) };
 }

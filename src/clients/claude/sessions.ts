@@ -8,18 +8,20 @@ import type { ClientSessions, FilePattern, SessionProcess, SessionState, StopCom
 import { newestFirst } from '../transcripts.ts';
 
 /** Claude Code keeps one such file for each living session. */
-const registryEntry = z.object({
-  pid: z.number(),
-  startedAt: z.coerce.number(),
-  sessionId: lenient(z.string().check(z.regex(/^[\w-]{1,100}$/))),
-  cwd: lenient(z.string().check(z.startsWith('/'))),
-  status: lenient(z.enum(['busy', 'idle', 'waiting'])),
-  statusUpdatedAt: lenient(z.number()),
-  /** `bg` for a background session. */
-  kind: lenient(z.string()),
-  jobId: lenient(z.string().check(z.regex(/^\w[\w-]{0,99}$/))),
-  spare: lenient(z.boolean()),
-});
+const registryEntry = z.lazy(() =>
+  z.object({
+    pid: z.number(),
+    startedAt: z.coerce.number(),
+    sessionId: lenient(z.string().check(z.regex(/^[\w-]{1,100}$/))),
+    cwd: lenient(z.string().check(z.startsWith('/'))),
+    status: lenient(z.enum(['busy', 'idle', 'waiting'])),
+    statusUpdatedAt: lenient(z.number()),
+    /** `bg` for a background session. */
+    kind: lenient(z.string()),
+    jobId: lenient(z.string().check(z.regex(/^\w[\w-]{0,99}$/))),
+    spare: lenient(z.boolean()),
+  }),
+);
 
 type RegistryEntry = z.infer<typeof registryEntry>;
 

@@ -4,15 +4,17 @@ import { lenient } from '../../core/lenient.ts';
 import { inside, withoutInjected } from '../injected-text.ts';
 import { type ClientTranscripts, content, type Entry, textOf } from '../transcripts.ts';
 
-const lineSchema = z.object({
-  type: lenient(z.string()),
-  message: lenient(z.object({ content, model: lenient(z.string()) })),
-  origin: lenient(z.object({ kind: z.string() })),
-  isSidechain: lenient(z.boolean()),
-  isMeta: lenient(z.boolean()),
-  isCompactSummary: lenient(z.boolean()),
-  isApiErrorMessage: lenient(z.boolean()),
-});
+const lineSchema = z.lazy(() =>
+  z.object({
+    type: lenient(z.string()),
+    message: lenient(z.object({ content, model: lenient(z.string()) })),
+    origin: lenient(z.object({ kind: z.string() })),
+    isSidechain: lenient(z.boolean()),
+    isMeta: lenient(z.boolean()),
+    isCompactSummary: lenient(z.boolean()),
+    isApiErrorMessage: lenient(z.boolean()),
+  }),
+);
 
 type Line = z.infer<typeof lineSchema>;
 

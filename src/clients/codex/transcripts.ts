@@ -2,19 +2,23 @@ import * as z from 'zod/mini';
 import { lenient } from '../../core/lenient.ts';
 import { type ClientTranscripts, content, type Entry, type Part, textOf } from '../transcripts.ts';
 
-const payloadSchema = z.object({
-  type: lenient(z.string()),
-  role: lenient(z.string()),
-  content,
-  message: content,
-  internal_chat_message_metadata_passthrough: lenient(z.object({ content_item_kinds: z.array(lenient(z.string())) })),
-});
+const payloadSchema = z.lazy(() =>
+  z.object({
+    type: lenient(z.string()),
+    role: lenient(z.string()),
+    content,
+    message: content,
+    internal_chat_message_metadata_passthrough: lenient(z.object({ content_item_kinds: z.array(lenient(z.string())) })),
+  }),
+);
 
-const lineSchema = z.object({
-  type: lenient(z.string()),
-  payload: z.catch(payloadSchema, {}),
-  metadata: lenient(z.object({ compaction_output: z.optional(z.unknown()) })),
-});
+const lineSchema = z.lazy(() =>
+  z.object({
+    type: lenient(z.string()),
+    payload: z.catch(payloadSchema, {}),
+    metadata: lenient(z.object({ compaction_output: z.optional(z.unknown()) })),
+  }),
+);
 
 const MID_TURN = new Map<string | undefined, boolean>([
   ['task_started', true],

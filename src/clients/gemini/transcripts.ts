@@ -5,14 +5,16 @@ import { tryReadStart } from '../../store/files.ts';
 import { inside } from '../injected-text.ts';
 import { type ClientTranscripts, content, type Entry, type LineReader, textOf } from '../transcripts.ts';
 
-const lineSchema = z.object({
-  id: lenient(z.string()),
-  type: lenient(z.string()),
-  content,
-  displayContent: content,
-  toolCalls: lenient(z.array(z.unknown())),
-  $rewindTo: lenient(z.string()),
-});
+const lineSchema = z.lazy(() =>
+  z.object({
+    id: lenient(z.string()),
+    type: lenient(z.string()),
+    content,
+    displayContent: content,
+    toolCalls: lenient(z.array(z.unknown())),
+    $rewindTo: lenient(z.string()),
+  }),
+);
 
 const REPLY_TO_SUMMARY = 'Got it. Thanks for the additional context!';
 

@@ -49,8 +49,9 @@ export class LinuxProcessTable implements ProcessTable {
   }
 
   readAncestors(pid: number): ProcessFacts[] {
-    const line = walkUp(pid, (each) => this.readVisible(each)[0]?.ppid || undefined);
-    return line.slice(1).flatMap((each) => this.readVisible(each));
+    const rows = new Map<number, ProcessFacts[]>();
+    walkUp(pid, (each) => rows.set(each, this.readVisible(each)).get(each)?.[0]?.ppid || undefined);
+    return [...rows.values()].slice(1).flat();
   }
 
   async readLaunches(processes: ProcessFacts[], wanted: WantedVariables): Promise<Map<number, Launch>> {

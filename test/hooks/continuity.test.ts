@@ -12,13 +12,13 @@ import {
 import { dirname, join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import * as z from 'zod/mini';
-import { DAY_MS, GiB } from '../../../src/core/units.ts';
-import { clearNotice, continuityHook } from '../../../src/hooks/continuity/hook.ts';
-import { readProcess } from '../../../src/process/identity.ts';
-import * as store from '../../../src/sessions/continuity/store.ts';
-import { readJsonLines } from '../../../src/store/log-file.ts';
-import { sandbox, startProcess, tempFolder } from '../../support/sandbox.ts';
-import { jsonLines, LINES, writeTranscript } from '../../support/transcripts.ts';
+import { DAY_MS, GiB } from '../../src/core/units.ts';
+import { clearNotice, continuityHook } from '../../src/hooks/continuity.ts';
+import { readProcess } from '../../src/process/identity.ts';
+import * as store from '../../src/sessions/continuity/store.ts';
+import { readJsonLines } from '../../src/store/log-file.ts';
+import { sandbox, startProcess, tempFolder } from '../support/sandbox.ts';
+import { jsonLines, LINES, writeTranscript } from '../support/transcripts.ts';
 
 const { user, assistant, compaction } = LINES.claude;
 afterEach(() => vi.unstubAllEnvs());

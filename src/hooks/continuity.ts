@@ -1,13 +1,13 @@
 // The hook behind continuity, which carries a conversation over from one session to the next.
 
-import type { HookEvent } from '../../clients/hooks.ts';
-import { CLIENTS, type ClientId } from '../../clients/index.ts';
-import { formatBytes, formatDuration, MiB } from '../../core/units.ts';
-import { lifeOf } from '../../process/identity.ts';
-import { processTable } from '../../process/table.ts';
-import { memoryOf, ProcessTree } from '../../process/tree.ts';
-import { lastThreadOf, pickUp, settleHandover } from '../../sessions/continuity/pick-up.ts';
-import { recordOf } from '../../sessions/continuity/record.ts';
+import type { HookEvent } from '../clients/hooks.ts';
+import { CLIENTS, type ClientId } from '../clients/index.ts';
+import { formatBytes, formatDuration, MiB } from '../core/units.ts';
+import { lifeOf } from '../process/identity.ts';
+import { processTable } from '../process/table.ts';
+import { memoryOf, ProcessTree } from '../process/tree.ts';
+import { lastThreadOf, pickUp, settleHandover } from '../sessions/continuity/pick-up.ts';
+import { recordOf } from '../sessions/continuity/record.ts';
 import {
   awaitsHandover,
   emptyThread,
@@ -16,15 +16,15 @@ import {
   readThread,
   readThreads,
   writeThread,
-} from '../../sessions/continuity/store.ts';
-import { endingWith, isEmpty, refreshed, type Thread } from '../../sessions/continuity/thread.ts';
-import { summaryFrom } from '../../sessions/conversation.ts';
-import { loadConfig } from '../../store/config/load.ts';
-import type { Config } from '../../store/config/schema.ts';
-import type { Home } from '../../store/home.ts';
-import { appendJsonLine } from '../../store/log-file.ts';
-import type { HookCall } from '../call.ts';
-import type { HookReply } from '../output.ts';
+} from '../sessions/continuity/store.ts';
+import { endingWith, isEmpty, refreshed, type Thread } from '../sessions/continuity/thread.ts';
+import { summaryFrom } from '../sessions/conversation.ts';
+import { loadConfig } from '../store/config/load.ts';
+import type { Config } from '../store/config/schema.ts';
+import type { Home } from '../store/home.ts';
+import { appendJsonLine } from '../store/log-file.ts';
+import type { HookCall } from './call.ts';
+import type { HookReply } from './output.ts';
 
 /** Counts towards the 50 MB that all of the history may take. */
 export const MAX_SESSION_LOG_BYTES = MiB;
