@@ -48,7 +48,6 @@ async function bundle(entry) {
     // Its default entry loads its parts in a way that a bundler cannot follow.
     alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
     minify: true,
-    minifySyntax: true,
     logLevel: 'warning',
   });
   return escapeNonAscii(outputFiles[0].text);

@@ -1,4 +1,5 @@
-// Who is calling. A hook and a command have different clues, and must come to the same answer.
+// Who is calling: the client above this process, and the session of a hook. A command has other clues, and
+// command-caller.ts must come to the same answer from those.
 
 import { CLIENTS, type ClientId } from '../clients/index.ts';
 import { recognise } from '../clients/recognise.ts';
@@ -6,10 +7,8 @@ import type { Caller, Conduct, SessionRef } from '../core/session.ts';
 import type { ProcessFacts } from '../process/facts.ts';
 import { readProcess } from '../process/identity.ts';
 import { processTable, tryLook } from '../process/table.ts';
-import type { Home } from '../store/home.ts';
-import { isHeadless, statedConduct } from './conduct.ts';
 import { isInnerClient } from './ownership/assign-owner.ts';
-import { markedClients, marksOf, threadOfTranscript, tokenOf } from './ownership/marks.ts';
+import { tokenOf } from './ownership/marks.ts';
 import { servesOthers, type TrackedProcess } from './ownership/tracked-process.ts';
 
 /** The process of a session, or of the host that holds it. */
@@ -19,7 +18,7 @@ export interface ClientProcess {
   isHost?: boolean;
 }
 
-type OwnClient = ClientProcess & { client: ClientId };
+export type OwnClient = ClientProcess & { client: ClientId };
 type Ancestor = Pick<TrackedProcess, 'process' | 'program'>;
 
 /** The owner that the monitor would name: the launcher if there is one, and none above a terminal or an editor. */
@@ -56,31 +55,11 @@ export function findClientProcess(
 }
 
 /** Under a host only the conversation's id tells one session from another. */
-function sessionOf(client: ClientProcess | undefined, thread: string | undefined): SessionRef | undefined {
+export function sessionOf(client: ClientProcess | undefined, thread: string | undefined): SessionRef | undefined {
   if (!client?.isHost) return client && { pid: client.pid };
   return thread ? { pid: client.pid, thread } : undefined;
 }
 
 export function callerOfHook(conduct: Conduct, client: ClientProcess | undefined, sessionId?: string): Caller {
   return { isAgent: true, conduct, session: sessionOf(client, sessionId && tokenOf(sessionId)) };
-}
-
-/** A hook is told the transcript, and a command has to look for it. */
-async function findTranscript(home: Home, own: OwnClient, thread: string | undefined): Promise<string | undefined> {
-  // Loaded here, since hooks import this file and never scan.
-  const { scanProcesses } = await import('./one-off-scan.ts');
-  const scan = await scanProcesses(home).catch(() => undefined);
-  const { transcript, hostedTranscripts } = scan?.details.find(({ pid }) => pid === own.pid) ?? {};
-  return transcript ?? hostedTranscripts?.find((path) => threadOfTranscript(own.client, path) === thread);
-}
-
-/** Who runs this command. A client's marks outlast the ancestry, as after `nohup` or in a sandbox. */
-export async function findCaller(home: Home, env = process.env, own = findOwnClient()): Promise<Caller> {
-  const marks = marksOf({ variables: env });
-  const thread = own && marks.tokens[own.client];
-  const stated = statedConduct(env, own?.client);
-  const headless = !stated && own && isHeadless(own.client, own.pid, await findTranscript(home, own, thread));
-  const conduct = stated ?? (headless ? 'autonomous' : 'interactive');
-  const isAgent = !!own || markedClients(marks).length > 0 || conduct === 'autonomous';
-  return { isAgent, conduct, session: sessionOf(own, thread) };
 }

@@ -1,4 +1,5 @@
 // `mac-pressure --kill`, whose options are defined in check.ts.
+
 import { createInterface } from 'node:readline';
 import { EXIT, UserError } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
@@ -6,7 +7,7 @@ import { type KillRequest, killCulprits } from '../../kill/kill-culprits.ts';
 import { formatKill, reportKill, summariseKill } from '../../kill/kill-report.ts';
 import { realKernel } from '../../process/end/kernel.ts';
 import { processTable } from '../../process/table.ts';
-import { findCaller } from '../../sessions/caller.ts';
+import { findCaller } from '../../sessions/command-caller.ts';
 import { logEvent } from '../../store/event-log.ts';
 import { findHome, type Home } from '../../store/home.ts';
 import { readEffectiveVerdict, readVerdict } from '../../store/light/read-verdict.ts';

@@ -6,7 +6,7 @@ import { realKernel } from '../../process/end/kernel.ts';
 import { processTable } from '../../process/table.ts';
 import type { Config } from '../../store/config/schema.ts';
 import type { Home } from '../../store/home.ts';
-import { findCaller } from '../caller.ts';
+import { findCaller } from '../command-caller.ts';
 import { pruneThreads } from '../continuity/store.ts';
 import { listSessions } from '../list.ts';
 import type { OpenSession } from '../open-session.ts';

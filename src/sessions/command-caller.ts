@@ -1,0 +1,25 @@
+// Which session, if any, runs one of our commands, and whether a person attends it.
+import type { Caller } from '../core/session.ts';
+import type { Home } from '../store/home.ts';
+import { findOwnClient, type OwnClient, sessionOf } from './caller.ts';
+import { isHeadless, statedConduct } from './conduct.ts';
+import { scanProcesses } from './one-off-scan.ts';
+import { markedClients, marksOf, threadOfTranscript } from './ownership/marks.ts';
+
+/** A hook is told the transcript, and a command has to look for it. */
+async function findTranscript(home: Home, own: OwnClient, thread: string | undefined): Promise<string | undefined> {
+  const scan = await scanProcesses(home).catch(() => undefined);
+  const { transcript, hostedTranscripts } = scan?.details.find(({ pid }) => pid === own.pid) ?? {};
+  return transcript ?? hostedTranscripts?.find((path) => threadOfTranscript(own.client, path) === thread);
+}
+
+/** Who runs this command. A client's marks outlast the ancestry, as after `nohup` or in a sandbox. */
+export async function findCaller(home: Home, env = process.env, own = findOwnClient()): Promise<Caller> {
+  const marks = marksOf({ variables: env });
+  const thread = own && marks.tokens[own.client];
+  const stated = statedConduct(env, own?.client);
+  const headless = !stated && own && isHeadless(own.client, own.pid, await findTranscript(home, own, thread));
+  const conduct = stated ?? (headless ? 'autonomous' : 'interactive');
+  const isAgent = !!own || markedClients(marks).length > 0 || conduct === 'autonomous';
+  return { isAgent, conduct, session: sessionOf(own, thread) };
+}
