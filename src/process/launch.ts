@@ -33,10 +33,13 @@ const copyOf = (text: string): string => Buffer.from(text).toString();
 
 export function pickVariables(environment: string, separator: '\0' | ' ', names: string[]): Variables {
   // ps does not quote, so a value runs up to the next assignment.
-  const value = separator === ' ' ? '(.{0,1024}?)(?= [A-Za-z_]\\w*=|$)' : '([^\0]*)';
-  const assignment = new RegExp(`(?:^|${separator})(${names.join('|')})=${value}`, 'g');
+  const assignments = environment.split(separator === ' ' ? / (?=[A-Za-z_]\w*=)/ : separator);
   const variables: Variables = {};
-  for (const [, name = '', text] of environment.matchAll(assignment)) if (text) variables[name] ??= copyOf(text);
+  for (const assignment of assignments) {
+    const name = assignment.slice(0, Math.max(0, assignment.indexOf('=')));
+    const value = names.includes(name) && assignment.slice(name.length + 1);
+    if (value) variables[name] ??= copyOf(value);
+  }
   return variables;
 }
 

@@ -10,7 +10,13 @@ const shared = Buffer.allocUnsafeSlow(128 * KiB);
 /** More than a process's arguments and environment can be. */
 const MAX_BYTES = 8 * MiB;
 
-/** The first `maxBytes` of the file. One read may give only a page of it. Throws the system's error. */
+/** For a process's `status`, `cmdline` and `environ`, which the kernel gives in one read. */
+export const ONE_READ = shared.length;
+
+/**
+ * The first `maxBytes` of the file. Up to `ONE_READ` that takes one read. Without a limit it reads to the end, since a
+ * table gives only a page at a time. Throws the system's error.
+ */
 export function readKernelFileOrThrow(path: string, maxBytes = MAX_BYTES, encoding: BufferEncoding = 'utf8'): string {
   const fd = openSync(path, 'r');
   try {
@@ -19,8 +25,8 @@ export function readKernelFileOrThrow(path: string, maxBytes = MAX_BYTES, encodi
     while (length < maxBytes) {
       if (length === buffer.length) buffer = Buffer.concat([buffer], 2 * length);
       const count = readSync(fd, buffer, length, Math.min(maxBytes, buffer.length) - length, null);
-      if (count === 0) break;
       length += count;
+      if (count === 0 || maxBytes <= ONE_READ) break;
     }
     return buffer.toString(encoding, 0, length);
   } finally {

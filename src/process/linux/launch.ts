@@ -1,5 +1,4 @@
 // A Linux process's command line and environment, from `/proc`.
-import { KiB } from '../../core/units.ts';
 import { tryReadLink } from '../../store/files.ts';
 import type { ProcessFacts } from '../facts.ts';
 import {
@@ -10,11 +9,8 @@ import {
   splitTitle,
   type WantedVariables,
 } from '../launch.ts';
-import { readKernelFile } from './kernel-files.ts';
+import { ONE_READ, readKernelFile } from './kernel-files.ts';
 import { hasSignal } from './status.ts';
-
-/** Every new process is read, so an environment of megabytes must not be taken whole. */
-const ENVIRONMENT_LIMIT = 128 * KiB;
 
 /** A process that has retitled itself has one string, spaces and all, where its arguments were. */
 export function parseCmdline(text: string, executable: string): string[] {
@@ -40,17 +36,13 @@ function ignoresHangup(status: string, executable: string): boolean | undefined 
 
 export function readLaunch(proc: string, facts: ProcessFacts, wanted: WantedVariables): Launch {
   const { pid } = facts;
-  const variables = pickVariables(
-    readKernelFile(`${proc}/${pid}/environ`, ENVIRONMENT_LIMIT) ?? '',
-    '\0',
-    wanted.names,
-  );
+  const variables = pickVariables(readKernelFile(`${proc}/${pid}/environ`, ONE_READ) ?? '', '\0', wanted.names);
   const pids = wanted.pids.filter((name) => variables[name]);
   // In another PID namespace the number means another process.
   if (pids.length > 0 && tryReadLink(`${proc}/${pid}/ns/pid`) !== tryReadLink(`${proc}/self/ns/pid`)) {
     for (const name of pids) variables[name] = undefined;
   }
-  const status = readKernelFile(`${proc}/${pid}/status`) ?? '';
+  const status = readKernelFile(`${proc}/${pid}/status`, ONE_READ) ?? '';
   const command = readCommand(proc, facts);
   return { ...command, variables, ignoresHangup: ignoresHangup(status, command.executable) };
 }

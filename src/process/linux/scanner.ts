@@ -1,7 +1,7 @@
 import { closeSync, openSync, readdirSync } from 'node:fs';
 import { codeOf } from '../../core/errors.ts';
 import type { ProcessFacts } from '../facts.ts';
-import { field, readKernelFile, reread } from './kernel-files.ts';
+import { field, ONE_READ, readKernelFile, reread } from './kernel-files.ts';
 import { factsOf, type LinuxBoot, parseProcStat, readExecutable, readLinuxBoot } from './stat.ts';
 
 interface Entry {
@@ -88,7 +88,7 @@ export class ProcScanner {
 
   private update(pid: number, entry: Entry, line: string): void {
     const stat = parseProcStat(line);
-    const status = stat && !stat.isKernelThread && readKernelFile(`${this.proc}/${pid}/status`);
+    const status = stat && !stat.isKernelThread && readKernelFile(`${this.proc}/${pid}/status`, ONE_READ);
     entry.facts = stat && status ? factsOf(pid, stat, status, readExecutable(this.proc, pid), this.boot) : undefined;
     entry.threads = stat?.threads;
     // What could not be read is tried again at the next scan, even if the line stays the same.

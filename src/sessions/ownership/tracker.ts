@@ -11,8 +11,17 @@ import { OwnerList } from './owner-list.ts';
 import { isWorthSaving, type OwnersFile, type SavedOwners, toOwnersFile } from './saved.ts';
 import type { Owner, TrackedProcess } from './tracked-process.ts';
 
+/** Few names make up most of a table, so their guesses are kept, up to this many. */
+const MAX_GUESSES = 1000;
+const guesses = new Map<string, RecognisedProgram>();
+
 /** A first guess, until the command line has been read. */
-const recogniseByName = ({ name }: ProcessFacts): RecognisedProgram => recognise({ executable: name, argv: [] });
+function recogniseByName({ name }: ProcessFacts): RecognisedProgram {
+  if (guesses.size >= MAX_GUESSES) guesses.clear();
+  const guess = guesses.get(name) ?? recognise({ executable: name, argv: [] });
+  guesses.set(name, guess);
+  return guess;
+}
 
 /**
  * Works out who owns each process and what it is, from one process table after another. It does no I/O: for each table,
