@@ -54,3 +54,6 @@ type Identified = { pid: number; identity?: string };
 export function isKept(kept: Identified[], { pid, identity }: Identified): boolean {
   return kept.some((entry) => entry.pid === pid && instanceIdOf(entry.identity) === instanceIdOf(identity));
 }
+
+/** The user that we act as, to compare with a row's `uid`. */
+export const ownUid = (): number => process.geteuid?.() ?? 0;

@@ -1,5 +1,6 @@
 import type { ProcessReading } from '../core/snapshot.ts';
 import { SECOND_MS } from '../core/units.ts';
+import { ownUid } from '../process/facts.ts';
 import { memoryOf } from '../process/tree.ts';
 import type { Home } from '../store/home.ts';
 import { readStatus } from '../store/light/status.ts';
@@ -31,7 +32,7 @@ export async function listSessions(home: Home): Promise<Listing> {
   const growthOf = growthReader(home);
   const listed = scan.details.flatMap((session): OpenSession[] => {
     const root = scan.processes.find(({ pid }) => pid === session.pid);
-    if (!root || root.uid !== process.geteuid?.()) return [];
+    if (!root || root.uid !== ownUid()) return [];
     const tree = treeOf(root);
     return [
       {

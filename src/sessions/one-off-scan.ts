@@ -2,6 +2,7 @@
 import { ALL_CLIENTS } from '../clients/index.ts';
 import { messageOf, refusal, type UserError } from '../core/errors.ts';
 import { printable } from '../core/safe-text.ts';
+import { ownUid } from '../process/facts.ts';
 import { lifeOf, ownInstanceId } from '../process/identity.ts';
 import { processTable } from '../process/table.ts';
 import type { ProcessTable } from '../process/types.ts';
@@ -43,7 +44,7 @@ function isInSandbox(home: Home, { processes }: Scan): boolean {
   const sandboxes = [/^bwrap/, ...ALL_CLIENTS.map(({ processes }) => processes.sandboxInit)];
   if (process.pid === 1 || sandboxes.some((name) => name?.test(init?.name ?? ''))) return true;
   // An agent's command whose client is nowhere to be seen, below an init that the same user started.
-  if (init?.uid === process.geteuid?.() && markedClients(marksOf({ variables: process.env })).length > 0) return true;
+  if (init?.uid === ownUid() && markedClients(marksOf({ variables: process.env })).length > 0) return true;
   const isMonitorOutside = tryList(home.monitorLock).some((instanceId) => lifeOf(instanceId) === 'unseen');
   return isMonitorOutside && readVerdict(home.verdict).light !== 'UNKNOWN';
 }

@@ -7,7 +7,7 @@ import { DeadManSwitch } from '../../process/dead-man-switch.ts';
 import { signalAll } from '../../process/end/signal.ts';
 import { awaitExits, terminateAll } from '../../process/end/terminate.ts';
 import type { Target } from '../../process/end/verify.ts';
-import type { ProcessFacts } from '../../process/facts.ts';
+import { ownUid, type ProcessFacts } from '../../process/facts.ts';
 import { isInBackgroundUnderNohup } from '../../process/nohup.ts';
 import { processTable } from '../../process/table.ts';
 import { tryParseJson } from '../../store/files.ts';
@@ -29,7 +29,7 @@ export async function endGroup(group: JobGroup, request?: NodeJS.Signals): Promi
   if (!group.leader) {
     const [first] = processTable
       .list()
-      .filter((row) => row.uid === process.geteuid?.() && isMarked(row))
+      .filter((row) => row.uid === ownUid() && isMarked(row))
       .sort((a, b) => a.startedAt - b.startedAt || a.pid - b.pid);
     group.leader = first && { pid: first.pgid, instanceId: first.instanceId };
   }

@@ -3,6 +3,7 @@ import { Cadence } from '../../core/cadence.ts';
 import { sumOf } from '../../core/lists.ts';
 import type { CpuReading, MemoryReading } from '../../core/snapshot.ts';
 import { MINUTE_MS } from '../../core/units.ts';
+import { ownUid } from '../../process/facts.ts';
 import { field, KeptFiles } from '../../process/linux/kernel-files.ts';
 import { TICKS_PER_SECOND } from '../../process/linux/stat.ts';
 import { LinuxProcessTable } from '../../process/linux/table.ts';
@@ -28,7 +29,7 @@ export interface LinuxMachine {
 
 export const realLinux = (): LinuxMachine => ({
   root: '/',
-  uid: process.geteuid?.() ?? 0,
+  uid: ownUid(),
   now: Date.now,
   onFault: () => {},
 });

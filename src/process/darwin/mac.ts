@@ -6,6 +6,7 @@ import { cpus, freemem, loadavg, totalmem } from 'node:os';
 import { messageOf } from '../../core/errors.ts';
 import { sumOf } from '../../core/lists.ts';
 import { MiB } from '../../core/units.ts';
+import { ownUid } from '../facts.ts';
 
 export const SYSCTL = '/usr/sbin/sysctl';
 
@@ -71,7 +72,7 @@ function runSync(file: string, args: string[]): string {
 }
 
 export const realMac: Mac = {
-  uid: process.geteuid?.() ?? 0,
+  uid: ownUid(),
   now: Date.now,
   run: runCommand,
   runSync,

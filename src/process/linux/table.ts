@@ -1,7 +1,7 @@
 import { readlinkSync } from 'node:fs';
 import { codeOf } from '../../core/errors.ts';
 import { tryReadLink } from '../../store/files.ts';
-import type { ProcessFacts } from '../facts.ts';
+import { ownUid, type ProcessFacts } from '../facts.ts';
 import type { Launch, WantedVariables } from '../launch.ts';
 import { walkUp } from '../tree.ts';
 import type { OpenFile, PipeEnd, ProcessIo, ProcessTable, TreeUsage } from '../types.ts';
@@ -22,7 +22,7 @@ export class LinuxProcessTable implements ProcessTable {
 
   constructor(
     private readonly proc = '/proc',
-    readonly uid = process.geteuid?.() ?? 0,
+    readonly uid = ownUid(),
   ) {}
 
   readScope(): LinuxBoot {

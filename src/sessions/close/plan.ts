@@ -4,7 +4,7 @@
 import type { Client } from '../../clients/client.ts';
 import { findClient } from '../../clients/index.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
-import { isKept } from '../../process/facts.ts';
+import { isKept, ownUid } from '../../process/facts.ts';
 import { isPassive } from '../../signals/disposable.ts';
 import { type WatchedProcess, withAncestors } from '../../signals/observation.ts';
 import { Signals } from '../../signals/signals.ts';
@@ -34,7 +34,7 @@ export function standingsWithout(clients: ProcessReading[], scan: Scan): Map<num
   const processes = scan.processes
     .filter((one) => !clients.includes(one))
     .map((one): ProcessReading => (servers.has(one.pid) ? { ...one, kind: 'mcp' } : one));
-  const machine = { os: 'linux', cores: 1, ramBytes: 1, uid: process.geteuid?.() ?? -1 } as const;
+  const machine = { os: 'linux', cores: 1, ramBytes: 1, uid: ownUid() } as const;
   const observed = new Signals().observe({ v: 1, at: Date.now(), host: machine, processes, sessions: [] }, scan.kept);
   return new Map(observed.processes.map((watched) => [watched.reading.pid, watched]));
 }
