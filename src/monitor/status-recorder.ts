@@ -1,4 +1,4 @@
-import { oncePer } from '../core/cadence.ts';
+import { elapsedMs, oncePer } from '../core/cadence.ts';
 import { groupBy, sumOf } from '../core/lists.ts';
 import { safeName } from '../core/safe-text.ts';
 import type { Recorder, Tick } from '../history/recorder.ts';
@@ -71,7 +71,7 @@ export class StatusRecorder implements Recorder {
   onTick(tick: Tick): void {
     const { at } = tick.snapshot;
     // Values from before the machine slept would be drawn as those of the last few minutes.
-    if (Math.abs(at - this.lastAt) > SERIES_STEP_MS * SERIES_POINTS) this.recent = new RecentValues();
+    if (elapsedMs(this.lastAt, at) > SERIES_STEP_MS * SERIES_POINTS) this.recent = new RecentValues();
     this.lastAt = at;
     const isStep = this.isStepDue(at);
     const hasWatcher = isWatched(this.home, at);

@@ -1,4 +1,5 @@
 import { type Alert, raisedSignature } from '../core/alert.ts';
+import { elapsedMs } from '../core/cadence.ts';
 import { messageOf } from '../core/errors.ts';
 import { SECOND_MS } from '../core/units.ts';
 import type { BoundRule } from '../rules/parser/rule.ts';
@@ -48,7 +49,7 @@ export class Poller {
   }
 
   alerts(): Alert[] {
-    return this.answer && Math.abs(Date.now() - this.answer.at) <= ANSWER_LIFE_MS ? this.answer.alerts : [];
+    return this.answer && elapsedMs(this.answer.at, Date.now()) <= ANSWER_LIFE_MS ? this.answer.alerts : [];
   }
 
   notices(): string[] {

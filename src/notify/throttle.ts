@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { elapsedMs } from '../core/cadence.ts';
 import { MINUTE_MS } from '../core/units.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { type Trouble, troubleKey, troublesOf } from './troubles.ts';
@@ -64,7 +65,7 @@ export class Throttle {
   }
 
   next(verdict: Verdict, now: number, settleMs: number): News | undefined {
-    for (const [topic, seenAt] of this.topics) if (Math.abs(now - seenAt) > CALM_MS) this.topics.delete(topic);
+    for (const [topic, seenAt] of this.topics) if (elapsedMs(seenAt, now) > CALM_MS) this.topics.delete(topic);
     const troubles = this.untold(troublesOf(verdict), now);
     this.greenSince = verdict.light === 'GREEN' ? Math.min(this.greenSince ?? now, now) : undefined;
     if (troubles.length === 0) return this.recovery(now, settleMs);
@@ -91,7 +92,7 @@ export class Throttle {
   }
 
   private noteTold(now: number): void {
-    if (!this.owesRecovery) this.isFlapping = Math.abs(now - (this.recoveredAt ?? Number.NaN)) < CALM_MS;
+    if (!this.owesRecovery) this.isFlapping = elapsedMs(this.recoveredAt ?? Number.NaN, now) < CALM_MS;
     this.owesRecovery = true;
   }
 

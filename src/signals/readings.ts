@@ -1,4 +1,4 @@
-import { READING_LIFE_MS } from '../core/cadence.ts';
+import { elapsedMs, READING_LIFE_MS } from '../core/cadence.ts';
 import type { Sections, Snapshot } from '../core/snapshot.ts';
 
 export type Readings = Partial<Sections>;
@@ -31,7 +31,7 @@ export class LatestReadings {
     for (const name of Object.keys(SECTIONS) as SectionName[]) {
       if (snapshot[name] !== undefined) this.latest.set(name, { at: snapshot.at, value: snapshot[name] });
       const latest = this.latest.get(name);
-      if (latest?.value && Math.abs(snapshot.at - latest.at) <= READING_LIFE_MS) readings[name] = latest.value;
+      if (latest?.value && elapsedMs(latest.at, snapshot.at) <= READING_LIFE_MS) readings[name] = latest.value;
       else if (latest || SECTIONS[name] === 'expected') blind.push(name);
     }
     return { readings, blind };

@@ -3,6 +3,7 @@
 import { mkdtempSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { elapsedMs } from '../core/cadence.ts';
 import { codeOf } from '../core/errors.ts';
 import { parseInstanceId } from '../process/facts.ts';
 import { lifeOf, ownInstanceId } from '../process/identity.ts';
@@ -25,7 +26,7 @@ function isHolding(path: string, holder: string): boolean {
   const life = lifeOf(holder);
   if (life !== 'unseen') return life === 'alive';
   const takenAt = statSync(join(path, holder), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  return Math.abs(Date.now() - takenAt) < UNSEEN_HOLDER_LIFE_MS;
+  return elapsedMs(takenAt, Date.now()) < UNSEEN_HOLDER_LIFE_MS;
 }
 
 /** Not `tryList`: a folder that cannot be read must not pass for a free lock. */

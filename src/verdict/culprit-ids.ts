@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { elapsedMs } from '../core/cadence.ts';
 import { shortHash } from '../core/hash.ts';
 import { MINUTE_MS } from '../core/units.ts';
 import type { CulpritDraft } from './finders/finder.ts';
@@ -26,7 +27,7 @@ export class CulpritIds {
     const current = members.map(({ reading }) => `${reading.pid}@${reading.startedAt}`);
     const known = this.known.get(key);
     const isSame =
-      known && (Math.abs(at - known.namedAt) <= BREAK_MS || known.births.some((member) => current.includes(member)));
+      known && (elapsedMs(known.namedAt, at) <= BREAK_MS || known.births.some((member) => current.includes(member)));
     const id = isSame ? known.id : `c${shortHash(`${key}/${at}`)}`;
     // Setting it anew keeps the map in order of last use.
     this.known.delete(key);

@@ -1,6 +1,7 @@
 // The rolling trace is a folder of numbered segments. Each is gzipped JSON Lines that can be read by itself.
 import { renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { elapsedMs } from '../../core/cadence.ts';
 import { MINUTE_MS } from '../../core/units.ts';
 import { tryList, tryStat } from '../../store/files.ts';
 import type { Bounded } from '../files.ts';
@@ -40,7 +41,7 @@ export function pruneSegments({ path: folder, maxBytes }: Bounded, segments: Seg
   let totalBytes = 0;
   for (const segment of segments.toReversed()) {
     const path = segmentPath(folder, segment);
-    const hasRolledPast = !segment.isKept && Math.abs(now - segment.from) > LEAD_MS + SEGMENT_SPAN_MS;
+    const hasRolledPast = !segment.isKept && elapsedMs(segment.from, now) > LEAD_MS + SEGMENT_SPAN_MS;
     if (!hasRolledPast) totalBytes += tryStat(path)?.size ?? 0;
     if (hasRolledPast || totalBytes > maxBytes) rmSync(path, { force: true });
   }

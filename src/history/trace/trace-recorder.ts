@@ -1,6 +1,6 @@
 import { closeSync, constants, openSync, rmSync, writeFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
-import { oncePer } from '../../core/cadence.ts';
+import { elapsedMs, oncePer } from '../../core/cadence.ts';
 import type { ProcessReading, Snapshot } from '../../core/snapshot.ts';
 import { HOUR_MS, KiB, MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import type { Reason } from '../../core/verdict.ts';
@@ -89,7 +89,7 @@ export class TraceRecorder implements Recorder {
     this.flush();
     const { path, maxBytes } = this.folder;
     const segments = listSegments(path);
-    const isKept = Math.abs(at - this.roseAt) < KEPT_AFTER_RISE_MS && Math.abs(at - this.litAt) < KEPT_AFTER_LIT_MS;
+    const isKept = elapsedMs(this.roseAt, at) < KEPT_AFTER_RISE_MS && elapsedMs(this.litAt, at) < KEPT_AFTER_LIT_MS;
     this.number = Math.max(this.number, segments.at(-1)?.number ?? 0) + 1;
     this.segment = { number: this.number, from: at, isKept, bytes: 0 };
     this.table = [];

@@ -2,6 +2,7 @@
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { elapsedMs } from '../../core/cadence.ts';
 import { UserError, usageError } from '../../core/errors.ts';
 import { lenient } from '../../core/lenient.ts';
 import { safeName } from '../../core/safe-text.ts';
@@ -58,7 +59,7 @@ export function machineOf(
     metrics[`mac_pressure.${chart}`]?.dimensions?.[dimension]?.value;
   const at = (metrics['mac_pressure.light']?.last_updated ?? 0) * SECOND_MS;
   const machine = { name: safeName(name, MACHINE_NAME_LIMIT), isThisMachine, at: at || undefined };
-  if (hasLeft || Math.abs(now - at) > VERDICT_LIFE_MS) return { ...machine, light: 'UNKNOWN' };
+  if (hasLeft || elapsedMs(at, now) > VERDICT_LIFE_MS) return { ...machine, light: 'UNKNOWN' };
   const availableMiB = value('memory', 'available');
   return {
     ...machine,

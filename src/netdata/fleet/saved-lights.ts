@@ -1,5 +1,6 @@
 // The other machines' lights as the monitor last read them, so that a refusal can name a machine with room.
 import * as z from 'zod/mini';
+import { elapsedMs } from '../../core/cadence.ts';
 import { soundEntries } from '../../core/lenient.ts';
 import { safeName } from '../../core/safe-text.ts';
 import { formatBytes } from '../../core/units.ts';
@@ -33,7 +34,7 @@ export function rememberFleet(home: Home, machines: FleetMachine[], now = Date.n
 /** A sentence that names the other GREEN machine with the most memory available, if it has `neededBytes`. */
 export function machineWithRoom(home: Home, neededBytes = 0, now = Date.now()): string | undefined {
   const saved = fleetFile.read(home.fleet);
-  if (!saved || Math.abs(now - saved.at) > FLEET_LIFE_MS) return undefined;
+  if (!saved || elapsedMs(saved.at, now) > FLEET_LIFE_MS) return undefined;
   const [best] = saved.machines
     .filter(({ light, isThisMachine }) => light === 'GREEN' && !isThisMachine)
     .map(({ name, availableBytes = 0 }) => ({ name: safeName(name, MACHINE_NAME_LIMIT), availableBytes }))

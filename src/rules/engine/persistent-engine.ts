@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { uptime } from 'node:os';
 import * as z from 'zod/mini';
 import { isRaised, raisedSignature } from '../../core/alert.ts';
+import { elapsedMs } from '../../core/cadence.ts';
 import type { Sample } from '../../core/chart.ts';
 import type { Os } from '../../core/snapshot.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
@@ -45,7 +46,7 @@ export class PersistentEngine extends BuiltinEngine {
     super.feed(sample);
     const { at } = sample;
     const raised = raisedSignature(this.report().alerts);
-    if (raised === this.saved?.raised && (!raised || Math.abs(at - this.saved.at) < SAVE_EVERY_MS)) return;
+    if (raised === this.saved?.raised && (!raised || elapsedMs(this.saved.at, at) < SAVE_EVERY_MS)) return;
     this.saved = { raised, at };
     try {
       if (raised) this.save(at);

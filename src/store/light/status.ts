@@ -1,6 +1,7 @@
 // The detail behind the verdict, for `watch` and `sessions`. It names projects, so it is not in the published folder.
 import * as z from 'zod/mini';
 import { ALERT_STATUSES } from '../../core/alert.ts';
+import { elapsedMs } from '../../core/cadence.ts';
 import { soundEntries } from '../../core/lenient.ts';
 import { SYSTEMS } from '../../core/snapshot.ts';
 import { SECOND_MS } from '../../core/units.ts';
@@ -68,7 +69,7 @@ export const writeStatus = (home: Home, status: Status): void => STATUS.write(ho
 /** `undefined` unless a monitor has written it lately. Never throws. */
 export function readStatus(home: Home, now = Date.now()): Status | undefined {
   const status = STATUS.read(home.status);
-  return status && Math.abs(now - status.at) <= VERDICT_LIFE_MS ? status : undefined;
+  return status && elapsedMs(status.at, now) <= VERDICT_LIFE_MS ? status : undefined;
 }
 
 /** Asks the monitor for the status at every tick. */
@@ -82,5 +83,5 @@ export function announceWatcher(home: Home): void {
 
 export function isWatched(home: Home, now: number): boolean {
   const announcedAt = tryStat(home.watched)?.mtimeMs ?? 0;
-  return Math.abs(now - announcedAt) < 2 * WATCHER_BEAT_MS;
+  return elapsedMs(announcedAt, now) < 2 * WATCHER_BEAT_MS;
 }
