@@ -27,6 +27,9 @@ export const ALERT_PREFIX = 'mac_pressure_';
 export const shortAlertName = (name: string): string =>
   name.startsWith(ALERT_PREFIX) ? name.slice(ALERT_PREFIX.length) : name;
 
+/** As Netdata's API names it. */
+export const keyOfAlert = ({ chart, name }: Pick<Alert, 'chart' | 'name'>): string => `${chart}.${name}`;
+
 export const isRaised = ({ status }: Pick<Alert, 'status'>): boolean => status === 'WARNING' || status === 'CRITICAL';
 
 /** A feeder (see `isFeeder`) named `<alert>_calm_since` is above 0 while its alert is only waiting out its clear time. */
@@ -37,7 +40,7 @@ export const isCalmFeederOf = (feeder: Alert, { name, chart }: Alert): boolean =
 export const raisedSignature = (alerts: Alert[]): string =>
   alerts
     .filter(isRaised)
-    .map(({ chart, name, status }) => `${chart}.${name}=${status}`)
+    .map((alert) => `${keyOfAlert(alert)}=${alert.status}`)
     .join();
 
 /** Why the light cannot be trusted, and what mends that. */

@@ -1,4 +1,6 @@
 const NAME_LIMIT = 40;
+/** Above Docker's longest generated names, so that a name still works in `docker stop`. */
+export const CONTAINER_NAME_LIMIT = 128;
 
 /** All but letters and digits of any script. Some "letters" are invisible, or look like quotation marks. */
 const UNSAFE = /[^\p{L}\p{M}\p{N} _.+@:-]|[\p{Default_Ignorable_Code_Point}\u02b0-\u02ff]/gu;

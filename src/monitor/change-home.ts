@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { badInput, codeOf, refusal } from '../core/errors.ts';
 import type { Verdict } from '../core/verdict.ts';
+import { tryLook } from '../process/table.ts';
 import type { Home } from '../store/home.ts';
 import { readVerdict } from '../store/light/read-verdict.ts';
 import { runningMonitor } from '../store/lock.ts';
@@ -10,14 +11,6 @@ const PATIENCE_MS = 8000;
 const POLL_MS = 50;
 
 type VerdictTest = (verdict: Verdict) => boolean;
-
-function isRunning(home: Home): boolean {
-  try {
-    return runningMonitor(home) !== undefined;
-  } catch {
-    return false;
-  }
-}
 
 /** A home that cannot be written is for the user to mend. Any other error is returned as it is. */
 function explained(error: unknown, { root }: Home): unknown {
@@ -51,7 +44,7 @@ export async function changeHome(home: Home, change: () => unknown, showsChange:
   } catch (error) {
     throw explained(error, home);
   }
-  if (!isRunning(home)) return false;
+  if (!tryLook(() => runningMonitor(home))) return false;
   await awaitVerdict(home, showsChange, PATIENCE_MS);
   return true;
 }

@@ -143,3 +143,7 @@ export function tryParseJson(text: string | undefined): unknown {
 export function readJson<Value>(path: string, schema: z.ZodMiniType<Value>, maxBytes?: number): Value | undefined {
   return schema.safeParse(tryParseJson(tryReadText(path, maxBytes))).data;
 }
+
+/** Whether `path` is the folder or lies below it, by their text alone. */
+export const isInside = (path: string | undefined, folder: string | undefined): boolean =>
+  path !== undefined && folder !== undefined && `${path}/`.startsWith(`${folder}/`);

@@ -3,7 +3,7 @@ import { newestFirst } from '../clients/transcripts.ts';
 import { instanceIdOf, parseInstanceId } from '../process/facts.ts';
 import { readProcess } from '../process/identity.ts';
 import { type ClosePlan, planClose, standingsWithout } from '../sessions/close/plan.ts';
-import { namesOf } from '../sessions/close/report.ts';
+import { wouldEndText } from '../sessions/close/report.ts';
 import { BUSY_SHARE, runningText, sampleCpu } from '../sessions/close/working.ts';
 import { listSessions } from '../sessions/list.ts';
 import type { Scan } from '../sessions/one-off-scan.ts';
@@ -62,7 +62,7 @@ export async function planStop(home: Home, instanceId: string): Promise<StopPlan
 
 export function endangeredText({ plan, own = [] }: StopPlan): string | undefined {
   const endangered = [...plan.endangered, ...own.flatMap(({ served }) => served?.commands ?? [])];
-  return endangered.length > 0 ? `that would end what is meant to live on: ${namesOf(endangered)}` : undefined;
+  return endangered.length > 0 ? wouldEndText(endangered) : undefined;
 }
 
 /** No hook fires while tests run, or in a client that lacks our hooks, so silence alone does not show a hang. */

@@ -1,7 +1,7 @@
 // Docker's Engine API: how it is asked, and the little that is kept of each answer.
 import * as z from 'zod/mini';
 import { lenient } from '../../core/lenient.ts';
-import { safeName } from '../../core/safe-text.ts';
+import { CONTAINER_NAME_LIMIT, safeName } from '../../core/safe-text.ts';
 import type { ContainerReading } from '../../core/snapshot.ts';
 import { MiB } from '../../core/units.ts';
 import { requestJson } from '../../store/http.ts';
@@ -55,9 +55,6 @@ export interface ListedContainer {
   isUnsteady: boolean;
 }
 
-/** Long enough that a name still works in `docker stop`. */
-const NAME_LIMIT = 128;
-
 /** Without its registry, path and digest. */
 function imageName(image: string): string {
   return safeName(image.startsWith('sha256:') ? image.slice(7, 19) : (image.split('@')[0]?.split('/').at(-1) ?? ''));
@@ -72,7 +69,7 @@ export function parseContainerList(answer: unknown): ListedContainer[] {
     const name = names?.find((each) => each !== undefined && each.lastIndexOf('/') <= 0);
     return {
       id,
-      name: safeName(name?.replace(/^\//, '') ?? id.slice(0, 12), NAME_LIMIT),
+      name: safeName(name?.replace(/^\//, '') ?? id.slice(0, 12), CONTAINER_NAME_LIMIT),
       image: image === undefined ? undefined : imageName(image),
       isRunning: state === 'running' || state === 'paused',
       isUnsteady: state === 'restarting' || status.includes('second'),

@@ -1,6 +1,7 @@
 import type { ProcessReading } from '../../core/snapshot.ts';
 import type { Variables } from '../../process/launch.ts';
 import type { ProcessTable } from '../../process/types.ts';
+import { isInside } from '../../store/files.ts';
 import { agentFilePatterns, expand, resolvePatterns } from './agent-files.ts';
 import { keyOf, type WatchedFile } from './watched-file.ts';
 
@@ -35,7 +36,7 @@ export async function surveyFiles(
   );
   const open = await table.readOpenFiles([...ranks.keys()]);
   for (const file of open.sort((a, b) => (ranks.get(a.pid) ?? 0) - (ranks.get(b.pid) ?? 0))) {
-    found.set(keyOf(file), { ...file, isAgents: patterns.some(([root]) => file.path.startsWith(`${root}/`)) });
+    found.set(keyOf(file), { ...file, isAgents: patterns.some(([root]) => isInside(file.path, root)) });
   }
   return [...found.values()];
 }

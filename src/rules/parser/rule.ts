@@ -1,4 +1,4 @@
-import type { Alert, AlertStatus } from '../../core/alert.ts';
+import { type Alert, type AlertStatus, keyOfAlert } from '../../core/alert.ts';
 import type { ChartSpec } from '../../core/chart.ts';
 import type { Os } from '../../core/snapshot.ts';
 import { chartsFor } from '../../signals/charts.ts';
@@ -45,8 +45,7 @@ export interface BoundRule {
   chart: ChartSpec;
 }
 
-/** As Netdata's API names it. */
-export const alertKey = ({ rule, chart }: BoundRule): string => `${chart.id}.${rule.name}`;
+export const alertKey = ({ rule, chart }: BoundRule): string => keyOfAlert({ chart: chart.id, name: rule.name });
 
 /** How old its chart must be before a rule is first evaluated. */
 export const reachSeconds = ({ lookup }: Pick<Rule, 'lookup'>): number =>

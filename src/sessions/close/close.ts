@@ -16,7 +16,7 @@ import { idleMsOf, type OpenSession } from '../open-session.ts';
 import { executePlan, killOutright } from './execute.ts';
 import { threadOfSession, withHookFacts } from './hand-over.ts';
 import { planClose } from './plan.ts';
-import { namesOf, reportOf, resumeCommand, threadLine, titleOf } from './report.ts';
+import { reportOf, resumeCommand, threadLine, titleOf, wouldEndText } from './report.ts';
 import { type CpuSampler, workOf } from './working.ts';
 
 export interface CloseOptions {
@@ -95,8 +95,7 @@ export async function closeSession(pid: number, context: CloseContext, options: 
   const plan = planClose(session.process, scan);
   const work = force ? undefined : await workOf(session, others, plan, now, context.sampleCpu);
   if (work) return unlessForced(`it is working: ${work}`);
-  if (plan.endangered.length > 0 && (!force || caller.isAgent))
-    return unlessForced(`that would end what is meant to live on: ${namesOf(plan.endangered)}`);
+  if (plan.endangered.length > 0 && (!force || caller.isAgent)) return unlessForced(wouldEndText(plan.endangered));
   const [obstacle] = findObstacles([session.process], kernel);
   if (obstacle) return refused(OUTCOME_TEXT[obstacle]);
 

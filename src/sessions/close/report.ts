@@ -20,6 +20,10 @@ export const namesOf = (processes: Pick<ProcessReading, 'name' | 'pid'>[]): stri
     ([name, same]) => `${quoteName(name)} ${same.map(({ pid }) => pid).join(' ')}`,
   ).join(', ');
 
+/** Why closing is refused, when it would take these processes with it. */
+export const wouldEndText = (endangered: Pick<ProcessReading, 'name' | 'pid'>[]): string =>
+  `that would end what is meant to live on: ${namesOf(endangered)}`;
+
 export function resultLines({ ended, spared, failed }: CloseResult, dryRun = false): string[] {
   const reasons = groupBy(spared, ({ why }) => why);
   return [

@@ -1,4 +1,5 @@
 import type { ClientId } from '../../clients/index.ts';
+import { isInside } from '../../store/files.ts';
 import { type Marks, markedClients, markedPid, sameMark, sameMarks } from './marks.ts';
 import { type Owner, servesOthers, type TrackedProcess } from './tracked-process.ts';
 
@@ -16,9 +17,6 @@ const START_SLACK_MS = 1000;
 
 const wasOpenAt = ({ startedAt, endedAt = Number.POSITIVE_INFINITY }: Owner, at: number): boolean =>
   startedAt <= at && at <= endedAt + START_SLACK_MS;
-
-const isInside = (folder: string | undefined, outer: string | undefined): boolean =>
-  folder !== undefined && outer !== undefined && `${folder}/`.startsWith(`${outer}/`);
 
 function ownerWithPid(
   client: ClientId,

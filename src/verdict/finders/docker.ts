@@ -1,6 +1,6 @@
 import { type Fix, makeFix } from '../../core/fix.ts';
 import { groupBy, sumOf } from '../../core/lists.ts';
-import { quoteName, safeName, shellWord } from '../../core/safe-text.ts';
+import { CONTAINER_NAME_LIMIT, quoteName, safeName, shellWord } from '../../core/safe-text.ts';
 import { formatDuration, MINUTE_MS, plural } from '../../core/units.ts';
 import { isOnChart } from '../../signals/charts.ts';
 import type { Observation, WatchedContainer } from '../../signals/observation.ts';
@@ -9,8 +9,6 @@ import { describeSize } from '../wording.ts';
 import { type CulpritDraft, type Finder, topRanked } from './finder.ts';
 import { type Candidate, EASE, memoryScore } from './memory/candidate.ts';
 
-/** Above Docker's longest generated names. */
-const NAME_LIMIT = 128;
 /** Below this share of a core, a container is taken to be unused. */
 const UNUSED_CORES = 0.02;
 /** From this many, idle copies of an image are a pile, with one fix. Fewer may each serve a project. */
@@ -30,7 +28,7 @@ const STOP_THEM: Fix = {
 };
 
 /** A name that begins with a dash would be read as an option. */
-const nameOf = ({ name }: WatchedContainer): string => safeName(name, NAME_LIMIT).replace(/^-/, '_');
+const nameOf = ({ name }: WatchedContainer): string => safeName(name, CONTAINER_NAME_LIMIT).replace(/^-/, '_');
 
 const isUnused = ({ cores }: Usage): boolean => cores < UNUSED_CORES;
 
@@ -95,7 +93,7 @@ function blameContainers(containers: WatchedContainer[], usage: Usage): CulpritD
   const names = containers.map(nameOf);
   const isOne = names.length === 1;
   const what = isOne
-    ? `container ${quoteName(name, NAME_LIMIT)}`
+    ? `container ${quoteName(name, CONTAINER_NAME_LIMIT)}`
     : `${names.length} idle containers of image ${quoteName(image)}`;
   const command = `docker stop ${names.map(shellWord).join(' ')}`;
   return {
@@ -114,7 +112,7 @@ function blameRestarting(container: WatchedContainer, at: number): CulpritDraft 
   const lately = `the last ${formatDuration(at - (restartedAt.at(-1) as number))} ago`;
   return {
     key: `restarts/${container.name}`,
-    text: `container ${quoteName(name, NAME_LIMIT)}: ${plural(restartedAt.length, 'restart')} seen within the hour, ${lately}`,
+    text: `container ${quoteName(name, CONTAINER_NAME_LIMIT)}: ${plural(restartedAt.length, 'restart')} seen within the hour, ${lately}`,
     fix: makeFix('read-logs', `docker logs --tail 50 ${shellWord(name)}`),
     members: [],
     containers: [name],

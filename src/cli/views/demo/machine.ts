@@ -2,10 +2,10 @@
 import { sumOf } from '../../../core/lists.ts';
 import type { ProcessKind, ProcessReading, SessionReading, Snapshot } from '../../../core/snapshot.ts';
 import { GiB, HOUR_MS, MiB, SECOND_MS } from '../../../core/units.ts';
+import { TICK_MS } from '../../../monitor/snapshot-source.ts';
 
 const MACHINE = { os: 'linux', cores: 8, ramBytes: 16 * GiB, uid: 1000 } as const;
 const KERNEL_BYTES = GiB;
-const TICK_MS = 2 * SECOND_MS;
 const WORKERS = 4;
 const LEAK_BYTES_PER_SECOND = 12 * MiB;
 
