@@ -9,7 +9,7 @@ import * as z from 'zod/mini';
 import { PretendMachine } from '../src/cli/views/demo/machine.ts';
 import { CLIENT_IDS } from '../src/clients/index.ts';
 import { clientId, verdictSchema } from '../src/core/verdict.ts';
-import { replaySnapshots } from '../src/history/replay.ts';
+import { replaySnapshots } from '../src/monitor/replay.ts';
 import { loadOverShipped } from '../src/rules/parser/load.ts';
 import { configSchema } from '../src/store/config/schema.ts';
 import { installedPath } from '../src/store/installation.ts';

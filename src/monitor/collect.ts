@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ProcessReading } from '../core/snapshot.ts';
 import { ChartWriter, chartDefinitions } from '../netdata/plugin/protocol.ts';
 import { Probe } from '../probe/probe.ts';
+import type { Observation } from '../signals/observation.ts';
 import { Signals } from '../signals/signals.ts';
 import type { Home } from '../store/home.ts';
 import { readVerdict } from '../store/light/read-verdict.ts';
 import { readSilences } from '../store/light/silences.ts';
-import { stillKept, withLight } from './pipeline.ts';
+import { observeKeeping, withLight } from './pipeline.ts';
 import { TICK_MS, thisOs } from './snapshot-source.ts';
 
 /** Charts this machine for a Netdata that we did not start. Returns when `write` resolves to `false`. */
@@ -14,16 +14,15 @@ export async function collect(home: Home, write: (text: string) => Promise<boole
   const probe = new Probe({ home, readOnly: true });
   const signals = new Signals();
   const writer = new ChartWriter(thisOs());
-  let processes: ProcessReading[] | null | undefined;
+  let observation: Observation | undefined;
   try {
     if (!(await write(chartDefinitions(thisOs())))) return;
     while (true) {
       const startedMs = performance.now();
       const { light, reasons } = readVerdict(home.verdict);
       const snapshot = await probe.read({ detail: reasons.length > 0 });
-      processes = snapshot.processes ?? processes;
-      const { sample } = signals.observe(snapshot, stillKept(readSilences(home).kept, processes));
-      if (!(await write(writer.lines(withLight(sample, light))))) return;
+      observation = observeKeeping(signals, snapshot, readSilences(home), observation);
+      if (!(await write(writer.lines(withLight(observation.sample, light))))) return;
       await sleep(Math.max(0, startedMs + TICK_MS - performance.now()));
     }
   } finally {

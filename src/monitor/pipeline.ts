@@ -34,10 +34,20 @@ const hasNewAlert = ({ alerts }: EngineReport, before: Alert[] = []): boolean =>
     );
 
 /** The kept processes that still run, as they are named now. */
-export function stillKept(kept: ListedProcess[], processes: ProcessReading[] | null | undefined): ListedProcess[] {
+function stillKept(kept: ListedProcess[], processes: ProcessReading[] | null | undefined): ListedProcess[] {
   if (!processes || kept.length === 0) return kept;
   const running = processes.filter((reading) => isKept(kept, reading));
   return running.map(({ pid, startedAt, name, identity }) => ({ pid, startedAt, name, identity }));
+}
+
+/** A snapshot without a process table finds the kept processes in that of the observation before. */
+export function observeKeeping(
+  signals: Signals,
+  snapshot: Snapshot,
+  { kept }: Silences,
+  before?: Observation,
+): Observation {
+  return signals.observe(snapshot, stillKept(kept, snapshot.processes ?? before?.readings.processes));
 }
 
 /** Adds the chart of the light itself, which the dashboard and the fleet read. */
@@ -57,7 +67,7 @@ export class Pipeline {
 
   /** Without a `statePath`, as for a trace, nothing is taken from the last monitor or left for the next. */
   constructor(
-    private readonly source: SnapshotSource,
+    private readonly source: Pick<SnapshotSource, 'kind' | 'read' | 'scan'>,
     private readonly engine: Pick<Engine, 'feed' | 'report'>,
     private readonly statePath?: string,
   ) {
@@ -73,7 +83,7 @@ export class Pipeline {
     const isLit = Boolean(last?.verdict.reasons.length);
     const observe = (snapshot: Snapshot, before?: Observation): Observation => {
       snapshots.push(snapshot);
-      return this.signals.observe(snapshot, stillKept(silences.kept, snapshot.processes ?? before?.readings.processes));
+      return observeKeeping(this.signals, snapshot, silences, before);
     };
 
     let observation = last?.observation;

@@ -3,8 +3,8 @@
 import { createReadStream, readFileSync } from 'node:fs';
 import { createGunzip } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { replaySnapshots } from '../../src/history/replay.ts';
 import { readTrace } from '../../src/history/trace/read-trace.ts';
+import { replaySnapshots } from '../../src/monitor/replay.ts';
 import { loadOverShipped } from '../../src/rules/parser/load.ts';
 import { installedPath } from '../../src/store/installation.ts';
 import { lightOf } from '../bench/kernel/guest/light.cjs';

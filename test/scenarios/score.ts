@@ -9,7 +9,7 @@
 //   mayKill       the only groups for which a kill may ever be offered
 //   settlesAt, mayWait                  a healthy case is never RED, and from then on GREEN 99% of the time, or waiting
 
-import { replaySnapshots } from '../../src/history/replay.ts';
+import { replaySnapshots } from '../../src/monitor/replay.ts';
 import { loadRules } from '../../src/rules/parser/load.ts';
 import { installedPath } from '../../src/store/installation.ts';
 import { play } from './machine.ts';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { badInput } from '../../core/errors.ts';
-import { replaySnapshots } from '../../history/replay.ts';
 import { openTrace } from '../../history/trace/read-trace.ts';
+import { replaySnapshots } from '../../monitor/replay.ts';
 import { loadOverShipped } from '../../rules/parser/load.ts';
 import { tryStat } from '../../store/files.ts';
 import { findHome } from '../../store/home.ts';

@@ -1,8 +1,8 @@
 import { clientTitle } from '../../../clients/index.ts';
 import { formatBytes, formatDuration, HOUR_MS, MINUTE_MS } from '../../../core/units.ts';
 import type { Light, Verdict } from '../../../core/verdict.ts';
-import { replaySnapshots } from '../../../history/replay.ts';
 import { warningText } from '../../../hooks/warning/text.ts';
+import { replaySnapshots } from '../../../monitor/replay.ts';
 import { troublesOf } from '../../../notify/troubles.ts';
 import { messageFor } from '../../../notify/wording.ts';
 import { loadOverShipped } from '../../../rules/parser/load.ts';

@@ -8,7 +8,7 @@ import { drawFrame } from '../../../../src/cli/views/watch/frame.ts';
 import { plainLines } from '../../../../src/cli/views/watch/plain-lines.ts';
 import { signalsOf } from '../../../../src/cli/views/watch/signals.ts';
 import { GiB, HOUR_MS } from '../../../../src/core/units.ts';
-import { replaySnapshots } from '../../../../src/history/replay.ts';
+import { replaySnapshots } from '../../../../src/monitor/replay.ts';
 import { loadOverShipped, parseRules } from '../../../../src/rules/parser/load.ts';
 import { culpritWith } from '../../../support/lit-verdicts.ts';
 import { START } from '../../../support/ticks.ts';
