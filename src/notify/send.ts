@@ -51,7 +51,7 @@ export function sendNotification(
   const [program, ...args] = notifierCommand(config, title, body) ?? [];
   if (!program) return Promise.resolve(false);
   return new Promise<boolean>((resolve) => {
-    // Not execa, which would add 7 MiB to the monitor for good.
+    // Not execa, which would add several MiB to the monitor for good.
     const child = spawn(program, args, { stdio: 'ignore', detached: true });
     const finish = (wasTaken: boolean): void => {
       clearTimeout(timer);

@@ -1,6 +1,6 @@
 // No process can tidy up after its own SIGKILL. So a small shell, in a session of its own, waits on a pipe from us and
 // acts when the pipe closes. While it waits it starts nothing and uses no CPU.
-// Not with execa: the monitor starts two of these, and execa was measured to add 10 MiB to its memory.
+// Not with execa: the monitor starts two of these, and execa was measured to add several MiB to its memory.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';

@@ -121,7 +121,7 @@ export class Daemon {
       MAC_PRESSURE_RELAY: run,
     };
     const args = ['-D', '-c', join(root, 'etc/netdata.conf'), '-P', join(run, 'netdata.pid')];
-    // Not execa, which would add 7 MiB to the monitor: a fifth of an idle Node.
+    // Not execa, which would add several MiB to the monitor.
     return spawn(instance.installed.binary, args, { env, detached: true, stdio: 'ignore' });
   }
 }

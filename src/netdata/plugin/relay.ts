@@ -17,7 +17,7 @@ export class Relay {
 
   constructor(folder: string, os: Os) {
     const [feed, alive] = [join(folder, 'feed'), join(folder, 'alive')];
-    // Node cannot make a named pipe, and execa would add 7 MiB to the monitor.
+    // Node cannot make a named pipe, and execa would add several MiB to the monitor.
     execFileSync('mkfifo', ['-m', '600', feed, alive], { env: { PATH: `${SYSTEM_PATH}:${process.env.PATH}` } });
     this.feed = openSync(feed, constants.O_RDWR | constants.O_NONBLOCK);
     this.alive = openSync(alive, constants.O_RDONLY | constants.O_NONBLOCK);

@@ -1,5 +1,5 @@
 // Runs a Mac's own commands. Not with execa: the monitor runs some twenty a minute, and execa was measured to add
-// 10 MiB to its memory and to double the CPU time of each. Nor can execa give up on a command that will not die.
+// several MiB to its memory and to double the CPU time of each. Nor can execa give up on a command that will not die.
 import { spawn, spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { cpus, freemem, loadavg, totalmem } from 'node:os';
