@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { badInput, usageError } from '../../core/errors.ts';
 import { DAY_MS, formatDuration, plural } from '../../core/units.ts';
 import { type HistoryFiles, historyFiles } from '../../history/files.ts';
-import { exportTrace } from '../../history/report/export.ts';
+import { exportTrace, RECENT_TEXT } from '../../history/report/export.ts';
 import { buildReport, defaultSource } from '../../history/report/report.ts';
 import { findHome } from '../../store/home.ts';
 import { painter, wantsColour } from '../views/paint.ts';
@@ -44,7 +44,7 @@ export function define(command: Command): void {
     .option('--json', 'print the report as JSON')
     .option('--trace', 'report on what start --trace played, not on this machine')
     .addOption(
-      new Option('--export [episode]', 'print a trace for replay: an id, latest, or recent for the last hour')
+      new Option('--export [episode]', `print a trace for replay: an id, latest, or recent for ${RECENT_TEXT}`)
         .preset('latest')
         .conflicts(['json', 'since']),
     )

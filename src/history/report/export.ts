@@ -1,11 +1,15 @@
 import { badInput } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
+import { MINUTE_MS } from '../../core/units.ts';
 import { type Episode, episodeId } from '../episode.ts';
 import type { HistoryFiles } from '../files.ts';
 import { readHistory } from '../read-history.ts';
 import { readSegments, recentSegments, segmentsOfEpisode } from '../trace/read-segments.ts';
-import { listSegments } from '../trace/segments.ts';
+import { LEAD_MS, listSegments } from '../trace/segments.ts';
+
+/** What `recent` covers. */
+export const RECENT_TEXT = `the last ${LEAD_MS / MINUTE_MS} minutes`;
 
 export interface Export {
   snapshots: Iterable<Snapshot>;
@@ -16,7 +20,7 @@ function findEpisode(files: HistoryFiles, which: string): Episode {
   const { episodes } = readHistory(files, 0);
   const episode = episodes.findLast((candidate) => which === 'latest' || episodeId(candidate) === which);
   if (episode) return episode;
-  if (which === 'latest') throw badInput('the light has not been lit yet. For the last hour, use --export recent.');
+  if (which === 'latest') throw badInput(`the light has not been lit yet. For ${RECENT_TEXT}, use --export recent.`);
   throw badInput(
     `there is no episode "${printable(which, 40)}". Use an id from mac-pressure report, latest or recent.`,
   );
