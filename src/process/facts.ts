@@ -23,6 +23,8 @@ export interface ProcessFacts {
   terminal?: string;
   /** Linux: it is still a copy of its parent. This shows an `exec` of the same executable. */
   isFork?: boolean;
+  /** Linux: as `nohup` leaves it. Left out for a program that hides the sign. */
+  ignoresHangup?: boolean;
 }
 
 /** The parts of `ProcessFacts.instanceId`. */

@@ -10,7 +10,6 @@ import {
   type WantedVariables,
 } from '../launch.ts';
 import { ONE_READ, readKernelFile } from './kernel-files.ts';
-import { hasSignal } from './status.ts';
 
 /** A process that has retitled itself has one string, spaces and all, where its arguments were. */
 export function parseCmdline(text: string, executable: string): string[] {
@@ -26,14 +25,6 @@ export function readCommand(proc: string, { pid, name, executable: path }: Proce
   return { executable, argv: parseCmdline(cmdline, executable), variables: {} };
 }
 
-/** These put every signal back to its default as they start. */
-const RESETS_SIGNALS = /(^|\/)(node|nodejs|bun|deno)$/;
-
-function ignoresHangup(status: string, executable: string): boolean | undefined {
-  if (hasSignal(status, 'SigIgn', 'SIGHUP')) return true;
-  return hasSignal(status, 'SigCgt', 'SIGHUP') || RESETS_SIGNALS.test(executable) ? undefined : false;
-}
-
 export function readLaunch(proc: string, facts: ProcessFacts, wanted: WantedVariables): Launch {
   const { pid } = facts;
   const variables = pickVariables(readKernelFile(`${proc}/${pid}/environ`, ONE_READ) ?? '', '\0', wanted.names);
@@ -42,7 +33,5 @@ export function readLaunch(proc: string, facts: ProcessFacts, wanted: WantedVari
   if (pids.length > 0 && tryReadLink(`${proc}/${pid}/ns/pid`) !== tryReadLink(`${proc}/self/ns/pid`)) {
     for (const name of pids) variables[name] = undefined;
   }
-  const status = readKernelFile(`${proc}/${pid}/status`, ONE_READ) ?? '';
-  const command = readCommand(proc, facts);
-  return { ...command, variables, ignoresHangup: ignoresHangup(status, command.executable) };
+  return { ...readCommand(proc, facts), variables, ignoresHangup: facts.ignoresHangup };
 }

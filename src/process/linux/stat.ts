@@ -7,7 +7,7 @@ import { tryReadLink } from '../../store/files.ts';
 import { formatIdentity, formatInstanceId, type InstanceId, type ProcessFacts } from '../facts.ts';
 import { fileName } from '../launch.ts';
 import { readKernelFileOrThrow, withoutDeletedMark } from './kernel-files.ts';
-import { parseMemoryBytes, parseUid } from './status.ts';
+import { ignoresHangup, parseMemoryBytes, parseUid } from './status.ts';
 
 export const TICKS_PER_SECOND = 100;
 const KERNEL_THREAD_FLAG = 0x200000;
@@ -107,6 +107,7 @@ export function factsOf(
     memoryBytes: parseMemoryBytes(status),
     terminal: terminalOf(stat.tty),
     isFork: stat.isFork,
+    ignoresHangup: ignoresHangup(status, executable || stat.name),
   };
 }
 

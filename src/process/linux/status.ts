@@ -27,3 +27,11 @@ export function hasSignal(status: string, mask: keyof typeof MASKS, name: NodeJS
   const bits = Number.parseInt(MASKS[mask].exec(status)?.[1] ?? '0', 16);
   return (bits & (1 << (constants.signals[name] - 1))) !== 0;
 }
+
+/** These put every signal back to its default as they start. */
+const RESETS_SIGNALS = /(^|\/)(node|nodejs|bun|deno)$/;
+
+export function ignoresHangup(status: string, executable: string): boolean | undefined {
+  if (hasSignal(status, 'SigIgn', 'SIGHUP')) return true;
+  return hasSignal(status, 'SigCgt', 'SIGHUP') || RESETS_SIGNALS.test(executable) ? undefined : false;
+}
