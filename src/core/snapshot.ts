@@ -98,7 +98,7 @@ const processReading = z.object({
   ioBytes: maybe(amount),
   /** It reads from a file or a pipe. Looked up for the same shells. */
   hasInput: maybe(z.boolean()),
-  /** A shell that runs a file or its input, or a line that may have more to do after a test or search. */
+  /** A shell that runs a file or its input, or a line that may have more to do after a test or search. Or an unknown program below a task runner. */
   isScript: maybe(z.boolean()),
   ptys: maybe(amount),
   zombie: maybe(z.boolean()),

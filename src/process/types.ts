@@ -22,8 +22,8 @@ export interface TcpSocket {
 /** What a process reads from and writes to, which may show that somebody still wants it. */
 export interface ProcessIo {
   sockets: TcpSocket[];
-  /** What its standard input is, unless a terminal or nothing. A socket counts as a pipe. */
-  input?: 'pipe' | 'file';
+  /** What its standard input is, unless a terminal or nothing. */
+  input?: 'pipe' | 'socket' | 'file';
   /** The file that its standard output goes to. */
   output?: string;
   /** Linux: a counter of what it and its finished children have read and written. */

@@ -25,6 +25,8 @@ interface Facts {
   runtime?: Runtime;
   /** It only starts the program that was asked for. A `fetching` one downloads that first. */
   starter?: 'plain' | 'fetching';
+  /** It runs whatever the project says, so the name of its task does not prove that a test is what runs. */
+  runsTasks?: boolean;
   /** A wrapper or filter that is neither work that somebody waits for, nor worth ending: it leaves with the rest. */
   isPassive?: boolean;
   /** It keeps other programs running, and they outlive whoever asked for them. */
@@ -52,7 +54,7 @@ function row(names: string, facts: Facts): [name: string, program: KnownProgram]
 
 const test = { kind: 'test' } as const;
 const build = { kind: 'build' } as const;
-const packageManager = { kind: 'other', starter: 'plain' } as const;
+const packageManager = { kind: 'other', starter: 'plain', runsTasks: true } as const;
 
 const TESTS = [
   row('vitest=vitest,tinypool', { ...test, heavy: heavy.nodeTests, byOptions: by.servingVerbOrW }),
@@ -64,7 +66,7 @@ const TESTS = [
     byOptions: by.servingVerb,
   }),
   row('pytest=pytest,py.test unittest rspec phpunit', { ...test, heavy: heavy.unlessListing }),
-  row('tox nox', { ...test, heavy: heavy.unlessListing, byOptions: by.otherTask }),
+  row('tox nox', { ...test, heavy: heavy.unlessListing, byOptions: by.otherTask, runsTasks: true }),
   row('ctest', { ...test, heavy: heavy.compiler }),
   row('node-test=node:test stryker=stryker,@stryker-mutator/core xctest bats nextest=cargo-nextest gotestsum', test),
   row('puppeteer chromedriver geckodriver', test),
@@ -128,9 +130,15 @@ const TOOLCHAINS = [
     ...packageManager,
     runtime: 'javascript',
     heavy: heavy.pnpm,
-    bySubcommand: by.orRunner(by.verbOrScript, ['x'], 'bunx'),
+    bySubcommand: by.orOwnTests(by.orRunner(by.verbOrScript, ['x'], 'bunx'), 'bun-test'),
   }),
-  row('deno', { kind: 'other', runtime: 'javascript', heavy: heavy.deno, bySubcommand: by.verbOrScript }),
+  row('deno', {
+    kind: 'other',
+    runtime: 'javascript',
+    runsTasks: true,
+    heavy: heavy.deno,
+    bySubcommand: by.orOwnTests(by.verbOrScript, 'deno-test'),
+  }),
   row('uv', {
     ...packageManager,
     heavy: heavy.pythonManager,
@@ -143,10 +151,10 @@ const TOOLCHAINS = [
   row('dotnet swift zig mix flutter', { kind: 'other', heavy: heavy.toolchain, bySubcommand: by.anyVerb }),
   row('stack cabal dune dart', { heavy: heavy.toolchain, bySubcommand: by.anyVerb }),
   row('rails', { kind: 'other', heavy: heavy.appScript, bySubcommand: by.anyVerb }),
-  row('vite parcel', { kind: 'server', heavy: unless('-v'), bySubcommand: by.anyVerb }),
+  row('vite parcel', { kind: 'server', heavy: unless('-v'), bySubcommand: by.buildVerb }),
   row('next nuxt astro ng expo react-scripts', { kind: 'server', heavy: heavy.framework, bySubcommand: by.anyVerb }),
   row('nuxi gatsby remix react-native tauri', { heavy: heavy.framework, bySubcommand: by.anyVerb }),
-  row('hugo jekyll', { kind: 'server', heavy: verbs('build'), bySubcommand: by.anyVerb }),
+  row('hugo jekyll', { kind: 'server', heavy: verbs('build'), bySubcommand: by.buildVerb }),
   row('pdm pipenv hatch rye pixi conda mamba micromamba', { heavy: heavy.pythonManager, bySubcommand: by.buildVerb }),
   row('bundle bundler', { heavy: heavy.bundler, bySubcommand: by.buildVerb }),
   row('brew gem pod composer rustup asdf', { heavy: heavy.installer, bySubcommand: by.buildVerb }),
@@ -160,11 +168,13 @@ const TOOLCHAINS = [
   row('coverage', { heavy: verbs('run') }),
 ];
 
-// These two lists cut across the rows, and go by exact name. A name that is added makes more processes disposable.
+// These lists cut across the rows, and go by exact name. A name that is added makes more processes disposable.
 /** A search that runs one of these on what it finds is still only a search. */
 const FILE_READERS = setOf('grep egrep fgrep rg ls stat wc cat head file du');
 /** After a test or search in a command line, these lose nothing by running, unless their output is sent to a file. */
 export const HARMLESS_PROGRAMS = setOf('sleep echo printf date ls cat head tail wc cut tr');
+/** These cannot write a file by themselves, as `sed`, `awk`, `sort` and `uniq` can. Only they may share a search's pipeline. */
+export const PLAIN_FILTERS = setOf('cat head tail wc cut tr sleep');
 
 const SEARCHES = [
   row('rg ugrep=ugrep,ug grep=grep,egrep,fgrep,ggrep ag ack mdfind', { kind: 'search' }),
@@ -245,9 +255,7 @@ const WRAPPERS = [
   row('parallel', { wraps: wrap.joined('-j --jobs -n -N -a --memfree --halt') }),
   row('concurrently', { wraps: wrap.concurrently }),
   row('op doppler aws-vault', { wraps: wrap.afterWord(/^--$/) }),
-  row('bwrap sleep cat head tail tee wc uniq cut tr sed', { isPassive: true }),
-  row('sort', { isPassive: true, bySubcommand: by.writesWith(/(^| )(-[a-zA-Z]*o|--output)/) }),
-  row('awk', { isPassive: true, bySubcommand: by.writesWith(/print[^;}]*[>|]|system *\(|(^| )-f/) }),
+  row('bwrap sleep cat head tail tee wc cut tr', { isPassive: true }),
 ];
 
 /** The person's programs and the system's. */
@@ -306,6 +314,7 @@ export function findProgram(name: string): KnownProgram | undefined {
 }
 
 export const isStarter = (tool = ''): boolean => !!BY_NAME.get(tool)?.starter;
+export const runsTasks = (tool = ''): boolean => !!BY_NAME.get(tool)?.runsTasks;
 export const isPackageRunner = (tool = ''): boolean => BY_NAME.get(tool)?.starter === 'fetching';
 export const isProcessManager = (tool = ''): boolean => !!BY_NAME.get(tool)?.isProcessManager;
 export const isInit = (name: string): boolean => !!BY_NAME.get(name)?.isInit;

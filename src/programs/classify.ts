@@ -1,7 +1,14 @@
 // What a process is, by its command line.
 import type { ProcessKind } from '../core/snapshot.ts';
 import { fileName, type Launch } from '../process/launch.ts';
-import { findProgram, isPackageRunner, isStarter, type KindAndTool, type KnownProgram } from './catalogue.ts';
+import {
+  findProgram,
+  isPackageRunner,
+  isStarter,
+  type KindAndTool,
+  type KnownProgram,
+  runsTasks,
+} from './catalogue.ts';
 import { subcommandsOf, watchOption } from './kind-rules.ts';
 import { kindByBundle, kindByPath } from './locations.ts';
 import { bareName, type Program, programOf } from './program.ts';
@@ -97,6 +104,7 @@ function classifyBrowser({ path, args }: Program): Classification {
 function stepOf(words: string[]): Step | undefined {
   const program = programOf({ executable: '', argv: words });
   const found = kindOf(program, '') ?? OTHER;
+  if (found.kind === 'test' && runsTasks(found.tool)) return 'starter';
   if (found.kind === 'test' || found.kind === 'search')
     return kindByOptions(found, program) === found.kind ? found.kind : undefined;
   const starts = isStarter(found.tool) || program.path.startsWith('$') || /^(exec|run)$/.test(words[1] ?? '');

@@ -14,31 +14,47 @@ export type OptionsRule = (args: string[]) => ProcessKind | undefined;
 
 const VERBS: [RegExp, ProcessKind][] = [
   [/:watch$/, 'server'],
-  [/^(t|test|tests|e2e|nextest|coverage)(:|$)/, 'test'],
+  [/^(test|nextest)$/, 'test'],
   [/^(b|bench|build|buildx|compile|check|typecheck|lint|clippy|vet|doc|install|i|ci|add|sync|publish)(:|$)/, 'build'],
   [/^(dev|start|serve|server|s|runserver|preview|watch|storybook)(:|$)/, 'server'],
 ];
+
+/** A project's script of such a name counts as a test, but may run anything: see the catalogue's `runsTasks`. */
+const TEST_SCRIPT = /^(t|test|tests|e2e|coverage)(:|$)(?!(.*:)?watch$)/;
 
 const VALUED = `-C -F -w --filter --prefix --cwd --dir --workspace --directory --project --with --from --python
   --manifest-path -m --mode -e --env --environment --env-file --tag`;
 
 export const subcommandsOf = (args: string[], count: number): string[] => leadingWords(args, count, VALUED);
 
-function kindOfVerb(verb = ''): KindAndTool | undefined {
+function kindOfVerb(verb: string): KindAndTool | undefined {
   const kind = VERBS.find(([pattern]) => pattern.test(verb))?.[1];
   return kind && { kind };
 }
 
-export const anyVerb: SubcommandRule = (args) => kindOfVerb(subcommandsOf(args, 1)[0]);
+export const anyVerb: SubcommandRule = (args) => {
+  const [verb = ''] = subcommandsOf(args, 1);
+  const found = kindOfVerb(verb);
+  // Straight after an option, `test` may be that option's value.
+  return found?.kind === 'test' && args.some((word, n) => word === verb && /^-[^=]*$/.test(args[n - 1] ?? ''))
+    ? undefined
+    : found;
+};
 
-/** For an installer whose other subcommands may be a project's own scripts. */
+/** For a tool whose other first words may be a project's own scripts or folders. */
 export const buildVerb: SubcommandRule = (args) => (anyVerb(args)?.kind === 'build' ? { kind: 'build' } : undefined);
 
 /** After `run`, the script's name is the verb. */
 export const verbOrScript: SubcommandRule = (args) => {
-  const [first = '', second] = subcommandsOf(args, 2);
-  return kindOfVerb(/^(run|run-script|task)$/.test(first) ? second : first);
+  const [first = '', second = ''] = subcommandsOf(args, 2);
+  const script = /^(run|run-script|task)$/.test(first) ? second : first;
+  return TEST_SCRIPT.test(script) ? { kind: 'test' } : kindOfVerb(script);
 };
+
+/** For a runner of scripts whose `test` is no script, but its own test runner, called `tool`. */
+export function orOwnTests(rule: SubcommandRule, tool: string): SubcommandRule {
+  return (args) => (args[0] === 'test' ? { kind: 'test', tool } : rule(args));
+}
 
 /** With one of these subcommands the tool is the package runner `tool`, as `npm exec` is `npx`. */
 export function orRunner(rule: SubcommandRule, subcommands: string[], tool: string): SubcommandRule {
@@ -59,11 +75,6 @@ export const servingVerbOrW: OptionsRule = (args) => servingVerb(args) ?? watche
  */
 export function actsWith(option: RegExp, readers: Set<string>): OptionsRule {
   return (args) => (args.some((word, n) => option.test(word) && !readers.has(args[n + 1] ?? '')) ? 'other' : undefined);
-}
-
-/** A filter that writes a file by itself is work, as an archiver is: it would take a part of its input for the whole. */
-export function writesWith(pattern: RegExp): SubcommandRule {
-  return (args) => (pattern.test(args.join(' ')) ? { kind: 'build' } : undefined);
 }
 
 const TASK_OPTION = /(?:^| )(?:-[emst] ?|--(?:sessions?|tags)[ =])(\S+)/g;

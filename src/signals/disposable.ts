@@ -1,13 +1,13 @@
 // Which of the processes that an ended session left may be ended without asking. Knowing who started a process is not
 // knowing that nobody wants it, so this is a closed list: test runs, searches, MCP servers, shells that only spin, and
-// the helpers of these.
+// the helpers of these. Each needs positive evidence, and in doubt a process is wanted.
 import type { Os, ProcessKind, ProcessReading } from '../core/snapshot.ts';
 import { MINUTE_MS, MiB, SECOND_MS } from '../core/units.ts';
-import { findProgram, isStarter } from '../programs/catalogue.ts';
+import { findProgram, isStarter, PLAIN_FILTERS, runsTasks } from '../programs/catalogue.ts';
 import { jobOf, type WatchedProcess, withAncestors } from './observation.ts';
 
 const LISTED_KINDS: ReadonlySet<ProcessKind> = new Set(['test', 'search', 'mcp']);
-const TEST_HELPERS: ReadonlySet<ProcessKind> = new Set(['shell', 'build', 'other']);
+const TEST_HELPERS: ReadonlySet<ProcessKind> = new Set(['shell', 'build', 'test', 'other']);
 /** An MCP server may start a long job for its agent. Only its small, passing calls are mere helpers. */
 const MCP_HELPER = { ageMs: MINUTE_MS, bytes: 32 * MiB };
 /** A shell that starts nothing and moves no data for this long, and still burns CPU, only spins. */
@@ -20,15 +20,19 @@ const ancestorsInSession = (watched: WatchedProcess): WatchedProcess[] =>
 export const isPassive = ({ kind, tool, name, zombie }: ProcessReading): boolean =>
   !!zombie || kind === 'shell' || (kind === 'other' && (isStarter(tool) || !!findProgram(name)?.isPassive));
 
+/** A test by its task's name only, as `npm run test:deploy` is, or an unknown program that such a task started. */
+const isTask = ({ kind, tool }: ProcessReading): boolean => kind === 'test' && runsTasks(tool);
+const isTaskRunner = ({ reading }: WatchedProcess): boolean => isTask(reading) && !reading.isScript;
+
 /** Whether it is on the list by what it is, or as a helper of what started it. */
 function isListed(watched: WatchedProcess, at: number): boolean {
   const { reading, standing, cores, bytes, quietSince } = watched;
   const { kind, detached, listens, zombie } = reading;
   // Tests open ports of their own, and so does a headless browser.
   if (standing === 'protected' || detached || (listens && kind !== 'test')) return false;
-  if (LISTED_KINDS.has(kind)) return true;
+  if (LISTED_KINDS.has(kind) && !isTask(reading)) return true;
   if (kind === 'shell' && cores >= SPINNING.cores && at - quietSince >= SPINNING.quietMs) return true;
-  const ancestors = ancestorsInSession(watched);
+  const ancestors = ancestorsInSession(watched).filter((above) => !isTask(above.reading));
   const starters = ancestors.map((above) => above.reading.kind);
   if (starters.includes('test')) return TEST_HELPERS.has(kind) || !!zombie;
   // A script's steps are each short, so a call is as old as the script.
@@ -38,15 +42,18 @@ function isListed(watched: WatchedProcess, at: number): boolean {
 }
 
 /** Of those that are not on the list: all but mere wrappers and filters. */
-const isWanted = ({ reading, isKept }: WatchedProcess): boolean =>
-  !reading.zombie && (!isPassive(reading) || isKept || !!reading.detached);
+function isWanted(watched: WatchedProcess): boolean {
+  const { reading, isKept } = watched;
+  return !reading.zombie && (!(isPassive(reading) || isTaskRunner(watched)) || isKept || !!reading.detached);
+}
 
 /** The stages of a pipeline are siblings, and start together. Start times have whole seconds on macOS. */
 const mayBeStages = ({ reading: a }: WatchedProcess, { reading: b }: WatchedProcess): boolean =>
   a !== b && a.ppid === b.ppid && Math.abs(a.startedAt - b.startedAt) <= SECOND_MS;
 
-/** Behind a search, `tee` or a shell's loop would take the part of the results that it got for the whole. */
-const isReader = ({ reading }: WatchedProcess): boolean => reading.kind === 'shell' || reading.name === 'tee';
+/** Anything else behind a search might take the part of the results that it got for the whole, and keep that. */
+const keepsNothing = (watched: WatchedProcess): boolean =>
+  !!watched.reading.zombie || (PLAIN_FILTERS.has(watched.reading.name) && !isWanted(watched));
 
 /** A stage whose environment is hidden has no session once it is orphaned. Unlike a daemon, it leads no group. */
 const mayBeHiddenStage = ({ session, reading: { pid, pgid = pid } }: WatchedProcess): boolean =>
@@ -82,12 +89,20 @@ export function findDisposable(left: WatchedProcess[], all: WatchedProcess[], os
   const unlisted = left.filter((watched) => !listed.has(watched));
   const wanted = new Set(unlisted.filter(isWanted));
   const aboveWanted = new Set([...wanted].flatMap(ancestorsInSession));
-  const needPipes = [...wanted, ...aboveWanted, ...unlisted.filter(isReader), ...all.filter(mayBeHiddenStage)];
+  const needPipes = [
+    ...unlisted.filter((watched) => !keepsNothing(watched)),
+    ...aboveWanted,
+    ...all.filter(mayBeHiddenStage),
+  ];
   const isSpared = (watched: WatchedProcess): boolean =>
     aboveWanted.has(watched) ||
     ancestorsInSession(watched).some((above) => wanted.has(above)) ||
     isStepOfScript(watched, listed) ||
     (watched.reading.kind === 'search' && isPipedWithAny(watched, needPipes)) ||
     (os === 'darwin' && helpsHiddenJob(watched));
-  return [...listed].filter((watched) => !isSpared(watched));
+  const disposable = [...listed].filter((watched) => !isSpared(watched));
+  // A task runner goes only with a real test below it.
+  const aboveTests = disposable.filter(({ reading }) => reading.kind === 'test').flatMap(ancestorsInSession);
+  const runners = aboveTests.filter((above) => isTaskRunner(above) && !isSpared(above));
+  return [...new Set([...disposable, ...runners])];
 }

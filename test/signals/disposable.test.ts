@@ -21,6 +21,7 @@ const SHELL = { kind: 'shell' };
 const SCRIPT = { ...SHELL, isScript: true };
 const JOB = { name: 'python3' };
 const TIMEOUT = { name: 'timeout' };
+const TASK = { ...TEST, tool: 'npm' };
 const below = (row) => ({ ...row, below: true });
 
 test.each([
@@ -57,6 +58,23 @@ test.each([
   ['a search that feeds a job of no known session', [SEARCH, { ...JOB, owner: undefined, pgid: 10 }], [false, false]],
   ['a search beside a daemon', [SEARCH, { ...JOB, owner: undefined }], [true, false]],
   ['a search with a filter', [{ name: 'head' }, { ...SEARCH, pgid: 10 }], [false, true]],
+  ...['sed', 'awk', 'sort', 'uniq', 'time'].map((name) => [
+    `a search that feeds ${name}`,
+    [{ name }, { ...SEARCH, pgid: 10 }],
+    [false, false],
+  ]),
+  [
+    'a search whose filter fills a file',
+    [
+      { name: 'cut', detached: true },
+      { ...SEARCH, pgid: 10 },
+    ],
+    [false, false],
+  ],
+  ['a task that is only named as a test', [TASK, below(SHELL), below({ kind: 'build' })], [false, false, false]],
+  ['a task with a real test', [TASK, below(SHELL), below(TEST)], [true, false, true]],
+  ['a task with more to do after its test', [TASK, below(SCRIPT), below(TEST)], [false, false, false]],
+  ['a task with a test and a job', [TASK, below(TEST), { ...JOB, ppid: 10 }], [false, true, false]],
   ['a search that feeds a loop', [SHELL, { ...SEARCH, pgid: 10 }], [false, false]],
   ['a search that feeds tee', [{ name: 'tee' }, { ...SEARCH, pgid: 10 }], [false, false]],
   ['a search below its shell', [SHELL, below({ ...SEARCH, pgid: 10 })], [false, true]],

@@ -80,7 +80,7 @@ export function standInLinux(userHome = '/home/nobody', files = {}) {
     ];
     const links = { exe: row.executable, cwd: row.cwd, 'ns/pid': row.namespace ?? 'pid:[1]' };
     for (const [fd, target] of targets.entries()) links[`fd/${fd + 3}`] = target;
-    links['fd/0'] = { pipe: 'pipe:[4]', file: '/work/input.csv' }[row.input] ?? '/dev/null';
+    links['fd/0'] = { pipe: 'pipe:[4]', socket: 'socket:[4]', file: '/work/input.csv' }[row.input] ?? '/dev/null';
     links['fd/1'] = row.output ?? 'pipe:[5]';
     for (const [name, target] of Object.entries(links)) link(`proc/${pid}/${name}`, target);
   }

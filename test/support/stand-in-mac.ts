@@ -109,7 +109,7 @@ export function standInMac(userHome = '/Users/nobody') {
           ...['f9', 'au', 'tIPv6', peerPort ? `n[::1]:${port}->[::1]:${peerPort}` : `n*:${port}`],
           ...[`TST=${peerPort ? 'ESTABLISHED' : 'LISTEN'}`, 'TQR=0', 'TQS=0'],
         ]);
-        const stdin = ['f0', 'ar', `t${{ pipe: 'unix', file: 'REG' }[input] ?? 'CHR'}`];
+        const stdin = ['f0', 'ar', `t${{ pipe: 'PIPE', socket: 'unix', file: 'REG' }[input] ?? 'CHR'}`];
         const stdout = output ? fields({ path: output, fd: 1 }) : [];
         return [`p${pid}`, ...stdin, ...stdout, ...files.flatMap(fields), ...sockets];
       }),

@@ -63,7 +63,7 @@ export async function readOpenFiles(mac: Mac, pids: number[]): Promise<OpenFile[
   return openFilesOf(await listDescriptors(mac, pids));
 }
 
-const INPUTS: Record<string, ProcessIo['input']> = { PIPE: 'pipe', FIFO: 'pipe', unix: 'pipe', REG: 'file' };
+const INPUTS: Record<string, ProcessIo['input']> = { PIPE: 'pipe', FIFO: 'pipe', unix: 'socket', REG: 'file' };
 
 /** A socket's name is `HOST:PORT`, and then `->HOST:PORT` if it is connected. */
 function socketsOf({ T: state, n: name = '' }: LsofRow): TcpSocket[] {

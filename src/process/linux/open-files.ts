@@ -54,7 +54,8 @@ export async function readIo(proc: string, pids: number[]): Promise<Map<number, 
     if (socket) io.sockets.push(socket);
     const isFile = target[0] === '/' && !NOT_ON_A_DISK.test(target);
     if (fd === '0' && isFile) io.input = 'file';
-    if (fd === '0' && /^(pipe|socket):/.test(target)) io.input = 'pipe';
+    if (fd === '0' && target.startsWith('pipe:')) io.input = 'pipe';
+    if (fd === '0' && target.startsWith('socket:')) io.input = 'socket';
     if (fd === '1' && isFile && withoutDeletedMark(target) === target) io.output = target;
   });
   for (const [pid, io] of found) {

@@ -11,6 +11,8 @@ const REDIRECTION = /(?:\d+|&)?(<<<|<<-?|<[>&]?|>[>&|]?)(?!\()/y;
 const ANSI_STRING = /\$'(?:[^'\\]|\\.)*'?/sy;
 const WORD_END = /[\s;&|()<>]/;
 
+/** A redirection, with its target, that only discards output or passes it to another descriptor. */
+const NO_FILE = /^(>&(\d+|-)|>[>&|]?\/dev\/(null|stdout|stderr|tty))$/;
 const ASSIGNMENT = /^[A-Za-z_]\w*\+?=/;
 
 export interface Command {
@@ -18,8 +20,8 @@ export interface Command {
   words: string[];
   /** It reads the output of the command before it. */
   isPiped: boolean;
-  /** It replaces a file with its output. */
-  overwrites: boolean;
+  /** It sends its output to a file. */
+  writes: boolean;
 }
 
 interface HereDocument {
@@ -43,10 +45,10 @@ class ShellParser {
   /** Reads commands up to `closer`, or the end of the text. */
   readList(closer?: ')' | '`'): void {
     if (++this.nesting > MAX_NESTING) this.position = this.text.length;
-    let command: Command = { words: [], isPiped: false, overwrites: false };
+    let command: Command = { words: [], isPiped: false, writes: false };
     const endCommand = (isPiped = false): void => {
-      if (command.words.length > 0 || command.overwrites) this.commands.push(command);
-      command = { words: [], isPiped, overwrites: false };
+      if (command.words.length > 0 || command.writes) this.commands.push(command);
+      command = { words: [], isPiped, writes: false };
     };
     while (this.position < this.text.length && !this.skip(closer)) {
       const char = this.text[this.position] as string;
@@ -119,7 +121,7 @@ class ShellParser {
     const { words } = command;
     while (this.skip(' ') || this.skip('\t'));
     const target = this.readWord(closer);
-    if (operator === '>' || operator === '>|') command.overwrites ||= !target.startsWith('/dev/');
+    if (operator.includes('>')) command.writes ||= !NO_FILE.test(operator + target);
     else if (operator === '<<<') words.push(INPUT_MARK + target);
     else if (operator.startsWith('<<')) {
       this.hereDocuments.push({ delimiter: target, stripsTabs: operator === '<<-', reader: words });

@@ -30,6 +30,12 @@ function isInMcpPosition(tracked: TrackedProcess, parent: TrackedProcess, client
   return couldServe && !isCommand(tracked, parent, client);
 }
 
+function isClientsOwn(tracked: TrackedProcess, parent: TrackedProcess): boolean {
+  if (parent.program.client) return !isCommand(tracked, parent, parent.program.client);
+  const isLauncher = parent.role.kind === 'shell' || parent.workerRole?.kind === 'mcp';
+  return !!parent.isClientsOwn && (isLauncher || !!tracked.program.isLanguageServer);
+}
+
 function roleUnder(tracked: TrackedProcess, parent: TrackedProcess, ageMs: number): KindAndTool {
   const { program } = tracked;
   const { workerRole } = parent;
@@ -65,5 +71,6 @@ export function assignRole(tracked: TrackedProcess, parent: TrackedProcess | und
   const starter = parent && (parent.program.client || !adoptsOrphans(parent)) ? parent : undefined;
   tracked.rolePpid = ppid;
   tracked.role = starter ? roleUnder(tracked, starter, ageMs) : tracked.program;
+  tracked.isClientsOwn = (starter && isClientsOwn(tracked, starter)) || undefined;
   tracked.workerRole = workerRoleOf(tracked, starter?.workerRole);
 }

@@ -1,6 +1,7 @@
 // Turns what is known of a process into its row in a snapshot.
 import { couldBeClient } from '../../clients/recognise.ts';
 import type { ProcessKind, ProcessReading } from '../../core/snapshot.ts';
+import { runsTasks } from '../../programs/catalogue.ts';
 import { seemsDetached } from './detached.ts';
 import { markedPid } from './marks.ts';
 import { servesOthers, type TrackedProcess } from './tracked-process.ts';
@@ -21,9 +22,19 @@ function ownerPid(
 
 const listens = (io: TrackedProcess['io']): boolean => !!io?.sockets.some(({ peerPort }) => !peerPort);
 
-/** A client gives its PID only to commands. One with `mcp` in its name reads from its pipeline, not from the client. */
-const isCommandNamedMcp = ({ program, owner, marks }: TrackedProcess): boolean =>
-  program.kind === 'mcp' && !!owner && markedPid(owner.client, marks) === owner.pid;
+/**
+ * A name proves little: `cat ids | python import_mcp_logs.py` is a job. A server was seen as its client's own, or reads
+ * from a socket, which clients give their servers and no pipeline has. A client gives its PID only to commands.
+ */
+function servesItsClient({ io, isClientsOwn, owner, marks, program }: TrackedProcess): boolean {
+  if (isClientsOwn) return !io || io.input === 'pipe' || io.input === 'socket';
+  const isCommand = program.kind === 'mcp' && !!owner && markedPid(owner.client, marks) === owner.pid;
+  return io?.input === 'socket' && !isCommand;
+}
+
+/** It counts as a test only because the task that started it is named as one. */
+const isScriptOfTask = ({ role, program }: TrackedProcess): boolean =>
+  role.kind === 'test' && runsTasks(role.tool) && program.kind === 'other';
 
 function kindOf(tracked: TrackedProcess, isOwned: boolean, ownUid: number): ProcessKind {
   const { process, role, program, io, isUnclaimed } = tracked;
@@ -31,9 +42,8 @@ function kindOf(tracked: TrackedProcess, isOwned: boolean, ownUid: number): Proc
   if (isUnclaimed) return 'host';
   // An unknown program takes its kind from the test that started it, but may well be a daemon that others now use.
   if (role.kind === 'test' && (program.kind === 'other' ? listens(io) : io?.hasOutsideClient)) return 'server';
-  // A name or a place in the tree proves little. A server that only its client used reads from that client's pipe.
-  if (io && (role.kind === 'mcp' || program.isLanguageServer))
-    return io.input === 'pipe' && !isCommandNamedMcp(tracked) ? 'mcp' : 'other';
+  if (io ? role.kind === 'mcp' || program.isLanguageServer : isOwned && program.kind === 'mcp')
+    return servesItsClient(tracked) ? 'mcp' : 'other';
   const isDaemon = role.kind === 'other' && !isOwned && (pid === 1 || (uid !== ownUid && uid < FIRST_PERSON_UID));
   return isDaemon ? 'system' : role.kind;
 }
@@ -63,7 +73,7 @@ export function readingOf(tracked: TrackedProcess, byPid: Map<number, TrackedPro
     listens: listens(io) || undefined,
     ioBytes: kind === 'shell' ? io?.ioBytes : undefined,
     hasInput: (kind === 'shell' && !!io?.input) || undefined,
-    isScript: tracked.program.isScript,
+    isScript: tracked.program.isScript || isScriptOfTask(tracked) || undefined,
     zombie: process.zombie || undefined,
   };
 }

@@ -304,19 +304,48 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     'rust-analyzer',
     'node /p/node_modules/.bin/pyright-langserver --stdio',
     'node /p/node_modules/typescript/lib/tsserver.js',
-  ])('%s served only its client if it reads from a pipe', async (line) => {
-    const left = await leftBehind([line, { input: 'pipe' }], [line, { input: 'file' }], [line]);
+  ])('%s served only its client if it reads from a socket', async (line) => {
+    const left = await leftBehind([line, { input: 'socket' }], [line, { input: 'pipe' }], [line]);
     expect(left.map(({ kind, owner }) => owner && kind)).toEqual(['mcp', 'other', 'other']);
   });
 
   test.each(['python3 eval_mcp.py', 'notes-mcp'])('%s is an MCP server only on its client’s pipe', async (line) => {
     const { machine, claude, command } = withClaude();
-    const servers = ['pipe', 'file', undefined].map((input) => machine.start(claude, line.split(' '), { input }));
+    const servers = ['pipe', 'file', undefined].map((input) =>
+      machine.start(claude, line.split(' '), { input, pgid: claude }),
+    );
     const inPipeline = command(line.split(' '), { input: 'pipe' });
     await machine.scan();
     machine.end(claude);
     const { of } = await machine.scan();
     expect([...servers, inPipeline].map((pid) => of(pid).kind)).toEqual(['mcp', 'other', 'other', 'other']);
+  });
+
+  test('a stage with mcp in its name is a job under a client that marks no PID', async () => {
+    const machine = probing(standIn);
+    const gemini = machine.start(1, ['/usr/local/bin/node', '/usr/local/bin/gemini']);
+    const fields = { input: 'pipe', env: { GEMINI_CLI: '1' } };
+    const shell = machine.start(gemini, ['bash', '-c', 'cat ids | python3 import_mcp_logs.py'], { env: fields.env });
+    const stage = machine.start(shell, ['python3', 'import_mcp_logs.py'], { ...fields, pgid: shell });
+    const server = machine.start(gemini, ['python3', 'notes_mcp.py'], { ...fields, pgid: gemini });
+    const kinds = ({ of }) => [stage, server].map((pid) => of(pid).kind);
+    expect(kinds(await machine.scan())).toEqual(['other', 'mcp']);
+    machine.end(gemini);
+    machine.restartProbe();
+    expect(kinds(await machine.scan())).toEqual(['other', 'mcp']);
+  });
+
+  test.each(['npm run test:deploy', 'tox exec'])('%s makes no unknown program disposable', async (line) => {
+    const { machine, claude, command } = withClaude();
+    const tasks = [command(line.split(' ')), command(line.split(' '))];
+    const children = [['python3', 'deploy.py'], ['pytest']].map((argv, n) =>
+      machine.start(tasks[n], argv, { pgid: tasks[n] }),
+    );
+    await machine.scan();
+    machine.end(claude);
+    const { processes } = new Signals().observe(await machine.scan());
+    const standingOf = (pid) => processes.find(({ reading }) => reading.pid === pid).standing;
+    expect([...tasks, ...children].map(standingOf)).toEqual(['wanted', 'disposable', 'wanted', 'disposable']);
   });
 
   test('a headless browser is a server while something other than a left test drives it', async () => {
