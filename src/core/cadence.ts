@@ -32,3 +32,12 @@ export function oncePer(everyMs: number): (now: number) => boolean {
 
 /** Never negative, so that a clock which was set back cannot keep something fresh for ever. */
 export const elapsedMs = (from: number, now: number): number => Math.abs(now - from);
+
+/** What `work` gives, or `undefined` if that takes longer than `ms`. */
+export async function waitAtMost<Value>(ms: number, work: Value | Promise<Value>): Promise<Value | undefined> {
+  let timer: NodeJS.Timeout | undefined;
+  const timeUp = new Promise<undefined>((resolve) => {
+    timer = setTimeout(resolve, ms, undefined);
+  });
+  return Promise.race([work, timeUp]).finally(() => clearTimeout(timer));
+}

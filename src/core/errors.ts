@@ -24,3 +24,13 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return (error as { code?: string } | null | undefined)?.code;
 }
+
+/** For a step that may fail without harm, such as a write to a full disk. Returns the error's code if it did. */
+export function attempt(step: () => unknown): string | undefined {
+  try {
+    step();
+    return undefined;
+  } catch (error) {
+    return codeOf(error) ?? 'failed';
+  }
+}

@@ -2,6 +2,7 @@
 
 import { writeFileSync } from 'node:fs';
 import type { Readable } from 'node:stream';
+import { waitAtMost } from '../core/cadence.ts';
 import { messageOf } from '../core/errors.ts';
 import { SECOND_MS } from '../core/units.ts';
 import type { Verdict } from '../core/verdict.ts';
@@ -29,17 +30,13 @@ export async function isolated(
   handle: () => HookReply | Promise<HookReply>,
   deadlineMs = HANDLER_DEADLINE_MS,
 ): Promise<HookReply> {
-  let timer: NodeJS.Timeout | undefined;
-  const deadline = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(new Error('it took too long')), deadlineMs);
-  });
   try {
-    return await Promise.race([handle(), deadline]);
+    const reply = await waitAtMost(deadlineMs, handle());
+    if (!reply) throw new Error('it took too long');
+    return reply;
   } catch (error) {
     console.error(`mac-pressure: the ${name} was skipped: ${messageOf(error)}`);
     return {};
-  } finally {
-    clearTimeout(timer);
   }
 }
 

@@ -1,4 +1,5 @@
 import { writeSync } from 'node:fs';
+import { attempt } from '../core/errors.ts';
 import { printable } from '../core/safe-text.ts';
 import { formatClock, MiB } from '../core/units.ts';
 import type { Home } from '../store/home.ts';
@@ -11,21 +12,13 @@ const STDERR = 2;
 
 export type Log = (line: string) => void;
 
-function ignoringFailure(write: () => void): void {
-  try {
-    write();
-  } catch {
-    // A full disk or a closed terminal must not stop the monitor.
-  }
-}
-
-/** Writes to standard error and to a bounded file. */
+/** Writes to standard error and to a bounded file. A full disk or a closed terminal must not stop the monitor. */
 export function createLog(home: Home): Log {
   return (text) => {
     const now = new Date();
     const line = printable(text, MAX_LINE_LENGTH);
-    ignoringFailure(() => writeSync(STDERR, `${formatClock(now.getTime())} ${line}\n`));
-    ignoringFailure(() => appendLine(home.monitorLog, `${now.toISOString()} ${line}`, MAX_LOG_BYTES));
+    attempt(() => writeSync(STDERR, `${formatClock(now.getTime())} ${line}\n`));
+    attempt(() => appendLine(home.monitorLog, `${now.toISOString()} ${line}`, MAX_LOG_BYTES));
   };
 }
 

@@ -1,3 +1,4 @@
+import { waitAtMost } from '../core/cadence.ts';
 import type { DockerReading, FileReading, Limit, Snapshot } from '../core/snapshot.ts';
 import { realMac } from '../process/darwin/mac.ts';
 import type { Effort, OnFault } from '../process/types.ts';
@@ -13,7 +14,7 @@ import { LinuxPlatform, realLinux } from './linux/platform.ts';
 import type { Platform } from './platform.ts';
 import { PtyHolders } from './pty-holders.ts';
 import { SCAN_EVERY_MS, ScanPace } from './scan-pace.ts';
-import { SideProbe, waitAtMost } from './side-probe.ts';
+import { SideProbe } from './side-probe.ts';
 
 export interface Wanted {
   /** Scan the process table now. */

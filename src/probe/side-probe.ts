@@ -46,13 +46,3 @@ export class SideProbe<T> {
     return null;
   }
 }
-
-/** Resolves when `work` does, or after `ms`. */
-export async function waitAtMost(ms: number, work: Promise<unknown>): Promise<void> {
-  let timer: NodeJS.Timeout | undefined;
-  const timeUp = new Promise((resolve) => {
-    timer = setTimeout(resolve, ms);
-  });
-  await Promise.race([work, timeUp]);
-  clearTimeout(timer);
-}

@@ -8,7 +8,7 @@ import { rmSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CLIENTS } from '../../clients/index.ts';
 import { elapsedMs } from '../../core/cadence.ts';
-import { codeOf } from '../../core/errors.ts';
+import { attempt } from '../../core/errors.ts';
 import { shortHash } from '../../core/hash.ts';
 import { DAY_MS, MINUTE_MS } from '../../core/units.ts';
 import type { Light } from '../../core/verdict.ts';
@@ -61,19 +61,10 @@ export const listenerName = (sessionId = '', agentId?: string): string =>
 export const sessionOf = (listener: string): string => listener.replace(/_.*/, '');
 export const isSubagent = (listener: string): boolean => listener.includes('_');
 
-/** The error's code if it fails. A home that cannot be written must not silence a warning. */
-export function attempt(change: () => unknown): string | undefined {
-  try {
-    change();
-    return undefined;
-  } catch (error) {
-    return codeOf(error) ?? 'failed';
-  }
-}
-
 const silenceMs = (path: string, now: number): number =>
   elapsedMs(statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0, now);
 
+/** Every write may fail: a home that cannot be written must not silence a warning. */
 export class Listeners {
   constructor(private readonly folder: string) {}
 

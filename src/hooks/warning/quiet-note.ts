@@ -1,8 +1,10 @@
 // While the light is not GREEN, this note tells the shell entry that there is nothing new to say, so that it need not
 // start Node after every tool call. It is one line: the lights for which that holds, until when, and after which tools.
+
 import { unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { attempt, isSubagent, type Listener, type ListenerFolder, sessionOf } from './listeners.ts';
+import { attempt } from '../../core/errors.ts';
+import { isSubagent, type Listener, type ListenerFolder, sessionOf } from './listeners.ts';
 import { type Digest, isNews, type Occasion } from './news.ts';
 
 /** Bounds the delay for a listener that is not known yet. */

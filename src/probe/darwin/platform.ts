@@ -1,4 +1,4 @@
-import { Cadence } from '../../core/cadence.ts';
+import { Cadence, waitAtMost } from '../../core/cadence.ts';
 import { codeOf } from '../../core/errors.ts';
 import type { Limit, MemoryReading } from '../../core/snapshot.ts';
 import { MINUTE_MS } from '../../core/units.ts';
@@ -6,7 +6,7 @@ import { type Mac, SYSCTL } from '../../process/darwin/mac.ts';
 import { DarwinProcessTable } from '../../process/darwin/table.ts';
 import type { Effort, OnFault, ProcessTable } from '../../process/types.ts';
 import { type Platform, tightest, type Vitals } from '../platform.ts';
-import { SideProbe, waitAtMost } from '../side-probe.ts';
+import { SideProbe } from '../side-probe.ts';
 import { parseSysctl, SYSCTL_NAMES, type Sysctl } from './sysctl.ts';
 import { parseVmStat, VM_STAT, type VmStat } from './vm-stat.ts';
 
