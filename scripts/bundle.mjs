@@ -32,7 +32,10 @@ const BANNER = '"use strict";const __meta={get url(){return require("node:url").
 const escapeNonAscii = (code) =>
   code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
-async function bundle(entry) {
+/** These keep their functions' names, so that the stack of a fault can be read. */
+const LOGS_STACKS = ['main.js', 'monitor.cjs'];
+
+async function bundle(name, entry) {
   const { outputFiles } = await build({
     absWorkingDir: root,
     entryPoints: [entry],
@@ -47,7 +50,9 @@ async function bundle(entry) {
     banner: { js: BANNER },
     // Its default entry loads its parts in a way that a bundler cannot follow.
     alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
-    minify: true,
+    minifyWhitespace: true,
+    minifySyntax: true,
+    minifyIdentifiers: !LOGS_STACKS.includes(name),
     logLevel: 'warning',
   });
   return escapeNonAscii(outputFiles[0].text);
@@ -61,7 +66,7 @@ function replaceFile(path, text) {
 }
 
 const files = new Map([['package.json', '{ "type": "commonjs" }\n']]);
-for (const [name, entry] of Object.entries(ENTRIES)) files.set(name, await bundle(entry));
+for (const [name, entry] of Object.entries(ENTRIES)) files.set(name, await bundle(name, entry));
 
 mkdirSync(dist, { recursive: true });
 for (const [name, text] of files) replaceFile(join(dist, name), text);

@@ -1,17 +1,18 @@
 // Whether a shell command line is heavy, judged before it runs.
+
 import { KiB } from '../core/units.ts';
 import { findProgram, withoutVersion } from './catalogue.ts';
 import { agent, isHeavyTask } from './heavy-rules.ts';
 import { bareName } from './program.ts';
 import { INPUT_MARK, parseCommands, withoutAssignments } from './shell/shell-parser.ts';
 import type { InnerCommand } from './wrappers.ts';
+import { MAX_WRAPPERS } from './wrappers.ts';
 
 /** `admitted`: heavy, but started through `mac-pressure run` or `batch`, which wait for room. */
 export type Weight = 'light' | 'admitted' | 'heavy';
 
 /** The rest of a longer command line is not looked at. */
 export const MAX_COMMAND_CHARS = 256 * KiB;
-const MAX_WRAPPERS = 16;
 /** A command shows its weight in its first words. */
 const MAX_WORDS = 200;
 const MAX_NAME_CHARS = 100;

@@ -4,6 +4,9 @@ import { afterOptions, splitOptions } from './options.ts';
 import { readRuntimeArgs } from './runtimes.ts';
 import { INPUT_MARK } from './shell/shell-parser.ts';
 
+/** How many wrappers within each other are looked through. */
+export const MAX_WRAPPERS = 16;
+
 /** The words of a command, or a line for a shell. No words mean that nothing is run. */
 export type InnerCommand = string[] | string;
 export type Unwrap = (args: string[]) => InnerCommand;

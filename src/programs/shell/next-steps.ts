@@ -1,8 +1,10 @@
 // Whether a shell's command line has more to do after a test or search, which is called a step here. If so, the step
 // is not disposable: the shell would take its end for a failure or an empty result, and go on with the line.
+
 import { COMMAND_LINE_LIMIT, fileName } from '../../process/launch.ts';
 import { findProgram, HARMLESS_PROGRAMS } from '../catalogue.ts';
 import { setOf } from '../options.ts';
+import { MAX_WRAPPERS } from '../wrappers.ts';
 import { type Command, parseLine, withoutAssignments } from './shell-parser.ts';
 
 /** The shell's own words that leave nothing changed once it has exited. */
@@ -11,7 +13,6 @@ const HARMLESS_SHELL_WORDS = setOf(`
   setopt unalias`);
 /** Files that a tool wrote to be sourced for their settings. One that a person wrote, such as `.env`, may run anything. */
 const SETTINGS = /(^|\/)(bin\/activate|nvm\.sh)$|shell[-_]snapshots\//;
-const MAX_WRAPPERS = 8;
 
 /** A `starter`, such as `uv run` or `npm test`, may have started a test or turned into one. */
 export type Step = 'test' | 'search' | 'starter';
