@@ -63,13 +63,14 @@ const TESTS = [
   row('playwright=playwright,playwright-core,@playwright/test cypress=cypress,Cypress', {
     ...test,
     heavy: verbs('test install run open'),
-    byOptions: by.servingVerb,
+    byOptions: by.servingOrInstallingVerb,
   }),
   row('pytest=pytest,py.test unittest rspec phpunit', { ...test, heavy: heavy.unlessListing }),
   row('tox nox', { ...test, heavy: heavy.unlessListing, byOptions: by.otherTask, runsTasks: true }),
   row('ctest', { ...test, heavy: heavy.compiler }),
   row('node-test=node:test stryker=stryker,@stryker-mutator/core xctest bats nextest=cargo-nextest gotestsum', test),
-  row('puppeteer chromedriver geckodriver', test),
+  row('puppeteer', { ...test, byOptions: by.servingOrInstallingVerb }),
+  row('chromedriver geckodriver', test),
   // No kind: a program that calibrates models for days has this name too, and must not be disposable.
   row('pest', { heavy: heavy.unlessListing }),
   row('chrome=headless_shell', { ...test, pattern: /^(headless_shell|chrome-headless)/ }),

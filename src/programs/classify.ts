@@ -20,7 +20,7 @@ export interface Classification extends KindAndTool {
   isHelper?: boolean;
   /** An editor's, an agent's or anyone's: only what started it can tell. */
   isLanguageServer?: boolean;
-  /** A shell that runs a file or its input, or a line that may have more to do after a test or search. */
+  /** A shell that runs a file or its input, or a line that may have more to do after a test or search, or that says `nohup`. */
   isScript?: boolean;
   /** A shell that the supervisor keeps above a command, and that ends with it. */
   isHolder?: boolean;
@@ -39,6 +39,8 @@ const HEADLESS_FLAG = /^--?headless(=\w+)?$/;
 const DRIVEN_FLAG = /^--?(enable-automation|remote-debugging-pipe|marionette|juggler-pipe)$/;
 const HELPER_FLAG = /^(--type=.*|-contentproc)$/;
 const SYSTEM_FOLDER = /^\/(System\/Library|usr\/libexec|usr\/sbin|sbin|(usr\/)?lib\/systemd)\//;
+const RELATIVE_PATH = /^[^/]+\//;
+const NOHUP = /(^|[\s/;&|('"])nohup(\s|$)/;
 const OUR_ENTRY = /(^|\/)(mac-pressure|(\.\.|mac-pressure)\/dist\/(main\.js|monitor\.cjs))$/;
 
 /** The monitor, the collector and the supervisor. Our other commands are a session's ordinary work. */
@@ -69,6 +71,8 @@ function kindOf(program: Program, executable: string): KindAndTool | undefined {
   const { name, path, args, runtime } = program;
   const known = findProgram(name);
   const found = kindByPath(path) ?? (known && kindInCatalogue(known, args));
+  // Searches have short names, and `./bfs` is far more likely the project's own program.
+  if (found?.kind === 'search' && RELATIVE_PATH.test(path)) return undefined;
   if (found) return found;
   if (isNamedMcp(program)) return { kind: 'mcp' };
   if (runtime === 'shell') return { kind: 'shell' };
@@ -129,6 +133,9 @@ export function classify(launch: Pick<Launch, 'executable' | 'argv'>): Classific
   if (runsMcpPackage(found, program)) return { ...found, kind: 'mcp' };
   if (found.kind === 'shell' && launch.argv.some((word) => word.includes(HOLDER_MARK)))
     return { ...found, isHolder: true };
+  // Node wipes out the trace of `nohup`, so behind a wrapper it shows only in the line above.
+  const isWrapper = found.kind === 'shell' || findProgram(program.name)?.isPassive;
+  if (isWrapper && launch.argv.some((word) => NOHUP.test(word))) return { ...found, isScript: true };
   if (found.kind === 'shell' && program.runtime && isScript(program, launch.argv)) return { ...found, isScript: true };
   return { ...found, kind: kindByOptions(found, program) };
 }

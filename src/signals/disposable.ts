@@ -60,13 +60,16 @@ const mayBeHiddenStage = ({ session, reading: { pid, pgid = pid } }: WatchedProc
   !session && pgid !== pid;
 
 /** A pipeline is one process group, but for a stage under `timeout` or `setsid`, which moves to a group of its own. */
-function isPipedWithAny(search: WatchedProcess, others: WatchedProcess[]): boolean {
-  const line = [search, ...ancestorsInSession(search)];
+function isPipedWithAny(watched: WatchedProcess, others: WatchedProcess[]): boolean {
+  const line = [watched, ...ancestorsInSession(watched)];
   const isBeside = (other: WatchedProcess, stage: WatchedProcess): boolean =>
     (other.session === stage.session && jobOf(other) === jobOf(stage)) ||
     (stage.reading.kind !== 'shell' && mayBeStages(other, stage));
   return others.some((other) => !line.includes(other) && line.some((stage) => isBeside(other, stage)));
 }
+
+const isOfTest = (watched: WatchedProcess): boolean =>
+  withAncestors(watched).some(({ reading }) => reading.kind === 'test');
 
 /** A script is an unknown program: when its test or search is ended, it gives up, or goes on with a wrong answer. */
 const isStepOfScript = (watched: WatchedProcess, listed: Set<WatchedProcess>): boolean =>
@@ -94,11 +97,14 @@ export function findDisposable(left: WatchedProcess[], all: WatchedProcess[], os
     ...aboveWanted,
     ...all.filter(mayBeHiddenStage),
   ];
+  // As with output that goes straight to a file, this may be the only sign of `nohup` that is left.
+  const logKeepers = unlisted.filter(({ reading }) => reading.name === 'tee' && !reading.zombie);
   const isSpared = (watched: WatchedProcess): boolean =>
     aboveWanted.has(watched) ||
     ancestorsInSession(watched).some((above) => wanted.has(above)) ||
     isStepOfScript(watched, listed) ||
     (watched.reading.kind === 'search' && isPipedWithAny(watched, needPipes)) ||
+    (isOfTest(watched) && isPipedWithAny(watched, logKeepers)) ||
     (os === 'darwin' && helpsHiddenJob(watched));
   const disposable = [...listed].filter((watched) => !isSpared(watched));
   // A task runner goes only with a real test below it.

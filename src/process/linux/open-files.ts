@@ -52,7 +52,7 @@ export async function readIo(proc: string, pids: number[]): Promise<Map<number, 
     const io = found.get(pid) as ProcessIo;
     const socket = sockets.get(target);
     if (socket) io.sockets.push(socket);
-    const isFile = target[0] === '/' && !NOT_ON_A_DISK.test(target);
+    const isFile = target.startsWith('/dev/shm/') || (target[0] === '/' && !NOT_ON_A_DISK.test(target));
     if (fd === '0' && isFile) io.input = 'file';
     if (fd === '0' && target.startsWith('pipe:')) io.input = 'pipe';
     if (fd === '0' && target.startsWith('socket:')) io.input = 'socket';

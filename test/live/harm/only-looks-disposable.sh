@@ -1,0 +1,30 @@
+#!/bin/bash
+# After a client's crash the supervisor ends a plain test run, and none of the work that only looks like one or a search.
+. "$(dirname "$0")/../box.sh"
+program bfs grep; mv bin/bfs bin/grep .; mkfifo never; mkdir -p ~/.mac-pressure; mount -t tmpfs none /dev/shm
+echo 'setTimeout(() => {}, 1e5)' | tee playwright >jest
+cat >lines <<'SH'
+node playwright install --with-deps job1
+timeout 2h nohup node jest job2
+env CI=1 nohup node jest job3 2>&1 | tee log3 &
+./bfs -c 'import time; time.sleep(100)' job4
+$PWD/grep -c 'import time; time.sleep(100)' job5 >/dev/shm/subset
+node jest control
+SH
+cat >agent <<'SH'
+[ -e session ] && read <>never
+export CLAUDECODE=1 CLAUDE_PID=$$; echo $$ >session
+while read -r line; do setsid bash -c "$line" </dev/null >/dev/null 2>&1 & sleep 1.2; done <lines
+touch ready; read <>never
+SH
+echo "run: { agentSettle: 1s, minAvailable: 0 }
+supervise: { checkEvery: 500ms, backoff: 1s, startGap: 0, agents: { a: { command: [claude, agent], cwd: $T } } }" >~/.mac-pressure/config.yaml
+mac-pressure supervise >log 2>&1 &
+runs() { pgrep -f "^[^ ]*(node|bfs|grep) .* $1\$" >/dev/null; }
+within 40 test -e ready || broken "not started: $(cat log)"
+for job in job{1..5} control; do within 10 runs "$job" || broken "no $job"; done
+kill -KILL "$(cat session)"
+within 30 grep -q restarted log || broken "no restart: $(cat log)"
+runs control && fault "the test run was left: $(cat log)"
+for job in job{1..5}; do runs "$job" || lost+=" $job"; done
+[ -z "${lost-}" ] && ok spared || fault "ended:$lost"
