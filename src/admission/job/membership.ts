@@ -1,5 +1,5 @@
 // Which processes are a job's. Pure, but for the look at a marker that is passed in.
-import type { ProcessFacts } from '../../process/facts.ts';
+import { type ProcessFacts, parseInstanceId } from '../../process/facts.ts';
 import { ProcessTree } from '../../process/tree.ts';
 
 export interface JobGroup {
@@ -9,6 +9,8 @@ export interface JobGroup {
   leader?: Pick<ProcessFacts, 'pid' | 'instanceId'>;
   /** Set when the job stays in its caller's process group, beside processes that are not the job's. */
   sharedPgid?: number;
+  /** The instance id of the process that admitted the job. */
+  admitter?: string;
   /** The instance ids of the members that were last seen in the shared group. */
   known: string[];
 }
@@ -20,12 +22,19 @@ export interface Members {
   tree: ProcessFacts[];
 }
 
+/** A shell that ends its line with `run` becomes the job, and what it had started in the background is then its child. */
+function isFromBefore(row: ProcessFacts, { leader, admitter = '' }: Pick<JobGroup, 'leader' | 'admitter'>): boolean {
+  if (row.ppid !== leader?.pid) return false;
+  const [child, since] = [parseInstanceId(row.instanceId), parseInstanceId(admitter)];
+  return !!child && !!since && (child.stamp - since.stamp || child.pid - since.pid) < 0;
+}
+
 export function findMembers(
-  { leader, sharedPgid, known }: JobGroup,
+  { leader, sharedPgid, admitter, known }: JobGroup,
   processes: ProcessFacts[],
   isMarked: (facts: ProcessFacts) => boolean,
 ): Members {
-  const table = processes.filter((row) => !row.zombie);
+  const table = processes.filter((row) => !row.zombie && !isFromBefore(row, { leader, admitter }));
   const family = new ProcessTree(table);
   // A group's number is free again once the group is empty.
   const isReused = table.some((row) => row.pid === leader?.pid && row.instanceId !== leader.instanceId);

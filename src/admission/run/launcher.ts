@@ -3,7 +3,7 @@
 import { writeFileSync } from 'node:fs';
 import { EXIT, usageError } from '../../core/errors.ts';
 import { shellWord } from '../../core/safe-text.ts';
-import { readProcess } from '../../process/identity.ts';
+import { ownInstanceId, readProcess } from '../../process/identity.ts';
 import { processTable, tryLook } from '../../process/table.ts';
 import type { Config } from '../../store/config/schema.ts';
 import type { Home } from '../../store/home.ts';
@@ -43,7 +43,8 @@ export async function answerLauncher(home: Home, policy: Config['run'], request:
   // At a terminal, the shell would take a paused command for one that got Ctrl-Z, and run its next command.
   const mayPause = !hasTerminal();
   // PID 1 cannot be stopped from inside its container, and would inherit the watcher as a child that it never started.
-  if (leader && pid !== 1) startWatcher({ ...admission, home, policy, maxMemoryBytes, mayPause, leader });
+  if (leader && pid !== 1)
+    startWatcher({ ...admission, home, policy, maxMemoryBytes, mayPause, leader, admitter: ownInstanceId() });
   else if (maxMemoryBytes) await say('the command cannot be stopped from here, so the memory line is not watched');
 
   const marker = `${MARKER_VARIABLE}=${withMarker(process.env, lease.id)[MARKER_VARIABLE]}`;

@@ -34,6 +34,8 @@ export interface WatchedRun extends Admission {
   maxMemoryBytes?: number;
   mayPause: boolean;
   leader: ProcessFacts;
+  /** The instance id of the process that admitted it. */
+  admitter: string;
 }
 
 function hasEnded(pid: number): boolean {
@@ -72,7 +74,7 @@ export async function watchRun(run: WatchedRun): Promise<void> {
   const { home, policy, lease, estimate, isShared, maxMemoryBytes, mayPause, leader } = run;
   const transact = isShared ? sharedLedger(home) : privateLedger();
   const handle = new LeaseHandle(transact, lease);
-  const job = new JobTree({ marker: lease.id, leader, sharedPgid: leader.pgid, known: [] });
+  const job = new JobTree({ marker: lease.id, leader, sharedPgid: leader.pgid, admitter: run.admitter, known: [] });
   const watchdog = new Watchdog(job, handle, {
     home,
     policy,

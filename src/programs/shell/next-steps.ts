@@ -5,7 +5,7 @@ import { COMMAND_LINE_LIMIT, fileName } from '../../process/launch.ts';
 import { findProgram, HARMLESS_PROGRAMS } from '../catalogue.ts';
 import { setOf } from '../options.ts';
 import { MAX_WRAPPERS } from '../wrappers.ts';
-import { type Command, parseLine, withoutAssignments } from './shell-parser.ts';
+import { type Command, parseLine, UNKNOWN_TEXT, withoutAssignments } from './shell-parser.ts';
 
 /** The shell's own words that leave nothing changed once it has exited. */
 const HARMLESS_SHELL_WORDS = setOf(`
@@ -57,8 +57,11 @@ export function hasNextSteps(line: string, stepOf: StepOf): boolean {
   const first = step < 0 ? commands.findIndex((command) => !isHarmless(command)) : step;
   // A search that the line does not show, as inside a here-document, may be what fills the file.
   if (step < 0 && commands[first]?.writes) return true;
-  // The later stages of the step's pipeline already run, and are judged as processes.
-  const next = commands.findIndex((command, n) => n > first && !command.isPiped);
+  // The later stages of the step's pipeline already run, and are judged as processes. Not so one that waits for
+  // the output of a substitution.
+  const isRunning = ({ isPiped, words }: Command): boolean =>
+    isPiped && !words.some((word) => word.includes(UNKNOWN_TEXT));
+  const next = commands.findIndex((command, n) => n > first && !isRunning(command));
   // In a loop, what stands before the step comes after it too.
   const loop = commands.findIndex(({ words }) => words[0] === 'do');
   const isInLoop = loop < first && commands.slice(first).some(({ words }) => words[0] === 'done');

@@ -3,7 +3,7 @@
 
 const MAX_NESTING = 32;
 /** Stands for the output of a substitution, which cannot be known. */
-const UNKNOWN_TEXT = '$_';
+export const UNKNOWN_TEXT = '$_';
 const PLAIN_RUN = /[^\s;&|()<>'"`$\\]+/y;
 /** Between double quotes, a backslash before an ordinary character stays. */
 const QUOTED_RUN = /[^"`$\\]+|\\[^"`$\\\n]/y;

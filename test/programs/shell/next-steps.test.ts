@@ -29,6 +29,7 @@ test.for([
   ['grep -q x big\ntest "$?" = 0 || rm data', true],
   ['found=$(grep x big); echo "$found" > data', true],
   ['rm $(grep -L x *)', true],
+  ['cat rows | python3 prune.py "$(grep x big.log)"', true],
   ['source ./ci.sh', true],
   ['. ci.sh; pytest', true],
   ["trap 'git checkout .' ERR; pytest", true],
