@@ -39,7 +39,8 @@ const HEADLESS_FLAG = /^--?headless(=\w+)?$/;
 const DRIVEN_FLAG = /^--?(enable-automation|remote-debugging-pipe|marionette|juggler-pipe)$/;
 const HELPER_FLAG = /^(--type=.*|-contentproc)$/;
 const SYSTEM_FOLDER = /^\/(System\/Library|usr\/libexec|usr\/sbin|sbin|(usr\/)?lib\/systemd)\//;
-const RELATIVE_PATH = /^[^/]+\//;
+/** A bare name, or a path into a folder that programs are installed in. */
+const INSTALLED = /^[^/]*$|^\/(.*\/)?(s?bin|libexec|vendor|node_modules|[^/]+\.app)\//s;
 const NOHUP = /(^|[\s/;&|('"])nohup(\s|$)/;
 const OUR_ENTRY = /(^|\/)(mac-pressure|(\.\.|mac-pressure)\/dist\/(main\.js|monitor\.cjs))$/;
 
@@ -72,7 +73,7 @@ function kindOf(program: Program, executable: string): KindAndTool | undefined {
   const known = findProgram(name);
   const found = kindByPath(path) ?? (known && kindInCatalogue(known, args));
   // Searches have short names, and `./bfs` is far more likely the project's own program.
-  if (found?.kind === 'search' && RELATIVE_PATH.test(path)) return undefined;
+  if (found?.kind === 'search' && !INSTALLED.test(path)) return undefined;
   if (found) return found;
   if (isNamedMcp(program)) return { kind: 'mcp' };
   if (runtime === 'shell') return { kind: 'shell' };

@@ -20,6 +20,10 @@ const ancestorsInSession = (watched: WatchedProcess): WatchedProcess[] =>
 export const isPassive = ({ kind, tool, name, zombie }: ProcessReading): boolean =>
   !!zombie || kind === 'shell' || (kind === 'other' && (isStarter(tool) || !!findProgram(name)?.isPassive));
 
+/** The same, but a package manager that has started nothing is at work itself, as `npm update` is. */
+export const isPassiveAmong = (one: ProcessReading, all: ProcessReading[]): boolean =>
+  isPassive(one) && (!!one.zombie || !isStarter(one.tool) || all.some(({ ppid }) => ppid === one.pid));
+
 /** A test by its task's name only, as `npm run test:deploy` is, or an unknown program that such a task started. */
 const isTask = ({ kind, tool }: ProcessReading): boolean => kind === 'test' && runsTasks(tool);
 const isTaskRunner = ({ reading }: WatchedProcess): boolean => isTask(reading) && !reading.isScript;

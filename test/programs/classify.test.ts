@@ -63,6 +63,7 @@ const CASES = [
   ['build cypress', 'node /p/node_modules/.bin/cypress install'],
   ['build puppeteer', 'node /p/node_modules/.bin/puppeteer browsers install chrome'],
   ['other', './bfs -g 25', '/p/bfs'],
+  ['other', '/p/build/bfs -g 25'],
   ['server vitest', 'node /p/node_modules/.bin/vitest --ui'],
   ['other', 'node claude.js'],
   ['other', 'less /home/a/bin/claude'],
