@@ -31,6 +31,9 @@ export const fileName = (path: string): string => path.slice(path.lastIndexOf('/
 /** A slice of a string keeps the whole alive. This copy lets the rest of an environment be freed. */
 const copyOf = (text: string): string => Buffer.from(text).toString();
 
+/** As long as a path can be on macOS. A longer value from `ps` has run on into other text. */
+const PS_VALUE_LIMIT = 1024;
+
 export function pickVariables(environment: string, separator: '\0' | ' ', names: string[]): Variables {
   // ps does not quote, so a value runs up to the next assignment.
   const assignments = environment.split(separator === ' ' ? / (?=[A-Za-z_]\w*=)/ : separator);
@@ -38,7 +41,7 @@ export function pickVariables(environment: string, separator: '\0' | ' ', names:
   for (const assignment of assignments) {
     const name = assignment.slice(0, Math.max(0, assignment.indexOf('=')));
     const value = names.includes(name) && assignment.slice(name.length + 1);
-    if (value) variables[name] ??= copyOf(value);
+    if (value && (separator !== ' ' || value.length <= PS_VALUE_LIMIT)) variables[name] ??= copyOf(value);
   }
   return variables;
 }

@@ -205,6 +205,13 @@ test.each(['/', '/a', ' A', ' A/', 'node_modules/', '-', '1.', 'a-', ' HOME=', '
   },
 );
 
+test('a value from ps that is longer than a path is not taken', () => {
+  const lengths = [1024, 1025].map(
+    (length) => pickVariables(` HOME=${'x'.repeat(length)}`, ' ', ['HOME']).HOME?.length,
+  );
+  expect(lengths).toEqual([1024, undefined]);
+});
+
 test('only the named variables are taken from an environment', () => {
   expect(pickVariables('KEY=s\0MY_CLAUDE_PID=1\0CLAUDE_PID=7\0NOTE=x HOME=y\0', '\0', ['CLAUDE_PID', 'HOME'])).toEqual({
     CLAUDE_PID: '7',
