@@ -20,8 +20,8 @@ export async function noteWhatIsOff(home: Home): Promise<void> {
     // A shell cannot compare lines that hold zero bytes, as those of UTF-16 do.
     const canCopy = !text.includes('\0') && text === tryReadText(home.config);
     for (const { path, isOff } of copies) {
-      if (isOff && canCopy) writeAtomically(path, text);
-      else rmSync(path, { force: true });
+      if (!isOff || !canCopy) rmSync(path, { force: true });
+      else if (tryReadText(path) !== text) writeAtomically(path, text);
     }
   } catch {
     // Without the copies, the next hook only loads the config again.

@@ -49,9 +49,13 @@ export class LinuxProcessTable implements ProcessTable {
   }
 
   readAncestors(pid: number): ProcessFacts[] {
-    const rows = new Map<number, ProcessFacts[]>();
-    walkUp(pid, (each) => rows.set(each, this.readVisible(each)).get(each)?.[0]?.ppid || undefined);
-    return [...rows.values()].slice(1).flat();
+    const rows: ProcessFacts[] = [];
+    walkUp(pid, (each) => {
+      const [row] = this.readVisible(each);
+      if (row && each !== pid) rows.push(row);
+      return row?.ppid || undefined;
+    });
+    return rows;
   }
 
   async readLaunches(processes: ProcessFacts[], wanted: WantedVariables): Promise<Map<number, Launch>> {
