@@ -1,6 +1,8 @@
 // Which of the processes that an ended session left may be ended without asking. Knowing who started a process is not
 // knowing that nobody wants it, so this is a closed list: test runs, searches, MCP servers, shells that only spin, and
 // the helpers of these. Each needs positive evidence, and in doubt a process is wanted.
+
+import { groupBy } from '../core/lists.ts';
 import type { Os, ProcessKind, ProcessReading } from '../core/snapshot.ts';
 import { MINUTE_MS, MiB, SECOND_MS } from '../core/units.ts';
 import { findProgram, isStarter, PLAIN_FILTERS, runsTasks } from '../programs/catalogue.ts';
@@ -16,13 +18,15 @@ const SPINNING = { quietMs: MINUTE_MS, cores: 0.02 };
 const ancestorsInSession = (watched: WatchedProcess): WatchedProcess[] =>
   withAncestors(watched).filter((above) => above !== watched && above.session === watched.session);
 
-/** Neither work that somebody waits for, nor worth ending: it leaves with the rest. */
-export const isPassive = ({ kind, tool, name, zombie }: ProcessReading): boolean =>
-  !!zombie || kind === 'shell' || (kind === 'other' && (isStarter(tool) || !!findProgram(name)?.isPassive));
-
-/** The same, but a package manager that has started nothing is at work itself, as `npm update` is. */
-export const isPassiveAmong = (one: ProcessReading, all: ProcessReading[]): boolean =>
-  isPassive(one) && (!!one.zombie || !isStarter(one.tool) || all.some(({ ppid }) => ppid === one.pid));
+/**
+ * Neither work that somebody waits for, nor worth ending: it leaves with the rest. A package manager that has started
+ * none of `among`, where that is given, is at work itself, as `npm update` is.
+ */
+export function isPassive({ pid, kind, tool, name, zombie }: ProcessReading, among?: ProcessReading[]): boolean {
+  if (zombie || kind === 'shell') return true;
+  if (kind !== 'other') return false;
+  return isStarter(tool) ? (among?.some(({ ppid }) => ppid === pid) ?? true) : !!findProgram(name)?.isPassive;
+}
 
 /** A test by its task's name only, as `npm run test:deploy` is, or an unknown program that such a task started. */
 const isTask = ({ kind, tool }: ProcessReading): boolean => kind === 'test' && runsTasks(tool);
@@ -91,16 +95,12 @@ const helpsHiddenJob = (watched: WatchedProcess): boolean =>
   );
 
 /** `left` is what one ended session left. A listed process is still spared where wanted work may depend on it. */
-export function findDisposable(left: WatchedProcess[], all: WatchedProcess[], os: Os, at: number): WatchedProcess[] {
+function disposableOf(left: WatchedProcess[], hiddenStages: WatchedProcess[], os: Os, at: number): WatchedProcess[] {
   const listed = new Set(left.filter((watched) => isListed(watched, at)));
   const unlisted = left.filter((watched) => !listed.has(watched));
   const wanted = new Set(unlisted.filter(isWanted));
   const aboveWanted = new Set([...wanted].flatMap(ancestorsInSession));
-  const needPipes = [
-    ...unlisted.filter((watched) => !keepsNothing(watched)),
-    ...aboveWanted,
-    ...all.filter(mayBeHiddenStage),
-  ];
+  const needPipes = [...unlisted.filter((watched) => !keepsNothing(watched)), ...aboveWanted, ...hiddenStages];
   // As with output that goes straight to a file, this may be the only sign of `nohup` that is left.
   const logKeepers = unlisted.filter(({ reading }) => reading.name === 'tee' && !reading.zombie);
   const isSpared = (watched: WatchedProcess): boolean =>
@@ -115,4 +115,13 @@ export function findDisposable(left: WatchedProcess[], all: WatchedProcess[], os
   const aboveTests = disposable.filter(({ reading }) => reading.kind === 'test').flatMap(ancestorsInSession);
   const runners = aboveTests.filter((above) => isTaskRunner(above) && !isSpared(above));
   return [...new Set([...disposable, ...runners])];
+}
+
+/** Those of all processes that an ended session left, and that may be ended without asking. */
+export function findDisposable(all: WatchedProcess[], os: Os, at: number): WatchedProcess[] {
+  const left = all.filter(({ session }) => session?.ended);
+  if (left.length === 0) return [];
+  const hiddenStages = all.filter(mayBeHiddenStage);
+  const bySession = groupBy(left, ({ session }) => session);
+  return [...bySession.values()].flatMap((ofOneSession) => disposableOf(ofOneSession, hiddenStages, os, at));
 }

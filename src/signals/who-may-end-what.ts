@@ -1,7 +1,6 @@
 // Who may end what. The verdict, the hooks' wording, `--kill`, `sessions close` and the supervisor all ask here.
 // Each process has a standing, which is its row in `PERMISSIONS`. Whoever asks is the column.
 import { isKill } from '../core/fix.ts';
-import { groupBy } from '../core/lists.ts';
 import { type Caller, isSameSession } from '../core/session.ts';
 import type { Machine, ProcessKind } from '../core/snapshot.ts';
 import type { Culprit, ListedProcess } from '../core/verdict.ts';
@@ -39,10 +38,7 @@ export function assignStandings(processes: WatchedProcess[], { os, uid }: Machin
   const interactive = processes.filter(({ reading }) => INTERACTIVE_KINDS.has(reading.kind) && !reading.zombie);
   for (const above of interactive.flatMap(withAncestors)) if (above.standing === 'wanted') above.standing = 'protected';
 
-  const left = processes.filter(({ session }) => session?.ended);
-  for (const ofOneSession of groupBy(left, ({ session }) => session).values()) {
-    for (const watched of findDisposable(ofOneSession, processes, os, at)) watched.standing = 'disposable';
-  }
+  for (const watched of findDisposable(processes, os, at)) watched.standing = 'disposable';
 }
 
 /** A verdict does not publish standings, but a culprit's fix and owner show that of its processes. */

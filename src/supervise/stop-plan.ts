@@ -8,7 +8,7 @@ import { BUSY_SHARE, runningText, sampleCpu } from '../sessions/close/working.ts
 import { listSessions } from '../sessions/list.ts';
 import type { Scan } from '../sessions/one-off-scan.ts';
 import type { OpenSession } from '../sessions/open-session.ts';
-import { isPassiveAmong } from '../signals/disposable.ts';
+import { isPassive } from '../signals/disposable.ts';
 import type { Home } from '../store/home.ts';
 import type { Unit } from './unit.ts';
 
@@ -93,6 +93,6 @@ export async function lossFrom(
   if (!own) return 'its processes cannot be seen';
   // Without a client, a step of a script is its work, unless a heartbeat file of the person's own says that it hangs.
   const hasOtherSigns = own.length > 0 || (reason === 'hung' && unit.heartbeats.length > 1);
-  const steps = hasOtherSigns ? [] : plan.signalled.slice(1).filter((one) => !isPassiveAmong(one, plan.signalled));
+  const steps = hasOtherSigns ? [] : plan.signalled.slice(1).filter((one) => !isPassive(one, plan.signalled));
   return runningText([...plan.wanted, ...steps]) ?? (reason === 'hung' ? signOfLife(home, unit, plan, own) : undefined);
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isPassiveAmong } from '../../src/signals/disposable.ts';
+import { isPassive } from '../../src/signals/disposable.ts';
 import { Signals } from '../../src/signals/signals.ts';
 import { observe } from '../support/snapshots.ts';
 
@@ -116,5 +116,5 @@ test('what runs a session is protected with it', () => {
 
 test('a package manager is a mere wrapper only while it has started something', () => {
   const npm = { pid: 10, ppid: 1, name: 'npm', kind: 'other', tool: 'npm' };
-  expect([[npm], [npm, { pid: 11, ppid: 10 }]].map((all) => isPassiveAmong(npm, all))).toEqual([false, true]);
+  expect([[npm], [npm, { pid: 11, ppid: 10 }]].map((all) => isPassive(npm, all))).toEqual([false, true]);
 });

@@ -5,7 +5,7 @@ import type { Client } from '../../clients/client.ts';
 import { findClient } from '../../clients/index.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import { isKept, ownUid } from '../../process/facts.ts';
-import { isPassiveAmong } from '../../signals/disposable.ts';
+import { isPassive } from '../../signals/disposable.ts';
 import { type WatchedProcess, withAncestors } from '../../signals/observation.ts';
 import { Signals } from '../../signals/signals.ts';
 import { type SessionTree, type Spared, treeWalker } from '../members.ts';
@@ -110,11 +110,10 @@ export function planClose(root: ProcessReading, scan: Scan): ClosePlan {
     isDisposable(one) &&
     withAncestors(standings.get(one.pid) as WatchedProcess).some(({ reading }) => reading.kind === 'mcp');
   // A command's shell has more to run, as in `sleep 600 && git push`. A `sleep` or a `cat` alone has not.
-  const isIdle = (one: ProcessReading): boolean =>
-    isPassiveAmong(one, members) && (one.kind !== 'shell' || isBeside(one));
+  const isIdle = (one: ProcessReading): boolean => isPassive(one, members) && (one.kind !== 'shell' || isBeside(one));
   const work = rest.filter((one) => !servesClient(one) && !isIdle(one));
   const wrapsDisposable = (one: ProcessReading): boolean =>
-    isPassiveAmong(one, members) && work.some((other) => other.pgid === one.pgid && isDisposable(other));
+    isPassive(one, members) && work.some((other) => other.pgid === one.pgid && isDisposable(other));
   const wanted = work.filter((one) => !isDisposable(one) && !wrapsDisposable(one));
 
   const feedsNothing = wanted.length === 0 && tree.spared.length === 0;
