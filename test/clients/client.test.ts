@@ -6,14 +6,11 @@ import { recognise, weighCommand } from '../../src/clients/recognise.ts';
 import { markedClients, marksOf, WANTED_VARIABLES } from '../../src/sessions/ownership/marks.ts';
 import { installedPath } from '../../src/store/installation.ts';
 
-/** The demo's made-up sessions, and an example in a message of the config, which cannot import the clients. */
-const MAY_NAME_ONE = ['cli/views/demo/machine.ts', 'store/config/supervise.ts'];
-
 describe.each(ALL_CLIENTS)('$id', ({ id, command, folder, folderVariables, processes, sessions }) => {
   test('is named nowhere outside src/clients', () => {
     const name = new RegExp(`(?<![a-z])${id}(?![a-z])`, 'i');
     const naming = readdirSync(installedPath('src'), { recursive: true })
-      .filter((path) => path.endsWith('.ts') && !path.startsWith('clients/') && !MAY_NAME_ONE.includes(path))
+      .filter((path) => path.endsWith('.ts') && !path.startsWith('clients/'))
       .filter((path) => name.test(readFileSync(installedPath('src', path), 'utf8')));
     expect(naming).toEqual([]);
   });

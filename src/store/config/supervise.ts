@@ -6,7 +6,7 @@ import { countFrom, duration, durationWithin } from '../yaml/values.ts';
 const word = z.string().check(z.refine((value) => !value.includes('\0'), { error: 'use no NUL character' }));
 const text = word.check(z.minLength(1));
 
-const COMMAND_ADVICE = 'use a list of words, such as [claude, --model, opus]; no shell reads it';
+const COMMAND_ADVICE = 'use a list of words, such as [my-agent, --model, large]; no shell reads it';
 
 /** A list, or one line of plain words. A line that would need a shell is refused, not misread. */
 const command = z.pipe(

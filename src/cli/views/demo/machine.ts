@@ -1,4 +1,6 @@
 // A made-up machine. It only produces snapshots: what they mean is left to the real signals, rules and verdict.
+
+import { CLIENT_IDS, type ClientId } from '../../../clients/index.ts';
 import { sumOf } from '../../../core/lists.ts';
 import type { ProcessKind, ProcessReading, SessionReading, Snapshot } from '../../../core/snapshot.ts';
 import { GiB, HOUR_MS, MiB, SECOND_MS } from '../../../core/units.ts';
@@ -9,8 +11,9 @@ const KERNEL_BYTES = GiB;
 const WORKERS = 4;
 const LEAK_BYTES_PER_SECOND = 12 * MiB;
 
-export const SHOP: SessionReading = { pid: 4100, client: 'codex', project: 'shop' };
-export const BLOG: SessionReading = { pid: 5200, client: 'claude', project: 'blog' };
+const [FIRST_CLIENT, SECOND_CLIENT] = CLIENT_IDS as [ClientId, ClientId];
+export const SHOP: SessionReading = { pid: 4100, client: SECOND_CLIENT, project: 'shop' };
+export const BLOG: SessionReading = { pid: 5200, client: FIRST_CLIENT, project: 'blog' };
 
 interface Program {
   reading: ProcessReading;
