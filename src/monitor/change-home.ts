@@ -1,5 +1,5 @@
 // Commands such as `off` and `snooze` reach the monitor by writing to the home, and then wait for it to notice.
-import { setTimeout as sleep } from 'node:timers/promises';
+import { waitForLight } from '../admission/wait-for-light.ts';
 import { badInput, codeOf, refusal } from '../core/errors.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { tryLook } from '../process/table.ts';
@@ -33,8 +33,7 @@ function explained(error: unknown, { root }: Home): unknown {
 
 /** Returns when the published verdict passes the test, or when the time is up. */
 export async function awaitVerdict(home: Home, test: VerdictTest, timeoutMs: number): Promise<void> {
-  const deadline = performance.now() + timeoutMs;
-  while (!test(readVerdict(home.verdict)) && performance.now() < deadline) await sleep(POLL_MS);
+  await waitForLight({ read: () => readVerdict(home.verdict), isAwaited: test, timeoutMs, pollMs: POLL_MS });
 }
 
 /** Makes the change, and waits until a check would show it. Returns whether a monitor runs. */

@@ -1,6 +1,6 @@
-import { chmodSync, linkSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { linkSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { writeAtomically } from '../store/files.ts';
+import { writeAtomically, writeWithMode } from '../store/files.ts';
 
 /** A container that mounts the folder may run as another user. The home above it keeps local users out. */
 const READABLE = 0o644;
@@ -35,8 +35,7 @@ export class FullDiskFile {
     try {
       for (const spare of this.spares) {
         if (statSync(spare, { throwIfNoEntry: false })?.size === this.spareBytes) continue;
-        writeAtomically(spare, Buffer.alloc(this.spareBytes, ' '));
-        chmodSync(spare, READABLE);
+        writeWithMode(spare, Buffer.alloc(this.spareBytes, ' '), READABLE);
       }
     } catch {
       // The next write tries again.

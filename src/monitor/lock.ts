@@ -1,6 +1,6 @@
 import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { badInput, codeOf, messageOf, refusal, UserError } from '../core/errors.ts';
+import { attempt, badInput, codeOf, messageOf, refusal, UserError } from '../core/errors.ts';
 import { SECOND_MS } from '../core/units.ts';
 import { ownInstanceId } from '../process/identity.ts';
 import type { Home } from '../store/home.ts';
@@ -37,11 +37,8 @@ export class MonitorLock {
   }
 
   release(): void {
-    try {
-      this.lock?.release();
-    } catch {
-      // In a read-only home it stays, and the next monitor finds its holder dead.
-    }
+    // In a read-only home it stays, and the next monitor finds its holder dead.
+    attempt(() => this.lock?.release());
   }
 
   private retake(): void {

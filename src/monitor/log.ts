@@ -21,12 +21,3 @@ export function createLog(home: Home): Log {
     attempt(() => appendLine(home.monitorLog, `${now.toISOString()} ${line}`, MAX_LOG_BYTES));
   };
 }
-
-/** For a state that is met at every tick: logs a line only when it differs from the last. */
-export function withoutRepeats(log: Log): (line: string | undefined) => void {
-  let last: string | undefined;
-  return (line) => {
-    if (line && line !== last) log(line);
-    last = line;
-  };
-}

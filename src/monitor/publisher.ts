@@ -7,8 +7,9 @@ import type { Verdict } from '../core/verdict.ts';
 import { tryReadText } from '../store/files.ts';
 import { type Home, makePrivateFolder } from '../store/home.ts';
 import { START_COMMAND, unknownVerdict } from '../store/light/read-verdict.ts';
+import { withoutRepeats } from '../store/log-file.ts';
 import { FullDiskFile } from './full-disk-file.ts';
-import { type Log, withoutRepeats } from './log.ts';
+import type { Log } from './log.ts';
 import { UnknownOnDeath } from './unknown-on-death.ts';
 
 /** Every fourth tick, which leaves a late tick room within the promised 10 s. */

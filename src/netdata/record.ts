@@ -1,6 +1,7 @@
 // Tells `dashboard` and `--fleet` where the monitor's Netdata answers, and the next monitor what a killed one left behind.
 import { rmSync } from 'node:fs';
 import * as z from 'zod/mini';
+import { attempt } from '../core/errors.ts';
 import type { Home } from '../store/home.ts';
 import { addressSchema } from '../store/http.ts';
 import { stateFile } from '../store/state-file.ts';
@@ -26,9 +27,6 @@ export function readNetdataRecord(home: Home): NetdataRecord | undefined {
 }
 
 export function removeNetdataRecord(home: Home): void {
-  try {
-    rmSync(home.netdataRecord, { force: true });
-  } catch {
-    // Each reader checks that what the record names is still there.
-  }
+  // It may stay: each reader checks that what the record names is still there.
+  attempt(() => rmSync(home.netdataRecord, { force: true }));
 }

@@ -13,6 +13,7 @@ import { subcommandsOf, watchOption } from './kind-rules.ts';
 import { kindByBundle, kindByPath } from './locations.ts';
 import { bareName, type Program, programOf } from './program.ts';
 import { hasNextSteps, type Step } from './shell/next-steps.ts';
+import { afterWord } from './wrappers.ts';
 
 /** What a process is by its own program, before its place in the tree is known. */
 export interface Classification extends KindAndTool {
@@ -118,7 +119,7 @@ function stepOf(words: string[]): Step | undefined {
 
 function isScript({ path }: Program, argv: string[]): boolean {
   // A Mac gives the line in pieces, and a newline as `\012`.
-  const line = argv.slice(argv.findIndex((word) => /^-[a-z]*c[a-z]*$/.test(word)) + 1 || argv.length).join(' ');
+  const line = afterWord(/^-[a-z]*c[a-z]*$/)(argv).join(' ');
   return path !== '' || hasNextSteps(line.replaceAll('\\012', '\n'), stepOf);
 }
 

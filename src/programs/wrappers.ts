@@ -30,7 +30,7 @@ export function joined(valued = ''): Unwrap {
 }
 
 /** The command follows the first word that matches. */
-export function afterWord(mark: RegExp): Unwrap {
+export function afterWord(mark: RegExp): (args: string[]) => string[] {
   return (args) => args.slice(args.findIndex((word) => mark.test(word)) + 1 || args.length);
 }
 

@@ -6,6 +6,7 @@ import { quoteName } from '../core/safe-text.ts';
 import { formatBytes, formatDuration, GiB, MINUTE_MS, MiB, plural } from '../core/units.ts';
 import { memoryOf } from '../process/tree.ts';
 import type { Config } from '../store/config/schema.ts';
+import { closeCommand } from '../verdict/fixes.ts';
 import { uncompactedSince } from './conversation.ts';
 import { idleMsOf, nameOf, type OpenSession } from './open-session.ts';
 
@@ -25,8 +26,6 @@ const CLOSABLE_AFTER_MS = 10 * MINUTE_MS;
 const OVERDUE_MS = 30 * MINUTE_MS;
 /** Shared among the transcripts of one listing. */
 const SEARCH_BYTES = 32 * MiB;
-
-const closeCommand = (pids: number[]): string => `mac-pressure sessions close ${pids.join(' ')}`;
 
 export const capacityOf = (ramBytes: number, { max }: Settings): number =>
   max ?? Math.max(2, Math.round(ramBytes / RAM_PER_SESSION_BYTES));

@@ -1,6 +1,6 @@
 // Puts our plugin and rules into a Netdata that the user already runs.
 
-import { chmodSync, existsSync, mkdirSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import * as z from 'zod/mini';
@@ -18,7 +18,7 @@ import {
 import { formatRules } from '../rules/parser/format.ts';
 import { loadOverShipped } from '../rules/parser/load.ts';
 import type { Rule } from '../rules/parser/rule.ts';
-import { tryReadText, writeAtomically } from '../store/files.ts';
+import { tryReadText, writeWithMode } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
 import { request } from '../store/http.ts';
 import { linkPath } from './launcher.ts';
@@ -149,8 +149,7 @@ export async function planDropIn(home: Home, given: Target): Promise<Plan & { ha
     const apply = (): void => {
       receipt.write(home, dropIn);
       mkdirSync(dirname(path), { recursive: true });
-      writeAtomically(path, content);
-      chmodSync(path, mode);
+      writeWithMode(path, content, mode);
     };
     return { summary: `write ${path}`, apply };
   });

@@ -1,8 +1,8 @@
 // Settings and services name only `<home>/bin`, whose scripts reach Node and the installation through `<home>/links`.
-import { chmodSync, existsSync, lstatSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { shellWord } from '../core/safe-text.ts';
-import { replaceAtomically, tryReadLink, tryReadText, writeAtomically } from '../store/files.ts';
+import { replaceAtomically, tryReadLink, tryReadText, writeWithMode } from '../store/files.ts';
 import { type Home, makePrivateFolder } from '../store/home.ts';
 import { installedPath } from '../store/installation.ts';
 import { isOnPath, lastingPath } from './other-programs.ts';
@@ -50,10 +50,7 @@ export const hasCurrentScripts = (home: Home): boolean =>
 function writeLauncher(home: Home): void {
   makePrivateFolder(home.logs);
   for (const [path, target] of links(home)) replaceAtomically(path, (draft) => symlinkSync(target, draft));
-  for (const [path, text] of scripts(home)) {
-    writeAtomically(path, text);
-    chmodSync(path, 0o700);
-  }
+  for (const [path, text] of scripts(home)) writeWithMode(path, text, 0o700);
 }
 
 export function planLauncher(home: Home): Change[] {

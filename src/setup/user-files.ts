@@ -2,7 +2,7 @@
 import { isUtf8 } from 'node:buffer';
 import * as fs from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { badInput, refusal } from '../core/errors.ts';
+import { attempt, badInput, refusal } from '../core/errors.ts';
 import { MiB } from '../core/units.ts';
 import { readUserFile, replaceAtomically } from '../store/files.ts';
 
@@ -23,14 +23,7 @@ function realFile(path: string): string {
 
 const nearestExisting = (path: string): string => (fs.existsSync(path) ? path : nearestExisting(dirname(path)));
 
-export function mayWrite(path: string): boolean {
-  try {
-    fs.accessSync(path, fs.constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
+export const mayWrite = (path: string): boolean => attempt(() => fs.accessSync(path, fs.constants.W_OK)) === undefined;
 
 /** Root may write anything, but a file without any write bit was locked on purpose. */
 const isLocked = (path: string): boolean => !mayWrite(path) || !(fs.statSync(path).mode & 0o222);
@@ -69,10 +62,7 @@ export function replaceUserText(path: string, before: string | undefined, after:
   });
 }
 
+/** Does nothing when it is gone, or holds something. */
 export function removeIfEmpty(folder: string): void {
-  try {
-    fs.rmdirSync(folder);
-  } catch {
-    // It is gone, or holds something.
-  }
+  attempt(() => fs.rmdirSync(folder));
 }

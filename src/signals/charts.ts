@@ -242,7 +242,8 @@ export const LIGHT_CHART: ChartSpec = {
 
 export const CHARTS: readonly ChartSpec[] = [LIGHT_CHART, ...MEASURED_CHARTS];
 
-const existsOn = (chart: ChartSpec, os: Os): boolean => (chart.os ?? os) === os;
+/** A chart or rule that names no system exists on both. */
+export const existsOn = (subject: { os?: Os }, os: Os): boolean => (subject.os ?? os) === os;
 
 export const chartsFor = (os: Os): ChartSpec[] => CHARTS.filter((chart) => existsOn(chart, os));
 

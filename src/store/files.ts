@@ -1,5 +1,6 @@
 // Plain ways to read and write a file. Those named `try…` never throw, and none waits on a named pipe.
 import {
+  chmodSync,
   closeSync,
   constants,
   fstatSync,
@@ -45,6 +46,12 @@ export function replaceAtomically(path: string, make: (draft: string) => void): 
 
 export function writeAtomically(path: string, content: string | Uint8Array, mode = 0o600): void {
   replaceAtomically(path, (draft) => writeFileSync(draft, content, { mode }));
+}
+
+/** For a file that others run or read: it gets the whole of `mode`, whatever the umask. */
+export function writeWithMode(path: string, content: string | Uint8Array, mode: number): void {
+  writeAtomically(path, content);
+  chmodSync(path, mode);
 }
 
 export function tryStat(path: string | undefined): Stats | undefined {

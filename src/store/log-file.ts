@@ -38,3 +38,12 @@ export function trimOpenLog(path: string, maxBytes: number): void {
   truncateSync(path);
   appendFileSync(path, tail ?? '');
 }
+
+/** For a state that is met at every turn of a loop: logs a line only when it differs from the last. */
+export function withoutRepeats(log: (line: string) => void): (line: string | undefined) => void {
+  let last: string | undefined;
+  return (line) => {
+    if (line && line !== last) log(line);
+    last = line;
+  };
+}

@@ -1,5 +1,6 @@
 // The one way to keep JSON in the home: an object with a version, checked against a schema, replaced atomically.
 import * as z from 'zod/mini';
+import { attempt } from '../core/errors.ts';
 import { readJson, writeAtomically } from './files.ts';
 
 export interface StateFile<Value> {
@@ -19,13 +20,6 @@ export function stateFile<Value extends object>(schema: z.ZodMiniType<Value>): S
   return {
     read: (path) => schema.safeParse(readJson(path, versioned)).data,
     write,
-    tryWrite(path, value) {
-      try {
-        write(path, value);
-        return true;
-      } catch {
-        return false;
-      }
-    },
+    tryWrite: (path, value) => attempt(() => write(path, value)) === undefined,
   };
 }

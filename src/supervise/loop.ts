@@ -6,6 +6,7 @@ import { loadConfig, readConfig, rememberConfig } from '../store/config/load.ts'
 import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
 import { lockHolder, tryLock } from '../store/lock.ts';
+import { withoutRepeats } from '../store/log-file.ts';
 import { realEffects } from './effects.ts';
 import { despiteFailure, say } from './log.ts';
 import { trimOutputLog } from './output-log.ts';
@@ -26,16 +27,6 @@ export async function loadSupervisedConfig(home: Home): Promise<Config> {
   return config;
 }
 
-/** Says a fault once, and again only if it changes or comes back. */
-function faultReporter(consequence: string): (error?: unknown) => void {
-  let last: string | undefined;
-  return (error) => {
-    const text = error === undefined ? undefined : messageOf(error);
-    if (text && text !== last) say(`${text} (${consequence})`);
-    last = text;
-  };
-}
-
 /** Supervises until `signal` is aborted. The units run on in tmux, and the next supervisor takes them over. */
 export async function runSupervisor(home: Home, signal: AbortSignal): Promise<void> {
   let config = await loadSupervisedConfig(home);
@@ -48,13 +39,13 @@ export async function runSupervisor(home: Home, signal: AbortSignal): Promise<vo
     realEffects(home, () => config),
     readStates(home),
   );
-  const reportConfig = faultReporter('keeping the previous config for that part');
-  const reportCheck = faultReporter('trying again at the next check');
+  const reportConfig = withoutRepeats((fault) => say(`${fault} (keeping the previous config for that part)`));
+  const reportCheck = withoutRepeats((fault) => say(`${fault} (trying again at the next check)`));
   say('Supervising. See them: mac-pressure supervise status. Watch one: mac-pressure supervise attach NAME');
   try {
     while (!signal.aborted) {
       const units = unitsOf(config.supervise, home);
-      await supervisor.check(units, config.supervise).then(() => reportCheck(), reportCheck);
+      reportCheck(await supervisor.check(units, config.supervise).then(() => undefined, messageOf));
       for (const { name } of units) despiteFailure('trimming a log', () => trimOutputLog(home, name));
       await sleep(config.supervise.checkEvery, undefined, { signal }).catch(() => {});
       const reading = await readConfig(home);

@@ -27,6 +27,8 @@ const PERSONS_STEP: Partial<Record<ProcessKind, string>> = {
   system: 'save work and reboot if it goes on',
 };
 
+export const closeCommand = (pids: number[]): string => `mac-pressure sessions close ${pids.join(' ')}`;
+
 export function closeSessions(members: WatchedProcess[], then = ''): Fix {
   const pids = sessionsOf(members).map(({ pid }) => pid);
   const rest = `${pids.length > 1 ? 'them' : 'the session'}, which can be resumed${then}`;
@@ -34,7 +36,7 @@ export function closeSessions(members: WatchedProcess[], then = ''): Fix {
     action: 'close-session',
     text: `the person closes ${rest}`,
     personText: `close ${rest}`,
-    command: `mac-pressure sessions close ${pids.join(' ')}`,
+    command: closeCommand(pids),
   };
 }
 

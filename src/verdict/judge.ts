@@ -1,4 +1,5 @@
 import type { EngineReport, Fault } from '../core/alert.ts';
+import { firstOfEach } from '../core/lists.ts';
 import { type Reason, type Silences, VERDICT_LIFE_MS, type Verdict } from '../core/verdict.ts';
 import type { Observation } from '../signals/observation.ts';
 import { CulpritIds, type SavedIds } from './culprit-ids.ts';
@@ -47,7 +48,7 @@ export class Judge {
       expiresAt: at + VERDICT_LIFE_MS,
       engine: report.engine,
       source,
-      reasons: fault ? [] : reasons.filter(({ alert }, n) => reasons.findIndex((other) => other.alert === alert) === n),
+      reasons: fault ? [] : firstOfEach(reasons, ({ alert }) => alert),
       culprits: findCulprits(observation, raised, this.ids),
       blind: [...observation.blind, ...new Set(warmingUp.map(({ name }) => name))],
       fault,

@@ -1,4 +1,5 @@
 import { closeSync, constants, openSync, write } from 'node:fs';
+import { attempt } from '../../core/errors.ts';
 
 /**
  * The launcher passes the caller's standard error as descriptor 3. As Node exits, it resets the terminal behind 0 to 2,
@@ -16,10 +17,5 @@ export function say(text: string): Promise<void> {
 }
 
 export function hasTerminal(): boolean {
-  try {
-    closeSync(openSync('/dev/tty', constants.O_RDONLY | constants.O_NONBLOCK));
-    return true;
-  } catch {
-    return false;
-  }
+  return attempt(() => closeSync(openSync('/dev/tty', constants.O_RDONLY | constants.O_NONBLOCK))) === undefined;
 }

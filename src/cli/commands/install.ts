@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { CLIENT_IDS, type ClientId, clientTitle } from '../../clients/index.ts';
+import { CLIENT_IDS, type ClientId, clientTitle, findClient } from '../../clients/index.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { awaitVerdict } from '../../monitor/change-home.ts';
 import { type InstallOptions, planInstall } from '../../setup/install.ts';
@@ -15,7 +15,7 @@ import { type NetdataFlags, netdataTarget, PASSWORD_OPTION } from './options.ts'
 const FIRST_LIGHT_TIMEOUT_MS = 20 * SECOND_MS;
 
 function addClient(name: string, earlier: ClientId[] = []): ClientId[] {
-  const client = CLIENT_IDS.find((known) => known === name.toLowerCase());
+  const client = findClient(name.toLowerCase())?.id;
   if (!client) throw new InvalidArgumentError(`Use one of ${CLIENT_IDS.join(', ')}.`);
   return [...earlier, client];
 }

@@ -6,7 +6,7 @@ import { printable } from '../../core/safe-text.ts';
 import { type KillRequest, killCulprits } from '../../kill/kill-culprits.ts';
 import { formatKill, reportKill, summariseKill } from '../../kill/kill-report.ts';
 import { realKernel } from '../../process/end/kernel.ts';
-import { processTable } from '../../process/table.ts';
+import { tryListProcesses } from '../../process/table.ts';
 import { findCaller } from '../../sessions/command-caller.ts';
 import { logEvent } from '../../store/event-log.ts';
 import { findHome, type Home } from '../../store/home.ts';
@@ -26,14 +26,6 @@ function askAtTerminal(question: string): Promise<boolean> {
     terminal.once('close', () => resolve(false));
     terminal.question(`${question} [y/N] `, (answer) => resolve(/^y(es)?$/i.test(answer.trim())));
   }).finally(() => terminal.close());
-}
-
-function heldBytesByPid(): Map<number, number> {
-  try {
-    return new Map(processTable.list().map(({ pid, memoryBytes }) => [pid, memoryBytes]));
-  } catch {
-    return new Map();
-  }
 }
 
 async function requestOf(home: Home, targets: string[], options: KillOptions): Promise<KillRequest> {
@@ -63,7 +55,7 @@ export async function runKill(targets: string[], options: KillOptions): Promise<
   const log = (type: 'kill' | 'kill-refused', text: string, details: object): boolean =>
     request.dryRun ||
     logEvent(home, type, text, { ...details, conduct, sessionPid: session?.pid, confirmed: options.confirmed });
-  const heldBytes = heldBytesByPid();
+  const heldBytes = new Map(tryListProcesses().map(({ pid, memoryBytes }) => [pid, memoryBytes]));
   try {
     const report = reportKill(await killCulprits(request), heldBytes, request.dryRun);
     const { ended, allGone, freedBytes, culprits } = report;

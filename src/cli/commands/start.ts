@@ -4,6 +4,7 @@ import { EXIT, usageError } from '../../core/errors.ts';
 import { createLog } from '../../monitor/log.ts';
 import { Monitor } from '../../monitor/monitor.ts';
 import { addressOf, withSavedLogin } from '../../netdata/existing/target.ts';
+import { ENDING_SIGNALS } from '../../process/types.ts';
 import { restartOnUpgrade } from '../../setup/services/restart-on-upgrade.ts';
 import { findHome } from '../../store/home.ts';
 import { type NetdataFlags, netdataTarget, PASSWORD_OPTION } from './options.ts';
@@ -18,7 +19,7 @@ interface Options extends NetdataFlags {
 
 function stopSignal(): AbortSignal {
   const stop = new AbortController();
-  for (const name of ['SIGTERM', 'SIGINT', 'SIGHUP', 'SIGQUIT']) {
+  for (const name of ENDING_SIGNALS) {
     process.on(name, () => {
       stop.abort();
       setTimeout(() => process.exit(EXIT.internal), STOP_TIMEOUT_MS).unref();

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { type WaitOptions, waitForLight } from '../../admission/wait-for-light.ts';
+import { waitForLight } from '../../admission/wait-for-light.ts';
 import { formatDuration, MINUTE_MS } from '../../core/units.ts';
-import { LIGHTS, type Light } from '../../core/verdict.ts';
+import { LIGHTS, type Light, type Verdict } from '../../core/verdict.ts';
 import { touchHeartbeat } from '../../store/heartbeat.ts';
 import { findHome } from '../../store/home.ts';
 import { readEffectiveVerdict } from '../../store/light/read-verdict.ts';
@@ -12,7 +12,11 @@ import { secondsOption } from './options.ts';
 
 const DEFAULT_TIMEOUT_MS = 10 * MINUTE_MS;
 
-type Goal = WaitOptions['until'];
+type Goal = 'green' | 'yellow';
+
+/** UNKNOWN is never good enough. `off` always is, as it asks us to hold nothing up. */
+const isGoodEnough = ({ light, off }: Verdict, goal: Goal): boolean =>
+  off === true || light === 'GREEN' || (light === 'YELLOW' && goal === 'yellow');
 
 function goalOption(text: string): Goal {
   const goal = text.toLowerCase();
@@ -29,8 +33,8 @@ async function wait({
 }): Promise<void> {
   const home = findHome();
   let announced: Light | undefined;
-  const { verdict, isMet } = await waitForLight({
-    until,
+  const verdict = await waitForLight({
+    isAwaited: (current) => isGoodEnough(current, until),
     timeoutMs,
     read() {
       touchHeartbeat(process.env);
@@ -42,6 +46,7 @@ async function wait({
       announced = current.light;
     },
   });
+  const isMet = isGoodEnough(verdict, until);
   if (!isMet) console.error(`Still ${verdict.light} after ${formatDuration(timeoutMs)}.`);
   console.log(formatVerdict(verdict, { colour: wantsColour(process.stdout.isTTY) }));
   process.exitCode = isMet ? 0 : LIGHTS.indexOf(verdict.light);

@@ -1,5 +1,6 @@
 // Finds the cgroup limits that bind this process, under version 1 or 2, in a container or outside one.
 import { dirname, join } from 'node:path';
+import { sumOf } from '../../core/lists.ts';
 import { readKernelFile, wholeNumber } from '../../process/linux/kernel-files.ts';
 
 export interface Group {
@@ -81,7 +82,7 @@ function quotaCores({ folder, version }: Group): number {
 function pinnedCores({ folder, version }: Group): number {
   const list = readKernelFile(join(folder, version === 2 ? 'cpuset.cpus.effective' : 'cpuset.cpus')) ?? '';
   const ranges = [...list.matchAll(/(\d+)(?:-(\d+))?/g)];
-  return ranges.reduce((count, [, first, last = first]) => count + Number(last) - Number(first) + 1, 0);
+  return sumOf(ranges, ([, first, last = first]) => Number(last) - Number(first) + 1);
 }
 
 /** A limit at or above what the machine has is no limit. */

@@ -4,6 +4,7 @@ import * as z from 'zod/mini';
 import { isRaised, raisedSignature } from '../../core/alert.ts';
 import { elapsedMs } from '../../core/cadence.ts';
 import type { Sample } from '../../core/chart.ts';
+import { attempt } from '../../core/errors.ts';
 import type { Os } from '../../core/snapshot.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import { stateFile } from '../../store/state-file.ts';
@@ -48,12 +49,8 @@ export class PersistentEngine extends BuiltinEngine {
     const raised = raisedSignature(this.report().alerts);
     if (raised === this.saved?.raised && (!raised || elapsedMs(this.saved.at, at) < SAVE_EVERY_MS)) return;
     this.saved = { raised, at };
-    try {
-      if (raised) this.save(at);
-      else rmSync(this.path, { force: true });
-    } catch {
-      // A full disk must not stop the light.
-    }
+    // A full disk must not stop the light.
+    attempt(() => (raised ? this.save(at) : rmSync(this.path, { force: true })));
   }
 
   private save(at: number): void {

@@ -1,7 +1,7 @@
 import { type Alert, type AlertStatus, keyOfAlert } from '../../core/alert.ts';
 import type { ChartSpec } from '../../core/chart.ts';
 import type { Os } from '../../core/snapshot.ts';
-import { chartsFor } from '../../signals/charts.ts';
+import { chartsFor, existsOn } from '../../signals/charts.ts';
 import type { Expression } from './expression.ts';
 
 export const LOOKUP_METHODS = ['average', 'min', 'max', 'sum'] as const;
@@ -66,7 +66,7 @@ export function dimensionNamed(variable: string, ownChart: string): { chart: str
 export function bindRules(rules: Rule[], os: Os): BoundRule[] {
   const charts = chartsFor(os);
   return rules
-    .filter((rule) => (rule.os ?? os) === os)
+    .filter((rule) => existsOn(rule, os))
     .flatMap((rule) => charts.filter((chart) => bindsTo(rule, chart)).map((chart) => ({ rule, chart })));
 }
 

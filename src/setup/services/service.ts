@@ -1,13 +1,13 @@
 // Installs and removes our login services, under whichever service manager this machine has.
 
-import { chmodSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as z from 'zod/mini';
 import { ALL_CLIENTS } from '../../clients/index.ts';
 import { MINUTE_MS } from '../../core/units.ts';
 import { parseTarget, saveLogin, type Target } from '../../netdata/existing/target.ts';
 import type { Config } from '../../store/config/schema.ts';
-import { tryReadText, writeAtomically } from '../../store/files.ts';
+import { tryReadText, writeWithMode } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
 import { runningMonitor, withLock } from '../../store/lock.ts';
 import { lastingPath } from '../other-programs.ts';
@@ -105,8 +105,7 @@ export function planService(home: Home, name: ServiceName, flags: string[] = [],
     underLock(home, async () => {
       if (earlier && earlier.unitPath !== unitPath) await removeService(home, earlier);
       receipt(name).write(home, { manager: managerName, unitPath, service });
-      writeAtomically(unitPath, text);
-      chmodSync(unitPath, 0o644);
+      writeWithMode(unitPath, text, 0o644);
       await manager.restart(home, service, unitPath);
     });
   const summary = `run the ${name} under ${managerWords(managerName)}: ${unitPath}`;

@@ -5,6 +5,7 @@ import { printable } from '../../../core/safe-text.ts';
 import { lightOfAlert, type Verdict } from '../../../core/verdict.ts';
 import { type Bar, barsOf, isFloor, type ValueNow } from '../../../rules/bars.ts';
 import { dimensionNamed, type Rule } from '../../../rules/parser/rule.ts';
+import { existsOn } from '../../../signals/charts.ts';
 import type { Series, Status, StatusAlert } from '../../../store/light/status.ts';
 import { isSnoozed } from '../../../verdict/reasons.ts';
 
@@ -56,7 +57,7 @@ export function weightOf({ state, values, bars: [bar] }: Signal): number {
  */
 export function signalsOf(status: Status, rules: Rule[], verdict: Verdict): Signal[] {
   const isMemory = (rule: Rule): number => Number(rule.text.component === 'memory');
-  const ours = rules.filter(({ os }) => (os ?? status.os) === status.os).sort((a, b) => isMemory(b) - isMemory(a));
+  const ours = rules.filter((rule) => existsOn(rule, status.os)).sort((a, b) => isMemory(b) - isMemory(a));
   const placeOf = (alert: StatusAlert): number => ours.findIndex(({ name }) => name === alert.name);
   const signals = status.alerts
     .toSorted((a, b) => placeOf(a) - placeOf(b))
