@@ -16,7 +16,7 @@ import {
 export const DEFAULT_FLOOR_BYTES = 1200 * MiB;
 
 export type QueuePolicy = Pick<Config['run'], 'budget' | 'maxOvertakes'>;
-export type RoomRequest = Pick<JobLease, 'expectedBytes' | 'needs'>;
+type RoomRequest = Pick<JobLease, 'expectedBytes' | 'needs'>;
 
 /** Why a job may not start yet. */
 export interface Hold {

@@ -7,7 +7,7 @@ import { isJob, type JobLease, newLeaseId } from './lease.ts';
 import type { Ledger, Transact } from './ledger.ts';
 
 /** A whole lease may be given, to take it over. */
-export type LeaseRequest = Pick<JobLease, 'label' | 'holder' | 'expectedBytes' | 'needs'>;
+type LeaseRequest = Pick<JobLease, 'label' | 'holder' | 'expectedBytes' | 'needs'>;
 
 /** Short, since the conditions were read before the wait. */
 const ASK_LOCK_WAIT_MS = 2 * SECOND_MS;

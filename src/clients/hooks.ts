@@ -17,7 +17,7 @@ export type HookEvent = (typeof HOOK_EVENTS)[number];
 /** What a registration's matcher selects. The shell entry is told, since it never reads the payload. */
 export type Match = 'shell' | 'spawn' | 'other' | 'clear';
 
-export interface Subscription {
+interface Subscription {
   event: HookEvent;
   matcher?: string;
   match?: Match;

@@ -14,7 +14,7 @@ export interface ClientProcessKind extends Classification {
 }
 
 /** The variables that a client sets for its commands. They show where an orphan came from. */
-export interface MarkVariables {
+interface MarkVariables {
   /** The session's id. The first that is set counts. */
   sessionId: string[];
   /** The PID of the client's process. */

@@ -31,7 +31,7 @@ export interface StatusLine {
 }
 
 /** For a client that runs a hook only once the person has approved it. */
-export interface Trust {
+interface Trust {
   /** What the person has to do. */
   step: string;
   check(converse: Converse, isOurs: IsOurs): Promise<Diagnosis>;

@@ -36,7 +36,7 @@ export const content = lenient(z.union([z.array(z.catch(part, {})), textAsParts]
 
 export const textOf = (parts: Part[] = []): string => parts.flatMap(({ text }) => text ?? []).join('\n');
 
-export interface TranscriptFile {
+interface TranscriptFile {
   path: string;
   modifiedAt: number;
 }

@@ -9,7 +9,7 @@ import { type Tally, tallySchema } from './tally.ts';
 export const CURRENT = stateFile(z.object({ tally: tallySchema, episode: z.optional(episodeSchema) }));
 
 /** In the order in which they were recorded. */
-export interface History {
+interface History {
   tallies: Tally[];
   episodes: Episode[];
 }

@@ -13,7 +13,7 @@ const TEXT = {
 };
 
 /** What `--kill --json` prints, and what the event log holds. */
-export interface KillReport {
+interface KillReport {
   v: 1;
   dryRun: boolean;
   allGone: boolean;

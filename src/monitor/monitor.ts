@@ -19,7 +19,7 @@ import { createRecorders } from './recorders.ts';
 import { Settings } from './settings.ts';
 import { liveSource, type SnapshotSource, TICK_MS } from './snapshot-source.ts';
 
-export interface MonitorOptions extends Pick<EngineOptions, 'choice' | 'netdata'> {
+interface MonitorOptions extends Pick<EngineOptions, 'choice' | 'netdata'> {
   home: Home;
   /** A file to play in place of the machine. */
   trace?: string;

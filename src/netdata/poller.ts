@@ -8,7 +8,7 @@ import { type Answer, alertsIn, whyIncomplete, whyStale } from './answer.ts';
 /** Longer than the wait between two polls, so an answer outlives it only when the monitor was stopped or asleep. */
 const ANSWER_LIFE_MS = 12_000;
 
-export interface PollerOptions {
+interface PollerOptions {
   ask(expected: BoundRule[]): Promise<Answer>;
   /** Called after each poll, and returns the wait before the next. */
   next(): number;

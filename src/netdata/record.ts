@@ -14,7 +14,7 @@ const recordSchema = z.object({
 });
 const recordFile = stateFile(recordSchema);
 
-export type NetdataRecord = Omit<z.output<typeof recordSchema>, 'birth'> & { instanceId?: string };
+type NetdataRecord = Omit<z.output<typeof recordSchema>, 'birth'> & { instanceId?: string };
 
 /** Never throws: a full disk must not stop the light. */
 export function writeNetdataRecord(home: Home, { instanceId, ...record }: NetdataRecord): void {

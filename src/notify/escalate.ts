@@ -12,7 +12,7 @@ export const MAX_NOTE_CHARS = 4000;
 const KEPT_CULPRITS = 5;
 const KEPT_PROCESSES = 20;
 
-export interface Escalation {
+interface Escalation {
   /** One line that says it all. */
   text: string;
   isRecorded: boolean;

@@ -11,7 +11,7 @@ sleep ${NOTIFIER_TIMEOUT_MS / SECOND_MS} & timer=$!
 { (eval "exec $NOTIFIER") 3<&-; kill -s KILL $timer; } &
 wait $timer && kill -s KILL 0`;
 
-export interface SentinelOptions {
+interface SentinelOptions {
   /** The notifier with its message. */
   command: string[];
   /** Created when the sentinel has run the notifier. */

@@ -16,7 +16,7 @@ import { PtyHolders } from './pty-holders.ts';
 import { SCAN_EVERY_MS, ScanPace } from './scan-pace.ts';
 import { SideProbe } from './side-probe.ts';
 
-export interface Wanted {
+interface Wanted {
   /** Scan the process table now. */
   processes?: boolean;
   /** The light is lit, so costly readings matter. */

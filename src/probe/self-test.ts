@@ -5,7 +5,7 @@ import { formatBytes, plural } from '../core/units.ts';
 import type { Home } from '../store/home.ts';
 import { Probe, type ProbeOptions } from './probe.ts';
 
-export interface ProbeCheck {
+interface ProbeCheck {
   probe: string;
   ok: boolean;
   /** What was read, or why nothing was. It holds no name or argument of any process. */

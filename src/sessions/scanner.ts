@@ -21,7 +21,7 @@ export interface ScanResult {
   details: ScannedSession[];
 }
 
-export interface ScannerOptions {
+interface ScannerOptions {
   table: ProcessTable;
   home: Home;
   now: () => number;

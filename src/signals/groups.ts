@@ -7,7 +7,7 @@ import { jobOf, type Observation, type WatchedProcess, type WatchedSession, with
 import { totalUsage, type Usage } from './usage.ts';
 
 /** What a group is to the people and agents on the machine, which decides its fix. */
-export type GroupRole =
+type GroupRole =
   /** Disposable, and left by sessions that have ended. */
   | 'leftover'
   /** An agent session's own process. */

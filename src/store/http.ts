@@ -26,7 +26,7 @@ export async function request(address: Address, path: string, signal?: AbortSign
   return new Promise((answer, fail) => get(options, answer).on('error', fail));
 }
 
-export interface JsonAnswer {
+interface JsonAnswer {
   status?: number;
   /** `undefined` when the answer is not JSON. */
   json: unknown;

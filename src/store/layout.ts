@@ -5,7 +5,7 @@
  * A path with a regular expression for each name in it. `**` is all that lies below, links included, and `<client>` is
  * any client's id.
  */
-export type Pattern = string;
+type Pattern = string;
 
 export interface Entry {
   /** Below the home. */

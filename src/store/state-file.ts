@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import { attempt } from '../core/errors.ts';
 import { readJson, writeAtomically } from './files.ts';
 
-export interface StateFile<Value> {
+interface StateFile<Value> {
   /** `undefined` for a file that is missing, torn, of another version or of another shape. */
   read(path: string): Value | undefined;
   write(path: string, value: Value): void;

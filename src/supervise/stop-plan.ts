@@ -42,7 +42,7 @@ export function planFor(instanceId: string, scan: Scan): ClosePlan {
   return root ? planClose(root, scan) : planAfterCrash(instanceId, scan);
 }
 
-export interface StopPlan {
+interface StopPlan {
   plan: ClosePlan;
   /** The sessions that the unit is or wraps. Left out when the processes could not be scanned. */
   own?: OpenSession[];

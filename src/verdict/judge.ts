@@ -6,7 +6,7 @@ import { CulpritIds, type SavedIds } from './culprit-ids.ts';
 import { findCulprits } from './culprits.ts';
 import { raisedAlerts } from './reasons.ts';
 
-export interface JudgeOptions {
+interface JudgeOptions {
   source: Verdict['source'];
   silences?: Silences;
 }

@@ -26,7 +26,7 @@ export interface RunRequest {
 }
 
 /** The process that will become the command. */
-export interface Applicant {
+interface Applicant {
   /** Left out where a sandbox hides the process table. */
   instanceId?: string;
   /** False: it only asks once. */

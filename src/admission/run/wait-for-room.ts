@@ -6,7 +6,7 @@ const REMIND_EVERY_MS = 30 * SECOND_MS;
 /** On macOS each look starts commands, and a long queue must not feed the pressure. */
 const POLL_MS = process.platform === 'darwin' ? SECOND_MS : 250;
 
-export interface Clock {
+interface Clock {
   nowMs(): number;
   sleep(ms: number): Promise<unknown>;
 }

@@ -28,7 +28,7 @@ const END_POLL_MS = 50;
 /** A run that lasts this long is taken to have reached its peak. */
 const WHOLE_RUN_SECONDS = 10;
 
-export interface WatchedRun extends Admission {
+interface WatchedRun extends Admission {
   home: Home;
   policy: Config['run'];
   maxMemoryBytes?: number;

@@ -11,7 +11,7 @@ import { LEAD_MS, listSegments } from '../trace/segments.ts';
 /** What `recent` covers. */
 export const RECENT_TEXT = `the last ${LEAD_MS / MINUTE_MS} minutes`;
 
-export interface Export {
+interface Export {
   snapshots: Iterable<Snapshot>;
   episode?: Episode;
 }

@@ -2,7 +2,7 @@
 import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http';
 
 /** The only address at which the dashboard may be read. */
-export interface SecretAddress {
+interface SecretAddress {
   /** `127.0.0.1:PORT` */
   host: string;
   /** The first part of each path. It keeps out the machine's other users. */

@@ -7,7 +7,7 @@ import { pipeline } from 'node:stream/promises';
 import { type Address, request } from '../../store/http.ts';
 import { admittedPath, guardedHeaders } from './access.ts';
 
-export interface Dashboard {
+interface Dashboard {
   /** Holds the token, so it must reach no command line. */
   url: string;
   /** For the opener, whose arguments anyone can read. It leads only this user to `url`, and only until that is opened. */

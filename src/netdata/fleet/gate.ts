@@ -16,7 +16,7 @@ const OLDER_MEMBER = /^(STREAM key=|x-mac-pressure-key:)/im;
 const answer = (status: string, text = ''): string =>
   `HTTP/1.1 ${status}\r\nContent-Length: ${text.length}\r\nConnection: close\r\n\r\n${text}`;
 
-export interface GateOptions {
+interface GateOptions {
   key: string;
   socketPath(): string;
   /** A machine at this address was refused for not encrypting. */

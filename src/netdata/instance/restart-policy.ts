@@ -7,7 +7,7 @@ const MAX_BACKOFF_MS = 300_000;
 /** A longer step between two looks means that we were stopped or asleep, which is not Netdata's fault. */
 const MAX_STEP_MS = 6000;
 
-export interface Health {
+interface Health {
   hasEnded: boolean;
   hasPlugin: boolean;
   /** Its last answer was good. */

@@ -13,7 +13,7 @@ import {
   parseVmBytes,
 } from './api.ts';
 
-export interface DockerOptions {
+interface DockerOptions {
   findSockets(): string[];
   ask: AskDocker;
   now(): number;

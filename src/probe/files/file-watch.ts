@@ -7,7 +7,7 @@ import type { Effort, ProcessTable } from '../../process/types.ts';
 import { surveyFiles } from './survey.ts';
 import { keyOf, remeasure, type WatchedFile } from './watched-file.ts';
 
-export interface FileContext {
+interface FileContext {
   effort: Effort;
   /** The volume that is watched, and its device. */
   disk: DiskReading;

@@ -1,4 +1,4 @@
-export type Comparison = '<' | '<=' | '>' | '>=' | '==' | '!=';
+type Comparison = '<' | '<=' | '>' | '>=' | '==' | '!=';
 export type BinaryOperator = 'OR' | 'AND' | Comparison | '+' | '-' | '*' | '/';
 export type UnaryOperator = '!' | '-' | 'abs';
 

@@ -5,7 +5,7 @@ import { chartsFor, existsOn } from '../../signals/charts.ts';
 import type { Expression } from './expression.ts';
 
 export const LOOKUP_METHODS = ['average', 'min', 'max', 'sum'] as const;
-export type LookupMethod = (typeof LOOKUP_METHODS)[number];
+type LookupMethod = (typeof LOOKUP_METHODS)[number];
 
 export interface Lookup {
   method: LookupMethod;

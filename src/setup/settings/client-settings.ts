@@ -45,7 +45,7 @@ export const knownSettingsPaths = (home: Home): string[] => [
   ...new Set([...CLIENT_IDS.map((client) => settingsPath(client)), ...Object.keys(receipt.read(home) ?? {})]),
 ];
 
-export interface ClientSettings {
+interface ClientSettings {
   draft: SettingsDraft;
   /** The change that writes the draft, if it differs from the file. `isUndone` says that nothing of ours is left. */
   plan(summary: string, options: { details?: string[]; isUndone?: boolean }): Change[];

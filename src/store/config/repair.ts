@@ -42,7 +42,7 @@ function displacedBy({ path, meant }: UnknownKey, tree: unknown, last: unknown):
   return missing.filter((other) => other.length === path.length && startsWith(other, path.slice(0, -1)));
 }
 
-export interface Repaired {
+interface Repaired {
   tree: unknown;
   faults: KeyFault[];
 }

@@ -9,7 +9,7 @@ const GAUGE_WIDTH = 30;
 const FRAME_MS = 60;
 const READING_MS_PER_WORD = 70;
 
-export interface StageOptions {
+interface StageOptions {
   paint: Paint;
   width: number;
   /** Moves the gauge, and leaves time to read. */

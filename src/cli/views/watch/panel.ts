@@ -14,7 +14,7 @@ export function heading(title: string, note: string, { width, paint }: Page): st
   return paint('strong', title) + paint('faint', rest + '─'.repeat(Math.max(0, width - title.length - rest.length)));
 }
 
-export interface List<Item> {
+interface List<Item> {
   title: string;
   note?: string;
   items: Item[];
