@@ -13,7 +13,7 @@ import {
   totalReservedBytes,
 } from './lease.ts';
 
-export const DEFAULT_FLOOR_BYTES = 1200 * MiB;
+const DEFAULT_FLOOR_BYTES = 1200 * MiB;
 
 export type QueuePolicy = Pick<Config['run'], 'budget' | 'maxOvertakes'>;
 type RoomRequest = Pick<JobLease, 'expectedBytes' | 'needs'>;

@@ -15,7 +15,7 @@ export const HOOK_EVENTS = [
 export type HookEvent = (typeof HOOK_EVENTS)[number];
 
 /** What a registration's matcher selects. The shell entry is told, since it never reads the payload. */
-export type Match = 'shell' | 'spawn' | 'other' | 'clear';
+type Match = 'shell' | 'spawn' | 'other' | 'clear';
 
 interface Subscription {
   event: HookEvent;

@@ -9,7 +9,7 @@ import { type Standing, type WatchedProcess, withAncestors } from './observation
 
 /** `owner` is the agent whose session started it. `interactive` and `autonomous` are other agents. */
 type Party = 'owner' | 'interactive' | 'autonomous' | 'person';
-export type Permission = 'yes' | 'consent' | 'no';
+type Permission = 'yes' | 'consent' | 'no';
 
 const PERMISSIONS: Record<Standing, Record<Party, Permission>> = {
   // A living session's command, servers included.

@@ -7,7 +7,7 @@ import { parseSnapshot } from './parse-line.ts';
 import { TraceCheck } from './plausibility.ts';
 
 /** About 70,000 processes. */
-export const MAX_LINE_BYTES = 16 * MiB;
+const MAX_LINE_BYTES = 16 * MiB;
 const NEWLINE = 0x0a;
 
 /** `-` is standard input. */

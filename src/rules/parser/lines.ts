@@ -3,7 +3,7 @@ import { printable } from '../../core/safe-text.ts';
 import { atPlace, RuleProblem } from './problem.ts';
 
 /** Netdata cuts a line at 4096 bytes. */
-export const MAX_LINE_BYTES = 4000;
+const MAX_LINE_BYTES = 4000;
 
 export interface Line {
   /** In lower case. */

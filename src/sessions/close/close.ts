@@ -42,7 +42,7 @@ export interface CloseContext {
   kernel: Kernel;
 }
 
-export interface Closing {
+interface Closing {
   isDone: boolean;
   lines: string[];
 }
