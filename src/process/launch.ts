@@ -19,8 +19,6 @@ export interface Launch {
   variables: Variables;
   /** A Mac shows no environment for Apple's own programs, or for one that has retitled itself. */
   isHidden?: boolean;
-  /** As `nohup` leaves it. Left out where that cannot be told. */
-  ignoresHangup?: boolean;
 }
 
 export const COMMAND_LINE_LIMIT = 16 * 1024;

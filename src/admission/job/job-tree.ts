@@ -2,10 +2,10 @@ import type { DeadManSwitch } from '../../process/dead-man-switch.ts';
 import { signalAll } from '../../process/end/signal.ts';
 import { terminateAll } from '../../process/end/terminate.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
-import { fileName } from '../../process/launch.ts';
 import { isUnderNohup } from '../../process/nohup.ts';
 import { processTable, tryListProcesses } from '../../process/table.ts';
 import { memoryOf, ProcessTree } from '../../process/tree.ts';
+import { findHiddenNohup, isShell } from './hidden-nohup.ts';
 import { hasMarker } from './marker.ts';
 import { findMembers, type JobGroup } from './membership.ts';
 import { type Cleanup, endGroup, GRACE_MS, isTimeout, startReaper } from './reap.ts';
@@ -19,8 +19,6 @@ const SPARED_SHARE = 0.1;
 
 /** These stop themselves when their child stops, and stay so when it is resumed. */
 const STOPS_WITH_CHILD = /^(su|sudo|runuser)$/;
-/** Not from the catalogue of programs, which every `run` would then have to load. */
-const SHELL = /^((ba|da|a|z|k|mk|c|tc)?sh|fish)$/;
 
 /**
  * Whether a shell has made this process group for a job, as one does after `set -m`. It would take a pause for Ctrl-Z and
@@ -28,7 +26,7 @@ const SHELL = /^((ba|da|a|z|k|mk|c|tc)?sh|fish)$/;
  */
 function isUnderJobControl(pgid: number | undefined, table: ProcessFacts[]): boolean {
   const parents = new Set(table.flatMap((row) => (row.pgid === pgid ? row.ppid : [])));
-  return table.some((row) => parents.has(row.pid) && row.pgid !== pgid && SHELL.test(fileName(row.executable)));
+  return table.some((row) => parents.has(row.pid) && row.pgid !== pgid && isShell(row));
 }
 
 /** Finds, pauses and stops the processes of one job, whoever started it. */
@@ -90,8 +88,13 @@ export class JobTree {
     const tree = this.look();
     const first = tree.find(({ instanceId }) => instanceId === this.group.leader?.instanceId);
     if (!first || isUnderNohup(first.pid)) return [];
-    const detached = new ProcessTree(tree).withDescendants(tree.filter(({ pid }) => isUnderNohup(pid)));
-    return memoryOf(detached) < SPARED_SHARE * memoryOf(tree) ? detached : [];
+    const family = new ProcessTree(tree);
+    const certain = tree.filter(({ pid }) => isUnderNohup(pid));
+    // Those in doubt must not cost the others their place.
+    const choices = [[...certain, ...findHiddenNohup(tree, first.pid)], certain].map((tops) =>
+      family.withDescendants(tops),
+    );
+    return choices.find((rows) => memoryOf(rows) < SPARED_SHARE * memoryOf(tree)) ?? [];
   }
 
   /** Passes on a signal that interrupted us, waits for the job to tidy up, and ends it. What has detached is spared. */

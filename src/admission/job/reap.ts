@@ -10,8 +10,10 @@ import type { Target } from '../../process/end/verify.ts';
 import { ownUid, type ProcessFacts } from '../../process/facts.ts';
 import { isInBackgroundUnderNohup } from '../../process/nohup.ts';
 import { processTable } from '../../process/table.ts';
+import { ProcessTree } from '../../process/tree.ts';
 import { tryParseJson } from '../../store/files.ts';
 import { installedPath } from '../../store/installation.ts';
+import { findHiddenNohup } from './hidden-nohup.ts';
 import { hasMarker } from './marker.ts';
 import { findMembers, type JobGroup } from './membership.ts';
 
@@ -33,11 +35,16 @@ export async function endGroup(group: JobGroup, request?: NodeJS.Signals): Promi
       .sort((a, b) => a.startedAt - b.startedAt || a.pid - b.pid);
     group.leader = first && { pid: first.pgid, instanceId: first.instanceId };
   }
+  const before = findMembers(group, processTable.list(), isMarked).tree;
+  const hidden = new Set(findHiddenNohup(before, group.leader?.pid).map(({ instanceId }) => instanceId));
   const isDetached = (row: ProcessFacts): boolean => row.pid !== group.leader?.pid && isInBackgroundUnderNohup(row.pid);
   const look = (): ProcessFacts[] => {
     const { group: inGroup, tree } = findMembers(group, processTable.list(), isMarked);
+    const staying = new ProcessTree(tree).withDescendants(tree.filter(({ instanceId }) => hidden.has(instanceId)));
     // `timeout` moves to a group of its own, and passes a signal on.
-    return tree.filter((row) => (inGroup.includes(row) || isTimeout(row)) && !isDetached(row));
+    return tree.filter(
+      (row) => (inGroup.includes(row) || isTimeout(row)) && !isDetached(row) && !staying.includes(row),
+    );
   };
   if (request) {
     const asked = look().filter((row) => !processTable.ignoresSignal(row.pid, request));

@@ -126,7 +126,7 @@ export class Watchdog {
     const text = `emergency stop of ${this.handle.lease.label}: ${why}`;
     logEvent(this.options.home, 'emergency-stop', text, { peakBytes: this.peakBytes });
     const spared = this.job.spared().map(({ pid, name }) => `${quoteName(name)} (PID ${pid})`);
-    const rest = spared.length > 0 ? `. Left running, under nohup: ${spared.join(', ')}` : '';
+    const rest = spared.length > 0 ? `. Left running, as possibly under nohup: ${spared.join(', ')}` : '';
     await this.options.say(`emergency stop: ${why}${rest}`);
     this.job.stop();
   }

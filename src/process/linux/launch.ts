@@ -33,5 +33,5 @@ export function readLaunch(proc: string, facts: ProcessFacts, wanted: WantedVari
   if (pids.length > 0 && tryReadLink(`${proc}/${pid}/ns/pid`) !== tryReadLink(`${proc}/self/ns/pid`)) {
     for (const name of pids) variables[name] = undefined;
   }
-  return { ...readCommand(proc, facts), variables, ignoresHangup: facts.ignoresHangup };
+  return { ...readCommand(proc, facts), variables };
 }

@@ -1,6 +1,7 @@
 // Reads the text of `/proc/PID/status`.
 import { constants } from 'node:os';
 import { KiB } from '../../core/units.ts';
+import { resetsSignals } from '../plain-start.ts';
 import { field, sumOfFields } from './kernel-files.ts';
 
 /** The effective user. */
@@ -28,10 +29,7 @@ export function hasSignal(status: string, mask: keyof typeof MASKS, name: NodeJS
   return (bits & (1 << (constants.signals[name] - 1))) !== 0;
 }
 
-/** These put every signal back to its default as they start. */
-const RESETS_SIGNALS = /(^|\/)(node|nodejs|bun|deno)$/;
-
 export function ignoresHangup(status: string, executable: string): boolean | undefined {
   if (hasSignal(status, 'SigIgn', 'SIGHUP')) return true;
-  return hasSignal(status, 'SigCgt', 'SIGHUP') || RESETS_SIGNALS.test(executable) ? undefined : false;
+  return hasSignal(status, 'SigCgt', 'SIGHUP') || resetsSignals(executable) ? undefined : false;
 }

@@ -4,7 +4,7 @@
 import { isClientOutput } from '../../clients/index.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import { hasOutputOffTerminal } from '../../process/nohup.ts';
-import type { TrackedProcess } from './tracked-process.ts';
+import { adoptsOrphans, type TrackedProcess } from './tracked-process.ts';
 
 /** A test's workers stay in its process group. A build or an unknown program that leaves it means to outlive the test. */
 const isDaemonOfTest = ({ program, process }: TrackedProcess, parent: TrackedProcess | undefined): boolean =>
@@ -22,15 +22,52 @@ export function wasStartedDetached(tracked: TrackedProcess, parent: TrackedProce
   return !!isOwnDoing || (parent?.owner === owner && !parent.program.client && !!parent.isDetached);
 }
 
+/** Whether `nohup` would leave no trace on it: in Node, on a Mac, or where the whole session ignores hang-ups. */
+const isTraceless = ({ marks, owner }: TrackedProcess): boolean =>
+  marks?.ignoresHangup === undefined || !!owner?.marks?.ignoresHangup;
+
+/** A package script's shell may leave `_` as it was. The script that started the session itself says nothing. */
+const showsPlainStart = ({ marks, owner }: TrackedProcess): boolean =>
+  !!marks?.isPlain && (!marks.doubtfulScript || marks.doubtfulScript === owner?.marks?.doubtfulScript);
+
+/** The parent, if that is what started it, and is its client or may be of its session. */
+function starterOf({ owner, process, rolePpid }: TrackedProcess, parent?: TrackedProcess): TrackedProcess | undefined {
+  if (!parent || rolePpid !== process.ppid) return undefined;
+  const mayBeOfSession = parent.owner ? parent.owner === owner : parent.marks?.isHidden;
+  return parent.program.client || (mayBeOfSession && !adoptsOrphans(parent)) ? parent : undefined;
+}
+
+/** Whether neither the process nor its parent shows that it was started without `nohup`. An orphan keeps its answer. */
+export function mayHideNohup(tracked: TrackedProcess, parent: TrackedProcess | undefined): boolean | undefined {
+  const { marks, owner, isClientsOwn } = tracked;
+  // On a Mac, `npx` hides its marks and so has no owner as an orphan, while the test below it has one.
+  if (!owner && !marks?.isHidden) return undefined;
+  const starter = starterOf(tracked, parent);
+  const isBelowClient = !!starter?.program.client;
+  if (!starter && tracked.mayHideNohup !== undefined) return tracked.mayHideNohup;
+  if (!isBelowClient && starter?.mayHideNohup) return true;
+  if (isClientsOwn || !isTraceless(tracked) || showsPlainStart(tracked)) return false;
+  if (!starter) return owner || tracked.program.kind !== 'shell' ? marks && true : undefined;
+  // A shell's line is the evidence. One that says `nohup` counts as a script.
+  if (starter.program.kind === 'shell') return starter.marks && !!starter.program.isScript;
+  if (starter.program.isScript || starter.program.tool === 'make') return true;
+  // A wrapper that the parent did not come through was typed in a shell that is gone.
+  return marks?.isWrapped ? isBelowClient || !starter.marks?.isWrapped : false;
+}
+
+/** While its session lives, a doubt must not keep an agent from ending its own test. */
+const isLeftInDoubt = ({ mayHideNohup, owner, role }: TrackedProcess): boolean =>
+  !!mayHideNohup && owner?.endedAt !== undefined && (role.kind === 'test' || role.kind === 'search');
+
 /**
  * A snapshot's `detached`. Besides how it was started, output that is kept in a file marks a job. Tests and shells often
- * only log, so for them that counts only after `setsid`, or where `nohup` leaves no trace, as in Node or on a Mac.
+ * only log, so for them that counts only after `setsid`, or where `nohup` leaves no trace.
  */
-export function seemsDetached({ isDetached, marks, owner, role, io }: TrackedProcess): boolean {
-  if (isDetached || io === null) return true;
+export function seemsDetached(tracked: TrackedProcess): boolean {
+  const { isDetached, marks, role, io } = tracked;
+  if (isDetached || isLeftInDoubt(tracked) || io === null) return true;
   if (io?.output === undefined || isClientOutput(io.output)) return false;
-  const isTraceless = marks?.ignoresHangup === undefined || !!owner?.marks?.ignoresHangup;
-  return isTraceless || !!marks?.isUnderSetsid || (role.kind !== 'test' && role.kind !== 'shell');
+  return isTraceless(tracked) || !!marks?.isUnderSetsid || (role.kind !== 'test' && role.kind !== 'shell');
 }
 
 /** A process's controlling terminal, and how it would take its closing. */

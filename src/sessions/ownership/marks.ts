@@ -2,7 +2,16 @@
 import * as z from 'zod/mini';
 import { ALL_CLIENTS, CLIENT_IDS, CLIENTS, type ClientId } from '../../clients/index.ts';
 import { shortHash } from '../../core/hash.ts';
+import type { ProcessFacts } from '../../process/facts.ts';
 import { fileName, type Launch, type WantedVariables } from '../../process/launch.ts';
+import {
+  firstWordOf,
+  isForkedByNode,
+  isStartedPlainly,
+  START_VARIABLES,
+  saysNohup,
+} from '../../process/plain-start.ts';
+import { findProgram } from '../../programs/catalogue.ts';
 
 /** Variables that a multiplexer or an editor sets for what runs inside it. */
 const SURROUNDINGS = ['TMUX', 'STY', 'ZELLIJ_SESSION_NAME', 'VSCODE_PID', 'NVIM', 'INSIDE_EMACS', 'TERM_PROGRAM'];
@@ -13,13 +22,14 @@ const MARK_VARIABLES = ALL_CLIENTS.flatMap(({ processes: { marks } }) => [
   marks.flag,
 ]).filter((name) => name !== undefined);
 
-/** All that is ever taken from a process's environment. Bash and zsh put the program that they started in `_`. */
+/** All that is ever taken from a process's environment. */
 export const WANTED_VARIABLES: WantedVariables = {
   names: [
     ...MARK_VARIABLES,
     ...ALL_CLIENTS.flatMap(({ folderVariables }) => folderVariables),
     ...SURROUNDINGS,
-    ...['HOME', 'TMPDIR', 'PWD', '_'],
+    ...START_VARIABLES,
+    ...['HOME', 'TMPDIR', 'PWD', 'npm_lifecycle_script'],
   ],
   marks: MARK_VARIABLES,
   pids: ALL_CLIENTS.flatMap(({ processes }) => processes.marks.pid ?? []),
@@ -44,6 +54,12 @@ export const marksSchema = z.object({
   /** Its shell started it through `nohup`. */
   isUnderNohup: flag,
   isUnderSetsid: flag,
+  /** Its command began with the program itself, a test tool, a package starter or Node. */
+  isPlain: flag,
+  /** Its command began with a wrapper such as `nice` or `env`, which `nohup` may have followed. */
+  isWrapped: flag,
+  /** A hash of the package script that it runs under, if that may have used `nohup`. */
+  doubtfulScript: z.optional(z.string()),
 });
 
 export type Marks = z.infer<typeof marksSchema>;
@@ -55,11 +71,35 @@ export const tokenOf = (id: string): string => shortHash(id) + shortHash(`${id.l
 export const threadOfTranscript = (client: ClientId, path: string): string =>
   tokenOf(CLIENTS[client].transcripts?.sessionIdOf(path) ?? '');
 
-export function marksOf({
-  variables,
-  isHidden,
-  ignoresHangup,
-}: Pick<Launch, 'variables' | 'isHidden' | 'ignoresHangup'>): Marks {
+function runsTestsDirectly(name: string): boolean {
+  const { kind, starter, runtime } = findProgram(name) ?? {};
+  return kind === 'test' || !!starter || runtime === 'javascript';
+}
+
+/** Only one command that begins with a test tool or the like leaves no room for `nohup`. */
+function isPlainScript(script: string): boolean {
+  const first = script.split(/[\s"']+/).find((word) => word !== '' && !word.includes('='));
+  return runsTestsDirectly(fileName(first ?? '')) && !/[;&|\n]/.test(script) && !saysNohup(script);
+}
+
+function startMarksOf(
+  launch: Pick<Launch, 'argv' | 'variables'>,
+): Pick<Marks, 'isPlain' | 'isWrapped' | 'doubtfulScript'> {
+  if (isForkedByNode(launch)) return { isPlain: true };
+  const first = firstWordOf(launch);
+  const isDirect = runsTestsDirectly(first);
+  const script = launch.variables.npm_lifecycle_script;
+  return {
+    isPlain: isDirect || isStartedPlainly(launch) || undefined,
+    isWrapped: (!isDirect && !!findProgram(first)?.wraps && !findProgram(first)?.runtime) || undefined,
+    doubtfulScript: script && !isPlainScript(script) ? shortHash(script) : undefined,
+  };
+}
+
+export function marksOf(
+  { variables, isHidden, argv = [] }: Pick<Launch, 'variables'> & Partial<Launch>,
+  { ignoresHangup }: Pick<ProcessFacts, 'ignoresHangup'> = {},
+): Marks {
   const pids: Pick<Marks, PidKey> = {};
   const tokens: Marks['tokens'] = {};
   for (const { id, processes } of ALL_CLIENTS) {
@@ -70,7 +110,7 @@ export function marksOf({
     if (sessionId || hasPid || variables[flagName]) tokens[id] = sessionId ? tokenOf(sessionId) : '';
   }
   const surroundings = shortHash(SURROUNDINGS.map((name) => variables[name]).join('\0'));
-  const starter = fileName(variables._ ?? '');
+  const starter = firstWordOf({ variables });
   return {
     ...pids,
     tokens,
@@ -80,6 +120,7 @@ export function marksOf({
     // Of `setsid nohup`, `_` holds only the first word. Where the ignored hang-up cannot be seen, assume the second.
     isUnderNohup: starter === 'nohup' || (starter === 'setsid' && ignoresHangup === undefined),
     isUnderSetsid: starter === 'setsid' || undefined,
+    ...startMarksOf({ argv, variables }),
   };
 }
 

@@ -36,6 +36,7 @@ const processSchema = z.object({
   thread: z.optional(z.string()),
   isGuessed: flag,
   isDetached: flag,
+  mayHideNohup: flag,
   isClientsOwn: flag,
   isStranger: flag,
   isInner: flag,

@@ -55,6 +55,8 @@ export interface TrackedProcess {
   isGuessed?: boolean;
   /** It, or what started it, was made to outlive its terminal. */
   isDetached?: boolean;
+  /** Nothing shows that it, and what started it, ran without `nohup`. Absent until that can be told. */
+  mayHideNohup?: boolean;
   /** It was seen as a client's own child that is no command, or as the program that such a child was started for. */
   isClientsOwn?: boolean;
   /** It runs below a multiplexer, an editor or the like. Those hand their marks to anyone, so its own prove nothing. */

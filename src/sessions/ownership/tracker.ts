@@ -4,7 +4,7 @@ import type { Launch } from '../../process/launch.ts';
 import { canBeParent, walkUp } from '../../process/tree.ts';
 import { assignOwner, isInnerClient } from './assign-owner.ts';
 import { assignRole, MCP_AGE_MS } from './assign-role.ts';
-import { wasStartedDetached } from './detached.ts';
+import { mayHideNohup, wasStartedDetached } from './detached.ts';
 import { markedClients, marksOf } from './marks.ts';
 import { type Evidence, passesMarksOn } from './owner-by-marks.ts';
 import { OwnerList } from './owner-list.ts';
@@ -119,6 +119,7 @@ export class OwnerTracker {
     tracked.isInner = false;
     tracked.program = recogniseByName(process);
     tracked.rolePpid = undefined;
+    tracked.mayHideNohup = undefined;
   }
 
   private remove(tracked: TrackedProcess): void {
@@ -130,7 +131,7 @@ export class OwnerTracker {
     const program = recognise(launch);
     // A process that has set its own title hides the arguments by which it may already have been recognised.
     if (program.kind !== 'other' || program.tool || tracked.rolePpid === undefined) tracked.program = program;
-    tracked.marks = marksOf(launch);
+    tracked.marks = marksOf(launch, tracked.process);
     if (markedClients(tracked.marks).length > 0) tracked.cwd = launch.variables.PWD;
   }
 
@@ -147,6 +148,7 @@ export class OwnerTracker {
       tracked.isOwnerFinal = !!tracked.marks && (!parent || parent.isOwnerFinal);
     }
     tracked.isDetached ||= wasStartedDetached(tracked, parent) || undefined;
+    tracked.mayHideNohup = mayHideNohup(tracked, parent);
     const mayYetBeMcp = Math.abs(ageMs) < MCP_AGE_MS;
     tracked.isRoleFinal = tracked.isOwnerFinal && !!tracked.marks && !mayYetBeMcp && (!parent || parent.isRoleFinal);
     const isNews = tracked.role !== role || tracked.owner !== owner || !!tracked.isRoleFinal;

@@ -1,14 +1,14 @@
 #!/bin/bash
 # After a client's crash the supervisor ends a plain test run, and none of the work that only looks like one or a search.
 . "$(dirname "$0")/../box.sh"
-program bfs grep; mv bin/bfs bin/grep .; mkfifo never; mkdir -p ~/.mac-pressure; mount -t tmpfs none /dev/shm
+program bfs grep; mkdir vendor; mv bin/bfs .; mv bin/grep vendor; mkfifo never; mkdir -p ~/.mac-pressure; mount -t tmpfs none /dev/shm
 echo 'setTimeout(() => {}, 1e5)' | tee playwright >jest
 cat >lines <<'SH'
 node playwright install --with-deps job1
 timeout 2h nohup node jest job2
 env CI=1 nohup node jest job3 2>&1 | tee log3 &
 ./bfs -c 'import time; time.sleep(100)' job4
-$PWD/grep -c 'import time; time.sleep(100)' job5 >/dev/shm/subset
+$PWD/vendor/grep -c 'import time; time.sleep(100)' job5 >/dev/shm/subset
 node jest control
 SH
 cat >agent <<'SH'

@@ -234,6 +234,55 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     expect([worker, setsid, logged, plain].map((pid) => of(pid).detached)).toEqual([true, true, true, undefined]);
   });
 
+  const JEST = ['/usr/local/bin/node', '/x/node_modules/.bin/jest'];
+
+  test.for([
+    [{ _: '/usr/bin/nice' }, true],
+    [{ _: '/bin/sh' }, true],
+    [{ _: '/usr/bin/make' }, true],
+    [{}, true],
+    [{ _: '/opt/bin/npm', npm_lifecycle_script: 'nohup jest' }, true],
+    [{ _: '/opt/bin/npm', npm_lifecycle_script: './later.sh' }, true],
+    [{ _: '/opt/bin/npm', npm_lifecycle_script: 'CI=1 jest --ci' }, undefined],
+    [{ _: '/opt/bin/npx' }, undefined],
+    [{ _: 'node_modules/.bin/jest' }, undefined],
+    [{ _: '/usr/bin/timeout', NODE_CHANNEL_FD: '3' }, undefined],
+  ])('a Node test first seen as an orphan with %o is detached once its session ends: %s', async ([env, expected]) => {
+    const { machine, claude } = withClaude();
+    const jest = machine.start(1, JEST, { env: { ...claudeMarks(claude).env, ...env } });
+    const worker = machine.start(jest, JOB, { pgid: jest });
+    expect((await machine.scan()).of(jest)).toMatchObject({ owner: claude, detached: undefined });
+    machine.end(claude);
+    const { of } = await machine.scan();
+    expect([of(jest).detached, of(worker).detached]).toEqual([expected, expected]);
+  });
+
+  test.for([
+    [['-c', 'nice npx vitest run'], undefined],
+    [['-c', 'nice nohup npx vitest run & sleep 9'], true],
+    [['later.sh'], true],
+  ])('what the shell %o showed of nohup outlasts it and the monitor', async ([args, expected]) => {
+    const { machine, claude, command } = withClaude();
+    const shell = command(['/bin/bash', ...args]);
+    const retitled = { executable: '/usr/local/bin/node', isRetitled: true, env: { _: '/usr/bin/nice' } };
+    const runner = machine.start(shell, ['npm exec vitest run'], retitled);
+    const worker = machine.start(runner, ['node (vitest 1)'], retitled);
+    await machine.scan();
+    for (const pid of [claude, shell, runner]) machine.end(pid);
+    machine.restartProbe();
+    expect((await machine.scan()).of(worker)).toMatchObject({ kind: 'test', detached: expected });
+  });
+
+  test('a test is in doubt below an orphaned npx that is, though its own shell started it plainly', async () => {
+    const { machine, claude } = withClaude();
+    const env = { ...claudeMarks(claude).env, _: '/usr/bin/nice' };
+    const npx = machine.start(1, ['npm exec jest'], { executable: JEST[0], isRetitled: true, env });
+    const jest = machine.start(machine.start(npx, ['/bin/sh', '-c', 'jest']), JEST, { env: { _: JEST[1] } });
+    await machine.scan();
+    machine.end(claude);
+    expect((await machine.scan()).of(jest)).toMatchObject({ owner: claude, detached: true });
+  });
+
   test('a build that a test starts is detached once it leaves the test’s process group', async () => {
     const { machine, command } = withClaude();
     const runner = command(['/opt/bin/pytest']);

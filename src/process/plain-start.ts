@@ -1,0 +1,24 @@
+// Node hides `nohup`, and a Mac never shows it. There it takes evidence that a process was started plainly, without it.
+import { fileName, type Launch } from './launch.ts';
+
+/** These put every signal back to its default as they start. */
+export const resetsSignals = (executable: string): boolean => /(^|\/)(node|nodejs|bun|deno)$/.test(executable);
+
+/** Bash and zsh put the program that they start in `_`. Dash, make and Node hand down the value that they got. */
+export const START_VARIABLES = ['_', 'NODE_CHANNEL_FD'];
+
+export const saysNohup = (line: string): boolean => /\bnohup\b/.test(line);
+
+export const firstWordOf = ({ variables }: Pick<Launch, 'variables'>): string => fileName(variables._ ?? '');
+
+/** Node gives this variable to a process that it forks, which does not pass it on. */
+export const isForkedByNode = ({ variables }: Pick<Launch, 'variables'>): boolean => !!variables.NODE_CHANNEL_FD;
+
+/** Whether its command began with the program itself, or its script, so that no `nohup` can have stood before that. */
+export function isStartedPlainly(launch: Pick<Launch, 'argv' | 'variables'>): boolean {
+  const first = firstWordOf(launch);
+  if (first === 'nohup') return false;
+  // npm gives itself a title, such as `npm exec jest`, in place of its arguments.
+  const isNpm = /^np[mx]$/.test(first) && /^npm( |$)/.test(launch.argv[0] ?? '');
+  return isForkedByNode(launch) || isNpm || (first !== '' && launch.argv.slice(0, 2).map(fileName).includes(first));
+}
