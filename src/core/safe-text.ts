@@ -1,13 +1,23 @@
+import { once } from './once.ts';
+
 const NAME_LIMIT = 40;
 /** Above Docker's longest generated names, so that a name still works in `docker stop`. */
 export const CONTAINER_NAME_LIMIT = 128;
 
-/** All but letters and digits of any script. Some "letters" are invisible, or look like quotation marks. */
-const UNSAFE = /[^\p{L}\p{M}\p{N} _.+@:-]|[\p{Default_Ignorable_Code_Point}\u02b0-\u02ff]/gu;
+/**
+ * Node takes milliseconds to compile Unicode's classes, even in a literal that never runs. So these are compiled at
+ * their first use, and are asked only about characters that are not plain ASCII.
+ */
+const unicodePattern = (source: string): (() => RegExp) => once(() => new RegExp(source, 'u'));
+
+/** Of any script. Some "letters" are invisible, or look like quotation marks. */
+const letterOrDigit = unicodePattern(String.raw`(?![\p{Default_Ignorable_Code_Point}\u02b0-\u02ff])[\p{L}\p{M}\p{N}]`);
+const invisible = unicodePattern(String.raw`[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]`);
 
 /** A process, container or project name, cut to characters that mean nothing to a shell or a terminal. */
 export function safeName(name: string, limit = NAME_LIMIT): string {
-  return name.slice(0, limit).trim().normalize().replace(UNSAFE, '_').slice(0, limit) || '_';
+  const cut = name.slice(0, limit).trim().normalize();
+  return cut.replace(/[^\w .+@:-]/gu, (other) => (letterOrDigit().test(other) ? other : '_')).slice(0, limit) || '_';
 }
 
 /** A name for a sentence. Any but one plain word is quoted, so that it cannot be read as our own words. */
@@ -18,7 +28,7 @@ export function quoteName(name: string, limit = NAME_LIMIT): string {
 
 /** Outside text for one line of a terminal or a notification: no control or invisible characters. */
 export function printable(text: string, limit = 500): string {
-  const line = text.slice(0, limit).replace(/[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu, ' ');
+  const line = text.slice(0, limit).replace(/[^ -~]/gu, (other) => (invisible().test(other) ? ' ' : other));
   return text.length > limit ? `${line}…` : line;
 }
 

@@ -1,3 +1,5 @@
+import { shortHash } from './hash.ts';
+
 /**
  * Names a session, which is one conversation. Most have a process to themselves. A host is a client's server that holds
  * several, and then `pid` is the host's and `thread` tells them apart.
@@ -7,6 +9,9 @@ export interface SessionRef {
   /** A hash of the conversation's id. */
   thread?: string;
 }
+
+/** A session's id is kept only as this hash. */
+export const tokenOf = (id: string): string => shortHash(id) + shortHash(`${id.length}${id}`);
 
 export const isSameSession = (a: SessionRef, b: SessionRef): boolean => a.pid === b.pid && a.thread === b.thread;
 

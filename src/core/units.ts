@@ -58,7 +58,8 @@ export function formatDuration(ms: number): string {
 
 /** Local time of day, without `Intl`, whose first use is slow. */
 export function formatClock(at: number): string {
-  return new Date(at).toTimeString().slice(0, 8);
+  const date = new Date(at);
+  return [date.getHours(), date.getMinutes(), date.getSeconds()].map((n) => String(n).padStart(2, '0')).join(':');
 }
 
 export function plural(count: number, one: string, many = `${one}s`): string {

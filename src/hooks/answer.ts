@@ -1,7 +1,6 @@
 // One hook call from start to end: read it, ask the guard, the saved threads and the warning, and word the reply.
 
 import { writeFileSync } from 'node:fs';
-import type { Readable } from 'node:stream';
 import { waitAtMost } from '../core/cadence.ts';
 import { messageOf } from '../core/errors.ts';
 import { SECOND_MS } from '../core/units.ts';
@@ -43,7 +42,7 @@ export async function isolated(
 /** The text to print for the client. Never rejects: a fault goes to standard error, which no client is shown. */
 export async function answerHook(
   options: HookOptions,
-  input: Readable,
+  input: AsyncIterable<Buffer>,
   policy: Policy,
   env = process.env,
 ): Promise<string> {
@@ -68,10 +67,10 @@ export async function answerHook(
 }
 
 /** Always exits 0, since any other code can block the agent. The exit does not wait for an input that stays open. */
-export async function runHook(options: HookOptions, policy: Policy): Promise<never> {
+export async function runHook(options: HookOptions, input: AsyncIterable<Buffer>, policy: Policy): Promise<never> {
   const exit = (): never => process.exit(0);
   process.removeAllListeners('uncaughtException').on('uncaughtException', exit);
   // To descriptor 1 directly, since the exit would cut `process.stdout` short on a Mac's pipe.
-  writeFileSync(1, await answerHook(options, process.stdin, policy));
+  writeFileSync(1, await answerHook(options, input, policy));
   return exit();
 }

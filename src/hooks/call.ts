@@ -1,5 +1,6 @@
 import type { HookEvent, HookPayload } from '../clients/hooks.ts';
 import { CLIENTS, type ClientId } from '../clients/index.ts';
+import { once } from '../core/once.ts';
 import type { Conduct } from '../core/session.ts';
 import type { ClientProcess } from '../sessions/caller.ts';
 import { conductOf, isHeadless } from '../sessions/conduct.ts';
@@ -14,14 +15,6 @@ export interface HookCall extends HookPayload {
   tool?: 'shell' | 'spawn' | 'other';
   /** The client's own process, found by walking up from the hook. Costs a look at the process table. */
   sessionProcess(): ClientProcess | undefined;
-}
-
-function once<T>(compute: () => T): () => T {
-  let result: [T] | undefined;
-  return () => {
-    result ??= [compute()];
-    return result[0];
-  };
 }
 
 /** Without a name, as when the payload was cut short, the registration's matcher tells. */

@@ -15,7 +15,7 @@ export interface HookReply {
 /** Some clients cut a text of more than 10,000 characters. */
 export const MAX_TEXT_CHARS = 9900;
 
-const HALF_CHARACTERS = /\p{Cs}/gu;
+const HALF_CHARACTERS = /[\ud800-\udfff]/gu;
 
 /**
  * Joins the handlers' replies into the one JSON object for the client, or '' for nothing. It holds only keys that the

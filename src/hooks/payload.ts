@@ -1,7 +1,7 @@
 // Reads the JSON object that a client writes to a hook, also when it is huge, cut short or never closed.
 
-import type { Readable } from 'node:stream';
 import * as z from 'zod/mini';
+import { waitAtMost } from '../core/cadence.ts';
 import { MiB, SECOND_MS } from '../core/units.ts';
 import { tryParseJson } from '../store/files.ts';
 
@@ -38,27 +38,23 @@ export function parsePayload(text: string): object {
 }
 
 /** Returns as soon as the object is whole, the input ends or the deadline passes, so an open pipe holds nothing up. */
-export function readPayload(input: Readable, deadlineMs = PAYLOAD_DEADLINE_MS): Promise<object> {
+export async function readPayload(input: AsyncIterable<Buffer>, deadlineMs = PAYLOAD_DEADLINE_MS): Promise<object> {
   const chunks: Buffer[] = [];
   let bytes = 0;
   const text = (): string => Buffer.concat(chunks).toString('utf8', 0, MAX_PAYLOAD_BYTES);
 
-  return new Promise((resolve) => {
-    const finish = (payload: object): void => {
-      clearTimeout(timer);
-      input.off('end', takeWhatCame);
-      resolve(payload);
-    };
-    const takeWhatCame = (): void => finish(parsePayload(text()));
-    const timer = setTimeout(takeWhatCame, deadlineMs);
-    input.on('end', takeWhatCame).on('error', takeWhatCame);
-    input.on('data', (chunk: Buffer) => {
+  async function readUntilWhole(): Promise<unknown> {
+    for await (const chunk of input) {
       // The excess is read and dropped, so that the client can finish writing.
-      if (bytes >= MAX_PAYLOAD_BYTES) return;
+      if (bytes >= MAX_PAYLOAD_BYTES) continue;
       chunks.push(chunk);
       bytes += chunk.length;
       const whole = /\}\s*$/.test(chunk.subarray(-4).toString()) && tryParseJson(text());
-      if (whole) finish(asObject(whole));
-    });
-  });
+      if (whole) return whole;
+    }
+  }
+
+  const reading = readUntilWhole().catch(() => undefined);
+  const whole = await waitAtMost(deadlineMs, reading);
+  return whole ? asObject(whole) : parsePayload(text());
 }

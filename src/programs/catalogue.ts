@@ -17,7 +17,7 @@ interface Facts {
   bySubcommand?: by.SubcommandRule;
   /** Its options outrank both. */
   byOptions?: by.OptionsRule;
-  /** Where it is left out, a build or test tool is always heavy, and any other program never. */
+  /** Left out for one that never is. */
   heavy?: HeavyRule;
   /** It only runs another command, whose weight is then its own. */
   wraps?: wrap.Unwrap;
@@ -44,16 +44,15 @@ export interface KnownProgram extends Facts {
 
 /** `names` are separated by spaces. `tool=a,b` says that a and b are both called `tool`. */
 function row(names: string, facts: Facts): [name: string, program: KnownProgram][] {
-  const defaults = facts.kind === 'build' || facts.kind === 'test' ? { heavy: always } : {};
   return names.split(/\s+/).flatMap((entry) => {
     const [tool = '', aliases = tool] = entry.split('=');
-    const program = { tool, ...defaults, ...facts };
+    const program = { ...facts, tool };
     return aliases.split(',').map((name): [string, KnownProgram] => [name, program]);
   });
 }
 
-const test = { kind: 'test' } as const;
-const build = { kind: 'build' } as const;
+const test = { kind: 'test', heavy: always } as const;
+const build = { kind: 'build', heavy: always } as const;
 const packageManager = { kind: 'other', starter: 'plain', runsTasks: true } as const;
 
 const TESTS = [

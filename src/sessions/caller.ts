@@ -3,13 +3,12 @@
 
 import { CLIENTS, type ClientId } from '../clients/index.ts';
 import { recognise } from '../clients/recognise.ts';
-import type { Caller, Conduct, SessionRef } from '../core/session.ts';
+import { type Caller, type Conduct, type SessionRef, tokenOf } from '../core/session.ts';
 import type { ProcessFacts } from '../process/facts.ts';
 import { readProcess } from '../process/identity.ts';
 import { processTable, tryLook } from '../process/table.ts';
-import { isInnerClient } from './ownership/assign-owner.ts';
-import { tokenOf } from './ownership/marks.ts';
-import { servesOthers, type TrackedProcess } from './ownership/tracked-process.ts';
+import type { ProcessTable } from '../process/types.ts';
+import { isInnerClient, servesOthers, type TrackedProcess } from './ownership/tracked-process.ts';
 
 /** The process of a session, or of the host that holds it. */
 export interface ClientProcess {
@@ -22,7 +21,7 @@ export type OwnClient = ClientProcess & { client: ClientId };
 type Ancestor = Pick<TrackedProcess, 'process' | 'program'>;
 
 /** The owner that the monitor would name: the launcher if there is one, and none above a terminal or an editor. */
-export function nearestClient(ancestors: Ancestor[]): OwnClient | undefined {
+export function nearestClient(ancestors: Iterable<Ancestor>): OwnClient | undefined {
   let top: Ancestor | undefined;
   for (const ancestor of ancestors) {
     if (top && !isInnerClient(top, ancestor)) break;
@@ -32,13 +31,17 @@ export function nearestClient(ancestors: Ancestor[]): OwnClient | undefined {
   return top?.program.client && { ...top.process, client: top.program.client, isHost: top.program.kind === 'host' };
 }
 
+/** One at a time, since the search mostly ends at the second or third. */
+function* ownAncestors(table: ProcessTable): Generator<Ancestor> {
+  const line = table.readAncestors(process.pid);
+  for (const [n, command] of table.readCommands(line).entries()) {
+    yield { process: line[n] as ProcessFacts, program: recognise(command) };
+  }
+}
+
 /** The session or host that this process runs under. `undefined` also where a sandbox hides the process table. */
 export function findOwnClient(table = processTable): OwnClient | undefined {
-  return tryLook(() => {
-    const line = table.readAncestors(process.pid);
-    const commands = table.readCommands(line);
-    return nearestClient(commands.map((one, n) => ({ process: line[n] as ProcessFacts, program: recognise(one) })));
-  });
+  return tryLook(() => nearestClient(ownAncestors(table)));
 }
 
 /**

@@ -7,7 +7,7 @@ import { LAYOUT } from './layout.ts';
 export type Home = { root: string } & { [Name in keyof typeof LAYOUT]: string };
 
 export function homeAt(root: string): Home {
-  const paths = Object.entries(LAYOUT).map(([name, { path }]) => [name, join(root, path)]);
+  const paths = Object.entries(LAYOUT).map(([name, { path }]) => [name, `${root}/${path}`]);
   return { root, ...Object.fromEntries(paths) };
 }
 

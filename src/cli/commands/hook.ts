@@ -15,5 +15,5 @@ export function define(command: Command): void {
     .addOption(new Option('--seen [lights]').hideHelp())
     .allowUnknownOption()
     .allowExcessArguments()
-    .action((options: HookOptions) => runHook(options, applyPolicy));
+    .action((options: HookOptions) => runHook(options, process.stdin, applyPolicy));
 }

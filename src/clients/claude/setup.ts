@@ -6,11 +6,11 @@ import type { ClientSetup } from '../setup.ts';
 const PLUGIN_ID = 'mac-pressure@mac-pressure';
 const STATUS_LINE_REFRESH_SECONDS = 10;
 
-const withHooksOff = z.object({ disableAllHooks: z.literal(true) });
-const withOurPlugin = z.object({ enabledPlugins: z.object({ [PLUGIN_ID]: z.literal(true) }) });
-const installedPlugins = z.object({
+const withHooksOff = z.lazy(() => z.object({ disableAllHooks: z.literal(true) }));
+const withOurPlugin = z.lazy(() => z.object({ enabledPlugins: z.object({ [PLUGIN_ID]: z.literal(true) }) }));
+const installedPlugins = z.lazy(() => z.object({
   plugins: z.object({ [PLUGIN_ID]: z.array(z.object({ installPath: z.optional(z.string()) })) }),
-});
+}));
 
 export const setup: ClientSetup = {
   settingsFile: 'settings.json',

@@ -6,9 +6,9 @@ import type { ClientSetup, Converse, Diagnosis, IsOurs } from '../setup.ts';
 const TRUST_STEP = 'start codex, type /hooks, and trust the mac-pressure hooks';
 const LIST_ID = 2;
 
-const hook = z.object({ command: z.nullish(z.string()), enabled: z.boolean(), trustStatus: z.string() });
-const replyToList = z.object({ id: z.literal(LIST_ID) });
-const listing = z.object({ result: z.object({ data: z.array(z.object({ hooks: z.array(hook) })) }) });
+const hook = z.lazy(() => z.object({ command: z.nullish(z.string()), enabled: z.boolean(), trustStatus: z.string() }));
+const replyToList = z.lazy(() => z.object({ id: z.literal(LIST_ID) }));
+const listing = z.lazy(() => z.object({ result: z.object({ data: z.array(z.object({ hooks: z.array(hook) })) }) }));
 
 /** Only Codex knows how it hashes a hook, so its app server is asked. */
 async function listHooks(converse: Converse): Promise<z.infer<typeof hook>[] | undefined> {

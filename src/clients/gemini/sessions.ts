@@ -8,7 +8,7 @@ import type { ClientSessions, SessionProcess, SessionState } from '../sessions.t
 import { newestFirst } from '../transcripts.ts';
 
 /** From a working folder to the name of its folder under `tmp`. */
-const projectsFile = z.object({ projects: z.record(z.string(), lenient(z.string())) });
+const projectsFile = z.lazy(() => z.object({ projects: z.record(z.string(), lenient(z.string())) }));
 
 const MAX_CHATS = 200;
 

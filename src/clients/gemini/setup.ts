@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
 import type { ClientSetup } from '../setup.ts';
 
-const withHooksOff = z.object({ hooksConfig: z.object({ enabled: z.literal(false) }) });
-const withSomeOff = z.object({ hooksConfig: z.object({ disabled: z.array(z.catch(z.string(), '')) }) });
+const withHooksOff = z.lazy(() => z.object({ hooksConfig: z.object({ enabled: z.literal(false) }) }));
+const withSomeOff = z.lazy(() => z.object({ hooksConfig: z.object({ disabled: z.array(z.catch(z.string(), '')) }) }));
 
 export const setup: ClientSetup = {
   settingsFile: 'settings.json',

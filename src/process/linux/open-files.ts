@@ -1,6 +1,5 @@
 // What Linux processes hold open, from `/proc/PID/fd`.
-import { constants } from 'node:fs';
-import { stat } from 'node:fs/promises';
+import { constants, promises as fs } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { tryList, tryReadLink } from '../../store/files.ts';
 import type { OpenFile, PipeEnd, ProcessIo } from '../types.ts';
@@ -59,7 +58,7 @@ export async function readIo(proc: string, pids: number[]): Promise<Map<number, 
     if (fd === '1' && isFile && withoutDeletedMark(target) === target) io.output = target;
   });
   for (const [pid, io] of found) {
-    const input = io.input === 'file' ? await stat(`${proc}/${pid}/fd/0`).catch(() => undefined) : undefined;
+    const input = io.input === 'file' ? await fs.stat(`${proc}/${pid}/fd/0`).catch(() => undefined) : undefined;
     if (input?.isFIFO()) io.input = 'pipe';
   }
   return found;

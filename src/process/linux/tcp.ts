@@ -1,5 +1,5 @@
 // The kernel's tables of TCP sockets. They can be long and slow to make, so they are read without blocking.
-import { readFile } from 'node:fs/promises';
+import { promises as fs } from 'node:fs';
 import type { TcpSocket } from '../types.ts';
 
 const LISTENING = '0A';
@@ -9,7 +9,7 @@ const CONNECTED = '01';
 type TcpRow = Partial<Record<'local' | 'remote' | 'state' | 'uid' | 'inode', string>>;
 
 async function readTcpTable(path: string): Promise<TcpRow[]> {
-  return (await readFile(path, 'latin1')).split('\n').map((line) => {
+  return (await fs.readFile(path, 'latin1')).split('\n').map((line) => {
     const [, local, remote, state, , , , uid, , inode] = line.trim().split(/\s+/);
     return { local, remote, state, uid, inode };
   });

@@ -4,19 +4,6 @@ import { adoptsOrphans, type Owner, servesOthers, type TrackedProcess } from './
 
 const TOKENS_PER_SESSION = 16;
 
-type Relative = Pick<TrackedProcess, 'program'> & { process: { pgid: number } };
-
-/** A launcher and the client that it starts are one session. A client that a command starts leads a group of its own. */
-export function isInnerClient({ program, process }: Relative, parent: Relative | undefined): boolean {
-  return (
-    !!parent?.program.isLauncher &&
-    program.kind === 'agent' &&
-    !program.isSpare &&
-    parent.program.client === program.client &&
-    parent.process.pgid === process.pgid
-  );
-}
-
 /** Remembers the id that a session gives its children, to know its orphans by. */
 function learnToken(owner: Owner, { marks }: TrackedProcess): void {
   const token = marks?.tokens[owner.client];

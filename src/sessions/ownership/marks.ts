@@ -2,6 +2,7 @@
 import * as z from 'zod/mini';
 import { ALL_CLIENTS, CLIENT_IDS, CLIENTS, type ClientId } from '../../clients/index.ts';
 import { shortHash } from '../../core/hash.ts';
+import { tokenOf } from '../../core/session.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { fileName, type Launch, type WantedVariables } from '../../process/launch.ts';
 import {
@@ -63,9 +64,6 @@ export const marksSchema = z.object({
 });
 
 export type Marks = z.infer<typeof marksSchema>;
-
-/** A session's id is kept only as this hash. */
-export const tokenOf = (id: string): string => shortHash(id) + shortHash(`${id.length}${id}`);
 
 /** The hashed id that the commands of this transcript's conversation carry. */
 export const threadOfTranscript = (client: ClientId, path: string): string =>

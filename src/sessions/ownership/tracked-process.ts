@@ -79,3 +79,16 @@ export const servesOthers = ({ kind, tool }: KindAndTool): boolean => isSharedKi
 /** An init process or a subreaper: being its child says nothing about where a process came from. */
 export const adoptsOrphans = ({ process, program }: TrackedProcess): boolean =>
   process.pid === 1 || (program.kind === 'system' && isInit(process.name));
+
+type Relative = Pick<TrackedProcess, 'program'> & { process: { pgid: number } };
+
+/** A launcher and the client that it starts are one session. A client that a command starts leads a group of its own. */
+export function isInnerClient({ program, process }: Relative, parent: Relative | undefined): boolean {
+  return (
+    !!parent?.program.isLauncher &&
+    program.kind === 'agent' &&
+    !program.isSpare &&
+    parent.program.client === program.client &&
+    parent.process.pgid === process.pgid
+  );
+}

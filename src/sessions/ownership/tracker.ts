@@ -2,14 +2,14 @@ import { type RecognisedProgram, recognise } from '../../clients/recognise.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import type { Launch } from '../../process/launch.ts';
 import { canBeParent, walkUp } from '../../process/tree.ts';
-import { assignOwner, isInnerClient } from './assign-owner.ts';
+import { assignOwner } from './assign-owner.ts';
 import { assignRole, MCP_AGE_MS } from './assign-role.ts';
 import { mayHideNohup, wasStartedDetached } from './detached.ts';
 import { markedClients, marksOf } from './marks.ts';
 import { type Evidence, passesMarksOn } from './owner-by-marks.ts';
 import { OwnerList } from './owner-list.ts';
 import { isWorthSaving, type OwnersFile, type SavedOwners, toOwnersFile } from './saved.ts';
-import type { Owner, TrackedProcess } from './tracked-process.ts';
+import { isInnerClient, type Owner, type TrackedProcess } from './tracked-process.ts';
 
 /** Few names make up most of a table, so their guesses are kept, up to this many. */
 const MAX_GUESSES = 1000;

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { tokenOf } from '../../../src/sessions/ownership/marks.ts';
+import { tokenOf } from '../../../src/core/session.ts';
 import { Signals } from '../../../src/signals/signals.ts';
 import { writeAtomically } from '../../../src/store/files.ts';
 import { probing, STAND_INS } from '../../support/probing.ts';
