@@ -22,14 +22,18 @@ export interface ClientTranscripts {
   compactionMark: string | undefined;
 }
 
-const part = z.lazy(() => z.object({ type: lenient(z.string()), text: lenient(z.string()), thought: z.optional(z.unknown()) }));
+const part = z.lazy(() =>
+  z.object({ type: lenient(z.string()), text: lenient(z.string()), thought: z.optional(z.unknown()) }),
+);
 
 export type Part = z.infer<typeof part>;
 
-const textAsParts = z.lazy(() => z.pipe(
-  z.string(),
-  z.transform((text): Part[] => [{ text }]),
-));
+const textAsParts = z.lazy(() =>
+  z.pipe(
+    z.string(),
+    z.transform((text): Part[] => [{ text }]),
+  ),
+);
 
 /** A message's content, which every client writes as a string or as a list of parts. */
 export const content = z.lazy(() => lenient(z.union([z.array(z.catch(part, {})), textAsParts])));

@@ -49,14 +49,15 @@ export function formatBytes(bytes: number): string {
   return `${Math.round(bytes / KiB)} KiB`;
 }
 
+/** A negative span, as after the clock was set back, reads as none. */
 export function formatDuration(ms: number): string {
-  if (ms < 100 * SECOND_MS) return `${Math.round(ms / SECOND_MS)} s`;
+  if (ms < 100 * SECOND_MS) return `${Math.round(Math.max(0, ms) / SECOND_MS)} s`;
   if (ms < 100 * MINUTE_MS) return `${Math.round(ms / MINUTE_MS)} min`;
   if (ms < 2 * DAY_MS) return `${Number((ms / HOUR_MS).toFixed(1))} h`;
   return `${Math.round(ms / DAY_MS)} days`;
 }
 
-/** Local time of day, without `Intl`, whose first use is slow. */
+/** Local time of day, without `Intl` or the zone's name, whose first use is slow. */
 export function formatClock(at: number): string {
   const date = new Date(at);
   return [date.getHours(), date.getMinutes(), date.getSeconds()].map((n) => String(n).padStart(2, '0')).join(':');

@@ -129,3 +129,17 @@ export type Culprit = z.output<typeof culprit>;
 export type Owner = z.output<typeof owner>;
 export type ListedProcess = z.output<typeof listedProcessSchema>;
 export type Silences = z.output<typeof silences>;
+
+/** The light's name, or `OFF`. */
+export const labelOf = ({ light, off }: Verdict): string => (off ? 'OFF' : light);
+
+/** Every cause has ended, and the light only waits out its clear time. */
+export const isRecovering = ({ reasons }: Verdict): boolean =>
+  reasons.length > 0 && reasons.every(({ recovering }) => recovering);
+
+/** The alerts and culprits that an agent must hear about again when they change. Figures and order are left out. */
+export const newsIn = ({ reasons, culprits }: Verdict): string[] =>
+  [
+    ...reasons.map(({ alert, light, recovering }) => `${alert} ${light} ${recovering === true}`),
+    ...culprits.map(({ id, fix }) => `${id} ${fix.action}`),
+  ].sort();

@@ -4,7 +4,11 @@ import { once } from '../core/once.ts';
 import type { Conduct } from '../core/session.ts';
 import type { ClientProcess } from '../sessions/caller.ts';
 import { conductOf, isHeadless } from '../sessions/conduct.ts';
+import type { Config } from '../store/config/schema.ts';
 import type { HookFlags } from './flags.ts';
+
+/** Reads the config when it is first asked for, since most calls need none. */
+export type LoadConfig = () => Promise<Config>;
 
 /** One call of a hook, as the handlers take it. */
 export interface HookCall extends HookPayload {

@@ -19,11 +19,10 @@ import {
 } from '../sessions/continuity/store.ts';
 import { endingWith, isEmpty, refreshed, type Thread } from '../sessions/continuity/thread.ts';
 import { summaryFrom } from '../sessions/conversation.ts';
-import { loadConfig } from '../store/config/load.ts';
 import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
 import { appendJsonLine } from '../store/log-file.ts';
-import type { HookCall } from './call.ts';
+import type { HookCall, LoadConfig } from './call.ts';
 import type { HookReply } from './output.ts';
 
 /** Counts towards the 50 MB that all of the history may take. */
@@ -93,7 +92,7 @@ async function giveBack(call: HookCall, home: Home, own: Thread, settings: Confi
   }
   const thread = own.isLaunched ? undefined : await pickUp(home, own, call.conduct, settings);
   if (!thread) return {};
-  const age = formatDuration(Math.max(0, call.now - thread.savedAt));
+  const age = formatDuration(call.now - thread.savedAt);
   const { title, sessions } = CLIENTS[thread.client];
   return {
     context: recordOf(thread, call.now),
@@ -135,9 +134,9 @@ export function clearNotice(
 }
 
 /** Saves a session's thread as it goes, and gives one back when a session starts. */
-export async function continuityHook(call: HookCall, home: Home): Promise<HookReply> {
+export async function continuityHook(call: HookCall, home: Home, load: LoadConfig): Promise<HookReply> {
   if (!LOGGED_AS[call.event] || call.agentId) return {};
-  const config = await loadConfig(home);
+  const config = await load();
   const reply = await keepThread(call, home, config.continuity);
   if (call.event !== 'SessionStart' || call.source !== 'clear') return reply;
   const notice = clearNotice(call.client, call.sessionProcess()?.pid, config.sessions.large);

@@ -16,13 +16,10 @@ import { weighCommand } from '../clients/recognise.ts';
 import { safeName } from '../core/safe-text.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { machineWithRoom } from '../netdata/fleet/saved-lights.ts';
-import { loadConfig } from '../store/config/load.ts';
 import { logEvent } from '../store/event-log.ts';
 import type { Home } from '../store/home.ts';
-import type { HookCall } from './call.ts';
+import type { HookCall, LoadConfig } from './call.ts';
 import type { HookReply } from './output.ts';
-
-const loadPolicy = async (home: Home): Promise<GuardPolicy> => (await loadConfig(home)).guard;
 
 const spawnEventOf = (call: HookCall, holder?: string): SpawnEvent => ({ ...spawnEventSchema.parse(call), holder });
 
@@ -39,8 +36,8 @@ function refuse(call: HookCall, home: Home, type: 'spawn-refused' | 'command-ref
   return { deny: reason, notice: reason };
 }
 
-async function beforeSpawn(call: HookCall, home: Home): Promise<HookReply> {
-  const policy = await loadPolicy(home);
+async function beforeSpawn(call: HookCall, home: Home, load: LoadConfig): Promise<HookReply> {
+  const policy = (await load()).guard;
   if (policy.mode === 'off') return {};
   const event = spawnEventOf(call, call.sessionProcess()?.instanceId);
   const decision = await requestSpawn(home, event, policy, isOverridden());
@@ -51,29 +48,30 @@ async function beforeSpawn(call: HookCall, home: Home): Promise<HookReply> {
   return CLIENTS[call.client].hooks.contextEvents.includes(call.event) ? { context: warning } : { notice: warning };
 }
 
-async function beforeCommand(call: HookCall, home: Home, verdict: Verdict): Promise<HookReply> {
+async function beforeCommand(call: HookCall, home: Home, verdict: Verdict, load: LoadConfig): Promise<HookReply> {
   if (verdict.light !== 'RED' || weighCommand(call.command ?? '') !== 'heavy' || isOverridden()) return {};
-  const policy = await loadPolicy(home);
+  const policy = (await load()).guard;
   if (policy.mode !== 'block' || !policy.heavyCommands) return {};
   return refuse(call, home, 'command-refused', commandRefusal(verdict, circumstancesOf(call, home, policy)));
 }
 
-async function countStart(call: HookCall, home: Home): Promise<void> {
-  const policy = await loadPolicy(home);
+async function countStart(call: HookCall, home: Home, load: LoadConfig): Promise<void> {
+  const policy = (await load()).guard;
   if (policy.mode !== 'off')
     await reportSpawnEvent(home, spawnEventOf(call, call.sessionProcess()?.instanceId), policy);
 }
 
 /** Also while the guard is off, since leases from before then must still end. */
-async function countEnd(call: HookCall, home: Home): Promise<void> {
-  if (existsSync(home.spawnMarker)) await reportSpawnEvent(home, spawnEventOf(call), await loadPolicy(home));
+async function countEnd(call: HookCall, home: Home, load: LoadConfig): Promise<void> {
+  if (existsSync(home.spawnMarker)) await reportSpawnEvent(home, spawnEventOf(call), (await load()).guard);
 }
 
 /** Counts subagents, and warns of or refuses what the machine cannot carry. */
-export async function guardHook(call: HookCall, home: Home, verdict: Verdict): Promise<HookReply> {
+export async function guardHook(call: HookCall, home: Home, verdict: Verdict, load: LoadConfig): Promise<HookReply> {
   const { event, tool } = call;
-  if (event === 'PreToolUse') return tool === 'spawn' ? beforeSpawn(call, home) : beforeCommand(call, home, verdict);
-  if (event === 'SubagentStart') await countStart(call, home);
-  else if (tool === 'spawn' || ['SubagentStop', 'Stop', 'SessionEnd'].includes(event)) await countEnd(call, home);
+  if (event === 'PreToolUse')
+    return tool === 'spawn' ? beforeSpawn(call, home, load) : beforeCommand(call, home, verdict, load);
+  if (event === 'SubagentStart') await countStart(call, home, load);
+  else if (tool === 'spawn' || ['SubagentStop', 'Stop', 'SessionEnd'].includes(event)) await countEnd(call, home, load);
   return {};
 }

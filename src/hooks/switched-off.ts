@@ -2,15 +2,15 @@
 // hook would load the config. So for each, a copy is kept of a config that leaves it off, and the entry compares the two.
 // File times would not do, since some shells compare whole seconds, and a config can be replaced by an older file.
 import { rmSync } from 'node:fs';
-import { readConfig } from '../store/config/load.ts';
+import type { ConfigReading } from '../store/config/load.ts';
 import { tryReadText, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
 
-export async function noteWhatIsOff(home: Home): Promise<void> {
+export async function noteWhatIsOff(home: Home, read: () => Promise<ConfigReading>): Promise<void> {
   const text = tryReadText(home.config);
   if (text === undefined) return;
   try {
-    const { config, chosen } = await readConfig(home);
+    const { config, chosen } = await read();
     // An entry under `hosts` could switch a feature on when the machine's name changes.
     const hosts = JSON.stringify(Object.entries(chosen ?? {}).filter(([key]) => /^hosts$/i.test(key)));
     const copies = [

@@ -1,4 +1,4 @@
-import { groupBy, sumOf } from '../core/lists.ts';
+import { firstFew, groupBy, sumOf } from '../core/lists.ts';
 import { printable, quoteName } from '../core/safe-text.ts';
 import { formatBytes, plural } from '../core/units.ts';
 import { OUTCOME_TEXT } from '../process/end/terminate.ts';
@@ -63,9 +63,8 @@ function memberLines(processes: KillReport['culprits'][number]['processes']): st
   const groups = groupBy(processes, ({ name, outcome }) => `${outcome} ${name}`);
   return Array.from(groups.values(), (same) => {
     const { name, outcome } = same[0] as (typeof same)[number];
-    const shown = same.slice(0, SHOWN_PIDS).map(({ pid }) => pid);
-    const more = same.length > SHOWN_PIDS ? ` and ${same.length - SHOWN_PIDS} more` : '';
-    return `  ${quoteName(name)} (PID ${shown.join(', ')}${more}): ${TEXT[outcome]}`;
+    const pids = same.map(({ pid }) => pid);
+    return `  ${quoteName(name)} (PID ${firstFew(pids, SHOWN_PIDS)}): ${TEXT[outcome]}`;
   });
 }
 

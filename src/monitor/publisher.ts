@@ -4,6 +4,7 @@ import type { Fault } from '../core/alert.ts';
 import { codeOf, messageOf } from '../core/errors.ts';
 import { KiB, SECOND_MS } from '../core/units.ts';
 import type { Verdict } from '../core/verdict.ts';
+import { labelOf, newsIn } from '../core/verdict.ts';
 import { tryReadText } from '../store/files.ts';
 import { type Home, makePrivateFolder } from '../store/home.ts';
 import { START_COMMAND, unknownVerdict } from '../store/light/read-verdict.ts';
@@ -21,19 +22,12 @@ const KILLED: Fault = { cause: 'the monitor was killed', mend: START_COMMAND };
 const toSeconds = (ms: number): number => Math.floor(ms / SECOND_MS);
 
 /** The content of the `light` file, without its line end. */
-const lightLineOf = ({ light, off, at, expiresAt, change = 0 }: Verdict): string =>
-  `${off ? 'OFF' : light} ${toSeconds(at)} ${toSeconds(expiresAt)} ${change}`;
+const lightLineOf = (verdict: Verdict): string =>
+  `${labelOf(verdict)} ${toSeconds(verdict.at)} ${toSeconds(verdict.expiresAt)} ${verdict.change ?? 0}`;
 
-/** What an agent must hear about again. Readings move at every tick, so figures and order are left out. */
-function newsOf({ light, off, reasons, culprits, fault }: Verdict): string {
-  return JSON.stringify([
-    light,
-    off,
-    reasons.map((reason) => `${reason.alert} ${reason.light} ${Boolean(reason.recovering)}`).sort(),
-    culprits.map(({ id, fix }) => `${id} ${fix.action}`).sort(),
-    fault?.cause.replace(/[\d.]+ ?\w*/g, ''),
-  ]);
-}
+/** What moves `change`. A fault's cause counts without its figures, which move at every tick. */
+const newsOf = (verdict: Verdict): string =>
+  JSON.stringify([labelOf(verdict), newsIn(verdict), verdict.fault?.cause.replace(/[\d.]+ ?\w*/g, '')]);
 
 /** What is published as soon as it changes, though an agent is not told again for it. */
 function detailOf({ culprits, blind, silenced, notices, engine }: Verdict): string {

@@ -1,9 +1,11 @@
 // `uninstall --purge`: deletes our data from the home, and nothing that anyone else put there.
+
 import { once } from 'node:events';
 import { existsSync, lstatSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { connect } from 'node:net';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { codeOf, refusal } from '../core/errors.ts';
+import { firstFew } from '../core/lists.ts';
 import { printable, shellWord } from '../core/safe-text.ts';
 import { lifeOf } from '../process/identity.ts';
 import { type Home, userFolder } from '../store/home.ts';
@@ -75,9 +77,8 @@ function deleteAll({ files, folders }: Survey): void {
 }
 
 function keptNote(folder: string, paths: string[], why: string): string[] {
-  const names = paths.slice(0, SHOWN_FILES).map((path) => shellWord(printable(relative(folder, path))));
-  const more = paths.length > SHOWN_FILES ? ` and ${paths.length - SHOWN_FILES} more` : '';
-  return paths.length > 0 ? [`Kept in ${folder}, since ${why}: ${names.join(', ')}${more}`] : [];
+  const names = paths.map((path) => shellWord(printable(relative(folder, path))));
+  return paths.length > 0 ? [`Kept in ${folder}, since ${why}: ${firstFew(names, SHOWN_FILES)}`] : [];
 }
 
 const supervisedNote = (home: Home): string =>

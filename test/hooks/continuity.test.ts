@@ -16,6 +16,7 @@ import { DAY_MS, GiB } from '../../src/core/units.ts';
 import { clearNotice, continuityHook } from '../../src/hooks/continuity.ts';
 import { readProcess } from '../../src/process/identity.ts';
 import * as store from '../../src/sessions/continuity/store.ts';
+import { loadConfig } from '../../src/store/config/load.ts';
 import { readJsonLines } from '../../src/store/log-file.ts';
 import { sandbox, startProcess, tempFolder } from '../support/sandbox.ts';
 import { jsonLines, LINES, writeTranscript } from '../support/transcripts.ts';
@@ -35,7 +36,8 @@ function setUp(config = 'continuity: { enabled: true }') {
     const own = readProcess(child.pid);
     const transcriptPath = writeTranscript(lines);
     const base = { client: 'claude', sessionId, cwd: project, transcriptPath, sessionProcess: () => own, ...fields };
-    const fire = (event, more) => continuityHook({ ...base, event, now: ++now, ...more }, box.home);
+    const fire = (event, more) =>
+      continuityHook({ ...base, event, now: ++now, ...more }, box.home, () => loadConfig(box.home));
     return {
       fire,
       transcriptPath,

@@ -7,6 +7,7 @@ import { safeName } from '../../src/core/safe-text.ts';
 import { guardHook } from '../../src/hooks/guard.ts';
 import { rememberFleet } from '../../src/netdata/fleet/saved-lights.ts';
 import { ownInstanceId, readProcess } from '../../src/process/identity.ts';
+import { loadConfig } from '../../src/store/config/load.ts';
 import { readEvents } from '../../src/store/event-log.ts';
 import { readVerdict } from '../../src/store/light/read-verdict.ts';
 import { tryLock } from '../../src/store/lock.ts';
@@ -33,6 +34,7 @@ function session(guard = {}, defaults = {}) {
       { client: 'claude', sessionId: 's1', transcriptPath, sessionProcess, event, ...defaults, ...fields },
       box.home,
       readVerdict(box.home.verdict),
+      () => loadConfig(box.home),
     );
   return {
     ...box,

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { stopCommandOf, withHostedThread } from '../../src/sessions/hosts.ts';
 import { tokenOf } from '../../src/core/session.ts';
+import { stopCommandOf, withHostedThread } from '../../src/sessions/hosts.ts';
 import { writeAtomically } from '../../src/store/files.ts';
 import { tempFolder } from '../support/sandbox.ts';
 import { LINES, writeTranscript } from '../support/transcripts.ts';

@@ -27,7 +27,7 @@ async function printTrace(files: HistoryFiles, which: string): Promise<void> {
   }
   const [from] = times;
   if (from === undefined) throw badInput(`${files.segments.path}: that part of the trace is damaged.`);
-  const lead = episode ? `, from ${formatDuration(Math.max(0, episode.from - from))} before the light came on` : '';
+  const lead = episode ? `, from ${formatDuration(episode.from - from)} before the light came on` : '';
   const span = formatDuration((times.at(-1) ?? from) - from);
   console.error(
     `Exported ${plural(times.length, 'snapshot')} over ${span}${lead}. Judge them with mac-pressure replay.`,

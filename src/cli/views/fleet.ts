@@ -7,7 +7,7 @@ function detailOf({ at, availableBytes, cpuPercent }: FleetMachine, now: number)
     ...(availableBytes === undefined ? [] : [`${formatBytes(availableBytes)} available`]),
     ...(cpuPercent === undefined ? [] : [`CPU ${Math.round(cpuPercent)}%`]),
   ];
-  return readings.join(', ') || (at ? `last heard ${formatDuration(Math.max(0, now - at))} ago` : 'sends no light');
+  return readings.join(', ') || (at ? `last heard ${formatDuration(now - at)} ago` : 'sends no light');
 }
 
 export function formatFleet(machines: FleetMachine[], now: number): string {

@@ -47,7 +47,7 @@ export class ReplayStory {
       const count = this.counts.get(light);
       return count ? `${light} ${Number(((100 * count) / total).toFixed(1))}%` : [];
     });
-    const span = formatDuration(Math.max(0, this.lastAt - (this.firstAt ?? 0)));
+    const span = formatDuration(this.lastAt - (this.firstAt ?? 0));
     return `\n${plural(total, 'snapshot')} over ${span}: ${shares.join(', ')}\n`;
   }
 }

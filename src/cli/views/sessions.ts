@@ -20,7 +20,7 @@ function rowOf(session: OpenSession, now: number): string[] {
     String(session.process.pid),
     session.client,
     session.isHost ? '(shared server)' : (session.project ?? UNKNOWN),
-    formatDuration(Math.max(0, now - session.process.startedAt)),
+    formatDuration(now - session.process.startedAt),
     session.status === 'busy' ? 'working' : idle,
     formatBytes(session.memoryBytes),
     growthText(session.growthBytesPerHour),

@@ -1,5 +1,6 @@
 import { printable } from '../../core/safe-text.ts';
 import type { Verdict } from '../../core/verdict.ts';
+import { labelOf } from '../../core/verdict.ts';
 import { tinted } from './paint.ts';
 
 const MAX_DETAIL_CHARS = 60;
@@ -13,7 +14,7 @@ function detailOf({ light, off, fault, reasons }: Verdict): string | undefined {
 
 /** The light and its worst reason, short enough to share a line. */
 export function statusLine(verdict: Verdict, colour: boolean): string {
-  const label = `● ${verdict.off ? 'OFF' : verdict.light}`;
+  const label = `● ${labelOf(verdict)}`;
   const light = colour ? tinted(verdict.light, label) : label;
   const detail = detailOf(verdict);
   return detail ? `${light} ${printable(detail, MAX_DETAIL_CHARS)}` : light;

@@ -11,7 +11,7 @@ function noteOn({ name, kind, state, paused, heldBy, lastDown }: UnitStatus): st
 }
 
 export async function statusText({ supervisorPid, paused, units }: SuperviseStatus, now: number): Promise<string> {
-  const since = (at: number | null): string => (at ? formatDuration(Math.max(0, now - at)) : '-');
+  const since = (at: number | null): string => (at ? formatDuration(now - at) : '-');
   const header = ['NAME', 'KIND', 'TIER', 'STATE', 'PID', 'UP', 'SILENT', 'RESTARTS', 'NOTE'];
   const rows = units.map((unit) => [
     ...[unit.name, unit.kind, String(unit.tier ?? 'keep'), unit.state, String(unit.pid ?? '-')],

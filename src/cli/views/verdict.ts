@@ -1,6 +1,8 @@
+import { firstFew } from '../../core/lists.ts';
 import { printable } from '../../core/safe-text.ts';
 import { formatClock, formatDuration } from '../../core/units.ts';
 import type { Culprit, Light, Reason, Silences, Verdict } from '../../core/verdict.ts';
+import { isRecovering, labelOf } from '../../core/verdict.ts';
 import { type Paint, painter } from './paint.ts';
 
 const SHOWN_CULPRITS = 5;
@@ -15,11 +17,11 @@ const MEANINGS: Record<Light, string> = {
 
 const OUTER_MACHINE_UNSEEN = 'The host is not visible from this container, so this light covers the container alone.';
 
-export function headline({ light, off, fault, reasons }: Verdict, paint: Paint): string {
-  const isRecovering = reasons.length > 0 && reasons.every((reason) => reason.recovering);
+export function headline(verdict: Verdict, paint: Paint): string {
+  const { light, fault } = verdict;
   const summary = light === 'UNKNOWN' && fault ? printable(fault.cause) : MEANINGS[light];
-  const state = isRecovering ? 'the machine is recovering, and the light will clear by itself' : summary;
-  return `${paint(light, `● ${off ? 'OFF' : light}`)}  ${state}`;
+  const state = isRecovering(verdict) ? 'the machine is recovering, and the light will clear by itself' : summary;
+  return `${paint(light, `● ${labelOf(verdict)}`)}  ${state}`;
 }
 
 export function faultLines({ light, fault, lastLight }: Verdict, paint: Paint): string[] {
@@ -57,7 +59,7 @@ function silenceLines({ snoozed, kept }: Silences, now: number): string[] {
   return [
     ...snoozed.map(
       ({ alert, until, light }) =>
-        `Snoozed: ${alert}, for ${formatDuration(Math.max(0, until - now))} more${light === 'RED' ? ', even when RED' : ''}`,
+        `Snoozed: ${alert}, for ${formatDuration(until - now)} more${light === 'RED' ? ', even when RED' : ''}`,
     ),
     ...kept.map(({ name, pid }) => `Kept: ${name} (PID ${pid})`),
   ];
@@ -65,9 +67,8 @@ function silenceLines({ snoozed, kept }: Silences, now: number): string[] {
 
 function blindLines(blind: string[]): string[] {
   const rest = blind.filter((what) => what !== 'host');
-  const more = rest.length > SHOWN_BLIND ? ` and ${rest.length - SHOWN_BLIND} more` : '';
   return [
-    ...(rest.length > 0 ? [`Not measured, or still warming up: ${rest.slice(0, SHOWN_BLIND).join(', ')}${more}`] : []),
+    ...(rest.length > 0 ? [`Not measured, or still warming up: ${firstFew(rest, SHOWN_BLIND)}`] : []),
     ...(blind.includes('host') ? [OUTER_MACHINE_UNSEEN] : []),
   ];
 }

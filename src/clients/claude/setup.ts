@@ -8,9 +8,11 @@ const STATUS_LINE_REFRESH_SECONDS = 10;
 
 const withHooksOff = z.lazy(() => z.object({ disableAllHooks: z.literal(true) }));
 const withOurPlugin = z.lazy(() => z.object({ enabledPlugins: z.object({ [PLUGIN_ID]: z.literal(true) }) }));
-const installedPlugins = z.lazy(() => z.object({
-  plugins: z.object({ [PLUGIN_ID]: z.array(z.object({ installPath: z.optional(z.string()) })) }),
-}));
+const installedPlugins = z.lazy(() =>
+  z.object({
+    plugins: z.object({ [PLUGIN_ID]: z.array(z.object({ installPath: z.optional(z.string()) })) }),
+  }),
+);
 
 export const setup: ClientSetup = {
   settingsFile: 'settings.json',

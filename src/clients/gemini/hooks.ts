@@ -5,9 +5,11 @@ import { byMatcher, type ClientHooks } from '../hooks.ts';
 const MATCHERS = { shell: '^run_shell_command$', spawn: '^invoke_agent$' };
 
 const ownFields = z.object({ prompt_response: textField });
-const wholeSpawn = z.lazy(() => z.object({
-  tool_input: z.looseObject({ agent_name: z.string().check(z.minLength(1)), prompt: z.string() }),
-}));
+const wholeSpawn = z.lazy(() =>
+  z.object({
+    tool_input: z.looseObject({ agent_name: z.string().check(z.minLength(1)), prompt: z.string() }),
+  }),
+);
 
 /** The output replaces the tool's whole input, so an input that arrived only in part is left alone. */
 function briefing(text: string, payload: object): object {

@@ -1,6 +1,8 @@
 // Whether a warning is news to a listener, which decides whether it is worth an interruption.
+
 import { shortHash } from '../../core/hash.ts';
 import type { Light, Verdict } from '../../core/verdict.ts';
+import { newsIn } from '../../core/verdict.ts';
 
 /** Tells one warning from another. It leaves out the readings, which move all the time. */
 export interface Digest {
@@ -11,12 +13,8 @@ export interface Digest {
 /** `start`: a prompt, or the start of a session or subagent. The others are the end of a tool call. */
 export type Occasion = 'start' | 'heavy' | 'ordinary';
 
-export function digestOf({ light, reasons, culprits, fault }: Verdict): Digest {
-  const parts = [
-    ...reasons.map((reason) => `${reason.alert} ${reason.light} ${reason.recovering === true}`),
-    ...culprits.map(({ id, fix }) => `${id} ${fix.action}`),
-  ];
-  return { light, hash: shortHash([...parts.sort(), fault?.mend].join('\n')) };
+export function digestOf(verdict: Verdict): Digest {
+  return { light: verdict.light, hash: shortHash([...newsIn(verdict), verdict.fault?.mend].join('\n')) };
 }
 
 /** Whether a listener whose last warning was `heard` is told the `current` one. */

@@ -1,7 +1,9 @@
 // The words of a warning, within a budget of words.
+
 import type { Caller, Conduct } from '../../core/session.ts';
 import { formatClock } from '../../core/units.ts';
 import type { Light, Verdict } from '../../core/verdict.ts';
+import { isRecovering } from '../../core/verdict.ts';
 import { culpritLine, whoseIs } from './culprit-line.ts';
 import { codeSpan, countWords, phrase } from './quoting.ts';
 
@@ -48,14 +50,13 @@ function litText(verdict: Verdict, conductText: string, caller: Caller): string 
     .sort((a, b) => Number(b.whose === 'Yours') - Number(a.whose === 'Yours'))
     .slice(0, MAX_LISTED)
     .map(({ culprit }) => culpritLine(culprit, caller));
-  const isRecovering = verdict.reasons.length > 0 && verdict.reasons.every(({ recovering }) => recovering);
   const advice = culprits.length === 0 && verdict.reasons.find(({ recovering }) => !recovering)?.advice;
 
   function compose(reasonCount: number, culpritCount: number): string {
     const isCut = reasonCount < verdict.reasons.length || culpritCount < verdict.culprits.length;
     return [
       `${[heading(verdict), reasons.slice(0, reasonCount).join('; ')].filter(Boolean).join(': ')}.`,
-      isRecovering && 'It is recovering: the cause has ended, and the light will clear by itself.',
+      isRecovering(verdict) && 'It is recovering: the cause has ended, and the light will clear by itself.',
       ...culprits.slice(0, culpritCount),
       advice && `${conduct === 'interactive' ? 'Ask the person' : 'For the person'}: ${phrase(advice, 36)}.`,
       isCut && '`mac-pressure` lists the rest.',

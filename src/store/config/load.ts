@@ -39,8 +39,8 @@ export const noticesOn = ({ faults }: ConfigReading): string[] =>
   faults.map((fault) => `${fault.replace(/(?<!\?)$/, '.')} Keeping the last good config for that part.`);
 
 /** For a command that is about to act on the config. Faults go to standard error. */
-export async function loadConfig(home: Home): Promise<Config> {
-  const reading = await readConfig(home);
+export async function loadConfig(home: Home, read = readConfig(home)): Promise<Config> {
+  const reading = await read;
   rememberConfig(home, reading);
   for (const notice of noticesOn(reading)) console.error(`mac-pressure: ${notice}`);
   return reading.config;

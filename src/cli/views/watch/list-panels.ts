@@ -62,7 +62,7 @@ export function sessionPanel(sessions: StatusSession[], now: number, page: Page)
 }
 
 function queueLine({ state, label, since, expectedBytes, heldBytes, waitingFor }: QueueEntry, now: number): string {
-  const age = formatDuration(Math.max(0, now - since));
+  const age = formatDuration(now - since);
   const memory = heldBytes > 0 ? `holds ${formatBytes(heldBytes)}` : `needs ${formatBytes(expectedBytes)}`;
   return `  ${state.padEnd(8)} ${age.padStart(6)}  ${label}, ${memory}${waitingFor ? `: ${waitingFor}` : ''}`;
 }
