@@ -234,7 +234,7 @@ const WRAPPERS = [
   row('! { if then elif else while until do builtin noglob', { wraps: wrap.after() }),
   row('nohup setsid chronic unbuffer corepack cross-env', { wraps: wrap.after() }),
   row('time', { wraps: wrap.after('-o -f'), isPassive: true }),
-  row('timeout gtimeout', { wraps: wrap.after('-s -k --signal --kill-after', 1), isPassive: true }),
+  row('timeout=timeout,gtimeout', { wraps: wrap.after('-s -k --signal --kill-after', 1), isPassive: true }),
   row('caffeinate', { kind: 'other', wraps: wrap.after('-t -w'), isPassive: true }),
   row('exec', { wraps: wrap.after('-a') }),
   row('nice ionice', { wraps: wrap.after('-n -c') }),

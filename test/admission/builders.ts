@@ -12,7 +12,6 @@ export const LAX = {
     minAvailable: 0,
     maxLoadPerCore: 1000,
     defaultMemory: '1MB',
-    pauseBelow: 0,
     stopBelow: 0,
     watchEvery: '100ms',
   },

@@ -4,7 +4,6 @@ import { execaSync } from 'execa';
 import { onTestFinished } from 'vitest';
 import { Job } from '../../src/admission/batch/job-process.ts';
 import { newLeaseId } from '../../src/admission/lease.ts';
-import { readQueue } from '../../src/admission/queue.ts';
 import { readProcess } from '../../src/process/identity.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { endWithTest } from '../support/stand-in-session.ts';
@@ -48,11 +47,8 @@ export function workshop(changes) {
     // In a session of their own, so that they behave the same whether or not the tests have a terminal.
     run: (args, options) => box.run(args, { cwd: box.userHome, detached: true, ...options }),
     start: (args, options) => box.start(args, { cwd: box.userHome, detached: true, ...options }),
-    /** Sets `GROWING` off, once every job has been measured: only growth that a watchdog has seen leads to a pause. */
-    async grow() {
-      await until('each job to be measured', () => readQueue(box.home).every(({ heldBytes }) => heldBytes > 0));
-      writeFileSync(path('grow'), '');
-    },
+    /** Sets `GROWING` off. */
+    grow: () => writeFileSync(path('grow'), ''),
     /** Waits for a PID to be written to this file. That process is ended with the test. */
     async pidIn(name) {
       return endWithTest(Number(await until(`a PID in ${name}`, () => /^\d+\n/.exec(read(name))?.[0])));
@@ -64,7 +60,7 @@ export function workshop(changes) {
 export function startJob(box, script, spec) {
   const output = openSync(box.path('output'), 'a');
   const argv = ['sh', '-c', script];
-  const job = new Job({ argv, marker: newLeaseId(), output, env: box.env, cwd: box.userHome, ...spec });
+  const job = new Job({ home: box.home, argv, marker: newLeaseId(), output, env: box.env, cwd: box.userHome, ...spec });
   closeSync(output);
   onTestFinished(() => {
     if (!job.exit) job.stop();

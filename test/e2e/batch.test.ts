@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { readQueue } from '../../src/admission/queue.ts';
 import { writeAtomically } from '../../src/store/files.ts';
-import { lasting, lit } from '../admission/builders.ts';
+import { lasting, laxConfig, lit } from '../admission/builders.ts';
 import { GROWING, isAlive, isStopped, untilSays, waiter, workshop } from '../admission/real-processes.ts';
 import { needsClient, runClient } from '../support/real-client/run-client.ts';
 import { BIN } from '../support/sandbox.ts';
@@ -54,7 +54,7 @@ test.for(['SIGINT', 'SIGKILL'])('is alone on the machine, leaves no job after %s
   expect(readQueue(box.home)).toEqual([]);
 
   for (const job of ['a', 'b']) writeFileSync(box.path(`${job}.go`), '');
-  const stdout = expect.stringMatching(/1 already done.*job 2: not run again.*job 3: done.*--rerun/s);
+  const stdout = expect.stringMatching(/as done: job 1 .*cut short.*: job 2\n.*job 3: done.*--rerun/s);
   expect(await box.run(BATCH)).toMatchObject({ exitCode: 1, stdout });
   expect(box.read('ran')).toBe('once\na\n');
   expect((await box.run([...BATCH, '--rerun'])).exitCode).toBe(0);
@@ -98,12 +98,12 @@ test('goes on when the reader of its output has left', async () => {
   expect([await batch.exited, box.read('ran')]).toEqual([[0, null], 'whole\n']);
 });
 
-test('on a RED for memory, pauses the younger job and ends none', async () => {
+test('past the budget, pauses the younger job and ends none', async () => {
   const box = withJobs([waiter('a'), `${GROWING} ${waiter('b')}`]);
+  box.writeConfig(laxConfig({ run: { budget: '150MiB' }, batch: { rampEvery: '50ms' } }));
   const batch = box.start(BATCH);
   const pids = await Promise.all(['a', 'b'].map(box.pidIn));
-  box.publish(lasting(lit('RED')));
-  await box.grow();
+  box.grow();
   await untilSays(batch, 'job 2: paused');
   expect([pids.map(isAlive), isStopped(pids[0])]).toEqual([[true, true], false]);
   for (const name of ['a', 'b']) writeFileSync(box.path(`${name}.go`), '');

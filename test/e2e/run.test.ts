@@ -226,20 +226,21 @@ describe('the watchdog', () => {
     expect(await run.exited).toEqual([0, null]);
   });
 
+  const BUDGET = { run: { budget: '200MiB' } };
+
   async function pausedPair(box) {
     const old = box.start(sh(waiter('old')));
     const oldPid = await box.pidIn('old');
     const young = box.start(sh(`${detaching('daemon')} 60000 & ${GROWING} ${waiter('young')}`));
     const pids = await Promise.all(['young', 'daemon'].map(box.pidIn));
-    box.publish(lasting(lit('RED')));
-    await box.grow();
+    box.grow();
     await untilSays(young, 'paused the job');
     expect(isStopped(oldPid)).toBe(false);
     return { old, young, pids };
   }
 
   test('pauses the youngest, and resumes it when the other ends', async () => {
-    const box = workshop();
+    const box = workshop(BUDGET);
     const { young, pids } = await pausedPair(box);
     await until('the pause', () => pids.every(isStopped));
     for (const name of ['young', 'old']) letGo(box, name);
@@ -247,14 +248,14 @@ describe('the watchdog', () => {
   });
 
   test.for(['SIGKILL', 'SIGTERM'])('leaves nothing paused when it gets %s', async (name) => {
-    const { young, pids } = await pausedPair(workshop());
+    const { young, pids } = await pausedPair(workshop(BUDGET));
     young.kill(name);
     await until('the job to end, and its daemon to go on', () => !isAlive(pids[0]) && !isStopped(pids[1]));
   });
 
   test('when its watcher is killed, a paused job goes on to its end', async (context) => {
     needs(context, process.platform === 'linux', 'Linux');
-    const box = workshop();
+    const box = workshop(BUDGET);
     const { young, pids } = await pausedPair(box);
     const { id } = readLeases(box.home).at(-1);
     const watches = ({ pid }) => tryReadText(`/proc/${pid}/environ`)?.includes(`"id":"${id}"`);

@@ -6,11 +6,14 @@ import { Watchdog, type WatchOptions } from '../job/watchdog.ts';
 import type { LeaseHandle } from '../lease-handle.ts';
 import type { BatchJob } from './batch-file.ts';
 import { Job, type JobExit } from './job-process.ts';
+import { watchForKills } from './kills.ts';
 
 /** One run of one job of a batch. */
 export interface Attempt {
   process: Pick<Job, 'ended' | 'exit' | 'interrupt' | 'stop' | 'pause' | 'resume'>;
   watchdog: Pick<Watchdog, 'peakBytes' | 'stoppedFor' | 'check'>;
+  /** What has killed a process on this machine since the job started. */
+  findKill(): string | undefined;
 }
 
 type AttemptOptions = Pick<WatchOptions, 'home' | 'policy' | 'isGuess' | 'say'> & { logPath: string };
@@ -20,9 +23,11 @@ export function startAttempt(job: BatchJob, handle: LeaseHandle, options: Attemp
   const { argv, cwd, prompt, maxMemoryBytes } = job;
   const log = openNewLog(options.logPath);
   const env = { ...callerEnvironment(), MAC_PRESSURE_MODE: 'autonomous' };
-  const started = new Job({ argv, cwd, env, marker: handle.lease.id, input: prompt, output: log });
+  const findKill = watchForKills(options.home);
+  const started = new Job({ home: options.home, argv, cwd, env, marker: handle.lease.id, input: prompt, output: log });
   closeSync(log);
-  return { process: started, watchdog: new Watchdog(started, handle, { ...options, maxMemoryBytes, mayPause: true }) };
+  const watchdog = new Watchdog(started, handle, { ...options, maxMemoryBytes, mayPause: true });
+  return { process: started, watchdog, findKill };
 }
 
 export function describeFailure({ code, signal, startError }: JobExit, { argv: [program = ''] }: BatchJob): string {

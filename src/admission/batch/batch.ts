@@ -12,8 +12,9 @@ import { type Estimate, estimateFor, learnPeak } from '../peaks.ts';
 import { type Attempt, describeFailure, type startAttempt } from './attempt.ts';
 import type { BatchJob } from './batch-file.ts';
 import type { JobExit } from './job-process.ts';
-import type { Progress, Stage } from './progress.ts';
+import type { Progress } from './progress.ts';
 import { minAvailableOf, Ramp, StopLine } from './ramp.ts';
+import { planFor } from './resume.ts';
 
 export interface JobStatus {
   index: number;
@@ -69,11 +70,10 @@ export class Batch {
     private readonly options: BatchOptions,
   ) {
     const { progress, config, rerun } = options;
-    const stateOf = (job: BatchJob, stage?: Stage): JobStatus['state'] => {
-      if (stage === 'done') return stage;
-      return stage === 'started' && !job.isRepeatable && !rerun ? 'half-done' : 'pending';
-    };
-    this.entries = jobs.map((job, index) => ({ index, job, state: stateOf(job, progress.stageOf(index)), stops: 0 }));
+    this.entries = jobs.map((job, index) => {
+      const plan = planFor(job, progress.stageOf(index), rerun);
+      return { index, job, state: plan === 'done' || plan === 'half-done' ? plan : 'pending', stops: 0 };
+    });
     this.ramp = new Ramp(config.batch);
     this.stopLine = new StopLine(config.batch);
   }
@@ -130,7 +130,7 @@ export class Batch {
   }
 
   /** Sets the state of a job that has ended, and returns what to say of it. */
-  private settle({ entry, process, watchdog, since, ending }: RunningJob, now: number): string {
+  private settle({ entry, process, watchdog, since, ending, findKill }: RunningJob, now: number): string {
     const { progress, config } = this.options;
     const { job, index } = entry;
     const exit = process.exit as JobExit;
@@ -144,6 +144,11 @@ export class Batch {
     if (cutShort || exit.signal || isSignalCode(exit.code)) {
       entry.state = job.isRepeatable ? 'failed' : 'half-done';
       return `failed: ${cutShort || describeFailure(exit, job)}; ${output}`;
+    }
+    const kill = exit.code ? findKill() : undefined;
+    if (kill) {
+      entry.state = job.isRepeatable ? 'failed' : 'half-done';
+      return `failed: ${describeFailure(exit, job)}, and ${kill} while it ran; ${output}`;
     }
     entry.state = exit.code === 0 ? 'done' : 'failed';
     try {

@@ -1,11 +1,15 @@
 import { execa, type Subprocess } from 'execa';
 import { codeOf } from '../../core/errors.ts';
 import { readProcess } from '../../process/identity.ts';
+import { saysNohup } from '../../process/plain-start.ts';
 import { tryLook } from '../../process/table.ts';
+import type { Spared } from '../../sessions/members.ts';
+import type { Home } from '../../store/home.ts';
 import { JobTree } from '../job/job-tree.ts';
 import { withMarker } from '../job/marker.ts';
 
 export interface JobSpec {
+  home: Home;
   argv: string[];
   marker: string;
   env: NodeJS.ProcessEnv;
@@ -31,7 +35,7 @@ export class Job extends JobTree {
   private child?: Pick<Subprocess, 'pid' | 'kill'>;
 
   constructor(spec: JobSpec) {
-    super({ marker: spec.marker, known: [] });
+    super({ marker: spec.marker, saysNohup: spec.argv.some(saysNohup), known: [] }, spec.home);
     this.tellReaper();
     this.ended = this.launch(spec)
       .catch((error): JobExit => ({ startError: codeOf(error) ?? 'EINVAL' }))
@@ -46,8 +50,8 @@ export class Job extends JobTree {
     else this.stop();
   }
 
-  override stop(): void {
-    super.stop();
+  override stop(branches?: Spared[]): void {
+    super.stop(branches);
     // Where a sandbox hides the process table. Until we have reaped our own child, its PID can be no other's.
     if (!this.group.leader && this.child?.pid) this.child.kill('SIGKILL');
   }

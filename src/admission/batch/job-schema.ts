@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { CLIENT_IDS } from '../../clients/index.ts';
-import { duration, size } from '../../store/yaml/values.ts';
+import { countFrom, duration, size } from '../../store/yaml/values.ts';
 
 const text = z.string().check(z.regex(/\S/, { error: 'use text that is not blank' }));
 const words = z.array(z.string());
@@ -11,7 +11,7 @@ export const commandSchema = z.union([text, words.check(z.minLength(1))]);
 export const agentKeys = {
   client: z.optional(z.enum(CLIENT_IDS)),
   allowedTools: z.optional(z.union([text, z.array(text)])),
-  maxTurns: z.optional(z.int().check(z.minimum(1))),
+  maxTurns: z.optional(countFrom(1)),
   model: z.optional(text),
   permissionMode: z.optional(z.enum(['dontAsk', 'bypassPermissions'])),
   args: z.optional(words),

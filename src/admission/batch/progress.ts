@@ -14,11 +14,13 @@ const KEEP_FOR_MS = 30 * DAY_MS;
 const STAGES = ['started', 'failed', 'done'] as const;
 export type Stage = (typeof STAGES)[number];
 
-const lineSchema = z.object({ job: z.string(), stage: z._default(z.enum(STAGES), 'done') });
+const lineSchema = z.object({ job: z.string(), stage: z._default(z.enum(STAGES), 'done'), at: z.optional(z.number()) });
 
 export interface Progress {
-  /** As an earlier run left it. */
+  /** As this run or an earlier one left it. */
   stageOf(index: number): Stage | undefined;
+  /** When it reached that stage, if that was recorded. */
+  markedAt(index: number): number | undefined;
   /** Throws when it cannot be written. */
   mark(index: number, stage: Stage): void;
   /** After this, the same file runs from the start. */
@@ -59,12 +61,16 @@ export function openProgress(home: Home, file: string, jobs: BatchJob[], isFresh
   const forget = (): void => rmSync(path, { force: true });
   if (isFresh) forget();
   const keys = jobKeys(home, jobs);
-  const stages = new Map<string | undefined, Stage>(
-    readJsonLines(path, lineSchema).map(({ job, stage }) => [job, stage]),
-  );
+  const lines = new Map(readJsonLines(path, lineSchema).map((line) => [line.job, line]));
+  const keyOf = (index: number): string => keys[index] ?? '';
   return {
-    stageOf: (index) => stages.get(keys[index]),
-    mark: (index, stage) => appendJsonLine(path, { v: 1, job: keys[index], stage }, Number.POSITIVE_INFINITY),
+    stageOf: (index) => lines.get(keyOf(index))?.stage,
+    markedAt: (index) => lines.get(keyOf(index))?.at,
+    mark(index, stage) {
+      const line = { job: keyOf(index), stage, at: Date.now() };
+      appendJsonLine(path, { v: 1, ...line }, Number.POSITIVE_INFINITY);
+      lines.set(line.job, line);
+    },
     forget,
     logPath: (index) => join(folder, `${index + 1}.log`),
   };

@@ -17,6 +17,7 @@ import { Batch } from './batch.ts';
 import type { BatchJob } from './batch-file.ts';
 import { openProgress } from './progress.ts';
 import type { BatchPolicy } from './ramp.ts';
+import { describeResume } from './resume.ts';
 
 /** What the live meter shows. */
 export interface MeterView {
@@ -127,11 +128,6 @@ export function countsText(batch: MeterView['batch']): string {
     .join(', ');
 }
 
-function resumeText(batch: Batch): string {
-  if (batch.count('half-done') === 0) return 'the same command runs those that are not done';
-  return 'the same command leaves out the half-done: see what they did, and add --rerun to run them too';
-}
-
 /** Exits 0 when every job has succeeded, and 1 when any has failed. */
 export async function runBatch(home: Home, config: Config, request: BatchRequest): Promise<BatchResult> {
   const { file, jobs, isFresh, rerun, display } = request;
@@ -141,16 +137,16 @@ export async function runBatch(home: Home, config: Config, request: BatchRequest
     const progress = openProgress(home, file, jobs, isFresh);
     const transact = isInsideJob(home, process.env) ? privateLedger() : sharedLedger(home);
     const batch = new Batch(jobs, { home, config, progress, rerun, transact, start: startAttempt, say: display.say });
-    const resumed = batch.count('done') > 0 ? `, resuming with ${batch.count('done')} already done` : '';
-    display.say(`${plural(jobs.length, 'job')}${resumed}; output in ${dirname(progress.logPath(0))}`);
-    for (const { job } of batch.entries.filter(({ state }) => state === 'half-done')) {
-      display.say(`${job.name}: not run again, since an earlier run of it was cut short`);
-    }
+    display.say(`${plural(jobs.length, 'job')}; output in ${dirname(progress.logPath(0))}`);
+    for (const line of describeResume(jobs, progress, Date.now(), rerun)) display.say(`resuming: this run ${line}`);
 
     const cutShort = await drive(batch, home, config, request);
     const isComplete = batch.count('done') === jobs.length;
     if (isComplete) progress.forget();
-    display.say(`${countsText(batch)}${isComplete ? '' : `; ${resumeText(batch)}`}`);
+    display.say(countsText(batch));
+    const advice = isComplete ? [] : describeResume(jobs, progress, Date.now(), rerun);
+    const next = isFresh ? 'the same command without --fresh' : 'the same command';
+    for (const line of advice) display.say(`${next} ${line}`);
     return cutShort ?? { code: isComplete ? 0 : 1 };
   } finally {
     lock.release();

@@ -10,11 +10,16 @@ import {
   saysNohup,
 } from '../../process/plain-start.ts';
 import { processTable, tryLook } from '../../process/table.ts';
+import { tryReadText, tryStat } from '../../store/files.ts';
+import type { JobGroup } from './membership.ts';
+import { isShell } from './programs.ts';
 
-/** Not from the catalogue of programs, which every `run` would then have to load. */
-export const isShell = ({ executable }: ProcessFacts): boolean =>
-  /^((ba|da|a|z|k|mk|c|tc)?sh|fish)$/.test(fileName(executable));
+/** Where dash and bash keep the script that they run open. */
+const SCRIPT_DESCRIPTORS = [10, 255];
+/** A background command under `nohup`, after which the shell at most notes its PID, and waits. */
+const NOHUP_THEN_WAIT = /\bnohup\b[^;|\n]*&\s*(?:\w[^;$\n]*\$![^;\n]*[;\n]\s*)?wait\b/g;
 
+type Job = Pick<JobGroup, 'leader' | 'saysNohup'>;
 type Start = Pick<Launch, 'argv' | 'variables'>;
 
 /** `undefined` where the environment cannot be read, as on a Mac. */
@@ -25,18 +30,28 @@ function readStart({ pid }: ProcessFacts): Start | undefined {
 }
 
 const stampOf = ({ instanceId }: ProcessFacts): number => parseInstanceId(instanceId)?.stamp ?? 0;
+const inputOf = ({ pid }: ProcessFacts): string => tryLook(() => processTable.readStreams(pid)[0]) ?? '';
 
 /** A shell starts nothing beside a foreground command but the later stages of its pipeline. */
 function hasShellMovedOn(row: ProcessFacts, tree: ProcessFacts[]): boolean {
   const isYounger = (other: ProcessFacts): boolean => (stampOf(other) - stampOf(row) || other.pid - row.pid) > 0;
-  const inputOf = ({ pid }: ProcessFacts): string => tryLook(() => processTable.readStreams(pid)[0]) ?? '';
   const shellInput = tree.filter(({ pid }) => pid === row.ppid).map(inputOf);
   const isLaterStage = (other: ProcessFacts): boolean =>
     inputOf(other).startsWith('pipe:') && !shellInput.includes(inputOf(other));
   return tree.some((other) => other.ppid === row.ppid && isYounger(other) && !isLaterStage(other));
 }
 
-function mayHideNohup(row: ProcessFacts, tree: ProcessFacts[], leader: ProcessFacts | undefined): boolean {
+/** A script's earlier commands run in the foreground, so the one under `nohup` must have this one's last word. */
+function isAwaitedByScript(shell: ProcessFacts, { argv }: Start): boolean {
+  const lastWord = fileName(argv.join(' ').trim().split(' ').at(-1) ?? '');
+  return SCRIPT_DESCRIPTORS.map((fd) => `/proc/${shell.pid}/fd/${fd}`)
+    .filter((path) => tryStat(path)?.isFile())
+    .flatMap((path) => tryReadText(path)?.match(NOHUP_THEN_WAIT) ?? [])
+    .some((command) => command.split(/[\s/'"&<>]/).includes(lastWord));
+}
+
+function mayHideNohup(row: ProcessFacts, tree: ProcessFacts[], job: Job): boolean {
+  const leader = tree.find(({ pid }) => pid === job.leader?.pid);
   const start = readStart(row);
   if (!start || isForkedByNode(start)) return false;
   // What the whole job was started through says nothing about one part of it.
@@ -45,17 +60,20 @@ function mayHideNohup(row: ProcessFacts, tree: ProcessFacts[], leader: ProcessFa
   if (isOwnWord && isStartedPlainly(start)) return false;
   const parent = tree.find(({ pid }) => pid === row.ppid);
   if (!parent) return true;
-  // The job's shell may have become its last command, which then has the shell's children, and another first word than theirs.
-  if (!isShell(parent)) return parent === leader && isOwnWord;
+  // The job's shell may have become its last command, which then has the shell's children. Bash leaves them another first
+  // word than its own. Dash leaves only what it gives to every background command: no input.
+  if (!isShell(parent)) return parent === leader && (isOwnWord || (!!job.saysNohup && inputOf(row) === '/dev/null'));
   const above = readStart(parent);
   if (!above) return false;
   const line = above.argv.some((word) => /^-[a-z]*c[a-z]*$/.test(word)) ? above.argv.join(' ') : undefined;
   if (line !== undefined && !saysNohup(line)) return false;
-  return hasShellMovedOn(row, tree) || /\bnohup\b[^;|\n]*&\s*wait\b/.test(line ?? '');
+  if (hasShellMovedOn(row, tree)) return true;
+  return line === undefined ? isAwaitedByScript(parent, start) : line.search(NOHUP_THEN_WAIT) >= 0;
 }
 
 /** Ask before the job is signalled: its shells are the evidence, and they end first. */
-export function findHiddenNohup(tree: ProcessFacts[], leaderPid: number | undefined): ProcessFacts[] {
-  const leader = tree.find(({ pid }) => pid === leaderPid);
-  return tree.filter((row) => row !== leader && resetsSignals(row.executable) && mayHideNohup(row, tree, leader));
+export function findHiddenNohup(tree: ProcessFacts[], job: Job): ProcessFacts[] {
+  return tree.filter(
+    (row) => row.pid !== job.leader?.pid && resetsSignals(row.executable) && mayHideNohup(row, tree, job),
+  );
 }

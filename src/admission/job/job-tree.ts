@@ -1,21 +1,21 @@
 import type { DeadManSwitch } from '../../process/dead-man-switch.ts';
 import { signalAll } from '../../process/end/signal.ts';
 import { terminateAll } from '../../process/end/terminate.ts';
-import type { ProcessFacts } from '../../process/facts.ts';
-import { isUnderNohup } from '../../process/nohup.ts';
+import { instanceIdOf, type ProcessFacts } from '../../process/facts.ts';
 import { processTable, tryListProcesses } from '../../process/table.ts';
-import { memoryOf, ProcessTree } from '../../process/tree.ts';
-import { findHiddenNohup, isShell } from './hidden-nohup.ts';
+import { ProcessTree } from '../../process/tree.ts';
+import type { Spared } from '../../sessions/members.ts';
+import type { Home } from '../../store/home.ts';
+import { readSilences } from '../../store/light/silences.ts';
 import { hasMarker } from './marker.ts';
 import { findMembers, type JobGroup } from './membership.ts';
-import { type Cleanup, endGroup, GRACE_MS, isTimeout, startReaper } from './reap.ts';
+import { isShell, isTimeout } from './programs.ts';
+import { type Cleanup, endGroup, GRACE_MS, startReaper } from './reap.ts';
+import { findSpared } from './spared.ts';
 
 const PAUSE_ROUNDS = 5;
 /** On TERM these remove a half-written target or a lock, and then die of it. After KILL, make takes the stump for built. */
 const TIDY_ON_TERM = ['make', 'gmake', 'gnumake', 'git'];
-
-/** What a job has put under `nohup` outlives an emergency stop, if it holds less than this share of the job. */
-const SPARED_SHARE = 0.1;
 
 /** These stop themselves when their child stops, and stay so when it is resumed. */
 const STOPS_WITH_CHILD = /^(su|sudo|runuser)$/;
@@ -37,7 +37,10 @@ export class JobTree {
   private paused: ProcessFacts[] = [];
   private stopping?: Promise<void>;
 
-  constructor(readonly group: JobGroup) {}
+  constructor(
+    readonly group: JobGroup,
+    private readonly home: Home,
+  ) {}
 
   /** The job's processes, parents first. Empty when the process table cannot be read. */
   look(table = tryListProcesses()): ProcessFacts[] {
@@ -83,18 +86,9 @@ export class JobTree {
     this.tellReaper();
   }
 
-  /** What the job has started under `nohup`, and is too small to be why it is stopped. */
-  spared(): ProcessFacts[] {
-    const tree = this.look();
-    const first = tree.find(({ instanceId }) => instanceId === this.group.leader?.instanceId);
-    if (!first || isUnderNohup(first.pid)) return [];
-    const family = new ProcessTree(tree);
-    const certain = tree.filter(({ pid }) => isUnderNohup(pid));
-    // Those in doubt must not cost the others their place.
-    const choices = [[...certain, ...findHiddenNohup(tree, first.pid)], certain].map((tops) =>
-      family.withDescendants(tops),
-    );
-    return choices.find((rows) => memoryOf(rows) < SPARED_SHARE * memoryOf(tree)) ?? [];
+  /** The small branches that are kept, detached or protected. */
+  spared(): Spared[] {
+    return findSpared(this.look(), this.group, readSilences(this.home).kept);
   }
 
   /** Passes on a signal that interrupted us, waits for the job to tidy up, and ends it. What has detached is spared. */
@@ -104,11 +98,11 @@ export class JobTree {
     this.stopping = endGroup(this.group, signal);
   }
 
-  /** Ends the tree at once, but for `spared()`. */
-  stop(): void {
+  /** Ends the tree at once, but for the spared branches. */
+  stop(branches = this.spared()): void {
     if (this.stopping) return;
     const seen = new Set<string>();
-    const spared = new Set(this.spared().map(({ instanceId }) => instanceId));
+    const spared = new Set(branches.map(({ process }) => instanceIdOf(process.identity)));
     // A member in another group no longer hangs below the job once its parent has ended.
     const look = (): ProcessFacts[] => {
       const table = tryListProcesses();

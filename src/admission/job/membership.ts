@@ -11,6 +11,8 @@ export interface JobGroup {
   sharedPgid?: number;
   /** The instance id of the process that admitted the job. */
   admitter?: string;
+  /** The command has the word `nohup` in it. A shell's line is gone once the shell has become its last command. */
+  saysNohup?: boolean;
   /** The instance ids of the members that were last seen in the shared group. */
   known: string[];
 }

@@ -1,9 +1,10 @@
 // When a job is paused and resumed, given the ledger and the machine. Pure.
+// A paused job keeps its locks, and its timers run on. So it is paused only at a line that the user set, or in place of a stop.
 
 import { elapsedMs } from '../../core/cadence.ts';
 import { formatBytes, formatDuration } from '../../core/units.ts';
 import type { Config } from '../../store/config/schema.ts';
-import { type Conditions, isMemoryRed } from '../conditions.ts';
+import type { Conditions } from '../conditions.ts';
 import { admittedJobs, isAttended, type JobLease, totalHeldBytes } from '../lease.ts';
 import type { Ledger } from '../ledger.ts';
 
@@ -16,22 +17,19 @@ export interface PauseDecision {
   sparedUntil?: number;
 }
 
-function shortage({ leases }: Ledger, { verdict, room }: Conditions, floorBytes: number, budget?: number) {
-  if (isMemoryRed(verdict)) return 'memory is RED';
+export const hasPauseLine = ({ budget, pauseBelow }: WatchPolicy): boolean => budget !== undefined || !!pauseBelow;
+
+function crossedLine({ leases }: Ledger, { room }: Conditions, floorBytes: number, budget?: number) {
   if (room && room.availableBytes < floorBytes) return `only ${formatBytes(room.availableBytes)} is available`;
   const heldBytes = totalHeldBytes(leases);
   if (budget === undefined || heldBytes <= budget) return undefined;
   return `jobs hold ${formatBytes(heldBytes)}, over the budget of ${formatBytes(budget)}`;
 }
 
-/** Whether a job could be paused, as far as can be told without the ledger. */
-export const mayBeShort = (conditions: Conditions, policy: WatchPolicy): boolean =>
-  policy.budget !== undefined || shortage({ leases: [], now: 0 }, conditions, policy.pauseBelow) !== undefined;
-
-/** The oldest running job is never paused, so something always moves towards giving memory back. */
-function isNextToPause(job: JobLease, { leases, now }: Ledger): boolean {
+/** The youngest comes last. The oldest running job is never paused, so something always moves towards giving memory back. */
+function pausableJobs({ leases, now }: Ledger): JobLease[] {
   const running = admittedJobs(leases, now).filter(({ state }) => state === 'running');
-  return running.slice(1).findLast((it) => isAttended(it, now) && !it.mustRun && (it.sparedUntil ?? 0) <= now) === job;
+  return running.slice(1).filter((it) => isAttended(it, now) && !it.mustRun && (it.sparedUntil ?? 0) <= now);
 }
 
 function whileRunning(
@@ -39,13 +37,16 @@ function whileRunning(
   ledger: Ledger,
   conditions: Conditions,
   policy: WatchPolicy,
+  dueStop?: string,
 ): PauseDecision | undefined {
-  const why = shortage(ledger, conditions, policy.pauseBelow, policy.budget);
+  const pausable = pausableJobs(ledger);
+  if (dueStop) return pausable.includes(job) ? { action: 'pause', why: dueStop } : undefined;
+  const why = crossedLine(ledger, conditions, policy.pauseBelow ?? 0, policy.budget);
   // One pause gets time to show its effect before the next job is paused too.
   const isSettling = admittedJobs(ledger.leases, ledger.now).some(
     ({ pausedAt = 0 }) => elapsedMs(pausedAt, ledger.now) < policy.pauseTrial,
   );
-  return why && !isSettling && isNextToPause(job, ledger) ? { action: 'pause', why } : undefined;
+  return why && !isSettling && pausable.at(-1) === job ? { action: 'pause', why } : undefined;
 }
 
 function whilePaused(
@@ -53,6 +54,7 @@ function whilePaused(
   ledger: Ledger,
   conditions: Conditions,
   policy: WatchPolicy,
+  dueStop?: string,
 ): PauseDecision | undefined {
   const { leases, now } = ledger;
   // The running jobs may be waiting for this one, through a pipe or a lock.
@@ -64,15 +66,17 @@ function whilePaused(
   if (jobs.find(({ state }) => state === 'paused') !== job) return undefined;
   if (!jobs.some(({ state }) => state === 'running')) return { action: 'resume', why: 'no other job is running' };
   // Twice the bar, so that it does not flap.
-  if (shortage(ledger, conditions, 2 * policy.pauseBelow, policy.budget)) return undefined;
+  if (dueStop || crossedLine(ledger, conditions, 2 * (policy.pauseBelow ?? 0), policy.budget)) return undefined;
   return { action: 'resume', why: 'there is room again' };
 }
 
+/** `dueStop` says why the job is stopped unless it is paused. */
 export function decidePause(
   job: JobLease,
   ledger: Ledger,
   conditions: Conditions,
   policy: WatchPolicy,
+  dueStop?: string,
 ): PauseDecision | undefined {
-  return (job.state === 'paused' ? whilePaused : whileRunning)(job, ledger, conditions, policy);
+  return (job.state === 'paused' ? whilePaused : whileRunning)(job, ledger, conditions, policy, dueStop);
 }

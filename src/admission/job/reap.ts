@@ -16,13 +16,12 @@ import { installedPath } from '../../store/installation.ts';
 import { findHiddenNohup } from './hidden-nohup.ts';
 import { hasMarker } from './marker.ts';
 import { findMembers, type JobGroup } from './membership.ts';
+import { isTimeout } from './programs.ts';
 
 /** Short, since in an emergency the job may still be growing. */
 export const GRACE_MS = 2 * SECOND_MS;
 /** An interruption is no emergency: there is time to write a checkpoint or roll back. */
 const TIDY_MS = MINUTE_MS;
-
-export const isTimeout = ({ name }: ProcessFacts): boolean => /^g?timeout$/.test(name);
 
 /** Ends what Ctrl-C would end of a typed command, and its plain background children. `request` lets them tidy up first. */
 export async function endGroup(group: JobGroup, request?: NodeJS.Signals): Promise<void> {
@@ -36,7 +35,7 @@ export async function endGroup(group: JobGroup, request?: NodeJS.Signals): Promi
     group.leader = first && { pid: first.pgid, instanceId: first.instanceId };
   }
   const before = findMembers(group, processTable.list(), isMarked).tree;
-  const hidden = new Set(findHiddenNohup(before, group.leader?.pid).map(({ instanceId }) => instanceId));
+  const hidden = new Set(findHiddenNohup(before, group).map(({ instanceId }) => instanceId));
   const isDetached = (row: ProcessFacts): boolean => row.pid !== group.leader?.pid && isInBackgroundUnderNohup(row.pid);
   const look = (): ProcessFacts[] => {
     const { group: inGroup, tree } = findMembers(group, processTable.list(), isMarked);
@@ -68,6 +67,7 @@ const cleanupSchema: z.ZodMiniType<Cleanup> = z.object({
       marker: z.string(),
       leader: z.optional(z.object({ pid: z.int(), instanceId: z.string() })),
       sharedPgid: z.optional(z.int()),
+      saysNohup: z.optional(z.boolean()),
       known: z.array(z.string()),
     }),
   ),

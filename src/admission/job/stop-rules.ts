@@ -5,7 +5,7 @@ import { formatBytes, GiB, MiB, SECOND_MS } from '../../core/units.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import type { TreeUsage } from '../../process/types.ts';
 import type { Config } from '../../store/config/schema.ts';
-import type { Conditions, Room } from '../conditions.ts';
+import { activeRedReasons, type Conditions, type Room } from '../conditions.ts';
 
 type StopPolicy = Pick<Config['run'], 'stopBelow' | 'watchEvery'>;
 export type Size = Pick<TreeUsage, 'bytes' | 'kind'>;
@@ -31,8 +31,8 @@ const SHORTEST_LOOK_MS = process.platform === 'darwin' ? 500 : 50;
 const floorOf = ({ ramBytes }: Room, { stopBelow }: StopPolicy): number =>
   stopBelow ?? Math.min(LARGEST_FLOOR_BYTES, ramBytes * FLOOR_SHARE_OF_RAM);
 
-const isThrashing = ({ light, reasons }: Verdict): boolean =>
-  light === 'RED' && reasons.some((it) => THRASHING.includes(it.alert) && it.light === 'RED' && !it.recovering);
+const isThrashing = (verdict: Verdict): boolean =>
+  activeRedReasons(verdict).some(({ alert }) => THRASHING.includes(alert));
 
 /** Infinite when we have not measured it ourselves: a published figure is too old to stop a job on. */
 function leftBytes({ verdict, room }: Conditions): number {
@@ -68,6 +68,12 @@ export class StopRule {
     private readonly policy: StopPolicy,
     private readonly maxBytes = Number.POSITIVE_INFINITY,
   ) {}
+
+  /** Whether a pause may stand in for a stop that is due. A pause frees nothing, so half of the floor must be left. */
+  canWait({ bytes }: Size, conditions: Conditions): boolean {
+    const { room } = conditions;
+    return bytes <= this.maxBytes && !!room && leftBytes(conditions) >= floorOf(room, this.policy) / 2;
+  }
 
   /** Why the job must be stopped, if it must. */
   judge({ bytes, kind }: Size, conditions: Conditions): string | undefined {

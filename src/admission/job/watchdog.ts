@@ -1,6 +1,6 @@
 import { elapsedMs } from '../../core/cadence.ts';
 import { quoteName } from '../../core/safe-text.ts';
-import { MINUTE_MS, MiB } from '../../core/units.ts';
+import { MINUTE_MS } from '../../core/units.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { processTable, tryListProcesses, tryLook } from '../../process/table.ts';
 import type { ProcessTable, TreeUsage } from '../../process/types.ts';
@@ -14,15 +14,13 @@ import type { JobLease } from '../lease.ts';
 import type { LeaseHandle } from '../lease-handle.ts';
 import type { Ledger } from '../ledger.ts';
 import type { JobTree } from './job-tree.ts';
-import { decidePause, mayBeShort, type PauseDecision } from './pause-rules.ts';
+import { decidePause, hasPauseLine, type PauseDecision } from './pause-rules.ts';
 import { isSwapping, StopRule } from './stop-rules.ts';
 
 /** By then a command that we knew nothing about has shown what it takes. */
 const GUESS_LIFE_MS = MINUTE_MS;
 /** A held lock must not keep the watchdog from its next look. */
 const LOCK_WAIT_MS = 50;
-/** A pause frees nothing, and a job's own timers run on. So it is only for a job that grew this much in the shortage. */
-const WORTH_A_PAUSE_BYTES = 32 * MiB;
 
 export interface WatchOptions {
   home: Home;
@@ -52,8 +50,6 @@ export class Watchdog {
   peakBytes = 0;
   /** Why it made an emergency stop, if it did. */
   stoppedFor?: string;
-  /** Its peak from before memory was short, or from its last pause. */
-  private calmPeakBytes?: number;
   private readonly stopRule: StopRule;
 
   constructor(
@@ -67,21 +63,24 @@ export class Watchdog {
   /** Never throws. */
   async check({ table, conditions }: Sample): Promise<void> {
     if (this.stoppedFor) return;
-    const { policy, isGuess, mayPause } = this.options;
     let usage = this.measure(this.job.look(table), conditions);
-    // A stop must not wait for the ledger's lock.
-    if (usage && this.stopRule.judge(usage, conditions)) {
+    let dueStop = usage && this.stopRule.judge(usage, conditions);
+    if (dueStop) {
       // Measure again: each process's share of common pages is read in turn, so the sum is too high if one exits meanwhile.
       usage = this.measure(this.job.look(), conditions);
-      this.stoppedFor = usage && this.stopRule.judge(usage, conditions);
+      dueStop = usage && this.stopRule.judge(usage, conditions);
     }
     this.peakBytes = Math.max(this.peakBytes, usage?.bytes ?? 0);
-    if (this.stoppedFor) return this.stop(this.stoppedFor);
+    if (dueStop && usage && !this.stopRule.canWait(usage, conditions)) return this.stop(dueStop);
+    await this.updateLease(usage, conditions, dueStop);
+    if (dueStop && this.handle.lease.state !== 'paused') await this.stop(dueStop);
+  }
 
-    const isShort = mayBeShort(conditions, policy);
-    if (!isShort || !this.calmPeakBytes || this.handle.lease.state === 'paused') this.calmPeakBytes = this.peakBytes;
-    const isSteady = policy.budget === undefined && this.peakBytes - this.calmPeakBytes < WORTH_A_PAUSE_BYTES;
-    const mustRun = !mayPause || isSteady || (await this.job.failsIfPaused());
+  /** Pauses or resumes the job as it does so. */
+  private async updateLease(usage: TreeUsage | undefined, conditions: Conditions, dueStop?: string): Promise<void> {
+    const { policy, isGuess, mayPause } = this.options;
+    const hasCause = dueStop !== undefined || hasPauseLine(policy);
+    const mustRun = !hasCause || !mayPause || (await this.job.failsIfPaused());
     // Pausing under the lock means that no paused process of the job can be holding it.
     const act = (lease: JobLease, ledger: Ledger): void => {
       const { now } = ledger;
@@ -92,7 +91,7 @@ export class Watchdog {
       const decision: PauseDecision | undefined =
         lease.state === 'paused' && usage?.hasEndPending
           ? { action: 'resume', why: 'it was sent a signal', sparedUntil: now + policy.maxPause }
-          : decidePause(lease, ledger, conditions, policy);
+          : decidePause(lease, ledger, conditions, policy, dueStop);
       if (decision) this.carryOut(decision, lease, now);
     };
     await this.handle.update(act, LOCK_WAIT_MS).catch((error) => {
@@ -113,7 +112,7 @@ export class Watchdog {
     if (action === 'pause') {
       this.job.pause();
       Object.assign(lease, { state: 'paused', pausedAt: now });
-      this.options.say(`paused the job, as the youngest: ${why}`);
+      this.options.say(`paused the job: ${why}`);
     } else {
       this.job.resume();
       Object.assign(lease, { state: 'running', pausedAt: undefined, sparedUntil });
@@ -123,11 +122,13 @@ export class Watchdog {
 
   /** It says why first, since whoever waits for the job moves on as soon as that is gone. */
   private async stop(why: string): Promise<void> {
+    this.stoppedFor = why;
     const text = `emergency stop of ${this.handle.lease.label}: ${why}`;
     logEvent(this.options.home, 'emergency-stop', text, { peakBytes: this.peakBytes });
-    const spared = this.job.spared().map(({ pid, name }) => `${quoteName(name)} (PID ${pid})`);
-    const rest = spared.length > 0 ? `. Left running, as possibly under nohup: ${spared.join(', ')}` : '';
+    const spared = this.job.spared();
+    const names = spared.map(({ process: { pid, name }, why }) => `${quoteName(name)} (PID ${pid}, ${why})`);
+    const rest = names.length > 0 ? `. Left running: ${names.join(', ')}` : '';
     await this.options.say(`emergency stop: ${why}${rest}`);
-    this.job.stop();
+    this.job.stop(spared);
   }
 }

@@ -4,6 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { EXIT, usageError } from '../../core/errors.ts';
 import { shellWord } from '../../core/safe-text.ts';
 import { ownInstanceId, readProcess } from '../../process/identity.ts';
+import { saysNohup } from '../../process/plain-start.ts';
 import { processTable, tryLook } from '../../process/table.ts';
 import type { Config } from '../../store/config/schema.ts';
 import type { Home } from '../../store/home.ts';
@@ -44,7 +45,16 @@ export async function answerLauncher(home: Home, policy: Config['run'], request:
   const mayPause = !hasTerminal();
   // PID 1 cannot be stopped from inside its container, and would inherit the watcher as a child that it never started.
   if (leader && pid !== 1)
-    startWatcher({ ...admission, home, policy, maxMemoryBytes, mayPause, leader, admitter: ownInstanceId() });
+    startWatcher({
+      ...admission,
+      home,
+      policy,
+      maxMemoryBytes,
+      mayPause,
+      leader,
+      admitter: ownInstanceId(),
+      saysNohup: request.argv.some(saysNohup),
+    });
   else if (maxMemoryBytes) await say('the command cannot be stopped from here, so the memory line is not watched');
 
   const marker = `${MARKER_VARIABLE}=${withMarker(process.env, lease.id)[MARKER_VARIABLE]}`;

@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
 import { type Command, Option } from 'commander';
-import { parseCleanup, reap } from '../../admission/job/reap.ts';
 import { answerLauncher } from '../../admission/run/launcher.ts';
 import { usageError } from '../../core/errors.ts';
 import { loadConfig } from '../../store/config/load.ts';
@@ -15,7 +14,11 @@ interface RunOptions {
 }
 
 async function run(argv: string[], options: RunOptions): Promise<void> {
-  if (options.reap) return reap(parseCleanup(readFileSync(0, 'utf8')));
+  if (options.reap) {
+    // Loaded late, since it brings the catalogue of programs, for which every command would wait.
+    const { parseCleanup, reap } = await import('../../admission/job/reap.ts');
+    return reap(parseCleanup(readFileSync(0, 'utf8')));
+  }
   if (!argv[0]) throw usageError('run needs a command, as in: mac-pressure run -- npm test');
   const home = findHome();
   const { run: policy } = await loadConfig(home);

@@ -39,7 +39,7 @@ export const configSchema = z.strictObject({
     maxMemory: z.optional(size),
     stopBelow: z.optional(size),
     watchEvery: z._default(durationWithin('50ms', '3s'), SECOND_MS),
-    pauseBelow: z._default(size, 500 * MiB),
+    pauseBelow: z.optional(size),
     pauseTrial: z._default(duration, 5 * SECOND_MS),
     maxPause: z._default(duration, 2 * MINUTE_MS),
     agentSettle: z._default(duration, 20 * SECOND_MS),

@@ -30,7 +30,13 @@ function pretend(jobs, { policy, stages = {}, rerun, transact = privateLedger() 
     const leave = () => Object.assign(process, { exit: { code: 0 } });
     const process = { stop: leave, interrupt: leave };
     const check = async () => Object.assign(handle.lease, { heldBytes: GiB });
-    attempts[name] = { process, handle, say: options.say, watchdog: { peakBytes: 100 * MiB, check } };
+    attempts[name] = {
+      process,
+      handle,
+      say: options.say,
+      watchdog: { peakBytes: 100 * MiB, check },
+      findKill: () => undefined,
+    };
     return attempts[name];
   }
   const list = jobs.map((job) => ({ cwd: '/', argv: ['tool', job.name ?? job], name: job, ...(job.name && job) }));
@@ -167,6 +173,18 @@ test.for([
   it.end('a', { code });
   await it.tick(1);
   expect(it.stages).toEqual({ 0: stage });
+});
+
+test.for([
+  [2, 'half-done', 'started'],
+  [0, 'done', 'done'],
+])('after a kill on the machine, a job that exits with %i is %s', async ([code, state, stage]) => {
+  const it = pretend(['a']);
+  await it.tick(0);
+  it.batch.running[0].findKill = () => 'the kernel killed a process for memory';
+  it.end('a', { code });
+  await it.tick(1);
+  expect([it.batch.entries[0].state, it.stages]).toEqual([state, { 0: stage }]);
 });
 
 test('fails a job at its deadline', async () => {

@@ -44,7 +44,7 @@ slowTest.for(['stop', 'interrupt'])('where no process can be seen, it still obey
   job.group.leader = undefined;
   job.look = () => [];
   job.pause();
-  job[method]('SIGINT');
+  job[method](method === 'interrupt' ? 'SIGINT' : undefined);
   await job.ended;
   expect(job.exit).toEqual({ signal: 'SIGKILL' });
 });

@@ -16,7 +16,7 @@ test('knows a job by what it runs, wherever it stands in the file', () => {
   const first = openProgress(home, userHome, [job('s3cret'), job('b'), job('c', { prompt: 'p' })], false);
   for (const index of [0, 2]) first.mark(index, 'done');
   expect(readFileSync(join(dirname(first.logPath(0)), 'done.jsonl'), 'utf8')).toMatch(
-    /^({"v":1,"job":"[0-9a-f]+-1","stage":"done"}\n){2}$/,
+    /^({"v":1,"job":"[0-9a-f]+-1","stage":"done","at":\d+}\n){2}$/,
   );
   expect(first.logPath(0)).toMatch(/\/batches\/\w{12}\/1\.log$/);
 

@@ -48,8 +48,12 @@ slowTest('fails when a job does, and resumes with the rest', async () => {
   await run(box, scripts);
   const { result, said } = await run(box, scripts);
   expect([result, box.read('ran')]).toEqual([{ code: 1 }, '\n']);
-  expect(said[0]).toContain('2 jobs, resuming with 1 already done; ');
-  expect(said.at(-1)).toBe('1 done, 1 failed; the same command runs those that are not done');
+  const plan = (who) => [
+    expect.stringMatching(`^${who} skips, as done: j0 \\(\\d+ s ago\\)$`),
+    `${who} runs again from the start: j1`,
+  ];
+  expect(said.slice(1, 3)).toEqual(plan('resuming: this run'));
+  expect(said.slice(-3)).toEqual(['1 done, 1 failed', ...plan('the same command')]);
   await run(box, scripts, { isFresh: true });
   expect(box.read('ran')).toBe('\n\n');
 });
@@ -60,7 +64,12 @@ slowTest("says why a job could not start, and stops one at the job's own line", 
     { script: 'sleep 60', maxMemoryBytes: 1 },
   ]);
   expect(said.join('\n')).toMatch(/j0: failed: no-such-tool could not be started \(ENOENT\).*j1: emergency stop: /s);
-  expect([result, said.at(-1)]).toEqual([{ code: 1 }, expect.stringContaining('0 done, 1 failed, 1 half-done')]);
+  expect([result, ...said.slice(-3)]).toEqual([
+    { code: 1 },
+    '0 done, 1 failed, 1 half-done',
+    'the same command runs again from the start: j0',
+    expect.stringMatching(/^the same command leaves out.*--rerun.*: j1$/),
+  ]);
 });
 
 slowTest('goes on as soon as a job ends, however seldom it looks', async () => {
@@ -106,7 +115,7 @@ slowTest('is alone on the machine, and stops its jobs on a signal', async () => 
   await expect(run(box, ['true'])).rejects.toMatchObject({ exitCode: 77, message });
   process.kill(process.pid, 'SIGHUP');
   const { result, said } = await running;
-  expect([result, said.at(-2), isAlive(pid)]).toEqual([
+  expect([result, said.at(-3), isAlive(pid)]).toEqual([
     { signal: 'SIGHUP' },
     expect.stringContaining('j0: failed: stopped'),
     false,

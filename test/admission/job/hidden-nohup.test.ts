@@ -1,7 +1,9 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { findHiddenNohup } from '../../../src/admission/job/hidden-nohup.ts';
 import { processTable } from '../../../src/process/table.ts';
-import { startProcess } from '../../support/sandbox.ts';
+import { sandbox, startProcess } from '../../support/sandbox.ts';
 import { until } from '../../support/until.ts';
 
 test.runIf(process.platform === 'linux').for([
@@ -9,14 +11,24 @@ test.runIf(process.platform === 'linux').for([
   ['sh', 'NODE a & NODE b; true', []],
   ['sh', 'nohup true; NODE a | NODE b; true', []],
   ['sh', '(nohup NODE a &); NODE b; true', ['a']],
+  ['sh', 'nohup NODE a & exec NODE b', ['a']],
+  ['sh', 'NODE a & exec NODE b', []],
+  ['sh FILE', 'NODE a & nohup NODE b >/dev/null 2>&1 &\necho $! >/dev/null\nwait', ['a', 'b']],
+  ['bash FILE', 'NODE a & nohup NODE b &\nwait', ['b']],
+  ['sh FILE', 'NODE a | NODE b\nnohup NODE c &\nwait', []],
   ['bash', 'nice nohup NODE a & NODE b', ['a']],
   ['bash', 'NODE a & nohup NODE b & wait', ['b']],
-])('in %s -c "%s", these may be in the background under nohup: %s', async ([shell, line, expected]) => {
+])('given to %s, in %j, these may be in the background under nohup: %s', async ([start, line, expected]) => {
   const script = line.replaceAll('NODE', `"${process.execPath}" -e "setTimeout(() => {}, 2e4)"`);
-  const { pid } = startProcess(shell, ['-c', script], { detached: true });
+  const [shell, isFile] = start.split(' ');
+  const file = join(sandbox().userHome, 'job.sh');
+  writeFileSync(file, script);
+  const { pid } = startProcess(shell, isFile ? [file] : ['-c', script], { detached: true });
   const look = () => processTable.list().filter(({ pgid, zombie }) => pgid === pid && !zombie);
   await until('both programs', () => look().filter(({ executable }) => executable === process.execPath).length === 2);
-  const found = findHiddenNohup(look(), pid).map((row) => processTable.readArguments(row.pid).argv.at(-1));
+  const found = findHiddenNohup(look(), { leader: { pid }, saysNohup: !isFile && line.includes('nohup') }).map((row) =>
+    processTable.readArguments(row.pid).argv.at(-1),
+  );
   process.kill(-pid, 'SIGKILL');
   expect(found).toEqual(expected);
 });

@@ -20,7 +20,7 @@ slowTest('pauses, resumes and stops its whole tree, and no stranger', async () =
   job.resume();
   await until('the resume', () => !pids.some(isStopped));
   job.pause();
-  job.stop();
+  job.stop([]);
   await job.ended;
   expect([job.exit, ...[...pids, stranger.pid].map(isAlive)]).toEqual([{ signal: 'SIGTERM' }, false, false, true]);
 });
@@ -42,7 +42,7 @@ slowTest('pauses a child that its first look missed, and resumes it though nothi
 });
 
 slowTest('gives up pausing a job that forks faster than it is stopped', async () => {
-  const job = new JobTree({ marker: 'm', sharedPgid: 0, known: [] });
+  const job = new JobTree({ marker: 'm', sharedPgid: 0, known: [] }, workshop().home);
   // No system has PIDs this high.
   const forked = [];
   job.look = () => forked.push(processRow(2 ** 23 + forked.length)) && forked;
@@ -80,7 +80,10 @@ slowTest("in its caller's group, a job is known by descent or marker, and its fi
     sh -c 'trap "exit 0" TERM; sleep 60 & echo $! > child; echo $$ > first; wait'; exit $?`;
   const caller = startProcess('sh', ['-c', script], { cwd: box.userHome, detached: true });
   const [stranger, ...own] = await Promise.all(['stranger', 'first', 'child', 'orphan'].map(box.pidIn));
-  const job = new JobTree({ marker: 'm', leader: readProcess(own[0]), sharedPgid: endWithTest(caller.pid), known: [] });
+  const job = new JobTree(
+    { marker: 'm', leader: readProcess(own[0]), sharedPgid: endWithTest(caller.pid), known: [] },
+    box.home,
+  );
   expect(pidsOf(job.look()).sort()).toEqual(own.toSorted());
   job.stop();
   await job.release();

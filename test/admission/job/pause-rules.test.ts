@@ -4,10 +4,10 @@ import { GiB, MiB } from '../../../src/core/units.ts';
 import { CONFIG, jobLease, lit, machine, NOW } from '../builders.ts';
 
 const paused = (forMs, fields) => jobLease({ state: 'paused', pausedAt: NOW - forMs, ...fields });
-const orders = (leases, conditions, policy) =>
-  leases.map((job) => decidePause(job, { leases, now: NOW }, conditions, { ...CONFIG.run, ...policy }));
+const orders = (leases, conditions, policy = { pauseBelow: 500 * MiB }, dueStop = undefined) =>
+  leases.map((job) => decidePause(job, { leases, now: NOW }, conditions, { ...CONFIG.run, ...policy }, dueStop));
 const actions = (...args) => orders(...args).map((order) => order?.action);
-const red = machine({}, lit('RED'));
+const short = machine({ availableBytes: MiB });
 
 describe('pausing', () => {
   test("another program's load leaves a lone job alone", () => {
@@ -15,8 +15,9 @@ describe('pausing', () => {
   });
 
   test.for([
-    [red, {}, 'memory is RED'],
-    [machine({ availableBytes: 499 * MiB }), {}, 'only 499 MiB is available'],
+    [machine({ availableBytes: 1 }, lit('RED')), {}, undefined],
+    [machine({ availableBytes: 1 }, lit('RED')), { budget: 3 * GiB }, undefined],
+    [machine({ availableBytes: 499 * MiB }), { pauseBelow: 500 * MiB }, 'only 499 MiB is available'],
     [machine(null), { budget: 2 * GiB }, 'jobs hold 3.0 GiB, over the budget of 2.0 GiB'],
     [machine({ availableBytes: 500 * MiB }), { budget: 3 * GiB }, undefined],
     [machine({ load1: 99 }, lit('RED', 'cpu')), {}, undefined],
@@ -25,19 +26,25 @@ describe('pausing', () => {
     expect(orders(leases, conditions, policy)).toEqual([undefined, undefined, why && { action: 'pause', why }]);
   });
 
+  test('stands in for the stop of any job but the oldest, for as long as that stop is due', () => {
+    const leases = [jobLease(), jobLease(), jobLease({ mustRun: true }), paused(1)];
+    expect(actions(leases, short, {}, 'it grows')).toEqual([undefined, 'pause', undefined, undefined]);
+    expect(actions(leases, short, {})).toEqual([undefined, undefined, undefined, 'resume']);
+  });
+
   test('takes the next only once the last pause has had time to work', () => {
-    expect(actions([jobLease(), jobLease(), paused(4999)], red)).toEqual([undefined, undefined, undefined]);
-    expect(actions([jobLease(), jobLease(), paused(5000)], red)).toEqual([undefined, 'pause', undefined]);
+    expect(actions([jobLease(), jobLease(), paused(4999)], short)).toEqual([undefined, undefined, undefined]);
+    expect(actions([jobLease(), jobLease(), paused(5000)], short)).toEqual([undefined, 'pause', undefined]);
   });
 
   test('passes over a job whose watcher has died', () => {
-    expect(actions([jobLease(), jobLease(), jobLease({ seenAt: 0 })], red)).toEqual([undefined, 'pause', undefined]);
+    expect(actions([jobLease(), jobLease(), jobLease({ seenAt: 0 })], short)).toEqual([undefined, 'pause', undefined]);
   });
 
   test('ends for the oldest paused job when no other runs', () => {
     const suspended = jobLease({ isSuspended: true });
     const resume = { action: 'resume', why: 'no other job is running' };
-    expect(orders([suspended, paused(1), paused(2)], red)).toEqual([undefined, resume, undefined]);
+    expect(orders([suspended, paused(1), paused(2)], short)).toEqual([undefined, resume, undefined]);
   });
 
   test('ends when there is twice the room that began it', () => {
@@ -50,10 +57,10 @@ describe('pausing', () => {
   });
 
   test('never lasts, and is not repeated at once', () => {
-    expect(orders([jobLease(), paused(119_999)], red)[1]).toBeUndefined();
+    expect(orders([jobLease(), paused(119_999)], short)[1]).toBeUndefined();
     const resume = { action: 'resume', why: 'it has been paused for 2 min', sparedUntil: NOW + 120_000 };
-    expect(orders([jobLease(), paused(120_000)], red)[1]).toEqual(resume);
-    const spared = (sparedUntil) => actions([jobLease(), jobLease(), jobLease({ sparedUntil })], red);
+    expect(orders([jobLease(), paused(120_000)], short)[1]).toEqual(resume);
+    const spared = (sparedUntil) => actions([jobLease(), jobLease(), jobLease({ sparedUntil })], short);
     expect(spared(NOW + 1)).toEqual([undefined, 'pause', undefined]);
     expect(spared(NOW)).toEqual([undefined, undefined, 'pause']);
   });

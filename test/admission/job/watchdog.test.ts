@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { readSample, Watchdog } from '../../../src/admission/job/watchdog.ts';
 import { LeaseHandle } from '../../../src/admission/lease-handle.ts';
 import { privateLedger } from '../../../src/admission/ledger.ts';
-import { GiB } from '../../../src/core/units.ts';
+import { GiB, MiB } from '../../../src/core/units.ts';
 import { processTable } from '../../../src/process/table.ts';
 import { readEvents } from '../../../src/store/event-log.ts';
 import { LockBusyError } from '../../../src/store/lock.ts';
@@ -13,6 +13,9 @@ import { CONFIG, jobLease, lit, machine, processRow } from '../builders.ts';
 import { isStopped, startJob, workshop } from '../real-processes.ts';
 
 const LISTENER = `'${process.execPath}' -e "net.createServer().listen(0, '127.0.0.1', () => fs.writeFileSync('job', process.pid + '\\n')); setTimeout(process.exit, 6e4)"`;
+
+const BUDGET = { ...CONFIG.run, budget: 1.5 * GiB };
+const withLeft = (mebibytes) => machine({ left: { ramBytes: mebibytes * MiB, swapBytes: 0 } });
 
 /** Watches a real process, whose sizes and whose machine are made up. */
 async function watched({ script = 'echo $$ > job; exec sleep 60', ...options } = {}, transact = privateLedger()) {
@@ -79,7 +82,7 @@ slowTest.for([
   ['a terminal', { mayPause: false }],
   ['a socket', { script: LISTENER }],
 ])('a job that a pause would break runs on: it has %s', async ([, options]) => {
-  const { handle, check, transact } = await watched(options);
+  const { handle, check, transact } = await watched({ ...options, policy: BUDGET });
   await transact(({ leases, now }) => leases.push(jobLease({ seenAt: now })));
   for (const size of [1, 2]) await check(size * GiB, machine({}, lit('RED')));
   expect(handle.lease.state).toBe('running');
@@ -88,12 +91,27 @@ slowTest.for([
 slowTest.for([
   [{}, 'running'],
   [{ budget: GiB }, 'paused'],
-])('a job that stays within its earlier peak is paused only for a budget: %j', async ([policy, state]) => {
+])('on a RED, a job that grows is paused only for a budget: %j', async ([policy, state]) => {
   const { handle, check, transact } = await watched({ policy: { ...CONFIG.run, ...policy } });
   await transact(({ leases, now }) => leases.push(jobLease({ seenAt: now })));
-  await check(2 * GiB);
-  for (const size of [1, 2]) await check(size * GiB, machine({}, lit('RED')));
+  for (const size of [1, 2]) await check(size * GiB, machine({ availableBytes: 400 * MiB }, lit('RED')));
   expect(handle.lease.state).toBe(state);
+});
+
+slowTest.for([
+  ['room comes back', 1000, {}, false],
+  ['memory goes on falling', 140, {}, true],
+  ['it has waited its longest', 200, { pausedAt: 1 }, true],
+])('beside an older job, a pause stands in for a stop until %s', async ([, leftMiB, lease, isStopped]) => {
+  const { handle, watchdog, check, transact } = await watched();
+  await transact(({ leases, now }) => leases.push(jobLease({ seenAt: now })));
+  await check(GiB, withLeft(1000));
+  for (const _ of [1, 2]) await check(2 * GiB, withLeft(200));
+  expect([handle.lease.state, watchdog.stoppedFor]).toEqual(['paused', undefined]);
+  await handle.update((own) => Object.assign(own, lease));
+  await check(2 * GiB, withLeft(leftMiB));
+  expect(watchdog.stoppedFor !== undefined).toBe(isStopped);
+  if (!isStopped) expect(handle.lease.state).toBe('running');
 });
 
 slowTest.for([
@@ -108,15 +126,18 @@ slowTest.for([
 });
 
 slowTest('pauses and resumes, and keeps the lease true', async () => {
-  const { pid, said, handle, watchdog, check, transact } = await watched();
+  const { pid, said, handle, watchdog, check, transact } = await watched({ policy: BUDGET });
   await transact(({ leases, now }) => leases.push(jobLease({ seenAt: now })));
-  for (const size of [1, 2]) await check(size * GiB, machine({}, lit('RED')));
+  for (const size of [1, 2]) await check(size * GiB);
   expect(handle.lease).toMatchObject({ state: 'paused', heldBytes: 2 * GiB, pausedAt: expect.any(Number) });
   await until('the pause', () => isStopped(pid));
   await check(GiB);
   expect(handle.lease).toMatchObject({ state: 'running', heldBytes: GiB, pausedAt: undefined });
   expect([watchdog.peakBytes, isStopped(pid)]).toEqual([2 * GiB, false]);
-  expect(said).toEqual(['paused the job, as the youngest: memory is RED', 'resumed the job: there is room again']);
+  expect(said).toEqual([
+    'paused the job: jobs hold 2.0 GiB, over the budget of 1.5 GiB',
+    'resumed the job: there is room again',
+  ]);
 });
 
 slowTest('resumes a paused job when the ledger is lost', async () => {

@@ -9,6 +9,10 @@ for shell in sh bash; do
   grep -q 'emergency stop' said || broken "$(cat said)"
   sleep 3; gone kept && fault "run ended the child of $shell"
 done
+rm -f kept
+mac-pressure run --max-memory 600MiB -- sh -c 'nohup node idle.js kept >/dev/null 2>&1 & until [ -s kept ]; do sleep .2; done; exec python3 hold.py 800 20' 2>said
+grep -q 'emergency stop' said || broken "$(cat said)"
+sleep 3; gone kept && fault 'run ended the child of a shell that became its last command'
 interrupt() {
   rm -f kept plain; echo "- $1" >jobs.yaml
   env --default-signal mac-pressure batch jobs.yaml >log 2>&1 & batch=$!

@@ -21,4 +21,6 @@ same 'no child that it did not start' '$R python3 -c "import os; os.wait()"'
 same 'none as PID 1 either' 'MAC_PRESSURE_HOME=$(mktemp -d -p $T) timeout -s KILL 20 unshare -pf --kill-child --mount-proc $R python3 -c "import os; os.wait()"'
 same 'a lock that it lets go' 'exec 200>lock; flock 200; $R sh -c "exec bash -c \"exec 200>&-; flock -w 5 lock echo free\"" & exec 200>&-; wait'
 same 'a script without #!' 'echo "echo \"\$#\"" >"a=b"; chmod +x "a=b"; cp "a=b" plain; $R ./plain "" "*"; $R ./a=b 1'
+same 'a bash script without #!' 'echo "[[ -n \$1 ]] && echo \"\$1\"; exit 3" >bashism; chmod +x bashism; $R ./bashism a; PATH=$PWD:$PATH; $R bashism b'
+(ulimit -n 12; mac-pressure run -- echo ran 2>&1) | grep -qx ran || differ+='few descriptors; '
 [ -z "${differ-}" ] && ok same || fault "$differ"

@@ -10,7 +10,7 @@ held = [time.sleep(.3) or b'x' * (4 << 20) for _ in range(20)]
 while not os.path.exists('over'): time.sleep(.1)
 open(sys.argv[1] + '.done', 'w')
 PY
-mkdir -p ~/.mac-pressure; echo 'run: { pauseTrial: 1s }' >~/.mac-pressure/config.yaml
+mkdir -p ~/.mac-pressure; echo 'run: { pauseBelow: 500MiB, pauseTrial: 1s }' >~/.mac-pressure/config.yaml
 start() { "${@:2}" 2>>log & within 60 test -e "$1.up" || broken "$1 did not start"; }
 run='mac-pressure run --memory 10MiB --'
 start oldest $run sh -c 'touch oldest.up; sleep 200'

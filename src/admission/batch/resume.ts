@@ -1,0 +1,32 @@
+// What a run of a batch file does with each job, given how far earlier runs got. Pure.
+import { groupBy } from '../../core/lists.ts';
+import { formatDuration } from '../../core/units.ts';
+import type { BatchJob } from './batch-file.ts';
+import type { Progress, Stage } from './progress.ts';
+
+/** Each follows "this run" or "the same command". */
+const PLANS = {
+  done: 'skips, as done',
+  'half-done': 'leaves out, as cut short (see what they did, and add --rerun to run them too)',
+  again: 'runs again from the start',
+  first: 'runs for the first time',
+};
+
+export function planFor(job: BatchJob, stage: Stage | undefined, rerun = false): keyof typeof PLANS {
+  if (stage === undefined) return 'first';
+  if (stage === 'done') return stage;
+  return stage === 'started' && !job.isRepeatable && !rerun ? 'half-done' : 'again';
+}
+
+/** One line for each thing that such a run does, with the jobs that it does it to. Empty when no job has ever started. */
+export function describeResume(jobs: BatchJob[], progress: Progress, now: number, rerun?: boolean): string[] {
+  const planned = jobs.map((job, index) => {
+    const plan = planFor(job, progress.stageOf(index), rerun);
+    const doneAt = plan === 'done' ? progress.markedAt(index) : undefined;
+    const age = doneAt === undefined ? '' : ` (${formatDuration(Math.max(0, now - doneAt))} ago)`;
+    return { plan, text: `${job.name}${age}` };
+  });
+  if (planned.every(({ plan }) => plan === 'first')) return [];
+  const groups = [...groupBy(planned, ({ plan }) => plan)];
+  return groups.map(([plan, members]) => `${PLANS[plan]}: ${members.map(({ text }) => text).join(', ')}`);
+}

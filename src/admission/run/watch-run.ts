@@ -1,0 +1,52 @@
+// What the watcher of a `run` does. Apart from watcher.ts, so that no command waits for all of this to load.
+import { closeSync, existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { JobTree } from '../job/job-tree.ts';
+import { nextLookMs } from '../job/stop-rules.ts';
+import { readSample, Watchdog } from '../job/watchdog.ts';
+import { LeaseHandle } from '../lease-handle.ts';
+import { privateLedger, sharedLedger } from '../ledger.ts';
+import { learnPeak } from '../peaks.ts';
+import { CALLER_STDERR, say } from './streams.ts';
+import { hasEnded, type WatchedRun, whenEnded } from './watcher.ts';
+
+/** Looks start this soon and slow down to `run.watchEvery`, so that a short job's peak is learned too. */
+const FIRST_LOOK_MS = 100;
+const LOOK_BACKOFF = 1.5;
+/** A run that lasts this long is taken to have reached its peak. */
+const WHOLE_RUN_SECONDS = 10;
+
+export async function watchRun(run: WatchedRun): Promise<void> {
+  const { home, policy, lease, estimate, isShared, maxMemoryBytes, mayPause, leader, admitter, saysNohup } = run;
+  const transact = isShared ? sharedLedger(home) : privateLedger();
+  const handle = new LeaseHandle(transact, lease);
+  const job = new JobTree({ marker: lease.id, leader, sharedPgid: leader.pgid, admitter, saysNohup, known: [] }, home);
+  const watchdog = new Watchdog(job, handle, {
+    home,
+    policy,
+    maxMemoryBytes,
+    isGuess: estimate.isGuess,
+    mayPause,
+    say,
+  });
+  const ended = new AbortController();
+  whenEnded(leader.pid, () => ended.abort());
+
+  for (let delayMs = FIRST_LOOK_MS; !ended.signal.aborted && !hasEnded(leader.pid); delayMs *= LOOK_BACKOFF) {
+    const sample = readSample(home);
+    if (sample.table.length > 0 && !sample.table.some((row) => row.instanceId === leader.instanceId && !row.zombie))
+      break;
+    await watchdog.check(sample);
+    const waitMs = Math.min(delayMs, nextLookMs(sample.conditions, policy));
+    await sleep(waitMs, undefined, { signal: ended.signal }).catch(() => undefined);
+  }
+  closeSync(CALLER_STDERR);
+  await job.release();
+  // The caller has moved on, and may have removed the home.
+  if (!isShared || !existsSync(home.state)) return;
+  // We cannot see the exit code, so a short run may have failed early. Its peak still beats a guess.
+  const mayBeWhole = estimate.isGuess || process.uptime() >= WHOLE_RUN_SECONDS;
+  const { peakBytes, stoppedFor } = watchdog;
+  await learnPeak(home, transact, estimate, { peakBytes, isWhole: peakBytes > 0 && !stoppedFor && mayBeWhole });
+  await handle.release();
+}
