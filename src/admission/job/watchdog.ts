@@ -10,7 +10,7 @@ import type { Home } from '../../store/home.ts';
 import { LockBusyError } from '../../store/lock.ts';
 import type { Conditions } from '../conditions.ts';
 import { readConditions } from '../conditions.ts';
-import type { JobLease } from '../lease.ts';
+import { admittedJobs, type JobLease } from '../lease.ts';
 import type { LeaseHandle } from '../lease-handle.ts';
 import type { Ledger } from '../ledger.ts';
 import type { JobTree } from './job-tree.ts';
@@ -50,6 +50,8 @@ export class Watchdog {
   peakBytes = 0;
   /** Why it made an emergency stop, if it did. */
   stoppedFor?: string;
+  /** As of its last look at the ledger. */
+  private hasOlderJob = false;
   private readonly stopRule: StopRule;
 
   constructor(
@@ -71,7 +73,9 @@ export class Watchdog {
       dueStop = usage && this.stopRule.judge(usage, conditions);
     }
     this.peakBytes = Math.max(this.peakBytes, usage?.bytes ?? 0);
-    if (dueStop && usage && !this.stopRule.canWait(usage, conditions)) return this.stop(dueStop);
+    // A stop that no pause can stand in for must not wait for the ledger, or for a look at the job's sockets.
+    const canWait = this.hasOlderJob && usage && this.stopRule.canWait(usage, conditions);
+    if (dueStop && !canWait) return this.stop(dueStop);
     await this.updateLease(usage, conditions, dueStop);
     if (dueStop && this.handle.lease.state !== 'paused') await this.stop(dueStop);
   }
@@ -86,6 +90,7 @@ export class Watchdog {
       const { now } = ledger;
       lease.heldBytes = usage?.bytes ?? lease.heldBytes;
       lease.isSuspended = lease.state === 'running' && usage?.stoppedPids.includes(this.job.group.leader?.pid ?? 0);
+      this.hasOlderJob = admittedJobs(ledger.leases, now).indexOf(lease) > 0;
       lease.mustRun = mustRun || undefined;
       if (isGuess && elapsedMs(lease.since, now) >= GUESS_LIFE_MS) lease.expectedBytes = this.peakBytes;
       const decision: PauseDecision | undefined =
