@@ -1,6 +1,7 @@
 // What a process is, by its command line.
 import type { ProcessKind } from '../core/snapshot.ts';
 import { fileName, type Launch } from '../process/launch.ts';
+import { saysNohup } from '../process/plain-start.ts';
 import {
   findProgram,
   isPackageRunner,
@@ -40,9 +41,11 @@ const HEADLESS_FLAG = /^--?headless(=\w+)?$/;
 const DRIVEN_FLAG = /^--?(enable-automation|remote-debugging-pipe|marionette|juggler-pipe)$/;
 const HELPER_FLAG = /^(--type=.*|-contentproc)$/;
 const SYSTEM_FOLDER = /^\/(System\/Library|usr\/libexec|usr\/sbin|sbin|(usr\/)?lib\/systemd)\//;
-/** A bare name, or a path into a folder that programs are installed in. */
-const INSTALLED = /^[^/]*$|^\/(.*\/)?(s?bin|libexec|vendor|node_modules|[^/]+\.app)\//s;
-const NOHUP = /(^|[\s/;&|('"])nohup(\s|$)/;
+const INSTALL_FOLDER = /(^|\/)(s?bin|libexec|vendor|node_modules|[^/]+\.app)\//;
+/** Where test tools put the browsers and drivers that they download. */
+const DOWNLOAD_FOLDER = /\/(\.cache|Caches)\/(selenium|Cypress)\//;
+/** The test tools that Python can run with `-m`. */
+const PYTHON_TESTS = /^(pytest|unittest|tox|nox|playwright)$/;
 const OUR_ENTRY = /(^|\/)(mac-pressure|(\.\.|mac-pressure)\/dist\/(main\.js|monitor\.cjs))$/;
 
 /** The monitor, the collector and the supervisor. Our other commands are a session's ordinary work. */
@@ -61,21 +64,39 @@ function kindInCatalogue({ kind, tool, bySubcommand }: KnownProgram, args: strin
   return found && (UNNAMED_KINDS.has(found.kind) ? found : { tool, ...found });
 }
 
+/** Tests and searches may be ended unasked, and `./bfs` or `scripts/tap` is far more likely the project's own program. */
+function isOnlyNamedSo(
+  { kind, tool = '' }: KindAndTool,
+  { path, runtime, isModule }: Omit<Program, 'name' | 'args'>,
+): boolean {
+  if (kind !== 'test' && kind !== 'search') return false;
+  if (isModule) return !PYTHON_TESTS.test(tool);
+  // A task runner is never ended for its name alone, and a headless browser's name is no project's.
+  if (runsTasks(tool) || tool === 'chrome') return false;
+  // A bare command was found on PATH, but an interpreter takes a bare script from its working folder.
+  if (!path.includes('/')) return !!runtime && path !== '';
+  // A project installs its test tools in its own folders, but no search.
+  if (kind === 'search' && !path.startsWith('/')) return true;
+  return !INSTALL_FOLDER.test(path) && !DOWNLOAD_FOLDER.test(path);
+}
+
 /** For a process that has retitled itself. Its arguments may then be anything, so no subcommand is read from them. */
 function kindByExecutable(executable: string): KindAndTool | undefined {
   const known = findProgram(bareName(executable));
   if (known?.runtime === 'shell') return { kind: 'shell' };
-  return known && !known.bySubcommand ? kindInCatalogue(known, []) : undefined;
+  const found = known && !known.bySubcommand ? kindInCatalogue(known, []) : undefined;
+  return found && !isOnlyNamedSo(found, { path: executable }) ? found : undefined;
 }
 
 /** Before its options are looked at. */
 function kindOf(program: Program, executable: string): KindAndTool | undefined {
   const { name, path, args, runtime } = program;
   const known = findProgram(name);
-  const found = kindByPath(path) ?? (known && kindInCatalogue(known, args));
-  // Searches have short names, and `./bfs` is far more likely the project's own program.
-  if (found?.kind === 'search' && !INSTALLED.test(path)) return undefined;
-  if (found) return found;
+  const byPath = kindByPath(path);
+  if (byPath) return byPath;
+  const byName = known && kindInCatalogue(known, args);
+  if (byName && !isOnlyNamedSo(byName, program)) return byName;
+  if (byName) return runtime === 'shell' ? { kind: 'shell' } : undefined;
   if (isNamedMcp(program)) return { kind: 'mcp' };
   if (runtime === 'shell') return { kind: 'shell' };
   // Python's framework build on macOS is an app in name only.
@@ -137,7 +158,7 @@ export function classify(launch: Pick<Launch, 'executable' | 'argv'>): Classific
     return { ...found, isHolder: true };
   // Node wipes out the trace of `nohup`, so behind a wrapper it shows only in the line above.
   const isWrapper = found.kind === 'shell' || findProgram(program.name)?.isPassive;
-  if (isWrapper && launch.argv.some((word) => NOHUP.test(word))) return { ...found, isScript: true };
+  if (isWrapper && launch.argv.some(saysNohup)) return { ...found, isScript: true };
   if (found.kind === 'shell' && program.runtime && isScript(program, launch.argv)) return { ...found, isScript: true };
   return { ...found, kind: kindByOptions(found, program) };
 }

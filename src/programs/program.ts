@@ -13,6 +13,8 @@ export interface Program {
   /** What follows the program on its command line. */
   args: string[];
   runtime?: Runtime;
+  /** `path` is a Python module, as after `-m`. */
+  isModule?: boolean;
 }
 
 /** Without the dash of a login shell, the colon of a title such as `tmux: server`, and wrappers' decorations. */
@@ -34,7 +36,8 @@ function scriptOf(runtime: Runtime, args: string[]): Program {
   if (runtime === 'javascript' && options.includes('--test')) return { name: 'node:test', path: '', args, runtime };
   const [path = '', ...rest] = script;
   const isModule = runtime === 'python' && options.includes('-m');
-  return { name: isModule ? (path.split('.')[0] as string) : scriptName(path), path, args: rest, runtime };
+  if (isModule) return { name: path.split('.')[0] as string, path, args: rest, runtime, isModule };
+  return { name: scriptName(path), path, args: rest, runtime };
 }
 
 /** As long as a path can be on macOS. It bounds the work of every pattern here. */

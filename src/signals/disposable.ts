@@ -33,7 +33,7 @@ const isTask = ({ kind, tool }: ProcessReading): boolean => kind === 'test' && r
 const isTaskRunner = ({ reading }: WatchedProcess): boolean => isTask(reading) && !reading.isScript;
 
 /** Whether it is on the list by what it is, or as a helper of what started it. */
-function isListed(watched: WatchedProcess, at: number): boolean {
+function isListed(watched: WatchedProcess, among: ProcessReading[], at: number): boolean {
   const { reading, standing, cores, bytes, quietSince } = watched;
   const { kind, detached, listens, zombie } = reading;
   // Tests open ports of their own, and so does a headless browser.
@@ -46,13 +46,13 @@ function isListed(watched: WatchedProcess, at: number): boolean {
   // A script's steps are each short, so a call is as old as the script.
   const call = ancestors[starters.indexOf('mcp') - 1] ?? watched;
   const isPassing = kind === 'other' && at - call.reading.startedAt < MCP_HELPER.ageMs && bytes < MCP_HELPER.bytes;
-  return starters.includes('mcp') && (isPassive(reading) || isPassing);
+  return starters.includes('mcp') && (isPassive(reading, among) || (isPassing && !isStarter(reading.tool)));
 }
 
 /** Of those that are not on the list: all but mere wrappers and filters. */
-function isWanted(watched: WatchedProcess): boolean {
+function isWanted(watched: WatchedProcess, among?: ProcessReading[]): boolean {
   const { reading, isKept } = watched;
-  return !reading.zombie && (!(isPassive(reading) || isTaskRunner(watched)) || isKept || !!reading.detached);
+  return !reading.zombie && (!(isPassive(reading, among) || isTaskRunner(watched)) || isKept || !!reading.detached);
 }
 
 /** The stages of a pipeline are siblings, and start together. Start times have whole seconds on macOS. */
@@ -96,9 +96,10 @@ const helpsHiddenJob = (watched: WatchedProcess): boolean =>
 
 /** `left` is what one ended session left. A listed process is still spared where wanted work may depend on it. */
 function disposableOf(left: WatchedProcess[], hiddenStages: WatchedProcess[], os: Os, at: number): WatchedProcess[] {
-  const listed = new Set(left.filter((watched) => isListed(watched, at)));
+  const readings = left.map(({ reading }) => reading);
+  const listed = new Set(left.filter((watched) => isListed(watched, readings, at)));
   const unlisted = left.filter((watched) => !listed.has(watched));
-  const wanted = new Set(unlisted.filter(isWanted));
+  const wanted = new Set(unlisted.filter((watched) => isWanted(watched, readings)));
   const aboveWanted = new Set([...wanted].flatMap(ancestorsInSession));
   const needPipes = [...unlisted.filter((watched) => !keepsNothing(watched)), ...aboveWanted, ...hiddenStages];
   // As with output that goes straight to a file, this may be the only sign of `nohup` that is left.
