@@ -24,6 +24,12 @@ export interface ProcessIo {
   sockets: TcpSocket[];
   /** What its standard input is, unless a terminal or nothing. */
   input?: 'pipe' | 'socket' | 'file';
+  /** Names the pipe or socket that is its standard input. */
+  inputId?: string;
+  /** The pipes that it holds besides its standard streams, each named as the `inputId` of a process that reads it. */
+  pipeIds?: string[];
+  /** Its standard input is a terminal, or it has opened its own, as a pager does. */
+  readsTerminal?: boolean;
   /** The file that its standard output goes to. */
   output?: string;
   /** Linux: a counter of what it and its finished children have read and written. */

@@ -6,7 +6,7 @@ import type { Home } from '../store/home.ts';
 import { readStatus } from '../store/light/status.ts';
 import { stopCommandOf, withHostedThread } from './hosts.ts';
 import { treeWalker } from './members.ts';
-import { type Scan, scanOrRefuse } from './one-off-scan.ts';
+import { type Scan, type ScanOptions, scanOrRefuse } from './one-off-scan.ts';
 import type { OpenSession } from './open-session.ts';
 
 /** Linux derives a start time from the clock, so two readings of it can differ a little. */
@@ -26,8 +26,8 @@ export interface Listing {
 }
 
 /** The user's open sessions and hosts, the largest first. Starts no client, and needs no monitor. */
-export async function listSessions(home: Home): Promise<Listing> {
-  const scan = await scanOrRefuse(home);
+export async function listSessions(home: Home, options?: ScanOptions): Promise<Listing> {
+  const scan = await scanOrRefuse(home, undefined, options);
   const treeOf = treeWalker(scan);
   const growthOf = growthReader(home);
   const listed = scan.details.flatMap((session): OpenSession[] => {

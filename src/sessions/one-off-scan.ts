@@ -13,20 +13,35 @@ import { readSilences } from '../store/light/silences.ts';
 import { findMcpServers, type McpServer, mcpCandidates } from './mcp-servers.ts';
 import type { TreeSource } from './members.ts';
 import { markedClients, marksOf, WANTED_VARIABLES } from './ownership/marks.ts';
+import type { InputSource } from './ownership/tracked-process.ts';
 import { type ScanResult, SessionScanner } from './scanner.ts';
 
 export interface Scan extends ScanResult, TreeSource {
   /** By the PID of the session or host that started them. */
   mcpServers: Map<number, McpServer[]>;
+  /** By PID, for each process of a living session. Empty unless the scan is for ending one. */
+  inputSources: Map<number, InputSource>;
+}
+
+export interface ScanOptions {
+  /** It also reads what each process of a living session reads and writes, which a mere listing has no time for. */
+  isForEnding?: boolean;
 }
 
 /** Uses what the monitor has saved, and writes nothing. */
-export async function scanProcesses(home: Home, table: ProcessTable = processTable): Promise<Scan> {
+export async function scanProcesses(
+  home: Home,
+  table: ProcessTable = processTable,
+  options: ScanOptions = {},
+): Promise<Scan> {
   try {
-    const scanner = new SessionScanner({ table, home, now: Date.now, readOnly: true });
+    const scanner = new SessionScanner({ table, home, now: Date.now, readOnly: true, ...options });
     const result = await scanner.scan({ now: true, lit: false });
-    const scan = { ...result, terminals: scanner.terminals(), kept: readSilences(home).kept };
-    const candidates = mcpCandidates(scan.processes);
+    const inputSources = scanner.inputSources();
+    const scan = { ...result, inputSources, terminals: scanner.terminals(), kept: readSilences(home).kept };
+    const candidates = mcpCandidates(scan.processes).filter(
+      ({ pid }) => (inputSources.get(pid) ?? 'client') === 'client',
+    );
     const launches = await table.readLaunches(scanner.factsOf(candidates), WANTED_VARIABLES, true);
     return { ...scan, mcpServers: await findMcpServers(scan, candidates, launches) };
   } finally {
@@ -50,12 +65,12 @@ function isInSandbox(home: Home, { processes }: Scan): boolean {
 }
 
 /** Refuses where a sandbox hides the processes, since an empty list would say that no session is open. */
-export async function scanOrRefuse(home: Home, table?: ProcessTable): Promise<Scan> {
+export async function scanOrRefuse(home: Home, table?: ProcessTable, options?: ScanOptions): Promise<Scan> {
   let scan: Scan;
   try {
     // Throws where the table is not that of our own namespace.
     ownInstanceId();
-    scan = await scanProcesses(home, table);
+    scan = await scanProcesses(home, table, options);
   } catch (error) {
     throw unseen(printable(messageOf(error), 200));
   }

@@ -1,16 +1,18 @@
 import { CLIENTS, placeOf } from '../clients/index.ts';
 import { couldBeClient } from '../clients/recognise.ts';
 import { Cadence } from '../core/cadence.ts';
+import { groupBy } from '../core/lists.ts';
 import type { ProcessKind, ProcessReading, SessionReading } from '../core/snapshot.ts';
 import { MINUTE_MS } from '../core/units.ts';
 import type { ProcessFacts } from '../process/facts.ts';
 import type { Effort, ProcessTable } from '../process/types.ts';
 import type { Home } from '../store/home.ts';
 import { type Terminal, terminalOf } from './ownership/detached.ts';
+import { inputSourceOf } from './ownership/input.ts';
 import { WANTED_VARIABLES } from './ownership/marks.ts';
 import { readingOf } from './ownership/reading.ts';
 import { loadOwners, ownersFile } from './ownership/saved.ts';
-import type { Owner, TrackedProcess } from './ownership/tracked-process.ts';
+import type { InputSource, Owner, TrackedProcess } from './ownership/tracked-process.ts';
 import { OwnerTracker } from './ownership/tracker.ts';
 import { describeSession, projectName, type ScannedSession } from './scanned-session.ts';
 
@@ -27,6 +29,8 @@ interface ScannerOptions {
   now: () => number;
   /** Use who owns what as the monitor saved it, and save nothing. */
   readOnly?: boolean;
+  /** A living session may be ended on this scan's word, so the I/O of its processes is read too. */
+  isForEnding?: boolean;
 }
 
 const TRANSCRIPTS_EVERY_MS = 5 * MINUTE_MS;
@@ -84,6 +88,7 @@ export class SessionScanner {
     const clients = all.filter(({ asOwner, isInner }) => asOwner || isInner);
     for (const tracked of clients) tracked.isUnclaimed = isUnclaimedSpare(tracked);
     await Promise.all([this.findOpenTranscripts(clients), this.readIo(all)]);
+    if (this.options.isForEnding) await this.readLivingIo(all, clients);
     const details = this.describe(clients.filter(({ isUnclaimed }) => !isUnclaimed));
     const sessions = details
       .filter(({ isHost }) => !isHost)
@@ -108,6 +113,14 @@ export class SessionScanner {
       if (terminal) terminals.set(pid, terminal);
     }
     return terminals;
+  }
+
+  /** By PID, for each process of a living session. Empty unless the scan is for ending one. */
+  inputSources(): Map<number, InputSource> {
+    if (!this.options.isForEnding) return new Map();
+    return new Map(
+      [...this.tracker.byPid].flatMap(([pid, { inputSource }]) => (inputSource ? [[pid, inputSource]] : [])),
+    );
   }
 
   private async readLaunches(unread: ProcessFacts[], effort: Effort): Promise<void> {
@@ -138,6 +151,22 @@ export class SessionScanner {
       tracked.io = found ? (found.get(tracked.process.pid) ?? { sockets: [] }) : (tracked.io ?? null);
     }
     markOutsideClients(wanted.filter(({ role }) => role.kind === 'test'));
+  }
+
+  /** A client keeps no `io` of its own, since output to a file would make it pass for a detached job. */
+  private async readLivingIo(all: TrackedProcess[], clients: TrackedProcess[]): Promise<void> {
+    const members = all.filter(
+      ({ owner, process, program }) => owner && owner.endedAt === undefined && !process.zombie && !program.client,
+    );
+    if (members.length === 0) return;
+    const pids = [...members, ...clients].map(({ process }) => process.pid);
+    const found = await this.options.table.readIo(pids).catch(() => undefined);
+    const clientsByOwner = groupBy(clients, ({ asOwner, owner }) => asOwner ?? owner);
+    for (const tracked of members) {
+      tracked.io = found?.get(tracked.process.pid);
+      tracked.inputSource = inputSourceOf(tracked, clientsByOwner.get(tracked.owner) ?? [], found);
+    }
+    markOutsideClients(members.filter(({ role }) => role.kind === 'test'));
   }
 
   /** A client opens its transcript at the first prompt, so a session without one is asked more often. */

@@ -1,6 +1,6 @@
 // The command, its environment and its prompt go to the pane as files, one for each value. A fixed script reads them
 // into variables, deletes them and becomes the command, so no shell and no tmux ever parses a value.
-import { rmSync, statSync, writeFileSync } from 'node:fs';
+import { rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import which from 'which';
 import { printable } from '../core/safe-text.ts';
@@ -68,6 +68,8 @@ export async function launch(home: Home, unit: Unit, prompt: Prompt, wantsThread
   try {
     for (const [file, content] of files) writeFileSync(join(folder, file), content, { mode: 0o600 });
     writeAtomically(heartbeatPath(home, name), '');
+    // The time 0 says that this start has given no heartbeat yet.
+    utimesSync(heartbeatPath(home, name), 0, 0);
     return await startHeld(home, name, ['/bin/sh', '-c', SCRIPT, 'mac-pressure', name]);
   } catch (error) {
     rmSync(folder, { recursive: true, force: true });

@@ -1,5 +1,7 @@
 // What ending a unit would end, and what work that would lose.
 import { newestFirst } from '../clients/transcripts.ts';
+import type { ProcessReading } from '../core/snapshot.ts';
+import { MINUTE_MS } from '../core/units.ts';
 import { instanceIdOf, parseInstanceId } from '../process/facts.ts';
 import { readProcess } from '../process/identity.ts';
 import { type ClosePlan, planClose, standingsWithout } from '../sessions/close/plan.ts';
@@ -9,8 +11,13 @@ import { listSessions } from '../sessions/list.ts';
 import type { Scan } from '../sessions/one-off-scan.ts';
 import type { OpenSession } from '../sessions/open-session.ts';
 import { isPassive } from '../signals/disposable.ts';
+import { tryStat } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
-import type { Unit } from './unit.ts';
+import { outputLogs } from './output-log.ts';
+import { lastHeartbeatAt, type Unit } from './unit.ts';
+
+/** Whoever typed in a pane this recently is taken to be there still. */
+const TYPING_PAUSE_MS = MINUTE_MS;
 
 const NOTHING: ClosePlan = {
   signalled: [],
@@ -46,13 +53,16 @@ interface StopPlan {
   plan: ClosePlan;
   /** The sessions that the unit is or wraps. Left out when the processes could not be scanned. */
   own?: OpenSession[];
+  /** The path of its pane's terminal. */
+  terminal?: string;
 }
 
 export async function planStop(home: Home, instanceId: string): Promise<StopPlan> {
-  const listing = await listSessions(home).catch(() => undefined);
+  const listing = await listSessions(home, { isForEnding: true }).catch(() => undefined);
   if (listing) {
     const plan = planFor(instanceId, listing.scan);
-    return { plan, own: listing.sessions.filter(({ process }) => plan.signalled.includes(process)) };
+    const own = listing.sessions.filter(({ process }) => plan.signalled.includes(process));
+    return { plan, own, terminal: listing.scan.terminals.get(plan.signalled[0]?.pid ?? 0)?.path };
   }
   // A machine too strained for a scan is the one that most needs the root ended.
   const root = readProcess(parseInstanceId(instanceId)?.pid ?? 0);
@@ -65,18 +75,31 @@ export function endangeredText({ plan, own = [] }: StopPlan): string | undefined
   return endangered.length > 0 ? wouldEndText(endangered) : undefined;
 }
 
-/** No hook fires while tests run, or in a client that lacks our hooks, so silence alone does not show a hang. */
-async function signOfLife(
-  home: Home,
-  unit: Unit,
-  { work }: ClosePlan,
-  own: OpenSession[],
-): Promise<string | undefined> {
-  const transcripts = newestFirst(own.flatMap(({ transcript }) => transcript ?? []));
-  if (transcripts.some(({ modifiedAt }) => Date.now() - modifiedAt < unit.staleAfterMs))
-    return 'its transcript is still being written';
-  const shares = work.length > 0 ? await sampleCpu(home, work) : undefined;
-  return runningText(work.filter(({ pid }) => (shares?.get(pid) ?? 0) >= BUSY_SHARE));
+const isWithin = (ms: number, at: number | undefined): boolean => at !== undefined && Date.now() - at < ms;
+
+/** Input moves a terminal's access time. */
+const typingText = ({ terminal }: StopPlan, withinMs: number): string | undefined =>
+  isWithin(withinMs, tryStat(terminal)?.atimeMs) ? 'somebody is typing in it' : undefined;
+
+async function busyText(home: Home, processes: ProcessReading[]): Promise<string | undefined> {
+  const shares = processes.length > 0 ? await sampleCpu(home, processes) : undefined;
+  return runningText(processes.filter(({ pid }) => (shares?.get(pid) ?? 0) >= BUSY_SHARE));
+}
+
+/** No hook fires while tests run or the person types, so silence alone does not show a hang. */
+async function signOfLife(home: Home, unit: Unit, stop: StopPlan): Promise<string | undefined> {
+  const { plan, own = [] } = stop;
+  const { name, heartbeats, staleAfterMs } = unit;
+  const sign = runningText(plan.wanted) ?? typingText(stop, staleAfterMs);
+  if (sign) return sign;
+  const [transcript] = newestFirst(own.flatMap((session) => session.transcript ?? []));
+  if (isWithin(staleAfterMs, transcript?.modifiedAt)) return 'its transcript is still being written';
+  // A client may spin and redraw while it hangs. So may a program that has stopped writing its own heartbeat file.
+  const hasOwnHeartbeat = lastHeartbeatAt({ heartbeats: heartbeats.slice(1) }) > 0;
+  if (own.length > 0 || hasOwnHeartbeat) return busyText(home, plan.work);
+  if (isWithin(staleAfterMs, tryStat(outputLogs(home, name)[0])?.mtimeMs)) return 'it is still printing';
+  const steps = plan.signalled.slice(1).filter((one) => !isPassive(one, plan.signalled));
+  return runningText(steps) ?? busyText(home, [...plan.signalled, ...plan.work]);
 }
 
 /** The work that would be lost if the unit were ended for this reason, unless the person has accepted that loss. */
@@ -86,13 +109,14 @@ export async function lossFrom(
   instanceId: string,
   reason: 'hung' | 'shed',
 ): Promise<string | undefined> {
+  if (reason === 'hung' && lastHeartbeatAt(unit) === 0) return 'it has never given a heartbeat';
   const stop = await planStop(home, instanceId);
   const { plan, own } = stop;
   const endangered = endangeredText(stop);
   if (endangered || (reason === 'shed' && unit.isTierChosen)) return endangered;
   if (!own) return 'its processes cannot be seen';
-  // Without a client, a step of a script is its work, unless a heartbeat file of the person's own says that it hangs.
-  const hasOtherSigns = own.length > 0 || (reason === 'hung' && unit.heartbeats.length > 1);
-  const steps = hasOtherSigns ? [] : plan.signalled.slice(1).filter((one) => !isPassive(one, plan.signalled));
-  return runningText([...plan.wanted, ...steps]) ?? (reason === 'hung' ? signOfLife(home, unit, plan, own) : undefined);
+  if (reason === 'hung') return signOfLife(home, unit, stop);
+  // Only a client can be resumed. Any other program is the work itself, however quietly it waits for an answer.
+  const program = own.length > 0 ? [] : plan.signalled;
+  return runningText([...plan.wanted, ...program]) ?? typingText(stop, TYPING_PAUSE_MS);
 }

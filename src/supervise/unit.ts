@@ -17,7 +17,7 @@ export interface Unit {
   tier: number;
   /** The person gave it a tier, and so chose to lose what it is running when it is shed. */
   isTierChosen: boolean;
-  /** Files, the newest of which gives the last sign of life. */
+  /** Files, the newest of which gives the last sign of life: ours, and then any of the person's own. */
   heartbeats: string[];
   /** 0 when it is never judged hung. */
   staleAfterMs: number;
@@ -29,7 +29,7 @@ export const unitFolder = (home: Home, name: string): string => join(home.units,
 export const heartbeatPath = (home: Home, name: string): string => join(unitFolder(home, name), 'heartbeat');
 
 /** 0 when there has been none. A file from before the clock was set back would vouch for a hung agent, so it is left out. */
-export function lastHeartbeatAt({ heartbeats }: Unit, now = Date.now()): number {
+export function lastHeartbeatAt({ heartbeats }: Pick<Unit, 'heartbeats'>, now = Date.now()): number {
   const times = heartbeats.map((path) => Math.round(tryStat(path)?.mtimeMs ?? 0));
   return Math.max(0, ...times.filter((at) => at <= now + MINUTE_MS));
 }

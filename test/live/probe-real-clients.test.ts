@@ -64,7 +64,7 @@ test.for(['claude', 'codex', 'gemini'])(
       pids[name] = endWithTest(await until(`the ${name}`, () => Number(tryReadText(at(`${name}.pid`))), 100_000));
     }
     const { processes, sessions, details, mcpServers } = await until('the server to count as one', async () => {
-      const scan = await scanProcesses(home);
+      const scan = await scanProcesses(home, undefined, { isForEnding: true });
       return scan.processes.find(({ pid }) => pid === pids.server).kind === 'mcp' && scan;
     });
     const own = details.filter(({ cwd }) => cwd === at('project'));

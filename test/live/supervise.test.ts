@@ -156,6 +156,7 @@ test('a hung agent is ended with its tree and told why', async (context) => {
   rig.supervise();
   const first = await rig.nthStart(1);
   const { instanceId } = readProcess(first.helper);
+  await fireHook(first, 'UserPromptSubmit');
   process.kill(first.pid, 'SIGSTOP');
   rig.configure({ agents, staleAfter: '1s' });
   await rig.event('docs hung');
@@ -163,6 +164,25 @@ test('a hung agent is ended with its tree and told why', async (context) => {
   const second = await rig.nthStart(2);
   expect(second).toMatchObject({ words: [], stdin: expect.stringContaining('it hung: no heartbeat for') });
   expect([isAlive(first.pid), lifeOf(instanceId)]).toEqual([false, 'gone']);
+});
+
+test('an agent that has never given a heartbeat is not taken for hung', async (context) => {
+  const rig = setUp(context);
+  rig.configure({ agents: { docs: { command: rig.command } }, staleAfter: '1s' });
+  rig.supervise();
+  const { pid } = await rig.nthStart(1);
+  await rig.event('docs held');
+  expect([rig.events(), isAlive(pid)]).toEqual([['docs started', 'docs held'], true]);
+});
+
+test('an agent that is no known client is not shed without a tier', async (context) => {
+  const rig = setUp(context);
+  rig.configure({ agents: { docs: { command: rig.command } } });
+  rig.supervise();
+  const { pid } = await rig.nthStart(1);
+  rig.light('RED');
+  await rig.event('docs held');
+  expect([rig.events(), isAlive(pid)]).toEqual([['docs started', 'docs held'], true]);
 });
 
 test("a hook, a wait for the light and the agent's own file are each a heartbeat", async (context) => {
@@ -190,7 +210,7 @@ test('sheds by tier while RED, touches nothing else, and restores by tier when G
   const { command } = rig;
   const bystander = startProcess('sleep', ['110']);
   rig.configure({
-    agents: { b: { command, tier: 2 }, a: { command }, c: { command, tier: 3 } },
+    agents: { b: { command, tier: 2 }, a: { command, tier: 1 }, c: { command, tier: 3 } },
     services: { db: { command } },
   });
   rig.supervise();

@@ -16,6 +16,7 @@ export const scanWith = (processes, fields = {}) => ({
   sessions: processes.filter(({ client }) => client).map(({ pid, client }) => ({ pid, client })),
   details: [],
   mcpServers: new Map(),
+  inputSources: new Map(),
   terminals: new Map(
     processes.filter(({ terminal }) => terminal).map((one) => [one.pid, { ...one, path: one.terminal }]),
   ),

@@ -9,8 +9,8 @@ import { startProcess, tempFolder } from './sandbox.ts';
 // Starts what it is told to, as a client would, and ends by itself if its test forgets it.
 const SCRIPT = `
 const { spawn } = require('node:child_process');
-process.on('message', ({ id, argv, env, detached, capture, input }) => {
-  const stdio = capture ? 'pipe' : 'ignore';
+process.on('message', ({ id, argv, env, detached, capture, input, mcp }) => {
+  const stdio = capture ? 'pipe' : [mcp ? 'pipe' : 'ignore', 'ignore', 'ignore'];
   const child = spawn(argv[0], argv.slice(1), { env: { ...process.env, ...env }, detached, stdio });
   child.on('error', (error) => process.send({ id, error: error.message }));
   if (!capture) return child.on('spawn', () => process.send({ id, pid: child.pid }));
@@ -66,7 +66,7 @@ export async function startSession({
   async function ask(argv, { env: extra = {}, mcp = false, ...rest }) {
     const id = waiting.size;
     const answered = answer(id);
-    child.send({ id, argv, env: { ...marksOf(client, pid, sessionId, mcp), ...extra }, detached: !mcp, ...rest });
+    child.send({ id, argv, env: { ...marksOf(client, pid, sessionId, mcp), ...extra }, detached: !mcp, mcp, ...rest });
     const { error, ...result } = await answered;
     if (error) throw new Error(error);
     return result;

@@ -45,7 +45,7 @@ export async function readFolders(mac: Mac, pids: number[]): Promise<Map<number,
 
 async function listDescriptors(mac: Mac, pids: number[]): Promise<LsofRow[]> {
   if (pids.length === 0) return [];
-  const args = ['-nPw', '+L', '-a', '-d', '0-99999', '-p', pids.join(','), '-FfatskDnT'];
+  const args = ['-nPw', '+L', '-a', '-d', '0-99999', '-p', pids.join(','), '-FfatskdDnT'];
   return parseLsof(await mac.run(LSOF, args, pids.length > 50 ? SLOW_TIMEOUT_MS : QUICK_TIMEOUT_MS));
 }
 
@@ -72,12 +72,17 @@ function socketsOf({ T: state, n: name = '' }: LsofRow): TcpSocket[] {
   return [{ port, peerPort }];
 }
 
+/** A Mac gives each end of a pipe an address, and names the other end after an arrow. */
+const otherEndOf = ({ n: name }: Pick<LsofRow, 'n'>): string | undefined => name?.replace('->', '');
+
 export async function readIo(mac: Mac, pids: number[]): Promise<Map<number, ProcessIo>> {
   const found = new Map<number, ProcessIo>();
   for (const [pid, open] of groupBy(await listDescriptors(mac, pids), (row) => row.pid)) {
     const output = openFilesOf(open.filter(({ f }) => f === '1')).find(({ deleted }) => !deleted)?.path;
-    const input = INPUTS[open.find(({ f }) => f === '0')?.t ?? ''];
-    found.set(pid, { sockets: open.flatMap(socketsOf), input, output });
+    const { t: type = '', d: inputId } = open.find(({ f }) => f === '0') ?? {};
+    const pipeIds = open.flatMap((row) => (Number(row.f) > 2 && row.t === 'PIPE' ? (otherEndOf(row) ?? []) : []));
+    const readsTerminal = open.some(({ f, n }) => n === '/dev/tty' || (f === '0' && n?.startsWith('/dev/tty')));
+    found.set(pid, { sockets: open.flatMap(socketsOf), input: INPUTS[type], inputId, pipeIds, readsTerminal, output });
   }
   return found;
 }
@@ -86,10 +91,9 @@ export function readStreams(mac: Mac, pid: number): string[] {
   return parseLsof(mac.runSync(LSOF, ['-nPw', '-a', '-d', '0,1', '-p', `${pid}`, '-Ffn'])).map(({ n }) => n ?? '');
 }
 
-/** A Mac gives each end an address, and names the other end after an arrow. */
 export function listPipeEnds(mac: Mac): PipeEnd[] {
   return parseLsof(mac.runSync(LSOF, ['-nPw', '-a', '-d', '0,1', '-Fftdn'])).flatMap(({ pid, f, t, d, n }) => {
-    const pipe = f === '0' ? d : n?.replace('->', '');
+    const pipe = f === '0' ? d : otherEndOf({ n });
     return t === 'PIPE' && pipe ? { pid, pipe, isInput: f === '0' } : [];
   });
 }

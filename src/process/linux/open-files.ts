@@ -8,6 +8,7 @@ import { readTcpSockets } from './tcp.ts';
 
 const DESCRIPTOR_LIMIT = 20_000;
 const DESCRIPTORS_PER_TURN = 1000;
+const TERMINAL = /^\/dev\/(pts\/|tty)/;
 const NOT_ON_A_DISK = /^\/(dev\/|proc\/|sys\/|memfd:|SYSV)/;
 
 /** Reads only links, which never touches the files' own file systems, and lets the loop run in between. */
@@ -55,6 +56,9 @@ export async function readIo(proc: string, pids: number[]): Promise<Map<number, 
     if (fd === '0' && isFile) io.input = 'file';
     if (fd === '0' && target.startsWith('pipe:')) io.input = 'pipe';
     if (fd === '0' && target.startsWith('socket:')) io.input = 'socket';
+    if (fd === '0' && /^(pipe|socket):/.test(target)) io.inputId = target;
+    if (Number(fd) > 2 && target.startsWith('pipe:')) io.pipeIds = [...(io.pipeIds ?? []), target];
+    if (target === '/dev/tty' || (fd === '0' && TERMINAL.test(target))) io.readsTerminal = true;
     if (fd === '1' && isFile && withoutDeletedMark(target) === target) io.output = target;
   });
   for (const [pid, io] of found) {

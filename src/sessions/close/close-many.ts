@@ -27,7 +27,7 @@ export async function realCloseContext(home: Home, config: Config): Promise<Clos
     config,
     caller: await findCaller(home),
     ancestors: processTable.readAncestors(process.pid).map(({ pid }) => pid),
-    list: () => listSessions(home),
+    list: () => listSessions(home, { isForEnding: true }),
     sampleCpu: (processes) => sampleCpu(home, processes),
     stopBackground,
     kernel: realKernel,

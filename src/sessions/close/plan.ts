@@ -27,13 +27,21 @@ export interface ClosePlan {
   endangered: ProcessReading[];
 }
 
+/** The person may be typing in it, whatever its name. A `sleep` or `timeout` has only inherited the terminal. */
+const isInteractive = (one: ProcessReading, { inputSources }: Scan): boolean =>
+  inputSources.get(one.pid) === 'terminal' && (one.kind === 'shell' || !isPassive(one, []));
+
+const isWantedForItsInput = (one: ProcessReading, scan: Scan): boolean =>
+  scan.inputSources.get(one.pid) === 'unread' || isInteractive(one, scan);
+
 /** Each process as the monitor would judge it, such as disposable or not, if these clients had ended. */
 export function standingsWithout(clients: ProcessReading[], scan: Scan): Map<number, WatchedProcess> {
   // A server that has just started is not yet of kind `mcp`, but its setting has already named it.
   const servers = new Set([...scan.mcpServers.values()].flat().map(({ pid }) => pid));
   const processes = scan.processes
     .filter((one) => !clients.includes(one))
-    .map((one): ProcessReading => (servers.has(one.pid) ? { ...one, kind: 'mcp' } : one));
+    .map((one): ProcessReading => (servers.has(one.pid) ? { ...one, kind: 'mcp' } : one))
+    .map((one) => (isWantedForItsInput(one, scan) ? { ...one, detached: true } : one));
   const machine = { os: 'linux', cores: 1, ramBytes: 1, uid: ownUid() } as const;
   const observed = new Signals().observe({ v: 1, at: Date.now(), host: machine, processes, sessions: [] }, scan.kept);
   return new Map(observed.processes.map((watched) => [watched.reading.pid, watched]));
@@ -81,8 +89,9 @@ function findEndangered(
       process.kind === 'editor' && !!terminalOf(root.pid) && terminalOf(process.pid) === terminalOf(root.pid);
     return (diesWithClient || isEditing) && members.some(({ pid }) => pid === process.ppid);
   });
+  const interactive = [...members, ...spared.map(({ process }) => process)].filter((one) => isInteractive(one, scan));
   const keptRoot = isKept(scan.kept, root) ? [root] : [];
-  return [...new Set([...keptRoot, ...hungUp, ...cutOff.map(({ process }) => process)])];
+  return [...new Set([...keptRoot, ...hungUp, ...interactive, ...cutOff.map(({ process }) => process)])];
 }
 
 export function planClose(root: ProcessReading, scan: Scan): ClosePlan {
@@ -110,7 +119,8 @@ export function planClose(root: ProcessReading, scan: Scan): ClosePlan {
     isDisposable(one) &&
     withAncestors(standings.get(one.pid) as WatchedProcess).some(({ reading }) => reading.kind === 'mcp');
   // A command's shell has more to run, as in `sleep 600 && git push`. A `sleep` or a `cat` alone has not.
-  const isIdle = (one: ProcessReading): boolean => isPassive(one, members) && (one.kind !== 'shell' || isBeside(one));
+  const isIdle = (one: ProcessReading): boolean =>
+    isPassive(one, members) && (one.kind !== 'shell' || isBeside(one)) && !isWantedForItsInput(one, scan);
   const work = rest.filter((one) => !servesClient(one) && !isIdle(one));
   const wrapsDisposable = (one: ProcessReading): boolean =>
     isPassive(one, members) && work.some((other) => other.pgid === one.pgid && isDisposable(other));

@@ -26,7 +26,8 @@ const listens = (io: TrackedProcess['io']): boolean => !!io?.sockets.some(({ pee
  * A name proves little: `cat ids | python import_mcp_logs.py` is a job. A server was seen as its client's own, or reads
  * from a socket, which clients give their servers and no pipeline has. A client gives its PID only to commands.
  */
-function servesItsClient({ io, isClientsOwn, owner, marks, program }: TrackedProcess): boolean {
+function servesItsClient({ io, inputSource, isClientsOwn, owner, marks, program }: TrackedProcess): boolean {
+  if (inputSource && inputSource !== 'client') return false;
   if (isClientsOwn) return !io || io.input === 'pipe' || io.input === 'socket';
   const isCommand = program.kind === 'mcp' && !!owner && markedPid(owner.client, marks) === owner.pid;
   return io?.input === 'socket' && !isCommand;

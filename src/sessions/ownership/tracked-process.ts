@@ -8,6 +8,9 @@ import { isInit, isProcessManager, type KindAndTool } from '../../programs/catal
 import { PROTECTED_KINDS } from '../../signals/who-may-end-what.ts';
 import type { Marks } from './marks.ts';
 
+/** `terminal` is its client's terminal. `unread` means that its descriptors could not be read. */
+export type InputSource = 'client' | 'terminal' | 'elsewhere' | 'unread';
+
 /** A client's process that owns what it starts, living or ended: a session, or a host of several. */
 export interface Owner {
   pid: number;
@@ -61,8 +64,10 @@ export interface TrackedProcess {
   isClientsOwn?: boolean;
   /** It runs below a multiplexer, an editor or the like. Those hand their marks to anyone, so its own prove nothing. */
   isStranger?: boolean;
-  /** Read once its session has ended, or beside a search. `null` when that failed. */
+  /** Read once its session has ended or is about to, or beside a search. `null` when that failed. */
   io?: (ProcessIo & { hasOutsideClient?: boolean }) | null;
+  /** Known only in a scan that is made to end a living session. */
+  inputSource?: InputSource;
   /** Its owner, or the lack of one, will not change. */
   isOwnerFinal?: boolean;
   /** Nor will its role, until it runs another program. */

@@ -3,7 +3,7 @@
 . "$(dirname "$0")/../box.sh"
 program jest curl; mkfifo never; mkdir -p ~/.mac-pressure
 cat >agent <<'SH'
-export CLAUDECODE=1 CLAUDE_PID=$$; echo $$ >session
+export CLAUDECODE=1 CLAUDE_PID=$$; echo $$ >session; touch "$MAC_PRESSURE_HEARTBEAT"
 nohup curl hold.py 0 100 >/dev/null 2>&1 & echo $! >>wanted
 (setsid curl hold.py 0 100 >/dev/null 2>&1 & echo $! >>wanted)
 (setsid jest hold.py 0 100 >/dev/null 2>&1 & echo $! >>tests)

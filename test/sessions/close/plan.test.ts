@@ -7,9 +7,9 @@ import { processWith, scanWith } from '../builders.ts';
 const TERMINAL = '/dev/pts/1';
 const owned = (pid, ppid, kind, fields) => processWith(pid, ppid, kind, { owner: 10, ...fields });
 
-function planOf(others, rootFields = {}) {
+function planOf(others, rootFields = {}, scanFields = {}) {
   const root = processWith(10, 1, 'agent', { client: 'claude', ...rootFields });
-  const plan = planClose(root, scanWith([root, ...others]));
+  const plan = planClose(root, scanWith([root, ...others], scanFields));
   const pidsIn = (list) => list.map((one) => (one.process ?? one).pid);
   return Object.fromEntries(Object.entries(plan).map(([part, list]) => [part, pidsIn(list)]));
 }
@@ -38,6 +38,18 @@ test('a command that only sleeps has more to do, and a long job of an MCP server
     signalled: [10],
     wanted: [11, 12],
   });
+});
+
+test.each([
+  ['terminal', 'other', [11]],
+  ['terminal', 'shell', [11]],
+  ['terminal', 'test', [11]],
+  ['unread', 'mcp', []],
+  ['unread', 'test', []],
+])('a child with %s input is wanted, though of kind %s', (source, kind, endangered) => {
+  const inputSources = new Map([[11, source]]);
+  const plan = planOf([owned(11, 10, kind, { pgid: 10 })], {}, { inputSources });
+  expect(plan).toMatchObject({ signalled: [10], wanted: [11], endangered });
 });
 
 test('another session that it started is never signalled', () => {
