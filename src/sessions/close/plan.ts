@@ -118,9 +118,12 @@ export function planClose(root: ProcessReading, scan: Scan): ClosePlan {
   const servesClient = (one: ProcessReading): boolean =>
     isDisposable(one) &&
     withAncestors(standings.get(one.pid) as WatchedProcess).some(({ reading }) => reading.kind === 'mcp');
+  // One that its client does not feed may be the launcher's job.
+  const isClientsShell = (one: ProcessReading): boolean =>
+    isBeside(one) && scan.inputSources.get(one.pid) !== 'elsewhere';
   // A command's shell has more to run, as in `sleep 600 && git push`. A `sleep` or a `cat` alone has not.
   const isIdle = (one: ProcessReading): boolean =>
-    isPassive(one, members) && (one.kind !== 'shell' || isBeside(one)) && !isWantedForItsInput(one, scan);
+    isPassive(one, members) && (one.kind !== 'shell' || isClientsShell(one)) && !isWantedForItsInput(one, scan);
   const work = rest.filter((one) => !servesClient(one) && !isIdle(one));
   const wrapsDisposable = (one: ProcessReading): boolean =>
     isPassive(one, members) && work.some((other) => other.pgid === one.pgid && isDisposable(other));

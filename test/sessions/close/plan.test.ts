@@ -44,6 +44,7 @@ test.each([
   ['terminal', 'other', [11]],
   ['terminal', 'shell', [11]],
   ['terminal', 'test', [11]],
+  ['elsewhere', 'shell', []],
   ['unread', 'mcp', []],
   ['unread', 'test', []],
 ])('a child with %s input is wanted, though of kind %s', (source, kind, endangered) => {
