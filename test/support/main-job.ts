@@ -1,11 +1,12 @@
 // The product's main job, from a strained machine to a light that is GREEN again.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { MiB } from '../../src/core/units.ts';
 import { readMachineRoom } from '../../src/probe/machine-room.ts';
 import { readProcess } from '../../src/process/identity.ts';
+import { writeAtomically } from '../../src/store/files.ts';
 import { installedPath } from '../../src/store/installation.ts';
 import { tryLock } from '../../src/store/lock.ts';
 import { litBy, needsEngine, useOnlyRules, verdictWhen } from './monitor.ts';
@@ -15,9 +16,9 @@ import { until } from './until.ts';
 
 /** A test worker that holds this much memory, ignores TERM, and ends by itself. */
 export function hoarder(mebibytes, title = undefined) {
-  const script = join(tempFolder(), 'vitest');
+  const script = join(tempFolder(), 'node_modules/.bin/vitest');
   const hold = `globalThis.held = Buffer.alloc(${mebibytes * MiB}, 1)`;
-  writeFileSync(script, `process.on('SIGTERM', () => {}); ${hold}; setTimeout(() => {}, 150000)`);
+  writeAtomically(script, `process.on('SIGTERM', () => {}); ${hold}; setTimeout(() => {}, 150000)`);
   return [process.execPath, ...(title ? [`--title=${title}`] : []), script];
 }
 

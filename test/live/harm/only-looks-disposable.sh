@@ -2,14 +2,14 @@
 # After a client's crash the supervisor ends a plain test run, and none of the work that only looks like one or a search.
 . "$(dirname "$0")/../box.sh"
 program bfs grep; mkdir vendor; mv bin/bfs .; mv bin/grep vendor; mkfifo never; mkdir -p ~/.mac-pressure; mount -t tmpfs none /dev/shm
-echo 'setTimeout(() => {}, 1e5)' | tee playwright >jest
+mkdir -p node_modules/.bin; echo 'setTimeout(() => {}, 1e5)' | tee node_modules/.bin/playwright >node_modules/.bin/jest
 cat >lines <<'SH'
-node playwright install --with-deps job1
-timeout 2h nohup node jest job2
-env CI=1 nohup node jest job3 2>&1 | tee log3 &
+node node_modules/.bin/playwright install --with-deps job1
+timeout 2h nohup node node_modules/.bin/jest job2
+env CI=1 nohup node node_modules/.bin/jest job3 2>&1 | tee log3 &
 ./bfs -c 'import time; time.sleep(100)' job4
 $PWD/vendor/grep -c 'import time; time.sleep(100)' job5 >/dev/shm/subset
-node jest control
+node node_modules/.bin/jest control
 SH
 cat >agent <<'SH'
 [ -e session ] && read <>never
