@@ -27,7 +27,7 @@ export function buildRootDisk(checkout, scratch) {
   copy(join(GUEST, 'init'), 'init');
   copy(join(GUEST, 'agent.cjs'), 'opt/work/claude');
   for (const name of ['light.cjs', 'stories.cjs']) copy(join(GUEST, name), `opt/work/${name}`);
-  for (const name of WORKER_NAMES) copy(join(GUEST, 'worker.cjs'), `opt/work/${name}`);
+  for (const name of WORKER_NAMES) copy(join(GUEST, 'worker.cjs'), `opt/work/bin/${name}`);
   execFileSync('chmod', ['-R', 'a+rX', root]);
   const image = join(scratch, 'root.img');
   const options = ['-q', '-t', 'ext4', '-T', 'largefile4', '-O', '^has_journal', '-d', root];

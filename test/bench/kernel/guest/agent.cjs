@@ -23,7 +23,7 @@ const agent = {
   width: Number.POSITIVE_INFINITY,
   start(program, options) {
     const flags = Object.entries(options).map(([name, value]) => `--${name}=${value}`);
-    const child = spawn('node', [`${__dirname}/${program}`, ...flags], { env, detached: true, stdio: 'inherit' });
+    const child = spawn('node', [`${__dirname}/bin/${program}`, ...flags], { env, detached: true, stdio: 'inherit' });
     tell('started', { program, pid: child.pid });
     agent.running.add(child);
     return new Promise((resolve) => child.on('exit', () => resolve(agent.running.delete(child))));
