@@ -52,7 +52,7 @@ export function mayHideNohup(tracked: TrackedProcess, parent: TrackedProcess | u
   if (starter.program.kind === 'shell') return starter.marks && !!starter.program.isScript;
   if (starter.program.isScript || starter.program.tool === 'make') return true;
   // A wrapper that the parent did not come through was typed in a shell that is gone.
-  return marks?.isWrapped ? isBelowClient || !starter.marks?.isWrapped : false;
+  return !!marks?.isWrapped && !starter.marks?.isWrapped;
 }
 
 /** While its session lives, a doubt must not keep an agent from ending its own test. */

@@ -83,10 +83,9 @@ function isPlainScript(script: string): boolean {
 function startMarksOf(
   launch: Pick<Launch, 'argv' | 'variables'>,
 ): Pick<Marks, 'isPlain' | 'isWrapped' | 'doubtfulScript'> {
-  if (isForkedByNode(launch)) return { isPlain: true };
   const first = firstWordOf(launch);
   const isDirect = runsTestsDirectly(first);
-  const script = launch.variables.npm_lifecycle_script;
+  const script = isForkedByNode(launch) ? undefined : launch.variables.npm_lifecycle_script;
   return {
     isPlain: isDirect || isStartedPlainly(launch) || undefined,
     isWrapped: (!isDirect && !!findProgram(first)?.wraps && !findProgram(first)?.runtime) || undefined,
