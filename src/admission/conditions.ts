@@ -1,3 +1,4 @@
+import { tryLook } from '../core/errors.ts';
 import { printable } from '../core/safe-text.ts';
 import type { Verdict } from '../core/verdict.ts';
 import type { MachineRoom } from '../probe/machine-room.ts';
@@ -36,9 +37,5 @@ export function describeLight({ light, reasons: [worst] }: Verdict): string {
 export function readConditions(home: Home, measure: () => Room = readMachineRoom): Conditions {
   const verdict = readEffectiveVerdict(home);
   if (verdict.source === 'trace' && verdict.light !== 'UNKNOWN' && verdict.room) return { verdict, room: verdict.room };
-  try {
-    return { verdict, room: measure() };
-  } catch {
-    return { verdict, room: verdict.room };
-  }
+  return { verdict, room: tryLook(measure) ?? verdict.room };
 }

@@ -34,3 +34,12 @@ export function attempt(step: () => unknown): string | undefined {
     return codeOf(error) ?? 'failed';
   }
 }
+
+/** For a reading that may fail without harm, such as one that a sandbox forbids. `undefined` if it did. */
+export function tryLook<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,4 +1,6 @@
 // The traces that `nohup` leaves on a running process. A Mac does not show ignored signals, so there it leaves none.
+
+import { tryLook } from '../core/errors.ts';
 import { processTable } from './table.ts';
 
 /** A process that ignores TERM as well has only shielded itself from everything. */
@@ -13,9 +15,5 @@ export function isInBackgroundUnderNohup(pid: number): boolean {
 
 /** Servers such as Redis ignore a hang-up of their own accord. Only `nohup` also takes the output off the terminal. */
 export function hasOutputOffTerminal(pid: number, terminal: string): boolean {
-  try {
-    return processTable.readStreams(pid)[1] !== terminal;
-  } catch {
-    return true;
-  }
+  return tryLook(() => processTable.readStreams(pid)[1] !== terminal) ?? true;
 }

@@ -1,3 +1,4 @@
+import { tryLook } from '../core/errors.ts';
 import { realMac } from './darwin/mac.ts';
 import { DarwinProcessTable } from './darwin/table.ts';
 import type { ProcessFacts } from './facts.ts';
@@ -8,13 +9,8 @@ import type { ProcessTable } from './types.ts';
 export const processTable: ProcessTable =
   process.platform === 'darwin' ? new DarwinProcessTable(realMac) : new LinuxProcessTable();
 
-/** A sandbox may forbid a look at processes, and our work must go on all the same. */
-export function tryLook<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
-}
+// For admission/job and monitor, which still import it from here.
+export { tryLook };
 
+/** A sandbox may forbid a look at processes, and our work must go on all the same. */
 export const tryListProcesses = (): ProcessFacts[] => tryLook(() => processTable.list()) ?? [];

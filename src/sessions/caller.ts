@@ -3,10 +3,11 @@
 
 import { CLIENTS, type ClientId } from '../clients/index.ts';
 import { recognise } from '../clients/recognise.ts';
+import { tryLook } from '../core/errors.ts';
 import { type Caller, type Conduct, type SessionRef, tokenOf } from '../core/session.ts';
 import type { ProcessFacts } from '../process/facts.ts';
 import { readProcess } from '../process/identity.ts';
-import { processTable, tryLook } from '../process/table.ts';
+import { processTable } from '../process/table.ts';
 import type { ProcessTable } from '../process/types.ts';
 import { isInnerClient, servesOthers, type TrackedProcess } from './ownership/tracked-process.ts';
 

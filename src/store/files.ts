@@ -17,7 +17,7 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 import type * as z from 'zod/mini';
-import { badInput, codeOf, messageOf } from '../core/errors.ts';
+import { badInput, codeOf, messageOf, tryLook } from '../core/errors.ts';
 import { formatBytes, MiB } from '../core/units.ts';
 import { makePrivateFolder } from './home.ts';
 
@@ -55,28 +55,16 @@ export function writeWithMode(path: string, content: string | Uint8Array, mode: 
 }
 
 export function tryStat(path: string | undefined): Stats | undefined {
-  try {
-    return path === undefined ? undefined : statSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
+  return tryLook(() => (path === undefined ? undefined : statSync(path, { throwIfNoEntry: false })));
 }
 
 export function tryReadLink(path: string): string | undefined {
-  try {
-    return readlinkSync(path);
-  } catch {
-    return undefined;
-  }
+  return tryLook(() => readlinkSync(path));
 }
 
 /** Empty when the folder cannot be read. */
 export function tryList(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
+  return tryLook(() => readdirSync(folder)) ?? [];
 }
 
 /** The bytes, or why they were not read: a pipe or a device might never end. Throws the system's errors. */
@@ -88,12 +76,10 @@ export function readBounded(path: string, maxBytes: number): Buffer | 'not-a-fil
 
 /** `undefined` for a file that is missing, too large, not a regular file, or cannot be read. */
 export function tryReadText(path: string, maxBytes = 64 * MiB): string | undefined {
-  try {
+  return tryLook(() => {
     const bytes = readBounded(path, maxBytes);
     return typeof bytes === 'string' ? undefined : bytes.toString();
-  } catch {
-    return undefined;
-  }
+  });
 }
 
 /** For a file that the user wrote. `undefined` only when it does not exist: any other trouble is bad input. */
@@ -139,11 +125,7 @@ export const tryReadEnd = (path: string, maxBytes: number): Buffer | undefined =
 
 /** `undefined` when the text is not JSON. */
 export function tryParseJson(text: string | undefined): unknown {
-  try {
-    return text === undefined ? undefined : JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return tryLook(() => (text === undefined ? undefined : JSON.parse(text)));
 }
 
 /** `undefined` for a file that is missing, too large, or not of this shape. */

@@ -1,8 +1,7 @@
 import { execa, type Subprocess } from 'execa';
-import { codeOf } from '../../core/errors.ts';
+import { codeOf, tryLook } from '../../core/errors.ts';
 import { readProcess } from '../../process/identity.ts';
 import { saysNohup } from '../../process/plain-start.ts';
-import { tryLook } from '../../process/table.ts';
 import type { Spared } from '../../sessions/members.ts';
 import type { Home } from '../../store/home.ts';
 import { JobTree } from '../job/job-tree.ts';

@@ -1,6 +1,7 @@
 // A job's exit code need not show that a part of it was killed: `make` exits with 2 whatever became of its recipe.
+
+import { tryLook } from '../../core/errors.ts';
 import { field, readKernelFile } from '../../process/linux/kernel-files.ts';
-import { tryLook } from '../../process/table.ts';
 import { readEvents } from '../../store/event-log.ts';
 import type { Home } from '../../store/home.ts';
 

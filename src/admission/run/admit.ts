@@ -1,11 +1,11 @@
 // Takes a lease for one `run`, and asks or waits until there is room for it.
 
 import { basename } from 'node:path';
-import { codeOf, messageOf } from '../../core/errors.ts';
+import { codeOf, messageOf, tryLook } from '../../core/errors.ts';
 import { quoteName } from '../../core/safe-text.ts';
 import { formatDuration } from '../../core/units.ts';
 import { parseInstanceId } from '../../process/facts.ts';
-import { processTable, tryLook } from '../../process/table.ts';
+import { processTable } from '../../process/table.ts';
 import type { Config } from '../../store/config/schema.ts';
 import { touchHeartbeat } from '../../store/heartbeat.ts';
 import type { Home } from '../../store/home.ts';
@@ -58,11 +58,7 @@ export function stagesAround(pid: number, ends = processTable.listPipeEnds()): n
 
 /** A folder that was deleted under its shell has no path, and the command may not need one. */
 function workingFolder(): string {
-  try {
-    return process.cwd();
-  } catch {
-    return '/';
-  }
+  return tryLook(() => process.cwd()) ?? '/';
 }
 
 /**

@@ -1,11 +1,11 @@
 // Node's half of `run`. The launcher, `bin/mac-pressure`, waits for our answer and then becomes the command.
 
 import { writeFileSync } from 'node:fs';
-import { EXIT, usageError } from '../../core/errors.ts';
+import { EXIT, tryLook, usageError } from '../../core/errors.ts';
 import { shellWord } from '../../core/safe-text.ts';
 import { ownInstanceId, readProcess } from '../../process/identity.ts';
 import { saysNohup } from '../../process/plain-start.ts';
-import { processTable, tryLook } from '../../process/table.ts';
+import { processTable } from '../../process/table.ts';
 import type { Config } from '../../store/config/schema.ts';
 import type { Home } from '../../store/home.ts';
 import { restoringWords } from '../caller-environment.ts';

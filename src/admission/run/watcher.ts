@@ -2,12 +2,12 @@
 // signals, and can die without harm to it.
 
 import { spawn } from 'node:child_process';
-import { openSync, readdirSync } from 'node:fs';
-import { codeOf } from '../../core/errors.ts';
+import { openSync } from 'node:fs';
+import { codeOf, tryLook } from '../../core/errors.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { isPidFree, readProcess } from '../../process/identity.ts';
-import { tryLook } from '../../process/table.ts';
 import type { Config } from '../../store/config/schema.ts';
+import { tryList } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
 import { installedPath } from '../../store/installation.ts';
 import type { Admission } from './admit.ts';
@@ -46,7 +46,7 @@ export function whenEnded(pid: number, then: () => void): void {
 export function startWatcher(run: WatchedRun): void {
   // The watcher must not keep the caller's descriptors open, such as the lock of `flock 200`. Node passes high ones
   // on unless others take their places, so each gets /dev/null.
-  const open = (tryLook(() => readdirSync('/dev/fd')) ?? []).map(Number);
+  const open = tryList('/dev/fd').map(Number);
   const nothing = openSync('/dev/null', 'r');
   const stdio = Array.from({ length: Math.max(CALLER_STDERR, ...open) + 1 }, (_, fd) => {
     if (fd === CALLER_STDERR) return fd;

@@ -1,5 +1,6 @@
 // The part of `report` that tells how to tune an alert which is lit too often.
 import { basename, join } from 'node:path';
+import { tryLook } from '../../core/errors.ts';
 import { printable, shellWord } from '../../core/safe-text.ts';
 import { formatDuration } from '../../core/units.ts';
 import type { Report } from '../../history/report/report.ts';
@@ -15,12 +16,10 @@ export const exportCommand = (source: Report['source'], episodeId = 'recent'): s
 
 /** `undefined` when the rule is gone, or the user's rules are broken. */
 function ruleFileOf(alert: string, home: Home): string | undefined {
-  try {
+  return tryLook(() => {
     const rules = loadOverShipped(home.rules);
     return rules.find(({ name }) => name === alert)?.places.name?.replace(/:\d+$/, '');
-  } catch {
-    return undefined;
-  }
+  });
 }
 
 function tuningSteps(alert: string, report: Report, home: Home): string[] {

@@ -2,6 +2,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
+import { tryLook } from '../../core/errors.ts';
 import type { Os } from '../../core/snapshot.ts';
 import { formatRules, osLabel } from '../../rules/parser/format.ts';
 import { MAX_LOOKBACK_SECONDS } from '../../rules/parser/parse-values.ts';
@@ -32,12 +33,8 @@ export const tunnelIn = (root: string): string => join(root, 'run/parent.sock');
 export const logIn = (folder: string): string => join(folder, 'log/error.log');
 
 function userName(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    // A container's user may have no name. Netdata changes user only when it starts as root.
-    return 'root';
-  }
+  // A container's user may have no name. Netdata changes user only when it starts as root.
+  return tryLook(() => userInfo().username) ?? 'root';
 }
 
 function mainConfig({ installed, os, fleet }: Instance, root: string): string {

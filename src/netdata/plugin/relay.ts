@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Sample } from '../../core/chart.ts';
+import { tryLook } from '../../core/errors.ts';
 import type { Os } from '../../core/snapshot.ts';
 import { ChartWriter } from './protocol.ts';
 
@@ -26,11 +27,7 @@ export class Relay {
 
   /** An empty pipe reads as ended when nobody holds it, and as "try again" when somebody does. */
   hasPlugin(): boolean {
-    try {
-      return readSync(this.alive, Buffer.alloc(1)) > 0;
-    } catch {
-      return true;
-    }
+    return tryLook(() => readSync(this.alive, Buffer.alloc(1)) > 0) ?? true;
   }
 
   /** Drops the sample when the plugin is not reading: Netdata would take a backlog for the present. */

@@ -1,4 +1,5 @@
 import { Cadence } from '../../core/cadence.ts';
+import { tryLook } from '../../core/errors.ts';
 import { shortHash } from '../../core/hash.ts';
 import { MINUTE_MS } from '../../core/units.ts';
 import type { ProcessFacts } from '../facts.ts';
@@ -112,12 +113,10 @@ export class DarwinProcessTable implements ProcessTable {
   }
 
   readVariable(pid: number, name: string): string | undefined {
-    try {
+    return tryLook(() => {
       const words = this.mac.runSync(PS, ['-xwwE', '-o', 'args=', '-p', `${pid}`]).split(/\s/);
       return words.find((word) => word.startsWith(`${name}=`))?.slice(name.length + 1);
-    } catch {
-      return undefined;
-    }
+    });
   }
 
   ignoresSignal(): boolean {

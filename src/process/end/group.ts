@@ -2,16 +2,13 @@
 // The group's number cannot be another's while it has a member, so this needs no look at the process table, and works
 // where that is hidden. The caller must know that the leader is alive, or has only just exited.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { tryLook } from '../../core/errors.ts';
 
 const POLL_MS = 25;
 
 /** Returns whether the group has any member. */
 function signalGroup(leader: number, signal: NodeJS.Signals | 0): boolean {
-  try {
-    return process.kill(-leader, signal);
-  } catch {
-    return false;
-  }
+  return tryLook(() => process.kill(-leader, signal)) ?? false;
 }
 
 async function hasEmptied(leader: number, timeoutMs: number): Promise<boolean> {

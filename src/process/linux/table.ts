@@ -1,5 +1,5 @@
 import { readlinkSync } from 'node:fs';
-import { codeOf } from '../../core/errors.ts';
+import { codeOf, tryLook } from '../../core/errors.ts';
 import { tryReadLink } from '../../store/files.ts';
 import { ownUid, type ProcessFacts } from '../facts.ts';
 import type { Launch, WantedVariables } from '../launch.ts';
@@ -77,11 +77,7 @@ export class LinuxProcessTable implements ProcessTable {
   }
 
   readEnvironment(pid: number): string[] {
-    try {
-      return readKernelFileOrThrow(`${this.proc}/${pid}/environ`, undefined, 'latin1').split('\0');
-    } catch {
-      return [];
-    }
+    return tryLook(() => readKernelFileOrThrow(`${this.proc}/${pid}/environ`, undefined, 'latin1').split('\0')) ?? [];
   }
 
   readVariable(pid: number, name: string): string | undefined {

@@ -4,6 +4,7 @@
 import { realpathSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { CLIENT_IDS, type ClientId } from '../../clients/index.ts';
+import { tryLook } from '../../core/errors.ts';
 import { shortHash } from '../../core/hash.ts';
 import { DAY_MS } from '../../core/units.ts';
 import type { Config } from '../../store/config/schema.ts';
@@ -18,11 +19,7 @@ const HANDOVER_LIFE_MS = 7 * DAY_MS;
 
 /** The same text for every spelling of one folder. */
 function realFolder(cwd: string): string {
-  try {
-    return realpathSync.native(cwd);
-  } catch {
-    return resolve(cwd);
-  }
+  return tryLook(() => realpathSync.native(cwd)) ?? resolve(cwd);
 }
 
 function suffixOf(client: ClientId, sessionId: string): string {

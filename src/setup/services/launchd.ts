@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import plist from 'plist';
 import * as z from 'zod/mini';
-import { refusal } from '../../core/errors.ts';
+import { refusal, tryLook } from '../../core/errors.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { userFolder } from '../../store/home.ts';
 import { launcherPath } from '../launcher.ts';
@@ -20,11 +20,7 @@ const targetOf = (name: ServiceName): string => `${domain()}/${labelOf(name)}`;
 const withHome = z.object({ EnvironmentVariables: z.object({ MAC_PRESSURE_HOME: z.string() }) });
 
 function homeIn(unitText: string): string | undefined {
-  try {
-    return withHome.parse(plist.parse(unitText)).EnvironmentVariables.MAC_PRESSURE_HOME;
-  } catch {
-    return undefined;
-  }
+  return tryLook(() => withHome.parse(plist.parse(unitText)).EnvironmentVariables.MAC_PRESSURE_HOME);
 }
 
 async function stop(name: ServiceName): Promise<void> {

@@ -1,5 +1,6 @@
 import { type QueueEntry, readQueue } from '../../../admission/queue.ts';
 import { oncePer } from '../../../core/cadence.ts';
+import { tryLook } from '../../../core/errors.ts';
 import { SECOND_MS } from '../../../core/units.ts';
 import type { Verdict } from '../../../core/verdict.ts';
 import { rulesInForce } from '../../../monitor/settings.ts';
@@ -22,15 +23,6 @@ export interface WatchState {
   queue: QueueEntry[];
 }
 
-/** `undefined` while an upgrade has the shipped rules away. */
-function tryLoadRules(home: Home): Rule[] | undefined {
-  try {
-    return rulesInForce(home);
-  } catch {
-    return undefined;
-  }
-}
-
 /** It reads what the monitor has written, and measures nothing itself. */
 export function stateReader(home: Home): () => WatchState {
   const isBeatDue = oncePer(WATCHER_BEAT_MS);
@@ -39,7 +31,8 @@ export function stateReader(home: Home): () => WatchState {
   return () => {
     const now = Date.now();
     if (isBeatDue(now)) announceWatcher(home);
-    if (areRulesDue(now)) rules = tryLoadRules(home) ?? rules;
+    // An upgrade has the shipped rules away for a moment.
+    if (areRulesDue(now)) rules = tryLook(() => rulesInForce(home)) ?? rules;
     const verdict = readEffectiveVerdict(home, now);
     // `lastLight` is set once the monitor is gone, and the readings that it left are then stale.
     const status = verdict.off || verdict.lastLight ? undefined : readStatus(home, now);
