@@ -35,6 +35,8 @@ export function attempt(step: () => unknown): string | undefined {
   }
 }
 
+export const succeeds = (step: () => unknown): boolean => attempt(step) === undefined;
+
 /** For a reading that may fail without harm, such as one that a sandbox forbids. `undefined` if it did. */
 export function tryLook<T>(look: () => T): T | undefined {
   try {

@@ -2,7 +2,7 @@
 import { isUtf8 } from 'node:buffer';
 import * as fs from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { attempt, badInput, refusal } from '../core/errors.ts';
+import { attempt, badInput, refusal, succeeds } from '../core/errors.ts';
 import { MiB } from '../core/units.ts';
 import { readUserFile, replaceAtomically } from '../store/files.ts';
 
@@ -23,7 +23,7 @@ function realFile(path: string): string {
 
 const nearestExisting = (path: string): string => (fs.existsSync(path) ? path : nearestExisting(dirname(path)));
 
-export const mayWrite = (path: string): boolean => attempt(() => fs.accessSync(path, fs.constants.W_OK)) === undefined;
+export const mayWrite = (path: string): boolean => succeeds(() => fs.accessSync(path, fs.constants.W_OK));
 
 /** Root may write anything, but a file without any write bit was locked on purpose. */
 const isLocked = (path: string): boolean => !mayWrite(path) || !(fs.statSync(path).mode & 0o222);

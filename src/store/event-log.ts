@@ -1,6 +1,6 @@
 // What we and the agents did about the light, for `report`.
 import * as z from 'zod/mini';
-import { attempt } from '../core/errors.ts';
+import { succeeds } from '../core/errors.ts';
 import { MiB } from '../core/units.ts';
 import type { Home } from './home.ts';
 import { appendJsonLine, readJsonLines } from './log-file.ts';
@@ -32,7 +32,7 @@ export type LoggedEvent = z.output<typeof eventSchema>;
 /** Returns whether it was written: a full or read-only home must not stop what is being logged. */
 export function logEvent(home: Home, type: EventType, text: string, details: Record<string, unknown> = {}): boolean {
   const event = { at: Date.now(), type, text, ...details };
-  return attempt(() => appendJsonLine(home.eventLog, event, MAX_LOG_BYTES)) === undefined;
+  return succeeds(() => appendJsonLine(home.eventLog, event, MAX_LOG_BYTES));
 }
 
 export const readEvents = (home: Home): LoggedEvent[] => readJsonLines(home.eventLog, eventSchema);

@@ -1,6 +1,6 @@
 // The one way to keep JSON in the home: an object with a version, checked against a schema, replaced atomically.
 import * as z from 'zod/mini';
-import { attempt } from '../core/errors.ts';
+import { succeeds } from '../core/errors.ts';
 import { readJson, writeAtomically } from './files.ts';
 
 interface StateFile<Value> {
@@ -20,6 +20,6 @@ export function stateFile<Value extends object>(schema: z.ZodMiniType<Value>): S
   return {
     read: (path) => schema.safeParse(readJson(path, versioned)).data,
     write,
-    tryWrite: (path, value) => attempt(() => write(path, value)) === undefined,
+    tryWrite: (path, value) => succeeds(() => write(path, value)),
   };
 }

@@ -1,4 +1,4 @@
-import { messageOf } from '../../core/errors.ts';
+import { attempt, messageOf } from '../../core/errors.ts';
 import { formatBytes, formatDuration, SECOND_MS } from '../../core/units.ts';
 import { ownInstanceId } from '../../process/identity.ts';
 import type { Config } from '../../store/config/schema.ts';
@@ -150,13 +150,11 @@ export class Batch {
       entry.state = job.isRepeatable ? 'failed' : 'half-done';
       return `failed: ${describeFailure(exit, job)}, and ${kill} while it ran; ${output}`;
     }
-    entry.state = exit.code === 0 ? 'done' : 'failed';
-    try {
-      progress.mark(index, entry.state);
-    } catch {
-      // A later run takes it for half-done, which repeats nothing.
-    }
-    if (entry.state === 'failed') return `failed: ${describeFailure(exit, job)}; ${output}`;
+    const state = exit.code === 0 ? 'done' : 'failed';
+    entry.state = state;
+    // If this cannot be written, a later run takes it for half-done, which repeats nothing.
+    attempt(() => progress.mark(index, state));
+    if (state === 'failed') return `failed: ${describeFailure(exit, job)}; ${output}`;
     return `done in ${formatDuration(now - since)}, peak ${formatBytes(watchdog.peakBytes)}`;
   }
 

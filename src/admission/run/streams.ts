@@ -1,5 +1,5 @@
 import { closeSync, constants, openSync, write } from 'node:fs';
-import { attempt } from '../../core/errors.ts';
+import { succeeds } from '../../core/errors.ts';
 
 /**
  * The launcher passes the caller's standard error as descriptor 3. As Node exits, it resets the terminal behind 0 to 2,
@@ -17,5 +17,5 @@ export function say(text: string): Promise<void> {
 }
 
 export function hasTerminal(): boolean {
-  return attempt(() => closeSync(openSync('/dev/tty', constants.O_RDONLY | constants.O_NONBLOCK))) === undefined;
+  return succeeds(() => closeSync(openSync('/dev/tty', constants.O_RDONLY | constants.O_NONBLOCK)));
 }

@@ -1,6 +1,7 @@
 // Reads config.yaml. A fault in it never stops a command: see recover.ts.
 import { rmSync } from 'node:fs';
 import { hostname } from 'node:os';
+import { succeeds } from '../../core/errors.ts';
 import { tryReadText, writeAtomically } from '../files.ts';
 import type { Home } from '../home.ts';
 import { openYaml } from '../yaml/read.ts';
@@ -25,13 +26,10 @@ export async function readConfig(home: Home, machine = hostname(), lastChosen?: 
 /** Saves what is in force, for when the file next has a fault. Returns whether the disk took it. */
 export function rememberConfig(home: Home, { chosen }: ConfigReading): boolean {
   const [path, text] = [home.lastGoodConfig, JSON.stringify(chosen)];
-  try {
+  return succeeds(() => {
     if (chosen === undefined) rmSync(path, { force: true });
     else if (tryReadText(path) !== text) writeAtomically(path, text);
-    return true;
-  } catch {
-    return false;
-  }
+  });
 }
 
 /** A sentence for each fault, with what follows from it. */

@@ -1,6 +1,6 @@
 // What can be read of a config that is no longer YAML. Broken blocks are blanked, so every line keeps its number.
 
-import { attempt } from '../../core/errors.ts';
+import { succeeds } from '../../core/errors.ts';
 import { foldSpelling } from '../../core/spelling.ts';
 import type { YamlDocument } from '../yaml/document.ts';
 import { parseYaml } from '../yaml/parse.ts';
@@ -14,7 +14,7 @@ type Level = 'sections' | 'hosts' | 'sections of a machine';
 
 const blanked = (text: string): string => text.replace(/[^\n]/g, '');
 
-const isYaml = (text: string): boolean => attempt(() => parseYaml(text, '')) === undefined;
+const isYaml = (text: string): boolean => succeeds(() => parseYaml(text, ''));
 
 /** The guard's settings are single words that stand alone, so each can be read whatever lies around it. */
 function rewrittenGuard(block: string): string {

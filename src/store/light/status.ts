@@ -2,6 +2,7 @@
 import * as z from 'zod/mini';
 import { ALERT_STATUSES } from '../../core/alert.ts';
 import { elapsedMs } from '../../core/cadence.ts';
+import { attempt } from '../../core/errors.ts';
 import { soundEntries } from '../../core/lenient.ts';
 import { SYSTEMS } from '../../core/snapshot.ts';
 import { SECOND_MS } from '../../core/units.ts';
@@ -74,11 +75,10 @@ export function readStatus(home: Home, now = Date.now()): Status | undefined {
 
 /** Asks the monitor for the status at every tick. */
 export function announceWatcher(home: Home): void {
-  try {
+  // In a home that cannot be written, the view only moves more slowly.
+  attempt(() => {
     if (tryStat(home.state)?.isDirectory()) writeAtomically(home.watched, '');
-  } catch {
-    // In a home that cannot be written, the view only moves more slowly.
-  }
+  });
 }
 
 export function isWatched(home: Home, now: number): boolean {
