@@ -1,7 +1,7 @@
 // The supervisor's loop: check every unit, sleep, and read the config again.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { ALL_CLIENTS } from '../clients/index.ts';
 import { badInput, messageOf, refusal } from '../core/errors.ts';
+import { sleepUnlessAborted } from '../process/sleep.ts';
 import { loadConfig, readConfig, rememberConfig } from '../store/config/load.ts';
 import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
@@ -47,7 +47,7 @@ export async function runSupervisor(home: Home, signal: AbortSignal): Promise<vo
       const units = unitsOf(config.supervise, home);
       reportCheck(await supervisor.check(units, config.supervise).then(() => undefined, messageOf));
       for (const { name } of units) despiteFailure('trimming a log', () => trimOutputLog(home, name));
-      await sleep(config.supervise.checkEvery, undefined, { signal }).catch(() => {});
+      await sleepUnlessAborted(config.supervise.checkEvery, signal);
       const reading = await readConfig(home);
       rememberConfig(home, reading);
       config = reading.config;

@@ -1,6 +1,6 @@
 // What the watcher of a `run` does. Apart from watcher.ts, so that no command waits for all of this to load.
 import { closeSync, existsSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { sleepUnlessAborted } from '../../process/sleep.ts';
 import { JobTree } from '../job/job-tree.ts';
 import { nextLookMs } from '../job/stop-rules.ts';
 import { readSample, Watchdog } from '../job/watchdog.ts';
@@ -38,7 +38,7 @@ export async function watchRun(run: WatchedRun): Promise<void> {
       break;
     await watchdog.check(sample);
     const waitMs = Math.min(delayMs, nextLookMs(sample.conditions, policy));
-    await sleep(waitMs, undefined, { signal: ended.signal }).catch(() => undefined);
+    await sleepUnlessAborted(waitMs, ended.signal);
   }
   closeSync(CALLER_STDERR);
   await job.release();
