@@ -1,5 +1,5 @@
 import { SECOND_MS } from '../core/units.ts';
-import { parseInstanceId } from '../process/facts.ts';
+import { pidOfInstance } from '../process/facts.ts';
 import { LockBusyError } from '../store/lock.ts';
 import type { Conditions } from './conditions.ts';
 import { type Hold, type QueuePolicy, takeTurn } from './gate.ts';
@@ -44,7 +44,7 @@ export class LeaseHandle {
   ask(conditions: Conditions, policy: QueuePolicy, stages: number[] = []): Promise<Hold | undefined> {
     const enter = (lease: JobLease, ledger: Ledger): Hold | undefined => {
       const isStage = ({ state, holder = '' }: JobLease): boolean =>
-        state !== 'waiting' && stages.includes(parseInstanceId(holder)?.pid ?? 0);
+        state !== 'waiting' && stages.includes(pidOfInstance(holder) ?? 0);
       const turn = ledger.leases.filter(isJob).some(isStage)
         ? { passes: [] }
         : takeTurn(lease, ledger.leases, conditions, policy, ledger.now);

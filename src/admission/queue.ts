@@ -1,5 +1,5 @@
 import { printable } from '../core/safe-text.ts';
-import { parseInstanceId } from '../process/facts.ts';
+import { pidOfInstance } from '../process/facts.ts';
 import type { Home } from '../store/home.ts';
 import { heldBytesOf, type Lease } from './lease.ts';
 import { readLeases } from './ledger.ts';
@@ -18,7 +18,7 @@ export function readQueue(home: Home): QueueEntry[] {
       kind: lease.kind,
       state: lease.state,
       label: printable(lease.label),
-      pid: parseInstanceId(lease.holder ?? '')?.pid,
+      pid: pidOfInstance(lease.holder),
       since: lease.since,
       expectedBytes: lease.expectedBytes,
       heldBytes: heldBytesOf(lease),

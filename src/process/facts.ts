@@ -45,6 +45,8 @@ export function parseInstanceId(text: string): InstanceId | undefined {
   return boot && pidNamespace ? { boot, pidNamespace, pid: Number(pid), stamp: Number(stamp) } : undefined;
 }
 
+export const pidOfInstance = (instanceId = ''): number | undefined => parseInstanceId(instanceId)?.pid;
+
 export const formatIdentity = (instanceId: string, executable: string): string =>
   `${instanceId}-${shortHash(executable)}`;
 

@@ -44,6 +44,10 @@ export function pickVariables(environment: string, separator: '\0' | ' ', names:
   return variables;
 }
 
+/** The value of the first `NAME=value` of that name. */
+export const variableIn = (assignments: string[], name: string): string | undefined =>
+  assignments.find((assignment) => assignment.startsWith(`${name}=`))?.slice(name.length + 1);
+
 /** Where argv[0] ends in a line whose words are joined by spaces. The executable's name shows it. */
 function endOfFirstWord(line: string, executable: string): number {
   const endOfWord = (from: number): number => `${line} `.indexOf(' ', from);

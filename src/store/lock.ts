@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { elapsedMs } from '../core/cadence.ts';
 import { codeOf } from '../core/errors.ts';
-import { parseInstanceId } from '../process/facts.ts';
+import { pidOfInstance } from '../process/facts.ts';
 import { lifeOf, ownInstanceId } from '../process/identity.ts';
 import { inFolderOf } from './files.ts';
 import type { Home } from './home.ts';
@@ -44,7 +44,7 @@ const evict = (path: string, holder: string): void => rmSync(join(path, holder),
 /** The living process that holds the lock. */
 export function lockHolder(path: string): Holder | undefined {
   const instanceId = holders(path).find((holder) => isHolding(path, holder));
-  const pid = instanceId && parseInstanceId(instanceId)?.pid;
+  const pid = instanceId && pidOfInstance(instanceId);
   return instanceId && pid ? { pid, instanceId } : undefined;
 }
 

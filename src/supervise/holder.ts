@@ -5,7 +5,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type ProcessFacts, parseInstanceId } from '../process/facts.ts';
+import { type ProcessFacts, pidOfInstance } from '../process/facts.ts';
 import { readProcess } from '../process/identity.ts';
 import { HOLDER_MARK } from '../programs/classify.ts';
 import { tryReadText } from '../store/files.ts';
@@ -77,7 +77,7 @@ export async function findHolder(
 ): Promise<{ outer: ProcessFacts; inner: ProcessFacts } | undefined> {
   const pane = await findPane(home, name).catch(() => undefined);
   const pids = pane && !pane.isDead ? pidsBelow(home, name, pane.pid) : undefined;
-  if (!pane || !pids || pids.command !== parseInstanceId(instanceId)?.pid) return undefined;
+  if (!pane || !pids || pids.command !== pidOfInstance(instanceId)) return undefined;
   const [outer, inner] = [readLiving(pane.pid), readLiving(pids.inner)];
   return outer && inner?.ppid === outer.pid ? { outer, inner } : undefined;
 }

@@ -1,4 +1,4 @@
-import { parseInstanceId } from '../process/facts.ts';
+import { pidOfInstance } from '../process/facts.ts';
 import { lifeOf } from '../process/identity.ts';
 import type { Home } from '../store/home.ts';
 import { lockHolder } from '../store/lock.ts';
@@ -35,8 +35,7 @@ export interface SuperviseStatus {
 }
 
 function statusOf(home: Home, name: string, unit: Unit | undefined, state: UnitState): UnitStatus {
-  const pid =
-    state.instanceId && lifeOf(state.instanceId) === 'alive' ? parseInstanceId(state.instanceId)?.pid : undefined;
+  const pid = state.instanceId && lifeOf(state.instanceId) === 'alive' ? pidOfInstance(state.instanceId) : undefined;
   return {
     name,
     kind: unit ? (unit.agent ? 'agent' : 'service') : 'unlisted',

@@ -2,7 +2,7 @@
 import { newestFirst } from '../clients/transcripts.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import { MINUTE_MS } from '../core/units.ts';
-import { instanceIdOf, parseInstanceId } from '../process/facts.ts';
+import { instanceIdOf, parseInstanceId, pidOfInstance } from '../process/facts.ts';
 import { readProcess } from '../process/identity.ts';
 import { type ClosePlan, planClose, standingsWithout } from '../sessions/close/plan.ts';
 import { wouldEndText } from '../sessions/close/report.ts';
@@ -65,7 +65,7 @@ export async function planStop(home: Home, instanceId: string): Promise<StopPlan
     return { plan, own, terminal: listing.scan.terminals.get(plan.signalled[0]?.pid ?? 0)?.path };
   }
   // A machine too strained for a scan is the one that most needs the root ended.
-  const root = readProcess(parseInstanceId(instanceId)?.pid ?? 0);
+  const root = readProcess(pidOfInstance(instanceId) ?? 0);
   if (root?.instanceId !== instanceId) return { plan: NOTHING };
   return { plan: { ...NOTHING, signalled: [{ ...root, kind: 'other', cpuSeconds: 0, memoryBytes: 0 }] } };
 }

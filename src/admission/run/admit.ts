@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import { codeOf, messageOf, tryLook } from '../../core/errors.ts';
 import { quoteName } from '../../core/safe-text.ts';
 import { formatDuration } from '../../core/units.ts';
-import { parseInstanceId } from '../../process/facts.ts';
+import { pidOfInstance } from '../../process/facts.ts';
 import { processTable } from '../../process/table.ts';
 import type { Config } from '../../store/config/schema.ts';
 import { touchHeartbeat } from '../../store/heartbeat.ts';
@@ -90,7 +90,7 @@ export async function admit(
   });
   const isNested = !earlier && isInsideJob(home, process.env);
   let isShared = !isNested;
-  const stages = waits && instanceId ? tryLook(() => stagesAround(parseInstanceId(instanceId)?.pid ?? 0)) : [];
+  const stages = waits && instanceId ? tryLook(() => stagesAround(pidOfInstance(instanceId) ?? 0)) : [];
   const ask = async (): Promise<Hold | undefined> => {
     touchHeartbeat(process.env);
     const conditions = readConditions(home);

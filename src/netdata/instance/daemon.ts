@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Sample } from '../../core/chart.ts';
 import { messageOf } from '../../core/errors.ts';
 import { terminateGroup } from '../../process/end/group.ts';
-import { parseInstanceId } from '../../process/facts.ts';
+import { pidOfInstance } from '../../process/facts.ts';
 import { lifeOf, readProcess } from '../../process/identity.ts';
 import { type Home, makePrivateFolder } from '../../store/home.ts';
 import { type Answer, askNetdata } from '../answer.ts';
@@ -17,7 +17,7 @@ const GRACE_MS = 2000;
 
 /** Ends the Netdata of a monitor that was killed, with its helpers, if that very process is still there. */
 async function endLeftover(instanceId: string): Promise<void> {
-  const pid = parseInstanceId(instanceId)?.pid;
+  const pid = pidOfInstance(instanceId);
   if (pid && lifeOf(instanceId) === 'alive' && readProcess(pid)?.name === 'netdata')
     await terminateGroup(pid, GRACE_MS);
 }

@@ -3,7 +3,7 @@ import { tryLook } from '../../core/errors.ts';
 import { shortHash } from '../../core/hash.ts';
 import { MINUTE_MS } from '../../core/units.ts';
 import type { ProcessFacts } from '../facts.ts';
-import type { Launch, WantedVariables } from '../launch.ts';
+import { type Launch, variableIn, type WantedVariables } from '../launch.ts';
 import { walkUp } from '../tree.ts';
 import type { Effort, OnFault, OpenFile, PipeEnd, ProcessIo, ProcessTable, TreeUsage } from '../types.ts';
 import { Footprints } from './footprints.ts';
@@ -115,7 +115,7 @@ export class DarwinProcessTable implements ProcessTable {
   readVariable(pid: number, name: string): string | undefined {
     return tryLook(() => {
       const words = this.mac.runSync(PS, ['-xwwE', '-o', 'args=', '-p', `${pid}`]).split(/\s/);
-      return words.find((word) => word.startsWith(`${name}=`))?.slice(name.length + 1);
+      return variableIn(words, name);
     });
   }
 

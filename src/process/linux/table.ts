@@ -2,7 +2,7 @@ import { readlinkSync } from 'node:fs';
 import { codeOf, tryLook } from '../../core/errors.ts';
 import { tryReadLink } from '../../store/files.ts';
 import { ownUid, type ProcessFacts } from '../facts.ts';
-import type { Launch, WantedVariables } from '../launch.ts';
+import { type Launch, variableIn, type WantedVariables } from '../launch.ts';
 import { walkUp } from '../tree.ts';
 import type { OpenFile, PipeEnd, ProcessIo, ProcessTable, TreeUsage } from '../types.ts';
 import { readKernelFile, readKernelFileOrThrow, withoutDeletedMark } from './kernel-files.ts';
@@ -81,8 +81,7 @@ export class LinuxProcessTable implements ProcessTable {
   }
 
   readVariable(pid: number, name: string): string | undefined {
-    const entry = this.readEnvironment(pid).find((each) => each.startsWith(`${name}=`));
-    return entry?.slice(name.length + 1);
+    return variableIn(this.readEnvironment(pid), name);
   }
 
   ignoresSignal(pid: number, name: NodeJS.Signals): boolean {
