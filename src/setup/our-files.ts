@@ -3,10 +3,8 @@
 import { type Dirent, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { CLIENT_IDS } from '../clients/index.ts';
+import { DRAFT_SUFFIX } from '../store/files.ts';
 import { type Entry, forClients } from '../store/layout.ts';
-
-/** The suffix of the draft that an interrupted write leaves. */
-const DRAFT = '([.][0-9]+[.]tmp)?';
 
 export interface Survey {
   files: string[];
@@ -23,7 +21,7 @@ function isOurFile(entry: Dirent, patterns: string[][]): boolean {
   return patterns.some(
     ([name, ...below]) =>
       name === '**' ||
-      (below.length === 0 && name !== '' && !entry.isSymbolicLink() && fits(entry.name, `(${name})${DRAFT}`)),
+      (below.length === 0 && name !== '' && !entry.isSymbolicLink() && fits(entry.name, `(${name})${DRAFT_SUFFIX}`)),
   );
 }
 

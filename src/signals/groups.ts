@@ -51,6 +51,8 @@ function commandLineOf(watched: WatchedProcess): number {
   return jobOf(line.at(-1) ?? watched);
 }
 
+export const isBuildOrTest = ({ reading: { kind } }: WatchedProcess): boolean => kind === 'build' || kind === 'test';
+
 export const labelOf = ({ reading }: WatchedProcess): string => reading.tool ?? reading.name;
 const sessionKey = ({ pid, startedAt, thread = '' }: WatchedSession): string => `${pid}@${startedAt}${thread}`;
 
@@ -148,7 +150,7 @@ function roleOf(watched: WatchedProcess): GroupRole {
   // Some clients run as a launcher and a child. Any other agent below a session was started by it.
   if (kind === 'agent') return ppid === session.pid && !watched.isSession && !session.isHosted ? 'session' : 'work';
   if (standing === 'protected' || kind === 'server' || kind === 'model' || kind === 'app') return 'foreign';
-  if (kind === 'build' || kind === 'test') return 'work';
+  if (isBuildOrTest(watched)) return 'work';
   if (kind === 'mcp') return watched.parent?.isSession && ppid !== session.pid ? 'work' : 'mcp';
   return kind === 'other' && isPackageRunner(tool) ? 'runner' : 'tool';
 }

@@ -3,6 +3,7 @@ import { largest } from '../core/lists.ts';
 import { safeName } from '../core/safe-text.ts';
 import type { ProcessKind } from '../core/snapshot.ts';
 import { chartIdsOf } from './charts.ts';
+import { isBuildOrTest } from './groups.ts';
 import type { WatchedProcess } from './observation.ts';
 
 /** Keeping cores busy is what these are for. */
@@ -11,8 +12,7 @@ const NEVER_HOGS: ReadonlySet<ProcessKind> = new Set(['vm', 'model', 'system']);
 /** To take a slot, a process must be this much busier. Else equal ones would trade places, and none be timed for long. */
 const LEAD = 1.15;
 
-const isAtWork = ({ reading, standing }: WatchedProcess): boolean =>
-  (reading.kind === 'build' || reading.kind === 'test') && standing !== 'disposable';
+const isAtWork = (watched: WatchedProcess): boolean => isBuildOrTest(watched) && watched.standing !== 'disposable';
 
 /** A slot stays empty for one scan between two processes, so that a rule which times it never adds their times. */
 export class HogSlots {

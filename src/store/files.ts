@@ -32,6 +32,9 @@ export function inFolderOf<T>(path: string, write: () => T): T {
   }
 }
 
+/** A pattern for what may follow a file's name: the suffix of the draft that an interrupted write leaves. */
+export const DRAFT_SUFFIX = '([.][0-9]+[.]tmp)?';
+
 /** Has `make` create the new file beside `path`, and moves it there. Readers see the old or the new, never a part. */
 export function replaceAtomically(path: string, make: (draft: string) => void): void {
   const draft = `${path}.${process.pid}.tmp`;

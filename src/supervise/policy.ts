@@ -1,4 +1,6 @@
 // The supervisor's decisions, as pure functions.
+
+import { largest } from '../core/lists.ts';
 import type { Verdict } from '../core/verdict.ts';
 import type { Outage, UnitState } from './state.ts';
 import type { Settings, Unit } from './unit.ts';
@@ -54,6 +56,5 @@ export function whyNotYet(
 
 /** The highest tier. Within it, the order of the units. */
 export function nextToStart(ready: UnitWithState[]): UnitWithState | undefined {
-  const topTier = Math.max(...ready.map(({ unit }) => unit.tier));
-  return ready.find(({ unit }) => unit.tier === topTier);
+  return largest(ready, ({ unit }) => unit.tier);
 }

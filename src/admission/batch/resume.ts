@@ -23,7 +23,7 @@ export function describeResume(jobs: BatchJob[], progress: Progress, now: number
   const planned = jobs.map((job, index) => {
     const plan = planFor(job, progress.stageOf(index), rerun);
     const doneAt = plan === 'done' ? progress.markedAt(index) : undefined;
-    const age = doneAt === undefined ? '' : ` (${formatDuration(Math.max(0, now - doneAt))} ago)`;
+    const age = doneAt === undefined ? '' : ` (${formatDuration(now - doneAt)} ago)`;
     return { plan, text: `${job.name}${age}` };
   });
   if (planned.every(({ plan }) => plan === 'first')) return [];

@@ -2,6 +2,7 @@
 import * as z from 'zod/mini';
 import { elapsedMs } from '../../core/cadence.ts';
 import { soundEntries } from '../../core/lenient.ts';
+import { largest } from '../../core/lists.ts';
 import { safeName } from '../../core/safe-text.ts';
 import { formatBytes } from '../../core/units.ts';
 import { LIGHTS } from '../../core/verdict.ts';
@@ -35,10 +36,10 @@ export function rememberFleet(home: Home, machines: FleetMachine[], now = Date.n
 export function machineWithRoom(home: Home, neededBytes = 0, now = Date.now()): string | undefined {
   const saved = fleetFile.read(home.fleet);
   if (!saved || elapsedMs(saved.at, now) > FLEET_LIFE_MS) return undefined;
-  const [best] = saved.machines
+  const roomy = saved.machines
     .filter(({ light, isThisMachine }) => light === 'GREEN' && !isThisMachine)
     .map(({ name, availableBytes = 0 }) => ({ name: safeName(name, MACHINE_NAME_LIMIT), availableBytes }))
-    .filter(({ availableBytes }) => availableBytes > 0 && availableBytes >= neededBytes)
-    .sort((a, b) => b.availableBytes - a.availableBytes);
+    .filter(({ availableBytes }) => availableBytes > 0 && availableBytes >= neededBytes);
+  const best = largest(roomy, ({ availableBytes }) => availableBytes);
   return best && `The machine ${best.name} is GREEN, with ${formatBytes(best.availableBytes)} available.`;
 }

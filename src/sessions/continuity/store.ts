@@ -8,7 +8,7 @@ import { tryLook } from '../../core/errors.ts';
 import { shortHash } from '../../core/hash.ts';
 import { DAY_MS } from '../../core/units.ts';
 import type { Config } from '../../store/config/schema.ts';
-import { readJson, tryList, tryStat, writeAtomically } from '../../store/files.ts';
+import { DRAFT_SUFFIX, readJson, tryList, tryStat, writeAtomically } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
 import { forClients, THREAD_NAME } from '../../store/layout.ts';
 import type { Thread } from './thread.ts';
@@ -32,7 +32,7 @@ const nameOf = (thread: Thread): string => `${shortHash(thread.cwd)}${suffixOf(t
 export const threadPath = (home: Home, thread: Thread): string => join(home.threads, nameOf(thread));
 
 /** Only files of this name are read or pruned, since the home may be a folder that holds the person's files too. */
-const THREAD_OR_DRAFT = new RegExp(`^${forClients(THREAD_NAME, CLIENT_IDS)}([.][0-9]+[.]tmp)?$`);
+const THREAD_OR_DRAFT = new RegExp(`^${forClients(THREAD_NAME, CLIENT_IDS)}${DRAFT_SUFFIX}$`);
 
 const filesIn = (folder: string): string[] => tryList(folder).filter((name) => THREAD_OR_DRAFT.test(name));
 

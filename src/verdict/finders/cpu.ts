@@ -1,6 +1,6 @@
 import { sumOf } from '../../core/lists.ts';
 import { isOnChart } from '../../signals/charts.ts';
-import { type Group, hasKind, makeGroup, withoutIdlers } from '../../signals/groups.ts';
+import { type Group, isBuildOrTest, makeGroup, withoutIdlers } from '../../signals/groups.ts';
 import type { WatchedProcess } from '../../signals/observation.ts';
 import { fixFor, waitFor } from '../fixes.ts';
 import { describeCpu } from '../wording.ts';
@@ -12,7 +12,7 @@ const NEWCOMER_CORES = 0.5;
 const SPINNING_CORES = 0.5;
 
 const isWork = (group: Group): boolean =>
-  group.role === 'work' || (group.role === 'foreign' && (hasKind(group, 'build') || hasKind(group, 'test')));
+  group.role === 'work' || (group.role === 'foreign' && group.members.some(isBuildOrTest));
 
 const busyness = ({ members }: Group): number =>
   sumOf(members, ({ cores, scans }) => (scans === 1 ? Math.max(cores, NEWCOMER_CORES) : cores));
