@@ -1,4 +1,5 @@
 // `uninstall --purge`: deletes our data from the home, and nothing that anyone else put there.
+// Which files are ours is listed in store/layout.ts.
 
 import { once } from 'node:events';
 import { existsSync, lstatSync, readdirSync, realpathSync, rmSync } from 'node:fs';

@@ -3,6 +3,7 @@ import { type Alert, isCalmFeederOf, isRaised } from '../core/alert.ts';
 import { printable } from '../core/safe-text.ts';
 import { formatDuration, roundFigure, SECOND_MS } from '../core/units.ts';
 import { lightOfAlert, RESOURCES, type Reason, type Silences } from '../core/verdict.ts';
+import { isSnoozed } from './snooze.ts';
 
 /** Splits a rule's `info` into what is wrong and what to do. */
 const FIX_MARK = '. Fix: ';
@@ -11,10 +12,6 @@ export interface RaisedAlert {
   alert: Alert;
   reason: Reason;
 }
-
-/** A snooze covers its colour and any milder one. One that names none is not known to have been given for a RED. */
-export const isSnoozed = ({ name, status }: Pick<Alert, 'name' | 'status'>, snoozed: Silences['snoozed']): boolean =>
-  snoozed.some(({ alert, light }) => alert === name && (light === 'RED' || status !== 'CRITICAL'));
 
 /** The worst first; among equals, those that still have a cause, and then by how soon the resource hurts. */
 export function raisedAlerts(alerts: Alert[], snoozed: Silences['snoozed']): RaisedAlert[] {

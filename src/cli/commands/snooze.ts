@@ -11,16 +11,18 @@ import { isFeeder } from '../../rules/parser/rule.ts';
 import { findHome, type Home } from '../../store/home.ts';
 import { readVerdict } from '../../store/light/read-verdict.ts';
 import { changeSilences, readSilences } from '../../store/light/silences.ts';
+import { lightToCover } from '../../verdict/snooze.ts';
 import { durationOption } from './options.ts';
 
 const DEFAULT_MS = 2 * HOUR_MS;
 const LONGEST_MS = 365 * DAY_MS;
 
+const litOrSnoozed = (home: Home) => [...readVerdict(home.verdict).reasons, ...readSilences(home).snoozed];
+
 /** The verdict's own alerts count too: a Netdata that we did not start may have rules that we cannot see. */
 function alertNames(home: Home): string[] {
   const ruled = rulesInForce(home).filter((rule) => !isFeeder(rule));
-  const current = [...readVerdict(home.verdict).reasons, ...readSilences(home).snoozed];
-  return [...new Set([...ruled.map(({ name }) => name), ...current.map(({ alert }) => alert)])].sort();
+  return [...new Set([...ruled.map(({ name }) => name), ...litOrSnoozed(home).map(({ alert }) => alert)])].sort();
 }
 
 function findAlert(typed: string, names: string[]): string {
@@ -30,12 +32,6 @@ function findAlert(typed: string, names: string[]): string {
   const nearest = names[shortNames.indexOf(nearestWord(shortAlertName(typed.toLowerCase()), shortNames) ?? '')];
   const hint = nearest ? `Did you mean ${nearest}?` : `The alerts are: ${names.join(', ')}`;
   throw usageError(`there is no alert named "${printable(typed, 80)}". ${hint}`);
-}
-
-/** A snooze hides RED only if the person has seen it: the alert is RED now, or an earlier snooze already hides RED. */
-function lightToCover(home: Home, alert: string): Reason['light'] {
-  const seen = [...readVerdict(home.verdict).reasons, ...readSilences(home).snoozed];
-  return seen.some((entry) => entry.alert === alert && entry.light === 'RED') ? 'RED' : 'YELLOW';
 }
 
 const COVERS: Record<Reason['light'], string> = {
@@ -48,7 +44,7 @@ async function snooze(typed: string, { for: forMs = DEFAULT_MS, undo }: { for?: 
   const home = findHome();
   const alert = findAlert(typed, alertNames(home));
   const until = undo ? undefined : Date.now() + forMs;
-  const light = lightToCover(home, alert);
+  const light = lightToCover(alert, litOrSnoozed(home));
   await changeHome(
     home,
     () =>

@@ -1,4 +1,5 @@
 // What the person has asked not to hear about: snoozed alerts, and kept processes.
+// This only stores them. What a snooze covers is in verdict/snooze.ts.
 
 import * as z from 'zod/mini';
 import { soundEntries } from '../../core/lenient.ts';

@@ -7,7 +7,7 @@ import { type Bar, barsOf, isFloor, type ValueNow } from '../../../rules/bars.ts
 import { dimensionNamed, type Rule } from '../../../rules/parser/rule.ts';
 import { existsOn } from '../../../signals/charts.ts';
 import type { Series, Status, StatusAlert } from '../../../store/light/status.ts';
-import { isSnoozed } from '../../../verdict/reasons.ts';
+import { isSnoozed } from '../../../verdict/snooze.ts';
 
 /** One alert as the view shows it. */
 export interface Signal {
