@@ -25,6 +25,9 @@ export function codeOf(error: unknown): string | undefined {
   return (error as { code?: string } | null | undefined)?.code;
 }
 
+/** The system's code, or else the message. */
+export const causeOf = (error: unknown): string => codeOf(error) ?? messageOf(error);
+
 /** For a step that may fail without harm, such as a write to a full disk. Returns the error's code if it did. */
 export function attempt(step: () => unknown): string | undefined {
   try {

@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { codeOf, EXIT, messageOf, refusal } from '../../core/errors.ts';
+import { causeOf, EXIT, refusal } from '../../core/errors.ts';
 import { formatDuration, plural, SECOND_MS } from '../../core/units.ts';
 import { ENDING_SIGNALS } from '../../process/types.ts';
 import type { Config } from '../../store/config/schema.ts';
@@ -54,9 +54,7 @@ function takeBatchLock(home: Home): Lock {
   try {
     lock = tryLock(path);
   } catch (error) {
-    throw refusal(
-      `batch keeps its progress in ${home.root}, and cannot write there (${codeOf(error) ?? messageOf(error)})`,
-    );
+    throw refusal(`batch keeps its progress in ${home.root}, and cannot write there (${causeOf(error)})`);
   }
   if (lock) return lock;
   throw refusal(`another batch is running (process ${lockHolder(path)?.pid ?? '?'}); wait for it, or quit it`);

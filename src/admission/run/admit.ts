@@ -1,7 +1,7 @@
 // Takes a lease for one `run`, and asks or waits until there is room for it.
 
 import { basename } from 'node:path';
-import { codeOf, messageOf, tryLook } from '../../core/errors.ts';
+import { causeOf, tryLook } from '../../core/errors.ts';
 import { quoteName } from '../../core/safe-text.ts';
 import { formatDuration } from '../../core/units.ts';
 import { pidOfInstance } from '../../process/facts.ts';
@@ -97,7 +97,7 @@ export async function admit(
     try {
       if (isShared) return await handle.ask(conditions, policy, stages);
     } catch (error) {
-      const cause = codeOf(error) ?? messageOf(error);
+      const cause = causeOf(error);
       if (!waits) await say(`cannot take a lease in ${home.root} (${cause}), so waiting on the light alone`);
       isShared = false;
     }

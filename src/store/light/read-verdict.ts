@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type * as z from 'zod/mini';
 import type { Fault } from '../../core/alert.ts';
-import { codeOf, messageOf } from '../../core/errors.ts';
+import { causeOf, codeOf } from '../../core/errors.ts';
 import { formatDuration, MiB } from '../../core/units.ts';
 import { VERDICT_LIFE_MS, type Verdict, verdictSchema } from '../../core/verdict.ts';
 import { readBounded, tryParseJson } from '../files.ts';
@@ -96,10 +96,7 @@ export function readVerdict(path: string, now = Date.now()): Verdict {
   } catch (error) {
     if (codeOf(error) === 'ENOENT')
       return unknownVerdict({ cause: 'the monitor is not running', mend: START_COMMAND }, now);
-    return unknownVerdict(
-      { cause: `${path} cannot be used: ${codeOf(error) ?? messageOf(error)}`, mend: DOCTOR_COMMAND },
-      now,
-    );
+    return unknownVerdict({ cause: `${path} cannot be used: ${causeOf(error)}`, mend: DOCTOR_COMMAND }, now);
   }
 }
 
