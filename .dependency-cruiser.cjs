@@ -15,6 +15,7 @@ const folders = [
   'netdata',
   'kill',
   'admission',
+  'protect',
   'hooks',
   'supervise',
   'monitor',

@@ -113,6 +113,8 @@ export const verdictSchema = z.object({
   off: z.optional(z.boolean()),
   /** Things for the person to mend that do not colour the light, such as a broken rule file. */
   notices: z.optional(z.array(z.string())),
+  /** Present while `protect` is on. `paused` has a line for each command that it keeps paused. */
+  protect: z.optional(z.object({ paused: z.array(z.string()) })),
   /** For admission. Left out when memory is not measured. */
   room: z.optional(
     z.object({ ramBytes: z.number(), availableBytes: z.number(), cores: z.number(), load1: z.optional(z.number()) }),

@@ -1,4 +1,4 @@
-// One hook call from start to end: read it, ask the guard, the saved threads and the warning, and word the reply.
+// One hook call from start to end: read it, ask the guard, the saved threads, the warning and the notes, and word the reply.
 
 import { writeFileSync } from 'node:fs';
 import { waitAtMost } from '../core/cadence.ts';
@@ -11,6 +11,7 @@ import { findHome, type Home } from '../store/home.ts';
 import { readEffectiveVerdict } from '../store/light/read-verdict.ts';
 import { type HookCall, toHookCall } from './call.ts';
 import { checkHookFlags, type HookOptions } from './flags.ts';
+import { notesHook } from './notes.ts';
 import type { HookReply } from './output.ts';
 import { formatOutput } from './output.ts';
 import { readPayload } from './payload.ts';
@@ -59,7 +60,8 @@ export async function answerHook(
     const folder = listenerFolderOf(home, flags, call.sessionId, env);
     const isRefused = replies.some(({ deny }) => deny);
     const warning = await isolated('warning', () => warningHook({ call, home, verdict, folder, isRefused }));
-    return formatOutput(flags, payload, [warning, ...replies]);
+    const notes = await isolated('notes', () => notesHook(call, home));
+    return formatOutput(flags, payload, [notes, warning, ...replies]);
   } catch (error) {
     console.error(`mac-pressure hook: ${messageOf(error)}`);
     return '';

@@ -1,4 +1,4 @@
-// Notices changes to what the user and the commands write in the home: the config, the rules, `off` and the silences.
+// Notices changes to what the user and the commands write in the home: the config, the rules, the switches and the silences.
 import { type Stats, unwatchFile, watchFile } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { type FSWatcher, watch } from 'chokidar';
@@ -41,7 +41,7 @@ export class HomeWatcher {
   }
 
   private open(): void {
-    const { root, config, rules, off, silences } = this.home;
+    const { root, config, rules, off, protectOn, silences } = this.home;
     // The kernel gives no event when inotify is out of watches, for an edit from another machine, or when the target of
     // a dangling link appears. chokidar's own polling misses the last too, and any path with a backslash.
     const ruleFiles = tryList(rules).filter(isRuleFile);
@@ -49,7 +49,9 @@ export class HomeWatcher {
     for (const path of this.polled) watchFile(path, { interval: POLL_MS, persistent: false }, this.onPolled);
 
     const isWatched = (path: string): boolean =>
-      dirname(path) === rules ? isRuleFile(basename(path)) : [root, config, rules, off, silences].includes(path);
+      dirname(path) === rules
+        ? isRuleFile(basename(path))
+        : [root, config, rules, off, protectOn, silences].includes(path);
     const ignored = (path: string): boolean => !isWatched(path);
     this.watcher = watch(root, { depth: 1, ignored, ignoreInitial: true, atomic: false, persistent: false })
       .on('all', () => this.reopenSoon())

@@ -1,10 +1,13 @@
 // The monitor's loop. At every tick it measures the machine, judges it, publishes the verdict and records it. Between
 // ticks it judges the last measurement again whenever the settings, a switch or Netdata's answer change.
+
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, UserError } from '../core/errors.ts';
 import type { Verdict } from '../core/verdict.ts';
 import type { Recorder } from '../history/recorder.ts';
+import { Protection } from '../protect/protection.ts';
+import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
 import { offVerdict, START_COMMAND, unknownVerdict } from '../store/light/read-verdict.ts';
 import { readSilences } from '../store/light/silences.ts';
@@ -33,6 +36,8 @@ interface Parts {
   engine: Engine;
   pipeline: Pipeline;
   recorders: Recorder;
+  /** A trace has nothing to protect. */
+  protection?: Protection;
 }
 
 export class Monitor {
@@ -89,13 +94,16 @@ export class Monitor {
   }
 
   /** Throws only what the user must mend, such as a malformed trace. A fault of ours gives UNKNOWN. */
-  private async turn({ engine, pipeline, recorders }: Parts, isTick: boolean): Promise<void> {
+  private async turn({ engine, pipeline, recorders, protection }: Parts, isTick: boolean): Promise<void> {
     const { home } = this.options;
     try {
       if (this.watcher.takeChange()) await this.reload(engine);
       const { snapshots, observation, report, verdict: judged } = await pipeline.turn(isTick, readSilences(home));
-      const verdict = this.publisher.publish(this.withNotices(judged, engine));
-      for (const snapshot of snapshots) recorders.onTick({ snapshot, observation, report, verdict });
+      const verdict = this.publisher.publish({ ...this.withNotices(judged, engine), protect: protection?.status() });
+      for (const snapshot of snapshots) {
+        protection?.onTick({ snapshot, observation, report, verdict });
+        recorders.onTick({ snapshot, observation, report, verdict });
+      }
       pipeline.saveIfDue();
     } catch (error) {
       if (error instanceof UserError) throw error;
@@ -131,7 +139,8 @@ export class Monitor {
     const { settings } = this;
     settings.reloadRules();
     await settings.reloadConfig();
-    const recorders = createRecorders(home, trace ? 'trace' : 'live', () => settings.config, log);
+    const getConfig = (): Config => settings.config;
+    const recorders = createRecorders(home, trace ? 'trace' : 'live', getConfig, log);
     const source = trace ? await (await import('./trace-source.ts')).traceSource(trace) : liveSource(home);
     const isLive = source.kind === 'live';
     const engine = await startEngine({
@@ -148,10 +157,12 @@ export class Monitor {
       throw error;
     });
     this.tickDueMs = performance.now() + TICK_MS;
+    const { readProcesses } = source;
     return {
       source,
       engine,
       recorders,
+      protection: readProcesses && new Protection({ home, getConfig, readProcesses, log }),
       pipeline: new Pipeline(source, engine, isLive ? home.monitorState : undefined),
     };
   }
@@ -159,8 +170,9 @@ export class Monitor {
   /** After a stop that is not clean the recorders stay open, so the person is told that the monitor has died. */
   private async stopParts(isClean: boolean): Promise<void> {
     if (!this.parts) return;
-    const { source, engine, pipeline, recorders } = this.parts;
+    const { source, engine, pipeline, recorders, protection } = this.parts;
     this.parts = undefined;
+    protection?.close();
     this.loggedNotices = [];
     pipeline.save();
     if (isClean) recorders.close();

@@ -1,4 +1,4 @@
-import type { Os, Snapshot } from '../core/snapshot.ts';
+import type { Os, ProcessReading, Snapshot } from '../core/snapshot.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { Probe } from '../probe/probe.ts';
 import type { Home } from '../store/home.ts';
@@ -15,6 +15,8 @@ export interface SnapshotSource {
   read(isLit: boolean): Promise<[Snapshot, ...Snapshot[]]>;
   /** The process table and the other slow sections, now. A trace cannot be asked. */
   scan?(): Promise<Snapshot>;
+  /** The process table alone, which is quicker. */
+  readProcesses?(): Promise<ProcessReading[]>;
   close(): void;
 }
 
@@ -29,6 +31,7 @@ export function liveSource(home: Home): SnapshotSource {
       const { cpu: _cpu, memory: _memory, disk: _disk, ...slow } = await probe.read({ processes: true, detail: true });
       return slow;
     },
+    readProcesses: () => probe.readProcesses(),
     close: () => probe.close(),
   };
 }

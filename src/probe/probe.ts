@@ -1,5 +1,5 @@
 import { waitAtMost } from '../core/cadence.ts';
-import type { DockerReading, FileReading, Limit, Snapshot } from '../core/snapshot.ts';
+import type { DockerReading, FileReading, Limit, ProcessReading, Snapshot } from '../core/snapshot.ts';
 import { realMac } from '../process/darwin/mac.ts';
 import type { Effort, OnFault } from '../process/types.ts';
 import { type ScanResult, SessionScanner } from '../sessions/scanner.ts';
@@ -110,6 +110,11 @@ export class Probe {
       docker: this.containers.take(),
       files: volumeNow === null ? null : this.files.take(),
     };
+  }
+
+  /** The process table alone, at any moment. */
+  readProcesses(): Promise<ProcessReading[]> {
+    return this.scanner.readProcesses();
   }
 
   close(): void {

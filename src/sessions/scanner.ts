@@ -72,6 +72,7 @@ export class SessionScanner {
   private readonly ioReads = new Cadence();
   private openTranscripts = new Map<Owner, string[]>();
   private savedText = '';
+  private reading?: Promise<OwnerTracker>;
 
   constructor(private readonly options: ScannerOptions) {
     this.tracker = new OwnerTracker(options.table.uid, loadOwners(options.home));
@@ -79,9 +80,8 @@ export class SessionScanner {
 
   async scan(effort: Effort): Promise<ScanResult> {
     const { tracker } = this;
-    const { table, now } = this.options;
-    await this.readLaunches(tracker.update(await table.scan(effort)), effort);
-    tracker.assign(now());
+    const { table } = this.options;
+    await this.readOwners(effort);
     if (tracker.hasChanged) this.save();
 
     const all = [...tracker.byPid.values()];
@@ -98,6 +98,12 @@ export class SessionScanner {
       sessions: [...sessions, ...hostedSessions(all)],
       details,
     };
+  }
+
+  /** Less than `scan`, and quicker: it reads no transcript and no open file. */
+  async readProcesses(): Promise<ProcessReading[]> {
+    const { byPid } = await this.readOwners({ now: false, lit: true });
+    return Array.from(byPid.values(), (tracked) => readingOf(tracked, byPid, this.options.table.uid));
   }
 
   /** The rows of the last table for these. */
@@ -121,6 +127,20 @@ export class SessionScanner {
     return new Map(
       [...this.tracker.byPid].flatMap(([pid, { inputSource }]) => (inputSource ? [[pid, inputSource]] : [])),
     );
+  }
+
+  /** A caller that comes while the table is being read shares that reading. */
+  private readOwners(effort: Effort): Promise<OwnerTracker> {
+    const { tracker, options } = this;
+    const read = async (): Promise<OwnerTracker> => {
+      await this.readLaunches(tracker.update(await options.table.scan(effort)), effort);
+      tracker.assign(options.now());
+      return tracker;
+    };
+    this.reading ??= read().finally(() => {
+      this.reading = undefined;
+    });
+    return this.reading;
   }
 
   private async readLaunches(unread: ProcessFacts[], effort: Effort): Promise<void> {

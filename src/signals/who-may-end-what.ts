@@ -1,4 +1,4 @@
-// Who may end what. The verdict, the hooks' wording, `--kill`, `sessions close` and the supervisor all ask here.
+// Who may end what. The verdict, the hooks' wording, `--kill`, `sessions close`, the supervisor and protect all ask here.
 // Each process has a standing, which is its row in `PERMISSIONS`. Whoever asks is the column.
 import { isKill } from '../core/fix.ts';
 import { type Caller, isSameSession } from '../core/session.ts';
@@ -27,6 +27,10 @@ const INTERACTIVE_KINDS: ReadonlySet<ProcessKind> = new Set(['agent', 'host', 't
 export const PROTECTED_KINDS: ReadonlySet<ProcessKind> = new Set([...INTERACTIVE_KINDS, 'browser', 'vm', 'system']);
 
 export const mayEnd = (standing: Standing, party: Party): Permission => PERMISSIONS[standing][party];
+
+/** Protect touches only what an agent is known to have started, and the person could end. */
+export const mayPause = ({ session, isGuessed, standing, reading }: WatchedProcess): boolean =>
+  !!session && !isGuessed && !reading.zombie && mayEnd(standing, 'person') !== 'no';
 
 /** Gives each process its row in the table. */
 export function assignStandings(processes: WatchedProcess[], { os, uid }: Machine, at: number): void {

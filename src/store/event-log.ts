@@ -16,7 +16,16 @@ export type EventType =
   | 'heavy-after-warning'
   | 'emergency-stop'
   | 'escalation'
-  | 'session-closed';
+  | 'session-closed'
+  // What protect did or, with `isDry`, would have done.
+  | 'held'
+  | 'swept'
+  | 'paused'
+  | 'resumed'
+  | 'ended'
+  | 'left-paused'
+  | 'idle-closed'
+  | 'oom-kill';
 
 /** It may have further details. No field may hold a command line or an environment. */
 const eventSchema = z.looseObject({

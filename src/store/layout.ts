@@ -41,6 +41,8 @@ export const COMMON_NAMES = {
   rules: folder('health.d', '.+[.]conf'),
   /** Exists after `mac-pressure off`. */
   off: file('off'),
+  /** Exists after `mac-pressure protect on`. */
+  protectOn: file('protect'),
   /** Keys the hashes that stand for command lines. */
   salt: file('salt'),
 };
@@ -107,6 +109,10 @@ export const DATA = {
   heavyCommandsOff: file('state/heavy-commands-off'),
   /** What each session has been told. */
   listeners: folder('state/listeners', '<client>-[\\w-]+/(quiet|s[0-9a-z_]+([.][A-Z]+[.]\\w+)?)'),
+  /** What protect has to tell each session. */
+  notes: folder('state/notes', '[0-9]+_[0-9a-z]*_[0-9]+[.]txt([.]s[0-9a-z_]+)?'),
+  /** The processes that protect has paused, which the next monitor resumes if this one and its keeper are killed. */
+  pausedProcesses: file('state/paused.json'),
   batchLock: lock('state/batch.lock'),
   pickUpLock: lock('state/pick-up.lock'),
   servicesLock: lock('state/services.lock'),

@@ -44,6 +44,14 @@ export const configSchema = z.strictObject({
     maxPause: z._default(duration, 2 * MINUTE_MS),
     agentSettle: z._default(duration, 20 * SECOND_MS),
   }),
+  protect: section({
+    /** Under the five minutes for which a subagent's prompt stays cached. */
+    maxHold: z._default(durationWithin('1s', '10m'), 4 * MINUTE_MS),
+    unknownMemory: z.optional(size),
+    endAfter: z._default(duration, 20 * SECOND_MS),
+    /** Without it, no session is closed. */
+    closeIdleAfter: z.optional(duration),
+  }),
   batch: section({
     maxJobs: z._default(countFrom(1), 3),
     rampEvery: z._default(duration, 10 * SECOND_MS),

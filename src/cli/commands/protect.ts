@@ -1,0 +1,38 @@
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { Argument, type Command } from 'commander';
+import { printable } from '../../core/safe-text.ts';
+import { changeHome } from '../../monitor/change-home.ts';
+import { inFolderOf } from '../../store/files.ts';
+import { findHome, type Home } from '../../store/home.ts';
+import { readVerdict } from '../../store/light/read-verdict.ts';
+
+const WHAT_IT_DOES =
+  "Agents' heavy commands wait for room, and disposable leftovers are ended. When memory is about to run out, " +
+  'the agent command that grows is paused; a test, build or search that still does not fit is ended.';
+
+function stateLines(home: Home): string[] {
+  if (!existsSync(home.protectOn)) {
+    return ['Protect is off: nothing is held, paused or ended. mac-pressure report shows what it would have done.'];
+  }
+  const { protect, fault, source } = readVerdict(home.verdict);
+  if (protect) return [`Protect is on. ${WHAT_IT_DOES}`, ...protect.paused.map((text) => `Paused: ${printable(text)}`)];
+  if (fault) return [printable(`Protect is on, but does nothing now: ${fault.cause}. Mend: ${fault.mend}`)];
+  const cause = source === 'trace' ? 'plays a trace' : 'has not taken it up, and may be of an older release';
+  return [`Protect is on, but does nothing now: the monitor ${cause}.`];
+}
+
+async function protect(state: 'on' | 'off' | undefined): Promise<void> {
+  const home = findHome();
+  const { protectOn: path } = home;
+  const change = (): void =>
+    state === 'on' ? inFolderOf(path, () => writeFileSync(path, '', { mode: 0o600 })) : rmSync(path, { force: true });
+  if (state) {
+    await changeHome(home, change, (now) => now.off || now.source === 'trace' || !!now.protect === (state === 'on'));
+  }
+  console.log(stateLines(home).join('\n'));
+  if (state === 'on') console.log('Undo: mac-pressure protect off');
+}
+
+export function define(command: Command): void {
+  command.addArgument(new Argument('[state]', 'without it, the state is shown').choices(['on', 'off'])).action(protect);
+}

@@ -1,0 +1,35 @@
+// What protect does is logged for `report`, and told to the agent that it concerns and to the person.
+import { oncePer } from '../core/cadence.ts';
+import type { SessionRef } from '../core/session.ts';
+import { MINUTE_MS } from '../core/units.ts';
+import { sendNotification } from '../notify/send.ts';
+import type { Config } from '../store/config/schema.ts';
+import { type EventType, logEvent } from '../store/event-log.ts';
+import type { Home } from '../store/home.ts';
+import { leaveNote } from './notes.ts';
+
+export interface Deed {
+  type: EventType;
+  /** One line for the person. */
+  text: string;
+  /** Protect is off, so this was not done. It is only logged. */
+  isDry?: boolean;
+  /** Further fields of the logged event. */
+  details?: Record<string, unknown>;
+  /** What this session's agent reads at its next hook. */
+  note?: { session: SessionRef; text: string };
+  /** A notification. Those that are `passing` need nothing of the person, and come at most once in five minutes. */
+  notice?: { title: string; urgency: 'passing' | 'urgent' };
+}
+
+export function createTeller(home: Home, getConfig: () => Config): (deed: Deed) => void {
+  const isPassingDue = oncePer(5 * MINUTE_MS);
+  return ({ type, text, isDry, details, note, notice }) => {
+    logEvent(home, type, text, { ...details, isDry: isDry || undefined });
+    if (isDry) return;
+    if (note) leaveNote(home, note.session, note.text);
+    if (notice && (notice.urgency === 'urgent' || isPassingDue(Date.now()))) {
+      void sendNotification(getConfig(), `mac-pressure: ${notice.title}`, text);
+    }
+  };
+}
