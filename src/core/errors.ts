@@ -25,6 +25,8 @@ export function codeOf(error: unknown): string | undefined {
   return (error as { code?: string } | null | undefined)?.code;
 }
 
+export const isDiskFull = (error: unknown): boolean => ['ENOSPC', 'EDQUOT'].includes(codeOf(error) ?? '');
+
 /** The system's code, or else the message. */
 export const causeOf = (error: unknown): string => codeOf(error) ?? messageOf(error);
 

@@ -1,8 +1,8 @@
 // Commands such as `off` and `snooze` reach the monitor by writing to the home, and then wait for it to notice.
+
 import { waitForLight } from '../admission/wait-for-light.ts';
-import { badInput, codeOf, refusal } from '../core/errors.ts';
+import { badInput, codeOf, isDiskFull, refusal, tryLook } from '../core/errors.ts';
 import type { Verdict } from '../core/verdict.ts';
-import { tryLook } from '../process/table.ts';
 import type { Home } from '../store/home.ts';
 import { readVerdict } from '../store/light/read-verdict.ts';
 import { runningMonitor } from '../store/lock.ts';
@@ -14,14 +14,12 @@ type VerdictTest = (verdict: Verdict) => boolean;
 
 /** A home that cannot be written is for the user to mend. Any other error is returned as it is. */
 function explained(error: unknown, { root }: Home): unknown {
+  if (isDiskFull(error)) return refusal(`${root} cannot be written: the disk is full. Free some space first.`);
   const code = codeOf(error);
   switch (code) {
     case 'ENOTDIR':
     case 'EEXIST':
       return badInput(`${root} is not a folder. Set MAC_PRESSURE_HOME to one.`);
-    case 'ENOSPC':
-    case 'EDQUOT':
-      return refusal(`${root} cannot be written: the disk is full. Free some space first.`);
     case 'EACCES':
     case 'EPERM':
     case 'EROFS':

@@ -1,13 +1,11 @@
 import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { attempt, badInput, codeOf, messageOf, refusal, UserError } from '../core/errors.ts';
+import { attempt, badInput, codeOf, isDiskFull, messageOf, refusal, UserError } from '../core/errors.ts';
 import { SECOND_MS } from '../core/units.ts';
 import { ownInstanceId } from '../process/identity.ts';
 import type { Home } from '../store/home.ts';
 import { readVerdict } from '../store/light/read-verdict.ts';
 import { type Lock, runningMonitor, tryLock } from '../store/lock.ts';
-
-const NO_SPACE = ['ENOSPC', 'EDQUOT'];
 
 /** Keeps a home to one monitor. */
 export class MonitorLock {
@@ -20,7 +18,7 @@ export class MonitorLock {
     } catch (error) {
       if (error instanceof UserError) throw error;
       // The light matters most on a full disk, so it goes on without the lock. `renew` takes it once there is room.
-      if (NO_SPACE.includes(`${codeOf(error)}`)) return;
+      if (isDiskFull(error)) return;
       throw badInput(`${home.root} cannot be written (${messageOf(error)}). Mend it, or set MAC_PRESSURE_HOME.`);
     }
   }

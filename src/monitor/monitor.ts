@@ -2,10 +2,10 @@
 // ticks it judges the last measurement again whenever the settings, a switch or Netdata's answer change.
 
 import { existsSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, UserError } from '../core/errors.ts';
 import type { Verdict } from '../core/verdict.ts';
 import type { Recorder } from '../history/recorder.ts';
+import { sleepUnlessAborted } from '../process/sleep.ts';
 import { Protection } from '../protect/protection.ts';
 import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
@@ -201,7 +201,7 @@ export class Monitor {
 
   private async sleepUntilTick(): Promise<void> {
     const { signal } = this.wake;
-    await sleep(Math.max(0, Math.ceil(this.tickDueMs - performance.now())), undefined, { signal }).catch(() => {});
+    await sleepUnlessAborted(Math.max(0, Math.ceil(this.tickDueMs - performance.now())), signal);
     if (signal.aborted) this.wake = new AbortController();
   }
 }

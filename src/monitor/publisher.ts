@@ -1,7 +1,7 @@
 import { chmodSync, existsSync } from 'node:fs';
 import { hostname } from 'node:os';
 import type { Fault } from '../core/alert.ts';
-import { codeOf, messageOf } from '../core/errors.ts';
+import { causeOf } from '../core/errors.ts';
 import { KiB, SECOND_MS } from '../core/units.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { labelOf, newsIn } from '../core/verdict.ts';
@@ -86,7 +86,7 @@ export class Publisher {
       this.writeIfDue(verdict);
       this.logFailure(undefined);
     } catch (error) {
-      this.logFailure(`The verdict cannot be written (${codeOf(error) ?? messageOf(error)}), so it will go UNKNOWN.`);
+      this.logFailure(`The verdict cannot be written (${causeOf(error)}), so it will go UNKNOWN.`);
     }
     return verdict;
   }

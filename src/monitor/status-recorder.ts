@@ -1,7 +1,8 @@
 import { elapsedMs, oncePer } from '../core/cadence.ts';
-import { groupBy, sumOf } from '../core/lists.ts';
+import { groupBy } from '../core/lists.ts';
 import { safeName } from '../core/safe-text.ts';
 import type { Recorder, Tick } from '../history/recorder.ts';
+import { memoryOf } from '../process/tree.ts';
 import { type SessionUsage, sessionUsage } from '../signals/session-usage.ts';
 import type { Home } from '../store/home.ts';
 import {
@@ -21,7 +22,7 @@ const rounded = (value: number | null): number | null => (value === null ? null 
 function statusOfSession({ tree, ...session }: SessionUsage): StatusSession {
   const started = tree.filter(({ pid }) => pid !== session.pid);
   const branches = [...groupBy(started, ({ tool, name }) => tool ?? name)]
-    .map(([label, like]) => ({ label, count: like.length, bytes: sumOf(like, ({ memoryBytes }) => memoryBytes) }))
+    .map(([label, like]) => ({ label, count: like.length, bytes: memoryOf(like) }))
     .sort((a, b) => b.bytes - a.bytes)
     .slice(0, MAX_BRANCHES)
     .map((branch) => ({ ...branch, label: safeName(branch.label) }));

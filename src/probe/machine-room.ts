@@ -1,7 +1,7 @@
 // One quick reading of memory and load, for commands that decide whether there is room for a job.
 import { type Mac, realMac } from '../process/darwin/mac.ts';
 import { toMemoryReading } from './darwin/platform.ts';
-import { parseVmStat, VM_STAT } from './darwin/vm-stat.ts';
+import { checkedVmStat, VM_STAT } from './darwin/vm-stat.ts';
 import { type LinuxMachine, LinuxPlatform, realLinux } from './linux/platform.ts';
 
 export interface MachineRoom {
@@ -24,9 +24,8 @@ const MAC_SWAPS_AT = 0.4;
 const MAC_CRITICAL_AT = 0.343;
 
 export function readMacRoom(mac: Mac): MachineRoom {
-  const stat = parseVmStat(mac.runSync(VM_STAT, []));
-  if (!stat) throw new Error(`${VM_STAT} printed no usable page counts`);
   const ramBytes = mac.ramBytes();
+  const stat = checkedVmStat(mac.runSync(VM_STAT, []), ramBytes);
   const { usedBytes, availableBytes } = toMemoryReading(stat, ramBytes);
   const { cores, load1 } = mac.readCpu();
   // "Available" never nears zero on a Mac, and its swap has no set size.

@@ -47,6 +47,12 @@ export function parseInstanceId(text: string): InstanceId | undefined {
 
 export const pidOfInstance = (instanceId = ''): number | undefined => parseInstanceId(instanceId)?.pid;
 
+/** Whether the first of two instance ids is of the process that started earlier. False where one is no such id. */
+export function startedBefore(first: string, second: string): boolean {
+  const [a, b] = [parseInstanceId(first), parseInstanceId(second)];
+  return !!a && !!b && (a.stamp - b.stamp || a.pid - b.pid) < 0;
+}
+
 export const formatIdentity = (instanceId: string, executable: string): string =>
   `${instanceId}-${shortHash(executable)}`;
 

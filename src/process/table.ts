@@ -9,8 +9,5 @@ import type { ProcessTable } from './types.ts';
 export const processTable: ProcessTable =
   process.platform === 'darwin' ? new DarwinProcessTable(realMac) : new LinuxProcessTable();
 
-// For admission/job and monitor, which still import it from here.
-export { tryLook };
-
 /** A sandbox may forbid a look at processes, and our work must go on all the same. */
 export const tryListProcesses = (): ProcessFacts[] => tryLook(() => processTable.list()) ?? [];

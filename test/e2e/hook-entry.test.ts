@@ -84,7 +84,7 @@ test.for(['sh', 'bash'])(
     const box = entrySandbox(needsProgram(context, name));
     const twice = async (event, options) => [await box.call(event, options), await box.call(event, options)];
     box.publish(lit('YELLOW'));
-    expect([await box.call('PostToolUse:other'), await box.call('PreToolUse:shell')]).toEqual([NO_NODE, NO_NODE]);
+    expect([await box.call('PostToolUse:other'), await box.call('PreToolUse:shell')]).toEqual([NO_NODE, SILENT]);
     expect(await twice('PostToolUse:shell', { payload: shellCall('make') })).toEqual(['YELLOW', NO_NODE]);
     expect(await box.call('PreToolUse:shell')).toBe(SILENT);
     box.publish(lit('RED', { change: 2 }));

@@ -1,5 +1,7 @@
 // Which of a job's Node programs may be in the background under `nohup`. Node wipes out the trace of both.
-import { type ProcessFacts, parseInstanceId } from '../../process/facts.ts';
+
+import { tryLook } from '../../core/errors.ts';
+import { type ProcessFacts, startedBefore } from '../../process/facts.ts';
 import { fileName, type Launch, pickVariables } from '../../process/launch.ts';
 import {
   firstWordOf,
@@ -9,7 +11,7 @@ import {
   START_VARIABLES,
   saysNohup,
 } from '../../process/plain-start.ts';
-import { processTable, tryLook } from '../../process/table.ts';
+import { processTable } from '../../process/table.ts';
 import { tryReadText, tryStat } from '../../store/files.ts';
 import type { JobGroup } from './membership.ts';
 import { isShell } from './programs.ts';
@@ -29,12 +31,11 @@ function readStart({ pid }: ProcessFacts): Start | undefined {
   return argv && { argv, variables: pickVariables(environment, '\0', START_VARIABLES) };
 }
 
-const stampOf = ({ instanceId }: ProcessFacts): number => parseInstanceId(instanceId)?.stamp ?? 0;
 const inputOf = ({ pid }: ProcessFacts): string => tryLook(() => processTable.readStreams(pid)[0]) ?? '';
 
 /** A shell starts nothing beside a foreground command but the later stages of its pipeline. */
 function hasShellMovedOn(row: ProcessFacts, tree: ProcessFacts[]): boolean {
-  const isYounger = (other: ProcessFacts): boolean => (stampOf(other) - stampOf(row) || other.pid - row.pid) > 0;
+  const isYounger = (other: ProcessFacts): boolean => startedBefore(row.instanceId, other.instanceId);
   const shellInput = tree.filter(({ pid }) => pid === row.ppid).map(inputOf);
   const isLaterStage = (other: ProcessFacts): boolean =>
     inputOf(other).startsWith('pipe:') && !shellInput.includes(inputOf(other));

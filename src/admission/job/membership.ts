@@ -1,5 +1,5 @@
 // Which processes are a job's. Pure, but for the look at a marker that is passed in.
-import { type ProcessFacts, parseInstanceId } from '../../process/facts.ts';
+import { type ProcessFacts, startedBefore } from '../../process/facts.ts';
 import { ProcessTree } from '../../process/tree.ts';
 
 export interface JobGroup {
@@ -26,9 +26,7 @@ export interface Members {
 
 /** A shell that ends its line with `run` becomes the job, and what it had started in the background is then its child. */
 function isFromBefore(row: ProcessFacts, { leader, admitter = '' }: Pick<JobGroup, 'leader' | 'admitter'>): boolean {
-  if (row.ppid !== leader?.pid) return false;
-  const [child, since] = [parseInstanceId(row.instanceId), parseInstanceId(admitter)];
-  return !!child && !!since && (child.stamp - since.stamp || child.pid - since.pid) < 0;
+  return row.ppid === leader?.pid && startedBefore(row.instanceId, admitter);
 }
 
 export function findMembers(

@@ -16,6 +16,9 @@ export function restoreNohup(): void {
   process.on('SIGHUP', () => undefined);
 }
 
+/** What a shell reports for a death by this signal. */
+export const exitCodeOf = (name: NodeJS.Signals): number => SHELL_SIGNAL_BASE + constants.signals[name];
+
 /** The code with which a shell, or npm, says that its command died of a signal. */
 export const isSignalCode = (code = 0): boolean => Object.values(constants.signals).includes(code - SHELL_SIGNAL_BASE);
 
@@ -38,7 +41,7 @@ function raise(name: NodeJS.Signals): void {
 
 export function dieOf(name: NodeJS.Signals): void {
   // The code counts where the signal cannot end us, as when we are PID 1.
-  process.exitCode = SHELL_SIGNAL_BASE + constants.signals[name];
+  process.exitCode = exitCodeOf(name);
   raise(name);
 }
 

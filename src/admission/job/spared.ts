@@ -1,9 +1,10 @@
 // What an emergency stop leaves running: what closing a session would spare, if it is too small to be why the job is stopped.
+import { tryLook } from '../../core/errors.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import type { ListedProcess } from '../../core/verdict.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { isUnderNohup } from '../../process/nohup.ts';
-import { processTable, tryLook } from '../../process/table.ts';
+import { processTable } from '../../process/table.ts';
 import { memoryOf, ProcessTree } from '../../process/tree.ts';
 import { classify } from '../../programs/classify.ts';
 import { type Spared, treeWalker } from '../../sessions/members.ts';

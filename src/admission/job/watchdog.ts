@@ -1,8 +1,9 @@
 import { elapsedMs } from '../../core/cadence.ts';
+import { tryLook } from '../../core/errors.ts';
 import { quoteName } from '../../core/safe-text.ts';
 import { MINUTE_MS } from '../../core/units.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
-import { processTable, tryListProcesses, tryLook } from '../../process/table.ts';
+import { processTable, tryListProcesses } from '../../process/table.ts';
 import type { ProcessTable, TreeUsage } from '../../process/types.ts';
 import type { Config } from '../../store/config/schema.ts';
 import { logEvent } from '../../store/event-log.ts';

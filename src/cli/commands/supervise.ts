@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { EXIT, refusal, usageError } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
+import { ENDING_SIGNALS } from '../../process/types.ts';
 import { planLauncher } from '../../setup/launcher.ts';
 import { applyChange } from '../../setup/plan.ts';
 import { restartOnUpgrade } from '../../setup/services/restart-on-upgrade.ts';
@@ -31,7 +32,7 @@ const resumeHint = (name?: string): string => `mac-pressure supervise resume${na
 async function supervise(): Promise<void> {
   restartOnUpgrade();
   const ending = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => ending.abort());
+  for (const signal of ENDING_SIGNALS) process.once(signal, () => ending.abort());
   await runSupervisor(findHome(), ending.signal);
 }
 

@@ -8,7 +8,7 @@ import { rmSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CLIENTS } from '../../clients/index.ts';
 import { elapsedMs } from '../../core/cadence.ts';
-import { attempt } from '../../core/errors.ts';
+import { attempt, succeeds } from '../../core/errors.ts';
 import { shortHash } from '../../core/hash.ts';
 import { DAY_MS, MINUTE_MS } from '../../core/units.ts';
 import type { Light } from '../../core/verdict.ts';
@@ -142,6 +142,6 @@ export class Listeners {
   }
 
   private remove(file: string): boolean {
-    return attempt(() => unlinkSync(join(this.folder, file))) === undefined;
+    return succeeds(() => unlinkSync(join(this.folder, file)));
   }
 }

@@ -8,7 +8,7 @@ import type { Effort, OnFault, ProcessTable } from '../../process/types.ts';
 import { type Platform, tightest, type Vitals } from '../platform.ts';
 import { SideProbe } from '../side-probe.ts';
 import { parseSysctl, SYSCTL_NAMES, type Sysctl } from './sysctl.ts';
-import { parseVmStat, VM_STAT, type VmStat } from './vm-stat.ts';
+import { checkedVmStat, VM_STAT, type VmStat } from './vm-stat.ts';
 
 const TIMEOUT_MS = 5000;
 /** How long a tick waits for its commands. A later answer goes into the next snapshot. */
@@ -97,8 +97,7 @@ export class DarwinPlatform implements Platform {
     this.isCalm = false;
     // The limits come from sysctl too, and must be known even if vm_stat never answers.
     if (!before && this.sysctlReads.isDue(this.mac.now(), MINUTE_MS)) await this.readSysctl();
-    const stat = parseVmStat(await this.runVmStat());
-    if (!stat || stat.usedBytes > ramBytes) throw new Error(`${VM_STAT} printed no usable page counts`);
+    const stat = checkedVmStat(await this.runVmStat(), ramBytes);
     this.last = { stat, freeBytes: this.mac.freeBytes() };
 
     const isNormal = stat.uncompressedShare > SURELY_NORMAL_SHARE && (this.sysctl.pressureLevel ?? 1) === 1;

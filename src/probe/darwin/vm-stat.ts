@@ -34,3 +34,10 @@ export function parseVmStat(text: string): VmStat | undefined {
     uncompressedShare: uncompressed / (uncompressed + compressedBytes),
   };
 }
+
+/** Throws unless the text gives a reading that this machine can have. */
+export function checkedVmStat(text: string, ramBytes: number): VmStat {
+  const stat = parseVmStat(text);
+  if (!stat || stat.usedBytes > ramBytes) throw new Error(`${VM_STAT} printed no usable page counts`);
+  return stat;
+}

@@ -80,7 +80,7 @@ test.each([
   ['  mode', '     mode'],
   ['block', '"block'],
   ['guard', 'gaurd'],
-  ['guard', 'protection'],
+  ['guard', 'limits'],
   ['guard', '  guard'],
   ['guard:', 'guard'],
   ['guard:\n', ''],

@@ -1,4 +1,4 @@
-import { constants } from 'node:os';
+import { exitCodeOf } from '../../../admission/job/own-signals.ts';
 import { ENDING_SIGNALS } from '../../../process/types.ts';
 import type { Paint } from '../paint.ts';
 import { sizeOf } from '../terminal.ts';
@@ -43,7 +43,7 @@ export function showFullScreen(readState: () => WatchState, paint: Paint): void 
   // Once the terminal is gone there is nobody to draw for, and nothing to restore.
   for (const stream of [stdin, stdout]) stream.on('error', () => process.exit());
   process.on('exit', () => take(false));
-  for (const signal of ENDING_SIGNALS) process.on(signal, () => process.exit(128 + constants.signals[signal]));
+  for (const signal of ENDING_SIGNALS) process.on(signal, () => process.exit(exitCodeOf(signal)));
   stdout.on('resize', redraw);
   if (stdin.isTTY) {
     stdin.on('data', (keys: Buffer) => {
