@@ -1,7 +1,11 @@
 import { tidyNotes } from './notes.ts';
+import { logOomKills } from './oom-kills.ts';
+import { OomScores } from './oom-scores.ts';
 import type { Step, Surroundings } from './step.ts';
 
 /** To add a step, write its file and list it here. */
 export const STEPS: ((surroundings: Surroundings) => Step)[] = [
   ({ home }) => ({ onTick: ({ snapshot }) => void (snapshot.processes && tidyNotes(home, snapshot.at)) }),
+  () => new OomScores(),
+  logOomKills,
 ];
