@@ -63,6 +63,10 @@ export function formatClock(at: number): string {
   return [date.getHours(), date.getMinutes(), date.getSeconds()].map((n) => String(n).padStart(2, '0')).join(':');
 }
 
+/** Such as `Jan 05 09:30`. */
+export const formatMoment = (at: number): string =>
+  `${new Date(at).toDateString().slice(4, 10)} ${formatClock(at).slice(0, 5)}`;
+
 export function plural(count: number, one: string, many = `${one}s`): string {
   return `${count} ${count === 1 ? one : many}`;
 }

@@ -1,6 +1,6 @@
 import { shortAlertName } from '../../core/alert.ts';
 import { printable } from '../../core/safe-text.ts';
-import { formatClock, formatDuration, plural } from '../../core/units.ts';
+import { formatDuration, formatMoment, plural } from '../../core/units.ts';
 import { LIGHTS } from '../../core/verdict.ts';
 import type { Report, ReportedEpisode } from '../../history/report/report.ts';
 import type { EventType } from '../../store/event-log.ts';
@@ -8,6 +8,7 @@ import type { Home } from '../../store/home.ts';
 import { wrapped } from './fit-text.ts';
 import type { Paint } from './paint.ts';
 import { exportCommand, noiseLines, percent } from './report-noise.ts';
+import { protectSections } from './report-protect.ts';
 
 const PAGE_WIDTH = 80;
 const BAR_WIDTH = 40;
@@ -23,9 +24,6 @@ const EVENT_NAMES: Partial<Record<EventType, [one: string, many?: string]>> = {
   escalation: ['escalation'],
   'session-closed': ['closed session'],
 };
-
-const formatMoment = (at: number): string =>
-  `${new Date(at).toDateString().slice(4, 10)} ${formatClock(at).slice(0, 5)}`;
 
 function periodLines({ source, from, to, watchedMs, unwatchedMs }: Report, paint: Paint): string[] {
   const subject = source === 'trace' ? 'Played traces, not this machine' : 'This machine';
@@ -113,8 +111,11 @@ export function formatReport(report: Report, home: Home, paint: Paint): string {
     report.watchedMs > 0
       ? [periodLines(report, paint), lightLines(report, paint), alertLines(report, paint)]
       : [['No history in this period. It is recorded while the monitor runs: mac-pressure start']];
-  const hasNews = report.watchedMs > 0 || Object.keys(report.eventCounts).length > 0;
-  const events = hasNews ? [eventLines(report, paint), warningLines(report, paint)] : [];
+  const { watchedMs, eventCounts, protect } = report;
+  const hasNews = watchedMs > 0 || Object.keys(eventCounts).length > 0 || !!protect?.latest.length;
+  const events = hasNews
+    ? [eventLines(report, paint), warningLines(report, paint), ...(protect ? protectSections(protect, paint) : [])]
+    : [];
   return [...watched, ...episodeSections(report, paint), ...events, noiseSection(report, home, paint)]
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.map((line) => line.trimEnd()).join('\n'))

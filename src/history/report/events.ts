@@ -1,27 +1,48 @@
 import type { EventType, LoggedEvent } from '../../store/event-log.ts';
 
-const LISTED_EVENTS = 10;
+export const LISTED_EVENTS = 10;
+
+export const DEED_TYPES = [
+  'held',
+  'swept',
+  'paused',
+  'resumed',
+  'ended',
+  'left-paused',
+  'idle-closed',
+] as const satisfies EventType[];
+
+/** These have parts of the report to themselves. */
+const LISTED_APART: EventType[] = ['warned', 'heavy-after-warning', 'oom-kill', ...DEED_TYPES];
+
+/** A type that never happened is left out. */
+export type EventCounts = Partial<Record<EventType, number>>;
 
 /** What we and the agents did about the light. */
 export interface EventSummary {
-  /** By type. A type that never happened is left out. */
-  eventCounts: Partial<Record<EventType, number>>;
-  /** The newest first, without the warnings. */
+  /** Without what protect only would have done. */
+  eventCounts: EventCounts;
+  /** The newest first, without the warnings, protect's deeds and the OOM kills. */
   latestEvents: Pick<LoggedEvent, 'at' | 'type' | 'text'>[];
   warnings: { given: number; sessionsWarned: number; heavyAfter: number; sessionsHeavyAfter: number };
 }
 
 const countSessions = (events: LoggedEvent[]): number => new Set(events.map((event) => event.session)).size;
 
-export function summariseEvents(events: LoggedEvent[]): EventSummary {
-  const eventCounts: EventSummary['eventCounts'] = Object.create(null);
-  for (const { type } of events) eventCounts[type] = (eventCounts[type] ?? 0) + 1;
+export function countByType(events: Pick<LoggedEvent, 'type'>[]): EventCounts {
+  const counts: EventCounts = Object.create(null);
+  for (const { type } of events) counts[type] = (counts[type] ?? 0) + 1;
+  return counts;
+}
+
+export function summariseEvents(logged: LoggedEvent[]): EventSummary {
+  const events = logged.filter(({ isDry }) => !isDry);
   const warned = events.filter(({ type }) => type === 'warned');
   const heavy = events.filter(({ type }) => type === 'heavy-after-warning');
   return {
-    eventCounts,
+    eventCounts: countByType(events),
     latestEvents: events
-      .filter(({ type }) => type !== 'warned' && type !== 'heavy-after-warning')
+      .filter(({ type }) => !LISTED_APART.includes(type))
       .slice(-LISTED_EVENTS)
       .reverse()
       .map(({ at, type, text }) => ({ at, type, text })),

@@ -9,6 +9,7 @@ import { readHistory } from '../read-history.ts';
 import { segmentsOfEpisode } from '../trace/read-segments.ts';
 import { listSegments, type Segment } from '../trace/segments.ts';
 import { type EventSummary, summariseEvents } from './events.ts';
+import { type ProtectSummary, summariseProtect } from './protect.ts';
 import { type Totals, totalsOf } from './totals.ts';
 
 const LISTED_EPISODES = 10;
@@ -31,6 +32,8 @@ export interface Report extends Totals, EventSummary {
   episodeCount: number;
   longestEpisodes: ReportedEpisode[];
   latestEpisodes: ReportedEpisode[];
+  /** `null` for played traces, on which protect never acts. */
+  protect: ProtectSummary | null;
 }
 
 /** This machine's record. Someone who has only ever played a trace gets that, marked as such. */
@@ -53,7 +56,9 @@ export function buildReport(home: Home, source: Verdict['source'], periodMs: num
   const since = now - periodMs;
   const files = historyFiles(home, source);
   const { tallies, episodes } = readHistory(files, since);
-  const events = readEvents(home).filter((event) => event.at >= since && (event.source ?? 'live') === source);
+  const logged = readEvents(home).filter((event) => (event.source ?? 'live') === source);
+  const events = logged.filter(({ at }) => at >= since);
+  const machine = { isOn: existsSync(home.protectOn), countsOomKills: process.platform === 'linux' };
   const segments = listSegments(files.segments.path);
   const list = (sorted: Episode[]): ReportedEpisode[] =>
     sorted.slice(0, LISTED_EPISODES).map((episode) => describe(episode, segments));
@@ -74,5 +79,6 @@ export function buildReport(home: Home, source: Verdict['source'], periodMs: num
     longestEpisodes: list(episodes.toSorted((a, b) => b.litMs - a.litMs)),
     latestEpisodes: list(episodes.toReversed()),
     ...summariseEvents(events),
+    protect: source === 'live' ? summariseProtect(logged, since, machine) : null,
   };
 }
