@@ -17,6 +17,7 @@ const dist = join(root, 'dist');
 const ENTRIES = {
   'main.js': 'src/cli/main.ts',
   'check.cjs': 'src/cli/entries/check.ts',
+  'close-idle.cjs': 'src/cli/entries/close-idle.ts',
   'hook.cjs': 'src/cli/entries/hook.ts',
   'warning.cjs': 'src/cli/entries/warning.ts',
   'monitor.cjs': 'src/cli/entries/monitor.ts',

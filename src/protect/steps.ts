@@ -1,3 +1,4 @@
+import { createIdleCloser } from './idle/step.ts';
 import { tidyNotes } from './notes.ts';
 import { logOomKills } from './oom-kills.ts';
 import { OomScores } from './oom-scores.ts';
@@ -8,4 +9,5 @@ export const STEPS: ((surroundings: Surroundings) => Step)[] = [
   ({ home }) => ({ onTick: ({ snapshot }) => void (snapshot.processes && tidyNotes(home, snapshot.at)) }),
   () => new OomScores(),
   logOomKills,
+  createIdleCloser,
 ];

@@ -1,6 +1,7 @@
 // `sessions close`: chooses the sessions, and closes one after another.
 
 import type { StopCommand } from '../../clients/sessions.ts';
+import type { Caller } from '../../core/session.ts';
 import { formatDuration, SECOND_MS } from '../../core/units.ts';
 import { realKernel } from '../../process/end/kernel.ts';
 import { processTable } from '../../process/table.ts';
@@ -21,11 +22,11 @@ async function stopBackground({ command, args, env }: StopCommand): Promise<bool
 }
 
 /** The real machine, as `sessions close` sees it. */
-export async function realCloseContext(home: Home, config: Config): Promise<CloseContext> {
+export async function realCloseContext(home: Home, config: Config, caller?: Caller): Promise<CloseContext> {
   return {
     home,
     config,
-    caller: await findCaller(home),
+    caller: caller ?? (await findCaller(home)),
     ancestors: processTable.readAncestors(process.pid).map(({ pid }) => pid),
     list: () => listSessions(home, { isForEnding: true }),
     sampleCpu: (processes) => sampleCpu(home, processes),

@@ -27,6 +27,8 @@ export interface CloseOptions {
   idleMs?: number;
   /** Gives the thread to the next session, even with continuity off. */
   handOver?: boolean;
+  /** Only a session whose conversation can be found and saved. */
+  needsThread?: boolean;
 }
 
 export interface CloseContext {
@@ -45,6 +47,8 @@ export interface CloseContext {
 interface Closing {
   isDone: boolean;
   lines: string[];
+  /** Present once anything has been signalled, or in a dry run would be. */
+  closed?: { headline: string; resumeCommand: string };
 }
 
 export const isIdleFor = (session: OpenSession, idleMs: number, now: number): boolean =>
@@ -101,6 +105,7 @@ export async function closeSession(pid: number, context: CloseContext, options: 
 
   const isThreadWanted = options.handOver || context.config.continuity.enabled;
   let thread = isThreadWanted ? threadOfSession(home, session, now) : undefined;
+  if (options.needsThread && !thread) return refused('it has no thread that could be saved');
   try {
     if (thread && !dryRun) {
       writeThread(home, thread);
@@ -130,5 +135,6 @@ export async function closeSession(pid: number, context: CloseContext, options: 
   return {
     isDone: result.failed.length === 0 && !mayReturn,
     lines: [headline, ...details.map((line) => `  ${line}`)],
+    closed: { headline, resumeCommand: resumeCommand(session) },
   };
 }

@@ -48,7 +48,7 @@ const withHelpers = () => ({
 
 test('names what it ends and spares, says how to go on, and stores no conversation unasked', async () => {
   const { home, close, gone } = rig([sessionWith(10, withHelpers())]);
-  expect(await close()).toEqual({
+  expect(await close()).toMatchObject({
     isDone: true,
     lines: [
       'Closed Claude Code session 10 (shop): 2 processes, 200 MiB.',
@@ -107,7 +107,7 @@ test('a background session counts as closed only once its daemon has let it go',
   ).toBe(true);
   expect(
     await rig([sessionWith(10, { backgroundStop: { command: 'claude', args: ['stop', 'lost'] } })]).close(),
-  ).toEqual({
+  ).toMatchObject({
     isDone: false,
     lines: expect.arrayContaining([expect.stringContaining('claude stop lost')]),
   });
@@ -156,7 +156,7 @@ test('a thread that cannot be saved stops it, unless forced', async () => {
 test('a signal that is forbidden, a survivor and a PID that is no session are each a failure', async () => {
   const sessions = [sessionWith(10, { below: [processWith(11, 10, 'mcp')], ...talked() })];
   const forbidden = rig(sessions, { facts: { 10: { on: { SIGTERM: blind } } } });
-  expect(await forbidden.close({ handOver: true })).toEqual({
+  expect(await forbidden.close({ handOver: true })).toMatchObject({
     isDone: false,
     lines: expect.arrayContaining([expect.stringContaining('sandbox')]),
   });
