@@ -1,5 +1,4 @@
 // What protect did, or while it was off would have done, beside the OOM kills that really happened.
-import { sumOf } from '../../core/lists.ts';
 import { MINUTE_MS } from '../../core/units.ts';
 import type { LoggedEvent } from '../../store/event-log.ts';
 import { countByType, DEED_TYPES, type EventCounts, LISTED_EVENTS } from './events.ts';
@@ -13,8 +12,6 @@ export interface ReportedDeed extends Pick<LoggedEvent, 'at' | 'type' | 'text'> 
 }
 
 export interface ReportedOomKill extends Pick<LoggedEvent, 'at' | 'text'> {
-  /** The kernel may kill several processes between two readings. */
-  count: number;
   /** What protect did shortly before, or else would have done. */
   deedBefore: ReportedDeed | null;
 }
@@ -39,19 +36,18 @@ export interface ProtectSummary {
 
 const isDeed = ({ type }: LoggedEvent): boolean => DEED_TYPES.some((deedType) => deedType === type);
 
-function describeKill({ at, text, count }: LoggedEvent, deeds: ReportedDeed[]): ReportedOomKill {
+function describeKill({ at, text }: LoggedEvent, deeds: ReportedDeed[]): ReportedOomKill {
   // To resume a command does nothing against a shortage.
   const before = deeds.filter((deed) => deed.at <= at && at - deed.at <= SHORTLY_BEFORE_MS && deed.type !== 'resumed');
   const deedBefore = before.findLast(({ isDry }) => !isDry) ?? before.at(-1) ?? null;
-  return { at, text, count: typeof count === 'number' && count >= 1 ? Math.floor(count) : 1, deedBefore };
+  return { at, text, deedBefore };
 }
 
 function summariseKills(kills: ReportedOomKill[]): OomKills {
-  const total = (some: ReportedOomKill[]): number => sumOf(some, ({ count }) => count);
   return {
-    count: total(kills),
-    afterDeed: total(kills.filter(({ deedBefore }) => deedBefore?.isDry === false)),
-    afterDryDeed: total(kills.filter(({ deedBefore }) => deedBefore?.isDry)),
+    count: kills.length,
+    afterDeed: kills.filter(({ deedBefore }) => deedBefore?.isDry === false).length,
+    afterDryDeed: kills.filter(({ deedBefore }) => deedBefore?.isDry).length,
     latest: kills.slice(-LISTED_EVENTS).reverse(),
   };
 }

@@ -64,15 +64,15 @@ test.each([
   expect(textOf(summaryOf([...deeds, event(100, 'oom-kill')]))).toContain(`oom-kill.\n    Protect ${words}`);
 });
 
-test('kills are counted by process, and only within the period', () => {
+test('kills are counted by what came before, and only within the period', () => {
   const summary = summaryOf([
     event(-9, 'paused'),
     event(-5, 'oom-kill'),
     event(1000, 'paused', DRY),
-    event(1005, 'oom-kill', { count: 3 }),
+    ...[1005, 1005, 1009].map((second) => event(second, 'oom-kill')),
     event(2000, 'paused'),
     event(2005, 'oom-kill'),
-    event(3000, 'oom-kill', { count: 'many' }),
+    event(3000, 'oom-kill'),
   ]);
   expect(summary).toMatchObject({ done: { paused: 1 }, oomKills: { count: 5, afterDeed: 1, afterDryDeed: 3 } });
   expect(textOf(summary)).toContain(
