@@ -76,6 +76,8 @@ export function roomHold(
   );
 }
 
+export type Turn = { hold: Hold } | { passes: JobLease[] };
+
 /** The machine as it would be if every job had ended. */
 function onceIdle({ verdict, room }: Conditions, leases: Lease[]): Conditions {
   return { verdict, room: room && { ...room, availableBytes: room.availableBytes + totalHeldBytes(leases) } };
@@ -91,7 +93,7 @@ export function takeTurn(
   conditions: Conditions,
   policy: QueuePolicy,
   now: number,
-): { hold: Hold } | { passes: JobLease[] } {
+): Turn {
   const ahead = leases
     .slice(0, leases.indexOf(job))
     .filter(isJob)

@@ -2,12 +2,12 @@ import { SECOND_MS } from '../core/units.ts';
 import { pidOfInstance } from '../process/facts.ts';
 import { LockBusyError } from '../store/lock.ts';
 import type { Conditions } from './conditions.ts';
-import { type Hold, type QueuePolicy, takeTurn } from './gate.ts';
+import { type Hold, type QueuePolicy, type Turn, takeTurn } from './gate.ts';
 import { isJob, type JobLease, newLeaseId } from './lease.ts';
 import type { Ledger, Transact } from './ledger.ts';
 
 /** A whole lease may be given, to take it over. */
-type LeaseRequest = Pick<JobLease, 'label' | 'holder' | 'expectedBytes' | 'needs'>;
+type LeaseRequest = Pick<JobLease, 'label' | 'holder' | 'expectedBytes' | 'needs' | 'mustRun' | 'command'>;
 
 /** Short, since the conditions were read before the wait. */
 const ASK_LOCK_WAIT_MS = 2 * SECOND_MS;
@@ -42,18 +42,28 @@ export class LeaseHandle {
    * pipeline: if one of those is admitted, so is this job.
    */
   ask(conditions: Conditions, policy: QueuePolicy, stages: number[] = []): Promise<Hold | undefined> {
+    const isStage = ({ state, holder = '' }: JobLease): boolean =>
+      state !== 'waiting' && stages.includes(pidOfInstance(holder) ?? 0);
+    return this.askBy((lease, { leases, now }) =>
+      leases.filter(isJob).some(isStage) ? { passes: [] } : takeTurn(lease, leases, conditions, policy, now),
+    );
+  }
+
+  /** As `ask`, where `decide` says whose turn it is. Once admitted, the lease passes to `heir` if there is one. */
+  askBy(decide: (lease: JobLease, ledger: Ledger) => Turn, heir?: string): Promise<Hold | undefined> {
     const enter = (lease: JobLease, ledger: Ledger): Hold | undefined => {
-      const isStage = ({ state, holder = '' }: JobLease): boolean =>
-        state !== 'waiting' && stages.includes(pidOfInstance(holder) ?? 0);
-      const turn = ledger.leases.filter(isJob).some(isStage)
-        ? { passes: [] }
-        : takeTurn(lease, ledger.leases, conditions, policy, ledger.now);
+      const turn = decide(lease, ledger);
       if ('hold' in turn) {
         lease.waitingFor = turn.hold.text;
         return turn.hold;
       }
       for (const passed of turn.passes) passed.overtaken++;
-      Object.assign(lease, { state: 'running', since: ledger.now, waitingFor: undefined });
+      Object.assign(lease, {
+        state: 'running',
+        since: ledger.now,
+        waitingFor: undefined,
+        holder: heir ?? lease.holder,
+      });
       // The order of admitted jobs says which is the youngest.
       ledger.leases = [...ledger.leases.filter((other) => other !== lease), lease];
       return undefined;
@@ -65,9 +75,9 @@ export class LeaseHandle {
   }
 
   /** Never throws: a lease that cannot be removed ends with its holder. */
-  async release(): Promise<void> {
+  async release(lockWaitMs?: number): Promise<void> {
     await this.transact((ledger) => {
       ledger.leases = ledger.leases.filter(({ id }) => id !== this.lease.id);
-    }).catch(() => undefined);
+    }, lockWaitMs).catch(() => undefined);
   }
 }

@@ -4,6 +4,7 @@ import * as z from 'zod/mini';
 import { elapsedMs } from '../core/cadence.ts';
 import { sumOf } from '../core/lists.ts';
 import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
+import { type ProcessFacts, startedBefore } from '../process/facts.ts';
 
 const leaseFields = {
   id: z.string(),
@@ -18,6 +19,20 @@ const leaseFields = {
   /** The peak that the work is expected to reach. */
   expectedBytes: z.number(),
 };
+
+/** What a job's lease adds when a hook took it for an agent's command. Once it is admitted, the monitor is its holder. */
+const hookedCommand = z.object({
+  session: z.object({ pid: z.number(), thread: z.optional(z.string()) }),
+  /** The instance id of the hook that asked. The command starts after it. */
+  hook: z.string(),
+  /** A hash that the hooks before and after one tool call share. */
+  call: z.string(),
+  estimate: z.object({ key: z.string(), bytes: z.number(), isGuess: z.boolean(), usualBytes: z.number() }),
+  /** The instance ids of its topmost processes. Left out until the monitor has seen one. */
+  tops: z.optional(z.array(z.string())),
+  /** How the tool call returned. The command may go on in the background. */
+  outcome: z.optional(z.enum(['returned', 'failed'])),
+});
 
 /** A command, from its place in the queue to its end. */
 const jobLease = z.object({
@@ -37,6 +52,7 @@ const jobLease = z.object({
   mustRun: z.optional(z.boolean()),
   /** Stopped by its caller, as with Ctrl-Z. Nobody may wait for such a job. */
   isSuspended: z.optional(z.boolean()),
+  command: z.optional(hookedCommand),
 });
 
 /** A subagent. It lives inside its client, so its memory cannot be measured and its end must be reported. */
@@ -69,9 +85,11 @@ export const leaseSchema = z.union([jobLease, spawnLease, agentLease]);
 
 export type Lease = z.infer<typeof leaseSchema>;
 export type JobLease = z.infer<typeof jobLease>;
+export type CommandLease = JobLease & { command: z.infer<typeof hookedCommand> };
 export type SpawnLease = z.infer<typeof spawnLease>;
 
 export const isJob = (lease: Lease): lease is JobLease => lease.kind === 'job';
+export const isCommand = (lease: Lease): lease is CommandLease => isJob(lease) && !!lease.command;
 export const isSpawn = (lease: Lease): lease is SpawnLease => lease.kind === 'spawn';
 
 /** By then, what a subagent takes shows in the machine's own readings. A guess. */
@@ -90,6 +108,15 @@ export const admittedJobs = (leases: Lease[], now: number): JobLease[] =>
   leases
     .filter(isJob)
     .filter((job) => (job.state === 'running' ? !job.isSuspended : job.state === 'paused' && isAttended(job, now)));
+
+/** Whether a process with these ancestors is part of the job. */
+export function isAbove({ holder, command }: JobLease, ancestors: ProcessFacts[]): boolean {
+  if (!command) return ancestors.some(({ instanceId }) => instanceId === holder);
+  const { tops, session, hook } = command;
+  if (tops) return ancestors.some(({ instanceId }) => tops.includes(instanceId));
+  const child = ancestors.find(({ ppid }) => ppid === session.pid);
+  return !!child && startedBefore(hook, child.instanceId);
+}
 
 export const heldBytesOf = (lease: Lease): number => (isJob(lease) ? lease.heldBytes : 0);
 

@@ -8,7 +8,7 @@ import { tryList, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
 import { withLock } from '../store/lock.ts';
 import { stateFile } from '../store/state-file.ts';
-import { isSpawn, type Lease, leaseSchema } from './lease.ts';
+import { isCommand, isSpawn, type Lease, leaseSchema } from './lease.ts';
 import { reclaim } from './reclaim.ts';
 
 /** Shorter than the time that the clients give a hook. */
@@ -42,11 +42,14 @@ export function transact<T>(home: Home, change: (ledger: Ledger) => T, lockWaitM
     const ledger = { leases: reclaim(stored ?? [], now), now };
     const result = change(ledger);
     const { leases } = ledger;
-    // The shell hook sees only this marker. It is made first and removed last, so a kill in between hides no lease.
-    const hasSpawns = leases.some(isSpawn) || spawnBacklogPaths(home).length > 0;
-    if (hasSpawns && !existsSync(home.spawnMarker)) writeAtomically(home.spawnMarker, '');
+    // The shell hook sees only these markers. They are made first and removed last, so a kill in between hides no lease.
+    const markers = [
+      { path: home.spawnMarker, isDue: leases.some(isSpawn) || spawnBacklogPaths(home).length > 0 },
+      { path: home.commandMarker, isDue: leases.some(isCommand) },
+    ];
+    for (const { path, isDue } of markers) if (isDue && !existsSync(path)) writeAtomically(path, '');
     if (JSON.stringify(leases) !== before) ledgerFile.write(home.leases, { leases });
-    if (!hasSpawns) rmSync(home.spawnMarker, { force: true });
+    for (const { path, isDue } of markers) if (!isDue) rmSync(path, { force: true });
     return result;
   });
 }

@@ -1,7 +1,7 @@
 import { printable } from '../core/safe-text.ts';
 import { pidOfInstance } from '../process/facts.ts';
 import type { Home } from '../store/home.ts';
-import { heldBytesOf, type Lease } from './lease.ts';
+import { heldBytesOf, isCommand, type Lease } from './lease.ts';
 import { readLeases } from './ledger.ts';
 
 export interface QueueEntry extends Pick<Lease, 'kind' | 'state' | 'label' | 'since' | 'expectedBytes'> {
@@ -18,7 +18,7 @@ export function readQueue(home: Home): QueueEntry[] {
       kind: lease.kind,
       state: lease.state,
       label: printable(lease.label),
-      pid: pidOfInstance(lease.holder),
+      pid: isCommand(lease) ? lease.command.session.pid : pidOfInstance(lease.holder),
       since: lease.since,
       expectedBytes: lease.expectedBytes,
       heldBytes: heldBytesOf(lease),

@@ -3,7 +3,7 @@ import { elapsedMs } from '../core/cadence.ts';
 import { MINUTE_MS } from '../core/units.ts';
 import { livesOf, ownInstanceId } from '../process/identity.ts';
 import { tryStat } from '../store/files.ts';
-import type { Lease, SpawnLease } from './lease.ts';
+import { isCommand, type Lease, type SpawnLease } from './lease.ts';
 
 /** A job's holder in another PID namespace cannot be checked, so its heartbeat is believed for this long. */
 const UNSEEN_JOB_LIFE_MS = MINUTE_MS;
@@ -24,7 +24,9 @@ export function reclaim(leases: Lease[], now: number): Lease[] {
   return leases.filter((lease) => {
     const life = lease.holder ? (lives[others.indexOf(lease.holder)] ?? 'alive') : 'unseen';
     if (life === 'gone') return false;
-    if (lease.kind === 'job') return life === 'alive' || elapsedMs(lease.seenAt, now) < UNSEEN_JOB_LIFE_MS;
+    // An agent's command may end while the monitor, which holds its lease, is stuck.
+    const isSure = life === 'alive' && !isCommand(lease);
+    if (lease.kind === 'job') return isSure || elapsedMs(lease.seenAt, now) < UNSEEN_JOB_LIFE_MS;
     return lease.kind === 'spawn' ? isHeardFrom(lease, now) : elapsedMs(lease.since, now) < lease.settleMs;
   });
 }

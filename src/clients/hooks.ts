@@ -14,6 +14,9 @@ export const HOOK_EVENTS = [
 
 export type HookEvent = (typeof HOOK_EVENTS)[number];
 
+/** The time-outs that we register. The hook before a shell command may hold it, for `protect.maxHold` at most. */
+export const HOOK_TIMEOUT_SECONDS = { usual: 10, holding: 900 };
+
 /** What a registration's matcher selects. The shell entry is told, since it never reads the payload. */
 type Match = 'shell' | 'spawn' | 'other' | 'clear';
 
@@ -78,8 +81,10 @@ export interface ClientHooks {
   subscriptions: Subscription[];
   /** The client's own name for each event that it calls something else. */
   eventNames: Partial<Record<HookEvent, string>>;
-  /** In the client's unit. */
-  timeoutOf(event: HookEvent): number;
+  /** In the client's unit, given the seconds that we want. */
+  timeoutOf(seconds: number, event: HookEvent): number;
+  /** It starts no command of a turn until the hooks of all of them have returned. */
+  startsCommandsTogether: boolean;
   /** The variable that names the session in a hook's environment, which may differ from that of a command. */
   sessionVariable: string | undefined;
   /** Whether every version sets that variable. If not, hooks tell its sessions apart by the client's PID. */

@@ -21,7 +21,7 @@ import { listenerFolderOf } from './warning/listeners.ts';
 /** With the wait for the payload, this stays under the timeout that we register. */
 const HANDLER_DEADLINE_MS = 6 * SECOND_MS;
 
-/** What the guard and the saved threads have to say. */
+/** What the guard, the queue and the saved threads have to say. */
 export type Policy = (call: HookCall, home: Home, verdict: Verdict) => Promise<HookReply[]>;
 
 /** A handler that throws or hangs loses its own reply, and nothing else. */
@@ -53,10 +53,15 @@ export async function answerHook(
     const payload = await readPayload(input);
     const home = findHome(env);
     const call = toHookCall(flags, payload, env, () => findClientProcess(flags, env));
-    const verdict = readEffectiveVerdict(home, call.now, env);
+    let verdict = readEffectiveVerdict(home, call.now, env);
     if (verdict.off) return '';
 
     const replies = await policy(call, home, verdict);
+    if (replies.some(({ hasWaited }) => hasWaited)) {
+      call.now = Date.now();
+      verdict = readEffectiveVerdict(home, call.now, env);
+      if (verdict.off) return '';
+    }
     const folder = listenerFolderOf(home, flags, call.sessionId, env);
     const isRefused = replies.some(({ deny }) => deny);
     const warning = await isolated('warning', () => warningHook({ call, home, verdict, folder, isRefused }));

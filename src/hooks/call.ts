@@ -16,6 +16,7 @@ export interface HookCall extends HookPayload {
   event: HookEvent;
   conduct: Conduct;
   now: number;
+  timeoutSeconds: number;
   tool?: 'shell' | 'spawn' | 'other';
   /** The client's own process, found by walking up from the hook. Costs a look at the process table. */
   sessionProcess(): ClientProcess | undefined;
@@ -35,7 +36,7 @@ export function toHookCall(
   env: NodeJS.ProcessEnv,
   findSession: HookCall['sessionProcess'],
 ): HookCall {
-  const { client, event } = flags;
+  const { client, event, timeoutSeconds } = flags;
   const hooks = CLIENTS[client].hooks;
   const payload = hooks.readPayload(json, env);
   const tool = toolOf(flags, payload.toolName);
@@ -51,6 +52,7 @@ export function toHookCall(
       return conduct();
     },
     now: Date.now(),
+    timeoutSeconds,
     sessionId: payload.sessionId ?? ((hooks.sessionVariable && env[hooks.sessionVariable]) || undefined),
     tool,
     // Other tools have a `command` too, such as a patch.

@@ -1,4 +1,4 @@
-import { eventsOf, type HookEvent } from '../clients/hooks.ts';
+import { eventsOf, HOOK_TIMEOUT_SECONDS, type HookEvent } from '../clients/hooks.ts';
 import { CLIENT_IDS, CLIENTS, type ClientId } from '../clients/index.ts';
 import { printable } from '../core/safe-text.ts';
 
@@ -13,10 +13,12 @@ export interface HookFlags {
   caller?: string;
   /** The lights and their change counts as the shell entry read them, to be given back in a quiet note. */
   seen?: string;
+  /** The seconds after which the client gives the hook up. */
+  timeoutSeconds: number;
 }
 
 /** As commander gives them: a flag without a value is `true`. */
-export type HookOptions = Partial<Record<'client' | 'event' | 'match' | 'caller' | 'seen', string | true>>;
+export type HookOptions = Partial<Record<'client' | 'event' | 'match' | 'caller' | 'seen' | 'timeout', string | true>>;
 
 const textOf = (option: string | true | undefined): string | undefined => (option === true ? undefined : option);
 
@@ -29,5 +31,6 @@ export function checkHookFlags(options: HookOptions): HookFlags {
   const event = events.get(eventName);
   if (!event) throw new Error(`--event is '${printable(eventName, 40)}'; use one of ${[...events.keys()].join(', ')}`);
   const [match, caller, seen] = [options.match, options.caller, options.seen].map(textOf);
-  return { client, eventName, event, match, caller, seen };
+  const timeoutSeconds = Number(textOf(options.timeout)) || HOOK_TIMEOUT_SECONDS.usual;
+  return { client, eventName, event, match, caller, seen, timeoutSeconds };
 }

@@ -10,6 +10,8 @@ export interface HookReply {
   notice?: string;
   /** Refuses the tool call, with this reason. */
   deny?: string;
+  /** The call was held, so the light that it read at its start is out of date. */
+  hasWaited?: boolean;
 }
 
 /** Some clients cut a text of more than 10,000 characters. */

@@ -2,6 +2,7 @@ import { createIdleCloser } from './idle/step.ts';
 import { tidyNotes } from './notes.ts';
 import { logOomKills } from './oom-kills.ts';
 import { OomScores } from './oom-scores.ts';
+import { QueueStep } from './queue/queue-step.ts';
 import type { Step, Surroundings } from './step.ts';
 
 /** To add a step, write its file and list it here. */
@@ -10,4 +11,5 @@ export const STEPS: ((surroundings: Surroundings) => Step)[] = [
   () => new OomScores(),
   logOomKills,
   createIdleCloser,
+  (surroundings) => new QueueStep(surroundings),
 ];

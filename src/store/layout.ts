@@ -103,6 +103,8 @@ export const DATA = {
   peaks: file('state/peaks.json'),
   /** Exists while a subagent holds a lease, so that the shell hook can see that. */
   spawnMarker: file('state/spawns'),
+  /** Exists while an agent's command has a lease. It is alone in its folder, which the monitor watches. */
+  commandMarker: file('state/queue/commands'),
   spawnBacklog: folder('state/spawn-backlog', '[0-9]+-[\\w-]+[.]json'),
   /** Copies of a config that leaves that feature off, for the shell hook to compare with. */
   continuityOff: file('state/continuity-off'),

@@ -2,7 +2,7 @@
 
 import { processTable } from '../../process/table.ts';
 import type { Home } from '../../store/home.ts';
-import { isJob } from '../lease.ts';
+import { isAbove, isJob } from '../lease.ts';
 import { readLeases } from '../ledger.ts';
 
 export const MARKER_VARIABLE = 'MAC_PRESSURE_RUN';
@@ -26,9 +26,8 @@ export function isInsideJob(home: Home, env: NodeJS.ProcessEnv): boolean {
     if (jobs.length === 0) return false;
     if (jobs.some(({ id }) => markersIn(env).includes(id))) return true;
     // Some build tools clear the environment.
-    return processTable
-      .readAncestors(process.pid)
-      .some(({ instanceId }) => jobs.some(({ holder }) => holder === instanceId));
+    const ancestors = processTable.readAncestors(process.pid);
+    return jobs.some((job) => isAbove(job, ancestors));
   } catch {
     return false;
   }

@@ -12,6 +12,7 @@ export function define(command: Command): void {
     .option('--event [name]', "the client's name for the event")
     .option('--match [kind]', "what the hook's matcher selects: shell, spawn, other or clear")
     .option('--caller [pid]', "the client's process")
+    .option('--timeout [seconds]', 'the time-out that the hook is registered with')
     .addOption(new Option('--seen [lights]').hideHelp())
     .allowUnknownOption()
     .allowExcessArguments()

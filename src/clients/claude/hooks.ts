@@ -63,7 +63,8 @@ export const hooks: ClientHooks = {
     { event: 'SessionEnd' },
   ],
   eventNames: {},
-  timeoutOf: () => 10,
+  timeoutOf: (seconds) => seconds,
+  startsCommandsTogether: false,
   sessionVariable: 'CLAUDE_CODE_SESSION_ID',
   alwaysNamesSession: false,
   // Old versions, which set only the first of these.

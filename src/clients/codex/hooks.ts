@@ -23,7 +23,8 @@ export const hooks: ClientHooks = {
   ],
   eventNames: {},
   // Codex complains at every start of a longer one for SessionEnd.
-  timeoutOf: (event) => (event === 'SessionEnd' ? 3 : 10),
+  timeoutOf: (seconds, event) => (event === 'SessionEnd' ? 3 : seconds),
+  startsCommandsTogether: false,
   sessionVariable: undefined,
   alwaysNamesSession: false,
   mindsUnreadPayload: undefined,

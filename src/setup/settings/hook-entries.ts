@@ -1,5 +1,6 @@
 // The entries under `hooks` in a client's settings: which we want, which are ours, and how to make the two agree.
 import * as z from 'zod/mini';
+import { HOOK_TIMEOUT_SECONDS } from '../../clients/hooks.ts';
 import { CLIENTS, type ClientId } from '../../clients/index.ts';
 import type { SettingsDraft } from './draft.ts';
 
@@ -27,12 +28,18 @@ export function hookSettings(client: ClientId, entry: string): HookSettings {
   const settings: HookSettings = {};
   for (const { event, matcher, match } of subscriptions) {
     const name = eventNames[event] ?? event;
-    const flags = [match && `--match ${match}`, !alwaysNamesSession && '--caller "$PPID"'].filter(Boolean);
+    const mayHold = event === 'PreToolUse' && match === 'shell';
+    const seconds = HOOK_TIMEOUT_SECONDS[mayHold ? 'holding' : 'usual'];
+    const flags = [
+      match && `--match ${match}`,
+      mayHold && `--timeout ${seconds}`,
+      !alwaysNamesSession && '--caller "$PPID"',
+    ].filter(Boolean);
     const command = [entry, `--client ${client} --event ${name}`, ...flags, '2>/dev/null || true'].join(' ');
     settings[name] ??= [];
     settings[name].push({
       ...(matcher && { matcher }),
-      hooks: [{ type: 'command', command, timeout: timeoutOf(event) }],
+      hooks: [{ type: 'command', command, timeout: timeoutOf(seconds, event) }],
     });
   }
   return settings;

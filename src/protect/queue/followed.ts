@@ -1,0 +1,82 @@
+// One admitted command as the monitor sees it: its processes, its size, and when its lease is over. Pure.
+import type { CommandLease } from '../../admission/lease.ts';
+import { elapsedMs } from '../../core/cadence.ts';
+import { sumOf } from '../../core/lists.ts';
+import { MINUTE_MS, MiB, SECOND_MS } from '../../core/units.ts';
+import { instanceIdOf } from '../../process/facts.ts';
+import type { WatchedProcess } from '../../signals/observation.ts';
+import type { AgentCommand } from '../commands.ts';
+
+/** A command that has not appeared by then was denied, or waits for the person. */
+export const START_WITHIN_MS = 10 * SECOND_MS;
+/** How long it must not grow before it counts as having shown its size. A known peak may come late, as a link does. */
+const LEVEL_MS = { guess: 5 * SECOND_MS, known: 30 * SECOND_MS };
+const GROWTH_STEP_BYTES = 16 * MiB;
+const LEVEL_MARGIN = 1.1;
+/** What neither grows nor computes for this long is a watcher, for whose end nobody should wait. */
+const IDLE_MS = MINUTE_MS;
+const IDLE_CPU_SECONDS = 2;
+/** A shorter run may have been cut short before its peak, or have had nothing to do. */
+const WHOLE_RUN_MS = { returned: SECOND_MS, other: 10 * SECOND_MS };
+
+export const idOf = ({ reading }: WatchedProcess): string => instanceIdOf(reading.identity) || String(reading.pid);
+
+export class Followed {
+  /** As of the last look. */
+  commands: AgentCommand[] = [];
+  peakBytes = 0;
+  /** Its processes could as well have been another lease's, so nothing is learned from them. */
+  isUnsure = false;
+  private members = new Set<string>();
+  private grown: { bytes: number; at: number };
+  private computed = { cpuSeconds: 0, at: 0 };
+  private lastSeenAt = 0;
+
+  constructor(public lease: CommandLease) {
+    this.grown = { bytes: 0, at: lease.since };
+  }
+
+  /** By any member, since a worker whose parent has ended is a command of its own. */
+  has({ members }: AgentCommand): boolean {
+    return members.some((member) => this.members.has(idOf(member)));
+  }
+
+  /** Brings the lease up to date with `commands`. While the brake has paused something, stillness means nothing. */
+  measure(now: number, isBraking: boolean): void {
+    const { lease, commands } = this;
+    const members = commands.flatMap((command) => command.members);
+    this.members = new Set(members.map(idOf));
+    lease.seenAt = now;
+    lease.heldBytes = sumOf(commands, ({ bytes }) => bytes);
+    if (commands.length === 0) return;
+    lease.command.tops = commands.map(({ key }) => key);
+    this.peakBytes = Math.max(this.peakBytes, lease.heldBytes);
+    if (!this.lastSeenAt || isBraking || this.peakBytes >= this.grown.bytes + GROWTH_STEP_BYTES) {
+      this.grown = { bytes: this.peakBytes, at: now };
+    }
+    this.lastSeenAt = now;
+    const cpuSeconds = sumOf(members, ({ reading }) => reading.cpuSeconds);
+    // The sum also falls, as workers end.
+    if (Math.abs(cpuSeconds - this.computed.cpuSeconds) >= IDLE_CPU_SECONDS) this.computed = { cpuSeconds, at: now };
+
+    const { bytes, isGuess } = lease.command.estimate;
+    const isLevel = elapsedMs(this.grown.at, now) >= LEVEL_MS[isGuess ? 'guess' : 'known'];
+    lease.expectedBytes = Math.max(Math.round(this.peakBytes * LEVEL_MARGIN), isLevel ? 0 : bytes);
+  }
+
+  /** The command has ended or never began, or it has shown its size and will not end. */
+  isOver(now: number): boolean {
+    const { lease, commands, grown, computed } = this;
+    if (commands.length === 0) return !!lease.command.outcome || elapsedMs(lease.since, now) >= START_WITHIN_MS;
+    const serves = commands.some(({ members }) => members.some(({ reading }) => reading.kind === 'server'));
+    // A test may start a server too, but its tool call does not return before its end.
+    if (serves && lease.command.outcome && elapsedMs(grown.at, now) >= LEVEL_MS.guess) return true;
+    return elapsedMs(Math.max(grown.at, computed.at), now) >= IDLE_MS;
+  }
+
+  /** Whether its peak may lower the estimate, and not only raise it. */
+  isWhole(): boolean {
+    const { since, command } = this.lease;
+    return this.lastSeenAt - since >= WHOLE_RUN_MS[command.outcome === 'returned' ? 'returned' : 'other'];
+  }
+}
