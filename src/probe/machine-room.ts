@@ -39,28 +39,34 @@ export function readMacRoom(mac: Mac): MachineRoom {
   return { ramBytes, usedBytes, availableBytes, cores: Math.max(1, cores), load1, left };
 }
 
-export function readLinuxRoom(machine: LinuxMachine): MachineRoom {
+export interface RoomReader {
+  /** Throws when memory cannot be measured. */
+  read(): MachineRoom;
+  close(): void;
+}
+
+export function openLinuxRoomReader(machine: LinuxMachine): RoomReader {
   const faults = new Map<string, unknown>();
   const linux = new LinuxPlatform({ ...machine, onFault: (probe, error) => faults.set(probe, error) });
-  try {
-    const { host: machine, memory, cpu } = linux.read();
+  function read(): MachineRoom {
+    const { host, memory, cpu } = linux.read();
     if (!memory) throw faults.get('memory');
     const { usedBytes, availableBytes } = memory;
     const left = { ramBytes: availableBytes, swapBytes: memory.swapFreeBytes ?? 0 };
-    return {
-      ramBytes: machine.ramBytes,
-      usedBytes,
-      availableBytes,
-      cores: machine.cores,
-      load1: cpu?.load1 ?? 0,
-      left,
-    };
-  } finally {
-    linux.close();
+    return { ramBytes: host.ramBytes, usedBytes, availableBytes, cores: host.cores, load1: cpu?.load1 ?? 0, left };
   }
+  return { read, close: () => linux.close() };
 }
 
+/** For a caller that reads again and again. On Linux it keeps its files open. */
+export const openRoomReader = (): RoomReader =>
+  process.platform === 'darwin' ? { read: () => readMacRoom(realMac), close() {} } : openLinuxRoomReader(realLinux());
+
 /** Memory and load at this moment, without the monitor. Throws when memory cannot be measured. */
-export function readMachineRoom(): MachineRoom {
-  return process.platform === 'darwin' ? readMacRoom(realMac) : readLinuxRoom(realLinux());
+export function readMachineRoom(reader = openRoomReader()): MachineRoom {
+  try {
+    return reader.read();
+  } finally {
+    reader.close();
+  }
 }

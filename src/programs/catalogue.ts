@@ -29,6 +29,8 @@ interface Facts {
   runsTasks?: boolean;
   /** A wrapper or filter that is neither work that somebody waits for, nor worth ending: it leaves with the rest. */
   isPassive?: boolean;
+  /** It counts as a build, but may have worked for hours on one result, which is lost with it. */
+  isLongWork?: boolean;
   /** It keeps other programs running, and they outlive whoever asked for them. */
   isProcessManager?: boolean;
   /** It adopts the orphans below it, even where it is not PID 1. */
@@ -53,6 +55,7 @@ function row(names: string, facts: Facts): [name: string, program: KnownProgram]
 
 const test = { kind: 'test', heavy: always } as const;
 const build = { kind: 'build', heavy: always } as const;
+const longWork = { ...build, isLongWork: true } as const;
 const packageManager = { kind: 'other', starter: 'plain', runsTasks: true } as const;
 
 const TESTS = [
@@ -109,16 +112,17 @@ const BUILDS = [
   row('mypy pyright pylint', { ...build, heavy: heavy.unlessListing }),
   row('golangci-lint pre-commit', { ...build, heavy: verbs('run') }),
   row('pip', { ...build, heavy: heavy.pip }),
-  row('ffmpeg', { ...build, heavy: heavy.withOption('-i') }),
-  row('nix-build handbrake=HandBrakeCLI,handbrakecli x264 x265 av1=SvtAv1EncApp,aomenc,rav1e', build),
+  row('ffmpeg', { ...longWork, heavy: heavy.withOption('-i') }),
+  row('nix-build', build),
+  row('handbrake=HandBrakeCLI,handbrakecli x264 x265 av1=SvtAv1EncApp,aomenc,rav1e', longWork),
   // Not a `model`, which takes its memory at once and stays: training is work that ends.
-  row('torchrun', build),
+  row('torchrun', longWork),
   // Light: a build starts these, and by hand they are mostly asked for their statistics or version.
   row('ld=ld,lld,mold ccache sccache', { ...build, heavy: never, pattern: /^ld\.(bfd|gold|lld|mold)$/ }),
   // Light: most runs of a formatter, a native linter or an image tool are over in a moment.
   row('prettier biome=biome,@biomejs/biome oxlint ruff imagemagick=magick', { ...build, heavy: never }),
   // Light: they need little memory, stand in many pipelines, and may be how a full disk is relieved.
-  row('xz zstd gzip=gzip,pigz bzip2 7z=7z,7zz tar', { ...build, heavy: never }),
+  row('xz zstd gzip=gzip,pigz bzip2 7z=7z,7zz tar', { ...longWork, heavy: never }),
 ];
 
 /** Their subcommand says whether they build, test or serve. */

@@ -1,4 +1,5 @@
 import { createIdleCloser } from './idle/step.ts';
+import { Brake } from './brake/brake.ts';
 import { tidyNotes } from './notes.ts';
 import { logOomKills } from './oom-kills.ts';
 import { OomScores } from './oom-scores.ts';
@@ -7,6 +8,7 @@ import type { Step, Surroundings } from './step.ts';
 
 /** To add a step, write its file and list it here. */
 export const STEPS: ((surroundings: Surroundings) => Step)[] = [
+  (surroundings) => new Brake(surroundings),
   ({ home }) => ({ onTick: ({ snapshot }) => void (snapshot.processes && tidyNotes(home, snapshot.at)) }),
   () => new OomScores(),
   logOomKills,

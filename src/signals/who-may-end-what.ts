@@ -1,9 +1,11 @@
 // Who may end what. The verdict, the hooks' wording, `--kill`, `sessions close`, the supervisor and protect all ask here.
 // Each process has a standing, which is its row in `PERMISSIONS`. Whoever asks is the column.
+
 import { isKill } from '../core/fix.ts';
 import { type Caller, isSameSession } from '../core/session.ts';
 import type { Machine, ProcessKind } from '../core/snapshot.ts';
 import type { Culprit, ListedProcess } from '../core/verdict.ts';
+import { findProgram } from '../programs/catalogue.ts';
 import { findDisposable } from './disposable.ts';
 import { type Standing, type WatchedProcess, withAncestors } from './observation.ts';
 
@@ -31,6 +33,15 @@ export const mayEnd = (standing: Standing, party: Party): Permission => PERMISSI
 /** Protect touches only what an agent is known to have started, and the person could end. */
 export const mayPause = ({ session, isGuessed, standing, reading }: WatchedProcess): boolean =>
   !!session && !isGuessed && !reading.zombie && mayEnd(standing, 'person') !== 'no';
+
+export const isRepeatableKind = (kind: ProcessKind): boolean =>
+  kind === 'test' || kind === 'build' || kind === 'search';
+
+/** When memory runs out, protect ends these, and has the kernel take them first: to run them again costs only time. */
+export function mayEndForRoom(watched: WatchedProcess): boolean {
+  const { kind, tool, detached } = watched.reading;
+  return mayPause(watched) && isRepeatableKind(kind) && !detached && !findProgram(tool ?? '')?.isLongWork;
+}
 
 /** Gives each process its row in the table. */
 export function assignStandings(processes: WatchedProcess[], { os, uid }: Machine, at: number): void {

@@ -30,7 +30,7 @@ function nameSession({ client, project, pid, isHosted }: WatchedSession): string
 }
 
 /** Such as "14 vitest workers", named for the program that leads the group. */
-function nameProcesses(members: WatchedProcess[]): string {
+export function nameProcesses(members: WatchedProcess[]): string {
   const label = labelOf(leadersOf(members)[0] as WatchedProcess);
   const like = members.filter((member) => labelOf(member) === label);
   const { kind, pid } = (like[0] as WatchedProcess).reading;

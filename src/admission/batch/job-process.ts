@@ -35,7 +35,7 @@ export class Job extends JobTree {
 
   constructor(spec: JobSpec) {
     super({ marker: spec.marker, saysNohup: spec.argv.some(saysNohup), known: [] }, spec.home);
-    this.tellReaper();
+    this.pauser.tellReaper();
     this.ended = this.launch(spec)
       .catch((error): JobExit => ({ startError: codeOf(error) ?? 'EINVAL' }))
       .then(async (exit) => {
@@ -70,7 +70,7 @@ export class Job extends JobTree {
     const { pid } = child;
     const leader = pid === undefined ? undefined : tryLook(() => readProcess(pid));
     this.group.leader = leader && { pid: leader.pid, instanceId: leader.instanceId };
-    this.tellReaper();
+    this.pauser.tellReaper();
     const { signal, exitCode, code } = await child;
     if (pid === undefined) return { startError: code };
     return signal ? { signal } : { code: exitCode };

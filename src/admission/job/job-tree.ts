@@ -1,6 +1,4 @@
-import type { DeadManSwitch } from '../../process/dead-man-switch.ts';
 import { signalAll } from '../../process/end/signal.ts';
-import { terminateAll } from '../../process/end/terminate.ts';
 import { instanceIdOf, type ProcessFacts } from '../../process/facts.ts';
 import { processTable, tryListProcesses } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
@@ -9,13 +7,10 @@ import type { Home } from '../../store/home.ts';
 import { readSilences } from '../../store/light/silences.ts';
 import { hasMarker } from './marker.ts';
 import { findMembers, type JobGroup } from './membership.ts';
-import { isShell, isTimeout } from './programs.ts';
-import { type Cleanup, endGroup, GRACE_MS, startReaper } from './reap.ts';
+import { Pauser } from './pauser.ts';
+import { isShell, isTimeout, tidiesOnTerm } from './programs.ts';
+import { endGroup, GRACE_MS } from './reap.ts';
 import { findSpared } from './spared.ts';
-
-const PAUSE_ROUNDS = 5;
-/** On TERM these remove a half-written target or a lock, and then die of it. After KILL, make takes the stump for built. */
-const TIDY_ON_TERM = ['make', 'gmake', 'gnumake', 'git'];
 
 /** These stop themselves when their child stops, and stay so when it is resumed. */
 const STOPS_WITH_CHILD = /^(su|sudo|runuser)$/;
@@ -33,14 +28,15 @@ function isUnderJobControl(pgid: number | undefined, table: ProcessFacts[]): boo
 export class JobTree {
   /** The identities that are known to lack the job's marker. */
   private readonly strangers = new Set<string>();
-  private reaper?: DeadManSwitch;
-  private paused: ProcessFacts[] = [];
+  protected readonly pauser: Pauser;
   private stopping?: Promise<void>;
 
   constructor(
     readonly group: JobGroup,
     private readonly home: Home,
-  ) {}
+  ) {
+    this.pauser = new Pauser(() => this.look(), this.isShared ? undefined : group);
+  }
 
   /** The job's processes, parents first. Empty when the process table cannot be read. */
   look(table = tryListProcesses()): ProcessFacts[] {
@@ -66,24 +62,11 @@ export class JobTree {
   }
 
   pause(): void {
-    // Again, for whatever was forked between the look and the signal.
-    for (let round = 0; round < PAUSE_ROUNDS; round++) {
-      const awake = this.look().filter((row) => !this.paused.some((it) => it.identity === row.identity));
-      if (awake.length === 0) return;
-      this.paused.push(...awake);
-      this.tellReaper();
-      signalAll(awake, 'SIGSTOP');
-    }
+    this.pauser.pause();
   }
 
   resume(): void {
-    if (this.paused.length === 0) return;
-    // Children first, so that no parent takes a child for stopped. The look finds one that stopped inside an exec.
-    const tree = this.look();
-    const outside = this.paused.filter((it) => !tree.some((row) => row.instanceId === it.instanceId));
-    signalAll([...tree, ...outside].reverse(), 'SIGCONT');
-    this.paused = [];
-    this.tellReaper();
+    this.pauser.resume();
   }
 
   /** The small branches that are kept, detached or protected. */
@@ -111,26 +94,15 @@ export class JobTree {
       return table.filter((row) => seen.has(row.instanceId) && !row.zombie && !staying.includes(row));
     };
     // Whoever started the job reads the first process's own status. On TERM it might exit with 0, and pass for a success.
-    const leader = look().filter(
-      ({ instanceId, name }) => instanceId === this.group.leader?.instanceId && !TIDY_ON_TERM.includes(name),
-    );
+    const leader = look().filter((row) => row.instanceId === this.group.leader?.instanceId && !tidiesOnTerm(row));
     if (this.isShared) signalAll(leader, 'SIGKILL');
-    this.stopping = terminateAll(look, GRACE_MS);
+    this.stopping = this.pauser.end(look, GRACE_MS);
   }
 
   /** Once the first process has ended. What it left in the background lives on, and is not left paused. */
   async release(): Promise<void> {
     await this.stopping;
-    this.resume();
-    await this.reaper?.disarm();
-  }
-
-  /** Tells the reaper what to put right if we die now. */
-  protected tellReaper(): void {
-    const paused = this.paused.map(({ pid, identity }) => ({ pid, identity }));
-    const cleanup: Cleanup = { group: this.isShared ? undefined : this.group, paused };
-    this.reaper ??= startReaper();
-    this.reaper.send(JSON.stringify(cleanup));
+    await this.pauser.release();
   }
 
   /** Another process started the job, in its own group. Such a job goes on without us. */

@@ -61,6 +61,10 @@ export interface Cleanup {
   paused: Target[];
 }
 
+export const pausedSchema: z.ZodMiniType<Target[]> = z.array(
+  z.object({ pid: z.int(), identity: z.optional(z.string()) }),
+);
+
 const cleanupSchema: z.ZodMiniType<Cleanup> = z.object({
   group: lenient(
     z.object({
@@ -71,7 +75,7 @@ const cleanupSchema: z.ZodMiniType<Cleanup> = z.object({
       known: z.array(z.string()),
     }),
   ),
-  paused: z.array(z.object({ pid: z.int(), identity: z.optional(z.string()), name: z.optional(z.string()) })),
+  paused: pausedSchema,
 });
 
 /** Starts a shell that, if we die, hands `reap` the last `Cleanup` that was sent to it as JSON. */
@@ -81,6 +85,7 @@ export function startReaper(): DeadManSwitch {
     action: `printf '%s' "$last" | "$NODE" "$MAIN" run --reap`,
     env: { NODE: process.execPath, MAIN: installedPath('dist/main.js') },
     cwd: '/',
+    ignoresTerm: true,
   });
 }
 

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { GiB, KiB, MiB } from '../../../src/core/units.ts';
 import { LinuxPlatform } from '../../../src/probe/linux/platform.ts';
-import { readLinuxRoom } from '../../../src/probe/machine-room.ts';
+import { openLinuxRoomReader, readMachineRoom } from '../../../src/probe/machine-room.ts';
 import { standInLinux } from '../../support/stand-in-linux.ts';
 
 function vitalsWith(files = {}, options = {}) {
@@ -61,7 +61,7 @@ test('what is missing or nonsense is not measured, and never zero', () => {
     'proc/sys/kernel/pty/nr': '-',
   });
   expect(vitals.read()).toMatchObject({ memory: null, cpu: null, limits: { processes: null, ptys: null } });
-  expect(() => readLinuxRoom(vitals.linux.options)).toThrow('gives no usable MemTotal and MemAvailable');
+  expect(() => readMachineRoom(openLinuxRoomReader(vitals.linux.options))).toThrow('gives no usable MemTotal and MemAvailable');
 });
 
 test("the user's own limit counts their threads, and does not bind root", async () => {
@@ -110,7 +110,7 @@ test('in a version 2 container, its limits are the machine, and file cache is av
     },
     limits: { processes: { used: 40, max: 100 } },
   });
-  expect(readLinuxRoom(vitals.linux.options)).toEqual({
+  expect(readMachineRoom(openLinuxRoomReader(vitals.linux.options))).toEqual({
     ramBytes: 4 * GiB,
     usedBytes: GiB,
     availableBytes: 3 * GiB,

@@ -1,0 +1,37 @@
+// How near memory is to running out, and how soon to look again. The floor is the free memory below which it is about to
+// run out. `run`, `batch` and the brake all go by this. Pure.
+
+import { GiB, SECOND_MS } from '../../core/units.ts';
+import type { Verdict } from '../../core/verdict.ts';
+import { activeRedReasons, type Conditions } from '../conditions.ts';
+
+/** These alerts measure a machine that can no longer swap its way out. The others are shares and forecasts. */
+const THRASHING = ['mac_pressure_swap_in', 'mac_pressure_memory_stall', 'mac_pressure_kernel_pressure'];
+/** While the kernel can still swap, the machine is only slow, and a job smaller than this is not why. A guess. */
+const BLAMED_SHARE_OF_RAM = 0.25;
+/** The fastest that memory is taken to fill in a second: as one thread fills fresh pages, or as many do on a large machine. */
+const FASTEST_FILL = { bytes: 2 * GiB, shareOfRam: 0.25 };
+/** On macOS each look starts commands. */
+export const SHORTEST_LOOK_MS = process.platform === 'darwin' ? 500 : 50;
+
+const isThrashing = (verdict: Verdict): boolean =>
+  activeRedReasons(verdict).some(({ alert }) => THRASHING.includes(alert));
+
+/** Infinite when we have not measured it ourselves: a published figure is too old to stop a job on. */
+export function leftBytes({ verdict, room }: Conditions): number {
+  if (!room?.left) return Number.POSITIVE_INFINITY;
+  return room.left.ramBytes + (isThrashing(verdict) ? 0 : room.left.swapBytes);
+}
+
+/** A job that holds less than this is not to blame for the shortage. */
+export function leastBlamedBytes({ room }: Conditions, floorBytes: number): number {
+  if (!room?.left) return Number.POSITIVE_INFINITY;
+  const canSwap = room.left.swapGrows || room.left.swapBytes >= floorBytes;
+  return canSwap ? room.ramBytes * BLAMED_SHARE_OF_RAM : 0;
+}
+
+/** Soon enough that a fast leak cannot pass the floor unseen. */
+export function msUntilFloor(conditions: Conditions, floorBytes: number): number {
+  const perSecond = Math.max(FASTEST_FILL.bytes, (conditions.room?.ramBytes ?? 0) * FASTEST_FILL.shareOfRam);
+  return Math.max(SHORTEST_LOOK_MS, (SECOND_MS * (leftBytes(conditions) - floorBytes)) / perSecond);
+}

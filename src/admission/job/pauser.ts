@@ -1,0 +1,72 @@
+// Pauses, resumes and ends one tree of processes, for `run`, `batch` and the brake. Nothing stays paused if we die.
+import type { DeadManSwitch } from '../../process/dead-man-switch.ts';
+import { signalAll } from '../../process/end/signal.ts';
+import { terminateAll } from '../../process/end/terminate.ts';
+import type { Target } from '../../process/end/verify.ts';
+import { instanceIdOf } from '../../process/facts.ts';
+import type { JobGroup } from './membership.ts';
+import { type Cleanup, startReaper } from './reap.ts';
+
+const PAUSE_ROUNDS = 5;
+
+export class Pauser {
+  paused: Target[] = [];
+  private reaper?: DeadManSwitch;
+
+  /** `look` gives the tree as it is now, parents first. `endsWithUs` is a group that must not outlive this process. */
+  constructor(
+    private readonly look: () => Target[],
+    private readonly endsWithUs?: JobGroup,
+  ) {}
+
+  /** Those that are `known` are paused before the first look, which takes a while. */
+  pause(known: Target[] = []): void {
+    this.stopAwake(known);
+    // Again, for whatever was forked between the look and the signal.
+    for (let round = 0; round < PAUSE_ROUNDS; round++) if (!this.stopAwake(this.look())) return;
+  }
+
+  resume(): void {
+    if (this.paused.length === 0) return;
+    // Children first, so that no parent takes a child for stopped. The look finds one that stopped inside an exec.
+    const tree = this.look();
+    const seen = new Set(tree.map(({ identity }) => instanceIdOf(identity)));
+    const outside = this.paused.filter(({ identity }) => !seen.has(instanceIdOf(identity)));
+    signalAll([...tree, ...outside].reverse(), 'SIGCONT');
+    this.paused = [];
+    this.tellReaper();
+  }
+
+  /** Ends what `victims` lists, and resumes the rest. */
+  async end(victims: () => Target[], graceMs: number): Promise<void> {
+    if (this.paused.length > 0) {
+      // All at once: a parent that tidies up waits for its children, which cannot act while they are paused.
+      signalAll(victims(), 'SIGTERM');
+      this.resume();
+    }
+    await terminateAll(victims, graceMs);
+  }
+
+  async release(): Promise<void> {
+    this.resume();
+    await this.reaper?.disarm();
+  }
+
+  /** Tells the reaper what to put right if we die now. */
+  tellReaper(): void {
+    const cleanup: Cleanup = { group: this.endsWithUs, paused: this.paused };
+    this.reaper ??= startReaper();
+    this.reaper.send(JSON.stringify(cleanup));
+  }
+
+  /** Returns whether any was awake. */
+  private stopAwake(tree: Target[]): boolean {
+    const asleep = new Set(this.paused.map(({ identity }) => identity));
+    const awake = tree.filter(({ identity }) => !asleep.has(identity)).map(({ pid, identity }) => ({ pid, identity }));
+    if (awake.length === 0) return false;
+    this.paused.push(...awake);
+    this.tellReaper();
+    signalAll(awake, 'SIGSTOP');
+    return true;
+  }
+}

@@ -1,0 +1,202 @@
+// The Pause and End steps. Memory is read as often as the distance to the floor demands, and the processes only near it.
+import { Pace } from './pace.ts';
+import * as z from 'zod/mini';
+import type { Conditions } from '../../admission/conditions.ts';
+import { leastBlamedBytes, leftBytes, msUntilFloor } from '../../admission/job/floor.ts';
+import { GRACE_MS, pausedSchema, reap } from '../../admission/job/reap.ts';
+import { ALERT_PREFIX } from '../../core/alert.ts';
+import { tryLook } from '../../core/errors.ts';
+import { MINUTE_MS, MiB, SECOND_MS } from '../../core/units.ts';
+import { isLit } from '../../core/verdict.ts';
+import type { Tick } from '../../history/recorder.ts';
+import { openRoomReader } from '../../probe/machine-room.ts';
+import type { WatchedProcess } from '../../signals/observation.ts';
+import { stateFile } from '../../store/state-file.ts';
+import { type AgentCommand, findCommands } from '../commands.ts';
+import type { Step, Surroundings } from '../step.ts';
+import { type Moment, stepOf } from './growth.ts';
+import { PausedCommand } from './paused-command.ts';
+import { BrakeRules, type Candidate, type Order } from './rules.ts';
+import { findVictims } from './victims.ts';
+import { endedDeed, leftPausedDeed, nameCommand, pausedDeed, resumedDeed, wouldPauseDeed } from './wording.ts';
+
+const FLOOR_RULE = `${ALERT_PREFIX}brake_floor`;
+/** With this much room the monitor's own ticks come soon enough. */
+const TICK_SERVES_MS = 2500;
+/** A command that is paused again within this time is not news. */
+const RETELL_MS = MINUTE_MS;
+
+const pausedFile = stateFile(z.object({ paused: pausedSchema }));
+
+export const candidateOf = (command: AgentCommand): Candidate => ({
+  key: command.key,
+  bytes: command.bytes,
+  startedAt: command.top.reading.startedAt,
+  isEndable: findVictims(command).length > 0,
+});
+
+export class Brake implements Step {
+  private readonly roomReader = openRoomReader();
+  private rules = new BrakeRules();
+  private readonly inHand = new Map<string, PausedCommand>();
+  private readonly ending = new Set<string>();
+  private readonly toldAt = new Map<string, number>();
+  private tick?: Tick;
+  private readonly pace = new Pace();
+  private timer?: NodeJS.Timeout;
+  private isLooking = false;
+  private isClosed = false;
+  private savedText = '[]';
+
+  constructor(private readonly surroundings: Surroundings) {
+    const left = pausedFile.read(surroundings.home.pausedProcesses)?.paused ?? [];
+    this.savedText = JSON.stringify(left);
+    reap({ paused: left }).then(() => this.save(), surroundings.onFault);
+  }
+
+  onTick(tick: Tick): void {
+    this.tick = tick;
+    if (!this.timer && !this.isLooking) void this.look();
+  }
+
+  onSwitch(): void {
+    this.releaseAll('protect was switched off');
+    this.rules = new BrakeRules();
+    this.toldAt.clear();
+  }
+
+  listPaused(): string[] {
+    return Array.from(this.inHand.values(), ({ command }) => nameCommand(command));
+  }
+
+  close(): void {
+    this.isClosed = true;
+    clearTimeout(this.timer);
+    this.releaseAll('the monitor has stopped');
+    this.roomReader.close();
+  }
+
+  /** Never rejects. After a fault, or without a reading, nothing stays paused. */
+  private async look(): Promise<void> {
+    this.timer = undefined;
+    this.isLooking = true;
+    let nextMs = Number.POSITIVE_INFINITY;
+    try {
+      nextMs = await this.lookOnce(this.tick as Tick);
+    } catch (error) {
+      this.surroundings.onFault(error);
+      this.releaseAll('the brake met a fault');
+      this.rules = new BrakeRules();
+    }
+    this.isLooking = false;
+    if (nextMs < TICK_SERVES_MS && !this.isClosed) this.timer = setTimeout(() => void this.look(), nextMs).unref();
+  }
+
+  /** Returns how long until the next look. */
+  private async lookOnce({ report, verdict, observation }: Tick): Promise<number> {
+    const floorBytes = MiB * (report.alerts.find(({ name }) => name === FLOOR_RULE)?.value ?? 0);
+    const { memory } = observation.readings;
+    // On a Mac each look starts a command, which is not worth it for a dry run on a calm machine.
+    const isWorthIt = this.surroundings.isOn() || isLit(verdict.light) || observation.machine.os === 'linux';
+    if (this.inHand.size === 0 && !(floorBytes > 0 && memory && isWorthIt)) return Number.POSITIVE_INFINITY;
+
+    const read = (): [Moment, Conditions] => {
+      const conditions = { verdict, room: this.roomReader.read() };
+      return [{ at: Date.now(), leftBytes: leftBytes(conditions), floorBytes }, conditions];
+    };
+    const [moment, conditions] = read();
+    if (this.pace.isScanDue(moment, this.inHand.size > 0)) {
+      const processes = await this.surroundings.look();
+      if (!this.isClosed) await this.act(...read(), processes);
+    }
+    return this.pace.nextLookMs(msUntilFloor(conditions, floorBytes));
+  }
+
+  private async act(moment: Moment, conditions: Conditions, processes: WatchedProcess[]): Promise<void> {
+    const { protect, run } = this.surroundings.getConfig();
+    const found = findCommands(processes).filter(({ key }) => !this.ending.has(key));
+    const commands = new Map(found.map((command) => [command.key, command]));
+    for (const [key, held] of this.inHand) {
+      const command = commands.get(key);
+      if (command) Object.assign(held, { command, all: processes });
+      // Without a command it has exited or is now kept. Or it has lost its first process, and the rest is a new command.
+      if (command && !held.wasSignalled(moment.at)) continue;
+      this.release(key);
+      this.rules.forget(key);
+    }
+    const orders = this.rules.decide(moment, found.map(candidateOf), {
+      endAfterMs: protect.endAfter,
+      othersMs: run.maxPause,
+      leastEndedBytes: leastBlamedBytes(conditions, moment.floorBytes),
+    });
+    for (const order of orders) {
+      const command = commands.get(order.key) as AgentCommand;
+      if (this.surroundings.isOn()) await this.carryOut(order, command, moment, processes);
+      else if (order.action === 'pause' && this.isNews(order.key, moment))
+        this.surroundings.tell(wouldPauseDeed(command, moment, candidateOf(command).isEndable));
+    }
+    this.save();
+  }
+
+  private async carryOut(order: Order, command: AgentCommand, moment: Moment, all: WatchedProcess[]): Promise<void> {
+    const { tell, onFault } = this.surroundings;
+    const { key } = order;
+    const held = this.inHand.get(key) ?? new PausedCommand(command, all);
+    if (order.action === 'pause') {
+      this.inHand.set(key, held);
+      held.pause();
+      this.save();
+      if (this.isNews(key, moment)) tell(pausedDeed(command, moment));
+    } else if (order.action === 'slice') {
+      await held.runFor(order.ms, () => this.inHand.get(key) === held);
+    } else if (order.action === 'resume') {
+      this.release(key);
+      if (order.why === 'room') tell(resumedDeed(command, moment.at, 'there is room again'));
+    } else if (order.action === 'call-person') {
+      tell(leftPausedDeed(command, moment));
+    } else if (order.action === 'end') {
+      const victims = findVictims(command);
+      // First, since the agent's next hook comes as soon as the command is gone.
+      tell(
+        endedDeed(
+          command,
+          moment,
+          victims.map(({ reading }) => reading.pid),
+        ),
+      );
+      this.inHand.delete(key);
+      this.ending.add(key);
+      held
+        .end(victims, order.withinMs)
+        .catch(onFault)
+        .finally(() => this.ending.delete(key));
+    }
+  }
+
+  private isNews(key: string, { at }: Moment): boolean {
+    for (const [known, toldAt] of this.toldAt) if (Math.abs(at - toldAt) > RETELL_MS) this.toldAt.delete(known);
+    const isNews = !this.toldAt.has(key);
+    this.toldAt.set(key, at);
+    return isNews;
+  }
+
+  private release(key: string): void {
+    this.inHand.get(key)?.release().catch(this.surroundings.onFault);
+    this.inHand.delete(key);
+  }
+
+  private releaseAll(why: string): void {
+    for (const [key, { command }] of this.inHand) {
+      this.release(key);
+      this.surroundings.tell(resumedDeed(command, Date.now(), why));
+    }
+    this.save();
+  }
+
+  private save(): void {
+    const paused = [...this.inHand.values()].flatMap((held) => held.paused);
+    const text = JSON.stringify(paused);
+    if (text !== this.savedText && pausedFile.tryWrite(this.surroundings.home.pausedProcesses, { paused }))
+      this.savedText = text;
+  }
+}

@@ -1,0 +1,84 @@
+// One command that the brake has in hand.
+import { GRACE_MS } from '../../admission/job/reap.ts';
+import { tidiesOnTerm } from '../../admission/job/programs.ts';
+import { signalAll } from '../../process/end/signal.ts';
+import { SECOND_MS } from '../../core/units.ts';
+import { largest } from '../../core/lists.ts';
+import { Cadence } from '../../core/cadence.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Pauser } from '../../admission/job/pauser.ts';
+import type { Target } from '../../process/end/verify.ts';
+import { instanceIdOf, type ProcessFacts } from '../../process/facts.ts';
+import { processTable, tryListProcesses } from '../../process/table.ts';
+import { ProcessTree } from '../../process/tree.ts';
+import type { WatchedProcess } from '../../signals/observation.ts';
+import type { AgentCommand } from '../commands.ts';
+
+const CHECK_EVERY_MS = 2 * SECOND_MS;
+
+const idsOf = (processes: WatchedProcess[]): Set<string> =>
+  new Set(processes.map(({ reading }) => instanceIdOf(reading.identity)));
+
+export class PausedCommand {
+  private readonly checks = new Cadence();
+  private readonly pauser = new Pauser(() => this.treeOf(this.command.members));
+
+  /** Both are kept up to date by the brake. `all` is every process at the look that found the command. */
+  constructor(
+    public command: AgentCommand,
+    public all: WatchedProcess[],
+  ) {}
+
+  get paused(): Target[] {
+    return this.pauser.paused;
+  }
+
+  pause(): void {
+    this.pauser.pause(this.command.members.map(({ reading }) => reading));
+    this.checks.mark(Date.now());
+  }
+
+  /** Whether somebody has asked it to end, which it cannot do while it is paused, or has resumed it. */
+  wasSignalled(now: number): boolean {
+    if (!this.checks.take(now, CHECK_EVERY_MS)) return false;
+    const tree = this.treeOf(this.command.members);
+    const { hasEndPending, stoppedPids } = processTable.readUsage(tree, true);
+    return hasEndPending || !stoppedPids.includes(largest(tree, ({ memoryBytes }) => memoryBytes)?.pid ?? 0);
+  }
+
+  async runFor(ms: number, isWanted: () => boolean): Promise<void> {
+    this.pauser.resume();
+    await sleep(ms);
+    if (isWanted()) this.pause();
+  }
+
+  /** What may still be growing gets KILL after `withinMs`. The shells and makes above it have longer to tidy up. */
+  async end(victims: WatchedProcess[], withinMs: number): Promise<void> {
+    const doomed = idsOf(victims);
+    // A victim's child no longer hangs below it once the victim has gone.
+    const look = (): ProcessFacts[] => {
+      const tree = this.treeOf(victims, doomed);
+      for (const { instanceId } of tree) doomed.add(instanceId);
+      return tree;
+    };
+    const killGrowers = (): unknown => signalAll(look().filter((row) => !tidiesOnTerm(row)), 'SIGKILL');
+    const ending = this.pauser.end(look, GRACE_MS);
+    const timer = setTimeout(killGrowers, Math.min(GRACE_MS, withinMs));
+    await ending.finally(() => clearTimeout(timer));
+    await this.release();
+  }
+
+  release(): Promise<void> {
+    return this.pauser.release();
+  }
+
+  /** These as they are now, with what they have started since the last look. */
+  private treeOf(members: WatchedProcess[], ids = idsOf(members)): ProcessFacts[] {
+    const table = tryListProcesses().filter(({ zombie }) => !zombie);
+    const judged = idsOf(this.all);
+    const family = new ProcessTree(table);
+    const isMember = ({ instanceId }: ProcessFacts): boolean => ids.has(instanceId);
+    const known = table.filter(isMember).sort((a, b) => family.ancestorsOf(a).length - family.ancestorsOf(b).length);
+    return family.withDescendants(known, (row) => isMember(row) || !judged.has(row.instanceId));
+  }
+}

@@ -1,0 +1,164 @@
+// When an agent's command is paused, resumed and ended. Pure.
+//
+// At the floor, the commands that grow are paused. That frees nothing, so the oldest then gets its turn: it may use
+// the upper half of the floor, the reserve, in case it was about to level off. Only what cannot fit there either is ended.
+import { largest, sumOf } from '../../core/lists.ts';
+import { SECOND_MS } from '../../core/units.ts';
+import { Growth, type Moment, type Sized, stepOf } from './growth.ts';
+
+export interface Candidate extends Sized {
+  /** A test, build or search, which ends by itself and can be run again. */
+  isEndable: boolean;
+}
+
+export interface Patience {
+  /** How long a command stays paused before it may be ended. */
+  endAfterMs: number;
+  /** How long it waits for other work to finish and give memory back. That work may in turn be waiting for it. */
+  othersMs: number;
+  /** A smaller command is never ended. */
+  leastEndedBytes: number;
+}
+
+export type Order =
+  | { action: 'pause' | 'call-person'; key: string }
+  /** One that goes on growing after TERM has used up what is left in twice `withinMs`. */
+  | { action: 'end'; key: string; withinMs: number }
+  | { action: 'resume'; key: string; why: 'room' | 'turn' }
+  /** Resume it, and pause it again after this long: it grows too fast to be stopped by looking. */
+  | { action: 'slice'; key: string; ms: number };
+
+/** A command is paused this long before it would reach its line. */
+const LEAD_MS = 500;
+/** Between two resumes, so that the first shows its effect. */
+const SETTLE_MS = SECOND_MS;
+/** With this long to go, a look will catch it in time. */
+const SAFE_RUN_MS = 2 * LEAD_MS;
+const SLICE_MS = { least: 20, most: 200 };
+/** Of commands within this share of the largest, the youngest is ended. */
+const LIKE_SIZE = 0.75;
+
+interface Paused {
+  since: number;
+  bytesPerMs: number;
+  /** Set while the effect of a slice has yet to be seen. */
+  slice?: { ms: number; bytesBefore: number };
+  hasCalledPerson?: boolean;
+}
+
+const reserveLineOf = ({ floorBytes }: Moment): number => floorBytes / 2;
+
+export class BrakeRules {
+  private readonly growth = new Growth();
+  private readonly paused = new Map<string, Paused>();
+  /** They have had their turn, and are paused only at the end of the reserve. */
+  private readonly inReserve = new Set<string>();
+  private quietUntil = 0;
+
+  /** What to do after this look. */
+  decide(moment: Moment, commands: Candidate[], patience: Patience): Order[] {
+    this.forgetGone(commands);
+    if (moment.leftBytes >= 2 * moment.floorBytes) this.inReserve.clear();
+    const pauses = this.findPauses(moment, commands);
+    if (pauses.length > 0) this.quietUntil = moment.at + SETTLE_MS;
+    const isUrgent = moment.leftBytes < moment.floorBytes / 4;
+    if (moment.at < this.quietUntil && !(isUrgent && pauses.length > 0)) return pauses;
+    const next = this.afterPauses(moment, commands, patience, isUrgent);
+    if (next[0] && next[0].action !== 'slice') this.quietUntil = moment.at + SETTLE_MS;
+    return [...pauses, ...next];
+  }
+
+  /** For a command that runs again without an order. If it still grows, it is paused anew. */
+  forget(key: string): void {
+    this.paused.delete(key);
+  }
+
+  private findPauses(moment: Moment, commands: Candidate[]): Order[] {
+    const rates = [...this.growth.measure(moment, commands)].filter(([key]) => !this.paused.has(key));
+    const soonBytes = moment.leftBytes - LEAD_MS * sumOf(rates, ([, bytesPerMs]) => bytesPerMs);
+    const lineOf = (key: string): number =>
+      this.inReserve.has(key) ? reserveLineOf(moment) + stepOf(moment) : moment.floorBytes;
+    return rates
+      .filter(([key]) => soonBytes < lineOf(key))
+      .sort(([, a], [, b]) => b - a)
+      .map(([key, bytesPerMs]) => {
+        this.paused.set(key, { since: moment.at, bytesPerMs });
+        return { action: 'pause', key };
+      });
+  }
+
+  private afterPauses(moment: Moment, commands: Candidate[], patience: Patience, isUrgent: boolean): Order[] {
+    const { at, leftBytes, floorBytes } = moment;
+    const waiting = commands.filter(({ key }) => this.paused.has(key)).sort((a, b) => a.startedAt - b.startedAt);
+    if (waiting.length === 0) return [];
+    for (const command of waiting) this.learnFromSlice(command);
+    const roomy = waiting.find(({ key }) => leftBytes - LEAD_MS * this.stateOf(key).bytesPerMs >= 2 * floorBytes);
+    if (roomy) return [this.resume(roomy, 'room')];
+
+    const waitedMs = at - Math.min(...waiting.map(({ key }) => this.stateOf(key).since));
+    const mayGiveBack = ({ key, bytes, isEndable }: Candidate): boolean =>
+      !this.paused.has(key) && (isEndable || this.inReserve.has(key)) && bytes >= reserveLineOf(moment);
+    if (!isUrgent && waitedMs < patience.othersMs && commands.some(mayGiveBack)) return [];
+    for (const command of waiting) {
+      const turn = this.giveTurn(moment, command);
+      if (turn) return [turn];
+    }
+
+    const victim = chooseVictim(waiting, Math.max(floorBytes, patience.leastEndedBytes));
+    if (!victim) return this.callPerson(waiting);
+    if (!isUrgent && waitedMs < patience.endAfterMs) return [];
+    const withinMs = leftBytes / this.stateOf(victim.key).bytesPerMs / 2;
+    this.paused.delete(victim.key);
+    return [{ action: 'end', key: victim.key, withinMs }];
+  }
+
+  /** Nothing for a command that would use up the reserve at once. */
+  private giveTurn(moment: Moment, command: Candidate): Order | undefined {
+    const state = this.stateOf(command.key);
+    const spareBytes = moment.leftBytes - reserveLineOf(moment);
+    const msToLine = spareBytes / state.bytesPerMs;
+    if (spareBytes <= stepOf(moment) || msToLine / 2 < SLICE_MS.least) return undefined;
+    if (msToLine >= SAFE_RUN_MS) return this.resume(command, 'turn');
+    const ms = Math.min(SLICE_MS.most, msToLine / 2);
+    state.slice = { ms, bytesBefore: command.bytes };
+    return { action: 'slice', key: command.key, ms };
+  }
+
+  /** One quiet slice proves little, so the rate only halves. */
+  private learnFromSlice({ key, bytes }: Candidate): void {
+    const state = this.stateOf(key);
+    if (!state.slice) return;
+    state.bytesPerMs = Math.max((bytes - state.slice.bytesBefore) / state.slice.ms, state.bytesPerMs / 2);
+    state.slice = undefined;
+  }
+
+  private resume({ key }: Candidate, why: 'room' | 'turn'): Order {
+    this.paused.delete(key);
+    if (why === 'turn') this.inReserve.add(key);
+    return { action: 'resume', key, why };
+  }
+
+  private callPerson(waiting: Candidate[]): Order[] {
+    const untold = waiting.filter(({ key }) => !this.stateOf(key).hasCalledPerson);
+    for (const { key } of untold) this.stateOf(key).hasCalledPerson = true;
+    return untold.map(({ key }) => ({ action: 'call-person', key }));
+  }
+
+  private forgetGone(commands: Candidate[]): void {
+    const living = new Set(commands.map(({ key }) => key));
+    for (const key of this.paused.keys()) if (!living.has(key)) this.paused.delete(key);
+    for (const key of this.inReserve) if (!living.has(key)) this.inReserve.delete(key);
+  }
+
+  private stateOf(key: string): Paused {
+    return this.paused.get(key) as Paused;
+  }
+}
+
+/** `waiting` has the oldest first. A small test is not given up for a large program that would only take its room too. */
+function chooseVictim(waiting: Candidate[], leastBytes: number): Candidate | undefined {
+  const mostBytes = (commands: Candidate[]): number => largest(commands, ({ bytes }) => bytes)?.bytes ?? 0;
+  const endable = waiting.filter(({ isEndable, bytes }) => isEndable && bytes >= leastBytes);
+  if (mostBytes(endable) < mostBytes(waiting) / 2) return undefined;
+  return endable.findLast(({ bytes }) => bytes >= LIKE_SIZE * mostBytes(endable));
+}
