@@ -1,7 +1,7 @@
 // Pauses, resumes and ends one tree of processes, for `run`, `batch` and the brake. Nothing stays paused if we die.
 import type { DeadManSwitch } from '../../process/dead-man-switch.ts';
 import { signalAll } from '../../process/end/signal.ts';
-import { terminateAll } from '../../process/end/terminate.ts';
+import { awaitExits, terminateAll } from '../../process/end/terminate.ts';
 import type { Target } from '../../process/end/verify.ts';
 import { instanceIdOf } from '../../process/facts.ts';
 import type { JobGroup } from './membership.ts';
@@ -39,12 +39,13 @@ export class Pauser {
 
   /** Ends what `victims` lists, and resumes the rest. */
   async end(victims: () => Target[], graceMs: number): Promise<void> {
-    if (this.paused.length > 0) {
-      // All at once: a parent that tidies up waits for its children, which cannot act while they are paused.
-      signalAll(victims(), 'SIGTERM');
-      this.resume();
-    }
-    await terminateAll(victims, graceMs);
+    if (this.paused.length === 0) return terminateAll(victims, graceMs);
+    // All at once: a parent that tidies up waits for its children, which cannot act while they are paused.
+    const asked = victims();
+    signalAll(asked, 'SIGTERM');
+    this.resume();
+    await awaitExits(asked, graceMs);
+    await terminateAll(victims, 0);
   }
 
   async release(): Promise<void> {

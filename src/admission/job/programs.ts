@@ -1,6 +1,9 @@
 // The programs that change how a job is paused or ended, as the catalogue knows them.
+
+import { tryLook } from '../../core/errors.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { fileName } from '../../process/launch.ts';
+import { processTable } from '../../process/table.ts';
 import { findProgram } from '../../programs/catalogue.ts';
 
 export const isShell = ({ executable }: ProcessFacts): boolean =>
@@ -8,9 +11,15 @@ export const isShell = ({ executable }: ProcessFacts): boolean =>
 
 export const isTimeout = ({ name }: ProcessFacts): boolean => findProgram(name)?.tool === 'timeout';
 
+/** A shell that runs a file may have set a trap for its exit. One that was given a line shows whether it has. */
+function mayTrapExit(row: ProcessFacts): boolean {
+  const argv = tryLook(() => processTable.readArguments(row.pid).argv) ?? [];
+  return !argv.some((word) => /^-[a-z]*c[a-z]*$/.test(word)) || /\btrap\b.*\bEXIT\b/s.test(argv.join(' '));
+}
+
 /**
- * On TERM these run their traps, or remove a half-written target or a lock, and then die of it. After KILL, make takes the
+ * On TERM these remove a half-written target or a lock, or run their trap, and then die of it. After KILL, make takes the
  * stump for built, and a script never puts back what it has set aside.
  */
 export const tidiesOnTerm = (row: ProcessFacts): boolean =>
-  isShell(row) || ['make', 'gmake', 'gnumake', 'git'].includes(row.name);
+  ['make', 'gmake', 'gnumake', 'git'].includes(row.name) || (isShell(row) && mayTrapExit(row));

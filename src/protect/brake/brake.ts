@@ -1,12 +1,11 @@
 // The Pause and End steps. Memory is read as often as the distance to the floor demands, and the processes only near it.
-import { Pace } from './pace.ts';
+
 import * as z from 'zod/mini';
 import type { Conditions } from '../../admission/conditions.ts';
 import { leastBlamedBytes, leftBytes, msUntilFloor } from '../../admission/job/floor.ts';
-import { GRACE_MS, pausedSchema, reap } from '../../admission/job/reap.ts';
+import { pausedSchema, reap } from '../../admission/job/reap.ts';
 import { ALERT_PREFIX } from '../../core/alert.ts';
-import { tryLook } from '../../core/errors.ts';
-import { MINUTE_MS, MiB, SECOND_MS } from '../../core/units.ts';
+import { MINUTE_MS, MiB } from '../../core/units.ts';
 import { isLit } from '../../core/verdict.ts';
 import type { Tick } from '../../history/recorder.ts';
 import { openRoomReader } from '../../probe/machine-room.ts';
@@ -14,7 +13,8 @@ import type { WatchedProcess } from '../../signals/observation.ts';
 import { stateFile } from '../../store/state-file.ts';
 import { type AgentCommand, findCommands } from '../commands.ts';
 import type { Step, Surroundings } from '../step.ts';
-import { type Moment, stepOf } from './growth.ts';
+import type { Moment } from './growth.ts';
+import { Pace } from './pace.ts';
 import { PausedCommand } from './paused-command.ts';
 import { BrakeRules, type Candidate, type Order } from './rules.ts';
 import { findVictims } from './victims.ts';

@@ -27,7 +27,8 @@ export class Pace {
     const hasMoved = !lastScan || hasCrossed || Math.abs(lastScan.leftBytes - leftBytes) >= stepOf(moment);
     const sinceScanMs = elapsedMs(lastScan?.at ?? 0, at);
     this.isClose = isAnyPaused || (isNear && hasMoved);
-    const isDue = (isNear && (hasMoved || sinceScanMs >= STILL_SCAN_MS)) || (isAnyPaused && sinceScanMs >= PAUSED_SCAN_MS);
+    const isDue =
+      (isNear && (hasMoved || sinceScanMs >= STILL_SCAN_MS)) || (isAnyPaused && sinceScanMs >= PAUSED_SCAN_MS);
     if (isDue) this.lastScan = moment;
     return isDue;
   }

@@ -1,12 +1,13 @@
 // One command that the brake has in hand.
-import { GRACE_MS } from '../../admission/job/reap.ts';
-import { tidiesOnTerm } from '../../admission/job/programs.ts';
-import { signalAll } from '../../process/end/signal.ts';
-import { SECOND_MS } from '../../core/units.ts';
-import { largest } from '../../core/lists.ts';
-import { Cadence } from '../../core/cadence.ts';
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Pauser } from '../../admission/job/pauser.ts';
+import { tidiesOnTerm } from '../../admission/job/programs.ts';
+import { GRACE_MS } from '../../admission/job/reap.ts';
+import { Cadence } from '../../core/cadence.ts';
+import { largest } from '../../core/lists.ts';
+import { SECOND_MS } from '../../core/units.ts';
+import { signalAll } from '../../process/end/signal.ts';
 import type { Target } from '../../process/end/verify.ts';
 import { instanceIdOf, type ProcessFacts } from '../../process/facts.ts';
 import { processTable, tryListProcesses } from '../../process/table.ts';
@@ -42,7 +43,7 @@ export class PausedCommand {
   wasSignalled(now: number): boolean {
     if (!this.checks.take(now, CHECK_EVERY_MS)) return false;
     const tree = this.treeOf(this.command.members);
-    const { hasEndPending, stoppedPids } = processTable.readUsage(tree, true);
+    const { hasEndPending, stoppedPids } = processTable.readUsage(tree, false);
     return hasEndPending || !stoppedPids.includes(largest(tree, ({ memoryBytes }) => memoryBytes)?.pid ?? 0);
   }
 
@@ -61,9 +62,10 @@ export class PausedCommand {
       for (const { instanceId } of tree) doomed.add(instanceId);
       return tree;
     };
-    const killGrowers = (): unknown => signalAll(look().filter((row) => !tidiesOnTerm(row)), 'SIGKILL');
+    // What a trap starts in order to tidy up is not among these.
+    const growers = look().filter((row) => !tidiesOnTerm(row));
     const ending = this.pauser.end(look, GRACE_MS);
-    const timer = setTimeout(killGrowers, Math.min(GRACE_MS, withinMs));
+    const timer = setTimeout(() => signalAll(growers, 'SIGKILL'), Math.min(GRACE_MS, withinMs));
     await ending.finally(() => clearTimeout(timer));
     await this.release();
   }

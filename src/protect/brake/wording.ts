@@ -1,8 +1,9 @@
 // What the agent and the person are told of a pause and an end. Pure.
-import { type WatchedProcess } from '../../signals/observation.ts';
-import { isPassive } from '../../signals/disposable.ts';
+
 import { formatBytes, formatClock } from '../../core/units.ts';
+import { isPassive } from '../../signals/disposable.ts';
 import { makeGroup } from '../../signals/groups.ts';
+import type { WatchedProcess } from '../../signals/observation.ts';
 import { nameGroup, nameProcesses } from '../../verdict/wording.ts';
 import type { AgentCommand } from '../commands.ts';
 import type { Deed } from '../tell.ts';

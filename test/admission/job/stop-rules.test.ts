@@ -72,7 +72,7 @@ test('only its line stops a job when memory is not measured at first hand', () =
 
 test('looks come sooner as the floor nears', () => {
   const [far, near, at] = [9000, 300 + 1536, 300].map((left) => nextLookMs(leaving(left), CONFIG.run));
-  expect([far, near, nextLookMs(machine(null), CONFIG.run)]).toEqual([1000, 750, 1000]);
+  expect([far, near, nextLookMs(machine(null), CONFIG.run)]).toEqual([1000, 375, 1000]);
   expect(at).toBe(process.platform === 'darwin' ? 500 : 50);
   expect([300, 299].map((left) => isSwapping(leaving(left, { swapMiB: 999 }), CONFIG.run))).toEqual([false, true]);
 });

@@ -61,7 +61,9 @@ test('what is missing or nonsense is not measured, and never zero', () => {
     'proc/sys/kernel/pty/nr': '-',
   });
   expect(vitals.read()).toMatchObject({ memory: null, cpu: null, limits: { processes: null, ptys: null } });
-  expect(() => readMachineRoom(openLinuxRoomReader(vitals.linux.options))).toThrow('gives no usable MemTotal and MemAvailable');
+  expect(() => readMachineRoom(openLinuxRoomReader(vitals.linux.options))).toThrow(
+    'gives no usable MemTotal and MemAvailable',
+  );
 });
 
 test("the user's own limit counts their threads, and does not bind root", async () => {
