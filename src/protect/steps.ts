@@ -1,5 +1,5 @@
-import { createIdleCloser } from './idle/step.ts';
 import { Brake } from './brake/brake.ts';
+import { createIdleCloser } from './idle/step.ts';
 import { tidyNotes } from './notes.ts';
 import { logOomKills } from './oom-kills.ts';
 import { OomScores } from './oom-scores.ts';
