@@ -9,7 +9,7 @@ test('in a pipe it tells the whole incident in plain lines, and writes nothing',
   const box = sandbox();
   const { stdout, stderr, exitCode } = await box.run(['demo']);
   expect([exitCode, stderr]).toEqual([0, '']);
-  expect(stdout.match(/(?<=● )\w+/g)).toEqual(['GREEN', 'YELLOW', 'RED', 'GREEN']);
+  expect(stdout.match(/(?<=● )\w+/g).slice(0, 4)).toEqual(['GREEN', 'YELLOW', 'RED', 'GREEN']);
   const prose = stdout.replaceAll('\n  │', '');
   expect(prose).toMatch(/The machine is YELLOW.*4 vitest workers left by a Codex session in shop/);
   expect(prose).toMatch(/You get a notification mac-pressure: RED/);
@@ -18,6 +18,17 @@ test('in a pipe it tells the whole incident in plain lines, and writes nothing',
   expect(stdout).not.toContain('\x1b');
   expect(stdout.split('\n').filter((line) => line.length > 80)).toEqual([]);
   expect(readdirSync(box.userHome)).toEqual([]);
+});
+
+test('then protect pauses a leaking test and ends it before memory runs out, and its agent reads why', async () => {
+  const { stdout } = await sandbox().run(['demo']);
+  const story = stdout.slice(stdout.indexOf('5. ')).replaceAll('\n  │', '');
+  expect(story).toMatch(/Paused 4 jest workers.*You get a notification.*Ended 4 jest workers/s);
+  expect(story).toMatch(/reads.*Protect ended a command of this session.*Your code did not fail/);
+  const usedGiB = story.match(/[\d.]+(?= of 16 GiB)/g).map(Number);
+  expect(Math.max(...usedGiB)).toBeGreaterThan(15);
+  expect(Math.max(...usedGiB)).toBeLessThan(15.8);
+  expect(usedGiB.at(-1)).toBeLessThan(6);
 });
 
 test("it leaves the real verdict alone, and does not depend on the user's files", async () => {

@@ -28,6 +28,9 @@ const RETELL_MS = MINUTE_MS;
 
 const pausedFile = stateFile(z.object({ paused: pausedSchema }));
 
+export const floorBytesIn = ({ alerts }: Tick['report']): number =>
+  MiB * (alerts.find(({ name }) => name === FLOOR_RULE)?.value ?? 0);
+
 export const candidateOf = (command: AgentCommand): Candidate => ({
   key: command.key,
   bytes: command.bytes,
@@ -94,7 +97,7 @@ export class Brake implements Step {
 
   /** Returns how long until the next look. */
   private async lookOnce({ report, verdict, observation }: Tick): Promise<number> {
-    const floorBytes = MiB * (report.alerts.find(({ name }) => name === FLOOR_RULE)?.value ?? 0);
+    const floorBytes = floorBytesIn(report);
     const { memory } = observation.readings;
     // On a Mac each look starts a command, which is not worth it for a dry run on a calm machine.
     const isWorthIt = this.surroundings.isOn() || isLit(verdict.light) || observation.machine.os === 'linux';

@@ -9,6 +9,7 @@ import { TICK_MS } from '../../../monitor/snapshot-source.ts';
 const MACHINE = { os: 'linux', cores: 8, ramBytes: 16 * GiB, uid: 1000 } as const;
 const KERNEL_BYTES = GiB;
 const WORKERS = 4;
+const SHELL_PID = 7000;
 const LEAK_BYTES_PER_SECOND = 12 * MiB;
 
 const [FIRST_CLIENT, SECOND_CLIENT] = CLIENT_IDS as [ClientId, ClientId];
@@ -25,6 +26,7 @@ export class PretendMachine {
   private programs: Program[] = [];
   private busySeconds = 0;
   private isLeaking = false;
+  private paused: number[] = [];
 
   constructor(at: number) {
     this.at = at;
@@ -53,6 +55,21 @@ export class PretendMachine {
     this.isLeaking = true;
   }
 
+  /** A command that its agent waits for: a shell, and below it workers that swell from the start. */
+  startLeakingCommand(): void {
+    const command = { owner: BLOG.pid, pgid: SHELL_PID };
+    this.start(SHELL_PID, 'bash', 'shell', 4, { ...command, ppid: BLOG.pid });
+    for (let n = 1; n <= WORKERS; n++) {
+      this.start(SHELL_PID + n, 'node', 'test', 120, { ...command, ppid: SHELL_PID, tool: 'jest' });
+    }
+    this.isLeaking = true;
+  }
+
+  /** All others run. */
+  keepPaused(pids: number[]): void {
+    this.paused = pids;
+  }
+
   end(pids: number[]): void {
     this.programs = this.programs.filter(({ reading }) => !pids.includes(reading.pid));
     for (const program of this.programs) {
@@ -63,14 +80,15 @@ export class PretendMachine {
   private tick(): Snapshot {
     const seconds = TICK_MS / SECOND_MS;
     this.at += TICK_MS;
-    for (const program of this.programs) {
+    const running = this.programs.filter(({ reading }) => !this.paused.includes(reading.pid));
+    for (const program of running) {
       const { kind, cpuSeconds, memoryBytes } = program.reading;
       const leaked = this.isLeaking && kind === 'test' ? LEAK_BYTES_PER_SECOND * seconds : 0;
       const usage = { cpuSeconds: cpuSeconds + program.cores * seconds, memoryBytes: memoryBytes + leaked };
       program.reading = { ...program.reading, ...usage };
     }
     const processes = this.programs.map(({ reading }) => reading);
-    const cores = sumOf(this.programs, (program) => program.cores);
+    const cores = sumOf(running, (program) => program.cores);
     const usedBytes = Math.min(MACHINE.ramBytes, KERNEL_BYTES + sumOf(processes, ({ memoryBytes }) => memoryBytes));
     const calm = {
       swapUsedBytes: 0,
