@@ -20,6 +20,7 @@ export interface KillRequest {
   askPerson(question: string): Promise<boolean>;
   /** Called again after the person has answered, which can take longer than a verdict lives. */
   readState(): { verdict: Verdict; kept: ListedProcess[] };
+  beforeSignal?(targets: ListedProcess[]): void;
   kernel: Kernel;
 }
 
@@ -88,6 +89,7 @@ export async function killCulprits(request: KillRequest): Promise<KilledGroup[]>
   const toEnd = choices
     .flatMap(({ members }) => members)
     .filter((member) => !member.protected && !isKept(kept, member));
+  if (!dryRun) request.beforeSignal?.(toEnd);
   const endings = await terminate(toEnd, { dryRun, kernel });
   const outcomes = new Map(endings.map(({ target, outcome }) => [target, outcome]));
   return choices.map((choice) => ({

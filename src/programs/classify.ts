@@ -121,7 +121,7 @@ function runsMcpPackage({ tool }: KindAndTool, { args }: Program): boolean {
 
 /** A driven browser with a window belongs to its agent, but the person may be typing in it. */
 function classifyBrowser({ path, args }: Program): Classification {
-  const tool = /firefox/i.test(path) ? 'firefox' : 'chrome';
+  const tool = /firefox|webkit/i.exec(path)?.[0].toLowerCase() ?? 'chrome';
   if (args.some((word) => HEADLESS_FLAG.test(word))) return { kind: 'test', tool };
   return args.some((word) => DRIVEN_FLAG.test(word))
     ? { kind: 'other', tool }
@@ -150,9 +150,7 @@ export function classify(launch: Pick<Launch, 'executable' | 'argv'>): Classific
   if (isOurs(program)) return { kind: 'system', tool: 'mac-pressure' };
   if (LANGUAGE_SERVER.test(fileName(program.path))) return { kind: 'other', isLanguageServer: true };
   const found = kindOf(program, launch.executable) ?? OTHER;
-  const isDownloadedBrowser = found.tool === 'playwright' && program.args.some((word) => DRIVEN_FLAG.test(word));
-  if (found.kind === 'browser' || (isDownloadedBrowser && !/headless/i.test(program.name)))
-    return classifyBrowser(program);
+  if (found.kind === 'browser') return classifyBrowser(program);
   if (runsMcpPackage(found, program)) return { ...found, kind: 'mcp' };
   if (found.kind === 'shell' && launch.argv.some((word) => word.includes(HOLDER_MARK)))
     return { ...found, isHolder: true };

@@ -12,7 +12,8 @@ const PATHS: [RegExp, KindAndTool][] = [
   [/^org\.codehaus\.plexus\.classworlds\./, { kind: 'build', tool: 'maven' }],
   [/surefirebooter[^/]*\.jar$|^org\.junit\./, { kind: 'test', tool: 'junit' }],
   [/^http\.server$/, { kind: 'server', tool: 'http-server' }],
-  [/\/(ms-playwright|\.cache\/puppeteer)\//, { kind: 'test', tool: 'playwright' }],
+  // The other browsers that test tools download are known by name.
+  [/\/ms-playwright\/webkit.*\/(MiniBrowser|Playwright|pw_run\.sh)$/, { kind: 'browser' }],
   [/\/\.(vscode|cursor|windsurf)-server[^/]*\/(bin|cli)\/|^com\.intellij\./, { kind: 'editor' }],
   [/\/\.lmstudio\//, { kind: 'model', tool: 'lm-studio' }],
 ];

@@ -4,14 +4,12 @@
 
 import { groupBy } from '../core/lists.ts';
 import type { Os, ProcessKind, ProcessReading } from '../core/snapshot.ts';
-import { MINUTE_MS, MiB, SECOND_MS } from '../core/units.ts';
+import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
 import { findProgram, isStarter, PLAIN_FILTERS, runsTasks } from '../programs/catalogue.ts';
 import { jobOf, type WatchedProcess, withAncestors } from './observation.ts';
 
 const LISTED_KINDS: ReadonlySet<ProcessKind> = new Set(['test', 'search', 'mcp']);
 const TEST_HELPERS: ReadonlySet<ProcessKind> = new Set(['shell', 'build', 'test', 'other']);
-/** An MCP server may start a long job for its agent. Only its small, passing calls are mere helpers. */
-const MCP_HELPER = { ageMs: MINUTE_MS, bytes: 32 * MiB };
 /** A shell that starts nothing and moves no data for this long, and still burns CPU, only spins. */
 const SPINNING = { quietMs: MINUTE_MS, cores: 0.02 };
 
@@ -34,19 +32,23 @@ const isTaskRunner = ({ reading }: WatchedProcess): boolean => isTask(reading) &
 
 /** Whether it is on the list by what it is, or as a helper of what started it. */
 function isListed(watched: WatchedProcess, among: ProcessReading[], at: number): boolean {
-  const { reading, standing, cores, bytes, quietSince } = watched;
+  const { reading, standing, cores, quietSince } = watched;
   const { kind, detached, listens, zombie } = reading;
   // Tests open ports of their own, and so does a headless browser.
   if (standing === 'protected' || detached || (listens && kind !== 'test')) return false;
   if (LISTED_KINDS.has(kind) && !isTask(reading)) return true;
   if (kind === 'shell' && cores >= SPINNING.cores && at - quietSince >= SPINNING.quietMs) return true;
-  const ancestors = ancestorsInSession(watched).filter((above) => !isTask(above.reading));
-  const starters = ancestors.map((above) => above.reading.kind);
+  const starters = ancestorsInSession(watched).flatMap((above) => (isTask(above.reading) ? [] : above.reading.kind));
   if (starters.includes('test')) return TEST_HELPERS.has(kind) || !!zombie;
-  // A script's steps are each short, so a call is as old as the script.
-  const call = ancestors[starters.indexOf('mcp') - 1] ?? watched;
-  const isPassing = kind === 'other' && at - call.reading.startedAt < MCP_HELPER.ageMs && bytes < MCP_HELPER.bytes;
-  return starters.includes('mcp') && (isPassive(reading, among) || (isPassing && !isStarter(reading.tool)));
+  return starters.includes('mcp') && isPassive(reading, among);
+}
+
+/** An MCP server may run any command for its agent, such as `sleep 600 && git push`. A shell above a server only starts it. */
+function shellsOfServers(left: WatchedProcess[]): Set<WatchedProcess> {
+  const isServer = ({ reading }: WatchedProcess): boolean => reading.kind === 'mcp';
+  const launchers = new Set(left.filter(isServer).flatMap(ancestorsInSession));
+  const shells = left.filter(({ reading }) => reading.kind === 'shell' && !reading.zombie);
+  return new Set(shells.filter((shell) => !launchers.has(shell) && ancestorsInSession(shell).some(isServer)));
 }
 
 /** Of those that are not on the list: all but mere wrappers and filters. */
@@ -97,9 +99,10 @@ const helpsHiddenJob = (watched: WatchedProcess): boolean =>
 /** `left` is what one ended session left. A listed process is still spared where wanted work may depend on it. */
 function disposableOf(left: WatchedProcess[], hiddenStages: WatchedProcess[], os: Os, at: number): WatchedProcess[] {
   const readings = left.map(({ reading }) => reading);
-  const listed = new Set(left.filter((watched) => isListed(watched, readings, at)));
+  const commands = shellsOfServers(left);
+  const listed = new Set(left.filter((watched) => !commands.has(watched) && isListed(watched, readings, at)));
   const unlisted = left.filter((watched) => !listed.has(watched));
-  const wanted = new Set(unlisted.filter((watched) => isWanted(watched, readings)));
+  const wanted = new Set(unlisted.filter((watched) => commands.has(watched) || isWanted(watched, readings)));
   const aboveWanted = new Set([...wanted].flatMap(ancestorsInSession));
   const needPipes = [...unlisted.filter((watched) => !keepsNothing(watched)), ...aboveWanted, ...hiddenStages];
   // As with output that goes straight to a file, this may be the only sign of `nohup` that is left.

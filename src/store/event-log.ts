@@ -17,6 +17,7 @@ export type EventType =
   | 'emergency-stop'
   | 'escalation'
   | 'session-closed'
+  | 'signalled'
   // What protect did or, with `isDry`, would have done.
   | 'held'
   | 'swept'
@@ -42,6 +43,12 @@ export type LoggedEvent = z.output<typeof eventSchema>;
 export function logEvent(home: Home, type: EventType, text: string, details: Record<string, unknown> = {}): boolean {
   const event = { at: Date.now(), type, text, ...details };
   return succeeds(() => appendJsonLine(home.eventLog, event, MAX_LOG_BYTES));
+}
+
+/** Call it before the signal: a batch looks for this as soon as its job has exited. */
+export function logTargets(home: Home, targets: { pid: number }[]): void {
+  if (targets.length > 0)
+    logEvent(home, 'signalled', 'About to end processes', { pids: targets.map(({ pid }) => pid) });
 }
 
 export const readEvents = (home: Home): LoggedEvent[] => readJsonLines(home.eventLog, eventSchema);

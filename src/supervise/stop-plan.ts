@@ -94,12 +94,14 @@ async function signOfLife(home: Home, unit: Unit, stop: StopPlan): Promise<strin
   if (sign) return sign;
   const [transcript] = newestFirst(own.flatMap((session) => session.transcript ?? []));
   if (isWithin(staleAfterMs, transcript?.modifiedAt)) return 'its transcript is still being written';
+  // A client's commands are in the plan's work. Any other program's count as part of the program.
+  const steps = own.length > 0 ? [] : plan.signalled.slice(1).filter((one) => !isPassive(one, plan.signalled));
+  if (steps.length > 0) return runningText(steps);
   // A client may spin and redraw while it hangs. So may a program that has stopped writing its own heartbeat file.
   const hasOwnHeartbeat = lastHeartbeatAt({ heartbeats: heartbeats.slice(1) }) > 0;
   if (own.length > 0 || hasOwnHeartbeat) return busyText(home, plan.work);
   if (isWithin(staleAfterMs, tryStat(outputLogs(home, name)[0])?.mtimeMs)) return 'it is still printing';
-  const steps = plan.signalled.slice(1).filter((one) => !isPassive(one, plan.signalled));
-  return runningText(steps) ?? busyText(home, [...plan.signalled, ...plan.work]);
+  return busyText(home, [...plan.signalled, ...plan.work]);
 }
 
 /** The work that would be lost if the unit were ended for this reason, unless the person has accepted that loss. */

@@ -37,7 +37,7 @@ test('rehearses, kills, reports what it freed, and logs kills and refusals', asy
   expect([killed.exitCode, isRunning(listed), isRunning(bystander)]).toEqual([0, false, true]);
   expect(JSON.parse(killed.stdout)).toMatchObject({ ended: 1, culprits: [{ processes: [{ outcome: 'terminated' }] }] });
   expect(JSON.parse(killed.stdout).freedBytes).toBeGreaterThan(0);
-  expect(readEvents(box.home)).toMatchObject([
+  expect(readEvents(box.home).filter(({ type }) => type !== 'signalled')).toMatchObject([
     { type: 'kill-refused', text: expect.stringContaining(`does not list ${bystander}`) },
     { type: 'kill', culprits: [{ id: 'c7f3a91', processes: [{ pid: listed }] }] },
   ]);

@@ -6,14 +6,13 @@ import { Watchdog, type WatchOptions } from '../job/watchdog.ts';
 import type { LeaseHandle } from '../lease-handle.ts';
 import type { BatchJob } from './batch-file.ts';
 import { Job, type JobExit } from './job-process.ts';
-import { watchForKills } from './kills.ts';
+import { type KillWatch, watchForKills } from './kills.ts';
 
 /** One run of one job of a batch. */
 export interface Attempt {
-  process: Pick<Job, 'ended' | 'exit' | 'interrupt' | 'stop' | 'pause' | 'resume'>;
+  process: Pick<Job, 'ended' | 'exit' | 'look' | 'interrupt' | 'stop' | 'pause' | 'resume'>;
   watchdog: Pick<Watchdog, 'peakBytes' | 'stoppedFor' | 'check'>;
-  /** What has killed a process on this machine since the job started. */
-  findKill(): string | undefined;
+  kills: KillWatch;
 }
 
 type AttemptOptions = Pick<WatchOptions, 'home' | 'policy' | 'isGuess' | 'say'> & { logPath: string };
@@ -23,11 +22,12 @@ export function startAttempt(job: BatchJob, handle: LeaseHandle, options: Attemp
   const { argv, cwd, prompt, maxMemoryBytes } = job;
   const log = openNewLog(options.logPath);
   const env = { ...callerEnvironment(), MAC_PRESSURE_MODE: 'autonomous' };
-  const findKill = watchForKills(options.home);
+  const kills = watchForKills(options.home);
   const started = new Job({ home: options.home, argv, cwd, env, marker: handle.lease.id, input: prompt, output: log });
   closeSync(log);
+  if (started.group.leader) kills.see([started.group.leader.pid]);
   const watchdog = new Watchdog(started, handle, { ...options, maxMemoryBytes, mayPause: true });
-  return { process: started, watchdog, findKill };
+  return { process: started, watchdog, kills };
 }
 
 export function describeFailure({ code, signal, startError }: JobExit, { argv: [program = ''] }: BatchJob): string {

@@ -88,6 +88,7 @@ export class Batch {
     this.tickedAt = now;
     for (const run of this.running) {
       if (run.handle.lease.state !== 'paused') run.ranMs += passedMs;
+      run.kills.see(run.process.look(sample.table).map(({ pid }) => pid));
       await run.watchdog.check(sample);
       if (run.ranMs >= (run.entry.job.deadlineMs ?? Number.POSITIVE_INFINITY)) this.end(run, 'deadline');
     }
@@ -130,7 +131,7 @@ export class Batch {
   }
 
   /** Sets the state of a job that has ended, and returns what to say of it. */
-  private settle({ entry, process, watchdog, since, ending, findKill }: RunningJob, now: number): string {
+  private settle({ entry, process, watchdog, since, ending, kills }: RunningJob, now: number): string {
     const { progress, config } = this.options;
     const { job, index } = entry;
     const exit = process.exit as JobExit;
@@ -145,7 +146,7 @@ export class Batch {
       entry.state = job.isRepeatable ? 'failed' : 'half-done';
       return `failed: ${cutShort || describeFailure(exit, job)}; ${output}`;
     }
-    const kill = exit.code ? findKill() : undefined;
+    const kill = kills.find(exit.code !== 0);
     if (kill) {
       entry.state = job.isRepeatable ? 'failed' : 'half-done';
       return `failed: ${describeFailure(exit, job)}, and ${kill} while it ran; ${output}`;

@@ -1,15 +1,43 @@
-// A job's exit code need not show that a part of it was killed: `make` exits with 2 whatever became of its recipe.
+// A job's exit code need not show that a part of it was killed: `make` exits with 2 whatever became of its recipe, and
+// a program may leave with 0 on TERM.
 
 import { countOomKills } from '../../process/linux/oom.ts';
-import { readEvents } from '../../store/event-log.ts';
+import { type EventType, type LoggedEvent, readEvents } from '../../store/event-log.ts';
 import type { Home } from '../../store/home.ts';
 
-/** Returns a function that says what has killed a process on this machine since now, if anything has. */
-export function watchForKills(home: Home, vmstat?: string): () => string | undefined {
+/** These are logged before the signal, with its targets as `pids`. */
+const ENDINGS: EventType[] = ['signalled', 'ended', 'swept'];
+
+export interface KillWatch {
+  /** Takes the PIDs that the job has now. */
+  see(members: number[]): void;
+  /** What has cut the job short, or may have if it failed. */
+  find(hasFailed: boolean): string | undefined;
+}
+
+/** Watches from now on. */
+export function watchForKills(home: Home, vmstat?: string): KillWatch {
   const [since, oomKills] = [Date.now(), countOomKills(vmstat) ?? 0];
-  return () => {
-    if ((countOomKills(vmstat) ?? 0) > oomKills) return 'the kernel killed a process for memory';
-    const stops = readEvents(home).filter(({ type }) => type === 'emergency-stop' || type === 'kill');
-    return stops.some(({ at }) => at >= since) ? 'mac-pressure ended a process' : undefined;
+  let living: number[] = [];
+  // From then on, the PID may be a stranger's.
+  const goneAt = new Map<number, number>();
+  const hitsJob = ({ type, at, pids, isDry }: LoggedEvent): boolean =>
+    ENDINGS.includes(type) &&
+    !isDry &&
+    Array.isArray(pids) &&
+    pids.some((pid) => living.includes(pid) || at <= (goneAt.get(pid) ?? 0));
+  return {
+    see(members) {
+      for (const pid of living) goneAt.set(pid, Date.now());
+      living = members;
+    },
+    find(hasFailed) {
+      const events = readEvents(home).filter(({ at }) => at >= since);
+      if (events.some(hitsJob)) return 'mac-pressure ended a process of it';
+      if (!hasFailed) return undefined;
+      if ((countOomKills(vmstat) ?? 0) > oomKills) return 'the kernel killed a process for memory';
+      const hasStopped = events.some(({ type }) => type === 'emergency-stop' || type === 'kill');
+      return hasStopped ? 'mac-pressure ended a process' : undefined;
+    },
   };
 }

@@ -3,6 +3,7 @@ import { readdirSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { DAY_MS } from '../../core/units.ts';
+import { writeAtomically } from '../../store/files.ts';
 import { type Home, makePrivateFolder } from '../../store/home.ts';
 import { appendJsonLine, readJsonLines } from '../../store/log-file.ts';
 import { fingerprint } from '../fingerprint.ts';
@@ -23,7 +24,7 @@ export interface Progress {
   markedAt(index: number): number | undefined;
   /** Throws when it cannot be written. */
   mark(index: number, stage: Stage): void;
-  /** After this, the same file runs from the start. */
+  /** After this, the same jobs run from the start. What the file did in other folders is kept. */
   forget(): void;
   logPath(index: number): string;
 }
@@ -58,11 +59,16 @@ export function openProgress(home: Home, file: string, jobs: BatchJob[], isFresh
   prune(parent, Date.now());
   const folder = join(parent, fingerprint(home, [realpathSync(file)]).slice(0, 12));
   const path = join(folder, 'done.jsonl');
-  const forget = (): void => rmSync(path, { force: true });
-  if (isFresh) forget();
   const keys = jobKeys(home, jobs);
   const lines = new Map(readJsonLines(path, lineSchema).map((line) => [line.job, line]));
   const keyOf = (index: number): string => keys[index] ?? '';
+  function forget(): void {
+    for (const key of keys) lines.delete(key);
+    const others = [...lines.values()].map((line) => `${JSON.stringify({ v: 1, ...line })}\n`);
+    if (others.length > 0) writeAtomically(path, others.join(''));
+    else rmSync(path, { force: true });
+  }
+  if (isFresh) forget();
   return {
     stageOf: (index) => lines.get(keyOf(index))?.stage,
     markedAt: (index) => lines.get(keyOf(index))?.at,

@@ -8,7 +8,7 @@ import { formatKill, reportKill, summariseKill } from '../../kill/kill-report.ts
 import { realKernel } from '../../process/end/kernel.ts';
 import { tryListProcesses } from '../../process/table.ts';
 import { findCaller } from '../../sessions/command-caller.ts';
-import { logEvent } from '../../store/event-log.ts';
+import { logEvent, logTargets } from '../../store/event-log.ts';
 import { findHome, type Home } from '../../store/home.ts';
 import { readEffectiveVerdict, readVerdict } from '../../store/light/read-verdict.ts';
 import { readSilences } from '../../store/light/silences.ts';
@@ -43,6 +43,7 @@ async function requestOf(home: Home, targets: string[], options: KillOptions): P
       const effective = readEffectiveVerdict(home);
       return { verdict: effective.off ? effective : readVerdict(home.verdict), kept: readSilences(home).kept };
     },
+    beforeSignal: (members) => logTargets(home, members),
     kernel: realKernel,
   };
 }

@@ -56,7 +56,8 @@ export function buildReport(home: Home, source: Verdict['source'], periodMs: num
   const since = now - periodMs;
   const files = historyFiles(home, source);
   const { tallies, episodes } = readHistory(files, since);
-  const logged = readEvents(home).filter((event) => (event.source ?? 'live') === source);
+  // After `signalled` comes the kill or the closing, which is the event to tell of.
+  const logged = readEvents(home).filter((event) => event.type !== 'signalled' && (event.source ?? 'live') === source);
   const events = logged.filter(({ at }) => at >= since);
   const machine = { isOn: existsSync(home.protectOn), countsOomKills: process.platform === 'linux' };
   const segments = listSegments(files.segments.path);

@@ -8,7 +8,7 @@ import type { Kernel } from '../../process/end/kernel.ts';
 import { findObstacles } from '../../process/end/signal.ts';
 import { OUTCOME_TEXT } from '../../process/end/terminate.ts';
 import type { Config } from '../../store/config/schema.ts';
-import { logEvent } from '../../store/event-log.ts';
+import { logEvent, logTargets } from '../../store/event-log.ts';
 import type { Home } from '../../store/home.ts';
 import { endHandover, offerHandover, writeThread } from '../continuity/store.ts';
 import type { Listing } from '../list.ts';
@@ -115,6 +115,7 @@ export async function closeSession(pid: number, context: CloseContext, options: 
     if (!force) return unlessForced(`its thread cannot be saved (${printable(messageOf(error))})`);
     thread = undefined;
   }
+  if (!dryRun) logTargets(home, plan.signalled);
   const stop = dryRun ? undefined : session.backgroundStop;
   // A daemon stops its session with TERM, so a client that must not get TERM is killed first.
   if (stop) await killOutright(plan, kernel);

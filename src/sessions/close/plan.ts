@@ -5,6 +5,7 @@ import type { Client } from '../../clients/client.ts';
 import { findClient } from '../../clients/index.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import { isKept, ownUid } from '../../process/facts.ts';
+import { ProcessTree } from '../../process/tree.ts';
 import { isPassive } from '../../signals/disposable.ts';
 import { type WatchedProcess, withAncestors } from '../../signals/observation.ts';
 import { Signals } from '../../signals/signals.ts';
@@ -94,6 +95,14 @@ function findEndangered(
   return [...new Set([...keptRoot, ...hungUp, ...interactive, ...cutOff.map(({ process }) => process)])];
 }
 
+/** Around a client, only the way down to it is the program. Whatever else a start script runs is work, but for a filter. */
+function sideJobsOf(program: ProcessReading[], clients: ProcessReading[], members: ProcessReading[]): ProcessReading[] {
+  if (clients.length === 0) return [];
+  const tree = new ProcessTree(members);
+  const chain = new Set(clients.flatMap((client) => [client, ...tree.ancestorsOf(client)]));
+  return program.filter((one) => !chain.has(one) && (one.kind === 'shell' || !isPassive(one, members)));
+}
+
 export function planClose(root: ProcessReading, scan: Scan): ClosePlan {
   const { terminals, sessions } = scan;
   const tree = treeWalker(scan)(root);
@@ -115,12 +124,12 @@ export function planClose(root: ProcessReading, scan: Scan): ClosePlan {
 
   const standings = standingsWithout(clients, scan);
   const isDisposable = ({ pid }: ProcessReading): boolean => standings.get(pid)?.standing === 'disposable';
-  const servesClient = (one: ProcessReading): boolean =>
-    isDisposable(one) &&
-    withAncestors(standings.get(one.pid) as WatchedProcess).some(({ reading }) => reading.kind === 'mcp');
+  const isOfServer = ({ pid }: ProcessReading): boolean =>
+    withAncestors(standings.get(pid) as WatchedProcess).some(({ reading }) => reading.kind === 'mcp');
+  const servesClient = (one: ProcessReading): boolean => isDisposable(one) && isOfServer(one);
   // One that its client does not feed may be the launcher's job.
   const isClientsShell = (one: ProcessReading): boolean =>
-    isBeside(one) && scan.inputSources.get(one.pid) !== 'elsewhere';
+    isBeside(one) && scan.inputSources.get(one.pid) !== 'elsewhere' && !isOfServer(one);
   // A command's shell has more to run, as in `sleep 600 && git push`. A `sleep` or a `cat` alone has not.
   const isIdle = (one: ProcessReading): boolean =>
     isPassive(one, members) && (one.kind !== 'shell' || isClientsShell(one)) && !isWantedForItsInput(one, scan);
@@ -134,12 +143,14 @@ export function planClose(root: ProcessReading, scan: Scan): ClosePlan {
   const commandsEndWithIt = clients.some((one) => clientOf(one)?.processes.commandsEndWithIt);
   const endangered = findEndangered(root, tree, scan, commandsEndWithIt).filter((one) => !isDisposable(one));
   const spared = tree.spared.filter(({ process }) => !endangered.includes(process));
+  // They would die with the unit's terminal. So once it is to end all the same, they get TERM and their time to save.
+  const sideJobs = sideJobsOf(program, clients, members);
   return {
     signalled: [...program, ...swept],
     killedOutright: wouldEndSpared(root, tree, scan) ? clients : [],
     commands: rest.filter((one) => !swept.includes(one)),
-    work,
-    wanted,
+    work: [...work, ...sideJobs],
+    wanted: [...wanted, ...sideJobs],
     spared,
     endangered,
   };

@@ -55,7 +55,7 @@ export const marksSchema = z.object({
   /** Its shell started it through `nohup`. */
   isUnderNohup: flag,
   isUnderSetsid: flag,
-  /** Its command began with the program itself, a test tool, a package starter or Node. */
+  /** Its command began with the program itself, a test tool or a package starter. */
   isPlain: flag,
   /** Its command began with a wrapper such as `nice` or `env`, which `nohup` may have followed. */
   isWrapped: flag,
@@ -70,8 +70,8 @@ export const threadOfTranscript = (client: ClientId, path: string): string =>
   tokenOf(CLIENTS[client].transcripts?.sessionIdOf(path) ?? '');
 
 function runsTestsDirectly(name: string): boolean {
-  const { kind, starter, runtime } = findProgram(name) ?? {};
-  return kind === 'test' || !!starter || runtime === 'javascript';
+  const { kind, starter } = findProgram(name) ?? {};
+  return kind === 'test' || !!starter;
 }
 
 /** Only one command that begins with a test tool or the like leaves no room for `nohup`. */
@@ -82,12 +82,15 @@ function isPlainScript(script: string): boolean {
 
 function startMarksOf(
   launch: Pick<Launch, 'argv' | 'variables'>,
+  leadsGroup: boolean,
 ): Pick<Marks, 'isPlain' | 'isWrapped' | 'doubtfulScript'> {
   const first = firstWordOf(launch);
   const isDirect = runsTestsDirectly(first);
+  // Any script can hand `_=node` down, through dash and `nohup`. The command that a client ran itself leads its group.
+  const mayBeInherited = findProgram(first)?.runtime === 'javascript' && !leadsGroup && !isForkedByNode(launch);
   const script = isForkedByNode(launch) ? undefined : launch.variables.npm_lifecycle_script;
   return {
-    isPlain: isDirect || isStartedPlainly(launch) || undefined,
+    isPlain: (!mayBeInherited && (isDirect || isStartedPlainly(launch))) || undefined,
     isWrapped: (!isDirect && !!findProgram(first)?.wraps && !findProgram(first)?.runtime) || undefined,
     doubtfulScript: script && !isPlainScript(script) ? shortHash(script) : undefined,
   };
@@ -95,7 +98,7 @@ function startMarksOf(
 
 export function marksOf(
   { variables, isHidden, argv = [] }: Pick<Launch, 'variables'> & Partial<Launch>,
-  { ignoresHangup }: Pick<ProcessFacts, 'ignoresHangup'> = {},
+  { ignoresHangup, pid, pgid }: Partial<ProcessFacts> = {},
 ): Marks {
   const pids: Pick<Marks, PidKey> = {};
   const tokens: Marks['tokens'] = {};
@@ -117,7 +120,7 @@ export function marksOf(
     // Of `setsid nohup`, `_` holds only the first word. Where the ignored hang-up cannot be seen, assume the second.
     isUnderNohup: starter === 'nohup' || (starter === 'setsid' && ignoresHangup === undefined),
     isUnderSetsid: starter === 'setsid' || undefined,
-    ...startMarksOf({ argv, variables }),
+    ...startMarksOf({ argv, variables }, pid !== undefined && pid === pgid),
   };
 }
 

@@ -2,11 +2,13 @@ import { stripVTControlCharacters } from 'node:util';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { startAttempt } from '../../../src/admission/batch/attempt.ts';
 import { Batch } from '../../../src/admission/batch/batch.ts';
+import { watchForKills } from '../../../src/admission/batch/kills.ts';
 import { readSample } from '../../../src/admission/job/watchdog.ts';
 import { privateLedger } from '../../../src/admission/ledger.ts';
 import { plainDisplay, terminalDisplay } from '../../../src/cli/views/batch-display.ts';
 import { meterLines } from '../../../src/cli/views/batch-meter.ts';
 import { GiB, MiB } from '../../../src/core/units.ts';
+import { logEvent, logTargets } from '../../../src/store/event-log.ts';
 import { sandbox } from '../../support/sandbox.ts';
 import { slowTest } from '../../support/slow.ts';
 import { CONFIG, lit, machine, roomWith } from '../builders.ts';
@@ -28,14 +30,14 @@ function pretend(jobs, { policy, stages = {}, rerun, transact = privateLedger() 
     if (name === 'no log') throw new Error('disk full');
     // It takes TERM for a request to leave quietly.
     const leave = () => Object.assign(process, { exit: { code: 0 } });
-    const process = { stop: leave, interrupt: leave };
+    const process = { stop: leave, interrupt: leave, look: () => [] };
     const check = async () => Object.assign(handle.lease, { heldBytes: GiB });
     attempts[name] = {
       process,
       handle,
       say: options.say,
       watchdog: { peakBytes: 100 * MiB, check },
-      findKill: () => undefined,
+      kills: watchForKills(home, '/dev/null'),
     };
     return attempts[name];
   }
@@ -181,16 +183,28 @@ test.for([
 ])('after a kill on the machine, a job that exits with %i is %s', async ([code, state, stage]) => {
   const it = pretend(['a']);
   await it.tick(0);
-  it.batch.running[0].findKill = () => 'the kernel killed a process for memory';
+  logEvent(it.home, 'emergency-stop', 'of another job');
   it.end('a', { code });
   await it.tick(1);
   expect([it.batch.entries[0].state, it.stages]).toEqual([state, { 0: stage }]);
 });
 
-test('fails a job at its deadline', async () => {
+test.for([0, 2])('a job whose member we signalled is half-done, though it exits with %i', async (code) => {
+  const it = pretend(['a']);
+  await it.tick(0);
+  it.attempts.a.process.look = () => [{ pid: 7 }];
+  await it.tick(1);
+  logTargets(it.home, [{ pid: 7 }]);
+  it.end('a', { code });
+  expect(await it.tick(2)).toEqual([expect.stringContaining('mac-pressure ended a process of it')]);
+  expect([it.batch.entries[0].state, it.stages]).toEqual(['half-done', { 0: 'started' }]);
+});
+
+test('fails a job at its deadline, says so, and does not repeat it', async () => {
   const it = pretend([{ name: 'a', deadlineMs: 5000 }]);
   const said = [await it.tick(1), await it.tick(5), await it.tick(6), await it.tick(7)];
   expect(said).toEqual([['a: started'], [], [], ['a: failed: past its deadline; output in /logs/0']]);
+  expect([it.batch.entries[0].state, it.stages]).toEqual(['half-done', { 0: 'started' }]);
 });
 
 test('neither a pause nor a sleep of the machine counts towards a deadline', async () => {

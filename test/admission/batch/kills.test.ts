@@ -10,11 +10,29 @@ test('tells of a kill by us or by the kernel, and of none from before', () => {
   const vmstat = join(userHome, 'vmstat');
   writeFileSync(vmstat, 'pswpin 0\noom_kill 3\n');
   logEvent(home, 'emergency-stop', 'earlier', { at: Date.now() - 1000 });
-  const findKill = watchForKills(home, vmstat);
+  const findKill = () => kills.find(true);
+  const kills = watchForKills(home, vmstat);
   logEvent(home, 'warned', 'no kill');
   expect(findKill()).toBeUndefined();
   logEvent(home, 'emergency-stop', 'meanwhile');
   expect(findKill()).toBe('mac-pressure ended a process');
   writeFileSync(vmstat, 'pswpin 0\noom_kill 4\n');
   expect(findKill()).toBe('the kernel killed a process for memory');
+});
+
+test.for([
+  ['signalled', { pids: [3, 7] }, true],
+  ['ended', { pids: [7] }, true],
+  ['swept', { pids: [7] }, true],
+  ['ended', { pids: [7], isDry: true }, false],
+  ['paused', { pids: [7] }, false],
+  ['signalled', { pids: [3] }, false],
+  ['signalled', { pids: [7], at: Date.now() + 1e7 }, false],
+])('%s with %o cut short a job that had PID 7 and exited with 0: %s', ([type, details, expected]) => {
+  const { home } = sandbox();
+  const kills = watchForKills(home);
+  kills.see([6, 7]);
+  logEvent(home, type, 'text', details);
+  kills.see([6]);
+  expect(!!kills.find(false)).toBe(expected);
 });

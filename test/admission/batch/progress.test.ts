@@ -36,6 +36,15 @@ test('the last stage counts, and a line without one is a job that was done', () 
   expect([0, 1, 2].map(open().stageOf)).toEqual(['done', 'started', undefined]);
 });
 
+test.for(['finished', 'fresh'])('a %s run in one folder keeps the progress in another', (how) => {
+  const { home, userHome } = sandbox();
+  const open = (cwd, isFresh = false) => openProgress(home, userHome, [job('a', { cwd })], isFresh);
+  for (const cwd of ['/a', '/b']) open(cwd).mark(0, 'done');
+  if (how === 'fresh') expect(open('/b', true).stageOf(0)).toBeUndefined();
+  else open('/b').forget();
+  expect([open('/a').stageOf(0), open('/b').stageOf(0)]).toEqual(['done', undefined]);
+});
+
 test('removes what is a month old, if it is ours', () => {
   const { home, userHome } = sandbox();
   const folders = Object.entries({ '0123456789ab': 29, ba9876543210: 31, invoices: 31 }).map(([name, days]) => {

@@ -59,7 +59,10 @@ test('names what it ends and spares, says how to go on, and stores no conversati
   });
   expect([gone(), readThreads(home), hasHandovers(home)]).toEqual([[10, 11], [], false]);
   const text = expect.stringMatching(/Ended: agent 10, mcp 11.*Spared: "Fix: curl" 12/);
-  expect(readEvents(home)).toMatchObject([{ type: 'session-closed', pid: 10, byAgent: false, text }]);
+  expect(readEvents(home)).toMatchObject([
+    { type: 'signalled', pids: expect.arrayContaining([10]) },
+    { type: 'session-closed', pid: 10, byAgent: false, text },
+  ]);
 });
 
 test.each([

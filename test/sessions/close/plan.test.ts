@@ -53,6 +53,27 @@ test.each([
   expect(plan).toMatchObject({ signalled: [10], wanted: [11], endangered });
 });
 
+test("an MCP server's command is wanted, however young and small, and whatever it reads", () => {
+  const young = { pgid: 10, startedAt: Date.now(), memoryBytes: 1 };
+  const server = owned(11, 10, 'mcp', { pgid: 10 });
+  expect(planOf([server, owned(12, 11, 'other', young)])).toMatchObject({ signalled: [10], wanted: [11, 12] });
+  const later = [server, owned(12, 11, 'shell', young), owned(13, 12, 'other', { ...young, name: 'sleep' })];
+  expect(planOf(later)).toMatchObject({ signalled: [10], wanted: [11, 12] });
+});
+
+test('what a start script runs beside its client is wanted, but for a filter', () => {
+  const beside = (pid, ppid, kind, fields) => processWith(pid, ppid, kind, { pgid: 10, ...fields });
+  const script = { kind: 'shell', client: undefined };
+  const plain = [
+    beside(11, 10, 'other'),
+    beside(12, 11, 'agent', { client: 'claude' }),
+    beside(13, 10, 'other', { name: 'tee' }),
+  ];
+  expect(planOf(plain, script).work).toEqual([]);
+  const jobs = [beside(14, 10, 'other'), beside(15, 11, 'server'), beside(16, 10, 'shell')];
+  expect(planOf([...plain, ...jobs], script).wanted.toSorted()).toEqual([14, 15, 16]);
+});
+
 test('another session that it started is never signalled', () => {
   expect(planOf([owned(11, 10, 'agent', { pgid: 10, client: 'codex' })])).toMatchObject({
     signalled: [10],

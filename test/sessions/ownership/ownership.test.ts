@@ -258,6 +258,19 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
   });
 
   test.for([
+    [{ _: '/usr/local/bin/node' }, true],
+    [{ _: '/opt/bin/npm', npm_lifecycle_script: 'node soak.js' }, true],
+    [{ _: '/usr/local/bin/node', NODE_CHANNEL_FD: '3' }, undefined],
+    [{ _: '/opt/bin/npx' }, undefined],
+  ])('an orphan in the group of a command that was never seen, with %o, is detached: %s', async ([env, expected]) => {
+    const { machine, claude } = withClaude();
+    const jest = machine.start(1, JEST, { pgid: 4242, env: { ...claudeMarks(claude).env, ...env } });
+    await machine.scan();
+    machine.end(claude);
+    expect((await machine.scan()).of(jest)).toMatchObject({ owner: claude, detached: expected });
+  });
+
+  test.for([
     [['-c', 'nice npx vitest run'], undefined],
     [['-c', 'nice nohup npx vitest run & sleep 9'], true],
     [['later.sh'], true],

@@ -1,0 +1,20 @@
+#!/bin/bash
+# A silent unit is not ended while a job of its start script runs, or a command of a program with its own heartbeat file.
+. "$(dirname "$0")/../box.sh"
+mkfifo never; mkdir -p ~/.mac-pressure
+client="claude -c 'touch \"\$MAC_PRESSURE_HEARTBEAT\"; read <>never'"
+echo "python3 hold.py 0 100 >train.log 2>&1 & $client" >beside.sh
+echo "$client | tee client.log" >alone.sh
+echo 'import subprocess, sys, time; open(sys.argv[1], "w"); sys.argv[2:] and subprocess.run(sys.argv[2:]); time.sleep(100)' >loop.py
+echo "run: { agentSettle: 200ms, minAvailable: 0 }
+supervise:
+  { checkEvery: 500ms, startGap: 0, staleAfter: 4s, staleChecks: 1, agents: {
+    beside: { command: [bash, beside.sh], cwd: $T },
+    alone: { command: [bash, alone.sh], cwd: $T },
+    step: { command: [python3, loop.py, step.beat, python3, hold.py, '0', '100'], heartbeat: step.beat, cwd: $T },
+    stuck: { command: [python3, loop.py, stuck.beat], heartbeat: stuck.beat, cwd: $T } } }" >~/.mac-pressure/config.yaml
+mac-pressure supervise >log 2>&1 &
+judged() { grep -qE '(beside|step): it hung' log || [ "$(grep -oE '(beside|step): silent.*is running|(alone|stuck): it hung' log | cut -d: -f1 | sort -u | wc -l)" = 4 ]; }
+within 60 judged || fault "not all were judged rightly: $(cat log)"
+grep -E '(beside|step): it hung' log && fault 'a running command was ended'
+ok spared
