@@ -36,7 +36,7 @@ const SETTLE_MS = SECOND_MS;
 const SAFE_RUN_MS = 2 * LEAD_MS;
 const SLICE_MS = { least: 20, most: 200 };
 /** Of commands within this share of the largest, the youngest is ended. */
-const LIKE_SIZE = 0.75;
+const LIKE_SIZE = 2 / 3;
 
 interface Paused {
   since: number;
