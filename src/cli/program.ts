@@ -14,6 +14,7 @@ const COMMANDS: Record<string, string> = {
   dashboard: "open Netdata's dashboard on our charts",
   report: 'say how often the light was lit, and why',
   protect: 'switch the brake on or off, or show its state',
+  end: 'like --kill, but only for what needs no consent',
   snooze: 'silence an alert for a while',
   keep: 'mark a process as wanted until it exits',
   off: 'switch the hooks and the monitor off',

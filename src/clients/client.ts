@@ -1,5 +1,6 @@
 import type { HeadlessJob } from './headless-job.ts';
 import type { ClientHooks } from './hooks.ts';
+import type { ClientPermissions } from './permissions.ts';
 import type { ClientProcesses } from './processes.ts';
 import type { ClientSessions } from './sessions.ts';
 import type { ClientSetup } from './setup.ts';
@@ -26,6 +27,7 @@ export interface Client<Id extends string = string> {
   transcripts: ClientTranscripts | undefined;
   hooks: ClientHooks;
   setup: ClientSetup;
+  permissions: ClientPermissions;
   /** Match a command line that names the tools which it may use, and one that switches such checks off. */
   permissionFlags: { allowList: RegExp | undefined; bypass: RegExp | undefined };
   /** For `batch`. `undefined` for a client that cannot be held to a job's limits. */

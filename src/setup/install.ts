@@ -14,22 +14,21 @@ import { launcherPath, pathAdvice, planLauncher } from './launcher.ts';
 import { joinPlans, type Plan } from './plan.ts';
 import { loginInService, monitorStartedByHand, needsSupervisor, planService } from './services/service.ts';
 import { findClients } from './settings/client-settings.ts';
-import { CLIENTS_WITH_STATUS_LINE, planRegistration } from './settings/register.ts';
+import { CLIENTS_WITH_STATUS_LINE, type Extras, planRegistration } from './settings/register.ts';
 import { assertWritable } from './user-files.ts';
 
-export interface InstallOptions {
+export interface InstallOptions extends Extras {
   /** By default, every client that is found. */
   client?: ClientId[];
   service: boolean;
   continuity?: boolean;
-  statusline?: boolean;
   /** A Netdata that already runs as the user. */
   netdata?: Target;
 }
 
-function planClients(home: Home, { client, statusline }: InstallOptions): Plan {
+function planClients(home: Home, { client, statusline, allowFixes }: InstallOptions): Plan {
   const clients = [...new Set(client ?? findClients())];
-  const plan = joinPlans(clients.map((name) => planRegistration(home, name, statusline)));
+  const plan = joinPlans(clients.map((name) => planRegistration(home, name, { statusline, allowFixes })));
   if (clients.length === 0) {
     plan.notes.push('No agent client was found. Install one and run this again, or name one with --client.');
   }

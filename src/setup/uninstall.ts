@@ -8,6 +8,7 @@ import { planPurge } from './purge.ts';
 import { SERVICE_NAMES } from './services/manager.ts';
 import { installedService, monitorStartedByHand, planServiceRemoval } from './services/service.ts';
 import { knownSettingsPaths, openSettings, settingsPath } from './settings/client-settings.ts';
+import { planRuleFileRemoval } from './settings/fix-rules.ts';
 import { planUnregistration } from './settings/register.ts';
 
 /** A plugin is the client's to remove. */
@@ -35,6 +36,7 @@ export async function planUninstall(home: Home, { purge = false } = {}): Promise
   const paths = knownSettingsPaths(home).filter((path) => tryReadText(path)?.includes('mac-pressure'));
   const removal = {
     changes: [
+      ...planRuleFileRemoval(home),
       ...paths.flatMap((path) => planUnregistration(home, path)),
       ...SERVICE_NAMES.flatMap((name) => planServiceRemoval(home, name)),
       ...planDropInRemoval(home),

@@ -59,7 +59,7 @@ export const DATA = {
   /** The launcher and its links, which `uninstall` removes with or without `--purge`. */
   bin: folder('bin'),
   links: folder('links'),
-  receipts: folder('receipts', '(settings|netdata|monitor|supervisor)[.]json'),
+  receipts: folder('receipts', '(settings|rules|netdata|monitor|supervisor)[.]json'),
   services: folder('services', '(monitor|supervisor)[.](json|keeper)'),
   netdataLogin: file('services/netdata-login.json'),
 
@@ -110,7 +110,7 @@ export const DATA = {
   continuityOff: file('state/continuity-off'),
   heavyCommandsOff: file('state/heavy-commands-off'),
   /** What each session has been told. */
-  listeners: folder('state/listeners', '<client>-[\\w-]+/(quiet|s[0-9a-z_]+([.][A-Z]+[.]\\w+)?)'),
+  listeners: folder('state/listeners', '<client>-[\\w-]+/(quiet|(before[.])?s[0-9a-z_]+([.][A-Z]+[.]\\w+)?)'),
   /** What protect has to tell each session. */
   notes: folder('state/notes', '[0-9]+_[0-9a-z]*_[0-9]+[.]txt([.]s[0-9a-z_]+)?'),
   /** The processes that protect has paused, which the next monitor resumes if this one and its keeper are killed. */

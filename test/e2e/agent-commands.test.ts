@@ -1,12 +1,13 @@
 import { existsSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { createAnnouncer } from '../../src/cli/commands/wait.ts';
 import { HOUR_MS } from '../../src/core/units.ts';
 import { MAX_NOTE_CHARS } from '../../src/notify/escalate.ts';
 import { readEvents } from '../../src/store/event-log.ts';
 import { writeAtomically } from '../../src/store/files.ts';
 import { lit, reasonWith } from '../support/lit-verdicts.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { sandbox, verdictWith } from '../support/sandbox.ts';
 import { until } from '../support/until.ts';
 
 function boxWith(fields) {
@@ -39,6 +40,27 @@ describe('wait', () => {
     ['GREEN', 'red', 64],
   ])('under %s, --until %s exits %i', async (light, goal, exitCode) => {
     expect(await boxWith(lit(light)).run(['wait', '--until', goal, '--timeout', '0.1'])).toMatchObject({ exitCode });
+  });
+
+  test.each([
+    [{}, [], '10 min'],
+    [{ CLAUDECODE: '1' }, [], '80 s'],
+    [{ CODEX_THREAD_ID: 'a' }, [], '80 s'],
+    [{ GEMINI_CLI: '1' }, ['--timeout', '600'], '10 min'],
+  ])('with %j and %j it says at once that it waits up to %s', async (env, flags, time) => {
+    const waiting = boxWith(lit('RED')).start(['wait', ...flags], { env });
+    await until('the first notice', () => waiting.output().includes('more)'));
+    expect(waiting.output()).toContain(`RAM is 91% used (up to ${time} more)`);
+  });
+
+  test('says again every 30 s what it waits for', () => {
+    let nowMs = 0;
+    const announce = createAnnouncer('green', 100_000, () => nowMs);
+    const saysAt = (seconds) => {
+      nowMs = seconds * 1000;
+      return announce(verdictWith(lit('RED'))) !== undefined;
+    };
+    expect([0, 29, 30, 59, 60].filter(saysAt)).toEqual([0, 30, 60]);
   });
 
   test('holds nothing up after off', async () => {

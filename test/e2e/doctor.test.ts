@@ -117,3 +117,19 @@ test('the bundle holds no secret, path or name', async () => {
     for (const secret of ['s3cret', box.userHome, `"${hostname()}"`]) expect(stdout).not.toContain(secret);
   }
 });
+
+test('protect is off, or on and working, or says what keeps it from working', async () => {
+  const box = await installed('claude', 'gemini');
+  expect((await box.doctor()).protect).toMatchObject({ status: 'ok', detail: expect.stringMatching(/^off/) });
+  box.write('.mac-pressure/protect', '');
+  expect(await box.doctor()).toMatchObject({ protect: failure('restart'), 'gemini.hold': { status: 'ok' } });
+
+  box.publish({ ...LASTING, protect: { paused: [] } });
+  const gemini = '.gemini/settings.json';
+  box.write(gemini, box.read(gemini).replace(/"timeout": \d+/g, '"timeout": 10000'));
+  expect(await box.doctor()).toMatchObject({
+    protect: { status: 'ok', detail: expect.stringMatching(/^on/) },
+    'claude.hold': { status: 'ok' },
+    'gemini.hold': failure('install --client gemini'),
+  });
+});

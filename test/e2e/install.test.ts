@@ -30,6 +30,14 @@ test('finds clients by their folder or their program, and ends with the light an
   expect(statSync(box.home.root).mode & 0o777).toBe(0o700);
 });
 
+test('ends by offering protect, until that is on, and never switches it on', async () => {
+  const box = installBox();
+  expect((await box.run(CLAUDE_ONLY)).stdout).toMatch(/mac-pressure protect on$/);
+  expect(existsSync(box.home.protectOn)).toBe(false);
+  writeAtomically(box.home.protectOn, '');
+  expect((await box.run(CLAUDE_ONLY)).stdout).not.toContain('protect on');
+});
+
 test('a dry run shows the changes, a second run makes none, and uninstall gives back every byte', async () => {
   const box = installBox();
   box.write('dotfiles/gemini.json', THEIRS, 0o640);

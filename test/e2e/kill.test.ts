@@ -162,3 +162,24 @@ test('refuses a PID that the kernel has really given to another process', async 
   const { stdout } = spawnSync('unshare', [...unshare, REUSE], { env, encoding: 'utf8' });
   expect(stdout).toMatch(/^before: 0\nsame PID: 1\n.*now belongs to another process.*after: 77\nspared\n$/s);
 });
+
+test('`end` kills what needs no consent, and takes none in any spelling', async () => {
+  const box = sandbox();
+  const pid = startSleeper();
+  offer(box, [pid], RUNAWAY);
+  expect(await box.run(['end', 'c7f3a91'])).toMatchObject({
+    exitCode: 77,
+    stderr: expect.stringContaining('Ask them'),
+  });
+  for (const [words, exitCode] of [
+    ['c7f3a91 --confirmed', 64],
+    ['--confirmed c7f3a91', 64],
+    ['c7f3a91 --kill c7f3a91 --confirmed', 64],
+    ['c7f3a91 -- --confirmed', 77],
+  ]) {
+    expect(await box.run(['end', ...words.split(' ')])).toMatchObject({ exitCode });
+  }
+  expect(isRunning(pid)).toBe(true);
+  offer(box, [pid]);
+  expect([(await box.run(['end', 'c7f3a91'])).exitCode, isRunning(pid)]).toEqual([0, false]);
+});

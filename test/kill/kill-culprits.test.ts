@@ -134,7 +134,7 @@ test('names the sandbox when none of a group can be seen, whoever asks', async (
   await expectRefusal(
     ['c-live'],
     { kernel: { ...fakeKernel(), read: blind } },
-    'c-live was left alone: the system forbids the signal, as an agent sandbox does. Run this outside the sandbox.',
+    expect.stringMatching(/^c-live was left alone: the system forbids .* outside the sandbox.*--allow-fixes/),
   );
   const processes = [{ ...targetOf(10), identity: 'boot-box-10-100-exe' }, targetOf(11)];
   const verdict = { ...LIT, culprits: [{ ...CULPRITS[2], processes }] };

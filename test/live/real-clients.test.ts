@@ -71,6 +71,13 @@ describe.for(CLIENT_IDS)('%s', (client) => {
     expect(types.filter((type) => type === 'heavy-after-warning')).toHaveLength(3);
   });
 
+  test('hears once of a light that came on before a heavy command, which then fails', async (context) => {
+    const box = await installed(context, client);
+    box.publish(lasting());
+    const run = await box.play([{ bash: `${BUILD}; false`, before: turnTo(box, lit('YELLOW', { change: 2 })) }]);
+    expect([lightsIn(run.heard()), buildsIn(run)]).toEqual([['YELLOW'], 1]);
+  });
+
   test('hears RED at its start and on a prompt, and so does its subagent', async (context) => {
     const box = await installed(context, client);
     box.publish(lasting(lit('RED', { reasons: [reasonWith({ light: 'RED', text: 'swap-in is 40 MiB/s' })] })));
@@ -117,6 +124,19 @@ describe.for(CLIENT_IDS)('%s', (client) => {
     expect(lightsIn((await running).heard())).toEqual(['RED']);
   });
 });
+
+// Gemini waits for as long as a command keeps printing.
+test.for(['claude', 'codex'])(
+  '%s reads why a queued run waits, when its tool returns first',
+  async (client, context) => {
+    const box = await installed(context, client);
+    box.publish(lasting(lit('RED')));
+    const steps = [{ bash: `${shellWord(installedPath('bin/mac-pressure'))} run --timeout 25 -- true` }];
+    const run = await box.play(steps, { env: { BASH_DEFAULT_TIMEOUT_MS: '10000' } });
+    expect(run.calls[0].result.text).toMatch(/waiting up to .*RED.*has not started/s);
+    expect(run.calls[0].result.text).not.toContain('not admitted');
+  },
+);
 
 test('the Claude Code plugin is valid, installs, and delivers the warning', async (context) => {
   const claude = needsClient(context, 'claude');

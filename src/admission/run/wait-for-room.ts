@@ -2,7 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { formatDuration, SECOND_MS } from '../../core/units.ts';
 import type { Hold } from '../gate.ts';
 
-const REMIND_EVERY_MS = 30 * SECOND_MS;
+/** Well within the silence after which a client cancels a command. */
+export const REMIND_EVERY_MS = 30 * SECOND_MS;
+/** An agent's tool may return, or move the command to the background, with only what was said so far. */
+const STILL_QUEUED = 'the command has not started. It starts by itself when there is room, so do not start it again';
 /** On macOS each look starts commands, and a long queue must not feed the pressure. */
 const POLL_MS = process.platform === 'darwin' ? SECOND_MS : 250;
 
@@ -30,6 +33,7 @@ export async function waitForRoom(
     if (!hold || waitedMs >= timeoutMs) return hold;
     if (waitedMs - (saidAt.get(hold.cause) ?? -REMIND_EVERY_MS) >= REMIND_EVERY_MS) {
       say(`waiting up to ${formatDuration(timeoutMs - waitedMs)}: ${hold.text}`);
+      if (saidAt.size === 0) say(STILL_QUEUED);
       saidAt.set(hold.cause, waitedMs);
     }
     await clock.sleep(Math.min(POLL_MS, timeoutMs - waitedMs));

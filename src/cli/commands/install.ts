@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
 import { CLIENT_IDS, type ClientId, clientTitle, findClient } from '../../clients/index.ts';
 import { SECOND_MS } from '../../core/units.ts';
@@ -13,6 +14,10 @@ import { formatVerdict } from '../views/verdict.ts';
 import { type NetdataFlags, netdataTarget, PASSWORD_OPTION } from './options.ts';
 
 const FIRST_LIGHT_TIMEOUT_MS = 20 * SECOND_MS;
+
+const PROTECT_OFFER =
+  "So far mac-pressure only advises. To have it queue agents' heavy commands, and pause or end one before memory " +
+  'runs out:\n  mac-pressure protect on';
 
 function addClient(name: string, earlier: ClientId[] = []): ClientId[] {
   const client = findClient(name.toLowerCase())?.id;
@@ -44,6 +49,7 @@ async function install(options: Options): Promise<void> {
   if (options.service) await awaitVerdict(home, ({ light, off }) => off || light !== 'UNKNOWN', FIRST_LIGHT_TIMEOUT_MS);
   console.log(`\n${formatVerdict(readEffectiveVerdict(home), { colour: wantsColour(process.stdout.isTTY) })}`);
   printNotes(plan);
+  if (!existsSync(home.protectOn)) console.log(`\n${PROTECT_OFFER}`);
 }
 
 export function define(command: Command): void {
@@ -55,6 +61,7 @@ export function define(command: Command): void {
       '--statusline',
       `show the light in ${CLIENTS_WITH_STATUS_LINE.map(clientTitle).join(' or ')}'s status line, unless you have one`,
     )
+    .option('--allow-fixes', 'let agents end their own and disposable work unasked, also from a sandbox')
     .option('--netdata <url>', 'put our plugin and rules into a Netdata that already runs as you')
     .option(...PASSWORD_OPTION)
     .option('--dry-run', 'show the changes, and make none')

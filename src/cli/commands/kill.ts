@@ -1,7 +1,7 @@
 // `mac-pressure --kill`, whose options are defined in check.ts.
 
 import { createInterface } from 'node:readline';
-import { EXIT, UserError } from '../../core/errors.ts';
+import { EXIT, refusal, UserError } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
 import { type KillRequest, killCulprits } from '../../kill/kill-culprits.ts';
 import { formatKill, reportKill, summariseKill } from '../../kill/kill-report.ts';
@@ -18,6 +18,8 @@ export interface KillOptions {
   confirmed?: boolean;
   json?: boolean;
   quiet?: boolean;
+  /** For `end`, which an agent may be allowed to run unasked. */
+  takesNoConsent?: boolean;
 }
 
 function askAtTerminal(question: string): Promise<boolean> {
@@ -28,16 +30,23 @@ function askAtTerminal(question: string): Promise<boolean> {
   }).finally(() => terminal.close());
 }
 
+function refuseConsent(): never {
+  throw refusal(
+    "nothing was ended, since this needs the person's word. Ask them. If they agree: mac-pressure --kill ID --confirmed",
+  );
+}
+
 async function requestOf(home: Home, targets: string[], options: KillOptions): Promise<KillRequest> {
   const { dryRun = false, confirmed = false } = options;
   const caller = await findCaller(home);
   // An agent's pseudo-terminal has no person at it.
   const canAsk = !caller.isAgent && !dryRun && process.stdin.isTTY && process.stderr.isTTY;
+  const askPerson = async (question: string): Promise<boolean> => confirmed || (canAsk && askAtTerminal(question));
   return {
     targets,
     dryRun,
     caller,
-    askPerson: async (question) => confirmed || (canAsk && (await askAtTerminal(question))),
+    askPerson: options.takesNoConsent ? refuseConsent : askPerson,
     readState: () => {
       // Only this machine's own verdict lists PIDs that can be signalled from here.
       const effective = readEffectiveVerdict(home);

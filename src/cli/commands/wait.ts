@@ -1,7 +1,9 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { REMIND_EVERY_MS } from '../../admission/run/wait-for-room.ts';
 import { waitForLight } from '../../admission/wait-for-light.ts';
-import { formatDuration, MINUTE_MS } from '../../core/units.ts';
+import { formatDuration, MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import { LIGHTS, type Light, type Verdict } from '../../core/verdict.ts';
+import { markedClients, marksOf } from '../../sessions/ownership/marks.ts';
 import { touchHeartbeat } from '../../store/heartbeat.ts';
 import { findHome } from '../../store/home.ts';
 import { readEffectiveVerdict } from '../../store/light/read-verdict.ts';
@@ -11,6 +13,8 @@ import { formatVerdict } from '../views/verdict.ts';
 import { secondsOption } from './options.ts';
 
 const DEFAULT_TIMEOUT_MS = 10 * MINUTE_MS;
+/** Well within the 120 s after which a client may move a command to the background. */
+const AGENT_TIMEOUT_MS = 80 * SECOND_MS;
 
 type Goal = 'green' | 'yellow';
 
@@ -24,15 +28,29 @@ function goalOption(text: string): Goal {
   throw new InvalidArgumentError('Use green or yellow.');
 }
 
-async function wait({
-  until,
-  timeout: timeoutMs = DEFAULT_TIMEOUT_MS,
-}: {
-  until: Goal;
-  timeout?: number;
-}): Promise<void> {
+/** Says what is awaited: at once, at each new light, and often enough that no tool takes the wait for a hang. */
+export function createAnnouncer(
+  goal: Goal,
+  timeoutMs: number,
+  nowMs = () => performance.now(),
+): (verdict: Verdict) => string | undefined {
+  let deadline: number | undefined;
+  let last: { light: Light; atMs: number } | undefined;
+  return (verdict) => {
+    if (verdict.light === last?.light && nowMs() - last.atMs < REMIND_EVERY_MS) return undefined;
+    last = { light: verdict.light, atMs: nowMs() };
+    deadline ??= last.atMs + timeoutMs;
+    const left = formatDuration(deadline - last.atMs);
+    return `Waiting for ${goal.toUpperCase()}: ${statusLine(verdict, false)} (up to ${left} more)`;
+  };
+}
+
+async function wait({ until, timeout }: { until: Goal; timeout?: number }): Promise<void> {
   const home = findHome();
-  let announced: Light | undefined;
+  const isAgent = markedClients(marksOf({ variables: process.env })).length > 0;
+  const timeoutMs = timeout ?? (isAgent ? AGENT_TIMEOUT_MS : DEFAULT_TIMEOUT_MS);
+  const announce = createAnnouncer(until, timeoutMs);
+  let owesHint = isAgent;
   const verdict = await waitForLight({
     isAwaited: (current) => isGoodEnough(current, until),
     timeoutMs,
@@ -41,13 +59,15 @@ async function wait({
       return readEffectiveVerdict(home);
     },
     onWaiting(current) {
-      if (current.light !== announced)
-        console.error(`Waiting for ${until.toUpperCase()}: ${statusLine(current, false)}`);
-      announced = current.light;
+      const notice = announce(current);
+      if (notice) console.error(notice);
+      if (owesHint) console.error('If your tool returns first, this goes on waiting: check on it, and start no other.');
+      owesHint = false;
     },
   });
   const isMet = isGoodEnough(verdict, until);
   if (!isMet) console.error(`Still ${verdict.light} after ${formatDuration(timeoutMs)}.`);
+  if (!isMet && isAgent) console.error('Run this again to wait longer, or stop and tell the person why.');
   console.log(formatVerdict(verdict, { colour: wantsColour(process.stdout.isTTY) }));
   process.exitCode = isMet ? 0 : LIGHTS.indexOf(verdict.light);
 }
@@ -55,6 +75,6 @@ async function wait({
 export function define(command: Command): void {
   command
     .option('--until <light>', 'green, or yellow to accept either', goalOption, 'green')
-    .option('--timeout <seconds>', 'then exit as the light (default: 600)', secondsOption)
+    .option('--timeout <seconds>', 'then exit as the light (default: 600, and 80 under an agent)', secondsOption)
     .action(wait);
 }

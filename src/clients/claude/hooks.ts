@@ -15,6 +15,7 @@ const ownFields = z.object({
   tool_input: lenient(z.object({ run_in_background: lenient(z.boolean()) })),
   background_tasks: lenient(z.array(backgroundTask)),
   compact_summary: textField,
+  permission_mode: textField,
 });
 
 function runningSubagents(tasks: z.infer<typeof backgroundTask>[]): string[] | undefined {
@@ -79,6 +80,8 @@ export const hooks: ClientHooks = {
       workflowWidth: common.toolName === 'Workflow' ? workflowWidth(env) : undefined,
       backgroundAgentIds: own.background_tasks && runningSubagents(own.background_tasks),
       compactSummary: own.compact_summary,
+      permissionMode: own.permission_mode,
+      dropsContextOnFailure: !env.CLAUDE_CODE_SESSION_ID,
     };
   },
   contextEvents: [

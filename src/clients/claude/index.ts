@@ -3,6 +3,7 @@ import { userFolder } from '../../store/home.ts';
 import type { Client } from '../client.ts';
 import { headlessJob } from './headless-job.ts';
 import { hooks } from './hooks.ts';
+import { permissions } from './permissions.ts';
 import { processes } from './processes.ts';
 import { sessions } from './sessions.ts';
 import { setup } from './setup.ts';
@@ -19,6 +20,7 @@ export const claude: Client<'claude'> = {
   transcripts,
   hooks,
   setup,
+  permissions,
   permissionFlags: { allowList: /--allowed-?tools/i, bypass: /dangerously-skip-permissions|bypassPermissions/ },
   headlessJob,
 };

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { userFolder } from '../../store/home.ts';
 import type { Client } from '../client.ts';
 import { hooks } from './hooks.ts';
+import { permissions } from './permissions.ts';
 import { processes } from './processes.ts';
 import { sessions } from './sessions.ts';
 import { setup } from './setup.ts';
@@ -18,6 +19,7 @@ export const codex: Client<'codex'> = {
   transcripts,
   hooks,
   setup,
+  permissions,
   permissionFlags: { allowList: undefined, bypass: /--yolo/ },
   headlessJob: undefined,
 };

@@ -1,8 +1,12 @@
+import { END_COMMAND } from '../../clients/permissions.ts';
 import { isKill, stepForPerson, traitsOf } from '../../core/fix.ts';
 import type { Caller } from '../../core/session.ts';
 import type { Culprit } from '../../core/verdict.ts';
 import { isOwn, permissionToEnd, standingOf } from '../../signals/who-may-end-what.ts';
+import { type Means, mayWrap } from './means.ts';
 import { codeSpan, phrase } from './quoting.ts';
+
+const KILL_COMMAND = /^mac-pressure --kill(?= )/;
 
 export function whoseIs(culprit: Culprit, caller: Caller): 'Yours' | 'Abandoned' | "Someone else's" {
   if (standingOf(culprit) === 'disposable') return 'Abandoned';
@@ -14,22 +18,39 @@ function stepOf(text: string, command: string | undefined): string {
   return `${phrase(text, 16)}: ${codeSpan(command) ?? '`mac-pressure` gives the command'}`;
 }
 
-function adviceOn(culprit: Culprit, caller: Caller): string {
+/** A command that the client would deny is left out. */
+const ifAllowed = (command: string | undefined, { commands }: Means): string | undefined =>
+  commands === 'listed' ? undefined : command;
+
+/** For a fix that is this agent's to take. */
+function ownStep(culprit: Culprit, caller: Caller, means: Means): string {
+  const { command = '' } = culprit.fix;
+  const text = mayWrap(means) ? culprit.fix.text : culprit.fix.text.replace(' through mac-pressure run', '');
+  if (!KILL_COMMAND.test(command)) return `Fix: ${stepOf(text, ifAllowed(command, means))}`;
+  if (means.mayRunEnd) return `Fix: ${stepOf(text, command.replace(KILL_COMMAND, END_COMMAND))}`;
+  if (means.commands !== 'listed' && !means.isSandboxed) return `Fix: ${stepOf(text, command)}`;
+  if (caller.conduct === 'autonomous') return 'Fix: stop it with your own tools, or tell the person';
+  if (means.commands === 'listed') return `Ask the person: ${stepOf(stepForPerson(culprit.fix), command)}`;
+  return `Fix, outside your sandbox: ${stepOf(text, command)}`;
+}
+
+function adviceOn(culprit: Culprit, caller: Caller, means: Means): string {
   const { fix, owner } = culprit;
   const { takenBy, destroys } = traitsOf(fix);
   const isInteractive = caller.conduct === 'interactive';
   const mayAct = isKill(fix)
     ? permissionToEnd(culprit, caller) === 'yes'
     : takenBy === 'anyone' || (takenBy === 'owner' && isOwn(culprit, caller));
-  if (mayAct || (takenBy === 'owner' && !owner && !destroys)) return `Fix: ${stepOf(fix.text, fix.command)}`;
+  if (mayAct || (takenBy === 'owner' && !owner && !destroys)) return ownStep(culprit, caller, means);
   const personsStep = stepOf(stepForPerson(fix), fix.command);
   // Nothing records who made a container or a file, but the agent that did knows.
   if (takenBy === 'owner' && !owner && !isKill(fix)) {
-    return `${isInteractive ? 'Ask the person, unless you made it' : 'Only if you made it'}: ${personsStep}`;
+    if (isInteractive) return `Ask the person, unless you made it: ${personsStep}`;
+    return `Only if you made it: ${stepOf(stepForPerson(fix), ifAllowed(fix.command, means))}`;
   }
   return isInteractive ? `Ask the person: ${personsStep}` : 'Leave it to the person';
 }
 
-export function culpritLine(culprit: Culprit, caller: Caller): string {
-  return `- ${whoseIs(culprit, caller)}: ${phrase(culprit.text, 26)}. ${adviceOn(culprit, caller)}.`;
+export function culpritLine(culprit: Culprit, caller: Caller, means: Means): string {
+  return `- ${whoseIs(culprit, caller)}: ${phrase(culprit.text, 26)}. ${adviceOn(culprit, caller, means)}.`;
 }

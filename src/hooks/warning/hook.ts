@@ -10,7 +10,8 @@ import type { Home } from '../../store/home.ts';
 import type { HookCall } from '../call.ts';
 import type { HookReply } from '../output.ts';
 import { isSubagent, type Listener, type ListenerFolder, Listeners, listenerName } from './listeners.ts';
-import { digestOf, isNews, type Occasion } from './news.ts';
+import { meansOf } from './means.ts';
+import { type Digest, digestOf, isNews, type Occasion } from './news.ts';
 import { quietTools, writeQuietNote } from './quiet-note.ts';
 import { allClearText, faultText, warningText } from './text.ts';
 
@@ -32,14 +33,19 @@ function occasionOf({ event, tool, command = '' }: HookCall): Occasion | undefin
   return tool === 'spawn' || weighCommand(command) !== 'light' ? 'heavy' : 'ordinary';
 }
 
-function log({ call, home, verdict }: Situation, type: 'warned' | 'heavy-after-warning', what: string): void {
+function log(
+  { call, home, verdict }: Situation,
+  type: 'warned' | 'heavy-after-warning',
+  what: string,
+  light = verdict.light,
+): void {
   const details = {
-    light: verdict.light,
+    light,
     source: verdict.source,
     client: call.client,
     session: listenerName(call.sessionId),
   };
-  logEvent(home, type, `A ${clientTitle(call.client)} session ${what} while ${verdict.light}`, details);
+  logEvent(home, type, `A ${clientTitle(call.client)} session ${what} while ${light}`, details);
 }
 
 function audienceOf(call: HookCall, { culprits }: Verdict): Caller {
@@ -50,6 +56,17 @@ function audienceOf(call: HookCall, { culprits }: Verdict): Caller {
     : { isAgent: true, conduct: call.conduct };
 }
 
+const warningFor = ({ call, verdict }: Situation): string =>
+  warningText(verdict, audienceOf(call, verdict), meansOf(call));
+
+/** False when another hook has just delivered the same warning. */
+function noteHeard(situation: Situation, listeners: Listeners, name: string, digest: Digest): boolean {
+  const { call, folder } = situation;
+  const isFirst = listeners.noteHeard(name, digest, folder.isShared ? call.sessionProcess()?.instanceId : undefined);
+  if (isFirst && isLit(digest.light)) log(situation, 'warned', 'was warned', digest.light);
+  return isFirst;
+}
+
 function speak(situation: Situation, listeners: Listeners, { name, heard }: Listener): HookReply {
   const { call, verdict } = situation;
   const occasion = occasionOf(call);
@@ -57,30 +74,48 @@ function speak(situation: Situation, listeners: Listeners, { name, heard }: List
   if (!occasion || !isNews(heard, digest, occasion)) return {};
   if (verdict.light === 'GREEN') return listeners.noteAllClear(name) ? { context: allClearText(verdict) } : {};
 
-  const instanceId = (): string | undefined =>
-    situation.folder.isShared ? call.sessionProcess()?.instanceId : undefined;
-  const isFirst = isNews(heard, digest, 'heavy') && listeners.noteHeard(name, digest, instanceId());
+  const isFirst = isNews(heard, digest, 'heavy') && noteHeard(situation, listeners, name, digest);
   if (!isFirst && occasion !== 'start') return {};
-  if (isFirst && isLit(verdict.light)) log(situation, 'warned', 'was warned');
   const tellsPerson = verdict.light === 'UNKNOWN' && heard?.light !== 'UNKNOWN' && !isSubagent(name);
   return {
-    context: warningText(verdict, audienceOf(call, verdict)),
+    context: warningFor(situation),
     notice: tellsPerson ? `mac-pressure is UNKNOWN: ${faultText(verdict)}` : undefined,
   };
 }
 
-function beforeTool(situation: Situation, listeners: Listeners, { heard }: Listener): HookReply {
+/** A client that takes no context here hears the warning after the command. */
+function beforeHeavyCommand(situation: Situation, listeners: Listeners, { name, heard }: Listener): HookReply {
+  const { call, verdict } = situation;
+  const digest = digestOf(verdict);
+  const takesContext = CLIENTS[call.client].hooks.contextEvents.includes('PreToolUse');
+  if (!takesContext || !isLit(verdict.light) || !isNews(heard, digest, 'heavy')) return {};
+  if (call.dropsContextOnFailure) listeners.noteToldBefore(name, digest, call.toolUseId);
+  else if (!noteHeard(situation, listeners, name, digest)) return {};
+  return { context: warningFor(situation) };
+}
+
+/** The listener, having heard what it was told before a command that has now succeeded. */
+function afterSuccess(situation: Situation, listeners: Listeners, listener: Listener): Listener {
+  const { call } = situation;
+  const heard = call.dropsContextOnFailure && listeners.takeToldBefore(listener.name, call.toolUseId);
+  if (!heard) return listener;
+  noteHeard(situation, listeners, listener.name, heard);
+  return { ...listener, heard };
+}
+
+function beforeTool(situation: Situation, listeners: Listeners, listener: Listener): HookReply {
   const { call, verdict } = situation;
   const isHeavy = call.tool === 'spawn' || weighCommand(call.command ?? '') === 'heavy';
-  if (isHeavy && isLit(heard?.light) && isLit(verdict.light)) {
+  if (isHeavy && isLit(listener.heard?.light) && isLit(verdict.light)) {
     log(situation, 'heavy-after-warning', 'started heavy work after a warning');
   }
+  if (isHeavy && call.tool === 'shell') return beforeHeavyCommand(situation, listeners, listener);
   if (call.tool !== 'spawn' || !CLIENTS[call.client].hooks.output.briefing) return {};
   const subagent = listenerName(call.sessionId, UNNAMED);
   listeners.noteSeen(subagent);
   if (verdict.light === 'GREEN') return {};
   listeners.noteHeard(subagent, digestOf(verdict));
-  return { briefing: warningText(verdict, audienceOf(call, verdict)) };
+  return { briefing: warningFor(situation) };
 }
 
 /** Who hears this call's reply. Where a client names no subagent, the calls between a spawn and its return are one's. */
@@ -99,6 +134,7 @@ function replyTo(situation: Situation, listeners: Listeners, listener: Listener)
     return {};
   }
   if (verdict.light !== 'GREEN' || isSubagent(listener.name)) listeners.noteSeen(listener.name);
+  if (call.event === 'PostToolUse') return speak(situation, listeners, afterSuccess(situation, listeners, listener));
   if (call.event !== 'PreToolUse') return speak(situation, listeners, listener);
   return isRefused ? {} : beforeTool(situation, listeners, listener);
 }

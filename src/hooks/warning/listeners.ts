@@ -2,6 +2,7 @@
 // can see it with a glob:
 //   <listener>                the listener exists, and was last seen at the file's time
 //   <listener>.<LIGHT>.<hash> its last warning; holds its session's process, where known
+//   before.<listener>         a warning given before a tool call, which counts as heard only if that call succeeds
 // Creating and removing a file are atomic, so of several hooks that run at once, only one speaks.
 
 import { rmSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
@@ -20,6 +21,8 @@ import type { Digest } from './news.ts';
 
 export const LISTENER_SILENCE_MS = 30 * MINUTE_MS;
 export const FOLDER_SILENCE_MS = 7 * DAY_MS;
+
+const TOLD_BEFORE = 'before.';
 
 export interface Listener {
   name: string;
@@ -93,6 +96,18 @@ export class Listeners {
     return isFirst;
   }
 
+  noteToldBefore(listener: string, { light, hash }: Digest, toolUseId = ''): void {
+    this.write(`${TOLD_BEFORE}${listener}`, `${shortHash(toolUseId)} ${light} ${hash}`, 'w');
+  }
+
+  /** The warning that was given before this tool call, if any. */
+  takeToldBefore(listener: string, toolUseId = ''): Digest | undefined {
+    const file = `${TOLD_BEFORE}${listener}`;
+    const [call, light, hash] = tryReadText(join(this.folder, file))?.split(' ') ?? [];
+    const isOfThisCall = call === shortHash(toolUseId) && this.remove(file);
+    return isOfThisCall && hash ? { light: light as Light, hash } : undefined;
+  }
+
   /** False when another hook has just given the all-clear, or when it cannot be recorded and so would be repeated. */
   noteAllClear(listener: string): boolean {
     return this.warningsOf(listener).filter((file) => this.remove(file)).length > 0;
@@ -101,7 +116,7 @@ export class Listeners {
   /** Forgetting a session forgets its subagents too. */
   forget(listener: string): void {
     for (const file of tryList(this.folder)) {
-      const [name = ''] = file.split('.');
+      const [name = ''] = file.replace(TOLD_BEFORE, '').split('.');
       if (name === listener || sessionOf(name) === listener) this.remove(file);
     }
   }

@@ -10,7 +10,7 @@ export interface Digest {
   hash: string;
 }
 
-/** `start`: a prompt, or the start of a session or subagent. The others are the end of a tool call. */
+/** `start`: a prompt, or the start of a session or subagent. `heavy`: the start or end of heavy work. */
 export type Occasion = 'start' | 'heavy' | 'ordinary';
 
 export function digestOf(verdict: Verdict): Digest {

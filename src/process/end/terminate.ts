@@ -12,6 +12,10 @@ const MAX_ROUNDS = 10;
 /** `terminated` left on TERM, `killed` needed KILL, `survived` outlived both, and `would-end` is a dry run's. */
 export type Outcome = 'terminated' | 'killed' | 'survived' | 'would-end' | Obstacle;
 
+const LEAVE_SANDBOX =
+  "Run this outside the sandbox. An agent that may not can stop its own work with its client's tools, and tell the " +
+  'person the rest: mac-pressure install --allow-fixes lets its fixes out';
+
 /** Each follows a process's name. */
 export const OUTCOME_TEXT: Record<Outcome, string> = {
   terminated: 'ended on TERM',
@@ -23,8 +27,8 @@ export const OUTCOME_TEXT: Record<Outcome, string> = {
   changed: 'left alone: no longer the program that was listed',
   ancestor: 'left alone: this command runs under it',
   'other-user': 'left alone: it belongs to another user',
-  unverifiable: 'left alone: its identity cannot be checked from here (a sandbox or container, or an earlier boot)',
-  forbidden: 'left alone: the system forbids the signal, as an agent sandbox does. Run this outside the sandbox',
+  unverifiable: `left alone: its identity cannot be checked from here (a sandbox or container, or an earlier boot). ${LEAVE_SANDBOX}`,
+  forbidden: `left alone: the system forbids the signal, as an agent sandbox does. ${LEAVE_SANDBOX}`,
 };
 
 export interface Ending<T extends Target = Target> {

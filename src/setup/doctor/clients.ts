@@ -1,6 +1,7 @@
 // Whether each client has our hooks, is able to run them, and gets an answer from them.
 import { join } from 'node:path';
 import { CLIENTS, type ClientId, clientTitle } from '../../clients/index.ts';
+import { END_COMMAND } from '../../clients/permissions.ts';
 import type { Plugin } from '../../clients/setup.ts';
 import { readJson } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
@@ -8,6 +9,7 @@ import { installedPath } from '../../store/installation.ts';
 import { converse } from '../other-programs.ts';
 import { openSettings, settingsPath, unreadablePart, wantedHooks } from '../settings/client-settings.ts';
 import type { SettingsDraft } from '../settings/draft.ts';
+import { stateOfFixRules } from '../settings/fix-rules.ts';
 import { hookManifest, isOurCommand, ourEntries, syncHooks } from '../settings/hook-entries.ts';
 import { type Finding, fail, INSTALL, ok, warn } from './finding.ts';
 import { answersPrompts } from './hook-trial.ts';
@@ -37,6 +39,15 @@ function checkRegistration(check: string, home: Home, client: ClientId, draft: S
   return answersPrompts(client, wanted) ? ok(check, 'the hook answers') : fail(check, 'the hook does not answer', mend);
 }
 
+function checkFixRules(client: ClientId, draft: SettingsDraft): Finding {
+  const check = `${client}.fixes`;
+  const allow = `${INSTALL} --client ${client} --allow-fixes`;
+  const state = stateOfFixRules(client, draft);
+  if (state === 'partly') return warn(check, `the rules for ${END_COMMAND} are incomplete or edited`, allow);
+  if (state === 'allowed') return ok(check, `agents may run ${END_COMMAND}`);
+  return ok(check, `an agent's kill is up to your own rules and sandbox. To allow it: ${allow}`);
+}
+
 export async function checkClient(home: Home, client: ClientId): Promise<Finding[]> {
   const { title, command, setup } = CLIENTS[client];
   const check = `${client}.hooks`;
@@ -54,5 +65,5 @@ export async function checkClient(home: Home, client: ClientId): Promise<Finding
     return [hooks, fail(`${client}.enabled`, detail, `remove ${obstacle} from ${path}`)];
   }
   const trust = await setup.trust?.check((args, messages) => converse(command, args, messages), isOurCommand);
-  return trust ? [hooks, { check: `${client}.trust`, ...trust }] : [hooks];
+  return [hooks, ...(trust ? [{ check: `${client}.trust`, ...trust }] : []), checkFixRules(client, draft)];
 }

@@ -6,6 +6,7 @@ import { checkClient } from './clients.ts';
 import { type Finding, fail, INSTALL, warn } from './finding.ts';
 import { checkLauncher, checkPath, checkServices } from './installation.ts';
 import { checkConfig, checkEngine, checkHome, checkProbes, checkRules, checkVerdict } from './machine.ts';
+import { checkProtect } from './protect.ts';
 
 type Check = (home: Home) => Finding[] | Promise<Finding[]>;
 
@@ -28,6 +29,7 @@ export async function examine(home: Home): Promise<Finding[]> {
     launcher: checkLauncher,
     path: checkPath,
     ...Object.fromEntries(clientChecks()),
+    protect: checkProtect,
   };
   const findings: Finding[] = [];
   for (const [name, check] of Object.entries(checks)) {

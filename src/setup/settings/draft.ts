@@ -2,12 +2,14 @@ import * as z from 'zod/mini';
 import { badInput } from '../../core/errors.ts';
 import * as json from './json-text.ts';
 
-/** How a file was before our edits, as far as exact undoing needs. It holds no value, since any may be a secret. */
+/** How a file was before our edits, as far as exact undoing needs. It holds no value of the user's, which may be a secret. */
 export const undoNotesSchema = z.object({
   /** What stood between the brackets of each container that was there, and empty, before we added to it. */
   empties: z.record(z.string(), z.string()),
   /** The text of a file without any value, or `null` when there was no file. */
   blank: z.nullish(z.string()),
+  /** The permission rules that we added, which look the same as the user's own. */
+  rules: z.optional(z.array(z.object({ list: z.array(z.string()), rule: z.string() }))),
 });
 
 type UndoNotes = z.infer<typeof undoNotesSchema>;

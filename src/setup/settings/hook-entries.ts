@@ -59,13 +59,13 @@ const OUR_COMMAND = /^(?:'(?:[^']|'\\''|'')*|[^\s']*)\/mac-pressure-hook'? --cli
 
 export const isOurCommand = (command: string): boolean => OUR_COMMAND.test(command);
 
-export function ourEntries(draft: SettingsDraft): Entry[] {
+export function ourEntries(draft: SettingsDraft, isOurs = isOurCommand): Entry[] {
   const entries = Object.entries(anyEvents.parse(draft.get(['hooks']))).flatMap(([event, groups]) =>
     groups.flatMap(({ hooks }, groupIndex) =>
       hooks.map(({ command }, hookIndex) => ({ event, groupIndex, hookIndex, isAlone: hooks.length === 1, command })),
     ),
   );
-  return entries.filter(({ command }) => isOurCommand(command));
+  return entries.filter(({ command }) => isOurs(command));
 }
 
 /** Clients that rewrite their settings may reorder keys, which is no change. */

@@ -1,10 +1,12 @@
-// Plans adding our hooks and status line to a client's settings, and taking them out again.
+// Plans adding our hooks, status line and rules to a client's settings, and taking them out again.
 import { ALL_CLIENTS, CLIENT_IDS, CLIENTS, type ClientId } from '../../clients/index.ts';
+import { END_COMMAND } from '../../clients/permissions.ts';
 import type { StatusLine } from '../../clients/setup.ts';
 import type { Home } from '../../store/home.ts';
 import type { Change, Plan } from '../plan.ts';
 import { launcherWord, openSettings, settingsPath, unreadablePart, wantedHooks } from './client-settings.ts';
 import type { SettingsDraft } from './draft.ts';
+import { addListedRules, planRuleFile, removeListedRules } from './fix-rules.ts';
 import { type HookSettings, ourEntries, syncHooks } from './hook-entries.ts';
 
 const STATUS_LINE_ENDING = 'statusline 2>/dev/null || true';
@@ -33,7 +35,12 @@ function addStatusLine(home: Home, draft: SettingsDraft, statusLine: StatusLine)
   return { detail: `+ ${key}: ${command}` };
 }
 
-export function planRegistration(home: Home, client: ClientId, wantsStatusLine = false): Plan {
+export interface Extras {
+  statusline?: boolean;
+  allowFixes?: boolean;
+}
+
+export function planRegistration(home: Home, client: ClientId, extras: Extras = {}): Plan {
   const { title, setup } = CLIENTS[client];
   const path = settingsPath(client);
   const { draft, plan } = openSettings(home, path);
@@ -41,10 +48,13 @@ export function planRegistration(home: Home, client: ClientId, wantsStatusLine =
   const hooks = usesPlugin ? {} : wantedHooks(home, client);
   syncHooks(draft, hooks);
   const details = draft.isChanged() ? describeHooks(hooks) : [];
-  const statusLine = wantsStatusLine && setup.statusLine ? addStatusLine(home, draft, setup.statusLine) : {};
+  const statusLine = extras.statusline && setup.statusLine ? addStatusLine(home, draft, setup.statusLine) : {};
   if (statusLine.detail) details.push(statusLine.detail);
+  const rules = extras.allowFixes ? addListedRules(draft, client) : [];
+  details.push(...rules);
 
-  const summary = `${usesPlugin ? 'leave the hooks to our plugin' : `register with ${title}`} in ${path}`;
+  const hooksStep = usesPlugin ? 'leave the hooks to our plugin' : `register with ${title}`;
+  const summary = `${hooksStep}${rules.length > 0 ? ` and allow ${END_COMMAND}` : ''} in ${path}`;
   const changes = plan(summary, { details });
   const unreadable = unreadablePart(client);
   const notes = [
@@ -54,7 +64,8 @@ export function planRegistration(home: Home, client: ClientId, wantsStatusLine =
       setup.trust &&
       `${title} runs no new or changed hook until you trust it: ${setup.trust.step}.`,
   ];
-  return { changes, notes: notes.filter((note) => typeof note === 'string') };
+  const ruleFile = extras.allowFixes ? planRuleFile(home, client) : [];
+  return { changes: [...changes, ...ruleFile], notes: notes.filter((note) => typeof note === 'string') };
 }
 
 /** A receipt does not say which client a file is for, so every client's status line is looked for. */
@@ -66,6 +77,7 @@ export function planUnregistration(home: Home, path: string): Change[] {
     details.push(`- ${statusLine.key}`);
     draft.remove([statusLine.key]);
   }
+  details.push(...removeListedRules(draft));
   syncHooks(draft, {});
   return details.length > 0 ? plan(`remove our entries from ${path}`, { details, isUndone: true }) : [];
 }

@@ -18,6 +18,7 @@ test('says each cause, and again every 30 s', async () => {
   const holdAt = (ms) => (ms < 45_000 ? (ms === 10_000 ? 'load' : 'memory') : undefined);
   expect((await wait(holdAt, 60_000)).said).toEqual([
     'waiting up to 60 s: memory',
+    expect.stringMatching(/has not started.*do not start it again/),
     'waiting up to 50 s: load',
     'waiting up to 30 s: memory',
     'starting after 45 s',

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { readEvents } from '../../../src/store/event-log.ts';
-import { hookSandbox, shellCall } from '../../support/hook-call.ts';
+import { contextOf, hookSandbox, shellCall } from '../../support/hook-call.ts';
 import { culpritWith, lit, reasonWith } from '../../support/lit-verdicts.ts';
 
 const HEAVY = shellCall('cd x && FOO=1 pnpm -r test');
@@ -38,6 +38,52 @@ test.for(['PostToolUse', 'PostToolUseFailure'])(
     expect(await box.hear(event, shellCall('mac-pressure run -- make'))).toBe('YELLOW');
   },
 );
+
+test.for(['claude', 'codex'])('%s is warned before a heavy command, and not again after it', async (client) => {
+  const box = hookSandbox(client);
+  vi.stubEnv('CLAUDE_CODE_SESSION_ID', 'one');
+  box.publish(lit('YELLOW'));
+  expect(await box.answer('PreToolUse', LIGHT)).toBe('');
+  const { hookSpecificOutput } = JSON.parse(await box.answer('PreToolUse', HEAVY));
+  expect(hookSpecificOutput).toEqual({
+    hookEventName: 'PreToolUse',
+    additionalContext: expect.stringMatching(/YELLOW/),
+  });
+  expect(await box.answer(client === 'claude' ? 'PostToolUseFailure' : 'PostToolUse', HEAVY)).toBe('');
+  expect(await box.answer('PreToolUse', HEAVY)).toBe('');
+  box.publish(lit('RED'));
+  expect(await box.hear('PostToolUse', HEAVY)).toBe('RED');
+});
+
+test('an old Claude Code, which drops that warning when the command fails, is told again only then', async () => {
+  const box = hookSandbox();
+  const round = async (id, end) => {
+    const call = { ...HEAVY, tool_use_id: id };
+    return [await box.hear('PreToolUse', call), end && (await box.hear(end, call))];
+  };
+  box.publish(lit('YELLOW'));
+  expect(await round('a', 'PostToolUseFailure')).toEqual(['YELLOW', 'YELLOW']);
+  box.publish(lit('RED'));
+  expect(await round('denied')).toEqual(['RED', undefined]);
+  expect(await round('b', 'PostToolUse')).toEqual(['RED', undefined]);
+  expect(await round('c', 'PostToolUseFailure')).toEqual([undefined, undefined]);
+  expect(readEvents(box.home).filter(({ type }) => type === 'warned')).toHaveLength(2);
+});
+
+test('Gemini, which takes no context before a command, hears the warning after it', async () => {
+  const box = hookSandbox('gemini');
+  const heavy = { ...HEAVY, tool_name: 'run_shell_command' };
+  box.publish(lit('YELLOW'));
+  expect([await box.answer('BeforeTool', heavy), await box.hear('AfterTool', heavy)]).toEqual(['', 'YELLOW']);
+});
+
+test("`run` is named only where the payload's permission mode lets any command run", async () => {
+  const box = hookSandbox();
+  box.publish(lit('YELLOW'));
+  const namesRun = async (mode) =>
+    contextOf(await box.answer('UserPromptSubmit', { permission_mode: mode })).includes('mac-pressure run');
+  expect([await namesRun('bypassPermissions'), await namesRun('default')]).toEqual([true, false]);
+});
 
 test('any tool call brings a RED, each step down from it, and GREEN once', async () => {
   const box = hookSandbox();

@@ -1,14 +1,19 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ACTION_NAMES } from '../../../src/core/fix.ts';
+import { ACTION_NAMES, makeFix } from '../../../src/core/fix.ts';
+import { ALL_MEANS } from '../../../src/hooks/warning/means.ts';
 import { countWords } from '../../../src/hooks/warning/quoting.ts';
 import { MAX_WARNING_WORDS, warningText } from '../../../src/hooks/warning/text.ts';
 import { culpritWith, lit, reasonWith, SESSION_PID } from '../../support/lit-verdicts.ts';
 import { verdictWith } from '../../support/sandbox.ts';
 
 const at = new Date(2026, 0, 1, 9, 5, 7).getTime();
-const say = (fields, conduct = 'interactive') =>
-  warningText(verdictWith({ at, ...fields }), { isAgent: true, conduct, session: { pid: SESSION_PID } });
+const say = (fields, conduct = 'interactive', means = {}) =>
+  warningText(
+    verdictWith({ at, ...fields }),
+    { isAgent: true, conduct, session: { pid: SESSION_PID } },
+    { ...ALL_MEANS, ...means },
+  );
 const OWNERS = {
   mine: { pid: SESSION_PID, ended: false },
   ended: { pid: SESSION_PID, ended: true },
@@ -30,7 +35,7 @@ test('a warning gives its time, the light, the reason, the culprit with its fix,
 test.each([
   ['YELLOW', 'interactive', /start nothing heavy.*`mac-pressure run -- COMMAND`/],
   ['YELLOW', 'autonomous', /one heavy step at a time.*`mac-pressure run -- COMMAND`.*no fan-out/],
-  ['RED', 'autonomous', /`mac-pressure wait --until yellow --timeout 600`.*`mac-pressure escalate "NOTE"` and stop/],
+  ['RED', 'autonomous', /`mac-pressure wait --until yellow`.*`mac-pressure escalate "NOTE"` and stop/],
   ['UNKNOWN', 'interactive', /Tell the person once/],
   ['UNKNOWN', 'autonomous', /one heavy step at a time/],
 ])('%s has its own conduct when %s', (light, conduct, pattern) => expect(say(lit(light), conduct)).toMatch(pattern));
@@ -56,6 +61,42 @@ test.each([
 ])('%s, owner %s, %s', (action, owner, conduct, line) => {
   const culprit = culpritWith({ text: 'x', owner: OWNERS[owner], fix: { action, text: 'Mend it.', command: 'do it' } });
   expect(say(lit('RED', { culprits: [culprit] }), conduct).split('\n')[1]).toBe(`- ${line}`);
+});
+
+test.each([
+  [{ commands: 'asked' }, 'interactive', 'Fix: Kill them: `mac-pressure --kill c7f3a91`.'],
+  [{ isSandboxed: true }, 'interactive', 'Fix, outside your sandbox: Kill them: `mac-pressure --kill c7f3a91`.'],
+  [{ commands: 'listed' }, 'interactive', 'Ask the person: Kill them: `mac-pressure --kill c7f3a91`.'],
+  [{ commands: 'listed' }, 'autonomous', 'Fix: stop it with your own tools, or tell the person.'],
+  [{ isSandboxed: true }, 'autonomous', 'Fix: stop it with your own tools, or tell the person.'],
+  [
+    { commands: 'listed', isSandboxed: true, mayRunEnd: true },
+    'autonomous',
+    'Fix: Kill them: `mac-pressure end c7f3a91`.',
+  ],
+])('its own kill, with %j, %s', (means, conduct, step) => {
+  expect(say(lit('RED', { culprit: { owner: OWNERS.mine } }), conduct, means)).toContain(`GiB. ${step}\n`);
+});
+
+test('a kill that needs consent is never given as `end`', () => {
+  const text = say(lit('RED', { culprit: { owner: OWNERS.other } }), 'interactive', { mayRunEnd: true });
+  expect(text).toContain('Ask the person: Kill them: `mac-pressure --kill c7f3a91`.');
+});
+
+test.each(['YELLOW', 'RED'])('on %s, a headless run with an allow-list is given no command at all', (light) => {
+  for (const action of ACTION_NAMES) {
+    for (const owner of Object.values(OWNERS)) {
+      const culprits = Array(9).fill(culpritWith({ owner, fix: makeFix(action, 'mac-pressure --kill c1') }));
+      const text = say(lit(light, { culprits }), 'autonomous', { commands: 'listed' });
+      expect(text).not.toMatch(/`|mac-pressure run/);
+      expect(text).toMatch(/one heavy step at a time|say why in your final message/);
+    }
+  }
+});
+
+test.each(['interactive', 'autonomous'])('`run` is not named in a sandbox, nor under protect, when %s', (conduct) => {
+  expect(say(lit('YELLOW'), conduct, { isSandboxed: true })).toMatch(/\n[^`]*few workers[^`]*$/);
+  expect(say(lit('YELLOW', { protect: { paused: [] } }), conduct)).toMatch(/\n[^`]*queue by themselves\.$/);
 });
 
 test("a step for the person is passed on in the person's words, and a command keeps its redirection", () => {
@@ -121,6 +162,7 @@ const anyLit = fc.record({
   light: fc.constantFrom('YELLOW', 'RED', 'UNKNOWN'),
   source: fc.constantFrom('live', 'trace'),
   blind: fc.constantFrom([], ['host']),
+  protect: fc.constantFrom(undefined, { paused: [] }),
   fault: fc.record({ cause: prose, mend: prose }),
   reasons: fc.array(fc.record({ text: prose, advice: prose, recovering: fc.boolean() }).map(reasonWith)),
   culprits: fc.array(
@@ -131,17 +173,29 @@ const anyLit = fc.record({
         fix: fc.record({
           action: fc.constantFrom(...ACTION_NAMES),
           text: prose,
-          command: fc.option(prose, { nil: undefined }),
+          command: fc.option(
+            fc.oneof(
+              prose,
+              prose.map((ids) => `mac-pressure --kill ${ids}`),
+            ),
+            { nil: undefined },
+          ),
         }),
       })
       .map(culpritWith),
   ),
 });
 
+const anyMeans = fc.record({
+  commands: fc.constantFrom('any', 'asked', 'listed'),
+  isSandboxed: fc.boolean(),
+  mayRunEnd: fc.boolean(),
+});
+
 test('no verdict gives more than the word limit', () => {
   fc.assert(
-    fc.property(anyLit, fc.constantFrom('interactive', 'autonomous'), (fields, conduct) => {
-      expect(countWords(say(fields, conduct))).toBeLessThanOrEqual(MAX_WARNING_WORDS);
+    fc.property(anyLit, fc.constantFrom('interactive', 'autonomous'), anyMeans, (fields, conduct, means) => {
+      expect(countWords(say(fields, conduct, means))).toBeLessThanOrEqual(MAX_WARNING_WORDS);
     }),
     { numRuns: 2000 },
   );

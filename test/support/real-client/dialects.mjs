@@ -23,12 +23,11 @@ function claudeBlock(block, delta, index) {
 }
 
 const claude = {
-  launch: (url, { prompt, args }) => ({
+  launch: (url, { prompt, args, isRestricted }) => ({
     args: [
       ...promptWords('-p', prompt),
       ...'--output-format stream-json --verbose --permission-mode dontAsk'.split(' '),
-      '--allowedTools',
-      'Bash,Agent',
+      ...(isRestricted ? [] : ['--allowedTools', 'Bash,Agent']),
       ...args,
     ],
     env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: DUMMY_KEY, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' },
@@ -81,9 +80,10 @@ function codexCall({ id, name, input }, body) {
 }
 
 const codex = {
-  launch: (url, { prompt, args, trustHooks, hasDefaultModel }) => ({
+  launch: (url, { prompt, args, trustHooks, hasDefaultModel, isRestricted }) => ({
     args: [
-      ...'exec --json --skip-git-repo-check --sandbox danger-full-access'.split(' '),
+      ...'exec --json --skip-git-repo-check --sandbox'.split(' '),
+      isRestricted ? 'workspace-write' : 'danger-full-access',
       // A model that Codex does not know gets its older tools.
       ...(hasDefaultModel ? [] : ['-m', 'scripted']),
       ...['-c', 'approval_policy="never"', '-c', 'model_provider="scripted"'],
@@ -125,7 +125,7 @@ const codex = {
 };
 
 const gemini = {
-  launch(url, { prompt, args, cwd }) {
+  launch(url, { prompt, args, cwd, isRestricted }) {
     // No flag chooses the sign-in method, so it goes into the project's settings.
     const settings = {
       security: { auth: { selectedType: 'gemini-api-key' } },
@@ -136,7 +136,8 @@ const gemini = {
     return {
       args: [
         ...promptWords('-p', prompt),
-        ...'--output-format stream-json --approval-mode yolo -m gemini-2.5-flash'.split(' '),
+        ...'--output-format stream-json -m gemini-2.5-flash --approval-mode'.split(' '),
+        isRestricted ? 'default' : 'yolo',
         ...args,
       ],
       env: { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: DUMMY_KEY, GEMINI_CLI_TRUST_WORKSPACE: 'true' },

@@ -27,6 +27,7 @@ export function needsClient(context, client) {
  * - `{ tool, input }` calls any tool by the client's name for it.
  *
  * `through` is shell text that starts the client as `"$@"`, and an empty `prompt` is left out of those words.
+ * With `isRestricted` it may run only what its settings and `args` allow, and Codex keeps its sandbox.
  * The client sees only `env` and the few variables that it needs. It works in `cwd`, by default `<userHome>/project`.
  */
 export async function runClient(context, options) {
@@ -54,10 +55,8 @@ export async function runClient(context, options) {
   const timeoutMs = options.timeoutMs ?? 110_000;
   const through = options.through ?? 'exec "$@"';
   const job = { client, program, through, ip, cwd, steps, prompt, args, trustHooks, timeoutMs, resultPath };
-  writeAtomically(
-    jobPath,
-    JSON.stringify({ ...job, hasDefaultModel: options.hasDefaultModel, env: { ...base, ...env } }),
-  );
+  const { hasDefaultModel, isRestricted } = options;
+  writeAtomically(jobPath, JSON.stringify({ ...job, hasDefaultModel, isRestricted, env: { ...base, ...env } }));
 
   await execa(unshare[0], [unshare[1], process.execPath, INSIDE, jobPath], {
     env: { PATH },

@@ -1,0 +1,49 @@
+// Whether protect is on, and whether the monitor and each client let it work.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { CLIENTS, type ClientId } from '../../clients/index.ts';
+import { formatDuration, SECOND_MS } from '../../core/units.ts';
+import { readConfig } from '../../store/config/load.ts';
+import type { Home } from '../../store/home.ts';
+import { readVerdict } from '../../store/light/read-verdict.ts';
+import { findClients, openSettings, settingsPath } from '../settings/client-settings.ts';
+import type { SettingsDraft } from '../settings/draft.ts';
+import { ourEntries } from '../settings/hook-entries.ts';
+import { type Finding, fail, INSTALL, ok } from './finding.ts';
+
+function checkMonitor(home: Home): Finding {
+  const { protect, fault, source } = readVerdict(home.verdict);
+  if (protect) return ok('protect', 'on, and the monitor has taken it up');
+  if (fault) return fail('protect', `on, but it does nothing: ${fault.cause}`, fault.mend);
+  const cause = source === 'trace' ? 'plays a trace' : 'has not taken it up';
+  return fail('protect', `on, but the monitor ${cause}`, 'restart the monitor');
+}
+
+/** In the client's unit. */
+function shellHookTimeouts(draft: SettingsDraft, client: ClientId): number[] {
+  const name = CLIENTS[client].hooks.eventNames.PreToolUse ?? 'PreToolUse';
+  return ourEntries(draft, (command) => command.includes('mac-pressure-hook') && command.includes('--match shell'))
+    .filter(({ event }) => event === name)
+    .map(({ groupIndex, hookIndex }) => Number(draft.get(['hooks', name, groupIndex, 'hooks', hookIndex, 'timeout'])));
+}
+
+/** A client lets a command run when its hook times out, so a short time-out cuts every hold short. */
+function checkHold(home: Home, client: ClientId, maxHoldMs: number): Finding {
+  const { title, hooks, setup, folder } = CLIENTS[client];
+  const check = `${client}.hold`;
+  const { draft } = openSettings(home, settingsPath(client));
+  const plugin = setup.plugin?.isEnabled(draft.get([])) ? setup.plugin : undefined;
+  const copy = plugin?.findCopy(folder(process.env));
+  const timeouts = shellHookTimeouts(copy ? openSettings(home, join(copy, 'hooks.json')).draft : draft, client);
+  const needed = hooks.timeoutOf(maxHoldMs / SECOND_MS, 'PreToolUse');
+  const hold = `a hold of ${formatDuration(maxHoldMs)}`;
+  if (timeouts.some((timeout) => timeout > needed)) return ok(check, `the hook's time-out allows ${hold}`);
+  const mend = plugin ? `${plugin.uninstallCommand}; ${plugin.installCommand}` : `${INSTALL} --client ${client}`;
+  return fail(check, `${title} has no hook whose time-out allows ${hold}`, mend);
+}
+
+export async function checkProtect(home: Home): Promise<Finding[]> {
+  if (!existsSync(home.protectOn)) return [ok('protect', 'off, so agents are only advised: mac-pressure protect on')];
+  const { maxHold } = (await readConfig(home)).config.protect;
+  return [checkMonitor(home), ...findClients().map((client) => checkHold(home, client, maxHold))];
+}
