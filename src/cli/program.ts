@@ -24,6 +24,7 @@ const COMMANDS: Record<string, string> = {
   run: 'run a command once there is room for it',
   batch: 'run many jobs as the machine earns them',
   sessions: 'list agent sessions, or save and close one',
+  leftovers: 'list what ended sessions left running',
   supervise: 'keep the configured agents running in tmux',
   statusline: 'print the light for a status line',
   record: 'print live snapshots as a trace',

@@ -94,6 +94,8 @@ const processReading = z.object({
   detached: maybe(z.boolean()),
   /** It accepts connections. Looked up only for what ended sessions left. */
   listens: maybe(z.boolean()),
+  /** The TCP ports on which it does. Left out where that was not looked up. */
+  listensOn: maybe(z.array(z.int())),
   /** A counter of what it has read and written. Looked up only for shells that ended sessions left. */
   ioBytes: maybe(amount),
   /** It reads from a file or a pipe. Looked up for the same shells. */

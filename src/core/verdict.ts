@@ -50,6 +50,8 @@ export const listedProcessSchema = z.object({
   ownerGuessed: z.optional(z.boolean()),
   /** `--kill` leaves it alone, though it takes others of the culprit. */
   protected: z.optional(z.boolean()),
+  /** It is of the part of a fan-out that the fix's command ends. */
+  excess: z.optional(z.boolean()),
 });
 
 /** The session that a culprit belongs to. For an agent that another session started, the outermost living one. */
@@ -79,6 +81,24 @@ const culprit = z.object({
   file: z.optional(z.string()),
 });
 
+/** After a culprit's id, this names only its processes that are marked `excess`. */
+export const EXCESS_SUFFIX = '-excess';
+
+/** Something that ended sessions left running. While it is a culprit too, it has the same id as that. */
+const leftover = z.extend(culprit, {
+  /** What it is, without whose it is or what it holds. */
+  name: z.string(),
+  projects: z.array(z.string()),
+  /** Of its oldest process. */
+  startedAt: time,
+  memoryBytes: z.number(),
+  cores: z.number(),
+  /** The TCP ports on which it listens. Left out when they are not known. */
+  ports: z.optional(z.array(z.int())),
+  disposable: z.boolean(),
+  kept: z.boolean(),
+});
+
 export const snoozeSchema = z.object({
   alert: z.string(),
   until: time,
@@ -101,6 +121,10 @@ export const verdictSchema = z.object({
   reasons: z.array(reason),
   /** The best fix first. Empty when GREEN. */
   culprits: z.array(culprit),
+  /** On any light, the largest first. Left out when it is not known. */
+  leftovers: z.optional(z.array(leftover)),
+  /** How many more there are than the verdict has room for. */
+  unlistedLeftovers: z.optional(z.int()),
   /** What could not be measured, and rules whose window is still filling. */
   blind: z.array(z.string()),
   /** Always present when UNKNOWN. */
@@ -128,6 +152,7 @@ export const verdictSchema = z.object({
 export type Verdict = z.output<typeof verdictSchema>;
 export type Reason = z.output<typeof reason>;
 export type Culprit = z.output<typeof culprit>;
+export type Leftover = z.output<typeof leftover>;
 export type Owner = z.output<typeof owner>;
 export type ListedProcess = z.output<typeof listedProcessSchema>;
 export type Silences = z.output<typeof silences>;

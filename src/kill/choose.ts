@@ -2,7 +2,7 @@
 import { refusal } from '../core/errors.ts';
 import { isKill } from '../core/fix.ts';
 import { printable } from '../core/safe-text.ts';
-import type { Culprit, ListedProcess, Verdict } from '../core/verdict.ts';
+import { type Culprit, EXCESS_SUFFIX, type ListedProcess, type Verdict } from '../core/verdict.ts';
 import { mayEnd, standingOf } from '../signals/who-may-end-what.ts';
 import { OUTER_CULPRIT_PREFIX } from '../store/light/outer-verdict.ts';
 
@@ -12,8 +12,10 @@ export interface Choice {
   members: ListedProcess[];
 }
 
-function checkVerdict({ light, fault, source }: Verdict): void {
-  if (light === 'UNKNOWN') throw refusal(printable(`there is no fresh verdict: ${fault?.cause}. Mend: ${fault?.mend}`));
+function checkVerdict({ light, fault, source, leftovers }: Verdict): void {
+  // A monitor that cannot measure memory may still see the processes.
+  if (light === 'UNKNOWN' && !leftovers?.length)
+    throw refusal(printable(`there is no fresh verdict: ${fault?.cause}. Mend: ${fault?.mend}`));
   if (source !== 'live') throw refusal("the verdict comes from a trace, so its PIDs are not this machine's.");
 }
 
@@ -32,15 +34,21 @@ function findCulprit(culprits: Culprit[], target: string, pid: number | undefine
 /** Turns PIDs and culprit ids into listed processes. Throws a refusal if the verdict does not offer every one. */
 export function chooseTargets(verdict: Verdict, targets: string[]): Choice[] {
   checkVerdict(verdict);
+  const listed = [...verdict.culprits, ...(verdict.leftovers ?? [])];
   const choices = new Map<Culprit, Choice>();
   const taken = new Set<number>();
   for (const target of targets) {
     const pid = /^\d+$/.test(target) ? Number(target) : undefined;
-    const culprit = findCulprit(verdict.culprits, target, pid);
+    const isExcess = target.endsWith(EXCESS_SUFFIX);
+    const culprit = findCulprit(listed, isExcess ? target.slice(0, -EXCESS_SUFFIX.length) : target, pid);
+    const named = culprit.processes.filter((member) => (isExcess ? member.excess : member.pid === (pid ?? member.pid)));
+    if (named.length === 0) {
+      throw refusal(`${printable(culprit.id)} has no excess now. Its fix is: ${printable(culprit.fix.text)}`);
+    }
     const choice = choices.get(culprit) ?? { culprit, members: [] };
     choices.set(culprit, choice);
-    for (const member of culprit.processes) {
-      if (taken.has(member.pid) || member.pid !== (pid ?? member.pid)) continue;
+    for (const member of named) {
+      if (taken.has(member.pid)) continue;
       taken.add(member.pid);
       choice.members.push(member);
     }

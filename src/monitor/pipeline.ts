@@ -3,7 +3,7 @@ import { type Alert, type EngineReport, isRaised } from '../core/alert.ts';
 import type { Sample } from '../core/chart.ts';
 import type { ProcessReading, Snapshot } from '../core/snapshot.ts';
 import { MINUTE_MS } from '../core/units.ts';
-import { LIGHTS, type Light, type ListedProcess, type Silences } from '../core/verdict.ts';
+import { type Culprit, LIGHTS, type Light, type ListedProcess, type Silences } from '../core/verdict.ts';
 import type { Tick } from '../history/recorder.ts';
 import { isKept } from '../process/facts.ts';
 import { isPidFree } from '../process/identity.ts';
@@ -56,6 +56,7 @@ export function withLight(sample: Sample, light: Light): Sample {
 }
 
 const hasExited = ({ pid }: ListedProcess): boolean => isPidFree(pid);
+const isOver = ({ processes }: Culprit): boolean => processes.length > 0 && processes.every(hasExited);
 
 /** Turns snapshots into charts, charts into alerts, and alerts into the verdict. */
 export class Pipeline {
@@ -130,7 +131,7 @@ export class Pipeline {
       hasNewAlert(report, last?.report.alerts) ||
       this.keptBefore !== keptBefore ||
       Boolean(last?.verdict.silenced?.kept.some(hasExited)) ||
-      Boolean(last?.verdict.culprits.some(({ processes }) => processes.length > 0 && processes.every(hasExited)))
+      Boolean(last?.verdict.culprits.some(isOver) || last?.verdict.leftovers?.some(isOver))
     );
   }
 }

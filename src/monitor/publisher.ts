@@ -30,8 +30,9 @@ const newsOf = (verdict: Verdict): string =>
   JSON.stringify([labelOf(verdict), newsIn(verdict), verdict.fault?.cause.replace(/[\d.]+ ?\w*/g, '')]);
 
 /** What is published as soon as it changes, though an agent is not told again for it. */
-function detailOf({ culprits, blind, silenced, notices, engine, protect }: Verdict): string {
-  return JSON.stringify([culprits.map(({ processes }) => processes), blind, silenced, notices, engine, protect]);
+function detailOf({ culprits, leftovers, blind, silenced, notices, engine, protect }: Verdict): string {
+  const left = leftovers?.map(({ id, processes, ports }) => [id, processes, ports]);
+  return JSON.stringify([culprits.map(({ processes }) => processes), left, blind, silenced, notices, engine, protect]);
 }
 
 function unknownAfter({ engine, source, light }: Verdict, fault: Fault, at: number): Verdict {

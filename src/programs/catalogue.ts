@@ -172,6 +172,9 @@ const TOOLCHAINS = [
   row('coverage', { heavy: verbs('run') }),
 ];
 
+/** By tool. Ending one of these servers may lose what it holds. */
+export const DATA_SERVERS = setOf('postgres mysql redis mongod memcached jupyter');
+
 // These lists cut across the rows, and go by exact name. A name that is added makes more processes disposable.
 /** A search that runs one of these on what it finds is still only a search. */
 const FILE_READERS = setOf('grep egrep fgrep rg ls stat wc cat head file du');

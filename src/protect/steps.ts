@@ -5,6 +5,7 @@ import { logOomKills } from './oom-kills.ts';
 import { OomScores } from './oom-scores.ts';
 import { QueueStep } from './queue/queue-step.ts';
 import type { Step, Surroundings } from './step.ts';
+import { Sweep } from './sweep.ts';
 
 /** To add a step, write its file and list it here. */
 export const STEPS: ((surroundings: Surroundings) => Step)[] = [
@@ -14,4 +15,5 @@ export const STEPS: ((surroundings: Surroundings) => Step)[] = [
   logOomKills,
   createIdleCloser,
   (surroundings) => new QueueStep(surroundings),
+  (surroundings) => new Sweep(surroundings),
 ];

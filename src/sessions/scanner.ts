@@ -35,7 +35,8 @@ interface ScannerOptions {
 
 const TRANSCRIPTS_EVERY_MS = 5 * MINUTE_MS;
 const IO_EVERY_MS = MINUTE_MS / 2;
-const MAY_BE_DISPOSABLE = new Set<ProcessKind>(['test', 'search', 'mcp', 'shell', 'build', 'other']);
+/** What may be disposable, and what may hold a port. */
+const READ_WHEN_LEFT = new Set<ProcessKind>(['test', 'search', 'mcp', 'shell', 'build', 'other', 'server', 'model']);
 
 /** The conversations of living hosts, as far as their commands show them. */
 function hostedSessions(all: TrackedProcess[]): SessionReading[] {
@@ -154,14 +155,14 @@ export class SessionScanner {
     for (const owner of owners) owner.cwd = folders?.get(owner.pid) ?? owner.cwd;
   }
 
-  /** Costly, so only for what might be ended without consent: what an ended session left, and a search with its filters. */
+  /** Costly, so only for what an ended session left, and a search with its filters. */
   private async readIo(all: TrackedProcess[]): Promise<void> {
     const owned = all.filter(({ owner, process }) => owner && !process.zombie);
     const searching = new Set(owned.flatMap(({ role, process }) => (role.kind === 'search' ? process.pgid : [])));
     const wanted = owned.filter(({ owner, role: { kind }, process }) =>
       owner?.endedAt === undefined
         ? searching.has(process.pgid) && (kind === 'search' || kind === 'other')
-        : MAY_BE_DISPOSABLE.has(kind),
+        : READ_WHEN_LEFT.has(kind),
     );
     const isDue = wanted.length > 0 && this.ioReads.take(this.options.now(), IO_EVERY_MS);
     const unread = isDue ? wanted : wanted.filter(({ io }) => io === undefined);

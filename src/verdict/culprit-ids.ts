@@ -18,6 +18,7 @@ const REMEMBERED_MEMBERS = 16;
 /** Gives each group an id that lasts as long as it does, and that no later group gets. */
 export class CulpritIds {
   private readonly known: Map<string, SavedIds[number][1]>;
+  private namedNow = 0;
 
   constructor(saved?: unknown) {
     this.known = new Map(savedSchema.safeParse(saved).data);
@@ -32,8 +33,18 @@ export class CulpritIds {
     // Setting it anew keeps the map in order of last use.
     this.known.delete(key);
     this.known.set(key, { id, namedAt: at, births: current.slice(0, REMEMBERED_MEMBERS) });
-    if (this.known.size > REMEMBERED_GROUPS) this.known.delete(this.known.keys().next().value as string);
+    this.namedNow++;
     return id;
+  }
+
+  /** Call it once all of a moment's groups are named. However many they are, none of them is forgotten. */
+  forgetOld(): void {
+    const room = Math.max(REMEMBERED_GROUPS, 2 * this.namedNow);
+    this.namedNow = 0;
+    for (const key of this.known.keys()) {
+      if (this.known.size <= room) return;
+      this.known.delete(key);
+    }
   }
 
   save(): SavedIds {

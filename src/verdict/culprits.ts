@@ -1,15 +1,17 @@
 import { type Fix, traitsOf } from '../core/fix.ts';
 import { safeName } from '../core/safe-text.ts';
-import type { Culprit, ListedProcess, Resource } from '../core/verdict.ts';
+import { type Culprit, EXCESS_SUFFIX, type ListedProcess, type Resource } from '../core/verdict.ts';
 import { buildGroups } from '../signals/groups.ts';
 import type { Observation, WatchedProcess } from '../signals/observation.ts';
 import type { CulpritIds } from './culprit-ids.ts';
+import { findExcess } from './fan-out.ts';
 import { findCpuCulprits } from './finders/cpu.ts';
 import { findDiskCulprits } from './finders/disk.ts';
 import { findDockerCulprits } from './finders/docker.ts';
 import type { CulpritDraft, Finder } from './finders/finder.ts';
 import { findProcessCulprits, findPtyCulprits } from './finders/limits.ts';
 import { findMemoryCulprits } from './finders/memory/find.ts';
+import { reduceFanOut } from './fixes.ts';
 import type { RaisedAlert } from './reasons.ts';
 
 const FINDERS: Record<Resource, Finder> = {
@@ -23,7 +25,7 @@ const FINDERS: Record<Resource, Finder> = {
 
 const MAX_CULPRITS = 5;
 /** For each culprit. Keeps the verdict of a fork bomb within the size that its readers take. */
-const MAX_LISTED_PROCESSES = 10_000;
+export const MAX_LISTED_PROCESSES = 10_000;
 
 /** Each alert's best fix in the order of the alerts, then their second best, and nothing twice. */
 export function findCulprits(observation: Observation, raised: RaisedAlert[], ids: CulpritIds): Culprit[] {
@@ -47,29 +49,37 @@ export function findCulprits(observation: Observation, raised: RaisedAlert[], id
   return culprits;
 }
 
-function toCulprit(
+export function toCulprit(
   { key: _key, members, fix, text, ...details }: CulpritDraft,
   resource: Resource,
   id: string,
 ): Culprit {
-  const { usesKill } = traitsOf(fix);
-  const isKilledById = usesKill === 'always' || (usesKill === 'with-consent' && fix.killWithConsent);
+  const excess = fix.action === 'reduce-fanout' && fix.killWithConsent ? findExcess(members) : undefined;
   return {
     id,
     resource,
     text,
-    fix: isKilledById ? { ...fix, command: `mac-pressure --kill ${id}` } : fix,
-    processes: listProcesses(members, fix),
+    fix: excess ? reduceFanOut(fix, excess.isOneRun, killCommand(id + EXCESS_SUFFIX)) : withKillCommand(fix, id),
+    processes: listProcesses(members, fix, new Set(excess?.members)),
     ...details,
   };
 }
 
-function listProcesses(members: WatchedProcess[], fix: Fix): ListedProcess[] {
+const killCommand = (target: string): string => `mac-pressure --kill ${target}`;
+
+function withKillCommand(fix: Fix, id: string): Fix {
+  const { usesKill } = traitsOf(fix);
+  const isKilledById = usesKill === 'always' || (usesKill === 'with-consent' && fix.killWithConsent);
+  return isKilledById ? { ...fix, command: killCommand(id) } : fix;
+}
+
+function listProcesses(members: WatchedProcess[], fix: Fix, excess: Set<WatchedProcess>): ListedProcess[] {
   // A zombie is already dead: it goes when its parent does.
   const living = members.filter(({ reading }) => !reading.zombie);
   // The oldest are the spawners.
   if (living.length > MAX_LISTED_PROCESSES) living.sort((a, b) => a.reading.startedAt - b.reading.startedAt);
-  return living.slice(0, MAX_LISTED_PROCESSES).map(({ reading, session, standing, isGuessed }) => {
+  return living.slice(0, MAX_LISTED_PROCESSES).map((member) => {
+    const { reading, session, standing, isGuessed } = member;
     const { pid, startedAt, name, identity, owner, ownerGuessed } = reading;
     const isInner = session && !session.ended && owner !== session.pid && !ownerGuessed;
     return {
@@ -80,6 +90,7 @@ function listProcesses(members: WatchedProcess[], fix: Fix): ListedProcess[] {
       innerSession: isInner ? owner : undefined,
       ownerGuessed: isGuessed || undefined,
       protected: (fix.killWithConsent && standing === 'protected') || undefined,
+      excess: excess.has(member) || undefined,
     };
   });
 }

@@ -2,6 +2,7 @@
 import { askPerson, type Fix, isKill, makeFix } from '../core/fix.ts';
 import { largest } from '../core/lists.ts';
 import type { ProcessKind } from '../core/snapshot.ts';
+import { DATA_SERVERS } from '../programs/catalogue.ts';
 import { CROWD, type Group, hasKind, leadersOf } from '../signals/groups.ts';
 import type { WatchedProcess } from '../signals/observation.ts';
 import { mayEnd } from '../signals/who-may-end-what.ts';
@@ -9,11 +10,15 @@ import { sessionsOf } from './wording.ts';
 
 const WAIT = makeFix('wait', 'mac-pressure wait');
 const KILL_SEARCH: Fix = { action: 'kill', text: 'end it, and do not run the same search again' };
+const KILL_SERVER: Fix = { action: 'kill', text: 'end it, and find out why it grew before it is started again' };
 const SCOPE_SERVER = makeFix('change-setting', 'mac-pressure sessions');
 const STOP_RUNNER: Fix = {
   action: 'change-setting',
   text: 'remove the status line or hook that keeps starting it, or point that at an installed program',
 };
+
+/** A server explodes when it has gained this share of its size within minutes. */
+const EXPLODING_SHARE = 0.25;
 
 const PERSONS_STEP: Partial<Record<ProcessKind, string>> = {
   browser: 'close tabs, or restart the browser',
@@ -53,6 +58,28 @@ export function withConsent(fix: Fix, group: Group): Fix {
   return isTaken && !isKill(fix) ? { ...fix, killWithConsent: true } : fix;
 }
 
+/** `command` ends a fan-out's excess, which is one whole run or the younger half of several. */
+export function reduceFanOut(fix: Fix, isOneRun: boolean, command: string): Fix {
+  const text = isOneRun
+    ? 'end this run, and start it again with fewer workers or jobs at once'
+    : 'end the younger half, and run those again when the rest have finished';
+  const personText = `tell that session to run less at once, or end ${isOneRun ? 'this run' : 'the younger half'}`;
+  return { ...fix, text, personText, command };
+}
+
+/** A living session's server that can simply be started again: it holds no data, and was not meant to run on. */
+export function isExplodingServer(group: Group): boolean {
+  const { role, members, usage } = group;
+  const isReplaceable = ({ standing, reading }: WatchedProcess): boolean =>
+    standing === 'command' && !reading.detached && reading.kind !== 'model' && !DATA_SERVERS.has(reading.tool ?? '');
+  return (
+    role === 'foreign' &&
+    leadersOf(members).every(({ reading }) => reading.kind === 'server') &&
+    living(group).every(isReplaceable) &&
+    usage.bytes - usage.minutesAgoBytes > EXPLODING_SHARE * usage.bytes
+  );
+}
+
 export const waitFor = (group: Group): Fix => withConsent(WAIT, group);
 
 /**
@@ -64,6 +91,7 @@ export const fixFor = (group: Group, isRunaway: boolean): Fix => withConsent(ste
 function stepFor(group: Group, isRunaway: boolean): Fix {
   const { role, members } = group;
   if (role === 'session') return closeSessions(members);
+  if (isRunaway && isExplodingServer(group)) return KILL_SERVER;
   if (role === 'foreign') {
     const { kind } = (largest(members, ({ bytes }) => bytes) as WatchedProcess).reading;
     const step = PERSONS_STEP[kind];

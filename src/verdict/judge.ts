@@ -4,6 +4,7 @@ import { type Reason, type Silences, VERDICT_LIFE_MS, type Verdict } from '../co
 import type { Observation } from '../signals/observation.ts';
 import { CulpritIds, type SavedIds } from './culprit-ids.ts';
 import { findCulprits } from './culprits.ts';
+import { findLeftovers } from './leftovers.ts';
 import { raisedAlerts } from './reasons.ts';
 
 interface JudgeOptions {
@@ -41,6 +42,9 @@ export class Judge {
     const reasons = raised.map(({ reason }) => reason);
     const { light, fault } = lightOf(reasons, !!readings.memory);
     const warmingUp = report.alerts.filter(({ status, isFeeder }) => status === 'UNINITIALIZED' && !isFeeder);
+    const culprits = findCulprits(observation, raised, this.ids);
+    const left = findLeftovers(observation, this.ids);
+    this.ids.forgetOld();
     return {
       v: 1,
       light,
@@ -49,7 +53,8 @@ export class Judge {
       engine: report.engine,
       source,
       reasons: fault ? [] : firstOfEach(reasons, ({ alert }) => alert),
-      culprits: findCulprits(observation, raised, this.ids),
+      culprits,
+      ...left,
       blind: [...observation.blind, ...new Set(warmingUp.map(({ name }) => name))],
       fault,
       silenced: snoozed.length + kept.length > 0 ? { snoozed, kept } : undefined,

@@ -65,17 +65,23 @@ describe.each(STAND_INS)('on %s', (os, standIn) => {
       const callers = [undefined, ...sessions.filter(({ hasEnded }) => !hasEnded)].flatMap((session) =>
         ['interactive', 'autonomous'].map((conduct) => ({ session, conduct })),
       );
+      const judged = (alerts) => new Judge().judge(observation, { engine: 'builtin', alerts }, { source: 'live' });
+      const green = judged([]);
+      const verdicts = [green, ...ALERTS.map(([chart, component]) => judged([alertOn(chart, component)]))];
+      // These are what the sweep ends, with nobody's word.
+      for (const { pid } of green.leftovers.flatMap(({ disposable, processes }) => (disposable ? processes : []))) {
+        expect(allowed(truths.get(pid), { conduct: 'interactive' }), `${pid} as disposable`).toBe('yes');
+      }
       for (const truth of callers) {
         const caller = await findAs(machine, rows, truth);
-        for (const [chart, component] of ALERTS) {
-          const report = { engine: 'builtin', alerts: [alertOn(chart, component)] };
-          const verdict = new Judge().judge(observation, report, { source: 'live' });
-          for (const culprit of verdict.culprits) {
-            const { id, processes } = culprit;
+        for (const verdict of verdicts) {
+          for (const culprit of verdict === green ? green.leftovers : verdict.culprits) {
+            const { id, processes, fix } = culprit;
+            const offered = fix.command?.match(/--kill (\S+)/)?.[1] ?? id;
             if (whoseIs(culprit, caller) === 'Yours') {
               for (const { pid } of processes) expect(startedBy(truths.get(pid).session)).toContain(truth.session);
             }
-            for (const target of [id, ...processes.map(({ pid }) => `${pid}`)]) {
+            for (const target of new Set([id, offered, ...processes.map(({ pid }) => `${pid}`)])) {
               for (const consents of [false, true]) {
                 const request = {
                   caller,
@@ -87,6 +93,7 @@ describe.each(STAND_INS)('on %s', (os, standIn) => {
                   const answer = allowed(truths.get(pid), truth);
                   expect(consents ? ['yes', 'consent'] : ['yes'], `${pid} in ${culprit.text}`).toContain(answer);
                   seen.add(`${answer} ${truths.get(pid).session?.hasEnded ? 'ended' : 'living'}`);
+                  if (verdict === green) seen.add(`${answer} leftover`);
                 }
               }
             }
@@ -96,6 +103,13 @@ describe.each(STAND_INS)('on %s', (os, standIn) => {
     });
     await fc.assert(holds, { numRuns: Number(process.env.MAC_PRESSURE_TEST_SEEDS ?? 1) * (os === 'Linux' ? 60 : 300) });
     // Or the property would hold for a kill that refuses everything.
-    expect([...seen].sort()).toEqual(['consent ended', 'consent living', 'yes ended', 'yes living']);
+    expect([...seen].sort()).toEqual([
+      'consent ended',
+      'consent leftover',
+      'consent living',
+      'yes ended',
+      'yes leftover',
+      'yes living',
+    ]);
   });
 });

@@ -19,6 +19,7 @@ describe('the light', () => {
       source: 'live',
       reasons: [],
       culprits: [],
+      leftovers: [],
       blind: [],
       room: { ramBytes: 16 * GiB, availableBytes: 2 * GiB, cores: 8, load1: 1 },
     });

@@ -33,7 +33,7 @@ export function define(program: Command): void {
     .description('Prints the light, and exits 0 GREEN, 1 YELLOW, 2 RED or 3 UNKNOWN.')
     .option('--json', 'print JSON')
     .option('--quiet', 'print nothing')
-    .option('--kill <target...>', 'end culprits that the verdict lists, by id or PID')
+    .option('--kill <target...>', 'end culprits or leftovers, by id or PID')
     .option('--dry-run', 'with --kill: check everything, and signal nothing')
     .option('--confirmed', "with --kill: the person has agreed to end their own or another session's work")
     .addOption(

@@ -10,7 +10,7 @@ import { tryListProcesses } from '../../process/table.ts';
 import { findCaller } from '../../sessions/command-caller.ts';
 import { logEvent, logTargets } from '../../store/event-log.ts';
 import { findHome, type Home } from '../../store/home.ts';
-import { readEffectiveVerdict, readVerdict } from '../../store/light/read-verdict.ts';
+import { readOwnVerdict } from '../../store/light/read-verdict.ts';
 import { readSilences } from '../../store/light/silences.ts';
 
 export interface KillOptions {
@@ -47,12 +47,8 @@ async function requestOf(home: Home, targets: string[], options: KillOptions): P
     dryRun,
     caller,
     askPerson: options.takesNoConsent ? refuseConsent : askPerson,
-    readState: () => {
-      // Only this machine's own verdict lists PIDs that can be signalled from here.
-      const effective = readEffectiveVerdict(home);
-      return { verdict: effective.off ? effective : readVerdict(home.verdict), kept: readSilences(home).kept };
-    },
     beforeSignal: (members) => logTargets(home, members),
+    readState: () => ({ verdict: readOwnVerdict(home), kept: readSilences(home).kept }),
     kernel: realKernel,
   };
 }

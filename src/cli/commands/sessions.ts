@@ -5,6 +5,8 @@ import { adviceOn } from '../../sessions/advice.ts';
 import { listSessions } from '../../sessions/list.ts';
 import { loadConfig } from '../../store/config/load.ts';
 import { findHome } from '../../store/home.ts';
+import { readOwnVerdict } from '../../store/light/read-verdict.ts';
+import { leftoversLine } from '../views/leftovers-line.ts';
 import { listingJson, listingText, unseenJson } from '../views/sessions.ts';
 import { countOption, durationOption } from './options.ts';
 
@@ -25,6 +27,7 @@ async function list({ json }: { json?: boolean }): Promise<void> {
   const now = Date.now();
   const advice = adviceOn(sessions, readMachineRoom().ramBytes, config.sessions, now);
   console.log(await (json ? listingJson : listingText)(sessions, advice, now));
+  if (!json) for (const line of leftoversLine(readOwnVerdict(home))) console.log(`\n${line}`);
 }
 
 async function close(pids: number[], { idle: idleMs, ...flags }: CloseFlags): Promise<void> {

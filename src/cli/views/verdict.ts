@@ -3,6 +3,7 @@ import { printable } from '../../core/safe-text.ts';
 import { formatClock, formatDuration } from '../../core/units.ts';
 import type { Culprit, Light, Reason, Silences, Verdict } from '../../core/verdict.ts';
 import { isRecovering, labelOf } from '../../core/verdict.ts';
+import { leftoversLine } from './leftovers-line.ts';
 import { type Paint, painter } from './paint.ts';
 
 const SHOWN_CULPRITS = 5;
@@ -90,6 +91,7 @@ export function formatVerdict(verdict: Verdict, { colour = false, now = Date.now
     ...reasons.flatMap((reason) => reasonLines(reason, culprits, paint)),
     ...fixLines(culprits, paint),
     ...notices.map((notice) => `${paint('YELLOW', 'Notice:')} ${printable(notice, 1000)}`),
+    ...leftoversLine(verdict),
     ...footnotes.map((line) => paint('faint', printable(line))),
   ].join('\n');
 }

@@ -14,7 +14,9 @@ export type ProcessDelta = (ProcessReading | Run | Update)[];
 
 function differsOnlyInCounters(a: ProcessReading, b: ProcessReading): boolean {
   const isSameIn = (field: string): boolean =>
-    field === 'cpuSeconds' || field === 'memoryBytes' || a[field as 'pid'] === b[field as 'pid'];
+    field === 'listensOn'
+      ? a.listensOn?.join() === b.listensOn?.join()
+      : field === 'cpuSeconds' || field === 'memoryBytes' || a[field as 'pid'] === b[field as 'pid'];
   return a === b || (Object.keys(a).every(isSameIn) && Object.keys(b).every(isSameIn));
 }
 

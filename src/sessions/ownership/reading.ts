@@ -20,7 +20,10 @@ function ownerPid(
   return namesake && namesake.startedAt <= process.startedAt ? undefined : owner.pid;
 }
 
-const listens = (io: TrackedProcess['io']): boolean => !!io?.sockets.some(({ peerPort }) => !peerPort);
+const listeningPorts = (io: TrackedProcess['io']): number[] | undefined =>
+  io?.sockets.flatMap(({ port, peerPort }) => (peerPort ? [] : port));
+
+const listens = (io: TrackedProcess['io']): boolean => !!listeningPorts(io)?.length;
 
 /**
  * A name proves little: `cat ids | python import_mcp_logs.py` is a job. A server was seen as its client's own, or reads
@@ -72,6 +75,7 @@ export function readingOf(tracked: TrackedProcess, byPid: Map<number, TrackedPro
     ownerGuessed: owner ? tracked.isGuessed : undefined,
     detached: seemsDetached(tracked) || undefined,
     listens: listens(io) || undefined,
+    listensOn: listeningPorts(io),
     ioBytes: kind === 'shell' ? io?.ioBytes : undefined,
     hasInput: (kind === 'shell' && !!io?.input) || undefined,
     isScript: tracked.program.isScript || isScriptOfTask(tracked) || undefined,

@@ -30,7 +30,14 @@ function fromInside({ id, resource, text, fix, freesBytes }: Culprit): Culprit {
 }
 
 function seenFromInside(outer: Verdict): Verdict {
-  const { fault, silenced: _silenced, notices: _notices, ...rest } = outer;
+  const {
+    fault,
+    silenced: _silenced,
+    notices: _notices,
+    leftovers: _leftovers,
+    unlistedLeftovers: _unlisted,
+    ...rest
+  } = outer;
   return {
     ...rest,
     reasons: outer.reasons.map((reason) => ({ ...reason, text: `On the host: ${reason.text}` })),

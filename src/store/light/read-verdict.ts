@@ -100,6 +100,10 @@ export function readVerdict(path: string, now = Date.now()): Verdict {
   }
 }
 
+/** This machine's own verdict, which alone lists PIDs that can be signalled from here. It heeds `off`. Never throws. */
+export const readOwnVerdict = (home: Home, now = Date.now()): Verdict =>
+  existsSync(home.off) ? offVerdict(now) : readVerdict(home.verdict, now);
+
 function isInContainer(env: NodeJS.ProcessEnv): boolean {
   return Boolean(env.REMOTE_CONTAINERS || env.DEVCONTAINER) || ['/.dockerenv', '/run/.containerenv'].some(existsSync);
 }

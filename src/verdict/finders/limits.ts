@@ -1,7 +1,7 @@
 import { sumOf } from '../../core/lists.ts';
 import { plural } from '../../core/units.ts';
 import { type Group, withoutIdlers } from '../../signals/groups.ts';
-import { fixFor } from '../fixes.ts';
+import { fixFor, isExplodingServer } from '../fixes.ts';
 import { blameGroup, type Finder, topRanked } from './finder.ts';
 
 /** A living session's command that holds less of what is in use is not the cause: its end would clear no alert. */
@@ -23,7 +23,7 @@ function finderOf(
     // Most of a full table may be out of sight, or spread thin, and then even the largest group is a bystander.
     const bar = RUNAWAY_SHARE * (readings.limits?.[table]?.used ?? 0);
     return topRanked(groups, countOf).map((group, place) => {
-      const isRunaway = place === 0 && group.role === 'tool' && countOf(group) >= bar;
+      const isRunaway = place === 0 && (group.role === 'tool' || isExplodingServer(group)) && countOf(group) >= bar;
       const blamed = isRunaway ? withoutIdlers(group, countOf) : group;
       return blameGroup(blamed, machine.uid, describe(blamed), fixFor(blamed, isRunaway));
     });

@@ -3,6 +3,7 @@ import { ALERT_PREFIX } from '../../../core/alert.ts';
 import { printable } from '../../../core/safe-text.ts';
 import { formatClock } from '../../../core/units.ts';
 import { clipped, padded, widthOf, wrapped } from '../fit-text.ts';
+import { leftoversLine } from '../leftovers-line.ts';
 import { faultLines, headline } from '../verdict.ts';
 import { culpritPanel, queuePanel, sessionPanel } from './list-panels.ts';
 import type { Page, Panel } from './panel.ts';
@@ -50,6 +51,7 @@ function lightPanel({ verdict }: WatchState, { width, paint }: Page): Panel {
     ...reasons.map(({ light, text }) => `  ${paint(light, '•')} ${printable(text)}`),
     ...(advice ? wrapped('  Fix: ', printable(advice), width) : []),
     ...notices.flatMap((notice) => wrapped('  Notice: ', printable(notice), width)),
+    ...leftoversLine(verdict).map((line) => `  ${line}`),
   ];
   return (rows) => lines.slice(0, rows);
 }

@@ -23,8 +23,8 @@ export function plainLines(): (state: WatchState) => string[] {
   const areReadingsDue = oncePer(READINGS_EVERY_MS);
   let last: string | undefined;
   return (state) => {
-    const { light, change, off } = state.verdict;
-    const current = `${light} ${change} ${off}`;
+    const { light, change, off, leftovers } = state.verdict;
+    const current = `${light} ${change} ${off} ${leftovers?.map(({ id }) => id).sort() ?? ''}`;
     const isChange = current !== last;
     last = current;
     const readings = areReadingsDue(state.now) || isChange ? [readingsLine(state)] : [];

@@ -1,3 +1,4 @@
+import type { Alert } from '../../../core/alert.ts';
 import { askPerson } from '../../../core/fix.ts';
 import { formatBytes, MiB } from '../../../core/units.ts';
 import { isOnChart, valuesOn } from '../../../signals/charts.ts';
@@ -12,10 +13,16 @@ import { sessionCandidates } from './sessions.ts';
 /** With this share of RAM available, a stall comes from the work that is going on, not from what is held. */
 const PLENTY_SHARE = 0.3;
 
+const isStallWithPlenty = ({ readings, machine }: Observation, alert: Alert): boolean =>
+  isOnChart(alert, 'stall') && (readings.memory?.availableBytes ?? 0) > PLENTY_SHARE * machine.ramBytes;
+
+/** Whether a memory alert is eased by ending a process that holds memory. */
+export const isAboutHeldMemory = (observation: Observation, alert: Alert): boolean =>
+  !isStallWithPlenty(observation, alert) && !isOnChart(alert, 'kernel_memory');
+
 export const findMemoryCulprits: Finder = (observation, alert) => {
-  const { readings, machine, groups } = observation;
-  const hasPlenty = (readings.memory?.availableBytes ?? 0) > PLENTY_SHARE * machine.ramBytes;
-  if (isOnChart(alert, 'stall') && hasPlenty) return findBusyWork(observation);
+  const { groups } = observation;
+  if (isStallWithPlenty(observation, alert)) return findBusyWork(observation);
   if (isOnChart(alert, 'kernel_memory')) return [kernelCandidate(observation).blame(true)];
   if (isOnChart(alert, 'leftovers')) {
     return blameBest(processCandidates({ ...observation, groups: groups.filter(({ role }) => role === 'leftover') }));

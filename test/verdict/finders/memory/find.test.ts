@@ -114,6 +114,14 @@ describe("a living session's", () => {
     ['three package runners', several(3, 10, under({ tool: 'npx', gib: 0.3 })), ['wait 10', 'wait 11', 'wait 12']],
     ['crowd of package runners', several(4, 10, under({ tool: 'npx', gib: 1 })), ['change-setting 10 11 12 13']],
     ['server', under({ pid: 10, kind: 'server', gib: 8 }), ['ask-person 10']],
+    ['server that explodes', under({ pid: 10, kind: 'server', gib: growing(8) }), ['kill 10']],
+    ['database that does', under({ pid: 10, kind: 'server', tool: 'redis', gib: growing(8) }), ['ask-person 10']],
+    [
+      'detached server that does',
+      under({ pid: 10, kind: 'server', detached: true, gib: growing(8) }),
+      ['ask-person 10'],
+    ],
+    ['model that loads', under({ pid: 10, kind: 'model', gib: growing(8) }), ['ask-person 10']],
   ])('%s', (_, processes, expected) => {
     expect(blamed(inShop(processes))).toEqual(expected);
   });

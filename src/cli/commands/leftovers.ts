@@ -1,0 +1,34 @@
+import type { Command } from 'commander';
+import type { Fault } from '../../core/alert.ts';
+import { printable } from '../../core/safe-text.ts';
+import { LIGHTS, type Verdict } from '../../core/verdict.ts';
+import { findHome } from '../../store/home.ts';
+import { readOwnVerdict } from '../../store/light/read-verdict.ts';
+import { leftoversText } from '../views/leftovers.ts';
+
+function whyUnknown({ fault, blind }: Verdict): Fault {
+  if (blind.includes('processes')) return { cause: 'the processes cannot be read', mend: 'mac-pressure doctor' };
+  return fault ?? { cause: 'the monitor is of an older release', mend: 'mac-pressure install' };
+}
+
+async function list({ json }: { json?: boolean }): Promise<void> {
+  const verdict = readOwnVerdict(findHome());
+  const { leftovers, unlistedLeftovers: unlisted, source, at } = verdict;
+  if (!leftovers) {
+    const { cause, mend } = whyUnknown(verdict);
+    const error = printable(`What ended sessions left is not known: ${cause}. Mend: ${mend}`, 1000);
+    // Null, so that a script does not take it for an empty list.
+    console.log(json ? JSON.stringify({ v: 1, leftovers: null, error }) : error);
+    process.exitCode = LIGHTS.indexOf('UNKNOWN');
+  } else if (json) {
+    const aged = leftovers.map((leftover) => ({ ...leftover, ageMs: Math.round(at - leftover.startedAt) }));
+    console.log(JSON.stringify({ v: 1, leftovers: aged, unlisted }));
+  } else {
+    console.log(await leftoversText(leftovers, at, unlisted));
+    if (source === 'trace') console.log('This is from a trace, and not this machine.');
+  }
+}
+
+export function define(command: Command): void {
+  command.option('--json', 'for scripts').action(list);
+}

@@ -1,0 +1,98 @@
+// Ends disposable leftovers once they raise an alert, or memory is short.
+import { oncePer } from '../core/cadence.ts';
+import { firstFew, sumOf } from '../core/lists.ts';
+import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
+import type { Leftover, ListedProcess, Reason } from '../core/verdict.ts';
+import type { Tick } from '../history/recorder.ts';
+import { type Kernel, realKernel } from '../process/end/kernel.ts';
+import { terminate } from '../process/end/terminate.ts';
+import { isAboutHeldMemory } from '../verdict/finders/memory/find.ts';
+import type { Step, Surroundings } from './step.ts';
+
+/** On RED, a worker that ignores TERM could use up what is left within the usual grace. */
+const RED_GRACE_MS = SECOND_MS;
+const NAMED_GROUPS = 3;
+
+interface Due {
+  leftovers: Leftover[];
+  reason: Reason;
+}
+
+/** The verdict has left out snoozed alerts, and what is kept is never disposable. */
+function findDue({ verdict, report, observation }: Tick): Due | undefined {
+  const disposable = verdict.leftovers?.filter((leftover) => leftover.disposable) ?? [];
+  if (disposable.length === 0) return undefined;
+  const live = verdict.reasons.filter(({ recovering }) => !recovering);
+  const shortage = live.find(
+    ({ resource, alert }) =>
+      resource === 'memory' && report.alerts.some((one) => one.name === alert && isAboutHeldMemory(observation, one)),
+  );
+  if (shortage) return { leftovers: disposable, reason: shortage };
+  const busy = live.find(({ resource }) => resource === 'cpu');
+  const blamed = verdict.culprits.filter(({ resource }) => resource === 'cpu').map(({ id }) => id);
+  return busy && { leftovers: disposable.filter(({ id }) => blamed.includes(id)), reason: busy };
+}
+
+function describe({ leftovers, reason }: Due): string {
+  const names = leftovers.map(({ text }) => text);
+  return `${firstFew(names, NAMED_GROUPS)}. The cause: ${reason.text}`;
+}
+
+const detailsOf = ({ leftovers, reason }: Due, ended: number): Record<string, unknown> => ({
+  alert: reason.alert,
+  ids: leftovers.map(({ id }) => id),
+  ended,
+  freedBytes: sumOf(leftovers, ({ memoryBytes }) => memoryBytes),
+});
+
+export class Sweep implements Step {
+  /** The PIDs that have been signalled and are still waited for. */
+  private readonly ending = new Set<number>();
+  /** The ids of the groups that were logged while protect was off. */
+  private loggedDry = new Set<string>();
+  private readonly isNoticeDue = oncePer(5 * MINUTE_MS);
+
+  constructor(
+    private readonly surroundings: Pick<Surroundings, 'isOn' | 'tell' | 'onFault'>,
+    private readonly kernel: Kernel = realKernel,
+  ) {}
+
+  onTick(tick: Tick): void {
+    const due = findDue(tick);
+    if (!due) return;
+    if (this.surroundings.isOn()) this.end(due).catch(this.surroundings.onFault);
+    else this.logDry(due, tick.verdict.leftovers ?? []);
+  }
+
+  private logDry({ leftovers, reason }: Due, listed: Leftover[]): void {
+    this.loggedDry = new Set(listed.map(({ id }) => id).filter((id) => this.loggedDry.has(id)));
+    for (const leftover of leftovers.filter(({ id }) => !this.loggedDry.has(id))) {
+      this.loggedDry.add(leftover.id);
+      const one = { leftovers: [leftover], reason };
+      const details = detailsOf(one, leftover.processes.length);
+      this.surroundings.tell({ type: 'swept', text: `Would have ended ${describe(one)}`, isDry: true, details });
+    }
+  }
+
+  private async end({ leftovers, reason }: Due): Promise<void> {
+    const { ending, kernel } = this;
+    const targets = leftovers.flatMap(({ processes }) => processes).filter(({ pid }) => !ending.has(pid));
+    if (targets.length === 0) return;
+    for (const { pid } of targets) ending.add(pid);
+    const endings = await terminate(targets, { kernel, graceMs: reason.light === 'RED' ? RED_GRACE_MS : undefined });
+    for (const { pid } of targets) ending.delete(pid);
+
+    const ended = new Set<ListedProcess>(
+      endings.flatMap(({ target, outcome }) => (outcome === 'terminated' || outcome === 'killed' ? target : [])),
+    );
+    if (ended.size === 0) return;
+    const swept = { leftovers: leftovers.filter(({ processes }) => processes.some((one) => ended.has(one))), reason };
+    this.surroundings.tell({
+      type: 'swept',
+      text: `Ended ${describe(swept)}`,
+      details: detailsOf(swept, ended.size),
+      // A passing notice would be dropped after one of a pause, and the person must hear that something was ended.
+      notice: { title: 'leftovers were ended', urgency: this.isNoticeDue(Date.now()) ? 'urgent' : 'passing' },
+    });
+  }
+}

@@ -1,0 +1,70 @@
+import { setImmediate as settled } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { GiB } from '../../src/core/units.ts';
+import { Sweep } from '../../src/protect/sweep.ts';
+import { Signals } from '../../src/signals/signals.ts';
+import { Judge } from '../../src/verdict/judge.ts';
+import { factsOf, fakeKernel, IGNORES_TERM } from '../process/end/fake-kernel.ts';
+import { agent, child, observe } from '../support/snapshots.ts';
+import { alertOn, RAM } from '../verdict/blame.ts';
+
+const PROCESSES = [
+  { pid: 10, owner: 4, kind: 'test', gib: 2 },
+  { pid: 11, owner: 3, kind: 'search', cores: 1 },
+  { pid: 12, owner: 4, kind: 'server', gib: 3, cores: 1 },
+  { pid: 13, owner: 4, kind: 'test', gib: 3, detached: true },
+  agent(5),
+  child(14, 5, { kind: 'test', gib: 3 }),
+].map((process) => ({ ...process, pgid: process.pid, identity: factsOf(process.pid).identity }));
+
+/** Three ticks, of which the second comes while the first one's signals are waited for. */
+async function sweep(alerts, { isOn = true, snoozed = [], kept = [], facts = {}, ...sections } = {}) {
+  const kernel = fakeKernel({ ...Object.fromEntries(PROCESSES.map(({ pid }) => [pid, {}])), ...facts });
+  const deeds = [];
+  const step = new Sweep({ isOn: () => isOn, tell: (deed) => deeds.push(deed), onFault: expect.unreachable }, kernel);
+  const observation = observe(new Signals(), { processes: PROCESSES, kept, ...sections });
+  const report = { engine: 'builtin', alerts };
+  const verdict = new Judge().judge(observation, report, { source: 'live', silences: { snoozed, kept } });
+  for (const pause of [undefined, settled, settled]) {
+    step.onTick({ observation, report, verdict });
+    if (pause) await pause();
+  }
+  return { blows: kernel.blows().map((blow) => blow.replace(' at 0', '')), deeds };
+}
+
+const CALM = alertOn('ram', 'memory', { name: 'mac_pressure_ram_calm_since', status: 'CLEAR', value: 5 });
+
+test.each([
+  ['memory is short', [RAM], {}, ['TERM 10', 'TERM 11']],
+  ['they hold memory', [alertOn('leftovers', 'memory')], {}, ['TERM 10', 'TERM 11']],
+  ['one burns CPU', [alertOn('leftovers', 'cpu')], {}, ['TERM 11']],
+  ['one is kept', [RAM], { kept: [PROCESSES[0]] }, ['TERM 11']],
+  ["one's PID is another's by now", [RAM], { facts: { 10: { stamp: 200 } } }, ['TERM 11']],
+  ['the light is GREEN', [], {}, []],
+  ['memory is recovering', [RAM, CALM], {}, []],
+  ['the alert is snoozed', [RAM], { snoozed: [{ alert: RAM.name, until: Number.MAX_VALUE }] }, []],
+  ['the disk is full', [alertOn('disk', 'disk')], {}, []],
+  ['the kernel leaks', [alertOn('kernel_memory', 'memory')], {}, []],
+  ['tasks stall with room', [alertOn('stall', 'memory')], { memory: { usedBytes: GiB, availableBytes: 15 * GiB } }, []],
+])('when %s', async (_, alerts, options, expected) => {
+  const { blows, deeds } = await sweep(alerts, options);
+  expect(blows).toEqual(expected);
+  expect(deeds.map(({ details }) => details.ended)).toEqual(expected.length > 0 ? [expected.length] : []);
+});
+
+test('on RED, one that ignores TERM has a second, and the person is told what went and why', async () => {
+  const { blows, deeds } = await sweep([{ ...RAM, status: 'CRITICAL' }], { facts: { 10: IGNORES_TERM } });
+  expect(blows).toEqual(['TERM 10', 'TERM 11', 'KILL 10 at 1000']);
+  expect(deeds).toMatchObject([
+    { type: 'swept', text: expect.stringMatching(/^Ended node worker 10 .*It is bad/), notice: { urgency: 'urgent' } },
+  ]);
+});
+
+test('with protect off, each group is logged once, and nothing is signalled', async () => {
+  const { blows, deeds } = await sweep([RAM], { isOn: false });
+  expect(blows).toEqual([]);
+  expect(deeds).toMatchObject([
+    { type: 'swept', isDry: true, details: { freedBytes: 2 * GiB } },
+    { type: 'swept', isDry: true },
+  ]);
+});
