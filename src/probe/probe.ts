@@ -51,7 +51,7 @@ export class Probe {
   private readonly platform: Platform;
   private readonly now: () => number;
   private readonly scanner: SessionScanner;
-  private readonly pace = new ScanPace();
+  private readonly pace = new ScanPace(() => this.scanner.mayHaveNews());
   private readonly ptyHolders: PtyHolders;
   private readonly fileWatch: FileWatch;
   private readonly dockerWatch: DockerWatch;
@@ -91,7 +91,7 @@ export class Probe {
     const at = this.now();
     if (vitals.limits) this.ptys = vitals.limits.ptys;
 
-    const scan = this.scans.start(this.pace.everyMs(vitals, effort), () => this.scan(effort));
+    const scan = this.scans.start(this.pace.everyMs(vitals, effort, at), () => this.scan(effort));
     const volume = this.volumes.start(this.sideEveryMs(effort), () => this.readVolume());
     const files = volume && Promise.all([scan, volume]).then(() => this.startFiles(effort));
     const docker = this.containers.start(effort.now ? 0 : SCAN_EVERY_MS, () => this.dockerWatch.read(effort));
@@ -126,9 +126,10 @@ export class Probe {
   }
 
   private async scan(effort: Effort): Promise<ScanResult> {
-    this.pace.markScan();
+    this.pace.markScan(this.now());
     const scanned = await this.scanner.scan(effort);
     this.lastScan = scanned;
+    this.pace.markResult(scanned.processes, this.now());
     const holders = this.ptyHolders.start(this.ptys, scanned.processes, effort);
     if (holders) await waitAtMost(WAIT_MS.asked, holders);
     return scanned;

@@ -1,27 +1,57 @@
+import { Cadence } from '../core/cadence.ts';
+import type { ProcessReading } from '../core/snapshot.ts';
+import { SECOND_MS } from '../core/units.ts';
 import type { Effort } from '../process/types.ts';
 import { demandBytes } from '../signals/charts.ts';
 import type { Vitals } from './platform.ts';
 
 export const SCAN_EVERY_MS = 10_000;
-/** However fast memory moves, the table is read no more often than this. */
+/** With room to spare, no busy process and no news of any session. It must be shorter than `READING_LIFE_MS`. */
+const CALM_EVERY_MS = 26_000;
 const HURRIED_EVERY_MS = 4000;
-/** A move of this share of RAM since the last scan has a cause worth seeing now. */
+/** Shares of RAM. A move of this much since the last scan has a cause worth seeing soon, and such a leap at once. */
 const FAST_MOVE_SHARE = 0.03;
+const LEAP_SHARE = 0.1;
+const CALM_AVAILABLE_SHARE = 0.25;
+const BUSY_CORES = 0.25;
 
 /** Decides how soon after the last scan of the process table the next is due. */
 export class ScanPace {
   /** The demand for memory: now, and at the last scan. */
   private demandBytes?: number;
   private demandAtScan?: number;
+  private readonly looks = new Cadence();
+  /** Nothing since the last scan has spoken for another. */
+  private isCalm = false;
+  /** Of those at the last scan that had used any. */
+  private cpu?: { at: number; secondsByPid: Map<number, number> };
 
-  everyMs({ host: machine, memory }: Vitals, effort: Effort): number {
+  /** `mayHaveNews` is asked in place of each scan that a calm machine goes without. */
+  constructor(private readonly mayHaveNews: () => boolean) {}
+
+  everyMs({ host: { ramBytes }, memory }: Vitals, effort: Effort, now: number): number {
     if (memory) this.demandBytes = demandBytes(memory);
     if (effort.now) return 0;
-    const movedBytes = Math.abs((this.demandBytes ?? 0) - (this.demandAtScan ?? this.demandBytes ?? 0));
-    return movedBytes > FAST_MOVE_SHARE * machine.ramBytes ? HURRIED_EVERY_MS : SCAN_EVERY_MS;
+    const gainedShare = ((this.demandBytes ?? 0) - (this.demandAtScan ?? this.demandBytes ?? 0)) / ramBytes;
+    if (gainedShare > LEAP_SHARE) return 0;
+    if (Math.abs(gainedShare) > FAST_MOVE_SHARE) return HURRIED_EVERY_MS;
+    this.isCalm &&= !effort.lit && !!memory && memory.availableBytes > CALM_AVAILABLE_SHARE * ramBytes;
+    if (this.isCalm && this.looks.take(now, SCAN_EVERY_MS)) this.isCalm = !this.mayHaveNews();
+    return this.isCalm ? CALM_EVERY_MS : SCAN_EVERY_MS;
   }
 
-  markScan(): void {
+  markScan(now: number): void {
     this.demandAtScan = this.demandBytes;
+    this.looks.mark(now);
+    this.isCalm = false;
+  }
+
+  markResult(processes: ProcessReading[], at: number): void {
+    const { cpu } = this;
+    const used = processes.filter(({ cpuSeconds }) => cpuSeconds > 0);
+    this.cpu = { at, secondsByPid: new Map(used.map(({ pid, cpuSeconds }) => [pid, cpuSeconds])) };
+    if (!cpu) return;
+    const busySeconds = (BUSY_CORES * (at - cpu.at)) / SECOND_MS;
+    this.isCalm = used.every(({ pid, cpuSeconds }) => cpuSeconds - (cpu.secondsByPid.get(pid) ?? 0) < busySeconds);
   }
 }

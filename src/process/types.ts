@@ -63,6 +63,13 @@ export interface Effort {
   lit: boolean;
 }
 
+/** Which processes have come and gone since the last scan. */
+export interface Turnover {
+  /** `parentName` is read afresh, since the parent may run another program by now. */
+  started: { name: string; ppid: number; parentName?: string }[];
+  endedPids: number[];
+}
+
 /** Hears why a reading failed. */
 export type OnFault = (probe: string, error: unknown) => void;
 
@@ -84,6 +91,8 @@ export interface ProcessTable {
   list(): ProcessFacts[];
   /** The same for a caller that comes again and again. On a Mac, with footprints. */
   scan(effort: Effort): Promise<ProcessFacts[]>;
+  /** Far cheaper than a scan. A Mac has no such way. */
+  readTurnover?(): Turnover | undefined;
   /** Nearest first, as far as they can be seen. */
   readAncestors(pid: number): ProcessFacts[];
 

@@ -1,18 +1,19 @@
 import { CLIENTS, placeOf } from '../clients/index.ts';
 import { couldBeClient } from '../clients/recognise.ts';
 import { Cadence } from '../core/cadence.ts';
+import { tryLook } from '../core/errors.ts';
 import { groupBy } from '../core/lists.ts';
 import type { ProcessKind, ProcessReading, SessionReading } from '../core/snapshot.ts';
 import { MINUTE_MS } from '../core/units.ts';
 import type { ProcessFacts } from '../process/facts.ts';
-import type { Effort, ProcessTable } from '../process/types.ts';
+import type { Effort, ProcessTable, Turnover } from '../process/types.ts';
 import type { Home } from '../store/home.ts';
 import { type Terminal, terminalOf } from './ownership/detached.ts';
 import { inputSourceOf } from './ownership/input.ts';
 import { WANTED_VARIABLES } from './ownership/marks.ts';
 import { readingOf } from './ownership/reading.ts';
 import { loadOwners, ownersFile } from './ownership/saved.ts';
-import type { InputSource, Owner, TrackedProcess } from './ownership/tracked-process.ts';
+import { adoptsOrphans, type InputSource, type Owner, type TrackedProcess } from './ownership/tracked-process.ts';
 import { OwnerTracker } from './ownership/tracker.ts';
 import { describeSession, projectName, type ScannedSession } from './scanned-session.ts';
 
@@ -37,6 +38,8 @@ const TRANSCRIPTS_EVERY_MS = 5 * MINUTE_MS;
 const IO_EVERY_MS = MINUTE_MS / 2;
 /** What may be disposable, and what may hold a port. */
 const READ_WHEN_LEFT = new Set<ProcessKind>(['test', 'search', 'mcp', 'shell', 'build', 'other', 'server', 'model']);
+/** So many new processes are worth a scan, whoever started them. */
+const CROWD = 50;
 
 /** The conversations of living hosts, as far as their commands show them. */
 function hostedSessions(all: TrackedProcess[]): SessionReading[] {
@@ -73,6 +76,8 @@ export class SessionScanner {
   private readonly ioReads = new Cadence();
   private openTranscripts = new Map<Owner, string[]>();
   private savedText = '';
+  /** The table has been read since the last scan, so its turnover is no longer all that is new. */
+  private hasLooked = false;
   private reading?: Promise<OwnerTracker>;
 
   constructor(private readonly options: ScannerOptions) {
@@ -82,6 +87,7 @@ export class SessionScanner {
   async scan(effort: Effort): Promise<ScanResult> {
     const { tracker } = this;
     const { table } = this.options;
+    this.hasLooked = false;
     await this.readOwners(effort);
     if (tracker.hasChanged) this.save();
 
@@ -103,8 +109,27 @@ export class SessionScanner {
 
   /** Less than `scan`, and quicker: it reads no transcript and no open file. */
   async readProcesses(): Promise<ProcessReading[]> {
+    this.hasLooked = true;
     const { byPid } = await this.readOwners({ now: false, lit: true });
     return Array.from(byPid.values(), (tracked) => readingOf(tracked, byPid, this.options.table.uid));
+  }
+
+  /** False only where a cheap look shows that no session, and no process of one, has started or ended since the last scan. */
+  mayHaveNews(): boolean {
+    const turnover = this.hasLooked ? undefined : tryLook(() => this.options.table.readTurnover?.());
+    if (!turnover || turnover.started.length >= CROWD) return true;
+    const { byPid } = this.tracker;
+    const isOfSession = (pid: number): boolean => {
+      const tracked = byPid.get(pid);
+      return !!tracked?.owner || !!tracked?.program.client;
+    };
+    const mayBeOfSession = ({ name, ppid, parentName = '' }: Turnover['started'][number]): boolean => {
+      const parent = byPid.get(ppid);
+      return (
+        couldBeClient(name) || couldBeClient(parentName) || isOfSession(ppid) || (!!parent && adoptsOrphans(parent))
+      );
+    };
+    return turnover.endedPids.some(isOfSession) || turnover.started.some(mayBeOfSession);
   }
 
   /** The rows of the last table for these. */

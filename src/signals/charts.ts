@@ -216,15 +216,16 @@ const ENTRIES = {
 type ChartName = keyof typeof ENTRIES;
 
 interface Chart extends ChartSpec {
-  gauges: Record<string, Gauge>;
+  gauges: { name: string; gauge: Gauge }[];
 }
 
 const contextOf = (name: string): string => `mac_pressure.${name}`;
 
-function chartsOf(name: string, { slots, dimensions: gauges, ...description }: Entry): Chart[] {
+function chartsOf(name: string, { slots, dimensions, ...description }: Entry): Chart[] {
   const context = contextOf(name);
   const ids = slots ? Array.from({ length: slots }, (_, n) => `${context}_${n + 1}`) : [context];
-  return ids.map((id) => ({ id, context, ...description, dimensions: Object.keys(gauges), gauges }));
+  const gauges = Object.entries(dimensions).map(([name, gauge]) => ({ name, gauge }));
+  return ids.map((id) => ({ id, context, ...description, dimensions: Object.keys(dimensions), gauges }));
 }
 
 /** All that a rule may read. */
@@ -258,7 +259,7 @@ export function fillCharts(inputs: GaugeInputs): Sample['charts'] {
   const charts: Sample['charts'] = {};
   for (const { id, gauges } of MEASURED_CHARTS.filter((chart) => existsOn(chart, inputs.machine.os))) {
     const values: ChartValues = {};
-    for (const [name, gauge] of Object.entries(gauges)) values[name] = gauge(inputs, id) ?? null;
+    for (const { name, gauge } of gauges) values[name] = gauge(inputs, id) ?? null;
     charts[id] = values;
   }
   return charts;

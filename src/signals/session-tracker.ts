@@ -52,6 +52,8 @@ export class SessionTracker {
     byPid: Map<number, WatchedProcess>,
     listed: Map<number | string, SessionReading>,
   ): WatchedSession | undefined {
+    watched.isGuessed = false;
+    if (watched.reading.owner === undefined && watched.reading.kind !== 'agent') return undefined;
     // An agent may have been started by another, and the outermost one counts.
     const owned = walkUp(watched, (one) => livingOwner(one, byPid));
     const top = owned.pop() as WatchedProcess;

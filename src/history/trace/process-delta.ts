@@ -22,7 +22,8 @@ function differsOnlyInCounters(a: ProcessReading, b: ProcessReading): boolean {
 
 export function encodeProcesses(table: ProcessReading[], earlier: ProcessReading[]): ProcessDelta {
   const delta: ProcessDelta = [];
-  const indexOfPid = new Map(earlier.map((process, index) => [process.pid, index]));
+  const indexOfPid = new Map<number, number>();
+  for (let index = 0; index < earlier.length; index++) indexOfPid.set((earlier[index] as ProcessReading).pid, index);
   for (const process of table) {
     const index = indexOfPid.get(process.pid) ?? -1;
     const before = earlier[index];

@@ -1,8 +1,9 @@
 import { closeSync, openSync, readdirSync } from 'node:fs';
-import { codeOf } from '../../core/errors.ts';
+import { codeOf, tryLook } from '../../core/errors.ts';
 import type { ProcessFacts } from '../facts.ts';
+import type { Turnover } from '../types.ts';
 import { field, ONE_READ, readKernelFile, reread } from './kernel-files.ts';
-import { factsOf, type LinuxBoot, parseProcStat, readExecutable, readLinuxBoot } from './stat.ts';
+import { factsOf, type LinuxBoot, type ProcStat, parseProcStat, readExecutable, readLinuxBoot } from './stat.ts';
 
 interface Entry {
   /** Its `stat` file. Once the process is gone, reading fails even if the PID has been given to another. */
@@ -36,11 +37,22 @@ export class ProcScanner {
 
   /** A process comes back as the same object for as long as nothing in it changes. */
   scan(): ProcessFacts[] {
-    const pids = new Set(readdirSync(this.proc).map(Number).filter(Number.isInteger));
-    for (const pid of this.entries.keys()) if (!pids.has(pid)) this.forget(pid);
-    const processes = [...pids].flatMap((pid) => this.refresh(pid) ?? []);
+    const pids = this.listPids();
+    for (const pid of this.endedPids(pids)) this.forget(pid);
+    const processes = pids.map((pid) => this.refresh(pid)).filter((facts) => facts !== undefined);
     if (processes.length === 0) throw new Error(`${this.proc} lists no process`);
     return processes;
+  }
+
+  /** Reads only the processes that the last scan did not see, and their parents. */
+  readTurnover(): Turnover {
+    const pids = this.listPids();
+    const started = pids
+      .filter((pid) => !this.entries.has(pid))
+      .flatMap((pid) => this.readStat(pid) ?? [])
+      .filter(({ isKernelThread }) => !isKernelThread)
+      .map(({ name, ppid }) => ({ name, ppid, parentName: this.readStat(ppid)?.name }));
+    return { started, endedPids: this.endedPids(pids) };
   }
 
   /** As of the last scan. */
@@ -55,6 +67,19 @@ export class ProcScanner {
 
   close(): void {
     for (const pid of this.entries.keys()) this.forget(pid);
+  }
+
+  private listPids(): number[] {
+    return readdirSync(this.proc).map(Number).filter(Number.isInteger);
+  }
+
+  private endedPids(listed: number[]): number[] {
+    const living = new Set(listed);
+    return [...this.entries.keys()].filter((pid) => !living.has(pid));
+  }
+
+  private readStat(pid: number): ProcStat | undefined {
+    return parseProcStat(tryLook(() => this.readLine(pid, this.entries.get(pid) ?? {}, false)) ?? '');
   }
 
   private refresh(pid: number): ProcessFacts | undefined {

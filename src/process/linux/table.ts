@@ -4,7 +4,7 @@ import { tryReadLink } from '../../store/files.ts';
 import { ownUid, type ProcessFacts } from '../facts.ts';
 import { type Launch, variableIn, type WantedVariables } from '../launch.ts';
 import { walkUp } from '../tree.ts';
-import type { OpenFile, PipeEnd, ProcessIo, ProcessTable, TreeUsage } from '../types.ts';
+import type { OpenFile, PipeEnd, ProcessIo, ProcessTable, TreeUsage, Turnover } from '../types.ts';
 import { readKernelFile, readKernelFileOrThrow, withoutDeletedMark } from './kernel-files.ts';
 import { readCommand, readLaunch } from './launch.ts';
 import { countPtys, readIo, readOpenFiles, readPipeEnds } from './open-files.ts';
@@ -46,6 +46,10 @@ export class LinuxProcessTable implements ProcessTable {
     const processes = this.scanner.scan();
     this.counted = this.scanner.countThreads(this.uid);
     return processes;
+  }
+
+  readTurnover(): Turnover | undefined {
+    return this.scanner?.readTurnover();
   }
 
   readAncestors(pid: number): ProcessFacts[] {

@@ -4,7 +4,7 @@ import type { Sample } from '../../core/chart.ts';
 import type { Os } from '../../core/snapshot.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { STATUS_VALUES, statusConstant, variablesOf } from '../parser/expression.ts';
-import { alertKey, alertOf, type BoundRule, bindRules, dimensionNamed, type Rule } from '../parser/rule.ts';
+import { alertKey, type BoundRule, bindRules, dimensionNamed, type Rule } from '../parser/rule.ts';
 import type { Evaluate } from './compile.ts';
 import { RunningAlert } from './running-alert.ts';
 
@@ -65,8 +65,7 @@ export class BuiltinEngine {
   }
 
   report(): EngineReport {
-    const alerts = [...this.alerts.values()].map(({ bound, status, value }) => alertOf(bound, status, value));
-    return { engine: 'builtin', alerts };
+    return { engine: 'builtin', alerts: [...this.alerts.values()].map((alert) => alert.report()) };
   }
 
   private evaluate(): void {

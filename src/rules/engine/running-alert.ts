@@ -1,7 +1,7 @@
-import type { AlertStatus } from '../../core/alert.ts';
+import type { Alert, AlertStatus } from '../../core/alert.ts';
 import { shortHash } from '../../core/hash.ts';
 import { formatRule } from '../parser/format.ts';
-import { alertKey, type BoundRule, reachSeconds } from '../parser/rule.ts';
+import { alertKey, alertOf, type BoundRule, reachSeconds } from '../parser/rule.ts';
 import { compile, type Evaluate } from './compile.ts';
 import { Window } from './window.ts';
 
@@ -12,6 +12,8 @@ export class RunningAlert {
   status: AlertStatus = 'UNINITIALIZED';
   value = Number.NaN;
   private dueAt = 0;
+  private readonly reachSeconds: number;
+  private reported?: Alert;
   private recordedSince?: number;
   private readonly windows: { window: Window; read: Evaluate }[];
   private readonly calc?: Evaluate;
@@ -25,6 +27,7 @@ export class RunningAlert {
     previous?: RunningAlert,
   ) {
     this.key = `${alertKey(bound)} ${shortHash(formatRule(bound.rule))}`;
+    this.reachSeconds = reachSeconds(bound.rule);
     const { lookup, calc, warn, crit } = bound.rule;
     const own = (name: string): Evaluate => variable(name, this);
     const recorded = JSON.stringify(previous?.bound.rule.lookup) === JSON.stringify(lookup) ? previous : undefined;
@@ -50,7 +53,7 @@ export class RunningAlert {
 
   /** A lookup waits until its oldest sample is a window old. */
   isDue(now: number): boolean {
-    return now >= this.dueAt && now - (this.recordedSince ?? now) >= reachSeconds(this.bound.rule);
+    return now >= this.dueAt && now - (this.recordedSince ?? now) >= this.reachSeconds;
   }
 
   calculate(now: number): void {
@@ -61,6 +64,14 @@ export class RunningAlert {
     }
     if (this.calc) this.value = this.calc();
     if (!Number.isFinite(this.value)) this.value = Number.NaN;
+  }
+
+  /** The same object for as long as its status and value stay. */
+  report(): Alert {
+    const { reported, status, value } = this;
+    if (reported?.status === status && Object.is(reported.value ?? Number.NaN, value)) return reported;
+    this.reported = alertOf(this.bound, status, value);
+    return this.reported;
   }
 
   judge(): void {

@@ -52,8 +52,16 @@ function kindOf(tracked: TrackedProcess, isOwned: boolean, ownUid: number): Proc
   return isDaemon ? 'system' : role.kind;
 }
 
-/** All that a snapshot says of a process. */
+/** All that a snapshot says of a process. One that sleeps outside any session, as most do, keeps the same object. */
 export function readingOf(tracked: TrackedProcess, byPid: Map<number, TrackedProcess>, ownUid: number): ProcessReading {
+  const { process, settled, isRoleFinal, owner, program } = tracked;
+  if (settled?.process === process) return settled.reading;
+  const reading = newReading(tracked, byPid, ownUid);
+  tracked.settled = isRoleFinal && !owner && !program.client ? { process, reading } : undefined;
+  return reading;
+}
+
+function newReading(tracked: TrackedProcess, byPid: Map<number, TrackedProcess>, ownUid: number): ProcessReading {
   const { process, role, io } = tracked;
   const { pid, ppid, pgid, uid, startedAt, name, identity, cpuSeconds, memoryBytes } = process;
   const owner = ownerPid(tracked, byPid);

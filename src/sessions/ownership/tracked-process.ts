@@ -1,6 +1,6 @@
 import type { ClientId } from '../../clients/index.ts';
 import type { RecognisedProgram } from '../../clients/recognise.ts';
-import type { ProcessKind } from '../../core/snapshot.ts';
+import type { ProcessKind, ProcessReading } from '../../core/snapshot.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import type { Variables } from '../../process/launch.ts';
 import type { ProcessIo } from '../../process/types.ts';
@@ -72,6 +72,8 @@ export interface TrackedProcess {
   isOwnerFinal?: boolean;
   /** Nor will its role, until it runs another program. */
   isRoleFinal?: boolean;
+  /** Its last reading, where that depends on nothing but this row of the table. */
+  settled?: { process: ProcessFacts; reading: ProcessReading };
 }
 
 /** A kind that is never part of a session, whoever started it. An agent can be another's command. */

@@ -1,6 +1,7 @@
 // What the person has asked not to hear about: snoozed alerts, and kept processes.
 // This only stores them. What a snooze covers is in verdict/snooze.ts.
 
+import { existsSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { soundEntries } from '../../core/lenient.ts';
 import { listedProcessSchema, litSchema, type Silences, snoozeSchema } from '../../core/verdict.ts';
@@ -20,7 +21,8 @@ const SILENCES = stateFile<Silences>(
 
 /** Without the snoozes that have run out. A kept process may have exited since. */
 export function readSilences(home: Home, now = Date.now()): Silences {
-  const { snoozed = [], kept = [] } = SILENCES.read(home.silences) ?? {};
+  // The monitor asks at every tick, and mostly there is no file. A read that fails costs far more than this look.
+  const { snoozed = [], kept = [] } = (existsSync(home.silences) && SILENCES.read(home.silences)) || {};
   return { snoozed: snoozed.filter(({ until }) => until > now), kept };
 }
 
