@@ -1,5 +1,6 @@
-import { utimesSync } from 'node:fs';
+import { existsSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import { oncePer } from '../core/cadence.ts';
 import { attempt, badInput, codeOf, isDiskFull, messageOf, refusal, UserError } from '../core/errors.ts';
 import { SECOND_MS } from '../core/units.ts';
 import { ownInstanceId } from '../process/identity.ts';
@@ -10,6 +11,8 @@ import { type Lock, runningMonitor, tryLock } from '../store/lock.ts';
 /** Keeps a home to one monitor. */
 export class MonitorLock {
   private lock: Lock | undefined;
+  private holderPath?: string;
+  private readonly isTouchDue = oncePer(10 * SECOND_MS);
 
   /** Throws a refusal while another monitor runs, and bad input when the home cannot be written. */
   constructor(private readonly home: Home) {
@@ -26,9 +29,11 @@ export class MonitorLock {
   /** Takes the lock again if it was lost, as with a deleted home. Throws a refusal if another monitor has it now. */
   renew(): void {
     try {
+      this.holderPath ??= join(this.home.monitorLock, ownInstanceId());
+      if (!this.isTouchDue(Date.now()) && existsSync(this.holderPath)) return;
       // A monitor in another container cannot see our process, and goes by the age of this file.
       const seconds = Date.now() / SECOND_MS;
-      utimesSync(join(this.home.monitorLock, ownInstanceId()), seconds, seconds);
+      utimesSync(this.holderPath, seconds, seconds);
     } catch (error) {
       if (codeOf(error) === 'ENOENT') this.retake();
     }

@@ -5,13 +5,13 @@ import { existsSync } from 'node:fs';
 import { messageOf, UserError } from '../core/errors.ts';
 import type { Verdict } from '../core/verdict.ts';
 import type { Recorder } from '../history/recorder.ts';
-import { sleepUnlessAborted } from '../process/sleep.ts';
 import { Protection } from '../protect/protection.ts';
 import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
 import { offVerdict, START_COMMAND, unknownVerdict } from '../store/light/read-verdict.ts';
 import { readSilences } from '../store/light/silences.ts';
 import { withoutRepeats } from '../store/log-file.ts';
+import { Alarm } from './alarm.ts';
 import { type Engine, type EngineOptions, startEngine } from './engines.ts';
 import { HomeWatcher } from './home-watcher.ts';
 import { MonitorLock } from './lock.ts';
@@ -48,8 +48,7 @@ export class Monitor {
   private readonly logFault: Log;
   private parts?: Parts;
   private tickDueMs = 0;
-  /** Aborted to cut the next sleep short. */
-  private wake = new AbortController();
+  private readonly alarm = new Alarm();
   private loggedNotices: string[] = [];
 
   /** Throws a refusal while another monitor has this home. */
@@ -58,7 +57,7 @@ export class Monitor {
     this.lock = new MonitorLock(home);
     this.publisher = new Publisher(home, log);
     this.settings = new Settings(home);
-    this.watcher = new HomeWatcher(home, () => this.wake.abort());
+    this.watcher = new HomeWatcher(home, () => this.alarm.ring());
     this.logFault = withoutRepeats(log);
   }
 
@@ -67,7 +66,7 @@ export class Monitor {
     const { home, log, stop } = this.options;
     stop.addEventListener('abort', () => {
       this.publisher.close({ cause: 'the monitor was stopped', mend: START_COMMAND });
-      this.wake.abort();
+      this.alarm.ring();
     });
     log(`Monitor started, PID ${process.pid}. Run mac-pressure to see the light.`);
     try {
@@ -151,7 +150,7 @@ export class Monitor {
       os: source.os,
       rules: settings.rules,
       fleet: settings.config.fleet,
-      onChange: () => this.wake.abort(),
+      onChange: () => this.alarm.ring(),
     }).catch((error) => {
       source.close();
       throw error;
@@ -199,9 +198,7 @@ export class Monitor {
     return true;
   }
 
-  private async sleepUntilTick(): Promise<void> {
-    const { signal } = this.wake;
-    await sleepUnlessAborted(Math.max(0, Math.ceil(this.tickDueMs - performance.now())), signal);
-    if (signal.aborted) this.wake = new AbortController();
+  private sleepUntilTick(): Promise<void> {
+    return this.alarm.sleep(Math.max(0, Math.ceil(this.tickDueMs - performance.now())));
   }
 }

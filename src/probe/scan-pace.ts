@@ -7,7 +7,7 @@ import type { Vitals } from './platform.ts';
 
 export const SCAN_EVERY_MS = 10_000;
 /** With room to spare, no busy process and no news of any session. It must be shorter than `READING_LIFE_MS`. */
-const CALM_EVERY_MS = 26_000;
+const CALM_EVERY_MS = 28_000;
 const HURRIED_EVERY_MS = 4000;
 /** Shares of RAM. A move of this much since the last scan has a cause worth seeing soon, and such a leap at once. */
 const FAST_MOVE_SHARE = 0.03;

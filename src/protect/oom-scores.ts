@@ -5,18 +5,11 @@ import { realKernel } from '../process/end/kernel.ts';
 import { findObstacles } from '../process/end/signal.ts';
 import { readOomScore, writeOomScore } from '../process/linux/oom.ts';
 import { type WatchedProcess, withAncestors } from '../signals/observation.ts';
-import { mayPause } from '../signals/who-may-end-what.ts';
+import { mayEndForRoom, mayPause } from '../signals/who-may-end-what.ts';
 import type { Step } from './step.ts';
 
 /** Near the top, which is 1000. Nobody else picks this number, so it is known as ours in a child, and after a restart. */
 const RAISED = 987;
-
-const LONG_WORK = new Set('ffmpeg handbrake x264 x265 av1 torchrun xz zstd gzip bzip2 7z tar'.split(' '));
-
-function mayEndForRoom(watched: WatchedProcess): boolean {
-  const { kind, tool = '', detached } = watched.reading;
-  return mayPause(watched) && ['test', 'build', 'search'].includes(kind) && !detached && !LONG_WORK.has(tool);
-}
 
 type Wish = 'raised' | 'usual' | 'either';
 

@@ -78,6 +78,8 @@ export class SessionScanner {
   private savedText = '';
   /** The table has been read since the last scan, so its turnover is no longer all that is new. */
   private hasLooked = false;
+  /** The last scan met a session's process so young that it may yet turn out to be something else. */
+  private hasUnsettled = false;
   private reading?: Promise<OwnerTracker>;
 
   constructor(private readonly options: ScannerOptions) {
@@ -92,6 +94,7 @@ export class SessionScanner {
     if (tracker.hasChanged) this.save();
 
     const all = [...tracker.byPid.values()];
+    this.hasUnsettled = all.some(({ owner, program, isRoleFinal }) => !isRoleFinal && (owner || program.client));
     const clients = all.filter(({ asOwner, isInner }) => asOwner || isInner);
     for (const tracked of clients) tracked.isUnclaimed = isUnclaimedSpare(tracked);
     await Promise.all([this.findOpenTranscripts(clients), this.readIo(all)]);
@@ -116,7 +119,8 @@ export class SessionScanner {
 
   /** False only where a cheap look shows that no session, and no process of one, has started or ended since the last scan. */
   mayHaveNews(): boolean {
-    const turnover = this.hasLooked ? undefined : tryLook(() => this.options.table.readTurnover?.());
+    if (this.hasLooked || this.hasUnsettled) return true;
+    const turnover = tryLook(() => this.options.table.readTurnover?.());
     if (!turnover || turnover.started.length >= CROWD) return true;
     const { byPid } = this.tracker;
     const isOfSession = (pid: number): boolean => {

@@ -18,19 +18,63 @@ async function scans(machine, count, each = () => {}) {
   return marks;
 }
 
-test('the table is read every 10 s, at once when asked, and sooner while memory moves fast', async () => {
+const available = (machine, gib) =>
+  machine.write({ 'proc/meminfo': `MemTotal: 16777216 kB\nMemAvailable: ${gib * MiB} kB\n` });
+
+/** Just after a scan, with a person's shell and an idle session that has one command. */
+async function calmMachine() {
   const machine = probing(standInLinux);
-  expect(await scans(machine, 12)).toBe('S....S....S.');
-  expect((await machine.read({ processes: true })).processes).toHaveLength(2);
-  const shrink = (n) => machine.write({ 'proc/meminfo': `MemTotal: 16777216 kB\nMemAvailable: ${(9 - n) * MiB} kB\n` });
-  expect(await scans(machine, 6, shrink)).toBe('.S.S.S');
+  const shell = machine.start(1, ['/bin/zsh']);
+  const session = machine.start(shell, ['/usr/bin/claude']);
+  const command = machine.start(session, ['/bin/sleep', '600']);
+  for (const _again of [1, 2]) await machine.scan();
+  return { machine, shell, session, command };
+}
+
+test('the table is read at once when asked, sooner while memory moves fast, and at each tick while it leaps', async () => {
+  const { machine } = await calmMachine();
+  expect((await machine.read({ processes: true })).processes).toHaveLength(5);
+  expect(await scans(machine, 6, (n) => available(machine, 9.5 - n / 2))).toBe('.S.S.S');
+  expect(await scans(machine, 3, (n) => available(machine, 5 - 2 * n))).toBe('SSS');
+  expect(await scans(machine, 10)).toBe('....S....S');
+});
+
+test("on a calm machine it is read every 28 s, whatever the person's shell starts", async () => {
+  const { machine, shell } = await calmMachine();
+  machine.start(shell, ['/usr/bin/less']);
+  expect(await scans(machine, 15)).toMatch(/^\.{13}S\.$/);
+});
+
+test.for([
+  ['a session starts', ({ machine, shell }) => machine.start(shell, ['/usr/bin/codex'])],
+  ['a session ends', ({ machine, session }) => machine.end(session)],
+  ['a command starts', ({ machine, command }) => machine.start(command, ['/usr/bin/cc'])],
+  ['a command ends', ({ machine, command }) => machine.end(command)],
+  ['an orphan appears', ({ machine }) => machine.start(1, ['/usr/bin/worker'])],
+  [
+    'a shell has become a session',
+    ({ machine, shell }) => [machine.exec(shell, ['/usr/bin/codex']), machine.start(shell, ['/bin/sh'])],
+  ],
+])('it is read within 10 s when %s', async ([, happen]) => {
+  const calm = await calmMachine();
+  happen(calm);
+  expect(await scans(calm.machine, 5)).toContain('S');
+});
+
+test('it is read every 10 s while a process is busy, or the light is lit', async () => {
+  const { machine, shell } = await calmMachine();
+  const spin = () => machine.change(shell, { cpuSeconds: machine.table.get(shell).cpuSeconds + 2 });
+  expect(await scans(machine, 19, spin)).toMatch(/^\.{13}S\.{4}S$/);
+  await machine.scan();
+  machine.advance(10_000);
+  expect((await machine.read({ detail: true })).processes).toHaveLength(5);
 });
 
 test.each([-3_600_000, 3_600_000])('a clock that moves by %d ms stops no section', async (ms) => {
   const machine = probing(standInLinux);
   await machine.read();
   machine.advance(ms);
-  expect(await scans(machine, 6)).toBe('S....S');
+  expect(await scans(machine, 15)).toMatch(/^S\.+S/);
 });
 
 test('a disk that hangs is asked once, turns null and stays so, and the other sections go on', async () => {

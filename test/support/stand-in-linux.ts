@@ -91,14 +91,16 @@ export function standInLinux(userHome = '/home/nobody', files = {}) {
   /** The folder is brought up to date with the table before each listing. */
   function platform(onFault = options.onFault) {
     const linux = new LinuxPlatform({ ...options, onFault });
-    const list = linux.processes.scan.bind(linux.processes);
-    linux.processes.scan = () => {
-      for (const name of readdirSync(join(root, 'proc')))
-        if (/^\d/.test(name)) rmSync(join(root, 'proc', name), { recursive: true });
-      for (const row of machine.table.values()) writeProcess(row);
-      write({ 'proc/net/tcp': [...machine.table.values()].flatMap(tcpRows).join('\n') });
-      return list();
-    };
+    for (const method of ['scan', 'readTurnover']) {
+      const list = linux.processes[method].bind(linux.processes);
+      linux.processes[method] = () => {
+        for (const name of readdirSync(join(root, 'proc')))
+          if (/^\d/.test(name)) rmSync(join(root, 'proc', name), { recursive: true });
+        for (const row of machine.table.values()) writeProcess(row);
+        write({ 'proc/net/tcp': [...machine.table.values()].flatMap(tcpRows).join('\n') });
+        return list();
+      };
+    }
     return linux;
   }
   return { ...machine, root, options, write, platform };

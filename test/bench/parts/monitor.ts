@@ -1,4 +1,5 @@
 // What runs all day, side by side with its peers over the same minutes and the same 500 processes.
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sumOf } from '../../../src/core/lists.ts';
@@ -6,7 +7,7 @@ import { formatBytes, MINUTE_MS, SECOND_MS } from '../../../src/core/units.ts';
 import { readVerdict } from '../../../src/store/light/read-verdict.ts';
 import { until } from '../../support/until.ts';
 import { fillTable, startChurn, startSessions } from '../lab/crowd.ts';
-import { BIN, IDLE_NODE, isInstalled, type Lab } from '../lab/lab.ts';
+import { BIN, type Box, IDLE_NODE, isInstalled, type Lab } from '../lab/lab.ts';
 import { atMost, lacking, note, type Row } from '../lab/row.ts';
 import { cpuMsOf, residentBytesOf, treeOf } from '../lab/usage.ts';
 
@@ -27,9 +28,15 @@ interface Cost {
 
 const pidsBelow = (pid: number): number[] => treeOf([pid]).map((row) => row.pid);
 
+function protectedBox(lab: Lab, name: string): Box {
+  const box = lab.box(name);
+  writeFileSync(box.home.protectOn, '');
+  return box;
+}
+
 /** A watcher makes the monitor write more, so it has a monitor of its own. */
 async function startWatch(lab: Lab): Promise<Subjects> {
-  const box = lab.box('watched');
+  const box = protectedBox(lab, 'watched');
   const monitor = await lab.startMonitor(box, 'builtin');
   const socket = join(lab.folder, 'tmux');
   const tmux = ['-u', '-f', '/dev/null', '-S', socket];
@@ -96,7 +103,7 @@ function rowsOf(costs: Record<string, Cost>, count: number): Row[] {
   const watchPercent = watch && watch.percent + Math.max(0, watchedMonitor.percent - monitor.percent);
   return [
     atMost(`the monitor's CPU with ${count} processes, of a core`, monitor.percent, 1, '%'),
-    overTop("the monitor's CPU, over top -b -d 10", monitor, 2),
+    overTop("the monitor's CPU with protect on, over top -b -d 10", monitor, 1),
     overNode("the monitor's memory, over an idle Node", monitor, 1.8),
     ...(netdata ? onNetdata() : [lacking('Netdata and the plugin', 'netdata')]),
     watch ? atMost('watch and what it adds to the monitor, of a core', watchPercent, 2, '%') : lacking('watch', 'tmux'),
@@ -107,7 +114,7 @@ function rowsOf(costs: Record<string, Cost>, count: number): Row[] {
 }
 
 export async function benchMonitor(lab: Lab): Promise<Row[]> {
-  const [builtin, onNetdata] = [lab.box('builtin'), lab.box('netdata')];
+  const [builtin, onNetdata] = [protectedBox(lab, 'builtin'), protectedBox(lab, 'netdata')];
   startSessions(lab, SESSIONS);
   startChurn(lab);
   const subjects = {
@@ -121,5 +128,6 @@ export async function benchMonitor(lab: Lab): Promise<Row[]> {
   const costs = await measure({ ...subjects, monitor: pidsBelow(monitor) });
   const lights = [builtin, ...(costs.netdata ? [onNetdata] : [])].map(({ home }) => readVerdict(home.verdict).light);
   if (lights.includes('UNKNOWN')) throw new Error('a monitor stopped working');
+  if (!readVerdict(builtin.home.verdict).protect) throw new Error('protect was not on');
   return [...rowsOf(costs, count), note('the light at the end', lights.join(', '))];
 }

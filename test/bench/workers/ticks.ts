@@ -1,4 +1,4 @@
-// Ticks on this machine, on a clock that makes a scan of the process table due at each. Prints the mean CPU time.
+// Ticks on this machine, each with a scan of the process table. Prints the mean CPU time.
 
 import { Probe } from '../../../src/probe/probe.ts';
 import { SCAN_EVERY_MS } from '../../../src/probe/scan-pace.ts';
@@ -10,7 +10,7 @@ const [WARM_UP_TICKS, TICKS] = [20, 30];
 const home = findHome();
 let now = Date.now();
 const probe = new Probe({ home, now: () => now, firstWaitMs: 60_000 });
-const loop = await fastLoop(home, { kind: 'live', os: 'linux', read: async () => [await probe.read()] });
+const loop = await fastLoop(home, { kind: 'live', os: 'linux', read: async () => [await probe.read({ processes: true })] });
 
 async function runTicks(count: number) {
   const before = process.cpuUsage();
