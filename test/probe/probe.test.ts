@@ -33,6 +33,7 @@ async function calmMachine() {
 
 test('the table is read at once when asked, sooner while memory moves fast, and at each tick while it leaps', async () => {
   const { machine } = await calmMachine();
+  available(machine, 10);
   expect((await machine.read({ processes: true })).processes).toHaveLength(5);
   expect(await scans(machine, 6, (n) => available(machine, 9.5 - n / 2))).toBe('.S.S.S');
   expect(await scans(machine, 3, (n) => available(machine, 5 - 2 * n))).toBe('SSS');

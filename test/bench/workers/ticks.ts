@@ -10,7 +10,11 @@ const [WARM_UP_TICKS, TICKS] = [20, 30];
 const home = findHome();
 let now = Date.now();
 const probe = new Probe({ home, now: () => now, firstWaitMs: 60_000 });
-const loop = await fastLoop(home, { kind: 'live', os: 'linux', read: async () => [await probe.read({ processes: true })] });
+const loop = await fastLoop(home, {
+  kind: 'live',
+  os: 'linux',
+  read: async () => [await probe.read({ processes: true })],
+});
 
 async function runTicks(count: number) {
   const before = process.cpuUsage();
