@@ -49,11 +49,11 @@ export function openLinuxRoomReader(machine: LinuxMachine): RoomReader {
   const faults = new Map<string, unknown>();
   const linux = new LinuxPlatform({ ...machine, onFault: (probe, error) => faults.set(probe, error) });
   function read(): MachineRoom {
-    const { host, memory, cpu } = linux.read();
+    const { host, memory, load1 = 0 } = linux.readRoom();
     if (!memory) throw faults.get('memory');
     const { usedBytes, availableBytes } = memory;
     const left = { ramBytes: availableBytes, swapBytes: memory.swapFreeBytes ?? 0 };
-    return { ramBytes: host.ramBytes, usedBytes, availableBytes, cores: host.cores, load1: cpu?.load1 ?? 0, left };
+    return { ramBytes: host.ramBytes, usedBytes, availableBytes, cores: host.cores, load1, left };
   }
   return { read, close: () => linux.close() };
 }

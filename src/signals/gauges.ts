@@ -21,7 +21,7 @@ export interface GaugeInputs extends Pick<Observation, 'at' | 'machine' | 'readi
   totals: { allBytes: number; modelBytes: number; leftovers: Usage };
   watchedTime: WatchedTime;
   /** What `rateOf` and `steadyGrowth` remember between snapshots. */
-  past: { counters: Map<Gauge, CounterRate>; growth: SavedSignals['machine'] };
+  past: { counters: Map<Gauge, CounterRate>; rates: Map<Gauge, Measure>; growth: SavedSignals['machine'] };
 }
 
 export const ratio = (amount: Measure, unit: Measure): Measure =>
@@ -66,16 +66,20 @@ export function steadyGrowth<Name extends keyof Sections>(
   bytesOf: (reading: Sections[Name], span: Span, inputs: GaugeInputs) => number,
   savedAs: string = section,
 ): Record<string, Gauge> {
-  const over =
-    (span: Span): Gauge =>
-    (inputs) => {
+  const over = (span: Span): Gauge => {
+    const gauge: Gauge = (inputs) => {
       const { at, snapshot, readings, past } = inputs;
-      const points = past.growth[savedAs] ?? {};
-      const trend = new Trend(SPANS[span], points[span]);
-      if (snapshot[section]) trend.add(at, bytesOf(snapshot[section] as Sections[Name], span, inputs));
-      points[span] = trend.points;
-      past.growth[savedAs] = points;
-      return readings[section] && ratio(trend.steadyRate(), MiB);
+      if (snapshot[section]) {
+        const points = past.growth[savedAs] ?? {};
+        const trend = new Trend(SPANS[span], points[span]);
+        trend.add(at, bytesOf(snapshot[section] as Sections[Name], span, inputs));
+        points[span] = trend.points;
+        past.growth[savedAs] = points;
+        past.rates.set(gauge, ratio(trend.steadyRate(), MiB));
+      }
+      return readings[section] && past.rates.get(gauge);
     };
+    return gauge;
+  };
   return Object.fromEntries((Object.keys(SPANS) as Span[]).map((span) => [span, over(span)]));
 }

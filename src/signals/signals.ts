@@ -32,11 +32,12 @@ export class Signals {
   private readonly sessions: SessionTracker;
   private readonly past: GaugeInputs['past'];
   private totals = totalsOf([]);
+  private subjects: Record<string, string> = {};
 
   /** Takes what `save` gave before a restart. With anything else, the trends start afresh. */
   constructor(saved?: unknown) {
     const { machine: growth = {}, processes, sessions } = savedSignalsSchema.safeParse(saved).data ?? {};
-    this.past = { counters: new Map(), growth };
+    this.past = { counters: new Map(), rates: new Map(), growth };
     this.processes = new ProcessTracker(processes);
     this.sessions = new SessionTracker(sessions);
   }
@@ -53,6 +54,7 @@ export class Signals {
     if (snapshot.processes || mayHaveChanged) assignStandings(list, machine, at);
     if (snapshot.processes) {
       this.hogs.scan(list, machine.uid);
+      this.subjects = this.hogs.subjects();
       this.totals = totalsOf(list);
     }
     if (snapshot.docker) this.containers.scan(at, snapshot.docker.containers);
@@ -65,7 +67,7 @@ export class Signals {
     const hogs = this.hogs.byChart;
     const { totals, watchedTime, past } = this;
     const charts = fillCharts({ at, machine, readings, containers, hogs, snapshot, totals, watchedTime, past });
-    const sample = { at, charts, subjects: this.hogs.subjects() };
+    const sample = { at, charts, subjects: this.subjects };
     return { at, machine, readings, blind, sample, processes, containers, files, hogs };
   }
 

@@ -22,6 +22,8 @@ const WATCH_LIMIT = 200;
 const LIST_LIMIT = 32;
 /** When this much space has gone that the watched files do not explain, the search for a writer starts. */
 const UNEXPLAINED_BYTES = 128 * MiB;
+/** On a roomy disk it takes this share of the free space. Any pace that raises an alert passes it within seconds. */
+const UNEXPLAINED_SHARE = 0.01;
 const SURVEY_EVERY_MS = { urgent: 5000, writerUnknown: 30_000, lit: 2 * MINUTE_MS, calm: 10 * MINUTE_MS };
 
 /** What grows comes first, so that old large files never crowd it out. */
@@ -68,7 +70,8 @@ export class FileWatch {
   }
 
   private urgency(context: FileContext): keyof typeof SURVEY_EVERY_MS {
-    const isSpaceGoing = this.accountedBytes - this.account(context) > UNEXPLAINED_BYTES;
+    const worthFindingBytes = Math.max(UNEXPLAINED_BYTES, UNEXPLAINED_SHARE * context.disk.freeBytes);
+    const isSpaceGoing = this.accountedBytes - this.account(context) > worthFindingBytes;
     const needsSurvey = this.watched.some(
       ({ deleted, handle, isGrowing }) => deleted && !handle && isGrowing !== false,
     );

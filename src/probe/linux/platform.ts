@@ -53,6 +53,12 @@ export class LinuxPlatform implements Platform {
   }
 
   read(): Vitals {
+    const { host, memory, load1 } = this.readRoom();
+    return { host, cpu: this.readCpu(this.currentCapacity().cgroup.cpu, load1), memory, limits: this.readLimits() };
+  }
+
+  /** The part of `read` that says whether there is room for more work. */
+  readRoom(): Pick<Vitals, 'host' | 'memory'> & { load1?: number } {
     const capacity = this.currentCapacity();
     const { cgroup } = capacity;
     const loadavg = this.files.read(`${this.proc}/loadavg`) ?? '';
@@ -61,10 +67,9 @@ export class LinuxPlatform implements Platform {
     this.threads = threads ? Number(threads) : undefined;
     return {
       host: { os: 'linux', cores, ramBytes: cgroup.memory[0]?.limit ?? capacity.ramBytes, uid: this.machine.uid },
-      // The load is the whole machine's. Scaled, its ratio to our cores stays true.
-      cpu: this.readCpu(cgroup.cpu, load1 ? (Number(load1) * cores) / capacity.cores : undefined),
       memory: this.readMemory(capacity),
-      limits: this.readLimits(),
+      // The load is the whole machine's. Scaled, its ratio to our cores stays true.
+      load1: load1 ? (Number(load1) * cores) / capacity.cores : undefined,
     };
   }
 

@@ -72,7 +72,7 @@ test('space that goes unexplained starts a search, which finds any file that gro
   mac.start(1, ['vfkit'], { files: [{ path: image }], kind: 'vm' });
   expect(await read()).toEqual([]);
   expect(mac.spawned).toHaveLength(1);
-  disk.freeBytes -= 200 * MiB;
+  disk.freeBytes -= 2 * GiB;
   expect(await read()).toEqual([]);
   for (const path of [log, image]) grow(path, 11);
   expect(await read()).toEqual([{ path: log, bytes: 28 * MiB, writer }]);
