@@ -8,7 +8,7 @@ import { parse } from 'yaml';
 import * as z from 'zod/mini';
 import { PretendMachine } from '../src/cli/views/demo/machine.ts';
 import { CLIENT_IDS } from '../src/clients/index.ts';
-import { clientId, verdictSchema } from '../src/core/verdict.ts';
+import { clientId, verdictJson, verdictSchema } from '../src/core/verdict.ts';
 import { replaySnapshots } from '../src/monitor/replay.ts';
 import { loadOverShipped } from '../src/rules/parser/load.ts';
 import { configSchema } from '../src/store/config/schema.ts';
@@ -54,7 +54,7 @@ test('the verdicts of an incident validate, and the schema knows each of their f
   machine.abandonTests();
   const validate = new Ajv2020({ strict: false }).compile(SCHEMAS.verdict);
   for await (const { verdict } of replaySnapshots(machine.snapshots(), loadOverShipped())) {
-    const published = JSON.parse(JSON.stringify(verdict));
+    const published = JSON.parse(verdictJson(verdict));
     expect(validate(published), JSON.stringify(validate.errors)).toBe(true);
     expect(verdictSchema.parse(published)).toEqual(published);
     if (verdict.light === 'RED' && verdict.culprits.length > 0) return;

@@ -85,7 +85,7 @@ const culprit = z.object({
 export const EXCESS_SUFFIX = '-excess';
 
 /** Something that ended sessions left running. While it is a culprit too, it has the same id as that. */
-const leftover = z.extend(culprit, {
+export const leftoverSchema = z.extend(culprit, {
   /** What it is, without whose it is or what it holds. */
   name: z.string(),
   projects: z.array(z.string()),
@@ -121,10 +121,8 @@ export const verdictSchema = z.object({
   reasons: z.array(reason),
   /** The best fix first. Empty when GREEN. */
   culprits: z.array(culprit),
-  /** On any light, the largest first. Left out when it is not known. */
-  leftovers: z.optional(z.array(leftover)),
-  /** How many more there are than the verdict has room for. */
-  unlistedLeftovers: z.optional(z.int()),
+  /** How many groups ended sessions left running. Left out when that is not known. */
+  leftoverCount: z.optional(z.int()),
   /** What could not be measured, and rules whose window is still filling. */
   blind: z.array(z.string()),
   /** Always present when UNKNOWN. */
@@ -149,13 +147,17 @@ export const verdictSchema = z.object({
   hostname: z.optional(z.string()),
 });
 
-export type Verdict = z.output<typeof verdictSchema>;
+/** `leftovers` are published in a file of their own, the largest first. They may be fewer than `leftoverCount`. */
+export type Verdict = z.output<typeof verdictSchema> & { leftovers?: Leftover[] };
 export type Reason = z.output<typeof reason>;
 export type Culprit = z.output<typeof culprit>;
-export type Leftover = z.output<typeof leftover>;
+export type Leftover = z.output<typeof leftoverSchema>;
 export type Owner = z.output<typeof owner>;
 export type ListedProcess = z.output<typeof listedProcessSchema>;
 export type Silences = z.output<typeof silences>;
+
+/** As `verdict.json` holds it. */
+export const verdictJson = (verdict: Verdict): string => JSON.stringify({ ...verdict, leftovers: undefined });
 
 /** The light's name, or `OFF`. */
 export const labelOf = ({ light, off }: Verdict): string => (off ? 'OFF' : light);

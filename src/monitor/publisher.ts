@@ -4,9 +4,10 @@ import type { Fault } from '../core/alert.ts';
 import { causeOf } from '../core/errors.ts';
 import { KiB, SECOND_MS } from '../core/units.ts';
 import type { Verdict } from '../core/verdict.ts';
-import { labelOf, newsIn } from '../core/verdict.ts';
+import { labelOf, newsIn, verdictJson } from '../core/verdict.ts';
 import { tryReadText } from '../store/files.ts';
 import { type Home, makePrivateFolder } from '../store/home.ts';
+import { publishLeftovers } from '../store/light/leftovers-file.ts';
 import { START_COMMAND, unknownVerdict } from '../store/light/read-verdict.ts';
 import { withoutRepeats } from '../store/log-file.ts';
 import { FullDiskFile } from './full-disk-file.ts';
@@ -113,8 +114,9 @@ export class Publisher {
       makePrivateFolder(home.published);
       chmodSync(home.published, 0o755);
     }
+    publishLeftovers(home, verdict);
     try {
-      this.verdictFile.write(`${JSON.stringify(verdict)}\n`);
+      this.verdictFile.write(`${verdictJson(verdict)}\n`);
     } finally {
       // Even without the verdict: an old GREEN line would keep the hook from looking at all.
       this.lightFile.write(`${lightLineOf(verdict)}\n`);

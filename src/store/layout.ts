@@ -52,6 +52,7 @@ export const DATA = {
   /** Holds no secret, so that a container can mount it. */
   published: folder('published'),
   verdict: file('published/verdict.json', '([.]draft)?'),
+  leftovers: file('published/leftovers.json'),
   /** One line for the shell hook: `LIGHT AT_SECONDS EXPIRES_SECONDS CHANGE`. */
   light: file('published/light', '([.]draft)?'),
   silences: file('silences.json'),

@@ -12,7 +12,7 @@ import { blameGroup } from './finders/finder.ts';
 import { fixFor } from './fixes.ts';
 import { describeSize, nameProcesses, sessionsOf } from './wording.ts';
 
-/** With the bound on processes, this keeps the verdict within the size that its readers take. */
+/** With the bound on processes, this keeps the list within the size that its readers take. */
 const MAX_LEFTOVERS = 500;
 
 const KEPT: Fix = { action: 'ask-person', text: 'leave it: it was marked with mac-pressure keep' };
@@ -59,13 +59,10 @@ function toLeftover(group: Group, { at, machine }: Observation, ids: CulpritIds)
 }
 
 /** The largest first. Each has the key, and so the id, that it has as a culprit. */
-export function findLeftovers(
-  observation: Observation,
-  ids: CulpritIds,
-): Pick<Verdict, 'leftovers' | 'unlistedLeftovers'> {
+export function findLeftovers(observation: Observation, ids: CulpritIds): Pick<Verdict, 'leftovers' | 'leftoverCount'> {
   if (!observation.readings.processes) return {};
   const processes = observation.processes.filter(({ session, reading }) => session?.ended && !reading.zombie);
-  if (processes.length === 0) return { leftovers: [] };
+  if (processes.length === 0) return { leftovers: [], leftoverCount: 0 };
   const groups = withWrappers(buildGroups({ ...observation, processes }));
   groups.sort((a, b) => b.usage.bytes - a.usage.bytes);
   const leftovers: Leftover[] = [];
@@ -75,5 +72,5 @@ export function findLeftovers(
     leftovers.push(toLeftover(group, observation, ids));
     listedProcesses += group.members.length;
   }
-  return { leftovers, unlistedLeftovers: groups.length - leftovers.length || undefined };
+  return { leftovers, leftoverCount: groups.length };
 }

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { publishLeftovers } from '../../src/store/light/leftovers-file.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { verdictFor } from '../verdict/blame.ts';
 
@@ -10,8 +11,8 @@ const { leftovers } = verdictFor({ processes }, []);
 const fresh = (fields) => ({ expiresAt: Date.now() + 600_000, ...fields });
 
 test('lists each with its figures and its next step, and the check and sessions mention them', async () => {
-  const { run, publish } = sandbox();
-  publish(fresh({ leftovers }));
+  const { run, publish, home } = sandbox();
+  publishLeftovers(home, { ...publish(fresh({ leftoverCount: 2 })), leftovers });
   const commands = [['leftovers'], ['leftovers', '--json'], [], ['sessions']];
   const [table, json, check, sessions] = await Promise.all(commands.map((args) => run(args)));
   expect(table.stdout).toMatch(/2.0 GiB +0% +5173 +no +vite process 10\n.*1.0 GiB +50% +\? +yes +vitest worker 20\n/);
@@ -24,8 +25,9 @@ test('lists each with its figures and its next step, and the check and sessions 
 });
 
 test.each([
-  [{ leftovers: [] }, 'left nothing running', [], 0],
-  [{ leftovers: [], expiresAt: 1 }, 'not known: the monitor is stopped', null, 3],
+  [{ leftoverCount: 2 }, 'not known: their list is missing', null, 3],
+  [{ leftoverCount: 0 }, 'left nothing running', [], 0],
+  [{ leftoverCount: 0, expiresAt: 1 }, 'not known: the monitor is stopped', null, 3],
   [{ blind: ['processes'] }, 'not known: the processes cannot be read', null, 3],
   [{}, 'not known: the monitor is of an older release', null, 3],
 ])('says "nothing" only when it knows: %j', async (fields, words, listed, exitCode) => {

@@ -20,6 +20,7 @@ describe('the light', () => {
       reasons: [],
       culprits: [],
       leftovers: [],
+      leftoverCount: 0,
       blind: [],
       room: { ramBytes: 16 * GiB, availableBytes: 2 * GiB, cores: 8, load1: 1 },
     });

@@ -53,8 +53,8 @@ test('what is kept is shown as kept, and offered to no kill', () => {
   expect(left.fix).toEqual({ action: 'ask-person', text: expect.stringContaining('keep') });
 });
 
-test('those for which the verdict has no room are counted', () => {
+test('those for which the list has no room are counted', () => {
   const processes = Array.from({ length: 503 }, (_, n) => ({ pid: 100 + n, owner: 1000 + n }));
-  const { leftovers, unlistedLeftovers } = verdictFor({ processes }, [], { seconds: 0 });
-  expect([leftovers.length, unlistedLeftovers]).toEqual([500, 3]);
+  const { leftovers, leftoverCount } = verdictFor({ processes }, [], { seconds: 0 });
+  expect([leftovers.length, leftoverCount]).toEqual([500, 503]);
 });

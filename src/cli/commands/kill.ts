@@ -10,6 +10,7 @@ import { tryListProcesses } from '../../process/table.ts';
 import { findCaller } from '../../sessions/command-caller.ts';
 import { logEvent, logTargets } from '../../store/event-log.ts';
 import { findHome, type Home } from '../../store/home.ts';
+import { withLeftovers } from '../../store/light/leftovers-file.ts';
 import { readOwnVerdict } from '../../store/light/read-verdict.ts';
 import { readSilences } from '../../store/light/silences.ts';
 
@@ -48,7 +49,7 @@ async function requestOf(home: Home, targets: string[], options: KillOptions): P
     caller,
     askPerson: options.takesNoConsent ? refuseConsent : askPerson,
     beforeSignal: (members) => logTargets(home, members),
-    readState: () => ({ verdict: readOwnVerdict(home), kept: readSilences(home).kept }),
+    readState: () => ({ verdict: withLeftovers(home, readOwnVerdict(home)), kept: readSilences(home).kept }),
     kernel: realKernel,
   };
 }

@@ -3,17 +3,21 @@ import type { Fault } from '../../core/alert.ts';
 import { printable } from '../../core/safe-text.ts';
 import { LIGHTS, type Verdict } from '../../core/verdict.ts';
 import { findHome } from '../../store/home.ts';
+import { withLeftovers } from '../../store/light/leftovers-file.ts';
 import { readOwnVerdict } from '../../store/light/read-verdict.ts';
 import { leftoversText } from '../views/leftovers.ts';
 
-function whyUnknown({ fault, blind }: Verdict): Fault {
+function whyUnknown({ fault, blind, leftoverCount }: Verdict): Fault {
+  if (leftoverCount) return { cause: 'their list is missing or out of date', mend: 'mac-pressure doctor' };
   if (blind.includes('processes')) return { cause: 'the processes cannot be read', mend: 'mac-pressure doctor' };
   return fault ?? { cause: 'the monitor is of an older release', mend: 'mac-pressure install' };
 }
 
 async function list({ json }: { json?: boolean }): Promise<void> {
-  const verdict = readOwnVerdict(findHome());
-  const { leftovers, unlistedLeftovers: unlisted, source, at } = verdict;
+  const home = findHome();
+  const verdict = withLeftovers(home, readOwnVerdict(home));
+  const { leftovers, leftoverCount = 0, source, at } = verdict;
+  const unlisted = Math.max(0, leftoverCount - (leftovers?.length ?? 0)) || undefined;
   if (!leftovers) {
     const { cause, mend } = whyUnknown(verdict);
     const error = printable(`What ended sessions left is not known: ${cause}. Mend: ${mend}`, 1000);

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { badInput } from '../../core/errors.ts';
+import { verdictJson } from '../../core/verdict.ts';
 import { openTrace } from '../../history/trace/read-trace.ts';
 import { replaySnapshots } from '../../monitor/replay.ts';
 import { loadOverShipped } from '../../rules/parser/load.ts';
@@ -20,7 +21,7 @@ async function replay(path: string, { json, rules: folder }: Options): Promise<v
   const story = new ReplayStory();
   const rules = loadOverShipped(folder ?? findHome().rules);
   for await (const { verdict } of replaySnapshots(openTrace(path), rules)) {
-    const text = json ? `${JSON.stringify(verdict)}\n` : story.tell(verdict);
+    const text = json ? `${verdictJson(verdict)}\n` : story.tell(verdict);
     if (text) await writeAndDrain(text);
   }
   if (json) return;

@@ -5,6 +5,7 @@ import { adviceOn } from '../../sessions/advice.ts';
 import { listSessions } from '../../sessions/list.ts';
 import { loadConfig } from '../../store/config/load.ts';
 import { findHome } from '../../store/home.ts';
+import { withLeftovers } from '../../store/light/leftovers-file.ts';
 import { readOwnVerdict } from '../../store/light/read-verdict.ts';
 import { leftoversLine } from '../views/leftovers-line.ts';
 import { listingJson, listingText, unseenJson } from '../views/sessions.ts';
@@ -27,7 +28,7 @@ async function list({ json }: { json?: boolean }): Promise<void> {
   const now = Date.now();
   const advice = adviceOn(sessions, readMachineRoom().ramBytes, config.sessions, now);
   console.log(await (json ? listingJson : listingText)(sessions, advice, now));
-  if (!json) for (const line of leftoversLine(readOwnVerdict(home))) console.log(`\n${line}`);
+  if (!json) for (const line of leftoversLine(withLeftovers(home, readOwnVerdict(home)))) console.log(`\n${line}`);
 }
 
 async function close(pids: number[], { idle: idleMs, ...flags }: CloseFlags): Promise<void> {

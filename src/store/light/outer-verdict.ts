@@ -34,8 +34,8 @@ function seenFromInside(outer: Verdict): Verdict {
     fault,
     silenced: _silenced,
     notices: _notices,
-    leftovers: _leftovers,
-    unlistedLeftovers: _unlisted,
+
+    leftoverCount: _leftoverCount,
     ...rest
   } = outer;
   return {

@@ -6,6 +6,7 @@ import type { Verdict } from '../../../core/verdict.ts';
 import { rulesInForce } from '../../../monitor/settings.ts';
 import type { Rule } from '../../../rules/parser/rule.ts';
 import type { Home } from '../../../store/home.ts';
+import { withLeftovers } from '../../../store/light/leftovers-file.ts';
 import { readEffectiveVerdict } from '../../../store/light/read-verdict.ts';
 import { announceWatcher, readStatus, type StatusSession, WATCHER_BEAT_MS } from '../../../store/light/status.ts';
 import { type Signal, signalsOf } from './signals.ts';
@@ -33,7 +34,7 @@ export function stateReader(home: Home): () => WatchState {
     if (isBeatDue(now)) announceWatcher(home);
     // An upgrade has the shipped rules away for a moment.
     if (areRulesDue(now)) rules = tryLook(() => rulesInForce(home)) ?? rules;
-    const verdict = readEffectiveVerdict(home, now);
+    const verdict = withLeftovers(home, readEffectiveVerdict(home, now));
     // `lastLight` is set once the monitor is gone, and the readings that it left are then stale.
     const status = verdict.off || verdict.lastLight ? undefined : readStatus(home, now);
     const signals = status ? signalsOf(status, rules, verdict) : [];
