@@ -34,7 +34,7 @@ function tell(call: HookCall, home: Home, session: SessionRef, label: string, wa
   const why = `for ${formatDuration(heldMs)}: ${hold.text}`;
   const details = { client: call.client, heldMs: Math.round(heldMs), cause: hold.cause, end };
   logEvent(home, 'held', `Held a command of ${label} ${why}`, details);
-  const text = `mac-pressure held this command before its start, ${why}. ${ENDINGS[end]} The wait was no fault of the command.`;
+  const text = `mac-pressure held this command ${why}. ${ENDINGS[end]} The wait was no fault of the command.`;
   if (CLIENTS[call.client].hooks.contextEvents.includes(call.event)) return { context: text, hasWaited: true };
   leaveNote(home, session, text);
   return { hasWaited: true };

@@ -33,6 +33,9 @@ ran_out() { [ -s "$T/oom" ]; }
 verdict() { cat "$HOME/.mac-pressure/published/verdict.json" 2>/dev/null; }
 says() { verdict | grep -qE "$1"; }
 has_culprit() { says '"culprits":\[\{'; }
+# is_queued TEXT: the ledger of leases has this word, such as `waiting` or `running`.
+is_queued() { grep -qs "\"$1\"" "$HOME/.mac-pressure/state/leases.json"; }
+has_no_lease() { ! is_queued job; }
 json() { node -p "const v = JSON.parse(fs.readFileSync(0)); $1"; }
 monitor() {
   mac-pressure install --client claude --no-service >"$T/install.out" 2>&1

@@ -3,13 +3,27 @@ import type { CommandLease } from '../../admission/lease.ts';
 import { isSameSession } from '../../core/session.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { startedBefore } from '../../process/facts.ts';
-import type { AgentCommand } from '../commands.ts';
+import { type WatchedProcess, withAncestors } from '../../signals/observation.ts';
+import { type AgentCommand, findCommands } from '../commands.ts';
 import { type Followed, idOf } from './followed.ts';
 
 /** A Mac gives a process's start in whole seconds. */
 const START_SLACK_MS = 1.5 * SECOND_MS;
 /** A client that is itself a shell starts the parts of one line side by side, within this. */
 const TOGETHER_MS = 3 * SECOND_MS;
+
+/** A command's bytes also count what it started and protect may not touch, such as an agent, a browser or a VM. */
+export function findWholeCommands(processes: WatchedProcess[]): AgentCommand[] {
+  const commands = findCommands(processes);
+  const byMember = new Map(commands.flatMap((command) => command.members.map((member) => [member, command])));
+  for (const watched of processes.filter((one) => one.session && !byMember.has(one))) {
+    const command = withAncestors(watched)
+      .map((above) => byMember.get(above))
+      .find(Boolean);
+    if (command) command.bytes += watched.reading.memoryBytes;
+  }
+  return commands;
+}
 
 const mayBeOf = ({ since, command }: CommandLease, { session, key, top }: AgentCommand): boolean =>
   isSameSession(command.session, session) &&

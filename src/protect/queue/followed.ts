@@ -16,6 +16,8 @@ const LEVEL_MARGIN = 1.1;
 /** What neither grows nor computes for this long is a watcher, for whose end nobody should wait. */
 const IDLE_MS = MINUTE_MS;
 const IDLE_CPU_SECONDS = 2;
+/** Nor for what computes for this long without growing. */
+const ENDLESS_MS = 10 * MINUTE_MS;
 /** A shorter run may have been cut short before its peak, or have had nothing to do. */
 const WHOLE_RUN_MS = { returned: SECOND_MS, other: 10 * SECOND_MS };
 
@@ -70,7 +72,8 @@ export class Followed {
     if (commands.length === 0) return !!lease.command.outcome || elapsedMs(lease.since, now) >= START_WITHIN_MS;
     const serves = commands.some(({ members }) => members.some(({ reading }) => reading.kind === 'server'));
     // A test may start a server too, but its tool call does not return before its end.
-    if (serves && lease.command.outcome && elapsedMs(grown.at, now) >= LEVEL_MS.guess) return true;
+    const serverMs = lease.command.outcome ? LEVEL_MS.guess : IDLE_MS;
+    if (elapsedMs(grown.at, now) >= (serves ? serverMs : ENDLESS_MS)) return true;
     return elapsedMs(Math.max(grown.at, computed.at), now) >= IDLE_MS;
   }
 

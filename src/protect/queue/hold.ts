@@ -1,5 +1,5 @@
 // The hook's side of the queue: it waits for a command's lease, and later says that the tool call has returned.
-import { existsSync } from 'node:fs';
+import { existsSync, utimesSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Conditions, readConditions } from '../../admission/conditions.ts';
 import type { Hold, Turn } from '../../admission/gate.ts';
@@ -9,6 +9,7 @@ import { LeaseHandle } from '../../admission/lease-handle.ts';
 import { type Ledger, sharedLedger, transact } from '../../admission/ledger.ts';
 import { estimateFor } from '../../admission/peaks.ts';
 import { weighCommand } from '../../clients/recognise.ts';
+import { attempt } from '../../core/errors.ts';
 import { once } from '../../core/once.ts';
 import { shellWord } from '../../core/safe-text.ts';
 import { isSameSession, type SessionRef } from '../../core/session.ts';
@@ -43,7 +44,7 @@ export interface CommandRequest {
 
 export interface Wait {
   heldMs: number;
-  /** What it last waited for. */
+  /** Why it could not start at once. */
   hold: Hold;
   /** `released`: protect was switched off, or the monitor or the client has gone. */
   end: 'room' | 'time-up' | 'released';
@@ -94,13 +95,10 @@ export async function holdCommand(home: Home, config: Config, request: CommandRe
 
   const startedMs = performance.now();
   const heldMs = (): number => performance.now() - startedMs;
-  let hold = await handle.askBy(decide, monitor);
-  // A lock that is busy for so long is a fault of ours.
-  while (hold && hold.cause !== 'lock') {
-    if (heldMs() >= request.maxHoldMs) {
-      await handle.askBy(() => ({ passes: [] }), monitor);
-      return { heldMs: heldMs(), hold, end: 'time-up' };
-    }
+  // A lock that stays busy is a fault of ours, and no reason to hold a command.
+  const hold = await handle.askBy(decide, monitor);
+  if (!hold || hold.cause === 'lock') return undefined;
+  while (heldMs() < request.maxHoldMs) {
     await sleep(POLL_MS);
     touchHeartbeat(process.env);
     conditions = readConditions(home);
@@ -111,13 +109,13 @@ export async function holdCommand(home: Home, config: Config, request: CommandRe
       return { heldMs: heldMs(), hold, end: 'released' };
     }
     if (!next) return { heldMs: heldMs(), hold, end: 'room' };
-    hold = next;
   }
-  return undefined;
+  await handle.askBy(() => ({ passes: [] }), monitor);
+  return { heldMs: heldMs(), hold, end: 'time-up' };
 }
 
-/** The monitor then releases the lease at its next look, unless the command goes on in the background. */
-export function reportReturn(
+/** Wakes the monitor, which releases the lease unless the command goes on in the background. */
+export async function reportReturn(
   home: Home,
   { session, call }: Pick<CommandRequest, 'session' | 'call'>,
   outcome: CommandLease['command']['outcome'],
@@ -128,5 +126,6 @@ export function reportReturn(
     const lease = leases.filter(isCommand).find(isOfCall);
     if (lease) lease.command.outcome = outcome;
   };
-  return transact(home, mark, LOCK_WAIT_MS);
+  await transact(home, mark, LOCK_WAIT_MS);
+  attempt(() => utimesSync(home.commandMarker, new Date(), new Date()));
 }

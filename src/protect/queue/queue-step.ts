@@ -10,14 +10,14 @@ import { SECOND_MS } from '../../core/units.ts';
 import type { Tick } from '../../history/recorder.ts';
 import { sleepUnlessAborted } from '../../process/sleep.ts';
 import { makePrivateFolder } from '../../store/home.ts';
-import { type AgentCommand, findCommands } from '../commands.ts';
+import type { AgentCommand } from '../commands.ts';
 import type { Step, Surroundings } from '../step.ts';
-import { bindCommands } from './bind.ts';
+import { bindCommands, findWholeCommands } from './bind.ts';
 import { Followed, START_WITHIN_MS } from './followed.ts';
 
 /** Looks are frequent while a command is young or another waits. */
 const LOOK_EVERY_MS = { hurried: 200, usual: SECOND_MS };
-/** However slow a look is, looking takes no more than a fifth of the time. */
+/** Where a look is slow, the hurry gives way. */
 const REST_PER_LOOK = 4;
 
 export class QueueStep implements Step {
@@ -25,7 +25,9 @@ export class QueueStep implements Step {
   private watcher?: FSWatcher;
   private isFollowing = false;
   private isBraking = false;
-  private readonly closed = new AbortController();
+  private isClosed = false;
+  /** Aborted to cut the rest between two looks short. */
+  private rest = new AbortController();
 
   constructor(private readonly surroundings: Surroundings) {
     this.onSwitch();
@@ -33,10 +35,10 @@ export class QueueStep implements Step {
 
   onTick({ verdict }: Tick): void {
     this.isBraking = !!verdict.protect?.paused.length;
-    this.wake();
+    this.startFollowing();
   }
 
-  /** The watch only spares a new lease the wait for a tick, so it may fail. */
+  /** The watch only spares a new lease or a returned call the wait for the next look, so it may fail. */
   onSwitch(): void {
     this.watcher?.close();
     if (!this.surroundings.isOn()) return;
@@ -49,10 +51,16 @@ export class QueueStep implements Step {
 
   close(): void {
     this.watcher?.close();
-    this.closed.abort();
+    this.isClosed = true;
+    this.rest.abort();
   }
 
   private wake(): void {
+    this.rest.abort();
+    this.startFollowing();
+  }
+
+  private startFollowing(): void {
     const { home, onFault } = this.surroundings;
     if (this.isFollowing || !existsSync(home.commandMarker)) return;
     this.isFollowing = true;
@@ -66,10 +74,10 @@ export class QueueStep implements Step {
   /** Returns when no command has a lease. */
   private async follow(): Promise<void> {
     const { home, isOn, look } = this.surroundings;
-    const { signal } = this.closed;
-    while (isOn() && !signal.aborted) {
+    while (isOn() && !this.isClosed) {
+      this.rest = new AbortController();
       const lookedAt = Date.now();
-      const commands = findCommands(await look());
+      const commands = findWholeCommands(await look());
       const lookMs = elapsedMs(lookedAt, Date.now());
       const { over, leases } = await transact(home, (ledger) => ({
         over: this.update(ledger, commands, lookedAt),
@@ -80,7 +88,8 @@ export class QueueStep implements Step {
       const isUrgent = ({ state, since }: Lease): boolean =>
         state === 'waiting' || elapsedMs(since, lookedAt) < START_WITHIN_MS;
       const everyMs = LOOK_EVERY_MS[leases.some(isUrgent) ? 'hurried' : 'usual'];
-      await sleepUnlessAborted(Math.max(everyMs, Math.min(REST_PER_LOOK * lookMs, LOOK_EVERY_MS.usual)), signal);
+      const restMs = Math.max(everyMs, Math.min(REST_PER_LOOK * lookMs, LOOK_EVERY_MS.usual));
+      await sleepUnlessAborted(restMs, this.rest.signal);
     }
     await transact(home, (ledger) => {
       ledger.leases = ledger.leases.filter((lease) => !isCommand(lease));

@@ -107,9 +107,9 @@ const codex = {
     body.input
       .filter(({ type }) => type?.endsWith('_call_output'))
       .map((item) => ({ id: item.call_id, text: textOf(item.output) })),
-  bash: ({ bash, background }) => ({
+  bash: ({ bash, background, waitMs }) => ({
     name: 'exec_command',
-    input: { cmd: bash, yield_time_ms: background ? 250 : undefined },
+    input: { cmd: bash, yield_time_ms: background ? 250 : waitMs },
   }),
   spawn: (message) => ({ name: 'spawn_agent', input: { message } }),
   reply({ id, calls, text, body }) {

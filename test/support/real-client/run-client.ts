@@ -22,7 +22,7 @@ export function needsClient(context, client) {
  * Each model turn plays one of `steps`; any step may add `delayMs`, or a shell command to run `before` it:
  *
  * - `{ text }` ends the turn;
- * - `{ bash, background? }` runs a shell command, for real;
+ * - `{ bash, background?, waitMs? }` runs a shell command, for real, and Codex waits that long for its end;
  * - `{ subagents: 3, steps, background? }` spawns three at once, each playing `steps`;
  * - `{ tool, input }` calls any tool by the client's name for it.
  *
