@@ -37,6 +37,8 @@ async function buildUnderProtect(context, { client, args, files = {} }, { recipe
   const stage = `BOXED=1 T=${shellWord(rig)} P=${shellWord(installedPath('.'))} RAM_MB=3072 project=$PWD
     export PATH=$T/bin:$PATH
     . "$P/test/live/box.sh"
+    # The rig covers files in its /proc, and a sandbox can mount its own only where there is one that is whole.
+    mkdir proc; mount -t proc proc proc
     mac-pressure install --client ${client} --no-service >/dev/null; monitor; mac-pressure protect on >/dev/null
     cp hold.py "$project"; cd "$project"
     ${before}

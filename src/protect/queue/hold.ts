@@ -102,9 +102,9 @@ export async function holdCommand(home: Home, config: Config, request: CommandRe
     await sleep(POLL_MS);
     touchHeartbeat(process.env);
     conditions = readConditions(home);
-    const isOn = isInForce(conditions);
-    const next = isOn ? await handle.askBy(decide, monitor) : undefined;
-    if (!isOn || next?.cause === 'lock') {
+    const next = await handle.askBy(decide, monitor);
+    // Checked last, since the room may have come only from the lapse of a dead monitor's leases.
+    if (!isInForce(conditions) || next?.cause === 'lock') {
       await handle.release(LOCK_WAIT_MS);
       return { heldMs: heldMs(), hold, end: 'released' };
     }

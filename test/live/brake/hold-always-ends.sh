@@ -26,5 +26,5 @@ within 30 has_no_lease || fault 'a lease outlived protect'
 kill "$(cat build)"; mac-pressure protect on >/dev/null; build
 held; kill -9 "$MONITOR"
 within 10 test -e ran || fault 'the hold outlived the monitor'
-has_no_lease || fault 'a lease outlived the monitor'
+has_no_lease || fault "a lease outlived the monitor: $(cat heard "$HOME/.mac-pressure/state/leases.json")"
 ok 'every hold ended'
