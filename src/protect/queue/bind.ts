@@ -32,11 +32,15 @@ const mayBeOf = ({ since, command }: CommandLease, { session, key, top }: AgentC
 
 function ownerOfNew(command: AgentCommand, followed: Followed[]): Followed | undefined {
   const possible = followed.filter(({ lease }) => mayBeOf(lease, command));
-  const empty = possible.filter(({ commands }) => commands.length === 0);
+  const { startedAt } = command.top.reading;
+  // What already ran beside a lease's processes is not their successor.
+  const empty = possible.filter(
+    ({ commands, lastSeenAt }) => commands.length === 0 && startedAt >= lastSeenAt - START_SLACK_MS,
+  );
   // A call that has returned can only have left something in the background.
   const open = empty.filter(({ lease }) => !lease.command.outcome);
   if (open.length > 1) for (const one of open) one.isUnsure = true;
-  const isTogether = ({ lease }: Followed): boolean => command.top.reading.startedAt < lease.since + TOGETHER_MS;
+  const isTogether = ({ lease }: Followed): boolean => startedAt < lease.since + TOGETHER_MS;
   return open[0] ?? empty[0] ?? possible.findLast(isTogether);
 }
 
