@@ -12,15 +12,21 @@ import { needs, needsProgram } from '../support/needs.ts';
 import { runClient } from '../support/real-client/run-client.ts';
 import { sandbox, tempFolder } from '../support/sandbox.ts';
 
+const CLAUDE_RULE = ['--allowedTools', 'Bash(make *)'];
+const GEMINI_RULE = ['--allowed-tools', 'run_shell_command(make)'];
 const CODEX_RULE = 'prefix_rule(pattern=["make"], decision="allow")\n';
 
 /** Codex runs what a rule allows outside its sandbox, and Claude Code has none until it is switched on. */
 const SETUPS = [
-  { name: 'Claude Code', client: 'claude' },
-  { name: 'Claude Code in its sandbox', client: 'claude', args: ['--settings', '{"sandbox":{"enabled":true}}'] },
+  { name: 'Claude Code', client: 'claude', args: CLAUDE_RULE },
+  {
+    name: 'Claude Code in its sandbox',
+    client: 'claude',
+    args: [...CLAUDE_RULE, '--settings', '{"sandbox":{"enabled":true}}'],
+  },
   { name: 'Codex in its sandbox', client: 'codex' },
   { name: 'Codex with a rule', client: 'codex', files: { '.codex/rules/make.rules': CODEX_RULE } },
-  { name: 'Gemini CLI', client: 'gemini' },
+  { name: 'Gemini CLI', client: 'gemini', args: GEMINI_RULE },
 ];
 
 /**
@@ -50,7 +56,7 @@ async function buildUnderProtect(context, { client, args, files = {} }, { recipe
     client,
     userHome,
     args,
-    allowed: 'make',
+    isRestricted: true,
     steps: [{ bash: 'make build', waitMs: 30_000 }],
     through: `exec unshare -pfm --kill-child --mount-proc bash ${shellWord(join(userHome, 'stage.sh'))} "$@"`,
     timeoutMs: 240_000,

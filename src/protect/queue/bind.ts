@@ -1,5 +1,5 @@
-// Which processes are which lease's: those that its session starts next. Pure.
-import type { CommandLease } from '../../admission/lease.ts';
+// Which processes are which lease's: those that its session starts next.
+import { elapsedMs } from '../../core/cadence.ts';
 import { isSameSession } from '../../core/session.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { startedBefore } from '../../process/facts.ts';
@@ -7,8 +7,6 @@ import { type WatchedProcess, withAncestors } from '../../signals/observation.ts
 import { type AgentCommand, findCommands } from '../commands.ts';
 import { type Followed, idOf } from './followed.ts';
 
-/** A Mac gives a process's start in whole seconds. */
-const START_SLACK_MS = 1.5 * SECOND_MS;
 /** A client that is itself a shell starts the parts of one line side by side, within this. */
 const TOGETHER_MS = 3 * SECOND_MS;
 
@@ -25,32 +23,30 @@ export function findWholeCommands(processes: WatchedProcess[]): AgentCommand[] {
   return commands;
 }
 
-const mayBeOf = ({ since, command }: CommandLease, { session, key, top }: AgentCommand): boolean =>
-  isSameSession(command.session, session) &&
-  startedBefore(command.hook, key) &&
-  top.reading.startedAt >= since - START_SLACK_MS;
-
-function ownerOfNew(command: AgentCommand, followed: Followed[]): Followed | undefined {
-  const possible = followed.filter(({ lease }) => mayBeOf(lease, command));
-  const { startedAt } = command.top.reading;
-  // What already ran beside a lease's processes is not their successor.
-  const empty = possible.filter(
-    ({ commands, lastSeenAt }) => commands.length === 0 && startedAt >= lastSeenAt - START_SLACK_MS,
+function ownerOfNew({ session, key }: AgentCommand, followed: Followed[], now: number): Followed | undefined {
+  const possible = followed.filter(
+    ({ lease: { command } }) => isSameSession(command.session, session) && startedBefore(command.hook, key),
   );
+  const empty = possible.filter(({ commands }) => commands.length === 0);
   // A call that has returned can only have left something in the background.
   const open = empty.filter(({ lease }) => !lease.command.outcome);
   if (open.length > 1) for (const one of open) one.isUnsure = true;
-  const isTogether = ({ lease }: Followed): boolean => startedAt < lease.since + TOGETHER_MS;
-  return open[0] ?? empty[0] ?? possible.findLast(isTogether);
+  const isStarting = ({ lease }: Followed): boolean => !lease.command.tops || elapsedMs(lease.since, now) < TOGETHER_MS;
+  return open[0] ?? empty[0] ?? possible.findLast(isStarting);
 }
 
-/** Sets the `commands` of each, which come oldest first. `hooks` are those that ask for leases, and are no commands. */
-export function bindCommands(followed: Followed[], commands: AgentCommand[], hooks: string[]): void {
-  const isWork = ({ members, top }: AgentCommand): boolean =>
-    top.reading.kind !== 'mcp' && !members.some((member) => hooks.includes(idOf(member)));
-  const work = commands.filter(isWork).sort((a, b) => a.top.reading.startedAt - b.top.reading.startedAt);
-  for (const one of followed) one.commands = work.filter((command) => one.has(command));
-  for (const command of work) {
-    if (!followed.some((one) => one.has(command))) ownerOfNew(command, followed)?.commands.push(command);
+/** Hands out each command when it is first seen. It does not go by start times, which shift when the clock is set. */
+export class Binder {
+  private seen = new Set<string>();
+
+  /** Sets the `commands` of each, which come oldest first. `hooks` are those that ask for leases, and are no commands. */
+  bind(followed: Followed[], commands: AgentCommand[], hooks: string[], now: number): void {
+    const isWork = ({ members, top }: AgentCommand): boolean =>
+      top.reading.kind !== 'mcp' && !members.some((member) => hooks.includes(idOf(member)));
+    const work = commands.filter(isWork).sort((a, b) => a.top.reading.startedAt - b.top.reading.startedAt);
+    for (const one of followed) one.commands = work.filter((command) => one.has(command));
+    const isNew = ({ members }: AgentCommand): boolean => !members.some((member) => this.seen.has(idOf(member)));
+    for (const command of work.filter(isNew)) ownerOfNew(command, followed, now)?.commands.push(command);
+    this.seen = new Set(commands.flatMap(({ members }) => members.map(idOf)));
   }
 }

@@ -29,8 +29,7 @@ export class Followed {
   peakBytes = 0;
   /** Its processes could as well have been another lease's, so nothing is learned from them. */
   isUnsure = false;
-  /** The last look that found a process of it. */
-  lastSeenAt = 0;
+  private lastSeenAt = 0;
   private members = new Set<string>();
   private grown: { bytes: number; at: number };
   private computed = { cpuSeconds: 0, at: 0 };

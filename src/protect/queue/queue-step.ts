@@ -12,7 +12,7 @@ import { sleepUnlessAborted } from '../../process/sleep.ts';
 import { makePrivateFolder } from '../../store/home.ts';
 import type { AgentCommand } from '../commands.ts';
 import type { Step, Surroundings } from '../step.ts';
-import { bindCommands, findWholeCommands } from './bind.ts';
+import { Binder, findWholeCommands } from './bind.ts';
 import { Followed, START_WITHIN_MS } from './followed.ts';
 
 /** Looks are frequent while a command is young or another waits. */
@@ -22,6 +22,7 @@ const REST_PER_LOOK = 4;
 
 export class QueueStep implements Step {
   private followed: Followed[] = [];
+  private readonly binder = new Binder();
   private watcher?: FSWatcher;
   private isFollowing = false;
   private isBraking = false;
@@ -103,7 +104,7 @@ export class QueueStep implements Step {
       Object.assign(this.followed.find((one) => one.lease.id === lease.id) ?? new Followed(lease), { lease });
     this.followed = leases.filter(({ state }) => state !== 'waiting').map(follow);
     const hooks = leases.map(({ command }) => command.hook);
-    bindCommands(this.followed, commands, hooks);
+    this.binder.bind(this.followed, commands, hooks, lookedAt);
     for (const one of this.followed) one.measure(ledger.now, this.isBraking);
     const over = this.followed.filter((one) => one.isOver(lookedAt));
     ledger.leases = ledger.leases.filter((lease) => !over.some((one) => one.lease === lease));

@@ -10,7 +10,7 @@ within 60 test -e asked && is_queued running || broken 'no lease was taken'
 within 40 has_no_lease || fault 'a denied call kept its lease'
 
 session "hook PreToolUse Bash make; make hold.py 700 200 250 & echo \$! >build; wait; read -r <idle" &>/dev/null &
-within 60 is_queued tops || broken 'the build has no lease'
+within 60 is_queued tops || fault "the build has no lease: $(cat "$HOME/.mac-pressure/state/leases.json" monitor.out)"
 for victim in 'holder.split("-")[2]' command.session.pid; do
   session "hook PreToolUse Bash 'npm test'" &>/dev/null &
   within 60 is_queued waiting || fault 'the command was not held'

@@ -1,6 +1,6 @@
-import { expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { GiB, MiB } from '../../../src/core/units.ts';
-import { bindCommands } from '../../../src/protect/queue/bind.ts';
+import { Binder } from '../../../src/protect/queue/bind.ts';
 import { Followed } from '../../../src/protect/queue/followed.ts';
 import { NOW } from '../../admission/builders.ts';
 import { commandLease, instance } from './builders.ts';
@@ -12,16 +12,23 @@ function command(pids, { session = 10, bytes = 100 * MiB, ...reading } = {}) {
   return { key: instance(pids[0]), top: members[0], members, bytes, session: { pid: session } };
 }
 
+let binder = new Binder();
+beforeEach(() => {
+  binder = new Binder();
+});
+
 /** One look of the monitor. Returns whether the lease is over. */
 function look(one, seconds, commands, isBraking = false) {
-  bindCommands([one], commands, [instance(100), instance(150)]);
+  binder.bind([one], commands, [instance(100), instance(150)], NOW + seconds * 1000);
   one.measure(NOW + seconds * 1000, isBraking);
   return one.isOver(NOW + seconds * 1000);
 }
 
 test("a lease takes its session's next command, and no older one, stranger or waiting hook", () => {
   const one = new Followed(commandLease());
-  const others = [command([90]), command([110], { startedAt: NOW - 5000 }), command([120], { session: 11 })];
+  const startedDuringHold = command([110]);
+  binder.bind([], [startedDuringHold], [], NOW - 200);
+  const others = [command([90]), startedDuringHold, command([120], { session: 11 })];
   look(one, 1, [...others, command([149, 150]), command([130, 131])]);
   expect(one.lease).toMatchObject({ heldBytes: 100 * MiB, command: { tops: [instance(130)] } });
 });
@@ -34,9 +41,15 @@ test("it follows a worker that outlives its parent, and leaves the session's lat
   expect(look(one, 13, [command([140], { startedAt: NOW + 8000 })])).toBe(true);
 });
 
+test('a clock that was set does not hide the command', () => {
+  const one = new Followed(commandLease());
+  look(one, 1, [command([130], { startedAt: NOW - 3_600_000 })]);
+  expect(one.lease.heldBytes).toBe(100 * MiB);
+});
+
 test('two leases of one session get a command each, and neither trusts its peak', () => {
   const both = [new Followed(commandLease()), new Followed(commandLease())];
-  bindCommands(both, [command([130]), command([140])], []);
+  binder.bind(both, [command([130]), command([140])], [], NOW);
   expect(both).toMatchObject([130, 140].map((pid) => ({ isUnsure: true, commands: [{ key: instance(pid) }] })));
 });
 
