@@ -91,8 +91,6 @@ export interface ClientHooks {
   startsCommandsTogether: boolean;
   /** The variable that names the session in a hook's environment, which may differ from that of a command. */
   sessionVariable: string | undefined;
-  /** Whether every version sets that variable. If not, hooks tell its sessions apart by the client's PID. */
-  alwaysNamesSession: boolean;
   /** A shell condition that holds under the versions that show an error when a hook leaves its payload unread. */
   mindsUnreadPayload: string | undefined;
   /** Match the names, in a payload, of the tools that run a shell command and of those that start subagents. */

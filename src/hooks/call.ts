@@ -3,6 +3,7 @@ import { CLIENTS, type ClientId } from '../clients/index.ts';
 import { once } from '../core/once.ts';
 import type { Conduct } from '../core/session.ts';
 import type { ClientProcess } from '../sessions/caller.ts';
+import { parsePid } from '../sessions/caller.ts';
 import { conductOf, isHeadless } from '../sessions/conduct.ts';
 import type { Config } from '../store/config/schema.ts';
 import type { HookFlags } from './flags.ts';
@@ -20,6 +21,8 @@ export interface HookCall extends HookPayload {
   tool?: 'shell' | 'spawn' | 'other';
   /** The client's own process, found by walking up from the hook. Costs a look at the process table. */
   sessionProcess(): ClientProcess | undefined;
+  /** The process that ran this hook. It may be below the session's own, but has the same arguments, and costs no look. */
+  callerPid(): number | undefined;
 }
 
 /** Without a name, as when the payload was cut short, the registration's matcher tells. */
@@ -40,9 +43,7 @@ export function toHookCall(
   const hooks = CLIENTS[client].hooks;
   const payload = hooks.readPayload(json, env);
   const tool = toolOf(flags, payload.toolName);
-  const conduct = once(() =>
-    conductOf(env, client, () => isHeadless(client, call.sessionProcess()?.pid, call.transcriptPath)),
-  );
+  const conduct = once(() => conductOf(env, client, () => isHeadless(client, call.callerPid(), call.transcriptPath)));
   const call: HookCall = {
     ...payload,
     client,
@@ -58,6 +59,7 @@ export function toHookCall(
     // Other tools have a `command` too, such as a patch.
     command: tool === 'shell' ? payload.command : undefined,
     sessionProcess: once(findSession),
+    callerPid: () => parsePid(flags.caller) ?? call.sessionProcess()?.pid,
   };
   return call;
 }

@@ -9,7 +9,7 @@ export interface HookFlags {
   event: HookEvent;
   /** What the registration's matcher selects. */
   match?: string;
-  /** The client's PID, for a client that does not name its session in the environment. */
+  /** The client's PID. It also tells sessions apart where the environment names none. */
   caller?: string;
   /** The lights and their change counts as the shell entry read them, to be given back in a quiet note. */
   seen?: string;

@@ -45,6 +45,8 @@ export function findOwnClient(table = processTable): OwnClient | undefined {
   return tryLook(() => nearestClient(ownAncestors(table)));
 }
 
+export const parsePid = (text = ''): number | undefined => (/^[1-9]\d{0,8}$/.test(text) ? Number(text) : undefined);
+
 /**
  * The client that runs this hook. One that we do not recognise, as under a new name or inside another program, is
  * found by the PID that it gives: without a process, its subagents would hold their places long after it had died.
@@ -54,8 +56,8 @@ export function findClientProcess(
   env: NodeJS.ProcessEnv,
   findSession: () => ClientProcess | undefined = findOwnClient,
 ): ClientProcess | undefined {
-  const named = env[CLIENTS[client].processes.marks.pid ?? ''] || caller || '';
-  return tryLook(() => findSession() ?? (/^[1-9]\d{0,8}$/.test(named) ? readProcess(Number(named)) : undefined));
+  const named = parsePid(env[CLIENTS[client].processes.marks.pid ?? ''] || caller);
+  return tryLook(() => findSession() ?? (named === undefined ? undefined : readProcess(named)));
 }
 
 /** Under a host only the conversation's id tells one session from another. */

@@ -67,7 +67,6 @@ export const hooks: ClientHooks = {
   timeoutOf: (seconds) => seconds,
   startsCommandsTogether: false,
   sessionVariable: 'CLAUDE_CODE_SESSION_ID',
-  alwaysNamesSession: false,
   // Old versions, which set only the first of these.
   mindsUnreadPayload: `[ -n "\${CLAUDE_CODE_ENTRYPOINT-}" ] && [ -z "\${CLAUDE_CODE_SESSION_ID-}" ]`,
   tools: { shell: /^Bash$/, spawn: /^(Agent|Task|Workflow)$/ },

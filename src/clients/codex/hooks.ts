@@ -26,7 +26,6 @@ export const hooks: ClientHooks = {
   timeoutOf: (seconds, event) => (event === 'SessionEnd' ? 3 : seconds),
   startsCommandsTogether: false,
   sessionVariable: undefined,
-  alwaysNamesSession: false,
   mindsUnreadPayload: undefined,
   tools: { shell: /^Bash$/, spawn: /^(?!mcp__).*spawn_agent$/ },
   subagents: {

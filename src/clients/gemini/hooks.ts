@@ -40,7 +40,6 @@ export const hooks: ClientHooks = {
   timeoutOf: (seconds) => seconds * 1000,
   startsCommandsTogether: true,
   sessionVariable: 'GEMINI_SESSION_ID',
-  alwaysNamesSession: true,
   mindsUnreadPayload: undefined,
   tools: { shell: /^run_shell_command$/, spawn: /^invoke_agent$/ },
   subagents: {

@@ -2,8 +2,10 @@
 
 import { CLIENTS, clientTitle } from '../../clients/index.ts';
 import { weighCommand } from '../../clients/recognise.ts';
+import { tryLook } from '../../core/errors.ts';
 import type { Caller } from '../../core/session.ts';
 import { isLit, type Verdict } from '../../core/verdict.ts';
+import { readProcess } from '../../process/identity.ts';
 import { callerOfHook } from '../../sessions/caller.ts';
 import { logEvent } from '../../store/event-log.ts';
 import type { Home } from '../../store/home.ts';
@@ -62,7 +64,8 @@ const warningFor = ({ call, verdict }: Situation): string =>
 /** False when another hook has just delivered the same warning. */
 function noteHeard(situation: Situation, listeners: Listeners, name: string, digest: Digest): boolean {
   const { call, folder } = situation;
-  const isFirst = listeners.noteHeard(name, digest, folder.isShared ? call.sessionProcess()?.instanceId : undefined);
+  const pid = folder.isShared && call.callerPid();
+  const isFirst = listeners.noteHeard(name, digest, pid ? tryLook(() => readProcess(pid))?.instanceId : undefined);
   if (isFirst && isLit(digest.light)) log(situation, 'warned', 'was warned', digest.light);
   return isFirst;
 }

@@ -33,8 +33,8 @@ function hasFixRules(client: ClientId, folder: string): boolean {
   });
 }
 
-function argumentsOf({ client, sessionProcess }: HookCall): string[] {
-  const pid = sessionProcess()?.pid;
+function argumentsOf({ client, callerPid }: HookCall): string[] {
+  const pid = callerPid();
   return (pid && tryLook(() => readInvocation(pid, CLIENTS[client].command).words)) || [];
 }
 

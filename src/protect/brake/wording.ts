@@ -15,7 +15,7 @@ function namedMembers({ members }: AgentCommand): WatchedProcess[] {
   return programs.length > 0 ? programs : members;
 }
 
-/** Such as "vitest worker 4242 of Claude Code session 4000 in shop (1.2 GiB)". */
+/** Such as "vitest worker 4242 of agent session 4000 in shop (1.2 GiB)". */
 export function nameCommand(command: AgentCommand): string {
   const { key, top, bytes } = command;
   return `${nameGroup(makeGroup(key, 'work', namedMembers(command)), top.reading.uid)} (${formatBytes(bytes)})`;

@@ -45,7 +45,7 @@ function roleUnder(tracked: TrackedProcess, parent: TrackedProcess, ageMs: numbe
       : program;
   }
   // The helpers of a browser that is under automation lack the switches by which that was told.
-  if (isDrivenBrowser(parent.role) && (program.isHelper || program.tool === 'playwright')) return parent.role;
+  if (isDrivenBrowser(parent.role) && program.isHelper) return parent.role;
   if (!workerRole || program.kind === 'browser') return program;
   if (workerRole.kind === 'mcp' && (program.kind === 'other' || program.kind === 'server'))
     return { kind: 'mcp', tool: program.tool };

@@ -24,17 +24,13 @@ const anyEvents = z.catch(z.record(z.string(), z.catch(z.array(anyGroup), [])), 
  * already quoted. The ending keeps a missing or crashing entry from blocking anything.
  */
 export function hookSettings(client: ClientId, entry: string): HookSettings {
-  const { subscriptions, eventNames, timeoutOf, alwaysNamesSession } = CLIENTS[client].hooks;
+  const { subscriptions, eventNames, timeoutOf } = CLIENTS[client].hooks;
   const settings: HookSettings = {};
   for (const { event, matcher, match } of subscriptions) {
     const name = eventNames[event] ?? event;
     const mayHold = event === 'PreToolUse' && match === 'shell';
     const seconds = HOOK_TIMEOUT_SECONDS[mayHold ? 'holding' : 'usual'];
-    const flags = [
-      match && `--match ${match}`,
-      mayHold && `--timeout ${seconds}`,
-      !alwaysNamesSession && '--caller "$PPID"',
-    ].filter(Boolean);
+    const flags = [match && `--match ${match}`, mayHold && `--timeout ${seconds}`, '--caller "$PPID"'].filter(Boolean);
     const command = [entry, `--client ${client} --event ${name}`, ...flags, '2>/dev/null || true'].join(' ');
     settings[name] ??= [];
     settings[name].push({
