@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sumOf } from '../../../src/core/lists.ts';
 import { formatBytes, MINUTE_MS, SECOND_MS } from '../../../src/core/units.ts';
+import { isPidFree } from '../../../src/process/identity.ts';
 import { readVerdict } from '../../../src/store/light/read-verdict.ts';
 import { until } from '../../support/until.ts';
 import { fillTable, startChurn, startSessions } from '../lab/crowd.ts';
@@ -66,12 +67,11 @@ function startPeers(lab: Lab): Subjects {
 }
 
 async function measure(subjects: Subjects): Promise<Record<string, Cost>> {
-  const costs = Object.entries(subjects).map(([name, pids]) => ({
-    name,
-    pids,
-    fromMs: sumOf(pids, cpuMsOf),
-    bytes: 0,
-  }));
+  const costs = Object.entries(subjects).map(([name, started]) => {
+    // A helper that a subject ran as it started is gone by now. The subject itself must not be.
+    const pids = started.filter((pid, index) => index === 0 || !isPidFree(pid));
+    return { name, pids, fromMs: sumOf(pids, cpuMsOf), bytes: 0 };
+  });
   for (let n = 0; n < MEMORY_SAMPLES; n++) {
     await sleep(WINDOW_MS / MEMORY_SAMPLES);
     for (const cost of costs)
