@@ -1,5 +1,5 @@
 // Protect with each real client, under that client's own sandbox and permissions, on a small pretended machine.
-import { mkdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { commandKey, learnedBytes } from '../../src/admission/peaks.ts';
@@ -84,4 +84,17 @@ test.for(SETUPS)('$name: a held build runs when room returns', { timeout: 300_00
     (size) => size > 300 && size < 450,
   );
   expect(JSON.parse(readFileSync(join(cwd, 'leases.json'), 'utf8')).leases).toEqual([]);
+});
+
+test.for(SETUPS)('$name: the model reads why a stopped build ended', { timeout: 300_000 }, async (setup, context) => {
+  const { home, cwd, heard } = await buildUnderProtect(context, setup, {
+    before: `echo 'protect: { endAfter: 1s }' >"$HOME/.mac-pressure/config.yaml"
+      python3 hold.py "$(up_to 55)" 200 >/dev/null & sleep 3`,
+    recipe: '$(HOLD) 4000 1 150; touch went-on',
+    after: 'ran_out && touch ran-out',
+  });
+  expect(heard()).toMatch(/Protect ended a command of this session \(.*make .*did not fail/);
+  const deeds = readEvents(home).filter(({ type }) => type === 'paused' || type === 'ended');
+  expect(deeds.map(({ type }) => type)).toEqual(['paused', 'ended']);
+  expect(['went-on', 'ran-out'].filter((name) => existsSync(join(cwd, name)))).toEqual([]);
 });
