@@ -1,18 +1,18 @@
 // What the agent and the person are told of a pause and an end. Pure.
 
+import { groupBy, largest, sumOf } from '../../core/lists.ts';
 import { formatBytes, formatClock } from '../../core/units.ts';
-import { isPassive } from '../../signals/disposable.ts';
-import { makeGroup } from '../../signals/groups.ts';
+import { labelOf, makeGroup } from '../../signals/groups.ts';
 import type { WatchedProcess } from '../../signals/observation.ts';
 import { nameGroup, nameProcesses } from '../../verdict/wording.ts';
 import type { AgentCommand } from '../commands.ts';
 import type { Deed } from '../tell.ts';
 import type { Moment } from './growth.ts';
 
-/** Without the shells and wrappers, by which nobody would know it. */
+/** The program that holds most. Nobody would know a command by the shell or the sandbox that it runs in. */
 function namedMembers({ members }: AgentCommand): WatchedProcess[] {
-  const programs = members.filter(({ reading }) => !isPassive(reading));
-  return programs.length > 0 ? programs : members;
+  const bytesOf = (like: WatchedProcess[]): number => sumOf(like, ({ reading }) => reading.memoryBytes);
+  return largest(groupBy(members, labelOf).values(), bytesOf) ?? members;
 }
 
 /** Such as "vitest worker 4242 of agent session 4000 in shop (1.2 GiB)". */

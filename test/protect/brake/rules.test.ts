@@ -19,8 +19,12 @@ test.each([0.5, 4, 60])('a leak of %f MiB a second is paused within 0.3 s of the
   expect(fates).toEqual(['running', 'ended']);
 });
 
-test.each([20, 600, 1500])('a build that takes %i MiB a second, and fits with 125 MiB to spare, finishes', (rate) => {
-  expect(play(2048, [{ rate, peak: 1923 }]).fates).toEqual(['finished']);
+test.each([
+  [20, 80],
+  [600, 125],
+  [1500, 220],
+])('a build that takes %i MiB a second, and fits with %i MiB to spare, finishes', (rate, spare) => {
+  expect(play(2048, [{ rate, peak: 2048 - spare }]).fates).toEqual(['finished']);
 });
 
 test('with room, nothing is ordered, the processes are not read, and memory seldom', () => {
