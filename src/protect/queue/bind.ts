@@ -35,6 +35,10 @@ function ownerOfNew({ session, key }: AgentCommand, followed: Followed[], now: n
   return open[0] ?? empty[0] ?? possible.findLast(isStarting);
 }
 
+/** With the session, since a process that is caught in the middle of an exec shows its conversation only later. */
+const sightingsOf = ({ members, session }: AgentCommand): string[] =>
+  members.map((member) => `${idOf(member)} ${session.pid} ${session.thread}`);
+
 /** Hands out each command when it is first seen. It does not go by start times, which shift when the clock is set. */
 export class Binder {
   private seen = new Set<string>();
@@ -45,8 +49,9 @@ export class Binder {
       top.reading.kind !== 'mcp' && !members.some((member) => hooks.includes(idOf(member)));
     const work = commands.filter(isWork).sort((a, b) => a.top.reading.startedAt - b.top.reading.startedAt);
     for (const one of followed) one.commands = work.filter((command) => one.has(command));
-    const isNew = ({ members }: AgentCommand): boolean => !members.some((member) => this.seen.has(idOf(member)));
+    const isNew = (command: AgentCommand): boolean =>
+      !followed.some((one) => one.has(command)) && !sightingsOf(command).some((sighting) => this.seen.has(sighting));
     for (const command of work.filter(isNew)) ownerOfNew(command, followed, now)?.commands.push(command);
-    this.seen = new Set(commands.flatMap(({ members }) => members.map(idOf)));
+    this.seen = new Set(commands.flatMap(sightingsOf));
   }
 }

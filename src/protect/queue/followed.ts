@@ -2,6 +2,7 @@
 import type { CommandLease } from '../../admission/lease.ts';
 import { elapsedMs } from '../../core/cadence.ts';
 import { sumOf } from '../../core/lists.ts';
+import { isSameSession } from '../../core/session.ts';
 import { MINUTE_MS, MiB, SECOND_MS } from '../../core/units.ts';
 import { instanceIdOf } from '../../process/facts.ts';
 import type { WatchedProcess } from '../../signals/observation.ts';
@@ -9,6 +10,8 @@ import type { AgentCommand } from '../commands.ts';
 
 /** A command that has not appeared by then was denied, or waits for the person. */
 export const START_WITHIN_MS = 10 * SECOND_MS;
+/** The same, once its session has gone on to another command. */
+const SUPERSEDED_MS = 3 * SECOND_MS;
 /** How long it must not grow before it counts as having shown its size. A known peak may come late, as a link does. */
 const LEVEL_MS = { guess: 5 * SECOND_MS, known: 30 * SECOND_MS };
 const GROWTH_STEP_BYTES = 16 * MiB;
@@ -67,9 +70,12 @@ export class Followed {
   }
 
   /** The command has ended or never began, or it has shown its size and will not end. */
-  isOver(now: number): boolean {
+  isOver(now: number, waiting: CommandLease[] = []): boolean {
     const { lease, commands, grown, computed } = this;
-    if (commands.length === 0) return !!lease.command.outcome || elapsedMs(lease.since, now) >= START_WITHIN_MS;
+    if (commands.length === 0) {
+      const hasGoneOn = waiting.some(({ command }) => isSameSession(command.session, lease.command.session));
+      return !!lease.command.outcome || elapsedMs(lease.since, now) >= (hasGoneOn ? SUPERSEDED_MS : START_WITHIN_MS);
+    }
     const serves = commands.some(({ members }) => members.some(({ reading }) => reading.kind === 'server'));
     // A test may start a server too, but its tool call does not return before its end.
     const serverMs = lease.command.outcome ? LEVEL_MS.guess : IDLE_MS;

@@ -106,7 +106,8 @@ export class QueueStep implements Step {
     const hooks = leases.map(({ command }) => command.hook);
     this.binder.bind(this.followed, commands, hooks, lookedAt);
     for (const one of this.followed) one.measure(ledger.now, this.isBraking);
-    const over = this.followed.filter((one) => one.isOver(lookedAt));
+    const waiting = leases.filter(({ state }) => state === 'waiting');
+    const over = this.followed.filter((one) => one.isOver(lookedAt, waiting));
     ledger.leases = ledger.leases.filter((lease) => !over.some((one) => one.lease === lease));
     return over;
   }

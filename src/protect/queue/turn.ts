@@ -9,6 +9,8 @@ import { SECOND_MS } from '../../core/units.ts';
 
 /** Memory that no job holds, and that raises no RED, may stay taken for good. So it is waited for only this long. */
 const LONE_WAIT_MS = 20 * SECOND_MS;
+/** The monitor looks at a lease each second. */
+const OVERDUE_MS = 3 * SECOND_MS;
 
 const GO: Turn = { passes: [] };
 
@@ -17,6 +19,10 @@ export interface Asker {
   isInside(job: JobLease): boolean;
   startsCommandsTogether: boolean;
 }
+
+/** Its call has returned, and a stuck monitor has neither released it nor seen it go on in the background. */
+const isOverdue = (lease: Lease, now: number): boolean =>
+  isCommand(lease) && !!lease.command.outcome && elapsedMs(lease.seenAt, now) >= OVERDUE_MS;
 
 function hasUnstartedSibling({ command: own }: CommandLease, jobs: JobLease[]): boolean {
   return jobs
@@ -35,7 +41,7 @@ function mayWaitingHelp(lease: CommandLease, conditions: Conditions, policy: Que
 
 export function takeCommandTurn(
   lease: CommandLease,
-  { leases, now }: Ledger,
+  { leases: stored, now }: Ledger,
   conditions: Conditions,
   policy: QueuePolicy,
   { isInside, startsCommandsTogether }: Asker,
@@ -43,6 +49,7 @@ export function takeCommandTurn(
   if (conditions.verdict.protect?.paused.length) {
     return { hold: { cause: 'paused', text: 'memory is short, and a paused command goes first' } };
   }
+  const leases = stored.filter((other) => !isOverdue(other, now));
   const admitted = admittedJobs(leases, now);
   if (startsCommandsTogether && hasUnstartedSibling(lease, admitted)) return GO;
 

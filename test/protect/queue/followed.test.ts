@@ -47,6 +47,22 @@ test('a clock that was set does not hide the command', () => {
   expect(one.lease.heldBytes).toBe(100 * MiB);
 });
 
+test('a command whose conversation shows only at the second look is still bound', () => {
+  const session = { pid: 10, thread: 'a' };
+  const one = new Followed(commandLease({}, { session }));
+  look(one, 1, [command([130])]);
+  expect(one.commands).toEqual([]);
+  look(one, 2, [{ ...command([130]), session }]);
+  expect(one.lease.command.tops).toEqual([instance(130)]);
+});
+
+test('a denied call gives way early to the next command of its own session only', () => {
+  const denied = new Followed(commandLease());
+  const isOverFor = (pid, seconds) =>
+    denied.isOver(NOW + seconds * 1000, [commandLease({ state: 'waiting' }, { session: { pid } })]);
+  expect([isOverFor(10, 1), isOverFor(10, 3), isOverFor(11, 3)]).toEqual([false, true, false]);
+});
+
 test('two leases of one session get a command each, and neither trusts its peak', () => {
   const both = [new Followed(commandLease()), new Followed(commandLease())];
   binder.bind(both, [command([130]), command([140])], [], NOW);

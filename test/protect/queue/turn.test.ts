@@ -19,6 +19,13 @@ test('a command waits beside a job only if it does not fit', () => {
   expect(causeOf([commandLease()], machine({ availableBytes: 12 * GiB }))).toBeUndefined();
 });
 
+test('a stuck monitor holds nobody for a call that has returned', () => {
+  const behind = (seenAt, outcome) => causeOf([commandLease({ seenAt }, { outcome })], machine());
+  expect(behind(NOW - 4000, 'returned')).toBeUndefined();
+  expect(behind(NOW - 1000, 'returned')).toBe('memory');
+  expect(behind(NOW - 4000, undefined)).toBe('memory');
+});
+
 test.each([
   ['it is larger than the machine', machine(), { expectedBytes: 64 * GiB }, undefined],
   ['the disk is full', machine({}, lit('RED', 'disk')), {}, undefined],
