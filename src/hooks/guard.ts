@@ -20,6 +20,7 @@ import { logEvent } from '../store/event-log.ts';
 import type { Home } from '../store/home.ts';
 import type { HookCall, LoadConfig } from './call.ts';
 import type { HookReply } from './output.ts';
+import { mayWrap, meansOf } from './warning/means.ts';
 
 const spawnEventOf = (call: HookCall, holder?: string): SpawnEvent => ({ ...spawnEventSchema.parse(call), holder });
 
@@ -52,7 +53,8 @@ async function beforeCommand(call: HookCall, home: Home, verdict: Verdict, load:
   if (verdict.light !== 'RED' || weighCommand(call.command ?? '') !== 'heavy' || isOverridden()) return {};
   const policy = (await load()).guard;
   if (policy.mode !== 'block' || !policy.heavyCommands) return {};
-  return refuse(call, home, 'command-refused', commandRefusal(verdict, circumstancesOf(call, home, policy)));
+  const reason = commandRefusal(verdict, circumstancesOf(call, home, policy), mayWrap(meansOf(call)));
+  return refuse(call, home, 'command-refused', reason);
 }
 
 async function countStart(call: HookCall, home: Home, load: LoadConfig): Promise<void> {

@@ -35,6 +35,10 @@ export interface KilledGroup {
   members: KilledMember[];
 }
 
+/** This command cannot tell which others the caller's client allows, so the first step needs none. */
+const GO_ON =
+  'Do light work, then stop and say why in your final message. If you may run them: mac-pressure wait, then mac-pressure escalate.';
+
 /** A sandbox that hides the processes hides the caller's session too, so a refusal about ownership would mislead. */
 function refuseIfUnseen({ culprit, members }: Choice, kernel: Kernel): void {
   const obstacles = findObstacles(members, kernel);
@@ -60,9 +64,7 @@ async function authorise(choice: Choice, { caller, askPerson, kernel }: KillRequ
   if (permission === 'yes') return;
   const refused = `${printable(culprit.id)} was left alone`;
   if (permission === 'no') {
-    throw refusal(
-      `${refused}: an autonomous run may kill only what it started. Use mac-pressure wait, then mac-pressure escalate.`,
-    );
+    throw refusal(`${refused}: an autonomous run may kill only what it started. ${GO_ON}`);
   }
   const because = consentReason(culprit);
   if (await askPerson(`${printable(culprit.text)}\nThis needs your word: ${because}. End it?`)) return;

@@ -169,7 +169,7 @@ test('`end` kills what needs no consent, and takes none in any spelling', async 
   offer(box, [pid], RUNAWAY);
   expect(await box.run(['end', 'c7f3a91'])).toMatchObject({
     exitCode: 77,
-    stderr: expect.stringContaining('Ask them'),
+    stderr: expect.stringContaining('Ask them. If they agree: mac-pressure --kill c7f3a91 --confirmed'),
   });
   for (const [words, exitCode] of [
     ['c7f3a91 --confirmed', 64],

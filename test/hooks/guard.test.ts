@@ -31,7 +31,16 @@ function session(guard = {}, defaults = {}) {
   const sessionProcess = () => ({ pid: process.pid, instanceId: ownInstanceId() });
   const send = (event, fields) =>
     guardHook(
-      { client: 'claude', sessionId: 's1', transcriptPath, sessionProcess, event, ...defaults, ...fields },
+      {
+        client: 'claude',
+        sessionId: 's1',
+        transcriptPath,
+        sessionProcess,
+        callerPid: () => undefined,
+        event,
+        ...defaults,
+        ...fields,
+      },
       box.home,
       readVerdict(box.home.verdict),
       () => loadConfig(box.home),
@@ -126,6 +135,17 @@ describe('answers', () => {
     expect(JSON.stringify([reply, readEvents(it.home)])).not.toContain('s3cret');
     vi.stubEnv('MAC_PRESSURE_OVERRIDE', '1');
     expect(await it.send('PreToolUse', { tool: 'shell', command })).toEqual({});
+  });
+
+  test.for([
+    ['bypassPermissions', /mac-pressure run -- COMMAND/],
+    ['dontAsk', /\)\. Do light work, and try it again later\. If none is left, stop and say why\. The person/],
+  ])('a refusal in the mode %s names a step that the agent can take', async ([permissionMode, step]) => {
+    const it = session({ heavyCommands: true });
+    it.publish(lit('RED'));
+    vi.stubEnv('CLAUDE_CONFIG_DIR', it.userHome);
+    vi.stubEnv('CLAUDE_PROJECT_DIR', it.userHome);
+    expect((await it.send('PreToolUse', { tool: 'shell', command: 'make', permissionMode })).deny).toMatch(step);
   });
 });
 

@@ -112,7 +112,7 @@ test('looks at the verdict again after the person has answered', async () => {
 test('an autonomous run kills what descends from it, and no word gets it more', async () => {
   const run = { caller: { isAgent: true, conduct: 'autonomous', session: { pid: 700 } }, askPerson: async () => true };
   const denied = (id) =>
-    `${id} was left alone: an autonomous run may kill only what it started. Use mac-pressure wait, then mac-pressure escalate.`;
+    `${id} was left alone: an autonomous run may kill only what it started. Do light work, then stop and say why in your final message. If you may run them: mac-pressure wait, then mac-pressure escalate.`;
   await expectRefusal(['c-left'], run, denied('c-left'));
   await expectRefusal(['c-live'], run, denied('c-live'));
   const processes = [{ ...targetOf(60), innerSession: 700 }, targetOf(20)];

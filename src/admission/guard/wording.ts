@@ -39,10 +39,14 @@ export const spawnRefusal = (decision: Decision, circumstances: Circumstances): 
 export const spawnWarning = (decision: Decision, circumstances: Circumstances): string =>
   `mac-pressure advises against more subagents on ${circumstances.machine}: ${explain(decision, circumstances)}`;
 
-export function commandRefusal(verdict: Verdict, circumstances: Circumstances): string {
+const QUEUE_IT = 'Run mac-pressure to see the fixes, or queue the command with mac-pressure run -- COMMAND.';
+const DO_LIGHT_WORK = 'Do light work, and try it again later. If none is left, stop and say why.';
+
+/** `mayWrap`: the agent's client would let it run the command behind `mac-pressure run`. */
+export function commandRefusal(verdict: Verdict, circumstances: Circumstances, mayWrap: boolean): string {
   return [
     `mac-pressure refused this heavy command on ${circumstances.machine}: ${describeLight(verdict)}.`,
-    'Run mac-pressure to see the fixes, or queue the command with mac-pressure run -- COMMAND.',
+    mayWrap ? QUEUE_IT : DO_LIGHT_WORK,
     forThePerson(circumstances),
     OVERRIDE,
   ].join(' ');

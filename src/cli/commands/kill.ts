@@ -31,10 +31,9 @@ function askAtTerminal(question: string): Promise<boolean> {
   }).finally(() => terminal.close());
 }
 
-function refuseConsent(): never {
-  throw refusal(
-    "nothing was ended, since this needs the person's word. Ask them. If they agree: mac-pressure --kill ID --confirmed",
-  );
+function refuseConsent(targets: string[]): never {
+  const command = `mac-pressure --kill ${targets.join(' ')} --confirmed`;
+  throw refusal(`nothing was ended, since this needs the person's word. Ask them. If they agree: ${command}`);
 }
 
 async function requestOf(home: Home, targets: string[], options: KillOptions): Promise<KillRequest> {
@@ -47,7 +46,7 @@ async function requestOf(home: Home, targets: string[], options: KillOptions): P
     targets,
     dryRun,
     caller,
-    askPerson: options.takesNoConsent ? refuseConsent : askPerson,
+    askPerson: options.takesNoConsent ? () => refuseConsent(targets) : askPerson,
     beforeSignal: (members) => logTargets(home, members),
     readState: () => ({ verdict: withLeftovers(home, readOwnVerdict(home)), kept: readSilences(home).kept }),
     kernel: realKernel,

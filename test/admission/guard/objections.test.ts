@@ -47,7 +47,7 @@ test('a warning and a refused command are worded too', () => {
   expect(spawnWarning(weigh(spawns(3), machine(null)), { machine: 'air' })).toMatch(
     /^mac-pressure advises against more subagents on air: .*memory not measured.*move the job to another machine\.$/,
   );
-  expect(commandRefusal(machine({}, lit('RED')).verdict, { machine: 'air' })).toMatch(
+  expect(commandRefusal(machine({}, lit('RED')).verdict, { machine: 'air' }, true)).toMatch(
     /^mac-pressure refused this heavy command on air: the light is RED .*\. Run .* run -- COMMAND\. The person .*OVERRIDE/,
   );
 });
