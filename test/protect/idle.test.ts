@@ -5,6 +5,7 @@ import { closeIdlest } from '../../src/protect/idle/close-idlest.ts';
 import { createIdleCloser } from '../../src/protect/idle/step.ts';
 import { readThreads } from '../../src/sessions/continuity/store.ts';
 import { configSchema } from '../../src/store/config/schema.ts';
+import { readEvents } from '../../src/store/event-log.ts';
 import { fakeKernel } from '../process/end/fake-kernel.ts';
 import { NOW, processWith, scanWith, sessionWith } from '../sessions/builders.ts';
 import { sandbox, verdictWith } from '../support/sandbox.ts';
@@ -94,13 +95,19 @@ describe('which session is closed', () => {
     const defaults = { idleMs: HOUR_MS, isDry: false, supervised: [5], isStillWanted: () => true };
     const deed = await closeIdlest(context, { ...defaults, ...choice });
     const gone = processes.map(({ pid }) => pid).filter((pid) => !kernel.table.has(pid));
-    return { deed, gone, threads: readThreads(home).map(({ sessionId }) => sessionId) };
+    return { deed, gone, events: readEvents(home), threads: readThreads(home).map(({ sessionId }) => sessionId) };
   }
 
   test('the longest idle alone, with its thread saved and the way back told', async () => {
     const { deed, gone, threads } = await closeAmong([idle(10, 2), idle(20, 3)]);
     expect([gone, threads]).toEqual([[20], ['s20']]);
     expect(deed.text).toMatch(/^Closed Claude Code session 20 .* Resume it with: cd \/shop && claude --resume s20$/);
+  });
+
+  test('only the deed reports it', async () => {
+    const { deed, events } = await closeAmong([idle(10, 2)]);
+    expect(deed.type).toBe('idle-closed');
+    expect(events.map(({ type }) => type)).not.toContain('session-closed');
   });
 
   test.each([
@@ -124,7 +131,11 @@ describe('which session is closed', () => {
   });
 
   test('none once memory is back, and none in a dry run', async () => {
-    expect(await closeAmong([idle(10, 2)], { isStillWanted: () => false })).toEqual({ gone: [], threads: [] });
+    expect(await closeAmong([idle(10, 2)], { isStillWanted: () => false })).toEqual({
+      gone: [],
+      events: [],
+      threads: [],
+    });
     expect(await closeAmong([idle(10, 2)], { isDry: true })).toMatchObject({
       deed: { isDry: true, text: expect.stringMatching(/^Would close/) },
       gone: [],

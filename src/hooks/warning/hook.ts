@@ -1,5 +1,6 @@
 // Decides whether this call brings a warning or an all-clear, and records who has heard which.
 
+import { isMemoryRed } from '../../admission/conditions.ts';
 import { CLIENTS, clientTitle } from '../../clients/index.ts';
 import { weighCommand } from '../../clients/recognise.ts';
 import { tryLook } from '../../core/errors.ts';
@@ -106,13 +107,23 @@ function afterSuccess(situation: Situation, listeners: Listeners, listener: List
   return { ...listener, heard };
 }
 
+/** With protect off no lease is taken, so the only hold that can be known is the one for a RED. */
+function logDryHold({ call: { client }, home, verdict }: Situation): void {
+  if (verdict.protect || verdict.source !== 'live' || !isMemoryRed(verdict)) return;
+  const text = `Would have held a command of ${clientTitle(client)}: memory is RED`;
+  logEvent(home, 'held', text, { client, cause: 'light', isDry: true });
+}
+
 function beforeTool(situation: Situation, listeners: Listeners, listener: Listener): HookReply {
   const { call, verdict } = situation;
   const isHeavy = call.tool === 'spawn' || weighCommand(call.command ?? '') === 'heavy';
   if (isHeavy && isLit(listener.heard?.light) && isLit(verdict.light)) {
     log(situation, 'heavy-after-warning', 'started heavy work after a warning');
   }
-  if (isHeavy && call.tool === 'shell') return beforeHeavyCommand(situation, listeners, listener);
+  if (isHeavy && call.tool === 'shell') {
+    logDryHold(situation);
+    return beforeHeavyCommand(situation, listeners, listener);
+  }
   if (call.tool !== 'spawn' || !CLIENTS[call.client].hooks.output.briefing) return {};
   const subagent = listenerName(call.sessionId, UNNAMED);
   listeners.noteSeen(subagent);

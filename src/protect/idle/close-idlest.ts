@@ -28,9 +28,10 @@ export async function closeIdlest(context: CloseContext, choice: Choice): Promis
   // One that waits for the person's answer is in the middle of its task.
   const free = sessions.filter((one) => one.status !== 'waiting' && !isSupervised(one) && !isAnothers(one));
 
+  const options = { idleMs, dryRun: isDry, handOver: true, needsThread: true, isLoggedByCaller: true };
   for (const pid of idleSessions(free, idleMs, context, Date.now())) {
     if (!isStillWanted()) break;
-    const { closed } = await closeSession(pid, context, { idleMs, dryRun: isDry, handOver: true, needsThread: true });
+    const { closed } = await closeSession(pid, context, options);
     if (!closed) continue;
     const why = `Memory was short, and it had been idle for over ${formatDuration(idleMs)}.`;
     return {

@@ -29,6 +29,8 @@ export interface CloseOptions {
   handOver?: boolean;
   /** Only a session whose conversation can be found and saved. */
   needsThread?: boolean;
+  /** The caller logs the closing as an event of its own. */
+  isLoggedByCaller?: boolean;
 }
 
 export interface CloseContext {
@@ -125,7 +127,8 @@ export async function closeSession(pid: number, context: CloseContext, options: 
   if (!dryRun) {
     if (thread && !result.ended.includes(session.process)) endHandover(home, thread);
     const text = `${headline} ${details.join('. ')}`;
-    logEvent(home, 'session-closed', text, { pid, client: session.client, byAgent: caller.isAgent });
+    const fields = { pid, client: session.client, byAgent: caller.isAgent };
+    if (!options.isLoggedByCaller) logEvent(home, 'session-closed', text, fields);
   }
   if (mayReturn) {
     const command = [stop.command, ...stop.args].join(' ');

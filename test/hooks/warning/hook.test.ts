@@ -158,6 +158,19 @@ test('heavy work is logged only when it starts after a warning and outside `run`
   expect(readFileSync(box.home.eventLog, 'utf8')).not.toMatch(/s3cret|make/);
 });
 
+test.for([
+  ['memory is RED', lit('RED', { reason: { resource: 'memory' } }), HEAVY, 1],
+  ['the command is light', lit('RED', { reason: { resource: 'memory' } }), LIGHT, 0],
+  ['the disk is RED', lit('RED', { reason: { resource: 'disk' } }), HEAVY, 0],
+  ['memory is YELLOW', lit('YELLOW', { reason: { resource: 'memory' } }), HEAVY, 0],
+  ['protect is on', lit('RED', { reason: { resource: 'memory' }, protect: { paused: [] } }), HEAVY, 0],
+])('the holds that protect would have made, when %s', async ([, verdict, call, count]) => {
+  const box = hookSandbox();
+  box.publish(verdict);
+  await box.answer('PreToolUse', call);
+  expect(readEvents(box.home).filter(({ type, isDry }) => type === 'held' && isDry)).toHaveLength(count);
+});
+
 test('a refused call is not logged as started', async () => {
   const box = hookSandbox();
   box.writeConfig('guard: { mode: block }');
