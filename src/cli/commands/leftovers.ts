@@ -1,7 +1,9 @@
 import type { Command } from 'commander';
 import type { Fault } from '../../core/alert.ts';
+import { tryLook } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
-import { LIGHTS, type Verdict } from '../../core/verdict.ts';
+import { type Leftover, LIGHTS, type Verdict } from '../../core/verdict.ts';
+import { livesOf } from '../../process/identity.ts';
 import { findHome } from '../../store/home.ts';
 import { withLeftovers } from '../../store/light/leftovers-file.ts';
 import { readOwnVerdict } from '../../store/light/read-verdict.ts';
@@ -13,11 +15,20 @@ function whyUnknown({ fault, blind, leftoverCount }: Verdict): Fault {
   return fault ?? { cause: 'the monitor is of an older release', mend: 'mac-pressure install' };
 }
 
+/** The list is that of the last scan, which may be from before a kill. What cannot be looked at stays on it. */
+function stillRunning(leftovers: Leftover[]): Leftover[] {
+  const identities = leftovers.flatMap(({ processes }) => processes.flatMap(({ identity }) => identity ?? []));
+  const lives = tryLook(() => livesOf(identities));
+  const gone = new Set<string | undefined>(identities.filter((_, index) => lives?.[index] === 'gone'));
+  return leftovers.filter(({ processes }) => !processes.every(({ identity }) => gone.has(identity)));
+}
+
 async function list({ json }: { json?: boolean }): Promise<void> {
   const home = findHome();
   const verdict = withLeftovers(home, readOwnVerdict(home));
-  const { leftovers, leftoverCount = 0, source, at } = verdict;
-  const unlisted = Math.max(0, leftoverCount - (leftovers?.length ?? 0)) || undefined;
+  const { leftovers: scanned, leftoverCount = 0, source, at } = verdict;
+  const unlisted = Math.max(0, leftoverCount - (scanned?.length ?? 0)) || undefined;
+  const leftovers = scanned && source === 'live' ? stillRunning(scanned) : scanned;
   if (!leftovers) {
     const { cause, mend } = whyUnknown(verdict);
     const error = printable(`What ended sessions left is not known: ${cause}. Mend: ${mend}`, 1000);

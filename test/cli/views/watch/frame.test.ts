@@ -150,3 +150,15 @@ test('a pipe gets the verdict when it changes, and the readings every 10 s', () 
   ]);
   expect([at(9, red), at(10, red), at(11, { ...red, change: 2 })].map((lines) => lines.length)).toEqual([0, 1, 2]);
 });
+
+test('leftovers get a line on GREEN, on the screen and in a pipe, unless they are kept', () => {
+  const leftover = { ...culpritWith(), memoryBytes: GiB, ports: [5173] };
+  const green = { ...red, light: 'GREEN', reasons: [], culprits: [], leftovers: [] };
+  const stateOf = (...leftovers) => stateWith({ verdict: { ...green, leftovers } });
+  const line = 'Ended sessions left 1 job (1.0 GiB, port 5173): mac-pressure leftovers';
+  expect(screenOf(stateOf(leftover), 80, 24)).toContain(line);
+  expect(screenOf(stateOf({ ...leftover, kept: true }), 80, 24)).not.toContain('Ended sessions');
+  const linesOf = plainLines();
+  linesOf(stateOf());
+  expect(linesOf(stateOf(leftover)).join('\n')).toContain(line);
+});
