@@ -1,9 +1,6 @@
 import { execFile } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
-import { gunzipSync } from 'node:zlib';
 
-export const RAM_MIB = 640;
 /** A modest SSD. Without a limit, swap would be as fast as the host's page cache. */
 const THROTTLE = 'throttling.bps-total=200000000,throttling.iops-total=10000';
 /** Emulated, the guest's clock counts one nanosecond for each instruction, so a busy host does not look like a stall. */
@@ -24,12 +21,11 @@ export function parseConsole(text) {
   return events.map(({ uptimeMs, ...event }) => ({ ...event, at: Math.round(bootedAt + uptimeMs) }));
 }
 
-/** Plays one story in a guest with no network device. Leaves `<output>.log` and `<output>.jsonl.gz`. */
-export async function boot({ kernel, disk, accel, output }, name, { swapMib }, conduct) {
-  const [log, trace] = [`${output}.log`, `${output}.jsonl.gz`];
+/** Plays one story in a guest with no network device. Leaves its console in `log`, and what it hands over in `trace`. */
+export async function boot({ kernel, disk, accel }, { ramMib, swapMib }, settings, { log, trace }) {
   const kernelLine = [
     'console=ttyS0 loglevel=5 printk.devkmsg=on panic=-1 mitigations=off root=/dev/nvme0n1 rootwait rw init=/init',
-    `story=${name} conduct=${conduct} swap_mib=${swapMib}`,
+    ...Object.entries({ ...settings, swap_mib: swapMib }).map(([name, value]) => `${name}=${value}`),
   ].join(' ');
   const args = [
     ...[
@@ -43,16 +39,11 @@ export async function boot({ kernel, disk, accel, output }, name, { swapMib }, c
       '-smp',
       1,
       '-m',
-      RAM_MIB,
+      ramMib,
     ],
     ...['-kernel', kernel, '-append', kernelLine, '-serial', `file:${log}`, '-serial', `file:${trace}`],
     ...['-drive', `file=${disk},format=raw,if=none,id=root,snapshot=on,${THROTTLE}`],
     ...['-device', 'nvme,drive=root,serial=root'],
   ];
   await promisify(execFile)('qemu-system-x86_64', args, { timeout: TIMEOUT_MS });
-  const events = parseConsole(readFileSync(log, 'utf8'));
-  const ended = events.find(({ event }) => event === 'ended');
-  if (!ended) throw new Error(`The story did not end. See ${log}.`);
-  const lines = gunzipSync(readFileSync(trace)).toString().trim().split('\n');
-  return { events, snapshots: lines.map((line) => JSON.parse(line)).filter(({ at }) => at <= ended.at) };
 }

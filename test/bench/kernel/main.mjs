@@ -1,70 +1,59 @@
-// npm run bench:kernel -- [--accel kvm] [--record] [STORY | STORY:ignore | STORY:follow]...
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+// npm run bench:kernel -- [--accel kvm] [--record] [--reuse] [warnings | guards | STORY | WAY | STORY:WAY]...
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { gzipSync } from 'node:zlib';
-import { ACCELERATORS, boot, RAM_MIB } from './boot.mjs';
-import { debianKernel } from './debian-kernel.mjs';
-import { STORIES } from './guest/stories.cjs';
-import { outcomeOf } from './outcome.mjs';
+import { gunzipSync } from 'node:zlib';
+import { ACCELERATORS, boot, parseConsole } from './boot.mjs';
+import { debianEarlyoom, debianKernel } from './debian.mjs';
+import { GUARD_RUNS, showGuards } from './guards.mjs';
 import { buildRootDisk } from './root-disk.mjs';
+import { showWarnings, WARNING_RUNS } from './warnings.mjs';
 
 const CHECKOUT = fileURLToPath(new URL('../../..', import.meta.url));
 const CACHE = join(CHECKOUT, '.cache/kernel');
-const FIXTURES = join(CHECKOUT, 'test/fixtures/traces');
-
-const RUNS = Object.entries(STORIES).flatMap(([name, story]) =>
-  (story.fix ? ['ignore', 'follow'] : ['ignore']).map((conduct) => ({ name, story, conduct })),
-);
+const PARTS = { warnings: WARNING_RUNS, guards: GUARD_RUNS };
+const RUNS = Object.values(PARTS).flat();
 
 function runsNamed(word) {
-  const runs = RUNS.filter(({ name, conduct }) => word === name || word === `${name}:${conduct}`);
-  if (runs.length === 0) throw new Error(`There is no story "${word}". Use ${Object.keys(STORIES).join(', ')}.`);
+  if (Object.hasOwn(PARTS, word)) return PARTS[word];
+  const runs = RUNS.filter(({ name, way }) => [name, way, `${name}:${way}`].includes(word));
+  const known = new Set([...Object.keys(PARTS), ...RUNS.map(({ name }) => name)]);
+  if (runs.length === 0) throw new Error(`There is no story "${word}". Use ${[...known].join(', ')}.`);
   return runs;
-}
-
-function judge({ story, conduct }, outcome) {
-  const { oomSeconds, litLeadSeconds, redLeadSeconds, fixSeconds, watchedSeconds, lastLight } = outcome;
-  const culprit = `first culprit ${outcome.isCulpritRight ? 'right' : 'WRONG'}`;
-  const end = oomSeconds ? `OOM kill at ${oomSeconds} s` : `no OOM kill in ${watchedSeconds} s`;
-  if (!story.fix) return [outcome.stayedGreen && !oomSeconds, `${outcome.stayedGreen ? 'GREEN' : 'LIT'}, ${end}`];
-  if (conduct === 'follow') {
-    const fix = fixSeconds ? `${story.fix} done ${fixSeconds} s after RED` : 'NO FIX';
-    return [outcome.isCulpritRight && fixSeconds && !oomSeconds, `${culprit}, ${fix}, ${end}, then ${lastLight}`];
-  }
-  const leads = `lit ${litLeadSeconds ?? 0} s and RED ${redLeadSeconds ?? 0} s before it`;
-  return [outcome.isCulpritRight && redLeadSeconds > 0, `${end}, ${leads}, ${culprit}`];
-}
-
-function record(label, { events, snapshots }) {
-  const lines = (items) => items.map((item) => `${JSON.stringify(item)}\n`).join('');
-  writeFileSync(join(FIXTURES, `${label}.jsonl.gz`), gzipSync(lines(snapshots), { level: 9 }));
-  writeFileSync(join(FIXTURES, `${label}.events.jsonl`), lines(events.filter(({ event }) => event !== 'light')));
 }
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
-  options: { accel: { type: 'string', default: 'tcg' }, record: { type: 'boolean' } },
+  options: { accel: { type: 'string', default: 'tcg' }, record: { type: 'boolean' }, reuse: { type: 'boolean' } },
 });
 if (!(flags.accel in ACCELERATORS)) throw new Error('--accel takes tcg or kvm.');
-const runs = positionals.length > 0 ? positionals.flatMap(runsNamed) : RUNS;
+const chosen = positionals.length > 0 ? positionals.flatMap(runsNamed) : RUNS;
+const chosenOf = (runs) => runs.filter((run) => chosen.includes(run));
 mkdirSync(CACHE, { recursive: true });
+const kernel = debianKernel(CACHE);
 const scratch = mkdtempSync(join(tmpdir(), 'mp-kernel-'));
-try {
-  const machine = { kernel: debianKernel(CACHE), disk: buildRootDisk(CHECKOUT, scratch), accel: flags.accel };
-  console.log(`${basename(machine.kernel)}, ${RAM_MIB} MiB, 1 vCPU (${flags.accel}). Consoles and traces: ${CACHE}`);
-  for (const run of runs) {
-    const label = `${run.name}-${run.conduct}`;
-    const result = await boot({ ...machine, output: join(CACHE, label) }, run.name, run.story, run.conduct);
-    const [isMet, text] = judge(run, outcomeOf(result.events, run.story));
-    const gapsMs = result.snapshots.slice(1).map(({ at }, n) => at - result.snapshots[n].at);
-    const gap = `longest gap between snapshots ${(Math.max(...gapsMs) / 1000).toFixed(1)} s`;
-    console.log(`${isMet ? 'met   ' : 'MISSED'} ${run.name}:${run.conduct}: ${text}; ${gap}`);
-    if (!isMet) process.exitCode = 1;
-    if (flags.record) record(label, result);
+let disk;
+
+/** Boots a guest, unless `--reuse` finds what an earlier one left. */
+async function play({ name, way }, size, settings) {
+  const [log, trace] = ['log', 'trace.gz'].map((ending) => join(CACHE, `${name}-${way}.${ending}`));
+  if (!(flags.reuse && existsSync(trace) && statSync(trace).size > 0)) {
+    disk ??= buildRootDisk(CHECKOUT, scratch, debianEarlyoom(CACHE));
+    await boot({ kernel, disk, accel: flags.accel }, size, { story: name, ...settings }, { log, trace });
   }
+  const text = readFileSync(log, 'utf8');
+  const events = parseConsole(text);
+  if (!events.some(({ event }) => event === 'ended')) throw new Error(`The story did not end. See ${log}.`);
+  return { text, events, trace: gunzipSync(readFileSync(trace)).toString().trim().split('\n') };
+}
+
+try {
+  console.log(`${basename(kernel)}, 1 vCPU (${flags.accel}). Consoles and traces: ${CACHE}`);
+  const areWarningsMet = await showWarnings(chosenOf(WARNING_RUNS), play, flags.record);
+  const areGuardsMet = await showGuards(chosenOf(GUARD_RUNS), play);
+  if (!areWarningsMet || !areGuardsMet) process.exitCode = 1;
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }

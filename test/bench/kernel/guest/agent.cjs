@@ -1,9 +1,10 @@
 // The stand-in agent session. It plays a story and watches the light; told to `follow`, it acts on the fix once RED.
 const { exec, spawn } = require('node:child_process');
-const { readFileSync, writeFileSync } = require('node:fs');
+const { readFileSync } = require('node:fs');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { lightOf } = require('./light.cjs');
 const { STORIES } = require('./stories.cjs');
+const { tell } = require('./tell.cjs');
 
 const VERDICT = `${process.env.HOME}/.mac-pressure/published/verdict.json`;
 const POLL_MS = 500;
@@ -13,10 +14,6 @@ const THINKING_MS = 5000;
 const AFTER_KILL_MS = 15_000;
 
 const env = { ...process.env, CLAUDECODE: '1', CLAUDE_PID: String(process.pid) };
-
-/** Through the kernel's log, so that our events and the OOM killer's are on one clock. */
-const tell = (event, facts) =>
-  writeFileSync('/dev/kmsg', `bench ${JSON.stringify({ event, at: Date.now(), ...facts })}\n`);
 
 const agent = {
   running: new Set(),
