@@ -4,14 +4,14 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const GUEST = fileURLToPath(new URL('guest', import.meta.url));
-/** The names of the stand-ins give them their kinds. */
+/** The names of the stand-ins give them their kinds. A test tool counts as one only in a `bin` folder. */
 const STAND_INS = {
   'agent.cjs': ['claude'],
   'worker.cjs': ['bin/vite', 'bin/jest', 'bin/import-orders.js'].concat(
-    ['code', 'import-orders', 'vitest', 'jest-worker', 'tsc'].map((name) => `unwatched/${name}`),
+    ['code', 'import-orders', 'vitest', 'jest-worker', 'tsc'].map((name) => `unwatched/bin/${name}`),
   ),
   'unwatched/director.cjs': ['unwatched/director'],
-  'unwatched/runner.cjs': ['unwatched/jest'],
+  'unwatched/runner.cjs': ['unwatched/bin/jest'],
   'unwatched/session.cjs': ['unwatched/claude'],
 };
 /** Sparse, and roomy enough that no disk alert takes part. */

@@ -1,6 +1,6 @@
 # shellcheck shell=dash disable=SC2154
 # Sourced by init. Plays `story` under `guard`, hands over the kernel's trace, and stops the guest.
-PATH=$PATH:/opt/work/unwatched
+PATH=$PATH:/opt/work/unwatched:/opt/work/unwatched/bin
 tracing=/sys/kernel/tracing
 mount -t tracefs tracefs $tracing
 # KILL, TERM, CONT and STOP, each with its sender, so that no guard is taken at its word.
