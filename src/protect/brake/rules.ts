@@ -3,7 +3,7 @@
 // At the floor, the commands that grow are paused. That frees nothing, so the oldest then gets its turn: it may use
 // the upper half of the floor, the reserve, in case it was about to level off. Only what cannot fit there either is ended.
 import { largest, sumOf } from '../../core/lists.ts';
-import { SECOND_MS } from '../../core/units.ts';
+import { MiB, SECOND_MS } from '../../core/units.ts';
 import { Growth, type Moment, type Sized, stepOf } from './growth.ts';
 
 export interface Candidate extends Sized {
@@ -30,6 +30,8 @@ export type Order =
 
 /** A command is paused this long before it would reach its line. */
 const LEAD_MS = 500;
+/** A hook, or the `--kill` that would bring room back, starts a Node of some 15 MiB. To pause it saves nothing. */
+const LEAST_PAUSED_BYTES = 32 * MiB;
 /** Between two resumes, so that the first shows its effect. */
 const SETTLE_MS = SECOND_MS;
 /** With this long to go, a look will catch it in time. */
@@ -78,8 +80,9 @@ export class BrakeRules {
     const soonBytes = moment.leftBytes - LEAD_MS * sumOf(rates, ([, bytesPerMs]) => bytesPerMs);
     const lineOf = (key: string): number =>
       this.inReserve.has(key) ? reserveLineOf(moment) + stepOf(moment) : moment.floorBytes;
+    const large = new Set(commands.filter(({ bytes }) => bytes >= LEAST_PAUSED_BYTES).map(({ key }) => key));
     return rates
-      .filter(([key]) => soonBytes < lineOf(key))
+      .filter(([key]) => large.has(key) && soonBytes < lineOf(key))
       .sort(([, a], [, b]) => b - a)
       .map(([key, bytesPerMs]) => {
         this.paused.set(key, { since: moment.at, bytesPerMs });

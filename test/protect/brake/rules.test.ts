@@ -43,6 +43,11 @@ test('nor is one paused that explains little of the fall', () => {
   expect(jobs[0].orders).toEqual([]);
 });
 
+test('a small command, such as a hook, runs through on a machine that is under the floor', () => {
+  const { jobs, fates } = play(1024, [app(960), { at: 5, rate: 20, peak: 20, holds: 1 }], { seconds: 20 });
+  expect([jobs[1].orders, fates[1]]).toEqual([[], 'finished']);
+});
+
 test('of a leak and a slow build, only the leak is lost', () => {
   const { fates } = play(4096, [
     { rate: 10, peak: 800 },
