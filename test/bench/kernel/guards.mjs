@@ -55,6 +55,7 @@ function reactionText(reaction) {
 function cellsOf({ name, way, story }, losses) {
   const { oomKilled, guardKilled, lost, finishSeconds, reaction } = losses;
   const isJudged = way === 'protect' && hasTargets(story);
+  const pause = reaction ? mark(isInTime(losses)) : 'not needed';
   return [
     name,
     way,
@@ -63,7 +64,7 @@ function cellsOf({ name, way, story }, losses) {
     lost.join(', '),
     finishSeconds === undefined ? 'never' : `${finishSeconds} s`,
     reactionText(reaction),
-    isJudged ? `losses ${mark(isSurvived(losses))}, pause ${mark(isInTime(losses))}` : '',
+    isJudged ? `losses ${mark(isSurvived(losses))}, pause ${pause}` : '',
   ];
 }
 
