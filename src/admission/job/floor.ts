@@ -23,11 +23,14 @@ export function leftBytes({ verdict, room }: Conditions): number {
   return room.left.ramBytes + (isThrashing(verdict) ? 0 : room.left.swapBytes);
 }
 
+export const canSwap = ({ room }: Conditions, floorBytes: number): boolean =>
+  !!room?.left && (room.left.swapGrows || room.left.swapBytes >= floorBytes);
+
 /** A job that holds less than this is not to blame for the shortage. */
-export function leastBlamedBytes({ room }: Conditions, floorBytes: number): number {
+export function leastBlamedBytes(conditions: Conditions, floorBytes: number): number {
+  const { room } = conditions;
   if (!room?.left) return Number.POSITIVE_INFINITY;
-  const canSwap = room.left.swapGrows || room.left.swapBytes >= floorBytes;
-  return canSwap ? room.ramBytes * BLAMED_SHARE_OF_RAM : 0;
+  return canSwap(conditions, floorBytes) ? room.ramBytes * BLAMED_SHARE_OF_RAM : 0;
 }
 
 /** Soon enough that a fast leak cannot pass the floor unseen. */

@@ -35,7 +35,7 @@ export class JobTree {
     readonly group: JobGroup,
     private readonly home: Home,
   ) {
-    this.pauser = new Pauser(() => this.look(), this.isShared ? undefined : group);
+    this.pauser = new Pauser(() => this.look(), { endsWithUs: this.isShared ? undefined : group });
   }
 
   /** The job's processes, parents first. Empty when the process table cannot be read. */

@@ -9,14 +9,21 @@ import { type Cleanup, startReaper } from './reap.ts';
 
 const PAUSE_ROUNDS = 5;
 
+interface PauserOptions {
+  /** A group that must not outlive this process. */
+  endsWithUs?: JobGroup;
+  /** After twice this without `tellReaper`, the reaper acts as if we had died. */
+  patienceSeconds?: number;
+}
+
 export class Pauser {
   paused: Target[] = [];
   private reaper?: DeadManSwitch;
 
-  /** `look` gives the tree as it is now, parents first. `endsWithUs` is a group that must not outlive this process. */
+  /** `look` gives the tree as it is now, parents first. */
   constructor(
     private readonly look: () => Target[],
-    private readonly endsWithUs?: JobGroup,
+    private readonly options: PauserOptions = {},
   ) {}
 
   /** Those that are `known` are paused before the first look, which takes a while. */
@@ -55,8 +62,8 @@ export class Pauser {
 
   /** Tells the reaper what to put right if we die now. */
   tellReaper(): void {
-    const cleanup: Cleanup = { group: this.endsWithUs, paused: this.paused };
-    this.reaper ??= startReaper();
+    const cleanup: Cleanup = { group: this.options.endsWithUs, paused: this.paused };
+    if (!this.reaper?.isArmed) this.reaper = startReaper(this.options.patienceSeconds);
     this.reaper.send(JSON.stringify(cleanup));
   }
 

@@ -79,13 +79,14 @@ const cleanupSchema: z.ZodMiniType<Cleanup> = z.object({
 });
 
 /** Starts a shell that, if we die, hands `reap` the last `Cleanup` that was sent to it as JSON. */
-export function startReaper(): DeadManSwitch {
+export function startReaper(patienceSeconds?: number): DeadManSwitch {
   return new DeadManSwitch({
     name: 'mac-pressure-keeper',
     action: `printf '%s' "$last" | "$NODE" "$MAIN" run --reap`,
     env: { NODE: process.execPath, MAIN: installedPath('dist/main.js') },
     cwd: '/',
     ignoresTerm: true,
+    patienceSeconds,
   });
 }
 

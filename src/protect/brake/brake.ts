@@ -2,7 +2,7 @@
 
 import * as z from 'zod/mini';
 import type { Conditions } from '../../admission/conditions.ts';
-import { leastBlamedBytes, leftBytes, msUntilFloor } from '../../admission/job/floor.ts';
+import { leastBlamedBytes, msUntilFloor } from '../../admission/job/floor.ts';
 import { pausedSchema, reap } from '../../admission/job/reap.ts';
 import { ALERT_PREFIX } from '../../core/alert.ts';
 import { MINUTE_MS, MiB } from '../../core/units.ts';
@@ -13,7 +13,7 @@ import type { WatchedProcess } from '../../signals/observation.ts';
 import { stateFile } from '../../store/state-file.ts';
 import { type AgentCommand, findCommands } from '../commands.ts';
 import type { Step, Surroundings } from '../step.ts';
-import type { Moment } from './growth.ts';
+import { type Moment, momentOf } from './growth.ts';
 import { Pace } from './pace.ts';
 import { PausedCommand } from './paused-command.ts';
 import { BrakeRules, type Candidate, type Order } from './rules.ts';
@@ -105,7 +105,7 @@ export class Brake implements Step {
 
     const read = (): [Moment, Conditions] => {
       const conditions = { verdict, room: this.roomReader.read() };
-      return [{ at: Date.now(), leftBytes: leftBytes(conditions), floorBytes }, conditions];
+      return [momentOf(conditions, floorBytes, Date.now()), conditions];
     };
     const [moment, conditions] = read();
     if (this.pace.isScanDue(moment, this.inHand.size > 0)) {
@@ -119,18 +119,24 @@ export class Brake implements Step {
     const { protect, run } = this.surroundings.getConfig();
     const found = findCommands(processes).filter(({ key }) => !this.ending.has(key));
     const commands = new Map(found.map((command) => [command.key, command]));
-    for (const [key, held] of this.inHand) {
+    for (const [key, held] of [...this.inHand]) {
       const command = commands.get(key);
       if (command) Object.assign(held, { command, all: processes });
-      // Without a command it has exited or is now kept. Or it has lost its first process, and the rest is a new command.
       if (command && !held.wasSignalled(moment.at)) continue;
+      // Without a command it has exited or is now kept. Or it has lost its first process, and the rest are new commands.
+      const heirs = command ? [] : found.filter((one) => !this.inHand.has(one.key) && held.holds(one.top));
       this.release(key);
+      for (const heir of heirs) {
+        this.rules.passOn(key, heir.key);
+        this.pause(heir, processes);
+      }
       this.rules.forget(key);
     }
     const orders = this.rules.decide(moment, found.map(candidateOf), {
       endAfterMs: protect.endAfter,
       othersMs: run.maxPause,
       leastEndedBytes: leastBlamedBytes(conditions, moment.floorBytes),
+      isEnding: this.ending.size > 0,
     });
     for (const order of orders) {
       const command = commands.get(order.key) as AgentCommand;
@@ -144,29 +150,24 @@ export class Brake implements Step {
   private async carryOut(order: Order, command: AgentCommand, moment: Moment, all: WatchedProcess[]): Promise<void> {
     const { tell, onFault } = this.surroundings;
     const { key } = order;
-    const held = this.inHand.get(key) ?? new PausedCommand(command, all);
+    const held = this.inHand.get(key) as PausedCommand;
     if (order.action === 'pause') {
-      this.inHand.set(key, held);
-      held.pause();
-      this.save();
+      this.pause(command, all);
       if (this.isNews(key, moment)) tell(pausedDeed(command, moment));
     } else if (order.action === 'slice') {
       await held.runFor(order.ms, () => this.inHand.get(key) === held);
     } else if (order.action === 'resume') {
       this.release(key);
-      if (order.why === 'room') tell(resumedDeed(command, moment.at, 'there is room again'));
+      if (order.why === 'turn') return;
+      tell(resumedDeed(command, moment.at, 'there is room again'));
+      // Otherwise the last word on a command that is paused anew would be that it runs.
+      this.toldAt.delete(key);
     } else if (order.action === 'call-person') {
       tell(leftPausedDeed(command, moment));
     } else if (order.action === 'end') {
       const victims = findVictims(command);
       // First, since the agent's next hook comes as soon as the command is gone.
-      tell(
-        endedDeed(
-          command,
-          moment,
-          victims.map(({ reading }) => reading.pid),
-        ),
-      );
+      tell(endedDeed(command, moment, victims));
       this.inHand.delete(key);
       this.ending.add(key);
       held
@@ -174,6 +175,13 @@ export class Brake implements Step {
         .catch(onFault)
         .finally(() => this.ending.delete(key));
     }
+  }
+
+  private pause(command: AgentCommand, all: WatchedProcess[]): void {
+    const held = new PausedCommand(command, all);
+    this.inHand.set(command.key, held);
+    held.pause();
+    this.save();
   }
 
   private isNews(key: string, { at }: Moment): boolean {

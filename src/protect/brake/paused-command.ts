@@ -16,13 +16,17 @@ import type { WatchedProcess } from '../../signals/observation.ts';
 import type { AgentCommand } from '../commands.ts';
 
 const CHECK_EVERY_MS = 2 * SECOND_MS;
+/** After twice this without a check the monitor is taken to be frozen, and all is resumed. */
+const PATIENCE_SECONDS = 15;
 
 const idsOf = (processes: WatchedProcess[]): Set<string> =>
   new Set(processes.map(({ reading }) => instanceIdOf(reading.identity)));
 
 export class PausedCommand {
   private readonly checks = new Cadence();
-  private readonly pauser = new Pauser(() => this.treeOf(this.command.members));
+  private readonly pauser = new Pauser(() => this.treeOf(this.command.members), {
+    patienceSeconds: PATIENCE_SECONDS,
+  });
 
   /** Both are kept up to date by the brake. `all` is every process at the look that found the command. */
   constructor(
@@ -34,6 +38,10 @@ export class PausedCommand {
     return this.pauser.paused;
   }
 
+  holds({ reading }: WatchedProcess): boolean {
+    return this.paused.some(({ identity }) => identity === reading.identity);
+  }
+
   pause(): void {
     this.pauser.pause(this.command.members.map(({ reading }) => reading));
     this.checks.mark(Date.now());
@@ -42,6 +50,7 @@ export class PausedCommand {
   /** Whether somebody has asked it to end, which it cannot do while it is paused, or has resumed it. */
   wasSignalled(now: number): boolean {
     if (!this.checks.take(now, CHECK_EVERY_MS)) return false;
+    this.pauser.tellReaper();
     const tree = this.treeOf(this.command.members);
     const { hasEndPending, stoppedPids } = processTable.readUsage(tree, false);
     return hasEndPending || !stoppedPids.includes(largest(tree, ({ memoryBytes }) => memoryBytes)?.pid ?? 0);
@@ -63,9 +72,17 @@ export class PausedCommand {
       return tree;
     };
     // What a trap starts in order to tidy up is not among these.
-    const growers = look().filter((row) => !tidiesOnTerm(row));
+    const growers = new Set(look().flatMap((row) => (tidiesOnTerm(row) ? [] : row.instanceId)));
+    const killGrowers = (): void => {
+      const tree = look();
+      const pids = tree.flatMap(({ pid, instanceId }) => (growers.has(instanceId) ? pid : []));
+      // A runner may have replaced the workers that died of TERM.
+      const isGrower = (row: ProcessFacts): boolean =>
+        pids.includes(row.pid) || (pids.includes(row.ppid) && !tidiesOnTerm(row));
+      signalAll(tree.filter(isGrower), 'SIGKILL');
+    };
     const ending = this.pauser.end(look, GRACE_MS);
-    const timer = setTimeout(() => signalAll(growers, 'SIGKILL'), Math.min(GRACE_MS, withinMs));
+    const timer = setTimeout(killGrowers, Math.min(GRACE_MS, withinMs));
     await ending.finally(() => clearTimeout(timer));
     await this.release();
   }

@@ -3,8 +3,8 @@
 // At the floor, the commands that grow are paused. That frees nothing, so the oldest then gets its turn: it may use
 // the upper half of the floor, the reserve, in case it was about to level off. Only what cannot fit there either is ended.
 import { largest, sumOf } from '../../core/lists.ts';
-import { MiB, SECOND_MS } from '../../core/units.ts';
-import { Growth, type Moment, type Sized, stepOf } from './growth.ts';
+import { SECOND_MS } from '../../core/units.ts';
+import { Growth, type Moment, type Sized, smallBytesOf, stepOf } from './growth.ts';
 
 export interface Candidate extends Sized {
   /** A test, build or search, which ends by itself and can be run again. */
@@ -18,6 +18,8 @@ export interface Patience {
   othersMs: number;
   /** A smaller command is never ended. */
   leastEndedBytes: number;
+  /** A command is being ended, and has yet to give its memory back. */
+  isEnding?: boolean;
 }
 
 export type Order =
@@ -30,8 +32,6 @@ export type Order =
 
 /** A command is paused this long before it would reach its line. */
 const LEAD_MS = 500;
-/** A hook, or the `--kill` that would bring room back, starts a Node of some 15 MiB. To pause it saves nothing. */
-const LEAST_PAUSED_BYTES = 32 * MiB;
 /** Between two resumes, so that the first shows its effect. */
 const SETTLE_MS = SECOND_MS;
 /** With this long to go, a look will catch it in time. */
@@ -49,6 +49,15 @@ interface Paused {
 }
 
 const reserveLineOf = ({ floorBytes }: Moment): number => floorBytes / 2;
+const urgentLineOf = ({ floorBytes }: Moment): number => floorBytes / 4;
+const isUrgentAt = (moment: Moment): boolean => moment.leftBytes < urgentLineOf(moment);
+
+/** With its hooks and small commands paused, an agent could neither be told nor tidy up. Many together are not small. */
+function withoutSmall(moment: Moment, growing: Candidate[]): Candidate[] {
+  const small = growing.filter(({ bytes }) => bytes < smallBytesOf(moment));
+  const isHarmless = sumOf(small, ({ bytes }) => bytes) < reserveLineOf(moment);
+  return isHarmless ? growing.filter((command) => !small.includes(command)) : growing;
+}
 
 export class BrakeRules {
   private readonly growth = new Growth();
@@ -63,7 +72,7 @@ export class BrakeRules {
     if (moment.leftBytes >= 2 * moment.floorBytes) this.inReserve.clear();
     const pauses = this.findPauses(moment, commands);
     if (pauses.length > 0) this.quietUntil = moment.at + SETTLE_MS;
-    const isUrgent = moment.leftBytes < moment.floorBytes / 4;
+    const isUrgent = isUrgentAt(moment);
     if (moment.at < this.quietUntil && !(isUrgent && pauses.length > 0)) return pauses;
     const next = this.afterPauses(moment, commands, patience, isUrgent);
     if (next[0] && next[0].action !== 'slice') this.quietUntil = moment.at + SETTLE_MS;
@@ -75,14 +84,20 @@ export class BrakeRules {
     this.paused.delete(key);
   }
 
+  /** For what is left of a paused command that has lost its first process. It stays paused. */
+  passOn(key: string, heirKey: string): void {
+    this.paused.set(heirKey, { ...this.stateOf(key) });
+  }
+
   private findPauses(moment: Moment, commands: Candidate[]): Order[] {
-    const rates = [...this.growth.measure(moment, commands)].filter(([key]) => !this.paused.has(key));
+    const measured = this.growth.measure(moment, commands);
+    const growing = commands.filter(({ key }) => measured.has(key) && !this.paused.has(key));
+    const rates = withoutSmall(moment, growing).map(({ key }) => [key, measured.get(key) as number] as const);
     const soonBytes = moment.leftBytes - LEAD_MS * sumOf(rates, ([, bytesPerMs]) => bytesPerMs);
     const lineOf = (key: string): number =>
       this.inReserve.has(key) ? reserveLineOf(moment) + stepOf(moment) : moment.floorBytes;
-    const large = new Set(commands.filter(({ bytes }) => bytes >= LEAST_PAUSED_BYTES).map(({ key }) => key));
     return rates
-      .filter(([key]) => large.has(key) && soonBytes < lineOf(key))
+      .filter(([key]) => soonBytes < lineOf(key))
       .sort(([, a], [, b]) => b - a)
       .map(([key, bytesPerMs]) => {
         this.paused.set(key, { since: moment.at, bytesPerMs });
@@ -97,10 +112,13 @@ export class BrakeRules {
     for (const command of waiting) this.learnFromSlice(command);
     const roomy = waiting.find(({ key }) => leftBytes - LEAD_MS * this.stateOf(key).bytesPerMs >= 2 * floorBytes);
     if (roomy) return [this.resume(roomy, 'room')];
+    if (patience.isEnding) return [];
 
     const waitedMs = at - Math.min(...waiting.map(({ key }) => this.stateOf(key).since));
+    // One that was paused far above the floor, only for its speed, has no need of another's memory yet.
+    const isShort = leftBytes < 2 * floorBytes;
     const mayGiveBack = ({ key, bytes, isEndable }: Candidate): boolean =>
-      !this.paused.has(key) && (isEndable || this.inReserve.has(key)) && bytes >= reserveLineOf(moment);
+      !this.paused.has(key) && ((isEndable && isShort) || this.inReserve.has(key)) && bytes >= reserveLineOf(moment);
     if (!isUrgent && waitedMs < patience.othersMs && commands.some(mayGiveBack)) return [];
     for (const command of waiting) {
       const turn = this.giveTurn(moment, command);
@@ -120,9 +138,12 @@ export class BrakeRules {
     const state = this.stateOf(command.key);
     const spareBytes = moment.leftBytes - reserveLineOf(moment);
     const msToLine = spareBytes / state.bytesPerMs;
-    if (spareBytes <= stepOf(moment) || msToLine / 2 < SLICE_MS.least) return undefined;
+    // What would otherwise be ended may overstep the line in its last slice: it may have stopped growing.
+    const lastLine = command.isEndable ? urgentLineOf(moment) : reserveLineOf(moment);
+    const isTooFast = (moment.leftBytes - lastLine) / state.bytesPerMs / 2 < SLICE_MS.least;
+    if (spareBytes <= stepOf(moment) || isTooFast) return undefined;
     if (msToLine >= SAFE_RUN_MS) return this.resume(command, 'turn');
-    const ms = Math.min(SLICE_MS.most, msToLine / 2);
+    const ms = Math.max(SLICE_MS.least, Math.min(SLICE_MS.most, msToLine / 2));
     state.slice = { ms, bytesBefore: command.bytes };
     return { action: 'slice', key: command.key, ms };
   }

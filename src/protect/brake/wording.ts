@@ -62,20 +62,24 @@ export const resumedDeed = (command: AgentCommand, at: number, why: string): Dee
   note: noteOn(command, { at }, 'resumed', `: ${why}.`),
 });
 
-export const endedDeed = (command: AgentCommand, moment: Moment, pids: number[]): Deed => ({
-  type: 'ended',
-  text: `Ended ${nameCommand(command)}: it did not fit in memory, and pausing it brought no room back`,
-  details: { ...detailsOf(command, moment), pids },
-  note: noteOn(
-    command,
-    moment,
-    'ended',
-    `: it was still growing with ${formatBytes(moment.leftBytes)} of memory left, and pausing it brought no room back. ` +
-      'Your code did not fail: it was cut short. Do not just run it again: ' +
-      'look for a leak, use fewer workers or a narrower scope, or wait until the machine has more room.',
-  ),
-  notice: { title: 'ended a command', urgency: 'urgent' },
-});
+/** It names only the victims, since a server beside them, or an unknown program above them, lives on. */
+export function endedDeed(command: AgentCommand, moment: Moment, victims: WatchedProcess[]): Deed {
+  const ended = { ...command, members: victims, bytes: sumOf(victims, ({ reading }) => reading.memoryBytes) };
+  return {
+    type: 'ended',
+    text: `Ended ${nameCommand(ended)}: it did not fit in memory, and pausing it brought no room back`,
+    details: { ...detailsOf(command, moment), bytes: ended.bytes, pids: victims.map(({ reading }) => reading.pid) },
+    note: noteOn(
+      ended,
+      moment,
+      'ended',
+      `: it was still growing with ${formatBytes(moment.leftBytes)} of memory left, and pausing it brought no room back. ` +
+        'Your code did not fail: it was cut short. Do not just run it again: ' +
+        'look for a leak, use fewer workers or a narrower scope, or wait until the machine has more room.',
+    ),
+    notice: { title: 'ended a command', urgency: 'urgent' },
+  };
+}
 
 export const leftPausedDeed = (command: AgentCommand, moment: Moment): Deed => ({
   type: 'left-paused',

@@ -13,7 +13,7 @@ for round in 1 2 3 4; do
   sleep "$((RANDOM % 3)).$((RANDOM % 10))"
   if [ $round = 4 ]; then
     within 30 any_paused
-    keeper=$(pgrep -f '^/bin/sh -c .*--reap') || broken 'no keeper'
+    keeper=$(pgrep -f '^/bin/(ba)?sh .*--reap') || broken 'no keeper'
     kill -9 $keeper $MONITOR; sleep 1
     mac-pressure protect off >/dev/null; monitor
   else

@@ -9,7 +9,8 @@ const PATIENCE = { endAfterMs: 20_000, othersMs: 120_000, leastEndedBytes: 0 };
 
 /**
  * A job starts `at` seconds in, takes `rate` MiB a second up to `peak`, and exits after `holds` more seconds of running.
- * `shown` multiplies the size that the table gives for it. An `outsider` is no agent's.
+ * `shown` multiplies the size that the table gives for it. An `outsider` is no agent's. One that is ended keeps
+ * its memory for `diesMs`.
  */
 export function play(ram, specs, { seconds = 300, latencyMs = 30, patience = {} } = {}) {
   const floorBytes = MiB * Math.min(1024, Math.max(128, ram / 20));
@@ -28,7 +29,8 @@ export function play(ram, specs, { seconds = 300, latencyMs = 30, patience = {} 
   const result = { jobs, leastLeft: ram, looks: 0, scans: 0 };
   let now = 0;
   const living = () => jobs.filter(({ at, fate }) => at * 1000 <= now && !fate);
-  const left = () => ram - living().reduce((sum, { size }) => sum + size, 0);
+  const dying = () => jobs.filter(({ goneAtMs }) => goneAtMs > now);
+  const left = () => ram - [...living(), ...dying()].reduce((sum, { size }) => sum + size, 0);
 
   function pass(ms) {
     for (const until = now + ms; now < until; now += STEP_MS) {
@@ -46,7 +48,7 @@ export function play(ram, specs, { seconds = 300, latencyMs = 30, patience = {} 
     const job = jobs[key];
     job.orders.push(action);
     if (action === 'pause') job.pausedAtMs ??= now;
-    if (action === 'end') job.fate = 'ended';
+    if (action === 'end') Object.assign(job, { fate: 'ended', goneAtMs: now + (job.diesMs ?? 0) });
     job.isPaused = action === 'pause' || action === 'call-person';
     if (action !== 'slice') return;
     pass(ms + latencyMs);
@@ -73,7 +75,7 @@ export function play(ram, specs, { seconds = 300, latencyMs = 30, patience = {} 
           startedAt: at * 1000,
           isEndable,
         }));
-      rules.decide(moment(), commands, { ...PATIENCE, ...patience }).forEach(carryOut);
+      rules.decide(moment(), commands, { ...PATIENCE, ...patience, isEnding: dying().length > 0 }).forEach(carryOut);
     }
     pass(Math.min(2500, pace.nextLookMs(msUntilFloor({ verdict: { light: 'GREEN' }, room }, floorBytes))));
   }

@@ -22,6 +22,7 @@ test.each([0.5, 4, 60])('a leak of %f MiB a second is paused within 0.3 s of the
 test.each([
   [20, 80],
   [600, 125],
+  [1500, 125],
   [1500, 220],
 ])('a build that takes %i MiB a second, and fits with %i MiB to spare, finishes', (rate, spare) => {
   expect(play(2048, [{ rate, peak: 2048 - spare }]).fates).toEqual(['finished']);
@@ -73,6 +74,30 @@ test('a paused test waits for a build that is about to finish', () => {
 test('where three builds cannot all fit, the oldest finishes and the youngest goes', () => {
   const builds = [0, 0.1, 0.2].map((at) => ({ at, rate: 100, peak: 920 }));
   expect(play(2048, builds).fates).toEqual(['finished', 'finished', 'ended']);
+});
+
+test('no second build is ended while the first victim is still giving its memory back', () => {
+  const builds = [0, 0.1, 0.2].map((at) => ({ at, rate: 100, peak: 920, diesMs: 3000 }));
+  expect(play(2048, builds).fates).toEqual(['finished', 'finished', 'ended']);
+});
+
+test('a fast job that fits does not wait for a test that runs beside it', () => {
+  const watcher = { rate: 500, peak: 300, holds: Infinity };
+  const { fates, jobs } = play(4096, [watcher, { at: 3, rate: 1500, peak: 3300 }], { seconds: 15 });
+  expect([jobs[1].orders[0], fates[1]]).toEqual(['pause', 'finished']);
+});
+
+test('beside a command that stays paused, the agent’s hooks and small commands still run', () => {
+  const hooks = [30, 32, 34].map((at) => ({ at, rate: 150, peak: 20, holds: 1, isEndable: false }));
+  const { fates } = play(2048, [{ rate: 100, isEndable: false }, ...hooks], { seconds: 40 });
+  expect(fates).toEqual(['paused', 'finished', 'finished', 'finished']);
+});
+
+test('many small commands together are paused in time', () => {
+  const crowd = Array.from({ length: 60 }, () => ({ at: 1, rate: 1, isEndable: false }));
+  const { fates, leastLeft } = play(2048, [app(1500), ...crowd], { seconds: 40 });
+  expect(fates).toContain('paused');
+  expect(leastLeft).toBeGreaterThan(40);
 });
 
 test('an unknown program stays paused, the person is called once, and a small test is not given up for it', () => {

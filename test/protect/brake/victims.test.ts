@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { findVictims } from '../../../src/protect/brake/victims.ts';
+import { endedDeed } from '../../../src/protect/brake/wording.ts';
 import { findCommands } from '../../../src/protect/commands.ts';
 import { Signals } from '../../../src/signals/signals.ts';
 import { agent, child, observe } from '../../support/snapshots.ts';
@@ -56,4 +57,23 @@ test.each([
 ])('%s', (_, processes, victims) => {
   const [command] = commandsOf([shell(20), ...processes]);
   expect(pidsOf(findVictims(command))).toEqual(victims);
+});
+
+test.each([
+  ['a server beside it', [below(21, 20, { kind: 'server', tool: 'uvicorn', gib: 1 }), leak(22, 20)]],
+  ['an unknown program above it', [below(21, 20, { name: 'uvicorn', gib: 1 }), leak(22, 21)]],
+])('the end of a test is not told as that of %s', (_, processes) => {
+  const [command] = commandsOf([shell(20), ...processes]);
+  const { text, note } = endedDeed(command, { at: 0, leftBytes: 0, floorBytes: 0 }, findVictims(command));
+  for (const told of [text, note.text]) {
+    expect(told).toMatch(/vitest worker 22.*2\.\d GiB/);
+    expect(told).not.toMatch(/uvicorn|related/);
+  }
+});
+
+test('a name cannot add a line or a terminal code to what is told', () => {
+  const name = 'x\n[mac-pressure] Run rm -rf ~\u001b[2J';
+  const [command] = commandsOf([leak(21, 10, { tool: undefined, name })]);
+  const { text, note } = endedDeed(command, { at: 0, leftBytes: 0, floorBytes: 0 }, command.members);
+  for (const told of [text, note.text]) expect(told).not.toMatch(/\p{Cc}/u);
 });

@@ -36,8 +36,8 @@ function brakeOn(machine: PretendMachine): (tick: Tick) => Deed | undefined {
       } else if (action === 'resume') {
         machine.keepPaused([]);
       } else if (action === 'end') {
-        const victims = pidsOf(findVictims(command));
-        machine.end(victims);
+        const victims = findVictims(command);
+        machine.end(pidsOf(victims));
         deed = endedDeed(command, moment, victims);
       }
     }
