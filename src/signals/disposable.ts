@@ -4,12 +4,14 @@
 
 import { groupBy } from '../core/lists.ts';
 import type { Os, ProcessKind, ProcessReading } from '../core/snapshot.ts';
-import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
+import { MINUTE_MS, MiB, SECOND_MS } from '../core/units.ts';
 import { findProgram, isStarter, PLAIN_FILTERS, runsTasks } from '../programs/catalogue.ts';
 import { jobOf, type WatchedProcess, withAncestors } from './observation.ts';
 
 const LISTED_KINDS: ReadonlySet<ProcessKind> = new Set(['test', 'search', 'mcp']);
 const TEST_HELPERS: ReadonlySet<ProcessKind> = new Set(['shell', 'build', 'test', 'other']);
+/** A server may run a job for its agent. So many small, young copies of one program are only its own polling. */
+const POLLING = { copies: 8, ageMs: MINUTE_MS, bytes: 32 * MiB };
 /** A shell that starts nothing and moves no data for this long, and still burns CPU, only spins. */
 const SPINNING = { quietMs: MINUTE_MS, cores: 0.02 };
 
@@ -49,6 +51,17 @@ function shellsOfServers(left: WatchedProcess[]): Set<WatchedProcess> {
   const launchers = new Set(left.filter(isServer).flatMap(ancestorsInSession));
   const shells = left.filter(({ reading }) => reading.kind === 'shell' && !reading.zombie);
   return new Set(shells.filter((shell) => !launchers.has(shell) && ancestorsInSession(shell).some(isServer)));
+}
+
+function pollsOfServers(left: WatchedProcess[], at: number): Set<WatchedProcess> {
+  const isCall = ({ reading, parent, bytes, standing }: WatchedProcess): boolean =>
+    parent?.reading.kind === 'mcp' &&
+    reading.kind === 'other' &&
+    !(standing === 'protected' || reading.detached || reading.listens) &&
+    at - reading.startedAt < POLLING.ageMs &&
+    bytes < POLLING.bytes;
+  const byName = groupBy(left.filter(isCall), ({ reading }) => reading.name);
+  return new Set([...byName.values()].filter((like) => like.length >= POLLING.copies).flat());
 }
 
 /** Of those that are not on the list: all but mere wrappers and filters. */
@@ -100,7 +113,10 @@ const helpsHiddenJob = (watched: WatchedProcess): boolean =>
 function disposableOf(left: WatchedProcess[], hiddenStages: WatchedProcess[], os: Os, at: number): WatchedProcess[] {
   const readings = left.map(({ reading }) => reading);
   const commands = shellsOfServers(left);
-  const listed = new Set(left.filter((watched) => !commands.has(watched) && isListed(watched, readings, at)));
+  const polls = pollsOfServers(left, at);
+  const listed = new Set(
+    left.filter((watched) => polls.has(watched) || (!commands.has(watched) && isListed(watched, readings, at))),
+  );
   const unlisted = left.filter((watched) => !listed.has(watched));
   const wanted = new Set(unlisted.filter((watched) => commands.has(watched) || isWanted(watched, readings)));
   const aboveWanted = new Set([...wanted].flatMap(ancestorsInSession));

@@ -52,11 +52,13 @@ describe('leftovers', () => {
     const processes = [
       { pid: 9, owner: 5, kind: 'shell', name: 'sh' },
       { pid: 10, ppid: 9, owner: 5, kind: 'mcp', gib: 3 },
-      ...several(2, 11, { ppid: 10, owner: 5, name: 'simctl', bornAt: 0 }),
-      { pid: 13, ppid: 10, owner: 5, name: 'simctl', zombie: true },
+      ...several(8, 11, { ppid: 10, owner: 5, name: 'simctl', bornAt: 0 }),
+      { pid: 19, ppid: 10, owner: 5, name: 'simctl', zombie: true },
     ];
-    expect(blamed({ processes })).toEqual(['kill 10 11 12']);
-    expect(culpritsFor({ processes })[0].text).toMatch(/^node MCP server 10 and 3 related processes left by/);
+    expect(blamed({ processes })).toEqual(['kill 10 11 12 13 14 15 16 17 18']);
+    expect(culpritsFor({ processes })[0].text).toMatch(/^node MCP server 10 and 9 related processes left by/);
+    // A few may be jobs that the server runs for its agent.
+    expect(blamed({ processes: processes.slice(0, 4) })).toEqual(['ask-person 10 11 12']);
   });
 
   test('alone are named for the leftovers alert, and outrank more that is harder to give up', () => {
