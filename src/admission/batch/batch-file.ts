@@ -24,6 +24,8 @@ export interface BatchJob {
   cwd: string;
   /** An agent job's. */
   prompt?: string;
+  /** An agent job's model and flags, which tell it from another with the same prompt. */
+  variant?: string[];
   memoryBytes?: number;
   maxMemoryBytes?: number;
   deadlineMs?: number;
@@ -56,6 +58,7 @@ function readJob(document: YamlDocument, value: unknown, path: KeyPath, policy: 
     argv: command.argv,
     cwd,
     prompt: entry.prompt,
+    variant: entry.prompt ? [entry.model ?? '', ...(entry.args ?? [])] : undefined,
     memoryBytes: entry.memory,
     maxMemoryBytes: entry.maxMemory,
     deadlineMs: entry.deadline ?? (entry.prompt ? policy.agentDeadline : undefined),

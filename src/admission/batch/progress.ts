@@ -2,6 +2,7 @@
 import { readdirSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { groupBy } from '../../core/lists.ts';
 import { DAY_MS } from '../../core/units.ts';
 import { writeAtomically } from '../../store/files.ts';
 import { type Home, makePrivateFolder } from '../../store/home.ts';
@@ -15,7 +16,14 @@ const KEEP_FOR_MS = 30 * DAY_MS;
 const STAGES = ['started', 'failed', 'done'] as const;
 export type Stage = (typeof STAGES)[number];
 
-const lineSchema = z.object({ job: z.string(), stage: z._default(z.enum(STAGES), 'done'), at: z.optional(z.number()) });
+const lineSchema = z.object({
+  job: z.string(),
+  /** The job's key without its variant, if no other job had its prompt. By this it stays the same with another model. */
+  task: z.optional(z.string()),
+  stage: z._default(z.enum(STAGES), 'done'),
+  at: z.optional(z.number()),
+});
+type Line = z.output<typeof lineSchema>;
 
 export interface Progress {
   /** As this run or an earlier one left it. */
@@ -42,14 +50,38 @@ function prune(parent: string, now: number): void {
   }
 }
 
-/** A job is the same after the file is reordered or added to, and another once its own command changes. */
-function jobKeys(home: Home, jobs: BatchJob[]): string[] {
+/** Tells equal fingerprints apart by their order. */
+function numbered(fingerprints: string[]): string[] {
   const copies = new Map<string, number>();
-  return jobs.map(({ cwd, argv, prompt }) => {
-    const key = fingerprint(home, [cwd, prompt ?? argv]);
+  return fingerprints.map((key) => {
     copies.set(key, (copies.get(key) ?? 0) + 1);
     return `${key}-${copies.get(key)}`;
   });
+}
+
+interface JobKey {
+  job: string;
+  /** Without the variant. */
+  task: string;
+  /** No other variant of its prompt is in the file. */
+  isAlone: boolean;
+}
+
+/** A job is the same after the file is reordered or added to, and another once its own command changes. */
+function jobKeys(home: Home, jobs: BatchJob[]): JobKey[] {
+  const prints = jobs.map(({ cwd, argv, prompt, variant }) => {
+    const task = fingerprint(home, [cwd, prompt ?? argv]);
+    return { task, job: variant ? fingerprint(home, [task, variant]) : task };
+  });
+  const shared = new Set<string>();
+  for (const [task, like] of groupBy(prints, ({ task }) => task))
+    if (new Set(like.map(({ job }) => job)).size > 1) shared.add(task);
+  const tasks = numbered(prints.map(({ task }) => task));
+  return numbered(prints.map(({ job }) => job)).map((job, index) => ({
+    job,
+    task: tasks[index] as string,
+    isAlone: !shared.has(prints[index]?.task as string),
+  }));
 }
 
 /** Call it with the batch lock held. */
@@ -61,19 +93,29 @@ export function openProgress(home: Home, file: string, jobs: BatchJob[], isFresh
   const path = join(folder, 'done.jsonl');
   const keys = jobKeys(home, jobs);
   const lines = new Map(readJsonLines(path, lineSchema).map((line) => [line.job, line]));
-  const keyOf = (index: number): string => keys[index] ?? '';
+  const own = new Set(keys.map(({ job }) => job));
+  const tasks = new Set(keys.map(({ task }) => task));
+  // What these jobs did with another model, or before variants were recorded.
+  const inherited = [...lines.values()].filter(({ job, task = job }) => !own.has(job) && tasks.has(task));
+  const byTask = new Map(inherited.map((line) => [line.task ?? line.job, line]));
+  function lineOf(index: number): Line | undefined {
+    const { job, task } = keys[index] as JobKey;
+    return lines.get(job) ?? byTask.get(task);
+  }
   function forget(): void {
-    for (const key of keys) lines.delete(key);
+    for (const key of [...own, ...inherited.map(({ job }) => job)]) lines.delete(key);
+    byTask.clear();
     const others = [...lines.values()].map((line) => `${JSON.stringify({ v: 1, ...line })}\n`);
     if (others.length > 0) writeAtomically(path, others.join(''));
     else rmSync(path, { force: true });
   }
   if (isFresh) forget();
   return {
-    stageOf: (index) => lines.get(keyOf(index))?.stage,
-    markedAt: (index) => lines.get(keyOf(index))?.at,
+    stageOf: (index) => lineOf(index)?.stage,
+    markedAt: (index) => lineOf(index)?.at,
     mark(index, stage) {
-      const line = { job: keyOf(index), stage, at: Date.now() };
+      const { job, task, isAlone } = keys[index] as JobKey;
+      const line = { job, task: isAlone && task !== job ? task : undefined, stage, at: Date.now() };
       appendJsonLine(path, { v: 1, ...line }, Number.POSITIVE_INFINITY);
       lines.set(line.job, line);
     },

@@ -34,12 +34,24 @@ test('reads lines for the shell, argument lists and jobs with settings', async (
   expect(await read('\ufeffJobs:\r\n  - true\r\n')).toEqual(await read('- true'));
 });
 
+test('jobs with one prompt differ by their model and flags', async () => {
+  const jobs = await read('- { prompt: p }\n- { prompt: p, model: opus }\n- { prompt: p, args: [--verbose] }');
+  expect(new Set(jobs.map(({ variant }) => JSON.stringify(variant))).size).toBe(3);
+});
+
 test('an agent job is restricted by default', async () => {
   const flags =
     '--print --permission-mode=dontAsk --tools=Read,Grep,Glob --allowedTools=Read --allowedTools=Grep ' +
     '--allowedTools=Glob --strict-mcp-config --max-turns=30 --disable-slash-commands';
   expect(await read('- prompt: --help me')).toEqual([
-    { name: 'job 1', cwd, prompt: '--help me', deadlineMs: 30 * 60_000, argv: ['claude', ...flags.split(' ')] },
+    {
+      name: 'job 1',
+      cwd,
+      prompt: '--help me',
+      variant: [''],
+      deadlineMs: 30 * 60_000,
+      argv: ['claude', ...flags.split(' ')],
+    },
   ]);
 });
 

@@ -26,6 +26,22 @@ test('knows a job by what it runs, wherever it stands in the file', () => {
   expect(done([job('s3cret')], userHome, true)).toEqual([false]);
 });
 
+test.for([
+  ['its done twin is removed', ['a', 'b'], ['b'], [undefined]],
+  ['twins change places', ['a', 'b'], ['b', 'a'], [undefined, 'done']],
+  ['a twin is put before it', ['a'], ['b', 'a'], [undefined, 'done']],
+  ['its model is changed', ['a'], ['b'], ['done']],
+  ['its record has no variants', [undefined, undefined], ['a', 'b'], ['done', undefined]],
+])('a prompt keeps its own progress when %s', ([, before, after, stages]) => {
+  const { home, userHome } = sandbox();
+  const ask = (model) => job('claude', { prompt: 'review', variant: model && [model] });
+  const open = (models) => openProgress(home, userHome, models.map(ask), false);
+  open(before).mark(0, 'done');
+  expect(after.map((_, index) => open(after).stageOf(index))).toEqual(stages);
+  open(after).forget();
+  expect(after.map((_, index) => open(after).stageOf(index))).toEqual(after.map(() => undefined));
+});
+
 test('the last stage counts, and a line without one is a job that was done', () => {
   const { home, userHome } = sandbox();
   const open = () => openProgress(home, userHome, [job('a'), job('b'), job('c')], false);
