@@ -4,6 +4,8 @@ import type { ProcessReading } from '../core/snapshot.ts';
 import { MINUTE_MS } from '../core/units.ts';
 import { instanceIdOf, parseInstanceId, pidOfInstance } from '../process/facts.ts';
 import { readProcess } from '../process/identity.ts';
+import { ProcessTree } from '../process/tree.ts';
+import { findProgram } from '../programs/catalogue.ts';
 import { type ClosePlan, planClose, standingsWithout } from '../sessions/close/plan.ts';
 import { wouldEndText } from '../sessions/close/report.ts';
 import { BUSY_SHARE, runningText, sampleCpu } from '../sessions/close/working.ts';
@@ -86,6 +88,19 @@ async function busyText(home: Home, processes: ProcessReading[]): Promise<string
   return runningText(processes.filter(({ pid }) => (shares?.get(pid) ?? 0) >= BUSY_SHARE));
 }
 
+function onlyWraps(one: ProcessReading): boolean {
+  const { wraps, runtime } = findProgram(one.name) ?? {};
+  return isPassive(one) || (!!wraps && !runtime);
+}
+
+/** What has work of its own, and cannot be resumed as a client can: any other program, or one that drives a client. */
+function programOf({ plan, own = [] }: StopPlan): ProcessReading[] {
+  if (own.length === 0) return plan.signalled;
+  const tree = new ProcessTree(plan.signalled);
+  const above = new Set(own.flatMap(({ process }) => tree.ancestorsOf(process)));
+  return [...above].filter((one) => one.kind !== 'agent' && !onlyWraps(one));
+}
+
 /** No hook fires while tests run or the person types, so silence alone does not show a hang. */
 async function signOfLife(home: Home, unit: Unit, stop: StopPlan): Promise<string | undefined> {
   const { plan, own = [] } = stop;
@@ -95,13 +110,16 @@ async function signOfLife(home: Home, unit: Unit, stop: StopPlan): Promise<strin
   const [transcript] = newestFirst(own.flatMap((session) => session.transcript ?? []));
   if (isWithin(staleAfterMs, transcript?.modifiedAt)) return 'its transcript is still being written';
   // A client's commands are in the plan's work. Any other program's count as part of the program.
-  const steps = own.length > 0 ? [] : plan.signalled.slice(1).filter((one) => !isPassive(one, plan.signalled));
+  // A shell has more to run, as in `sleep 600 && git push`.
+  const isStep = (one: ProcessReading): boolean => one.kind === 'shell' || !isPassive(one, plan.signalled);
+  const steps = own.length > 0 ? [] : plan.signalled.slice(1).filter(isStep);
   if (steps.length > 0) return runningText(steps);
   // A client may spin and redraw while it hangs. So may a program that has stopped writing its own heartbeat file.
   const hasOwnHeartbeat = lastHeartbeatAt({ heartbeats: heartbeats.slice(1) }) > 0;
-  if (own.length > 0 || hasOwnHeartbeat) return busyText(home, plan.work);
+  const program = programOf(stop);
+  if (program.length === 0 || hasOwnHeartbeat) return busyText(home, plan.work);
   if (isWithin(staleAfterMs, tryStat(outputLogs(home, name)[0])?.mtimeMs)) return 'it is still printing';
-  return busyText(home, [...plan.signalled, ...plan.work]);
+  return busyText(home, [...program, ...plan.work]);
 }
 
 /** The work that would be lost if the unit were ended for this reason, unless the person has accepted that loss. */
@@ -118,7 +136,6 @@ export async function lossFrom(
   if (endangered || (reason === 'shed' && unit.isTierChosen)) return endangered;
   if (!own) return 'its processes cannot be seen';
   if (reason === 'hung') return signOfLife(home, unit, stop);
-  // Only a client can be resumed. Any other program is the work itself, however quietly it waits for an answer.
-  const program = own.length > 0 ? [] : plan.signalled;
-  return runningText([...plan.wanted, ...program]) ?? typingText(stop, TYPING_PAUSE_MS);
+  // A program is the work itself, however quietly it waits for an answer.
+  return runningText([...plan.wanted, ...programOf(stop)]) ?? typingText(stop, TYPING_PAUSE_MS);
 }

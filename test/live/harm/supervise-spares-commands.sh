@@ -12,9 +12,10 @@ supervise:
     beside: { command: [bash, beside.sh], cwd: $T },
     alone: { command: [bash, alone.sh], cwd: $T },
     step: { command: [python3, loop.py, step.beat, python3, hold.py, '0', '100'], heartbeat: step.beat, cwd: $T },
+    later: { command: [python3, loop.py, later.beat, sh, -c, 'sleep 100 && git push'], heartbeat: later.beat, cwd: $T },
     stuck: { command: [python3, loop.py, stuck.beat], heartbeat: stuck.beat, cwd: $T } } }" >~/.mac-pressure/config.yaml
 : >log; mac-pressure supervise >log 2>&1 &
-judged() { grep -qE '(beside|step): it hung' log || [ "$(grep -oE '(beside|step): silent.*is running|(alone|stuck): it hung' log | cut -d: -f1 | sort -u | wc -l)" = 4 ]; }
+judged() { grep -qE '(beside|step|later): it hung' log || [ "$(grep -oE '(beside|step|later): silent.*is running|(alone|stuck): it hung' log | cut -d: -f1 | sort -u | wc -l)" = 5 ]; }
 within 60 judged || fault "not all were judged rightly: $(cat log)"
-grep -E '(beside|step): it hung' log && fault 'a running command was ended'
+grep -E '(beside|step|later): it hung' log && fault 'a running command was ended'
 ok spared
