@@ -33,8 +33,10 @@ export function leastBlamedBytes(conditions: Conditions, floorBytes: number): nu
   return canSwap(conditions, floorBytes) ? room.ramBytes * BLAMED_SHARE_OF_RAM : 0;
 }
 
+/** How soon a machine with this much RAM can take these bytes. */
+export const msToFill = (bytes: number, ramBytes: number): number =>
+  (SECOND_MS * bytes) / Math.max(FASTEST_FILL.bytes, ramBytes * FASTEST_FILL.shareOfRam);
+
 /** Soon enough that a fast leak cannot pass the floor unseen. */
-export function msUntilFloor(conditions: Conditions, floorBytes: number): number {
-  const perSecond = Math.max(FASTEST_FILL.bytes, (conditions.room?.ramBytes ?? 0) * FASTEST_FILL.shareOfRam);
-  return Math.max(SHORTEST_LOOK_MS, (SECOND_MS * (leftBytes(conditions) - floorBytes)) / perSecond);
-}
+export const msUntilFloor = (conditions: Conditions, floorBytes: number): number =>
+  Math.max(SHORTEST_LOOK_MS, msToFill(leftBytes(conditions) - floorBytes, conditions.room?.ramBytes ?? 0));

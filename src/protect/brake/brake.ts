@@ -2,7 +2,7 @@
 
 import * as z from 'zod/mini';
 import type { Conditions } from '../../admission/conditions.ts';
-import { leastBlamedBytes, msUntilFloor } from '../../admission/job/floor.ts';
+import { leastBlamedBytes, msToFill, msUntilFloor } from '../../admission/job/floor.ts';
 import { pausedSchema, reap } from '../../admission/job/reap.ts';
 import { ALERT_PREFIX } from '../../core/alert.ts';
 import { MINUTE_MS, MiB } from '../../core/units.ts';
@@ -30,6 +30,12 @@ const pausedFile = stateFile(z.object({ paused: pausedSchema }));
 
 export const floorBytesIn = ({ alerts }: Tick['report']): number =>
   MiB * (alerts.find(({ name }) => name === FLOOR_RULE)?.value ?? 0);
+
+/** Whether the tick's own reading shows room until the next. A Mac's available memory does not tell. */
+function isFarFromFloor({ observation: { machine, readings }, report }: Tick): boolean {
+  const marginBytes = (readings.memory?.availableBytes ?? 0) - floorBytesIn(report);
+  return machine.os === 'linux' && msToFill(marginBytes, machine.ramBytes) >= TICK_SERVES_MS;
+}
 
 export const candidateOf = (command: AgentCommand): Candidate => ({
   key: command.key,
@@ -59,7 +65,7 @@ export class Brake implements Step {
 
   onTick(tick: Tick): void {
     this.tick = tick;
-    if (!this.timer && !this.isLooking) void this.look();
+    if (!this.timer && !this.isLooking && (this.inHand.size > 0 || !isFarFromFloor(tick))) void this.look();
   }
 
   onSwitch(): void {
