@@ -11,10 +11,11 @@ export function parseTrace(lines) {
   for (const line of lines) {
     const [, sender, time, event = ''] = TRACE_LINE.exec(line) ?? [];
     const [, available, swap] = /memory (\d+) (\d+)/.exec(event) ?? [];
-    const [, number, program, pid] = /sig=(\d+) .* comm=(.+) pid=(\d+)/.exec(event) ?? [];
+    const [, number, code, program, pid] = /sig=(\d+) .* code=(\S+) comm=(.+) pid=(\d+)/.exec(event) ?? [];
     const seconds = Number(time);
     if (available) readings.push({ seconds, availableMib: available / 1024, swapMib: swap / 1024 });
-    if (number) signals.push({ seconds, sender, signal: SIGNALS[number], program, pid: Number(pid) });
+    if (number)
+      signals.push({ seconds, sender, signal: SIGNALS[number], isSent: code === '0', program, pid: Number(pid) });
   }
   return { readings, signals };
 }
@@ -45,10 +46,8 @@ export function lossesOf(events, { readings, signals }, guard) {
   const all = (name) => events.filter(({ event }) => event === name);
   const [[began], [ended]] = ['began', 'ended'].map(all);
   const byKernel = new Set(all('oom').map(({ pid }) => pid));
-  // The OOM killer's signal seems to come from whichever task asked for memory.
-  const byGuard = signals.filter(
-    ({ sender, signal, pid }) => !STAND_INS.includes(sender) && !(signal === 'KILL' && byKernel.has(pid)),
-  );
+  // Only what kill() sent. The OOM killer's signal seems to come from any task, and Node raises a TERM again on itself.
+  const byGuard = signals.filter(({ sender, isSent }) => isSent && !STAND_INS.includes(sender));
   const programOf = (pid) => signals.find((signal) => signal.pid === pid)?.program ?? 'unknown';
   const fatal = byGuard.filter(({ signal, program }) => ['KILL', 'TERM'].includes(signal) && program !== 'sh');
   const done = all('done').map(({ work }) => work);

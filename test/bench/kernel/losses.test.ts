@@ -4,8 +4,8 @@ import { fastestFall, lossesOf, parseTrace } from './losses.mjs';
 
 const memory = (seconds, mib) =>
   `  gauge-97  [000] .....  ${seconds.toFixed(6)}: tracing_mark_write: memory ${mib * 1024} 0`;
-const signal = (seconds, sender, number, program, pid) =>
-  `  ${sender}-96  [000] dN.1.  ${seconds.toFixed(6)}: signal_generate: sig=${number} errno=0 code=0 comm=${program} pid=${pid} grp=1 res=0`;
+const signal = (seconds, sender, number, program, pid, code = 0) =>
+  `  ${sender}-96  [000] dN.1.  ${seconds.toFixed(6)}: signal_generate: sig=${number} errno=0 code=${code} comm=${program} pid=${pid} grp=1 res=0`;
 const told = (seconds, event, facts = {}) =>
   `[ ${seconds.toFixed(6)}] bench ${JSON.stringify({ event, at: 1e6 + seconds * 1000, ...facts })}`;
 
@@ -20,10 +20,11 @@ test('a kill is put down to the kernel, the guard or neither, and is counted onc
   const losses = judge(
     ['[ 5.000000] Out of memory: Killed process 10 (code) total-vm:1kB'],
     [
-      signal(5, 'jest-worker', 9, 'code', 10),
+      signal(5, 'jest-worker', 9, 'code', 10, 128),
       signal(6, 'node', 15, 'tsc', 11),
       signal(7, 'node', 9, 'tsc', 11),
       signal(8, 'jest', 15, 'jest-worker', 12),
+      signal(8, 'jest-worker', 15, 'jest-worker', 12, -6),
     ],
   );
   expect(losses).toMatchObject({ oomKilled: ['code'], guardKilled: ['tsc'], finishSeconds: 30 });
