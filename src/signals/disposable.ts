@@ -10,8 +10,8 @@ import { jobOf, type WatchedProcess, withAncestors } from './observation.ts';
 
 const LISTED_KINDS: ReadonlySet<ProcessKind> = new Set(['test', 'search', 'mcp']);
 const TEST_HELPERS: ReadonlySet<ProcessKind> = new Set(['shell', 'build', 'test', 'other']);
-/** A server may run a job for its agent. So many small, young copies of one program are only its own polling. */
-const POLLING = { copies: 8, ageMs: MINUTE_MS, bytes: 32 * MiB };
+/** One server may run many jobs for its agent. A small, young program that so many servers all run is only their polling. */
+const POLLING = { servers: 8, ageMs: MINUTE_MS, bytes: 32 * MiB };
 /** A shell that starts nothing and moves no data for this long, and still burns CPU, only spins. */
 const SPINNING = { quietMs: MINUTE_MS, cores: 0.02 };
 
@@ -61,7 +61,9 @@ function pollsOfServers(left: WatchedProcess[], at: number): Set<WatchedProcess>
     at - reading.startedAt < POLLING.ageMs &&
     bytes < POLLING.bytes;
   const byName = groupBy(left.filter(isCall), ({ reading }) => reading.name);
-  return new Set([...byName.values()].filter((like) => like.length >= POLLING.copies).flat());
+  const isPolling = (like: WatchedProcess[]): boolean =>
+    new Set(like.map(({ parent }) => parent)).size >= POLLING.servers;
+  return new Set([...byName.values()].filter(isPolling).flat());
 }
 
 /** Of those that are not on the list: all but mere wrappers and filters. */

@@ -51,14 +51,20 @@ describe('leftovers', () => {
   test('include their helpers, and not their wrapper or zombies', () => {
     const processes = [
       { pid: 9, owner: 5, kind: 'shell', name: 'sh' },
-      { pid: 10, ppid: 9, owner: 5, kind: 'mcp', gib: 3 },
-      ...several(8, 11, { ppid: 10, owner: 5, name: 'simctl', bornAt: 0 }),
-      { pid: 19, ppid: 10, owner: 5, name: 'simctl', zombie: true },
+      ...several(8, 10, { ppid: 9, owner: 5, kind: 'mcp', gib: 0.5 }),
+      ...several(8, 20, { owner: 5, name: 'simctl', bornAt: 0 }).map((call) => ({ ...call, ppid: call.pid - 10 })),
+      { pid: 30, ppid: 10, owner: 5, name: 'simctl', zombie: true },
     ];
-    expect(blamed({ processes })).toEqual(['kill 10 11 12 13 14 15 16 17 18']);
-    expect(culpritsFor({ processes })[0].text).toMatch(/^node MCP server 10 and 9 related processes left by/);
-    // A few may be jobs that the server runs for its agent.
-    expect(blamed({ processes: processes.slice(0, 4) })).toEqual(['ask-person 10 11 12']);
+    expect(blamed({ processes })).toEqual(['kill 10 11 12 13 14 15 16 17 20 21 22 23 24 25 26 27']);
+    expect(culpritsFor({ processes })[0].text).toMatch(/^8 node MCP servers and 9 related processes left by/);
+  });
+
+  test('need consent while one server runs jobs, however many', () => {
+    const processes = [
+      { pid: 10, owner: 5, kind: 'mcp', gib: 3 },
+      ...several(8, 11, { ppid: 10, owner: 5, name: 'curl', bornAt: 0 }),
+    ];
+    expect(blamed({ processes })).toEqual(['ask-person 10 11 12 13 14 15 16 17 18']);
   });
 
   test('alone are named for the leftovers alert, and outrank more that is harder to give up', () => {
