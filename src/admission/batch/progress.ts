@@ -92,15 +92,19 @@ export function openProgress(home: Home, file: string, jobs: BatchJob[], isFresh
   const folder = join(parent, fingerprint(home, [realpathSync(file)]).slice(0, 12));
   const path = join(folder, 'done.jsonl');
   const keys = jobKeys(home, jobs);
-  const lines = new Map(readJsonLines(path, lineSchema).map((line) => [line.job, line]));
+  const history = readJsonLines(path, lineSchema);
+  const lines = new Map(history.map((line) => [line.job, line]));
   const own = new Set(keys.map(({ job }) => job));
   const tasks = new Set(keys.map(({ task }) => task));
   // What these jobs did with another model, or before variants were recorded.
-  const inherited = [...lines.values()].filter(({ job, task = job }) => !own.has(job) && tasks.has(task));
+  const inherited = history.filter(({ job, task = job }) => !own.has(job) && tasks.has(task));
   const byTask = new Map(inherited.map((line) => [line.task ?? line.job, line]));
   function lineOf(index: number): Line | undefined {
     const { job, task } = keys[index] as JobKey;
-    return lines.get(job) ?? byTask.get(task);
+    const [line, other] = [lines.get(job), byTask.get(task)];
+    // A failure allows another run, but not once another model has got further with the job.
+    const isOutdated = line?.stage === 'failed' && !!other && history.indexOf(other) > history.indexOf(line);
+    return isOutdated ? other : (line ?? other);
   }
   function forget(): void {
     for (const key of [...own, ...inherited.map(({ job }) => job)]) lines.delete(key);
@@ -118,6 +122,7 @@ export function openProgress(home: Home, file: string, jobs: BatchJob[], isFresh
       const line = { job, task: isAlone && task !== job ? task : undefined, stage, at: Date.now() };
       appendJsonLine(path, { v: 1, ...line }, Number.POSITIVE_INFINITY);
       lines.set(line.job, line);
+      history.push(line);
     },
     forget,
     logPath: (index) => join(folder, `${index + 1}.log`),

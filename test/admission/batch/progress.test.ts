@@ -42,6 +42,16 @@ test.for([
   expect(after.map((_, index) => open(after).stageOf(index))).toEqual(after.map(() => undefined));
 });
 
+test.for(['started', 'done'])('a failed prompt that another model left %s stays so with its first model', (stage) => {
+  const { home, userHome } = sandbox();
+  const open = (model) => openProgress(home, userHome, [job('claude', { prompt: 'migrate', variant: [model] })], false);
+  open('a').mark(0, 'failed');
+  open('b').mark(0, stage);
+  expect(open('a').stageOf(0)).toBe(stage);
+  open('a').mark(0, 'failed');
+  expect(open('a').stageOf(0)).toBe('failed');
+});
+
 test('the last stage counts, and a line without one is a job that was done', () => {
   const { home, userHome } = sandbox();
   const open = () => openProgress(home, userHome, [job('a'), job('b'), job('c')], false);
