@@ -21,6 +21,8 @@ interface Facts {
   heavy?: HeavyRule;
   /** It only runs another command, whose weight is then its own. */
   wraps?: wrap.Unwrap;
+  /** It runs a list of commands, and would begin that list again if it were restarted. */
+  runsMany?: boolean;
   /** It is an interpreter, so its process goes by the script that it runs. */
   runtime?: Runtime;
   /** It only starts the program that was asked for. A `fetching` one downloads that first. */
@@ -189,6 +191,7 @@ const SEARCHES = [
     kind: 'search',
     byOptions: by.actsWith(/^-(delete|exec|execdir|fprint[0f]?|fls)$/, FILE_READERS),
     wraps: wrap.afterWord(/^-exec(dir)?$/),
+    runsMany: true,
   }),
   row('fd=fd,fdfind', {
     kind: 'search',
@@ -254,13 +257,13 @@ const WRAPPERS = [
   row('xvfb-run', { wraps: wrap.after('-n -s -e -f') }),
   row('taskset chrt', { wraps: wrap.after('', 1) }),
   row('flock', { wraps: wrap.after('-w -E --timeout', 1) }),
-  row('xargs', { wraps: wrap.after('-n -P -I -L -s -d -a -E -J') }),
+  row('xargs', { wraps: wrap.after('-n -P -I -L -s -d -a -E -J'), runsMany: true }),
   row('xcrun', { wraps: wrap.afterUnless(/^--?f(ind)?$/, '--sdk -sdk') }),
   row('command', { wraps: wrap.afterUnless(/^-[vV]/) }),
   row('eval', { wraps: wrap.joined() }),
   row('watch', { wraps: wrap.joined('-n --interval') }),
-  row('parallel', { wraps: wrap.joined('-j --jobs -n -N -a --memfree --halt') }),
-  row('concurrently', { wraps: wrap.concurrently }),
+  row('parallel', { wraps: wrap.joined('-j --jobs -n -N -a --memfree --halt'), runsMany: true }),
+  row('concurrently', { wraps: wrap.concurrently, runsMany: true }),
   row('op doppler aws-vault', { wraps: wrap.afterWord(/^--$/) }),
   row('bwrap sleep cat head tail tee wc cut tr', { isPassive: true }),
 ];

@@ -4,6 +4,7 @@ import type { ProcessReading } from '../core/snapshot.ts';
 import { MINUTE_MS } from '../core/units.ts';
 import { instanceIdOf, parseInstanceId, pidOfInstance } from '../process/facts.ts';
 import { readProcess } from '../process/identity.ts';
+import { processTable } from '../process/table.ts';
 import { ProcessTree } from '../process/tree.ts';
 import { findProgram } from '../programs/catalogue.ts';
 import { type ClosePlan, planClose, standingsWithout } from '../sessions/close/plan.ts';
@@ -88,17 +89,26 @@ async function busyText(home: Home, processes: ProcessReading[]): Promise<string
   return runningText(processes.filter(({ pid }) => (shares?.get(pid) ?? 0) >= BUSY_SHARE));
 }
 
+/** A download or a log of its own shows life that neither the terminal nor the CPU does. */
+async function isWriting(processes: ProcessReading[], withinMs: number): Promise<boolean> {
+  const files = await processTable.readOpenFiles(processes.map(({ pid }) => pid)).catch(() => []);
+  return files.some(({ path }) => isWithin(withinMs, tryStat(path)?.mtimeMs));
+}
+
 function onlyWraps(one: ProcessReading): boolean {
-  const { wraps, runtime } = findProgram(one.name) ?? {};
-  return isPassive(one) || (!!wraps && !runtime);
+  const { wraps, runtime, runsMany } = findProgram(one.name) ?? {};
+  return isPassive(one) || (!!wraps && !runtime && !runsMany);
+}
+
+function aboveClients({ plan, own = [] }: StopPlan): ProcessReading[] {
+  const tree = new ProcessTree(plan.signalled);
+  return [...new Set(own.flatMap(({ process }) => tree.ancestorsOf(process)))];
 }
 
 /** What has work of its own, and cannot be resumed as a client can: any other program, or one that drives a client. */
-function programOf({ plan, own = [] }: StopPlan): ProcessReading[] {
-  if (own.length === 0) return plan.signalled;
-  const tree = new ProcessTree(plan.signalled);
-  const above = new Set(own.flatMap(({ process }) => tree.ancestorsOf(process)));
-  return [...above].filter((one) => one.kind !== 'agent' && !onlyWraps(one));
+function programOf(stop: StopPlan): ProcessReading[] {
+  if (!stop.own?.length) return stop.plan.signalled;
+  return aboveClients(stop).filter((one) => one.kind !== 'agent' && !onlyWraps(one));
 }
 
 /** No hook fires while tests run or the person types, so silence alone does not show a hang. */
@@ -112,13 +122,16 @@ async function signOfLife(home: Home, unit: Unit, stop: StopPlan): Promise<strin
   // A client's commands are in the plan's work. Any other program's count as part of the program.
   // A shell has more to run, as in `sleep 600 && git push`.
   const isStep = (one: ProcessReading): boolean => one.kind === 'shell' || !isPassive(one, plan.signalled);
-  const steps = own.length > 0 ? [] : plan.signalled.slice(1).filter(isStep);
+  const [root, ...children] = plan.signalled;
+  // Whatever a script waits for is one of its steps.
+  const steps = own.length > 0 ? [] : children.filter((one) => root?.kind === 'shell' || isStep(one));
   if (steps.length > 0) return runningText(steps);
   // A client may spin and redraw while it hangs. So may a program that has stopped writing its own heartbeat file.
   const hasOwnHeartbeat = lastHeartbeatAt({ heartbeats: heartbeats.slice(1) }) > 0;
   const program = programOf(stop);
   if (program.length === 0 || hasOwnHeartbeat) return busyText(home, plan.work);
   if (isWithin(staleAfterMs, tryStat(outputLogs(home, name)[0])?.mtimeMs)) return 'it is still printing';
+  if (await isWriting(program, staleAfterMs)) return 'it is still writing a file';
   return busyText(home, [...program, ...plan.work]);
 }
 
@@ -136,6 +149,8 @@ export async function lossFrom(
   if (endangered || (reason === 'shed' && unit.isTierChosen)) return endangered;
   if (!own) return 'its processes cannot be seen';
   if (reason === 'hung') return signOfLife(home, unit, stop);
+  // A script that waits for its client has more to run, and a restart would repeat what it has done.
+  const scripts = aboveClients(stop).filter(({ kind }) => kind === 'shell');
   // A program is the work itself, however quietly it waits for an answer.
-  return runningText([...plan.wanted, ...programOf(stop)]) ?? typingText(stop, TYPING_PAUSE_MS);
+  return runningText([...plan.wanted, ...programOf(stop), ...scripts]) ?? typingText(stop, TYPING_PAUSE_MS);
 }
