@@ -17,7 +17,8 @@ export interface Timing {
   output: string;
 }
 
-const ROUNDS = 11;
+/** With fewer, the slowest of thirty hooks is whichever met the most noise. */
+const ROUNDS = 21;
 /** These fill the file cache. */
 const WARM_UP_ROUNDS = 2;
 const BASELINE: Timed = { argv: [process.execPath, '-e', '0'] };
