@@ -1,7 +1,7 @@
 import { elapsedMs } from '../../core/cadence.ts';
 import { tryLook } from '../../core/errors.ts';
 import { quoteName } from '../../core/safe-text.ts';
-import { MINUTE_MS } from '../../core/units.ts';
+import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { processTable, tryListProcesses } from '../../process/table.ts';
 import type { ProcessTable, TreeUsage } from '../../process/types.ts';
@@ -20,6 +20,8 @@ import { isSwapping, StopRule } from './stop-rules.ts';
 
 /** By then a command that we knew nothing about has shown what it takes. */
 const GUESS_LIFE_MS = MINUTE_MS;
+/** A job that has ended may take this long to give its memory back. */
+const GIVING_BACK_MS = 3 * SECOND_MS;
 /** A held lock must not keep the watchdog from its next look. */
 const LOCK_WAIT_MS = 50;
 
@@ -51,8 +53,8 @@ export class Watchdog {
   peakBytes = 0;
   /** Why it made an emergency stop, if it did. */
   stoppedFor?: string;
-  /** As of its last look at the ledger. */
-  private hasOlderJob = false;
+  /** When the ledger last showed an older job. */
+  private olderJobSeenAt?: number;
   private readonly stopRule: StopRule;
 
   constructor(
@@ -75,7 +77,7 @@ export class Watchdog {
     }
     this.peakBytes = Math.max(this.peakBytes, usage?.bytes ?? 0);
     // A stop that no pause can stand in for must not wait for the ledger, or for a look at the job's sockets.
-    const canWait = this.hasOlderJob && usage && this.stopRule.canWait(usage, conditions);
+    const canWait = this.olderJobSeenAt !== undefined && usage && this.stopRule.canWait(usage, conditions);
     if (dueStop && !canWait) return this.stop(dueStop);
     await this.updateLease(usage, conditions, dueStop);
     if (dueStop && this.handle.lease.state !== 'paused') await this.stop(dueStop);
@@ -91,7 +93,9 @@ export class Watchdog {
       const { now } = ledger;
       lease.heldBytes = usage?.bytes ?? lease.heldBytes;
       lease.isSuspended = lease.state === 'running' && usage?.stoppedPids.includes(this.job.group.leader?.pid ?? 0);
-      this.hasOlderJob = admittedJobs(ledger.leases, now).indexOf(lease) > 0;
+      if (admittedJobs(ledger.leases, now).indexOf(lease) > 0) this.olderJobSeenAt = now;
+      else if (dueStop && lease.state === 'paused' && elapsedMs(this.olderJobSeenAt ?? 0, now) < GIVING_BACK_MS) return;
+      else this.olderJobSeenAt = undefined;
       lease.mustRun = mustRun || undefined;
       if (isGuess && elapsedMs(lease.since, now) >= GUESS_LIFE_MS) lease.expectedBytes = this.peakBytes;
       const decision: PauseDecision | undefined =
