@@ -55,6 +55,7 @@ export class Watchdog {
   stoppedFor?: string;
   /** When the ledger last showed an older job. */
   private olderJobSeenAt?: number;
+  private isPausedForStop = false;
   private readonly stopRule: StopRule;
 
   constructor(
@@ -94,7 +95,7 @@ export class Watchdog {
       lease.heldBytes = usage?.bytes ?? lease.heldBytes;
       lease.isSuspended = lease.state === 'running' && usage?.stoppedPids.includes(this.job.group.leader?.pid ?? 0);
       if (admittedJobs(ledger.leases, now).indexOf(lease) > 0) this.olderJobSeenAt = now;
-      else if (dueStop && lease.state === 'paused' && elapsedMs(this.olderJobSeenAt ?? 0, now) < GIVING_BACK_MS) return;
+      else if (this.isPausedForStop && elapsedMs(this.olderJobSeenAt ?? 0, now) < GIVING_BACK_MS) return;
       else this.olderJobSeenAt = undefined;
       lease.mustRun = mustRun || undefined;
       if (isGuess && elapsedMs(lease.since, now) >= GUESS_LIFE_MS) lease.expectedBytes = this.peakBytes;
@@ -102,7 +103,9 @@ export class Watchdog {
         lease.state === 'paused' && usage?.hasEndPending
           ? { action: 'resume', why: 'it was sent a signal', sparedUntil: now + policy.maxPause }
           : decidePause(lease, ledger, conditions, policy, dueStop);
-      if (decision) this.carryOut(decision, lease, now);
+      if (!decision) return;
+      this.isPausedForStop = decision.action === 'pause' && dueStop !== undefined;
+      this.carryOut(decision, lease, now);
     };
     await this.handle.update(act, LOCK_WAIT_MS).catch((error) => {
       const [{ lease }, now] = [this.handle, Date.now()];
