@@ -4,7 +4,7 @@ import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
 import { readConditions } from './conditions.ts';
 import { roomHold } from './gate.ts';
-import { newLeaseId } from './lease.ts';
+import { needsOf, newLeaseId } from './lease.ts';
 import { transact } from './ledger.ts';
 
 /**
@@ -13,7 +13,7 @@ import { transact } from './ledger.ts';
  */
 export function admitAgent(home: Home, { run }: Config, name: string): Promise<string | undefined> {
   const conditions = readConditions(home);
-  const needs = { floorBytes: run.minAvailable, maxLoadPerCore: run.maxLoadPerCore };
+  const needs = needsOf(run);
   return transact(home, ({ leases, now }) => {
     const hold = roomHold({ expectedBytes: run.defaultMemory, needs }, leases, conditions, run, now);
     if (hold) return hold.text;

@@ -5,6 +5,7 @@ import { elapsedMs } from '../core/cadence.ts';
 import { sumOf } from '../core/lists.ts';
 import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
 import { type ProcessFacts, startedBefore } from '../process/facts.ts';
+import type { Config } from '../store/config/schema.ts';
 
 const leaseFields = {
   id: z.string(),
@@ -136,3 +137,9 @@ export const totalHeldBytes = (leases: Lease[]): number => sumOf(leases, (lease)
 
 /** Unique among living leases, and hard to hit by chance. */
 export const newLeaseId = (): string => `${process.pid}-${Math.random().toString(36).slice(2)}`;
+
+/** What the `run` section of the config asks of the machine. */
+export const needsOf = ({ minAvailable, maxLoadPerCore }: Config['run']): JobLease['needs'] => ({
+  floorBytes: minAvailable,
+  maxLoadPerCore,
+});

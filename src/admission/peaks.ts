@@ -1,8 +1,10 @@
 // The peak memory of each command in each project, learned from its last runs.
+
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod/mini';
 import { soundEntries } from '../core/lenient.ts';
+import { SECOND_MS } from '../core/units.ts';
 import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
 import { stateFile } from '../store/state-file.ts';
@@ -12,7 +14,9 @@ import type { Transact } from './ledger.ts';
 const RUNS_KEPT = 5;
 const COMMANDS_KEPT = 500;
 /** Samples miss the very top, and runs differ. */
-const MARGIN = 1.1;
+export const PEAK_MARGIN = 1.1;
+/** A run that lasts this long is taken to have reached its peak. */
+export const WHOLE_RUN_MS = 10 * SECOND_MS;
 const PROJECT_FILES = ['.git', 'package.json', 'Cargo.toml', 'go.mod', 'pyproject.toml', 'pom.xml', 'Makefile'];
 
 /** A command's key, and the peaks of its last runs in bytes. */
@@ -40,7 +44,7 @@ const runsOf = (peaks: CommandPeaks[], key: string): number[] => peaks.find(([kn
 /** `undefined` for a command that has not been seen. */
 export function learnedBytes(home: Home, key: string): number | undefined {
   const runs = runsOf(readPeaks(home), key);
-  return runs.length > 0 ? Math.round(Math.max(...runs) * MARGIN) : undefined;
+  return runs.length > 0 ? Math.round(Math.max(...runs) * PEAK_MARGIN) : undefined;
 }
 
 /** Call it inside a transaction, so that jobs which end together lose nothing. */

@@ -1,4 +1,5 @@
 // What a process is, by its command line.
+
 import type { ProcessKind } from '../core/snapshot.ts';
 import { fileName, type Launch } from '../process/launch.ts';
 import { saysNohup } from '../process/plain-start.ts';
@@ -12,6 +13,7 @@ import {
 } from './catalogue.ts';
 import { subcommandsOf, watchOption } from './kind-rules.ts';
 import { kindByBundle, kindByPath } from './locations.ts';
+import { LINE_OPTION } from './options.ts';
 import { bareName, type Program, programOf } from './program.ts';
 import { hasNextSteps, type Step } from './shell/next-steps.ts';
 import { afterWord } from './wrappers.ts';
@@ -140,7 +142,7 @@ function stepOf(words: string[]): Step | undefined {
 
 function isScript({ path }: Program, argv: string[]): boolean {
   // A Mac gives the line in pieces, and a newline as `\012`.
-  const line = afterWord(/^-[a-z]*c[a-z]*$/)(argv).join(' ');
+  const line = afterWord(LINE_OPTION)(argv).join(' ');
   return path !== '' || hasNextSteps(line.replaceAll('\\012', '\n'), stepOf);
 }
 

@@ -18,6 +18,8 @@ export interface AgentCommand {
   session: SessionRef;
 }
 
+export const idOf = ({ reading }: WatchedProcess): string => instanceIdOf(reading.identity) || String(reading.pid);
+
 const parentInCommand = ({ parent, reading }: WatchedProcess): WatchedProcess | undefined =>
   parent && mayPause(parent) && parent.reading.owner === reading.owner ? parent : undefined;
 
@@ -27,10 +29,10 @@ export function findCommands(processes: WatchedProcess[]): AgentCommand[] {
   return Array.from(
     groupBy(lines, (line) => line.at(-1) as WatchedProcess),
     ([top, ofCommand]) => {
-      const { pid, identity, owner = 0, thread } = top.reading;
+      const { owner = 0, thread } = top.reading;
       const members = ofCommand.map(([member]) => member as WatchedProcess);
       const bytes = sumOf(members, ({ reading }) => reading.memoryBytes);
-      return { key: instanceIdOf(identity) || String(pid), top, members, bytes, session: { pid: owner, thread } };
+      return { key: idOf(top), top, members, bytes, session: { pid: owner, thread } };
     },
   );
 }

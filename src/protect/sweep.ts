@@ -1,11 +1,13 @@
 // Ends disposable leftovers once they raise an alert, or memory is short.
+
 import { oncePer } from '../core/cadence.ts';
-import { firstFew, sumOf } from '../core/lists.ts';
+import { firstFew } from '../core/lists.ts';
 import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
 import type { Leftover, ListedProcess, Reason } from '../core/verdict.ts';
 import type { Tick } from '../history/recorder.ts';
 import { type Kernel, realKernel } from '../process/end/kernel.ts';
 import { terminate } from '../process/end/terminate.ts';
+import { memoryOf } from '../process/tree.ts';
 import { isAboutHeldMemory } from '../verdict/finders/memory/find.ts';
 import type { Step, Surroundings } from './step.ts';
 
@@ -42,7 +44,7 @@ const detailsOf = ({ leftovers, reason }: Due, ended: number): Record<string, un
   alert: reason.alert,
   ids: leftovers.map(({ id }) => id),
   ended,
-  freedBytes: sumOf(leftovers, ({ memoryBytes }) => memoryBytes),
+  freedBytes: memoryOf(leftovers),
 });
 
 export class Sweep implements Step {

@@ -12,6 +12,7 @@ import {
   saysNohup,
 } from '../../process/plain-start.ts';
 import { processTable } from '../../process/table.ts';
+import { LINE_OPTION } from '../../programs/options.ts';
 import { tryReadText, tryStat } from '../../store/files.ts';
 import type { JobGroup } from './membership.ts';
 import { isShell } from './programs.ts';
@@ -66,7 +67,7 @@ function mayHideNohup(row: ProcessFacts, tree: ProcessFacts[], job: Job): boolea
   if (!isShell(parent)) return parent === leader && (isOwnWord || (!!job.saysNohup && inputOf(row) === '/dev/null'));
   const above = readStart(parent);
   if (!above) return false;
-  const line = above.argv.some((word) => /^-[a-z]*c[a-z]*$/.test(word)) ? above.argv.join(' ') : undefined;
+  const line = above.argv.some((word) => LINE_OPTION.test(word)) ? above.argv.join(' ') : undefined;
   if (line !== undefined && !saysNohup(line)) return false;
   if (hasShellMovedOn(row, tree)) return true;
   return line === undefined ? isAwaitedByScript(parent, start) : line.search(NOHUP_THEN_WAIT) >= 0;

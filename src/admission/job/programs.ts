@@ -5,6 +5,7 @@ import type { ProcessFacts } from '../../process/facts.ts';
 import { fileName } from '../../process/launch.ts';
 import { processTable } from '../../process/table.ts';
 import { findProgram } from '../../programs/catalogue.ts';
+import { LINE_OPTION } from '../../programs/options.ts';
 
 export const isShell = ({ executable }: ProcessFacts): boolean =>
   findProgram(fileName(executable))?.runtime === 'shell';
@@ -14,7 +15,7 @@ export const isTimeout = ({ name }: ProcessFacts): boolean => findProgram(name)?
 /** A shell that runs a file may have set a trap for its exit. One that was given a line shows whether it has. */
 function mayTrapExit(row: ProcessFacts): boolean {
   const argv = tryLook(() => processTable.readArguments(row.pid).argv) ?? [];
-  return !argv.some((word) => /^-[a-z]*c[a-z]*$/.test(word)) || /\btrap\b.*\bEXIT\b/s.test(argv.join(' '));
+  return !argv.some((word) => LINE_OPTION.test(word)) || /\btrap\b.*\bEXIT\b/s.test(argv.join(' '));
 }
 
 /**

@@ -12,7 +12,7 @@ import type { Home } from '../../store/home.ts';
 import { readConditions } from '../conditions.ts';
 import { type Hold, lightHold } from '../gate.ts';
 import { isInsideJob, markersIn } from '../job/marker.ts';
-import { isJob, type JobLease } from '../lease.ts';
+import { isJob, type JobLease, needsOf } from '../lease.ts';
 import { LeaseHandle } from '../lease-handle.ts';
 import { readLeases, sharedLedger } from '../ledger.ts';
 import { type Estimate, estimateFor, projectRootOf } from '../peaks.ts';
@@ -85,7 +85,7 @@ export async function admit(
     label: `run in ${quoteName(basename(projectRootOf(cwd)))}`,
     holder: instanceId,
     expectedBytes: estimate.bytes,
-    needs: { floorBytes: policy.minAvailable, maxLoadPerCore: policy.maxLoadPerCore },
+    needs: needsOf(policy),
     ...earlier,
   });
   const isNested = !earlier && isInsideJob(home, process.env);

@@ -1,20 +1,20 @@
 // What the watcher of a `run` does. Apart from watcher.ts, so that no command waits for all of this to load.
+
 import { closeSync, existsSync } from 'node:fs';
+import { SECOND_MS } from '../../core/units.ts';
 import { sleepUnlessAborted } from '../../process/sleep.ts';
 import { JobTree } from '../job/job-tree.ts';
 import { nextLookMs } from '../job/stop-rules.ts';
 import { readSample, Watchdog } from '../job/watchdog.ts';
 import { LeaseHandle } from '../lease-handle.ts';
 import { privateLedger, sharedLedger } from '../ledger.ts';
-import { learnPeak } from '../peaks.ts';
+import { learnPeak, WHOLE_RUN_MS } from '../peaks.ts';
 import { CALLER_STDERR, say } from './streams.ts';
 import { hasEnded, type WatchedRun, whenEnded } from './watcher.ts';
 
 /** Looks start this soon and slow down to `run.watchEvery`, so that a short job's peak is learned too. */
 const FIRST_LOOK_MS = 100;
 const LOOK_BACKOFF = 1.5;
-/** A run that lasts this long is taken to have reached its peak. */
-const WHOLE_RUN_SECONDS = 10;
 
 export async function watchRun(run: WatchedRun): Promise<void> {
   const { home, policy, lease, estimate, isShared, maxMemoryBytes, mayPause, leader, admitter, saysNohup } = run;
@@ -45,7 +45,7 @@ export async function watchRun(run: WatchedRun): Promise<void> {
   // The caller has moved on, and may have removed the home.
   if (!isShared || !existsSync(home.state)) return;
   // We cannot see the exit code, so a short run may have failed early. Its peak still beats a guess.
-  const mayBeWhole = estimate.isGuess || process.uptime() >= WHOLE_RUN_SECONDS;
+  const mayBeWhole = estimate.isGuess || process.uptime() * SECOND_MS >= WHOLE_RUN_MS;
   const { peakBytes, stoppedFor } = watchdog;
   await learnPeak(home, transact, estimate, { peakBytes, isWhole: peakBytes > 0 && !stoppedFor && mayBeWhole });
   await handle.release();

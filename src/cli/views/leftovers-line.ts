@@ -1,7 +1,8 @@
-import { firstFew, sumOf } from '../../core/lists.ts';
+import { firstFew } from '../../core/lists.ts';
 import { printable } from '../../core/safe-text.ts';
 import { formatBytes, plural } from '../../core/units.ts';
 import type { Verdict } from '../../core/verdict.ts';
+import { memoryOf } from '../../process/tree.ts';
 
 const SHOWN_PORTS = 2;
 
@@ -11,7 +12,7 @@ export function leftoversLine({ leftovers = [] }: Verdict): string[] {
   if (left.length === 0) return [];
   const ports = left.flatMap((leftover) => leftover.ports ?? []);
   const figures = [
-    formatBytes(sumOf(left, ({ memoryBytes }) => memoryBytes)),
+    formatBytes(memoryOf(left)),
     ...(ports.length > 0 ? [`${ports.length > 1 ? 'ports' : 'port'} ${firstFew(ports, SHOWN_PORTS)}`] : []),
   ];
   return [

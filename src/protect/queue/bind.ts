@@ -1,11 +1,12 @@
 // Which processes are which lease's: those that its session starts next.
+
 import { elapsedMs } from '../../core/cadence.ts';
 import { isSameSession } from '../../core/session.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { startedBefore } from '../../process/facts.ts';
 import { type WatchedProcess, withAncestors } from '../../signals/observation.ts';
-import { type AgentCommand, findCommands } from '../commands.ts';
-import { type Followed, idOf } from './followed.ts';
+import { type AgentCommand, findCommands, idOf } from '../commands.ts';
+import type { Followed } from './followed.ts';
 
 /** A client that is itself a shell starts the parts of one line side by side, within this. */
 const TOGETHER_MS = 3 * SECOND_MS;

@@ -1,12 +1,13 @@
 // One admitted command as the monitor sees it: its processes, its size, and when its lease is over. Pure.
+
 import type { CommandLease } from '../../admission/lease.ts';
+import { PEAK_MARGIN, WHOLE_RUN_MS } from '../../admission/peaks.ts';
 import { elapsedMs } from '../../core/cadence.ts';
 import { sumOf } from '../../core/lists.ts';
 import { isSameSession } from '../../core/session.ts';
 import { MINUTE_MS, MiB, SECOND_MS } from '../../core/units.ts';
-import { instanceIdOf } from '../../process/facts.ts';
-import type { WatchedProcess } from '../../signals/observation.ts';
 import type { AgentCommand } from '../commands.ts';
+import { idOf } from '../commands.ts';
 
 /** A command that has not appeared by then was denied, or waits for the person. */
 export const START_WITHIN_MS = 10 * SECOND_MS;
@@ -15,16 +16,13 @@ const SUPERSEDED_MS = 3 * SECOND_MS;
 /** How long it must not grow before it counts as having shown its size. A known peak may come late, as a link does. */
 const LEVEL_MS = { guess: 5 * SECOND_MS, known: 30 * SECOND_MS };
 const GROWTH_STEP_BYTES = 16 * MiB;
-const LEVEL_MARGIN = 1.1;
 /** What neither grows nor computes for this long is a watcher, for whose end nobody should wait. */
 const IDLE_MS = MINUTE_MS;
 const IDLE_CPU_SECONDS = 2;
 /** Nor for what computes for this long without growing. */
 const ENDLESS_MS = 10 * MINUTE_MS;
-/** A shorter run may have been cut short before its peak, or have had nothing to do. */
-const WHOLE_RUN_MS = { returned: SECOND_MS, other: 10 * SECOND_MS };
-
-export const idOf = ({ reading }: WatchedProcess): string => instanceIdOf(reading.identity) || String(reading.pid);
+/** For a call that has returned. A shorter one may have had nothing to do. */
+const RETURNED_RUN_MS = SECOND_MS;
 
 export class Followed {
   /** As of the last look. */
@@ -66,7 +64,7 @@ export class Followed {
 
     const { bytes, isGuess } = lease.command.estimate;
     const isLevel = elapsedMs(this.grown.at, now) >= LEVEL_MS[isGuess ? 'guess' : 'known'];
-    lease.expectedBytes = Math.max(Math.round(this.peakBytes * LEVEL_MARGIN), isLevel ? 0 : bytes);
+    lease.expectedBytes = Math.max(Math.round(this.peakBytes * PEAK_MARGIN), isLevel ? 0 : bytes);
   }
 
   /** The command has ended or never began, or it has shown its size and will not end. */
@@ -86,6 +84,6 @@ export class Followed {
   /** Whether its peak may lower the estimate, and not only raise it. */
   isWhole(): boolean {
     const { since, command } = this.lease;
-    return this.lastSeenAt - since >= WHOLE_RUN_MS[command.outcome === 'returned' ? 'returned' : 'other'];
+    return this.lastSeenAt - since >= (command.outcome === 'returned' ? RETURNED_RUN_MS : WHOLE_RUN_MS);
   }
 }

@@ -1,10 +1,11 @@
 // The hook's side of the queue: it waits for a command's lease, and later says that the tool call has returned.
+
 import { existsSync, utimesSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Conditions, readConditions } from '../../admission/conditions.ts';
 import type { Hold, Turn } from '../../admission/gate.ts';
 import { markersIn } from '../../admission/job/marker.ts';
-import { type CommandLease, isAbove, isCommand, type JobLease } from '../../admission/lease.ts';
+import { type CommandLease, isAbove, isCommand, type JobLease, needsOf } from '../../admission/lease.ts';
 import { LeaseHandle } from '../../admission/lease-handle.ts';
 import { type Ledger, sharedLedger, transact } from '../../admission/ledger.ts';
 import { estimateFor } from '../../admission/peaks.ts';
@@ -66,7 +67,7 @@ function leaseFor(home: Home, { run, protect }: Config, request: CommandRequest,
     label,
     holder: ownInstanceId(),
     expectedBytes: estimate.bytes,
-    needs: { floorBytes: run.minAvailable, maxLoadPerCore: run.maxLoadPerCore },
+    needs: needsOf(run),
     // No watchdog of `run` can pause it.
     mustRun: true,
     command: { session, hook: ownInstanceId(), call, estimate },

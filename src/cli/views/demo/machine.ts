@@ -5,6 +5,7 @@ import { sumOf } from '../../../core/lists.ts';
 import type { ProcessKind, ProcessReading, SessionReading, Snapshot } from '../../../core/snapshot.ts';
 import { GiB, HOUR_MS, MiB, SECOND_MS } from '../../../core/units.ts';
 import { TICK_MS } from '../../../monitor/snapshot-source.ts';
+import { memoryOf } from '../../../process/tree.ts';
 
 const MACHINE = { os: 'linux', cores: 8, ramBytes: 16 * GiB, uid: 1000 } as const;
 const KERNEL_BYTES = GiB;
@@ -89,7 +90,7 @@ export class PretendMachine {
     }
     const processes = this.programs.map(({ reading }) => reading);
     const cores = sumOf(running, (program) => program.cores);
-    const usedBytes = Math.min(MACHINE.ramBytes, KERNEL_BYTES + sumOf(processes, ({ memoryBytes }) => memoryBytes));
+    const usedBytes = Math.min(MACHINE.ramBytes, KERNEL_BYTES + memoryOf(processes));
     const calm = {
       swapUsedBytes: 0,
       swapFreeBytes: 0,
