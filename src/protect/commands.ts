@@ -20,6 +20,9 @@ export interface AgentCommand {
 
 export const idOf = ({ reading }: WatchedProcess): string => instanceIdOf(reading.identity) || String(reading.pid);
 
+export const bytesOf = (processes: Iterable<WatchedProcess>): number =>
+  sumOf(processes, ({ reading }) => reading.memoryBytes);
+
 const parentInCommand = ({ parent, reading }: WatchedProcess): WatchedProcess | undefined =>
   parent && mayPause(parent) && parent.reading.owner === reading.owner ? parent : undefined;
 
@@ -31,7 +34,7 @@ export function findCommands(processes: WatchedProcess[]): AgentCommand[] {
     ([top, ofCommand]) => {
       const { owner = 0, thread } = top.reading;
       const members = ofCommand.map(([member]) => member as WatchedProcess);
-      const bytes = sumOf(members, ({ reading }) => reading.memoryBytes);
+      const bytes = bytesOf(members);
       return { key: idOf(top), top, members, bytes, session: { pid: owner, thread } };
     },
   );

@@ -5,6 +5,7 @@ import type { Conditions } from '../../admission/conditions.ts';
 import { leastBlamedBytes, msToFill, msUntilFloor } from '../../admission/job/floor.ts';
 import { pausedSchema, reap } from '../../admission/job/reap.ts';
 import { ALERT_PREFIX } from '../../core/alert.ts';
+import { elapsedMs } from '../../core/cadence.ts';
 import { MINUTE_MS, MiB } from '../../core/units.ts';
 import { isLit } from '../../core/verdict.ts';
 import type { Tick } from '../../history/recorder.ts';
@@ -191,7 +192,7 @@ export class Brake implements Step {
   }
 
   private isNews(key: string, { at }: Moment): boolean {
-    for (const [known, toldAt] of this.toldAt) if (Math.abs(at - toldAt) > RETELL_MS) this.toldAt.delete(known);
+    for (const [known, toldAt] of this.toldAt) if (elapsedMs(toldAt, at) > RETELL_MS) this.toldAt.delete(known);
     const isNews = !this.toldAt.has(key);
     this.toldAt.set(key, at);
     return isNews;

@@ -1,10 +1,11 @@
 // Which of a command's processes go when it is ended. Pure.
-import { sumOf } from '../../core/lists.ts';
+
 import { walkUp } from '../../process/tree.ts';
 import { isPassive } from '../../signals/disposable.ts';
 import { type WatchedProcess, withAncestors } from '../../signals/observation.ts';
 import { isRepeatableKind, mayEndForRoom } from '../../signals/who-may-end-what.ts';
 import type { AgentCommand } from '../commands.ts';
+import { bytesOf } from '../commands.ts';
 
 /**
  * Its tests, builds and searches with their helpers, parents first. The shells above them go too, since they would take
@@ -21,7 +22,7 @@ export function findVictims({ members, bytes }: AgentCommand): WatchedProcess[] 
   // A `make` is not ended above an encode that it waits for.
   const lasting = members.filter((member) => isRepeatableKind(member.reading.kind) && !work.has(member));
   for (const above of lasting.flatMap(withAncestors)) work.delete(above);
-  if (sumOf(work, ({ reading }) => reading.memoryBytes) <= bytes / 2) return [];
+  if (bytesOf(work) <= bytes / 2) return [];
 
   const shellAbove = ({ parent }: WatchedProcess): WatchedProcess | undefined =>
     parent && inCommand.has(parent) && isPassive(parent.reading) && !parent.reading.detached ? parent : undefined;

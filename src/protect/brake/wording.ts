@@ -1,17 +1,17 @@
 // What the agent and the person are told of a pause and an end. Pure.
 
-import { groupBy, largest, sumOf } from '../../core/lists.ts';
+import { groupBy, largest } from '../../core/lists.ts';
 import { formatBytes, formatClock } from '../../core/units.ts';
 import { labelOf, makeGroup } from '../../signals/groups.ts';
 import type { WatchedProcess } from '../../signals/observation.ts';
 import { nameGroup, nameProcesses } from '../../verdict/wording.ts';
 import type { AgentCommand } from '../commands.ts';
+import { bytesOf } from '../commands.ts';
 import type { Deed } from '../tell.ts';
 import type { Moment } from './growth.ts';
 
 /** The program that holds most. Nobody would know a command by the shell or the sandbox that it runs in. */
 function namedMembers({ members }: AgentCommand): WatchedProcess[] {
-  const bytesOf = (like: WatchedProcess[]): number => sumOf(like, ({ reading }) => reading.memoryBytes);
   return largest(groupBy(members, labelOf).values(), bytesOf) ?? members;
 }
 
@@ -64,7 +64,7 @@ export const resumedDeed = (command: AgentCommand, at: number, why: string): Dee
 
 /** It names only the victims, since a server beside them, or an unknown program above them, lives on. */
 export function endedDeed(command: AgentCommand, moment: Moment, victims: WatchedProcess[]): Deed {
-  const ended = { ...command, members: victims, bytes: sumOf(victims, ({ reading }) => reading.memoryBytes) };
+  const ended = { ...command, members: victims, bytes: bytesOf(victims) };
   return {
     type: 'ended',
     text: `Ended ${nameCommand(ended)}: it did not fit in memory, and pausing it brought no room back`,
