@@ -1,9 +1,8 @@
 import type { HookEvent, HookPayload } from '../clients/hooks.ts';
 import { CLIENTS, type ClientId } from '../clients/index.ts';
 import { once } from '../core/once.ts';
-import type { Conduct } from '../core/session.ts';
-import type { ClientProcess } from '../sessions/caller.ts';
-import { parsePid } from '../sessions/caller.ts';
+import { type Conduct, type SessionRef, tokenOf } from '../core/session.ts';
+import { type ClientProcess, parsePid, sessionOf } from '../sessions/caller.ts';
 import { conductOf, isHeadless } from '../sessions/conduct.ts';
 import type { Config } from '../store/config/schema.ts';
 import type { HookFlags } from './flags.ts';
@@ -21,6 +20,8 @@ export interface HookCall extends HookPayload {
   tool?: 'shell' | 'spawn' | 'other';
   /** The client's own process, found by walking up from the hook. Costs a look at the process table. */
   sessionProcess(): ClientProcess | undefined;
+  /** The session that calls, as the monitor names it. Costs the same look. */
+  session(): SessionRef | undefined;
   /** The process that ran this hook. It may be below the session's own, but has the same arguments, and costs no look. */
   callerPid(): number | undefined;
 }
@@ -37,7 +38,7 @@ export function toHookCall(
   flags: HookFlags,
   json: object,
   env: NodeJS.ProcessEnv,
-  findSession: HookCall['sessionProcess'],
+  findProcess: HookCall['sessionProcess'],
 ): HookCall {
   const { client, event, timeoutSeconds } = flags;
   const hooks = CLIENTS[client].hooks;
@@ -58,7 +59,8 @@ export function toHookCall(
     tool,
     // Other tools have a `command` too, such as a patch.
     command: tool === 'shell' ? payload.command : undefined,
-    sessionProcess: once(findSession),
+    sessionProcess: once(findProcess),
+    session: () => sessionOf(call.sessionProcess(), call.sessionId && tokenOf(call.sessionId)),
     callerPid: () => parsePid(flags.caller) ?? call.sessionProcess()?.pid,
   };
   return call;

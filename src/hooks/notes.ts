@@ -1,8 +1,6 @@
 // Gives an agent the notes that protect has left for its session.
 import { CLIENTS } from '../clients/index.ts';
-import { tokenOf } from '../core/session.ts';
 import { takeNotes } from '../protect/notes.ts';
-import { sessionOf } from '../sessions/caller.ts';
 import type { Home } from '../store/home.ts';
 import type { HookCall } from './call.ts';
 import type { HookReply } from './output.ts';
@@ -13,6 +11,5 @@ export function notesHook(call: HookCall, home: Home): HookReply {
   // Context from before a tool is lost when the tool fails, and a subagent that only now starts has run nothing.
   const isHeard = event !== 'PreToolUse' && event !== 'SubagentStart';
   if (!isHeard || !CLIENTS[client].hooks.contextEvents.includes(event)) return {};
-  const findSession = () => sessionOf(call.sessionProcess(), sessionId && tokenOf(sessionId));
-  return { context: takeNotes(home, listenerName(sessionId, agentId), findSession, now).join('\n') || undefined };
+  return { context: takeNotes(home, listenerName(sessionId, agentId), call.session, now).join('\n') || undefined };
 }

@@ -6,11 +6,10 @@ import { projectRootOf } from '../admission/peaks.ts';
 import { CLIENTS, clientTitle } from '../clients/index.ts';
 import { weighCommand } from '../clients/recognise.ts';
 import { quoteName } from '../core/safe-text.ts';
-import { type SessionRef, tokenOf } from '../core/session.ts';
+import type { SessionRef } from '../core/session.ts';
 import { formatDuration, SECOND_MS } from '../core/units.ts';
 import { leaveNote } from '../protect/notes.ts';
 import { holdCommand, reportReturn, type Wait } from '../protect/queue/hold.ts';
-import { sessionOf } from '../sessions/caller.ts';
 import { logEvent } from '../store/event-log.ts';
 import type { Home } from '../store/home.ts';
 import type { HookCall, LoadConfig } from './call.ts';
@@ -41,11 +40,11 @@ function tell(call: HookCall, home: Home, session: SessionRef, label: string, wa
 }
 
 export async function queueHook(call: HookCall, home: Home, load: LoadConfig): Promise<HookReply> {
-  const { event, client, sessionId, command: line = '', cwd = '/' } = call;
+  const { event, client, command: line = '', cwd = '/' } = call;
   const isBefore = event === 'PreToolUse';
   if (!existsSync(isBefore ? home.protectOn : home.commandMarker) || weighCommand(line) !== 'heavy') return {};
   const clientProcess = call.sessionProcess();
-  const session = sessionOf(clientProcess, sessionId && tokenOf(sessionId));
+  const session = call.session();
   if (!clientProcess || !session) return {};
   const toolCall = { session, call: fingerprint(home, [call.toolUseId ?? line]) };
   if (!isBefore) {

@@ -4,7 +4,7 @@
 import { CLIENTS, type ClientId } from '../clients/index.ts';
 import { recognise } from '../clients/recognise.ts';
 import { tryLook } from '../core/errors.ts';
-import { type Caller, type Conduct, type SessionRef, tokenOf } from '../core/session.ts';
+import type { SessionRef } from '../core/session.ts';
 import type { ProcessFacts } from '../process/facts.ts';
 import { readProcess } from '../process/identity.ts';
 import { processTable } from '../process/table.ts';
@@ -64,8 +64,4 @@ export function findClientProcess(
 export function sessionOf(client: ClientProcess | undefined, thread: string | undefined): SessionRef | undefined {
   if (!client?.isHost) return client && { pid: client.pid };
   return thread ? { pid: client.pid, thread } : undefined;
-}
-
-export function callerOfHook(conduct: Conduct, client: ClientProcess | undefined, sessionId?: string): Caller {
-  return { isAgent: true, conduct, session: sessionOf(client, sessionId && tokenOf(sessionId)) };
 }

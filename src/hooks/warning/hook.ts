@@ -7,7 +7,6 @@ import { tryLook } from '../../core/errors.ts';
 import type { Caller } from '../../core/session.ts';
 import { isLit, type Verdict } from '../../core/verdict.ts';
 import { readProcess } from '../../process/identity.ts';
-import { callerOfHook } from '../../sessions/caller.ts';
 import { logEvent } from '../../store/event-log.ts';
 import type { Home } from '../../store/home.ts';
 import type { HookCall } from '../call.ts';
@@ -54,9 +53,7 @@ function log(
 function audienceOf(call: HookCall, { culprits }: Verdict): Caller {
   // Finding the session costs a look at the process table, which on a Mac means running `ps`.
   const mayOwnOne = culprits.some(({ owner }) => owner && !owner.ended);
-  return mayOwnOne
-    ? callerOfHook(call.conduct, call.sessionProcess(), call.sessionId)
-    : { isAgent: true, conduct: call.conduct };
+  return { isAgent: true, conduct: call.conduct, session: mayOwnOne ? call.session() : undefined };
 }
 
 const warningFor = ({ call, verdict }: Situation): string =>
