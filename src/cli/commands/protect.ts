@@ -2,6 +2,7 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { Argument, type Command } from 'commander';
 import { printable } from '../../core/safe-text.ts';
 import { changeHome } from '../../monitor/change-home.ts';
+import { whyInactive } from '../../protect/why-inactive.ts';
 import { inFolderOf } from '../../store/files.ts';
 import { findHome, type Home } from '../../store/home.ts';
 import { readVerdict } from '../../store/light/read-verdict.ts';
@@ -14,11 +15,11 @@ function stateLines(home: Home): string[] {
   if (!existsSync(home.protectOn)) {
     return ['Protect is off: nothing is held, paused or ended. mac-pressure report shows what it would have done.'];
   }
-  const { protect, fault, source } = readVerdict(home.verdict);
-  if (protect) return [`Protect is on. ${WHAT_IT_DOES}`, ...protect.paused.map((text) => `Paused: ${printable(text)}`)];
+  const verdict = readVerdict(home.verdict);
+  const fault = whyInactive(verdict);
   if (fault) return [printable(`Protect is on, but does nothing now: ${fault.cause}. Mend: ${fault.mend}`)];
-  const cause = source === 'trace' ? 'plays a trace' : 'has not taken it up, and may be of an older release';
-  return [`Protect is on, but does nothing now: the monitor ${cause}.`];
+  const paused = verdict.protect?.paused ?? [];
+  return [`Protect is on. ${WHAT_IT_DOES}`, ...paused.map((text) => `Paused: ${printable(text)}`)];
 }
 
 async function protect(state: 'on' | 'off' | undefined): Promise<void> {

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { CLIENTS, type ClientId } from '../../clients/index.ts';
 import { formatDuration, SECOND_MS } from '../../core/units.ts';
+import { whyInactive } from '../../protect/why-inactive.ts';
 import { readConfig } from '../../store/config/load.ts';
 import type { Home } from '../../store/home.ts';
 import { readVerdict } from '../../store/light/read-verdict.ts';
@@ -12,11 +13,9 @@ import { ourEntries } from '../settings/hook-entries.ts';
 import { type Finding, fail, INSTALL, ok } from './finding.ts';
 
 function checkMonitor(home: Home): Finding {
-  const { protect, fault, source } = readVerdict(home.verdict);
-  if (protect) return ok('protect', 'on, and the monitor has taken it up');
+  const fault = whyInactive(readVerdict(home.verdict));
   if (fault) return fail('protect', `on, but it does nothing: ${fault.cause}`, fault.mend);
-  const cause = source === 'trace' ? 'plays a trace' : 'has not taken it up';
-  return fail('protect', `on, but the monitor ${cause}`, 'restart the monitor');
+  return ok('protect', 'on, and the monitor has taken it up');
 }
 
 /** In the client's unit. */
