@@ -1,3 +1,7 @@
+import { join } from 'node:path';
+import { tryLook } from '../core/errors.ts';
+import { tryParseJson, tryReadText } from '../store/files.ts';
+
 /** The kill that takes no consent and carries no other command, so that a rule may allow whatever follows these words. */
 export const END_COMMAND = 'mac-pressure end';
 
@@ -31,4 +35,22 @@ export interface ClientPermissions {
   listedRules: ListedRule[];
   /** The same, for a client that reads rules from a folder. `path` is below the client's, and `#` starts a comment. */
   ruleFile: { path: string; text: string } | undefined;
+}
+
+/** Where the rule stands in its list, or -1. */
+export function placeOfRule(settings: unknown, { list, rule }: ListedRule): number {
+  const rules = tryLook(() => list.reduce((value, key) => (value as Record<string, unknown>)[key], settings));
+  return Array.isArray(rules) ? rules.lastIndexOf(rule) : -1;
+}
+
+/** Whether every rule for `END_COMMAND` is in force. Goes by the client's files, since the person may take one out. */
+export function hasFixRules(
+  { ruleFile, listedRules }: ClientPermissions,
+  folder: string,
+  settingsFile: string,
+): boolean {
+  if (ruleFile) return tryReadText(join(folder, ruleFile.path))?.includes(ruleFile.text) ?? false;
+  // Trimming takes off a byte order mark.
+  const settings = tryParseJson(tryReadText(join(folder, settingsFile))?.trimStart());
+  return listedRules.every((rule) => placeOfRule(settings, rule) >= 0);
 }

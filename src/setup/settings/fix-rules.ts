@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { CLIENT_IDS, CLIENTS, type ClientId } from '../../clients/index.ts';
-import { END_COMMAND, type ListedRule } from '../../clients/permissions.ts';
+import { END_COMMAND, hasFixRules, type ListedRule, placeOfRule } from '../../clients/permissions.ts';
 import { tryReadText } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
 import type { Change } from '../plan.ts';
@@ -16,10 +16,7 @@ const HEADING = '# Written by `mac-pressure install --allow-fixes`, and removed 
 /** For each rule file, the folders that we made for it, the innermost first. */
 const receipt = receiptOf('rules', z.record(z.string(), z.array(z.string())));
 
-function placeOf(draft: SettingsDraft, { list, rule }: ListedRule): number {
-  const rules = draft.get(list);
-  return Array.isArray(rules) ? rules.lastIndexOf(rule) : -1;
-}
+const placeOf = (draft: SettingsDraft, rule: ListedRule): number => placeOfRule(draft.get([]), rule);
 
 const describe = ({ list, rule }: ListedRule): string => `${list.join('.')}: ${rule}`;
 
@@ -81,11 +78,12 @@ export function planRuleFileRemoval(home: Home): Change[] {
   return [{ summary: `remove our rules for ${END_COMMAND}`, details: ours.map(({ path }) => `- ${path}`), apply }];
 }
 
-/** `partly`: a rule is missing, edited, or of another release. */
+/** `partly`: a rule is missing, or our file is edited or of another release, even if its rules still hold. */
 export function stateOfFixRules(client: ClientId, draft: SettingsDraft): 'allowed' | 'partly' | 'none' {
+  const { permissions, folder, setup } = CLIENTS[client];
   const file = ruleFileOf(client);
   const text = file && tryReadText(file.path);
-  const found = CLIENTS[client].permissions.listedRules.map((rule) => placeOf(draft, rule) >= 0);
-  if (text === file?.text && found.every(Boolean)) return 'allowed';
-  return text?.startsWith(HEADING) || found.some(Boolean) ? 'partly' : 'none';
+  if (text === file?.text && hasFixRules(permissions, folder(process.env), setup.settingsFile)) return 'allowed';
+  const hasSome = text?.startsWith(HEADING) || permissions.listedRules.some((rule) => placeOf(draft, rule) >= 0);
+  return hasSome ? 'partly' : 'none';
 }
