@@ -11,6 +11,8 @@ interface Words {
 interface ActionTraits {
   /** The usual words. A finder that knows more gives its own. */
   words: Words;
+  /** In place of usual words that name `mac-pressure run`, for an agent whose client would deny that. */
+  textWithoutRun?: string;
   /** `owner` is the agent that started or made the culprit. A kill follows signals/who-may-end-what.ts. */
   takenBy: 'anyone' | 'owner' | 'person';
   /** It ends a process or removes data. */
@@ -24,6 +26,8 @@ interface ActionTraits {
 }
 
 const askingThePerson = (step: string): Words => ({ text: `ask the person to ${step}`, personText: step });
+
+const FEWER_AT_ONCE = 'stop some of its subagents or workers, and run heavy steps one at a time';
 
 const ACTIONS = {
   kill: {
@@ -55,9 +59,10 @@ const ACTIONS = {
   },
   'reduce-fanout': {
     words: {
-      text: 'stop some of its subagents or workers, and run heavy steps one at a time through mac-pressure run',
+      text: `${FEWER_AT_ONCE} through mac-pressure run`,
       personText: 'tell that session to run fewer subagents or workers at once',
     },
+    textWithoutRun: FEWER_AT_ONCE,
     takenBy: 'owner',
     destroys: false,
     usesKill: 'never',
@@ -148,6 +153,20 @@ export const askPerson = (step: string): Fix => ({ action: 'ask-person', ...aski
 export const traitsOf = ({ action }: Pick<Fix, 'action'>): ActionTraits => ACTIONS[action] ?? ACTIONS['ask-person'];
 
 export const isKill = (fix: Fix): boolean => traitsOf(fix).usesKill === 'always';
+
+const KILL_PREFIX = 'mac-pressure --kill ';
+
+export const killCommand = (targets: string): string => KILL_PREFIX + targets;
+
+/** What the fix's command kills. `undefined` when it is another command. */
+export const killTargetsOf = ({ command }: Fix): string | undefined =>
+  command?.startsWith(KILL_PREFIX) ? command.slice(KILL_PREFIX.length) : undefined;
+
+/** For an agent that may not use `mac-pressure run`. A finder's own words do not name it. */
+export function stepWithoutRun(fix: Fix): string {
+  const { words, textWithoutRun = fix.text } = traitsOf(fix);
+  return fix.text === words.text ? textWithoutRun : fix.text;
+}
 
 export const stepForPerson = ({ text, personText = text }: Fix): string => personText;
 

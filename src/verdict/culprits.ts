@@ -1,4 +1,4 @@
-import { type Fix, traitsOf } from '../core/fix.ts';
+import { type Fix, killCommand, traitsOf } from '../core/fix.ts';
 import { safeName } from '../core/safe-text.ts';
 import { type Culprit, EXCESS_SUFFIX, type ListedProcess, type Resource } from '../core/verdict.ts';
 import { buildGroups } from '../signals/groups.ts';
@@ -64,8 +64,6 @@ export function toCulprit(
     ...details,
   };
 }
-
-const killCommand = (target: string): string => `mac-pressure --kill ${target}`;
 
 function withKillCommand(fix: Fix, id: string): Fix {
   const { usesKill } = traitsOf(fix);

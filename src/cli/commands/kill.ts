@@ -2,6 +2,7 @@
 
 import { createInterface } from 'node:readline';
 import { EXIT, refusal, UserError } from '../../core/errors.ts';
+import { killCommand } from '../../core/fix.ts';
 import { printable } from '../../core/safe-text.ts';
 import { type KillRequest, killCulprits } from '../../kill/kill-culprits.ts';
 import { formatKill, reportKill, summariseKill } from '../../kill/kill-report.ts';
@@ -32,7 +33,7 @@ function askAtTerminal(question: string): Promise<boolean> {
 }
 
 function refuseConsent(targets: string[]): never {
-  const command = `mac-pressure --kill ${targets.join(' ')} --confirmed`;
+  const command = `${killCommand(targets.join(' '))} --confirmed`;
   throw refusal(`nothing was ended, since this needs the person's word. Ask them. If they agree: ${command}`);
 }
 

@@ -1,3 +1,4 @@
+import { killCommand } from '../../core/fix.ts';
 import { firstFew } from '../../core/lists.ts';
 import { printable } from '../../core/safe-text.ts';
 import { formatBytes, formatDuration } from '../../core/units.ts';
@@ -32,7 +33,7 @@ function rowOf(leftover: Leftover, now: number): string[] {
 function stepLines(leftovers: Leftover[]): string[] {
   const disposable = leftovers.filter((leftover) => leftover.disposable).map(({ id }) => printable(id));
   return [
-    disposable.length > 0 && `End what is disposable: mac-pressure --kill ${disposable.join(' ')}`,
+    disposable.length > 0 && `End what is disposable: ${killCommand(disposable.join(' '))}`,
     leftovers.some((leftover) => standingOf(leftover) === 'wanted') &&
       "What is not disposable may still be wanted. With the person's word: mac-pressure --kill ID --confirmed",
     leftovers.some(({ kept }) => kept) && 'What is kept is never ended. Undo: mac-pressure keep PID --undo',

@@ -1,12 +1,10 @@
 import { END_COMMAND } from '../../clients/permissions.ts';
-import { isKill, stepForPerson, traitsOf } from '../../core/fix.ts';
+import { isKill, killTargetsOf, stepForPerson, stepWithoutRun, traitsOf } from '../../core/fix.ts';
 import type { Caller } from '../../core/session.ts';
 import type { Culprit } from '../../core/verdict.ts';
 import { isOwn, permissionToEnd, standingOf } from '../../signals/who-may-end-what.ts';
 import { type Means, mayWrap } from './means.ts';
 import { codeSpan, phrase } from './quoting.ts';
-
-const KILL_COMMAND = /^mac-pressure --kill(?= )/;
 
 export function whoseIs(culprit: Culprit, caller: Caller): 'Yours' | 'Abandoned' | "Someone else's" {
   if (standingOf(culprit) === 'disposable') return 'Abandoned';
@@ -23,14 +21,15 @@ const ifAllowed = (command: string | undefined, { commands }: Means): string | u
   commands === 'listed' ? undefined : command;
 
 /** For a fix that is this agent's to take. */
-function ownStep(culprit: Culprit, caller: Caller, means: Means): string {
-  const { command = '' } = culprit.fix;
-  const text = mayWrap(means) ? culprit.fix.text : culprit.fix.text.replace(' through mac-pressure run', '');
-  if (!KILL_COMMAND.test(command)) return `Fix: ${stepOf(text, ifAllowed(command, means))}`;
-  if (means.mayRunEnd) return `Fix: ${stepOf(text, command.replace(KILL_COMMAND, END_COMMAND))}`;
+function ownStep({ fix }: Culprit, caller: Caller, means: Means): string {
+  const { command } = fix;
+  const text = mayWrap(means) ? fix.text : stepWithoutRun(fix);
+  const targets = killTargetsOf(fix);
+  if (!targets) return `Fix: ${stepOf(text, ifAllowed(command, means))}`;
+  if (means.mayRunEnd) return `Fix: ${stepOf(text, `${END_COMMAND} ${targets}`)}`;
   if (means.commands !== 'listed' && !means.isSandboxed) return `Fix: ${stepOf(text, command)}`;
   if (caller.conduct === 'autonomous') return 'Fix: stop it with your own tools, or tell the person';
-  if (means.commands === 'listed') return `Ask the person: ${stepOf(stepForPerson(culprit.fix), command)}`;
+  if (means.commands === 'listed') return `Ask the person: ${stepOf(stepForPerson(fix), command)}`;
   return `Fix, outside your sandbox: ${stepOf(text, command)}`;
 }
 

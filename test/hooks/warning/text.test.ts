@@ -78,6 +78,15 @@ test.each([
   expect(say(lit('RED', { culprit: { owner: OWNERS.mine } }), conduct, means)).toContain(`GiB. ${step}\n`);
 });
 
+test("a fix names `run` only to an agent that may use it, and a finder's own words stay", () => {
+  const lineFor = (fix, means) =>
+    say(lit('RED', { culprits: [culpritWith({ owner: OWNERS.mine, fix })] }), 'interactive', means).split('\n')[1];
+  const usual = makeFix('reduce-fanout');
+  expect(lineFor(usual, {})).toMatch(/one at a time through mac-pressure run\.$/);
+  expect(lineFor(usual, { isSandboxed: true })).toMatch(/one at a time\.$/);
+  expect(lineFor({ ...usual, text: 'end this run' }, { isSandboxed: true })).toMatch(/Fix: end this run\.$/);
+});
+
 test('a kill that needs consent is never given as `end`', () => {
   const text = say(lit('RED', { culprit: { owner: OWNERS.other } }), 'interactive', { mayRunEnd: true });
   expect(text).toContain('Ask the person: Kill them: `mac-pressure --kill c7f3a91`.');
