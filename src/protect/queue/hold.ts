@@ -4,19 +4,17 @@ import { existsSync, utimesSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Conditions, readConditions } from '../../admission/conditions.ts';
 import type { Hold, Turn } from '../../admission/gate.ts';
-import { markersIn } from '../../admission/job/marker.ts';
-import { type CommandLease, isAbove, isCommand, type JobLease, needsOf } from '../../admission/lease.ts';
+import { insideJobTest } from '../../admission/job/marker.ts';
+import { type CommandLease, isCommand, type JobLease, needsOf } from '../../admission/lease.ts';
 import { LeaseHandle } from '../../admission/lease-handle.ts';
 import { type Ledger, sharedLedger, transact } from '../../admission/ledger.ts';
 import { estimateFor } from '../../admission/peaks.ts';
 import { weighCommand } from '../../clients/recognise.ts';
 import { attempt } from '../../core/errors.ts';
-import { once } from '../../core/once.ts';
 import { shellWord } from '../../core/safe-text.ts';
 import { isSameSession, type SessionRef } from '../../core/session.ts';
 import { GiB, SECOND_MS } from '../../core/units.ts';
 import { livesOf, ownInstanceId } from '../../process/identity.ts';
-import { processTable } from '../../process/table.ts';
 import { parseCommands } from '../../programs/shell/shell-parser.ts';
 import { MAX_COMMAND_CHARS } from '../../programs/weigh.ts';
 import type { Config } from '../../store/config/schema.ts';
@@ -86,11 +84,9 @@ export async function holdCommand(home: Home, config: Config, request: CommandRe
   if (!isInForce(conditions)) return undefined;
 
   const handle = leaseFor(home, config, request, conditions);
-  const ancestors = once(() => processTable.readAncestors(process.pid));
+  const isPartOf = insideJobTest(process.env);
   // A hook is its own session's child too, but no part of that session's commands.
-  const isInside = (job: JobLease): boolean =>
-    job.command?.session.pid !== request.session.pid &&
-    (markersIn(process.env).includes(job.id) || isAbove(job, ancestors()));
+  const isInside = (job: JobLease): boolean => job.command?.session.pid !== request.session.pid && isPartOf(job);
   const decide = (lease: JobLease, ledger: Ledger): Turn =>
     takeCommandTurn(lease as CommandLease, ledger, conditions, config.run, { ...request, isInside });
 

@@ -17,3 +17,16 @@ test('a process is inside a job by its marker or its ancestry, while that job is
   expect(await isInside([{ ...job, state: 'waiting' }], job.id)).toBe(false);
   expect(await isInside([other, { ...job, holder: readProcess(process.ppid).instanceId }])).toBe(true);
 });
+
+test('where the ancestors are hidden, the marker of any job still counts', async () => {
+  const { home } = sandbox();
+  const leases = [jobLease({ holder: ownInstanceId() }), jobLease({ holder: ownInstanceId() })];
+  await transact(home, (ledger) => Object.assign(ledger, { leases }));
+  const hidden = {
+    readAncestors() {
+      throw new Error('not permitted');
+    },
+  };
+  expect(isInsideJob(home, { MAC_PRESSURE_RUN: leases[1].id }, hidden)).toBe(true);
+  expect(isInsideJob(home, {}, hidden)).toBe(false);
+});
