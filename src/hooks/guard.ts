@@ -19,7 +19,7 @@ import { machineWithRoom } from '../netdata/fleet/saved-lights.ts';
 import { logEvent } from '../store/event-log.ts';
 import type { Home } from '../store/home.ts';
 import type { HookCall, LoadConfig } from './call.ts';
-import type { HookReply } from './output.ts';
+import { type HookReply, takesContext } from './output.ts';
 import { mayWrap, meansOf } from './warning/means.ts';
 
 const spawnEventOf = (call: HookCall, holder?: string): SpawnEvent => ({ ...spawnEventSchema.parse(call), holder });
@@ -46,7 +46,7 @@ async function beforeSpawn(call: HookCall, home: Home, load: LoadConfig): Promis
   const circumstances = circumstancesOf(call, home, policy);
   if (decision.outcome === 'refuse') return refuse(call, home, 'spawn-refused', spawnRefusal(decision, circumstances));
   const warning = spawnWarning(decision, circumstances);
-  return CLIENTS[call.client].hooks.contextEvents.includes(call.event) ? { context: warning } : { notice: warning };
+  return takesContext(call) ? { context: warning } : { notice: warning };
 }
 
 async function beforeCommand(call: HookCall, home: Home, verdict: Verdict, load: LoadConfig): Promise<HookReply> {

@@ -14,6 +14,10 @@ export interface HookReply {
   hasWaited?: boolean;
 }
 
+/** Whether the client passes `context` on to the model at this event. */
+export const takesContext = ({ client, event }: Pick<HookFlags, 'client' | 'event'>): boolean =>
+  CLIENTS[client].hooks.contextEvents.includes(event);
+
 /** Some clients cut a text of more than 10,000 characters. */
 export const MAX_TEXT_CHARS = 9900;
 
@@ -24,7 +28,7 @@ const HALF_CHARACTERS = /[\ud800-\udfff]/gu;
  * client knows for this event, since one unknown key can void it all. No reply can grant a permission.
  */
 export function formatOutput({ client, event, eventName }: HookFlags, payload: object, replies: HookReply[]): string {
-  const { output, contextEvents } = CLIENTS[client].hooks;
+  const { output } = CLIENTS[client].hooks;
   const [context, briefing, notice, deny] = (['context', 'briefing', 'notice', 'deny'] as const).map((field) =>
     replies
       .flatMap((reply) => reply[field] || [])
@@ -36,7 +40,7 @@ export function formatOutput({ client, event, eventName }: HookFlags, payload: o
   function forTheModel(): object | undefined {
     if (deny && event === 'PreToolUse') return output.denial(deny);
     if (briefing) return output.briefing?.(briefing, payload);
-    return context && contextEvents.includes(event) ? output.context(context, eventName) : undefined;
+    return context && takesContext({ client, event }) ? output.context(context, eventName) : undefined;
   }
 
   const fields = { ...forTheModel(), ...(notice && output.notice(notice)) };

@@ -13,7 +13,7 @@ import { holdCommand, reportReturn, type Wait } from '../protect/queue/hold.ts';
 import { logEvent } from '../store/event-log.ts';
 import type { Home } from '../store/home.ts';
 import type { HookCall, LoadConfig } from './call.ts';
-import type { HookReply } from './output.ts';
+import { type HookReply, takesContext } from './output.ts';
 
 /** Left of the client's time-out, to take the lease and to reply. */
 const REPLY_MS = 3 * SECOND_MS;
@@ -34,7 +34,7 @@ function tell(call: HookCall, home: Home, session: SessionRef, label: string, wa
   const details = { client: call.client, heldMs: Math.round(heldMs), cause: hold.cause, end };
   logEvent(home, 'held', `Held a command of ${label} ${why}`, details);
   const text = `mac-pressure held this command ${why}. ${ENDINGS[end]} The wait was no fault of the command.`;
-  if (CLIENTS[call.client].hooks.contextEvents.includes(call.event)) return { context: text, hasWaited: true };
+  if (takesContext(call)) return { context: text, hasWaited: true };
   leaveNote(home, session, text);
   return { hasWaited: true };
 }

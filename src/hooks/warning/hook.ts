@@ -10,7 +10,7 @@ import { readProcess } from '../../process/identity.ts';
 import { logEvent } from '../../store/event-log.ts';
 import type { Home } from '../../store/home.ts';
 import type { HookCall } from '../call.ts';
-import type { HookReply } from '../output.ts';
+import { type HookReply, takesContext } from '../output.ts';
 import { isSubagent, type Listener, type ListenerFolder, Listeners, listenerName } from './listeners.ts';
 import { meansOf } from './means.ts';
 import { type Digest, digestOf, isNews, type Occasion } from './news.ts';
@@ -88,8 +88,7 @@ function speak(situation: Situation, listeners: Listeners, { name, heard }: List
 function beforeHeavyCommand(situation: Situation, listeners: Listeners, { name, heard }: Listener): HookReply {
   const { call, verdict } = situation;
   const digest = digestOf(verdict);
-  const takesContext = CLIENTS[call.client].hooks.contextEvents.includes('PreToolUse');
-  if (!takesContext || !isLit(verdict.light) || !isNews(heard, digest, 'heavy')) return {};
+  if (!takesContext(call) || !isLit(verdict.light) || !isNews(heard, digest, 'heavy')) return {};
   if (call.dropsContextOnFailure) listeners.noteToldBefore(name, digest, call.toolUseId);
   else if (!noteHeard(situation, listeners, name, digest)) return {};
   return { context: warningFor(situation) };
