@@ -19,13 +19,6 @@ export interface Conditions {
 /** A default floor never takes more than a quarter of the RAM. */
 export const floorOn = (room: Room, floorBytes: number): number => Math.min(floorBytes, room.ramBytes / 4);
 
-/** An alert that is only waiting out its clear time is no emergency. */
-export const activeRedReasons = ({ light, reasons }: Verdict): Verdict['reasons'] =>
-  light === 'RED' ? reasons.filter((it) => it.light === 'RED' && !it.recovering) : [];
-
-export const isMemoryRed = (verdict: Verdict): boolean =>
-  activeRedReasons(verdict).some(({ resource }) => resource === 'memory');
-
 export function describeLight({ light, reasons: [worst] }: Verdict): string {
   return `the light is ${light}${worst ? ` (${printable(worst.text, 160)})` : ''}`;
 }

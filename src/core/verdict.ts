@@ -162,6 +162,22 @@ export const verdictJson = (verdict: Verdict): string => JSON.stringify({ ...ver
 /** The light's name, or `OFF`. */
 export const labelOf = ({ light, off }: Verdict): string => (off ? 'OFF' : light);
 
+/** The reasons that call for action, maybe only of one resource or colour. One that is only clearing does not. */
+export const activeReasons = (
+  { light, reasons }: Verdict,
+  only: Partial<Pick<Reason, 'resource' | 'light'>> = {},
+): Reason[] =>
+  reasons.filter(
+    (reason) =>
+      isLit(light) &&
+      !reason.recovering &&
+      (!only.resource || reason.resource === only.resource) &&
+      (!only.light || reason.light === only.light),
+  );
+
+export const isMemoryRed = (verdict: Verdict): boolean =>
+  activeReasons(verdict, { resource: 'memory', light: 'RED' }).length > 0;
+
 /** Every cause has ended, and the light only waits out its clear time. */
 export const isRecovering = ({ reasons }: Verdict): boolean =>
   reasons.length > 0 && reasons.every(({ recovering }) => recovering);

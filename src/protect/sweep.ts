@@ -3,7 +3,7 @@
 import { oncePer } from '../core/cadence.ts';
 import { firstFew } from '../core/lists.ts';
 import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
-import type { Leftover, ListedProcess, Reason } from '../core/verdict.ts';
+import { activeReasons, type Leftover, type ListedProcess, type Reason } from '../core/verdict.ts';
 import type { Tick } from '../history/recorder.ts';
 import { type Kernel, realKernel } from '../process/end/kernel.ts';
 import { terminate } from '../process/end/terminate.ts';
@@ -24,13 +24,11 @@ interface Due {
 function findDue({ verdict, report, observation }: Tick): Due | undefined {
   const disposable = verdict.leftovers?.filter((leftover) => leftover.disposable) ?? [];
   if (disposable.length === 0) return undefined;
-  const live = verdict.reasons.filter(({ recovering }) => !recovering);
-  const shortage = live.find(
-    ({ resource, alert }) =>
-      resource === 'memory' && report.alerts.some((one) => one.name === alert && isAboutHeldMemory(observation, one)),
+  const shortage = activeReasons(verdict, { resource: 'memory' }).find(({ alert }) =>
+    report.alerts.some((one) => one.name === alert && isAboutHeldMemory(observation, one)),
   );
   if (shortage) return { leftovers: disposable, reason: shortage };
-  const busy = live.find(({ resource }) => resource === 'cpu');
+  const [busy] = activeReasons(verdict, { resource: 'cpu' });
   const blamed = verdict.culprits.filter(({ resource }) => resource === 'cpu').map(({ id }) => id);
   return busy && { leftovers: disposable.filter(({ id }) => blamed.includes(id)), reason: busy };
 }

@@ -1,7 +1,7 @@
 // The supervisor's decisions, as pure functions.
 
 import { largest } from '../core/lists.ts';
-import type { Verdict } from '../core/verdict.ts';
+import { activeReasons, type Verdict } from '../core/verdict.ts';
 import type { Outage, UnitState } from './state.ts';
 import type { Settings, Unit } from './unit.ts';
 
@@ -19,13 +19,10 @@ export function afterFailure(state: UnitState, down: Outage, settings: Settings)
   return { phase: 'waiting', down, failures, notBefore: down.at + waitMs };
 }
 
-/** A played trace says nothing about this machine, and an alert that is only clearing needs nothing more freed. */
+/** A played trace says nothing about this machine. */
 export function isShortOfMemory(verdict: Verdict, { shedAt }: Settings): boolean {
-  if (shedAt === 'never' || verdict.source !== 'live' || verdict.light === 'UNKNOWN') return false;
-  return verdict.reasons.some(
-    ({ resource, light, recovering }) =>
-      resource === 'memory' && !recovering && (light === 'RED' || shedAt === 'yellow'),
-  );
+  if (shedAt === 'never' || verdict.source !== 'live') return false;
+  return activeReasons(verdict, { resource: 'memory', light: shedAt === 'red' ? 'RED' : undefined }).length > 0;
 }
 
 const canBeShed = (unit: Unit): boolean => Number.isFinite(unit.tier);

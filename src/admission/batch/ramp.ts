@@ -1,8 +1,9 @@
 // How fast a batch widens, and when it starts nothing more. Pure: time is an argument.
 
 import { formatBytes, formatDuration, MiB, plural } from '../../core/units.ts';
+import { isMemoryRed } from '../../core/verdict.ts';
 import type { Config } from '../../store/config/schema.ts';
-import { type Conditions, floorOn, isMemoryRed, type Room } from '../conditions.ts';
+import { type Conditions, floorOn, type Room } from '../conditions.ts';
 
 export type BatchPolicy = Config['batch'];
 

@@ -2,8 +2,8 @@
 // run out. `run`, `batch` and the brake all go by this. Pure.
 
 import { GiB, SECOND_MS } from '../../core/units.ts';
-import type { Verdict } from '../../core/verdict.ts';
-import { activeRedReasons, type Conditions } from '../conditions.ts';
+import { activeReasons, type Verdict } from '../../core/verdict.ts';
+import type { Conditions } from '../conditions.ts';
 
 /** These alerts measure a machine that can no longer swap its way out. The others are shares and forecasts. */
 const THRASHING = ['mac_pressure_swap_in', 'mac_pressure_memory_stall', 'mac_pressure_kernel_pressure'];
@@ -15,7 +15,7 @@ const FASTEST_FILL = { bytes: 2 * GiB, shareOfRam: 0.25 };
 export const SHORTEST_LOOK_MS = process.platform === 'darwin' ? 500 : 50;
 
 const isThrashing = (verdict: Verdict): boolean =>
-  activeRedReasons(verdict).some(({ alert }) => THRASHING.includes(alert));
+  activeReasons(verdict, { light: 'RED' }).some(({ alert }) => THRASHING.includes(alert));
 
 /** Infinite when we have not measured it ourselves: a published figure is too old to stop a job on. */
 export function leftBytes({ verdict, room }: Conditions): number {

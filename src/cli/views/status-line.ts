@@ -1,14 +1,14 @@
 import { printable } from '../../core/safe-text.ts';
-import type { Verdict } from '../../core/verdict.ts';
-import { labelOf } from '../../core/verdict.ts';
+import { activeReasons, labelOf, type Verdict } from '../../core/verdict.ts';
 import { tinted } from './paint.ts';
 
 const MAX_DETAIL_CHARS = 60;
 
-function detailOf({ light, off, fault, reasons }: Verdict): string | undefined {
+function detailOf(verdict: Verdict): string | undefined {
+  const { light, off, fault, reasons } = verdict;
   if (off) return undefined;
   if (light === 'UNKNOWN') return fault?.cause;
-  const active = reasons.find(({ recovering }) => !recovering);
+  const [active] = activeReasons(verdict);
   return active?.text ?? (reasons.length > 0 ? 'recovering' : undefined);
 }
 

@@ -1,11 +1,10 @@
 // Decides whether this call brings a warning or an all-clear, and records who has heard which.
 
-import { isMemoryRed } from '../../admission/conditions.ts';
 import { CLIENTS, clientTitle } from '../../clients/index.ts';
 import { weighCommand } from '../../clients/recognise.ts';
 import { tryLook } from '../../core/errors.ts';
 import type { Caller } from '../../core/session.ts';
-import { isLit, type Verdict } from '../../core/verdict.ts';
+import { isLit, isMemoryRed, type Verdict } from '../../core/verdict.ts';
 import { readProcess } from '../../process/identity.ts';
 import { logEvent } from '../../store/event-log.ts';
 import type { Home } from '../../store/home.ts';

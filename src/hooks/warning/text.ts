@@ -2,8 +2,7 @@
 
 import type { Caller } from '../../core/session.ts';
 import { formatClock } from '../../core/units.ts';
-import type { Verdict } from '../../core/verdict.ts';
-import { isRecovering } from '../../core/verdict.ts';
+import { activeReasons, isRecovering, type Verdict } from '../../core/verdict.ts';
 import { conductText } from './conduct.ts';
 import { culpritLine, whoseIs } from './culprit-line.ts';
 import { ALL_MEANS, type Means } from './means.ts';
@@ -32,7 +31,7 @@ function litText(verdict: Verdict, caller: Caller, means: Means): string {
     .sort((a, b) => Number(b.whose === 'Yours') - Number(a.whose === 'Yours'))
     .slice(0, MAX_LISTED)
     .map(({ culprit }) => culpritLine(culprit, caller, means));
-  const advice = culprits.length === 0 && verdict.reasons.find(({ recovering }) => !recovering)?.advice;
+  const advice = culprits.length === 0 && activeReasons(verdict)[0]?.advice;
 
   function compose(reasonCount: number, culpritCount: number): string {
     const isCut = reasonCount < verdict.reasons.length || culpritCount < verdict.culprits.length;

@@ -1,11 +1,12 @@
 // Whether an agent's command may start now: the gate of `run`, less the waits that cannot help. Pure.
-import { type Conditions, isMemoryRed } from '../../admission/conditions.ts';
+import type { Conditions } from '../../admission/conditions.ts';
 import { type QueuePolicy, roomHold, type Turn, takeTurn } from '../../admission/gate.ts';
 import { admittedJobs, type CommandLease, isCommand, type JobLease, type Lease } from '../../admission/lease.ts';
 import type { Ledger } from '../../admission/ledger.ts';
 import { elapsedMs } from '../../core/cadence.ts';
 import { isSameSession } from '../../core/session.ts';
 import { SECOND_MS } from '../../core/units.ts';
+import { isMemoryRed } from '../../core/verdict.ts';
 
 /** Memory that no job holds, and that raises no RED, may stay taken for good. So it is waited for only this long. */
 const LONE_WAIT_MS = 20 * SECOND_MS;
