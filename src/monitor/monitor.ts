@@ -2,6 +2,7 @@
 // ticks it judges the last measurement again whenever the settings, a switch or Netdata's answer change.
 
 import { existsSync } from 'node:fs';
+import { Alarm } from '../core/alarm.ts';
 import { messageOf, UserError } from '../core/errors.ts';
 import type { Verdict } from '../core/verdict.ts';
 import type { Recorder } from '../history/recorder.ts';
@@ -11,7 +12,6 @@ import type { Home } from '../store/home.ts';
 import { offVerdict, START_COMMAND, unknownVerdict } from '../store/light/read-verdict.ts';
 import { readSilences } from '../store/light/silences.ts';
 import { withoutRepeats } from '../store/log-file.ts';
-import { Alarm } from './alarm.ts';
 import { type Engine, type EngineOptions, startEngine } from './engines.ts';
 import { HomeWatcher } from './home-watcher.ts';
 import { MonitorLock } from './lock.ts';

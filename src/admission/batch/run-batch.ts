@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { Alarm } from '../../core/alarm.ts';
 import { causeOf, EXIT, refusal } from '../../core/errors.ts';
 import { formatDuration, plural, SECOND_MS } from '../../core/units.ts';
 import { ENDING_SIGNALS } from '../../process/types.ts';
@@ -70,11 +71,11 @@ async function drive(
   const { display, timeoutMs = Number.POSITIVE_INFINITY } = request;
   let signal: NodeJS.Signals | undefined;
   let isSuspending = false;
-  let wake = (): void => undefined;
+  const alarm = new Alarm();
   const stopListening = listenFor([...ENDING_SIGNALS, 'SIGTSTP'], (name) => {
     if (name === 'SIGTSTP') isSuspending = true;
     else signal ??= name;
-    wake();
+    alarm.ring();
   });
   const awaited = new WeakSet<object>();
   let busyAt = Number.NEGATIVE_INFINITY;
@@ -98,13 +99,10 @@ async function drive(
       }
       for (const run of batch.running.filter((it) => !awaited.has(it))) {
         awaited.add(run);
-        void run.process.ended.then(() => wake());
+        void run.process.ended.then(() => alarm.ring());
       }
       const waitMs = batch.running.length > 0 ? nextLookMs(sample.conditions, config.run) : config.run.watchEvery;
-      await new Promise<void>((resolve) => {
-        const timer = setTimeout(resolve, signal || isSuspending ? 0 : waitMs);
-        wake = () => resolve(clearTimeout(timer));
-      });
+      await alarm.sleep(waitMs);
     }
     return { signal };
   } finally {

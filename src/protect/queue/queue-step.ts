@@ -4,11 +4,11 @@ import { dirname } from 'node:path';
 import { type CommandLease, isCommand, type Lease } from '../../admission/lease.ts';
 import { type Ledger, sharedLedger, transact } from '../../admission/ledger.ts';
 import { learnPeak } from '../../admission/peaks.ts';
+import { Alarm } from '../../core/alarm.ts';
 import { elapsedMs } from '../../core/cadence.ts';
 import { tryLook } from '../../core/errors.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import type { Tick } from '../../history/recorder.ts';
-import { sleepUnlessAborted } from '../../process/sleep.ts';
 import { makePrivateFolder } from '../../store/home.ts';
 import type { AgentCommand } from '../commands.ts';
 import type { Step, Surroundings } from '../step.ts';
@@ -27,8 +27,8 @@ export class QueueStep implements Step {
   private isFollowing = false;
   private isBraking = false;
   private isClosed = false;
-  /** Aborted to cut the rest between two looks short. */
-  private rest = new AbortController();
+  /** Rung to cut the rest between two looks short. */
+  private alarm = new Alarm();
 
   constructor(private readonly surroundings: Surroundings) {
     this.onSwitch();
@@ -53,11 +53,11 @@ export class QueueStep implements Step {
   close(): void {
     this.watcher?.close();
     this.isClosed = true;
-    this.rest.abort();
+    this.alarm.ring();
   }
 
   private wake(): void {
-    this.rest.abort();
+    this.alarm.ring();
     this.startFollowing();
   }
 
@@ -76,7 +76,8 @@ export class QueueStep implements Step {
   private async follow(): Promise<void> {
     const { home, isOn, look } = this.surroundings;
     while (isOn() && !this.isClosed) {
-      this.rest = new AbortController();
+      // This look answers every ring so far.
+      this.alarm = new Alarm();
       const lookedAt = Date.now();
       const commands = findWholeCommands(await look());
       const lookMs = elapsedMs(lookedAt, Date.now());
@@ -90,7 +91,7 @@ export class QueueStep implements Step {
         state === 'waiting' || elapsedMs(since, lookedAt) < START_WITHIN_MS;
       const everyMs = LOOK_EVERY_MS[leases.some(isUrgent) ? 'hurried' : 'usual'];
       const restMs = Math.max(everyMs, Math.min(REST_PER_LOOK * lookMs, LOOK_EVERY_MS.usual));
-      await sleepUnlessAborted(restMs, this.rest.signal);
+      await this.alarm.sleep(restMs);
     }
     await transact(home, (ledger) => {
       ledger.leases = ledger.leases.filter((lease) => !isCommand(lease));
