@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { type ClientId, clientTitle } from '../clients/index.ts';
+import type { ClientId } from '../clients/index.ts';
 import { refusal } from '../core/errors.ts';
 import type { Target } from '../netdata/existing/target.ts';
 import { findNetdata, GET_NETDATA } from '../netdata/instance/find.ts';
@@ -14,7 +14,7 @@ import { launcherPath, pathAdvice, planLauncher } from './launcher.ts';
 import { joinPlans, type Plan } from './plan.ts';
 import { loginInService, monitorStartedByHand, needsSupervisor, planService } from './services/service.ts';
 import { findClients } from './settings/client-settings.ts';
-import { CLIENTS_WITH_STATUS_LINE, type Extras, planRegistration } from './settings/register.ts';
+import { CLIENTS_WITH_STATUS_LINE, type Extras, planRegistration, STATUS_LINE_TITLES } from './settings/register.ts';
 import { assertWritable } from './user-files.ts';
 
 export interface InstallOptions extends Extras {
@@ -33,7 +33,7 @@ function planClients(home: Home, { client, statusline, allowFixes }: InstallOpti
     plan.notes.push('No agent client was found. Install one and run this again, or name one with --client.');
   }
   if (statusline && !clients.some((name) => CLIENTS_WITH_STATUS_LINE.includes(name))) {
-    plan.notes.push(`Only ${CLIENTS_WITH_STATUS_LINE.map(clientTitle).join(' or ')} has a status line; none was set.`);
+    plan.notes.push(`Only ${STATUS_LINE_TITLES} has a status line; none was set.`);
   }
   if (plan.changes.length > 0) plan.notes.push('Restart any agent session that is open, so that it loads the hooks.');
   return plan;

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
-import { CLIENT_IDS, type ClientId, clientTitle, findClient } from '../../clients/index.ts';
+import { CLIENT_IDS, type ClientId, findClient } from '../../clients/index.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { awaitVerdict } from '../../monitor/change-home.ts';
 import { type InstallOptions, planInstall } from '../../setup/install.ts';
 import { applyChange, type Plan } from '../../setup/plan.ts';
 import { reviveKeepers } from '../../setup/services/service.ts';
-import { CLIENTS_WITH_STATUS_LINE } from '../../setup/settings/register.ts';
+import { STATUS_LINE_TITLES } from '../../setup/settings/register.ts';
 import { findHome } from '../../store/home.ts';
 import { readEffectiveVerdict } from '../../store/light/read-verdict.ts';
 import { wantsColour } from '../views/paint.ts';
@@ -57,10 +57,7 @@ export function define(command: Command): void {
     .option('--client <name>', `register with this client only: ${CLIENT_IDS.join(', ')} (repeatable)`, addClient)
     .option('--no-service', 'register the hooks, and leave starting the monitor to you')
     .option('--continuity', "save each session's thread, which stores conversation text")
-    .option(
-      '--statusline',
-      `show the light in ${CLIENTS_WITH_STATUS_LINE.map(clientTitle).join(' or ')}'s status line, unless you have one`,
-    )
+    .option('--statusline', `show the light in ${STATUS_LINE_TITLES}'s status line, unless you have one`)
     .option('--allow-fixes', 'let agents end their own and disposable work unasked, also from a sandbox')
     .option('--netdata <url>', 'put our plugin and rules into a Netdata that already runs as you')
     .option(...PASSWORD_OPTION)

@@ -1,7 +1,9 @@
 // Plans adding our hooks, status line and rules to a client's settings, and taking them out again.
-import { ALL_CLIENTS, CLIENT_IDS, CLIENTS, type ClientId } from '../../clients/index.ts';
+
+import { ALL_CLIENTS, CLIENT_IDS, CLIENTS, type ClientId, clientTitle } from '../../clients/index.ts';
 import { END_COMMAND } from '../../clients/permissions.ts';
 import type { StatusLine } from '../../clients/setup.ts';
+import { eitherOf } from '../../core/lists.ts';
 import type { Home } from '../../store/home.ts';
 import type { Change, Plan } from '../plan.ts';
 import { launcherWord, openSettings, settingsPath, unreadablePart, wantedHooks } from './client-settings.ts';
@@ -12,6 +14,7 @@ import { type HookSettings, ourEntries, syncHooks } from './hook-entries.ts';
 const STATUS_LINE_ENDING = 'statusline 2>/dev/null || true';
 
 export const CLIENTS_WITH_STATUS_LINE = CLIENT_IDS.filter((client) => CLIENTS[client].setup.statusLine);
+export const STATUS_LINE_TITLES = eitherOf(CLIENTS_WITH_STATUS_LINE.map(clientTitle));
 
 function hasOurStatusLine(draft: SettingsDraft, { key }: StatusLine): boolean {
   const [, program = '', rest] = /^('.*'|\S+) (.*)$/s.exec(String(draft.get([key, 'command']))) ?? [];
