@@ -2,7 +2,7 @@
 import type { Caller } from '../core/session.ts';
 import type { Home } from '../store/home.ts';
 import { findOwnClient, type OwnClient, sessionOf } from './caller.ts';
-import { isHeadless, statedConduct } from './conduct.ts';
+import { conductOf, isHeadless, statedConduct } from './conduct.ts';
 import { scanProcesses } from './one-off-scan.ts';
 import { markedClients, marksOf, threadOfTranscript } from './ownership/marks.ts';
 
@@ -17,9 +17,9 @@ async function findTranscript(home: Home, own: OwnClient, thread: string | undef
 export async function findCaller(home: Home, env = process.env, own = findOwnClient()): Promise<Caller> {
   const marks = marksOf({ variables: env });
   const thread = own && marks.tokens[own.client];
-  const stated = statedConduct(env, own?.client);
-  const headless = !stated && own && isHeadless(own.client, own.pid, await findTranscript(home, own, thread));
-  const conduct = stated ?? (headless ? 'autonomous' : 'interactive');
+  // Finding the transcript costs a scan, which a stated conduct spares.
+  const transcript = own && !statedConduct(env, own.client) ? await findTranscript(home, own, thread) : undefined;
+  const conduct = conductOf(env, own?.client, own && (() => isHeadless(own.client, own.pid, transcript)));
   const isAgent = !!own || markedClients(marks).length > 0 || conduct === 'autonomous';
   return { isAgent, conduct, session: sessionOf(own, thread) };
 }
