@@ -8,6 +8,12 @@ export function readProcess(pid: number): ProcessFacts | undefined {
   return processTable.read([pid])[0];
 }
 
+/** As `readProcess`, but a zombie counts as gone. */
+export function readLiving(pid: number): ProcessFacts | undefined {
+  const facts = readProcess(pid);
+  return facts?.zombie ? undefined : facts;
+}
+
 let ownId: string | undefined;
 
 export function ownInstanceId(): string {

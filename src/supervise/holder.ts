@@ -6,7 +6,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type ProcessFacts, pidOfInstance } from '../process/facts.ts';
-import { readProcess } from '../process/identity.ts';
+import { readLiving } from '../process/identity.ts';
 import { HOLDER_MARK } from '../programs/classify.ts';
 import { tryReadText } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
@@ -55,11 +55,6 @@ const holderFile = (home: Home, name: string): string => join(unitFolder(home, n
 function pidsBelow(home: Home, name: string, panePid: number): { inner: number; command: number } | undefined {
   const [, outer, inner, command] = /^(\d+) (\d+) (\d+)\n/.exec(tryReadText(holderFile(home, name)) ?? '') ?? [];
   return Number(outer) === panePid ? { inner: Number(inner), command: Number(command) } : undefined;
-}
-
-function readLiving(pid: number): ProcessFacts | undefined {
-  const facts = readProcess(pid);
-  return facts?.zombie ? undefined : facts;
 }
 
 /** The instance id of a pane's command, while that runs. In a pane that release 0.1 started, it is the first process. */

@@ -3,14 +3,14 @@ import { badInput, messageOf, refusal } from '../../core/errors.ts';
 import type { ListedProcess } from '../../core/verdict.ts';
 import { changeHome } from '../../monitor/change-home.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
-import { readProcess } from '../../process/identity.ts';
+import { readLiving } from '../../process/identity.ts';
 import { findHome } from '../../store/home.ts';
 import { changeSilences } from '../../store/light/silences.ts';
 import { countOption } from './options.ts';
 
 function look(pid: number): ProcessFacts | undefined {
   try {
-    return readProcess(pid);
+    return readLiving(pid);
   } catch (error) {
     throw refusal(
       `cannot look at PID ${pid} (${messageOf(error)}). In an agent's sandbox, ask the person to run this.`,
@@ -20,7 +20,7 @@ function look(pid: number): ProcessFacts | undefined {
 
 function listed(pid: number): ListedProcess {
   const facts = look(pid);
-  if (!facts || facts.zombie) throw badInput(`no running process has PID ${pid}.`);
+  if (!facts) throw badInput(`no running process has PID ${pid}.`);
   return { pid, startedAt: facts.startedAt, name: facts.name, identity: facts.identity };
 }
 
