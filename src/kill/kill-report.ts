@@ -1,7 +1,7 @@
 import { firstFew, groupBy, sumOf } from '../core/lists.ts';
 import { printable, quoteName } from '../core/safe-text.ts';
 import { formatBytes, plural } from '../core/units.ts';
-import { OUTCOME_TEXT } from '../process/end/terminate.ts';
+import { OUTCOME_TEXT, wasEnded } from '../process/end/terminate.ts';
 import type { KilledGroup, KilledMember } from './kill-culprits.ts';
 
 const SHOWN_PIDS = 8;
@@ -24,7 +24,7 @@ interface KillReport {
   culprits: { id: string; text: string; processes: Pick<KilledMember, 'pid' | 'name' | 'outcome'>[] }[];
 }
 
-const isEnded = ({ outcome }: KilledMember): boolean => ['terminated', 'killed', 'would-end'].includes(outcome);
+const isEnded = ({ outcome }: KilledMember): boolean => wasEnded(outcome) || outcome === 'would-end';
 
 function freedBy({ culprit, members }: KilledGroup, heldBytes: Map<number, number>): number {
   const ended = members.filter(isEnded);

@@ -6,7 +6,7 @@ import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
 import { activeReasons, type Leftover, type ListedProcess, type Reason } from '../core/verdict.ts';
 import type { Tick } from '../history/recorder.ts';
 import { type Kernel, realKernel } from '../process/end/kernel.ts';
-import { terminate } from '../process/end/terminate.ts';
+import { terminate, wasEnded } from '../process/end/terminate.ts';
 import { memoryOf } from '../process/tree.ts';
 import { isAboutHeldMemory } from '../verdict/finders/memory/find.ts';
 import type { Step, Surroundings } from './step.ts';
@@ -82,9 +82,7 @@ export class Sweep implements Step {
     const endings = await terminate(targets, { kernel, graceMs: reason.light === 'RED' ? RED_GRACE_MS : undefined });
     for (const { pid } of targets) ending.delete(pid);
 
-    const ended = new Set<ListedProcess>(
-      endings.flatMap(({ target, outcome }) => (outcome === 'terminated' || outcome === 'killed' ? target : [])),
-    );
+    const ended = new Set<ListedProcess>(endings.flatMap(({ target, outcome }) => (wasEnded(outcome) ? target : [])));
     if (ended.size === 0) return;
     const swept = { leftovers: leftovers.filter(({ processes }) => processes.some((one) => ended.has(one))), reason };
     this.surroundings.tell({

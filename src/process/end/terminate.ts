@@ -44,7 +44,10 @@ export interface TerminateOptions {
   kernel?: Kernel;
 }
 
-export const isGone = ({ outcome }: Ending): boolean => ['terminated', 'killed', 'gone', 'reused'].includes(outcome);
+/** It ended by our signal, and had not gone before. */
+export const wasEnded = (outcome: string): boolean => outcome === 'terminated' || outcome === 'killed';
+
+export const isGone = ({ outcome }: Ending): boolean => wasEnded(outcome) || outcome === 'gone' || outcome === 'reused';
 
 function stillLiving<T extends Target>(targets: T[], kernel: Kernel): T[] {
   try {
