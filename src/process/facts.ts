@@ -67,3 +67,6 @@ export function isKept(kept: Identified[], { pid, identity }: Identified): boole
 
 /** The user that we act as, to compare with a row's `uid`. */
 export const ownUid = (): number => process.geteuid?.() ?? 0;
+
+/** Start times have whole seconds on macOS, and on Linux count from a boot time that has. */
+export const START_SLACK_MS = 1000;

@@ -10,13 +10,13 @@ import { type Scan, type ScanOptions, scanOrRefuse } from './one-off-scan.ts';
 import type { OpenSession } from './open-session.ts';
 
 /** Linux derives a start time from the clock, so two readings of it can differ a little. */
-const START_SLACK_MS = 2 * SECOND_MS;
+const START_DRIFT_MS = 2 * SECOND_MS;
 
 function growthReader(home: Home): (process: ProcessReading) => number | undefined {
   const status = readStatus(home);
   const watched = status?.source === 'live' ? status.sessions : [];
   return ({ pid, startedAt }) =>
-    watched.find((one) => one.pid === pid && Math.abs((one.startedAt ?? 0) - startedAt) <= START_SLACK_MS)
+    watched.find((one) => one.pid === pid && Math.abs((one.startedAt ?? 0) - startedAt) <= START_DRIFT_MS)
       ?.growthBytesPerHour;
 }
 

@@ -2,6 +2,7 @@
 import type { Conditions } from '../../admission/conditions.ts';
 import { canSwap, leftBytes as measureLeft } from '../../admission/job/floor.ts';
 import { sumOf } from '../../core/lists.ts';
+import { START_SLACK_MS } from '../../process/facts.ts';
 
 /** Memory at one look. The floor is the free memory below which it is about to run out. */
 export interface Moment {
@@ -33,8 +34,6 @@ export const smallBytesOf = ({ floorBytes }: Moment): number => floorBytes / 4;
 
 /** Over a shorter span, the machine's reading and those of the processes are too far apart in time to compare. */
 const SHORTEST_SPAN_MS = 90;
-/** Start times have whole seconds on macOS, and on Linux count from a boot time that has. */
-const START_SLACK_MS = 1000;
 const LOOKS_KEPT = 64;
 /** To pause what explains less of the fall than this would not save the machine. */
 const REAL_SHARE = 0.25;

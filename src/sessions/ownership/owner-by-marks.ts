@@ -1,4 +1,5 @@
 import type { ClientId } from '../../clients/index.ts';
+import { START_SLACK_MS } from '../../process/facts.ts';
 import { isInside } from '../../store/files.ts';
 import { type Marks, markedClients, markedPid, sameMark, sameMarks } from './marks.ts';
 import { type Owner, servesOthers, type TrackedProcess } from './tracked-process.ts';
@@ -11,9 +12,6 @@ export interface Evidence {
   /** Living multiplexers, editors and the like that carry marks. */
   markPassers: TrackedProcess[];
 }
-
-/** Start times have whole seconds on macOS. */
-const START_SLACK_MS = 1000;
 
 const wasOpenAt = ({ startedAt, endedAt = Number.POSITIVE_INFINITY }: Owner, at: number): boolean =>
   startedAt <= at && at <= endedAt + START_SLACK_MS;
