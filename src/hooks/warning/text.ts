@@ -5,7 +5,7 @@ import { formatClock } from '../../core/units.ts';
 import { activeReasons, isRecovering, type Verdict } from '../../core/verdict.ts';
 import { conductText } from './conduct.ts';
 import { culpritLine, whoseIs } from './culprit-line.ts';
-import { ALL_MEANS, type Means } from './means.ts';
+import type { Means } from './means.ts';
 import { codeSpan, countWords, phrase } from './quoting.ts';
 
 export const MAX_WARNING_WORDS = 120;
@@ -60,7 +60,7 @@ export const allClearText = (verdict: Verdict): string =>
   `${heading(verdict)} again. Earlier warnings no longer hold: work as usual.`;
 
 /** What an agent reads. For GREEN it is the all-clear that follows a warning. */
-export function warningText(verdict: Verdict, audience: Caller, means = ALL_MEANS): string {
+export function warningText(verdict: Verdict, audience: Caller, means: Means): string {
   if (verdict.light === 'GREEN') return allClearText(verdict);
   if (verdict.light !== 'UNKNOWN') return litText(verdict, audience, means);
   const mayMend = means.commands !== 'listed' && !means.isSandboxed;

@@ -1,6 +1,7 @@
 import { clientTitle } from '../../../clients/index.ts';
 import { formatBytes, formatDuration, MINUTE_MS } from '../../../core/units.ts';
 import type { Verdict } from '../../../core/verdict.ts';
+import { ALL_MEANS } from '../../../hooks/warning/means.ts';
 import { warningText } from '../../../hooks/warning/text.ts';
 import { troublesOf } from '../../../notify/troubles.ts';
 import { messageFor } from '../../../notify/wording.ts';
@@ -18,7 +19,7 @@ mac-pressure              see this machine's own light
 mac-pressure watch        see it live`;
 
 const agentReads = (verdict: Verdict): string =>
-  warningText(verdict, { isAgent: true, conduct: 'interactive', session: { pid: BLOG.pid } });
+  warningText(verdict, { isAgent: true, conduct: 'interactive', session: { pid: BLOG.pid } }, ALL_MEANS);
 
 /** Only the narration is written here. Each light, culprit, fix and warning is what the product made of the machine. */
 export async function tellStory(stage: Stage, now: number): Promise<void> {
