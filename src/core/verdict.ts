@@ -167,9 +167,8 @@ export const activeReasons = (
   { light, reasons }: Verdict,
   only: Partial<Pick<Reason, 'resource' | 'light'>> = {},
 ): Reason[] =>
-  reasons.filter(
+  (isLit(light) ? reasons : []).filter(
     (reason) =>
-      isLit(light) &&
       !reason.recovering &&
       (!only.resource || reason.resource === only.resource) &&
       (!only.light || reason.light === only.light),
