@@ -128,7 +128,12 @@ export const SUPERVISION = {
   supervisorLock: lock('supervise/lock'),
   supervisorState: file('supervise/state.json'),
   tmuxSocket: file('supervise/tmux.sock', '([.]lock)?'),
-  units: folder('supervise/units', '.+/(heartbeat|holder|paused|resumed|prompt[.]txt)', '.+/launch/**', '.+/inbox/'),
+  units: folder(
+    'supervise/units',
+    '.+/(heartbeat|heartbeat[.]indirect|holder|paused|resumed|prompt[.]txt)',
+    '.+/launch/**',
+    '.+/inbox/',
+  ),
   unitLogs: folder('logs/supervise', '.+/[0-9-]+T[0-9.-]+Z[.]log'),
 };
 

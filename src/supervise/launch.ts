@@ -67,9 +67,11 @@ export async function launch(home: Home, unit: Unit, prompt: Prompt, wantsThread
   makePrivateFolder(folder);
   try {
     for (const [file, content] of files) writeFileSync(join(folder, file), content, { mode: 0o600 });
-    writeAtomically(heartbeatPath(home, name), '');
-    // The time 0 says that this start has given no heartbeat yet.
-    utimesSync(heartbeatPath(home, name), 0, 0);
+    for (const path of [heartbeatPath(home, name), unit.indirectHeartbeat]) {
+      writeAtomically(path, '');
+      // The time 0 says that this start has given no heartbeat yet.
+      utimesSync(path, 0, 0);
+    }
     return await startHeld(home, name, ['/bin/sh', '-c', SCRIPT, 'mac-pressure', name]);
   } catch (error) {
     rmSync(folder, { recursive: true, force: true });

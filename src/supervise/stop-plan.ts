@@ -4,7 +4,6 @@ import type { ProcessReading } from '../core/snapshot.ts';
 import { MINUTE_MS } from '../core/units.ts';
 import { instanceIdOf, parseInstanceId, pidOfInstance } from '../process/facts.ts';
 import { readProcess } from '../process/identity.ts';
-import { processTable } from '../process/table.ts';
 import { ProcessTree } from '../process/tree.ts';
 import { findProgram } from '../programs/catalogue.ts';
 import { type ClosePlan, planClose, standingsWithout } from '../sessions/close/plan.ts';
@@ -16,8 +15,7 @@ import type { OpenSession } from '../sessions/open-session.ts';
 import { isPassive } from '../signals/disposable.ts';
 import { tryStat } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
-import { outputLogs } from './output-log.ts';
-import { lastHeartbeatAt, type Unit } from './unit.ts';
+import { hasPromisedHeartbeats, lastHeartbeatAt, type Unit } from './unit.ts';
 
 /** Whoever typed in a pane this recently is taken to be there still. */
 const TYPING_PAUSE_MS = MINUTE_MS;
@@ -89,12 +87,6 @@ async function busyText(home: Home, processes: ProcessReading[]): Promise<string
   return runningText(processes.filter(({ pid }) => (shares?.get(pid) ?? 0) >= BUSY_SHARE));
 }
 
-/** A download or a log of its own shows life that neither the terminal nor the CPU does. */
-async function isWriting(processes: ProcessReading[], withinMs: number): Promise<boolean> {
-  const files = await processTable.readOpenFiles(processes.map(({ pid }) => pid)).catch(() => []);
-  return files.some(({ path }) => isWithin(withinMs, tryStat(path)?.mtimeMs));
-}
-
 function onlyWraps(one: ProcessReading): boolean {
   const { wraps, runtime, runsMany } = findProgram(one.name) ?? {};
   return isPassive(one) || (!!wraps && !runtime && !runsMany);
@@ -114,7 +106,7 @@ function programOf(stop: StopPlan): ProcessReading[] {
 /** No hook fires while tests run or the person types, so silence alone does not show a hang. */
 async function signOfLife(home: Home, unit: Unit, stop: StopPlan): Promise<string | undefined> {
   const { plan, own = [] } = stop;
-  const { name, heartbeats, staleAfterMs } = unit;
+  const { staleAfterMs } = unit;
   const sign = runningText(plan.wanted) ?? typingText(stop, staleAfterMs);
   if (sign) return sign;
   const [transcript] = newestFirst(own.flatMap((session) => session.transcript ?? []));
@@ -125,14 +117,7 @@ async function signOfLife(home: Home, unit: Unit, stop: StopPlan): Promise<strin
   const [root, ...children] = plan.signalled;
   // Whatever a script waits for is one of its steps.
   const steps = own.length > 0 ? [] : children.filter((one) => root?.kind === 'shell' || isStep(one));
-  if (steps.length > 0) return runningText(steps);
-  // A client may spin and redraw while it hangs. So may a program that has stopped writing its own heartbeat file.
-  const hasOwnHeartbeat = lastHeartbeatAt({ heartbeats: heartbeats.slice(1) }) > 0;
-  const program = programOf(stop);
-  if (program.length === 0 || hasOwnHeartbeat) return busyText(home, plan.work);
-  if (isWithin(staleAfterMs, tryStat(outputLogs(home, name)[0])?.mtimeMs)) return 'it is still printing';
-  if (await isWriting(program, staleAfterMs)) return 'it is still writing a file';
-  return busyText(home, [...program, ...plan.work]);
+  return runningText(steps) ?? busyText(home, plan.work);
 }
 
 /** The work that would be lost if the unit were ended for this reason, unless the person has accepted that loss. */
@@ -148,7 +133,11 @@ export async function lossFrom(
   const endangered = endangeredText(stop);
   if (endangered || (reason === 'shed' && unit.isTierChosen)) return endangered;
   if (!own) return 'its processes cannot be seen';
-  if (reason === 'hung') return signOfLife(home, unit, stop);
+  if (reason === 'hung') {
+    // A client fires hooks as it works. A program can work for hours without a sign that we could see.
+    const maySayNothing = programOf(stop).length > 0 && !hasPromisedHeartbeats(unit);
+    return maySayNothing ? 'it gives no heartbeat of its own' : signOfLife(home, unit, stop);
+  }
   // A script that waits for its client has more to run, and a restart would repeat what it has done.
   const scripts = aboveClients(stop).filter(({ kind }) => kind === 'shell');
   // A program is the work itself, however quietly it waits for an answer.

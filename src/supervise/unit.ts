@@ -2,6 +2,7 @@ import { join, resolve } from 'node:path';
 import { MINUTE_MS } from '../core/units.ts';
 import type { Config } from '../store/config/schema.ts';
 import { tryStat } from '../store/files.ts';
+import { indirectHeartbeat } from '../store/heartbeat.ts';
 import { expandTilde, expandTildes, type Home, userFolder } from '../store/home.ts';
 
 export type Settings = Config['supervise'];
@@ -17,10 +18,14 @@ export interface Unit {
   tier: number;
   /** The person gave it a tier, and so chose to lose what it is running when it is shed. */
   isTierChosen: boolean;
-  /** Files, the newest of which gives the last sign of life: ours, and then any of the person's own. */
+  /** The files that it may write itself: `$MAC_PRESSURE_HEARTBEAT`, and any that its entry names. */
   heartbeats: string[];
+  /** The file that our hooks and waits touch. */
+  indirectHeartbeat: string;
   /** 0 when it is never judged hung. */
   staleAfterMs: number;
+  /** Its own entry sets `staleAfter`. */
+  isStaleAfterChosen: boolean;
   /** Left out for a service. */
   agent?: Pick<AgentEntry, 'prompt' | 'promptVia'> & { inbox: string };
 }
@@ -29,9 +34,17 @@ export const unitFolder = (home: Home, name: string): string => join(home.units,
 export const heartbeatPath = (home: Home, name: string): string => join(unitFolder(home, name), 'heartbeat');
 
 /** 0 when there has been none. A file from before the clock was set back would vouch for a hung agent, so it is left out. */
-export function lastHeartbeatAt({ heartbeats }: Pick<Unit, 'heartbeats'>, now = Date.now()): number {
-  const times = heartbeats.map((path) => Math.round(tryStat(path)?.mtimeMs ?? 0));
+function lastWriteAt(paths: string[], now = Date.now()): number {
+  const times = paths.map((path) => Math.round(tryStat(path)?.mtimeMs ?? 0));
   return Math.max(0, ...times.filter((at) => at <= now + MINUTE_MS));
+}
+
+export const lastHeartbeatAt = (unit: Unit, now?: number): number =>
+  lastWriteAt([...unit.heartbeats, unit.indirectHeartbeat], now);
+
+/** Whether silence says anything about a program. Where the indirect file is missing, our own beats went to the other. */
+export function hasPromisedHeartbeats({ isStaleAfterChosen, heartbeats, indirectHeartbeat }: Unit): boolean {
+  return isStaleAfterChosen || lastWriteAt(tryStat(indirectHeartbeat) ? heartbeats : heartbeats.slice(1)) > 0;
 }
 
 /** Services first, since agents lean on them. A relative path starts at the unit's `cwd`, and that at the user's home. */
@@ -50,6 +63,8 @@ export function unitsOf(settings: Settings, home: Home, userHome = userFolder())
       tier: entry.tier === 'keep' ? Number.POSITIVE_INFINITY : (entry.tier ?? 1),
       isTierChosen: entry.tier !== undefined,
       heartbeats: [heartbeatPath(home, name), inCwd(entry.heartbeat) ?? []].flat(),
+      indirectHeartbeat: indirectHeartbeat(heartbeatPath(home, name)),
+      isStaleAfterChosen: entry.staleAfter !== undefined,
       staleAfterMs: entry.staleAfter ?? (agent || entry.heartbeat ? settings.staleAfter : 0),
       agent: agent && { prompt: agent.prompt, promptVia: agent.promptVia, inbox },
     };

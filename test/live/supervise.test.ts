@@ -156,7 +156,7 @@ test('a hung agent is ended with its tree and told why', async (context) => {
   rig.supervise();
   const first = await rig.nthStart(1);
   const { instanceId } = readProcess(first.helper);
-  await fireHook(first, 'UserPromptSubmit');
+  writeFileSync(first.env.MAC_PRESSURE_HEARTBEAT, '');
   process.kill(first.pid, 'SIGSTOP');
   rig.configure({ agents, staleAfter: '1s' });
   await rig.event('docs hung');

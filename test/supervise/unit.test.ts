@@ -54,5 +54,7 @@ test('the newest heartbeat counts, unless it lies in the future', () => {
     utimesSync(path, seconds, seconds);
     return path;
   });
-  expect(lastHeartbeatAt({ heartbeats: [...heartbeats, '/missing'] }, 300_000)).toBe(200_000);
+  expect(lastHeartbeatAt({ heartbeats: [...heartbeats, '/missing'], indirectHeartbeat: '/missing' }, 300_000)).toBe(
+    200_000,
+  );
 });
