@@ -61,7 +61,7 @@ function readJob(document: YamlDocument, value: unknown, path: KeyPath, policy: 
     variant: entry.prompt ? [entry.model ?? '', ...(entry.args ?? [])] : undefined,
     memoryBytes: entry.memory,
     maxMemoryBytes: entry.maxMemory,
-    deadlineMs: entry.deadline ?? (entry.prompt ? policy.agentDeadline : undefined),
+    deadlineMs: entry.deadline ?? ((entry.prompt && policy.agentDeadline) || undefined),
     isRepeatable: entry.repeatable,
   };
 }

@@ -63,7 +63,7 @@ export const configSchema = z.strictObject({
     stopLoadFor: z._default(duration, 30 * SECOND_MS),
     retries: z._default(countFrom(0), 2),
     maxTurns: z._default(countFrom(1), 30),
-    agentDeadline: z._default(duration, 30 * MINUTE_MS),
+    agentDeadline: z.optional(duration),
   }),
   sessions: section({
     /** Without it, the number follows the machine's RAM. */

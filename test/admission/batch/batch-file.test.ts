@@ -49,7 +49,6 @@ test('an agent job is restricted by default', async () => {
       cwd,
       prompt: '--help me',
       variant: [''],
-      deadlineMs: 30 * 60_000,
       argv: ['claude', ...flags.split(' ')],
     },
   ]);
