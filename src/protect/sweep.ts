@@ -1,13 +1,13 @@
 // Ends disposable leftovers once they raise an alert, or memory is short.
 
-import { oncePer } from '../core/cadence.ts';
 import { firstFew } from '../core/lists.ts';
-import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
+import { SECOND_MS } from '../core/units.ts';
 import { activeReasons, type Leftover, type ListedProcess, type Reason } from '../core/verdict.ts';
 import type { Tick } from '../history/recorder.ts';
 import { type Kernel, realKernel } from '../process/end/kernel.ts';
 import { terminate, wasEnded } from '../process/end/terminate.ts';
 import { memoryOf } from '../process/tree.ts';
+import { logTargets } from '../store/event-log.ts';
 import { isAboutHeldMemory } from '../verdict/finders/memory/find.ts';
 import type { Step, Surroundings } from './step.ts';
 
@@ -50,10 +50,9 @@ export class Sweep implements Step {
   private readonly ending = new Set<number>();
   /** The ids of the groups that were logged while protect was off. */
   private loggedDry = new Set<string>();
-  private readonly isNoticeDue = oncePer(5 * MINUTE_MS);
 
   constructor(
-    private readonly surroundings: Pick<Surroundings, 'isOn' | 'tell' | 'onFault'>,
+    private readonly surroundings: Pick<Surroundings, 'home' | 'isOn' | 'tell' | 'onFault'>,
     private readonly kernel: Kernel = realKernel,
   ) {}
 
@@ -79,6 +78,7 @@ export class Sweep implements Step {
     const targets = leftovers.flatMap(({ processes }) => processes).filter(({ pid }) => !ending.has(pid));
     if (targets.length === 0) return;
     for (const { pid } of targets) ending.add(pid);
+    logTargets(this.surroundings.home, targets);
     const endings = await terminate(targets, { kernel, graceMs: reason.light === 'RED' ? RED_GRACE_MS : undefined });
     for (const { pid } of targets) ending.delete(pid);
 
@@ -89,8 +89,7 @@ export class Sweep implements Step {
       type: 'swept',
       text: `Ended ${describe(swept)}`,
       details: detailsOf(swept, ended.size),
-      // A passing notice would be dropped after one of a pause, and the person must hear that something was ended.
-      notice: { title: 'leftovers were ended', urgency: this.isNoticeDue(Date.now()) ? 'urgent' : 'passing' },
+      notice: { title: 'leftovers were ended', urgency: 'passing' },
     });
   }
 }

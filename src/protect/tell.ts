@@ -1,5 +1,5 @@
 // What protect does is logged for `report`, and told to the agent that it concerns and to the person.
-import { oncePer } from '../core/cadence.ts';
+import { Cadence } from '../core/cadence.ts';
 import type { SessionRef } from '../core/session.ts';
 import { MINUTE_MS } from '../core/units.ts';
 import { sendNotification } from '../notify/send.ts';
@@ -18,17 +18,22 @@ export interface Deed {
   details?: Record<string, unknown>;
   /** What this session's agent reads at its next hook. */
   note?: { session: SessionRef; text: string };
-  /** A notification. Those that are `passing` need nothing of the person, and come at most once in five minutes. */
+  /** A notification. Those that are `passing` need nothing of the person, and come at most once in five minutes for each type. */
   notice?: { title: string; urgency: 'passing' | 'urgent' };
 }
 
 export function createTeller(home: Home, getConfig: () => Config): (deed: Deed) => void {
-  const isPassingDue = oncePer(5 * MINUTE_MS);
+  // By type, since word of a pause must not silence word that something was ended.
+  const passing: Partial<Record<EventType, Cadence>> = {};
+  function isPassingDue(type: EventType): boolean {
+    passing[type] ??= new Cadence();
+    return passing[type].take(Date.now(), 5 * MINUTE_MS);
+  }
   return ({ type, text, isDry, details, note, notice }) => {
     logEvent(home, type, text, { ...details, isDry: isDry || undefined });
     if (isDry) return;
     if (note) leaveNote(home, note.session, note.text);
-    if (notice && (notice.urgency === 'urgent' || isPassingDue(Date.now()))) {
+    if (notice && (notice.urgency === 'urgent' || isPassingDue(type))) {
       void sendNotification(getConfig(), `mac-pressure: ${notice.title}`, text);
     }
   };

@@ -3,8 +3,10 @@ import { expect, test } from 'vitest';
 import { GiB } from '../../src/core/units.ts';
 import { Sweep } from '../../src/protect/sweep.ts';
 import { Signals } from '../../src/signals/signals.ts';
+import { readEvents } from '../../src/store/event-log.ts';
 import { Judge } from '../../src/verdict/judge.ts';
 import { factsOf, fakeKernel, IGNORES_TERM } from '../process/end/fake-kernel.ts';
+import { sandbox } from '../support/sandbox.ts';
 import { agent, child, observe } from '../support/snapshots.ts';
 import { alertOn, RAM } from '../verdict/blame.ts';
 
@@ -21,7 +23,9 @@ const PROCESSES = [
 async function sweep(alerts, { isOn = true, snoozed = [], kept = [], facts = {}, ...sections } = {}) {
   const kernel = fakeKernel({ ...Object.fromEntries(PROCESSES.map(({ pid }) => [pid, {}])), ...facts });
   const deeds = [];
-  const step = new Sweep({ isOn: () => isOn, tell: (deed) => deeds.push(deed), onFault: expect.unreachable }, kernel);
+  const { home } = sandbox();
+  const tell = (deed) => deeds.push(deed);
+  const step = new Sweep({ home, isOn: () => isOn, tell, onFault: expect.unreachable }, kernel);
   const observation = observe(new Signals(), { processes: PROCESSES, kept, ...sections });
   const report = { engine: 'builtin', alerts };
   const verdict = new Judge().judge(observation, report, { source: 'live', silences: { snoozed, kept } });
@@ -29,7 +33,7 @@ async function sweep(alerts, { isOn = true, snoozed = [], kept = [], facts = {},
     step.onTick({ observation, report, verdict });
     if (pause) await pause();
   }
-  return { blows: kernel.blows().map((blow) => blow.replace(' at 0', '')), deeds };
+  return { blows: kernel.blows().map((blow) => blow.replace(' at 0', '')), deeds, events: readEvents(home) };
 }
 
 const CALM = alertOn('ram', 'memory', { name: 'mac_pressure_ram_calm_since', status: 'CLEAR', value: 5 });
@@ -56,8 +60,13 @@ test('on RED, one that ignores TERM has a second, and the person is told what we
   const { blows, deeds } = await sweep([{ ...RAM, status: 'CRITICAL' }], { facts: { 10: IGNORES_TERM } });
   expect(blows).toEqual(['TERM 10', 'TERM 11', 'KILL 10 at 1000']);
   expect(deeds).toMatchObject([
-    { type: 'swept', text: expect.stringMatching(/^Ended node worker 10 .*It is bad/), notice: { urgency: 'urgent' } },
+    { type: 'swept', text: expect.stringMatching(/^Ended node worker 10 .*It is bad/), notice: { urgency: 'passing' } },
   ]);
+});
+
+test('its targets are logged, by which a batch knows that its job was cut short', async () => {
+  expect((await sweep([RAM])).events).toMatchObject([{ type: 'signalled', pids: [10, 11] }]);
+  expect((await sweep([RAM], { isOn: false })).events).toEqual([]);
 });
 
 test('with protect off, each group is logged once, and nothing is signalled', async () => {

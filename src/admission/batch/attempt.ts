@@ -10,7 +10,7 @@ import { type KillWatch, watchForKills } from './kills.ts';
 
 /** One run of one job of a batch. */
 export interface Attempt {
-  process: Pick<Job, 'ended' | 'exit' | 'look' | 'interrupt' | 'stop' | 'pause' | 'resume'>;
+  process: Pick<Job, 'ended' | 'exit' | 'interrupt' | 'stop' | 'pause' | 'resume'>;
   watchdog: Pick<Watchdog, 'peakBytes' | 'stoppedFor' | 'check'>;
   kills: KillWatch;
 }
@@ -23,7 +23,8 @@ export function startAttempt(job: BatchJob, handle: LeaseHandle, options: Attemp
   const log = openNewLog(options.logPath);
   const env = { ...callerEnvironment(), MAC_PRESSURE_MODE: 'autonomous' };
   const kills = watchForKills(options.home);
-  const started = new Job({ home: options.home, argv, cwd, env, marker: handle.lease.id, input: prompt, output: log });
+  const spec = { home: options.home, argv, cwd, env, marker: handle.lease.id, input: prompt, output: log };
+  const started = new Job({ ...spec, onLook: kills.see });
   closeSync(log);
   if (started.group.leader) kills.see([started.group.leader.pid]);
   const watchdog = new Watchdog(started, handle, { ...options, maxMemoryBytes, mayPause: true });

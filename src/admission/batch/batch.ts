@@ -88,7 +88,6 @@ export class Batch {
     this.tickedAt = now;
     for (const run of this.running) {
       if (run.handle.lease.state !== 'paused') run.ranMs += passedMs;
-      run.kills.see(run.process.look(sample.table).map(({ pid }) => pid));
       await run.watchdog.check(sample);
       if (run.ranMs >= (run.entry.job.deadlineMs ?? Number.POSITIVE_INFINITY)) this.end(run, 'deadline');
     }

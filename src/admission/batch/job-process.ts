@@ -1,5 +1,6 @@
 import { execa, type Subprocess } from 'execa';
 import { codeOf, tryLook } from '../../core/errors.ts';
+import type { ProcessFacts } from '../../process/facts.ts';
 import { readProcess } from '../../process/identity.ts';
 import { saysNohup } from '../../process/plain-start.ts';
 import type { Spared } from '../../sessions/members.ts';
@@ -17,6 +18,8 @@ export interface JobSpec {
   input?: string;
   /** The descriptor that gets both of its output streams. */
   output: number;
+  /** Is given the job's PIDs whenever they are found, by whoever looks. */
+  onLook?(pids: number[]): void;
 }
 
 export interface JobExit {
@@ -33,7 +36,7 @@ export class Job extends JobTree {
   exit?: JobExit;
   private child?: Pick<Subprocess, 'pid' | 'kill'>;
 
-  constructor(spec: JobSpec) {
+  constructor(private readonly spec: JobSpec) {
     super({ marker: spec.marker, saysNohup: spec.argv.some(saysNohup), known: [] }, spec.home);
     this.pauser.tellReaper();
     this.ended = this.launch(spec)
@@ -42,6 +45,12 @@ export class Job extends JobTree {
         await this.release();
         this.exit = exit;
       });
+  }
+
+  override look(table?: ProcessFacts[]): ProcessFacts[] {
+    const members = super.look(table);
+    this.spec.onLook?.(members.map(({ pid }) => pid));
+    return members;
   }
 
   override interrupt(signal: NodeJS.Signals): void {

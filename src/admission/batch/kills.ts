@@ -2,11 +2,8 @@
 // a program may leave with 0 on TERM.
 
 import { countOomKills } from '../../process/linux/oom.ts';
-import { type EventType, type LoggedEvent, readEvents } from '../../store/event-log.ts';
+import { type LoggedEvent, readEvents } from '../../store/event-log.ts';
 import type { Home } from '../../store/home.ts';
-
-/** These are logged before the signal, with its targets as `pids`. */
-const ENDINGS: EventType[] = ['signalled', 'ended', 'swept'];
 
 export interface KillWatch {
   /** Takes the PIDs that the job has now. */
@@ -21,9 +18,8 @@ export function watchForKills(home: Home, vmstat?: string): KillWatch {
   let living: number[] = [];
   // From then on, the PID may be a stranger's.
   const goneAt = new Map<number, number>();
-  const hitsJob = ({ type, at, pids, isDry }: LoggedEvent): boolean =>
-    ENDINGS.includes(type) &&
-    !isDry &&
+  const hitsJob = ({ type, at, pids }: LoggedEvent): boolean =>
+    type === 'signalled' &&
     Array.isArray(pids) &&
     pids.some((pid) => living.includes(pid) || at <= (goneAt.get(pid) ?? 0));
   return {
@@ -36,7 +32,8 @@ export function watchForKills(home: Home, vmstat?: string): KillWatch {
       if (events.some(hitsJob)) return 'mac-pressure ended a process of it';
       if (!hasFailed) return undefined;
       if ((countOomKills(vmstat) ?? 0) > oomKills) return 'the kernel killed a process for memory';
-      const hasStopped = events.some(({ type }) => type === 'emergency-stop' || type === 'kill');
+      // A process that came and went between two looks is not known as the job's.
+      const hasStopped = events.some(({ type }) => ['signalled', 'emergency-stop', 'kill'].includes(type));
       return hasStopped ? 'mac-pressure ended a process' : undefined;
     },
   };

@@ -9,8 +9,10 @@ import { plainDisplay, terminalDisplay } from '../../../src/cli/views/batch-disp
 import { meterLines } from '../../../src/cli/views/batch-meter.ts';
 import { GiB, MiB } from '../../../src/core/units.ts';
 import { logEvent, logTargets } from '../../../src/store/event-log.ts';
+import { tryReadText } from '../../../src/store/files.ts';
 import { sandbox } from '../../support/sandbox.ts';
 import { slowTest } from '../../support/slow.ts';
+import { until } from '../../support/until.ts';
 import { CONFIG, lit, machine, roomWith } from '../builders.ts';
 
 const modest = machine({ availableBytes: 5 * GiB });
@@ -30,7 +32,7 @@ function pretend(jobs, { policy, stages = {}, rerun, transact = privateLedger() 
     if (name === 'no log') throw new Error('disk full');
     // It takes TERM for a request to leave quietly.
     const leave = () => Object.assign(process, { exit: { code: 0 } });
-    const process = { stop: leave, interrupt: leave, look: () => [] };
+    const process = { stop: leave, interrupt: leave };
     const check = async () => Object.assign(handle.lease, { heldBytes: GiB });
     attempts[name] = {
       process,
@@ -104,6 +106,21 @@ slowTest('a job of unknown size reserves only what it has taken, after a minute'
   handle.lease.since -= 60_000;
   await tick();
   expect(handle.lease.expectedBytes).toBe(watchdog.peakBytes);
+});
+
+slowTest("the watchdog's look tells which processes are the job's", async () => {
+  const { home, userHome } = sandbox();
+  const progress = { stageOf: () => undefined, mark: () => undefined, logPath: () => `${userHome}/log` };
+  const options = { home, config: CONFIG, progress, transact: privateLedger(), start: startAttempt, say: () => {} };
+  const batch = new Batch([{ name: 'a', cwd: userHome, argv: ['sh', '-c', 'sleep 60 & echo $! >pid; wait'] }], options);
+  onTestFinished(() => batch.quit(0));
+  const tick = () => batch.tick({ ...readSample(home), conditions: modest }, 0);
+  const readPid = () => Number(tryReadText(`${userHome}/pid`));
+  await tick();
+  await until('its child', readPid);
+  await tick();
+  logTargets(home, [{ pid: readPid() }]);
+  expect(batch.running[0].kills.find(false)).toBe('mac-pressure ended a process of it');
 });
 
 test('the default floors shrink on a small machine', async () => {
@@ -192,7 +209,7 @@ test.for([
 test.for([0, 2])('a job whose member we signalled is half-done, though it exits with %i', async (code) => {
   const it = pretend(['a']);
   await it.tick(0);
-  it.attempts.a.process.look = () => [{ pid: 7 }];
+  it.attempts.a.kills.see([7]);
   await it.tick(1);
   logTargets(it.home, [{ pid: 7 }]);
   it.end('a', { code });

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { watchForKills } from '../../../src/admission/batch/kills.ts';
-import { logEvent } from '../../../src/store/event-log.ts';
+import { logEvent, logTargets } from '../../../src/store/event-log.ts';
 import { sandbox } from '../../support/sandbox.ts';
 
 test('tells of a kill by us or by the kernel, and of none from before', () => {
@@ -22,9 +22,6 @@ test('tells of a kill by us or by the kernel, and of none from before', () => {
 
 test.for([
   ['signalled', { pids: [3, 7] }, true],
-  ['ended', { pids: [7] }, true],
-  ['swept', { pids: [7] }, true],
-  ['ended', { pids: [7], isDry: true }, false],
   ['paused', { pids: [7] }, false],
   ['signalled', { pids: [3] }, false],
   ['signalled', { pids: [7], at: Date.now() + 1e7 }, false],
@@ -35,4 +32,11 @@ test.for([
   logEvent(home, type, 'text', details);
   kills.see([6]);
   expect(!!kills.find(false)).toBe(expected);
+});
+
+test('a job that fails after we have signalled a process that it was never seen with may have been cut short', () => {
+  const { home } = sandbox();
+  const kills = watchForKills(home, '/dev/null');
+  logTargets(home, [{ pid: 7 }]);
+  expect([kills.find(true), kills.find(false)]).toEqual(['mac-pressure ended a process', undefined]);
 });
