@@ -1,5 +1,5 @@
 // How far each job of a batch file got, so that an interrupted batch resumes. Jobs are known by fingerprint.
-import { readdirSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { groupBy } from '../../core/lists.ts';
@@ -11,9 +11,10 @@ import { fingerprint } from '../fingerprint.ts';
 import type { BatchJob } from './batch-file.ts';
 
 const KEEP_FOR_MS = 30 * DAY_MS;
+const PROGRESS_FILE = 'done.jsonl';
 
-/** A job stays `started` unless it comes to an exit of its own. */
-const STAGES = ['started', 'failed', 'done'] as const;
+/** A job stays `started` unless it comes to an exit of its own. The later here, the less a job may be run again. */
+const STAGES = ['failed', 'started', 'done'] as const;
 export type Stage = (typeof STAGES)[number];
 
 const lineSchema = z.object({
@@ -37,12 +38,13 @@ export interface Progress {
   logPath(index: number): string;
 }
 
+/** An unfinished batch keeps its progress at any age, or the same command would repeat its jobs without a word. */
 function prune(parent: string, now: number): void {
   // The home may be a folder that holds the person's files too.
   for (const name of readdirSync(parent).filter((entry) => /^[0-9a-f]{12}$/.test(entry))) {
     const folder = join(parent, name);
     const isOld = (path: string): boolean => now - statSync(path).mtimeMs > KEEP_FOR_MS;
-    if (isOld(folder)) rmSync(folder, { recursive: true, force: true });
+    if (isOld(folder) && !existsSync(join(folder, PROGRESS_FILE))) rmSync(folder, { recursive: true, force: true });
     else if (statSync(folder).isDirectory()) {
       const logs = readdirSync(folder).filter((file) => /^\d+\.log(\.\d+)?$/.test(file));
       for (const log of logs) if (isOld(join(folder, log))) rmSync(join(folder, log));
@@ -90,7 +92,7 @@ export function openProgress(home: Home, file: string, jobs: BatchJob[], isFresh
   makePrivateFolder(parent);
   prune(parent, Date.now());
   const folder = join(parent, fingerprint(home, [realpathSync(file)]).slice(0, 12));
-  const path = join(folder, 'done.jsonl');
+  const path = join(folder, PROGRESS_FILE);
   const keys = jobKeys(home, jobs);
   const history = readJsonLines(path, lineSchema);
   const lines = new Map(history.map((line) => [line.job, line]));
@@ -102,14 +104,17 @@ export function openProgress(home: Home, file: string, jobs: BatchJob[], isFresh
   function lineOf(index: number): Line | undefined {
     const { job, task } = keys[index] as JobKey;
     const [line, other] = [lines.get(job), byTask.get(task)];
-    // A failure allows another run, but not once another model has got further with the job.
-    const isOutdated = line?.stage === 'failed' && !!other && history.indexOf(other) > history.indexOf(line);
-    return isOutdated ? other : (line ?? other);
+    if (!line || !other) return line ?? other;
+    // Another model may have got further with the job since.
+    const isFurther = STAGES.indexOf(other.stage) > STAGES.indexOf(line.stage);
+    return isFurther && history.indexOf(other) > history.indexOf(line) ? other : line;
   }
   function forget(): void {
     for (const key of [...own, ...inherited.map(({ job }) => job)]) lines.delete(key);
     byTask.clear();
-    const others = [...lines.values()].map((line) => `${JSON.stringify({ v: 1, ...line })}\n`);
+    // In their order, which tells what another model has done since.
+    const kept = history.filter((line) => lines.get(line.job) === line);
+    const others = kept.map((line) => `${JSON.stringify({ v: 1, ...line })}\n`);
     if (others.length > 0) writeAtomically(path, others.join(''));
     else rmSync(path, { force: true });
   }

@@ -82,3 +82,25 @@ test('removes what is a month old, if it is ours', () => {
   openProgress(home, userHome, [], false);
   expect(folders.map((folder) => existsSync(folder))).toEqual([true, false, true]);
 });
+
+test('an unfinished batch keeps its progress when its logs have aged out', () => {
+  const { home, userHome } = sandbox();
+  const open = () => openProgress(home, userHome, [job('a'), job('b')], false);
+  open().mark(0, 'done');
+  const log = open().logPath(0);
+  writeFileSync(log, '');
+  for (const path of [log, dirname(log)]) utimesSync(path, new Date(), new Date(Date.now() - 31 * DAY_MS));
+  expect([open().stageOf(0), existsSync(log)]).toEqual(['done', false]);
+});
+
+test('a prompt that another model has finished stays done, also once the file has finished in another folder', () => {
+  const { home, userHome } = sandbox();
+  const open = (model, cwd = '/') =>
+    openProgress(home, userHome, [job('claude', { cwd, prompt: 'migrate', variant: [model] })], false);
+  open('a').mark(0, 'failed');
+  open('b').mark(0, 'started');
+  open('a').mark(0, 'done');
+  expect(open('b').stageOf(0)).toBe('done');
+  open('a', '/other').forget();
+  expect(open('b').stageOf(0)).toBe('done');
+});
