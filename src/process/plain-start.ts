@@ -14,11 +14,15 @@ export const firstWordOf = ({ variables }: Pick<Launch, 'variables'>): string =>
 /** Node gives this variable to a process that it forks, which does not pass it on. */
 export const isForkedByNode = ({ variables }: Pick<Launch, 'variables'>): boolean => !!variables.NODE_CHANNEL_FD;
 
+/** Whether this word is the program of these arguments, or its script. */
+export function beginsWith(argv: string[], word: string): boolean {
+  // npm gives itself a title, such as `npm exec jest`, in place of its arguments.
+  const isNpm = /^np[mx]$/.test(word) && /^npm( |$)/.test(argv[0] ?? '');
+  return isNpm || (word !== '' && argv.slice(0, 2).map(fileName).includes(word));
+}
+
 /** Whether its command began with the program itself, or its script, so that no `nohup` can have stood before that. */
 export function isStartedPlainly(launch: Pick<Launch, 'argv' | 'variables'>): boolean {
   const first = firstWordOf(launch);
-  if (first === 'nohup') return false;
-  // npm gives itself a title, such as `npm exec jest`, in place of its arguments.
-  const isNpm = /^np[mx]$/.test(first) && /^npm( |$)/.test(launch.argv[0] ?? '');
-  return isForkedByNode(launch) || isNpm || (first !== '' && launch.argv.slice(0, 2).map(fileName).includes(first));
+  return first !== 'nohup' && (isForkedByNode(launch) || beginsWith(launch.argv, first));
 }

@@ -5,13 +5,7 @@ import { shortHash } from '../../core/hash.ts';
 import { tokenOf } from '../../core/session.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { fileName, type Launch, type WantedVariables } from '../../process/launch.ts';
-import {
-  firstWordOf,
-  isForkedByNode,
-  isStartedPlainly,
-  START_VARIABLES,
-  saysNohup,
-} from '../../process/plain-start.ts';
+import { beginsWith, firstWordOf, isForkedByNode, START_VARIABLES, saysNohup } from '../../process/plain-start.ts';
 import { findProgram } from '../../programs/catalogue.ts';
 
 /** Variables that a multiplexer or an editor sets for what runs inside it. */
@@ -55,11 +49,11 @@ export const marksSchema = z.object({
   /** Its shell started it through `nohup`. */
   isUnderNohup: flag,
   isUnderSetsid: flag,
-  /** Its command began with the program itself, a test tool or a package starter. */
+  /** Its command began with the program itself, or with a starter whose package script does. */
   isPlain: flag,
   /** Its command began with a wrapper such as `nice` or `env`, which `nohup` may have followed. */
   isWrapped: flag,
-  /** A hash of the package script that it runs under, if that may have used `nohup`. */
+  /** A hash of the package script that it runs under, if that may have used `nohup` or started something else first. */
   doubtfulScript: z.optional(z.string()),
 });
 
@@ -74,31 +68,38 @@ function runsTestsDirectly(name: string): boolean {
   return kind === 'test' || !!starter;
 }
 
-/** Only one command that begins with a test tool or the like leaves no room for `nohup`. */
-function isPlainScript(script: string): boolean {
-  const first = script.split(/[\s"']+/).find((word) => word !== '' && !word.includes('='));
-  return runsTestsDirectly(fileName(first ?? '')) && !/[;&|\n]/.test(script) && !saysNohup(script);
+/** The first word of a package script that is one command, begun with a test tool or the like: no room for `nohup`. */
+function plainStartOf(script: string): string | undefined {
+  const first = fileName(script.split(/[\s"']+/).find((word) => word !== '' && !word.includes('=')) ?? '');
+  return runsTestsDirectly(first) && !/[;&|\n]/.test(script) && !saysNohup(script) ? first : undefined;
 }
 
+/** `_` and a package script are handed down through dash and `nohup`, so they speak only for the program that they name. */
 function startMarksOf(
   launch: Pick<Launch, 'argv' | 'variables'>,
-  leadsGroup: boolean,
+  tool: string | undefined,
 ): Pick<Marks, 'isPlain' | 'isWrapped' | 'doubtfulScript'> {
   const first = firstWordOf(launch);
   const isDirect = runsTestsDirectly(first);
-  // Any script can hand `_=node` down, through dash and `nohup`. The command that a client ran itself leads its group.
-  const mayBeInherited = findProgram(first)?.runtime === 'javascript' && !leadsGroup && !isForkedByNode(launch);
-  const script = isForkedByNode(launch) ? undefined : launch.variables.npm_lifecycle_script;
+  const { wraps, runtime } = findProgram(first) ?? {};
+  const isWrapped = (!isDirect && !!wraps && !runtime) || undefined;
+  if (isForkedByNode(launch)) return { isPlain: first !== 'nohup' || undefined, isWrapped };
+  const namesIt = (word: string | undefined): boolean =>
+    // `node` is as much the name of any script that may have started it.
+    !!word && findProgram(word)?.runtime !== 'javascript' && (word === tool || beginsWith(launch.argv, word));
+  const script = launch.variables.npm_lifecycle_script;
+  const isOwnScript = !!script && namesIt(plainStartOf(script));
   return {
-    isPlain: (!mayBeInherited && (isDirect || isStartedPlainly(launch))) || undefined,
-    isWrapped: (!isDirect && !!findProgram(first)?.wraps && !findProgram(first)?.runtime) || undefined,
-    doubtfulScript: script && !isPlainScript(script) ? shortHash(script) : undefined,
+    isPlain: namesIt(first) || (isDirect && isOwnScript) || undefined,
+    isWrapped,
+    doubtfulScript: script && !isOwnScript ? shortHash(script) : undefined,
   };
 }
 
 export function marksOf(
   { variables, isHidden, argv = [] }: Pick<Launch, 'variables'> & Partial<Launch>,
-  { ignoresHangup, pid, pgid }: Partial<ProcessFacts> = {},
+  { ignoresHangup }: Partial<ProcessFacts> = {},
+  tool?: string,
 ): Marks {
   const pids: Pick<Marks, PidKey> = {};
   const tokens: Marks['tokens'] = {};
@@ -120,7 +121,7 @@ export function marksOf(
     // Of `setsid nohup`, `_` holds only the first word. Where the ignored hang-up cannot be seen, assume the second.
     isUnderNohup: starter === 'nohup' || (starter === 'setsid' && ignoresHangup === undefined),
     isUnderSetsid: starter === 'setsid' || undefined,
-    ...startMarksOf({ argv, variables }, pid !== undefined && pid === pgid),
+    ...startMarksOf({ argv, variables }, tool),
   };
 }
 

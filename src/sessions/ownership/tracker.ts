@@ -131,7 +131,7 @@ export class OwnerTracker {
     const program = recognise(launch);
     // A process that has set its own title hides the arguments by which it may already have been recognised.
     if (program.kind !== 'other' || program.tool || tracked.rolePpid === undefined) tracked.program = program;
-    tracked.marks = marksOf(launch, tracked.process);
+    tracked.marks = marksOf(launch, tracked.process, tracked.program.tool);
     if (markedClients(tracked.marks).length > 0) tracked.cwd = launch.variables.PWD;
   }
 

@@ -244,7 +244,12 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     [{ _: '/opt/bin/npm', npm_lifecycle_script: 'nohup jest' }, true],
     [{ _: '/opt/bin/npm', npm_lifecycle_script: './later.sh' }, true],
     [{ _: '/opt/bin/npm', npm_lifecycle_script: 'CI=1 jest --ci' }, undefined],
-    [{ _: '/opt/bin/npx' }, undefined],
+    [{ _: '/opt/bin/npx', npm_lifecycle_script: '"jest"' }, undefined],
+    [{ _: '/opt/bin/npx', npm_lifecycle_script: 'mocha' }, true],
+    [{ _: '/usr/bin/nice', npm_lifecycle_script: 'jest' }, true],
+    [{ _: '/usr/local/bin/node' }, true],
+    [{ _: '/opt/bin/uv' }, true],
+    [{ _: '/opt/bin/pytest' }, true],
     [{ _: 'node_modules/.bin/jest' }, undefined],
     [{ _: '/usr/bin/timeout', NODE_CHANNEL_FD: '3' }, undefined],
   ])('a Node test first seen as an orphan with %o is detached once its session ends: %s', async ([env, expected]) => {
@@ -261,7 +266,7 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     [{ _: '/usr/local/bin/node' }, true],
     [{ _: '/opt/bin/npm', npm_lifecycle_script: 'node soak.js' }, true],
     [{ _: '/usr/local/bin/node', NODE_CHANNEL_FD: '3' }, undefined],
-    [{ _: '/opt/bin/npx' }, undefined],
+    [{ _: '/opt/bin/npx', npm_lifecycle_script: '"jest"' }, undefined],
   ])('an orphan in the group of a command that was never seen, with %o, is detached: %s', async ([env, expected]) => {
     const { machine, claude } = withClaude();
     const jest = machine.start(1, JEST, { pgid: 4242, env: { ...claudeMarks(claude).env, ...env } });
