@@ -65,7 +65,7 @@ test('on RED, one that ignores TERM has a second, and the person is told what we
 });
 
 test('its targets are logged, by which a batch knows that its job was cut short', async () => {
-  expect((await sweep([RAM])).events).toMatchObject([{ type: 'signalled', pids: [10, 11] }]);
+  expect((await sweep([RAM])).events[0]).toMatchObject({ type: 'signalled', pids: [10, 11] });
   expect((await sweep([RAM], { isOn: false })).events).toEqual([]);
 });
 

@@ -8,10 +8,10 @@ import { tempFolder } from '../../support/sandbox.ts';
 import { slowTest } from '../../support/slow.ts';
 import { CONFIG } from '../builders.ts';
 
-function read(text) {
+function read(text, policy) {
   const file = join(tempFolder(), 'jobs.yaml');
   if (text !== undefined) writeFileSync(file, text);
-  return readBatchFile(file, CONFIG.batch);
+  return readBatchFile(file, { ...CONFIG.batch, ...policy });
 }
 
 const cwd = process.cwd();
@@ -37,6 +37,14 @@ test('reads lines for the shell, argument lists and jobs with settings', async (
 test('jobs with one prompt differ by their model and flags', async () => {
   const jobs = await read('- { prompt: p }\n- { prompt: p, model: opus }\n- { prompt: p, args: [--verbose] }');
   expect(new Set(jobs.map(({ variant }) => JSON.stringify(variant))).size).toBe(3);
+});
+
+test.for([
+  [1000, 1000],
+  [0, undefined],
+])('an agentDeadline of %i is for prompts alone', async ([agentDeadline, expected]) => {
+  const jobs = await read('- prompt: go\n- make', { agentDeadline });
+  expect(jobs.map(({ deadlineMs }) => deadlineMs)).toEqual([expected, undefined]);
 });
 
 test('an agent job is restricted by default', async () => {
