@@ -102,7 +102,9 @@ describe.for(process.platform === 'linux' ? [undefined, '/bin/bash'] : [undefine
     await pane.tmux('send-keys', '-t', 'a', 'Enter');
     await pane.ending(instanceId);
     await until('the hang-up', () => lifeOf(plain.instanceId) === 'gone');
-    expect(signalAll([kept], 'SIGKILL')).toEqual(['sent']);
+    expect(lifeOf(kept.instanceId)).toBe('alive');
+    // It may not have become `sleep` yet when it was first read.
+    expect(signalAll([readProcess(kept.pid)], 'SIGKILL')).toEqual(['sent']);
   });
 });
 
