@@ -14,6 +14,7 @@ const folders = [
   'notify',
   'netdata',
   'kill',
+  'brake',
   'admission',
   'protect',
   'hooks',
@@ -43,7 +44,7 @@ module.exports = {
     {
       name: 'pure-folders-do-no-io',
       severity: 'error',
-      from: { path: '^src/(core|signals|verdict)/' },
+      from: { path: '^src/(core|signals|verdict|brake)/' },
       to: { dependencyTypes: ['core'], pathNot: '^(node:)?(crypto|path)$' },
     },
   ],

@@ -47,9 +47,7 @@ const jobLease = z.object({
   /** How many later jobs were admitted while it waited. */
   overtaken: z.number(),
   pausedAt: z.optional(z.number()),
-  /** It has sat out the longest pause, and is not paused again before this. */
-  sparedUntil: z.optional(z.number()),
-  /** A pause would gain nothing, or break it: it has a terminal, a connection or a time limit. */
+  /** It has just sat out a pause, or one would break it: it has a terminal, a connection or a time limit. */
   mustRun: z.optional(z.boolean()),
   /** Stopped by its caller, as with Ctrl-Z. Nobody may wait for such a job. */
   isSuspended: z.optional(z.boolean()),

@@ -3,8 +3,9 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod/mini';
+import { elapsedMs } from '../core/cadence.ts';
 import { soundEntries } from '../core/lenient.ts';
-import { SECOND_MS } from '../core/units.ts';
+import { MiB, SECOND_MS } from '../core/units.ts';
 import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
 import { stateFile } from '../store/state-file.ts';
@@ -14,9 +15,10 @@ import type { Transact } from './ledger.ts';
 const RUNS_KEPT = 5;
 const COMMANDS_KEPT = 500;
 /** Samples miss the very top, and runs differ. */
-export const PEAK_MARGIN = 1.1;
+const PEAK_MARGIN = 1.1;
 /** A run that lasts this long is taken to have reached its peak. */
 export const WHOLE_RUN_MS = 10 * SECOND_MS;
+const GROWTH_STEP_BYTES = 16 * MiB;
 const PROJECT_FILES = ['.git', 'package.json', 'Cargo.toml', 'go.mod', 'pyproject.toml', 'pom.xml', 'Makefile'];
 
 /** A command's key, and the peaks of its last runs in bytes. */
@@ -74,6 +76,32 @@ export function estimateFor(
   const learned = learnedBytes(home, key);
   const known = command.memoryBytes ?? learned;
   return { key, bytes: known ?? defaultMemory, isGuess: known === undefined, usualBytes: learned ?? defaultMemory };
+}
+
+/** The peak of a command that is running, and what its lease should reserve. */
+export class RunningPeak {
+  bytes = 0;
+  /** When the peak last rose by more than jitter. */
+  grownAt: number;
+  private grownBytes = Number.NEGATIVE_INFINITY;
+
+  constructor(since: number) {
+    this.grownAt = since;
+  }
+
+  /** While the command `isHeldBack`, its stillness means nothing. */
+  see(heldBytes: number, now: number, isHeldBack: boolean): void {
+    this.bytes = Math.max(this.bytes, heldBytes);
+    if (!isHeldBack && this.bytes < this.grownBytes + GROWTH_STEP_BYTES) return;
+    this.grownBytes = this.bytes;
+    this.grownAt = now;
+  }
+
+  /** The estimate counts until the command has not grown for `levelMs`, and so has shown its size. */
+  expectedBytes(estimateBytes: number, levelMs: number, now: number): number {
+    const isLevel = elapsedMs(this.grownAt, now) >= levelMs;
+    return Math.max(Math.round(this.bytes * PEAK_MARGIN), isLevel ? 0 : estimateBytes);
+  }
 }
 
 /** A run that was cut short may have ended before its peak, so it can only raise the estimate. Never throws. */

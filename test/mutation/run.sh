@@ -22,7 +22,7 @@ mount -t tmpfs scratch /tmp
 HOME=$(mktemp -d -p /tmp)
 export HOME TMPDIR=/tmp
 
-folders='process/end kill verdict rules admission'
+folders='process/end kill verdict rules brake admission'
 case "${1:--}" in -*) ;; *) folders=$1 && shift ;; esac
 status=0
 trap 'exit 130' HUP INT TERM

@@ -8,9 +8,9 @@ import { touchHeartbeat } from '../../store/heartbeat.ts';
 import type { Home } from '../../store/home.ts';
 import { type Lock, lockHolder, tryLock } from '../../store/lock.ts';
 import type { Room } from '../conditions.ts';
+import { nextJobLookMs } from '../job/floor.ts';
 import { isInsideJob } from '../job/marker.ts';
 import { listenFor, restoreNohup, suspend } from '../job/own-signals.ts';
-import { nextLookMs } from '../job/stop-rules.ts';
 import { readSample } from '../job/watchdog.ts';
 import { privateLedger, sharedLedger } from '../ledger.ts';
 import { startAttempt } from './attempt.ts';
@@ -101,7 +101,7 @@ async function drive(
         awaited.add(run);
         void run.process.ended.then(() => alarm.ring());
       }
-      const waitMs = batch.running.length > 0 ? nextLookMs(sample.conditions, config.run) : config.run.watchEvery;
+      const waitMs = batch.running.length > 0 ? nextJobLookMs(sample.conditions, config.run) : config.run.watchEvery;
       await alarm.sleep(waitMs);
     }
     return { signal };

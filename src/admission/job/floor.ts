@@ -1,8 +1,10 @@
 // How near memory is to running out, and how soon to look again. The floor is the free memory below which it is about to
 // run out. `run`, `batch` and the brake all go by this. Pure.
 
-import { GiB, SECOND_MS } from '../../core/units.ts';
+import type { Moment } from '../../brake/moment.ts';
+import { GiB, MiB, SECOND_MS } from '../../core/units.ts';
 import { activeReasons, type Verdict } from '../../core/verdict.ts';
+import type { Config } from '../../store/config/schema.ts';
 import type { Conditions } from '../conditions.ts';
 
 /** These alerts measure a machine that can no longer swap its way out. The others are shares and forecasts. */
@@ -14,17 +16,33 @@ const FASTEST_FILL = { bytes: 2 * GiB, shareOfRam: 0.25 };
 /** On macOS each look starts commands. */
 export const SHORTEST_LOOK_MS = process.platform === 'darwin' ? 500 : 50;
 
+/**
+ * The default of `run.stopBelow`. It is lower than protect's floor, where a command is only paused: to end a job at 5%
+ * would leave gigabytes of a large machine unused.
+ */
+const JOB_FLOOR = { shareOfRam: 0.05, mostBytes: 300 * MiB };
+
+export const jobFloorOf = ({ room }: Conditions, { stopBelow }: Pick<Config['run'], 'stopBelow'>): number =>
+  stopBelow ?? Math.min(JOB_FLOOR.mostBytes, (room?.ramBytes ?? 0) * JOB_FLOOR.shareOfRam);
+
 const isThrashing = (verdict: Verdict): boolean =>
   activeReasons(verdict, { light: 'RED' }).some(({ alert }) => THRASHING.includes(alert));
 
 /** Infinite when we have not measured it ourselves: a published figure is too old to stop a job on. */
-export function leftBytes({ verdict, room }: Conditions): number {
+function leftBytes({ verdict, room }: Conditions): number {
   if (!room?.left) return Number.POSITIVE_INFINITY;
   return room.left.ramBytes + (isThrashing(verdict) ? 0 : room.left.swapBytes);
 }
 
-export const canSwap = ({ room }: Conditions, floorBytes: number): boolean =>
+const canSwap = ({ room }: Conditions, floorBytes: number): boolean =>
   !!room?.left && (room.left.swapGrows || room.left.swapBytes >= floorBytes);
+
+export const momentOf = (conditions: Conditions, floorBytes: number, at: number): Moment => ({
+  at,
+  leftBytes: leftBytes(conditions),
+  floorBytes,
+  canSwap: canSwap(conditions, floorBytes),
+});
 
 /** A job that holds less than this is not to blame for the shortage. */
 export function leastBlamedBytes(conditions: Conditions, floorBytes: number): number {
@@ -40,3 +58,6 @@ export const msToFill = (bytes: number, ramBytes: number): number =>
 /** Soon enough that a fast leak cannot pass the floor unseen. */
 export const msUntilFloor = (conditions: Conditions, floorBytes: number): number =>
   Math.max(SHORTEST_LOOK_MS, msToFill(leftBytes(conditions) - floorBytes, conditions.room?.ramBytes ?? 0));
+
+export const nextJobLookMs = (conditions: Conditions, policy: Config['run']): number =>
+  Math.min(policy.watchEvery, msUntilFloor(conditions, jobFloorOf(conditions, policy)));

@@ -43,13 +43,13 @@ function hasShellMovedOn(row: ProcessFacts, tree: ProcessFacts[]): boolean {
   return tree.some((other) => other.ppid === row.ppid && isYounger(other) && !isLaterStage(other));
 }
 
-/** A script's earlier commands run in the foreground, so the one under `nohup` must have this one's last word. */
+/** A script's earlier commands run in the foreground, so the one under `nohup` must have this one's last word, or a variable. */
 function isAwaitedByScript(shell: ProcessFacts, { argv }: Start): boolean {
   const lastWord = fileName(argv.join(' ').trim().split(' ').at(-1) ?? '');
   return SCRIPT_DESCRIPTORS.map((fd) => `/proc/${shell.pid}/fd/${fd}`)
     .filter((path) => tryStat(path)?.isFile())
     .flatMap((path) => tryReadText(path)?.match(NOHUP_THEN_WAIT) ?? [])
-    .some((command) => command.split(/[\s/'"&<>]/).includes(lastWord));
+    .some((command) => command.split(/[\s/'"&<>]/).includes(lastWord) || /^[^<>&]*\$/.test(command));
 }
 
 function mayHideNohup(row: ProcessFacts, tree: ProcessFacts[], job: Job): boolean {

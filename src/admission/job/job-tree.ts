@@ -2,7 +2,6 @@ import { signalAll } from '../../process/end/signal.ts';
 import { instanceIdOf, type ProcessFacts } from '../../process/facts.ts';
 import { processTable, tryListProcesses } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
-import type { Spared } from '../../sessions/members.ts';
 import type { Home } from '../../store/home.ts';
 import { readSilences } from '../../store/light/silences.ts';
 import { hasMarker } from './marker.ts';
@@ -10,7 +9,8 @@ import { findMembers, type JobGroup } from './membership.ts';
 import { Pauser } from './pauser.ts';
 import { isShell, isTimeout, tidiesOnTerm } from './programs.ts';
 import { endGroup, GRACE_MS } from './reap.ts';
-import { findSpared } from './spared.ts';
+import { RecentGains } from './recent-gains.ts';
+import { findSparing, type Sparing } from './spared.ts';
 
 /** These stop themselves when their child stops, and stay so when it is resumed. */
 const STOPS_WITH_CHILD = /^(su|sudo|runuser)$/;
@@ -28,6 +28,7 @@ function isUnderJobControl(pgid: number | undefined, table: ProcessFacts[]): boo
 export class JobTree {
   /** The identities that are known to lack the job's marker. */
   private readonly strangers = new Set<string>();
+  private readonly gains = new RecentGains();
   protected readonly pauser: Pauser;
   private stopping?: Promise<void>;
 
@@ -42,6 +43,13 @@ export class JobTree {
   look(table = tryListProcesses()): ProcessFacts[] {
     const { group, tree } = findMembers(this.group, table, (row) => this.isMarked(row));
     if (this.isShared && table.length > 0) this.group.known = group.map(({ instanceId }) => instanceId);
+    return tree;
+  }
+
+  /** A look that also notes which processes grow. */
+  watch(table: ProcessFacts[]): ProcessFacts[] {
+    const tree = this.look(table);
+    this.gains.see(tree);
     return tree;
   }
 
@@ -69,9 +77,9 @@ export class JobTree {
     this.pauser.resume();
   }
 
-  /** The small branches that are kept, detached or protected. */
-  spared(): Spared[] {
-    return findSpared(this.look(), this.group, readSilences(this.home).kept);
+  /** What a stop would leave running. */
+  findSparing(reason?: 'memory'): Sparing {
+    return findSparing(this.look(), this.group, readSilences(this.home).kept, reason && this.gains);
   }
 
   /** Passes on a signal that interrupted us, waits for the job to tidy up, and ends it. What has detached is spared. */
@@ -82,7 +90,7 @@ export class JobTree {
   }
 
   /** Ends the tree at once, but for the spared branches. */
-  stop(branches = this.spared()): void {
+  stop(branches = this.findSparing().spared): void {
     if (this.stopping) return;
     const seen = new Set<string>();
     const spared = new Set(branches.map(({ process }) => instanceIdOf(process.identity)));

@@ -1,19 +1,20 @@
-// What an emergency stop leaves running: what closing a session would spare, if it is too small to be why the job is stopped.
+// What a stop leaves running: what closing a session would spare. Of that, only a detached branch can go, if it is what grows.
 import { tryLook } from '../../core/errors.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import type { ListedProcess } from '../../core/verdict.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { isUnderNohup } from '../../process/nohup.ts';
 import { processTable } from '../../process/table.ts';
-import { memoryOf, ProcessTree } from '../../process/tree.ts';
+import { ProcessTree } from '../../process/tree.ts';
 import { classify } from '../../programs/classify.ts';
 import { type Spared, treeWalker } from '../../sessions/members.ts';
 import { findHiddenNohup } from './hidden-nohup.ts';
 import type { JobGroup } from './membership.ts';
 import { isTimeout } from './programs.ts';
+import type { RecentGains } from './recent-gains.ts';
 
-/** All that is spared together holds less than this share of the job. */
-const SPARED_SHARE = 0.1;
+/** What explains less of the job's latest growth than this is not why it is stopped. */
+const INNOCENT_SHARE = 0.25;
 
 /** The job as one tree: an orphan is hung below the first process. */
 function readingsOf(tree: ProcessFacts[], first: ProcessFacts): ProcessReading[] {
@@ -29,36 +30,49 @@ function readingsOf(tree: ProcessFacts[], first: ProcessFacts): ProcessReading[]
   }));
 }
 
-/** The tops of the branches that are to live on. */
-export function findSpared(tree: ProcessFacts[], group: JobGroup, kept: ListedProcess[]): Spared[] {
+export interface Sparing {
+  /** The tops of the branches that are to live on. */
+  spared: Spared[];
+  /** They are what grows, so that a stop would end the rest for nothing. */
+  holdsCause: boolean;
+}
+
+/** `gains` is left out for a stop that is not about memory, which so has no cause among the processes. */
+export function findSparing(
+  tree: ProcessFacts[],
+  group: JobGroup,
+  kept: ListedProcess[],
+  gains?: RecentGains,
+): Sparing {
   const first = tree.find(({ instanceId }) => instanceId === group.leader?.instanceId);
-  if (!first) return [];
+  if (!first) return { spared: [], holdsCause: false };
   const processes = readingsOf(tree, first);
   const family = new ProcessTree(processes);
   const unmarked = { ignoresHangup: false, isUnderNohup: false, mayBeUnderNohup: false };
   const terminals = new Map(tree.flatMap(({ pid, terminal: path }) => (path ? [[pid, { path, ...unmarked }]] : [])));
   const walk = treeWalker({ processes, terminals, kept });
-  const sizeOf = ({ process }: Spared): number => memoryOf(family.withDescendants([process]));
-  // A branch that is too large may still have a small one inside it.
+  const shareOfGrowth = (branches: Spared[]): number =>
+    gains ? gains.of(family.withDescendants(branches.map(({ process }) => process))) / Math.max(1, gains.of(tree)) : 0;
+  // A branch that must go may still have one inside it that need not.
   const branchesBelow = (top: ProcessReading): Spared[] =>
     walk(top)
-      .spared.toSorted((a, b) => Number(a.why === 'detached') - Number(b.why === 'detached') || sizeOf(a) - sizeOf(b))
-      .flatMap((branch) => [branch, ...branchesBelow(branch.process)]);
+      .spared.toSorted((a, b) => shareOfGrowth([a]) - shareOfGrowth([b]))
+      .flatMap((branch) => (branch.why === 'detached' ? [branch, ...branchesBelow(branch.process)] : branch));
   const readingOf = ({ pid }: ProcessFacts): ProcessReading => family.get(pid) as ProcessReading;
   const inDoubt = isUnderNohup(first.pid) ? [] : findHiddenNohup(tree, group);
+  const branches = branchesBelow(readingOf(first));
+  const untouchable = branches.filter(({ why }) => why !== 'detached');
   // Those in doubt come last, so that they do not cost the others their place.
-  const candidates = [
-    ...branchesBelow(readingOf(first)),
+  const detached = [
+    ...branches.filter(({ why }) => why === 'detached'),
     ...inDoubt.map((row) => ({ process: readingOf(row), why: 'possibly under nohup' })),
   ];
 
-  const spared: Spared[] = [];
-  let staying: ProcessReading[] = [];
-  for (const candidate of candidates) {
-    const grown = family.withDescendants([...staying, candidate.process]);
-    if (grown.length === staying.length || memoryOf(grown) >= SPARED_SHARE * memoryOf(tree)) continue;
-    spared.push(candidate);
-    staying = grown;
+  const spared = [...untouchable];
+  for (const branch of detached) {
+    const isInside = family.withDescendants(spared.map(({ process }) => process)).includes(branch.process);
+    if (!isInside && shareOfGrowth([...spared, branch]) - shareOfGrowth(untouchable) < INNOCENT_SHARE)
+      spared.push(branch);
   }
-  return spared;
+  return { spared, holdsCause: shareOfGrowth(untouchable) > 1 - INNOCENT_SHARE };
 }

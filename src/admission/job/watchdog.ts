@@ -1,7 +1,9 @@
+import type { Moment } from '../../brake/moment.ts';
+import { BrakeRules, type Order } from '../../brake/rules.ts';
 import { elapsedMs } from '../../core/cadence.ts';
 import { tryLook } from '../../core/errors.ts';
 import { quoteName } from '../../core/safe-text.ts';
-import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
+import { formatBytes, MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { processTable, tryListProcesses } from '../../process/table.ts';
 import type { ProcessTable, TreeUsage } from '../../process/types.ts';
@@ -9,17 +11,18 @@ import type { Config } from '../../store/config/schema.ts';
 import { logEvent } from '../../store/event-log.ts';
 import type { Home } from '../../store/home.ts';
 import { LockBusyError } from '../../store/lock.ts';
-import type { Conditions } from '../conditions.ts';
-import { readConditions } from '../conditions.ts';
+import { type Conditions, readConditions } from '../conditions.ts';
 import { admittedJobs, type JobLease } from '../lease.ts';
 import type { LeaseHandle } from '../lease-handle.ts';
 import type { Ledger } from '../ledger.ts';
+import { RunningPeak } from '../peaks.ts';
+import { jobFloorOf, leastBlamedBytes, momentOf } from './floor.ts';
 import type { JobTree } from './job-tree.ts';
-import { decidePause, hasPauseLine, type PauseDecision } from './pause-rules.ts';
-import { isSwapping, StopRule } from './stop-rules.ts';
+import { decidePause, hasPauseLine, type PauseDecision } from './pause-lines.ts';
+import type { Sparing } from './spared.ts';
 
-/** By then a command that we knew nothing about has shown what it takes. */
-const GUESS_LIFE_MS = MINUTE_MS;
+/** A command that we knew nothing about has shown what it takes once it has not grown for this long. */
+const GUESS_LEVEL_MS = MINUTE_MS;
 /** A job that has ended may take this long to give its memory back. */
 const GIVING_BACK_MS = 3 * SECOND_MS;
 /** A held lock must not keep the watchdog from its next look. */
@@ -48,100 +51,164 @@ export function readSample(home: Home): Sample {
   return { table: tryListProcesses(), conditions: readConditions(home) };
 }
 
-/** Measures one job, keeps its lease true, and pauses or stops it. */
+const namesOf = ({ spared }: Sparing): string =>
+  spared.map(({ process: { pid, name }, why }) => `${quoteName(name)} (PID ${pid}, ${why})`).join(', ');
+
+/** Measures one job, keeps its lease true, and pauses or stops it at its caller's lines and by the brake's rules. */
 export class Watchdog {
-  peakBytes = 0;
   /** Why it made an emergency stop, if it did. */
   stoppedFor?: string;
+  private readonly peak: RunningPeak;
+  private readonly estimateBytes: number;
+  private readonly maxBytes: number;
+  private rules = new BrakeRules();
+  private lastUsage?: TreeUsage;
   /** When the ledger last showed an older job. */
-  private olderJobSeenAt?: number;
-  private isPausedForStop = false;
-  private readonly stopRule: StopRule;
+  private elderSeenAt = Number.NEGATIVE_INFINITY;
+  /** Set while the job is paused. The lease only shows this, and may lag while the ledger is busy. */
+  private pause?: { at: number; isByBrake: boolean };
+  /** It is not paused again before this. */
+  private sparedUntil?: number;
+  private hasNamedCause = false;
 
   constructor(
     private readonly job: JobTree,
     private readonly handle: LeaseHandle,
     private readonly options: WatchOptions,
   ) {
-    this.stopRule = new StopRule(options.policy, options.maxMemoryBytes ?? options.policy.maxMemory);
+    this.peak = new RunningPeak(handle.lease.since);
+    this.estimateBytes = handle.lease.expectedBytes;
+    this.maxBytes = options.maxMemoryBytes ?? options.policy.maxMemory ?? Number.POSITIVE_INFINITY;
+  }
+
+  get peakBytes(): number {
+    return this.peak.bytes;
   }
 
   /** Never throws. */
   async check({ table, conditions }: Sample): Promise<void> {
     if (this.stoppedFor) return;
-    let usage = this.measure(this.job.look(table), conditions);
-    let dueStop = usage && this.stopRule.judge(usage, conditions);
-    if (dueStop) {
-      // Measure again: each process's share of common pages is read in turn, so the sum is too high if one exits meanwhile.
-      usage = this.measure(this.job.look(), conditions);
-      dueStop = usage && this.stopRule.judge(usage, conditions);
+    const moment = momentOf(conditions, jobFloorOf(conditions, this.options.policy), Date.now());
+    const usage = this.measure(table, conditions, moment);
+    if (usage) this.peak.see(usage.bytes, moment.at, !!this.pause);
+    const order = usage && this.askBrake(usage, conditions, moment);
+    const cause = usage && this.causeOf(usage, order, moment);
+    const sparing = cause ? this.job.findSparing('memory') : undefined;
+    let pauseFor: string | undefined;
+    if (cause && sparing && !sparing.holdsCause) {
+      // A stop that no pause can stand in for must not wait for the ledger.
+      const mayWait = order?.action === 'pause' && usage.bytes <= this.maxBytes && (await this.mayPause());
+      if (!mayWait) return this.stop(cause, sparing);
+      pauseFor = cause;
+    } else if (sparing && !this.hasNamedCause) {
+      this.hasNamedCause = true;
+      this.options.say(`not stopped, though ${cause}. What grows is never ended: ${namesOf(sparing)}`);
     }
-    this.peakBytes = Math.max(this.peakBytes, usage?.bytes ?? 0);
-    // A stop that no pause can stand in for must not wait for the ledger, or for a look at the job's sockets.
-    const canWait = this.olderJobSeenAt !== undefined && usage && this.stopRule.canWait(usage, conditions);
-    if (dueStop && !canWait) return this.stop(dueStop);
-    await this.updateLease(usage, conditions, dueStop);
-    if (dueStop && this.handle.lease.state !== 'paused') await this.stop(dueStop);
+    const endOfPause = this.findEndOfPause(usage, order, moment.at);
+    if (endOfPause) this.carryOut(endOfPause, moment.at);
+    await this.updateLease(usage, conditions, pauseFor);
+    if (!this.pause?.isByBrake) this.rules.forget(this.handle.lease.id);
   }
 
-  /** Pauses or resumes the job as it does so. */
-  private async updateLease(usage: TreeUsage | undefined, conditions: Conditions, dueStop?: string): Promise<void> {
-    const { policy, isGuess, mayPause } = this.options;
-    const hasCause = dueStop !== undefined || hasPauseLine(policy);
-    const mustRun = !hasCause || !mayPause || (await this.job.failsIfPaused());
+  private measure(table: ProcessFacts[], { room }: Conditions, moment: Moment): TreeUsage | undefined {
+    const { measure = processTable.readUsage.bind(processTable) } = this.options;
+    const isSwapping = !!room?.left && room.left.ramBytes < moment.floorBytes;
+    const read = (tree: ProcessFacts[]): TreeUsage | undefined =>
+      tree.length > 0 ? tryLook(() => measure(tree, isSwapping)) : undefined;
+    let usage = read(this.job.watch(table));
+    const hasGrown = !!usage && usage.bytes > (this.lastUsage?.bytes ?? 0);
+    // Each process's share of common pages is read in turn, so the sum is too high if one exits meanwhile.
+    if (usage && (usage.bytes > this.maxBytes || (hasGrown && moment.leftBytes < moment.floorBytes))) {
+      usage = read(this.job.look());
+    }
+    // A jump that is only another way of measuring is no growth.
+    if (usage && usage.kind !== this.lastUsage?.kind && !this.pause?.isByBrake) this.rules = new BrakeRules();
+    this.lastUsage = usage ?? this.lastUsage;
+    return usage;
+  }
+
+  private askBrake({ bytes }: TreeUsage, conditions: Conditions, moment: Moment): Order | undefined {
+    const { id, since } = this.handle.lease;
+    const hasElder = elapsedMs(this.elderSeenAt, moment.at) < GIVING_BACK_MS;
+    const candidate = { key: id, bytes, startedAt: since, isEndable: true, job: { hasElder } };
+    const leastEndedBytes = leastBlamedBytes(conditions, moment.floorBytes);
+    const patience = { endAfterMs: 0, othersMs: this.options.policy.maxPause, leastEndedBytes };
+    return this.rules.decide(moment, [candidate], patience).at(-1);
+  }
+
+  /** Why the job cannot go on, if it cannot. */
+  private causeOf({ bytes }: TreeUsage, order: Order | undefined, { leftBytes }: Moment): string | undefined {
+    const holds = `holds ${formatBytes(bytes)}`;
+    if (bytes > this.maxBytes) return `the job ${holds}, past its line of ${formatBytes(this.maxBytes)}`;
+    if (order?.action !== 'pause' && order?.action !== 'end') return undefined;
+    return `memory is about to run out (${formatBytes(leftBytes)} left), and the job is still growing: it ${holds}`;
+  }
+
+  private async mayPause(): Promise<boolean> {
+    return this.options.mayPause && (this.sparedUntil ?? 0) <= Date.now() && !(await this.job.failsIfPaused());
+  }
+
+  /** The ends of a pause that need no ledger. */
+  private findEndOfPause(
+    usage: TreeUsage | undefined,
+    order: Order | undefined,
+    now: number,
+  ): PauseDecision | undefined {
+    if (!this.pause) return undefined;
+    const sparedUntil = now + this.options.policy.maxPause;
+    if (usage?.hasEndPending) return { action: 'resume', why: 'it was sent a signal', sparedUntil };
+    if (!this.pause.isByBrake) return undefined;
+    if (order?.action === 'resume' && order.why === 'room') return { action: 'resume', why: 'there is room again' };
+    return order || !usage ? { action: 'resume', why: 'it may yet fit in what is left' } : undefined;
+  }
+
+  /** Pauses the job for `pauseFor`, and pauses and resumes it at its caller's lines. */
+  private async updateLease(usage: TreeUsage | undefined, conditions: Conditions, pauseFor?: string): Promise<void> {
+    const { policy, isGuess } = this.options;
+    const mustRun = !hasPauseLine(policy) || !(await this.mayPause());
+    const levelMs = isGuess ? GUESS_LEVEL_MS : Number.POSITIVE_INFINITY;
     // Pausing under the lock means that no paused process of the job can be holding it.
     const act = (lease: JobLease, ledger: Ledger): void => {
       const { now } = ledger;
+      this.showPause(lease);
       lease.heldBytes = usage?.bytes ?? lease.heldBytes;
-      lease.isSuspended = lease.state === 'running' && usage?.stoppedPids.includes(this.job.group.leader?.pid ?? 0);
-      if (admittedJobs(ledger.leases, now).indexOf(lease) > 0) this.olderJobSeenAt = now;
-      else if (this.isPausedForStop && elapsedMs(this.olderJobSeenAt ?? 0, now) < GIVING_BACK_MS) return;
-      else this.olderJobSeenAt = undefined;
+      lease.expectedBytes = this.peak.expectedBytes(this.estimateBytes, levelMs, now);
+      lease.isSuspended = !this.pause && usage?.stoppedPids.includes(this.job.group.leader?.pid ?? 0);
       lease.mustRun = mustRun || undefined;
-      if (isGuess && elapsedMs(lease.since, now) >= GUESS_LIFE_MS) lease.expectedBytes = this.peakBytes;
-      const decision: PauseDecision | undefined =
-        lease.state === 'paused' && usage?.hasEndPending
-          ? { action: 'resume', why: 'it was sent a signal', sparedUntil: now + policy.maxPause }
-          : decidePause(lease, ledger, conditions, policy, dueStop);
-      if (!decision) return;
-      this.isPausedForStop = decision.action === 'pause' && dueStop !== undefined;
-      this.carryOut(decision, lease, now);
+      if (admittedJobs(ledger.leases, now).indexOf(lease) > 0) this.elderSeenAt = now;
+      const byLine = this.pause?.isByBrake ? undefined : decidePause(lease, ledger, conditions, policy);
+      if (pauseFor) this.carryOut({ action: 'pause', why: pauseFor }, now, true);
+      else if (byLine) this.carryOut(byLine, now);
+      this.showPause(lease);
     };
     await this.handle.update(act, LOCK_WAIT_MS).catch((error) => {
       const [{ lease }, now] = [this.handle, Date.now()];
-      const isOverdue = usage?.hasEndPending || elapsedMs(lease.pausedAt ?? now, now) >= policy.maxPause;
-      if (error instanceof LockBusyError && !isOverdue) return;
+      if (error instanceof LockBusyError && elapsedMs(this.pause?.at ?? now, now) < policy.maxPause) return;
       // Without the ledger the job counts as alone, so it is never left paused.
       act(Object.assign(lease, { seenAt: now }), { leases: [lease], now });
     });
   }
 
-  private measure(tree: ProcessFacts[], conditions: Conditions): TreeUsage | undefined {
-    const { policy, measure = processTable.readUsage.bind(processTable) } = this.options;
-    return tree.length > 0 ? tryLook(() => measure(tree, isSwapping(conditions, policy))) : undefined;
+  private showPause(lease: JobLease): void {
+    lease.state = this.pause ? 'paused' : 'running';
+    lease.pausedAt = this.pause?.at;
   }
 
-  private carryOut({ action, why, sparedUntil }: PauseDecision, lease: JobLease, now: number): void {
-    if (action === 'pause') {
-      this.job.pause();
-      Object.assign(lease, { state: 'paused', pausedAt: now });
-      this.options.say(`paused the job: ${why}`);
-    } else {
-      this.job.resume();
-      Object.assign(lease, { state: 'running', pausedAt: undefined, sparedUntil });
-      this.options.say(`resumed the job: ${why}`);
-    }
+  private carryOut({ action, why, sparedUntil }: PauseDecision, now: number, isByBrake = false): void {
+    if (action === 'pause') this.job.pause();
+    else this.job.resume();
+    this.pause = action === 'pause' ? { at: now, isByBrake } : undefined;
+    this.sparedUntil = sparedUntil;
+    this.options.say(`${action === 'pause' ? 'paused' : 'resumed'} the job: ${why}`);
   }
 
   /** It says why first, since whoever waits for the job moves on as soon as that is gone. */
-  private async stop(why: string): Promise<void> {
+  private async stop(why: string, sparing: Sparing): Promise<void> {
     this.stoppedFor = why;
     const text = `emergency stop of ${this.handle.lease.label}: ${why}`;
     logEvent(this.options.home, 'emergency-stop', text, { peakBytes: this.peakBytes });
-    const spared = this.job.spared();
-    const names = spared.map(({ process: { pid, name }, why }) => `${quoteName(name)} (PID ${pid}, ${why})`);
-    const rest = names.length > 0 ? `. Left running: ${names.join(', ')}` : '';
+    const rest = sparing.spared.length > 0 ? `. Left running: ${namesOf(sparing)}` : '';
     await this.options.say(`emergency stop: ${why}${rest}`);
-    this.job.stop(spared);
+    this.job.stop(sparing.spared);
   }
 }

@@ -3,8 +3,8 @@
 import { closeSync, existsSync } from 'node:fs';
 import { SECOND_MS } from '../../core/units.ts';
 import { sleepUnlessAborted } from '../../process/sleep.ts';
+import { nextJobLookMs } from '../job/floor.ts';
 import { JobTree } from '../job/job-tree.ts';
-import { nextLookMs } from '../job/stop-rules.ts';
 import { readSample, Watchdog } from '../job/watchdog.ts';
 import { LeaseHandle } from '../lease-handle.ts';
 import { privateLedger, sharedLedger } from '../ledger.ts';
@@ -37,7 +37,7 @@ export async function watchRun(run: WatchedRun): Promise<void> {
     if (sample.table.length > 0 && !sample.table.some((row) => row.instanceId === leader.instanceId && !row.zombie))
       break;
     await watchdog.check(sample);
-    const waitMs = Math.min(delayMs, nextLookMs(sample.conditions, policy));
+    const waitMs = Math.min(delayMs, nextJobLookMs(sample.conditions, policy));
     await sleepUnlessAborted(waitMs, ended.signal);
   }
   closeSync(CALLER_STDERR);

@@ -115,8 +115,11 @@ export class QueueStep implements Step {
 
   private async learnFrom(one: Followed): Promise<void> {
     const { home } = this.surroundings;
-    const { lease, peakBytes, isUnsure } = one;
+    const { lease, peak, isUnsure } = one;
     if (!isUnsure)
-      await learnPeak(home, sharedLedger(home), lease.command.estimate, { peakBytes, isWhole: one.isWhole() });
+      await learnPeak(home, sharedLedger(home), lease.command.estimate, {
+        peakBytes: peak.bytes,
+        isWhole: one.isWhole(),
+      });
   }
 }

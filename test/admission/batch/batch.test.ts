@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { startAttempt } from '../../../src/admission/batch/attempt.ts';
 import { Batch } from '../../../src/admission/batch/batch.ts';
 import { watchForKills } from '../../../src/admission/batch/kills.ts';
@@ -94,7 +94,7 @@ test.for([
   expect([await it.tick(3), it.batch.hold]).toEqual([['a: started'], undefined]);
 });
 
-slowTest('a job of unknown size reserves only what it has taken, after a minute', async () => {
+slowTest('a job of unknown size reserves only what it has taken, after a level minute', async () => {
   const { home, userHome } = sandbox();
   const progress = { stageOf: () => undefined, mark: () => undefined, logPath: () => `${userHome}/log` };
   const options = { home, config: CONFIG, progress, transact: privateLedger(), start: startAttempt, say: () => {} };
@@ -103,9 +103,11 @@ slowTest('a job of unknown size reserves only what it has taken, after a minute'
   const tick = () => batch.tick({ ...readSample(home), conditions: modest }, 0);
   await tick();
   const [{ handle, watchdog }] = batch.running;
-  handle.lease.since -= 60_000;
   await tick();
-  expect(handle.lease.expectedBytes).toBe(watchdog.peakBytes);
+  vi.setSystemTime(Date.now() + 60_000);
+  onTestFinished(() => vi.useRealTimers());
+  await tick();
+  expect(handle.lease.expectedBytes).toBe(Math.round(1.1 * watchdog.peakBytes));
 });
 
 slowTest("the watchdog's look tells which processes are the job's", async () => {

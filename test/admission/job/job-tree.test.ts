@@ -76,7 +76,7 @@ slowTest("in its caller's group, a job is known by descent or marker, and its fi
   const box = workshop();
   const idle = `'${process.execPath}' -e 'fs.writeFileSync("orphan", process.pid + "\\n"); setTimeout(Date, 6e4)'`;
   const script = `sleep 60 & echo $! > stranger
-    (MAC_PRESSURE_RUN=m ${idle} &)
+    (env MAC_PRESSURE_RUN=m _='${process.execPath}' ${idle} &)
     sh -c 'trap "exit 0" TERM; sleep 60 & echo $! > child; echo $$ > first; wait'; exit $?`;
   const caller = startProcess('sh', ['-c', script], { cwd: box.userHome, detached: true });
   const [stranger, ...own] = await Promise.all(['stranger', 'first', 'child', 'orphan'].map(box.pidIn));

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { afterEach, expect, test, vi } from 'vitest';
 import { readSample, Watchdog } from '../../../src/admission/job/watchdog.ts';
 import { LeaseHandle } from '../../../src/admission/lease-handle.ts';
 import { privateLedger } from '../../../src/admission/ledger.ts';
@@ -17,7 +17,10 @@ const LISTENER = `'${process.execPath}' -e "net.createServer().listen(0, '127.0.
 const BUDGET = { ...CONFIG.run, budget: 1.5 * GiB };
 const withLeft = (mebibytes) => machine({ left: { ramBytes: mebibytes * MiB, swapBytes: 0 } });
 
-/** Watches a real process, whose sizes and whose machine are made up. */
+afterEach(() => vi.useRealTimers());
+const pass = (ms) => vi.setSystemTime(Date.now() + ms);
+
+/** Watches a real process, whose sizes and whose machine are made up. Its looks are a second apart. */
 async function watched({ script = 'echo $$ > job; exec sleep 60', ...options } = {}, transact = privateLedger()) {
   const box = workshop();
   const { home } = box;
@@ -32,6 +35,7 @@ async function watched({ script = 'echo $$ > job; exec sleep 60', ...options } =
   const say = (text) => said.push(text);
   const watchdog = new Watchdog(job, handle, { home, policy: CONFIG.run, mayPause: true, say, measure, ...options });
   const check = (sizes, conditions = machine(), fields = {}) => {
+    pass(1000);
     usages = [sizes].flat().map((bytes) => ({ bytes, ...fields }));
     return watchdog.check({ table: processTable.list(), conditions });
   };
@@ -99,30 +103,61 @@ slowTest.for([
 });
 
 slowTest.for([
-  ['room comes back', 1000, {}, false],
-  ['memory goes on falling', 140, {}, true],
-  ['it has waited its longest', 200, { pausedAt: 1 }, true],
-])('beside an older job, a pause stands in for a stop until %s', async ([, leftMiB, lease, isStopped]) => {
+  ['room comes back', 5000, 0, 'running'],
+  ['memory goes on falling', 70, 0, 'stopped'],
+  ['it has waited its longest', 200, 120_000, 'running'],
+  ['then', 200, 0, 'paused'],
+])('beside an older job, a pause stands in for a stop until %s', async ([, leftMiB, laterMs, state]) => {
   const { handle, watchdog, check, transact } = await watched();
   await transact(({ leases, now }) => leases.push(jobLease({ seenAt: now })));
-  await check(GiB, withLeft(1000));
+  await check(GiB, withLeft(1224));
   for (const _ of [1, 2]) await check(2 * GiB, withLeft(200));
   expect([handle.lease.state, watchdog.stoppedFor]).toEqual(['paused', undefined]);
-  await handle.update((own) => Object.assign(own, lease));
+  pass(laterMs);
   await check(2 * GiB, withLeft(leftMiB));
-  expect(watchdog.stoppedFor !== undefined).toBe(isStopped);
-  if (!isStopped) expect(handle.lease.state).toBe('running');
+  expect(watchdog.stoppedFor ? 'stopped' : handle.lease.state).toBe(state);
 });
 
+slowTest('a job that a pause would break is stopped, though an older one runs', async () => {
+  const { watchdog, check, transact } = await watched({ script: LISTENER });
+  await transact(({ leases, now }) => leases.push(jobLease({ seenAt: now })));
+  await check(GiB, withLeft(1224));
+  await check(2 * GiB, withLeft(200));
+  expect(watchdog.stoppedFor).toBe(
+    'memory is about to run out (200 MiB left), and the job is still growing: it holds 2.0 GiB',
+  );
+});
+
+slowTest('a jump that is only another way of measuring stops nothing', async () => {
+  const { watchdog, check } = await watched();
+  await check(900 * MiB, withLeft(400));
+  await check(5000 * MiB, withLeft(140), { kind: 'footprint' });
+  expect(watchdog.stoppedFor).toBeUndefined();
+  await check(5100 * MiB, withLeft(40), { kind: 'footprint' });
+  expect(watchdog.stoppedFor).toMatch(/about to run out/);
+});
+
+/** A job that is paused for the budget, and whose ledger then fails. */
+async function pausedUntil(failure) {
+  const ledger = privateLedger();
+  let transact = ledger;
+  const job = await watched({ policy: BUDGET }, (change) => transact(change));
+  await ledger(({ leases, now }) => leases.push(jobLease({ seenAt: now })));
+  await job.check(2 * GiB);
+  await until('the pause', () => isStopped(job.pid));
+  transact = () => Promise.reject(failure);
+  return job;
+}
+
 slowTest.for([
-  [0, {}, 'paused'],
-  [120_000, {}, 'running'],
-  [0, { hasEndPending: true }, 'running'],
-])('a busy lock ends a pause only when it is due, case %#', async ([pausedMs, usage, state]) => {
-  const { handle, check } = await watched({}, () => Promise.reject(new LockBusyError()));
-  Object.assign(handle.lease, { state: 'paused', pausedAt: Date.now() - pausedMs });
-  await check(GiB, machine({}, lit('RED')), usage);
-  expect(handle.lease.state).toBe(state);
+  [0, {}, true],
+  [120_000, {}, false],
+  [0, { hasEndPending: true }, false],
+])('a busy lock ends a pause only when it is due, case %#', async ([pausedMs, usage, staysPaused]) => {
+  const { pid, check } = await pausedUntil(new LockBusyError());
+  pass(pausedMs);
+  await check(2 * GiB, machine(), usage);
+  expect(isStopped(pid)).toBe(staysPaused);
 });
 
 slowTest('pauses and resumes, and keeps the lease true', async () => {
@@ -141,24 +176,25 @@ slowTest('pauses and resumes, and keeps the lease true', async () => {
 });
 
 slowTest('resumes a paused job when the ledger is lost', async () => {
-  const { job, pid, handle, check } = await watched({}, () => Promise.reject(new Error('read-only')));
-  job.pause();
-  await until('the pause', () => isStopped(pid));
-  Object.assign(handle.lease, { state: 'paused', pausedAt: Date.now(), seenAt: 0 });
-  await check(GiB, machine({}, lit('RED')));
+  const { pid, handle, check } = await pausedUntil(new Error('read-only'));
+  await check(2 * GiB);
   expect([handle.lease.state, isStopped(pid)]).toEqual(['running', false]);
 });
 
 slowTest.for([
   [true, 0, 9 * GiB],
-  [true, 60_000, GiB],
+  [true, 60_000, Math.round(1.1 * GiB)],
   [false, 60_000, 9 * GiB],
-])('an estimate that is a guess (%s) gives way to the peak after a minute (%d)', async ([isGuess, ageMs, bytes]) => {
-  const { handle, check } = await watched({ isGuess });
-  handle.lease.since -= ageMs;
-  await check(GiB);
-  expect(handle.lease.expectedBytes).toBe(bytes);
-});
+])(
+  'an estimate that is a guess (%s) gives way to the peak after a level minute (%d)',
+  async ([isGuess, ageMs, bytes]) => {
+    const { handle, check } = await watched({ isGuess });
+    await check(GiB);
+    pass(ageMs);
+    await check(GiB);
+    expect(handle.lease.expectedBytes).toBe(bytes);
+  },
+);
 
 test('sees this machine', () => {
   const { table, conditions } = readSample(sandbox().home);

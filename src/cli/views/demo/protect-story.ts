@@ -1,12 +1,13 @@
 // The demo's second incident. The brake's own rules decide, and their orders go to the made-up machine, never to a process.
+
+import { BrakeRules } from '../../../brake/rules.ts';
 import { clientTitle } from '../../../clients/index.ts';
 import { formatDuration, SECOND_MS } from '../../../core/units.ts';
 import type { Tick } from '../../../history/recorder.ts';
-import { candidateOf, floorBytesIn } from '../../../protect/brake/brake.ts';
-import { BrakeRules } from '../../../protect/brake/rules.ts';
-import { findVictims } from '../../../protect/brake/victims.ts';
-import { endedDeed, pausedDeed } from '../../../protect/brake/wording.ts';
 import { type AgentCommand, findCommands } from '../../../protect/commands.ts';
+import { candidateOf, floorBytesIn } from '../../../protect/pause/pause-step.ts';
+import { findVictims } from '../../../protect/pause/victims.ts';
+import { endedDeed, pausedDeed } from '../../../protect/pause/wording.ts';
 import type { Deed } from '../../../protect/tell.ts';
 import type { WatchedProcess } from '../../../signals/observation.ts';
 import { defaultConfig } from '../../../store/config/load.ts';

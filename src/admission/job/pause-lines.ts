@@ -1,5 +1,5 @@
-// When a job is paused and resumed, given the ledger and the machine. Pure.
-// A paused job keeps its locks, and its timers run on. So it is paused only at a line that the user set, or in place of a stop.
+// Which job waits at a line that the user set, `run.budget` or `run.pauseBelow`, whoever took the memory. Pure.
+// Neither has a default, since a paused job keeps its locks and its timers run on.
 
 import { elapsedMs } from '../../core/cadence.ts';
 import { formatBytes, formatDuration } from '../../core/units.ts';
@@ -29,7 +29,7 @@ function crossedLine({ leases }: Ledger, { room }: Conditions, floorBytes: numbe
 /** The youngest comes last. The oldest running job is never paused, so something always moves towards giving memory back. */
 function pausableJobs({ leases, now }: Ledger): JobLease[] {
   const running = admittedJobs(leases, now).filter(({ state }) => state === 'running');
-  return running.slice(1).filter((it) => isAttended(it, now) && !it.mustRun && (it.sparedUntil ?? 0) <= now);
+  return running.slice(1).filter((it) => isAttended(it, now) && !it.mustRun);
 }
 
 function whileRunning(
@@ -37,16 +37,13 @@ function whileRunning(
   ledger: Ledger,
   conditions: Conditions,
   policy: WatchPolicy,
-  dueStop?: string,
 ): PauseDecision | undefined {
-  const pausable = pausableJobs(ledger);
-  if (dueStop) return pausable.includes(job) ? { action: 'pause', why: dueStop } : undefined;
   const why = crossedLine(ledger, conditions, policy.pauseBelow ?? 0, policy.budget);
   // One pause gets time to show its effect before the next job is paused too.
   const isSettling = admittedJobs(ledger.leases, ledger.now).some(
     ({ pausedAt = 0 }) => elapsedMs(pausedAt, ledger.now) < policy.pauseTrial,
   );
-  return why && !isSettling && pausable.at(-1) === job ? { action: 'pause', why } : undefined;
+  return why && !isSettling && pausableJobs(ledger).at(-1) === job ? { action: 'pause', why } : undefined;
 }
 
 function whilePaused(
@@ -54,7 +51,6 @@ function whilePaused(
   ledger: Ledger,
   conditions: Conditions,
   policy: WatchPolicy,
-  dueStop?: string,
 ): PauseDecision | undefined {
   const { leases, now } = ledger;
   // The running jobs may be waiting for this one, through a pipe or a lock.
@@ -66,17 +62,15 @@ function whilePaused(
   if (jobs.find(({ state }) => state === 'paused') !== job) return undefined;
   if (!jobs.some(({ state }) => state === 'running')) return { action: 'resume', why: 'no other job is running' };
   // Twice the bar, so that it does not flap.
-  if (dueStop || crossedLine(ledger, conditions, 2 * (policy.pauseBelow ?? 0), policy.budget)) return undefined;
+  if (crossedLine(ledger, conditions, 2 * (policy.pauseBelow ?? 0), policy.budget)) return undefined;
   return { action: 'resume', why: 'there is room again' };
 }
 
-/** `dueStop` says why the job is stopped unless it is paused. */
 export function decidePause(
   job: JobLease,
   ledger: Ledger,
   conditions: Conditions,
   policy: WatchPolicy,
-  dueStop?: string,
 ): PauseDecision | undefined {
-  return (job.state === 'paused' ? whilePaused : whileRunning)(job, ledger, conditions, policy, dueStop);
+  return (job.state === 'paused' ? whilePaused : whileRunning)(job, ledger, conditions, policy);
 }

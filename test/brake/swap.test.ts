@@ -1,11 +1,10 @@
 // While the kernel swaps, what is left stands still however much a command takes.
 import { expect, test } from 'vitest';
-import { leastBlamedBytes } from '../../../src/admission/job/floor.ts';
-import { GiB, MiB } from '../../../src/core/units.ts';
-import { readMacRoom } from '../../../src/probe/machine-room.ts';
-import { momentOf } from '../../../src/protect/brake/growth.ts';
-import { BrakeRules } from '../../../src/protect/brake/rules.ts';
-import { standInMac } from '../../support/stand-in-mac.ts';
+import { leastBlamedBytes, momentOf } from '../../src/admission/job/floor.ts';
+import { BrakeRules } from '../../src/brake/rules.ts';
+import { GiB, MiB } from '../../src/core/units.ts';
+import { readMacRoom } from '../../src/probe/machine-room.ts';
+import { standInMac } from '../support/stand-in-mac.ts';
 
 const FLOOR = 800 * MiB;
 const GREEN = { light: 'GREEN', reasons: [] };

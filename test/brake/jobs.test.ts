@@ -1,16 +1,25 @@
 import { expect, test } from 'vitest';
-import { isSwapping, nextLookMs, StopRule } from '../../../src/admission/job/stop-rules.ts';
-import { GiB, MiB } from '../../../src/core/units.ts';
-import { CONFIG, lit, machine } from '../builders.ts';
+import { jobFloorOf, leastBlamedBytes, momentOf, nextJobLookMs } from '../../src/admission/job/floor.ts';
+import { BrakeRules } from '../../src/brake/rules.ts';
+import { GiB, MiB } from '../../src/core/units.ts';
+import { CONFIG, lit, machine } from '../admission/builders.ts';
 
 const leaving = (leftMiB, { swapMiB = 0, swapGrows, ramBytes = 16 * GiB, verdict } = {}) =>
   machine({ ramBytes, left: { ramBytes: leftMiB * MiB, swapBytes: swapMiB * MiB, swapGrows } }, verdict);
 
-/** Each look is the job's MiB and the machine's. Returns the index of the look that stops it, or -1. */
-function stopsAt(looks, { policy, ...options } = {}) {
-  const rule = new StopRule({ ...CONFIG.run, ...policy });
-  return looks.findIndex(([held, left, kind]) => rule.judge({ bytes: held * MiB, kind }, leaving(left, options)));
+/** Each look, 2 s after the last, is the job's MiB, the machine's, and whether an older job runs. */
+function actionsAt(looks, { policy, othersMs = 120_000, ...options } = {}) {
+  const rules = new BrakeRules();
+  return looks.map(([held, left, hasElder = false], index) => {
+    const conditions = leaving(left, options);
+    const moment = momentOf(conditions, jobFloorOf(conditions, { ...CONFIG.run, ...policy }), index * 2000);
+    const job = { key: 'job', bytes: held * MiB, startedAt: 0, isEndable: true, job: { hasElder } };
+    const patience = { endAfterMs: 0, othersMs, leastEndedBytes: leastBlamedBytes(conditions, moment.floorBytes) };
+    return rules.decide(moment, [job], patience)[0]?.action ?? '-';
+  });
 }
+
+const stopsAt = (looks, options) => actionsAt(looks, options).indexOf('end');
 
 // biome-ignore format: one story a line
 test.for([
@@ -24,11 +33,11 @@ test.for([
   ['a leak that begins in the last half of the floor', [[10, 5000], [10, 140], [60, 90], [90, 60]], 3],
   ['a small job that has stopped growing when others take the rest', [[10, 700], [550, 160], [551, 100], [551, 20]], -1],
   ['a build that is back at its earlier size when others take the rest', [[900, 5000], [100, 1000], [900, 200], [901, 50]], -1],
-  ['the same, once it grows again', [[900, 5000], [100, 1000], [900, 200], [905, 50], [910, 45]], 4],
+  ['the same, once it grows again', [[900, 5000], [100, 1000], [900, 200], [905, 50], [915, 40]], 4],
   ['a small job that grows, while half of the floor is left', [[10, 700], [550, 160]], -1],
   ['a build that goes back to its earlier size', [[900, 5000], [100, 950], [900, 150]], -1],
   ['the same, once half of the floor is gone', [[900, 5000], [100, 949], [900, 149]], 2],
-  ['a jump that is only another way of measuring', [[900, 400, 'resident'], [5000, 100, 'footprint'], [5100, 100, 'footprint']], 2],
+  ['a job that grows a little while another program takes the rest', [[8000, 2000], [8100, 200], [8110, 100]], -1],
 ])('%s', ([, looks, index]) => {
   expect(stopsAt(looks)).toBe(index);
 });
@@ -60,19 +69,26 @@ test.for([{ swapMiB: 4000 }, { swapGrows: true }])("others' thrashing stops no s
   expect([stopsAt(LEAK, options), stopsAt(LARGE_LEAK, options)]).toEqual([-1, 1]);
 });
 
-test('only its line stops a job when memory is not measured at first hand', () => {
-  const rule = new StopRule(CONFIG.run, 2 * GiB);
-  const judge = (bytes) => rule.judge({ bytes }, machine({ availableBytes: 0 }));
-  expect([0, 2 * GiB, 3 * GiB].map(judge)).toEqual([
-    undefined,
-    undefined,
-    'the job holds 3.0 GiB, past its line of 2.0 GiB',
-  ]);
+// biome-ignore format: one story a line
+test.for([
+  ['room comes back', [[2048, 3000, true]], '- resume'],
+  ['the older job ends', [[2048, 250]], '- resume'],
+  ['others take nearly all', [[2048, 70, true]], '- end'],
+  ['its turn comes, and it levels off', [[2048, 250], [2100, 198], [2100, 198]], '- resume - -'],
+  ['its turn comes, and it uses up the reserve', [[2048, 250], [2100, 198, true], [2150, 148, true]], '- resume - end'],
+])('beside an older job, it waits until %s', ([, later, actions]) => {
+  const looks = [[1024, 1224, true], [2048, 200, true], [2048, 200, true], ...later];
+  expect(actionsAt(looks).join(' ')).toBe(`- pause ${actions}`);
+});
+
+test('it waits for an older job only so long, and not at all below the reserve', () => {
+  const waiting = [[1024, 1224, true], ...Array(4).fill([2048, 200, true])];
+  expect(actionsAt(waiting, { othersMs: 6000 }).join(' ')).toBe('- pause - - resume');
+  expect(actionsAt([waiting[0], [2108, 140, true]])).toEqual(['-', 'end']);
 });
 
 test('looks come sooner as the floor nears', () => {
-  const [far, near, at] = [9000, 300 + 1536, 300].map((left) => nextLookMs(leaving(left), CONFIG.run));
-  expect([far, near, nextLookMs(machine(null), CONFIG.run)]).toEqual([1000, 375, 1000]);
+  const [far, near, at] = [9000, 300 + 1536, 300].map((left) => nextJobLookMs(leaving(left), CONFIG.run));
+  expect([far, near, nextJobLookMs(machine(null), CONFIG.run)]).toEqual([1000, 375, 1000]);
   expect(at).toBe(process.platform === 'darwin' ? 500 : 50);
-  expect([300, 299].map((left) => isSwapping(leaving(left, { swapMiB: 999 }), CONFIG.run))).toEqual([false, true]);
 });

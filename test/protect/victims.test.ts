@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { findVictims } from '../../../src/protect/brake/victims.ts';
-import { endedDeed } from '../../../src/protect/brake/wording.ts';
-import { findCommands } from '../../../src/protect/commands.ts';
-import { Signals } from '../../../src/signals/signals.ts';
-import { agent, child, observe } from '../../support/snapshots.ts';
+import { findCommands } from '../../src/protect/commands.ts';
+import { findVictims } from '../../src/protect/pause/victims.ts';
+import { endedDeed } from '../../src/protect/pause/wording.ts';
+import { Signals } from '../../src/signals/signals.ts';
+import { agent, child, observe } from '../support/snapshots.ts';
 
 const commandsOf = (processes, more) =>
   findCommands(observe(new Signals(), { processes: [agent(10), ...processes], ...more }, 0).processes);

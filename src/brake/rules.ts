@@ -1,14 +1,20 @@
-// When an agent's command is paused, resumed and ended. Pure.
+// When a command is paused, resumed and ended as memory runs out, for `protect`, `run` and `batch`. Pure.
 //
 // At the floor, the commands that grow are paused. That frees nothing, so the oldest then gets its turn: it may use
 // the upper half of the floor, the reserve, in case it was about to level off. Only what cannot fit there either is ended.
-import { largest, sumOf } from '../../core/lists.ts';
-import { SECOND_MS } from '../../core/units.ts';
-import { Growth, type Moment, type Sized, smallBytesOf, stepOf } from './growth.ts';
+//
+// A job of `run` or `batch` must never be worse off than the plain command. So it is left alone until it has taken a share
+// of the last memory, and is then paused only if an older job may give some back.
+import { largest, sumOf } from '../core/lists.ts';
+import { SECOND_MS } from '../core/units.ts';
+import { Growth, type Sized } from './growth.ts';
+import { type Moment, reserveLineOf, smallBytesOf, stepOf, urgentLineOf } from './moment.ts';
 
 export interface Candidate extends Sized {
   /** A test, build or search, which ends by itself and can be run again. */
   isEndable: boolean;
+  /** Set for a job of `run` or `batch`. `hasElder`: an older job runs, and this one may wait for it. */
+  job?: { hasElder: boolean };
 }
 
 export interface Patience {
@@ -39,6 +45,8 @@ const SAFE_RUN_MS = 2 * LEAD_MS;
 const SLICE_MS = { least: 20, most: 200 };
 /** Of commands within this share of the largest, the youngest is ended. */
 const LIKE_SIZE = 2 / 3;
+/** A job that holds less than this many floors did not fill the machine, and may well fit in what is left. */
+const SMALL_JOB_FLOORS = 2;
 
 interface Paused {
   since: number;
@@ -48,8 +56,6 @@ interface Paused {
   hasCalledPerson?: boolean;
 }
 
-const reserveLineOf = ({ floorBytes }: Moment): number => floorBytes / 2;
-const urgentLineOf = ({ floorBytes }: Moment): number => floorBytes / 4;
 const isUrgentAt = (moment: Moment): boolean => moment.leftBytes < urgentLineOf(moment);
 
 /** With its hooks and small commands paused, an agent could neither be told nor tidy up. Many together are not small. */
@@ -57,6 +63,14 @@ function withoutSmall(moment: Moment, growing: Candidate[]): Candidate[] {
   const small = growing.filter(({ bytes }) => bytes < smallBytesOf(moment));
   const isHarmless = sumOf(small, ({ bytes }) => bytes) < reserveLineOf(moment);
   return isHarmless ? growing.filter((command) => !small.includes(command)) : growing;
+}
+
+/** The memory left below which a job is to blame, given what it has taken since the floor. */
+function jobLineOf(moment: Moment, { bytes }: Sized, takenBytes: number): number {
+  const { floorBytes } = moment;
+  if (takenBytes < smallBytesOf(moment)) return 0;
+  if (bytes >= SMALL_JOB_FLOORS * floorBytes) return floorBytes;
+  return takenBytes < reserveLineOf(moment) ? floorBytes / 3 : reserveLineOf(moment);
 }
 
 export class BrakeRules {
@@ -70,7 +84,13 @@ export class BrakeRules {
   decide(moment: Moment, commands: Candidate[], patience: Patience): Order[] {
     this.forgetGone(commands);
     if (moment.leftBytes >= 2 * moment.floorBytes) this.inReserve.clear();
-    const pauses = this.findPauses(moment, commands);
+    const rates = this.growth.measure(moment, commands);
+    const growing = commands.filter(({ key }) => rates.has(key) && !this.paused.has(key));
+    const [jobs, others] = [growing.filter(({ job }) => job), growing.filter(({ job }) => !job)];
+    const pauses = [
+      ...this.findPauses(moment, others, rates),
+      ...jobs.flatMap((job) => this.judgeJob(moment, job, rates.get(job.key) as number, patience) ?? []),
+    ];
     if (pauses.length > 0) this.quietUntil = moment.at + SETTLE_MS;
     const isUrgent = isUrgentAt(moment);
     if (moment.at < this.quietUntil && !(isUrgent && pauses.length > 0)) return pauses;
@@ -89,20 +109,26 @@ export class BrakeRules {
     this.paused.set(heirKey, { ...this.stateOf(key) });
   }
 
-  private findPauses(moment: Moment, commands: Candidate[]): Order[] {
-    const measured = this.growth.measure(moment, commands);
-    const growing = commands.filter(({ key }) => measured.has(key) && !this.paused.has(key));
+  private lineOf(moment: Moment, key: string): number {
+    return this.inReserve.has(key) ? reserveLineOf(moment) + stepOf(moment) : moment.floorBytes;
+  }
+
+  private findPauses(moment: Moment, growing: Candidate[], measured: Map<string, number>): Order[] {
     const rates = withoutSmall(moment, growing).map(({ key }) => [key, measured.get(key) as number] as const);
     const soonBytes = moment.leftBytes - LEAD_MS * sumOf(rates, ([, bytesPerMs]) => bytesPerMs);
-    const lineOf = (key: string): number =>
-      this.inReserve.has(key) ? reserveLineOf(moment) + stepOf(moment) : moment.floorBytes;
     return rates
-      .filter(([key]) => soonBytes < lineOf(key))
+      .filter(([key]) => soonBytes < this.lineOf(moment, key))
       .sort(([, a], [, b]) => b - a)
-      .map(([key, bytesPerMs]) => {
-        this.paused.set(key, { since: moment.at, bytesPerMs });
-        return { action: 'pause', key };
-      });
+      .map(([key, bytesPerMs]) => this.pause(moment, key, bytesPerMs));
+  }
+
+  /** No forecast counts against a job. */
+  private judgeJob(moment: Moment, command: Candidate, bytesPerMs: number, patience: Patience): Order | undefined {
+    const { key, bytes, job } = command;
+    const jobLine = jobLineOf(moment, command, this.growth.takenBytes(moment, command));
+    if (moment.leftBytes >= Math.min(jobLine, this.lineOf(moment, key)) || bytes < patience.leastEndedBytes) return;
+    const mayWait = job?.hasElder && !this.inReserve.has(key) && moment.leftBytes >= reserveLineOf(moment);
+    return mayWait ? this.pause(moment, key, bytesPerMs) : this.end(moment, key, bytesPerMs);
   }
 
   private afterPauses(moment: Moment, commands: Candidate[], patience: Patience, isUrgent: boolean): Order[] {
@@ -119,7 +145,8 @@ export class BrakeRules {
     const isShort = leftBytes < 2 * floorBytes;
     const mayGiveBack = ({ key, bytes, isEndable }: Candidate): boolean =>
       !this.paused.has(key) && ((isEndable && isShort) || this.inReserve.has(key)) && bytes >= reserveLineOf(moment);
-    if (!isUrgent && waitedMs < patience.othersMs && commands.some(mayGiveBack)) return [];
+    const hasHope = commands.some(mayGiveBack) || waiting.some(({ job }) => job?.hasElder);
+    if (!isUrgent && waitedMs < patience.othersMs && hasHope) return [];
     for (const command of waiting) {
       const turn = this.giveTurn(moment, command);
       if (turn) return [turn];
@@ -128,20 +155,20 @@ export class BrakeRules {
     const victim = chooseVictim(waiting, Math.max(floorBytes, patience.leastEndedBytes));
     if (!victim) return this.callPerson(waiting);
     if (!isUrgent && waitedMs < patience.endAfterMs) return [];
-    const withinMs = leftBytes / this.stateOf(victim.key).bytesPerMs / 2;
-    this.paused.delete(victim.key);
-    return [{ action: 'end', key: victim.key, withinMs }];
+    return [this.end(moment, victim.key, this.stateOf(victim.key).bytesPerMs)];
   }
 
   /** Nothing for a command that would use up the reserve at once. */
   private giveTurn(moment: Moment, command: Candidate): Order | undefined {
     const state = this.stateOf(command.key);
     const spareBytes = moment.leftBytes - reserveLineOf(moment);
+    if (spareBytes <= stepOf(moment)) return undefined;
+    if (command.job) return this.resume(command, 'turn');
     const msToLine = spareBytes / state.bytesPerMs;
     // What would otherwise be ended may overstep the line in its last slice: it may have stopped growing.
     const lastLine = command.isEndable ? urgentLineOf(moment) : reserveLineOf(moment);
     const isTooFast = (moment.leftBytes - lastLine) / state.bytesPerMs / 2 < SLICE_MS.least;
-    if (spareBytes <= stepOf(moment) || isTooFast) return undefined;
+    if (isTooFast) return undefined;
     if (msToLine >= SAFE_RUN_MS) return this.resume(command, 'turn');
     const ms = Math.max(SLICE_MS.least, Math.min(SLICE_MS.most, msToLine / 2));
     state.slice = { ms, bytesBefore: command.bytes };
@@ -154,6 +181,16 @@ export class BrakeRules {
     if (!state.slice) return;
     state.bytesPerMs = Math.max((bytes - state.slice.bytesBefore) / state.slice.ms, state.bytesPerMs / 2);
     state.slice = undefined;
+  }
+
+  private pause({ at }: Moment, key: string, bytesPerMs: number): Order {
+    this.paused.set(key, { since: at, bytesPerMs });
+    return { action: 'pause', key };
+  }
+
+  private end({ leftBytes }: Moment, key: string, bytesPerMs: number): Order {
+    this.paused.delete(key);
+    return { action: 'end', key, withinMs: leftBytes / bytesPerMs / 2 };
   }
 
   private resume({ key }: Candidate, why: 'room' | 'turn'): Order {

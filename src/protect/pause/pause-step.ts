@@ -1,9 +1,12 @@
-// The Pause and End steps. Memory is read as often as the distance to the floor demands, and the processes only near it.
+// The Pause and End steps, which carry out the brake's rules on agents' commands. Memory is read as often as the distance to
+// the floor demands, and the processes only near it.
 
 import * as z from 'zod/mini';
 import type { Conditions } from '../../admission/conditions.ts';
-import { leastBlamedBytes, msToFill, msUntilFloor } from '../../admission/job/floor.ts';
+import { leastBlamedBytes, momentOf, msToFill, msUntilFloor } from '../../admission/job/floor.ts';
 import { pausedSchema, reap } from '../../admission/job/reap.ts';
+import type { Moment } from '../../brake/moment.ts';
+import { BrakeRules, type Candidate, type Order } from '../../brake/rules.ts';
 import { ALERT_PREFIX } from '../../core/alert.ts';
 import { elapsedMs } from '../../core/cadence.ts';
 import { MINUTE_MS, MiB } from '../../core/units.ts';
@@ -11,13 +14,12 @@ import { isLit } from '../../core/verdict.ts';
 import type { Tick } from '../../history/recorder.ts';
 import { openRoomReader } from '../../probe/machine-room.ts';
 import type { WatchedProcess } from '../../signals/observation.ts';
+import { logTargets } from '../../store/event-log.ts';
 import { stateFile } from '../../store/state-file.ts';
 import { type AgentCommand, findCommands } from '../commands.ts';
 import type { Step, Surroundings } from '../step.ts';
-import { type Moment, momentOf } from './growth.ts';
 import { Pace } from './pace.ts';
 import { PausedCommand } from './paused-command.ts';
-import { BrakeRules, type Candidate, type Order } from './rules.ts';
 import { findVictims } from './victims.ts';
 import { endedDeed, leftPausedDeed, nameCommand, pausedDeed, resumedDeed, wouldPauseDeed } from './wording.ts';
 
@@ -45,7 +47,7 @@ export const candidateOf = (command: AgentCommand): Candidate => ({
   isEndable: findVictims(command).length > 0,
 });
 
-export class Brake implements Step {
+export class PauseStep implements Step {
   private readonly roomReader = openRoomReader();
   private rules = new BrakeRules();
   private readonly inHand = new Map<string, PausedCommand>();
@@ -173,6 +175,10 @@ export class Brake implements Step {
       tell(leftPausedDeed(command, moment));
     } else if (order.action === 'end') {
       const victims = findVictims(command);
+      logTargets(
+        this.surroundings.home,
+        victims.map(({ reading }) => reading),
+      );
       // First, since the agent's next hook comes as soon as the command is gone.
       tell(endedDeed(command, moment, victims));
       this.inHand.delete(key);

@@ -1,8 +1,8 @@
 // A machine of growing commands, in steps of 5 ms, under the brake's own rules and pace. All sizes are in MiB.
-import { msUntilFloor } from '../../../src/admission/job/floor.ts';
-import { MiB } from '../../../src/core/units.ts';
-import { Pace } from '../../../src/protect/brake/pace.ts';
-import { BrakeRules } from '../../../src/protect/brake/rules.ts';
+import { msUntilFloor } from '../../src/admission/job/floor.ts';
+import { BrakeRules } from '../../src/brake/rules.ts';
+import { MiB } from '../../src/core/units.ts';
+import { Pace } from '../../src/protect/pause/pace.ts';
 
 const STEP_MS = 5;
 const PATIENCE = { endAfterMs: 20_000, othersMs: 120_000, leastEndedBytes: 0 };

@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { decidePause } from '../../../src/admission/job/pause-rules.ts';
+import { decidePause } from '../../../src/admission/job/pause-lines.ts';
 import { GiB, MiB } from '../../../src/core/units.ts';
 import { CONFIG, jobLease, lit, machine, NOW } from '../builders.ts';
 
 const paused = (forMs, fields) => jobLease({ state: 'paused', pausedAt: NOW - forMs, ...fields });
-const orders = (leases, conditions, policy = { pauseBelow: 500 * MiB }, dueStop = undefined) =>
-  leases.map((job) => decidePause(job, { leases, now: NOW }, conditions, { ...CONFIG.run, ...policy }, dueStop));
+const orders = (leases, conditions, policy = { pauseBelow: 500 * MiB }) =>
+  leases.map((job) => decidePause(job, { leases, now: NOW }, conditions, { ...CONFIG.run, ...policy }));
 const actions = (...args) => orders(...args).map((order) => order?.action);
 const short = machine({ availableBytes: MiB });
 
@@ -24,12 +24,6 @@ describe('pausing', () => {
   ])('takes the youngest alone, case %#', ([conditions, policy, why]) => {
     const leases = [1, 2, 3].map(() => jobLease({ heldBytes: GiB }));
     expect(orders(leases, conditions, policy)).toEqual([undefined, undefined, why && { action: 'pause', why }]);
-  });
-
-  test('stands in for the stop of any job but the oldest, for as long as that stop is due', () => {
-    const leases = [jobLease(), jobLease(), jobLease({ mustRun: true }), paused(1)];
-    expect(actions(leases, short, {}, 'it grows')).toEqual([undefined, 'pause', undefined, undefined]);
-    expect(actions(leases, short, {})).toEqual([undefined, undefined, undefined, 'resume']);
   });
 
   test('takes the next only once the last pause has had time to work', () => {
@@ -60,8 +54,10 @@ describe('pausing', () => {
     expect(orders([jobLease(), paused(119_999)], short)[1]).toBeUndefined();
     const resume = { action: 'resume', why: 'it has been paused for 2 min', sparedUntil: NOW + 120_000 };
     expect(orders([jobLease(), paused(120_000)], short)[1]).toEqual(resume);
-    const spared = (sparedUntil) => actions([jobLease(), jobLease(), jobLease({ sparedUntil })], short);
-    expect(spared(NOW + 1)).toEqual([undefined, 'pause', undefined]);
-    expect(spared(NOW)).toEqual([undefined, undefined, 'pause']);
+    expect(actions([jobLease(), jobLease(), jobLease({ mustRun: true })], short)).toEqual([
+      undefined,
+      'pause',
+      undefined,
+    ]);
   });
 });

@@ -1,8 +1,8 @@
 // When the brake reads memory, and when the processes too, which costs far more. Pure.
 import { SHORTEST_LOOK_MS } from '../../admission/job/floor.ts';
+import { type Moment, stepOf } from '../../brake/moment.ts';
 import { elapsedMs } from '../../core/cadence.ts';
 import { SECOND_MS } from '../../core/units.ts';
-import { type Moment, stepOf } from './growth.ts';
 
 const CLOSE_LOOK_MS = Math.max(100, SHORTEST_LOOK_MS);
 /** The processes are read from when memory is this near to twice the floor, so that growth is known in time. */

@@ -1,5 +1,6 @@
 // What the agent and the person are told of a pause and an end. Pure.
 
+import type { Moment } from '../../brake/moment.ts';
 import { groupBy, largest } from '../../core/lists.ts';
 import { formatBytes, formatClock } from '../../core/units.ts';
 import { labelOf, makeGroup } from '../../signals/groups.ts';
@@ -8,7 +9,6 @@ import { nameGroup, nameProcesses } from '../../verdict/wording.ts';
 import type { AgentCommand } from '../commands.ts';
 import { bytesOf } from '../commands.ts';
 import type { Deed } from '../tell.ts';
-import type { Moment } from './growth.ts';
 
 /** The program that holds most. Nobody would know a command by the shell or the sandbox that it runs in. */
 function namedMembers({ members }: AgentCommand): WatchedProcess[] {
@@ -68,7 +68,7 @@ export function endedDeed(command: AgentCommand, moment: Moment, victims: Watche
   return {
     type: 'ended',
     text: `Ended ${nameCommand(ended)}: it did not fit in memory, and pausing it brought no room back`,
-    details: { ...detailsOf(command, moment), bytes: ended.bytes, pids: victims.map(({ reading }) => reading.pid) },
+    details: { ...detailsOf(command, moment), bytes: ended.bytes },
     note: noteOn(
       ended,
       moment,

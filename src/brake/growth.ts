@@ -1,36 +1,13 @@
-// Which of the agents' commands are taking the machine's last memory, and how fast. Pure.
-import type { Conditions } from '../../admission/conditions.ts';
-import { canSwap, leftBytes as measureLeft } from '../../admission/job/floor.ts';
-import { sumOf } from '../../core/lists.ts';
-import { START_SLACK_MS } from '../../process/facts.ts';
-
-/** Memory at one look. The floor is the free memory below which it is about to run out. */
-export interface Moment {
-  at: number;
-  leftBytes: number;
-  floorBytes: number;
-  /** The kernel can still swap, so what is left may stand still while a command grows. */
-  canSwap?: boolean;
-}
-
-export const momentOf = (conditions: Conditions, floorBytes: number, at: number): Moment => ({
-  at,
-  leftBytes: measureLeft(conditions),
-  floorBytes,
-  canSwap: canSwap(conditions, floorBytes),
-});
+// Which commands are taking the machine's last memory, how fast, and how much of it. Pure.
+import { sumOf } from '../core/lists.ts';
+import { START_SLACK_MS } from '../process/facts.ts';
+import { type Moment, reserveLineOf, smallBytesOf, stepOf } from './moment.ts';
 
 export interface Sized {
   key: string;
   bytes: number;
   startedAt: number;
 }
-
-/** A smaller fall is a steady machine's jitter. */
-export const stepOf = ({ floorBytes }: Moment): number => floorBytes / 32;
-
-/** A hook, or the `--kill` that would bring room back, holds less: its Node takes some 15 MiB, and this is at least 32. */
-export const smallBytesOf = ({ floorBytes }: Moment): number => floorBytes / 4;
 
 /** Over a shorter span, the machine's reading and those of the processes are too far apart in time to compare. */
 const SHORTEST_SPAN_MS = 90;
@@ -50,6 +27,8 @@ const totalOf = (gains: Pick<Sized, 'bytes'>[]): number => sumOf(gains, ({ bytes
 
 export class Growth {
   private looks: Look[] = [];
+  /** Each command's latest and largest size from while there was room, or else its first. */
+  private withRoom = new Map<string, { bytes: number; peakBytes: number }>();
 
   /**
    * Takes one look, and gives the bytes a millisecond of each command that explains a real share of the latest fall. A
@@ -66,6 +45,7 @@ export class Growth {
     };
     const before = this.looks.findLast((look) => fallSince(look) >= stepOf(moment) && at - look.at >= SHORTEST_SPAN_MS);
     this.remember(moment, commands);
+    this.rememberRoomy(moment, commands);
     if (!before) return new Map();
 
     const gains = gainsSince(before, commands);
@@ -76,6 +56,23 @@ export class Growth {
     const perMs = Math.min(1, fallBytes / totalBytes) / (at - before.at);
     const leastBytes = REAL_SHARE * Math.max(...gains.map(({ bytes }) => bytes));
     return new Map(gains.filter(({ bytes }) => bytes >= leastBytes).map(({ key, bytes }) => [key, bytes * perMs]));
+  }
+
+  /** What it has taken since the floor. A build's size goes up and down, so in the reserve it may return to its peak. */
+  takenBytes(moment: Moment, { key, bytes }: Sized): number {
+    const before = this.withRoom.get(key);
+    if (!before) return 0;
+    return bytes - (moment.leftBytes < reserveLineOf(moment) ? before.bytes : before.peakBytes);
+  }
+
+  private rememberRoomy({ leftBytes, floorBytes }: Moment, commands: Sized[]): void {
+    this.withRoom = new Map(
+      commands.map(({ key, bytes }) => {
+        const before = this.withRoom.get(key);
+        const now = { bytes, peakBytes: Math.max(bytes, before?.peakBytes ?? 0) };
+        return [key, before && leftBytes < floorBytes ? before : now];
+      }),
+    );
   }
 
   /** While memory hardly moves, each look takes the place of the one before. */
