@@ -25,11 +25,11 @@ export interface Client<Id extends string = string> {
   sessions: ClientSessions;
   /** Without them its threads hold only what hooks report, and only activity shows that a turn is under way. */
   transcripts: ClientTranscripts | undefined;
+  /** The events that we register for, and the form of their calls and answers. */
   hooks: ClientHooks;
+  /** Where and how its settings file holds hooks. */
   setup: ClientSetup;
   permissions: ClientPermissions;
-  /** Match a command line that names the tools which it may use, and one that switches such checks off. */
-  permissionFlags: { allowList: RegExp | undefined; bypass: RegExp | undefined };
   /** For `batch`. `undefined` for a client that cannot be held to a job's limits. */
   headlessJob: HeadlessJob | undefined;
 }

@@ -28,6 +28,8 @@ export type CommandAccess = 'any' | 'asked' | 'listed';
 
 /** How a client decides which commands its agent may run. */
 export interface ClientPermissions {
+  /** Each matches one argument: that which names the tools it may use, and that which switches such checks off. */
+  flags: { allowList: RegExp | undefined; bypass: RegExp };
   accessOf(start: SessionStart): CommandAccess;
   /** Whether its commands run where they cannot signal other processes. */
   isSandboxed(start: SessionStart): boolean;

@@ -174,6 +174,10 @@ export const activeReasons = (
       (!only.light || reason.light === only.light),
   );
 
+/** The rule's general advice, which stands in while no culprit of its resource has an exact fix. */
+export const adviceFor = ({ culprits }: Verdict, { advice, recovering, resource }: Reason): string | undefined =>
+  recovering || culprits.some((culprit) => culprit.resource === resource) ? undefined : advice;
+
 export const isMemoryRed = (verdict: Verdict): boolean =>
   activeReasons(verdict, { resource: 'memory', light: 'RED' }).length > 0;
 

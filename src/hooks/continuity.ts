@@ -117,7 +117,7 @@ async function keepThread(call: HookCall, home: Home, settings: Config['continui
   return reply;
 }
 
-/** For the person who has just cleared the conversation, if the session is large. */
+/** For the person who has just cleared the conversation. It counts what leaving would free, so not the session's orphans. */
 export function clearNotice(
   client: ClientId,
   pid: number | undefined,

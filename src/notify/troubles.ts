@@ -31,15 +31,12 @@ function yellowWaitMs(reason: Reason, culprit: Culprit | undefined): number {
   return notifies === 'after-agents' || (notifies === 'after-owner' && hasLivingAgent) ? AGENTS_TURN_MS : 0;
 }
 
-const urgency = (reason: Reason): number => (reason.light === 'RED' ? 2 : 0) + (reason.recovering ? 0 : 1);
-
 export const troubleKey = (resource: Reason['resource'], light: Reason['light']): string => `${resource} ${light}`;
 
-/** The worst first. */
+/** The worst first, as the verdict's reasons are. */
 export function troublesOf(verdict: Verdict): Trouble[] {
   if (verdict.light === 'UNKNOWN') return verdict.off ? [] : [{ key: 'UNKNOWN', waitMs: UNKNOWN_WAIT_MS }];
-  const worstFirst = verdict.reasons.toSorted((a, b) => urgency(b) - urgency(a));
-  return firstOfEach(worstFirst, ({ resource }) => resource).map((reason) => {
+  return firstOfEach(verdict.reasons, ({ resource }) => resource).map((reason) => {
     const culprit = verdict.culprits.find(({ resource }) => resource === reason.resource);
     const redWaitMs = culprit ? 0 : RED_CULPRIT_WAIT_MS;
     const waitMs = reason.light === 'RED' ? redWaitMs : yellowWaitMs(reason, culprit);

@@ -1,6 +1,6 @@
 import { stepForPerson } from '../core/fix.ts';
 import { formatDuration } from '../core/units.ts';
-import type { Reason, Verdict } from '../core/verdict.ts';
+import { adviceFor, type Reason, type Verdict } from '../core/verdict.ts';
 import { CALM_MS, type News } from './throttle.ts';
 import type { Trouble } from './troubles.ts';
 
@@ -23,9 +23,11 @@ const titled = (text: string, source: Verdict['source']): string =>
   `mac-pressure: ${text}${source === 'trace' ? ' [trace]' : ''}`;
 
 /** A banner shows only its first lines, so the culprit and the fix come before the reading. */
-function linesOf({ reason, culprit }: Trouble, { fault }: Verdict): (string | undefined)[] {
+function linesOf({ reason, culprit }: Trouble, verdict: Verdict): (string | undefined)[] {
+  const { fault } = verdict;
   if (!reason) return [fault && `The light cannot be trusted: ${fault.cause}`, fault && `Fix: ${fault.mend}`];
-  if (!culprit) return [reason.text, reason.advice && `Fix: ${reason.advice}`];
+  const advice = adviceFor(verdict, reason);
+  if (!culprit) return [reason.text, advice && `Fix: ${advice}`];
   const { text, fix } = culprit;
   return [text, `Fix: ${stepForPerson(fix)}`, fix.command && `Run: ${fix.command}`, reason.text];
 }

@@ -72,3 +72,6 @@ export function splitTitle(line: string, executable: string): string[] {
   const rest = words.splice(ARGUMENT_LIMIT - 1);
   return rest.length > 0 ? [...words, rest.join(' ')] : words;
 }
+
+/** These put every signal back to its default as they start. */
+export const resetsSignals = (executable: string): boolean => /(^|\/)(node|nodejs|bun|deno)$/.test(executable);

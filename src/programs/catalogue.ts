@@ -6,6 +6,7 @@ import { always, anyTask, type HeavyRule, never, targets, unless, verbs } from '
 import * as by from './kind-rules.ts';
 import { setOf } from './options.ts';
 import type { Runtime } from './runtimes.ts';
+import { CARGO, GO, NODE_MANAGER, NPM, PYTHON_MANAGER } from './valued-options.ts';
 import * as wrap from './wrappers.ts';
 
 export type { KindAndTool } from './kind-rules.ts';
@@ -15,6 +16,8 @@ interface Facts {
   kind?: ProcessKind;
   /** Its subcommand outranks `kind`. */
   bySubcommand?: by.SubcommandRule;
+  /** Its options that take a value, where they are not the usual ones. */
+  valued?: string;
   /** Its options outrank both. */
   byOptions?: by.OptionsRule;
   /** Left out for one that never is. */
@@ -129,12 +132,28 @@ const BUILDS = [
 
 /** Their subcommand says whether they build, test or serve. */
 const TOOLCHAINS = [
-  row('npm', { ...packageManager, heavy: heavy.npm, bySubcommand: by.orRunner(by.verbOrScript, ['exec', 'x'], 'npx') }),
-  row('pnpm', { ...packageManager, heavy: heavy.pnpm, bySubcommand: by.orRunner(by.verbOrScript, ['dlx'], 'pnpx') }),
-  row('yarn', { ...packageManager, heavy: heavy.yarn, bySubcommand: by.orRunner(by.verbOrScript, ['dlx'], 'npx') }),
+  row('npm', {
+    ...packageManager,
+    valued: NPM,
+    heavy: heavy.npm,
+    bySubcommand: by.orRunner(by.verbOrScript, ['exec', 'x'], 'npx'),
+  }),
+  row('pnpm', {
+    ...packageManager,
+    valued: NODE_MANAGER,
+    heavy: heavy.pnpm,
+    bySubcommand: by.orRunner(by.verbOrScript, ['dlx'], 'pnpx'),
+  }),
+  row('yarn', {
+    ...packageManager,
+    valued: NODE_MANAGER,
+    heavy: heavy.yarn,
+    bySubcommand: by.orRunner(by.verbOrScript, ['dlx'], 'npx'),
+  }),
   row('bun', {
     ...packageManager,
     runtime: 'javascript',
+    valued: NODE_MANAGER,
     heavy: heavy.pnpm,
     bySubcommand: by.orOwnTests(by.orRunner(by.verbOrScript, ['x'], 'bunx'), 'bun-test'),
   }),
@@ -147,13 +166,14 @@ const TOOLCHAINS = [
   }),
   row('uv', {
     ...packageManager,
+    valued: PYTHON_MANAGER,
     heavy: heavy.pythonManager,
     bySubcommand: by.orRunner(by.anyVerb, ['tool'], 'uvx'),
   }),
-  row('poetry', { ...packageManager, heavy: heavy.pythonManager, bySubcommand: by.anyVerb }),
-  row('cargo', { kind: 'other', heavy: heavy.cargo, bySubcommand: by.anyVerb }),
-  row('cross', { heavy: heavy.cargo, bySubcommand: by.anyVerb }),
-  row('go', { kind: 'other', heavy: heavy.go, bySubcommand: by.anyVerb }),
+  row('poetry', { ...packageManager, valued: PYTHON_MANAGER, heavy: heavy.pythonManager, bySubcommand: by.anyVerb }),
+  row('cargo', { kind: 'other', valued: CARGO, heavy: heavy.cargo, bySubcommand: by.anyVerb }),
+  row('cross', { valued: CARGO, heavy: heavy.cargo, bySubcommand: by.anyVerb }),
+  row('go', { kind: 'other', valued: GO, heavy: heavy.go, bySubcommand: by.anyVerb }),
   row('dotnet swift zig mix flutter', { kind: 'other', heavy: heavy.toolchain, bySubcommand: by.anyVerb }),
   row('stack cabal dune dart', { heavy: heavy.toolchain, bySubcommand: by.anyVerb }),
   row('rails', { kind: 'other', heavy: heavy.appScript, bySubcommand: by.anyVerb }),
@@ -161,7 +181,11 @@ const TOOLCHAINS = [
   row('next nuxt astro ng expo react-scripts', { kind: 'server', heavy: heavy.framework, bySubcommand: by.anyVerb }),
   row('nuxi gatsby remix react-native tauri', { heavy: heavy.framework, bySubcommand: by.anyVerb }),
   row('hugo jekyll', { kind: 'server', heavy: verbs('build'), bySubcommand: by.buildVerb }),
-  row('pdm pipenv hatch rye pixi conda mamba micromamba', { heavy: heavy.pythonManager, bySubcommand: by.buildVerb }),
+  row('pdm pipenv hatch rye pixi conda mamba micromamba', {
+    valued: PYTHON_MANAGER,
+    heavy: heavy.pythonManager,
+    bySubcommand: by.buildVerb,
+  }),
   row('bundle bundler', { heavy: heavy.bundler, bySubcommand: by.buildVerb }),
   row('brew gem pod composer rustup asdf', { heavy: heavy.installer, bySubcommand: by.buildVerb }),
   row('mise', { heavy: heavy.mise, bySubcommand: by.buildVerb }),

@@ -2,7 +2,6 @@
 
 import type { ProcessKind } from '../core/snapshot.ts';
 import { fileName, type Launch } from '../process/launch.ts';
-import { saysNohup } from '../process/plain-start.ts';
 import {
   findProgram,
   isPackageRunner,
@@ -11,11 +10,13 @@ import {
   type KnownProgram,
   runsTasks,
 } from './catalogue.ts';
-import { subcommandsOf, watchOption } from './kind-rules.ts';
+import { watchOption } from './kind-rules.ts';
 import { kindByBundle, kindByPath } from './locations.ts';
-import { LINE_OPTION } from './options.ts';
+import { LINE_OPTION, leadingWords } from './options.ts';
+import { saysNohup } from './plain-start.ts';
 import { bareName, type Program, programOf } from './program.ts';
 import { hasNextSteps, type Step } from './shell/next-steps.ts';
+import { PACKAGE_RUNNER, USUAL } from './valued-options.ts';
 import { afterWord } from './wrappers.ts';
 
 /** What a process is by its own program, before its place in the tree is known. */
@@ -61,8 +62,11 @@ function isNamedMcp({ name, path, runtime }: Program): boolean {
   return MCP_NAME.test(name) || MCP_NAME.test(file ?? '');
 }
 
-function kindInCatalogue({ kind, tool, bySubcommand }: KnownProgram, args: string[]): KindAndTool | undefined {
-  const found = bySubcommand?.(args) ?? (kind && { kind });
+function kindInCatalogue(
+  { kind, tool, bySubcommand, valued = USUAL }: KnownProgram,
+  args: string[],
+): KindAndTool | undefined {
+  const found = bySubcommand?.(args, valued) ?? (kind && { kind });
   return found && (UNNAMED_KINDS.has(found.kind) ? found : { tool, ...found });
 }
 
@@ -118,7 +122,9 @@ function kindByOptions({ kind, tool = '' }: KindAndTool, { args }: Program): Pro
 
 function runsMcpPackage({ tool }: KindAndTool, { args }: Program): boolean {
   if (!isPackageRunner(tool)) return false;
-  return MCP_NAME.test(subcommandsOf(args, 3).find((word) => !/^(exec|x|dlx|tool|uvx|run)$/.test(word)) ?? '');
+  return MCP_NAME.test(
+    leadingWords(args, 3, PACKAGE_RUNNER).find((word) => !/^(exec|x|dlx|tool|uvx|run)$/.test(word)) ?? '',
+  );
 }
 
 /** A driven browser with a window belongs to its agent, but the person may be typing in it. */

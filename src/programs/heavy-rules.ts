@@ -2,6 +2,7 @@
 // containers, VMs, models and agents. Lists of words are separated by spaces, and `valued` lists the options that take
 // a value.
 import { afterOptions, setOf } from './options.ts';
+import { CARGO, GO, NODE_MANAGER, NPM, PYTHON_MANAGER, USUAL } from './valued-options.ts';
 import { after, type InnerCommand, packageRunner } from './wrappers.ts';
 
 /** Whether the call is heavy, or else the command that it runs. */
@@ -59,8 +60,6 @@ export function targets(valued: string, lightOptions: string): HeavyRule {
   };
 }
 
-const NODE_OPTIONS =
-  '-C --dir --cwd --prefix -F --filter --workspace --workspace-concurrency --loglevel --registry --reporter';
 const NODE_VERBS = 'install i ci clean-install add update up upgrade rebuild dedupe test t it start create';
 
 /** Without a verb of their own, these run the script or else the program of that name. */
@@ -91,10 +90,10 @@ function nodePackageManager(valued: string, otherwise?: HeavyRule): HeavyRule {
   return rule;
 }
 
-const yarnCommand = nodePackageManager(NODE_OPTIONS, (operands) => operands.length === 0 || scriptOrProgram(operands));
+const yarnCommand = nodePackageManager(NODE_MANAGER, (operands) => operands.length === 0 || scriptOrProgram(operands));
 
-export const npm = nodePackageManager(`${NODE_OPTIONS} -w`);
-export const pnpm = nodePackageManager(NODE_OPTIONS, scriptOrProgram);
+export const npm = nodePackageManager(NPM);
+export const pnpm = nodePackageManager(NODE_MANAGER, scriptOrProgram);
 export const yarn: HeavyRule = (args) => args[0] !== '-v' && yarnCommand(args);
 
 export const compose = verbs(
@@ -115,10 +114,8 @@ export const docker = containerVerbs({
 });
 
 export const pip = verbs('install wheel download sync', '--python --cache-dir');
-const PYTHON_OPTIONS =
-  '-C --directory --project -P -p --python --with --extra --group --package --env-file -n --name -e';
-const run = after(PYTHON_OPTIONS);
-export const pythonManager = verbs('install sync add update upgrade build create test', PYTHON_OPTIONS, {
+const run = after(PYTHON_MANAGER);
+export const pythonManager = verbs('install sync add update upgrade build create test', PYTHON_MANAGER, {
   run,
   pip,
   env: verbs('create update'),
@@ -131,17 +128,18 @@ export const compiler = unless('-v -version -E -N');
 export const agent = unless('mcp plugin extensions config doctor update login logout auth agents completion -v');
 
 export const deno = verbs('test compile bench install check', '', { task: anyTask });
-export const go = verbs('build test install run generate vet get', '-C', { mod: verbs('download') });
+export const go = verbs('build test install run generate vet get', GO, { mod: verbs('download') });
 export const cargo = verbs(
   'build b test t run r check c clippy bench install doc nextest miri tarpaulin llvm-cov watch',
-  '-Z -C --config --color',
+  CARGO,
 );
 export const toolchain = verbs(
   'build compile test run install publish restore coverage runtest deps.get deps.compile',
-  '--output_base',
+  USUAL,
 );
 export const framework = verbs(
   'build dev develop start serve test e2e generate export check run-ios run-android run:ios run:android',
+  USUAL,
 );
 export const appScript = verbs('test test:system test:all build install assets:precompile runserver');
 export const installer = verbs('install reinstall upgrade dist-upgrade add bundle require', '-o');

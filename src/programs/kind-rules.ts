@@ -9,7 +9,7 @@ export interface KindAndTool {
 }
 
 /** Each gives `undefined` where the arguments say nothing. */
-export type SubcommandRule = (args: string[]) => KindAndTool | undefined;
+export type SubcommandRule = (args: string[], valued: string) => KindAndTool | undefined;
 export type OptionsRule = (args: string[]) => ProcessKind | undefined;
 
 const VERBS: [RegExp, ProcessKind][] = [
@@ -22,18 +22,13 @@ const VERBS: [RegExp, ProcessKind][] = [
 /** A project's script of such a name counts as a test, but may run anything: see the catalogue's `runsTasks`. */
 const TEST_SCRIPT = /^(t|test|tests|e2e|coverage)(:|$)(?!(.*:)?watch$)/;
 
-const VALUED = `-C -F -w --filter --prefix --cwd --dir --workspace --directory --project --with --from --python
-  --manifest-path -m --mode -e --env --environment --env-file --tag`;
-
-export const subcommandsOf = (args: string[], count: number): string[] => leadingWords(args, count, VALUED);
-
 function kindOfVerb(verb: string): KindAndTool | undefined {
   const kind = VERBS.find(([pattern]) => pattern.test(verb))?.[1];
   return kind && { kind };
 }
 
-export const anyVerb: SubcommandRule = (args) => {
-  const [verb = ''] = subcommandsOf(args, 1);
+export const anyVerb: SubcommandRule = (args, valued) => {
+  const [verb = ''] = leadingWords(args, 1, valued);
   const found = kindOfVerb(verb);
   // Straight after an option, `test` may be that option's value.
   return found?.kind === 'test' && args.some((word, n) => word === verb && /^-[^=]*$/.test(args[n - 1] ?? ''))
@@ -42,23 +37,25 @@ export const anyVerb: SubcommandRule = (args) => {
 };
 
 /** For a tool whose other first words may be a project's own scripts or folders. */
-export const buildVerb: SubcommandRule = (args) => (anyVerb(args)?.kind === 'build' ? { kind: 'build' } : undefined);
+export const buildVerb: SubcommandRule = (args, valued) =>
+  anyVerb(args, valued)?.kind === 'build' ? { kind: 'build' } : undefined;
 
 /** After `run`, the script's name is the verb. */
-export const verbOrScript: SubcommandRule = (args) => {
-  const [first = '', second = ''] = subcommandsOf(args, 2);
+export const verbOrScript: SubcommandRule = (args, valued) => {
+  const [first = '', second = ''] = leadingWords(args, 2, valued);
   const script = /^(run|run-script|task)$/.test(first) ? second : first;
   return TEST_SCRIPT.test(script) ? { kind: 'test' } : kindOfVerb(script);
 };
 
 /** For a runner of scripts whose `test` is no script, but its own test runner, called `tool`. */
 export function orOwnTests(rule: SubcommandRule, tool: string): SubcommandRule {
-  return (args) => (args[0] === 'test' ? { kind: 'test', tool } : rule(args));
+  return (args, valued) => (args[0] === 'test' ? { kind: 'test', tool } : rule(args, valued));
 }
 
 /** With one of these subcommands the tool is the package runner `tool`, as `npm exec` is `npx`. */
 export function orRunner(rule: SubcommandRule, subcommands: string[], tool: string): SubcommandRule {
-  return (args) => (subcommands.includes(subcommandsOf(args, 1)[0] ?? '') ? { kind: 'other', tool } : rule(args));
+  return (args, valued) =>
+    subcommands.includes(leadingWords(args, 1, valued)[0] ?? '') ? { kind: 'other', tool } : rule(args, valued);
 }
 
 // A build or test tool that was told to watch, or to show something, never finishes. So waiting for it is no fix.

@@ -12,7 +12,8 @@ import { isPidFree } from '../process/identity.ts';
 import { tryList, tryReadText, tryStat, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
 
-const NOTE_NAME = /^(\d+)_([0-9a-z]*)_(\d+)\.txt$/;
+import { NOTE_NAME, wholeName } from '../store/layout.ts';
+
 const MAX_NOTE_BYTES = 4 * KiB;
 /** A note that has been read stays this long, for the subagent whose command it is about. */
 const READ_LIFE_MS = MINUTE_MS;
@@ -39,7 +40,7 @@ interface Note {
 function listNotes(folder: string): Note[] {
   const names = tryList(folder);
   return names.flatMap((name) => {
-    const [, pid, thread, at] = NOTE_NAME.exec(name) ?? [];
+    const [, pid, thread, at] = wholeName(NOTE_NAME).exec(name) ?? [];
     const readBy = names.filter((other) => other.startsWith(`${name}.s`));
     return pid ? { name, session: { pid: Number(pid), thread: thread || undefined }, at: Number(at), readBy } : [];
   });

@@ -5,8 +5,9 @@ import { groupBy } from '../core/lists.ts';
 import { quoteName } from '../core/safe-text.ts';
 import { formatBytes, formatDuration, GiB, MINUTE_MS, MiB, plural } from '../core/units.ts';
 import { memoryOf } from '../process/tree.ts';
+import { isBuildOrTest } from '../signals/groups.ts';
 import type { Config } from '../store/config/schema.ts';
-import { closeCommand } from '../verdict/fixes.ts';
+import { closeCommand, isWorthClosing } from '../verdict/fixes.ts';
 import { uncompactedSince } from './conversation.ts';
 import { idleMsOf, nameOf, type OpenSession } from './open-session.ts';
 
@@ -21,7 +22,6 @@ export interface Advice {
 
 /** A guess: a grown session with its MCP servers, and its share of builds and of the person's own apps. */
 const RAM_PER_SESSION_BYTES = 4 * GiB;
-const CLOSABLE_AFTER_MS = 10 * MINUTE_MS;
 /** Compaction is due at `compactAfter`, and overdue this much later. */
 const OVERDUE_MS = 30 * MINUTE_MS;
 /** Shared among the transcripts of one listing. */
@@ -34,8 +34,9 @@ function tooMany(sessions: OpenSession[], ramBytes: number, settings: Settings, 
   const capacity = capacityOf(ramBytes, settings);
   if (sessions.length <= capacity) return [];
   const idleMs = (session: OpenSession): number => idleMsOf(session, now) ?? 0;
+  const hasWork = ({ tree }: OpenSession): boolean => tree.members.some((reading) => isBuildOrTest({ reading }));
   const idlest = sessions
-    .filter((session) => idleMs(session) >= CLOSABLE_AFTER_MS)
+    .filter((session) => isWorthClosing(idleMs(session), hasWork(session)))
     .sort((a, b) => idleMs(b) - idleMs(a))
     .slice(0, sessions.length - capacity);
   const pids = idlest.map(({ process }) => process.pid);

@@ -28,6 +28,10 @@ export function isPassive({ pid, kind, tool, name, zombie }: ProcessReading, amo
   return isStarter(tool) ? (among?.some(({ ppid }) => ppid === pid) ?? true) : !!findProgram(name)?.isPassive;
 }
 
+/** Work of its own, or a shell, which may have more to run, as in `sleep 600 && git push`. */
+export const hasMoreToDo = (reading: ProcessReading, among: ProcessReading[]): boolean =>
+  reading.kind === 'shell' || !isPassive(reading, among);
+
 /** A test by its task's name only, as `npm run test:deploy` is, or an unknown program that such a task started. */
 const isTask = ({ kind, tool }: ProcessReading): boolean => kind === 'test' && runsTasks(tool);
 const isTaskRunner = ({ reading }: WatchedProcess): boolean => isTask(reading) && !reading.isScript;

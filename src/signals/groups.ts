@@ -51,7 +51,8 @@ function commandLineOf(watched: WatchedProcess): number {
   return jobOf(line.at(-1) ?? watched);
 }
 
-export const isBuildOrTest = ({ reading: { kind } }: WatchedProcess): boolean => kind === 'build' || kind === 'test';
+export const isBuildOrTest = ({ reading: { kind } }: Pick<WatchedProcess, 'reading'>): boolean =>
+  kind === 'build' || kind === 'test';
 
 export const labelOf = ({ reading }: WatchedProcess): string => reading.tool ?? reading.name;
 const sessionKey = ({ pid, startedAt, thread = '' }: WatchedSession): string => `${pid}@${startedAt}${thread}`;

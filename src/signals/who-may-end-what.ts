@@ -1,5 +1,6 @@
 // Who may end what. The verdict, the hooks' wording, `--kill`, `sessions close`, the supervisor and protect all ask here.
 // Each process has a standing, which is its row in `PERMISSIONS`. Whoever asks is the column.
+// No one may end a session itself. Closing one, as leaving it would, is for sessions/close to allow.
 
 import { isKill } from '../core/fix.ts';
 import { type Caller, isSameSession } from '../core/session.ts';

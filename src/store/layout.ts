@@ -25,11 +25,16 @@ const folder = (path: string, ...inside: Pattern[]): Entry => ({
   ours: inside.map((pattern) => `${literal(path)}/${pattern}`),
 });
 
-const HISTORY_FILES = [
-  '(tallies|episodes)[.]jsonl([.]1)?',
-  'current[.]json',
-  'trace/[0-9]+-[0-9]+(-kept)?[.]v1[.]jsonl[.]gz',
-];
+/** `NUMBER-FROM[-kept].v1.jsonl.gz` */
+export const SEGMENT_NAME: Pattern = '([0-9]+)-([0-9]+)(-kept)?[.]v1[.]jsonl[.]gz';
+/** `PID_THREAD_AT.txt` */
+export const NOTE_NAME: Pattern = '([0-9]+)_([0-9a-z]*)_([0-9]+)[.]txt';
+/** Each batch file has a folder, with its progress and its jobs' logs. */
+export const BATCH_NAMES = { folder: '[0-9a-f]{12}', progress: 'done.jsonl', log: '[0-9]+[.]log([.][0-9]+)?' };
+
+export const wholeName = (pattern: Pattern): RegExp => new RegExp(`^${pattern}$`);
+
+const HISTORY_FILES = ['(tallies|episodes)[.]jsonl([.]1)?', 'current[.]json', `trace/${SEGMENT_NAME}`];
 
 /** `PROJECT.CLIENT.SESSION.json` */
 export const THREAD_NAME: Pattern = '[0-9a-z]{1,7}[.]<client>[.][\\w~-]*[.]json';
@@ -75,7 +80,7 @@ export const DATA = {
   threads: folder('threads', THREAD_NAME),
   /** An empty file for each thread that waits, where the shell hook can see it. */
   handovers: folder('threads/handover', THREAD_NAME),
-  batches: folder('batches', '[0-9a-f]{12}/(done[.]jsonl|[0-9]+[.]log([.][0-9]+)?)'),
+  batches: folder('batches', `${BATCH_NAMES.folder}/(${literal(BATCH_NAMES.progress)}|${BATCH_NAMES.log})`),
 
   /** Working files, each of which can be lost without harm. The last two patterns are caches that version 0.1 made. */
   state: folder('state', '(verdict[.]json|light)[.]spare[12]', 'policy[.]json', 'compiled/(sessions|hook-[\\w-]*)'),
@@ -113,7 +118,7 @@ export const DATA = {
   /** What each session has been told. */
   listeners: folder('state/listeners', '<client>-[\\w-]+/(quiet|(before[.])?s[0-9a-z_]+([.][A-Z]+[.]\\w+)?)'),
   /** What protect has to tell each session. */
-  notes: folder('state/notes', '[0-9]+_[0-9a-z]*_[0-9]+[.]txt([.]s[0-9a-z_]+)?'),
+  notes: folder('state/notes', `${NOTE_NAME}([.]s[0-9a-z_]+)?`),
   /** The processes that protect has paused, which the next monitor resumes if this one and its keeper are killed. */
   pausedProcesses: file('state/paused.json'),
   batchLock: lock('state/batch.lock'),

@@ -2,6 +2,7 @@
 // `npm` dies of TERM at once, and the service behind it would get no time to save. So the command runs below two small
 // shells, the holder. They end as the command did, unless a stop has paused the inner one, which keeps the pane as it is.
 // It takes two, since tmux resumes a first process that is paused.
+
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -10,6 +11,7 @@ import { readLiving } from '../process/identity.ts';
 import { HOLDER_MARK } from '../programs/classify.ts';
 import { tryReadText } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
+import { LAYOUT } from '../store/layout.ts';
 import { findPane, startPane } from './tmux.ts';
 import { unitFolder } from './unit.ts';
 
@@ -25,7 +27,7 @@ const OUTER_SCRIPT = `: ${HOLDER_MARK}; exec 4>&1; mp_end=$(exec "$@"); ulimit -
 // its POSIX mode, and no shell makes it for every signal.
 const INNER_SCRIPT = `: ${HOLDER_MARK}; trap : INT QUIT
 command set +o posix 2> /dev/null
-mp_file=$MAC_PRESSURE_HOME/supervise/units/$1/holder; shift
+mp_file=$MAC_PRESSURE_HOME/${LAYOUT.units.path}/$1/holder; shift
 exec 2> "$mp_file" 3< "$mp_file" 5>&1 > /dev/null
 mp_is_there() { [ "$mp_pid" ] || read -r mp_outer mp_inner mp_pid <&3; kill -0 $1$mp_pid 2> /dev/null; }
 mp_resume() {

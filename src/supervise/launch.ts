@@ -1,17 +1,19 @@
 // The command, its environment and its prompt go to the pane as files, one for each value. A fixed script reads them
 // into variables, deletes them and becomes the command, so no shell and no tmux ever parses a value.
+
 import { rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import which from 'which';
 import { printable } from '../core/safe-text.ts';
 import { writeAtomically } from '../store/files.ts';
 import { type Home, makePrivateFolder } from '../store/home.ts';
+import { LAYOUT } from '../store/layout.ts';
 import { readEnvFile } from './env-file.ts';
 import { startHeld } from './holder.ts';
 import type { Prompt } from './recovery-prompt.ts';
 import { heartbeatPath, type Unit, unitFolder } from './unit.ts';
 
-const SCRIPT = `mp_folder=$MAC_PRESSURE_HOME/supervise/units/$1/launch
+const SCRIPT = `mp_folder=$MAC_PRESSURE_HOME/${LAYOUT.units.path}/$1/launch
 mp_read() {
   mp_text=
   while IFS= read -r mp_line; do mp_text="$mp_text$mp_line

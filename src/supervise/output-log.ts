@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { MiB } from '../core/units.ts';
 import { tryList, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
+import { LAYOUT } from '../store/layout.ts';
 import { trimOpenLog } from '../store/log-file.ts';
 
 const KEPT_LOGS = 10;
@@ -24,7 +25,7 @@ export function logCommandFor(home: Home, name: string): string {
   for (const old of outputLogs(home, name).slice(KEPT_LOGS - 1)) rmSync(old, { force: true });
   const file = `${new Date().toISOString().replaceAll(':', '-')}.log`;
   writeAtomically(join(logFolder(home, name), file), '');
-  return `exec cat >> "$MAC_PRESSURE_HOME/logs/supervise/${name}/${file}"`;
+  return `exec cat >> "$MAC_PRESSURE_HOME/${LAYOUT.unitLogs.path}/${name}/${file}"`;
 }
 
 export function trimOutputLog(home: Home, name: string): void {

@@ -12,7 +12,7 @@ import { BUSY_SHARE, runningText, sampleCpu } from '../sessions/close/working.ts
 import { listSessions } from '../sessions/list.ts';
 import type { Scan } from '../sessions/one-off-scan.ts';
 import type { OpenSession } from '../sessions/open-session.ts';
-import { isPassive } from '../signals/disposable.ts';
+import { hasMoreToDo, isPassive } from '../signals/disposable.ts';
 import { tryStat } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
 import { hasPromisedHeartbeats, lastHeartbeatAt, type Unit } from './unit.ts';
@@ -112,11 +112,10 @@ async function signOfLife(home: Home, unit: Unit, stop: StopPlan): Promise<strin
   const [transcript] = newestFirst(own.flatMap((session) => session.transcript ?? []));
   if (isWithin(staleAfterMs, transcript?.modifiedAt)) return 'its transcript is still being written';
   // A client's commands are in the plan's work. Any other program's count as part of the program.
-  // A shell has more to run, as in `sleep 600 && git push`.
-  const isStep = (one: ProcessReading): boolean => one.kind === 'shell' || !isPassive(one, plan.signalled);
   const [root, ...children] = plan.signalled;
   // Whatever a script waits for is one of its steps.
-  const steps = own.length > 0 ? [] : children.filter((one) => root?.kind === 'shell' || isStep(one));
+  const steps =
+    own.length > 0 ? [] : children.filter((one) => root?.kind === 'shell' || hasMoreToDo(one, plan.signalled));
   return runningText(steps) ?? busyText(home, plan.work);
 }
 

@@ -1,7 +1,9 @@
 // Chooses the fix for a group of processes.
+
 import { askPerson, type Fix, isKill, makeFix } from '../core/fix.ts';
 import { largest } from '../core/lists.ts';
 import type { ProcessKind } from '../core/snapshot.ts';
+import { MINUTE_MS } from '../core/units.ts';
 import { DATA_SERVERS } from '../programs/catalogue.ts';
 import { CROWD, type Group, hasKind, leadersOf } from '../signals/groups.ts';
 import type { WatchedProcess } from '../signals/observation.ts';
@@ -31,6 +33,11 @@ const PERSONS_STEP: Partial<Record<ProcessKind, string>> = {
   host: 'restart it once none of the sessions that it serves is working',
   system: 'save work and reboot if it goes on',
 };
+
+const CLOSABLE_AFTER_MS = 10 * MINUTE_MS;
+
+/** Whether closing the session may be advised. */
+export const isWorthClosing = (idleMs: number, hasWork: boolean): boolean => idleMs >= CLOSABLE_AFTER_MS && !hasWork;
 
 export const closeCommand = (pids: number[]): string => `mac-pressure sessions close ${pids.join(' ')}`;
 

@@ -37,6 +37,12 @@ test('with too many open, the idlest are named, and never one in use', () => {
   ]);
 });
 
+test('a session whose build runs is not advised for closing, however long it has been silent', () => {
+  const [building, idle] = [300, 20].map((minutes, index) => sessionWith(index + 10, { lastActiveAt: ago(minutes) }));
+  building.tree.members.push({ pid: 30, kind: 'build', memoryBytes: MiB });
+  expect(advise([building, idle], { max: 1 })).toMatchObject([{ pids: [11] }]);
+});
+
 test('a leak is growth of 500 MiB an hour', () => {
   const sessions = [undefined, 499 * MiB, 500 * MiB].map((growthBytesPerHour, index) =>
     sessionWith(index + 10, { growthBytesPerHour }),

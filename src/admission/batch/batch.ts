@@ -140,14 +140,15 @@ export class Batch {
       return ending === 'quit' ? 'stopped' : 'stopped, and will be retried';
     }
     const cutShort = (ending === 'deadline' && 'past its deadline') || ((ending || wasStopped) && 'stopped');
+    const stateIfCutShort = planFor(job, 'started') === 'half-done' ? 'half-done' : 'failed';
     const output = `output in ${progress.logPath(index)}`;
     if (cutShort || exit.signal || isSignalCode(exit.code)) {
-      entry.state = job.isRepeatable ? 'failed' : 'half-done';
+      entry.state = stateIfCutShort;
       return `failed: ${cutShort || describeFailure(exit, job)}; ${output}`;
     }
     const kill = kills.find(exit.code !== 0);
     if (kill) {
-      entry.state = job.isRepeatable ? 'failed' : 'half-done';
+      entry.state = stateIfCutShort;
       return `failed: ${describeFailure(exit, job)}, and ${kill} while it ran; ${output}`;
     }
     const state = exit.code === 0 ? 'done' : 'failed';

@@ -2,9 +2,17 @@
 import { ALL_CLIENTS, CLIENTS, type ClientId } from '../../clients/index.ts';
 import type { JobEntry } from './job-schema.ts';
 
-/** A job's own command line may start any client, even one that we do not know, so every client's spelling is tried. */
-const hasFlag = (kind: 'allowList' | 'bypass', words: (string | undefined)[]): boolean =>
-  ALL_CLIENTS.some(({ permissionFlags }) => permissionFlags[kind]?.test(words.join(' ')));
+/**
+ * A job's own command line may start any client, even one that we do not know, so every client's spelling is tried.
+ * A one-letter flag counts only after that client's name, since npx and apt have a `-y` too.
+ */
+function hasFlag(kind: 'allowList' | 'bypass', argv: (string | undefined)[]): boolean {
+  const words = argv.join(' ').split(/[\s"';|&()]+/);
+  return ALL_CLIENTS.some(({ command, permissions }) => {
+    const isNamedBefore = (index: number): boolean => words.slice(0, index).some((word) => word.includes(command));
+    return words.some((word, at) => permissions.flags[kind]?.test(word) && (!/^-\w/.test(word) || isNamedBefore(at)));
+  });
+}
 
 const RESTRICTS_NOTHING = 'an allow-list with permissions bypassed restricts nothing; drop the bypass';
 

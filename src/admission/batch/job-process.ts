@@ -2,7 +2,7 @@ import { execa, type Subprocess } from 'execa';
 import { codeOf, tryLook } from '../../core/errors.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { readProcess } from '../../process/identity.ts';
-import { saysNohup } from '../../process/plain-start.ts';
+import { saysNohup } from '../../programs/plain-start.ts';
 import type { Spared } from '../../sessions/members.ts';
 import type { Home } from '../../store/home.ts';
 import { JobTree } from '../job/job-tree.ts';

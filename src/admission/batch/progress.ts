@@ -1,4 +1,5 @@
 // How far each job of a batch file got, so that an interrupted batch resumes. Jobs are known by fingerprint.
+
 import { existsSync, readdirSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
@@ -6,12 +7,12 @@ import { groupBy } from '../../core/lists.ts';
 import { DAY_MS } from '../../core/units.ts';
 import { writeAtomically } from '../../store/files.ts';
 import { type Home, makePrivateFolder } from '../../store/home.ts';
+import { BATCH_NAMES, wholeName } from '../../store/layout.ts';
 import { appendJsonLine, readJsonLines } from '../../store/log-file.ts';
 import { fingerprint } from '../fingerprint.ts';
 import type { BatchJob } from './batch-file.ts';
 
 const KEEP_FOR_MS = 30 * DAY_MS;
-const PROGRESS_FILE = 'done.jsonl';
 
 /** A job stays `started` unless it comes to an exit of its own. The later here, the less a job may be run again. */
 const STAGES = ['failed', 'started', 'done'] as const;
@@ -41,12 +42,13 @@ export interface Progress {
 /** An unfinished batch keeps its progress at any age, or the same command would repeat its jobs without a word. */
 function prune(parent: string, now: number): void {
   // The home may be a folder that holds the person's files too.
-  for (const name of readdirSync(parent).filter((entry) => /^[0-9a-f]{12}$/.test(entry))) {
+  for (const name of readdirSync(parent).filter((entry) => wholeName(BATCH_NAMES.folder).test(entry))) {
     const folder = join(parent, name);
     const isOld = (path: string): boolean => now - statSync(path).mtimeMs > KEEP_FOR_MS;
-    if (isOld(folder) && !existsSync(join(folder, PROGRESS_FILE))) rmSync(folder, { recursive: true, force: true });
+    if (isOld(folder) && !existsSync(join(folder, BATCH_NAMES.progress)))
+      rmSync(folder, { recursive: true, force: true });
     else if (statSync(folder).isDirectory()) {
-      const logs = readdirSync(folder).filter((file) => /^\d+\.log(\.\d+)?$/.test(file));
+      const logs = readdirSync(folder).filter((file) => wholeName(BATCH_NAMES.log).test(file));
       for (const log of logs) if (isOld(join(folder, log))) rmSync(join(folder, log));
     }
   }
@@ -92,7 +94,7 @@ export function openProgress(home: Home, file: string, jobs: BatchJob[], isFresh
   makePrivateFolder(parent);
   prune(parent, Date.now());
   const folder = join(parent, fingerprint(home, [realpathSync(file)]).slice(0, 12));
-  const path = join(folder, PROGRESS_FILE);
+  const path = join(folder, BATCH_NAMES.progress);
   const keys = jobKeys(home, jobs);
   const history = readJsonLines(path, lineSchema);
   const lines = new Map(history.map((line) => [line.job, line]));

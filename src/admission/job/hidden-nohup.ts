@@ -1,18 +1,12 @@
 // Which of a job's Node programs may be in the background under `nohup`. Node wipes out the trace of both.
+// Whether a start was plain is judged in programs/plain-start.ts. This adds what the job's living shells show of `&`.
 
 import { tryLook } from '../../core/errors.ts';
 import { type ProcessFacts, startedBefore } from '../../process/facts.ts';
-import { fileName, type Launch, pickVariables } from '../../process/launch.ts';
-import {
-  firstWordOf,
-  isForkedByNode,
-  isStartedPlainly,
-  resetsSignals,
-  START_VARIABLES,
-  saysNohup,
-} from '../../process/plain-start.ts';
+import { fileName, type Launch, pickVariables, resetsSignals } from '../../process/launch.ts';
 import { processTable } from '../../process/table.ts';
 import { LINE_OPTION } from '../../programs/options.ts';
+import { firstWordOf, isForkedByNode, START_VARIABLES, saysNohup, startMarksOf } from '../../programs/plain-start.ts';
 import { tryReadText, tryStat } from '../../store/files.ts';
 import type { JobGroup } from './membership.ts';
 import { isShell } from './programs.ts';
@@ -52,14 +46,14 @@ function isAwaitedByScript(shell: ProcessFacts, { argv }: Start): boolean {
     .some((command) => command.split(/[\s/'"&<>]/).includes(lastWord) || /^[^<>&]*\$/.test(command));
 }
 
-function mayHideNohup(row: ProcessFacts, tree: ProcessFacts[], job: Job): boolean {
+function mayBeInBackground(row: ProcessFacts, tree: ProcessFacts[], job: Job): boolean {
   const leader = tree.find(({ pid }) => pid === job.leader?.pid);
   const start = readStart(row);
   if (!start || isForkedByNode(start)) return false;
   // What the whole job was started through says nothing about one part of it.
   const jobsStart = leader && readStart(leader);
   const isOwnWord = firstWordOf(start) !== '' && firstWordOf(start) !== (jobsStart && firstWordOf(jobsStart));
-  if (isOwnWord && isStartedPlainly(start)) return false;
+  if (isOwnWord && startMarksOf(start, { isOwnWord }).isPlain) return false;
   const parent = tree.find(({ pid }) => pid === row.ppid);
   if (!parent) return true;
   // The job's shell may have become its last command, which then has the shell's children. Bash leaves them another first
@@ -76,6 +70,6 @@ function mayHideNohup(row: ProcessFacts, tree: ProcessFacts[], job: Job): boolea
 /** Ask before the job is signalled: its shells are the evidence, and they end first. */
 export function findHiddenNohup(tree: ProcessFacts[], job: Job): ProcessFacts[] {
   return tree.filter(
-    (row) => row.pid !== job.leader?.pid && resetsSignals(row.executable) && mayHideNohup(row, tree, job),
+    (row) => row.pid !== job.leader?.pid && resetsSignals(row.executable) && mayBeInBackground(row, tree, job),
   );
 }

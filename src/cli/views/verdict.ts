@@ -2,7 +2,7 @@ import { firstFew } from '../../core/lists.ts';
 import { printable } from '../../core/safe-text.ts';
 import { formatClock, formatDuration } from '../../core/units.ts';
 import type { Culprit, Light, Reason, Silences, Verdict } from '../../core/verdict.ts';
-import { isRecovering, labelOf } from '../../core/verdict.ts';
+import { adviceFor, isRecovering, labelOf } from '../../core/verdict.ts';
 import { leftoversLine } from './leftovers-line.ts';
 import { type Paint, painter } from './paint.ts';
 
@@ -34,11 +34,11 @@ export function faultLines({ light, fault, lastLight }: Verdict, paint: Paint): 
   ];
 }
 
-function reasonLines(reason: Reason, culprits: Culprit[], paint: Paint): string[] {
+function reasonLines(reason: Reason, verdict: Verdict, paint: Paint): string[] {
   const name = paint('faint', `[${printable(reason.alert)}]`);
   const line = `  ${paint(reason.light === 'RED' ? 'RED' : 'YELLOW', '•')} ${printable(reason.text)} ${name}`;
-  const hasExactFix = culprits.some((culprit) => culprit.resource === reason.resource);
-  return reason.advice && !reason.recovering && !hasExactFix ? [line, `    Fix: ${printable(reason.advice)}`] : [line];
+  const advice = adviceFor(verdict, reason);
+  return advice ? [line, `    Fix: ${printable(advice)}`] : [line];
 }
 
 function culpritLines({ text, fix }: Culprit, index: number, paint: Paint): string[] {
@@ -88,7 +88,7 @@ export function formatVerdict(verdict: Verdict, { colour = false, now = Date.now
   return [
     headline(verdict, paint),
     ...faultLines(verdict, paint),
-    ...reasons.flatMap((reason) => reasonLines(reason, culprits, paint)),
+    ...reasons.flatMap((reason) => reasonLines(reason, verdict, paint)),
     ...fixLines(culprits, paint),
     ...notices.map((notice) => `${paint('YELLOW', 'Notice:')} ${printable(notice, 1000)}`),
     ...leftoversLine(verdict),

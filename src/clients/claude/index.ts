@@ -21,6 +21,5 @@ export const claude: Client<'claude'> = {
   hooks,
   setup,
   permissions,
-  permissionFlags: { allowList: /--allowed-?tools/i, bypass: /dangerously-skip-permissions|bypassPermissions/ },
   headlessJob,
 };

@@ -36,6 +36,7 @@ function isSandboxed({ folder, env }: SessionStart): boolean {
 }
 
 export const permissions: ClientPermissions = {
+  flags: { allowList: ALLOW_FLAG, bypass: BYPASS_FLAG },
   accessOf,
   isSandboxed,
   listedRules: [

@@ -20,6 +20,5 @@ export const codex: Client<'codex'> = {
   hooks,
   setup,
   permissions,
-  permissionFlags: { allowList: undefined, bypass: /--yolo/ },
   headlessJob: undefined,
 };

@@ -20,6 +20,7 @@ host_executable(name="mac-pressure", paths=[])
 `;
 
 export const permissions: ClientPermissions = {
+  flags: { allowList: undefined, bypass: NO_SANDBOX_FLAG },
   // It limits what a command can do, and not which ones run.
   accessOf: () => 'any',
   isSandboxed,

@@ -20,6 +20,5 @@ export const gemini: Client<'gemini'> = {
   hooks,
   setup,
   permissions,
-  permissionFlags: { allowList: /--allowed-tools/, bypass: /--yolo|--approval-mode[= ]yolo/ },
   headlessJob: undefined,
 };

@@ -12,6 +12,7 @@ modes = ["default", "autoEdit", "yolo"]
 `;
 
 export const permissions: ClientPermissions = {
+  flags: { allowList: /^--allowed-tools(=|$)/, bypass: YOLO_FLAG },
   accessOf: ({ words }) => (words().some((word) => YOLO_FLAG.test(word)) ? 'any' : 'asked'),
   // It has none by default. With one, all of Gemini runs inside, and no rule lets a command out.
   isSandboxed: () => false,

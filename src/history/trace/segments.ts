@@ -4,11 +4,14 @@ import { join } from 'node:path';
 import { elapsedMs } from '../../core/cadence.ts';
 import { MINUTE_MS } from '../../core/units.ts';
 import { tryList, tryStat } from '../../store/files.ts';
+import { SEGMENT_NAME, wholeName } from '../../store/layout.ts';
 import type { Bounded } from '../files.ts';
 
 export const SEGMENT_SPAN_MS = 5 * MINUTE_MS;
 /** How much is kept before an episode: an hour for the longest window of a chart, and some minutes for a rule on it. */
 export const LEAD_MS = 70 * MINUTE_MS;
+
+const SEGMENT = wholeName(SEGMENT_NAME);
 
 export interface Segment {
   number: number;
@@ -24,7 +27,7 @@ export const segmentPath = (folder: string, { number, from, isKept }: Segment): 
 export function listSegments(folder: string): Segment[] {
   return tryList(folder)
     .flatMap((name) => {
-      const [, number, from, kept] = /^(\d{7,})-(\d+)(-kept)?\.v1\.jsonl\.gz$/.exec(name) ?? [];
+      const [, number, from, kept] = SEGMENT.exec(name) ?? [];
       return number ? { number: Number(number), from: Number(from), isKept: kept !== undefined } : [];
     })
     .sort((a, b) => a.number - b.number);

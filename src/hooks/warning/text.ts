@@ -2,7 +2,7 @@
 
 import type { Caller } from '../../core/session.ts';
 import { formatClock } from '../../core/units.ts';
-import { activeReasons, isRecovering, type Verdict } from '../../core/verdict.ts';
+import { adviceFor, isRecovering, type Verdict } from '../../core/verdict.ts';
 import { conductText } from './conduct.ts';
 import { culpritLine, whoseIs } from './culprit-line.ts';
 import type { Means } from './means.ts';
@@ -31,7 +31,8 @@ function litText(verdict: Verdict, caller: Caller, means: Means): string {
     .sort((a, b) => Number(b.whose === 'Yours') - Number(a.whose === 'Yours'))
     .slice(0, MAX_LISTED)
     .map(({ culprit }) => culpritLine(culprit, caller, means));
-  const advice = culprits.length === 0 && activeReasons(verdict)[0]?.advice;
+  // A culprit's line and general advice together would not fit.
+  const advice = culprits.length === 0 && verdict.reasons.map((reason) => adviceFor(verdict, reason)).find(Boolean);
 
   function compose(reasonCount: number, culpritCount: number): string {
     const isCut = reasonCount < verdict.reasons.length || culpritCount < verdict.culprits.length;

@@ -1,7 +1,7 @@
 // Reads the text of `/proc/PID/status`.
 import { constants } from 'node:os';
 import { KiB } from '../../core/units.ts';
-import { resetsSignals } from '../plain-start.ts';
+import { resetsSignals } from '../launch.ts';
 import { field, sumOfFields } from './kernel-files.ts';
 
 /** The effective user. */

@@ -6,7 +6,7 @@ import { findClient } from '../../clients/index.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import { isKept, ownUid } from '../../process/facts.ts';
 import { ProcessTree } from '../../process/tree.ts';
-import { isPassive } from '../../signals/disposable.ts';
+import { hasMoreToDo, isPassive } from '../../signals/disposable.ts';
 import { type WatchedProcess, withAncestors } from '../../signals/observation.ts';
 import { Signals } from '../../signals/signals.ts';
 import { type SessionTree, type Spared, treeWalker } from '../members.ts';
@@ -30,7 +30,7 @@ export interface ClosePlan {
 
 /** The person may be typing in it, whatever its name. A `sleep` or `timeout` has only inherited the terminal. */
 const isInteractive = (one: ProcessReading, { inputSources }: Scan): boolean =>
-  inputSources.get(one.pid) === 'terminal' && (one.kind === 'shell' || !isPassive(one, []));
+  inputSources.get(one.pid) === 'terminal' && hasMoreToDo(one, []);
 
 const isWantedForItsInput = (one: ProcessReading, scan: Scan): boolean =>
   scan.inputSources.get(one.pid) === 'unread' || isInteractive(one, scan);
@@ -100,7 +100,7 @@ function sideJobsOf(program: ProcessReading[], clients: ProcessReading[], member
   if (clients.length === 0) return [];
   const tree = new ProcessTree(members);
   const chain = new Set(clients.flatMap((client) => [client, ...tree.ancestorsOf(client)]));
-  return program.filter((one) => !chain.has(one) && (one.kind === 'shell' || !isPassive(one, members)));
+  return program.filter((one) => !chain.has(one) && hasMoreToDo(one, members));
 }
 
 export function planClose(root: ProcessReading, scan: Scan): ClosePlan {

@@ -4,9 +4,8 @@ import { ALL_CLIENTS, CLIENT_IDS, CLIENTS, type ClientId } from '../../clients/i
 import { shortHash } from '../../core/hash.ts';
 import { tokenOf } from '../../core/session.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
-import { fileName, type Launch, type WantedVariables } from '../../process/launch.ts';
-import { beginsWith, firstWordOf, isForkedByNode, START_VARIABLES, saysNohup } from '../../process/plain-start.ts';
-import { findProgram } from '../../programs/catalogue.ts';
+import type { Launch, WantedVariables } from '../../process/launch.ts';
+import { firstWordOf, START_VARIABLES, startMarksOf } from '../../programs/plain-start.ts';
 
 /** Variables that a multiplexer or an editor sets for what runs inside it. */
 const SURROUNDINGS = ['TMUX', 'STY', 'ZELLIJ_SESSION_NAME', 'VSCODE_PID', 'NVIM', 'INSIDE_EMACS', 'TERM_PROGRAM'];
@@ -63,39 +62,6 @@ export type Marks = z.infer<typeof marksSchema>;
 export const threadOfTranscript = (client: ClientId, path: string): string =>
   tokenOf(CLIENTS[client].transcripts?.sessionIdOf(path) ?? '');
 
-function runsTestsDirectly(name: string): boolean {
-  const { kind, starter } = findProgram(name) ?? {};
-  return kind === 'test' || !!starter;
-}
-
-/** The first word of a package script that is one command, begun with a test tool or the like: no room for `nohup`. */
-function plainStartOf(script: string): string | undefined {
-  const first = fileName(script.split(/[\s"']+/).find((word) => word !== '' && !word.includes('=')) ?? '');
-  return runsTestsDirectly(first) && !/[;&|\n]/.test(script) && !saysNohup(script) ? first : undefined;
-}
-
-/** `_` and a package script are handed down through dash and `nohup`, so they speak only for the program that they name. */
-function startMarksOf(
-  launch: Pick<Launch, 'argv' | 'variables'>,
-  tool: string | undefined,
-): Pick<Marks, 'isPlain' | 'isWrapped' | 'doubtfulScript'> {
-  const first = firstWordOf(launch);
-  const isDirect = runsTestsDirectly(first);
-  const { wraps, runtime } = findProgram(first) ?? {};
-  const isWrapped = (!isDirect && !!wraps && !runtime) || undefined;
-  if (isForkedByNode(launch)) return { isPlain: first !== 'nohup' || undefined, isWrapped };
-  const namesIt = (word: string | undefined): boolean =>
-    // `node` is as much the name of any script that may have started it.
-    !!word && findProgram(word)?.runtime !== 'javascript' && (word === tool || beginsWith(launch.argv, word));
-  const script = launch.variables.npm_lifecycle_script;
-  const isOwnScript = !!script && namesIt(plainStartOf(script));
-  return {
-    isPlain: namesIt(first) || (isDirect && isOwnScript) || undefined,
-    isWrapped,
-    doubtfulScript: script && !isOwnScript ? shortHash(script) : undefined,
-  };
-}
-
 export function marksOf(
   { variables, isHidden, argv = [] }: Pick<Launch, 'variables'> & Partial<Launch>,
   { ignoresHangup }: Partial<ProcessFacts> = {},
@@ -121,7 +87,7 @@ export function marksOf(
     // Of `setsid nohup`, `_` holds only the first word. Where the ignored hang-up cannot be seen, assume the second.
     isUnderNohup: starter === 'nohup' || (starter === 'setsid' && ignoresHangup === undefined),
     isUnderSetsid: starter === 'setsid' || undefined,
-    ...startMarksOf({ argv, variables }, tool),
+    ...startMarksOf({ argv, variables }, { tool }),
   };
 }
 

@@ -87,6 +87,7 @@ test.for([
   ['{ prompt: go, args: [--dangerously-skip-permissions] }', 'restricts nothing'],
   ['claude -p go --allowed-tools Read --permission-mode bypassPermissions', 'restricts nothing'],
   ['[gemini, --allowed-tools, x, --approval-mode, yolo]', 'restricts nothing'],
+  ['gemini -y --allowed-tools x', 'restricts nothing'],
   ['{ prompt: go, args: [--verbose, --max-turns=999] }', "--max-turns in args would undo the job's limits"],
   ['{ prompt: go, args: [--allowedTools, Bash] }', '--allowedTools in args'],
   ['{ prompt: go, client: codex }', 'Codex has no flags'],
@@ -99,6 +100,7 @@ test.for([
 
 test('a command may have an allow-list or a bypass, though not both', async () => {
   expect(await read('- claude --allowedTools Read\n- claude --dangerously-skip-permissions')).toHaveLength(2);
+  expect(await read('- npx -y @google/gemini-cli --allowed-tools x')).toHaveLength(1);
 });
 
 test.for([

@@ -1,7 +1,9 @@
 // Lays the panels of `watch` out on the screen.
+
 import { ALERT_PREFIX } from '../../../core/alert.ts';
 import { printable } from '../../../core/safe-text.ts';
 import { formatClock } from '../../../core/units.ts';
+import { adviceFor } from '../../../core/verdict.ts';
 import { clipped, padded, widthOf, wrapped } from '../fit-text.ts';
 import { leftoversLine } from '../leftovers-line.ts';
 import { faultLines, headline } from '../verdict.ts';
@@ -41,9 +43,9 @@ const ROW_PRIORITIES: [Name, number][] = [
 ];
 
 function lightPanel({ verdict }: WatchState, { width, paint }: Page): Panel {
-  const { reasons, culprits, notices = [], fault } = verdict;
+  const { reasons, notices = [], fault } = verdict;
   const title = headline(verdict, paint);
-  const advice = culprits.length === 0 && reasons.find((reason) => reason.advice)?.advice;
+  const advice = reasons.map((reason) => adviceFor(verdict, reason)).find(Boolean);
   const lines = [
     title,
     ...(fault && widthOf(title) > width ? wrapped('  ', printable(fault.cause), width) : []),

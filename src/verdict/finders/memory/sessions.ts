@@ -1,13 +1,12 @@
 import { makeFix } from '../../../core/fix.ts';
-import { formatDuration, MINUTE_MS } from '../../../core/units.ts';
+import { formatDuration } from '../../../core/units.ts';
 import { dominantMember, type Group, mergeGroups } from '../../../signals/groups.ts';
 import type { WatchedProcess, WatchedSession } from '../../../signals/observation.ts';
-import { closeSessions } from '../../fixes.ts';
+import { closeSessions, isWorthClosing } from '../../fixes.ts';
 import { describeSize } from '../../wording.ts';
 import { blameGroup, type GroupedObservation } from '../finder.ts';
 import { type Candidate, EASE, memoryScore } from './candidate.ts';
 
-const IDLE_MS = 10 * MINUTE_MS;
 const CLOSE_SOME = makeFix('close-session', 'mac-pressure sessions');
 
 const sessionOf = ({ members }: Group): WatchedSession => (members[0] as WatchedProcess).session as WatchedSession;
@@ -17,7 +16,7 @@ export function sessionCandidates({ at, machine, groups }: GroupedObservation): 
   const idleMs = (group: Group): number => at - (sessionOf(group).lastActiveAt ?? at);
   const atWork = new Set(groups.filter(({ role }) => role === 'work').map(sessionOf));
   const sessions = groups.filter(({ role }) => role === 'session');
-  const idle = sessions.filter((group) => idleMs(group) >= IDLE_MS && !atWork.has(sessionOf(group)));
+  const idle = sessions.filter((group) => isWorthClosing(idleMs(group), atWork.has(sessionOf(group))));
   const working = sessions.filter((group) => !idle.includes(group));
   const candidates: Candidate[] = [];
   if (idle.length > 0) {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isStartedPlainly } from '../../src/process/plain-start.ts';
+import { startMarksOf } from '../../src/programs/plain-start.ts';
 
 test.for([
   [['node', 'a.js'], { _: '/usr/bin/node' }, true],
@@ -11,5 +11,5 @@ test.for([
   [['node', 'a.js', 'env'], { _: '/usr/bin/env' }, false],
   [['node', ''], {}, false],
 ])('%o with %o was started plainly: %s', ([argv, variables, expected]) => {
-  expect(isStartedPlainly({ argv, variables })).toBe(expected);
+  expect(!!startMarksOf({ argv, variables }, { isOwnWord: true }).isPlain).toBe(expected);
 });
