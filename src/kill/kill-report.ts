@@ -21,7 +21,12 @@ interface KillReport {
   ended: number;
   /** Memory that they held. */
   freedBytes: number;
-  culprits: { id: string; text: string; processes: Pick<KilledMember, 'pid' | 'name' | 'outcome'>[] }[];
+  culprits: {
+    id: string;
+    text: string;
+    processes: Pick<KilledMember, 'pid' | 'name' | 'outcome'>[];
+    shells?: KilledGroup['shells'];
+  }[];
 }
 
 const isEnded = ({ outcome }: KilledMember): boolean => wasEnded(outcome) || outcome === 'would-end';
@@ -43,10 +48,11 @@ export function reportKill(groups: KilledGroup[], heldBytes: Map<number, number>
     allGone: members.every(({ isSettled }) => isSettled),
     ended: members.filter(isEnded).length,
     freedBytes: sumOf(groups, (group) => freedBy(group, heldBytes)),
-    culprits: groups.map(({ culprit: { id, text }, members: listed }) => ({
+    culprits: groups.map(({ culprit: { id, text }, members: listed, shells }) => ({
       id,
       text,
       processes: listed.map(({ pid, name, outcome }) => ({ pid, name, outcome })),
+      shells: shells.length > 0 ? shells : undefined,
     })),
   };
 }
@@ -69,6 +75,11 @@ function memberLines(processes: KillReport['culprits'][number]['processes']): st
 }
 
 export function formatKill(report: KillReport): string {
-  const groups = report.culprits.flatMap(({ text, processes }) => [printable(text), ...memberLines(processes)]);
+  const cutShort = `was waiting for it, so the rest of its line or script ${report.dryRun ? 'would' : 'will'} not run`;
+  const groups = report.culprits.flatMap(({ text, processes, shells = [] }) => [
+    printable(text),
+    ...memberLines(processes),
+    ...shells.map(({ name, pid }) => `  ${quoteName(name)} (PID ${pid}): ${cutShort}`),
+  ]);
   return [...groups, summariseKill(report)].join('\n');
 }

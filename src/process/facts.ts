@@ -21,6 +21,8 @@ export interface ProcessFacts {
   memoryBytes: number;
   /** The device path of its controlling terminal. */
   terminal?: string;
+  /** Its process group has its terminal, so a shell waits for it. */
+  isForeground?: boolean;
   /** Linux: it is still a copy of its parent. This shows an `exec` of the same executable. */
   isFork?: boolean;
   /** Linux: as `nohup` leaves it. Left out for a program that hides the sign. */

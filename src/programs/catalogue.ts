@@ -348,6 +348,7 @@ export function findProgram(name: string): KnownProgram | undefined {
 }
 
 export const isStarter = (tool = ''): boolean => !!BY_NAME.get(tool)?.starter;
+export const isLongWork = (tool = ''): boolean => !!BY_NAME.get(tool)?.isLongWork;
 export const runsTasks = (tool = ''): boolean => !!BY_NAME.get(tool)?.runsTasks;
 export const isPackageRunner = (tool = ''): boolean => BY_NAME.get(tool)?.starter === 'fetching';
 export const isProcessManager = (tool = ''): boolean => !!BY_NAME.get(tool)?.isProcessManager;

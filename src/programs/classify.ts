@@ -146,10 +146,18 @@ function stepOf(words: string[]): Step | undefined {
   return found.kind === 'browser' || (found.kind === 'other' && starts) ? 'starter' : undefined;
 }
 
-function isScript({ path }: Program, argv: string[]): boolean {
-  // A Mac gives the line in pieces, and a newline as `\012`.
-  const line = afterWord(LINE_OPTION)(argv).join(' ');
-  return path !== '' || hasNextSteps(line.replaceAll('\\012', '\n'), stepOf);
+/** A shell's `-c` line. A Mac gives it in pieces, and a newline as `\012`. */
+const lineOf = (argv: string[]): string => afterWord(LINE_OPTION)(argv).join(' ').replaceAll('\\012', '\n');
+
+const isScript = ({ path }: Program, argv: string[]): boolean => path !== '' || hasNextSteps(lineOf(argv), stepOf);
+
+/** What a shell works through, whichever command it is at. `undefined` for one that is ours, or is not known. */
+export function shellWorkOf(argv: string[]): 'steps' | 'one-step' | 'input' | undefined {
+  const { path, runtime } = programOf({ executable: '', argv });
+  if (runtime !== 'shell' || classify({ executable: '', argv }).isHolder) return undefined;
+  if (path !== '') return 'steps';
+  if (lineOf(argv) === '') return 'input';
+  return hasNextSteps(lineOf(argv), () => undefined) ? 'steps' : 'one-step';
 }
 
 /** Looks at the executable, argv[0], the script that a runtime runs, and a known tool's subcommand and switches. */

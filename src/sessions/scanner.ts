@@ -194,13 +194,16 @@ export class SessionScanner {
         : READ_WHEN_LEFT.has(kind),
     );
     const isDue = wanted.length > 0 && this.ioReads.take(this.options.now(), IO_EVERY_MS);
-    const unread = isDue ? wanted : wanted.filter(({ io }) => io === undefined);
+    // Somebody may connect to a browser that was left at any moment, and the sweep goes by the latest scan.
+    const isTest = ({ role }: TrackedProcess): boolean => role.kind === 'test';
+    const mayBeTaken = wanted.some((one) => isTest(one) && one.io?.sockets.some(({ peerPort }) => !peerPort));
+    const unread = isDue ? wanted : wanted.filter((one) => one.io === undefined || (mayBeTaken && isTest(one)));
     if (unread.length === 0) return;
     const found = await this.options.table.readIo(unread.map(({ process }) => process.pid)).catch(() => undefined);
     for (const tracked of unread) {
       tracked.io = found ? (found.get(tracked.process.pid) ?? { sockets: [] }) : (tracked.io ?? null);
     }
-    markOutsideClients(wanted.filter(({ role }) => role.kind === 'test'));
+    markOutsideClients(wanted.filter(isTest));
   }
 
   /** A client keeps no `io` of its own, since output to a file would make it pass for a detached job. */

@@ -84,9 +84,12 @@ const mayBeStages = ({ reading: a }: WatchedProcess, { reading: b }: WatchedProc
 const keepsNothing = (watched: WatchedProcess): boolean =>
   !!watched.reading.zombie || (PLAIN_FILTERS.has(watched.reading.name) && !isWanted(watched));
 
-/** A stage whose environment is hidden has no session once it is orphaned. Unlike a daemon, it leads no group. */
-const mayBeHiddenStage = ({ session, reading: { pid, pgid = pid } }: WatchedProcess): boolean =>
-  !session && pgid !== pid;
+/**
+ * A stage whose environment is hidden has no session once it is orphaned. Unlike a daemon, it leads no group. An agent
+ * in a pipeline is a session of its own.
+ */
+const mayBeHiddenStage = ({ session, reading: { pid, pgid = pid, kind } }: WatchedProcess): boolean =>
+  kind === 'agent' || (!session && pgid !== pid);
 
 /** A pipeline is one process group, but for a stage under `timeout` or `setsid`, which moves to a group of its own. */
 function isPipedWithAny(watched: WatchedProcess, others: WatchedProcess[]): boolean {

@@ -2,7 +2,7 @@
 import { groupBy, largest } from '../core/lists.ts';
 import type { ProcessKind } from '../core/snapshot.ts';
 import { walkUp } from '../process/tree.ts';
-import { isPackageRunner } from '../programs/catalogue.ts';
+import { isLongWork, isPackageRunner } from '../programs/catalogue.ts';
 import { jobOf, type Observation, type WatchedProcess, type WatchedSession, withAncestors } from './observation.ts';
 import { totalUsage, type Usage } from './usage.ts';
 
@@ -156,6 +156,11 @@ function roleOf(watched: WatchedProcess): GroupRole {
   return kind === 'other' && isPackageRunner(tool) ? 'runner' : 'tool';
 }
 
+function isOfLongWork(watched: WatchedProcess): boolean {
+  const top = withAncestors(watched).findLast((above) => above.session === watched.session && isBuildOrTest(above));
+  return isLongWork(top?.reading.tool);
+}
+
 /** The group of a process that is not its parent's helper. */
 function ownMembership(watched: WatchedProcess): Membership {
   const { session, reading, standing } = watched;
@@ -168,6 +173,8 @@ function ownMembership(watched: WatchedProcess): Membership {
   const whose = session
     ? `${sessionKey(session)}${isAnyones ? `/${commandLineOf(watched)}` : ''}`
     : `uid${reading.uid}`;
+  // Consent to end some test runs must not reach an encode, which may even have started after it was given.
+  if (role === 'work' && isOfLongWork(watched)) return { role, key: `${role}/${whose}/long` };
   if (role === 'session' || role === 'work') return { role, key: `${role}/${whose}` };
   const origin = standing === 'wanted' ? jobOf(watched) : standing;
   return { role, key: `${role}/${whose}/${like}/${origin}${watched.isKept ? '/kept' : ''}` };

@@ -6,7 +6,7 @@ import { isKill } from '../core/fix.ts';
 import { type Caller, isSameSession } from '../core/session.ts';
 import type { Machine, ProcessKind } from '../core/snapshot.ts';
 import type { Culprit, ListedProcess } from '../core/verdict.ts';
-import { findProgram } from '../programs/catalogue.ts';
+import { isLongWork } from '../programs/catalogue.ts';
 import { findDisposable } from './disposable.ts';
 import { type Standing, type WatchedProcess, withAncestors } from './observation.ts';
 
@@ -41,7 +41,7 @@ export const isRepeatableKind = (kind: ProcessKind): boolean =>
 /** When memory runs out, protect ends these, and has the kernel take them first: to run them again costs only time. */
 export function mayEndForRoom(watched: WatchedProcess): boolean {
   const { kind, tool, detached } = watched.reading;
-  return mayPause(watched) && isRepeatableKind(kind) && !detached && !findProgram(tool ?? '')?.isLongWork;
+  return mayPause(watched) && isRepeatableKind(kind) && !detached && !isLongWork(tool);
 }
 
 /** Gives each process its row in the table. */

@@ -29,6 +29,7 @@ function attempt(targets, { verdict = LIT, kept = [], processes = {}, ...fields 
     caller: { isAgent: true, conduct: 'interactive', session: { pid: 700 } },
     askPerson: async () => false,
     readState: () => ({ verdict, kept }),
+    look: async () => ({ processes: [], pipes: [] }),
     kernel,
     ...fields,
   };
@@ -95,8 +96,8 @@ test("needs the person's word for another session's work and for a runaway", asy
     'c-spins: 30 terminated',
   ]);
   expect(questions).toEqual([
-    `group c-live\nThis needs your word: ${why}. End it?`,
-    'group c-spins\nThis needs your word: its session has ended, but somebody may still want it. End it?',
+    `group c-live\nThis ends node 60.\nThis needs your word: ${why}. End it?`,
+    'group c-spins\nThis ends node 30.\nThis needs your word: its session has ended, but somebody may still want it. End it?',
   ]);
 });
 

@@ -41,7 +41,10 @@ function findAs(machine, rows, { session, conduct }) {
 async function wouldEnd(target, request) {
   try {
     const groups = await killCulprits({ ...request, targets: [target], dryRun: true });
-    return groups.flatMap(({ members }) => members.filter(({ outcome }) => outcome === 'would-end'));
+    return groups.flatMap(({ members, shells }) => [
+      ...shells,
+      ...members.filter(({ outcome }) => outcome === 'would-end'),
+    ]);
   } catch (error) {
     if (error instanceof UserError) return [];
     throw error;
@@ -62,6 +65,12 @@ describe.each(STAND_INS)('on %s', (os, standIn) => {
       const rows = new Map((await platform.processes.scan({ now: true })).map((row) => [row.pid, row]));
       platform.close();
       const kernel = { ownPid: process.pid, ownUid: UID, read: (pids) => pids.flatMap((pid) => rows.get(pid) ?? []) };
+      const look = {
+        processes: observation.readings.processes,
+        pipes: [],
+        argvOf: (pid) => machine.table.get(pid)?.argv ?? [],
+        isForeground: () => false,
+      };
       const callers = [undefined, ...sessions.filter(({ hasEnded }) => !hasEnded)].flatMap((session) =>
         ['interactive', 'autonomous'].map((conduct) => ({ session, conduct })),
       );
@@ -86,6 +95,7 @@ describe.each(STAND_INS)('on %s', (os, standIn) => {
                 const request = {
                   caller,
                   kernel,
+                  look: async () => look,
                   askPerson: async () => consents,
                   readState: () => ({ verdict, kept: [] }),
                 };

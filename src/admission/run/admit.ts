@@ -5,6 +5,7 @@ import { causeOf, tryLook } from '../../core/errors.ts';
 import { quoteName } from '../../core/safe-text.ts';
 import { formatDuration } from '../../core/units.ts';
 import { pidOfInstance } from '../../process/facts.ts';
+import { stagesAround } from '../../process/pipes.ts';
 import { processTable } from '../../process/table.ts';
 import type { Config } from '../../store/config/schema.ts';
 import { touchHeartbeat } from '../../store/heartbeat.ts';
@@ -41,21 +42,6 @@ export interface Admission {
   isShared: boolean;
 }
 
-/**
- * The processes that feed this one, and those that it feeds. Two that only write into one pipe are strangers. The stages
- * of a pipeline wait for each other, so one that queued behind another would wait for ever.
- */
-export function stagesAround(pid: number, ends = processTable.listPipeEnds()): number[] {
-  return [true, false].flatMap((isUpstream) => {
-    const stages = new Set([pid]);
-    for (const stage of stages) {
-      const pipe = ends.find((end) => end.pid === stage && end.isInput === isUpstream)?.pipe;
-      for (const end of ends) if (end.pipe === pipe && end.isInput !== isUpstream) stages.add(end.pid);
-    }
-    return [...stages].slice(1);
-  });
-}
-
 /** A folder that was deleted under its shell has no path, and the command may not need one. */
 function workingFolder(): string {
   return tryLook(() => process.cwd()) ?? '/';
@@ -90,7 +76,9 @@ export async function admit(
   });
   const isNested = !earlier && isInsideJob(home, process.env);
   let isShared = !isNested;
-  const stages = waits && instanceId ? tryLook(() => stagesAround(pidOfInstance(instanceId) ?? 0)) : [];
+  // The stages of a pipeline wait for each other, so one that queued behind another would wait for ever.
+  const findStages = (): number[] => stagesAround(pidOfInstance(instanceId) ?? 0, processTable.listPipeEnds());
+  const stages = waits && instanceId ? tryLook(findStages) : [];
   const ask = async (): Promise<Hold | undefined> => {
     touchHeartbeat(process.env);
     const conditions = readConditions(home);

@@ -23,6 +23,7 @@ async function check(options: Options, program: Command): Promise<number> {
   if (word !== undefined) throw unknownCommand(word, program);
   if (options.kill) return (await import('./kill.ts')).runKill(options.kill, options);
   if (options.dryRun || options.confirmed) throw usageError('--dry-run and --confirmed go with --kill.');
+  if (options.withWriters) throw usageError('--with-writers goes with --kill and --confirmed.');
   if (!options.fleet) return printLight(options);
   await (await import('./fleet.ts')).printFleet(options);
   return 0;
@@ -36,6 +37,7 @@ export function define(program: Command): void {
     .option('--kill <target...>', 'end culprits or leftovers, by id or PID')
     .option('--dry-run', 'with --kill: check everything, and signal nothing')
     .option('--confirmed', "with --kill: the person has agreed to end their own or another session's work")
+    .option('--with-writers', 'with --confirmed: they have also agreed to lose the work that is piped into it')
     .addOption(
       program
         .createOption('--fleet', 'list the lights of the machines that stream to one parent')

@@ -6,6 +6,7 @@ import { killCommand } from '../../core/fix.ts';
 import { printable } from '../../core/safe-text.ts';
 import { type KillRequest, killCulprits } from '../../kill/kill-culprits.ts';
 import { formatKill, reportKill, summariseKill } from '../../kill/kill-report.ts';
+import { lookAround } from '../../kill/knock-on.ts';
 import { realKernel } from '../../process/end/kernel.ts';
 import { tryListProcesses } from '../../process/table.ts';
 import { findCaller } from '../../sessions/command-caller.ts';
@@ -18,6 +19,7 @@ import { readSilences } from '../../store/light/silences.ts';
 export interface KillOptions {
   dryRun?: boolean;
   confirmed?: boolean;
+  withWriters?: boolean;
   json?: boolean;
   quiet?: boolean;
   /** For `end`, which an agent may be allowed to run unasked. */
@@ -38,16 +40,18 @@ function refuseConsent(targets: string[]): never {
 }
 
 async function requestOf(home: Home, targets: string[], options: KillOptions): Promise<KillRequest> {
-  const { dryRun = false, confirmed = false } = options;
+  const { dryRun = false, confirmed = false, withWriters = false } = options;
   const caller = await findCaller(home);
   // An agent's pseudo-terminal has no person at it.
   const canAsk = !caller.isAgent && !dryRun && process.stdin.isTTY && process.stderr.isTTY;
-  const askPerson = async (question: string): Promise<boolean> => confirmed || (canAsk && askAtTerminal(question));
+  const askPerson = async (question: string, hasWriters: boolean): Promise<boolean> =>
+    (confirmed && (withWriters || !hasWriters)) || (canAsk && askAtTerminal(question));
   return {
     targets,
     dryRun,
     caller,
     askPerson: options.takesNoConsent ? () => refuseConsent(targets) : askPerson,
+    look: () => lookAround(home),
     beforeSignal: (members) => logTargets(home, members),
     readState: () => ({ verdict: withLeftovers(home, readOwnVerdict(home)), kept: readSilences(home).kept }),
     kernel: realKernel,

@@ -99,5 +99,6 @@ export function factsOfRow(
     cpuSeconds,
     memoryBytes,
     terminal: terminalOf(row.tty),
+    isForeground: row.state.includes('+') || undefined,
   };
 }

@@ -19,6 +19,8 @@ export interface ProcStat {
   ppid: number;
   pgid: number;
   tty: number;
+  /** The process group that has its terminal. */
+  foregroundPgid: number;
   cpuTicks: number;
   startTicks: number;
   threads: number;
@@ -27,9 +29,9 @@ export interface ProcStat {
   isFork: boolean;
 }
 
-/** Fields 3, 4, 5, 7, 9, 14, 15, 20 and 22. */
+/** Fields 3, 4, 5, 7, 8, 9, 14, 15, 20 and 22. */
 const STAT_FIELDS =
-  /^\) (\S) (\d{1,20}) (-?\d{1,20}) \S+ (-?\d{1,20}) \S+ (\d{1,20}) (?:\S+ ){4}(\d{1,20}) (\d{1,20}) (?:\S+ ){4}(\d{1,20}) \S+ (\d{1,20}) /;
+  /^\) (\S) (\d{1,20}) (-?\d{1,20}) \S+ (-?\d{1,20}) (-?\d{1,20}) (\d{1,20}) (?:\S+ ){4}(\d{1,20}) (\d{1,20}) (?:\S+ ){4}(\d{1,20}) \S+ (\d{1,20}) /;
 
 /** `/proc/PID/stat`. The name may hold anything, so the fields start after the last bracket. */
 export function parseProcStat(text: string): ProcStat | undefined {
@@ -42,11 +44,12 @@ export function parseProcStat(text: string): ProcStat | undefined {
     ppid: Number(match[2]),
     pgid: Number(match[3]),
     tty: Number(match[4]),
-    isKernelThread: (Number(match[5]) & KERNEL_THREAD_FLAG) !== 0,
-    isFork: (Number(match[5]) & FORK_FLAG) !== 0,
-    cpuTicks: Number(match[6]) + Number(match[7]),
-    threads: Number(match[8]),
-    startTicks: Number(match[9]),
+    foregroundPgid: Number(match[5]),
+    isKernelThread: (Number(match[6]) & KERNEL_THREAD_FLAG) !== 0,
+    isFork: (Number(match[6]) & FORK_FLAG) !== 0,
+    cpuTicks: Number(match[7]) + Number(match[8]),
+    threads: Number(match[9]),
+    startTicks: Number(match[10]),
   };
 }
 
@@ -106,6 +109,7 @@ export function factsOf(
     cpuSeconds: stat.cpuTicks / TICKS_PER_SECOND,
     memoryBytes: parseMemoryBytes(status),
     terminal: terminalOf(stat.tty),
+    isForeground: stat.foregroundPgid === stat.pgid || undefined,
     isFork: stat.isFork,
     ignoresHangup: ignoresHangup(status, executable || stat.name),
   };

@@ -1,10 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { readLeases, transact } from '../../../src/admission/ledger.ts';
-import { admit, stagesAround } from '../../../src/admission/run/admit.ts';
+import { admit } from '../../../src/admission/run/admit.ts';
 import { GiB } from '../../../src/core/units.ts';
 import { DarwinProcessTable } from '../../../src/process/darwin/table.ts';
 import { ownInstanceId } from '../../../src/process/identity.ts';
+import { stagesAround } from '../../../src/process/pipes.ts';
 import { sandbox } from '../../support/sandbox.ts';
 import { CONFIG, jobLease, lit, roomWith } from '../builders.ts';
 
