@@ -25,16 +25,57 @@ const gainsSince = ({ at, sizes }: Look, commands: Sized[]): Pick<Sized, 'key' |
 
 const totalOf = (gains: Pick<Sized, 'bytes'>[]): number => sumOf(gains, ({ bytes }) => bytes);
 
+/** What is remembered of one command. */
+interface Marks {
+  /** From the last look with room, or else its first. */
+  withRoom: { bytes: number; peakBytes: number; leftBytes: number };
+  /** From when it last grew by a step. */
+  stepped: { bytes: number; at: number };
+}
+
+function nextMarks(marks: Marks | undefined, moment: Moment, { bytes }: Sized): Marks {
+  const { at, leftBytes, floorBytes } = moment;
+  if (!marks || leftBytes >= floorBytes) {
+    const peakBytes = Math.max(bytes, marks?.withRoom.peakBytes ?? 0);
+    return { withRoom: { bytes, peakBytes, leftBytes }, stepped: { bytes, at } };
+  }
+  return bytes - marks.stepped.bytes >= stepOf(moment) ? { ...marks, stepped: { bytes, at } } : marks;
+}
+
 export class Growth {
   private looks: Look[] = [];
-  /** Each command's latest and largest size from while there was room, or else its first. */
-  private withRoom = new Map<string, { bytes: number; peakBytes: number }>();
+  private marks = new Map<string, Marks>();
 
-  /**
-   * Takes one look, and gives the bytes a millisecond of each command that explains a real share of the latest fall. A
-   * slow leak is compared with a look of long ago, and a fast one with the last.
-   */
+  /** Takes one look, and gives the bytes a millisecond of each command that is taking the last memory. */
   measure(moment: Moment, commands: Sized[]): Map<string, number> {
+    const rates = this.explainFall(moment, commands);
+    // Where other programs come and go, the latest fall is always theirs, however much a slow leak has taken.
+    for (const command of commands.filter((one) => !rates.has(one.key) && this.isCreeping(moment, one))) {
+      const { stepped } = this.marks.get(command.key) as Marks;
+      rates.set(command.key, (command.bytes - stepped.bytes) / Math.max(1, moment.at - stepped.at));
+    }
+    this.marks = new Map(commands.map((one) => [one.key, nextMarks(this.marks.get(one.key), moment, one)]));
+    return rates;
+  }
+
+  /** What it has taken since the floor. A build's size goes up and down, so in the reserve it may return to its peak. */
+  takenBytes(moment: Moment, { key, bytes }: Sized): number {
+    const before = this.marks.get(key)?.withRoom;
+    if (!before) return 0;
+    return bytes - (moment.leftBytes < reserveLineOf(moment) ? before.bytes : before.peakBytes);
+  }
+
+  /** It has taken much since the floor, which the machine has really lost, and it still grows. */
+  private isCreeping(moment: Moment, command: Sized): boolean {
+    const marks = this.marks.get(command.key);
+    if (!marks || moment.leftBytes >= moment.floorBytes) return false;
+    const hasFallen = moment.canSwap || marks.withRoom.leftBytes - moment.leftBytes >= smallBytesOf(moment) / 2;
+    const hasStepped = command.bytes - marks.stepped.bytes >= stepOf(moment);
+    return hasFallen && hasStepped && this.takenBytes(moment, command) >= smallBytesOf(moment);
+  }
+
+  /** Those that explain a real share of the latest fall. A slow leak is compared with a look of long ago, a fast one with the last. */
+  private explainFall(moment: Moment, commands: Sized[]): Map<string, number> {
     const { at, leftBytes } = moment;
     // From before memory last came back, a command's growth says nothing of the present fall.
     if (leftBytes > (this.looks.at(-1)?.leftBytes ?? 0) + stepOf(moment)) this.looks = [];
@@ -45,7 +86,6 @@ export class Growth {
     };
     const before = this.looks.findLast((look) => fallSince(look) >= stepOf(moment) && at - look.at >= SHORTEST_SPAN_MS);
     this.remember(moment, commands);
-    this.rememberRoomy(moment, commands);
     if (!before) return new Map();
 
     const gains = gainsSince(before, commands);
@@ -56,23 +96,6 @@ export class Growth {
     const perMs = Math.min(1, fallBytes / totalBytes) / (at - before.at);
     const leastBytes = REAL_SHARE * Math.max(...gains.map(({ bytes }) => bytes));
     return new Map(gains.filter(({ bytes }) => bytes >= leastBytes).map(({ key, bytes }) => [key, bytes * perMs]));
-  }
-
-  /** What it has taken since the floor. A build's size goes up and down, so in the reserve it may return to its peak. */
-  takenBytes(moment: Moment, { key, bytes }: Sized): number {
-    const before = this.withRoom.get(key);
-    if (!before) return 0;
-    return bytes - (moment.leftBytes < reserveLineOf(moment) ? before.bytes : before.peakBytes);
-  }
-
-  private rememberRoomy({ leftBytes, floorBytes }: Moment, commands: Sized[]): void {
-    this.withRoom = new Map(
-      commands.map(({ key, bytes }) => {
-        const before = this.withRoom.get(key);
-        const now = { bytes, peakBytes: Math.max(bytes, before?.peakBytes ?? 0) };
-        return [key, before && leftBytes < floorBytes ? before : now];
-      }),
-    );
   }
 
   /** While memory hardly moves, each look takes the place of the one before. */

@@ -13,8 +13,13 @@ import { type Moment, reserveLineOf, smallBytesOf, stepOf, urgentLineOf } from '
 export interface Candidate extends Sized {
   /** A test, build or search, which ends by itself and can be run again. */
   isEndable: boolean;
-  /** Set for a job of `run` or `batch`. `hasElder`: an older job runs, and this one may wait for it. */
-  job?: { hasElder: boolean };
+  /** Set for a job of `run` or `batch`, whose watchdog judges it alone. */
+  job?: {
+    /** An older job runs, and this one may wait for it. */
+    hasElder: boolean;
+    /** Where one job is paused and another runs, the larger gives way first. This one is the smaller. */
+    hasLargerRival: boolean;
+  };
 }
 
 export interface Patience {
@@ -93,6 +98,10 @@ export class BrakeRules {
     ];
     if (pauses.length > 0) this.quietUntil = moment.at + SETTLE_MS;
     const isUrgent = isUrgentAt(moment);
+    const mustGiveWay = ({ key, job }: Candidate): boolean =>
+      this.paused.has(key) && !!job && moment.leftBytes < (job.hasLargerRival ? urgentLineOf : reserveLineOf)(moment);
+    const loser = commands.find(mustGiveWay);
+    if (loser) return [this.end(moment, loser.key, this.stateOf(loser.key).bytesPerMs)];
     if (moment.at < this.quietUntil && !(isUrgent && pauses.length > 0)) return pauses;
     const next = this.afterPauses(moment, commands, patience, isUrgent);
     if (next[0] && next[0].action !== 'slice') this.quietUntil = moment.at + SETTLE_MS;
@@ -128,7 +137,8 @@ export class BrakeRules {
     const jobLine = jobLineOf(moment, command, this.growth.takenBytes(moment, command));
     if (moment.leftBytes >= Math.min(jobLine, this.lineOf(moment, key)) || bytes < patience.leastEndedBytes) return;
     const mayWait = job?.hasElder && !this.inReserve.has(key) && moment.leftBytes >= reserveLineOf(moment);
-    return mayWait ? this.pause(moment, key, bytesPerMs) : this.end(moment, key, bytesPerMs);
+    if (mayWait) return this.pause(moment, key, bytesPerMs);
+    return job?.hasLargerRival && !isUrgentAt(moment) ? undefined : this.end(moment, key, bytesPerMs);
   }
 
   private afterPauses(moment: Moment, commands: Candidate[], patience: Patience, isUrgent: boolean): Order[] {
@@ -158,17 +168,16 @@ export class BrakeRules {
     return [this.end(moment, victim.key, this.stateOf(victim.key).bytesPerMs)];
   }
 
-  /** Nothing for a command that would use up the reserve at once. */
+  /** Nothing for a command that would use up the reserve at once. A job is left to show that. */
   private giveTurn(moment: Moment, command: Candidate): Order | undefined {
+    if (command.job) return this.resume(command, 'turn');
     const state = this.stateOf(command.key);
     const spareBytes = moment.leftBytes - reserveLineOf(moment);
-    if (spareBytes <= stepOf(moment)) return undefined;
-    if (command.job) return this.resume(command, 'turn');
     const msToLine = spareBytes / state.bytesPerMs;
     // What would otherwise be ended may overstep the line in its last slice: it may have stopped growing.
     const lastLine = command.isEndable ? urgentLineOf(moment) : reserveLineOf(moment);
     const isTooFast = (moment.leftBytes - lastLine) / state.bytesPerMs / 2 < SLICE_MS.least;
-    if (isTooFast) return undefined;
+    if (spareBytes <= stepOf(moment) || isTooFast) return undefined;
     if (msToLine >= SAFE_RUN_MS) return this.resume(command, 'turn');
     const ms = Math.max(SLICE_MS.least, Math.min(SLICE_MS.most, msToLine / 2));
     state.slice = { ms, bytesBefore: command.bytes };

@@ -109,6 +109,8 @@ async function signOfLife(home: Home, unit: Unit, stop: StopPlan): Promise<strin
   const { staleAfterMs } = unit;
   const sign = runningText(plan.wanted) ?? typingText(stop, staleAfterMs);
   if (sign) return sign;
+  // A script may start its next client long after the last one's final heartbeat.
+  if (own.some(({ process }) => isWithin(staleAfterMs, process.startedAt))) return 'its client has only just started';
   const [transcript] = newestFirst(own.flatMap((session) => session.transcript ?? []));
   if (isWithin(staleAfterMs, transcript?.modifiedAt)) return 'its transcript is still being written';
   // A client's commands are in the plan's work. Any other program's count as part of the program.

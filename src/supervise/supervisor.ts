@@ -45,6 +45,8 @@ export interface Effects {
 /** A check that comes this much too late means that the machine slept, and the agents with it. */
 const SLEEP_MS = 2 * MINUTE_MS;
 
+const HELD = { hung: 'silent, but not restarted', shed: 'not shed' };
+
 /** Decides which unit to start, restart or shed. */
 export class Supervisor {
   private checkedAt: number | undefined;
@@ -103,14 +105,16 @@ export class Supervisor {
     const silentMs = now - Math.max(this.effects.lastHeartbeatAt(unit), state.watchedSince ?? 0);
     state.staleChecks = unit.staleAfterMs > 0 && silentMs >= unit.staleAfterMs ? state.staleChecks + 1 : 0;
     if (state.staleChecks === 0 && !isShortOfMemory(this.effects.verdict(), settings)) state.heldBy = undefined;
-    if (state.staleChecks < settings.staleChecks || (await this.isHeld(one, 'hung'))) return;
+    // A check can fall between two steps of a script, so one that follows a sign of life decides nothing.
+    const wasHeld = state.heldBy?.startsWith(HELD.hung);
+    if (state.staleChecks < settings.staleChecks || (await this.isHeld(one, 'hung')) || wasHeld) return;
     await this.fail(one, 'hung', `it hung: no heartbeat for ${formatDuration(silentMs)}`, settings);
   }
 
   /** Whether ending it would lose work. That is reported once. */
   private async isHeld({ unit, state }: UnitWithState, reason: 'hung' | 'shed'): Promise<boolean> {
     const loss = state.instanceId && (await this.effects.lossFrom(unit, state.instanceId, reason));
-    const heldBy = loss && `${reason === 'hung' ? 'silent, but not restarted' : 'not shed'}: ${loss}`;
+    const heldBy = loss && `${HELD[reason]}: ${loss}`;
     if (heldBy && !state.heldBy) this.effects.report(unit.name, 'held', heldBy);
     state.heldBy = heldBy;
     return !!heldBy;

@@ -7,13 +7,13 @@ import { CONFIG, lit, machine } from '../admission/builders.ts';
 const leaving = (leftMiB, { swapMiB = 0, swapGrows, ramBytes = 16 * GiB, verdict } = {}) =>
   machine({ ramBytes, left: { ramBytes: leftMiB * MiB, swapBytes: swapMiB * MiB, swapGrows } }, verdict);
 
-/** Each look, 2 s after the last, is the job's MiB, the machine's, and whether an older job runs. */
+/** Each look, 2 s after the last, is the job's MiB, the machine's, whether an older job runs, and whether a rival is larger. */
 function actionsAt(looks, { policy, othersMs = 120_000, ...options } = {}) {
   const rules = new BrakeRules();
-  return looks.map(([held, left, hasElder = false], index) => {
+  return looks.map(([held, left, hasElder = false, hasLargerRival = false], index) => {
     const conditions = leaving(left, options);
     const moment = momentOf(conditions, jobFloorOf(conditions, { ...CONFIG.run, ...policy }), index * 2000);
-    const job = { key: 'job', bytes: held * MiB, startedAt: 0, isEndable: true, job: { hasElder } };
+    const job = { key: 'job', bytes: held * MiB, startedAt: 0, isEndable: true, job: { hasElder, hasLargerRival } };
     const patience = { endAfterMs: 0, othersMs, leastEndedBytes: leastBlamedBytes(conditions, moment.floorBytes) };
     return rules.decide(moment, [job], patience)[0]?.action ?? '-';
   });
@@ -37,7 +37,8 @@ test.for([
   ['a small job that grows, while half of the floor is left', [[10, 700], [550, 160]], -1],
   ['a build that goes back to its earlier size', [[900, 5000], [100, 950], [900, 150]], -1],
   ['the same, once half of the floor is gone', [[900, 5000], [100, 949], [900, 149]], 2],
-  ['a job that grows a little while another program takes the rest', [[8000, 2000], [8100, 200], [8110, 100]], -1],
+  ['a job that grows a little while another program takes the rest', [[8000, 2000], [8020, 200], [8030, 100]], -1],
+  ['a slow leak beside programs that come and go', Array.from({ length: 40 }, (_, n) => [8000 + 3 * n, 300 - 3 * n - 60 * (n % 2)]), 28],
 ])('%s', ([, looks, index]) => {
   expect(stopsAt(looks)).toBe(index);
 });
@@ -73,12 +74,23 @@ test.for([{ swapMiB: 4000 }, { swapGrows: true }])("others' thrashing stops no s
 test.for([
   ['room comes back', [[2048, 3000, true]], '- resume'],
   ['the older job ends', [[2048, 250]], '- resume'],
-  ['others take nearly all', [[2048, 70, true]], '- end'],
+  ['half of the floor is left', [[2048, 149, true]], '- end'],
+  ['a quarter is, if that job is larger', [[2048, 149, true, true], [2048, 74, true, true]], '- - end'],
   ['its turn comes, and it levels off', [[2048, 250], [2100, 198], [2100, 198]], '- resume - -'],
   ['its turn comes, and it uses up the reserve', [[2048, 250], [2100, 198, true], [2150, 148, true]], '- resume - end'],
 ])('beside an older job, it waits until %s', ([, later, actions]) => {
   const looks = [[1024, 1224, true], [2048, 200, true], [2048, 200, true], ...later];
   expect(actionsAt(looks).join(' ')).toBe(`- pause ${actions}`);
+});
+
+test('a job that grows lets a larger, paused one give way first', () => {
+  const looks = [
+    [700, 300],
+    [800, 200],
+    [900, 100],
+    [930, 70],
+  ].map((look) => [...look, false, true]);
+  expect(actionsAt(looks).join(' ')).toBe('- - - end');
 });
 
 test('it waits for an older job only so long, and not at all below the reserve', () => {

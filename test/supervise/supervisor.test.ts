@@ -249,7 +249,7 @@ describe('work that would be lost', () => {
     expect(await machine.checks(100)).toEqual(['a started', 'a held']);
     expect(machine.states.get('a').heldBy).toBe('silent, but not restarted: curl (PID 12) is running in it');
     machine.losses.a = undefined;
-    expect(await machine.checks()).toEqual(['a hung']);
+    expect([await machine.checks(), await machine.checks()]).toEqual([[], ['a hung']]);
   });
 
   test('sends the shedding on to the next agent', async () => {

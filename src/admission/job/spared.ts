@@ -51,8 +51,7 @@ export function findSparing(
   const unmarked = { ignoresHangup: false, isUnderNohup: false, mayBeUnderNohup: false };
   const terminals = new Map(tree.flatMap(({ pid, terminal: path }) => (path ? [[pid, { path, ...unmarked }]] : [])));
   const walk = treeWalker({ processes, terminals, kept });
-  const shareOfGrowth = (branches: Spared[]): number =>
-    gains ? gains.of(family.withDescendants(branches.map(({ process }) => process))) / Math.max(1, gains.of(tree)) : 0;
+  const shareOfGrowth = (branches: Spared[]): number => gains?.shareOf(branches.map(({ process }) => process.pid)) ?? 0;
   // A branch that must go may still have one inside it that need not.
   const branchesBelow = (top: ProcessReading): Spared[] =>
     walk(top)

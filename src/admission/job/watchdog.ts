@@ -65,6 +65,8 @@ export class Watchdog {
   private lastUsage?: TreeUsage;
   /** When the ledger last showed an older job. */
   private elderSeenAt = Number.NEGATIVE_INFINITY;
+  /** The same for a larger job that is paused while this one runs, or that runs while this one is paused. */
+  private largerRivalSeenAt = Number.NEGATIVE_INFINITY;
   /** Set while the job is paused. The lease only shows this, and may lag while the ledger is busy. */
   private pause?: { at: number; isByBrake: boolean };
   /** It is not paused again before this. */
@@ -129,8 +131,9 @@ export class Watchdog {
 
   private askBrake({ bytes }: TreeUsage, conditions: Conditions, moment: Moment): Order | undefined {
     const { id, since } = this.handle.lease;
-    const hasElder = elapsedMs(this.elderSeenAt, moment.at) < GIVING_BACK_MS;
-    const candidate = { key: id, bytes, startedAt: since, isEndable: true, job: { hasElder } };
+    const isRecent = (seenAt: number): boolean => elapsedMs(seenAt, moment.at) < GIVING_BACK_MS;
+    const job = { hasElder: isRecent(this.elderSeenAt), hasLargerRival: isRecent(this.largerRivalSeenAt) };
+    const candidate = { key: id, bytes, startedAt: since, isEndable: true, job };
     const leastEndedBytes = leastBlamedBytes(conditions, moment.floorBytes);
     const patience = { endAfterMs: 0, othersMs: this.options.policy.maxPause, leastEndedBytes };
     return this.rules.decide(moment, [candidate], patience).at(-1);
@@ -175,11 +178,14 @@ export class Watchdog {
       lease.expectedBytes = this.peak.expectedBytes(this.estimateBytes, levelMs, now);
       lease.isSuspended = !this.pause && usage?.stoppedPids.includes(this.job.group.leader?.pid ?? 0);
       lease.mustRun = mustRun || undefined;
-      if (admittedJobs(ledger.leases, now).indexOf(lease) > 0) this.elderSeenAt = now;
       const byLine = this.pause?.isByBrake ? undefined : decidePause(lease, ledger, conditions, policy);
       if (pauseFor) this.carryOut({ action: 'pause', why: pauseFor }, now, true);
       else if (byLine) this.carryOut(byLine, now);
       this.showPause(lease);
+      const jobs = admittedJobs(ledger.leases, now);
+      if (jobs.indexOf(lease) > 0) this.elderSeenAt = now;
+      const rivals = jobs.filter(({ state }) => state !== lease.state);
+      if (rivals.some(({ heldBytes }) => heldBytes > lease.heldBytes)) this.largerRivalSeenAt = now;
     };
     await this.handle.update(act, LOCK_WAIT_MS).catch((error) => {
       const [{ lease }, now] = [this.handle, Date.now()];

@@ -1,0 +1,19 @@
+import { expect, test } from 'vitest';
+import { RecentGains } from '../../../src/admission/job/recent-gains.ts';
+import { MiB } from '../../../src/core/units.ts';
+
+const row = (pid, ppid, mebibytes, isFork = false) => ({ pid, ppid, memoryBytes: mebibytes * MiB, isFork });
+
+/** The job's first process leaks or not, beside the branch below PID 2. */
+test.for([
+  ['a steady server', 10, () => [row(2, 1, 900)], 0],
+  ['a loop with a process for each file', 10, (n) => [row(2, 1, 1), row(100 + n, 2, 100 * (n % 2))], 0],
+  ['a server that forks for each request', 10, (n) => [row(2, 1, 100), row(100 + n, 2, 100, true)], 0],
+  ['a leak', 0, (n) => [row(2, 1, 10 * n)], 1],
+  ['a leak in a fork', 0, (n) => [row(2, 1, 50), row(3, 2, 50 + 10 * n, true)], 1],
+  ['one of two leaks', 10, (n) => [row(2, 1, 10 * n)], 0.5],
+])("the share of a job's growth that is %s's", ([, leak, branchAt, share]) => {
+  const gains = new RecentGains();
+  for (let n = 0; n < 40; n++) gains.see([row(1, 0, 5 + leak * n), ...branchAt(n)]);
+  expect(gains.shareOf([2])).toBe(share);
+});
