@@ -1,5 +1,5 @@
-import { oncePer, READING_LIFE_MS } from '../core/cadence.ts';
-import { SECOND_MS } from '../core/units.ts';
+import { Cadence, READING_LIFE_MS } from '../core/cadence.ts';
+import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
 import { isLit, type Verdict } from '../core/verdict.ts';
 import { appendJsonLine } from '../store/log-file.ts';
 import { beginEpisode, EPISODE_GAP_MS, type Episode, extendEpisode, trimmed } from './episode.ts';
@@ -10,10 +10,12 @@ import { emptyTally, TALLY_SPAN_MS, type Tally, tallyRaised, tallyTime } from '.
 
 /** A full disk is an episode worth recording, so about a day's records wait for room. */
 const MAX_UNSAVED = 100;
+/** What a kill can lose. On GREEN that is only a count of calm seconds. */
+const SAVE_EVERY_MS = { calm: MINUTE_MS, other: 10 * SECOND_MS };
 
 /** Records tallies and episodes. Time in which no tick came counts as nothing. */
 export class HistoryRecorder implements Recorder {
-  private readonly isSaveDue = oncePer(10 * SECOND_MS);
+  private readonly saves = new Cadence();
   private readonly unsaved: [Bounded, Tally | Episode][] = [];
   private tally: Tally | undefined;
   private episode: Episode | undefined;
@@ -39,7 +41,8 @@ export class HistoryRecorder implements Recorder {
       this.episode ??= beginEpisode(at, this.currentSegment());
       extendEpisode(this.episode, verdict, at, 0);
     }
-    if (this.isSaveDue(at) || verdict.light !== before?.light) this.save();
+    const isCalm = verdict.light === 'GREEN' && this.unsaved.length === 0;
+    if (this.saves.take(at, SAVE_EVERY_MS[isCalm ? 'calm' : 'other']) || verdict.light !== before?.light) this.save();
   }
 
   close(): void {

@@ -1,4 +1,6 @@
-import { elapsedMs, oncePer } from '../core/cadence.ts';
+import type { Alert } from '../core/alert.ts';
+import { Cadence, elapsedMs, oncePer } from '../core/cadence.ts';
+import type { Sample } from '../core/chart.ts';
 import { groupBy } from '../core/lists.ts';
 import { safeName } from '../core/safe-text.ts';
 import type { Recorder, Tick } from '../history/recorder.ts';
@@ -16,6 +18,8 @@ import {
 } from '../store/light/status.ts';
 
 const MAX_BRANCHES = 8;
+/** With nobody watching. Readers drop a status after 30 s. */
+const CALM_EVERY_MS = 24_000;
 
 const rounded = (value: number | null): number | null => (value === null ? null : Math.round(value * 100) / 100);
 
@@ -29,42 +33,42 @@ function statusOfSession({ tree, ...session }: SessionUsage): StatusSession {
   return { branches, ...session };
 }
 
-/** The last values of each signal. */
-class RecentValues {
-  private readonly byChart = new Map<string, Map<string, Series>>();
-
-  /** The stored series itself, which the caller changes in place. */
-  of(chart: string, name: string): Series {
-    const byName = this.byChart.get(chart) ?? new Map<string, Series>();
-    const series = byName.get(name) ?? [];
-    if (series.length === 0) this.byChart.set(chart, byName.set(name, series));
-    return series;
-  }
+/** What one moment adds to each series. */
+interface Step {
+  charts: Sample['charts'];
+  alerts: Alert[];
 }
 
-type SeriesOf = (chart: string, name: string, value: number | null) => Series;
+const stepOf = ({ observation, report }: Tick): Step => ({ charts: observation.sample.charts, alerts: report.alerts });
 
-function statusOf({ observation, report, verdict }: Tick, seriesOf: SeriesOf): Status {
+function statusOf(tick: Tick, past: Step[]): Status {
+  const { observation, report, verdict } = tick;
   const { at, machine, sample } = observation;
+  const steps = [...past, stepOf(tick)];
+  const seriesOf = (valueIn: (step: Step) => number | null | undefined): Series =>
+    steps.map((step) => rounded(valueIn(step) ?? null));
   const charts: Status['charts'] = {};
   for (const [chart, values] of Object.entries(sample.charts)) {
     const dimensions: Record<string, Series> = {};
-    for (const name in values) dimensions[name] = seriesOf(chart, name, values[name] ?? null);
+    for (const name in values) dimensions[name] = seriesOf((step) => step.charts[chart]?.[name]);
     charts[chart] = dimensions;
   }
   const alerts = report.alerts
     .filter(({ isFeeder }) => !isFeeder)
-    .map(({ name, chart, status, units, value }) => {
-      return { name, chart, status, units, subject: sample.subjects?.[chart], values: seriesOf(chart, name, value) };
+    .map(({ name, chart, status, units }) => {
+      const isSame = (alert: Alert): boolean => alert.name === name && alert.chart === chart;
+      const values = seriesOf((step) => step.alerts.find(isSame)?.value);
+      return { name, chart, status, units, subject: sample.subjects?.[chart], values };
     });
   const sessions = sessionUsage(observation).map(statusOfSession);
   return { at, source: verdict.source, os: machine.os, charts, alerts, sessions };
 }
 
-/** Writes the status file once per step. While `watch` runs, it writes at every tick, with the last minutes' values. */
+/** Keeps the status file fresh. While `watch` runs, it writes at every tick, with the last minutes' values. */
 export class StatusRecorder implements Recorder {
   private readonly isStepDue = oncePer(SERIES_STEP_MS);
-  private recent = new RecentValues();
+  private readonly writes = new Cadence();
+  private past: Step[] = [];
   private lastAt = 0;
 
   constructor(private readonly home: Home) {}
@@ -72,19 +76,13 @@ export class StatusRecorder implements Recorder {
   onTick(tick: Tick): void {
     const { at } = tick.snapshot;
     // Values from before the machine slept would be drawn as those of the last few minutes.
-    if (elapsedMs(this.lastAt, at) > SERIES_STEP_MS * SERIES_POINTS) this.recent = new RecentValues();
+    if (elapsedMs(this.lastAt, at) > SERIES_STEP_MS * SERIES_POINTS) this.past = [];
     this.lastAt = at;
-    const isStep = this.isStepDue(at);
+    const { past } = this;
+    if (this.isStepDue(at)) this.past = [...past, stepOf(tick)].slice(1 - SERIES_POINTS);
     const hasWatcher = isWatched(this.home, at);
-    if (!isStep && !hasWatcher) return;
-    const status = statusOf(tick, (chart, name, value) => {
-      const past = this.recent.of(chart, name);
-      const now = rounded(value);
-      const series = hasWatcher ? [...past, now] : [now];
-      if (isStep && past.push(now) >= SERIES_POINTS) past.shift();
-      return series;
-    });
-    writeStatus(this.home, status);
+    const everyMs = tick.verdict.light === 'GREEN' ? CALM_EVERY_MS : SERIES_STEP_MS;
+    if (this.writes.take(at, hasWatcher ? 0 : everyMs)) writeStatus(this.home, statusOf(tick, hasWatcher ? past : []));
   }
 
   close(): void {}

@@ -102,6 +102,14 @@ test('an episode goes on across a monitor that was killed', () => {
   expect(result.longestEpisodes).toMatchObject([{ from: START, litMs: 2 * MINUTE_MS }]);
 });
 
+test('a kill loses at most a minute of GREEN, and 10 s of any other light', () => {
+  const savedMs = (verdict) => {
+    const { open, report } = history();
+    return report(open().play([[118_000, verdict]], START, 2000)).watchedMs;
+  };
+  expect([GREEN, lit('YELLOW'), { light: 'UNKNOWN' }].map(savedMs)).toEqual([60_000, 110_000, 110_000]);
+});
+
 test('a record that was logged just before a kill is not counted twice', () => {
   const { store, open, run, report } = history();
   const { play } = open();
