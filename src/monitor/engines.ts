@@ -80,7 +80,7 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
       builtin.feed(sample);
       netdata?.feed(sample, builtin.report().alerts.some(isRaised));
     },
-    report: () => worseOf(builtin.report().alerts, netdata?.alerts() ?? []),
+    report: () => (netdata ? worseOf(builtin.report().alerts, netdata.alerts()) : builtin.report()),
     setRules: (next) => {
       builtin.setRules(next);
       netdata?.setRules(next);

@@ -72,10 +72,10 @@ export function steadyGrowth<Name extends keyof Sections>(
       if (snapshot[section]) {
         const points = past.growth[savedAs] ?? {};
         const trend = new Trend(SPANS[span], points[span]);
-        trend.add(at, bytesOf(snapshot[section] as Sections[Name], span, inputs));
+        const hasChanged = trend.add(at, bytesOf(snapshot[section] as Sections[Name], span, inputs));
         points[span] = trend.points;
         past.growth[savedAs] = points;
-        past.rates.set(gauge, ratio(trend.steadyRate(), MiB));
+        if (hasChanged || !past.rates.has(gauge)) past.rates.set(gauge, ratio(trend.steadyRate(), MiB));
       }
       return readings[section] && past.rates.get(gauge);
     };

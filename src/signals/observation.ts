@@ -68,6 +68,8 @@ export interface Observation {
   blind: string[];
   sample: Sample;
   processes: WatchedProcess[];
+  /** Those of `processes` that ended sessions left running. */
+  left: WatchedProcess[];
   containers: WatchedContainer[];
   files: WatchedFile[];
   /** By chart id: the process that each hog chart follows. */

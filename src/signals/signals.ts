@@ -31,6 +31,7 @@ export class Signals {
   private readonly processes: ProcessTracker;
   private readonly sessions: SessionTracker;
   private readonly past: GaugeInputs['past'];
+  private left: WatchedProcess[] = [];
   private totals = totalsOf([]);
   private subjects: Record<string, string> = {};
 
@@ -56,19 +57,21 @@ export class Signals {
       this.hogs.scan(list, machine.uid);
       this.subjects = this.hogs.subjects();
       this.totals = totalsOf(list);
+      this.left = list.filter(({ session, reading }) => session?.ended && !reading.zombie);
     }
     if (snapshot.docker) this.containers.scan(at, snapshot.docker.containers);
     if (snapshot.files) this.files.scan(at, snapshot.files);
     this.watchedTime.add(snapshot);
 
     const processes = readings.processes ? list : [];
+    const left = readings.processes ? this.left : [];
     const containers = readings.docker ? this.containers.list : [];
     const files = readings.files ? this.files.list : [];
     const hogs = this.hogs.byChart;
     const { totals, watchedTime, past } = this;
     const charts = fillCharts({ at, machine, readings, containers, hogs, snapshot, totals, watchedTime, past });
     const sample = { at, charts, subjects: this.subjects };
-    return { at, machine, readings, blind, sample, processes, containers, files, hogs };
+    return { at, machine, readings, blind, sample, processes, left, containers, files, hogs };
   }
 
   save(): SavedSignals {

@@ -41,7 +41,8 @@ export class Trend {
     public points: Point[] = [],
   ) {}
 
-  add(at: number, value: number): void {
+  /** Returns whether the points have changed. */
+  add(at: number, value: number): boolean {
     const { parts, partMs } = this.shape;
     const bucketOf = (time: number): number => Math.floor((time * BUCKETS_PER_PART) / partMs);
     const last = this.points.at(-1);
@@ -49,25 +50,27 @@ export class Trend {
     if (last && (at < last[0] || at - last[0] > Math.max(partMs, READING_LIFE_MS))) this.points = [];
     else if (last && bucketOf(last[0]) === bucketOf(at)) {
       if (value <= last[1]) this.points[this.points.length - 1] = [at, value];
-      return;
+      return value <= last[1];
     }
     this.points.push([at, value]);
     if (this.points.length > (parts + 1) * (BUCKETS_PER_PART + 1)) this.points.shift();
+    return true;
   }
 
   /** Per second, never negative. `null` until the span has been watched. */
   steadyRate(): number | null {
     const { parts, partMs, lulls, stopMs } = this.shape;
-    const newest = this.points.at(-1);
+    const newest = this.points.length - 1;
     const slopes: number[] = [];
-    for (let end = newest; end && slopes.length < parts; ) {
+    for (let end = newest; slopes.length < parts; ) {
       const start = this.before(end, partMs);
-      if (start) slopes.push(slope(start, end));
+      if (start < 0) return null;
+      slopes.push(this.slope(start, end));
       end = start;
     }
-    if (!newest || slopes.length < parts) return null;
+    const lately = this.slope(this.before(newest, stopMs), newest);
+    if (lately <= 0) return 0;
     slopes.sort((a, b) => a - b);
-    const lately = slope(this.before(newest, stopMs) as Point, newest);
     const hasStopped = lately <= CEASED_SHARE * (slopes.at(-2) as number);
     return hasStopped ? 0 : Math.max(0, slopes[lulls] as number);
   }
@@ -78,9 +81,17 @@ export class Trend {
     return oldest && newest && newest[0] - oldest[0] >= this.shape.partMs ? slope(oldest, newest) : null;
   }
 
-  /** Leaves half a bucket for the jitter of sampling. */
-  private before(end: Point, ms: number): Point | undefined {
-    const latestAt = end[0] - ms + this.shape.partMs / BUCKETS_PER_PART / 2;
-    return this.points.findLast((point) => point[0] <= latestAt);
+  private slope(from: number, to: number): number {
+    return slope(this.points[from] as Point, this.points[to] as Point);
+  }
+
+  /** The index of the last point that is `ms` older, or -1. Leaves half a bucket for the jitter of sampling. */
+  private before(end: number, ms: number): number {
+    const { points, shape } = this;
+    if (end < 0) return -1;
+    const latestAt = (points[end] as Point)[0] - ms + shape.partMs / BUCKETS_PER_PART / 2;
+    let index = end - 1;
+    while (index >= 0 && (points[index] as Point)[0] > latestAt) index--;
+    return index;
   }
 }

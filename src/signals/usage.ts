@@ -52,7 +52,7 @@ export class Averager {
   }
 
   addCpu(usage: Usage, cpuSeconds: number, isFirstReading: boolean): void {
-    if (this.elapsedSeconds <= 0) return;
+    if (this.elapsedSeconds <= 0 || (cpuSeconds === 0 && usage.cores === 0)) return;
     const cores = Math.max(0, cpuSeconds) / this.elapsedSeconds;
     usage.cores += (cores - usage.cores) * (isFirstReading ? 1 : this.weights.cores);
   }

@@ -61,7 +61,7 @@ function toLeftover(group: Group, { at, machine }: Observation, ids: CulpritIds)
 /** The largest first. Each has the key, and so the id, that it has as a culprit. */
 export function findLeftovers(observation: Observation, ids: CulpritIds): Pick<Verdict, 'leftovers' | 'leftoverCount'> {
   if (!observation.readings.processes) return {};
-  const processes = observation.processes.filter(({ session, reading }) => session?.ended && !reading.zombie);
+  const processes = observation.left;
   if (processes.length === 0) return { leftovers: [], leftoverCount: 0 };
   const groups = withWrappers(buildGroups({ ...observation, processes }));
   groups.sort((a, b) => b.usage.bytes - a.usage.bytes);

@@ -5,26 +5,30 @@ export type Evaluate = () => number;
 
 const EQUAL_WITHIN = 1e-7;
 
-const isTrue = (value: number): boolean => Boolean(value);
-const isInfinite = (value: number): boolean => Math.abs(value) === Number.POSITIVE_INFINITY;
+const isInfinite = (value: number): boolean => value === Infinity || value === -Infinity;
 
 function areEqual(a: number, b: number): boolean {
   return (Number.isNaN(a) && Number.isNaN(b)) || (isInfinite(a) && isInfinite(b)) || Math.abs(a - b) < EQUAL_WITHIN;
 }
 
-function arithmetic(operate: (a: number, b: number) => number): (a: number, b: number) => number {
-  return (a, b) => (isInfinite(a) || isInfinite(b) ? Math.abs(a) + Math.abs(b) : operate(a, b));
+function arithmetic(operate: (a: number, b: number) => number): (a: Evaluate, b: Evaluate) => Evaluate {
+  return (left, right) => () => {
+    const a = left();
+    const b = right();
+    return isInfinite(a) || isInfinite(b) ? Math.abs(a) + Math.abs(b) : operate(a, b);
+  };
 }
 
-const BINARY: Record<BinaryOperator, (a: number, b: number) => number> = {
-  OR: (a, b) => Number(isTrue(a) || isTrue(b)),
-  AND: (a, b) => Number(isTrue(a) && isTrue(b)),
-  '<': (a, b) => Number(a < b),
-  '<=': (a, b) => Number(a <= b),
-  '>': (a, b) => Number(a > b),
-  '>=': (a, b) => Number(a >= b),
-  '==': (a, b) => Number(areEqual(a, b)),
-  '!=': (a, b) => Number(!areEqual(a, b)),
+/** On a calm machine the first test of most conditions fails, and `AND` then leaves the rest alone. */
+const BINARY: Record<BinaryOperator, (a: Evaluate, b: Evaluate) => Evaluate> = {
+  OR: (a, b) => () => (a() || b() ? 1 : 0),
+  AND: (a, b) => () => (a() && b() ? 1 : 0),
+  '<': (a, b) => () => (a() < b() ? 1 : 0),
+  '<=': (a, b) => () => (a() <= b() ? 1 : 0),
+  '>': (a, b) => () => (a() > b() ? 1 : 0),
+  '>=': (a, b) => () => (a() >= b() ? 1 : 0),
+  '==': (a, b) => () => (areEqual(a(), b()) ? 1 : 0),
+  '!=': (a, b) => () => (areEqual(a(), b()) ? 0 : 1),
   '+': arithmetic((a, b) => a + b),
   '-': arithmetic((a, b) => a - b),
   '*': arithmetic((a, b) => a * b),
@@ -32,7 +36,7 @@ const BINARY: Record<BinaryOperator, (a: number, b: number) => number> = {
 };
 
 const UNARY: Record<UnaryOperator, (a: number) => number> = {
-  '!': (a) => Number(!isTrue(a)),
+  '!': (a) => (a ? 0 : 1),
   '-': (a) => (isInfinite(a) ? Math.abs(a) : -a),
   abs: Math.abs,
 };
@@ -41,11 +45,10 @@ export function compile(expression: Expression, variable: (name: string) => Eval
   if (expression.type === 'number') return () => expression.value;
   if (expression.type === 'variable') return variable(expression.name);
   const [a, b, c] = expression.operands.map((operand) => compile(operand, variable)) as [Evaluate, Evaluate, Evaluate];
-  if (expression.type === 'choice') return () => (isTrue(a()) ? b() : c());
+  if (expression.type === 'choice') return () => (a() ? b() : c());
   if (expression.type === 'unary') {
     const operate = UNARY[expression.operator];
     return () => operate(a());
   }
-  const operate = BINARY[expression.operator];
-  return () => operate(a(), b());
+  return BINARY[expression.operator](a, b);
 }

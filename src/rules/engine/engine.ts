@@ -17,6 +17,7 @@ export class BuiltinEngine {
   protected alerts = new Map<BoundRule, RunningAlert>();
   /** Each after those that its `calc` reads. Netdata gets there by evaluating again a second later. */
   private inOrder: RunningAlert[] = [];
+  private reported?: EngineReport;
   private charts: Sample['charts'] = {};
   private now = Number.NEGATIVE_INFINITY;
   /** How far the clock has been set back in all. Our own never goes back, so no clear time is stretched. */
@@ -65,10 +66,12 @@ export class BuiltinEngine {
   }
 
   report(): EngineReport {
-    return { engine: 'builtin', alerts: [...this.alerts.values()].map((alert) => alert.report()) };
+    this.reported ??= { engine: 'builtin', alerts: [...this.alerts.values()].map((alert) => alert.report()) };
+    return this.reported;
   }
 
   private evaluate(): void {
+    this.reported = undefined;
     const due = this.inOrder.filter((alert) => alert.isDue(this.now));
     for (const alert of due) alert.calculate(this.now);
     for (const alert of due) alert.judge();

@@ -5,6 +5,13 @@ import { alertKey, alertOf, type BoundRule, reachSeconds } from '../parser/rule.
 import { compile, type Evaluate } from './compile.ts';
 import { Window } from './window.ts';
 
+/** The sum is NaN only while no window has a value. */
+function addMeasured(sum: number, { window }: { window: Window }): number {
+  const result = window.result();
+  if (Number.isNaN(result)) return sum;
+  return Number.isNaN(sum) ? result : sum + result;
+}
+
 /** One rule on one chart, with its value and status. Times are in seconds. */
 export class RunningAlert {
   /** Differs once the rule has been edited. */
@@ -58,10 +65,7 @@ export class RunningAlert {
 
   calculate(now: number): void {
     this.dueAt = now + this.bound.rule.everySeconds;
-    if (this.bound.rule.lookup) {
-      const results = this.windows.map(({ window }) => window.result()).filter((result) => !Number.isNaN(result));
-      this.value = results.length > 0 ? results.reduce((sum, result) => sum + result) : Number.NaN;
-    }
+    if (this.bound.rule.lookup) this.value = this.windows.reduce(addMeasured, Number.NaN);
     if (this.calc) this.value = this.calc();
     if (!Number.isFinite(this.value)) this.value = Number.NaN;
   }

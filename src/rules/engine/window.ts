@@ -23,10 +23,13 @@ export class Window {
 
   /** Moves the window to end at `to`, less its offset. A NaN adds nothing. */
   add(from: number, to: number, value: number): void {
-    if (!Number.isNaN(value)) this.waiting.push({ from, to, value });
     const end = to - this.lookup.offsetSeconds;
+    if (!Number.isNaN(value)) {
+      if (end === to) this.enter(from, to, value);
+      else this.waiting.push({ from, to, value });
+    }
     for (let span = this.waiting[0]; span && span.from < end; span = this.waiting[0]) {
-      this.enter({ ...span, to: Math.min(span.to, end) });
+      this.enter(span.from, Math.min(span.to, end), span.value);
       if (span.to > end) span.from = end;
       else this.waiting.shift();
     }
@@ -41,16 +44,22 @@ export class Window {
     return this.lookup.method === 'average' ? this.scaledSum / this.seconds / VALUE_SCALE : first.value;
   }
 
-  private enter(span: Span): void {
-    while (this.outranks(span, this.inside.at(-1))) this.inside.pop();
-    this.inside.push(span);
-    this.count(span.value, span.to - span.from);
+  private enter(from: number, to: number, value: number): void {
+    this.count(value, to - from);
+    const last = this.inside.at(-1);
+    // Most of what a calm machine measures stands still.
+    if (last?.value === value && last.to === from) {
+      last.to = to;
+      return;
+    }
+    while (this.outranks(value, this.inside.at(-1))) this.inside.pop();
+    this.inside.push({ from, to, value });
   }
 
   /** Netdata's `min` and `max` go by size, whatever the sign. */
-  private outranks(span: Span, older: Span | undefined): boolean {
+  private outranks(value: number, older: Span | undefined): boolean {
     if (!older) return false;
-    const excess = Math.abs(span.value) - Math.abs(older.value);
+    const excess = Math.abs(value) - Math.abs(older.value);
     return (this.lookup.method === 'max' && excess >= 0) || (this.lookup.method === 'min' && excess <= 0);
   }
 
