@@ -114,7 +114,8 @@ export class Publisher {
       makePrivateFolder(home.published);
       chmodSync(home.published, 0o755);
     }
-    publishLeftovers(home, verdict);
+    // To remove a file that is not there costs Node as much as to write one.
+    if (verdict.leftovers?.length || existsSync(home.leftovers)) publishLeftovers(home, verdict);
     try {
       this.verdictFile.write(`${verdictJson(verdict)}\n`);
     } finally {

@@ -1,4 +1,5 @@
-import { stat, statfs } from 'node:fs/promises';
+import { statSync } from 'node:fs';
+import { statfs } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { codeOf } from '../core/errors.ts';
 import type { DiskReading } from '../core/snapshot.ts';
@@ -15,7 +16,8 @@ export async function readVolume(path: string): Promise<Volume> {
     if (!(blocks > 0 && bsize > 0)) throw new Error(`the file system of ${path} reports no size`);
     return {
       disk: { totalBytes: blocks * bsize, freeBytes: Math.max(0, bavail) * bsize },
-      device: (await stat(path)).dev,
+      // The volume has just answered, so this is not worth a second trip through the thread pool.
+      device: statSync(path).dev,
     };
   } catch (error) {
     const isMissing = codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';

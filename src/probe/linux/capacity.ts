@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { totalmem } from 'node:os';
 import { join } from 'node:path';
 import { KiB } from '../../core/units.ts';
-import { field, readKernelFile, wholeNumber } from '../../process/linux/kernel-files.ts';
+import { field, NUMBER_BYTES, readKernelFile, wholeNumber } from '../../process/linux/kernel-files.ts';
 import { type CgroupLimits, readCgroupLimits } from './cgroup.ts';
 
 export const ARC_STATS = 'spl/kstat/zfs/arcstats';
@@ -22,9 +22,10 @@ export interface Capacity {
 
 export function readCapacity(root: string): Capacity {
   const read = (path: string, limit?: number): string | undefined => readKernelFile(join(root, 'proc', path), limit);
+  const setting = (name: string): number | undefined => wholeNumber(read(`sys/kernel/${name}`, NUMBER_BYTES));
   const cores = read('stat')?.match(/^cpu\d/gm)?.length ?? 1;
   const ramBytes = (field(read('meminfo'), 'MemTotal:') ?? 0) * KiB || totalmem();
-  const ceilings = ['pid_max', 'threads-max'].flatMap((name) => wholeNumber(read(`sys/kernel/${name}`)) || []);
+  const ceilings = ['pid_max', 'threads-max'].flatMap((name) => setting(name) || []);
   return {
     cores,
     ramBytes,
@@ -32,7 +33,7 @@ export function readCapacity(root: string): Capacity {
     cgroup: readCgroupLimits(root, { cores, ramBytes }),
     maxThreads: ceilings.length > 0 ? Math.min(...ceilings) : undefined,
     maxThreadsOfUser: field(read('self/limits'), 'Max processes             '),
-    maxPtys: wholeNumber(read('sys/kernel/pty/max')),
+    maxPtys: setting('pty/max'),
     hasZfs: existsSync(join(root, 'proc', ARC_STATS)),
   };
 }

@@ -13,6 +13,9 @@ const MAX_BYTES = 8 * MiB;
 /** For a process's `status`, `cmdline` and `environ`, which the kernel gives in one read. */
 export const ONE_READ = shared.length;
 
+/** For a file that holds one number. Under `/proc/sys`, the kernel allocates and clears as much as a read asks for. */
+export const NUMBER_BYTES = 64;
+
 /**
  * The first `maxBytes` of the file. Up to `ONE_READ` that takes one read. Without a limit it reads to the end, since a
  * table gives only a page at a time. Throws the system's error.
@@ -70,7 +73,7 @@ export class KeptFiles {
   }
 
   number(path: string): number | undefined {
-    return wholeNumber(this.read(path));
+    return wholeNumber(this.read(path, NUMBER_BYTES));
   }
 
   close(): void {

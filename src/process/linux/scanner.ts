@@ -13,6 +13,8 @@ interface Entry {
   /** Absent for a kernel thread. */
   facts?: ProcessFacts;
   threads?: number;
+  /** The number of the last listing of `/proc` that had it. */
+  listing?: number;
 }
 
 const MAX_KEPT_DESCRIPTORS = 8192;
@@ -28,6 +30,7 @@ export class ProcScanner {
   private readonly entries = new Map<number, Entry>();
   private readonly boot: LinuxBoot;
   private spareDescriptors: number;
+  private listing = 0;
 
   constructor(private readonly proc: string) {
     this.boot = readLinuxBoot(proc);
@@ -37,8 +40,8 @@ export class ProcScanner {
 
   /** A process comes back as the same object for as long as nothing in it changes. */
   scan(): ProcessFacts[] {
-    const pids = this.listPids();
-    for (const pid of this.endedPids(pids)) this.forget(pid);
+    const { pids, endedPids } = this.list();
+    for (const pid of endedPids) this.forget(pid);
     const processes = pids.map((pid) => this.refresh(pid)).filter((facts) => facts !== undefined);
     if (processes.length === 0) throw new Error(`${this.proc} lists no process`);
     return processes;
@@ -46,13 +49,12 @@ export class ProcScanner {
 
   /** Reads only the processes that the last scan did not see, and their parents. */
   readTurnover(): Turnover {
-    const pids = this.listPids();
-    const started = pids
-      .filter((pid) => !this.entries.has(pid))
+    const { newPids, endedPids } = this.list();
+    const started = newPids
       .flatMap((pid) => this.readStat(pid) ?? [])
       .filter(({ isKernelThread }) => !isKernelThread)
       .map(({ name, ppid }) => ({ name, ppid, parentName: this.readStat(ppid)?.name }));
-    return { started, endedPids: this.endedPids(pids) };
+    return { started, endedPids };
   }
 
   /** As of the last scan. */
@@ -69,13 +71,20 @@ export class ProcScanner {
     for (const pid of this.entries.keys()) this.forget(pid);
   }
 
-  private listPids(): number[] {
-    return readdirSync(this.proc).map(Number).filter(Number.isInteger);
-  }
-
-  private endedPids(listed: number[]): number[] {
-    const living = new Set(listed);
-    return [...this.entries.keys()].filter((pid) => !living.has(pid));
+  /** New and ended since the last scan. */
+  private list(): Record<'pids' | 'newPids' | 'endedPids', number[]> {
+    const listing = ++this.listing;
+    const pids = readdirSync(this.proc).map(Number).filter(Number.isInteger);
+    const newPids = pids.filter((pid) => {
+      const entry = this.entries.get(pid);
+      if (entry) entry.listing = listing;
+      return !entry;
+    });
+    const endedPids: number[] = [];
+    this.entries.forEach((entry, pid) => {
+      if (entry.listing !== listing) endedPids.push(pid);
+    });
+    return { pids, newPids, endedPids };
   }
 
   private readStat(pid: number): ProcStat | undefined {
