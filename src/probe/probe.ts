@@ -11,7 +11,7 @@ import { DockerWatch } from './docker/docker.ts';
 import { findDockerSockets } from './docker/socket.ts';
 import { FileWatch } from './files/file-watch.ts';
 import { LinuxPlatform, realLinux } from './linux/platform.ts';
-import type { Platform } from './platform.ts';
+import type { Platform, Vitals } from './platform.ts';
 import { PtyHolders } from './pty-holders.ts';
 import { SCAN_EVERY_MS, ScanPace } from './scan-pace.ts';
 import { SideProbe } from './side-probe.ts';
@@ -91,7 +91,7 @@ export class Probe {
     const at = this.now();
     if (vitals.limits) this.ptys = vitals.limits.ptys;
 
-    const scan = this.scans.start(this.pace.everyMs(vitals, effort, at), () => this.scan(effort));
+    const scan = this.scans.start(this.pace.everyMs(vitals, effort, at), () => this.scan(vitals, effort));
     const volume = this.volumes.start(this.sideEveryMs(effort), () => this.readVolume());
     const files = volume && Promise.all([scan, volume]).then(() => this.startFiles(effort));
     const docker = this.containers.start(effort.now ? 0 : SCAN_EVERY_MS, () => this.dockerWatch.read(effort));
@@ -125,9 +125,8 @@ export class Probe {
     return effort.now ? 0 : effort.lit ? LIT_EVERY_MS : SCAN_EVERY_MS;
   }
 
-  private async scan(effort: Effort): Promise<ScanResult> {
-    this.pace.markScan(this.now());
-    const scanned = await this.scanner.scan(effort);
+  private async scan(vitals: Vitals, effort: Effort): Promise<ScanResult> {
+    const scanned = await this.scanner.scan(this.pace.markScan(vitals, effort, this.now()));
     this.lastScan = scanned;
     this.pace.markResult(scanned.processes, this.now());
     const holders = this.ptyHolders.start(this.ptys, scanned.processes, effort);

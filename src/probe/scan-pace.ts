@@ -14,12 +14,27 @@ const FAST_MOVE_SHARE = 0.03;
 const LEAP_SHARE = 0.1;
 const CALM_AVAILABLE_SHARE = 0.25;
 const BUSY_CORES = 0.25;
+/** Sleeping processes are read at every fourth calm scan, and once memory has moved by this share of RAM. */
+const SLEEPERS_EVERY_MS = 4 * CALM_EVERY_MS - SCAN_EVERY_MS;
+const SLEEPERS_MOVE_SHARE = 0.01;
 
-/** Decides how soon after the last scan of the process table the next is due. */
+/** The whole machine at a scan. */
+interface Mark {
+  at: number;
+  demandBytes: number;
+  busySeconds: number;
+}
+
+const isOfSession = ({ owner, kind }: ProcessReading): boolean => !!owner || kind === 'agent' || kind === 'host';
+
+/** Decides how soon after the last scan of the process table the next is due, and how much of it must be read. */
 export class ScanPace {
   /** The demand for memory: now, and at the last scan. */
   private demandBytes?: number;
   private demandAtScan?: number;
+  private lastScan?: Mark;
+  private lastWholeScan?: Mark;
+  private sessionPids = new Set<number>();
   private readonly looks = new Cadence();
   /** Nothing since the last scan has spoken for another. */
   private isCalm = false;
@@ -40,18 +55,39 @@ export class ScanPace {
     return this.isCalm ? CALM_EVERY_MS : SCAN_EVERY_MS;
   }
 
-  markScan(now: number): void {
+  /** Call it as a scan begins. Returns the effort that the scan is worth. */
+  markScan({ host, cpu }: Vitals, effort: Effort, now: number): Effort {
+    // A reading that failed is NaN, which is never quiet.
+    const mark = { at: now, demandBytes: this.demandBytes ?? Number.NaN, busySeconds: cpu?.busySeconds ?? Number.NaN };
+    const isQuiet = this.isCalm && !effort.now && !effort.lit && this.isQuiet(mark, host.ramBytes);
+    this.lastScan = mark;
+    if (!isQuiet) this.lastWholeScan = mark;
     this.demandAtScan = this.demandBytes;
     this.looks.mark(now);
     this.isCalm = false;
+    return isQuiet ? { ...effort, quiet: { exceptPids: this.sessionPids } } : effort;
   }
 
   markResult(processes: ProcessReading[], at: number): void {
     const { cpu } = this;
     const used = processes.filter(({ cpuSeconds }) => cpuSeconds > 0);
     this.cpu = { at, secondsByPid: new Map(used.map(({ pid, cpuSeconds }) => [pid, cpuSeconds])) };
+    this.sessionPids = new Set(processes.filter(isOfSession).map(({ pid }) => pid));
     if (!cpu) return;
     const busySeconds = (BUSY_CORES * (at - cpu.at)) / SECOND_MS;
     this.isCalm = used.every(({ pid, cpuSeconds }) => cpuSeconds - (cpu.secondsByPid.get(pid) ?? 0) < busySeconds);
+  }
+
+  /** When the whole machine has done less than one busy process would, its sleepers have nothing to tell. */
+  private isQuiet({ at, demandBytes, busySeconds }: Mark, ramBytes: number): boolean {
+    const { lastScan, lastWholeScan } = this;
+    if (!lastScan || !lastWholeScan) return false;
+    const usedSeconds = busySeconds - lastScan.busySeconds;
+    return (
+      usedSeconds >= 0 &&
+      usedSeconds < (BUSY_CORES * (at - lastScan.at)) / SECOND_MS &&
+      Math.abs(demandBytes - lastWholeScan.demandBytes) < SLEEPERS_MOVE_SHARE * ramBytes &&
+      at - lastWholeScan.at < SLEEPERS_EVERY_MS
+    );
   }
 }

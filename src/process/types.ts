@@ -61,6 +61,8 @@ export interface Effort {
   now: boolean;
   /** The light is YELLOW or RED. */
   lit: boolean;
+  /** The machine is so quiet that no process can have got busy. A scan may pass over those that sleep, but for these. */
+  quiet?: { exceptPids: ReadonlySet<number> };
 }
 
 /** Which processes have come and gone since the last scan. */

@@ -21,6 +21,8 @@ async function scans(machine, count, each = () => {}) {
 const available = (machine, gib) =>
   machine.write({ 'proc/meminfo': `MemTotal: 16777216 kB\nMemAvailable: ${gib * MiB} kB\n` });
 
+const busy = (machine, seconds) => machine.write({ 'proc/stat': `cpu  ${1600 + 100 * seconds} 0 0 0 0 0 0\n` });
+
 /** Just after a scan, with a person's shell and an idle session that has one command. */
 async function calmMachine() {
   const machine = probing(standInLinux);
@@ -64,11 +66,74 @@ test.for([
 
 test('it is read every 10 s while a process is busy, or the light is lit', async () => {
   const { machine, shell } = await calmMachine();
-  const spin = () => machine.change(shell, { cpuSeconds: machine.table.get(shell).cpuSeconds + 2 });
+  const spin = (n) => {
+    machine.change(shell, { cpuSeconds: machine.table.get(shell).cpuSeconds + 2 });
+    busy(machine, 2 * (n + 1));
+  };
   expect(await scans(machine, 19, spin)).toMatch(/^\.{13}S\.{4}S$/);
   await machine.scan();
   machine.advance(10_000);
   expect((await machine.read({ detail: true })).processes).toHaveLength(5);
+});
+
+describe('on a quiet machine', () => {
+  /** The row in the next calm scan. */
+  async function nextRow(machine, pid, wanted) {
+    machine.advance(28_000);
+    return (await machine.read(wanted)).processes.find((row) => row.pid === pid);
+  }
+
+  test('a process that sleeps is read at every fourth scan, and then for as long as it changes', async () => {
+    const { machine, shell } = await calmMachine();
+    const seen = [];
+    for (const cpuSeconds of [1, 2, 3, 4, 5, 6]) {
+      machine.change(shell, { cpuSeconds });
+      seen.push((await nextRow(machine, shell)).cpuSeconds);
+    }
+    expect(seen).toEqual([0, 0, 0, 4, 5, 6]);
+  });
+
+  test.for([
+    ['the machine has used a quarter of a core', (machine) => busy(machine, 7)],
+    ["the machine's CPU is not measured", (machine) => machine.write({ 'proc/stat': '' })],
+    ['memory has moved by 1% of RAM', (machine) => available(machine, 8.8)],
+    ['a session has news', (machine, { command }) => machine.end(command)],
+    ['the light is lit', () => {}, { detail: true }],
+    ['a scan is asked for', () => {}, { processes: true }],
+  ])('it is read at the next scan when %s', async ([, happen, wanted]) => {
+    const calm = await calmMachine();
+    const { machine, shell } = calm;
+    available(machine, 9);
+    await machine.scan();
+    machine.change(shell, { cpuSeconds: 1 });
+    happen(machine, calm);
+    expect((await nextRow(machine, shell, wanted)).cpuSeconds).toBe(1);
+  });
+
+  test("a session's processes are read at each scan", async () => {
+    const { machine, session, command } = await calmMachine();
+    for (const pid of [session, command]) {
+      machine.change(pid, { cpuSeconds: 1 });
+      expect((await nextRow(machine, pid)).cpuSeconds).toBe(1);
+    }
+  });
+
+  test('a sleeper that starts a child is read with it', async () => {
+    const { machine, shell } = await calmMachine();
+    machine.change(shell, { cpuSeconds: 1 });
+    machine.start(shell, ['/usr/bin/less']);
+    expect((await nextRow(machine, shell)).cpuSeconds).toBe(1);
+  });
+
+  test('a sleeper that ends is gone from the next scan, which shows its children adopted', async () => {
+    const { machine, shell } = await calmMachine();
+    const pager = machine.start(shell, ['/usr/bin/less']);
+    const child = machine.start(pager, ['/bin/cat']);
+    for (const _again of [1, 2]) await machine.scan();
+    machine.end(pager);
+    expect((await nextRow(machine, child)).ppid).toBe(1);
+    expect(await nextRow(machine, pager)).toBeUndefined();
+  });
 });
 
 test.each([-3_600_000, 3_600_000])('a clock that moves by %d ms stops no section', async (ms) => {

@@ -93,12 +93,12 @@ export function standInLinux(userHome = '/home/nobody', files = {}) {
     const linux = new LinuxPlatform({ ...options, onFault });
     for (const method of ['scan', 'readTurnover']) {
       const list = linux.processes[method].bind(linux.processes);
-      linux.processes[method] = () => {
+      linux.processes[method] = (...args) => {
         for (const name of readdirSync(join(root, 'proc')))
           if (/^\d/.test(name)) rmSync(join(root, 'proc', name), { recursive: true });
         for (const row of machine.table.values()) writeProcess(row);
         write({ 'proc/net/tcp': [...machine.table.values()].flatMap(tcpRows).join('\n') });
-        return list();
+        return list(...args);
       };
     }
     return linux;

@@ -1,7 +1,7 @@
 import { closeSync, openSync, readdirSync } from 'node:fs';
 import { codeOf, tryLook } from '../../core/errors.ts';
 import type { ProcessFacts } from '../facts.ts';
-import type { Turnover } from '../types.ts';
+import type { Effort, Turnover } from '../types.ts';
 import { field, ONE_READ, readKernelFile, reread } from './kernel-files.ts';
 import { factsOf, type LinuxBoot, type ProcStat, parseProcStat, readExecutable, readLinuxBoot } from './stat.ts';
 
@@ -10,6 +10,8 @@ interface Entry {
   fd?: number;
   /** What that file held when `facts` were made. */
   line?: string;
+  /** The last two readings gave the same line. */
+  isAsleep?: boolean;
   /** Absent for a kernel thread. */
   facts?: ProcessFacts;
   threads?: number;
@@ -38,11 +40,18 @@ export class ProcScanner {
     this.spareDescriptors = Math.min(MAX_KEPT_DESCRIPTORS, Math.floor(maxOpenFiles / 4));
   }
 
-  /** A process comes back as the same object for as long as nothing in it changes. */
-  scan(): ProcessFacts[] {
-    const { pids, endedPids } = this.list();
+  /** A process comes back as the same object while nothing in it changes, or while it sleeps on a `quiet` machine. */
+  scan(quiet?: Effort['quiet']): ProcessFacts[] {
+    const { pids, newPids, endedPids } = this.list();
     for (const pid of endedPids) this.forget(pid);
-    const processes = pids.map((pid) => this.refresh(pid)).filter((facts) => facts !== undefined);
+    if (quiet) for (const pid of newPids) this.wakeParentOf(pid);
+    const processes = pids
+      .map((pid) => {
+        const entry = this.entries.get(pid);
+        const isPassedOver = quiet && entry?.isAsleep && !quiet.exceptPids.has(pid) && !this.isOrphaned(entry);
+        return isPassedOver ? entry.facts : this.refresh(pid);
+      })
+      .filter((facts) => facts !== undefined);
     if (processes.length === 0) throw new Error(`${this.proc} lists no process`);
     return processes;
   }
@@ -87,6 +96,17 @@ export class ProcScanner {
     return { pids, newPids, endedPids };
   }
 
+  /** It may run another program by now, which would decide whose the child is. */
+  private wakeParentOf(pid: number): void {
+    const parent = this.entries.get(this.readStat(pid)?.ppid ?? 0);
+    if (parent) parent.isAsleep = false;
+  }
+
+  /** Its line has changed though it has not run. */
+  private isOrphaned({ facts }: Entry): boolean {
+    return !!facts?.ppid && !this.entries.has(facts.ppid);
+  }
+
   private readStat(pid: number): ProcStat | undefined {
     return parseProcStat(tryLook(() => this.readLine(pid, this.entries.get(pid) ?? {}, false)) ?? '');
   }
@@ -97,7 +117,8 @@ export class ProcScanner {
     if (!known) this.entries.set(pid, entry);
     try {
       const line = this.readLine(pid, entry, known !== undefined);
-      if (line !== entry.line) this.update(pid, entry, line);
+      entry.isAsleep = line === entry.line;
+      if (!entry.isAsleep) this.update(pid, entry, line);
       return entry.facts;
     } catch (error) {
       this.forget(pid);

@@ -4,7 +4,7 @@ import { tryReadLink } from '../../store/files.ts';
 import { ownUid, type ProcessFacts } from '../facts.ts';
 import { type Launch, variableIn, type WantedVariables } from '../launch.ts';
 import { walkUp } from '../tree.ts';
-import type { OpenFile, PipeEnd, ProcessIo, ProcessTable, TreeUsage, Turnover } from '../types.ts';
+import type { Effort, OpenFile, PipeEnd, ProcessIo, ProcessTable, TreeUsage, Turnover } from '../types.ts';
 import { readKernelFile, readKernelFileOrThrow, withoutDeletedMark } from './kernel-files.ts';
 import { readCommand, readLaunch } from './launch.ts';
 import { countPtys, readIo, readOpenFiles, readPipeEnds } from './open-files.ts';
@@ -41,9 +41,9 @@ export class LinuxProcessTable implements ProcessTable {
     return new ProcScanner(this.proc).scan();
   }
 
-  async scan(): Promise<ProcessFacts[]> {
+  async scan(effort?: Effort): Promise<ProcessFacts[]> {
     this.scanner ??= new ProcScanner(this.proc);
-    const processes = this.scanner.scan();
+    const processes = this.scanner.scan(effort?.quiet);
     this.counted = this.scanner.countThreads(this.uid);
     return processes;
   }
