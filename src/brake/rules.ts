@@ -17,7 +17,7 @@ export interface Candidate extends Sized {
   job?: {
     /** An older job runs, and this one may wait for it. */
     hasElder: boolean;
-    /** Where one job is paused and another runs, the larger gives way first. This one is the smaller. */
+    /** Of two jobs, one of which these rules have paused, the larger gives way first. This one is the smaller. */
     hasLargerRival: boolean;
   };
 }
@@ -43,6 +43,8 @@ export type Order =
 
 /** A command is paused this long before it would reach its line. */
 const LEAD_MS = 500;
+/** From a job's growth to its end: two looks, and the stop. */
+const JOB_LEAD_MS = 150;
 /** Between two resumes, so that the first shows its effect. */
 const SETTLE_MS = SECOND_MS;
 /** With this long to go, a look will catch it in time. */
@@ -70,12 +72,15 @@ function withoutSmall(moment: Moment, growing: Candidate[]): Candidate[] {
   return isHarmless ? growing.filter((command) => !small.includes(command)) : growing;
 }
 
+/** Above the urgent line, so that a job which has had its turn gives way before a smaller one. */
+const lastJobLineOf = ({ floorBytes }: Moment): number => floorBytes / 3;
+
 /** The memory left below which a job is to blame, given what it has taken since the floor. */
 function jobLineOf(moment: Moment, { bytes }: Sized, takenBytes: number): number {
   const { floorBytes } = moment;
   if (takenBytes < smallBytesOf(moment)) return 0;
   if (bytes >= SMALL_JOB_FLOORS * floorBytes) return floorBytes;
-  return takenBytes < reserveLineOf(moment) ? floorBytes / 3 : reserveLineOf(moment);
+  return takenBytes < reserveLineOf(moment) ? lastJobLineOf(moment) : reserveLineOf(moment);
 }
 
 export class BrakeRules {
@@ -98,14 +103,20 @@ export class BrakeRules {
     ];
     if (pauses.length > 0) this.quietUntil = moment.at + SETTLE_MS;
     const isUrgent = isUrgentAt(moment);
-    const mustGiveWay = ({ key, job }: Candidate): boolean =>
-      this.paused.has(key) && !!job && moment.leftBytes < (job.hasLargerRival ? urgentLineOf : reserveLineOf)(moment);
-    const loser = commands.find(mustGiveWay);
-    if (loser) return [this.end(moment, loser.key, this.stateOf(loser.key).bytesPerMs)];
+    // A paused job frees nothing, so it gets its turn before the reserve is gone.
+    const isOutOfTime = ({ key, job }: Candidate): boolean =>
+      this.paused.has(key) && !!job && !job.hasLargerRival && moment.leftBytes < reserveLineOf(moment);
+    const pressed = commands.find(isOutOfTime);
+    if (pressed) return [this.giveJobTurn(moment, pressed)];
     if (moment.at < this.quietUntil && !(isUrgent && pauses.length > 0)) return pauses;
     const next = this.afterPauses(moment, commands, patience, isUrgent);
     if (next[0] && next[0].action !== 'slice') this.quietUntil = moment.at + SETTLE_MS;
     return [...pauses, ...next];
+  }
+
+  /** Whether it is paused, or has been since there was last room. */
+  holds(key: string): boolean {
+    return this.paused.has(key) || this.inReserve.has(key);
   }
 
   /** For a command that runs again without an order. If it still grows, it is paused anew. */
@@ -118,27 +129,34 @@ export class BrakeRules {
     this.paused.set(heirKey, { ...this.stateOf(key) });
   }
 
-  private lineOf(moment: Moment, key: string): number {
-    return this.inReserve.has(key) ? reserveLineOf(moment) + stepOf(moment) : moment.floorBytes;
-  }
-
   private findPauses(moment: Moment, growing: Candidate[], measured: Map<string, number>): Order[] {
     const rates = withoutSmall(moment, growing).map(({ key }) => [key, measured.get(key) as number] as const);
     const soonBytes = moment.leftBytes - LEAD_MS * sumOf(rates, ([, bytesPerMs]) => bytesPerMs);
+    const lineOf = (key: string): number =>
+      this.inReserve.has(key) ? reserveLineOf(moment) + stepOf(moment) : moment.floorBytes;
     return rates
-      .filter(([key]) => soonBytes < this.lineOf(moment, key))
+      .filter(([key]) => soonBytes < lineOf(key))
       .sort(([, a], [, b]) => b - a)
       .map(([key, bytesPerMs]) => this.pause(moment, key, bytesPerMs));
   }
 
-  /** No forecast counts against a job. */
+  /** Above the floor, no forecast counts against a job. */
   private judgeJob(moment: Moment, command: Candidate, bytesPerMs: number, patience: Patience): Order | undefined {
     const { key, bytes, job } = command;
     const jobLine = jobLineOf(moment, command, this.growth.takenBytes(moment, command));
-    if (moment.leftBytes >= Math.min(jobLine, this.lineOf(moment, key)) || bytes < patience.leastEndedBytes) return;
-    const mayWait = job?.hasElder && !this.inReserve.has(key) && moment.leftBytes >= reserveLineOf(moment);
-    if (mayWait) return this.pause(moment, key, bytesPerMs);
-    return job?.hasLargerRival && !isUrgentAt(moment) ? undefined : this.end(moment, key, bytesPerMs);
+    if (moment.leftBytes >= jobLine || bytes < patience.leastEndedBytes) return undefined;
+    const hasHadTurn = this.inReserve.has(key);
+    if (job?.hasElder && !hasHadTurn && moment.leftBytes >= reserveLineOf(moment))
+      return this.pause(moment, key, bytesPerMs);
+    const lastLine = job?.hasLargerRival ? urgentLineOf(moment) : hasHadTurn ? lastJobLineOf(moment) : jobLine;
+    return moment.leftBytes - JOB_LEAD_MS * bytesPerMs < lastLine ? this.end(moment, key, bytesPerMs) : undefined;
+  }
+
+  /** It is ended only if it then grows, unless it grows too fast to be caught again. */
+  private giveJobTurn(moment: Moment, command: Candidate): Order {
+    const { bytesPerMs } = this.stateOf(command.key);
+    const isTooFast = moment.leftBytes < moment.floorBytes && moment.leftBytes < JOB_LEAD_MS * bytesPerMs;
+    return isTooFast ? this.end(moment, command.key, bytesPerMs) : this.resume(command, 'turn');
   }
 
   private afterPauses(moment: Moment, commands: Candidate[], patience: Patience, isUrgent: boolean): Order[] {
@@ -168,9 +186,9 @@ export class BrakeRules {
     return [this.end(moment, victim.key, this.stateOf(victim.key).bytesPerMs)];
   }
 
-  /** Nothing for a command that would use up the reserve at once. A job is left to show that. */
+  /** Nothing for a command that would use up the reserve at once. */
   private giveTurn(moment: Moment, command: Candidate): Order | undefined {
-    if (command.job) return this.resume(command, 'turn');
+    if (command.job) return this.giveJobTurn(moment, command);
     const state = this.stateOf(command.key);
     const spareBytes = moment.leftBytes - reserveLineOf(moment);
     const msToLine = spareBytes / state.bytesPerMs;

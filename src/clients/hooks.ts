@@ -111,3 +111,14 @@ export function byMatcher(event: HookEvent, matchers: Partial<Record<Match, stri
 /** From the client's own name for each event that we hook, to ours. */
 export const eventsOf = ({ subscriptions, eventNames }: ClientHooks): Map<string, HookEvent> =>
   new Map(subscriptions.map(({ event }) => [eventNames[event] ?? event, event]));
+
+/** From the names of a client's tools, separated by `|`: the patterns for its payloads, and a matcher for all other tools. */
+export function toolsNamed({ shell, spawn }: { shell: string; spawn: string }): {
+  tools: ClientHooks['tools'];
+  other: string;
+} {
+  return {
+    tools: { shell: new RegExp(`^(${shell})$`), spawn: new RegExp(`^(${spawn})$`) },
+    other: `^(?!(${shell}|${spawn})$)`,
+  };
+}

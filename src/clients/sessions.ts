@@ -79,6 +79,9 @@ export interface ClientSessions {
     | undefined;
   /** Where to look for its task output and logs. */
   outputFiles(place: ClientPlace, uid: number): FilePattern[];
-  /** Match only such files. They hold nobody's work, so we may advise emptying them. */
+  /**
+   * Of those, the files that surely hold nobody's work, so that we may advise emptying them. Narrower on purpose: a
+   * variable can move the client's folder to where the person keeps files too.
+   */
   outputPaths: RegExp[];
 }

@@ -4,8 +4,7 @@ import type { HookEvent } from '../clients/hooks.ts';
 import { CLIENTS, type ClientId } from '../clients/index.ts';
 import { formatBytes, formatDuration, MiB } from '../core/units.ts';
 import { lifeOf } from '../process/identity.ts';
-import { processTable } from '../process/table.ts';
-import { memoryOf, ProcessTree } from '../process/tree.ts';
+import { modeIn } from '../sessions/conduct.ts';
 import { lastThreadOf, pickUp, settleHandover } from '../sessions/continuity/pick-up.ts';
 import { recordOf } from '../sessions/continuity/record.ts';
 import {
@@ -60,7 +59,7 @@ function threadOf(call: HookCall, home: Home): Thread | undefined {
     // A host may report an end a minute late, when the next session may already have the thread.
     takenBy: call.event === 'SessionEnd' ? saved?.takenBy : undefined,
     agent: saved && call.event !== 'SessionStart' ? saved.agent : agentOf(home, holder),
-    isLaunched: process.env.MAC_PRESSURE_MODE === 'autonomous' || undefined,
+    isLaunched: modeIn(process.env) === 'autonomous' || undefined,
     isCleared: call.reason === 'clear' || undefined,
   });
 }
@@ -117,17 +116,15 @@ async function keepThread(call: HookCall, home: Home, settings: Config['continui
   return reply;
 }
 
-/** For the person who has just cleared the conversation. It counts what leaving would free, so not the session's orphans. */
-export function clearNotice(
-  client: ClientId,
-  pid: number | undefined,
-  largeBytes: number,
-  table = processTable,
-): string | undefined {
-  if (pid === undefined) return undefined;
-  const tree = new ProcessTree(table.list());
-  const root = tree.get(pid);
-  const bytes = memoryOf(tree.withDescendants(root ? [root] : []));
+/** As `sessions` gives it. Loaded late, since no other hook scans the processes. */
+async function readSessionBytes(home: Home, pid: number | undefined): Promise<number> {
+  const { listSessions } = await import('../sessions/list.ts');
+  const listing = await listSessions(home).catch(() => undefined);
+  return listing?.sessions.findLast(({ tree }) => tree.members.some((one) => one.pid === pid))?.memoryBytes ?? 0;
+}
+
+/** For the person who has just cleared the conversation, if the session is large. */
+export function clearNotice(client: ClientId, bytes: number, largeBytes: number): string | undefined {
   if (bytes === 0 || bytes < largeBytes) return undefined;
   const { clear, exit } = CLIENTS[client].sessions.slashCommands;
   return `mac-pressure: this session still holds ${formatBytes(bytes)}. ${clear} frees none of it; only leaving does. Type ${exit} and start a new one.`;
@@ -139,6 +136,10 @@ export async function continuityHook(call: HookCall, home: Home, load: LoadConfi
   const config = await load();
   const reply = await keepThread(call, home, config.continuity);
   if (call.event !== 'SessionStart' || call.source !== 'clear') return reply;
-  const notice = clearNotice(call.client, call.sessionProcess()?.pid, config.sessions.large);
+  const notice = clearNotice(
+    call.client,
+    await readSessionBytes(home, call.sessionProcess()?.pid),
+    config.sessions.large,
+  );
   return notice ? { notice } : {};
 }

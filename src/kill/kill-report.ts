@@ -25,7 +25,7 @@ interface KillReport {
     id: string;
     text: string;
     processes: Pick<KilledMember, 'pid' | 'name' | 'outcome'>[];
-    shells?: KilledGroup['shells'];
+    cutShort?: KilledGroup['cutShort'];
   }[];
 }
 
@@ -48,11 +48,11 @@ export function reportKill(groups: KilledGroup[], heldBytes: Map<number, number>
     allGone: members.every(({ isSettled }) => isSettled),
     ended: members.filter(isEnded).length,
     freedBytes: sumOf(groups, (group) => freedBy(group, heldBytes)),
-    culprits: groups.map(({ culprit: { id, text }, members: listed, shells }) => ({
+    culprits: groups.map(({ culprit: { id, text }, members: listed, cutShort }) => ({
       id,
       text,
       processes: listed.map(({ pid, name, outcome }) => ({ pid, name, outcome })),
-      shells: shells.length > 0 ? shells : undefined,
+      cutShort: cutShort.length > 0 ? cutShort : undefined,
     })),
   };
 }
@@ -75,11 +75,11 @@ function memberLines(processes: KillReport['culprits'][number]['processes']): st
 }
 
 export function formatKill(report: KillReport): string {
-  const cutShort = `was waiting for it, so the rest of its line or script ${report.dryRun ? 'would' : 'will'} not run`;
-  const groups = report.culprits.flatMap(({ text, processes, shells = [] }) => [
+  const fate = `of the same script or line, ${report.dryRun ? 'would be ' : ''}cut short: no later step runs, not even one that tidies up`;
+  const groups = report.culprits.flatMap(({ text, processes, cutShort = [] }) => [
     printable(text),
     ...memberLines(processes),
-    ...shells.map(({ name, pid }) => `  ${quoteName(name)} (PID ${pid}): ${cutShort}`),
+    ...cutShort.map(({ name, pid }) => `  ${quoteName(name)} (PID ${pid}): ${fate}`),
   ]);
   return [...groups, summariseKill(report)].join('\n');
 }

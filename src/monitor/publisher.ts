@@ -10,8 +10,8 @@ import { type Home, makePrivateFolder } from '../store/home.ts';
 import { publishLeftovers } from '../store/light/leftovers-file.ts';
 import { START_COMMAND, unknownVerdict } from '../store/light/read-verdict.ts';
 import { withoutRepeats } from '../store/log-file.ts';
-import { FullDiskFile } from './full-disk-file.ts';
 import type { Log } from './log.ts';
+import { PublishedFile } from './published-file.ts';
 import { UnknownOnDeath } from './unknown-on-death.ts';
 
 /** Every fourth tick, which leaves a late tick room within the promised 10 s. */
@@ -50,8 +50,8 @@ function logLineOf({ light, off, fault, reasons, culprits, engine }: Verdict): s
 
 /** Writes `verdict.json` and the hook's one-line `light`, on each change and every few seconds, and logs each change. */
 export class Publisher {
-  private readonly verdictFile: FullDiskFile;
-  private readonly lightFile: FullDiskFile;
+  private readonly verdictFile: PublishedFile;
+  private readonly lightFile: PublishedFile;
   private readonly unknownOnDeath: UnknownOnDeath;
   private readonly logFailure: ReturnType<typeof withoutRepeats>;
   /** Rises with each piece of news. */
@@ -65,8 +65,8 @@ export class Publisher {
     private readonly home: Home,
     private readonly log: Log,
   ) {
-    this.verdictFile = new FullDiskFile(home.verdict, home.state, VERDICT_SPARE_BYTES);
-    this.lightFile = new FullDiskFile(home.light, home.state, LIGHT_SPARE_BYTES);
+    this.verdictFile = new PublishedFile(home.verdict, home.state, VERDICT_SPARE_BYTES);
+    this.lightFile = new PublishedFile(home.light, home.state, LIGHT_SPARE_BYTES);
     this.unknownOnDeath = new UnknownOnDeath(home);
     this.logFailure = withoutRepeats(log);
     this.change = Number(/^\w+ \d+ \d+ (\d{1,15})\n/.exec(tryReadText(home.light) ?? '')?.[1] ?? 0);

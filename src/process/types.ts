@@ -36,7 +36,7 @@ export interface ProcessIo {
   ioBytes?: number;
 }
 
-/** A process whose standard input or output is this pipe. */
+/** A process that has this pipe as one of its standard streams. */
 export interface PipeEnd {
   pid: number;
   pipe: string;

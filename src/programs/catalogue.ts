@@ -353,3 +353,9 @@ export const runsTasks = (tool = ''): boolean => !!BY_NAME.get(tool)?.runsTasks;
 export const isPackageRunner = (tool = ''): boolean => BY_NAME.get(tool)?.starter === 'fetching';
 export const isProcessManager = (tool = ''): boolean => !!BY_NAME.get(tool)?.isProcessManager;
 export const isInit = (name: string): boolean => !!BY_NAME.get(name)?.isInit;
+
+/** It only runs another command, and is no interpreter. */
+export function isWrapper(name: string): boolean {
+  const { wraps, runtime } = findProgram(name) ?? {};
+  return !!wraps && !runtime;
+}

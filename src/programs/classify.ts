@@ -122,9 +122,9 @@ function kindByOptions({ kind, tool = '' }: KindAndTool, { args }: Program): Pro
 
 function runsMcpPackage({ tool }: KindAndTool, { args }: Program): boolean {
   if (!isPackageRunner(tool)) return false;
-  return MCP_NAME.test(
-    leadingWords(args, 3, PACKAGE_RUNNER).find((word) => !/^(exec|x|dlx|tool|uvx|run)$/.test(word)) ?? '',
-  );
+  const command = leadingWords(args, 3, PACKAGE_RUNNER).find((word) => !/^(exec|x|dlx|tool|uvx|run)$/.test(word));
+  const own = command === undefined ? args : args.slice(0, args.indexOf(command));
+  return [command, afterWord(/^(-p|--package)$/)(own)[0]].some((name) => MCP_NAME.test(name ?? ''));
 }
 
 /** A driven browser with a window belongs to its agent, but the person may be typing in it. */
@@ -151,13 +151,10 @@ const lineOf = (argv: string[]): string => afterWord(LINE_OPTION)(argv).join(' '
 
 const isScript = ({ path }: Program, argv: string[]): boolean => path !== '' || hasNextSteps(lineOf(argv), stepOf);
 
-/** What a shell works through, whichever command it is at. `undefined` for one that is ours, or is not known. */
-export function shellWorkOf(argv: string[]): 'steps' | 'one-step' | 'input' | undefined {
+/** The file or line that a shell runs. With neither it reads its input. `undefined` for one of ours, or no shell. */
+export function shellSourceOf(argv: string[]): { path: string; line: string } | undefined {
   const { path, runtime } = programOf({ executable: '', argv });
-  if (runtime !== 'shell' || classify({ executable: '', argv }).isHolder) return undefined;
-  if (path !== '') return 'steps';
-  if (lineOf(argv) === '') return 'input';
-  return hasNextSteps(lineOf(argv), () => undefined) ? 'steps' : 'one-step';
+  return runtime === 'shell' && !classify({ executable: '', argv }).isHolder ? { path, line: lineOf(argv) } : undefined;
 }
 
 /** Looks at the executable, argv[0], the script that a runtime runs, and a known tool's subcommand and switches. */

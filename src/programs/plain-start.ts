@@ -1,7 +1,7 @@
 // Node hides `nohup`, and a Mac never shows it. There it takes evidence that a process was started plainly, without it.
 import { shortHash } from '../core/hash.ts';
 import { fileName, type Launch } from '../process/launch.ts';
-import { findProgram } from './catalogue.ts';
+import { findProgram, isWrapper } from './catalogue.ts';
 
 /** Bash and zsh put the program that they start in `_`. Dash, make and Node hand down the value that they got. */
 export const START_VARIABLES = ['_', 'NODE_CHANNEL_FD'];
@@ -50,8 +50,7 @@ export function startMarksOf(
 ): StartMarks {
   const first = firstWordOf(launch);
   const isDirect = runsTestsDirectly(first);
-  const { wraps, runtime } = findProgram(first) ?? {};
-  const isWrapped = (!isDirect && !!wraps && !runtime) || undefined;
+  const isWrapped = (!isDirect && isWrapper(first)) || undefined;
   if (isForkedByNode(launch)) return { isPlain: first !== 'nohup' || undefined, isWrapped };
   const namesIt = (word: string | undefined): boolean =>
     // `node` is as much the name of any script that may have started it.

@@ -1,8 +1,10 @@
 // For the catalogue's `wraps`: how to find the command in the arguments of a program that only runs another.
 // `valued` lists the options that take a value, separated by spaces.
+
 import { afterOptions, splitOptions } from './options.ts';
 import { readRuntimeArgs } from './runtimes.ts';
 import { INPUT_MARK } from './shell/shell-parser.ts';
+import { PACKAGE_RUNNER } from './valued-options.ts';
 
 /** How many wrappers within each other are looked through. */
 export const MAX_WRAPPERS = 16;
@@ -38,7 +40,7 @@ export const concurrently: Unwrap = (args) =>
   afterOptions(args, '-n --names -c').join('\n').replace(/^npm:/gm, 'npm run ');
 
 export const packageRunner: Unwrap = (args) => {
-  const { options, operands } = splitOptions(args, '-p --package -w --workspace --from --with --python --spec');
+  const { options, operands } = splitOptions(args, PACKAGE_RUNNER);
   return options.includes('-c') || options.includes('--call') ? (operands[0] ?? '') : operands;
 };
 

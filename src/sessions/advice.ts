@@ -5,7 +5,6 @@ import { groupBy } from '../core/lists.ts';
 import { quoteName } from '../core/safe-text.ts';
 import { formatBytes, formatDuration, GiB, MINUTE_MS, MiB, plural } from '../core/units.ts';
 import { memoryOf } from '../process/tree.ts';
-import { isBuildOrTest } from '../signals/groups.ts';
 import type { Config } from '../store/config/schema.ts';
 import { closeCommand, isWorthClosing } from '../verdict/fixes.ts';
 import { uncompactedSince } from './conversation.ts';
@@ -34,9 +33,8 @@ function tooMany(sessions: OpenSession[], ramBytes: number, settings: Settings, 
   const capacity = capacityOf(ramBytes, settings);
   if (sessions.length <= capacity) return [];
   const idleMs = (session: OpenSession): number => idleMsOf(session, now) ?? 0;
-  const hasWork = ({ tree }: OpenSession): boolean => tree.members.some((reading) => isBuildOrTest({ reading }));
   const idlest = sessions
-    .filter((session) => isWorthClosing(idleMs(session), hasWork(session)))
+    .filter((session) => isWorthClosing(session.process.pid, idleMs(session), session.tree.members))
     .sort((a, b) => idleMs(b) - idleMs(a))
     .slice(0, sessions.length - capacity);
   const pids = idlest.map(({ process }) => process.pid);

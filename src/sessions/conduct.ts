@@ -5,14 +5,18 @@ import type { Conduct } from '../core/session.ts';
 import { KiB } from '../core/units.ts';
 import { tryReadStart } from '../store/files.ts';
 
+export function modeIn(env: NodeJS.ProcessEnv): Conduct | undefined {
+  const mode = env.MAC_PRESSURE_MODE?.trim().toLowerCase();
+  return mode === 'interactive' || mode === 'autonomous' ? mode : undefined;
+}
+
 /**
  * What the environment says: `MAC_PRESSURE_MODE`, else the client's own variables.
  * Pass `client` where it is known, since a client inherits the variables of the one that started it.
  */
 export function statedConduct(env: NodeJS.ProcessEnv, client?: ClientId): Conduct | undefined {
-  const mode = env.MAC_PRESSURE_MODE?.trim().toLowerCase();
-  if (mode === 'interactive' || mode === 'autonomous') return mode;
-  return (client ? [CLIENTS[client]] : ALL_CLIENTS).map(({ processes }) => processes.conductIn?.(env)).find(Boolean);
+  const clients = client ? [CLIENTS[client]] : ALL_CLIENTS;
+  return modeIn(env) ?? clients.map(({ processes }) => processes.conductIn?.(env)).find(Boolean);
 }
 
 export const conductOf = (env: NodeJS.ProcessEnv, client?: ClientId, isHeadless?: () => boolean): Conduct =>

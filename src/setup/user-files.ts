@@ -1,19 +1,13 @@
 // Files that are the user's: an edit keeps their symlinks, mode and owner, and never loses what another program wrote.
-import { isUtf8 } from 'node:buffer';
 import * as fs from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { attempt, badInput, refusal, succeeds } from '../core/errors.ts';
+import { attempt, refusal, succeeds } from '../core/errors.ts';
 import { MiB } from '../core/units.ts';
-import { readUserFile, replaceAtomically } from '../store/files.ts';
+import { readExactText, replaceAtomically } from '../store/files.ts';
 
 const MAX_SETTINGS_BYTES = 4 * MiB;
 
-/** The exact text, a byte order mark included. `undefined` when there is no file. */
-export function readUserText(path: string): string | undefined {
-  const bytes = readUserFile(path, MAX_SETTINGS_BYTES);
-  if (bytes && !isUtf8(bytes)) throw badInput(`${path}: the file is not UTF-8; save it as UTF-8`);
-  return bytes?.toString('utf8');
-}
+export const readUserText = (path: string): string | undefined => readExactText(path, MAX_SETTINGS_BYTES);
 
 /** Where a write to `path` lands, also when it is a link to a file that does not exist yet. */
 function realFile(path: string): string {

@@ -84,12 +84,9 @@ const mayBeStages = ({ reading: a }: WatchedProcess, { reading: b }: WatchedProc
 const keepsNothing = (watched: WatchedProcess): boolean =>
   !!watched.reading.zombie || (PLAIN_FILTERS.has(watched.reading.name) && !isWanted(watched));
 
-/**
- * A stage whose environment is hidden has no session once it is orphaned. Unlike a daemon, it leads no group. An agent
- * in a pipeline is a session of its own.
- */
-const mayBeHiddenStage = ({ session, reading: { pid, pgid = pid, kind } }: WatchedProcess): boolean =>
-  kind === 'agent' || (!session && pgid !== pid);
+/** A stage whose environment is hidden has no session once it is orphaned. Unlike a daemon, it leads no group. */
+const mayBeHiddenStage = ({ session, reading: { pid, pgid = pid } }: WatchedProcess): boolean =>
+  !session && pgid !== pid;
 
 /** A pipeline is one process group, but for a stage under `timeout` or `setsid`, which moves to a group of its own. */
 function isPipedWithAny(watched: WatchedProcess, others: WatchedProcess[]): boolean {
@@ -150,7 +147,10 @@ function disposableOf(left: WatchedProcess[], hiddenStages: WatchedProcess[], os
 export function findDisposable(all: WatchedProcess[], os: Os, at: number): WatchedProcess[] {
   const left = all.filter(({ session }) => session?.ended);
   if (left.length === 0) return [];
-  const hiddenStages = all.filter(mayBeHiddenStage);
+  // An agent in a pipeline is a session of its own.
+  const jobs = new Set(left.flatMap(({ reading }) => reading.pgid ?? []));
+  const isAgentStage = ({ reading: { kind, pgid = 0 } }: WatchedProcess): boolean => kind === 'agent' && jobs.has(pgid);
+  const hiddenStages = all.filter((watched) => mayBeHiddenStage(watched) || isAgentStage(watched));
   const bySession = groupBy(left, ({ session }) => session);
   return [...bySession.values()].flatMap((ofOneSession) => disposableOf(ofOneSession, hiddenStages, os, at));
 }

@@ -1,4 +1,5 @@
 // Plain ways to read and write a file. Those named `try…` never throw, and none waits on a named pipe.
+import { isUtf8 } from 'node:buffer';
 import {
   chmodSync,
   closeSync,
@@ -96,6 +97,13 @@ export function readUserFile(path: string, maxBytes: number): Buffer | undefined
     if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined;
     throw badInput(`${path}: ${messageOf(error)}`);
   }
+}
+
+/** As `readUserFile`, for text of which no byte may change, a byte order mark included. */
+export function readExactText(path: string, maxBytes: number): string | undefined {
+  const bytes = readUserFile(path, maxBytes);
+  if (bytes && !isUtf8(bytes)) throw badInput(`${path}: the file is not UTF-8; save it as UTF-8`);
+  return bytes?.toString('utf8');
 }
 
 const UTF16_MARKS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };

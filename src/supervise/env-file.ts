@@ -1,8 +1,8 @@
 // A unit's `envFile`. Not dotenv, which skips a line that it cannot read where we must name it, cuts `a#b` short, and
 // leaves `\"` and `$NAME` as they stand. An error never quotes its line: any part of that may be a secret.
-import { badInput, codeOf } from '../core/errors.ts';
+import { badInput } from '../core/errors.ts';
 import { KiB } from '../core/units.ts';
-import { readBounded } from '../store/files.ts';
+import { readExactText } from '../store/files.ts';
 
 const MAX_BYTES = 256 * KiB;
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t', '"': '"', '\\': '\\', $: '$', '`': '`' };
@@ -62,17 +62,7 @@ export function parseEnvFile(content: string, path: string): Map<string, string>
 }
 
 export function readEnvFile(path: string): Map<string, string> {
-  let text: string;
-  try {
-    const bytes = readBounded(path, MAX_BYTES);
-    if (typeof bytes === 'string') throw new Error('not a small file');
-    text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch (error) {
-    const code = codeOf(error);
-    if (code === 'ERR_ENCODING_INVALID_ENCODED_DATA') throw badInput(`${path}: it is not UTF-8; save it as UTF-8`);
-    throw badInput(
-      `${path}: ${code ? `it cannot be read (${code})` : `use a plain file of at most ${MAX_BYTES / KiB} KiB`}`,
-    );
-  }
-  return parseEnvFile(text, path);
+  const text = readExactText(path, MAX_BYTES);
+  if (text === undefined) throw badInput(`${path}: there is no such file`);
+  return parseEnvFile(text.replace(/^\uFEFF/, ''), path);
 }

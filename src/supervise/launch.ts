@@ -11,7 +11,7 @@ import { LAYOUT } from '../store/layout.ts';
 import { readEnvFile } from './env-file.ts';
 import { startHeld } from './holder.ts';
 import type { Prompt } from './recovery-prompt.ts';
-import { heartbeatPath, type Unit, unitFolder } from './unit.ts';
+import { heartbeatPath, type UNIT_VARIABLES, type Unit, unitFolder } from './unit.ts';
 
 const SCRIPT = `mp_folder=$MAC_PRESSURE_HOME/${LAYOUT.units.path}/$1/launch
 mp_read() {
@@ -48,16 +48,21 @@ function checkLaunch({ cwd, command: [program = ''], envFile }: Unit): Map<strin
 export async function launch(home: Home, unit: Unit, prompt: Prompt, wantsThread = false): Promise<string | undefined> {
   const { name, agent } = unit;
   const variables = checkLaunch(unit);
-  variables.set('MAC_PRESSURE_HOME', home.root).set('MAC_PRESSURE_HEARTBEAT', heartbeatPath(home, name));
+  const tell = (key: (typeof UNIT_VARIABLES)[number], value: string): unknown =>
+    variables.set(`MAC_PRESSURE_${key}`, value);
+  variables.set('MAC_PRESSURE_HOME', home.root);
+  tell('HEARTBEAT', heartbeatPath(home, name));
   const files = new Map([['cwd', unit.cwd]]);
   const words = [...unit.command];
   if (agent) {
     const promptPath = join(unitFolder(home, name), 'prompt.txt');
     writeAtomically(promptPath, prompt.whole);
     makePrivateFolder(join(unitFolder(home, name), 'inbox'));
-    variables.set('MAC_PRESSURE_MODE', 'autonomous').set('MAC_PRESSURE_AGENT', name);
-    variables.set('MAC_PRESSURE_PROMPT_FILE', promptPath).set('MAC_PRESSURE_INBOX', agent.inbox);
-    if (wantsThread) variables.set('MAC_PRESSURE_WANTS_THREAD', '1');
+    tell('MODE', 'autonomous');
+    tell('AGENT', name);
+    tell('PROMPT_FILE', promptPath);
+    tell('INBOX', agent.inbox);
+    if (wantsThread) tell('WANTS_THREAD', '1');
     if (agent.promptVia === 'stdin') files.set('stdin', prompt.whole);
     if (agent.promptVia === 'argument' && prompt.argument) words.push(asOperand(prompt.argument));
   }

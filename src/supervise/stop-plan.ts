@@ -5,7 +5,7 @@ import { MINUTE_MS } from '../core/units.ts';
 import { instanceIdOf, parseInstanceId, pidOfInstance } from '../process/facts.ts';
 import { readProcess } from '../process/identity.ts';
 import { ProcessTree } from '../process/tree.ts';
-import { findProgram } from '../programs/catalogue.ts';
+import { findProgram, isWrapper } from '../programs/catalogue.ts';
 import { type ClosePlan, planClose, standingsWithout } from '../sessions/close/plan.ts';
 import { wouldEndText } from '../sessions/close/report.ts';
 import { BUSY_SHARE, runningText, sampleCpu } from '../sessions/close/working.ts';
@@ -87,10 +87,8 @@ async function busyText(home: Home, processes: ProcessReading[]): Promise<string
   return runningText(processes.filter(({ pid }) => (shares?.get(pid) ?? 0) >= BUSY_SHARE));
 }
 
-function onlyWraps(one: ProcessReading): boolean {
-  const { wraps, runtime, runsMany } = findProgram(one.name) ?? {};
-  return isPassive(one) || (!!wraps && !runtime && !runsMany);
-}
+const onlyWraps = (one: ProcessReading): boolean =>
+  isPassive(one) || (isWrapper(one.name) && !findProgram(one.name)?.runsMany);
 
 function aboveClients({ plan, own = [] }: StopPlan): ProcessReading[] {
   const tree = new ProcessTree(plan.signalled);
@@ -115,10 +113,12 @@ async function signOfLife(home: Home, unit: Unit, stop: StopPlan): Promise<strin
   if (isWithin(staleAfterMs, transcript?.modifiedAt)) return 'its transcript is still being written';
   // A client's commands are in the plan's work. Any other program's count as part of the program.
   const [root, ...children] = plan.signalled;
+  // An MCP server may be working on one long call.
+  const servers = children.filter(({ kind }) => kind === 'mcp');
   // Whatever a script waits for is one of its steps.
   const steps =
     own.length > 0 ? [] : children.filter((one) => root?.kind === 'shell' || hasMoreToDo(one, plan.signalled));
-  return runningText(steps) ?? busyText(home, plan.work);
+  return runningText(steps) ?? busyText(home, [...plan.work, ...servers]);
 }
 
 /** The work that would be lost if the unit were ended for this reason, unless the person has accepted that loss. */

@@ -1,4 +1,5 @@
 // A tmux server of our own. Only constants, unit names and pane ids reach its command line, which it parses.
+
 import { execa, type Options } from 'execa';
 import { ALL_CLIENTS } from '../clients/index.ts';
 import { refusal } from '../core/errors.ts';
@@ -8,6 +9,7 @@ import { awaitExits } from '../process/end/terminate.ts';
 import { processTable } from '../process/table.ts';
 import { type Home, makePrivateFolder } from '../store/home.ts';
 import { logCommandFor } from './output-log.ts';
+import { UNIT_VARIABLES } from './unit.ts';
 
 const MAX_SOCKET_PATH_BYTES = 100;
 const TIMEOUT_MS = 20_000;
@@ -17,8 +19,7 @@ const MARK = '@mac-pressure';
 const NO_SERVER = /no server running|No such file or directory|server exited|no current target|no sessions/;
 
 /** What says that a process runs under a terminal or an agent session, which a supervised one does not. */
-const NOT_HANDED_ON =
-  /^(TMUX(_PANE)?|AI_AGENT|MAC_PRESSURE_(AGENT|HEARTBEAT|MODE|INBOX|PROMPT_FILE|SERVICE|WANTS_THREAD))$/;
+const NOT_HANDED_ON = new RegExp(`^(TMUX(_PANE)?|AI_AGENT|MAC_PRESSURE_(SERVICE|${UNIT_VARIABLES.join('|')}))$`);
 
 const isHandedOn = (name: string): boolean =>
   !NOT_HANDED_ON.test(name) && !ALL_CLIENTS.some(({ processes }) => processes.insideVariables.test(name));

@@ -8,6 +8,9 @@ import { expandTilde, expandTildes, type Home, userFolder } from '../store/home.
 export type Settings = Config['supervise'];
 type AgentEntry = Settings['agents'][string];
 
+/** The variables that tell a unit who it is, without their `MAC_PRESSURE_`. No other unit may inherit them. */
+export const UNIT_VARIABLES = ['AGENT', 'HEARTBEAT', 'INBOX', 'MODE', 'PROMPT_FILE', 'WANTS_THREAD'] as const;
+
 /** A supervised agent or service, with every path absolute. */
 export interface Unit {
   name: string;

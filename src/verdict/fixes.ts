@@ -2,10 +2,10 @@
 
 import { askPerson, type Fix, isKill, makeFix } from '../core/fix.ts';
 import { largest } from '../core/lists.ts';
-import type { ProcessKind } from '../core/snapshot.ts';
+import type { ProcessKind, ProcessReading } from '../core/snapshot.ts';
 import { MINUTE_MS } from '../core/units.ts';
 import { DATA_SERVERS } from '../programs/catalogue.ts';
-import { CROWD, type Group, hasKind, leadersOf } from '../signals/groups.ts';
+import { CROWD, type Group, hasKind, isBuildOrTest, leadersOf } from '../signals/groups.ts';
 import type { WatchedProcess } from '../signals/observation.ts';
 import { mayEnd } from '../signals/who-may-end-what.ts';
 import { sessionsOf } from './wording.ts';
@@ -36,8 +36,13 @@ const PERSONS_STEP: Partial<Record<ProcessKind, string>> = {
 
 const CLOSABLE_AFTER_MS = 10 * MINUTE_MS;
 
-/** Whether closing the session may be advised. */
-export const isWorthClosing = (idleMs: number, hasWork: boolean): boolean => idleMs >= CLOSABLE_AFTER_MS && !hasWork;
+/** Whether closing the session may be advised: it is idle, and runs no build, test or agent. */
+export function isWorthClosing(sessionPid: number, idleMs: number, members: ProcessReading[]): boolean {
+  // Some clients run as a launcher and a child.
+  const isOtherAgent = ({ kind, pid, ppid }: ProcessReading): boolean =>
+    kind === 'agent' && pid !== sessionPid && ppid !== sessionPid;
+  return idleMs >= CLOSABLE_AFTER_MS && !members.some((reading) => isBuildOrTest({ reading }) || isOtherAgent(reading));
+}
 
 export const closeCommand = (pids: number[]): string => `mac-pressure sessions close ${pids.join(' ')}`;
 

@@ -74,10 +74,11 @@ test.for([{ swapMiB: 4000 }, { swapGrows: true }])("others' thrashing stops no s
 test.for([
   ['room comes back', [[2048, 3000, true]], '- resume'],
   ['the older job ends', [[2048, 250]], '- resume'],
-  ['half of the floor is left', [[2048, 149, true]], '- end'],
-  ['a quarter is, if that job is larger', [[2048, 149, true, true], [2048, 74, true, true]], '- - end'],
+  ['others have left half of the floor, and is not ended for them', [[2048, 149, true], [2060, 137, true], [2060, 20]], '- resume - -'],
+  ['they have left a quarter, if that job is larger', [[2048, 149, true, true], [2048, 74, true, true]], '- - end'],
+  ['they have left too little to catch it again', [[2048, 40, true]], '- end'],
   ['its turn comes, and it levels off', [[2048, 250], [2100, 198], [2100, 198]], '- resume - -'],
-  ['its turn comes, and it uses up the reserve', [[2048, 250], [2100, 198, true], [2150, 148, true]], '- resume - end'],
+  ['its turn comes, and it uses up the reserve', [[2048, 250], [2100, 198, true], [2200, 98, true]], '- resume - end'],
 ])('beside an older job, it waits until %s', ([, later, actions]) => {
   const looks = [[1024, 1224, true], [2048, 200, true], [2048, 200, true], ...later];
   expect(actionsAt(looks).join(' ')).toBe(`- pause ${actions}`);

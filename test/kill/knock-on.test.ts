@@ -2,53 +2,67 @@ import { expect, test } from 'vitest';
 import { findKnockOn } from '../../src/kill/knock-on.ts';
 
 const sh = (line) => ({ kind: 'shell', name: 'bash', argv: ['bash', '-c', line] });
-const SCRIPT = { kind: 'shell', name: 'bash', argv: ['bash', 'convert.sh'] };
+const script = (text) => ({ kind: 'shell', name: 'bash', argv: ['bash', 'job.sh'], text });
+const program = (line, kind = 'other') => ({ kind, name: line.split(' ')[0], argv: line.split(' ') });
+const LOOP = script('for f in *.mov; do\n  ffmpeg -i "$f"\n  rm "$f"\ndone');
 const PROMPT = { kind: 'shell', name: 'zsh', argv: ['-zsh'] };
-const program = (name, kind = 'other') => ({ kind, name, argv: [name] });
-const FFMPEG = program('ffmpeg', 'build');
+const FFMPEG = program('ffmpeg -i a', 'build');
 
 /** Each row is a PID, its parent's, and what it is. Each pipe is a writer and a reader. 9 is the target. */
-function knockOn(rows, pipes = []) {
+async function knockOn(rows, pipes) {
   const processes = rows.map(([pid, ppid, what, more]) => ({
     pid,
     ppid,
     pgid: 2,
-    identity: `b-n-${pid}-${pid}-x`,
+    startedAt: pid,
+    identity: `${pid}`,
     ...what,
     ...more,
   }));
   const find = (pid) => processes.find((one) => one.pid === pid);
   const look = {
     processes,
+    protectedPids: new Set(processes.flatMap(({ pid, isProtected }) => (isProtected ? pid : []))),
     pipes: pipes.flatMap(([writer, reader, pipe = reader]) => [
       { pid: writer, pipe, isInput: false },
       { pid: reader, pipe, isInput: true },
     ]),
     argvOf: (pid) => find(pid)?.argv ?? [],
     isForeground: (pid) => !!find(pid).isForeground,
+    readScript: async (pid) => find(pid).text,
   };
-  const found = Object.entries(findKnockOn(look, [find(9)])).filter(([, list]) => list.length > 0);
-  return Object.fromEntries(found.map(([key, list]) => [key, list.map(({ pid }) => pid)]));
+  const found = Object.entries(await findKnockOn(look, [find(9)])).filter(([, list]) => list.length > 0);
+  return Object.fromEntries(
+    found.map(([key, list]) => [key, list.map(({ pid, trapsTerm }) => (trapsTerm ? `${pid}!` : pid))]),
+  );
 }
 
 // biome-ignore format: one story a line
 test.for([
-  ['a script', [[2, 1, SCRIPT], [9, 2, FFMPEG]], [], { scripts: [2] }],
-  ['a line with a next step', [[2, 1, sh('ffmpeg -i a b; rm a; pytest')], [9, 2, FFMPEG]], [], { scripts: [2] }],
-  ['a line without one', [[2, 1, sh('cd x && ffmpeg -i a b; echo done')], [9, 2, FFMPEG]], [], {}],
-  ['a script above wrappers', [[2, 1, SCRIPT], [3, 2, program('timeout')], [4, 3, sh('ffmpeg')], [9, 4, FFMPEG]], [], { scripts: [2] }],
-  ['a subshell and its script', [[2, 1, SCRIPT], [3, 2, SCRIPT], [9, 3, FFMPEG]], [], { scripts: [2, 3] }],
-  ['a pipeline', [[2, 1, SCRIPT], [9, 2, FFMPEG], [10, 2, program('tail')]], [[9, 10]], { scripts: [2] }],
-  ['a script that logs through tee', [[2, 1, SCRIPT], [3, 2, program('tee')], [9, 2, FFMPEG]], [], { scripts: [2] }],
-  ['a script that has moved on', [[2, 1, SCRIPT], [9, 2, FFMPEG], [10, 2, program('sleep')]], [], {}],
-  ['a script with other work', [[2, 1, SCRIPT], [3, 2, program('api')], [9, 2, FFMPEG]], [], {}],
-  ['a script above another program', [[2, 1, SCRIPT], [3, 2, program('make', 'build')], [9, 3, FFMPEG]], [], {}],
+  ['a loop', [[2, 1, LOOP], [9, 2, FFMPEG]], [], { scripts: [2] }],
+  ['a loop that tidies up before its next round', [[2, 1, script('while :; do rm old; ffmpeg -i a; done')], [9, 2, FFMPEG]], [], { scripts: [2] }],
+  ['a script that cannot be read', [[2, 1, script(undefined)], [9, 2, FFMPEG]], [], { scripts: [2] }],
+  ['a script that traps TERM', [[2, 1, script('trap tidy EXIT TERM; ffmpeg -i a; rm a')], [9, 2, FFMPEG]], [], { scripts: ['2!'] }],
+  ['the last step of a script', [[2, 1, script('npm ci\nmkdir out\nffmpeg -i a\necho done')], [9, 2, FFMPEG]], [], {}],
+  ['a line with a next step', [[2, 1, sh('ffmpeg -i a; rm a; pytest')], [9, 2, FFMPEG]], [], { scripts: [2] }],
+  ['a step whose words do not show', [[2, 1, sh('encode a; rm a')], [9, 2, FFMPEG]], [], { scripts: [2] }],
+  ['a line that only waits', [[2, 1, sh('ffmpeg -i a & echo $! >pid; api & wait')], [9, 2, FFMPEG], [10, 2, program('api')]], [], {}],
+  ['a line with a step after its wait', [[2, 1, sh('ffmpeg -i a & api & wait; rm a')], [9, 2, FFMPEG], [10, 2, program('api')]], [], { scripts: [2] }],
+  ['a script above wrappers', [[2, 1, LOOP], [3, 2, program('flock lock ffmpeg')], [4, 3, sh('ffmpeg -i a')], [9, 4, FFMPEG]], [], { scripts: [2] }],
+  ['a subshell and its script', [[2, 1, LOOP], [3, 2, LOOP], [9, 3, FFMPEG]], [], { scripts: [2, 3] }],
+  ['a here-document', [[2, 1, sh('bash')], [3, 2, { ...PROMPT, argv: ['bash'] }], [9, 3, FFMPEG]], [], { scripts: [3] }],
+  ['a script that the caller runs under', [[2, 1, LOOP, { isProtected: true }], [9, 2, FFMPEG]], [], {}],
+  ['a script above another program', [[2, 1, LOOP], [3, 2, program('make', 'build')], [9, 3, FFMPEG]], [], {}],
   ['a typed line', [[2, 1, PROMPT], [9, 2, FFMPEG, { pgid: 9, isForeground: true }]], [], { prompts: [2] }],
   ['a background job at a prompt', [[2, 1, PROMPT], [9, 2, FFMPEG, { pgid: 9 }]], [], {}],
   ["an agent's lasting shell", [[2, 1, PROMPT], [9, 2, FFMPEG]], [], {}],
+  ['a filter behind it', [[2, 1, sh('ffmpeg -i a | tail')], [9, 2, FFMPEG], [10, 2, program('tail')]], [[9, 10]], {}],
+  ['work behind it', [[9, 1, FFMPEG], [10, 1, program('sponge')]], [[9, 10]], { readers: [10] }],
+  ['a log that others write to as well', [[3, 1, program('ci')], [4, 1, program('logger')], [9, 3, FFMPEG]], [[3, 4], [9, 4]], {}],
   ['work piped into it', [[3, 1, program('train')], [4, 1, program('tr')], [9, 1, program('tee')]], [[3, 4], [4, 9]], { writers: [3] }],
+  ['a script piped into it', [[3, 1, LOOP], [9, 1, program('tee')]], [[3, 9]], { writers: [3] }],
   ['a search piped into it', [[3, 1, program('find', 'search')], [9, 1, program('sort')]], [[3, 9]], {}],
   ['a pipe that another still reads', [[3, 1, program('train')], [4, 1, program('loop')], [9, 4, FFMPEG]], [[3, 4], [3, 9, 4]], {}],
-])('%s', ([, rows, pipes, expected]) => {
-  expect(knockOn(rows, pipes)).toEqual(expected);
+])('%s', async ([, rows, pipes, expected]) => {
+  expect(await knockOn(rows, pipes)).toEqual(expected);
 });

@@ -41,8 +41,8 @@ function findAs(machine, rows, { session, conduct }) {
 async function wouldEnd(target, request) {
   try {
     const groups = await killCulprits({ ...request, targets: [target], dryRun: true });
-    return groups.flatMap(({ members, shells }) => [
-      ...shells,
+    return groups.flatMap(({ members, cutShort }) => [
+      ...cutShort,
       ...members.filter(({ outcome }) => outcome === 'would-end'),
     ]);
   } catch (error) {
@@ -67,6 +67,10 @@ describe.each(STAND_INS)('on %s', (os, standIn) => {
       const kernel = { ownPid: process.pid, ownUid: UID, read: (pids) => pids.flatMap((pid) => rows.get(pid) ?? []) };
       const look = {
         processes: observation.readings.processes,
+        protectedPids: new Set(
+          observation.processes.flatMap(({ standing, reading }) => (standing === 'protected' ? reading.pid : [])),
+        ),
+        readScript: async () => undefined,
         pipes: [],
         argvOf: (pid) => machine.table.get(pid)?.argv ?? [],
         isForeground: () => false,

@@ -3,7 +3,7 @@
 LIVE=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 if [ -z "${BOXED-}" ]; then
   T=$(mktemp -d /var/tmp/box.XXXXXX); mkdir "$T/home" "$T/bin"; chmod 755 "$T"
-  timeout -s KILL "${LIMIT:-240}" unshare -pfmn --kill-child --mount-proc env -i BOXED=1 T="$T" P="$PWD" HOME="$T/home" LANG=C.UTF-8 \
+  timeout -s KILL "${LIMIT:-240}" unshare -pfmn --kill-child --mount-proc env -i BOXED=1 T="$T" P="$PWD" HOME="$T/home" TMUX_TMPDIR="$T" LANG=C.UTF-8 \
     PATH="$T/bin:$(dirname "$(command -v node)"):/usr/bin:/bin:/usr/sbin" bash -c 'bash "$@"; exit $?' init "$(realpath "$0")" "$@"
   status=$?; [ -n "${KEEP-}" ] && echo "kept $T" >&2 || rm -rf "$T"; exit $status
 fi

@@ -59,6 +59,8 @@ const CASES = [
   ['search rg', 'rg -U -x word'],
   ['build cargo', 'cargo bench'],
   ['build cargo', 'cargo --color always build'],
+  ['mcp uvx', 'uvx -p 3.12 mcp-server-git'],
+  ['mcp npx', 'npx -p mcp-server-git start'],
   ['build npm', 'npm --loglevel silent run build'],
   ['build pnpm', 'pnpm -w run build'],
   ['server playwright', 'node /p/node_modules/.bin/playwright codegen'],

@@ -57,6 +57,7 @@ test.each([
   ['a search that a job under timeout feeds', [TIMEOUT, below(JOB), SEARCH], [false, false, false]],
   ['a search under timeout, and a later job', [TIMEOUT, below(SEARCH), { ...JOB, bornAt: 5 }], [false, true, false]],
   ['a search that feeds a job of no known session', [SEARCH, { ...JOB, owner: undefined, pgid: 10 }], [false, false]],
+  ['a search that an agent feeds', [SEARCH, { kind: 'agent', owner: 11, pgid: 10 }], [false, false]],
   ['a search beside a daemon', [SEARCH, { ...JOB, owner: undefined }], [true, false]],
   ['a search with a filter', [{ name: 'head' }, { ...SEARCH, pgid: 10 }], [false, true]],
   ...['sed', 'awk', 'sort', 'uniq', 'time'].map((name) => [

@@ -41,13 +41,13 @@ test.each([
 
 test('a file may have a BOM, and must be small, UTF-8 and there', () => {
   const path = join(tempFolder(), 'a.env');
-  expect(() => readEnvFile(path)).toThrow(`${path}: it cannot be read (ENOENT)`);
+  expect(() => readEnvFile(path)).toThrow(`${path}: there is no such file`);
   writeFileSync(path, '\ufeffA=é');
   expect([...readEnvFile(path)]).toEqual([['A', 'é']]);
   writeFileSync(path, '\ufeffA=é', 'utf16le');
   expect(() => readEnvFile(path)).toThrow('save it as UTF-8');
   writeFileSync(path, '#'.repeat(256 * 1024 + 1));
-  expect(() => readEnvFile(path)).toThrow('at most 256 KiB');
+  expect(() => readEnvFile(path)).toThrow('the limit of 256 KiB');
 });
 
 test('any text is read or refused as bad input', () => {

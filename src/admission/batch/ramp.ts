@@ -14,8 +14,7 @@ const CLEAR_ROOM_SPEEDUP = 5;
 /** A fixed default would hold a batch for ever on a small machine. */
 export const minAvailableOf = (room: Room, policy: BatchPolicy): number =>
   policy.minAvailable ?? floorOn(room, 1500 * MiB);
-export const stopAvailableOf = (room: Room, policy: BatchPolicy): number =>
-  policy.stopAvailable ?? floorOn(room, 500 * MiB);
+const stopAvailableOf = (room: Room, policy: BatchPolicy): number => policy.stopAvailable ?? floorOn(room, 500 * MiB);
 
 export const usedPercent = ({ ramBytes, availableBytes, usedBytes = ramBytes - availableBytes }: Room): number =>
   (100 * usedBytes) / ramBytes;
@@ -55,6 +54,10 @@ export class Ramp {
     return isRoomy ? rampEvery / CLEAR_ROOM_SPEEDUP : rampEvery;
   }
 }
+
+/** The batch holds at a share used or at an amount available. This is whichever comes first, as a percentage used. */
+export const stopPercent = (room: Room, policy: BatchPolicy): number =>
+  Math.max(0, Math.min(policy.stopUsedPercent, 100 * (1 - stopAvailableOf(room, policy) / room.ramBytes)));
 
 /** The limits on memory and load past which a batch starts no further job. */
 export class StopLine {

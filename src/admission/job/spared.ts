@@ -5,13 +5,13 @@ import type { ListedProcess } from '../../core/verdict.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { isUnderNohup } from '../../process/nohup.ts';
 import { processTable } from '../../process/table.ts';
-import { ProcessTree } from '../../process/tree.ts';
+import { ProcessTree, sumWithoutForks } from '../../process/tree.ts';
 import { classify } from '../../programs/classify.ts';
 import { type Spared, treeWalker } from '../../sessions/members.ts';
 import { findHiddenNohup } from './hidden-nohup.ts';
 import type { JobGroup } from './membership.ts';
 import { isTimeout } from './programs.ts';
-import type { RecentGains } from './recent-gains.ts';
+import { bytesBelow, type RecentGains } from './recent-gains.ts';
 
 /** What explains less of the job's latest growth than this is not why it is stopped. */
 const INNOCENT_SHARE = 0.25;
@@ -68,10 +68,20 @@ export function findSparing(
   ];
 
   const spared = [...untouchable];
+  const isInside = (branch: Spared): boolean =>
+    family.withDescendants(spared.map(({ process }) => process)).includes(branch.process);
   for (const branch of detached) {
-    const isInside = family.withDescendants(spared.map(({ process }) => process)).includes(branch.process);
-    if (!isInside && shareOfGrowth([...spared, branch]) - shareOfGrowth(untouchable) < INNOCENT_SHARE)
+    if (!isInside(branch) && shareOfGrowth([...spared, branch]) - shareOfGrowth(untouchable) < INNOCENT_SHARE)
       spared.push(branch);
   }
+  // Steady work swings too, as its processes come and go. So it must also outweigh what is ended anyway.
+  const bytesOf = (some: Spared[]): number =>
+    bytesBelow(
+      tree,
+      some.map(({ process }) => process.pid),
+    );
+  const all = [...untouchable, ...detached];
+  const isOutweighed = bytesOf(all) - bytesOf(spared) <= sumWithoutForks(tree) - bytesOf(all);
+  if (isOutweighed) for (const branch of detached) if (!isInside(branch)) spared.push(branch);
   return { spared, holdsCause: shareOfGrowth(untouchable) > 1 - INNOCENT_SHARE };
 }

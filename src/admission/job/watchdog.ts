@@ -65,7 +65,7 @@ export class Watchdog {
   private lastUsage?: TreeUsage;
   /** When the ledger last showed an older job. */
   private elderSeenAt = Number.NEGATIVE_INFINITY;
-  /** The same for a larger job that is paused while this one runs, or that runs while this one is paused. */
+  /** The same for a larger job that the brake has in hand, or that runs while this one is paused. */
   private largerRivalSeenAt = Number.NEGATIVE_INFINITY;
   /** Set while the job is paused. The lease only shows this, and may lag while the ledger is busy. */
   private pause?: { at: number; isByBrake: boolean };
@@ -184,7 +184,8 @@ export class Watchdog {
       this.showPause(lease);
       const jobs = admittedJobs(ledger.leases, now);
       if (jobs.indexOf(lease) > 0) this.elderSeenAt = now;
-      const rivals = jobs.filter(({ state }) => state !== lease.state);
+      lease.isBraked = this.rules.holds(lease.id) || undefined;
+      const rivals = jobs.filter((other) => (this.pause ? other.state === 'running' : other.isBraked));
       if (rivals.some(({ heldBytes }) => heldBytes > lease.heldBytes)) this.largerRivalSeenAt = now;
     };
     await this.handle.update(act, LOCK_WAIT_MS).catch((error) => {

@@ -23,7 +23,7 @@ async function check(options: Options, program: Command): Promise<number> {
   if (word !== undefined) throw unknownCommand(word, program);
   if (options.kill) return (await import('./kill.ts')).runKill(options.kill, options);
   if (options.dryRun || options.confirmed) throw usageError('--dry-run and --confirmed go with --kill.');
-  if (options.withWriters) throw usageError('--with-writers goes with --kill and --confirmed.');
+  if (options.wholeLine || options.only) throw usageError('--whole-line and --only go with --kill.');
   if (!options.fleet) return printLight(options);
   await (await import('./fleet.ts')).printFleet(options);
   return 0;
@@ -37,7 +37,10 @@ export function define(program: Command): void {
     .option('--kill <target...>', 'end culprits or leftovers, by id or PID')
     .option('--dry-run', 'with --kill: check everything, and signal nothing')
     .option('--confirmed', "with --kill: the person has agreed to end their own or another session's work")
-    .option('--with-writers', 'with --confirmed: they have also agreed to lose the work that is piped into it')
+    .option('--whole-line', 'with --kill: also end the script or pipeline that the target is a step of')
+    .addOption(
+      program.createOption('--only', 'with --kill: leave that script or pipeline to itself').conflicts('wholeLine'),
+    )
     .addOption(
       program
         .createOption('--fleet', 'list the lights of the machines that stream to one parent')

@@ -19,7 +19,8 @@ import { readSilences } from '../../store/light/silences.ts';
 export interface KillOptions {
   dryRun?: boolean;
   confirmed?: boolean;
-  withWriters?: boolean;
+  wholeLine?: boolean;
+  only?: boolean;
   json?: boolean;
   quiet?: boolean;
   /** For `end`, which an agent may be allowed to run unasked. */
@@ -40,15 +41,16 @@ function refuseConsent(targets: string[]): never {
 }
 
 async function requestOf(home: Home, targets: string[], options: KillOptions): Promise<KillRequest> {
-  const { dryRun = false, confirmed = false, withWriters = false } = options;
+  const { dryRun = false, confirmed = false, wholeLine, only } = options;
   const caller = await findCaller(home);
   // An agent's pseudo-terminal has no person at it.
   const canAsk = !caller.isAgent && !dryRun && process.stdin.isTTY && process.stderr.isTTY;
-  const askPerson = async (question: string, hasWriters: boolean): Promise<boolean> =>
-    (confirmed && (withWriters || !hasWriters)) || (canAsk && askAtTerminal(question));
+  const askPerson = async (question: string, isMoreThanShown: boolean): Promise<boolean> =>
+    (confirmed && !isMoreThanShown) || (canAsk && askAtTerminal(question));
   return {
     targets,
     dryRun,
+    reach: (wholeLine && 'whole-line') || (only && 'only') || undefined,
     caller,
     askPerson: options.takesNoConsent ? () => refuseConsent(targets) : askPerson,
     look: () => lookAround(home),

@@ -1,7 +1,7 @@
 // The live meter of a batch. Pure.
 
 import type { JobStatus, RunningJob } from '../../admission/batch/batch.ts';
-import { type BatchPolicy, stopAvailableOf, usedPercent } from '../../admission/batch/ramp.ts';
+import { type BatchPolicy, stopPercent, usedPercent } from '../../admission/batch/ramp.ts';
 import { countsText, type MeterView } from '../../admission/batch/run-batch.ts';
 import type { Room } from '../../admission/conditions.ts';
 import { sumOf } from '../../core/lists.ts';
@@ -12,10 +12,6 @@ import type { Size } from './terminal.ts';
 const BAR_CELLS = 30;
 
 const oursBytes = ({ batch }: MeterView): number => sumOf(batch.running, ({ handle }) => handle.lease.heldBytes);
-
-/** The batch holds at a share used or at an amount available. This is whichever comes first, as a percentage used. */
-const stopPercent = (room: Room, policy: BatchPolicy): number =>
-  Math.max(0, Math.min(policy.stopUsedPercent, 100 * (1 - stopAvailableOf(room, policy) / room.ramBytes)));
 
 /** `=` is other programs' memory, `#` the batch's, and `|` the stop line. */
 function bar(view: MeterView, room: Room): string {

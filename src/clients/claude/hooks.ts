@@ -5,9 +5,10 @@ import { lenient } from '../../core/lenient.ts';
 import { largest } from '../../core/lists.ts';
 import { tryList, tryStat } from '../../store/files.ts';
 import { commonOutput, readCommonPayload, textField } from '../common-hook-format.ts';
-import { byMatcher, type ClientHooks, type Subagents } from '../hooks.ts';
+import { byMatcher, type ClientHooks, type Subagents, toolsNamed } from '../hooks.ts';
 
 const MATCHERS = { shell: 'Bash', spawn: 'Agent|Task|Workflow' };
+const { tools, other } = toolsNamed(MATCHERS);
 
 const backgroundTask = z.catch(z.object({ id: textField, type: textField, status: textField }), {});
 
@@ -55,7 +56,7 @@ export const hooks: ClientHooks = {
     ...byMatcher('SessionStart', { other: '^(?!clear$)', clear: 'clear' }),
     { event: 'UserPromptSubmit' },
     ...byMatcher('PreToolUse', MATCHERS),
-    ...byMatcher('PostToolUse', { ...MATCHERS, other: '^(?!(Bash|Agent|Task|Workflow)$)' }),
+    ...byMatcher('PostToolUse', { ...MATCHERS, other }),
     ...byMatcher('PostToolUseFailure', MATCHERS),
     { event: 'SubagentStart' },
     { event: 'SubagentStop' },
@@ -69,7 +70,7 @@ export const hooks: ClientHooks = {
   sessionVariable: 'CLAUDE_CODE_SESSION_ID',
   // Old versions, which set only the first of these.
   mindsUnreadPayload: `[ -n "\${CLAUDE_CODE_ENTRYPOINT-}" ] && [ -z "\${CLAUDE_CODE_SESSION_ID-}" ]`,
-  tools: { shell: /^Bash$/, spawn: /^(Agent|Task|Workflow)$/ },
+  tools,
   subagents,
   readPayload(json, env) {
     const [common, own] = [readCommonPayload(json), ownFields.parse(json)];

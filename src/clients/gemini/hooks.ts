@@ -1,8 +1,10 @@
 import * as z from 'zod/mini';
 import { commonOutput, readCommonPayload, textField } from '../common-hook-format.ts';
-import { byMatcher, type ClientHooks } from '../hooks.ts';
+import { byMatcher, type ClientHooks, toolsNamed } from '../hooks.ts';
 
-const MATCHERS = { shell: '^run_shell_command$', spawn: '^invoke_agent$' };
+const NAMES = { shell: 'run_shell_command', spawn: 'invoke_agent' };
+const MATCHERS = { shell: `^${NAMES.shell}$`, spawn: `^${NAMES.spawn}$` };
+const { tools, other } = toolsNamed(NAMES);
 
 const ownFields = z.object({ prompt_response: textField });
 const wholeSpawn = z.lazy(() =>
@@ -27,7 +29,7 @@ export const hooks: ClientHooks = {
     { event: 'SessionStart', matcher: 'clear', match: 'clear' },
     { event: 'UserPromptSubmit' },
     ...byMatcher('PreToolUse', MATCHERS),
-    ...byMatcher('PostToolUse', { ...MATCHERS, other: '^(?!(run_shell_command|invoke_agent)$)' }),
+    ...byMatcher('PostToolUse', { ...MATCHERS, other }),
     { event: 'Stop' },
     { event: 'SessionEnd' },
   ],
@@ -41,7 +43,7 @@ export const hooks: ClientHooks = {
   startsCommandsTogether: true,
   sessionVariable: 'GEMINI_SESSION_ID',
   mindsUnreadPayload: undefined,
-  tools: { shell: /^run_shell_command$/, spawn: /^invoke_agent$/ },
+  tools,
   subagents: {
     transcriptOf: ({ transcriptPath }) => transcriptPath,
     isResultOf: undefined,

@@ -92,7 +92,7 @@ export function readStreams(mac: Mac, pid: number): string[] {
 }
 
 export function listPipeEnds(mac: Mac): PipeEnd[] {
-  return parseLsof(mac.runSync(LSOF, ['-nPw', '-a', '-d', '0,1', '-Fftdn'])).flatMap(({ pid, f, t, d, n }) => {
+  return parseLsof(mac.runSync(LSOF, ['-nPw', '-a', '-d', '0,1,2', '-Fftdn'])).flatMap(({ pid, f, t, d, n }) => {
     const pipe = f === '0' ? d : otherEndOf({ n });
     return t === 'PIPE' && pipe ? { pid, pipe, isInput: f === '0' } : [];
   });

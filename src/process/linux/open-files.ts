@@ -69,7 +69,7 @@ export async function readIo(proc: string, pids: number[]): Promise<Map<number, 
 }
 
 export function readPipeEnds(proc: string, pid: number): PipeEnd[] {
-  return [0, 1].flatMap((fd) => {
+  return [0, 1, 2].flatMap((fd) => {
     const pipe = tryReadLink(`${proc}/${pid}/fd/${fd}`);
     return pipe?.startsWith('pipe:') ? { pid, pipe, isInput: fd === 0 } : [];
   });

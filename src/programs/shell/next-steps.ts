@@ -1,5 +1,5 @@
-// Whether a shell's command line has more to do after a test or search, which is called a step here. If so, the step
-// is not disposable: the shell would take its end for a failure or an empty result, and go on with the line.
+// Whether a shell's command line has more to do after one of its steps. If so, ending that step does not end the matter:
+// the shell would take its end for a failure or an empty result, and go on with the line.
 
 import { COMMAND_LINE_LIMIT, fileName } from '../../process/launch.ts';
 import { findProgram, HARMLESS_PROGRAMS } from '../catalogue.ts';
@@ -45,14 +45,27 @@ const isHarmless = ({ words: [name = ':'], writes }: Command): boolean =>
 const hidesSteps = ({ words: [name, ...args] }: Command): boolean =>
   isSourcing(name) ? !SETTINGS.test(args[0] ?? '') : name === 'trap' && args.includes('ERR');
 
-/** Whether the line may do anything after its first step but print, or run more steps. */
-export function hasNextSteps(line: string, stepOf: StepOf): boolean {
+/** The commands of a line, unless it may have others that it does not show. */
+function commandsOf(line: string, stepOf: StepOf): Command[] | undefined {
   // With no line the shell reads its input, and a very long one may have been cut.
-  if (line === '' || Buffer.byteLength(line) > COMMAND_LINE_LIMIT / 2) return true;
+  if (line === '' || Buffer.byteLength(line) > COMMAND_LINE_LIMIT / 2) return undefined;
   const commands = parseLine(line).flatMap((command) => unwrapped(command, stepOf));
   // An agent client may end every line by saving `pwd` in a file of its own, which is no step of the command.
   if (commands.at(-1)?.words[0] === 'pwd') commands.pop();
-  if (commands.some(hidesSteps)) return true;
+  return commands.some(hidesSteps) ? undefined : commands;
+}
+
+/** Those that may run after the one at `index`, from `next` on. In a loop, what stands before it comes after it too. */
+function commandsAfter(commands: Command[], index: number, next = index + 1): Command[] {
+  const loop = commands.findIndex(({ words }) => words[0] === 'do');
+  const isInLoop = loop < index && commands.slice(index).some(({ words }) => words[0] === 'done');
+  return [...(isInLoop ? commands.slice(loop, index) : []), ...commands.slice(next)];
+}
+
+/** Whether the line may do anything after its first test or search but print, or run more of those. */
+export function hasNextSteps(line: string, stepOf: StepOf): boolean {
+  const commands = commandsOf(line, stepOf);
+  if (!commands) return true;
   const step = commands.findIndex(({ words }) => stepOf(words));
   const first = step < 0 ? commands.findIndex((command) => !isHarmless(command)) : step;
   // A search that the line does not show, as inside a here-document, may be what fills the file.
@@ -62,10 +75,38 @@ export function hasNextSteps(line: string, stepOf: StepOf): boolean {
   const isRunning = ({ isPiped, words }: Command): boolean =>
     isPiped && !words.some((word) => word.includes(UNKNOWN_TEXT));
   const next = commands.findIndex((command, n) => n > first && !isRunning(command));
-  // In a loop, what stands before the step comes after it too.
-  const loop = commands.findIndex(({ words }) => words[0] === 'do');
-  const isInLoop = loop < first && commands.slice(first).some(({ words }) => words[0] === 'done');
-  const later = [...(isInLoop ? commands.slice(loop, first) : []), ...commands.slice(next)];
   const onlyLooks = ({ words, writes }: Command): boolean => !writes && isStep(stepOf(words));
-  return next >= 0 && later.some((command) => !isHarmless(command) && !onlyLooks(command));
+  return (
+    next >= 0 && commandsAfter(commands, first, next).some((command) => !isHarmless(command) && !onlyLooks(command))
+  );
 }
+
+/** Whether a command may be what has these arguments, going by its words that no shell expands. */
+function mayRunAs({ words }: Command, argv: string[]): boolean {
+  const piecesOf = (all: string[]): string[] => all.flatMap((word) => word.split(/\s+/)).map(fileName);
+  const running = new Set(piecesOf(argv));
+  return piecesOf(words.filter((word) => !/[$*?~{[]/.test(word))).every((piece) => running.has(piece));
+}
+
+/**
+ * Whether a line or script may start anything more, once the step with the arguments `ended` is over. `beside` has those
+ * of the shell's other steps that are running already.
+ */
+export function goesOnAfter(text: string, ended: string[], beside: string[][]): boolean {
+  const commands = commandsOf(text, () => undefined);
+  if (!commands) return true;
+  const notesPid = ({ words }: Command): boolean => words.join(' ') === 'echo $!';
+  const isWork = (command: Command): boolean =>
+    !isHarmless(command) && !notesPid(command) && command.words[0] !== 'trap';
+  const hasOwnName = ({ words: [name = '$'] }: Command): boolean => !name.includes('$');
+  const isYetToRun = (command: Command): boolean =>
+    isWork(command) && !command.isPiped && !beside.some((argv) => hasOwnName(command) && mayRunAs(command, argv));
+  const matches = commands.filter((command) => isWork(command) && mayRunAs(command, ended));
+  const candidates = matches.length > 0 ? matches : commands.filter(isWork).slice(0, 1);
+  return candidates.some((command) => commandsAfter(commands, commands.indexOf(command)).some(isYetToRun));
+}
+
+export const trapsTerm = (text: string): boolean =>
+  parseLine(text).some(
+    ({ words }) => words[0] === 'trap' && words.slice(2).some((name) => /^((SIG)?TERM|15)$/i.test(name)),
+  );

@@ -24,6 +24,7 @@ export function findVictims({ members, bytes }: AgentCommand): WatchedProcess[] 
   for (const above of lasting.flatMap(withAncestors)) work.delete(above);
   if (bytesOf(work) <= bytes / 2) return [];
 
+  // All of the command is paused and given up, so there is no need to ask what each shell waits for, as `--kill` does.
   const shellAbove = ({ parent }: WatchedProcess): WatchedProcess | undefined =>
     parent && inCommand.has(parent) && isPassive(parent.reading) && !parent.reading.detached ? parent : undefined;
   const going = new Set([...work].flatMap((member) => walkUp(member, shellAbove)));

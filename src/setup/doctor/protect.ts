@@ -21,6 +21,7 @@ function checkMonitor(home: Home): Finding {
 /** In the client's unit. */
 function shellHookTimeouts(draft: SettingsDraft, client: ClientId): number[] {
   const name = CLIENTS[client].hooks.eventNames.PreToolUse ?? 'PreToolUse';
+  // Wider than `isOurCommand`, since the plugin's entries count too.
   return ourEntries(draft, (command) => command.includes('mac-pressure-hook') && command.includes('--match shell'))
     .filter(({ event }) => event === name)
     .map(({ groupIndex, hookIndex }) => Number(draft.get(['hooks', name, groupIndex, 'hooks', hookIndex, 'timeout'])));

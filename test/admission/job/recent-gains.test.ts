@@ -7,7 +7,13 @@ const row = (pid, ppid, mebibytes, isFork = false) => ({ pid, ppid, memoryBytes:
 /** The job's first process leaks or not, beside the branch below PID 2. */
 test.for([
   ['a steady server', 10, () => [row(2, 1, 900)], 0],
-  ['a loop with a process for each file', 10, (n) => [row(2, 1, 1), row(100 + n, 2, 100 * (n % 2))], 0],
+  ['a loop with a process for each file', 10, (n) => [row(2, 1, 1), row(100 + n, 2, 100)], 0],
+  [
+    'a server that started after an earlier peak',
+    10,
+    (n) => [row(3, 1, n < 5 ? 900 : 0), ...(n > 9 ? [row(2, 1, 100)] : [])],
+    0,
+  ],
   ['a server that forks for each request', 10, (n) => [row(2, 1, 100), row(100 + n, 2, 100, true)], 0],
   ['a leak', 0, (n) => [row(2, 1, 10 * n)], 1],
   ['a leak in a fork', 0, (n) => [row(2, 1, 50), row(3, 2, 50 + 10 * n, true)], 1],

@@ -6,10 +6,10 @@ monitor; session 'setsid bash -c "nohup python3 train.py 2>&1 | tee train.log &"
 trainer=$(pgrep -f train.py); tee=$(pgrep -x tee)
 is_listed() { mac-pressure leftovers | grep -q tee; }; within 40 is_listed || broken 'not listed'
 mac-pressure --kill "$tee" --confirmed 2>said && fault 'it asked for nothing more'
-grep -q "python3 $trainer writes to it" said || fault "the writer was not named: $(cat said)"
+grep -q "python3 $trainer would die" said || fault "the writer was not named: $(cat said)"
 mac-pressure keep "$trainer"
-mac-pressure --kill "$tee" --confirmed --with-writers && fault 'a kept job was cut off'
+mac-pressure --kill "$tee" --confirmed --whole-line && fault 'a kept job was cut off'
 sleep 1; alive "$trainer" || fault 'the trainer died'
 mac-pressure keep --undo "$trainer"
-mac-pressure --kill "$tee" --confirmed --with-writers || fault 'consent did not do'
+mac-pressure --kill "$tee" --confirmed --whole-line || fault 'consent did not do'
 ok 'asked, refused and ended'

@@ -1,4 +1,6 @@
 import { makeFix } from '../../../core/fix.ts';
+import { groupBy } from '../../../core/lists.ts';
+import type { ProcessReading } from '../../../core/snapshot.ts';
 import { formatDuration } from '../../../core/units.ts';
 import { dominantMember, type Group, mergeGroups } from '../../../signals/groups.ts';
 import type { WatchedProcess, WatchedSession } from '../../../signals/observation.ts';
@@ -12,11 +14,13 @@ const CLOSE_SOME = makeFix('close-session', 'mac-pressure sessions');
 const sessionOf = ({ members }: Group): WatchedSession => (members[0] as WatchedProcess).session as WatchedSession;
 
 /** The idle sessions as one, and the working ones as one, since it is seldom a single session that is large. */
-export function sessionCandidates({ at, machine, groups }: GroupedObservation): Candidate[] {
+export function sessionCandidates({ at, machine, groups, processes }: GroupedObservation): Candidate[] {
   const idleMs = (group: Group): number => at - (sessionOf(group).lastActiveAt ?? at);
-  const atWork = new Set(groups.filter(({ role }) => role === 'work').map(sessionOf));
+  const bySession = groupBy(processes, ({ session }) => session);
+  const readingsOf = (group: Group): ProcessReading[] =>
+    bySession.get(sessionOf(group))?.map(({ reading }) => reading) ?? [];
   const sessions = groups.filter(({ role }) => role === 'session');
-  const idle = sessions.filter((group) => isWorthClosing(idleMs(group), atWork.has(sessionOf(group))));
+  const idle = sessions.filter((group) => isWorthClosing(sessionOf(group).pid, idleMs(group), readingsOf(group)));
   const working = sessions.filter((group) => !idle.includes(group));
   const candidates: Candidate[] = [];
   if (idle.length > 0) {

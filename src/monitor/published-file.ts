@@ -9,7 +9,7 @@ const READABLE = 0o644;
  * A published file that can still be replaced on a full disk. Two spares are allocated while there is room. They are
  * overwritten and linked into place in turn, so that no block is ever freed for the program that fills the disk.
  */
-export class FullDiskFile {
+export class PublishedFile {
   private readonly spares: string[];
 
   constructor(
