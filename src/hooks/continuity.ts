@@ -4,6 +4,8 @@ import type { HookEvent } from '../clients/hooks.ts';
 import { CLIENTS, type ClientId } from '../clients/index.ts';
 import { formatBytes, formatDuration, MiB } from '../core/units.ts';
 import { lifeOf } from '../process/identity.ts';
+import { processTable } from '../process/table.ts';
+import { memoryOf, ProcessTree } from '../process/tree.ts';
 import { modeIn } from '../sessions/conduct.ts';
 import { lastThreadOf, pickUp, settleHandover } from '../sessions/continuity/pick-up.ts';
 import { recordOf } from '../sessions/continuity/record.ts';
@@ -116,15 +118,20 @@ async function keepThread(call: HookCall, home: Home, settings: Config['continui
   return reply;
 }
 
-/** As `sessions` gives it. Loaded late, since no other hook scans the processes. */
-async function readSessionBytes(home: Home, pid: number | undefined): Promise<number> {
-  const { listSessions } = await import('../sessions/list.ts');
-  const listing = await listSessions(home).catch(() => undefined);
-  return listing?.sessions.findLast(({ tree }) => tree.members.some((one) => one.pid === pid))?.memoryBytes ?? 0;
-}
-
-/** For the person who has just cleared the conversation, if the session is large. */
-export function clearNotice(client: ClientId, bytes: number, largeBytes: number): string | undefined {
+/**
+ * For the person who has just cleared the conversation, if the session is large. Its size is a plain sum over its
+ * descendants: the scan by which `sessions` knows each owner would take this hook past its target for speed.
+ */
+export function clearNotice(
+  client: ClientId,
+  pid: number | undefined,
+  largeBytes: number,
+  table = processTable,
+): string | undefined {
+  if (pid === undefined) return undefined;
+  const tree = new ProcessTree(table.list());
+  const root = tree.get(pid);
+  const bytes = memoryOf(tree.withDescendants(root ? [root] : []));
   if (bytes === 0 || bytes < largeBytes) return undefined;
   const { clear, exit } = CLIENTS[client].sessions.slashCommands;
   return `mac-pressure: this session still holds ${formatBytes(bytes)}. ${clear} frees none of it; only leaving does. Type ${exit} and start a new one.`;
@@ -136,10 +143,6 @@ export async function continuityHook(call: HookCall, home: Home, load: LoadConfi
   const config = await load();
   const reply = await keepThread(call, home, config.continuity);
   if (call.event !== 'SessionStart' || call.source !== 'clear') return reply;
-  const notice = clearNotice(
-    call.client,
-    await readSessionBytes(home, call.sessionProcess()?.pid),
-    config.sessions.large,
-  );
+  const notice = clearNotice(call.client, call.sessionProcess()?.pid, config.sessions.large);
   return notice ? { notice } : {};
 }

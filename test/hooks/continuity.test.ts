@@ -278,9 +278,22 @@ describe('giving back', () => {
 });
 
 describe('/clear', () => {
-  test('says nothing of a small session, or of one that was not found', () => {
-    expect(clearNotice('claude', 3 * GiB, 3 * GiB)).toContain('still holds 3.0 GiB');
-    expect([clearNotice('claude', 3 * GiB, 3 * GiB + 1), clearNotice('claude', 0, 0)]).toEqual([undefined, undefined]);
+  test('tells the person, with continuity off, that only leaving frees a large session', async () => {
+    const reply = await setUp('sessions: { large: 1KiB }').open('a').start('clear');
+    expect(reply).toEqual({ notice: expect.stringContaining('/clear frees none of it; only leaving does') });
+  });
+
+  test('counts the whole tree, and says nothing of a small one', () => {
+    const table = () =>
+      [
+        [3, 2],
+        [1, 0],
+        [2, 1],
+        [4, 0],
+      ].map(([pid, ppid]) => ({ pid, ppid, memoryBytes: GiB }));
+    expect(clearNotice('claude', 1, 3 * GiB, { list: table })).toContain('still holds 3.0 GiB');
+    expect(clearNotice('claude', 1, 3 * GiB + 1, { list: table })).toBeUndefined();
+    expect(clearNotice('claude', undefined, 0, { list: table })).toBeUndefined();
   });
 });
 
