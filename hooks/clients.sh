@@ -1,5 +1,6 @@
-# What mac-pressure-hook knows of each client. Made from src/clients/*/hooks.ts, so do not edit it, but run:
+# What mac-pressure-hook knows of the light and of each client. Made from src/, so do not edit it, but run:
 #   npx vitest run test/hooks/clients-script.test.ts --update
+clock_slack=10 default_outer=/run/mac-pressure-host
 case $client in
   claude)
     session=${CLAUDE_CODE_SESSION_ID-}

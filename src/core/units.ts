@@ -70,3 +70,12 @@ export const formatMoment = (at: number): string =>
 export function plural(count: number, one: string, many = `${one}s`): string {
   return `${count} ${count === 1 ? one : many}`;
 }
+
+/** An alert's value with its units, as in `62% used`, `1.5 MiB/s` or `12 min left`. `rest` is what follows the first word of the units. */
+export function formatValue(value: number, units: string): { figure: string; rest: string } {
+  if (units.startsWith('seconds'))
+    return { figure: formatDuration(value * SECOND_MS), rest: units.slice('seconds'.length) };
+  if (units.startsWith('%')) return { figure: `${roundFigure(value)}%`, rest: units.slice(1) };
+  const [unit = ''] = units.split(' ', 1);
+  return { figure: `${roundFigure(value)} ${unit}`.trim(), rest: units.slice(unit.length) };
+}

@@ -13,7 +13,7 @@ import { ProcessTree } from '../process/tree.ts';
 import type { PipeEnd } from '../process/types.ts';
 import { isWrapper } from '../programs/catalogue.ts';
 import { shellSourceOf } from '../programs/classify.ts';
-import { goesOnAfter, trapsTerm } from '../programs/shell/next-steps.ts';
+import { goesOnAfter, traps } from '../programs/shell/next-steps.ts';
 import { standingsWithout } from '../sessions/close/plan.ts';
 import { scanProcesses } from '../sessions/one-off-scan.ts';
 import { hasMoreToDo, isPassive } from '../signals/disposable.ts';
@@ -117,7 +117,7 @@ export async function findKnockOn(look: Look, members: ListedProcess[]): Promise
     const text = (source.path ? await look.readScript(shell.pid, source.path) : source.line) ?? '';
     const beside = tree.childrenOf(shell).flatMap((other) => (other === child ? [] : [wordsIn(other)]));
     if (!goesOnAfter(text, wordsIn(child), beside)) return beside.length === 0 || isPipeline(shell, child);
-    scripts.set(shell.pid, { ...shell, trapsTerm: trapsTerm(text) });
+    scripts.set(shell.pid, { ...shell, trapsTerm: traps(text, 'TERM') });
     return true;
   }
 

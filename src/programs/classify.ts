@@ -12,9 +12,10 @@ import {
 } from './catalogue.ts';
 import { watchOption } from './kind-rules.ts';
 import { kindByBundle, kindByPath } from './locations.ts';
-import { LINE_OPTION, leadingWords } from './options.ts';
+import { leadingWords } from './options.ts';
 import { saysNohup } from './plain-start.ts';
 import { bareName, type Program, programOf } from './program.ts';
+import { shellLineOf } from './runtimes.ts';
 import { hasNextSteps, type Step } from './shell/next-steps.ts';
 import { PACKAGE_RUNNER, USUAL } from './valued-options.ts';
 import { afterWord } from './wrappers.ts';
@@ -146,15 +147,14 @@ function stepOf(words: string[]): Step | undefined {
   return found.kind === 'browser' || (found.kind === 'other' && starts) ? 'starter' : undefined;
 }
 
-/** A shell's `-c` line. A Mac gives it in pieces, and a newline as `\012`. */
-const lineOf = (argv: string[]): string => afterWord(LINE_OPTION)(argv).join(' ').replaceAll('\\012', '\n');
-
-const isScript = ({ path }: Program, argv: string[]): boolean => path !== '' || hasNextSteps(lineOf(argv), stepOf);
+const isScript = ({ path }: Program, argv: string[]): boolean => path !== '' || hasNextSteps(shellLineOf(argv), stepOf);
 
 /** The file or line that a shell runs. With neither it reads its input. `undefined` for one of ours, or no shell. */
 export function shellSourceOf(argv: string[]): { path: string; line: string } | undefined {
   const { path, runtime } = programOf({ executable: '', argv });
-  return runtime === 'shell' && !classify({ executable: '', argv }).isHolder ? { path, line: lineOf(argv) } : undefined;
+  return runtime === 'shell' && !classify({ executable: '', argv }).isHolder
+    ? { path, line: shellLineOf(argv) }
+    : undefined;
 }
 
 /** Looks at the executable, argv[0], the script that a runtime runs, and a known tool's subcommand and switches. */

@@ -1,8 +1,5 @@
 // Tells a command's options from its operands. `valued` lists the options that take the next word as their value.
 
-/** A shell's `-c`, alone or among other letters. */
-export const LINE_OPTION = /^-[a-z]*c[a-z]*$/;
-
 /** Of words that are separated by white space. */
 export const setOf = (words: string): Set<string> => new Set(words.trim().split(/\s+/));
 

@@ -29,6 +29,20 @@ interface RuntimeArgs {
 
 export function readRuntimeArgs(runtime: Runtime, args: string[]): RuntimeArgs {
   const { noScript, valued } = OPTIONS[runtime];
-  const { options, operands } = splitOptions(args, valued);
+  // In a shell's `-euo pipefail`, the last letter takes a value.
+  const bundles = runtime === 'shell' ? args.filter((word) => /^-[a-zA-Z]+o$/.test(word)) : [];
+  const { options, operands } = splitOptions(args, [valued, ...bundles].join(' '));
   return { options, operands, script: options.some((word) => noScript.test(word)) ? [] : operands };
+}
+
+/** Whether a shell has this option, alone or among other letters. */
+export const hasShellOption = (options: string[], letter: string): boolean =>
+  options.some(
+    (word) => (/^-[a-zA-Z]+$/.test(word) && word.includes(letter)) || (letter === 'c' && word === '--command'),
+  );
+
+/** The `-c` line of a running shell, or ''. A Mac gives it in pieces, and a newline as `\012`. */
+export function shellLineOf([, ...args]: string[]): string {
+  const { options, operands } = readRuntimeArgs('shell', args);
+  return hasShellOption(options, 'c') ? operands.join(' ').replaceAll('\\012', '\n') : '';
 }

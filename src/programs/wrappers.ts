@@ -2,7 +2,7 @@
 // `valued` lists the options that take a value, separated by spaces.
 
 import { afterOptions, splitOptions } from './options.ts';
-import { readRuntimeArgs } from './runtimes.ts';
+import { hasShellOption, readRuntimeArgs } from './runtimes.ts';
 import { INPUT_MARK } from './shell/shell-parser.ts';
 import { PACKAGE_RUNNER } from './valued-options.ts';
 
@@ -45,13 +45,10 @@ export const packageRunner: Unwrap = (args) => {
 };
 
 export const shell: Unwrap = (args) => {
-  // In `-euo pipefail`, the last letter takes a value.
-  const unbundled = args.map((word) => (/^-[a-z]+o$/.test(word) ? '-o' : word));
-  const { options, operands } = readRuntimeArgs('shell', unbundled);
-  const has = (letter: string): boolean => options.some((word) => /^-[a-z]+$/.test(word) && word.includes(letter));
-  if (has('n')) return [];
+  const { options, operands } = readRuntimeArgs('shell', args);
+  if (hasShellOption(options, 'n')) return [];
   const [first = ''] = operands;
-  if (has('c')) return first;
+  if (hasShellOption(options, 'c')) return first;
   return first.startsWith(INPUT_MARK) ? first.slice(1) : operands;
 };
 

@@ -3,6 +3,7 @@
 import { CLIENTS, clientTitle } from '../clients/index.ts';
 import { groupBy } from '../core/lists.ts';
 import { quoteName } from '../core/safe-text.ts';
+import type { ProcessReading } from '../core/snapshot.ts';
 import { formatBytes, formatDuration, GiB, MINUTE_MS, MiB, plural } from '../core/units.ts';
 import { memoryOf } from '../process/tree.ts';
 import type { Config } from '../store/config/schema.ts';
@@ -33,8 +34,12 @@ function tooMany(sessions: OpenSession[], ramBytes: number, settings: Settings, 
   const capacity = capacityOf(ramBytes, settings);
   if (sessions.length <= capacity) return [];
   const idleMs = (session: OpenSession): number => idleMsOf(session, now) ?? 0;
+  const judged = (reading: ProcessReading): { reading: ProcessReading; isSession: boolean } => ({
+    reading,
+    isSession: sessions.some(({ process }) => process === reading),
+  });
   const idlest = sessions
-    .filter((session) => isWorthClosing(session.process.pid, idleMs(session), session.tree.members))
+    .filter((session) => isWorthClosing(session.process.pid, idleMs(session), session.tree.members.map(judged)))
     .sort((a, b) => idleMs(b) - idleMs(a))
     .slice(0, sessions.length - capacity);
   const pids = idlest.map(({ process }) => process.pid);

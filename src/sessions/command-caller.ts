@@ -13,13 +13,16 @@ async function findTranscript(home: Home, own: OwnClient, thread: string | undef
   return transcript ?? hostedTranscripts?.find((path) => threadOfTranscript(own.client, path) === thread);
 }
 
-/** Who runs this command. A client's marks outlast the ancestry, as after `nohup` or in a sandbox. */
+/** A client's marks outlast the ancestry, as after `nohup` or in a sandbox. */
+export const isAgentCaller = (env = process.env, own = findOwnClient()): boolean =>
+  !!own || markedClients(marksOf({ variables: env })).length > 0 || statedConduct(env) === 'autonomous';
+
+/** Who runs this command. */
 export async function findCaller(home: Home, env = process.env, own = findOwnClient()): Promise<Caller> {
   const marks = marksOf({ variables: env });
   const thread = own && marks.tokens[own.client];
   // Finding the transcript costs a scan, which a stated conduct spares.
   const transcript = own && !statedConduct(env, own.client) ? await findTranscript(home, own, thread) : undefined;
   const conduct = conductOf(env, own?.client, own && (() => isHeadless(own.client, own.pid, transcript)));
-  const isAgent = !!own || markedClients(marks).length > 0 || conduct === 'autonomous';
-  return { isAgent, conduct, session: sessionOf(own, thread) };
+  return { isAgent: isAgentCaller(env, own), conduct, session: sessionOf(own, thread) };
 }

@@ -54,6 +54,12 @@ function commandLineOf(watched: WatchedProcess): number {
 export const isBuildOrTest = ({ reading: { kind } }: Pick<WatchedProcess, 'reading'>): boolean =>
   kind === 'build' || kind === 'test';
 
+/** Some clients run as a launcher and a child. Any other agent below a session was started by it. */
+export const isStartedAgent = (
+  { reading, isSession }: Pick<WatchedProcess, 'reading' | 'isSession'>,
+  sessionPid: number,
+): boolean => reading.kind === 'agent' && reading.pid !== sessionPid && (isSession || reading.ppid !== sessionPid);
+
 export const labelOf = ({ reading }: WatchedProcess): string => reading.tool ?? reading.name;
 const sessionKey = ({ pid, startedAt, thread = '' }: WatchedSession): string => `${pid}@${startedAt}${thread}`;
 
@@ -148,8 +154,7 @@ function roleOf(watched: WatchedProcess): GroupRole {
   if (standing === 'disposable') return 'leftover';
   if (!session || session.ended) return 'foreign';
   if (pid === session.pid) return 'session';
-  // Some clients run as a launcher and a child. Any other agent below a session was started by it.
-  if (kind === 'agent') return ppid === session.pid && !watched.isSession && !session.isHosted ? 'session' : 'work';
+  if (kind === 'agent') return session.isHosted || isStartedAgent(watched, session.pid) ? 'work' : 'session';
   if (standing === 'protected' || kind === 'server' || kind === 'model' || kind === 'app') return 'foreign';
   if (isBuildOrTest(watched)) return 'work';
   if (kind === 'mcp') return watched.parent?.isSession && ppid !== session.pid ? 'work' : 'mcp';

@@ -2,10 +2,10 @@
 
 import { askPerson, type Fix, isKill, makeFix } from '../core/fix.ts';
 import { largest } from '../core/lists.ts';
-import type { ProcessKind, ProcessReading } from '../core/snapshot.ts';
+import type { ProcessKind } from '../core/snapshot.ts';
 import { MINUTE_MS } from '../core/units.ts';
 import { DATA_SERVERS } from '../programs/catalogue.ts';
-import { CROWD, type Group, hasKind, isBuildOrTest, leadersOf } from '../signals/groups.ts';
+import { CROWD, type Group, hasKind, isBuildOrTest, isStartedAgent, leadersOf } from '../signals/groups.ts';
 import type { WatchedProcess } from '../signals/observation.ts';
 import { mayEnd } from '../signals/who-may-end-what.ts';
 import { sessionsOf } from './wording.ts';
@@ -37,11 +37,12 @@ const PERSONS_STEP: Partial<Record<ProcessKind, string>> = {
 const CLOSABLE_AFTER_MS = 10 * MINUTE_MS;
 
 /** Whether closing the session may be advised: it is idle, and runs no build, test or agent. */
-export function isWorthClosing(sessionPid: number, idleMs: number, members: ProcessReading[]): boolean {
-  // Some clients run as a launcher and a child.
-  const isOtherAgent = ({ kind, pid, ppid }: ProcessReading): boolean =>
-    kind === 'agent' && pid !== sessionPid && ppid !== sessionPid;
-  return idleMs >= CLOSABLE_AFTER_MS && !members.some((reading) => isBuildOrTest({ reading }) || isOtherAgent(reading));
+export function isWorthClosing(
+  sessionPid: number,
+  idleMs: number,
+  members: Pick<WatchedProcess, 'reading' | 'isSession'>[],
+): boolean {
+  return idleMs >= CLOSABLE_AFTER_MS && !members.some((one) => isBuildOrTest(one) || isStartedAgent(one, sessionPid));
 }
 
 export const closeCommand = (pids: number[]): string => `mac-pressure sessions close ${pids.join(' ')}`;

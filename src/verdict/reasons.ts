@@ -1,7 +1,7 @@
 // Words each raised alert as a reason for the light.
 import { type Alert, isCalmFeederOf, isRaised } from '../core/alert.ts';
 import { printable } from '../core/safe-text.ts';
-import { formatDuration, roundFigure, SECOND_MS } from '../core/units.ts';
+import { formatValue } from '../core/units.ts';
 import { lightOfAlert, RESOURCES, type Reason, type Silences } from '../core/verdict.ts';
 import { isSnoozed } from './snooze.ts';
 
@@ -42,9 +42,8 @@ function isRecovering(alert: Alert, alerts: Alert[]): boolean {
 
 function formatReading({ value, units }: Alert): string {
   if (value === null) return 'not measured';
-  if (units.startsWith('seconds')) return formatDuration(value * SECOND_MS) + units.slice('seconds'.length);
-  const figure = roundFigure(value);
-  return `${figure}${units.startsWith('%') ? '' : ' '}${units}`.trim();
+  const { figure, rest } = formatValue(value, units);
+  return figure + rest;
 }
 
 function reasonFor(alert: Alert, recovering: boolean): Reason {

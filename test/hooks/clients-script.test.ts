@@ -2,9 +2,10 @@
 import { expect, test } from 'vitest';
 import { CLIENTS } from '../../src/clients/index.ts';
 import { installedPath } from '../../src/store/installation.ts';
+import { CLOCK_SLACK_MS, DEFAULT_OUTER_FOLDER } from '../../src/store/light/read-verdict.ts';
 
 const HEADER = [
-  '# What mac-pressure-hook knows of each client. Made from src/clients/*/hooks.ts, so do not edit it, but run:',
+  '# What mac-pressure-hook knows of the light and of each client. Made from src/, so do not edit it, but run:',
   '#   npx vitest run test/hooks/clients-script.test.ts --update',
 ];
 
@@ -19,6 +20,9 @@ function branchOf({ id, hooks: { eventNames, sessionVariable, mindsUnreadPayload
 }
 
 test('the shell entry knows every client', async () => {
-  const script = [...HEADER, 'case $client in', ...Object.values(CLIENTS).flatMap(branchOf), 'esac\n'].join('\n');
+  const constants = `clock_slack=${CLOCK_SLACK_MS / 1000} default_outer=${DEFAULT_OUTER_FOLDER}`;
+  const script = [...HEADER, constants, 'case $client in', ...Object.values(CLIENTS).flatMap(branchOf), 'esac\n'].join(
+    '\n',
+  );
   await expect(script).toMatchFileSnapshot(installedPath('hooks/clients.sh'));
 });

@@ -27,7 +27,7 @@ const HEAVY = linesOf(String.raw`
   claude -p "do it"    codex exec hi    gemini -p hi    npx @anthropic-ai/claude-code -p hi    npx @openai/codex exec hi
   time npm test    /usr/bin/time -f %M nice -n 5 make    env -u X A=1 cargo test    timeout -s KILL 5m go test
   ls | xargs -n 1 -P 4 pytest    nohup npm test >log 2>&1 &    caffeinate -i make    flock /tmp/l make    command make
-  bash -lc 'cd x; npm test'    bash -euo pipefail -c "make"    sh -c "sh -c 'make'"    eval "npm test"    watch -n 5 make
+  bash -lc 'cd x; npm test'    bash -euo pipefail -c "make"    sh -c "sh -c 'make'"    eval "npm test"    watch -n 5 make    bash -Eec 'npm test'
   (cd x; make)    { make; }    out=$(npm test)    echo "result: $(make)"    diff <(make) x    true || make    ! make
   if make; then :; fi    for d in a b; do make -C $d; done    case $x in a) make;; esac    >log 2>&1 make    "npm" 'test'
   n\pm test    A="b c" B=$(date) make    a=(1 2) make    find . -name x -exec make \;    bash <<< 'make'    echo a#b; make

@@ -5,8 +5,8 @@ import { tryLook } from '../../core/errors.ts';
 import { type ProcessFacts, startedBefore } from '../../process/facts.ts';
 import { fileName, type Launch, pickVariables, resetsSignals } from '../../process/launch.ts';
 import { processTable } from '../../process/table.ts';
-import { LINE_OPTION } from '../../programs/options.ts';
 import { firstWordOf, isForkedByNode, START_VARIABLES, saysNohup, startMarksOf } from '../../programs/plain-start.ts';
+import { shellLineOf } from '../../programs/runtimes.ts';
 import { tryReadText, tryStat } from '../../store/files.ts';
 import type { JobGroup } from './membership.ts';
 import { isShell } from './programs.ts';
@@ -61,7 +61,7 @@ function mayBeInBackground(row: ProcessFacts, tree: ProcessFacts[], job: Job): b
   if (!isShell(parent)) return parent === leader && (isOwnWord || (!!job.saysNohup && inputOf(row) === '/dev/null'));
   const above = readStart(parent);
   if (!above) return false;
-  const line = above.argv.some((word) => LINE_OPTION.test(word)) ? above.argv.join(' ') : undefined;
+  const line = shellLineOf(above.argv) || undefined;
   if (line !== undefined && !saysNohup(line)) return false;
   if (hasShellMovedOn(row, tree)) return true;
   return line === undefined ? isAwaitedByScript(parent, start) : line.search(NOHUP_THEN_WAIT) >= 0;

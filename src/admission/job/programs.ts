@@ -5,7 +5,8 @@ import type { ProcessFacts } from '../../process/facts.ts';
 import { fileName } from '../../process/launch.ts';
 import { processTable } from '../../process/table.ts';
 import { findProgram } from '../../programs/catalogue.ts';
-import { LINE_OPTION } from '../../programs/options.ts';
+import { shellLineOf } from '../../programs/runtimes.ts';
+import { traps } from '../../programs/shell/next-steps.ts';
 
 export const isShell = ({ executable }: ProcessFacts): boolean =>
   findProgram(fileName(executable))?.runtime === 'shell';
@@ -14,8 +15,8 @@ export const isTimeout = ({ name }: ProcessFacts): boolean => findProgram(name)?
 
 /** A shell that runs a file may have set a trap for its exit. One that was given a line shows whether it has. */
 function mayTrapExit(row: ProcessFacts): boolean {
-  const argv = tryLook(() => processTable.readArguments(row.pid).argv) ?? [];
-  return !argv.some((word) => LINE_OPTION.test(word)) || /\btrap\b.*\bEXIT\b/s.test(argv.join(' '));
+  const line = shellLineOf(tryLook(() => processTable.readArguments(row.pid).argv) ?? []);
+  return line === '' || traps(line, 'EXIT');
 }
 
 /**

@@ -3,7 +3,7 @@ import { REMIND_EVERY_MS } from '../../admission/run/wait-for-room.ts';
 import { waitForLight } from '../../admission/wait-for-light.ts';
 import { formatDuration, MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import { LIGHTS, type Light, type Verdict } from '../../core/verdict.ts';
-import { markedClients, marksOf } from '../../sessions/ownership/marks.ts';
+import { isAgentCaller } from '../../sessions/command-caller.ts';
 import { touchHeartbeat } from '../../store/heartbeat.ts';
 import { findHome } from '../../store/home.ts';
 import { readEffectiveVerdict } from '../../store/light/read-verdict.ts';
@@ -47,7 +47,7 @@ export function createAnnouncer(
 
 async function wait({ until, timeout }: { until: Goal; timeout?: number }): Promise<void> {
   const home = findHome();
-  const isAgent = markedClients(marksOf({ variables: process.env })).length > 0;
+  const isAgent = isAgentCaller();
   const timeoutMs = timeout ?? (isAgent ? AGENT_TIMEOUT_MS : DEFAULT_TIMEOUT_MS);
   const announce = createAnnouncer(until, timeoutMs);
   let owesHint = isAgent;

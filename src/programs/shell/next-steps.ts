@@ -106,7 +106,12 @@ export function goesOnAfter(text: string, ended: string[], beside: string[][]): 
   return candidates.some((command) => commandsAfter(commands, commands.indexOf(command)).some(isYetToRun));
 }
 
-export const trapsTerm = (text: string): boolean =>
-  parseLine(text).some(
-    ({ words }) => words[0] === 'trap' && words.slice(2).some((name) => /^((SIG)?TERM|15)$/i.test(name)),
+const TRAP_NAMES = { EXIT: /^(EXIT|0)$/i, TERM: /^((SIG)?TERM|15)$/i };
+
+/** Whether a line or script sets a trap for this. */
+export function traps(text: string, event: keyof typeof TRAP_NAMES): boolean {
+  const commands = parseLine(text).flatMap((command) => unwrapped(command, () => undefined));
+  return commands.some(
+    ({ words }) => words[0] === 'trap' && words.slice(2).some((name) => TRAP_NAMES[event].test(name)),
   );
+}

@@ -1,5 +1,6 @@
 // Whether a process was meant to outlive what started it, as by `nohup` or `setsid`. Such a process is never disposable,
-// and closing its session spares it. No one sign shows this on every system, so all the signs are here.
+// and closing its session spares it. No one sign shows this on every system, so this weighs all that the monitor has
+// seen of it. A job of `run` or `batch` has no monitor and no session, and goes by process/nohup.ts.
 
 import { isClientOutput } from '../../clients/index.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';

@@ -14,7 +14,7 @@ import { withOuterVerdict } from './outer-verdict.ts';
 export const MAX_VERDICT_BYTES = 8 * MiB;
 /** The clock of a container's VM may trail the outer machine's. */
 export const CLOCK_SLACK_MS = 10_000;
-const DEFAULT_OUTER_FOLDER = '/run/mac-pressure-host';
+export const DEFAULT_OUTER_FOLDER = '/run/mac-pressure-host';
 
 export const START_COMMAND = 'mac-pressure start';
 const DOCTOR_COMMAND = 'mac-pressure doctor';

@@ -1,5 +1,5 @@
 // A signal's reading as a short figure, and its history as a sparkline.
-import { DAY_MS, formatDuration, roundFigure, SECOND_MS } from '../../../core/units.ts';
+import { DAY_MS, formatValue, SECOND_MS } from '../../../core/units.ts';
 import { isFloor } from '../../../rules/bars.ts';
 import type { Series } from '../../../store/light/status.ts';
 import type { Signal } from './signals.ts';
@@ -11,10 +11,8 @@ const LEVELS = '▁▂▃▄▅▆▇█';
 export function formatFigure(value: number | null | undefined, units: string): string {
   if (value === null || value === undefined) return '-';
   if (units === 'seconds left' && value * SECOND_MS > 2 * DAY_MS) return 'steady';
-  if (units.startsWith('seconds')) return formatDuration(value * SECOND_MS);
-  const figure = roundFigure(value);
-  if (units.startsWith('%')) return `${figure}%`;
-  return `${figure} ${units.length <= SHORT_UNITS ? units : units.split(' ', 1)[0]}`.trim();
+  const { figure, rest } = formatValue(value, units);
+  return units.length <= SHORT_UNITS ? figure + rest : figure;
 }
 
 export const formatNow = ({ values, units }: Signal): string => formatFigure(values.at(-1), units);

@@ -1,6 +1,5 @@
 import { makeFix } from '../../../core/fix.ts';
 import { groupBy } from '../../../core/lists.ts';
-import type { ProcessReading } from '../../../core/snapshot.ts';
 import { formatDuration } from '../../../core/units.ts';
 import { dominantMember, type Group, mergeGroups } from '../../../signals/groups.ts';
 import type { WatchedProcess, WatchedSession } from '../../../signals/observation.ts';
@@ -17,10 +16,10 @@ const sessionOf = ({ members }: Group): WatchedSession => (members[0] as Watched
 export function sessionCandidates({ at, machine, groups, processes }: GroupedObservation): Candidate[] {
   const idleMs = (group: Group): number => at - (sessionOf(group).lastActiveAt ?? at);
   const bySession = groupBy(processes, ({ session }) => session);
-  const readingsOf = (group: Group): ProcessReading[] =>
-    bySession.get(sessionOf(group))?.map(({ reading }) => reading) ?? [];
   const sessions = groups.filter(({ role }) => role === 'session');
-  const idle = sessions.filter((group) => isWorthClosing(sessionOf(group).pid, idleMs(group), readingsOf(group)));
+  const idle = sessions.filter((group) =>
+    isWorthClosing(sessionOf(group).pid, idleMs(group), bySession.get(sessionOf(group)) ?? []),
+  );
   const working = sessions.filter((group) => !idle.includes(group));
   const candidates: Candidate[] = [];
   if (idle.length > 0) {
