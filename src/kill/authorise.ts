@@ -8,7 +8,7 @@ import type { Culprit } from '../core/verdict.ts';
 import { namesOf } from '../sessions/close/report.ts';
 import { permissionToEnd } from '../signals/who-may-end-what.ts';
 import type { Choice } from './choose.ts';
-import { type KnockOn, type Look, restOfLine } from './knock-on.ts';
+import { type KnockOn, type Look, NO_KNOCK_ON, restOfLine } from './knock-on.ts';
 
 export interface Asking {
   /** What was chosen for the rest of a target's script or line. An agent's own is otherwise ended whole. */
@@ -33,7 +33,7 @@ function consentReason({ owner }: Culprit): string {
 /** What would become of the rest of its line, if the target alone were ended. */
 function describeLine({ scripts, writers, readers }: KnockOn): string {
   return [
-    scripts.length > 0 && `${namesOf(scripts)} would go on with its next steps`,
+    scripts.length > 0 && `${namesOf(scripts)} may go on with its next steps`,
     writers.length > 0 && `${namesOf(writers)} would die of the broken pipe`,
     readers.length > 0 && `${namesOf(readers)} would take a part of its input for the whole`,
   ]
@@ -41,31 +41,50 @@ function describeLine({ scripts, writers, readers }: KnockOn): string {
     .join(', and ');
 }
 
-function questionFor({ culprit, members }: Choice, rest: ProcessReading[]): string {
-  const line = `, and the rest of its script or line: ${namesOf(rest)}. With --only, that is left to itself`;
-  const ends = `This ends ${printable(namesOf(members), 1000)}${rest.length > 0 ? line : ''}.`;
-  return `${printable(culprit.text)}\n${ends}\nThis needs your word: ${consentReason(culprit)}. End it?`;
+/** What ending the whole line would take. */
+const describeWhole = (knockOn: KnockOn): string =>
+  namesOf(restOfLine(knockOn)) +
+  (knockOn.endangered.length > 0 ? `, and perhaps with them ${namesOf(knockOn.endangered)}` : '');
+
+function questionFor({ culprit, members }: Choice, line: KnockOn): string {
+  return [
+    printable(culprit.text),
+    `This ends ${printable(namesOf(members), 1000)}.`,
+    restOfLine(line).length > 0 &&
+      `Unless you pass --only, it also ends the rest of its script or line: ${describeWhole(line)}.`,
+    line.prompts.length > 0 && 'The rest of the line that was typed for it is dropped, as by Ctrl-C.',
+    `This needs your word: ${consentReason(culprit)}. End it?`,
+  ]
+    .filter(Boolean)
+    .join('\n');
 }
 
 /** Throws a refusal unless the caller may end it. */
 export async function authorise(choice: Choice, knockOn: KnockOn, look: Look, request: Asking): Promise<void> {
   const { culprit, members } = choice;
-  const refused = `${printable(culprit.id)} was left alone`;
-  const staying = knockOn.writers.filter(({ pid }) => look.protectedPids.has(pid));
-  if (staying.length > 0) throw refusal(`${refused}: ${namesOf(staying)} writes to it, and is never to be ended.`);
-  const permission = permissionToEnd(culprit, request.caller, members);
-  if (permission === 'yes') return;
-  if (permission === 'no') {
-    throw refusal(`${refused}: an autonomous run may kill only what it started. ${GO_ON}`);
+  const { caller, reach } = request;
+  const refuse = (why: string): Error => refusal(`${printable(culprit.id)} was left alone: ${why}`);
+  const protectedIn = (some: ProcessReading[]): string =>
+    namesOf(some.filter(({ pid }) => look.protectedPids.has(pid)));
+  const permission = permissionToEnd(culprit, caller, members);
+  if (permission === 'no') throw refuse(`an autonomous run may kill only what it started. ${GO_ON}`);
+  if (protectedIn(knockOn.writers))
+    throw refuse(`${protectedIn(knockOn.writers)} writes to it, and is never to be ended.`);
+
+  const line = reach === 'only' ? NO_KNOCK_ON : knockOn;
+  const step = `it is one step of a script or line, where ${describeLine(line)}`;
+  const staying = protectedIn([...line.readers, ...line.endangered]);
+  if (staying)
+    throw refuse(
+      `${step}. To end all of that could end ${staying}, which is never to be ended. --only ends this step alone.`,
+    );
+  const choices = `--whole-line also ends ${describeWhole(line)}, as Ctrl-C would, and --only ends this step alone`;
+  if (permission === 'yes') {
+    if (reach || line.endangered.length === 0) return;
+    throw refuse(`${step}. Choose: with mac-pressure --kill, ${choices}.`);
   }
-  const rest = request.reach === 'only' ? [] : restOfLine(knockOn);
-  const isMoreThanShown = rest.length > 0 && !request.reach;
-  if (await request.askPerson(questionFor(choice, rest), isMoreThanShown)) return;
-  if (!isMoreThanShown) {
-    throw refusal(`${refused}: ${consentReason(culprit)}. Only the person can decide; if they agree, add --confirmed.`);
-  }
-  throw refusal(
-    `${refused}: it is one step of a script or line, where ${describeLine(knockOn)}. Only the person can decide: ` +
-      'add --confirmed --whole-line to end all of that, or --confirmed --only to end this step alone.',
-  );
+  const isMoreThanShown = restOfLine(line).length > 0 && !reach;
+  if (await request.askPerson(questionFor(choice, line), isMoreThanShown)) return;
+  if (isMoreThanShown) throw refuse(`${step}. Only the person can decide: beside --confirmed, ${choices}.`);
+  throw refuse(`${consentReason(culprit)}. Only the person can decide; if they agree, add --confirmed.`);
 }

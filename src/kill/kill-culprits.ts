@@ -1,12 +1,14 @@
 import { refusal } from '../core/errors.ts';
 import { printable } from '../core/safe-text.ts';
+import type { Caller } from '../core/session.ts';
+import type { ProcessReading } from '../core/snapshot.ts';
 import type { Culprit, ListedProcess, Verdict } from '../core/verdict.ts';
 import type { Kernel } from '../process/end/kernel.ts';
 import { findObstacles } from '../process/end/signal.ts';
 import { type Ending, isGone, OUTCOME_TEXT, type Outcome, terminate } from '../process/end/terminate.ts';
 import { isKept } from '../process/facts.ts';
 import { namesOf } from '../sessions/close/report.ts';
-import { standingOf } from '../signals/who-may-end-what.ts';
+import { permissionToEnd, standingOf } from '../signals/who-may-end-what.ts';
 import { type Asking, authorise } from './authorise.ts';
 import { type Choice, chooseTargets } from './choose.ts';
 import { cutShort, findAgain, findKnockOn, type KnockOn, type Look, NO_KNOCK_ON, restOfLine } from './knock-on.ts';
@@ -47,15 +49,22 @@ function refuseIfUnseen({ culprit, members }: Choice, kernel: Kernel): void {
 const isDisposable = ({ culprit }: Choice): boolean => standingOf(culprit) === 'disposable';
 
 /** Nothing depends on what is disposable, or it would not be. `all` is every process that the kill ends. */
-async function knockOnOf(choice: Choice, all: ListedProcess[], look: Look): Promise<KnockOn> {
-  const members = isDisposable(choice) ? [] : choice.members.filter((member) => all.includes(member));
-  const { scripts, prompts, writers, readers } = await findKnockOn(look, members);
-  const isOutside = ({ pid }: { pid: number }): boolean => !all.some((member) => member.pid === pid);
+async function knockOnOf(choice: Choice, all: ListedProcess[], look: Look, caller: Caller): Promise<KnockOn> {
+  const { culprit } = choice;
+  if (isDisposable(choice)) return NO_KNOCK_ON;
+  const members = choice.members.filter((member) => all.includes(member));
+  // An agent knows what its own programs do when a step fails.
+  const countsPrograms = permissionToEnd(culprit, caller, choice.members) !== 'yes';
+  const found = await findKnockOn(look, { members, shown: culprit.processes, countsPrograms });
+  const outside = (some: ProcessReading[]): ProcessReading[] =>
+    some.filter(({ pid }) => !all.some((member) => member.pid === pid));
+  const { scripts, prompts, writers, readers, endangered } = found;
   return {
-    scripts: scripts.filter(isOutside),
+    scripts: outside(scripts),
     prompts,
-    writers: writers.filter(isOutside),
-    readers: readers.filter(isOutside),
+    writers: outside(writers),
+    readers: outside(readers),
+    endangered: outside(endangered),
   };
 }
 
@@ -87,7 +96,7 @@ export async function killCulprits(request: KillRequest): Promise<KilledGroup[]>
   const knockOns: KnockOn[] = [];
   for (const choice of choices) {
     refuseIfInUse(choice, look);
-    const knockOn = await knockOnOf(choice, endableOf(choices, before.kept), look);
+    const knockOn = await knockOnOf(choice, endableOf(choices, before.kept), look, request.caller);
     await authorise(choice, knockOn, look, request);
     knockOns.push(knockOn);
   }
@@ -96,8 +105,10 @@ export async function killCulprits(request: KillRequest): Promise<KilledGroup[]>
   // Throws if the verdict has stopped offering them while the person was thinking.
   chooseTargets(verdict, targets);
   const toEnd = endableOf(choices, kept);
+  const obstacles = findObstacles(toEnd, kernel);
+  const living = new Set(toEnd.filter((_, index) => !obstacles[index]));
   // A line may have moved on meanwhile, and then its next steps are no longer those that were agreed to.
-  const isAtItsStep = ({ members }: Choice): boolean => findObstacles(members, kernel).includes(undefined);
+  const isAtItsStep = ({ members }: Choice): boolean => members.some((member) => living.has(member));
   const toCut = choices.map((choice, index) =>
     request.reach !== 'only' && isAtItsStep(choice) ? (knockOns[index] as KnockOn) : NO_KNOCK_ON,
   );
@@ -107,9 +118,16 @@ export async function killCulprits(request: KillRequest): Promise<KilledGroup[]>
   const outcomes = new Map(endings.map(({ target, outcome }) => [target, outcome]));
   return choices.map((choice, index) => {
     const knockOn = toCut[index] as KnockOn;
+    // The end of a script can hang up its target before our own signal comes.
+    const outcomeOf = (member: ListedProcess): Outcome | undefined => {
+      const outcome = outcomes.get(member);
+      return knockOn.scripts.length > 0 && living.has(member) && (outcome === 'gone' || outcome === 'changed')
+        ? 'terminated'
+        : outcome;
+    };
     return {
       culprit: choice.culprit,
-      members: choice.members.map((member) => settle(member, outcomes.get(member), targets)),
+      members: choice.members.map((member) => settle(member, outcomeOf(member), targets)),
       cutShort: [...restOfLine(knockOn), ...knockOn.prompts].map(({ pid, name }) => ({ pid, name })),
     };
   });

@@ -7,13 +7,14 @@ import { KiB } from '../core/units.ts';
 import type { ListedProcess } from '../core/verdict.ts';
 import type { Kernel } from '../process/end/kernel.ts';
 import { signalAll } from '../process/end/signal.ts';
-import { stagesAround, stagesFrom } from '../process/pipes.ts';
+import { startedBefore } from '../process/facts.ts';
+import { stagesAround } from '../process/pipes.ts';
 import { processTable } from '../process/table.ts';
 import { ProcessTree } from '../process/tree.ts';
 import type { PipeEnd } from '../process/types.ts';
-import { isWrapper } from '../programs/catalogue.ts';
+import { findProgram, isWrapper } from '../programs/catalogue.ts';
 import { shellSourceOf } from '../programs/classify.ts';
-import { goesOnAfter, traps } from '../programs/shell/next-steps.ts';
+import { goesOnAfter, traps, waitsForJobs } from '../programs/shell/next-steps.ts';
 import { standingsWithout } from '../sessions/close/plan.ts';
 import { scanProcesses } from '../sessions/one-off-scan.ts';
 import { hasMoreToDo, isPassive } from '../signals/disposable.ts';
@@ -31,27 +32,25 @@ export interface Look {
   pipes: PipeEnd[];
   argvOf(pid: number): string[];
   isForeground(pid: number): boolean;
+  terminalOf(pid: number): string | undefined;
   /** The start of the file at a path in that process's arguments. */
   readScript(pid: number, path: string): Promise<string | undefined>;
 }
 
-export interface Script extends ProcessReading {
-  /** It would run its trap on TERM, and then go on. */
-  trapsTerm: boolean;
-}
-
 export interface KnockOn {
   /** Each would take the end for a result and go on, as in `ffmpeg -i "$f" …; rm "$f"`. The outermost comes first. */
-  scripts: Script[];
+  scripts: ProcessReading[];
   /** The same, where somebody typed the line. Such a shell drops the line on INT, and stays. */
   prompts: ProcessReading[];
   /** Work that would die of the broken pipe. */
   writers: ProcessReading[];
   /** Work that would take what it has got for the whole, as `sponge` does. */
   readers: ProcessReading[];
+  /** Other work of those scripts, which their trap or the closing of their terminal may end. */
+  endangered: ProcessReading[];
 }
 
-export const NO_KNOCK_ON: KnockOn = { scripts: [], prompts: [], writers: [], readers: [] };
+export const NO_KNOCK_ON: KnockOn = { scripts: [], prompts: [], writers: [], readers: [], endangered: [] };
 
 /** What a kill of the whole line ends besides its targets. */
 export const restOfLine = ({ scripts, writers, readers }: KnockOn): ProcessReading[] => [
@@ -72,6 +71,7 @@ export async function lookAround(home: Home): Promise<Look> {
     pipes: tryLook(() => processTable.listPipeEnds()) ?? [],
     argvOf: (pid) => tryLook(() => processTable.readArguments(pid).argv) ?? [],
     isForeground: (pid) => !!tryLook(() => processTable.read([pid])[0]?.isForeground),
+    terminalOf: (pid) => scan?.terminals.get(pid)?.path,
     async readScript(pid, path) {
       const folders = await processTable.readFolders([pid]).catch(() => undefined);
       return tryReadStart(resolve(folders?.get(pid) ?? '/', path), SCRIPT_BYTES);
@@ -84,71 +84,120 @@ export function findAgain({ processes }: Look, members: ListedProcess[]): Proces
   return processes.filter(({ identity }) => identity && identities.has(identity));
 }
 
-/** It ends when its command does, as `timeout`, `flock` and `xargs` do. */
-const onlyWaits = (one: ProcessReading): boolean => isPassive(one) || isWrapper(one.name);
+/** It ends when its command is ended, as `timeout`, `xargs` and `make` do. */
+const failsWithChild = (one: ProcessReading): boolean => isPassive(one) || isWrapper(one.name) || one.kind === 'build';
 
-/** The stages on one side of these, where the pipe between has nobody else at this end. */
+const isInterpreter = (name: string): boolean => !!findProgram(name)?.runtime;
+
+/** These keep a shell for all their commands. */
+const SHELL_KEEPERS = new Set(['agent', 'host', 'mcp', 'terminal', 'editor']);
+
+/** The stages on one side of these, as far as each pipe on the way has nobody else at this end. */
 function cutOff({ pipes }: Look, going: Set<number>, direction: 'upstream' | 'downstream'): Set<number> {
-  const ownEnds = pipes.filter(({ isInput }) => isInput === (direction === 'upstream'));
-  const held = new Set(ownEnds.flatMap(({ pid, pipe }) => (going.has(pid) ? [] : pipe)));
-  const leaving = ownEnds.filter(({ pid, pipe }) => going.has(pid) && !held.has(pipe));
-  return new Set(leaving.flatMap(({ pid }) => stagesFrom(pid, direction, pipes)).filter((pid) => !going.has(pid)));
+  const [near, far] = [true, false].map((isNear) =>
+    pipes.filter(({ isInput }) => (isInput === (direction === 'upstream')) === isNear),
+  ) as [PipeEnd[], PipeEnd[]];
+  const lost = new Set(going);
+  for (const pid of lost) {
+    const isLeft = ({ pipe }: PipeEnd): boolean => near.every((end) => end.pipe !== pipe || lost.has(end.pid));
+    const left = near.filter((end) => end.pid === pid && isLeft(end)).map(({ pipe }) => pipe);
+    for (const end of far) if (left.includes(end.pipe)) lost.add(end.pid);
+  }
+  return new Set([...lost].filter((pid) => !going.has(pid)));
 }
 
-export async function findKnockOn(look: Look, members: ListedProcess[]): Promise<KnockOn> {
+interface Reach {
+  /** The processes that are ended, and all those of their culprit, which the person has been shown. */
+  members: ListedProcess[];
+  shown: ListedProcess[];
+  /** An unknown program that waits for a target counts as a script too. */
+  countsPrograms: boolean;
+}
+
+export async function findKnockOn(look: Look, { members, shown, countsPrograms }: Reach): Promise<KnockOn> {
   const tree = new ProcessTree(look.processes);
   const targets = findAgain(look, members);
+  const ofCulprit = new Set(findAgain(look, shown));
   const going = new Set(targets);
-  const scripts = new Map<number, Script>();
+  const scripts = new Set<ProcessReading>();
   const prompts = new Set<ProcessReading>();
+  const atRisk = new Set<ProcessReading>();
   const isSubshell = ({ pid, ppid }: ProcessReading): boolean => look.argvOf(pid).join() === look.argvOf(ppid).join();
   const wordsIn = (top: ProcessReading): string[] =>
     tree.withDescendants([top]).flatMap((one) => (isSubshell(one) ? [] : look.argvOf(one.pid)));
+
+  /** The parent's children that are neither ended nor in this child's pipeline. */
+  function othersOf(parent: ProcessReading, child: ProcessReading): ProcessReading[] {
+    const stages = stagesAround(child.pid, look.pipes);
+    return tree.childrenOf(parent).filter((other) => !going.has(other) && !stages.includes(other.pid));
+  }
+
+  /** With other children it is a launcher, whose jobs need have nothing to do with each other. */
+  const isDriver = (parent: ProcessReading, child: ProcessReading): boolean =>
+    parent.kind === 'other' &&
+    isInterpreter(parent.name) &&
+    !ofCulprit.has(parent) &&
+    othersOf(parent, child).length === 0;
+
+  function addScript(script: ProcessReading, hasTrap: boolean): void {
+    scripts.add(script);
+    const terminal = look.terminalOf(script.pid);
+    const leadsTerminal = terminal !== undefined && terminal !== look.terminalOf(script.ppid);
+    const onTerminal = leadsTerminal ? look.processes.filter(({ pid }) => look.terminalOf(pid) === terminal) : [];
+    for (const one of [...(hasTrap ? tree.withDescendants([script]) : []), ...onTerminal]) atRisk.add(one);
+  }
 
   /** Returns whether the shell ends after its child, by itself or as one of `scripts`. */
   async function judgeShell(shell: ProcessReading, child: ProcessReading): Promise<boolean> {
     const source = shellSourceOf(look.argvOf(shell.pid));
     if (!source) return false;
     const readsInput = !source.path && !source.line;
-    if (readsInput && look.isForeground(child.pid) && child.pgid !== shell.pgid) prompts.add(shell);
-    // One that a shell did not start, as for a here-document, is a person's or an agent's lasting shell.
-    const isLasting = child.pgid !== shell.pgid || tree.parentOf(shell)?.kind !== 'shell';
-    if (readsInput && isLasting) return false;
+    const hasJobControl = child.pgid !== shell.pgid && look.terminalOf(shell.pid) !== undefined;
+    if (readsInput && hasJobControl && look.isForeground(child.pid)) prompts.add(shell);
+    if (readsInput && (hasJobControl || SHELL_KEEPERS.has(tree.parentOf(shell)?.kind ?? ''))) return false;
     const text = (source.path ? await look.readScript(shell.pid, source.path) : source.line) ?? '';
-    const beside = tree.childrenOf(shell).flatMap((other) => (other === child ? [] : [wordsIn(other)]));
-    if (!goesOnAfter(text, wordsIn(child), beside)) return beside.length === 0 || isPipeline(shell, child);
-    scripts.set(shell.pid, { ...shell, trapsTerm: traps(text, 'TERM') });
+    const others = othersOf(shell, child);
+    // What it starts after a job in the background does not follow from that job's end, unless it waits for that.
+    const hasMovedOn = others.some((other) => startedBefore(child.identity ?? '', other.identity ?? ''));
+    if (hasMovedOn && text !== '' && !waitsForJobs(text)) return false;
+    if (!goesOnAfter(text, wordsIn(child), others.map(wordsIn))) return others.length === 0;
+    addScript(shell, text === '' || traps(text, 'EXIT') || traps(text, 'TERM'));
     return true;
-  }
-
-  function isPipeline(shell: ProcessReading, child: ProcessReading): boolean {
-    const stages = [child.pid, ...stagesAround(child.pid, look.pipes)];
-    return tree.childrenOf(shell).every((other) => going.has(other) || stages.includes(other.pid));
   }
 
   // The loop also visits what is added during it.
   for (const child of going) {
     const parent = tree.parentOf(child);
-    if (!parent || going.has(parent) || look.protectedPids.has(parent.pid) || !onlyWaits(parent)) continue;
-    if (parent.kind !== 'shell' || (await judgeShell(parent, child))) going.add(parent);
+    if (!parent || going.has(parent) || look.protectedPids.has(parent.pid)) continue;
+    if (parent.kind === 'shell') {
+      if (await judgeShell(parent, child)) going.add(parent);
+    } else if (failsWithChild(parent)) going.add(parent);
+    else if (countsPrograms && isDriver(parent, child)) {
+      addScript(parent, true);
+      going.add(parent);
+    }
   }
 
   const pids = new Set(Array.from(going, ({ pid }) => pid));
+  const isWork = (one: ProcessReading): boolean => one.kind !== 'search' && hasMoreToDo(one, look.processes);
   const workIn = (stages: Set<number>): ProcessReading[] =>
-    look.processes.filter((one) => stages.has(one.pid) && one.kind !== 'search' && hasMoreToDo(one, look.processes));
+    look.processes.filter((one) => stages.has(one.pid) && isWork(one));
+  const writers = workIn(cutOff(look, pids, 'upstream'));
+  const readers = workIn(cutOff(look, pids, 'downstream'));
+  const named = new Set([...going, ...tree.withDescendants(targets), ...writers, ...readers]);
   return {
-    scripts: [...scripts.values()].sort((a, b) => a.startedAt - b.startedAt || a.pid - b.pid),
+    scripts: [...scripts].sort((a, b) => a.startedAt - b.startedAt || a.pid - b.pid),
     prompts: [...prompts],
-    writers: workIn(cutOff(look, pids, 'upstream')),
-    readers: workIn(cutOff(look, pids, 'downstream')).filter(({ pid }) => !look.protectedPids.has(pid)),
+    writers,
+    readers,
+    endangered: [...atRisk].filter((one) => !named.has(one) && isWork(one)),
   };
 }
 
 /** Ends these lines as Ctrl-C would, around `end`. No shell is waited for: one with a trap runs it only after its command. */
 export async function cutShort<Result>(lines: KnockOn[], end: () => Promise<Result>, kernel: Kernel): Promise<Result> {
   for (const { scripts, prompts, readers } of lines) {
-    for (const script of scripts) signalAll([script], script.trapsTerm ? 'SIGKILL' : 'SIGTERM', kernel);
-    signalAll(readers, 'SIGTERM', kernel);
+    signalAll([...scripts, ...readers], 'SIGTERM', kernel);
     signalAll(prompts, 'SIGINT', kernel);
   }
   const result = await end();

@@ -2,7 +2,7 @@
 import type { PipeEnd } from './types.ts';
 
 /** The processes that feed this one, or those that it feeds, however far. Two that only write into one pipe are strangers. */
-export function stagesFrom(pid: number, direction: 'upstream' | 'downstream', ends: PipeEnd[]): number[] {
+function stagesFrom(pid: number, direction: 'upstream' | 'downstream', ends: PipeEnd[]): number[] {
   const isUpstream = direction === 'upstream';
   const stages = new Set([pid]);
   for (const stage of stages) {

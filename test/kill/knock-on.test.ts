@@ -6,6 +6,7 @@ const script = (text) => ({ kind: 'shell', name: 'bash', argv: ['bash', 'job.sh'
 const program = (line, kind = 'other') => ({ kind, name: line.split(' ')[0], argv: line.split(' ') });
 const LOOP = script('for f in *.mov; do\n  ffmpeg -i "$f"\n  rm "$f"\ndone');
 const PROMPT = { kind: 'shell', name: 'zsh', argv: ['-zsh'] };
+const TTY = { terminal: '/dev/pts/1' };
 const FFMPEG = program('ffmpeg -i a', 'build');
 
 /** Each row is a PID, its parent's, and what it is. Each pipe is a writer and a reader. 9 is the target. */
@@ -15,7 +16,7 @@ async function knockOn(rows, pipes) {
     ppid,
     pgid: 2,
     startedAt: pid,
-    identity: `${pid}`,
+    identity: `b-n-${pid}-${pid}-x`,
     ...what,
     ...more,
   }));
@@ -29,12 +30,13 @@ async function knockOn(rows, pipes) {
     ]),
     argvOf: (pid) => find(pid)?.argv ?? [],
     isForeground: (pid) => !!find(pid).isForeground,
+    terminalOf: (pid) => find(pid)?.terminal,
     readScript: async (pid) => find(pid).text,
   };
-  const found = Object.entries(await findKnockOn(look, [find(9)])).filter(([, list]) => list.length > 0);
-  return Object.fromEntries(
-    found.map(([key, list]) => [key, list.map(({ pid, trapsTerm }) => (trapsTerm ? `${pid}!` : pid))]),
+  const found = Object.entries(await findKnockOn(look, { members: [find(9)], shown: [], countsPrograms: true })).filter(
+    ([, list]) => list.length > 0,
   );
+  return Object.fromEntries(found.map(([key, list]) => [key, list.map(({ pid }) => pid)]));
 }
 
 // biome-ignore format: one story a line
@@ -42,23 +44,29 @@ test.for([
   ['a loop', [[2, 1, LOOP], [9, 2, FFMPEG]], [], { scripts: [2] }],
   ['a loop that tidies up before its next round', [[2, 1, script('while :; do rm old; ffmpeg -i a; done')], [9, 2, FFMPEG]], [], { scripts: [2] }],
   ['a script that cannot be read', [[2, 1, script(undefined)], [9, 2, FFMPEG]], [], { scripts: [2] }],
-  ['a script that traps TERM', [[2, 1, script('trap tidy EXIT TERM; ffmpeg -i a; rm a')], [9, 2, FFMPEG]], [], { scripts: ['2!'] }],
+  ['a script with a trap and other work', [[2, 1, script('trap "kill 0" EXIT; api & ffmpeg -i a; rm a')], [3, 2, program('api')], [9, 2, FFMPEG]], [], { scripts: [2], endangered: [3] }],
+  ['a script that leads a terminal', [[2, 1, LOOP, TTY], [3, 1, program('sync'), TTY], [9, 2, FFMPEG, TTY]], [], { scripts: [2], endangered: [3] }],
+  ['a next step that is a pipeline', [[2, 1, script('ffmpeg -i a | cat; ls | xargs rm')], [9, 2, FFMPEG]], [], { scripts: [2] }],
+  ['a program that runs it, below a script', [[2, 1, script('python3 enc.py; rm a')], [3, 2, program('python3 enc.py')], [9, 3, FFMPEG]], [], { scripts: [2, 3] }],
   ['the last step of a script', [[2, 1, script('npm ci\nmkdir out\nffmpeg -i a\necho done')], [9, 2, FFMPEG]], [], {}],
   ['a line with a next step', [[2, 1, sh('ffmpeg -i a; rm a; pytest')], [9, 2, FFMPEG]], [], { scripts: [2] }],
   ['a step whose words do not show', [[2, 1, sh('encode a; rm a')], [9, 2, FFMPEG]], [], { scripts: [2] }],
   ['a line that only waits', [[2, 1, sh('ffmpeg -i a & echo $! >pid; api & wait')], [9, 2, FFMPEG], [10, 2, program('api')]], [], {}],
   ['a line with a step after its wait', [[2, 1, sh('ffmpeg -i a & api & wait; rm a')], [9, 2, FFMPEG], [10, 2, program('api')]], [], { scripts: [2] }],
+  ['a script that has moved on', [[2, 1, script('ffmpeg -i a & api; deploy')], [9, 2, FFMPEG], [10, 2, program('api')]], [], {}],
+  ['a program with other jobs', [[3, 1, program('python3 all.py')], [4, 3, program('api')], [9, 3, FFMPEG]], [], {}],
   ['a script above wrappers', [[2, 1, LOOP], [3, 2, program('flock lock ffmpeg')], [4, 3, sh('ffmpeg -i a')], [9, 4, FFMPEG]], [], { scripts: [2] }],
   ['a subshell and its script', [[2, 1, LOOP], [3, 2, LOOP], [9, 3, FFMPEG]], [], { scripts: [2, 3] }],
-  ['a here-document', [[2, 1, sh('bash')], [3, 2, { ...PROMPT, argv: ['bash'] }], [9, 3, FFMPEG]], [], { scripts: [3] }],
+  ['a here-document', [[3, 1, { ...PROMPT, argv: ['bash'] }], [9, 3, FFMPEG]], [], { scripts: [3] }],
   ['a script that the caller runs under', [[2, 1, LOOP, { isProtected: true }], [9, 2, FFMPEG]], [], {}],
-  ['a script above another program', [[2, 1, LOOP], [3, 2, program('make', 'build')], [9, 3, FFMPEG]], [], {}],
-  ['a typed line', [[2, 1, PROMPT], [9, 2, FFMPEG, { pgid: 9, isForeground: true }]], [], { prompts: [2] }],
-  ['a background job at a prompt', [[2, 1, PROMPT], [9, 2, FFMPEG, { pgid: 9 }]], [], {}],
-  ["an agent's lasting shell", [[2, 1, PROMPT], [9, 2, FFMPEG]], [], {}],
+  ['a script above a server', [[2, 1, LOOP], [3, 2, program('pm2', 'server')], [9, 3, FFMPEG]], [], {}],
+  ['a typed line', [[2, 1, PROMPT, TTY], [9, 2, FFMPEG, { pgid: 9, isForeground: true }]], [], { prompts: [2] }],
+  ['a background job at a prompt', [[2, 1, PROMPT, TTY], [9, 2, FFMPEG, { pgid: 9 }]], [], {}],
+  ["an agent's lasting shell", [[1, 0, program('claude', 'agent')], [2, 1, PROMPT], [9, 2, FFMPEG]], [], {}],
   ['a filter behind it', [[2, 1, sh('ffmpeg -i a | tail')], [9, 2, FFMPEG], [10, 2, program('tail')]], [[9, 10]], {}],
   ['work behind it', [[9, 1, FFMPEG], [10, 1, program('sponge')]], [[9, 10]], { readers: [10] }],
   ['a log that others write to as well', [[3, 1, program('ci')], [4, 1, program('logger')], [9, 3, FFMPEG]], [[3, 4], [9, 4]], {}],
+  ['a later stage that others write to', [[3, 1, program('train')], [5, 1, program('gzip')], [9, 1, FFMPEG], [10, 1, program('tr')]], [[9, 10], [10, 5], [3, 5]], {}],
   ['work piped into it', [[3, 1, program('train')], [4, 1, program('tr')], [9, 1, program('tee')]], [[3, 4], [4, 9]], { writers: [3] }],
   ['a script piped into it', [[3, 1, LOOP], [9, 1, program('tee')]], [[3, 9]], { writers: [3] }],
   ['a search piped into it', [[3, 1, program('find', 'search')], [9, 1, program('sort')]], [[3, 9]], {}],

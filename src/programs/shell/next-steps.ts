@@ -100,10 +100,15 @@ export function goesOnAfter(text: string, ended: string[], beside: string[][]): 
     !isHarmless(command) && !notesPid(command) && command.words[0] !== 'trap';
   const hasOwnName = ({ words: [name = '$'] }: Command): boolean => !name.includes('$');
   const isYetToRun = (command: Command): boolean =>
-    isWork(command) && !command.isPiped && !beside.some((argv) => hasOwnName(command) && mayRunAs(command, argv));
+    isWork(command) && !beside.some((argv) => hasOwnName(command) && mayRunAs(command, argv));
   const matches = commands.filter((command) => isWork(command) && mayRunAs(command, ended));
   const candidates = matches.length > 0 ? matches : commands.filter(isWork).slice(0, 1);
-  return candidates.some((command) => commandsAfter(commands, commands.indexOf(command)).some(isYetToRun));
+  return candidates.some((command) => {
+    const index = commands.indexOf(command);
+    // The later stages of its own pipeline have started with it.
+    const next = commands.findIndex(({ isPiped }, n) => n > index && !isPiped);
+    return commandsAfter(commands, index, next < 0 ? commands.length : next).some(isYetToRun);
+  });
 }
 
 const TRAP_NAMES = { EXIT: /^(EXIT|0)$/i, TERM: /^((SIG)?TERM|15)$/i };
@@ -115,3 +120,6 @@ export function traps(text: string, event: keyof typeof TRAP_NAMES): boolean {
     ({ words }) => words[0] === 'trap' && words.slice(2).some((name) => TRAP_NAMES[event].test(name)),
   );
 }
+
+export const waitsForJobs = (text: string): boolean =>
+  parseLine(text).some(({ words }) => words.slice(0, 2).includes('wait'));

@@ -10,11 +10,11 @@ kill_encoder() {
   [ -e a.mov ] && ! pgrep ffmpeg || fault "the loop $1 went on"
   grep -q 'cut short' <<<"$said" || fault "the shell was not named: $said"
 }
-echo "trap 'rm -f tmp' EXIT TERM; while :; do sleep 5; done & $loop" >convert.sh
+echo "trap 'rm -f tmp' EXIT; while :; do sleep 5; done & $loop" >convert.sh
 session 'nohup bash convert.sh >log 2>&1 & sleep 3'
 within 60 has_culprit
 mac-pressure --kill "$(pgrep ffmpeg)" --confirmed 2>said && fault 'the script was not asked about'
-grep -q 'would go on with its next steps' said || fault "it said: $(cat said)"
+grep -q 'may go on with its next steps' said || fault "it said: $(cat said)"
 kill_encoder 'of a script' --whole-line
 tmux new -d 'bash --norc'; sleep 1; tmux send "$loop" Enter; within 10 pgrep ffmpeg
 kill_encoder 'at a prompt'
