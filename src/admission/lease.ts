@@ -49,8 +49,8 @@ const jobLease = z.object({
   pausedAt: z.optional(z.number()),
   /** It has just sat out a pause, or one would break it: it has a terminal, a connection or a time limit. */
   mustRun: z.optional(z.boolean()),
-  /** The brake's rules have paused it since there was last room. */
-  isBraked: z.optional(z.boolean()),
+  /** It is growing, or the brake's rules have paused it for that since there was last room. */
+  isTaking: z.optional(z.boolean()),
   /** Stopped by its caller, as with Ctrl-Z. Nobody may wait for such a job. */
   isSuspended: z.optional(z.boolean()),
   command: z.optional(hookedCommand),

@@ -17,7 +17,7 @@ export interface Candidate extends Sized {
   job?: {
     /** An older job runs, and this one may wait for it. */
     hasElder: boolean;
-    /** Of two jobs, one of which these rules have paused, the larger gives way first. This one is the smaller. */
+    /** Of two jobs that take the last memory, the larger gives way first. This one is the smaller. */
     hasLargerRival: boolean;
   };
 }

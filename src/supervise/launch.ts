@@ -13,7 +13,9 @@ import { startHeld } from './holder.ts';
 import type { Prompt } from './recovery-prompt.ts';
 import { heartbeatPath, type UNIT_VARIABLES, type Unit, unitFolder } from './unit.ts';
 
-const SCRIPT = `mp_folder=$MAC_PRESSURE_HOME/${LAYOUT.units.path}/$1/launch
+// With TMUX set, an agent's own `tmux kill-server` would reach our server, and end every unit.
+const SCRIPT = `unset TMUX TMUX_PANE
+mp_folder=$MAC_PRESSURE_HOME/${LAYOUT.units.path}/$1/launch
 mp_read() {
   mp_text=
   while IFS= read -r mp_line; do mp_text="$mp_text$mp_line

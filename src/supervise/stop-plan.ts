@@ -4,6 +4,7 @@ import type { ProcessReading } from '../core/snapshot.ts';
 import { MINUTE_MS } from '../core/units.ts';
 import { instanceIdOf, parseInstanceId, pidOfInstance } from '../process/facts.ts';
 import { readProcess } from '../process/identity.ts';
+import { processTable } from '../process/table.ts';
 import { ProcessTree } from '../process/tree.ts';
 import { findProgram, isWrapper } from '../programs/catalogue.ts';
 import { type ClosePlan, planClose, standingsWithout } from '../sessions/close/plan.ts';
@@ -82,6 +83,13 @@ const isWithin = (ms: number, at: number | undefined): boolean => at !== undefin
 const typingText = ({ terminal }: StopPlan, withinMs: number): string | undefined =>
   isWithin(withinMs, tryStat(terminal)?.atimeMs) ? 'somebody is typing in it' : undefined;
 
+/** A test that mostly waits, as for a container, still prints its progress. */
+async function writingText(processes: ProcessReading[], withinMs: number): Promise<string | undefined> {
+  const files = await processTable.readOpenFiles(processes.map(({ pid }) => pid)).catch(() => []);
+  const written = files.filter(({ path }) => isWithin(withinMs, tryStat(path)?.mtimeMs));
+  return runningText(processes.filter(({ pid }) => written.some((file) => file.pid === pid)));
+}
+
 async function busyText(home: Home, processes: ProcessReading[]): Promise<string | undefined> {
   const shares = processes.length > 0 ? await sampleCpu(home, processes) : undefined;
   return runningText(processes.filter(({ pid }) => (shares?.get(pid) ?? 0) >= BUSY_SHARE));
@@ -118,7 +126,12 @@ async function signOfLife(home: Home, unit: Unit, stop: StopPlan): Promise<strin
   // Whatever a script waits for is one of its steps.
   const steps =
     own.length > 0 ? [] : children.filter((one) => root?.kind === 'shell' || hasMoreToDo(one, plan.signalled));
-  return runningText(steps) ?? busyText(home, [...plan.work, ...servers]);
+  const sinceSilence = plan.work.filter(({ startedAt }) => isWithin(staleAfterMs, startedAt));
+  return (
+    runningText([...steps, ...sinceSilence]) ??
+    (await writingText(plan.work, staleAfterMs)) ??
+    busyText(home, [...plan.work, ...servers])
+  );
 }
 
 /** The work that would be lost if the unit were ended for this reason, unless the person has accepted that loss. */

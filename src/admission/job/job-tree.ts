@@ -10,7 +10,7 @@ import { Pauser } from './pauser.ts';
 import { isShell, isTimeout, tidiesOnTerm } from './programs.ts';
 import { endGroup, GRACE_MS } from './reap.ts';
 import { RecentGains } from './recent-gains.ts';
-import { findSparing, type Sparing } from './spared.ts';
+import { findSparing, type Limit, type Sparing } from './spared.ts';
 
 /** These stop themselves when their child stops, and stay so when it is resumed. */
 const STOPS_WITH_CHILD = /^(su|sudo|runuser)$/;
@@ -78,8 +78,8 @@ export class JobTree {
   }
 
   /** What a stop would leave running. */
-  findSparing(reason?: 'memory'): Sparing {
-    return findSparing(this.look(), this.group, readSilences(this.home).kept, reason && this.gains);
+  findSparing(at?: Limit): Sparing {
+    return findSparing(this.look(), this.group, readSilences(this.home).kept, at && { gains: this.gains, at });
   }
 
   /** Passes on a signal that interrupted us, waits for the job to tidy up, and ends it. What has detached is spared. */

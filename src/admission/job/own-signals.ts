@@ -6,14 +6,16 @@ const SHELL_SIGNAL_BASE = 128;
 /** Node undoes `nohup` as it starts, so `bin/mac-pressure` looks first, and says what it found in this variable. */
 const NOHUP_VARIABLE = 'MAC_PRESSURE_NOHUP';
 
-let ignoresHangUp = false;
+let ignored: NodeJS.Signals[] = [];
 
 /** Ignores a hang-up again if the caller did. Call it before a job starts, which must not inherit the variable. */
 export function restoreNohup(): void {
-  if (!process.env[NOHUP_VARIABLE]) return;
+  const found = process.env[NOHUP_VARIABLE];
+  if (!found) return;
   delete process.env[NOHUP_VARIABLE];
-  ignoresHangUp = true;
-  process.on('SIGHUP', () => undefined);
+  // After a script's `nohup … &`, a Ctrl-C is meant for what the script runs next.
+  ignored = found === 'background' ? ['SIGHUP', 'SIGINT', 'SIGQUIT'] : ['SIGHUP'];
+  for (const name of ignored) process.on(name, () => undefined);
 }
 
 /** What a shell reports for a death by this signal. */
@@ -22,9 +24,9 @@ export const exitCodeOf = (name: NodeJS.Signals): number => SHELL_SIGNAL_BASE + 
 /** The code with which a shell, or npm, says that its command died of a signal. */
 export const isSignalCode = (code = 0): boolean => Object.values(constants.signals).includes(code - SHELL_SIGNAL_BASE);
 
-/** Returns the way to stop listening. Under `nohup`, a hang-up is not heard. */
+/** Returns the way to stop listening. What `restoreNohup` ignores is not heard. */
 export function listenFor(wanted: NodeJS.Signals[], listener: (name: NodeJS.Signals) => void): () => void {
-  const names = wanted.filter((name) => name !== 'SIGHUP' || !ignoresHangUp);
+  const names = wanted.filter((name) => !ignored.includes(name));
   for (const name of names) process.on(name, listener);
   return () => {
     for (const name of names) process.off(name, listener);

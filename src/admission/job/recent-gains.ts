@@ -2,7 +2,7 @@
 import { sumOf } from '../../core/lists.ts';
 import { MiB } from '../../core/units.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
-import { ProcessTree, sumWithoutForks } from '../../process/tree.ts';
+import { ProcessTree } from '../../process/tree.ts';
 
 /** Well above a steady program's jitter. */
 const SPAN_BYTES = 32 * MiB;
@@ -10,8 +10,17 @@ const SPAN_BYTES = 32 * MiB;
 /** What these processes hold with all below them. A branch is measured whole, since its processes come and go. */
 export function bytesBelow(tree: ProcessFacts[], tops: number[]): number {
   const family = new ProcessTree(tree);
-  return sumWithoutForks(family.withDescendants(tops.flatMap((pid) => family.get(pid) ?? [])));
+  // A fork starts out with its parent's pages.
+  const ownBytes = (row: ProcessFacts): number =>
+    Math.max(0, row.memoryBytes - ((row.isFork && family.parentOf(row)?.memoryBytes) || 0));
+  return sumOf(family.withDescendants(tops.flatMap((pid) => family.get(pid) ?? [])), ownBytes);
 }
+
+export const bytesIn = (tree: ProcessFacts[]): number =>
+  bytesBelow(
+    tree,
+    tree.map(({ pid }) => pid),
+  );
 
 export class RecentGains {
   /** Two looks, between which the job's size moved by `SPAN_BYTES`, and the last. */
@@ -22,7 +31,7 @@ export class RecentGains {
   see(tree: ProcessFacts[]): void {
     if (tree.length === 0) return;
     this.now = tree;
-    const movedBytes = sumWithoutForks(tree) - sumWithoutForks(this.later);
+    const movedBytes = bytesIn(tree) - bytesIn(this.later);
     // After a fall, growth counts from the bottom.
     if (Math.abs(movedBytes) >= SPAN_BYTES) [this.earlier, this.later] = [movedBytes > 0 ? this.later : tree, tree];
   }
@@ -31,6 +40,6 @@ export class RecentGains {
   shareOf(tops: number[]): number {
     const { now, earlier } = this;
     const gained = sumOf(tops, (top) => Math.max(0, bytesBelow(now, [top]) - bytesBelow(earlier, [top])));
-    return gained / Math.max(SPAN_BYTES, sumWithoutForks(now) - sumWithoutForks(earlier));
+    return gained / Math.max(SPAN_BYTES, bytesIn(now) - bytesIn(earlier));
   }
 }

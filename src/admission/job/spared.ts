@@ -5,13 +5,13 @@ import type { ListedProcess } from '../../core/verdict.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { isUnderNohup } from '../../process/nohup.ts';
 import { processTable } from '../../process/table.ts';
-import { ProcessTree, sumWithoutForks } from '../../process/tree.ts';
+import { ProcessTree } from '../../process/tree.ts';
 import { classify } from '../../programs/classify.ts';
 import { type Spared, treeWalker } from '../../sessions/members.ts';
 import { findHiddenNohup } from './hidden-nohup.ts';
 import type { JobGroup } from './membership.ts';
 import { isTimeout } from './programs.ts';
-import { bytesBelow, type RecentGains } from './recent-gains.ts';
+import { bytesBelow, bytesIn, type RecentGains } from './recent-gains.ts';
 
 /** What explains less of the job's latest growth than this is not why it is stopped. */
 const INNOCENT_SHARE = 0.25;
@@ -37,12 +37,15 @@ export interface Sparing {
   holdsCause: boolean;
 }
 
-/** `gains` is left out for a stop that is not about memory, which so has no cause among the processes. */
+/** The size that the job's caller allows, or the floor of the machine's memory. */
+export type Limit = 'line' | 'floor';
+
+/** `growth` is left out for a stop that is not about memory, which so has no cause among the processes. */
 export function findSparing(
   tree: ProcessFacts[],
   group: JobGroup,
   kept: ListedProcess[],
-  gains?: RecentGains,
+  growth?: { gains: RecentGains; at: Limit },
 ): Sparing {
   const first = tree.find(({ instanceId }) => instanceId === group.leader?.instanceId);
   if (!first) return { spared: [], holdsCause: false };
@@ -51,7 +54,8 @@ export function findSparing(
   const unmarked = { ignoresHangup: false, isUnderNohup: false, mayBeUnderNohup: false };
   const terminals = new Map(tree.flatMap(({ pid, terminal: path }) => (path ? [[pid, { path, ...unmarked }]] : [])));
   const walk = treeWalker({ processes, terminals, kept });
-  const shareOfGrowth = (branches: Spared[]): number => gains?.shareOf(branches.map(({ process }) => process.pid)) ?? 0;
+  const shareOfGrowth = (branches: Spared[]): number =>
+    growth?.gains.shareOf(branches.map(({ process }) => process.pid)) ?? 0;
   // A branch that must go may still have one inside it that need not.
   const branchesBelow = (top: ProcessReading): Spared[] =>
     walk(top)
@@ -74,14 +78,14 @@ export function findSparing(
     if (!isInside(branch) && shareOfGrowth([...spared, branch]) - shareOfGrowth(untouchable) < INNOCENT_SHARE)
       spared.push(branch);
   }
-  // Steady work swings too, as its processes come and go. So it must also outweigh what is ended anyway.
+  // Steady work swings too, as its processes come and go. So at the floor it must also outweigh the rest.
   const bytesOf = (some: Spared[]): number =>
     bytesBelow(
       tree,
       some.map(({ process }) => process.pid),
     );
   const all = [...untouchable, ...detached];
-  const isOutweighed = bytesOf(all) - bytesOf(spared) <= sumWithoutForks(tree) - bytesOf(all);
-  if (isOutweighed) for (const branch of detached) if (!isInside(branch)) spared.push(branch);
-  return { spared, holdsCause: shareOfGrowth(untouchable) > 1 - INNOCENT_SHARE };
+  const isOutweighed = bytesOf(all) - bytesOf(spared) <= bytesIn(tree) - bytesOf(all);
+  if (isOutweighed && growth?.at !== 'line') for (const branch of detached) if (!isInside(branch)) spared.push(branch);
+  return { spared, holdsCause: shareOfGrowth(spared) > 1 - INNOCENT_SHARE };
 }

@@ -25,6 +25,8 @@ import type { Sparing } from './spared.ts';
 const GUESS_LEVEL_MS = MINUTE_MS;
 /** A job that has ended may take this long to give its memory back. */
 const GIVING_BACK_MS = 3 * SECOND_MS;
+/** A job counts as growing for this long after its peak has risen. */
+const GROWING_MS = 5 * SECOND_MS;
 /** A held lock must not keep the watchdog from its next look. */
 const LOCK_WAIT_MS = 50;
 
@@ -65,7 +67,7 @@ export class Watchdog {
   private lastUsage?: TreeUsage;
   /** When the ledger last showed an older job. */
   private elderSeenAt = Number.NEGATIVE_INFINITY;
-  /** The same for a larger job that the brake has in hand, or that runs while this one is paused. */
+  /** The same for a larger job that is taking memory too, or that runs while this one is paused. */
   private largerRivalSeenAt = Number.NEGATIVE_INFINITY;
   /** Set while the job is paused. The lease only shows this, and may lag while the ledger is busy. */
   private pause?: { at: number; isByBrake: boolean };
@@ -95,7 +97,7 @@ export class Watchdog {
     if (usage) this.peak.see(usage.bytes, moment.at, !!this.pause);
     const order = usage && this.askBrake(usage, conditions, moment);
     const cause = usage && this.causeOf(usage, order, moment);
-    const sparing = cause ? this.job.findSparing('memory') : undefined;
+    const sparing = cause ? this.job.findSparing(usage.bytes > this.maxBytes ? 'line' : 'floor') : undefined;
     let pauseFor: string | undefined;
     if (cause && sparing && !sparing.holdsCause) {
       // A stop that no pause can stand in for must not wait for the ledger.
@@ -104,7 +106,7 @@ export class Watchdog {
       pauseFor = cause;
     } else if (sparing && !this.hasNamedCause) {
       this.hasNamedCause = true;
-      this.options.say(`not stopped, though ${cause}. What grows is never ended: ${namesOf(sparing)}`);
+      this.options.say(`not stopped, though ${cause}. What grows is meant to live on: ${namesOf(sparing)}`);
     }
     const endOfPause = this.findEndOfPause(usage, order, moment.at);
     if (endOfPause) this.carryOut(endOfPause, moment.at);
@@ -143,7 +145,8 @@ export class Watchdog {
   private causeOf({ bytes }: TreeUsage, order: Order | undefined, { leftBytes }: Moment): string | undefined {
     const holds = `holds ${formatBytes(bytes)}`;
     if (bytes > this.maxBytes) return `the job ${holds}, past its line of ${formatBytes(this.maxBytes)}`;
-    if (order?.action !== 'pause' && order?.action !== 'end') return undefined;
+    // A job that somebody else has just ended holds nothing.
+    if (bytes === 0 || (order?.action !== 'pause' && order?.action !== 'end')) return undefined;
     return `memory is about to run out (${formatBytes(leftBytes)} left), and the job is still growing: it ${holds}`;
   }
 
@@ -184,8 +187,9 @@ export class Watchdog {
       this.showPause(lease);
       const jobs = admittedJobs(ledger.leases, now);
       if (jobs.indexOf(lease) > 0) this.elderSeenAt = now;
-      lease.isBraked = this.rules.holds(lease.id) || undefined;
-      const rivals = jobs.filter((other) => (this.pause ? other.state === 'running' : other.isBraked));
+      const isGrowing = !this.pause && elapsedMs(this.peak.grownAt, now) < GROWING_MS;
+      lease.isTaking = isGrowing || this.rules.holds(lease.id) || undefined;
+      const rivals = jobs.filter((other) => (this.pause ? other.state === 'running' : other.isTaking));
       if (rivals.some(({ heldBytes }) => heldBytes > lease.heldBytes)) this.largerRivalSeenAt = now;
     };
     await this.handle.update(act, LOCK_WAIT_MS).catch((error) => {

@@ -17,6 +17,12 @@ test.for([
   ['a server that forks for each request', 10, (n) => [row(2, 1, 100), row(100 + n, 2, 100, true)], 0],
   ['a leak', 0, (n) => [row(2, 1, 10 * n)], 1],
   ['a leak in a fork', 0, (n) => [row(2, 1, 50), row(3, 2, 50 + 10 * n, true)], 1],
+  [
+    'one of a pool of four forks',
+    0,
+    (n) => [row(2, 1, 10 * n), ...[3, 4, 5].map((pid) => row(pid, 1, 5 + 10 * n, true))],
+    0.25,
+  ],
   ['one of two leaks', 10, (n) => [row(2, 1, 10 * n)], 0.5],
 ])("the share of a job's growth that is %s's", ([, leak, branchAt, share]) => {
   const gains = new RecentGains();
