@@ -8,7 +8,8 @@ import type { Culprit } from '../core/verdict.ts';
 import { namesOf } from '../sessions/close/report.ts';
 import { permissionToEnd } from '../signals/who-may-end-what.ts';
 import type { Choice } from './choose.ts';
-import { type KnockOn, type Look, NO_KNOCK_ON, restOfLine } from './knock-on.ts';
+import { type KnockOn, NO_KNOCK_ON, restOfLine } from './knock-on.ts';
+import type { Look } from './look.ts';
 
 export interface Asking {
   /** What was chosen for the rest of a target's script or line. An agent's own is otherwise ended whole. */
@@ -34,7 +35,7 @@ function consentReason({ owner }: Culprit): string {
 function describeLine({ scripts, writers, readers }: KnockOn): string {
   return [
     scripts.length > 0 && `${namesOf(scripts)} may go on with its next steps`,
-    writers.length > 0 && `${namesOf(writers)} would die of the broken pipe`,
+    writers.length > 0 && `${namesOf(writers)} would die with it`,
     readers.length > 0 && `${namesOf(readers)} would take a part of its input for the whole`,
   ]
     .filter(Boolean)
@@ -69,7 +70,7 @@ export async function authorise(choice: Choice, knockOn: KnockOn, look: Look, re
   const permission = permissionToEnd(culprit, caller, members);
   if (permission === 'no') throw refuse(`an autonomous run may kill only what it started. ${GO_ON}`);
   if (protectedIn(knockOn.writers))
-    throw refuse(`${protectedIn(knockOn.writers)} writes to it, and is never to be ended.`);
+    throw refuse(`${protectedIn(knockOn.writers)} would die with it, and is never to be ended.`);
 
   const line = reach === 'only' ? NO_KNOCK_ON : knockOn;
   const step = `it is one step of a script or line, where ${describeLine(line)}`;
@@ -78,9 +79,9 @@ export async function authorise(choice: Choice, knockOn: KnockOn, look: Look, re
     throw refuse(
       `${step}. To end all of that could end ${staying}, which is never to be ended. --only ends this step alone.`,
     );
-  const choices = `--whole-line also ends ${describeWhole(line)}, as Ctrl-C would, and --only ends this step alone`;
+  const choices = `--whole-line also ends ${describeWhole(line)}, as Ctrl-C would, so that any trap runs, and --only ends this step alone`;
   if (permission === 'yes') {
-    if (reach || line.endangered.length === 0) return;
+    if (reach || (line.endangered.length === 0 && !line.scripts.some(({ mayTrap }) => mayTrap))) return;
     throw refuse(`${step}. Choose: with mac-pressure --kill, ${choices}.`);
   }
   const isMoreThanShown = restOfLine(line).length > 0 && !reach;

@@ -5,13 +5,15 @@ import type { ProcessReading } from '../core/snapshot.ts';
 import type { Culprit, ListedProcess, Verdict } from '../core/verdict.ts';
 import type { Kernel } from '../process/end/kernel.ts';
 import { findObstacles } from '../process/end/signal.ts';
-import { type Ending, isGone, OUTCOME_TEXT, type Outcome, terminate } from '../process/end/terminate.ts';
+import { isGone, OUTCOME_TEXT, type Outcome, terminate } from '../process/end/terminate.ts';
 import { isKept } from '../process/facts.ts';
 import { namesOf } from '../sessions/close/report.ts';
 import { permissionToEnd, standingOf } from '../signals/who-may-end-what.ts';
 import { type Asking, authorise } from './authorise.ts';
 import { type Choice, chooseTargets } from './choose.ts';
-import { cutShort, findAgain, findKnockOn, type KnockOn, type Look, NO_KNOCK_ON, restOfLine } from './knock-on.ts';
+import { endLines } from './end-lines.ts';
+import { findKnockOn, type KnockOn, NO_KNOCK_ON, restOfLine } from './knock-on.ts';
+import { findAgain, type Look } from './look.ts';
 
 export interface KillRequest extends Asking {
   /** PIDs and culprit ids. */
@@ -56,12 +58,12 @@ async function knockOnOf(choice: Choice, all: ListedProcess[], look: Look, calle
   // An agent knows what its own programs do when a step fails.
   const countsPrograms = permissionToEnd(culprit, caller, choice.members) !== 'yes';
   const found = await findKnockOn(look, { members, shown: culprit.processes, countsPrograms });
-  const outside = (some: ProcessReading[]): ProcessReading[] =>
+  const outside = <One extends ProcessReading>(some: One[]): One[] =>
     some.filter(({ pid }) => !all.some((member) => member.pid === pid));
-  const { scripts, prompts, writers, readers, endangered } = found;
+  const { scripts, writers, readers, endangered } = found;
   return {
+    ...found,
     scripts: outside(scripts),
-    prompts,
     writers: outside(writers),
     readers: outside(readers),
     endangered: outside(endangered),
@@ -105,30 +107,26 @@ export async function killCulprits(request: KillRequest): Promise<KilledGroup[]>
   // Throws if the verdict has stopped offering them while the person was thinking.
   chooseTargets(verdict, targets);
   const toEnd = endableOf(choices, kept);
-  const obstacles = findObstacles(toEnd, kernel);
-  const living = new Set(toEnd.filter((_, index) => !obstacles[index]));
-  // A line may have moved on meanwhile, and then its next steps are no longer those that were agreed to.
-  const isAtItsStep = ({ members }: Choice): boolean => members.some((member) => living.has(member));
-  const toCut = choices.map((choice, index) =>
-    request.reach !== 'only' && isAtItsStep(choice) ? (knockOns[index] as KnockOn) : NO_KNOCK_ON,
-  );
-  const end = (): Promise<Ending<ListedProcess>[]> => terminate(toEnd, { dryRun, kernel });
-  if (!dryRun) request.beforeSignal?.([...toCut.flatMap(restOfLine), ...toEnd]);
-  const endings = await (dryRun ? end() : cutShort(toCut, end, kernel));
-  const outcomes = new Map(endings.map(({ target, outcome }) => [target, outcome]));
+  const lines = choices.map(({ members }, index): KnockOn => {
+    const knockOn = knockOns[index] as KnockOn;
+    // A line may have moved on meanwhile, and then its next steps are no longer those that were agreed to.
+    const isAtItsStep = findObstacles(
+      members.filter((member) => toEnd.includes(member)),
+      kernel,
+    ).includes(undefined);
+    if (!isAtItsStep) return NO_KNOCK_ON;
+    return request.reach === 'only' ? { ...NO_KNOCK_ON, trapping: knockOn.trapping } : knockOn;
+  });
+  if (!dryRun) request.beforeSignal?.([...lines.flatMap(restOfLine), ...toEnd]);
+  const outcomes = dryRun
+    ? new Map((await terminate(toEnd, { dryRun, kernel })).map(({ target, outcome }) => [target, outcome]))
+    : await endLines(toEnd, lines, kernel);
   return choices.map((choice, index) => {
-    const knockOn = toCut[index] as KnockOn;
-    // The end of a script can hang up its target before our own signal comes.
-    const outcomeOf = (member: ListedProcess): Outcome | undefined => {
-      const outcome = outcomes.get(member);
-      return knockOn.scripts.length > 0 && living.has(member) && (outcome === 'gone' || outcome === 'changed')
-        ? 'terminated'
-        : outcome;
-    };
+    const line = lines[index] as KnockOn;
     return {
       culprit: choice.culprit,
-      members: choice.members.map((member) => settle(member, outcomeOf(member), targets)),
-      cutShort: [...restOfLine(knockOn), ...knockOn.prompts].map(({ pid, name }) => ({ pid, name })),
+      members: choice.members.map((member) => settle(member, outcomes.get(member), targets)),
+      cutShort: [...restOfLine(line), ...line.prompts].map(({ pid, name }) => ({ pid, name })),
     };
   });
 }

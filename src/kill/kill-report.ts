@@ -75,7 +75,7 @@ function memberLines(processes: KillReport['culprits'][number]['processes']): st
 }
 
 export function formatKill(report: KillReport): string {
-  const fate = `of the same script or line, ${report.dryRun ? 'would be ' : ''}cut short as by Ctrl-C: only a trap of its own runs any later step`;
+  const fate = `of the same script or line, ${report.dryRun ? 'would be' : 'was'} told to cut that short. Check what its later steps were for`;
   const groups = report.culprits.flatMap(({ text, processes, cutShort = [] }) => [
     printable(text),
     ...memberLines(processes),

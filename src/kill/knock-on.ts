@@ -1,48 +1,26 @@
 // What else a kill reaches, which no verdict shows: the script that waits for a target, and the rest of its pipeline.
 
-import { resolve } from 'node:path';
-import { tryLook } from '../core/errors.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
-import { KiB } from '../core/units.ts';
 import type { ListedProcess } from '../core/verdict.ts';
-import type { Kernel } from '../process/end/kernel.ts';
-import { signalAll } from '../process/end/signal.ts';
 import { startedBefore } from '../process/facts.ts';
 import { stagesAround } from '../process/pipes.ts';
-import { processTable } from '../process/table.ts';
 import { ProcessTree } from '../process/tree.ts';
 import type { PipeEnd } from '../process/types.ts';
 import { findProgram, isWrapper } from '../programs/catalogue.ts';
 import { shellSourceOf } from '../programs/classify.ts';
-import { goesOnAfter, traps, waitsForJobs } from '../programs/shell/next-steps.ts';
-import { standingsWithout } from '../sessions/close/plan.ts';
-import { scanProcesses } from '../sessions/one-off-scan.ts';
+import { goesOnAfter, trapsOf, waitsForJobs } from '../programs/shell/next-steps.ts';
 import { hasMoreToDo, isPassive } from '../signals/disposable.ts';
-import { tryReadStart } from '../store/files.ts';
-import type { Home } from '../store/home.ts';
-
-/** A longer script counts as one that goes on. */
-const SCRIPT_BYTES = 64 * KiB;
-
-/** The processes as they are just before a kill. */
-export interface Look {
-  processes: ProcessReading[];
-  /** Those that nobody may end, and those that the caller runs under. */
-  protectedPids: Set<number>;
-  pipes: PipeEnd[];
-  argvOf(pid: number): string[];
-  isForeground(pid: number): boolean;
-  terminalOf(pid: number): string | undefined;
-  /** The start of the file at a path in that process's arguments. */
-  readScript(pid: number, path: string): Promise<string | undefined>;
-}
+import { findAgain, type Look } from './look.ts';
+import { findTrapping, type Script, scriptOf, textOf } from './script.ts';
 
 export interface KnockOn {
   /** Each would take the end for a result and go on, as in `ffmpeg -i "$f" …; rm "$f"`. The outermost comes first. */
-  scripts: ProcessReading[];
+  scripts: Script[];
+  /** Targets that are scripts with a trap for TERM, which they run only once their command has ended. */
+  trapping: Script[];
   /** The same, where somebody typed the line. Such a shell drops the line on INT, and stays. */
   prompts: ProcessReading[];
-  /** Work that would die of the broken pipe. */
+  /** Work that would die with a target: of a broken pipe, or by the trap of a script that then ends. */
   writers: ProcessReading[];
   /** Work that would take what it has got for the whole, as `sponge` does. */
   readers: ProcessReading[];
@@ -50,7 +28,14 @@ export interface KnockOn {
   endangered: ProcessReading[];
 }
 
-export const NO_KNOCK_ON: KnockOn = { scripts: [], prompts: [], writers: [], readers: [], endangered: [] };
+export const NO_KNOCK_ON: KnockOn = {
+  scripts: [],
+  trapping: [],
+  prompts: [],
+  writers: [],
+  readers: [],
+  endangered: [],
+};
 
 /** What a kill of the whole line ends besides its targets. */
 export const restOfLine = ({ scripts, writers, readers }: KnockOn): ProcessReading[] => [
@@ -58,31 +43,6 @@ export const restOfLine = ({ scripts, writers, readers }: KnockOn): ProcessReadi
   ...readers,
   ...writers,
 ];
-
-/** What cannot be seen adds nothing to a kill. */
-export async function lookAround(home: Home): Promise<Look> {
-  const scan = await scanProcesses(home).catch(() => undefined);
-  const judged = scan ? [...standingsWithout([], scan).values()] : [];
-  const spared = judged.flatMap(({ standing, reading }) => (standing === 'protected' ? reading : []));
-  const above = tryLook(() => processTable.readAncestors(process.pid)) ?? [];
-  return {
-    processes: scan?.processes.filter(({ zombie }) => !zombie) ?? [],
-    protectedPids: new Set([...spared, ...above].map(({ pid }) => pid)),
-    pipes: tryLook(() => processTable.listPipeEnds()) ?? [],
-    argvOf: (pid) => tryLook(() => processTable.readArguments(pid).argv) ?? [],
-    isForeground: (pid) => !!tryLook(() => processTable.read([pid])[0]?.isForeground),
-    terminalOf: (pid) => scan?.terminals.get(pid)?.path,
-    async readScript(pid, path) {
-      const folders = await processTable.readFolders([pid]).catch(() => undefined);
-      return tryReadStart(resolve(folders?.get(pid) ?? '/', path), SCRIPT_BYTES);
-    },
-  };
-}
-
-export function findAgain({ processes }: Look, members: ListedProcess[]): ProcessReading[] {
-  const identities = new Set(members.map(({ identity }) => identity));
-  return processes.filter(({ identity }) => identity && identities.has(identity));
-}
 
 /** It ends when its command is ended, as `timeout`, `xargs` and `make` do. */
 const failsWithChild = (one: ProcessReading): boolean => isPassive(one) || isWrapper(one.name) || one.kind === 'build';
@@ -106,6 +66,12 @@ function cutOff({ pipes }: Look, going: Set<number>, direction: 'upstream' | 'do
   return new Set([...lost].filter((pid) => !going.has(pid)));
 }
 
+function writesToParent({ pipes }: Look, { pid, ppid }: ProcessReading): boolean {
+  const isOwnPipe = (pipe: string): boolean =>
+    !pipes.some((end) => end.pipe === pipe && (end.isInput || end.pid === ppid));
+  return pipes.some((end) => end.pid === pid && !end.isInput && isOwnPipe(end.pipe));
+}
+
 interface Reach {
   /** The processes that are ended, and all those of their culprit, which the person has been shown. */
   members: ListedProcess[];
@@ -119,7 +85,8 @@ export async function findKnockOn(look: Look, { members, shown, countsPrograms }
   const targets = findAgain(look, members);
   const ofCulprit = new Set(findAgain(look, shown));
   const going = new Set(targets);
-  const scripts = new Set<ProcessReading>();
+  const scripts = new Map<ProcessReading, Script>();
+  const doomed = new Set<ProcessReading>();
   const prompts = new Set<ProcessReading>();
   const atRisk = new Set<ProcessReading>();
   const isSubshell = ({ pid, ppid }: ProcessReading): boolean => look.argvOf(pid).join() === look.argvOf(ppid).join();
@@ -139,12 +106,13 @@ export async function findKnockOn(look: Look, { members, shown, countsPrograms }
     !ofCulprit.has(parent) &&
     othersOf(parent, child).length === 0;
 
-  function addScript(script: ProcessReading, hasTrap: boolean): void {
-    scripts.add(script);
+  function addScript(script: ProcessReading, text: string): void {
+    const judged = scriptOf(look, script, text);
+    scripts.set(script, judged);
     const terminal = look.terminalOf(script.pid);
     const leadsTerminal = terminal !== undefined && terminal !== look.terminalOf(script.ppid);
     const onTerminal = leadsTerminal ? look.processes.filter(({ pid }) => look.terminalOf(pid) === terminal) : [];
-    for (const one of [...(hasTrap ? tree.withDescendants([script]) : []), ...onTerminal]) atRisk.add(one);
+    for (const one of [...(judged.mayTrap ? tree.withDescendants([script]) : []), ...onTerminal]) atRisk.add(one);
   }
 
   /** Returns whether the shell ends after its child, by itself or as one of `scripts`. */
@@ -155,13 +123,17 @@ export async function findKnockOn(look: Look, { members, shown, countsPrograms }
     const hasJobControl = child.pgid !== shell.pgid && look.terminalOf(shell.pid) !== undefined;
     if (readsInput && hasJobControl && look.isForeground(child.pid)) prompts.add(shell);
     if (readsInput && (hasJobControl || SHELL_KEEPERS.has(tree.parentOf(shell)?.kind ?? ''))) return false;
-    const text = (source.path ? await look.readScript(shell.pid, source.path) : source.line) ?? '';
+    const text = await textOf(look, shell);
     const others = othersOf(shell, child);
     // What it starts after a job in the background does not follow from that job's end, unless it waits for that.
     const hasMovedOn = others.some((other) => startedBefore(child.identity ?? '', other.identity ?? ''));
     if (hasMovedOn && text !== '' && !waitsForJobs(text)) return false;
-    if (!goesOnAfter(text, wordsIn(child), others.map(wordsIn))) return others.length === 0;
-    addScript(shell, text === '' || traps(text, 'EXIT') || traps(text, 'TERM'));
+    if (!goesOnAfter(text, wordsIn(child), others.map(wordsIn))) {
+      const killsJobs = !waitsForJobs(text) && /\bp?kill\b/.test(text) && trapsOf(text).some(({ onExit }) => onExit);
+      if (killsJobs) for (const other of others) doomed.add(other);
+      return others.length === 0;
+    }
+    addScript(shell, text);
     return true;
   }
 
@@ -173,7 +145,7 @@ export async function findKnockOn(look: Look, { members, shown, countsPrograms }
       if (await judgeShell(parent, child)) going.add(parent);
     } else if (failsWithChild(parent)) going.add(parent);
     else if (countsPrograms && isDriver(parent, child)) {
-      addScript(parent, true);
+      addScript(parent, '');
       going.add(parent);
     }
   }
@@ -182,26 +154,24 @@ export async function findKnockOn(look: Look, { members, shown, countsPrograms }
   const isWork = (one: ProcessReading): boolean => one.kind !== 'search' && hasMoreToDo(one, look.processes);
   const workIn = (stages: Set<number>): ProcessReading[] =>
     look.processes.filter((one) => stages.has(one.pid) && isWork(one));
-  const writers = workIn(cutOff(look, pids, 'upstream'));
+  // A parent reads its child's pipe on a descriptor that is not seen. Most such children are only its helpers.
+  const keptChildren = targets.flatMap((target) =>
+    tree.childrenOf(target).filter((child) => look.protectedPids.has(child.pid) && writesToParent(look, child)),
+  );
+  const writers = [
+    ...new Set([...workIn(cutOff(look, pids, 'upstream')), ...[...doomed].filter(isWork), ...keptChildren]),
+  ];
   const readers = workIn(cutOff(look, pids, 'downstream'));
   const named = new Set([...going, ...tree.withDescendants(targets), ...writers, ...readers]);
   return {
-    scripts: [...scripts].sort((a, b) => a.startedAt - b.startedAt || a.pid - b.pid),
+    trapping: await findTrapping(
+      look,
+      targets.filter((target) => tree.childrenOf(target).length > 0),
+    ),
+    scripts: [...scripts.values()].sort((a, b) => a.startedAt - b.startedAt || a.pid - b.pid),
     prompts: [...prompts],
     writers,
     readers,
     endangered: [...atRisk].filter((one) => !named.has(one) && isWork(one)),
   };
-}
-
-/** Ends these lines as Ctrl-C would, around `end`. No shell is waited for: one with a trap runs it only after its command. */
-export async function cutShort<Result>(lines: KnockOn[], end: () => Promise<Result>, kernel: Kernel): Promise<Result> {
-  for (const { scripts, prompts, readers } of lines) {
-    signalAll([...scripts, ...readers], 'SIGTERM', kernel);
-    signalAll(prompts, 'SIGINT', kernel);
-  }
-  const result = await end();
-  // Last, or the target would seem to have left by itself.
-  for (const { writers } of lines) signalAll(writers, 'SIGTERM', kernel);
-  return result;
 }

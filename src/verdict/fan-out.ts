@@ -6,6 +6,10 @@ import { type WatchedProcess, withAncestors } from '../signals/observation.ts';
 /** A run that holds this share of the whole is the fan-out, and the runs beside it are bystanders. */
 const DOMINANT_SHARE = 2 / 3;
 
+/** Beside the largest run, and of one core. */
+const SLIGHT_SHARE = 0.1;
+const SLIGHT_CORES = 0.25;
+
 interface Excess {
   members: WatchedProcess[];
   /** It is one runner with all its workers, and not some of several runs. */
@@ -40,11 +44,15 @@ function countWorkers({ members }: Run): number {
  * the work of the rest. Of several runs the younger half goes, since it has done the least.
  */
 export function findExcess(members: WatchedProcess[]): Excess | undefined {
-  const runs = endableRuns(members);
-  const main = largest(runs, bytesOf);
+  const endable = endableRuns(members);
+  const main = largest(endable, bytesOf);
   if (main && bytesOf(main) >= DOMINANT_SHARE * bytesOf({ members })) {
     return countWorkers(main) >= CROWD ? { members: main.members, isOneRun: true } : undefined;
   }
+  // To end one that takes next to nothing, such as a deploy that has just begun, would relieve nothing.
+  const takesPart = (run: Run): boolean =>
+    bytesOf(run) >= SLIGHT_SHARE * bytesOf(main as Run) || sumOf(run.members, ({ cores }) => cores) >= SLIGHT_CORES;
+  const runs = endable.filter(takesPart);
   runs.sort(({ top: { reading: a } }, { top: { reading: b } }) => a.startedAt - b.startedAt || a.pid - b.pid);
   const younger = runs.slice(Math.ceil(runs.length / 2)).flatMap((run) => run.members);
   return younger.length > 0 ? { members: younger, isOneRun: false } : undefined;

@@ -6,7 +6,7 @@ import { fileName } from '../../process/launch.ts';
 import { processTable } from '../../process/table.ts';
 import { findProgram } from '../../programs/catalogue.ts';
 import { shellLineOf } from '../../programs/runtimes.ts';
-import { traps } from '../../programs/shell/next-steps.ts';
+import { trapsOf } from '../../programs/shell/next-steps.ts';
 
 export const isShell = ({ executable }: ProcessFacts): boolean =>
   findProgram(fileName(executable))?.runtime === 'shell';
@@ -16,7 +16,7 @@ export const isTimeout = ({ name }: ProcessFacts): boolean => findProgram(name)?
 /** A shell that runs a file may have set a trap for its exit. One that was given a line shows whether it has. */
 function mayTrapExit(row: ProcessFacts): boolean {
   const line = shellLineOf(tryLook(() => processTable.readArguments(row.pid).argv) ?? []);
-  return line === '' || traps(line, 'EXIT');
+  return line === '' || trapsOf(line).some(({ onExit }) => onExit);
 }
 
 /**

@@ -6,7 +6,7 @@ import { killCommand } from '../../core/fix.ts';
 import { printable } from '../../core/safe-text.ts';
 import { type KillRequest, killCulprits } from '../../kill/kill-culprits.ts';
 import { formatKill, reportKill, summariseKill } from '../../kill/kill-report.ts';
-import { lookAround } from '../../kill/knock-on.ts';
+import { lookAround } from '../../kill/look.ts';
 import { realKernel } from '../../process/end/kernel.ts';
 import { tryListProcesses } from '../../process/table.ts';
 import { findCaller } from '../../sessions/command-caller.ts';

@@ -111,15 +111,24 @@ export function goesOnAfter(text: string, ended: string[], beside: string[][]): 
   });
 }
 
-const TRAP_NAMES = { EXIT: /^(EXIT|0)$/i, TERM: /^((SIG)?TERM|15)$/i };
-
-/** Whether a line or script sets a trap for this. */
-export function traps(text: string, event: keyof typeof TRAP_NAMES): boolean {
-  const commands = parseLine(text).flatMap((command) => unwrapped(command, () => undefined));
-  return commands.some(
-    ({ words }) => words[0] === 'trap' && words.slice(2).some((name) => TRAP_NAMES[event].test(name)),
-  );
+export interface Trap {
+  action: string;
+  onExit: boolean;
+  onTerm: boolean;
 }
 
+/** The traps that a line or script sets for its exit or for TERM. One that only ignores or resets a signal is none. */
+export function trapsOf(text: string): Trap[] {
+  const commands = parseLine(text).flatMap((command) => unwrapped(command, () => undefined));
+  return commands.flatMap(({ words: [name, action = '', ...events] }) => {
+    const onExit = events.some((event) => /^(EXIT|0)$/i.test(event));
+    const onTerm = events.some((event) => /^((SIG)?TERM|15)$/i.test(event));
+    return name === 'trap' && !/^-?$/.test(action) && (onExit || onTerm) ? { action, onExit, onTerm } : [];
+  });
+}
+
+/** Whether it waits for its background jobs, or polls them. */
 export const waitsForJobs = (text: string): boolean =>
-  parseLine(text).some(({ words }) => words.slice(0, 2).includes('wait'));
+  parseLine(text).some(
+    ({ words }) => words.slice(0, 2).includes('wait') || /\b(kill -0|ps -p)\b/.test(words.join(' ')),
+  );

@@ -8,9 +8,9 @@ kill_encoder() {
   said=$(mac-pressure --kill "$(pgrep ffmpeg)" --confirmed "${@:2}") || fault "refused: $said"
   sleep 1
   [ -e a.mov ] && ! pgrep ffmpeg || fault "the loop $1 went on"
-  grep -q 'cut short' <<<"$said" || fault "the shell was not named: $said"
+  grep -q 'cut that short' <<<"$said" || fault "the shell was not named: $said"
 }
-echo "trap 'rm -f tmp' EXIT; while :; do sleep 5; done & $loop" >convert.sh
+echo "trap 'rm -f tmp' EXIT TERM; while :; do sleep 5; done & $loop" >convert.sh
 session 'nohup bash convert.sh >log 2>&1 & sleep 3'
 within 60 has_culprit
 mac-pressure --kill "$(pgrep ffmpeg)" --confirmed 2>said && fault 'the script was not asked about'

@@ -1,0 +1,53 @@
+// A fresh look at the processes, since a verdict has no pipes or scripts, and can be half a minute old.
+import { resolve } from 'node:path';
+import { tryLook } from '../core/errors.ts';
+import type { ProcessReading } from '../core/snapshot.ts';
+import { KiB } from '../core/units.ts';
+import type { ListedProcess } from '../core/verdict.ts';
+import { processTable } from '../process/table.ts';
+import type { PipeEnd } from '../process/types.ts';
+import { standingsWithout } from '../sessions/close/plan.ts';
+import { scanProcesses } from '../sessions/one-off-scan.ts';
+import { tryReadStart } from '../store/files.ts';
+import type { Home } from '../store/home.ts';
+
+/** A longer script counts as one that goes on. */
+const SCRIPT_BYTES = 64 * KiB;
+
+/** The processes as they are just before a kill. */
+export interface Look {
+  processes: ProcessReading[];
+  /** Those that nobody may end, and those that the caller runs under. */
+  protectedPids: Set<number>;
+  pipes: PipeEnd[];
+  argvOf(pid: number): string[];
+  isForeground(pid: number): boolean;
+  terminalOf(pid: number): string | undefined;
+  /** The start of the file at a path in that process's arguments. */
+  readScript(pid: number, path: string): Promise<string | undefined>;
+}
+
+/** What cannot be seen adds nothing to a kill. */
+export async function lookAround(home: Home): Promise<Look> {
+  const scan = await scanProcesses(home).catch(() => undefined);
+  const judged = scan ? [...standingsWithout([], scan).values()] : [];
+  const spared = judged.flatMap(({ standing, reading }) => (standing === 'protected' ? reading : []));
+  const above = tryLook(() => processTable.readAncestors(process.pid)) ?? [];
+  return {
+    processes: scan?.processes.filter(({ zombie }) => !zombie) ?? [],
+    protectedPids: new Set([...spared, ...above].map(({ pid }) => pid)),
+    pipes: tryLook(() => processTable.listPipeEnds()) ?? [],
+    argvOf: (pid) => tryLook(() => processTable.readArguments(pid).argv) ?? [],
+    isForeground: (pid) => !!tryLook(() => processTable.read([pid])[0]?.isForeground),
+    terminalOf: (pid) => scan?.terminals.get(pid)?.path,
+    async readScript(pid, path) {
+      const folders = await processTable.readFolders([pid]).catch(() => undefined);
+      return tryReadStart(resolve(folders?.get(pid) ?? '/', path), SCRIPT_BYTES);
+    },
+  };
+}
+
+export function findAgain({ processes }: Look, members: ListedProcess[]): ProcessReading[] {
+  const identities = new Set(members.map(({ identity }) => identity));
+  return processes.filter(({ identity }) => identity && identities.has(identity));
+}
