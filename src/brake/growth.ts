@@ -1,4 +1,5 @@
 // Which commands are taking the machine's last memory, how fast, and how much of it. Pure.
+import { elapsedMs, READING_LIFE_MS } from '../core/cadence.ts';
 import { sumOf } from '../core/lists.ts';
 import { START_SLACK_MS } from '../process/facts.ts';
 import { type Moment, reserveLineOf, smallBytesOf, stepOf } from './moment.ts';
@@ -48,6 +49,7 @@ export class Growth {
 
   /** Takes one look, and gives the bytes a millisecond of each command that is taking the last memory. */
   measure(moment: Moment, commands: Sized[]): Map<string, number> {
+    this.forgetStale(moment);
     const rates = this.explainFall(moment, commands);
     // Where other programs come and go, the latest fall is always theirs, however much a slow leak has taken.
     for (const command of commands.filter((one) => !rates.has(one.key) && this.isCreeping(moment, one))) {
@@ -63,6 +65,13 @@ export class Growth {
     const before = this.marks.get(key)?.withRoom;
     if (!before) return 0;
     return bytes - (moment.leftBytes < reserveLineOf(moment) ? before.bytes : before.peakBytes);
+  }
+
+  /** With room, no look is taken. What a command gained in that time is not why memory is short now. */
+  private forgetStale({ at }: Moment): void {
+    if (elapsedMs(this.looks.at(-1)?.at ?? at, at) <= READING_LIFE_MS) return;
+    this.looks = [];
+    this.marks.clear();
   }
 
   /** It has taken much since the floor, which the machine has really lost, and it still grows. */

@@ -140,3 +140,10 @@ test('whatever agents start, memory never runs out, only what may be ended is, a
   });
   fc.assert(holds, { numRuns: 40 * Number(process.env.MAC_PRESSURE_TEST_SEEDS ?? 1) });
 });
+
+test('growth from before a long spell with room is not blamed for another program’s leap', () => {
+  const server = { size: 400, rate: 5, peak: 900, holds: Infinity };
+  const passing = app(1450, { at: 1, holds: 3 });
+  const { jobs } = play(2048, [server, passing, app(1060, { at: 250 })]);
+  expect(jobs[0].orders).toEqual([]);
+});
