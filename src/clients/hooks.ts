@@ -17,6 +17,12 @@ export type HookEvent = (typeof HOOK_EVENTS)[number];
 /** The time-outs that we register. The hook before a shell command may hold it, for `protect.maxHold` at most. */
 export const HOOK_TIMEOUT_SECONDS = { usual: 10, holding: 900 };
 
+/** Left of the client's time-out, to take the lease and to reply. */
+const REPLY_SECONDS = 3;
+
+/** How long a hook with this time-out may hold a command. */
+export const longestHoldSeconds = (timeoutSeconds: number): number => timeoutSeconds - REPLY_SECONDS;
+
 /** What a registration's matcher selects. The shell entry is told, since it never reads the payload. */
 type Match = 'shell' | 'spawn' | 'other' | 'clear';
 

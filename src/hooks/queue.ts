@@ -1,8 +1,10 @@
 // Holds a heavy command until there is room for it, while protect is on, and tells the agent of the wait.
+
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { fingerprint } from '../admission/fingerprint.ts';
 import { projectRootOf } from '../admission/peaks.ts';
+import { longestHoldSeconds } from '../clients/hooks.ts';
 import { CLIENTS, clientTitle } from '../clients/index.ts';
 import { weighCommand } from '../clients/recognise.ts';
 import { quoteName } from '../core/safe-text.ts';
@@ -15,8 +17,6 @@ import type { Home } from '../store/home.ts';
 import type { HookCall, LoadConfig } from './call.ts';
 import { type HookReply, takesContext } from './output.ts';
 
-/** Left of the client's time-out, to take the lease and to reply. */
-const REPLY_MS = 3 * SECOND_MS;
 /** A shorter wait is only one command handing over to the next. */
 const WORTH_TELLING_MS = SECOND_MS;
 
@@ -54,7 +54,7 @@ export async function queueHook(call: HookCall, home: Home, load: LoadConfig): P
 
   const config = await load();
   const label = `${clientTitle(client)} in ${quoteName(basename(projectRootOf(cwd)))}`;
-  const patienceMs = (call.timeoutSeconds - process.uptime()) * SECOND_MS - REPLY_MS;
+  const patienceMs = (longestHoldSeconds(call.timeoutSeconds) - process.uptime()) * SECOND_MS;
   const wait = await holdCommand(home, config, {
     ...toolCall,
     line,

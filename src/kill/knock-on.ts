@@ -2,8 +2,7 @@
 
 import type { ProcessReading } from '../core/snapshot.ts';
 import type { ListedProcess } from '../core/verdict.ts';
-import { startedBefore } from '../process/facts.ts';
-import { stagesAround } from '../process/pipes.ts';
+import { hasShellMovedOn, stagesAround } from '../process/pipes.ts';
 import { ProcessTree } from '../process/tree.ts';
 import type { PipeEnd } from '../process/types.ts';
 import { findProgram, isWrapper } from '../programs/catalogue.ts';
@@ -126,8 +125,7 @@ export async function findKnockOn(look: Look, { members, shown, countsPrograms }
     const text = await textOf(look, shell);
     const others = othersOf(shell, child);
     // What it starts after a job in the background does not follow from that job's end, unless it waits for that.
-    const hasMovedOn = others.some((other) => startedBefore(child.identity ?? '', other.identity ?? ''));
-    if (hasMovedOn && text !== '' && !waitsForJobs(text)) return false;
+    if (hasShellMovedOn(child, others, look.pipes) && text !== '' && !waitsForJobs(text)) return false;
     if (!goesOnAfter(text, wordsIn(child), others.map(wordsIn))) {
       const killsJobs = !waitsForJobs(text) && /\bp?kill\b/.test(text) && trapsOf(text).some(({ onExit }) => onExit);
       if (killsJobs) for (const other of others) doomed.add(other);

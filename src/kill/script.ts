@@ -1,3 +1,4 @@
+// What a running script is made of, and which signal ends it.
 import type { ProcessReading } from '../core/snapshot.ts';
 import { fileName } from '../process/launch.ts';
 import { shellSourceOf } from '../programs/classify.ts';

@@ -1,9 +1,9 @@
 // Commands such as `off` and `snooze` reach the monitor by writing to the home, and then wait for it to notice.
 
 import { waitForLight } from '../admission/wait-for-light.ts';
-import { badInput, codeOf, isDiskFull, refusal, tryLook } from '../core/errors.ts';
+import { refusal, tryLook } from '../core/errors.ts';
 import type { Verdict } from '../core/verdict.ts';
-import type { Home } from '../store/home.ts';
+import { explainUnwritable, type Home } from '../store/home.ts';
 import { readVerdict } from '../store/light/read-verdict.ts';
 import { runningMonitor } from '../store/lock.ts';
 
@@ -11,23 +11,6 @@ const PATIENCE_MS = 8000;
 const POLL_MS = 50;
 
 type VerdictTest = (verdict: Verdict) => boolean;
-
-/** A home that cannot be written is for the user to mend. Any other error is returned as it is. */
-function explained(error: unknown, { root }: Home): unknown {
-  if (isDiskFull(error)) return refusal(`${root} cannot be written: the disk is full. Free some space first.`);
-  const code = codeOf(error);
-  switch (code) {
-    case 'ENOTDIR':
-    case 'EEXIST':
-      return badInput(`${root} is not a folder. Set MAC_PRESSURE_HOME to one.`);
-    case 'EACCES':
-    case 'EPERM':
-    case 'EROFS':
-      return refusal(`${root} cannot be written (${code}). In an agent's sandbox, ask the person to run this.`);
-    default:
-      return error;
-  }
-}
 
 /** Returns when the published verdict passes the test, or when the time is up. */
 export async function awaitVerdict(home: Home, test: VerdictTest, timeoutMs: number): Promise<void> {
@@ -39,7 +22,7 @@ export async function changeHome(home: Home, change: () => unknown, showsChange:
   try {
     await change();
   } catch (error) {
-    throw explained(error, home);
+    throw explainUnwritable(error, home, (why) => refusal(`${why} In an agent's sandbox, ask the person to run this.`));
   }
   if (!tryLook(() => runningMonitor(home))) return false;
   await awaitVerdict(home, showsChange, PATIENCE_MS);

@@ -1,10 +1,10 @@
 import { existsSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { oncePer } from '../core/cadence.ts';
-import { attempt, badInput, codeOf, isDiskFull, messageOf, refusal, UserError } from '../core/errors.ts';
+import { attempt, badInput, codeOf, isDiskFull, refusal, UserError } from '../core/errors.ts';
 import { SECOND_MS } from '../core/units.ts';
 import { ownInstanceId } from '../process/identity.ts';
-import type { Home } from '../store/home.ts';
+import { explainUnwritable, type Home } from '../store/home.ts';
 import { readVerdict } from '../store/light/read-verdict.ts';
 import { type Lock, runningMonitor, tryLock } from '../store/lock.ts';
 
@@ -19,10 +19,9 @@ export class MonitorLock {
     try {
       this.take();
     } catch (error) {
-      if (error instanceof UserError) throw error;
       // The light matters most on a full disk, so it goes on without the lock. `renew` takes it once there is room.
       if (isDiskFull(error)) return;
-      throw badInput(`${home.root} cannot be written (${messageOf(error)}). Mend it, or set MAC_PRESSURE_HOME.`);
+      throw explainUnwritable(error, home, (why) => badInput(`${why} Mend it, or set MAC_PRESSURE_HOME.`));
     }
   }
 

@@ -55,13 +55,22 @@ export class ProcessTree<Row extends TreeRow> {
   }
 }
 
-/** Where sharing cannot be measured, a program and its forks may all hold the same pages, and count as their largest. */
+/**
+ * The least that these can hold, for a size that decides a stop where sharing cannot be measured: a program and its forks
+ * may all have the same pages, and count as their largest.
+ */
 export function sumWithoutForks(rows: ProcessFacts[]): number {
   const tree = new ProcessTree(rows);
   const programs = groupBy(rows, (row) =>
     walkUp(row, (each) => (each.isFork ? tree.parentOf(each) : undefined)).at(-1),
   );
   return sumOf(programs.values(), (forks) => Math.max(...forks.map((row) => row.memoryBytes)));
+}
+
+/** What a process adds to its parent, to tell which of them grows. The least would not show a pool whose forks all grow. */
+export function addedBytes(row: ProcessFacts, tree: ProcessTree<ProcessFacts>): number {
+  const inheritedBytes = (row.isFork && tree.parentOf(row)?.memoryBytes) || 0;
+  return Math.max(0, row.memoryBytes - inheritedBytes);
 }
 
 export const memoryOf = (processes: { memoryBytes: number }[]): number =>

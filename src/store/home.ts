@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { badInput, codeOf, isDiskFull, refusal } from '../core/errors.ts';
 import { LAYOUT } from './layout.ts';
 
 /** The folder that holds everything of ours, and the full path of each entry of `LAYOUT`. */
@@ -29,4 +30,13 @@ export function findHome(env: NodeJS.ProcessEnv = process.env): Home {
 /** Creates the folder, and any parent that is missing, for the user alone. */
 export function makePrivateFolder(path: string): void {
   mkdirSync(path, { recursive: true, mode: 0o700 });
+}
+
+/** A home that cannot be written is for the user to mend. `ifDenied` adds the caller's advice. Any other error is returned as it is. */
+export function explainUnwritable(error: unknown, { root }: Home, ifDenied: (why: string) => Error): unknown {
+  if (isDiskFull(error)) return refusal(`${root} cannot be written: the disk is full. Free some space first.`);
+  const code = codeOf(error);
+  if (code === 'ENOTDIR' || code === 'EEXIST')
+    return badInput(`${root} is not a folder. Set MAC_PRESSURE_HOME to one.`);
+  return code && !code.startsWith('ERR_') ? ifDenied(`${root} cannot be written (${code}).`) : error;
 }

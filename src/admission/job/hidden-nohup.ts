@@ -2,8 +2,9 @@
 // Whether a start was plain is judged in programs/plain-start.ts. This adds what the job's living shells show of `&`.
 
 import { tryLook } from '../../core/errors.ts';
-import { type ProcessFacts, startedBefore } from '../../process/facts.ts';
+import type { ProcessFacts } from '../../process/facts.ts';
 import { fileName, type Launch, pickVariables, resetsSignals } from '../../process/launch.ts';
+import { hasShellMovedOn } from '../../process/pipes.ts';
 import { processTable } from '../../process/table.ts';
 import { firstWordOf, isForkedByNode, START_VARIABLES, saysNohup, startMarksOf } from '../../programs/plain-start.ts';
 import { shellLineOf } from '../../programs/runtimes.ts';
@@ -27,15 +28,6 @@ function readStart({ pid }: ProcessFacts): Start | undefined {
 }
 
 const inputOf = ({ pid }: ProcessFacts): string => tryLook(() => processTable.readStreams(pid)[0]) ?? '';
-
-/** A shell starts nothing beside a foreground command but the later stages of its pipeline. */
-function hasShellMovedOn(row: ProcessFacts, tree: ProcessFacts[]): boolean {
-  const isYounger = (other: ProcessFacts): boolean => startedBefore(row.instanceId, other.instanceId);
-  const shellInput = tree.filter(({ pid }) => pid === row.ppid).map(inputOf);
-  const isLaterStage = (other: ProcessFacts): boolean =>
-    inputOf(other).startsWith('pipe:') && !shellInput.includes(inputOf(other));
-  return tree.some((other) => other.ppid === row.ppid && isYounger(other) && !isLaterStage(other));
-}
 
 /** A script's earlier commands run in the foreground, so the one under `nohup` must have this one's last word, or a variable. */
 function isAwaitedByScript(shell: ProcessFacts, { argv }: Start): boolean {
@@ -63,7 +55,8 @@ function mayBeInBackground(row: ProcessFacts, tree: ProcessFacts[], job: Job): b
   if (!above) return false;
   const line = shellLineOf(above.argv) || undefined;
   if (line !== undefined && !saysNohup(line)) return false;
-  if (hasShellMovedOn(row, tree)) return true;
+  const siblings = tree.filter(({ ppid }) => ppid === row.ppid);
+  if (hasShellMovedOn(row, siblings, tryLook(() => processTable.listPipeEnds()) ?? [])) return true;
   return line === undefined ? isAwaitedByScript(parent, start) : line.search(NOHUP_THEN_WAIT) >= 0;
 }
 

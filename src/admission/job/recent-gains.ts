@@ -2,7 +2,7 @@
 import { sumOf } from '../../core/lists.ts';
 import { MiB } from '../../core/units.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
-import { ProcessTree } from '../../process/tree.ts';
+import { addedBytes, ProcessTree } from '../../process/tree.ts';
 
 /** Well above a steady program's jitter. */
 const SPAN_BYTES = 32 * MiB;
@@ -10,10 +10,7 @@ const SPAN_BYTES = 32 * MiB;
 /** What these processes hold with all below them. A branch is measured whole, since its processes come and go. */
 export function bytesBelow(tree: ProcessFacts[], tops: number[]): number {
   const family = new ProcessTree(tree);
-  // A fork starts out with its parent's pages.
-  const ownBytes = (row: ProcessFacts): number =>
-    Math.max(0, row.memoryBytes - ((row.isFork && family.parentOf(row)?.memoryBytes) || 0));
-  return sumOf(family.withDescendants(tops.flatMap((pid) => family.get(pid) ?? [])), ownBytes);
+  return sumOf(family.withDescendants(tops.flatMap((pid) => family.get(pid) ?? [])), (row) => addedBytes(row, family));
 }
 
 export const bytesIn = (tree: ProcessFacts[]): number =>

@@ -41,12 +41,13 @@ function reasonLines(reason: Reason, verdict: Verdict, paint: Paint): string[] {
   return advice ? [line, `    Fix: ${printable(advice)}`] : [line];
 }
 
+/** A command is for copying, so it is cut only at a length that no real one has. */
+export const commandLines = ({ command }: Culprit['fix'], indent: string, paint: Paint): string[] =>
+  command ? [`${indent}${paint('strong', `$ ${printable(command, 5000)}`)}`] : [];
+
+/** In the words for an agent, since agents run the check too. */
 function culpritLines({ text, fix }: Culprit, index: number, paint: Paint): string[] {
-  return [
-    `  ${index + 1}. ${printable(text)}`,
-    `     ${printable(fix.text)}`,
-    ...(fix.command ? [`     ${paint('strong', `$ ${printable(fix.command, 5000)}`)}`] : []),
-  ];
+  return [`  ${index + 1}. ${printable(text)}`, `     ${printable(fix.text)}`, ...commandLines(fix, '     ', paint)];
 }
 
 function fixLines(culprits: Culprit[], paint: Paint): string[] {

@@ -1,6 +1,8 @@
 // Whether protect is on, and whether the monitor and each client let it work.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { longestHoldSeconds } from '../../clients/hooks.ts';
 import { CLIENTS, type ClientId } from '../../clients/index.ts';
 import { formatDuration, SECOND_MS } from '../../core/units.ts';
 import { whyInactive } from '../../protect/why-inactive.ts';
@@ -18,26 +20,31 @@ function checkMonitor(home: Home): Finding {
   return ok('protect', 'on, and the monitor has taken it up');
 }
 
-/** In the client's unit. */
+/** In seconds. */
 function shellHookTimeouts(draft: SettingsDraft, client: ClientId): number[] {
-  const name = CLIENTS[client].hooks.eventNames.PreToolUse ?? 'PreToolUse';
+  const { hooks } = CLIENTS[client];
+  const name = hooks.eventNames.PreToolUse ?? 'PreToolUse';
   // Wider than `isOurCommand`, since the plugin's entries count too.
   return ourEntries(draft, (command) => command.includes('mac-pressure-hook') && command.includes('--match shell'))
     .filter(({ event }) => event === name)
-    .map(({ groupIndex, hookIndex }) => Number(draft.get(['hooks', name, groupIndex, 'hooks', hookIndex, 'timeout'])));
+    .map(
+      ({ groupIndex, hookIndex }) =>
+        Number(draft.get(['hooks', name, groupIndex, 'hooks', hookIndex, 'timeout'])) /
+        hooks.timeoutOf(1, 'PreToolUse'),
+    );
 }
 
 /** A client lets a command run when its hook times out, so a short time-out cuts every hold short. */
 function checkHold(home: Home, client: ClientId, maxHoldMs: number): Finding {
-  const { title, hooks, setup, folder } = CLIENTS[client];
+  const { title, setup, folder } = CLIENTS[client];
   const check = `${client}.hold`;
   const { draft } = openSettings(home, settingsPath(client));
   const plugin = setup.plugin?.isEnabled(draft.get([])) ? setup.plugin : undefined;
   const copy = plugin?.findCopy(folder(process.env));
   const timeouts = shellHookTimeouts(copy ? openSettings(home, join(copy, 'hooks.json')).draft : draft, client);
-  const needed = hooks.timeoutOf(maxHoldMs / SECOND_MS, 'PreToolUse');
   const hold = `a hold of ${formatDuration(maxHoldMs)}`;
-  if (timeouts.some((timeout) => timeout > needed)) return ok(check, `the hook's time-out allows ${hold}`);
+  if (timeouts.some((timeout) => longestHoldSeconds(timeout) * SECOND_MS >= maxHoldMs))
+    return ok(check, `the hook's time-out allows ${hold}`);
   const mend = plugin ? `${plugin.uninstallCommand}; ${plugin.installCommand}` : `${INSTALL} --client ${client}`;
   return fail(check, `${title} has no hook whose time-out allows ${hold}`, mend);
 }

@@ -1,4 +1,5 @@
 // The panels of `watch` that are lists: culprits, sessions and the queue.
+
 import type { QueueEntry } from '../../../admission/queue.ts';
 import { clientTitle } from '../../../clients/index.ts';
 import { stepForPerson } from '../../../core/fix.ts';
@@ -8,6 +9,7 @@ import { formatBytes, formatDuration, MINUTE_MS, MiB } from '../../../core/units
 import type { Culprit } from '../../../core/verdict.ts';
 import type { StatusSession } from '../../../store/light/status.ts';
 import { clipped, padded, wrapped } from '../fit-text.ts';
+import { commandLines } from '../verdict.ts';
 import { listPanel, type Page, type Panel } from './panel.ts';
 
 const WORTH_SHOWING_BYTES_PER_HOUR = 10 * MiB;
@@ -17,8 +19,7 @@ export function culpritPanel(culprits: Culprit[], page: Page): Panel {
   const { width, paint } = page;
   const what = ({ text }: Culprit, index: number): string[] => wrapped(` ${index + 1}. `, printable(text), width);
   const step = ({ fix }: Culprit): string[] => wrapped('    ', printable(stepForPerson(fix)), width);
-  const command = ({ fix }: Culprit): string[] =>
-    fix.command ? [`    ${paint('strong', `$ ${printable(fix.command)}`)}`] : [];
+  const command = ({ fix }: Culprit): string[] => commandLines(fix, '    ', paint);
   const shortFix = (culprit: Culprit): string => command(culprit)[0] ?? `    ${printable(stepForPerson(culprit.fix))}`;
   const forms = [
     (culprit: Culprit, index: number) => [...what(culprit, index), ...step(culprit), ...command(culprit)],
