@@ -26,3 +26,12 @@ export interface Caller {
   /** Left out where it cannot be told, as in a sandbox, or under a host that gave no id. Then nothing is its own. */
   session?: SessionRef;
 }
+
+/** `undefined` where that is not known. */
+export function idleMsOf(
+  { status, lastActiveAt }: { status?: string; lastActiveAt?: number },
+  now: number,
+): number | undefined {
+  if (status === 'busy') return 0;
+  return lastActiveAt === undefined ? undefined : Math.max(0, now - lastActiveAt);
+}

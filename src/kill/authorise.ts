@@ -43,9 +43,18 @@ function describeLine({ scripts, writers, readers }: KnockOn): string {
 }
 
 /** What ending the whole line would take. */
-const describeWhole = (knockOn: KnockOn): string =>
-  namesOf(restOfLine(knockOn)) +
-  (knockOn.endangered.length > 0 ? `, and perhaps with them ${namesOf(knockOn.endangered)}` : '');
+function describeWhole(knockOn: KnockOn): string {
+  const stubborn = knockOn.scripts.filter(({ signal }) => signal === 'SIGKILL');
+  const trapping = knockOn.scripts.filter((script) => script.mayTrap && !stubborn.includes(script));
+  return [
+    namesOf(restOfLine(knockOn)),
+    trapping.length > 0 && ` (${namesOf(trapping)} may run a trap)`,
+    stubborn.length > 0 && ` (${namesOf(stubborn)} by KILL, without its trap, after which it would go on)`,
+    knockOn.endangered.length > 0 && `, and perhaps with them ${namesOf(knockOn.endangered)}`,
+  ]
+    .filter(Boolean)
+    .join('');
+}
 
 function questionFor({ culprit, members }: Choice, line: KnockOn): string {
   return [
@@ -79,7 +88,7 @@ export async function authorise(choice: Choice, knockOn: KnockOn, look: Look, re
     throw refuse(
       `${step}. To end all of that could end ${staying}, which is never to be ended. --only ends this step alone.`,
     );
-  const choices = `--whole-line also ends ${describeWhole(line)}, as Ctrl-C would, so that any trap runs, and --only ends this step alone`;
+  const choices = `--whole-line also ends ${describeWhole(line)}, and --only ends this step alone`;
   if (permission === 'yes') {
     if (reach || (line.endangered.length === 0 && !line.scripts.some(({ mayTrap }) => mayTrap))) return;
     throw refuse(`${step}. Choose: with mac-pressure --kill, ${choices}.`);

@@ -1,9 +1,15 @@
-// Ends a kill's targets, with the rest of their lines as Ctrl-C would.
+// Ends a kill's targets with the rest of their lines. As after Ctrl-C, the job gets one signal and time to save, and only
+// then does its script run a trap and leave.
+
+import { Pauser } from '../admission/job/pauser.ts';
 import type { ListedProcess } from '../core/verdict.ts';
 import type { Kernel } from '../process/end/kernel.ts';
 import { findObstacles, signalAll } from '../process/end/signal.ts';
 import { awaitExits, CONFIRM_MS, type Outcome, terminate } from '../process/end/terminate.ts';
 import type { KnockOn } from './knock-on.ts';
+
+/** A signal that comes before a stop has taken effect is acted on first. */
+const STOP_MS = 50;
 
 export async function endLines(
   targets: ListedProcess[],
@@ -11,25 +17,26 @@ export async function endLines(
   kernel: Kernel,
 ): Promise<Map<ListedProcess, Outcome>> {
   const obstacles = findObstacles(targets, kernel);
-  const trapping = lines.flatMap((line) => line.trapping);
-  const scripts = [...lines.flatMap((line) => line.scripts), ...trapping];
-  // No script is waited for yet: one with a trap runs that only once its command has ended.
+  // One that is in both lists gets the signal that it has in the last.
+  const all = lines.flatMap((line) => [...line.trapping, ...line.scripts]);
+  const scripts = [...new Map(all.map((script) => [script.pid, script])).values()];
+  for (const { prompts } of lines) signalAll(prompts, 'SIGINT', kernel);
+  const pauser = new Pauser(() => scripts);
+  pauser.pause();
+  if (scripts.length > 0) await kernel.sleep(STOP_MS);
   for (const script of scripts) signalAll([script], script.signal, kernel);
-  for (const { readers, prompts } of lines) {
-    signalAll(readers, 'SIGTERM', kernel);
-    signalAll(prompts, 'SIGINT', kernel);
-  }
-  const last = targets.filter(({ pid }) => trapping.some((script) => script.pid === pid));
-  const endings = await terminate(
-    targets.filter((target) => !last.includes(target)),
-    { kernel },
-  );
+  for (const { readers } of lines) signalAll(readers, 'SIGTERM', kernel);
+
+  const last = targets.filter(({ pid }) => scripts.some((script) => script.pid === pid));
+  const first = targets.filter((target) => !last.includes(target));
+  const endings = await terminate(first, { kernel });
   // Only now, or the target would seem to have left by itself.
   for (const { writers } of lines) signalAll(writers, 'SIGTERM', kernel);
+  await pauser.release();
   await awaitExits(last, CONFIRM_MS, kernel);
   endings.push(...(await terminate(last, { kernel })));
 
-  // The end of a script can hang up a target before our own signal comes.
+  // The end of a script can take a target before our own signal comes.
   const wasTaken = (target: ListedProcess, outcome: Outcome): boolean =>
     scripts.length > 0 && !obstacles[targets.indexOf(target)] && (outcome === 'gone' || outcome === 'changed');
   return new Map(endings.map(({ target, outcome }) => [target, wasTaken(target, outcome) ? 'terminated' : outcome]));

@@ -63,7 +63,8 @@ async function knockOnOf(choice: Choice, all: ListedProcess[], look: Look, calle
   const { scripts, writers, readers, endangered } = found;
   return {
     ...found,
-    scripts: outside(scripts),
+    // A target is shown already, but not that only KILL would stop it.
+    scripts: scripts.filter((script) => script.signal === 'SIGKILL' || outside([script]).length > 0),
     writers: outside(writers),
     readers: outside(readers),
     endangered: outside(endangered),

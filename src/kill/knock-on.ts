@@ -10,12 +10,12 @@ import { shellSourceOf } from '../programs/classify.ts';
 import { goesOnAfter, trapsOf, waitsForJobs } from '../programs/shell/next-steps.ts';
 import { hasMoreToDo, isPassive } from '../signals/disposable.ts';
 import { findAgain, type Look } from './look.ts';
-import { findTrapping, type Script, scriptOf, textOf } from './script.ts';
+import { groupKilledBy, type Script, scriptOf, textOf } from './script.ts';
 
 export interface KnockOn {
   /** Each would take the end for a result and go on, as in `ffmpeg -i "$f" …; rm "$f"`. The outermost comes first. */
   scripts: Script[];
-  /** Targets that are scripts with a trap for TERM, which they run only once their command has ended. */
+  /** Targets that are scripts with a trap, above other targets. The trap must wait until those have ended. */
   trapping: Script[];
   /** The same, where somebody typed the line. Such a shell drops the line on INT, and stays. */
   prompts: ProcessReading[];
@@ -111,7 +111,8 @@ export async function findKnockOn(look: Look, { members, shown, countsPrograms }
     const terminal = look.terminalOf(script.pid);
     const leadsTerminal = terminal !== undefined && terminal !== look.terminalOf(script.ppid);
     const onTerminal = leadsTerminal ? look.processes.filter(({ pid }) => look.terminalOf(pid) === terminal) : [];
-    for (const one of [...(judged.mayTrap ? tree.withDescendants([script]) : []), ...onTerminal]) atRisk.add(one);
+    const byTrap = judged.mayTrap ? [...tree.withDescendants([script]), ...groupKilledBy(look, script, text)] : [];
+    for (const one of [...byTrap, ...onTerminal]) atRisk.add(one);
   }
 
   /** Returns whether the shell ends after its child, by itself or as one of `scripts`. */
@@ -129,12 +130,25 @@ export async function findKnockOn(look: Look, { members, shown, countsPrograms }
     if (!goesOnAfter(text, wordsIn(child), others.map(wordsIn))) {
       const killsJobs = !waitsForJobs(text) && /\bp?kill\b/.test(text) && trapsOf(text).some(({ onExit }) => onExit);
       if (killsJobs) for (const other of others) doomed.add(other);
+      const group = killsJobs || others.length === 0 ? groupKilledBy(look, shell, text) : [];
+      for (const one of group) doomed.add(one);
       return others.length === 0;
     }
     addScript(shell, text);
     return true;
   }
 
+  const trapping: Script[] = [];
+  for (const shell of targets.filter(({ kind }) => kind === 'shell')) {
+    const text = await textOf(look, shell);
+    const script = scriptOf(look, shell, text);
+    const job = tree.childrenOf(shell).find((child) => going.has(child));
+    if (!job || text === '' || !script.mayTrap) continue;
+    const isStubborn = script.signal === 'SIGKILL';
+    trapping.push(isStubborn ? { ...script, signal: 'SIGTERM' } : script);
+    if (isStubborn && goesOnAfter(text, wordsIn(job), [])) addScript(shell, text);
+    for (const one of groupKilledBy(look, shell, text)) doomed.add(one);
+  }
   // The loop also visits what is added during it.
   for (const child of going) {
     const parent = tree.parentOf(child);
@@ -157,15 +171,16 @@ export async function findKnockOn(look: Look, { members, shown, countsPrograms }
     tree.childrenOf(target).filter((child) => look.protectedPids.has(child.pid) && writesToParent(look, child)),
   );
   const writers = [
-    ...new Set([...workIn(cutOff(look, pids, 'upstream')), ...[...doomed].filter(isWork), ...keptChildren]),
+    ...new Set([
+      ...workIn(cutOff(look, pids, 'upstream')),
+      ...[...doomed].filter((one) => !going.has(one) && isWork(one)),
+      ...keptChildren,
+    ]),
   ];
   const readers = workIn(cutOff(look, pids, 'downstream'));
   const named = new Set([...going, ...tree.withDescendants(targets), ...writers, ...readers]);
   return {
-    trapping: await findTrapping(
-      look,
-      targets.filter((target) => tree.childrenOf(target).length > 0),
-    ),
+    trapping,
     scripts: [...scripts.values()].sort((a, b) => a.startedAt - b.startedAt || a.pid - b.pid),
     prompts: [...prompts],
     writers,

@@ -72,3 +72,6 @@ export const ownUid = (): number => process.geteuid?.() ?? 0;
 
 /** Start times have whole seconds on macOS, and on Linux count from a boot time that has. */
 export const START_SLACK_MS = 1000;
+
+/** No system has a PID of more than seven digits. */
+export const parsePid = (text = ''): number | undefined => (/^[1-9]\d{0,6}$/.test(text) ? Number(text) : undefined);

@@ -47,6 +47,11 @@ export class ProcessTree<Row extends TreeRow> {
     return walkUp(row, (each) => this.parentOf(each)).slice(1);
   }
 
+  parentsFirst(rows: Row[]): Row[] {
+    const depths = new Map(rows.map((row) => [row, this.ancestorsOf(row).length]));
+    return rows.toSorted((a, b) => (depths.get(a) as number) - (depths.get(b) as number));
+  }
+
   /** Parents come before their children. A row that `enters` refuses is left out, with all below it. */
   withDescendants(roots: Row[], enters: (row: Row) => boolean = () => true): Row[] {
     const found = new Set(roots);

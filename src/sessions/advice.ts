@@ -3,13 +3,14 @@
 import { CLIENTS, clientTitle } from '../clients/index.ts';
 import { groupBy } from '../core/lists.ts';
 import { quoteName } from '../core/safe-text.ts';
+import { idleMsOf } from '../core/session.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import { formatBytes, formatDuration, GiB, MINUTE_MS, MiB, plural } from '../core/units.ts';
 import { memoryOf } from '../process/tree.ts';
 import type { Config } from '../store/config/schema.ts';
 import { closeCommand, isWorthClosing } from '../verdict/fixes.ts';
 import { uncompactedSince } from './conversation.ts';
-import { idleMsOf, nameOf, type OpenSession } from './open-session.ts';
+import { nameOf, type OpenSession } from './open-session.ts';
 
 type Settings = Config['sessions'];
 

@@ -6,6 +6,7 @@ import { recognise } from '../clients/recognise.ts';
 import { tryLook } from '../core/errors.ts';
 import type { SessionRef } from '../core/session.ts';
 import type { ProcessFacts } from '../process/facts.ts';
+import { parsePid } from '../process/facts.ts';
 import { readProcess } from '../process/identity.ts';
 import { processTable } from '../process/table.ts';
 import type { ProcessTable } from '../process/types.ts';
@@ -44,8 +45,6 @@ function* ownAncestors(table: ProcessTable): Generator<Ancestor> {
 export function findOwnClient(table = processTable): OwnClient | undefined {
   return tryLook(() => nearestClient(ownAncestors(table)));
 }
-
-export const parsePid = (text = ''): number | undefined => (/^[1-9]\d{0,8}$/.test(text) ? Number(text) : undefined);
 
 /**
  * The client that runs this hook. One that we do not recognise, as under a new name or inside another program, is

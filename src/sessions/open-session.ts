@@ -18,10 +18,5 @@ export interface OpenSession extends ScannedSession {
   stopCommand?: string;
 }
 
-export function idleMsOf({ status, lastActiveAt }: OpenSession, now: number): number | undefined {
-  if (status === 'busy') return 0;
-  return lastActiveAt === undefined ? undefined : Math.max(0, now - lastActiveAt);
-}
-
 export const nameOf = ({ process, project }: OpenSession): string =>
   `${process.pid}${project ? ` (${quoteName(project)})` : ''}`;

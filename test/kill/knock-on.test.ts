@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { findKnockOn } from '../../src/kill/knock-on.ts';
+import { scriptOf } from '../../src/kill/script.ts';
 
 const sh = (line) => ({ kind: 'shell', name: 'bash', argv: ['bash', '-c', line] });
 const script = (text) => ({ kind: 'shell', name: 'bash', argv: ['bash', 'job.sh'], text });
@@ -47,7 +48,7 @@ test.for([
   ['a script with a trap and other work', [[2, 1, script('trap "kill 0" EXIT; api & ffmpeg -i a; rm a')], [3, 2, program('api')], [9, 2, FFMPEG]], [], { scripts: [2], endangered: [3] }],
   ['a script that kills its jobs as it ends', [[2, 1, script('trap "kill 0" EXIT; api & ffmpeg -i a')], [3, 2, program('api')], [9, 2, FFMPEG]], [], { writers: [3] }],
   ['a script that polls it', [[2, 1, script('ffmpeg -i a & while kill -0 $!; do sleep 1; done; rm a')], [9, 2, FFMPEG], [10, 2, program('sleep 1')]], [], { scripts: [2] }],
-  ['a target that is a script with a trap', [[9, 1, script('trap save TERM; ffmpeg')], [10, 9, FFMPEG]], [], { trapping: [9] }],
+  ['a script that kills its group', [[2, 1, script('trap "kill 0" EXIT; ffmpeg -i a')], [3, 1, program('train')], [9, 2, FFMPEG]], [], { writers: [3] }],
   ['a script that leads a terminal', [[2, 1, LOOP, TTY], [3, 1, program('sync'), TTY], [9, 2, FFMPEG, TTY]], [], { scripts: [2], endangered: [3] }],
   ['a next step that is a pipeline', [[2, 1, script('ffmpeg -i a | cat; ls | xargs rm')], [9, 2, FFMPEG]], [], { scripts: [2] }],
   ['a program that runs it, below a script', [[2, 1, script('python3 enc.py; rm a')], [3, 2, program('python3 enc.py')], [9, 3, FFMPEG]], [], { scripts: [2, 3] }],
@@ -76,4 +77,16 @@ test.for([
   ['a pipe that another still reads', [[3, 1, program('train')], [4, 1, program('loop')], [9, 4, FFMPEG]], [[3, 4], [3, 9, 4]], {}],
 ])('%s', async ([, rows, pipes, expected]) => {
   expect(await knockOn(rows, pipes)).toEqual(expected);
+});
+
+test.for([
+  ['bash', 'trap tidy EXIT', 'SIGTERM'],
+  ['sh', 'trap "exit 143" TERM', 'SIGTERM'],
+  ['sh', 'stop() {\n  rm -f lock\n  exit 1\n}\ntrap stop TERM', 'SIGTERM'],
+  ['bash', 'trap tidy EXIT INT TERM', 'SIGUSR1'],
+  ['bash', 'trap tidy EXIT; trap tidy TERM', 'SIGUSR1'],
+  ['bash', 'tidy() { rm -f lock; }; trap tidy TERM; work || exit', 'SIGKILL'],
+  ['sh', 'trap tidy EXIT TERM', 'SIGKILL'],
+])('%s with %j is ended by %s', ([shell, text, signal]) => {
+  expect(scriptOf({ argvOf: () => [shell] }, { pid: 2 }, text).signal).toBe(signal);
 });

@@ -6,7 +6,7 @@ import type { Home } from '../../store/home.ts';
 import { readSilences } from '../../store/light/silences.ts';
 import { hasMarker } from './marker.ts';
 import { findMembers, type JobGroup } from './membership.ts';
-import { Pauser } from './pauser.ts';
+import { Pauser, remembering } from './pauser.ts';
 import { isShell, isTimeout, tidiesOnTerm } from './programs.ts';
 import { endGroup, GRACE_MS } from './reap.ts';
 import { RecentGains } from './recent-gains.ts';
@@ -92,14 +92,12 @@ export class JobTree {
   /** Ends the tree at once, but for the spared branches. */
   stop(branches = this.findSparing().spared): void {
     if (this.stopping) return;
-    const seen = new Set<string>();
     const spared = new Set(branches.map(({ process }) => instanceIdOf(process.identity)));
-    // A member in another group no longer hangs below the job once its parent has ended.
+    const members = remembering((table) => this.look(table));
     const look = (): ProcessFacts[] => {
-      const table = tryListProcesses();
-      for (const { instanceId } of this.look(table)) seen.add(instanceId);
-      const staying = new ProcessTree(table).withDescendants(table.filter(({ instanceId }) => spared.has(instanceId)));
-      return table.filter((row) => seen.has(row.instanceId) && !row.zombie && !staying.includes(row));
+      const tree = members();
+      const staying = new ProcessTree(tree).withDescendants(tree.filter(({ instanceId }) => spared.has(instanceId)));
+      return tree.filter((row) => !staying.includes(row));
     };
     // Whoever started the job reads the first process's own status. On TERM it might exit with 0, and pass for a success.
     const leader = look().filter((row) => row.instanceId === this.group.leader?.instanceId && !tidiesOnTerm(row));

@@ -3,7 +3,9 @@ import type { DeadManSwitch } from '../../process/dead-man-switch.ts';
 import { signalAll } from '../../process/end/signal.ts';
 import { awaitExits, terminateAll } from '../../process/end/terminate.ts';
 import type { Target } from '../../process/end/verify.ts';
-import { instanceIdOf } from '../../process/facts.ts';
+import { instanceIdOf, type ProcessFacts } from '../../process/facts.ts';
+import { tryListProcesses } from '../../process/table.ts';
+import { ProcessTree } from '../../process/tree.ts';
 import type { JobGroup } from './membership.ts';
 import { type Cleanup, startReaper } from './reap.ts';
 
@@ -14,6 +16,21 @@ interface PauserOptions {
   endsWithUs?: JobGroup;
   /** After twice this without `tellReaper`, the reaper acts as if we had died. */
   patienceSeconds?: number;
+}
+
+/**
+ * A look at a tree that is being ended, parents first. It keeps all that `find` has ever given, since a child no longer
+ * hangs below its parent once that has gone.
+ */
+export function remembering(
+  find: (table: ProcessFacts[], seen: Set<string>) => ProcessFacts[],
+  seen = new Set<string>(),
+): () => ProcessFacts[] {
+  return () => {
+    const table = tryListProcesses().filter(({ zombie }) => !zombie);
+    for (const { instanceId } of find(table, seen)) seen.add(instanceId);
+    return new ProcessTree(table).parentsFirst(table.filter(({ instanceId }) => seen.has(instanceId)));
+  };
 }
 
 export class Pauser {

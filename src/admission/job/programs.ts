@@ -6,17 +6,17 @@ import { fileName } from '../../process/launch.ts';
 import { processTable } from '../../process/table.ts';
 import { findProgram } from '../../programs/catalogue.ts';
 import { shellLineOf } from '../../programs/runtimes.ts';
-import { trapsOf } from '../../programs/shell/next-steps.ts';
+import { mayTrap } from '../../programs/shell/next-steps.ts';
 
 export const isShell = ({ executable }: ProcessFacts): boolean =>
   findProgram(fileName(executable))?.runtime === 'shell';
 
 export const isTimeout = ({ name }: ProcessFacts): boolean => findProgram(name)?.tool === 'timeout';
 
-/** A shell that runs a file may have set a trap for its exit. One that was given a line shows whether it has. */
+/** In an emergency no script is read. A trap for TERM alone does not count, since it may exit with 0. */
 function mayTrapExit(row: ProcessFacts): boolean {
   const line = shellLineOf(tryLook(() => processTable.readArguments(row.pid).argv) ?? []);
-  return line === '' || trapsOf(line).some(({ onExit }) => onExit);
+  return mayTrap(line, ({ onExit }) => onExit);
 }
 
 /**

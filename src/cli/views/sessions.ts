@@ -1,9 +1,10 @@
 import { CLIENT_IDS, clientTitle } from '../../clients/index.ts';
 import { eitherOf } from '../../core/lists.ts';
+import { idleMsOf } from '../../core/session.ts';
 import { formatBytes, formatDuration, MiB, plural } from '../../core/units.ts';
 import { memoryOf } from '../../process/tree.ts';
 import type { Advice } from '../../sessions/advice.ts';
-import { idleMsOf, type OpenSession } from '../../sessions/open-session.ts';
+import type { OpenSession } from '../../sessions/open-session.ts';
 import { tableLines } from './table.ts';
 
 const UNKNOWN = '?';

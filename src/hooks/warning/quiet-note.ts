@@ -7,7 +7,7 @@ import { attempt } from '../../core/errors.ts';
 import { isSubagent, type Listener, type ListenerFolder, sessionOf } from './listeners.ts';
 import { type Digest, isNews, type Occasion } from './news.ts';
 
-/** Bounds the delay for a listener that is not known yet. */
+/** Bounds the delay for a listener that is not known yet. The shell hook distrusts a note for over a minute. */
 const QUIET_SECONDS = 30;
 
 /** The tool calls after which none of the listeners has anything to hear. */

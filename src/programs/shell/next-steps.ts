@@ -115,6 +115,15 @@ export interface Trap {
   action: string;
   onExit: boolean;
   onTerm: boolean;
+  /** Its action, or a function that this names, ends the script. */
+  exits: boolean;
+}
+
+function mayExit(action: string, text: string): boolean {
+  const bodyOf = (name: string): string =>
+    new RegExp(`\\b${name}\\s*(?:\\(\\))?\\s*\\{(.*?)[;\\n]\\s*\\}`, 's').exec(text)?.[1] ?? '';
+  const bodies = (action.match(/\w+/g) ?? []).map(bodyOf);
+  return [action, ...bodies].some((code) => /\bexit\b|\bkill\b.*(\$\$| 0\b)/.test(code));
 }
 
 /** The traps that a line or script sets for its exit or for TERM. One that only ignores or resets a signal is none. */
@@ -123,9 +132,15 @@ export function trapsOf(text: string): Trap[] {
   return commands.flatMap(({ words: [name, action = '', ...events] }) => {
     const onExit = events.some((event) => /^(EXIT|0)$/i.test(event));
     const onTerm = events.some((event) => /^((SIG)?TERM|15)$/i.test(event));
-    return name === 'trap' && !/^-?$/.test(action) && (onExit || onTerm) ? { action, onExit, onTerm } : [];
+    return name === 'trap' && !/^-?$/.test(action) && (onExit || onTerm)
+      ? { action, onExit, onTerm, exits: mayExit(action, text) }
+      : [];
   });
 }
+
+/** Whether a shell may set such a trap. Its text is '' where that is not known. */
+export const mayTrap = (text: string, counts: (trap: Trap) => boolean = () => true): boolean =>
+  text === '' || trapsOf(text).some(counts);
 
 /** Whether it waits for its background jobs, or polls them. */
 export const waitsForJobs = (text: string): boolean =>

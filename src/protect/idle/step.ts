@@ -1,7 +1,9 @@
 // Decides when to close an idle session. A process of its own chooses and closes it, so that the monitor never holds that code.
+
 import { spawn } from 'node:child_process';
 import { elapsedMs } from '../../core/cadence.ts';
 import { EXIT } from '../../core/errors.ts';
+import { idleMsOf } from '../../core/session.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import type { Tick } from '../../history/recorder.ts';
 import type { Home } from '../../store/home.ts';
@@ -55,8 +57,7 @@ export function createIdleCloser({ home, getConfig, isOn, onFault }: Surrounding
       return;
     }
     if (isClosing || elapsedMs(rest.from, at) < rest.ms || (hasToldDry && !isOn())) return;
-    if (readings.sessions?.some(({ lastActiveAt = Infinity }) => at - lastActiveAt >= closeIdleAfter))
-      void close(!isOn());
+    if (readings.sessions?.some((session) => (idleMsOf(session, at) ?? -1) >= closeIdleAfter)) void close(!isOn());
   }
 
   return { onTick };

@@ -1,7 +1,7 @@
 // One command that the brake has in hand.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Pauser } from '../../admission/job/pauser.ts';
+import { Pauser, remembering } from '../../admission/job/pauser.ts';
 import { tidiesOnTerm } from '../../admission/job/programs.ts';
 import { GRACE_MS } from '../../admission/job/reap.ts';
 import { Cadence } from '../../core/cadence.ts';
@@ -24,7 +24,7 @@ const idsOf = (processes: WatchedProcess[]): Set<string> =>
 
 export class PausedCommand {
   private readonly checks = new Cadence();
-  private readonly pauser = new Pauser(() => this.treeOf(this.command.members), {
+  private readonly pauser = new Pauser(() => this.treeOf(idsOf(this.command.members)), {
     patienceSeconds: PATIENCE_SECONDS,
   });
 
@@ -51,7 +51,7 @@ export class PausedCommand {
   wasSignalled(now: number): boolean {
     if (!this.checks.take(now, CHECK_EVERY_MS)) return false;
     this.pauser.tellReaper();
-    const tree = this.treeOf(this.command.members);
+    const tree = this.treeOf(idsOf(this.command.members));
     const { hasEndPending, stoppedPids } = processTable.readUsage(tree, false);
     return hasEndPending || !stoppedPids.includes(largest(tree, ({ memoryBytes }) => memoryBytes)?.pid ?? 0);
   }
@@ -64,13 +64,7 @@ export class PausedCommand {
 
   /** What may still be growing gets KILL after `withinMs`. The shells and makes above it have longer to tidy up. */
   async end(victims: WatchedProcess[], withinMs: number): Promise<void> {
-    const doomed = idsOf(victims);
-    // A victim's child no longer hangs below it once the victim has gone.
-    const look = (): ProcessFacts[] => {
-      const tree = this.treeOf(victims, doomed);
-      for (const { instanceId } of tree) doomed.add(instanceId);
-      return tree;
-    };
+    const look = remembering((table, doomed) => this.treeOf(doomed, table), idsOf(victims));
     // What a trap starts in order to tidy up is not among these.
     const growers = new Set(look().flatMap((row) => (tidiesOnTerm(row) ? [] : row.instanceId)));
     const killGrowers = (): void => {
@@ -92,12 +86,11 @@ export class PausedCommand {
   }
 
   /** These as they are now, with what they have started since the last look. */
-  private treeOf(members: WatchedProcess[], ids = idsOf(members)): ProcessFacts[] {
-    const table = tryListProcesses().filter(({ zombie }) => !zombie);
+  private treeOf(ids: Set<string>, table = tryListProcesses().filter(({ zombie }) => !zombie)): ProcessFacts[] {
     const judged = idsOf(this.all);
     const family = new ProcessTree(table);
     const isMember = ({ instanceId }: ProcessFacts): boolean => ids.has(instanceId);
-    const known = table.filter(isMember).sort((a, b) => family.ancestorsOf(a).length - family.ancestorsOf(b).length);
+    const known = family.parentsFirst(table.filter(isMember));
     return family.withDescendants(known, (row) => isMember(row) || !judged.has(row.instanceId));
   }
 }

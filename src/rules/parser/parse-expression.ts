@@ -1,5 +1,5 @@
 import type { Expression } from './expression.ts';
-import { combine, isBinaryOperator, type Step } from './precedence.ts';
+import { combine, isBinaryOperator, type Step } from './operator-precedence.ts';
 import { quoted, RuleProblem } from './problem.ts';
 
 /** Bounds the depth of every recursion over an expression. */

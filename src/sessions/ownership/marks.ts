@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import { ALL_CLIENTS, CLIENT_IDS, CLIENTS, type ClientId } from '../../clients/index.ts';
 import { shortHash } from '../../core/hash.ts';
 import { tokenOf } from '../../core/session.ts';
-import type { ProcessFacts } from '../../process/facts.ts';
+import { type ProcessFacts, parsePid } from '../../process/facts.ts';
 import type { Launch, WantedVariables } from '../../process/launch.ts';
 import { firstWordOf, START_VARIABLES, startMarksOf } from '../../programs/plain-start.ts';
 
@@ -72,9 +72,9 @@ export function marksOf(
   for (const { id, processes } of ALL_CLIENTS) {
     const { sessionId: idNames, pid: pidName = '', flag: flagName = '' } = processes.marks;
     const sessionId = idNames.map((name) => variables[name]).find(Boolean);
-    const hasPid = /^[1-9]\d{0,6}$/.test(variables[pidName] ?? '');
-    if (hasPid) pids[`${id}Pid`] = Number(variables[pidName]);
-    if (sessionId || hasPid || variables[flagName]) tokens[id] = sessionId ? tokenOf(sessionId) : '';
+    const pid = parsePid(variables[pidName]);
+    if (pid) pids[`${id}Pid`] = pid;
+    if (sessionId || pid || variables[flagName]) tokens[id] = sessionId ? tokenOf(sessionId) : '';
   }
   const surroundings = shortHash(SURROUNDINGS.map((name) => variables[name]).join('\0'));
   const starter = firstWordOf({ variables });

@@ -5,6 +5,7 @@ import { clientTitle } from '../../../clients/index.ts';
 import { stepForPerson } from '../../../core/fix.ts';
 import { sumOf } from '../../../core/lists.ts';
 import { printable } from '../../../core/safe-text.ts';
+import { idleMsOf } from '../../../core/session.ts';
 import { formatBytes, formatDuration, MINUTE_MS, MiB } from '../../../core/units.ts';
 import type { Culprit } from '../../../core/verdict.ts';
 import type { StatusSession } from '../../../store/light/status.ts';
@@ -30,14 +31,15 @@ export function culpritPanel(culprits: Culprit[], page: Page): Panel {
 }
 
 function sessionLine(session: StatusSession, now: number, { width }: Page): string {
-  const { pid, client, project = '', bytes, cores, growthBytesPerHour: growth = 0, lastActiveAt = now } = session;
+  const { pid, client, project = '', bytes, cores, growthBytesPerHour: growth = 0 } = session;
+  const idleMs = idleMsOf(session, now) ?? 0;
   const name = printable(`${clientTitle(client)} ${pid} ${project}`);
   const nameWidth = Math.max(12, Math.min(32, width - 12));
   const notes = [
     formatBytes(bytes).padStart(8),
     `${Math.round(cores * 100)}% CPU`.padStart(8),
     Math.abs(growth) >= WORTH_SHOWING_BYTES_PER_HOUR && `${growth > 0 ? '+' : '-'}${formatBytes(Math.abs(growth))}/h`,
-    now - lastActiveAt >= WORTH_SHOWING_IDLE_MS && `idle ${formatDuration(now - lastActiveAt)}`,
+    idleMs >= WORTH_SHOWING_IDLE_MS && `idle ${formatDuration(idleMs)}`,
   ];
   return `  ${padded(clipped(name, nameWidth), nameWidth)} ${notes.filter(Boolean).join('  ')}`;
 }

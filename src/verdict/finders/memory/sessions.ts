@@ -1,5 +1,6 @@
 import { makeFix } from '../../../core/fix.ts';
 import { groupBy } from '../../../core/lists.ts';
+import { idleMsOf } from '../../../core/session.ts';
 import { formatDuration } from '../../../core/units.ts';
 import { dominantMember, type Group, mergeGroups } from '../../../signals/groups.ts';
 import type { WatchedProcess, WatchedSession } from '../../../signals/observation.ts';
@@ -14,7 +15,7 @@ const sessionOf = ({ members }: Group): WatchedSession => (members[0] as Watched
 
 /** The idle sessions as one, and the working ones as one, since it is seldom a single session that is large. */
 export function sessionCandidates({ at, machine, groups, processes }: GroupedObservation): Candidate[] {
-  const idleMs = (group: Group): number => at - (sessionOf(group).lastActiveAt ?? at);
+  const idleMs = (group: Group): number => idleMsOf(sessionOf(group), at) ?? 0;
   const bySession = groupBy(processes, ({ session }) => session);
   const sessions = groups.filter(({ role }) => role === 'session');
   const idle = sessions.filter((group) =>
