@@ -5,7 +5,7 @@ import type { PipeEnd } from './types.ts';
 type Started = { pid: number; identity?: string };
 
 /** The processes that feed this one, or those that it feeds, however far. Two that only write into one pipe are strangers. */
-function stagesFrom(pid: number, direction: 'upstream' | 'downstream', ends: PipeEnd[]): number[] {
+export function stagesFrom(pid: number, direction: 'upstream' | 'downstream', ends: PipeEnd[]): number[] {
   const isUpstream = direction === 'upstream';
   const stages = new Set([pid]);
   for (const stage of stages) {

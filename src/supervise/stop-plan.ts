@@ -3,7 +3,7 @@ import { newestFirst } from '../clients/transcripts.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import { MINUTE_MS } from '../core/units.ts';
 import { instanceIdOf, parseInstanceId, pidOfInstance } from '../process/facts.ts';
-import { readProcess } from '../process/identity.ts';
+import { lifeOf, readProcess } from '../process/identity.ts';
 import { processTable } from '../process/table.ts';
 import { ProcessTree } from '../process/tree.ts';
 import { findProgram, isWrapper } from '../programs/catalogue.ts';
@@ -83,11 +83,28 @@ const isWithin = (ms: number, at: number | undefined): boolean => at !== undefin
 const typingText = ({ terminal }: StopPlan, withinMs: number): string | undefined =>
   isWithin(withinMs, tryStat(terminal)?.atimeMs) ? 'somebody is typing in it' : undefined;
 
-/** A test that mostly waits, as for a container, still prints its progress. */
-async function writingText(processes: ProcessReading[], withinMs: number): Promise<string | undefined> {
-  const files = await processTable.readOpenFiles(processes.map(({ pid }) => pid)).catch(() => []);
-  const written = files.filter(({ path }) => isWithin(withinMs, tryStat(path)?.mtimeMs));
-  return runningText(processes.filter(({ pid }) => written.some((file) => file.pid === pid)));
+/** By identity: how much each process that was last asked about had read and written, and when that last changed. */
+const lastIo = new Map<string | undefined, { bytes?: number; movedAt: number }>();
+
+/** A test that prints into a pipe, as into `tail`, shows only in its counters. A Mac has none, so there it counts as at work. */
+async function movingText(processes: ProcessReading[], withinMs: number): Promise<string | undefined> {
+  const io = await processTable.readIo(processes.map(({ pid }) => pid)).catch(() => undefined);
+  for (const identity of lastIo.keys()) if (lifeOf(instanceIdOf(identity)) === 'gone') lastIo.delete(identity);
+  for (const { pid, identity } of processes) {
+    const bytes = io?.get(pid)?.ioBytes;
+    if (bytes === undefined || bytes !== lastIo.get(identity)?.bytes)
+      lastIo.set(identity, { bytes, movedAt: Date.now() });
+  }
+  return runningText(processes.filter(({ identity }) => isWithin(withinMs, lastIo.get(identity)?.movedAt)));
+}
+
+/** An MCP server may be working on one long call, by itself or through what it runs. */
+function serversOf({ plan }: StopPlan): { servers: ProcessReading[]; tests: ProcessReading[] } {
+  const all = [...new Set([...plan.signalled, ...plan.commands])];
+  const servers = all.filter(({ kind }) => kind === 'mcp');
+  const below = new ProcessTree(all).withDescendants(servers);
+  // A headless browser is of kind `test` too, and never quite still.
+  return { servers, tests: below.filter(({ kind, tool }) => kind === 'test' && findProgram(tool ?? '')?.heavy) };
 }
 
 async function busyText(home: Home, processes: ProcessReading[]): Promise<string | undefined> {
@@ -121,17 +138,12 @@ async function signOfLife(home: Home, unit: Unit, stop: StopPlan): Promise<strin
   if (isWithin(staleAfterMs, transcript?.modifiedAt)) return 'its transcript is still being written';
   // A client's commands are in the plan's work. Any other program's count as part of the program.
   const [root, ...children] = plan.signalled;
-  // An MCP server may be working on one long call.
-  const servers = children.filter(({ kind }) => kind === 'mcp');
   // Whatever a script waits for is one of its steps.
   const steps =
     own.length > 0 ? [] : children.filter((one) => root?.kind === 'shell' || hasMoreToDo(one, plan.signalled));
-  const sinceSilence = plan.work.filter(({ startedAt }) => isWithin(staleAfterMs, startedAt));
-  return (
-    runningText([...steps, ...sinceSilence]) ??
-    (await writingText(plan.work, staleAfterMs)) ??
-    busyText(home, [...plan.work, ...servers])
-  );
+  const { servers, tests } = serversOf(stop);
+  const work = [...plan.work, ...tests];
+  return runningText(steps) ?? (await movingText(work, staleAfterMs)) ?? busyText(home, [...work, ...servers]);
 }
 
 /** The work that would be lost if the unit were ended for this reason, unless the person has accepted that loss. */
@@ -155,5 +167,9 @@ export async function lossFrom(
   // A script that waits for its client has more to run, and a restart would repeat what it has done.
   const scripts = aboveClients(stop).filter(({ kind }) => kind === 'shell');
   // A program is the work itself, however quietly it waits for an answer.
-  return runningText([...plan.wanted, ...programOf(stop), ...scripts]) ?? typingText(stop, TYPING_PAUSE_MS);
+  return (
+    runningText([...plan.wanted, ...programOf(stop), ...scripts]) ??
+    typingText(stop, TYPING_PAUSE_MS) ??
+    busyText(home, serversOf(stop).servers)
+  );
 }

@@ -64,7 +64,7 @@ export -f hook
 # program NAME…: makes `NAME hold.py MIB SECONDS [MIB_PER_SECOND]` a program of that name which takes that much memory.
 program() { for name; do cp "$(realpath /usr/bin/python3)" "$T/bin/$name"; done; export PYTHONHOME=/usr; }
 # The MiB that bring memory to PERCENT used.
-up_to() { awk -v share="$1" '/MemTotal/ { all = $2 } /MemAvailable/ { print int(($2 - all * (100 - share) / 100) / 1024) - 4 }' /proc/meminfo; }
+up_to() { [ -n "${RAM_MB-}" ] || { echo 'up_to needs RAM_MB, or it would fill this machine' >&2; echo 0; return 2; }; awk -v share="$1" '/MemTotal/ { all = $2 } /MemAvailable/ { print int(($2 - all * (100 - share) / 100) / 1024) - 4 }' /proc/meminfo; }
 cat >hold.py <<'PY'
 import sys, time
 size, seconds, rate = (list(map(float, sys.argv[1:])) + [1e9])[:3]

@@ -17,6 +17,7 @@ import { findHiddenNohup } from './hidden-nohup.ts';
 import { hasMarker } from './marker.ts';
 import { findMembers, type JobGroup } from './membership.ts';
 import { isTimeout } from './programs.ts';
+import { readersOf } from './spared.ts';
 
 /** Short, since in an emergency the job may still be growing. */
 export const GRACE_MS = 2 * SECOND_MS;
@@ -35,8 +36,12 @@ export async function endGroup(group: JobGroup, request?: NodeJS.Signals): Promi
     group.leader = first && { pid: first.pgid, instanceId: first.instanceId };
   }
   const before = findMembers(group, processTable.list(), isMarked).tree;
-  const hidden = new Set(findHiddenNohup(before, group).map(({ instanceId }) => instanceId));
   const isDetached = (row: ProcessFacts): boolean => row.pid !== group.leader?.pid && isInBackgroundUnderNohup(row.pid);
+  const inDoubt = findHiddenNohup(before, group);
+  const readers = readersOf([...inDoubt, ...before.filter(isDetached)], before).filter(
+    ({ pid }) => pid !== group.leader?.pid,
+  );
+  const hidden = new Set([...inDoubt, ...readers].map(({ instanceId }) => instanceId));
   const look = (): ProcessFacts[] => {
     const { group: inGroup, tree } = findMembers(group, processTable.list(), isMarked);
     const staying = new ProcessTree(tree).withDescendants(tree.filter(({ instanceId }) => hidden.has(instanceId)));

@@ -1,9 +1,11 @@
 // What a stop leaves running: what closing a session would spare. Of that, only a detached branch can go, if it is what grows.
+
 import { tryLook } from '../../core/errors.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import type { ListedProcess } from '../../core/verdict.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { isUnderNohup } from '../../process/nohup.ts';
+import { stagesFrom } from '../../process/pipes.ts';
 import { processTable } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
 import { classify } from '../../programs/classify.ts';
@@ -28,6 +30,13 @@ function readingsOf(tree: ProcessFacts[], first: ProcessFacts): ProcessReading[]
     kind: classify(commands[index] ?? { executable: row.executable, argv: [] }).kind,
     detached: isUnderNohup(row.pid),
   }));
+}
+
+/** Those of the job that these write to, as to a `tee`. Without them they would die of the broken pipe. */
+export function readersOf(writers: { pid: number }[], tree: ProcessFacts[]): ProcessFacts[] {
+  const ends = (writers.length > 0 && tryLook(() => processTable.listPipeEnds())) || [];
+  const pids = new Set(writers.flatMap(({ pid }) => stagesFrom(pid, 'downstream', ends)));
+  return tree.filter(({ pid }) => pids.has(pid));
 }
 
 export interface Sparing {
@@ -87,5 +96,9 @@ export function findSparing(
   const all = [...untouchable, ...detached];
   const isOutweighed = bytesOf(all) - bytesOf(spared) <= bytesIn(tree) - bytesOf(all);
   if (isOutweighed && growth?.at !== 'line') for (const branch of detached) if (!isInside(branch)) spared.push(branch);
+  for (const row of readersOf(family.withDescendants(spared.map(({ process }) => process)), tree)) {
+    const reader = { process: readingOf(row), why: 'reads its output' };
+    if (row !== first && !isInside(reader) && shareOfGrowth([reader]) < INNOCENT_SHARE) spared.push(reader);
+  }
   return { spared, holdsCause: shareOfGrowth(spared) > 1 - INNOCENT_SHARE };
 }
