@@ -1,4 +1,5 @@
 // An episode is one stretch of time for which the light was YELLOW or RED, with what was blamed for it.
+// history-recorder.ts decides when one begins and ends.
 
 import * as z from 'zod/mini';
 import { ACTION_NAMES } from '../core/fix.ts';

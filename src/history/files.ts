@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { MiB } from '../core/units.ts';
 import type { Verdict } from '../core/verdict.ts';
 import type { Home } from '../store/home.ts';
+import { HISTORY_NAMES } from '../store/layout.ts';
 
 /** A file, or a folder, with the most that it may hold. */
 export interface Bounded {
@@ -29,9 +30,9 @@ export function historyFiles(home: Home, source: Verdict['source']): HistoryFile
     maxBytes: mebibytes * MiB * share,
   });
   return {
-    tallies: bounded('tallies.jsonl', 6),
-    episodes: bounded('episodes.jsonl', 10),
-    segments: bounded('trace', 20),
-    current: join(folder, 'current.json'),
+    tallies: bounded(HISTORY_NAMES.tallies, 6),
+    episodes: bounded(HISTORY_NAMES.episodes, 10),
+    segments: bounded(HISTORY_NAMES.segments, 20),
+    current: join(folder, HISTORY_NAMES.current),
   };
 }

@@ -1,6 +1,7 @@
-import { Cadence, READING_LIFE_MS } from '../core/cadence.ts';
+import { Cadence } from '../core/cadence.ts';
 import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
 import { isLit, type Verdict } from '../core/verdict.ts';
+import { isUnbroken } from '../signals/readings.ts';
 import { appendJsonLine } from '../store/log-file.ts';
 import { beginEpisode, EPISODE_GAP_MS, type Episode, extendEpisode, trimmed } from './episode.ts';
 import type { Bounded, HistoryFiles } from './files.ts';
@@ -53,7 +54,7 @@ export class HistoryRecorder implements Recorder {
     if (!this.last || !this.tally) return;
     const { verdict } = this.last;
     const ms = at - this.last.at;
-    if (ms <= 0 || ms > READING_LIFE_MS) return;
+    if (ms === 0 || !isUnbroken(this.last.at, at)) return;
     tallyTime(this.tally, verdict, ms);
     this.tally.to = at;
     if (this.episode && isLit(verdict.light)) extendEpisode(this.episode, verdict, at, ms);

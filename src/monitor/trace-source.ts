@@ -1,8 +1,10 @@
 // `start --trace`: plays a trace in real time in place of the machine, and then holds its last state.
+
 import { createReadStream } from 'node:fs';
 import { READING_LIFE_MS } from '../core/cadence.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import { readTrace } from '../history/trace/read-trace.ts';
+import { isUnbroken } from '../signals/readings.ts';
 import type { SnapshotSource } from './snapshot-source.ts';
 
 type Row = Record<string, unknown>;
@@ -28,7 +30,7 @@ function extrapolate(last: unknown, before: unknown, steps: number): unknown {
 /** A section after the end of a trace: levels stay, and counters keep their last pace, so a busy machine stays busy. */
 function heldSection(name: keyof Snapshot, last: Snapshot, before: Snapshot | undefined, now: number): unknown {
   const spanMs = last.at - (before?.at ?? last.at);
-  const hasPace = typeof last[name] === 'object' && spanMs > 0 && spanMs <= READING_LIFE_MS;
+  const hasPace = typeof last[name] === 'object' && spanMs > 0 && isUnbroken(last.at - spanMs, last.at);
   return hasPace ? extrapolate(last[name], before?.[name], (now - last.at) / spanMs) : last[name];
 }
 

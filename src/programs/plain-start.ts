@@ -42,7 +42,7 @@ interface StartMarks {
 
 /**
  * `_` and a package script are handed down through dash and `nohup`, so they speak only for the program that they name.
- * `isOwnWord`: its `_` is known to differ from that of the job which it is part of.
+ * `isOwnWord`: there is other evidence that a shell wrote its `_` for it.
  */
 export function startMarksOf(
   launch: Pick<Launch, 'argv' | 'variables'>,

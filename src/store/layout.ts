@@ -34,7 +34,18 @@ export const BATCH_NAMES = { folder: '[0-9a-f]{12}', progress: 'done.jsonl', log
 
 export const wholeName = (pattern: Pattern): RegExp => new RegExp(`^${pattern}$`);
 
-const HISTORY_FILES = ['(tallies|episodes)[.]jsonl([.]1)?', 'current[.]json', `trace/${SEGMENT_NAME}`];
+export const HISTORY_NAMES = {
+  tallies: 'tallies.jsonl',
+  episodes: 'episodes.jsonl',
+  current: 'current.json',
+  segments: 'trace',
+};
+
+const HISTORY_FILES = [
+  `(${literal(HISTORY_NAMES.tallies)}|${literal(HISTORY_NAMES.episodes)})([.]1)?`,
+  literal(HISTORY_NAMES.current),
+  `${HISTORY_NAMES.segments}/${SEGMENT_NAME}`,
+];
 
 /** `PROJECT.CLIENT.SESSION.json` */
 export const THREAD_NAME: Pattern = '[0-9a-z]{1,7}[.]<client>[.][\\w~-]*[.]json';

@@ -1,3 +1,4 @@
+import { Pauser } from '../admission/job/pauser.ts';
 import { realKernel } from '../process/end/kernel.ts';
 import { signalAll } from '../process/end/signal.ts';
 import { terminate } from '../process/end/terminate.ts';
@@ -14,16 +15,18 @@ import { pause } from './switches.ts';
 import { closePane, findPane } from './tmux.ts';
 
 /** A wrapper would take its client's death for a failure, and begin its next step. So it is paused until it has its TERM. */
-async function killBelowWrappers(plan: ClosePlan): Promise<void> {
+async function killBelowWrappers(plan: ClosePlan): Promise<Pauser> {
   const tree = new ProcessTree(plan.signalled);
   const above = new Set(plan.killedOutright.flatMap((client) => tree.ancestorsOf(client)));
   const wrappers = plan.signalled.filter((one) => one.kind !== 'agent' && above.has(one));
-  signalAll(wrappers, 'SIGSTOP');
+  const pauser = new Pauser(() => wrappers);
+  pauser.pause();
   await killOutright(plan, realKernel);
   // These cannot wait for their turn: when a group's leader ends while a member is paused, the kernel hangs up on the group.
   const nested = wrappers.filter((one) => tree.parentOf(one));
   signalAll(nested, 'SIGTERM');
   signalAll(nested, 'SIGCONT');
+  return pauser;
 }
 
 /** Carries the plan out while the unit's pane stays open, so that what runs behind a wrapper has its time to save. */
@@ -36,11 +39,11 @@ async function executeInPane(
 ): Promise<CloseResult> {
   const holder = await findHolder(home, name, instanceId);
   if (holder) signalAll([holder.inner], 'SIGSTOP');
-  await killBelowWrappers(plan);
+  const pauser = await killBelowWrappers(plan);
   return executePlan(plan, { graceMs }, async () => {
     if (!holder || commandIn(home, name, holder.outer.pid)) return;
     await terminate([holder.outer, holder.inner], { graceMs: 0 });
-  });
+  }).finally(() => pauser.release());
 }
 
 /** For the supervisor, which keeps the pane for the unit's next start. */

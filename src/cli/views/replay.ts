@@ -1,7 +1,8 @@
 import { READING_LIFE_MS } from '../../core/cadence.ts';
 import { sumOf } from '../../core/lists.ts';
 import { formatDuration, plural } from '../../core/units.ts';
-import { LIGHTS, type Light, type Verdict } from '../../core/verdict.ts';
+import { LIGHTS, type Light, newsIn, type Verdict } from '../../core/verdict.ts';
+import { isUnbroken } from '../../signals/readings.ts';
 
 const INDENT = ' '.repeat(19);
 
@@ -15,13 +16,15 @@ export class ReplayStory {
   private alwaysBlind?: string[];
 
   /** The lines for this verdict: none while nothing has changed. */
-  tell({ at, light, reasons, culprits: [culprit], fault, blind }: Verdict): string {
-    if (this.firstAt !== undefined && at - this.lastAt > READING_LIFE_MS) this.gaps += 1;
+  tell(verdict: Verdict): string {
+    const { at, light, reasons, culprits, fault, blind } = verdict;
+    const [culprit] = culprits;
+    if (this.firstAt !== undefined && !isUnbroken(this.lastAt, at)) this.gaps += 1;
     this.alwaysBlind = (this.alwaysBlind ?? blind).filter((what) => blind.includes(what));
     this.firstAt ??= at;
     this.lastAt = at;
     this.counts.set(light, (this.counts.get(light) ?? 0) + 1);
-    const state = [light, culprit?.id, culprit?.fix.action, ...reasons.map((r) => `${r.alert}${r.recovering}`)].join();
+    const state = [light, ...newsIn({ ...verdict, culprits: culprits.slice(0, 1) })].join();
     if (state === this.lastState) return '';
     this.lastState = state;
     const lines = [fault?.cause ?? [], reasons.map(({ text, alert }) => `${text} [${alert}]`)].flat();

@@ -1,15 +1,15 @@
 import { printable } from '../../core/safe-text.ts';
-import { activeReasons, labelOf, type Verdict } from '../../core/verdict.ts';
+import { activeReasons, isRecovering, labelOf, type Verdict } from '../../core/verdict.ts';
 import { tinted } from './paint.ts';
 
 const MAX_DETAIL_CHARS = 60;
 
 function detailOf(verdict: Verdict): string | undefined {
-  const { light, off, fault, reasons } = verdict;
+  const { light, off, fault } = verdict;
   if (off) return undefined;
   if (light === 'UNKNOWN') return fault?.cause;
   const [active] = activeReasons(verdict);
-  return active?.text ?? (reasons.length > 0 ? 'recovering' : undefined);
+  return active?.text ?? (isRecovering(verdict) ? 'recovering' : undefined);
 }
 
 /** The light and its worst reason, short enough to share a line. */

@@ -64,7 +64,7 @@ export const threadOfTranscript = (client: ClientId, path: string): string =>
 
 export function marksOf(
   { variables, isHidden, argv = [] }: Pick<Launch, 'variables'> & Partial<Launch>,
-  { ignoresHangup }: Partial<ProcessFacts> = {},
+  { ignoresHangup, pid: ownPid, pgid }: Partial<ProcessFacts> = {},
   tool?: string,
 ): Marks {
   const pids: Pick<Marks, PidKey> = {};
@@ -87,7 +87,8 @@ export function marksOf(
     // Of `setsid nohup`, `_` holds only the first word. Where the ignored hang-up cannot be seen, assume the second.
     isUnderNohup: starter === 'nohup' || (starter === 'setsid' && ignoresHangup === undefined),
     isUnderSetsid: starter === 'setsid' || undefined,
-    ...startMarksOf({ argv, variables }, { tool }),
+    // The command that a client ran itself leads its group.
+    ...startMarksOf({ argv, variables }, { tool, isOwnWord: ownPid !== undefined && ownPid === pgid }),
   };
 }
 

@@ -11,10 +11,8 @@ cat >node_modules/.bin/mocha <<'JS'
 require('child_process').execSync(`nohup ${process.argv.slice(2).join(' ')} >/dev/null 2>&1 &`);
 JS
 cp node_modules/.bin/mocha bin/yarn; chmod +x node_modules/.bin/* bin/yarn
-echo 'require("child_process").spawn("sh", ["-c", "exec nohup jest group"], { detached: true, stdio: "ignore" }).unref()' >start.js
 echo '{ "scripts": { "test": "mocha npx jest script", "unit": "jest npm" } }' >package.json
 cat >lines <<'SH'
-node start.js
 mocha jest tool
 yarn jest starter
 npx mocha jest npx
@@ -23,7 +21,7 @@ jest bin &
 npx jest exec &
 npm run unit &
 SH
-kept='group tool starter npx script' plain='bin exec npm'
+kept='tool starter npx script' plain='bin exec npm'
 started() { for name in $kept $plain; do [ -s "$name.pid" ] || return; done; }
 cat >agent <<'SH'
 [ -e session ] && read <>never

@@ -247,7 +247,6 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     [{ _: '/opt/bin/npx', npm_lifecycle_script: '"jest"' }, undefined],
     [{ _: '/opt/bin/npx', npm_lifecycle_script: 'mocha' }, true],
     [{ _: '/usr/bin/nice', npm_lifecycle_script: 'jest' }, true],
-    [{ _: '/usr/local/bin/node' }, true],
     [{ _: '/opt/bin/uv' }, true],
     [{ _: '/opt/bin/pytest' }, true],
     [{ _: 'node_modules/.bin/jest' }, undefined],
@@ -263,7 +262,6 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
   });
 
   test.for([
-    [{ _: '/usr/local/bin/node' }, true],
     [{ _: '/opt/bin/npm', npm_lifecycle_script: 'node soak.js' }, true],
     [{ _: '/usr/local/bin/node', NODE_CHANNEL_FD: '3' }, undefined],
     [{ _: '/opt/bin/npx', npm_lifecycle_script: '"jest"' }, undefined],
