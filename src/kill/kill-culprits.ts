@@ -1,3 +1,5 @@
+// `mac-pressure --kill`: from what was typed, through permission, to the signals.
+
 import { refusal } from '../core/errors.ts';
 import { printable } from '../core/safe-text.ts';
 import type { Caller } from '../core/session.ts';
@@ -96,10 +98,11 @@ export async function killCulprits(request: KillRequest): Promise<KilledGroup[]>
   const choices = chooseTargets(before.verdict, targets);
   for (const choice of choices) refuseIfUnseen(choice, kernel);
   const look = await request.look();
+  const endable = endableOf(choices, before.kept);
   const knockOns: KnockOn[] = [];
   for (const choice of choices) {
     refuseIfInUse(choice, look);
-    const knockOn = await knockOnOf(choice, endableOf(choices, before.kept), look, request.caller);
+    const knockOn = await knockOnOf(choice, endable, look, request.caller);
     await authorise(choice, knockOn, look, request);
     knockOns.push(knockOn);
   }

@@ -15,10 +15,10 @@ import { groupKilledBy, type Script, scriptOf, textOf } from './script.ts';
 export interface KnockOn {
   /** Each would take the end for a result and go on, as in `ffmpeg -i "$f" …; rm "$f"`. The outermost comes first. */
   scripts: Script[];
-  /** Targets that are scripts with a trap, above other targets. The trap must wait until those have ended. */
-  trapping: Script[];
   /** The same, where somebody typed the line. Such a shell drops the line on INT, and stays. */
   prompts: ProcessReading[];
+  /** Targets that are scripts with a trap, above other targets. The trap must wait until those have ended. */
+  trapping: Script[];
   /** Work that would die with a target: of a broken pipe, or by the trap of a script that then ends. */
   writers: ProcessReading[];
   /** Work that would take what it has got for the whole, as `sponge` does. */
@@ -53,9 +53,9 @@ const SHELL_KEEPERS = new Set(['agent', 'host', 'mcp', 'terminal', 'editor']);
 
 /** The stages on one side of these, as far as each pipe on the way has nobody else at this end. */
 function cutOff({ pipes }: Look, going: Set<number>, direction: 'upstream' | 'downstream'): Set<number> {
-  const [near, far] = [true, false].map((isNear) =>
-    pipes.filter(({ isInput }) => (isInput === (direction === 'upstream')) === isNear),
-  ) as [PipeEnd[], PipeEnd[]];
+  const isUpstream = direction === 'upstream';
+  const near = pipes.filter(({ isInput }) => isInput === isUpstream);
+  const far = pipes.filter(({ isInput }) => isInput !== isUpstream);
   const lost = new Set(going);
   for (const pid of lost) {
     const isLeft = ({ pipe }: PipeEnd): boolean => near.every((end) => end.pipe !== pipe || lost.has(end.pid));

@@ -39,8 +39,9 @@ interface Note {
 
 function listNotes(folder: string): Note[] {
   const names = tryList(folder);
+  const pattern = wholeName(NOTE_NAME);
   return names.flatMap((name) => {
-    const [, pid, thread, at] = wholeName(NOTE_NAME).exec(name) ?? [];
+    const [, pid, thread, at] = pattern.exec(name) ?? [];
     const readBy = names.filter((other) => other.startsWith(`${name}.s`));
     return pid ? { name, session: { pid: Number(pid), thread: thread || undefined }, at: Number(at), readBy } : [];
   });

@@ -2,10 +2,12 @@
 // Whether a start was plain is judged in programs/plain-start.ts. This adds what the job's living shells show of `&`.
 
 import { tryLook } from '../../core/errors.ts';
+import { once } from '../../core/once.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { fileName, type Launch, pickVariables, resetsSignals } from '../../process/launch.ts';
 import { hasShellMovedOn } from '../../process/pipes.ts';
 import { processTable } from '../../process/table.ts';
+import type { PipeEnd } from '../../process/types.ts';
 import { firstWordOf, isForkedByNode, START_VARIABLES, saysNohup, startMarksOf } from '../../programs/plain-start.ts';
 import { shellLineOf } from '../../programs/runtimes.ts';
 import { tryReadText, tryStat } from '../../store/files.ts';
@@ -38,7 +40,7 @@ function isAwaitedByScript(shell: ProcessFacts, { argv }: Start): boolean {
     .some((command) => command.split(/[\s/'"&<>]/).includes(lastWord) || /^[^<>&]*\$/.test(command));
 }
 
-function mayBeInBackground(row: ProcessFacts, tree: ProcessFacts[], job: Job): boolean {
+function mayBeInBackground(row: ProcessFacts, tree: ProcessFacts[], job: Job, pipeEnds: () => PipeEnd[]): boolean {
   const leader = tree.find(({ pid }) => pid === job.leader?.pid);
   const start = readStart(row);
   if (!start || isForkedByNode(start)) return false;
@@ -56,13 +58,15 @@ function mayBeInBackground(row: ProcessFacts, tree: ProcessFacts[], job: Job): b
   const line = shellLineOf(above.argv) || undefined;
   if (line !== undefined && !saysNohup(line)) return false;
   const siblings = tree.filter(({ ppid }) => ppid === row.ppid);
-  if (hasShellMovedOn(row, siblings, tryLook(() => processTable.listPipeEnds()) ?? [])) return true;
+  if (hasShellMovedOn(row, siblings, pipeEnds())) return true;
   return line === undefined ? isAwaitedByScript(parent, start) : line.search(NOHUP_THEN_WAIT) >= 0;
 }
 
 /** Ask before the job is signalled: its shells are the evidence, and they end first. */
 export function findHiddenNohup(tree: ProcessFacts[], job: Job): ProcessFacts[] {
+  const pipeEnds = once(() => tryLook(() => processTable.listPipeEnds()) ?? []);
   return tree.filter(
-    (row) => row.pid !== job.leader?.pid && resetsSignals(row.executable) && mayBeInBackground(row, tree, job),
+    (row) =>
+      row.pid !== job.leader?.pid && resetsSignals(row.executable) && mayBeInBackground(row, tree, job, pipeEnds),
   );
 }

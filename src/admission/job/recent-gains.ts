@@ -13,11 +13,10 @@ export function bytesBelow(tree: ProcessFacts[], tops: number[]): number {
   return sumOf(family.withDescendants(tops.flatMap((pid) => family.get(pid) ?? [])), (row) => addedBytes(row, family));
 }
 
-export const bytesIn = (tree: ProcessFacts[]): number =>
-  bytesBelow(
-    tree,
-    tree.map(({ pid }) => pid),
-  );
+export function bytesIn(tree: ProcessFacts[]): number {
+  const family = new ProcessTree(tree);
+  return sumOf(tree, (row) => addedBytes(row, family));
+}
 
 export class RecentGains {
   /** Two looks, between which the job's size moved by `SPAN_BYTES`, and the last. */

@@ -53,7 +53,7 @@ export function readSample(home: Home): Sample {
   return { table: tryListProcesses(), conditions: readConditions(home) };
 }
 
-const namesOf = ({ spared }: Sparing): string =>
+const describeSpared = ({ spared }: Sparing): string =>
   spared.map(({ process: { pid, name }, why }) => `${quoteName(name)} (PID ${pid}, ${why})`).join(', ');
 
 /** Measures one job, keeps its lease true, and pauses or stops it at its caller's lines and by the brake's rules. */
@@ -106,7 +106,7 @@ export class Watchdog {
       pauseFor = cause;
     } else if (sparing && !this.hasNamedCause) {
       this.hasNamedCause = true;
-      this.options.say(`not stopped, though ${cause}. What grows is meant to live on: ${namesOf(sparing)}`);
+      this.options.say(`not stopped, though ${cause}. What grows is meant to live on: ${describeSpared(sparing)}`);
     }
     const endOfPause = this.findEndOfPause(usage, order, moment.at);
     if (endOfPause) this.carryOut(endOfPause, moment.at);
@@ -218,7 +218,7 @@ export class Watchdog {
     this.stoppedFor = why;
     const text = `emergency stop of ${this.handle.lease.label}: ${why}`;
     logEvent(this.options.home, 'emergency-stop', text, { peakBytes: this.peakBytes });
-    const rest = sparing.spared.length > 0 ? `. Left running: ${namesOf(sparing)}` : '';
+    const rest = sparing.spared.length > 0 ? `. Left running: ${describeSpared(sparing)}` : '';
     await this.options.say(`emergency stop: ${why}${rest}`);
     this.job.stop(sparing.spared);
   }
