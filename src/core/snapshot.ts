@@ -46,6 +46,8 @@ const memory = z.object({
   usedBytes: amount,
   /** What new work can have without swapping or compressing. */
   availableBytes: z.number(),
+  /** tmpfs and shared memory. It is part of `usedBytes`. */
+  sharedBytes: maybe(amount),
   /** Memory that the kernel cannot page: wired on macOS, unreclaimable slab and the like on Linux. */
   wiredBytes: maybe(amount),
   /** macOS: RAM that the compressor occupies. */
@@ -64,9 +66,23 @@ const memory = z.object({
   ioStallSeconds: maybe(amount),
 });
 
-const disk = z.object({ totalBytes: amount, freeBytes: amount });
+const disk = z.object({ totalBytes: amount, freeBytes: amount, totalInodes: maybe(amount), freeInodes: maybe(amount) });
+
+/** Another volume than the home's to which agents write. */
+const volume = z.extend(disk, { mount: z.string(), inMemory: maybe(z.boolean()) });
 
 const limit = z.object({ used: amount, max: amount });
+
+const limits = z.object({
+  processes: z.nullish(limit),
+  ptys: z.nullish(limit),
+  /** The system's table of open files. */
+  files: z.nullish(limit),
+  /** The user's inotify watches. */
+  watches: z.nullish(limit),
+  /** Ephemeral ports. */
+  ports: z.nullish(limit),
+});
 
 const processReading = z.object({
   pid: z.int(),
@@ -102,7 +118,11 @@ const processReading = z.object({
   hasInput: maybe(z.boolean()),
   /** A shell that runs a file or its input, or a line that may have more to do after a test or search. Or an unknown program below a task runner. */
   isScript: maybe(z.boolean()),
+  /** What it holds of each of the `limits`, where that was looked up. */
   ptys: maybe(amount),
+  files: maybe(amount),
+  watches: maybe(amount),
+  ports: maybe(amount),
   zombie: maybe(z.boolean()),
 });
 
@@ -139,7 +159,8 @@ const sections = {
   cpu: z.nullish(cpu),
   memory: z.nullish(memory),
   disk: z.nullish(disk),
-  limits: z.nullish(z.object({ processes: z.nullish(limit), ptys: z.nullish(limit) })),
+  volumes: z.nullish(z.array(volume)),
+  limits: z.nullish(limits),
   processes: z.nullish(z.array(processReading)),
   sessions: z.nullish(z.array(sessionSchema)),
   docker: z.nullish(docker),
@@ -155,6 +176,7 @@ export type Machine = z.output<typeof machine>;
 export type CpuReading = z.output<typeof cpu>;
 export type MemoryReading = z.output<typeof memory>;
 export type DiskReading = z.output<typeof disk>;
+export type VolumeReading = z.output<typeof volume>;
 export type Limit = z.output<typeof limit>;
 export type ProcessReading = z.output<typeof processReading>;
 export type SessionReading = z.output<typeof sessionSchema>;

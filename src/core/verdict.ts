@@ -79,6 +79,8 @@ const culprit = z.object({
   freesBytes: z.optional(z.number()),
   containers: z.optional(z.array(z.string())),
   file: z.optional(z.string()),
+  /** The mount point of a volume that is full, or that holds memory. */
+  volume: z.optional(z.string()),
 });
 
 /** After a culprit's id, this names only its processes that are marked `excess`. */

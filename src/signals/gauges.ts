@@ -29,6 +29,8 @@ export const ratio = (amount: Measure, unit: Measure): Measure =>
 
 export const percent = (amount: Measure, whole: Measure): Measure => ratio(amount, ratio(whole, 100));
 
+export const toPercent = (share: number): Measure => percent(share, 1);
+
 /** The rate is `null` at first, across a gap, and when the counter starts over. */
 class CounterRate {
   perSecond: number | null = null;

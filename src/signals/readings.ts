@@ -9,6 +9,7 @@ const SECTIONS: Record<SectionName, 'expected' | 'optional'> = {
   cpu: 'expected',
   memory: 'expected',
   disk: 'expected',
+  volumes: 'optional',
   limits: 'expected',
   processes: 'expected',
   sessions: 'optional',

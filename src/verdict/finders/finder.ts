@@ -11,7 +11,8 @@ export interface GroupedObservation extends Observation {
 }
 
 /** A culprit before it has its id. The command that kills it needs that id, so it is added later too. */
-export interface CulpritDraft extends Pick<Culprit, 'text' | 'fix' | 'owner' | 'freesBytes' | 'containers' | 'file'> {
+export interface CulpritDraft
+  extends Pick<Culprit, 'text' | 'fix' | 'owner' | 'freesBytes' | 'containers' | 'file' | 'volume'> {
   /** The same for as long as the group lasts. */
   key: string;
   members: WatchedProcess[];

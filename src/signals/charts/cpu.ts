@@ -1,0 +1,49 @@
+import { type Gauge, percent, rateOf, ratio, toPercent } from '../gauges.ts';
+import type { ChartEntry } from './entry.ts';
+
+const hogCpu: Gauge = ({ readings, hogs }, id) => readings.processes && toPercent(hogs.get(id)?.cores ?? 0);
+
+export const CPU_CHARTS = {
+  cpu: {
+    family: 'cpu',
+    title: 'CPU in use',
+    units: '% of all cores',
+    dimensions: {
+      busy: rateOf(
+        'cpu',
+        ({ busySeconds }) => busySeconds,
+        (cores, { machine }) => Math.min(100, percent(cores, machine.cores) ?? 0),
+      ),
+    },
+  },
+  load: {
+    family: 'cpu',
+    title: 'Load average per core',
+    units: 'load',
+    dimensions: { per_core: ({ readings, machine }) => ratio(readings.cpu?.load1, machine.cores) },
+  },
+  hog: {
+    family: 'core hogs',
+    title: 'A busy process that is not a build, test or encoder',
+    units: '% of a core',
+    slots: 3,
+    dimensions: { cpu: hogCpu },
+  },
+  work_hog: {
+    family: 'core hogs',
+    title: 'The busiest build, test or encoder process',
+    units: '% of a core',
+    slots: 1,
+    dimensions: { cpu: hogCpu },
+  },
+  leftovers: {
+    family: 'sessions',
+    title: 'Held by what ended sessions left behind',
+    units: '% of the machine',
+    dimensions: {
+      memory: ({ readings, totals, machine }) =>
+        readings.processes && percent(totals.leftovers.bytes, machine.ramBytes),
+      cpu: ({ readings, totals, machine }) => readings.processes && percent(totals.leftovers.cores, machine.cores),
+    },
+  },
+} satisfies Record<string, ChartEntry>;
