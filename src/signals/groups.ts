@@ -36,6 +36,13 @@ type Membership = Pick<Group, 'key' | 'role'>;
 
 /** These start unrelated things, so a child does not belong with them. */
 const LAUNCHERS: ReadonlySet<ProcessKind> = new Set(['shell', 'terminal', 'system', 'agent', 'host']);
+/** Linux cuts a name at 15 characters. */
+const OUR_PROGRAMS: ReadonlySet<string> = new Set(
+  ['mac-pressure', 'mac-pressure-keeper', 'mac-pressure-hook', 'mac_pressure.plugin', 'netdata'].flatMap((name) => [
+    name,
+    name.slice(0, 15),
+  ]),
+);
 /** From this many, like commands of a session are one trouble. Fewer only share a name, and each may be wanted. */
 export const CROWD = 4;
 /** As `CROWD`, for processes of no living session. These must also come from one command line. */
@@ -59,6 +66,9 @@ export const isStartedAgent = (
   { reading, isSession }: Pick<WatchedProcess, 'reading' | 'isSession'>,
   sessionPid: number,
 ): boolean => reading.kind === 'agent' && reading.pid !== sessionPid && (isSession || reading.ppid !== sessionPid);
+
+/** The monitor with its Netdata, and our hooks and watchers. */
+export const isOurs = (watched: WatchedProcess): boolean => OUR_PROGRAMS.has(labelOf(watched));
 
 export const labelOf = ({ reading }: WatchedProcess): string => reading.tool ?? reading.name;
 const sessionKey = ({ pid, startedAt, thread = '' }: WatchedSession): string => `${pid}@${startedAt}${thread}`;

@@ -1,8 +1,8 @@
 // A finder names what is to blame for an alert. Each resource has one, and culprits.ts lists them.
 import type { Alert } from '../../core/alert.ts';
-import type { Fix } from '../../core/fix.ts';
+import { askPerson, type Fix } from '../../core/fix.ts';
 import type { Culprit, Owner } from '../../core/verdict.ts';
-import type { Group } from '../../signals/groups.ts';
+import { type Group, isOurs } from '../../signals/groups.ts';
 import type { Observation, WatchedProcess } from '../../signals/observation.ts';
 import { nameGroup, sessionsOf } from '../wording.ts';
 
@@ -33,6 +33,58 @@ export function topRanked<Item>(items: Item[], scoreOf: (item: Item) => number):
     .filter(({ score }) => score > 0 && score >= bar)
     .slice(0, MAX_PER_ALERT)
     .map(({ item }) => item);
+}
+
+/** To end what holds less of the trouble would change nothing. */
+const REAL_SHARE = 0.1;
+/** From this share, one thing is the cause, whatever else there is. */
+const MAIN_SHARE = 0.5;
+
+/**
+ * `whole` is all of the trouble as the machine measures it, in sight or not. Our own processes are busiest when there
+ * is trouble, so they count only when they are most of it.
+ */
+export function isRealShare(amount: number, whole: number, members: WatchedProcess[] = []): boolean {
+  const isOnlyOurs = members.length > 0 && members.every(isOurs);
+  return amount > 0 && amount >= (isOnlyOurs ? MAIN_SHARE : REAL_SHARE) * whole;
+}
+
+/** The few groups that each explain a real share of `whole`, the largest first. */
+export function explaining(groups: Group[], amountOf: (group: Group) => number, whole: number): Group[] {
+  return topRanked(
+    groups.filter((group) => isRealShare(amountOf(group), whole, group.members)),
+    amountOf,
+  );
+}
+
+/** How much of a trouble can be put down to anything. */
+export interface Accounts {
+  /** Tells this trouble from others, such as "cpu" or "ports". */
+  key: string;
+  whole: number;
+  /** What all that the monitor can see adds up to. */
+  inSight: number;
+  /** Words an amount, such as "3.5 cores". */
+  describe(amount: number): string;
+  /** By default the person is asked to look. */
+  fix?: Fix;
+}
+
+/** Says first when most of the trouble is out of sight. Otherwise, with nobody to name, says that it is spread thin. */
+export function withUnexplained(drafts: CulpritDraft[], accounts: Accounts): CulpritDraft[] {
+  const { key, whole, inSight, describe, fix } = accounts;
+  const nobody = (text: string, step: string): CulpritDraft => ({
+    key: `unexplained/${key}`,
+    text,
+    fix: fix ?? askPerson(step),
+    members: [],
+  });
+  if (whole - inSight > MAIN_SHARE * whole) {
+    const text = `the cause is not visible: no process in sight explains ${describe(whole - inSight)}`;
+    return [nobody(text, 'look for it in other containers, VMs and accounts'), ...drafts];
+  }
+  if (drafts.length > 0 || whole <= 0) return drafts;
+  return [nobody(`no one cause is visible: many processes share ${describe(inSight)}`, 'close what is not needed')];
 }
 
 /** None when several living sessions share the group, since it is then no one session's to end. */
