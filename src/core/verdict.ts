@@ -9,7 +9,11 @@ export type Light = (typeof LIGHTS)[number];
 
 export const isLit = (light: Light | undefined): boolean => light === 'YELLOW' || light === 'RED';
 
-export const RESOURCES = ['cpu', 'memory', 'disk', 'processes', 'ptys', 'docker'] as const;
+/** Of a fixed size: processes, pseudo-terminals, the system's open files, inotify watches and ephemeral ports. */
+export const TABLES = ['processes', 'ptys', 'files', 'watches', 'ports'] as const;
+export type Table = (typeof TABLES)[number];
+
+export const RESOURCES = ['cpu', 'memory', 'disk', ...TABLES, 'docker'] as const;
 export type Resource = (typeof RESOURCES)[number];
 
 export const VERDICT_LIFE_MS = 30_000;

@@ -15,6 +15,9 @@ const SUBJECTS: Record<Reason['resource'], string> = {
   disk: 'disk',
   processes: 'process table',
   ptys: 'terminals',
+  files: 'open files',
+  watches: 'file watches',
+  ports: 'ports',
   docker: 'Docker',
   other: 'your rule',
 };

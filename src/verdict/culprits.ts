@@ -9,7 +9,7 @@ import { findCpuCulprits } from './finders/cpu.ts';
 import { findDiskCulprits } from './finders/disk.ts';
 import { findDockerCulprits } from './finders/docker.ts';
 import type { CulpritDraft, Finder } from './finders/finder.ts';
-import { findProcessCulprits, findPtyCulprits } from './finders/limits.ts';
+import { tableFinder } from './finders/limits.ts';
 import { findMemoryCulprits } from './finders/memory/find.ts';
 import { reduceFanOut } from './fixes.ts';
 import type { RaisedAlert } from './reasons.ts';
@@ -18,8 +18,11 @@ const FINDERS: Record<Resource, Finder> = {
   cpu: findCpuCulprits,
   memory: findMemoryCulprits,
   disk: findDiskCulprits,
-  processes: findProcessCulprits,
-  ptys: findPtyCulprits,
+  processes: tableFinder('processes'),
+  ptys: tableFinder('ptys'),
+  files: tableFinder('files'),
+  watches: tableFinder('watches'),
+  ports: tableFinder('ports'),
   docker: findDockerCulprits,
 };
 

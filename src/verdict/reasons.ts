@@ -24,11 +24,14 @@ export function raisedAlerts(alerts: Alert[], snoozed: Silences['snoozed']): Rai
 const URGENCY: Record<Reason['resource'], number> = {
   memory: 0,
   processes: 1,
-  disk: 2,
-  ptys: 3,
-  docker: 4,
-  cpu: 5,
-  other: 6,
+  files: 2,
+  disk: 3,
+  ports: 4,
+  ptys: 5,
+  watches: 6,
+  docker: 7,
+  cpu: 8,
+  other: 9,
 };
 
 function rank({ light, recovering, resource }: Reason): number {

@@ -1,5 +1,6 @@
 import { sumOf } from '../../core/lists.ts';
 import { plural } from '../../core/units.ts';
+import type { Table } from '../../core/verdict.ts';
 import { type Group, withoutIdlers } from '../../signals/groups.ts';
 import { fixFor, isExplodingServer } from '../fixes.ts';
 import { blameGroup, type Finder, topRanked } from './finder.ts';
@@ -7,18 +8,21 @@ import { blameGroup, type Finder, topRanked } from './finder.ts';
 /** A living session's command that holds less of what is in use is not the cause: its end would clear no alert. */
 const RUNAWAY_SHARE = 0.1;
 
-const ptysOf = ({ members }: Group): number => sumOf(members, ({ reading }) => reading.ptys ?? 0);
+const NOUNS: Record<Table, [one: string, many?: string]> = {
+  processes: ['process', 'processes'],
+  ptys: ['pseudo-terminal'],
+  files: ['open file'],
+  watches: ['inotify watch', 'inotify watches'],
+  ports: ['ephemeral port'],
+};
 
-function describeCount({ members }: Group): string {
-  const zombies = members.filter(({ reading }) => reading.zombie).length;
-  return plural(members.length, 'process', 'processes') + (zombies > 0 ? `, ${zombies} of them zombies` : '');
-}
-
-function finderOf(
-  table: 'processes' | 'ptys',
-  countOf: (group: Group) => number,
-  describe: (group: Group) => string,
-): Finder {
+export function tableFinder(table: Table): Finder {
+  const countOf = ({ members }: Group): number =>
+    table === 'processes' ? members.length : sumOf(members, ({ reading }) => reading[table] ?? 0);
+  const describe = (group: Group): string => {
+    const zombies = table === 'processes' ? group.members.filter(({ reading }) => reading.zombie).length : 0;
+    return plural(countOf(group), ...NOUNS[table]) + (zombies > 0 ? `, ${zombies} of them zombies` : '');
+  };
   return ({ machine, readings, groups }) => {
     // Most of a full table may be out of sight, or spread thin, and then even the largest group is a bystander.
     const bar = RUNAWAY_SHARE * (readings.limits?.[table]?.used ?? 0);
@@ -29,6 +33,3 @@ function finderOf(
     });
   };
 }
-
-export const findProcessCulprits = finderOf('processes', ({ members }) => members.length, describeCount);
-export const findPtyCulprits = finderOf('ptys', ptysOf, (group) => plural(ptysOf(group), 'pseudo-terminal'));
