@@ -32,10 +32,14 @@ function clientOf({ name, path }: Program, executable: string): Client<ClientId>
 
 const isDesktopApp = (name: string): boolean => ALL_CLIENTS.some(({ processes }) => processes.desktopApp === name);
 
+/** Only as the sole argument: on macOS the words of a prompt pass for arguments. */
+const onlyDescribesItself = ({ args }: Program): boolean => /^(--version|--help|-[hvV])$/.test(args.join(' '));
+
 export function recognise(launch: Pick<Launch, 'executable' | 'argv'>): RecognisedProgram {
   const program = programOf(launch);
   const client = clientOf(program, launch.executable);
   if (client) {
+    if (onlyDescribesItself(program)) return { kind: 'other' };
     const { isOwner, ...found } = client.processes.classify(program);
     return isOwner ? { ...found, client: client.id } : found;
   }

@@ -12,6 +12,8 @@ const subcommandOf = (words: string[]): string => leadingWords(words, 1, TAKES_V
 function classify({ args, runtime }: Program): ClientProcessKind {
   if (args[0]?.startsWith('--codex-run-as-')) return { kind: 'other' };
   if (subcommandOf(args) !== 'app-server') return { kind: 'agent', isOwner: true, isLauncher: runtime !== undefined };
+  // Each terminal asks this as it starts, to learn what the installed server can do.
+  if (args.at(-1) === '--help') return { kind: 'other' };
   return args.includes('pid-update-loop') ? { kind: 'system' } : { kind: 'host', tool: 'codex', isOwner: true };
 }
 

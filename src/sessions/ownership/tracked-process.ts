@@ -87,15 +87,16 @@ export const servesOthers = ({ kind, tool }: KindAndTool): boolean => isSharedKi
 export const adoptsOrphans = ({ process, program }: TrackedProcess): boolean =>
   process.pid === 1 || (program.kind === 'system' && isInit(process.name));
 
-type Relative = Pick<TrackedProcess, 'program'> & { process: { pgid: number } };
+type Relative = Pick<TrackedProcess, 'program'> & { process: Pick<ProcessFacts, 'pgid' | 'isFork'> };
 
-/** A launcher and the client that it starts are one session. A client that a command starts leads a group of its own. */
+/**
+ * A launcher and the client that it starts are one session. So are a client and the copy of it that is about to run
+ * another program. A client that a command starts leads a group of its own.
+ */
 export function isInnerClient({ program, process }: Relative, parent: Relative | undefined): boolean {
+  if (!parent || !program.client || parent.program.client !== program.client) return false;
+  if (process.isFork) return true;
   return (
-    !!parent?.program.isLauncher &&
-    program.kind === 'agent' &&
-    !program.isSpare &&
-    parent.program.client === program.client &&
-    parent.process.pgid === process.pgid
+    !!parent.program.isLauncher && program.kind === 'agent' && !program.isSpare && parent.process.pgid === process.pgid
   );
 }

@@ -552,3 +552,11 @@ test('an ignored hang-up shows nohup, unless the session itself ignores it', asy
   const { of } = await machine.scan();
   expect(jobs.map((pid) => of(pid).detached)).toEqual([true, undefined]);
 });
+
+test('the copy of a client that is about to run another program is no session', async () => {
+  const machine = probing(standInLinux);
+  const codex = machine.start(1, ['/x/codex'], { cwd: '/work/shop' });
+  const copy = machine.start(codex, ['/x/codex'], { cwd: '/work/shop', flags: 0x40 });
+  const { of, sessions } = await machine.scan();
+  expect([sessions.map(({ pid }) => pid), of(copy).owner]).toEqual([[codex], codex]);
+});
