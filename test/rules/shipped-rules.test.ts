@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { RESOURCES } from '../../src/core/verdict.ts';
 import { BuiltinEngine } from '../../src/rules/engine/engine.ts';
-import { loadOverShipped, parseRules } from '../../src/rules/parser/load.ts';
+import { loadOverShipped, loadRuleSet, parseRules, shippedLayer } from '../../src/rules/parser/load.ts';
 import { installedPath } from '../../src/store/installation.ts';
 import { playStory } from './play-story.ts';
 import { STORIES } from './stories.ts';
@@ -40,18 +40,22 @@ describe.each(Object.entries(STORIES))('%s', (file, byAlert) => {
 /** These rules' `calc` gives only the figure that is shown: their conditions do not read it. */
 const SHOWN_ONLY = ['memory_running_out', 'memory_leak', 'disk_filling'];
 
-/** Each number above 0 in a `calc`, `warn` or `crit`, made a quarter smaller and a quarter larger. */
+/**
+ * Each bar, and each number above 0 in a `calc`, `warn` or `crit`, made a quarter smaller and a quarter larger. What is
+ * added to a bar or taken from it is a margin, which is left alone.
+ */
 function* mutantsOf(text) {
-  for (const line of text.matchAll(/^ *(calc|warn|crit):(?:.*\\\n)*.*/gm)) {
-    const rule = [...text.slice(0, line.index).matchAll(/(?:alarm|template): mac_pressure_(\w+)/g)].at(-1)[1];
+  for (const line of text.matchAll(/^ *(calc|warn|crit):(?:.*\\\n)*.*|^#bar (\w+)[^|]*/gm)) {
+    const rule =
+      line[2] ?? [...text.slice(0, line.index).matchAll(/(?:alarm|template): mac_pressure_(\w+)/g)].at(-1)[1];
     if (line[1] === 'calc' && SHOWN_ONLY.includes(rule)) continue;
-    for (const number of line[0].matchAll(/(?<![\w.])\d[\d.]*/g)) {
+    for (const number of line[0].matchAll(/(?<![\w.]|\$(?!mac_pressure)\w+\.[\w.]+ [-+] )\d[\d.]*/g)) {
       const start = line.index + number.index;
       // A level is a name, not an amount: below 4 there is only 2.
       for (const factor of rule === 'kernel_pressure' ? [0.5, 1.25] : [0.75, 1.25]) {
         const value = Number(number[0]) * factor;
         if (value === 0) continue;
-        const change = `${rule} ${line[1]}+${number.index}: ${number[0]} to ${value}`;
+        const change = `${rule} ${line[1] ?? 'bar'}+${number.index}: ${number[0]} to ${value}`;
         yield { rule, change, text: text.slice(0, start) + value + text.slice(start + number[0].length) };
       }
     }
@@ -78,4 +82,13 @@ test("one system's text never shows on the other", () => {
 test('a shipped rule that read a variable that does not exist would not load', () => {
   const misspelt = textOf('memory.conf').replace('$mac_pressure_swap_out >', '$mac_pressure_swap_ot >');
   expect(() => parseRules({ 'memory.conf': misspelt })).toThrow(/memory\.conf:\d+.*mac_pressure_swap_ot/);
+});
+
+test('no bar stands twice, and every bar is read, within its range', () => {
+  const { rules, bars } = loadRuleSet();
+  const read = new Set(rules.flatMap((rule) => rule.bars));
+  expect([...bars.keys()].filter((name) => !read.has(name))).toEqual([]);
+  expect([...bars.values()].filter((bar) => bar.movedAt || bar.value < bar.least || bar.value > bar.most)).toEqual([]);
+  const texts = Object.values(shippedLayer());
+  expect(texts.join('\n').match(/^ *# *bar\b/gim)).toHaveLength(bars.size);
 });

@@ -4,12 +4,10 @@ import { badInput, codeOf, messageOf } from '../../core/errors.ts';
 import { KiB } from '../../core/units.ts';
 import { readBounded } from '../../store/files.ts';
 import { installedPath } from '../../store/installation.ts';
-import { checkVariables } from './check-variables.ts';
-import { parseRuleFile } from './parse-file.ts';
+import { type Layer, parseLayers, type RuleSet } from './layers.ts';
 import type { Rule } from './rule.ts';
 
 export const MAX_FILE_BYTES = 256 * KiB;
-export const MAX_RULES = 500;
 
 /** Hidden files are left out: editors and macOS keep their own there. */
 export const isRuleFile = (name: string): boolean => /^[^.].*\.conf$/i.test(name);
@@ -36,23 +34,18 @@ function readRuleFile(path: string): string {
   }
 }
 
-/** Takes each file's text by its path. Throws bad input that names the file, the line and the cause. */
-export function parseRules(files: Record<string, string>): Rule[] {
-  const rules = Object.entries(files).flatMap(([path, text]) => parseRuleFile(text, path));
-  const surplus = rules[MAX_RULES];
-  if (surplus) throw badInput(`${surplus.places.name}: there are over ${MAX_RULES} rules`);
-  checkVariables(rules);
-  return rules;
-}
+export const readLayer = (folder: string): Layer =>
+  Object.fromEntries(listFolder(folder).map((name) => [join(folder, name), readRuleFile(join(folder, name))]));
 
-/** A later folder's file replaces an earlier one's of the same name. A missing folder is empty. */
-export function loadRules(folders: string[]): Rule[] {
-  const paths = new Map<string, string>();
-  for (const folder of folders) {
-    for (const name of listFolder(folder)) paths.set(name.toLowerCase(), join(folder, name));
-  }
-  return parseRules(Object.fromEntries([...paths.values()].map((path) => [path, readRuleFile(path)])));
-}
+export const shippedLayer = (): Layer => readLayer(installedPath('health.d'));
 
-/** The shipped rules, with those of these folders laid over them. */
-export const loadOverShipped = (...folders: string[]): Rule[] => loadRules([installedPath('health.d'), ...folders]);
+/** Throws bad input that names the file, the line and the cause. */
+export const parseRules = (files: Layer): Rule[] => parseLayers([files]).rules;
+
+/** Each folder is laid over those before it. A missing folder is empty. */
+export const loadRules = (folders: string[]): Rule[] => parseLayers(folders.map(readLayer)).rules;
+
+/** The shipped rules and bars, with those of these folders laid over them. */
+export const loadRuleSet = (...folders: string[]): RuleSet => parseLayers([shippedLayer(), ...folders.map(readLayer)]);
+
+export const loadOverShipped = (...folders: string[]): Rule[] => loadRuleSet(...folders).rules;

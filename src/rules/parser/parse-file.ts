@@ -2,7 +2,8 @@ import type { ChartSpec } from '../../core/chart.ts';
 import { spellingAdvice } from '../../core/spelling.ts';
 import { LIGHT_CHART, MEASURED_CHARTS } from '../../signals/charts.ts';
 import { formatExpression } from './expression.ts';
-import { checkLength, type Line, readLines } from './lines.ts';
+import { BAR_KEY, checkLength, type Line, readLines } from './lines.ts';
+import { type NamedBar, parseDeclaration } from './named-bar.ts';
 import { parseExpression } from './parse-expression.ts';
 import { parseDelay, parseHostLabels, parseLookup, parseName, parseOs, parseSeconds } from './parse-values.ts';
 import { atPlace, quoted, RuleProblem } from './problem.ts';
@@ -79,10 +80,22 @@ function take(rules: Rule[], line: Line): void {
   apply(rule, line);
 }
 
-/** Checks all but the variables, which may name rules in other files. Throws bad input. */
-export function parseRuleFile(text: string, file: string): Rule[] {
-  const rules: Rule[] = [];
-  for (const line of readLines(text, file)) atPlace(line.place, () => take(rules, line));
-  for (const rule of rules) atPlace(rule.places.name, () => finish(rule));
-  return rules;
+export interface RuleFile {
+  path: string;
+  rules: Rule[];
+  bars: NamedBar[];
+  /** Lines such as `ram.yellow = 90`, whose bar may be declared in another file. */
+  moves: Line[];
+}
+
+/** Checks all but the variables and the moves, which may name what other files hold. Throws bad input. */
+export function parseRuleFile(text: string, path: string): RuleFile {
+  const file: RuleFile = { path, rules: [], bars: [], moves: [] };
+  for (const line of readLines(text, path)) {
+    if (line.key === BAR_KEY) file.bars.push(atPlace(line.place, () => parseDeclaration(line)));
+    else if (line.key.includes('.')) file.moves.push(line);
+    else atPlace(line.place, () => take(file.rules, line));
+  }
+  for (const rule of file.rules) atPlace(rule.places.name, () => finish(rule));
+  return file;
 }

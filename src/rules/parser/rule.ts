@@ -35,6 +35,8 @@ export interface Rule {
   warn?: Expression;
   crit?: Expression;
   text: Partial<Record<(typeof TEXT_KEYS)[number], string>>;
+  /** The named bars whose values stand in its expressions. */
+  bars?: string[];
   /** `file:line` of each of its keys, for messages. */
   places: Record<string, string>;
 }

@@ -4,7 +4,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { UserError } from '../../../src/core/errors.ts';
 import { formatRules } from '../../../src/rules/parser/format.ts';
-import { loadRules, MAX_FILE_BYTES, MAX_RULES, parseRules } from '../../../src/rules/parser/load.ts';
+import { MAX_RULES } from '../../../src/rules/parser/layers.ts';
+import { loadRules, MAX_FILE_BYTES, parseRules } from '../../../src/rules/parser/load.ts';
 import { alertKey, bindRules } from '../../../src/rules/parser/rule.ts';
 import { installedPath } from '../../../src/store/installation.ts';
 import { rulesOf, ruleText } from '../../support/netdata.ts';
@@ -170,7 +171,7 @@ test("a later folder's file replaces the one of its name, and only .conf files c
     'b.conf~': '?',
     'full.conf': '#'.repeat(MAX_FILE_BYTES),
   });
-  expect(loadRules([shipped, own, join(own, 'missing')]).map(({ name }) => name)).toEqual(['d', 'b']);
+  expect(loadRules([shipped, own, join(own, 'missing')]).map(({ name }) => name)).toEqual(['b', 'd']);
 });
 
 test('names a file or a folder that cannot be read', () => {
