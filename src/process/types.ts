@@ -119,6 +119,11 @@ export interface ProcessTable {
   readOpenFiles(pids: number[]): Promise<OpenFile[]>;
   /** By PID. */
   readIo(pids: number[]): Promise<Map<number, ProcessIo>>;
+  /**
+   * By PID, where known: a figure that changes while the process moves data. A Mac has only how far it has come in the
+   * regular files that it holds open, and that falls when one is closed.
+   */
+  readIoBytes(pids: number[]): Promise<Map<number, number>>;
   /** The paths of its standard input and output, or the system's word for a pipe. */
   readStreams(pid: number): string[];
   listPipeEnds(): PipeEnd[];

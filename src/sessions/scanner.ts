@@ -8,6 +8,7 @@ import { MINUTE_MS } from '../core/units.ts';
 import type { ProcessFacts } from '../process/facts.ts';
 import type { Effort, ProcessTable, Turnover } from '../process/types.ts';
 import type { Home } from '../store/home.ts';
+import { ActivityWatch } from './ownership/activity.ts';
 import { type Terminal, terminalOf } from './ownership/detached.ts';
 import { inputSourceOf } from './ownership/input.ts';
 import { WANTED_VARIABLES } from './ownership/marks.ts';
@@ -72,6 +73,7 @@ function isUnclaimedSpare({ program, asOwner }: TrackedProcess): boolean {
 /** Reads the processes and sessions again and again, and keeps who owns what from one scan to the next. */
 export class SessionScanner {
   private readonly tracker: OwnerTracker;
+  private readonly activity: ActivityWatch;
   private readonly transcriptReads = new Cadence();
   private readonly ioReads = new Cadence();
   private openTranscripts = new Map<Owner, string[]>();
@@ -84,6 +86,7 @@ export class SessionScanner {
 
   constructor(private readonly options: ScannerOptions) {
     this.tracker = new OwnerTracker(options.table.uid, loadOwners(options.home));
+    this.activity = new ActivityWatch(options.table);
   }
 
   async scan(effort: Effort): Promise<ScanResult> {
@@ -99,6 +102,7 @@ export class SessionScanner {
     for (const tracked of clients) tracked.isUnclaimed = isUnclaimedSpare(tracked);
     await Promise.all([this.findOpenTranscripts(clients), this.readIo(all)]);
     if (this.options.isForEnding) await this.readLivingIo(all, clients);
+    await this.activity.read(all, effort, this.options.now());
     const details = this.describe(clients.filter(({ isUnclaimed }) => !isUnclaimed));
     const sessions = details
       .filter(({ isHost }) => !isHost)

@@ -95,6 +95,7 @@ export function standInMac(userHome = '/Users/nobody') {
       chosen(args).flatMap((row) => {
         const { pid, cwd, ptys = 0, files = [], input, output } = row;
         if (args.includes('cwd')) return [`p${pid}`, 'fcwd', `n${cwd}`];
+        if (args.includes('-o')) return [`p${pid}`, ...(row.ioBytes ? ['f3', 'tREG', `o0t${row.ioBytes}`] : [])];
         if (args.includes('/dev/ptmx')) return [`p${pid}`, ...Array.from({ length: ptys }, (_, n) => `f${n + 9}`)];
         const fields = ({ path, bytes = 0, device = 1, deleted, fd = 3 }) => [
           `f${fd}`,

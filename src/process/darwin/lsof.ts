@@ -8,7 +8,7 @@ const QUICK_TIMEOUT_MS = 3000;
 const SLOW_TIMEOUT_MS = 15_000;
 
 /** One open file: its process, and its fields by the letters of `lsof -F`. */
-type LsofRow = { pid: number } & Partial<Record<'f' | 'a' | 't' | 's' | 'k' | 'd' | 'D' | 'n' | 'T', string>>;
+type LsofRow = { pid: number } & Partial<Record<'f' | 'a' | 't' | 's' | 'k' | 'd' | 'D' | 'n' | 'o' | 'T', string>>;
 
 /** lsof escapes newlines in names, so a line is always one field. */
 export function parseLsof(text: string): LsofRow[] {
@@ -25,7 +25,7 @@ export function parseLsof(text: string): LsofRow[] {
       rows.push(row);
     } else if (row && line.startsWith('TST=')) {
       row.T = value;
-    } else if (row && /^[atskdDn]$/.test(letter)) {
+    } else if (row && /^[atskdDno]$/.test(letter)) {
       row[letter as 'n'] = letter === 'n' ? unescaped(value) : value;
     }
   }
@@ -85,6 +85,18 @@ export async function readIo(mac: Mac, pids: number[]): Promise<Map<number, Proc
     found.set(pid, { sockets: open.flatMap(socketsOf), input: INPUTS[type], inputId, pipeIds, readsTerminal, output });
   }
   return found;
+}
+
+/** An offset is printed as `0t` and decimal digits, or in hexadecimal. */
+export async function readIoBytes(mac: Mac, pids: number[]): Promise<Map<number, number>> {
+  const offsets = new Map<number, number>();
+  if (pids.length === 0) return offsets;
+  const args = ['-bnPw', '-o', '-a', '-d', '0-99999', '-p', pids.join(','), '-Ffto'];
+  for (const { pid, t: type, o } of parseLsof(await mac.run(LSOF, args, QUICK_TIMEOUT_MS))) {
+    const offset = whole(o?.replace(/^0t/, ''));
+    if (type === 'REG' && offset !== undefined) offsets.set(pid, (offsets.get(pid) ?? 0) + offset);
+  }
+  return offsets;
 }
 
 export function readStreams(mac: Mac, pid: number): string[] {

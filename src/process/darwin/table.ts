@@ -8,7 +8,16 @@ import { walkUp } from '../tree.ts';
 import type { Effort, OnFault, OpenFile, PipeEnd, ProcessIo, ProcessTable, TreeUsage } from '../types.ts';
 import { Footprints } from './footprints.ts';
 import { launchOf, readCommands, readLaunches } from './launches.ts';
-import { countPtys, isOwnConnection, listPipeEnds, readFolders, readIo, readOpenFiles, readStreams } from './lsof.ts';
+import {
+  countPtys,
+  isOwnConnection,
+  listPipeEnds,
+  readFolders,
+  readIo,
+  readIoBytes,
+  readOpenFiles,
+  readStreams,
+} from './lsof.ts';
 import { type Mac, SYSCTL } from './mac.ts';
 import { factsOfRow, isUnmeasured, listingArgs, PS, PS_TIMEOUT_MS, type PsRow, parseListing } from './ps.ts';
 import { readUsage } from './usage.ts';
@@ -137,6 +146,10 @@ export class DarwinProcessTable implements ProcessTable {
 
   readIo(pids: number[]): Promise<Map<number, ProcessIo>> {
     return readIo(this.mac, pids);
+  }
+
+  readIoBytes(pids: number[]): Promise<Map<number, number>> {
+    return readIoBytes(this.mac, pids);
   }
 
   readStreams(pid: number): string[] {

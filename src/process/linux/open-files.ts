@@ -3,7 +3,7 @@ import { constants, promises as fs } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { tryList, tryReadLink } from '../../store/files.ts';
 import type { OpenFile, PipeEnd, ProcessIo } from '../types.ts';
-import { readKernelFile, sumOfFields, withoutDeletedMark } from './kernel-files.ts';
+import { ONE_READ, readKernelFile, sumOfFields, withoutDeletedMark } from './kernel-files.ts';
 import { readTcpSockets } from './tcp.ts';
 
 const DESCRIPTOR_LIMIT = 20_000;
@@ -44,14 +44,22 @@ export async function readOpenFiles(proc: string, pids: number[]): Promise<OpenF
   return files;
 }
 
+export function readIoBytes(proc: string, pids: number[]): Map<number, number> {
+  const counters = new Map<number, number>();
+  for (const pid of pids) {
+    const text = readKernelFile(`${proc}/${pid}/io`, ONE_READ);
+    if (text) counters.set(pid, sumOfFields(text, ['rchar:', 'wchar:']));
+  }
+  return counters;
+}
+
 export async function readIo(proc: string, pids: number[]): Promise<Map<number, ProcessIo>> {
-  const sockets = await readTcpSockets(proc);
-  const ioBytesOf = (pid: number): number => sumOfFields(readKernelFile(`${proc}/${pid}/io`), ['rchar:', 'wchar:']);
-  const found = new Map<number, ProcessIo>(pids.map((pid) => [pid, { sockets: [], ioBytes: ioBytesOf(pid) }]));
+  const counters = readIoBytes(proc, pids);
+  const found = new Map<number, ProcessIo>(pids.map((pid) => [pid, { sockets: [], ioBytes: counters.get(pid) }]));
+  const held: [io: ProcessIo, socket: string][] = [];
   await walk(proc, pids, (pid, fd, target) => {
     const io = found.get(pid) as ProcessIo;
-    const socket = sockets.get(target);
-    if (socket) io.sockets.push(socket);
+    if (target.startsWith('socket:')) held.push([io, target]);
     const isFile = target.startsWith('/dev/shm/') || (target[0] === '/' && !NOT_ON_A_DISK.test(target));
     if (fd === '0' && isFile) io.input = 'file';
     if (fd === '0' && target.startsWith('pipe:')) io.input = 'pipe';
@@ -61,6 +69,11 @@ export async function readIo(proc: string, pids: number[]): Promise<Map<number, 
     if (target === '/dev/tty' || (fd === '0' && TERMINAL.test(target))) io.readsTerminal = true;
     if (fd === '1' && isFile && withoutDeletedMark(target) === target) io.output = target;
   });
+  const sockets = held.length > 0 ? await readTcpSockets(proc) : undefined;
+  for (const [io, name] of held) {
+    const socket = sockets?.get(name);
+    if (socket) io.sockets.push(socket);
+  }
   for (const [pid, io] of found) {
     const input = io.input === 'file' ? await fs.stat(`${proc}/${pid}/fd/0`).catch(() => undefined) : undefined;
     if (input?.isFIFO()) io.input = 'pipe';

@@ -7,7 +7,7 @@ import { walkUp } from '../tree.ts';
 import type { Effort, OpenFile, PipeEnd, ProcessIo, ProcessTable, TreeUsage, Turnover } from '../types.ts';
 import { readKernelFile, readKernelFileOrThrow, withoutDeletedMark } from './kernel-files.ts';
 import { readCommand, readLaunch } from './launch.ts';
-import { countPtys, readIo, readOpenFiles, readPipeEnds } from './open-files.ts';
+import { countPtys, readIo, readIoBytes, readOpenFiles, readPipeEnds } from './open-files.ts';
 import { ProcScanner } from './scanner.ts';
 import { type LinuxBoot, readLinuxBoot, readLinuxProcess } from './stat.ts';
 import { hasSignal } from './status.ts';
@@ -111,6 +111,10 @@ export class LinuxProcessTable implements ProcessTable {
 
   readIo(pids: number[]): Promise<Map<number, ProcessIo>> {
     return readIo(this.proc, pids);
+  }
+
+  async readIoBytes(pids: number[]): Promise<Map<number, number>> {
+    return readIoBytes(this.proc, pids);
   }
 
   readStreams(pid: number): string[] {

@@ -54,7 +54,7 @@ function roleUnder(tracked: TrackedProcess, parent: TrackedProcess, ageMs: numbe
   return program.kind === 'other' && program.tool === undefined ? workerRole : program;
 }
 
-const isDrivenBrowser = ({ tool }: KindAndTool): boolean => tool === 'chrome' || tool === 'firefox';
+export const isDrivenBrowser = ({ tool }: KindAndTool): boolean => tool === 'chrome' || tool === 'firefox';
 
 function workerRoleOf({ role, program }: TrackedProcess, inherited: KindAndTool | undefined): KindAndTool | undefined {
   if (isProcessManager(role.tool)) return undefined;

@@ -2,6 +2,7 @@
 import { couldBeClient } from '../../clients/recognise.ts';
 import type { ProcessKind, ProcessReading } from '../../core/snapshot.ts';
 import { runsTasks } from '../../programs/catalogue.ts';
+import { listeningPorts, mayTurnOutServer } from './activity.ts';
 import { seemsDetached } from './detached.ts';
 import { markedPid } from './marks.ts';
 import { servesOthers, type TrackedProcess } from './tracked-process.ts';
@@ -20,10 +21,9 @@ function ownerPid(
   return namesake && namesake.startedAt <= process.startedAt ? undefined : owner.pid;
 }
 
-const listeningPorts = (io: TrackedProcess['io']): number[] | undefined =>
-  io?.sockets.flatMap(({ port, peerPort }) => (peerPort ? [] : port));
+const portsOf = ({ io, listensOn }: TrackedProcess): number[] | undefined => listeningPorts(io) ?? listensOn;
 
-const listens = (io: TrackedProcess['io']): boolean => !!listeningPorts(io)?.length;
+const listens = (tracked: TrackedProcess): boolean => !!portsOf(tracked)?.length;
 
 /**
  * A name proves little: `cat ids | python import_mcp_logs.py` is a job. A server was seen as its client's own, or reads
@@ -45,11 +45,12 @@ function kindOf(tracked: TrackedProcess, isOwned: boolean, ownUid: number): Proc
   const { pid, uid } = process;
   if (isUnclaimed) return 'host';
   // An unknown program takes its kind from the test that started it, but may well be a daemon that others now use.
-  if (role.kind === 'test' && (program.kind === 'other' ? listens(io) : io?.hasOutsideClient)) return 'server';
+  if (role.kind === 'test' && (program.kind === 'other' ? listens(tracked) : io?.hasOutsideClient)) return 'server';
   if (io ? role.kind === 'mcp' || program.isLanguageServer : isOwned && program.kind === 'mcp')
-    return servesItsClient(tracked) ? 'mcp' : 'other';
+    return servesItsClient(tracked) ? 'mcp' : listens(tracked) ? 'server' : 'other';
   const isDaemon = role.kind === 'other' && !isOwned && (pid === 1 || (uid !== ownUid && uid < FIRST_PERSON_UID));
-  return isDaemon ? 'system' : role.kind;
+  if (isDaemon) return 'system';
+  return listens(tracked) && mayTurnOutServer(tracked) ? 'server' : role.kind;
 }
 
 /** All that a snapshot says of a process. One that sleeps outside any session, as most do, keeps the same object. */
@@ -82,9 +83,10 @@ function newReading(tracked: TrackedProcess, byPid: Map<number, TrackedProcess>,
     thread: owner ? tracked.thread : undefined,
     ownerGuessed: owner ? tracked.isGuessed : undefined,
     detached: seemsDetached(tracked) || undefined,
-    listens: listens(io) || undefined,
-    listensOn: listeningPorts(io),
-    ioBytes: kind === 'shell' ? io?.ioBytes : undefined,
+    listens: listens(tracked) || undefined,
+    listensOn: portsOf(tracked),
+    // A shell that was left is disposable once its counter stands still, so it gets only a counter that misses nothing.
+    ioBytes: kind === 'shell' && io ? io.ioBytes : tracked.ioBytes,
     hasInput: (kind === 'shell' && !!io?.input) || undefined,
     isScript: tracked.program.isScript || isScriptOfTask(tracked) || undefined,
     zombie: process.zombie || undefined,

@@ -66,6 +66,11 @@ export interface TrackedProcess {
   isStranger?: boolean;
   /** Read once its session has ended or is about to, or beside a search. `null` when that failed. */
   io?: (ProcessIo & { hasOutsideClient?: boolean }) | null;
+  /** While it is busy: a counter of what it has read and written. */
+  ioBytes?: number;
+  cpuSecondsAtScan?: number;
+  /** The TCP ports on which it listened when last asked. `io` outranks it. */
+  listensOn?: number[];
   /** Known only in a scan that is made to end a living session. */
   inputSource?: InputSource;
   /** Its owner, or the lack of one, will not change. */

@@ -120,6 +120,7 @@ export class OwnerTracker {
     tracked.program = recogniseByName(process);
     tracked.rolePpid = undefined;
     tracked.mayHideNohup = undefined;
+    tracked.listensOn = undefined;
   }
 
   private remove(tracked: TrackedProcess): void {

@@ -1,0 +1,77 @@
+// What a process does, as opposed to what it is called: whether it moves data, and whether it listens. Each look has
+// a cost, so only those are looked at for which the answer may decide a kind or a blame.
+import { Cadence } from '../../core/cadence.ts';
+import type { ProcessKind } from '../../core/snapshot.ts';
+import { MINUTE_MS, MiB, SECOND_MS } from '../../core/units.ts';
+import type { Effort, ProcessIo, ProcessTable } from '../../process/types.ts';
+import { findProgram, isLongWork } from '../../programs/catalogue.ts';
+import { isDrivenBrowser, MCP_AGE_MS } from './assign-role.ts';
+import type { TrackedProcess } from './tracked-process.ts';
+
+/** In cores. A machine with a busy process is not calm, so a calm one pays for no counter. */
+const BUSY = { from: 0.25, until: 0.05 };
+/** Keeping cores busy is what these are for, so nothing asks what they move. */
+const NEVER_ASKED = new Set<ProcessKind>(['vm', 'model', 'system']);
+const PORTS_EVERY_MS = MINUTE_MS / 2;
+/** A server has opened its port by this age. */
+const STARTING_MS = 2 * MINUTE_MS;
+/** Outside a session, a smaller process that is not busy is blamed for nothing. */
+const LARGE_BYTES = 64 * MiB;
+
+export const listeningPorts = (io: ProcessIo | null | undefined): number[] | undefined =>
+  io?.sockets.flatMap(({ port, peerPort }) => (peerPort ? [] : port));
+
+/** Whether it is a server if it listens. Tests, browsers and training runs open ports as they work, and stay what they are. */
+export function mayTurnOutServer({ role, process }: TrackedProcess): boolean {
+  if (role.kind === 'build') return !isLongWork(role.tool);
+  return role.kind === 'other' && !isDrivenBrowser(role) && !findProgram(process.name)?.isPassive;
+}
+
+export class ActivityWatch {
+  private readonly portReads = new Cadence();
+  private scannedAt?: number;
+
+  constructor(private readonly table: ProcessTable) {}
+
+  async read(all: TrackedProcess[], effort: Effort, now: number): Promise<void> {
+    const own = all.filter(({ process }) => process.uid === this.table.uid && !process.zombie);
+    const busy = new Set(own.filter((tracked) => this.isBusy(tracked, now)));
+    this.scannedAt = now;
+    const isWorthPorts = (tracked: TrackedProcess): boolean => {
+      const { process, owner, listensOn, io } = tracked;
+      const ageMs = now - process.startedAt;
+      const mayBeBlamed = busy.has(tracked) || (effort.lit && (!!owner || process.memoryBytes >= LARGE_BYTES));
+      const isNew = !!owner && (!listensOn || ageMs < STARTING_MS);
+      return (mayBeBlamed || isNew) && ageMs >= MCP_AGE_MS && !io && mayTurnOutServer(tracked);
+    };
+    await Promise.all([this.readCounters(own, busy), this.readPorts(own.filter(isWorthPorts), effort, now)]);
+  }
+
+  private isBusy(tracked: TrackedProcess, now: number): boolean {
+    const { process, cpuSecondsAtScan, ioBytes, role } = tracked;
+    tracked.cpuSecondsAtScan = process.cpuSeconds;
+    const since = cpuSecondsAtScan === undefined ? process.startedAt : (this.scannedAt ?? now);
+    const cores = (process.cpuSeconds - (cpuSecondsAtScan ?? 0)) / Math.max(1, (now - since) / SECOND_MS);
+    return cores >= (ioBytes === undefined ? BUSY.from : BUSY.until) && !NEVER_ASKED.has(role.kind);
+  }
+
+  private async readCounters(own: TrackedProcess[], busy: Set<TrackedProcess>): Promise<void> {
+    const found = await this.table.readIoBytes(Array.from(busy, ({ process }) => process.pid)).catch(() => undefined);
+    for (const tracked of own) {
+      const ioBytes = found?.get(tracked.process.pid);
+      if (ioBytes !== tracked.ioBytes) Object.assign(tracked, { ioBytes, settled: undefined });
+    }
+  }
+
+  /** While the light is lit, one that was never looked at cannot wait for its turn: it may be blamed at once. */
+  private async readPorts(wanted: TrackedProcess[], effort: Effort, now: number): Promise<void> {
+    const isDue = wanted.length > 0 && this.portReads.take(now, PORTS_EVERY_MS);
+    const unread = isDue ? wanted : wanted.filter(({ listensOn }) => !listensOn && (effort.lit || effort.now));
+    if (unread.length === 0) return;
+    const found = await this.table.readIo(unread.map(({ process }) => process.pid)).catch(() => undefined);
+    for (const tracked of found ? unread : []) {
+      tracked.listensOn = listeningPorts(found?.get(tracked.process.pid)) ?? [];
+      tracked.settled = undefined;
+    }
+  }
+}
