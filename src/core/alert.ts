@@ -32,9 +32,15 @@ export const keyOfAlert = ({ chart, name }: Pick<Alert, 'chart' | 'name'>): stri
 
 export const isRaised = ({ status }: Pick<Alert, 'status'>): boolean => status === 'WARNING' || status === 'CRITICAL';
 
-/** A feeder (see `isFeeder`) named `<alert>_calm_since` is above 0 while its alert is only waiting out its clear time. */
-export const isCalmFeederOf = (feeder: Alert, { name, chart }: Alert): boolean =>
-  feeder.name === `${name}_calm_since` && feeder.chart === chart;
+/**
+ * The feeders that tell of an alert's hold, by how their names end. `calm_since` is above 0 once the cause has ended,
+ * and `hold_left` is the seconds until the alert then clears.
+ */
+const HOLD_FEEDERS = ['calm_since', 'hold_left'] as const;
+export type HoldFeeder = (typeof HOLD_FEEDERS)[number];
+
+export const isHoldFeederOf = (feeder: Alert, { name, chart }: Alert, only?: HoldFeeder): boolean =>
+  feeder.chart === chart && (only ? [only] : HOLD_FEEDERS).some((ending) => feeder.name === `${name}_${ending}`);
 
 /** A text that is equal for two lists in which the same alerts are raised to the same status. */
 export const raisedSignature = (alerts: Alert[]): string =>

@@ -41,6 +41,8 @@ const reason = z.object({
   advice: z.optional(z.string()),
   /** The cause has ended, and the alert is only waiting out its clear time. */
   recovering: z.optional(z.boolean()),
+  /** When it will clear, unless the cause returns. Only while it is recovering, and if its rule says. */
+  clearsAt: z.optional(time),
 });
 
 export const listedProcessSchema = z.object({

@@ -5,7 +5,7 @@ import {
   type AlertStatus,
   type EngineName,
   type EngineReport,
-  isCalmFeederOf,
+  isHoldFeederOf,
   isRaised,
   keyOfAlert,
 } from '../core/alert.ts';
@@ -54,7 +54,7 @@ export function worseOf(builtin: Alert[], netdata: Alert[]): EngineReport {
   const alerts = new Map(builtin.map((alert) => [keyOfAlert(alert), alert]));
   const worse = netdata.filter((alert) => severityOf(alert) > severityOf(alerts.get(keyOfAlert(alert))));
   // Only the engine that holds an alert knows whether it is just waiting to clear.
-  const feeders = netdata.filter((feeder) => worse.some((alert) => isCalmFeederOf(feeder, alert)));
+  const feeders = netdata.filter((feeder) => worse.some((alert) => isHoldFeederOf(feeder, alert)));
   for (const alert of [...worse, ...feeders]) alerts.set(keyOfAlert(alert), alert);
   return { engine: worstOf(netdata) >= worstOf(builtin) ? 'netdata' : 'builtin', alerts: [...alerts.values()] };
 }

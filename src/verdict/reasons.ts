@@ -1,7 +1,7 @@
 // Words each raised alert as a reason for the light.
-import { type Alert, isCalmFeederOf, isRaised } from '../core/alert.ts';
+import { type Alert, type HoldFeeder, isHoldFeederOf, isRaised } from '../core/alert.ts';
 import { printable } from '../core/safe-text.ts';
-import { formatValue } from '../core/units.ts';
+import { formatValue, SECOND_MS } from '../core/units.ts';
 import { lightOfAlert, RESOURCES, type Reason, type Silences } from '../core/verdict.ts';
 import { isSnoozed } from './snooze.ts';
 
@@ -14,10 +14,10 @@ export interface RaisedAlert {
 }
 
 /** The worst first; among equals, those that still have a cause, and then by how soon the resource hurts. */
-export function raisedAlerts(alerts: Alert[], snoozed: Silences['snoozed']): RaisedAlert[] {
+export function raisedAlerts(alerts: Alert[], snoozed: Silences['snoozed'], at = 0): RaisedAlert[] {
   return alerts
     .filter((alert) => isRaised(alert) && !isSnoozed(alert, snoozed))
-    .map((alert) => ({ alert, reason: reasonFor(alert, isRecovering(alert, alerts)) }))
+    .map((alert) => ({ alert, reason: reasonFor(alert, recoveryOf(alert, alerts, at)) }))
     .sort((a, b) => rank(a.reason) - rank(b.reason) || a.alert.name.localeCompare(b.alert.name));
 }
 
@@ -38,9 +38,15 @@ function rank({ light, recovering, resource }: Reason): number {
   return (light === 'RED' ? 0 : 1000) + (recovering ? 100 : 0) + URGENCY[resource];
 }
 
-function isRecovering(alert: Alert, alerts: Alert[]): boolean {
-  const calm = alerts.find((feeder) => isCalmFeederOf(feeder, alert));
-  return (calm?.value ?? 0) > 0;
+type Recovery = Pick<Reason, 'recovering' | 'clearsAt'>;
+
+/** `undefined` while the cause lasts. */
+function recoveryOf(alert: Alert, alerts: Alert[], at: number): Recovery | undefined {
+  const fed = (ending: HoldFeeder): number =>
+    alerts.find((feeder) => isHoldFeederOf(feeder, alert, ending))?.value ?? 0;
+  if (fed('calm_since') <= 0) return undefined;
+  const secondsLeft = fed('hold_left');
+  return secondsLeft > 0 ? { recovering: true, clearsAt: at + secondsLeft * SECOND_MS } : { recovering: true };
 }
 
 function formatReading({ value, units }: Alert): string {
@@ -49,7 +55,7 @@ function formatReading({ value, units }: Alert): string {
   return figure + rest;
 }
 
-function reasonFor(alert: Alert, recovering: boolean): Reason {
+function reasonFor(alert: Alert, recovery: Recovery | undefined): Reason {
   const { name, status, component } = alert;
   const info = printable(alert.info);
   const reading = printable(formatReading(alert));
@@ -60,7 +66,7 @@ function reasonFor(alert: Alert, recovering: boolean): Reason {
     light: lightOfAlert(status),
   };
   const trouble = mark < 0 ? name : info.slice(0, mark);
-  if (recovering) return { ...common, text: `Recovering from: ${trouble} (now ${reading})`, recovering };
+  if (recovery) return { ...common, text: `Recovering from: ${trouble} (now ${reading})`, ...recovery };
   if (mark < 0) return { ...common, text: `${name} (${reading})${info && `: ${info}`}` };
   return { ...common, text: `${trouble} (${reading})`, advice: info.slice(mark + FIX_MARK.length) };
 }

@@ -11,11 +11,13 @@ const shipped = loadOverShipped();
 const alertsOn = (os) => new BuiltinEngine(shipped, os).report().alerts.filter(({ isFeeder }) => !isFeeder);
 const alerts = [...alertsOn('linux'), ...alertsOn('darwin')];
 const textOf = (file) => readFileSync(installedPath('health.d', file), 'utf8');
+/** With the bars that several files read. */
+const rulesOf = (file, text) => parseRules({ 'hold.conf': textOf('hold.conf'), [file]: text });
 const statusesOf = (steps) => steps.map(([, , status]) => status);
 
 describe.each(Object.entries(STORIES))('%s', (file, byAlert) => {
   // Each file alone, since a user's file may replace any other.
-  const rules = parseRules({ [file]: textOf(file) });
+  const rules = rulesOf(file, textOf(file));
 
   test.each(Object.entries(byAlert))('%s fires and clears', (name, stories) => {
     for (const [n, steps] of stories.entries()) {
@@ -27,7 +29,7 @@ describe.each(Object.entries(STORIES))('%s', (file, byAlert) => {
 
   test('no threshold can move by a quarter unnoticed', () => {
     const survivors = [...mutantsOf(textOf(file))].filter(({ text, rule }) => {
-      const mutated = parseRules({ [file]: text });
+      const mutated = rulesOf(file, text);
       const own = Object.entries(byAlert).filter(([name]) => rule.startsWith(name));
       return (own.length > 0 ? own : Object.entries(byAlert)).every(([name, stories]) =>
         stories.every((steps) => playStory(mutated, name, steps).join() === statusesOf(steps).join()),
@@ -81,7 +83,7 @@ test("one system's text never shows on the other", () => {
 
 test('a shipped rule that read a variable that does not exist would not load', () => {
   const misspelt = textOf('memory.conf').replace('$mac_pressure_swap_out >', '$mac_pressure_swap_ot >');
-  expect(() => parseRules({ 'memory.conf': misspelt })).toThrow(/memory\.conf:\d+.*mac_pressure_swap_ot/);
+  expect(() => rulesOf('memory.conf', misspelt)).toThrow(/memory\.conf:\d+.*mac_pressure_swap_ot/);
 });
 
 test('no bar stands twice, and every bar is read, within its range', () => {

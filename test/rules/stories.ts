@@ -34,6 +34,25 @@ const acrossGap = (values, seconds, status = WARN) => [
   [{ ...values, 'monitor.watched': 0 }, 20, status],
 ];
 
+/** Held for as long as the pressure lasted, from 1 to 15 minutes. It takes `lag` seconds to be raised. */
+function held(high, near, low, lag) {
+  const peak = (seconds, hold) => [
+    [high, lag + seconds, WARN],
+    [low, hold - 6, WARN],
+    [low, hold > 200 ? 40 : 14, OK],
+  ];
+  const again = (after, hold) => [...peak(2, 60), [low, after - lag, OK], ...peak(2, hold)];
+  return [
+    [[near, 400, OK], ...peak(2, 60)],
+    peak(46, 60),
+    peak(70, 70),
+    peak(800, 800),
+    peak(1100, 900),
+    again(250, 320),
+    again(320, 60),
+  ];
+}
+
 /** The headroom is 1,000 MiB: a minute's growth is YELLOW from 75 s left. */
 const headroom = (values) => [
   [{ ...values, 'memory_growth.last_1m': 13 }, 10, OK],
@@ -62,6 +81,7 @@ export const STORIES = {
         [{ 'ram.used': 79.5 }, 880, WARN],
         [{ 'ram.used': 79.5 }, 40, OK],
       ],
+      ...held({ 'ram.used': 86 }, { 'ram.used': 84 }, { 'ram.used': 17 }, 0),
       bars('ram.used', 2, WARN, CRIT, 95, 92),
       [
         [{ ...MAC, 'ram.used': 86 }, 2, WARN],
@@ -102,7 +122,7 @@ export const STORIES = {
       [[swap(20), 40, WARN], [swap(6), 40, WARN], ...bars('swap_io.in', 40, WARN, CRIT, 10, 5, { 'swap_io.out': 50 })],
       bars('swap_io.out', 40, WARN, CRIT, 10, 5, { 'swap_io.in': 50 }),
       [0.45, 0.55].flatMap((trickle) => [
-        [swap(20), 40, WARN],
+        [swap(20), 1000, WARN],
         ...Array.from({ length: 88 }, (_, n) => [swap(n % 2 ? 12 : trickle), 10, WARN]),
         [swap(trickle), 10, WARN],
         [swap(12), 10, WARN],
@@ -112,6 +132,7 @@ export const STORIES = {
         [swap(0.55), 40, OK],
         [swap(200), 10, WARN],
       ],
+      ...held(swap(11), swap(9), swap(0), 30),
       afterGap(swap(50), 30),
       acrossGap(swap(50, 50), 30, CRIT),
     ],
