@@ -1,4 +1,5 @@
 import { shortHash } from './hash.ts';
+import { MINUTE_MS } from './units.ts';
 
 /**
  * Names a session, which is one conversation. Most have a process to themselves. A host is a client's server that holds
@@ -26,6 +27,9 @@ export interface Caller {
   /** Left out where it cannot be told, as in a sandbox, or under a host that gave no id. Then nothing is its own. */
   session?: SessionRef;
 }
+
+/** After a shorter pause, the person may only be reading its answer. */
+export const IDLE_AFTER_MS = 10 * MINUTE_MS;
 
 /** `undefined` where that is not known. */
 export function idleMsOf(

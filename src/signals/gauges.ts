@@ -18,7 +18,7 @@ export interface GaugeInputs extends Pick<Observation, 'at' | 'machine' | 'readi
   /** Only what was read just now. `readings` also has the recent past. */
   snapshot: Snapshot;
   /** Of the last scan of the process table. */
-  totals: { allBytes: number; modelBytes: number; leftovers: Usage };
+  totals: { allBytes: number; modelBytes: number; leftovers: Usage; unusedCores: number };
   watchedTime: WatchedTime;
   /** What `rateOf` and `steadyGrowth` remember between snapshots. */
   past: { counters: Map<Gauge, CounterRate>; rates: Map<Gauge, Measure>; growth: SavedSignals['machine'] };

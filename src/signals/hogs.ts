@@ -3,7 +3,8 @@ import { largest } from '../core/lists.ts';
 import { safeName } from '../core/safe-text.ts';
 import type { ProcessKind } from '../core/snapshot.ts';
 import { chartIdsOf } from './charts.ts';
-import { isBuildOrTest } from './groups.ts';
+import { mayBeWorking } from './data-flow.ts';
+import { isBuildOrTest, isOurs } from './groups.ts';
 import type { WatchedProcess } from './observation.ts';
 
 /** Keeping cores busy is what these are for. */
@@ -12,7 +13,17 @@ const NEVER_HOGS: ReadonlySet<ProcessKind> = new Set(['vm', 'model', 'system']);
 /** To take a slot, a process must be this much busier. Else equal ones would trade places, and none be timed for long. */
 const LEAD = 1.15;
 
-const isAtWork = (watched: WatchedProcess): boolean => isBuildOrTest(watched) && watched.standing !== 'disposable';
+/** One that moves data gives way to any that may be spinning, or a few jobs would hide every runaway. */
+const WORKING_WEIGHT = 0.7;
+
+/** A call or a game in the person's browser holds a core as rightly as a build does. */
+const isAtWork = (watched: WatchedProcess): boolean =>
+  watched.reading.kind === 'browser' || (isBuildOrTest(watched) && watched.standing !== 'disposable');
+
+const coresOf = ({ cores }: WatchedProcess): number => cores;
+
+const suspectCoresOf = (watched: WatchedProcess): number =>
+  mayBeWorking(watched) ? WORKING_WEIGHT * Math.min(1, watched.cores) : watched.cores;
 
 /** A slot stays empty for one scan between two processes, so that a rule which times it never adds their times. */
 export class HogSlots {
@@ -22,8 +33,9 @@ export class HogSlots {
     const busy = processes.filter(
       ({ reading, cores, isKept }) => cores > 0 && reading.uid === uid && !isKept && !NEVER_HOGS.has(reading.kind),
     );
-    this.fill(chartIdsOf('work_hog'), new Set(busy.filter(isAtWork)));
-    this.fill(chartIdsOf('hog'), new Set(busy.filter((watched) => !isAtWork(watched))));
+    const others = busy.filter((watched) => !isAtWork(watched) && !isOurs(watched));
+    this.fill(chartIdsOf('work_hog'), new Set([...busy.filter(isAtWork), ...others.filter(mayBeWorking)]), coresOf);
+    this.fill(chartIdsOf('hog'), new Set(others), suspectCoresOf);
   }
 
   /** By chart id, for the charts' titles. */
@@ -33,22 +45,21 @@ export class HogSlots {
     );
   }
 
-  private fill(slots: string[], waiting: Set<WatchedProcess>): void {
+  private fill(slots: string[], waiting: Set<WatchedProcess>, claimOf: typeof coresOf): void {
     const { byChart } = this;
     const empty = slots.filter((id) => !byChart.has(id));
     for (const id of slots) {
       const holder = byChart.get(id);
       if (holder && !waiting.delete(holder)) byChart.delete(id);
     }
-    const busiestWaiting = (): WatchedProcess | undefined => largest(waiting, (watched) => watched.cores);
+    const busiestWaiting = (): WatchedProcess | undefined => largest(waiting, claimOf);
     for (const id of empty) {
       const next = busiestWaiting();
       if (next && waiting.delete(next)) byChart.set(id, next);
     }
     // Use beyond one core does not count here, so that a newcomer cannot displace a spinner that has long been timed.
-    const waitingCores = Math.min(1, busiestWaiting()?.cores ?? 0);
-    const coresOn = (id: string): number => byChart.get(id)?.cores ?? 0;
-    const weakest = largest(slots, (id) => -coresOn(id));
-    if (weakest && waitingCores > LEAD * coresOn(weakest)) byChart.delete(weakest);
+    const claim = (watched?: WatchedProcess): number => (watched ? Math.min(1, claimOf(watched)) : 0);
+    const weakest = largest(slots, (id) => -claim(byChart.get(id)));
+    if (weakest && claim(busiestWaiting()) > LEAD * claim(byChart.get(weakest))) byChart.delete(weakest);
   }
 }

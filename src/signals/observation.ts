@@ -32,6 +32,8 @@ export interface WatchedProcess extends Usage {
   standing: Standing;
   /** Since when it has had no child, and has read and written nothing. Followed only for shells. */
   quietSince: number;
+  /** The bytes that it reads and writes, averaged over about a minute. Known only for what is busy. */
+  dataPerSecond?: number;
   /** How many scans it has been in. */
   scans: number;
 }

@@ -3,6 +3,7 @@ import type { Snapshot } from '../core/snapshot.ts';
 import type { ListedProcess } from '../core/verdict.ts';
 import { fillCharts } from './charts.ts';
 import { ContainerTracker } from './container-tracker.ts';
+import { DataFlow } from './data-flow.ts';
 import { FileTracker } from './file-tracker.ts';
 import type { GaugeInputs } from './gauges.ts';
 import { HogSlots } from './hogs.ts';
@@ -11,14 +12,16 @@ import { ProcessTracker } from './process-tracker.ts';
 import { LatestReadings } from './readings.ts';
 import { type SavedSignals, savedSignalsSchema } from './saved-signals.ts';
 import { SessionTracker } from './session-tracker.ts';
+import { unusedCores } from './unused.ts';
 import { totalUsage } from './usage.ts';
 import { WatchedTime } from './watched-time.ts';
 import { assignStandings } from './who-may-end-what.ts';
 
-const totalsOf = (processes: WatchedProcess[]): GaugeInputs['totals'] => ({
+const totalsOf = (processes: WatchedProcess[], at: number): GaugeInputs['totals'] => ({
   allBytes: sumOf(processes, ({ bytes }) => bytes),
   modelBytes: sumOf(processes, ({ bytes, reading }) => (reading.kind === 'model' ? bytes : 0)),
   leftovers: totalUsage(processes.filter(({ standing }) => standing === 'disposable')),
+  unusedCores: unusedCores(processes, at),
 });
 
 /** Turns snapshots into charts, and follows processes, containers and files. It knows the time only from the snapshots. */
@@ -26,13 +29,14 @@ export class Signals {
   private readonly latest = new LatestReadings();
   private readonly containers = new ContainerTracker();
   private readonly files = new FileTracker();
+  private readonly dataFlow = new DataFlow();
   private readonly hogs = new HogSlots();
   private readonly watchedTime = new WatchedTime();
   private readonly processes: ProcessTracker;
   private readonly sessions: SessionTracker;
   private readonly past: GaugeInputs['past'];
   private left: WatchedProcess[] = [];
-  private totals = totalsOf([]);
+  private totals = totalsOf([], 0);
   private subjects: Record<string, string> = {};
 
   /** Takes what `save` gave before a restart. With anything else, the trends start afresh. */
@@ -54,9 +58,10 @@ export class Signals {
     const mayHaveChanged = this.processes.markKept(kept);
     if (snapshot.processes || mayHaveChanged) assignStandings(list, machine, at);
     if (snapshot.processes) {
+      this.dataFlow.scan(at, list, this.files.list);
       this.hogs.scan(list, machine.uid);
       this.subjects = this.hogs.subjects();
-      this.totals = totalsOf(list);
+      this.totals = totalsOf(list, at);
       this.left = list.filter(({ session, reading }) => session?.ended && !reading.zombie);
     }
     if (snapshot.docker) this.containers.scan(at, snapshot.docker.containers);

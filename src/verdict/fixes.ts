@@ -2,8 +2,8 @@
 
 import { askPerson, type Fix, isKill, makeFix } from '../core/fix.ts';
 import { largest } from '../core/lists.ts';
+import { IDLE_AFTER_MS } from '../core/session.ts';
 import type { ProcessKind } from '../core/snapshot.ts';
-import { MINUTE_MS } from '../core/units.ts';
 import { DATA_SERVERS } from '../programs/catalogue.ts';
 import { CROWD, type Group, hasKind, isBuildOrTest, isStartedAgent, leadersOf } from '../signals/groups.ts';
 import type { WatchedProcess } from '../signals/observation.ts';
@@ -34,15 +34,13 @@ const PERSONS_STEP: Partial<Record<ProcessKind, string>> = {
   system: 'save work and reboot if it goes on',
 };
 
-const CLOSABLE_AFTER_MS = 10 * MINUTE_MS;
-
 /** Whether closing the session may be advised: it is idle, and runs no build, test or agent. */
 export function isWorthClosing(
   sessionPid: number,
   idleMs: number,
   members: Pick<WatchedProcess, 'reading' | 'isSession'>[],
 ): boolean {
-  return idleMs >= CLOSABLE_AFTER_MS && !members.some((one) => isBuildOrTest(one) || isStartedAgent(one, sessionPid));
+  return idleMs >= IDLE_AFTER_MS && !members.some((one) => isBuildOrTest(one) || isStartedAgent(one, sessionPid));
 }
 
 export const closeCommand = (pids: number[]): string => `mac-pressure sessions close ${pids.join(' ')}`;

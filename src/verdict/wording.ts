@@ -69,7 +69,7 @@ export function describeSize(size: Size): string {
   return formatBytes(size.bytes) + (gain ? `, up ${formatBytes(gain.bytes)} in ${formatDuration(gain.ms)}` : '');
 }
 
-export function describeCpu(members: WatchedProcess[]): string {
-  const cores = sumOf(members, (member) => member.cores);
-  return cores < 1.5 ? `${Math.round(cores * 100)}% of a core` : `${cores.toFixed(1)} cores`;
-}
+export const describeCores = (cores: number): string =>
+  cores < 1.5 ? `${Math.round(cores * 100)}% of a core` : `${cores.toFixed(1)} cores`;
+
+export const describeCpu = (members: WatchedProcess[]): string => describeCores(sumOf(members, ({ cores }) => cores));

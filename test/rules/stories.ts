@@ -191,9 +191,12 @@ export const STORIES = {
       [
         [{ 'cpu.busy': 84 }, 700, OK],
         [{ 'cpu.busy': 86 }, 700, WARN],
-        [{ 'cpu.busy': 71 }, 1000, WARN],
-        [{ 'cpu.busy': 69 }, 880, WARN],
-        [{ 'cpu.busy': 69 }, 100, OK],
+        [{ 'cpu.busy': 81 }, 1000, WARN],
+        [{ 'cpu.busy': 79 }, 70, OK],
+      ],
+      [
+        [{ 'cpu.busy': 100 }, 3600, WARN],
+        [{ 'cpu.busy': 5 }, 30, OK],
       ],
       [
         [{ 'cpu.busy': 100 }, 570, OK],
@@ -222,6 +225,11 @@ export const STORIES = {
         [hog('hog_1', 0), 10, OK],
       ],
       afterGap(hog('hog_1', 100), 600),
+      [15, 17, 1000 * 1024, 1050 * 1024].map((data, n) => [
+        { ...hog('hog_1', 100), 'hog_1.data': data },
+        620,
+        n % 3 ? OK : WARN,
+      ]),
     ],
     stuck_work: [
       [
@@ -233,6 +241,21 @@ export const STORIES = {
       ],
     ],
     leftover_cpu: [bars('leftovers.cpu', 320, OK, WARN, 20, 10), afterGap({ 'leftovers.cpu': 60 }, 300)],
+    unused_cpu: [
+      [
+        [{ 'unused.cpu': 74 }, 4000, OK],
+        [{ 'unused.cpu': 77 }, 2400, OK],
+        [{ 'unused.cpu': 77 }, 300, WARN],
+        [{ 'unused.cpu': 54 }, 600, WARN],
+        [{ 'unused.cpu': 51 }, 320, OK],
+      ],
+      [
+        [{ 'unused.cpu': 400 }, 2600, WARN],
+        [{ 'unused.cpu': 20 }, 20, WARN],
+        [{ 'unused.cpu': 18 }, 20, OK],
+      ],
+      [[{ 'unused.cpu': 400 }, 2600, WARN], ...afterGap({ 'unused.cpu': 400 }, 300)],
+    ],
   },
   'disk.conf': {
     disk_space: [

@@ -129,7 +129,7 @@ describe('culprits', () => {
   test("each alert's best comes first, nothing comes twice, and there are at most five", () => {
     const big = ['a', 'b', 'c', 'd'].map((name, n) => ({ pid: 10 + n, name, kind: 'test', owner: 5, gib: 3 - n / 10 }));
     const busy = ['e', 'f', 'g'].map((name, n) => ({ pid: 20 + n, name, kind: 'test', owner: 5, cores: 1 - n / 10 }));
-    const alerts = [RAM, alertOn('swap_io', 'memory'), alertOn('cpu', 'cpu')];
+    const alerts = [RAM, alertOn('swap_io', 'memory'), alertOn('load', 'cpu')];
     expect(blamed({ processes: [...big, ...busy] }, alerts)).toEqual([
       'kill 10',
       'kill 20',

@@ -1,7 +1,11 @@
+import { KiB } from '../../core/units.ts';
 import { type Gauge, percent, rateOf, ratio, toPercent } from '../gauges.ts';
 import type { ChartEntry } from './entry.ts';
 
 const hogCpu: Gauge = ({ readings, hogs }, id) => readings.processes && toPercent(hogs.get(id)?.cores ?? 0);
+
+const hogData: Gauge = ({ readings, hogs }, id) =>
+  readings.processes && (hogs.has(id) ? ratio(hogs.get(id)?.dataPerSecond, KiB) : 0);
 
 export const CPU_CHARTS = {
   cpu: {
@@ -25,16 +29,22 @@ export const CPU_CHARTS = {
   hog: {
     family: 'core hogs',
     title: 'A busy process that is not a build, test or encoder',
-    units: '% of a core',
+    units: '% of a core, KiB/s',
     slots: 3,
-    dimensions: { cpu: hogCpu },
+    dimensions: { cpu: hogCpu, data: hogData },
   },
   work_hog: {
     family: 'core hogs',
-    title: 'The busiest build, test or encoder process',
+    title: 'The busiest build, test, encoder, browser or job that moves data',
     units: '% of a core',
     slots: 1,
     dimensions: { cpu: hogCpu },
+  },
+  unused: {
+    family: 'sessions',
+    title: 'CPU burnt by what nobody is using',
+    units: '% of a core',
+    dimensions: { cpu: ({ readings, totals }) => readings.processes && toPercent(totals.unusedCores) },
   },
   leftovers: {
     family: 'sessions',

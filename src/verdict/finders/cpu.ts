@@ -1,58 +1,167 @@
-import { sumOf } from '../../core/lists.ts';
-import { isOnChart } from '../../signals/charts.ts';
-import { type Group, isBuildOrTest, makeGroup, withoutIdlers } from '../../signals/groups.ts';
-import type { WatchedProcess } from '../../signals/observation.ts';
-import { fixFor, waitFor } from '../fixes.ts';
-import { describeCpu } from '../wording.ts';
-import { blameGroup, type CulpritDraft, type Finder, type GroupedObservation, topRanked } from './finder.ts';
+import { askPerson, type Fix, isKill, makeFix } from '../../core/fix.ts';
+import { groupBy, sumOf } from '../../core/lists.ts';
+import { idleMsOf } from '../../core/session.ts';
+import { formatDuration, MINUTE_MS, plural } from '../../core/units.ts';
+import { isOnChart, valuesOn } from '../../signals/charts.ts';
+import { mayBeWorking } from '../../signals/data-flow.ts';
+import { type Group, isBuildOrTest, isOurs, makeGroup, withoutIdlers } from '../../signals/groups.ts';
+import { type WatchedProcess, withAncestors } from '../../signals/observation.ts';
+import { findUnused } from '../../signals/unused.ts';
+import { closeSessions, fixFor, waitFor, withConsent } from '../fixes.ts';
+import { describeCores, describeCpu, sessionsOf } from '../wording.ts';
+import {
+  blameGroup,
+  type CulpritDraft,
+  explaining,
+  type Finder,
+  type GroupedObservation,
+  topRanked,
+  withUnexplained,
+} from './finder.ts';
 
-/** What a process counts for at least in its first scan, since others like it may have come and gone between scans. */
+/** What each of several new processes counts for at least, since others like them come and go between scans. */
 const NEWCOMER_CORES = 0.5;
 /** The share of a core from which a process counts as spinning. */
 const SPINNING_CORES = 0.5;
+/** What is younger may just be the latest step of the work that fills the cores. */
+const RUNAWAY_AGE_MS = 10 * MINUTE_MS;
+/** In cores, what shows that something takes part in a stall. A command that waits for the disk uses little. */
+const STALLING_CORES = { command: 0.1, foreign: 0.3 };
+
+const WAIT = makeFix('wait', 'mac-pressure wait');
+
+const coresOf = ({ usage }: Group): number => usage.cores;
 
 const isWork = (group: Group): boolean =>
   group.role === 'work' || (group.role === 'foreign' && group.members.some(isBuildOrTest));
 
-const busyness = ({ members }: Group): number =>
-  sumOf(members, ({ cores, scans }) => (scans === 1 ? Math.max(cores, NEWCOMER_CORES) : cores));
+function newcomersOf({ members }: Group, at: number): WatchedProcess[] {
+  const fresh = members.filter(
+    ({ scans, reading }) => scans === 1 && reading.kind !== 'shell' && at - reading.startedAt < MINUTE_MS,
+  );
+  return fresh.length > 1 ? fresh : [];
+}
 
-export const findCpuCulprits: Finder = ({ groups, hogs, machine: { uid } }, alert) => {
+const busyness = (group: Group, at: number): number =>
+  coresOf(group) + sumOf(newcomersOf(group, at), ({ cores }) => Math.max(0, NEWCOMER_CORES - cores));
+
+/** Gives no figure where most of the load is only inferred. */
+const describeLoad = (group: Group, at: number): string =>
+  busyness(group, at) > 2 * coresOf(group)
+    ? `${plural(newcomersOf(group, at).length, 'process', 'processes')} just started`
+    : describeCpu(group.members);
+
+export const findCpuCulprits: Finder = (observation, alert) => {
+  const { groups, hogs, machine } = observation;
   if (isOnChart(alert, 'hog') || isOnChart(alert, 'work_hog')) {
     const hog = hogs.get(alert.chart);
     const group = groups.find(({ members }) => hog && members.includes(hog));
-    return hog && group ? [blameRunaway(hog, group, uid)] : [];
+    return hog && group ? [blameRunaway(hog, group, machine.uid)] : [];
   }
-  const among = isOnChart(alert, 'leftovers') ? groups.filter(({ role }) => role === 'leftover') : groups;
-  return topRanked(among, busyness).map((group, place) => {
-    // Only a steady burner is a runaway: short-lived processes are work that is getting done.
-    const steadyCores = sumOf(group.members, ({ cores, scans }) => (scans > 2 ? cores : 0));
-    const isRunaway = place === 0 && steadyCores >= Math.max(SPINNING_CORES, 0.8 * group.usage.cores);
-    const blamed = isRunaway ? withoutIdlers(group, busyness) : group;
-    return blameGroup(
-      blamed,
-      uid,
-      describeCpu(blamed.members),
-      isWork(group) ? waitFor(group) : fixFor(blamed, isRunaway),
-    );
-  });
+  if (isOnChart(alert, 'unused')) return blameUnused(observation);
+  if (isOnChart(alert, 'leftovers')) {
+    const leftovers = groups.filter(({ role }) => role === 'leftover');
+    return topRanked(leftovers, coresOf).map((group) => blameLeftover(group, machine.uid));
+  }
+  return blameLoad(observation, isOnChart(alert, 'cpu') ? alert.value : null);
 };
 
+const blameLeftover = (group: Group, uid: number): CulpritDraft =>
+  blameGroup(group, uid, describeCpu(group.members), fixFor(group, true));
+
+/** `alerted` is the share of all cores, in percent, that raised the alert. */
+function blameLoad(
+  { at, groups, machine, sample, readings }: GroupedObservation,
+  alerted: number | null,
+): CulpritDraft[] {
+  const busy = valuesOn(sample, 'cpu').busy ?? alerted ?? 0;
+  // The alert outlasts the load by some seconds, and what is busiest then did not cause it.
+  if (busy < Math.min(100, alerted ?? 0) / 2 || !readings.processes) return [];
+  const whole = (busy / 100) * machine.cores;
+  const loadOf = (group: Group): number => busyness(group, at);
+  const drafts = explaining(groups, loadOf, whole).map((group, place) => {
+    const isRunaway = place === 0 && !isWork(group) && isSpinning(group, whole, at);
+    const blamed = isRunaway ? withoutIdlers(group, loadOf) : group;
+    const mayFinish = isWork(group) || (!isRunaway && (group.role === 'session' || group.members.some(mayBeWorking)));
+    const fix = mayFinish ? waitFor(group) : fixFor(blamed, isRunaway);
+    return blameGroup(blamed, machine.uid, describeLoad(blamed, at), isRunaway ? orKeep(fix, blamed) : fix);
+  });
+  const inSight = Math.min(whole, sumOf(groups, loadOf));
+  return withUnexplained(drafts, { key: 'cpu', whole, inSight, describe: describeCores, fix: WAIT });
+}
+
+/** Whether it carries much of the load in processes that have long run and move no data. */
+function isSpinning(group: Group, whole: number, at: number): boolean {
+  const isSteady = (member: WatchedProcess): boolean =>
+    member.scans > 2 && at - member.reading.startedAt >= RUNAWAY_AGE_MS && !mayBeWorking(member);
+  const steadyCores = sumOf(group.members.filter(isSteady), ({ cores }) => cores);
+  return steadyCores >= Math.max(SPINNING_CORES, 0.8 * coresOf(group), whole / 4);
+}
+
 /** For a stall, where the process table shows who is active but not who waits: so no living work is killed. */
-export function findBusyWork({ machine: { uid }, groups }: GroupedObservation): CulpritDraft[] {
+export function findBusyWork({ at, machine: { uid }, groups }: GroupedObservation): CulpritDraft[] {
+  // Sessions, terminals, browsers and the system are always a little active, whoever causes the stall.
+  const isSuspect = (member: WatchedProcess): boolean =>
+    !isOurs(member) && (member.standing !== 'protected' || member.isKept || member.reading.kind === 'vm');
   const activity = (group: Group): number =>
-    group.role === 'foreign' || group.role === 'session' ? busyness(group) : 3 * busyness(group);
-  return topRanked(groups, activity).map((group) =>
-    blameGroup(group, uid, describeCpu(group.members), fixFor(group, false)),
+    busyness(group, at) / STALLING_CORES[group.role === 'foreign' || group.role === 'mcp' ? 'foreign' : 'command'];
+  const active = groups.filter((group) => activity(group) >= 1 && group.members.some(isSuspect));
+  const drafts = topRanked(active, activity).map((group) =>
+    blameGroup(group, uid, describeLoad(group, at), fixFor(group, false)),
   );
+  return withUnexplained(drafts, {
+    key: 'stall',
+    whole: 1,
+    inSight: drafts.length,
+    describe: () => 'the stall',
+    fix: WAIT,
+  });
 }
 
 /** Blames the hog with the others of its group that spin. Leftovers and sessions are blamed as a whole. */
 function blameRunaway(hog: WatchedProcess, group: Group, uid: number): CulpritDraft {
   const { key, role, members } = group;
   const isPeer = (member: WatchedProcess): boolean =>
-    member === hog || (role !== 'work' && member.cores >= SPINNING_CORES);
+    member === hog || (role !== 'work' && member.cores >= SPINNING_CORES && !mayBeWorking(member));
   const spinning = role === 'leftover' || role === 'session' ? members : members.filter(isPeer);
   const blamed = spinning.length === members.length ? group : makeGroup(`${key}/spinning`, role, spinning);
-  return blameGroup(blamed, uid, `spinning on ${describeCpu(spinning)}`, fixFor(blamed, true));
+  const holding = `${mayBeWorking(hog) ? 'holding' : 'spinning on'} ${describeCpu(spinning)}`;
+  return blameGroup(blamed, uid, holding, orKeep(fixFor(blamed, true), group, hog));
+}
+
+/** Only who started it can tell a long computation from a loop. A mark covers all below it, so it goes to the top. */
+function orKeep(fix: Fix, { role, members }: Group, hog = topRanked(members, ({ cores }) => cores)[0]): Fix {
+  const top = hog && withAncestors(hog).findLast((above) => members.includes(above));
+  if (!top || role === 'leftover') return fix;
+  const step = `run mac-pressure keep ${top.reading.pid} if it is at work; else end it`;
+  if (isKill(fix)) return { ...fix, text: hog.reading.kind === 'search' ? fix.text : step };
+  return fix.action === 'ask-person' && fix.killWithConsent ? { ...fix, ...askPerson(step) } : fix;
+}
+
+/** Nobody is there to tell whether a page or a conversation is still wanted, so only leftovers get a plain kill. */
+function blameUnused({ at, processes, groups, machine: { uid } }: GroupedObservation): CulpritDraft[] {
+  const unused = findUnused(processes, at);
+  const browsers = Array.from(
+    groupBy(unused.browsers, ({ session }) => session),
+    ([session, members]) =>
+      makeGroup(`unused-browsers/${session?.pid ?? ''}${session?.thread ?? ''}`, 'foreign', members),
+  );
+  const idle = makeGroup('idle-sessions/cpu', 'session', unused.sessions);
+  const candidates = [idle, ...browsers, ...groups.filter(({ role }) => role === 'leftover')];
+  return topRanked(candidates, coresOf).map((group) => {
+    if (group.role === 'leftover') return blameLeftover(group, uid);
+    if (group === idle) return blameIdleSessions(idle, uid, at);
+    const fix = withConsent(askPerson('end this browser, unless a task still needs its pages'), group);
+    return blameGroup(group, uid, `${describeCpu(group.members)}, and no task is seen to use it`, fix);
+  });
+}
+
+/** Spares the sessions that burn next to nothing beside the others. */
+function blameIdleSessions({ key, role, members, usage }: Group, uid: number, at: number): CulpritDraft {
+  const each = Array.from(groupBy(members, ({ session }) => session).values(), (own) => makeGroup(key, role, own));
+  const burning = each.filter((one) => coresOf(one) >= usage.cores / each.length / 2).flatMap((one) => one.members);
+  const idleFor = formatDuration(Math.min(...sessionsOf(burning).map((session) => idleMsOf(session, at) ?? 0)));
+  const agents = burning.filter(({ reading }) => reading.kind === 'agent');
+  const listed = { ...makeGroup(key, role, burning), members: agents.length > 0 ? agents : burning };
+  return blameGroup(listed, uid, `${describeCpu(burning)}, idle for ${idleFor}`, closeSessions(burning));
 }

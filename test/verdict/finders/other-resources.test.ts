@@ -4,11 +4,13 @@ import { agent, child, several } from '../../support/snapshots.ts';
 import { alertOn, blamed, culpritsFor, RAM, SHOP } from '../blame.ts';
 
 const under = (fields) => ({ ppid: 5, owner: 5, ...fields });
+/** The snapshots' machine keeps one of its eight cores busy. */
+const CPU = alertOn('cpu', 'cpu', { value: 12.5 });
 const inShop = (...processes) => ({ processes: [agent(5), ...processes.flat()], sessions: SHOP });
 
 test('a kill takes only those of a crowd’s command lines that carry its load', () => {
   const quiet = [11, 12, 13].map((pid) => under({ pid, pgid: pid }));
-  expect(blamed(inShop(under({ pid: 10, pgid: 10, cores: 1 }), quiet), alertOn('cpu', 'cpu'))).toEqual(['kill 10']);
+  expect(blamed(inShop(under({ pid: 10, pgid: 10, cores: 1 }), quiet), CPU)).toEqual(['kill 10']);
   const [{ fix, processes }] = culpritsFor(
     inShop(quiet, several(40, 100, under({ pgid: 100 }))),
     alertOn('limits', 'processes'),
@@ -22,11 +24,11 @@ test('under a host, test runs that show no session’s id are not one group', ()
 });
 
 describe('CPU', () => {
-  const [CPU, HOG, WORK_HOG] = ['cpu', 'hog_1', 'work_hog_1'].map((chart) => alertOn(chart, 'cpu'));
+  const [HOG, WORK_HOG] = ['hog_1', 'work_hog_1'].map((chart) => alertOn(chart, 'cpu'));
 
   test.each([
     ['a steady burner', under({ pid: 10, cores: 0.6 }), ['kill 10']],
-    ['a light one', under({ pid: 10, cores: 0.4 }), ['wait 10']],
+    ['first what is out of sight, beside a light one', under({ pid: 10, cores: 0.4 }), ['wait', 'wait 10']],
     ['one that has only just started', under({ pid: 10, cores: 1, bornAt: 15 }), ['wait 10']],
     [
       'one among short-lived others',

@@ -317,7 +317,7 @@ test('a stall with plenty available blames the work that is going on, and kills 
   );
   const stallWith = (gib, chart = 'stall') =>
     blamed({ processes, memory: { usedBytes: GiB, availableBytes: gib * GiB } }, alertOn(chart, 'memory'));
-  expect(stallWith(5)).toEqual(['wait 10', 'ask-person 20', 'close-session 6']);
+  expect(stallWith(5)).toEqual(['wait 10', 'ask-person 20']);
   expect(stallWith(4.7)).toEqual(['ask-person 20']);
   expect(stallWith(5, 'ram')).toEqual(['ask-person 20']);
   expect(blamed({ processes }, alertOn('stall', 'disk'))[0]).toBe('wait 10');

@@ -1,0 +1,73 @@
+// What burns CPU for nobody: idle sessions, automated browsers that nothing drives, and disposable leftovers.
+// A script, a server or a build is never among them, since somebody may be waiting for it however idle its session is.
+import { groupBy, sumOf } from '../core/lists.ts';
+import { IDLE_AFTER_MS, idleMsOf } from '../core/session.ts';
+import type { ProcessKind } from '../core/snapshot.ts';
+import { findProgram } from '../programs/catalogue.ts';
+import { isBuildOrTest, isStartedAgent, labelOf } from './groups.ts';
+import { type WatchedProcess, type WatchedSession, withAncestors } from './observation.ts';
+
+interface Unused {
+  /** The idle sessions' own processes, and their MCP servers. */
+  sessions: WatchedProcess[];
+  browsers: WatchedProcess[];
+  leftovers: WatchedProcess[];
+}
+
+/** In cores. A command that uses less only waits. One that drives a browser leaves nearly all the work to it. */
+const ACTIVE = { command: 0.05, driver: 0.005 };
+const BROWSER_TOOLS: ReadonlySet<string> = new Set(['chrome', 'firefox', 'webkit', 'chromedriver', 'geckodriver']);
+const COMMAND_KINDS: ReadonlySet<ProcessKind> = new Set(['other', 'shell', 'search']);
+const DRIVER_KINDS: ReadonlySet<ProcessKind> = new Set(['other', 'server']);
+
+/** The person's own browser is of the kind `browser`. A headless one counts as a test, and a visible one as unknown. */
+function isAutomatedBrowser(watched: WatchedProcess): boolean {
+  const { kind, name, tool = '' } = watched.reading;
+  if (kind === 'other') return BROWSER_TOOLS.has(tool);
+  return kind === 'test' && (BROWSER_TOOLS.has(labelOf(watched)) || findProgram(name)?.kind === 'browser');
+}
+
+/** From the top of the browser that a process is part of, down to that process. Empty for any other. */
+function browserAbove(watched: WatchedProcess): WatchedProcess[] {
+  if (watched.reading.kind !== 'test' && !isAutomatedBrowser(watched)) return [];
+  const line = withAncestors(watched);
+  return line.slice(0, line.findLastIndex(isAutomatedBrowser) + 1).reverse();
+}
+
+function isDriven(top: WatchedProcess): boolean {
+  const drives = (above: WatchedProcess): boolean =>
+    isBuildOrTest(above) || (DRIVER_KINDS.has(above.reading.kind) && above.cores >= ACTIVE.driver);
+  return withAncestors(top).some((above) => above !== top && above.session === top.session && drives(above));
+}
+
+function isAtWork(member: WatchedProcess, { pid }: WatchedSession): boolean {
+  if (member.reading.zombie || browserAbove(member).length > 0) return false;
+  const isActive = COMMAND_KINDS.has(member.reading.kind) && member.cores >= ACTIVE.command;
+  return isActive || isBuildOrTest(member) || isStartedAgent(member, pid);
+}
+
+export function findUnused(processes: WatchedProcess[], at: number): Unused {
+  const isIdle = (session: WatchedSession): boolean => (idleMsOf(session, at) ?? 0) >= IDLE_AFTER_MS;
+  // Nothing tells when a conversation under a host was last active, so there its commands decide.
+  const mayBeIdle = ({ session }: WatchedProcess): boolean =>
+    !!session && (session.ended || isIdle(session) || (!!session.isHosted && session.lastActiveAt === undefined));
+  const resting = [...groupBy(processes.filter(mayBeIdle), ({ session }) => session as WatchedSession)].flatMap(
+    ([session, members]) => (members.some((member) => isAtWork(member, session)) ? [] : members),
+  );
+  const isClosable = ({ session, reading: { kind }, isKept }: WatchedProcess): boolean =>
+    !!session && !session.ended && !session.isHosted && !isKept && (kind === 'agent' || kind === 'mcp');
+  const isForgotten = (watched: WatchedProcess): boolean => {
+    const [top] = watched.standing === 'command' || watched.standing === 'wanted' ? browserAbove(watched) : [];
+    return !!top && !isDriven(top);
+  };
+  return {
+    sessions: resting.filter(isClosable),
+    browsers: [...resting, ...processes.filter(({ session }) => !session)].filter(isForgotten),
+    leftovers: processes.filter(({ standing }) => standing === 'disposable'),
+  };
+}
+
+export function unusedCores(processes: WatchedProcess[], at: number): number {
+  const { sessions, browsers, leftovers } = findUnused(processes, at);
+  return sumOf([...sessions, ...browsers, ...leftovers], ({ cores }) => cores);
+}
