@@ -117,7 +117,7 @@ export function* play(scenario, seed = 1) {
   for (let t = -WARM_UP; t <= seconds; t += every) {
     const at = EPOCH + t * 1000;
     const [processes, sessions] = [[], []];
-    let [demand, pinned, cores, ptys] = [0.06 * ram, 0, 0.03 * machine.cores, 12];
+    let [demand, pinned, cores, ptys] = [0.06 * ram, 0, 0.03 * machine.cores + valueAt(scenario.unseenCpu ?? 0, t), 12];
     for (const g of groups) {
       const count = t >= (g.until ?? Infinity) ? 0 : Math.floor(valueAt(g.count ?? 1, t));
       g.members = g.members.filter((p) => t < p.dies).slice(0, count);
@@ -132,6 +132,7 @@ export function* play(scenario, seed = 1) {
           born,
           dies,
           cpu: 0,
+          ioMib: 0,
           drift: 0,
           ppid: pidIn(g.parent, g.made),
           owner: pidIn(g.owner, g.made),
@@ -147,6 +148,7 @@ export function* play(scenario, seed = 1) {
         const cpu = valueAt(g.cpu ?? 0, t) * (0.96 + 0.04 * random());
         const held = g.ptys && Math.floor(valueAt(g.ptys, t));
         if (p.born < t) p.cpu += cpu * every;
+        if (p.born < t) p.ioMib += valueAt(g.ioMib ?? 0, t) * every;
         cores += cpu;
         ptys += held ?? 0;
         if (g.wired) pinned += memoryBytes;
@@ -165,6 +167,9 @@ export function* play(scenario, seed = 1) {
           owner: p.owner,
           zombie: g.zombie,
           ptys: held,
+          detached: g.detached,
+          listens: g.listens,
+          ioBytes: g.ioMib === undefined ? undefined : Math.round(p.ioMib * MiB),
         });
         const activeAt = Math.max(p.born, Math.min(t, g.idleSince ?? t));
         if (g.client) sessions.push({ pid: p.pid, client: g.client, lastActiveAt: EPOCH + activeAt * 1000 });

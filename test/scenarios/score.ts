@@ -7,6 +7,7 @@
 //   actions, blame, container, file     what the first culprit must be, in 80% of the lit verdicts
 //   also          groups that some culprit must name as well, at the end
 //   mayKill       the only groups for which a kill may ever be offered
+//   spare         groups that no culprit may ever list
 //   settlesAt, mayWait                  a healthy case is never RED, and from then on GREEN 99% of the time, or waiting
 
 import { replaySnapshots } from '../../src/monitor/replay.ts';
@@ -41,7 +42,9 @@ export async function framesOf(scenario, seed, rules = installedPath('health.d')
   return frames;
 }
 
-function wrongKill(frames, { blame = [], actions = [], mayKill = actions.includes('kill') ? blame : [] }) {
+function wrongKill(frames, { blame = [], actions = [], mayKill = actions.includes('kill') ? blame : [], spare = [] }) {
+  const hit = frames.flatMap((f) => f.culprits.flatMap((c) => c.groups)).find((group) => spare.includes(group));
+  if (hit) return `blames "${hit}"`;
   const offered = frames.flatMap((f) => f.culprits).filter((c) => c.action === 'kill');
   const wrong = offered.flatMap((c) => c.groups).find((group) => !mayKill.includes(group));
   return wrong && `offers to kill "${wrong}"`;
