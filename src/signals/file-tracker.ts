@@ -8,7 +8,7 @@ export class FileTracker {
   private readAt?: number;
 
   scan(at: number, readings: FileReading[]): void {
-    const averager = new Averager(Math.max(0, at - (this.readAt ?? at)));
+    const averager = new Averager(at, this.readAt);
     const known = new Map(this.list.map((file) => [file.reading.path, file]));
     this.list = readings.map((reading) => {
       const file = known.get(reading.path) ?? { ...firstSize(reading.bytes, false), reading };

@@ -23,10 +23,14 @@ export class ProcessTracker {
   scan(at: number, readings: ProcessReading[]): void {
     const lastAt = this.scannedAt;
     const isContinuous = lastAt !== undefined && isUnbroken(lastAt, at);
-    const averager = new Averager(Math.max(0, at - (lastAt ?? at)));
+    const averager = new Averager(at, lastAt);
     this.list = readings.map((reading) => {
       const known = this.byPid.get(reading.pid);
-      if (known?.reading.startedAt !== reading.startedAt) return this.startWatching(reading, at, lastAt);
+      if (known?.reading.startedAt !== reading.startedAt) {
+        const watched = this.startWatching(reading, at, lastAt);
+        averager.begin(watched, reading.startedAt);
+        return watched;
+      }
       averager.addSize(known, reading.memoryBytes);
       if (isContinuous) averager.addCpu(known, reading.cpuSeconds - known.reading.cpuSeconds, known.scans === 1);
       else known.cores = 0;

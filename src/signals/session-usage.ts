@@ -1,7 +1,8 @@
-import { groupBy } from '../core/lists.ts';
+import { groupBy, sumOf } from '../core/lists.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import { HOUR_MS, SECOND_MS } from '../core/units.ts';
 import type { Observation, WatchedSession } from './observation.ts';
+import type { Trend } from './trend.ts';
 import { totalUsage } from './usage.ts';
 
 export interface SessionUsage
@@ -14,6 +15,28 @@ export interface SessionUsage
   growthBytesPerHour?: number;
 }
 
+/**
+ * Of an hour that was only partly watched, the rest is reckoned at the usual pace so far. So what a session took in one
+ * step, as when it started, counts once.
+ */
+function growthPerHour(trend: Trend): number | undefined {
+  const rate = trend.netRate();
+  if (rate === null) return undefined;
+  const steps = trend.points.slice(1).map(([at, bytes], index) => {
+    const [lastAt = at, lastBytes = bytes] = trend.points[index] ?? [];
+    return { ms: at - lastAt, pace: (bytes - lastBytes) / (at - lastAt) };
+  });
+  const watchedMs = Math.min(
+    HOUR_MS,
+    sumOf(steps, ({ ms }) => ms),
+  );
+  const net = rate / SECOND_MS;
+  const usual = steps.map(({ pace }) => pace).sort((a, b) => a - b)[steps.length >> 1] as number;
+  // The middle one of the three: never faster than it has changed in all, nor the other way.
+  const pace = [0, usual, net].sort((a, b) => a - b)[1] as number;
+  return Math.round(net * watchedMs + pace * (HOUR_MS - watchedMs));
+}
+
 /** The living sessions, the largest first. */
 export function sessionUsage({ processes }: Observation): SessionUsage[] {
   const usages: SessionUsage[] = [];
@@ -21,8 +44,7 @@ export function sessionUsage({ processes }: Observation): SessionUsage[] {
     if (!session || session.ended) continue;
     const { pid, startedAt, client, project, lastActiveAt, trend } = session;
     const { bytes, cores } = totalUsage(members);
-    const rate = trend.netRate();
-    const growthBytesPerHour = rate === null ? undefined : Math.round((rate * HOUR_MS) / SECOND_MS);
+    const growthBytesPerHour = growthPerHour(trend);
     const tree = members.map((watched) => watched.reading);
     usages.push({ pid, startedAt, client, project, lastActiveAt, tree, bytes, cores, growthBytesPerHour });
   }

@@ -4,7 +4,7 @@ import { CONTAINER_NAME_LIMIT, quoteName, safeName, shellWord } from '../../core
 import { formatDuration, MINUTE_MS, plural } from '../../core/units.ts';
 import { isOnChart } from '../../signals/charts.ts';
 import type { Observation, WatchedContainer } from '../../signals/observation.ts';
-import { hourGain, recentGain, totalUsage, type Usage } from '../../signals/usage.ts';
+import { hourGain, isGrowing, totalUsage, type Usage } from '../../signals/usage.ts';
 import { describeSize } from '../wording.ts';
 import { type CulpritDraft, type Finder, topRanked } from './finder.ts';
 import { type Candidate, EASE, memoryScore } from './memory/candidate.ts';
@@ -76,10 +76,10 @@ export function containerCandidates({ containers }: Observation): Candidate[] {
   const piles = pilesOf(containers.filter(({ bytes }) => bytes > 0)).map((like) => ({ like, usage: totalUsage(like) }));
   const all = totalUsage(containers);
   // While one grows to a real share of the whole, those that stand still are not the cause.
-  const isLeaking = (usage: Usage): boolean => !!recentGain(usage) && hourGain(usage) > LEAK_SHARE * all.bytes;
+  const isLeaking = (usage: Usage): boolean => isGrowing(usage) && hourGain(usage) > LEAK_SHARE * all.bytes;
   const hasLeak = piles.some(({ usage }) => isLeaking(usage));
   return piles
-    .filter(({ usage }) => !hasLeak || recentGain(usage))
+    .filter(({ usage }) => !hasLeak || isGrowing(usage))
     .map(({ like, usage }) => ({
       score: memoryScore(usage, like.every(isUnused) ? EASE.unusedContainer : EASE.container),
       members: [],

@@ -11,7 +11,7 @@ import {
   mergeGroups,
 } from '../../../signals/groups.ts';
 import type { Observation, WatchedProcess } from '../../../signals/observation.ts';
-import { hourGain, recentGain } from '../../../signals/usage.ts';
+import { hourGain, isGrowing } from '../../../signals/usage.ts';
 import { fixFor, isCrowd } from '../../fixes.ts';
 import { describeSize } from '../../wording.ts';
 import { blameGroup, type GroupedObservation } from '../finder.ts';
@@ -36,7 +36,7 @@ export function processCandidates(observation: GroupedObservation, isForecast = 
   const { machine, groups } = observation;
   const mostGained = groups.reduce((most, group) => Math.max(most, hourGain(group.usage)), 0);
   const isOutgrown = (group: Group): boolean =>
-    !recentGain(group.usage) && mostGained > Math.max(2 * hourGain(group.usage), REAL_GAIN_SHARE * machine.ramBytes);
+    !isGrowing(group.usage) && mostGained > Math.max(2 * hourGain(group.usage), REAL_GAIN_SHARE * machine.ramBytes);
   return [...groups.map((group) => withoutBystanders(group, machine)), ...sharedMcpServers(groups)]
     .filter(({ role, usage }) => role !== 'foreign' || usage.bytes >= MIN_FOREIGN_BYTES)
     .filter((group) => !isForecast || group.role === 'leftover' || !isOutgrown(group))
@@ -60,11 +60,10 @@ export function processCandidates(observation: GroupedObservation, isForecast = 
 /** Whether the group alone is the cause of the shortage. */
 function isRunaway(group: Group, groups: Group[], { ramBytes }: Machine): boolean {
   const { role, usage, members } = group;
-  const isGrowing = !!recentGain(usage);
-  if (role === 'work') return members.length === 1 && isGrowing && usage.bytes >= RUNAWAY_SHARE.work * ramBytes;
+  if (role === 'work') return members.length === 1 && isGrowing(usage) && usage.bytes >= RUNAWAY_SHARE.work * ramBytes;
   const isAlone = hasKind(group, 'search') || !isCrowd(group);
   const isLargest = groups.every((other) => other.usage.bytes <= usage.bytes);
-  return role !== 'mcp' && isAlone && (usage.bytes >= RUNAWAY_SHARE.tool * ramBytes || (isGrowing && isLargest));
+  return role !== 'mcp' && isAlone && (usage.bytes >= RUNAWAY_SHARE.tool * ramBytes || (isGrowing(usage) && isLargest));
 }
 
 /**
@@ -74,7 +73,7 @@ function isRunaway(group: Group, groups: Group[], { ramBytes }: Machine): boolea
 function mayYetFit(group: Group, { at, machine, readings }: Observation): boolean {
   const { members, usage } = group;
   const isOld = members.some(({ reading }) => at - reading.startedAt >= LEAK_AGE_MS);
-  if (hasKind(group, 'search') || (isOld && !hasKind(group, 'build') && recentGain(usage))) return false;
+  if (hasKind(group, 'search') || (isOld && !hasKind(group, 'build') && isGrowing(usage))) return false;
   const availableBytes = readings.memory?.availableBytes ?? 0;
   const hasRoom = availableBytes > Math.min(ROOM.share * machine.ramBytes, ROOM.bytes);
   return hasRoom && (hasKind(group, 'build') || availableBytes > Math.min(usage.bytes, ROOM.bytes));

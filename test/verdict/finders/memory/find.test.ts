@@ -136,7 +136,7 @@ describe("a living session's", () => {
 
   test('search is named with its growth and a warning not to repeat it', () => {
     expect(culpritsFor(inShop(under({ pid: 10, kind: 'search', tool: 'ugrep', gib: growing(9) })))[0]).toMatchObject({
-      text: expect.stringMatching(/^ugrep search 10 of Claude Code session 5 in shop: 9.0 GiB, up 4\.\d GiB in 20 s$/),
+      text: expect.stringMatching(/^ugrep search 10 of Claude Code session 5 in shop: 9.0 GiB, up 8\.7 GiB in 30 s$/),
       fix: { text: 'end it, and do not run the same search again' },
       owner: { pid: 5, ended: false },
     });
