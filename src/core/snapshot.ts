@@ -114,6 +114,8 @@ const processReading = z.object({
   listensOn: maybe(z.array(z.int())),
   /** A counter of what it has read and written. Looked up only for shells that ended sessions left. */
   ioBytes: maybe(amount),
+  /** Linux: a counter of the calls in which it did. Looked up for what is busy. */
+  ioCalls: maybe(amount),
   /** It reads from a file or a pipe. Looked up for the same shells. */
   hasInput: maybe(z.boolean()),
   /** A shell that runs a file or its input, or a line that may have more to do after a test or search. Or an unknown program below a task runner. */

@@ -79,6 +79,12 @@ export type OnFault = (probe: string, error: unknown) => void;
  * A method throws when it may not look, as in a sandbox, which never means that a process is gone. Those that return
  * a promise do not block, and are the only ones that the monitor's loop calls.
  */
+export interface IoCounters {
+  bytes: number;
+  /** The reads and writes that moved them. */
+  calls?: number;
+}
+
 export interface ProcessTable {
   /** Our own effective user. */
   readonly uid: number;
@@ -123,7 +129,7 @@ export interface ProcessTable {
    * By PID, where known: a figure that changes while the process moves data. A Mac has only how far it has come in the
    * regular files that it holds open, and that falls when one is closed.
    */
-  readIoBytes(pids: number[]): Promise<Map<number, number>>;
+  readIoBytes(pids: number[]): Promise<Map<number, IoCounters>>;
   /** The paths of its standard input and output, or the system's word for a pipe. */
   readStreams(pid: number): string[];
   listPipeEnds(): PipeEnd[];

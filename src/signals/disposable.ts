@@ -4,9 +4,9 @@
 
 import { groupBy } from '../core/lists.ts';
 import type { Os, ProcessKind, ProcessReading } from '../core/snapshot.ts';
-import { MINUTE_MS, MiB, SECOND_MS } from '../core/units.ts';
+import { MINUTE_MS, MiB } from '../core/units.ts';
 import { findProgram, isStarter, PLAIN_FILTERS, runsTasks } from '../programs/catalogue.ts';
-import { jobOf, type WatchedProcess, withAncestors } from './observation.ts';
+import { jobOf, mayBeStages, type WatchedProcess, withAncestors } from './observation.ts';
 
 const LISTED_KINDS: ReadonlySet<ProcessKind> = new Set(['test', 'search', 'mcp']);
 const TEST_HELPERS: ReadonlySet<ProcessKind> = new Set(['shell', 'build', 'test', 'other']);
@@ -75,10 +75,6 @@ function isWanted(watched: WatchedProcess, among?: ProcessReading[]): boolean {
   const { reading, isKept } = watched;
   return !reading.zombie && (!(isPassive(reading, among) || isTaskRunner(watched)) || isKept || !!reading.detached);
 }
-
-/** The stages of a pipeline are siblings, and start together. Start times have whole seconds on macOS. */
-const mayBeStages = ({ reading: a }: WatchedProcess, { reading: b }: WatchedProcess): boolean =>
-  a !== b && a.ppid === b.ppid && Math.abs(a.startedAt - b.startedAt) <= SECOND_MS;
 
 /** Anything else behind a search might take the part of the results that it got for the whole, and keep that. */
 const keepsNothing = (watched: WatchedProcess): boolean =>

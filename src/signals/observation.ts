@@ -1,6 +1,7 @@
 // What `Signals` knows of the machine, and hands to the verdict.
 import type { Sample } from '../core/chart.ts';
 import type { FileReading, Machine, ProcessReading } from '../core/snapshot.ts';
+import { SECOND_MS } from '../core/units.ts';
 import type { Owner } from '../core/verdict.ts';
 import { walkUp } from '../process/tree.ts';
 import type { Readings } from './readings.ts';
@@ -49,6 +50,10 @@ export function withAncestors(watched: WatchedProcess): WatchedProcess[] {
 
 /** The same for the processes of one pipeline. A trace without process groups has only their parent to go by. */
 export const jobOf = ({ reading }: WatchedProcess): number => reading.pgid ?? -reading.ppid;
+
+/** The stages of a pipeline are siblings, and start together. Start times have whole seconds on macOS. */
+export const mayBeStages = ({ reading: a }: WatchedProcess, { reading: b }: WatchedProcess): boolean =>
+  a !== b && a.ppid === b.ppid && Math.abs(a.startedAt - b.startedAt) <= SECOND_MS;
 
 export interface WatchedContainer extends Usage {
   name: string;

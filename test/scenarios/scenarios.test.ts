@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { cases } from './cases.ts';
+import { cpuCases } from './cpu.ts';
 import { faultsOf } from './score.ts';
 import { shapes } from './shapes.ts';
 import { variations } from './variations.ts';
@@ -11,6 +12,7 @@ describe.each([
   ['cases', cases],
   ['variations', variations],
   ['shapes', shapes],
+  ['cpu', cpuCases],
 ])('%s', (_, scenarios) => {
   test.each(scenarios.map((scenario) => [scenario.name, scenario]))('%s', async (_name, scenario) => {
     for (const seed of seeds) expect(await faultsOf(scenario, seed), `seed ${seed}`).toEqual([]);

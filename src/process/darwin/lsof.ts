@@ -1,6 +1,6 @@
 // What a Mac's processes hold open, as `lsof` tells it.
 import { groupBy } from '../../core/lists.ts';
-import type { OpenFile, PipeEnd, ProcessIo, TcpSocket } from '../types.ts';
+import type { IoCounters, OpenFile, PipeEnd, ProcessIo, TcpSocket } from '../types.ts';
 import type { Mac } from './mac.ts';
 
 const LSOF = '/usr/sbin/lsof';
@@ -88,13 +88,13 @@ export async function readIo(mac: Mac, pids: number[]): Promise<Map<number, Proc
 }
 
 /** An offset is printed as `0t` and decimal digits, or in hexadecimal. */
-export async function readIoBytes(mac: Mac, pids: number[]): Promise<Map<number, number>> {
-  const offsets = new Map<number, number>();
+export async function readIoBytes(mac: Mac, pids: number[]): Promise<Map<number, IoCounters>> {
+  const offsets = new Map<number, IoCounters>();
   if (pids.length === 0) return offsets;
   const args = ['-bnPw', '-o', '-a', '-d', '0-99999', '-p', pids.join(','), '-Ffto'];
   for (const { pid, t: type, o } of parseLsof(await mac.run(LSOF, args, QUICK_TIMEOUT_MS))) {
     const offset = whole(o?.replace(/^0t/, ''));
-    if (type === 'REG' && offset !== undefined) offsets.set(pid, (offsets.get(pid) ?? 0) + offset);
+    if (type === 'REG' && offset !== undefined) offsets.set(pid, { bytes: (offsets.get(pid)?.bytes ?? 0) + offset });
   }
   return offsets;
 }

@@ -5,7 +5,7 @@ import { MINUTE_MS } from '../../core/units.ts';
 import type { ProcessFacts } from '../facts.ts';
 import { type Launch, variableIn, type WantedVariables } from '../launch.ts';
 import { walkUp } from '../tree.ts';
-import type { Effort, OnFault, OpenFile, PipeEnd, ProcessIo, ProcessTable, TreeUsage } from '../types.ts';
+import type { Effort, IoCounters, OnFault, OpenFile, PipeEnd, ProcessIo, ProcessTable, TreeUsage } from '../types.ts';
 import { Footprints } from './footprints.ts';
 import { launchOf, readCommands, readLaunches } from './launches.ts';
 import {
@@ -148,7 +148,7 @@ export class DarwinProcessTable implements ProcessTable {
     return readIo(this.mac, pids);
   }
 
-  readIoBytes(pids: number[]): Promise<Map<number, number>> {
+  readIoBytes(pids: number[]): Promise<Map<number, IoCounters>> {
     return readIoBytes(this.mac, pids);
   }
 

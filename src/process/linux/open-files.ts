@@ -2,7 +2,7 @@
 import { constants, promises as fs } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { tryList, tryReadLink } from '../../store/files.ts';
-import type { OpenFile, PipeEnd, ProcessIo } from '../types.ts';
+import type { IoCounters, OpenFile, PipeEnd, ProcessIo } from '../types.ts';
 import { ONE_READ, readKernelFile, sumOfFields, withoutDeletedMark } from './kernel-files.ts';
 import { readTcpSockets } from './tcp.ts';
 
@@ -44,18 +44,24 @@ export async function readOpenFiles(proc: string, pids: number[]): Promise<OpenF
   return files;
 }
 
-export function readIoBytes(proc: string, pids: number[]): Map<number, number> {
-  const counters = new Map<number, number>();
+export function readIoBytes(proc: string, pids: number[]): Map<number, IoCounters> {
+  const counters = new Map<number, IoCounters>();
   for (const pid of pids) {
     const text = readKernelFile(`${proc}/${pid}/io`, ONE_READ);
-    if (text) counters.set(pid, sumOfFields(text, ['rchar:', 'wchar:']));
+    if (text)
+      counters.set(pid, {
+        bytes: sumOfFields(text, ['rchar:', 'wchar:']),
+        calls: sumOfFields(text, ['syscr:', 'syscw:']),
+      });
   }
   return counters;
 }
 
 export async function readIo(proc: string, pids: number[]): Promise<Map<number, ProcessIo>> {
   const counters = readIoBytes(proc, pids);
-  const found = new Map<number, ProcessIo>(pids.map((pid) => [pid, { sockets: [], ioBytes: counters.get(pid) }]));
+  const found = new Map<number, ProcessIo>(
+    pids.map((pid) => [pid, { sockets: [], ioBytes: counters.get(pid)?.bytes }]),
+  );
   const held: [io: ProcessIo, socket: string][] = [];
   await walk(proc, pids, (pid, fd, target) => {
     const io = found.get(pid) as ProcessIo;

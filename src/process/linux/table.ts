@@ -4,7 +4,7 @@ import { tryReadLink } from '../../store/files.ts';
 import { ownUid, type ProcessFacts } from '../facts.ts';
 import { type Launch, variableIn, type WantedVariables } from '../launch.ts';
 import { walkUp } from '../tree.ts';
-import type { Effort, OpenFile, PipeEnd, ProcessIo, ProcessTable, TreeUsage, Turnover } from '../types.ts';
+import type { Effort, IoCounters, OpenFile, PipeEnd, ProcessIo, ProcessTable, TreeUsage, Turnover } from '../types.ts';
 import { readKernelFile, readKernelFileOrThrow, withoutDeletedMark } from './kernel-files.ts';
 import { readCommand, readLaunch } from './launch.ts';
 import { countPtys, readIo, readIoBytes, readOpenFiles, readPipeEnds } from './open-files.ts';
@@ -113,7 +113,7 @@ export class LinuxProcessTable implements ProcessTable {
     return readIo(this.proc, pids);
   }
 
-  async readIoBytes(pids: number[]): Promise<Map<number, number>> {
+  async readIoBytes(pids: number[]): Promise<Map<number, IoCounters>> {
     return readIoBytes(this.proc, pids);
   }
 

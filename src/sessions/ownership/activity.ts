@@ -1,6 +1,7 @@
 // What a process does, as opposed to what it is called: whether it moves data, and whether it listens. Each look has
 // a cost, so only those are looked at for which the answer may decide a kind or a blame.
 import { Cadence } from '../../core/cadence.ts';
+import { groupBy } from '../../core/lists.ts';
 import type { ProcessKind } from '../../core/snapshot.ts';
 import { MINUTE_MS, MiB, SECOND_MS } from '../../core/units.ts';
 import type { Effort, ProcessIo, ProcessTable } from '../../process/types.ts';
@@ -12,6 +13,8 @@ import type { TrackedProcess } from './tracked-process.ts';
 const BUSY = { from: 0.25, until: 0.05 };
 /** Keeping cores busy is what these are for, so nothing asks what they move. */
 const NEVER_ASKED = new Set<ProcessKind>(['vm', 'model', 'system']);
+/** More siblings are a pool or a crowd, not a pipeline. */
+const MAX_STAGES = 12;
 const PORTS_EVERY_MS = MINUTE_MS / 2;
 /** A server has opened its port by this age. */
 const STARTING_MS = 2 * MINUTE_MS;
@@ -25,6 +28,14 @@ export const listeningPorts = (io: ProcessIo | null | undefined): number[] | und
 export function mayTurnOutServer({ role, process }: TrackedProcess): boolean {
   if (role.kind === 'build') return !isLongWork(role.tool);
   return role.kind === 'other' && !isDrivenBrowser(role) && !findProgram(process.name)?.isPassive;
+}
+
+/** The data that a busy stage of a pipeline moves may show only at another stage. */
+function stagesBeside(busy: Set<TrackedProcess>, own: TrackedProcess[]): TrackedProcess[] {
+  const jobOf = ({ process }: TrackedProcess): string => `${process.pgid}/${process.ppid}`;
+  const jobs = new Set([...busy].filter(({ role }) => role.kind === 'other' || role.kind === 'shell').map(jobOf));
+  const siblings = jobs.size > 0 ? own.filter((tracked) => jobs.has(jobOf(tracked))) : [];
+  return [...groupBy(siblings, jobOf).values()].filter(({ length }) => length <= MAX_STAGES).flat();
 }
 
 export class ActivityWatch {
@@ -56,10 +67,11 @@ export class ActivityWatch {
   }
 
   private async readCounters(own: TrackedProcess[], busy: Set<TrackedProcess>): Promise<void> {
-    const found = await this.table.readIoBytes(Array.from(busy, ({ process }) => process.pid)).catch(() => undefined);
+    const asked = [...new Set([...busy, ...stagesBeside(busy, own)])];
+    const found = await this.table.readIoBytes(asked.map(({ process }) => process.pid)).catch(() => undefined);
     for (const tracked of own) {
-      const ioBytes = found?.get(tracked.process.pid);
-      if (ioBytes !== tracked.ioBytes) Object.assign(tracked, { ioBytes, settled: undefined });
+      const { bytes: ioBytes, calls: ioCalls } = found?.get(tracked.process.pid) ?? {};
+      if (ioBytes !== tracked.ioBytes) Object.assign(tracked, { ioBytes, ioCalls, settled: undefined });
     }
   }
 

@@ -87,6 +87,7 @@ function newReading(tracked: TrackedProcess, byPid: Map<number, TrackedProcess>,
     listensOn: portsOf(tracked),
     // A shell that was left is disposable once its counter stands still, so it gets only a counter that misses nothing.
     ioBytes: kind === 'shell' && io ? io.ioBytes : tracked.ioBytes,
+    ioCalls: tracked.ioCalls,
     hasInput: (kind === 'shell' && !!io?.input) || undefined,
     isScript: tracked.program.isScript || isScriptOfTask(tracked) || undefined,
     zombie: process.zombie || undefined,

@@ -68,6 +68,7 @@ export interface TrackedProcess {
   io?: (ProcessIo & { hasOutsideClient?: boolean }) | null;
   /** While it is busy: a counter of what it has read and written. */
   ioBytes?: number;
+  ioCalls?: number;
   cpuSecondsAtScan?: number;
   /** The TCP ports on which it listened when last asked. `io` outranks it. */
   listensOn?: number[];
