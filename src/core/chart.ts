@@ -22,6 +22,6 @@ export interface Sample {
   at: number;
   /** By chart id. */
   charts: Record<string, ChartValues>;
-  /** By chart id: the process that a per-process chart follows now, as safe text. */
+  /** By chart id: the process or volume that a chart follows now, as safe text. */
   subjects?: Record<string, string>;
 }

@@ -1,6 +1,7 @@
 import { once } from './once.ts';
 
 const NAME_LIMIT = 40;
+const PATH_LIMIT = 60;
 /** Above Docker's longest generated names, so that a name still works in `docker stop`. */
 export const CONTAINER_NAME_LIMIT = 128;
 
@@ -24,6 +25,13 @@ export function safeName(name: string, limit = NAME_LIMIT): string {
 export function quoteName(name: string, limit = NAME_LIMIT): string {
   const safe = safeName(name, limit);
   return /^[\w.+@-]*[\w+]$/.test(safe) ? safe : `"${safe}"`;
+}
+
+/** A path for a sentence, by the same rule. Of a long one, only the end. */
+export function quotePath(path: string): string {
+  const safe = path.replace(/[^/]+/g, (name) => safeName(name));
+  const end = safe.length > PATH_LIMIT ? `...${safe.slice(-PATH_LIMIT)}` : safe;
+  return /^[\w./+@-]*[\w/+]$/.test(end) ? end : `"${end}"`;
 }
 
 /** Outside text for one line of a terminal or a notification: no control or invisible characters. */

@@ -66,10 +66,29 @@ const memory = z.object({
   ioStallSeconds: maybe(amount),
 });
 
-const disk = z.object({ totalBytes: amount, freeBytes: amount, totalInodes: maybe(amount), freeInodes: maybe(amount) });
+/** A folder or file that takes room on a volume. `whole` is a temporary folder with all that it holds. */
+const holder = z.object({
+  path: z.string(),
+  kind: z.enum(['build', 'cache', 'worktree', 'temporary', 'whole']),
+  bytes: amount,
+  files: amount,
+  /** Not all of it was counted. */
+  atLeast: maybe(z.boolean()),
+});
 
-/** Another volume than the home's to which agents write. */
-const volume = z.extend(disk, { mount: z.string(), inMemory: maybe(z.boolean()) });
+const disk = z.object({
+  mount: maybe(z.string()),
+  inMemory: maybe(z.boolean()),
+  totalBytes: amount,
+  freeBytes: amount,
+  totalInodes: maybe(amount),
+  freeInodes: maybe(amount),
+  /** Searched for only while the volume is a culprit. */
+  largest: maybe(z.array(holder)),
+});
+
+/** Another volume than the home's to which agents write. Its sizes are `null` while it does not answer. */
+const volume = z.extend(disk, { mount: z.string(), totalBytes: z.nullable(amount), freeBytes: z.nullable(amount) });
 
 const limit = z.object({ used: amount, max: amount });
 
@@ -154,7 +173,14 @@ const docker = z.object({
   containers: z.array(container),
 });
 
-const file = z.object({ path: z.string(), bytes: amount, writer: maybe(z.int()), deleted: maybe(z.boolean()) });
+const file = z.object({
+  path: z.string(),
+  bytes: amount,
+  writer: maybe(z.int()),
+  deleted: maybe(z.boolean()),
+  /** The `mount` of its volume. Without it, its path decides. */
+  volume: maybe(z.string()),
+});
 
 /** A section that is left out keeps its last reading for `READING_LIFE_MS`. One that is `null` is not measured. */
 const sections = {
@@ -179,6 +205,7 @@ export type CpuReading = z.output<typeof cpu>;
 export type MemoryReading = z.output<typeof memory>;
 export type DiskReading = z.output<typeof disk>;
 export type VolumeReading = z.output<typeof volume>;
+export type Holder = z.output<typeof holder>;
 export type Limit = z.output<typeof limit>;
 export type ProcessReading = z.output<typeof processReading>;
 export type SessionReading = z.output<typeof sessionSchema>;

@@ -89,7 +89,8 @@ export class Pipeline {
 
     let observation = last?.observation;
     if (isTick || !observation) {
-      const [first, ...later] = await source.read(isLit);
+      const blamed = last?.verdict.culprits.flatMap(({ volume, file }) => (volume && !file ? volume : []));
+      const [first, ...later] = await source.read(isLit, blamed ?? []);
       observation = observe(first, observation);
       for (const snapshot of later) observation = observe(snapshot, observation);
       engine.feed(withLight(observation.sample, last?.verdict.light ?? 'UNKNOWN'));

@@ -11,8 +11,8 @@ export const thisOs = (): Os => (process.platform === 'darwin' ? 'darwin' : 'lin
 export interface SnapshotSource {
   kind: Verdict['source'];
   os: Os;
-  /** Oldest first. `isLit` makes the costly readings worth taking. */
-  read(isLit: boolean): Promise<[Snapshot, ...Snapshot[]]>;
+  /** Oldest first. `isLit` makes the costly readings worth taking, and `blamed` are the volumes to search. */
+  read(isLit: boolean, blamed?: string[]): Promise<[Snapshot, ...Snapshot[]]>;
   /** The process table and the other slow sections, now. A trace cannot be asked. */
   scan?(): Promise<Snapshot>;
   /** The process table alone, which is quicker. */
@@ -25,7 +25,7 @@ export function liveSource(home: Home): SnapshotSource {
   return {
     kind: 'live',
     os: thisOs(),
-    read: async (isLit) => [await probe.read({ detail: isLit })],
+    read: async (isLit, blamed) => [await probe.read({ detail: isLit, search: blamed })],
     async scan() {
       // The counters were read a moment ago, and a rate over so short a time would be noise.
       const { cpu: _cpu, memory: _memory, disk: _disk, ...slow } = await probe.read({ processes: true, detail: true });

@@ -5,7 +5,6 @@ import type { Effort, OnFault } from '../process/types.ts';
 import { type ScanResult, SessionScanner } from '../sessions/scanner.ts';
 import type { Home } from '../store/home.ts';
 import { DarwinPlatform } from './darwin/platform.ts';
-import { readVolume, type Volume } from './disk.ts';
 import { askDocker } from './docker/api.ts';
 import { DockerWatch } from './docker/docker.ts';
 import { findDockerSockets } from './docker/socket.ts';
@@ -15,12 +14,17 @@ import type { Platform, Vitals } from './platform.ts';
 import { PtyHolders } from './pty-holders.ts';
 import { SCAN_EVERY_MS, ScanPace } from './scan-pace.ts';
 import { SideProbe } from './side-probe.ts';
+import { type FileSystem, Mounts } from './volumes/mounts.ts';
+import { placesOf } from './volumes/places.ts';
+import { type Volumes, VolumeWatch } from './volumes/volume-watch.ts';
 
 interface Wanted {
   /** Scan the process table now. */
   processes?: boolean;
   /** The light is lit, so costly readings matter. */
   detail?: boolean;
+  /** The mount points of the volumes that are blamed, on which it is worth searching for what takes the room. */
+  search?: string[];
 }
 
 export interface ProbeOptions {
@@ -34,13 +38,13 @@ export interface ProbeOptions {
   platform?: (onFault: OnFault) => Platform;
   now?: () => number;
   env?: NodeJS.ProcessEnv;
-  readVolume?: typeof readVolume;
+  fileSystem?: FileSystem;
 }
 
 /** How long a snapshot waits for slow readings. One that comes later goes into a later snapshot. */
 const WAIT_MS = { first: 2000, asked: 1500, usual: 250 };
 /** After this a reading counts as hung, and its section turns `null`. It must be shorter than `READING_LIFE_MS`. */
-const HANG_MS = { disk: 5000, other: 15_000 };
+const HANG_MS = 15_000;
 const LIT_EVERY_MS = 4000;
 
 const thisPlatform = (onFault: OnFault): Platform =>
@@ -55,31 +59,35 @@ export class Probe {
   private readonly ptyHolders: PtyHolders;
   private readonly fileWatch: FileWatch;
   private readonly dockerWatch: DockerWatch;
+  private readonly mounts: Mounts;
+  private readonly volumeWatch: VolumeWatch;
   private readonly scans: SideProbe<ScanResult>;
-  private readonly volumes: SideProbe<Volume>;
+  private readonly volumes: SideProbe<Volumes>;
   private readonly containers: SideProbe<DockerReading>;
   private readonly files: SideProbe<FileReading[]>;
   private lastScan?: ScanResult;
-  private lastVolume?: Volume;
+  private lastVolumes?: Volumes;
   private ptys?: Limit | null;
+  private search: string[] = [];
   private isFirst = true;
 
   constructor(private readonly options: ProbeOptions) {
     const { home, readOnly, now = Date.now, env = process.env, onFault = () => {} } = options;
     const platform = (options.platform ?? thisPlatform)(onFault);
-    const side = <T>(name: string, hangMs: number): SideProbe<T> =>
-      new SideProbe(hangMs, now, (error) => onFault(name, error));
+    const side = <T>(name: string): SideProbe<T> => new SideProbe(HANG_MS, now, (error) => onFault(name, error));
     this.platform = platform;
     this.now = now;
     this.scanner = new SessionScanner({ table: platform.processes, home, now, readOnly });
     this.ptyHolders = new PtyHolders(platform.processes, now, onFault);
     this.fileWatch = new FileWatch(platform.processes, now);
+    this.mounts = new Mounts(options.fileSystem);
+    this.volumeWatch = new VolumeWatch(this.mounts, now, onFault);
     const maySleep = process.platform === 'darwin';
     this.dockerWatch = new DockerWatch({ findSockets: () => findDockerSockets(env), ask: askDocker, now, maySleep });
-    this.scans = side('processes', HANG_MS.other);
-    this.volumes = side('disk', HANG_MS.disk);
-    this.containers = side('docker', HANG_MS.other);
-    this.files = side('files', HANG_MS.other);
+    this.scans = side('processes');
+    this.volumes = side('disk');
+    this.containers = side('docker');
+    this.files = side('files');
   }
 
   /** Call it every tick: it keeps its own cadence, and leaves out the sections that are not due. It never rejects. */
@@ -87,12 +95,13 @@ export class Probe {
     const effort = { now: !!wanted.processes || this.isFirst, lit: !!wanted.detail };
     const waitMs = this.isFirst ? (this.options.firstWaitMs ?? WAIT_MS.first) : WAIT_MS[effort.now ? 'asked' : 'usual'];
     this.isFirst = false;
+    this.search = wanted.search ?? this.search;
     const vitals = await this.platform.readVitals(effort);
     const at = this.now();
     if (vitals.limits) this.ptys = vitals.limits.ptys;
 
     const scan = this.scans.start(this.pace.everyMs(vitals, effort, at), () => this.scan(vitals, effort));
-    const volume = this.volumes.start(this.sideEveryMs(effort), () => this.readVolume());
+    const volume = this.volumes.start(this.sideEveryMs(effort), () => this.readVolumes(scan));
     const files = volume && Promise.all([scan, volume]).then(() => this.startFiles(effort));
     const docker = this.containers.start(effort.now ? 0 : SCAN_EVERY_MS, () => this.dockerWatch.read(effort));
     if (scan || files || docker) await waitAtMost(waitMs, Promise.all([scan, files, docker]));
@@ -104,7 +113,8 @@ export class Probe {
       at,
       ...vitals,
       limits: scanned ? this.platform.readLimits() : vitals.limits,
-      disk: volumeNow ? volumeNow.disk : volumeNow,
+      disk: volumeNow && (volumeNow.home?.reading ?? null),
+      volumes: volumeNow && [...volumeNow.others.map(({ reading }) => reading), ...volumeNow.silent],
       processes: scanned ? this.ptyHolders.annotate(scanned.processes) : scanned,
       sessions: scanned ? scanned.sessions : scanned,
       docker: this.containers.take(),
@@ -134,20 +144,24 @@ export class Probe {
     return scanned;
   }
 
-  private async readVolume(): Promise<Volume> {
-    this.lastVolume = undefined;
-    this.lastVolume = await (this.options.readVolume ?? readVolume)(this.options.home.root);
-    return this.lastVolume;
+  /** The first reading waits a little to learn where the sessions work. Later ones go by the scan before. */
+  private async readVolumes(scan: Promise<void> | undefined): Promise<Volumes> {
+    const { home, env = process.env } = this.options;
+    if (!this.lastScan) await waitAtMost(WAIT_MS.asked, scan);
+    this.lastVolumes = await this.volumeWatch.read(home.root, placesOf(env, this.lastScan?.details ?? []), this.search);
+    return this.lastVolumes;
   }
 
   private startFiles(effort: Effort): Promise<void> | undefined {
-    const { lastScan, lastVolume, platform } = this;
-    if (!lastVolume) return undefined;
+    const { lastScan, lastVolumes, platform } = this;
+    if (!lastVolumes) return undefined;
+    const volumes = [lastVolumes.home ?? [], lastVolumes.others].flat();
+    const isDead = (path: string): boolean => !!this.mounts.hungAt(path);
     const processes = lastScan?.processes.filter(({ uid }) => uid === platform.processes.uid) ?? [];
     const environments = [
       this.options.env ?? process.env,
       ...(lastScan?.details.map(({ variables }) => variables ?? {}) ?? []),
     ];
-    return this.files.start(0, () => this.fileWatch.read({ effort, ...lastVolume, processes, environments }));
+    return this.files.start(0, () => this.fileWatch.read({ effort, volumes, isDead, processes, environments }));
   }
 }

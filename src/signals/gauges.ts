@@ -14,7 +14,8 @@ export type Measure = number | null | undefined;
 /** Called once for each snapshot. */
 export type Gauge = (inputs: GaugeInputs, chartId: string) => Measure;
 
-export interface GaugeInputs extends Pick<Observation, 'at' | 'machine' | 'readings' | 'containers' | 'hogs'> {
+export interface GaugeInputs
+  extends Pick<Observation, 'at' | 'machine' | 'readings' | 'containers' | 'hogs' | 'volumeSlots'> {
   /** Only what was read just now. `readings` also has the recent past. */
   snapshot: Snapshot;
   /** Of the last scan of the process table. */

@@ -1,11 +1,11 @@
 // What `Signals` knows of the machine, and hands to the verdict.
 import type { Sample } from '../core/chart.ts';
-import type { FileReading, Machine, ProcessReading } from '../core/snapshot.ts';
+import type { DiskReading, FileReading, Machine, ProcessReading } from '../core/snapshot.ts';
 import { SECOND_MS } from '../core/units.ts';
 import type { Owner } from '../core/verdict.ts';
 import { walkUp } from '../process/tree.ts';
 import type { Readings } from './readings.ts';
-import type { Trend } from './trend.ts';
+import type { Span, Trend } from './trend.ts';
 import type { Size, Usage } from './usage.ts';
 
 export interface WatchedSession extends Owner {
@@ -66,6 +66,23 @@ export interface WatchedFile extends Size {
   reading: FileReading;
 }
 
+/** What a volume can run out of. */
+export type Supply = 'bytes' | 'inodes';
+
+export interface Stock {
+  free: number;
+  total: number;
+  /** How much goes in a second, steadily over each span. */
+  rates: Partial<Record<Span, number | null>>;
+}
+
+/** Its size is what it holds. A supply that it does not count is left out. */
+export interface WatchedVolume extends Size {
+  reading: DiskReading;
+  isHome: boolean;
+  stocks: Partial<Record<Supply, Stock>>;
+}
+
 /** All that is known of the machine at one moment. Its lists are valid until the next snapshot is observed. */
 export interface Observation {
   at: number;
@@ -79,6 +96,10 @@ export interface Observation {
   left: WatchedProcess[];
   containers: WatchedContainer[];
   files: WatchedFile[];
+  /** Those that are measured, the home's among them. */
+  volumes: WatchedVolume[];
+  /** By chart id: the volume that each chart of space or inodes follows. */
+  volumeSlots: Map<string, WatchedVolume>;
   /** By chart id: the process that each hog chart follows. */
   hogs: Map<string, WatchedProcess>;
 }

@@ -3,10 +3,13 @@ import * as z from 'zod/mini';
 
 const points = z.array(z.tuple([z.number(), z.number()]));
 
+/** By what grows, and then by span. */
+const growth = z.record(z.string(), z.record(z.string(), points));
+
 export const savedSignalsSchema = z.object({
   v: z.literal(1),
-  /** By what grows, and then by span. */
-  machine: z.record(z.string(), z.record(z.string(), points)),
+  machine: growth,
+  volumes: z.optional(growth),
   /** The PID, the start time, and the two long averages of the size, as in `Size`. */
   processes: z.array(z.tuple([z.number(), z.number(), z.number(), z.number()])),
   sessions: z.array(

@@ -14,6 +14,7 @@ import { type SavedSignals, savedSignalsSchema } from './saved-signals.ts';
 import { SessionTracker } from './session-tracker.ts';
 import { unusedCores } from './unused.ts';
 import { totalUsage } from './usage.ts';
+import { VolumeTracker } from './volume-tracker.ts';
 import { WatchedTime } from './watched-time.ts';
 import { assignStandings } from './who-may-end-what.ts';
 
@@ -34,6 +35,7 @@ export class Signals {
   private readonly watchedTime = new WatchedTime();
   private readonly processes: ProcessTracker;
   private readonly sessions: SessionTracker;
+  private readonly volumes: VolumeTracker;
   private readonly past: GaugeInputs['past'];
   private left: WatchedProcess[] = [];
   private totals = totalsOf([], 0);
@@ -41,10 +43,11 @@ export class Signals {
 
   /** Takes what `save` gave before a restart. With anything else, the trends start afresh. */
   constructor(saved?: unknown) {
-    const { machine: growth = {}, processes, sessions } = savedSignalsSchema.safeParse(saved).data ?? {};
+    const { machine: growth = {}, processes, sessions, volumes } = savedSignalsSchema.safeParse(saved).data ?? {};
     this.past = { counters: new Map(), rates: new Map(), growth };
     this.processes = new ProcessTracker(processes);
     this.sessions = new SessionTracker(sessions);
+    this.volumes = new VolumeTracker(volumes);
   }
 
   observe(snapshot: Snapshot, kept: ListedProcess[] = []): Observation {
@@ -66,6 +69,7 @@ export class Signals {
     }
     if (snapshot.docker) this.containers.scan(at, snapshot.docker.containers);
     if (snapshot.files) this.files.scan(at, snapshot.files);
+    this.volumes.scan(snapshot, readings);
     this.watchedTime.add(snapshot);
 
     const processes = readings.processes ? list : [];
@@ -74,12 +78,20 @@ export class Signals {
     const files = readings.files ? this.files.list : [];
     const hogs = this.hogs.byChart;
     const { totals, watchedTime, past } = this;
-    const charts = fillCharts({ at, machine, readings, containers, hogs, snapshot, totals, watchedTime, past });
-    const sample = { at, charts, subjects: this.subjects };
-    return { at, machine, readings, blind, sample, processes, left, containers, files, hogs };
+    const { list: volumes, byChart: volumeSlots } = this.volumes;
+    const seen = { at, machine, readings, containers, hogs, volumeSlots };
+    const charts = fillCharts({ ...seen, snapshot, totals, watchedTime, past });
+    const sample = { at, charts, subjects: { ...this.subjects, ...this.volumes.subjects } };
+    return { ...seen, blind: [...blind, ...this.volumes.blind], sample, processes, left, files, volumes };
   }
 
   save(): SavedSignals {
-    return { v: 1, machine: this.past.growth, processes: this.processes.save(), sessions: this.sessions.save() };
+    return {
+      v: 1,
+      machine: this.past.growth,
+      processes: this.processes.save(),
+      sessions: this.sessions.save(),
+      volumes: this.volumes.save(),
+    };
   }
 }

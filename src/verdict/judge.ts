@@ -38,7 +38,7 @@ export class Judge {
     const { at, machine, readings } = observation;
     const snoozed = silences?.snoozed.filter(({ until }) => until > at) ?? [];
     const kept = silences?.kept ?? [];
-    const raised = raisedAlerts(report.alerts, snoozed, at);
+    const raised = raisedAlerts(report.alerts, snoozed, at, observation.sample.subjects);
     const reasons = raised.map(({ reason }) => reason);
     const { light, fault } = lightOf(reasons, !!readings.memory);
     const warmingUp = report.alerts.filter(({ status, isFeeder }) => status === 'UNINITIALIZED' && !isFeeder);

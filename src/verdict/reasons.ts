@@ -1,5 +1,6 @@
 // Words each raised alert as a reason for the light.
 import { type Alert, type HoldFeeder, isHoldFeederOf, isRaised } from '../core/alert.ts';
+import type { Sample } from '../core/chart.ts';
 import { printable } from '../core/safe-text.ts';
 import { formatValue, SECOND_MS } from '../core/units.ts';
 import { lightOfAlert, RESOURCES, type Reason, type Silences } from '../core/verdict.ts';
@@ -14,10 +15,15 @@ export interface RaisedAlert {
 }
 
 /** The worst first; among equals, those that still have a cause, and then by how soon the resource hurts. */
-export function raisedAlerts(alerts: Alert[], snoozed: Silences['snoozed'], at = 0): RaisedAlert[] {
+export function raisedAlerts(
+  alerts: Alert[],
+  snoozed: Silences['snoozed'],
+  at = 0,
+  subjects: Sample['subjects'] = {},
+): RaisedAlert[] {
   return alerts
     .filter((alert) => isRaised(alert) && !isSnoozed(alert, snoozed))
-    .map((alert) => ({ alert, reason: reasonFor(alert, recoveryOf(alert, alerts, at)) }))
+    .map((alert) => ({ alert, reason: reasonFor(alert, recoveryOf(alert, alerts, at), subjects[alert.chart]) }))
     .sort((a, b) => rank(a.reason) - rank(b.reason) || a.alert.name.localeCompare(b.alert.name));
 }
 
@@ -55,10 +61,10 @@ function formatReading({ value, units }: Alert): string {
   return figure + rest;
 }
 
-function reasonFor(alert: Alert, recovery: Recovery | undefined): Reason {
+function reasonFor(alert: Alert, recovery: Recovery | undefined, subject?: string): Reason {
   const { name, status, component } = alert;
   const info = printable(alert.info);
-  const reading = printable(formatReading(alert));
+  const reading = printable(formatReading(alert)) + (subject && component === 'disk' ? ` on ${subject}` : '');
   const mark = info.indexOf(FIX_MARK);
   const common = {
     alert: name,

@@ -1,9 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { GiB, MiB } from '../../src/core/units.ts';
-import { readVolume } from '../../src/probe/disk.ts';
 import { selfTest } from '../../src/probe/self-test.ts';
 import { probing, STAND_INS } from '../support/probing.ts';
-import { tempFolder } from '../support/sandbox.ts';
 import { standInLinux } from '../support/stand-in-linux.ts';
 import { standInMac } from '../support/stand-in-mac.ts';
 
@@ -141,28 +139,6 @@ test.each([-3_600_000, 3_600_000])('a clock that moves by %d ms stops no section
   await machine.read();
   machine.advance(ms);
   expect(await scans(machine, 15)).toMatch(/^S\.+S/);
-});
-
-test('a disk that hangs is asked once, turns null and stays so, and the other sections go on', async () => {
-  let calls = 0;
-  const hang = () => new Promise(() => calls++);
-  const machine = probing(standInLinux, { readVolume: hang, firstWaitMs: 1 });
-  const snapshots = [];
-  for (let n = 0; n < 10; n++) {
-    snapshots.push(await machine.read());
-    machine.advance(2000);
-  }
-  expect(snapshots.map(({ disk }) => (disk === null ? 'N' : '.')).join('')).toBe('...N....N.');
-  expect(snapshots.every(({ memory }) => memory.usedBytes === 6 * GiB)).toBe(true);
-  expect(snapshots.filter(({ processes }) => processes)).toHaveLength(2);
-  expect(calls).toBe(1);
-});
-
-test('the volume of a home that does not exist yet is that of the folder above', async () => {
-  const folder = tempFolder();
-  const [volume, below] = [await readVolume(folder), await readVolume(`${folder}/a/b`)];
-  expect(volume.disk.totalBytes).toBeGreaterThan(volume.disk.freeBytes);
-  expect(below).toMatchObject({ device: volume.device, disk: { totalBytes: volume.disk.totalBytes } });
 });
 
 test('Linux: kernel threads are left out, and swapped pages count', async () => {

@@ -1,5 +1,8 @@
 // For each shipped alert: chart values, how long they hold, and the status that they must leave. Every bar and every
 // time is approached from both sides, so that no threshold can move far without a story failing.
+
+import { VOLUME_STORIES } from './volume-stories.ts';
+
 const [OK, WARN, CRIT] = ['CLEAR', 'WARNING', 'CRITICAL'];
 
 const MAC = { 'compressor.pageable': 8000 };
@@ -282,6 +285,7 @@ export const STORIES = {
       acrossGap({ 'stall.io': 90, 'load.per_core': 3 }, 120),
     ],
   },
+  'volumes.conf': VOLUME_STORIES,
   'docker.conf': {
     docker_memory: [
       bars('docker_memory.used', 10, OK, WARN, 80, 75),

@@ -51,6 +51,17 @@ function diskFault({ disk }: Snapshot): string | undefined {
   return totalBytes < MiB ? `disk.totalBytes: ${totalBytes} is too little for a disk` : undefined;
 }
 
+function volumeFault({ disk, volumes }: Snapshot): string | undefined {
+  for (const [n, volume] of [disk, ...(volumes ?? [])].entries()) {
+    for (const unit of ['Bytes', 'Inodes'] as const) {
+      const [free, total] = [volume?.[`free${unit}`], volume?.[`total${unit}`]];
+      if (!free || !total || free <= total) continue;
+      return `${n === 0 ? 'disk' : `volumes.${n - 1}`}.free${unit}: ${free} is more than total${unit} ${total}`;
+    }
+  }
+  return undefined;
+}
+
 /** One odd figure beside processes of a likely size shows nothing about the unit. */
 function processSizeFault({ processes }: Snapshot): string | undefined {
   if (!processes || processes.some(({ memoryBytes }) => memoryBytes > LEAST_RAM_BYTES)) return undefined;
@@ -69,7 +80,7 @@ export class TraceCheck {
   faultOf(snapshot: Snapshot): string | undefined {
     const size = memoryFault(snapshot) ?? diskFault(snapshot) ?? processSizeFault(snapshot);
     const time = timeUnitFault(snapshot) ?? this.orderFault(snapshot) ?? this.paceFault(snapshot);
-    return time ?? (size && `${size}; ${USE_BYTES}`);
+    return time ?? (size && `${size}; ${USE_BYTES}`) ?? volumeFault(snapshot);
   }
 
   /** A real clock may be set back, but the CPU's counter then runs on, and so does the clock from there. */

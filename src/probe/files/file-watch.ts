@@ -1,17 +1,18 @@
 import { Cadence } from '../../core/cadence.ts';
 import { sumOf } from '../../core/lists.ts';
-import type { DiskReading, FileReading, ProcessReading } from '../../core/snapshot.ts';
+import type { FileReading, ProcessReading } from '../../core/snapshot.ts';
 import { MINUTE_MS, MiB } from '../../core/units.ts';
 import type { Variables } from '../../process/launch.ts';
 import type { Effort, ProcessTable } from '../../process/types.ts';
+import type { Volume } from '../volumes/volume-watch.ts';
 import { surveyFiles } from './survey.ts';
 import { keyOf, remeasure, type WatchedFile } from './watched-file.ts';
 
 interface FileContext {
   effort: Effort;
-  /** The volume that is watched, and its device. */
-  disk: DiskReading;
-  device: number;
+  volumes: Volume[];
+  /** Whether the path is on a mount that does not answer. */
+  isDead(path: string): boolean;
   /** The user's own. */
   processes: ProcessReading[];
   /** Ours, and each living session's. */
@@ -35,8 +36,8 @@ function byUrgency(a: WatchedFile, b: WatchedFile): number {
 export class FileWatch {
   private readonly surveys = new Cadence();
   private watched: WatchedFile[] = [];
-  /** The most that free space and the watched files came to since the last survey. */
-  private accountedBytes = 0;
+  /** By mount point: the most that free space and the watched files came to since the last survey. */
+  private readonly accountedBytes = new Map<string, number>();
   private wasLit = false;
 
   constructor(
@@ -52,26 +53,35 @@ export class FileWatch {
       context,
     );
     if (this.surveys.take(this.now(), SURVEY_EVERY_MS[this.urgency(context)])) await this.survey(context);
-    this.accountedBytes = Math.max(this.accountedBytes, this.account(context));
+    for (const volume of context.volumes) {
+      if (this.unexplainedBytes(volume) <= 0) this.accountedBytes.set(volume.reading.mount, this.account(volume));
+    }
     return this.watched
       .filter(({ isAgents, deleted, hasGrown }) => isAgents || deleted || hasGrown)
       .slice(0, LIST_LIMIT)
-      .map(({ path, seen, pid, deleted }) => ({
+      .map(({ path, seen, pid, deleted, volume }) => ({
         path,
         bytes: seen?.bytes ?? 0,
         writer: pid,
         deleted: deleted || undefined,
+        volume,
       }));
   }
 
   /** Free space and the watched files together, which only a writer that we do not watch can lower. */
-  private account({ disk }: FileContext): number {
-    return disk.freeBytes + sumOf(this.watched, ({ seen }) => seen?.bytes ?? 0);
+  private account({ reading: { mount, freeBytes } }: Volume): number {
+    return freeBytes + sumOf(this.watched, ({ seen, volume }) => (volume === mount && seen?.bytes) || 0);
+  }
+
+  private unexplainedBytes(volume: Volume): number {
+    return (this.accountedBytes.get(volume.reading.mount) ?? 0) - this.account(volume);
   }
 
   private urgency(context: FileContext): keyof typeof SURVEY_EVERY_MS {
-    const worthFindingBytes = Math.max(UNEXPLAINED_BYTES, UNEXPLAINED_SHARE * context.disk.freeBytes);
-    const isSpaceGoing = this.accountedBytes - this.account(context) > worthFindingBytes;
+    const isSpaceGoing = context.volumes.some(
+      (volume) =>
+        this.unexplainedBytes(volume) > Math.max(UNEXPLAINED_BYTES, UNEXPLAINED_SHARE * volume.reading.freeBytes),
+    );
     const needsSurvey = this.watched.some(
       ({ deleted, handle, isGrowing }) => deleted && !handle && isGrowing !== false,
     );
@@ -82,20 +92,20 @@ export class FileWatch {
 
   private async survey(context: FileContext): Promise<void> {
     const before = new Map(this.watched.map((file) => [keyOf(file), file]));
-    const found = await surveyFiles(this.table, context.processes, context.environments);
+    const found = await surveyFiles(this.table, context.processes, context.environments, context.isDead);
     const files = found.map((file) => {
-      const { seen, isGrowing, hasGrown } = before.get(keyOf(file)) ?? {};
-      return { ...file, seen, isGrowing, hasGrown };
+      const { seen, isGrowing, hasGrown, volume } = before.get(keyOf(file)) ?? {};
+      return { ...file, seen, isGrowing, hasGrown, volume };
     });
     this.watched = await this.measure(files, context);
-    this.accountedBytes = 0;
+    this.accountedBytes.clear();
     this.wasLit = context.effort.lit;
   }
 
   /** One at a time: a dead mount then holds one thread of the pool, not all. */
-  private async measure(files: WatchedFile[], { device }: FileContext): Promise<WatchedFile[]> {
+  private async measure(files: WatchedFile[], { volumes, isDead }: FileContext): Promise<WatchedFile[]> {
     const kept: WatchedFile[] = [];
-    for (const file of files) if (await remeasure(file, device, this.now)) kept.push(file);
+    for (const file of files) if (!isDead(file.path) && (await remeasure(file, volumes, this.now))) kept.push(file);
     return kept.sort(byUrgency).slice(0, WATCH_LIMIT);
   }
 }

@@ -23,8 +23,10 @@ export async function surveyFiles(
   table: ProcessTable,
   processes: ProcessReading[],
   environments: Variables[],
+  isDead: (path: string) => boolean,
 ): Promise<WatchedFile[]> {
-  const patterns = await resolvePatterns(environments.flatMap((variables) => agentFilePatterns(variables, table.uid)));
+  const wanted = environments.flatMap((variables) => agentFilePatterns(variables, table.uid));
+  const patterns = await resolvePatterns(wanted.filter(([root]) => !isDead(root)));
   const found = new Map<string, WatchedFile>();
   for (const pattern of patterns) for (const path of await expand(pattern)) found.set(path, { path, isAgents: true });
 

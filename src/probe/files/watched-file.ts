@@ -3,11 +3,14 @@ import { lstat, stat } from 'node:fs/promises';
 import { elapsedMs } from '../../core/cadence.ts';
 import { MiB, SECOND_MS } from '../../core/units.ts';
 import type { OpenFile } from '../../process/types.ts';
+import type { Volume } from '../volumes/volume-watch.ts';
 
 export interface WatchedFile extends Partial<OpenFile> {
   path: string;
   /** It lies where a client keeps task output and logs. */
   isAgents: boolean;
+  /** The mount point of its volume, if that is watched. */
+  volume?: string;
   /** At the last look. */
   seen?: { bytes: number; at: number; inode?: number };
   /** Unknown until it has been seen twice. */
@@ -40,13 +43,13 @@ async function readSize(file: WatchedFile): Promise<Size | undefined> {
 }
 
 /** Measures the file again. Returns whether it is still worth watching. */
-export async function remeasure(file: WatchedFile, volume: number, now: () => number): Promise<boolean> {
+export async function remeasure(file: WatchedFile, volumes: Volume[], now: () => number): Promise<boolean> {
   const { seen, isAgents } = file;
   // Without a handle, only a survey can measure a deleted file.
   if (file.deleted && !file.handle && file.bytes === undefined) return true;
   const size = await readSize(file);
-  if (!size || size.bytes < MIN_BYTES[isAgents ? 'agents' : 'other'] || !(isAgents || size.device === volume))
-    return false;
+  file.volume = volumes.find(({ devices }) => devices.some((device) => device === size?.device))?.reading.mount;
+  if (!size || size.bytes < MIN_BYTES[isAgents ? 'agents' : 'other'] || !(isAgents || file.volume)) return false;
   const at = now();
   const sinceMs = seen ? elapsedMs(seen.at, at) : Number.POSITIVE_INFINITY;
   if (sinceMs < SECOND_MS) return true;

@@ -41,6 +41,7 @@ export function readMachineMemory(files: KeptFiles, proc: string, { pageBytes, h
   return {
     usedBytes: total * KiB - availableBytes,
     availableBytes,
+    sharedBytes: times(field(meminfo, 'Shmem:'), KiB),
     wiredBytes: kernelKiB(meminfo) * KiB || undefined,
     swapUsedBytes:
       swapTotal === undefined || swapFree === undefined ? undefined : Math.max(0, swapTotal - swapFree) * KiB,
@@ -97,6 +98,7 @@ export function limitMemory(
   return {
     usedBytes: limit - availableBytes,
     availableBytes,
+    sharedBytes: field(stat, group.version === 2 ? 'shmem ' : 'total_shmem '),
     wiredBytes: sumOfFields(stat, ['slab_unreclaimable ', 'vmalloc ', 'pagetables ', 'kernel_stack ']) || undefined,
     swapUsedBytes,
     swapFreeBytes: Math.min(machine.swapFreeBytes ?? 0, swapRoom(files, group, swapUsedBytes ?? 0)),

@@ -9,7 +9,8 @@ import { readTcpSockets } from './tcp.ts';
 const DESCRIPTOR_LIMIT = 20_000;
 const DESCRIPTORS_PER_TURN = 1000;
 const TERMINAL = /^\/dev\/(pts\/|tty)/;
-const NOT_ON_A_DISK = /^\/(dev\/|proc\/|sys\/|memfd:|SYSV)/;
+
+const isOnAVolume = (target: string): boolean => /^\/(?!dev\/(?!shm\/)|proc\/|sys\/|memfd:|SYSV)/.test(target);
 
 /** Reads only links, which never touches the files' own file systems, and lets the loop run in between. */
 async function walk(
@@ -34,7 +35,7 @@ function isOpenForWriting(fdinfo: string | undefined): boolean {
 export async function readOpenFiles(proc: string, pids: number[]): Promise<OpenFile[]> {
   const files: OpenFile[] = [];
   await walk(proc, pids, (pid, fd, target) => {
-    if (target[0] !== '/' || NOT_ON_A_DISK.test(target)) return;
+    if (!isOnAVolume(target)) return;
     const path = withoutDeletedMark(target);
     const deleted = path !== target;
     if (deleted || isOpenForWriting(readKernelFile(`${proc}/${pid}/fdinfo/${fd}`, 256))) {
@@ -66,7 +67,7 @@ export async function readIo(proc: string, pids: number[]): Promise<Map<number, 
   await walk(proc, pids, (pid, fd, target) => {
     const io = found.get(pid) as ProcessIo;
     if (target.startsWith('socket:')) held.push([io, target]);
-    const isFile = target.startsWith('/dev/shm/') || (target[0] === '/' && !NOT_ON_A_DISK.test(target));
+    const isFile = isOnAVolume(target);
     if (fd === '0' && isFile) io.input = 'file';
     if (fd === '0' && target.startsWith('pipe:')) io.input = 'pipe';
     if (fd === '0' && target.startsWith('socket:')) io.input = 'socket';

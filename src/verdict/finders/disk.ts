@@ -1,16 +1,19 @@
 import { basename } from 'node:path';
 import { isClientOutput } from '../../clients/index.ts';
 import { askPerson, type Fix, isKill, makeFix } from '../../core/fix.ts';
+import { largest, sumOf } from '../../core/lists.ts';
 import { printable, quoteName, shellWord } from '../../core/safe-text.ts';
-import { formatBytes } from '../../core/units.ts';
+import { formatBytes, GiB } from '../../core/units.ts';
 import { isOnChart } from '../../signals/charts.ts';
 import { type Group, makeGroup } from '../../signals/groups.ts';
-import type { Observation, WatchedFile } from '../../signals/observation.ts';
+import type { Observation, WatchedFile, WatchedVolume } from '../../signals/observation.ts';
 import { growthPerSecond } from '../../signals/usage.ts';
+import { nameVolume } from '../../signals/volume-tracker.ts';
 import { fixFor, withConsent } from '../fixes.ts';
 import { describeSize, nameGroup } from '../wording.ts';
 import { findBusyWork } from './cpu.ts';
 import { type CulpritDraft, type Finder, type GroupedObservation, ownerOf, topRanked } from './finder.ts';
+import { blameVolume, formatCount, PATH_LIMIT } from './volume.ts';
 
 /** A file that would take the free space within this time is a flood. */
 const FLOOD_SECONDS = 3600;
@@ -18,18 +21,39 @@ const FLOOD_SECONDS = 3600;
 const FORESIGHT_SECONDS = 6 * 3600;
 /** Any other path could carry words or shell syntax into a prompt, so it is in no command. */
 const PLAIN_PATH = /^\/[\w./@+-]{1,300}$/;
-const PATH_LIMIT = 1024;
+/** Of what a volume holds. A file with less is not why it is full, though one of a gibibyte is worth naming. */
+const REAL_SHARE = 0.1;
 const LOG_NAME = /\.(log|out|output|err)$/;
 
 export const findDiskCulprits: Finder = (observation, alert) => {
   if (isOnChart(alert, 'stall')) return findBusyWork(observation);
-  const { files, readings } = observation;
-  const freeBytes = readings.disk?.freeBytes ?? 0;
-  const weight = (file: WatchedFile): number => file.bytes + growthPerSecond(file) * FORESIGHT_SECONDS;
-  const heavy = files.filter((file) => weight(file) >= freeBytes / 2);
-  const drafts = topRanked(heavy, weight).map((file) => blameFile(file, observation, freeBytes));
-  return drafts.length > 0 ? drafts : [blameDisk(observation)];
+  const { volumes, volumeSlots } = observation;
+  const isOfSlot = isOnChart(alert, 'volume') || isOnChart(alert, 'inodes');
+  const volume = isOfSlot ? volumeSlots.get(alert.chart) : volumes.find(({ isHome }) => isHome);
+  if (!volume) return isOfSlot ? [] : [blameVolume(observation, undefined, 'not measured')];
+  const { freeBytes, totalBytes, freeInodes = 0, totalInodes = 0 } = volume.reading;
+  if (isOnChart(alert, 'inodes')) {
+    const state = `${formatCount(freeInodes)} of ${formatCount(totalInodes)} inodes free`;
+    return [blameVolume(observation, volume, state, 'files')];
+  }
+  const leastBytes = Math.max(freeBytes / 2, Math.min(GiB, REAL_SHARE * volume.bytes));
+  const heavy = filesOn(volume, observation).filter((file) => weightOf(file) >= leastBytes);
+  const drafts = topRanked(heavy, weightOf).map((file) => blameFile(file, volume, observation));
+  if (sumOf(heavy, weightOf) > REAL_SHARE * volume.bytes) return drafts;
+  return [...drafts, blameVolume(observation, volume, `${formatBytes(freeBytes)} free of ${formatBytes(totalBytes)}`)];
 };
+
+const weightOf = (file: WatchedFile): number => file.bytes + growthPerSecond(file) * FORESIGHT_SECONDS;
+
+/** A file that does not say where it is lies on the deepest mount point above it, or else with the home. */
+export function filesOn(volume: WatchedVolume, { files, volumes }: Observation): WatchedFile[] {
+  return files.filter(({ reading: { path, volume: mount } }) => {
+    if (mount) return mount === volume.reading.mount;
+    const above = volumes.filter(({ reading }) => path.startsWith(`${reading.mount}/`));
+    const deepest = largest(above, ({ reading }) => reading.mount?.length ?? 0);
+    return deepest ? deepest === volume : volume.isHome;
+  });
+}
 
 /** The writer alone: the rest of its group may be doing wanted work. */
 function writerOf({ reading }: WatchedFile, groups: Group[]): Group | undefined {
@@ -40,12 +64,14 @@ function writerOf({ reading }: WatchedFile, groups: Group[]): Group | undefined 
   return undefined;
 }
 
-function blameFile(
+export function blameFile(
   file: WatchedFile,
+  volume: WatchedVolume,
   { machine: { uid }, groups }: GroupedObservation,
-  freeBytes: number,
 ): CulpritDraft {
   const { path, deleted } = file.reading;
+  const { mount, freeBytes } = volume.reading;
+  const where = volume.isHome ? '' : ` on ${nameVolume(volume)}`;
   const writer = writerOf(file, groups);
   const isFlood = growthPerSecond(file) * FLOOD_SECONDS > freeBytes;
   // What writes a database, a video or a download is doing its job, however fast.
@@ -54,12 +80,13 @@ function blameFile(
   const by = writer ? `, ${deleted ? 'held open' : 'written'} by ${nameGroup(writer, uid)}` : '';
   return {
     key: `file/${path}`,
-    text: `${deleted ? 'deleted file' : 'file'} ${quoteName(basename(path))}${by}: ${describeSize(file)}`,
+    text: `${deleted ? 'deleted file' : 'file'} ${quoteName(basename(path))}${where}${by}: ${describeSize(file)}`,
     fix: fixForFile(file, writer, writerFix),
     members: writer?.members ?? [],
     owner: writer && ownerOf(writer.members),
     freesBytes: file.bytes,
     file: printable(path, PATH_LIMIT),
+    volume: mount && printable(mount, PATH_LIMIT),
   };
 }
 
@@ -78,15 +105,4 @@ function fixForFile({ reading: { path, deleted } }: WatchedFile, writer?: Group,
     ? makeFix('remove-file', empty)
     : askPerson(writer ? 'make room for the file, or stop what writes it' : 'move the file, or make room for it');
   return writer ? withConsent(fix, writer) : fix;
-}
-
-function blameDisk({ readings: { disk, docker } }: Observation): CulpritDraft {
-  const space = disk ? `${formatBytes(disk.freeBytes)} free of ${formatBytes(disk.totalBytes)}` : 'not measured';
-  return {
-    key: 'disk',
-    text: `the disk: ${space}, and no one file explains it`,
-    // The build cache is the only thing of Docker's that is never someone's data.
-    fix: makeFix('free-disk', docker && 'docker builder prune --force'),
-    members: [],
-  };
 }

@@ -6,9 +6,9 @@ import { DarwinProcessTable } from '../../../src/process/darwin/table.ts';
 import { findOwnClient } from '../../../src/sessions/caller.ts';
 import { probing } from '../../support/probing.ts';
 import { standInMac } from '../../support/stand-in-mac.ts';
+import { standInVolumes } from '../../support/stand-in-volumes.ts';
 
-const steadyVolume = async () => ({ disk: { totalBytes: 500 * GiB, freeBytes: 200 * GiB }, device: 1 });
-const onMac = () => probing(standInMac, { readVolume: steadyVolume });
+const onMac = () => probing(standInMac, { fileSystem: standInVolumes({ '/': {} }).fileSystem });
 
 async function tick(mac, count, each = () => {}) {
   const snapshots = [];

@@ -14,7 +14,7 @@ function setUp() {
   const mac = standInMac(folder);
   const watch = new FileWatch(mac.platform().processes, mac.now);
   const device = statSync(folder).dev;
-  const disk = { totalBytes: 500 * GiB, freeBytes: 100 * GiB };
+  const disk = { mount: '/', totalBytes: 500 * GiB, freeBytes: 100 * GiB };
   return {
     mac,
     disk,
@@ -26,16 +26,18 @@ function setUp() {
       for (let n = 0; n < mebibytes; n++) appendFileSync(path, NOISE);
       disk.freeBytes -= mebibytes * MiB;
     },
-    read(lit = false) {
+    async read(lit = false) {
       mac.advance(10_000);
       const processes = [...mac.table.values()].map((row) => ({ kind: 'other', ...row }));
-      return watch.read({
+      const files = await watch.read({
         effort: { now: false, lit },
-        disk,
-        device,
+        volumes: [{ reading: disk, devices: [device] }],
+        isDead: () => false,
         processes,
         environments: [{ HOME: folder, TMPDIR: folder }],
       });
+      expect(files.filter(({ volume }) => volume !== '/')).toEqual([]);
+      return files.map(({ volume: _volume, ...file }) => file);
     },
   };
 }

@@ -203,7 +203,7 @@ describe('disk', () => {
     const culprit = first(withFile({ bytes: 49 * GiB }));
     expect(culprit.fix.command).toBeUndefined();
     expect(culprit).toMatchObject({
-      text: 'the disk: 100 GiB free of 400 GiB, and no one file explains it',
+      text: 'the disk: 100 GiB free of 400 GiB',
       fix: { action: 'free-disk', text: expect.stringContaining('caches') },
       processes: [],
     });

@@ -9,6 +9,7 @@ import { type CulpritDraft, type Finder, type GroupedObservation, topRanked } fr
 import { type Candidate, EASE } from './candidate.ts';
 import { processCandidates } from './processes.ts';
 import { sessionCandidates } from './sessions.ts';
+import { sharedCandidates } from './shared.ts';
 
 /** With this share of RAM available, a stall comes from the work that is going on, not from what is held. */
 const PLENTY_SHARE = 0.3;
@@ -35,6 +36,7 @@ function allCandidates(observation: GroupedObservation, isForecast: boolean): Ca
     ...processCandidates(observation, isForecast),
     ...sessionCandidates(observation),
     ...containerCandidates(observation),
+    ...sharedCandidates(observation, isForecast),
     kernelCandidate(observation),
   ];
 }

@@ -1,0 +1,104 @@
+// Follows how each volume fills, and chooses the volume that each chart of space or inodes shows.
+import { firstOfEach } from '../core/lists.ts';
+import { quotePath } from '../core/safe-text.ts';
+import type { DiskReading, Snapshot, VolumeReading } from '../core/snapshot.ts';
+import { chartIdsOf } from './charts.ts';
+import type { Stock, Supply, WatchedVolume } from './observation.ts';
+import type { Readings } from './readings.ts';
+import type { SavedSignals } from './saved-signals.ts';
+import { SPANS, type Span, Trend } from './trend.ts';
+import { Averager, firstSize } from './usage.ts';
+
+/** In the contest for a slot, a volume that is filling counts as it will be after about this long. */
+const FORESIGHT_SECONDS = 3600;
+/** To take a slot, a volume must be this much tighter. Else equal ones would trade places. */
+const LEAD = 1.2;
+
+const isMeasured = (reading: VolumeReading): reading is VolumeReading & DiskReading =>
+  !!reading.totalBytes && reading.freeBytes !== null;
+
+function tightness({ free, total, rates }: Stock): number {
+  const rate = Math.max(0, ...Object.values(rates).map((perSecond) => perSecond ?? 0));
+  return (total / (free + 1)) * (1 + (rate * FORESIGHT_SECONDS) / (free + 1));
+}
+
+export class VolumeTracker {
+  list: WatchedVolume[] = [];
+  byChart = new Map<string, WatchedVolume>();
+  /** By chart id, for the charts' titles and the alerts' reasons. */
+  subjects: Record<string, string> = {};
+  /** Those that do not answer. */
+  blind: string[] = [];
+  private last: Pick<Readings, 'disk' | 'volumes'> = {};
+  private readAt?: number;
+
+  constructor(private growth: SavedSignals['machine'] = {}) {}
+
+  scan({ at, ...fresh }: Snapshot, { disk, volumes }: Readings): void {
+    if (!fresh.disk && !fresh.volumes && disk === this.last.disk && volumes === this.last.volumes) return;
+    const averager = new Averager(at, this.readAt);
+    const before = this.growth;
+    this.last = { disk, volumes };
+    this.readAt = at;
+    this.growth = {};
+
+    const watch = (reading: DiskReading): WatchedVolume => {
+      const { mount, totalBytes, freeBytes, totalInodes, freeInodes } = reading;
+      const isHome = reading === disk;
+      const isFresh = !!(isHome ? fresh.disk : fresh.volumes);
+      const stockOf = (supply: Supply, free?: number, total?: number): Stock | undefined => {
+        if (!total || free === undefined) return undefined;
+        const key = `${supply} ${mount ?? ''}`;
+        this.growth[key] = before[key] ?? {};
+        return { free, total, rates: steadyRates(this.growth[key], isFresh ? [at, -free] : undefined) };
+      };
+      const known = this.list.find((volume) => volume.reading.mount === mount);
+      const volume = known ?? { ...firstSize(totalBytes - freeBytes, false), reading, isHome, stocks: {} };
+      averager.addSize(volume, totalBytes - freeBytes);
+      // The home's space has charts of its own.
+      const bytes = isHome ? undefined : stockOf('bytes', freeBytes, totalBytes);
+      const stocks = { bytes, inodes: stockOf('inodes', freeInodes, totalInodes) };
+      return Object.assign(volume, { reading, isHome, stocks });
+    };
+    const measured = [...(disk ? [disk] : []), ...(volumes ?? []).filter(isMeasured)];
+    this.list = firstOfEach(measured, ({ mount }) => mount).map(watch);
+    this.blind = (volumes ?? []).flatMap(({ mount, totalBytes }) => (totalBytes === null ? quotePath(mount) : []));
+    this.byChart = new Map([...this.fill(chartIdsOf('volume'), 'bytes'), ...this.fill(chartIdsOf('inodes'), 'inodes')]);
+    this.subjects = Object.fromEntries(Array.from(this.byChart, ([id, volume]) => [id, nameVolume(volume)]));
+  }
+
+  save(): SavedSignals['machine'] {
+    return this.growth;
+  }
+
+  /** The tightest volumes, each in the slot that it had, since an alert's status stays with the slot. */
+  private fill(slots: string[], supply: Supply): [string, WatchedVolume][] {
+    const holders = slots.map((id) => this.byChart.get(id));
+    const rank = (volume: WatchedVolume): number =>
+      tightness(volume.stocks[supply] as Stock) * (holders.includes(volume) ? LEAD : 1);
+    const chosen = this.list
+      .filter(({ stocks }) => stocks[supply])
+      .sort((a, b) => rank(b) - rank(a))
+      .slice(0, slots.length);
+    const newcomers = chosen.filter((volume) => !holders.includes(volume));
+    return slots.flatMap((id, n) => {
+      const volume = chosen.find((one) => one === holders[n]) ?? newcomers.shift();
+      return volume ? [[id, volume]] : [];
+    });
+  }
+}
+
+/** Adds the point, if there is one, to the past of each span. */
+function steadyRates(past: SavedSignals['machine'][string], point?: [at: number, value: number]): Stock['rates'] {
+  const rates: Stock['rates'] = {};
+  for (const span of Object.keys(SPANS) as Span[]) {
+    const trend = new Trend(SPANS[span], past[span]);
+    if (point) trend.add(...point);
+    past[span] = trend.points;
+    rates[span] = trend.steadyRate();
+  }
+  return rates;
+}
+
+export const nameVolume = ({ isHome, reading: { mount } }: WatchedVolume): string =>
+  isHome || !mount ? 'the home volume' : quotePath(mount);
