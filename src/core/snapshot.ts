@@ -92,6 +92,13 @@ const volume = z.extend(disk, { mount: z.string(), totalBytes: z.nullable(amount
 
 const limit = z.object({ used: amount, max: amount });
 
+const portsLimit = z.extend(limit, {
+  /** Of `used`: kept by connections that have been closed, and so held by no process. */
+  closed: maybe(amount),
+  /** The port that most of those went to. */
+  closedTo: maybe(z.int()),
+});
+
 const limits = z.object({
   processes: z.nullish(limit),
   ptys: z.nullish(limit),
@@ -100,7 +107,7 @@ const limits = z.object({
   /** The user's inotify watches. */
   watches: z.nullish(limit),
   /** Ephemeral ports. */
-  ports: z.nullish(limit),
+  ports: z.nullish(portsLimit),
 });
 
 const processReading = z.object({
@@ -127,19 +134,20 @@ const processReading = z.object({
   ownerGuessed: maybe(z.boolean()),
   /** Started to outlive its terminal, as by `nohup`. */
   detached: maybe(z.boolean()),
-  /** It accepts connections. Looked up only for what ended sessions left. */
+  /** It accepts connections. Looked up where that may decide a kind or a blame. */
   listens: maybe(z.boolean()),
   /** The TCP ports on which it does. Left out where that was not looked up. */
   listensOn: maybe(z.array(z.int())),
-  /** A counter of what it has read and written. Looked up only for shells that ended sessions left. */
+  /** A counter of what it has read and written. Looked up for busy processes, and shells that ended sessions left. */
   ioBytes: maybe(amount),
   /** Linux: a counter of the calls in which it did. Looked up for what is busy. */
   ioCalls: maybe(amount),
-  /** It reads from a file or a pipe. Looked up for the same shells. */
+  /** It reads from a file or a pipe. Looked up for those shells. */
   hasInput: maybe(z.boolean()),
   /** A shell that runs a file or its input, or a line that may have more to do after a test or search. Or an unknown program below a task runner. */
   isScript: maybe(z.boolean()),
   /** What it holds of each of the `limits`, where that was looked up. */
+  threads: maybe(amount),
   ptys: maybe(amount),
   files: maybe(amount),
   watches: maybe(amount),
@@ -207,6 +215,8 @@ export type DiskReading = z.output<typeof disk>;
 export type VolumeReading = z.output<typeof volume>;
 export type Holder = z.output<typeof holder>;
 export type Limit = z.output<typeof limit>;
+export type PortsLimit = z.output<typeof portsLimit>;
+export type Limits = z.output<typeof limits>;
 export type ProcessReading = z.output<typeof processReading>;
 export type SessionReading = z.output<typeof sessionSchema>;
 export type ContainerReading = z.output<typeof container>;

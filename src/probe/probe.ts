@@ -1,5 +1,5 @@
 import { waitAtMost } from '../core/cadence.ts';
-import type { DockerReading, FileReading, Limit, ProcessReading, Snapshot } from '../core/snapshot.ts';
+import type { DockerReading, FileReading, ProcessReading, Snapshot } from '../core/snapshot.ts';
 import { realMac } from '../process/darwin/mac.ts';
 import type { Effort, OnFault } from '../process/types.ts';
 import { type ScanResult, SessionScanner } from '../sessions/scanner.ts';
@@ -11,9 +11,9 @@ import { findDockerSockets } from './docker/socket.ts';
 import { FileWatch } from './files/file-watch.ts';
 import { LinuxPlatform, realLinux } from './linux/platform.ts';
 import type { Platform, Vitals } from './platform.ts';
-import { PtyHolders } from './pty-holders.ts';
 import { SCAN_EVERY_MS, ScanPace } from './scan-pace.ts';
 import { SideProbe } from './side-probe.ts';
+import { TableWatch } from './table-watch.ts';
 import { type FileSystem, Mounts } from './volumes/mounts.ts';
 import { placesOf } from './volumes/places.ts';
 import { type Volumes, VolumeWatch } from './volumes/volume-watch.ts';
@@ -56,7 +56,7 @@ export class Probe {
   private readonly now: () => number;
   private readonly scanner: SessionScanner;
   private readonly pace = new ScanPace(() => this.scanner.mayHaveNews());
-  private readonly ptyHolders: PtyHolders;
+  private readonly tables: TableWatch;
   private readonly fileWatch: FileWatch;
   private readonly dockerWatch: DockerWatch;
   private readonly mounts: Mounts;
@@ -67,7 +67,6 @@ export class Probe {
   private readonly files: SideProbe<FileReading[]>;
   private lastScan?: ScanResult;
   private lastVolumes?: Volumes;
-  private ptys?: Limit | null;
   private search: string[] = [];
   private isFirst = true;
 
@@ -78,7 +77,7 @@ export class Probe {
     this.platform = platform;
     this.now = now;
     this.scanner = new SessionScanner({ table: platform.processes, home, now, readOnly });
-    this.ptyHolders = new PtyHolders(platform.processes, now, onFault);
+    this.tables = new TableWatch(platform, now, onFault);
     this.fileWatch = new FileWatch(platform.processes, now);
     this.mounts = new Mounts(options.fileSystem);
     this.volumeWatch = new VolumeWatch(this.mounts, now, onFault);
@@ -98,9 +97,9 @@ export class Probe {
     this.search = wanted.search ?? this.search;
     const vitals = await this.platform.readVitals(effort);
     const at = this.now();
-    if (vitals.limits) this.ptys = vitals.limits.ptys;
+    const scanEveryMs = Math.min(this.pace.everyMs(vitals, effort, at), this.tables.see(vitals.limits, effort));
 
-    const scan = this.scans.start(this.pace.everyMs(vitals, effort, at), () => this.scan(vitals, effort));
+    const scan = this.scans.start(scanEveryMs, () => this.scan(vitals, effort));
     const volume = this.volumes.start(this.sideEveryMs(effort), () => this.readVolumes(scan));
     const files = volume && Promise.all([scan, volume]).then(() => this.startFiles(effort));
     const docker = this.containers.start(effort.now ? 0 : SCAN_EVERY_MS, () => this.dockerWatch.read(effort));
@@ -112,10 +111,10 @@ export class Probe {
       v: 1,
       at,
       ...vitals,
-      limits: scanned ? this.platform.readLimits() : vitals.limits,
+      limits: this.tables.complete(scanned ? this.platform.readLimits() : vitals.limits),
       disk: volumeNow && (volumeNow.home?.reading ?? null),
       volumes: volumeNow && [...volumeNow.others.map(({ reading }) => reading), ...volumeNow.silent],
-      processes: scanned ? this.ptyHolders.annotate(scanned.processes) : scanned,
+      processes: scanned ? this.tables.annotate(scanned.processes) : scanned,
       sessions: scanned ? scanned.sessions : scanned,
       docker: this.containers.take(),
       files: volumeNow === null ? null : this.files.take(),
@@ -139,8 +138,7 @@ export class Probe {
     const scanned = await this.scanner.scan(this.pace.markScan(vitals, effort, this.now()));
     this.lastScan = scanned;
     this.pace.markResult(scanned.processes, this.now());
-    const holders = this.ptyHolders.start(this.ptys, scanned.processes, effort);
-    if (holders) await waitAtMost(WAIT_MS.asked, holders);
+    await waitAtMost(WAIT_MS.asked, this.tables.start(scanned.processes, effort));
     return scanned;
   }
 

@@ -2,6 +2,7 @@ import { messageOf } from '../core/errors.ts';
 import { printable } from '../core/safe-text.ts';
 import type { Limit, Snapshot } from '../core/snapshot.ts';
 import { formatBytes, plural } from '../core/units.ts';
+import { TABLES } from '../core/verdict.ts';
 import type { Home } from '../store/home.ts';
 import { Probe, type ProbeOptions } from './probe.ts';
 
@@ -38,8 +39,7 @@ function summarise(snapshot: Snapshot): Record<string, string | undefined | null
       processes && seesItself
         ? `${plural(processes.length, 'process', 'processes')}, ${plural(sessions?.length ?? 0, 'agent session')}`
         : undefined,
-    limits:
-      [ofLimit(limits?.processes, 'processes'), ofLimit(limits?.ptys, 'ptys')].filter(Boolean).join(', ') || undefined,
+    limits: TABLES.flatMap((table) => ofLimit(limits?.[table], table) ?? []).join(', ') || undefined,
     docker:
       docker === undefined
         ? 'no engine that this user can reach'

@@ -19,6 +19,12 @@ export interface TcpSocket {
   peerPort?: number;
 }
 
+/** A socket's claim on a port. A closed one keeps it for a while (TIME_WAIT), and no process holds that. */
+export interface PortUse extends TcpSocket {
+  isClosed?: boolean;
+  pid?: number;
+}
+
 /** What a process reads from and writes to, which may show that somebody still wants it. */
 export interface ProcessIo {
   sockets: TcpSocket[];
@@ -133,8 +139,6 @@ export interface ProcessTable {
   /** The paths of its standard input and output, or the system's word for a pipe. */
   readStreams(pid: number): string[];
   listPipeEnds(): PipeEnd[];
-  /** Pseudo-terminals held, by PID. */
-  countPtys(pids: number[]): Promise<Map<number, number>>;
   /** Whether our own user holds the calling end of this connection on 127.0.0.1. */
   isOwnConnection(fromPort: number, toPort: number): Promise<boolean>;
 

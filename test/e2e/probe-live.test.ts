@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { MiB } from '../../src/core/units.ts';
 import { readMachineRoom } from '../../src/probe/machine-room.ts';
 import { readProcess } from '../../src/process/identity.ts';
+import { countPtys } from '../../src/process/linux/open-files.ts';
 import { processTable } from '../../src/process/table.ts';
 import { tryReadText } from '../../src/store/files.ts';
 import { needs, needsProgram } from '../support/needs.ts';
@@ -110,7 +111,7 @@ test('nothing in a tmux that a session started is its own, not even an orphan fr
   const probe = openProbe(box);
   expect(await seen(probe, server)).toMatchObject({ kind: 'terminal', owner: undefined });
   for (const pid of [pane, orphan]) expect((await seen(probe, pid)).owner).toBeUndefined();
-  expect((await processTable.countPtys([server])).get(server)).toBe(1);
+  if (process.platform === 'linux') expect((await countPtys('/proc', [server])).get(server)).toBe(1);
 });
 
 test("a task's growing output is listed with its writer, also once it is deleted", async () => {

@@ -72,6 +72,14 @@ function besideModel(total, model, yellow, red) {
   return [left(yellow * 1.02, OK), left(yellow * 0.98, WARN), left(red * 1.02, WARN), left(red * 0.98, CRIT)];
 }
 
+/** Two fifths are left, and go within each span's minutes. Below the floor, no rate counts. */
+const tableFilling = (table) => [
+  ...Object.entries({ last_3m: 20, last_10m: 60, last_1h: 120 }).map(([span, minutes]) =>
+    bars(`${table}_growth.${span}`, 20, OK, WARN, 2400 / minutes, 1200 / minutes, { [`limits.${table}`]: 60 }),
+  ),
+  bars(`limits.${table}`, 20, OK, WARN, 30, 30, { [`${table}_growth.last_3m`]: 1000 }),
+];
+
 export const STORIES = {
   'memory.conf': {
     ram: [
@@ -298,5 +306,11 @@ export const STORIES = {
   'limits.conf': {
     process_table: [bars('limits.processes', 10, OK, WARN, 50, 45), bars('limits.processes', 10, WARN, CRIT, 80, 75)],
     ptys: [bars('limits.ptys', 10, OK, WARN, 75, 70), bars('limits.ptys', 10, WARN, CRIT, 95, 92)],
+    open_files: [bars('limits.files', 10, OK, WARN, 80, 75), bars('limits.files', 10, WARN, CRIT, 95, 92)],
+    watches: [bars('limits.watches', 10, OK, WARN, 85, 80), bars('limits.watches', 10, WARN, CRIT, 95, 92)],
+    ports: [bars('limits.ports', 10, OK, WARN, 80, 75), bars('limits.ports', 10, WARN, CRIT, 95, 92)],
+    files_filling: tableFilling('files'),
+    watches_filling: tableFilling('watches'),
+    ports_filling: tableFilling('ports'),
   },
 };

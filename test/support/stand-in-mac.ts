@@ -56,7 +56,7 @@ export function standInMac(userHome = '/Users/nobody') {
     compressedBytes: GiB,
     freeBytes: 64 * MiB,
   };
-  const state = { ...memory, swapInBytes: 0, swapOutBytes: 0, pressureLevel: 1, ptys: 4 };
+  const state = { ...memory, swapInBytes: 0, swapOutBytes: 0, pressureLevel: 1, ptys: 4, openFiles: 9000, closed: [] };
   const spawned = [];
   const answers = {};
 
@@ -75,6 +75,11 @@ export function standInMac(userHome = '/Users/nobody') {
         'kern.maxprocperuid: 2666',
         'kern.maxproc: 4000',
         'kern.tty.ptmx_max: 511',
+        `kern.num_files: ${state.openFiles}`,
+        'kern.maxfiles: 122880',
+        `net.inet.tcp.pcbcount: ${20 + state.closed.length + [...machine.table.values()].flatMap(socketsOf).length}`,
+        'net.inet.ip.portrange.first: 49152',
+        'net.inet.ip.portrange.last: 65535',
         `kern.bootsessionuuid: ${uuid}`,
       ];
     },
@@ -85,6 +90,15 @@ export function standInMac(userHome = '/Users/nobody') {
           args[0].includes('E') && !hidesEnvironment(row) ? Object.entries(row.env).filter(([, value]) => value) : [];
         return `${row.pid} ${lstart(row.startedAt)}     ${[...row.argv, ...environment.map((pair) => pair.join('='))].join(' ')}`;
       }),
+    netstat: () => [
+      'Active Internet connections (including servers)',
+      'Proto Recv-Q Send-Q  Local Address          Foreign Address        (state)',
+      'tcp46      0      0  *.22                   *.*                    LISTEN',
+      ...[...machine.table.values()]
+        .flatMap(socketsOf)
+        .map(([port, peer]) => `tcp6  0  0  ::1.${port}  ${peer ? `::1.${peer}  ESTABLISHED` : '*.*  LISTEN'}`),
+      ...state.closed.map(([port, peer]) => `tcp4  0  0  127.0.0.1.${port}  127.0.0.1.${peer}  TIME_WAIT`),
+    ],
     top: (args) => [
       'Processes: many',
       '',

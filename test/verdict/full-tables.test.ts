@@ -12,8 +12,12 @@ const machine = (used, processes) => ({
 test("a session's command is not killed for a table that others have filled", () => {
   const tool = [child(10, 5, { ptys: 1 }), child(11, 5, { ppid: 10, ptys: 1 })];
   for (const table of ['processes', 'ptys']) {
-    const fixes = [20, 21].map((used) => blamed(machine(used, tool), alertOn('limits', table))[0]);
-    expect(fixes).toEqual(['kill 10 11', 'wait 10 11']);
+    const fixes = [3, 20, 21].map((used) => blamed(machine(used, tool), alertOn('limits', table)));
+    expect(fixes.map((all) => all.slice(0, 2).join())).toEqual([
+      expect.stringMatching(/^kill 10 11/),
+      'ask-person,kill 10 11',
+      'ask-person',
+    ]);
   }
 });
 

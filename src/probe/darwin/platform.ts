@@ -2,11 +2,15 @@ import { Cadence, waitAtMost } from '../../core/cadence.ts';
 import { codeOf } from '../../core/errors.ts';
 import type { Limit, MemoryReading } from '../../core/snapshot.ts';
 import { MINUTE_MS } from '../../core/units.ts';
+import type { Table } from '../../core/verdict.ts';
+import { countOpenFiles, countPtys } from '../../process/darwin/lsof.ts';
 import { type Mac, SYSCTL } from '../../process/darwin/mac.ts';
 import { DarwinProcessTable } from '../../process/darwin/table.ts';
 import type { Effort, OnFault, ProcessTable } from '../../process/types.ts';
-import { type Platform, tightest, type Vitals } from '../platform.ts';
+import { type Census, type Platform, tightest, type Vitals } from '../platform.ts';
+import { countPorts, sizeOf } from '../ports.ts';
 import { SideProbe } from '../side-probe.ts';
+import { listPortUses } from './netstat.ts';
 import { parseSysctl, SYSCTL_NAMES, type Sysctl } from './sysctl.ts';
 import { checkedVmStat, VM_STAT, type VmStat } from './vm-stat.ts';
 
@@ -20,6 +24,18 @@ const SURELY_NORMAL_SHARE = 0.62;
 /** Shares of RAM: with this much to spare and no more movement than this, a few seconds change nothing. */
 const ROOM_SHARE = 0.2;
 const STEADY_SHARE = 0.01;
+/** Shares of a table. One that has moved by this much, or is this full, is not left unread for a minute. */
+const TABLE_SHARE = { moved: 0.02, full: 0.75 };
+
+const tablesOf = ({ files, maxFiles, sockets, portRange }: Sysctl): Record<'files' | 'ports', Limit | null> => ({
+  files: tightest([{ used: files, max: maxFiles }]),
+  ports: tightest([{ used: sockets, max: sizeOf(portRange) }]),
+});
+
+function isPressing(now: Limit | null, before: Limit | null): boolean {
+  if (!now || !before) return false;
+  return Math.abs(now.used - before.used) >= TABLE_SHARE.moved * now.max || now.used >= TABLE_SHARE.full * now.max;
+}
 
 export function toMemoryReading(stat: VmStat, ramBytes: number, sysctl: Sysctl = {}): MemoryReading {
   const { uncompressedShare: _, ...counts } = stat;
@@ -36,7 +52,9 @@ export class DarwinPlatform implements Platform {
   private sysctl: Sysctl = {};
   private last?: { stat: VmStat; freeBytes: number };
   private isCalm = false;
+  private sysctlEveryMs = MINUTE_MS;
   private isOutOfProcesses = false;
+  private isOutOfFiles = false;
 
   constructor(
     private readonly mac: Mac,
@@ -78,7 +96,18 @@ export class DarwinPlatform implements Platform {
     ]);
     // ps cannot run to count them, but the refusal to start it is itself the reading.
     const max = processes?.max ?? sysctl.maxProcessesOfUser;
-    return { processes: this.isOutOfProcesses && max ? { used: max, max } : processes, ptys: this.readPtys() };
+    return {
+      processes: this.isOutOfProcesses && max ? { used: max, max } : processes,
+      ptys: this.readPtys(),
+      ...tablesOf(this.isOutOfFiles ? { ...sysctl, files: sysctl.maxFiles } : sysctl),
+    };
+  }
+
+  /** A Mac has no inotify, and its limit counts processes, not threads. */
+  async countTable(table: Table): Promise<Census> {
+    if (table === 'ports') return countPorts(await listPortUses(this.mac), this.sysctl.portRange);
+    if (table === 'processes' || table === 'watches') return { byPid: new Map() };
+    return { byPid: await (table === 'ptys' ? countPtys : countOpenFiles)(this.mac) };
   }
 
   close(): void {}
@@ -104,31 +133,43 @@ export class DarwinPlatform implements Platform {
     const swapped = (counts = stat): number => (counts.swapInBytes ?? 0) + (counts.swapOutBytes ?? 0);
     const movedBytes = Math.abs(stat.usedBytes - (before ?? stat).usedBytes) + Math.abs(swapped() - swapped(before));
     const isSwappingOut = stat.swapOutBytes !== (before ?? stat).swapOutBytes;
-    if (this.sysctlReads.isDue(this.mac.now(), isNormal && !isSwappingOut ? MINUTE_MS : 0)) await this.readSysctl();
+    if (this.sysctlReads.isDue(this.mac.now(), isNormal && !isSwappingOut ? this.sysctlEveryMs : 0))
+      await this.readSysctl();
     this.isCalm = isNormal && movedBytes < STEADY_SHARE * ramBytes && ramBytes - stat.usedBytes > ROOM_SHARE * ramBytes;
     return toMemoryReading(stat, ramBytes, this.sysctl);
   }
 
   private async runVmStat(): Promise<string> {
     this.isOutOfProcesses = false;
+    this.isOutOfFiles = false;
     try {
       return await this.mac.run(VM_STAT, [], TIMEOUT_MS);
     } catch (error) {
       this.isOutOfProcesses = codeOf(error) === 'EAGAIN';
+      this.isOutOfFiles = codeOf(error) === 'ENFILE';
       throw error;
     }
   }
 
-  /** The limits do not change, so they outlast a failure. The level and the swap do not. */
+  /** The limits do not change, so they outlast a failure. The level, the swap and the counts do not. */
   private async readSysctl(): Promise<void> {
     try {
       const fresh = parseSysctl(await this.mac.run(SYSCTL, SYSCTL_NAMES, TIMEOUT_MS));
       if (Object.values(fresh).every((value) => value === undefined))
         throw new Error(`${SYSCTL} printed nothing usable`);
+      const [now, before] = [tablesOf(fresh), tablesOf(this.sysctl)];
+      const isHurried = isPressing(now.files, before.files) || isPressing(now.ports, before.ports);
+      this.sysctlEveryMs = isHurried ? LIMITS_EVERY_MS : MINUTE_MS;
       this.sysctl = fresh;
       this.sysctlReads.mark(this.mac.now());
     } catch (error) {
-      this.sysctl = { ...this.sysctl, pressureLevel: undefined, swapUsedBytes: undefined };
+      this.sysctl = {
+        ...this.sysctl,
+        pressureLevel: undefined,
+        swapUsedBytes: undefined,
+        files: undefined,
+        sockets: undefined,
+      };
       this.onFault('pressure', error);
     }
   }

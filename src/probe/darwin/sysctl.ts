@@ -1,4 +1,5 @@
 import { MiB } from '../../core/units.ts';
+import { type PortRange, toPortRange } from '../ports.ts';
 
 export const SYSCTL_NAMES = [
   'kern.memorystatus_vm_pressure_level',
@@ -6,6 +7,11 @@ export const SYSCTL_NAMES = [
   'kern.maxprocperuid',
   'kern.maxproc',
   'kern.tty.ptmx_max',
+  'kern.num_files',
+  'kern.maxfiles',
+  'net.inet.tcp.pcbcount',
+  'net.inet.ip.portrange.first',
+  'net.inet.ip.portrange.last',
 ];
 
 /** A name that is missing or makes no sense is left out. */
@@ -15,6 +21,11 @@ export interface Sysctl {
   maxProcessesOfUser?: number;
   maxProcesses?: number;
   maxPtys?: number;
+  files?: number;
+  maxFiles?: number;
+  /** TCP sockets, those in TIME_WAIT included. */
+  sockets?: number;
+  portRange?: PortRange;
 }
 
 export function parseSysctl(text: string): Sysctl {
@@ -28,5 +39,9 @@ export function parseSysctl(text: string): Sysctl {
     maxProcessesOfUser: count('kern.maxprocperuid'),
     maxProcesses: count('kern.maxproc'),
     maxPtys: count('kern.tty.ptmx_max'),
+    files: count('kern.num_files'),
+    maxFiles: count('kern.maxfiles', /^\d{1,10}$/),
+    sockets: count('net.inet.tcp.pcbcount'),
+    portRange: toPortRange(count('net.inet.ip.portrange.first'), count('net.inet.ip.portrange.last')),
   };
 }

@@ -3,6 +3,7 @@ import { totalmem } from 'node:os';
 import { join } from 'node:path';
 import { KiB } from '../../core/units.ts';
 import { field, NUMBER_BYTES, readKernelFile, wholeNumber } from '../../process/linux/kernel-files.ts';
+import { type PortRange, toPortRange } from '../ports.ts';
 import { type CgroupLimits, readCgroupLimits } from './cgroup.ts';
 
 export const ARC_STATS = 'spl/kstat/zfs/arcstats';
@@ -17,23 +18,32 @@ export interface Capacity {
   maxThreads?: number;
   maxThreadsOfUser?: number;
   maxPtys?: number;
+  maxWatches?: number;
+  portRange?: PortRange;
   hasZfs: boolean;
 }
 
 export function readCapacity(root: string): Capacity {
   const read = (path: string, limit?: number): string | undefined => readKernelFile(join(root, 'proc', path), limit);
-  const setting = (name: string): number | undefined => wholeNumber(read(`sys/kernel/${name}`, NUMBER_BYTES));
+  const setting = (name: string): number | undefined => wholeNumber(read(`sys/${name}`, NUMBER_BYTES));
+  const least = (...names: string[]): number | undefined => {
+    const ceilings = names.flatMap((name) => setting(name) || []);
+    return ceilings.length > 0 ? Math.min(...ceilings) : undefined;
+  };
   const cores = read('stat')?.match(/^cpu\d/gm)?.length ?? 1;
   const ramBytes = (field(read('meminfo'), 'MemTotal:') ?? 0) * KiB || totalmem();
-  const ceilings = ['pid_max', 'threads-max'].flatMap((name) => setting(name) || []);
+  const [firstPort, lastPort] = read('sys/net/ipv4/ip_local_port_range', NUMBER_BYTES)?.split(/\s/, 2) ?? [];
   return {
     cores,
     ramBytes,
     pageBytes: (field(read('self/smaps', 1024), 'KernelPageSize:') ?? 4) * KiB,
     cgroup: readCgroupLimits(root, { cores, ramBytes }),
-    maxThreads: ceilings.length > 0 ? Math.min(...ceilings) : undefined,
+    maxThreads: least('kernel/pid_max', 'kernel/threads-max'),
     maxThreadsOfUser: field(read('self/limits'), 'Max processes             '),
-    maxPtys: setting('pty/max'),
+    maxPtys: setting('kernel/pty/max'),
+    // A user namespace may have a lower limit of its own.
+    maxWatches: least('fs/inotify/max_user_watches', 'user/max_inotify_watches'),
+    portRange: toPortRange(wholeNumber(firstPort), wholeNumber(lastPort)),
     hasZfs: existsSync(join(root, 'proc', ARC_STATS)),
   };
 }

@@ -1,17 +1,22 @@
 import { join } from 'node:path';
 import { Cadence } from '../../core/cadence.ts';
 import { sumOf } from '../../core/lists.ts';
-import type { CpuReading, MemoryReading } from '../../core/snapshot.ts';
+import type { CpuReading, Limits, MemoryReading, ProcessReading } from '../../core/snapshot.ts';
 import { MINUTE_MS } from '../../core/units.ts';
+import type { Table } from '../../core/verdict.ts';
 import { ownUid } from '../../process/facts.ts';
-import { field, KeptFiles } from '../../process/linux/kernel-files.ts';
+import { field, KeptFiles, NUMBER_BYTES, wholeNumber } from '../../process/linux/kernel-files.ts';
+import { countOpenFiles, countPtys, listPortUses } from '../../process/linux/open-files.ts';
 import { TICKS_PER_SECOND } from '../../process/linux/stat.ts';
 import { LinuxProcessTable } from '../../process/linux/table.ts';
-import type { OnFault, ProcessTable } from '../../process/types.ts';
-import { type Platform, tightest, type Vitals } from '../platform.ts';
+import type { OnFault } from '../../process/types.ts';
+import { type Census, type Platform, tightest, type Vitals } from '../platform.ts';
+import { countPorts, sizeOf } from '../ports.ts';
+import { SCAN_EVERY_MS } from '../scan-pace.ts';
 import { type Capacity, readCapacity } from './capacity.ts';
 import type { Group } from './cgroup.ts';
 import { limitMemory, readMachineMemory } from './memory.ts';
+import { WatchCounter } from './watches.ts';
 
 /** From the first line of `/proc/stat`. Waiting for I/O and time stolen by a hypervisor are not work. */
 function parseBusySeconds(text: string | undefined): number | undefined {
@@ -36,16 +41,20 @@ export const realLinux = (): LinuxMachine => ({
 
 /** The machine-wide counters, within the limits of our cgroup. It starts no command. */
 export class LinuxPlatform implements Platform {
-  readonly processes: ProcessTable;
+  readonly processes: LinuxProcessTable;
+  private readonly watches: WatchCounter;
+  private readonly tableReads = new Cadence();
   private readonly files = new KeptFiles();
   private readonly capacityReads = new Cadence();
   private readonly proc: string;
   private capacity?: Capacity;
   private threads?: number;
+  private tables?: Pick<Limits, 'files' | 'ports'>;
 
   constructor(private readonly machine: LinuxMachine) {
     this.proc = join(machine.root, 'proc');
     this.processes = new LinuxProcessTable(this.proc, machine.uid);
+    this.watches = new WatchCounter(this.proc);
   }
 
   async readVitals(): Promise<Vitals> {
@@ -76,7 +85,8 @@ export class LinuxPlatform implements Platform {
   /** The system's own count of threads is that of the last `read`. */
   readLimits(): Vitals['limits'] {
     const { files } = this;
-    const { cgroup, maxThreads, maxThreadsOfUser, maxPtys } = this.currentCapacity();
+    const { cgroup, maxThreads, maxThreadsOfUser, maxPtys, maxWatches } = this.currentCapacity();
+    if (this.tableReads.take(this.machine.now(), SCAN_EVERY_MS)) this.tables = this.readTables();
     return {
       processes: tightest([
         { used: this.threads, max: maxThreads },
@@ -84,7 +94,22 @@ export class LinuxPlatform implements Platform {
         ...cgroup.pids.map(({ folder, limit }) => ({ used: files.number(`${folder}/pids.current`), max: limit })),
       ]),
       ptys: tightest([{ used: files.number(`${this.proc}/sys/kernel/pty/nr`), max: maxPtys }]),
+      watches: tightest([{ used: this.watches.used, max: maxWatches }]),
+      ...this.tables,
     };
+  }
+
+  async countTable(table: Table, processes: ProcessReading[]): Promise<Census> {
+    const { proc, machine } = this;
+    if (table === 'processes') return { byPid: this.processes.listThreads() };
+    const { maxWatches, portRange } = this.currentCapacity();
+    if (table === 'watches') {
+      const own = maxWatches ? processes.filter(({ uid }) => uid === machine.uid) : [];
+      return { byPid: await this.watches.count(own, maxWatches ?? 0, machine.now()) };
+    }
+    const pids = processes.map(({ pid }) => pid);
+    if (table === 'ports') return countPorts(await listPortUses(proc, pids), portRange);
+    return { byPid: await (table === 'ptys' ? countPtys : countOpenFiles)(proc, pids) };
   }
 
   close(): void {
@@ -100,6 +125,19 @@ export class LinuxPlatform implements Platform {
       if (!this.capacity) throw error;
     }
     return this.capacity;
+  }
+
+  private readTables(): Pick<Limits, 'files' | 'ports'> {
+    const { files, proc } = this;
+    const [open, , max] = files.read(`${proc}/sys/fs/file-nr`, NUMBER_BYTES)?.split('\t').map(wholeNumber) ?? [];
+    const tcp = /^TCP: inuse (\d{1,9}) orphan \d+ tw (\d{1,9})/m.exec(files.read(`${proc}/net/sockstat`) ?? '');
+    const tcp6 = field(files.read(`${proc}/net/sockstat6`), 'TCP6: inuse') ?? 0;
+    const sockets = tcp ? Number(tcp[1]) + Number(tcp[2]) + tcp6 : undefined;
+    return {
+      // Many systems set the largest number that there is, which is no limit.
+      files: tightest([{ used: open, max: max && Math.min(max, Number.MAX_SAFE_INTEGER) }]),
+      ports: tightest([{ used: sockets, max: sizeOf(this.currentCapacity().portRange) }]),
+    };
   }
 
   private readCpu(group: Group | undefined, load1: number | undefined): CpuReading | null {

@@ -1,6 +1,6 @@
 // What a Mac's processes hold open, as `lsof` tells it.
 import { groupBy } from '../../core/lists.ts';
-import type { IoCounters, OpenFile, PipeEnd, ProcessIo, TcpSocket } from '../types.ts';
+import type { IoCounters, OpenFile, PipeEnd, PortUse, ProcessIo, TcpSocket } from '../types.ts';
 import type { Mac } from './mac.ts';
 
 const LSOF = '/usr/sbin/lsof';
@@ -66,11 +66,12 @@ export async function readOpenFiles(mac: Mac, pids: number[]): Promise<OpenFile[
 const INPUTS: Record<string, ProcessIo['input']> = { PIPE: 'pipe', FIFO: 'pipe', unix: 'socket', REG: 'file' };
 
 /** A socket's name is `HOST:PORT`, and then `->HOST:PORT` if it is connected. */
-function socketsOf({ T: state, n: name = '' }: LsofRow): TcpSocket[] {
-  if (state !== 'ST=LISTEN' && state !== 'ST=ESTABLISHED') return [];
+function socketOf({ n: name = '' }: LsofRow): TcpSocket {
   const [port = 0, peerPort] = name.split('->').map((end) => Number(end.split(':').at(-1)));
-  return [{ port, peerPort }];
+  return { port, peerPort };
 }
+
+const isOpenSocket = ({ T: state }: LsofRow): boolean => state === 'ST=LISTEN' || state === 'ST=ESTABLISHED';
 
 /** A Mac gives each end of a pipe an address, and names the other end after an arrow. */
 const otherEndOf = ({ n: name }: Pick<LsofRow, 'n'>): string | undefined => name?.replace('->', '');
@@ -82,7 +83,8 @@ export async function readIo(mac: Mac, pids: number[]): Promise<Map<number, Proc
     const { t: type = '', d: inputId } = open.find(({ f }) => f === '0') ?? {};
     const pipeIds = open.flatMap((row) => (Number(row.f) > 2 && row.t === 'PIPE' ? (otherEndOf(row) ?? []) : []));
     const readsTerminal = open.some(({ f, n }) => n === '/dev/tty' || (f === '0' && n?.startsWith('/dev/tty')));
-    found.set(pid, { sockets: open.flatMap(socketsOf), input: INPUTS[type], inputId, pipeIds, readsTerminal, output });
+    const sockets = open.filter(isOpenSocket).map(socketOf);
+    found.set(pid, { sockets, input: INPUTS[type], inputId, pipeIds, readsTerminal, output });
   }
   return found;
 }
@@ -110,14 +112,21 @@ export function listPipeEnds(mac: Mac): PipeEnd[] {
   });
 }
 
-export async function countPtys(mac: Mac): Promise<Map<number, number>> {
-  const rows = parseLsof(await mac.run(LSOF, ['-nPw', '-Ff', '/dev/ptmx'], SLOW_TIMEOUT_MS));
-  return new Map(
-    Array.from(
-      groupBy(rows, ({ pid }) => pid),
-      ([pid, held]) => [pid, held.length],
-    ),
-  );
+/** By PID. It keeps no rows, of which a full table has hundreds of thousands. */
+async function countDescriptors(mac: Mac, args: string[]): Promise<Map<number, number>> {
+  const byProcess = (await mac.run(LSOF, args, SLOW_TIMEOUT_MS)).split(/^p(?=\d{1,7}$)/m).slice(1);
+  return new Map(byProcess.map((text) => [Number.parseInt(text, 10), text.match(/^f\d/gm)?.length ?? 0]));
+}
+
+export const countPtys = (mac: Mac): Promise<Map<number, number>> =>
+  countDescriptors(mac, ['-nPw', '-Ff', '/dev/ptmx']);
+
+export const countOpenFiles = (mac: Mac): Promise<Map<number, number>> =>
+  countDescriptors(mac, ['-bnPw', '-Ff', '-a', `-u${mac.uid}`, '-d', '0-9999999']);
+
+export async function listPortHolders(mac: Mac): Promise<PortUse[]> {
+  const rows = parseLsof(await mac.run(LSOF, ['-bnPw', '-Ffn', '-iTCP'], SLOW_TIMEOUT_MS));
+  return rows.map((row) => ({ ...socketOf(row), pid: row.pid }));
 }
 
 export async function isOwnConnection(mac: Mac, fromPort: number, toPort: number): Promise<boolean> {

@@ -8,16 +8,7 @@ import { walkUp } from '../tree.ts';
 import type { Effort, IoCounters, OnFault, OpenFile, PipeEnd, ProcessIo, ProcessTable, TreeUsage } from '../types.ts';
 import { Footprints } from './footprints.ts';
 import { launchOf, readCommands, readLaunches } from './launches.ts';
-import {
-  countPtys,
-  isOwnConnection,
-  listPipeEnds,
-  readFolders,
-  readIo,
-  readIoBytes,
-  readOpenFiles,
-  readStreams,
-} from './lsof.ts';
+import { isOwnConnection, listPipeEnds, readFolders, readIo, readIoBytes, readOpenFiles, readStreams } from './lsof.ts';
 import { type Mac, SYSCTL } from './mac.ts';
 import { factsOfRow, isUnmeasured, listingArgs, PS, PS_TIMEOUT_MS, type PsRow, parseListing } from './ps.ts';
 import { readUsage } from './usage.ts';
@@ -158,10 +149,6 @@ export class DarwinProcessTable implements ProcessTable {
 
   listPipeEnds(): PipeEnd[] {
     return listPipeEnds(this.mac);
-  }
-
-  countPtys(): Promise<Map<number, number>> {
-    return countPtys(this.mac);
   }
 
   isOwnConnection(fromPort: number, toPort: number): Promise<boolean> {

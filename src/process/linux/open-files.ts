@@ -2,11 +2,14 @@
 import { constants, promises as fs } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { tryList, tryReadLink } from '../../store/files.ts';
-import type { IoCounters, OpenFile, PipeEnd, ProcessIo } from '../types.ts';
+import type { IoCounters, OpenFile, PipeEnd, PortUse, ProcessIo } from '../types.ts';
 import { ONE_READ, readKernelFile, sumOfFields, withoutDeletedMark } from './kernel-files.ts';
-import { readTcpSockets } from './tcp.ts';
+import { parseProcStat } from './stat.ts';
+import { readPortUses, readTcpSockets } from './tcp.ts';
 
 const DESCRIPTOR_LIMIT = 20_000;
+/** Both ends of a connection on every port. */
+const SOCKET_LIMIT = 2 ** 17;
 const DESCRIPTORS_PER_TURN = 1000;
 const TERMINAL = /^\/dev\/(pts\/|tty)/;
 
@@ -17,10 +20,11 @@ async function walk(
   proc: string,
   pids: number[],
   visit: (pid: number, fd: string, target: string) => void,
+  limit = DESCRIPTOR_LIMIT,
 ): Promise<void> {
   let seen = 0;
   for (const pid of pids) {
-    for (const fd of tryList(`${proc}/${pid}/fd`).slice(0, DESCRIPTOR_LIMIT)) {
+    for (const fd of tryList(`${proc}/${pid}/fd`).slice(0, limit)) {
       visit(pid, fd, tryReadLink(`${proc}/${pid}/fd/${fd}`) ?? '');
       if (++seen % DESCRIPTORS_PER_TURN === 0) await nextTurn();
     }
@@ -102,4 +106,31 @@ export async function countPtys(proc: string, pids: number[]): Promise<Map<numbe
     if (target === '/dev/ptmx' || target === '/dev/pts/ptmx') counts.set(pid, (counts.get(pid) ?? 0) + 1);
   });
   return counts;
+}
+
+export async function countOpenFiles(proc: string, pids: number[]): Promise<Map<number, number>> {
+  const counts = new Map<number, number>();
+  for (const pid of pids) counts.set(pid, (await fs.readdir(`${proc}/${pid}/fd`).catch(() => [])).length);
+  return counts;
+}
+
+/** Every socket of this network namespace, with the first of `pids` that holds it. */
+export async function listPortUses(proc: string, pids: number[]): Promise<PortUse[]> {
+  const holders = new Map<string, number>();
+  const note = (pid: number, _fd: string, target: string): void => {
+    if (target.startsWith('socket:') && !holders.has(target)) holders.set(target, pid);
+  };
+  const uses = await readPortUses(proc);
+  await walk(proc, pids, note, SOCKET_LIMIT);
+  return uses.map(({ name, ...use }) => ({ ...use, pid: holders.get(name) }));
+}
+
+const INOTIFY = 'anon_inode:inotify';
+
+/** The descriptors of its inotify instances, without those that a fork shares with its parent. */
+export async function listWatchers(proc: string, pid: number): Promise<string[]> {
+  const fds: string[] = [];
+  await walk(proc, [pid], (_pid, fd, target) => target === INOTIFY && fds.push(fd));
+  const stat = fds.length > 0 ? parseProcStat(readKernelFile(`${proc}/${pid}/stat`) ?? '') : undefined;
+  return stat?.isFork ? fds.filter((fd) => tryReadLink(`${proc}/${stat.ppid}/fd/${fd}`) !== INOTIFY) : fds;
 }

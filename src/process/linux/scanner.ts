@@ -76,6 +76,10 @@ export class ProcScanner {
     return counted;
   }
 
+  listThreads(): Map<number, number> {
+    return new Map([...this.entries].flatMap(([pid, { threads = 1 }]) => (threads > 1 ? [[pid, threads]] : [])));
+  }
+
   close(): void {
     for (const pid of this.entries.keys()) this.forget(pid);
   }

@@ -7,7 +7,7 @@ import { walkUp } from '../tree.ts';
 import type { Effort, IoCounters, OpenFile, PipeEnd, ProcessIo, ProcessTable, TreeUsage, Turnover } from '../types.ts';
 import { readKernelFile, readKernelFileOrThrow, withoutDeletedMark } from './kernel-files.ts';
 import { readCommand, readLaunch } from './launch.ts';
-import { countPtys, readIo, readIoBytes, readOpenFiles, readPipeEnds } from './open-files.ts';
+import { readIo, readIoBytes, readOpenFiles, readPipeEnds } from './open-files.ts';
 import { ProcScanner } from './scanner.ts';
 import { type LinuxBoot, readLinuxBoot, readLinuxProcess } from './stat.ts';
 import { hasSignal } from './status.ts';
@@ -125,8 +125,9 @@ export class LinuxProcessTable implements ProcessTable {
     return this.list().flatMap(({ pid }) => readPipeEnds(this.proc, pid));
   }
 
-  countPtys(pids: number[]): Promise<Map<number, number>> {
-    return countPtys(this.proc, pids);
+  /** As of the last scan, by PID, for those that have several. */
+  listThreads(): Map<number, number> {
+    return this.scanner?.listThreads() ?? new Map();
   }
 
   isOwnConnection(fromPort: number, toPort: number): Promise<boolean> {

@@ -1,6 +1,6 @@
 // The kernel's tables of TCP sockets. They can be long and slow to make, so they are read without blocking.
 import { promises as fs } from 'node:fs';
-import type { TcpSocket } from '../types.ts';
+import type { PortUse, TcpSocket } from '../types.ts';
 
 const LISTENING = '0A';
 const CONNECTED = '01';
@@ -17,15 +17,28 @@ async function readTcpTable(path: string): Promise<TcpRow[]> {
 
 const portOf = (address = ''): number => Number.parseInt(address.slice(-4), 16);
 
-/** By the name that descriptors have for them. */
-export async function readTcpSockets(proc: string): Promise<Map<string, TcpSocket>> {
+async function readTcpRows(proc: string): Promise<TcpRow[]> {
   const tcp6 = await readTcpTable(`${proc}/net/tcp6`).catch(() => []);
-  const sockets = new Map<string, TcpSocket>();
-  for (const { local, remote, state, inode } of [...(await readTcpTable(`${proc}/net/tcp`)), ...tcp6]) {
-    if (state !== LISTENING && state !== CONNECTED) continue;
-    sockets.set(`socket:[${inode}]`, { port: portOf(local), peerPort: portOf(remote) || undefined });
-  }
-  return sockets;
+  return (await readTcpTable(`${proc}/net/tcp`)).concat(tcp6);
+}
+
+const socketOf = ({ local, remote }: TcpRow): TcpSocket => ({
+  port: portOf(local),
+  peerPort: portOf(remote) || undefined,
+});
+
+/** The name that descriptors have for it. */
+const nameOf = ({ inode }: TcpRow): string => `socket:[${inode}]`;
+
+/** Those that listen or are connected, by name. */
+export async function readTcpSockets(proc: string): Promise<Map<string, TcpSocket>> {
+  const open = (await readTcpRows(proc)).filter(({ state }) => state === LISTENING || state === CONNECTED);
+  return new Map(open.map((row) => [nameOf(row), socketOf(row)]));
+}
+
+/** A socket that every process has closed has no inode. */
+export async function readPortUses(proc: string): Promise<(PortUse & { name: string })[]> {
+  return (await readTcpRows(proc)).map((row) => ({ ...socketOf(row), isClosed: row.inode === '0', name: nameOf(row) }));
 }
 
 const loopback = (port: number): string => `0100007F:${port.toString(16).toUpperCase().padStart(4, '0')}`;

@@ -1,17 +1,42 @@
-import type { Limit } from '../../core/snapshot.ts';
-import { type Measure, percent } from '../gauges.ts';
+import { HOUR_MS, MiB, SECOND_MS } from '../../core/units.ts';
+import { TABLES, type Table } from '../../core/verdict.ts';
+import { type Gauge, percent, steadyGrowth } from '../gauges.ts';
+import type { Readings } from '../readings.ts';
 import type { ChartEntry } from './entry.ts';
 
-const usedPercent = (limit: Limit | null | undefined): Measure => percent(limit?.used, limit?.max);
+/** Most machines never use this much of a table, and so pay for no trend. */
+const TREND_FROM_PERCENT = 5;
+/** `steadyGrowth` gives MiB a second. */
+const TO_PERCENT_AN_HOUR = (MiB * HOUR_MS) / SECOND_MS;
+
+const usedPercent = (limits: Readings['limits'], table: Table): number | undefined =>
+  percent(limits?.[table]?.used, limits?.[table]?.max) ?? undefined;
+
+function growthChart(table: Table, what: string): ChartEntry {
+  const gauges = steadyGrowth('limits', (limits) => (usedPercent(limits, table) ?? 0) * TO_PERCENT_AN_HOUR, table);
+  const over = (span: string): [string, Gauge] => [
+    span,
+    (inputs, id) =>
+      (usedPercent(inputs.readings.limits, table) ?? 0) >= TREND_FROM_PERCENT ? gauges[span]?.(inputs, id) : null,
+  ];
+  return {
+    family: 'limits',
+    title: `Steady rate at which ${what} are taken`,
+    units: '% of the limit an hour',
+    dimensions: Object.fromEntries(['last_3m', 'last_10m', 'last_1h'].map(over)),
+  };
+}
 
 export const LIMITS_CHARTS = {
   limits: {
     family: 'limits',
-    title: 'Process table and pseudo-terminals in use',
+    title: 'Processes, pseudo-terminals, open files, inotify watches and ephemeral ports in use',
     units: '% of the limit',
-    dimensions: {
-      processes: ({ readings }) => usedPercent(readings.limits?.processes),
-      ptys: ({ readings }) => usedPercent(readings.limits?.ptys),
-    },
+    dimensions: Object.fromEntries(
+      TABLES.map((table): [string, Gauge] => [table, ({ readings }) => usedPercent(readings.limits, table)]),
+    ),
   },
+  files_growth: growthChart('files', 'open files'),
+  watches_growth: { ...growthChart('watches', 'inotify watches'), os: 'linux' },
+  ports_growth: growthChart('ports', 'ephemeral ports'),
 } satisfies Record<string, ChartEntry>;

@@ -39,7 +39,13 @@ test('a plain machine', () => {
       stallSeconds: 1.5,
       ioStallSeconds: 2.5,
     },
-    limits: { processes: { used: 400, max: 32768 }, ptys: { used: 4, max: 4096 } },
+    limits: {
+      processes: { used: 400, max: 32768 },
+      ptys: { used: 4, max: 4096 },
+      files: null,
+      watches: null,
+      ports: null,
+    },
   });
 });
 

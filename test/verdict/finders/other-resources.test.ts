@@ -11,11 +11,6 @@ const inShop = (...processes) => ({ processes: [agent(5), ...processes.flat()], 
 test('a kill takes only those of a crowd’s command lines that carry its load', () => {
   const quiet = [11, 12, 13].map((pid) => under({ pid, pgid: pid }));
   expect(blamed(inShop(under({ pid: 10, pgid: 10, cores: 1 }), quiet), CPU)).toEqual(['kill 10']);
-  const [{ fix, processes }] = culpritsFor(
-    inShop(quiet, several(40, 100, under({ pgid: 100 }))),
-    alertOn('limits', 'processes'),
-  );
-  expect([fix.action, processes.length]).toEqual(['kill', 40]);
 });
 
 test('under a host, test runs that show no session’s id are not one group', () => {
@@ -90,38 +85,6 @@ describe('CPU', () => {
     expect(blamed(inShop(agent(6, under({ cores: 1 }))), HOG)).toEqual(['close-session 5 6']);
     expect(culpritsFor(inShop(under({ pid: 10, cores: 1 })), HOG)[0].text).toMatch(/shop: spinning on 100% of a core$/);
     expect(blamed(inShop(), HOG)).toEqual([]);
-  });
-});
-
-describe('limits', () => {
-  const [PROCESSES, PTYS] = ['processes', 'ptys'].map((component) => alertOn('limits', component));
-
-  test('zombies are blamed on the parent that does not reap them', () => {
-    expect(culpritsFor(inShop(several(9, 10, under({ zombie: true }))), PROCESSES)).toMatchObject([
-      { text: 'Claude Code session 5 in shop: 10 processes, 9 of them zombies', fix: { action: 'close-session' } },
-    ]);
-  });
-
-  test("only the largest crowd of a session's commands is killed, and never its work", () => {
-    const crowd = (count, pid, fields) => several(count, pid, under(fields));
-    const actions = (...processes) => culpritsFor(inShop(...processes), PROCESSES).map(({ fix }) => fix.action);
-    expect(actions(crowd(10, 10, { name: 'a' }), crowd(8, 30, { name: 'b' }))).toEqual(['kill', 'reduce-fanout']);
-    expect(actions(crowd(9, 10, { name: 'a' }))).toEqual(['reduce-fanout']);
-    expect(actions(crowd(10, 10, { kind: 'test' }))).toEqual(['reduce-fanout']);
-    expect(culpritsFor(inShop(crowd(9, 10, { tool: 'npx' })), PROCESSES)[0]).toMatchObject({
-      text: '9 npx processes of Claude Code session 5 in shop: 9 processes',
-      fix: { action: 'change-setting', text: expect.stringContaining('status line or hook') },
-    });
-  });
-
-  test('ptys are blamed on their holders', () => {
-    const machine = inShop({ pid: 9, kind: 'app', name: 'Desk', ptys: 300 }, child(10, 5, { ptys: 150 }), {
-      pid: 11,
-      ptys: 3,
-    });
-    expect(culpritsFor(machine, PTYS)[0].text).toBe('Desk process 9, of no known session: 300 pseudo-terminals');
-    expect(blamed(machine, PTYS)).toEqual(['ask-person 9', 'wait 10']);
-    expect(blamed(inShop(child(10, 5, { ptys: 150 })), PTYS)).toEqual(['kill 10']);
   });
 });
 
