@@ -1,5 +1,6 @@
 // Who holds the system's tables. To know that means looking at every open file, so a table is counted only while it
 // runs short, and again only when the kernel's own figure for it has moved.
+import { sumOf } from '../core/lists.ts';
 import type { Limit, Limits, ProcessReading } from '../core/snapshot.ts';
 import { MINUTE_MS } from '../core/units.ts';
 import { TABLES, type Table } from '../core/verdict.ts';
@@ -65,7 +66,7 @@ class Holders {
 
   start(processes: ProcessReading[], effort: Effort): Promise<void> | undefined {
     if (!this.matters(effort.lit)) return undefined;
-    return this.probe.start(this.everyMs(effort), async () => {
+    return this.probe.start(this.everyMs(processes, effort), async () => {
       this.usedAtCount = this.figure?.used ?? 0;
       const { byPid, limit } = await this.platform.countTable(this.table, processes);
       const holders = processes.filter(({ pid }) => byPid.get(pid));
@@ -79,11 +80,16 @@ class Holders {
     if (!this.matters(isLit)) this.count = undefined;
   }
 
-  private everyMs({ now, lit }: Effort): number {
-    if (COUNTING[this.table].isAtEveryScan || this.count === undefined) return 0;
-    const hasChanged = !this.count || this.figure?.used !== this.usedAtCount;
+  private everyMs(processes: ProcessReading[], { now, lit }: Effort): number {
+    const { count, figure } = this;
+    if (COUNTING[this.table].isAtEveryScan || count === undefined) return 0;
+    const hasChanged = !count || figure?.used !== this.usedAtCount;
     if (now && hasChanged) return 0;
-    return EVERY_MS[this.hasMoved() ? 'moved' : hasChanged && lit ? 'changed' : 'still'];
+    // What a process held may outlast it, as its ports do.
+    const stillHeld = sumOf(processes, ({ identity }) => count?.byIdentity.get(identity) ?? 0);
+    const leftBehind = sumOf(count?.byIdentity.values() ?? [], (held) => held) - stillHeld;
+    if (this.hasMoved() || leftBehind >= MOVED_SHARE * (figure?.max ?? 0)) return EVERY_MS.moved;
+    return EVERY_MS[hasChanged && lit ? 'changed' : 'still'];
   }
 }
 

@@ -89,6 +89,16 @@ function linuxMemory(machine, demand) {
   return { used, swapped, stall, harmed: used > 0.97 * ram || swapped > 0.1 * ram, fields: {} };
 }
 
+/** The further tables, before the groups take their part. `unseen` and `closed` are held by no process in sight. */
+function tablesAt({ tables = {} }, t) {
+  const limitOf = ({ max, unseen = 200, closed = 0 }) => ({
+    max,
+    used: Math.floor(valueAt(unseen, t) + valueAt(closed, t)),
+    closed: Math.floor(valueAt(closed, t)),
+  });
+  return Object.fromEntries(Object.entries(tables).map(([table, shape]) => [table, limitOf(shape)]));
+}
+
 function seededRandom(seed) {
   let state = (seed * 2654435761) >>> 0;
   return () => {
@@ -118,6 +128,7 @@ export function* play(scenario, seed = 1) {
     const at = EPOCH + t * 1000;
     const [processes, sessions] = [[], []];
     let [demand, pinned, cores, ptys] = [0.06 * ram, 0, 0.03 * machine.cores + valueAt(scenario.unseenCpu ?? 0, t), 12];
+    const tables = tablesAt(scenario, t);
     for (const g of groups) {
       const count = t >= (g.until ?? Infinity) ? 0 : Math.floor(valueAt(g.count ?? 1, t));
       g.members = g.members.filter((p) => t < p.dies).slice(0, count);
@@ -151,6 +162,8 @@ export function* play(scenario, seed = 1) {
         if (p.born < t) p.ioMib += valueAt(g.ioMib ?? 0, t) * every;
         cores += cpu;
         ptys += held ?? 0;
+        const holds = Object.entries(g.holds ?? {}).map(([table, curve]) => [table, Math.floor(valueAt(curve, t))]);
+        for (const [table, count] of holds) tables[table].used += count;
         if (g.wired) pinned += memoryBytes;
         else demand += memoryBytes;
         const parentLives = byId.get(g.parent)?.members.some((m) => m.pid === p.ppid);
@@ -167,6 +180,7 @@ export function* play(scenario, seed = 1) {
           owner: p.owner,
           zombie: g.zombie,
           ptys: held,
+          ...Object.fromEntries(holds),
           detached: g.detached,
           listens: g.listens,
           ioBytes: g.ioMib === undefined ? undefined : Math.round(p.ioMib * MiB),
@@ -198,6 +212,7 @@ export function* play(scenario, seed = 1) {
         max: machine.maxProcesses ?? (darwin ? 2666 : 63000),
       },
       ptys: { used: ptys, max: darwin ? 511 : 4096 },
+      ...tables,
     };
     const rounded = (fields) =>
       Object.fromEntries(Object.entries(fields).map(([key, value]) => [key, Math.round(value)]));

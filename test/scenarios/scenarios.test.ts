@@ -3,6 +3,7 @@ import { cases } from './cases.ts';
 import { cpuCases } from './cpu.ts';
 import { faultsOf } from './score.ts';
 import { shapes } from './shapes.ts';
+import { tableCases } from './tables.ts';
 import { variations } from './variations.ts';
 
 /** More seeds, for a wider look: MAC_PRESSURE_TEST_SEEDS=50. */
@@ -12,6 +13,7 @@ describe.each([
   ['cases', cases],
   ['variations', variations],
   ['shapes', shapes],
+  ['tables', tableCases],
   ['cpu', cpuCases],
 ])('%s', (_, scenarios) => {
   test.each(scenarios.map((scenario) => [scenario.name, scenario]))('%s', async (_name, scenario) => {

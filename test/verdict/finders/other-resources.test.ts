@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { GiB, MiB } from '../../../src/core/units.ts';
-import { agent, child, several } from '../../support/snapshots.ts';
+import { agent, several } from '../../support/snapshots.ts';
 import { alertOn, blamed, culpritsFor, RAM, SHOP } from '../blame.ts';
 
 const under = (fields) => ({ ppid: 5, owner: 5, ...fields });
