@@ -40,7 +40,16 @@ describe.each(Object.entries(STORIES))('%s', (file, byAlert) => {
 });
 
 /** These rules' `calc` gives only the figure that is shown: their conditions do not read it. */
-const SHOWN_ONLY = ['memory_running_out', 'memory_leak', 'disk_filling', 'volume_filling', 'inodes_filling', 'files_filling', 'watches_filling', 'ports_filling'];
+const SHOWN_ONLY = [
+  'memory_running_out',
+  'memory_leak',
+  'disk_filling',
+  'volume_filling',
+  'inodes_filling',
+  'files_filling',
+  'watches_filling',
+  'ports_filling',
+];
 
 /**
  * Each bar, and each number above 0 in a `calc`, `warn` or `crit`, made a quarter smaller and a quarter larger. What is
