@@ -16,6 +16,7 @@ const COMMANDS: Record<string, string> = {
   protect: 'switch the brake on or off, or show its state',
   end: 'like --kill, but only for what needs no consent',
   snooze: 'silence an alert for a while',
+  threshold: 'list the bars at which alerts light, or move one',
   keep: 'mark a process as wanted until it exits',
   off: 'switch the hooks and the monitor off',
   on: 'switch them on again',

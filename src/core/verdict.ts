@@ -145,6 +145,8 @@ export const verdictSchema = z.object({
   notices: z.optional(z.array(z.string())),
   /** Present while `protect` is on. `paused` has a line for each command that it keeps paused. */
   protect: z.optional(z.object({ paused: z.array(z.string()) })),
+  /** Set by the monitor: differs whenever the rules or bars in force do. */
+  rulesStamp: z.optional(z.string()),
   /** For admission. Left out when memory is not measured. */
   room: z.optional(
     z.object({ ramBytes: z.number(), availableBytes: z.number(), cores: z.number(), load1: z.optional(z.number()) }),

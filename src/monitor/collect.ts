@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ChartWriter, chartDefinitions } from '../netdata/plugin/protocol.ts';
+import { barDefinitions, ChartWriter, chartDefinitions } from '../netdata/plugin/protocol.ts';
 import { Probe } from '../probe/probe.ts';
+import { loadRuleSet } from '../rules/parser/load.ts';
 import type { Observation } from '../signals/observation.ts';
 import { Signals } from '../signals/signals.ts';
 import type { Home } from '../store/home.ts';
@@ -16,7 +17,7 @@ export async function collect(home: Home, write: (text: string) => Promise<boole
   const writer = new ChartWriter(thisOs());
   let observation: Observation | undefined;
   try {
-    if (!(await write(chartDefinitions(thisOs())))) return;
+    if (!(await write(chartDefinitions(thisOs()) + barDefinitions(loadRuleSet().bars.values())))) return;
     while (true) {
       const startedMs = performance.now();
       const { light, reasons } = readVerdict(home.verdict);

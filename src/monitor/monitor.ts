@@ -98,7 +98,8 @@ export class Monitor {
     try {
       if (this.watcher.takeChange()) await this.reload(engine);
       const { snapshots, observation, report, verdict: judged } = await pipeline.turn(isTick, readSilences(home));
-      const verdict = this.publisher.publish({ ...this.withNotices(judged, engine), protect: protection?.status() });
+      const state = { protect: protection?.status(), rulesStamp: this.settings.rulesStamp };
+      const verdict = this.publisher.publish({ ...this.withNotices(judged, engine), ...state });
       for (const snapshot of snapshots) {
         protection?.onTick({ snapshot, observation, report, verdict });
         recorders.onTick({ snapshot, observation, report, verdict });

@@ -31,9 +31,18 @@ const newsOf = (verdict: Verdict): string =>
   JSON.stringify([labelOf(verdict), newsIn(verdict), verdict.fault?.cause.replace(/[\d.]+ ?\w*/g, '')]);
 
 /** What is published as soon as it changes, though an agent is not told again for it. */
-function detailOf({ culprits, leftovers, blind, silenced, notices, engine, protect }: Verdict): string {
+function detailOf({ culprits, leftovers, blind, silenced, notices, engine, protect, rulesStamp }: Verdict): string {
   const left = leftovers?.map(({ id, processes, ports }) => [id, processes, ports]);
-  return JSON.stringify([culprits.map(({ processes }) => processes), left, blind, silenced, notices, engine, protect]);
+  return JSON.stringify([
+    culprits.map(({ processes }) => processes),
+    left,
+    blind,
+    silenced,
+    notices,
+    engine,
+    protect,
+    rulesStamp,
+  ]);
 }
 
 function unknownAfter({ engine, source, light }: Verdict, fault: Fault, at: number): Verdict {

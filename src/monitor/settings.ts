@@ -3,6 +3,7 @@ import { readFileSync, renameSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { messageOf } from '../core/errors.ts';
+import { stampOf } from '../rules/parser/format.ts';
 import { isRuleFile, loadOverShipped } from '../rules/parser/load.ts';
 import type { Rule } from '../rules/parser/rule.ts';
 import { defaultConfig, noticesOn, readConfig, rememberConfig } from '../store/config/load.ts';
@@ -44,6 +45,7 @@ const differ = (a: unknown, b: unknown): boolean => JSON.stringify(a) !== JSON.s
 
 export class Settings {
   rules: Rule[];
+  rulesStamp: string;
   config: Config = defaultConfig();
   private ruleNotices: string[] = [];
   private configNotices: string[] = [];
@@ -52,6 +54,7 @@ export class Settings {
 
   constructor(private readonly home: Home) {
     this.rules = rulesInForce(home);
+    this.rulesStamp = stampOf(this.rules);
   }
 
   /** Returns whether the rules in force changed. */
@@ -60,6 +63,7 @@ export class Settings {
     try {
       const rules = loadOverShipped(this.home.rules);
       if (differ(rules, before)) this.rules = rules;
+      this.rulesStamp = stampOf(rules);
       this.ruleNotices = [];
       keepLastGoodRules(this.home);
     } catch (error) {

@@ -1,12 +1,16 @@
 import { type Alert, raisedSignature } from '../core/alert.ts';
 import { elapsedMs } from '../core/cadence.ts';
 import { messageOf } from '../core/errors.ts';
+import type { Os } from '../core/snapshot.ts';
 import { SECOND_MS } from '../core/units.ts';
-import type { BoundRule } from '../rules/parser/rule.ts';
+import { stampOf } from '../rules/parser/format.ts';
+import { type BoundRule, bindRules, type Rule } from '../rules/parser/rule.ts';
 import { type Answer, alertsIn, whyIncomplete, whyStale } from './answer.ts';
+import { stampIn } from './stamp.ts';
 
 /** Longer than the wait between two polls, so an answer outlives it only when the monitor was stopped or asleep. */
 const ANSWER_LIFE_MS = 12_000;
+const OUTDATED = 'Netdata does not have the present rules and bars';
 
 interface PollerOptions {
   ask(expected: BoundRule[]): Promise<Answer>;
@@ -15,6 +19,8 @@ interface PollerOptions {
   onChange(): void;
   /** The last sentence of a notice. */
   mend: string;
+  /** Whether a Netdata can be believed on these rules only if it shows their stamp. */
+  needsStamp?(rules: Rule[]): boolean;
 }
 
 /** Keeps asking Netdata for its alerts, one request at a time, and holds its answer for as long as that is fresh. */
@@ -24,6 +30,8 @@ export class Poller {
   /** What is wrong with Netdata. */
   trouble?: string;
   private expected: BoundRule[] = [];
+  /** The stamps with which an answer counts. */
+  private stamps: (string | undefined)[] = [];
   private answer?: { alerts: Alert[]; at: number };
   private warmAtMs = 0;
   private timer?: NodeJS.Timeout;
@@ -35,8 +43,9 @@ export class Poller {
   constructor(private readonly options: PollerOptions) {}
 
   /** Call it after a start or a change of rules. It drops the last answer, and raises no notice for `warmUpMs`. */
-  expect(expected: BoundRule[], warmUpMs = 0): void {
-    this.expected = expected;
+  expect(rules: Rule[], os: Os, warmUpMs = 0): void {
+    this.expected = bindRules(rules, os);
+    this.stamps = this.options.needsStamp?.(rules) ? [stampOf(rules)] : [stampOf(rules), undefined];
     this.warmAtMs = performance.now() + warmUpMs;
     this.answer = undefined;
   }
@@ -90,7 +99,8 @@ export class Poller {
     const answer = await this.options.ask(this.expected);
     const at = Date.now();
     const stale = whyStale(answer, this.expected, at / SECOND_MS);
-    this.answer = stale ? undefined : { alerts: alertsIn(answer, this.expected), at };
-    return stale ?? whyIncomplete(answer, this.expected, at / SECOND_MS);
+    const isOutdated = !this.stamps.includes(stampIn(answer.alarms));
+    this.answer = stale ? undefined : { alerts: alertsIn(answer, isOutdated ? [] : this.expected), at };
+    return stale ?? (isOutdated ? OUTDATED : whyIncomplete(answer, this.expected, at / SECOND_MS));
   }
 }

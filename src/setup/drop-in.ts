@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import * as z from 'zod/mini';
-import { badInput, messageOf, refusal } from '../core/errors.ts';
+import { badInput, messageOf, refusal, succeeds } from '../core/errors.ts';
 import { shellWord } from '../core/safe-text.ts';
 import { API_TIMEOUT_MS, LOGIN_REFUSED } from '../netdata/api.ts';
 import {
@@ -15,7 +15,7 @@ import {
   type Target,
   withSavedLogin,
 } from '../netdata/existing/target.ts';
-import { formatRules } from '../rules/parser/format.ts';
+import { stampedRules } from '../netdata/stamp.ts';
 import { loadOverShipped } from '../rules/parser/load.ts';
 import type { Rule } from '../rules/parser/rule.ts';
 import { tryReadText, writeWithMode } from '../store/files.ts';
@@ -101,7 +101,7 @@ export function dropInFiles(home: Home, { pluginFolder, rulesFolder }: DropIn, r
   ];
   return [
     { path: join(pluginFolder, 'mac_pressure.plugin'), content: plugin.join('\n'), mode: 0o755 },
-    { path: join(rulesFolder, 'mac_pressure.conf'), content: `${note}\n\n${formatRules(rules, 'os')}`, mode: 0o644 },
+    { path: join(rulesFolder, 'mac_pressure.conf'), content: `${note}\n\n${stampedRules(rules, 'os')}`, mode: 0o644 },
   ];
 }
 
@@ -110,6 +110,21 @@ export const outdatedFiles = (home: Home, dropIn: DropIn): DropInFile[] =>
   dropInFiles(home, dropIn, loadOverShipped(home.rules)).filter(({ path, content }) => tryReadText(path) !== content);
 
 const isForeign = (path: string): boolean => tryReadText(path)?.includes(SIGNATURE) === false;
+
+/** After a bar has moved. Returns what the person should know of it. */
+export function refreshDropInRules(home: Home): string[] {
+  const dropIn = installedDropIn(home);
+  const file = dropIn && outdatedFiles(home, dropIn).find(({ path }) => path.endsWith('.conf'));
+  if (!file) return [];
+  const { path, content, mode } = file;
+  const rewrite = (): void => {
+    assertWritable(path);
+    writeWithMode(path, content, mode);
+  };
+  const isWritten = existsSync(path) && !isForeign(path) && succeeds(rewrite);
+  const step = isWritten ? 'restart it' : 'run mac-pressure install and restart it';
+  return [`Your Netdata has the bar once you ${step}. Until then the built-in engine judges our rules alone.`];
+}
 
 export function planDropInRemoval(home: Home): Change[] {
   const dropIn = installedDropIn(home);

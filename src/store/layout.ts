@@ -132,6 +132,7 @@ export const DATA = {
   notes: folder('state/notes', `${NOTE_NAME}([.]s[0-9a-z_]+)?`),
   /** The processes that protect has paused, which the next monitor resumes if this one and its keeper are killed. */
   pausedProcesses: file('state/paused.json'),
+  barsLock: lock('state/bars.lock'),
   batchLock: lock('state/batch.lock'),
   pickUpLock: lock('state/pick-up.lock'),
   servicesLock: lock('state/services.lock'),

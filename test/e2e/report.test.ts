@@ -1,7 +1,6 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { installedPath } from '../../src/store/installation.ts';
 import { readStatus } from '../../src/store/light/status.ts';
 import { lit } from '../support/lit-verdicts.ts';
 import { memoryAt, startMonitor, verdictWhen, writeTrace } from '../support/monitor.ts';
@@ -38,8 +37,7 @@ test('a played episode is reported apart, exported, and judged again under anoth
   expect(await lightsOf(box, exported.stdout)).toEqual(['GREEN', 'YELLOW']);
   const trial = join(box.userHome, 'try');
   mkdirSync(trial);
-  const shipped = readFileSync(installedPath('health.d/memory.conf'), 'utf8');
-  writeFileSync(join(trial, 'memory.conf'), shipped.replace('$this > 85', '$this > 93'));
+  writeFileSync(join(trial, 'bars.conf'), 'ram.yellow = 93');
   expect(await lightsOf(box, exported.stdout, '--rules', trial)).toEqual(['GREEN']);
 
   await startMonitor(box, 'GREEN');

@@ -108,7 +108,7 @@ test.concurrent.for(['linux', 'darwin'])('the same transitions on %s', async (os
   const listening = setInterval(async () => {
     ({ alarms = alarms } = await netdata.ask().catch(() => ({})));
     for (const [key, { status, last_updated }] of Object.entries(alarms))
-      note(theirs, key, status, last_updated - start);
+      if (!key.includes('rules_stamp')) note(theirs, key, status, last_updated - start);
   }, 500);
   context.onTestFinished(() => clearInterval(listening));
   for (let second = 0; second < END; second = Math.floor(Date.now() / 1000) - start + 1) {

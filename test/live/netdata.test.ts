@@ -44,7 +44,8 @@ test('judges and reloads in a long home with spaces, and leaves nothing behind',
   const { address, shortLink } = readNetdataRecord(home);
   const { charts: served } = await getJson(address, '/api/v1/charts');
   expect(Object.keys(served).filter((id) => !id.startsWith('mac_pressure.'))).toEqual([]);
-  expect(Object.values((await getJson(address, '/api/v1/alarms?all')).alarms)).toHaveLength(2);
+  // The two rules, and their stamp.
+  expect(Object.values((await getJson(address, '/api/v1/alarms?all')).alarms)).toHaveLength(3);
 
   await stop();
   expect(all.map(({ instanceId }) => lifeOf(instanceId))).not.toContain('alive');

@@ -7,7 +7,7 @@ afterEach(() => vi.useRealTimers());
 test('a Netdata that is slow to start is a notice only after its warm-up', async () => {
   const ask = () => Promise.reject(new Error('It is silent'));
   const poller = new Poller({ ask, next: () => 500, onChange: () => {}, mend: 'Wait' });
-  poller.expect([], 10_000);
+  poller.expect([], 'linux', 10_000);
   poller.pollIn(0);
   await vi.advanceTimersByTimeAsync(9900);
   expect(poller.notices()).toEqual([]);

@@ -3,7 +3,8 @@ import { badInput } from '../../core/errors.ts';
 import { verdictJson } from '../../core/verdict.ts';
 import { openTrace } from '../../history/trace/read-trace.ts';
 import { replaySnapshots } from '../../monitor/replay.ts';
-import { loadOverShipped } from '../../rules/parser/load.ts';
+import { movedBars, THRESHOLD_COMMAND } from '../../rules/bar-effect.ts';
+import { loadRuleSet } from '../../rules/parser/load.ts';
 import { tryStat } from '../../store/files.ts';
 import { findHome } from '../../store/home.ts';
 import { ReplayStory } from '../views/replay.ts';
@@ -19,7 +20,7 @@ async function replay(path: string, { json, rules: folder }: Options): Promise<v
     throw badInput(`${folder}: --rules takes a folder of .conf files, and this is none`);
   }
   const story = new ReplayStory();
-  const rules = loadOverShipped(folder ?? findHome().rules);
+  const { rules, bars } = loadRuleSet(folder ?? findHome().rules);
   for await (const { verdict } of replaySnapshots(openTrace(path), rules)) {
     const text = json ? `${verdictJson(verdict)}\n` : story.tell(verdict);
     if (text) await writeAndDrain(text);
@@ -27,12 +28,14 @@ async function replay(path: string, { json, rules: folder }: Options): Promise<v
   if (json) return;
   process.stdout.write(story.summary());
   for (const line of story.blindSpots()) console.error(line);
+  const moved = movedBars(bars);
+  if (moved) console.error(`Judged with ${moved}${folder ? '' : `; ${THRESHOLD_COMMAND} lists the bars`}.`);
 }
 
 export function define(command: Command): void {
   command
     .argument('<file>', 'a trace, or - for standard input')
     .option('--json', "print each snapshot's verdict as a line")
-    .option('--rules <folder>', 'use these rule files in place of your own; each replaces the shipped file of its name')
+    .option('--rules <folder>', 'use the rules and moved bars of this folder in place of your own')
     .action(replay);
 }

@@ -1,12 +1,15 @@
 // The part of `report` that tells how to tune an alert which is lit too often.
-import { basename, join } from 'node:path';
+import { shortAlertName } from '../../core/alert.ts';
 import { tryLook } from '../../core/errors.ts';
 import { printable, shellWord } from '../../core/safe-text.ts';
 import { formatDuration } from '../../core/units.ts';
 import type { Report } from '../../history/report/report.ts';
 import type { AlertTotal } from '../../history/report/totals.ts';
-import { loadOverShipped } from '../../rules/parser/load.ts';
+import { barsOfAlert, THRESHOLD_COMMAND } from '../../rules/bar-effect.ts';
+import { fileOf } from '../../rules/parser/layers.ts';
+import { loadRuleSet } from '../../rules/parser/load.ts';
 import type { Home } from '../../store/home.ts';
+import { figureOf } from './threshold.ts';
 
 export const percent = (share: number): string =>
   share > 0 && share < 0.0005 ? '<0.1%' : `${(share * 100).toFixed(1)}%`;
@@ -15,26 +18,28 @@ export const exportCommand = (source: Report['source'], episodeId = 'recent'): s
   `mac-pressure report${source === 'trace' ? ' --trace' : ''} --export ${episodeId}`;
 
 /** `undefined` when the rule is gone, or the user's rules are broken. */
-function ruleFileOf(alert: string, home: Home): string | undefined {
-  return tryLook(() => {
-    const rules = loadOverShipped(home.rules);
-    return rules.find(({ name }) => name === alert)?.places.name?.replace(/:\d+$/, '');
-  });
+function moveStep(alert: string, home: Home): string | undefined {
+  const set = tryLook(() => loadRuleSet(home.rules));
+  const rule = set?.rules.find(({ name }) => name === alert);
+  if (!set || !rule) return undefined;
+  const bars = barsOfAlert(alert, set);
+  const bar = bars.find(({ name }) => name.includes('yellow')) ?? bars[0];
+  if (!bar) return `$EDITOR ${shellWord(fileOf(rule.places.name))}`;
+  const others = bars.length > 1 ? `; all its bars: ${THRESHOLD_COMMAND} ${shortAlertName(alert)}` : '';
+  return `${THRESHOLD_COMMAND} ${bar.name} VALUE  # now ${figureOf(bar, bar.value)}${others}`;
 }
 
 function tuningSteps(alert: string, report: Report, home: Home): string[] {
-  const file = ruleFileOf(alert, home);
-  if (!file) return [];
+  const move = moveStep(alert, home);
+  if (!move) return [];
   const episode = [...report.longestEpisodes, ...report.latestEpisodes].find(
     ({ alerts, exportable }) => exportable && alerts.includes(alert),
   );
-  const trial = shellWord(join('try', basename(file)));
   return [
     '    If they are harmless, try another bar:',
     `      ${exportCommand(report.source, episode?.id)} > noise.jsonl`,
-    `      mkdir -p try && cp ${shellWord(file)} try/`,
-    `      $EDITOR ${trial} && mac-pressure replay noise.jsonl --rules try`,
-    `      mkdir -p ${shellWord(home.rules)} && cp ${trial} ${shellWord(home.rules)}/`,
+    `      ${move}`,
+    '      mac-pressure replay noise.jsonl',
   ];
 }
 

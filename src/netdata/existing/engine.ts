@@ -1,4 +1,5 @@
-import { bindRules } from '../../rules/parser/rule.ts';
+import { formatRule } from '../../rules/parser/format.ts';
+import { loadOverShipped } from '../../rules/parser/load.ts';
 import { isInFleet } from '../../store/config/fleet.ts';
 import type { Address } from '../../store/http.ts';
 import type { NetdataEngine, NetdataOptions } from '../engine.ts';
@@ -14,19 +15,22 @@ const FLEET_NOTICE = 'fleet.parent and fleet.listen do nothing with --netdata: u
 export function startExistingNetdata(address: Address, options: NetdataOptions): NetdataEngine {
   const { home, os, onChange } = options;
   let { fleet } = options;
+  // Files that were copied there by hand have no stamp, and know nothing of a moved bar or a replaced rule.
+  const shipped = new Map(loadOverShipped().map((rule) => [rule.name, formatRule(rule)]));
   const poller = new Poller({
     ask: (expected) => askWithOthers(address, expected),
     next: () => POLL_MS,
     onChange,
     mend: MEND,
+    needsStamp: (rules) => rules.some((rule) => (shipped.get(rule.name) ?? formatRule(rule)) !== formatRule(rule)),
   });
-  poller.expect(bindRules(options.rules, os));
+  poller.expect(options.rules, os);
   poller.pollIn(0);
   writeNetdataRecord(home, { address });
   return {
     feed: () => {},
     alerts: () => poller.alerts(),
-    setRules: (rules) => poller.expect(bindRules(rules, os)),
+    setRules: (rules) => poller.expect(rules, os),
     setFleet: (next) => {
       fleet = next;
     },

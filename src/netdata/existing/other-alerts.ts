@@ -2,7 +2,7 @@
 import * as z from 'zod/mini';
 import { type Alert, isRaised } from '../../core/alert.ts';
 import { safeName } from '../../core/safe-text.ts';
-import { alertKey, type BoundRule } from '../../rules/parser/rule.ts';
+import type { BoundRule } from '../../rules/parser/rule.ts';
 import type { Address } from '../../store/http.ts';
 import { type Alarm, type Answer, askNetdata } from '../answer.ts';
 import { getJson } from '../api.ts';
@@ -24,9 +24,12 @@ function alertIn(key: string, { status, value }: Alarm, details: unknown): Alert
 
 export async function askWithOthers(address: Address, expected: BoundRule[]): Promise<Answer> {
   const answer = await askNetdata(address);
-  const known = new Set(expected.map(alertKey));
+  // By name, since a rule that the user has replaced may have stood on another chart.
+  const known = new Set(expected.map(({ rule }) => rule.name));
   const raised = Object.entries(answer.alarms).flatMap(([key, alarm]) =>
-    key.startsWith(OUR_CHARTS) && !known.has(key) && alarm && isRaised(alarm) ? { key, alarm } : [],
+    key.startsWith(OUR_CHARTS) && !known.has(key.slice(key.lastIndexOf('.') + 1)) && alarm && isRaised(alarm)
+      ? { key, alarm }
+      : [],
   );
   if (raised.length === 0) return answer;
   const active = activeSchema.safeParse(await getJson(address, '/api/v1/alarms?active').catch(() => null)).data;

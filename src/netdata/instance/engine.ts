@@ -2,8 +2,8 @@ import { type Alert, isRaised } from '../../core/alert.ts';
 import type { Sample } from '../../core/chart.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { MAX_SAMPLE_GAP_SECONDS } from '../../rules/engine/engine.ts';
-import { formatRules } from '../../rules/parser/format.ts';
-import { bindRules, type Rule } from '../../rules/parser/rule.ts';
+import { stampOf } from '../../rules/parser/format.ts';
+import type { Rule } from '../../rules/parser/rule.ts';
 import type { Fleet } from '../../store/config/fleet.ts';
 import type { Home } from '../../store/home.ts';
 import type { NetdataEngine, NetdataOptions } from '../engine.ts';
@@ -64,7 +64,7 @@ export class PrivateNetdata implements NetdataEngine {
 
   setRules(rules: Rule[]): void {
     // A reload makes Netdata forget every status.
-    if (formatRules(rules, 'os') === formatRules(this.instance.rules, 'os')) return;
+    if (stampOf(rules) === stampOf(this.instance.rules)) return;
     this.instance.rules = rules;
     if (!this.poller.isHealthy || !this.daemon.reloadRules(this.instance)) this.restart();
     this.expectRules();
@@ -98,7 +98,7 @@ export class PrivateNetdata implements NetdataEngine {
   }
 
   private expectRules(): void {
-    this.poller.expect(bindRules(this.instance.rules, this.instance.os), WARM_UP_MS);
+    this.poller.expect(this.instance.rules, this.instance.os, WARM_UP_MS);
     this.poller.pollIn(RELOAD_MS);
   }
 

@@ -4,7 +4,7 @@ import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { tryLook } from '../../core/errors.ts';
 import type { Os } from '../../core/snapshot.ts';
-import { formatRules, osLabel } from '../../rules/parser/format.ts';
+import { osLabel } from '../../rules/parser/format.ts';
 import { MAX_LOOKBACK_SECONDS } from '../../rules/parser/parse-values.ts';
 import type { Rule } from '../../rules/parser/rule.ts';
 import type { Fleet } from '../../store/config/fleet.ts';
@@ -13,6 +13,7 @@ import { makePrivateFolder } from '../../store/home.ts';
 import { installedPath } from '../../store/installation.ts';
 import { ownName } from '../fleet/read.ts';
 import { chartDefinitions } from '../plugin/protocol.ts';
+import { stampedRules } from '../stamp.ts';
 import type { InstalledNetdata } from './find.ts';
 
 export interface Instance {
@@ -69,7 +70,7 @@ export function streamConfig({ parent, listen }: Fleet, tunnelPath: string): str
 }
 
 export function writeRules({ folder, rules }: Instance): void {
-  writeAtomically(join(folder, 'etc/health.d/mac_pressure.conf'), formatRules(rules, 'host labels'));
+  writeAtomically(join(folder, 'etc/health.d/mac_pressure.conf'), stampedRules(rules, 'host labels'));
 }
 
 /** Starts from nothing each time, so nothing that a killed Netdata left can stop the next. `root` leads to the folder. */

@@ -4,6 +4,7 @@ import { safeName } from '../../core/safe-text.ts';
 import type { Os } from '../../core/snapshot.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { VALUE_SCALE } from '../../rules/engine/window.ts';
+import type { NamedBar } from '../../rules/parser/named-bar.ts';
 import { CHARTS, chartsFor } from '../../signals/charts.ts';
 
 /** Past this, Netdata ignores the durations that we state, and records a gap. */
@@ -29,6 +30,10 @@ export const chartDefinitions = (os: Os): string =>
   chartsFor(os)
     .map((chart) => define(chart))
     .join('');
+
+/** For rule files that were copied into a Netdata as they are shipped, which read each bar by its name. */
+export const barDefinitions = (bars: Iterable<NamedBar>): string =>
+  Array.from(bars, ({ name, value }) => `VARIABLE HOST ${name} = ${value}\n`).join('');
 
 /** Netdata takes whole numbers only, and reads `NaN` as 0. No value at all is a gap. */
 function scaled(value: number | null | undefined): string {

@@ -1,4 +1,5 @@
 // Writes rules out again, for Netdata.
+import { shortHash } from '../../core/hash.ts';
 import type { Os } from '../../core/snapshot.ts';
 import { CHARTS } from '../../signals/charts.ts';
 import { formatExpression } from './expression.ts';
@@ -7,7 +8,7 @@ import { EXPRESSION_KEYS, type Lookup, OS_NAMES, type Rule } from './rule.ts';
 /** Netdata's own `os` is the machine's, so ours has a label that can follow a trace from another system. */
 export const osLabel = (os: Os): string => `mac_pressure_os = ${OS_NAMES[os]}`;
 
-type Scope = 'host labels' | 'os';
+export type Scope = 'host labels' | 'os';
 
 function formatLookup({ method, windowSeconds, offsetSeconds, dimensions }: Lookup): string {
   const offset = offsetSeconds > 0 ? ` at -${offsetSeconds}s` : '';
@@ -38,3 +39,6 @@ export function formatRule(rule: Rule, scope: Scope = 'os'): string {
 
 export const formatRules = (rules: Rule[], scope: Scope): string =>
   rules.map((rule) => formatRule(rule, scope)).join('\n');
+
+/** The same for two sets of rules that say the same, wherever they stand. */
+export const stampOf = (rules: Rule[]): string => shortHash(formatRules(rules, 'os'));

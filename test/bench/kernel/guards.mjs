@@ -14,7 +14,8 @@ const RATE_SPAN_SECONDS = 0.5;
 function floorMibOf(totalMib) {
   const rules = readFileSync(new URL('../../../health.d/protect.conf', import.meta.url), 'utf8');
   const [, calc] = /alarm: mac_pressure_brake_floor\n[^#]*?calc: (.*)/.exec(rules.replaceAll('\\\n', ''));
-  return runInNewContext(calc, { $total: totalMib });
+  const floor = Number(/^#bar brake\.floor = ([\d.]+)/m.exec(rules)[1]);
+  return runInNewContext(calc, { $total: totalMib, $brake: { floor } });
 }
 
 const GUARDS = {

@@ -23,7 +23,9 @@ const LOOKS: Record<Signal['state'], [mark: string, style: Style]> = {
 /** A bar is exact, where a reading may be rounded. A narrow column leaves its unit to the reading beside it. */
 function formatBar(value: number, units: string, isNarrow: boolean): string {
   const isTime = units.startsWith('seconds');
-  const figure = isTime && value % 60 !== 0 ? `${value} s` : formatFigure(value, units);
+  const rounded = formatFigure(value, units);
+  const exact = Number(value.toFixed(2));
+  const figure = isTime ? (value % 60 !== 0 ? `${exact} s` : rounded) : rounded.replace(/^[\d.]+/, String(exact));
   return isNarrow ? figure.replace(isTime ? ' ' : / .*/, '') : figure;
 }
 
