@@ -20,14 +20,16 @@ export const movedBars = (bars: RuleSet['bars']): string =>
 export const readersOf = ({ name }: NamedBar, { rules }: RuleSet): Rule[] =>
   rules.filter((rule) => rule.bars?.includes(name));
 
-/** The bars that an alert reads, itself or through its feeders. */
+/** The bars that an alert reads, itself or through its feeders. Those that are named after it come first. */
 export function barsOfAlert(alert: string, { rules, bars }: RuleSet): NamedBar[] {
   const involved = new Set(rules.filter(({ name }) => shortAlertName(name) === shortAlertName(alert)));
   for (const reader of involved) {
     const names = variablesRead(reader);
     for (const rule of rules) if (isFeeder(rule) && names.includes(rule.name)) involved.add(rule);
   }
-  return [...bars.values()].filter(({ name }) => [...involved].some((rule) => rule.bars?.includes(name)));
+  const isOwn = ({ name }: NamedBar): number => Number(name.startsWith(`${shortAlertName(alert)}.`));
+  const read = [...bars.values()].filter(({ name }) => [...involved].some((rule) => rule.bars?.includes(name)));
+  return read.sort((a, b) => isOwn(b) - isOwn(a));
 }
 
 export interface Bypass {

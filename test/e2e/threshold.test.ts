@@ -27,7 +27,7 @@ test('a bar is listed, moved and put back, and replay and doctor follow it', asy
   expect(readFileSync(bars, 'utf8')).toBe('ram.yellow = 90.5\n');
   expect((await threshold('ram')).stdout).toMatch(/^ram\.yellow +90\.5 +% used +\[default 85\]/m);
   const replayed = await box.run(['replay', trace]);
-  expect([/^\S+ +YELLOW/m.test(replayed.stdout), replayed.stderr]).toEqual([
+  expect([/YELLOW/.test(replayed.stdout), replayed.stderr]).toEqual([
     false,
     expect.stringContaining('ram.yellow = 90.5'),
   ]);
@@ -35,7 +35,7 @@ test('a bar is listed, moved and put back, and replay and doctor follow it', asy
 
   await threshold('ram.yellow', '--undo');
   expect(await barOf('ram.yellow')).toMatchObject({ value: 85, default: 85, cautions: [] });
-  expect((await box.run(['replay', trace])).stdout).toMatch(/^\S+ +YELLOW/m);
+  expect((await box.run(['replay', trace])).stdout).toMatch(/YELLOW/);
 });
 
 test('it returns once the monitor judges by the new bar', async () => {

@@ -34,8 +34,8 @@ function asUsage<T>(read: () => T): T {
 /** The bar of this name, or those of the alert or family of this name. */
 function barsNamed(typed: string, set: RuleSet): NamedBar[] {
   const word = shortAlertName(typed.toLowerCase().replace(/^\$/, ''));
-  const ofAlert = barsOfAlert(word, set);
-  const family = [...set.bars.values()].filter((bar) => bar.name.startsWith(`${word}.`) || ofAlert.includes(bar));
+  const named = [...set.bars.values()].filter(({ name }) => name.startsWith(`${word}.`));
+  const family = [...new Set([...named, ...barsOfAlert(word, set)])];
   return family.length > 0 ? family : [asUsage(() => barNamed(sameWord(word, [...set.bars.keys()]) ?? word, set.bars))];
 }
 
