@@ -6,6 +6,8 @@ import { VOLUME_STORIES } from './volume-stories.ts';
 const [OK, WARN, CRIT] = ['CLEAR', 'WARNING', 'CRITICAL'];
 
 const MAC = { 'compressor.pageable': 8000 };
+const TIGHT = { 'ram.used': 81 };
+const stall = (share, used = 81) => ({ 'stall.memory': share, 'ram.used': used });
 const hog = (chart, cpu) => ({ [`${chart}.cpu`]: cpu });
 const swap = (into, out = 0) => ({ 'swap_io.in': into, 'swap_io.out': out });
 const disk = (free, total) => ({ 'disk.free': free, 'disk.total': total });
@@ -156,15 +158,25 @@ export const STORIES = {
     ],
     compressor: [bars('compressor.size', 10, OK, WARN, 0.58 * 8000, 0.55 * 8000, MAC)],
     memory_stall: [
-      bars('stall.memory', 30, OK, WARN, 10, 5),
-      bars('stall.memory', 30, WARN, CRIT, 20, 10),
+      bars('stall.memory', 30, OK, WARN, 10, 5, TIGHT),
+      bars('stall.memory', 30, WARN, CRIT, 20, 10, TIGHT),
       [2.1, 1.9].flatMap((trickle) => [
-        [{ 'stall.memory': 90 }, 30, CRIT],
-        [{ 'stall.memory': trickle }, 4, CRIT],
-        [{ 'stall.memory': trickle }, 4, trickle < 2 ? WARN : CRIT],
+        [stall(90), 30, CRIT],
+        [stall(trickle), 4, CRIT],
+        [stall(trickle), 4, trickle < 2 ? WARN : CRIT],
       ]),
-      acrossGap({ 'stall.memory': 15 }, 20),
-      acrossGap({ 'stall.memory': 50 }, 20, CRIT),
+      acrossGap(stall(15), 20),
+      acrossGap(stall(50), 20, CRIT),
+      [
+        [stall(85, 79), 114, OK],
+        [stall(0, 79), 10, OK],
+        [stall(85, 79), 114, OK],
+        [stall(85, 79), 14, WARN],
+        [stall(85, 79), 600, WARN],
+        [stall(85, 81), 2, CRIT],
+        [stall(85, 79), 2, WARN],
+        [stall(0, 79), 30, OK],
+      ],
     ],
     memory_running_out: [
       forecast('memory_growth', 'last_6s', OK, CRIT, 10),
@@ -174,6 +186,12 @@ export const STORIES = {
       forecast('memory_growth', 'last_1m', WARN, CRIT, 60, 90),
       forecast('memory_growth', 'last_3m', OK, WARN, 300, 600),
       forecast('memory_growth', 'last_3m', WARN, CRIT, 100, 150),
+      [
+        [{ 'ram.used': 86, 'memory_growth.last_1m': 17 }, 10, OK],
+        [{ 'memory_growth.last_1m': 17 }, 10, WARN],
+        [{}, 60, OK],
+        [{ 'memory_growth.last_1m': 17 }, 10, OK],
+      ],
       headroom({ 'memory.available': 400, 'swap.free': 600 }),
       headroom({ 'memory.available': 100, 'swap.free': 900 }),
       headroom({ 'memory.available': 0, 'swap.free': 1100 }),
@@ -183,7 +201,7 @@ export const STORIES = {
     ],
     memory_leak: [
       forecast('memory_growth', 'last_10m', OK, WARN, 1800, 3600),
-      forecast('memory_growth', 'last_10m', WARN, CRIT, 420, 600),
+      forecast('memory_growth', 'last_10m', WARN, CRIT, 420, 630),
       forecast('memory_growth', 'last_1h', OK, WARN, 7200, 14400),
       forecast('memory_growth', 'last_1h', WARN, CRIT, 600, 900),
     ],

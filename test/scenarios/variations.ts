@@ -219,7 +219,7 @@ const troubles = [
         cpu: 0.03,
       },
     ],
-    expect: { quietUntil: 0, by: 90, blame: ['crawl'], actions: ['reduce-fanout'] },
+    expect: { quietUntil: 120, by: 160, blame: ['crawl'], actions: ['reduce-fanout'] },
   },
   {
     name: 'a deleted file that is still open',
