@@ -41,9 +41,13 @@ function solve(operator: string, [left, right]: [Expression, Expression], valueN
   return { side: operator.endsWith('=') ? inclusive : strict, value };
 }
 
+/** The branch of a choice that a clear alert takes. */
+const branchOf = ([test, yes, no]: [Expression, Expression, Expression], valueNow: ValueNow): Expression =>
+  evaluate(test, 0, valueNow) ? yes : no;
+
 /** Of clauses that must all hold, the last to be reached. Of alternatives, the first. */
 function limitOf(part: Expression | undefined, valueNow: ValueNow): Limit | undefined {
-  if (part?.type === 'choice') return limitOf(part.operands[evaluate(part.operands[0], 0, valueNow) ? 1 : 2], valueNow);
+  if (part?.type === 'choice') return limitOf(branchOf(part.operands, valueNow), valueNow);
   if (part?.type !== 'binary') return undefined;
   const { operator, operands } = part;
   if (/^[<>]/.test(operator)) return solve(operator, operands, valueNow);
@@ -60,10 +64,17 @@ function operandsOf(part: Expression | undefined, operator: string): Expression[
 const nameOf = (part: Expression | undefined): string | undefined =>
   part?.type === 'variable' ? part.name : undefined;
 
+/** The tests of which any one raises a clear alert. */
+function alternativesOf(part: Expression): Expression[] {
+  if (part.type === 'choice') return alternativesOf(branchOf(part.operands, () => undefined));
+  const operands = operandsOf(part, 'OR');
+  return operands.length > 0 ? operands.flatMap(alternativesOf) : partsOf(part);
+}
+
 /** A forecast is `$room / rate`, tested as `(rate * seconds) > $room`. Its bar is the longest such time. */
 function forecastLimit(rule: Rule, condition: Expression | undefined): Limit | undefined {
   const room = nameOf(operandsOf(rule.calc, '/')[0]);
-  const times = (condition && room ? partsOf(condition) : []).flatMap((part) => {
+  const times = (condition && room ? alternativesOf(condition) : []).flatMap((part) => {
     const [need, have] = operandsOf(part, '>');
     const [, seconds] = nameOf(have) === room ? operandsOf(need, '*') : [];
     return (seconds && evaluate(seconds, 0, () => undefined)) || [];

@@ -7,6 +7,7 @@ test.each([
   ['$used', '$this < (($status >= $WARNING) ? (22) : (20))', '< 20'],
   ['$now / $used', '(($used * (($status >= $WARNING) ? (90) : (45))) > $now) OR (($used * 30) > $now)', '< 45'],
   ['$used', '($status >= $WARNING) ? ($this > 70) : ($this > 80)', '> 80'],
+  ['$now / $used', '($status >= $WARNING) ? (($used * 90) > $now) : (($used * 45) > $now)', '< 45'],
   ['$used', '4 <= $this', '≥ 4'],
   ['$used', '($this > 90) OR ($this > 80)', '> 80'],
   ['$used', '($this > 90) AND ($this > 80) AND ($used > 1)', '> 90'],
