@@ -2,7 +2,7 @@
 import { elapsedMs, READING_LIFE_MS } from '../core/cadence.ts';
 import { sumOf } from '../core/lists.ts';
 import { START_SLACK_MS } from '../process/facts.ts';
-import { type Moment, reserveLineOf, smallBytesOf, stepOf } from './moment.ts';
+import { isSmallJob, type Moment, reserveLineOf, smallBytesOf, stepOf } from './moment.ts';
 
 export interface Sized {
   key: string;
@@ -60,11 +60,15 @@ export class Growth {
     return rates;
   }
 
-  /** What it has taken since the floor. A build's size goes up and down, so in the reserve it may return to its peak. */
+  /**
+   * What it has taken since the floor. A build's size goes up and down, so it may return to its peak. Past the reserve
+   * that holds only for one that has always been small: it did not fill the machine, and its end would not save it.
+   */
   takenBytes(moment: Moment, { key, bytes }: Sized): number {
     const before = this.marks.get(key)?.withRoom;
     if (!before) return 0;
-    return bytes - (moment.leftBytes < reserveLineOf(moment) ? before.bytes : before.peakBytes);
+    const mayReturn = moment.leftBytes >= reserveLineOf(moment) || isSmallJob(moment, before.peakBytes);
+    return bytes - (mayReturn ? before.peakBytes : before.bytes);
   }
 
   /** With room, no look is taken. What a command gained in that time is not why memory is short now. */

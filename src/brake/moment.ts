@@ -19,3 +19,6 @@ export const stepOf = ({ floorBytes }: Moment): number => floorBytes / 32;
 
 /** A hook, or the `--kill` that would bring room back, holds less: its Node takes some 15 MiB, and this is at least 32. */
 export const smallBytesOf = ({ floorBytes }: Moment): number => floorBytes / 4;
+
+/** A job that holds less than two floors did not fill the machine, and may well fit in what is left. */
+export const isSmallJob = ({ floorBytes }: Moment, bytes: number): boolean => bytes < 2 * floorBytes;

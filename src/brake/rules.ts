@@ -8,7 +8,7 @@
 import { largest, sumOf } from '../core/lists.ts';
 import { SECOND_MS } from '../core/units.ts';
 import { Growth, type Sized } from './growth.ts';
-import { type Moment, reserveLineOf, smallBytesOf, stepOf, urgentLineOf } from './moment.ts';
+import { isSmallJob, type Moment, reserveLineOf, smallBytesOf, stepOf, urgentLineOf } from './moment.ts';
 
 export interface Candidate extends Sized {
   /** A test, build or search, which ends by itself and can be run again. */
@@ -52,8 +52,6 @@ const SAFE_RUN_MS = 2 * LEAD_MS;
 const SLICE_MS = { least: 20, most: 200 };
 /** Of commands within this share of the largest, the youngest is ended. */
 const LIKE_SIZE = 2 / 3;
-/** A job that holds less than this many floors did not fill the machine, and may well fit in what is left. */
-const SMALL_JOB_FLOORS = 2;
 
 interface Paused {
   since: number;
@@ -79,7 +77,7 @@ const lastJobLineOf = ({ floorBytes }: Moment): number => floorBytes / 3;
 function jobLineOf(moment: Moment, { bytes }: Sized, takenBytes: number): number {
   const { floorBytes } = moment;
   if (takenBytes < smallBytesOf(moment)) return 0;
-  if (bytes >= SMALL_JOB_FLOORS * floorBytes) return floorBytes;
+  if (!isSmallJob(moment, bytes)) return floorBytes;
   return takenBytes < reserveLineOf(moment) ? lastJobLineOf(moment) : reserveLineOf(moment);
 }
 
