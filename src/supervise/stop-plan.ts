@@ -83,19 +83,27 @@ const isWithin = (ms: number, at: number | undefined): boolean => at !== undefin
 const typingText = ({ terminal }: StopPlan, withinMs: number): string | undefined =>
   isWithin(withinMs, tryStat(terminal)?.atimeMs) ? 'somebody is typing in it' : undefined;
 
-/** By identity: how much each process that was last asked about had read and written, and when that last changed. */
-const lastIo = new Map<string | undefined, { bytes?: number; movedAt: number }>();
+/** By identity: the counters of each process that was last asked about, and when they last changed. */
+const lastCounts = new Map<string | undefined, { counts: string; movedAt: number }>();
 
-/** A test that prints into a pipe, as into `tail`, shows only in its counters. A Mac has none, so there it counts as at work. */
-async function movingText(processes: ProcessReading[], withinMs: number): Promise<string | undefined> {
+/**
+ * A test that prints into a pipe, as into `tail`, shows only in what it has read and written. A Mac does not count that, so
+ * there it is taken to be at work. A server on one long call may mostly wait, so any CPU at all counts for it too.
+ */
+async function movingText(
+  work: ProcessReading[],
+  servers: ProcessReading[],
+  withinMs: number,
+): Promise<string | undefined> {
+  const processes = [...work, ...servers];
   const io = await processTable.readIo(processes.map(({ pid }) => pid)).catch(() => undefined);
-  for (const identity of lastIo.keys()) if (lifeOf(instanceIdOf(identity)) === 'gone') lastIo.delete(identity);
-  for (const { pid, identity } of processes) {
-    const bytes = io?.get(pid)?.ioBytes;
-    if (bytes === undefined || bytes !== lastIo.get(identity)?.bytes)
-      lastIo.set(identity, { bytes, movedAt: Date.now() });
+  for (const identity of lastCounts.keys()) if (lifeOf(instanceIdOf(identity)) === 'gone') lastCounts.delete(identity);
+  for (const one of processes) {
+    const bytes = io?.get(one.pid)?.ioBytes;
+    const counts = servers.includes(one) ? `${bytes} ${one.cpuSeconds}` : `${bytes ?? Date.now()}`;
+    if (counts !== lastCounts.get(one.identity)?.counts) lastCounts.set(one.identity, { counts, movedAt: Date.now() });
   }
-  return runningText(processes.filter(({ identity }) => isWithin(withinMs, lastIo.get(identity)?.movedAt)));
+  return runningText(processes.filter(({ identity }) => isWithin(withinMs, lastCounts.get(identity)?.movedAt)));
 }
 
 /** An MCP server may be working on one long call, by itself or through what it runs. */
@@ -143,7 +151,7 @@ async function signOfLife(home: Home, unit: Unit, stop: StopPlan): Promise<strin
     own.length > 0 ? [] : children.filter((one) => root?.kind === 'shell' || hasMoreToDo(one, plan.signalled));
   const { servers, tests } = serversOf(stop);
   const work = [...plan.work, ...tests];
-  return runningText(steps) ?? (await movingText(work, staleAfterMs)) ?? busyText(home, [...work, ...servers]);
+  return runningText(steps) ?? (await movingText(work, servers, staleAfterMs)) ?? busyText(home, work);
 }
 
 /** The work that would be lost if the unit were ended for this reason, unless the person has accepted that loss. */
