@@ -32,24 +32,27 @@ function consentReason({ owner }: Culprit): string {
 }
 
 /** What would become of the rest of its line, if the target alone were ended. */
-function describeLine({ scripts, writers, readers }: KnockOn): string {
+function describeLine({ scripts, writers, readers, doomed }: KnockOn): string {
   return [
     scripts.length > 0 && `${namesOf(scripts)} may go on with its next steps`,
     writers.length > 0 && `${namesOf(writers)} would die with it`,
+    doomed.length > 0 && `${namesOf(doomed)} would be killed by its trap`,
     readers.length > 0 && `${namesOf(readers)} would take a part of its input for the whole`,
   ]
     .filter(Boolean)
     .join(', and ');
 }
 
+const reachedBy = (line: KnockOn): ProcessReading[] => [...restOfLine(line), ...line.doomed];
+
 /** What ending the whole line would take. */
 function describeWhole(knockOn: KnockOn): string {
-  const stubborn = knockOn.scripts.filter(({ signal }) => signal === 'SIGKILL');
-  const trapping = knockOn.scripts.filter((script) => script.mayTrap && !stubborn.includes(script));
+  const stubborn = knockOn.scripts.filter(({ skipsTrap }) => skipsTrap);
+  const trapping = knockOn.scripts.filter(({ traps, skipsTrap }) => traps.mayWork && !skipsTrap);
   return [
-    namesOf(restOfLine(knockOn)),
+    namesOf(reachedBy(knockOn)),
     trapping.length > 0 && ` (${namesOf(trapping)} may run a trap)`,
-    stubborn.length > 0 && ` (${namesOf(stubborn)} by KILL, without its trap, after which it would go on)`,
+    stubborn.length > 0 && ` (${namesOf(stubborn)} without any trap for TERM, after which it could go on)`,
     knockOn.endangered.length > 0 && `, and perhaps with them ${namesOf(knockOn.endangered)}`,
   ]
     .filter(Boolean)
@@ -60,9 +63,9 @@ function questionFor({ culprit, members }: Choice, line: KnockOn): string {
   return [
     printable(culprit.text),
     `This ends ${printable(namesOf(members), 1000)}.`,
-    restOfLine(line).length > 0 &&
+    reachedBy(line).length > 0 &&
       `Unless you pass --only, it also ends the rest of its script or line: ${describeWhole(line)}.`,
-    line.prompts.length > 0 && 'The rest of the line that was typed for it is dropped, as by Ctrl-C.',
+    line.prompts.length > 0 && 'The rest of its line, and what was typed ahead, is dropped, as by Ctrl-C.',
     `This needs your word: ${consentReason(culprit)}. End it?`,
   ]
     .filter(Boolean)
@@ -78,8 +81,8 @@ export async function authorise(choice: Choice, knockOn: KnockOn, look: Look, re
     namesOf(some.filter(({ pid }) => look.protectedPids.has(pid)));
   const permission = permissionToEnd(culprit, caller, members);
   if (permission === 'no') throw refuse(`an autonomous run may kill only what it started. ${GO_ON}`);
-  if (protectedIn(knockOn.writers))
-    throw refuse(`${protectedIn(knockOn.writers)} would die with it, and is never to be ended.`);
+  const dying = protectedIn([...knockOn.writers, ...knockOn.doomed]);
+  if (dying) throw refuse(`${dying} would die with it, and is never to be ended.`);
 
   const line = reach === 'only' ? NO_KNOCK_ON : knockOn;
   const step = `it is one step of a script or line, where ${describeLine(line)}`;
@@ -90,10 +93,10 @@ export async function authorise(choice: Choice, knockOn: KnockOn, look: Look, re
     );
   const choices = `--whole-line also ends ${describeWhole(line)}, and --only ends this step alone`;
   if (permission === 'yes') {
-    if (reach || (line.endangered.length === 0 && !line.scripts.some(({ mayTrap }) => mayTrap))) return;
+    if (reach || (line.endangered.length === 0 && !line.scripts.some(({ traps }) => traps.mayWork))) return;
     throw refuse(`${step}. Choose: with mac-pressure --kill, ${choices}.`);
   }
-  const isMoreThanShown = restOfLine(line).length > 0 && !reach;
+  const isMoreThanShown = reachedBy(line).length > 0 && !reach;
   if (await request.askPerson(questionFor(choice, line), isMoreThanShown)) return;
   if (isMoreThanShown) throw refuse(`${step}. Only the person can decide: beside --confirmed, ${choices}.`);
   throw refuse(`${consentReason(culprit)}. Only the person can decide; if they agree, add --confirmed.`);

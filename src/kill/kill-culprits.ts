@@ -2,7 +2,6 @@
 
 import { refusal } from '../core/errors.ts';
 import { printable } from '../core/safe-text.ts';
-import type { Caller } from '../core/session.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import type { Culprit, ListedProcess, Verdict } from '../core/verdict.ts';
 import type { Kernel } from '../process/end/kernel.ts';
@@ -10,7 +9,7 @@ import { findObstacles } from '../process/end/signal.ts';
 import { isGone, OUTCOME_TEXT, type Outcome, terminate } from '../process/end/terminate.ts';
 import { isKept } from '../process/facts.ts';
 import { namesOf } from '../sessions/close/report.ts';
-import { permissionToEnd, standingOf } from '../signals/who-may-end-what.ts';
+import { standingOf } from '../signals/who-may-end-what.ts';
 import { type Asking, authorise } from './authorise.ts';
 import { type Choice, chooseTargets } from './choose.ts';
 import { endLines } from './end-lines.ts';
@@ -53,22 +52,20 @@ function refuseIfUnseen({ culprit, members }: Choice, kernel: Kernel): void {
 const isDisposable = ({ culprit }: Choice): boolean => standingOf(culprit) === 'disposable';
 
 /** Nothing depends on what is disposable, or it would not be. `all` is every process that the kill ends. */
-async function knockOnOf(choice: Choice, all: ListedProcess[], look: Look, caller: Caller): Promise<KnockOn> {
-  const { culprit } = choice;
+async function knockOnOf(choice: Choice, all: ListedProcess[], look: Look): Promise<KnockOn> {
   if (isDisposable(choice)) return NO_KNOCK_ON;
   const members = choice.members.filter((member) => all.includes(member));
-  // An agent knows what its own programs do when a step fails.
-  const countsPrograms = permissionToEnd(culprit, caller, choice.members) !== 'yes';
-  const found = await findKnockOn(look, { members, shown: culprit.processes, countsPrograms });
+  const found = await findKnockOn(look, members);
   const outside = <One extends ProcessReading>(some: One[]): One[] =>
     some.filter(({ pid }) => !all.some((member) => member.pid === pid));
-  const { scripts, writers, readers, endangered } = found;
+  const { scripts, writers, readers, doomed, endangered } = found;
   return {
     ...found,
-    // A target is shown already, but not that only KILL would stop it.
-    scripts: scripts.filter((script) => script.signal === 'SIGKILL' || outside([script]).length > 0),
+    // A target is shown already, but not that it would lose its trap.
+    scripts: scripts.filter((script) => script.skipsTrap || outside([script]).length > 0),
     writers: outside(writers),
     readers: outside(readers),
+    doomed: outside(doomed),
     endangered: outside(endangered),
   };
 }
@@ -102,7 +99,7 @@ export async function killCulprits(request: KillRequest): Promise<KilledGroup[]>
   const knockOns: KnockOn[] = [];
   for (const choice of choices) {
     refuseIfInUse(choice, look);
-    const knockOn = await knockOnOf(choice, endable, look, request.caller);
+    const knockOn = await knockOnOf(choice, endable, look);
     await authorise(choice, knockOn, look, request);
     knockOns.push(knockOn);
   }
@@ -124,7 +121,7 @@ export async function killCulprits(request: KillRequest): Promise<KilledGroup[]>
   if (!dryRun) request.beforeSignal?.([...lines.flatMap(restOfLine), ...toEnd]);
   const outcomes = dryRun
     ? new Map((await terminate(toEnd, { dryRun, kernel })).map(({ target, outcome }) => [target, outcome]))
-    : await endLines(toEnd, lines, kernel);
+    : await endLines(toEnd, lines, look, kernel);
   return choices.map((choice, index) => {
     const line = lines[index] as KnockOn;
     return {

@@ -1,16 +1,17 @@
-// What else a kill reaches, which no verdict shows: the script that waits for a target, and the rest of its pipeline.
+// What else a kill reaches, which no verdict shows: whatever waits for a target, and the rest of its pipeline.
 
+import { ALL_CLIENTS } from '../clients/index.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import type { ListedProcess } from '../core/verdict.ts';
-import { hasShellMovedOn, stagesAround } from '../process/pipes.ts';
+import { hasShellMovedOn, stagesAround, stagesCutOff } from '../process/pipes.ts';
 import { ProcessTree } from '../process/tree.ts';
-import type { PipeEnd } from '../process/types.ts';
-import { findProgram, isWrapper } from '../programs/catalogue.ts';
-import { shellSourceOf } from '../programs/classify.ts';
-import { goesOnAfter, trapsOf, waitsForJobs } from '../programs/shell/next-steps.ts';
+import { isWrapper } from '../programs/catalogue.ts';
+import { classify, shellSourceOf } from '../programs/classify.ts';
+import { goesOnAfter, mayWaitForJobs } from '../programs/shell/next-steps.ts';
+import { mayAct } from '../programs/shell/traps.ts';
 import { hasMoreToDo, isPassive } from '../signals/disposable.ts';
 import { findAgain, type Look } from './look.ts';
-import { groupKilledBy, type Script, scriptOf, textOf } from './script.ts';
+import { asScript, readShell, type Script } from './script.ts';
 
 export interface KnockOn {
   /** Each would take the end for a result and go on, as in `ffmpeg -i "$f" …; rm "$f"`. The outermost comes first. */
@@ -19,11 +20,13 @@ export interface KnockOn {
   prompts: ProcessReading[];
   /** Targets that are scripts with a trap, above other targets. The trap must wait until those have ended. */
   trapping: Script[];
-  /** Work that would die with a target: of a broken pipe, or by the trap of a script that then ends. */
+  /** Work that would die of a broken pipe. */
   writers: ProcessReading[];
   /** Work that would take what it has got for the whole, as `sponge` does. */
   readers: ProcessReading[];
-  /** Other work of those scripts, which their trap or the closing of their terminal may end. */
+  /** Work that is killed by the trap of a script which ends with the target, whatever is chosen. */
+  doomed: ProcessReading[];
+  /** Other work of `scripts`, which their end, their trap or the closing of their terminal may end. */
   endangered: ProcessReading[];
 }
 
@@ -33,6 +36,7 @@ export const NO_KNOCK_ON: KnockOn = {
   prompts: [],
   writers: [],
   readers: [],
+  doomed: [],
   endangered: [],
 };
 
@@ -43,148 +47,142 @@ export const restOfLine = ({ scripts, writers, readers }: KnockOn): ProcessReadi
   ...writers,
 ];
 
-/** It ends when its command is ended, as `timeout`, `xargs` and `make` do. */
-const failsWithChild = (one: ProcessReading): boolean => isPassive(one) || isWrapper(one.name) || one.kind === 'build';
+/** The look, and the processes that are so far known to end. */
+interface Scene {
+  look: Look;
+  tree: ProcessTree<ProcessReading>;
+  going: Set<ProcessReading>;
+}
 
-const isInterpreter = (name: string): boolean => !!findProgram(name)?.runtime;
+/** What one process does when its child is ended. */
+interface Reaction extends Partial<Pick<KnockOn, 'scripts' | 'prompts' | 'trapping' | 'doomed'>> {
+  /** It ends too, by itself or as one of `scripts`. */
+  ends?: boolean;
+}
 
 /** These keep a shell for all their commands. */
 const SHELL_KEEPERS = new Set(['agent', 'host', 'mcp', 'terminal', 'editor']);
 
-/** The stages on one side of these, as far as each pipe on the way has nobody else at this end. */
-function cutOff({ pipes }: Look, going: Set<number>, direction: 'upstream' | 'downstream'): Set<number> {
-  const isUpstream = direction === 'upstream';
-  const near = pipes.filter(({ isInput }) => isInput === isUpstream);
-  const far = pipes.filter(({ isInput }) => isInput !== isUpstream);
-  const lost = new Set(going);
-  for (const pid of lost) {
-    const isLeft = ({ pipe }: PipeEnd): boolean => near.every((end) => end.pipe !== pipe || lost.has(end.pid));
-    const left = near.filter((end) => end.pid === pid && isLeft(end)).map(({ pipe }) => pipe);
-    for (const end of far) if (left.includes(end.pipe)) lost.add(end.pid);
-  }
-  return new Set([...lost].filter((pid) => !going.has(pid)));
+/** It is known to do no more than fail, as `timeout`, `make` and a test runner do. A kind can be inherited, so it is not asked. */
+function failsWithChild({ argvOf }: Look, one: ProcessReading): boolean {
+  const { kind } = classify({ executable: '', argv: argvOf(one.pid) });
+  const isSandbox = ALL_CLIENTS.some(({ processes }) => processes.sandboxInit?.test(one.name));
+  return isPassive({ ...one, kind }) || isWrapper(one.name) || isSandbox || kind === 'build' || kind === 'test';
 }
 
+/** The arguments of a step and of all below it. A subshell only repeats its script's. */
+function wordsIn({ look: { argvOf }, tree }: Scene, top: ProcessReading): string[] {
+  const isSubshell = ({ pid, ppid }: ProcessReading): boolean => argvOf(pid).join() === argvOf(ppid).join();
+  return tree.withDescendants([top]).flatMap((one) => (isSubshell(one) ? [] : argvOf(one.pid)));
+}
+
+const childrenOf = (tree: Scene['tree'], { pid }: Script): ProcessReading[] =>
+  tree.childrenOf(tree.get(pid) as ProcessReading);
+
+function killedByTrap({ look, tree }: Scene, script: Script): ProcessReading[] {
+  const { kills } = script.traps;
+  if (kills === 'group') return look.processes.filter(({ pgid }) => pgid === script.pgid);
+  return kills ? childrenOf(tree, script) : [];
+}
+
+async function judgeShell(scene: Scene, shell: ProcessReading, child: ProcessReading): Promise<Reaction> {
+  const { look, tree, going } = scene;
+  const source = shellSourceOf(look.argvOf(shell.pid));
+  if (!source) return {};
+  if (!source.path && !source.line) {
+    const hasJobControl = child.pgid !== shell.pgid && look.terminalOf(shell.pid) !== undefined;
+    if (hasJobControl) return { prompts: look.isForeground(child.pid) ? [shell] : [] };
+    if (SHELL_KEEPERS.has(tree.parentOf(shell)?.kind ?? '')) return {};
+  }
+  const script = await readShell(look, shell);
+  const stages = stagesAround(child.pid, look.pipes);
+  const others = tree.childrenOf(shell).filter((other) => !going.has(other) && !stages.includes(other.pid));
+  const mayWait = mayWaitForJobs(script.text);
+  // What it starts after a job in the background does not follow from that job's end, unless it waits for that.
+  if (hasShellMovedOn(child, others, look.pipes) && !mayWait) return {};
+  const beside = others.map((other) => wordsIn(scene, other));
+  if (goesOnAfter(script.text, wordsIn(scene, child), beside)) return { ends: true, scripts: [script] };
+  if (others.length > 0 && mayWait) return {};
+  return { ends: true, scripts: script.traps.mayWork ? [script] : [], doomed: killedByTrap(scene, script) };
+}
+
+/** A target that is a script, above another target. */
+async function judgeTarget(scene: Scene, shell: ProcessReading): Promise<Reaction> {
+  const job = scene.tree.childrenOf(shell).find((child) => scene.going.has(child));
+  const script = job && (await readShell(scene.look, shell));
+  if (!job || !script?.text || !(mayAct(script.traps) || script.signal !== 'SIGTERM')) return {};
+  return {
+    trapping: [script.skipsTrap ? { ...script, signal: 'SIGTERM' } : script],
+    scripts: script.skipsTrap && goesOnAfter(script.text, wordsIn(scene, job), []) ? [script] : [],
+    doomed: script.traps.kills === 'group' ? killedByTrap(scene, script) : [],
+  };
+}
+
+/** Climbs from the targets for as long as each parent ends with its child. Adds those to `going`. */
+async function findReactions(scene: Scene): Promise<Reaction[]> {
+  const { look, tree, going } = scene;
+  const shells = [...going].filter(({ kind }) => kind === 'shell');
+  const reactions = await Promise.all(shells.map((shell) => judgeTarget(scene, shell)));
+  // The loop also visits what is added during it.
+  for (const child of going) {
+    const parent = tree.parentOf(child);
+    if (!parent || going.has(parent) || look.protectedPids.has(parent.pid)) continue;
+    const reaction =
+      parent.kind === 'shell'
+        ? await judgeShell(scene, parent, child)
+        : { ends: true, scripts: failsWithChild(look, parent) ? [] : [asScript(parent)] };
+    if (reaction.ends) going.add(parent);
+    reactions.push(reaction);
+  }
+  return reactions;
+}
+
+function atRiskWith(scene: Scene, script: Script): ProcessReading[] {
+  const { look, tree } = scene;
+  const terminal = look.terminalOf(script.pid);
+  const leadsTerminal = terminal !== undefined && terminal !== look.terminalOf(script.ppid);
+  return [
+    ...(mayAct(script.traps) ? tree.withDescendants(childrenOf(tree, script)) : []),
+    ...killedByTrap(scene, script),
+    ...(leadsTerminal ? look.processes.filter(({ pid }) => look.terminalOf(pid) === terminal) : []),
+  ];
+}
+
+/** A parent reads its child's pipe on a descriptor that is not seen. */
 function writesToParent({ pipes }: Look, { pid, ppid }: ProcessReading): boolean {
   const isOwnPipe = (pipe: string): boolean =>
     !pipes.some((end) => end.pipe === pipe && (end.isInput || end.pid === ppid));
   return pipes.some((end) => end.pid === pid && !end.isInput && isOwnPipe(end.pipe));
 }
 
-interface Reach {
-  /** The processes that are ended, and all those of their culprit, which the person has been shown. */
-  members: ListedProcess[];
-  shown: ListedProcess[];
-  /** An unknown program that waits for a target counts as a script too. */
-  countsPrograms: boolean;
-}
-
-export async function findKnockOn(look: Look, { members, shown, countsPrograms }: Reach): Promise<KnockOn> {
-  const tree = new ProcessTree(look.processes);
+export async function findKnockOn(look: Look, members: ListedProcess[]): Promise<KnockOn> {
   const targets = findAgain(look, members);
-  const ofCulprit = new Set(findAgain(look, shown));
-  const going = new Set(targets);
-  const scripts = new Map<ProcessReading, Script>();
-  const doomed = new Set<ProcessReading>();
-  const prompts = new Set<ProcessReading>();
-  const atRisk = new Set<ProcessReading>();
-  const isSubshell = ({ pid, ppid }: ProcessReading): boolean => look.argvOf(pid).join() === look.argvOf(ppid).join();
-  const wordsIn = (top: ProcessReading): string[] =>
-    tree.withDescendants([top]).flatMap((one) => (isSubshell(one) ? [] : look.argvOf(one.pid)));
+  const scene = { look, tree: new ProcessTree(look.processes), going: new Set(targets) };
+  const { tree, going } = scene;
+  const reactions = await findReactions(scene);
+  const scripts = reactions.flatMap((one) => one.scripts ?? []);
 
-  /** The parent's children that are neither ended nor in this child's pipeline. */
-  function othersOf(parent: ProcessReading, child: ProcessReading): ProcessReading[] {
-    const stages = stagesAround(child.pid, look.pipes);
-    return tree.childrenOf(parent).filter((other) => !going.has(other) && !stages.includes(other.pid));
-  }
-
-  /** With other children it is a launcher, whose jobs need have nothing to do with each other. */
-  const isDriver = (parent: ProcessReading, child: ProcessReading): boolean =>
-    parent.kind === 'other' &&
-    isInterpreter(parent.name) &&
-    !ofCulprit.has(parent) &&
-    othersOf(parent, child).length === 0;
-
-  function addScript(script: ProcessReading, text: string): void {
-    const judged = scriptOf(look, script, text);
-    scripts.set(script, judged);
-    const terminal = look.terminalOf(script.pid);
-    const leadsTerminal = terminal !== undefined && terminal !== look.terminalOf(script.ppid);
-    const onTerminal = leadsTerminal ? look.processes.filter(({ pid }) => look.terminalOf(pid) === terminal) : [];
-    const byTrap = judged.mayTrap ? [...tree.withDescendants([script]), ...groupKilledBy(look, script, text)] : [];
-    for (const one of [...byTrap, ...onTerminal]) atRisk.add(one);
-  }
-
-  /** Returns whether the shell ends after its child, by itself or as one of `scripts`. */
-  async function judgeShell(shell: ProcessReading, child: ProcessReading): Promise<boolean> {
-    const source = shellSourceOf(look.argvOf(shell.pid));
-    if (!source) return false;
-    const readsInput = !source.path && !source.line;
-    const hasJobControl = child.pgid !== shell.pgid && look.terminalOf(shell.pid) !== undefined;
-    if (readsInput && hasJobControl && look.isForeground(child.pid)) prompts.add(shell);
-    if (readsInput && (hasJobControl || SHELL_KEEPERS.has(tree.parentOf(shell)?.kind ?? ''))) return false;
-    const text = await textOf(look, shell);
-    const others = othersOf(shell, child);
-    // What it starts after a job in the background does not follow from that job's end, unless it waits for that.
-    if (hasShellMovedOn(child, others, look.pipes) && text !== '' && !waitsForJobs(text)) return false;
-    if (!goesOnAfter(text, wordsIn(child), others.map(wordsIn))) {
-      const killsJobs = !waitsForJobs(text) && /\bp?kill\b/.test(text) && trapsOf(text).some(({ onExit }) => onExit);
-      if (killsJobs) for (const other of others) doomed.add(other);
-      const group = killsJobs || others.length === 0 ? groupKilledBy(look, shell, text) : [];
-      for (const one of group) doomed.add(one);
-      return others.length === 0;
-    }
-    addScript(shell, text);
-    return true;
-  }
-
-  const trapping: Script[] = [];
-  for (const shell of targets.filter(({ kind }) => kind === 'shell')) {
-    const text = await textOf(look, shell);
-    const script = scriptOf(look, shell, text);
-    const job = tree.childrenOf(shell).find((child) => going.has(child));
-    if (!job || text === '' || !script.mayTrap) continue;
-    const isStubborn = script.signal === 'SIGKILL';
-    trapping.push(isStubborn ? { ...script, signal: 'SIGTERM' } : script);
-    if (isStubborn && goesOnAfter(text, wordsIn(job), [])) addScript(shell, text);
-    for (const one of groupKilledBy(look, shell, text)) doomed.add(one);
-  }
-  // The loop also visits what is added during it.
-  for (const child of going) {
-    const parent = tree.parentOf(child);
-    if (!parent || going.has(parent) || look.protectedPids.has(parent.pid)) continue;
-    if (parent.kind === 'shell') {
-      if (await judgeShell(parent, child)) going.add(parent);
-    } else if (failsWithChild(parent)) going.add(parent);
-    else if (countsPrograms && isDriver(parent, child)) {
-      addScript(parent, '');
-      going.add(parent);
-    }
-  }
-
-  const pids = new Set(Array.from(going, ({ pid }) => pid));
   const isWork = (one: ProcessReading): boolean => one.kind !== 'search' && hasMoreToDo(one, look.processes);
-  const workIn = (stages: Set<number>): ProcessReading[] =>
-    look.processes.filter((one) => stages.has(one.pid) && isWork(one));
-  // A parent reads its child's pipe on a descriptor that is not seen. Most such children are only its helpers.
+  const workIn = (some: ProcessReading[]): ProcessReading[] =>
+    [...new Set(some)].filter((one) => !going.has(one) && isWork(one));
+  const pids = Array.from(going, ({ pid }) => pid);
+  const cutOff = (direction: 'upstream' | 'downstream'): ProcessReading[] =>
+    workIn(stagesCutOff(pids, direction, look.pipes).flatMap((pid) => tree.get(pid) ?? []));
+  // Most children that write to their parent are only its helpers.
   const keptChildren = targets.flatMap((target) =>
     tree.childrenOf(target).filter((child) => look.protectedPids.has(child.pid) && writesToParent(look, child)),
   );
-  const writers = [
-    ...new Set([
-      ...workIn(cutOff(look, pids, 'upstream')),
-      ...[...doomed].filter((one) => !going.has(one) && isWork(one)),
-      ...keptChildren,
-    ]),
-  ];
-  const readers = workIn(cutOff(look, pids, 'downstream'));
-  const named = new Set([...going, ...tree.withDescendants(targets), ...writers, ...readers]);
+  const writers = [...new Set([...cutOff('upstream'), ...keptChildren])];
+  const readers = cutOff('downstream');
+  const doomed = workIn(reactions.flatMap((one) => one.doomed ?? []));
+  const named = new Set([...tree.withDescendants(targets), ...writers, ...readers, ...doomed]);
   return {
-    trapping,
-    scripts: [...scripts.values()].sort((a, b) => a.startedAt - b.startedAt || a.pid - b.pid),
-    prompts: [...prompts],
+    scripts: scripts.sort((a, b) => a.startedAt - b.startedAt || a.pid - b.pid),
+    prompts: [...new Set(reactions.flatMap((one) => one.prompts ?? []))],
+    trapping: reactions.flatMap((one) => one.trapping ?? []),
     writers,
     readers,
-    endangered: [...atRisk].filter((one) => !named.has(one) && isWork(one)),
+    doomed,
+    endangered: workIn(scripts.flatMap((script) => atRiskWith(scene, script))).filter((one) => !named.has(one)),
   };
 }

@@ -1,18 +1,13 @@
 // A fresh look at the processes, since a verdict has no pipes or scripts, and can be half a minute old.
-import { resolve } from 'node:path';
+
 import { tryLook } from '../core/errors.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
-import { KiB } from '../core/units.ts';
 import type { ListedProcess } from '../core/verdict.ts';
 import { processTable } from '../process/table.ts';
 import type { PipeEnd } from '../process/types.ts';
+import { readScript } from '../programs/shell/running-script.ts';
 import { standingsWithout } from '../sessions/close/plan.ts';
-import { scanProcesses } from '../sessions/one-off-scan.ts';
-import { tryReadStart } from '../store/files.ts';
-import type { Home } from '../store/home.ts';
-
-/** A longer script counts as one that goes on. */
-const SCRIPT_BYTES = 64 * KiB;
+import type { Scan } from '../sessions/one-off-scan.ts';
 
 /** The processes as they are just before a kill. */
 export interface Look {
@@ -22,14 +17,14 @@ export interface Look {
   pipes: PipeEnd[];
   argvOf(pid: number): string[];
   isForeground(pid: number): boolean;
+  mayHandleTerm(pid: number): boolean;
   terminalOf(pid: number): string | undefined;
   /** The start of the file at a path in that process's arguments. */
   readScript(pid: number, path: string): Promise<string | undefined>;
 }
 
 /** What cannot be seen adds nothing to a kill. */
-export async function lookAround(home: Home): Promise<Look> {
-  const scan = await scanProcesses(home).catch(() => undefined);
+export function lookAround(scan: Scan | undefined): Look {
   const judged = scan ? [...standingsWithout([], scan).values()] : [];
   const spared = judged.flatMap(({ standing, reading }) => (standing === 'protected' ? reading : []));
   const above = tryLook(() => processTable.readAncestors(process.pid)) ?? [];
@@ -39,10 +34,11 @@ export async function lookAround(home: Home): Promise<Look> {
     pipes: tryLook(() => processTable.listPipeEnds()) ?? [],
     argvOf: (pid) => tryLook(() => processTable.readArguments(pid).argv) ?? [],
     isForeground: (pid) => !!tryLook(() => processTable.read([pid])[0]?.isForeground),
+    mayHandleTerm: (pid) => processTable.mayHandleSignal(pid, 'SIGTERM'),
     terminalOf: (pid) => scan?.terminals.get(pid)?.path,
     async readScript(pid, path) {
       const folders = await processTable.readFolders([pid]).catch(() => undefined);
-      return tryReadStart(resolve(folders?.get(pid) ?? '/', path), SCRIPT_BYTES);
+      return readScript(pid, path, folders?.get(pid));
     },
   };
 }

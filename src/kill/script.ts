@@ -1,37 +1,31 @@
-// What a running script is made of, and which signal ends it.
+// Which signal ends a script or program that waits for a target, and what its trap may take with it.
 
 import type { ProcessReading } from '../core/snapshot.ts';
 import { fileName } from '../process/launch.ts';
 import { shellSourceOf } from '../programs/classify.ts';
-import { mayTrap, trapsOf } from '../programs/shell/next-steps.ts';
+import { readTraps, type Traps, UNTRAPPED_SIGNAL } from '../programs/shell/traps.ts';
 import type { Look } from './look.ts';
 
 export interface Script extends ProcessReading {
-  /** It may run a trap as it ends, which can as well delete results as save them. */
-  mayTrap: boolean;
-  /** What ends it. KILL is for one that would only run its trap on any other, and go on. */
+  /** What it runs, or '' where that cannot be read. */
+  text: string;
+  traps: Traps;
   signal: NodeJS.Signals;
+  /** It would go on after TERM, and so is ended without the trap that it has for that. */
+  skipsTrap: boolean;
 }
 
-/** What a shell runs, or '' where that cannot be read. */
-export async function textOf(look: Look, { pid }: ProcessReading): Promise<string> {
-  const source = shellSourceOf(look.argvOf(pid));
-  return (source?.path ? await look.readScript(pid, source.path) : source?.line) ?? '';
+export async function readShell(look: Look, shell: ProcessReading): Promise<Script> {
+  const argv = look.argvOf(shell.pid);
+  const source = shellSourceOf(argv);
+  const text = (source?.path ? await look.readScript(shell.pid, source.path) : source?.line) ?? '';
+  const traps = readTraps(text, look.mayHandleTerm(shell.pid));
+  if (traps.onTerm !== 'goes-on') return { ...shell, text, traps, signal: 'SIGTERM', skipsTrap: false };
+  const tidiesAnyway = traps.isSameOnExit && fileName(argv[0] ?? '') === 'bash';
+  return { ...shell, text, traps, signal: UNTRAPPED_SIGNAL, skipsTrap: traps.mayWork && !tidiesAnyway };
 }
 
-export function scriptOf(look: Look, process: ProcessReading, text: string): Script {
-  const traps = trapsOf(text);
-  const staying = traps.filter(({ onTerm, exits }) => onTerm && !exits);
-  // Bash runs its trap for the exit also as it dies of a signal that it does not trap.
-  const isBash = fileName(look.argvOf(process.pid)[0] ?? '') === 'bash' && !/\bUSR1\b/.test(text);
-  const tidiesAnyway =
-    isBash && staying.every(({ action }) => traps.some((one) => one.onExit && one.action === action));
-  const signal = staying.length === 0 ? 'SIGTERM' : tidiesAnyway ? 'SIGUSR1' : 'SIGKILL';
-  return { ...process, mayTrap: mayTrap(text), signal };
-}
-
-/** The others of its process group, if it signals all of that as it ends. */
-export function groupKilledBy({ processes }: Look, { pid, pgid }: ProcessReading, text: string): ProcessReading[] {
-  const killsGroup = trapsOf(text).length > 0 && /\bkill (-\S+ )*(0|-\$\$)(?!\w)/.test(text);
-  return killsGroup ? processes.filter((one) => one.pgid === pgid && one.pid !== pid) : [];
+/** Any other program is a script that cannot be read, and that TERM is meant for. */
+export function asScript(program: ProcessReading): Script {
+  return { ...program, text: '', traps: readTraps('', true), signal: 'SIGTERM', skipsTrap: false };
 }

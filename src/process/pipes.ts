@@ -4,16 +4,29 @@ import type { PipeEnd } from './types.ts';
 
 type Started = { pid: number; identity?: string };
 
-/** The processes that feed this one, or those that it feeds, however far. Two that only write into one pipe are strangers. */
-export function stagesFrom(pid: number, direction: 'upstream' | 'downstream', ends: PipeEnd[]): number[] {
-  const isUpstream = direction === 'upstream';
-  const stages = new Set([pid]);
+type Direction = 'upstream' | 'downstream';
+
+/** Two that only write into one pipe are strangers. `isOnlyEnd`: a pipe is passed only if nobody else holds this end of it. */
+function follow(pids: number[], direction: Direction, ends: PipeEnd[], isOnlyEnd: boolean): number[] {
+  const near = ends.filter(({ isInput }) => isInput === (direction === 'upstream'));
+  const far = ends.filter(({ isInput }) => isInput !== (direction === 'upstream'));
+  const stages = new Set(pids);
   for (const stage of stages) {
-    const pipe = ends.find((end) => end.pid === stage && end.isInput === isUpstream)?.pipe;
-    for (const end of ends) if (end.pipe === pipe && end.isInput !== isUpstream) stages.add(end.pid);
+    for (const { pipe } of near.filter(({ pid }) => pid === stage)) {
+      if (isOnlyEnd && near.some((end) => end.pipe === pipe && !stages.has(end.pid))) continue;
+      for (const end of far) if (end.pipe === pipe) stages.add(end.pid);
+    }
   }
-  return [...stages].slice(1);
+  return [...stages].filter((pid) => !pids.includes(pid));
 }
+
+/** The processes that feed this one, or those that it feeds through either output, however far. */
+export const stagesFrom = (pid: number, direction: Direction, ends: PipeEnd[]): number[] =>
+  follow([pid], direction, ends, false);
+
+/** The stages on one side of these that would be left with a broken or empty pipe if these were gone. */
+export const stagesCutOff = (pids: number[], direction: Direction, ends: PipeEnd[]): number[] =>
+  follow(pids, direction, ends, true);
 
 export const stagesAround = (pid: number, ends: PipeEnd[]): number[] => [
   ...stagesFrom(pid, 'upstream', ends),

@@ -122,6 +122,8 @@ export interface ProcessTable {
   readVariable(pid: number, name: string): string | undefined;
   /** A Mac does not say, so there it is always false. */
   ignoresSignal(pid: number, name: NodeJS.Signals): boolean;
+  /** It catches or ignores the signal, or that cannot be told, as on a Mac. */
+  mayHandleSignal(pid: number, name: NodeJS.Signals): boolean;
   /** What these hold together, with shared pages counted once, and which of them are stopped. */
   readUsage(tree: ProcessFacts[], isSwapping: boolean): TreeUsage;
 

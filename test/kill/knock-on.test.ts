@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { findKnockOn } from '../../src/kill/knock-on.ts';
-import { scriptOf } from '../../src/kill/script.ts';
+import { readShell } from '../../src/kill/script.ts';
 
 const sh = (line) => ({ kind: 'shell', name: 'bash', argv: ['bash', '-c', line] });
 const script = (text) => ({ kind: 'shell', name: 'bash', argv: ['bash', 'job.sh'], text });
@@ -32,11 +32,10 @@ async function knockOn(rows, pipes) {
     argvOf: (pid) => find(pid)?.argv ?? [],
     isForeground: (pid) => !!find(pid).isForeground,
     terminalOf: (pid) => find(pid)?.terminal,
+    mayHandleTerm: () => true,
     readScript: async (pid) => find(pid).text,
   };
-  const found = Object.entries(await findKnockOn(look, { members: [find(9)], shown: [], countsPrograms: true })).filter(
-    ([, list]) => list.length > 0,
-  );
+  const found = Object.entries(await findKnockOn(look, [find(9)])).filter(([, list]) => list.length > 0);
   return Object.fromEntries(found.map(([key, list]) => [key, list.map(({ pid }) => pid)]));
 }
 
@@ -46,9 +45,9 @@ test.for([
   ['a loop that tidies up before its next round', [[2, 1, script('while :; do rm old; ffmpeg -i a; done')], [9, 2, FFMPEG]], [], { scripts: [2] }],
   ['a script that cannot be read', [[2, 1, script(undefined)], [9, 2, FFMPEG]], [], { scripts: [2] }],
   ['a script with a trap and other work', [[2, 1, script('trap "kill 0" EXIT; api & ffmpeg -i a; rm a')], [3, 2, program('api')], [9, 2, FFMPEG]], [], { scripts: [2], endangered: [3] }],
-  ['a script that kills its jobs as it ends', [[2, 1, script('trap "kill 0" EXIT; api & ffmpeg -i a')], [3, 2, program('api')], [9, 2, FFMPEG]], [], { writers: [3] }],
+  ['a script that kills its jobs as it ends', [[2, 1, script('trap "kill 0" EXIT; api & ffmpeg -i a')], [3, 2, program('api')], [9, 2, FFMPEG]], [], { doomed: [3] }],
   ['a script that polls it', [[2, 1, script('ffmpeg -i a & while kill -0 $!; do sleep 1; done; rm a')], [9, 2, FFMPEG], [10, 2, program('sleep 1')]], [], { scripts: [2] }],
-  ['a script that kills its group', [[2, 1, script('trap "kill 0" EXIT; ffmpeg -i a')], [3, 1, program('train')], [9, 2, FFMPEG]], [], { writers: [3] }],
+  ['a script that kills its group', [[2, 1, script('trap "kill 0" EXIT; ffmpeg -i a')], [3, 1, program('train')], [9, 2, FFMPEG]], [], { doomed: [3] }],
   ['a script that leads a terminal', [[2, 1, LOOP, TTY], [3, 1, program('sync'), TTY], [9, 2, FFMPEG, TTY]], [], { scripts: [2], endangered: [3] }],
   ['a next step that is a pipeline', [[2, 1, script('ffmpeg -i a | cat; ls | xargs rm')], [9, 2, FFMPEG]], [], { scripts: [2] }],
   ['a program that runs it, below a script', [[2, 1, script('python3 enc.py; rm a')], [3, 2, program('python3 enc.py')], [9, 3, FFMPEG]], [], { scripts: [2, 3] }],
@@ -58,35 +57,44 @@ test.for([
   ['a line that only waits', [[2, 1, sh('ffmpeg -i a & echo $! >pid; api & wait')], [9, 2, FFMPEG], [10, 2, program('api')]], [], {}],
   ['a line with a step after its wait', [[2, 1, sh('ffmpeg -i a & api & wait; rm a')], [9, 2, FFMPEG], [10, 2, program('api')]], [], { scripts: [2] }],
   ['a script that has moved on', [[2, 1, script('ffmpeg -i a & api; deploy')], [9, 2, FFMPEG], [10, 2, program('api')]], [], {}],
-  ['a program with other jobs', [[3, 1, program('python3 all.py')], [4, 3, program('api')], [9, 3, FFMPEG]], [], {}],
+  ['a program with other jobs', [[3, 1, program('python3 all.py')], [4, 3, program('api')], [9, 3, FFMPEG]], [], { scripts: [3], endangered: [4] }],
+  ['a compiled program', [[3, 1, program('transcoder')], [9, 3, FFMPEG]], [], { scripts: [3] }],
+  ['a program that has its kind from the make above it', [[2, 1, program('make', 'build')], [3, 2, program('python3 all.py', 'build')], [9, 3, FFMPEG]], [], { scripts: [3] }],
+  ['a test runner in a line', [[2, 1, sh('pytest || rm a')], [3, 2, program('pytest', 'test')], [9, 3, FFMPEG]], [], { scripts: [2] }],
+  ['a last step, and a trap that deletes', [[2, 1, script('trap "rm a" EXIT; ffmpeg -i a')], [9, 2, FFMPEG]], [], { scripts: [2] }],
+  ['a last step, and a trap that only prints', [[2, 1, script('trap "echo bye" EXIT; ffmpeg -i a')], [9, 2, FFMPEG]], [], {}],
+  ['a script that may wait in a file that it sources', [[2, 1, script('ffmpeg -i a & . ./rest.sh')], [9, 2, FFMPEG], [10, 2, program('sleep 1')]], [], { scripts: [2] }],
   ['a script above wrappers', [[2, 1, LOOP], [3, 2, program('flock lock ffmpeg')], [4, 3, sh('ffmpeg -i a')], [9, 4, FFMPEG]], [], { scripts: [2] }],
   ['a subshell and its script', [[2, 1, LOOP], [3, 2, LOOP], [9, 3, FFMPEG]], [], { scripts: [2, 3] }],
   ['a here-document', [[3, 1, { ...PROMPT, argv: ['bash'] }], [9, 3, FFMPEG]], [], { scripts: [3] }],
   ['a script that the caller runs under', [[2, 1, LOOP, { isProtected: true }], [9, 2, FFMPEG]], [], {}],
-  ['a script above a server', [[2, 1, LOOP], [3, 2, program('pm2', 'server')], [9, 3, FFMPEG]], [], {}],
+  ['a script above a server', [[2, 1, LOOP], [3, 2, program('pm2', 'server')], [9, 3, FFMPEG]], [], { scripts: [2, 3] }],
   ['a typed line', [[2, 1, PROMPT, TTY], [9, 2, FFMPEG, { pgid: 9, isForeground: true }]], [], { prompts: [2] }],
   ['a background job at a prompt', [[2, 1, PROMPT, TTY], [9, 2, FFMPEG, { pgid: 9 }]], [], {}],
   ["an agent's lasting shell", [[1, 0, program('claude', 'agent')], [2, 1, PROMPT], [9, 2, FFMPEG]], [], {}],
   ['a filter behind it', [[2, 1, sh('ffmpeg -i a | tail')], [9, 2, FFMPEG], [10, 2, program('tail')]], [[9, 10]], {}],
   ['work behind it', [[9, 1, FFMPEG], [10, 1, program('sponge')]], [[9, 10]], { readers: [10] }],
-  ['a log that others write to as well', [[3, 1, program('ci')], [4, 1, program('logger')], [9, 3, FFMPEG]], [[3, 4], [9, 4]], {}],
+  ['a log that others write to as well', [[3, 1, program('ci')], [4, 1, program('logger')], [9, 1, FFMPEG]], [[3, 4], [9, 4]], {}],
   ['a later stage that others write to', [[3, 1, program('train')], [5, 1, program('gzip')], [9, 1, FFMPEG], [10, 1, program('tr')]], [[9, 10], [10, 5], [3, 5]], {}],
   ['work piped into it', [[3, 1, program('train')], [4, 1, program('tr')], [9, 1, program('tee')]], [[3, 4], [4, 9]], { writers: [3] }],
   ['a script piped into it', [[3, 1, LOOP], [9, 1, program('tee')]], [[3, 9]], { writers: [3] }],
   ['a search piped into it', [[3, 1, program('find', 'search')], [9, 1, program('sort')]], [[3, 9]], {}],
-  ['a pipe that another still reads', [[3, 1, program('train')], [4, 1, program('loop')], [9, 4, FFMPEG]], [[3, 4], [3, 9, 4]], {}],
+  ['a pipe that another still reads', [[3, 1, program('train')], [4, 1, program('loop')], [9, 1, FFMPEG]], [[3, 4], [3, 9, 4]], {}],
 ])('%s', async ([, rows, pipes, expected]) => {
   expect(await knockOn(rows, pipes)).toEqual(expected);
 });
 
 test.for([
-  ['bash', 'trap tidy EXIT', 'SIGTERM'],
-  ['sh', 'trap "exit 143" TERM', 'SIGTERM'],
-  ['sh', 'stop() {\n  rm -f lock\n  exit 1\n}\ntrap stop TERM', 'SIGTERM'],
-  ['bash', 'trap tidy EXIT INT TERM', 'SIGUSR1'],
-  ['bash', 'trap tidy EXIT; trap tidy TERM', 'SIGUSR1'],
-  ['bash', 'tidy() { rm -f lock; }; trap tidy TERM; work || exit', 'SIGKILL'],
-  ['sh', 'trap tidy EXIT TERM', 'SIGKILL'],
-])('%s with %j is ended by %s', ([shell, text, signal]) => {
-  expect(scriptOf({ argvOf: () => [shell] }, { pid: 2 }, text).signal).toBe(signal);
+  ['bash', 'trap tidy EXIT', 'SIGTERM', false],
+  ['sh', 'trap "exit 143" TERM', 'SIGTERM', false],
+  ['sh', 'stop() {\n  rm -f lock\n  exit 1\n}\ntrap stop TERM', 'SIGTERM', false],
+  ['bash', 'trap tidy EXIT INT TERM', 'SIGVTALRM', false],
+  ['bash', 'trap tidy EXIT; trap tidy TERM', 'SIGVTALRM', false],
+  ['bash', 'trap "" TERM', 'SIGVTALRM', false],
+  ['bash', 'tidy() { rm -f lock; }; trap tidy TERM; work || exit', 'SIGVTALRM', true],
+  ['bash', '. ./lib.sh; work', 'SIGVTALRM', true],
+  ['sh', 'trap tidy EXIT TERM', 'SIGVTALRM', true],
+])('%s with %j is ended by %s', async ([shell, text, signal, skipsTrap]) => {
+  const look = { argvOf: () => [shell, '-c', text], mayHandleTerm: () => true };
+  expect(await readShell(look, { pid: 2 })).toMatchObject({ signal, skipsTrap });
 });

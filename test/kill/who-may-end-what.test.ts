@@ -73,6 +73,7 @@ describe.each(STAND_INS)('on %s', (os, standIn) => {
         readScript: async () => undefined,
         pipes: [],
         terminalOf: () => undefined,
+        mayHandleTerm: () => true,
         argvOf: (pid) => machine.table.get(pid)?.argv ?? [],
         isForeground: () => false,
       };

@@ -10,12 +10,11 @@ import { processTable } from '../../process/table.ts';
 import type { PipeEnd } from '../../process/types.ts';
 import { firstWordOf, isForkedByNode, START_VARIABLES, saysNohup, startMarksOf } from '../../programs/plain-start.ts';
 import { shellLineOf } from '../../programs/runtimes.ts';
-import { tryReadText, tryStat } from '../../store/files.ts';
+import { openScriptsOf } from '../../programs/shell/running-script.ts';
+import { tryReadText } from '../../store/files.ts';
 import type { JobGroup } from './membership.ts';
 import { isShell } from './programs.ts';
 
-/** Where dash and bash keep the script that they run open. */
-const SCRIPT_DESCRIPTORS = [10, 255];
 /** A background command under `nohup`, after which the shell at most notes its PID, and waits. */
 const NOHUP_THEN_WAIT = /\bnohup\b[^;|\n]*&\s*(?:\w[^;$\n]*\$![^;\n]*[;\n]\s*)?wait\b/g;
 
@@ -34,8 +33,7 @@ const inputOf = ({ pid }: ProcessFacts): string => tryLook(() => processTable.re
 /** A script's earlier commands run in the foreground, so the one under `nohup` must have this one's last word, or a variable. */
 function isAwaitedByScript(shell: ProcessFacts, { argv }: Start): boolean {
   const lastWord = fileName(argv.join(' ').trim().split(' ').at(-1) ?? '');
-  return SCRIPT_DESCRIPTORS.map((fd) => `/proc/${shell.pid}/fd/${fd}`)
-    .filter((path) => tryStat(path)?.isFile())
+  return openScriptsOf(shell.pid)
     .flatMap((path) => tryReadText(path)?.match(NOHUP_THEN_WAIT) ?? [])
     .some((command) => command.split(/[\s/'"&<>]/).includes(lastWord) || /^[^<>&]*\$/.test(command));
 }

@@ -1,4 +1,5 @@
 import { signalAll } from '../../process/end/signal.ts';
+import type { Target } from '../../process/end/verify.ts';
 import { instanceIdOf, type ProcessFacts } from '../../process/facts.ts';
 import { processTable, tryListProcesses } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
@@ -7,7 +8,7 @@ import { readSilences } from '../../store/light/silences.ts';
 import { hasMarker } from './marker.ts';
 import { findMembers, type JobGroup } from './membership.ts';
 import { Pauser, remembering } from './pauser.ts';
-import { isShell, isTimeout, tidiesOnTerm } from './programs.ts';
+import { isShell, isTimeout, signalForTrap, tidiesOnTerm } from './programs.ts';
 import { endGroup, GRACE_MS } from './reap.ts';
 import { RecentGains } from './recent-gains.ts';
 import { findSparing, type Limit, type Sparing } from './spared.ts';
@@ -99,10 +100,17 @@ export class JobTree {
       const staying = new ProcessTree(tree).withDescendants(tree.filter(({ instanceId }) => spared.has(instanceId)));
       return tree.filter((row) => !staying.includes(row));
     };
+    const tree = look();
+    const isFirst = ({ instanceId }: ProcessFacts): boolean =>
+      this.isShared && instanceId === this.group.leader?.instanceId;
+    const byTrap = new Map(tree.map((row) => [row.pid, signalForTrap(row, isFirst(row))]));
     // Whoever started the job reads the first process's own status. On TERM it might exit with 0, and pass for a success.
-    const leader = look().filter((row) => row.instanceId === this.group.leader?.instanceId && !tidiesOnTerm(row));
-    if (this.isShared) signalAll(leader, 'SIGKILL');
-    this.stopping = this.pauser.end(look, GRACE_MS);
+    signalAll(
+      tree.filter((row) => isFirst(row) && !byTrap.get(row.pid) && !tidiesOnTerm(row)),
+      'SIGKILL',
+    );
+    const signalOf = [...byTrap.values()].some(Boolean) ? ({ pid }: Target) => byTrap.get(pid) : undefined;
+    this.stopping = this.pauser.end(look, GRACE_MS, signalOf);
   }
 
   /** Once the first process has ended. What it left in the background lives on, and is not left paused. */

@@ -1,4 +1,6 @@
 // Pauses, resumes and ends one tree of processes, for `run`, `batch` and the brake. Nothing stays paused if we die.
+
+import { groupBy } from '../../core/lists.ts';
 import type { DeadManSwitch } from '../../process/dead-man-switch.ts';
 import { signalAll } from '../../process/end/signal.ts';
 import { awaitExits, terminateAll } from '../../process/end/terminate.ts';
@@ -61,12 +63,16 @@ export class Pauser {
     this.tellReaper();
   }
 
-  /** Ends what `victims` lists, and resumes the rest. */
-  async end(victims: () => Target[], graceMs: number): Promise<void> {
-    if (this.paused.length === 0) return terminateAll(victims, graceMs);
-    // All at once: a parent that tidies up waits for its children, which cannot act while they are paused.
+  /** Ends what `victims` lists, and resumes the rest. `signalOf` is for a tree with traps, where not all may get TERM. */
+  async end(
+    victims: () => Target[],
+    graceMs: number,
+    signalOf?: (one: Target) => NodeJS.Signals | undefined,
+  ): Promise<void> {
+    if (this.paused.length === 0 && !signalOf) return terminateAll(victims, graceMs);
+    // All at once, as by Ctrl-C: a trap waits for the script's step, and a parent that tidies up for its paused children.
     const asked = victims();
-    signalAll(asked, 'SIGTERM');
+    for (const [signal, some] of groupBy(asked, (one) => signalOf?.(one) ?? 'SIGTERM')) signalAll(some, signal);
     this.resume();
     await awaitExits(asked, graceMs);
     await terminateAll(victims, 0);

@@ -5,18 +5,19 @@ import type { ProcessFacts } from '../../process/facts.ts';
 import { fileName } from '../../process/launch.ts';
 import { processTable } from '../../process/table.ts';
 import { findProgram } from '../../programs/catalogue.ts';
-import { shellLineOf } from '../../programs/runtimes.ts';
-import { mayTrap } from '../../programs/shell/next-steps.ts';
+import { shellSourceOf } from '../../programs/classify.ts';
+import { readScript } from '../../programs/shell/running-script.ts';
+import { mayAct, readTraps, type Traps, UNTRAPPED_SIGNAL } from '../../programs/shell/traps.ts';
 
 export const isShell = ({ executable }: ProcessFacts): boolean =>
   findProgram(fileName(executable))?.runtime === 'shell';
 
 export const isTimeout = ({ name }: ProcessFacts): boolean => findProgram(name)?.tool === 'timeout';
 
-/** In an emergency no script is read. A trap for TERM alone does not count, since it may exit with 0. */
-function mayTrapExit(row: ProcessFacts): boolean {
-  const line = shellLineOf(tryLook(() => processTable.readArguments(row.pid).argv) ?? []);
-  return mayTrap(line, ({ onExit }) => onExit);
+function trapsOf({ pid }: ProcessFacts): Traps {
+  const source = shellSourceOf(tryLook(() => processTable.readArguments(pid).argv) ?? []);
+  const text = source?.path ? readScript(pid, source.path) : source?.line;
+  return readTraps(text ?? '', processTable.mayHandleSignal(pid, 'SIGTERM'));
 }
 
 /**
@@ -24,4 +25,18 @@ function mayTrapExit(row: ProcessFacts): boolean {
  * stump for built, and a script never puts back what it has set aside.
  */
 export const tidiesOnTerm = (row: ProcessFacts): boolean =>
-  ['make', 'gmake', 'gnumake', 'git'].includes(row.name) || (isShell(row) && mayTrapExit(row));
+  ['make', 'gmake', 'gnumake', 'git'].includes(row.name) || (isShell(row) && mayAct(trapsOf(row)));
+
+/**
+ * What stops a script that has a trap for TERM, so that it tidies up and does not go on. Nor may it exit with 0 if
+ * `isFirst`, since that status is the job's. `undefined` for any other process.
+ */
+export function signalForTrap(row: ProcessFacts, isFirst: boolean): NodeJS.Signals | undefined {
+  const traps = isShell(row) ? trapsOf(row) : undefined;
+  if (!traps || traps.onTerm === 'dies' || (isFirst && !mayAct(traps))) return undefined;
+  if (traps.onTerm === 'fails' || (traps.onTerm === 'exits' && !isFirst)) return 'SIGTERM';
+  // Only bash runs its trap for the exit when it dies of a signal. Under `set -e` the step that is stopped ends the script.
+  const failsByStep =
+    traps.onTerm === 'goes-on' && traps.isSameOnExit && traps.stopsOnError && fileName(row.executable) !== 'bash';
+  return failsByStep ? 'SIGTERM' : UNTRAPPED_SIGNAL;
+}

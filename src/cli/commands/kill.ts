@@ -3,13 +3,16 @@
 import { createInterface } from 'node:readline';
 import { EXIT, refusal, UserError } from '../../core/errors.ts';
 import { killCommand } from '../../core/fix.ts';
+import { once } from '../../core/once.ts';
 import { printable } from '../../core/safe-text.ts';
 import { type KillRequest, killCulprits } from '../../kill/kill-culprits.ts';
 import { formatKill, reportKill, summariseKill } from '../../kill/kill-report.ts';
 import { lookAround } from '../../kill/look.ts';
 import { realKernel } from '../../process/end/kernel.ts';
 import { tryListProcesses } from '../../process/table.ts';
+import { findOwnClient } from '../../sessions/caller.ts';
 import { findCaller } from '../../sessions/command-caller.ts';
+import { scanProcesses } from '../../sessions/one-off-scan.ts';
 import { logEvent, logTargets } from '../../store/event-log.ts';
 import { findHome, type Home } from '../../store/home.ts';
 import { withLeftovers } from '../../store/light/leftovers-file.ts';
@@ -42,7 +45,8 @@ function refuseConsent(targets: string[]): never {
 
 async function requestOf(home: Home, targets: string[], options: KillOptions): Promise<KillRequest> {
   const { dryRun = false, confirmed = false, wholeLine, only } = options;
-  const caller = await findCaller(home);
+  const scan = once(() => scanProcesses(home).catch(() => undefined));
+  const caller = await findCaller(home, process.env, findOwnClient(), scan);
   // An agent's pseudo-terminal has no person at it.
   const canAsk = !caller.isAgent && !dryRun && process.stdin.isTTY && process.stderr.isTTY;
   const askPerson = async (question: string, isMoreThanShown: boolean): Promise<boolean> =>
@@ -53,7 +57,7 @@ async function requestOf(home: Home, targets: string[], options: KillOptions): P
     reach: (wholeLine && 'whole-line') || (only && 'only') || undefined,
     caller,
     askPerson: options.takesNoConsent ? () => refuseConsent(targets) : askPerson,
-    look: () => lookAround(home),
+    look: async () => lookAround(await scan()),
     beforeSignal: (members) => logTargets(home, members),
     readState: () => ({ verdict: withLeftovers(home, readOwnVerdict(home)), kept: readSilences(home).kept }),
     kernel: realKernel,

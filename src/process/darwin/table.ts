@@ -123,6 +123,10 @@ export class DarwinProcessTable implements ProcessTable {
     return false;
   }
 
+  mayHandleSignal(): boolean {
+    return true;
+  }
+
   readUsage(tree: ProcessFacts[], isSwapping: boolean): TreeUsage {
     return readUsage(this.mac, tree, isSwapping);
   }

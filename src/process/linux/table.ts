@@ -92,6 +92,11 @@ export class LinuxProcessTable implements ProcessTable {
     return hasSignal(readKernelFile(`${this.proc}/${pid}/status`) ?? '', 'SigIgn', name);
   }
 
+  mayHandleSignal(pid: number, name: NodeJS.Signals): boolean {
+    const status = readKernelFile(`${this.proc}/${pid}/status`) ?? '';
+    return !status.includes('SigCgt:') || hasSignal(status, 'SigCgt', name) || hasSignal(status, 'SigIgn', name);
+  }
+
   readUsage(tree: ProcessFacts[]): TreeUsage {
     return readUsage(this.proc, tree);
   }

@@ -28,7 +28,7 @@ function unwrapped(command: Command, stepOf: StepOf, depth = 0): Command[] {
   const { wraps, runtime, starter } = findProgram(fileName(words[0] ?? '')) ?? {};
   const inner = wraps && depth < MAX_WRAPPERS && !isStep(stepOf(words)) ? wraps(words.slice(1)) : [];
   if (typeof inner === 'string') {
-    const commands = parseLine(inner).map((one) => ({ ...one, writes: one.writes || command.writes }));
+    const commands = parseLine(inner).map((one) => ({ ...command, ...one, writes: one.writes || command.writes }));
     return commands.flatMap((one) => unwrapped(one, stepOf, depth + 1));
   }
   // In `bash test` or `npx test`, the word is a program that may do anything, and not the harmless command of that name.
@@ -38,25 +38,36 @@ function unwrapped(command: Command, stepOf: StepOf, depth = 0): Command[] {
 
 const isSourcing = (name?: string): boolean => name === 'source' || name === '.';
 
-const isHarmless = ({ words: [name = ':'], writes }: Command): boolean =>
+export const isHarmless = ({ words: [name = ':'], writes }: Command): boolean =>
   !writes && (HARMLESS_SHELL_WORDS.has(name) || HARMLESS_PROGRAMS.has(name) || isSourcing(name));
 
 /** What follows a step may then stand in another file, or earlier in the line. */
 const hidesSteps = ({ words: [name, ...args] }: Command): boolean =>
   isSourcing(name) ? !SETTINGS.test(args[0] ?? '') : name === 'trap' && args.includes('ERR');
 
+export const readCommands = (line: string, stepOf: StepOf = () => undefined): Command[] =>
+  parseLine(line).flatMap((command) => unwrapped(command, stepOf));
+
+/** With no line the shell reads its input, and a very long one may have been cut. */
+export const showsAllSteps = (line: string, commands: Command[]): boolean =>
+  line !== '' && Buffer.byteLength(line) <= COMMAND_LINE_LIMIT / 2 && !commands.some(hidesSteps);
+
 /** The commands of a line, unless it may have others that it does not show. */
-function commandsOf(line: string, stepOf: StepOf): Command[] | undefined {
-  // With no line the shell reads its input, and a very long one may have been cut.
-  if (line === '' || Buffer.byteLength(line) > COMMAND_LINE_LIMIT / 2) return undefined;
-  const commands = parseLine(line).flatMap((command) => unwrapped(command, stepOf));
+function commandsOf(line: string, stepOf?: StepOf): Command[] | undefined {
+  const commands = readCommands(line, stepOf);
   // An agent client may end every line by saving `pwd` in a file of its own, which is no step of the command.
   if (commands.at(-1)?.words[0] === 'pwd') commands.pop();
-  return commands.some(hidesSteps) ? undefined : commands;
+  return showsAllSteps(line, commands) ? commands : undefined;
 }
 
-/** Those that may run after the one at `index`, from `next` on. In a loop, what stands before it comes after it too. */
-function commandsAfter(commands: Command[], index: number, next = index + 1): Command[] {
+/** A later stage of a pipeline has started with the first. Not so one that waits for the output of a substitution. */
+const isRunningStage = ({ isPiped, words }: Command): boolean =>
+  isPiped && !words.some((word) => word.includes(UNKNOWN_TEXT));
+
+/** Those that may start after the pipeline of the one at `index`. In a loop, what stands before it comes after it too. */
+function commandsAfter(commands: Command[], index: number): Command[] {
+  const next = commands.findIndex((command, n) => n > index && !isRunningStage(command));
+  if (next < 0) return [];
   const loop = commands.findIndex(({ words }) => words[0] === 'do');
   const isInLoop = loop < index && commands.slice(index).some(({ words }) => words[0] === 'done');
   return [...(isInLoop ? commands.slice(loop, index) : []), ...commands.slice(next)];
@@ -70,15 +81,8 @@ export function hasNextSteps(line: string, stepOf: StepOf): boolean {
   const first = step < 0 ? commands.findIndex((command) => !isHarmless(command)) : step;
   // A search that the line does not show, as inside a here-document, may be what fills the file.
   if (step < 0 && commands[first]?.writes) return true;
-  // The later stages of the step's pipeline already run, and are judged as processes. Not so one that waits for
-  // the output of a substitution.
-  const isRunning = ({ isPiped, words }: Command): boolean =>
-    isPiped && !words.some((word) => word.includes(UNKNOWN_TEXT));
-  const next = commands.findIndex((command, n) => n > first && !isRunning(command));
   const onlyLooks = ({ words, writes }: Command): boolean => !writes && isStep(stepOf(words));
-  return (
-    next >= 0 && commandsAfter(commands, first, next).some((command) => !isHarmless(command) && !onlyLooks(command))
-  );
+  return commandsAfter(commands, first).some((command) => !isHarmless(command) && !onlyLooks(command));
 }
 
 /** Whether a command may be what has these arguments, going by its words that no shell expands. */
@@ -93,7 +97,7 @@ function mayRunAs({ words }: Command, argv: string[]): boolean {
  * of the shell's other steps that are running already.
  */
 export function goesOnAfter(text: string, ended: string[], beside: string[][]): boolean {
-  const commands = commandsOf(text, () => undefined);
+  const commands = commandsOf(text);
   if (!commands) return true;
   const notesPid = ({ words }: Command): boolean => words.join(' ') === 'echo $!';
   const isWork = (command: Command): boolean =>
@@ -103,47 +107,12 @@ export function goesOnAfter(text: string, ended: string[], beside: string[][]): 
     isWork(command) && !beside.some((argv) => hasOwnName(command) && mayRunAs(command, argv));
   const matches = commands.filter((command) => isWork(command) && mayRunAs(command, ended));
   const candidates = matches.length > 0 ? matches : commands.filter(isWork).slice(0, 1);
-  return candidates.some((command) => {
-    const index = commands.indexOf(command);
-    // The later stages of its own pipeline have started with it.
-    const next = commands.findIndex(({ isPiped }, n) => n > index && !isPiped);
-    return commandsAfter(commands, index, next < 0 ? commands.length : next).some(isYetToRun);
-  });
+  return candidates.some((command) => commandsAfter(commands, commands.indexOf(command)).some(isYetToRun));
 }
 
-export interface Trap {
-  action: string;
-  onExit: boolean;
-  onTerm: boolean;
-  /** Its action, or a function that this names, ends the script. */
-  exits: boolean;
+/** Whether it may wait for its background jobs, or poll them. */
+export function mayWaitForJobs(text: string): boolean {
+  const waits = ({ words: [name, option] }: Command): boolean =>
+    name === 'wait' || (name === 'kill' && option === '-0') || (name === 'ps' && option === '-p');
+  return commandsOf(text)?.some(waits) ?? true;
 }
-
-function mayExit(action: string, text: string): boolean {
-  const bodyOf = (name: string): string =>
-    new RegExp(`\\b${name}\\s*(?:\\(\\))?\\s*\\{(.*?)[;\\n]\\s*\\}`, 's').exec(text)?.[1] ?? '';
-  const bodies = (action.match(/\w+/g) ?? []).map(bodyOf);
-  return [action, ...bodies].some((code) => /\bexit\b|\bkill\b.*(\$\$| 0\b)/.test(code));
-}
-
-/** The traps that a line or script sets for its exit or for TERM. One that only ignores or resets a signal is none. */
-export function trapsOf(text: string): Trap[] {
-  const commands = parseLine(text).flatMap((command) => unwrapped(command, () => undefined));
-  return commands.flatMap(({ words: [name, action = '', ...events] }) => {
-    const onExit = events.some((event) => /^(EXIT|0)$/i.test(event));
-    const onTerm = events.some((event) => /^((SIG)?TERM|15)$/i.test(event));
-    return name === 'trap' && !/^-?$/.test(action) && (onExit || onTerm)
-      ? { action, onExit, onTerm, exits: mayExit(action, text) }
-      : [];
-  });
-}
-
-/** Whether a shell may set such a trap. Its text is '' where that is not known. */
-export const mayTrap = (text: string, counts: (trap: Trap) => boolean = () => true): boolean =>
-  text === '' || trapsOf(text).some(counts);
-
-/** Whether it waits for its background jobs, or polls them. */
-export const waitsForJobs = (text: string): boolean =>
-  parseLine(text).some(
-    ({ words }) => words.slice(0, 2).includes('wait') || /\b(kill -0|ps -p)\b/.test(words.join(' ')),
-  );

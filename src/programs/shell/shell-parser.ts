@@ -22,6 +22,8 @@ export interface Command {
   isPiped: boolean;
   /** It sends its output to a file. */
   writes: boolean;
+  /** The function in whose body it stands. */
+  inFunction?: string;
 }
 
 interface HereDocument {
@@ -39,6 +41,8 @@ class ShellParser {
   private position = 0;
   private nesting = 0;
   private hereDocuments: HereDocument[] = [];
+  /** The function that is being defined, and how many of its braces are open. */
+  private body?: { name?: string; depth: number };
 
   constructor(private readonly text: string) {}
 
@@ -47,7 +51,7 @@ class ShellParser {
     if (++this.nesting > MAX_NESTING) this.position = this.text.length;
     let command: Command = { words: [], isPiped: false, writes: false };
     const endCommand = (isPiped = false): void => {
-      if (command.words.length > 0 || command.writes) this.commands.push(command);
+      if (command.words.length > 0 || command.writes) this.add(command);
       command = { words: [], isPiped, writes: false };
     };
     while (this.position < this.text.length && !this.skip(closer)) {
@@ -62,7 +66,8 @@ class ShellParser {
       else {
         this.position++;
         // A bracket that closes nothing ends a pattern of `case`, and `name()` only defines a function.
-        if (char === ')' || (char === '(' && this.skip(')'))) command.words = [];
+        if (char === ')') command.words = [];
+        else if (char === '(' && this.skip(')')) this.body = { name: command.words.splice(0).at(-1), depth: 0 };
         else if (char === '|') endCommand(!this.skip('|'));
         else if (';&\n('.includes(char)) endCommand();
         if (char === '(' && this.text[this.position - 1] === '(') this.readList(')');
@@ -71,6 +76,16 @@ class ShellParser {
     }
     endCommand();
     this.nesting--;
+  }
+
+  private add(command: Command): void {
+    const { words } = command;
+    if (words[0] === 'function') this.body = { name: words.splice(0, 2)[1], depth: 0 };
+    this.commands.push(command);
+    if (!this.body || words.length === 0) return;
+    command.inFunction = this.body.name;
+    this.body.depth += words.filter((word) => word === '{').length - Number(words[0] === '}');
+    if (this.body.depth <= 0) this.body = undefined;
   }
 
   private skip(expected: string | undefined): boolean {
