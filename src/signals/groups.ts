@@ -14,6 +14,8 @@ type GroupRole =
   | 'session'
   /** A living session's builds, tests and the agents that it started. */
   | 'work'
+  /** A living session's test workers whose runner is gone. */
+  | 'orphan'
   /** Any other command of a living session. */
   | 'tool'
   /** A living session's MCP servers of one name. */
@@ -29,10 +31,14 @@ export interface Group {
   role: GroupRole;
   members: WatchedProcess[];
   usage: Usage;
+  /** Shared by copies that would be one group if they were a crowd. */
+  kin?: string;
+  /** Several servers, which may be different programs. */
+  isServers?: boolean;
 }
 
 /** Which group a process is in. A helper shares this object with the process that it helps. */
-type Membership = Pick<Group, 'key' | 'role'>;
+type Membership = Pick<Group, 'key' | 'role' | 'kin'>;
 
 /** These start unrelated things, so a child does not belong with them. */
 const LAUNCHERS: ReadonlySet<ProcessKind> = new Set(['shell', 'terminal', 'system', 'agent', 'host']);
@@ -136,7 +142,9 @@ export function buildGroups({ processes }: Observation): Group[] {
   }
   for (const like of groupBy(heads, (head) => membershipOf(head).key).values()) {
     for (const head of unrelatedAmong(like, membershipOf(like[0] as WatchedProcess).role)) {
-      membershipOf(head).key += `/${head.reading.pid}@${head.reading.startedAt}`;
+      const membership = membershipOf(head);
+      membership.kin = membership.key;
+      membership.key += `/${head.reading.pid}@${head.reading.startedAt}`;
     }
   }
   for (const [parent, children] of groupBy(processes, (watched) => watched.parent)) {
@@ -144,7 +152,10 @@ export function buildGroups({ processes }: Observation): Group[] {
   }
   return Array.from(
     groupBy(processes, (watched) => membershipOf(watched).key),
-    ([key, members]) => makeGroup(key, membershipOf(members[0] as WatchedProcess).role, members),
+    ([key, members]) => {
+      const { role, kin } = membershipOf(members[0] as WatchedProcess);
+      return { ...makeGroup(key, role, members), kin };
+    },
   );
 }
 
@@ -160,14 +171,17 @@ function unrelatedAmong(like: WatchedProcess[], role: GroupRole): WatchedProcess
 
 function roleOf(watched: WatchedProcess): GroupRole {
   const { session, standing, reading } = watched;
-  const { pid, kind, tool, ppid } = reading;
+  const { pid, kind, tool } = reading;
   if (standing === 'disposable') return 'leftover';
   if (!session || session.ended) return 'foreign';
   if (pid === session.pid) return 'session';
   if (kind === 'agent') return session.isHosted || isStartedAgent(watched, session.pid) ? 'work' : 'session';
   if (standing === 'protected' || kind === 'server' || kind === 'model' || kind === 'app') return 'foreign';
+  const isBelow = (fits: (above: WatchedProcess) => boolean): boolean =>
+    withAncestors(watched).some((above) => above.session === session && fits(above));
+  if (kind === 'test' && isBelow(({ hasLostRunner }) => !!hasLostRunner)) return 'orphan';
   if (isBuildOrTest(watched)) return 'work';
-  if (kind === 'mcp') return watched.parent?.isSession && ppid !== session.pid ? 'work' : 'mcp';
+  if (kind === 'mcp') return isBelow((above) => isStartedAgent(above, session.pid)) ? 'work' : 'mcp';
   return kind === 'other' && isPackageRunner(tool) ? 'runner' : 'tool';
 }
 
@@ -190,7 +204,7 @@ function ownMembership(watched: WatchedProcess): Membership {
     : `uid${reading.uid}`;
   // Consent to end some test runs must not reach an encode, which may even have started after it was given.
   if (role === 'work' && isOfLongWork(watched)) return { role, key: `${role}/${whose}/long` };
-  if (role === 'session' || role === 'work') return { role, key: `${role}/${whose}` };
+  if (role === 'session' || role === 'work' || role === 'orphan') return { role, key: `${role}/${whose}` };
   const origin = standing === 'wanted' ? jobOf(watched) : standing;
   return { role, key: `${role}/${whose}/${like}/${origin}${watched.isKept ? '/kept' : ''}` };
 }
@@ -212,7 +226,7 @@ function helps(
   if (parent.reading.kind === 'server' && above === 'foreign') return kind !== 'agent';
   if (role === 'foreign' || above === 'foreign')
     return role === above && (kind === parent.reading.kind || kind === 'other');
-  if (role === 'work') return above === 'mcp' && kind !== 'agent';
+  if (role === 'work' || role === 'orphan') return above === 'mcp' && kind !== 'agent';
   return role !== 'session';
 }
 

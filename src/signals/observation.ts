@@ -4,6 +4,7 @@ import type { DiskReading, FileReading, Machine, ProcessReading } from '../core/
 import { SECOND_MS } from '../core/units.ts';
 import type { Owner } from '../core/verdict.ts';
 import { walkUp } from '../process/tree.ts';
+import type { MemoryAccounts } from './memory-accounts.ts';
 import type { Readings } from './readings.ts';
 import type { Span, Trend } from './trend.ts';
 import type { Size, Usage } from './usage.ts';
@@ -31,6 +32,8 @@ export interface WatchedProcess extends Usage {
   /** The user marked it, or an ancestor, as wanted. */
   isKept: boolean;
   standing: Standing;
+  /** The test runner that started it has gone. */
+  hasLostRunner?: boolean;
   /** Since when it has had no child, and has read and written nothing. Followed only for shells. */
   quietSince: number;
   /** The bytes that it reads and writes, averaged over about a minute. Known only for what is busy. */
@@ -94,6 +97,7 @@ export interface Observation {
   processes: WatchedProcess[];
   /** Those of `processes` that ended sessions left running. */
   left: WatchedProcess[];
+  memoryAccounts?: MemoryAccounts;
   containers: WatchedContainer[];
   files: WatchedFile[];
   /** Those that are measured, the home's among them. */

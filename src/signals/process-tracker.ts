@@ -3,6 +3,7 @@ import { MiB, SECOND_MS } from '../core/units.ts';
 import type { ListedProcess } from '../core/verdict.ts';
 import { isKept } from '../process/facts.ts';
 import { canBeParent } from '../process/tree.ts';
+import { runsTasks } from '../programs/catalogue.ts';
 import { type WatchedProcess, withAncestors } from './observation.ts';
 import { isUnbroken } from './readings.ts';
 import type { SavedSignals } from './saved-signals.ts';
@@ -10,6 +11,9 @@ import { Averager, firstSize } from './usage.ts';
 
 /** Smaller processes are never a culprit by their growth, so their past is not worth a write. */
 const WORTH_SAVING_BYTES = 64 * MiB;
+
+/** A test that a mere task started, as `npm test` or `tox` does, runs on and reports without it. */
+const isRunner = ({ kind, tool }: ProcessReading): boolean => kind === 'test' && !runsTasks(tool);
 
 /** Follows each process from scan to scan: its CPU use, its growth and its parent. */
 export class ProcessTracker {
@@ -87,7 +91,9 @@ export class ProcessTracker {
   private linkParents(at: number): void {
     for (const watched of this.list) {
       const parent = this.byPid.get(watched.reading.ppid);
+      const before = watched.parent;
       watched.parent = parent && canBeParent(parent.reading, watched.reading) ? parent : undefined;
+      if (before && before !== watched.parent && isRunner(before.reading)) watched.hasLostRunner = true;
       if (watched.parent) watched.parent.quietSince = at;
     }
   }

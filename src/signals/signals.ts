@@ -7,6 +7,7 @@ import { DataFlow } from './data-flow.ts';
 import { FileTracker } from './file-tracker.ts';
 import type { GaugeInputs } from './gauges.ts';
 import { HogSlots } from './hogs.ts';
+import { MemoryAccountant } from './memory-accounts.ts';
 import type { Observation, WatchedProcess } from './observation.ts';
 import { ProcessTracker } from './process-tracker.ts';
 import { LatestReadings } from './readings.ts';
@@ -31,6 +32,7 @@ export class Signals {
   private readonly containers = new ContainerTracker();
   private readonly files = new FileTracker();
   private readonly dataFlow = new DataFlow();
+  private readonly accountant = new MemoryAccountant();
   private readonly hogs = new HogSlots();
   private readonly watchedTime = new WatchedTime();
   private readonly processes: ProcessTracker;
@@ -62,6 +64,7 @@ export class Signals {
     if (snapshot.processes || mayHaveChanged) assignStandings(list, machine, at);
     if (snapshot.processes) {
       this.dataFlow.scan(at, list, this.files.list);
+      this.accountant.scan(at, list, readings.memory);
       this.hogs.scan(list, machine.uid);
       this.subjects = this.hogs.subjects();
       this.totals = totalsOf(list, at);
@@ -74,6 +77,7 @@ export class Signals {
 
     const processes = readings.processes ? list : [];
     const left = readings.processes ? this.left : [];
+    const memoryAccounts = readings.processes && this.accountant.accounts;
     const containers = readings.docker ? this.containers.list : [];
     const files = readings.files ? this.files.list : [];
     const hogs = this.hogs.byChart;
@@ -82,7 +86,16 @@ export class Signals {
     const seen = { at, machine, readings, containers, hogs, volumeSlots };
     const charts = fillCharts({ ...seen, snapshot, totals, watchedTime, past });
     const sample = { at, charts, subjects: { ...this.subjects, ...this.volumes.subjects } };
-    return { ...seen, blind: [...blind, ...this.volumes.blind], sample, processes, left, files, volumes };
+    return {
+      ...seen,
+      blind: [...blind, ...this.volumes.blind],
+      sample,
+      processes,
+      left,
+      memoryAccounts,
+      files,
+      volumes,
+    };
   }
 
   save(): SavedSignals {

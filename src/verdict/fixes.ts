@@ -13,6 +13,8 @@ import { sessionsOf } from './wording.ts';
 const WAIT = makeFix('wait', 'mac-pressure wait');
 const KILL_SEARCH: Fix = { action: 'kill', text: 'end it, and do not run the same search again' };
 const KILL_SERVER: Fix = { action: 'kill', text: 'end it, and find out why it grew before it is started again' };
+const KILL_ORPHANS: Fix = { action: 'kill', text: 'end it: with the runner gone, nobody gets the results' };
+const STOP_SERVERS = askPerson('stop these servers, unless one is still needed');
 const SCOPE_SERVER = makeFix('change-setting', 'mac-pressure sessions');
 const STOP_RUNNER: Fix = {
   action: 'change-setting',
@@ -59,6 +61,9 @@ export function closeSessions(members: WatchedProcess[], then = ''): Fix {
 /** Whether the trouble is how many processes the group has, and not any one of them. */
 export const isCrowd = ({ members }: Group): boolean => leadersOf(members).length >= CROWD;
 
+/** Nobody is waiting for it. */
+export const isUnwanted = ({ role }: Group): boolean => role === 'leftover' || role === 'orphan';
+
 const living = ({ members }: Group): WatchedProcess[] => members.filter(({ reading }) => !reading.zombie);
 
 /** Whatever its fix, `--kill` takes a group that the person may end. Of a session's work, it takes all but the agents. */
@@ -103,22 +108,22 @@ function stepFor(group: Group, isRunaway: boolean): Fix {
   const { role, members } = group;
   if (role === 'session') return closeSessions(members);
   if (isRunaway && isExplodingServer(group)) return KILL_SERVER;
+  if (group.isServers) return STOP_SERVERS;
   if (role === 'foreign') {
     const { kind } = (largest(members, ({ bytes }) => bytes) as WatchedProcess).reading;
     const step = PERSONS_STEP[kind];
     return step ? askPerson(step) : makeFix('ask-person');
   }
-  if (
-    (role === 'leftover' || isRunaway) &&
-    living(group).every(({ standing }) => mayEnd(standing, 'owner') === 'yes')
-  ) {
+  if ((isUnwanted(group) || isRunaway) && living(group).every(({ standing }) => mayEnd(standing, 'owner') === 'yes')) {
     // Its own agent may end it, but whoever asked for `nohup` meant it to run on.
     if (members.some(({ reading }) => reading.detached)) return makeFix('ask-person');
+    if (role === 'orphan') return KILL_ORPHANS;
     return hasKind(group, 'search') ? KILL_SEARCH : makeFix('kill');
   }
   if (role === 'mcp') return fixForMcp(group);
   if (role === 'runner' && isCrowd(group)) return STOP_RUNNER;
-  return members.length >= CROWD ? makeFix('reduce-fanout') : WAIT;
+  const agents = members.filter(({ isSession }) => isSession);
+  return members.length >= CROWD || agents.length > 1 ? makeFix('reduce-fanout') : WAIT;
 }
 
 function fixForMcp(group: Group): Fix {

@@ -1,11 +1,11 @@
 // The words that say what a culprit is, whose it is, and what it holds.
 import { clientTitle } from '../clients/index.ts';
-import { sumOf } from '../core/lists.ts';
+import { groupBy, largest, sumOf } from '../core/lists.ts';
 import { quoteName } from '../core/safe-text.ts';
 import type { ProcessKind } from '../core/snapshot.ts';
 import { formatBytes, formatDuration, plural } from '../core/units.ts';
 import { type Group, labelOf, leadersOf } from '../signals/groups.ts';
-import type { WatchedProcess, WatchedSession } from '../signals/observation.ts';
+import { type WatchedProcess, type WatchedSession, withAncestors } from '../signals/observation.ts';
 import { recentGain, type Size } from '../signals/usage.ts';
 
 const NOUNS: Partial<Record<ProcessKind, [one: string, many: string]>> = {
@@ -29,11 +29,33 @@ function nameSession({ client, project, pid, isHosted }: WatchedSession): string
   return `a ${client ? `${title} ` : ''}session${inProject(project)} under server ${pid}`;
 }
 
+/** Those that the leader's noun is true of. A runner is no worker, and a launcher with its child is one agent or server. */
+function countedAs(leader: WatchedProcess, members: WatchedProcess[]): WatchedProcess[] {
+  const { kind } = leader.reading;
+  const like = members.filter((member) => labelOf(member) === labelOf(leader));
+  if (!NOUNS[kind]) return like;
+  const ofKind = like.filter(({ reading }) => reading.kind === kind);
+  if (kind === 'shell' || kind === 'search') return ofKind;
+  const parents = new Set(ofKind.map(({ parent }) => parent));
+  if (kind === 'test') return ofKind.filter((member) => !parents.has(member));
+  const all = new Set<WatchedProcess | undefined>(ofKind);
+  return ofKind.filter(({ parent, isSession }) => isSession || !all.has(parent));
+}
+
+/** Such as "5 servers (vite, next)". Each is named for the largest process that it runs. */
+function nameServers(members: WatchedProcess[]): string {
+  const all = new Set(members);
+  const servers = [...groupBy(members, (member) => withAncestors(member).findLast((above) => all.has(above))).values()];
+  const labels = servers.map((server) => labelOf(largest(server, ({ bytes }) => bytes) as WatchedProcess));
+  return `${servers.length} servers${someNames(labels)}`;
+}
+
 /** Such as "14 vitest workers", named for the program that leads the group. */
 export function nameProcesses(members: WatchedProcess[]): string {
-  const label = labelOf(leadersOf(members)[0] as WatchedProcess);
-  const like = members.filter((member) => labelOf(member) === label);
-  const { kind, pid } = (like[0] as WatchedProcess).reading;
+  const leader = leadersOf(members)[0] as WatchedProcess;
+  const label = labelOf(leader);
+  const like = countedAs(leader, members);
+  const { kind, pid } = (like[0] ?? leader).reading;
   const [one, many] = NOUNS[kind] ?? ['process', 'processes'];
   const head = like.length === 1 ? `${quoteName(label)} ${one} ${pid}` : `${like.length} ${quoteName(label)} ${many}`;
   const rest = members.length - like.length;
@@ -41,13 +63,15 @@ export function nameProcesses(members: WatchedProcess[]): string {
 }
 
 /** What the group is, and whose. */
-export function nameGroup({ role, members }: Group, uid: number): string {
+export function nameGroup({ role, members, isServers }: Group, uid: number): string {
   const sessions = sessionsOf(members);
   const [session] = sessions;
   const isOne = session && sessions.length === 1;
   if (role === 'session')
     return isOne ? nameSession(session) : `${sessions.length} agent sessions${projects(sessions)}`;
-  const what = nameProcesses(members);
+  const what = isServers
+    ? nameServers(members)
+    : nameProcesses(members) + (role === 'orphan' ? ' without a runner,' : '');
   if (!session) {
     const isUsers = members.some(({ reading }) => reading.uid === uid && reading.kind !== 'system');
     return `${what}, ${isUsers ? 'of no known session' : 'of the system or another user'}`;
@@ -58,8 +82,10 @@ export function nameGroup({ role, members }: Group, uid: number): string {
   return `${what} left by a ${client}session${inProject(session.project)} that has ended`;
 }
 
-function projects(sessions: WatchedSession[]): string {
-  const names = [...new Set(sessions.flatMap(({ project }) => (project ? quoteName(project) : [])))];
+const projects = (sessions: WatchedSession[]): string => someNames(sessions.flatMap(({ project }) => project || []));
+
+function someNames(all: string[]): string {
+  const names = [...new Set(all.map((name) => quoteName(name)))];
   return names.length > 0 ? ` (${names.slice(0, 3).join(', ')}${names.length > 3 ? ', …' : ''})` : '';
 }
 

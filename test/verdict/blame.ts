@@ -1,6 +1,8 @@
+import { GiB } from '../../src/core/units.ts';
+import { memoryOf } from '../../src/process/tree.ts';
 import { Signals } from '../../src/signals/signals.ts';
 import { Judge } from '../../src/verdict/judge.ts';
-import { observe } from '../support/snapshots.ts';
+import { observe, snapshotAt } from '../support/snapshots.ts';
 
 export const alertOn = (chart, component, fields = {}) => ({
   name: `mac_pressure_${chart}`,
@@ -16,8 +18,16 @@ export const alertOn = (chart, component, fields = {}) => ({
 
 export const RAM = alertOn('ram', 'memory');
 
+/** Little is available, and the listed processes hold all that is in use. */
+const allInSight =
+  ({ processes }) =>
+  (seconds) => ({
+    usedBytes: memoryOf(snapshotAt(seconds, { processes }).processes ?? []),
+    availableBytes: 2 * GiB,
+  });
+
 export function verdictFor(machine, alerts, { seconds = 30, judge = new Judge(), silences } = {}) {
-  const observation = observe(new Signals(), machine, seconds);
+  const observation = observe(new Signals(), { memory: allInSight(machine), ...machine }, seconds);
   return judge.judge(observation, { engine: 'builtin', alerts }, { source: 'live', silences });
 }
 

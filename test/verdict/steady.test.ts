@@ -23,11 +23,6 @@ test('a disposable leftover is the best fix even when it stands still', () => {
   expect(fixes(FORECAST, { ...STEADY, kind: 'test', ppid: 1, owner: 7 }, gaining(0.4))).toEqual(['kill 10']);
 });
 
-test('the person is not asked to end a trifle', () => {
-  const named = [63, 64].map((mib) => blamed({ processes: [{ pid: 20, gib: mib / 1024 }] }));
-  expect(named).toEqual([[], ['ask-person 20']]);
-});
-
 test.each([
   // What grows, to how many GiB, with how many available, and its fix.
   ['build', 5, 10, 'wait'],

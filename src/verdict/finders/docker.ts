@@ -1,13 +1,14 @@
-import { type Fix, makeFix } from '../../core/fix.ts';
+import { askPerson, type Fix, makeFix } from '../../core/fix.ts';
 import { groupBy, sumOf } from '../../core/lists.ts';
 import { CONTAINER_NAME_LIMIT, quoteName, safeName, shellWord } from '../../core/safe-text.ts';
-import { formatDuration, MINUTE_MS, plural } from '../../core/units.ts';
+import { formatBytes, formatDuration, MINUTE_MS, plural } from '../../core/units.ts';
 import { isOnChart } from '../../signals/charts.ts';
 import type { Observation, WatchedContainer } from '../../signals/observation.ts';
 import { hourGain, isGrowing, totalUsage, type Usage } from '../../signals/usage.ts';
 import { describeSize } from '../wording.ts';
-import { type CulpritDraft, type Finder, topRanked } from './finder.ts';
+import { type CulpritDraft, type Finder, isRealShare, spreadThin, topRanked } from './finder.ts';
 import { type Candidate, EASE, memoryScore } from './memory/candidate.ts';
+import { likeLeakers } from './memory/together.ts';
 
 /** Below this share of a core, a container is taken to be unused. */
 const UNUSED_CORES = 0.02;
@@ -20,7 +21,12 @@ const LEAK_SHARE = 0.1;
 const SLOW_LEAK_SHARE = 0.01;
 /** A container that grows slowly takes the blame off a pile only from this share of the pile's size. */
 const RIVAL_SHARE = 0.25;
+/** An alert outlasts a container that has just stopped, so a share is of at least this much of the VM. */
+const FULL_SHARE = 0.5;
+/** A container that has stayed up for this long no longer loops. */
+const MENDED_MS = 10 * MINUTE_MS;
 
+const STOP_SOME = askPerson('stop the containers that are not needed, or give Docker more memory');
 const STOP_THEM: Fix = {
   action: 'stop-container',
   text: 'stop them if you made them; else ask the person',
@@ -54,8 +60,15 @@ const SERIAL = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|(?<=[-_.])([a-f]{6,}|[a-z
 const familyOf = ({ name, image }: WatchedContainer): string =>
   `${image}/${GENERATED_NAME.test(name) ? '' : name.replace(SERIAL, '#')}`;
 
-/** Many small copies of one image that nobody uses are one trouble. Any other container stands alone. */
-function pilesOf(running: WatchedContainer[]): WatchedContainer[][] {
+interface Copies {
+  key: string;
+  like: WatchedContainer[];
+  /** What several have in common, besides their image. */
+  state?: 'idle' | 'growing';
+}
+
+/** Copies of one image are one trouble if they are many, small and unused, or grow alike. Any other stands alone. */
+function pilesOf(running: WatchedContainer[]): Copies[] {
   const slowLeakBytes = SLOW_LEAK_SHARE * totalUsage(running).bytes;
   const isOutgrown = (like: WatchedContainer[]): boolean => {
     const pile = totalUsage(like);
@@ -69,35 +82,51 @@ function pilesOf(running: WatchedContainer[]): WatchedContainer[][] {
     })
     .filter((like) => like.length >= PILE && !isOutgrown(like));
   const piled = new Set(piles.flat());
-  return [...piles, ...running.filter((container) => !piled.has(container)).map((container) => [container])];
+  const rest = running.filter((container) => !piled.has(container));
+  const leakers = [...groupBy(rest, ({ name, image = name }) => image)].flatMap(([image, copies]): Copies[] => {
+    const like = likeLeakers(copies, (copy) => copy);
+    return like.length > 1 ? [{ key: `containers/growing/${image}`, like, state: 'growing' }] : [];
+  });
+  const alone = rest.filter((container) => !leakers.some(({ like }) => like.includes(container)));
+  return [
+    ...piles.map(
+      (like): Copies => ({ key: `containers/${familyOf(like[0] as WatchedContainer)}`, like, state: 'idle' }),
+    ),
+    ...leakers,
+    ...alone.map((container) => ({ key: `container/${container.name}`, like: [container] })),
+  ];
 }
 
 export function containerCandidates({ containers }: Observation): Candidate[] {
-  const piles = pilesOf(containers.filter(({ bytes }) => bytes > 0)).map((like) => ({ like, usage: totalUsage(like) }));
+  const piles = pilesOf(containers.filter(({ bytes }) => bytes > 0)).map((pile) => ({
+    ...pile,
+    usage: totalUsage(pile.like),
+  }));
   const all = totalUsage(containers);
   // While one grows to a real share of the whole, those that stand still are not the cause.
   const isLeaking = (usage: Usage): boolean => isGrowing(usage) && hourGain(usage) > LEAK_SHARE * all.bytes;
   const hasLeak = piles.some(({ usage }) => isLeaking(usage));
   return piles
     .filter(({ usage }) => !hasLeak || isGrowing(usage))
-    .map(({ like, usage }) => ({
-      score: memoryScore(usage, like.every(isUnused) ? EASE.unusedContainer : EASE.container),
+    .map(({ usage, ...pile }) => ({
+      size: usage,
+      score: memoryScore(usage, pile.like.every(isUnused) ? EASE.unusedContainer : EASE.container),
       members: [],
-      blame: () => blameContainers(like, usage),
+      blame: () => blameContainers(pile, usage),
     }));
 }
 
-function blameContainers(containers: WatchedContainer[], usage: Usage): CulpritDraft {
+function blameContainers({ key, like: containers, state }: Copies, usage: Usage): CulpritDraft {
   const first = containers[0] as WatchedContainer;
   const { name, image = name } = first;
   const names = containers.map(nameOf);
   const isOne = names.length === 1;
   const what = isOne
     ? `container ${quoteName(name, CONTAINER_NAME_LIMIT)}`
-    : `${names.length} idle containers of image ${quoteName(image)}`;
+    : `${names.length} ${state} containers of image ${quoteName(image)}`;
   const command = `docker stop ${names.map(shellWord).join(' ')}`;
   return {
-    key: isOne ? `container/${name}` : `containers/${familyOf(first)}`,
+    key,
     text: `${what}: ${describeSize(usage)}`,
     fix: isOne ? makeFix('stop-container', command) : { ...STOP_THEM, command },
     members: [],
@@ -120,12 +149,19 @@ function blameRestarting(container: WatchedContainer, at: number): CulpritDraft 
 }
 
 export const findDockerCulprits: Finder = (observation, alert) => {
-  const { at, containers } = observation;
+  const { at, containers, readings } = observation;
   if (isOnChart(alert, 'docker_restarts')) {
     // Each restart counts for less as it ages, so one that loops now outranks one that has been mended.
     const looping = ({ restartedAt }: WatchedContainer): number =>
       sumOf(restartedAt, (then) => Math.exp((then - at) / MINUTE_MS));
-    return topRanked(containers, looping).map((container) => blameRestarting(container, at));
+    const suspects = containers.filter(
+      ({ restartedAt }) => restartedAt.length > 1 && at - (restartedAt.at(-1) as number) < MENDED_MS,
+    );
+    return topRanked(suspects, looping).map((container) => blameRestarting(container, at));
   }
-  return topRanked(containerCandidates(observation), ({ score }) => score).map(({ blame }) => blame(true));
+  const { bytes, secondsAgoBytes } = totalUsage(containers);
+  const whole = Math.max(bytes, secondsAgoBytes, (readings.docker?.vmBytes ?? 0) * FULL_SHARE);
+  const causes = containerCandidates(observation).filter(({ size }) => isRealShare(size.bytes, whole));
+  if (causes.length > 0) return topRanked(causes, ({ score }) => score).map(({ blame }) => blame(true));
+  return bytes > 0 && bytes >= whole / 2 ? [spreadThin('docker', formatBytes(bytes), STOP_SOME, 'containers')] : [];
 };

@@ -70,21 +70,34 @@ export interface Accounts {
   fix?: Fix;
 }
 
+const blameNobody = (key: string, text: string, fix: Fix): CulpritDraft => ({
+  key: `unexplained/${key}`,
+  text,
+  fix,
+  members: [],
+});
+
+/** `amount` is the part of the trouble that is out of sight. */
+export const notVisible = (
+  key: string,
+  amount: string,
+  fix = askPerson('look for it in other containers, VMs and accounts'),
+): CulpritDraft => blameNobody(key, `the cause is not visible: no process in sight explains ${amount}`, fix);
+
+export const spreadThin = (
+  key: string,
+  amount: string,
+  fix = askPerson('close what is not needed'),
+  among = 'processes',
+): CulpritDraft => blameNobody(key, `no one cause is visible: many ${among} share ${amount}`, fix);
+
+export const isMainShare = (amount: number, whole: number): boolean => amount > MAIN_SHARE * whole;
+
 /** Says first when most of the trouble is out of sight. Otherwise, with nobody to name, says that it is spread thin. */
 export function withUnexplained(drafts: CulpritDraft[], accounts: Accounts): CulpritDraft[] {
   const { key, whole, inSight, describe, fix } = accounts;
-  const nobody = (text: string, step: string): CulpritDraft => ({
-    key: `unexplained/${key}`,
-    text,
-    fix: fix ?? askPerson(step),
-    members: [],
-  });
-  if (whole - inSight > MAIN_SHARE * whole) {
-    const text = `the cause is not visible: no process in sight explains ${describe(whole - inSight)}`;
-    return [nobody(text, 'look for it in other containers, VMs and accounts'), ...drafts];
-  }
-  if (drafts.length > 0 || whole <= 0) return drafts;
-  return [nobody(`no one cause is visible: many processes share ${describe(inSight)}`, 'close what is not needed')];
+  if (isMainShare(whole - inSight, whole)) return [notVisible(key, describe(whole - inSight), fix), ...drafts];
+  return drafts.length > 0 || whole <= 0 ? drafts : [spreadThin(key, describe(inSight), fix)];
 }
 
 /** None when several living sessions share the group, since it is then no one session's to end. */

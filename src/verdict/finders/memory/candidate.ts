@@ -5,14 +5,18 @@ import type { CulpritDraft } from '../finder.ts';
 /** One way to look at who holds memory. Candidates may overlap: the best of those that do is named. */
 export interface Candidate {
   score: number;
+  size: Size;
+  /** `unwanted` is worth clearing away whatever grows. A `command` of a living session may be one of many that share the blame. */
+  sort?: 'unwanted' | 'command';
   members: WatchedProcess[];
-  /** `isTop`: no other candidate is named before it. */
-  blame(isTop: boolean): CulpritDraft;
+  /** `isMain`: it is named first, and nothing else has outgrown it. */
+  blame(isMain: boolean): CulpritDraft;
 }
 
 /** How much of what it holds counts in a candidate's rank: the less its fix costs anyone, the more. */
 export const EASE = {
   leftover: 3,
+  orphan: 3,
   /** Left by a session that has ended, and perhaps still wanted. */
   leftWanted: 2,
   idleSession: 2,
@@ -25,6 +29,7 @@ export const EASE = {
   container: 1,
   foreign: 0.6,
   kernel: 0.3,
+  unseen: 0.3,
   model: 0.1,
 };
 

@@ -1,15 +1,27 @@
 import type { Alert } from '../../../core/alert.ts';
 import { askPerson } from '../../../core/fix.ts';
+import { sumOf } from '../../../core/lists.ts';
 import { formatBytes, MiB } from '../../../core/units.ts';
 import { isOnChart, valuesOn } from '../../../signals/charts.ts';
 import type { Observation, WatchedProcess } from '../../../signals/observation.ts';
+import { firstSize, hourGain, isGrowing, risesOf } from '../../../signals/usage.ts';
+import { describeSize } from '../../wording.ts';
 import { findBusyWork } from '../cpu.ts';
 import { containerCandidates } from '../docker.ts';
-import { type CulpritDraft, type Finder, type GroupedObservation, topRanked } from '../finder.ts';
-import { type Candidate, EASE } from './candidate.ts';
+import {
+  type CulpritDraft,
+  type Finder,
+  isMainShare,
+  isRealShare,
+  notVisible,
+  spreadThin,
+  topRanked,
+} from '../finder.ts';
+import { type Candidate, EASE, memoryScore } from './candidate.ts';
 import { processCandidates } from './processes.ts';
 import { sessionCandidates } from './sessions.ts';
 import { sharedCandidates } from './shared.ts';
+import { explains, type Shortage, shortageOf } from './shortage.ts';
 
 /** With this share of RAM available, a stall comes from the work that is going on, not from what is held. */
 const PLENTY_SHARE = 0.3;
@@ -26,30 +38,76 @@ export const findMemoryCulprits: Finder = (observation, alert) => {
   if (isStallWithPlenty(observation, alert)) return findBusyWork(observation);
   if (isOnChart(alert, 'kernel_memory')) return [kernelCandidate(observation).blame(true)];
   if (isOnChart(alert, 'leftovers')) {
-    return blameBest(processCandidates({ ...observation, groups: groups.filter(({ role }) => role === 'leftover') }));
+    const left = processCandidates({ ...observation, groups: groups.filter(({ role }) => role === 'leftover') });
+    return blameBest(left, () => true);
   }
-  return blameBest(allCandidates(observation, isOnChart(alert, 'memory_growth')));
-};
-
-function allCandidates(observation: GroupedObservation, isForecast: boolean): Candidate[] {
-  return [
-    ...processCandidates(observation, isForecast),
+  const isForecast = isOnChart(alert, 'memory_growth');
+  const shortage = shortageOf(observation);
+  const candidates = [
+    ...processCandidates(observation),
     ...sessionCandidates(observation),
     ...containerCandidates(observation),
     ...sharedCandidates(observation, isForecast),
     kernelCandidate(observation),
+    ...unseenCandidates(observation, shortage),
   ];
-}
+  const mostGained = candidates.reduce((most, { size }) => Math.max(most, hourGain(size)), 0);
+  const isOutgrown = ({ size }: Candidate): boolean =>
+    !isGrowing(size) && mostGained > Math.max(2 * hourGain(size), shortage.realGainBytes);
+  // What stands still is no answer to an alert about growth, unless nobody wants it.
+  const suspects = candidates.filter((one) => !isForecast || one.sort === 'unwanted' || !isOutgrown(one));
+  const causes = suspects.filter((one) => explains(one, shortage, isForecast));
+  if (causes.length > 0) return blameBest(causes, (one) => !isOutgrown(one));
+  return shortage.hasEased ? [] : blameMany(suspects, shortage, observation);
+};
 
-function blameBest(candidates: Candidate[]): CulpritDraft[] {
+/** `mayBeMain` is asked of the first. */
+function blameBest(candidates: Candidate[], mayBeMain: (candidate: Candidate) => boolean): CulpritDraft[] {
   const named = new Set<WatchedProcess>();
   const drafts: CulpritDraft[] = [];
-  for (const { members, blame } of topRanked(candidates, ({ score }) => score)) {
+  for (const candidate of topRanked(candidates, ({ score }) => score)) {
+    const { members, blame } = candidate;
     if (members.some((member) => named.has(member))) continue;
     for (const member of members) named.add(member);
-    drafts.push(blame(drafts.length === 0));
+    drafts.push(blame(drafts.length === 0 && mayBeMain(candidate)));
   }
   return drafts;
+}
+
+/** No one thing explains it. Where the commands of many sessions do together, the largest are told, and none is killed. */
+function blameMany(suspects: Candidate[], { wholeBytes }: Shortage, { memoryAccounts }: Observation): CulpritDraft[] {
+  const commands = suspects.filter(({ sort }) => sort === 'command');
+  if (
+    isMainShare(
+      sumOf(commands, ({ size }) => size.bytes),
+      wholeBytes,
+    )
+  )
+    return blameBest(commands, () => false);
+  const heldBytes = memoryAccounts?.inProcesses.bytes ?? 0;
+  return isRealShare(heldBytes, wholeBytes) ? [spreadThin('memory', formatBytes(heldBytes))] : [];
+}
+
+/** It ranks low, since nobody here can act on it: a real share that is in sight mostly comes first. */
+function unseenCandidates({ memoryAccounts, readings }: Observation, shortage: Shortage): Candidate[] {
+  // The kernel takes a moment to get back the memory of a process that has gone.
+  if (!memoryAccounts || shortage.hasEased) return [];
+  const size = memoryAccounts.unseen;
+  const isMost = isMainShare(size.bytes, shortage.wholeBytes);
+  const growsMost = risesOf(size).some(
+    (rise, n) => rise > shortage.realGainBytes && isMainShare(rise, shortage.rises[n] ?? 0),
+  );
+  // It may have been given back since the processes were read.
+  const isStillUsed = (readings.memory?.usedBytes ?? 0) >= size.bytes;
+  if (!isStillUsed || !(isMost || growsMost)) return [];
+  return [
+    {
+      score: EASE.unseen * memoryScore(size, 1),
+      size,
+      members: [],
+      blame: () => notVisible('memory', describeSize(size)),
+    },
+  ];
 }
 
 function kernelCandidate({ sample }: Observation): Candidate {
@@ -57,5 +115,10 @@ function kernelCandidate({ sample }: Observation): Candidate {
   const bytes = Math.min(pinned ?? 0, unaccounted ?? 0) * MiB;
   const text = `the kernel: ${formatBytes(bytes)} that no process explains`;
   const fix = askPerson('save work and reboot, and to look for a system update');
-  return { score: EASE.kernel * bytes, members: [], blame: () => ({ key: 'kernel', text, fix, members: [] }) };
+  return {
+    score: EASE.kernel * bytes,
+    size: firstSize(bytes, false),
+    members: [],
+    blame: () => ({ key: 'kernel', text, fix, members: [] }),
+  };
 }

@@ -2,12 +2,13 @@ import { makeFix } from '../../../core/fix.ts';
 import { groupBy } from '../../../core/lists.ts';
 import { idleMsOf } from '../../../core/session.ts';
 import { formatDuration } from '../../../core/units.ts';
-import { dominantMember, type Group, mergeGroups } from '../../../signals/groups.ts';
+import { type Group, mergeGroups } from '../../../signals/groups.ts';
 import type { WatchedProcess, WatchedSession } from '../../../signals/observation.ts';
 import { closeSessions, isWorthClosing } from '../../fixes.ts';
 import { describeSize } from '../../wording.ts';
 import { blameGroup, type GroupedObservation } from '../finder.ts';
 import { type Candidate, EASE, memoryScore } from './candidate.ts';
+import { isMostOf, SESSIONS_KEY, withLeakersJoined } from './together.ts';
 
 const CLOSE_SOME = makeFix('close-session', 'mac-pressure sessions');
 
@@ -24,12 +25,14 @@ export function sessionCandidates({ at, machine, groups, processes }: GroupedObs
   const working = sessions.filter((group) => !idle.includes(group));
   const candidates: Candidate[] = [];
   if (idle.length > 0) {
-    const idleFor = formatDuration(Math.min(...idle.map(idleMs)));
+    const idleFor = (idle.length > 1 ? 'at least ' : '') + formatDuration(Math.min(...idle.map(idleMs)));
     candidates.push(idleCandidate(idle, groups, idleFor, machine.uid));
   }
-  const together = mergeGroups('working-sessions', 'session', working);
-  if (working.length > 1 && !dominantMember(together)) {
+  const together = mergeGroups(SESSIONS_KEY, 'session', working);
+  const hasOneCause = withLeakersJoined(working).some(({ usage }) => isMostOf(usage, [together.usage]));
+  if (working.length > 1 && !hasOneCause) {
     candidates.push({
+      size: together.usage,
       score: memoryScore(together.usage, EASE.session),
       members: together.members,
       blame: () => blameGroup(together, machine.uid, describeSize(together.usage), CLOSE_SOME),
@@ -46,8 +49,14 @@ function idleCandidate(idle: Group[], groups: Group[], idleFor: string, uid: num
   const listed = { ...whole, members: idle.flatMap(({ members }) => members) };
   return {
     score: memoryScore(whole.usage, EASE.idleSession),
+    size: whole.usage,
     members: whole.members,
     blame: () =>
-      blameGroup(listed, uid, `${describeSize(whole.usage)}, idle for ${idleFor}`, closeSessions(listed.members)),
+      blameGroup(
+        listed,
+        uid,
+        `${describeSize(whole.usage)}${servers.length > 0 ? ' with MCP servers' : ''}, idle for ${idleFor}`,
+        closeSessions(listed.members),
+      ),
   };
 }

@@ -4,7 +4,7 @@ import { groupBy, largest, sumOf } from '../../../core/lists.ts';
 import { formatBytes } from '../../../core/units.ts';
 import { demandBytes } from '../../../signals/charts/memory.ts';
 import type { WatchedProcess, WatchedVolume } from '../../../signals/observation.ts';
-import { recentGain } from '../../../signals/usage.ts';
+import { firstSize, isGrowing } from '../../../signals/usage.ts';
 import { blameFile, filesOn } from '../disk.ts';
 import type { CulpritDraft, GroupedObservation } from '../finder.ts';
 import { blameVolume } from '../volume.ts';
@@ -39,14 +39,21 @@ export function sharedCandidates(observation: GroupedObservation, isForecast: bo
   const inMemory = volumes.filter(({ reading, bytes }) => reading.inMemory && bytes > 0);
   const candidates = inMemory.map((volume): Candidate => {
     const bytes = Math.max(0, Math.min(volume.bytes, mostBytes));
-    const score = (bytes / volume.bytes) * memoryScore(volume, easeOf(bytes, !!recentGain(volume)));
-    return { score, members: [], blame: () => blameHolder(volume, observation) };
+    const score = (bytes / volume.bytes) * memoryScore(volume, easeOf(bytes, isGrowing(volume)));
+    return {
+      score,
+      size: bytes < volume.bytes / 2 ? firstSize(bytes, false) : volume,
+      sort: 'unwanted',
+      members: [],
+      blame: () => blameHolder(volume, observation),
+    };
   });
   const inNoProcess = pageableBytes - sumOf(processes, ({ bytes }) => bytes);
   const unnamedBytes = Math.min(sharedBytes ?? 0, inNoProcess) - sumOf(inMemory, ({ bytes }) => bytes);
   if (!readings.processes || unnamedBytes <= 0) return candidates;
-  const score = unnamedBytes * easeOf(unnamedBytes, !groups.some(({ usage }) => recentGain(usage)));
-  return [...candidates, { score, members: [], blame: () => blameUnnamed(unnamedBytes) }];
+  const score = unnamedBytes * easeOf(unnamedBytes, !groups.some(({ usage }) => isGrowing(usage)));
+  const size = firstSize(unnamedBytes, false);
+  return [...candidates, { score, size, sort: 'unwanted', members: [], blame: () => blameUnnamed(unnamedBytes) }];
 }
 
 function blameHolder(volume: WatchedVolume, observation: GroupedObservation): CulpritDraft {

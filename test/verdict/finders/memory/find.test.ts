@@ -117,9 +117,11 @@ describe("a living session's", () => {
       [under({ pid: 10, kind: 'test', gib: growing(4) }), under({ pid: 11, kind: 'test', gib: 1 })],
       ['kill 10'],
     ],
-    ['growing tests', several(3, 10, under({ kind: 'test', gib: growing(4) })), ['wait 10 11 12']],
+    ['growing tests', several(3, 10, under({ kind: 'test', bornAt: 0, gib: growing(3.9) })), ['wait 10 11 12']],
+    ['tests that all blow up', several(3, 10, under({ kind: 'test', bornAt: 0, gib: growing(4) })), ['kill 10 11 12']],
+    ['parallel build', several(3, 10, under({ kind: 'build', bornAt: 0, gib: growing(4) })), ['wait 10 11 12']],
     ['one large MCP server', under({ pid: 10, kind: 'mcp', gib: 4 }), ['change-setting 10']],
-    ['three package runners', several(3, 10, under({ tool: 'npx', gib: 0.3 })), ['wait 10', 'wait 11', 'wait 12']],
+    ['three package runners', several(3, 10, under({ tool: 'npx', gib: 0.5 })), ['wait 10', 'wait 11', 'wait 12']],
     ['crowd of package runners', several(4, 10, under({ tool: 'npx', gib: 1 })), ['change-setting 10 11 12 13']],
     ['server', under({ pid: 10, kind: 'server', gib: 8 }), ['ask-person 10']],
     ['server that explodes', under({ pid: 10, kind: 'server', gib: growing(8) }), ['kill 10']],
@@ -177,7 +179,7 @@ describe('sessions', () => {
     const culprits = culpritsFor({ processes, sessions: [idleFor(5, 90), idleFor(6, 10), idleFor(7, 9)] });
     expect(culprits).toMatchObject([
       {
-        text: '2 agent sessions (p5, p6): 5.0 GiB, idle for 10 min',
+        text: '2 agent sessions (p5, p6): 5.0 GiB with MCP servers, idle for at least 10 min',
         fix: { text: 'the person closes them, which can be resumed', command: 'mac-pressure sessions close 5 6' },
         processes: [{ pid: 5 }, { pid: 6 }],
         freesBytes: 5 * GiB,
