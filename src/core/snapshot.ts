@@ -134,6 +134,8 @@ const processReading = z.object({
   ownerGuessed: maybe(z.boolean()),
   /** Started to outlive its terminal, as by `nohup`. */
   detached: maybe(z.boolean()),
+  /** A language server that talks over its client's pipes. */
+  servesClient: maybe(z.boolean()),
   /** It accepts connections. Looked up where that may decide a kind or a blame. */
   listens: maybe(z.boolean()),
   /** The TCP ports on which it does. Left out where that was not looked up. */
@@ -222,3 +224,6 @@ export type SessionReading = z.output<typeof sessionSchema>;
 export type ContainerReading = z.output<typeof container>;
 export type DockerReading = z.output<typeof docker>;
 export type FileReading = z.output<typeof file>;
+
+/** An MCP or language server, which is of no use without its client. */
+export const isClientsServer = ({ kind, servesClient }: ProcessReading): boolean => kind === 'mcp' || !!servesClient;

@@ -126,6 +126,7 @@ const BUILDS = [
   row('ld=ld,lld,mold ccache sccache', { ...build, heavy: never, pattern: /^ld\.(bfd|gold|lld|mold)$/ }),
   // Light: most runs of a formatter, a native linter or an image tool are over in a moment.
   row('prettier biome=biome,@biomejs/biome oxlint ruff imagemagick=magick', { ...build, heavy: never }),
+  row('shellcheck hadolint actionlint stylelint flake8 swiftlint yamllint', { ...build, heavy: never }),
   // Light: they need little memory, stand in many pipelines, and may be how a full disk is relieved.
   row('xz zstd gzip=gzip,pigz bzip2 7z=7z,7zz tar', { ...longWork, heavy: never }),
 ];
@@ -232,6 +233,8 @@ const SERVICES = [
     http-server=http-server,serve,live-server wrangler=wrangler,workerd watchman watchexec`,
     { kind: 'server' },
   ),
+  // Not a `test`, as other drivers of browsers are: it is a daemon, which any session may be using.
+  row('agent-browser', { kind: 'server' }),
   row('pm2=pm2,PM2 supervisord', { kind: 'server', isProcessManager: true }),
   row('storybook', { kind: 'server', heavy: heavy.framework }),
   row('ollama=ollama,Ollama,ollama_llama_server', { kind: 'model', heavy: verbs('run serve pull create') }),
@@ -250,7 +253,14 @@ const SERVICES = [
   row('minikube orb orbctl vagrant kind k3d devcontainer tilt skaffold supabase', { heavy: heavy.vmManager }),
   row('emulator', { heavy: always }),
   // Agents whose sessions are not followed. src/clients adds the others.
-  row('aider opencode cursor-agent', { heavy: heavy.agent }),
+  row('aider opencode=opencode,opencode-ai cursor-agent copilot=copilot,@github/copilot openclaw codex-acp', {
+    kind: 'agent',
+    heavy: heavy.agent,
+  }),
+  row('qwen=qwen,@qwen-code/qwen-code amp=@sourcegraph/amp kiro-cli crush droid', {
+    kind: 'agent',
+    heavy: heavy.agent,
+  }),
   row('git', { kind: 'other' }),
 ];
 
@@ -312,7 +322,7 @@ const DESKTOP = [
   ),
   row(
     `vfkit krunkit firecracker cloud-hypervisor crosvm VBoxHeadless VirtualBoxVM vmware-vmx prl_vm_app dockerd
-    containerd tart`,
+    containerd tart launchd_sim`,
     { kind: 'vm', pattern: /^(qemu-(system|kvm)|com\.apple\.Virtua|com\.docker\.|containerd-shim)/ },
   ),
   row('slack discord Discord spotify zoom teams thunderbird obsidian signal-desktop telegram-desktop steam', {
@@ -334,7 +344,10 @@ export const CATALOGUE = ROWS.flat();
 const BY_NAME = new Map(CATALOGUE);
 const WITH_PATTERN = ROWS.flatMap(([first]) => (first?.[1].pattern ? [first[1]] : []));
 
-export const withoutVersion = (name: string): string => name.replace(/-?\d[\d.]{0,12}$/, '');
+const PLATFORM = /[-_](darwin|macos|linux)[-_](arm64|aarch64|x64|amd64|x86_64)$/;
+
+/** Also without the platform for which it was built. */
+export const withoutVersion = (name: string): string => name.replace(PLATFORM, '').replace(/-?\d[\d.]{0,12}$/, '');
 
 /** `clang-18` is `clang`. But `sh2` or `cat1` may be anybody's work, and as a shell or filter it could be disposable. */
 export function findProgram(name: string): KnownProgram | undefined {
@@ -352,6 +365,7 @@ export const isLongWork = (tool = ''): boolean => !!BY_NAME.get(tool)?.isLongWor
 export const runsTasks = (tool = ''): boolean => !!BY_NAME.get(tool)?.runsTasks;
 export const isPackageRunner = (tool = ''): boolean => BY_NAME.get(tool)?.starter === 'fetching';
 export const isProcessManager = (tool = ''): boolean => !!BY_NAME.get(tool)?.isProcessManager;
+export const isUnfollowedAgent = (tool = ''): boolean => BY_NAME.get(tool)?.kind === 'agent';
 export const isInit = (name: string): boolean => !!BY_NAME.get(name)?.isInit;
 
 /** It only runs another command, and is no interpreter. */

@@ -10,7 +10,7 @@ import {
   type KnownProgram,
   runsTasks,
 } from './catalogue.ts';
-import { watchOption } from './kind-rules.ts';
+import { byConvention, watchOption } from './kind-rules.ts';
 import { kindByBundle, kindByPath } from './locations.ts';
 import { leadingWords } from './options.ts';
 import { saysNohup } from './plain-start.ts';
@@ -26,6 +26,8 @@ export interface Classification extends KindAndTool {
   isHelper?: boolean;
   /** An editor's, an agent's or anyone's: only what started it can tell. */
   isLanguageServer?: boolean;
+  /** Its kind rests on an argument of an unknown program, which may as well be a folder's name. */
+  isByItsWord?: boolean;
   /** A shell that runs a file or its input, or a line that may have more to do after a test or search, or that says `nohup`. */
   isScript?: boolean;
   /** A shell that the supervisor keeps above a command, and that ends with it. */
@@ -40,7 +42,7 @@ const OTHER: Classification = { kind: 'other' };
 const UNNAMED_KINDS = new Set<ProcessKind>(['terminal', 'editor', 'browser', 'vm', 'app', 'system']);
 const MCP_NAME = /(^|[-_/.@])mcp([-_.@/]|$)|^@modelcontextprotocol\//i;
 const LANGUAGE_SERVER =
-  /^(tsserver|typingsInstaller|vtsls|rust-analyzer.*|gopls|clangd|ccls|pylsp|zls|.+-(language-server|langserver|lsp))(\.[cm]?js)?$/;
+  /^(tsserver|typingsInstaller|vtsls|rust-analyzer.*|gopls|clangd|ccls|pylsp|zls|jdtls|intelephense|terraform-ls|.*language-?server|.+-(langserver|lsp))(\.[cm]?js)?$/;
 const HEADLESS_FLAG = /^--?headless(=\w+)?$/;
 const DRIVEN_FLAG = /^--?(enable-automation|remote-debugging-pipe|marionette|juggler-pipe)$/;
 const HELPER_FLAG = /^(--type=.*|-contentproc)$/;
@@ -96,7 +98,7 @@ function kindByExecutable(executable: string): KindAndTool | undefined {
 }
 
 /** Before its options are looked at. */
-function kindOf(program: Program, executable: string): KindAndTool | undefined {
+function kindOf(program: Program, executable: string): Classification | undefined {
   const { name, path, args, runtime } = program;
   const known = findProgram(name);
   const byPath = kindByPath(path);
@@ -107,12 +109,15 @@ function kindOf(program: Program, executable: string): KindAndTool | undefined {
   if (isNamedMcp(program)) return { kind: 'mcp' };
   if (runtime === 'shell') return { kind: 'shell' };
   // Python's framework build on macOS is an app in name only.
-  if (runtime) return undefined;
+  // A project's own script may take any word.
+  const said = known || !name ? undefined : byConvention(args);
+  const byItsWord = said && { kind: said, isByItsWord: true };
+  if (runtime) return byItsWord;
   return (
     kindByBundle(path) ??
     kindByPath(executable) ??
     kindByExecutable(executable) ??
-    (SYSTEM_FOLDER.test(path) ? { kind: 'system' } : undefined)
+    (SYSTEM_FOLDER.test(path) ? { kind: 'system' } : byItsWord)
   );
 }
 
@@ -121,11 +126,12 @@ function kindByOptions({ kind, tool = '' }: KindAndTool, { args }: Program): Pro
   return findProgram(tool)?.byOptions?.(args) ?? (mayWatch ? watchOption(args) : undefined) ?? kind;
 }
 
-function runsMcpPackage({ tool }: KindAndTool, { args }: Program): boolean {
-  if (!isPackageRunner(tool)) return false;
+/** The command that a package runner was asked for, and the package that has it. */
+function packagesRun({ tool }: KindAndTool, { args }: Program): string[] {
+  if (!isPackageRunner(tool)) return [];
   const command = leadingWords(args, 3, PACKAGE_RUNNER).find((word) => !/^(exec|x|dlx|tool|uvx|run)$/.test(word));
   const own = command === undefined ? args : args.slice(0, args.indexOf(command));
-  return [command, afterWord(/^(-p|--package)$/)(own)[0]].some((name) => MCP_NAME.test(name ?? ''));
+  return [command, afterWord(/^(-p|--package)$/)(own)[0]].filter((name) => name !== undefined);
 }
 
 /** A driven browser with a window belongs to its agent, but the person may be typing in it. */
@@ -161,10 +167,13 @@ export function shellSourceOf(argv: string[]): { path: string; line: string } | 
 export function classify(launch: Pick<Launch, 'executable' | 'argv'>): Classification {
   const program = programOf(launch);
   if (isOurs(program)) return { kind: 'system', tool: 'mac-pressure' };
-  if (LANGUAGE_SERVER.test(fileName(program.path))) return { kind: 'other', isLanguageServer: true };
   const found = kindOf(program, launch.executable) ?? OTHER;
+  const packages = packagesRun(found, program);
+  const names = [fileName(program.path), program.name, ...packages];
+  if (names.some((name) => LANGUAGE_SERVER.test(name) && !MCP_NAME.test(name)))
+    return { kind: 'server', tool: packages.length > 0 ? found.tool : undefined, isLanguageServer: true };
   if (found.kind === 'browser') return classifyBrowser(program);
-  if (runsMcpPackage(found, program)) return { ...found, kind: 'mcp' };
+  if (packages.some((name) => MCP_NAME.test(name))) return { ...found, kind: 'mcp' };
   if (found.kind === 'shell' && launch.argv.some((word) => word.includes(HOLDER_MARK)))
     return { ...found, isHolder: true };
   // Node wipes out the trace of `nohup`, so behind a wrapper it shows only in the line above.

@@ -20,7 +20,7 @@ const VERBS: [RegExp, ProcessKind][] = [
 ];
 
 /** A project's script of such a name counts as a test, but may run anything: see the catalogue's `runsTasks`. */
-const TEST_SCRIPT = /^(t|test|tests|e2e|coverage)(:|$)(?!(.*:)?watch$)/;
+const TEST_SCRIPT = /^(t|test|tests|e2e|coverage|jest|vitest|mocha|ava)(:|$)(?!(.*:)?watch$)/;
 
 function kindOfVerb(verb: string): KindAndTool | undefined {
   const kind = VERBS.find(([pattern]) => pattern.test(verb))?.[1];
@@ -75,6 +75,18 @@ export const servingVerbOrW: OptionsRule = (args) => servingVerb(args) ?? watche
  */
 export function actsWith(option: RegExp, readers: Set<string>): OptionsRule {
   return (args) => (args.some((word, n) => option.test(word) && !readers.has(args[n + 1] ?? '')) ? 'other' : undefined);
+}
+
+/**
+ * For a program that is not in the catalogue: the few forms by which any program says what it is. Each must be all
+ * that comes before its options, or its first option, so that a word in a prompt cannot pass for one.
+ */
+export function byConvention(args: string[]): ProcessKind | undefined {
+  const words = args.slice(0, 3).join(' ').split(' -', 1)[0] ?? '';
+  if (/^mcp(-server| serve| server| start| run| stdio)?$/.test(words)) return 'mcp';
+  if (/^(serve|daemon( start| run)?)$/.test(words) || args[0] === '--daemon') return 'server';
+  const loadsModel = /^(-m|--model)$/.test(args[0] ?? '') && args[1]?.endsWith('.gguf');
+  return loadsModel ? 'model' : undefined;
 }
 
 const TASK_OPTION = /(?:^| )(?:-[emst] ?|--(?:sessions?|tags)[ =])(\S+)/g;

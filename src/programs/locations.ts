@@ -15,6 +15,11 @@ const PATHS: [RegExp, KindAndTool][] = [
   // The other browsers that test tools download are known by name.
   [/\/ms-playwright\/webkit.*\/(MiniBrowser|Playwright|pw_run\.sh)$/, { kind: 'browser' }],
   [/\/\.(vscode|cursor|windsurf)-server[^/]*\/(bin|cli)\/|^com\.intellij\./, { kind: 'editor' }],
+  [/\/(code|openvscode)-server[^/]*\/(lib|out)\//, { kind: 'editor' }],
+  // A project's own Electron is its agent's command.
+  [/^\/(opt|snap|usr\/(lib|lib64|share))\/(?!.*node_modules\/).*\/electron$/, { kind: 'app' }],
+  [/\.simruntime\//, { kind: 'vm' }],
+  [/\/\.next\/dev\//, { kind: 'server', tool: 'next' }],
   [/\/\.lmstudio\//, { kind: 'model', tool: 'lm-studio' }],
 ];
 

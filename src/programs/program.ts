@@ -27,7 +27,9 @@ function scriptName(path: string): string {
   const [, packageName, inside] = /.*node_modules\/((?:@[^/]+\/)?[^/]+)\/(.*)$/s.exec(path) ?? [];
   if (packageName === 'npm') return inside?.includes('npx') ? 'npx' : 'npm';
   if (packageName && packageName !== '.bin') return packageName;
-  const name = fileName(path);
+  // An installer that keeps several versions names only the folder above them.
+  const installed = /([^/]+)\/versions\/\d[^/]*\/(index|cli|main)\.[cm]?js$/.exec(path)?.[1];
+  const name = installed ?? fileName(path);
   return /^(yarn|pnpm)(?:-[\d.]+)?\.c?js$/.exec(name)?.[1] ?? (name.includes('.') ? '' : name);
 }
 
@@ -49,11 +51,11 @@ const OWN_SUBCOMMAND = /^(x|run|test|build|install|i|add|task|compile|dev|start|
 export function programOf({ executable, argv }: Pick<Launch, 'executable' | 'argv'>): Program {
   const [path = executable, ...args] = argv.map((word) => word.slice(0, WORD_LIMIT));
   const name = bareName(path);
-  const { runtime, bySubcommand } = findProgram(name) ?? {};
+  const { runtime, bySubcommand, valued } = findProgram(name) ?? {};
   if (!runtime) return { name, path, args };
   if (bySubcommand) {
     const [subcommand = '', ...rest] = args;
-    const runsFile = subcommand === 'run' && /[./]/.test(afterOptions(rest)[0] ?? '');
+    const runsFile = subcommand === 'run' && /[./]/.test(afterOptions(rest, valued)[0] ?? '');
     if (runsFile) return scriptOf(runtime, rest);
     if (OWN_SUBCOMMAND.test(subcommand)) return { name, path, args };
   }

@@ -31,7 +31,9 @@ export function readRuntimeArgs(runtime: Runtime, args: string[]): RuntimeArgs {
   const { noScript, valued } = OPTIONS[runtime];
   // In a shell's `-euo pipefail`, the last letter takes a value.
   const bundles = runtime === 'shell' ? args.filter((word) => /^-[a-zA-Z]+o$/.test(word)) : [];
-  const { options, operands } = splitOptions(args, [valued, ...bundles].join(' '));
+  // Java reads further options from a file that is named after an @.
+  const words = runtime === 'java' ? args.map((word) => word.replace(/^@/, '-@')) : args;
+  const { options, operands } = splitOptions(words, [valued, ...bundles].join(' '));
   return { options, operands, script: options.some((word) => noScript.test(word)) ? [] : operands };
 }
 

@@ -2,7 +2,7 @@
 // Nothing ties a terminal to its conversation there, so this goes by the working folder.
 import { CLIENTS, placeOf } from '../clients/index.ts';
 import { newestFirst } from '../clients/transcripts.ts';
-import type { ProcessReading } from '../core/snapshot.ts';
+import { isClientsServer, type ProcessReading } from '../core/snapshot.ts';
 import { ProcessTree } from '../process/tree.ts';
 import type { Scan } from './one-off-scan.ts';
 import type { OpenSession } from './open-session.ts';
@@ -12,7 +12,7 @@ import type { ScannedSession } from './scanned-session.ts';
 /** All that the host has started, but for its MCP servers. */
 function commandsOf(host: ScannedSession, { processes, mcpServers }: Scan): ProcessReading[] {
   const isMcp = (one: ProcessReading): boolean =>
-    !one.thread && (one.kind === 'mcp' || !!mcpServers.get(host.pid)?.some(({ pid }) => pid === one.pid));
+    !one.thread && (isClientsServer(one) || !!mcpServers.get(host.pid)?.some(({ pid }) => pid === one.pid));
   return processes.filter((one) => one.owner === host.pid && !one.zombie && !isMcp(one));
 }
 

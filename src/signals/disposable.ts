@@ -1,9 +1,9 @@
 // Which of the processes that an ended session left may be ended without asking. Knowing who started a process is not
-// knowing that nobody wants it, so this is a closed list: test runs, searches, MCP servers, shells that only spin, and
+// knowing that nobody wants it, so this is a closed list: test runs, searches, MCP and language servers, shells that only spin, and
 // the helpers of these. Each needs positive evidence, and in doubt a process is wanted.
 
 import { groupBy } from '../core/lists.ts';
-import type { Os, ProcessKind, ProcessReading } from '../core/snapshot.ts';
+import { isClientsServer, type Os, type ProcessKind, type ProcessReading } from '../core/snapshot.ts';
 import { MINUTE_MS, MiB } from '../core/units.ts';
 import { findProgram, isStarter, PLAIN_FILTERS, runsTasks } from '../programs/catalogue.ts';
 import { jobOf, mayBeStages, type WatchedProcess, withAncestors } from './observation.ts';
@@ -36,22 +36,23 @@ export const hasMoreToDo = (reading: ProcessReading, among: ProcessReading[]): b
 const isTask = ({ kind, tool }: ProcessReading): boolean => kind === 'test' && runsTasks(tool);
 const isTaskRunner = ({ reading }: WatchedProcess): boolean => isTask(reading) && !reading.isScript;
 
+const isServer = ({ reading }: WatchedProcess): boolean => isClientsServer(reading);
+
 /** Whether it is on the list by what it is, or as a helper of what started it. */
 function isListed(watched: WatchedProcess, among: ProcessReading[], at: number): boolean {
   const { reading, standing, cores, quietSince } = watched;
   const { kind, detached, listens, zombie } = reading;
   // Tests open ports of their own, and so does a headless browser.
   if (standing === 'protected' || detached || (listens && kind !== 'test')) return false;
-  if (LISTED_KINDS.has(kind) && !isTask(reading)) return true;
+  if ((LISTED_KINDS.has(kind) && !isTask(reading)) || reading.servesClient) return true;
   if (kind === 'shell' && cores >= SPINNING.cores && at - quietSince >= SPINNING.quietMs) return true;
   const starters = ancestorsInSession(watched).flatMap((above) => (isTask(above.reading) ? [] : above.reading.kind));
   if (starters.includes('test')) return TEST_HELPERS.has(kind) || !!zombie;
-  return starters.includes('mcp') && isPassive(reading, among);
+  return ancestorsInSession(watched).some(isServer) && isPassive(reading, among);
 }
 
 /** An MCP server may run any command for its agent, such as `sleep 600 && git push`. A shell above a server only starts it. */
 function shellsOfServers(left: WatchedProcess[]): Set<WatchedProcess> {
-  const isServer = ({ reading }: WatchedProcess): boolean => reading.kind === 'mcp';
   const launchers = new Set(left.filter(isServer).flatMap(ancestorsInSession));
   const shells = left.filter(({ reading }) => reading.kind === 'shell' && !reading.zombie);
   return new Set(shells.filter((shell) => !launchers.has(shell) && ancestorsInSession(shell).some(isServer)));

@@ -2,7 +2,7 @@
 import { groupBy, largest } from '../core/lists.ts';
 import type { ProcessKind } from '../core/snapshot.ts';
 import { walkUp } from '../process/tree.ts';
-import { isLongWork, isPackageRunner } from '../programs/catalogue.ts';
+import { isLongWork, isPackageRunner, isUnfollowedAgent } from '../programs/catalogue.ts';
 import { jobOf, type Observation, type WatchedProcess, type WatchedSession, withAncestors } from './observation.ts';
 import { totalUsage, type Usage } from './usage.ts';
 
@@ -71,7 +71,10 @@ export const isBuildOrTest = ({ reading: { kind } }: Pick<WatchedProcess, 'readi
 export const isStartedAgent = (
   { reading, isSession }: Pick<WatchedProcess, 'reading' | 'isSession'>,
   sessionPid: number,
-): boolean => reading.kind === 'agent' && reading.pid !== sessionPid && (isSession || reading.ppid !== sessionPid);
+): boolean =>
+  reading.kind === 'agent' &&
+  reading.pid !== sessionPid &&
+  (isSession || reading.ppid !== sessionPid || isUnfollowedAgent(reading.tool));
 
 /** The monitor with its Netdata, and our hooks and watchers. */
 export const isOurs = (watched: WatchedProcess): boolean => OUR_PROGRAMS.has(labelOf(watched));

@@ -2,6 +2,7 @@ import { safeName } from '../core/safe-text.ts';
 import { isSameSession, type SessionRef } from '../core/session.ts';
 import type { SessionReading } from '../core/snapshot.ts';
 import { canBeParent, walkUp } from '../process/tree.ts';
+import { isUnfollowedAgent } from '../programs/catalogue.ts';
 import type { WatchedProcess, WatchedSession } from './observation.ts';
 import type { ProcessTracker } from './process-tracker.ts';
 import type { SavedSignals } from './saved-signals.ts';
@@ -65,7 +66,9 @@ export class SessionTracker {
       session.isHosted = true;
       return session;
     }
-    if (top !== watched || (kind === 'agent' && !zombie))
+    // No command of ours can close an agent whose sessions are not followed.
+    const isFollowed = listed.has(pid) || !isUnfollowedAgent(top.reading.tool);
+    if (top !== watched || (kind === 'agent' && !zombie && isFollowed))
       return this.livingSession({ pid }, startedAt, listed.get(pid));
     if (owner === undefined || owner === pid) return undefined;
     // A trace may list a session and leave out its process.

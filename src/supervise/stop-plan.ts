@@ -1,6 +1,6 @@
 // What ending a unit would end, and what work that would lose.
 import { newestFirst } from '../clients/transcripts.ts';
-import type { ProcessReading } from '../core/snapshot.ts';
+import { isClientsServer, type ProcessReading } from '../core/snapshot.ts';
 import { MINUTE_MS } from '../core/units.ts';
 import { instanceIdOf, parseInstanceId, pidOfInstance } from '../process/facts.ts';
 import { lifeOf, readProcess } from '../process/identity.ts';
@@ -109,7 +109,7 @@ async function movingText(
 /** An MCP server may be working on one long call, by itself or through what it runs. */
 function serversOf({ plan }: StopPlan): { servers: ProcessReading[]; tests: ProcessReading[] } {
   const all = [...new Set([...plan.signalled, ...plan.commands])];
-  const servers = all.filter(({ kind }) => kind === 'mcp');
+  const servers = all.filter(isClientsServer);
   const below = new ProcessTree(all).withDescendants(servers);
   // A headless browser is of kind `test` too, and never quite still.
   return { servers, tests: below.filter(({ kind, tool }) => kind === 'test' && findProgram(tool ?? '')?.heavy) };

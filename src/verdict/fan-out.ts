@@ -1,5 +1,7 @@
 // Which part of a fan-out its agent ends to reduce it.
+
 import { groupBy, largest, sumOf } from '../core/lists.ts';
+import { isClientsServer } from '../core/snapshot.ts';
 import { CROWD } from '../signals/groups.ts';
 import { type WatchedProcess, withAncestors } from '../signals/observation.ts';
 
@@ -26,7 +28,7 @@ function endableRuns(members: WatchedProcess[]): Run[] {
   const topOf = (member: WatchedProcess): WatchedProcess | undefined =>
     withAncestors(member).findLast((above) => programs.has(above));
   const isSpared = ({ reading, isGuessed }: WatchedProcess): boolean =>
-    reading.kind === 'mcp' || !!reading.detached || isGuessed;
+    isClientsServer(reading) || !!reading.detached || isGuessed;
   return [...groupBy(commands, topOf)].flatMap(([top, run]) =>
     top && !run.some(isSpared) ? { top, members: run } : [],
   );

@@ -32,6 +32,7 @@ const PERSONS_STEP: Partial<Record<ProcessKind, string>> = {
   model: 'unload the model, or use a smaller one',
   server: 'stop the server if it is not needed',
   app: 'quit or restart the app',
+  agent: 'quit or restart that agent once it is idle',
   host: 'restart it once none of the sessions that it serves is working',
   system: 'save work and reboot if it goes on',
 };

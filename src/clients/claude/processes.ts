@@ -35,7 +35,7 @@ function isHeadless({ words, streams }: Invocation, env: NodeJS.ProcessEnv): boo
 export const processes: ClientProcesses = {
   // Its daemon's children have two words in argv[0].
   names: /^(claude( bg-(spare|pty-host))?|@anthropic-ai\/claude-(code|agent-sdk))$/,
-  paths: /\/claude\/versions\/\d[^/]*$|\/claude-code\/cli\.m?js$/,
+  paths: /\/claude\/versions\/\d[^/]*$|\/\.claude\/remote\/[^/]+\/\d[^/]*$|\/claude-code\/cli\.m?js$/,
   aliases: ['claude-code'],
   desktopApp: 'claude-desktop',
   sandboxInit: undefined,

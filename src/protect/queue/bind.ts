@@ -2,6 +2,7 @@
 
 import { elapsedMs } from '../../core/cadence.ts';
 import { isSameSession } from '../../core/session.ts';
+import { isClientsServer } from '../../core/snapshot.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { startedBefore } from '../../process/facts.ts';
 import { type WatchedProcess, withAncestors } from '../../signals/observation.ts';
@@ -47,7 +48,7 @@ export class Binder {
   /** Sets the `commands` of each, which come oldest first. `hooks` are those that ask for leases, and are no commands. */
   bind(followed: Followed[], commands: AgentCommand[], hooks: string[], now: number): void {
     const isWork = ({ members, top }: AgentCommand): boolean =>
-      top.reading.kind !== 'mcp' && !members.some((member) => hooks.includes(idOf(member)));
+      !isClientsServer(top.reading) && !members.some((member) => hooks.includes(idOf(member)));
     const work = commands.filter(isWork).sort((a, b) => a.top.reading.startedAt - b.top.reading.startedAt);
     for (const one of followed) one.commands = work.filter((command) => one.has(command));
     const isNew = (command: AgentCommand): boolean =>

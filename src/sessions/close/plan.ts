@@ -3,7 +3,7 @@
 
 import type { Client } from '../../clients/client.ts';
 import { findClient } from '../../clients/index.ts';
-import type { ProcessReading } from '../../core/snapshot.ts';
+import { isClientsServer, type ProcessReading } from '../../core/snapshot.ts';
 import { isKept, ownUid } from '../../process/facts.ts';
 import { ProcessTree } from '../../process/tree.ts';
 import { hasMoreToDo, isPassive } from '../../signals/disposable.ts';
@@ -85,7 +85,7 @@ function findEndangered(
     return terminal && closing.has(terminal.path) && !terminal.ignoresHangup && !one.zombie && !leaving.includes(one);
   });
   const cutOff = spared.filter(({ process }) => {
-    const diesWithClient = process.kind === 'mcp' || (commandsEndWithIt && !isService(process));
+    const diesWithClient = isClientsServer(process) || (commandsEndWithIt && !isService(process));
     const isEditing =
       process.kind === 'editor' && !!terminalOf(root.pid) && terminalOf(process.pid) === terminalOf(root.pid);
     return (diesWithClient || isEditing) && members.some(({ pid }) => pid === process.ppid);
@@ -125,7 +125,7 @@ export function planClose(root: ProcessReading, scan: Scan): ClosePlan {
   const standings = standingsWithout(clients, scan);
   const isDisposable = ({ pid }: ProcessReading): boolean => standings.get(pid)?.standing === 'disposable';
   const isOfServer = ({ pid }: ProcessReading): boolean =>
-    withAncestors(standings.get(pid) as WatchedProcess).some(({ reading }) => reading.kind === 'mcp');
+    withAncestors(standings.get(pid) as WatchedProcess).some(({ reading }) => isClientsServer(reading));
   const servesClient = (one: ProcessReading): boolean => isDisposable(one) && isOfServer(one);
   // One that its client does not feed may be the launcher's job.
   const isClientsShell = (one: ProcessReading): boolean =>

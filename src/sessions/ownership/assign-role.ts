@@ -1,7 +1,7 @@
 // What a process counts as, given what started it: an unknown program below a test is that test's worker.
 import { CLIENTS, type ClientId } from '../../clients/index.ts';
 import type { ProcessKind } from '../../core/snapshot.ts';
-import { isProcessManager, isStarter, type KindAndTool } from '../../programs/catalogue.ts';
+import { isPackageRunner, isProcessManager, isStarter, type KindAndTool } from '../../programs/catalogue.ts';
 import { markedPid, sameMark } from './marks.ts';
 import { adoptsOrphans, type TrackedProcess } from './tracked-process.ts';
 
@@ -25,14 +25,16 @@ function isCommand({ process, marks }: TrackedProcess, parent: TrackedProcess, c
 }
 
 function isInMcpPosition(tracked: TrackedProcess, parent: TrackedProcess, client: ClientId): boolean {
-  const { kind, tool } = tracked.program;
+  const { kind, tool, isLanguageServer } = tracked.program;
+  if (isLanguageServer) return false;
   const couldServe = (kind === 'other' || kind === 'server') && (tool === undefined || startsServers(tool));
   return couldServe && !isCommand(tracked, parent, client);
 }
 
 function isClientsOwn(tracked: TrackedProcess, parent: TrackedProcess): boolean {
   if (parent.program.client) return !isCommand(tracked, parent, parent.program.client);
-  const isLauncher = parent.role.kind === 'shell' || parent.workerRole?.kind === 'mcp';
+  const isLauncher =
+    parent.role.kind === 'shell' || parent.workerRole?.kind === 'mcp' || isPackageRunner(parent.role.tool);
   return !!parent.isClientsOwn && (isLauncher || !!tracked.program.isLanguageServer);
 }
 
@@ -47,6 +49,7 @@ function roleUnder(tracked: TrackedProcess, parent: TrackedProcess, ageMs: numbe
   // The helpers of a browser that is under automation lack the switches by which that was told.
   if (isDrivenBrowser(parent.role) && program.isHelper) return parent.role;
   if (!workerRole || program.kind === 'browser') return program;
+  if (program.isLanguageServer) return workerRole.kind === 'mcp' ? program : workerRole;
   if (workerRole.kind === 'mcp' && (program.kind === 'other' || program.kind === 'server'))
     return { kind: 'mcp', tool: program.tool };
   // Bundlers run these as services for as long as they live themselves.
@@ -57,7 +60,7 @@ function roleUnder(tracked: TrackedProcess, parent: TrackedProcess, ageMs: numbe
 export const isDrivenBrowser = ({ tool }: KindAndTool): boolean => tool === 'chrome' || tool === 'firefox';
 
 function workerRoleOf({ role, program }: TrackedProcess, inherited: KindAndTool | undefined): KindAndTool | undefined {
-  if (isProcessManager(role.tool)) return undefined;
+  if (isProcessManager(role.tool) || (program.isLanguageServer && role.kind === 'server')) return undefined;
   if (WORK.has(role.kind) || WITH_HELPERS.has(role.kind) || role.tool === 'mac-pressure') return role;
   if (role.kind === 'mcp') return startsServers(program.tool) ? role : undefined;
   const passesOn = role.kind === 'shell' || (role.kind === 'other' && startsServers(role.tool));

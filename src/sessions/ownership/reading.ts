@@ -33,7 +33,7 @@ function servesItsClient({ io, inputSource, isClientsOwn, owner, marks, program 
   if (inputSource && inputSource !== 'client') return false;
   if (isClientsOwn) return !io || io.input === 'pipe' || io.input === 'socket';
   const isCommand = program.kind === 'mcp' && !!owner && markedPid(owner.client, marks) === owner.pid;
-  return io?.input === 'socket' && !isCommand;
+  return io?.input === 'socket' && !isCommand && !program.isByItsWord;
 }
 
 /** It counts as a test only because the task that started it is named as one. */
@@ -44,9 +44,11 @@ function kindOf(tracked: TrackedProcess, isOwned: boolean, ownUid: number): Proc
   const { process, role, program, io, isUnclaimed } = tracked;
   const { pid, uid } = process;
   if (isUnclaimed) return 'host';
+  // An earlier release saved it as an MCP server.
+  if (program.isLanguageServer && role.kind === 'mcp') return 'server';
   // An unknown program takes its kind from the test that started it, but may well be a daemon that others now use.
   if (role.kind === 'test' && (program.kind === 'other' ? listens(tracked) : io?.hasOutsideClient)) return 'server';
-  if (io ? role.kind === 'mcp' || program.isLanguageServer : isOwned && program.kind === 'mcp')
+  if (io ? role.kind === 'mcp' : isOwned && program.kind === 'mcp')
     return servesItsClient(tracked) ? 'mcp' : listens(tracked) ? 'server' : 'other';
   const isDaemon = role.kind === 'other' && !isOwned && (pid === 1 || (uid !== ownUid && uid < FIRST_PERSON_UID));
   if (isDaemon) return 'system';
@@ -83,6 +85,7 @@ function newReading(tracked: TrackedProcess, byPid: Map<number, TrackedProcess>,
     thread: owner ? tracked.thread : undefined,
     ownerGuessed: owner ? tracked.isGuessed : undefined,
     detached: seemsDetached(tracked) || undefined,
+    servesClient: (owner && tracked.program.isLanguageServer && servesItsClient(tracked)) || undefined,
     listens: listens(tracked) || undefined,
     listensOn: portsOf(tracked),
     // A shell that was left is disposable once its counter stands still, so it gets only a counter that misses nothing.

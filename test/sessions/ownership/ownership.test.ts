@@ -371,7 +371,7 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     'node /p/node_modules/typescript/lib/tsserver.js',
   ])('%s served only its client if it reads from a socket', async (line) => {
     const left = await leftBehind([line, { input: 'socket' }], [line, { input: 'pipe' }], [line]);
-    expect(left.map(({ kind, owner }) => owner && kind)).toEqual(['mcp', 'other', 'other']);
+    expect(left.map(({ kind, servesClient }) => servesClient ?? kind)).toEqual([true, 'server', 'server']);
   });
 
   test.each(['python3 eval_mcp.py', 'notes-mcp'])('%s is an MCP server only on its client’s pipe', async (line) => {
