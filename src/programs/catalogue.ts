@@ -366,6 +366,8 @@ export const runsTasks = (tool = ''): boolean => !!BY_NAME.get(tool)?.runsTasks;
 export const isPackageRunner = (tool = ''): boolean => BY_NAME.get(tool)?.starter === 'fetching';
 export const isProcessManager = (tool = ''): boolean => !!BY_NAME.get(tool)?.isProcessManager;
 export const isUnfollowedAgent = (tool = ''): boolean => BY_NAME.get(tool)?.kind === 'agent';
+/** If it listens, it is a daemon that builds for others, as Gradle's is: it has no mode in which it shows a site. */
+export const onlyBuilds = (tool = ''): boolean => BY_NAME.get(tool)?.kind === 'build' && !BY_NAME.get(tool)?.byOptions;
 export const isInit = (name: string): boolean => !!BY_NAME.get(name)?.isInit;
 
 /** It only runs another command, and is no interpreter. */

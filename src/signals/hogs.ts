@@ -1,7 +1,9 @@
 // Chooses the busy process that each hog chart follows.
+
 import { largest } from '../core/lists.ts';
 import { safeName } from '../core/safe-text.ts';
 import type { ProcessKind } from '../core/snapshot.ts';
+import { onlyBuilds } from '../programs/catalogue.ts';
 import { chartIdsOf } from './charts.ts';
 import { mayBeWorking } from './data-flow.ts';
 import { isBuildOrTest, isOurs } from './groups.ts';
@@ -18,7 +20,9 @@ const WORKING_WEIGHT = 0.7;
 
 /** A call or a game in the person's browser holds a core as rightly as a build does. */
 const isAtWork = (watched: WatchedProcess): boolean =>
-  watched.reading.kind === 'browser' || (isBuildOrTest(watched) && watched.standing !== 'disposable');
+  watched.reading.kind === 'browser' ||
+  (watched.reading.kind === 'server' && !!watched.reading.listens && onlyBuilds(watched.reading.tool)) ||
+  (isBuildOrTest(watched) && watched.standing !== 'disposable');
 
 const coresOf = ({ cores }: WatchedProcess): number => cores;
 

@@ -2,7 +2,7 @@
 // A script, a server or a build is never among them, since somebody may be waiting for it however idle its session is.
 import { groupBy, sumOf } from '../core/lists.ts';
 import { IDLE_AFTER_MS, idleMsOf } from '../core/session.ts';
-import type { ProcessKind } from '../core/snapshot.ts';
+import { isClientsServer, type ProcessKind } from '../core/snapshot.ts';
 import { findProgram } from '../programs/catalogue.ts';
 import { isBuildOrTest, isStartedAgent, labelOf } from './groups.ts';
 import { type WatchedProcess, type WatchedSession, withAncestors } from './observation.ts';
@@ -54,8 +54,12 @@ export function findUnused(processes: WatchedProcess[], at: number): Unused {
   const resting = [...groupBy(processes.filter(mayBeIdle), ({ session }) => session as WatchedSession)].flatMap(
     ([session, members]) => (members.some((member) => isAtWork(member, session)) ? [] : members),
   );
-  const isClosable = ({ session, reading: { kind }, isKept }: WatchedProcess): boolean =>
-    !!session && !session.ended && !session.isHosted && !isKept && (kind === 'agent' || kind === 'mcp');
+  const isClosable = ({ session, reading, isKept }: WatchedProcess): boolean =>
+    !!session &&
+    !session.ended &&
+    !session.isHosted &&
+    !isKept &&
+    (reading.kind === 'agent' || isClientsServer(reading));
   const isForgotten = (watched: WatchedProcess): boolean => {
     const [top] = watched.standing === 'command' || watched.standing === 'wanted' ? browserAbove(watched) : [];
     return !!top && !isDriven(top);

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { recognise } from '../../src/clients/recognise.ts';
 import { Signals } from '../../src/signals/signals.ts';
 import { probing, STAND_INS } from '../support/probing.ts';
+import { observe } from '../support/snapshots.ts';
 import { blamed, RAM } from '../verdict/blame.ts';
 
 const kindOf = (line) => recognise({ executable: line.split(' ')[0], argv: line.split(' ') }).kind;
@@ -65,6 +66,12 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     );
     expect(left).toEqual(['other wanted', 'test disposable']);
   });
+});
+
+test('a build daemon is a server, and is still timed as work', () => {
+  const daemon = { pid: 9, kind: 'server', tool: 'gradle', listens: true, cores: 2 };
+  const { hogs } = observe(new Signals(), { processes: [daemon] }, 30);
+  expect([...hogs.keys()]).toEqual(['mac_pressure.work_hog_1']);
 });
 
 test('an agent whose sessions are not followed is left to the person, with no command that would fail', () => {
