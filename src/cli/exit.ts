@@ -1,5 +1,6 @@
 // The one place that turns an error into a message and an exit code.
 import { codeOf, EXIT, UserError } from '../core/errors.ts';
+import { endIfHung } from '../core/hung-calls.ts';
 
 function exitCodeOf(error: unknown): typeof process.exitCode {
   // Whoever read our output has seen enough.
@@ -22,4 +23,5 @@ export async function runMain(main: () => unknown): Promise<void> {
   } catch (error) {
     process.exitCode = exitCodeOf(error);
   }
+  endIfHung();
 }

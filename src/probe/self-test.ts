@@ -26,15 +26,21 @@ function pressureOf({ host: machine, memory }: Snapshot): string | undefined {
     : 'stall times are measured';
 }
 
+function volumesOf(volumes: Snapshot['volumes']): string | undefined {
+  const silent = volumes?.filter(({ totalBytes }) => totalBytes === null).length;
+  return volumes ? `${volumes.length} beside the home's${silent ? `, ${silent} not answering` : ''}` : undefined;
+}
+
 /** In words, by probe. `undefined` is a probe that gave no reading. */
 function summarise(snapshot: Snapshot): Record<string, string | undefined | null> {
-  const { host: machine, cpu, memory, disk, limits, processes, sessions, docker, files } = snapshot;
+  const { host: machine, cpu, memory, disk, volumes, limits, processes, sessions, docker, files } = snapshot;
   const seesItself = processes?.some(({ pid }) => pid === process.pid);
   return {
     cpu: cpu && plural(machine.cores, 'core'),
     memory: memory && `${formatBytes(memory.usedBytes)} of ${formatBytes(machine.ramBytes)} in use`,
     pressure: pressureOf(snapshot),
     disk: disk && `${formatBytes(disk.freeBytes)} of ${formatBytes(disk.totalBytes)} free`,
+    volumes: volumesOf(volumes),
     processes:
       processes && seesItself
         ? `${plural(processes.length, 'process', 'processes')}, ${plural(sessions?.length ?? 0, 'agent session')}`

@@ -2,6 +2,7 @@
 import { firstOfEach } from '../core/lists.ts';
 import { quotePath } from '../core/safe-text.ts';
 import type { DiskReading, Snapshot, VolumeReading } from '../core/snapshot.ts';
+import { SECOND_MS } from '../core/units.ts';
 import { chartIdsOf } from './charts.ts';
 import type { Stock, Supply, WatchedVolume } from './observation.ts';
 import type { Readings } from './readings.ts';
@@ -9,8 +10,8 @@ import type { SavedSignals } from './saved-signals.ts';
 import { SPANS, type Span, Trend } from './trend.ts';
 import { Averager, firstSize } from './usage.ts';
 
-/** In the contest for a slot, a volume that is filling counts as it will be after about this long. */
-const FORESIGHT_SECONDS = 3600;
+/** In the contest for a slot, a tenth free is as tight as growth that would fill it in this many of its spans. */
+const FORESIGHT = { share: 0.1, spans: 6 };
 /** To take a slot, a volume must be this much tighter. Else equal ones would trade places. */
 const LEAD = 1.2;
 
@@ -18,8 +19,10 @@ const isMeasured = (reading: VolumeReading): reading is VolumeReading & DiskRead
   !!reading.totalBytes && reading.freeBytes !== null;
 
 function tightness({ free, total, rates }: Stock): number {
-  const rate = Math.max(0, ...Object.values(rates).map((perSecond) => perSecond ?? 0));
-  return (total / (free + 1)) * (1 + (rate * FORESIGHT_SECONDS) / (free + 1));
+  const gains = Object.entries(SPANS).map(
+    ([span, { parts, partMs }]) => ((rates[span as Span] ?? 0) * parts * partMs) / SECOND_MS,
+  );
+  return Math.max(FORESIGHT.share * total, FORESIGHT.spans * Math.max(...gains)) / (free + 1);
 }
 
 export class VolumeTracker {

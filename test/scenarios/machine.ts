@@ -107,6 +107,22 @@ function seededRandom(seed) {
   };
 }
 
+const inodesAt = ({ inodes, totalInodes = 2 ** 20 }, t) =>
+  inodes === undefined ? {} : { totalInodes, freeInodes: Math.max(0, totalInodes - Math.floor(valueAt(inodes, t))) };
+
+/** `sharedGiB` is shared memory that lies on no volume. */
+function volumesAt({ volumes: all, sharedGiB = 0 }, t) {
+  const volumes = all?.map(({ mount, inMemory, totalGiB, usedGiB = 0, ...rest }) => ({
+    mount,
+    inMemory,
+    totalBytes: totalGiB * GiB,
+    freeBytes: Math.max(0, Math.round((totalGiB - valueAt(usedGiB, t)) * GiB)),
+    ...inodesAt(rest, t),
+  }));
+  const held = (volumes ?? []).map((v) => (v.inMemory ? v.totalBytes - v.freeBytes : 0));
+  return { volumes, sharedBytes: held.reduce((sum, bytes) => sum + bytes, valueAt(sharedGiB, t) * GiB) };
+}
+
 /** Yields { t, snapshot, groupOf } until the machine is harmed or the case ends. `groupOf` maps every PID so far to its group id. */
 export function* play(scenario, seed = 1) {
   const { machine, seconds, every = 10, disk = {}, docker, files, paging = 1, survives } = scenario;
@@ -190,6 +206,8 @@ export function* play(scenario, seed = 1) {
       }
     }
 
+    const { volumes, sharedBytes } = volumesAt(scenario, t);
+    demand += sharedBytes;
     const wired = pinned + valueAt(machine.wiredGiB ?? Math.min(4, 0.13 * machine.ramGiB), t) * GiB;
     const memory = darwin ? darwinMemory(machine, demand, wired) : linuxMemory(machine, demand);
     const swapIn = Math.min(200, (150 * paging * memory.swapped) / ram) * MiB * every * (0.5 + random());
@@ -233,9 +251,11 @@ export function* play(scenario, seed = 1) {
           swapOutBytes: totals.swapOut,
           swapUsedBytes: memory.swapped + (machine.oldSwapGiB ?? 0) * GiB,
         }),
+        sharedBytes: darwin ? undefined : sharedBytes,
         stallSeconds: darwin ? undefined : Number(totals.stall.toFixed(3)),
       },
-      disk: { totalBytes: (disk.totalGiB ?? 460) * GiB, freeBytes: Math.max(0, freeBytes) },
+      disk: { totalBytes: (disk.totalGiB ?? 460) * GiB, freeBytes: Math.max(0, freeBytes), ...inodesAt(disk, t) },
+      volumes,
       limits,
       processes,
       sessions,
@@ -255,6 +275,7 @@ export function* play(scenario, seed = 1) {
     };
     yield { t, snapshot, groupOf };
     const exhausted = Object.values(limits).some(({ used, max }) => used >= max);
-    if (!survives && (memory.harmed || freeBytes < GiB || exhausted)) return;
+    const isFull = [snapshot.disk, ...(volumes ?? [])].some((v) => v.freeBytes === 0 || v.freeInodes === 0);
+    if (!survives && (memory.harmed || freeBytes < GiB || exhausted || isFull)) return;
   }
 }

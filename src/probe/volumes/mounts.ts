@@ -4,6 +4,7 @@ import { access, constants, lstat, realpath, statfs } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { waitAtMost } from '../../core/cadence.ts';
 import { codeOf } from '../../core/errors.ts';
+import { hungCalls } from '../../core/hung-calls.ts';
 import type { DiskReading } from '../../core/snapshot.ts';
 import { isInside } from '../../store/files.ts';
 
@@ -109,7 +110,11 @@ export class Mounts {
     const given = await waitAtMost(PATIENCE_MS, answer);
     if (given) return given.value;
     this.hung.add(path);
-    const forget = (): boolean => this.hung.delete(path);
+    hungCalls.add(answer);
+    const forget = (): void => {
+      this.hung.delete(path);
+      hungCalls.delete(answer);
+    };
     answer.then(forget, forget);
     throw new NoAnswer(path);
   }

@@ -12,7 +12,7 @@ import { nameVolume } from '../../signals/volume-tracker.ts';
 import { fixFor, withConsent } from '../fixes.ts';
 import { describeSize, nameGroup } from '../wording.ts';
 import { findBusyWork } from './cpu.ts';
-import { type CulpritDraft, type Finder, type GroupedObservation, ownerOf, topRanked } from './finder.ts';
+import { type CulpritDraft, type Finder, type GroupedObservation, isRealShare, ownerOf, topRanked } from './finder.ts';
 import { blameVolume, formatCount, PATH_LIMIT } from './volume.ts';
 
 /** A file that would take the free space within this time is a flood. */
@@ -21,8 +21,6 @@ const FLOOD_SECONDS = 3600;
 const FORESIGHT_SECONDS = 6 * 3600;
 /** Any other path could carry words or shell syntax into a prompt, so it is in no command. */
 const PLAIN_PATH = /^\/[\w./@+-]{1,300}$/;
-/** Of what a volume holds. A file with less is not why it is full, though one of a gibibyte is worth naming. */
-const REAL_SHARE = 0.1;
 const LOG_NAME = /\.(log|out|output|err)$/;
 
 export const findDiskCulprits: Finder = (observation, alert) => {
@@ -36,10 +34,12 @@ export const findDiskCulprits: Finder = (observation, alert) => {
     const state = `${formatCount(freeInodes)} of ${formatCount(totalInodes)} inodes free`;
     return [blameVolume(observation, volume, state, 'files')];
   }
-  const leastBytes = Math.max(freeBytes / 2, Math.min(GiB, REAL_SHARE * volume.bytes));
-  const heavy = filesOn(volume, observation).filter((file) => weightOf(file) >= leastBytes);
+  // On a volume with nothing free, any file would come to half of that.
+  const isHeavy = (bytes: number): boolean =>
+    bytes >= freeBytes / 2 && (bytes >= GiB || isRealShare(bytes, volume.bytes));
+  const heavy = filesOn(volume, observation).filter((file) => isHeavy(weightOf(file)));
   const drafts = topRanked(heavy, weightOf).map((file) => blameFile(file, volume, observation));
-  if (sumOf(heavy, weightOf) > REAL_SHARE * volume.bytes) return drafts;
+  if (isRealShare(sumOf(heavy, weightOf), volume.bytes)) return drafts;
   return [...drafts, blameVolume(observation, volume, `${formatBytes(freeBytes)} free of ${formatBytes(totalBytes)}`)];
 };
 

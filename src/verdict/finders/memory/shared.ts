@@ -33,8 +33,10 @@ export function sharedCandidates(observation: GroupedObservation, isForecast: bo
     pageableBytes - surelyInProcesses(processes),
   );
   const largestProgram = largest(groups, ({ usage }) => usage.bytes)?.usage.bytes ?? 0;
+  // A program's figure may count pages many times, but it cannot hold more than the rest of what is in use.
+  const isLargest = (bytes: number): boolean => bytes > Math.min(largestProgram, pageableBytes - bytes);
   const easeOf = (bytes: number, mayGrow: boolean): number =>
-    isForecast && !mayGrow ? EASE.foreign : bytes > largestProgram ? EASE_OF_LARGEST : EASE.session;
+    isForecast && !mayGrow ? EASE.foreign : isLargest(bytes) ? EASE_OF_LARGEST : EASE.session;
 
   const inMemory = volumes.filter(({ reading, bytes }) => reading.inMemory && bytes > 0);
   const candidates = inMemory.map((volume): Candidate => {
