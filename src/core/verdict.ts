@@ -58,6 +58,8 @@ export const listedProcessSchema = z.object({
   protected: z.optional(z.boolean()),
   /** It is of the part of a fan-out that the fix's command ends. */
   excess: z.optional(z.boolean()),
+  /** Beside `excess`: when the first process of its run started. */
+  runStartedAt: z.optional(time),
 });
 
 /** The session that a culprit belongs to. For an agent that another session started, the outermost living one. */
@@ -88,9 +90,6 @@ const culprit = z.object({
   /** The mount point of a volume that is full, or that holds memory. */
   volume: z.optional(z.string()),
 });
-
-/** After a culprit's id, this names only its processes that are marked `excess`. */
-export const EXCESS_SUFFIX = '-excess';
 
 /** Something that ended sessions left running. While it is a culprit too, it has the same id as that. */
 export const leftoverSchema = z.extend(culprit, {

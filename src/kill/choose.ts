@@ -1,8 +1,9 @@
 // Which of the verdict's processes a `--kill` names.
 import { refusal } from '../core/errors.ts';
-import { isKill } from '../core/fix.ts';
+import { parseExcess } from '../core/excess.ts';
+import { isKill, stepWithCommand } from '../core/fix.ts';
 import { printable } from '../core/safe-text.ts';
-import { type Culprit, EXCESS_SUFFIX, type ListedProcess, type Verdict } from '../core/verdict.ts';
+import type { Culprit, ListedProcess, Verdict } from '../core/verdict.ts';
 import { mayEnd, standingOf } from '../signals/who-may-end-what.ts';
 import { OUTER_CULPRIT_PREFIX } from '../store/light/outer-verdict.ts';
 
@@ -39,11 +40,12 @@ export function chooseTargets(verdict: Verdict, targets: string[]): Choice[] {
   const taken = new Set<number>();
   for (const target of targets) {
     const pid = /^\d+$/.test(target) ? Number(target) : undefined;
-    const isExcess = target.endsWith(EXCESS_SUFFIX);
-    const culprit = findCulprit(listed, isExcess ? target.slice(0, -EXCESS_SUFFIX.length) : target, pid);
-    const named = culprit.processes.filter((member) => (isExcess ? member.excess : member.pid === (pid ?? member.pid)));
+    const excess = parseExcess(target);
+    const culprit = findCulprit(listed, excess?.id ?? target, pid);
+    const named = culprit.processes.filter(excess?.reaches ?? ((member) => member.pid === (pid ?? member.pid)));
     if (named.length === 0) {
-      throw refusal(`${printable(culprit.id)} has no excess now. Its fix is: ${printable(culprit.fix.text)}`);
+      const fix = printable(stepWithCommand(culprit.fix));
+      throw refusal(`${printable(culprit.id)} has no excess now among the runs that were named. Its fix is: ${fix}`);
     }
     const choice = choices.get(culprit) ?? { culprit, members: [] };
     choices.set(culprit, choice);

@@ -1,8 +1,9 @@
+import { nameExcess } from '../core/excess.ts';
 import { type Fix, killCommand, traitsOf } from '../core/fix.ts';
 import { safeName } from '../core/safe-text.ts';
-import { type Culprit, EXCESS_SUFFIX, type ListedProcess, type Resource } from '../core/verdict.ts';
+import type { Culprit, ListedProcess, Resource } from '../core/verdict.ts';
 import { buildGroups } from '../signals/groups.ts';
-import type { Observation, WatchedProcess } from '../signals/observation.ts';
+import { type Observation, type WatchedProcess, withAncestors } from '../signals/observation.ts';
 import type { CulpritIds } from './culprit-ids.ts';
 import { findExcess } from './fan-out.ts';
 import { findCpuCulprits } from './finders/cpu.ts';
@@ -58,12 +59,14 @@ export function toCulprit(
   id: string,
 ): Culprit {
   const excess = fix.action === 'reduce-fanout' && fix.killWithConsent ? findExcess(members) : undefined;
+  const processes = listProcesses(members, fix, new Set(excess?.members));
+  const target = nameExcess(id, processes);
   return {
     id,
     resource,
     text,
-    fix: excess ? reduceFanOut(fix, excess.isOneRun, killCommand(id + EXCESS_SUFFIX)) : withKillCommand(fix, id),
-    processes: listProcesses(members, fix, new Set(excess?.members)),
+    fix: excess && target ? reduceFanOut(fix, excess.isOneRun, killCommand(target)) : withKillCommand(fix, id),
+    processes,
     ...details,
   };
 }
@@ -92,6 +95,9 @@ function listProcesses(members: WatchedProcess[], fix: Fix, excess: Set<WatchedP
       ownerGuessed: isGuessed || undefined,
       protected: (fix.killWithConsent && standing === 'protected') || undefined,
       excess: excess.has(member) || undefined,
+      runStartedAt: excess.has(member)
+        ? withAncestors(member).findLast((one) => excess.has(one))?.reading.startedAt
+        : undefined,
     };
   });
 }
