@@ -175,6 +175,8 @@ const container = z.object({
   memoryBytes: maybe(amount),
   cpuSeconds: maybe(amount),
   restarts: maybe(amount),
+  /** It was started with `--rm`, so that stopping it deletes it, with its files and unnamed volumes. */
+  autoRemove: maybe(z.boolean()),
 });
 
 const docker = z.object({

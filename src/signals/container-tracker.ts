@@ -18,15 +18,23 @@ export class ContainerTracker {
     const averager = new Averager(at, lastAt);
     const known = new Map(this.list.map((container) => [container.name, container]));
     this.list = readings.map((reading) => {
-      const { name, image, memoryBytes = 0, cpuSeconds, restarts } = reading;
+      const { name, image, memoryBytes = 0, cpuSeconds, restarts, autoRemove } = reading;
       const [container, last] = [known.get(name), this.lastReadings.get(name)];
       if (!container || !last) {
-        const first = { ...firstSize(memoryBytes, lastAt !== undefined), cores: 0, name, image, restartedAt: [] };
+        const first = {
+          ...firstSize(memoryBytes, lastAt !== undefined),
+          cores: 0,
+          name,
+          image,
+          autoRemove,
+          restartedAt: [],
+        };
         averager.begin(first);
         return first;
       }
       // A size that was not read is no zero to have grown from.
       if (last.memoryBytes === undefined) container.spans = undefined;
+      container.autoRemove = autoRemove;
       averager.addSize(container, memoryBytes);
       averager.addCpu(container, (cpuSeconds ?? 0) - (last.cpuSeconds ?? cpuSeconds ?? 0), false);
       container.restartedAt = container.restartedAt.filter((then) => then <= at && at - then < HOUR_MS);

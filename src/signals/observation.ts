@@ -61,6 +61,7 @@ export const mayBeStages = ({ reading: a }: WatchedProcess, { reading: b }: Watc
 export interface WatchedContainer extends Usage {
   name: string;
   image?: string;
+  autoRemove?: boolean;
   /** When it was seen to restart, within the last hour. */
   restartedAt: number[];
 }

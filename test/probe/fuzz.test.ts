@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { snapshotSchema } from '../../src/core/snapshot.ts';
 import { parseSysctl } from '../../src/probe/darwin/sysctl.ts';
 import { parseVmStat } from '../../src/probe/darwin/vm-stat.ts';
-import { parseRestarts, parseStats, parseVmBytes } from '../../src/probe/docker/api.ts';
+import { parseInspection, parseStats, parseVmBytes } from '../../src/probe/docker/api.ts';
 import { LinuxPlatform } from '../../src/probe/linux/platform.ts';
 import { parseTop } from '../../src/process/darwin/footprints.ts';
 import { openFilesOf, parseLsof } from '../../src/process/darwin/lsof.ts';
@@ -90,7 +90,7 @@ test('any JSON from Docker gives amounts or nothing', () => {
     .map((x) => ({ MemTotal: x, RestartCount: x, memory_stats: { usage: 9, stats: x }, cpu_stats: x }));
   fc.assert(
     fc.property(fc.oneof(fc.jsonValue(), shaped), (answer) =>
-      [...Object.values(parseStats(answer)), parseRestarts(answer), parseVmBytes(answer)].every(
+      [...Object.values(parseStats(answer)), parseInspection(answer).restarts, parseVmBytes(answer)].every(
         (n) => n === undefined || (typeof n === 'number' && n >= 0),
       ),
     ),

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { MiB } from '../../src/core/units.ts';
 import { parseSysctl } from '../../src/probe/darwin/sysctl.ts';
 import { parseVmStat } from '../../src/probe/darwin/vm-stat.ts';
-import { parseContainerList, parseRestarts, parseStats, parseVmBytes } from '../../src/probe/docker/api.ts';
+import { parseContainerList, parseInspection, parseStats, parseVmBytes } from '../../src/probe/docker/api.ts';
 import { parseTop } from '../../src/process/darwin/footprints.ts';
 import { parsePs } from '../../src/process/darwin/ps.ts';
 import { needsSamples } from '../support/needs.ts';
@@ -97,7 +97,9 @@ test("Docker's answers", (context) => {
     ),
   );
   each('info', (answer, { memTotalBytes }, name) => expect(parseVmBytes(answer) ?? null, name).toBe(memTotalBytes));
-  each('inspect', (answer, { restartCount }, name) => expect(parseRestarts(answer) ?? null, name).toBe(restartCount));
+  each('inspect', (answer, { restartCount }, name) =>
+    expect(parseInspection(answer).restarts ?? null, name).toBe(restartCount),
+  );
   each('containers', (answer, { containers }) =>
     expect(parseContainerList(answer)).toMatchObject(
       containers.map(({ name, state }) => ({ name, isRunning: state === 'running' })),

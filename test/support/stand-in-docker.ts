@@ -6,7 +6,7 @@ import { GiB } from '../../src/core/units.ts';
 import { tempFolder } from './sandbox.ts';
 
 /**
- * A Docker engine on a Unix socket. Push `{ name, image?, memoryBytes?, restarts?, state?, status? }` to `containers`;
+ * A Docker engine on a Unix socket. Push `{ name, image?, memoryBytes?, restarts?, autoRemove?, state?, status? }` to `containers`;
  * set `fault` to a request handler to break it. `asked` lists the paths requested.
  */
 export async function standInDocker(containers = [], socket = join(tempFolder(), 'docker.sock')) {
@@ -22,7 +22,12 @@ export async function standInDocker(containers = [], socket = join(tempFolder(),
     }
     const container = engine.containers.find((each) => !each.isGone && path.startsWith(`/containers/${idOf(each)}/`));
     if (!container) return undefined;
-    if (path.endsWith('/json')) return { RestartCount: container.restarts ?? 0, Config: { Env: ['PASSWORD=hunter2'] } };
+    if (path.endsWith('/json'))
+      return {
+        RestartCount: container.restarts ?? 0,
+        HostConfig: { AutoRemove: container.autoRemove },
+        Config: { Env: ['PASSWORD=hunter2'] },
+      };
     return {
       memory_stats: { usage: (container.memoryBytes ?? 0) + 9, stats: { inactive_file: 9 } },
       cpu_stats: { cpu_usage: { total_usage: 2e9 } },

@@ -43,7 +43,7 @@ const statsSchema = z.object({
 });
 
 /** The rest of this answer holds the container's environment. */
-const inspectionSchema = z.object({ RestartCount: amount });
+const inspectionSchema = z.object({ RestartCount: amount, HostConfig: lenient(z.object({ AutoRemove: z.boolean() })) });
 const infoSchema = z.object({ MemTotal: amount });
 
 export interface ListedContainer {
@@ -87,8 +87,10 @@ export function parseStats(answer: unknown): Pick<ContainerReading, 'memoryBytes
   return { memoryBytes: cache < usage ? usage - cache : usage, cpuSeconds: nanoseconds && nanoseconds / 1e9 };
 }
 
-export const parseRestarts = (answer: unknown): number | undefined =>
-  inspectionSchema.safeParse(answer).data?.RestartCount;
+export function parseInspection(answer: unknown): Pick<ContainerReading, 'restarts' | 'autoRemove'> {
+  const { RestartCount: restarts, HostConfig: config } = inspectionSchema.safeParse(answer).data ?? {};
+  return { restarts, autoRemove: config?.AutoRemove };
+}
 
 export const parseVmBytes = (answer: unknown): number | undefined =>
   infoSchema.safeParse(answer).data?.MemTotal || undefined;

@@ -8,7 +8,7 @@ import {
   type AskDocker,
   type ListedContainer,
   parseContainerList,
-  parseRestarts,
+  parseInspection,
   parseStats,
   parseVmBytes,
 } from './api.ts';
@@ -108,9 +108,11 @@ export class DockerWatch {
     const { ask, now } = this.options;
     const { id, name, image, isRunning, isUnsteady } = container;
     const at = now();
-    let { restarts, ...usage } = known.reading;
+    let { restarts, autoRemove, ...usage } = known.reading;
     if (known.restarts.isDue(at, isUnsteady ? 0 : CALM_EVERY_MS)) {
-      restarts = parseRestarts(await ask(socket, `/containers/${id}/json`)) ?? restarts;
+      const inspection = parseInspection(await ask(socket, `/containers/${id}/json`));
+      restarts = inspection.restarts ?? restarts;
+      autoRemove = inspection.autoRemove ?? autoRemove;
       known.restarts.mark(at);
     }
     if (!isRunning) usage = { name };
@@ -118,6 +120,6 @@ export class DockerWatch {
       usage = { name, ...parseStats(await ask(socket, `/containers/${id}/stats?stream=false&one-shot=true`)) };
       known.stats.mark(at);
     }
-    known.reading = { ...usage, name, image, restarts };
+    known.reading = { ...usage, name, image, restarts, autoRemove };
   }
 }

@@ -33,6 +33,13 @@ const STOP_THEM: Fix = {
   personText: 'stop them if nothing needs them',
 };
 
+/** Docker deletes a container that was started with `--rm` as it stops. A hook keeps only a fix's first words. */
+function withLoss(fix: Fix, containers: WatchedContainer[]): Fix {
+  if (!containers.some(({ autoRemove }) => autoRemove)) return fix;
+  const loss = 'stopping deletes the data inside (--rm)';
+  return { ...fix, text: `${loss}: ${fix.text}`, personText: `${loss}: ${fix.personText}` };
+}
+
 /** A name that begins with a dash would be read as an option. */
 const nameOf = ({ name }: WatchedContainer): string => safeName(name, CONTAINER_NAME_LIMIT).replace(/^-/, '_');
 
@@ -128,7 +135,7 @@ function blameContainers({ key, like: containers, state }: Copies, usage: Usage)
   return {
     key,
     text: `${what}: ${describeSize(usage)}`,
-    fix: isOne ? makeFix('stop-container', command) : { ...STOP_THEM, command },
+    fix: withLoss(isOne ? makeFix('stop-container', command) : { ...STOP_THEM, command }, containers),
     members: [],
     containers: names,
     freesBytes: Math.round(usage.bytes),
