@@ -19,7 +19,7 @@ export interface Platform {
   /** Again, now that a scan has counted the processes. `ports` has the number of TCP sockets, which is the most that are taken. */
   readLimits(): Vitals['limits'];
   /** It may be costly. In the process table, one that takes a single place is left out. */
-  countTable(table: Table, processes: ProcessReading[]): Promise<Census>;
+  countTable(table: Table, processes: ProcessReading[], effort: Effort): Promise<Census>;
   close(): void;
 }
 

@@ -68,7 +68,7 @@ class Holders {
     if (!this.matters(effort.lit)) return undefined;
     return this.probe.start(this.everyMs(processes, effort), async () => {
       this.usedAtCount = this.figure?.used ?? 0;
-      const { byPid, limit } = await this.platform.countTable(this.table, processes);
+      const { byPid, limit } = await this.platform.countTable(this.table, processes, effort);
       const holders = processes.filter(({ pid }) => byPid.get(pid));
       return { limit, byIdentity: new Map(holders.map(({ pid, identity }) => [identity, byPid.get(pid) as number])) };
     });

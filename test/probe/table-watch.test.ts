@@ -99,9 +99,9 @@ describe('inotify watches', () => {
       writeFileSync(join(proc, `${pid}/stat`), statLine(row));
       list(pid, count);
     }
-    async function usedAt(seconds, cpuByPid) {
+    async function usedAt(seconds, cpuByPid, isLit = false) {
       const readings = Object.entries(cpuByPid).map(([pid, cpuSeconds]) => ({ pid, identity: pid, cpuSeconds }));
-      await counter.count(readings, MAX, seconds * 1000);
+      await counter.count(readings, MAX, seconds * 1000, isLit);
       return counter.used;
     }
     return { start, list, usedAt, open };
@@ -123,6 +123,14 @@ describe('inotify watches', () => {
     open.mockClear();
     for (let t = 3610; t <= 7200; t += 10) await usedAt(t, { 7: 136 });
     expect(open.mock.calls.length).toBeLessThanOrEqual(1);
+  });
+
+  test('that are given back are seen soon only while the light is lit', async () => {
+    const { start, list, usedAt } = watching();
+    start(7, 9000);
+    for (let t = 0; t <= 1200; t += 10) await usedAt(t, { 7: 1 });
+    list(7, 10);
+    expect([await usedAt(1240, { 7: 1 }), await usedAt(1250, { 7: 1 }, true)]).toEqual([9000, 10]);
   });
 
   test('that leak are followed closely, even without a tick of CPU, and a burst of work is seen at once', async () => {

@@ -58,6 +58,12 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     ]);
   });
 
+  test("an option's value does not hide the subcommand after it", async () => {
+    const machine = probing(standIn);
+    const pid = machine.start(1, ['/opt/codex', '-c', 'model=small', 'app-server']);
+    expect((await machine.scan()).of(pid).kind).toBe('host');
+  });
+
   test('a command with the word mcp is not disposable, and a test runner that listens is', async () => {
     const command = { input: 'socket', env: { CLAUDECODE: '1' } };
     const left = await playOut(

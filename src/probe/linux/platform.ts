@@ -9,7 +9,7 @@ import { field, KeptFiles, NUMBER_BYTES, wholeNumber } from '../../process/linux
 import { countOpenFiles, countPtys, listPortUses } from '../../process/linux/open-files.ts';
 import { TICKS_PER_SECOND } from '../../process/linux/stat.ts';
 import { LinuxProcessTable } from '../../process/linux/table.ts';
-import type { OnFault } from '../../process/types.ts';
+import type { Effort, OnFault } from '../../process/types.ts';
 import { type Census, type Platform, tightest, type Vitals } from '../platform.ts';
 import { countPorts, sizeOf } from '../ports.ts';
 import { SCAN_EVERY_MS } from '../scan-pace.ts';
@@ -99,13 +99,13 @@ export class LinuxPlatform implements Platform {
     };
   }
 
-  async countTable(table: Table, processes: ProcessReading[]): Promise<Census> {
+  async countTable(table: Table, processes: ProcessReading[], { lit }: Effort): Promise<Census> {
     const { proc, machine } = this;
     if (table === 'processes') return { byPid: this.processes.listThreads() };
     const { maxWatches, portRange } = this.currentCapacity();
     if (table === 'watches') {
       const own = maxWatches ? processes.filter(({ uid }) => uid === machine.uid) : [];
-      return { byPid: await this.watches.count(own, maxWatches ?? 0, machine.now()) };
+      return { byPid: await this.watches.count(own, maxWatches ?? 0, machine.now(), lit) };
     }
     const pids = processes.map(({ pid }) => pid);
     if (table === 'ports') return countPorts(await listPortUses(proc, pids), portRange);

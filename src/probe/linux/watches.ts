@@ -10,7 +10,11 @@ import { listWatchers } from '../../process/linux/open-files.ts';
 /** The wait doubles from count to count, but stays short enough for a process to move only `STEP_SHARE` of the table. */
 const EVERY_MS = { least: 8 * SECOND_MS, most: 5 * MINUTE_MS, mostWhileFull: 30 * SECOND_MS };
 const STEP_SHARE = 0.003;
-/** From here on, the light waits for watches that are given back. */
+/** A watch takes about 5 µs to count, so this wait for each keeps even a busy holder's counts under 2% of a core. */
+const LEAST_MS_A_WATCH = 0.25;
+/** While half of the table is free, a steady holder may wait this long for each watch, but no more than `mostMs`. */
+const ROOMY = { share: 0.5, msAWatch: 50, mostMs: 20 * MINUTE_MS };
+/** From here on, a light that is lit may be waiting for watches to be given back. */
 const FULL_SHARE = 0.8;
 /** To walk a large tree takes this much CPU between two scans. */
 const BUSY_CORES = 0.25;
@@ -54,9 +58,9 @@ export class WatchCounter {
   constructor(private readonly proc: string) {}
 
   /** By PID, for the user's own `processes`. */
-  async count(processes: ProcessReading[], max: number, now: number): Promise<Map<number, number>> {
+  async count(processes: ProcessReading[], max: number, now: number, isLit = false): Promise<Map<number, number>> {
     const busySeconds = (BUSY_CORES * elapsedMs(this.scannedAt, now)) / SECOND_MS;
-    const isFull = (this.used ?? 0) >= FULL_SHARE * max;
+    const isFull = isLit && (this.used ?? 0) >= FULL_SHARE * max;
     const byPid = new Map<number, number>();
     this.scannedAt = now;
     // One that has never used a tick of CPU has added next to none.
@@ -83,7 +87,9 @@ export class WatchCounter {
     const before = this.entries.get(identity);
     const steps = Math.abs(watches - (before?.watches ?? 0)) / (STEP_SHARE * max);
     const waitedMs = before ? Math.max(EVERY_MS.least, elapsedMs(before.countedAt, now)) : 0;
-    const everyMs = Math.max(EVERY_MS.least, Math.min(EVERY_MS.most, waitedMs / Math.max(0.5, steps)));
+    const isRoomy = (this.used ?? max) < ROOMY.share * max;
+    const mostMs = Math.max(EVERY_MS.most, isRoomy ? Math.min(ROOMY.mostMs, ROOMY.msAWatch * watches) : 0);
+    const everyMs = Math.max(EVERY_MS.least, Math.min(mostMs, waitedMs / Math.max(0.5, steps)));
     const entry = { watches, countedAt: now, everyMs, cpuAtCount: cpuSeconds, cpuAtScan: cpuSeconds };
     this.entries.set(identity, entry);
     return entry;
@@ -94,7 +100,7 @@ export class WatchCounter {
 function isDue(entry: Entry, cpuSeconds: number, busySeconds: number, isFull: boolean, now: number): boolean {
   const { watches, countedAt, everyMs, cpuAtCount, cpuAtScan } = entry;
   const waitedMs = elapsedMs(countedAt, now);
-  if (waitedMs < EVERY_MS.least) return false;
+  if (waitedMs < Math.max(EVERY_MS.least, LEAST_MS_A_WATCH * watches)) return false;
   if (cpuSeconds - cpuAtScan >= busySeconds || cpuSeconds >= 2 * cpuAtCount) return true;
   if (watches > 0 && isFull && waitedMs >= EVERY_MS.mostWhileFull) return true;
   return waitedMs >= everyMs && (cpuSeconds > cpuAtCount || (watches > 0 && everyMs < EVERY_MS.most));

@@ -36,7 +36,8 @@ export function readCommands(mac: Mac, processes: ProcessFacts[]): Launch[] {
 
 /**
  * ps prints arguments and environment as one text. The first assignment is taken as the border, unless a session's
- * mark is in it: that may be a word of a prompt, so the arguments are asked for alone, and cut off.
+ * mark is in it, which may be a word of a prompt, or it reads as an option's value, as in `-c model=x`. Then the
+ * arguments are asked for alone, and cut off.
  */
 export async function readLaunches(
   mac: Mac,
@@ -44,15 +45,16 @@ export async function readLaunches(
   wanted: WantedVariables,
 ): Promise<Map<number, Launch>> {
   const ps = (args: string[]): Promise<string> => mac.run(PS, args, PS_TIMEOUT_MS);
-  const hasMark = (line: string): boolean => wanted.marks.some((name) => line.includes(` ${name}=`));
+  const isInDoubt = (line: string): boolean =>
+    / -\S+ [a-z][\w.]*=/.test(line) || wanted.marks.some((name) => line.includes(` ${name}=`));
   const lines = parseCommandLines(await ps(launchArgs(processes, true)), processes);
-  const marked = processes.filter(({ pid }) => hasMark(lines.get(pid) ?? ''));
-  const commands = marked.length > 0 ? parseCommandLines(await ps(launchArgs(marked, false)), marked) : undefined;
+  const doubtful = processes.filter(({ pid }) => isInDoubt(lines.get(pid) ?? ''));
+  const commands = doubtful.length > 0 ? parseCommandLines(await ps(launchArgs(doubtful, false)), doubtful) : undefined;
   const launches = new Map<number, Launch>();
   for (const { pid, executable } of processes) {
     const line = lines.get(pid);
     if (line === undefined) continue;
-    const command = hasMark(line) ? commands?.get(pid) : line.split(/ [A-Za-z_]\w*=/, 1)[0];
+    const command = isInDoubt(line) ? commands?.get(pid) : line.split(/ [A-Za-z_]\w*=/, 1)[0];
     if (command === undefined || !line.startsWith(command)) continue;
     const environment = line.slice(command.length);
     const variables = pickVariables(environment, ' ', wanted.names);
