@@ -1,5 +1,6 @@
 // Whether a job may start now. Pure: the leases, the machine and the limits go in.
 
+import { forHeavyWork } from '../core/conduct.ts';
 import { formatBytes, MiB, plural } from '../core/units.ts';
 import type { Config } from '../store/config/schema.ts';
 import { type Conditions, describeLight, floorOn } from './conditions.ts';
@@ -26,7 +27,8 @@ export interface Hold {
 }
 
 export function lightHold({ verdict }: Conditions): Hold | undefined {
-  return verdict.light === 'RED' ? { cause: 'light', text: describeLight(verdict) } : undefined;
+  const work = forHeavyWork(verdict);
+  return work.light === 'RED' ? { cause: 'light', text: describeLight(work) } : undefined;
 }
 
 function loadHold({ needs }: RoomRequest, { room }: Conditions): Hold | undefined {
@@ -63,7 +65,7 @@ export function roomHold(
 ): Hold | undefined {
   const admitted = admittedJobs(leases, now);
   // Load that raises no alert, and that no job of ours causes, may stay for good, so it is not waited out.
-  const heedsLoad = admitted.length > 0 || conditions.verdict.light === 'YELLOW';
+  const heedsLoad = admitted.length > 0 || forHeavyWork(conditions.verdict).light === 'YELLOW';
   const unhealthy = lightHold(conditions) ?? (heedsLoad ? loadHold(request, conditions) : undefined);
   if (unhealthy) return unhealthy;
   // With no job to wait for, waiting cannot help: even one too large for the machine or the budget gets its try.

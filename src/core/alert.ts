@@ -19,6 +19,8 @@ export interface Alert {
   component: string;
   /** A rule without `warn` or `crit`: it only computes a value for other rules. */
   isFeeder: boolean;
+  /** Its present reading alone would raise it. Known only from the built-in engine, and for a rule without a lookup. */
+  isOverBar?: boolean;
 }
 
 /** How the name of every shipped alert begins. */

@@ -60,7 +60,8 @@ export function tallyTime(tally: Tally, verdict: Verdict, ms: number): void {
 }
 
 export function tallyRaised(tally: Tally, verdict: Verdict, before: Verdict | undefined): void {
-  for (const alert of new Set(verdict.reasons.map((reason) => reason.alert))) {
+  // One that appears as recovering was only hidden by another alert.
+  for (const alert of new Set(verdict.reasons.flatMap((reason) => (reason.recovering ? [] : reason.alert)))) {
     if (!before?.reasons.some((reason) => reason.alert === alert)) entryFor(tally, alert).raised++;
   }
 }

@@ -13,6 +13,7 @@ import {
 } from '../admission/guard/wording.ts';
 import { CLIENTS } from '../clients/index.ts';
 import { weighCommand } from '../clients/recognise.ts';
+import { forHeavyWork } from '../core/conduct.ts';
 import { safeName } from '../core/safe-text.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { machineWithRoom } from '../netdata/fleet/saved-lights.ts';
@@ -72,7 +73,7 @@ async function countEnd(call: HookCall, home: Home, load: LoadConfig): Promise<v
 export async function guardHook(call: HookCall, home: Home, verdict: Verdict, load: LoadConfig): Promise<HookReply> {
   const { event, tool } = call;
   if (event === 'PreToolUse')
-    return tool === 'spawn' ? beforeSpawn(call, home, load) : beforeCommand(call, home, verdict, load);
+    return tool === 'spawn' ? beforeSpawn(call, home, load) : beforeCommand(call, home, forHeavyWork(verdict), load);
   if (event === 'SubagentStart') await countStart(call, home, load);
   else if (tool === 'spawn' || ['SubagentStop', 'Stop', 'SessionEnd'].includes(event)) await countEnd(call, home, load);
   return {};

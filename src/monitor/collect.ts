@@ -13,11 +13,12 @@ import { TICK_MS, thisOs } from './snapshot-source.ts';
 /** Charts this machine for a Netdata that we did not start. Returns when `write` resolves to `false`. */
 export async function collect(home: Home, write: (text: string) => Promise<boolean>): Promise<void> {
   const probe = new Probe({ home, readOnly: true });
-  const signals = new Signals();
+  const { bars } = loadRuleSet();
+  const signals = new Signals(undefined, (name) => bars.get(name)?.value);
   const writer = new ChartWriter(thisOs());
   let observation: Observation | undefined;
   try {
-    if (!(await write(chartDefinitions(thisOs()) + barDefinitions(loadRuleSet().bars.values())))) return;
+    if (!(await write(chartDefinitions(thisOs()) + barDefinitions(bars.values())))) return;
     while (true) {
       const startedMs = performance.now();
       const { light, reasons } = readVerdict(home.verdict);

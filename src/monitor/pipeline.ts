@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { type Alert, type EngineReport, isRaised } from '../core/alert.ts';
+import { ALERT_PREFIX, type Alert, type EngineReport, isRaised } from '../core/alert.ts';
 import type { Sample } from '../core/chart.ts';
 import type { ProcessReading, Snapshot } from '../core/snapshot.ts';
 import { MINUTE_MS } from '../core/units.ts';
@@ -65,6 +65,9 @@ export class Pipeline {
   private last: Judgement | undefined;
   private keptBefore = '[]';
   private savedAtMs = performance.now();
+  /** A bar that a chart needs has a feeder of its name. */
+  private readonly barOf = (bar: string): number | undefined =>
+    this.last?.report.alerts.find(({ name }) => name === ALERT_PREFIX + bar.replace('.', '_'))?.value ?? undefined;
 
   /** Without a `statePath`, as for a trace, nothing is taken from the last monitor or left for the next. */
   constructor(
@@ -73,7 +76,7 @@ export class Pipeline {
     private readonly statePath?: string,
   ) {
     const saved = statePath ? savedState.read(statePath) : undefined;
-    this.signals = new Signals(saved?.signals);
+    this.signals = new Signals(saved?.signals, this.barOf);
     this.judge = new Judge(saved?.judge);
   }
 
@@ -111,7 +114,7 @@ export class Pipeline {
 
   /** Forgets all slopes, groups and culprit ids. */
   reset(): void {
-    this.signals = new Signals();
+    this.signals = new Signals(undefined, this.barOf);
     this.judge = new Judge();
   }
 

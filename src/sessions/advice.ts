@@ -5,7 +5,7 @@ import { groupBy } from '../core/lists.ts';
 import { quoteName } from '../core/safe-text.ts';
 import { idleMsOf } from '../core/session.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
-import { formatBytes, formatDuration, GiB, MINUTE_MS, MiB, plural } from '../core/units.ts';
+import { formatBytes, formatDuration, MINUTE_MS, MiB, plural } from '../core/units.ts';
 import { memoryOf } from '../process/tree.ts';
 import type { Config } from '../store/config/schema.ts';
 import { closeCommand, isWorthClosing } from '../verdict/fixes.ts';
@@ -21,32 +21,33 @@ export interface Advice {
   command?: string;
 }
 
-/** A guess: a grown session with its MCP servers, and its share of builds and of the person's own apps. */
-const RAM_PER_SESSION_BYTES = 4 * GiB;
+/** A guess at what sessions may hold together. The rest is for their next builds, the system and the person's apps. */
+const SESSIONS_SHARE_OF_RAM = 0.5;
 /** Compaction is due at `compactAfter`, and overdue this much later. */
 const OVERDUE_MS = 30 * MINUTE_MS;
 /** Shared among the transcripts of one listing. */
 const SEARCH_BYTES = 32 * MiB;
 
-export const capacityOf = (ramBytes: number, { max }: Settings): number =>
-  max ?? Math.max(2, Math.round(ramBytes / RAM_PER_SESSION_BYTES));
+/** A session that another one started is in both trees, and counts once. */
+const heldBy = (sessions: OpenSession[]): number => memoryOf([...new Set(sessions.flatMap(({ tree }) => tree.whole))]);
 
-function tooMany(sessions: OpenSession[], ramBytes: number, settings: Settings, now: number): Advice[] {
-  const capacity = capacityOf(ramBytes, settings);
-  if (sessions.length <= capacity) return [];
+function tooMany(sessions: OpenSession[], ramBytes: number, { max }: Settings, now: number): Advice[] {
+  const haveRoom = (open: OpenSession[]): boolean =>
+    max ? open.length <= max : open.length <= 1 || heldBy(open) <= SESSIONS_SHARE_OF_RAM * ramBytes;
+  if (haveRoom(sessions)) return [];
   const idleMs = (session: OpenSession): number => idleMsOf(session, now) ?? 0;
   const judged = (reading: ProcessReading): { reading: ProcessReading; isSession: boolean } => ({
     reading,
     isSession: sessions.some(({ process }) => process === reading),
   });
-  const idlest = sessions
+  const idle = sessions
     .filter((session) => isWorthClosing(session.process.pid, idleMs(session), session.tree.members.map(judged)))
-    .sort((a, b) => idleMs(b) - idleMs(a))
-    .slice(0, sessions.length - capacity);
+    .sort((a, b) => idleMs(b) - idleMs(a));
+  const idlest = idle.filter((_, n) => !haveRoom(sessions.filter((session) => !idle.slice(0, n).includes(session))));
   const pids = idlest.map(({ process }) => process.pid);
-  const limit = settings.max
-    ? `sessions.max is ${capacity}`
-    : `${formatBytes(ramBytes)} of RAM carries about ${capacity}`;
+  const limit = max
+    ? `sessions.max is ${max}`
+    : `hold ${formatBytes(heldBy(sessions))} of ${formatBytes(ramBytes)} of RAM`;
   const text = `${plural(sessions.length, 'session')} are open, and ${limit}.`;
   if (pids.length === 0) return [{ kind: 'too-many', pids, text: `${text} Start no more until some have finished.` }];
   const frees = formatBytes(memoryOf(idlest.flatMap(({ tree }) => tree.members)));

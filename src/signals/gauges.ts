@@ -21,6 +21,8 @@ export interface GaugeInputs
   /** Of the last scan of the process table. */
   totals: { allBytes: number; modelBytes: number; leftovers: Usage; unusedCores: number };
   watchedTime: WatchedTime;
+  /** The value of a bar in health.d, where it is known. */
+  barOf(name: string): number | undefined;
   /** What `rateOf` and `steadyGrowth` remember between snapshots. */
   past: { counters: Map<Gauge, CounterRate>; rates: Map<Gauge, Measure>; growth: SavedSignals['machine'] };
 }

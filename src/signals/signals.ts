@@ -44,7 +44,10 @@ export class Signals {
   private subjects: Record<string, string> = {};
 
   /** Takes what `save` gave before a restart. With anything else, the trends start afresh. */
-  constructor(saved?: unknown) {
+  constructor(
+    saved?: unknown,
+    private readonly barOf: GaugeInputs['barOf'] = () => undefined,
+  ) {
     const { machine: growth = {}, processes, sessions, volumes } = savedSignalsSchema.safeParse(saved).data ?? {};
     this.past = { counters: new Map(), rates: new Map(), growth };
     this.processes = new ProcessTracker(processes);
@@ -81,10 +84,10 @@ export class Signals {
     const containers = readings.docker ? this.containers.list : [];
     const files = readings.files ? this.files.list : [];
     const hogs = this.hogs.byChart;
-    const { totals, watchedTime, past } = this;
+    const { totals, watchedTime, past, barOf } = this;
     const { list: volumes, byChart: volumeSlots } = this.volumes;
     const seen = { at, machine, readings, containers, hogs, volumeSlots };
-    const charts = fillCharts({ ...seen, snapshot, totals, watchedTime, past });
+    const charts = fillCharts({ ...seen, snapshot, totals, watchedTime, past, barOf });
     const sample = { at, charts, subjects: { ...this.subjects, ...this.volumes.subjects } };
     return {
       ...seen,

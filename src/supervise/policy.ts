@@ -1,5 +1,6 @@
 // The supervisor's decisions, as pure functions.
 
+import { forHeavyWork } from '../core/conduct.ts';
 import { largest } from '../core/lists.ts';
 import { activeReasons, type Verdict } from '../core/verdict.ts';
 import type { Outage, UnitState } from './state.ts';
@@ -42,9 +43,10 @@ export function whyNotYet(
   now: number,
 ): string | undefined {
   if (state.instanceId) return 'its last process has not ended';
-  if (verdict.light === 'RED') return 'the light is RED';
+  const { light } = forHeavyWork(verdict);
+  if (light === 'RED') return 'the light is RED';
   // Switched off, the light would never turn GREEN.
-  if (state.phase === 'shed' && verdict.light !== 'GREEN' && !verdict.off) return 'the light is not GREEN yet';
+  if (state.phase === 'shed' && light !== 'GREEN' && !verdict.off) return 'the light is not GREEN yet';
   if (canBeShed(unit) && isShortOfMemory(verdict, settings)) return 'memory is short';
   // A longer wait than can be set means that the clock went back.
   const waitMs = (state.notBefore ?? now) - now;

@@ -1,6 +1,7 @@
 // Words each raised alert as a reason for the light.
 import { type Alert, type HoldFeeder, isHoldFeederOf, isRaised } from '../core/alert.ts';
 import type { Sample } from '../core/chart.ts';
+import { bearsOnHeavyWork } from '../core/conduct.ts';
 import { printable } from '../core/safe-text.ts';
 import { formatValue, SECOND_MS } from '../core/units.ts';
 import { lightOfAlert, RESOURCES, type Reason, type Silences } from '../core/verdict.ts';
@@ -21,10 +22,15 @@ export function raisedAlerts(
   at = 0,
   subjects: Sample['subjects'] = {},
 ): RaisedAlert[] {
-  return alerts
+  const raised = alerts
     .filter((alert) => isRaised(alert) && !isSnoozed(alert, snoozed))
     .map((alert) => ({ alert, reason: reasonFor(alert, recoveryOf(alert, alerts, at), subjects[alert.chart]) }))
     .sort((a, b) => rank(a.reason) - rank(b.reason) || a.alert.name.localeCompare(b.alert.name));
+  // A resource is not recovering while another alert says that it is running short.
+  const short = raised.map(({ reason }) => reason).filter((reason) => !reason.recovering && bearsOnHeavyWork(reason));
+  return raised.filter(
+    ({ reason }) => !reason.recovering || !short.some(({ resource }) => resource === reason.resource),
+  );
 }
 
 const URGENCY: Record<Reason['resource'], number> = {
@@ -50,7 +56,7 @@ type Recovery = Pick<Reason, 'recovering' | 'clearsAt'>;
 function recoveryOf(alert: Alert, alerts: Alert[], at: number): Recovery | undefined {
   const fed = (ending: HoldFeeder): number =>
     alerts.find((feeder) => isHoldFeederOf(feeder, alert, ending))?.value ?? 0;
-  if (fed('calm_since') <= 0) return undefined;
+  if (alert.isOverBar || fed('calm_since') <= 0) return undefined;
   const secondsLeft = fed('hold_left');
   return secondsLeft > 0 ? { recovering: true, clearsAt: at + secondsLeft * SECOND_MS } : { recovering: true };
 }

@@ -182,7 +182,7 @@ test('a light that flaps takes so little room that a month of it fits', () => {
   const { home, store, run, report } = history();
   const end = run(
     Array.from({ length: 360 }, () => [
-      [10_000, lit('RED')],
+      [10_000, lit('YELLOW')],
       [10_000, GREEN],
     ]).flat(),
   );

@@ -1,30 +1,39 @@
 import { expect, test } from 'vitest';
 import { listingText } from '../../src/cli/views/sessions.ts';
 import { GiB, HOUR_MS, MINUTE_MS, MiB } from '../../src/core/units.ts';
-import { adviceOn, capacityOf } from '../../src/sessions/advice.ts';
+import { adviceOn } from '../../src/sessions/advice.ts';
 import { defaultConfig } from '../../src/store/config/load.ts';
 import { LINES, writeTranscript } from '../support/transcripts.ts';
-import { NOW, sessionWith } from './builders.ts';
+import { NOW, processWith, sessionWith } from './builders.ts';
 
 const advise = (sessions, settings = {}) =>
   adviceOn(sessions, 16 * GiB, { ...defaultConfig().sessions, ...settings }, NOW);
 const ago = (minutes) => NOW - minutes * MINUTE_MS;
 
-test('RAM sets how many sessions fit, unless the setting does', () => {
-  expect([2, 8, 15.6, 64].map((size) => capacityOf(size * GiB, {}))).toEqual([2, 2, 4, 16]);
-  expect(capacityOf(8 * GiB, { max: 9 })).toBe(9);
+/** Each holds 100 MiB itself, and the rest in an MCP server. */
+const holding = (mebibytes, idleMinutes) =>
+  idleMinutes.map((minutes, n) =>
+    sessionWith(n + 10, {
+      lastActiveAt: ago(minutes),
+      below: [processWith(n + 100, n + 10, 'mcp', { memoryBytes: (mebibytes - 100) * MiB })],
+    }),
+  );
+
+test('what sessions hold sets how many fit, unless the setting does', () => {
+  expect(advise(holding(300, Array(20).fill(60)))).toEqual([]);
+  expect(advise(holding(3000, [0, 60, 0]))).toMatchObject([{ kind: 'too-many', pids: [11] }]);
+  expect(advise(holding(3000, [0, 60, 0]), { max: 3 })).toEqual([]);
+  expect(advise(holding(12_000, [60]))).toEqual([]);
 });
 
 test('with too many open, the idlest are named, and never one in use', () => {
-  const sessions = [0, 20, 300, 5, 60, 0].map((minutes, index) =>
-    sessionWith(index + 10, { lastActiveAt: ago(minutes) }),
-  );
+  const sessions = holding(2048, [0, 20, 300, 5, 60, 0]);
   expect(advise(sessions.slice(0, 4))).toEqual([]);
   expect(advise(sessions)).toEqual([
     {
       kind: 'too-many',
       pids: [12, 14],
-      text: '6 sessions are open, and 16.0 GiB of RAM carries about 4. Closing the idlest frees 200 MiB.',
+      text: '6 sessions are open, and hold 12.0 GiB of 16.0 GiB of RAM. Closing the idlest frees 4.0 GiB.',
       command: 'mac-pressure sessions close 12 14',
     },
   ]);

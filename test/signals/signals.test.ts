@@ -109,7 +109,9 @@ describe('growth', () => {
       swapUsedBytes: s * MiB,
     });
     const processes = [{ pid: 10, kind: 'model', gib: (s) => (s * 8) / 1024 }];
-    expect(chart(observe(new Signals(), { memory, processes }, 70), 'memory_growth').last_1m).toBe(3);
+    expect(chart(observe(new Signals(undefined, () => 60), { memory, processes }, 70), 'memory_growth').last_1m).toBe(
+      3,
+    );
   });
 
   test('over an hour survives a restart, and so does whose a leftover was', () => {

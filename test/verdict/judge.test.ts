@@ -121,7 +121,13 @@ describe('reasons', () => {
     const names = verdictFor({}, [...alerts, alertOn('a', 'cpu'), alertOn('a', 'cpu')]).reasons.map(({ alert }) =>
       alert.slice(13),
     );
-    expect(names).toEqual(['z', 'memory', 'processes', 'disk', 'ptys', 'docker', 'a', 'cpu', 'gpu', 'ram']);
+    expect(names).toEqual(['z', 'memory', 'processes', 'disk', 'ptys', 'docker', 'a', 'cpu', 'gpu']);
+  });
+
+  test('one that is recovering comes last, and only while nothing else of its resource is short', () => {
+    const namesBeside = (other) => verdictFor({}, [RAM, CALM, other]).reasons.map(({ alert }) => alert.slice(13));
+    expect(namesBeside(alertOn('cpu', 'cpu'))).toEqual(['cpu', 'ram']);
+    expect(namesBeside(alertOn('leak', 'memory'))).toEqual(['leak']);
   });
 });
 

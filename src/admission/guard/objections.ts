@@ -1,5 +1,7 @@
 // Whether the machine can carry one more subagent. Pure.
+import { forHeavyWork } from '../../core/conduct.ts';
 import { formatBytes, GiB, plural } from '../../core/units.ts';
+import { isRecovering } from '../../core/verdict.ts';
 import { type Conditions, describeLight, floorOn } from '../conditions.ts';
 import { isSpawn, totalReservedBytes } from '../lease.ts';
 import type { Ledger } from '../ledger.ts';
@@ -45,8 +47,10 @@ export function decideSpawn(
     if (room.availableBytes - reservedBytes < floorBytes) objections.push({ about: 'memory', text: 'memory is short' });
   }
   // YELLOW rules out a fan-out, and one subagent alone is none.
-  if (verdict.light === 'RED' || (verdict.light === 'YELLOW' && (running + width > 1 || policy.mode === 'warn'))) {
-    objections.push({ about: 'light', text: describeLight(verdict) });
+  const work = forHeavyWork(verdict);
+  const mindsOne = policy.mode === 'warn' && !isRecovering(work);
+  if (work.light === 'RED' || (work.light === 'YELLOW' && (running + width > 1 || mindsOne))) {
+    objections.push({ about: 'light', text: describeLight({ ...work, light: verdict.light }) });
   }
   if (isBusy && policy.mode === 'block' && objections.length === 0) {
     objections.push({

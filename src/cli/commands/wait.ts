@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { REMIND_EVERY_MS } from '../../admission/run/wait-for-room.ts';
 import { waitForLight } from '../../admission/wait-for-light.ts';
+import { forHeavyWork } from '../../core/conduct.ts';
 import { formatDuration, MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import { LIGHTS, type Light, type Verdict } from '../../core/verdict.ts';
 import { isAgentCaller } from '../../sessions/command-caller.ts';
@@ -19,8 +20,12 @@ const AGENT_TIMEOUT_MS = 80 * SECOND_MS;
 type Goal = 'green' | 'yellow';
 
 /** UNKNOWN is never good enough. `off` always is, as it asks us to hold nothing up. */
-const isGoodEnough = ({ light, off }: Verdict, goal: Goal): boolean =>
-  off === true || light === 'GREEN' || (light === 'YELLOW' && goal === 'yellow');
+function isGoodEnough(verdict: Verdict, goal: Goal | undefined): boolean {
+  // Without a goal, the caller waits for room to work, or for a culprit whose fix is to wait.
+  const wantsRoom = !goal && verdict.culprits.every(({ fix }) => fix.action !== 'wait');
+  const { light, off } = wantsRoom ? forHeavyWork(verdict) : verdict;
+  return off === true || light === 'GREEN' || (light === 'YELLOW' && goal === 'yellow');
+}
 
 function goalOption(text: string): Goal {
   const goal = text.toLowerCase();
@@ -45,11 +50,11 @@ export function createAnnouncer(
   };
 }
 
-async function wait({ until, timeout }: { until: Goal; timeout?: number }): Promise<void> {
+async function wait({ until, timeout }: { until?: Goal; timeout?: number }): Promise<void> {
   const home = findHome();
   const isAgent = isAgentCaller();
   const timeoutMs = timeout ?? (isAgent ? AGENT_TIMEOUT_MS : DEFAULT_TIMEOUT_MS);
-  const announce = createAnnouncer(until, timeoutMs);
+  const announce = createAnnouncer(until ?? 'green', timeoutMs);
   let owesHint = isAgent;
   const verdict = await waitForLight({
     isAwaited: (current) => isGoodEnough(current, until),
@@ -74,7 +79,7 @@ async function wait({ until, timeout }: { until: Goal; timeout?: number }): Prom
 
 export function define(command: Command): void {
   command
-    .option('--until <light>', 'green, or yellow to accept either', goalOption, 'green')
+    .option('--until <light>', 'green, or yellow to accept either (default: until heavy work may start)', goalOption)
     .option('--timeout <seconds>', 'then exit as the light (default: 600, and 80 under an agent)', secondsOption)
     .action(wait);
 }

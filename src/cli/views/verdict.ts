@@ -1,8 +1,9 @@
+import { forHeavyWork, whenItClears } from '../../core/conduct.ts';
 import { firstFew } from '../../core/lists.ts';
 import { printable } from '../../core/safe-text.ts';
 import { formatClock, formatDuration } from '../../core/units.ts';
 import type { Culprit, Light, Reason, Silences, Verdict } from '../../core/verdict.ts';
-import { adviceFor, isRecovering, labelOf } from '../../core/verdict.ts';
+import { adviceFor, isLit, isRecovering, labelOf } from '../../core/verdict.ts';
 import { leftoversLine } from './leftovers-line.ts';
 import { type Paint, painter } from './paint.ts';
 
@@ -16,14 +17,21 @@ const MEANINGS: Record<Light, string> = {
   UNKNOWN: 'the machine is not being watched',
 };
 
+const RESUME = 'work may resume a step at a time';
+
 const OUTER_MACHINE_UNSEEN = 'The host is not visible from this container, so this light covers the container alone.';
 
-export function headline(verdict: Verdict, paint: Paint): string {
+function meaningOf(verdict: Verdict): string {
   const { light, fault } = verdict;
-  const summary = light === 'UNKNOWN' && fault ? printable(fault.cause) : MEANINGS[light];
-  const state = isRecovering(verdict) ? 'the machine is recovering, and the light will clear by itself' : summary;
-  return `${paint(light, `● ${labelOf(verdict)}`)}  ${state}`;
+  if (isRecovering(verdict)) return `recovering: ${RESUME}, and the light will clear ${whenItClears(verdict)}`;
+  if (!isLit(light)) return light === 'UNKNOWN' && fault ? printable(fault.cause) : MEANINGS[light];
+  const work = forHeavyWork(verdict);
+  if (work.light === 'GREEN') return 'fix the cause; other work may go on';
+  return isRecovering(work) ? `fix the cause; ${RESUME}` : MEANINGS[work.light];
 }
+
+export const headline = (verdict: Verdict, paint: Paint): string =>
+  `${paint(verdict.light, `● ${labelOf(verdict)}`)}  ${meaningOf(verdict)}`;
 
 export function faultLines({ light, fault, lastLight }: Verdict, paint: Paint): string[] {
   if (!fault) return [];

@@ -2,6 +2,7 @@ import { sumOf } from '../../core/lists.ts';
 import { DAY_MS, HOUR_MS } from '../../core/units.ts';
 import { LIGHTS, type Light } from '../../core/verdict.ts';
 import { type AlertTally, emptyTally, entryFor, type Tally } from '../tally.ts';
+import { type Aftermath, foretoldTrouble } from './foretold.ts';
 
 // When the report calls an alert noise. These are guesses, and change no light. The two hours, and a period counted as
 // at least a day, keep one real incident in a short history from being called noise.
@@ -43,16 +44,21 @@ function sum(tallies: Tally[], since: number): Tally {
   return total;
 }
 
-export function totalsOf(tallies: Tally[], since: number): Totals {
+export function totalsOf(tallies: Tally[], since: number, aftermath: Aftermath): Totals {
   const { ms, alerts } = sum(tallies, since);
   const watchedMs = sumOf(LIGHTS, (light) => ms[light]);
   const shareOf = (partMs: number): number => (watchedMs > 0 ? Number((partMs / watchedMs).toPrecision(4)) : 0);
   const lights = Object.fromEntries(LIGHTS.map((light) => [light, { ms: ms[light], share: shareOf(ms[light]) }]));
+  const isRare = (name: string): boolean => alerts.some((tally) => tally.alert === name && !noiseOf(tally, watchedMs));
+  const judged = (tally: AlertTally): AlertTotal['noise'] => {
+    const noise = noiseOf(tally, watchedMs);
+    return noise && !foretoldTrouble(tally.alert, tallies, aftermath, isRare) ? noise : null;
+  };
   return {
     watchedMs,
     lights: lights as Totals['lights'],
     alerts: alerts
-      .map((alert) => ({ ...alert, share: shareOf(alert.litMs), noise: noiseOf(alert, watchedMs) }))
+      .map((alert) => ({ ...alert, share: shareOf(alert.litMs), noise: judged(alert) }))
       .sort((a, b) => b.litMs - a.litMs),
   };
 }

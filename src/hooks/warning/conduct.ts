@@ -1,7 +1,8 @@
 // The last line of a warning: how to go on, in steps that this agent can take.
 
+import { forHeavyWork, whatToSpare } from '../../core/conduct.ts';
 import type { Conduct } from '../../core/session.ts';
-import type { Verdict } from '../../core/verdict.ts';
+import { isRecovering, type Verdict } from '../../core/verdict.ts';
 import { type Means, mayWrap } from './means.ts';
 
 const QUEUED = 'Heavy commands queue by themselves.';
@@ -30,11 +31,21 @@ function sitOut({ protect }: Verdict, { commands, isSandboxed }: Means): string 
   return `Fix what is yours, then run \`mac-pressure wait --until yellow\`. After eight time-outs, ${giveUp}.`;
 }
 
-/** For a light that is not GREEN. */
-export function conductText(verdict: Verdict, conduct: Conduct, means: Means): string {
+function heavyWorkText(verdict: Verdict, conduct: Conduct, means: Means): string {
   const { light } = verdict;
+  if (light === 'GREEN') return 'Fix what is yours. Other work may go on, builds and tests included.';
+  if (light === 'YELLOW' && isRecovering(verdict)) return 'Work may resume, one heavy step at a time, with no fan-out.';
   if (conduct === 'autonomous') return light === 'RED' ? sitOut(verdict, means) : oneStep(verdict, means);
   if (light === 'RED') return 'Stop starting work. Fix what is yours, and tell the person the rest.';
   if (light === 'YELLOW') return finishUp(verdict, means);
   return 'Tell the person once that the monitor is down, unless you already have. Then go on.';
+}
+
+/** For a light that is not GREEN. */
+export function conductText(verdict: Verdict, conduct: Conduct, means: Means): string {
+  const work = forHeavyWork(verdict);
+  // An agent that is to stop needs no list of what else to leave undone.
+  return [...(work.light === 'RED' ? [] : whatToSpare(verdict).slice(0, 1)), heavyWorkText(work, conduct, means)].join(
+    ' ',
+  );
 }

@@ -2,9 +2,10 @@
 
 import { CLIENTS, clientTitle } from '../../clients/index.ts';
 import { weighCommand } from '../../clients/recognise.ts';
+import { forHeavyWork } from '../../core/conduct.ts';
 import { tryLook } from '../../core/errors.ts';
 import type { Caller } from '../../core/session.ts';
-import { isLit, isMemoryRed, type Verdict } from '../../core/verdict.ts';
+import { isLit, isMemoryRed, isRecovering, type Verdict } from '../../core/verdict.ts';
 import { readProcess } from '../../process/identity.ts';
 import { logEvent } from '../../store/event-log.ts';
 import type { Home } from '../../store/home.ts';
@@ -87,7 +88,7 @@ function speak(situation: Situation, listeners: Listeners, { name, heard }: List
 function beforeHeavyCommand(situation: Situation, listeners: Listeners, { name, heard }: Listener): HookReply {
   const { call, verdict } = situation;
   const digest = digestOf(verdict);
-  if (!takesContext(call) || !isLit(verdict.light) || !isNews(heard, digest, 'heavy')) return {};
+  if (!takesContext(call) || !isLit(forHeavyWork(verdict).light) || !isNews(heard, digest, 'heavy')) return {};
   if (call.dropsContextOnFailure) listeners.noteToldBefore(name, digest, call.toolUseId);
   else if (!noteHeard(situation, listeners, name, digest)) return {};
   return { context: warningFor(situation) };
@@ -112,7 +113,8 @@ function logDryHold({ call: { client }, home, verdict }: Situation): void {
 function beforeTool(situation: Situation, listeners: Listeners, listener: Listener): HookReply {
   const { call, verdict } = situation;
   const isHeavy = call.tool === 'spawn' || weighCommand(call.command ?? '') === 'heavy';
-  if (isHeavy && isLit(listener.heard?.light) && isLit(verdict.light)) {
+  const work = forHeavyWork(verdict);
+  if (isHeavy && isLit(listener.heard?.light) && isLit(work.light) && !isRecovering(work)) {
     log(situation, 'heavy-after-warning', 'started heavy work after a warning');
   }
   if (isHeavy && call.tool === 'shell') {

@@ -2,7 +2,7 @@
 
 import { shortHash } from '../../core/hash.ts';
 import type { Light, Verdict } from '../../core/verdict.ts';
-import { newsIn } from '../../core/verdict.ts';
+import { isRecovering, newsIn } from '../../core/verdict.ts';
 
 /** Tells one warning from another. It leaves out the readings, which move all the time. */
 export interface Digest {
@@ -13,13 +13,19 @@ export interface Digest {
 /** `start`: a prompt, or the start of a session or subagent. `heavy`: the start or end of heavy work. */
 export type Occasion = 'start' | 'heavy' | 'ordinary';
 
+/** In place of a hash: a recovery is one piece of news, whichever of its alerts clears first. */
+const RECOVERING = 'recovering';
+
 export function digestOf(verdict: Verdict): Digest {
+  if (verdict.light === 'YELLOW' && isRecovering(verdict)) return { light: verdict.light, hash: RECOVERING };
   return { light: verdict.light, hash: shortHash([...newsIn(verdict), verdict.fault?.mend].join('\n')) };
 }
 
 /** Whether a listener whose last warning was `heard` is told the `current` one. */
 export function isNews(heard: Digest | undefined, current: Digest, occasion: Occasion): boolean {
   if (current.light === 'GREEN') return heard !== undefined;
+  // One that was told to hold back starts nothing heavy, so it hears this after any tool call.
+  if (heard && current.hash === RECOVERING) return heard.hash !== RECOVERING;
   if (occasion === 'start') return true;
   const mayInterrupt = occasion === 'heavy' || current.light === 'RED';
   if (!heard) return mayInterrupt;

@@ -1,5 +1,6 @@
 // The words of a warning, within a budget of words.
 
+import { whenItClears } from '../../core/conduct.ts';
 import type { Caller } from '../../core/session.ts';
 import { formatClock } from '../../core/units.ts';
 import { adviceFor, isRecovering, type Verdict } from '../../core/verdict.ts';
@@ -38,7 +39,8 @@ function litText(verdict: Verdict, caller: Caller, means: Means): string {
     const isCut = reasonCount < verdict.reasons.length || culpritCount < verdict.culprits.length;
     return [
       `${[heading(verdict), reasons.slice(0, reasonCount).join('; ')].filter(Boolean).join(': ')}.`,
-      isRecovering(verdict) && 'It is recovering: the cause has ended, and the light will clear by itself.',
+      isRecovering(verdict) &&
+        `It is recovering: the cause has ended, and the light will clear ${whenItClears(verdict)}.`,
       ...culprits.slice(0, culpritCount),
       advice && `${conduct === 'interactive' ? 'Ask the person' : 'For the person'}: ${phrase(advice, 36)}.`,
       isCut && means.commands !== 'listed' && '`mac-pressure` lists the rest.',

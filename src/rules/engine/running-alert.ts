@@ -18,6 +18,7 @@ export class RunningAlert {
   readonly key: string;
   status: AlertStatus = 'UNINITIALIZED';
   value = Number.NaN;
+  private isOverBar?: boolean;
   private dueAt = 0;
   private readonly reachSeconds: number;
   private reported?: Alert;
@@ -72,9 +73,11 @@ export class RunningAlert {
 
   /** The same object for as long as its status and value stay. */
   report(): Alert {
-    const { reported, status, value } = this;
-    if (reported?.status === status && Object.is(reported.value ?? Number.NaN, value)) return reported;
+    const { reported, status, value, isOverBar } = this;
+    const isSame = reported?.status === status && reported.isOverBar === isOverBar;
+    if (isSame && Object.is(reported.value ?? Number.NaN, value)) return reported;
     this.reported = alertOf(this.bound, status, value);
+    if (isOverBar) this.reported.isOverBar = true;
     return this.reported;
   }
 
@@ -84,5 +87,15 @@ export class RunningAlert {
     if (crit && Number.isFinite(crit)) this.status = 'CRITICAL';
     else if (warn && Number.isFinite(warn)) this.status = 'WARNING';
     else this.status = warn === 0 || crit === 0 ? 'CLEAR' : 'UNDEFINED';
+    this.isOverBar = (this.status === 'WARNING' && !this.bound.rule.lookup && this.raisesAfresh()) || undefined;
+  }
+
+  /** A copied rule whose bar was lowered by hand can be over that bar while its feeder says that all is calm. */
+  private raisesAfresh(): boolean {
+    const { status } = this;
+    this.status = 'CLEAR';
+    const raises = Boolean(this.warn?.());
+    this.status = status;
+    return raises;
   }
 }

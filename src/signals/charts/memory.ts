@@ -1,5 +1,5 @@
 import type { MemoryReading } from '../../core/snapshot.ts';
-import { MiB } from '../../core/units.ts';
+import { MiB, SECOND_MS } from '../../core/units.ts';
 import {
   type Gauge,
   type GaugeInputs,
@@ -10,6 +10,7 @@ import {
   steadyGrowth,
   toPercent,
 } from '../gauges.ts';
+import { SPANS, type Span } from '../trend.ts';
 import type { ChartEntry } from './entry.ts';
 
 /** Keeps rising when "used" saturates, since what no longer fits goes to the compressor and then to swap. */
@@ -23,8 +24,11 @@ const memoryMiB =
 
 const toMiB = (bytes: number): number => bytes / MiB;
 
-/** A model is loaded in one go, so over these spans what it takes is not growth. */
-const BRIEF_SPANS = ['last_6s', 'last_20s', 'last_1m'];
+/** What models hold, if the span is so short that they may only be loading. */
+function loadingBytes(span: Span, { totals: { modelBytes }, barOf }: GaugeInputs): number {
+  const { parts, partMs } = SPANS[span];
+  return modelBytes > 0 && parts * partMs <= (barOf('growth.model_load') ?? 0) * SECOND_MS ? modelBytes : 0;
+}
 
 export const MEMORY_CHARTS = {
   ram: {
@@ -48,10 +52,7 @@ export const MEMORY_CHARTS = {
     family: 'memory',
     title: 'Steady growth of memory demand',
     units: 'MiB/s',
-    dimensions: steadyGrowth(
-      'memory',
-      (memory, span, { totals }) => demandBytes(memory) - (BRIEF_SPANS.includes(span) ? totals.modelBytes : 0),
-    ),
+    dimensions: steadyGrowth('memory', (memory, span, inputs) => demandBytes(memory) - loadingBytes(span, inputs)),
   },
   compressor: {
     family: 'memory',

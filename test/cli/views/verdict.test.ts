@@ -47,7 +47,7 @@ test('says what is recovering, broken, silenced and blind', () => {
   };
   const rest = { silenced, notices: ['cpu.conf:3: bad'], blind: ['docker', 'host'] };
   expect(linesOf({ ...lit('YELLOW', { culprits: [], reason: { recovering: true } }), ...rest }).slice(0, -1)).toEqual([
-    '● YELLOW  the machine is recovering, and the light will clear by itself',
+    '● YELLOW  recovering: work may resume a step at a time, and the light will clear by itself',
     '  • RAM is 91% used [mac_pressure_ram]',
     'Notice: cpu.conf:3: bad',
     'Snoozed: mac_pressure_cpu, for 2 h more',

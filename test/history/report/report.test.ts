@@ -27,10 +27,10 @@ test.each([
   const tally = emptyTally(START);
   tally.ms.GREEN = watchedHours * HOUR_MS;
   tally.alerts.push({ alert: 'a', litMs: litHours * HOUR_MS, redMs: 0, recoveringMs: 0, raised });
-  expect(totalsOf([tally], START).alerts[0].noise).toBe(noise);
+  expect(totalsOf([tally], START, { events: [], resourceOf: () => 'cpu' }).alerts[0].noise).toBe(noise);
 });
 
-test('a bad month is summed up, and its noise comes with steps', () => {
+test('a bad month is summed up, and what went RED is no noise', () => {
   const { home } = sandbox();
   writeMonthOfHistory(home, START);
   const report = reportOf(home, 'live', START);
@@ -42,11 +42,17 @@ test('a bad month is summed up, and its noise comes with steps', () => {
     warnings: { given: 5760, sessionsWarned: 50, heavyAfter: 1440, sessionsHeavyAfter: 25 },
   });
   expect(bytesUnder(home.history)).toBeLessThan(10e6);
+  expect(report.alerts.map(({ noise }) => noise)).toEqual([null, null, null]);
+});
+
+test('in a month of warnings that nothing followed, the noise comes with steps', () => {
+  const { home } = sandbox();
+  writeMonthOfHistory(home, START, { isHarmless: true });
   const text = textOf(home, 'live', START);
   expect(text).toContain('mac_pressure_ram was lit 26.7% of the time.');
   expect(text).toContain('mac_pressure_cpu was raised 1920 times in 30 days.');
-  expect(text).toMatch(/cp \S+health\.d\/memory\.conf'? try\//);
-  expect(text).toContain('mac-pressure replay noise.jsonl --rules try');
+  expect(text).toContain('mac-pressure threshold ram.yellow VALUE');
+  expect(text).toContain('mac-pressure replay noise.jsonl');
   expect(text).toContain('25 sessions started heavy work after a warning, 1440 times in all.');
 });
 

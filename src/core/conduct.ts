@@ -1,0 +1,36 @@
+// What a light asks of agents' work. That depends on what is short, and on whether it still is.
+import { shortAlertName } from './alert.ts';
+import { formatDuration } from './units.ts';
+import { isLit, type Reason, type Verdict } from './verdict.ts';
+
+/** The tables that a build does not fill, and what to leave undone while one is short. */
+const SPARING: Partial<Record<Reason['resource'], string>> = {
+  ptys: 'Open no new terminal.',
+  watches: 'Start nothing that watches files.',
+  ports: 'Start nothing that opens many connections.',
+};
+
+/** These blame a few processes or one container. If the machine as a whole suffers, another alert says so. */
+const LOCAL_ALERTS = ['runaway', 'stuck_work', 'leftover_cpu', 'unused_cpu', 'container_restart'];
+
+export const bearsOnHeavyWork = ({ alert, resource }: Reason): boolean =>
+  !SPARING[resource] && !LOCAL_ALERTS.includes(shortAlertName(alert));
+
+/** The verdict as far as builds, tests and subagents go: without the reasons that holding them back would not ease. */
+export function forHeavyWork(verdict: Verdict): Verdict {
+  const reasons = verdict.reasons.filter(bearsOnHeavyWork);
+  if (!isLit(verdict.light) || reasons.length === verdict.reasons.length) return verdict;
+  if (reasons.length === 0) return { ...verdict, reasons, light: verdict.fault ? 'UNKNOWN' : 'GREEN' };
+  return { ...verdict, reasons, light: reasons.some(({ light }) => light === 'RED') ? 'RED' : 'YELLOW' };
+}
+
+/** A sentence for each table that is short. */
+export const whatToSpare = ({ reasons }: Verdict): string[] => [
+  ...new Set(reasons.flatMap(({ resource }) => SPARING[resource] ?? [])),
+];
+
+/** Completes "the light will clear …", for a verdict that is recovering. */
+export function whenItClears({ at, reasons }: Verdict): string {
+  const times = reasons.flatMap(({ clearsAt }) => clearsAt ?? []);
+  return times.length > 0 ? `in about ${formatDuration(Math.max(...times) - at)} if it stays calm` : 'by itself';
+}
