@@ -148,6 +148,8 @@ const processReading = z.object({
   hasInput: maybe(z.boolean()),
   /** A shell that runs a file or its input, or a line that may have more to do after a test or search. Or an unknown program below a task runner. */
   isScript: maybe(z.boolean()),
+  /** A program that only a test runner starts, and that only reports to it. */
+  isWorker: maybe(z.boolean()),
   /** What it holds of each of the `limits`, where that was looked up. */
   threads: maybe(amount),
   ptys: maybe(amount),

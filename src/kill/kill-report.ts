@@ -33,8 +33,9 @@ const isEnded = ({ outcome }: KilledMember): boolean => wasEnded(outcome) || out
 
 function freedBy({ culprit, members }: KilledGroup, heldBytes: Map<number, number>): number {
   const ended = members.filter(isEnded);
-  // The verdict's figure counts swapped and compressed pages, but is only known for the group as a whole.
-  const isWhole = culprit.resource === 'memory' && ended.length === culprit.processes.length;
+  // The verdict's figure counts swapped and compressed pages, but is only known for the group as a whole, or its excess.
+  const isWhole =
+    culprit.resource === 'memory' && ended.length === culprit.processes.length && !ended.some(({ excess }) => excess);
   if (isWhole && culprit.freesBytes !== undefined) return culprit.freesBytes;
   return sumOf(ended, ({ pid }) => heldBytes.get(pid) ?? 0);
 }

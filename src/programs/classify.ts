@@ -32,6 +32,8 @@ export interface Classification extends KindAndTool {
   isScript?: boolean;
   /** A shell that the supervisor keeps above a command, and that ends with it. */
   isHolder?: boolean;
+  /** Only a test runner starts it. */
+  isWorker?: boolean;
 }
 
 /** A word in the script of each such shell. */
@@ -53,6 +55,17 @@ const DOWNLOAD_FOLDER = /\/(\.cache|Caches)\/(selenium|Cypress)\//;
 /** The test tools that Python can run with `-m`. */
 const PYTHON_TESTS = /^(pytest|unittest|tox|nox|playwright)$/;
 const OUR_ENTRY = /(^|\/)(mac-pressure|(\.\.|mac-pressure)\/dist\/(main\.js|monitor\.cjs))$/;
+
+const OUR_HELPER = /(^|\/)((\.\.|mac-pressure)\/dist\/(hook|warning|check)|dist\/(run-watcher|close-idle))\.cjs$/;
+/** The title that Vitest gives its workers, and the scripts that those of Vitest, Jest, Mocha and Playwright run. */
+const WORKER_TITLE = /^node \(vitest \d+\)/;
+const WORKER_SCRIPT =
+  /\/(dist\/entry\/process|workers\/(forks|vmForks)|processChild|nodejs\/worker|common\/process)\.js$/;
+
+/** Our hooks, and what only watches. */
+function isOurHelper({ path, args }: Program): boolean {
+  return OUR_HELPER.test(path) || (OUR_ENTRY.test(path) && /^(hook|record|watch|wait|dashboard)$/.test(args[0] ?? ''));
+}
 
 /** The monitor, the collector and the supervisor. Our other commands are a session's ordinary work. */
 function isOurs({ path, args }: Program): boolean {
@@ -167,6 +180,7 @@ export function shellSourceOf(argv: string[]): { path: string; line: string } | 
 export function classify(launch: Pick<Launch, 'executable' | 'argv'>): Classification {
   const program = programOf(launch);
   if (isOurs(program)) return { kind: 'system', tool: 'mac-pressure' };
+  if (isOurHelper(program)) return { kind: 'other', tool: 'mac-pressure' };
   const found = kindOf(program, launch.executable) ?? OTHER;
   const packages = packagesRun(found, program);
   const names = [fileName(program.path), program.name, ...packages];
@@ -174,6 +188,11 @@ export function classify(launch: Pick<Launch, 'executable' | 'argv'>): Classific
     return { kind: 'server', tool: packages.length > 0 ? found.tool : undefined, isLanguageServer: true };
   if (found.kind === 'browser') return classifyBrowser(program);
   if (packages.some((name) => MCP_NAME.test(name))) return { ...found, kind: 'mcp' };
+  if (
+    found.kind === 'test' &&
+    (WORKER_SCRIPT.test(program.path) || WORKER_TITLE.test(launch.argv.slice(0, 3).join(' ')))
+  )
+    return { ...found, isWorker: true };
   if (found.kind === 'shell' && launch.argv.some((word) => word.includes(HOLDER_MARK)))
     return { ...found, isHolder: true };
   // Node wipes out the trace of `nohup`, so behind a wrapper it shows only in the line above.

@@ -182,7 +182,8 @@ function roleOf(watched: WatchedProcess): GroupRole {
   if (standing === 'protected' || kind === 'server' || kind === 'model' || kind === 'app') return 'foreign';
   const isBelow = (fits: (above: WatchedProcess) => boolean): boolean =>
     withAncestors(watched).some((above) => above.session === session && fits(above));
-  if (kind === 'test' && isBelow(({ hasLostRunner }) => !!hasLostRunner)) return 'orphan';
+  // A browser that listens may have been left for the next command to connect to.
+  if (kind === 'test' && isBelow((above) => !!above.hasLostRunner && !above.reading.listens)) return 'orphan';
   if (isBuildOrTest(watched)) return 'work';
   if (kind === 'mcp') return isBelow((above) => isStartedAgent(above, session.pid)) ? 'work' : 'mcp';
   return kind === 'other' && isPackageRunner(tool) ? 'runner' : 'tool';

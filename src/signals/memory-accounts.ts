@@ -7,7 +7,7 @@ import { Averager, firstSize, type Size } from './usage.ts';
 export interface MemoryAccounts {
   demand: Size;
   inProcesses: Size;
-  /** In use, but in no process, no shared memory and not the kernel's. */
+  /** In use, but in no process, no shared memory and not the kernel's. Swap is left out, since it may be weeks old. */
   unseen: Size;
 }
 
@@ -24,11 +24,11 @@ export class MemoryAccountant {
       return size;
     };
     const heldBytes = sumOf(processes, ({ bytes }) => bytes);
-    const { usedBytes = 0, sharedBytes = 0, wiredBytes = 0 } = memory ?? {};
+    const { swapUsedBytes = 0, sharedBytes = 0, wiredBytes = 0 } = memory ?? {};
     this.accounts = memory && {
       demand: follow('demand', demandBytes(memory)),
       inProcesses: follow('inProcesses', heldBytes),
-      unseen: follow('unseen', Math.max(0, usedBytes - heldBytes - sharedBytes - wiredBytes)),
+      unseen: follow('unseen', Math.max(0, demandBytes(memory) - swapUsedBytes - heldBytes - sharedBytes - wiredBytes)),
     };
     this.scannedAt = at;
   }

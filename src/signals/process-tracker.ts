@@ -93,7 +93,9 @@ export class ProcessTracker {
       const parent = this.byPid.get(watched.reading.ppid);
       const before = watched.parent;
       watched.parent = parent && canBeParent(parent.reading, watched.reading) ? parent : undefined;
-      if (before && before !== watched.parent && isRunner(before.reading)) watched.hasLostRunner = true;
+      // A runner may come and go between two scans, and then only what its worker is shows that there was one.
+      const isAdopted = watched.reading.isWorker && (watched.reading.ppid === 1 || parent?.reading.kind === 'system');
+      if (isAdopted || (before && before !== watched.parent && isRunner(before.reading))) watched.hasLostRunner = true;
       if (watched.parent) watched.parent.quietSince = at;
     }
   }

@@ -1,5 +1,6 @@
 import { nameExcess } from '../core/excess.ts';
 import { type Fix, killCommand, traitsOf } from '../core/fix.ts';
+import { sumOf } from '../core/lists.ts';
 import { safeName } from '../core/safe-text.ts';
 import type { Culprit, ListedProcess, Resource } from '../core/verdict.ts';
 import { buildGroups } from '../signals/groups.ts';
@@ -68,6 +69,7 @@ export function toCulprit(
     fix: excess && target ? reduceFanOut(fix, excess.isOneRun, killCommand(target)) : withKillCommand(fix, id),
     processes,
     ...details,
+    ...(excess && { freesBytes: sumOf(excess.members, ({ bytes }) => bytes) }),
   };
 }
 

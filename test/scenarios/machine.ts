@@ -143,7 +143,12 @@ export function* play(scenario, seed = 1) {
   for (let t = -WARM_UP; t <= seconds; t += every) {
     const at = EPOCH + t * 1000;
     const [processes, sessions] = [[], []];
-    let [demand, pinned, cores, ptys] = [0.06 * ram, 0, 0.03 * machine.cores + valueAt(scenario.unseenCpu ?? 0, t), 12];
+    let [demand, pinned, cores, ptys] = [
+      0.06 * ram + valueAt(scenario.unseenMib ?? 0, t) * MiB,
+      0,
+      0.03 * machine.cores + valueAt(scenario.unseenCpu ?? 0, t),
+      12,
+    ];
     const tables = tablesAt(scenario, t);
     for (const g of groups) {
       const count = t >= (g.until ?? Infinity) ? 0 : Math.floor(valueAt(g.count ?? 1, t));
@@ -198,6 +203,7 @@ export function* play(scenario, seed = 1) {
           ptys: held,
           ...Object.fromEntries(holds),
           detached: g.detached,
+          isWorker: g.isWorker,
           listens: g.listens,
           ioBytes: g.ioMib === undefined ? undefined : Math.round(p.ioMib * MiB),
         });

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { blameCases } from './blame.ts';
 import { cases } from './cases.ts';
 import { cpuCases } from './cpu.ts';
 import { faultsOf } from './score.ts';
@@ -13,6 +14,7 @@ describe.each([
   ['cases', cases],
   ['variations', variations],
   ['shapes', shapes],
+  ['blame', blameCases],
   ['tables', tableCases],
   ['cpu', cpuCases],
 ])('%s', (_, scenarios) => {

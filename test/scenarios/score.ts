@@ -6,6 +6,7 @@
 //   calmsAt       the cause ends: no RED and no culprit after 2 minutes, GREEN after 18
 //   actions, blame, container, file     what the first culprit must be, in 80% of the lit verdicts
 //   also          groups that some culprit must name as well, at the end
+//   isOne, says   the first culprit keeps one id; the words that it must have
 //   mayKill       the only groups for which a kill may ever be offered
 //   spare         groups that no culprit may ever list
 //   settlesAt, mayWait                  a healthy case is never RED, and from then on GREEN 99% of the time, or waiting
@@ -61,7 +62,11 @@ function lateness(frames, by, { quietUntil = Number.NEGATIVE_INFINITY, red, calm
   return stuck && `still ${stuck.light} ${stuck.t - calmsAt} s after the cause ended`;
 }
 
-function wrongFix(frames, by, { calmsAt = Number.POSITIVE_INFINITY, blame, container, file, actions, also = [] }) {
+function wrongFix(
+  frames,
+  by,
+  { calmsAt = Number.POSITIVE_INFINITY, blame, container, file, actions, also = [], isOne, says },
+) {
   const aimed = (top) =>
     actions.includes(top?.action) &&
     (!blame || (blame.length === 0 ? top.groups.length === 0 : mostly(top.groups, (g) => blame.includes(g)))) &&
@@ -77,6 +82,9 @@ function wrongFix(frames, by, { calmsAt = Number.POSITIVE_INFINITY, blame, conta
   }
   const unnamed = also.find((group) => !lit.at(-1).culprits.some((c) => c.groups.includes(group)));
   const stale = frames.find((f) => f.t > calmsAt + 120 && f.culprits.length > 0);
+  const firsts = lit.flatMap((f) => f.verdict.culprits.slice(0, 1));
+  if (isOne && new Set(firsts.map(({ id }) => id)).size > 1) return 'the first culprit changes its id';
+  if (says && !mostly(firsts, ({ text }) => says.test(text))) return `says "${firsts.at(-1).text}"`;
   if (unnamed) return `does not name "${unnamed}"`;
   return stale && `names a culprit ${stale.t - calmsAt} s after the cause ended`;
 }

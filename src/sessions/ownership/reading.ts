@@ -93,6 +93,7 @@ function newReading(tracked: TrackedProcess, byPid: Map<number, TrackedProcess>,
     ioCalls: tracked.ioCalls,
     hasInput: (kind === 'shell' && !!io?.input) || undefined,
     isScript: tracked.program.isScript || isScriptOfTask(tracked) || undefined,
+    isWorker: tracked.program.isWorker,
     zombie: process.zombie || undefined,
   };
 }

@@ -2,6 +2,7 @@ import type { Alert } from '../../../core/alert.ts';
 import { askPerson } from '../../../core/fix.ts';
 import { sumOf } from '../../../core/lists.ts';
 import { formatBytes, MiB } from '../../../core/units.ts';
+import { demandBytes } from '../../../signals/charts/memory.ts';
 import { isOnChart, valuesOn } from '../../../signals/charts.ts';
 import type { Observation, WatchedProcess } from '../../../signals/observation.ts';
 import { firstSize, hourGain, isGrowing, risesOf } from '../../../signals/usage.ts';
@@ -98,7 +99,7 @@ function unseenCandidates({ memoryAccounts, readings }: Observation, shortage: S
     (rise, n) => rise > shortage.realGainBytes && isMainShare(rise, shortage.rises[n] ?? 0),
   );
   // It may have been given back since the processes were read.
-  const isStillUsed = (readings.memory?.usedBytes ?? 0) >= size.bytes;
+  const isStillUsed = !!readings.memory && demandBytes(readings.memory) >= size.bytes;
   if (!isStillUsed || !(isMost || growsMost)) return [];
   return [
     {
