@@ -46,7 +46,7 @@ export class ActivityWatch {
 
   async read(all: TrackedProcess[], effort: Effort, now: number): Promise<void> {
     const own = all.filter(({ process }) => process.uid === this.table.uid && !process.zombie);
-    const busy = new Set(own.filter((tracked) => this.isBusy(tracked, now)));
+    const busy = new Set(own.filter((tracked) => this.isBusy(tracked, effort, now)));
     this.scannedAt = now;
     const isWorthPorts = (tracked: TrackedProcess): boolean => {
       const { process, owner, listensOn, io } = tracked;
@@ -58,12 +58,13 @@ export class ActivityWatch {
     await Promise.all([this.readCounters(own, busy), this.readPorts(own.filter(isWorthPorts), effort, now)]);
   }
 
-  private isBusy(tracked: TrackedProcess, now: number): boolean {
+  private isBusy(tracked: TrackedProcess, effort: Effort, now: number): boolean {
     const { process, cpuSecondsAtScan, ioBytes, role } = tracked;
     tracked.cpuSecondsAtScan = process.cpuSeconds;
     const since = cpuSecondsAtScan === undefined ? process.startedAt : (this.scannedAt ?? now);
     const cores = (process.cpuSeconds - (cpuSecondsAtScan ?? 0)) / Math.max(1, (now - since) / SECOND_MS);
-    return cores >= (ioBytes === undefined ? BUSY.from : BUSY.until) && !NEVER_ASKED.has(role.kind);
+    // On full cores each worker gets only a little.
+    return cores >= (ioBytes === undefined && !effort.lit ? BUSY.from : BUSY.until) && !NEVER_ASKED.has(role.kind);
   }
 
   private async readCounters(own: TrackedProcess[], busy: Set<TrackedProcess>): Promise<void> {

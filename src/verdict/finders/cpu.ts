@@ -28,7 +28,7 @@ const RUNAWAY_AGE_MS = 10 * MINUTE_MS;
 /** In cores, what shows that something takes part in a stall. A command that waits for the disk uses little. */
 const STALLING_CORES = { command: 0.1, foreign: 0.3 };
 
-const WAIT = makeFix('wait', 'mac-pressure wait');
+const WAIT: Fix = { ...makeFix('wait', 'mac-pressure wait'), text: 'start nothing heavy until it has passed' };
 
 const coresOf = ({ usage }: Group): number => usage.cores;
 

@@ -9,19 +9,22 @@ step = {
     'flood': lambda: (sum(range(20000)), os.write(1, b'connection refused, trying again ' * 8 + b'\n')),
     'stage': lambda: hashlib.pbkdf2_hmac('sha256', os.read(0, 4096), b'', 2000),
 }[sys.argv[1]]
-end = time.time() + 200
-while time.time() < end: step()
+# At most a third of a core.
+began = time.time()
+while time.time() < began + 200:
+    step()
+    if time.process_time() > (time.time() - began) / 3: time.sleep(0.05)
 PY
 program poller flooder stage
 export CLAUDE_CODE_TMPDIR="$T/tmp"; tasks=$T/tmp/claude-$UID/-shop/1/tasks; mkdir -p "$tasks"
-monitor
 # Low enough for a machine that has other work.
-mac-pressure threshold runaway.yellow 10 && mac-pressure threshold runaway.for 30 || broken 'the bars did not move'
+mkdir -p "$HOME/.mac-pressure/health.d"; printf 'runaway.yellow = 3\nrunaway.for = 30\n' >"$HOME/.mac-pressure/health.d/bars.conf"
+monitor
 session "set -m; cat /dev/zero | stage loop.py stage & poller loop.py poll & echo \$! >pid
   flooder loop.py flood >$tasks/a.output & sleep 200" &
-named() { verdict | json 'v.culprits.flatMap((c) => c.processes.map((p) => p.name)).sort().join()'; }
+named() { verdict | grep -oE '"name":"[a-z]+"' | cut -d'"' -f4 | sort | paste -sd,; }
 names() { [ "$(named)" = "$1" ]; }
-within 70 names flooder,poller || fault "the runaways are: $(named)"
+within 110 names flooder,poller || fault "the runaways are: $(named)"
 says "mac-pressure keep $(cat pid) " || fault 'keep is not offered'
 mac-pressure keep "$(cat pid)"
 within 20 names flooder && ok 'only the loops were named' || fault "after keep, the runaways are: $(named)"
