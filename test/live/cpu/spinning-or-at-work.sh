@@ -22,7 +22,7 @@ mkdir -p "$HOME/.mac-pressure/health.d"; printf 'runaway.yellow = 3\nrunaway.for
 monitor
 session "set -m; cat /dev/zero | stage loop.py stage & poller loop.py poll & echo \$! >pid
   flooder loop.py flood >$tasks/a.output & sleep 200" &
-named() { verdict | grep -oE '"name":"[a-z]+"' | cut -d'"' -f4 | sort | paste -sd,; }
+named() { verdict | grep -o '"culprits":.*"blind"' | grep -oE '"name":"[a-z]+"' | cut -d'"' -f4 | sort | paste -sd,; }
 names() { [ "$(named)" = "$1" ]; }
 within 110 names flooder,poller || fault "the runaways are: $(named)"
 says "mac-pressure keep $(cat pid) " || fault 'keep is not offered'
