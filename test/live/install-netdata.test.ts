@@ -2,11 +2,12 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { createServer, get } from 'node:http';
 import { userInfo } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { getJson } from '../../src/netdata/api.ts';
 import { lifeOf } from '../../src/process/identity.ts';
+import { shippedLayer } from '../../src/rules/parser/load.ts';
 import { writeAtomically } from '../../src/store/files.ts';
 import { installedPath } from '../../src/store/installation.ts';
 import { runningMonitor } from '../../src/store/lock.ts';
@@ -63,6 +64,65 @@ test("the plugin and the rules go into the user's Netdata, give the light, and c
 
   await box.run(['uninstall']);
   expect(treeOf(netdata.etc)).toEqual(before);
+});
+
+/** What that Netdata itself says of `ram`, once it says this. */
+const ramBecomes = (socketPath, status) =>
+  until(
+    `ram to be ${status} in Netdata`,
+    async () => {
+      const { alarms } = await getJson({ socketPath }, '/api/v1/alarms?all').catch(() => ({}));
+      return alarms?.['mac_pressure.ram.mac_pressure_ram']?.status === status;
+    },
+    90_000,
+  );
+
+const isRamLit = ({ reasons }) => reasons.some(({ alert }) => alert === 'mac_pressure_ram');
+
+test("a bar that is raised rises at once, and in the user's Netdata at its restart", async (context) => {
+  const netdata = usersNetdata(needsProgram(context, 'netdata'));
+  let daemon = await netdata.start();
+  const restart = async () => {
+    daemon.kill();
+    await daemon.exited;
+    daemon = await netdata.start();
+  };
+  const box = installBox();
+  // A reading that does not depend on this machine.
+  const rule = 'alarm: mac_pressure_ram\non: mac_pressure.ram\ncalc: 20\nevery: 1s\nwarn: $this > $ram.yellow\n';
+  box.write('.mac-pressure/health.d/mine.conf', `ram.yellow = 15\n${rule}`);
+  await box.run(['install', '--netdata', netdata.socket]);
+  await restart();
+  await ramBecomes(netdata.socket, 'WARNING');
+  await verdictWhen(box.home, (verdict) => verdict.engine === 'netdata' && isRamLit(verdict));
+
+  expect((await box.run(['threshold', 'ram.yellow', '25'])).stdout).toContain('once you restart it');
+  expect(isRamLit(await verdictWhen(box.home, ({ notices }) => /present rules/.test(notices)))).toBe(false);
+  await ramBecomes(netdata.socket, 'WARNING');
+  await restart();
+  await ramBecomes(netdata.socket, 'CLEAR');
+  expect(isRamLit(await verdictWhen(box.home, ({ engine, notices }) => engine === 'netdata' && !notices))).toBe(false);
+  await box.run(['uninstall']);
+});
+
+test('the shipped files work as they are when they are copied into a Netdata by hand', async (context) => {
+  const netdata = usersNetdata(needsProgram(context, 'netdata'));
+  for (const [path, text] of Object.entries(shippedLayer())) {
+    writeAtomically(join(netdata.etc, `health.d/mac_pressure_${basename(path)}`), text);
+  }
+  const probe = 'alarm: probe\non: mac_pressure.ram\ncalc: $ram.yellow\nevery: 1s\n';
+  writeAtomically(join(netdata.etc, 'health.d/probe.conf'), probe);
+  mkdirSync(join(netdata.etc, 'custom-plugins.d'));
+  const plugin = `#!/bin/sh\nMAC_PRESSURE_NODE=${process.execPath} exec ${installedPath('netdata/mac_pressure.plugin')}\n`;
+  writeAtomically(join(netdata.etc, 'custom-plugins.d/mac_pressure.plugin'), plugin, 0o755);
+  await netdata.start();
+  const valueAt = async (key) =>
+    (await getJson({ socketPath: netdata.socket }, '/api/v1/alarms?all')).alarms[key]?.value;
+  expect(await until('the bar', () => valueAt('mac_pressure.ram.probe'), 90_000)).toBe(85);
+  const floor = await until('the floor', () => valueAt('mac_pressure.memory.mac_pressure_brake_floor'));
+  expect([floor >= 128, floor <= 1024]).toEqual([true, true]);
+  const log = readFileSync(join(netdata.etc, '../log/error.log'), 'utf8');
+  expect(log.match(/Health configuration at line.*/g)).toBeNull();
 });
 
 test('uninstall keeps a file that the user has put in the place of ours', async (context) => {

@@ -7,7 +7,8 @@ import { findNetdata } from '../../src/netdata/instance/find.ts';
 import { readNetdataRecord } from '../../src/netdata/record.ts';
 import { parseInstanceId } from '../../src/process/facts.ts';
 import { lifeOf, readProcess } from '../../src/process/identity.ts';
-import { loadOverShipped } from '../../src/rules/parser/load.ts';
+import { parseLayers } from '../../src/rules/parser/layers.ts';
+import { loadOverShipped, shippedLayer } from '../../src/rules/parser/load.ts';
 import { dropInFiles } from '../../src/setup/drop-in.ts';
 import { planLauncher } from '../../src/setup/launcher.ts';
 import { tryReadText, writeAtomically } from '../../src/store/files.ts';
@@ -50,6 +51,28 @@ test('judges and reloads in a long home with spaces, and leaves nothing behind',
   await stop();
   expect(all.map(({ instanceId }) => lifeOf(instanceId))).not.toContain('alive');
   expect(() => readFileSync(dirname(shortLink))).toThrow(/ENOENT/);
+});
+
+test('a moved bar and a replaced rule take effect in Netdata itself, up and down', async (context) => {
+  const rulesWith = (text) => parseLayers([shippedLayer(), { 'mine.conf': text }]).rules;
+  const replaced = (bar) => ruleText('mac_pressure_ram', `calc: $used ; warn: $this > ${bar}`);
+  const charts = { ram: { used: 87 }, memory: { total: 16_384, available: 2130, model: 0 } };
+  const { home, engine, reaches, waitFor } = await runNetdata(context, { rules: rulesWith(''), charts });
+  const itsOwn = async () => {
+    const { alarms } = await getJson(readNetdataRecord(home).address, '/api/v1/alarms?all');
+    return alarms['mac_pressure.ram.mac_pressure_ram']?.status;
+  };
+  await reaches('mac_pressure_ram', 'WARNING');
+  for (const [text, status] of [
+    ['ram.yellow = 88', 'CLEAR'],
+    ['ram.yellow = 70\nram.red = 80', 'CRITICAL'],
+    [replaced(90), 'CLEAR'],
+    [replaced(60), 'WARNING'],
+  ]) {
+    engine.setRules(rulesWith(text));
+    await reaches('mac_pressure_ram', status);
+    await waitFor(`Netdata's own ${status}`, async () => (await itsOwn()) === status);
+  }
 });
 
 test('comes back after SIGKILL of Netdata, of the plugin and of its child, and after losing its home', async (context) => {
