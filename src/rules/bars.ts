@@ -61,9 +61,6 @@ function operandsOf(part: Expression | undefined, operator: string): Expression[
   return part?.type === 'binary' && part.operator === operator ? part.operands : [];
 }
 
-const nameOf = (part: Expression | undefined): string | undefined =>
-  part?.type === 'variable' ? part.name : undefined;
-
 /** The tests of which any one raises a clear alert. */
 function alternativesOf(part: Expression): Expression[] {
   if (part.type === 'choice') return alternativesOf(branchOf(part.operands, () => undefined));
@@ -71,13 +68,15 @@ function alternativesOf(part: Expression): Expression[] {
   return operands.length > 0 ? operands.flatMap(alternativesOf) : partsOf(part);
 }
 
-/** A forecast is `$room / rate`, tested as `(rate * seconds) > $room`. Its bar is the longest such time. */
+/** A forecast is `room / rate`, tested as `(rate * time) > room`. Its bar is the longest such time, in the rule's units. */
 function forecastLimit(rule: Rule, condition: Expression | undefined): Limit | undefined {
-  const room = nameOf(operandsOf(rule.calc, '/')[0]);
-  const times = (condition && room ? alternativesOf(condition) : []).flatMap((part) => {
+  const [room] = operandsOf(rule.calc, '/');
+  // The room and the rate cancel out, so any figure will do for them.
+  const sizeOf = (part: Expression): number => evaluate(part, 0, () => 1);
+  const times = (condition ? alternativesOf(condition) : []).flatMap((part) => {
     const [need, have] = operandsOf(part, '>');
-    const [, seconds] = nameOf(have) === room ? operandsOf(need, '*') : [];
-    return (seconds && evaluate(seconds, 0, () => undefined)) || [];
+    if (!room || need?.type !== 'binary' || !have || variablesOf(have).length === 0) return [];
+    return Math.round((sizeOf(need) * sizeOf(room)) / sizeOf(have)) || [];
   });
   return times.length > 0 ? { side: '<', value: Math.max(...times) } : undefined;
 }

@@ -65,10 +65,10 @@ async function fetchConfiguration(target: Target): Promise<string> {
   }
 }
 
-/** Netdata serves its settings, with those that are at their default as comments. */
+/** Netdata serves its settings, with those that are at their default as comments. Version 2 has brackets in others. */
 async function askForFolders(target: Target): Promise<DropIn> {
   const address = target.url;
-  const section = /^\[directories\]$([^[]*)/m.exec(await fetchConfiguration(target))?.[1] ?? '';
+  const section = /^\[directories\]((?:\n(?!\[).*)*)/m.exec(await fetchConfiguration(target))?.[1] ?? '';
   const folder = (key: string): string | undefined => new RegExp(`^[#\\s]*${key} = (.+)$`, 'm').exec(section)?.[1];
   const [lib, rulesFolder] = [folder('lib'), folder('health config')];
   // The first is the stock folder, which an upgrade of Netdata replaces.

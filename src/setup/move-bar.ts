@@ -7,11 +7,11 @@ import { barNamed, fileOf, parseLayers, type RuleSet } from '../rules/parser/lay
 import { loadRuleSet, readLayer, shippedLayer } from '../rules/parser/load.ts';
 import type { NamedBar } from '../rules/parser/named-bar.ts';
 import type { Home } from '../store/home.ts';
-import { withLock } from '../store/lock.ts';
+import { LockBusyError, withLock } from '../store/lock.ts';
 import { assertWritable, readUserText, replaceUserText } from './user-files.ts';
 
 const BARS_FILE = 'bars.conf';
-const LOCK_WAIT_MS = 10 * SECOND_MS;
+const LOCK_WAIT_MS = 30 * SECOND_MS;
 
 /** A line that moves a bar: its indent, `NAME = `, the space before its comment, and the rest with the line's end. */
 const MOVE_PARTS = /^(\s*)([^=:]*[=:][ \t]*)[^#\r\n]*?([ \t]*)((?:#.*)?[\r\n]*)$/;
@@ -56,6 +56,8 @@ export function moveBar(home: Home, name: string, value: number | undefined): Pr
     if (value !== undefined) assertUseful(barNamed(name, set.bars), set);
     assertWritable(path);
     replaceUserText(path, before, after);
-    return loadRuleSet(home.rules);
+    return set;
+  }).catch((error) => {
+    throw error instanceof LockBusyError ? refusal(`${error.message}. Nothing was changed; try again.`) : error;
   });
 }

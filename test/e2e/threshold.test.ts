@@ -98,7 +98,8 @@ test('two commands at once lose neither bar, and one that stands in another file
   const { box, threshold, bars } = setUp();
   const mine = join(box.home.rules, 'mine.conf');
   writeAtomically(mine, 'brake.floor = 6\n');
-  await Promise.all([threshold('ram.red', '98'), threshold('ram.yellow', '90'), threshold('brake.floor', '0')]);
+  const runs = await Promise.all(['ram.red=98', 'ram.yellow=90', 'brake.floor=0'].map((move) => threshold(move)));
+  expect(runs.map(({ stderr }) => stderr)).toEqual(['', '', '']);
   expect(readFileSync(bars, 'utf8').split('\n').sort()).toEqual(['', 'ram.red = 98', 'ram.yellow = 90']);
   expect(readFileSync(mine, 'utf8')).toBe('brake.floor = 0\n');
 });

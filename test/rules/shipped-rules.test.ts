@@ -1,8 +1,12 @@
 import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { RESOURCES } from '../../src/core/verdict.ts';
 import { BuiltinEngine } from '../../src/rules/engine/engine.ts';
+import { formatExpression, partsOf, variablesOf } from '../../src/rules/parser/expression.ts';
+import { parseLayers } from '../../src/rules/parser/layers.ts';
 import { loadOverShipped, loadRuleSet, parseRules, shippedLayer } from '../../src/rules/parser/load.ts';
+import { parseRuleFile } from '../../src/rules/parser/parse-file.ts';
 import { installedPath } from '../../src/store/installation.ts';
 import { playStory } from './play-story.ts';
 import { STORIES } from './stories.ts';
@@ -101,5 +105,23 @@ test('no bar stands twice, and every bar is read, within its range', () => {
   expect([...bars.keys()].filter((name) => !read.has(name))).toEqual([]);
   expect([...bars.values()].filter((bar) => bar.movedAt || bar.value < bar.least || bar.value > bar.most)).toEqual([]);
   const texts = Object.values(shippedLayer());
-  expect(texts.join('\n').match(/^ *# *bar\b/gim)).toHaveLength(bars.size);
+  expect(texts.join('\n').match(/^ *# *bar +\w+\./gim)).toHaveLength(bars.size);
+});
+
+test('any shipped file can be switched off by an empty one of its name', () => {
+  for (const path of Object.keys(shippedLayer())) {
+    expect(() => parseLayers([shippedLayer(), { [basename(path)]: '' }]), path).not.toThrow();
+  }
+});
+
+test('no clearing bar stands as a number beside its named bar', () => {
+  const { bars } = loadRuleSet();
+  const fixed = Object.entries(shippedLayer())
+    .flatMap(([path, text]) => parseRuleFile(text, path).rules)
+    .flatMap((rule) => [rule.calc, rule.warn, rule.crit].filter(Boolean).flatMap(partsOf))
+    .filter(({ type, operands }) => type === 'choice' && variablesOf(operands[0]).includes('status'))
+    .filter(({ operands: [, ...branches] }) =>
+      branches.some(({ name }, n) => bars.has(name) && branches[1 - n].type === 'number'),
+    );
+  expect(fixed.map(formatExpression)).toEqual([]);
 });
