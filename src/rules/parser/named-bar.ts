@@ -53,10 +53,13 @@ export function parseBarValue(typed: string, bar: NamedBar): number {
     .trim()
     .toLowerCase()
     .replace(/^["'“‘](.*)["'”’]$/, '$1');
-  const grouped = /^([1-9]\d{0,2}),(\d{3})(?!\d)/.exec(text);
+  // A comma may part thousands, and so may the point of `300.000`.
+  const grouped = /^([1-9]\d{0,2})(?:,|\.(?=\d\d0))(\d{3})(?!\d)/.exec(text);
   if (grouped) {
     const [, whole, rest] = grouped;
-    throw new RuleProblem(`${quoted(typed)} can be read in two ways; write ${whole}${rest} or ${whole}.${rest}`);
+    throw new RuleProblem(
+      `${quoted(typed)} can be read in two ways; write ${whole}${rest} or ${Number(`${whole}.${rest}`)}`,
+    );
   }
   const value = Number(inUnits(text.replace(',', '.'), bar.units).toPrecision(9));
   if (value >= bar.least && value <= bar.most) return value;

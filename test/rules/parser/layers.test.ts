@@ -59,6 +59,8 @@ test.for([
   ['90 s', 'minutes', 1.5],
   ['12 sessions', 'sessions', 12],
   ['1,024', 'MiB', /write 1024 or 1\.024/],
+  ['300.000', 'inodes free', /write 300000 or 300$/],
+  ['1.024', 'MiB', 1.024],
   ['90%', 'MiB', /not a number in its units/],
   ['5 MiB/s', 'MiB', /not a number/],
   ['10m', '% used', /not a number/],
