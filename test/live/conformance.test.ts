@@ -1,5 +1,5 @@
 // The same series and the same rules go to the real Netdata and to the built-in engine, each on its own.
-import { mkdtempSync } from 'node:fs';
+import { mkdtempSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -17,7 +17,7 @@ import { until } from '../support/until.ts';
 
 const PERIOD_SECONDS = 2;
 const WINDOW_SECONDS = 6;
-const [STRAIN_FROM, STRAIN_TO, END] = [14, 32, 56];
+const [STRAIN_FROM, STRAIN_TO, END] = [14, 32, 60];
 
 /** Windows, and the times that a condition compares with `$now`, the time watched or its own duration. */
 function shortened(rule) {
@@ -92,7 +92,10 @@ function note(history, key, status, second) {
 
 test.concurrent.for(['linux', 'darwin'])('the same transitions on %s', async (os, context) => {
   needsProgram(context, 'netdata');
-  const shipped = loadOverShipped();
+  // Below the strain's length, so that the hold of `ram` is as long as its pressure.
+  const bars = mkdtempSync(join(homedir(), 'bars-'));
+  writeFileSync(join(bars, 'bars.conf'), 'hold.shortest = 5\n');
+  const shipped = loadOverShipped(bars);
   const rules = [...shipped.map(shortened), ...rulesOf(...GRAMMAR)];
   for (const rule of rules) rule.everySeconds = PERIOD_SECONDS;
   const home = homeAt(mkdtempSync(join(homedir(), 'home-')));
