@@ -2,7 +2,7 @@ import { Cadence } from '../core/cadence.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import { SECOND_MS } from '../core/units.ts';
 import type { Effort } from '../process/types.ts';
-import { demandBytes } from '../signals/charts/memory.ts';
+import { demandBytes } from '../signals/demand.ts';
 import type { Vitals } from './platform.ts';
 
 export const SCAN_EVERY_MS = 10_000;

@@ -1,6 +1,6 @@
 import { sumOf } from '../core/lists.ts';
 import type { MemoryReading } from '../core/snapshot.ts';
-import { demandBytes } from './charts/memory.ts';
+import { demandBytes } from './demand.ts';
 import { Averager, firstSize, type Size } from './usage.ts';
 
 /** The whole machine's memory at each scan of the processes, followed as theirs is so that the two can be compared. */

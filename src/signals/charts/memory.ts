@@ -1,5 +1,6 @@
 import type { MemoryReading } from '../../core/snapshot.ts';
 import { MiB, SECOND_MS } from '../../core/units.ts';
+import { demandBytes } from '../demand.ts';
 import {
   type Gauge,
   type GaugeInputs,
@@ -12,10 +13,6 @@ import {
 } from '../gauges.ts';
 import { SPANS, type Span } from '../trend.ts';
 import type { ChartEntry } from './entry.ts';
-
-/** Keeps rising when "used" saturates, since what no longer fits goes to the compressor and then to swap. */
-export const demandBytes = (memory: MemoryReading): number =>
-  memory.usedBytes + (memory.compressedBytes ?? 0) + (memory.swapUsedBytes ?? 0);
 
 const memoryMiB =
   (bytesOf: (memory: MemoryReading, inputs: GaugeInputs) => Measure): Gauge =>

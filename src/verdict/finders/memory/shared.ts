@@ -2,7 +2,7 @@
 import { askPerson } from '../../../core/fix.ts';
 import { groupBy, largest, sumOf } from '../../../core/lists.ts';
 import { formatBytes } from '../../../core/units.ts';
-import { demandBytes } from '../../../signals/charts/memory.ts';
+import { demandBytes } from '../../../signals/demand.ts';
 import type { WatchedProcess, WatchedVolume } from '../../../signals/observation.ts';
 import { firstSize, isGrowing } from '../../../signals/usage.ts';
 import { blameFile, filesOn } from '../disk.ts';
