@@ -75,12 +75,19 @@ const LEVELS = {
   'kernel_pressure.level': [1, 4],
   'load.per_core': [-1, 9],
   'hog_2.cpu': [0, 0],
+  'hog.data': [0, 0],
+  'volume.free': [500_000, 100],
+  'volume.total': [1e6, 1e6],
+  'inodes.free': [5e6, 100],
+  'inodes.total': [1e7, 1e7],
 };
+
+const levelsOf = (chart, dimension) => LEVELS[`${chart.split('.')[1]}.${dimension}`];
 
 function sampleOf(os, second) {
   const phase = Number(second >= STRAIN_FROM && second < STRAIN_TO);
-  const valuesOf = ({ id, dimensions }) =>
-    dimensions.map((name) => [name, (LEVELS[`${id.split('.')[1]}.${name}`] ?? [0, 50_000])[phase]]);
+  const valuesOf = ({ id, context, dimensions }) =>
+    dimensions.map((name) => [name, (levelsOf(id, name) ?? levelsOf(context, name) ?? [0, 50_000])[phase]]);
   const charts = Object.fromEntries(chartsFor(os).map((chart) => [chart.id, Object.fromEntries(valuesOf(chart))]));
   return { at: Date.now(), charts, subjects: { 'mac_pressure.hog_1': phase ? "it's\nnode" : 'idle' } };
 }
