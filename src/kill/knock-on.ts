@@ -63,11 +63,17 @@ interface Reaction extends Partial<Pick<KnockOn, 'scripts' | 'prompts' | 'trappi
 /** These keep a shell for all their commands. */
 const SHELL_KEEPERS = new Set(['agent', 'host', 'mcp', 'terminal', 'editor']);
 
-/** It is known to do no more than fail, as `timeout`, `make` and a test runner do. A kind can be inherited, so it is not asked. */
+/** It is known to do no more than fail, as `timeout`, `make` and a test runner do. Its reading's kind may be inherited. */
 function failsWithChild({ argvOf }: Look, one: ProcessReading): boolean {
-  const { kind } = classify({ executable: '', argv: argvOf(one.pid) });
+  const { kind, tool } = classify({ executable: '', argv: argvOf(one.pid) });
   const isSandbox = ALL_CLIENTS.some(({ processes }) => processes.sandboxInit?.test(one.name));
-  return isPassive({ ...one, kind }) || isWrapper(one.name) || isSandbox || kind === 'build' || kind === 'test';
+  return (
+    (kind === 'other' && isPassive({ ...one, kind, tool })) ||
+    isWrapper(one.name) ||
+    isSandbox ||
+    kind === 'build' ||
+    kind === 'test'
+  );
 }
 
 /** The arguments of a step and of all below it. A subshell only repeats its script's. */

@@ -60,6 +60,8 @@ test.for([
   ['a program with other jobs', [[3, 1, program('python3 all.py')], [4, 3, program('api')], [9, 3, FFMPEG]], [], { scripts: [3], endangered: [4] }],
   ['a compiled program', [[3, 1, program('transcoder')], [9, 3, FFMPEG]], [], { scripts: [3] }],
   ['a program that has its kind from the make above it', [[2, 1, program('make', 'build')], [3, 2, program('python3 all.py', 'build')], [9, 3, FFMPEG]], [], { scripts: [3] }],
+  ['a program that has its tool from the task above it', [[3, 1, program('python3 all.py', 'build'), { tool: 'npm' }], [9, 3, FFMPEG]], [], { scripts: [3] }],
+  ['a package manager', [[3, 1, program('npm run convert')], [9, 3, FFMPEG]], [], {}],
   ['a test runner in a line', [[2, 1, sh('pytest || rm a')], [3, 2, program('pytest', 'test')], [9, 3, FFMPEG]], [], { scripts: [2] }],
   ['a last step, and a trap that deletes', [[2, 1, script('trap "rm a" EXIT; ffmpeg -i a')], [9, 2, FFMPEG]], [], { scripts: [2] }],
   ['a last step, and a trap that only prints', [[2, 1, script('trap "echo bye" EXIT; ffmpeg -i a')], [9, 2, FFMPEG]], [], {}],

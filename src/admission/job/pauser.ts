@@ -64,10 +64,10 @@ export class Pauser {
   }
 
   /** Ends what `victims` lists, and resumes the rest. `signalOf` is for a tree with traps, where not all may get TERM. */
-  async end(
-    victims: () => Target[],
+  async end<One extends Target>(
+    victims: () => One[],
     graceMs: number,
-    signalOf?: (one: Target) => NodeJS.Signals | undefined,
+    signalOf?: (one: One) => NodeJS.Signals | undefined,
   ): Promise<void> {
     if (this.paused.length === 0 && !signalOf) return terminateAll(victims, graceMs);
     // All at once, as by Ctrl-C: a trap waits for the script's step, and a parent that tidies up for its paused children.

@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Pauser, remembering } from '../../admission/job/pauser.ts';
-import { tidiesOnTerm } from '../../admission/job/programs.ts';
+import { signalForTrap, tidiesOnTerm } from '../../admission/job/programs.ts';
 import { GRACE_MS } from '../../admission/job/reap.ts';
 import { Cadence } from '../../core/cadence.ts';
 import { largest } from '../../core/lists.ts';
@@ -75,7 +75,7 @@ export class PausedCommand {
         pids.includes(row.pid) || (pids.includes(row.ppid) && !tidiesOnTerm(row));
       signalAll(tree.filter(isGrower), 'SIGKILL');
     };
-    const ending = this.pauser.end(look, GRACE_MS);
+    const ending = this.pauser.end(look, GRACE_MS, (row) => signalForTrap(row, false));
     const timer = setTimeout(killGrowers, Math.min(GRACE_MS, withinMs));
     await ending.finally(() => clearTimeout(timer));
     await this.release();
