@@ -69,13 +69,13 @@ export class Signals {
       this.dataFlow.scan(at, list, this.files.list);
       this.accountant.scan(at, list, readings.memory);
       this.hogs.scan(list, machine.uid);
-      this.subjects = this.hogs.subjects();
       this.totals = totalsOf(list, at);
       this.left = list.filter(({ session, reading }) => session?.ended && !reading.zombie);
     }
     if (snapshot.docker) this.containers.scan(at, snapshot.docker.containers);
     if (snapshot.files) this.files.scan(at, snapshot.files);
-    this.volumes.scan(snapshot, readings);
+    const hasNewVolumes = this.volumes.scan(snapshot, readings);
+    if (hasNewVolumes || snapshot.processes) this.subjects = Object.assign(this.hogs.subjects(), this.volumes.subjects);
     this.watchedTime.add(snapshot);
 
     const processes = readings.processes ? list : [];
@@ -86,12 +86,28 @@ export class Signals {
     const hogs = this.hogs.byChart;
     const { totals, watchedTime, past, barOf } = this;
     const { list: volumes, byChart: volumeSlots } = this.volumes;
-    const seen = { at, machine, readings, containers, hogs, volumeSlots };
-    const charts = fillCharts({ ...seen, snapshot, totals, watchedTime, past, barOf });
-    const sample = { at, charts, subjects: { ...this.subjects, ...this.volumes.subjects } };
+    const charts = fillCharts({
+      at,
+      machine,
+      readings,
+      containers,
+      hogs,
+      volumeSlots,
+      snapshot,
+      totals,
+      watchedTime,
+      past,
+      barOf,
+    });
+    const sample = { at, charts, subjects: this.subjects };
     return {
-      ...seen,
-      blind: [...blind, ...this.volumes.blind],
+      at,
+      machine,
+      readings,
+      containers,
+      hogs,
+      volumeSlots,
+      blind: blind.concat(this.volumes.blind),
       sample,
       processes,
       left,

@@ -32,13 +32,16 @@ export class VolumeTracker {
   subjects: Record<string, string> = {};
   /** Those that do not answer. */
   blind: string[] = [];
+  private readonly slots = { bytes: chartIdsOf('volume'), inodes: chartIdsOf('inodes') };
   private last: Pick<Readings, 'disk' | 'volumes'> = {};
   private readAt?: number;
 
   constructor(private growth: SavedSignals['machine'] = {}) {}
 
-  scan({ at, ...fresh }: Snapshot, { disk, volumes }: Readings): void {
-    if (!fresh.disk && !fresh.volumes && disk === this.last.disk && volumes === this.last.volumes) return;
+  /** Returns whether there was anything new. */
+  scan(fresh: Snapshot, { disk, volumes }: Readings): boolean {
+    if (!fresh.disk && !fresh.volumes && disk === this.last.disk && volumes === this.last.volumes) return false;
+    const { at } = fresh;
     const averager = new Averager(at, this.readAt);
     const before = this.growth;
     this.last = { disk, volumes };
@@ -49,13 +52,13 @@ export class VolumeTracker {
       const { mount, totalBytes, freeBytes, totalInodes, freeInodes } = reading;
       const isHome = reading === disk;
       const isFresh = !!(isHome ? fresh.disk : fresh.volumes);
+      const known = this.list.find((volume) => volume.reading.mount === mount);
       const stockOf = (supply: Supply, free?: number, total?: number): Stock | undefined => {
         if (!total || free === undefined) return undefined;
         const key = `${supply} ${mount ?? ''}`;
         this.growth[key] = before[key] ?? {};
-        return { free, total, rates: steadyRates(this.growth[key], isFresh ? [at, -free] : undefined) };
+        return { free, total, rates: steadyRates(this.growth[key], free, isFresh && at, known?.stocks[supply]) };
       };
-      const known = this.list.find((volume) => volume.reading.mount === mount);
       const volume = known ?? { ...firstSize(totalBytes - freeBytes, false), reading, isHome, stocks: {} };
       averager.addSize(volume, totalBytes - freeBytes);
       // The home's space has charts of its own.
@@ -66,8 +69,9 @@ export class VolumeTracker {
     const measured = [...(disk ? [disk] : []), ...(volumes ?? []).filter(isMeasured)];
     this.list = firstOfEach(measured, ({ mount }) => mount).map(watch);
     this.blind = (volumes ?? []).flatMap(({ mount, totalBytes }) => (totalBytes === null ? quotePath(mount) : []));
-    this.byChart = new Map([...this.fill(chartIdsOf('volume'), 'bytes'), ...this.fill(chartIdsOf('inodes'), 'inodes')]);
+    this.byChart = new Map([...this.fill('bytes'), ...this.fill('inodes')]);
     this.subjects = Object.fromEntries(Array.from(this.byChart, ([id, volume]) => [id, nameVolume(volume)]));
+    return true;
   }
 
   save(): SavedSignals['machine'] {
@@ -75,7 +79,8 @@ export class VolumeTracker {
   }
 
   /** The tightest volumes, each in the slot that it had, since an alert's status stays with the slot. */
-  private fill(slots: string[], supply: Supply): [string, WatchedVolume][] {
+  private fill(supply: Supply): [string, WatchedVolume][] {
+    const slots = this.slots[supply];
     const holders = slots.map((id) => this.byChart.get(id));
     const rank = (volume: WatchedVolume): number =>
       tightness(volume.stocks[supply] as Stock) * (holders.includes(volume) ? LEAD : 1);
@@ -91,14 +96,19 @@ export class VolumeTracker {
   }
 }
 
-/** Adds the point, if there is one, to the past of each span. */
-function steadyRates(past: SavedSignals['machine'][string], point?: [at: number, value: number]): Stock['rates'] {
+/** Adds a reading that was taken `at` to the past of each span. On a calm machine there is nothing to work out. */
+function steadyRates(
+  past: SavedSignals['machine'][string],
+  free: number,
+  at: number | false,
+  last?: Stock,
+): Stock['rates'] {
   const rates: Stock['rates'] = {};
   for (const span of Object.keys(SPANS) as Span[]) {
     const trend = new Trend(SPANS[span], past[span]);
-    if (point) trend.add(...point);
+    if (at !== false) trend.add(at, -free);
     past[span] = trend.points;
-    rates[span] = trend.steadyRate();
+    rates[span] = last?.rates[span] === 0 && free >= last.free ? 0 : trend.steadyRate();
   }
   return rates;
 }

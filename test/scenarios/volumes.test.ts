@@ -51,6 +51,12 @@ const troubles = [
     expect: { lead: 240, blame: [], actions: ['ask-person'] },
   },
   {
+    name: 'System V segments pile up',
+    machine: linux(16, 8),
+    sharedGiB: ramp(0, 16, 2 * HOUR),
+    expect: { quietUntil: 0, lead: 900, red: true, blame: [], actions: ['ask-person'] },
+  },
+  {
     name: 'a search blows up beside a large, steady /dev/shm',
     machine: linux(32, 8),
     every: 2,

@@ -1,5 +1,5 @@
 // Searches a volume for what takes its room. Not with `du`: that has no bound, and gives nothing when it is cut short.
-import type { Stats } from 'node:fs';
+import type { Dirent, Stats } from 'node:fs';
 import { lstat, opendir, readdir, readFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { firstOfEach } from '../../core/lists.ts';
@@ -9,7 +9,7 @@ import type { Mounts } from './mounts.ts';
 import type { Place } from './places.ts';
 
 const BOUNDS = {
-  ms: 10 * SECOND_MS,
+  ms: 15 * SECOND_MS,
   entries: 200_000,
   /** So that one folder does not take the whole search. */
   entriesOfFolder: 50_000,
@@ -18,6 +18,8 @@ const BOUNDS = {
   holders: 2000,
   /** How deep in a project a build folder is looked for. */
   depth: 5,
+  /** Folders read at once, and entries of each. If the volume dies meanwhile, every call under way keeps a thread. */
+  width: 1,
 };
 const LISTED = 4;
 const BLOCK_BYTES = 512;
@@ -54,9 +56,10 @@ class Search {
   async run(places: Place[]): Promise<void> {
     for (const { path, kind } of places) this.addRoot(path, kind === 'temporary' ? 'whole' : undefined);
     for (const { path, kind } of places) if (kind === 'project') await this.addWorktreesOf(path).catch(() => {});
-    for (let folder = this.waiting.shift(); folder; folder = this.waiting.shift()) {
+    const visit = async (folder: Folder): Promise<void> => {
       if (this.isOver() || !(await this.read(folder).catch(() => false))) cutShort(folder.holders);
-    }
+    };
+    while (this.waiting.length > 0) await Promise.all(this.waiting.splice(0, this.bounds.width).map(visit));
   }
 
   private isOver(): boolean {
@@ -96,19 +99,25 @@ class Search {
 
   /** Returns whether it read all of the folder. */
   private async read(folder: Folder): Promise<boolean> {
+    const batch: Dirent[] = [];
+    const measureBatch = () => Promise.all(batch.splice(0).map((entry) => this.measure(folder, entry)));
     let count = 0;
-    for await (const entry of await opendir(folder.path, { bufferSize: 256 })) {
+    for await (const entry of await opendir(folder.path, { bufferSize: 64 })) {
       if (this.isOver() || ++count > this.bounds.entriesOfFolder) return false;
       this.entries++;
-      const path = join(folder.path, entry.name);
-      const isFolder = entry.isDirectory();
-      if (folder.holders.length === 0 && (!isFolder || entry.name === '.git')) continue;
-      // A folder may be the mount point of a volume that is dead.
-      const stats = await (isFolder ? this.mounts.lstat(path) : lstat(path)).catch(() => undefined);
-      if (!stats || this.roots.has(path)) cutShort(folder.holders);
-      else if (this.devices.includes(stats.dev)) this.count(folder, path, entry.name, stats);
+      if (folder.holders.length === 0 && (!entry.isDirectory() || entry.name === '.git')) continue;
+      if (batch.push(entry) === this.bounds.width) await measureBatch();
     }
+    await measureBatch();
     return true;
+  }
+
+  private async measure(folder: Folder, entry: Dirent): Promise<void> {
+    const path = `${folder.path}/${entry.name}`;
+    // A folder may be the mount point of a volume that is dead.
+    const stats = await (entry.isDirectory() ? this.mounts.lstat(path) : lstat(path)).catch(() => undefined);
+    if (!stats || this.roots.has(path)) cutShort(folder.holders);
+    else if (this.devices.includes(stats.dev)) this.count(folder, path, entry.name, stats);
   }
 
   private count({ holders: above, depth }: Folder, path: string, name: string, stats: Stats): void {

@@ -23,8 +23,10 @@ export interface Volumes {
 /** `null` for a place that cannot be written to. */
 type Found = Location | null;
 
-const LOCATE_EVERY_MS = 2 * MINUTE_MS;
+const LOCATE_EVERY_MS = 5 * MINUTE_MS;
 const SEARCH_EVERY_MS = { changed: 30 * SECOND_MS, steady: 10 * MINUTE_MS };
+/** For the search of a volume in memory, which cannot hang, and of the home's, without which nothing works anyway. */
+const TRUSTED_WIDTH = 8;
 const CHANGED_SHARE = 0.01;
 /** Two readings of one volume are a moment apart. */
 const SAME_SHARE = 0.001;
@@ -66,7 +68,9 @@ export class VolumeWatch {
       });
     }
     for (const mount of this.searches.keys()) if (!blamed.includes(mount)) this.searches.delete(mount);
-    for (const volume of all) if (blamed.includes(volume.reading.mount)) volume.reading.largest = this.search(volume);
+    for (const volume of all.filter(({ reading }) => blamed.includes(reading.mount))) {
+      volume.reading.largest = this.search(volume, volume === homeVolume || !!volume.reading.inMemory);
+    }
     return {
       home: homeVolume,
       others: all.filter((volume) => volume !== homeVolume),
@@ -100,14 +104,14 @@ export class VolumeWatch {
   }
 
   /** What the last search found. It starts the next when that is due and no other runs. */
-  private search({ reading, devices, places }: Volume): Holder[] | undefined {
+  private search({ reading, devices, places }: Volume, isTrusted: boolean): Holder[] | undefined {
     const last = this.searches.get(reading.mount);
     const everyMs = SEARCH_EVERY_MS[last && isNear(last.reading, reading, CHANGED_SHARE) ? 'steady' : 'changed'];
     if (!this.isSearching && (!last || elapsedMs(last.at, this.now()) >= everyMs)) {
       const search = { at: this.now(), reading, largest: last?.largest };
       this.searches.set(reading.mount, search);
       this.isSearching = true;
-      findLargest(this.mounts, places, devices)
+      findLargest(this.mounts, places, devices, isTrusted ? { width: TRUSTED_WIDTH } : {})
         .then((largest) => Object.assign(search, { largest, at: this.now() }))
         .catch((error) => this.onFault('disk', error))
         .finally(() => {

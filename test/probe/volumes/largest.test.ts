@@ -54,7 +54,7 @@ test("a project's build folders, caches and worktrees are found, and its own fil
 
 test('a temporary folder gives its entries with most bytes, and those with most files', async () => {
   const big = Object.fromEntries([2, 3, 4, 5].map((size) => [`tmp/big${size}`, size]));
-  const largest = await tree({ ...big, ...many('tmp/tests/deep', 30) }).search({ tmp: 'temporary' });
+  const largest = await tree({ ...big, ...many('tmp/tests/deep', 30) }).search({ tmp: 'temporary' }, { width: 16 });
   expect(largest[0]).toMatchObject({ kind: 'whole', files: 36 });
   expect(largest[1]).toMatchObject({ kind: 'temporary', path: expect.stringMatching(/big5$/), files: 1 });
   expect(largest).toContainEqual(expect.objectContaining({ path: expect.stringMatching(/tests$/), files: 32 }));
