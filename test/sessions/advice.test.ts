@@ -46,6 +46,12 @@ test('with too many open, the idlest are named, and never one in use', () => {
   ]);
 });
 
+test('an agent that a session started is not advised for closing', () => {
+  const [inner, other] = [300, 20].map((minutes, n) => sessionWith(n + 11, { lastActiveAt: ago(minutes) }));
+  const outer = sessionWith(10, { lastActiveAt: ago(0), below: [inner.process] });
+  expect(advise([outer, inner, other], { max: 1 })).toMatchObject([{ kind: 'too-many', pids: [12] }]);
+});
+
 test('a session whose build runs is not advised for closing, however long it has been silent', () => {
   const [building, idle] = [300, 20].map((minutes, index) => sessionWith(index + 10, { lastActiveAt: ago(minutes) }));
   building.tree.members.push({ pid: 30, kind: 'build', memoryBytes: MiB });
