@@ -47,7 +47,8 @@ test('with too many open, the idlest are named, and never one in use', () => {
 });
 
 test('an agent that a session started is not advised for closing', () => {
-  const [inner, other] = [300, 20].map((minutes, n) => sessionWith(n + 11, { lastActiveAt: ago(minutes) }));
+  const inner = sessionWith(11, { owner: 10, lastActiveAt: ago(300) });
+  const other = sessionWith(12, { lastActiveAt: ago(20) });
   const outer = sessionWith(10, { lastActiveAt: ago(0), below: [inner.process] });
   expect(advise([outer, inner, other], { max: 1 })).toMatchObject([{ kind: 'too-many', pids: [12] }]);
 });
