@@ -76,7 +76,7 @@ test('it counts the sessions that started heavy work after a warning', async () 
 
 test('--since narrows a month of history', async () => {
   const box = sandbox();
-  writeMonthOfHistory(box.home);
+  writeMonthOfHistory(box.home, Date.now(), { isHarmless: true });
   expect((await box.run(['report'])).stdout).toContain('mac_pressure_ram was lit 26.7% of the time');
   expect((await reportOf(box, '--since', '1d')).episodeCount).toBeCloseTo(192, -1);
 });

@@ -6,7 +6,10 @@ import { Supervisor } from '../../src/supervise/supervisor.ts';
 import { unitsOf } from '../../src/supervise/unit.ts';
 import { verdictWith } from '../support/sandbox.ts';
 
-const lit = (light, fields = {}) => ({ light, reasons: [{ resource: 'memory', light, ...fields }] });
+const lit = (light, fields = {}) => ({
+  light,
+  reasons: [{ alert: 'mac_pressure_ram', resource: 'memory', light, ...fields }],
+});
 const programs = (entries = {}) =>
   Object.fromEntries(Object.entries(entries).map(([name, entry]) => [name, { command: ['x'], ...entry }]));
 
