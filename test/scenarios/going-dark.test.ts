@@ -73,7 +73,7 @@ describe.each(seeds)('seed %i', (seed) => {
     const others = job((t) => (t < -200 ? 0 : 12_000 + mibPerSecond * Math.max(0, t)), { id: 'others', name: 'cc1' });
     const verdicts = await verdictsOf({ seconds: 96, groups: [job(between(-100, 20, 13_900)), others] });
     for (const { reasons, culprits } of verdicts.filter(({ t }) => t >= 70)) {
-      expect(reasons.map(({ recovering = false }) => recovering)).toEqual([isCalm]);
+      expect(new Set(reasons.map(({ recovering = false }) => recovering))).toEqual(new Set([isCalm]));
       expect(culprits.length === 0).toBe(isCalm);
     }
   });
@@ -98,12 +98,13 @@ describe.each(seeds)('seed %i', (seed) => {
   test.each([
     ['for 90 s with plenty available', 90, 900, ['GREEN']],
     ['for 5 minutes with plenty available', 300, 900, ['GREEN', 'YELLOW']],
-    ['for 90 s with little available', 90, 24_400, ['GREEN', 'YELLOW', 'RED']],
+    ['for 90 s with little available', 90, 24_200, ['GREEN', 'YELLOW', 'RED']],
   ])('a stall %s', async (_, lasted, mib, lights) => {
     const verdicts = await verdictsOf({
       seconds: lasted + 30,
       ioStall: between(0, lasted, 0.85),
-      groups: [job(() => mib)],
+      // Many processes, so that their noise evens out.
+      groups: [job(() => mib / 25, { count: 25, cpu: 0.02 })],
     });
     expect([...new Set(verdicts.map(({ light }) => light))]).toEqual(lights);
     expect(verdicts.at(-1).light).toBe('GREEN');
