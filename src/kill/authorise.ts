@@ -59,12 +59,14 @@ function describeWhole(knockOn: KnockOn): string {
     .join('');
 }
 
-function questionFor({ culprit, members }: Choice, line: KnockOn): string {
+function questionFor({ culprit, members }: Choice, line: KnockOn, beyond: ProcessReading[]): string {
   return [
     printable(culprit.text),
     `This ends ${printable(namesOf(members), 1000)}.`,
     reachedBy(line).length > 0 &&
       `Unless you pass --only, it also ends the rest of its script or line: ${describeWhole(line)}.`,
+    beyond.length > 0 &&
+      `${namesOf(beyond)} may go on with its next steps. To end that too, answer no and pass --whole-line.`,
     line.prompts.length > 0 && 'The rest of its line, and what was typed ahead, is dropped, as by Ctrl-C.',
     `This needs your word: ${consentReason(culprit)}. End it?`,
   ]
@@ -72,8 +74,15 @@ function questionFor({ culprit, members }: Choice, line: KnockOn): string {
     .join('\n');
 }
 
+interface Lines {
+  /** What this kill reaches. */
+  knockOn: KnockOn;
+  /** What `--whole-line` would. Only that choice ends a program that waits for the target, or anything above one. */
+  whole: KnockOn;
+}
+
 /** Throws a refusal unless the caller may end it. */
-export async function authorise(choice: Choice, knockOn: KnockOn, look: Look, request: Asking): Promise<void> {
+export async function authorise(choice: Choice, { knockOn, whole }: Lines, look: Look, request: Asking): Promise<void> {
   const { culprit, members } = choice;
   const { caller, reach } = request;
   const refuse = (why: string): Error => refusal(`${printable(culprit.id)} was left alone: ${why}`);
@@ -85,19 +94,21 @@ export async function authorise(choice: Choice, knockOn: KnockOn, look: Look, re
   if (dying) throw refuse(`${dying} would die with it, and is never to be ended.`);
 
   const line = reach === 'only' ? NO_KNOCK_ON : knockOn;
-  const step = `it is one step of a script or line, where ${describeLine(line)}`;
+  const beyond = whole.scripts.filter(({ pid }) => !knockOn.scripts.some((script) => script.pid === pid));
+  const step = `it is one step of a script or line, where ${describeLine(whole)}`;
   const staying = protectedIn([...line.readers, ...line.endangered]);
   if (staying)
     throw refuse(
       `${step}. To end all of that could end ${staying}, which is never to be ended. --only ends this step alone.`,
     );
-  const choices = `--whole-line also ends ${describeWhole(line)}, and --only ends this step alone`;
+  const choices = `--whole-line also ends ${describeWhole(whole)}, and --only ends this step alone`;
   if (permission === 'yes') {
-    if (reach || (line.endangered.length === 0 && !line.scripts.some(({ traps }) => traps.mayWork))) return;
+    if (reach || (beyond.length + line.endangered.length === 0 && !line.scripts.some(({ traps }) => traps.mayWork)))
+      return;
     throw refuse(`${step}. Choose: with mac-pressure --kill, ${choices}.`);
   }
-  const isMoreThanShown = reachedBy(line).length > 0 && !reach;
-  if (await request.askPerson(questionFor(choice, line), isMoreThanShown)) return;
+  const isMoreThanShown = reachedBy(line).length + beyond.length > 0 && !reach;
+  if (await request.askPerson(questionFor(choice, line, beyond), isMoreThanShown)) return;
   if (isMoreThanShown) throw refuse(`${step}. Only the person can decide: beside --confirmed, ${choices}.`);
   throw refuse(`${consentReason(culprit)}. Only the person can decide; if they agree, add --confirmed.`);
 }

@@ -52,10 +52,10 @@ function refuseIfUnseen({ culprit, members }: Choice, kernel: Kernel): void {
 const isDisposable = ({ culprit }: Choice): boolean => standingOf(culprit) === 'disposable';
 
 /** Nothing depends on what is disposable, or it would not be. `all` is every process that the kill ends. */
-async function knockOnOf(choice: Choice, all: ListedProcess[], look: Look): Promise<KnockOn> {
+async function knockOnOf(choice: Choice, all: ListedProcess[], look: Look, passesPrograms: boolean): Promise<KnockOn> {
   if (isDisposable(choice)) return NO_KNOCK_ON;
   const members = choice.members.filter((member) => all.includes(member));
-  const found = await findKnockOn(look, members);
+  const found = await findKnockOn(look, members, passesPrograms);
   const outside = <One extends ProcessReading>(some: One[]): One[] =>
     some.filter(({ pid }) => !all.some((member) => member.pid === pid));
   const { scripts, writers, readers, doomed, endangered } = found;
@@ -99,8 +99,9 @@ export async function killCulprits(request: KillRequest): Promise<KilledGroup[]>
   const knockOns: KnockOn[] = [];
   for (const choice of choices) {
     refuseIfInUse(choice, look);
-    const knockOn = await knockOnOf(choice, endable, look);
-    await authorise(choice, knockOn, look, request);
+    const whole = await knockOnOf(choice, endable, look, true);
+    const knockOn = request.reach ? whole : await knockOnOf(choice, endable, look, false);
+    await authorise(choice, { knockOn, whole }, look, request);
     knockOns.push(knockOn);
   }
 

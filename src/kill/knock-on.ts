@@ -63,17 +63,14 @@ interface Reaction extends Partial<Pick<KnockOn, 'scripts' | 'prompts' | 'trappi
 /** These keep a shell for all their commands. */
 const SHELL_KEEPERS = new Set(['agent', 'host', 'mcp', 'terminal', 'editor']);
 
-/** It is known to do no more than fail, as `timeout`, `make` and a test runner do. Its reading's kind may be inherited. */
-function failsWithChild({ argvOf }: Look, one: ProcessReading): boolean {
+/** A reading's kind and tool may be inherited, so the program itself is asked. */
+function judgeProgram({ argvOf }: Look, one: ProcessReading, passesPrograms: boolean): Reaction {
   const { kind, tool } = classify({ executable: '', argv: argvOf(one.pid) });
   const isSandbox = ALL_CLIENTS.some(({ processes }) => processes.sandboxInit?.test(one.name));
-  return (
-    (kind === 'other' && isPassive({ ...one, kind, tool })) ||
-    isWrapper(one.name) ||
-    isSandbox ||
-    kind === 'build' ||
-    kind === 'test'
-  );
+  const onlyWraps = isSandbox || isWrapper(one.name) || (kind === 'other' && isPassive({ ...one, kind, tool }));
+  // These do no more than fail with their child, as `timeout` and `make` do. So does a test runner, in the end.
+  if (onlyWraps || kind === 'build') return { ends: true };
+  return passesPrograms ? { ends: true, scripts: kind === 'test' ? [] : [asScript(one)] } : {};
 }
 
 /** The arguments of a step and of all below it. A subshell only repeats its script's. */
@@ -125,7 +122,7 @@ async function judgeTarget(scene: Scene, shell: ProcessReading): Promise<Reactio
 }
 
 /** Climbs from the targets for as long as each parent ends with its child. Adds those to `going`. */
-async function findReactions(scene: Scene): Promise<Reaction[]> {
+async function findReactions(scene: Scene, passesPrograms: boolean): Promise<Reaction[]> {
   const { look, tree, going } = scene;
   const shells = [...going].filter(({ kind }) => kind === 'shell');
   const reactions = await Promise.all(shells.map((shell) => judgeTarget(scene, shell)));
@@ -134,9 +131,7 @@ async function findReactions(scene: Scene): Promise<Reaction[]> {
     const parent = tree.parentOf(child);
     if (!parent || going.has(parent) || look.protectedPids.has(parent.pid)) continue;
     const reaction =
-      parent.kind === 'shell'
-        ? await judgeShell(scene, parent, child)
-        : { ends: true, scripts: failsWithChild(look, parent) ? [] : [asScript(parent)] };
+      parent.kind === 'shell' ? await judgeShell(scene, parent, child) : judgeProgram(look, parent, passesPrograms);
     if (reaction.ends) going.add(parent);
     reactions.push(reaction);
   }
@@ -161,11 +156,12 @@ function writesToParent({ pipes }: Look, { pid, ppid }: ProcessReading): boolean
   return pipes.some((end) => end.pid === pid && !end.isInput && isOwnPipe(end.pipe));
 }
 
-export async function findKnockOn(look: Look, members: ListedProcess[]): Promise<KnockOn> {
+/** Without `passesPrograms`, the line ends below the first program that waits for it, which may have much else to do. */
+export async function findKnockOn(look: Look, members: ListedProcess[], passesPrograms = true): Promise<KnockOn> {
   const targets = findAgain(look, members);
   const scene = { look, tree: new ProcessTree(look.processes), going: new Set(targets) };
   const { tree, going } = scene;
-  const reactions = await findReactions(scene);
+  const reactions = await findReactions(scene, passesPrograms);
   const scripts = reactions.flatMap((one) => one.scripts ?? []);
 
   const isWork = (one: ProcessReading): boolean => one.kind !== 'search' && hasMoreToDo(one, look.processes);

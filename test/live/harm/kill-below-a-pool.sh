@@ -12,5 +12,8 @@ within 10 pgrep -f "hold.py $size"; encoder=$(pgrep -f "hold.py $size")
 within 60 says "\"pid\":$encoder," || broken "no culprit: $(mac-pressure)"
 mac-pressure --kill "$encoder" --confirmed 2>said && fault 'the pool was not asked about'
 grep -q 'python3 .* may go on' said || fault "it said: $(cat said)"
+tmux new -d -x 300 "mac-pressure --kill $encoder; sleep 60"
+asks() { tmux capture-pane -p | grep -q 'python3 .* may go on.*answer no and pass --whole-line'; }
+within 20 asks || fault "a plain yes would end the pool, or it was not named: $(tmux capture-pane -p)"
 mac-pressure --kill "$encoder" --confirmed --whole-line || fault 'consent did not do'
 sleep 1; [ -e a.mov ] && [ -e b.mov ] && ok kept || fault 'an input is gone'
