@@ -94,7 +94,7 @@ function mayYetFit(group: Group, { at, machine, readings }: Observation): boolea
 function withoutBystanders(group: Group, observation: Observation): Group {
   if (group.role !== 'work') return group;
   const leakers = leakersAmong(group.members);
-  if (leakers.length === group.members.length) return group;
+  if (leakers.length === 0 || leakers.length === group.members.length) return group;
   // Which of them is the largest changes from scan to scan.
   const eldest = largest(leakers, ({ reading }) => -reading.startedAt) as WatchedProcess;
   const blamed = makeGroup(`${group.key}/${eldest.reading.pid}`, 'work', leakers);
