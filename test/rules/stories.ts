@@ -184,13 +184,13 @@ export const STORIES = {
       forecast('memory_growth', 'last_20s', WARN, CRIT, 30, 45),
       forecast('memory_growth', 'last_1m', OK, WARN, 75, 300),
       forecast('memory_growth', 'last_1m', WARN, CRIT, 60, 90),
-      bars('memory_growth.last_3m', 40, OK, WARN, 5000 / 300, 5000 / 600),
+      forecast('memory_growth', 'last_3m', OK, WARN, 300, 600),
       [
         [{ 'memory_growth.last_3m': 17 }, 10, WARN],
-        [{ 'memory.available': 10_100 }, 20, WARN],
+        [{ 'memory.available': 10_100 }, 2, WARN],
         [{ 'memory.available': 10_300 }, 2, OK],
         [{ 'memory_growth.last_3m': 17 }, 10, WARN],
-        [{}, 34, OK],
+        [{}, 10, OK],
       ],
       forecast('memory_growth', 'last_3m', WARN, CRIT, 100, 150),
       [
