@@ -126,12 +126,16 @@ async function findReactions(scene: Scene, passesPrograms: boolean): Promise<Rea
   const { look, tree, going } = scene;
   const shells = [...going].filter(({ kind }) => kind === 'shell');
   const reactions = await Promise.all(shells.map((shell) => judgeTarget(scene, shell)));
+  // What is above a waiting program may serve much else, as a notebook's server does, so a line has only one.
+  const abovePrograms = new Set<ProcessReading>();
   // The loop also visits what is added during it.
   for (const child of going) {
     const parent = tree.parentOf(child);
     if (!parent || going.has(parent) || look.protectedPids.has(parent.pid)) continue;
-    const reaction =
-      parent.kind === 'shell' ? await judgeShell(scene, parent, child) : judgeProgram(look, parent, passesPrograms);
+    const isShell = parent.kind === 'shell';
+    const mayPass = passesPrograms && !abovePrograms.has(child);
+    const reaction = isShell ? await judgeShell(scene, parent, child) : judgeProgram(look, parent, mayPass);
+    if (abovePrograms.has(child) || (!isShell && reaction.scripts?.length)) abovePrograms.add(parent);
     if (reaction.ends) going.add(parent);
     reactions.push(reaction);
   }
