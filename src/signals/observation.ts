@@ -2,7 +2,7 @@
 import type { Sample } from '../core/chart.ts';
 import type { DiskReading, FileReading, Machine, ProcessReading } from '../core/snapshot.ts';
 import { SECOND_MS } from '../core/units.ts';
-import type { Owner } from '../core/verdict.ts';
+import type { Owner, Table } from '../core/verdict.ts';
 import { walkUp } from '../process/tree.ts';
 import type { MemoryAccounts } from './memory-accounts.ts';
 import type { Readings } from './readings.ts';
@@ -38,6 +38,8 @@ export interface WatchedProcess extends Usage {
   quietSince: number;
   /** The bytes that it reads and writes, averaged over about a minute. Known only for what is busy. */
   dataPerSecond?: number;
+  /** Its places in each table, from when they were first counted. */
+  held?: Partial<Record<Table, Size>>;
   /** How many scans it has been in. */
   scans: number;
 }

@@ -15,6 +15,16 @@ const WORTH_SAVING_BYTES = 64 * MiB;
 /** A test that a mere task started, as `npm test` or `tox` does, runs on and reports without it. */
 const isRunner = ({ kind, tool }: ProcessReading): boolean => kind === 'test' && !runsTasks(tool);
 
+function followHeld(watched: WatchedProcess, averager: Averager): void {
+  watched.held ??= {};
+  for (const table of ['files', 'watches', 'ports'] as const) {
+    const count = watched.reading[table];
+    if (!count) continue;
+    watched.held[table] ??= firstSize(count, false);
+    averager.addSize(watched.held[table], count);
+  }
+}
+
 /** Follows each process from scan to scan: its CPU use, its growth and its parent. */
 export class ProcessTracker {
   readonly byPid = new Map<number, WatchedProcess>();
@@ -43,6 +53,7 @@ export class ProcessTracker {
       const movesData = reading.ioBytes === undefined ? reading.hasInput : reading.ioBytes !== known.reading.ioBytes;
       if (movesData) known.quietSince = at;
       known.reading = reading;
+      if (reading.files || reading.watches || reading.ports) followHeld(known, averager);
       return known;
     });
     // A new map for each scan would outlive the young generation, and double the monitor's full collections.

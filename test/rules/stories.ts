@@ -74,12 +74,14 @@ function besideModel(total, model, yellow, red) {
   return [left(yellow * 1.02, OK), left(yellow * 0.98, WARN), left(red * 1.02, WARN), left(red * 0.98, CRIT)];
 }
 
-/** Two fifths are left, and go within each span's minutes. Below the floor, no rate counts. */
+/** A fifth is left, and goes within each span's minutes. Below the floor, no rate counts. */
 const tableFilling = (table) => [
-  ...Object.entries({ last_3m: 20, last_10m: 60, last_1h: 120 }).map(([span, minutes]) =>
-    bars(`${table}_growth.${span}`, 20, OK, WARN, 2400 / minutes, 1200 / minutes, { [`limits.${table}`]: 60 }),
+  ...Object.entries({ ...(table !== 'watches' && { last_1m: 3 }), last_3m: 20, last_10m: 60, last_1h: 120 }).map(
+    ([span, minutes]) =>
+      bars(`${table}_growth.${span}`, 20, OK, WARN, 1200 / minutes, 600 / minutes, { [`limits.${table}`]: 80 }),
   ),
-  bars(`limits.${table}`, 20, OK, WARN, 30, 30, { [`${table}_growth.last_3m`]: 1000 }),
+  bars(`limits.${table}`, 20, OK, WARN, 30, 30, { [`${table}_growth.last_10m`]: 1000 }),
+  bars(`limits.${table}`, 20, OK, WARN, 60, 60, { [`${table}_growth.last_3m`]: 1000 }),
 ];
 
 export const STORIES = {

@@ -120,4 +120,49 @@ export const tableCases = [
     seconds: 30 * MINUTE,
     groups: [holder('ports', 64, { kind: 'other', ...OF_MAIN })],
   },
+  {
+    name: 'an app leaks watches beside an editor that holds more and is steady',
+    ...WATCHES,
+    seconds: 2 * HOUR,
+    groups: [
+      holder('watches', 80_000, { id: 'steady', name: 'code', kind: 'editor' }),
+      holder('watches', ramp(500, 44_000, HOUR)),
+    ],
+    expect: personStops({ quietUntil: 0, lead: 30 * MINUTE }),
+  },
+  {
+    name: 'an editor indexes a tree for five minutes, and takes over half of the watches',
+    ...WATCHES,
+    healthy: true,
+    seconds: 30 * MINUTE,
+    groups: [holder('watches', ramp(1000, 68_000, 5 * MINUTE), { kind: 'editor' })],
+  },
+  {
+    name: 'one of two test runs of a session leaks ports within three minutes',
+    ...ports(),
+    seconds: 10 * MINUTE,
+    every: 2,
+    groups: [
+      holder('ports', 12, { id: 'other', kind: 'test', ...OF_MAIN }),
+      holder('ports', ramp(10, 16_384, 3 * MINUTE), { kind: 'test', ...OF_MAIN }),
+    ],
+    expect: { quietUntil: 0, lead: MINUTE, red: true, blame: ['holder'], actions: ['kill'] },
+  },
+  {
+    name: 'a load test takes five minutes to open its connections',
+    ...ports(),
+    healthy: true,
+    seconds: 30 * MINUTE,
+    groups: [holder('ports', ramp(0, 6000, 5 * MINUTE), { kind: 'other', ...OF_MAIN })],
+  },
+  {
+    name: 'the dev servers of twelve ended sessions hold the watches',
+    ...WATCHES,
+    seconds: 10 * MINUTE,
+    groups: [
+      session('gone', { count: 12, mib: 10, until: -600 }),
+      holder('watches', 9500, { kind: 'server', tool: 'vite', parent: 'gone', owner: 'gone', count: 12 }),
+    ],
+    expect: personStops({ by: 0 }),
+  },
 ];

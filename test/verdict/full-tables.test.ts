@@ -6,7 +6,7 @@ import { alertOn, blamed, culpritsFor, SHOP } from './blame.ts';
 const machine = (used, processes) => ({
   sessions: SHOP,
   processes: [agent(5), ...processes],
-  limits: { processes: { used, max: 2666 }, ptys: { used, max: 511 } },
+  limits: { processes: { used, max: 2666 }, ptys: { used, max: used } },
 });
 
 test("a session's command is not killed for a table that others have filled", () => {
@@ -15,7 +15,7 @@ test("a session's command is not killed for a table that others have filled", ()
     const fixes = [3, 20, 21].map((used) => blamed(machine(used, tool), alertOn('limits', table)));
     expect(fixes.map((all) => all.slice(0, 2).join())).toEqual([
       expect.stringMatching(/^kill 10 11/),
-      'ask-person,kill 10 11',
+      'ask-person,wait 10 11',
       'ask-person',
     ]);
   }

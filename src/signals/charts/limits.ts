@@ -23,7 +23,7 @@ function growthChart(table: Table, what: string): ChartEntry {
     family: 'limits',
     title: `Steady rate at which ${what} are taken`,
     units: '% of the limit an hour',
-    dimensions: Object.fromEntries(['last_3m', 'last_10m', 'last_1h'].map(over)),
+    dimensions: Object.fromEntries(['last_1m', 'last_3m', 'last_10m', 'last_1h'].map(over)),
   };
 }
 

@@ -1,12 +1,22 @@
 import { askPerson, type Fix } from '../../core/fix.ts';
-import { groupBy, sumOf } from '../../core/lists.ts';
+import { groupBy, largest, sumOf } from '../../core/lists.ts';
 import type { PortsLimit, ProcessReading } from '../../core/snapshot.ts';
 import { plural } from '../../core/units.ts';
 import type { Table } from '../../core/verdict.ts';
-import { type Group, labelOf, leadersOf, mergeGroups, withoutIdlers } from '../../signals/groups.ts';
+import { type Group, labelOf, leadersOf, makeGroup, mergeGroups, withoutIdlers } from '../../signals/groups.ts';
 import type { WatchedProcess } from '../../signals/observation.ts';
+import { hourGain } from '../../signals/usage.ts';
 import { fixFor, isExplodingServer } from '../fixes.ts';
-import { blameGroup, type CulpritDraft, explaining, type Finder, isRealShare, withUnexplained } from './finder.ts';
+import {
+  blameGroup,
+  type CulpritDraft,
+  explaining,
+  type Finder,
+  isMainShare,
+  isRealShare,
+  withUnexplained,
+} from './finder.ts';
+import { withLeftServersJoined } from './memory/together.ts';
 
 const NOUNS: Record<Table, [one: string, many?: string]> = {
   processes: ['process', 'processes'],
@@ -15,6 +25,9 @@ const NOUNS: Record<Table, [one: string, many?: string]> = {
   watches: ['inotify watch', 'inotify watches'],
   ports: ['ephemeral port'],
 };
+
+/** What was taken lately counts this many times more, so a leak is blamed before a large holder that is steady. */
+const GAIN_WEIGHT = 5;
 
 const RAISE_WATCHES = askPerson(
   'close editors and dev servers that are not needed, or raise fs.inotify.max_user_watches',
@@ -53,26 +66,49 @@ function blameClosed({ closed = 0, closedTo }: PortsLimit): CulpritDraft {
   return { key: 'closed-ports', text, fix: REUSE_CONNECTIONS, members: [] };
 }
 
+/** A session's work, and its MCP servers of one name, are groups of unrelated programs. Only those that hold count. */
+function onlyHolders(group: Group, table: Table): Group {
+  const { key, role, members } = group;
+  if (table === 'processes' || (role !== 'work' && role !== 'mcp')) return group;
+  const held = ({ reading }: WatchedProcess): number => heldBy(reading, table);
+  const most = held(largest(members, held) as WatchedProcess);
+  const holders = members.filter((member) => isRealShare(held(member), most));
+  return holders.length === members.length ? group : makeGroup(`${key}/${table}`, role, holders);
+}
+
 export function tableFinder(table: Table): Finder {
   const countOf = ({ members }: Group): number => sumOf(members, ({ reading }) => heldBy(reading, table));
+  const gainOf = ({ members }: Group): number =>
+    sumOf(members, ({ held }) => (held?.[table] ? Math.max(0, hourGain(held[table])) : 0));
+  const weightOf = (group: Group): number => countOf(group) + GAIN_WEIGHT * gainOf(group);
   const describe = (count: number): string => plural(count, ...NOUNS[table]);
   return ({ machine, readings, groups }) => {
     const limit: PortsLimit | null | undefined = readings.limits?.[table];
-    const { used = 0, closed = 0 } = limit ?? {};
-    const holders = groups.filter((group) => countOf(group) > 0);
-    const alone = explaining(holders, countOf, used);
-    const named = alone.length > 0 ? alone : explaining(copiesAcrossSessions(holders), countOf, used);
-    const drafts = named.map((group, place) => {
-      const isMain = place === 0 && countOf(group) > closed && alone.length > 0;
-      const isRunaway = isMain && (group.role === 'tool' || isExplodingServer(group));
-      const blamed = isRunaway ? withoutIdlers(group, countOf) : group;
+    const { used = 0, max = 0, closed = 0 } = limit ?? {};
+    const all = groups.filter((group) => countOf(group) > 0);
+    const inSight = sumOf(all, countOf) + closed;
+    const whole = used + GAIN_WEIGHT * sumOf(all, gainOf);
+    const isMain = (group: Group): boolean => isMainShare(weightOf(group), whole);
+    const holders = [...all.filter(isMain), ...withLeftServersJoined(all.filter((group) => !isMain(group)))];
+    const alone = explaining(holders, weightOf, whole);
+    const named = alone.length > 0 ? alone : explaining(copiesAcrossSessions(holders), weightOf, whole);
+    const isRunaway = (group: Group): boolean => {
+      const isCommand = group.role === 'tool' || isExplodingServer(group);
+      if (group !== alone[0] || countOf(group) <= closed) return false;
+      // The desktop's own processes are a good part of their table, so there a crowd need not be most of it.
+      if (table === 'processes') return isCommand && !isMainShare(used - inSight, used);
+      // A forecast alone ends nothing. To wait for work that leaks is to wait for the table to be full.
+      const leaks = group.role === 'work' && isRealShare(gainOf(group), countOf(group));
+      return isMainShare(used, max) && isMain(group) && (isCommand || leaks);
+    };
+    const drafts = named.map((group) => {
+      const blamed = onlyHolders(isRunaway(group) ? withoutIdlers(group, countOf) : group, table);
       const holding = table === 'processes' ? describeProcesses(blamed, countOf(blamed)) : describe(countOf(blamed));
-      return blameGroup(blamed, machine.uid, holding, fixFor(blamed, isRunaway));
+      return blameGroup(blamed, machine.uid, holding, fixFor(blamed, isRunaway(group)));
     });
     if (limit && isRealShare(closed, used)) {
       drafts.splice(named.filter((group) => countOf(group) > closed).length, 0, blameClosed(limit));
     }
-    const inSight = sumOf(holders, countOf) + closed;
     const fix = table === 'watches' ? RAISE_WATCHES : undefined;
     return withUnexplained(drafts, { key: table, whole: used, inSight, describe, fix });
   };

@@ -7,7 +7,11 @@ const crowd = (count, pid, fields) => several(count, pid, under(fields));
 
 /** The arguments of `culpritsFor`, for a machine on which this table is short. */
 const short = (table, limit, ...processes) => [
-  { sessions: SHOP, processes: [agent(5), ...processes.flat()], limits: { [table]: { max: 99_999, ...limit } } },
+  {
+    sessions: SHOP,
+    processes: [agent(5), ...processes.flat()],
+    limits: { [table]: { max: limit.used + 1, ...limit } },
+  },
   alertOn('limits', table),
 ];
 const told = (...args) => culpritsFor(...short(...args)).map(({ text, fix }) => `${fix.action}: ${text}`);
@@ -83,4 +87,15 @@ test('closed connections come before a holder of fewer ports, which is then not 
     'wait: load process 10 of Claude Code session 5 in shop: 290 ephemeral ports',
   ]);
   expect(actions('ports', { used: 1000, closed: 200 }, child(10, 5, { ports: 790 }))).toEqual(['kill', 'wait']);
+});
+
+test('a command is not killed for a third of a table, nor while half of it is free', () => {
+  const others = [20, 21].map((pid) => ({ pid, kind: 'app', name: `app${pid}`, watches: 300 }));
+  expect(actions('watches', { used: 950 }, child(10, 5, { watches: 350 }), others)).not.toContain('kill');
+  expect(actions('ports', { used: 400, max: 1000 }, child(10, 5, { ports: 390 }))).toEqual(['wait']);
+});
+
+test('of MCP servers that share a name, only the holder is blamed', () => {
+  const servers = [2, 900, 3].map((ports, n) => child(10 + n, 5, { kind: 'mcp', name: 'node', ports }));
+  expect(blamed(...short('ports', { used: 910 }, servers))).toEqual(['change-setting 11']);
 });
