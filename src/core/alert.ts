@@ -19,6 +19,8 @@ export interface Alert {
   component: string;
   /** A rule without `warn` or `crit`: it only computes a value for other rules. */
   isFeeder: boolean;
+  /** A feeder whose alert the user has replaced by a rule that does not read it. It says nothing of that rule. */
+  isStray?: boolean;
   /** Its present reading alone would raise it. Known only from the built-in engine, and for a rule without a lookup. */
   isOverBar?: boolean;
 }
@@ -42,7 +44,9 @@ const HOLD_FEEDERS = ['calm_since', 'hold_left'] as const;
 export type HoldFeeder = (typeof HOLD_FEEDERS)[number];
 
 export const isHoldFeederOf = (feeder: Alert, { name, chart }: Alert, only?: HoldFeeder): boolean =>
-  feeder.chart === chart && (only ? [only] : HOLD_FEEDERS).some((ending) => feeder.name === `${name}_${ending}`);
+  !feeder.isStray &&
+  feeder.chart === chart &&
+  (only ? [only] : HOLD_FEEDERS).some((ending) => feeder.name === `${name}_${ending}`);
 
 /** A text that is equal for two lists in which the same alerts are raised to the same status. */
 export const raisedSignature = (alerts: Alert[]): string =>

@@ -1,5 +1,5 @@
 // Words each raised alert as a reason for the light.
-import { type Alert, type HoldFeeder, isHoldFeederOf, isRaised } from '../core/alert.ts';
+import { ALERT_PREFIX, type Alert, type HoldFeeder, isHoldFeederOf, isRaised } from '../core/alert.ts';
 import type { Sample } from '../core/chart.ts';
 import { bearsOnHeavyWork } from '../core/conduct.ts';
 import { printable } from '../core/safe-text.ts';
@@ -56,7 +56,9 @@ type Recovery = Pick<Reason, 'recovering' | 'clearsAt'>;
 function recoveryOf(alert: Alert, alerts: Alert[], at: number): Recovery | undefined {
   const fed = (ending: HoldFeeder): number =>
     alerts.find((feeder) => isHoldFeederOf(feeder, alert, ending))?.value ?? 0;
-  if (alert.isOverBar || fed('calm_since') <= 0) return undefined;
+  // No shipped alert holds its RED. Its feeder follows the yellow bar, which the red one may have been moved below.
+  const isStillRed = alert.status === 'CRITICAL' && alert.name.startsWith(ALERT_PREFIX);
+  if (alert.isOverBar || isStillRed || fed('calm_since') <= 0) return undefined;
   const secondsLeft = fed('hold_left');
   return secondsLeft > 0 ? { recovering: true, clearsAt: at + secondsLeft * SECOND_MS } : { recovering: true };
 }

@@ -9,7 +9,7 @@ const MAC = { 'compressor.pageable': 8000 };
 const TIGHT = { 'ram.used': 81 };
 const stall = (share, used = 81) => ({ 'stall.memory': share, 'ram.used': used });
 const hog = (chart, cpu) => ({ [`${chart}.cpu`]: cpu });
-const swap = (into, out = 0) => ({ 'swap_io.in': into, 'swap_io.out': out });
+const swap = (into, out = 0) => ({ 'swap_io.in': into, 'swap_io.out': out, ...TIGHT });
 const disk = (free, total) => ({ 'disk.free': free, 'disk.total': total });
 const kernel = (gib, totalGib, unaccounted = 0.6) => ({
   'kernel_memory.pinned': gib * 1024,
@@ -43,8 +43,8 @@ const acrossGap = (values, seconds, status = WARN) => [
 function held(high, near, low, lag) {
   const peak = (seconds, hold) => [
     [high, lag + seconds, WARN],
-    [low, hold - 6, WARN],
-    [low, hold > 200 ? 40 : 14, OK],
+    [low, hold - (hold > 200 ? 20 : 6), WARN],
+    [low, hold > 200 ? 50 : 14, OK],
   ];
   const again = (after, hold) => [...peak(2, 60), [low, after - lag, OK], ...peak(2, hold)];
   return [
@@ -53,8 +53,10 @@ function held(high, near, low, lag) {
     peak(70, 70),
     peak(800, 800),
     peak(1100, 900),
-    again(250, 320),
-    again(320, 60),
+    again(44, 116),
+    again(56, 60),
+    // What stays under the bar after a hold is no part of the pressure.
+    [...peak(2, 60), [near, 1000, OK], ...peak(2, 60)],
   ];
 }
 
@@ -134,8 +136,8 @@ export const STORIES = {
         [swap(0.55), 40, OK],
         [swap(200, 200), 20, CRIT],
       ],
-      [[swap(20), 40, WARN], [swap(6), 40, WARN], ...bars('swap_io.in', 40, WARN, CRIT, 10, 5, { 'swap_io.out': 50 })],
-      bars('swap_io.out', 40, WARN, CRIT, 10, 5, { 'swap_io.in': 50 }),
+      [[swap(20), 40, WARN], [swap(6), 40, WARN], ...bars('swap_io.in', 40, WARN, CRIT, 10, 5, swap(0, 50))],
+      bars('swap_io.out', 40, WARN, CRIT, 10, 5, swap(50)),
       [0.45, 0.55].flatMap((trickle) => [
         [swap(20), 1000, WARN],
         ...Array.from({ length: 88 }, (_, n) => [swap(n % 2 ? 12 : trickle), 10, WARN]),
@@ -148,6 +150,11 @@ export const STORIES = {
         [swap(200), 10, WARN],
       ],
       ...held(swap(11), swap(9), swap(0), 30),
+      [
+        [{ ...swap(50, 50), 'ram.used': 79 }, 40, WARN],
+        [swap(50, 50), 4, CRIT],
+        [{ ...swap(50, 50), ...MAC, 'ram.used': 70 }, 4, CRIT],
+      ],
       afterGap(swap(50), 30),
       acrossGap(swap(50, 50), 30, CRIT),
     ],

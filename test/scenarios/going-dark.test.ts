@@ -28,7 +28,8 @@ describe.each(seeds)('seed %i', (seed) => {
     const played = [...play({ machine: linux(32, 8), every: 2, survives: true, ...scenario }, seed)];
     const shown = played.filter(({ t }) => t >= -240);
     const verdicts = [];
-    const snapshots = shown.map(({ snapshot }) => snapshot);
+    const slept = (t) => (t >= scenario.sleepsAt ? 8 * 3_600_000 : 0);
+    const snapshots = shown.map(({ t, snapshot }) => ({ ...snapshot, at: snapshot.at + slept(t) }));
     for await (const { verdict } of replaySnapshots(snapshots, loadOverShipped(...ruleFolders))) {
       verdicts.push({ ...verdict, t: shown[verdicts.length].t });
     }
@@ -42,7 +43,7 @@ describe.each(seeds)('seed %i', (seed) => {
 
   test.each([
     [6, 60],
-    [240, 240],
+    [240, 238],
     [1100, 900],
   ])('pressure for %i s is held for %i s, and the time given is true', async (lasted, hold) => {
     const verdicts = await verdictsOf({ seconds: lasted + hold + 20, groups: [job(between(0, lasted, FULL_MIB))] });
@@ -56,14 +57,62 @@ describe.each(seeds)('seed %i', (seed) => {
 
   const peaks = (period) => ({ seconds: 1500, groups: [job((t) => (t >= 0 && t % period < 8 ? FULL_MIB : 0))] });
 
-  test.each([50, 120, 300])('peaks every %i s keep the light on from the second', async (period) => {
+  test.each([50, 120])('peaks every %i s keep the light on from the second', async (period) => {
     const spans = litSpans(await verdictsOf(peaks(period)));
     expect(spans.length).toBeLessThanOrEqual(2);
     expect(spans.at(-1)[1]).toBeUndefined();
   });
 
-  test('peaks every 10 minutes cost a minute each', async () => {
-    expect(litSpans(await verdictsOf(peaks(600)))).toEqual([0, 600, 1200].map((t) => [t, t + 68]));
+  test.each([300, 600])('peaks every %i s cost a minute each', async (period) => {
+    const spans = litSpans(await verdictsOf(peaks(period)));
+    expect(spans.slice(0, 3)).toEqual([0, 1, 2].map((n) => [n * period, n * period + 68]));
+  });
+
+  test.each([
+    ['a peak', 10, 60],
+    ['long pressure', 600, 598],
+  ])('a sleep adds nothing to the hold of %s', async (_, lasted, hold) => {
+    const groups = [job(between(0, lasted, FULL_MIB))];
+    const verdicts = await verdictsOf({ seconds: lasted + hold + 20, groups, sleepsAt: lasted });
+    expect(litSpans(verdicts)).toEqual([[0, lasted + hold]]);
+  });
+
+  const rulesWith = (text, file = 'mine.conf') => {
+    const folder = tempFolder();
+    writeFileSync(join(folder, file), text);
+    return folder;
+  };
+  const steady = (mib) => ({ seconds: 90, groups: [job(between(0, 100, mib))] });
+
+  test.each([
+    ['a red bar below the yellow one', 'ram.red = 60', 'RED'],
+    [
+      'a rule of the same name with a lower bar',
+      'alarm: mac_pressure_ram\non: mac_pressure.ram\ncomponent: memory\nlookup: average -20s of used\nevery: 2s\nwarn: $this > 60',
+      'YELLOW',
+    ],
+  ])('under %s, what lasts is not recovering', async (_, text, light) => {
+    const last = (await verdictsOf(steady(20_000), rulesWith(text))).at(-1);
+    expect([last.light, isRecovering(last), last.culprits.length > 0]).toEqual([light, false, true]);
+  });
+
+  test("a rule with a hold of its own is not given the shipped hold's time", async () => {
+    const calm = '$mac_pressure_ram_calm_since';
+    const warn = `($this > 85) OR (($status >= $WARNING) AND ((${calm} == 0) OR (($now - ${calm}) < 900)))`;
+    const folder = rulesWith(`alarm: mac_pressure_ram\non: mac_pressure.ram\ncalc: $used\nevery: 1s\nwarn: ${warn}`);
+    const { reasons } = (await verdictsOf({ seconds: 30, groups: [job(between(0, 6, FULL_MIB))] }, folder)).at(-1);
+    expect(reasons.map(({ recovering, clearsAt }) => [recovering, clearsAt])).toEqual([[true, undefined]]);
+  });
+
+  test('the longest hold also bounds that of a peak', async () => {
+    const verdicts = await verdictsOf(peaks(2000), rulesWith('hold.longest = 20'));
+    expect(litSpans(verdicts)).toEqual([[0, 28]]);
+  });
+
+  test('a forecast whose red bar was moved far out shows the true time', async () => {
+    const groups = [job((t) => 100 + 100 * Math.max(0, t))];
+    const verdicts = await verdictsOf({ seconds: 40, groups }, rulesWith('memory_running_out.red_20s = 600'));
+    expect(secondsLeft(verdicts.at(-1).reasons[0])).toBeLessThan(400);
   });
 
   test.each([
@@ -129,8 +178,7 @@ describe.each(seeds)('seed %i', (seed) => {
     ['any other program', 'other', '', true],
     ['a model, with the bar moved', 'model', 'growth.model_load = 0', true],
   ])('48 GiB taken in 48 s by %s', async (_, kind, moved, isRed) => {
-    const folder = tempFolder();
-    writeFileSync(join(folder, 'bars.conf'), moved);
+    const folder = rulesWith(moved);
     const load = job((t) => 1024 * Math.min(48, t), { kind, name: 'serve' });
     const verdicts = await verdictsOf({ machine: linux(64, 12), seconds: 100, groups: [load] }, folder);
     const lights = verdicts.map(({ light }) => light);

@@ -64,13 +64,15 @@ export const alertFedBy = (feeder: Rule, rules: Rule[]): Rule | undefined =>
     ({ name }) => name.length,
   );
 
-/** A replaced alert's feeders go with it unless they are still read, or the old one could call the new one recovering. */
+/** A replaced alert's feeders go with it unless they are still read. Those that only others read are marked as stray. */
 function orphansAmong(kept: Rule[], earlier: Rule[], own: Rule[]): Map<Rule, Rule> {
   const orphans = new Map<Rule, Rule>();
   for (const feeder of kept.filter(isFeeder)) {
     const alert = alertFedBy(feeder, earlier);
     const successor = own.find(({ name }) => name === alert?.name);
-    if (successor) orphans.set(feeder, successor);
+    if (!successor) continue;
+    orphans.set(feeder, successor);
+    feeder.isStray = !own.some((rule) => variablesRead(rule).includes(feeder.name));
   }
   const readers = new Set([...own, ...kept.filter((rule) => !orphans.has(rule))]);
   for (const reader of readers) {

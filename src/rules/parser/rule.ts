@@ -37,6 +37,8 @@ export interface Rule {
   text: Partial<Record<(typeof TEXT_KEYS)[number], string>>;
   /** The named bars whose values stand in its expressions. */
   bars?: string[];
+  /** As for an `Alert`. */
+  isStray?: boolean;
   /** `file:line` of each of its keys, for messages. */
   places: Record<string, string>;
 }
@@ -83,5 +85,6 @@ export function alertOf({ rule, chart }: BoundRule, status: AlertStatus, value: 
     info: rule.text.info ?? '',
     component: rule.text.component?.toLowerCase() ?? '',
     isFeeder: isFeeder(rule),
+    isStray: rule.isStray,
   };
 }
