@@ -69,6 +69,10 @@ test.each([
   expect(await box.run(['wait', '--timeout', '0.1', ...flags])).toMatchObject({ exitCode });
 });
 
+test('the check says what to spare while a table is full', () => {
+  expect(formatVerdict(verdictOf(NO_WATCHES))).toContain('other work may go on. Start nothing that watches files.');
+});
+
 describe('a recovery', () => {
   const recovering = verdictOf(held('ram', 50), held('swap_in', 240));
 
@@ -86,6 +90,15 @@ describe('a recovery', () => {
     const text = say(verdictOf(SPINNING, held('ram', 50)), 'interactive');
     expect(text).toContain('Work may resume');
     expect(text).not.toContain('will clear');
+  });
+
+  test('each easing is told after any tool call, though a spinning process keeps the light on', () => {
+    const [warned, eased, freed] = [[raised('ram', 'memory')], [held('ram', 50)], []].map((memory) =>
+      digestOf(verdictOf(SPINNING, ...memory)),
+    );
+    const news = (heard, current) => isNews(heard, current, 'ordinary');
+    expect([news(warned, eased), news(eased, freed), news(warned, freed)]).toEqual([true, true, true]);
+    expect([news(eased, eased), news(freed, freed), news(undefined, freed)]).toEqual([false, false, false]);
   });
 
   test('is told once, after any tool call, and a relapse is told again', () => {

@@ -1,4 +1,4 @@
-import { forHeavyWork, whenItClears } from '../../core/conduct.ts';
+import { forHeavyWork, whatToSpare, whenItClears } from '../../core/conduct.ts';
 import { firstFew } from '../../core/lists.ts';
 import { printable } from '../../core/safe-text.ts';
 import { formatClock, formatDuration } from '../../core/units.ts';
@@ -26,7 +26,8 @@ function meaningOf(verdict: Verdict): string {
   if (isRecovering(verdict)) return `recovering: ${RESUME}, and the light will clear ${whenItClears(verdict)}`;
   if (!isLit(light)) return light === 'UNKNOWN' && fault ? printable(fault.cause) : MEANINGS[light];
   const work = forHeavyWork(verdict);
-  if (work.light === 'GREEN') return 'fix the cause; other work may go on';
+  if (work.light === 'GREEN')
+    return ['fix the cause; other work may go on', whatToSpare(verdict).join(' ')].filter(Boolean).join('. ');
   return isRecovering(work) ? `fix the cause; ${RESUME}` : MEANINGS[work.light];
 }
 
