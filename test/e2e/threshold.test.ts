@@ -51,6 +51,8 @@ test('it returns once the monitor judges by the new bar', async () => {
     await threshold('ram.yellow', value);
     expect(readVerdict(box.home.verdict).light).toBe(light);
   }
+  const runs = await Promise.all(['ram.red=98', 'ptys.red=97', 'cpu.yellow=90'].map((move) => threshold(move)));
+  expect(runs.map(({ stdout }) => stdout).join()).not.toContain('has not taken it up');
 });
 
 test.for([

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { shortAlertName } from '../../core/alert.ts';
-import { messageOf, usageError } from '../../core/errors.ts';
+import { messageOf, tryLook, usageError } from '../../core/errors.ts';
 import { eitherOf } from '../../core/lists.ts';
 import { printable } from '../../core/safe-text.ts';
 import { sameWord } from '../../core/spelling.ts';
@@ -9,7 +9,7 @@ import { changeHome } from '../../monitor/change-home.ts';
 import { barsOfAlert, THRESHOLD_COMMAND } from '../../rules/bar-effect.ts';
 import { stampOf } from '../../rules/parser/format.ts';
 import { barNamed, type RuleSet } from '../../rules/parser/layers.ts';
-import { loadRuleSet } from '../../rules/parser/load.ts';
+import { loadOverShipped, loadRuleSet } from '../../rules/parser/load.ts';
 import { type NamedBar, parseBarValue } from '../../rules/parser/named-bar.ts';
 import { RuleProblem } from '../../rules/parser/problem.ts';
 import { refreshDropInRules } from '../../setup/drop-in.ts';
@@ -48,8 +48,12 @@ const printLines = (lines: string[], print = console.log): void =>
 async function move(home: Home, before: NamedBar, set: RuleSet, value: number | undefined, json?: boolean) {
   const { name } = before;
   let now = set;
+  const oldStamp = stampOf(set.rules);
   let stamp = '';
-  const isTakenUp = ({ off, rulesStamp }: Verdict): boolean => off || rulesStamp === stamp;
+  // Another command may have moved a second bar meanwhile, and then the files give the stamp.
+  const isOfFiles = (seen?: string): boolean =>
+    seen !== oldStamp && seen === stampOf(tryLook(() => loadOverShipped(home.rules)) ?? []);
+  const isTakenUp = ({ off, rulesStamp }: Verdict): boolean => off || rulesStamp === stamp || isOfFiles(rulesStamp);
   const change = async (): Promise<void> => {
     now = await moveBar(home, name, value);
     stamp = stampOf(now.rules);

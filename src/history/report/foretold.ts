@@ -26,7 +26,7 @@ export function foretoldTrouble(
   const resource = resourceOf(alert);
   const isAbout = (other: string | undefined): boolean => !resource || !other || other === resource;
   const troubles = events.filter(({ type, isDry }) =>
-    MEMORY_EVENTS.includes(type) ? isAbout('memory') : FIX_EVENTS.includes(type) && !isDry,
+    MEMORY_EVENTS.includes(type) ? isAbout('memory') || isAbout('docker') : FIX_EVENTS.includes(type) && !isDry,
   );
   const isWorse = (other: AlertTally): boolean =>
     (other.redMs > 0 || (other.raised > 0 && isRare(other.alert))) && isAbout(resourceOf(other.alert));

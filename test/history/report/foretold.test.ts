@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { totalsOf } from '../../../src/history/report/totals.ts';
 import { emptyTally, TALLY_SPAN_MS } from '../../../src/history/tally.ts';
 
-const RESOURCES = { leak: 'memory', ram: 'memory', twin: 'memory', disk: 'disk' };
+const RESOURCES = { leak: 'memory', ram: 'memory', twin: 'memory', disk: 'disk', vm: 'docker' };
 const entry = (alert, more = {}) => ({ alert, litMs: TALLY_SPAN_MS, redMs: 0, recoveringMs: 0, raised: 1, ...more });
 const red = (alert) => entry(alert, { redMs: 1000 });
 const event = (type, span, more = {}) => ({ type, at: (span + 0.5) * TALLY_SPAN_MS, text: '', ...more });
@@ -16,7 +16,7 @@ function noiseOfLeak({ others = {}, events = [], always = ['leak'] }) {
     alerts: [...(n >= 10 && n <= 21 ? always.map((alert) => entry(alert)) : []), ...(others[n] ? [others[n]] : [])],
   }));
   const { alerts } = totalsOf(tallies, 0, { events, resourceOf: (alert) => RESOURCES[alert] });
-  return alerts.find(({ alert }) => alert === 'leak').noise;
+  return alerts.find(({ alert }) => alert === always[0]).noise;
 }
 
 test.each([
@@ -25,6 +25,7 @@ test.each([
   ['a RED of a rule that is gone', { others: { 15: red('gone') } }],
   ['a rare alert of its resource', { others: { 22: entry('ram') } }],
   ['an OOM kill', { events: [event('oom-kill', 22)] }],
+  ['an OOM kill, for containers', { always: ['vm'], events: [event('oom-kill', 22)] }],
   ['a pause that protect would have made', { events: [event('paused', 15, { isDry: true })] }],
   ['a fix that was taken', { events: [event('kill', 15)] }],
 ])('an alert that was followed by %s is no noise', (_, history) => expect(noiseOfLeak(history)).toBeNull());
