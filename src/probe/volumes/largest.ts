@@ -5,6 +5,7 @@ import { dirname, join, resolve } from 'node:path';
 import { firstOfEach } from '../../core/lists.ts';
 import type { Holder } from '../../core/snapshot.ts';
 import { SECOND_MS } from '../../core/units.ts';
+import { isInside } from '../../store/files.ts';
 import type { Mounts } from './mounts.ts';
 import type { Place } from './places.ts';
 
@@ -34,42 +35,79 @@ interface Folder {
   /** Those for which its content counts. With none, it is a project's own, and is only looked through. */
   holders: Holder[];
   depth: number;
+  /** The folder at or above it whose queue it waits in. */
+  lane: string;
 }
 
-/** Breadth first, so that a search which is cut short has seen the top of everything. */
+/**
+ * Each top folder and build folder has a queue, and they take turns. So when the search is cut short, a few large
+ * files have been found, however many small ones lie beside them.
+ */
 class Search {
   readonly holders: Holder[] = [];
-  private readonly waiting: Folder[] = [];
+  private readonly lanes = new Map<string, Folder[]>();
   private readonly roots = new Set<string>();
   private readonly linked = new Set<string>();
   private readonly endsAt: number;
   private entries = 0;
+  private waiting = 0;
 
   constructor(
     private readonly mounts: Mounts,
+    private readonly places: Place[],
     private readonly devices: number[],
     private readonly bounds: typeof BOUNDS,
   ) {
     this.endsAt = performance.now() + bounds.ms;
   }
 
-  async run(places: Place[]): Promise<void> {
-    for (const { path, kind } of places) this.addRoot(path, kind === 'temporary' ? 'whole' : undefined);
-    for (const { path, kind } of places) if (kind === 'project') await this.addWorktreesOf(path).catch(() => {});
+  async run(): Promise<void> {
+    const checkouts = new Set<string | undefined>();
+    for (const { path, kind } of this.places)
+      if (kind !== 'wide') this.addRoot(path, kind === 'temporary' ? 'whole' : undefined);
+    for (const { path, kind } of this.places) if (kind === 'project') checkouts.add(await this.addCheckoutOf(path));
+    for (const checkout of checkouts) if (checkout) await this.addWorktreesOf(checkout).catch(() => {});
     const visit = async (folder: Folder): Promise<void> => {
       if (this.isOver() || !(await this.read(folder).catch(() => false))) cutShort(folder.holders);
     };
-    while (this.waiting.length > 0) await Promise.all(this.waiting.splice(0, this.bounds.width).map(visit));
+    while (this.waiting > 0) {
+      const turns = Array.from({ length: Math.min(this.waiting, this.bounds.width) }, () => this.next());
+      await Promise.all(turns.map(visit));
+    }
+  }
+
+  private next(): Folder {
+    const [lane, queue] = this.lanes.entries().next().value as [string, Folder[]];
+    this.lanes.delete(lane);
+    if (queue.length > 1) this.lanes.set(lane, queue);
+    this.waiting--;
+    return queue.shift() as Folder;
+  }
+
+  /** When too many wait, a queue keeps only its share. */
+  private enqueue(folder: Folder): void {
+    const queue = this.lanes.get(folder.lane) ?? [];
+    const most = this.bounds.waitingFolders;
+    if (this.waiting >= most && (queue.length + 1) * this.lanes.size >= most) cutShort(folder.holders);
+    else {
+      queue.push(folder);
+      this.lanes.set(folder.lane, queue);
+      this.waiting++;
+    }
   }
 
   private isOver(): boolean {
     return this.entries >= this.bounds.entries || performance.now() > this.endsAt;
   }
 
+  private isWide(path: string): boolean {
+    return path === '/' || this.places.some((place) => place.kind === 'wide' && isInside(place.path, path));
+  }
+
   private addRoot(path: string, kind?: Holder['kind']): void {
     if (this.roots.has(path)) return;
     this.roots.add(path);
-    this.waiting.push({ path, holders: kind ? this.newHolder(path, kind) : [], depth: 0 });
+    this.enqueue({ path, holders: kind ? this.newHolder(path, kind) : [], depth: 0, lane: path });
   }
 
   private newHolder(path: string, kind: Holder['kind']): Holder[] {
@@ -78,22 +116,33 @@ class Search {
     return this.holders.slice(-1);
   }
 
+  /** A session may work deep in a checkout, or in one of its worktrees. Returns the main checkout. */
+  private async addCheckoutOf(project: string): Promise<string | undefined> {
+    for (let top = project; !this.isWide(top); top = dirname(top)) {
+      const git = await this.mounts.lstat(join(top, '.git')).catch(() => undefined);
+      if (!git) continue;
+      this.addRoot(top);
+      if (git.isDirectory()) return top;
+      const [, main] = /^(.+)\/\.git\/worktrees\/[^/]+$/.exec((await readPointer(join(top, '.git'))) ?? '') ?? [];
+      if (main && (await this.isPlainFolder(main))) this.addRoot(main);
+      return main;
+    }
+    return undefined;
+  }
+
   /** Git lists them, wherever they are. One in which a session works is a root already, as a project. */
-  private async addWorktreesOf(project: string): Promise<void> {
-    const list = join(project, '.git', 'worktrees');
+  private async addWorktreesOf(checkout: string): Promise<void> {
+    const list = join(checkout, '.git', 'worktrees');
     if (!(await this.isPlainFolder(list))) return;
     for (const name of (await readdir(list)).slice(0, this.bounds.holders)) {
-      const file = join(list, name, 'gitdir');
-      const stats = await lstat(file).catch(() => undefined);
-      if (!stats?.isFile() || stats.size > 4096 || this.isOver()) continue;
-      const path = dirname(resolve(list, name, (await readFile(file, 'utf8')).trim()));
-      if (await this.isPlainFolder(path)) this.addRoot(path, 'worktree');
+      const git = this.isOver() ? undefined : await readPointer(join(list, name, 'gitdir'));
+      if (git && (await this.isPlainFolder(dirname(git)))) this.addRoot(dirname(git), 'worktree');
     }
   }
 
-  /** It exists, on this volume, and no link leads to it. */
+  /** It exists, on this volume, no link leads to it, and it is not all of somebody's files. */
   private async isPlainFolder(path: string): Promise<boolean> {
-    const found = await this.mounts.locate(path).catch(() => undefined);
+    const found = this.isWide(path) ? undefined : await this.mounts.locate(path).catch(() => undefined);
     return found?.path === path && !found.isMissing && this.devices.includes(found.device);
   }
 
@@ -120,7 +169,7 @@ class Search {
     else if (this.devices.includes(stats.dev)) this.count(folder, path, entry.name, stats);
   }
 
-  private count({ holders: above, depth }: Folder, path: string, name: string, stats: Stats): void {
+  private count({ holders: above, depth, lane }: Folder, path: string, name: string, stats: Stats): void {
     if (stats.nlink > 1 && !stats.isDirectory()) {
       const id = `${stats.dev}:${stats.ino}`;
       if (this.linked.has(id)) return;
@@ -133,9 +182,15 @@ class Search {
       holder.files++;
     }
     if (!stats.isDirectory() || (holders.length === 0 && depth + 1 >= this.bounds.depth)) return;
-    if (this.waiting.length < this.bounds.waitingFolders) this.waiting.push({ path, holders, depth: depth + 1 });
-    else cutShort(holders);
+    this.enqueue({ path, holders, depth: depth + 1, lane: kind || depth === 0 ? path : lane });
   }
+}
+
+/** The path that one of git's small files leads to. */
+async function readPointer(file: string): Promise<string | undefined> {
+  const stats = await lstat(file).catch(() => undefined);
+  const text = stats?.isFile() && stats.size <= 4096 ? await readFile(file, 'utf8').catch(() => '') : '';
+  return text ? resolve(dirname(file), text.replace(/^gitdir: /, '').trim()) : undefined;
 }
 
 const kindOf = (name: string): Holder['kind'] | false => (BUILD.test(name) ? 'build' : CACHE.test(name) && 'cache');
@@ -151,8 +206,8 @@ export async function findLargest(
   devices: number[],
   bounds: Partial<typeof BOUNDS> = {},
 ): Promise<Holder[]> {
-  const search = new Search(mounts, devices, { ...BOUNDS, ...bounds });
-  await search.run(places.filter(({ kind }) => kind !== 'wide'));
+  const search = new Search(mounts, places, devices, { ...BOUNDS, ...bounds });
+  await search.run();
   const most = (measure: 'bytes' | 'files'): Holder[] =>
     search.holders.toSorted((a, b) => b[measure] - a[measure]).slice(0, LISTED);
   return firstOfEach([...most('bytes'), ...most('files')], ({ path }) => path);

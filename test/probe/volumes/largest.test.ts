@@ -52,6 +52,37 @@ test("a project's build folders, caches and worktrees are found, and its own fil
   ]);
 });
 
+test.each(['shop/packages/web', 'busy', 'busy/src'])(
+  'a session in %s leads to the whole repository',
+  async (folder) => {
+    const { found } = tree({
+      'shop/packages/web/a': '',
+      'shop/target/x': 3,
+      'shop/.git/worktrees/old/gitdir': 'ROOT/old/.git\n',
+      'shop/.git/worktrees/busy/gitdir': 'ROOT/busy/.git\n',
+      'old/notes': 2,
+      'busy/.git': 'gitdir: ROOT/shop/.git/worktrees/busy\n',
+      'busy/src/a': 1,
+    });
+    const inUse = folder.startsWith('busy');
+    expect(await found({ [folder]: 'project', '.': 'wide' })).toEqual([
+      'build shop/target 3',
+      'worktree old 2',
+      ...(inUse ? [] : ['worktree busy 1']),
+    ]);
+  },
+);
+
+test('git leads no search into the home folder', async () => {
+  const { found } = tree({
+    'home/.git/HEAD': '',
+    'home/photos/out/x': 2,
+    'home/a/notes': '',
+    'home/b/.git/worktrees/w/gitdir': 'ROOT/home/.git',
+  });
+  expect(await found({ 'home/a': 'project', 'home/b': 'project', home: 'wide' })).toEqual([]);
+});
+
 test('a temporary folder gives its entries with most bytes, and those with most files', async () => {
   const big = Object.fromEntries([2, 3, 4, 5].map((size) => [`tmp/big${size}`, size]));
   const largest = await tree({ ...big, ...many('tmp/tests/deep', 30) }).search({ tmp: 'temporary' }, { width: 16 });
@@ -97,6 +128,15 @@ test.each([
   const [dist, cache] = ['build', 'cache'].map((kind) => largest.find((holder) => holder.kind === kind));
   expect([dist.atLeast, cache.atLeast, cache.files]).toEqual([true, undefined, 2]);
   expect(dist.files).toBeLessThan(mostFiles);
+});
+
+test('a few large files are found among more small ones than the search can take', async () => {
+  const packages = ['a', 'b', 'c'].flatMap((project) =>
+    Array.from({ length: 40 }, (_, n) => many(`${project}/node_modules/${n}/lib`, 3)),
+  );
+  const { found } = tree(Object.assign({ 'd/target/debug/deps/x': 5 }, ...packages));
+  const projects = { a: 'project', b: 'project', c: 'project', d: 'project' };
+  expect((await found(projects, { entries: 200, waitingFolders: 50 }))[0]).toBe('build d/target 5');
 });
 
 test('with no time left it reads nothing', async () => {
