@@ -16,6 +16,8 @@ export interface ScannedSession extends SessionState {
   isHost?: boolean;
   /** For a host: the transcripts of the conversations that it holds. */
   hostedTranscripts?: string[];
+  /** For a host: the folders in which its commands have lately run. */
+  hostedFolders?: string[];
 }
 
 type Clues = Pick<SessionProcess, 'openTranscripts' | 'sharesCwd'> & { terminal?: string };

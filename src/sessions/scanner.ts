@@ -36,6 +36,7 @@ interface ScannerOptions {
 }
 
 const TRANSCRIPTS_EVERY_MS = 5 * MINUTE_MS;
+const FOLDERS_OF_HOST = 16;
 const IO_EVERY_MS = MINUTE_MS / 2;
 /** What may be disposable, and what may hold a port. */
 const READ_WHEN_LEFT = new Set<ProcessKind>(['test', 'search', 'mcp', 'shell', 'build', 'other', 'server', 'model']);
@@ -77,6 +78,7 @@ export class SessionScanner {
   private readonly transcriptReads = new Cadence();
   private readonly ioReads = new Cadence();
   private openTranscripts = new Map<Owner, string[]>();
+  private readonly hostedFolders = new WeakMap<Owner, string[]>();
   private savedText = '';
   /** The table has been read since the last scan, so its turnover is no longer all that is new. */
   private hasLooked = false;
@@ -254,8 +256,17 @@ export class SessionScanner {
         ({ asOwner: other }) => other !== owner && other?.client === owner.client && other.cwd === owner.cwd,
       );
       const openTranscripts = this.openTranscripts.get(owner) ?? [];
-      return describeSession(owner, { terminal, openTranscripts, sharesCwd }, this.options.now());
+      const session = describeSession(owner, { terminal, openTranscripts, sharesCwd }, this.options.now());
+      return owner.isHost ? { ...session, hostedFolders: this.foldersOf(owner) } : session;
     });
+  }
+
+  /** Commands come and go, but what they wrote stays. */
+  private foldersOf(host: Owner): string[] {
+    const now = [...this.tracker.byPid.values()].flatMap(({ owner, cwd }) => (owner === host && cwd) || []);
+    const folders = [...new Set([...now, ...(this.hostedFolders.get(host) ?? [])])].slice(0, FOLDERS_OF_HOST);
+    this.hostedFolders.set(host, folders);
+    return folders;
   }
 
   /** A full or read-only home must not stop the scan. The next one tries again. */

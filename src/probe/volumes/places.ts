@@ -25,7 +25,7 @@ export function placesOf(own: Variables, sessions: ScannedSession[]): Place[] {
   const temporary = environments.flatMap(({ TMPDIR, CLAUDE_CODE_TMPDIR }) => [TMPDIR, CLAUDE_CODE_TMPDIR]);
   const all = [
     ...places('temporary', ['/tmp', process.platform === 'linux' ? '/dev/shm' : undefined, ...temporary]),
-    ...places('project', [...sessions.map(({ cwd }) => cwd), own.HOME]),
+    ...places('project', [...sessions.flatMap(({ cwd, hostedFolders = [] }) => [cwd, ...hostedFolders]), own.HOME]),
   ];
   return firstOfEach(all, ({ path }) => path);
 }
