@@ -109,7 +109,7 @@ const ACTIONS = {
       text: 'delete build output and caches that you made, and ask the person about the rest',
       personText: 'delete build output and caches',
     },
-    takenBy: 'person',
+    takenBy: 'owner',
     destroys: true,
     usesKill: 'never',
     notifies: 'at-once',

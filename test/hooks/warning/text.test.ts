@@ -57,6 +57,7 @@ test.each([
   ['read-logs', 'none', 'autonomous', "Someone else's: x. Fix: Mend it: `do it`."],
   ['stop-container', 'none', 'interactive', "Someone else's: x. Ask the person, unless you made it: Mend it: `do it`."],
   ['remove-file', 'none', 'autonomous', "Someone else's: x. Only if you made it: Mend it: `do it`."],
+  ['free-disk', 'none', 'autonomous', "Someone else's: x. Only if you made it: Mend it: `do it`."],
   ['remove-file', 'other', 'autonomous', "Someone else's: x. Leave it to the person."],
 ])('%s, owner %s, %s', (action, owner, conduct, line) => {
   const culprit = culpritWith({ text: 'x', owner: OWNERS[owner], fix: { action, text: 'Mend it.', command: 'do it' } });
