@@ -57,7 +57,9 @@ export class VolumeTracker {
         if (!total || free === undefined) return undefined;
         const key = `${supply} ${mount ?? ''}`;
         this.growth[key] = before[key] ?? {};
-        return { free, total, rates: steadyRates(this.growth[key], free, isFresh && at, known?.stocks[supply]) };
+        // APFS, ZFS and XFS make inodes out of free space, so there the free ones go with no file being made.
+        const taken = supply === 'inodes' ? total - free : -free;
+        return { free, total, rates: steadyRates(this.growth[key], taken, isFresh && at, known?.stocks[supply]) };
       };
       const volume = known ?? { ...firstSize(totalBytes - freeBytes, false), reading, isHome, stocks: {} };
       averager.addSize(volume, totalBytes - freeBytes);
@@ -99,16 +101,17 @@ export class VolumeTracker {
 /** Adds a reading that was taken `at` to the past of each span. On a calm machine there is nothing to work out. */
 function steadyRates(
   past: SavedSignals['machine'][string],
-  free: number,
+  taken: number,
   at: number | false,
   last?: Stock,
 ): Stock['rates'] {
   const rates: Stock['rates'] = {};
   for (const span of Object.keys(SPANS) as Span[]) {
     const trend = new Trend(SPANS[span], past[span]);
-    if (at !== false) trend.add(at, -free);
+    const isCalm = last?.rates[span] === 0 && taken <= (trend.points.at(-1)?.[1] ?? taken);
+    if (at !== false) trend.add(at, taken);
     past[span] = trend.points;
-    rates[span] = last?.rates[span] === 0 && free >= last.free ? 0 : trend.steadyRate();
+    rates[span] = isCalm ? 0 : trend.steadyRate();
   }
   return rates;
 }

@@ -125,6 +125,7 @@ const healthy = [
     volumes: [tmp(8, { usedGiB: cleanedUp(0.3, 4.3, seconds), inodes: cleanedUp(900, 60_000, seconds) })],
   })),
   { name: "a container's small /dev/shm", every: 2, volumes: [shm(1 / 16, cleanedUp(0, 1 / 32, 30))] },
+  { name: 'tests fill /tmp to 62%, again and again', volumes: [tmp(8, { usedGiB: cleanedUp(0.5, 5, 280) })] },
   { name: "a database's steady shared memory", sharedGiB: 16, volumes: [shm(32, 12)], groups: [database] },
   { name: 'a large disk with 5% free', machine: mac(16, 8), volumes: [work({ totalGiB: 4000, usedGiB: 3800 })] },
   { name: "a download to a project's disk", machine: mac(16, 8), volumes: [work({ usedGiB: ramp(700, 730, 400) })] },

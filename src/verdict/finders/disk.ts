@@ -3,7 +3,7 @@ import { isClientOutput } from '../../clients/index.ts';
 import { askPerson, type Fix, isKill, makeFix } from '../../core/fix.ts';
 import { largest, sumOf } from '../../core/lists.ts';
 import { printable, quoteName, shellWord } from '../../core/safe-text.ts';
-import { formatBytes, GiB } from '../../core/units.ts';
+import { formatBytes, GiB, KiB } from '../../core/units.ts';
 import { isOnChart } from '../../signals/charts.ts';
 import { type Group, makeGroup } from '../../signals/groups.ts';
 import type { Observation, WatchedFile, WatchedVolume } from '../../signals/observation.ts';
@@ -19,6 +19,8 @@ import { blameVolume, formatCount, PATH_LIMIT } from './volume.ts';
 const FLOOD_SECONDS = 3600;
 /** A file is worth naming when its size and this many seconds of its growth come to half of the free space. */
 const FORESIGHT_SECONDS = 6 * 3600;
+/** Where inodes are made out of free space, they run out with it, and what takes the space is then to blame. */
+const FULL_SHARE = 0.01;
 /** Any other path could carry words or shell syntax into a prompt, so it is in no command. */
 const PLAIN_PATH = /^\/[\w./@+-]{1,300}$/;
 const LOG_NAME = /\.(log|out|output|err)$/;
@@ -30,7 +32,8 @@ export const findDiskCulprits: Finder = (observation, alert) => {
   const volume = isOfSlot ? volumeSlots.get(alert.chart) : volumes.find(({ isHome }) => isHome);
   if (!volume) return isOfSlot ? [] : [blameVolume(observation, undefined, 'not measured')];
   const { freeBytes, totalBytes, freeInodes = 0, totalInodes = 0 } = volume.reading;
-  if (isOnChart(alert, 'inodes')) {
+  const lacksSpace = freeBytes < FULL_SHARE * totalBytes && freeBytes <= freeInodes * KiB;
+  if (isOnChart(alert, 'inodes') && !lacksSpace) {
     const state = `${formatCount(freeInodes)} of ${formatCount(totalInodes)} inodes free`;
     return [blameVolume(observation, volume, state, 'files')];
   }

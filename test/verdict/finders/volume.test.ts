@@ -51,7 +51,10 @@ describe('a full volume', () => {
         holder('/tmp/big', 6),
         holder('/tmp/jest', 0, { files }),
       ];
-      return texts({ volumes: [tmp({ totalInodes: 1e6, freeInodes: 12, largest })] }, alertOn('inodes_1', 'disk'));
+      return texts(
+        { volumes: [tmp({ freeBytes: GiB, totalInodes: 1e6, freeInodes: 12, largest })] },
+        alertOn('inodes_1', 'disk'),
+      );
     };
     expect(withEntry(800_000)).toEqual([
       'volume /tmp: 12 of 1,000,000 inodes free; largest: /tmp/jest (800,000 files)',
@@ -112,6 +115,30 @@ test.each([
   let last = {};
   for await (last of replaySnapshots(snapshots, loadOverShipped()));
   expect(last.verdict.reasons).toMatchObject([{ light: 'RED', text: expect.stringMatching(left) }]);
+});
+
+test('a flood on a volume that makes inodes out of free space is blamed on its file to the end', async () => {
+  const freeAt = (s) => Math.max(0, 100 - s / 2) * GiB;
+  const sections = {
+    memory: { usedBytes: 4 * GiB, availableBytes: 12 * GiB },
+    volumes: (s) => [
+      tmp({
+        totalBytes: 400 * GiB,
+        freeBytes: freeAt(s),
+        totalInodes: 2e6 + freeAt(s) / 512,
+        freeInodes: freeAt(s) / 512,
+      }),
+    ],
+    files: (s) => [{ path: '/tmp/dump', bytes: 100 * GiB - freeAt(s) }],
+  };
+  const snapshots = Array.from({ length: 110 }, (_, n) => snapshotAt(2 * n, sections));
+  const [alerts, blamed] = [new Set(), new Set()];
+  for await (const { verdict } of replaySnapshots(snapshots, loadOverShipped())) {
+    for (const { alert } of verdict.reasons) alerts.add(alert);
+    if (verdict.culprits[0]) blamed.add(verdict.culprits[0].file);
+  }
+  expect(alerts).not.toContain('mac_pressure_inodes_filling');
+  expect([...blamed]).toEqual(['/tmp/dump']);
 });
 
 describe('shared memory', () => {
