@@ -108,6 +108,12 @@ test('no bar stands twice, and every bar is read, within its range', () => {
   expect(texts.join('\n').match(/^ *# *bar +\w+\./gim)).toHaveLength(bars.size);
 });
 
+test("a user's rule can still read the feeders that mark a recovery", () => {
+  const calc = ['cpu', 'ram', 'swap_in', 'memory_stall'].map((name) => `$mac_pressure_${name}_calm_since`).join(' + ');
+  const mine = `alarm: mine\non: mac_pressure.cpu\nevery: 5s\ncalc: ${calc}`;
+  expect(() => parseLayers([shippedLayer(), { 'mine.conf': mine }])).not.toThrow();
+});
+
 test('any shipped file can be switched off by an empty one of its name', () => {
   for (const path of Object.keys(shippedLayer())) {
     expect(() => parseLayers([shippedLayer(), { [basename(path)]: '' }]), path).not.toThrow();
