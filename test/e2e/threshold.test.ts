@@ -71,6 +71,10 @@ test.for([
   expect(existsSync(bars)).toBe(false);
 });
 
+test('a bar that does not decide alone names the other when it is moved', async () => {
+  expect((await setUp().threshold('disk_space.yellow', '50')).stdout).toContain('if also below large_share');
+});
+
 test('a red bar may pass its yellow, and that is said', async () => {
   expect((await setUp().threshold('ram.red', '80')).stdout).toContain('so RED comes with no YELLOW first');
 });

@@ -74,7 +74,12 @@ async function move(home: Home, before: NamedBar, set: RuleSet, value: number | 
   const undo = bar.movedAt
     ? `Back to the default of ${bar.default}: ${THRESHOLD_COMMAND} ${name} --undo`
     : 'That is its default.';
-  printLines([`${name} is ${figureOf(bar, bar.value)}${was}. ${undo}`, ...cautionLines(bar, now), ...notes]);
+  printLines([
+    `${name} is ${figureOf(bar, bar.value)}${was}: ${bar.meaning}`,
+    undo,
+    ...cautionLines(bar, now),
+    ...notes,
+  ]);
 }
 
 async function threshold(first: string | undefined, rest: string[], { json, undo }: Options): Promise<void> {

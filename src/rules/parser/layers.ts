@@ -58,7 +58,7 @@ function layBars(files: RuleFile[], bars: Map<string, NamedBar>): void {
 }
 
 /** The alert that a feeder is named after, as `ram` for `ram_calm_since`. */
-export const alertFedBy = (feeder: Rule, rules: Rule[]): Rule | undefined =>
+const alertFedBy = (feeder: Rule, rules: Rule[]): Rule | undefined =>
   largest(
     rules.filter((rule) => !isFeeder(rule) && feeder.name.startsWith(`${rule.name}_`)),
     ({ name }) => name.length,
