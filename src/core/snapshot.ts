@@ -150,6 +150,8 @@ const processReading = z.object({
   isScript: maybe(z.boolean()),
   /** A program that only a test runner starts, and that only reports to it. */
   isWorker: maybe(z.boolean()),
+  /** A short hash of the name of the script that an interpreter runs, which tells copies from namesakes. */
+  script: maybe(z.string()),
   /** What it holds of each of the `limits`, where that was looked up. */
   threads: maybe(amount),
   ptys: maybe(amount),

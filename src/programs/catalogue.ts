@@ -125,7 +125,8 @@ const BUILDS = [
   // Light: a build starts these, and by hand they are mostly asked for their statistics or version.
   row('ld=ld,lld,mold ccache sccache', { ...build, heavy: never, pattern: /^ld\.(bfd|gold|lld|mold)$/ }),
   // Light: most runs of a formatter, a native linter or an image tool are over in a moment.
-  row('prettier biome=biome,@biomejs/biome oxlint ruff imagemagick=magick', { ...build, heavy: never }),
+  row('prettier biome=biome,@biomejs/biome oxlint imagemagick=magick', { ...build, heavy: never }),
+  row('ruff', { ...build, heavy: never, byOptions: by.servingVerb }),
   row('shellcheck hadolint actionlint stylelint flake8 swiftlint yamllint', { ...build, heavy: never }),
   // Light: they need little memory, stand in many pipelines, and may be how a full disk is relieved.
   row('xz zstd gzip=gzip,pigz bzip2 7z=7z,7zz tar', { ...longWork, heavy: never }),

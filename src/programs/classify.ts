@@ -147,6 +147,12 @@ function packagesRun({ tool }: KindAndTool, { args }: Program): string[] {
   return [command, afterWord(/^(-p|--package)$/)(own)[0]].filter((name) => name !== undefined);
 }
 
+/** Many compilers and linters are also their own language server. To a build tool, a bare `lsp` may be a target. */
+function asksForLanguageServer({ kind }: KindAndTool, { args: [mode = '', next = '-'] }: Program): boolean {
+  const isMode = /^(--lsp|(--)?language-server|lsp-proxy)$/.test(mode) || (mode === 'lsp' && kind === 'other');
+  return isMode && next.startsWith('-');
+}
+
 /** A driven browser with a window belongs to its agent, but the person may be typing in it. */
 function classifyBrowser({ path, args }: Program): Classification {
   const tool = /firefox|webkit/i.exec(path)?.[0].toLowerCase() ?? 'chrome';
@@ -186,6 +192,8 @@ export function classify(launch: Pick<Launch, 'executable' | 'argv'>): Classific
   const names = [fileName(program.path), program.name, ...packages];
   if (names.some((name) => LANGUAGE_SERVER.test(name) && !MCP_NAME.test(name)))
     return { kind: 'server', tool: packages.length > 0 ? found.tool : undefined, isLanguageServer: true };
+  if (program.name && (found.kind === 'build' || found.kind === 'other') && asksForLanguageServer(found, program))
+    return { kind: 'server', tool: found.tool, isLanguageServer: true, isByItsWord: true };
   if (found.kind === 'browser') return classifyBrowser(program);
   if (packages.some((name) => MCP_NAME.test(name))) return { ...found, kind: 'mcp' };
   if (

@@ -63,7 +63,7 @@ export const watchOption: OptionsRule = (args) =>
   args.some((word) => /^--(ui|watch(All)?)(=true)?$/.test(word)) ? 'server' : undefined;
 export const watchesWithW: OptionsRule = (args) => (args.includes('-w') ? 'server' : undefined);
 export const servingVerb: OptionsRule = ([verb = '']) =>
-  /^(watch|dev|serve|open|codegen|show-report|show-trace|run-server)$/.test(verb) ? 'server' : undefined;
+  /^(watch|dev|server?|open|codegen|show-report|show-trace|run-server)$/.test(verb) ? 'server' : undefined;
 /** A browser's driver also downloads browsers, and installs the system's packages for them. */
 export const servingOrInstallingVerb: OptionsRule = (args) =>
   /^(install|install-deps|browsers)$/.test(args[0] ?? '') ? 'build' : servingVerb(args);

@@ -1,4 +1,5 @@
 // Finds the program in a command line: the executable, or the script that an interpreter runs.
+import { shortHash } from '../core/hash.ts';
 import { fileName, type Launch } from '../process/launch.ts';
 import { findProgram } from './catalogue.ts';
 import { afterOptions } from './options.ts';
@@ -46,7 +47,7 @@ function scriptOf(runtime: Runtime, args: string[]): Program {
 const WORD_LIMIT = 1024;
 
 /** Bun and Deno are package tools as well as runtimes. */
-const OWN_SUBCOMMAND = /^(x|run|test|build|install|i|add|task|compile|dev|start|serve|lint|check)$/;
+const OWN_SUBCOMMAND = /^(x|run|test|build|install|i|add|task|compile|dev|start|serve|lint|check|lsp)$/;
 
 export function programOf({ executable, argv }: Pick<Launch, 'executable' | 'argv'>): Program {
   const [path = executable, ...args] = argv.map((word) => word.slice(0, WORD_LIMIT));
@@ -62,4 +63,10 @@ export function programOf({ executable, argv }: Pick<Launch, 'executable' | 'arg
   // Vitest retitles its processes as `node (vitest 1)`.
   if (/^\(vitest\)?$/.test(args[0] ?? '')) return { name: 'vitest', path: '', args: [], runtime };
   return scriptOf(runtime, args);
+}
+
+/** The same for every run of one script, and it does not give the script's name away. */
+export function scriptHashOf(launch: Pick<Launch, 'executable' | 'argv'>): string | undefined {
+  const { runtime, path } = programOf(launch);
+  return runtime && path ? shortHash(fileName(path)) : undefined;
 }

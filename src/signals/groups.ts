@@ -35,6 +35,8 @@ export interface Group {
   kin?: string;
   /** Several servers, which may be different programs. */
   isServers?: boolean;
+  /** They share only a name, so they are told together and never ended together. */
+  isNamesakes?: boolean;
 }
 
 /** Which group a process is in. A helper shares this object with the process that it helps. */
@@ -49,12 +51,15 @@ const OUR_PROGRAMS: ReadonlySet<string> = new Set(
     name.slice(0, 15),
   ]),
 );
+const BROWSER = /chrom(e|ium)|firefox|geckodriver|webkit|msedge|headless_shell/i;
 /** From this many, like commands of a session are one trouble. Fewer only share a name, and each may be wanted. */
 export const CROWD = 4;
 /** As `CROWD`, for processes of no living session. These must also come from one command line. */
 const FOREIGN_CROWD = 8;
 /** In a crowd, a command line is idle below this share of the busiest one's load. */
 const IDLER_SHARE = 0.1;
+/** Of the largest, what a like group holds to be its peer. */
+const PEER_SHARE = 1 / 3;
 
 /** A number that all the processes of one command of a session share, even if it made several process groups. */
 function commandLineOf(watched: WatchedProcess): number {
@@ -75,6 +80,20 @@ export const isStartedAgent = (
   reading.kind === 'agent' &&
   reading.pid !== sessionPid &&
   (isSession || reading.ppid !== sessionPid || isUnfollowedAgent(reading.tool));
+
+/** The person's own browser is of the kind `browser`. A headless one counts as a test, and a visible one as unknown. */
+export function isAutomatedBrowser({ reading: { kind, name, tool = '' } }: WatchedProcess): boolean {
+  return kind === 'test' ? BROWSER.test(`${tool} ${name}`) : kind === 'other' && BROWSER.test(tool);
+}
+
+/** With what it started. A browser, or what listens, may have been left for the next command to connect to. */
+export const isOrphanedWorker = (watched: WatchedProcess): boolean =>
+  watched.reading.kind === 'test' &&
+  watched.standing === 'command' &&
+  withAncestors(watched).some(
+    (above) =>
+      above.hasLostRunner && above.session === watched.session && !above.reading.listens && !isAutomatedBrowser(above),
+  );
 
 /** The monitor with its Netdata, and our hooks and watchers. */
 export const isOurs = (watched: WatchedProcess): boolean => OUR_PROGRAMS.has(labelOf(watched));
@@ -122,6 +141,20 @@ export function leadersOf(members: WatchedProcess[]): WatchedProcess[] {
   return largest(groupBy(tops, labelOf).values(), (like) => like.length) ?? members;
 }
 
+/** The groups that one program leads in one role, whoever owns them. */
+export const byProgram = (groups: Group[]): Map<string, Group[]> =>
+  groupBy(groups, ({ role, members }) => `${role}/${labelOf(leadersOf(members)[0] as WatchedProcess)}`);
+
+/** Many like groups that each hold about as much are a cause together, though none is alone. */
+export function findNamesakes(groups: Group[], amountOf: (group: Group) => number): Group[] {
+  return [...byProgram(groups.filter((group) => amountOf(group) > 0))].flatMap(([key, like]) => {
+    const most = amountOf(largest(like, amountOf) as Group);
+    const peers = like.filter((group) => amountOf(group) >= PEER_SHARE * most);
+    if (peers.length < CROWD) return [];
+    return { ...mergeGroups(`namesakes/${key}`, (peers[0] as Group).role, peers), isNamesakes: true };
+  });
+}
+
 /** Puts every process in one group. */
 export function buildGroups({ processes }: Observation): Group[] {
   const memberships = new Map<WatchedProcess, Membership>();
@@ -146,7 +179,7 @@ export function buildGroups({ processes }: Observation): Group[] {
   for (const like of groupBy(heads, (head) => membershipOf(head).key).values()) {
     for (const head of unrelatedAmong(like, membershipOf(like[0] as WatchedProcess).role)) {
       const membership = membershipOf(head);
-      membership.kin = membership.key;
+      membership.kin = `${membership.key}/${head.reading.script ?? ''}`;
       membership.key += `/${head.reading.pid}@${head.reading.startedAt}`;
     }
   }
@@ -180,12 +213,10 @@ function roleOf(watched: WatchedProcess): GroupRole {
   if (pid === session.pid) return 'session';
   if (kind === 'agent') return session.isHosted || isStartedAgent(watched, session.pid) ? 'work' : 'session';
   if (standing === 'protected' || kind === 'server' || kind === 'model' || kind === 'app') return 'foreign';
-  const isBelow = (fits: (above: WatchedProcess) => boolean): boolean =>
-    withAncestors(watched).some((above) => above.session === session && fits(above));
-  // A browser that listens may have been left for the next command to connect to.
-  if (kind === 'test' && isBelow((above) => !!above.hasLostRunner && !above.reading.listens)) return 'orphan';
+  if (isOrphanedWorker(watched)) return 'orphan';
   if (isBuildOrTest(watched)) return 'work';
-  if (kind === 'mcp') return isBelow((above) => isStartedAgent(above, session.pid)) ? 'work' : 'mcp';
+  const isStarted = (above: WatchedProcess): boolean => above.session === session && isStartedAgent(above, session.pid);
+  if (kind === 'mcp') return withAncestors(watched).some(isStarted) ? 'work' : 'mcp';
   return kind === 'other' && isPackageRunner(tool) ? 'runner' : 'tool';
 }
 

@@ -6,7 +6,7 @@ import type { ProcessKind } from '../core/snapshot.ts';
 import { onlyBuilds } from '../programs/catalogue.ts';
 import { chartIdsOf } from './charts.ts';
 import { mayBeWorking } from './data-flow.ts';
-import { isBuildOrTest, isOurs } from './groups.ts';
+import { isBuildOrTest, isOrphanedWorker, isOurs } from './groups.ts';
 import type { WatchedProcess } from './observation.ts';
 
 /** Keeping cores busy is what these are for. */
@@ -22,7 +22,7 @@ const WORKING_WEIGHT = 0.7;
 const isAtWork = (watched: WatchedProcess): boolean =>
   watched.reading.kind === 'browser' ||
   (watched.reading.kind === 'server' && !!watched.reading.listens && onlyBuilds(watched.reading.tool)) ||
-  (isBuildOrTest(watched) && watched.standing !== 'disposable');
+  (isBuildOrTest(watched) && watched.standing !== 'disposable' && !isOrphanedWorker(watched));
 
 const coresOf = ({ cores }: WatchedProcess): number => cores;
 

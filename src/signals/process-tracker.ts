@@ -1,9 +1,10 @@
+import { groupBy } from '../core/lists.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import { MiB, SECOND_MS } from '../core/units.ts';
 import type { ListedProcess } from '../core/verdict.ts';
 import { isKept } from '../process/facts.ts';
 import { canBeParent } from '../process/tree.ts';
-import { runsTasks } from '../programs/catalogue.ts';
+import { findProgram, runsTasks } from '../programs/catalogue.ts';
 import { type WatchedProcess, withAncestors } from './observation.ts';
 import { isUnbroken } from './readings.ts';
 import type { SavedSignals } from './saved-signals.ts';
@@ -12,8 +13,18 @@ import { Averager, firstSize } from './usage.ts';
 /** Smaller processes are never a culprit by their growth, so their past is not worth a write. */
 const WORTH_SAVING_BYTES = 64 * MiB;
 
-/** A test that a mere task started, as `npm test` or `tox` does, runs on and reports without it. */
-const isRunner = ({ kind, tool }: ProcessReading): boolean => kind === 'test' && !runsTasks(tool);
+/**
+ * A test that a mere task started, as `npm test` or `tox` does, runs on and reports without it. A daemon that a test
+ * started has left the test's process group, so as to outlive it.
+ */
+const wasWorkerOf = (runner: ProcessReading, { kind, tool, pgid }: ProcessReading): boolean =>
+  runner.kind === 'test' && !runsTasks(runner.tool) && kind === 'test' && tool === runner.tool && pgid === runner.pgid;
+
+/** A trace may say that an unknown program listens, and leave its kind as it was. */
+const withServerKind = (reading: ProcessReading): ProcessReading =>
+  reading.listens && reading.kind === 'other' && !reading.tool && !findProgram(reading.name)?.isPassive
+    ? { ...reading, kind: 'server' }
+    : reading;
 
 function followHeld(watched: WatchedProcess, averager: Averager): void {
   watched.held ??= {};
@@ -38,7 +49,8 @@ export class ProcessTracker {
     const lastAt = this.scannedAt;
     const isContinuous = lastAt !== undefined && isUnbroken(lastAt, at);
     const averager = new Averager(at, lastAt);
-    this.list = readings.map((reading) => {
+    this.list = readings.map((given) => {
+      const reading = withServerKind(given);
       const known = this.byPid.get(reading.pid);
       if (known?.reading.startedAt !== reading.startedAt) {
         const watched = this.startWatching(reading, at, lastAt);
@@ -106,8 +118,14 @@ export class ProcessTracker {
       watched.parent = parent && canBeParent(parent.reading, watched.reading) ? parent : undefined;
       // A runner may come and go between two scans, and then only what its worker is shows that there was one.
       const isAdopted = watched.reading.isWorker && (watched.reading.ppid === 1 || parent?.reading.kind === 'system');
-      if (isAdopted || (before && before !== watched.parent && isRunner(before.reading))) watched.hasLostRunner = true;
+      if (isAdopted || (before && before !== watched.parent && wasWorkerOf(before.reading, watched.reading)))
+        watched.hasLostRunner = true;
       if (watched.parent) watched.parent.quietSince = at;
+    }
+    // What has workers below it is the runner itself, and has lost only its launcher.
+    const below = this.list.filter(({ parent, reading }) => parent?.hasLostRunner && reading.kind === 'test');
+    for (const [parent, tests] of groupBy(below, (watched) => watched.parent)) {
+      if (parent && tests.length > 1 && !parent.reading.isWorker) parent.hasLostRunner = false;
     }
   }
 }

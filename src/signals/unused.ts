@@ -3,8 +3,7 @@
 import { groupBy, sumOf } from '../core/lists.ts';
 import { IDLE_AFTER_MS, idleMsOf } from '../core/session.ts';
 import { isClientsServer, type ProcessKind } from '../core/snapshot.ts';
-import { findProgram } from '../programs/catalogue.ts';
-import { isBuildOrTest, isStartedAgent, labelOf } from './groups.ts';
+import { isAutomatedBrowser, isBuildOrTest, isStartedAgent } from './groups.ts';
 import { type WatchedProcess, type WatchedSession, withAncestors } from './observation.ts';
 
 interface Unused {
@@ -16,16 +15,8 @@ interface Unused {
 
 /** In cores. A command that uses less only waits. One that drives a browser leaves nearly all the work to it. */
 const ACTIVE = { command: 0.05, driver: 0.005 };
-const BROWSER_TOOLS: ReadonlySet<string> = new Set(['chrome', 'firefox', 'webkit', 'chromedriver', 'geckodriver']);
 const COMMAND_KINDS: ReadonlySet<ProcessKind> = new Set(['other', 'shell', 'search']);
 const DRIVER_KINDS: ReadonlySet<ProcessKind> = new Set(['other', 'server']);
-
-/** The person's own browser is of the kind `browser`. A headless one counts as a test, and a visible one as unknown. */
-function isAutomatedBrowser(watched: WatchedProcess): boolean {
-  const { kind, name, tool = '' } = watched.reading;
-  if (kind === 'other') return BROWSER_TOOLS.has(tool);
-  return kind === 'test' && (BROWSER_TOOLS.has(labelOf(watched)) || findProgram(name)?.kind === 'browser');
-}
 
 /** From the top of the browser that a process is part of, down to that process. Empty for any other. */
 function browserAbove(watched: WatchedProcess): WatchedProcess[] {
@@ -41,19 +32,27 @@ function isDriven(top: WatchedProcess): boolean {
 }
 
 function isAtWork(member: WatchedProcess, { pid }: WatchedSession): boolean {
-  if (member.reading.zombie || browserAbove(member).length > 0) return false;
   const isActive = COMMAND_KINDS.has(member.reading.kind) && member.cores >= ACTIVE.command;
   return isActive || isBuildOrTest(member) || isStartedAgent(member, pid);
 }
+
+/** It need not have started a browser to be connected to it. A build's helper that sleeps drives nothing. */
+const mayDrive = (member: WatchedProcess, { pid }: WatchedSession): boolean =>
+  isStartedAgent(member, pid) ||
+  ((COMMAND_KINDS.has(member.reading.kind) || isBuildOrTest(member)) && member.cores >= ACTIVE.driver);
 
 export function findUnused(processes: WatchedProcess[], at: number): Unused {
   const isIdle = (session: WatchedSession): boolean => (idleMsOf(session, at) ?? 0) >= IDLE_AFTER_MS;
   // Nothing tells when a conversation under a host was last active, so there its commands decide.
   const mayBeIdle = ({ session }: WatchedProcess): boolean =>
     !!session && (session.ended || isIdle(session) || (!!session.isHosted && session.lastActiveAt === undefined));
-  const resting = [...groupBy(processes.filter(mayBeIdle), ({ session }) => session as WatchedSession)].flatMap(
-    ([session, members]) => (members.some((member) => isAtWork(member, session)) ? [] : members),
-  );
+  const bySession = [...groupBy(processes.filter(mayBeIdle), ({ session }) => session as WatchedSession)];
+  const ofSessionsWithout = (isBusy: typeof isAtWork): WatchedProcess[] =>
+    bySession.flatMap(([session, members]) =>
+      members.some((one) => !one.reading.zombie && isBusy(one, session) && browserAbove(one).length === 0)
+        ? []
+        : members,
+    );
   const isClosable = ({ session, reading, isKept }: WatchedProcess): boolean =>
     !!session &&
     !session.ended &&
@@ -65,8 +64,8 @@ export function findUnused(processes: WatchedProcess[], at: number): Unused {
     return !!top && !isDriven(top);
   };
   return {
-    sessions: resting.filter(isClosable),
-    browsers: [...resting, ...processes.filter(({ session }) => !session)].filter(isForgotten),
+    sessions: ofSessionsWithout(isAtWork).filter(isClosable),
+    browsers: [...ofSessionsWithout(mayDrive), ...processes.filter(({ session }) => !session)].filter(isForgotten),
     leftovers: processes.filter(({ standing }) => standing === 'disposable'),
   };
 }

@@ -48,14 +48,14 @@ export function findCulprits(observation: Observation, raised: RaisedAlert[], id
     const isRepeat = keys.has(key) || (!file && members.length > 0 && members.every((member) => listed.has(member)));
     if (isRepeat || culprits.length === MAX_CULPRITS) continue;
     keys.add(key);
-    for (const member of members) listed.add(member);
+    for (const member of draft.isNamesakes ? [] : members) listed.add(member);
     culprits.push(toCulprit(draft, resource, ids.idOf(draft, observation.at)));
   }
   return culprits;
 }
 
 export function toCulprit(
-  { key: _key, members, fix, text, ...details }: CulpritDraft,
+  { key: _key, isNamesakes: _isNamesakes, members, fix, text, ...details }: CulpritDraft,
   resource: Resource,
   id: string,
 ): Culprit {

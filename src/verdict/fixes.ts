@@ -10,7 +10,7 @@ import type { WatchedProcess } from '../signals/observation.ts';
 import { mayEnd } from '../signals/who-may-end-what.ts';
 import { sessionsOf } from './wording.ts';
 
-const WAIT = makeFix('wait', 'mac-pressure wait');
+export const WAIT = makeFix('wait', 'mac-pressure wait');
 const KILL_SEARCH: Fix = { action: 'kill', text: 'end it, and do not run the same search again' };
 const KILL_SERVER: Fix = { action: 'kill', text: 'end it, and find out why it grew before it is started again' };
 const KILL_ORPHANS: Fix = { action: 'kill', text: 'end it: with the runner gone, nobody gets the results' };
@@ -72,7 +72,7 @@ export function withConsent(fix: Fix, group: Group): Fix {
   const isEndable = ({ standing }: WatchedProcess): boolean => mayEnd(standing, 'person') !== 'no';
   const members = living(group);
   const isTaken = members.some(isEndable) && (group.role === 'work' || members.every(isEndable));
-  return isTaken && !isKill(fix) ? { ...fix, killWithConsent: true } : fix;
+  return isTaken && !isKill(fix) && !group.isNamesakes ? { ...fix, killWithConsent: true } : fix;
 }
 
 /** `command` ends a fan-out's excess, which is one whole run or the younger half of several. */
@@ -91,6 +91,7 @@ export function isExplodingServer(group: Group): boolean {
     standing === 'command' && !reading.detached && reading.kind !== 'model' && !DATA_SERVERS.has(reading.tool ?? '');
   return (
     role === 'foreign' &&
+    sessionsOf(members).length === 1 &&
     leadersOf(members).every(({ reading }) => reading.kind === 'server') &&
     living(group).every(isReplaceable) &&
     usage.bytes - usage.minutesAgoBytes > EXPLODING_SHARE * usage.bytes

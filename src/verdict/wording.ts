@@ -4,7 +4,7 @@ import { groupBy, largest, sumOf } from '../core/lists.ts';
 import { quoteName } from '../core/safe-text.ts';
 import type { ProcessKind } from '../core/snapshot.ts';
 import { formatBytes, formatDuration, plural } from '../core/units.ts';
-import { type Group, labelOf, leadersOf } from '../signals/groups.ts';
+import { type Group, isAutomatedBrowser, labelOf, leadersOf } from '../signals/groups.ts';
 import { type WatchedProcess, type WatchedSession, withAncestors } from '../signals/observation.ts';
 import { recentGain, type Size } from '../signals/usage.ts';
 
@@ -16,6 +16,9 @@ const NOUNS: Partial<Record<ProcessKind, [one: string, many: string]>> = {
   agent: ['agent', 'agents'],
   host: ['session server', 'session servers'],
 };
+
+const nounsOf = (watched: WatchedProcess): [one: string, many: string] | undefined =>
+  isAutomatedBrowser(watched) ? undefined : NOUNS[watched.reading.kind];
 
 export function sessionsOf(members: WatchedProcess[]): WatchedSession[] {
   return [...new Set(members.flatMap(({ session }) => session ?? []))];
@@ -33,7 +36,7 @@ function nameSession({ client, project, pid, isHosted }: WatchedSession): string
 function countedAs(leader: WatchedProcess, members: WatchedProcess[]): WatchedProcess[] {
   const { kind } = leader.reading;
   const like = members.filter((member) => labelOf(member) === labelOf(leader));
-  if (!NOUNS[kind]) return like;
+  if (!nounsOf(leader)) return like;
   const ofKind = like.filter(({ reading }) => reading.kind === kind);
   if (kind === 'shell' || kind === 'search') return ofKind;
   const parents = new Set(ofKind.map(({ parent }) => parent));
@@ -55,8 +58,9 @@ export function nameProcesses(members: WatchedProcess[]): string {
   const leader = leadersOf(members)[0] as WatchedProcess;
   const label = labelOf(leader);
   const like = countedAs(leader, members);
-  const { kind, pid } = (like[0] ?? leader).reading;
-  const [one, many] = NOUNS[kind] ?? ['process', 'processes'];
+  const first = like[0] ?? leader;
+  const { pid } = first.reading;
+  const [one, many] = nounsOf(first) ?? ['process', 'processes'];
   const head = like.length === 1 ? `${quoteName(label)} ${one} ${pid}` : `${like.length} ${quoteName(label)} ${many}`;
   const rest = members.length - like.length;
   return rest > 0 ? `${head} and ${plural(rest, 'related process', 'related processes')}` : head;

@@ -35,6 +35,15 @@ test.each([
   ['node /p/node_modules/yaml-language-server/out/main.js --stdio', 'server'],
   ['npx -y bash-language-server start', 'server'],
   ['mcp-language-server', 'mcp'],
+  ['tsgo --lsp --stdio', 'server'],
+  ['biome lsp-proxy', 'server'],
+  ['ruff server', 'server'],
+  ['deno lsp', 'server'],
+  ['dart language-server --protocol=lsp', 'server'],
+  ['make lsp', 'build'],
+  ['rg lsp', 'search'],
+  ['cp lsp backup', 'other'],
+  ['python3 job.py lsp', 'other'],
 ])('%s is of kind %s', (line, kind) => expect(kindOf(line)).toBe(kind));
 
 describe.each(STAND_INS)('on %s', (_os, standIn) => {

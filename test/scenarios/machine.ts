@@ -204,6 +204,8 @@ export function* play(scenario, seed = 1) {
           ...Object.fromEntries(holds),
           detached: g.detached,
           isWorker: g.isWorker,
+          script: g.script,
+          pgid: g.leadsGroup ? p.pid : undefined,
           listens: g.listens,
           ioBytes: g.ioMib === undefined ? undefined : Math.round(p.ioMib * MiB),
         });

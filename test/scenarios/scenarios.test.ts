@@ -5,6 +5,7 @@ import { cpuCases } from './cpu.ts';
 import { faultsOf } from './score.ts';
 import { shapes } from './shapes.ts';
 import { tableCases } from './tables.ts';
+import { togetherCases } from './together.ts';
 import { variations } from './variations.ts';
 
 /** More seeds, for a wider look: MAC_PRESSURE_TEST_SEEDS=50. */
@@ -17,6 +18,7 @@ describe.each([
   ['blame', blameCases],
   ['tables', tableCases],
   ['cpu', cpuCases],
+  ['together', togetherCases],
 ])('%s', (_, scenarios) => {
   test.each(scenarios.map((scenario) => [scenario.name, scenario]))('%s', async (_name, scenario) => {
     for (const seed of seeds) expect(await faultsOf(scenario, seed), `seed ${seed}`).toEqual([]);

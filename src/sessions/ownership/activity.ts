@@ -30,6 +30,10 @@ export function mayTurnOutServer({ role, process }: TrackedProcess): boolean {
   return role.kind === 'other' && !isDrivenBrowser(role) && !findProgram(process.name)?.isPassive;
 }
 
+/** Either a worker without its runner, or a daemon that others now use. */
+const isLeftByItsTest = ({ role, rolePpid, process }: TrackedProcess): boolean =>
+  role.kind === 'test' && rolePpid !== process.ppid;
+
 /** The data that a busy stage of a pipeline moves may show only at another stage. */
 function stagesBeside(busy: Set<TrackedProcess>, own: TrackedProcess[]): TrackedProcess[] {
   const jobOf = ({ process }: TrackedProcess): string => `${process.pgid}/${process.ppid}`;
@@ -53,7 +57,9 @@ export class ActivityWatch {
       const ageMs = now - process.startedAt;
       const mayBeBlamed = busy.has(tracked) || (effort.lit && (!!owner || process.memoryBytes >= LARGE_BYTES));
       const isNew = !!owner && (!listensOn || ageMs < STARTING_MS);
-      return (mayBeBlamed || isNew) && ageMs >= MCP_AGE_MS && !io && mayTurnOutServer(tracked);
+      return (
+        (mayBeBlamed || isNew) && ageMs >= MCP_AGE_MS && !io && (mayTurnOutServer(tracked) || isLeftByItsTest(tracked))
+      );
     };
     await Promise.all([this.readCounters(own, busy), this.readPorts(own.filter(isWorthPorts), effort, now)]);
   }

@@ -94,6 +94,7 @@ function newReading(tracked: TrackedProcess, byPid: Map<number, TrackedProcess>,
     hasInput: (kind === 'shell' && !!io?.input) || undefined,
     isScript: tracked.program.isScript || isScriptOfTask(tracked) || undefined,
     isWorker: tracked.program.isWorker,
+    script: kind === 'other' || kind === 'server' ? tracked.script : undefined,
     zombie: process.zombie || undefined,
   };
 }

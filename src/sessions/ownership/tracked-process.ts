@@ -66,6 +66,7 @@ export interface TrackedProcess {
   isStranger?: boolean;
   /** Read once its session has ended or is about to, or beside a search. `null` when that failed. */
   io?: (ProcessIo & { hasOutsideClient?: boolean }) | null;
+  script?: string;
   /** While it is busy: a counter of what it has read and written. */
   ioBytes?: number;
   ioCalls?: number;

@@ -2,6 +2,7 @@ import { type RecognisedProgram, recognise } from '../../clients/recognise.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import type { Launch } from '../../process/launch.ts';
 import { canBeParent, walkUp } from '../../process/tree.ts';
+import { scriptHashOf } from '../../programs/program.ts';
 import { assignOwner } from './assign-owner.ts';
 import { assignRole, MCP_AGE_MS } from './assign-role.ts';
 import { mayHideNohup, wasStartedDetached } from './detached.ts';
@@ -121,6 +122,7 @@ export class OwnerTracker {
     tracked.rolePpid = undefined;
     tracked.mayHideNohup = undefined;
     tracked.listensOn = undefined;
+    tracked.script = undefined;
   }
 
   private remove(tracked: TrackedProcess): void {
@@ -132,6 +134,7 @@ export class OwnerTracker {
     const program = recognise(launch);
     // A process that has set its own title hides the arguments by which it may already have been recognised.
     if (program.kind !== 'other' || program.tool || tracked.rolePpid === undefined) tracked.program = program;
+    tracked.script ??= scriptHashOf(launch);
     tracked.marks = marksOf(launch, tracked.process, tracked.program.tool);
     if (markedClients(tracked.marks).length > 0) tracked.cwd = launch.variables.PWD;
   }

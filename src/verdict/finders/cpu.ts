@@ -1,13 +1,13 @@
-import { askPerson, type Fix, isKill, makeFix } from '../../core/fix.ts';
+import { askPerson, type Fix, isKill } from '../../core/fix.ts';
 import { groupBy, sumOf } from '../../core/lists.ts';
 import { idleMsOf } from '../../core/session.ts';
 import { formatDuration, MINUTE_MS, plural } from '../../core/units.ts';
 import { isOnChart, valuesOn } from '../../signals/charts.ts';
 import { mayBeWorking } from '../../signals/data-flow.ts';
-import { type Group, isBuildOrTest, isOurs, makeGroup, withoutIdlers } from '../../signals/groups.ts';
+import { findNamesakes, type Group, isBuildOrTest, isOurs, makeGroup, withoutIdlers } from '../../signals/groups.ts';
 import { type WatchedProcess, withAncestors } from '../../signals/observation.ts';
 import { findUnused } from '../../signals/unused.ts';
-import { closeSessions, fixFor, waitFor, withConsent } from '../fixes.ts';
+import { closeSessions, fixFor, isUnwanted, WAIT, waitFor, withConsent } from '../fixes.ts';
 import { describeCores, describeCpu, sessionsOf } from '../wording.ts';
 import {
   blameGroup,
@@ -15,12 +15,15 @@ import {
   explaining,
   type Finder,
   type GroupedObservation,
+  isRealShare,
   topRanked,
   withUnexplained,
 } from './finder.ts';
 
 /** What each of several new processes counts for at least, since others like them come and go between scans. */
 const NEWCOMER_CORES = 0.5;
+/** What uses less takes no part in a load. */
+const ACTIVE_CORES = 0.05;
 /** The share of a core from which a process counts as spinning. */
 const SPINNING_CORES = 0.5;
 /** What is younger may just be the latest step of the work that fills the cores. */
@@ -28,7 +31,7 @@ const RUNAWAY_AGE_MS = 10 * MINUTE_MS;
 /** In cores, what shows that something takes part in a stall. A command that waits for the disk uses little. */
 const STALLING_CORES = { command: 0.1, foreign: 0.3 };
 
-const WAIT: Fix = { ...makeFix('wait', 'mac-pressure wait'), text: 'start nothing heavy until it has passed' };
+const SIT_OUT: Fix = { ...WAIT, text: 'start nothing heavy until it has passed' };
 
 const coresOf = ({ usage }: Group): number => usage.cores;
 
@@ -42,8 +45,8 @@ function newcomersOf({ members }: Group, at: number): WatchedProcess[] {
   return fresh.length > 1 ? fresh : [];
 }
 
-const busyness = (group: Group, at: number): number =>
-  coresOf(group) + sumOf(newcomersOf(group, at), ({ cores }) => Math.max(0, NEWCOMER_CORES - cores));
+const busyness = (group: Group, at: number, each = NEWCOMER_CORES): number =>
+  coresOf(group) + sumOf(newcomersOf(group, at), ({ cores }) => Math.max(0, each - cores));
 
 /** Gives no figure where most of the load is only inferred. */
 const describeLoad = (group: Group, at: number): string =>
@@ -58,36 +61,54 @@ export const findCpuCulprits: Finder = (observation, alert) => {
     const group = groups.find(({ members }) => hog && members.includes(hog));
     return hog && group ? [blameRunaway(hog, group, machine.uid)] : [];
   }
-  if (isOnChart(alert, 'unused')) return blameUnused(observation);
-  if (isOnChart(alert, 'leftovers')) {
+  if (isOnChart(alert, 'unused') || isOnChart(alert, 'leftovers')) {
     const leftovers = groups.filter(({ role }) => role === 'leftover');
-    return topRanked(leftovers, coresOf).map((group) => blameLeftover(group, machine.uid));
+    const unused = isOnChart(alert, 'unused') ? unusedGroups(observation) : [];
+    return topRanked([...unused, ...leftovers], coresOf).map((group) => blameUnused(group, observation));
   }
   return blameLoad(observation, isOnChart(alert, 'cpu') ? alert.value : null);
 };
 
-const blameLeftover = (group: Group, uid: number): CulpritDraft =>
-  blameGroup(group, uid, describeCpu(group.members), fixFor(group, true));
-
 /** `alerted` is the share of all cores, in percent, that raised the alert. */
-function blameLoad(
-  { at, groups, machine, sample, readings }: GroupedObservation,
-  alerted: number | null,
-): CulpritDraft[] {
+function blameLoad(observation: GroupedObservation, alerted: number | null): CulpritDraft[] {
+  const { at, groups, machine, sample, readings } = observation;
   const busy = valuesOn(sample, 'cpu').busy ?? alerted ?? 0;
   // The alert outlasts the load by some seconds, and what is busiest then did not cause it.
   if (busy < Math.min(100, alerted ?? 0) / 2 || !readings.processes) return [];
   const whole = (busy / 100) * machine.cores;
   const loadOf = (group: Group): number => busyness(group, at);
-  const drafts = explaining(groups, loadOf, whole).map((group, place) => {
-    const isRunaway = place === 0 && !isWork(group) && isSpinning(group, whole, at);
+  const unused = unusedGroups(observation).filter((group) => isRealShare(coresOf(group), whole));
+  const rest = without(groups, unused);
+  const namesakes = findNamesakes(
+    rest.filter((group) => !isUnwanted(group) && !isSpinning(group, whole, at)),
+    (group) => (loadOf(group) < ACTIVE_CORES ? 0 : loadOf(group)),
+  );
+  const suspects = [...unused, ...namesakes, ...without(rest, namesakes)];
+  const drafts = explaining(suspects, loadOf, whole).map((group, place) => {
+    if (unused.includes(group)) return blameUnused(group, observation);
+    const isRunaway = place === 0 && !isWork(group) && !group.isNamesakes && isSpinning(group, whole, at);
     const blamed = isRunaway ? withoutIdlers(group, loadOf) : group;
-    const mayFinish = isWork(group) || (!isRunaway && (group.role === 'session' || group.members.some(mayBeWorking)));
+    const isCommands = group.isNamesakes && group.role === 'tool';
+    const mayFinish =
+      isWork(group) || (!isRunaway && (group.role === 'session' || isCommands || group.members.some(mayBeWorking)));
     const fix = mayFinish ? waitFor(group) : fixFor(blamed, isRunaway);
     return blameGroup(blamed, machine.uid, describeLoad(blamed, at), isRunaway ? orKeep(fix, blamed) : fix);
   });
-  const inSight = Math.min(whole, sumOf(groups, loadOf));
-  return withUnexplained(drafts, { key: 'cpu', whole, inSight, describe: describeCores, fix: WAIT });
+  // The time of those that came and went between two scans is lost, and each newcomer's place may have been filled throughout.
+  const inSight = Math.min(
+    whole,
+    sumOf(groups, (group) => busyness(group, at, 1)),
+  );
+  return withUnexplained(drafts, { key: 'cpu', whole, inSight, describe: describeCores, fix: SIT_OUT });
+}
+
+function without(groups: Group[], taken: Group[]): Group[] {
+  const members = new Set(taken.flatMap((group) => group.members));
+  return groups.flatMap((group) => {
+    const rest = group.members.filter((member) => !members.has(member));
+    if (rest.length === group.members.length) return group;
+    return rest.length > 0 ? makeGroup(group.key, group.role, rest) : [];
+  });
 }
 
 /** Whether it carries much of the load in processes that have long run and move no data. */
@@ -114,46 +135,46 @@ export function findBusyWork({ at, machine: { uid }, groups }: GroupedObservatio
     whole: 1,
     inSight: drafts.length,
     describe: () => 'the stall',
-    fix: WAIT,
+    fix: SIT_OUT,
   });
 }
 
-/** Blames the hog with the others of its group that spin. Leftovers and sessions are blamed as a whole. */
+/** Blames the hog with the others of its group that spin. What nobody wants, and a session, is blamed as a whole. */
 function blameRunaway(hog: WatchedProcess, group: Group, uid: number): CulpritDraft {
   const { key, role, members } = group;
   const isPeer = (member: WatchedProcess): boolean =>
     member === hog || (role !== 'work' && member.cores >= SPINNING_CORES && !mayBeWorking(member));
-  const spinning = role === 'leftover' || role === 'session' ? members : members.filter(isPeer);
+  const spinning = isUnwanted(group) || role === 'session' ? members : members.filter(isPeer);
   const blamed = spinning.length === members.length ? group : makeGroup(`${key}/spinning`, role, spinning);
   const holding = `${mayBeWorking(hog) ? 'holding' : 'spinning on'} ${describeCpu(spinning)}`;
   return blameGroup(blamed, uid, holding, orKeep(fixFor(blamed, true), group, hog));
 }
 
 /** Only who started it can tell a long computation from a loop. A mark covers all below it, so it goes to the top. */
-function orKeep(fix: Fix, { role, members }: Group, hog = topRanked(members, ({ cores }) => cores)[0]): Fix {
-  const top = hog && withAncestors(hog).findLast((above) => members.includes(above));
-  if (!top || role === 'leftover') return fix;
+function orKeep(fix: Fix, group: Group, hog = topRanked(group.members, ({ cores }) => cores)[0]): Fix {
+  const top = hog && withAncestors(hog).findLast((above) => group.members.includes(above));
+  if (!top || group.role === 'leftover') return fix;
   const step = `run mac-pressure keep ${top.reading.pid} if it is at work; else end it`;
   if (isKill(fix)) return { ...fix, text: hog.reading.kind === 'search' ? fix.text : step };
   return fix.action === 'ask-person' && fix.killWithConsent ? { ...fix, ...askPerson(step) } : fix;
 }
 
-/** Nobody is there to tell whether a page or a conversation is still wanted, so only leftovers get a plain kill. */
-function blameUnused({ at, processes, groups, machine: { uid } }: GroupedObservation): CulpritDraft[] {
+function unusedGroups({ at, processes }: GroupedObservation): Group[] {
   const unused = findUnused(processes, at);
   const browsers = Array.from(
     groupBy(unused.browsers, ({ session }) => session),
     ([session, members]) =>
       makeGroup(`unused-browsers/${session?.pid ?? ''}${session?.thread ?? ''}`, 'foreign', members),
   );
-  const idle = makeGroup('idle-sessions/cpu', 'session', unused.sessions);
-  const candidates = [idle, ...browsers, ...groups.filter(({ role }) => role === 'leftover')];
-  return topRanked(candidates, coresOf).map((group) => {
-    if (group.role === 'leftover') return blameLeftover(group, uid);
-    if (group === idle) return blameIdleSessions(idle, uid, at);
-    const fix = withConsent(askPerson('end this browser, unless a task still needs its pages'), group);
-    return blameGroup(group, uid, `${describeCpu(group.members)}, and no task is seen to use it`, fix);
-  });
+  return [makeGroup('idle-sessions/cpu', 'session', unused.sessions), ...browsers];
+}
+
+/** Nobody is there to tell whether a page or a conversation is still wanted, so only leftovers get a plain kill. */
+function blameUnused(group: Group, { at, machine: { uid } }: GroupedObservation): CulpritDraft {
+  if (group.role === 'leftover') return blameGroup(group, uid, describeCpu(group.members), fixFor(group, true));
+  if (group.role === 'session') return blameIdleSessions(group, uid, at);
+  const fix = withConsent(askPerson('end this browser, unless a task still needs its pages'), group);
+  return blameGroup(group, uid, `${describeCpu(group.members)}, and no task is seen to use it`, fix);
 }
 
 /** Spares the sessions that burn next to nothing beside the others. */

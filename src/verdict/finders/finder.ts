@@ -16,6 +16,8 @@ export interface CulpritDraft
   /** The same for as long as the group lasts. */
   key: string;
   members: WatchedProcess[];
+  /** Its fix ends none of them, so another culprit may still name some. */
+  isNamesakes?: boolean;
 }
 
 /** The best fix first. */
@@ -110,12 +112,13 @@ export function ownerOf(members: WatchedProcess[]): Owner | undefined {
 
 /** `holding` says what the group holds of the resource that is short. */
 export function blameGroup(group: Group, uid: number, holding: string, fix: Fix): CulpritDraft {
-  const { key, members, usage } = group;
+  const { key, members, usage, isNamesakes } = group;
   return {
     key,
     text: `${nameGroup(group, uid)}: ${holding}`,
     fix,
     members,
+    isNamesakes,
     owner: ownerOf(members),
     freesBytes: Math.round(usage.bytes),
   };

@@ -49,6 +49,24 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     expect((await machine.scan(LIT)).of(worker).kind).toBe('test');
   });
 
+  test('what a test has left behind is a server if it listens', async () => {
+    const { machine, command } = withSession();
+    const runner = command('/usr/local/bin/pytest');
+    const daemon = machine.start(runner, ['/opt/store'], { listens: true });
+    await machine.scan();
+    machine.end(runner);
+    expect((await machine.scan(LIT)).of(daemon).kind).toBe('server');
+  });
+
+  test('runs of one script can be told from those of another, though neither is named', async () => {
+    const { machine, command } = withSession();
+    const pids = ['a/load.py 1', 'load.py 2', 'train.py'].map((line) => command(`/usr/local/bin/python3 ${line}`));
+    const { of } = await machine.scan();
+    const [first, second, other] = pids.map((pid) => of(pid).script);
+    expect([first === second, first === other]).toEqual([true, false]);
+    expect(JSON.stringify(pids.map(of))).not.toMatch(/load|train/);
+  });
+
   test('a program of no session is asked once it is busy, or is large while the light is lit', async () => {
     const machine = probing(standIn);
     const start = (more) => machine.start(1, ['/opt/thing'], { listens: true, ...more });

@@ -4,14 +4,19 @@ import { sumOf } from '../../../core/lists.ts';
 import { formatBytes, MiB } from '../../../core/units.ts';
 import { isOnChart, valuesOn } from '../../../signals/charts.ts';
 import { demandBytes } from '../../../signals/demand.ts';
+import { findNamesakes, type Group } from '../../../signals/groups.ts';
 import type { Observation, WatchedProcess } from '../../../signals/observation.ts';
 import { firstSize, hourGain, isGrowing, risesOf } from '../../../signals/usage.ts';
+import { fixFor } from '../../fixes.ts';
 import { describeSize } from '../../wording.ts';
 import { findBusyWork } from '../cpu.ts';
 import { containerCandidates } from '../docker.ts';
 import {
+  blameGroup,
   type CulpritDraft,
+  explaining,
   type Finder,
+  type GroupedObservation,
   isMainShare,
   isRealShare,
   notVisible,
@@ -75,8 +80,12 @@ function blameBest(candidates: Candidate[], mayBeMain: (candidate: Candidate) =>
   return drafts;
 }
 
-/** No one thing explains it. Where the commands of many sessions do together, the largest are told, and none is killed. */
-function blameMany(suspects: Candidate[], { wholeBytes }: Shortage, { memoryAccounts }: Observation): CulpritDraft[] {
+/** No one thing explains it. The commands of many sessions, or many copies of a program, may together. None is killed. */
+function blameMany(
+  suspects: Candidate[],
+  { wholeBytes }: Shortage,
+  { memoryAccounts, groups, machine }: GroupedObservation,
+): CulpritDraft[] {
   const commands = suspects.filter(({ sort }) => sort === 'command');
   if (
     isMainShare(
@@ -85,6 +94,11 @@ function blameMany(suspects: Candidate[], { wholeBytes }: Shortage, { memoryAcco
     )
   )
     return blameBest(commands, () => false);
+  const foreign = groups.filter(({ role }) => role === 'foreign');
+  const bytesOf = ({ usage }: Group): number => usage.bytes;
+  const namesakes = explaining(findNamesakes(foreign, bytesOf), bytesOf, wholeBytes);
+  if (namesakes.length > 0)
+    return namesakes.map((group) => blameGroup(group, machine.uid, describeSize(group.usage), fixFor(group, false)));
   const heldBytes = memoryAccounts?.inProcesses.bytes ?? 0;
   return isRealShare(heldBytes, wholeBytes) ? [spreadThin('memory', formatBytes(heldBytes))] : [];
 }

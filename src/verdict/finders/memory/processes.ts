@@ -1,12 +1,12 @@
-import { groupBy, largest } from '../../../core/lists.ts';
+import { largest } from '../../../core/lists.ts';
 import { GiB, MINUTE_MS } from '../../../core/units.ts';
 import {
+  byProgram,
   CROWD,
   type Group,
   hasKind,
   isBuildOrTest,
   labelOf,
-  leadersOf,
   makeGroup,
   mergeGroups,
 } from '../../../signals/groups.ts';
@@ -104,7 +104,7 @@ function withoutBystanders(group: Group, observation: Observation): Group {
 /** One server that every session starts, seen as a whole. */
 function sharedMcpServers(groups: Group[]): Group[] {
   const modest = groups.filter((group) => group.role === 'mcp' && !isCrowd(group));
-  return [...groupBy(modest, ({ members }) => labelOf(leadersOf(members)[0] as WatchedProcess))]
+  return [...byProgram(modest)]
     .filter(([, copies]) => copies.length > 1)
-    .map(([label, copies]) => mergeGroups(`mcp/${label}`, 'mcp', copies));
+    .map(([key, copies]) => mergeGroups(key, 'mcp', copies));
 }

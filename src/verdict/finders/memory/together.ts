@@ -1,8 +1,10 @@
 // Groups that are too few or too scattered to be a crowd, and are still one cause of a shortage.
 import { groupBy, sumOf } from '../../../core/lists.ts';
-import { DATA_SERVERS } from '../../../programs/catalogue.ts';
-import { type Group, leadersOf, mergeGroups } from '../../../signals/groups.ts';
+import { DATA_SERVERS, findProgram, onlyBuilds } from '../../../programs/catalogue.ts';
+import { byProgram, type Group, leadersOf, mergeGroups } from '../../../signals/groups.ts';
+import type { WatchedProcess } from '../../../signals/observation.ts';
 import { growAlike, isGrowing, type Size } from '../../../signals/usage.ts';
+import { isExplodingServer } from '../../fixes.ts';
 import { memoryScore } from './candidate.ts';
 
 /** Whether all of the sessions are named or only those that grow, they are the same culprit. */
@@ -25,18 +27,30 @@ export function likeLeakers<Item>(items: Item[], sizeOf: (item: Item) => Size): 
   return leader ? items.filter((item) => growAlike(sizeOf(item), leader)) : [];
 }
 
+const holdsData = ({ members }: Group): boolean => members.some(({ reading }) => DATA_SERVERS.has(reading.tool ?? ''));
+
 function replacing(groups: Group[], merged: Map<Group, Group[]>): Group[] {
   const parts = new Set([...merged.values()].flat());
   return [...groups.filter((group) => !parts.has(group)), ...merged.keys()];
 }
 
-/** A name alone joins nothing. Copies under one owner that also grow alike have one fault, and to end one only buys time. */
+/** A known server that several sessions each run. One that explodes is for its own agent to end, and data is never swept. */
+function sharedServerOf(group: Group): string | undefined {
+  const { kind, tool } = (leadersOf(group.members)[0] as WatchedProcess).reading;
+  const isLiving = group.members.every(({ standing }) => standing === 'command');
+  return kind === 'server' && isLiving && !holdsData(group) && !isExplodingServer(group) ? tool : undefined;
+}
+
+function kinOf(group: Group): string | undefined {
+  if (group.role === 'session') return SESSIONS_KEY;
+  const server = group.role === 'foreign' ? sharedServerOf(group) : undefined;
+  const kin = server ? `servers/${server}` : group.kin;
+  return kin && `${kin}/growing${group.members.some(({ reading }) => reading.detached) ? '/detached' : ''}`;
+}
+
+/** A name alone joins nothing. Copies that also grow alike have one fault, and to end one only buys time. */
 export function withLeakersJoined(groups: Group[]): Group[] {
   const merged = new Map<Group, Group[]>();
-  const kinOf = ({ kin, role, members }: Group): string | undefined =>
-    role === 'session'
-      ? SESSIONS_KEY
-      : kin && `${kin}/growing${members.some(({ reading }) => reading.detached) ? '/detached' : ''}`;
   for (const [kin, copies] of groupBy(groups, kinOf)) {
     const leakers = kin ? likeLeakers(copies, ({ usage }) => usage) : [];
     if (leakers[0] && leakers.length > 1) merged.set(mergeGroups(kin as string, leakers[0].role, leakers), leakers);
@@ -45,24 +59,31 @@ export function withLeakersJoined(groups: Group[]): Group[] {
 }
 
 /** The person's word for a heap of development servers must not reach a database or a notebook. */
-function isLeftServer({ role, members }: Group): boolean {
+function isLeftServer(group: Group): boolean {
   return (
-    role === 'foreign' &&
-    members.every(
-      ({ standing, session, reading }) => standing === 'wanted' && session && !DATA_SERVERS.has(reading.tool ?? ''),
-    ) &&
-    leadersOf(members).every(({ reading }) => reading.kind === 'server')
+    group.role === 'foreign' &&
+    group.members.every(({ standing, session }) => standing === 'wanted' && session) &&
+    leadersOf(group.members).every(({ reading }) => reading.kind === 'server') &&
+    !holdsData(group)
   );
+}
+
+/** An unknown binary that listens may be a database, and a build daemon may be building for a living session. */
+function isDevServer({ members }: Group): boolean {
+  const { tool, name } = (leadersOf(members)[0] as WatchedProcess).reading;
+  return tool ? !onlyBuilds(tool) : ![undefined, 'java'].includes(findProgram(name)?.runtime);
 }
 
 /** Each session leaves one or two, so none is large, and one word from the person ends them all. */
 export function withLeftServersJoined(groups: Group[]): Group[] {
   const left = groups.filter(isLeftServer);
-  const sizes = left.map(({ usage }) => usage);
-  const servers = left.filter(({ usage }) => !isMostOf(usage, sizes));
-  if (servers.length < 2) return groups;
-  return replacing(
-    groups,
-    new Map([[{ ...mergeGroups('left-servers', 'foreign', servers), isServers: true }, servers]]),
-  );
+  const heaps = byProgram(left.filter((group) => !isDevServer(group))).set('dev', left.filter(isDevServer));
+  const merged = new Map<Group, Group[]>();
+  for (const [key, heap] of heaps) {
+    const sizes = heap.map(({ usage }) => usage);
+    const servers = heap.filter(({ usage }) => !isMostOf(usage, sizes));
+    if (servers.length > 1)
+      merged.set({ ...mergeGroups(`left-servers/${key}`, 'foreign', servers), isServers: true }, servers);
+  }
+  return replacing(groups, merged);
 }
