@@ -80,7 +80,7 @@ function blameLoad(observation: GroupedObservation, alerted: number | null): Cul
   const unused = unusedGroups(observation).filter((group) => isRealShare(coresOf(group), whole));
   const rest = without(groups, unused);
   const namesakes = findNamesakes(
-    rest.filter((group) => !isUnwanted(group) && !isSpinning(group, whole, at)),
+    rest.filter((group) => group.role !== 'session' && !isUnwanted(group) && !isSpinning(group, whole, at)),
     (group) => (loadOf(group) < ACTIVE_CORES ? 0 : loadOf(group)),
   );
   const suspects = [...unused, ...namesakes, ...without(rest, namesakes)];
