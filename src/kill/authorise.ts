@@ -9,7 +9,7 @@ import { namesOf } from '../sessions/close/report.ts';
 import { permissionToEnd } from '../signals/who-may-end-what.ts';
 import type { Choice } from './choose.ts';
 import { type KnockOn, NO_KNOCK_ON, restOfLine } from './knock-on.ts';
-import type { Look } from './look.ts';
+import { findAgain, type Look } from './look.ts';
 
 export interface Asking {
   /** What was chosen for the rest of a target's script or line. An agent's own is otherwise ended whole. */
@@ -59,7 +59,13 @@ function describeWhole(knockOn: KnockOn): string {
     .join('');
 }
 
-function questionFor({ culprit, members }: Choice, line: KnockOn, beyond: ProcessReading[]): string {
+/** A job's marks can make it an agent's, though the queue or script that runs it is the person's. */
+function strangersIn(line: KnockOn, [target]: ProcessReading[]): ProcessReading[] {
+  const isOwn = ({ owner }: ProcessReading): boolean => owner !== undefined && owner === target?.owner;
+  return [...reachedBy(line), ...line.prompts].filter((one) => !isOwn(one));
+}
+
+function questionFor({ culprit, members }: Choice, line: KnockOn, beyond: ProcessReading[], reason: string): string {
   return [
     printable(culprit.text),
     `This ends ${printable(namesOf(members), 1000)}.`,
@@ -68,7 +74,7 @@ function questionFor({ culprit, members }: Choice, line: KnockOn, beyond: Proces
     beyond.length > 0 &&
       `${namesOf(beyond)} may go on with its next steps. To end that too, answer no and pass --whole-line.`,
     line.prompts.length > 0 && 'The rest of its line, and what was typed ahead, is dropped, as by Ctrl-C.',
-    `This needs your word: ${consentReason(culprit)}. End it?`,
+    `This needs your word: ${reason}. End it?`,
   ]
     .filter(Boolean)
     .join('\n');
@@ -102,13 +108,19 @@ export async function authorise(choice: Choice, { knockOn, whole }: Lines, look:
       `${step}. To end all of that could end ${staying}, which is never to be ended. --only ends this step alone.`,
     );
   const choices = `--whole-line also ends ${describeWhole(whole)}, and --only ends this step alone`;
-  if (permission === 'yes') {
+  const strangers = permission === 'yes' ? strangersIn(line, findAgain(look, members)) : [];
+  const reason =
+    strangers.length > 0
+      ? `this session did not start ${namesOf(strangers)}, and --only leaves that alone`
+      : consentReason(culprit);
+  if (strangers.length > 0 && caller.conduct === 'autonomous') throw refuse(`${step}. But ${reason}.`);
+  if (permission === 'yes' && strangers.length === 0) {
     if (reach || (beyond.length + line.endangered.length === 0 && !line.scripts.some(({ traps }) => traps.mayWork)))
       return;
     throw refuse(`${step}. Choose: with mac-pressure --kill, ${choices}.`);
   }
   const isMoreThanShown = reachedBy(line).length + beyond.length > 0 && !reach;
-  if (await request.askPerson(questionFor(choice, line, beyond), isMoreThanShown)) return;
+  if (await request.askPerson(questionFor(choice, line, beyond, reason), isMoreThanShown)) return;
   if (isMoreThanShown) throw refuse(`${step}. Only the person can decide: beside --confirmed, ${choices}.`);
-  throw refuse(`${consentReason(culprit)}. Only the person can decide; if they agree, add --confirmed.`);
+  throw refuse(`${reason}. Only the person can decide; if they agree, add --confirmed.`);
 }

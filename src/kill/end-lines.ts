@@ -1,31 +1,17 @@
 // Ends a kill's targets with the rest of their lines. As after Ctrl-C, the job gets one signal and time to save, and only
 // then does its script run a trap and leave.
 
-import { closeSync, constants, openSync, readSync } from 'node:fs';
 import { Pauser } from '../admission/job/pauser.ts';
-import { tryLook } from '../core/errors.ts';
-import { KiB } from '../core/units.ts';
 import type { ListedProcess } from '../core/verdict.ts';
 import type { Kernel } from '../process/end/kernel.ts';
 import { findObstacles, signalAll } from '../process/end/signal.ts';
 import { awaitExits, CONFIRM_MS, type Outcome, terminate } from '../process/end/terminate.ts';
 import type { KnockOn } from './knock-on.ts';
 import type { Look } from './look.ts';
+import { dropTypedAhead } from './terminal.ts';
 
 /** A signal that comes before a stop has taken effect is acted on first. */
 const STOP_MS = 50;
-
-/** Far more than a terminal holds. A read gives at most one line. */
-const TYPED_LINES = 10_000;
-
-/** Ctrl-C also empties the terminal's input, which a signal does not. The shell would run it as its next lines. */
-function dropTypedAhead(terminal: string): void {
-  const fd = tryLook(() => openSync(terminal, constants.O_RDONLY | constants.O_NOCTTY | constants.O_NONBLOCK));
-  if (fd === undefined) return;
-  const line = Buffer.alloc(4 * KiB);
-  for (let count = 0; count < TYPED_LINES; count++) if (tryLook(() => readSync(fd, line)) === undefined) break;
-  closeSync(fd);
-}
 
 export async function endLines(
   targets: ListedProcess[],
@@ -35,7 +21,7 @@ export async function endLines(
 ): Promise<Map<ListedProcess, Outcome>> {
   const obstacles = findObstacles(targets, kernel);
   // One that is in both lists gets the signal that it has in the last.
-  const all = lines.flatMap((line) => [...line.trapping, ...line.scripts]);
+  const all = lines.flatMap((line) => [...line.failing, ...line.trapping, ...line.scripts]);
   const scripts = [...new Map(all.map((script) => [script.pid, script])).values()];
   for (const prompt of lines.flatMap(({ prompts }) => prompts)) {
     const terminal = look.terminalOf(prompt.pid);

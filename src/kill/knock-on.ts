@@ -3,11 +3,12 @@
 import { ALL_CLIENTS } from '../clients/index.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import type { ListedProcess } from '../core/verdict.ts';
+import { splitTitle } from '../process/launch.ts';
 import { hasShellMovedOn, stagesAround, stagesCutOff } from '../process/pipes.ts';
 import { ProcessTree } from '../process/tree.ts';
 import { isWrapper } from '../programs/catalogue.ts';
 import { classify, shellSourceOf } from '../programs/classify.ts';
-import { goesOnAfter, mayWaitForJobs } from '../programs/shell/next-steps.ts';
+import { goesOnAfter, mayPoll, mayWaitForJobs } from '../programs/shell/next-steps.ts';
 import { mayAct } from '../programs/shell/traps.ts';
 import { hasMoreToDo, isPassive } from '../signals/disposable.ts';
 import { findAgain, type Look } from './look.ts';
@@ -20,6 +21,8 @@ export interface KnockOn {
   prompts: ProcessReading[];
   /** Targets that are scripts with a trap, above other targets. The trap must wait until those have ended. */
   trapping: Script[];
+  /** Shells with nothing more to do, which could report success to a program that has: `job; echo done` under `make`. */
+  failing: Script[];
   /** Work that would die of a broken pipe. */
   writers: ProcessReading[];
   /** Work that would take what it has got for the whole, as `sponge` does. */
@@ -33,6 +36,7 @@ export interface KnockOn {
 export const NO_KNOCK_ON: KnockOn = {
   scripts: [],
   trapping: [],
+  failing: [],
   prompts: [],
   writers: [],
   readers: [],
@@ -55,17 +59,24 @@ interface Scene {
 }
 
 /** What one process does when its child is ended. */
-interface Reaction extends Partial<Pick<KnockOn, 'scripts' | 'prompts' | 'trapping' | 'doomed'>> {
+interface Reaction
+  extends Partial<Pick<KnockOn, 'scripts' | 'prompts' | 'trapping' | 'failing' | 'readers' | 'doomed'>> {
   /** It ends too, by itself or as one of `scripts`. */
   ends?: boolean;
 }
 
 /** These keep a shell for all their commands. */
-const SHELL_KEEPERS = new Set(['agent', 'host', 'mcp', 'terminal', 'editor']);
+const SHELL_KEEPERS = new Set(['agent', 'host', 'mcp']);
+/** These give the person a prompt. */
+const PROMPT_KEEPERS = new Set(['terminal', 'editor']);
+/** What a shell puts in place of `<(job)`. */
+const SUBSTITUTED = /(^|=)\/(dev|proc\/self)\/fd\/\d+$/;
 
 /** A reading's kind and tool may be inherited, so the program itself is asked. */
 function judgeProgram({ argvOf }: Look, one: ProcessReading, passesPrograms: boolean): Reaction {
-  const { kind, tool } = classify({ executable: '', argv: argvOf(one.pid) });
+  const argv = argvOf(one.pid);
+  // npm puts a title in place of its arguments.
+  const { kind, tool } = classify({ executable: '', argv: argv.length === 1 ? splitTitle(argv.join(), '') : argv });
   const isSandbox = ALL_CLIENTS.some(({ processes }) => processes.sandboxInit?.test(one.name));
   const onlyWraps = isSandbox || isWrapper(one.name) || (kind === 'other' && isPassive({ ...one, kind, tool }));
   // These do no more than fail with their child, as `timeout` and `make` do. So does a test runner, in the end.
@@ -88,25 +99,38 @@ function killedByTrap({ look, tree }: Scene, script: Script): ProcessReading[] {
   return kills ? childrenOf(tree, script) : [];
 }
 
+/** Those beside it that may read its output as a file, on a descriptor that is not seen. */
+function substitutedInto({ look, tree }: Scene, shell: ProcessReading, child: ProcessReading): ProcessReading[] {
+  const readsOne = ({ pid }: ProcessReading): boolean => look.argvOf(pid).some((word) => SUBSTITUTED.test(word));
+  if (child.pgid !== shell.pgid || !writesToParent(look, child) || readsOne(child)) return [];
+  return tree.childrenOf(shell).filter(readsOne);
+}
+
 async function judgeShell(scene: Scene, shell: ProcessReading, child: ProcessReading): Promise<Reaction> {
   const { look, tree, going } = scene;
   const source = shellSourceOf(look.argvOf(shell.pid));
   if (!source) return {};
+  const readers = substitutedInto(scene, shell, child);
   if (!source.path && !source.line) {
-    const hasJobControl = child.pgid !== shell.pgid && look.terminalOf(shell.pid) !== undefined;
-    if (hasJobControl) return { prompts: look.isForeground(child.pid) ? [shell] : [] };
-    if (SHELL_KEEPERS.has(tree.parentOf(shell)?.kind ?? '')) return {};
+    const keeper = tree.parentOf(shell)?.kind ?? '';
+    const hasJobControl = [child, ...readers].some(({ pgid }) => pgid !== shell.pgid);
+    if (look.terminalOf(shell.pid) !== undefined && (hasJobControl || PROMPT_KEEPERS.has(keeper))) {
+      const isAwaited = [child, ...readers].some(({ pid }) => look.isForeground(pid)) || look.isInBuiltin(shell.pid);
+      return { readers, prompts: isAwaited ? [shell] : [] };
+    }
+    if (SHELL_KEEPERS.has(keeper) || PROMPT_KEEPERS.has(keeper)) return { readers };
   }
   const script = await readShell(look, shell);
   const stages = stagesAround(child.pid, look.pipes);
   const others = tree.childrenOf(shell).filter((other) => !going.has(other) && !stages.includes(other.pid));
   const mayWait = mayWaitForJobs(script.text);
   // What it starts after a job in the background does not follow from that job's end, unless it waits for that.
-  if (hasShellMovedOn(child, others, look.pipes) && !mayWait) return {};
+  const hasMovedOn = readers.length === 0 && hasShellMovedOn(child, others, look.pipes);
+  if (hasMovedOn && !mayWait && !mayPoll(script.text)) return {};
   const beside = others.map((other) => wordsIn(scene, other));
-  if (goesOnAfter(script.text, wordsIn(scene, child), beside)) return { ends: true, scripts: [script] };
-  if (others.length > 0 && mayWait) return {};
-  return { ends: true, scripts: script.traps.mayWork ? [script] : [], doomed: killedByTrap(scene, script) };
+  if (goesOnAfter(script.text, wordsIn(scene, child), beside)) return { ends: true, readers, scripts: [script] };
+  if (hasMovedOn || (others.length > 0 && mayWait)) return { readers };
+  return { ends: true, readers, scripts: script.traps.mayWork ? [script] : [], doomed: killedByTrap(scene, script) };
 }
 
 /** A target that is a script, above another target. */
@@ -137,6 +161,8 @@ async function findReactions(scene: Scene, passesPrograms: boolean): Promise<Rea
     const reaction = isShell ? await judgeShell(scene, parent, child) : judgeProgram(look, parent, mayPass);
     if (abovePrograms.has(child) || (!isShell && reaction.scripts?.length)) abovePrograms.add(parent);
     if (reaction.ends) going.add(parent);
+    if (reaction.ends && !isShell && child.kind === 'shell' && !shells.includes(child))
+      reaction.failing = [await readShell(look, child)];
     reactions.push(reaction);
   }
   return reactions;
@@ -179,13 +205,14 @@ export async function findKnockOn(look: Look, members: ListedProcess[], passesPr
     tree.childrenOf(target).filter((child) => look.protectedPids.has(child.pid) && writesToParent(look, child)),
   );
   const writers = [...new Set([...cutOff('upstream'), ...keptChildren])];
-  const readers = cutOff('downstream');
+  const readers = workIn([...cutOff('downstream'), ...reactions.flatMap((one) => one.readers ?? [])]);
   const doomed = workIn(reactions.flatMap((one) => one.doomed ?? []));
   const named = new Set([...tree.withDescendants(targets), ...writers, ...readers, ...doomed]);
   return {
     scripts: scripts.sort((a, b) => a.startedAt - b.startedAt || a.pid - b.pid),
     prompts: [...new Set(reactions.flatMap((one) => one.prompts ?? []))],
     trapping: reactions.flatMap((one) => one.trapping ?? []),
+    failing: reactions.flatMap((one) => one.failing ?? []).filter(({ pid }) => !scripts.some((one) => one.pid === pid)),
     writers,
     readers,
     doomed,

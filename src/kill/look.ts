@@ -8,6 +8,7 @@ import type { PipeEnd } from '../process/types.ts';
 import { readScript } from '../programs/shell/running-script.ts';
 import { standingsWithout } from '../sessions/close/plan.ts';
 import type { Scan } from '../sessions/one-off-scan.ts';
+import { isInLineMode } from './terminal.ts';
 
 /** The processes as they are just before a kill. */
 export interface Look {
@@ -17,6 +18,8 @@ export interface Look {
   pipes: PipeEnd[];
   argvOf(pid: number): string[];
   isForeground(pid: number): boolean;
+  /** A shell that has its terminal, and is in the middle of a line, as in `wait`. */
+  isInBuiltin(pid: number): boolean;
   mayHandleTerm(pid: number): boolean;
   terminalOf(pid: number): string | undefined;
   /** The start of the file at a path in that process's arguments. */
@@ -28,14 +31,17 @@ export function lookAround(scan: Scan | undefined): Look {
   const judged = scan ? [...standingsWithout([], scan).values()] : [];
   const spared = judged.flatMap(({ standing, reading }) => (standing === 'protected' ? reading : []));
   const above = tryLook(() => processTable.readAncestors(process.pid)) ?? [];
+  const isForeground = (pid: number): boolean => !!tryLook(() => processTable.read([pid])[0]?.isForeground);
+  const terminalOf = (pid: number): string | undefined => scan?.terminals.get(pid)?.path;
   return {
     processes: scan?.processes.filter(({ zombie }) => !zombie) ?? [],
     protectedPids: new Set([...spared, ...above].map(({ pid }) => pid)),
     pipes: tryLook(() => processTable.listPipeEnds()) ?? [],
     argvOf: (pid) => tryLook(() => processTable.readArguments(pid).argv) ?? [],
-    isForeground: (pid) => !!tryLook(() => processTable.read([pid])[0]?.isForeground),
+    isForeground,
+    isInBuiltin: (pid) => isForeground(pid) && isInLineMode(terminalOf(pid) ?? ''),
     mayHandleTerm: (pid) => processTable.mayHandleSignal(pid, 'SIGTERM'),
-    terminalOf: (pid) => scan?.terminals.get(pid)?.path,
+    terminalOf,
     async readScript(pid, path) {
       const folders = await processTable.readFolders([pid]).catch(() => undefined);
       return readScript(pid, path, folders?.get(pid));

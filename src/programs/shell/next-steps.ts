@@ -110,9 +110,12 @@ export function goesOnAfter(text: string, ended: string[], beside: string[][]): 
   return candidates.some((command) => commandsAfter(commands, commands.indexOf(command)).some(isYetToRun));
 }
 
-/** Whether it may wait for its background jobs, or poll them. */
-export function mayWaitForJobs(text: string): boolean {
-  const waits = ({ words: [name, option] }: Command): boolean =>
-    name === 'wait' || (name === 'kill' && option === '-0') || (name === 'ps' && option === '-p');
-  return commandsOf(text)?.some(waits) ?? true;
+/** Whether it may wait for its background jobs. */
+export const mayWaitForJobs = (text: string): boolean =>
+  commandsOf(text)?.some(({ words: [name] }) => name === 'wait') ?? true;
+
+/** A loop that sleeps may be watching a background job, in more ways than can be listed. */
+export function mayPoll(text: string): boolean {
+  const names = readCommands(text).map(({ words: [name] }) => name);
+  return names.includes('done') && names.includes('sleep');
 }
