@@ -1,8 +1,12 @@
 import { Pauser } from '../admission/job/pauser.ts';
+import { exitsAfterStep } from '../admission/job/programs.ts';
+import { tryLook } from '../core/errors.ts';
 import { realKernel } from '../process/end/kernel.ts';
 import { signalAll } from '../process/end/signal.ts';
-import { terminate } from '../process/end/terminate.ts';
+import { awaitExits, terminate } from '../process/end/terminate.ts';
 import { lifeOf, readProcess } from '../process/identity.ts';
+import { hasShellMovedOn } from '../process/pipes.ts';
+import { processTable } from '../process/table.ts';
 import { ProcessTree } from '../process/tree.ts';
 import { type CloseResult, executePlan, killOutright } from '../sessions/close/execute.ts';
 import type { ClosePlan } from '../sessions/close/plan.ts';
@@ -29,6 +33,18 @@ async function killBelowWrappers(plan: ClosePlan): Promise<Pauser> {
   return pauser;
 }
 
+/** A script runs its trap only once its step has ended. So that is ended with it, and not after the script's KILL. */
+async function letTrapRun({ signalled }: ClosePlan, graceMs: number): Promise<void> {
+  const [script] = signalled;
+  if (script?.kind !== 'shell' || !exitsAfterStep(script)) return;
+  const children = signalled.filter(({ ppid }) => ppid === script.pid);
+  const pipes = tryLook(() => processTable.listPipeEnds()) ?? [];
+  // The trap may need what runs in the background.
+  signalAll([script, ...children.filter((child) => !hasShellMovedOn(child, children, pipes))], 'SIGTERM');
+  signalAll([script], 'SIGCONT');
+  await awaitExits([script], graceMs);
+}
+
 /** Carries the plan out while the unit's pane stays open, so that what runs behind a wrapper has its time to save. */
 async function executeInPane(
   home: Home,
@@ -40,6 +56,7 @@ async function executeInPane(
   const holder = await findHolder(home, name, instanceId);
   if (holder) signalAll([holder.inner], 'SIGSTOP');
   const pauser = await killBelowWrappers(plan);
+  await letTrapRun(plan, graceMs);
   return executePlan(plan, { graceMs }, async () => {
     if (!holder || commandIn(home, name, holder.outer.pid)) return;
     await terminate([holder.outer, holder.inner], { graceMs: 0 });

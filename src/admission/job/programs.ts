@@ -6,6 +6,7 @@ import { fileName } from '../../process/launch.ts';
 import { processTable } from '../../process/table.ts';
 import { findProgram } from '../../programs/catalogue.ts';
 import { shellSourceOf } from '../../programs/classify.ts';
+import { mayPoll, mayWaitForJobs } from '../../programs/shell/next-steps.ts';
 import { readScript } from '../../programs/shell/running-script.ts';
 import { mayAct, readTraps, type Traps, UNTRAPPED_SIGNAL } from '../../programs/shell/traps.ts';
 
@@ -14,10 +15,19 @@ export const isShell = ({ executable }: ProcessFacts): boolean =>
 
 export const isTimeout = ({ name }: ProcessFacts): boolean => findProgram(name)?.tool === 'timeout';
 
-function trapsOf({ pid }: ProcessFacts): Traps {
+function textOf(pid: number): string {
   const source = shellSourceOf(tryLook(() => processTable.readArguments(pid).argv) ?? []);
-  const text = source?.path ? readScript(pid, source.path) : source?.line;
-  return readTraps(text ?? '', processTable.mayHandleSignal(pid, 'SIGTERM'));
+  return (source?.path ? readScript(pid, source.path) : source?.line) ?? '';
+}
+
+const trapsOf = ({ pid }: { pid: number }): Traps =>
+  readTraps(textOf(pid), processTable.mayHandleSignal(pid, 'SIGTERM'));
+
+/** A script whose trap for TERM ends it, but only after its step. One that waits or polls gets to its trap by itself. */
+export function exitsAfterStep(shell: { pid: number }): boolean {
+  const { onTerm } = trapsOf(shell);
+  const text = textOf(shell.pid);
+  return (onTerm === 'fails' || onTerm === 'exits') && !mayWaitForJobs(text) && !mayPoll(text);
 }
 
 /**
