@@ -61,7 +61,9 @@ export function nameProcesses(members: WatchedProcess[]): string {
   const first = like[0] ?? leader;
   const { pid } = first.reading;
   const [one, many] = nounsOf(first) ?? ['process', 'processes'];
-  const head = like.length === 1 ? `${quoteName(label)} ${one} ${pid}` : `${like.length} ${quoteName(label)} ${many}`;
+  // An installer may name a client's binary after its version.
+  const name = first.reading.kind === 'agent' && /^\d/.test(label) ? '' : `${quoteName(label)} `;
+  const head = like.length === 1 ? `${name}${one} ${pid}` : `${like.length} ${name}${many}`;
   const rest = members.length - like.length;
   return rest > 0 ? `${head} and ${plural(rest, 'related process', 'related processes')}` : head;
 }

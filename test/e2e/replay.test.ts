@@ -14,7 +14,7 @@ test('tells the changes of a trace, and publishes nothing', async () => {
   const { stdout, exitCode } = await box.run(['replay', '-'], { input: trace });
   expect(exitCode).toBe(0);
   expect(stdout).toMatch(
-    /^ \+0:00:00 {2}YELLOW {2}RAM is nearly full \(88% used\) \[mac_pressure_ram\]\n +culprit: chrome worker 10 left/,
+    /^ \+0:00:00 {2}YELLOW {2}RAM is nearly full \(88% used\) \[mac_pressure_ram\]\n +culprit: chrome process 10 left/,
   );
   expect(stdout).toMatch(/fix \(kill\): mac-pressure --kill c\w+\n\n3 snapshots over 20 s: YELLOW 100%$/);
   expect(existsSync(box.home.root)).toBe(false);

@@ -65,6 +65,11 @@ const troubles = [
     expect: { lead: 60, blame: ['larger'], actions: ['kill'] },
   },
   {
+    name: 'agents that a session started, whose binary is named after its version',
+    groups: [session('started', { ...under('main'), count: (t) => Math.max(0, t) / 40, mib: 500 })],
+    expect: { lead: 120, blame: ['started'], actions: ['reduce-fanout'], says: /^\d+ agents of / },
+  },
+  {
     name: 'a language server that leaks in every session',
     ...LONG,
     groups: ofEach(5, { name: 'gopls', kind: 'server', tool: 'gopls', mib: leak(0.7) }),

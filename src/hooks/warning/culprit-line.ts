@@ -6,8 +6,10 @@ import { isOwn, permissionToEnd, standingOf } from '../../signals/who-may-end-wh
 import { type Means, mayWrap } from './means.ts';
 import { codeSpan, phrase } from './quoting.ts';
 
-export function whoseIs(culprit: Culprit, caller: Caller): 'Yours' | 'Abandoned' | "Someone else's" {
+/** What has no one owner, such as a file or a cause that is not visible, may as well be the caller's. */
+export function whoseIs(culprit: Culprit, caller: Caller): 'Yours' | 'Abandoned' | "Someone else's" | undefined {
   if (standingOf(culprit) === 'disposable') return 'Abandoned';
+  if (!culprit.owner) return undefined;
   return isOwn(culprit, caller) ? 'Yours' : "Someone else's";
 }
 
@@ -51,5 +53,6 @@ function adviceOn(culprit: Culprit, caller: Caller, means: Means): string {
 }
 
 export function culpritLine(culprit: Culprit, caller: Caller, means: Means): string {
-  return `- ${whoseIs(culprit, caller)}: ${phrase(culprit.text, 26)}. ${adviceOn(culprit, caller, means)}.`;
+  const whose = whoseIs(culprit, caller);
+  return `- ${whose ? `${whose}: ` : ''}${phrase(culprit.text, 26)}. ${adviceOn(culprit, caller, means)}.`;
 }

@@ -53,11 +53,11 @@ test.each([
   ['reduce-fanout', 'other', 'autonomous', "Someone else's: x. Leave it to the person."],
   ['change-setting', 'mine', 'interactive', 'Yours: x. Ask the person: Mend it: `do it`.'],
   ['close-session', 'mine', 'interactive', 'Yours: x. Ask the person: Mend it: `do it`.'],
-  ['ask-person', 'none', 'autonomous', "Someone else's: x. Leave it to the person."],
-  ['read-logs', 'none', 'autonomous', "Someone else's: x. Fix: Mend it: `do it`."],
-  ['stop-container', 'none', 'interactive', "Someone else's: x. Ask the person, unless you made it: Mend it: `do it`."],
-  ['remove-file', 'none', 'autonomous', "Someone else's: x. Only if you made it: Mend it: `do it`."],
-  ['free-disk', 'none', 'autonomous', "Someone else's: x. Only if you made it: Mend it: `do it`."],
+  ['ask-person', 'none', 'autonomous', 'x. Leave it to the person.'],
+  ['read-logs', 'none', 'autonomous', 'x. Fix: Mend it: `do it`.'],
+  ['stop-container', 'none', 'interactive', 'x. Ask the person, unless you made it: Mend it: `do it`.'],
+  ['remove-file', 'none', 'autonomous', 'x. Only if you made it: Mend it: `do it`.'],
+  ['free-disk', 'none', 'autonomous', 'x. Only if you made it: Mend it: `do it`.'],
   ['remove-file', 'other', 'autonomous', "Someone else's: x. Leave it to the person."],
 ])('%s, owner %s, %s', (action, owner, conduct, line) => {
   const culprit = culpritWith({ text: 'x', owner: OWNERS[owner], fix: { action, text: 'Mend it.', command: 'do it' } });
