@@ -254,7 +254,7 @@ const SERVICES = [
   row('minikube orb orbctl vagrant kind k3d devcontainer tilt skaffold supabase', { heavy: heavy.vmManager }),
   row('emulator', { heavy: always }),
   // Agents whose sessions are not followed. src/clients adds the others.
-  row('aider opencode=opencode,opencode-ai cursor-agent copilot=copilot,@github/copilot openclaw codex-acp', {
+  row('aider opencode=opencode,opencode-ai cursor-agent copilot=copilot,@github/copilot openclaw', {
     kind: 'agent',
     heavy: heavy.agent,
   }),

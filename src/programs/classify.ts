@@ -43,6 +43,8 @@ const OTHER: Classification = { kind: 'other' };
 /** The person's programs and the system's go by their process's own name, and get no `tool`. */
 const UNNAMED_KINDS = new Set<ProcessKind>(['terminal', 'editor', 'browser', 'vm', 'app', 'system']);
 const MCP_NAME = /(^|[-_/.@])mcp([-_.@/]|$)|^@modelcontextprotocol\//i;
+/** An agent as an editor runs it, over the Agent Client Protocol. */
+const ACP_ADAPTER = /.-acp$/;
 const LANGUAGE_SERVER =
   /^(tsserver|typingsInstaller|vtsls|rust-analyzer.*|gopls|clangd|ccls|pylsp|zls|jdtls|intelephense|terraform-ls|.*language-?server|.+-(langserver|lsp))(\.[cm]?js)?$/;
 const HEADLESS_FLAG = /^--?headless(=\w+)?$/;
@@ -119,6 +121,7 @@ function kindOf(program: Program, executable: string): Classification | undefine
   const byName = known && kindInCatalogue(known, args);
   if (byName && !isOnlyNamedSo(byName, program)) return byName;
   if (byName) return runtime === 'shell' ? { kind: 'shell' } : undefined;
+  if (ACP_ADAPTER.test(name)) return { kind: 'agent' };
   if (isNamedMcp(program)) return { kind: 'mcp' };
   if (runtime === 'shell') return { kind: 'shell' };
   // Python's framework build on macOS is an app in name only.

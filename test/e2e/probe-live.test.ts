@@ -133,6 +133,7 @@ test("a task's growing output is listed with its writer, also once it is deleted
     bytes: 3 * MiB,
     writer,
     deleted: true,
+    volume: expect.stringMatching(/^\//),
   });
 });
 

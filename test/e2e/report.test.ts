@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readStatus } from '../../src/store/light/status.ts';
 import { lit } from '../support/lit-verdicts.ts';
-import { memoryAt, startMonitor, verdictWhen, writeTrace } from '../support/monitor.ts';
+import { memoryAt, ruleFor, startMonitor, useOnlyRules, verdictWhen, writeTrace } from '../support/monitor.ts';
 import { writeMonthOfHistory } from '../support/month-of-history.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { until } from '../support/until.ts';
@@ -51,7 +51,9 @@ test('a played episode is reported apart, exported, and judged again under anoth
 test("a running monitor's episode is reported with its culprit, and exported while it lasts", async () => {
   const box = sandbox();
   box.writeConfig('notify: { enabled: false }');
-  await startMonitor(box, 'RED');
+  // A disk alert always has a culprit, if only the disk. One of memory has none on a machine with room.
+  useOnlyRules(box.home.rules, ruleFor('RED').replace('component: memory', 'component: disk'));
+  box.start(['start', '--engine', 'builtin']);
   const [episode] = await until('an episode', async () =>
     [(await reportOf(box)).latestEpisodes].find((all) => all[0]?.culprits[0]),
   );

@@ -44,7 +44,7 @@ test('it fits 80x24, follows a resize, and turns UNKNOWN when the monitor dies',
   expect(screen).toMatch(/Claude Code 41 shop.*\n +└ 5 × vitest 12\.2 GiB/);
   expect(screen.split('\n')[23]).toMatch(/^q quits · playing a trace.*\d\d:\d\d:\d\d$/);
 
-  terminal.resize(120, 40);
+  terminal.resize(120, 50);
   await terminal.shows(/^● RED.*■ ram +97% +█+ >85% >95%.*\nq quits.{105}\d\d:\d\d:\d\d\n$/s);
   terminal.resize(40, 10);
   await terminal.shows(/^● RED.*\n(.{0,40}\n){8}q quits.{25}\d\d:\d\d:\d\d\n$/);

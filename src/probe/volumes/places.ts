@@ -1,4 +1,5 @@
 import { isAbsolute } from 'node:path';
+import { ALL_CLIENTS } from '../../clients/index.ts';
 import { firstOfEach } from '../../core/lists.ts';
 import type { Variables } from '../../process/launch.ts';
 import type { ScannedSession } from '../../sessions/scanned-session.ts';
@@ -9,6 +10,10 @@ export interface Place {
   path: string;
   kind: 'temporary' | 'project' | 'wide';
 }
+
+const TEMPORARY_VARIABLES = ['TMPDIR', ...ALL_CLIENTS.flatMap(({ folderVariables }) => folderVariables)].filter(
+  (name) => name.endsWith('TMPDIR'),
+);
 
 /** `own` are the monitor's variables. */
 export function placesOf(own: Variables, sessions: ScannedSession[]): Place[] {
@@ -22,7 +27,7 @@ export function placesOf(own: Variables, sessions: ScannedSession[]): Place[] {
           path === '/' || homes.some((home) => (kind === 'project' ? isInside(home, path) : home === path));
         return { path, kind: isWide ? 'wide' : kind };
       });
-  const temporary = environments.flatMap(({ TMPDIR, CLAUDE_CODE_TMPDIR }) => [TMPDIR, CLAUDE_CODE_TMPDIR]);
+  const temporary = environments.flatMap((variables) => TEMPORARY_VARIABLES.map((name) => variables[name]));
   const all = [
     ...places('temporary', ['/tmp', process.platform === 'linux' ? '/dev/shm' : undefined, ...temporary]),
     ...places('project', [...sessions.flatMap(({ cwd, hostedFolders = [] }) => [cwd, ...hostedFolders]), own.HOME]),

@@ -24,7 +24,7 @@ const WORST_FIRST = ['goes-on', 'exits', 'fails'] as const;
 const isKill = ({ words: [name] }: Command): boolean => name === 'kill' || name === 'pkill';
 const killsGroup = (command: Command): boolean =>
   isKill(command) && command.words.some((word) => word === '0' || word === '-$$');
-/** Gemini CLI ends every command with a trap that lists its jobs in a file. */
+/** A client may end every command with a trap that lists its jobs in a file. */
 const isWork = (command: Command): boolean =>
   !isHarmless(command) && !isKill(command) && !['trap', 'jobs'].includes(command.words[0] ?? '');
 
