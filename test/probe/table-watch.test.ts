@@ -99,8 +99,13 @@ describe('inotify watches', () => {
       writeFileSync(join(proc, `${pid}/stat`), statLine(row));
       list(pid, count);
     }
-    async function usedAt(seconds, cpuByPid, isLit = false) {
-      const readings = Object.entries(cpuByPid).map(([pid, cpuSeconds]) => ({ pid, identity: pid, cpuSeconds }));
+    async function usedAt(seconds, cpuByPid, isLit = false, role = {}) {
+      const readings = Object.entries(cpuByPid).map(([pid, cpuSeconds]) => ({
+        pid,
+        identity: pid,
+        cpuSeconds,
+        ...role,
+      }));
       await counter.count(readings, MAX, seconds * 1000, isLit);
       return counter.used;
     }
@@ -123,6 +128,14 @@ describe('inotify watches', () => {
     open.mockClear();
     for (let t = 3610; t <= 7200; t += 10) await usedAt(t, { 7: 136 });
     expect(open.mock.calls.length).toBeLessThanOrEqual(1);
+  });
+
+  test('of a monitor are counted once, however much it runs', async () => {
+    const { start, usedAt, open } = watching();
+    start(7, 3);
+    const monitor = { kind: 'system', tool: 'mac-pressure' };
+    for (let t = 0; t <= 3600; t += 10) expect(await usedAt(t, { 7: 1 + t / 500 }, false, monitor)).toBe(3);
+    expect(open).toHaveBeenCalledOnce();
   });
 
   test('that are given back are seen soon only while the light is lit', async () => {

@@ -49,6 +49,9 @@ async function countLines(path: string): Promise<number> {
   return count;
 }
 
+/** Its few watches stay as they are, and to find them means looking at a descriptor for each process of the machine. */
+const isMonitor = ({ kind, tool }: ProcessReading): boolean => kind === 'system' && tool === 'mac-pressure';
+
 export class WatchCounter {
   /** Left out until the first count. */
   used?: number;
@@ -68,7 +71,9 @@ export class WatchCounter {
     for (const reading of candidates) {
       const { pid, identity, cpuSeconds } = reading;
       let entry = this.entries.get(identity);
-      if (!entry || isDue(entry, cpuSeconds, busySeconds, isFull, now)) entry = await this.recount(reading, max, now);
+      if (!entry || (!isMonitor(reading) && isDue(entry, cpuSeconds, busySeconds, isFull, now))) {
+        entry = await this.recount(reading, max, now);
+      }
       entry.cpuAtScan = cpuSeconds;
       if (entry.watches > 0) byPid.set(pid, entry.watches);
     }
