@@ -52,7 +52,7 @@ export function observeKeeping(
 
 /** Adds the chart of the light itself, which the dashboard and the fleet read. */
 export function withLight(sample: Sample, light: Light): Sample {
-  return { ...sample, charts: { [LIGHT_CHART.id]: { light: LIGHTS.indexOf(light) }, ...sample.charts } };
+  return { ...sample, charts: { ...sample.charts, [LIGHT_CHART.id]: { light: LIGHTS.indexOf(light) } } };
 }
 
 const hasExited = ({ pid }: ListedProcess): boolean => isPidFree(pid);

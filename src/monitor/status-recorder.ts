@@ -5,6 +5,7 @@ import { groupBy } from '../core/lists.ts';
 import { safeName } from '../core/safe-text.ts';
 import type { Recorder, Tick } from '../history/recorder.ts';
 import { memoryOf } from '../process/tree.ts';
+import type { Measure } from '../signals/gauges.ts';
 import { type SessionUsage, sessionUsage } from '../signals/session-usage.ts';
 import type { Home } from '../store/home.ts';
 import {
@@ -21,7 +22,7 @@ const MAX_BRANCHES = 8;
 /** With nobody watching. Readers drop a status after 30 s. */
 const CALM_EVERY_MS = 24_000;
 
-const rounded = (value: number | null): number | null => (value === null ? null : Math.round(value * 100) / 100);
+const rounded = (value: Measure): number | null => (typeof value === 'number' ? Math.round(value * 100) / 100 : null);
 
 function statusOfSession({ tree, ...session }: SessionUsage): StatusSession {
   const started = tree.filter(({ pid }) => pid !== session.pid);
@@ -44,20 +45,22 @@ const stepOf = ({ observation, report }: Tick): Step => ({ charts: observation.s
 function statusOf(tick: Tick, past: Step[]): Status {
   const { observation, report, verdict } = tick;
   const { at, machine, sample } = observation;
-  const steps = [...past, stepOf(tick)];
-  const seriesOf = (valueIn: (step: Step) => number | null | undefined): Series =>
-    steps.map((step) => rounded(valueIn(step) ?? null));
+  const seriesOf = (now: Measure, valueIn: (step: Step) => Measure): Series => {
+    const series = past.map((step) => rounded(valueIn(step)));
+    series.push(rounded(now));
+    return series;
+  };
   const charts: Status['charts'] = {};
   for (const [chart, values] of Object.entries(sample.charts)) {
     const dimensions: Record<string, Series> = {};
-    for (const name in values) dimensions[name] = seriesOf((step) => step.charts[chart]?.[name]);
+    for (const name in values) dimensions[name] = seriesOf(values[name], (step) => step.charts[chart]?.[name]);
     charts[chart] = dimensions;
   }
   const alerts = report.alerts
     .filter(({ isFeeder }) => !isFeeder)
-    .map(({ name, chart, status, units }) => {
+    .map(({ name, chart, status, units, value }) => {
       const isSame = (alert: Alert): boolean => alert.name === name && alert.chart === chart;
-      const values = seriesOf((step) => step.alerts.find(isSame)?.value);
+      const values = seriesOf(value, (step) => step.alerts.find(isSame)?.value);
       return { name, chart, status, units, subject: sample.subjects?.[chart], values };
     });
   const sessions = sessionUsage(observation).map(statusOfSession);

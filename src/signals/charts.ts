@@ -9,6 +9,7 @@ import type { ChartEntry } from './charts/entry.ts';
 import { LIMITS_CHARTS } from './charts/limits.ts';
 import { MEMORY_CHARTS } from './charts/memory.ts';
 import type { Gauge, GaugeInputs } from './gauges.ts';
+import type { SectionName } from './readings.ts';
 
 /** By name, without the `mac_pressure.` prefix, in the order of the dashboard. */
 const ENTRIES = {
@@ -27,7 +28,7 @@ const ENTRIES = {
 
 type ChartName = keyof typeof ENTRIES;
 
-interface Chart extends ChartSpec {
+interface Chart extends ChartSpec, Pick<ChartEntry, 'onlyFrom'> {
   gauges: { name: string; gauge: Gauge }[];
 }
 
@@ -67,12 +68,21 @@ export const isOnChart = ({ chart }: Alert, name: ChartName): boolean => chartId
 
 export const valuesOn = ({ charts }: Sample, name: ChartName): ChartValues => charts[contextOf(name)] ?? {};
 
-export function fillCharts(inputs: GaugeInputs): Sample['charts'] {
-  const charts: Sample['charts'] = {};
-  for (const { id, gauges } of MEASURED_CHARTS.filter((chart) => existsOn(chart, inputs.machine.os))) {
+const measuredOn = (os: Os): Chart[] => MEASURED_CHARTS.filter((chart) => existsOn(chart, os));
+const MEASURED_ON: Record<Os, Chart[]> = { darwin: measuredOn('darwin'), linux: measuredOn('linux') };
+
+/** A chart whose sections are not among the `changed` keeps its object from `before`. */
+export function fillCharts(inputs: GaugeInputs, changed: SectionName[], before: Sample['charts']): Sample['charts'] {
+  const hasChanged = (section: SectionName): boolean => changed.includes(section);
+  const fill = ({ id, gauges }: Chart): ChartValues => {
     const values: ChartValues = {};
     for (const { name, gauge } of gauges) values[name] = gauge(inputs, id) ?? null;
-    charts[id] = values;
-  }
-  return charts;
+    return values;
+  };
+  return Object.fromEntries(
+    MEASURED_ON[inputs.machine.os].map((chart) => {
+      const isSame = chart.onlyFrom && !chart.onlyFrom.some(hasChanged);
+      return [chart.id, (isSame && before[chart.id]) || fill(chart)];
+    }),
+  );
 }

@@ -1,3 +1,4 @@
+import type { Sample } from '../core/chart.ts';
 import { sumOf } from '../core/lists.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import type { ListedProcess } from '../core/verdict.ts';
@@ -41,6 +42,7 @@ export class Signals {
   private readonly past: GaugeInputs['past'];
   private left: WatchedProcess[] = [];
   private totals = totalsOf([], 0);
+  private charts: Sample['charts'] = {};
   private subjects: Record<string, string> = {};
 
   /** Takes what `save` gave before a restart. With anything else, the trends start afresh. */
@@ -57,7 +59,7 @@ export class Signals {
 
   observe(snapshot: Snapshot, kept: ListedProcess[] = []): Observation {
     const { at, host: machine } = snapshot;
-    const { readings, blind } = this.latest.update(snapshot);
+    const { readings, blind, changed } = this.latest.update(snapshot);
     if (snapshot.processes) {
       this.processes.scan(at, snapshot.processes);
       this.sessions.scan(at, this.processes, readings.sessions ?? []);
@@ -86,7 +88,7 @@ export class Signals {
     const hogs = this.hogs.byChart;
     const { totals, watchedTime, past, barOf } = this;
     const { list: volumes, byChart: volumeSlots } = this.volumes;
-    const charts = fillCharts({
+    const inputs = {
       at,
       machine,
       readings,
@@ -98,8 +100,9 @@ export class Signals {
       watchedTime,
       past,
       barOf,
-    });
-    const sample = { at, charts, subjects: this.subjects };
+    };
+    this.charts = fillCharts(inputs, changed, this.charts);
+    const sample = { at, charts: this.charts, subjects: this.subjects };
     return {
       at,
       machine,

@@ -18,6 +18,14 @@ test.each(['linux', 'darwin'])('fills exactly the charts of the catalogue on %s'
   );
 });
 
+test('a chart is filled again only once its section has been read', () => {
+  const signals = new Signals();
+  const diskAt = (seconds, disk) => chart(signals.observe({ ...snapshotAt(seconds), disk }), 'disk');
+  const first = diskAt(0, { totalBytes: 8 * GiB, freeBytes: 4 * GiB });
+  expect(diskAt(2, undefined)).toBe(first);
+  expect([diskAt(4, { totalBytes: 8 * GiB, freeBytes: GiB }).free, diskAt(6, null).free]).toEqual([1, null]);
+});
+
 describe('what is not measured', () => {
   test('is kept for 30 s when left out, and is then null, never zero', () => {
     const signals = new Signals();

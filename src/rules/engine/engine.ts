@@ -3,9 +3,10 @@ import { READING_LIFE_MS } from '../../core/cadence.ts';
 import type { Sample } from '../../core/chart.ts';
 import type { Os } from '../../core/snapshot.ts';
 import { SECOND_MS } from '../../core/units.ts';
-import { STATUS_VALUES, statusConstant, variablesOf } from '../parser/expression.ts';
+import { statusConstant, variablesOf } from '../parser/expression.ts';
 import { alertKey, type BoundRule, bindRules, dimensionNamed, type Rule } from '../parser/rule.ts';
-import type { Evaluate } from './compile.ts';
+import { Cell } from './cell.ts';
+import { ChartCells } from './chart-cells.ts';
 import { RunningAlert } from './running-alert.ts';
 
 /** A longer silence is a sleep or a stall, and counts as not measured. */
@@ -17,9 +18,12 @@ export class BuiltinEngine {
   protected alerts = new Map<BoundRule, RunningAlert>();
   /** Each after those that its `calc` reads. Netdata gets there by evaluating again a second later. */
   private inOrder: RunningAlert[] = [];
+  private withLookup: RunningAlert[] = [];
   private reported?: EngineReport;
-  private charts: Sample['charts'] = {};
+  private values = new Map<BoundRule, Cell>();
+  private charts = new ChartCells({});
   private now = Number.NEGATIVE_INFINITY;
+  private nowCell = new Cell();
   /** How far the clock has been set back in all. Our own never goes back, so no clear time is stretched. */
   protected setBackSeconds = 0;
 
@@ -34,10 +38,14 @@ export class BuiltinEngine {
   setRules(rules: Rule[]): void {
     const previous = new Map([...this.alerts.values()].map((alert) => [alertKey(alert.bound), alert]));
     this.bound = bindRules(rules, this.os);
+    // New cells, so that none holds on to a rule that is gone.
+    this.values = new Map(this.bound.map((bound) => [bound, new Cell()]));
+    this.charts = new ChartCells(this.charts.latest);
+    this.nowCell = new Cell(this.now);
     this.alerts = new Map(
       this.bound.map((bound) => [
         bound,
-        new RunningAlert(bound, (name, reader) => this.variable(name, reader), previous.get(alertKey(bound))),
+        new RunningAlert(bound, (name) => this.cellOf(name, bound), previous.get(alertKey(bound))),
       ]),
     );
     this.inOrder = [];
@@ -49,6 +57,7 @@ export class BuiltinEngine {
       this.inOrder.push(this.running(bound));
     };
     this.bound.forEach(visit);
+    this.withLookup = this.inOrder.filter(({ bound }) => bound.rule.lookup);
     this.evaluate();
   }
 
@@ -59,9 +68,10 @@ export class BuiltinEngine {
     const now = clock + this.setBackSeconds;
     const from = now - before > MAX_SAMPLE_GAP_SECONDS ? now - 1 : before;
     this.now = now;
-    this.charts = sample.charts;
+    this.nowCell.value = now;
+    this.charts.update(sample.charts);
 
-    if (from < now) for (const alert of this.inOrder) alert.record(from, now);
+    if (from < now) for (const alert of this.withLookup) alert.record(from, now);
     this.evaluate();
   }
 
@@ -72,8 +82,7 @@ export class BuiltinEngine {
 
   private evaluate(): void {
     this.reported = undefined;
-    const due = this.inOrder.filter((alert) => alert.isDue(this.now));
-    for (const alert of due) alert.calculate(this.now);
+    const due = this.inOrder.filter((alert) => alert.calculateIfDue(this.now));
     for (const alert of due) alert.judge();
   }
 
@@ -87,18 +96,13 @@ export class BuiltinEngine {
     return named.find(({ chart }) => chart === reader.chart) ?? named[0];
   }
 
-  private variable(name: string, reader: RunningAlert): Evaluate {
-    if (name === 'this') return () => reader.value;
-    if (name === 'now') return () => this.now;
-    if (name === 'status') return () => STATUS_VALUES[reader.status];
+  private cellOf(name: string, reader: BoundRule): Cell {
+    if (name === 'now') return this.nowCell;
     const constant = statusConstant(name);
-    if (constant !== undefined) return () => constant;
-    const source = this.sourceOf(name, reader.bound);
-    if (source) return () => this.running(source).value;
-    const { chart, dimension } = dimensionNamed(name, reader.bound.chart.id);
-    return () => {
-      const value = this.charts[chart]?.[dimension];
-      return Number.isFinite(value) ? (value as number) : Number.NaN;
-    };
+    if (constant !== undefined) return new Cell(constant);
+    const source = name === 'this' ? reader : this.sourceOf(name, reader);
+    if (source) return this.values.get(source) as Cell;
+    const { chart, dimension } = dimensionNamed(name, reader.chart.id);
+    return this.charts.cellOf(chart, dimension);
   }
 }

@@ -54,9 +54,9 @@ export class PersistentEngine extends BuiltinEngine {
   }
 
   private save(at: number): void {
-    const alerts = Array.from(this.alerts.values(), ({ key, status, value }) => [
+    const alerts = Array.from(this.alerts.values(), ({ key, status, cell }) => [
       key,
-      { raised: isRaised({ status }) ? status : undefined, value },
+      { raised: isRaised({ status }) ? status : undefined, value: cell.value },
     ]);
     const { setBackSeconds } = this;
     savedAlerts.write(this.path, { at, setBackSeconds, alerts: Object.fromEntries(alerts) });
@@ -72,7 +72,7 @@ export class PersistentEngine extends BuiltinEngine {
     for (const alert of this.alerts.values()) {
       const { raised, value } = saved.alerts[alert.key] ?? {};
       alert.status = raised ?? alert.status;
-      alert.value = value ?? Number.NaN;
+      alert.cell.value = value;
     }
   }
 }

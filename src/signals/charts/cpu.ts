@@ -31,6 +31,7 @@ export const CPU_CHARTS = {
     title: 'A busy process that is not a build, test or encoder',
     units: '% of a core, KiB/s',
     slots: 3,
+    onlyFrom: ['processes'],
     dimensions: { cpu: hogCpu, data: hogData },
   },
   work_hog: {
@@ -38,12 +39,14 @@ export const CPU_CHARTS = {
     title: 'The busiest build, test, encoder, browser or job that moves data',
     units: '% of a core',
     slots: 1,
+    onlyFrom: ['processes'],
     dimensions: { cpu: hogCpu },
   },
   unused: {
     family: 'sessions',
     title: 'CPU burnt by what nobody is using',
     units: '% of a core',
+    onlyFrom: ['processes'],
     dimensions: { cpu: ({ readings, totals }) => readings.processes && toPercent(totals.unusedCores) },
   },
   leftovers: {

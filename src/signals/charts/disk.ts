@@ -21,6 +21,7 @@ export const DISK_CHARTS = {
     family: 'disk',
     title: 'Space on the home volume',
     units: 'GiB',
+    onlyFrom: ['disk'],
     dimensions: {
       free: ({ readings }) => ratio(readings.disk?.freeBytes, GiB),
       total: ({ readings }) => ratio(readings.disk?.totalBytes, GiB),
@@ -30,6 +31,7 @@ export const DISK_CHARTS = {
     family: 'disk',
     title: 'Steady rate at which the disk fills',
     units: 'MiB/s',
+    onlyFrom: ['disk'],
     dimensions: steadyGrowth('disk', ({ freeBytes }) => -freeBytes),
   },
   volume: {
@@ -37,6 +39,7 @@ export const DISK_CHARTS = {
     title: 'Space on another volume, and the steady rate at which it goes',
     units: 'MiB, MiB/s',
     slots: 3,
+    onlyFrom: ['disk', 'volumes'],
     dimensions: stockGauges('bytes', MiB),
   },
   inodes: {
@@ -44,6 +47,7 @@ export const DISK_CHARTS = {
     title: 'Inodes of a volume, and the steady rate at which they go',
     units: 'inodes, inodes/s',
     slots: 2,
+    onlyFrom: ['disk', 'volumes'],
     dimensions: stockGauges('inodes', 1),
   },
 } satisfies Record<string, ChartEntry>;

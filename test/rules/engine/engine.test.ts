@@ -149,3 +149,19 @@ test('a window gives what a list of its seconds gives', () => {
   });
   fc.assert(property, { numRuns: 500 });
 });
+
+test('a rule is evaluated again only after a change to a value that it read', () => {
+  const { feed } = engineOf(
+    ruleText('a', 'calc: 1 ; warn: ($used > 50) AND ($b > 5)'),
+    ruleText('b', 'calc: $mac_pressure.cpu.busy'),
+  );
+  const at = (second, used, busy) => feed(second * 100, used, { cpu: { busy } })[0];
+  at(0, 10, 1);
+  const calm = at(1, 10, 1);
+  expect(at(2, 10, 9)).toBe(calm);
+  expect([at(3, 60, 9), at(4, 60, 9), at(5, 60, 1)].map(({ status }) => status)).toEqual([
+    'WARNING',
+    'WARNING',
+    'CLEAR',
+  ]);
+});
