@@ -60,7 +60,7 @@ export function findUnused(processes: WatchedProcess[], at: number): Unused {
     !isKept &&
     (reading.kind === 'agent' || isClientsServer(reading));
   const isForgotten = (watched: WatchedProcess): boolean => {
-    const [top] = watched.standing === 'command' || watched.standing === 'wanted' ? browserAbove(watched) : [];
+    const top = (watched.standing === 'command' || watched.standing === 'wanted') && browserAbove(watched)[0];
     return !!top && !isDriven(top);
   };
   return {

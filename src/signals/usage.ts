@@ -94,15 +94,16 @@ export class Averager {
   }
 
   private moveSpans({ spans = [], bytes }: Size, byMs: number): void {
-    spans.forEach((span, index) => {
+    for (let index = 0; index < spans.length; index++) {
+      const span = spans[index] as Span;
       span.ms += byMs;
       span.nextMs += byMs;
-      if (!this.turns[index]) return;
+      if (!this.turns[index]) continue;
       span.ms = span.nextMs;
       span.bytes = span.nextBytes;
       span.nextMs = 0;
       span.nextBytes = bytes;
-    });
+    }
   }
 }
 

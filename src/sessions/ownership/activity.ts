@@ -66,6 +66,7 @@ export class ActivityWatch {
 
   private isBusy(tracked: TrackedProcess, effort: Effort, now: number): boolean {
     const { process, cpuSecondsAtScan, ioBytes, role } = tracked;
+    if (process.cpuSeconds === cpuSecondsAtScan) return false;
     tracked.cpuSecondsAtScan = process.cpuSeconds;
     const since = cpuSecondsAtScan === undefined ? process.startedAt : (this.scannedAt ?? now);
     const cores = (process.cpuSeconds - (cpuSecondsAtScan ?? 0)) / Math.max(1, (now - since) / SECOND_MS);
@@ -76,7 +77,7 @@ export class ActivityWatch {
   private async readCounters(own: TrackedProcess[], busy: Set<TrackedProcess>): Promise<void> {
     const asked = [...new Set([...busy, ...stagesBeside(busy, own)])];
     const found = await this.table.readIoBytes(asked.map(({ process }) => process.pid)).catch(() => undefined);
-    for (const tracked of own) {
+    for (const tracked of [...asked, ...own.filter(({ ioBytes }) => ioBytes !== undefined)]) {
       const { bytes: ioBytes, calls: ioCalls } = found?.get(tracked.process.pid) ?? {};
       if (ioBytes !== tracked.ioBytes) Object.assign(tracked, { ioBytes, ioCalls, settled: undefined });
     }
