@@ -40,6 +40,11 @@ export function findCulprits(observation: Observation, raised: RaisedAlert[], id
   const found = live.flatMap(({ alert, reason: { resource } }) =>
     resource === 'other' ? [] : FINDERS[resource](grouped, alert).map((draft, place) => ({ draft, resource, place })),
   );
+  // A fix for some of them comes before the mere count of them all.
+  const withOwnFix = new Set(
+    found.flatMap(({ draft, place }) => (place === 0 && !draft.isNamesakes ? draft.members : [])),
+  );
+  for (const one of found) if (one.draft.isNamesakes && one.draft.members.some((m) => withOwnFix.has(m))) one.place++;
   const keys = new Set<string>();
   const listed = new Set<WatchedProcess>();
   const culprits: Culprit[] = [];
@@ -48,7 +53,7 @@ export function findCulprits(observation: Observation, raised: RaisedAlert[], id
     const isRepeat = keys.has(key) || (!file && members.length > 0 && members.every((member) => listed.has(member)));
     if (isRepeat || culprits.length === MAX_CULPRITS) continue;
     keys.add(key);
-    for (const member of draft.isNamesakes ? [] : members) listed.add(member);
+    for (const member of members) listed.add(member);
     culprits.push(toCulprit(draft, resource, ids.idOf(draft, observation.at)));
   }
   return culprits;

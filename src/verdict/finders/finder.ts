@@ -16,7 +16,7 @@ export interface CulpritDraft
   /** The same for as long as the group lasts. */
   key: string;
   members: WatchedProcess[];
-  /** Its fix ends none of them, so another culprit may still name some. */
+  /** Its fix ends none of them, so another culprit's for some of them comes first. */
   isNamesakes?: boolean;
 }
 

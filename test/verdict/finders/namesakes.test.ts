@@ -16,7 +16,7 @@ test.each(['build', 'other', 'server', 'mcp'])('no one id ends what many session
   expect([fix.action === 'kill', fix.killWithConsent]).toEqual([false, undefined]);
 });
 
-test('a runaway among them still has its own fix', () => {
+test('a runaway among them comes first, with its own fix', () => {
   const culprits = culpritsFor(inEach({}), [CPU, HOG]);
-  expect(culprits.map(({ fix, processes }) => `${fix.action} ${processes.length}`)).toEqual(['wait 8', 'kill 1']);
+  expect(culprits.map(({ fix, processes }) => `${fix.action} ${processes.length}`)).toEqual(['kill 1', 'wait 8']);
 });
