@@ -1,7 +1,7 @@
 // What a light asks of agents' work. That depends on what is short, and on whether it still is.
 import { shortAlertName } from './alert.ts';
 import { formatDuration } from './units.ts';
-import { isLit, type Reason, type Verdict } from './verdict.ts';
+import { isLit, lightOfReasons, type Reason, type Verdict } from './verdict.ts';
 
 /** The tables that a build does not fill, and what to leave undone while one is short. */
 const SPARING: Partial<Record<Reason['resource'], string>> = {
@@ -20,8 +20,7 @@ export const bearsOnHeavyWork = ({ alert, resource }: Reason): boolean =>
 export function forHeavyWork(verdict: Verdict): Verdict {
   const reasons = verdict.reasons.filter(bearsOnHeavyWork);
   if (!isLit(verdict.light) || reasons.length === verdict.reasons.length) return verdict;
-  if (reasons.length === 0) return { ...verdict, reasons, light: verdict.fault ? 'UNKNOWN' : 'GREEN' };
-  return { ...verdict, reasons, light: reasons.some(({ light }) => light === 'RED') ? 'RED' : 'YELLOW' };
+  return { ...verdict, reasons, light: reasons.length === 0 && verdict.fault ? 'UNKNOWN' : lightOfReasons(reasons) };
 }
 
 /** A sentence for each table that is short. */

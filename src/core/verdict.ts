@@ -168,6 +168,12 @@ export type Silences = z.output<typeof silences>;
 /** As `verdict.json` holds it. */
 export const verdictJson = (verdict: Verdict): string => JSON.stringify({ ...verdict, leftovers: undefined });
 
+/** That of the worst reason. */
+export function lightOfReasons(reasons: Reason[]): Light {
+  if (reasons.some(({ light }) => light === 'RED')) return 'RED';
+  return reasons.length > 0 ? 'YELLOW' : 'GREEN';
+}
+
 /** The light's name, or `OFF`. */
 export const labelOf = ({ light, off }: Verdict): string => (off ? 'OFF' : light);
 

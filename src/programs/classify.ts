@@ -156,6 +156,8 @@ function asksForLanguageServer({ kind }: KindAndTool, { args: [mode = '', next =
   return isMode && next.startsWith('-');
 }
 
+export const isDrivenBrowser = ({ tool = '' }: KindAndTool): boolean => /^(chrome|firefox|webkit)$/.test(tool);
+
 /** A driven browser with a window belongs to its agent, but the person may be typing in it. */
 function classifyBrowser({ path, args }: Program): Classification {
   const tool = /firefox|webkit/i.exec(path)?.[0].toLowerCase() ?? 'chrome';

@@ -1,13 +1,16 @@
 // How much data each busy process reads and writes, which tells work from spinning.
 import { isClientOutput } from '../clients/index.ts';
 import { groupBy, sumOf } from '../core/lists.ts';
+import type { ProcessKind } from '../core/snapshot.ts';
 import { KiB, MINUTE_MS, SECOND_MS } from '../core/units.ts';
 import { jobOf, mayBeStages, type WatchedFile, type WatchedProcess } from './observation.ts';
 import { isUnbroken } from './readings.ts';
 import { growthPerSecond } from './usage.ts';
 
-/** Nothing asks whether a process that uses less is at work. */
-const BUSY_CORES = 0.05;
+/** A process that uses less takes no part in a load, and nothing asks whether it is at work. */
+export const ACTIVE_CORES = 0.05;
+/** Keeping cores busy is what these are for, so they are never hogs, and nothing asks what they move. */
+export const BUSY_BY_NATURE: ReadonlySet<ProcessKind> = new Set(['vm', 'model', 'system']);
 /** In bytes a second. What any process may move by the way, for its timers and its progress line. */
 const TRICKLE = 4 * KiB;
 /** A loop that polls a flag or an empty pipe can move megabytes, but never more than this in a call. */
@@ -48,7 +51,7 @@ export class DataFlow {
     const jobs = groupBy(counted, jobOf);
     const logs = files.filter(({ reading }) => isLog(reading.path));
     for (const watched of processes) {
-      const job = watched.cores > BUSY_CORES ? jobs.get(jobOf(watched)) : undefined;
+      const job = watched.cores > ACTIVE_CORES ? jobs.get(jobOf(watched)) : undefined;
       if (!job && watched.dataPerSecond === undefined) continue;
       const stages = stagesOf(watched, job ?? []);
       const rates = stages.flatMap((stage) => this.counts.get(stage)?.perSecond ?? []);

@@ -2,15 +2,11 @@
 
 import { largest } from '../core/lists.ts';
 import { safeName } from '../core/safe-text.ts';
-import type { ProcessKind } from '../core/snapshot.ts';
 import { onlyBuilds } from '../programs/catalogue.ts';
 import { chartIdsOf } from './charts.ts';
-import { mayBeWorking } from './data-flow.ts';
+import { BUSY_BY_NATURE, mayBeWorking } from './data-flow.ts';
 import { isBuildOrTest, isOrphanedWorker, isOurs } from './groups.ts';
 import type { WatchedProcess } from './observation.ts';
-
-/** Keeping cores busy is what these are for. */
-const NEVER_HOGS: ReadonlySet<ProcessKind> = new Set(['vm', 'model', 'system']);
 
 /** To take a slot, a process must be this much busier. Else equal ones would trade places, and none be timed for long. */
 const LEAD = 1.15;
@@ -19,7 +15,7 @@ const LEAD = 1.15;
 const WORKING_WEIGHT = 0.7;
 
 /** A call or a game in the person's browser holds a core as rightly as a build does. */
-const isAtWork = (watched: WatchedProcess): boolean =>
+const isBusyByKind = (watched: WatchedProcess): boolean =>
   watched.reading.kind === 'browser' ||
   (watched.reading.kind === 'server' && !!watched.reading.listens && onlyBuilds(watched.reading.tool)) ||
   (isBuildOrTest(watched) && watched.standing !== 'disposable' && !isOrphanedWorker(watched));
@@ -35,10 +31,10 @@ export class HogSlots {
 
   scan(processes: WatchedProcess[], uid: number): void {
     const busy = processes.filter(
-      ({ reading, cores, isKept }) => cores > 0 && reading.uid === uid && !isKept && !NEVER_HOGS.has(reading.kind),
+      ({ reading, cores, isKept }) => cores > 0 && reading.uid === uid && !isKept && !BUSY_BY_NATURE.has(reading.kind),
     );
-    const others = busy.filter((watched) => !isAtWork(watched) && !isOurs(watched));
-    this.fill(chartIdsOf('work_hog'), new Set([...busy.filter(isAtWork), ...others.filter(mayBeWorking)]), coresOf);
+    const others = busy.filter((watched) => !isBusyByKind(watched) && !isOurs(watched));
+    this.fill(chartIdsOf('work_hog'), new Set([...busy.filter(isBusyByKind), ...others.filter(mayBeWorking)]), coresOf);
     this.fill(chartIdsOf('hog'), new Set(others), suspectCoresOf);
   }
 

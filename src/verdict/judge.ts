@@ -1,6 +1,6 @@
 import type { EngineReport, Fault } from '../core/alert.ts';
 import { firstOfEach } from '../core/lists.ts';
-import { type Reason, type Silences, VERDICT_LIFE_MS, type Verdict } from '../core/verdict.ts';
+import { lightOfReasons, type Reason, type Silences, VERDICT_LIFE_MS, type Verdict } from '../core/verdict.ts';
 import type { Observation } from '../signals/observation.ts';
 import { CulpritIds, type SavedIds } from './culprit-ids.ts';
 import { findCulprits } from './culprits.ts';
@@ -21,8 +21,7 @@ const MEMORY_UNMEASURED: Fault = { cause: 'memory cannot be measured', mend: 'ma
 function lightOf(reasons: Reason[], isMemoryMeasured: boolean): Pick<Verdict, 'light' | 'fault'> {
   const fault = isMemoryMeasured ? undefined : MEMORY_UNMEASURED;
   if (fault && reasons.every((reason) => reason.recovering)) return { light: 'UNKNOWN', fault };
-  if (reasons.some((reason) => reason.light === 'RED')) return { light: 'RED' };
-  return { light: reasons.length > 0 ? 'YELLOW' : 'GREEN' };
+  return { light: lightOfReasons(reasons) };
 }
 
 /** Turns raised alerts into the light, its reasons and its culprits. It remembers nothing but the culprits' ids. */

@@ -2,17 +2,16 @@
 // a cost, so only those are looked at for which the answer may decide a kind or a blame.
 import { Cadence } from '../../core/cadence.ts';
 import { groupBy } from '../../core/lists.ts';
-import type { ProcessKind } from '../../core/snapshot.ts';
 import { MINUTE_MS, MiB, SECOND_MS } from '../../core/units.ts';
 import type { Effort, ProcessIo, ProcessTable } from '../../process/types.ts';
 import { findProgram, isLongWork } from '../../programs/catalogue.ts';
-import { isDrivenBrowser, MCP_AGE_MS } from './assign-role.ts';
+import { isDrivenBrowser } from '../../programs/classify.ts';
+import { ACTIVE_CORES, BUSY_BY_NATURE } from '../../signals/data-flow.ts';
+import { MCP_AGE_MS } from './assign-role.ts';
 import type { TrackedProcess } from './tracked-process.ts';
 
 /** In cores. A machine with a busy process is not calm, so a calm one pays for no counter. */
-const BUSY = { from: 0.25, until: 0.05 };
-/** Keeping cores busy is what these are for, so nothing asks what they move. */
-const NEVER_ASKED = new Set<ProcessKind>(['vm', 'model', 'system']);
+const BUSY = { from: 0.25, until: ACTIVE_CORES };
 /** More siblings are a pool or a crowd, not a pipeline. */
 const MAX_STAGES = 12;
 const PORTS_EVERY_MS = MINUTE_MS / 2;
@@ -71,7 +70,7 @@ export class ActivityWatch {
     const since = cpuSecondsAtScan === undefined ? process.startedAt : (this.scannedAt ?? now);
     const cores = (process.cpuSeconds - (cpuSecondsAtScan ?? 0)) / Math.max(1, (now - since) / SECOND_MS);
     // On full cores each worker gets only a little.
-    return cores >= (ioBytes === undefined && !effort.lit ? BUSY.from : BUSY.until) && !NEVER_ASKED.has(role.kind);
+    return cores >= (ioBytes === undefined && !effort.lit ? BUSY.from : BUSY.until) && !BUSY_BY_NATURE.has(role.kind);
   }
 
   private async readCounters(own: TrackedProcess[], busy: Set<TrackedProcess>): Promise<void> {

@@ -2,6 +2,7 @@
 import { CLIENTS, type ClientId } from '../../clients/index.ts';
 import type { ProcessKind } from '../../core/snapshot.ts';
 import { isPackageRunner, isProcessManager, isStarter, type KindAndTool } from '../../programs/catalogue.ts';
+import { isDrivenBrowser } from '../../programs/classify.ts';
 import { markedPid, sameMark } from './marks.ts';
 import { adoptsOrphans, type TrackedProcess } from './tracked-process.ts';
 
@@ -56,8 +57,6 @@ function roleUnder(tracked: TrackedProcess, parent: TrackedProcess, ageMs: numbe
   if (program.tool === 'esbuild' && workerRole.kind === 'server') return workerRole;
   return program.kind === 'other' && program.tool === undefined ? workerRole : program;
 }
-
-export const isDrivenBrowser = ({ tool }: KindAndTool): boolean => tool === 'chrome' || tool === 'firefox';
 
 function workerRoleOf({ role, program }: TrackedProcess, inherited: KindAndTool | undefined): KindAndTool | undefined {
   if (isProcessManager(role.tool) || (program.isLanguageServer && role.kind === 'server')) return undefined;

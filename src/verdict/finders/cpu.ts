@@ -3,7 +3,7 @@ import { groupBy, sumOf } from '../../core/lists.ts';
 import { idleMsOf } from '../../core/session.ts';
 import { formatDuration, MINUTE_MS, plural } from '../../core/units.ts';
 import { isOnChart, valuesOn } from '../../signals/charts.ts';
-import { mayBeWorking } from '../../signals/data-flow.ts';
+import { ACTIVE_CORES, mayBeWorking } from '../../signals/data-flow.ts';
 import { findNamesakes, type Group, isBuildOrTest, isOurs, makeGroup, withoutIdlers } from '../../signals/groups.ts';
 import { type WatchedProcess, withAncestors } from '../../signals/observation.ts';
 import { findUnused } from '../../signals/unused.ts';
@@ -22,8 +22,6 @@ import {
 
 /** What each of several new processes counts for at least, since others like them come and go between scans. */
 const NEWCOMER_CORES = 0.5;
-/** What uses less takes no part in a load. */
-const ACTIVE_CORES = 0.05;
 /** The share of a core from which a process counts as spinning. */
 const SPINNING_CORES = 0.5;
 /** What is younger may just be the latest step of the work that fills the cores. */

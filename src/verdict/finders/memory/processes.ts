@@ -16,7 +16,7 @@ import { fixFor, isCrowd, isUnwanted } from '../../fixes.ts';
 import { describeSize } from '../../wording.ts';
 import { blameGroup, type GroupedObservation, isMainShare } from '../finder.ts';
 import { type Candidate, EASE, memoryScore } from './candidate.ts';
-import { likeLeakers, withLeakersJoined, withLeftServersJoined } from './together.ts';
+import { isLeftWanted, likeLeakers, withLeakersJoined, withLeftServersJoined } from './together.ts';
 
 /** Shares of RAM from which a living session's command, and one of its builds or tests, can be the cause alone. */
 const RUNAWAY_SHARE = { tool: 0.1, work: 0.25 };
@@ -24,9 +24,6 @@ const RUNAWAY_SHARE = { tool: 0.1, work: 0.25 };
 const ROOM = { share: 0.2, bytes: 8 * GiB };
 /** A program takes what it needs when it starts. One that still grows at this age leaks. */
 const LEAK_AGE_MS = 10 * MINUTE_MS;
-
-const isLeftWanted = ({ members }: Group): boolean =>
-  members.every(({ standing, session }) => standing === 'wanted' && session);
 
 const isOld = ({ members }: Group, at: number): boolean =>
   members.some(({ reading }) => at - reading.startedAt >= LEAK_AGE_MS);

@@ -58,11 +58,14 @@ export function withLeakersJoined(groups: Group[]): Group[] {
   return replacing(groups, merged);
 }
 
+export const isLeftWanted = ({ members }: Group): boolean =>
+  members.every(({ standing, session }) => standing === 'wanted' && session);
+
 /** The person's word for a heap of development servers must not reach a database or a notebook. */
 function isLeftServer(group: Group): boolean {
   return (
     group.role === 'foreign' &&
-    group.members.every(({ standing, session }) => standing === 'wanted' && session) &&
+    isLeftWanted(group) &&
     leadersOf(group.members).every(({ reading }) => reading.kind === 'server') &&
     !holdsData(group)
   );
