@@ -1,5 +1,18 @@
-import { linkSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  linkSync,
+  openSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+  writeSync,
+} from 'node:fs';
 import { basename, join } from 'node:path';
+import { tryLook } from '../core/errors.ts';
+import { MINUTE_MS } from '../core/units.ts';
 import { writeAtomically, writeWithMode } from '../store/files.ts';
 
 /** A container that mounts the folder may run as another user. The home above it keeps local users out. */
@@ -11,6 +24,7 @@ const READABLE = 0o644;
  */
 export class PublishedFile {
   private readonly spares: string[];
+  private sparesSeenAt = Number.NEGATIVE_INFINITY;
 
   constructor(
     private readonly path: string,
@@ -25,18 +39,35 @@ export class PublishedFile {
     try {
       writeAtomically(this.path, text, READABLE);
     } catch {
+      this.sparesSeenAt = Number.NEGATIVE_INFINITY;
       if (!this.tryThroughSpare(text)) this.writeAtAnyCost(text);
       return;
     }
     this.allocateSpares();
   }
 
+  /** For a text as long as the last, where a mix of the two does no harm. To replace a file makes ext4 write to the disk. */
+  overwrite(text: string): void {
+    const isDone = tryLook(() => {
+      const fd = openSync(this.path, constants.O_WRONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+      try {
+        return fstatSync(fd).size === text.length && writeSync(fd, text, 0) === text.length;
+      } finally {
+        closeSync(fd);
+      }
+    });
+    if (isDone) this.allocateSpares();
+    else this.write(text);
+  }
+
   private allocateSpares(): void {
+    if (performance.now() - this.sparesSeenAt < MINUTE_MS) return;
     try {
       for (const spare of this.spares) {
         if (statSync(spare, { throwIfNoEntry: false })?.size === this.spareBytes) continue;
         writeWithMode(spare, Buffer.alloc(this.spareBytes, ' '), READABLE);
       }
+      this.sparesSeenAt = performance.now();
     } catch {
       // The next write tries again.
     }

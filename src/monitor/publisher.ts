@@ -129,7 +129,10 @@ export class Publisher {
       this.verdictFile.write(`${verdictJson(verdict)}\n`);
     } finally {
       // Even without the verdict: an old GREEN line would keep the hook from looking at all.
-      this.lightFile.write(`${lightLineOf(verdict)}\n`);
+      const line = `${lightLineOf(verdict)}\n`;
+      // Only its times move on. A reader that gets half of each may find it stale, and then reads the verdict.
+      if (isSame && at >= written.at) this.lightFile.overwrite(line);
+      else this.lightFile.write(line);
     }
     this.written = { at, change, detail };
   }

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { expect, onTestFinished, test } from 'vitest';
 import { Publisher } from '../../src/monitor/publisher.ts';
@@ -33,6 +33,22 @@ test('refreshes an unchanged verdict every fourth tick, and at once after the cl
   const publish = publisherIn(sandbox().home);
   const ages = [0, 2000, 4000, 6000, 8000, 10_000, 3000].map((ms) => publish(ms).at - T);
   expect(ages).toEqual([0, 0, 0, 0, 8000, 8000, 3000]);
+});
+
+test('renews the times of the light in place, and replaces it for news, or if it is gone or not its own', () => {
+  const { home } = sandbox();
+  const publish = publisherIn(home);
+  const lightAfter = (ms, fields) => {
+    publish(ms, fields);
+    return { line: readFileSync(home.light, 'utf8'), inode: statSync(home.light).ino };
+  };
+  const { inode } = lightAfter(0, {});
+  expect(lightAfter(8000, {})).toEqual({ line: 'GREEN 1800000008 1800000038 1800000000\n', inode });
+  expect(lightAfter(10_000, lit('RED')).inode).not.toBe(inode);
+  rmSync(home.light);
+  expect(lightAfter(18_000, lit('RED')).line).toBe('RED 1800000018 1800000048 1800000010\n');
+  writeFileSync(home.light, 'x'.repeat(100));
+  expect(lightAfter(26_000, lit('RED')).line).toBe('RED 1800000026 1800000056 1800000010\n');
 });
 
 test.each([
