@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
 import { totalmem } from 'node:os';
-import { join } from 'node:path';
 import { KiB } from '../../core/units.ts';
 import { field, NUMBER_BYTES, readKernelFile, wholeNumber } from '../../process/linux/kernel-files.ts';
 import { type PortRange, toPortRange } from '../ports.ts';
-import { type CgroupLimits, readCgroupLimits } from './cgroup.ts';
+import { type CgroupLimits, type OwnGroups, readCgroupLimits } from './cgroup.ts';
 
 export const ARC_STATS = 'spl/kstat/zfs/arcstats';
 
@@ -23,8 +22,8 @@ export interface Capacity {
   hasZfs: boolean;
 }
 
-export function readCapacity(root: string): Capacity {
-  const read = (path: string, limit?: number): string | undefined => readKernelFile(join(root, 'proc', path), limit);
+export function readCapacity(proc: string, groups: OwnGroups, before?: Capacity): Capacity {
+  const read = (path: string, limit?: number): string | undefined => readKernelFile(`${proc}/${path}`, limit);
   const setting = (name: string): number | undefined => wholeNumber(read(`sys/${name}`, NUMBER_BYTES));
   const least = (...names: string[]): number | undefined => {
     const ceilings = names.flatMap((name) => setting(name) || []);
@@ -36,14 +35,14 @@ export function readCapacity(root: string): Capacity {
   return {
     cores,
     ramBytes,
-    pageBytes: (field(read('self/smaps', 1024), 'KernelPageSize:') ?? 4) * KiB,
-    cgroup: readCgroupLimits(root, { cores, ramBytes }),
+    pageBytes: before?.pageBytes ?? (field(read('self/smaps', 1024), 'KernelPageSize:') ?? 4) * KiB,
+    cgroup: readCgroupLimits(groups, { cores, ramBytes }),
     maxThreads: least('kernel/pid_max', 'kernel/threads-max'),
     maxThreadsOfUser: field(read('self/limits'), 'Max processes             '),
     maxPtys: setting('kernel/pty/max'),
     // A user namespace may have a lower limit of its own.
     maxWatches: least('fs/inotify/max_user_watches', 'user/max_inotify_watches'),
     portRange: toPortRange(wholeNumber(firstPort), wholeNumber(lastPort)),
-    hasZfs: existsSync(join(root, 'proc', ARC_STATS)),
+    hasZfs: existsSync(`${proc}/${ARC_STATS}`),
   };
 }

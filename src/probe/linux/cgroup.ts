@@ -1,7 +1,7 @@
 // Finds the cgroup limits that bind this process, under version 1 or 2, in a container or outside one.
 import { dirname, join } from 'node:path';
 import { sumOf } from '../../core/lists.ts';
-import { readKernelFile, wholeNumber } from '../../process/linux/kernel-files.ts';
+import { NUMBER_BYTES, readKernelFile, wholeNumber } from '../../process/linux/kernel-files.ts';
 
 export interface Group {
   folder: string;
@@ -27,6 +27,8 @@ interface Mount {
   type: string;
   options: string[];
 }
+
+const CONTROLLERS = ['memory', 'pids', 'cpu', 'cpuset', 'cpuacct'];
 
 /** Limits on the monitor's own service say nothing about the room that agents have. */
 const OWN_UNIT = /\/[^/]*mac-pressure[^/]*\.service$/;
@@ -59,7 +61,8 @@ function groupsOf(controller: string, membership: string, mounts: Mount[], root:
   }
 }
 
-const numberIn = (folder: string, file: string): number | undefined => wholeNumber(readKernelFile(join(folder, file)));
+const numberIn = (folder: string, file: string): number | undefined =>
+  wholeNumber(readKernelFile(`${folder}/${file}`, NUMBER_BYTES));
 
 /** Of two equal limits the outer comes first, since its usage includes the inner one's. */
 function limited(groups: Group[], limitOf: (group: Group) => number | undefined, ceiling: number): LimitedGroup[] {
@@ -85,11 +88,29 @@ function pinnedCores({ folder, version }: Group): number {
   return sumOf(ranges, ([, first, last = first]) => Number(last) - Number(first) + 1);
 }
 
+/** Groups by controller, for as long as the two files from which they follow stay the same. */
+export class OwnGroups {
+  private text?: string;
+  private byController = new Map<string, Group[]>();
+
+  constructor(private readonly root: string) {}
+
+  read(): (controller: string) => Group[] {
+    const { root } = this;
+    const membership = readKernelFile(join(root, 'proc/self/cgroup')) ?? '';
+    const mountinfo = readKernelFile(join(root, 'proc/self/mountinfo')) ?? '';
+    if (membership + mountinfo !== this.text) {
+      const mounts = parseMounts(mountinfo);
+      this.text = membership + mountinfo;
+      this.byController = new Map(CONTROLLERS.map((name) => [name, groupsOf(name, membership, mounts, root)]));
+    }
+    return (controller) => this.byController.get(controller) ?? [];
+  }
+}
+
 /** A limit at or above what the machine has is no limit. */
-export function readCgroupLimits(root: string, machine: { ramBytes: number; cores: number }): CgroupLimits {
-  const membership = readKernelFile(join(root, 'proc/self/cgroup')) ?? '';
-  const mounts = parseMounts(readKernelFile(join(root, 'proc/self/mountinfo')) ?? '');
-  const groups = (controller: string): Group[] => groupsOf(controller, membership, mounts, root);
+export function readCgroupLimits(own: OwnGroups, machine: { ramBytes: number; cores: number }): CgroupLimits {
+  const groups = own.read();
   const memoryLimit = ({ folder, version }: Group): number | undefined =>
     numberIn(folder, version === 2 ? 'memory.max' : 'memory.limit_in_bytes');
 

@@ -14,7 +14,7 @@ import { type Census, type Platform, tightest, type Vitals } from '../platform.t
 import { countPorts, sizeOf } from '../ports.ts';
 import { SCAN_EVERY_MS } from '../scan-pace.ts';
 import { type Capacity, readCapacity } from './capacity.ts';
-import type { Group } from './cgroup.ts';
+import { type Group, OwnGroups } from './cgroup.ts';
 import { limitMemory, readMachineMemory } from './memory.ts';
 import { WatchCounter } from './watches.ts';
 
@@ -47,6 +47,7 @@ export class LinuxPlatform implements Platform {
   private readonly files = new KeptFiles();
   private readonly capacityReads = new Cadence();
   private readonly proc: string;
+  private readonly groups: OwnGroups;
   private capacity?: Capacity;
   private threads?: number;
   private tables?: Pick<Limits, 'files' | 'ports'>;
@@ -54,6 +55,7 @@ export class LinuxPlatform implements Platform {
   constructor(private readonly machine: LinuxMachine) {
     this.proc = join(machine.root, 'proc');
     this.processes = new LinuxProcessTable(this.proc, machine.uid);
+    this.groups = new OwnGroups(machine.root);
     this.watches = new WatchCounter(this.proc);
   }
 
@@ -118,9 +120,10 @@ export class LinuxPlatform implements Platform {
   }
 
   private currentCapacity(): Capacity {
-    const { root, now } = this.machine;
     try {
-      if (this.capacityReads.take(now(), MINUTE_MS) || !this.capacity) this.capacity = readCapacity(root);
+      if (this.capacityReads.take(this.machine.now(), MINUTE_MS) || !this.capacity) {
+        this.capacity = readCapacity(this.proc, this.groups, this.capacity);
+      }
     } catch (error) {
       if (!this.capacity) throw error;
     }
