@@ -20,7 +20,7 @@ export class Notifier implements Recorder {
   private readonly deathToldPath: string;
   private readonly throttle: Throttle;
   private readonly stop = new AbortController();
-  private readonly isBeatDue = oncePer(5 * SECOND_MS);
+  private readonly isBeatDue = oncePer(10 * SECOND_MS);
   private readonly isSaveDue = oncePer(MINUTE_MS);
   private sentinel: DeadManSwitch | undefined;
   private sentinelCommand = '';
