@@ -13,10 +13,21 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
 export const firstOfEach = <Item>(items: Item[], keyOf: (item: Item) => unknown): Item[] =>
   [...groupBy(items, keyOf).values()].map(([first]) => first as Item);
 
+/** The items of `before` that are not in `now`. It is quick for long lists that have kept their order. */
+export function lostFrom<Item>(before: Item[], now: Item[]): Item[] {
+  let next = 0;
+  const unmatched = before.filter((item) => {
+    if (item !== now[next]) return true;
+    next++;
+    return false;
+  });
+  const rest = new Set(now.slice(next));
+  return unmatched.filter((item) => !rest.has(item));
+}
+
 export function sumOf<Item>(items: Iterable<Item>, measure: (item: Item) => number): number {
-  let sum = 0;
-  for (const item of items) sum += measure(item);
-  return sum;
+  const list: Item[] = Array.isArray(items) ? items : [...items];
+  return list.reduce((sum, item) => sum + measure(item), 0);
 }
 
 /** The first of the items that measure most. */

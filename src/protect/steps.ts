@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { createIdleCloser } from './idle/step.ts';
 import { tidyNotes } from './notes.ts';
 import { logOomKills } from './oom-kills.ts';
@@ -10,7 +11,9 @@ import { Sweep } from './sweep.ts';
 /** To add a step, write its file and list it here. */
 export const STEPS: ((surroundings: Surroundings) => Step)[] = [
   (surroundings) => new PauseStep(surroundings),
-  ({ home }) => ({ onTick: ({ snapshot }) => void (snapshot.processes && tidyNotes(home, snapshot.at)) }),
+  ({ home }) => ({
+    onTick: ({ snapshot }) => void (snapshot.processes && existsSync(home.notes) && tidyNotes(home, snapshot.at)),
+  }),
   () => new OomScores(),
   logOomKills,
   createIdleCloser,

@@ -76,7 +76,9 @@ export function fillCharts(inputs: GaugeInputs, changed: SectionName[], before: 
   const hasChanged = (section: SectionName): boolean => changed.includes(section);
   const fill = ({ id, gauges }: Chart): ChartValues => {
     const values: ChartValues = {};
-    for (const { name, gauge } of gauges) values[name] = gauge(inputs, id) ?? null;
+    gauges.forEach(({ name, gauge }) => {
+      values[name] = gauge(inputs, id) ?? null;
+    });
     return values;
   };
   return Object.fromEntries(

@@ -50,7 +50,8 @@ export class DataFlow {
     for (const watched of counted) this.count(watched, at);
     const jobs = groupBy(counted, jobOf);
     const logs = files.filter(({ reading }) => isLog(reading.path));
-    for (const watched of processes) {
+    const moving = processes.filter(({ cores, dataPerSecond }) => cores > ACTIVE_CORES || dataPerSecond !== undefined);
+    for (const watched of moving) {
       const job = watched.cores > ACTIVE_CORES ? jobs.get(jobOf(watched)) : undefined;
       if (!job && watched.dataPerSecond === undefined) continue;
       const stages = stagesOf(watched, job ?? []);

@@ -1,4 +1,4 @@
-import { groupBy } from '../core/lists.ts';
+import { groupBy, lostFrom } from '../core/lists.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import { MiB, SECOND_MS } from '../core/units.ts';
 import type { ListedProcess } from '../core/verdict.ts';
@@ -49,12 +49,15 @@ export class ProcessTracker {
     const lastAt = this.scannedAt;
     const isContinuous = lastAt !== undefined && isUnbroken(lastAt, at);
     const averager = new Averager(at, lastAt);
+    const before = this.list;
+    const started: WatchedProcess[] = [];
     this.list = readings.map((given) => {
       const reading = withServerKind(given);
       const known = this.byPid.get(reading.pid);
       if (known?.reading.startedAt !== reading.startedAt) {
         const watched = this.startWatching(reading, at, lastAt);
         averager.begin(watched, reading.startedAt);
+        started.push(watched);
         return watched;
       }
       averager.addSize(known, reading.memoryBytes);
@@ -69,9 +72,8 @@ export class ProcessTracker {
       return known;
     });
     // A new map for each scan would outlive the young generation, and double the monitor's full collections.
-    const pids = new Set(readings.map(({ pid }) => pid));
-    for (const pid of this.byPid.keys()) if (!pids.has(pid)) this.byPid.delete(pid);
-    for (const watched of this.list) this.byPid.set(watched.reading.pid, watched);
+    for (const { reading } of lostFrom(before, this.list)) this.byPid.delete(reading.pid);
+    for (const watched of started) this.byPid.set(watched.reading.pid, watched);
     this.linkParents(at);
     this.scannedAt = at;
     this.saved = [];
@@ -112,7 +114,7 @@ export class ProcessTracker {
   }
 
   private linkParents(at: number): void {
-    for (const watched of this.list) {
+    this.list.forEach((watched) => {
       const parent = this.byPid.get(watched.reading.ppid);
       const before = watched.parent;
       watched.parent = parent && canBeParent(parent.reading, watched.reading) ? parent : undefined;
@@ -121,7 +123,7 @@ export class ProcessTracker {
       if (isAdopted || (before && before !== watched.parent && wasWorkerOf(before.reading, watched.reading)))
         watched.hasLostRunner = true;
       if (watched.parent) watched.parent.quietSince = at;
-    }
+    });
     // What has workers below it is the runner itself, and has lost only its launcher.
     const below = this.list.filter(({ parent, reading }) => parent?.hasLostRunner && reading.kind === 'test');
     for (const [parent, tests] of groupBy(below, (watched) => watched.parent)) {

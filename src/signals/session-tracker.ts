@@ -27,12 +27,12 @@ export class SessionTracker {
   scan(at: number, processes: ProcessTracker, readings: SessionReading[]): void {
     const listed = new Map(readings.map((reading) => [reading.thread ?? reading.pid, reading]));
     const bytesOf = new Map<WatchedSession, number>();
-    for (const watched of processes.list) {
+    processes.list.forEach((watched) => {
       const session = this.sessionOf(watched, processes.byPid, listed);
       watched.session = session;
       watched.isSession = watched.reading.kind === 'agent' && listed.has(watched.reading.pid);
       if (session) bytesOf.set(session, (bytesOf.get(session) ?? 0) + watched.bytes);
-    }
+    });
     for (const [session, bytes] of bytesOf) session.trend.add(at, bytes);
     this.sessions = [...bytesOf.keys()];
   }

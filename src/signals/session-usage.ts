@@ -40,8 +40,8 @@ function growthPerHour(trend: Trend): number | undefined {
 /** The living sessions, the largest first. */
 export function sessionUsage({ processes }: Observation): SessionUsage[] {
   const usages: SessionUsage[] = [];
-  for (const [session, members] of groupBy(processes, (watched) => watched.session)) {
-    if (!session || session.ended) continue;
+  const living = processes.filter(({ session }) => session && !session.ended);
+  for (const [session, members] of groupBy(living, (watched) => watched.session as WatchedSession)) {
     const { pid, startedAt, client, project, lastActiveAt, trend } = session;
     const { bytes, cores } = totalUsage(members);
     const growthBytesPerHour = growthPerHour(trend);

@@ -71,6 +71,10 @@ export function findUnused(processes: WatchedProcess[], at: number): Unused {
 }
 
 export function unusedCores(processes: WatchedProcess[], at: number): number {
-  const { sessions, browsers, leftovers } = findUnused(processes, at);
+  const { sessions, browsers, leftovers } = findUnused(
+    // Outside a session each process is judged by itself, so one that sleeps adds nothing.
+    processes.filter(({ session, cores }) => session || cores > 0),
+    at,
+  );
   return sumOf([...sessions, ...browsers, ...leftovers], ({ cores }) => cores);
 }

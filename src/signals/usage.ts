@@ -43,9 +43,17 @@ export function firstSize(bytes: number, isNew: boolean): Size {
 
 const spansFrom = ({ ms, bytes }: Mark): Span[] => SPANS_MS.map(() => ({ ms, bytes, nextMs: ms, nextBytes: bytes }));
 
+/** True of most sleeping processes. */
+const hasAlwaysBeen = (size: Size, bytes: number): boolean =>
+  size.bytes === bytes &&
+  size.secondsAgoBytes === bytes &&
+  size.minutesAgoBytes === bytes &&
+  size.hourAgoBytes === bytes;
+
 /** Moves sizes on to their readings at `at`. `lastAt` is the time of those before. */
 export class Averager {
   private readonly elapsedMs: number;
+  private readonly isSetBack: boolean;
   /** For each span, whether a new one begins. That goes by the clock, so the marks of several things can be added. */
   private readonly turns: boolean[];
   /** How far each average goes towards the new reading. */
@@ -58,6 +66,7 @@ export class Averager {
     const elapsedMs = Math.max(0, at - (lastAt ?? at));
     const over = (timeConstantMs: number): number => 1 - Math.exp(-elapsedMs / timeConstantMs);
     this.elapsedMs = elapsedMs;
+    this.isSetBack = at < (lastAt ?? at);
     this.turns = SPANS_MS.map((ms) => Math.floor(at / ms) !== Math.floor((lastAt ?? at) / ms));
     this.weights = {
       seconds: over(SECONDS_AGO_MS),
@@ -68,13 +77,14 @@ export class Averager {
   }
 
   addSize(size: Size, bytes: number): void {
-    const between = (size.bytes + bytes) / 2;
-    size.secondsAgoBytes += (between - size.secondsAgoBytes) * this.weights.seconds;
-    size.minutesAgoBytes += (between - size.minutesAgoBytes) * this.weights.minutes;
-    size.hourAgoBytes += (between - size.hourAgoBytes) * this.weights.hour;
-    size.bytes = bytes;
-    const isSetBack = this.at < (this.lastAt ?? this.at);
-    if (size.spans && !isSetBack) this.moveSpans(size, this.elapsedMs);
+    if (!hasAlwaysBeen(size, bytes)) {
+      const between = (size.bytes + bytes) / 2;
+      size.secondsAgoBytes += (between - size.secondsAgoBytes) * this.weights.seconds;
+      size.minutesAgoBytes += (between - size.minutesAgoBytes) * this.weights.minutes;
+      size.hourAgoBytes += (between - size.hourAgoBytes) * this.weights.hour;
+      size.bytes = bytes;
+    }
+    if (size.spans && !this.isSetBack) this.moveSpans(size, this.elapsedMs);
     else size.spans = spansFrom({ ms: 0, bytes });
   }
 
@@ -123,7 +133,7 @@ export function totalUsage(items: Iterable<Usage>): Usage {
     total.minutesAgoBytes += item.minutesAgoBytes;
     total.hourAgoBytes += item.hourAgoBytes;
     total.cores += item.cores;
-    for (const [index, span] of spans.entries()) addMark(span, item.spans?.[index]);
+    for (let index = 0; index < spans.length; index++) addMark(spans[index] as Span, item.spans?.[index]);
   }
   return total;
 }

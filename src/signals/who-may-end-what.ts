@@ -46,11 +46,11 @@ export function mayEndForRoom(watched: WatchedProcess): boolean {
 
 /** Gives each process its row in the table. */
 export function assignStandings(processes: WatchedProcess[], { os, uid }: Machine, at: number): void {
-  for (const watched of processes) {
+  processes.forEach((watched) => {
     const { reading, isKept, session } = watched;
     if (PROTECTED_KINDS.has(reading.kind) || reading.uid !== uid || isKept) watched.standing = 'protected';
     else watched.standing = session && !session.ended ? 'command' : 'wanted';
-  }
+  });
   const interactive = processes.filter(({ reading }) => INTERACTIVE_KINDS.has(reading.kind) && !reading.zombie);
   for (const above of interactive.flatMap(withAncestors)) if (above.standing === 'wanted') above.standing = 'protected';
 

@@ -17,23 +17,25 @@ function differsOnlyInCounters(a: ProcessReading, b: ProcessReading): boolean {
     field === 'listensOn'
       ? a.listensOn?.join() === b.listensOn?.join()
       : field === 'cpuSeconds' || field === 'memoryBytes' || a[field as 'pid'] === b[field as 'pid'];
-  return a === b || (Object.keys(a).every(isSameIn) && Object.keys(b).every(isSameIn));
+  return Object.keys(a).every(isSameIn) && Object.keys(b).every(isSameIn);
 }
 
 export function encodeProcesses(table: ProcessReading[], earlier: ProcessReading[]): ProcessDelta {
   const delta: ProcessDelta = [];
-  const indexOfPid = new Map<number, number>();
-  for (let index = 0; index < earlier.length; index++) indexOfPid.set((earlier[index] as ProcessReading).pid, index);
-  for (const process of table) {
-    const index = indexOfPid.get(process.pid) ?? -1;
+  // The old processes come first and seldom change, so most of a table is in its old place.
+  const changed = table.findIndex((process, index) => process.pid !== earlier[index]?.pid);
+  const alike = changed < 0 ? table.length : changed;
+  const indexOfPid = new Map(earlier.slice(alike).map(({ pid }, index) => [pid, alike + index]));
+  table.forEach((process, place) => {
+    const index = place < alike ? place : (indexOfPid.get(process.pid) ?? -1);
     const before = earlier[index];
-    const last = delta.at(-1);
-    if (!before || !differsOnlyInCounters(before, process)) delta.push(process);
+    const last = delta[delta.length - 1];
+    if (!before || (before !== process && !differsOnlyInCounters(before, process))) delta.push(process);
     else if (before.cpuSeconds !== process.cpuSeconds || before.memoryBytes !== process.memoryBytes) {
       delta.push([index, process.cpuSeconds, process.memoryBytes]);
     } else if (Array.isArray(last) && last.length === 2 && last[0] + last[1] === index) last[1]++;
     else delta.push([index, 1]);
-  }
+  });
   return delta;
 }
 

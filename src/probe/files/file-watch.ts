@@ -46,8 +46,9 @@ export class FileWatch {
   ) {}
 
   async read(context: FileContext): Promise<FileReading[]> {
-    const living = new Set(context.processes.map(({ pid }) => pid));
-    for (const file of this.watched) if (file.pid !== undefined && !living.has(file.pid)) file.pid = undefined;
+    const written = this.watched.filter(({ pid }) => pid !== undefined);
+    const living = new Set(written.length > 0 ? context.processes.map(({ pid }) => pid) : []);
+    for (const file of written) if (!living.has(file.pid as number)) file.pid = undefined;
     this.watched = await this.measure(
       this.watched.filter(({ deleted, pid }) => !deleted || pid),
       context,

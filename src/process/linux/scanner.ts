@@ -44,9 +44,11 @@ export class ProcScanner {
   scan(quiet?: Effort['quiet']): ProcessFacts[] {
     const { pids, newPids, endedPids } = this.list();
     for (const pid of endedPids) this.forget(pid);
-    if (quiet) for (const pid of newPids) this.wakeParentOf(pid);
+    const started = new Map(newPids.map((pid) => [pid, this.refresh(pid)]));
+    for (const facts of started.values()) this.wake(facts?.ppid ?? 0);
     const processes = pids
       .map((pid) => {
+        if (started.has(pid)) return started.get(pid);
         const entry = this.entries.get(pid);
         const isPassedOver = quiet && entry?.isAsleep && !quiet.exceptPids.has(pid) && !this.isOrphaned(entry);
         return isPassedOver ? entry.facts : this.refresh(pid);
@@ -69,10 +71,10 @@ export class ProcScanner {
   /** As of the last scan. */
   countThreads(uid: number): { all: number; ofUser: number } {
     const counted = { all: 0, ofUser: 0 };
-    for (const { facts, threads = 0 } of this.entries.values()) {
+    this.entries.forEach(({ facts, threads = 0 }) => {
       counted.all += threads;
       if (facts?.uid === uid) counted.ofUser += threads;
-    }
+    });
     return counted;
   }
 
@@ -100,9 +102,9 @@ export class ProcScanner {
     return { pids, newPids, endedPids };
   }
 
-  /** It may run another program by now, which would decide whose the child is. */
-  private wakeParentOf(pid: number): void {
-    const parent = this.entries.get(this.readStat(pid)?.ppid ?? 0);
+  /** The parent of a new process may run another program by now, which would decide whose the child is. */
+  private wake(ppid: number): void {
+    const parent = this.entries.get(ppid);
     if (parent) parent.isAsleep = false;
   }
 

@@ -71,7 +71,7 @@ export class BuiltinEngine {
     this.nowCell.value = now;
     this.charts.update(sample.charts);
 
-    if (from < now) for (const alert of this.withLookup) alert.record(from, now);
+    if (from < now) this.withLookup.forEach((alert) => void alert.record(from, now));
     this.evaluate();
   }
 
@@ -83,7 +83,7 @@ export class BuiltinEngine {
   private evaluate(): void {
     this.reported = undefined;
     const due = this.inOrder.filter((alert) => alert.calculateIfDue(this.now));
-    for (const alert of due) alert.judge();
+    due.forEach((alert) => void alert.judge());
   }
 
   private running(bound: BoundRule): RunningAlert {

@@ -83,7 +83,7 @@ export class RunningAlert {
 
   record(from: number, to: number): void {
     this.recordedSince ??= from;
-    for (const { window, input } of this.windows) window.add(from, to, input.value);
+    this.windows.forEach(({ window, input }) => void window.add(from, to, input.value));
   }
 
   /** Returns whether it was due. A lookup waits until its oldest sample is a window old. */

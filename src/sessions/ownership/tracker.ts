@@ -1,4 +1,5 @@
 import { type RecognisedProgram, recognise } from '../../clients/recognise.ts';
+import { lostFrom } from '../../core/lists.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import type { Launch } from '../../process/launch.ts';
 import { canBeParent, walkUp } from '../../process/tree.ts';
@@ -43,15 +44,22 @@ export class OwnerTracker {
 
   /** Takes in a new table. Returns the processes whose launch is yet to be read: new ones, and those that exec'd. */
   update(table: ProcessFacts[]): ProcessFacts[] {
-    const instanceIds = new Set(table.map(({ instanceId }) => instanceId));
-    for (const tracked of this.byPid.values()) if (!instanceIds.has(tracked.process.instanceId)) this.remove(tracked);
-    for (const process of table) {
-      const tracked = this.byPid.get(process.pid);
-      if (tracked) this.refresh(tracked, process);
-      else this.add(process);
-    }
+    const known = table.map(({ pid, instanceId }) => {
+      const tracked = this.byPid.get(pid);
+      return tracked?.process.instanceId === instanceId ? tracked : undefined;
+    });
+    for (const tracked of lostFrom(
+      [...this.byPid.values()],
+      known.filter((one) => one !== undefined),
+    ))
+      this.remove(tracked);
+    table.forEach((process, index) => {
+      const tracked = known[index];
+      if (!tracked) this.add(process);
+      else if (tracked.process !== process || process.zombie) this.refresh(tracked, process);
+    });
     this.saved.processes.clear();
-    return table.filter(({ pid }) => !this.byPid.get(pid)?.marks);
+    return table.filter((_, index) => !known[index]?.marks);
   }
 
   /** Recognises processes by their launches. Returns the sessions and hosts among them. */
