@@ -28,7 +28,8 @@ const ENTRIES = {
 
 type ChartName = keyof typeof ENTRIES;
 
-interface Chart extends ChartSpec, Pick<ChartEntry, 'onlyFrom'> {
+interface Chart extends ChartSpec, Pick<ChartEntry, 'onlyFrom' | 'onlyWhile'> {
+  unmeasured: ChartValues;
   gauges: { name: string; gauge: Gauge }[];
 }
 
@@ -38,7 +39,8 @@ function chartsOf(name: string, { slots, dimensions, ...description }: ChartEntr
   const context = contextOf(name);
   const ids = slots ? Array.from({ length: slots }, (_, n) => `${context}_${n + 1}`) : [context];
   const gauges = Object.entries(dimensions).map(([name, gauge]) => ({ name, gauge }));
-  return ids.map((id) => ({ id, context, ...description, dimensions: Object.keys(dimensions), gauges }));
+  const unmeasured = Object.fromEntries(gauges.map(({ name }) => [name, null]));
+  return ids.map((id) => ({ id, context, ...description, dimensions: Object.keys(dimensions), gauges, unmeasured }));
 }
 
 /** All that a rule may read. */
@@ -74,7 +76,8 @@ const MEASURED_ON: Record<Os, Chart[]> = { darwin: measuredOn('darwin'), linux: 
 /** A chart whose sections are not among the `changed` keeps its object from `before`. */
 export function fillCharts(inputs: GaugeInputs, changed: SectionName[], before: Sample['charts']): Sample['charts'] {
   const hasChanged = (section: SectionName): boolean => changed.includes(section);
-  const fill = ({ id, gauges }: Chart): ChartValues => {
+  const fill = ({ id, gauges, onlyWhile, unmeasured }: Chart): ChartValues => {
+    if (onlyWhile && !onlyWhile(inputs)) return unmeasured;
     const values: ChartValues = {};
     gauges.forEach(({ name, gauge }) => {
       values[name] = gauge(inputs, id) ?? null;

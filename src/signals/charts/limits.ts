@@ -14,15 +14,12 @@ const usedPercent = (limits: Readings['limits'], table: Table): number | undefin
 
 function growthChart(table: Table, what: string): ChartEntry {
   const gauges = steadyGrowth('limits', (limits) => (usedPercent(limits, table) ?? 0) * TO_PERCENT_AN_HOUR, table);
-  const over = (span: string): [string, Gauge] => [
-    span,
-    (inputs, id) =>
-      (usedPercent(inputs.readings.limits, table) ?? 0) >= TREND_FROM_PERCENT ? gauges[span]?.(inputs, id) : null,
-  ];
+  const over = (span: string): [string, Gauge] => [span, gauges[span] as Gauge];
   return {
     family: 'limits',
     title: `Steady rate at which ${what} are taken`,
     units: '% of the limit an hour',
+    onlyWhile: ({ readings }) => (usedPercent(readings.limits, table) ?? 0) >= TREND_FROM_PERCENT,
     dimensions: Object.fromEntries(['last_1m', 'last_3m', 'last_10m', 'last_1h'].map(over)),
   };
 }
