@@ -3,12 +3,20 @@ import { codeOf, tryLook } from '../../core/errors.ts';
 import type { ProcessFacts } from '../facts.ts';
 import type { Effort, Turnover } from '../types.ts';
 import { field, ONE_READ, readKernelFile, reread } from './kernel-files.ts';
-import { factsOf, type LinuxBoot, type ProcStat, parseProcStat, readExecutable, readLinuxBoot } from './stat.ts';
+import {
+  essenceOfStat,
+  factsOf,
+  type LinuxBoot,
+  type ProcStat,
+  parseProcStat,
+  readExecutable,
+  readLinuxBoot,
+} from './stat.ts';
 
 interface Entry {
   /** Its `stat` file. Once the process is gone, reading fails even if the PID has been given to another. */
   fd?: number;
-  /** What that file held when `facts` were made. */
+  /** What that file last held, if `facts` are true of it. */
   line?: string;
   /** The last two readings gave the same line. */
   isAsleep?: boolean;
@@ -124,7 +132,9 @@ export class ProcScanner {
     try {
       const line = this.readLine(pid, entry, known !== undefined);
       entry.isAsleep = line === entry.line;
-      if (!entry.isAsleep) this.update(pid, entry, line);
+      if (entry.isAsleep) return entry.facts;
+      if (entry.line && essenceOfStat(line) === essenceOfStat(entry.line)) entry.line = line;
+      else this.update(pid, entry, line);
       return entry.facts;
     } catch (error) {
       this.forget(pid);

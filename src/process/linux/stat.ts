@@ -53,6 +53,18 @@ export function parseProcStat(text: string): ProcStat | undefined {
   };
 }
 
+/** The groups leave out fields 10 to 13, 16, 17 and 39. */
+const BOOKKEEPING = /^(\)(?: \S+){7})(?: \S+){4}( \S+ \S+) \S+ \S+((?: \S+){21}) \S+/;
+
+/**
+ * A `stat` line without what moves when a process merely wakes or reaps a child: the counts of page faults, its
+ * children's times and the core that it last ran on. Its state, times, sizes, signals and addresses are all left in.
+ */
+export function essenceOfStat(text: string): string {
+  const nameEnd = text.lastIndexOf(')');
+  return text.slice(0, nameEnd) + text.slice(nameEnd).replace(BOOKKEEPING, '$1$2$3');
+}
+
 export interface LinuxBoot extends Pick<InstanceId, 'boot' | 'pidNamespace'> {
   bootedAt: number;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { factsOf, parseProcStat, processName } from '../../../src/process/linux/stat.ts';
+import { essenceOfStat, factsOf, parseProcStat, processName } from '../../../src/process/linux/stat.ts';
 
 test.for([
   ['S', 1, false],
@@ -21,4 +21,11 @@ test.each([
   ['My Notes', '/opt/My Notes', 'My Notes'],
 ])('%s is named', (kernelName, executable, name) => {
   expect(processName(kernelName, executable)).toBe(name);
+});
+
+test('only page faults, the times of children and the last core are left out of the essence of a line', () => {
+  const numbers = Array.from({ length: 50 }, (_, index) => index + 3);
+  const essenceWith = (changed) => essenceOfStat(`7 (a) 1 b) ${numbers.map((n) => (n === changed ? 0 : n)).join(' ')}`);
+  expect(numbers.filter((n) => essenceWith(n) === essenceWith(0))).toEqual([10, 11, 12, 13, 16, 17, 39]);
+  expect(essenceOfStat('7 (a) S 1')).not.toBe(essenceOfStat('7 (b) S 1'));
 });
