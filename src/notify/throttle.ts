@@ -6,6 +6,8 @@ import { type Trouble, troubleKey, troublesOf } from './troubles.ts';
 
 /** Trouble that returns within this time is the same trouble. */
 export const CALM_MS = 30 * MINUTE_MS;
+/** An alert can outlast its cause by this long. Its culprit has gone by then, which is no reason to tell anyone. */
+const CLEARING_MS = MINUTE_MS;
 const DEATH = 'monitor died';
 
 export const throttleSchema = z.object({
@@ -22,6 +24,8 @@ export type News = { kind: 'trouble'; troubles: Trouble[]; isFlapping: boolean }
 /** An unbroken run of one trouble. It gets its topic once it has lasted long enough to be told. */
 interface Stretch {
   since: number;
+  /** When it last had a culprit. */
+  blamedAt?: number;
   topic?: string;
 }
 
@@ -81,7 +85,9 @@ export class Throttle {
       const stretch = earlier.get(trouble.key) ?? { since: now };
       stretch.since = Math.min(stretch.since, now);
       this.stretches.set(trouble.key, stretch);
-      if (now - stretch.since >= trouble.waitMs) stretch.topic ??= topicOf(trouble);
+      if (trouble.culprit) stretch.blamedAt = now;
+      const isClearing = !trouble.culprit && elapsedMs(stretch.blamedAt ?? Number.NaN, now) < CLEARING_MS;
+      if (!isClearing && now - stretch.since >= trouble.waitMs) stretch.topic ??= topicOf(trouble);
       if (stretch.topic === undefined) return false;
       const isNews = !this.topics.has(stretch.topic);
       this.topics.set(stretch.topic, now);

@@ -72,7 +72,8 @@ test('a parent and two children list each other, each with its own light and rul
   for (const [host, own] of Object.entries({ mac: 'for_macs', vm: 'for_linux' })) {
     const names = await until(`${host}'s alerts`, async () => {
       const { alarms } = await getJson(readNetdataRecord(hub.home).address, `/host/${host}/api/v1/alarms?all`);
-      return Object.keys(alarms).length > 1 && Object.values(alarms).map(({ name }) => name);
+      const found = Object.values(alarms).flatMap(({ name }) => (name.includes('_rules_stamp_') ? [] : name));
+      return found.length > 1 && found;
     });
     expect(names.sort()).toEqual([own, 'ram']);
   }

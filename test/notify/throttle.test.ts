@@ -199,3 +199,10 @@ test.each([
 test('a played trace says so', () => {
   expect(heard([[2000, { ...RED, source: 'trace' }]])).toEqual(['0 RED (memory) [trace]']);
 });
+
+test('a YELLOW that was only waited for is not told as it clears, but is if it stays without a culprit', () => {
+  const building = [HOUR_MS, lit('YELLOW', { culprit: { fix: { action: 'wait', text: 'let it finish' } } })];
+  const bare = lit('YELLOW', { culprits: [] });
+  expect(heard([building, [30_000, bare], [HOUR_MS, GREEN]])).toEqual([]);
+  expect(heard([building, [2 * MINUTE_MS, bare]])).toHaveLength(1);
+});

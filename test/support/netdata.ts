@@ -18,10 +18,10 @@ export const rulesOf = (...texts) => parseRules({ 'test.conf': texts.join('') })
 
 export const RAM_RULE = ruleText('ram', 'calc: $used ; warn: $this > 85');
 
-/** Takes the charts by their short names. */
+/** Takes the charts by their short names, and copies them, since a sample never changes once it is fed. */
 export const sampleAt = (at, charts) => ({
   at,
-  charts: Object.fromEntries(Object.entries(charts).map(([name, values]) => [`mac_pressure.${name}`, values])),
+  charts: Object.fromEntries(Object.entries(charts).map(([name, values]) => [`mac_pressure.${name}`, { ...values }])),
 });
 
 /** Feeds `charts` each second. The test may change them. */

@@ -36,9 +36,11 @@ const coresOf = ({ usage }: Group): number => usage.cores;
 const isWork = (group: Group): boolean =>
   group.role === 'work' || (group.role === 'foreign' && group.members.some(isBuildOrTest));
 
+/** Not shells, terminals or the system, which start all the time beside any load. */
 function newcomersOf({ members }: Group, at: number): WatchedProcess[] {
   const fresh = members.filter(
-    ({ scans, reading }) => scans === 1 && reading.kind !== 'shell' && at - reading.startedAt < MINUTE_MS,
+    ({ scans, standing, reading: { kind, startedAt } }) =>
+      scans === 1 && kind !== 'shell' && (standing !== 'protected' || kind === 'agent') && at - startedAt < MINUTE_MS,
   );
   return fresh.length > 1 ? fresh : [];
 }

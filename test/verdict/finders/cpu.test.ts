@@ -89,6 +89,12 @@ describe('all cores', () => {
     expect(culpritsFor(busy(8, inShop(compilers)), CPU)[0].text).toMatch(/in shop: 12 processes just started$/);
   });
 
+  test.each(['terminal', 'system'])('are not blamed on %s processes for having just started', (kind) => {
+    const fresh = several(2, 10, { ppid: 9, kind, name: 'tmux', bornAt: 30 });
+    const culprits = culpritsFor(busy(2, inShop(child(9, 1, { kind, name: 'tmux', owner: undefined }), fresh)), CPU);
+    expect(culprits.map(({ text }) => text)).toEqual([expect.stringContaining('the cause is not visible')]);
+  });
+
   test('offer no kill for what is young, or a small part of the load', () => {
     const loops = (count, fields) => several(count, 10, { ppid: 5, owner: 5, cores: 1, ...fields });
     const actions = (...processes) => culpritsFor(busy(8, inShop(...processes)), CPU).map(({ fix }) => fix.action);
