@@ -73,8 +73,8 @@ test.for(SETUPS)('$name: a held build runs when room returns', { timeout: 300_00
       { within 150 is_queued waiting; sleep 3; touch has-room; kill "$(cat other)"; } &`,
     recipe: 'test -e has-room && $(HOLD) 300 3',
     // A size is saved just after its lease is released, and the box ends with this line.
-    after: `has_both_sizes() { [ "$(json v.peaks.length <"$HOME/.mac-pressure/state/peaks.json")" = 2 ]; }
-      within 30 has_no_lease; within 10 has_both_sizes; cp "$HOME/.mac-pressure/state/leases.json" .`,
+    after: `has_its_size() { json 'v.peaks.some(([, [bytes]]) => bytes < 2 ** 29)' <"$HOME/.mac-pressure/state/peaks.json" | grep -q true; }
+      within 30 has_no_lease; within 10 has_its_size 2>/dev/null; cp "$HOME/.mac-pressure/state/leases.json" .`,
   });
   expect(output).toContain('finished');
   expect(heard()).toMatch(

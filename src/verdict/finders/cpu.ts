@@ -88,10 +88,7 @@ function blameLoad(observation: GroupedObservation, alerted: number | null): Cul
     if (unused.includes(group)) return blameUnused(group, observation);
     const isRunaway = place === 0 && !isWork(group) && !group.isNamesakes && isSpinning(group, whole, at);
     const blamed = isRunaway ? withoutIdlers(group, loadOf) : group;
-    const isCommands = group.isNamesakes && group.role === 'tool';
-    const mayFinish =
-      isWork(group) || (!isRunaway && (group.role === 'session' || isCommands || group.members.some(mayBeWorking)));
-    const fix = mayFinish ? waitFor(group) : fixFor(blamed, isRunaway);
+    const fix = isWork(group) || (!isRunaway && mayFinish(group, at)) ? waitFor(group) : fixFor(blamed, isRunaway);
     return blameGroup(blamed, machine.uid, describeLoad(blamed, at), isRunaway ? orKeep(fix, blamed) : fix);
   });
   // The time of those that came and went between two scans is lost, and each newcomer's place may have been filled throughout.
@@ -100,6 +97,14 @@ function blameLoad(observation: GroupedObservation, alerted: number | null): Cul
     sumOf(groups, (group) => busyness(group, at, 1)),
   );
   return withUnexplained(drafts, { key: 'cpu', whole, inSight, describe: describeCores, fix: SIT_OUT });
+}
+
+const isYoung = ({ reading }: WatchedProcess, at: number): boolean => at - reading.startedAt < RUNAWAY_AGE_MS;
+
+/** Whether nothing shows that it will go on for ever. */
+function mayFinish({ role, members, isNamesakes }: Group, at: number): boolean {
+  if (role === 'session' || (role === 'tool' && isNamesakes) || members.some(mayBeWorking)) return true;
+  return role === 'foreign' && members.every((member) => member.reading.kind === 'other' && isYoung(member, at));
 }
 
 function without(groups: Group[], taken: Group[]): Group[] {
@@ -114,7 +119,7 @@ function without(groups: Group[], taken: Group[]): Group[] {
 /** Whether it carries much of the load in processes that have long run and move no data. */
 function isSpinning(group: Group, whole: number, at: number): boolean {
   const isSteady = (member: WatchedProcess): boolean =>
-    member.scans > 2 && at - member.reading.startedAt >= RUNAWAY_AGE_MS && !mayBeWorking(member);
+    member.scans > 2 && !isYoung(member, at) && !mayBeWorking(member);
   const steadyCores = sumOf(group.members.filter(isSteady), ({ cores }) => cores);
   return steadyCores >= Math.max(SPINNING_CORES, 0.8 * coresOf(group), whole / 4);
 }

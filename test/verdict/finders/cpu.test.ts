@@ -91,8 +91,14 @@ describe('all cores', () => {
 
   test.each(['terminal', 'system'])('are not blamed on %s processes for having just started', (kind) => {
     const fresh = several(2, 10, { ppid: 9, kind, name: 'tmux', bornAt: 30 });
-    const culprits = culpritsFor(busy(2, inShop(child(9, 1, { kind, name: 'tmux', owner: undefined }), fresh)), CPU);
+    const culprits = culpritsFor(busy(8, inShop(child(9, 1, { kind, name: 'tmux', owner: undefined }), fresh)), CPU);
     expect(culprits.map(({ text }) => text)).toEqual([expect.stringContaining('the cause is not visible')]);
+  });
+
+  test("are waited out, when an unknown program of the person's has only just begun to fill them", () => {
+    const fixOf = (more) =>
+      culpritsFor(busy(8, inShop(child(10, 1, { owner: undefined, cores: 7, ...more }))), CPU)[0].fix;
+    expect([fixOf({ bornAt: 15 }).action, fixOf({}).action]).toEqual(['wait', 'ask-person']);
   });
 
   test('offer no kill for what is young, or a small part of the load', () => {
