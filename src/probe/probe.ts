@@ -1,6 +1,7 @@
 import { waitAtMost } from '../core/cadence.ts';
 import type { DockerReading, FileReading, ProcessReading, Snapshot } from '../core/snapshot.ts';
 import { realMac } from '../process/darwin/mac.ts';
+import type { Variables } from '../process/launch.ts';
 import type { Effort, OnFault } from '../process/types.ts';
 import { type ScanResult, SessionScanner } from '../sessions/scanner.ts';
 import type { Home } from '../store/home.ts';
@@ -15,7 +16,7 @@ import { SCAN_EVERY_MS, ScanPace } from './scan-pace.ts';
 import { SideProbe } from './side-probe.ts';
 import { TableWatch } from './table-watch.ts';
 import { type FileSystem, Mounts } from './volumes/mounts.ts';
-import { placesOf } from './volumes/places.ts';
+import { type Place, placesOf } from './volumes/places.ts';
 import { type Volumes, VolumeWatch } from './volumes/volume-watch.ts';
 
 interface Wanted {
@@ -39,6 +40,13 @@ export interface ProbeOptions {
   now?: () => number;
   env?: NodeJS.ProcessEnv;
   fileSystem?: FileSystem;
+}
+
+/** Where agents write, the user's own processes, and our and each session's variables. */
+interface Surroundings {
+  places: Place[];
+  processes: ProcessReading[];
+  environments: Variables[];
 }
 
 /** How long a snapshot waits for slow readings. One that comes later goes into a later snapshot. */
@@ -65,7 +73,8 @@ export class Probe {
   private readonly volumes: SideProbe<Volumes>;
   private readonly containers: SideProbe<DockerReading>;
   private readonly files: SideProbe<FileReading[]>;
-  private lastScan?: ScanResult;
+  /** What follows from the last scan. */
+  private surroundings?: Surroundings;
   private lastVolumes?: Volumes;
   private search: string[] = [];
   private isFirst = true;
@@ -136,30 +145,35 @@ export class Probe {
 
   private async scan(vitals: Vitals, effort: Effort): Promise<ScanResult> {
     const scanned = await this.scanner.scan(this.pace.markScan(vitals, effort, this.now()));
-    this.lastScan = scanned;
+    this.surroundings = this.surroundingsOf(scanned);
     this.pace.markResult(scanned.processes, this.now());
     await waitAtMost(WAIT_MS.asked, this.tables.start(scanned.processes, effort));
     return scanned;
   }
 
+  private surroundingsOf({ processes = [], details = [] }: Partial<ScanResult> = {}): Surroundings {
+    const { env = process.env } = this.options;
+    return {
+      places: placesOf(env, details),
+      processes: processes.filter(({ uid }) => uid === this.platform.processes.uid),
+      environments: [env, ...details.map(({ variables }) => variables ?? {})],
+    };
+  }
+
   /** The first reading waits a little to learn where the sessions work. Later ones go by the scan before. */
   private async readVolumes(scan: Promise<void> | undefined): Promise<Volumes> {
-    const { home, env = process.env } = this.options;
-    if (!this.lastScan) await waitAtMost(WAIT_MS.asked, scan);
-    this.lastVolumes = await this.volumeWatch.read(home.root, placesOf(env, this.lastScan?.details ?? []), this.search);
+    if (!this.surroundings) await waitAtMost(WAIT_MS.asked, scan);
+    const { places } = this.surroundings ?? this.surroundingsOf();
+    this.lastVolumes = await this.volumeWatch.read(this.options.home.root, places, this.search);
     return this.lastVolumes;
   }
 
   private startFiles(effort: Effort): Promise<void> | undefined {
-    const { lastScan, lastVolumes, platform } = this;
+    const { lastVolumes } = this;
     if (!lastVolumes) return undefined;
     const volumes = [lastVolumes.home ?? [], lastVolumes.others].flat();
     const isDead = (path: string): boolean => !!this.mounts.hungAt(path);
-    const processes = lastScan?.processes.filter(({ uid }) => uid === platform.processes.uid) ?? [];
-    const environments = [
-      this.options.env ?? process.env,
-      ...(lastScan?.details.map(({ variables }) => variables ?? {}) ?? []),
-    ];
+    const { processes, environments } = this.surroundings ?? this.surroundingsOf();
     return this.files.start(0, () => this.fileWatch.read({ effort, volumes, isDead, processes, environments }));
   }
 }
