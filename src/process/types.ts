@@ -75,6 +75,7 @@ export interface Effort {
 export interface Turnover {
   /** `parentName` is read afresh, since the parent may run another program by now. */
   started: { name: string; ppid: number; parentName?: string }[];
+  /** At least those that were asked about. */
   endedPids: number[];
 }
 
@@ -106,7 +107,7 @@ export interface ProcessTable {
   /** The same for a caller that comes again and again. On a Mac, with footprints. */
   scan(effort: Effort): Promise<ProcessFacts[]>;
   /** Far cheaper than a scan. A Mac has no such way. */
-  readTurnover?(): Turnover | undefined;
+  readTurnover?(watchedPids: number[]): Turnover | undefined;
   /** Nearest first, as far as they can be seen. */
   readAncestors(pid: number): ProcessFacts[];
 

@@ -65,6 +65,8 @@ function markOutsideClients(tests: TrackedProcess[]): void {
   }
 }
 
+const belongsToSession = (tracked?: TrackedProcess): boolean => !!tracked?.owner || !!tracked?.program.client;
+
 function isUnclaimedSpare({ program, asOwner }: TrackedProcess): boolean {
   if (!program.isSpare || !asOwner) return false;
   const { client, variables, pid, startedAt } = asOwner;
@@ -84,6 +86,7 @@ export class SessionScanner {
   private hasLooked = false;
   /** The last scan met a session's process so young that it may yet turn out to be something else. */
   private hasUnsettled = false;
+  private sessionPids: number[] = [];
   private reading?: Promise<OwnerTracker>;
 
   constructor(private readonly options: ScannerOptions) {
@@ -100,6 +103,7 @@ export class SessionScanner {
 
     const all = [...tracker.byPid.values()];
     this.hasUnsettled = all.some(({ owner, program, isRoleFinal }) => !isRoleFinal && (owner || program.client));
+    this.sessionPids = all.filter(belongsToSession).map(({ process }) => process.pid);
     const clients = all.filter(({ asOwner, isInner }) => asOwner || isInner);
     for (const tracked of clients) tracked.isUnclaimed = isUnclaimedSpare(tracked);
     await Promise.all([this.findOpenTranscripts(clients), this.readIo(all)]);
@@ -126,13 +130,10 @@ export class SessionScanner {
   /** False only where a cheap look shows that no session, and no process of one, has started or ended since the last scan. */
   mayHaveNews(): boolean {
     if (this.hasLooked || this.hasUnsettled) return true;
-    const turnover = tryLook(() => this.options.table.readTurnover?.());
+    const turnover = tryLook(() => this.options.table.readTurnover?.(this.sessionPids));
     if (!turnover || turnover.started.length >= CROWD) return true;
     const { byPid } = this.tracker;
-    const isOfSession = (pid: number): boolean => {
-      const tracked = byPid.get(pid);
-      return !!tracked?.owner || !!tracked?.program.client;
-    };
+    const isOfSession = (pid: number): boolean => belongsToSession(byPid.get(pid));
     const mayBeOfSession = ({ name, ppid, parentName = '' }: Turnover['started'][number]): boolean => {
       const parent = byPid.get(ppid);
       return (

@@ -1,13 +1,14 @@
-import { closeSync, openSync, readdirSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readdirSync } from 'node:fs';
 import { codeOf, tryLook } from '../../core/errors.ts';
+import { tryReadLink } from '../../store/files.ts';
 import type { ProcessFacts } from '../facts.ts';
 import type { Effort, Turnover } from '../types.ts';
-import { field, ONE_READ, readKernelFile, reread } from './kernel-files.ts';
+import { field, NUMBER_BYTES, ONE_READ, readKernelFile, reread, wholeNumber } from './kernel-files.ts';
 import {
   essenceOfStat,
   factsOf,
+  isLaterThread,
   type LinuxBoot,
-  type ProcStat,
   parseProcStat,
   readExecutable,
   readLinuxBoot,
@@ -28,6 +29,8 @@ interface Entry {
 }
 
 const MAX_KEPT_DESCRIPTORS = 8192;
+/** To try one PID costs about as much as to list three. */
+const TRIED_SHARE = 0.25;
 /** `hidepid` hides other users' processes with these. */
 const GONE_OR_HIDDEN = new Set(['ENOENT', 'ESRCH', 'EACCES', 'EPERM']);
 
@@ -41,6 +44,8 @@ export class ProcScanner {
   private readonly boot: LinuxBoot;
   private spareDescriptors: number;
   private listing = 0;
+  private isOurNamespace?: boolean;
+  private lastPidAtScan = Number.NaN;
 
   constructor(private readonly proc: string) {
     this.boot = readLinuxBoot(proc);
@@ -50,6 +55,7 @@ export class ProcScanner {
 
   /** A process comes back as the same object while nothing in it changes, or while it sleeps on a `quiet` machine. */
   scan(quiet?: Effort['quiet']): ProcessFacts[] {
+    this.lastPidAtScan = this.readLastPid();
     const { pids, newPids, endedPids } = this.list();
     for (const pid of endedPids) this.forget(pid);
     const started = new Map(newPids.map((pid) => [pid, this.refresh(pid)]));
@@ -67,12 +73,13 @@ export class ProcScanner {
   }
 
   /** Reads only the processes that the last scan did not see, and their parents. */
-  readTurnover(): Turnover {
-    const { newPids, endedPids } = this.list();
+  readTurnover(watchedPids: number[]): Turnover {
+    const { newPids, endedPids } = this.tryPids(watchedPids) ?? this.list();
     const started = newPids
-      .flatMap((pid) => this.readStat(pid) ?? [])
+      .map((pid) => this.tryReadLine(pid))
+      .flatMap((line) => (!isLaterThread(line) && parseProcStat(line)) || [])
       .filter(({ isKernelThread }) => !isKernelThread)
-      .map(({ name, ppid }) => ({ name, ppid, parentName: this.readStat(ppid)?.name }));
+      .map(({ name, ppid }) => ({ name, ppid, parentName: parseProcStat(this.tryReadLine(ppid))?.name }));
     return { started, endedPids };
   }
 
@@ -92,6 +99,26 @@ export class ProcScanner {
 
   close(): void {
     for (const pid of this.entries.keys()) this.forget(pid);
+  }
+
+  /** The kernel hands out PIDs in order, so while they are few it is cheaper to try each than to list all. */
+  private tryPids(watchedPids: number[]): Record<'newPids' | 'endedPids', number[]> | undefined {
+    const { lastPidAtScan } = this;
+    const count = this.readLastPid() - lastPidAtScan;
+    if (!(count >= 0 && count + watchedPids.length <= TRIED_SHARE * this.entries.size)) return undefined;
+    const isThere = (pid: number): boolean => existsSync(`${this.proc}/${pid}`);
+    const given = Array.from({ length: count }, (_, index) => lastPidAtScan + 1 + index);
+    return {
+      newPids: given.filter((pid) => !this.entries.has(pid) && isThere(pid)),
+      endedPids: watchedPids.filter((pid) => !isThere(pid)),
+    };
+  }
+
+  /** NaN where the kernel does not tell, or would tell of another PID namespace than this `/proc` shows. */
+  private readLastPid(): number {
+    this.isOurNamespace ??= tryReadLink(`${this.proc}/self`) === String(process.pid);
+    if (!this.isOurNamespace) return Number.NaN;
+    return wholeNumber(readKernelFile(`${this.proc}/sys/kernel/ns_last_pid`, NUMBER_BYTES)) ?? Number.NaN;
   }
 
   /** New and ended since the last scan. */
@@ -121,8 +148,8 @@ export class ProcScanner {
     return !!facts?.ppid && !this.entries.has(facts.ppid);
   }
 
-  private readStat(pid: number): ProcStat | undefined {
-    return parseProcStat(tryLook(() => this.readLine(pid, this.entries.get(pid) ?? {}, false)) ?? '');
+  private tryReadLine(pid: number): string {
+    return tryLook(() => this.readLine(pid, this.entries.get(pid) ?? {}, false)) ?? '';
   }
 
   private refresh(pid: number): ProcessFacts | undefined {

@@ -53,6 +53,9 @@ export function parseProcStat(text: string): ProcStat | undefined {
   };
 }
 
+/** Such a thread has a folder in `/proc` too, though none that is listed. It signals no parent, so field 38 is -1. */
+export const isLaterThread = (text: string): boolean => /^\)(?: \S+){35} -1 /.test(text.slice(text.lastIndexOf(')')));
+
 /** The groups leave out fields 10 to 13, 16, 17 and 39. */
 const BOOKKEEPING = /^(\)(?: \S+){7})(?: \S+){4}( \S+ \S+) \S+ \S+((?: \S+){21}) \S+/;
 

@@ -48,8 +48,8 @@ export class LinuxProcessTable implements ProcessTable {
     return processes;
   }
 
-  readTurnover(): Turnover | undefined {
-    return this.scanner?.readTurnover();
+  readTurnover(watchedPids: number[]): Turnover | undefined {
+    return this.scanner?.readTurnover(watchedPids);
   }
 
   readAncestors(pid: number): ProcessFacts[] {
