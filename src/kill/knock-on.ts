@@ -7,7 +7,7 @@ import { splitTitle } from '../process/launch.ts';
 import { hasShellMovedOn, stagesAround, stagesCutOff } from '../process/pipes.ts';
 import { ProcessTree } from '../process/tree.ts';
 import { isWrapper } from '../programs/catalogue.ts';
-import { classify, shellSourceOf } from '../programs/classify.ts';
+import { classify, isOurBatch, shellSourceOf } from '../programs/classify.ts';
 import { goesOnAfter, mayPoll, mayWaitForJobs } from '../programs/shell/next-steps.ts';
 import { mayAct } from '../programs/shell/traps.ts';
 import { hasMoreToDo, isPassive } from '../signals/disposable.ts';
@@ -76,6 +76,8 @@ const SUBSTITUTED = /(^|=)\/(dev|proc\/self)\/fd\/\d+$/;
 function judgeProgram({ argvOf }: Look, one: ProcessReading, passesPrograms: boolean): Reaction {
   const argv = argvOf(one.pid);
   // npm puts a title in place of its arguments.
+  // It takes a job that we ended for half-done, and its other jobs are no part of this line.
+  if (isOurBatch(argvOf(one.pid))) return {};
   const { kind, tool } = classify({ executable: '', argv: argv.length === 1 ? splitTitle(argv.join(), '') : argv });
   const isSandbox = ALL_CLIENTS.some(({ processes }) => processes.sandboxInit?.test(one.name));
   const onlyWraps = isSandbox || isWrapper(one.name) || (kind === 'other' && isPassive({ ...one, kind, tool }));

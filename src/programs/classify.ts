@@ -74,6 +74,11 @@ function isOurs({ path, args }: Program): boolean {
   return OUR_ENTRY.test(path) && /^(start|collect|supervise)$/.test(args[0] ?? '');
 }
 
+export function isOurBatch(argv: string[]): boolean {
+  const { path, args } = programOf({ executable: '', argv });
+  return OUR_ENTRY.test(path) && args[0] === 'batch';
+}
+
 /** A script may be called `mcp-server.js`, or lie in `some-mcp/dist/`. Folders further up are the user's affair. */
 function isNamedMcp({ name, path, runtime }: Program): boolean {
   const file = runtime && runtime !== 'shell' ? /(?:[^/]*\/(?:dist|build)\/)?[^/]*$/.exec(path.slice(-200))?.[0] : '';

@@ -60,6 +60,7 @@ test.for([
   ['a script that has moved on', [[2, 1, script('ffmpeg -i a & api; deploy')], [9, 2, FFMPEG], [10, 2, program('api')]], [], {}],
   ['a program with other jobs', [[3, 1, program('python3 all.py')], [4, 3, program('api')], [9, 3, FFMPEG]], [], { scripts: [3], endangered: [4] }],
   ['a program below a server and its script', [[2, 1, script('jupyter lab; backup')], [3, 2, program('jupyter lab')], [4, 3, program('python3 kernel.py')], [9, 4, FFMPEG]], [], { scripts: [4] }],
+  ['our own batch', [[3, 1, program('node /opt/mac-pressure/dist/main.js batch jobs.yaml')], [9, 3, FFMPEG]], [], {}],
   ['a compiled program', [[3, 1, program('transcoder')], [9, 3, FFMPEG]], [], { scripts: [3] }],
   ['a program that has its kind from the make above it', [[2, 1, program('make', 'build')], [3, 2, program('python3 all.py', 'build')], [9, 3, FFMPEG]], [], { scripts: [3] }],
   ['a program that has its tool from the task above it', [[3, 1, program('python3 all.py', 'build'), { tool: 'npm' }], [9, 3, FFMPEG]], [], { scripts: [3] }],
