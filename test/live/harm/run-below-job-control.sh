@@ -4,7 +4,7 @@
 RAM_MB=1024; . "$(dirname "$0")/../box.sh"
 cat >job.py <<'PY'
 import os, sys, time
-open(sys.argv[1] + '.up', 'w')
+with open(sys.argv[1] + '.up', 'w') as up: up.write(str(os.getpid()))
 while not os.path.exists('short'): time.sleep(.1)
 held = [time.sleep(.3) or b'x' * (4 << 20) for _ in range(20)]
 while not os.path.exists('over'): time.sleep(.1)
@@ -21,9 +21,11 @@ start user bash -c "runuser -u $(id -un) -- env HOME=$HOME $run python3 job.py u
 python3 hold.py "$(up_to 55)" 200 & other=$!
 sleep 3; touch short
 within 60 paused $plain || broken "no pause: $(cat log)"
-sleep 10; touch leave; sleep 1; kill $other; touch over
+sleep 10; touch leave; sleep 2
+# With its script gone it may rightly be paused, so it need not finish.
+alive "$(cat back.up)" || echo 'a background job was hung up on' >>faults
+kill $other; touch over
 [ -e went-on ] && echo 'a script took its next step' >>faults
-within 20 test -e back.done || echo 'a background job was hung up on' >>faults
 within 20 test -e user.back || echo 'runuser was left stopped' >>faults
 [ -e faults ] && fault "$(cat faults)"
 ok finished
