@@ -1,4 +1,4 @@
-import type { Alert } from '../core/alert.ts';
+import { type Alert, keyOfAlert } from '../core/alert.ts';
 import { Cadence, elapsedMs, oncePer } from '../core/cadence.ts';
 import type { Sample } from '../core/chart.ts';
 import { groupBy } from '../core/lists.ts';
@@ -37,10 +37,15 @@ function statusOfSession({ tree, ...session }: SessionUsage): StatusSession {
 /** What one moment adds to each series. */
 interface Step {
   charts: Sample['charts'];
-  alerts: Alert[];
+  alertValues: Map<string, Measure>;
 }
 
-const stepOf = ({ observation, report }: Tick): Step => ({ charts: observation.sample.charts, alerts: report.alerts });
+const shownAlerts = (alerts: Alert[]): Alert[] => alerts.filter(({ isFeeder }) => !isFeeder);
+
+const stepOf = ({ observation, report }: Tick): Step => ({
+  charts: observation.sample.charts,
+  alertValues: new Map(shownAlerts(report.alerts).map((alert) => [keyOfAlert(alert), alert.value])),
+});
 
 function statusOf(tick: Tick, past: Step[]): Status {
   const { observation, report, verdict } = tick;
@@ -56,13 +61,11 @@ function statusOf(tick: Tick, past: Step[]): Status {
     for (const name in values) dimensions[name] = seriesOf(values[name], (step) => step.charts[chart]?.[name]);
     charts[chart] = dimensions;
   }
-  const alerts = report.alerts
-    .filter(({ isFeeder }) => !isFeeder)
-    .map(({ name, chart, status, units, value }) => {
-      const isSame = (alert: Alert): boolean => alert.name === name && alert.chart === chart;
-      const values = seriesOf(value, (step) => step.alerts.find(isSame)?.value);
-      return { name, chart, status, units, subject: sample.subjects?.[chart], values };
-    });
+  const alerts = shownAlerts(report.alerts).map(({ name, chart, status, units, value }) => {
+    const key = keyOfAlert({ name, chart });
+    const values = seriesOf(value, (step) => step.alertValues.get(key));
+    return { name, chart, status, units, subject: sample.subjects?.[chart], values };
+  });
   const sessions = sessionUsage(observation).map(statusOfSession);
   return { at, source: verdict.source, os: machine.os, charts, alerts, sessions };
 }

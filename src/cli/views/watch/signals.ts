@@ -1,5 +1,5 @@
 // Joins the monitor's alerts with their rules, into the rows of the signal panel.
-import { isRaised, shortAlertName } from '../../../core/alert.ts';
+import { isRaised, keyOfAlert, shortAlertName } from '../../../core/alert.ts';
 import { groupBy, largest } from '../../../core/lists.ts';
 import { printable } from '../../../core/safe-text.ts';
 import { lightOfAlert, type Verdict } from '../../../core/verdict.ts';
@@ -19,6 +19,9 @@ export interface Signal {
   /** The bars that raise it, YELLOW's first. */
   bars: Bar[];
 }
+
+/** By the alert's key: the bars that have been worked out already. */
+export type SolvedBars = Map<string, Bar[]>;
 
 const lastOf = (values: Series): number | null => values.at(-1) ?? null;
 
@@ -55,22 +58,25 @@ export function weightOf({ state, values, bars: [bar] }: Signal): number {
  * Memory first, since it hurts soonest, and then in the order of the rules. An alert that stands on several charts is
  * shown at its worst.
  */
-export function signalsOf(status: Status, rules: Rule[], verdict: Verdict): Signal[] {
+export function signalsOf(status: Status, rules: Rule[], verdict: Verdict, solved: SolvedBars = new Map()): Signal[] {
   const isMemory = (rule: Rule): number => Number(rule.text.component === 'memory');
   const ours = rules.filter((rule) => existsOn(rule, status.os)).sort((a, b) => isMemory(b) - isMemory(a));
-  const placeOf = (alert: StatusAlert): number => ours.findIndex(({ name }) => name === alert.name);
+  const places = new Map(ours.map(({ name }, place) => [name, place]));
+  const placeOf = ({ name }: StatusAlert): number => places.get(name) ?? -1;
   const signals = status.alerts
     .toSorted((a, b) => placeOf(a) - placeOf(b))
     .map((alert): Signal => {
       const rule = ours[placeOf(alert)];
       const values = seriesOf(alert, rule, status);
+      const bars = solved.get(keyOfAlert(alert)) ?? (rule ? barsOf(rule, readingsFor(alert, status)) : []);
+      solved.set(keyOfAlert(alert), bars);
       return {
         name: printable(shortAlertName(alert.name)),
         state: stateOf(alert, values, verdict),
         values,
         units: printable(alert.units),
         subject: alert.subject && printable(alert.subject),
-        bars: rule ? barsOf(rule, readingsFor(alert, status)) : [],
+        bars,
       };
     });
   return [...groupBy(signals, ({ name }) => name).values()].flatMap((like) => largest(like, weightOf) ?? []);

@@ -9,10 +9,11 @@ import type { Home } from '../../../store/home.ts';
 import { withLeftovers } from '../../../store/light/leftovers-file.ts';
 import { readEffectiveVerdict } from '../../../store/light/read-verdict.ts';
 import { announceWatcher, readStatus, type StatusSession, WATCHER_BEAT_MS } from '../../../store/light/status.ts';
-import { type Signal, signalsOf } from './signals.ts';
+import { type Signal, type SolvedBars, signalsOf } from './signals.ts';
 
 export const REFRESH_MS = SECOND_MS;
-const RULES_REFRESH_MS = 15 * SECOND_MS;
+/** Solving the rules for their bars costs more than the rest of a frame, and they seldom move. */
+const BARS_REFRESH_MS = 15 * SECOND_MS;
 
 /** All that `watch` shows at one moment. */
 export interface WatchState {
@@ -27,17 +28,20 @@ export interface WatchState {
 /** It reads what the monitor has written, and measures nothing itself. */
 export function stateReader(home: Home): () => WatchState {
   const isBeatDue = oncePer(WATCHER_BEAT_MS);
-  const areRulesDue = oncePer(RULES_REFRESH_MS);
-  let rules: Rule[] = [];
+  const areBarsDue = oncePer(BARS_REFRESH_MS);
+  const solved: SolvedBars = new Map();
+  let loaded: { rules: Rule[]; stamp?: string } | undefined;
   return () => {
     const now = Date.now();
     if (isBeatDue(now)) announceWatcher(home);
-    // An upgrade has the shipped rules away for a moment.
-    if (areRulesDue(now)) rules = tryLook(() => rulesInForce(home)) ?? rules;
     const verdict = withLeftovers(home, readEffectiveVerdict(home, now));
+    const areRulesNew = !loaded || loaded.stamp !== verdict.rulesStamp;
+    // An upgrade has the shipped rules away for a moment.
+    if (areRulesNew) loaded = tryLook(() => ({ rules: rulesInForce(home), stamp: verdict.rulesStamp })) ?? loaded;
+    if (areBarsDue(now) || areRulesNew) solved.clear();
     // `lastLight` is set once the monitor is gone, and the readings that it left are then stale.
     const status = verdict.off || verdict.lastLight ? undefined : readStatus(home, now);
-    const signals = status ? signalsOf(status, rules, verdict) : [];
+    const signals = status ? signalsOf(status, loaded?.rules ?? [], verdict, solved) : [];
     return { now, verdict, signals, sessions: status?.sessions, queue: readQueue(home) };
   };
 }
