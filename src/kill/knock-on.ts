@@ -75,9 +75,9 @@ const SUBSTITUTED = /(^|=)\/(dev|proc\/self)\/fd\/\d+$/;
 /** A reading's kind and tool may be inherited, so the program itself is asked. */
 function judgeProgram({ argvOf }: Look, one: ProcessReading, passesPrograms: boolean): Reaction {
   const argv = argvOf(one.pid);
-  // npm puts a title in place of its arguments.
   // It takes a job that we ended for half-done, and its other jobs are no part of this line.
-  if (isOurBatch(argvOf(one.pid))) return {};
+  if (isOurBatch(argv)) return {};
+  // npm puts a title in place of its arguments.
   const { kind, tool } = classify({ executable: '', argv: argv.length === 1 ? splitTitle(argv.join(), '') : argv });
   const isSandbox = ALL_CLIENTS.some(({ processes }) => processes.sandboxInit?.test(one.name));
   const onlyWraps = isSandbox || isWrapper(one.name) || (kind === 'other' && isPassive({ ...one, kind, tool }));

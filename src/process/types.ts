@@ -82,16 +82,16 @@ export interface Turnover {
 /** Hears why a reading failed. */
 export type OnFault = (probe: string, error: unknown) => void;
 
-/**
- * A method throws when it may not look, as in a sandbox, which never means that a process is gone. Those that return
- * a promise do not block, and are the only ones that the monitor's loop calls.
- */
 export interface IoCounters {
   bytes: number;
   /** The reads and writes that moved them. */
   calls?: number;
 }
 
+/**
+ * A method throws when it may not look, as in a sandbox, which never means that a process is gone. Those that return
+ * a promise do not block, and are the only ones that the monitor's loop calls.
+ */
 export interface ProcessTable {
   /** Our own effective user. */
   readonly uid: number;

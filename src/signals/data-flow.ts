@@ -53,7 +53,6 @@ export class DataFlow {
     const moving = processes.filter(({ cores, dataPerSecond }) => cores > ACTIVE_CORES || dataPerSecond !== undefined);
     for (const watched of moving) {
       const job = watched.cores > ACTIVE_CORES ? jobs.get(jobOf(watched)) : undefined;
-      if (!job && watched.dataPerSecond === undefined) continue;
       const stages = stagesOf(watched, job ?? []);
       const rates = stages.flatMap((stage) => this.counts.get(stage)?.perSecond ?? []);
       const isOwnLog = ({ reading }: WatchedFile): boolean =>

@@ -3,6 +3,7 @@
 import { groupBy, sumOf } from '../core/lists.ts';
 import { IDLE_AFTER_MS, idleMsOf } from '../core/session.ts';
 import { isClientsServer, type ProcessKind } from '../core/snapshot.ts';
+import { ACTIVE_CORES } from './data-flow.ts';
 import { isAutomatedBrowser, isBuildOrTest, isStartedAgent } from './groups.ts';
 import { type WatchedProcess, type WatchedSession, withAncestors } from './observation.ts';
 
@@ -14,7 +15,7 @@ interface Unused {
 }
 
 /** In cores. A command that uses less only waits. One that drives a browser leaves nearly all the work to it. */
-const ACTIVE = { command: 0.05, driver: 0.005 };
+const ACTIVE = { command: ACTIVE_CORES, driver: 0.005 };
 const COMMAND_KINDS: ReadonlySet<ProcessKind> = new Set(['other', 'shell', 'search']);
 const DRIVER_KINDS: ReadonlySet<ProcessKind> = new Set(['other', 'server']);
 

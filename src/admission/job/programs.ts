@@ -20,13 +20,13 @@ function textOf(pid: number): string {
   return (source?.path ? readScript(pid, source.path) : source?.line) ?? '';
 }
 
-const trapsOf = ({ pid }: { pid: number }): Traps =>
-  readTraps(textOf(pid), processTable.mayHandleSignal(pid, 'SIGTERM'));
+const trapsOf = ({ pid }: { pid: number }, text = textOf(pid)): Traps =>
+  readTraps(text, processTable.mayHandleSignal(pid, 'SIGTERM'));
 
 /** A script whose trap for TERM ends it, but only after its step. One that waits or polls gets to its trap by itself. */
 export function exitsAfterStep(shell: { pid: number }): boolean {
-  const { onTerm } = trapsOf(shell);
   const text = textOf(shell.pid);
+  const { onTerm } = trapsOf(shell, text);
   return (onTerm === 'fails' || onTerm === 'exits') && !mayWaitForJobs(text) && !mayPoll(text);
 }
 
