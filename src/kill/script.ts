@@ -1,8 +1,8 @@
 // Which signal ends a script or program that waits for a target, and what its trap may take with it.
 
 import type { ProcessReading } from '../core/snapshot.ts';
-import { fileName } from '../process/launch.ts';
 import { shellSourceOf } from '../programs/classify.ts';
+import { scriptOf } from '../programs/shell/running-script.ts';
 import { readTraps, type Traps, UNTRAPPED_SIGNAL } from '../programs/shell/traps.ts';
 import type { Look } from './look.ts';
 
@@ -17,11 +17,11 @@ export interface Script extends ProcessReading {
 
 export async function readShell(look: Look, shell: ProcessReading): Promise<Script> {
   const argv = look.argvOf(shell.pid);
-  const source = shellSourceOf(argv);
-  const text = (source?.path ? await look.readScript(shell.pid, source.path) : source?.line) ?? '';
-  const traps = readTraps(text, look.mayHandleTerm(shell.pid));
+  const path = shellSourceOf(argv)?.path;
+  const file = path ? await look.readScript(shell.pid, path) : undefined;
+  const { text, traps, tidiesOnSignal } = scriptOf(argv, file, look.mayHandleTerm(shell.pid));
   if (traps.onTerm !== 'goes-on') return { ...shell, text, traps, signal: 'SIGTERM', skipsTrap: false };
-  const tidiesAnyway = traps.isSameOnExit && fileName(argv[0] ?? '') === 'bash';
+  const tidiesAnyway = traps.isSameOnExit && tidiesOnSignal;
   return { ...shell, text, traps, signal: UNTRAPPED_SIGNAL, skipsTrap: traps.mayWork && !tidiesAnyway };
 }
 

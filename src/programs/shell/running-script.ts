@@ -4,7 +4,11 @@ import { readlinkSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { tryLook } from '../../core/errors.ts';
 import { KiB } from '../../core/units.ts';
+import { fileName } from '../../process/launch.ts';
+import { processTable } from '../../process/table.ts';
 import { tryReadStart, tryStat } from '../../store/files.ts';
+import { shellSourceOf } from '../classify.ts';
+import { readTraps, type Traps } from './traps.ts';
 
 /** A longer script counts as one that hides steps and traps. */
 const SCRIPT_BYTES = 64 * KiB;
@@ -18,4 +22,27 @@ export function readScript(pid: number, path: string, folder = `/proc/${pid}/cwd
   const name = `/${basename(path)}`;
   const open = openScriptsOf(pid).find((one) => tryLook(() => readlinkSync(one))?.endsWith(name));
   return tryReadStart(open ?? resolve(folder, path), SCRIPT_BYTES);
+}
+
+export interface RunningScript {
+  argv: string[];
+  /** What it runs, or '' where that cannot be read. */
+  text: string;
+  traps: Traps;
+  /** Only bash runs its trap for the exit when it dies of a signal. */
+  tidiesOnSignal: boolean;
+}
+
+/** `file` is the text of the script that `argv` names, if it names one. */
+export function scriptOf(argv: string[], file: string | undefined, mayHandleTerm: boolean): RunningScript {
+  const text = file ?? shellSourceOf(argv)?.line ?? '';
+  return { argv, text, traps: readTraps(text, mayHandleTerm), tidiesOnSignal: fileName(argv[0] ?? '') === 'bash' };
+}
+
+export const argvOf = (pid: number): string[] => tryLook(() => processTable.readArguments(pid).argv) ?? [];
+
+export function readRunningScript(pid: number): RunningScript {
+  const argv = argvOf(pid);
+  const path = shellSourceOf(argv)?.path;
+  return scriptOf(argv, path ? readScript(pid, path) : undefined, processTable.mayHandleSignal(pid, 'SIGTERM'));
 }

@@ -24,6 +24,8 @@ export interface Command {
   writes: boolean;
   /** The function in whose body it stands. */
   inFunction?: string;
+  /** The operator after it, or after the subshell that it ends. */
+  joint?: '&&' | '||' | '&';
 }
 
 interface HereDocument {
@@ -68,8 +70,13 @@ class ShellParser {
         // A bracket that closes nothing ends a pattern of `case`, and `name()` only defines a function.
         if (char === ')') command.words = [];
         else if (char === '(' && this.skip(')')) this.body = { name: command.words.splice(0).at(-1), depth: 0 };
-        else if (char === '|') endCommand(!this.skip('|'));
-        else if (';&\n('.includes(char)) endCommand();
+        else if (char === '|' && !this.skip('|')) endCommand(true);
+        else if (';&|\n('.includes(char)) {
+          endCommand();
+          const last = this.commands.at(-1);
+          if (last && char === '|') last.joint = '||';
+          else if (last && char === '&') last.joint = this.skip('&') ? '&&' : '&';
+        }
         if (char === '(' && this.text[this.position - 1] === '(') this.readList(')');
         if (char === '\n') this.readHereDocuments();
       }
