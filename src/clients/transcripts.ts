@@ -18,6 +18,8 @@ export interface ClientTranscripts {
   createReader(): LineReader;
   /** The id of the session that wrote a transcript, where the file tells. */
   sessionIdOf(path: string): string | undefined;
+  /** The transcripts of its subagents, which can work on inside the client after the session's own turn. */
+  subagentsOf?(path: string): string[];
   /** Text that only the line of a compaction holds. */
   compactionMark: string | undefined;
 }

@@ -43,7 +43,7 @@ function tooMany(sessions: OpenSession[], ramBytes: number, { max }: Settings, n
   // An agent that a session started is part of that session's work.
   const started = new Set(sessions.flatMap(({ tree }) => tree.whole.slice(1).map(({ pid }) => pid)));
   const idle = sessions
-    .filter(({ process }) => !started.has(process.pid))
+    .filter(({ process, status }) => !started.has(process.pid) && status !== 'waiting')
     .filter((session) => isWorthClosing(session.process.pid, idleMs(session), session.tree.members.map(judged)))
     .sort((a, b) => idleMs(b) - idleMs(a));
   const idlest = idle.filter((_, n) => !haveRoom(sessions.filter((session) => !idle.slice(0, n).includes(session))));

@@ -83,20 +83,15 @@ test('close ends the idle session with its tree, spares its editor, and refuses 
   const editor = await idle.run([vim, '-e', 'setTimeout(() => {}, 100000)']);
   const pids = [busy.pid, idle.pid, stubborn, editor];
 
-  expect((await box.run(['sessions', 'close', `${idle.pid}`, '--dry-run'])).stdout).toContain('Would close');
-  expect((await box.run(['sessions', 'close', `${idle.pid}`, '--idle', '2h'])).exitCode).toBe(77);
-  expect(pids.map(isAlive)).toEqual([true, true, true, true]);
+  const close = (...words) => box.run(['sessions', 'close', ...words.map(String)]);
+  expect((await close(idle.pid, '--force', '--dry-run')).stdout).toContain('Would close');
+  const refusal = await close(busy.pid, idle.pid);
+  expect(refusal.stderr).toMatch(/it is working.*without its exit hooks/s);
+  expect([refusal.exitCode, ...pids.map(isAlive)]).toEqual([77, true, true, true, true]);
 
-  const { exitCode, stdout, stderr } = await box.run([
-    'sessions',
-    'close',
-    `${busy.pid}`,
-    `${idle.pid}`,
-    '--hand-over',
-  ]);
-  expect(stderr).toContain('it is working');
+  const { exitCode, stdout } = await close(idle.pid, '--force', '--hand-over');
   expect(stdout).toContain(`Resume it with: cd ${idle.cwd} && claude --resume ${idle.sessionId}`);
-  expect([exitCode, ...pids.map(isAlive)]).toEqual([77, true, false, false, true]);
+  expect([exitCode, ...pids.map(isAlive)]).toEqual([0, true, false, false, true]);
 
   // With continuity off and the light GREEN, the shell entry must still see that a thread waits.
   box.publish();

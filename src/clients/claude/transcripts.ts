@@ -1,6 +1,7 @@
-import { basename } from 'node:path';
+import { basename, join } from 'node:path';
 import * as z from 'zod/mini';
 import { lenient } from '../../core/lenient.ts';
+import { tryList } from '../../store/files.ts';
 import { inside, withoutInjected } from '../injected-text.ts';
 import { type ClientTranscripts, content, type Entry, textOf } from '../transcripts.ts';
 
@@ -48,8 +49,17 @@ function readLine(json: object): Entry | undefined {
   return { role: 'assistant', text: textOf(line.message?.content), midTurn: hasPart(line, 'tool_use') };
 }
 
+function transcriptsIn(folder: string, depth: number): string[] {
+  return tryList(folder).flatMap((name) => {
+    if (/^agent-.*\.jsonl$/.test(name)) return join(folder, name);
+    return depth > 0 ? transcriptsIn(join(folder, name), depth - 1) : [];
+  });
+}
+
 export const transcripts: ClientTranscripts = {
   createReader: () => readLine,
   sessionIdOf: (path) => basename(path, '.jsonl'),
+  // Those of a workflow lie two folders down.
+  subagentsOf: (path) => transcriptsIn(join(path.replace(/\.jsonl$/, ''), 'subagents'), 2),
   compactionMark: '"subtype":"compact_boundary"',
 };

@@ -25,8 +25,7 @@ export async function closeIdlest(context: CloseContext, choice: Choice): Promis
   // The session that started it may come back to it.
   const isAnothers = (session: OpenSession): boolean =>
     sessions.some((other) => other !== session && other.tree.whole.some(({ pid }) => pid === session.process.pid));
-  // One that waits for the person's answer is in the middle of its task.
-  const free = sessions.filter((one) => one.status !== 'waiting' && !isSupervised(one) && !isAnothers(one));
+  const free = sessions.filter((one) => !isSupervised(one) && !isAnothers(one));
 
   const options = { idleMs, dryRun: isDry, handOver: true, needsThread: true, isLoggedByCaller: true };
   for (const pid of idleSessions(free, idleMs, context, Date.now())) {

@@ -3,7 +3,7 @@ import type { StopCommand } from '../../clients/sessions.ts';
 import { messageOf } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
 import { type Caller, idleMsOf, isSameSession } from '../../core/session.ts';
-import { formatDuration } from '../../core/units.ts';
+import { formatDuration, SECOND_MS } from '../../core/units.ts';
 import type { Kernel } from '../../process/end/kernel.ts';
 import { findObstacles } from '../../process/end/signal.ts';
 import { OUTCOME_TEXT } from '../../process/end/terminate.ts';
@@ -16,8 +16,11 @@ import type { OpenSession } from '../open-session.ts';
 import { executePlan, killOutright } from './execute.ts';
 import { threadOfSession, withHookFacts } from './hand-over.ts';
 import { planClose } from './plan.ts';
-import { reportOf, resumeCommand, threadLine, titleOf, wouldEndText } from './report.ts';
+import { reportOf, resumeCommand, threadLine, titleOf, wouldEndText, wouldKillText } from './report.ts';
 import { type CpuSampler, workOf } from './working.ts';
+
+/** For a client to run its exit hooks, which takes longer when it has first to come back from swap. */
+const EXIT_MS = 10 * SECOND_MS;
 
 export interface CloseOptions {
   dryRun?: boolean;
@@ -54,7 +57,7 @@ interface Closing {
 }
 
 export const isIdleFor = (session: OpenSession, idleMs: number, now: number): boolean =>
-  session.status !== 'busy' && (idleMsOf(session, now) ?? -1) >= idleMs;
+  (session.status ?? 'idle') === 'idle' && (idleMsOf(session, now) ?? -1) >= idleMs;
 
 function objectionTo(
   session: OpenSession,
@@ -102,6 +105,7 @@ export async function closeSession(pid: number, context: CloseContext, options: 
   const work = force ? undefined : await workOf(session, others, plan, now, context.sampleCpu);
   if (work) return unlessForced(`it is working: ${work}`);
   if (plan.endangered.length > 0 && (!force || caller.isAgent)) return unlessForced(wouldEndText(plan.endangered));
+  if (plan.killedOutright.length > 0 && !force) return unlessForced(wouldKillText(plan.spared));
   const [obstacle] = findObstacles([session.process], kernel);
   if (obstacle) return refused(OUTCOME_TEXT[obstacle]);
 
@@ -122,7 +126,7 @@ export async function closeSession(pid: number, context: CloseContext, options: 
   // A daemon stops its session with TERM, so a client that must not get TERM is killed first.
   if (stop) await killOutright(plan, kernel);
   const mayReturn = stop && !(await context.stopBackground(stop));
-  const result = await executePlan(plan, { dryRun, kernel });
+  const result = await executePlan(plan, { dryRun, kernel, graceMs: EXIT_MS });
   const [headline = '', ...details] = reportOf(session, result, dryRun);
   if (!dryRun) {
     if (thread && !result.ended.includes(session.process)) endHandover(home, thread);

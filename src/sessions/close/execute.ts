@@ -1,4 +1,4 @@
-import type { ProcessReading } from '../../core/snapshot.ts';
+import { isClientsServer, type ProcessReading } from '../../core/snapshot.ts';
 import { type Kernel, realKernel } from '../../process/end/kernel.ts';
 import { findObstacles, signalAll } from '../../process/end/signal.ts';
 import {
@@ -9,11 +9,14 @@ import {
   type TerminateOptions,
   terminate,
 } from '../../process/end/terminate.ts';
+import { ProcessTree } from '../../process/tree.ts';
 import type { Spared } from '../members.ts';
 import type { ClosePlan } from './plan.ts';
 
 /** For a client's own signals, and the hang-up of a terminal, to take effect. */
 const SETTLE_MS = 500;
+/** A server leaves when its input ends, and may save as it does. TERM would cut that short. */
+const SERVER_EXIT_MS = 2000;
 
 /** What came of closing, or in a dry run would. */
 export interface CloseResult {
@@ -49,7 +52,14 @@ export async function executePlan(
   const { dryRun, kernel = realKernel } = options;
   const { signalled, killedOutright, commands, endangered } = plan;
   if (!dryRun) await killOutright(plan, kernel);
-  const endings = await terminate(signalled, options);
+  const tree = new ProcessTree(signalled);
+  const servers = signalled.filter((one) => [one, ...tree.ancestorsOf(one)].some(isClientsServer));
+  const endings = await terminate(
+    signalled.filter((one) => !servers.includes(one)),
+    options,
+  );
+  if (!dryRun) await awaitExits(servers, SERVER_EXIT_MS, kernel);
+  endings.push(...(await terminate(servers, { dryRun, kernel })));
   await closeTerminal?.();
   // Children often leave with their parent, before their own signal.
   const failed = endings.filter((ending) => !isGone(ending) && ending.outcome !== 'would-end');

@@ -24,6 +24,10 @@ export const namesOf = (processes: Pick<ProcessReading, 'name' | 'pid'>[]): stri
 export const wouldEndText = (endangered: Pick<ProcessReading, 'name' | 'pid'>[]): string =>
   `that would end what is meant to live on: ${namesOf(endangered)}`;
 
+/** Why closing is refused, when the client would take these with it unless it got KILL. */
+export const wouldKillText = (spared: CloseResult['spared']): string =>
+  `to spare ${namesOf(spared.map(({ process }) => process)) || 'its jobs'}, it would be killed without its exit hooks`;
+
 export function resultLines({ ended, spared, failed }: CloseResult, dryRun = false): string[] {
   const reasons = groupBy(spared, ({ why }) => why);
   return [

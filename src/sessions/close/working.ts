@@ -1,29 +1,44 @@
 // Whether a session is in the middle of something that closing it would cut short.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { CLIENTS } from '../../clients/index.ts';
+import { newestFirst } from '../../clients/transcripts.ts';
 import { quoteName } from '../../core/safe-text.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import type { Home } from '../../store/home.ts';
+import { isHeadless } from '../conduct.ts';
 import { isMidTurn } from '../conversation.ts';
 import { scanProcesses } from '../one-off-scan.ts';
 import type { OpenSession } from '../open-session.ts';
 import { MCP_AGE_MS } from '../ownership/assign-role.ts';
 import type { ClosePlan } from './plan.ts';
 
-/** A turn that has written nothing for this long is waiting for the person's answer, or stuck. */
-const TURN_SILENCE_MS = 30 * MINUTE_MS;
 /** Where nothing says whether a turn is over, this much quiet does. */
 const SETTLE_MS = MINUTE_MS;
 /** Of one core. */
 export const BUSY_SHARE = 0.05;
 
-function isInTurn({ status, client, transcript, lastActiveAt, served }: OpenSession, now: number): boolean | undefined {
-  if (status) return status === 'busy';
-  const quietMs = lastActiveAt === undefined ? undefined : now - lastActiveAt;
+/** A subagent whose turn is open, and that has written nothing for this long, was stopped. */
+const SUBAGENT_SILENCE_MS = 30 * MINUTE_MS;
+
+function hasSubagentAtWork({ client, transcript }: OpenSession, now: number): boolean {
+  const paths = (transcript && CLIENTS[client].transcripts?.subagentsOf?.(transcript)) || [];
+  return newestFirst(paths).some(
+    ({ path, modifiedAt }) =>
+      now - modifiedAt < SETTLE_MS || (now - modifiedAt < SUBAGENT_SILENCE_MS && isMidTurn(client, path)),
+  );
+}
+
+/** Silence does not end a turn: it may wait for a slow tool, a rate limit or the person's answer. */
+function isInTurn(session: OpenSession, now: number): boolean | undefined {
+  const { status, client, process, transcript, lastActiveAt, served } = session;
+  if (hasSubagentAtWork(session, now)) return true;
+  if (status) return status !== 'idle';
   if (served?.transcripts.some((path) => isMidTurn(client, path))) return true;
+  // A headless run leaves by itself once it is done.
+  if (isHeadless(client, process.pid, transcript)) return true;
   const midTurn = transcript ? isMidTurn(client, transcript) : undefined;
-  if (midTurn !== undefined) return midTurn && (quietMs ?? 0) < TURN_SILENCE_MS;
-  return quietMs === undefined ? undefined : quietMs < SETTLE_MS;
+  return midTurn ?? (lastActiveAt === undefined ? undefined : now - lastActiveAt < SETTLE_MS);
 }
 
 /** The share of a core that each process uses over a second, by PID. One that ends meanwhile is left out. */
@@ -55,7 +70,7 @@ export async function workOf(
   sample: CpuSampler,
 ): Promise<string | undefined> {
   const inTurn = isInTurn(session, now);
-  if (inTurn) return 'it is in the middle of a turn';
+  if (inTurn) return session.status === 'waiting' ? 'it waits for an answer' : 'it is in the middle of a turn';
   const { members } = session.tree;
   const helper = others.find((other) => members.some(({ pid }) => pid === other.process.pid) && isInTurn(other, now));
   if (helper) return `an agent that it started (PID ${helper.process.pid}) is in the middle of a turn`;

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { HOUR_MS } from '../../../src/core/units.ts';
@@ -88,11 +88,12 @@ test('a dry run names the same, and changes nothing', async () => {
   expect([kernel.sent, readThreads(home), readEvents(home)]).toEqual([[], [], []]);
 });
 
-test('a client that would end a kept job on TERM never gets to', async () => {
+test('a client that would end a kept job on TERM stays open, and by force never gets to', async () => {
   const below = [processWith(11, 10, 'other', { isKept: true })];
   const on = { SIGTERM: ({ table }) => table.delete(10) && table.delete(11) };
   const { close, gone } = rig([sessionWith(10, { below })], { facts: { 10: { on } } });
-  expect([(await close()).lines[2], gone()]).toEqual(['  Spared: other 11 (kept)', [10]]);
+  expect([(await close()).lines[0], gone()]).toEqual([expect.stringContaining('to spare other 11'), []]);
+  expect([(await close({ force: true })).lines[2], gone()]).toEqual(['  Spared: other 11 (kept)', [10]]);
 });
 
 test('a kept job that cannot outlive the session stops the closing, and by force is named as ended', async () => {
@@ -182,6 +183,13 @@ describe('a working session', () => {
   const having = (kind, fields) => ({ below: [processWith(11, 10, kind, fields)] });
   const openCodexTurn = () => writeTranscript([LINES.codex.line('event_msg', { type: 'task_started' })]);
   const served = (fields) => ({ ...unknown, client: 'codex', served: { transcripts: [], commands: [], ...fields } });
+  const delegating = (line, minutesAgo) => {
+    const folder = tempFolder();
+    const path = join(folder, 's/subagents/workflows/w/agent-a.jsonl');
+    writeAtomically(path, `${JSON.stringify(line)}\n`);
+    utimesSync(path, 0, Date.now() / 1000 - minutesAgo * 60);
+    return { transcript: join(folder, 's.jsonl') };
+  };
   const tests = having('test', { tool: 'vitest' });
 
   test.each([
@@ -198,8 +206,21 @@ describe('a working session', () => {
     ],
     ['with an MCP server that spins', () => having('mcp'), { 11: 1 }, undefined],
     ['of unknown state, using CPU', () => unknown, { 10: 0.5 }, 'agent (PID 10) is running in it'],
-    ['waiting for an answer', () => ({ status: 'waiting' }), {}, undefined],
-    ['with a turn long silent', () => ({ ...openTurn(), lastActiveAt: NOW - HOUR_MS }), {}, undefined],
+    ['waiting for an answer', () => ({ status: 'waiting' }), {}, 'it waits for an answer'],
+    [
+      'with a turn long silent',
+      () => ({ ...openTurn(), lastActiveAt: NOW - HOUR_MS }),
+      {},
+      'it is in the middle of a turn',
+    ],
+    [
+      'with a subagent in a long step',
+      () => delegating(LINES.claude.user('go'), 10),
+      {},
+      'it is in the middle of a turn',
+    ],
+    ['with a subagent that has just written', () => delegating({}, 0), {}, 'it is in the middle of a turn'],
+    ['with a subagent that was stopped', () => delegating(LINES.claude.user('go'), 40), {}, undefined],
     ['with a quiet download', () => having('other', { name: 'curl' }), {}, 'curl (PID 11) is running in it'],
     [
       'with a commit just begun',
