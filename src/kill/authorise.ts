@@ -8,12 +8,12 @@ import type { Culprit } from '../core/verdict.ts';
 import { namesOf } from '../sessions/close/report.ts';
 import { permissionToEnd } from '../signals/who-may-end-what.ts';
 import type { Choice } from './choose.ts';
-import { type KnockOn, NO_KNOCK_ON, restOfLine } from './knock-on.ts';
+import { type Effect, type Fate, type Reach, restOfLine, withFate, within } from './effects.ts';
 import { findAgain, type Look } from './look.ts';
 
 export interface Asking {
   /** What was chosen for the rest of a target's script or line. An agent's own is otherwise ended whole. */
-  reach?: 'whole-line' | 'only';
+  reach?: Reach;
   caller: Caller;
   /** Resolves to whether the person agrees. `isMoreThanShown`: the kill reaches further than the verdict says. */
   askPerson(question: string, isMoreThanShown: boolean): Promise<boolean>;
@@ -31,64 +31,72 @@ function consentReason({ owner }: Culprit): string {
   return `it belongs to a living session (${client ? clientTitle(client) : 'an agent'}${where}, PID ${pid})`;
 }
 
+/** `words` follow the names of those that have one of these fates. */
+function say(effects: Effect[], fates: Fate[], words: string): string | false {
+  const some = withFate(effects, ...fates);
+  return some.length > 0 && `${namesOf(some)} ${words}`;
+}
+
+const GOES_ON = 'may go on with its next steps';
+
 /** What would become of the rest of its line, if the target alone were ended. */
-function describeLine({ scripts, writers, readers, doomed }: KnockOn): string {
+function describeLine(effects: Effect[]): string {
   return [
-    scripts.length > 0 && `${namesOf(scripts)} may go on with its next steps`,
-    writers.length > 0 && `${namesOf(writers)} would die with it`,
-    doomed.length > 0 && `${namesOf(doomed)} would be killed by its trap`,
-    readers.length > 0 && `${namesOf(readers)} would take a part of its input for the whole`,
+    say(effects, ['script', 'prompt'], GOES_ON),
+    say(effects, ['unstopped'], `${GOES_ON} whatever is chosen`),
+    say(effects, ['writer'], 'would die with it'),
+    say(effects, ['doomed'], 'would be killed by its trap'),
+    say(effects, ['endangered'], 'may then be ended too'),
+    say(effects, ['reader'], 'would take a part of its input for the whole'),
   ]
     .filter(Boolean)
     .join(', and ');
 }
 
-const reachedBy = (line: KnockOn): ProcessReading[] => [...restOfLine(line), ...line.doomed];
+const reachedBy = (line: Effect[]): Effect[] => [...restOfLine(line), ...withFate(line, 'doomed')];
 
 /** What ending the whole line would take. */
-function describeWhole(knockOn: KnockOn): string {
-  const stubborn = knockOn.scripts.filter(({ skipsTrap }) => skipsTrap);
-  const trapping = knockOn.scripts.filter(({ traps, skipsTrap }) => traps.mayWork && !skipsTrap);
+function describeWhole(line: Effect[]): string {
+  const scripts = withFate(line, 'script');
+  const stubborn = scripts.filter(({ skipsTrap }) => skipsTrap);
+  const trapping = scripts.filter(({ traps, skipsTrap }) => traps?.mayWork && !skipsTrap);
+  const [prompts, endangered] = [withFate(line, 'prompt'), withFate(line, 'endangered')];
   return [
-    namesOf(reachedBy(knockOn)),
+    [namesOf(reachedBy(line)), prompts.length > 0 && `the line typed at ${namesOf(prompts)}`]
+      .filter(Boolean)
+      .join(', '),
     trapping.length > 0 && ` (${namesOf(trapping)} may run a trap)`,
     stubborn.length > 0 && ` (${namesOf(stubborn)} without any trap for TERM, after which it could go on)`,
-    knockOn.endangered.length > 0 && `, and perhaps with them ${namesOf(knockOn.endangered)}`,
+    endangered.length > 0 && `, and perhaps with them ${namesOf(endangered)}`,
   ]
     .filter(Boolean)
     .join('');
 }
 
 /** A job's marks can make it an agent's, though the queue or script that runs it is the person's. */
-function strangersIn(line: KnockOn, [target]: ProcessReading[]): ProcessReading[] {
+function strangersIn(line: Effect[], [target]: ProcessReading[]): ProcessReading[] {
   const isOwn = ({ owner }: ProcessReading): boolean => owner !== undefined && owner === target?.owner;
-  return [...reachedBy(line), ...line.prompts].filter((one) => !isOwn(one));
+  return [...reachedBy(line), ...withFate(line, 'prompt', 'failing')].filter((one) => !isOwn(one));
 }
 
-function questionFor({ culprit, members }: Choice, line: KnockOn, beyond: ProcessReading[], reason: string): string {
+function questionFor({ culprit, members }: Choice, line: Effect[], beyond: Effect[], reason: string): string {
   return [
     printable(culprit.text),
     `This ends ${printable(namesOf(members), 1000)}.`,
+    say(line, ['failing'], 'fails with it.'),
     reachedBy(line).length > 0 &&
       `Unless you pass --only, it also ends the rest of its script or line: ${describeWhole(line)}.`,
-    beyond.length > 0 &&
-      `${namesOf(beyond)} may go on with its next steps. To end that too, answer no and pass --whole-line.`,
-    line.prompts.length > 0 && 'The rest of its line, and what was typed ahead, is dropped, as by Ctrl-C.',
+    say(beyond, ['script', 'prompt'], `${GOES_ON}. To end that too, answer no and pass --whole-line.`),
+    say(beyond, ['unstopped'], `${GOES_ON}, which no kill stops.`),
+    withFate(line, 'prompt').length > 0 && 'The rest of its line, and what was typed ahead, is dropped, as by Ctrl-C.',
     `This needs your word: ${reason}. End it?`,
   ]
     .filter(Boolean)
     .join('\n');
 }
 
-interface Lines {
-  /** What this kill reaches. */
-  knockOn: KnockOn;
-  /** What `--whole-line` would. Only that choice ends a program that waits for the target, or anything above one. */
-  whole: KnockOn;
-}
-
-/** Throws a refusal unless the caller may end it. */
-export async function authorise(choice: Choice, { knockOn, whole }: Lines, look: Look, request: Asking): Promise<void> {
+/** Throws a refusal unless the caller may end it. `effects` are all that `--whole-line` would have. */
+export async function authorise(choice: Choice, effects: Effect[], look: Look, request: Asking): Promise<void> {
   const { culprit, members } = choice;
   const { caller, reach } = request;
   const refuse = (why: string): Error => refusal(`${printable(culprit.id)} was left alone: ${why}`);
@@ -96,18 +104,19 @@ export async function authorise(choice: Choice, { knockOn, whole }: Lines, look:
     namesOf(some.filter(({ pid }) => look.protectedPids.has(pid)));
   const permission = permissionToEnd(culprit, caller, members);
   if (permission === 'no') throw refuse(`an autonomous run may kill only what it started. ${GO_ON}`);
-  const dying = protectedIn([...knockOn.writers, ...knockOn.doomed]);
+  const dying = protectedIn(withFate(within(effects, reach === 'only' ? undefined : reach), 'writer', 'doomed'));
   if (dying) throw refuse(`${dying} would die with it, and is never to be ended.`);
 
-  const line = reach === 'only' ? NO_KNOCK_ON : knockOn;
-  const beyond = whole.scripts.filter(({ pid }) => !knockOn.scripts.some((script) => script.pid === pid));
-  const step = `it is one step of a script or line, where ${describeLine(whole)}`;
-  const staying = protectedIn([...line.readers, ...line.endangered]);
+  const line = within(effects, reach);
+  const beyond = withFate(effects, 'script', 'prompt', 'unstopped').filter((one) => !line.includes(one));
+  const step = `it is one step of a script or line, where ${describeLine(effects)}`;
+  const staying = protectedIn(withFate(line, 'reader', 'endangered'));
   if (staying)
     throw refuse(
       `${step}. To end all of that could end ${staying}, which is never to be ended. --only ends this step alone.`,
     );
-  const choices = `--whole-line also ends ${describeWhole(whole)}, and --only ends this step alone`;
+  const whole = describeWhole(effects);
+  const choices = `${whole && `--whole-line also ends ${whole}, and `}--only ends this step alone`;
   const strangers = permission === 'yes' ? strangersIn(line, findAgain(look, members)) : [];
   const reason =
     strangers.length > 0
@@ -115,8 +124,9 @@ export async function authorise(choice: Choice, { knockOn, whole }: Lines, look:
       : consentReason(culprit);
   if (strangers.length > 0 && caller.conduct === 'autonomous') throw refuse(`${step}. But ${reason}.`);
   if (permission === 'yes' && strangers.length === 0) {
-    if (reach || (beyond.length + line.endangered.length === 0 && !line.scripts.some(({ traps }) => traps.mayWork)))
-      return;
+    const isDoubtful = ({ fate, traps }: Effect): boolean =>
+      fate === 'endangered' || (fate === 'script' && !!traps?.mayWork);
+    if (reach || (beyond.length === 0 && !line.some(isDoubtful))) return;
     throw refuse(`${step}. Choose: with mac-pressure --kill, ${choices}.`);
   }
   const isMoreThanShown = reachedBy(line).length + beyond.length > 0 && !reach;

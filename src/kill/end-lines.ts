@@ -6,7 +6,7 @@ import type { ListedProcess } from '../core/verdict.ts';
 import type { Kernel } from '../process/end/kernel.ts';
 import { findObstacles, signalAll } from '../process/end/signal.ts';
 import { awaitExits, CONFIRM_MS, type Outcome, terminate } from '../process/end/terminate.ts';
-import type { KnockOn } from './knock-on.ts';
+import { type Effect, withFate } from './effects.ts';
 import type { Look } from './look.ts';
 import { dropTypedAhead } from './terminal.ts';
 
@@ -15,29 +15,29 @@ const STOP_MS = 50;
 
 export async function endLines(
   targets: ListedProcess[],
-  lines: KnockOn[],
+  effects: Effect[],
   look: Look,
   kernel: Kernel,
 ): Promise<Map<ListedProcess, Outcome>> {
   const obstacles = findObstacles(targets, kernel);
-  // One that is in both lists gets the signal that it has in the last.
-  const all = lines.flatMap((line) => [...line.failing, ...line.trapping, ...line.scripts]);
+  // One that has several of these fates gets the signal of the last.
+  const all = (['failing', 'held', 'script'] as const).flatMap((fate) => withFate(effects, fate));
   const scripts = [...new Map(all.map((script) => [script.pid, script])).values()];
-  for (const prompt of lines.flatMap(({ prompts }) => prompts)) {
+  for (const prompt of withFate(effects, 'prompt')) {
     const terminal = look.terminalOf(prompt.pid);
     if (signalAll([prompt], 'SIGINT', kernel)[0] === 'sent' && terminal) dropTypedAhead(terminal);
   }
   const pauser = new Pauser(() => scripts);
   pauser.pause();
   if (scripts.length > 0) await kernel.sleep(STOP_MS);
-  for (const script of scripts) signalAll([script], script.signal, kernel);
-  for (const { readers } of lines) signalAll(readers, 'SIGTERM', kernel);
+  for (const script of scripts) signalAll([script], script.signal ?? 'SIGTERM', kernel);
+  signalAll(withFate(effects, 'reader'), 'SIGTERM', kernel);
 
   const last = targets.filter(({ pid }) => scripts.some((script) => script.pid === pid));
   const first = targets.filter((target) => !last.includes(target));
   const endings = await terminate(first, { kernel });
   // Only now, or the target would seem to have left by itself.
-  for (const { writers } of lines) signalAll(writers, 'SIGTERM', kernel);
+  signalAll(withFate(effects, 'writer'), 'SIGTERM', kernel);
   await pauser.release();
   await awaitExits(last, CONFIRM_MS, kernel);
   endings.push(...(await terminate(last, { kernel })));

@@ -2,7 +2,6 @@
 
 import { refusal } from '../core/errors.ts';
 import { printable } from '../core/safe-text.ts';
-import type { ProcessReading } from '../core/snapshot.ts';
 import type { Culprit, ListedProcess, Verdict } from '../core/verdict.ts';
 import type { Kernel } from '../process/end/kernel.ts';
 import { findObstacles } from '../process/end/signal.ts';
@@ -12,8 +11,9 @@ import { namesOf } from '../sessions/close/report.ts';
 import { standingOf } from '../signals/who-may-end-what.ts';
 import { type Asking, authorise } from './authorise.ts';
 import { type Choice, chooseTargets } from './choose.ts';
+import { type Effect, restOfLine, withFate, within } from './effects.ts';
 import { endLines } from './end-lines.ts';
-import { findKnockOn, type KnockOn, NO_KNOCK_ON, restOfLine } from './knock-on.ts';
+import { findKnockOn } from './knock-on.ts';
 import { findAgain, type Look } from './look.ts';
 
 export interface KillRequest extends Asking {
@@ -38,6 +38,8 @@ export interface KilledGroup {
   members: KilledMember[];
   /** The rest of their script or line, which was cut short with them. */
   cutShort: Pick<ListedProcess, 'pid' | 'name'>[];
+  /** What waited for them, was left alone, and may go on. */
+  goingOn: KilledGroup['cutShort'];
 }
 
 /** A sandbox that hides the processes hides the caller's session too, so a refusal about ownership would mislead. */
@@ -52,22 +54,14 @@ function refuseIfUnseen({ culprit, members }: Choice, kernel: Kernel): void {
 const isDisposable = ({ culprit }: Choice): boolean => standingOf(culprit) === 'disposable';
 
 /** Nothing depends on what is disposable, or it would not be. `all` is every process that the kill ends. */
-async function knockOnOf(choice: Choice, all: ListedProcess[], look: Look, passesPrograms: boolean): Promise<KnockOn> {
-  if (isDisposable(choice)) return NO_KNOCK_ON;
+async function knockOnOf(choice: Choice, all: ListedProcess[], look: Look): Promise<Effect[]> {
+  if (isDisposable(choice)) return [];
   const members = choice.members.filter((member) => all.includes(member));
-  const found = await findKnockOn(look, members, passesPrograms);
-  const outside = <One extends ProcessReading>(some: One[]): One[] =>
-    some.filter(({ pid }) => !all.some((member) => member.pid === pid));
-  const { scripts, writers, readers, doomed, endangered } = found;
-  return {
-    ...found,
-    // A target is shown already, but not that it would lose its trap.
-    scripts: scripts.filter((script) => script.skipsTrap || outside([script]).length > 0),
-    writers: outside(writers),
-    readers: outside(readers),
-    doomed: outside(doomed),
-    endangered: outside(endangered),
-  };
+  const pids = new Set(all.map(({ pid }) => pid));
+  // A target is shown already, but not that it would lose its trap.
+  const isNews = ({ pid, fate, skipsTrap }: Effect): boolean =>
+    !pids.has(pid) || fate === 'held' || fate === 'failing' || (fate === 'script' && !!skipsTrap);
+  return (await findKnockOn(look, members)).filter(isNews);
 }
 
 /** A verdict can be half a minute old, and a browser taken into use since. */
@@ -96,39 +90,37 @@ export async function killCulprits(request: KillRequest): Promise<KilledGroup[]>
   for (const choice of choices) refuseIfUnseen(choice, kernel);
   const look = await request.look();
   const endable = endableOf(choices, before.kept);
-  const knockOns: KnockOn[] = [];
+  const knockOns: Effect[][] = [];
   for (const choice of choices) {
     refuseIfInUse(choice, look);
-    const whole = await knockOnOf(choice, endable, look, true);
-    const knockOn = request.reach ? whole : await knockOnOf(choice, endable, look, false);
-    await authorise(choice, { knockOn, whole }, look, request);
-    knockOns.push(knockOn);
+    const effects = await knockOnOf(choice, endable, look);
+    await authorise(choice, effects, look, request);
+    knockOns.push(effects);
   }
 
   const { verdict, kept } = readState();
   // Throws if the verdict has stopped offering them while the person was thinking.
   chooseTargets(verdict, targets);
   const toEnd = endableOf(choices, kept);
-  const lines = choices.map(({ members }, index): KnockOn => {
-    const knockOn = knockOns[index] as KnockOn;
+  const effects = choices.map(({ members }, index) => {
+    const ending = members.filter((member) => toEnd.includes(member));
     // A line may have moved on meanwhile, and then its next steps are no longer those that were agreed to.
-    const isAtItsStep = findObstacles(
-      members.filter((member) => toEnd.includes(member)),
-      kernel,
-    ).includes(undefined);
-    if (!isAtItsStep) return NO_KNOCK_ON;
-    return request.reach === 'only' ? { ...NO_KNOCK_ON, trapping: knockOn.trapping } : knockOn;
+    return findObstacles(ending, kernel).includes(undefined) ? (knockOns[index] as Effect[]) : [];
   });
-  if (!dryRun) request.beforeSignal?.([...lines.flatMap(restOfLine), ...toEnd]);
+  const acted = within(effects.flat(), request.reach);
+  if (!dryRun) request.beforeSignal?.([...restOfLine(acted), ...withFate(acted, 'failing'), ...toEnd]);
   const outcomes = dryRun
     ? new Map((await terminate(toEnd, { dryRun, kernel })).map(({ target, outcome }) => [target, outcome]))
-    : await endLines(toEnd, lines, look, kernel);
+    : await endLines(toEnd, acted, look, kernel);
+  const named = (some: Effect[]): KilledGroup['cutShort'] => some.map(({ pid, name }) => ({ pid, name }));
   return choices.map((choice, index) => {
-    const line = lines[index] as KnockOn;
+    const own = effects[index] as Effect[];
+    const line = within(own, request.reach);
     return {
       culprit: choice.culprit,
       members: choice.members.map((member) => settle(member, outcomes.get(member), targets)),
-      cutShort: [...restOfLine(line), ...line.prompts].map(({ pid, name }) => ({ pid, name })),
+      cutShort: named([...restOfLine(line), ...withFate(line, 'prompt', 'failing')]),
+      goingOn: named(withFate(own, 'script', 'prompt', 'unstopped').filter((one) => !line.includes(one))),
     };
   });
 }

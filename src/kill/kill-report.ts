@@ -26,6 +26,7 @@ interface KillReport {
     text: string;
     processes: Pick<KilledMember, 'pid' | 'name' | 'outcome'>[];
     cutShort?: KilledGroup['cutShort'];
+    goingOn?: KilledGroup['goingOn'];
   }[];
 }
 
@@ -49,11 +50,12 @@ export function reportKill(groups: KilledGroup[], heldBytes: Map<number, number>
     allGone: members.every(({ isSettled }) => isSettled),
     ended: members.filter(isEnded).length,
     freedBytes: sumOf(groups, (group) => freedBy(group, heldBytes)),
-    culprits: groups.map(({ culprit: { id, text }, members: listed, cutShort }) => ({
+    culprits: groups.map(({ culprit: { id, text }, members: listed, cutShort, goingOn }) => ({
       id,
       text,
       processes: listed.map(({ pid, name, outcome }) => ({ pid, name, outcome })),
       cutShort: cutShort.length > 0 ? cutShort : undefined,
+      goingOn: goingOn.length > 0 ? goingOn : undefined,
     })),
   };
 }
@@ -77,10 +79,13 @@ function memberLines(processes: KillReport['culprits'][number]['processes']): st
 
 export function formatKill(report: KillReport): string {
   const fate = `of the same script or line, ${report.dryRun ? 'would be' : 'was'} told to cut that short. Check what its later steps were for`;
-  const groups = report.culprits.flatMap(({ text, processes, cutShort = [] }) => [
+  const groups = report.culprits.flatMap(({ text, processes, cutShort = [], goingOn = [] }) => [
     printable(text),
     ...memberLines(processes),
     ...cutShort.map(({ name, pid }) => `  ${quoteName(name)} (PID ${pid}): ${fate}`),
+    ...goingOn.map(
+      ({ name, pid }) => `  ${quoteName(name)} (PID ${pid}): left alone, and may go on with its next steps`,
+    ),
   ]);
   return [...groups, summariseKill(report)].join('\n');
 }

@@ -1,4 +1,5 @@
 // What else a kill reaches, which no verdict shows: whatever waits for a target, and the rest of its pipeline.
+// Whatever waits is taken to go on, unless it is known to fail with the target, or is made to.
 
 import { ALL_CLIENTS } from '../clients/index.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
@@ -6,50 +7,15 @@ import type { ListedProcess } from '../core/verdict.ts';
 import { splitTitle } from '../process/launch.ts';
 import { hasShellMovedOn, stagesAround, stagesCutOff } from '../process/pipes.ts';
 import { ProcessTree } from '../process/tree.ts';
-import { isWrapper } from '../programs/catalogue.ts';
+import { findProgram, isLongWork, isStarter, isWrapper } from '../programs/catalogue.ts';
 import { classify, isOurBatch, shellSourceOf } from '../programs/classify.ts';
 import { goesOnAfter, mayPoll, mayWaitForJobs } from '../programs/shell/next-steps.ts';
-import { mayAct } from '../programs/shell/traps.ts';
+import { mayAct, UNTRAPPED_SIGNAL } from '../programs/shell/traps.ts';
 import { hasMoreToDo, isPassive } from '../signals/disposable.ts';
+import { isRepeatableKind } from '../signals/who-may-end-what.ts';
+import { type Effect, type Fate, withFate } from './effects.ts';
 import { findAgain, type Look } from './look.ts';
 import { asScript, readShell, type Script } from './script.ts';
-
-export interface KnockOn {
-  /** Each would take the end for a result and go on, as in `ffmpeg -i "$f" …; rm "$f"`. The outermost comes first. */
-  scripts: Script[];
-  /** The same, where somebody typed the line. Such a shell drops the line on INT, and stays. */
-  prompts: ProcessReading[];
-  /** Targets that are scripts with a trap, above other targets. The trap must wait until those have ended. */
-  trapping: Script[];
-  /** Shells with nothing more to do, which could report success to a program that has: `job; echo done` under `make`. */
-  failing: Script[];
-  /** Work that would die of a broken pipe. */
-  writers: ProcessReading[];
-  /** Work that would take what it has got for the whole, as `sponge` does. */
-  readers: ProcessReading[];
-  /** Work that is killed by the trap of a script which ends with the target, whatever is chosen. */
-  doomed: ProcessReading[];
-  /** Other work of `scripts`, which their end, their trap or the closing of their terminal may end. */
-  endangered: ProcessReading[];
-}
-
-export const NO_KNOCK_ON: KnockOn = {
-  scripts: [],
-  trapping: [],
-  failing: [],
-  prompts: [],
-  writers: [],
-  readers: [],
-  doomed: [],
-  endangered: [],
-};
-
-/** What a kill of the whole line ends besides its targets. */
-export const restOfLine = ({ scripts, writers, readers }: KnockOn): ProcessReading[] => [
-  ...scripts,
-  ...readers,
-  ...writers,
-];
 
 /** The look, and the processes that are so far known to end. */
 interface Scene {
@@ -59,11 +25,15 @@ interface Scene {
 }
 
 /** What one process does when its child is ended. */
-interface Reaction
-  extends Partial<Pick<KnockOn, 'scripts' | 'prompts' | 'trapping' | 'failing' | 'readers' | 'doomed'>> {
-  /** It ends too, by itself or as one of `scripts`. */
+interface Reaction {
+  effects?: Effect[];
+  /** It ends too, by itself or by our signal. */
   ends?: boolean;
+  /** That takes `--whole-line`. */
+  isFar?: boolean;
 }
+
+const fated = (fate: Fate, some: ProcessReading[]): Effect[] => some.map((one) => ({ ...one, fate }));
 
 /** These keep a shell for all their commands. */
 const SHELL_KEEPERS = new Set(['agent', 'host', 'mcp']);
@@ -71,19 +41,62 @@ const SHELL_KEEPERS = new Set(['agent', 'host', 'mcp']);
 const PROMPT_KEEPERS = new Set(['terminal', 'editor']);
 /** What a shell puts in place of `<(job)`. */
 const SUBSTITUTED = /(^|=)\/(dev|proc\/self)\/fd\/\d+$/;
+/** The fates that count only for work. */
+const BYSTANDERS = new Set<Fate>(['writer', 'reader', 'doomed', 'endangered']);
+/** With this option `make` has more to do after a failure. */
+const KEEPS_GOING = /^(-[a-zA-Z]*[ki]|--keep-going|--ignore-errors)/;
 
 /** A reading's kind and tool may be inherited, so the program itself is asked. */
-function judgeProgram({ argvOf }: Look, one: ProcessReading, passesPrograms: boolean): Reaction {
+function asItself({ argvOf }: Look, one: ProcessReading): ProcessReading {
   const argv = argvOf(one.pid);
-  // It takes a job that we ended for half-done, and its other jobs are no part of this line.
-  if (isOurBatch(argv)) return {};
   // npm puts a title in place of its arguments.
   const { kind, tool } = classify({ executable: '', argv: argv.length === 1 ? splitTitle(argv.join(), '') : argv });
-  const isSandbox = ALL_CLIENTS.some(({ processes }) => processes.sandboxInit?.test(one.name));
-  const onlyWraps = isSandbox || isWrapper(one.name) || (kind === 'other' && isPassive({ ...one, kind, tool }));
-  // These do no more than fail with their child, as `timeout` and `make` do. So does a test runner, in the end.
-  if (onlyWraps || kind === 'build') return { ends: true };
-  return passesPrograms ? { ends: true, scripts: kind === 'test' ? [] : [asScript(one)] } : {};
+  return { ...one, kind, tool };
+}
+
+/** A `wrapper` runs one command. A `runner` runs several, and by design goes no further with one that has failed. */
+function roleOf(look: Look, one: ProcessReading): 'wrapper' | 'runner' | 'test' | 'program' {
+  const own = asItself(look, one);
+  if (own.kind === 'build' || findProgram(own.name)?.runsMany) return 'runner';
+  if (own.kind === 'other' && isStarter(own.tool)) return 'runner';
+  const isSandbox = ALL_CLIENTS.some(({ processes }) => processes.sandboxInit?.test(own.name));
+  if (isSandbox || isWrapper(own.name) || (own.kind === 'other' && isPassive(own))) return 'wrapper';
+  return own.kind === 'test' ? 'test' : 'program';
+}
+
+/** A compiler, test or search never passes off its end as success, and saves nothing that a new run would not. */
+function isPlainTool(look: Look, one: ProcessReading): boolean {
+  const { kind, tool } = asItself(look, one);
+  return isRepeatableKind(kind) && !isLongWork(tool);
+}
+
+/** Whether it may answer TERM as a trainer does that saves its state and exits with 0. */
+async function mayEndWell(scene: Scene, one: ProcessReading): Promise<boolean> {
+  const { look, tree, going } = scene;
+  if (one.kind === 'shell') return (await readShell(look, one)).traps.onTerm === 'exits';
+  const inner = tree.childrenOf(one).find((child) => going.has(child));
+  const role = roleOf(look, one);
+  if (inner && role !== 'program') return role === 'wrapper' && mayEndWell(scene, inner);
+  return !isPlainTool(look, one) && look.mayHandleTerm(one.pid);
+}
+
+/** npm only passes TERM on, and runs its next script if this one then ends well. */
+const asStopped = (look: Look, one: ProcessReading): Script =>
+  asScript(one, isStarter(asItself(look, one).tool) ? UNTRAPPED_SIGNAL : 'SIGTERM');
+
+async function judgeProgram(scene: Scene, one: ProcessReading, child: ProcessReading): Promise<Reaction> {
+  const { look, tree, going } = scene;
+  const role = roleOf(look, one);
+  if (role === 'wrapper' || role === 'test') return { ends: true, isFar: role === 'test' };
+  const waits = { ends: true, isFar: true, effects: fated('script', [asStopped(look, one)]) };
+  if (role === 'program' || (await mayEndWell(scene, child))) return waits;
+  const below = tree.withDescendants(tree.childrenOf(one).filter((other) => !going.has(other)));
+  // It may end its other jobs as it fails, as `concurrently -k` does.
+  if (below.some((other) => !isPassive(other) && !isPlainTool(look, other))) return waits;
+  if (asItself(look, one).tool !== 'make') return { ends: true };
+  // Any recipe may have a `-`. TERM is the same as a failure only if there is nothing else that `make` would finish.
+  const hasMore = below.length > 0 || look.argvOf(one.pid).some((word) => KEEPS_GOING.test(word));
+  return hasMore ? waits : { ends: true, effects: fated('failing', [asScript(one)]) };
 }
 
 /** The arguments of a step and of all below it. A subshell only repeats its script's. */
@@ -108,66 +121,100 @@ function substitutedInto({ look, tree }: Scene, shell: ProcessReading, child: Pr
   return tree.childrenOf(shell).filter(readsOne);
 }
 
-async function judgeShell(scene: Scene, shell: ProcessReading, child: ProcessReading): Promise<Reaction> {
+/** `awaited` are the child and those that read it. */
+function judgePrompt({ look, tree }: Scene, shell: ProcessReading, awaited: ProcessReading[]): Reaction {
+  const effects = fated('prompt', [shell]);
+  if (awaited.some(({ pid }) => look.isForeground(pid))) return { effects };
+  if (look.isForeground(shell.pid)) return look.isInLineMode(shell.pid) ? { effects } : {};
+  // Whatever has the terminal may be polling the job, unless it is an agent, an editor or the like.
+  const isInUse = tree.childrenOf(shell).some(({ pid }) => look.protectedPids.has(pid) && look.isForeground(pid));
+  return isInUse ? {} : { effects, isFar: true };
+}
+
+/** `readers` are those beside the child that read it as a file. */
+async function judgeShell(
+  scene: Scene,
+  shell: ProcessReading,
+  child: ProcessReading,
+  readers: ProcessReading[],
+): Promise<Reaction> {
   const { look, tree, going } = scene;
   const source = shellSourceOf(look.argvOf(shell.pid));
   if (!source) return {};
-  const readers = substitutedInto(scene, shell, child);
+  const stages = stagesAround(child.pid, look.pipes);
+  const others = tree.childrenOf(shell).filter((other) => !going.has(other) && !stages.includes(other.pid));
   if (!source.path && !source.line) {
     const keeper = tree.parentOf(shell)?.kind ?? '';
     const hasJobControl = [child, ...readers].some(({ pgid }) => pgid !== shell.pgid);
-    if (look.terminalOf(shell.pid) !== undefined && (hasJobControl || PROMPT_KEEPERS.has(keeper))) {
-      const isAwaited = [child, ...readers].some(({ pid }) => look.isForeground(pid)) || look.isInBuiltin(shell.pid);
-      return { readers, prompts: isAwaited ? [shell] : [] };
-    }
-    if (SHELL_KEEPERS.has(keeper) || PROMPT_KEEPERS.has(keeper)) return { readers };
+    if (look.terminalOf(shell.pid) !== undefined && (hasJobControl || PROMPT_KEEPERS.has(keeper)))
+      return judgePrompt(scene, shell, [child, ...readers]);
+    // Its line cannot be read, and it has no terminal by which to drop that.
+    if (SHELL_KEEPERS.has(keeper) || PROMPT_KEEPERS.has(keeper)) return { effects: fated('unstopped', [shell]) };
   }
   const script = await readShell(look, shell);
-  const stages = stagesAround(child.pid, look.pipes);
-  const others = tree.childrenOf(shell).filter((other) => !going.has(other) && !stages.includes(other.pid));
   const mayWait = mayWaitForJobs(script.text);
-  // What it starts after a job in the background does not follow from that job's end, unless it waits for that.
   const hasMovedOn = readers.length === 0 && hasShellMovedOn(child, others, look.pipes);
-  if (hasMovedOn && !mayWait && !mayPoll(script.text)) return {};
   const beside = others.map((other) => wordsIn(scene, other));
-  if (goesOnAfter(script.text, wordsIn(scene, child), beside)) return { ends: true, readers, scripts: [script] };
-  if (hasMovedOn || (others.length > 0 && mayWait)) return { readers };
-  return { ends: true, readers, scripts: script.traps.mayWork ? [script] : [], doomed: killedByTrap(scene, script) };
+  if (goesOnAfter(script.text, wordsIn(scene, child), beside)) {
+    // One that shows no sign of waiting for its background job may still count on that job's work.
+    const isFar = hasMovedOn && !mayWait && !mayPoll(script.text);
+    return { ends: true, isFar, effects: fated('script', [script]) };
+  }
+  if (hasMovedOn || (others.length > 0 && mayWait)) return {};
+  const effects = fated('script', script.traps.mayWork ? [script] : []);
+  return { ends: true, effects: [...effects, ...fated('doomed', killedByTrap(scene, script))] };
 }
 
-/** A target that is a script, above another target. */
-async function judgeTarget(scene: Scene, shell: ProcessReading): Promise<Reaction> {
-  const job = scene.tree.childrenOf(shell).find((child) => scene.going.has(child));
-  const script = job && (await readShell(scene.look, shell));
-  if (!job || !script?.text || !(mayAct(script.traps) || script.signal !== 'SIGTERM')) return {};
-  return {
-    trapping: [script.skipsTrap ? { ...script, signal: 'SIGTERM' } : script],
-    scripts: script.skipsTrap && goesOnAfter(script.text, wordsIn(scene, job), []) ? [script] : [],
-    doomed: script.traps.kills === 'group' ? killedByTrap(scene, script) : [],
-  };
-}
-
-/** Climbs from the targets for as long as each parent ends with its child. Adds those to `going`. */
-async function findReactions(scene: Scene, passesPrograms: boolean): Promise<Reaction[]> {
+/** A target above another target. */
+async function judgeTarget(scene: Scene, target: ProcessReading): Promise<Effect[]> {
   const { look, tree, going } = scene;
-  const shells = [...going].filter(({ kind }) => kind === 'shell');
-  const reactions = await Promise.all(shells.map((shell) => judgeTarget(scene, shell)));
+  const job = tree.childrenOf(target).find((child) => going.has(child));
+  if (!job) return [];
+  if (target.kind !== 'shell') {
+    const stopped = asStopped(look, target);
+    return stopped.signal !== 'SIGTERM' && (await mayEndWell(scene, job)) ? fated('held', [stopped]) : [];
+  }
+  const script = await readShell(look, target);
+  if (!script.text || !(mayAct(script.traps) || script.signal !== 'SIGTERM')) return [];
+  const held: Script = script.skipsTrap ? { ...script, signal: 'SIGTERM' } : script;
+  return [
+    ...fated('held', [held]),
+    ...fated('script', script.skipsTrap && goesOnAfter(script.text, wordsIn(scene, job), []) ? [script] : []),
+    ...fated('doomed', script.traps.kills === 'group' ? killedByTrap(scene, script) : []),
+  ];
+}
+
+/** Climbs from the targets for as long as each parent ends with its child. Adds those to `going`, and maybe to `far`. */
+async function climb(scene: Scene, far: Set<ProcessReading>): Promise<Effect[]> {
+  const { look, tree, going } = scene;
+  const targets = new Set(going);
+  const effects = (await Promise.all([...targets].map((target) => judgeTarget(scene, target)))).flat();
+  const add = (some: Effect[], isFar: boolean): number => effects.push(...some.map((one) => ({ ...one, isFar })));
   // What is above a waiting program may serve much else, as a notebook's server does, so a line has only one.
   const abovePrograms = new Set<ProcessReading>();
   // The loop also visits what is added during it.
   for (const child of going) {
     const parent = tree.parentOf(child);
     if (!parent || going.has(parent) || look.protectedPids.has(parent.pid)) continue;
+    // It takes a job that we ended for half-done, and its other jobs are no part of this line.
+    if (isOurBatch(look.argvOf(parent.pid))) continue;
     const isShell = parent.kind === 'shell';
-    const mayPass = passesPrograms && !abovePrograms.has(child);
-    const reaction = isShell ? await judgeShell(scene, parent, child) : judgeProgram(look, parent, mayPass);
-    if (abovePrograms.has(child) || (!isShell && reaction.scripts?.length)) abovePrograms.add(parent);
+    const isProgram = !isShell && roleOf(look, parent) === 'program';
+    const readers = isShell ? substitutedInto(scene, parent, child) : [];
+    add(fated('reader', readers), far.has(child));
+    if (!isShell && child.kind === 'shell' && !targets.has(child))
+      add(fated('failing', [await readShell(look, child)]), far.has(child));
+    if (isProgram && abovePrograms.has(child)) {
+      add(fated('unstopped', [parent]), true);
+      continue;
+    }
+    const reaction = await (isShell ? judgeShell(scene, parent, child, readers) : judgeProgram(scene, parent, child));
+    if (isProgram || abovePrograms.has(child)) abovePrograms.add(parent);
     if (reaction.ends) going.add(parent);
-    if (reaction.ends && !isShell && child.kind === 'shell' && !shells.includes(child))
-      reaction.failing = [await readShell(look, child)];
-    reactions.push(reaction);
+    if (reaction.ends && (reaction.isFar || far.has(child))) far.add(parent);
+    add(reaction.effects ?? [], !!reaction.isFar || far.has(child));
   }
-  return reactions;
+  return effects;
 }
 
 function atRiskWith(scene: Scene, script: Script): ProcessReading[] {
@@ -188,36 +235,46 @@ function writesToParent({ pipes }: Look, { pid, ppid }: ProcessReading): boolean
   return pipes.some((end) => end.pid === pid && !end.isInput && isOwnPipe(end.pipe));
 }
 
-/** Without `passesPrograms`, the line ends below the first program that waits for it, which may have much else to do. */
-export async function findKnockOn(look: Look, members: ListedProcess[], passesPrograms = true): Promise<KnockOn> {
+/** The outermost come first. No process has the same fate twice. */
+export async function findKnockOn(look: Look, members: ListedProcess[]): Promise<Effect[]> {
   const targets = findAgain(look, members);
   const scene = { look, tree: new ProcessTree(look.processes), going: new Set(targets) };
   const { tree, going } = scene;
-  const reactions = await findReactions(scene, passesPrograms);
-  const scripts = reactions.flatMap((one) => one.scripts ?? []);
+  const far = new Set<ProcessReading>();
+  const effects = await climb(scene, far);
 
-  const isWork = (one: ProcessReading): boolean => one.kind !== 'search' && hasMoreToDo(one, look.processes);
-  const workIn = (some: ProcessReading[]): ProcessReading[] =>
-    [...new Set(some)].filter((one) => !going.has(one) && isWork(one));
-  const pids = Array.from(going, ({ pid }) => pid);
-  const cutOff = (direction: 'upstream' | 'downstream'): ProcessReading[] =>
-    workIn(stagesCutOff(pids, direction, look.pipes).flatMap((pid) => tree.get(pid) ?? []));
+  for (const isFar of [false, true]) {
+    const pids = [...going].flatMap((one) => (isFar || !far.has(one) ? one.pid : []));
+    const cutOff = (direction: 'upstream' | 'downstream', fate: Fate): Effect[] =>
+      stagesCutOff(pids, direction, look.pipes).flatMap((pid) => {
+        const stage = tree.get(pid);
+        return stage ? { ...stage, fate, isFar } : [];
+      });
+    effects.push(...cutOff('upstream', 'writer'), ...cutOff('downstream', 'reader'));
+  }
   // Most children that write to their parent are only its helpers.
   const keptChildren = targets.flatMap((target) =>
     tree.childrenOf(target).filter((child) => look.protectedPids.has(child.pid) && writesToParent(look, child)),
   );
-  const writers = [...new Set([...cutOff('upstream'), ...keptChildren])];
-  const readers = workIn([...cutOff('downstream'), ...reactions.flatMap((one) => one.readers ?? [])]);
-  const doomed = workIn(reactions.flatMap((one) => one.doomed ?? []));
-  const named = new Set([...tree.withDescendants(targets), ...writers, ...readers, ...doomed]);
-  return {
-    scripts: scripts.sort((a, b) => a.startedAt - b.startedAt || a.pid - b.pid),
-    prompts: [...new Set(reactions.flatMap((one) => one.prompts ?? []))],
-    trapping: reactions.flatMap((one) => one.trapping ?? []),
-    failing: reactions.flatMap((one) => one.failing ?? []).filter(({ pid }) => !scripts.some((one) => one.pid === pid)),
-    writers,
-    readers,
-    doomed,
-    endangered: workIn(scripts.flatMap((script) => atRiskWith(scene, script))).filter((one) => !named.has(one)),
+  effects.push(...fated('writer', keptChildren));
+  const named = [...tree.withDescendants(targets), ...withFate(effects, 'writer', 'reader', 'doomed')];
+  const namedPids = new Set(named.map(({ pid }) => pid));
+  for (const script of withFate(effects, 'script')) {
+    const atRisk = atRiskWith(scene, script as Script).filter(({ pid }) => !namedPids.has(pid));
+    effects.push(...atRisk.map((one): Effect => ({ ...one, fate: 'endangered', isFar: script.isFar })));
+  }
+
+  const isWork = ({ pid, isFar }: Effect): boolean => {
+    const one = tree.get(pid) as ProcessReading;
+    const isGoing = going.has(one) && (isFar || !far.has(one));
+    return !isGoing && one.kind !== 'search' && hasMoreToDo(one, look.processes);
   };
+  const scripts = new Set(withFate(effects, 'script').map(({ pid }) => pid));
+  const found = new Map<string, Effect>();
+  for (const effect of effects) {
+    const { fate, pid, isFar } = effect;
+    if (BYSTANDERS.has(fate) ? !isWork(effect) : fate === 'failing' && scripts.has(pid)) continue;
+    if (!isFar || !found.has(`${fate} ${pid}`)) found.set(`${fate} ${pid}`, effect);
+  }
+  return [...found.values()].sort((a, b) => a.startedAt - b.startedAt || a.pid - b.pid);
 }

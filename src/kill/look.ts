@@ -18,8 +18,8 @@ export interface Look {
   pipes: PipeEnd[];
   argvOf(pid: number): string[];
   isForeground(pid: number): boolean;
-  /** A shell that has its terminal, and is in the middle of a line, as in `wait`. */
-  isInBuiltin(pid: number): boolean;
+  /** For a shell that has its terminal: it is in the middle of a line, as in `wait`. */
+  isInLineMode(pid: number): boolean;
   mayHandleTerm(pid: number): boolean;
   terminalOf(pid: number): string | undefined;
   /** The start of the file at a path in that process's arguments. */
@@ -31,15 +31,14 @@ export function lookAround(scan: Scan | undefined): Look {
   const judged = scan ? [...standingsWithout([], scan).values()] : [];
   const spared = judged.flatMap(({ standing, reading }) => (standing === 'protected' ? reading : []));
   const above = tryLook(() => processTable.readAncestors(process.pid)) ?? [];
-  const isForeground = (pid: number): boolean => !!tryLook(() => processTable.read([pid])[0]?.isForeground);
   const terminalOf = (pid: number): string | undefined => scan?.terminals.get(pid)?.path;
   return {
     processes: scan?.processes.filter(({ zombie }) => !zombie) ?? [],
     protectedPids: new Set([...spared, ...above].map(({ pid }) => pid)),
     pipes: tryLook(() => processTable.listPipeEnds()) ?? [],
     argvOf: (pid) => tryLook(() => processTable.readArguments(pid).argv) ?? [],
-    isForeground,
-    isInBuiltin: (pid) => isForeground(pid) && isInLineMode(terminalOf(pid) ?? ''),
+    isForeground: (pid) => !!tryLook(() => processTable.read([pid])[0]?.isForeground),
+    isInLineMode: (pid) => isInLineMode(terminalOf(pid) ?? ''),
     mayHandleTerm: (pid) => processTable.mayHandleSignal(pid, 'SIGTERM'),
     terminalOf,
     async readScript(pid, path) {

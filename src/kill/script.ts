@@ -25,7 +25,7 @@ export async function readShell(look: Look, shell: ProcessReading): Promise<Scri
   return { ...shell, text, traps, signal: UNTRAPPED_SIGNAL, skipsTrap: traps.mayWork && !tidiesAnyway };
 }
 
-/** Any other program is a script that cannot be read, and that TERM is meant for. */
-export function asScript(program: ProcessReading): Script {
-  return { ...program, text: '', traps: readTraps('', true), signal: 'SIGTERM', skipsTrap: false };
+/** Any other program is a script that cannot be read. */
+export function asScript(program: ProcessReading, signal: NodeJS.Signals = 'SIGTERM'): Script {
+  return { ...program, text: '', traps: readTraps('', true), signal, skipsTrap: false };
 }

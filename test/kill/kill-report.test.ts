@@ -5,7 +5,7 @@ import { formatKill, reportKill } from '../../src/kill/kill-report.ts';
 function group(outcomes, fields = {}) {
   const members = outcomes.map((outcome, n) => ({ pid: 10 + n, name: 'node', outcome, isSettled: outcome !== 'kept' }));
   const culprit = { id: 'c1', text: 'workers', resource: 'memory', freesBytes: 2 * GiB, processes: members, ...fields };
-  return { culprit, members, cutShort: [] };
+  return { culprit, members, cutShort: [], goingOn: [] };
 }
 
 const HELD = new Map([

@@ -9,6 +9,7 @@ const LOOP = script('for f in *.mov; do\n  ffmpeg -i "$f"\n  rm "$f"\ndone');
 const PROMPT = { kind: 'shell', name: 'zsh', argv: ['-zsh'] };
 const TTY = { terminal: '/dev/pts/1' };
 const FFMPEG = program('ffmpeg -i a', 'build');
+const MAKE = program('make', 'build');
 
 /** Each row is a PID, its parent's, and what it is. Each pipe is a writer and a reader. 9 is the target. */
 async function knockOn(rows, pipes) {
@@ -31,61 +32,74 @@ async function knockOn(rows, pipes) {
     ]),
     argvOf: (pid) => find(pid)?.argv ?? [],
     isForeground: (pid) => !!find(pid).isForeground,
-    isInBuiltin: (pid) => !!find(pid).isInBuiltin,
+    isInLineMode: (pid) => !!find(pid).isInLineMode,
     terminalOf: (pid) => find(pid)?.terminal,
-    mayHandleTerm: () => true,
+    mayHandleTerm: (pid) => find(pid).kind === 'shell' || !!find(pid).handlesTerm,
     readScript: async (pid) => find(pid).text,
   };
-  const found = Object.entries(await findKnockOn(look, [find(9)])).filter(([, list]) => list.length > 0);
-  return Object.fromEntries(found.map(([key, list]) => [key, list.map(({ pid }) => pid)]));
+  const found = {};
+  for (const { fate, isFar, pid } of await findKnockOn(look, [find(9)])) {
+    const key = isFar ? `far ${fate}` : fate;
+    found[key] = [...(found[key] ?? []), pid];
+  }
+  return found;
 }
 
 // biome-ignore format: one story a line
 test.for([
-  ['a loop', [[2, 1, LOOP], [9, 2, FFMPEG]], [], { scripts: [2] }],
-  ['a loop that tidies up before its next round', [[2, 1, script('while :; do rm old; ffmpeg -i a; done')], [9, 2, FFMPEG]], [], { scripts: [2] }],
-  ['a script that cannot be read', [[2, 1, script(undefined)], [9, 2, FFMPEG]], [], { scripts: [2] }],
-  ['a script with a trap and other work', [[2, 1, script('trap "kill 0" EXIT; api & ffmpeg -i a; rm a')], [3, 2, program('api')], [9, 2, FFMPEG]], [], { scripts: [2], endangered: [3] }],
+  ['a loop', [[2, 1, LOOP], [9, 2, FFMPEG]], [], { script: [2] }],
+  ['a loop that tidies up before its next round', [[2, 1, script('while :; do rm old; ffmpeg -i a; done')], [9, 2, FFMPEG]], [], { script: [2] }],
+  ['a script that cannot be read', [[2, 1, script(undefined)], [9, 2, FFMPEG]], [], { script: [2] }],
+  ['a script with a trap and other work', [[2, 1, script('trap "kill 0" EXIT; api & ffmpeg -i a; rm a')], [3, 2, program('api')], [9, 2, FFMPEG]], [], { script: [2], endangered: [3] }],
   ['a script that kills its jobs as it ends', [[2, 1, script('trap "kill 0" EXIT; api & ffmpeg -i a')], [3, 2, program('api')], [9, 2, FFMPEG]], [], { doomed: [3] }],
-  ['a script that polls it', [[2, 1, script('ffmpeg -i a & while kill -0 $!; do sleep 1; done; rm a')], [9, 2, FFMPEG], [10, 2, program('sleep 1')]], [], { scripts: [2] }],
+  ['a script that polls it', [[2, 1, script('ffmpeg -i a & while kill -0 $!; do sleep 1; done; rm a')], [9, 2, FFMPEG], [10, 2, program('sleep 1')]], [], { script: [2] }],
   ['a script that kills its group', [[2, 1, script('trap "kill 0" EXIT; ffmpeg -i a')], [3, 1, program('train')], [9, 2, FFMPEG]], [], { doomed: [3] }],
-  ['a script that leads a terminal', [[2, 1, LOOP, TTY], [3, 1, program('sync'), TTY], [9, 2, FFMPEG, TTY]], [], { scripts: [2], endangered: [3] }],
-  ['a next step that is a pipeline', [[2, 1, script('ffmpeg -i a | cat; ls | xargs rm')], [9, 2, FFMPEG]], [], { scripts: [2] }],
-  ['a program that runs it, below a script', [[2, 1, script('python3 enc.py; rm a')], [3, 2, program('python3 enc.py')], [9, 3, FFMPEG]], [], { scripts: [2, 3] }],
+  ['a script that leads a terminal', [[2, 1, LOOP, TTY], [3, 1, program('sync'), TTY], [9, 2, FFMPEG, TTY]], [], { script: [2], endangered: [3] }],
+  ['a next step that is a pipeline', [[2, 1, script('ffmpeg -i a | cat; ls | xargs rm')], [9, 2, FFMPEG]], [], { script: [2] }],
+  ['a program that runs it, below a script', [[2, 1, script('python3 enc.py; rm a')], [3, 2, program('python3 enc.py')], [9, 3, FFMPEG]], [], { 'far script': [2, 3] }],
   ['the last step of a script', [[2, 1, script('npm ci\nmkdir out\nffmpeg -i a\necho done')], [9, 2, FFMPEG]], [], {}],
-  ['a line with a next step', [[2, 1, sh('ffmpeg -i a; rm a; pytest')], [9, 2, FFMPEG]], [], { scripts: [2] }],
-  ['a step whose words do not show', [[2, 1, sh('encode a; rm a')], [9, 2, FFMPEG]], [], { scripts: [2] }],
+  ['a line with a next step', [[2, 1, sh('ffmpeg -i a; rm a; pytest')], [9, 2, FFMPEG]], [], { script: [2] }],
+  ['a step whose words do not show', [[2, 1, sh('encode a; rm a')], [9, 2, FFMPEG]], [], { script: [2] }],
   ['a line that only waits', [[2, 1, sh('ffmpeg -i a & echo $! >pid; api & wait')], [9, 2, FFMPEG], [10, 2, program('api')]], [], {}],
-  ['a line with a step after its wait', [[2, 1, sh('ffmpeg -i a & api & wait; rm a')], [9, 2, FFMPEG], [10, 2, program('api')]], [], { scripts: [2] }],
-  ['a script that has moved on', [[2, 1, script('ffmpeg -i a & api; deploy')], [9, 2, FFMPEG], [10, 2, program('api')]], [], {}],
-  ['a program with other jobs', [[3, 1, program('python3 all.py')], [4, 3, program('api')], [9, 3, FFMPEG]], [], { scripts: [3], endangered: [4] }],
-  ['a program below a server and its script', [[2, 1, script('jupyter lab; backup')], [3, 2, program('jupyter lab')], [4, 3, program('python3 kernel.py')], [9, 4, FFMPEG]], [], { scripts: [4] }],
+  ['a line with a step after its wait', [[2, 1, sh('ffmpeg -i a & api & wait; rm a')], [9, 2, FFMPEG], [10, 2, program('api')]], [], { script: [2] }],
+  ['a script that has moved on', [[2, 1, script('ffmpeg -i a & api; deploy')], [9, 2, FFMPEG], [10, 2, program('api')]], [], { 'far script': [2] }],
+  ['a program with other jobs', [[3, 1, program('python3 all.py')], [4, 3, program('api')], [9, 3, FFMPEG]], [], { 'far script': [3], 'far endangered': [4] }],
+  ['a program below a server and its script', [[2, 1, script('jupyter lab; backup')], [3, 2, program('jupyter lab')], [4, 3, program('python3 kernel.py')], [9, 4, FFMPEG]], [], { 'far script': [4], 'far unstopped': [3] }],
   ['our own batch', [[3, 1, program('node /opt/mac-pressure/dist/main.js batch jobs.yaml')], [9, 3, FFMPEG]], [], {}],
-  ['a compiled program', [[3, 1, program('transcoder')], [9, 3, FFMPEG]], [], { scripts: [3] }],
-  ['a program that has its kind from the make above it', [[2, 1, program('make', 'build')], [3, 2, program('python3 all.py', 'build')], [9, 3, FFMPEG]], [], { scripts: [3] }],
-  ['a program that has its tool from the task above it', [[3, 1, program('python3 all.py', 'build'), { tool: 'npm' }], [9, 3, FFMPEG]], [], { scripts: [3] }],
+  ['a compiled program', [[3, 1, program('transcoder')], [9, 3, FFMPEG]], [], { 'far script': [3] }],
+  ['a program that has its kind from the make above it', [[2, 1, program('make', 'build')], [3, 2, program('python3 all.py', 'build')], [9, 3, FFMPEG]], [], { 'far script': [3], 'far failing': [2] }],
+  ['a program that has its tool from the task above it', [[3, 1, program('python3 all.py', 'build'), { tool: 'npm' }], [9, 3, FFMPEG]], [], { 'far script': [3] }],
   ['a package manager', [[3, 1, program('npm run convert')], [9, 3, FFMPEG]], [], {}],
-  ['a test runner in a line', [[2, 1, sh('pytest || rm a')], [3, 2, program('pytest', 'test')], [9, 3, FFMPEG]], [], { scripts: [2] }],
-  ['a last step, and a trap that deletes', [[2, 1, script('trap "rm a" EXIT; ffmpeg -i a')], [9, 2, FFMPEG]], [], { scripts: [2] }],
+  ['a test runner in a line', [[2, 1, sh('pytest || rm a')], [3, 2, program('pytest', 'test')], [9, 3, FFMPEG]], [], { 'far script': [2] }],
+  ['a last step, and a trap that deletes', [[2, 1, script('trap "rm a" EXIT; ffmpeg -i a')], [9, 2, FFMPEG]], [], { script: [2] }],
   ['a last step, and a trap that only prints', [[2, 1, script('trap "echo bye" EXIT; ffmpeg -i a')], [9, 2, FFMPEG]], [], {}],
-  ['a script that may wait in a file that it sources', [[2, 1, script('ffmpeg -i a & . ./rest.sh')], [9, 2, FFMPEG], [10, 2, program('sleep 1')]], [], { scripts: [2] }],
-  ['a script above wrappers', [[2, 1, LOOP], [3, 2, program('flock lock ffmpeg')], [4, 3, sh('ffmpeg -i a')], [9, 4, FFMPEG]], [], { scripts: [2], failing: [4] }],
-  ['a recipe that would succeed without it', [[2, 1, program('make', 'build')], [3, 2, sh('ffmpeg -i a; echo done')], [9, 3, FFMPEG]], [], { failing: [3] }],
+  ['a script that may wait in a file that it sources', [[2, 1, script('ffmpeg -i a & . ./rest.sh')], [9, 2, FFMPEG], [10, 2, program('sleep 1')]], [], { script: [2] }],
+  ['a script above wrappers', [[2, 1, LOOP], [3, 2, program('flock lock ffmpeg')], [4, 3, sh('ffmpeg -i a')], [9, 4, FFMPEG]], [], { script: [2], failing: [4] }],
+  ['a recipe that would succeed without it', [[2, 1, program('make', 'build')], [3, 2, sh('ffmpeg -i a; echo done')], [9, 3, FFMPEG]], [], { failing: [2, 3] }],
   ['a package manager that has retitled itself', [[3, 1, { ...program('npm'), argv: ['npm run convert'] }], [9, 3, FFMPEG]], [], {}],
-  ['a prompt that waits for its jobs', [[2, 1, PROMPT, { ...TTY, isInBuiltin: true }], [9, 2, FFMPEG, { pgid: 9 }]], [], { prompts: [2] }],
-  ['a subshell and its script', [[2, 1, LOOP], [3, 2, LOOP], [9, 3, FFMPEG]], [], { scripts: [2, 3] }],
-  ['a here-document', [[3, 1, { ...PROMPT, argv: ['bash'] }], [9, 3, FFMPEG]], [], { scripts: [3] }],
+  ['a prompt that waits for its jobs', [[2, 1, PROMPT, { ...TTY, isForeground: true, isInLineMode: true }], [9, 2, FFMPEG, { pgid: 9 }]], [], { prompt: [2] }],
+  ['a subshell and its script', [[2, 1, LOOP], [3, 2, LOOP], [9, 3, FFMPEG]], [], { script: [2, 3] }],
+  ['a here-document', [[3, 1, { ...PROMPT, argv: ['bash'] }], [9, 3, FFMPEG]], [], { script: [3] }],
   ['a script that the caller runs under', [[2, 1, LOOP, { isProtected: true }], [9, 2, FFMPEG]], [], {}],
-  ['a script above a server', [[2, 1, LOOP], [3, 2, program('pm2', 'server')], [9, 3, FFMPEG]], [], { scripts: [2, 3] }],
-  ['a typed line', [[2, 1, PROMPT, TTY], [9, 2, FFMPEG, { pgid: 9, isForeground: true }]], [], { prompts: [2] }],
-  ['a background job at a prompt', [[2, 1, PROMPT, TTY], [9, 2, FFMPEG, { pgid: 9 }]], [], {}],
-  ["an agent's lasting shell", [[1, 0, program('claude', 'agent')], [2, 1, PROMPT], [9, 2, FFMPEG]], [], {}],
+  ['a script above a server', [[2, 1, LOOP], [3, 2, program('pm2', 'server')], [9, 3, FFMPEG]], [], { 'far script': [2, 3] }],
+  ['a typed line', [[2, 1, PROMPT, TTY], [9, 2, FFMPEG, { pgid: 9, isForeground: true }]], [], { prompt: [2] }],
+  ['a background job at a prompt', [[2, 1, PROMPT, { ...TTY, isForeground: true }], [9, 2, FFMPEG, { pgid: 9 }]], [], {}],
+  ['a prompt that may be polling it', [[2, 1, PROMPT, TTY], [9, 2, FFMPEG, { pgid: 9 }]], [], { 'far prompt': [2] }],
+  ['a prompt that runs an editor', [[2, 1, PROMPT, TTY], [9, 2, FFMPEG, { pgid: 9 }], [10, 2, program('vim', 'editor'), { isProtected: true, isForeground: true }]], [], {}],
+  ['a make that may ignore the failure', [[2, 1, MAKE], [9, 2, FFMPEG]], [], { failing: [2] }],
+  ['a make that is told to go on', [[2, 1, program('make -k', 'build')], [9, 2, FFMPEG]], [], { 'far script': [2] }],
+  ['a make with other jobs', [[2, 1, MAKE], [3, 2, program('gcc a.c', 'build')], [9, 2, FFMPEG]], [], { 'far script': [2], 'far endangered': [3] }],
+  ['a step that may end well, below wrappers and a runner', [[2, 1, program('npm run fit')], [3, 2, program('timeout 9 fit')], [9, 3, program('fit'), { handlesTerm: true }]], [], { 'far script': [2] }],
+  ['a compiler that handles TERM', [[2, 1, program('cargo build', 'build')], [3, 2, program('rustc b', 'build')], [9, 2, program('rustc a', 'build'), { handlesTerm: true }]], [], {}],
+  ['a runner that may end its other jobs', [[2, 1, program('concurrently -k a b')], [3, 2, program('train')], [9, 2, FFMPEG]], [], { 'far script': [2], 'far endangered': [3] }],
+  ['a script that only has other jobs', [[2, 1, script('ffmpeg -i a & api')], [9, 2, FFMPEG], [10, 2, program('api')]], [], {}],
+  ["an agent's lasting shell", [[1, 0, program('claude', 'agent')], [2, 1, PROMPT], [9, 2, FFMPEG]], [], { unstopped: [2] }],
   ['a filter behind it', [[2, 1, sh('ffmpeg -i a | tail')], [9, 2, FFMPEG], [10, 2, program('tail')]], [[9, 10]], {}],
-  ['work behind it', [[9, 1, FFMPEG], [10, 1, program('sponge')]], [[9, 10]], { readers: [10] }],
+  ['work behind it', [[9, 1, FFMPEG], [10, 1, program('sponge')]], [[9, 10]], { reader: [10] }],
   ['a log that others write to as well', [[3, 1, program('ci')], [4, 1, program('logger')], [9, 1, FFMPEG]], [[3, 4], [9, 4]], {}],
   ['a later stage that others write to', [[3, 1, program('train')], [5, 1, program('gzip')], [9, 1, FFMPEG], [10, 1, program('tr')]], [[9, 10], [10, 5], [3, 5]], {}],
-  ['work piped into it', [[3, 1, program('train')], [4, 1, program('tr')], [9, 1, program('tee')]], [[3, 4], [4, 9]], { writers: [3] }],
-  ['a script piped into it', [[3, 1, LOOP], [9, 1, program('tee')]], [[3, 9]], { writers: [3] }],
+  ['work piped into it', [[3, 1, program('train')], [4, 1, program('tr')], [9, 1, program('tee')]], [[3, 4], [4, 9]], { writer: [3] }],
+  ['a script piped into it', [[3, 1, LOOP], [9, 1, program('tee')]], [[3, 9]], { writer: [3] }],
   ['a search piped into it', [[3, 1, program('find', 'search')], [9, 1, program('sort')]], [[3, 9]], {}],
   ['a pipe that another still reads', [[3, 1, program('train')], [4, 1, program('loop')], [9, 1, FFMPEG]], [[3, 4], [3, 9, 4]], {}],
 ])('%s', async ([, rows, pipes, expected]) => {

@@ -1,0 +1,44 @@
+// What a kill does to processes that are not its targets.
+
+import type { ProcessReading } from '../core/snapshot.ts';
+import type { Script } from './script.ts';
+
+export type Fate =
+  /** It would take the end for a result and go on, as in `ffmpeg -i "$f" …; rm "$f"`. */
+  | 'script'
+  /** The same, where somebody typed the line. Such a shell drops the line on INT, and stays. */
+  | 'prompt'
+  /** The same, where nothing that a kill may do would stop it. */
+  | 'unstopped'
+  /** It should only fail with the target, and is made to: `job; echo done`, or `make` at a `-` recipe. */
+  | 'failing'
+  /** A target above other targets, which must not act on its signal until those have ended. */
+  | 'held'
+  /** Work that would die of a broken pipe. */
+  | 'writer'
+  /** Work that would take what it has got for the whole, as `sponge` does. */
+  | 'reader'
+  /** Work that is killed by the trap of a script which ends with the target, whatever is chosen. */
+  | 'doomed'
+  /** Other work of a `script`, which its end, its trap or the closing of its terminal may end. */
+  | 'endangered';
+
+export interface Effect extends ProcessReading, Partial<Omit<Script, keyof ProcessReading>> {
+  fate: Fate;
+  /** Only `--whole-line` reaches it, since it may have much else to do, or is above one that may. */
+  isFar?: boolean;
+}
+
+export const withFate = (effects: Effect[], ...fates: Fate[]): Effect[] =>
+  effects.filter(({ fate }) => fates.includes(fate));
+
+/** What a kill of the whole line ends besides its targets. */
+export const restOfLine = (effects: Effect[]): Effect[] => withFate(effects, 'script', 'reader', 'writer');
+
+export type Reach = 'whole-line' | 'only';
+
+/** Those that a kill acts on. */
+export function within(effects: Effect[], reach: Reach | undefined): Effect[] {
+  if (reach === 'only') return withFate(effects, 'held');
+  return effects.filter(({ fate, isFar }) => fate !== 'unstopped' && (reach || !isFar));
+}
