@@ -38,6 +38,8 @@ export interface ProcessIo {
   readsTerminal?: boolean;
   /** The file that its standard output goes to. */
   output?: string;
+  /** The file that its standard error goes to. */
+  errors?: string;
   /** Linux: a counter of what it and its finished children have read and written. */
   ioBytes?: number;
 }

@@ -78,7 +78,8 @@ export async function readIo(proc: string, pids: number[]): Promise<Map<number, 
     if (fd === '0' && /^(pipe|socket):/.test(target)) io.inputId = target;
     if (Number(fd) > 2 && target.startsWith('pipe:')) io.pipeIds = [...(io.pipeIds ?? []), target];
     if (target === '/dev/tty' || (fd === '0' && TERMINAL.test(target))) io.readsTerminal = true;
-    if (fd === '1' && isFile && withoutDeletedMark(target) === target) io.output = target;
+    if ((fd === '1' || fd === '2') && isFile && withoutDeletedMark(target) === target)
+      io[fd === '1' ? 'output' : 'errors'] = target;
   });
   const sockets = held.length > 0 ? await readTcpSockets(proc) : undefined;
   for (const [io, name] of held) {

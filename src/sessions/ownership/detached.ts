@@ -67,7 +67,10 @@ const isLeftInDoubt = ({ mayHideNohup, owner, role }: TrackedProcess): boolean =
 export function seemsDetached(tracked: TrackedProcess): boolean {
   const { isDetached, marks, role, io } = tracked;
   if (isDetached || isLeftInDoubt(tracked) || io === null) return true;
-  if (io?.output === undefined || isClientOutput(io.output)) return false;
+  const isKept = (path?: string): boolean => path !== undefined && !isClientOutput(path);
+  // Jest prints its results as errors.
+  if (io && role.kind === 'test' && isTraceless(tracked) && (isKept(io.errors) || marks?.writesReport)) return true;
+  if (!isKept(io?.output)) return false;
   return isTraceless(tracked) || !!marks?.isUnderSetsid || (role.kind !== 'test' && role.kind !== 'shell');
 }
 

@@ -10,6 +10,8 @@ import { firstWordOf, START_VARIABLES, startMarksOf } from '../../programs/plain
 /** Variables that a multiplexer or an editor sets for what runs inside it. */
 const SURROUNDINGS = ['TMUX', 'STY', 'ZELLIJ_SESSION_NAME', 'VSCODE_PID', 'NVIM', 'INSIDE_EMACS', 'TERM_PROGRAM'];
 
+const REPORT_OPTION = /^--(output-?file|junit-?xml|test-reporter-destination|reporter-options?|coverage)\b/i;
+
 const MARK_VARIABLES = ALL_CLIENTS.flatMap(({ processes: { marks } }) => [
   ...marks.sessionId,
   marks.pid,
@@ -48,6 +50,8 @@ export const marksSchema = z.object({
   /** Its shell started it through `nohup`. */
   isUnderNohup: flag,
   isUnderSetsid: flag,
+  /** Its options ask for a report in a file. */
+  writesReport: flag,
   /** Its command began with the program itself, or with a starter whose package script does. */
   isPlain: flag,
   /** Its command began with a wrapper such as `nice` or `env`, which `nohup` may have followed. */
@@ -87,6 +91,7 @@ export function marksOf(
     // Of `setsid nohup`, `_` holds only the first word. Where the ignored hang-up cannot be seen, assume the second.
     isUnderNohup: starter === 'nohup' || (starter === 'setsid' && ignoresHangup === undefined),
     isUnderSetsid: starter === 'setsid' || undefined,
+    writesReport: argv.some((word) => REPORT_OPTION.test(word)) || undefined,
     // The command that a client ran itself leads its group.
     ...startMarksOf({ argv, variables }, { tool, isOwnWord: ownPid !== undefined && ownPid === pgid }),
   };

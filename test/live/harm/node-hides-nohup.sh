@@ -12,6 +12,7 @@ cat >lines <<'SH'
 nice nohup npx jest nice &
 env X=1 nohup node_modules/.bin/jest env &
 sh -c 'nohup npx jest sh >/dev/null 2>&1 &'
+nohup bash -c 'npx jest errors' 2>results &
 sh later.sh
 make
 npm run later
@@ -21,7 +22,7 @@ npm test
 node_modules/.bin/jest bin &
 timeout 150 npx jest timeout
 SH
-kept='nice env sh script make task' plain='vitest worker npm bin timeout'
+kept='errors nice env sh script make task' plain='vitest worker npm bin timeout'
 started() { for name in $kept $plain; do [ -s "$name.pid" ] || return; done; }
 cat >agent <<'SH'
 [ -e session ] && read <>never

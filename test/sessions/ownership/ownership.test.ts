@@ -226,12 +226,14 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     const setsid = tests({ env: { ...claudeMarks(claude).env, _: '/usr/bin/setsid' } });
     const logged = tests({ output: '/work/shop/tests.log' });
     const plain = tests({ output: '/tmp/claude-501/shop/1/tasks/a.output' });
+    const reported = command([...JEST, '--json', '--outputFile=results.json']);
     await machine.scan();
     machine.end(claude);
     machine.end(nohup);
     machine.restartProbe();
     const { of } = await machine.scan();
     expect([worker, setsid, logged, plain].map((pid) => of(pid).detached)).toEqual([true, true, true, undefined]);
+    expect(of(reported).detached).toBe(true);
   });
 
   const JEST = ['/usr/local/bin/node', '/x/node_modules/.bin/jest'];
