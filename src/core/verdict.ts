@@ -60,6 +60,8 @@ export const listedProcessSchema = z.object({
   excess: z.optional(z.boolean()),
   /** Beside `excess`: when the first process of its run started. */
   runStartedAt: z.optional(time),
+  /** The version of its group in which it, or what started it, first was. Left out for the first. */
+  joinedIn: z.optional(z.int()),
 });
 
 /** The session that a culprit belongs to. For an agent that another session started, the outermost living one. */

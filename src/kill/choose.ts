@@ -2,6 +2,7 @@
 import { refusal } from '../core/errors.ts';
 import { parseExcess } from '../core/excess.ts';
 import { isKill, stepWithCommand } from '../core/fix.ts';
+import { parseVersion } from '../core/group-version.ts';
 import { printable } from '../core/safe-text.ts';
 import type { Culprit, ListedProcess, Verdict } from '../core/verdict.ts';
 import { mayEnd, standingOf } from '../signals/who-may-end-what.ts';
@@ -11,6 +12,8 @@ import { OUTER_CULPRIT_PREFIX } from '../store/light/outer-verdict.ts';
 export interface Choice {
   culprit: Culprit;
   members: ListedProcess[];
+  /** Those that joined after the version that the person agreed to. */
+  newcomers: ListedProcess[];
 }
 
 function checkVerdict({ light, fault, source, leftovers }: Verdict): void {
@@ -33,7 +36,7 @@ function findCulprit(culprits: Culprit[], target: string, pid: number | undefine
 }
 
 /** Turns PIDs and culprit ids into listed processes. Throws a refusal if the verdict does not offer every one. */
-export function chooseTargets(verdict: Verdict, targets: string[]): Choice[] {
+export function chooseTargets(verdict: Verdict, targets: string[], isConfirmed = false): Choice[] {
   checkVerdict(verdict);
   const listed = [...verdict.culprits, ...(verdict.leftovers ?? [])];
   const choices = new Map<Culprit, Choice>();
@@ -41,19 +44,26 @@ export function chooseTargets(verdict: Verdict, targets: string[]): Choice[] {
   for (const target of targets) {
     const pid = /^\d+$/.test(target) ? Number(target) : undefined;
     const excess = parseExcess(target);
-    const culprit = findCulprit(listed, excess?.id ?? target, pid);
+    const { id, version } = parseVersion(target);
+    const culprit = findCulprit(listed, excess?.id ?? id, pid);
+    const isBound = isConfirmed && !excess && pid === undefined;
     const named = culprit.processes.filter(excess?.reaches ?? ((member) => member.pid === (pid ?? member.pid)));
     if (named.length === 0) {
       const fix = printable(stepWithCommand(culprit.fix));
       throw refusal(`${printable(culprit.id)} has no excess now among the runs that were named. Its fix is: ${fix}`);
     }
-    const choice = choices.get(culprit) ?? { culprit, members: [] };
+    const choice = choices.get(culprit) ?? { culprit, members: [], newcomers: [] };
     choices.set(culprit, choice);
     for (const member of named) {
       if (taken.has(member.pid)) continue;
-      taken.add(member.pid);
-      choice.members.push(member);
+      if (isBound && (member.joinedIn ?? 1) > version) choice.newcomers.push(member);
+      else {
+        taken.add(member.pid);
+        choice.members.push(member);
+      }
     }
   }
-  return [...choices.values()].filter(({ members }) => members.length > 0);
+  return [...choices.values()]
+    .map((choice) => ({ ...choice, newcomers: [...new Set(choice.newcomers)].filter(({ pid }) => !taken.has(pid)) }))
+    .filter(({ members, newcomers }) => members.length + newcomers.length > 0);
 }

@@ -20,6 +20,8 @@ export interface KillRequest extends Asking {
   /** PIDs and culprit ids. */
   targets: string[];
   dryRun: boolean;
+  /** The person agreed earlier, to what was shown then. */
+  isConfirmed?: boolean;
   /** Called again after the person has answered, which can take longer than a verdict lives. */
   readState(): { verdict: Verdict; kept: ListedProcess[] };
   look(): Promise<Look>;
@@ -28,7 +30,7 @@ export interface KillRequest extends Asking {
 }
 
 export interface KilledMember extends ListedProcess {
-  outcome: Outcome | 'kept' | 'protected';
+  outcome: Outcome | 'kept' | 'protected' | 'joined';
   /** It is gone, or in a dry run would be. */
   isSettled: boolean;
 }
@@ -46,7 +48,7 @@ export interface KilledGroup {
 function refuseIfUnseen({ culprit, members }: Choice, kernel: Kernel): void {
   const obstacles = findObstacles(members, kernel);
   for (const obstacle of ['forbidden', 'unverifiable'] as const) {
-    if (obstacles.every((found) => found === obstacle))
+    if (members.length > 0 && obstacles.every((found) => found === obstacle))
       throw refusal(`${printable(culprit.id)} was ${OUTCOME_TEXT[obstacle]}.`);
   }
 }
@@ -86,7 +88,7 @@ const endableOf = (choices: Choice[], kept: ListedProcess[]): ListedProcess[] =>
 export async function killCulprits(request: KillRequest): Promise<KilledGroup[]> {
   const { targets, dryRun, readState, kernel } = request;
   const before = readState();
-  const choices = chooseTargets(before.verdict, targets);
+  const choices = chooseTargets(before.verdict, targets, request.isConfirmed);
   for (const choice of choices) refuseIfUnseen(choice, kernel);
   const look = await request.look();
   const endable = endableOf(choices, before.kept);
@@ -118,7 +120,10 @@ export async function killCulprits(request: KillRequest): Promise<KilledGroup[]>
     const line = within(own, request.reach);
     return {
       culprit: choice.culprit,
-      members: choice.members.map((member) => settle(member, outcomes.get(member), targets)),
+      members: [
+        ...choice.members.map((member) => settle(member, outcomes.get(member), targets)),
+        ...choice.newcomers.map((member): KilledMember => ({ ...member, outcome: 'joined', isSettled: false })),
+      ],
       cutShort: named([...restOfLine(line), ...withFate(line, 'prompt', 'failing')]),
       goingOn: named(withFate(own, 'script', 'prompt', 'unstopped').filter((one) => !line.includes(one))),
     };

@@ -1,3 +1,5 @@
+import { killCommand } from '../core/fix.ts';
+import { nameVersion } from '../core/group-version.ts';
 import { firstFew, groupBy, sumOf } from '../core/lists.ts';
 import { printable, quoteName } from '../core/safe-text.ts';
 import { formatBytes, plural } from '../core/units.ts';
@@ -10,6 +12,7 @@ const TEXT = {
   ...OUTCOME_TEXT,
   kept: 'left alone: it was marked with mac-pressure keep',
   protected: 'left alone: it is an agent session. Use mac-pressure sessions close',
+  joined: 'left alone: it joined the group later than that name was shown',
 };
 
 /** What `--kill --json` prints, and what the event log holds. */
@@ -25,6 +28,8 @@ interface KillReport {
     id: string;
     text: string;
     processes: Pick<KilledMember, 'pid' | 'name' | 'outcome'>[];
+    /** The name that also reaches those that have `joined`. */
+    latest?: string;
     cutShort?: KilledGroup['cutShort'];
     goingOn?: KilledGroup['goingOn'];
   }[];
@@ -50,9 +55,10 @@ export function reportKill(groups: KilledGroup[], heldBytes: Map<number, number>
     allGone: members.every(({ isSettled }) => isSettled),
     ended: members.filter(isEnded).length,
     freedBytes: sumOf(groups, (group) => freedBy(group, heldBytes)),
-    culprits: groups.map(({ culprit: { id, text }, members: listed, cutShort, goingOn }) => ({
-      id,
-      text,
+    culprits: groups.map(({ culprit, members: listed, cutShort, goingOn }) => ({
+      id: culprit.id,
+      text: culprit.text,
+      latest: listed.some(({ outcome }) => outcome === 'joined') ? nameVersion(culprit) : undefined,
       processes: listed.map(({ pid, name, outcome }) => ({ pid, name, outcome })),
       cutShort: cutShort.length > 0 ? cutShort : undefined,
       goingOn: goingOn.length > 0 ? goingOn : undefined,
@@ -79,9 +85,10 @@ function memberLines(processes: KillReport['culprits'][number]['processes']): st
 
 export function formatKill(report: KillReport): string {
   const fate = `of the same script or line, ${report.dryRun ? 'would be' : 'was'} told to cut that short. Check what its later steps were for`;
-  const groups = report.culprits.flatMap(({ text, processes, cutShort = [], goingOn = [] }) => [
+  const groups = report.culprits.flatMap(({ text, processes, latest, cutShort = [], goingOn = [] }) => [
     printable(text),
     ...memberLines(processes),
+    ...(latest ? [`  Only if the person agrees to those too: ${killCommand(printable(latest))} --confirmed`] : []),
     ...cutShort.map(({ name, pid }) => `  ${quoteName(name)} (PID ${pid}): ${fate}`),
     ...goingOn.map(
       ({ name, pid }) => `  ${quoteName(name)} (PID ${pid}): left alone, and may go on with its next steps`,

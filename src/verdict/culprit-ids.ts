@@ -2,11 +2,15 @@ import * as z from 'zod/mini';
 import { elapsedMs } from '../core/cadence.ts';
 import { shortHash } from '../core/hash.ts';
 import { MINUTE_MS } from '../core/units.ts';
+import { type WatchedProcess, withAncestors } from '../signals/observation.ts';
 import type { CulpritDraft } from './finders/finder.ts';
 
 /** By group key. `births` is the stored name for some of the group's processes, as `pid@startedAt`. */
 const savedSchema = z.array(
-  z.tuple([z.string(), z.object({ id: z.string(), namedAt: z.number(), births: z.array(z.string()) })]),
+  z.tuple([
+    z.string(),
+    z.object({ id: z.string(), namedAt: z.number(), births: z.array(z.string()), version: z.optional(z.int()) }),
+  ]),
 );
 export type SavedIds = z.output<typeof savedSchema>;
 
@@ -15,9 +19,18 @@ const BREAK_MS = MINUTE_MS;
 const REMEMBERED_GROUPS = 32;
 const REMEMBERED_MEMBERS = 16;
 
+const birthOf = ({ reading }: WatchedProcess): string => `${reading.pid}@${reading.startedAt}`;
+
+/** By birth, the version in which each member joined. A group can be named twice in a moment, with other members. */
+interface Joinings {
+  now: Map<string, number>;
+  before: Map<string, number>;
+}
+
 /** Gives each group an id that lasts as long as it does, and that no later group gets. */
 export class CulpritIds {
   private readonly known: Map<string, SavedIds[number][1]>;
+  private readonly joinings = new Map<string, Joinings>();
   private namedNow = 0;
 
   constructor(saved?: unknown) {
@@ -25,16 +38,42 @@ export class CulpritIds {
   }
 
   idOf({ key, members }: CulpritDraft, at: number): string {
-    const current = members.map(({ reading }) => `${reading.pid}@${reading.startedAt}`);
+    const current = members.map(birthOf);
     const known = this.known.get(key);
     const isSame =
       known && (elapsedMs(known.namedAt, at) <= BREAK_MS || known.births.some((member) => current.includes(member)));
     const id = isSame ? known.id : `c${shortHash(`${key}/${at}`)}`;
+    const version = this.noteJoinings(key, members, at, isSame ? known : undefined);
     // Setting it anew keeps the map in order of last use.
     this.known.delete(key);
-    this.known.set(key, { id, namedAt: at, births: current.slice(0, REMEMBERED_MEMBERS) });
+    this.known.set(key, { id, namedAt: at, births: current.slice(0, REMEMBERED_MEMBERS), version });
     this.namedNow++;
     return id;
+  }
+
+  /** Call it after `idOf`. `undefined` for the first version. */
+  joinedIn(key: string, member: WatchedProcess): number | undefined {
+    const version = this.joinings.get(key)?.now.get(birthOf(member));
+    return version === 1 ? undefined : version;
+  }
+
+  /** Returns the group's version. What a member starts is part of that member, unless that is an agent. */
+  private noteJoinings(key: string, members: WatchedProcess[], at: number, known?: SavedIds[number][1]): number {
+    let version = known?.version ?? 1;
+    const saved = (): Joinings => ({ now: new Map(known?.births.map((birth) => [birth, version])), before: new Map() });
+    const last = (known && this.joinings.get(key)) ?? saved();
+    const isLater = !!known && known.namedAt !== at;
+    const { now, before } = isLater ? { now: new Map<string, number>(), before: last.now } : last;
+    const versionOf = (one: WatchedProcess): number | undefined => now.get(birthOf(one)) ?? before.get(birthOf(one));
+    const next = version + Number(isLater);
+    for (const member of members) {
+      const starters = (): WatchedProcess[] => withAncestors(member).filter(({ standing }) => standing !== 'protected');
+      const joined = versionOf(member) ?? starters().map(versionOf).find(Boolean) ?? next;
+      now.set(birthOf(member), joined);
+      version = Math.max(version, joined);
+    }
+    this.joinings.set(key, { now, before });
+    return version;
   }
 
   /** Call it once all of a moment's groups are named. However many they are, none of them is forgotten. */
@@ -44,6 +83,7 @@ export class CulpritIds {
     for (const key of this.known.keys()) {
       if (this.known.size <= room) return;
       this.known.delete(key);
+      this.joinings.delete(key);
     }
   }
 

@@ -1,5 +1,6 @@
 import { nameExcess } from '../core/excess.ts';
 import { type Fix, killCommand, traitsOf } from '../core/fix.ts';
+import { nameVersion } from '../core/group-version.ts';
 import { sumOf } from '../core/lists.ts';
 import { safeName } from '../core/safe-text.ts';
 import type { Culprit, ListedProcess, Resource } from '../core/verdict.ts';
@@ -54,24 +55,25 @@ export function findCulprits(observation: Observation, raised: RaisedAlert[], id
     if (isRepeat || culprits.length === MAX_CULPRITS) continue;
     keys.add(key);
     for (const member of members) listed.add(member);
-    culprits.push(toCulprit(draft, resource, ids.idOf(draft, observation.at)));
+    culprits.push(toCulprit(draft, resource, ids, observation.at));
   }
   return culprits;
 }
 
-export function toCulprit(
-  { key: _key, isNamesakes: _isNamesakes, members, fix, text, ...details }: CulpritDraft,
-  resource: Resource,
-  id: string,
-): Culprit {
+export function toCulprit(draft: CulpritDraft, resource: Resource, ids: CulpritIds, at: number): Culprit {
+  const { key, isNamesakes: _isNamesakes, members, fix, text, ...details } = draft;
+  const id = ids.idOf(draft, at);
   const excess = fix.action === 'reduce-fanout' && fix.killWithConsent ? findExcess(members) : undefined;
-  const processes = listProcesses(members, fix, new Set(excess?.members));
+  const processes = listProcesses(members, fix, new Set(excess?.members), (member) => ids.joinedIn(key, member));
   const target = nameExcess(id, processes);
   return {
     id,
     resource,
     text,
-    fix: excess && target ? reduceFanOut(fix, excess.isOneRun, killCommand(target)) : withKillCommand(fix, id),
+    fix:
+      excess && target
+        ? reduceFanOut(fix, excess.isOneRun, killCommand(target))
+        : withKillCommand(fix, nameVersion({ id, processes })),
     processes,
     ...details,
     ...(excess && { freesBytes: sumOf(excess.members, ({ bytes }) => bytes) }),
@@ -84,7 +86,12 @@ function withKillCommand(fix: Fix, id: string): Fix {
   return isKilledById ? { ...fix, command: killCommand(id) } : fix;
 }
 
-function listProcesses(members: WatchedProcess[], fix: Fix, excess: Set<WatchedProcess>): ListedProcess[] {
+function listProcesses(
+  members: WatchedProcess[],
+  fix: Fix,
+  excess: Set<WatchedProcess>,
+  joinedIn: (member: WatchedProcess) => number | undefined,
+): ListedProcess[] {
   // A zombie is already dead: it goes when its parent does.
   const living = members.filter(({ reading }) => !reading.zombie);
   // The oldest are the spawners.
@@ -101,6 +108,8 @@ function listProcesses(members: WatchedProcess[], fix: Fix, excess: Set<WatchedP
       innerSession: isInner ? owner : undefined,
       ownerGuessed: isGuessed || undefined,
       protected: (fix.killWithConsent && standing === 'protected') || undefined,
+      // What is disposable needs nobody's word.
+      joinedIn: standing === 'disposable' ? undefined : joinedIn(member),
       excess: excess.has(member) || undefined,
       runStartedAt: excess.has(member)
         ? withAncestors(member).findLast((one) => excess.has(one))?.reading.startedAt

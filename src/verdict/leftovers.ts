@@ -46,7 +46,7 @@ function toLeftover(group: Group, { at, machine }: Observation, ids: CulpritIds)
   const kept = members.some(({ isKept }) => isKept);
   const draft = blameGroup(group, machine.uid, describeSize(usage), kept ? KEPT : fixFor(group, false));
   return {
-    ...toCulprit(draft, 'memory', ids.idOf(draft, at)),
+    ...toCulprit(draft, 'memory', ids, at),
     name: nameProcesses(members),
     projects: [...new Set(sessionsOf(members).flatMap(({ project }) => project ?? []))],
     startedAt: members.reduce((first, { reading }) => Math.min(first, reading.startedAt), at),

@@ -76,7 +76,7 @@ describe.each(STAND_INS)('on %s', (os, standIn) => {
         mayHandleTerm: () => true,
         argvOf: (pid) => machine.table.get(pid)?.argv ?? [],
         isForeground: () => false,
-        isInBuiltin: () => false,
+        isInLineMode: () => false,
       };
       const callers = [undefined, ...sessions.filter(({ hasEnded }) => !hasEnded)].flatMap((session) =>
         ['interactive', 'autonomous'].map((conduct) => ({ session, conduct })),

@@ -54,6 +54,7 @@ async function requestOf(home: Home, targets: string[], options: KillOptions): P
   return {
     targets,
     dryRun,
+    isConfirmed: confirmed,
     reach: (wholeLine && 'whole-line') || (only && 'only') || undefined,
     caller,
     askPerson: options.takesNoConsent ? () => refuseConsent(targets) : askPerson,

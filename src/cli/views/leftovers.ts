@@ -1,4 +1,5 @@
 import { killCommand } from '../../core/fix.ts';
+import { nameVersion } from '../../core/group-version.ts';
 import { firstFew } from '../../core/lists.ts';
 import { printable } from '../../core/safe-text.ts';
 import { formatBytes, formatDuration } from '../../core/units.ts';
@@ -17,9 +18,9 @@ function disposableText(leftover: Leftover): string {
 }
 
 function rowOf(leftover: Leftover, now: number): string[] {
-  const { id, projects, startedAt, memoryBytes, cores, ports, name } = leftover;
+  const { projects, startedAt, memoryBytes, cores, ports, name } = leftover;
   return [
-    id,
+    nameVersion(leftover),
     firstFew(projects, SHOWN) || UNKNOWN,
     formatDuration(now - startedAt),
     formatBytes(memoryBytes),
