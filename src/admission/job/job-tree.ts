@@ -1,5 +1,3 @@
-import { signalAll } from '../../process/end/signal.ts';
-import type { Target } from '../../process/end/verify.ts';
 import { instanceIdOf, type ProcessFacts } from '../../process/facts.ts';
 import { processTable, tryListProcesses } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
@@ -8,10 +6,11 @@ import { readSilences } from '../../store/light/silences.ts';
 import { hasMarker } from './marker.ts';
 import { findMembers, type JobGroup } from './membership.ts';
 import { Pauser, remembering } from './pauser.ts';
-import { isShell, isTimeout, signalForTrap, tidiesOnTerm } from './programs.ts';
-import { endGroup, GRACE_MS } from './reap.ts';
+import { isShell, isTimeout } from './programs.ts';
+import { endGroup } from './reap.ts';
 import { RecentGains } from './recent-gains.ts';
 import { findSparing, type Limit, type Sparing } from './spared.ts';
+import { stopTree } from './stop.ts';
 
 /** These stop themselves when their child stops, and stay so when it is resumed. */
 const STOPS_WITH_CHILD = /^(su|sudo|runuser)$/;
@@ -90,8 +89,8 @@ export class JobTree {
     this.stopping = endGroup(this.group, signal);
   }
 
-  /** Ends the tree at once, but for the spared branches. */
-  stop(branches = this.findSparing().spared): void {
+  /** Ends the tree, but for the spared branches. A stop for memory begins with what grows. */
+  stop(branches = this.findSparing().spared, at?: Limit): void {
     if (this.stopping) return;
     const spared = new Set(branches.map(({ process }) => instanceIdOf(process.identity)));
     const members = remembering((table) => this.look(table));
@@ -100,17 +99,8 @@ export class JobTree {
       const staying = new ProcessTree(tree).withDescendants(tree.filter(({ instanceId }) => spared.has(instanceId)));
       return tree.filter((row) => !staying.includes(row));
     };
-    const tree = look();
-    const isFirst = ({ instanceId }: ProcessFacts): boolean =>
-      this.isShared && instanceId === this.group.leader?.instanceId;
-    const byTrap = new Map(tree.map((row) => [row.pid, signalForTrap(row, isFirst(row))]));
-    // Whoever started the job reads the first process's own status. On TERM it might exit with 0, and pass for a success.
-    signalAll(
-      tree.filter((row) => isFirst(row) && !byTrap.get(row.pid) && !tidiesOnTerm(row)),
-      'SIGKILL',
-    );
-    const signalOf = [...byTrap.values()].some(Boolean) ? ({ pid }: Target) => byTrap.get(pid) : undefined;
-    this.stopping = this.pauser.end(look, GRACE_MS, signalOf);
+    const first = this.isShared ? this.group.leader?.instanceId : undefined;
+    this.stopping = stopTree({ look, first, pauser: this.pauser }, at && { growers: this.gains.growersIn(look()), at });
   }
 
   /** Once the first process has ended. What it left in the background lives on, and is not left paused. */

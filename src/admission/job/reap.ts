@@ -21,8 +21,8 @@ import { readersOf } from './spared.ts';
 
 /** Short, since in an emergency the job may still be growing. */
 export const GRACE_MS = 2 * SECOND_MS;
-/** An interruption is no emergency: there is time to write a checkpoint or roll back. */
-const TIDY_MS = MINUTE_MS;
+/** Where nothing grows, there is time to write a checkpoint or roll back. */
+export const TIDY_MS = MINUTE_MS;
 
 /** Ends what Ctrl-C would end of a typed command, and its plain background children. `request` lets them tidy up first. */
 export async function endGroup(group: JobGroup, request?: NodeJS.Signals): Promise<void> {

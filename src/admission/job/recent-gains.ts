@@ -6,6 +6,10 @@ import { addedBytes, ProcessTree } from '../../process/tree.ts';
 
 /** Well above a steady program's jitter. */
 const SPAN_BYTES = 32 * MiB;
+/** Of the largest gain. */
+const GROWER_SHARE = 0.5;
+/** More than a shell holds. */
+const LEAST_GROWER_BYTES = 4 * MiB;
 
 /** What these processes hold with all below them. A branch is measured whole, since its processes come and go. */
 export function bytesBelow(tree: ProcessFacts[], tops: number[]): number {
@@ -30,6 +34,17 @@ export class RecentGains {
     const movedBytes = bytesIn(tree) - bytesIn(this.later);
     // After a fall, growth counts from the bottom.
     if (Math.abs(movedBytes) >= SPAN_BYTES) [this.earlier, this.later] = [movedBytes > 0 ? this.later : tree, tree];
+  }
+
+  /** The processes that have themselves gained much of it. */
+  growersIn(tree: ProcessFacts[]): ProcessFacts[] {
+    const [family, before] = [new ProcessTree(tree), new ProcessTree(this.earlier)];
+    const gains = tree.map((row) => {
+      const then = before.get(row.pid);
+      return addedBytes(row, family) - (then ? addedBytes(then, before) : 0);
+    });
+    const leastBytes = Math.max(LEAST_GROWER_BYTES, GROWER_SHARE * Math.max(...gains));
+    return tree.filter((_, index) => (gains[index] as number) >= leastBytes);
   }
 
   /** What share of the job's latest growth is that of the branches below these PIDs. */

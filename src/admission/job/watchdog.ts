@@ -19,7 +19,7 @@ import { RunningPeak } from '../peaks.ts';
 import { jobFloorOf, leastBlamedBytes, momentOf } from './floor.ts';
 import type { JobTree } from './job-tree.ts';
 import { decidePause, hasPauseLine, type PauseDecision } from './pause-lines.ts';
-import type { Sparing } from './spared.ts';
+import type { Limit, Sparing } from './spared.ts';
 
 /** A command that we knew nothing about has shown what it takes once it has not grown for this long. */
 const GUESS_LEVEL_MS = MINUTE_MS;
@@ -97,12 +97,13 @@ export class Watchdog {
     if (usage) this.peak.see(usage.bytes, moment.at, !!this.pause);
     const order = usage && this.askBrake(usage, conditions, moment);
     const cause = usage && this.causeOf(usage, order, moment);
-    const sparing = cause ? this.job.findSparing(usage.bytes > this.maxBytes ? 'line' : 'floor') : undefined;
+    const at = usage && usage.bytes > this.maxBytes ? 'line' : 'floor';
+    const sparing = cause ? this.job.findSparing(at) : undefined;
     let pauseFor: string | undefined;
     if (cause && sparing && !sparing.holdsCause) {
       // A stop that no pause can stand in for must not wait for the ledger.
-      const mayWait = order?.action === 'pause' && usage.bytes <= this.maxBytes && (await this.mayPause());
-      if (!mayWait) return this.stop(cause, sparing);
+      const mayWait = order?.action === 'pause' && at === 'floor' && (await this.mayPause());
+      if (!mayWait) return this.stop(cause, sparing, at);
       pauseFor = cause;
     } else if (sparing && !this.hasNamedCause) {
       this.hasNamedCause = true;
@@ -214,12 +215,12 @@ export class Watchdog {
   }
 
   /** It says why first, since whoever waits for the job moves on as soon as that is gone. */
-  private async stop(why: string, sparing: Sparing): Promise<void> {
+  private async stop(why: string, sparing: Sparing, at: Limit): Promise<void> {
     this.stoppedFor = why;
     const text = `emergency stop of ${this.handle.lease.label}: ${why}`;
     logEvent(this.options.home, 'emergency-stop', text, { peakBytes: this.peakBytes });
     const rest = sparing.spared.length > 0 ? `. Left running: ${describeSpared(sparing)}` : '';
     await this.options.say(`emergency stop: ${why}${rest}`);
-    this.job.stop(sparing.spared);
+    this.job.stop(sparing.spared, at);
   }
 }

@@ -12,8 +12,10 @@ export interface Traps {
   isSameOnExit: boolean;
   /** Whom it may signal as it ends. */
   kills?: 'jobs' | 'group';
-  /** It is under `set -e`. */
-  stopsOnError: boolean;
+  /** It has a trap for the exit that does more than print. */
+  hasExitTrap: boolean;
+  /** It tidies up if it gets to its end: in its trap for the exit, or by running what its trap for TERM would. */
+  tidiesAtEnd: boolean;
 }
 
 const EXIT = /^(EXIT|0)$/i;
@@ -60,12 +62,16 @@ export function readTraps(text: string, mayHandleTerm: boolean): Traps {
   const ends = onTerm.map(({ action }) => endOf(action));
   const isCovered = ({ code, action }: (typeof traps)[number]): boolean =>
     !action.some(isWork) || onExit.some((other) => other.code === code);
+  const hasExitTrap = onExit.some(({ action }) => action.some((command) => isWork(command) || isKill(command)));
   return {
+    hasExitTrap,
     mayWork: isHidden || all.some(isWork),
     onTerm: isHidden ? 'goes-on' : (WORST_FIRST.find((end) => ends.includes(end)) ?? 'dies'),
     isSameOnExit: !isHidden && onTerm.every(isCovered),
     kills: all.some(killsGroup) ? 'group' : all.some(isKill) ? 'jobs' : undefined,
-    stopsOnError: script.some(({ words }) => words[0] === 'set' && /^-\w*e/.test(words[1] ?? '')),
+    tidiesAtEnd:
+      hasExitTrap ||
+      onTerm.some(({ code }) => script.some((command) => isWork(command) && command.words.join(' ') === code)),
   };
 }
 

@@ -1,0 +1,44 @@
+import { expect, test } from 'vitest';
+import { onFailureOf } from '../../../src/programs/shell/failed-step.ts';
+
+test.for([
+  ['a; hog x', 'fails'],
+  ['cd a && hog x && b', 'fails'],
+  ['set -eu; hog x; b', 'fails'],
+  ['set -x -o errexit; for f in a; do hog $f; rm $f; done', 'fails'],
+  ['hog x || exit; b', 'fails'],
+  ['hog x; exit $?', 'fails'],
+  ['set -eo pipefail; hog x | tee log; b', 'fails'],
+  ['set -e; f() { hog x; b; }; f; c', 'fails'],
+  ['set -e; "$@"; b', 'fails'],
+  ['hog x || undo', 'handles'],
+  ['(cd a && hog x) || { undo; exit 1; }', 'handles'],
+  ['hog x; code=$?; undo; exit $code', 'handles'],
+  ['set -e; set +e; hog x; code=$?; set -e; undo; exit $code', 'handles'],
+  ['if ! hog x; then undo; exit 1; fi', 'handles'],
+  ['trap undo ERR; hog x; b', 'handles'],
+  ['f() { a; hog x; }; f || undo', 'handles'],
+  ['hog x; b', 'ignores'],
+  ['hog x; echo done', 'ignores'],
+  ['hog x; echo $?; b', 'ignores'],
+  ['hog x || true; b', 'ignores'],
+  ['hog x || true; b || exit 1', 'ignores'],
+  ['hog x || { echo failed; }; b', 'ignores'],
+  ['hog x || exit 0', 'ignores'],
+  ['hog x & wait', 'ignores'],
+  ['set -e; hog x && a; b', 'ignores'],
+  ['set -e; hog x | tee log; b', 'ignores'],
+  ['set -e; set +e; hog x; b', 'ignores'],
+  ['set -e; f() { hog x; b; }; f || exit 1', 'ignores'],
+  ['hog x; set -e; b', 'ignores'],
+  ['set -e; echo "$(hog x)"; b', 'ignores'],
+  ['hog x; b; hog x', 'ignores'],
+  ['f() { f; hog x; }; f; b', 'ignores'],
+  ['', 'ignores'],
+])('%j %s', ([text, expected]) => {
+  expect(onFailureOf(text, ['sh', 'job.sh'], ['/bin/hog', 'x'])).toBe(expected);
+});
+
+test("the shell's own arguments may have it stop on an error", () => {
+  expect(onFailureOf('hog; b', ['sh', '-ec', 'hog; b'], ['hog'])).toBe('fails');
+});
