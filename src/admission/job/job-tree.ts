@@ -100,7 +100,7 @@ export class JobTree {
       return tree.filter((row) => !staying.includes(row));
     };
     const first = this.isShared ? this.group.leader?.instanceId : undefined;
-    this.stopping = stopTree({ look, first, pauser: this.pauser }, at && { growers: this.gains.growersIn(look()), at });
+    this.stopping = stopTree({ look, first, pauser: this.pauser }, at && { gains: this.gains, at });
   }
 
   /** Once the first process has ended. What it left in the background lives on, and is not left paused. */

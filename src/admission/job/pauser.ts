@@ -1,6 +1,5 @@
 // Pauses, resumes and ends one tree of processes, for `run`, `batch` and the brake. Nothing stays paused if we die.
 
-import { groupBy } from '../../core/lists.ts';
 import type { DeadManSwitch } from '../../process/dead-man-switch.ts';
 import { signalAll } from '../../process/end/signal.ts';
 import { awaitExits, terminateAll } from '../../process/end/terminate.ts';
@@ -72,7 +71,7 @@ export class Pauser {
     if (this.paused.length === 0 && !signalOf) return terminateAll(victims, graceMs);
     // All at once, as by Ctrl-C: a trap waits for the script's step, and a parent that tidies up for its paused children.
     const asked = victims();
-    for (const [signal, some] of groupBy(asked, (one) => signalOf?.(one) ?? 'SIGTERM')) signalAll(some, signal);
+    signalAll(asked, (one) => signalOf?.(one) ?? 'SIGTERM');
     this.resume();
     await awaitExits(asked, graceMs);
     await terminateAll(victims, 0);

@@ -11,7 +11,7 @@ import { ProcessTree } from '../../process/tree.ts';
 import type { Pauser } from './pauser.ts';
 import { isShell, isTidyTool, LEFT_TO_FAIL, signalAboveFailure, signalForTrap } from './programs.ts';
 import { GRACE_MS, TIDY_MS } from './reap.ts';
-import { bytesIn } from './recent-gains.ts';
+import { bytesIn, type RecentGains } from './recent-gains.ts';
 import type { Limit } from './spared.ts';
 
 const POLL_MS = 100;
@@ -25,13 +25,12 @@ interface Stopped {
 }
 
 interface Cause {
-  growers: ProcessFacts[];
+  gains: RecentGains;
   at: Limit;
 }
 
 /** All at once, as by Ctrl-C. On TERM the first process might exit with 0, and pass for a success. */
-function endAll({ look, first, pauser }: Stopped): Promise<void> {
-  const tree = look();
+function endAll({ look, first, pauser }: Stopped, tree = look()): Promise<void> {
   const signals = new Map(
     tree.map((row) => {
       const isFirst = row.instanceId === first;
@@ -55,11 +54,12 @@ function signalAbove(
   return at === 'floor' ? LEFT_TO_FAIL : undefined;
 }
 
-/** The signals that end the growers and fail the job, and who is then waited for. Parents come first. */
-function planFirstStep(tree: ProcessFacts[], { growers, at }: Cause, first?: string) {
+/** The signals that end the growers and fail the job, and who is then waited for. Nothing if nobody would tidy up. */
+function planFirstStep(tree: ProcessFacts[], { gains, at }: Cause, first?: string) {
   const family = new ProcessTree(tree);
-  const hogs = family.withDescendants(growers.flatMap(({ pid }) => family.get(pid) ?? []));
-  const above = tree.filter((row) => !hogs.includes(row) && hogs.some((hog) => family.ancestorsOf(hog).includes(row)));
+  const hogs = family.withDescendants(gains.growersIn(tree));
+  const ancestors = new Set(hogs.flatMap((hog) => family.ancestorsOf(hog)));
+  const above = tree.filter((row) => ancestors.has(row) && !hogs.includes(row));
   const signals = new Map<ProcessFacts, NodeJS.Signals>();
   const tidying: ProcessFacts[] = [];
   for (const row of above.toReversed()) {
@@ -72,6 +72,7 @@ function planFirstStep(tree: ProcessFacts[], { growers, at }: Cause, first?: str
     signals.set(row, own ?? 'SIGKILL');
     if (own) tidying.push(row);
   }
+  if (tidying.length === 0) return undefined;
   // A reader would take the end of its input for the whole of it.
   const pipes = tryLook(() => processTable.listPipeEnds()) ?? [];
   const pids = hogs.map(({ pid }) => pid);
@@ -83,15 +84,15 @@ function planFirstStep(tree: ProcessFacts[], { growers, at }: Cause, first?: str
     const isAwaited = row.instanceId === first || signals.get(family.parentOf(row) ?? row) === LEFT_TO_FAIL;
     signals.set(row, signalForTrap(row, isAwaited, ended) ?? (isAwaited ? 'SIGKILL' : 'SIGTERM'));
   }
-  return { signals: [...above, ...ended].map((row) => ({ row, signal: signals.get(row) })), hogs, tidying };
+  return { order: [...above, ...ended], signals, hogs, tidying };
 }
 
 export async function stopTree(job: Stopped, cause?: Cause): Promise<void> {
-  if (!cause) return endAll(job);
   const tree = job.look();
-  const { signals, hogs, tidying } = planFirstStep(tree, cause, job.first);
-  if (tidying.length === 0) return endAll(job);
-  for (const { row, signal = LEFT_TO_FAIL } of signals) signalAll([row], signal);
+  const plan = cause && planFirstStep(tree, cause, job.first);
+  if (!plan) return endAll(job, tree);
+  const { order, signals, hogs, tidying } = plan;
+  signalAll(order, (row) => signals.get(row) as NodeJS.Signals);
   job.pauser.resume();
 
   const startedAt = performance.now();

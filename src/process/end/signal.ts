@@ -32,8 +32,13 @@ function deliver(pid: number, name: NodeJS.Signals, kernel: Kernel): Delivery {
   }
 }
 
-/** Signals each target that is still the process that it was, in order. Never throws. */
-export function signalAll(targets: Target[], name: NodeJS.Signals, kernel = realKernel): Delivery[] {
+/** Signals each target that is still the process that it was, in order and with no look in between. Never throws. */
+export function signalAll<T extends Target>(
+  targets: T[],
+  name: NodeJS.Signals | ((target: T) => NodeJS.Signals),
+  kernel = realKernel,
+): Delivery[] {
+  const names = targets.map((target) => (typeof name === 'string' ? name : name(target)));
   const obstacles = findObstacles(targets, kernel);
-  return targets.map((target, index) => obstacles[index] ?? deliver(target.pid, name, kernel));
+  return targets.map(({ pid }, index) => obstacles[index] ?? deliver(pid, names[index] as NodeJS.Signals, kernel));
 }
