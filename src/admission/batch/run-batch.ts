@@ -40,7 +40,7 @@ export interface BatchRequest {
   file: string;
   jobs: BatchJob[];
   isFresh: boolean;
-  /** Runs half-done jobs again. */
+  /** Runs failed and half-done jobs again. */
   rerun?: boolean;
   /** Gives up after holding this long with nothing running. */
   timeoutMs?: number;
@@ -109,7 +109,7 @@ async function drive(
     // A further signal then ends us, and each job's reaper ends it. Not at once: npm repeats the signal that we got.
     const impatience = setTimeout(() => {
       stopListening();
-      display.say('waiting up to a minute for jobs to tidy up; interrupt again to end them now');
+      display.say('waiting for jobs to tidy up; interrupt again to end them now');
     }, SECOND_MS);
     await batch.quit(performance.now(), signal);
     clearTimeout(impatience);

@@ -51,9 +51,13 @@ export async function endGroup(group: JobGroup, request?: NodeJS.Signals): Promi
     );
   };
   if (request) {
-    const asked = look().filter((row) => !processTable.ignoresSignal(row.pid, request));
+    // As when it is typed, the command takes the time that it needs, also where it ignores the signal.
+    const asked = look().filter(({ pid }) => pid === group.leader?.pid || !processTable.ignoresSignal(pid, request));
     signalAll(asked, request);
-    await awaitExits(asked, TIDY_MS);
+    await awaitExits(asked, Number.POSITIVE_INFINITY);
+    const rest = look();
+    signalAll(rest, 'SIGTERM');
+    await awaitExits(rest, TIDY_MS);
   }
   await terminateAll(look, GRACE_MS);
 }

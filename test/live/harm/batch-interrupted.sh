@@ -13,6 +13,10 @@ kill -INT $batch; wait $batch
 [ -e checkpoint ] || fault 'the job could not save its work'
 for job in nohup setsid; do alive "$(cat $job)" || fault "its child under $job was ended"; done
 for job in plain timed; do gone "$(cat $job)" || fault "its $job child was left"; done
+echo "trap '' INT; touch ready; sleep 3; touch whole" >critical.sh
+start '[bash, critical.sh]'
+kill -INT $batch; wait $batch
+[ -e whole ] || fault 'a job that ignores Ctrl-C was cut short'
 start 'echo $$ >pid; exec python3 train.py 100'
 kill -INT $batch; within 10 grep -q 'interrupt again' log; kill -INT $batch
 within 15 gone "$(cat pid)" && ok 'saved, spared and ended' || fault 'a second Ctrl-C left the job'
