@@ -7,22 +7,23 @@ import { lastThreadOf } from '../sessions/continuity/pick-up.ts';
 import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
 import { readEffectiveVerdict } from '../store/light/read-verdict.ts';
-import { commandIn } from './holder.ts';
+import { commandIn, findEnding } from './holder.ts';
 import { launch } from './launch.ts';
+import { vacatePane } from './left-in-pane.ts';
 import { despiteFailure, logUnitEvent, say, type UnitEvent } from './log.ts';
-import { promptFor } from './recovery-prompt.ts';
+import { lastMessageAt, promptFor } from './recovery-prompt.ts';
 import { type Outage, writeStates } from './state.ts';
 import { endUnit } from './stop.ts';
-import { lossFrom } from './stop-plan.ts';
+import { isAtRest, lossFrom, planStop } from './stop-plan.ts';
 import type { Effects } from './supervisor.ts';
-import { isPaused, takeResume } from './switches.ts';
-import { findEndedPane, findPane, type Pane } from './tmux.ts';
+import { againHint, isPaused, takeResume } from './switches.ts';
+import { type Ending, findPane } from './tmux.ts';
 import { lastHeartbeatAt, type Unit } from './unit.ts';
 
-function exitText(pane: Pane | undefined): string {
-  if (!pane) return 'it ended along with its tmux pane (a stop, a logout or a reboot)';
-  if (pane.signal) return `it was killed by signal ${pane.signal}`;
-  return pane.exitCode ? `it exited with code ${pane.exitCode}` : 'it exited';
+function exitText(ending: Ending | undefined): string {
+  if (!ending) return 'it ended along with its tmux pane (a stop, a logout or a reboot)';
+  if (ending.signal) return `it was killed by signal ${ending.signal}`;
+  return ending.exitCode ? `it exited with code ${ending.exitCode}` : 'it exited';
 }
 
 function start(home: Home, config: Config, unit: Unit, down: Outage | undefined): Promise<string | undefined> {
@@ -38,7 +39,8 @@ function report(home: Home, config: Config, name: string, event: UnitEvent, text
   const isStart = event === 'started' || event === 'restarted' || event === 'adopted';
   say(`${name}: ${isStart ? `${event} ` : ''}${text}`);
   logUnitEvent(home, name, event, text);
-  if (event === 'held') void sendNotification(config, `mac-pressure: ${name} is left running`, `It is ${text}.`);
+  if (event === 'held') void sendNotification(config, `mac-pressure: ${name} is left as it is`, `It is ${text}.`);
+  if (event === 'finished') void sendNotification(config, `mac-pressure: ${name} has finished`, againHint(name));
   if (event !== 'gave-up') return;
   const body = `The supervisor ${text}. To retry: mac-pressure supervise resume ${name}`;
   void sendNotification(config, `mac-pressure: ${name} keeps failing`, body);
@@ -52,7 +54,13 @@ export function realEffects(home: Home, getConfig: () => Config): Effects {
     takeResume: (name) => takeResume(home, name),
     // What cannot be seen from here is not known to be dead.
     isAlive: (instanceId) => lifeOf(instanceId) !== 'gone',
-    exitOf: (name) => findEndedPane(home, name).then(exitText, () => 'it exited'),
+    async exitOf(name) {
+      const ending = await findEnding(home, name).catch((): Ending => ({}));
+      return { text: exitText(ending), isSuccess: ending?.exitCode === '0' };
+    },
+    isAtRest: async (instanceId) => isAtRest(await planStop(home, instanceId)),
+    vacate: (name) => vacatePane(home, name),
+    lastMessageAt,
     async findRunning(name) {
       const pane = await findPane(home, name).catch(() => undefined);
       return pane && !pane.isDead ? commandIn(home, name, pane.pid) : undefined;

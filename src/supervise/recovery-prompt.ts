@@ -20,6 +20,10 @@ export function pendingFiles(inbox: string): string[] {
   });
 }
 
+/** When the newest pending message was written or moved in. 0 when there is none. */
+export const lastMessageAt = ({ agent }: Unit): number =>
+  (agent ? pendingFiles(agent.inbox) : []).reduce((at, path) => Math.max(at, tryStat(path)?.ctimeMs ?? 0), 0);
+
 const startOf = (path: string): string => tryReadStart(path, MAX_PENDING_BYTES)?.trim() ?? '(unreadable)';
 
 function pendingSection(inbox: string, isQuoted: boolean): string | undefined {

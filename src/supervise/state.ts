@@ -5,7 +5,7 @@ import type { Home } from '../store/home.ts';
 import { stateFile } from '../store/state-file.ts';
 
 const outageSchema = z.object({
-  reason: z.enum(['exited', 'hung', 'shed', 'start-failed']),
+  reason: z.enum(['exited', 'finished', 'hung', 'shed', 'start-failed']),
   text: z.string(),
   at: z.number(),
   /** The names and PIDs of what lived on. */
@@ -15,7 +15,7 @@ const outageSchema = z.object({
 const count = z.catch(z.number(), 0);
 
 const savedState = z.object({
-  phase: z.enum(['waiting', 'running', 'shed', 'gave-up']),
+  phase: z.enum(['waiting', 'running', 'shed', 'finished', 'gave-up']),
   /** The instance id of its process. In any phase but `running`, that process has yet to be ended. */
   birth: lenient(z.string()),
   startedAt: lenient(z.number()),

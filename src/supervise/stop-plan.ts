@@ -9,7 +9,8 @@ import { ProcessTree } from '../process/tree.ts';
 import { findProgram, isWrapper } from '../programs/catalogue.ts';
 import { type ClosePlan, planClose, standingsWithout } from '../sessions/close/plan.ts';
 import { wouldEndText } from '../sessions/close/report.ts';
-import { BUSY_SHARE, runningText, sampleCpu } from '../sessions/close/working.ts';
+import { BUSY_SHARE, runningText, sampleCpu, workOf } from '../sessions/close/working.ts';
+import { isMidTurn } from '../sessions/conversation.ts';
 import { listSessions } from '../sessions/list.ts';
 import type { Scan } from '../sessions/one-off-scan.ts';
 import type { OpenSession } from '../sessions/open-session.ts';
@@ -154,6 +155,20 @@ async function signOfLife(home: Home, unit: Unit, stop: StopPlan): Promise<strin
   return runningText(steps) ?? (await movingText(work, servers, staleAfterMs)) ?? busyText(home, work);
 }
 
+/** Whether it is only a client, and that has ended its turn or waits for the person's answer. */
+export function isAtRest(stop: StopPlan): boolean {
+  const rests = ({ status, client, transcript }: OpenSession): boolean =>
+    status ? status !== 'busy' : !!transcript && isMidTurn(client, transcript) === false;
+  return !!stop.own?.length && stop.own.every(rests) && programOf(stop).length === 0;
+}
+
+/** As `sessions close` judges it. A turn that waits for its model runs no command. */
+async function turnText(home: Home, { plan, own = [] }: StopPlan): Promise<string | undefined> {
+  const sample = (processes: ProcessReading[]) => sampleCpu(home, processes);
+  const texts = await Promise.all(own.map((one) => workOf(one, own, { ...plan, work: [] }, Date.now(), sample)));
+  return texts.find(Boolean);
+}
+
 /** The work that would be lost if the unit were ended for this reason, unless the person has accepted that loss. */
 export async function lossFrom(
   home: Home,
@@ -178,6 +193,7 @@ export async function lossFrom(
   return (
     runningText([...plan.wanted, ...programOf(stop), ...scripts]) ??
     typingText(stop, TYPING_PAUSE_MS) ??
+    (await turnText(home, stop)) ??
     busyText(home, serversOf(stop).servers)
   );
 }

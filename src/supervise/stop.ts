@@ -13,6 +13,7 @@ import type { ClosePlan } from '../sessions/close/plan.ts';
 import { resultLines } from '../sessions/close/report.ts';
 import type { Home } from '../store/home.ts';
 import { commandIn, findHolder } from './holder.ts';
+import { closeEmptyPanes, emptyPane } from './left-in-pane.ts';
 import { readStates } from './state.ts';
 import { endangeredText, planStop } from './stop-plan.ts';
 import { pause } from './switches.ts';
@@ -53,7 +54,10 @@ async function executeInPane(
   plan: ClosePlan,
   graceMs: number,
 ): Promise<CloseResult> {
-  const holder = await findHolder(home, name, instanceId);
+  const found = await findHolder(home, name);
+  // After a crash the pane is not ours to hang up on.
+  const holder = found?.command === instanceId ? found : undefined;
+  // Paused now, it leaves the command's group in the foreground, where the pane's hang-up goes.
   if (holder) signalAll([holder.inner], 'SIGSTOP');
   const pauser = await killBelowWrappers(plan);
   await letTrapRun(plan, graceMs);
@@ -84,13 +88,20 @@ export async function stopUnit(
     return { isGone: false, lines: ['Its processes cannot be seen from here. Run this outside the sandbox'] };
   const instanceId = (livePid && commandIn(home, name, livePid)) || saved;
   const lines: string[] = [];
+  const refused = (loss: string) => ({
+    isGone: false,
+    lines: [`Left running, since ${loss}. --force stops it anyway`],
+  });
   if (instanceId) {
     const stop = await planStop(home, instanceId);
     const loss = force ? undefined : endangeredText(stop);
-    if (loss) return { isGone: false, lines: [`Left running, since ${loss}. --force stops it anyway`] };
+    if (loss) return refused(loss);
     lines.push(...resultLines(await executeInPane(home, name, instanceId, stop.plan, graceMs)));
     if (lifeOf(instanceId) !== 'gone') return { isGone: false, lines };
   }
+  const loss = await emptyPane(home, name, force);
+  if (loss) return refused(loss);
   if (pane) await closePane(home, pane);
+  await closeEmptyPanes(home);
   return { isGone: true, lines };
 }

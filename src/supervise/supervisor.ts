@@ -24,8 +24,14 @@ export interface Effects {
   /** True once after each `supervise resume`. */
   takeResume(name: string): boolean;
   isAlive(instanceId: string): boolean;
-  /** How its process ended, in words. */
-  exitOf(name: string): Promise<string>;
+  /** How its process ended. */
+  exitOf(name: string): Promise<{ text: string; isSuccess: boolean }>;
+  /** Its client has ended its turn, or waits for the person's answer. */
+  isAtRest(instanceId: string): Promise<boolean>;
+  /** 0 when none is pending. */
+  lastMessageAt(unit: Unit): number;
+  /** Frees its pane for a start. Returns what still runs there, if a start would repeat that. */
+  vacate(name: string): Promise<string | undefined>;
   /** The instance id of a process that an earlier supervisor started, and that still runs. */
   findRunning(name: string): Promise<string | undefined>;
   /** 0 when there has been none. */
@@ -45,7 +51,7 @@ export interface Effects {
 /** A check that comes this much too late means that the machine slept, and the agents with it. */
 const SLEEP_MS = 2 * MINUTE_MS;
 
-const HELD = { hung: 'silent, but not restarted', shed: 'not shed' };
+const HELD = { hung: 'silent, but not restarted', shed: 'not shed', down: 'down, but not restarted' };
 
 /** Decides which unit to start, restart or shed. */
 export class Supervisor {
@@ -87,9 +93,10 @@ export class Supervisor {
       if (instanceId) this.markRunning(one, instanceId, 'adopted', 'as it was already running');
     }
     if (isResumed) Object.assign(state, { failures: 0, watchedSince: this.effects.now() });
+    if (state.phase === 'finished' && (isResumed || this.isWantedAgain(one))) state.phase = 'waiting';
     if (state.phase === 'running') {
       if (state.instanceId && this.effects.isAlive(state.instanceId)) await this.checkHeartbeat(one, settings);
-      else await this.fail(one, 'exited', await this.effects.exitOf(unit.name), settings);
+      else await this.noteExit(one, settings);
     } else if (state.instanceId) {
       const lines = await this.endProcess(one);
       if (!state.instanceId && lines.length > 0) this.effects.report(unit.name, 'stopped', lines.join('. '));
@@ -97,6 +104,23 @@ export class Supervisor {
     if (isResumed && (state.phase === 'waiting' || state.phase === 'gave-up')) {
       Object.assign(state, { phase: 'waiting', failures: 0, notBefore: undefined });
     }
+  }
+
+  /** A start gives it its whole task anew. So once it has finished, that takes the person's word or a new message. */
+  private isWantedAgain({ unit, state }: UnitWithState): boolean {
+    return unit.isRepeatable || this.effects.lastMessageAt(unit) > (state.startedAt ?? 0);
+  }
+
+  private async hasFinishedItsTurn(one: UnitWithState): Promise<boolean> {
+    return !this.isWantedAgain(one) && !!one.state.instanceId && this.effects.isAtRest(one.state.instanceId);
+  }
+
+  private async noteExit(one: UnitWithState, settings: Settings): Promise<void> {
+    const { text, isSuccess } = await this.effects.exitOf(one.unit.name);
+    if (!isSuccess || this.isWantedAgain(one)) return this.fail(one, 'exited', text, settings);
+    const down = { reason: 'finished', text, at: this.effects.now() };
+    Object.assign(one.state, { phase: 'finished', down, failures: 0, heldBy: undefined });
+    this.effects.report(one.unit.name, 'finished', [text, ...(await this.endProcess(one))].join('. '));
   }
 
   private async checkHeartbeat(one: UnitWithState, settings: Settings): Promise<void> {
@@ -112,8 +136,12 @@ export class Supervisor {
   }
 
   /** Whether ending it would lose work. That is reported once. */
-  private async isHeld({ unit, state }: UnitWithState, reason: 'hung' | 'shed'): Promise<boolean> {
-    const loss = state.instanceId && (await this.effects.lossFrom(unit, state.instanceId, reason));
+  private async isHeld(one: UnitWithState, reason: 'hung' | 'shed'): Promise<boolean> {
+    const { unit, state } = one;
+    const loss =
+      reason === 'hung' && (await this.hasFinishedItsTurn(one))
+        ? 'it waits for you'
+        : state.instanceId && (await this.effects.lossFrom(unit, state.instanceId, reason));
     const heldBy = loss && `${HELD[reason]}: ${loss}`;
     if (heldBy && !state.heldBy) this.effects.report(unit.name, 'held', heldBy);
     state.heldBy = heldBy;
@@ -147,9 +175,10 @@ export class Supervisor {
     const at = this.effects.now();
     if (elapsedMs(this.shedAt, at) < settings.shedGap || !isShortOfMemory(this.effects.verdict(), settings)) return;
     for (const one of inOrderOfShedding(all)) {
+      const phase = (await this.hasFinishedItsTurn(one)) ? 'finished' : 'shed';
       if (await this.isHeld(one, 'shed')) continue;
       const text = 'it was stopped to free memory';
-      Object.assign(one.state, { phase: 'shed', down: { reason: 'shed', text, at } });
+      Object.assign(one.state, { phase, down: { reason: 'shed', text, at } });
       this.effects.report(one.unit.name, 'shed', [text, ...(await this.endProcess(one))].join('. '));
       this.shedAt = this.effects.now();
       return;
@@ -160,7 +189,7 @@ export class Supervisor {
     const now = this.effects.now();
     const verdict = this.effects.verdict();
     const down = all.filter(({ state }) => state.phase === 'waiting' || state.phase === 'shed');
-    for (const one of down) one.state.heldBy = whyNotYet(one, verdict, settings, now);
+    for (const one of down) one.state.heldBy = whyNotYet(one, verdict, settings, now) ?? (await this.vacate(one));
     const one = nextToStart(down.filter(({ state }) => !state.heldBy));
     if (!one || elapsedMs(this.startedAt, now) < settings.startGap) return;
 
@@ -183,6 +212,14 @@ export class Supervisor {
     } catch (error) {
       await this.fail(one, 'start-failed', `it could not start: ${messageOf(error)}`, settings);
     }
+  }
+
+  /** What it waits for is reported once. */
+  private async vacate({ unit, state }: UnitWithState): Promise<string | undefined> {
+    const left = await this.effects.vacate(unit.name).catch((error) => messageOf(error));
+    const heldBy = left && `${HELD.down}: ${left}`;
+    if (heldBy && !state.heldBy?.startsWith(HELD.down)) this.effects.report(unit.name, 'held', heldBy);
+    return heldBy;
   }
 
   private markRunning(

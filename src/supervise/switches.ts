@@ -3,6 +3,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
+import { readStates } from './state.ts';
 import { unitFolder } from './unit.ts';
 
 const pausePath = (home: Home, name?: string): string =>
@@ -20,10 +21,17 @@ export function resumeUnit(home: Home, name: string): void {
   rmSync(pausePath(home, name), { force: true });
 }
 
+/** One that has finished runs again only if it is asked for by name. */
 export function resumeAll(home: Home, names: string[]): void {
-  for (const name of names) resumeUnit(home, name);
+  const states = readStates(home);
+  for (const name of names) {
+    if (states.get(name)?.phase === 'finished') rmSync(pausePath(home, name), { force: true });
+    else resumeUnit(home, name);
+  }
   rmSync(pausePath(home), { force: true });
 }
+
+export const againHint = (name: string): string => `To run it again: mac-pressure supervise resume ${name}`;
 
 export function takeResume(home: Home, name: string): boolean {
   const isResumed = existsSync(resumePath(home, name));

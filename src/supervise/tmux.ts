@@ -5,17 +5,16 @@ import { ALL_CLIENTS } from '../clients/index.ts';
 import { refusal } from '../core/errors.ts';
 import { shortHash } from '../core/hash.ts';
 import { printable } from '../core/safe-text.ts';
-import { awaitExits } from '../process/end/terminate.ts';
-import { processTable } from '../process/table.ts';
 import { type Home, makePrivateFolder } from '../store/home.ts';
 import { logCommandFor } from './output-log.ts';
 import { UNIT_VARIABLES } from './unit.ts';
 
 const MAX_SOCKET_PATH_BYTES = 100;
 const TIMEOUT_MS = 20_000;
-const PANE_END_MS = 2000;
 /** Marks a unit's pane, since the person may open others beside it. */
 const MARK = '@mac-pressure';
+/** The mark of a pane that stays open only for what a unit has left in it. No unit can have this name. */
+const SET_ASIDE = '-aside';
 const NO_SERVER = /no server running|No such file or directory|server exited|no current target|no sessions/;
 
 /** What says that a process runs under a terminal or an agent session, which a supervised one does not. */
@@ -24,15 +23,18 @@ const NOT_HANDED_ON = new RegExp(`^(TMUX(_PANE)?|AI_AGENT|MAC_PRESSURE_(SERVICE|
 const isHandedOn = (name: string): boolean =>
   !NOT_HANDED_ON.test(name) && !ALL_CLIENTS.some(({ processes }) => processes.insideVariables.test(name));
 
-export interface Pane {
+export interface Ending {
+  exitCode?: string;
+  signal?: string;
+}
+
+export interface Pane extends Ending {
   /** The name of its unit. Empty for a pane that the person has opened. */
   unit: string;
   session: string;
   id: string;
   pid: number;
   isDead: boolean;
-  exitCode?: string;
-  signal?: string;
 }
 
 /** The socket is in our home where the path is short enough for one, since cleaners empty `/tmp`. */
@@ -83,21 +85,20 @@ async function listPanes(home: Home): Promise<Pane[]> {
 export const findPane = async (home: Home, name: string): Promise<Pane | undefined> =>
   (await listPanes(home)).find(({ unit }) => unit === name);
 
-/** The pane of a command that has ended, with its exit status. */
-export async function findEndedPane(home: Home, name: string): Promise<Pane | undefined> {
-  const pane = await findPane(home, name);
-  if (!pane || pane.exitCode || pane.signal) return pane;
-  // The shell that holds the pane ends a moment after its command.
-  await awaitExits(pane.isDead ? [] : processTable.read([pane.pid]), PANE_END_MS);
-  // tmux can miss a child's exit, and then learns its status only when another child ends.
-  await tmux(home, ['run-shell', 'true']);
-  return findPane(home, name);
+export const findPanesSetAside = async (home: Home): Promise<Pane[]> =>
+  (await listPanes(home)).filter(({ unit }) => unit === SET_ASIDE);
+
+/** The unit's next start then gets a new pane. */
+export async function setPaneAside(home: Home, pane: Pane): Promise<void> {
+  await tmux(home, ['set-option', '-p', '-t', pane.id, '--', MARK, SET_ASIDE]);
 }
 
 /** Starts `command` in the unit's pane, with its output piped to a new log. Returns its PID. */
 export async function startPane(home: Home, name: string, command: string[]): Promise<number> {
   const panes = await listPanes(home);
   const pane = panes.find(({ unit }) => unit === name);
+  // tmux can miss a child's exit, and then learns of it only when another child ends.
+  if (pane && !pane.isDead) await tmux(home, ['run-shell', 'true']);
   const target = ['-t', pane?.id ?? `=${name}:`];
   const hasSession = panes.some(({ session }) => session === name);
   const opening = hasSession ? ['new-window', ...target] : ['new-session', '-d', '-s', name, '-x', '160', '-y', '50'];

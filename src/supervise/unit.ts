@@ -21,6 +21,8 @@ export interface Unit {
   tier: number;
   /** The person gave it a tier, and so chose to lose what it is running when it is shed. */
   isTierChosen: boolean;
+  /** It is started again after it has finished. */
+  isRepeatable: boolean;
   /** The files that it may write itself: `$MAC_PRESSURE_HEARTBEAT`, and any that its entry names. */
   heartbeats: string[];
   /** The file that our hooks and waits touch. */
@@ -65,6 +67,7 @@ export function unitsOf(settings: Settings, home: Home, userHome = userFolder())
       envFile: inCwd(entry.envFile),
       tier: entry.tier === 'keep' ? Number.POSITIVE_INFINITY : (entry.tier ?? 1),
       isTierChosen: entry.tier !== undefined,
+      isRepeatable: entry.repeatable ?? !agent,
       heartbeats: [heartbeatPath(home, name), inCwd(entry.heartbeat) ?? []].flat(),
       indirectHeartbeat: indirectHeartbeat(heartbeatPath(home, name)),
       isStaleAfterChosen: entry.staleAfter !== undefined,

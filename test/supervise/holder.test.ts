@@ -6,10 +6,11 @@ import { signalAll } from '../../src/process/end/signal.ts';
 import { parseInstanceId } from '../../src/process/facts.ts';
 import { lifeOf, readProcess } from '../../src/process/identity.ts';
 import { makePrivateFolder } from '../../src/store/home.ts';
-import { commandIn, findHolder, startHeld } from '../../src/supervise/holder.ts';
+import { commandIn, findEnding, findHolder, startHeld } from '../../src/supervise/holder.ts';
+import { emptyPane, vacatePane } from '../../src/supervise/left-in-pane.ts';
 import { outputLogs } from '../../src/supervise/output-log.ts';
 import { endUnit } from '../../src/supervise/stop.ts';
-import { findEndedPane, findPane, socketArguments, startPane } from '../../src/supervise/tmux.ts';
+import { findPane, socketArguments, startPane } from '../../src/supervise/tmux.ts';
 import { unitFolder } from '../../src/supervise/unit.ts';
 import { needsProgram } from '../support/needs.ts';
 import { sandbox } from '../support/sandbox.ts';
@@ -34,8 +35,8 @@ function setUp(context, shell = undefined) {
     },
     async ending(instanceId) {
       await until('its end', () => !instanceId || lifeOf(instanceId) === 'gone');
-      const { exitCode, isDead } = await findEndedPane(home, 'a');
-      return exitCode ? `code ${exitCode}` : isDead && 'signal';
+      const { exitCode, signal } = await findEnding(home, 'a');
+      return exitCode ? `code ${exitCode}` : signal && 'signal';
     },
   };
 }
@@ -51,11 +52,14 @@ describe.for(process.platform === 'linux' ? [undefined, '/bin/bash'] : [undefine
     ['kill -KILL $$', 'signal'],
     ['kill -TERM $$', 'signal'],
     ['kill -INT $$', 'signal'],
-  ])('a pane ends as its command did, and adds nothing to its output: %s', async ([script, ending], context) => {
-    const pane = setUp(context, shell);
-    const { instanceId } = await pane.start(script);
-    expect([await pane.ending(instanceId), pane.output()]).toEqual([ending, '']);
-  });
+  ])(
+    'the holder notes how its command ended, and adds nothing to its output: %s',
+    async ([script, ending], context) => {
+      const pane = setUp(context, shell);
+      const { instanceId } = await pane.start(script);
+      expect([await pane.ending(instanceId), pane.output()]).toEqual([ending, '']);
+    },
+  );
 
   test("the command is the unit's process, and has the terminal with its keys", async (context) => {
     const pane = setUp(context, shell);
@@ -89,7 +93,16 @@ describe.for(process.platform === 'linux' ? [undefined, '/bin/bash'] : [undefine
     expect([await pane.ending(instanceId), pane.output()]).toEqual([ending, 'resumed']);
   });
 
-  test('what a command leaves in its group is hung up on, unless it is under nohup', async (context) => {
+  test.for(['sleep 100', 'true'])('the holder goes with its pane: %s', async (script, context) => {
+    const pane = setUp(context, shell);
+    await pane.start(script);
+    if (script === 'true') await pane.ending();
+    const { inner } = await findHolder(pane.home, 'a');
+    await pane.tmux('kill-server');
+    await until('its end', () => lifeOf(inner.instanceId) === 'gone');
+  });
+
+  test('what a command leaves is hung up on only when the pane is needed, and not under nohup', async (context) => {
     const pane = setUp(context, shell);
     const { instanceId } = await pane.start(
       'sleep 100 & a=$!; trap "" HUP; sleep 100 & echo "$a $! left"; read -r line',
@@ -101,6 +114,8 @@ describe.for(process.platform === 'linux' ? [undefined, '/bin/bash'] : [undefine
       .map((pid) => readProcess(Number(pid)));
     await pane.tmux('send-keys', '-t', 'a', 'Enter');
     await pane.ending(instanceId);
+    expect(lifeOf(plain.instanceId)).toBe('alive');
+    expect(await vacatePane(pane.home, 'a')).toBeUndefined();
     await until('the hang-up', () => lifeOf(plain.instanceId) === 'gone');
     expect(lifeOf(kept.instanceId)).toBe('alive');
     // It may not have become `sleep` yet when it was first read.
@@ -113,12 +128,12 @@ test('a pane that an interrupted stop has left open is closed by the next', asyn
   const { instanceId, pid } = await pane.start('sleep 100 & echo "$! left"; wait');
   await pane.printed('left');
   const left = readProcess(Number.parseInt(pane.output(), 10));
-  const holder = await findHolder(pane.home, 'a', instanceId);
+  const holder = await findHolder(pane.home, 'a');
   process.kill(holder.inner.pid, 'SIGSTOP');
   process.kill(pid, 'SIGKILL');
   await until('its end', () => lifeOf(instanceId) === 'gone');
   expect([lifeOf(holder.outer.instanceId), commandIn(pane.home, 'a', holder.outer.pid)]).toEqual(['alive', undefined]);
-  await endUnit(pane.home, 'a', instanceId, 1000);
+  await emptyPane(pane.home, 'a', false);
   expect([lifeOf(holder.outer.instanceId), lifeOf(holder.inner.instanceId)]).toEqual(['gone', 'gone']);
   await until('the hang-up', () => lifeOf(left.instanceId) === 'gone');
 });

@@ -37,7 +37,10 @@ function rig({ agents = { a: {} }, services, ...rest } = {}) {
     isPaused: (name) => machine.paused.has(name),
     takeResume: (name) => machine.resumed.delete(name),
     isAlive: (instanceId) => machine.alive.has(instanceId),
-    exitOf: async () => 'it exited',
+    exitOf: async () => ({ text: 'it exited', isSuccess: !!machine.isSuccess }),
+    isAtRest: async () => !!machine.isAtRest,
+    lastMessageAt: () => machine.messageAt ?? 0,
+    vacate: async () => machine.leftInPane,
     findRunning: async (name) => (machine.alive.has(name) ? name : undefined),
     lastHeartbeatAt: ({ name }) => machine.beats[name] ?? 0,
     admit: async () => machine.onAdmit?.() ?? machine.refusal,
@@ -154,6 +157,62 @@ describe('crashes', () => {
     machine.alive.clear();
     await machine.checks();
     expect(await machine.checks(1, -HOUR_MS)).toEqual(['a restarted']);
+  });
+});
+
+test('a restart waits, and says so once, for what it would start a second time', async () => {
+  const machine = rig();
+  await machine.checks();
+  machine.alive.clear();
+  machine.leftInPane = 'train 12';
+  expect(await machine.checks(50)).toEqual(['a exited', 'a held']);
+  machine.leftInPane = undefined;
+  expect(await machine.checks()).toEqual(['a restarted']);
+});
+
+describe('a task that is finished', () => {
+  test.for([
+    ['a resume', (machine) => machine.resumed.add('a')],
+    ['a new message', (machine) => Object.assign(machine, { messageAt: machine.now })],
+  ])('is run again only for %s', async ([, ask]) => {
+    const machine = rig();
+    Object.assign(machine, { isSuccess: true, messageAt: machine.now });
+    await machine.checks();
+    machine.alive.clear();
+    // The end of a pause during which it finished.
+    machine.resumed.add('a');
+    expect(await machine.checks(50)).toEqual(['a finished']);
+    ask(machine);
+    expect(await machine.checks()).toEqual(['a restarted']);
+  });
+
+  test.for([
+    [{ agents: { a: { repeatable: true } } }, ['a exited', 'a restarted']],
+    [{ agents: {}, services: { a: {} } }, ['a exited', 'a restarted']],
+    [{ agents: {}, services: { a: { repeatable: false } } }, ['a finished']],
+  ])('is run again if it is repeatable, as a service is: %j', async ([settings, events]) => {
+    const machine = rig(settings);
+    machine.isSuccess = true;
+    await machine.checks();
+    machine.alive.clear();
+    expect(await machine.checks(5)).toEqual(events);
+  });
+
+  test('is no hang, until a message waits', async () => {
+    const machine = rig();
+    machine.isAtRest = true;
+    expect(await machine.checks(100)).toEqual(['a started', 'a held']);
+    machine.messageAt = machine.now;
+    expect(await machine.checks(3)).toEqual(['a hung', 'a restarted']);
+  });
+
+  test('is not begun anew after a shedding', async () => {
+    const machine = rig();
+    await machine.checks();
+    Object.assign(machine, { isAtRest: true, light: lit('RED') });
+    expect(await machine.checks()).toEqual(['a shed']);
+    machine.light = {};
+    expect(await machine.checks(5)).toEqual([]);
   });
 });
 

@@ -1,11 +1,13 @@
 import { printable } from '../../core/safe-text.ts';
 import { formatDuration } from '../../core/units.ts';
 import type { SuperviseStatus, UnitStatus } from '../../supervise/status.ts';
+import { againHint } from '../../supervise/switches.ts';
 import { tableLines } from './table.ts';
 
 function noteOn({ name, kind, state, paused, heldBy, lastDown }: UnitStatus): string {
   if (kind === 'unlisted') return `not in the config; to end it: mac-pressure supervise stop ${name}`;
   if (paused) return 'paused';
+  if (state === 'finished') return `${lastDown?.text}. ${againHint(name)}`;
   if (state === 'gave-up') return `${lastDown?.text}; to retry: mac-pressure supervise resume ${name}`;
   return [state !== 'running' && lastDown?.text, heldBy].filter(Boolean).join('; ');
 }

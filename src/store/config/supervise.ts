@@ -29,6 +29,7 @@ const program = {
   envFile: z.optional(text),
   heartbeat: z.optional(text),
   staleAfter: z.optional(duration),
+  repeatable: z.optional(z.boolean()),
 };
 
 const agent = z.strictObject({
@@ -66,7 +67,7 @@ export const superviseSchema = z
     startGap: z._default(duration, 30 * SECOND_MS),
     shedAt: z._default(z.enum(['red', 'yellow', 'never']), 'red'),
     shedGap: z._default(duration, 30 * SECOND_MS),
-    stopGrace: z._default(duration, 10 * SECOND_MS),
+    stopGrace: z._default(duration, 90 * SECOND_MS),
   })
   .check((context) => {
     const seen = new Set<string>();
