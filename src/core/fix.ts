@@ -48,7 +48,7 @@ const ACTIONS = {
   },
   'change-setting': {
     words: {
-      text: 'remove that MCP server, or configure it only for the projects that need it',
+      text: 'switch that MCP server off, or configure it only for the projects that need it',
       personText: undefined,
     },
     takenBy: 'person',
@@ -78,7 +78,10 @@ const ACTIONS = {
     worksFromContainer: true,
   },
   'stop-container': {
-    words: { text: 'stop it if you made it; else ask the person', personText: 'stop it if nothing needs it' },
+    words: {
+      text: 'stop it if you made it and nothing needs it; else ask the person',
+      personText: 'stop it if nothing needs it',
+    },
     takenBy: 'owner',
     destroys: true,
     usesKill: 'never',
@@ -95,8 +98,8 @@ const ACTIONS = {
   },
   'remove-file': {
     words: {
-      text: 'stop what writes it and empty it, if it is yours; else ask the person',
-      personText: 'stop what writes it, and empty it',
+      text: 'if it is yours, save any results in it, then empty it; else ask the person',
+      personText: 'save any results in it, then empty it',
     },
     takenBy: 'owner',
     destroys: true,
@@ -105,9 +108,10 @@ const ACTIONS = {
     worksFromContainer: false,
   },
   'free-disk': {
+    // Nothing shows that a folder is unused or holds no only copy, whatever it is called. So no command deletes one.
     words: {
-      text: 'delete build output and caches that you made, and ask the person about the rest',
-      personText: 'delete build output and caches',
+      text: 'delete only what you made, nothing uses and you can make again; ask the person about the rest',
+      personText: 'delete only what nothing uses and can be made again, checking for unsaved work',
     },
     takenBy: 'owner',
     destroys: true,
@@ -169,6 +173,10 @@ export function stepWithoutRun(fix: Fix): string {
 }
 
 export const stepForPerson = ({ text, personText = text }: Fix): string => personText;
+
+/** Ours check again when they run. Any other command that destroys is never shown without its words. */
+export const commandStandsAlone = (fix: Fix): boolean =>
+  !!fix.command && (fix.command.startsWith('mac-pressure ') || !traitsOf(fix).destroys);
 
 /** For one line. A command never goes without its words, which may say when not to run it. */
 export const stepWithCommand = (fix: Fix): string => [stepForPerson(fix), fix.command].filter(Boolean).join(': ');

@@ -173,6 +173,8 @@ export const sessionSchema = z.object({
 });
 
 const container = z.object({
+  /** Unlike its name, this means no container of another engine, and none that is made later. */
+  id: maybe(z.string()),
   name: z.string(),
   image: maybe(z.string()),
   /** Left out when the container is not running or its statistics were not read. */

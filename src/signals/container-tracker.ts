@@ -18,12 +18,13 @@ export class ContainerTracker {
     const averager = new Averager(at, lastAt);
     const known = new Map(this.list.map((container) => [container.name, container]));
     this.list = readings.map((reading) => {
-      const { name, image, memoryBytes = 0, cpuSeconds, restarts, autoRemove } = reading;
+      const { id, name, image, memoryBytes = 0, cpuSeconds, restarts, autoRemove } = reading;
       const [container, last] = [known.get(name), this.lastReadings.get(name)];
       if (!container || !last) {
         const first = {
           ...firstSize(memoryBytes, lastAt !== undefined),
           cores: 0,
+          id,
           name,
           image,
           autoRemove,
@@ -34,6 +35,7 @@ export class ContainerTracker {
       }
       // A size that was not read is no zero to have grown from.
       if (last.memoryBytes === undefined) container.spans = undefined;
+      container.id = id;
       container.autoRemove = autoRemove;
       averager.addSize(container, memoryBytes);
       averager.addCpu(container, (cpuSeconds ?? 0) - (last.cpuSeconds ?? cpuSeconds ?? 0), false);

@@ -21,7 +21,8 @@ const FLOOD_SHARE = 0.25;
 /** The benefit of the doubt, for choosing among processes. What raises an alert is for the rule to say. */
 export const mayBeWorking = ({ dataPerSecond = 0 }: WatchedProcess): boolean => dataPerSecond > TRICKLE;
 
-const isLog = (path: string): boolean => path.endsWith('.log') || isClientOutput(path);
+/** Not `000012.log`, which is a database's journal, nor `.out`, which is as often a result. */
+export const isLog = (path: string): boolean => /(?<!\/\d+)\.(log|err)$/.test(path) || isClientOutput(path);
 
 /** Those of `job` that are the process, or another stage of its pipeline. An agent starts unrelated things at one time. */
 function stagesOf(watched: WatchedProcess, job: WatchedProcess[]): WatchedProcess[] {

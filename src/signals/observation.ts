@@ -61,6 +61,7 @@ export const mayBeStages = ({ reading: a }: WatchedProcess, { reading: b }: Watc
   a !== b && a.ppid === b.ppid && Math.abs(a.startedAt - b.startedAt) <= SECOND_MS;
 
 export interface WatchedContainer extends Usage {
+  id?: string;
   name: string;
   image?: string;
   autoRemove?: boolean;

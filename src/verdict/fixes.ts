@@ -18,20 +18,21 @@ const STOP_SERVERS = askPerson('stop these servers, unless one is still needed')
 const SCOPE_SERVER = makeFix('change-setting', 'mac-pressure sessions');
 const STOP_RUNNER: Fix = {
   action: 'change-setting',
-  text: 'remove the status line or hook that keeps starting it, or point that at an installed program',
+  text: 'switch off the status line or hook that keeps starting it, or point that at an installed program',
 };
 
 /** A server explodes when it has gained this share of its size within minutes. */
 const EXPLODING_SHARE = 0.25;
 
+/** These hold other people's work, so each step says what goes with it. */
 const PERSONS_STEP: Partial<Record<ProcessKind, string>> = {
-  browser: 'close tabs, or restart the browser',
-  editor: 'close windows, or restart the editor',
-  terminal: 'close tabs, or restart the terminal',
-  vm: 'stop the VM, or give it less',
-  model: 'unload the model, or use a smaller one',
+  browser: 'close tabs that hold no unsaved work',
+  editor: 'save work and close windows, which ends their terminals and agents',
+  terminal: 'close tabs in which nothing runs; a restart ends all that runs in it',
+  vm: 'stop the VM if nothing in it is needed, containers included',
+  model: 'unload the model once nothing uses it, or use a smaller one',
   server: 'stop the server if it is not needed',
-  app: 'quit or restart the app',
+  app: 'save work, then quit or restart the app',
   agent: 'quit or restart that agent once it is idle',
   host: 'restart it once none of the sessions that it serves is working',
   system: 'save work and reboot if it goes on',
@@ -78,8 +79,8 @@ export function withConsent(fix: Fix, group: Group): Fix {
 /** `command` ends a fan-out's excess, which is one whole run or the younger half of several. */
 export function reduceFanOut(fix: Fix, isOneRun: boolean, command: string): Fix {
   const text = isOneRun
-    ? 'end this run, and start it again with fewer workers or jobs at once'
-    : 'end the younger half, and run those again when the rest have finished';
+    ? 'if it is safe to repeat, end this run, and start it again with fewer workers'
+    : 'if they are safe to repeat, end the younger half, and run those again after the rest';
   const personText = `tell that session to run less at once, or end ${isOneRun ? 'this run' : 'the younger half'}`;
   return { ...fix, text, personText, command };
 }
@@ -131,5 +132,7 @@ function stepFor(group: Group, isRunaway: boolean): Fix {
 function fixForMcp(group: Group): Fix {
   const [session, ...others] = sessionsOf(group.members);
   const isHoarded = others.length === 0 && !session?.isHosted && isCrowd(group);
-  return isHoarded ? closeSessions(group.members, '; then remove that MCP server unless it is needed') : SCOPE_SERVER;
+  return isHoarded
+    ? closeSessions(group.members, '; then switch that MCP server off unless it is needed')
+    : SCOPE_SERVER;
 }

@@ -4,7 +4,7 @@ import type { Caller } from '../../core/session.ts';
 import type { Culprit } from '../../core/verdict.ts';
 import { isOwn, permissionToEnd, standingOf } from '../../signals/who-may-end-what.ts';
 import { type Means, mayWrap } from './means.ts';
-import { codeSpan, phrase } from './quoting.ts';
+import { codeSpan, countWords, phrase } from './quoting.ts';
 
 /** What has no one owner, such as a file or a cause that is not visible, may as well be the caller's. */
 export function whoseIs(culprit: Culprit, caller: Caller): 'Yours' | 'Abandoned' | "Someone else's" | undefined {
@@ -13,9 +13,11 @@ export function whoseIs(culprit: Culprit, caller: Caller): 'Yours' | 'Abandoned'
   return isOwn(culprit, caller) ? 'Yours' : "Someone else's";
 }
 
+/** The words say when not to run the command, so it goes only with all of them. */
 function stepOf(text: string, command: string | undefined): string {
-  if (!command) return phrase(text, 30);
-  return `${phrase(text, 16)}: ${codeSpan(command) ?? '`mac-pressure` gives the command'}`;
+  const words = phrase(text, 30);
+  if (!command || countWords(text) > 30) return words;
+  return `${words}: ${codeSpan(command) ?? '`mac-pressure` gives the command'}`;
 }
 
 /** A command that the client would deny is left out. */

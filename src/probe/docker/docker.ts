@@ -120,6 +120,6 @@ export class DockerWatch {
       usage = { name, ...parseStats(await ask(socket, `/containers/${id}/stats?stream=false&one-shot=true`)) };
       known.stats.mark(at);
     }
-    known.reading = { ...usage, name, image, restarts, autoRemove };
+    known.reading = { ...usage, id: id.slice(0, 12), name, image, restarts, autoRemove };
   }
 }

@@ -60,10 +60,10 @@ export class FileWatch {
     return this.watched
       .filter(({ isAgents, deleted, hasGrown }) => isAgents || deleted || hasGrown)
       .slice(0, LIST_LIMIT)
-      .map(({ path, seen, pid, deleted, volume }) => ({
+      .map(({ path, seen, pid, isShared, deleted, volume }) => ({
         path,
         bytes: seen?.bytes ?? 0,
-        writer: pid,
+        writer: isShared ? undefined : pid,
         deleted: deleted || undefined,
         volume,
       }));
@@ -84,7 +84,8 @@ export class FileWatch {
         this.unexplainedBytes(volume) > Math.max(UNEXPLAINED_BYTES, UNEXPLAINED_SHARE * volume.reading.freeBytes),
     );
     const needsSurvey = this.watched.some(
-      ({ deleted, handle, isGrowing }) => deleted && !handle && isGrowing !== false,
+      ({ deleted, handle, isGrowing, isAgents, isWriterFresh }) =>
+        (deleted && !handle && isGrowing !== false) || (isAgents && isGrowing && !isWriterFresh),
     );
     if (isSpaceGoing || needsSurvey || (context.effort.lit && !this.wasLit)) return 'urgent';
     if (this.watched.some(({ isGrowing, pid }) => isGrowing && pid === undefined)) return 'writerUnknown';
@@ -96,7 +97,7 @@ export class FileWatch {
     const found = await surveyFiles(this.table, context.processes, context.environments, context.isDead);
     const files = found.map((file) => {
       const { seen, isGrowing, hasGrown, volume } = before.get(keyOf(file)) ?? {};
-      return { ...file, seen, isGrowing, hasGrown, volume };
+      return { ...file, seen, isGrowing, hasGrown, volume, isWriterFresh: isGrowing };
     });
     this.watched = await this.measure(files, context);
     this.accountedBytes.clear();

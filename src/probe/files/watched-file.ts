@@ -9,6 +9,8 @@ export interface WatchedFile extends Partial<OpenFile> {
   path: string;
   /** It lies where a client keeps task output and logs. */
   isAgents: boolean;
+  /** Several programs hold it, and nothing shows which of them writes. */
+  isShared?: boolean;
   /** The mount point of its volume, if that is watched. */
   volume?: string;
   /** At the last look. */
@@ -16,6 +18,8 @@ export interface WatchedFile extends Partial<OpenFile> {
   /** Unknown until it has been seen twice. */
   isGrowing?: boolean;
   hasGrown?: boolean;
+  /** Who holds it was looked up after it began to grow. Whoever held it before may not be what fills it. */
+  isWriterFresh?: boolean;
 }
 
 const MIN_BYTES = { agents: MiB, other: 16 * MiB };

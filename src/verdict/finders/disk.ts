@@ -5,6 +5,7 @@ import { largest, sumOf } from '../../core/lists.ts';
 import { printable, quoteName, shellWord } from '../../core/safe-text.ts';
 import { formatBytes, GiB, KiB } from '../../core/units.ts';
 import { isOnChart } from '../../signals/charts.ts';
+import { isLog } from '../../signals/data-flow.ts';
 import { type Group, makeGroup } from '../../signals/groups.ts';
 import type { Observation, WatchedFile, WatchedVolume } from '../../signals/observation.ts';
 import { growthPerSecond } from '../../signals/usage.ts';
@@ -21,9 +22,13 @@ const FLOOD_SECONDS = 3600;
 const FORESIGHT_SECONDS = 6 * 3600;
 /** Where inodes are made out of free space, they run out with it, and what takes the space is then to blame. */
 const FULL_SHARE = 0.01;
-/** Any other path could carry words or shell syntax into a prompt, so it is in no command. */
-const PLAIN_PATH = /^\/[\w./@+-]{1,300}$/;
-const LOG_NAME = /\.(log|out|output|err)$/;
+/** Any other path could carry words or shell syntax into a prompt, or be cut short in one, so it is in no command. */
+const PLAIN_PATH = /^\/[\w./@+-]{1,200}$/;
+
+const RESTART_HOLDER: Fix = {
+  ...askPerson('restart the program that holds it open, once its work is saved'),
+  command: 'lsof +L1',
+};
 
 export const findDiskCulprits: Finder = (observation, alert) => {
   if (isOnChart(alert, 'stall')) return findBusyWork(observation);
@@ -78,8 +83,7 @@ export function blameFile(
   const writer = writerOf(file, groups);
   const isFlood = growthPerSecond(file) * FLOOD_SECONDS > freeBytes;
   // What writes a database, a video or a download is doing its job, however fast.
-  const isLog = isClientOutput(path) || LOG_NAME.test(path);
-  const writerFix = writer && fixFor(writer, isLog && (isFlood || !!deleted));
+  const writerFix = writer && fixFor(writer, isLog(path) && (isFlood || !!deleted));
   const by = writer ? `, ${deleted ? 'held open' : 'written'} by ${nameGroup(writer, uid)}` : '';
   return {
     key: `file/${path}`,
@@ -95,17 +99,20 @@ export function blameFile(
 
 /** Only a client's own output is ever emptied: any other file may be somebody's work, whatever it is called. */
 function fixForFile({ reading: { path, deleted } }: WatchedFile, writer?: Group, writerFix?: Fix): Fix {
-  // A deleted file has no name to remove: its space comes back when its last holder ends.
-  if (deleted) return writerFix ?? askPerson('restart the program that holds it open');
-  const empty = isClientOutput(path) && PLAIN_PATH.test(path) ? `: > ${shellWord(path)}` : undefined;
+  const empty = !deleted && isClientOutput(path) && PLAIN_PATH.test(path) ? `: > ${shellWord(path)}` : undefined;
   if (writerFix && isKill(writerFix)) {
-    return {
-      action: 'kill',
-      text: empty ? `end the writer, then empty the file with \`${empty}\`` : 'end the writer, and keep the file',
-    };
+    const then = empty
+      ? `; save any results, then empty the file with \`${empty}\``
+      : deleted
+        ? ''
+        : ', and keep the file';
+    return { action: 'kill', text: `end the writer unless its work is needed${then}` };
   }
+  // A deleted file has no name to remove: its space comes back when its last holder ends.
+  if (deleted) return writerFix ?? RESTART_HOLDER;
+  // To move a file that is in use can corrupt it, and its writer may be out of sight.
   const fix = isClientOutput(path)
     ? makeFix('remove-file', empty)
-    : askPerson(writer ? 'make room for the file, or stop what writes it' : 'move the file, or make room for it');
+    : askPerson(`make room for the file${writer ? ', or stop its writer, which leaves it unfinished' : ''}`);
   return writer ? withConsent(fix, writer) : fix;
 }

@@ -26,22 +26,30 @@ const FULL_SHARE = 0.5;
 /** A container that has stayed up for this long no longer loops. */
 const MENDED_MS = 10 * MINUTE_MS;
 
-const STOP_SOME = askPerson('stop the containers that are not needed, or give Docker more memory');
+const STOP_SOME = askPerson('stop the containers that are not needed; one under --rm loses its data');
+/** A name that begins with a dash would be read as an option. */
+const nameOf = ({ name }: { name: string }): string => safeName(name, CONTAINER_NAME_LIMIT).replace(/^-/, '_');
+
 const STOP_THEM: Fix = {
   action: 'stop-container',
-  text: 'stop them if you made them; else ask the person',
-  personText: 'stop them if nothing needs them',
+  text: 'stop them if you made every one and nothing needs them; else ask the person',
+  personText: 'stop them if nothing needs any of them',
+};
+const STOP_DELETES: Fix = {
+  action: 'stop-container',
+  text: 'stopping deletes the data inside (--rm): stop only what you made and nothing needs; else ask the person',
+  personText: 'stopping deletes the data inside (--rm): copy out what is needed, and stop only what nothing uses',
 };
 
-/** Docker deletes a container that was started with `--rm` as it stops. A hook keeps only a fix's first words. */
-function withLoss(fix: Fix, containers: WatchedContainer[]): Fix {
-  if (!containers.some(({ autoRemove }) => autoRemove)) return fix;
-  const loss = 'stopping deletes the data inside (--rm)';
-  return { ...fix, text: `${loss}: ${fix.text}`, personText: `${loss}: ${fix.personText}` };
+/** By id, since the reader's `docker` may talk to another engine, where the name is another container's. */
+function stopFix(containers: WatchedContainer[]): Fix {
+  if (containers.some(({ autoRemove }) => autoRemove)) return STOP_DELETES;
+  const targets = containers.map((one) => shellWord(nameOf({ name: one.id ?? one.name })));
+  return {
+    ...(containers.length > 1 ? STOP_THEM : makeFix('stop-container')),
+    command: `docker stop ${targets.join(' ')}`,
+  };
 }
-
-/** A name that begins with a dash would be read as an option. */
-const nameOf = ({ name }: WatchedContainer): string => safeName(name, CONTAINER_NAME_LIMIT).replace(/^-/, '_');
 
 const isUnused = ({ cores }: Usage): boolean => cores < UNUSED_CORES;
 
@@ -131,11 +139,10 @@ function blameContainers({ key, like: containers, state }: Copies, usage: Usage)
   const what = isOne
     ? `container ${quoteName(name, CONTAINER_NAME_LIMIT)}`
     : `${names.length} ${state} containers of image ${quoteName(image)}`;
-  const command = `docker stop ${names.map(shellWord).join(' ')}`;
   return {
     key,
     text: `${what}: ${describeSize(usage)}`,
-    fix: withLoss(isOne ? makeFix('stop-container', command) : { ...STOP_THEM, command }, containers),
+    fix: stopFix(containers),
     members: [],
     containers: names,
     freesBytes: Math.round(usage.bytes),

@@ -35,7 +35,7 @@ const RAISE_WATCHES = askPerson(
 const REUSE_CONNECTIONS: Fix = {
   action: 'wait',
   text: 'if a command of yours opens them, make it reuse connections or slow it down; else wait, as each is freed within a minute',
-  personText: 'slow down what opens them; reboot if they stay once it has stopped',
+  personText: 'slow down what opens them; save work and reboot if they stay once it has stopped',
 };
 
 /** Linux gives each thread a place in the process table. */

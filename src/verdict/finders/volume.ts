@@ -1,6 +1,6 @@
 // A volume as a culprit, with what takes its room.
-import { type Fix, makeFix } from '../../core/fix.ts';
-import { printable, quotePath } from '../../core/safe-text.ts';
+import { makeFix } from '../../core/fix.ts';
+import { printable, quotePath, safeName } from '../../core/safe-text.ts';
 import type { Holder } from '../../core/snapshot.ts';
 import { formatBytes } from '../../core/units.ts';
 import type { Observation, WatchedVolume } from '../../signals/observation.ts';
@@ -11,13 +11,13 @@ export const PATH_LIMIT = 1024;
 /** Of what the volume holds. On a large disk that is still gibibytes. */
 const WORTH_NAMING = 0.002;
 
-const LABELS: Partial<Record<Holder['kind'], string>> = { worktree: 'worktree ', whole: 'all of ' };
+const LABELS: Partial<Record<Holder['kind'], string>> = { worktree: 'worktree ', whole: 'small entries in ' };
 
-/** Nothing shows that a folder holds no only copy, whatever it is called. So no command deletes one. */
-const CHECK_FIRST: Partial<Fix> = {
-  text: 'delete what you made and can make again; ask the person about the rest',
-  personText: 'delete what can be made again, checking each for unsaved work',
-};
+/** A name that had to be altered or cut may be that of another folder. */
+function namePath(path: string): string {
+  const isExact = path.split('/').every((name) => !name || safeName(name) === name);
+  return `${isExact ? '' : 'a name like '}${quotePath(path)}`;
+}
 
 export const formatCount = (count: number): string => String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ',');
 
@@ -30,7 +30,7 @@ function describeLargest({ reading, bytes }: WatchedVolume, measure: 'bytes' | '
   const named = largest.filter((holder) => holder[measure] >= WORTH_NAMING * used && !isExplained(holder));
   return topRanked(named, (holder) => holder[measure]).map(({ path, kind, bytes, files, atLeast }) => {
     const amount = measure === 'bytes' ? formatBytes(bytes) : `${formatCount(files)} files`;
-    return `${LABELS[kind] ?? ''}${quotePath(path)} (${atLeast ? 'at least ' : ''}${amount})`;
+    return `${LABELS[kind] ?? ''}${namePath(path)} (${atLeast ? 'at least ' : ''}${amount})`;
   });
 }
 
@@ -45,12 +45,12 @@ export function blameVolume(
   const mount = volume?.reading.mount;
   const largest = volume ? describeLargest(volume, measure) : [];
   const rest = largest.length > 0 ? `; largest: ${largest.join(', ')}` : '';
-  // The build cache is the only thing of Docker's that is never someone's data.
-  const command = isHome && docker && !rest ? 'docker builder prune --force' : undefined;
+  // It only shows sizes: even the build cache is shared with others.
+  const command = isHome && docker && !rest ? 'docker system df' : undefined;
   return {
     key: isHome ? 'disk' : `volume/${mount}`,
     text: `${isHome ? 'the disk' : `volume ${nameVolume(volume)}`}: ${state}${rest}`,
-    fix: { ...makeFix('free-disk', command), ...(rest || !isHome ? CHECK_FIRST : {}) },
+    fix: makeFix('free-disk', command),
     members: [],
     volume: mount && printable(mount, PATH_LIMIT),
   };

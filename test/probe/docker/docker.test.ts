@@ -31,9 +31,9 @@ test('containers come with memory, CPU and restarts, safe names, and none of the
   expect(await watching([docker.socket])()).toEqual({
     vmBytes: 8 * GiB,
     containers: [
-      { name: 'db', image: 'postgres:16', memoryBytes: 300 * MiB, cpuSeconds: 2, restarts: 0 },
-      { name: 'a____id_', image: 'alpine', restarts: 41 },
-      { name: 'gone', image: 'alpine' },
+      { id: 'c0', name: 'db', image: 'postgres:16', memoryBytes: 300 * MiB, cpuSeconds: 2, restarts: 0 },
+      { id: 'c1', name: 'a____id_', image: 'alpine', restarts: 41 },
+      { id: 'c2', name: 'gone', image: 'alpine' },
     ],
   });
 });

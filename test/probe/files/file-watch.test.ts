@@ -53,7 +53,7 @@ test("agents' large output is listed with its writer, and then only measured", a
   truncateSync(task('sparse.output'), GiB);
   const files = [{ path: output }];
   const claude = mac.start(1, ['claude'], { files, kind: 'agent', cpuSeconds: 900 });
-  const writer = mac.start(mac.start(claude, ['bash'], { files }), ['yes'], { files, cpuSeconds: 3 });
+  const writer = mac.start(mac.start(claude, ['bash'], { files, kind: 'shell' }), ['yes'], { files, cpuSeconds: 3 });
   expect(await read()).toEqual([
     { path: output, bytes: 3 * MiB, writer },
     { path: log, bytes: 2 * MiB },
@@ -63,6 +63,17 @@ test("agents' large output is listed with its writer, and then only measured", a
   mac.end(writer);
   expect(await read()).toEqual([{ path: output, bytes: 4 * MiB }]);
   expect(mac.spawned).toEqual(['lsof']);
+});
+
+test('of two programs that share a file, neither is named as its writer', async () => {
+  const { mac, task, grow, read } = setUp();
+  const files = [{ path: task('a.output') }];
+  grow(task('a.output'), 2);
+  mac.start(1, ['trainer'], { files, cpuSeconds: 900 });
+  expect(await read()).toMatchObject([{ writer: expect.any(Number) }]);
+  mac.start(1, ['chatter'], { files, cpuSeconds: 0.1 });
+  grow(task('a.output'), 11);
+  expect(await read()).toEqual([{ ...files[0], bytes: 13 * MiB }]);
 });
 
 test('space that goes unexplained starts a search, which finds any file that grows fast, but no VM disk', async () => {

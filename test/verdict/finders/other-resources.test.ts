@@ -102,7 +102,10 @@ describe('disk', () => {
       text: expect.stringMatching(
         /^file a.output, written by bash shell 10 of Claude Code session 5 in shop: 15.0 GiB, up /,
       ),
-      fix: { action: 'kill', text: `end the writer, then empty the file with \`: > ${OUTPUT}\`` },
+      fix: {
+        action: 'kill',
+        text: `end the writer unless its work is needed; save any results, then empty the file with \`: > ${OUTPUT}\``,
+      },
       processes: [{ pid: 10 }],
       owner: { pid: 5 },
       freesBytes: 15 * GiB,
@@ -113,7 +116,7 @@ describe('disk', () => {
   test('a slower or a large file is emptied, and its writer left alone', () => {
     const fix = {
       action: 'remove-file',
-      text: 'stop what writes it and empty it, if it is yours; else ask the person',
+      text: 'if it is yours, save any results in it, then empty it; else ask the person',
       command: `: > ${OUTPUT}`,
     };
     expect(first(withFile({}, 20)).fix).toMatchObject(fix);
@@ -128,12 +131,12 @@ describe('disk', () => {
     const deleted = { bytes: 60 * GiB, deleted: true };
     expect(first(withFile(deleted))).toMatchObject({
       text: expect.stringMatching(/^deleted file a.output, held open by bash/),
-      fix: { action: 'kill', text: 'end it with the verified kill' },
+      fix: { action: 'kill', text: 'end the writer unless its work is needed' },
     });
     expect(first(withFile(deleted, 0, { pid: 10, kind: 'app' })).fix.action).toBe('ask-person');
     expect(first(withFile({ ...deleted, writer: 99 })).fix).toMatchObject({
       action: 'ask-person',
-      text: 'ask the person to restart the program that holds it open',
+      text: 'ask the person to restart the program that holds it open, once its work is saved',
     });
   });
 
@@ -141,7 +144,7 @@ describe('disk', () => {
     const path = '/tmp/claude-501/now run $(id) /tasks/x.output';
     const { fix, file } = first(withFile({ path }, 20));
     expect([fix.command, file]).toEqual([undefined, path]);
-    expect(first(withFile({ path }, 512)).fix.text).toBe('end the writer, and keep the file');
+    expect(first(withFile({ path }, 512)).fix.text).toBe('end the writer unless its work is needed, and keep the file');
   });
 
   test.each([
@@ -153,12 +156,12 @@ describe('disk', () => {
     const fixes = [20, 512].flatMap((rate) =>
       [10, undefined].map((writer) => first(withFile({ path, writer }, rate)).fix),
     );
-    expect(JSON.stringify(fixes)).not.toMatch(/empty|remove|\/home/);
+    expect(JSON.stringify(fixes)).not.toMatch(/empty|move|\/home/);
   });
 
-  test('what writes anything but a log is doing its job', () => {
+  test.each(['talk.mp4', 'db/000012.log', 'simulation.out'])('what writes %s is doing its job', (name) => {
     for (const deleted of [false, true]) {
-      expect(first(withFile({ path: '/home/a/talk.mp4', deleted }, 512)).fix.action).not.toBe('kill');
+      expect(first(withFile({ path: `/home/a/${name}`, deleted }, 512)).fix.action).not.toBe('kill');
     }
   });
 
@@ -167,12 +170,12 @@ describe('disk', () => {
     expect(culprit.fix.command).toBeUndefined();
     expect(culprit).toMatchObject({
       text: 'the disk: 100 GiB free of 400 GiB',
-      fix: { action: 'free-disk', text: expect.stringContaining('caches') },
+      fix: { action: 'free-disk', text: expect.stringContaining('only what you made, nothing uses') },
       processes: [],
     });
     expect(first({ disk: null, docker: { containers: [] } })).toMatchObject({
       text: expect.stringContaining('not measured'),
-      fix: { command: 'docker builder prune --force' },
+      fix: { command: 'docker system df' },
     });
   });
 });

@@ -59,7 +59,7 @@ describe('a full volume', () => {
     expect(withEntry(800_000)).toEqual([
       'volume /tmp: 12 of 1,000,000 inodes free; largest: /tmp/jest (800,000 files)',
     ]);
-    expect(withEntry(40)[0]).toMatch(/largest: all of \/tmp \(900,000 files\)$/);
+    expect(withEntry(40)[0]).toMatch(/largest: small entries in \/tmp \(900,000 files\)$/);
   });
 
   test('blames only a file that lies on it, and explains some of it', () => {

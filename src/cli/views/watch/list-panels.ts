@@ -2,7 +2,7 @@
 
 import type { QueueEntry } from '../../../admission/queue.ts';
 import { clientTitle } from '../../../clients/index.ts';
-import { stepForPerson } from '../../../core/fix.ts';
+import { commandStandsAlone, stepForPerson } from '../../../core/fix.ts';
 import { sumOf } from '../../../core/lists.ts';
 import { printable } from '../../../core/safe-text.ts';
 import { idleMsOf } from '../../../core/session.ts';
@@ -21,7 +21,8 @@ export function culpritPanel(culprits: Culprit[], page: Page): Panel {
   const what = ({ text }: Culprit, index: number): string[] => wrapped(` ${index + 1}. `, printable(text), width);
   const step = ({ fix }: Culprit): string[] => wrapped('    ', printable(stepForPerson(fix)), width);
   const command = ({ fix }: Culprit): string[] => commandLines(fix, '    ', paint);
-  const shortFix = (culprit: Culprit): string => command(culprit)[0] ?? `    ${printable(stepForPerson(culprit.fix))}`;
+  const shortFix = (culprit: Culprit): string =>
+    (commandStandsAlone(culprit.fix) && command(culprit)[0]) || `    ${printable(stepForPerson(culprit.fix))}`;
   const forms = [
     (culprit: Culprit, index: number) => [...what(culprit, index), ...step(culprit), ...command(culprit)],
     (culprit: Culprit, index: number) => [...what(culprit, index), shortFix(culprit)],

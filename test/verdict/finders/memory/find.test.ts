@@ -159,7 +159,7 @@ describe("a living session's", () => {
   test('pile of MCP servers goes with the session', () => {
     expect(culpritsFor(inShop(several(4, 10, under({ kind: 'mcp', gib: 1 }))))[0].fix).toMatchObject({
       action: 'close-session',
-      text: 'the person closes the session, which can be resumed; then remove that MCP server unless it is needed',
+      text: 'the person closes the session, which can be resumed; then switch that MCP server off unless it is needed',
       command: 'mac-pressure sessions close 5',
     });
   });
@@ -228,10 +228,10 @@ describe('sessions', () => {
 
 describe("the person's and the system's", () => {
   test.each([
-    ['browser', 'close tabs, or restart the browser'],
-    ['editor', 'close windows, or restart the editor'],
-    ['terminal', 'close tabs, or restart the terminal'],
-    ['vm', 'stop the VM, or give it less'],
+    ['browser', 'close tabs that hold no unsaved work'],
+    ['editor', 'save work and close windows, which ends their terminals and agents'],
+    ['terminal', 'close tabs in which nothing runs; a restart ends all that runs in it'],
+    ['vm', 'stop the VM if nothing in it is needed, containers included'],
     ['host', 'restart it once none of the sessions that it serves is working'],
     ['system', 'save work and reboot if it goes on'],
   ])('%s is never killed, even with an owner that has ended', (kind, step) => {
@@ -245,8 +245,8 @@ describe("the person's and the system's", () => {
   test.each([
     [{}, 'of no known session', 'stop it if it is not needed', true],
     [{ kind: 'server' }, 'of no known session', 'stop the server if it is not needed', true],
-    [{ kind: 'model' }, 'of no known session', 'unload the model, or use a smaller one', true],
-    [{ kind: 'app' }, 'of no known session', 'quit or restart the app', true],
+    [{ kind: 'model' }, 'of no known session', 'unload the model once nothing uses it, or use a smaller one', true],
+    [{ kind: 'app' }, 'of no known session', 'save work, then quit or restart the app', true],
     [{ kind: 'server', uid: 0 }, 'of the system or another user', 'stop the server if it is not needed', undefined],
     [{ kind: 'system' }, 'of the system or another user', 'save work and reboot if it goes on', undefined],
   ])('process %j', (fields, whose, step, killWithConsent) => {
