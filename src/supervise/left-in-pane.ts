@@ -1,4 +1,4 @@
-// What a unit's command has left running on its pane's terminal, such as a plain `cmd &`. A crash ends none of its work.
+// What a unit's command has left running, such as a plain `cmd &` in its pane. A crash ends none of its work.
 
 import type { ProcessReading } from '../core/snapshot.ts';
 import { signalAll } from '../process/end/signal.ts';
@@ -8,12 +8,16 @@ import { processTable } from '../process/table.ts';
 import { namesOf, wouldEndText } from '../sessions/close/report.ts';
 import { scanProcesses } from '../sessions/one-off-scan.ts';
 import { markedClients, marksOf, WANTED_VARIABLES } from '../sessions/ownership/marks.ts';
+import { isSharedKind } from '../sessions/ownership/tracked-process.ts';
 import { hasMoreToDo } from '../signals/disposable.ts';
 import type { Home } from '../store/home.ts';
 import { findHolder, type Holder } from './holder.ts';
 import { closePane, findPanesSetAside, type Pane, setPaneAside } from './tmux.ts';
+import { heartbeatPath } from './unit.ts';
 
 const HANG_UP_MS = 500;
+/** Its value is the unit's own. */
+const UNIT_MARK = 'MAC_PRESSURE_HEARTBEAT';
 
 /** All on the pane's terminal but the two shells of its holder. */
 function othersIn(pane: Pane): ProcessFacts[] {
@@ -22,31 +26,33 @@ function othersIn(pane: Pane): ProcessFacts[] {
   return table.filter(({ pid, ppid, terminal }) => path && terminal === path && pid !== pane.pid && ppid !== pane.pid);
 }
 
-/** A `sleep` or a `cat` alone is no work, and nor is an MCP server without its client. */
-async function workIn(home: Home, pane: Pane): Promise<{ process: ProcessReading; ignoresHangup: boolean }[]> {
-  if (othersIn(pane).length === 0) return [];
-  const { processes, terminals, kept } = await scanProcesses(home);
-  const path = terminals.get(pane.pid)?.path;
-  const left = processes.filter(({ pid, zombie }) => {
-    const terminal = terminals.get(pid);
-    return !zombie && terminal && terminal.path === path && !terminal.isHolder;
-  });
-  return left
-    .filter((one) => isKept(kept, one) || (one.kind !== 'mcp' && hasMoreToDo(one, left)))
-    .map((process) => ({ process, ignoresHangup: !!terminals.get(process.pid)?.ignoresHangup }));
+interface Leftover {
+  process: ProcessReading;
+  /** It would die with the pane. */
+  needsPane: boolean;
+  /** By the marks that a client gives its commands. Ancestry would mislead after `cmd & exec CLIENT`. */
+  isClientsCommand: boolean;
 }
 
-/** Goes by the marks that a client gives its commands. Ancestry would mislead after `cmd & exec CLIENT`. */
-async function withoutClientsCommands(work: ProcessReading[]): Promise<ProcessReading[]> {
-  const launches = await processTable.readLaunches(
-    processTable.read(work.map(({ pid }) => pid)),
-    WANTED_VARIABLES,
-    true,
-  );
-  return work.filter(({ pid }) => {
-    const launch = launches.get(pid);
-    return !launch || markedClients(marksOf(launch)).length === 0;
-  });
+/** What is in the pane, or has left it with the unit's variables. A lone `sleep` is no work, nor is an MCP server. */
+async function workLeftBy(home: Home, name: string, { pane, outer }: Holder): Promise<Leftover[]> {
+  const inPane = new Set(othersIn(pane).map(({ pid }) => pid));
+  const younger = processTable.list().filter(({ startedAt, zombie }) => startedAt >= outer.startedAt && !zombie);
+  const wanted = { ...WANTED_VARIABLES, names: [...WANTED_VARIABLES.names, UNIT_MARK] };
+  const launches = await processTable.readLaunches(younger, wanted, true);
+  const isLeft = ({ pid }: { pid: number }): boolean =>
+    inPane.has(pid) || launches.get(pid)?.variables[UNIT_MARK] === heartbeatPath(home, name);
+  if (!younger.some(isLeft)) return [];
+  const { processes, terminals, kept } = await scanProcesses(home);
+  // A daemon that it happened to start, as a container's or a client's, serves its next run too.
+  const left = processes.filter((one) => isLeft(one) && (inPane.has(one.pid) || !isSharedKind(one.kind)));
+  return left
+    .filter((one) => !one.zombie && (isKept(kept, one) || (one.kind !== 'mcp' && hasMoreToDo(one, left))))
+    .map((process) => ({
+      process,
+      needsPane: inPane.has(process.pid) && !terminals.get(process.pid)?.ignoresHangup,
+      isClientsCommand: markedClients(marksOf(launches.get(process.pid) ?? { variables: {} })).length > 0,
+    }));
 }
 
 /** The kernel would hang up only on the foreground group, which is the holder's once the command has ended. */
@@ -71,9 +77,9 @@ export async function vacatePane(home: Home, name: string): Promise<string | und
   const holder = await findHolder(home, name);
   if (!holder) return undefined;
   if (holder.command) return 'its last process has not ended';
-  const work = (await workIn(home, holder.pane)).map(({ process }) => process);
-  const own = await withoutClientsCommands(work);
-  if (own.length > 0) return `it would start again what still runs in its pane: ${namesOf(own)}`;
+  const work = await workLeftBy(home, name, holder);
+  const own = work.flatMap(({ process, isClientsCommand }) => (isClientsCommand ? [] : process));
+  if (own.length > 0) return `it would start again what still runs: ${namesOf(own)}`;
   await (work.length > 0 ? setPaneAside(home, holder.pane) : hangUp(holder));
   return undefined;
 }
@@ -82,7 +88,7 @@ export async function vacatePane(home: Home, name: string): Promise<string | und
 export async function emptyPane(home: Home, name: string, force: boolean): Promise<string | undefined> {
   const holder = await findHolder(home, name);
   if (!holder) return undefined;
-  const endangered = force ? [] : (await workIn(home, holder.pane)).filter(({ ignoresHangup }) => !ignoresHangup);
+  const endangered = force ? [] : (await workLeftBy(home, name, holder)).filter(({ needsPane }) => needsPane);
   if (endangered.length > 0) return wouldEndText(endangered.map(({ process }) => process));
   await hangUp(holder);
   return undefined;

@@ -30,7 +30,7 @@ export interface Effects {
   isAtRest(instanceId: string): Promise<boolean>;
   /** 0 when none is pending. */
   lastMessageAt(unit: Unit): number;
-  /** Frees its pane for a start. Returns what still runs there, if a start would repeat that. */
+  /** Frees its pane for a start. Returns what it has left running, if a start would repeat that. */
   vacate(name: string): Promise<string | undefined>;
   /** The instance id of a process that an earlier supervisor started, and that still runs. */
   findRunning(name: string): Promise<string | undefined>;
