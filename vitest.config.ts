@@ -1,10 +1,17 @@
 import { defineConfig } from 'vitest/config';
+import { confinedPool } from './test/support/confined-pool.mjs';
 
 const CASES = 'test/live/cases.test.ts';
 const CONFORMANCE = 'test/live/conformance.test.ts';
 
 // The time-out is generous, because tests wait for conditions and must pass on a busy machine.
-const common = { setupFiles: 'test/support/isolate.ts', testTimeout: 120_000, hookTimeout: 120_000, maxWorkers: 3 };
+const common = {
+  pool: confinedPool,
+  setupFiles: 'test/support/isolate.ts',
+  testTimeout: 120_000,
+  hookTimeout: 120_000,
+  maxWorkers: 3,
+};
 
 /** They run one after another, so that each has the machine's cores to itself. */
 const suites = [

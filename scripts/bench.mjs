@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { inPidNamespace } from '../test/support/pid-namespace.mjs';
 
 if (process.platform !== 'linux') {
   console.error('The benchmark reads /proc, so it needs Linux.');
@@ -28,12 +29,12 @@ await build({
   logLevel: 'warning',
 });
 
-const asUser = process.getuid() === 0 ? [] : ['--map-current-user'];
-const unshare = ['unshare', ...asUser, '--pid', '--fork', '--mount-proc', '--kill-child'];
-const canUnshare = spawnSync(unshare[0], [...unshare.slice(1), 'true']).status === 0;
-const bench = [process.execPath, `${root}.cache/bench-main.js`, ...process.argv.slice(2)];
-// The shell stays as PID 1, to reap orphans.
-const [file, ...args] = canUnshare ? [...unshare, '/bin/sh', '-c', '"$@"; exit $?', 'sh', ...bench] : bench;
+const [file, ...args] = [
+  ...inPidNamespace(),
+  process.execPath,
+  `${root}.cache/bench-main.js`,
+  ...process.argv.slice(2),
+];
 
 // Made and removed here, so that Ctrl-C leaves nothing behind.
 const [onDisk, inMemory] = [tmpdir(), '/dev/shm'].map((folder) => mkdtempSync(join(folder, 'mp-bench-')));
