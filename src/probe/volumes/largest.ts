@@ -119,8 +119,10 @@ class Search {
   /** A session may work deep in a checkout, or in one of its worktrees. Returns the main checkout. */
   private async addCheckoutOf(project: string): Promise<string | undefined> {
     for (let top = project; !this.isWide(top); top = dirname(top)) {
-      const git = await this.mounts.lstat(join(top, '.git')).catch(() => undefined);
-      if (!git) continue;
+      const inGit = (...path: string[]) => this.mounts.lstat(join(top, '.git', ...path)).catch(() => undefined);
+      const git = await inGit();
+      // An agent's sandbox leaves a `.git` with no repository in the folders that it may write to, such as /tmp.
+      if (!git || (git.isDirectory() && !(await inGit('HEAD')))) continue;
       this.addRoot(top);
       if (git.isDirectory()) return top;
       const [, main] = /^(.+)\/\.git\/worktrees\/[^/]+$/.exec((await readPointer(join(top, '.git'))) ?? '') ?? [];

@@ -33,6 +33,7 @@ const many = (folder, count) => Object.fromEntries(Array.from({ length: count },
 test("a project's build folders, caches and worktrees are found, and its own files are not", async () => {
   const { found } = tree({
     'shop/src/video.mp4': 6,
+    'shop/.git/HEAD': '',
     'shop/.git/objects/dist/pack': 6,
     'shop/packages/web/node_modules/a/dist/x': 3,
     'shop/.mypy_cache/x': 1,
@@ -58,6 +59,7 @@ test.each(['shop/packages/web', 'busy', 'busy/src'])(
     const { found } = tree({
       'shop/packages/web/a': '',
       'shop/target/x': 3,
+      'shop/.git/HEAD': '',
       'shop/.git/worktrees/old/gitdir': 'ROOT/old/.git\n',
       'shop/.git/worktrees/busy/gitdir': 'ROOT/busy/.git\n',
       'old/notes': 2,
@@ -78,6 +80,7 @@ test('git leads no search into the home folder', async () => {
     'home/.git/HEAD': '',
     'home/photos/out/x': 2,
     'home/a/notes': '',
+    'home/b/.git/HEAD': '',
     'home/b/.git/worktrees/w/gitdir': 'ROOT/home/.git',
   });
   expect(await found({ 'home/a': 'project', 'home/b': 'project', home: 'wide' })).toEqual([]);
@@ -97,6 +100,7 @@ test('no link is followed, a file with two names counts once, and a hole not at 
     'far/x': 4,
     'p/dist/a': 2,
     'p/dist/hole': '',
+    'p/.git/HEAD': '',
     'p/.git/worktrees/w/gitdir': 'ROOT/p/build/.git',
   });
   symlinkSync(`${root}/far`, `${root}/p/build`);
@@ -105,6 +109,11 @@ test('no link is followed, a file with two names counts once, and a hole not at 
   linkSync(`${root}/p/dist/a`, `${root}/p/dist/b`);
   truncateSync(`${root}/p/dist/hole`, GiB);
   expect(await found({ p: 'project' })).toEqual(['build p/dist 2']);
+});
+
+test("a `.git` that holds no repository does not make others' folders the project's", async () => {
+  const { found } = tree({ '.git/config.worktree': '', 'shop/dist/x': 1, 'other/dist/x': 2 });
+  expect(await found({ shop: 'project' })).toEqual(['build shop/dist 1']);
 });
 
 test('it stays on the volume', async () => {
