@@ -43,7 +43,7 @@ const GOES_ON = 'may go on with its next steps';
 function describeLine(effects: Effect[]): string {
   return [
     say(effects, ['script', 'prompt'], GOES_ON),
-    say(effects, ['unstopped'], `${GOES_ON} whatever is chosen`),
+    say(effects, ['unstopped'], `${GOES_ON} unless it is first stopped by hand`),
     say(effects, ['writer'], 'would die with it'),
     say(effects, ['doomed'], 'would be killed by its trap'),
     say(effects, ['endangered'], 'may then be ended too'),
@@ -65,7 +65,7 @@ function describeWhole(line: Effect[]): string {
     [namesOf(reachedBy(line)), prompts.length > 0 && `the line typed at ${namesOf(prompts)}`]
       .filter(Boolean)
       .join(', '),
-    trapping.length > 0 && ` (${namesOf(trapping)} may run a trap)`,
+    trapping.length > 0 && ` (${namesOf(trapping)} may run a trap or other clean-up)`,
     stubborn.length > 0 && ` (${namesOf(stubborn)} without any trap for TERM, after which it could go on)`,
     endangered.length > 0 && `, and perhaps with them ${namesOf(endangered)}`,
   ]
@@ -87,7 +87,7 @@ function questionFor({ culprit, members }: Choice, line: Effect[], beyond: Effec
     reachedBy(line).length > 0 &&
       `Unless you pass --only, it also ends the rest of its script or line: ${describeWhole(line)}.`,
     say(beyond, ['script', 'prompt'], `${GOES_ON}. To end that too, answer no and pass --whole-line.`),
-    say(beyond, ['unstopped'], `${GOES_ON}, which no kill stops.`),
+    say(beyond, ['unstopped'], `${GOES_ON}, unless you first stop it by hand.`),
     withFate(line, 'prompt').length > 0 && 'The rest of its line, and what was typed ahead, is dropped, as by Ctrl-C.',
     `This needs your word: ${reason}. End it?`,
   ]
@@ -117,6 +117,8 @@ export async function authorise(choice: Choice, effects: Effect[], look: Look, r
     );
   const whole = describeWhole(effects);
   const choices = `${whole && `--whole-line also ends ${whole}, and `}--only ends this step alone`;
+  // It would pass for a promise that nothing goes on.
+  if (reach === 'whole-line' && !whole && beyond.length > 0) throw refuse(`${step}. Even so, ${choices}.`);
   const strangers = permission === 'yes' ? strangersIn(line, findAgain(look, members)) : [];
   const reason =
     strangers.length > 0

@@ -16,6 +16,7 @@ import { isRepeatableKind } from '../signals/who-may-end-what.ts';
 import { type Effect, type Fate, withFate } from './effects.ts';
 import { findAgain, type Look } from './look.ts';
 import { asScript, readShell, type Script } from './script.ts';
+import { findWatchers } from './watchers.ts';
 
 /** The look, and the processes that are so far known to end. */
 interface Scene {
@@ -117,7 +118,7 @@ function killedByTrap({ look, tree }: Scene, script: Script): ProcessReading[] {
 /** Those beside it that may read its output as a file, on a descriptor that is not seen. */
 function substitutedInto({ look, tree }: Scene, shell: ProcessReading, child: ProcessReading): ProcessReading[] {
   const readsOne = ({ pid }: ProcessReading): boolean => look.argvOf(pid).some((word) => SUBSTITUTED.test(word));
-  if (child.pgid !== shell.pgid || !writesToParent(look, child) || readsOne(child)) return [];
+  if (child.pgid !== shell.pgid || !sharesPipeWithParent(look, child) || readsOne(child)) return [];
   return tree.childrenOf(shell).filter(readsOne);
 }
 
@@ -228,16 +229,17 @@ function atRiskWith(scene: Scene, script: Script): ProcessReading[] {
   ];
 }
 
-/** A parent reads its child's pipe on a descriptor that is not seen. */
-function writesToParent({ pipes }: Look, { pid, ppid }: ProcessReading): boolean {
+/** A parent holds its end of a child's pipe on a descriptor that is not seen. `isInput`: the child is what reads. */
+function sharesPipeWithParent({ pipes }: Look, { pid, ppid }: ProcessReading, isInput = false): boolean {
   const isOwnPipe = (pipe: string): boolean =>
-    !pipes.some((end) => end.pipe === pipe && (end.isInput || end.pid === ppid));
-  return pipes.some((end) => end.pid === pid && !end.isInput && isOwnPipe(end.pipe));
+    !pipes.some((end) => end.pipe === pipe && (end.isInput !== isInput || end.pid === ppid));
+  return pipes.some((end) => end.pid === pid && end.isInput === isInput && isOwnPipe(end.pipe));
 }
 
 /** The outermost come first. No process has the same fate twice. */
-export async function findKnockOn(look: Look, members: ListedProcess[]): Promise<Effect[]> {
-  const targets = findAgain(look, members);
+export async function findKnockOn(seen: Look, members: ListedProcess[]): Promise<Effect[]> {
+  const targets = findAgain(seen, members);
+  const look = { ...seen, pipes: [...seen.pipes, ...(targets.length > 0 ? seen.namedPipesOf(targets) : [])] };
   const scene = { look, tree: new ProcessTree(look.processes), going: new Set(targets) };
   const { tree, going } = scene;
   const far = new Set<ProcessReading>();
@@ -252,11 +254,26 @@ export async function findKnockOn(look: Look, members: ListedProcess[]): Promise
       });
     effects.push(...cutOff('upstream', 'writer'), ...cutOff('downstream', 'reader'));
   }
+  const children = targets.flatMap((target) => tree.childrenOf(target));
   // Most children that write to their parent are only its helpers.
-  const keptChildren = targets.flatMap((target) =>
-    tree.childrenOf(target).filter((child) => look.protectedPids.has(child.pid) && writesToParent(look, child)),
+  const keptChildren = children.filter(
+    (child) => look.protectedPids.has(child.pid) && sharesPipeWithParent(look, child),
   );
   effects.push(...fated('writer', keptChildren));
+  effects.push(
+    ...fated(
+      'reader',
+      children.filter((child) => !child.detached && sharesPipeWithParent(look, child, true)),
+    ),
+  );
+  const waiting = new Set(effects.map(({ pid }) => pid));
+  const watchers = await findWatchers(look, tree, [...going]);
+  effects.push(
+    ...fated(
+      'unstopped',
+      watchers.filter(({ pid, ppid }) => !waiting.has(pid) && !waiting.has(ppid)),
+    ),
+  );
   const named = [...tree.withDescendants(targets), ...withFate(effects, 'writer', 'reader', 'doomed')];
   const namedPids = new Set(named.map(({ pid }) => pid));
   for (const script of withFate(effects, 'script')) {

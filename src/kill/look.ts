@@ -8,6 +8,7 @@ import type { PipeEnd } from '../process/types.ts';
 import { readScript } from '../programs/shell/running-script.ts';
 import { standingsWithout } from '../sessions/close/plan.ts';
 import type { Scan } from '../sessions/one-off-scan.ts';
+import { findNamedPipes } from './named-pipes.ts';
 import { isInLineMode } from './terminal.ts';
 
 /** The processes as they are just before a kill. */
@@ -16,6 +17,7 @@ export interface Look {
   /** Those that nobody may end, and those that the caller runs under. */
   protectedPids: Set<number>;
   pipes: PipeEnd[];
+  namedPipesOf(targets: ProcessReading[]): PipeEnd[];
   argvOf(pid: number): string[];
   isForeground(pid: number): boolean;
   /** For a shell that has its terminal: it is in the middle of a line, as in `wait`. */
@@ -36,6 +38,7 @@ export function lookAround(scan: Scan | undefined): Look {
     processes: scan?.processes.filter(({ zombie }) => !zombie) ?? [],
     protectedPids: new Set([...spared, ...above].map(({ pid }) => pid)),
     pipes: tryLook(() => processTable.listPipeEnds()) ?? [],
+    namedPipesOf: (targets) => findNamedPipes(targets, scan?.processes ?? []),
     argvOf: (pid) => tryLook(() => processTable.readArguments(pid).argv) ?? [],
     isForeground: (pid) => !!tryLook(() => processTable.read([pid])[0]?.isForeground),
     isInLineMode: (pid) => isInLineMode(terminalOf(pid) ?? ''),

@@ -26,10 +26,13 @@ async function knockOn(rows, pipes) {
   const look = {
     processes,
     protectedPids: new Set(processes.flatMap(({ pid, isProtected }) => (isProtected ? pid : []))),
-    pipes: pipes.flatMap(([writer, reader, pipe = reader]) => [
-      { pid: writer, pipe, isInput: false },
-      { pid: reader, pipe, isInput: true },
-    ]),
+    pipes: pipes
+      .flatMap(([writer, reader, pipe = reader]) => [
+        { pid: writer, pipe, isInput: false },
+        { pid: reader, pipe, isInput: true },
+      ])
+      .filter(({ pid }) => pid),
+    namedPipesOf: () => [],
     argvOf: (pid) => find(pid)?.argv ?? [],
     isForeground: (pid) => !!find(pid).isForeground,
     isInLineMode: (pid) => !!find(pid).isInLineMode,
@@ -86,6 +89,12 @@ test.for([
   ['a background job at a prompt', [[2, 1, PROMPT, { ...TTY, isForeground: true }], [9, 2, FFMPEG, { pgid: 9 }]], [], {}],
   ['a prompt that may be polling it', [[2, 1, PROMPT, TTY], [9, 2, FFMPEG, { pgid: 9 }]], [], { 'far prompt': [2] }],
   ['a prompt that runs an editor', [[2, 1, PROMPT, TTY], [9, 2, FFMPEG, { pgid: 9 }], [10, 2, program('vim', 'editor'), { isProtected: true, isForeground: true }]], [], {}],
+  ['a tail that waits for its PID', [[3, 1, program('tail --pid=9 -f /dev/null')], [4, 1, program('tail -f log')], [9, 1, FFMPEG]], [], { unstopped: [3] }],
+  ['a queue for its lock', [[2, 1, program('flock gpu ffmpeg')], [3, 1, program('flock gpu rm a')], [4, 1, program('flock db sync')], [9, 2, FFMPEG]], [], { unstopped: [3] }],
+  ["another's script that polls its name", [[3, 1, sh('while pgrep ffmpeg; do sleep 1; done; rm a'), { owner: 7 }], [4, 3, program('sleep 1')], [9, 1, FFMPEG]], [], { unstopped: [3] }],
+  ["another's script that polls something else", [[3, 1, sh('while pgrep api; do sleep 1; done; rm a'), { owner: 7 }], [4, 3, program('sleep 1')], [9, 1, FFMPEG]], [], {}],
+  ['a prompt elsewhere that sleeps', [[3, 1, PROMPT, TTY], [4, 3, program('sleep 1')], [9, 1, FFMPEG]], [], { unstopped: [3] }],
+  ['a child that it feeds', [[9, 1, program('python3 dump.py')], [10, 9, program('upload -')]], [[undefined, 10]], { reader: [10] }],
   ['a make that may ignore the failure', [[2, 1, MAKE], [9, 2, FFMPEG]], [], { failing: [2] }],
   ['a make that is told to go on', [[2, 1, program('make -k', 'build')], [9, 2, FFMPEG]], [], { 'far script': [2] }],
   ['a make with other jobs', [[2, 1, MAKE], [3, 2, program('gcc a.c', 'build')], [9, 2, FFMPEG]], [], { 'far script': [2], 'far endangered': [3] }],

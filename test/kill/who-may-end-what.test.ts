@@ -72,6 +72,7 @@ describe.each(STAND_INS)('on %s', (os, standIn) => {
         ),
         readScript: async () => undefined,
         pipes: [],
+        namedPipesOf: () => [],
         terminalOf: () => undefined,
         mayHandleTerm: () => true,
         argvOf: (pid) => machine.table.get(pid)?.argv ?? [],

@@ -17,4 +17,6 @@ make & kill_fit make
 npm run fit & kill_fit npm --whole-line
 tmux new -d 'bash --norc'; sleep 1
 tmux send "fit hold.py $size 100 & while kill -0 \$!; do sleep 1; done; rm input" Enter; kill_fit prompt --whole-line
+mkfifo pipe; fit hold.py "$size" 100 >pipe & python3 -c 'import os; open("pipe").read(); os.remove("input")' &
+kill_fit 'a named pipe' --whole-line
 ok kept
