@@ -44,6 +44,11 @@ describe('a full volume', () => {
     expect([volume, fix.command, fix.personText]).toEqual(['/w', undefined, expect.stringContaining('unsaved work')]);
   });
 
+  test('says when a name is altered, since another folder may have that one', () => {
+    const largest = [holder('/tmp/run(1)', 5)];
+    expect(texts({ volumes: [tmp({ largest })] }, SPACE)[0]).toContain('largest: a name like /tmp/run_1_ (');
+  });
+
   test('short of inodes, goes by the count of files, and names the folder itself where no entry stands out', () => {
     const withEntry = (files) => {
       const largest = [
