@@ -24,6 +24,9 @@ function isUnderJobControl(pgid: number | undefined, table: ProcessFacts[]): boo
   return table.some((row) => parents.has(row.pid) && row.pgid !== pgid && isShell(row));
 }
 
+const callersOf = (tree: ProcessFacts[], table: ProcessFacts[]): ProcessFacts[] =>
+  table.filter(({ pid }) => tree.some(({ ppid }) => ppid === pid));
+
 /** Finds, pauses and stops the processes of one job, whoever started it. */
 export class JobTree {
   /** The identities that are known to lack the job's marker. */
@@ -58,9 +61,7 @@ export class JobTree {
     const table = tryListProcesses();
     const tree = this.look(table);
     // As in `timeout 60 mac-pressure run`.
-    const callers = table.filter(({ pid }) => tree.some(({ ppid }) => ppid === pid));
-    if ([...callers, ...tree].some(isTimeout) || callers.some(({ name }) => STOPS_WITH_CHILD.test(name))) return true;
-    if (isUnderJobControl(this.group.sharedPgid, table)) return true;
+    if ([...callersOf(tree, table), ...tree].some(isTimeout) || !this.mayHold(false, table)) return true;
     try {
       const io = await processTable.readIo(tree.map(({ pid }) => pid));
       return [...io.values()].some(({ sockets }) => sockets.length > 0);
@@ -100,7 +101,10 @@ export class JobTree {
       return tree.filter((row) => !staying.includes(row));
     };
     const first = this.isShared ? this.group.leader?.instanceId : undefined;
-    this.stopping = stopTree({ look, first, pauser: this.pauser }, at && { gains: this.gains, at });
+    this.stopping = stopTree(
+      { look, first, pauser: this.pauser, mayHold: (isOutlasted) => this.mayHold(isOutlasted) },
+      at && { gains: this.gains, at },
+    );
   }
 
   /** Once the first process has ended. What it left in the background lives on, and is not left paused. */
@@ -112,6 +116,12 @@ export class JobTree {
   /** Another process started the job, in its own group. Such a job goes on without us. */
   private get isShared(): boolean {
     return this.group.sharedPgid !== undefined;
+  }
+
+  /** Job control is harmless while the first process lives, since its group is not hung up on. */
+  private mayHold(isOutlasted: boolean, table = tryListProcesses()): boolean {
+    if (callersOf(this.look(table), table).some(({ name }) => STOPS_WITH_CHILD.test(name))) return false;
+    return isOutlasted || !isUnderJobControl(this.group.sharedPgid, table);
   }
 
   private isMarked({ pid, identity }: ProcessFacts): boolean {

@@ -3,6 +3,7 @@
 import type { ProcessFacts } from '../../process/facts.ts';
 import { fileName } from '../../process/launch.ts';
 import { processTable } from '../../process/table.ts';
+import type { PipeEnd } from '../../process/types.ts';
 import { findProgram } from '../../programs/catalogue.ts';
 import { agreed, type OnFailure, onFailureOf } from '../../programs/shell/failed-step.ts';
 import { mayPoll, mayWaitForJobs, readCommands, showsAllSteps } from '../../programs/shell/next-steps.ts';
@@ -50,33 +51,64 @@ export function signalForScript(
   return endsOnTerm ? 'SIGTERM' : UNTRAPPED_SIGNAL;
 }
 
-/** Those steps of a shell that are among `ending`. A subshell stands for its own. */
-function stepsOf(shell: ProcessFacts, argv: string[], ending: ProcessFacts[]): ProcessFacts[] {
-  return ending
-    .filter(({ ppid }) => ppid === shell.pid)
-    .flatMap((child) => (argvOf(child.pid).join() === argv.join() ? stepsOf(child, argv, ending) : child));
+/** Processes that are about to fail, and the machine's pipes. */
+export interface Failing {
+  rows: ProcessFacts[];
+  pipes(): PipeEnd[];
 }
 
-const onFailureOfAll = ({ text, argv }: RunningScript, steps: ProcessFacts[]): OnFailure =>
-  agreed(steps.map(({ pid }) => onFailureOf(text, argv, argvOf(pid))));
+const ignoresCtrlC = ({ pid }: ProcessFacts): boolean => processTable.ignoresSignal(pid, 'SIGINT');
 
-/** For a shell whose steps among `failing` are made to fail. */
-export function signalAboveFailure(shell: ProcessFacts, failing: ProcessFacts[]): NodeJS.Signals | undefined {
+/** What a shell does when its steps among `failing` fail. A subshell is judged together with its script. */
+function onFailureAmong(shell: ProcessFacts, script: RunningScript, failing: Failing): OnFailure {
+  const { text, argv } = script;
+  const isOfScript = (pid: number): boolean => argvOf(pid).join() === argv.join();
+  if (isOfScript(shell.ppid)) {
+    const outer = failing.rows.find(({ pid }) => pid === shell.ppid);
+    return outer ? onFailureAmong(outer, script, failing) : 'ignores';
+  }
+  const outputsOf = (row: ProcessFacts): PipeEnd['pipe'][] =>
+    failing.pipes().flatMap(({ pid, pipe, isInput }) => (pid === row.pid && !isInput ? pipe : []));
+  const below = (parent: ProcessFacts): OnFailure[] =>
+    failing.rows.flatMap((child) => {
+      if (child.ppid !== parent.pid) return [];
+      if (isOfScript(child.pid)) return below(child);
+      const own = outputsOf(child).filter((pipe) => !outputsOf(shell).includes(pipe));
+      const readers = failing.pipes().filter(({ pipe, isInput }) => isInput && own.includes(pipe));
+      return onFailureOf(text, argv, {
+        argv: argvOf(child.pid),
+        hasOwnPipe: own.length > 0,
+        isReaderFailing: readers.some(({ pid }) =>
+          failing.rows.some((row) => row.pid === pid && row.ppid === parent.pid),
+        ),
+        isInSubshell: parent !== shell,
+        // So a shell marks what it starts in the background.
+        isInBackground: [parent, child].some(ignoresCtrlC) && !ignoresCtrlC(shell),
+      });
+    });
+  return agreed(below(shell));
+}
+
+/** For a shell whose steps are made to fail. Unless it `mayGoOn`, it never overlooks that. */
+export function signalAboveFailure(
+  shell: ProcessFacts,
+  failing: Failing,
+  mayGoOn: boolean,
+): NodeJS.Signals | undefined {
   const script = readRunningScript(shell.pid);
-  return signalForScript(script, true, onFailureOfAll(script, stepsOf(shell, script.argv, failing)));
+  const onFailure = onFailureAmong(shell, script, failing);
+  return signalForScript(script, true, onFailure === 'ignores' && !mayGoOn ? undefined : onFailure);
 }
 
 /**
- * For a process that is ended together with all of `tree`: the signal on which it tidies up, if it has anything to tidy.
+ * For a process that is ended together with those below it: the signal on which it tidies up, if it has anything to tidy.
  * A script is left alone only if it is sure to end with its step, which so may not handle TERM.
  */
-export function signalForTrap(
-  row: ProcessFacts,
-  mustFail: boolean,
-  tree: ProcessFacts[] = [],
-): NodeJS.Signals | undefined {
+export function signalForTrap(row: ProcessFacts, mustFail: boolean, ended?: Failing): NodeJS.Signals | undefined {
   if (!isShell(row)) return isTidyTool(row) ? 'SIGTERM' : undefined;
   const script = readRunningScript(row.pid);
-  const steps = stepsOf(row, script.argv, tree).filter(({ pid }) => !processTable.mayHandleSignal(pid, 'SIGTERM'));
-  return signalForScript(script, mustFail, onFailureOfAll(script, steps) === 'fails' ? 'fails' : undefined);
+  const isSure = ({ pid, ppid }: ProcessFacts): boolean =>
+    ppid === row.pid && !processTable.mayHandleSignal(pid, 'SIGTERM');
+  const onFailure = ended && onFailureAmong(row, script, { ...ended, rows: ended.rows.filter(isSure) });
+  return signalForScript(script, mustFail, onFailure === 'fails' ? onFailure : undefined);
 }

@@ -3,13 +3,14 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { tryLook } from '../../core/errors.ts';
+import { once } from '../../core/once.ts';
 import { signalAll } from '../../process/end/signal.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { stagesCutOff } from '../../process/pipes.ts';
 import { processTable } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
-import type { Pauser } from './pauser.ts';
-import { isShell, isTidyTool, LEFT_TO_FAIL, signalAboveFailure, signalForTrap } from './programs.ts';
+import { Pauser } from './pauser.ts';
+import { type Failing, isShell, isTidyTool, LEFT_TO_FAIL, signalAboveFailure, signalForTrap } from './programs.ts';
 import { GRACE_MS, TIDY_MS } from './reap.ts';
 import { bytesIn, type RecentGains } from './recent-gains.ts';
 import type { Limit } from './spared.ts';
@@ -22,6 +23,8 @@ interface Stopped {
   /** The instance id of the process whose own status the caller reads. */
   first?: string;
   pauser: Pauser;
+  /** Whether a script may be paused for a while. `isOutlasted`: the first process will live as long. */
+  mayHold(isOutlasted: boolean): boolean;
 }
 
 interface Cause {
@@ -29,12 +32,18 @@ interface Cause {
   at: Limit;
 }
 
+const lookAtPipes = () => once(() => tryLook(() => processTable.listPipeEnds()) ?? []);
+
+const among = (some: ProcessFacts[], now: ProcessFacts[]): ProcessFacts[] =>
+  now.filter((row) => some.some(({ instanceId }) => instanceId === row.instanceId));
+
 /** All at once, as by Ctrl-C. On TERM the first process might exit with 0, and pass for a success. */
 function endAll({ look, first, pauser }: Stopped, tree = look()): Promise<void> {
+  const ended = { rows: tree, pipes: lookAtPipes() };
   const signals = new Map(
     tree.map((row) => {
       const isFirst = row.instanceId === first;
-      return [row.pid, signalForTrap(row, isFirst, tree) ?? (isFirst ? 'SIGKILL' : undefined)];
+      return [row.pid, signalForTrap(row, isFirst, ended) ?? (isFirst ? 'SIGKILL' : undefined)];
     }),
   );
   return pauser.end(look, GRACE_MS, [...signals.values()].some(Boolean) ? ({ pid }) => signals.get(pid) : undefined);
@@ -43,15 +52,16 @@ function endAll({ look, first, pauser }: Stopped, tree = look()): Promise<void> 
 /** For a process that waits for what grows: the signal on which it tidies up, if it may. */
 function signalAbove(
   row: ProcessFacts,
-  failing: ProcessFacts[],
+  failing: Failing,
   isAboveTidying: boolean,
   at: Limit,
 ): NodeJS.Signals | undefined {
-  if (isShell(row)) return signalAboveFailure(row, failing);
+  // At the floor it would meet that failure without us. At its caller's line it would not, and may not overlook it.
+  const mayGoOn = at === 'floor';
+  if (isShell(row)) return signalAboveFailure(row, failing, mayGoOn);
   // Make passes TERM on to a step that is tidying up. It removes its target on a hang-up too.
   if (isTidyTool(row)) return isAboveTidying ? 'SIGHUP' : 'SIGTERM';
-  // Nothing shows whether a program overlooks a failure. At the floor it would have met that one without us.
-  return at === 'floor' ? LEFT_TO_FAIL : undefined;
+  return mayGoOn ? LEFT_TO_FAIL : undefined;
 }
 
 /** The signals that end the growers and fail the job, and who is then waited for. Nothing if nobody would tidy up. */
@@ -60,55 +70,61 @@ function planFirstStep(tree: ProcessFacts[], { gains, at }: Cause, first?: strin
   const hogs = family.withDescendants(gains.growersIn(tree));
   const ancestors = new Set(hogs.flatMap((hog) => family.ancestorsOf(hog)));
   const above = tree.filter((row) => ancestors.has(row) && !hogs.includes(row));
+  if (above.length === 0) return undefined;
+  const pipes = lookAtPipes();
+  // A reader would take the end of its input for the whole of it.
+  const pids = hogs.map(({ pid }) => pid);
+  const readers = stagesCutOff(pids, 'downstream', pipes()).flatMap((pid) => family.get(pid) ?? []);
   const signals = new Map<ProcessFacts, NodeJS.Signals>();
   const tidying: ProcessFacts[] = [];
+  /** Scripts whose trap must come after the tidying below them. */
+  const later = new Map<ProcessFacts, ProcessFacts[]>();
   for (const row of above.toReversed()) {
-    const own = signalAbove(
-      row,
-      [...above, ...hogs],
-      family.withDescendants([row]).some((one) => tidying.includes(one)),
-      at,
-    );
+    const below = tidying.filter((one) => family.ancestorsOf(one).includes(row));
+    const own = signalAbove(row, { rows: [...above, ...readers, ...hogs], pipes }, below.length > 0, at);
     signals.set(row, own ?? 'SIGKILL');
+    if (own && own !== LEFT_TO_FAIL && isShell(row) && below.length > 0) later.set(row, below);
     if (own) tidying.push(row);
   }
   if (tidying.length === 0) return undefined;
-  // A reader would take the end of its input for the whole of it.
-  const pipes = tryLook(() => processTable.listPipeEnds()) ?? [];
-  const pids = hogs.map(({ pid }) => pid);
-  const readers = stagesCutOff(pids, 'downstream', pipes).flatMap((pid) => family.get(pid) ?? []);
   const leader = tree.filter(({ instanceId }) => instanceId === first);
   const ended = [...new Set([...leader, ...readers, ...hogs])].filter((row) => !above.includes(row));
   for (const row of ended) {
     // On TERM it might exit with 0.
     const isAwaited = row.instanceId === first || signals.get(family.parentOf(row) ?? row) === LEFT_TO_FAIL;
-    signals.set(row, signalForTrap(row, isAwaited, ended) ?? (isAwaited ? 'SIGKILL' : 'SIGTERM'));
+    signals.set(row, signalForTrap(row, isAwaited, { rows: ended, pipes }) ?? (isAwaited ? 'SIGKILL' : 'SIGTERM'));
   }
-  return { order: [...above, ...ended], signals, hogs, tidying };
+  return { order: [...above, ...ended], signals, hogs, tidying, later };
 }
 
 export async function stopTree(job: Stopped, cause?: Cause): Promise<void> {
   const tree = job.look();
   const plan = cause && planFirstStep(tree, cause, job.first);
   if (!plan) return endAll(job, tree);
-  const { order, signals, hogs, tidying } = plan;
-  signalAll(order, (row) => signals.get(row) as NodeJS.Signals);
+  const { order, signals, hogs, tidying, later } = plan;
   job.pauser.resume();
+  const held =
+    later.size > 0 && job.mayHold(tidying.some(({ instanceId }) => instanceId === job.first)) ? [...later] : [];
+  const holds = held.map(([script, below]) => ({ pauser: new Pauser(() => [script]), below }));
+  for (const { pauser } of holds) pauser.pause();
+  signalAll(order, (row) => signals.get(row) as NodeJS.Signals);
 
   const startedAt = performance.now();
-  const among = (some: ProcessFacts[], now: ProcessFacts[]): ProcessFacts[] =>
-    now.filter((row) => some.some(({ instanceId }) => instanceId === row.instanceId));
-  for (let now = tree; among(tidying, now).length > 0; now = job.look()) {
-    const [waitedMs, dying] = [performance.now() - startedAt, among(hogs, now)];
-    if (waitedMs >= GRACE_MS) signalAll(dying, 'SIGKILL');
-    const hasGrownBack = bytesIn(now.filter((row) => !dying.includes(row))) >= bytesIn(tree);
-    if (hasGrownBack || waitedMs >= TIDY_MS) return endAll(job);
+  let now = tree;
+  while (among(tidying, now).length > 0 && performance.now() - startedAt < TIDY_MS) {
     await sleep(POLL_MS);
+    now = job.look();
+    const dying = among(hogs, now);
+    if (performance.now() - startedAt >= GRACE_MS) signalAll(dying, 'SIGKILL');
+    for (const { pauser, below } of holds) if (among(below, now).length === 0) pauser.resume();
+    if (bytesIn(now.filter((row) => !dying.includes(row))) >= bytesIn(tree)) break;
   }
+  await Promise.all(holds.map(({ pauser }) => pauser.release()));
+  if (among(tidying, now).length > 0) return endAll(job);
   // What was started in order to tidy up, such as a server that is put back, lives on.
   const look = (): ProcessFacts[] => {
-    const now = job.look();
-    return new ProcessTree(now).withDescendants(among(tree, now));
+    const rest = job.look();
+    return new ProcessTree(rest).withDescendants(among(tree, rest));
   };
   return endAll({ ...job, look });
 }

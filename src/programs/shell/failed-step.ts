@@ -9,6 +9,7 @@ export type OnFailure = 'fails' | 'handles' | 'ignores';
 
 const KEYWORD = /^(if|elif|while|until|then|else|do|[!{])$/;
 const TEST = /^(if|elif|while|until|!)$/;
+const CLOSER = /^(\}|done|fi|esac)$/;
 const ERREXIT = /^(-[a-z]*e[a-z]*|errexit)$/;
 
 /** A command without the keywords before it. */
@@ -52,11 +53,23 @@ function afterTest(rest: Step[]): OnFailure {
   return rest.slice(0, rest.findLastIndex(exitsBadly) + 1).some(isWork) ? 'handles' : 'ignores';
 }
 
-/** `shell` is the shell's own arguments, and `argv` those of the step. */
-export function onFailureOf(text: string, shell: string[], argv: string[]): OnFailure {
+/** What the system shows of a step. The text is not read for which brackets hold it. */
+export interface RunningStep {
+  argv: string[];
+  /** It writes into another pipe than its shell does. */
+  hasOwnPipe?: boolean;
+  /** What reads that pipe fails with it. */
+  isReaderFailing?: boolean;
+  isInSubshell?: boolean;
+  isInBackground?: boolean;
+}
+
+/** `shell` is the shell's own arguments. */
+export function onFailureOf(text: string, shell: string[], running: RunningStep): OnFailure {
   const steps = parseLine(text).map(stepOf);
 
-  function after(step: Step, inside: string[]): OnFailure {
+  function after(step: Step, seen: Omit<RunningStep, 'argv'>, inside: string[] = []): OnFailure {
+    const { hasOwnPipe, isReaderFailing, isInSubshell, isInBackground } = seen;
     const place = steps.indexOf(step);
     const { inFunction } = step;
     const settings = steps.slice(0, inFunction ? undefined : place);
@@ -67,25 +80,36 @@ export function onFailureOf(text: string, shell: string[], argv: string[]): OnFa
     let end = place;
     // Of a substitution, only an assignment keeps the status.
     if (mentions(steps[end + 1], UNKNOWN_TEXT) && !isAssignment(steps[++end] as Step)) return 'ignores';
-    if (steps[end + 1]?.isPiped && !options.includes('pipefail')) return 'ignores';
+    if (steps[end + 1]?.isPiped && !isReaderFailing && !options.includes('pipefail')) return 'ignores';
     while (steps[end + 1]?.isPiped) end++;
+    if (hasOwnPipe && end === place) return 'ignores';
     const isPlain = !steps[end]?.joint;
     while (steps[end + 1] && (steps[end + 1]?.isPiped || steps[end]?.joint === '&&')) end++;
     const rest = steps.slice(end + 1);
+    // Only a `wait` for its PID gives the status of a background step.
+    const wait = steps[end]?.joint === '&' && rest.find((one) => !isAssignment(one) && one.words[0] !== 'trap');
+    if (wait && wait.words[0] === 'wait' && wait.words.length === 2) return after(wait, {}, inside);
+    if (isInBackground) return 'ignores';
     if (steps[end]?.joint) return steps[end]?.joint === '||' ? afterOr(rest) : 'ignores';
     if (isTested(step)) return afterTest(rest);
     if (isPlain && wordsOf('trap').includes('ERR')) return 'handles';
 
     const calls = steps.filter(({ words }) => inFunction && words[0] === inFunction && !inside.includes(inFunction));
-    // A test of a function's call switches `set -e` off inside it.
-    const isStrict = ERREXIT.test(lastSwitch ?? '') && calls.every((call) => !call.joint && !isTested(call));
+    // A test of a function, block or subshell switches `set -e` off inside it.
+    const mayBeTested =
+      calls.some((call) => call.joint || isTested(call)) ||
+      rest.some(({ joint, words }) => joint && (isInSubshell || CLOSER.test(words[0] ?? '')));
+    const isStrict = ERREXIT.test(lastSwitch ?? '') && !mayBeTested;
     if (isPlain && isStrict) return 'fails';
     if (rest[0] && (mentions(rest[0], '$?') || rest[0].words.join() === 'exit')) return afterTest(rest);
-    if (!inFunction) return rest.length === 0 ? 'fails' : 'ignores';
-    return rest[0]?.words[0] === '}' ? agreed(calls.map((call) => after(call, [...inside, inFunction]))) : 'ignores';
+    if (!inFunction)
+      return rest.every(({ words, joint }) => !joint && /^(\}|fi)$/.test(words[0] ?? '')) ? 'fails' : 'ignores';
+    return rest[0]?.words[0] === '}'
+      ? agreed(calls.map((call) => after(call, seen, [...inside, inFunction])))
+      : 'ignores';
   }
 
-  return agreed(findSteps(argv, steps).map((step) => after(step, [])));
+  return agreed(findSteps(running.argv, steps).map((step) => after(step, running)));
 }
 
 /** What holds of a script whichever of several steps fails. */

@@ -12,12 +12,14 @@ stop() { # NAME COMMAND...
 tidy='echo once >>tidied'
 {
   (stop dash-exit dash job <<<"trap '$tidy' EXIT; $leak")
-  (stop not-twice dash job <<<"set -e; trap '$tidy' EXIT INT TERM; $leak; touch went-on")
+  (stop not-twice dash job <<<"set -e; trap '$tidy' EXIT INT TERM; $leak | cat; touch went-on")
   (stop term-only bash job <<<"set -e; trap '$tidy' TERM; $leak; touch went-on")
   (stop knows bash job <<<"set -e; trap '[ \$? = 0 ] || $tidy' EXIT; $leak; touch went-on")
   (stop handler dash job <<<"$leak || { sleep 2.5; $tidy; exit 1; }; touch went-on")
   (stop logged bash job <<<"exec > >(tee log); trap 'sleep .3; echo tidying; $tidy' EXIT; $leak; touch went-on")
+  (stop inner-first bash job <<<"trap 'mv inner tidied' EXIT; dash -ec \"trap 'sleep .5; echo once >inner' EXIT; $leak\"; touch went-on")
   leak='python3 ../hold.py 600 9 100' line=1GiB
+  (stop careless dash job <<<"trap '$tidy; exit 1' EXIT; $leak; echo done")
   (stop finally python3 job <<<"import os, subprocess
 try: subprocess.run('$leak'.split(), check=True); open('went-on', 'w')
 finally: os.system('$tidy')")

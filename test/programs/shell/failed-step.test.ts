@@ -18,6 +18,9 @@ test.for([
   ['if ! hog x; then undo; exit 1; fi', 'handles'],
   ['trap undo ERR; hog x; b', 'handles'],
   ['f() { a; hog x; }; f || undo', 'handles'],
+  ['if a; then hog x; fi', 'fails'],
+  ['set -e; { hog x; b; } || undo', 'ignores'],
+  ['set -e; hog x & pid=$!; wait $pid; b', 'fails'],
   ['hog x; b', 'ignores'],
   ['hog x; echo done', 'ignores'],
   ['hog x; echo $?; b', 'ignores'],
@@ -36,9 +39,19 @@ test.for([
   ['f() { f; hog x; }; f; b', 'ignores'],
   ['', 'ignores'],
 ])('%j %s', ([text, expected]) => {
-  expect(onFailureOf(text, ['sh', 'job.sh'], ['/bin/hog', 'x'])).toBe(expected);
+  expect(onFailureOf(text, ['sh', 'job.sh'], { argv: ['/bin/hog', 'x'] })).toBe(expected);
 });
 
 test("the shell's own arguments may have it stop on an error", () => {
-  expect(onFailureOf('hog; b', ['sh', '-ec', 'hog; b'], ['hog'])).toBe('fails');
+  expect(onFailureOf('hog; b', ['sh', '-ec', 'hog; b'], { argv: ['hog'] })).toBe('fails');
+});
+
+test.for([
+  ['set -e; x=$(hog); b', 'fails'],
+  ['set -e; x=$(hog; a); b', 'ignores'],
+  ['set -e; cat <(hog); b', 'ignores'],
+  ['set -e; { hog; a; } | cat; b', 'ignores'],
+  ['set -eo pipefail; (hog | cat; a) || b', 'ignores'],
+])('%j, where a subshell writes into a pipe, %s', ([text, expected]) => {
+  expect(onFailureOf(text, ['sh'], { argv: ['hog'], hasOwnPipe: true, isInSubshell: true })).toBe(expected);
 });
