@@ -34,6 +34,7 @@ export class JobTree {
   private readonly gains = new RecentGains();
   protected readonly pauser: Pauser;
   private stopping?: Promise<void>;
+  private interruptedBy?: NodeJS.Signals;
 
   constructor(
     readonly group: JobGroup,
@@ -85,6 +86,7 @@ export class JobTree {
 
   /** Passes on a signal that interrupted us, waits for the job to tidy up, and ends it. What has detached is spared. */
   interrupt(signal: NodeJS.Signals): void {
+    this.interruptedBy = signal;
     if (this.stopping) return;
     this.resume();
     this.stopping = endGroup(this.group, signal);
@@ -101,16 +103,25 @@ export class JobTree {
       return tree.filter((row) => !staying.includes(row));
     };
     const first = this.isShared ? this.group.leader?.instanceId : undefined;
-    this.stopping = stopTree(
+    const stopped = stopTree(
       { look, first, pauser: this.pauser, mayHold: (isOutlasted) => this.mayHold(isOutlasted) },
       at && { gains: this.gains, at },
     );
+    this.stopping = stopped.then((goesOn) => {
+      if (!goesOn) return;
+      this.stopping = undefined;
+      if (this.interruptedBy) this.interrupt(this.interruptedBy);
+    });
   }
 
   /** Once the first process has ended. What it left in the background lives on, and is not left paused. */
   async release(): Promise<void> {
     await this.stopping;
     await this.pauser.release();
+  }
+
+  get isEnding(): boolean {
+    return !!this.stopping;
   }
 
   /** Another process started the job, in its own group. Such a job goes on without us. */

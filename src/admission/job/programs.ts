@@ -67,36 +67,44 @@ function onFailureAmong(shell: ProcessFacts, script: RunningScript, failing: Fai
     const outer = failing.rows.find(({ pid }) => pid === shell.ppid);
     return outer ? onFailureAmong(outer, script, failing) : 'ignores';
   }
-  const outputsOf = (row: ProcessFacts): PipeEnd['pipe'][] =>
-    failing.pipes().flatMap(({ pid, pipe, isInput }) => (pid === row.pid && !isInput ? pipe : []));
-  const below = (parent: ProcessFacts): OnFailure[] =>
-    failing.rows.flatMap((child) => {
-      if (child.ppid !== parent.pid) return [];
-      if (isOfScript(child.pid)) return below(child);
-      const own = outputsOf(child).filter((pipe) => !outputsOf(shell).includes(pipe));
-      const readers = failing.pipes().filter(({ pipe, isInput }) => isInput && own.includes(pipe));
-      return onFailureOf(text, argv, {
-        argv: argvOf(child.pid),
-        hasOwnPipe: own.length > 0,
-        isReaderFailing: readers.some(({ pid }) =>
-          failing.rows.some((row) => row.pid === pid && row.ppid === parent.pid),
-        ),
-        isInSubshell: parent !== shell,
-        // So a shell marks what it starts in the background.
-        isInBackground: [parent, child].some(ignoresCtrlC) && !ignoresCtrlC(shell),
+  const endsOf = (row: ProcessFacts, isInput: boolean): PipeEnd['pipe'][] =>
+    failing.pipes().flatMap((end) => (end.pid === row.pid && end.isInput === isInput ? end.pipe : []));
+  const ownPipesOf = (row: ProcessFacts): PipeEnd['pipe'][] =>
+    endsOf(row, false).filter((pipe) => !endsOf(shell, false).includes(pipe));
+  const feeds = (writer: ProcessFacts, reader: ProcessFacts): boolean =>
+    ownPipesOf(writer).some((pipe) => endsOf(reader, true).includes(pipe));
+  const below = (parent: ProcessFacts): OnFailure[] => {
+    const children = failing.rows.filter(({ ppid }) => ppid === parent.pid);
+    // The first stage that fails stands for its pipeline.
+    return children
+      .filter((child) => !children.some((other) => feeds(other, child)))
+      .flatMap((child) => {
+        if (isOfScript(child.pid)) return below(child);
+        return onFailureOf(text, argv, {
+          argv: argvOf(child.pid),
+          hasOwnPipe: ownPipesOf(child).length > 0,
+          isReaderFailing: children.some((other) => feeds(child, other)),
+          isInSubshell: parent !== shell,
+          // So a shell marks what it starts in the background.
+          isInBackground: [parent, child].some(ignoresCtrlC) && !ignoresCtrlC(shell),
+        });
       });
-    });
+  };
   return agreed(below(shell));
 }
 
-/** For a shell whose steps are made to fail. Unless it `mayGoOn`, it never overlooks that. */
+/**
+ * For a shell whose steps are made to fail. Unless it `mayGoOn`, it never overlooks that. One that `isAboveTidying` waits
+ * for that if it can, so that its caller does too.
+ */
 export function signalAboveFailure(
   shell: ProcessFacts,
   failing: Failing,
-  mayGoOn: boolean,
+  { mayGoOn, isAboveTidying }: { mayGoOn: boolean; isAboveTidying: boolean },
 ): NodeJS.Signals | undefined {
   const script = readRunningScript(shell.pid);
   const onFailure = onFailureAmong(shell, script, failing);
+  if (onFailure === 'fails' && isAboveTidying && script.traps.onTerm === 'dies') return LEFT_TO_FAIL;
   return signalForScript(script, true, onFailure === 'ignores' && !mayGoOn ? undefined : onFailure);
 }
 

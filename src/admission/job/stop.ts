@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { tryLook } from '../../core/errors.ts';
 import { once } from '../../core/once.ts';
 import { signalAll } from '../../process/end/signal.ts';
+import { awaitExits, CONFIRM_MS } from '../../process/end/terminate.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { stagesCutOff } from '../../process/pipes.ts';
 import { processTable } from '../../process/table.ts';
@@ -58,7 +59,7 @@ function signalAbove(
 ): NodeJS.Signals | undefined {
   // At the floor it would meet that failure without us. At its caller's line it would not, and may not overlook it.
   const mayGoOn = at === 'floor';
-  if (isShell(row)) return signalAboveFailure(row, failing, mayGoOn);
+  if (isShell(row)) return signalAboveFailure(row, failing, { mayGoOn, isAboveTidying });
   // Make passes TERM on to a step that is tidying up. It removes its target on a hang-up too.
   if (isTidyTool(row)) return isAboveTidying ? 'SIGHUP' : 'SIGTERM';
   return mayGoOn ? LEFT_TO_FAIL : undefined;
@@ -94,20 +95,31 @@ function planFirstStep(tree: ProcessFacts[], { gains, at }: Cause, first?: strin
     const isAwaited = row.instanceId === first || signals.get(family.parentOf(row) ?? row) === LEFT_TO_FAIL;
     signals.set(row, signalForTrap(row, isAwaited, { rows: ended, pipes }) ?? (isAwaited ? 'SIGKILL' : 'SIGTERM'));
   }
-  return { order: [...above, ...ended], signals, hogs, tidying, later };
+  // A pool may wait for a lost worker for ever.
+  const goesOn =
+    at === 'floor' &&
+    !hogs.some(({ isFork }) => isFork) &&
+    [...leader, ...above].every((row) => signals.get(row) === LEFT_TO_FAIL);
+  return { goesOn, order: [...above, ...ended], signals, hogs, tidying, later };
 }
 
-export async function stopTree(job: Stopped, cause?: Cause): Promise<void> {
+/** Returns whether the job goes on. It does where all that waits is left to meet the failure, as after a kill by the kernel. */
+export async function stopTree(job: Stopped, cause?: Cause): Promise<boolean> {
   const tree = job.look();
   const plan = cause && planFirstStep(tree, cause, job.first);
-  if (!plan) return endAll(job, tree);
-  const { order, signals, hogs, tidying, later } = plan;
+  if (!plan) return endAll(job, tree).then(() => false);
+  const { goesOn, order, signals, hogs, tidying, later } = plan;
   job.pauser.resume();
   const held =
     later.size > 0 && job.mayHold(tidying.some(({ instanceId }) => instanceId === job.first)) ? [...later] : [];
   const holds = held.map(([script, below]) => ({ pauser: new Pauser(() => [script]), below }));
   for (const { pauser } of holds) pauser.pause();
   signalAll(order, (row) => signals.get(row) as NodeJS.Signals);
+  if (goesOn) {
+    signalAll(await awaitExits(hogs, GRACE_MS), 'SIGKILL');
+    await awaitExits(hogs, CONFIRM_MS);
+    return true;
+  }
 
   const startedAt = performance.now();
   let now = tree;
@@ -120,11 +132,11 @@ export async function stopTree(job: Stopped, cause?: Cause): Promise<void> {
     if (bytesIn(now.filter((row) => !dying.includes(row))) >= bytesIn(tree)) break;
   }
   await Promise.all(holds.map(({ pauser }) => pauser.release()));
-  if (among(tidying, now).length > 0) return endAll(job);
+  if (among(tidying, now).length > 0) return endAll(job).then(() => false);
   // What was started in order to tidy up, such as a server that is put back, lives on.
   const look = (): ProcessFacts[] => {
     const rest = job.look();
     return new ProcessTree(rest).withDescendants(among(tree, rest));
   };
-  return endAll({ ...job, look });
+  return endAll({ ...job, look }).then(() => false);
 }

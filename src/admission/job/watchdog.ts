@@ -91,7 +91,7 @@ export class Watchdog {
 
   /** Never throws. */
   async check({ table, conditions }: Sample): Promise<void> {
-    if (this.stoppedFor) return;
+    if (this.stoppedFor && this.job.isEnding) return;
     const moment = momentOf(conditions, jobFloorOf(conditions, this.options.policy), Date.now());
     const usage = this.measure(table, conditions, moment);
     if (usage) this.peak.see(usage.bytes, moment.at, !!this.pause);
@@ -222,5 +222,7 @@ export class Watchdog {
     const rest = sparing.spared.length > 0 ? `. Left running: ${describeSpared(sparing)}` : '';
     await this.options.say(`emergency stop: ${why}${rest}`);
     this.job.stop(sparing.spared, at);
+    // The job may outlive the step that grew.
+    [this.rules, this.pause] = [new BrakeRules(), undefined];
   }
 }

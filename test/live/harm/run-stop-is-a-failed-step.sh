@@ -1,6 +1,7 @@
 #!/bin/bash
 # What waits for a stopped step tidies up as it would had the kernel ended that step: once, and knowing of the failure.
 RAM_MB=512; . "$(dirname "$0")/../box.sh"
+mkdir -p ~/.mac-pressure; echo 'run: {stopBelow: 150MiB}' >~/.mac-pressure/config.yaml
 leak='python3 ../hold.py 120 9' line=80MiB
 stop() { # NAME COMMAND...
   mkdir "$1"; cd "$1" || exit; shift; cat >job
