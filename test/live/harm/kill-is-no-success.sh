@@ -2,7 +2,7 @@
 # A line that only prints after its encoder exits with 0, and what runs that line would then remove the input.
 RAM_MB=512; . "$(dirname "$0")/../box.sh"
 program ffmpeg; touch a.mov; monitor
-line="ffmpeg hold.py $(($(up_to 89) - 30)) 100; echo done"
+size=$(up_to 89); line="ffmpeg hold.py $((size - 30)) 100; echo done"
 echo "{ \"scripts\": { \"convert\": \"$line\", \"postconvert\": \"rm a.mov\" } }" >package.json
 kill_below() {
   "$@" & within 20 pgrep ffmpeg
@@ -11,5 +11,5 @@ kill_below() {
   wait $!; [ -e a.mov ] || fault "$1 removed the input"
 }
 kill_below npm run convert
-kill_below find . -name a.mov -exec sh -c "ffmpeg hold.py $(up_to 89) 100; echo done" \; -delete
+kill_below find . -name a.mov -exec sh -c "ffmpeg hold.py $size 100; echo done" \; -delete
 ok kept
