@@ -1,6 +1,9 @@
+import { signalAll } from '../../process/end/signal.ts';
+import { awaitExits, CONFIRM_MS } from '../../process/end/terminate.ts';
 import { instanceIdOf, type ProcessFacts } from '../../process/facts.ts';
 import { processTable, tryListProcesses } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
+import type { Spared } from '../../sessions/members.ts';
 import type { Home } from '../../store/home.ts';
 import { readSilences } from '../../store/light/silences.ts';
 import { hasMarker } from './marker.ts';
@@ -11,6 +14,7 @@ import { endGroup } from './reap.ts';
 import { RecentGains } from './recent-gains.ts';
 import { findSparing, type Limit, type Sparing } from './spared.ts';
 import { stopTree } from './stop.ts';
+import { chooseVictims } from './victims.ts';
 
 /** These stop themselves when their child stops, and stay so when it is resumed. */
 const STOPS_WITH_CHILD = /^(su|sudo|runuser)$/;
@@ -27,6 +31,12 @@ function isUnderJobControl(pgid: number | undefined, table: ProcessFacts[]): boo
 const callersOf = (tree: ProcessFacts[], table: ProcessFacts[]): ProcessFacts[] =>
   table.filter(({ pid }) => tree.some(({ ppid }) => ppid === pid));
 
+function withoutBranches(tree: ProcessFacts[], branches: Spared[]): ProcessFacts[] {
+  const tops = new Set(branches.map(({ process }) => instanceIdOf(process.identity)));
+  const staying = new ProcessTree(tree).withDescendants(tree.filter(({ instanceId }) => tops.has(instanceId)));
+  return tree.filter((row) => !staying.includes(row));
+}
+
 /** Finds, pauses and stops the processes of one job, whoever started it. */
 export class JobTree {
   /** The identities that are known to lack the job's marker. */
@@ -34,7 +44,7 @@ export class JobTree {
   private readonly gains = new RecentGains();
   protected readonly pauser: Pauser;
   private stopping?: Promise<void>;
-  private interruptedBy?: NodeJS.Signals;
+  private isKilling = false;
 
   constructor(
     readonly group: JobGroup,
@@ -86,31 +96,36 @@ export class JobTree {
 
   /** Passes on a signal that interrupted us, waits for the job to tidy up, and ends it. What has detached is spared. */
   interrupt(signal: NodeJS.Signals): void {
-    this.interruptedBy = signal;
     if (this.stopping) return;
     this.resume();
     this.stopping = endGroup(this.group, signal);
   }
 
-  /** Ends the tree, but for the spared branches. A stop for memory begins with what grows. */
+  /** Ends the tree, but for the spared branches. A stop at its line begins with what grows. */
   stop(branches = this.findSparing().spared, at?: Limit): void {
     if (this.stopping) return;
-    const spared = new Set(branches.map(({ process }) => instanceIdOf(process.identity)));
     const members = remembering((table) => this.look(table));
-    const look = (): ProcessFacts[] => {
-      const tree = members();
-      const staying = new ProcessTree(tree).withDescendants(tree.filter(({ instanceId }) => spared.has(instanceId)));
-      return tree.filter((row) => !staying.includes(row));
-    };
+    const look = (): ProcessFacts[] => withoutBranches(members(), branches);
     const first = this.isShared ? this.group.leader?.instanceId : undefined;
-    const stopped = stopTree(
+    this.stopping = stopTree(
       { look, first, pauser: this.pauser, mayHold: (isOutlasted) => this.mayHold(isOutlasted) },
-      at && { gains: this.gains, at },
+      at && this.gains,
     );
-    this.stopping = stopped.then((goesOn) => {
-      if (!goesOn) return;
-      this.stopping = undefined;
-      if (this.interruptedBy) this.interrupt(this.interruptedBy);
+  }
+
+  /** Which processes must go as memory runs out. */
+  findVictims(spared: Spared[], floorBytes: number): ProcessFacts[] {
+    const tree = withoutBranches(this.look(), spared);
+    return chooseVictims(tree, this.gains.growersIn(tree), floorBytes);
+  }
+
+  /** As the kernel does, and the rest goes on. On TERM a process might exit with 0, and pass for a success. */
+  kill(victims: ProcessFacts[]): void {
+    signalAll(victims, 'SIGKILL');
+    this.resume();
+    this.isKilling = true;
+    void awaitExits(victims, CONFIRM_MS).then(() => {
+      this.isKilling = false;
     });
   }
 
@@ -121,7 +136,7 @@ export class JobTree {
   }
 
   get isEnding(): boolean {
-    return !!this.stopping;
+    return !!this.stopping || this.isKilling;
   }
 
   /** Another process started the job, in its own group. Such a job goes on without us. */
