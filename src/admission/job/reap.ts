@@ -13,7 +13,7 @@ import { processTable } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
 import { tryParseJson } from '../../store/files.ts';
 import { installedPath } from '../../store/installation.ts';
-import { findHiddenNohup } from './hidden-nohup.ts';
+import { findHiddenNohup } from './background.ts';
 import { hasMarker } from './marker.ts';
 import { findMembers, type JobGroup } from './membership.ts';
 import { isTimeout } from './programs.ts';

@@ -10,7 +10,7 @@ import { processTable } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
 import { classify } from '../../programs/classify.ts';
 import { type Spared, treeWalker } from '../../sessions/members.ts';
-import { findHiddenNohup } from './hidden-nohup.ts';
+import { findHiddenNohup } from './background.ts';
 import type { JobGroup } from './membership.ts';
 import { isTimeout } from './programs.ts';
 import { bytesBelow, bytesIn, type RecentGains } from './recent-gains.ts';

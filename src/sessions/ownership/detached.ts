@@ -5,6 +5,7 @@
 import { isClientOutput } from '../../clients/index.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import { hasOutputOffTerminal } from '../../process/nohup.ts';
+import { isNohupPossible } from '../../programs/hidden-nohup.ts';
 import { adoptsOrphans, type TrackedProcess } from './tracked-process.ts';
 
 /** A test's workers stay in its process group. A build or an unknown program that leaves it means to outlive the test. */
@@ -38,7 +39,7 @@ function starterOf({ owner, process, rolePpid }: TrackedProcess, parent?: Tracke
   return parent.program.client || (mayBeOfSession && !adoptsOrphans(parent)) ? parent : undefined;
 }
 
-/** Whether neither the process nor its parent shows that it was started without `nohup`. An orphan keeps its answer. */
+/** `isNohupPossible`, over the scans: a doubt is handed down, an orphan keeps its answer, and what is unread gives none. */
 export function mayHideNohup(tracked: TrackedProcess, parent: TrackedProcess | undefined): boolean | undefined {
   const { marks, owner, isClientsOwn } = tracked;
   // On a Mac, `npx` hides its marks and so has no owner as an orphan, while the test below it has one.
@@ -47,13 +48,15 @@ export function mayHideNohup(tracked: TrackedProcess, parent: TrackedProcess | u
   const isBelowClient = !!starter?.program.client;
   if (!starter && tracked.mayHideNohup !== undefined) return tracked.mayHideNohup;
   if (!isBelowClient && starter?.mayHideNohup) return true;
-  if (isClientsOwn || !isTraceless(tracked) || showsPlainStart(tracked)) return false;
-  if (!starter) return owner || tracked.program.kind !== 'shell' ? marks && true : undefined;
-  // A shell's line is the evidence. One that says `nohup` counts as a script.
-  if (starter.program.kind === 'shell') return starter.marks && !!starter.program.isScript;
-  if (starter.program.isScript || starter.program.tool === 'make') return true;
-  // A wrapper that the parent did not come through was typed in a shell that is gone.
-  return !!marks?.isWrapped && !starter.marks?.isWrapped;
+  const isPlain = isClientsOwn || !isTraceless(tracked) || showsPlainStart(tracked);
+  const isUnread = starter
+    ? starter.program.kind === 'shell' && !starter.marks
+    : !marks || (!owner && tracked.program.kind === 'shell');
+  if (isUnread && !isPlain) return undefined;
+  return isNohupPossible(
+    { isPlain, isWrapped: marks?.isWrapped },
+    starter && { ...starter.program, isWrapped: starter.marks?.isWrapped },
+  );
 }
 
 /** While its session lives, a doubt must not keep an agent from ending its own test. */

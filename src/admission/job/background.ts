@@ -1,5 +1,5 @@
 // Which of a job's Node programs may be in the background under `nohup`. Node wipes out the trace of both.
-// Whether a start was plain is judged in programs/plain-start.ts. This adds what the job's living shells show of `&`.
+// programs/hidden-nohup.ts judges the `nohup`. This adds what the job's living shells show of `&`.
 
 import { tryLook } from '../../core/errors.ts';
 import { once } from '../../core/once.ts';
@@ -8,6 +8,7 @@ import { fileName, type Launch, pickVariables, resetsSignals } from '../../proce
 import { hasShellMovedOn } from '../../process/pipes.ts';
 import { processTable } from '../../process/table.ts';
 import type { PipeEnd } from '../../process/types.ts';
+import { isNohupPossible } from '../../programs/hidden-nohup.ts';
 import { firstWordOf, isForkedByNode, START_VARIABLES, saysNohup, startMarksOf } from '../../programs/plain-start.ts';
 import { shellLineOf } from '../../programs/runtimes.ts';
 import { openScriptsOf } from '../../programs/shell/running-script.ts';
@@ -45,16 +46,16 @@ function mayBeInBackground(row: ProcessFacts, tree: ProcessFacts[], job: Job, pi
   // What the whole job was started through says nothing about one part of it.
   const jobsStart = leader && readStart(leader);
   const isOwnWord = firstWordOf(start) !== '' && firstWordOf(start) !== (jobsStart && firstWordOf(jobsStart));
-  if (isOwnWord && startMarksOf(start, { isOwnWord }).isPlain) return false;
+  const isPlain = isOwnWord && startMarksOf(start, { isOwnWord }).isPlain;
   const parent = tree.find(({ pid }) => pid === row.ppid);
+  const above = parent && isShell(parent) ? readStart(parent) : undefined;
+  const line = (above && shellLineOf(above.argv)) || undefined;
+  if (!isNohupPossible({ isPlain }, above && { kind: 'shell', isScript: !line || saysNohup(line) })) return false;
   if (!parent) return true;
   // The job's shell may have become its last command, which then has the shell's children. Bash leaves them another first
   // word than its own. Dash leaves only what it gives to every background command: no input.
   if (!isShell(parent)) return parent === leader && (isOwnWord || (!!job.saysNohup && inputOf(row) === '/dev/null'));
-  const above = readStart(parent);
   if (!above) return false;
-  const line = shellLineOf(above.argv) || undefined;
-  if (line !== undefined && !saysNohup(line)) return false;
   const siblings = tree.filter(({ ppid }) => ppid === row.ppid);
   if (hasShellMovedOn(row, siblings, pipeEnds())) return true;
   return line === undefined ? isAwaitedByScript(parent, start) : line.search(NOHUP_THEN_WAIT) >= 0;

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { findHiddenNohup } from '../../../src/admission/job/hidden-nohup.ts';
+import { findHiddenNohup } from '../../../src/admission/job/background.ts';
 import { processTable } from '../../../src/process/table.ts';
 import { sandbox, startProcess } from '../../support/sandbox.ts';
 import { until } from '../../support/until.ts';
