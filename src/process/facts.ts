@@ -75,3 +75,11 @@ export const START_SLACK_MS = 1000;
 
 /** No system has a PID of more than seven digits. */
 export const parsePid = (text = ''): number | undefined => (/^[1-9]\d{0,6}$/.test(text) ? Number(text) : undefined);
+
+/** Whether it can be a descendant of `earlier`, by instance ids, which no change of the clock disturbs. */
+export function isStartedSince(instanceId: string, earlier: string): boolean {
+  const [one, other] = [parseInstanceId(instanceId), parseInstanceId(earlier)];
+  return (
+    !!one && !!other && one.boot === other.boot && one.pidNamespace === other.pidNamespace && one.stamp >= other.stamp
+  );
+}

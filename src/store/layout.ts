@@ -147,7 +147,7 @@ export const SUPERVISION = {
   tmuxSocket: file('supervise/tmux.sock', '([.]lock)?'),
   units: folder(
     'supervise/units',
-    '.+/(heartbeat|heartbeat[.]indirect|holder|paused|resumed|prompt[.]txt)',
+    '.+/(heartbeat|heartbeat[.]indirect|holder|last-start|paused|resumed|prompt[.]txt)',
     '.+/launch/**',
     '.+/inbox/',
   ),

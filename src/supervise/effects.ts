@@ -26,10 +26,12 @@ function exitText(ending: Ending | undefined): string {
   return ending.exitCode ? `it exited with code ${ending.exitCode}` : 'it exited';
 }
 
+const clientOf = ({ command }: Unit) => recognise({ executable: command[0] ?? '', argv: command }).client;
+
 function start(home: Home, config: Config, unit: Unit, down: Outage | undefined): Promise<string | undefined> {
   const wantsThread = !!down && config.continuity.enabled;
   // A thread goes only to the client that it came from. Behind a script, only the hook knows which one runs.
-  const { client } = recognise({ executable: unit.command[0] ?? '', argv: unit.command });
+  const client = clientOf(unit);
   const isInPrompt = wantsThread && client && unit.agent?.promptVia !== 'argument';
   const thread = isInPrompt ? lastThreadOf(home, unit.name, client) : undefined;
   return launch(home, unit, promptFor(unit, down, thread, Date.now()), wantsThread && !isInPrompt);
@@ -59,7 +61,7 @@ export function realEffects(home: Home, getConfig: () => Config): Effects {
       return { text: exitText(ending), isSuccess: ending?.exitCode === '0' };
     },
     isAtRest: async (instanceId) => isAtRest(await planStop(home, instanceId)),
-    vacate: (name) => vacatePane(home, name),
+    vacate: (unit) => vacatePane(home, unit.name, !!clientOf(unit)),
     lastMessageAt,
     async findRunning(name) {
       const pane = await findPane(home, name).catch(() => undefined);

@@ -6,10 +6,11 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { attempt } from '../core/errors.ts';
 import type { ProcessFacts } from '../process/facts.ts';
 import { readLiving } from '../process/identity.ts';
 import { HOLDER_MARK } from '../programs/classify.ts';
-import { tryReadText } from '../store/files.ts';
+import { tryReadText, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
 import { LAYOUT } from '../store/layout.ts';
 import { type Ending, findPane, type Pane, startPane } from './tmux.ts';
@@ -41,8 +42,7 @@ mp_end() {
   case $(kill -l $mp_status) in INT|QUIT|TERM|USR1|USR2|PIPE) mp_remark=presumed; esac
   mp_how="code $mp_status"
   [ $mp_status -gt 128 ] && [ "$mp_remark" ] && mp_how="signal $((mp_status - 128))"
-  echo "ended with $mp_how" >&2
-  [ -t 4 ] && kill -0 $PPID && kill -STOP $$
+  [ -t 4 ] && kill -0 $PPID && echo "ended with $mp_how" >&2 && kill -STOP $$
 }
 mp_status=130; trap mp_end EXIT
 /bin/sh -c 'echo $0 $PPID $$ >&2 && exec "$@" >&4 2>&4 3<&- 4>&-' $PPID "$@"
@@ -54,6 +54,11 @@ const POLL_MS = 20;
 const NOTE_MS = 2000;
 
 const holderFile = (home: Home, name: string): string => join(unitFolder(home, name), 'holder');
+const startFile = (home: Home, name: string): string => join(unitFolder(home, name), 'last-start');
+
+/** The instance id of its last start's first process. It outlasts the pane, as a detached job does. */
+export const lastStartOf = (home: Home, name: string): string | undefined => tryReadText(startFile(home, name));
+export const forgetLastStart = (home: Home, name: string): void => rmSync(startFile(home, name), { force: true });
 
 /** `undefined` unless this pane runs the unit's holder, and that has started the command. */
 function pidsBelow(home: Home, name: string, panePid: number): { inner: number; command: number } | undefined {
@@ -85,14 +90,21 @@ export async function findHolder(home: Home, name: string): Promise<Holder | und
   return { pane, outer, inner, command: commandIn(home, name, pane.pid) };
 }
 
-/** How the unit's command has ended. `undefined` when its pane is gone. */
+/** The holder notes nothing of a command that ends after its pane, since that was made to leave. */
+function notedEnding(home: Home, name: string): Ending | undefined {
+  const note = /^ended with (?:code (\d+)|signal (\d+))$/m.exec(tryReadText(holderFile(home, name)) ?? '');
+  return note ? { exitCode: note[1], signal: note[2] } : undefined;
+}
+
+/** How the unit's command has ended. `undefined` when its pane is gone, unless it had finished by then. */
 export async function findEnding(home: Home, name: string): Promise<Ending | undefined> {
   const pane = await findPane(home, name);
-  if (!pane || !pidsBelow(home, name, pane.pid)) return pane;
+  if (!pane) return notedEnding(home, name)?.exitCode === '0' ? { exitCode: '0' } : undefined;
+  if (!pidsBelow(home, name, pane.pid)) return pane;
   // The holder makes its note a moment after the command's end.
   for (let waitedMs = 0; waitedMs < NOTE_MS; waitedMs += POLL_MS) {
-    const note = /^ended with (?:code (\d+)|signal (\d+))$/m.exec(tryReadText(holderFile(home, name)) ?? '');
-    if (note) return { exitCode: note[1], signal: note[2] };
+    const ending = notedEnding(home, name);
+    if (ending) return ending;
     await sleep(POLL_MS);
   }
   return {};
@@ -108,6 +120,8 @@ export async function startHeld(
   rmSync(holderFile(home, name), { force: true });
   const inner = [innerShell, '-mc', INNER_SCRIPT, 'mac-pressure', name, ...command];
   const panePid = await startPane(home, name, ['/bin/sh', '-c', OUTER_SCRIPT, 'mac-pressure', ...inner]);
+  // It runs by now, so a full disk must not make this a failed start.
+  attempt(() => writeAtomically(startFile(home, name), readLiving(panePid)?.instanceId ?? ''));
   while (!pidsBelow(home, name, panePid) && readLiving(panePid)) await sleep(POLL_MS);
   return commandIn(home, name, panePid);
 }

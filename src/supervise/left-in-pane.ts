@@ -3,7 +3,7 @@
 import type { ProcessReading } from '../core/snapshot.ts';
 import { signalAll } from '../process/end/signal.ts';
 import { awaitExits, terminate } from '../process/end/terminate.ts';
-import { isKept, type ProcessFacts } from '../process/facts.ts';
+import { isKept, isStartedSince, type ProcessFacts } from '../process/facts.ts';
 import { processTable } from '../process/table.ts';
 import { namesOf, wouldEndText } from '../sessions/close/report.ts';
 import { scanProcesses } from '../sessions/one-off-scan.ts';
@@ -11,7 +11,7 @@ import { markedClients, marksOf, WANTED_VARIABLES } from '../sessions/ownership/
 import { isSharedKind } from '../sessions/ownership/tracked-process.ts';
 import { hasMoreToDo } from '../signals/disposable.ts';
 import type { Home } from '../store/home.ts';
-import { findHolder, type Holder } from './holder.ts';
+import { findHolder, forgetLastStart, type Holder, lastStartOf } from './holder.ts';
 import { closePane, findPanesSetAside, type Pane, setPaneAside } from './tmux.ts';
 import { heartbeatPath } from './unit.ts';
 
@@ -35,17 +35,23 @@ interface Leftover {
 }
 
 /** What is in the pane, or has left it with the unit's variables. A lone `sleep` is no work, nor is an MCP server. */
-async function workLeftBy(home: Home, name: string, { pane, outer }: Holder): Promise<Leftover[]> {
-  const inPane = new Set(othersIn(pane).map(({ pid }) => pid));
-  const younger = processTable.list().filter(({ startedAt, zombie }) => startedAt >= outer.startedAt && !zombie);
+async function workLeftBy(home: Home, name: string, holder: Holder | undefined): Promise<Leftover[]> {
+  const start = holder?.outer.instanceId ?? lastStartOf(home, name);
+  if (!start) return [];
+  const inPane = new Set(holder && othersIn(holder.pane).map(({ pid }) => pid));
+  const younger = processTable.list().filter(({ instanceId, zombie }) => !zombie && isStartedSince(instanceId, start));
   const wanted = { ...WANTED_VARIABLES, names: [...WANTED_VARIABLES.names, UNIT_MARK] };
   const launches = await processTable.readLaunches(younger, wanted, true);
   const isLeft = ({ pid }: { pid: number }): boolean =>
     inPane.has(pid) || launches.get(pid)?.variables[UNIT_MARK] === heartbeatPath(home, name);
   if (!younger.some(isLeft)) return [];
   const { processes, terminals, kept } = await scanProcesses(home);
-  // A daemon that it happened to start, as a container's or a client's, serves its next run too.
-  const left = processes.filter((one) => isLeft(one) && (inPane.has(one.pid) || !isSharedKind(one.kind)));
+  const isAtPrompt = ({ pid, kind }: ProcessReading): boolean =>
+    kind === 'shell' && terminals.has(pid) && !processes.some(({ ppid }) => ppid === pid);
+  // A daemon that it happened to start, as a container's or a client's, serves its next run too. So does a shell in its tmux.
+  const left = processes.filter(
+    (one) => isLeft(one) && (inPane.has(one.pid) || !(isSharedKind(one.kind) || isAtPrompt(one))),
+  );
   return left
     .filter((one) => !one.zombie && (isKept(kept, one) || (one.kind !== 'mcp' && hasMoreToDo(one, left))))
     .map((process) => ({
@@ -71,21 +77,22 @@ export async function closeEmptyPanes(home: Home): Promise<void> {
 /**
  * Makes way for the unit's next start, or says why that must wait. A client's commands keep the old pane, and its next
  * run is told of them. Anything else was started by the command itself, which would start it a second time.
+ * Where the command `isClient`, all that is left is a client's.
  */
-export async function vacatePane(home: Home, name: string): Promise<string | undefined> {
+export async function vacatePane(home: Home, name: string, isClient = false): Promise<string | undefined> {
   await closeEmptyPanes(home);
   const holder = await findHolder(home, name);
-  if (!holder) return undefined;
-  if (holder.command) return 'its last process has not ended';
+  if (holder?.command) return 'its last process has not ended';
   const work = await workLeftBy(home, name, holder);
-  const own = work.flatMap(({ process, isClientsCommand }) => (isClientsCommand ? [] : process));
+  const own = work.flatMap(({ process, isClientsCommand }) => (isClient || isClientsCommand ? [] : process));
   if (own.length > 0) return `it would start again what still runs: ${namesOf(own)}`;
-  await (work.length > 0 ? setPaneAside(home, holder.pane) : hangUp(holder));
+  if (holder) await (work.length > 0 ? setPaneAside(home, holder.pane) : hangUp(holder));
   return undefined;
 }
 
-/** For `supervise stop`, of a unit whose command has ended. Returns why not, if that would end work. */
+/** For `supervise stop`, of a unit whose command has ended. Returns why not, if that would end work. After `force`, no start waits. */
 export async function emptyPane(home: Home, name: string, force: boolean): Promise<string | undefined> {
+  if (force) forgetLastStart(home, name);
   const holder = await findHolder(home, name);
   if (!holder) return undefined;
   const endangered = force ? [] : (await workLeftBy(home, name, holder)).filter(({ needsPane }) => needsPane);

@@ -2,7 +2,7 @@
 import { newestFirst } from '../clients/transcripts.ts';
 import { isClientsServer, type ProcessReading } from '../core/snapshot.ts';
 import { MINUTE_MS } from '../core/units.ts';
-import { instanceIdOf, parseInstanceId, pidOfInstance } from '../process/facts.ts';
+import { instanceIdOf, isStartedSince, parseInstanceId, pidOfInstance } from '../process/facts.ts';
 import { lifeOf, readProcess } from '../process/identity.ts';
 import { processTable } from '../process/table.ts';
 import { ProcessTree } from '../process/tree.ts';
@@ -36,11 +36,9 @@ const NOTHING: ClosePlan = {
 function planAfterCrash(instanceId: string, scan: Scan): ClosePlan {
   const root = parseInstanceId(instanceId);
   if (!root || scan.processes.some(({ pid, zombie }) => pid === root.pid && !zombie)) return NOTHING;
-  const left = scan.processes.filter(({ owner, zombie, identity = '' }) => {
-    const { boot, pidNamespace, stamp = 0 } = parseInstanceId(identity) ?? {};
-    const isYounger = boot === root.boot && pidNamespace === root.pidNamespace && stamp >= root.stamp;
-    return owner === root.pid && isYounger && !zombie;
-  });
+  const left = scan.processes.filter(
+    ({ owner, zombie, identity = '' }) => owner === root.pid && !zombie && isStartedSince(identity, instanceId),
+  );
   const standings = standingsWithout([], scan);
   const signalled = left.filter(({ pid }) => standings.get(pid)?.standing === 'disposable');
   const spared = left.filter((one) => !signalled.includes(one)).map((process) => ({ process, why: 'may be wanted' }));

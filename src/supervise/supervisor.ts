@@ -31,7 +31,7 @@ export interface Effects {
   /** 0 when none is pending. */
   lastMessageAt(unit: Unit): number;
   /** Frees its pane for a start. Returns what it has left running, if a start would repeat that. */
-  vacate(name: string): Promise<string | undefined>;
+  vacate(unit: Unit): Promise<string | undefined>;
   /** The instance id of a process that an earlier supervisor started, and that still runs. */
   findRunning(name: string): Promise<string | undefined>;
   /** 0 when there has been none. */
@@ -52,6 +52,7 @@ export interface Effects {
 const SLEEP_MS = 2 * MINUTE_MS;
 
 const HELD = { hung: 'silent, but not restarted', shed: 'not shed', down: 'down, but not restarted' };
+const AT_REST = 'it waits for you';
 
 /** Decides which unit to start, restart or shed. */
 export class Supervisor {
@@ -93,6 +94,7 @@ export class Supervisor {
       if (instanceId) this.markRunning(one, instanceId, 'adopted', 'as it was already running');
     }
     if (isResumed) Object.assign(state, { failures: 0, watchedSince: this.effects.now() });
+    if (isResumed && state.phase === 'running') state.heldBy = undefined;
     if (state.phase === 'finished' && (isResumed || this.isWantedAgain(one))) state.phase = 'waiting';
     if (state.phase === 'running') {
       if (state.instanceId && this.effects.isAlive(state.instanceId)) await this.checkHeartbeat(one, settings);
@@ -115,9 +117,15 @@ export class Supervisor {
     return !this.isWantedAgain(one) && !!one.state.instanceId && this.effects.isAtRest(one.state.instanceId);
   }
 
+  /** It had finished its turn when it was last seen, so a reboot or a kill has cut nothing short. */
+  private wasAtRest({ unit, state }: UnitWithState): boolean {
+    const silentMs = this.effects.now() - this.effects.lastHeartbeatAt(unit);
+    return state.heldBy === `${HELD.hung}: ${AT_REST}` && silentMs >= unit.staleAfterMs;
+  }
+
   private async noteExit(one: UnitWithState, settings: Settings): Promise<void> {
     const { text, isSuccess } = await this.effects.exitOf(one.unit.name);
-    if (!isSuccess || this.isWantedAgain(one)) return this.fail(one, 'exited', text, settings);
+    if (!(isSuccess || this.wasAtRest(one)) || this.isWantedAgain(one)) return this.fail(one, 'exited', text, settings);
     const down = { reason: 'finished', text, at: this.effects.now() };
     Object.assign(one.state, { phase: 'finished', down, failures: 0, heldBy: undefined });
     this.effects.report(one.unit.name, 'finished', [text, ...(await this.endProcess(one))].join('. '));
@@ -140,7 +148,7 @@ export class Supervisor {
     const { unit, state } = one;
     const loss =
       reason === 'hung' && (await this.hasFinishedItsTurn(one))
-        ? 'it waits for you'
+        ? AT_REST
         : state.instanceId && (await this.effects.lossFrom(unit, state.instanceId, reason));
     const heldBy = loss && `${HELD[reason]}: ${loss}`;
     if (heldBy && !state.heldBy) this.effects.report(unit.name, 'held', heldBy);
@@ -216,7 +224,7 @@ export class Supervisor {
 
   /** What it waits for is reported once. */
   private async vacate({ unit, state }: UnitWithState): Promise<string | undefined> {
-    const left = await this.effects.vacate(unit.name).catch((error) => messageOf(error));
+    const left = await this.effects.vacate(unit).catch((error) => messageOf(error));
     const heldBy = left && `${HELD.down}: ${left}`;
     if (heldBy && !state.heldBy?.startsWith(HELD.down)) this.effects.report(unit.name, 'held', heldBy);
     return heldBy;

@@ -102,6 +102,20 @@ describe.for(process.platform === 'linux' ? [undefined, '/bin/bash'] : [undefine
     await until('its end', () => lifeOf(inner.instanceId) === 'gone');
   });
 
+  test.for([
+    ['echo ready', { exitCode: '0' }],
+    ['trap "exit 0" HUP; echo ready; while :; do sleep 1; done', undefined],
+  ])('a success outlasts the pane, unless the hang-up caused it: %s', async ([script, ending], context) => {
+    const pane = setUp(context, shell);
+    await pane.start(script);
+    await pane.printed('ready');
+    if (ending) await pane.ending();
+    const { inner } = await findHolder(pane.home, 'a');
+    await pane.tmux('kill-server');
+    await until('its end', () => lifeOf(inner.instanceId) === 'gone');
+    expect(await findEnding(pane.home, 'a')).toEqual(ending);
+  });
+
   test('what a command leaves is hung up on only when the pane is needed, and not under nohup', async (context) => {
     const pane = setUp(context, shell);
     const { instanceId } = await pane.start(

@@ -172,6 +172,19 @@ test('a restart waits, and says so once, for what it would start a second time',
 
 describe('a task that is finished', () => {
   test.for([
+    ['a reboot', (machine) => machine.restartSupervisor(), ['a finished']],
+    ['a new turn', (machine) => Object.assign(machine.beats, { a: machine.now }), ['a exited', 'a restarted']],
+    ['a stop and a resume', (machine) => machine.resumed.add('a'), ['a exited', 'a restarted']],
+  ])('a client that waited at its prompt is gone after %s', async ([, act, events]) => {
+    const machine = rig();
+    machine.isAtRest = true;
+    expect(await machine.checks(50)).toEqual(['a started', 'a held']);
+    act(machine);
+    machine.alive.clear();
+    expect(await machine.checks(5)).toEqual(events);
+  });
+
+  test.for([
     ['a resume', (machine) => machine.resumed.add('a')],
     ['a new message', (machine) => Object.assign(machine, { messageAt: machine.now })],
   ])('is run again only for %s', async ([, ask]) => {
