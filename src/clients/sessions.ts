@@ -30,6 +30,8 @@ export interface SessionState {
   cwd?: string;
   sessionId?: string;
   transcript?: string;
+  /** Where nothing ties a transcript to the process: all that may be its own. */
+  possibleTranscripts?: string[];
   status?: 'busy' | 'idle' | 'waiting';
   /** Left out when nothing tells, since a guess could get a working session closed. */
   lastActiveAt?: number;
@@ -65,7 +67,7 @@ export interface ClientSessions {
   /** Whether a conversation has taken over a spare process. */
   isSpareClaimed: ((spare: ClientPlace & { pid: number; startedAt: number }) => boolean) | undefined;
   host: ClientHost | undefined;
-  /** The id follows `byId`. With `withoutId` the client offers a list, or takes its latest. */
+  /** The id follows `byId`. With `withoutId` the client offers a list: its latest may be another session's. */
   resume: { byId: string; withoutId: string };
   /** What the person types in a session to leave it, to start its conversation afresh, and to shorten that. */
   slashCommands: { exit: string; clear: string; compact: string };

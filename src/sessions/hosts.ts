@@ -44,9 +44,14 @@ export function withHostedThread(session: OpenSession, sessions: OpenSession[], 
   const headers = new Map(all.map((path) => [path, support.host?.readHeader(path)]));
   const isOf = (one: OpenSession, path: string): boolean => !!headers.get(path)?.isIn(one.cwd);
 
-  // It answers for the conversations of its folder. If there is none, then for any that no other terminal explains.
-  const here = all.filter((path) => isOf(session, path));
-  const transcripts = here.length > 0 ? here : all.filter((path) => !terminals.some((one) => isOf(one, path)));
+  const surplusAt = (one: OpenSession): number =>
+    all.filter((path) => isOf(one, path) && !headers.get(path)?.isSubagent).length -
+    terminals.filter((other) => other.cwd === one.cwd).length;
+  const isExplained = (path: string): boolean => terminals.some((one) => isOf(one, path) && surplusAt(one) <= 0);
+
+  // It answers for the conversations of its folder. If these are fewer than the terminals there, one of them works in
+  // another folder, so it also answers for any that no other terminal explains.
+  const transcripts = all.filter((path) => isOf(session, path) || (surplusAt(session) < 0 && !isExplained(path)));
   const theirs = all.filter((path) => !transcripts.includes(path)).map((path) => threadOfTranscript(client, path));
   const commands = hosts
     .flatMap((host) => attachedCommandsOf(host, scan))

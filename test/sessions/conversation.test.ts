@@ -125,6 +125,10 @@ test.each([
   ['gemini', LINES.gemini.user('go'), true],
   ['gemini', LINES.gemini.assistant('', { toolCalls: [{}] }), true],
   ['gemini', LINES.gemini.assistant('done'), false],
+  ['gemini', [LINES.gemini.user('go'), LINES.gemini.line('info', "a hook's message")], true],
+  ['gemini', [LINES.gemini.assistant('done'), LINES.gemini.line('warning', 'x')], false],
+  ['gemini', [LINES.gemini.user('go'), LINES.gemini.line('info', 'Request cancelled.')], false],
+  ['gemini', [LINES.gemini.user('go'), LINES.gemini.line('error', '[API Error: 500]')], false],
   ['gemini', LINES.gemini.user('<session_context>x</session_context>'), undefined],
 ])('%s: whether a turn is open, case %#', (client, line, expected) => {
   expect(isMidTurn(client, writeTranscript([line, { type: 'bookkeeping' }]))).toBe(expected);

@@ -35,6 +35,20 @@ test("a session answers for its folder's threads, and in doubt for more", () => 
   });
   const sessions = ['/shop', '/shop', '/blog', '/new'].map((cwd, n) => sessionWith(10 + n, { client: 'codex', cwd }));
   const completed = sessions.map((session) => withHostedThread(session, sessions, machine));
-  expect(completed.map(({ served }) => served.commands.map(({ pid }) => pid))).toEqual([[21], [21], [22], [23]]);
+  expect(completed.map(({ served }) => served.commands.map(({ pid }) => pid))).toEqual([
+    [21, 23],
+    [21, 23],
+    [22],
+    [23],
+  ]);
   expect(completed.map(({ sessionId }) => sessionId)).toEqual([undefined, undefined, idOf('2'), undefined]);
+});
+
+test("a terminal that works in another terminal's folder answers for the threads there", () => {
+  const hostedTranscripts = [threadIn('/shop', '1'), threadIn('/blog', '2'), threadIn('/blog', '3')];
+  const machine = scanWith([commandOf(23, '3')], {
+    details: [{ pid: 20, client: 'codex', isHost: true, hostedTranscripts }],
+  });
+  const sessions = ['/shop', '/shop', '/blog'].map((cwd, n) => sessionWith(10 + n, { client: 'codex', cwd }));
+  expect(withHostedThread(sessions[1], sessions, machine).served.commands).toMatchObject([{ pid: 23 }]);
 });

@@ -73,7 +73,10 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     expect((await machine.scan()).sessions[0].lastActiveAt).toBe(at);
     expect(await detailsOf(machine)).toMatchObject([{ transcript }]);
     gemini();
-    expect(await detailsOf(machine)).toMatchObject([{ transcript: undefined }, { transcript: undefined }]);
+    expect(await detailsOf(machine)).toMatchObject([
+      { transcript: undefined, possibleTranscripts: [transcript] },
+      { transcript: undefined },
+    ]);
   });
 
   test('MCP servers are named after the setting that started them', async () => {

@@ -24,8 +24,13 @@ function chatsIn(folder: string, cwd: string): string[] {
 }
 
 function read({ folder, cwd, startedAt, sharesCwd }: SessionProcess): SessionState {
-  const own = newestFirst(cwd ? chatsIn(folder, cwd) : []).find(({ modifiedAt }) => modifiedAt >= startedAt);
-  return { cwd, transcript: sharesCwd ? undefined : own?.path, lastActiveAt: own?.modifiedAt };
+  const written = newestFirst(cwd ? chatsIn(folder, cwd) : []).filter(({ modifiedAt }) => modifiedAt >= startedAt);
+  return {
+    cwd,
+    transcript: sharesCwd ? undefined : written[0]?.path,
+    possibleTranscripts: written.map(({ path }) => path),
+    lastActiveAt: written[0]?.modifiedAt,
+  };
 }
 
 export const sessions: ClientSessions = {
@@ -33,7 +38,7 @@ export const sessions: ClientSessions = {
   openTranscriptPattern: undefined,
   isSpareClaimed: undefined,
   host: undefined,
-  resume: { byId: 'gemini --resume', withoutId: 'gemini --resume latest' },
+  resume: { byId: 'gemini --resume', withoutId: 'gemini -i /resume' },
   slashCommands: { exit: '/exit', clear: '/clear', compact: '/compress' },
   mcp: {
     tables: ({ folder }, cwd) => [

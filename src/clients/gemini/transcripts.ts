@@ -17,13 +17,15 @@ const lineSchema = z.lazy(() =>
 );
 
 const REPLY_TO_SUMMARY = 'Got it. Thanks for the additional context!';
+/** Any other notice, such as a hook's message, can come in the middle of a turn. */
+const ENDS_TURN = /^(Request cancelled|User cancelled|Agent execution stopped|\[API Error)/;
 
 function entryOf(line: z.infer<typeof lineSchema>): Entry | undefined {
   const text = textOf((line.displayContent ?? line.content)?.filter((part) => !part.thought));
   if (line.type === 'gemini') {
     return text === REPLY_TO_SUMMARY ? undefined : { role: 'assistant', text, midTurn: !!line.toolCalls?.length };
   }
-  if (line.type !== 'user') return { midTurn: false };
+  if (line.type !== 'user') return ENDS_TURN.test(text) ? { midTurn: false } : undefined;
   if (text.startsWith('<session_context>')) return undefined;
   const summary = inside('state_snapshot', text);
   return summary ? { role: 'summary', text: summary } : { role: 'user', text, midTurn: true };

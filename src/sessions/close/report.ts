@@ -62,7 +62,7 @@ export function threadLine(home: Home, thread: Thread | undefined, dryRun = fals
   return `Thread ${dryRun ? 'would be ' : ''}saved for ${next}: ${printable(threadPath(home, thread), 4096)}`;
 }
 
-/** Without an id that can be trusted, the client offers its own list or takes its latest. */
+/** Without an id that can be trusted, the client offers its own list. */
 export function resumeCommand({ client, cwd, sessionId }: Pick<OpenSession, 'client' | 'cwd' | 'sessionId'>): string {
   const { byId, withoutId } = CLIENTS[client].sessions.resume;
   const command = sessionId && /^\w[\w-]{0,99}$/.test(sessionId) ? `${byId} ${sessionId}` : withoutId;

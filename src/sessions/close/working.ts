@@ -31,10 +31,10 @@ function hasSubagentAtWork({ client, transcript }: OpenSession, now: number): bo
 
 /** Silence does not end a turn: it may wait for a slow tool, a rate limit or the person's answer. */
 function isInTurn(session: OpenSession, now: number): boolean | undefined {
-  const { status, client, process, transcript, lastActiveAt, served } = session;
+  const { status, client, process, transcript, possibleTranscripts = [], lastActiveAt, served } = session;
   if (hasSubagentAtWork(session, now)) return true;
   if (status) return status !== 'idle';
-  if (served?.transcripts.some((path) => isMidTurn(client, path))) return true;
+  if ([...possibleTranscripts, ...(served?.transcripts ?? [])].some((path) => isMidTurn(client, path))) return true;
   // A headless run leaves by itself once it is done.
   if (isHeadless(client, process.pid, transcript)) return true;
   const midTurn = transcript ? isMidTurn(client, transcript) : undefined;

@@ -240,6 +240,12 @@ describe('a working session', () => {
       {},
       'it is in the middle of a turn',
     ],
+    [
+      'with an open turn that may be its own',
+      () => ({ ...unknown, possibleTranscripts: [openTurn().transcript] }),
+      {},
+      'it is in the middle of a turn',
+    ],
     ['idle but spinning', () => ({}), { 10: 1 }, undefined],
     ['of unknown state, at rest', () => unknown, {}, undefined],
   ])('%s', async (_, fields, shares, work) => {
@@ -304,7 +310,7 @@ describe('the resume command', () => {
     ['claude', 'a-1', 'claude --resume a-1'],
     ['codex', 'a-1', 'codex resume a-1'],
     ['gemini', 'a-1', 'gemini --resume a-1'],
-    ['gemini', undefined, 'gemini --resume latest'],
+    ['gemini', undefined, 'gemini -i /resume'],
     ['claude', '--some-flag', 'claude --resume'],
     ['codex', 'a; echo b', 'codex resume'],
   ])('%s, %s', (client, sessionId, command) => {
