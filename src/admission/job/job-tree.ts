@@ -44,6 +44,7 @@ export class JobTree {
   private readonly gains = new RecentGains();
   protected readonly pauser: Pauser;
   private stopping?: Promise<void>;
+  private watched: ProcessFacts[] = [];
   private isKilling = false;
 
   constructor(
@@ -62,9 +63,9 @@ export class JobTree {
 
   /** A look that also notes which processes grow. */
   watch(table: ProcessFacts[]): ProcessFacts[] {
-    const tree = this.look(table);
-    this.gains.see(tree);
-    return tree;
+    this.watched = this.look(table);
+    this.gains.see(this.watched);
+    return this.watched;
   }
 
   /** The far end of a connection does not wait, nor does `timeout`, and some callers act on a pause. */
@@ -113,9 +114,9 @@ export class JobTree {
     );
   }
 
-  /** Which processes must go as memory runs out. */
+  /** Which must go as memory runs out, by the last `watch`. If the leak has ended since, a new look would blame another. */
   findVictims(spared: Spared[], floorBytes: number): ProcessFacts[] {
-    const tree = withoutBranches(this.look(), spared);
+    const tree = withoutBranches(this.watched, spared);
     return chooseVictims(tree, this.gains.growersIn(tree), floorBytes);
   }
 
