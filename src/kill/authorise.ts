@@ -42,7 +42,7 @@ const GOES_ON = 'may go on with its next steps';
 /** What would become of the rest of its line, if the target alone were ended. */
 function describeLine(effects: Effect[]): string {
   return [
-    say(effects, ['script', 'prompt'], GOES_ON),
+    say(effects, ['script', 'prompt', 'failing'], GOES_ON),
     say(effects, ['unstopped'], `${GOES_ON} unless it is first stopped by hand`),
     say(effects, ['writer'], 'would die with it'),
     say(effects, ['doomed'], 'would be killed by its trap'),
@@ -56,13 +56,13 @@ function describeLine(effects: Effect[]): string {
 const reachedBy = (line: Effect[]): Effect[] => [...restOfLine(line), ...withFate(line, 'doomed')];
 
 /** What ending the whole line would take. */
-function describeWhole(line: Effect[]): string {
+function describeWhole(line: Effect[], failing: Effect[] = []): string {
   const scripts = withFate(line, 'script');
   const stubborn = scripts.filter(({ skipsTrap }) => skipsTrap);
   const trapping = scripts.filter(({ traps, skipsTrap }) => traps?.mayWork && !skipsTrap);
   const [prompts, endangered] = [withFate(line, 'prompt'), withFate(line, 'endangered')];
   return [
-    [namesOf(reachedBy(line)), prompts.length > 0 && `the line typed at ${namesOf(prompts)}`]
+    [namesOf([...failing, ...reachedBy(line)]), prompts.length > 0 && `the line typed at ${namesOf(prompts)}`]
       .filter(Boolean)
       .join(', '),
     trapping.length > 0 && ` (${namesOf(trapping)} may run a trap or other clean-up)`,
@@ -115,7 +115,7 @@ export async function authorise(choice: Choice, effects: Effect[], look: Look, r
     throw refuse(
       `${step}. To end all of that could end ${staying}, which is never to be ended. --only ends this step alone.`,
     );
-  const whole = describeWhole(effects);
+  const whole = describeWhole(effects, withFate(effects, 'failing'));
   const choices = `${whole && `--whole-line also ends ${whole}, and `}--only ends this step alone`;
   // It would pass for a promise that nothing goes on.
   if (reach === 'whole-line' && !whole && beyond.length > 0) throw refuse(`${step}. Even so, ${choices}.`);

@@ -12,6 +12,8 @@ export type Fate =
   | 'unstopped'
   /** It should only fail with the target, and is made to: `job; echo done`, or `make` at a `-` recipe. */
   | 'failing'
+  /** Another job of a `failing` one, which ends with that, and costs only time to run again. */
+  | 'redone'
   /** A target above other targets, which must not act on its signal until those have ended. */
   | 'held'
   /** Work that would die of a broken pipe. */
@@ -33,7 +35,7 @@ export const withFate = (effects: Effect[], ...fates: Fate[]): Effect[] =>
   effects.filter(({ fate }) => fates.includes(fate));
 
 /** What a kill of the whole line ends besides its targets. */
-export const restOfLine = (effects: Effect[]): Effect[] => withFate(effects, 'script', 'reader', 'writer');
+export const restOfLine = (effects: Effect[]): Effect[] => withFate(effects, 'script', 'reader', 'writer', 'redone');
 
 export type Reach = 'whole-line' | 'only';
 

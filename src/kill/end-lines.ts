@@ -42,8 +42,8 @@ export async function endLines(
   await awaitExits(last, CONFIRM_MS, kernel);
   endings.push(...(await terminate(last, { kernel })));
 
-  // The end of a script can take a target before our own signal comes.
+  // The end of a script or parent can take a target before our own signal comes.
   const wasTaken = (target: ListedProcess, outcome: Outcome): boolean =>
-    scripts.length > 0 && !obstacles[targets.indexOf(target)] && (outcome === 'gone' || outcome === 'changed');
+    !obstacles[targets.indexOf(target)] && (outcome === 'gone' || (outcome === 'changed' && scripts.length > 0));
   return new Map(endings.map(({ target, outcome }) => [target, wasTaken(target, outcome) ? 'terminated' : outcome]));
 }

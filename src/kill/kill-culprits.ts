@@ -118,6 +118,7 @@ export async function killCulprits(request: KillRequest): Promise<KilledGroup[]>
   return choices.map((choice, index) => {
     const own = effects[index] as Effect[];
     const line = within(own, request.reach);
+    const waiting = [...withFate(own, 'script', 'prompt', 'unstopped'), ...withFate(within(own, undefined), 'failing')];
     return {
       culprit: choice.culprit,
       members: [
@@ -125,7 +126,7 @@ export async function killCulprits(request: KillRequest): Promise<KilledGroup[]>
         ...choice.newcomers.map((member): KilledMember => ({ ...member, outcome: 'joined', isSettled: false })),
       ],
       cutShort: named([...restOfLine(line), ...withFate(line, 'prompt', 'failing')]),
-      goingOn: named(withFate(own, 'script', 'prompt', 'unstopped').filter((one) => !line.includes(one))),
+      goingOn: named(waiting.filter((one) => !line.includes(one))),
     };
   });
 }

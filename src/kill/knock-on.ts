@@ -43,7 +43,7 @@ const PROMPT_KEEPERS = new Set(['terminal', 'editor']);
 /** What a shell puts in place of `<(job)`. */
 const SUBSTITUTED = /(^|=)\/(dev|proc\/self)\/fd\/\d+$/;
 /** The fates that count only for work. */
-const BYSTANDERS = new Set<Fate>(['writer', 'reader', 'doomed', 'endangered']);
+const BYSTANDERS = new Set<Fate>(['writer', 'reader', 'doomed', 'endangered', 'redone']);
 /** With this option `make` has more to do after a failure. */
 const KEEPS_GOING = /^(-[a-zA-Z]*[ki]|--keep-going|--ignore-errors)/;
 
@@ -85,19 +85,33 @@ async function mayEndWell(scene: Scene, one: ProcessReading): Promise<boolean> {
 const asStopped = (look: Look, one: ProcessReading): Script =>
   asScript(one, isStarter(asItself(look, one).tool) ? UNTRAPPED_SIGNAL : 'SIGTERM');
 
+/** Whether a job of `make` only runs a plain tool that is being ended anyway, as the other compiles of a build do. */
+function isMoreOfTheSame(scene: Scene, job: ProcessReading): boolean {
+  const { look, tree, going } = scene;
+  const { tool } = asItself(look, job);
+  const children = tree.childrenOf(job);
+  const isLine = !!shellSourceOf(look.argvOf(job.pid))?.line;
+  if (tool === 'make' || isLine) return children.length > 0 && children.every((one) => isMoreOfTheSame(scene, one));
+  return isPlainTool(look, job) && !isStarter(tool) && [...going].some((one) => asItself(look, one).tool === tool);
+}
+
 async function judgeProgram(scene: Scene, one: ProcessReading, child: ProcessReading): Promise<Reaction> {
   const { look, tree, going } = scene;
   const role = roleOf(look, one);
   if (role === 'wrapper' || role === 'test') return { ends: true, isFar: role === 'test' };
   const waits = { ends: true, isFar: true, effects: fated('script', [asStopped(look, one)]) };
   if (role === 'program' || (await mayEndWell(scene, child))) return waits;
-  const below = tree.withDescendants(tree.childrenOf(one).filter((other) => !going.has(other)));
+  const jobs = tree.childrenOf(one).filter((other) => !going.has(other));
+  const below = tree.withDescendants(jobs);
   // It may end its other jobs as it fails, as `concurrently -k` does.
   if (below.some((other) => !isPassive(other) && !isPlainTool(look, other))) return waits;
   if (asItself(look, one).tool !== 'make') return { ends: true };
-  // Any recipe may have a `-`. TERM is the same as a failure only if there is nothing else that `make` would finish.
-  const hasMore = below.length > 0 || look.argvOf(one.pid).some((word) => KEEPS_GOING.test(word));
-  return hasMore ? waits : { ends: true, effects: fated('failing', [asScript(one)]) };
+  // Any recipe may have a `-`, so `make` gets TERM, which it passes on to its other jobs.
+  const hasMore =
+    look.argvOf(one.pid).some((word) => KEEPS_GOING.test(word)) ||
+    below.some(({ pid, detached }) => detached || look.protectedPids.has(pid)) ||
+    !jobs.every((job) => isMoreOfTheSame(scene, job));
+  return hasMore ? waits : { ends: true, effects: [...fated('failing', [asScript(one)]), ...fated('redone', jobs)] };
 }
 
 /** The arguments of a step and of all below it. A subshell only repeats its script's. */

@@ -4,7 +4,7 @@ import type { ProcessReading } from '../core/snapshot.ts';
 import { fileName } from '../process/launch.ts';
 import type { ProcessTree } from '../process/tree.ts';
 import { shellSourceOf } from '../programs/classify.ts';
-import { mayPoll } from '../programs/shell/next-steps.ts';
+import { mayPoll, onlyWatches } from '../programs/shell/next-steps.ts';
 import type { Look } from './look.ts';
 import { readShell } from './script.ts';
 
@@ -39,7 +39,7 @@ export async function findWatchers(
     const { text } = await readShell(look, shell);
     // A typed line cannot be read.
     if (!text) return isOfSameHand && !!shellSourceOf(look.argvOf(shell.pid));
-    if (!mayPoll(text) || !FINDS_PROCESSES.test(text)) return false;
+    if (!mayPoll(text) || !FINDS_PROCESSES.test(text) || onlyWatches(text)) return false;
     // What it looks for may stand in a file or a variable.
     return isOfSameHand || [...wordsOf(text), ...operandsOf(shell)].some((word) => marks.includes(word));
   }

@@ -9,6 +9,7 @@ const LOOP = script('for f in *.mov; do\n  ffmpeg -i "$f"\n  rm "$f"\ndone');
 const PROMPT = { kind: 'shell', name: 'zsh', argv: ['-zsh'] };
 const TTY = { terminal: '/dev/pts/1' };
 const FFMPEG = program('ffmpeg -i a', 'build');
+const GCC = program('gcc a.c', 'build');
 const MAKE = program('make', 'build');
 
 /** Each row is a PID, its parent's, and what it is. Each pipe is a writer and a reader. 9 is the target. */
@@ -93,11 +94,18 @@ test.for([
   ['a queue for its lock', [[2, 1, program('flock gpu ffmpeg')], [3, 1, program('flock gpu rm a')], [4, 1, program('flock db sync')], [9, 2, FFMPEG]], [], { unstopped: [3] }],
   ["another's script that polls its name", [[3, 1, sh('while pgrep ffmpeg; do sleep 1; done; rm a'), { owner: 7 }], [4, 3, program('sleep 1')], [9, 1, FFMPEG]], [], { unstopped: [3] }],
   ["another's script that polls something else", [[3, 1, sh('while pgrep api; do sleep 1; done; rm a'), { owner: 7 }], [4, 3, program('sleep 1')], [9, 1, FFMPEG]], [], {}],
+  ['a loop that only watches', [[3, 1, sh('while pgrep ffmpeg >/dev/null; do sleep 1; done; tail log')], [4, 3, program('sleep 1')], [9, 1, FFMPEG]], [], {}],
+  ['another that only watches', [[3, 1, sh('until ! kill -0 9 2>/dev/null; do sleep 1; done; echo over')], [4, 3, program('sleep 1')], [9, 1, FFMPEG]], [], {}],
+  ['a loop that then writes', [[3, 1, sh('while kill -0 9; do sleep 1; done; cat part >whole')], [4, 3, program('sleep 1')], [9, 1, FFMPEG]], [], { unstopped: [3] }],
   ['a prompt elsewhere that sleeps', [[3, 1, PROMPT, TTY], [4, 3, program('sleep 1')], [9, 1, FFMPEG]], [], { unstopped: [3] }],
   ['a child that it feeds', [[9, 1, program('python3 dump.py')], [10, 9, program('upload -')]], [[undefined, 10]], { reader: [10] }],
   ['a make that may ignore the failure', [[2, 1, MAKE], [9, 2, FFMPEG]], [], { failing: [2] }],
   ['a make that is told to go on', [[2, 1, program('make -k', 'build')], [9, 2, FFMPEG]], [], { 'far script': [2] }],
   ['a make with other jobs', [[2, 1, MAKE], [3, 2, program('gcc a.c', 'build')], [9, 2, FFMPEG]], [], { 'far script': [2], 'far endangered': [3] }],
+  ['a make with more of the same compiles', [[2, 1, MAKE], [3, 2, GCC], [4, 2, sh('cd a && gcc b.c')], [5, 4, GCC], [9, 2, GCC]], [], { failing: [2], redone: [3, 4] }],
+  ['a make with a kept compile', [[2, 1, MAKE], [3, 2, GCC, { isProtected: true }], [9, 2, GCC]], [], { 'far script': [2], 'far endangered': [3] }],
+  ['a make with a compile in a script', [[2, 1, MAKE], [3, 2, script('gcc a.c; upload')], [4, 3, GCC], [9, 2, GCC]], [], { 'far script': [2], 'far endangered': [3, 4] }],
+  ['a make with a recipe that sleeps', [[2, 1, MAKE], [3, 2, sh('sleep 60; upload')], [4, 3, program('sleep 60')], [9, 2, GCC]], [], { 'far script': [2], 'far endangered': [3] }],
   ['a step that may end well, below wrappers and a runner', [[2, 1, program('npm run fit')], [3, 2, program('timeout 9 fit')], [9, 3, program('fit'), { handlesTerm: true }]], [], { 'far script': [2] }],
   ['a compiler that handles TERM', [[2, 1, program('cargo build', 'build')], [3, 2, program('rustc b', 'build')], [9, 2, program('rustc a', 'build'), { handlesTerm: true }]], [], {}],
   ['a runner that may end its other jobs', [[2, 1, program('concurrently -k a b')], [3, 2, program('train')], [9, 2, FFMPEG]], [], { 'far script': [2], 'far endangered': [3] }],

@@ -119,3 +119,11 @@ export function mayPoll(text: string): boolean {
   const names = readCommands(text).map(({ words: [name] }) => name);
   return names.includes('done') && names.includes('sleep');
 }
+
+const LOOKS = /^(pgrep|pidof|ps|grep|kill -(s )?0)( |$)/;
+
+/** Whether all that it does is look at processes, sleep and print. */
+export function onlyWatches(text: string): boolean {
+  const looks = ({ words, writes }: Command): boolean => !writes && LOOKS.test(words.join(' '));
+  return commandsOf(text)?.every((command) => isHarmless(command) || looks(command)) ?? false;
+}

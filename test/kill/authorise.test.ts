@@ -1,0 +1,36 @@
+import { expect, test } from 'vitest';
+import { authorise } from '../../src/kill/authorise.ts';
+
+const TARGET = { pid: 9, name: 'gcc', identity: 'b-n-9-9-x', owner: 50 };
+const CULPRIT = { id: 'c1', text: 'gcc', fix: { action: 'kill' }, processes: [TARGET], owner: { pid: 50 } };
+const OWNER = { isAgent: true, conduct: 'interactive', session: { pid: 50 } };
+const PERSON = { isAgent: false };
+
+const effect = (fate, name, pid) => ({ fate, name, pid, owner: 50 });
+const WAITER = effect('unstopped', 'tail', 3);
+const MAKE = effect('failing', 'make', 2);
+const SIBLING = effect('redone', 'gcc', 4);
+
+/** The person has passed `--confirmed`. Gives the refusal, if any. */
+function ask(caller, effects, reach) {
+  const look = { processes: [TARGET], protectedPids: new Set() };
+  const request = { caller, reach, askPerson: async (_, isMoreThanShown) => !isMoreThanShown };
+  return authorise({ culprit: CULPRIT, members: [TARGET] }, effects, look, request).catch(({ message }) => message);
+}
+
+test.for([OWNER, PERSON])('--whole-line is refused where it would end no more than --only: %j', async (caller) => {
+  expect(await ask(caller, [WAITER], 'whole-line')).toMatch(/tail 3 may go on .* Even so, --only ends this step alone/);
+  expect(await ask(caller, [WAITER])).not.toContain('--whole-line');
+  expect(await ask(caller, [WAITER], 'only')).toBeUndefined();
+  expect(await ask(caller, [], 'whole-line')).toBeUndefined();
+});
+
+test.for([OWNER, PERSON])('a waiter leaves a choice that still makes a runner fail: %j', async (caller) => {
+  expect(await ask(caller, [MAKE, WAITER])).toMatch(/make 2 may go on .* --whole-line also ends make 2/);
+  expect(await ask(caller, [MAKE, WAITER], 'whole-line')).toBeUndefined();
+});
+
+test('an agent ends its own parallel build at once, and the person is first told of the other jobs', async () => {
+  expect(await ask(OWNER, [MAKE, SIBLING])).toBeUndefined();
+  expect(await ask(PERSON, [MAKE, SIBLING])).toContain('--whole-line also ends make 2, gcc 4');
+});
