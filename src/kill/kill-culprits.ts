@@ -55,15 +55,28 @@ function refuseIfUnseen({ culprit, members }: Choice, kernel: Kernel): void {
 
 const isDisposable = ({ culprit }: Choice): boolean => standingOf(culprit) === 'disposable';
 
-/** Nothing depends on what is disposable, or it would not be. `all` is every process that the kill ends. */
+/** `all` is every process that the kill ends. */
 async function knockOnOf(choice: Choice, all: ListedProcess[], look: Look): Promise<Effect[]> {
-  if (isDisposable(choice)) return [];
   const members = choice.members.filter((member) => all.includes(member));
   const pids = new Set(all.map(({ pid }) => pid));
   // A target is shown already, but not that it would lose its trap.
   const isNews = ({ pid, fate, skipsTrap }: Effect): boolean =>
     !pids.has(pid) || fate === 'held' || fate === 'failing' || (fate === 'script' && !!skipsTrap);
   return (await findKnockOn(look, members)).filter(isNews);
+}
+
+/** A verdict shows no pipes or waiters. A leftover test that other work reads or waits for is wanted after all. */
+function isAwaitedTest({ members }: Choice, effects: Effect[], look: Look): boolean {
+  const targets = findAgain(look, members);
+  const isHelper = ({ ppid }: Effect): boolean => targets.some(({ pid }) => pid === ppid);
+  const awaits = (one: Effect): boolean =>
+    one.fate === 'reader' ? !isHelper(one) : one.fate === 'unstopped' && !one.isFar;
+  return targets.some(({ kind }) => kind === 'test') && effects.some(awaits);
+}
+
+function asWanted(choice: Choice): Choice {
+  const { culprit } = choice;
+  return { ...choice, culprit: { ...culprit, fix: { ...culprit.fix, action: 'ask-person', killWithConsent: true } } };
 }
 
 /** A verdict can be half a minute old, and a browser taken into use since. */
@@ -95,8 +108,10 @@ export async function killCulprits(request: KillRequest): Promise<KilledGroup[]>
   const knockOns: Effect[][] = [];
   for (const choice of choices) {
     refuseIfInUse(choice, look);
-    const effects = await knockOnOf(choice, endable, look);
-    await authorise(choice, effects, look, request);
+    const found = await knockOnOf(choice, endable, look);
+    const isAwaited = isDisposable(choice) && isAwaitedTest(choice, found, look);
+    const effects = isDisposable(choice) && !isAwaited ? [] : found;
+    await authorise(isAwaited ? asWanted(choice) : choice, effects, look, request);
     knockOns.push(effects);
   }
 

@@ -168,3 +168,32 @@ test.each([
   const verdict = { ...LIT, culprits: [{ ...CULPRITS[1], owner }] };
   return expectRefusal(['c-spins'], { verdict }, expect.stringContaining(`left alone: ${why}.`));
 });
+
+test.for([
+  [
+    'reads',
+    ['upload'],
+    [
+      { pid: 10, pipe: 'p', isInput: false },
+      { pid: 12, pipe: 'p', isInput: true },
+    ],
+    true,
+  ],
+  ['waits for', ['tail', '--pid=10'], [], true],
+  ['has nothing to do with', ['upload'], [], false],
+])('a leftover test, and work that %s it', async ([, argv, pipes, needsConsent]) => {
+  const look = async () => ({
+    processes: [
+      { ...targetOf(10), ppid: 1, kind: 'test' },
+      { ...targetOf(12), ppid: 1, kind: 'other', name: argv[0] },
+    ],
+    pipes,
+    protectedPids: new Set(),
+    namedPipesOf: () => [],
+    argvOf: (pid) => (pid === 12 ? argv : ['vitest']),
+  });
+  if (needsConsent)
+    await expectRefusal(['c-left'], { look }, expect.stringMatching(/ 12 .*Only the person can decide/));
+  const agreed = needsConsent ? { reach: 'only', askPerson: async () => true } : {};
+  expect(await attempt(['c-left'], { look, ...agreed }).result).toEqual(['c-left: 10 terminated, 11 terminated']);
+});

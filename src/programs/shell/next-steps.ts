@@ -82,7 +82,9 @@ export function hasNextSteps(line: string, stepOf: StepOf): boolean {
   // A search that the line does not show, as inside a here-document, may be what fills the file.
   if (step < 0 && commands[first]?.writes) return true;
   const onlyLooks = ({ words, writes }: Command): boolean => !writes && isStep(stepOf(words));
-  return commandsAfter(commands, first).some((command) => !isHarmless(command) && !onlyLooks(command));
+  // A later stage of the step's own pipeline would take a part of its input for the whole.
+  const readers = step < 0 ? [] : commands.slice(step + 1).filter(({ words: [name] }) => name !== 'tee');
+  return [...commandsAfter(commands, first), ...readers].some((command) => !isHarmless(command) && !onlyLooks(command));
 }
 
 /** Whether a command may be what has these arguments, going by its words that no shell expands. */

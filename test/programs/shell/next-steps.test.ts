@@ -56,6 +56,7 @@ test.for([
   ['pytest; tox exec -- deploy', true],
   ['source .env; pytest', true],
   ['cd shop && npm run build && npm test', false],
+  ['pytest | python3 upload.py', true],
   ['pytest 2>&1 | tee log | tail -n 5', false],
   ['npx vitest run > log 2>&1; echo "exit $?"; tail log | grep FAIL', false],
   ['for n in 1 2 3; do vitest & done; wait', false],
