@@ -13,8 +13,9 @@ import { type Asking, authorise } from './authorise.ts';
 import { type Choice, chooseTargets } from './choose.ts';
 import { type Effect, restOfLine, withFate, within } from './effects.ts';
 import { endLines } from './end-lines.ts';
+import { isAwaitedTest, takenIntoUse } from './in-use.ts';
 import { findKnockOn } from './knock-on.ts';
-import { findAgain, type Look } from './look.ts';
+import type { Look } from './look.ts';
 
 export interface KillRequest extends Asking {
   /** PIDs and culprit ids. */
@@ -65,23 +66,13 @@ async function knockOnOf(choice: Choice, all: ListedProcess[], look: Look): Prom
   return (await findKnockOn(look, members)).filter(isNews);
 }
 
-/** A verdict shows no pipes or waiters. A leftover test that other work reads or waits for is wanted after all. */
-function isAwaitedTest({ members }: Choice, effects: Effect[], look: Look): boolean {
-  const targets = findAgain(look, members);
-  const isHelper = ({ ppid }: Effect): boolean => targets.some(({ pid }) => pid === ppid);
-  const awaits = (one: Effect): boolean =>
-    one.fate === 'reader' ? !isHelper(one) : one.fate === 'unstopped' && !one.isFar;
-  return targets.some(({ kind }) => kind === 'test') && effects.some(awaits);
-}
-
 function asWanted(choice: Choice): Choice {
   const { culprit } = choice;
   return { ...choice, culprit: { ...culprit, fix: { ...culprit.fix, action: 'ask-person', killWithConsent: true } } };
 }
 
-/** A verdict can be half a minute old, and a browser taken into use since. */
 function refuseIfInUse(choice: Choice, look: Look): void {
-  const inUse = isDisposable(choice) ? findAgain(look, choice.members).filter(({ kind }) => kind === 'server') : [];
+  const inUse = isDisposable(choice) ? takenIntoUse(look, choice.members) : [];
   if (inUse.length === 0) return;
   throw refusal(`${printable(choice.culprit.id)} was left alone: ${namesOf(inUse)} is in use now.`);
 }
@@ -109,7 +100,7 @@ export async function killCulprits(request: KillRequest): Promise<KilledGroup[]>
   for (const choice of choices) {
     refuseIfInUse(choice, look);
     const found = await knockOnOf(choice, endable, look);
-    const isAwaited = isDisposable(choice) && isAwaitedTest(choice, found, look);
+    const isAwaited = isDisposable(choice) && isAwaitedTest(look, choice.members, found);
     const effects = isDisposable(choice) && !isAwaited ? [] : found;
     await authorise(isAwaited ? asWanted(choice) : choice, effects, look, request);
     knockOns.push(effects);

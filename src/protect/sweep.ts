@@ -4,9 +4,12 @@ import { firstFew } from '../core/lists.ts';
 import { SECOND_MS } from '../core/units.ts';
 import { activeReasons, type Leftover, type ListedProcess, type Reason } from '../core/verdict.ts';
 import type { Tick } from '../history/recorder.ts';
+import { isInUse } from '../kill/in-use.ts';
+import { type Look, lookAround } from '../kill/look.ts';
 import { type Kernel, realKernel } from '../process/end/kernel.ts';
 import { terminate, wasEnded } from '../process/end/terminate.ts';
 import { memoryOf } from '../process/tree.ts';
+import { scanProcesses } from '../sessions/one-off-scan.ts';
 import { logTargets } from '../store/event-log.ts';
 import { isAboutHeldMemory } from '../verdict/finders/memory/find.ts';
 import type { Step, Surroundings } from './step.ts';
@@ -14,6 +17,8 @@ import type { Step, Surroundings } from './step.ts';
 /** On RED, a worker that ignores TERM could use up what is left within the usual grace. */
 const RED_GRACE_MS = SECOND_MS;
 const NAMED_GROUPS = 3;
+/** A look reads every process's pipes, so one that is in use is not asked about at each tick. */
+const IN_USE_MS = 30 * SECOND_MS;
 
 interface Due {
   leftovers: Leftover[];
@@ -46,20 +51,21 @@ const detailsOf = ({ leftovers, reason }: Due, ended: number): Record<string, un
 });
 
 export class Sweep implements Step {
-  /** The PIDs that have been signalled and are still waited for. */
-  private readonly ending = new Set<number>();
   /** The ids of the groups that were logged while protect was off. */
   private loggedDry = new Set<string>();
+  /** By id, until when a group is left alone: it is being ended, or was in use. */
+  private readonly nextLook = new Map<string, number>();
 
   constructor(
     private readonly surroundings: Pick<Surroundings, 'home' | 'isOn' | 'tell' | 'onFault'>,
     private readonly kernel: Kernel = realKernel,
+    private readonly look = async (): Promise<Look> => lookAround(await scanProcesses(surroundings.home)),
   ) {}
 
   onTick(tick: Tick): void {
     const due = findDue(tick);
     if (!due) return;
-    if (this.surroundings.isOn()) this.end(due).catch(this.surroundings.onFault);
+    if (this.surroundings.isOn()) this.sweep(due, tick.verdict.at).catch(this.surroundings.onFault);
     else this.logDry(due, tick.verdict.leftovers ?? []);
   }
 
@@ -73,14 +79,25 @@ export class Sweep implements Step {
     }
   }
 
+  private async sweep({ leftovers, reason }: Due, at: number): Promise<void> {
+    const { nextLook } = this;
+    for (const [id, next] of nextLook) if (next <= at) nextLook.delete(id);
+    const due = leftovers.filter(({ id }) => !nextLook.has(id));
+    if (due.length === 0) return;
+    for (const { id } of due) nextLook.set(id, at + IN_USE_MS);
+    const look = await this.look();
+    const inUse = await Promise.all(due.map(({ processes }) => isInUse(look, processes)));
+    const unused = due.filter((_, index) => !inUse[index]);
+    await this.end({ leftovers: unused, reason });
+    for (const { id } of unused) nextLook.delete(id);
+  }
+
   private async end({ leftovers, reason }: Due): Promise<void> {
-    const { ending, kernel } = this;
-    const targets = leftovers.flatMap(({ processes }) => processes).filter(({ pid }) => !ending.has(pid));
+    const { kernel } = this;
+    const targets = leftovers.flatMap(({ processes }) => processes);
     if (targets.length === 0) return;
-    for (const { pid } of targets) ending.add(pid);
     logTargets(this.surroundings.home, targets);
     const endings = await terminate(targets, { kernel, graceMs: reason.light === 'RED' ? RED_GRACE_MS : undefined });
-    for (const { pid } of targets) ending.delete(pid);
 
     const ended = new Set<ListedProcess>(endings.flatMap(({ target, outcome }) => (wasEnded(outcome) ? target : [])));
     if (ended.size === 0) return;

@@ -19,13 +19,27 @@ const PROCESSES = [
   child(14, 5, { kind: 'test', gib: 3 }),
 ].map((process) => ({ ...process, pgid: process.pid, identity: factsOf(process.pid).identity }));
 
+const NOTHING_SEEN = {
+  processes: [],
+  protectedPids: new Set(),
+  pipes: [],
+  namedPipesOf: () => [],
+  argvOf: () => [],
+};
+const [TEST] = PROCESSES;
+const PIPED = {
+  processes: [TEST, { pid: 20, name: 'python3', kind: 'other' }].map((one) => ({ ...one, ppid: 1 })),
+  pipes: [10, 20].map((pid) => ({ pid, pipe: 'a', isInput: pid === 20 })),
+};
+
 /** Three ticks, of which the second comes while the first one's signals are waited for. */
-async function sweep(alerts, { isOn = true, snoozed = [], kept = [], facts = {}, ...sections } = {}) {
+async function sweep(alerts, { isOn = true, snoozed = [], kept = [], facts = {}, seen = {}, ...sections } = {}) {
   const kernel = fakeKernel({ ...Object.fromEntries(PROCESSES.map(({ pid }) => [pid, {}])), ...facts });
   const deeds = [];
   const { home } = sandbox();
   const tell = (deed) => deeds.push(deed);
-  const step = new Sweep({ home, isOn: () => isOn, tell, onFault: expect.unreachable }, kernel);
+  const look = async () => ({ ...NOTHING_SEEN, ...seen });
+  const step = new Sweep({ home, isOn: () => isOn, tell, onFault: expect.unreachable }, kernel, look);
   const observation = observe(new Signals(), { processes: PROCESSES, kept, ...sections });
   const report = { engine: 'builtin', alerts };
   const verdict = new Judge().judge(observation, report, { source: 'live', silences: { snoozed, kept } });
@@ -44,6 +58,8 @@ test.each([
   ['one burns CPU', [alertOn('leftovers', 'cpu')], {}, ['TERM 11']],
   ['one is kept', [RAM], { kept: [PROCESSES[0]] }, ['TERM 11']],
   ["one's PID is another's by now", [RAM], { facts: { 10: { stamp: 200 } } }, ['TERM 11']],
+  ['other work reads one', [RAM], { seen: PIPED }, ['TERM 11']],
+  ['one has been taken into use', [RAM], { seen: { processes: [{ ...TEST, kind: 'server' }] } }, ['TERM 11']],
   ['the light is GREEN', [], {}, []],
   ['memory is recovering', [RAM, CALM], {}, []],
   ['the alert is snoozed', [RAM], { snoozed: [{ alert: RAM.name, until: Number.MAX_VALUE }] }, []],

@@ -1,0 +1,23 @@
+// Whether something that a verdict calls disposable is wanted after all. Only a fresh look can tell.
+
+import type { ProcessReading } from '../core/snapshot.ts';
+import type { ListedProcess } from '../core/verdict.ts';
+import type { Effect } from './effects.ts';
+import { findKnockOn } from './knock-on.ts';
+import { findAgain, type Look } from './look.ts';
+
+/** A verdict can be half a minute old, and a browser taken into use since. */
+export const takenIntoUse = (look: Look, members: ListedProcess[]): ProcessReading[] =>
+  findAgain(look, members).filter(({ kind }) => kind === 'server');
+
+/** A verdict shows no pipes or waiters, so not that other work reads a leftover test or waits for it. */
+export function isAwaitedTest(look: Look, members: ListedProcess[], effects: Effect[]): boolean {
+  const targets = findAgain(look, members);
+  const isTarget = (pid: number): boolean => targets.some((target) => target.pid === pid);
+  const awaits = ({ fate, pid, ppid, isFar }: Effect): boolean =>
+    !isTarget(pid) && (fate === 'reader' ? !isTarget(ppid) : fate === 'unstopped' && !isFar);
+  return targets.some(({ kind }) => kind === 'test') && effects.some(awaits);
+}
+
+export const isInUse = async (look: Look, members: ListedProcess[]): Promise<boolean> =>
+  takenIntoUse(look, members).length > 0 || isAwaitedTest(look, members, await findKnockOn(look, members));
