@@ -1,9 +1,6 @@
-import { signalAll } from '../../process/end/signal.ts';
-import { awaitExits, CONFIRM_MS } from '../../process/end/terminate.ts';
 import { instanceIdOf, type ProcessFacts } from '../../process/facts.ts';
 import { processTable, tryListProcesses } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
-import type { Spared } from '../../sessions/members.ts';
 import type { Home } from '../../store/home.ts';
 import { readSilences } from '../../store/light/silences.ts';
 import { hasMarker } from './marker.ts';
@@ -14,7 +11,6 @@ import { endGroup } from './reap.ts';
 import { RecentGains } from './recent-gains.ts';
 import { findSparing, type Limit, type Sparing } from './spared.ts';
 import { stopTree } from './stop.ts';
-import { chooseVictims } from './victims.ts';
 
 /** These stop themselves when their child stops, and stay so when it is resumed. */
 const STOPS_WITH_CHILD = /^(su|sudo|runuser)$/;
@@ -31,12 +27,6 @@ function isUnderJobControl(pgid: number | undefined, table: ProcessFacts[]): boo
 const callersOf = (tree: ProcessFacts[], table: ProcessFacts[]): ProcessFacts[] =>
   table.filter(({ pid }) => tree.some(({ ppid }) => ppid === pid));
 
-function withoutBranches(tree: ProcessFacts[], branches: Spared[]): ProcessFacts[] {
-  const tops = new Set(branches.map(({ process }) => instanceIdOf(process.identity)));
-  const staying = new ProcessTree(tree).withDescendants(tree.filter(({ instanceId }) => tops.has(instanceId)));
-  return tree.filter((row) => !staying.includes(row));
-}
-
 /** Finds, pauses and stops the processes of one job, whoever started it. */
 export class JobTree {
   /** The identities that are known to lack the job's marker. */
@@ -44,8 +34,7 @@ export class JobTree {
   private readonly gains = new RecentGains();
   protected readonly pauser: Pauser;
   private stopping?: Promise<void>;
-  private watched: ProcessFacts[] = [];
-  private isKilling = false;
+  private interruptedBy?: NodeJS.Signals;
 
   constructor(
     readonly group: JobGroup,
@@ -63,9 +52,9 @@ export class JobTree {
 
   /** A look that also notes which processes grow. */
   watch(table: ProcessFacts[]): ProcessFacts[] {
-    this.watched = this.look(table);
-    this.gains.see(this.watched);
-    return this.watched;
+    const tree = this.look(table);
+    this.gains.see(tree);
+    return tree;
   }
 
   /** The far end of a connection does not wait, nor does `timeout`, and some callers act on a pause. */
@@ -97,36 +86,31 @@ export class JobTree {
 
   /** Passes on a signal that interrupted us, waits for the job to tidy up, and ends it. What has detached is spared. */
   interrupt(signal: NodeJS.Signals): void {
+    this.interruptedBy = signal;
     if (this.stopping) return;
     this.resume();
     this.stopping = endGroup(this.group, signal);
   }
 
-  /** Ends the tree, but for the spared branches. A stop at its line begins with what grows. */
+  /** Ends the tree, but for the spared branches. A stop for memory begins with what grows. */
   stop(branches = this.findSparing().spared, at?: Limit): void {
     if (this.stopping) return;
+    const spared = new Set(branches.map(({ process }) => instanceIdOf(process.identity)));
     const members = remembering((table) => this.look(table));
-    const look = (): ProcessFacts[] => withoutBranches(members(), branches);
+    const look = (): ProcessFacts[] => {
+      const tree = members();
+      const staying = new ProcessTree(tree).withDescendants(tree.filter(({ instanceId }) => spared.has(instanceId)));
+      return tree.filter((row) => !staying.includes(row));
+    };
     const first = this.isShared ? this.group.leader?.instanceId : undefined;
-    this.stopping = stopTree(
+    const stopped = stopTree(
       { look, first, pauser: this.pauser, mayHold: (isOutlasted) => this.mayHold(isOutlasted) },
-      at && this.gains,
+      at && { gains: this.gains, at },
     );
-  }
-
-  /** Which must go as memory runs out, by the last `watch`. If the leak has ended since, a new look would blame another. */
-  findVictims(spared: Spared[], floorBytes: number): ProcessFacts[] {
-    const tree = withoutBranches(this.watched, spared);
-    return chooseVictims(tree, this.gains.growersIn(tree), floorBytes);
-  }
-
-  /** As the kernel does, and the rest goes on. On TERM a process might exit with 0, and pass for a success. */
-  kill(victims: ProcessFacts[]): void {
-    signalAll(victims, 'SIGKILL');
-    this.resume();
-    this.isKilling = true;
-    void awaitExits(victims, CONFIRM_MS).then(() => {
-      this.isKilling = false;
+    this.stopping = stopped.then((goesOn) => {
+      if (!goesOn) return;
+      this.stopping = undefined;
+      if (this.interruptedBy) this.interrupt(this.interruptedBy);
     });
   }
 
@@ -137,7 +121,7 @@ export class JobTree {
   }
 
   get isEnding(): boolean {
-    return !!this.stopping || this.isKilling;
+    return !!this.stopping;
   }
 
   /** Another process started the job, in its own group. Such a job goes on without us. */

@@ -36,7 +36,7 @@ export const LEFT_TO_FAIL = 'SIGCONT';
  * sure to fail. One that `mustFail` may not exit with 0 from its trap for TERM.
  */
 export function signalForScript(
-  { text, traps }: RunningScript,
+  { text, traps, tidiesOnSignal }: RunningScript,
   mustFail: boolean,
   onFailure?: OnFailure,
 ): NodeJS.Signals | undefined {
@@ -44,6 +44,8 @@ export function signalForScript(
   const mayTidy = traps.tidiesAtEnd || !showsAllSteps(text, readCommands(text));
   if (onFailure === 'handles' || (onFailure === 'fails' && mayTidy)) return LEFT_TO_FAIL;
   if (traps.onTerm === 'fails' || (traps.onTerm === 'exits' && !mustFail)) return 'SIGTERM';
+  // No signal would have it tidy up and end. So it goes on, as when the kernel ends its step.
+  if (onFailure && traps.tidiesAtEnd && !(tidiesOnSignal && traps.hasExitTrap)) return LEFT_TO_FAIL;
   if (!mayAct(traps) && (mustFail || traps.onTerm === 'dies')) return undefined;
   const endsOnTerm = traps.onTerm === 'dies' || (traps.onTerm === 'goes-on' && onFailure === 'fails');
   return endsOnTerm ? 'SIGTERM' : UNTRAPPED_SIGNAL;
@@ -91,16 +93,19 @@ function onFailureAmong(shell: ProcessFacts, script: RunningScript, failing: Fai
   return agreed(below(shell));
 }
 
-/** For a shell whose steps are made to fail. One that `isAboveTidying` waits for that if it can, so that its caller does too. */
+/**
+ * For a shell whose steps are made to fail. Unless it `mayGoOn`, it never overlooks that. One that `isAboveTidying` waits
+ * for that if it can, so that its caller does too.
+ */
 export function signalAboveFailure(
   shell: ProcessFacts,
   failing: Failing,
-  isAboveTidying: boolean,
+  { mayGoOn, isAboveTidying }: { mayGoOn: boolean; isAboveTidying: boolean },
 ): NodeJS.Signals | undefined {
   const script = readRunningScript(shell.pid);
   const onFailure = onFailureAmong(shell, script, failing);
   if (onFailure === 'fails' && isAboveTidying && script.traps.onTerm === 'dies') return LEFT_TO_FAIL;
-  return signalForScript(script, true, onFailure);
+  return signalForScript(script, true, onFailure === 'ignores' && !mayGoOn ? undefined : onFailure);
 }
 
 /**

@@ -41,7 +41,7 @@ export class RecentGains {
     const [family, before] = [new ProcessTree(tree), new ProcessTree(this.earlier)];
     const gains = tree.map((row) => {
       const then = before.get(row.pid);
-      return then ? row.memoryBytes - then.memoryBytes : addedBytes(row, family);
+      return addedBytes(row, family) - (then ? addedBytes(then, before) : 0);
     });
     const leastBytes = Math.max(LEAST_GROWER_BYTES, GROWER_SHARE * Math.max(...gains));
     return tree.filter((_, index) => (gains[index] as number) >= leastBytes);

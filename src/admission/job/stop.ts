@@ -1,10 +1,11 @@
-// Ends a whole job. At its caller's line, what grows goes first, so that what waits for that sees a failure and tidies up,
-// with the job's other processes still there to help. A script that would overlook the failure is ended with it.
+// Stops a job. Like the kernel, it first ends only what grows, so that what waits for that sees a failure and tidies up,
+// with the job's other processes still there to help. Only a script that would overlook the failure is ended with it.
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { tryLook } from '../../core/errors.ts';
 import { once } from '../../core/once.ts';
 import { signalAll } from '../../process/end/signal.ts';
+import { awaitExits, CONFIRM_MS } from '../../process/end/terminate.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { stagesCutOff } from '../../process/pipes.ts';
 import { processTable } from '../../process/table.ts';
@@ -13,6 +14,7 @@ import { Pauser } from './pauser.ts';
 import { type Failing, isShell, isTidyTool, LEFT_TO_FAIL, signalAboveFailure, signalForTrap } from './programs.ts';
 import { GRACE_MS, TIDY_MS } from './reap.ts';
 import { bytesIn, type RecentGains } from './recent-gains.ts';
+import type { Limit } from './spared.ts';
 
 const POLL_MS = 100;
 
@@ -24,6 +26,11 @@ interface Stopped {
   pauser: Pauser;
   /** Whether a script may be paused for a while. `isOutlasted`: the first process will live as long. */
   mayHold(isOutlasted: boolean): boolean;
+}
+
+interface Cause {
+  gains: RecentGains;
+  at: Limit;
 }
 
 const lookAtPipes = () => once(() => tryLook(() => processTable.listPipeEnds()) ?? []);
@@ -44,15 +51,22 @@ function endAll({ look, first, pauser }: Stopped, tree = look()): Promise<void> 
 }
 
 /** For a process that waits for what grows: the signal on which it tidies up, if it may. */
-function signalAbove(row: ProcessFacts, failing: Failing, isAboveTidying: boolean): NodeJS.Signals | undefined {
-  if (isShell(row)) return signalAboveFailure(row, failing, isAboveTidying);
+function signalAbove(
+  row: ProcessFacts,
+  failing: Failing,
+  isAboveTidying: boolean,
+  at: Limit,
+): NodeJS.Signals | undefined {
+  // At the floor it would meet that failure without us. At its caller's line it would not, and may not overlook it.
+  const mayGoOn = at === 'floor';
+  if (isShell(row)) return signalAboveFailure(row, failing, { mayGoOn, isAboveTidying });
   // Make passes TERM on to a step that is tidying up. It removes its target on a hang-up too.
   if (isTidyTool(row)) return isAboveTidying ? 'SIGHUP' : 'SIGTERM';
-  return undefined;
+  return mayGoOn ? LEFT_TO_FAIL : undefined;
 }
 
 /** The signals that end the growers and fail the job, and who is then waited for. Nothing if nobody would tidy up. */
-function planFirstStep(tree: ProcessFacts[], gains: RecentGains, first?: string) {
+function planFirstStep(tree: ProcessFacts[], { gains, at }: Cause, first?: string) {
   const family = new ProcessTree(tree);
   const hogs = family.withDescendants(gains.growersIn(tree));
   const ancestors = new Set(hogs.flatMap((hog) => family.ancestorsOf(hog)));
@@ -68,7 +82,7 @@ function planFirstStep(tree: ProcessFacts[], gains: RecentGains, first?: string)
   const later = new Map<ProcessFacts, ProcessFacts[]>();
   for (const row of above.toReversed()) {
     const below = tidying.filter((one) => family.ancestorsOf(one).includes(row));
-    const own = signalAbove(row, { rows: [...above, ...readers, ...hogs], pipes }, below.length > 0);
+    const own = signalAbove(row, { rows: [...above, ...readers, ...hogs], pipes }, below.length > 0, at);
     signals.set(row, own ?? 'SIGKILL');
     if (own && own !== LEFT_TO_FAIL && isShell(row) && below.length > 0) later.set(row, below);
     if (own) tidying.push(row);
@@ -81,21 +95,31 @@ function planFirstStep(tree: ProcessFacts[], gains: RecentGains, first?: string)
     const isAwaited = row.instanceId === first || signals.get(family.parentOf(row) ?? row) === LEFT_TO_FAIL;
     signals.set(row, signalForTrap(row, isAwaited, { rows: ended, pipes }) ?? (isAwaited ? 'SIGKILL' : 'SIGTERM'));
   }
-  return { order: [...above, ...ended], signals, hogs, tidying, later };
+  // A pool may wait for a lost worker for ever.
+  const goesOn =
+    at === 'floor' &&
+    !hogs.some(({ isFork }) => isFork) &&
+    [...leader, ...above].every((row) => signals.get(row) === LEFT_TO_FAIL);
+  return { goesOn, order: [...above, ...ended], signals, hogs, tidying, later };
 }
 
-/** `gains` is given for a stop that is about memory. */
-export async function stopTree(job: Stopped, gains?: RecentGains): Promise<void> {
+/** Returns whether the job goes on. It does where all that waits is left to meet the failure, as after a kill by the kernel. */
+export async function stopTree(job: Stopped, cause?: Cause): Promise<boolean> {
   const tree = job.look();
-  const plan = gains && planFirstStep(tree, gains, job.first);
-  if (!plan) return endAll(job, tree);
-  const { order, signals, hogs, tidying, later } = plan;
+  const plan = cause && planFirstStep(tree, cause, job.first);
+  if (!plan) return endAll(job, tree).then(() => false);
+  const { goesOn, order, signals, hogs, tidying, later } = plan;
   job.pauser.resume();
   const held =
     later.size > 0 && job.mayHold(tidying.some(({ instanceId }) => instanceId === job.first)) ? [...later] : [];
   const holds = held.map(([script, below]) => ({ pauser: new Pauser(() => [script]), below }));
   for (const { pauser } of holds) pauser.pause();
   signalAll(order, (row) => signals.get(row) as NodeJS.Signals);
+  if (goesOn) {
+    signalAll(await awaitExits(hogs, GRACE_MS), 'SIGKILL');
+    await awaitExits(hogs, CONFIRM_MS);
+    return true;
+  }
 
   const startedAt = performance.now();
   let now = tree;
@@ -108,11 +132,11 @@ export async function stopTree(job: Stopped, gains?: RecentGains): Promise<void>
     if (bytesIn(now.filter((row) => !dying.includes(row))) >= bytesIn(tree)) break;
   }
   await Promise.all(holds.map(({ pauser }) => pauser.release()));
-  if (among(tidying, now).length > 0) return endAll(job);
+  if (among(tidying, now).length > 0) return endAll(job).then(() => false);
   // What was started in order to tidy up, such as a server that is put back, lives on.
   const look = (): ProcessFacts[] => {
     const rest = job.look();
     return new ProcessTree(rest).withDescendants(among(tree, rest));
   };
-  return endAll({ ...job, look });
+  return endAll({ ...job, look }).then(() => false);
 }

@@ -19,7 +19,7 @@ import { RunningPeak } from '../peaks.ts';
 import { jobFloorOf, leastBlamedBytes, momentOf } from './floor.ts';
 import type { JobTree } from './job-tree.ts';
 import { decidePause, hasPauseLine, type PauseDecision } from './pause-lines.ts';
-import type { Sparing } from './spared.ts';
+import type { Limit, Sparing } from './spared.ts';
 
 /** A command that we knew nothing about has shown what it takes once it has not grown for this long. */
 const GUESS_LEVEL_MS = MINUTE_MS;
@@ -103,7 +103,7 @@ export class Watchdog {
     if (cause && sparing && !sparing.holdsCause) {
       // A stop that no pause can stand in for must not wait for the ledger.
       const mayWait = order?.action === 'pause' && at === 'floor' && (await this.mayPause());
-      if (!mayWait) return at === 'line' ? this.stop(cause, sparing) : this.kill(cause, sparing, moment);
+      if (!mayWait) return this.stop(cause, sparing, at);
       pauseFor = cause;
     } else if (sparing && !this.hasNamedCause) {
       this.hasNamedCause = true;
@@ -214,26 +214,15 @@ export class Watchdog {
     this.options.say(`${action === 'pause' ? 'paused' : 'resumed'} the job: ${why}`);
   }
 
-  /** Comes before the signals, since whoever waits for the job moves on as soon as that is gone. */
-  private async announce(why: string, detail: string): Promise<void> {
+  /** It says why first, since whoever waits for the job moves on as soon as that is gone. */
+  private async stop(why: string, sparing: Sparing, at: Limit): Promise<void> {
     this.stoppedFor = why;
     const text = `emergency stop of ${this.handle.lease.label}: ${why}`;
     logEvent(this.options.home, 'emergency-stop', text, { peakBytes: this.peakBytes });
-    await this.options.say(`emergency stop: ${why}${detail}`);
-  }
-
-  private async stop(why: string, sparing: Sparing): Promise<void> {
-    await this.announce(why, sparing.spared.length > 0 ? `. Left running: ${describeSpared(sparing)}` : '');
-    this.job.stop(sparing.spared, 'line');
-  }
-
-  /** Nobody chose to end this job, so it loses no more than the kernel would take a moment later. */
-  private async kill(why: string, { spared }: Sparing, { floorBytes }: Moment): Promise<void> {
-    const victims = this.job.findVictims(spared, floorBytes);
-    if (victims.length === 0) return;
-    const names = victims.map(({ pid, name }) => `${quoteName(name)} (PID ${pid})`).join(', ');
-    await this.announce(why, `. Killing only ${names}. Any other part of the job goes on, so check its results`);
-    this.job.kill(victims);
+    const rest = sparing.spared.length > 0 ? `. Left running: ${describeSpared(sparing)}` : '';
+    await this.options.say(`emergency stop: ${why}${rest}`);
+    this.job.stop(sparing.spared, at);
+    // The job may outlive the step that grew.
     [this.rules, this.pause] = [new BrakeRules(), undefined];
   }
 }

@@ -1,7 +1,6 @@
 import { expect } from 'vitest';
 import { JobTree } from '../../../src/admission/job/job-tree.ts';
 import { readProcess } from '../../../src/process/identity.ts';
-import { processTable } from '../../../src/process/table.ts';
 import { startProcess } from '../../support/sandbox.ts';
 import { slowTest } from '../../support/slow.ts';
 import { endWithTest } from '../../support/stand-in-session.ts';
@@ -10,16 +9,6 @@ import { processRow } from '../builders.ts';
 import { detaching, isAlive, isStopped, startJob, waiter, workshop } from '../real-processes.ts';
 
 const pidsOf = (rows) => rows.map(({ pid }) => pid);
-
-slowTest('no other process is killed in place of a leak that has just ended', async () => {
-  const box = workshop();
-  const job = startJob(box, `sleep 60 & echo $! > leak; wait; ${waiter('top')}`);
-  const leak = await box.pidIn('leak');
-  job.watch(processTable.list().map((row) => (row.pid === leak ? { ...row, memoryBytes: 2 ** 30 } : row)));
-  process.kill(leak, 'SIGKILL');
-  await box.pidIn('top');
-  expect(pidsOf(job.findVictims([], 2 ** 28))).toEqual([leak]);
-});
 
 slowTest('pauses, resumes and stops its whole tree, and no stranger', async () => {
   const box = workshop();
