@@ -12,6 +12,8 @@ export interface Traps {
   isSameOnExit: boolean;
   /** Whom it may signal as it ends. */
   kills?: 'jobs' | 'group';
+  /** It has a trap for the exit that does more than print. */
+  hasExitTrap: boolean;
   /** It tidies up if it gets to its end: in its trap for the exit, or by running what its trap for TERM would. */
   tidiesAtEnd: boolean;
 }
@@ -62,6 +64,7 @@ export function readTraps(text: string, mayHandleTerm: boolean): Traps {
     !action.some(isWork) || onExit.some((other) => other.code === code);
   const hasExitTrap = onExit.some(({ action }) => action.some((command) => isWork(command) || isKill(command)));
   return {
+    hasExitTrap,
     mayWork: isHidden || all.some(isWork),
     onTerm: isHidden ? 'goes-on' : (WORST_FIRST.find((end) => ends.includes(end)) ?? 'dies'),
     isSameOnExit: !isHidden && onTerm.every(isCovered),
