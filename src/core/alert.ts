@@ -19,10 +19,8 @@ export interface Alert {
   component: string;
   /** A rule without `warn` or `crit`: it only computes a value for other rules. */
   isFeeder: boolean;
-  /** A feeder whose alert the user has replaced by a rule that does not read it. It says nothing of that rule. */
-  isStray?: boolean;
-  /** Its present reading alone would raise it. Known only from the built-in engine, and for a rule without a lookup. */
-  isOverBar?: boolean;
+  /** Its cause has ended, and it only waits to clear. `secondsLeft` is 0 where its rule does not say for how long. */
+  recovery?: { secondsLeft: number };
 }
 
 /** How the name of every shipped alert begins. */
@@ -35,18 +33,6 @@ export const shortAlertName = (name: string): string =>
 export const keyOfAlert = ({ chart, name }: Pick<Alert, 'chart' | 'name'>): string => `${chart}.${name}`;
 
 export const isRaised = ({ status }: Pick<Alert, 'status'>): boolean => status === 'WARNING' || status === 'CRITICAL';
-
-/**
- * The feeders that tell of an alert's hold, by how their names end. `calm_since` is above 0 once the cause has ended,
- * and `hold_left` is the seconds until the alert then clears.
- */
-const HOLD_FEEDERS = ['calm_since', 'hold_left'] as const;
-export type HoldFeeder = (typeof HOLD_FEEDERS)[number];
-
-export const isHoldFeederOf = (feeder: Alert, { name, chart }: Alert, only?: HoldFeeder): boolean =>
-  !feeder.isStray &&
-  feeder.chart === chart &&
-  (only ? [only] : HOLD_FEEDERS).some((ending) => feeder.name === `${name}_${ending}`);
 
 /** A text that is equal for two lists in which the same alerts are raised to the same status. */
 export const raisedSignature = (alerts: Alert[]): string =>

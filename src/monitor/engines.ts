@@ -5,7 +5,6 @@ import {
   type AlertStatus,
   type EngineName,
   type EngineReport,
-  isHoldFeederOf,
   isRaised,
   keyOfAlert,
 } from '../core/alert.ts';
@@ -53,9 +52,7 @@ export function worseOf(builtin: Alert[], netdata: Alert[]): EngineReport {
   if (worstOf(netdata) === 0) return { engine: 'builtin', alerts: builtin };
   const alerts = new Map(builtin.map((alert) => [keyOfAlert(alert), alert]));
   const worse = netdata.filter((alert) => severityOf(alert) > severityOf(alerts.get(keyOfAlert(alert))));
-  // Only the engine that holds an alert knows whether it is just waiting to clear.
-  const feeders = netdata.filter((feeder) => worse.some((alert) => isHoldFeederOf(feeder, alert)));
-  for (const alert of [...worse, ...feeders]) alerts.set(keyOfAlert(alert), alert);
+  for (const alert of worse) alerts.set(keyOfAlert(alert), alert);
   return { engine: worstOf(netdata) >= worstOf(builtin) ? 'netdata' : 'builtin', alerts: [...alerts.values()] };
 }
 

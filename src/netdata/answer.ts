@@ -3,6 +3,7 @@ import * as z from 'zod/mini';
 import { ALERT_STATUSES, type Alert } from '../core/alert.ts';
 import { plural } from '../core/units.ts';
 import { alertKey, alertOf, type BoundRule, reachSeconds } from '../rules/parser/rule.ts';
+import { reportWithRecovery } from '../rules/recovery.ts';
 import type { Address } from '../store/http.ts';
 import { getJson } from './api.ts';
 
@@ -72,9 +73,9 @@ export function whyIncomplete(answer: Answer, expected: BoundRule[], now: number
 }
 
 export function alertsIn(answer: Answer, expected: BoundRule[]): Alert[] {
-  const alerts = expected.map((bound) => {
+  const answered = expected.map((bound) => {
     const { status = 'UNINITIALIZED', value = null } = answer.alarms[alertKey(bound)] ?? {};
-    return alertOf(bound, status, value);
+    return { bound, report: () => alertOf(bound, status, value) };
   });
-  return [...alerts, ...(answer.others ?? [])];
+  return [...reportWithRecovery(answered), ...(answer.others ?? [])];
 }

@@ -2,12 +2,11 @@ import * as z from 'zod/mini';
 import { elapsedMs } from '../core/cadence.ts';
 import { MINUTE_MS } from '../core/units.ts';
 import type { Verdict } from '../core/verdict.ts';
+import { ALERT_LAG_MS } from '../verdict/easing.ts';
 import { type Trouble, troubleKey, troublesOf } from './troubles.ts';
 
 /** Trouble that returns within this time is the same trouble. */
 export const CALM_MS = 30 * MINUTE_MS;
-/** An alert can outlast its cause by this long. Its culprit has gone by then, which is no reason to tell anyone. */
-const CLEARING_MS = MINUTE_MS;
 const DEATH = 'monitor died';
 
 export const throttleSchema = z.object({
@@ -86,7 +85,7 @@ export class Throttle {
       stretch.since = Math.min(stretch.since, now);
       this.stretches.set(trouble.key, stretch);
       if (trouble.culprit) stretch.blamedAt = now;
-      const isClearing = !trouble.culprit && elapsedMs(stretch.blamedAt ?? Number.NaN, now) < CLEARING_MS;
+      const isClearing = !trouble.culprit && elapsedMs(stretch.blamedAt ?? Number.NaN, now) < ALERT_LAG_MS;
       if (!isClearing && now - stretch.since >= trouble.waitMs) stretch.topic ??= topicOf(trouble);
       if (stretch.topic === undefined) return false;
       const isNews = !this.topics.has(stretch.topic);

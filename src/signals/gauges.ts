@@ -4,8 +4,7 @@ import { MiB, SECOND_MS } from '../core/units.ts';
 import type { Observation } from './observation.ts';
 import { isUnbroken } from './readings.ts';
 import type { SavedSignals } from './saved-signals.ts';
-import { SPANS, type Span, Trend } from './trend.ts';
-import type { Usage } from './usage.ts';
+import { followGrowth, SPANS, type Span } from './trend.ts';
 import type { WatchedTime } from './watched-time.ts';
 
 /** Anything but a number is "not measured". */
@@ -14,17 +13,12 @@ export type Measure = number | null | undefined;
 /** Called once for each snapshot. */
 export type Gauge = (inputs: GaugeInputs, chartId: string) => Measure;
 
-export interface GaugeInputs
-  extends Pick<Observation, 'at' | 'machine' | 'readings' | 'containers' | 'hogs' | 'volumeSlots'> {
+export interface GaugeInputs extends Omit<Observation, 'sample'> {
   /** Only what was read just now. `readings` also has the recent past. */
   snapshot: Snapshot;
-  /** Of the last scan of the process table. */
-  totals: { allBytes: number; modelBytes: number; leftovers: Usage; unusedCores: number };
   watchedTime: WatchedTime;
-  /** The value of a bar in health.d, where it is known. */
-  barOf(name: string): number | undefined;
   /** What `rateOf` and `steadyGrowth` remember between snapshots. */
-  past: { counters: Map<Gauge, CounterRate>; rates: Map<Gauge, Measure>; growth: SavedSignals['machine'] };
+  past: { counters: Map<Gauge, CounterRate>; rates: Map<Gauge, number | null>; growth: SavedSignals['machine'] };
 }
 
 export const ratio = (amount: Measure, unit: Measure): Measure =>
@@ -75,14 +69,11 @@ export function steadyGrowth<Name extends keyof Sections>(
     const gauge: Gauge = (inputs) => {
       const { at, snapshot, readings, past } = inputs;
       if (snapshot[section]) {
-        const points = past.growth[savedAs] ?? {};
-        const trend = new Trend(SPANS[span], points[span]);
-        const hasChanged = trend.add(at, bytesOf(snapshot[section] as Sections[Name], span, inputs));
-        points[span] = trend.points;
-        past.growth[savedAs] = points;
-        if (hasChanged || !past.rates.has(gauge)) past.rates.set(gauge, ratio(trend.steadyRate(), MiB));
+        const bytes = bytesOf(snapshot[section] as Sections[Name], span, inputs);
+        past.growth[savedAs] ??= {};
+        past.rates.set(gauge, followGrowth(past.growth[savedAs], span, [at, bytes], past.rates.get(gauge)));
       }
-      return readings[section] && past.rates.get(gauge);
+      return readings[section] && ratio(past.rates.get(gauge), MiB);
     };
     return gauge;
   };

@@ -1,14 +1,14 @@
 // Chooses the busy process that each hog chart follows.
 
-import { largest } from '../core/lists.ts';
 import { safeName } from '../core/safe-text.ts';
 import { onlyBuilds } from '../programs/catalogue.ts';
 import { chartIdsOf } from './charts.ts';
 import { BUSY_BY_NATURE, mayBeWorking } from './data-flow.ts';
 import { isBuildOrTest, isOrphanedWorker, isOurs } from './groups.ts';
 import type { WatchedProcess } from './observation.ts';
+import { fillSlots } from './slots.ts';
 
-/** To take a slot, a process must be this much busier. Else equal ones would trade places, and none be timed for long. */
+/** To take a slot, a process must be this much busier. */
 const LEAD = 1.15;
 
 /** One that moves data gives way to any that may be spinning, or a few jobs would hide every runaway. */
@@ -27,15 +27,18 @@ const suspectCoresOf = (watched: WatchedProcess): number =>
 
 /** A slot stays empty for one scan between two processes, so that a rule which times it never adds their times. */
 export class HogSlots {
-  readonly byChart = new Map<string, WatchedProcess>();
+  byChart = new Map<string, WatchedProcess>();
 
   scan(processes: WatchedProcess[], uid: number): void {
     const busy = processes.filter(
       ({ reading, cores, isKept }) => cores > 0 && reading.uid === uid && !isKept && !BUSY_BY_NATURE.has(reading.kind),
     );
     const others = busy.filter((watched) => !isBusyByKind(watched) && !isOurs(watched));
-    this.fill(chartIdsOf('work_hog'), new Set([...busy.filter(isBusyByKind), ...others.filter(mayBeWorking)]), coresOf);
-    this.fill(chartIdsOf('hog'), new Set(others), suspectCoresOf);
+    const workers = [...busy.filter(isBusyByKind), ...others.filter(mayBeWorking)];
+    this.byChart = new Map([
+      ...this.fill(chartIdsOf('work_hog'), workers, coresOf),
+      ...this.fill(chartIdsOf('hog'), others, suspectCoresOf),
+    ]);
   }
 
   /** By chart id, for the charts' titles. */
@@ -45,21 +48,11 @@ export class HogSlots {
     );
   }
 
-  private fill(slots: string[], waiting: Set<WatchedProcess>, claimOf: typeof coresOf): void {
+  private fill(ids: string[], rivals: WatchedProcess[], claimOf: typeof coresOf): [string, WatchedProcess][] {
     const { byChart } = this;
-    const empty = slots.filter((id) => !byChart.has(id));
-    for (const id of slots) {
-      const holder = byChart.get(id);
-      if (holder && !waiting.delete(holder)) byChart.delete(id);
-    }
-    const busiestWaiting = (): WatchedProcess | undefined => largest(waiting, claimOf);
-    for (const id of empty) {
-      const next = busiestWaiting();
-      if (next && waiting.delete(next)) byChart.set(id, next);
-    }
-    // Use beyond one core does not count here, so that a newcomer cannot displace a spinner that has long been timed.
-    const claim = (watched?: WatchedProcess): number => (watched ? Math.min(1, claimOf(watched)) : 0);
-    const weakest = largest(slots, (id) => -claim(byChart.get(id)));
-    if (weakest && claim(busiestWaiting()) > LEAD * claim(byChart.get(weakest))) byChart.delete(weakest);
+    rivals.sort((a, b) => claimOf(b) - claimOf(a));
+    // Use beyond one core only breaks a tie, so that a newcomer cannot displace a spinner that has long been timed.
+    const filled = fillSlots(ids, byChart, rivals, (watched) => Math.min(1, claimOf(watched)), LEAD);
+    return filled.filter(([id, watched]) => (byChart.get(id) ?? watched) === watched);
   }
 }

@@ -101,6 +101,8 @@ export interface Observation {
   processes: WatchedProcess[];
   /** Those of `processes` that ended sessions left running. */
   left: WatchedProcess[];
+  /** Of the last scan of the process table. */
+  totals: { allBytes: number; modelBytes: number; leftovers: Usage; unusedCores: number };
   memoryAccounts?: MemoryAccounts;
   containers: WatchedContainer[];
   files: WatchedFile[];
@@ -110,4 +112,6 @@ export interface Observation {
   volumeSlots: Map<string, WatchedVolume>;
   /** By chart id: the process that each hog chart follows. */
   hogs: Map<string, WatchedProcess>;
+  /** The value of a bar in health.d, where it is known. */
+  barOf(name: string): number | undefined;
 }

@@ -20,7 +20,7 @@ import { VolumeTracker } from './volume-tracker.ts';
 import { WatchedTime } from './watched-time.ts';
 import { assignStandings } from './who-may-end-what.ts';
 
-const totalsOf = (processes: WatchedProcess[], at: number): GaugeInputs['totals'] => ({
+const totalsOf = (processes: WatchedProcess[], at: number): Observation['totals'] => ({
   allBytes: sumOf(processes, ({ bytes }) => bytes),
   modelBytes: sumOf(processes, ({ bytes, reading }) => (reading.kind === 'model' ? bytes : 0)),
   leftovers: totalUsage(processes.filter(({ standing }) => standing === 'disposable')),
@@ -48,7 +48,7 @@ export class Signals {
   /** Takes what `save` gave before a restart. With anything else, the trends start afresh. */
   constructor(
     saved?: unknown,
-    private readonly barOf: GaugeInputs['barOf'] = () => undefined,
+    private readonly barOf: Observation['barOf'] = () => undefined,
   ) {
     const { machine: growth = {}, processes, sessions, volumes } = savedSignalsSchema.safeParse(saved).data ?? {};
     this.past = { counters: new Map(), rates: new Map(), growth };
@@ -80,44 +80,27 @@ export class Signals {
     if (hasNewVolumes || snapshot.processes) this.subjects = Object.assign(this.hogs.subjects(), this.volumes.subjects);
     this.watchedTime.add(snapshot);
 
-    const processes = readings.processes ? list : [];
-    const left = readings.processes ? this.left : [];
-    const memoryAccounts = readings.processes && this.accountant.accounts;
-    const containers = readings.docker ? this.containers.list : [];
-    const files = readings.files ? this.files.list : [];
-    const hogs = this.hogs.byChart;
-    const { totals, watchedTime, past, barOf } = this;
-    const { list: volumes, byChart: volumeSlots } = this.volumes;
-    const inputs = {
+    const observation: Observation = {
       at,
       machine,
       readings,
-      containers,
-      hogs,
-      volumeSlots,
-      snapshot,
-      totals,
-      watchedTime,
-      past,
-      barOf,
-    };
-    this.charts = fillCharts(inputs, changed, this.charts);
-    const sample = { at, charts: this.charts, subjects: this.subjects };
-    return {
-      at,
-      machine,
-      readings,
-      containers,
-      hogs,
-      volumeSlots,
       blind: blind.concat(this.volumes.blind),
-      sample,
-      processes,
-      left,
-      memoryAccounts,
-      files,
-      volumes,
+      sample: { at, charts: {}, subjects: this.subjects },
+      processes: readings.processes ? list : [],
+      left: readings.processes ? this.left : [],
+      totals: this.totals,
+      memoryAccounts: readings.processes && this.accountant.accounts,
+      containers: readings.docker ? this.containers.list : [],
+      files: readings.files ? this.files.list : [],
+      volumes: this.volumes.list,
+      volumeSlots: this.volumes.byChart,
+      hogs: this.hogs.byChart,
+      barOf: this.barOf,
     };
+    const { watchedTime, past } = this;
+    this.charts = fillCharts({ ...observation, snapshot, watchedTime, past }, changed, this.charts);
+    observation.sample.charts = this.charts;
+    return observation;
   }
 
   save(): SavedSignals {

@@ -59,7 +59,7 @@ export class Trend {
 
   /** Per second, never negative. `null` until the span has been watched. */
   steadyRate(): number | null {
-    const { parts, partMs, lulls, stopMs } = this.shape;
+    const { parts, partMs, lulls } = this.shape;
     const newest = this.points.length - 1;
     const slopes: number[] = [];
     for (let end = newest; slopes.length < parts; ) {
@@ -68,11 +68,18 @@ export class Trend {
       slopes.push(this.slope(start, end));
       end = start;
     }
-    const lately = this.slope(this.before(newest, stopMs), newest);
+    const lately = this.lateRate();
     if (lately <= 0) return 0;
     slopes.sort((a, b) => a - b);
     const hasStopped = lately <= CEASED_SHARE * (slopes.at(-2) as number);
     return hasStopped ? 0 : Math.max(0, slopes[lulls] as number);
+  }
+
+  /** Per second, over the time after which growth has stopped. NaN until that has been watched. */
+  lateRate(): number {
+    const newest = this.points.length - 1;
+    const start = this.before(newest, this.shape.stopMs);
+    return start < 0 ? Number.NaN : this.slope(start, newest);
   }
 
   /** Per second, from the oldest point to the newest. `null` until one part has been watched. */
@@ -94,4 +101,18 @@ export class Trend {
     while (index >= 0 && (points[index] as Point)[0] > latestAt) index--;
     return index;
   }
+}
+
+/** Adds a reading to the `past` of one span, and gives its steady rate. On a calm machine `lastRate` mostly stands. */
+export function followGrowth(
+  past: Record<string, Point[]>,
+  span: Span,
+  [at, value]: Point,
+  lastRate?: number | null,
+): number | null {
+  const trend = new Trend(SPANS[span], past[span]);
+  const hasChanged = trend.add(at, value);
+  past[span] = trend.points;
+  if (lastRate !== undefined && !hasChanged) return lastRate;
+  return lastRate === 0 && trend.lateRate() <= 0 ? 0 : trend.steadyRate();
 }

@@ -7,12 +7,13 @@ import { chartIdsOf } from './charts.ts';
 import type { Stock, Supply, WatchedVolume } from './observation.ts';
 import type { Readings } from './readings.ts';
 import type { SavedSignals } from './saved-signals.ts';
-import { SPANS, type Span, Trend } from './trend.ts';
+import { fillSlots } from './slots.ts';
+import { followGrowth, SPANS, type Span } from './trend.ts';
 import { Averager, firstSize } from './usage.ts';
 
 /** In the contest for a slot, a tenth free is as tight as growth that would fill it in this many of its spans. */
 const FORESIGHT = { share: 0.1, spans: 6 };
-/** To take a slot, a volume must be this much tighter. Else equal ones would trade places. */
+/** To take a slot, a volume must be this much tighter. */
 const LEAD = 1.2;
 
 const isMeasured = (reading: VolumeReading): reading is VolumeReading & DiskReading =>
@@ -56,10 +57,15 @@ export class VolumeTracker {
       const stockOf = (supply: Supply, free?: number, total?: number): Stock | undefined => {
         if (!total || free === undefined) return undefined;
         const key = `${supply} ${mount ?? ''}`;
-        this.growth[key] = before[key] ?? {};
+        const past = before[key] ?? {};
+        this.growth[key] = past;
         // APFS, ZFS and XFS make inodes out of free space, so there the free ones go with no file being made.
         const taken = supply === 'inodes' ? total - free : -free;
-        return { free, total, rates: steadyRates(this.growth[key], taken, isFresh && at, known?.stocks[supply]) };
+        const rates = known?.stocks[supply]?.rates ?? {};
+        for (const span of isFresh ? (Object.keys(SPANS) as Span[]) : []) {
+          rates[span] = followGrowth(past, span, [at, taken], rates[span]);
+        }
+        return { free, total, rates };
       };
       const volume = known ?? { ...firstSize(totalBytes - freeBytes, false), reading, isHome, stocks: {} };
       averager.addSize(volume, totalBytes - freeBytes);
@@ -80,40 +86,16 @@ export class VolumeTracker {
     return this.growth;
   }
 
-  /** The tightest volumes, each in the slot that it had, since an alert's status stays with the slot. */
   private fill(supply: Supply): [string, WatchedVolume][] {
-    const slots = this.slots[supply];
-    const holders = slots.map((id) => this.byChart.get(id));
-    const rank = (volume: WatchedVolume): number =>
-      tightness(volume.stocks[supply] as Stock) * (holders.includes(volume) ? LEAD : 1);
-    const chosen = this.list
-      .filter(({ stocks }) => stocks[supply])
-      .sort((a, b) => rank(b) - rank(a))
-      .slice(0, slots.length);
-    const newcomers = chosen.filter((volume) => !holders.includes(volume));
-    return slots.flatMap((id, n) => {
-      const volume = chosen.find((one) => one === holders[n]) ?? newcomers.shift();
-      return volume ? [[id, volume]] : [];
-    });
+    const rivals = this.list.filter(({ stocks }) => stocks[supply]);
+    return fillSlots(
+      this.slots[supply],
+      this.byChart,
+      rivals,
+      ({ stocks }) => tightness(stocks[supply] as Stock),
+      LEAD,
+    );
   }
-}
-
-/** Adds a reading that was taken `at` to the past of each span. On a calm machine there is nothing to work out. */
-function steadyRates(
-  past: SavedSignals['machine'][string],
-  taken: number,
-  at: number | false,
-  last?: Stock,
-): Stock['rates'] {
-  const rates: Stock['rates'] = {};
-  for (const span of Object.keys(SPANS) as Span[]) {
-    const trend = new Trend(SPANS[span], past[span]);
-    const isCalm = last?.rates[span] === 0 && taken <= (trend.points.at(-1)?.[1] ?? taken);
-    if (at !== false) trend.add(at, taken);
-    past[span] = trend.points;
-    rates[span] = isCalm ? 0 : trend.steadyRate();
-  }
-  return rates;
 }
 
 export const nameVolume = ({ isHome, reading: { mount } }: WatchedVolume): string =>

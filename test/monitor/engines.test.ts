@@ -1,7 +1,9 @@
 // The two engines together, on a Netdata that we did not start.
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { startEngine, worseOf } from '../../src/monitor/engines.ts';
+import { alertsIn } from '../../src/netdata/answer.ts';
 import { readNetdataRecord } from '../../src/netdata/record.ts';
+import { bindRules } from '../../src/rules/parser/rule.ts';
 import { homeAt } from '../../src/store/home.ts';
 import { raisedAlerts } from '../../src/verdict/reasons.ts';
 import { rulesOf, ruleText, sampleAt } from '../support/netdata.ts';
@@ -92,10 +94,14 @@ test.for([
 });
 
 test('the engine that holds an alert says whether it is only waiting to clear', () => {
-  const says = (status, calmSince) => [
-    alertOn('ram', 'memory', { status }),
-    alertOn('ram', '', { name: 'mac_pressure_ram_calm_since', status: 'UNDEFINED', value: calmSince, isFeeder: true }),
-  ];
+  const expected = bindRules(rulesOf(`${RULE}\n${ruleText('ram_calm_since', 'calc: 0')}`), 'linux');
+  const says = (status, value) => {
+    const alarms = {
+      'mac_pressure.ram.ram': { status },
+      'mac_pressure.ram.ram_calm_since': { status: 'CLEAR', value },
+    };
+    return alertsIn({ alarms }, expected);
+  };
   const isRecovering = (...answers) => Boolean(raisedAlerts(worseOf(...answers).alerts, [])[0].reason.recovering);
   expect(isRecovering(says('CLEAR', 5), says('WARNING', 0))).toBe(false);
   expect(isRecovering(says('CLEAR', 0), says('WARNING', 5))).toBe(true);

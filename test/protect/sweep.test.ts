@@ -8,7 +8,7 @@ import { Judge } from '../../src/verdict/judge.ts';
 import { factsOf, fakeKernel, IGNORES_TERM } from '../process/end/fake-kernel.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { agent, child, observe } from '../support/snapshots.ts';
-import { alertOn, RAM } from '../verdict/blame.ts';
+import { alertOn, RAM, RECOVERING_RAM } from '../verdict/blame.ts';
 
 const PROCESSES = [
   { pid: 10, owner: 4, kind: 'test', gib: 2 },
@@ -50,8 +50,6 @@ async function sweep(alerts, { isOn = true, snoozed = [], kept = [], facts = {},
   return { blows: kernel.blows().map((blow) => blow.replace(' at 0', '')), deeds, events: readEvents(home) };
 }
 
-const CALM = alertOn('ram', 'memory', { name: 'mac_pressure_ram_calm_since', status: 'CLEAR', value: 5 });
-
 test.each([
   ['memory is short', [RAM], {}, ['TERM 10', 'TERM 11']],
   ['they hold memory', [alertOn('leftovers', 'memory')], {}, ['TERM 10', 'TERM 11']],
@@ -61,7 +59,7 @@ test.each([
   ['other work reads one', [RAM], { seen: PIPED }, ['TERM 11']],
   ['one has been taken into use', [RAM], { seen: { processes: [{ ...TEST, kind: 'server' }] } }, ['TERM 11']],
   ['the light is GREEN', [], {}, []],
-  ['memory is recovering', [RAM, CALM], {}, []],
+  ['memory is recovering', [RECOVERING_RAM], {}, []],
   ['the alert is snoozed', [RAM], { snoozed: [{ alert: RAM.name, until: Number.MAX_VALUE }] }, []],
   ['the disk is full', [alertOn('disk', 'disk')], {}, []],
   ['the kernel leaks', [alertOn('kernel_memory', 'memory')], {}, []],

@@ -15,8 +15,10 @@ const shipped = loadOverShipped();
 const alertsOn = (os) => new BuiltinEngine(shipped, os).report().alerts.filter(({ isFeeder }) => !isFeeder);
 const alerts = [...alertsOn('linux'), ...alertsOn('darwin')];
 const textOf = (file) => readFileSync(installedPath('health.d', file), 'utf8');
+const barsIn = (file) => textOf(file).replace(/^(?!#bar ).*/gm, '');
 /** With the bars that several files read. */
-const rulesOf = (file, text) => parseRules({ 'hold.conf': textOf('hold.conf'), [file]: text });
+const SHARED_BARS = { 'hold.conf': barsIn('hold.conf'), 'disk.conf': barsIn('disk.conf') };
+const rulesOf = (file, text) => parseRules({ ...SHARED_BARS, [file]: text });
 const statusesOf = (steps) => steps.map(([, , status]) => status);
 
 describe.each(Object.entries(STORIES))('%s', (file, byAlert) => {

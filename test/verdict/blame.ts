@@ -1,5 +1,7 @@
+import { once } from '../../src/core/once.ts';
 import { GiB } from '../../src/core/units.ts';
 import { memoryOf } from '../../src/process/tree.ts';
+import { loadRuleSet } from '../../src/rules/parser/load.ts';
 import { Signals } from '../../src/signals/signals.ts';
 import { Judge } from '../../src/verdict/judge.ts';
 import { observe, snapshotAt } from '../support/snapshots.ts';
@@ -17,6 +19,7 @@ export const alertOn = (chart, component, fields = {}) => ({
 });
 
 export const RAM = alertOn('ram', 'memory');
+export const RECOVERING_RAM = { ...RAM, recovery: { secondsLeft: 0 } };
 
 /** Little is available, and the listed processes hold all that is in use. */
 const allInSight =
@@ -26,8 +29,11 @@ const allInSight =
     availableBytes: 2 * GiB,
   });
 
+const shipped = once(loadRuleSet);
+const barOf = (name) => shipped().bars.get(name)?.value;
+
 export function verdictFor(machine, alerts, { seconds = 30, judge = new Judge(), silences } = {}) {
-  const observation = observe(new Signals(), { memory: allInSight(machine), ...machine }, seconds);
+  const observation = observe(new Signals(undefined, barOf), { memory: allInSight(machine), ...machine }, seconds);
   return judge.judge(observation, { engine: 'builtin', alerts }, { source: 'live', silences });
 }
 

@@ -2,10 +2,9 @@ import { describe, expect, test } from 'vitest';
 import { GiB } from '../../src/core/units.ts';
 import { Judge } from '../../src/verdict/judge.ts';
 import { agent, child, several, T0 } from '../support/snapshots.ts';
-import { alertOn, blamed, culpritsFor, RAM, verdictFor } from './blame.ts';
+import { alertOn, blamed, culpritsFor, RAM, RECOVERING_RAM, verdictFor } from './blame.ts';
 
 const RED = alertOn('cpu', 'cpu', { status: 'CRITICAL' });
-const CALM = { ...RAM, name: 'mac_pressure_ram_calm_since', status: 'UNDEFINED', isFeeder: true, value: 1 };
 const LEFT = { processes: [{ pid: 10, kind: 'test', owner: 5, gib: 4 }] };
 
 describe('the light', () => {
@@ -32,15 +31,15 @@ describe('the light', () => {
     ['a failed side probe', { cpu: null }, [], 'GREEN'],
     ['no memory reading', { memory: null }, [], 'UNKNOWN'],
     ['an alert, with no memory reading', { memory: null }, [RED], 'RED'],
-    ['a recovery', {}, [RAM, CALM], 'YELLOW'],
-    ['a recovery that cannot be seen', { memory: null }, [RAM, CALM], 'UNKNOWN'],
-    ['an alert beside such a recovery', { memory: null }, [RAM, CALM, RED], 'RED'],
+    ['a recovery', {}, [RECOVERING_RAM], 'YELLOW'],
+    ['a recovery that cannot be seen', { memory: null }, [RECOVERING_RAM], 'UNKNOWN'],
+    ['an alert beside such a recovery', { memory: null }, [RECOVERING_RAM, RED], 'RED'],
   ])('for %s', (_, machine, alerts, light) => {
     expect(verdictFor(machine, alerts).light).toBe(light);
   });
 
   test('says why it is UNKNOWN', () => {
-    expect(verdictFor({ memory: null }, [RAM, CALM])).toMatchObject({
+    expect(verdictFor({ memory: null }, [RECOVERING_RAM])).toMatchObject({
       fault: { cause: 'memory cannot be measured', mend: 'mac-pressure doctor' },
       blind: ['memory'],
       reasons: [],
@@ -48,7 +47,7 @@ describe('the light', () => {
   });
 
   test('lists the rules whose window is still filling, but not their feeders', () => {
-    const filling = [RAM, RAM, CALM].map((alert) => ({ ...alert, status: 'UNINITIALIZED' }));
+    const filling = [RAM, RECOVERING_RAM].map((alert) => ({ ...alert, status: 'UNINITIALIZED' }));
     expect(verdictFor({}, filling)).toMatchObject({ light: 'GREEN', blind: ['mac_pressure_ram'] });
   });
 
@@ -101,20 +100,16 @@ describe('reasons', () => {
   });
 
   test('say that the machine is recovering, and blame nobody', () => {
-    expect(verdictFor(LEFT, [RAM, CALM])).toMatchObject({
+    expect(verdictFor(LEFT, [RECOVERING_RAM])).toMatchObject({
       reasons: [{ text: 'Recovering from: It is bad (now 90%)', recovering: true }],
       culprits: [],
     });
-    for (const other of [{ value: 0 }, { chart: 'mac_pressure.cpu' }, { name: 'mac_pressure_cpu_calm_since' }]) {
-      expect(blamed(LEFT, [RAM, { ...CALM, ...other }])).toEqual(['kill 10']);
-    }
   });
 
   test('come worst first, then by how soon the resource hurts, and once for each rule', () => {
     const resources = ['gpu', 'cpu', 'docker', 'ptys', 'disk', 'processes', 'memory'];
     const alerts = [
-      RAM,
-      CALM,
+      RECOVERING_RAM,
       ...resources.map((name) => alertOn(name, name)),
       alertOn('z', 'cpu', { status: 'CRITICAL' }),
     ];
@@ -125,7 +120,7 @@ describe('reasons', () => {
   });
 
   test('one that is recovering comes last, and only while nothing else of its resource is short', () => {
-    const namesBeside = (other) => verdictFor({}, [RAM, CALM, other]).reasons.map(({ alert }) => alert.slice(13));
+    const namesBeside = (other) => verdictFor({}, [RECOVERING_RAM, other]).reasons.map(({ alert }) => alert.slice(13));
     expect(namesBeside(alertOn('cpu', 'cpu'))).toEqual(['cpu', 'ram']);
     expect(namesBeside(alertOn('leak', 'memory'))).toEqual(['leak']);
   });

@@ -5,6 +5,7 @@ import type { Os } from '../../core/snapshot.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { statusConstant, variablesOf } from '../parser/expression.ts';
 import { alertKey, type BoundRule, bindRules, dimensionNamed, type Rule } from '../parser/rule.ts';
+import { reportWithRecovery } from '../recovery.ts';
 import { Cell } from './cell.ts';
 import { ChartCells } from './chart-cells.ts';
 import { RunningAlert } from './running-alert.ts';
@@ -76,7 +77,7 @@ export class BuiltinEngine {
   }
 
   report(): EngineReport {
-    this.reported ??= { engine: 'builtin', alerts: [...this.alerts.values()].map((alert) => alert.report()) };
+    this.reported ??= { engine: 'builtin', alerts: reportWithRecovery([...this.alerts.values()]) };
     return this.reported;
   }
 

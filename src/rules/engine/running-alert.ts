@@ -28,7 +28,6 @@ export class RunningAlert {
   private lookedUp = Number.NaN;
   private currentStatus: AlertStatus = 'UNINITIALIZED';
   private readonly statusCell = new Cell(STATUS_VALUES.UNINITIALIZED);
-  private isOverBar?: boolean;
   private dueAt = 0;
   private readonly everySeconds: number;
   private readonly reachSeconds: number;
@@ -108,20 +107,16 @@ export class RunningAlert {
     if (crit && Number.isFinite(crit)) this.status = 'CRITICAL';
     else if (warn && Number.isFinite(warn)) this.status = 'WARNING';
     else this.status = warn === 0 || crit === 0 ? 'CLEAR' : 'UNDEFINED';
-    this.isOverBar = (this.status === 'WARNING' && !this.bound.rule.lookup && this.raisesAfresh()) || undefined;
     this.isToBeJudged = false;
   }
 
   /** The same object until it is judged again. */
   report(): Alert {
-    if (this.reported) return this.reported;
-    this.reported = alertOf(this.bound, this.status, this.cell.value);
-    if (this.isOverBar) this.reported.isOverBar = true;
+    this.reported ??= alertOf(this.bound, this.status, this.cell.value);
     return this.reported;
   }
 
-  /** A copied rule whose bar was lowered by hand can be over that bar while its feeder says that all is calm. */
-  private raisesAfresh(): boolean {
+  raisesAfresh(): boolean {
     const { status } = this;
     this.status = 'CLEAR';
     const raises = Boolean(this.warn?.());

@@ -37,7 +37,7 @@ export interface Rule {
   text: Partial<Record<(typeof TEXT_KEYS)[number], string>>;
   /** The named bars whose values stand in its expressions. */
   bars?: string[];
-  /** As for an `Alert`. */
+  /** A feeder whose alert the user has replaced by a rule that does not read it. It says nothing of that rule. */
   isStray?: boolean;
   /** `file:line` of each of its keys, for messages. */
   places: Record<string, string>;
@@ -85,6 +85,5 @@ export function alertOf({ rule, chart }: BoundRule, status: AlertStatus, value: 
     info: rule.text.info ?? '',
     component: rule.text.component?.toLowerCase() ?? '',
     isFeeder: isFeeder(rule),
-    isStray: rule.isStray,
   };
 }

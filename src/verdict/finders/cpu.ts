@@ -7,6 +7,7 @@ import { ACTIVE_CORES, mayBeWorking } from '../../signals/data-flow.ts';
 import { findNamesakes, type Group, isBuildOrTest, isOurs, makeGroup, withoutIdlers } from '../../signals/groups.ts';
 import { type WatchedProcess, withAncestors } from '../../signals/observation.ts';
 import { findUnused } from '../../signals/unused.ts';
+import { hasEased } from '../easing.ts';
 import { closeSessions, fixFor, isUnwanted, WAIT, waitFor, withConsent } from '../fixes.ts';
 import { describeCores, describeCpu, sessionsOf } from '../wording.ts';
 import {
@@ -16,6 +17,7 @@ import {
   type Finder,
   type GroupedObservation,
   isRealShare,
+  notVisible,
   topRanked,
   withUnexplained,
 } from './finder.ts';
@@ -73,8 +75,7 @@ export const findCpuCulprits: Finder = (observation, alert) => {
 function blameLoad(observation: GroupedObservation, alerted: number | null): CulpritDraft[] {
   const { at, groups, machine, sample, readings } = observation;
   const busy = valuesOn(sample, 'cpu').busy ?? alerted ?? 0;
-  // The alert outlasts the load by some seconds, and what is busiest then did not cause it.
-  if (busy < Math.min(100, alerted ?? 0) / 2 || !readings.processes) return [];
+  if (hasEased('cpu', busy, Math.min(100, alerted ?? 0)) || !readings.processes) return [];
   const whole = (busy / 100) * machine.cores;
   const loadOf = (group: Group): number => busyness(group, at);
   const unused = unusedGroups(observation).filter((group) => isRealShare(coresOf(group), whole));
@@ -132,16 +133,10 @@ export function findBusyWork({ at, machine: { uid }, groups }: GroupedObservatio
   const activity = (group: Group): number =>
     busyness(group, at) / STALLING_CORES[group.role === 'foreign' || group.role === 'mcp' ? 'foreign' : 'command'];
   const active = groups.filter((group) => activity(group) >= 1 && group.members.some(isSuspect));
-  const drafts = topRanked(active, activity).map((group) =>
+  if (active.length === 0) return [notVisible('stall', 'the stall', SIT_OUT)];
+  return topRanked(active, activity).map((group) =>
     blameGroup(group, uid, describeLoad(group, at), fixFor(group, false)),
   );
-  return withUnexplained(drafts, {
-    key: 'stall',
-    whole: 1,
-    inSight: drafts.length,
-    describe: () => 'the stall',
-    fix: SIT_OUT,
-  });
 }
 
 /** Blames the hog with the others of its group that spin. What nobody wants, and a session, is blamed as a whole. */

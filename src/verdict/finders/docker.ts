@@ -5,6 +5,7 @@ import { formatBytes, formatDuration, MINUTE_MS, plural } from '../../core/units
 import { isOnChart } from '../../signals/charts.ts';
 import type { Observation, WatchedContainer } from '../../signals/observation.ts';
 import { hourGain, isGrowing, totalUsage, type Usage } from '../../signals/usage.ts';
+import { hasEased } from '../easing.ts';
 import { describeSize } from '../wording.ts';
 import { type CulpritDraft, type Finder, isRealShare, spreadThin, topRanked } from './finder.ts';
 import { type Candidate, EASE, memoryScore } from './memory/candidate.ts';
@@ -21,8 +22,8 @@ const LEAK_SHARE = 0.1;
 const SLOW_LEAK_SHARE = 0.01;
 /** A container that grows slowly takes the blame off a pile only from this share of the pile's size. */
 const RIVAL_SHARE = 0.25;
-/** An alert outlasts a container that has just stopped, so a share is of at least this much of the VM. */
-const FULL_SHARE = 0.5;
+/** The least of the VM that an alert is taken to be about. */
+const LEAST_SHARE = 0.5;
 /** A container that has stayed up for this long no longer loops. */
 const MENDED_MS = 10 * MINUTE_MS;
 
@@ -174,8 +175,9 @@ export const findDockerCulprits: Finder = (observation, alert) => {
     return topRanked(suspects, looping).map((container) => blameRestarting(container, at));
   }
   const { bytes, secondsAgoBytes } = totalUsage(containers);
-  const whole = Math.max(bytes, secondsAgoBytes, (readings.docker?.vmBytes ?? 0) * FULL_SHARE);
+  const whole = Math.max(bytes, secondsAgoBytes, (readings.docker?.vmBytes ?? 0) * LEAST_SHARE);
   const causes = containerCandidates(observation).filter(({ size }) => isRealShare(size.bytes, whole));
   if (causes.length > 0) return topRanked(causes, ({ score }) => score).map(({ blame }) => blame(true));
-  return bytes > 0 && bytes >= whole / 2 ? [spreadThin('docker', formatBytes(bytes), STOP_SOME, 'containers')] : [];
+  if (bytes === 0 || hasEased('docker', bytes, whole)) return [];
+  return [spreadThin('docker', formatBytes(bytes), STOP_SOME, 'containers')];
 };

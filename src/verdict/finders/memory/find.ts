@@ -29,19 +29,18 @@ import { sessionCandidates } from './sessions.ts';
 import { sharedCandidates } from './shared.ts';
 import { explains, type Shortage, shortageOf } from './shortage.ts';
 
-/** With this share of RAM available, a stall comes from the work that is going on, not from what is held. */
-const PLENTY_SHARE = 0.3;
-
-const isStallWithPlenty = ({ readings, machine }: Observation, alert: Alert): boolean =>
-  isOnChart(alert, 'stall') && (readings.memory?.availableBytes ?? 0) > PLENTY_SHARE * machine.ramBytes;
+/** Without its bar, no stall is put down to what is held, and so nothing is ended for one. */
+const isStallFromWork = ({ readings, machine, barOf }: Observation, alert: Alert): boolean =>
+  isOnChart(alert, 'stall') &&
+  (100 * (readings.memory?.availableBytes ?? 0)) / machine.ramBytes > (barOf('blame.stall_from_work') ?? 0);
 
 /** Whether a memory alert is eased by ending a process that holds memory. */
 export const isAboutHeldMemory = (observation: Observation, alert: Alert): boolean =>
-  !isStallWithPlenty(observation, alert) && !isOnChart(alert, 'kernel_memory');
+  !isStallFromWork(observation, alert) && !isOnChart(alert, 'kernel_memory');
 
 export const findMemoryCulprits: Finder = (observation, alert) => {
   const { groups } = observation;
-  if (isStallWithPlenty(observation, alert)) return findBusyWork(observation);
+  if (isStallFromWork(observation, alert)) return findBusyWork(observation);
   if (isOnChart(alert, 'kernel_memory')) return [kernelCandidate(observation).blame(true)];
   if (isOnChart(alert, 'leftovers')) {
     const left = processCandidates({ ...observation, groups: groups.filter(({ role }) => role === 'leftover') });

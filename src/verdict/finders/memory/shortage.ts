@@ -1,7 +1,7 @@
 // How large a shortage of memory is, and what explains a real share of it.
-import { sumOf } from '../../../core/lists.ts';
 import type { Observation } from '../../../signals/observation.ts';
 import { isGrowing, risesOf } from '../../../signals/usage.ts';
+import { hasEased } from '../../easing.ts';
 import { isRealShare } from '../finder.ts';
 import type { Candidate } from './candidate.ts';
 
@@ -15,20 +15,21 @@ export interface Shortage {
   /** What the machine has gained over each time of `risesOf`, or had a moment ago. */
   rises: number[];
   realGainBytes: number;
-  /** What processes have just given back. An alert outlasts its cause by some seconds. */
+  /** What processes have just given back. */
   releasedBytes: number;
   hasEased: boolean;
 }
 
-export function shortageOf({ machine: { ramBytes }, readings, processes, memoryAccounts }: Observation): Shortage {
+export function shortageOf({ machine: { ramBytes }, readings, totals, memoryAccounts }: Observation): Shortage {
   const { demand, inProcesses } = memoryAccounts ?? {};
   const releasedBytes = inProcesses ? Math.max(0, inProcesses.secondsAgoBytes - inProcesses.bytes) : 0;
-  const modelBytes = sumOf(processes, ({ bytes, reading }) => (reading.kind === 'model' ? bytes : 0));
+  const modelBytes = readings.processes ? totals.modelBytes : 0;
   const usedBytes = Math.min(ramBytes, (readings.memory?.usedBytes ?? 0) + releasedBytes);
   const wholeBytes = Math.max(usedBytes - modelBytes, LEAST_SHARE * ramBytes);
   const realGainBytes = REAL_GAIN_SHARE * ramBytes;
   const rises = demand ? risesOf(demand).map((rise) => Math.max(realGainBytes, rise + releasedBytes)) : [];
-  return { wholeBytes, rises, realGainBytes, releasedBytes, hasEased: isRealShare(releasedBytes, wholeBytes) };
+  const leftBytes = wholeBytes - releasedBytes;
+  return { wholeBytes, rises, realGainBytes, releasedBytes, hasEased: hasEased('memory', leftBytes, wholeBytes) };
 }
 
 /** By what it holds, unless something larger has just gone, or by what it has gained of the machine's growth. */
