@@ -40,6 +40,9 @@ export function largest<Item>(items: Iterable<Item>, measure: (item: Item) => nu
   return best?.item;
 }
 
+/** Of an even count, the larger of the middle two. */
+export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+
 /** Such as `a, b or c`. */
 export const eitherOf = (words: string[]): string =>
   [words.slice(0, -1).join(', '), ...words.slice(-1)].filter(Boolean).join(' or ');

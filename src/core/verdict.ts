@@ -65,7 +65,7 @@ export const listedProcessSchema = z.object({
 });
 
 /** The session that a culprit belongs to. For an agent that another session started, the outermost living one. */
-const owner = z.object({
+export const ownerSchema = z.object({
   /** With `thread`, a `SessionRef`. */
   pid: z.int(),
   thread: z.optional(z.string()),
@@ -84,7 +84,7 @@ const culprit = z.object({
   text: z.string(),
   fix: fixSchema,
   processes: z.array(listedProcessSchema),
-  owner: z.optional(owner),
+  owner: z.optional(ownerSchema),
   /** Memory or disk space that the fix gives back. */
   freesBytes: z.optional(z.number()),
   containers: z.optional(z.array(z.string())),
@@ -163,9 +163,11 @@ export type Verdict = z.output<typeof verdictSchema> & { leftovers?: Leftover[] 
 export type Reason = z.output<typeof reason>;
 export type Culprit = z.output<typeof culprit>;
 export type Leftover = z.output<typeof leftoverSchema>;
-export type Owner = z.output<typeof owner>;
+export type Owner = z.output<typeof ownerSchema>;
 export type ListedProcess = z.output<typeof listedProcessSchema>;
 export type Silences = z.output<typeof silences>;
+
+export const hasLivingOwner = ({ owner }: Culprit): boolean => !!owner && !owner.ended;
 
 /** As `verdict.json` holds it. */
 export const verdictJson = (verdict: Verdict): string => JSON.stringify({ ...verdict, leftovers: undefined });

@@ -2,7 +2,7 @@
 import { traitsOf } from '../core/fix.ts';
 import { firstOfEach } from '../core/lists.ts';
 import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
-import type { Culprit, Reason, Verdict } from '../core/verdict.ts';
+import { type Culprit, hasLivingOwner, type Reason, type Verdict } from '../core/verdict.ts';
 
 /** The scan that finds the culprit can come a tick or two after the alert. */
 const RED_CULPRIT_WAIT_MS = 5 * SECOND_MS;
@@ -27,8 +27,7 @@ function yellowWaitMs(reason: Reason, culprit: Culprit | undefined): number {
   if (!culprit) return YELLOW_CULPRIT_WAIT_MS;
   const { notifies } = traitsOf(culprit.fix);
   if (notifies === 'never') return NEVER;
-  const hasLivingAgent = culprit.owner !== undefined && !culprit.owner.ended;
-  return notifies === 'after-agents' || (notifies === 'after-owner' && hasLivingAgent) ? AGENTS_TURN_MS : 0;
+  return notifies === 'after-agents' || (notifies === 'after-owner' && hasLivingOwner(culprit)) ? AGENTS_TURN_MS : 0;
 }
 
 export const troubleKey = (resource: Reason['resource'], light: Reason['light']): string => `${resource} ${light}`;

@@ -2,6 +2,7 @@ import { Cadence } from '../core/cadence.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import { SECOND_MS } from '../core/units.ts';
 import type { Effort } from '../process/types.ts';
+import { BUSY_CORES } from '../signals/busy.ts';
 import { demandBytes } from '../signals/demand.ts';
 import type { Vitals } from './platform.ts';
 
@@ -13,7 +14,6 @@ const HURRIED_EVERY_MS = 4000;
 const FAST_MOVE_SHARE = 0.03;
 const LEAP_SHARE = 0.1;
 const CALM_AVAILABLE_SHARE = 0.25;
-const BUSY_CORES = 0.25;
 /** Sleeping processes are read at every fourth calm scan, and once memory has moved by this share of RAM. */
 const SLEEPERS_EVERY_MS = 4 * CALM_EVERY_MS - SCAN_EVERY_MS;
 const SLEEPERS_MOVE_SHARE = 0.01;

@@ -1,25 +1,22 @@
 // How much data each busy process reads and writes, which tells work from spinning.
 import { isClientOutput } from '../clients/index.ts';
 import { groupBy, sumOf } from '../core/lists.ts';
-import type { ProcessKind } from '../core/snapshot.ts';
 import { KiB, MINUTE_MS, SECOND_MS } from '../core/units.ts';
+import { ACTIVE_CORES } from './busy.ts';
 import { jobOf, mayBeStages, type WatchedFile, type WatchedProcess } from './observation.ts';
 import { isUnbroken } from './readings.ts';
 import { growthPerSecond } from './usage.ts';
 
-/** A process that uses less takes no part in a load, and nothing asks whether it is at work. */
-export const ACTIVE_CORES = 0.05;
-/** Keeping cores busy is what these are for, so they are never hogs, and nothing asks what they move. */
-export const BUSY_BY_NATURE: ReadonlySet<ProcessKind> = new Set(['vm', 'model', 'system']);
-/** In bytes a second. What any process may move by the way, for its timers and its progress line. */
-const TRICKLE = 4 * KiB;
+/** What any process may move for its timers and its progress line. To clear an alert takes `runaway.least_data`. */
+const INCIDENTAL_BYTES_A_SECOND = 4 * KiB;
 /** A loop that polls a flag or an empty pipe can move megabytes, but never more than this in a call. */
 const POLL_BYTES = 32;
 /** A loop that prints the same error for ever gets nothing done. A `tee` reads each byte of its log, and writes it twice. */
 const FLOOD_SHARE = 0.25;
 
 /** The benefit of the doubt, for choosing among processes. What raises an alert is for the rule to say. */
-export const mayBeWorking = ({ dataPerSecond = 0 }: WatchedProcess): boolean => dataPerSecond > TRICKLE;
+export const mayBeWorking = ({ dataPerSecond = 0 }: WatchedProcess): boolean =>
+  dataPerSecond > INCIDENTAL_BYTES_A_SECOND;
 
 /** Not `000012.log`, which is a database's journal, nor `.out`, which is as often a result. */
 export const isLog = (path: string): boolean => /(?<!\/\d+)\.(log|err)$/.test(path) || isClientOutput(path);

@@ -2,8 +2,9 @@
 
 import { safeName } from '../core/safe-text.ts';
 import { onlyBuilds } from '../programs/catalogue.ts';
+import { BUSY_BY_NATURE } from './busy.ts';
 import { chartIdsOf } from './charts.ts';
-import { BUSY_BY_NATURE, mayBeWorking } from './data-flow.ts';
+import { mayBeWorking } from './data-flow.ts';
 import { isBuildOrTest, isOrphanedWorker, isOurs } from './groups.ts';
 import type { WatchedProcess } from './observation.ts';
 import { fillSlots } from './slots.ts';

@@ -1,4 +1,3 @@
-import { sumOf } from '../core/lists.ts';
 import type { MemoryReading } from '../core/snapshot.ts';
 import { demandBytes } from './demand.ts';
 import { Averager, firstSize, type Size } from './usage.ts';
@@ -16,14 +15,14 @@ export class MemoryAccountant {
   accounts?: MemoryAccounts;
   private scannedAt?: number;
 
-  scan(at: number, processes: Size[], memory: MemoryReading | undefined): void {
+  /** `heldBytes` is what all processes hold. */
+  scan(at: number, heldBytes: number, memory: MemoryReading | undefined): void {
     const averager = new Averager(at, this.scannedAt);
     const follow = (name: keyof MemoryAccounts, bytes: number): Size => {
       const size = this.accounts?.[name] ?? firstSize(bytes, false);
       averager.addSize(size, bytes);
       return size;
     };
-    const heldBytes = sumOf(processes, ({ bytes }) => bytes);
     const { swapUsedBytes = 0, sharedBytes = 0, wiredBytes = 0 } = memory ?? {};
     this.accounts = memory && {
       demand: follow('demand', demandBytes(memory)),

@@ -1,8 +1,8 @@
 // What `Signals` knows of the machine, and hands to the verdict.
 import type { Sample } from '../core/chart.ts';
 import type { DiskReading, FileReading, Machine, ProcessReading } from '../core/snapshot.ts';
-import { SECOND_MS } from '../core/units.ts';
 import type { Owner, Table } from '../core/verdict.ts';
+import { START_SLACK_MS } from '../process/facts.ts';
 import { walkUp } from '../process/tree.ts';
 import type { MemoryAccounts } from './memory-accounts.ts';
 import type { Readings } from './readings.ts';
@@ -56,9 +56,9 @@ export function withAncestors(watched: WatchedProcess): WatchedProcess[] {
 /** The same for the processes of one pipeline. A trace without process groups has only their parent to go by. */
 export const jobOf = ({ reading }: WatchedProcess): number => reading.pgid ?? -reading.ppid;
 
-/** The stages of a pipeline are siblings, and start together. Start times have whole seconds on macOS. */
+/** The stages of a pipeline are siblings, and start together. */
 export const mayBeStages = ({ reading: a }: WatchedProcess, { reading: b }: WatchedProcess): boolean =>
-  a !== b && a.ppid === b.ppid && Math.abs(a.startedAt - b.startedAt) <= SECOND_MS;
+  a !== b && a.ppid === b.ppid && Math.abs(a.startedAt - b.startedAt) <= START_SLACK_MS;
 
 export interface WatchedContainer extends Usage {
   id?: string;

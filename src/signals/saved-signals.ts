@@ -1,5 +1,6 @@
 // What `Signals` keeps over a restart of the monitor, so that slow trends need not be watched anew.
 import * as z from 'zod/mini';
+import { ownerSchema } from '../core/verdict.ts';
 
 const points = z.array(z.tuple([z.number(), z.number()]));
 
@@ -12,16 +13,7 @@ export const savedSignalsSchema = z.object({
   volumes: z.optional(growth),
   /** The PID, the start time, and the two long averages of the size, as in `Size`. */
   processes: z.array(z.tuple([z.number(), z.number(), z.number(), z.number()])),
-  sessions: z.array(
-    z.object({
-      pid: z.number(),
-      thread: z.optional(z.string()),
-      startedAt: z.optional(z.number()),
-      client: z.optional(z.string()),
-      project: z.optional(z.string()),
-      points,
-    }),
-  ),
+  sessions: z.array(z.extend(z.omit(ownerSchema, { ended: true }), { points })),
 });
 
 export type SavedSignals = z.output<typeof savedSignalsSchema>;

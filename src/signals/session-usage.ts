@@ -1,4 +1,4 @@
-import { groupBy, sumOf } from '../core/lists.ts';
+import { groupBy, median, sumOf } from '../core/lists.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import { HOUR_MS, SECOND_MS } from '../core/units.ts';
 import type { Observation, WatchedSession } from './observation.ts';
@@ -31,9 +31,9 @@ function growthPerHour(trend: Trend): number | undefined {
     sumOf(steps, ({ ms }) => ms),
   );
   const net = rate / SECOND_MS;
-  const usual = steps.map(({ pace }) => pace).sort((a, b) => a - b)[steps.length >> 1] as number;
-  // The middle one of the three: never faster than it has changed in all, nor the other way.
-  const pace = [0, usual, net].sort((a, b) => a - b)[1] as number;
+  const usual = median(steps.map(({ pace }) => pace));
+  // Never faster than it has changed in all, nor the other way.
+  const pace = median([0, usual, net]);
   return Math.round(net * watchedMs + pace * (HOUR_MS - watchedMs));
 }
 

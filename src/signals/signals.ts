@@ -69,9 +69,9 @@ export class Signals {
     if (snapshot.processes || mayHaveChanged) assignStandings(list, machine, at);
     if (snapshot.processes) {
       this.dataFlow.scan(at, list, this.files.list);
-      this.accountant.scan(at, list, readings.memory);
       this.hogs.scan(list, machine.uid);
       this.totals = totalsOf(list, at);
+      this.accountant.scan(at, this.totals.allBytes, readings.memory);
       this.left = list.filter(({ session, reading }) => session?.ended && !reading.zombie);
     }
     if (snapshot.docker) this.containers.scan(at, snapshot.docker.containers);

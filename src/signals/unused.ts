@@ -3,7 +3,7 @@
 import { groupBy, sumOf } from '../core/lists.ts';
 import { IDLE_AFTER_MS, idleMsOf } from '../core/session.ts';
 import { isClientsServer, type ProcessKind } from '../core/snapshot.ts';
-import { ACTIVE_CORES } from './data-flow.ts';
+import { ACTIVE_CORES } from './busy.ts';
 import { isAutomatedBrowser, isBuildOrTest, isStartedAgent } from './groups.ts';
 import { type WatchedProcess, type WatchedSession, withAncestors } from './observation.ts';
 

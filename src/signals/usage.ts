@@ -1,5 +1,6 @@
 // How much memory and CPU something uses, and how much it has lately gained.
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../core/units.ts';
+import { START_SLACK_MS } from '../process/facts.ts';
 
 /** What something held `ms` ago. */
 interface Mark {
@@ -91,8 +92,7 @@ export class Averager {
   /** For a size's first reading. What began at `bornAt`, since the readings before, is known to have held nothing. */
   begin(size: Size, bornAt = this.lastAt): void {
     const { at, lastAt = Number.POSITIVE_INFINITY } = this;
-    // Start times have whole seconds on macOS.
-    const isNew = bornAt !== undefined && lastAt <= at && bornAt >= lastAt - SECOND_MS;
+    const isNew = bornAt !== undefined && lastAt <= at && bornAt >= lastAt - START_SLACK_MS;
     size.spans = spansFrom({ ms: 0, bytes: isNew ? 0 : size.bytes });
     if (isNew) this.moveSpans(size, Math.max(0, at - Math.max(bornAt, lastAt)));
   }

@@ -9,11 +9,12 @@ import { ProcessTree } from '../process/tree.ts';
 import { findProgram, isWrapper } from '../programs/catalogue.ts';
 import { type ClosePlan, planClose, standingsWithout } from '../sessions/close/plan.ts';
 import { wouldEndText } from '../sessions/close/report.ts';
-import { BUSY_SHARE, runningText, sampleCpu, workOf } from '../sessions/close/working.ts';
+import { runningText, sampleCpu, workOf } from '../sessions/close/working.ts';
 import { isMidTurn } from '../sessions/conversation.ts';
 import { listSessions } from '../sessions/list.ts';
 import type { Scan } from '../sessions/one-off-scan.ts';
 import type { OpenSession } from '../sessions/open-session.ts';
+import { ACTIVE_CORES } from '../signals/busy.ts';
 import { hasMoreToDo, isPassive } from '../signals/disposable.ts';
 import { tryStat } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
@@ -116,7 +117,7 @@ function serversOf({ plan }: StopPlan): { servers: ProcessReading[]; tests: Proc
 
 async function busyText(home: Home, processes: ProcessReading[]): Promise<string | undefined> {
   const shares = processes.length > 0 ? await sampleCpu(home, processes) : undefined;
-  return runningText(processes.filter(({ pid }) => (shares?.get(pid) ?? 0) >= BUSY_SHARE));
+  return runningText(processes.filter(({ pid }) => (shares?.get(pid) ?? 0) >= ACTIVE_CORES));
 }
 
 const onlyWraps = (one: ProcessReading): boolean =>

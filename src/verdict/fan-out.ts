@@ -2,15 +2,15 @@
 
 import { groupBy, largest, sumOf } from '../core/lists.ts';
 import { isClientsServer } from '../core/snapshot.ts';
+import { BUSY_CORES } from '../signals/busy.ts';
 import { CROWD } from '../signals/groups.ts';
 import { type WatchedProcess, withAncestors } from '../signals/observation.ts';
 
 /** A run that holds this share of the whole is the fan-out, and the runs beside it are bystanders. */
 const DOMINANT_SHARE = 2 / 3;
 
-/** Beside the largest run, and of one core. */
+/** Beside the largest run. */
 const SLIGHT_SHARE = 0.1;
-const SLIGHT_CORES = 0.25;
 
 interface Excess {
   members: WatchedProcess[];
@@ -53,7 +53,7 @@ export function findExcess(members: WatchedProcess[]): Excess | undefined {
   }
   // To end one that takes next to nothing, such as a deploy that has just begun, would relieve nothing.
   const takesPart = (run: Run): boolean =>
-    bytesOf(run) >= SLIGHT_SHARE * bytesOf(main as Run) || sumOf(run.members, ({ cores }) => cores) >= SLIGHT_CORES;
+    bytesOf(run) >= SLIGHT_SHARE * bytesOf(main as Run) || sumOf(run.members, ({ cores }) => cores) >= BUSY_CORES;
   const runs = endable.filter(takesPart);
   runs.sort(({ top: { reading: a } }, { top: { reading: b } }) => a.startedAt - b.startedAt || a.pid - b.pid);
   const younger = runs.slice(Math.ceil(runs.length / 2)).flatMap((run) => run.members);

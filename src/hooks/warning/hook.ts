@@ -5,7 +5,7 @@ import { weighCommand } from '../../clients/recognise.ts';
 import { forHeavyWork } from '../../core/conduct.ts';
 import { tryLook } from '../../core/errors.ts';
 import type { Caller } from '../../core/session.ts';
-import { isLit, isMemoryRed, isRecovering, type Verdict } from '../../core/verdict.ts';
+import { hasLivingOwner, isLit, isMemoryRed, isRecovering, type Verdict } from '../../core/verdict.ts';
 import { readProcess } from '../../process/identity.ts';
 import { logEvent } from '../../store/event-log.ts';
 import type { Home } from '../../store/home.ts';
@@ -52,7 +52,7 @@ function log(
 
 function audienceOf(call: HookCall, { culprits }: Verdict): Caller {
   // Finding the session costs a look at the process table, which on a Mac means running `ps`.
-  const mayOwnOne = culprits.some(({ owner }) => owner && !owner.ended);
+  const mayOwnOne = culprits.some(hasLivingOwner);
   return { isAgent: true, conduct: call.conduct, session: mayOwnOne ? call.session() : undefined };
 }
 

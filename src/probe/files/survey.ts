@@ -15,8 +15,8 @@ const BYSTANDER_CPU_SECONDS = 1;
 
 /** A client, its shell and the shell's command all hold the same output file. */
 function hasOnlyInherited({ kind, name, tool, cpuSeconds }: ProcessReading): boolean {
-  const isWrapper = kind === 'shell' || isStarter(tool) || !!findProgram(name)?.isPassive;
-  return kind === 'agent' || (isWrapper && cpuSeconds < BYSTANDER_CPU_SECONDS);
+  const mayBeBystander = kind === 'shell' || isStarter(tool) || !!findProgram(name)?.isPassive;
+  return kind === 'agent' || (mayBeBystander && cpuSeconds < BYSTANDER_CPU_SECONDS);
 }
 
 /** The likeliest writer sorts last. */

@@ -6,6 +6,7 @@ import { sumOf } from '../../core/lists.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import { KiB, MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import { listWatchers } from '../../process/linux/open-files.ts';
+import { BUSY_CORES } from '../../signals/busy.ts';
 
 /** The wait doubles from count to count, but stays short enough for a process to move only `STEP_SHARE` of the table. */
 const EVERY_MS = { least: 8 * SECOND_MS, most: 5 * MINUTE_MS, mostWhileFull: 30 * SECOND_MS };
@@ -16,8 +17,6 @@ const LEAST_MS_A_WATCH = 0.25;
 const ROOMY = { share: 0.5, msAWatch: 50, mostMs: 20 * MINUTE_MS };
 /** From here on, a light that is lit may be waiting for watches to be given back. */
 const FULL_SHARE = 0.8;
-/** To walk a large tree takes this much CPU between two scans. */
-const BUSY_CORES = 0.25;
 const MARK = '\ninotify wd:';
 
 interface Entry {
@@ -62,6 +61,7 @@ export class WatchCounter {
 
   /** By PID, for the user's own `processes`. */
   async count(processes: ProcessReading[], max: number, now: number, isLit = false): Promise<Map<number, number>> {
+    // To walk a large tree keeps a process busy from one scan to the next.
     const busySeconds = (BUSY_CORES * elapsedMs(this.scannedAt, now)) / SECOND_MS;
     const isFull = isLit && (this.used ?? 0) >= FULL_SHARE * max;
     const byPid = new Map<number, number>();

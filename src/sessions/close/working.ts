@@ -5,6 +5,7 @@ import { newestFirst } from '../../clients/transcripts.ts';
 import { quoteName } from '../../core/safe-text.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
+import { ACTIVE_CORES } from '../../signals/busy.ts';
 import type { Home } from '../../store/home.ts';
 import { isHeadless } from '../conduct.ts';
 import { isMidTurn } from '../conversation.ts';
@@ -15,8 +16,6 @@ import type { ClosePlan } from './plan.ts';
 
 /** Where nothing says whether a turn is over, this much quiet does. */
 const SETTLE_MS = MINUTE_MS;
-/** Of one core. */
-export const BUSY_SHARE = 0.05;
 
 /** A subagent whose turn is open, and that has written nothing for this long, was stopped. */
 const SUBAGENT_SILENCE_MS = 30 * MINUTE_MS;
@@ -82,6 +81,6 @@ export async function workOf(
   const suspects = inTurn === undefined ? members : [];
   if (commands.length + suspects.length === 0) return undefined;
   const shares = await sample([...commands, ...suspects]);
-  const busy = suspects.filter(({ pid }) => (shares.get(pid) ?? 0) >= BUSY_SHARE);
+  const busy = suspects.filter(({ pid }) => (shares.get(pid) ?? 0) >= ACTIVE_CORES);
   return runningText([...commands.filter(({ pid }) => shares.has(pid)), ...busy]);
 }

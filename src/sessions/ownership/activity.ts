@@ -6,12 +6,10 @@ import { MINUTE_MS, MiB, SECOND_MS } from '../../core/units.ts';
 import type { Effort, ProcessIo, ProcessTable } from '../../process/types.ts';
 import { findProgram, isLongWork } from '../../programs/catalogue.ts';
 import { isDrivenBrowser } from '../../programs/classify.ts';
-import { ACTIVE_CORES, BUSY_BY_NATURE } from '../../signals/data-flow.ts';
+import { ACTIVE_CORES, BUSY_BY_NATURE, BUSY_CORES } from '../../signals/busy.ts';
 import { MCP_AGE_MS } from './assign-role.ts';
 import type { TrackedProcess } from './tracked-process.ts';
 
-/** In cores. A machine with a busy process is not calm, so a calm one pays for no counter. */
-const BUSY = { from: 0.25, until: ACTIVE_CORES };
 /** More siblings are a pool or a crowd, not a pipeline. */
 const MAX_STAGES = 12;
 const PORTS_EVERY_MS = MINUTE_MS / 2;
@@ -33,12 +31,12 @@ export function mayTurnOutServer({ role, process }: TrackedProcess): boolean {
 const isLeftByItsTest = ({ role, rolePpid, process }: TrackedProcess): boolean =>
   role.kind === 'test' && rolePpid !== process.ppid;
 
-/** The data that a busy stage of a pipeline moves may show only at another stage. */
+/** The data that a busy stage of a pipeline moves may show only at another, so all that might be one are measured. */
 function stagesBeside(busy: Set<TrackedProcess>, own: TrackedProcess[]): TrackedProcess[] {
-  const jobOf = ({ process }: TrackedProcess): string => `${process.pgid}/${process.ppid}`;
-  const jobs = new Set([...busy].filter(({ role }) => role.kind === 'other' || role.kind === 'shell').map(jobOf));
-  const siblings = jobs.size > 0 ? own.filter((tracked) => jobs.has(jobOf(tracked))) : [];
-  return [...groupBy(siblings, jobOf).values()].filter(({ length }) => length <= MAX_STAGES).flat();
+  const siblingsKey = ({ process }: TrackedProcess): string => `${process.pgid}/${process.ppid}`;
+  const jobs = new Set([...busy].filter(({ role }) => role.kind === 'other' || role.kind === 'shell').map(siblingsKey));
+  const siblings = jobs.size > 0 ? own.filter((tracked) => jobs.has(siblingsKey(tracked))) : [];
+  return [...groupBy(siblings, siblingsKey).values()].filter(({ length }) => length <= MAX_STAGES).flat();
 }
 
 export class ActivityWatch {
@@ -69,8 +67,10 @@ export class ActivityWatch {
     tracked.cpuSecondsAtScan = process.cpuSeconds;
     const since = cpuSecondsAtScan === undefined ? process.startedAt : (this.scannedAt ?? now);
     const cores = (process.cpuSeconds - (cpuSecondsAtScan ?? 0)) / Math.max(1, (now - since) / SECOND_MS);
-    // On full cores each worker gets only a little.
-    return cores >= (ioBytes === undefined && !effort.lit ? BUSY.from : BUSY.until) && !BUSY_BY_NATURE.has(role.kind);
+    // A calm machine pays for no counter. On full cores each worker gets only a little.
+    return (
+      cores >= (ioBytes === undefined && !effort.lit ? BUSY_CORES : ACTIVE_CORES) && !BUSY_BY_NATURE.has(role.kind)
+    );
   }
 
   private async readCounters(own: TrackedProcess[], busy: Set<TrackedProcess>): Promise<void> {

@@ -1,5 +1,5 @@
 import { askPerson, type Fix, makeFix } from '../../core/fix.ts';
-import { groupBy, sumOf } from '../../core/lists.ts';
+import { groupBy, median, sumOf } from '../../core/lists.ts';
 import { CONTAINER_NAME_LIMIT, quoteName, safeName, shellWord } from '../../core/safe-text.ts';
 import { formatBytes, formatDuration, MINUTE_MS, plural } from '../../core/units.ts';
 import { isOnChart } from '../../signals/charts.ts';
@@ -93,7 +93,7 @@ function pilesOf(running: WatchedContainer[]): Copies[] {
   };
   const piles = [...groupBy(running.filter(isUnused), familyOf).values()]
     .map((like) => {
-      const medianBytes = like.map(({ bytes }) => bytes).sort((a, b) => a - b)[like.length >> 1] as number;
+      const medianBytes = median(like.map(({ bytes }) => bytes));
       return like.filter(({ bytes }) => bytes <= COPY_SPREAD * medianBytes);
     })
     .filter((like) => like.length >= PILE && !isOutgrown(like));

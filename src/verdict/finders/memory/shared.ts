@@ -22,7 +22,7 @@ const surelyInProcesses = (processes: WatchedProcess[]): number =>
 
 /** What a process has mapped is in its own figure, and it is blamed for that. So these get only what is in no process. */
 export function sharedCandidates(observation: GroupedObservation, isForecast: boolean): Candidate[] {
-  const { readings, volumes, processes, groups } = observation;
+  const { readings, volumes, processes, totals, groups } = observation;
   const { memory } = readings;
   if (!memory) return [];
   const { sharedBytes, swapUsedBytes = 0, wiredBytes = 0 } = memory;
@@ -50,7 +50,7 @@ export function sharedCandidates(observation: GroupedObservation, isForecast: bo
       blame: () => blameHolder(volume, observation),
     };
   });
-  const inNoProcess = pageableBytes - sumOf(processes, ({ bytes }) => bytes);
+  const inNoProcess = pageableBytes - totals.allBytes;
   const unnamedBytes = Math.min(sharedBytes ?? 0, inNoProcess) - sumOf(inMemory, ({ bytes }) => bytes);
   if (!readings.processes || unnamedBytes <= 0) return candidates;
   const score = unnamedBytes * easeOf(unnamedBytes, !groups.some(({ usage }) => isGrowing(usage)));
