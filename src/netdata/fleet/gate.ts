@@ -10,26 +10,11 @@ const HANDSHAKE_TIMEOUT_MS = 10_000;
 const MAX_CONNECTIONS = 256;
 /** The first byte of every TLS connection. */
 const TLS_HANDSHAKE = 0x16;
-/** How a release that did not encrypt began to stream, or to read the lights. */
-const OLDER_MEMBER = /^(STREAM key=|x-mac-pressure-key:)/im;
-
-const answer = (status: string, text = ''): string =>
-  `HTTP/1.1 ${status}\r\nContent-Length: ${text.length}\r\nConnection: close\r\n\r\n${text}`;
+const FORBIDDEN = 'HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\nConnection: close\r\n\r\n';
 
 interface GateOptions {
   key: string;
   socketPath(): string;
-  /** A machine at this address was refused for not encrypting. */
-  onOlderMember(address: string): void;
-}
-
-function refuse(client: Socket, received: Buffer, { onOlderMember }: GateOptions): void {
-  const isOlderMember = OLDER_MEMBER.test(received.toString('latin1'));
-  if (isOlderMember) onOlderMember(client.remoteAddress ?? 'an unknown address');
-  const text = isOlderMember
-    ? answer('426 Upgrade Required', 'This fleet is encrypted: upgrade mac-pressure.\n')
-    : answer('403 Forbidden');
-  client.end(text, () => client.destroy());
 }
 
 /** Rejects when the port cannot be had. Resolves with the way to close it. */
@@ -47,7 +32,7 @@ export function openGate(at: Endpoint, options: GateOptions): Promise<() => void
       clients.delete(client);
     });
     client.once('data', (received: Buffer) => {
-      if (received[0] !== TLS_HANDSHAKE) return refuse(client, received, options);
+      if (received[0] !== TLS_HANDSHAKE) return void client.end(FORBIDDEN, () => client.destroy());
       clearTimeout(silence);
       client.pause().unshift(received);
       secure.emit('connection', client);

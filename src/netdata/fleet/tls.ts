@@ -8,8 +8,6 @@ import { messageOf } from '../../core/errors.ts';
 const SUITE = { ciphers: 'ECDHE-PSK-CHACHA20-POLY1305', minVersion: 'TLSv1.2', maxVersion: 'TLSv1.2' } as const;
 const IDENTITY = 'mac-pressure fleet';
 
-export const UPGRADE = 'Upgrade mac-pressure there, and give the fleet a new fleet.key';
-
 const secretOf = (key: string): Buffer => Buffer.from(hkdfSync('sha256', key.toLowerCase(), '', IDENTITY, 32));
 
 export const parentTls = (key: string): TlsOptions => ({ ...SUITE, pskCallback: () => secretOf(key) });
@@ -19,16 +17,11 @@ export const memberTls = (key: string): ConnectionOptions => ({
   pskCallback: () => ({ psk: secretOf(key), identity: IDENTITY }),
   // The key is the parent's identity.
   checkServerIdentity: () => undefined,
-  // A parent that does not encrypt answers only after an empty line. Without one it would just seem silent.
-  ALPNProtocols: ['mac-pressure\r\n\r\n'],
 });
 
 /** Why a member cannot reach its parent, and what to do. Node gives these failures no code of their own. */
 export function explainFailure(error: unknown): string {
   const message = messageOf(error);
   if (message.includes('bad record mac')) return 'it has another fleet.key';
-  if (/wrong version number|packet length too long/.test(message)) {
-    return `it does not encrypt, so it runs an older release. ${UPGRADE}`;
-  }
   return `${message.includes('SSL routines') ? 'it has not proved that it has the key' : message}. Check its monitor and fleet.key`;
 }

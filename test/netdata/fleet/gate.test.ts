@@ -24,13 +24,12 @@ function visit(path, text) {
 /** A member's tunnel, to a gate, before a Netdata that echoes. All are on Unix sockets. */
 async function gate(membersKey = KEY) {
   const [tunnel, path, behind] = ['tunnel', 'gate', 'netdata'].map((name) => join(tempFolder(), name));
-  const [arrivals, olderMembers] = [[], []];
+  const arrivals = [];
   const netdata = createServer((socket) => arrivals.push(socket.on('error', () => {}).pipe(socket))).listen(behind);
-  const options = { key: KEY, socketPath: () => behind, onOlderMember: (address) => olderMembers.push(address) };
-  const close = await openGate({ path }, options);
+  const close = await openGate({ path }, { key: KEY, socketPath: () => behind });
   onTestFinished(openTunnel(tunnel, { path }, membersKey));
   onTestFinished(() => close() ?? netdata.close());
-  return { tunnel, path, netdata, close, arrivals, olderMembers };
+  return { tunnel, path, netdata, close, arrivals };
 }
 
 test('passes on all that a holder of the key sends, in either case of letters, and hangs up behind it', async () => {
@@ -48,15 +47,14 @@ test('nothing of a member with another key reaches Netdata', async () => {
   expect([await visit(tunnel, 'first').left, arrivals]).toEqual(['', []]);
 });
 
-test.for([
-  [`STREAM key=${KEY}&hostname=a HTTP/1.1\r\n\r\n`, 426, 1],
-  [`GET / HTTP/1.1\r\nX-Mac-Pressure-Key: ${KEY}\r\n\r\n`, 426, 1],
-  ['GET / HTTP/1.1\r\n\r\n', 403, 0],
-])('refuses clear text %#, even with the key', async ([text, status, told]) => {
-  const { path, arrivals, olderMembers } = await gate();
-  expect(await visit(path, text).left).toContain(`HTTP/1.1 ${status}`);
-  expect([arrivals, olderMembers.length]).toEqual([[], told]);
-});
+test.for([`STREAM key=${KEY}&hostname=a HTTP/1.1\r\n\r\n`, 'GET / HTTP/1.1\r\n\r\n'])(
+  'refuses clear text %#, even with the key',
+  async (text) => {
+    const { path, arrivals } = await gate();
+    expect(await visit(path, text).left).toContain('HTTP/1.1 403');
+    expect(arrivals).toEqual([]);
+  },
+);
 
 test('waits 10 s for a first word, and without end once the key is proved', async () => {
   const { path, tunnel } = await gate();

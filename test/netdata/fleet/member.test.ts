@@ -10,7 +10,7 @@ import { homeAt } from '../../../src/store/home.ts';
 import { tempFolder } from '../../support/sandbox.ts';
 import { freePort, standInNetdata } from '../../support/stand-in-netdata.ts';
 import { until } from '../../support/until.ts';
-import { fleetOf, key, metrics } from './fleets.ts';
+import { fleetOf, metrics } from './fleets.ts';
 
 const [FIRST_LOOK_MS, REFRESH_MS] = [5000, 15_000];
 
@@ -104,12 +104,4 @@ test('a port that opens after the member has left is closed again', async () => 
   await memberOf({ listen: await freePort() });
   await pass(0);
   await expect(readAsChild(port)).rejects.toThrow('nothing listens');
-});
-
-test('a parent names a machine that it refused for not encrypting', async () => {
-  const port = await freePort();
-  const { member } = await memberOf({ listen: port });
-  await pass(0);
-  await fetch(`http://127.0.0.1:${port}/api/v1/info`, { headers: { 'x-mac-pressure-key': key } });
-  expect(member.notices()).toEqual([expect.stringMatching(/at 127.0.0.1 is left out.*older release.*new fleet.key/)]);
 });

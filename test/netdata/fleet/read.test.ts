@@ -74,21 +74,21 @@ test('lists a fresh light, and a stale or missing one as UNKNOWN', () => {
   ]);
 });
 
-test('a member tells an older parent by its answer, and sends it nothing in clear', async () => {
+test('a member sends nothing in clear to a parent that does not encrypt', async () => {
   let received = '';
   const older = createServer((client) =>
     client
       .on('error', () => {})
       .on('data', (chunk) => {
         received += chunk.toString('latin1');
-        if (received.includes('\r\n\r\n')) client.end('HTTP/1.1 403 Forbidden\r\n\r\n');
+        client.end('HTTP/1.1 403 Forbidden\r\n\r\n');
       }),
   ).listen(0, '127.0.0.1');
   onTestFinished(() => older.close());
   await once(older, 'listening');
   await expect(readFleet(homeAt('/none'), fleetOf({ parent: older.address().port }))).rejects.toMatchObject({
     exitCode: 3,
-    message: expect.stringContaining('it runs an older release. Upgrade mac-pressure there'),
+    message: expect.stringContaining('it has not proved that it has the key'),
   });
   expect(received).not.toMatch(new RegExp(`${key}|/api/`));
 });
