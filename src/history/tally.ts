@@ -59,6 +59,7 @@ export function tallyTime(tally: Tally, verdict: Verdict, ms: number): void {
   }
 }
 
+/** Counts each alert that was not lit before. From YELLOW to RED it is still the same raise. */
 export function tallyRaised(tally: Tally, verdict: Verdict, before: Verdict | undefined): void {
   // One that appears as recovering was only hidden by another alert.
   for (const alert of new Set(verdict.reasons.flatMap((reason) => (reason.recovering ? [] : reason.alert)))) {

@@ -25,7 +25,8 @@ interface Judgement extends Omit<Tick, 'snapshot'> {
   snapshots: Snapshot[];
 }
 
-const hasNewAlert = ({ alerts }: EngineReport, before: Alert[] = []): boolean =>
+/** Also from RED to YELLOW, since the culprit may then be another. */
+const hasNewStatus = ({ alerts }: EngineReport, before: Alert[] = []): boolean =>
   alerts
     .filter(isRaised)
     .some(
@@ -55,6 +56,7 @@ export function withLight(sample: Sample, light: Light): Sample {
   return { ...sample, charts: { ...sample.charts, [LIGHT_CHART.id]: { light: LIGHTS.indexOf(light) } } };
 }
 
+/** Asked at every turn, where `livesOf` would cost a Mac a command. It only hurries a scan, which then sees a zombie too. */
 const hasExited = ({ pid }: ListedProcess): boolean => isPidFree(pid);
 const isOver = ({ processes }: Culprit): boolean => processes.length > 0 && processes.every(hasExited);
 
@@ -132,7 +134,7 @@ export class Pipeline {
     const { last, keptBefore } = this;
     this.keptBefore = JSON.stringify(kept);
     return (
-      hasNewAlert(report, last?.report.alerts) ||
+      hasNewStatus(report, last?.report.alerts) ||
       this.keptBefore !== keptBefore ||
       Boolean(last?.verdict.silenced?.kept.some(hasExited)) ||
       Boolean(last?.verdict.culprits.some(isOver) || last?.verdict.leftovers?.some(isOver))

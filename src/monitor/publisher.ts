@@ -8,7 +8,7 @@ import { labelOf, newsIn, verdictJson } from '../core/verdict.ts';
 import { tryReadText } from '../store/files.ts';
 import { type Home, makePrivateFolder } from '../store/home.ts';
 import { publishLeftovers } from '../store/light/leftovers-file.ts';
-import { START_COMMAND, unknownVerdict } from '../store/light/read-verdict.ts';
+import { START_COMMAND, unknownAfter } from '../store/light/read-verdict.ts';
 import { withoutRepeats } from '../store/log-file.ts';
 import type { Log } from './log.ts';
 import { PublishedFile } from './published-file.ts';
@@ -26,7 +26,7 @@ const toSeconds = (ms: number): number => Math.floor(ms / SECOND_MS);
 const lightLineOf = (verdict: Verdict): string =>
   `${labelOf(verdict)} ${toSeconds(verdict.at)} ${toSeconds(verdict.expiresAt)} ${verdict.change ?? 0}`;
 
-/** What moves `change`. A fault's cause counts without its figures, which move at every tick. */
+/** What moves `change` and is logged. So a fault counts by its cause, less its figures, and not as for agents by its mend. */
 const newsOf = (verdict: Verdict): string =>
   JSON.stringify([labelOf(verdict), newsIn(verdict), verdict.fault?.cause.replace(/[\d.]+ ?\w*/g, '')]);
 
@@ -43,10 +43,6 @@ function detailOf({ culprits, leftovers, blind, silenced, notices, engine, prote
     protect,
     rulesStamp,
   ]);
-}
-
-function unknownAfter({ engine, source, light }: Verdict, fault: Fault, at: number): Verdict {
-  return { ...unknownVerdict(fault, at), engine, source, lastLight: light };
 }
 
 function logLineOf({ light, off, fault, reasons, culprits, engine }: Verdict): string {

@@ -4,7 +4,7 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { messageOf } from '../core/errors.ts';
 import { stampOf } from '../rules/parser/format.ts';
-import { isRuleFile, loadOverShipped } from '../rules/parser/load.ts';
+import { isRuleFile, loadOverShipped, ruleSetInForce } from '../rules/parser/load.ts';
 import type { Rule } from '../rules/parser/rule.ts';
 import { defaultConfig, noticesOn, readConfig, rememberConfig } from '../store/config/load.ts';
 import type { Config } from '../store/config/schema.ts';
@@ -13,18 +13,6 @@ import type { Home } from '../store/home.ts';
 
 /** Every notice goes into each verdict. `doctor` lists them all. */
 const MAX_CONFIG_NOTICES = 3;
-
-/** The user's rules, or their last good copy, or else the shipped ones alone. It writes nothing. */
-export function rulesInForce(home: Home): Rule[] {
-  for (const folder of [home.rules, home.lastGoodRules]) {
-    try {
-      return loadOverShipped(folder);
-    } catch {
-      // The monitor's notice names the broken file.
-    }
-  }
-  return loadOverShipped();
-}
 
 /** Goes through a draft, so that a full disk or a save in the middle of the copying leaves the older copy. */
 function keepLastGoodRules({ rules, lastGoodRules }: Home): void {
@@ -53,7 +41,7 @@ export class Settings {
   private unsavedConfig: unknown;
 
   constructor(private readonly home: Home) {
-    this.rules = rulesInForce(home);
+    this.rules = ruleSetInForce(home).rules;
     this.rulesStamp = stampOf(this.rules);
   }
 

@@ -1,6 +1,6 @@
 // Reads JSON from Netdata's HTTP API, and words each failure for the user.
 import { codeOf, messageOf } from '../core/errors.ts';
-import { formatDuration, MiB } from '../core/units.ts';
+import { MiB } from '../core/units.ts';
 import { type Address, requestJson } from '../store/http.ts';
 
 export const API_TIMEOUT_MS = 5000;
@@ -13,8 +13,6 @@ export async function getJson(address: Address, path: string, timeoutMs = API_TI
     const isAbsent = codeOf(error) === 'ECONNREFUSED' || codeOf(error) === 'ENOENT';
     throw new Error(isAbsent ? 'nothing listens at its address' : messageOf(error));
   });
-  if (answer === 'silent') throw new Error(`it was silent for ${formatDuration(timeoutMs)}`);
-  if (answer === 'too-long') throw new Error('its answer is too long');
   if (answer.status === 401) throw new Error(LOGIN_REFUSED);
   if (answer.status !== 200) throw new Error(`it answered with status ${answer.status}`);
   if (answer.json === undefined) throw new Error('its answer is not JSON');

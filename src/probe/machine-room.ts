@@ -1,15 +1,12 @@
 // One quick reading of memory and load, for commands that decide whether there is room for a job.
+import type { Verdict } from '../core/verdict.ts';
 import { type Mac, realMac } from '../process/darwin/mac.ts';
 import { toMemoryReading } from './darwin/platform.ts';
 import { checkedVmStat, VM_STAT } from './darwin/vm-stat.ts';
 import { type LinuxMachine, LinuxPlatform, realLinux } from './linux/platform.ts';
 
-export interface MachineRoom {
-  ramBytes: number;
+export interface MachineRoom extends Required<NonNullable<Verdict['room']>> {
   usedBytes: number;
-  availableBytes: number;
-  cores: number;
-  load1: number;
   /** What programs can still take before the kernel must swap, and then before it has nothing more to give. */
   left: {
     ramBytes: number;

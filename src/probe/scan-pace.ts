@@ -13,6 +13,7 @@ const HURRIED_EVERY_MS = 4000;
 /** Shares of RAM. A move of this much since the last scan has a cause worth seeing soon, and such a leap at once. */
 const FAST_MOVE_SHARE = 0.03;
 const LEAP_SHARE = 0.1;
+/** A calm scan is half a minute away, so it asks more room than the few seconds that a Mac's readings are put off. */
 const CALM_AVAILABLE_SHARE = 0.25;
 /** Sleeping processes are read at every fourth calm scan, and once memory has moved by this share of RAM. */
 const SLEEPERS_EVERY_MS = 4 * CALM_EVERY_MS - SCAN_EVERY_MS;

@@ -1,4 +1,4 @@
-import { Cadence, READING_LIFE_MS } from '../core/cadence.ts';
+import { Cadence, elapsedMs, READING_LIFE_MS } from '../core/cadence.ts';
 import { formatDuration } from '../core/units.ts';
 
 /** While a job hangs, `null` is repeated this often, so that the section never just goes quiet. */
@@ -39,7 +39,7 @@ export class SideProbe<T> {
     const { result } = this;
     const now = this.now();
     this.result = undefined;
-    if (result && now - result.at < READING_LIFE_MS) return result.value;
+    if (result && elapsedMs(result.at, now) < READING_LIFE_MS) return result.value;
     if (!this.isRunning || !this.starts.isDue(now, this.timeoutMs)) return undefined;
     if (!this.complaints.take(now, REPEAT_MS)) return undefined;
     this.onFault(new Error(`no answer in ${formatDuration(this.timeoutMs)}`));

@@ -71,28 +71,23 @@ export function tryList(folder: string): string[] {
   return tryLook(() => readdirSync(folder)) ?? [];
 }
 
-/** The bytes, or why they were not read: a pipe or a device might never end. Throws the system's errors. */
-export function readBounded(path: string, maxBytes: number): Buffer | 'not-a-file' | 'too-large' {
+/** Throws the system's errors, and for a file that is too large, or a pipe or a device, which might never end. */
+export function readBounded(path: string, maxBytes: number): Buffer {
   const stats = statSync(path);
-  if (!stats.isFile()) return 'not-a-file';
-  return stats.size > maxBytes ? 'too-large' : readFileSync(path);
+  if (!stats.isFile()) throw new Error('this is not a regular file');
+  if (stats.size > maxBytes) throw new Error(`the file is larger than the limit of ${formatBytes(maxBytes)}`);
+  return readFileSync(path);
 }
 
 /** `undefined` for a file that is missing, too large, not a regular file, or cannot be read. */
 export function tryReadText(path: string, maxBytes = 64 * MiB): string | undefined {
-  return tryLook(() => {
-    const bytes = readBounded(path, maxBytes);
-    return typeof bytes === 'string' ? undefined : bytes.toString();
-  });
+  return tryLook(() => readBounded(path, maxBytes).toString());
 }
 
 /** For a file that the user wrote. `undefined` only when it does not exist: any other trouble is bad input. */
 export function readUserFile(path: string, maxBytes: number): Buffer | undefined {
   try {
-    const bytes = readBounded(path, maxBytes);
-    if (bytes === 'not-a-file') throw new Error('this is not a regular file');
-    if (bytes === 'too-large') throw new Error(`the file is larger than the limit of ${formatBytes(maxBytes)}`);
-    return bytes;
+    return readBounded(path, maxBytes);
   } catch (error) {
     if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined;
     throw badInput(`${path}: ${messageOf(error)}`);
@@ -144,6 +139,6 @@ export function readJson<Value>(path: string, schema: z.ZodMiniType<Value>, maxB
   return schema.safeParse(tryParseJson(tryReadText(path, maxBytes))).data;
 }
 
-/** Whether `path` is the folder or lies below it, by their text alone. */
+/** Whether `path` is the folder or lies below it, by their text alone. Nothing counts as below `/`, which would hold all. */
 export const isInside = (path: string | undefined, folder: string | undefined): boolean =>
   path !== undefined && folder !== undefined && `${path}/`.startsWith(`${folder}/`);

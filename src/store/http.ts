@@ -3,6 +3,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { ConnectionOptions } from 'node:tls';
 import * as z from 'zod/mini';
+import { formatDuration } from '../core/units.ts';
 import { tryParseJson } from './files.ts';
 
 /** Where a service answers, in the words of Node's request options. `base` comes before each path. */
@@ -33,14 +34,14 @@ interface JsonAnswer {
 }
 
 /**
- * The answer, or why it was given up on. The time-out covers the whole exchange, so an answer that trickles ends too.
- * Throws the system's error when the connection fails.
+ * Throws the system's error when the connection fails, and else a short cause, fit to follow a colon.
+ * The time-out covers the whole exchange, so an answer that trickles ends too.
  */
 export async function requestJson(
   address: Address,
   path: string,
   { timeoutMs, maxBytes }: { timeoutMs: number; maxBytes: number },
-): Promise<JsonAnswer | 'silent' | 'too-long'> {
+): Promise<JsonAnswer> {
   const timeout = new AbortController();
   const timer = setTimeout(() => timeout.abort(), timeoutMs);
   try {
@@ -49,13 +50,12 @@ export async function requestJson(
     let bytes = 0;
     for await (const chunk of response) {
       bytes += chunk.length;
-      if (bytes > maxBytes) return 'too-long';
+      if (bytes > maxBytes) throw new Error('its answer is too long');
       chunks.push(chunk);
     }
     return { status: response.statusCode, json: tryParseJson(Buffer.concat(chunks).toString()) };
   } catch (error) {
-    if (timeout.signal.aborted) return 'silent';
-    throw error;
+    throw timeout.signal.aborted ? new Error(`it was silent for ${formatDuration(timeoutMs)}`) : error;
   } finally {
     clearTimeout(timer);
   }

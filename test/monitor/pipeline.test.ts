@@ -4,8 +4,8 @@ import { expect, test } from 'vitest';
 import { GiB } from '../../src/core/units.ts';
 import { Pipeline } from '../../src/monitor/pipeline.ts';
 import { BuiltinEngine } from '../../src/rules/engine/engine.ts';
-import { parseRules } from '../../src/rules/parser/load.ts';
 import { memoryAt, ruleFor } from '../support/monitor.ts';
+import { parseRules } from '../support/rules.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { MACHINE, START } from '../support/ticks.ts';
 

@@ -1,7 +1,8 @@
 import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { rulesInForce, Settings } from '../../src/monitor/settings.ts';
+import { Settings } from '../../src/monitor/settings.ts';
+import { ruleSetInForce } from '../../src/rules/parser/load.ts';
 import { writeAtomically } from '../../src/store/files.ts';
 import { sandbox } from '../support/sandbox.ts';
 
@@ -50,7 +51,7 @@ test('keeps the last good rules and config while they are broken, across a resta
       expect.stringMatching(/mac-pressure\/config\.yaml\D+2.*Keeping the last good config for that part\.$/s),
     ]);
   }
-  expect(ownNames(rulesInForce(home))).toEqual(['my_good']);
+  expect(ownNames(ruleSetInForce(home).rules)).toEqual(['my_good']);
 
   writeAtomically(path, rule('my_mended'));
   rmSync(home.config);

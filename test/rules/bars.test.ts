@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { barsOf } from '../../src/rules/bars.ts';
 import { parseLayers } from '../../src/rules/parser/layers.ts';
-import { parseRules, shippedLayer } from '../../src/rules/parser/load.ts';
+import { shippedLayer } from '../../src/rules/parser/load.ts';
 import { isFeeder } from '../../src/rules/parser/rule.ts';
+import { parseRules } from '../support/rules.ts';
 
 test.each([
   ['$used', '$this > (($status >= $WARNING) ? (70) : (80))', '> 80'],

@@ -5,9 +5,10 @@ import { RESOURCES } from '../../src/core/verdict.ts';
 import { BuiltinEngine } from '../../src/rules/engine/engine.ts';
 import { formatExpression, partsOf, variablesOf } from '../../src/rules/parser/expression.ts';
 import { parseLayers } from '../../src/rules/parser/layers.ts';
-import { loadOverShipped, loadRuleSet, parseRules, shippedLayer } from '../../src/rules/parser/load.ts';
+import { loadOverShipped, loadRuleSet, shippedLayer } from '../../src/rules/parser/load.ts';
 import { parseRuleFile } from '../../src/rules/parser/parse-file.ts';
 import { installedPath } from '../../src/store/installation.ts';
+import { parseRules } from '../support/rules.ts';
 import { playStory } from './play-story.ts';
 import { STORIES } from './stories.ts';
 

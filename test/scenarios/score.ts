@@ -12,8 +12,8 @@
 //   settlesAt, mayWait                  a healthy case is never RED, and from then on GREEN 99% of the time, or waiting
 
 import { replaySnapshots } from '../../src/monitor/replay.ts';
-import { loadRules } from '../../src/rules/parser/load.ts';
 import { installedPath } from '../../src/store/installation.ts';
+import { loadRules } from '../support/rules.ts';
 import { play } from './machine.ts';
 
 const isLit = ({ light }) => light === 'YELLOW' || light === 'RED';

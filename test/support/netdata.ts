@@ -2,9 +2,9 @@
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { startEngine } from '../../src/monitor/engines.ts';
-import { parseRules } from '../../src/rules/parser/load.ts';
 import { homeAt } from '../../src/store/home.ts';
 import { needsProgram } from './needs.ts';
+import { parseRules } from './rules.ts';
 import { tempFolder } from './sandbox.ts';
 import { until } from './until.ts';
 

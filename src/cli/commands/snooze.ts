@@ -6,7 +6,7 @@ import { nearestWord, sameWord } from '../../core/spelling.ts';
 import { DAY_MS, formatDuration, HOUR_MS } from '../../core/units.ts';
 import type { Reason } from '../../core/verdict.ts';
 import { changeHome } from '../../monitor/change-home.ts';
-import { rulesInForce } from '../../monitor/settings.ts';
+import { ruleSetInForce } from '../../rules/parser/load.ts';
 import { isFeeder } from '../../rules/parser/rule.ts';
 import { findHome, type Home } from '../../store/home.ts';
 import { readVerdict } from '../../store/light/read-verdict.ts';
@@ -21,7 +21,7 @@ const litOrSnoozed = (home: Home) => [...readVerdict(home.verdict).reasons, ...r
 
 /** The verdict's own alerts count too: a Netdata that we did not start may have rules that we cannot see. */
 function alertNames(home: Home): string[] {
-  const ruled = rulesInForce(home).filter((rule) => !isFeeder(rule));
+  const ruled = ruleSetInForce(home).rules.filter((rule) => !isFeeder(rule));
   return [...new Set([...ruled.map(({ name }) => name), ...litOrSnoozed(home).map(({ alert }) => alert)])].sort();
 }
 

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { tryLook } from '../../core/errors.ts';
 import type { Action } from '../../core/fix.ts';
 import { once } from '../../core/once.ts';
 import { VERDICT_LIFE_MS, type Verdict } from '../../core/verdict.ts';
-import { loadOverShipped } from '../../rules/parser/load.ts';
+import { ruleSetInForce } from '../../rules/parser/load.ts';
+import { componentOf } from '../../rules/parser/rule.ts';
 import { readEvents } from '../../store/event-log.ts';
 import type { Home } from '../../store/home.ts';
 import { type Episode, episodeId } from '../episode.ts';
@@ -67,11 +67,8 @@ export function buildReport(home: Home, source: Verdict['source'], periodMs: num
   const list = (sorted: Episode[]): ReportedEpisode[] =>
     sorted.slice(0, LISTED_EPISODES).map((episode) => describe(episode, segments));
 
-  const rules = once(() => tryLook(() => loadOverShipped(home.rules)) ?? []);
-  const resourceOf = (alert: string): string | undefined =>
-    rules()
-      .find(({ name }) => name === alert)
-      ?.text.component?.toLowerCase();
+  const resources = once(() => new Map(ruleSetInForce(home).rules.map((rule) => [rule.name, componentOf(rule)])));
+  const resourceOf = (alert: string): string | undefined => resources().get(alert) || undefined;
   const totals = totalsOf(tallies, since, { events, resourceOf });
   const firstAt = [...tallies.map((tally) => tally.from), events[0]?.at ?? now].reduce((a, b) => Math.min(a, b), now);
   const from = Math.max(since, firstAt);

@@ -45,10 +45,7 @@ function memoryFault({ host: { ramBytes }, memory }: Snapshot): string | undefin
 }
 
 function diskFault({ disk }: Snapshot): string | undefined {
-  if (!disk) return undefined;
-  const { freeBytes, totalBytes } = disk;
-  if (freeBytes > totalBytes) return `disk.freeBytes: ${freeBytes} is more than totalBytes ${totalBytes}`;
-  return totalBytes < MiB ? `disk.totalBytes: ${totalBytes} is too little for a disk` : undefined;
+  return disk && disk.totalBytes < MiB ? `disk.totalBytes: ${disk.totalBytes} is too little for a disk` : undefined;
 }
 
 function volumeFault({ disk, volumes }: Snapshot): string | undefined {

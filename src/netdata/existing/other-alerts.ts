@@ -14,12 +14,16 @@ const text = z.catch(z.string(), '');
 const wordsSchema = z.object({ units: text, info: text, component: text });
 const activeSchema = z.object({ alarms: z.record(z.string(), z.unknown()) });
 
-/** `key` is `CHART.NAME`. `details` is the alert's entry in `alarms`, if that could be read. */
-function alertIn(key: string, { status, value }: Alarm, details: unknown): Alert {
+/** The reverse of `keyOfAlert`. A chart's id has dots, and an alert's name has none. */
+function partsOf(key: string): Pick<Alert, 'chart' | 'name'> {
   const dot = key.lastIndexOf('.');
+  return { chart: key.slice(0, dot), name: safeName(key.slice(dot + 1), NAME_LIMIT) };
+}
+
+/** `details` is the alert's entry in `alarms`, if that could be read. */
+function alertIn(key: string, { status, value }: Alarm, details: unknown): Alert {
   const { units = '', info = '', component = '' } = wordsSchema.safeParse(details).data ?? {};
-  const [chart, name] = [key.slice(0, dot), safeName(key.slice(dot + 1), NAME_LIMIT)];
-  return { name, chart, status, value, units, info, component: component.toLowerCase(), isFeeder: false };
+  return { ...partsOf(key), status, value, units, info, component: component.toLowerCase(), isFeeder: false };
 }
 
 export async function askWithOthers(address: Address, expected: BoundRule[]): Promise<Answer> {
@@ -27,9 +31,7 @@ export async function askWithOthers(address: Address, expected: BoundRule[]): Pr
   // By name, since a rule that the user has replaced may have stood on another chart.
   const known = new Set(expected.map(({ rule }) => rule.name));
   const raised = Object.entries(answer.alarms).flatMap(([key, alarm]) =>
-    key.startsWith(OUR_CHARTS) && !known.has(key.slice(key.lastIndexOf('.') + 1)) && alarm && isRaised(alarm)
-      ? { key, alarm }
-      : [],
+    key.startsWith(OUR_CHARTS) && alarm && isRaised(alarm) && !known.has(partsOf(key).name) ? { key, alarm } : [],
   );
   if (raised.length === 0) return answer;
   const active = activeSchema.safeParse(await getJson(address, '/api/v1/alarms?active').catch(() => null)).data;

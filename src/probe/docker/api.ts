@@ -10,10 +10,7 @@ import { requestJson } from '../../store/http.ts';
 export type AskDocker = (socketPath: string, path: string) => Promise<unknown>;
 
 export async function askDocker(socketPath: string, path: string, timeoutMs = 5000): Promise<unknown> {
-  const answer = await requestJson({ socketPath }, path, { timeoutMs, maxBytes: 16 * MiB });
-  if (answer === 'silent') throw new Error(`Docker gave no answer in ${timeoutMs / 1000} s`);
-  if (answer === 'too-long') throw new Error("Docker's answer is too long");
-  const { status, json } = answer;
+  const { status, json } = await requestJson({ socketPath }, path, { timeoutMs, maxBytes: 16 * MiB });
   if (status === 404 || status === 409) return undefined;
   if (status !== 200 || json === undefined) throw new Error(`Docker answered with status ${status} and no usable JSON`);
   return json;

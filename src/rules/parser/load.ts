@@ -1,8 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { badInput, codeOf, messageOf } from '../../core/errors.ts';
+import { badInput, codeOf, messageOf, tryLook } from '../../core/errors.ts';
 import { KiB } from '../../core/units.ts';
 import { readBounded } from '../../store/files.ts';
+import type { Home } from '../../store/home.ts';
 import { installedPath } from '../../store/installation.ts';
 import { type Layer, parseLayers, type RuleSet } from './layers.ts';
 import type { Rule } from './rule.ts';
@@ -23,10 +24,8 @@ function listFolder(folder: string): string[] {
 
 function readRuleFile(path: string): string {
   try {
-    const bytes = readBounded(path, MAX_FILE_BYTES);
-    if (bytes === 'not-a-file') throw new Error('it is not a plain file');
-    if (bytes === 'too-large') throw new Error(`it is over ${MAX_FILE_BYTES / KiB} KiB; split it`);
-    const text = bytes.toString();
+    // A stray byte of another encoding, as in a comment, has always loaded. UTF-16 shows by its NULs.
+    const text = readBounded(path, MAX_FILE_BYTES).toString();
     if (text.includes('\0')) throw new Error('it is not UTF-8 text; save it as UTF-8');
     return text;
   } catch (error) {
@@ -39,13 +38,11 @@ export const readLayer = (folder: string): Layer =>
 
 export const shippedLayer = (): Layer => readLayer(installedPath('health.d'));
 
-/** Throws bad input that names the file, the line and the cause. */
-export const parseRules = (files: Layer): Rule[] => parseLayers([files]).rules;
-
-/** Each folder is laid over those before it. A missing folder is empty. */
-export const loadRules = (folders: string[]): Rule[] => parseLayers(folders.map(readLayer)).rules;
-
-/** The shipped rules and bars, with those of these folders laid over them. */
+/** The shipped rules and bars, with those of these folders laid over them. Bad input names its file and line. */
 export const loadRuleSet = (...folders: string[]): RuleSet => parseLayers([shippedLayer(), ...folders.map(readLayer)]);
 
 export const loadOverShipped = (...folders: string[]): Rule[] => loadRuleSet(...folders).rules;
+
+/** The user's rules, or while a file is broken their last good copy, or else the shipped ones alone. It writes nothing. */
+export const ruleSetInForce = (home: Home): RuleSet =>
+  tryLook(() => loadRuleSet(home.rules)) ?? tryLook(() => loadRuleSet(home.lastGoodRules)) ?? loadRuleSet();

@@ -74,6 +74,8 @@ export function bindRules(rules: Rule[], os: Os): BoundRule[] {
     .flatMap((rule) => charts.filter((chart) => bindsTo(rule, chart)).map((chart) => ({ rule, chart })));
 }
 
+export const componentOf = ({ text }: Rule): string => text.component?.toLowerCase() ?? '';
+
 /** The wording always comes from our reading of the rule, so it is the same on both engines. */
 export function alertOf({ rule, chart }: BoundRule, status: AlertStatus, value: number | null): Alert {
   return {
@@ -83,7 +85,7 @@ export function alertOf({ rule, chart }: BoundRule, status: AlertStatus, value: 
     value: Number.isFinite(value) ? value : null,
     units: rule.text.units ?? chart.units,
     info: rule.text.info ?? '',
-    component: rule.text.component?.toLowerCase() ?? '',
+    component: componentOf(rule),
     isFeeder: isFeeder(rule),
   };
 }

@@ -17,12 +17,21 @@ export const CLOCK_SLACK_MS = 10_000;
 export const DEFAULT_OUTER_FOLDER = '/run/mac-pressure-host';
 
 export const START_COMMAND = 'mac-pressure start';
-const DOCTOR_COMMAND = 'mac-pressure doctor';
+export const DOCTOR_COMMAND = 'mac-pressure doctor';
 
 export function unknownVerdict(fault: Fault, now: number): Verdict {
   const lifetime = { at: now, expiresAt: now + VERDICT_LIFE_MS };
   const nothing = { reasons: [], culprits: [], blind: [] };
   return { v: 1, light: 'UNKNOWN', ...lifetime, engine: 'builtin', source: 'live', ...nothing, fault };
+}
+
+/** It remembers the last light that was known. */
+export function unknownAfter(
+  { engine, source, light, lastLight = light }: Verdict,
+  fault: Fault,
+  now: number,
+): Verdict {
+  return { ...unknownVerdict(fault, now), engine, source, lastLight };
 }
 
 export function offVerdict(now: number): Verdict {
@@ -85,14 +94,9 @@ function ageFault({ at, expiresAt }: Verdict, now: number): Fault | undefined {
  */
 export function readVerdict(path: string, now = Date.now()): Verdict {
   try {
-    const bytes = readBounded(path, MAX_VERDICT_BYTES);
-    if (bytes === 'not-a-file') throw new Error('it is not a file');
-    if (bytes === 'too-large') throw new Error(`it is over ${MAX_VERDICT_BYTES / MiB} MiB`);
-    const verdict = parseVerdict(bytes.toString());
+    const verdict = parseVerdict(readBounded(path, MAX_VERDICT_BYTES).toString());
     const fault = ageFault(verdict, now);
-    if (!fault) return verdict;
-    const { engine, source, lastLight = verdict.light } = verdict;
-    return { ...unknownVerdict(fault, now), engine, source, lastLight };
+    return fault ? unknownAfter(verdict, fault, now) : verdict;
   } catch (error) {
     if (codeOf(error) === 'ENOENT')
       return unknownVerdict({ cause: 'the monitor is not running', mend: START_COMMAND }, now);

@@ -5,8 +5,8 @@ import { HomeWatcher } from '../../../src/monitor/home-watcher.ts';
 import { Pipeline } from '../../../src/monitor/pipeline.ts';
 import { Publisher } from '../../../src/monitor/publisher.ts';
 import { createRecorders } from '../../../src/monitor/recorders.ts';
-import { rulesInForce } from '../../../src/monitor/settings.ts';
 import type { SnapshotSource } from '../../../src/monitor/snapshot-source.ts';
+import { ruleSetInForce } from '../../../src/rules/parser/load.ts';
 import { defaultConfig } from '../../../src/store/config/load.ts';
 import type { Home } from '../../../src/store/home.ts';
 
@@ -15,7 +15,7 @@ export async function fastLoop(home: Home, source: SnapshotSource) {
   const config = defaultConfig();
   config.notify.command = ['true'];
   const { fleet } = config;
-  const rules = rulesInForce(home);
+  const { rules } = ruleSetInForce(home);
   const engine = await startEngine({ home, choice: 'builtin', os: source.os, rules, fleet, onChange() {} });
   const pipeline = new Pipeline(source, engine);
   const publisher = new Publisher(home, () => {});

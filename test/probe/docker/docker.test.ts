@@ -74,8 +74,8 @@ test('a socket that nobody serves is no Docker, and an engine that was quit runs
 });
 
 test.each([
-  ['hangs', () => {}, 'no answer in 0.2 s', 200],
-  ['never finishes', (_, response) => response.write('['), 'no answer in 0.2 s', 200],
+  ['hangs', () => {}, 'it was silent for', 200],
+  ['never finishes', (_, response) => response.write('['), 'it was silent for', 200],
   ['fails', (_, response) => response.writeHead(500).end('{}'), 'status 500', 60_000],
   ['sends no JSON', (_, response) => response.end('<html>'), 'no usable JSON', 60_000],
   ['sends no list', (_, response) => response.end('{}'), 'no list of containers', 60_000],

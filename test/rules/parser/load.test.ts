@@ -5,10 +5,11 @@ import { expect, test } from 'vitest';
 import { UserError } from '../../../src/core/errors.ts';
 import { formatRules } from '../../../src/rules/parser/format.ts';
 import { MAX_RULES } from '../../../src/rules/parser/layers.ts';
-import { loadRules, MAX_FILE_BYTES, parseRules } from '../../../src/rules/parser/load.ts';
+import { MAX_FILE_BYTES } from '../../../src/rules/parser/load.ts';
 import { alertKey, bindRules } from '../../../src/rules/parser/rule.ts';
 import { installedPath } from '../../../src/store/installation.ts';
 import { rulesOf, ruleText } from '../../support/netdata.ts';
+import { loadRules, parseRules } from '../../support/rules.ts';
 import { tempFolder } from '../../support/sandbox.ts';
 import { slowTest } from '../../support/slow.ts';
 
@@ -176,12 +177,14 @@ test("a later folder's file replaces the one of its name, and only .conf files c
 
 test('names a file or a folder that cannot be read', () => {
   const load = (text) => () => loadRules([folderWith({ 'a.conf': text })]);
-  expect(load('#'.repeat(MAX_FILE_BYTES + 1))).toThrow('a.conf: cannot read the rules: it is over 256 KiB');
+  expect(load('#'.repeat(MAX_FILE_BYTES + 1))).toThrow(
+    'a.conf: cannot read the rules: the file is larger than the limit of 256 KiB',
+  );
   expect(load(Buffer.from(CLEAN, 'utf16le'))).toThrow('save it as UTF-8');
   const folder = folderWith({ file: '' });
   expect(() => loadRules([join(folder, 'file')])).toThrow('file: cannot list the rules');
   mkdirSync(join(folder, 'a.conf'));
-  expect(() => loadRules([folder])).toThrow('it is not a plain file');
+  expect(() => loadRules([folder])).toThrow('this is not a regular file');
 });
 
 function expectRefusedOrStable(text) {

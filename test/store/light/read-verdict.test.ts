@@ -73,11 +73,11 @@ describe('readVerdict', () => {
   test('refuses an oversized file, a folder and a FIFO without reading them', () => {
     const path = fileWith(verdictWith());
     truncateSync(path, MAX_VERDICT_BYTES + 1);
-    expect(readVerdict(path).fault.cause).toMatch(/it is over 8 MiB$/);
+    expect(readVerdict(path).fault.cause).toMatch(/larger than the limit of 8 MiB$/);
     rmSync(path);
     execFileSync('mkfifo', [path]);
-    expect(readVerdict(path).fault.cause).toMatch(/it is not a file$/);
-    expect(readVerdict(tempFolder()).fault.cause).toMatch(/it is not a file$/);
+    expect(readVerdict(path).fault.cause).toMatch(/not a regular file$/);
+    expect(readVerdict(tempFolder()).fault.cause).toMatch(/not a regular file$/);
   });
 
   test('whatever one field holds, the result can be printed, and UNKNOWN has a cause', () => {

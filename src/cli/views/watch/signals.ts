@@ -4,7 +4,7 @@ import { groupBy, largest } from '../../../core/lists.ts';
 import { printable } from '../../../core/safe-text.ts';
 import { lightOfAlert, type Verdict } from '../../../core/verdict.ts';
 import { type Bar, barsOf, isFloor, type ValueNow } from '../../../rules/bars.ts';
-import { dimensionNamed, type Rule } from '../../../rules/parser/rule.ts';
+import { componentOf, dimensionNamed, type Rule } from '../../../rules/parser/rule.ts';
 import { existsOn } from '../../../signals/charts.ts';
 import type { Series, Status, StatusAlert } from '../../../store/light/status.ts';
 import { isSnoozed } from '../../../verdict/snooze.ts';
@@ -59,7 +59,7 @@ export function weightOf({ state, values, bars: [bar] }: Signal): number {
  * shown at its worst.
  */
 export function signalsOf(status: Status, rules: Rule[], verdict: Verdict, solved: SolvedBars = new Map()): Signal[] {
-  const isMemory = (rule: Rule): number => Number(rule.text.component === 'memory');
+  const isMemory = (rule: Rule): number => Number(componentOf(rule) === 'memory');
   const ours = rules.filter((rule) => existsOn(rule, status.os)).sort((a, b) => isMemory(b) - isMemory(a));
   const places = new Map(ours.map(({ name }, place) => [name, place]));
   const placeOf = ({ name }: StatusAlert): number => places.get(name) ?? -1;

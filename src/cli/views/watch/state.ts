@@ -3,7 +3,7 @@ import { oncePer } from '../../../core/cadence.ts';
 import { tryLook } from '../../../core/errors.ts';
 import { SECOND_MS } from '../../../core/units.ts';
 import type { Verdict } from '../../../core/verdict.ts';
-import { rulesInForce } from '../../../monitor/settings.ts';
+import { ruleSetInForce } from '../../../rules/parser/load.ts';
 import type { Rule } from '../../../rules/parser/rule.ts';
 import type { Home } from '../../../store/home.ts';
 import { withLeftovers } from '../../../store/light/leftovers-file.ts';
@@ -37,7 +37,8 @@ export function stateReader(home: Home): () => WatchState {
     const verdict = withLeftovers(home, readEffectiveVerdict(home, now));
     const areRulesNew = !loaded || loaded.stamp !== verdict.rulesStamp;
     // An upgrade has the shipped rules away for a moment.
-    if (areRulesNew) loaded = tryLook(() => ({ rules: rulesInForce(home), stamp: verdict.rulesStamp })) ?? loaded;
+    if (areRulesNew)
+      loaded = tryLook(() => ({ rules: ruleSetInForce(home).rules, stamp: verdict.rulesStamp })) ?? loaded;
     if (areBarsDue(now) || areRulesNew) solved.clear();
     // `lastLight` is set once the monitor is gone, and the readings that it left are then stale.
     const status = verdict.off || verdict.lastLight ? undefined : readStatus(home, now);

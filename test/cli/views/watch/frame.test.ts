@@ -9,8 +9,9 @@ import { plainLines } from '../../../../src/cli/views/watch/plain-lines.ts';
 import { signalsOf } from '../../../../src/cli/views/watch/signals.ts';
 import { GiB, HOUR_MS } from '../../../../src/core/units.ts';
 import { replaySnapshots } from '../../../../src/monitor/replay.ts';
-import { loadOverShipped, parseRules } from '../../../../src/rules/parser/load.ts';
+import { loadOverShipped } from '../../../../src/rules/parser/load.ts';
 import { culpritWith } from '../../../support/lit-verdicts.ts';
+import { parseRules } from '../../../support/rules.ts';
 import { START } from '../../../support/ticks.ts';
 
 const rules = loadOverShipped();
