@@ -3,7 +3,14 @@ import { groupBy, largest } from '../core/lists.ts';
 import type { ProcessKind } from '../core/snapshot.ts';
 import { walkUp } from '../process/tree.ts';
 import { isLongWork, isPackageRunner, isUnfollowedAgent } from '../programs/catalogue.ts';
-import { jobOf, type Observation, type WatchedProcess, type WatchedSession, withAncestors } from './observation.ts';
+import {
+  birthOf,
+  jobOf,
+  type Observation,
+  type WatchedProcess,
+  type WatchedSession,
+  withAncestors,
+} from './observation.ts';
 import { totalUsage, type Usage } from './usage.ts';
 
 /** What a group is to the people and agents on the machine, which decides its fix. */
@@ -180,7 +187,7 @@ export function buildGroups({ processes }: Observation): Group[] {
     for (const head of unrelatedAmong(like, membershipOf(like[0] as WatchedProcess).role)) {
       const membership = membershipOf(head);
       membership.kin = `${membership.key}/${head.reading.script ?? ''}`;
-      membership.key += `/${head.reading.pid}@${head.reading.startedAt}`;
+      membership.key += `/${birthOf(head)}`;
     }
   }
   for (const [parent, children] of groupBy(processes, (watched) => watched.parent)) {

@@ -44,6 +44,9 @@ export interface WatchedProcess extends Usage {
   scans: number;
 }
 
+/** Names a process, in a trace too, where it has no identity. */
+export const birthOf = ({ reading }: WatchedProcess): string => `${reading.pid}@${reading.startedAt}`;
+
 /** A script that keeps calling itself makes a chain thousands deep, and to walk it all for each link would take seconds. */
 const MAX_DEPTH = 64;
 

@@ -5,7 +5,7 @@
 import { isKill } from '../core/fix.ts';
 import { type Caller, isSameSession } from '../core/session.ts';
 import type { Machine, ProcessKind } from '../core/snapshot.ts';
-import type { Culprit, ListedProcess } from '../core/verdict.ts';
+import { type Culprit, hasLivingOwner, type ListedProcess } from '../core/verdict.ts';
 import { isLongWork } from '../programs/catalogue.ts';
 import { findDisposable } from './disposable.ts';
 import { type Standing, type WatchedProcess, withAncestors } from './observation.ts';
@@ -58,9 +58,10 @@ export function assignStandings(processes: WatchedProcess[], { os, uid }: Machin
 }
 
 /** A verdict does not publish standings, but a culprit's fix and owner show that of its processes. */
-export function standingOf({ fix, owner }: Culprit): Standing {
+export function standingOf(culprit: Culprit): Standing {
+  const { fix } = culprit;
   if (!isKill(fix) && !fix.killWithConsent) return 'protected';
-  if (owner && !owner.ended) return 'command';
+  if (hasLivingOwner(culprit)) return 'command';
   return isKill(fix) ? 'disposable' : 'wanted';
 }
 

@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { elapsedMs } from '../core/cadence.ts';
 import { shortHash } from '../core/hash.ts';
 import { MINUTE_MS } from '../core/units.ts';
-import { type WatchedProcess, withAncestors } from '../signals/observation.ts';
+import { birthOf, type WatchedProcess, withAncestors } from '../signals/observation.ts';
 import type { CulpritDraft } from './finders/finder.ts';
 
 /** By group key. `births` is the stored name for some of the group's processes, as `pid@startedAt`. */
@@ -18,8 +18,6 @@ export type SavedIds = z.output<typeof savedSchema>;
 const BREAK_MS = MINUTE_MS;
 const REMEMBERED_GROUPS = 32;
 const REMEMBERED_MEMBERS = 16;
-
-const birthOf = ({ reading }: WatchedProcess): string => `${reading.pid}@${reading.startedAt}`;
 
 /** By birth, the version in which each member joined. A group can be named twice in a moment, with other members. */
 interface Joinings {
