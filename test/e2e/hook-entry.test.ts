@@ -192,6 +192,7 @@ test.each([
   ['guard: [', NO_NODE],
   ['continuity:\r\n  enabled: true\r\n', SILENT],
   ['continuity: { enabled: false }\nhosts:\n  another-name: { continuity: { enabled: true } }', SILENT],
+  ['Hosts:\n  another-name: { Conti-nuity: { enabled: true } }', SILENT],
 ])('once Node has read the config %j, Stop gives: %s', async (config, outcome) => {
   const box = entrySandbox();
   box.writeConfig(config);
