@@ -33,6 +33,37 @@ const BANNER = '"use strict";const __meta={get url(){return require("node:url").
 const escapeNonAscii = (code) =>
   code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
+/** Slow to load, and imported by files that every hook holds, though few calls use them. */
+const LOADED_AT_FIRST_CALL = /^node:(child_process|crypto|timers\/promises)$/;
+
+/** Only their plain functions can be imported. Libraries other than commander may need more, and get the real thing. */
+const lazyParts = {
+  name: 'lazy-parts-of-node',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: LOADED_AT_FIRST_CALL, namespace: 'file' }, ({ path, importer }) =>
+      importer.startsWith(join(root, 'src')) || /\/commander\/lib\//.test(importer)
+        ? { path, namespace: 'lazy' }
+        : undefined,
+    );
+    onLoad({ filter: /./, namespace: 'lazy' }, async ({ path }) => {
+      const functions = Object.entries(await import(path))
+        .filter(([name, value]) => /^[a-z]/.test(name) && typeof value === 'function')
+        .map(([name]) => `export const ${name} = (...values) => require('${path}').${name}(...values);`);
+      return { contents: functions.join('\n') };
+    });
+  },
+};
+
+/** zod reaches one helper as `core.util.NAME`. esbuild cannot see through two namespaces, and would keep all eighty. */
+const zodHelpers = {
+  name: 'only-the-used-helpers-of-zod',
+  setup({ onLoad }) {
+    onLoad({ filter: /\/zod\/v4\/mini\/schemas\.js$/ }, ({ path }) => ({
+      contents: `import * as coreUtil from '../core/util.js';\n${readFileSync(path, 'utf8').replaceAll('core.util.', 'coreUtil.')}`,
+    }));
+  },
+};
+
 /** These keep their functions' names, so that the stack of a fault can be read. */
 const LOGS_STACKS = ['main.js', 'monitor.cjs'];
 
@@ -49,8 +80,9 @@ async function bundle(name, entry) {
     supported: { 'dynamic-import': false },
     define: { 'import.meta.url': '__meta.url' },
     banner: { js: BANNER },
-    // Its default entry loads its parts in a way that a bundler cannot follow.
-    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+    // Their builds as ES modules. A bundler cannot follow jsonc-parser's default one, or drop any part of yaml's.
+    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js', yaml: './node_modules/yaml/browser/index.js' },
+    plugins: [lazyParts, zodHelpers],
     minifyWhitespace: true,
     minifySyntax: true,
     minifyIdentifiers: !LOGS_STACKS.includes(name),

@@ -1,7 +1,7 @@
 // Runs a Mac's own commands. Not with execa: the monitor runs some twenty a minute, and execa was measured to add
 // several MiB to its memory and to double the CPU time of each. Nor can execa give up on a command that will not die.
+import { spawn, spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { cpus, freemem, loadavg, totalmem } from 'node:os';
 import { messageOf } from '../../core/errors.ts';
 import { sumOf } from '../../core/lists.ts';
@@ -13,9 +13,6 @@ export const SYSCTL = '/usr/sbin/sysctl';
 /** Dates and decimals follow the locale otherwise. */
 const PLAIN_LOCALE = { LC_ALL: 'C', TZ: 'UTC0' };
 const OUTPUT_LIMIT_BYTES = 64 * MiB;
-
-/** Loaded at its first use: every hook holds this file, and on Linux none starts a program. */
-const childProcess = (): typeof import('node:child_process') => createRequire(import.meta.url)('node:child_process');
 
 /** All that we ask of a Mac, so that a stand-in can play one. */
 export interface Mac {
@@ -35,7 +32,7 @@ export interface Mac {
 /** Gives up at the time-out without waiting for the exit: a command stuck in the kernel cannot even be killed. */
 export function runCommand(file: string, args: string[], timeoutMs: number): Promise<string> {
   return new Promise((resolve, reject) => {
-    const child = childProcess().spawn(file, args, { env: PLAIN_LOCALE, stdio: ['ignore', 'pipe', 'ignore'] });
+    const child = spawn(file, args, { env: PLAIN_LOCALE, stdio: ['ignore', 'pipe', 'ignore'] });
     const chunks: Buffer[] = [];
     let bytes = 0;
     const giveUp = (error: Error): void => {
@@ -63,7 +60,7 @@ export function runCommand(file: string, args: string[], timeoutMs: number): Pro
 }
 
 function runSync(file: string, args: string[]): string {
-  const { error, stdout, stderr } = childProcess().spawnSync(file, args, {
+  const { error, stdout, stderr } = spawnSync(file, args, {
     env: PLAIN_LOCALE,
     encoding: 'utf8',
     timeout: 10_000,
