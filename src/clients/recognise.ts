@@ -43,7 +43,9 @@ export function recognise(launch: Pick<Launch, 'executable' | 'argv'>): Recognis
     const { isOwner, ...found } = client.processes.classify(program);
     return isOwner ? { ...found, client: client.id } : found;
   }
-  return isDesktopApp(program.name) || isDesktopApp(bareName(launch.executable)) ? { kind: 'app' } : classify(launch);
+  return isDesktopApp(program.name) || isDesktopApp(bareName(launch.executable))
+    ? { kind: 'app' }
+    : classify(launch, program);
 }
 
 /** Whether a process of this name may turn out to be a client, once its command line has been read. */

@@ -28,88 +28,96 @@ export const lightOfAlert = (status: AlertStatus): Lit => (status === 'CRITICAL'
 /** Core does not know the clients. Their ids are put in when the JSON schema is written. */
 export const clientId = z.string();
 
+// Every hook and check builds these schemas as it starts, so fields of one type share theirs.
+const text = z.string();
+const int = z.int();
+const number = z.number();
+const maybeText = z.optional(text);
+const maybeInt = z.optional(int);
+const maybeNumber = z.optional(number);
+const flag = z.optional(z.boolean());
 const time = z.number().register(z.globalRegistry, { description: 'Milliseconds since the epoch' });
 
 const reason = z.object({
-  alert: z.string(),
+  alert: text,
   /** `other` when a user's rule names no known component. */
   resource: z.enum([...RESOURCES, 'other']),
   light: litSchema,
   /** What is wrong, with the reading. */
-  text: z.string(),
+  text,
   /** The rule's general fix, for when no culprit gives an exact one. */
-  advice: z.optional(z.string()),
+  advice: maybeText,
   /** The cause has ended, and the alert is only waiting out its clear time. */
-  recovering: z.optional(z.boolean()),
+  recovering: flag,
   /** When it will clear, unless the cause returns. Only while it is recovering, and if its rule says. */
   clearsAt: z.optional(time),
 });
 
 export const listedProcessSchema = z.object({
-  pid: z.int(),
+  pid: int,
   startedAt: time,
-  name: z.string(),
-  identity: z.optional(z.string()),
+  name: text,
+  identity: maybeText,
   /** The PID of the agent that started it, when the culprit's owner started that agent. */
-  innerSession: z.optional(z.int()),
+  innerSession: maybeInt,
   /** It probably is the owner's, but nothing proves it. */
-  ownerGuessed: z.optional(z.boolean()),
+  ownerGuessed: flag,
   /** `--kill` leaves it alone, though it takes others of the culprit. */
-  protected: z.optional(z.boolean()),
+  protected: flag,
   /** It is of the part of a fan-out that the fix's command ends. */
-  excess: z.optional(z.boolean()),
+  excess: flag,
   /** Beside `excess`: when the first process of its run started. */
   runStartedAt: z.optional(time),
   /** The version of its group in which it, or what started it, first was. Left out for the first. */
-  joinedIn: z.optional(z.int()),
+  joinedIn: maybeInt,
 });
 
 /** The session that a culprit belongs to. For an agent that another session started, the outermost living one. */
 export const ownerSchema = z.object({
   /** With `thread`, a `SessionRef`. */
-  pid: z.int(),
-  thread: z.optional(z.string()),
+  pid: int,
+  thread: maybeText,
   /** Left out when the session ended before the monitor saw it. */
   startedAt: z.optional(time),
   client: z.optional(clientId),
-  project: z.optional(z.string()),
+  project: maybeText,
   ended: z.boolean(),
 });
 
 const culprit = z.object({
   /** Stable while the group lasts, never reused for another. Never all digits, so never mistaken for a PID. */
-  id: z.string(),
+  id: text,
   resource: z.enum(RESOURCES),
   /** What it is, whose it is, and what it holds. */
-  text: z.string(),
+  text,
   fix: fixSchema,
   processes: z.array(listedProcessSchema),
   owner: z.optional(ownerSchema),
   /** Memory or disk space that the fix gives back. */
-  freesBytes: z.optional(z.number()),
-  containers: z.optional(z.array(z.string())),
-  file: z.optional(z.string()),
+  freesBytes: maybeNumber,
+  containers: z.optional(z.array(text)),
+  file: maybeText,
   /** The mount point of a volume that is full, or that holds memory. */
-  volume: z.optional(z.string()),
+  volume: maybeText,
 });
 
 /** Something that ended sessions left running. While it is a culprit too, it has the same id as that. */
 export const leftoverSchema = z.extend(culprit, {
   /** What it is, without whose it is or what it holds. */
-  name: z.string(),
-  projects: z.array(z.string()),
+  name: text,
+  projects: z.array(text),
   /** Of its oldest process. */
   startedAt: time,
-  memoryBytes: z.number(),
-  cores: z.number(),
+  memoryBytes: number,
+  cores: number,
   /** The TCP ports on which it listens. Left out when they are not known. */
-  ports: z.optional(z.array(z.int())),
+  ports: z.optional(z.array(int)),
   disposable: z.boolean(),
   kept: z.boolean(),
 });
 
 export const snoozeSchema = z.object({
-  alert: z.string(),
+  alert: text,
   until: time,
   /** The worst colour that the snooze covers. */
   light: z.optional(litSchema),
@@ -131,9 +139,9 @@ export const verdictSchema = z.object({
   /** The best fix first. Empty when GREEN. */
   culprits: z.array(culprit),
   /** How many groups ended sessions left running. Left out when that is not known. */
-  leftoverCount: z.optional(z.int()),
+  leftoverCount: maybeInt,
   /** What could not be measured, and rules whose window is still filling. */
-  blind: z.array(z.string()),
+  blind: z.array(text),
   /** Always present when UNKNOWN. */
   fault: z.optional(faultSchema),
   /** What an expired verdict said. */
@@ -141,21 +149,19 @@ export const verdictSchema = z.object({
   /** Present when anything is silenced. */
   silenced: z.optional(silences),
   /** The user ran `mac-pressure off`: the light is UNKNOWN and hooks say nothing. */
-  off: z.optional(z.boolean()),
+  off: flag,
   /** Things for the person to mend that do not colour the light, such as a broken rule file. */
-  notices: z.optional(z.array(z.string())),
+  notices: z.optional(z.array(text)),
   /** Present while `protect` is on. `paused` has a line for each command that it keeps paused. */
-  protect: z.optional(z.object({ paused: z.array(z.string()) })),
+  protect: z.optional(z.object({ paused: z.array(text) })),
   /** Set by the monitor: differs whenever the rules or bars in force do. */
-  rulesStamp: z.optional(z.string()),
+  rulesStamp: maybeText,
   /** For admission. Left out when memory is not measured. */
-  room: z.optional(
-    z.object({ ramBytes: z.number(), availableBytes: z.number(), cores: z.number(), load1: z.optional(z.number()) }),
-  ),
+  room: z.optional(z.object({ ramBytes: number, availableBytes: number, cores: number, load1: maybeNumber })),
   /** Set by the publisher: moves whenever the light, the raised alerts or the culprits change. */
-  change: z.optional(z.number()),
+  change: maybeNumber,
   /** Set by the publisher. */
-  hostname: z.optional(z.string()),
+  hostname: maybeText,
 });
 
 /** `leftovers` are published in a file of their own, the largest first. They may be fewer than `leftoverCount`. */

@@ -1,9 +1,9 @@
 // Reads the JSON object that a client writes to a hook, also when it is huge, cut short or never closed.
 
-import * as z from 'zod/mini';
 import { waitAtMost } from '../core/cadence.ts';
 import { MiB, SECOND_MS } from '../core/units.ts';
 import { tryParseJson } from '../store/files.ts';
+import { isMapping } from '../store/yaml/document.ts';
 
 /** Of a longer payload, the fields that end within this are used. Clients put a tool's output after its input. */
 export const MAX_PAYLOAD_BYTES = 4 * MiB;
@@ -11,7 +11,7 @@ const PAYLOAD_DEADLINE_MS = 2 * SECOND_MS;
 /** How deep in a cut object whole fields are kept: enough for `tool_input.command`. */
 const SALVAGED_DEPTH = 2;
 
-const asObject = (value: unknown): object => z.looseObject({}).safeParse(value).data ?? {};
+const asObject = (value: unknown): object => (isMapping(value) ? value : {});
 
 /** Closes a JSON object that was cut short, after its last whole field. */
 function closeCutJson(text: string): string {

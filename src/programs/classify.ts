@@ -193,8 +193,7 @@ export function shellSourceOf(argv: string[]): { path: string; line: string } | 
 }
 
 /** Looks at the executable, argv[0], the script that a runtime runs, and a known tool's subcommand and switches. */
-export function classify(launch: Pick<Launch, 'executable' | 'argv'>): Classification {
-  const program = programOf(launch);
+export function classify(launch: Pick<Launch, 'executable' | 'argv'>, program = programOf(launch)): Classification {
   if (isOurs(program)) return { kind: 'system', tool: 'mac-pressure' };
   if (isOurHelper(program)) return { kind: 'other', tool: 'mac-pressure' };
   const found = kindOf(program, launch.executable) ?? OTHER;

@@ -10,7 +10,7 @@ import { memoryOf } from '../process/tree.ts';
 import type { Config } from '../store/config/schema.ts';
 import { closeCommand, isWorthClosing } from '../verdict/fixes.ts';
 import { uncompactedSince } from './conversation.ts';
-import { nameOf, type OpenSession } from './open-session.ts';
+import { heldBy, nameOf, type OpenSession } from './open-session.ts';
 
 type Settings = Config['sessions'];
 
@@ -27,9 +27,6 @@ const SESSIONS_SHARE_OF_RAM = 0.5;
 const OVERDUE_MS = 30 * MINUTE_MS;
 /** Shared among the transcripts of one listing. */
 const SEARCH_BYTES = 32 * MiB;
-
-/** A session that another one started is in both trees, and counts once. */
-const heldBy = (sessions: OpenSession[]): number => memoryOf([...new Set(sessions.flatMap(({ tree }) => tree.whole))]);
 
 function tooMany(sessions: OpenSession[], ramBytes: number, { max }: Settings, now: number): Advice[] {
   const haveRoom = (open: OpenSession[]): boolean =>

@@ -5,7 +5,6 @@ import { memoryOf } from '../process/tree.ts';
 import type { Home } from '../store/home.ts';
 import { readStatus } from '../store/light/status.ts';
 import { stopCommandOf, withHostedThread } from './hosts.ts';
-import { treeWalker } from './members.ts';
 import { type Scan, type ScanOptions, scanOrRefuse } from './one-off-scan.ts';
 import type { OpenSession } from './open-session.ts';
 
@@ -28,12 +27,11 @@ export interface Listing {
 /** The user's open sessions and hosts, the largest first. Starts no client, and needs no monitor. */
 export async function listSessions(home: Home, options?: ScanOptions): Promise<Listing> {
   const scan = await scanOrRefuse(home, undefined, options);
-  const treeOf = treeWalker(scan);
   const growthOf = growthReader(home);
   const listed = scan.details.flatMap((session): OpenSession[] => {
     const root = scan.processes.find(({ pid }) => pid === session.pid);
     if (!root || root.uid !== ownUid()) return [];
-    const tree = treeOf(root);
+    const tree = scan.treeOf(root);
     return [
       {
         ...session,

@@ -1,10 +1,12 @@
 // Finds the sessions' MCP servers, and names each after the setting that started it.
 
+import { parse as parseJsonc } from 'jsonc-parser';
+import { parse as parseToml } from 'smol-toml';
 import * as z from 'zod/mini';
 import { CLIENTS, placeOf } from '../clients/index.ts';
 import type { McpTable } from '../clients/sessions.ts';
 import { lenient } from '../core/lenient.ts';
-import { largest } from '../core/lists.ts';
+import { groupBy, largest } from '../core/lists.ts';
 import { safeName } from '../core/safe-text.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import { MiB } from '../core/units.ts';
@@ -12,9 +14,9 @@ import { fileName, type Launch } from '../process/launch.ts';
 import { memoryOf } from '../process/tree.ts';
 import { tryParseJson, tryReadText } from '../store/files.ts';
 import { userFolder } from '../store/home.ts';
-import { type TreeSource, treeWalker } from './members.ts';
+import { isMapping } from '../store/yaml/document.ts';
+import type { SessionTree } from './members.ts';
 import type { ScannedSession } from './scanned-session.ts';
-import type { ScanResult } from './scanner.ts';
 
 export interface McpServer {
   /** Of its top process. */
@@ -28,42 +30,38 @@ export interface McpServer {
 
 const SETTINGS_LIMIT_BYTES = 32 * MiB;
 
-const tableSchema = z.catch(z.record(z.string(), z.unknown()), {});
 /** These can hold secrets. A server that has a URL instead is no process here. */
 const commandSchema = z.object({ command: z.string(), args: lenient(z.array(z.unknown())) });
 
 type Setting = z.infer<typeof commandSchema> & { name: string; scope: McpTable['scope'] };
 
-async function parseFile(path: string): Promise<unknown> {
+function parseFile(path: string): unknown {
   const text = tryReadText(path, SETTINGS_LIMIT_BYTES)?.replace(/^\uFEFF/, '');
   if (text === undefined) return undefined;
   try {
-    if (path.endsWith('.toml')) return (await import('smol-toml')).parse(text);
-    return tryParseJson(text) ?? (await import('jsonc-parser')).parse(text);
+    if (path.endsWith('.toml')) return parseToml(text);
+    return tryParseJson(text) ?? parseJsonc(text);
   } catch {
     return undefined;
   }
 }
 
 function settingsIn(file: unknown, { keys, scope }: McpTable): Setting[] {
-  const table = keys.reduce((outer, key) => tableSchema.parse(outer[key]), tableSchema.parse(file));
-  return Object.entries(table).flatMap(([name, entry]) => {
+  const table = keys.reduce((outer, key) => (isMapping(outer) ? outer[key] : undefined), file);
+  return Object.entries(isMapping(table) ? table : {}).flatMap(([name, entry]) => {
     const command = commandSchema.safeParse(entry).data;
     return command ? { ...command, name: safeName(name), scope } : [];
   });
 }
 
 /** `files` holds those already read, since sessions share the user's, which can be large. */
-async function settingsOf(
-  { client, variables = {}, cwd }: ScannedSession,
-  files: Map<string, unknown>,
-): Promise<Setting[]> {
+function settingsOf({ client, variables = {}, cwd }: ScannedSession, files: Map<string, unknown>): Setting[] {
   const tables = CLIENTS[client].sessions.mcp?.tables(placeOf(client, variables), cwd ?? '') ?? [];
   // In the user's own folder, a project's file would be the user's file.
   const isInProject = !!cwd && cwd !== userFolder(variables);
   const settings: Setting[] = [];
   for (const table of tables.filter(({ scope }) => scope !== 'project' || isInProject)) {
-    if (!files.has(table.file)) files.set(table.file, await parseFile(table.file));
+    if (!files.has(table.file)) files.set(table.file, parseFile(table.file));
     settings.push(...settingsIn(files.get(table.file), table));
   }
   return settings;
@@ -99,24 +97,26 @@ export function mcpCandidates(processes: ProcessReading[]): ProcessReading[] {
 
 /** By the PID of their session. */
 export async function findMcpServers(
-  scan: ScanResult & TreeSource,
+  sessions: ScannedSession[],
   candidates: ProcessReading[],
-  launches: Map<number, Launch>,
+  treeOf: (root: ProcessReading) => SessionTree,
+  readLaunches: (processes: ProcessReading[]) => Promise<Map<number, Launch>>,
 ): Promise<Map<number, McpServer[]>> {
-  const treeOf = treeWalker(scan);
   const files = new Map<string, unknown>();
-  const found = new Map<number, McpServer[]>();
-  for (const session of scan.details) {
-    const own = candidates.filter(({ owner }) => owner === session.pid);
-    const settings = own.length > 0 ? await settingsOf(session, files) : [];
-    const servers = own.flatMap((top) => {
-      const launch = launches.get(top.pid);
-      const setting = launch && matchSetting(settings, launch);
-      if (!setting && top.kind !== 'mcp') return [];
-      const name = safeName(setting?.name ?? top.tool ?? top.name, 64);
-      return { pid: top.pid, name, isGlobal: setting?.scope === 'user', memoryBytes: memoryOf(treeOf(top).whole) };
-    });
-    found.set(session.pid, servers);
+  const byOwner = groupBy(candidates, ({ owner }) => owner);
+  const starters = sessions.map((session) => {
+    const own = byOwner.get(session.pid) ?? [];
+    return { pid: session.pid, own, settings: own.length > 0 ? settingsOf(session, files) : [] };
+  });
+  const launches = await readLaunches(starters.flatMap(({ own, settings }) => (settings.length > 0 ? own : [])));
+
+  function serverAt(top: ProcessReading, settings: Setting[]): McpServer | [] {
+    const launch = launches.get(top.pid);
+    const setting = launch && matchSetting(settings, launch);
+    if (!setting && top.kind !== 'mcp') return [];
+    const name = safeName(setting?.name ?? top.tool ?? top.name, 64);
+    return { pid: top.pid, name, isGlobal: setting?.scope === 'user', memoryBytes: memoryOf(treeOf(top).whole) };
   }
-  return found;
+
+  return new Map(starters.map(({ pid, own, settings }) => [pid, own.flatMap((top) => serverAt(top, settings))]));
 }

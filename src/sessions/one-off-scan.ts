@@ -11,12 +11,13 @@ import type { Home } from '../store/home.ts';
 import { readVerdict } from '../store/light/read-verdict.ts';
 import { readSilences } from '../store/light/silences.ts';
 import { findMcpServers, type McpServer, mcpCandidates } from './mcp-servers.ts';
-import type { TreeSource } from './members.ts';
+import { type TreeSource, treeWalker } from './members.ts';
 import { markedClients, marksOf, WANTED_VARIABLES } from './ownership/marks.ts';
 import type { InputSource } from './ownership/tracked-process.ts';
 import { type ScanResult, SessionScanner } from './scanner.ts';
 
 export interface Scan extends ScanResult, TreeSource {
+  treeOf: ReturnType<typeof treeWalker>;
   /** By the PID of the session or host that started them. */
   mcpServers: Map<number, McpServer[]>;
   /** By PID, for each process of a living session. Empty unless the scan is for ending one. */
@@ -42,8 +43,11 @@ export async function scanProcesses(
     const candidates = mcpCandidates(scan.processes).filter(
       ({ pid }) => (inputSources.get(pid) ?? 'client') === 'client',
     );
-    const launches = await table.readLaunches(scanner.factsOf(candidates), WANTED_VARIABLES, true);
-    return { ...scan, mcpServers: await findMcpServers(scan, candidates, launches) };
+    const treeOf = treeWalker(scan);
+    const mcpServers = await findMcpServers(scan.details, candidates, treeOf, (wanted) =>
+      table.readLaunches(scanner.factsOf(wanted), WANTED_VARIABLES, true),
+    );
+    return { ...scan, treeOf, mcpServers };
   } finally {
     table.close();
   }

@@ -1,5 +1,6 @@
 import { quoteName } from '../core/safe-text.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
+import { memoryOf } from '../process/tree.ts';
 import type { McpServer } from './mcp-servers.ts';
 import type { SessionTree } from './members.ts';
 import type { ScannedSession } from './scanned-session.ts';
@@ -17,6 +18,10 @@ export interface OpenSession extends ScannedSession {
   /** For a host: a shell line that stops it, where nothing would be lost. */
   stopCommand?: string;
 }
+
+/** A session that another one started is in both trees, and counts once. */
+export const heldBy = (sessions: OpenSession[]): number =>
+  memoryOf([...new Set(sessions.flatMap(({ tree }) => tree.whole))]);
 
 export const nameOf = ({ process, project }: OpenSession): string =>
   `${process.pid}${project ? ` (${quoteName(project)})` : ''}`;

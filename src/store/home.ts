@@ -9,7 +9,7 @@ export type Home = { root: string } & { [Name in keyof typeof LAYOUT]: string };
 
 export function homeAt(root: string): Home {
   const paths = Object.entries(LAYOUT).map(([name, { path }]) => [name, `${root}/${path}`]);
-  return { root, ...Object.fromEntries(paths) };
+  return Object.fromEntries([['root', root], ...paths]);
 }
 
 /** The user's own folder, `~`. */

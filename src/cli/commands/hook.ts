@@ -4,6 +4,7 @@ import { eitherOf } from '../../core/lists.ts';
 import { runHook } from '../../hooks/answer.ts';
 import type { HookOptions } from '../../hooks/flags.ts';
 import { applyPolicy } from '../../hooks/policy.ts';
+import { standardInput } from '../../hooks/standard-input.ts';
 
 export function define(command: Command): void {
   // Every value is optional and unknown words are let through, because a usage error would not exit 0.
@@ -16,5 +17,9 @@ export function define(command: Command): void {
     .addOption(new Option('--seen [lights]').hideHelp())
     .allowUnknownOption()
     .allowExcessArguments()
-    .action((options: HookOptions) => runHook(options, process.stdin, applyPolicy));
+    .action((options: HookOptions) => {
+      // Only the shell entry gives `--seen`.
+      const input = options.seen === undefined ? process.stdin : standardInput();
+      return runHook(options, input, applyPolicy);
+    });
 }

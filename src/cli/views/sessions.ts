@@ -2,9 +2,8 @@ import { CLIENT_IDS, clientTitle } from '../../clients/index.ts';
 import { eitherOf } from '../../core/lists.ts';
 import { idleMsOf } from '../../core/session.ts';
 import { formatBytes, formatDuration, MiB, plural } from '../../core/units.ts';
-import { memoryOf } from '../../process/tree.ts';
 import type { Advice } from '../../sessions/advice.ts';
-import type { OpenSession } from '../../sessions/open-session.ts';
+import { heldBy, type OpenSession } from '../../sessions/open-session.ts';
 import { tableLines } from './table.ts';
 
 const UNKNOWN = '?';
@@ -29,11 +28,6 @@ function rowOf(session: OpenSession, now: number): string[] {
   ];
 }
 
-/** A session that another one started is in both trees, and counts once. */
-function totalBytes(sessions: OpenSession[]): number {
-  return memoryOf([...new Set(sessions.flatMap(({ tree }) => tree.whole))]);
-}
-
 export async function listingText(sessions: OpenSession[], advice: Advice[], now: number): Promise<string> {
   if (sessions.length === 0) return `No ${eitherOf(CLIENT_IDS.map(clientTitle))} session is open.`;
   const header = ['PID', 'CLIENT', 'PROJECT', 'AGE', 'IDLE', 'MEMORY', 'PER HOUR', 'MCP SERVERS'];
@@ -41,7 +35,7 @@ export async function listingText(sessions: OpenSession[], advice: Advice[], now
   return [
     ...(await tableLines([header, ...sessions.map((session) => rowOf(session, now))], [0, 3, 4, 5, 6])),
     '',
-    `${plural(sessions.filter(({ isHost }) => !isHost).length, 'session')}, ${formatBytes(totalBytes(sessions))} in all.` +
+    `${plural(sessions.filter(({ isHost }) => !isHost).length, 'session')}, ${formatBytes(heldBy(sessions))} in all.` +
       (isGrowthUnknown ? ' Growth shows once the monitor has watched them for a while.' : ''),
     ...advice.map(({ text, command }) => `\n${text}${command ? `\n  ${command}` : ''}`),
   ].join('\n');
@@ -67,5 +61,5 @@ export function listingJson(sessions: OpenSession[], advice: Advice[], now: numb
     growthBytesPerHour: session.growthBytesPerHour ?? null,
     mcpServers: session.mcpServers,
   }));
-  return JSON.stringify({ v: 1, at: now, memoryBytes: totalBytes(sessions), sessions: listed, advice });
+  return JSON.stringify({ v: 1, at: now, memoryBytes: heldBy(sessions), sessions: listed, advice });
 }

@@ -10,7 +10,7 @@ import { byMatcher, type ClientHooks, type Subagents, toolsNamed } from '../hook
 const MATCHERS = { shell: 'Bash', spawn: 'Agent|Task|Workflow' };
 const { tools, other } = toolsNamed(MATCHERS);
 
-const backgroundTask = z.catch(z.object({ id: textField, type: textField, status: textField }), {});
+const backgroundTask = z.lazy(() => z.catch(z.object({ id: textField, type: textField, status: textField }), {}));
 
 const ownFields = z.object({
   tool_input: lenient(z.object({ run_in_background: lenient(z.boolean()) })),

@@ -7,7 +7,7 @@ import type { ClientHost, ClientSessions } from '../sessions.ts';
 import { newestFirst } from '../transcripts.ts';
 import { transcripts } from './transcripts.ts';
 
-const daemonFile = z.object({ pid: z.number() });
+const daemonFile = z.lazy(() => z.object({ pid: z.number() }));
 
 /** The app server. That of the terminal sessions is the child of whichever started first, and must not end with it. */
 const host: ClientHost = {

@@ -6,7 +6,7 @@ const NAMES = { shell: 'run_shell_command', spawn: 'invoke_agent' };
 const MATCHERS = { shell: `^${NAMES.shell}$`, spawn: `^${NAMES.spawn}$` };
 const { tools, other } = toolsNamed(NAMES);
 
-const ownFields = z.object({ prompt_response: textField });
+const ownFields = z.lazy(() => z.object({ prompt_response: textField }));
 const wholeSpawn = z.lazy(() =>
   z.object({
     tool_input: z.looseObject({ agent_name: z.string().check(z.minLength(1)), prompt: z.string() }),
