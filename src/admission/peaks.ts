@@ -104,12 +104,12 @@ export class RunningPeak {
   }
 }
 
-/** A run that was cut short may have ended before its peak, so it can only raise the estimate. Never throws. */
+/** A run that was cut short can only raise the estimate, and one that was never measured says nothing. Never throws. */
 export async function learnPeak(
   home: Home,
   transact: Transact,
   { key, usualBytes }: Estimate,
   { peakBytes, isWhole }: { peakBytes: number; isWhole: boolean },
 ): Promise<void> {
-  if (isWhole || peakBytes > usualBytes) await transact(() => recordPeak(home, key, peakBytes)).catch(() => undefined);
+  if (peakBytes > (isWhole ? 0 : usualBytes)) await transact(() => recordPeak(home, key, peakBytes)).catch(() => {});
 }

@@ -79,6 +79,8 @@ test('the estimate is the given size, else the learned one, else the default', a
     estimateFor(home, { defaultMemory: 500 }, { cwd: '/', argv: ['s3cret'], memoryBytes });
   const learn = (peakBytes, isWhole) => learnPeak(home, privateLedger(), estimate(), { peakBytes, isWhole });
   await learn(500, false);
+  // It ended before the first look.
+  await learn(0, true);
   expect(estimate()).toMatchObject({ bytes: 500, isGuess: true });
   expect(estimate(7)).toMatchObject({ bytes: 7, isGuess: false });
   await learn(100, true);

@@ -10,7 +10,7 @@ import { LeaseHandle } from '../lease-handle.ts';
 import { privateLedger, sharedLedger } from '../ledger.ts';
 import { learnPeak, WHOLE_RUN_MS } from '../peaks.ts';
 import { CALLER_STDERR, say } from './streams.ts';
-import { hasEnded, type WatchedRun, whenEnded } from './watcher.ts';
+import { isSurelyGone, type WatchedRun, whenEnded } from './watcher.ts';
 
 /** Looks start this soon and slow down to `run.watchEvery`, so that a short job's peak is learned too. */
 const FIRST_LOOK_MS = 100;
@@ -32,7 +32,7 @@ export async function watchRun(run: WatchedRun): Promise<void> {
   const ended = new AbortController();
   whenEnded(leader.pid, () => ended.abort());
 
-  for (let delayMs = FIRST_LOOK_MS; !ended.signal.aborted && !hasEnded(leader.pid); delayMs *= LOOK_BACKOFF) {
+  for (let delayMs = FIRST_LOOK_MS; !ended.signal.aborted && !isSurelyGone(leader.pid); delayMs *= LOOK_BACKOFF) {
     const sample = readSample(home);
     if (sample.table.length > 0 && !sample.table.some((row) => row.instanceId === leader.instanceId && !row.zombie))
       break;
@@ -47,6 +47,6 @@ export async function watchRun(run: WatchedRun): Promise<void> {
   // We cannot see the exit code, so a short run may have failed early. Its peak still beats a guess.
   const mayBeWhole = estimate.isGuess || process.uptime() * SECOND_MS >= WHOLE_RUN_MS;
   const { peakBytes, stoppedFor } = watchdog;
-  await learnPeak(home, transact, estimate, { peakBytes, isWhole: peakBytes > 0 && !stoppedFor && mayBeWhole });
+  await learnPeak(home, transact, estimate, { peakBytes, isWhole: !stoppedFor && mayBeWhole });
   await handle.release();
 }

@@ -27,9 +27,9 @@ export interface WatchedRun extends Admission {
   saysNohup: boolean;
 }
 
-export function hasEnded(pid: number): boolean {
+/** Cheap enough to poll, unlike `lifeOf`. So it misses a reused PID, and on macOS a zombie, which only `ps` can tell. */
+export function isSurelyGone(pid: number): boolean {
   if (isPidFree(pid)) return true;
-  // On macOS, telling a zombie would start `ps` at every poll.
   return process.platform !== 'darwin' && tryLook(() => readProcess(pid))?.zombie === true;
 }
 
@@ -37,7 +37,7 @@ export function hasEnded(pid: number): boolean {
 export function whenEnded(pid: number, then: () => void): void {
   const isParent = pid === process.ppid;
   const timer = setInterval(() => {
-    if (isParent ? pid === process.ppid : !hasEnded(pid)) return;
+    if (isParent ? pid === process.ppid : !isSurelyGone(pid)) return;
     clearInterval(timer);
     then();
   }, END_POLL_MS).unref();
