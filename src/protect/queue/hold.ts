@@ -1,7 +1,6 @@
 // The hook's side of the queue: it waits for a command's lease, and later says that the tool call has returned.
 
 import { existsSync, utimesSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { type Conditions, readConditions } from '../../admission/conditions.ts';
 import type { Hold, Turn } from '../../admission/gate.ts';
 import { insideJobTest } from '../../admission/job/marker.ts';
@@ -9,6 +8,7 @@ import { type CommandLease, isCommand, type JobLease, needsOf } from '../../admi
 import { LeaseHandle } from '../../admission/lease-handle.ts';
 import { type Ledger, sharedLedger, transact } from '../../admission/ledger.ts';
 import { estimateFor } from '../../admission/peaks.ts';
+import { waitForRoom } from '../../admission/run/wait-for-room.ts';
 import { weighCommand } from '../../clients/recognise.ts';
 import { attempt } from '../../core/errors.ts';
 import { shellWord } from '../../core/safe-text.ts';
@@ -24,8 +24,6 @@ import { runningMonitor } from '../../store/lock.ts';
 import { takeCommandTurn } from './turn.ts';
 
 const MAX_UNKNOWN_BYTES = 4 * GiB;
-/** On a Mac each look at memory and at a process starts a command. */
-const POLL_MS = process.platform === 'darwin' ? 500 : 150;
 const LOCK_WAIT_MS = SECOND_MS;
 
 export interface CommandRequest {
@@ -95,20 +93,19 @@ export async function holdCommand(home: Home, config: Config, request: CommandRe
   // A lock that stays busy is a fault of ours, and no reason to hold a command.
   const hold = await handle.askBy(decide, monitor);
   if (!hold || hold.cause === 'lock') return undefined;
-  while (heldMs() < request.maxHoldMs) {
-    await sleep(POLL_MS);
+  let isReleased = false;
+  const askAgain = async (): Promise<Hold | undefined> => {
     touchHeartbeat(process.env);
     conditions = readConditions(home);
     const next = await handle.askBy(decide, monitor);
     // Checked last, since the room may have come only from the lapse of a dead monitor's leases.
-    if (!isInForce(conditions) || next?.cause === 'lock') {
-      await handle.release(LOCK_WAIT_MS);
-      return { heldMs: heldMs(), hold, end: 'released' };
-    }
-    if (!next) return { heldMs: heldMs(), hold, end: 'room' };
-  }
-  await handle.askBy(() => ({ passes: [] }), monitor);
-  return { heldMs: heldMs(), hold, end: 'time-up' };
+    isReleased = !isInForce(conditions) || next?.cause === 'lock';
+    return isReleased ? undefined : next;
+  };
+  const stillHeld = await waitForRoom(askAgain, request.maxHoldMs - heldMs(), () => {});
+  if (isReleased) await handle.release(LOCK_WAIT_MS);
+  if (stillHeld) await handle.askBy(() => ({ passes: [] }), monitor);
+  return { heldMs: heldMs(), hold, end: isReleased ? 'released' : stillHeld ? 'time-up' : 'room' };
 }
 
 /** Wakes the monitor, which releases the lease unless the command goes on in the background. */
