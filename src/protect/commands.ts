@@ -13,6 +13,7 @@ export interface AgentCommand {
   top: WatchedProcess;
   /** Parents first. What is protected is left out, as are the commands of an agent that this one started. */
   members: WatchedProcess[];
+  /** A plain sum, in which forks count their shared pages each. `readUsage` costs too much for every command at every look. */
   bytes: number;
   /** The nearest session above it, living or ended, as that session's hooks name it. */
   session: SessionRef;

@@ -23,6 +23,7 @@ const lineSchema = z.object({
   job: z.string(),
   /** The job's key without its variant, if no other job had its prompt. By this it stays the same with another model. */
   task: z.optional(z.string()),
+  /** Release 0.1 wrote a line only for a job that was done. */
   stage: z._default(z.enum(STAGES), 'done'),
   at: z.optional(z.number()),
 });

@@ -7,6 +7,7 @@ import { isSpawn, totalReservedBytes } from '../lease.ts';
 import type { Ledger } from '../ledger.ts';
 import type { GuardPolicy } from './spawn-leases.ts';
 
+/** Far above the gate's, which also counts what the job wants: what a subagent will start is not known. */
 const DEFAULT_FLOOR_BYTES = 4 * GiB;
 
 export interface Decision {

@@ -1,4 +1,4 @@
-// Which branches of a job account for its latest growth. Pure.
+// Which branches of a job account for its latest growth, once the brake has blamed the job as a whole. Pure.
 import { sumOf } from '../../core/lists.ts';
 import { MiB } from '../../core/units.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
@@ -6,7 +6,7 @@ import { addedBytes, ProcessTree } from '../../process/tree.ts';
 
 /** Well above a steady program's jitter. */
 const SPAN_BYTES = 32 * MiB;
-/** Of the largest gain. */
+/** Of the largest gain. Stricter than the brake's share, since that leads to a pause and this to a kill. */
 const GROWER_SHARE = 0.5;
 /** More than a shell holds. */
 const LEAST_GROWER_BYTES = 4 * MiB;

@@ -1,4 +1,5 @@
-// Which of a command's processes go when it is ended. Pure.
+// Which of a command's processes go when it is ended. Pure. Only what can be run again: the monitor can keep the rest
+// paused and call the person, while `run` was asked to stop its job, whatever that is.
 
 import { walkUp } from '../../process/tree.ts';
 import { isPassive } from '../../signals/disposable.ts';

@@ -13,7 +13,10 @@ import { idOf } from '../commands.ts';
 export const START_WITHIN_MS = 10 * SECOND_MS;
 /** The same, once its session has gone on to another command. */
 const SUPERSEDED_MS = 3 * SECOND_MS;
-/** How long it must not grow before it counts as having shown its size. A known peak may come late, as a link does. */
+/**
+ * How long it must not grow before it counts as having shown its size. A known peak may come late, as a link does.
+ * Shorter than under `run`, since a guess here is up to half the RAM, and nobody asked for the reservation.
+ */
 const LEVEL_MS = { guess: 5 * SECOND_MS, known: 30 * SECOND_MS };
 /** What neither grows nor computes for this long is a watcher, for whose end nobody should wait. */
 const IDLE_MS = MINUTE_MS;
