@@ -1,7 +1,7 @@
 // What a light asks of agents' work. That depends on what is short, and on whether it still is.
 import { shortAlertName } from './alert.ts';
 import { formatDuration } from './units.ts';
-import { isLit, lightOfReasons, type Reason, type Verdict } from './verdict.ts';
+import { activeReasons, isLit, lightOfReasons, type Reason, type Verdict } from './verdict.ts';
 
 /** The tables that a build does not fill, and what to leave undone while one is short. */
 const SPARING: Partial<Record<Reason['resource'], string>> = {
@@ -12,6 +12,20 @@ const SPARING: Partial<Record<Reason['resource'], string>> = {
 
 /** These blame a few processes or one container. If the machine as a whole suffers, another alert says so. */
 const LOCAL_ALERTS = ['runaway', 'stuck_work', 'leftover_cpu', 'unused_cpu', 'container_restart'];
+
+/** These say that memory is full now. The other memory alerts forecast, or blame what no idle session holds. */
+const FULL_MEMORY_ALERTS = ['ram', 'swap_in', 'kernel_pressure', 'compressor'];
+/** On RED, these measure a machine that can no longer swap its way out. A YELLOW stall can come with plenty available. */
+const THRASHING_ALERTS = ['swap_in', 'memory_stall', 'kernel_pressure'];
+
+export const isThrashing = (verdict: Verdict): boolean =>
+  activeReasons(verdict, { light: 'RED' }).some(({ alert }) => THRASHING_ALERTS.includes(shortAlertName(alert)));
+
+/** Whether closing a session would help. A played trace may hold a start, but nothing is ended for it. */
+export const isMemoryFull = (verdict: Verdict): boolean =>
+  verdict.source === 'live' &&
+  (isThrashing(verdict) ||
+    activeReasons(verdict).some(({ alert }) => FULL_MEMORY_ALERTS.includes(shortAlertName(alert))));
 
 export const bearsOnHeavyWork = ({ alert, resource }: Reason): boolean =>
   !SPARING[resource] && !LOCAL_ALERTS.includes(shortAlertName(alert));

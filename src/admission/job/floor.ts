@@ -2,13 +2,11 @@
 // run out. `run`, `batch` and the brake all go by this. Pure.
 
 import type { Moment } from '../../brake/moment.ts';
+import { isThrashing } from '../../core/conduct.ts';
 import { GiB, MiB, SECOND_MS } from '../../core/units.ts';
-import { activeReasons, type Verdict } from '../../core/verdict.ts';
 import type { Config } from '../../store/config/schema.ts';
 import type { Conditions } from '../conditions.ts';
 
-/** These alerts measure a machine that can no longer swap its way out. The others are shares and forecasts. */
-const THRASHING = ['mac_pressure_swap_in', 'mac_pressure_memory_stall', 'mac_pressure_kernel_pressure'];
 /** While the kernel can still swap, the machine is only slow, and a job smaller than this is not why. A guess. */
 const BLAMED_SHARE_OF_RAM = 0.25;
 /** The fastest that memory is taken to fill in a second: as one thread fills fresh pages, or as many do on a large machine. */
@@ -24,9 +22,6 @@ const JOB_FLOOR = { shareOfRam: 0.05, mostBytes: 300 * MiB };
 
 export const jobFloorOf = ({ room }: Conditions, { stopBelow }: Pick<Config['run'], 'stopBelow'>): number =>
   stopBelow ?? Math.min(JOB_FLOOR.mostBytes, (room?.ramBytes ?? 0) * JOB_FLOOR.shareOfRam);
-
-const isThrashing = (verdict: Verdict): boolean =>
-  activeReasons(verdict, { light: 'RED' }).some(({ alert }) => THRASHING.includes(alert));
 
 /** Infinite when we have not measured it ourselves: a published figure is too old to stop a job on. */
 function leftBytes({ verdict, room }: Conditions): number {

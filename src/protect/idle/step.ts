@@ -2,6 +2,7 @@
 
 import { spawn } from 'node:child_process';
 import { elapsedMs } from '../../core/cadence.ts';
+import { isMemoryFull } from '../../core/conduct.ts';
 import { EXIT } from '../../core/errors.ts';
 import { idleMsOf } from '../../core/session.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
@@ -9,7 +10,6 @@ import type { Tick } from '../../history/recorder.ts';
 import type { Home } from '../../store/home.ts';
 import { installedPath } from '../../store/installation.ts';
 import type { Step, Surroundings } from '../step.ts';
-import { isMemoryFull } from './shortage.ts';
 
 /** The alerts average over up to 30 s, so only after that do they show whether one closing was enough. */
 const SETTLE_MS = 35 * SECOND_MS;
