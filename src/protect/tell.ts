@@ -4,12 +4,12 @@ import type { SessionRef } from '../core/session.ts';
 import { MINUTE_MS } from '../core/units.ts';
 import { sendNotification } from '../notify/send.ts';
 import type { Config } from '../store/config/schema.ts';
-import { type EventType, logEvent } from '../store/event-log.ts';
+import { type DeedType, type EventType, logEvent } from '../store/event-log.ts';
 import type { Home } from '../store/home.ts';
 import { leaveNote } from './notes.ts';
 
 export interface Deed {
-  type: EventType;
+  type: DeedType | 'oom-kill';
   /** One line for the person. */
   text: string;
   /** Protect is off, so this was not done. It is only logged. */

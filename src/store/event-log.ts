@@ -7,6 +7,10 @@ import { appendJsonLine, readJsonLines } from './log-file.ts';
 
 const MAX_LOG_BYTES = 4 * MiB;
 
+/** What protect did or, with `isDry`, would have done. */
+export const DEED_TYPES = ['held', 'swept', 'paused', 'resumed', 'ended', 'left-paused', 'idle-closed'] as const;
+export type DeedType = (typeof DEED_TYPES)[number];
+
 export type EventType =
   | 'kill'
   | 'kill-refused'
@@ -18,14 +22,7 @@ export type EventType =
   | 'escalation'
   | 'session-closed'
   | 'signalled'
-  // What protect did or, with `isDry`, would have done.
-  | 'held'
-  | 'swept'
-  | 'paused'
-  | 'resumed'
-  | 'ended'
-  | 'left-paused'
-  | 'idle-closed'
+  | DeedType
   | 'oom-kill';
 
 /** It may have further details. No field may hold a command line or an environment. */

@@ -1,7 +1,7 @@
 // The part of `report` from which a person can judge whether protect has earned being switched on.
 import { printable } from '../../core/safe-text.ts';
 import { formatDuration, formatMoment, plural } from '../../core/units.ts';
-import { DEED_TYPES, type EventCounts } from '../../history/report/events.ts';
+import type { EventCounts } from '../../history/report/events.ts';
 import {
   type OomKills,
   type ProtectSummary,
@@ -9,13 +9,14 @@ import {
   type ReportedOomKill,
   SHORTLY_BEFORE_MS,
 } from '../../history/report/protect.ts';
+import { DEED_TYPES, type DeedType } from '../../store/event-log.ts';
 import type { Paint } from './paint.ts';
 
 const SHOWN = 5;
 /** Room for the command that resumes a closed session. */
 const TEXT_LIMIT = 600;
 
-const DEED_WORDS: Record<(typeof DEED_TYPES)[number], (count: number) => string> = {
+const DEED_WORDS: Record<DeedType, (count: number) => string> = {
   held: (count) => `held ${plural(count, 'command')}`,
   swept: (count) => `swept leftovers ${plural(count, 'time')}`,
   paused: (count) => `paused ${plural(count, 'command')}`,

@@ -1,16 +1,6 @@
-import type { EventType, LoggedEvent } from '../../store/event-log.ts';
+import { DEED_TYPES, type EventType, type LoggedEvent } from '../../store/event-log.ts';
 
 export const LISTED_EVENTS = 10;
-
-export const DEED_TYPES = [
-  'held',
-  'swept',
-  'paused',
-  'resumed',
-  'ended',
-  'left-paused',
-  'idle-closed',
-] as const satisfies EventType[];
 
 /** These have parts of the report to themselves. */
 const LISTED_APART: EventType[] = ['warned', 'heavy-after-warning', 'oom-kill', ...DEED_TYPES];

@@ -1,7 +1,7 @@
 // What protect did, or while it was off would have done, beside the OOM kills that really happened.
 import { MINUTE_MS } from '../../core/units.ts';
-import type { LoggedEvent } from '../../store/event-log.ts';
-import { countByType, DEED_TYPES, type EventCounts, LISTED_EVENTS } from './events.ts';
+import { DEED_TYPES, type LoggedEvent } from '../../store/event-log.ts';
+import { countByType, type EventCounts, LISTED_EVENTS } from './events.ts';
 
 /** A deed this soon before an OOM kill is taken to be about the same shortage. A guess. */
 export const SHORTLY_BEFORE_MS = 2 * MINUTE_MS;
