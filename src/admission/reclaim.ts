@@ -1,12 +1,8 @@
 // Which leases have lapsed: their holder has died, or has given no sign of life for too long.
 import { elapsedMs } from '../core/cadence.ts';
-import { MINUTE_MS } from '../core/units.ts';
-import { livesOf, ownInstanceId } from '../process/identity.ts';
+import { livesOf, ownInstanceId, UNSEEN_LIFE_MS } from '../process/identity.ts';
 import { tryStat } from '../store/files.ts';
 import { isCommand, type Lease, type SpawnLease } from './lease.ts';
-
-/** A job's holder in another PID namespace cannot be checked, so its heartbeat is believed for this long. */
-const UNSEEN_JOB_LIFE_MS = MINUTE_MS;
 
 /** A growing transcript is a sign of life that costs no hook call. */
 function isHeardFrom(spawn: SpawnLease, now: number): boolean {
@@ -26,7 +22,7 @@ export function reclaim(leases: Lease[], now: number): Lease[] {
     if (life === 'gone') return false;
     // An agent's command may end while the monitor, which holds its lease, is stuck.
     const isSure = life === 'alive' && !isCommand(lease);
-    if (lease.kind === 'job') return isSure || elapsedMs(lease.seenAt, now) < UNSEEN_JOB_LIFE_MS;
+    if (lease.kind === 'job') return isSure || elapsedMs(lease.seenAt, now) < UNSEEN_LIFE_MS;
     return lease.kind === 'spawn' ? isHeardFrom(lease, now) : elapsedMs(lease.since, now) < lease.settleMs;
   });
 }

@@ -24,6 +24,8 @@ export function ownInstanceId(): string {
 
 /** `unseen`: it lives in another PID namespace, so nothing can be said from here. */
 export type Life = 'alive' | 'gone' | 'unseen';
+/** How long the last sign of life of an `unseen` holder is believed. */
+export const UNSEEN_LIFE_MS = 60_000;
 
 /** Takes instance ids or identities, and looks at the table once for all: on a Mac each look is a command. */
 export function livesOf(texts: string[]): Life[] {

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { elapsedMs } from '../core/cadence.ts';
 import { codeOf } from '../core/errors.ts';
 import { pidOfInstance } from '../process/facts.ts';
-import { lifeOf, ownInstanceId } from '../process/identity.ts';
+import { lifeOf, ownInstanceId, UNSEEN_LIFE_MS } from '../process/identity.ts';
 import { inFolderOf } from './files.ts';
 import type { Home } from './home.ts';
 
@@ -19,14 +19,11 @@ export interface Lock {
   release(): void;
 }
 
-/** A holder in another PID namespace cannot be checked, so it is believed for this long. */
-const UNSEEN_HOLDER_LIFE_MS = 60_000;
-
 function isHolding(path: string, holder: string): boolean {
   const life = lifeOf(holder);
   if (life !== 'unseen') return life === 'alive';
   const takenAt = statSync(join(path, holder), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  return elapsedMs(takenAt, Date.now()) < UNSEEN_HOLDER_LIFE_MS;
+  return elapsedMs(takenAt, Date.now()) < UNSEEN_LIFE_MS;
 }
 
 /** Not `tryList`: a folder that cannot be read must not pass for a free lock. */
