@@ -66,14 +66,14 @@ describe('answers', () => {
     expect(rest).toEqual({ notice: deny });
     expect(readEvents(it.home)).toMatchObject([{ type: 'spawn-refused', text: deny, client: 'claude' }]);
     expect(it.places()).toEqual(['t1', 't2', 't3']);
-    expect(readLeases(it.home)[0].label).toBe('claude subagent in sh_p');
+    expect(readLeases(it.home)[0].label).toBe('Claude Code subagent in sh_p');
   });
 
   test('only warns by default, and still counts', async () => {
     const it = session({ mode: 'warn', minAvailable: '9000GiB' });
     expect(await it.spawn('t1')).toEqual({ context: expect.stringContaining('memory is short') });
     expect(await it.spawn(undefined, { client: 'gemini' })).toEqual({ notice: expect.stringContaining('advises') });
-    expect(readLeases(it.home).map(({ label }) => label)).toEqual(['claude subagent', 'gemini subagent']);
+    expect(readLeases(it.home).map(({ label }) => label)).toEqual(['Claude Code subagent', 'Gemini CLI subagent']);
     expect(readEvents(it.home)).toEqual([]);
   });
 

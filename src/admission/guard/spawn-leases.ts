@@ -3,7 +3,7 @@
 import { basename } from 'node:path';
 import * as z from 'zod/mini';
 import { HOOK_EVENTS } from '../../clients/hooks.ts';
-import { ALL_CLIENTS, CLIENT_IDS, CLIENTS } from '../../clients/index.ts';
+import { ALL_CLIENTS, CLIENT_IDS, CLIENTS, clientTitle } from '../../clients/index.ts';
 import { elapsedMs } from '../../core/cadence.ts';
 import { quoteName } from '../../core/safe-text.ts';
 import { KiB } from '../../core/units.ts';
@@ -52,7 +52,8 @@ function provisionalLease(event: SpawnEvent, policy: GuardPolicy, now: number): 
     kind: 'spawn',
     state: 'starting',
     id: newLeaseId(),
-    label: `${event.client} subagent${event.cwd ? ` in ${quoteName(basename(event.cwd))}` : ''}`,
+    // Not the project's root: that takes a look at the disk, and the ledger is locked.
+    label: `${clientTitle(event.client)} subagent${event.cwd ? ` in ${quoteName(basename(event.cwd))}` : ''}`,
     holder: event.holder,
     since: now,
     seenAt: now,
