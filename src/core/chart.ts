@@ -1,5 +1,8 @@
 import type { Os } from './snapshot.ts';
 
+/** How the id of each of our charts begins. */
+export const CHART_PREFIX = 'mac_pressure.';
+
 export interface ChartSpec {
   /** Such as `mac_pressure.ram`: what an `alarm:` rule binds to. */
   id: string;

@@ -34,9 +34,16 @@ export function quotePath(path: string): string {
   return /^[\w./+@-]*[\w/+]$/.test(end) ? end : `"${end}"`;
 }
 
+export const isInvisible = (character: string): boolean => invisible().test(character);
+
+/** At most `limit` UTF-16 units, the ellipsis included, and never half a character. */
+export function clip(text: string, limit: number): string {
+  return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+}
+
 /** Outside text for one line of a terminal or a notification: no control or invisible characters. */
 export function printable(text: string, limit = 500): string {
-  const line = text.slice(0, limit).replace(/[^ -~]/gu, (other) => (invisible().test(other) ? ' ' : other));
+  const line = text.slice(0, limit).replace(/[^ -~]/gu, (other) => (isInvisible(other) ? ' ' : other));
   return text.length > limit ? `${line}…` : line;
 }
 

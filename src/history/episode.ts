@@ -4,6 +4,7 @@
 import * as z from 'zod/mini';
 import { ACTION_NAMES } from '../core/fix.ts';
 import { firstOfEach } from '../core/lists.ts';
+import { clip } from '../core/safe-text.ts';
 import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
 import { type Culprit, litSchema, type Verdict } from '../core/verdict.ts';
 
@@ -44,7 +45,7 @@ export const trimmed = (episode: Episode): Episode => ({
 });
 
 function blame({ culprits }: Episode, { id, text, fix, freesBytes = 0 }: Culprit, ms: number): void {
-  const seen = { id, text: text.slice(0, TEXT_LIMIT), action: fix.action, bytes: freesBytes };
+  const seen = { id, text: clip(text, TEXT_LIMIT), action: fix.action, bytes: freesBytes };
   const known = culprits.find((culprit) => culprit.id === id);
   if (known) Object.assign(known, freesBytes >= known.bytes ? seen : {}, { ms: known.ms + ms });
   else culprits[Math.min(culprits.length, FOLLOWED_CULPRITS - 1)] = { ...seen, ms };

@@ -8,6 +8,7 @@ import type { Home } from '../store/home.ts';
 /** Lets an editor finish saving. */
 const SETTLE_MS = 50;
 
+/** By ctime, since a file that was only made readable must be read again too. */
 function stampOf(path: string): string {
   const stats = tryStat(path);
   return stats ? `${stats.ino} ${stats.ctimeMs} ${stats.size}` : '';

@@ -9,7 +9,17 @@ import type { SnapshotSource } from './snapshot-source.ts';
 
 type Row = Record<string, unknown>;
 
-const COUNTERS = ['busySeconds', 'cpuSeconds', 'swapInBytes', 'swapOutBytes', 'stallSeconds', 'ioStallSeconds'];
+/** Those that core/snapshot.ts calls counters. */
+const COUNTERS = [
+  'busySeconds',
+  'swapInBytes',
+  'swapOutBytes',
+  'stallSeconds',
+  'ioStallSeconds',
+  'cpuSeconds',
+  'ioBytes',
+  'ioCalls',
+];
 
 /** Runs the counters in `last` on for `steps` more spans like the one since `before`. */
 function extrapolate(last: unknown, before: unknown, steps: number): unknown {

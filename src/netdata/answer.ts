@@ -4,6 +4,7 @@ import { ALERT_STATUSES, type Alert } from '../core/alert.ts';
 import { plural } from '../core/units.ts';
 import { alertKey, alertOf, type BoundRule, reachSeconds } from '../rules/parser/rule.ts';
 import { reportWithRecovery } from '../rules/recovery.ts';
+import { contextOf } from '../signals/charts.ts';
 import type { Address } from '../store/http.ts';
 import { getJson } from './api.ts';
 
@@ -40,7 +41,7 @@ export async function askNetdata(address: Address): Promise<Answer> {
   const values = await getJson(address, '/api/v1/alarms_values?all').catch((error: Error) => {
     throw new Error(`Netdata does not answer: ${error.message}`);
   });
-  const chart = await getJson(address, '/api/v1/chart?chart=mac_pressure.ram').catch(() => ({}));
+  const chart = await getJson(address, `/api/v1/chart?chart=${contextOf('ram')}`).catch(() => ({}));
   return answerSchema.parse({ ...Object(chart), ...Object(values) });
 }
 

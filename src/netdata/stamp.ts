@@ -3,8 +3,9 @@
 import { keyOfAlert } from '../core/alert.ts';
 import { formatRules, type Scope, stampOf } from '../rules/parser/format.ts';
 import type { Rule } from '../rules/parser/rule.ts';
+import { contextOf } from '../signals/charts.ts';
 
-const CHART = 'mac_pressure.ram';
+const CHART = contextOf('ram');
 const PREFIX = 'mac_pressure_rules_stamp_';
 const KEY_START = keyOfAlert({ chart: CHART, name: PREFIX });
 

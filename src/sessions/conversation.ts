@@ -4,6 +4,7 @@ import { CLIENTS, type ClientId } from '../clients/index.ts';
 import { inside, withoutInjected } from '../clients/injected-text.ts';
 import type { Entry } from '../clients/transcripts.ts';
 import { lenient } from '../core/lenient.ts';
+import { clip } from '../core/safe-text.ts';
 import { KiB, MiB } from '../core/units.ts';
 import { tryParseJson } from '../store/files.ts';
 import { linesFromEnd } from '../store/lines-from-end.ts';
@@ -25,11 +26,6 @@ export const conversationSchema = z.object({
 
 export type Conversation = z.infer<typeof conversationSchema>;
 export type Message = Conversation['messages'][number];
-
-/** At most `limit` UTF-16 units, the ellipsis included, and never half a character. */
-export function clip(text: string, limit: number): string {
-  return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, '')}…`;
-}
 
 export function messageFrom(role: Message['role'], raw: string, at: number): Message | undefined {
   const text = withoutInjected(raw);

@@ -1,6 +1,6 @@
 // Every chart that a rule in health.d can read. A new signal is one more entry in a file of charts/.
 import type { Alert } from '../core/alert.ts';
-import type { ChartSpec, ChartValues, Sample } from '../core/chart.ts';
+import { CHART_PREFIX, type ChartSpec, type ChartValues, type Sample } from '../core/chart.ts';
 import type { Os } from '../core/snapshot.ts';
 import { CPU_CHARTS } from './charts/cpu.ts';
 import { DISK_CHARTS } from './charts/disk.ts';
@@ -26,17 +26,18 @@ const ENTRIES = {
   },
 } satisfies Record<string, ChartEntry>;
 
-type ChartName = keyof typeof ENTRIES;
+export type ChartName = keyof typeof ENTRIES;
 
 interface Chart extends ChartSpec, Pick<ChartEntry, 'onlyFrom' | 'onlyWhile'> {
   unmeasured: ChartValues;
   gauges: { name: string; gauge: Gauge }[];
 }
 
-const contextOf = (name: string): string => `mac_pressure.${name}`;
+/** Also the id of a chart without slots. */
+export const contextOf = (name: ChartName | 'light'): string => CHART_PREFIX + name;
 
 function chartsOf(name: string, { slots, dimensions, ...description }: ChartEntry): Chart[] {
-  const context = contextOf(name);
+  const context = CHART_PREFIX + name;
   const ids = slots ? Array.from({ length: slots }, (_, n) => `${context}_${n + 1}`) : [context];
   const gauges = Object.entries(dimensions).map(([name, gauge]) => ({ name, gauge }));
   const unmeasured = Object.fromEntries(gauges.map(({ name }) => [name, null]));
@@ -48,8 +49,8 @@ export const MEASURED_CHARTS = Object.entries(ENTRIES).flatMap(([name, entry]) =
 
 /** The monitor charts its own verdict here. The light comes from the rules, so a rule that read it would latch. */
 export const LIGHT_CHART: ChartSpec = {
-  id: 'mac_pressure.light',
-  context: 'mac_pressure.light',
+  id: contextOf('light'),
+  context: contextOf('light'),
   family: 'light',
   title: 'The light: 0 GREEN, 1 YELLOW, 2 RED, 3 UNKNOWN',
   units: 'light',

@@ -2,7 +2,7 @@
 import { ALL_CLIENTS } from '../clients/index.ts';
 import { badInput, messageOf, refusal } from '../core/errors.ts';
 import { sleepUnlessAborted } from '../process/sleep.ts';
-import { loadConfig, readConfig, rememberConfig } from '../store/config/load.ts';
+import { loadConfig, noticesOn, readConfig, rememberConfig } from '../store/config/load.ts';
 import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
 import { lockHolder, tryLock } from '../store/lock.ts';
@@ -39,7 +39,7 @@ export async function runSupervisor(home: Home, signal: AbortSignal): Promise<vo
     realEffects(home, () => config),
     readStates(home),
   );
-  const reportConfig = withoutRepeats((fault) => say(`${fault} (keeping the previous config for that part)`));
+  const reportConfig = withoutRepeats(say);
   const reportCheck = withoutRepeats((fault) => say(`${fault} (trying again at the next check)`));
   say('Supervising. See them: mac-pressure supervise status. Watch one: mac-pressure supervise attach NAME');
   try {
@@ -51,7 +51,7 @@ export async function runSupervisor(home: Home, signal: AbortSignal): Promise<vo
       const reading = await readConfig(home);
       rememberConfig(home, reading);
       config = reading.config;
-      reportConfig(reading.faults[0]);
+      reportConfig(noticesOn(reading).join(' '));
     }
   } finally {
     lock.release();

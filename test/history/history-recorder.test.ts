@@ -1,6 +1,7 @@
 import { appendFileSync, copyFileSync, rmSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { DAY_MS, GiB, HOUR_MS, MINUTE_MS } from '../../src/core/units.ts';
+import { beginEpisode, extendEpisode } from '../../src/history/episode.ts';
 import { historyFiles } from '../../src/history/files.ts';
 import { HistoryRecorder } from '../../src/history/history-recorder.ts';
 import { buildReport } from '../../src/history/report/report.ts';
@@ -196,4 +197,11 @@ test('all the bounds together, with the logs of events and of sessions, are unde
   expect(parts.reduce((total, part) => total + (part.maxBytes ?? 0), 4 * 2 ** 20 + MAX_SESSION_LOG_BYTES)).toBeLessThan(
     48e6,
   );
+});
+
+test("a culprit's long text is stored without half a character", () => {
+  const episode = beginEpisode(START, 1);
+  const culprit = { id: 'a', text: `a${'𠮷'.repeat(150)}`, fix: { action: 'kill' } };
+  extendEpisode(episode, { reasons: [], culprits: [culprit] }, START, 0);
+  expect(episode.culprits[0].text).toBe(`a${'𠮷'.repeat(99)}…`);
 });

@@ -91,3 +91,14 @@ test('a deleted verdict is written again at the next turn', () => {
   rmSync(home.root, { recursive: true });
   expect(publish(1).at).toBe(T + 1);
 });
+
+test('a monitor that stops while UNKNOWN keeps the last light that was known', () => {
+  const { home } = sandbox();
+  const publisher = new Publisher(home, () => {});
+  publisher.publish(verdictWith({ light: 'UNKNOWN', lastLight: 'RED' }));
+  publisher.close({ cause: 'stopped', mend: 'start' });
+  expect(JSON.parse(readFileSync(home.verdict, 'utf8'))).toMatchObject({
+    fault: { cause: 'stopped' },
+    lastLight: 'RED',
+  });
+});

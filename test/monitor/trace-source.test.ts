@@ -59,3 +59,11 @@ test('holds the readings that were current at the end, with counters keeping the
     },
   ]);
 });
+
+test('a job that was reading and writing at the end goes on doing so', async () => {
+  const job = (done) => ({ processes: [{ pid: 1, startedAt: 0, cpuSeconds: done, ioBytes: done, ioCalls: done }] });
+  const player = playerOf({ at: 0, ...job(0) }, { at: 10_000, ...job(10) });
+  await player.read(NOW);
+  await player.read(NOW + 10_000);
+  expect((await player.read(NOW + 60_000))[0].processes).toMatchObject([{ cpuSeconds: 60, ioBytes: 60, ioCalls: 60 }]);
+});

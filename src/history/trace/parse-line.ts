@@ -7,6 +7,7 @@ const sessions = z.nullish(z.array(z.extend(sessionSchema, { client: z.enum(CLIE
 /** Compiled, since a day's trace has millions of process rows. */
 const lineSchema = z.compile(z.extend(snapshotSchema, { sessions }));
 
+/** In the terms of JSON, for whoever wrote the program that made the trace. The config's advice is in those of YAML. */
 function expectation(issue: z.core.$ZodIssue): string {
   if (issue.code === 'invalid_value') return `expected ${issue.values.join(' or ')}`;
   if (issue.code !== 'invalid_type') return 'it is out of range';

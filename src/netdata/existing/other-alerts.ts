@@ -1,13 +1,13 @@
 // Someone who runs their own Netdata may write rules for our charts there. Their alerts count towards the light too.
 import * as z from 'zod/mini';
 import { type Alert, isRaised } from '../../core/alert.ts';
+import { CHART_PREFIX } from '../../core/chart.ts';
 import { safeName } from '../../core/safe-text.ts';
 import type { BoundRule } from '../../rules/parser/rule.ts';
 import type { Address } from '../../store/http.ts';
 import { type Alarm, type Answer, askNetdata } from '../answer.ts';
 import { getJson } from '../api.ts';
 
-const OUR_CHARTS = 'mac_pressure.';
 const NAME_LIMIT = 100;
 
 const text = z.catch(z.string(), '');
@@ -31,7 +31,7 @@ export async function askWithOthers(address: Address, expected: BoundRule[]): Pr
   // By name, since a rule that the user has replaced may have stood on another chart.
   const known = new Set(expected.map(({ rule }) => rule.name));
   const raised = Object.entries(answer.alarms).flatMap(([key, alarm]) =>
-    key.startsWith(OUR_CHARTS) && alarm && isRaised(alarm) && !known.has(partsOf(key).name) ? { key, alarm } : [],
+    key.startsWith(CHART_PREFIX) && alarm && isRaised(alarm) && !known.has(partsOf(key).name) ? { key, alarm } : [],
   );
   if (raised.length === 0) return answer;
   const active = activeSchema.safeParse(await getJson(address, '/api/v1/alarms?active').catch(() => null)).data;

@@ -1,5 +1,4 @@
 // Reads the light of every machine in the fleet from the parent's Netdata.
-import { hostname } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { elapsedMs } from '../../core/cadence.ts';
@@ -8,13 +7,14 @@ import { lenient } from '../../core/lenient.ts';
 import { safeName } from '../../core/safe-text.ts';
 import { MiB, SECOND_MS } from '../../core/units.ts';
 import { LIGHTS, VERDICT_LIFE_MS } from '../../core/verdict.ts';
-import { type Fleet, formatEndpoint } from '../../store/config/fleet.ts';
+import { type ChartName, contextOf } from '../../signals/charts.ts';
+import { type Fleet, formatEndpoint, MACHINE_NAME_LIMIT, ownName } from '../../store/config/fleet.ts';
 import { tryReadText } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
 import type { Address } from '../../store/http.ts';
 import { getJson } from '../api.ts';
 import { readNetdataRecord } from '../record.ts';
-import { type FleetMachine, MACHINE_NAME_LIMIT } from './saved-lights.ts';
+import type { FleetMachine } from './saved-lights.ts';
 import { explainFailure, memberTls } from './tls.ts';
 
 const MAX_MACHINES = 100;
@@ -32,8 +32,6 @@ const chartSchema = z.object({
 });
 /** Netdata's `allmetrics`, by chart. */
 const metricsSchema = z.catch(z.record(z.string(), lenient(chartSchema)), {});
-
-export const ownName = (fleet: Fleet): string => fleet.name ?? hostname().replace(/[^\w.-]/g, '_');
 
 /** The id by which a parent knows this machine, once our Netdata has run. */
 const readOwnId = (home: Home): string | undefined =>
@@ -55,9 +53,9 @@ export function machineOf(
   now: number,
 ): FleetMachine {
   const metrics = metricsSchema.parse(allMetrics);
-  const value = (chart: string, dimension: string): number | undefined =>
-    metrics[`mac_pressure.${chart}`]?.dimensions?.[dimension]?.value;
-  const at = (metrics['mac_pressure.light']?.last_updated ?? 0) * SECOND_MS;
+  const value = (chart: ChartName | 'light', dimension: string): number | undefined =>
+    metrics[contextOf(chart)]?.dimensions?.[dimension]?.value;
+  const at = (metrics[contextOf('light')]?.last_updated ?? 0) * SECOND_MS;
   const machine = { name: safeName(name, MACHINE_NAME_LIMIT), isThisMachine, at: at || undefined };
   if (hasLeft || elapsedMs(at, now) > VERDICT_LIFE_MS) return { ...machine, light: 'UNKNOWN' };
   const availableMiB = value('memory', 'available');
@@ -101,7 +99,7 @@ async function listMachines(address: Address, { parent }: Fleet): Promise<Listed
 export async function readFleet(home: Home, fleet: Fleet): Promise<FleetMachine[]> {
   const address = parentAddress(home, fleet);
   const ownId = readOwnId(home);
-  const charts = encodeURIComponent('mac_pressure.light mac_pressure.memory mac_pressure.cpu');
+  const charts = encodeURIComponent((['light', 'memory', 'cpu'] as const).map(contextOf).join(' '));
   return Promise.all(
     (await listMachines(address, fleet)).map(async (listed) => {
       const { name, id } = listed;

@@ -6,12 +6,12 @@ import { largest } from '../../core/lists.ts';
 import { safeName } from '../../core/safe-text.ts';
 import { formatBytes } from '../../core/units.ts';
 import { LIGHTS } from '../../core/verdict.ts';
+import { MACHINE_NAME_LIMIT } from '../../store/config/fleet.ts';
 import type { Home } from '../../store/home.ts';
 import { stateFile } from '../../store/state-file.ts';
 
 export const FLEET_REFRESH_MS = 15_000;
 const FLEET_LIFE_MS = 4 * FLEET_REFRESH_MS;
-export const MACHINE_NAME_LIMIT = 63;
 
 const machineSchema = z.object({
   name: z.string(),

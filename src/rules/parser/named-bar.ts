@@ -1,4 +1,5 @@
 // A named bar: the line that declares it, and its value as a person types it.
+import { CHART_PREFIX } from '../../core/chart.ts';
 import { parseDuration, parseSize } from '../../core/units.ts';
 import type { Line } from './lines.ts';
 import { quoted, RuleProblem } from './problem.ts';
@@ -27,7 +28,7 @@ export function parseDeclaration({ value: text, place }: Line): NamedBar {
   const [, word, value, units = '', least, most, meaning = ''] = DECLARATION.exec(text) ?? [];
   if (!word) throw new RuleProblem(`cannot read the bar; write ${FORM}`);
   const name = word.toLowerCase();
-  if (name.startsWith('mac_pressure.')) throw new RuleProblem(`$${name} would be a chart's; give the bar another name`);
+  if (name.startsWith(CHART_PREFIX)) throw new RuleProblem(`$${name} would be a chart's; give the bar another name`);
   const figures = { value: Number(value), default: Number(value), least: Number(least), most: Number(most) };
   return { name, ...figures, units, meaning, place };
 }

@@ -1,7 +1,7 @@
 // Writes a saved thread as text for a model, marked so that it cannot pass for instructions.
 import { clientTitle } from '../../clients/index.ts';
+import { clip, isInvisible } from '../../core/safe-text.ts';
 import { formatDuration } from '../../core/units.ts';
-import { clip } from '../conversation.ts';
 import type { Thread } from './thread.ts';
 
 /** Clients cut context at 10,000 characters, and a warning may share it. Counted in bytes, which is never fewer. */
@@ -16,7 +16,8 @@ const escaped = (character: string): string =>
     .join('');
 
 /** A JSON string on one line, with no `<` and nothing invisible, so that it cannot end or forge a marking. */
-export const quoted = (text: string): string => JSON.stringify(text).replace(/[<\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, escaped);
+export const quoted = (text: string): string =>
+  JSON.stringify(text).replace(/<|[^ -~]/gu, (other) => (other === '<' || isInvisible(other) ? escaped(other) : other));
 
 /** `label: "text"` and a line end, with the text cut until that fits. Empty when too little of it would. */
 export function quotedLine(label: string, text: string, maxBytes: number): string {

@@ -5,7 +5,7 @@ import { installedPath } from '../../store/installation.ts';
 /** Set by our login services, whose manager starts them again whenever they end. */
 export const SERVICE_MARK = 'MAC_PRESSURE_SERVICE';
 
-/** main.js holds the code of every command, so any upgrade replaces it. */
+/** main.js holds the code of every command, so any upgrade replaces it. Not by ctime, which a new link or mode moves. */
 function readBuild(): string | undefined {
   const file = tryStat(installedPath('dist', 'main.js'));
   return file && `${file.ino} ${file.size} ${file.mtimeMs}`;

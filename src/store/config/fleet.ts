@@ -1,7 +1,10 @@
 // The `fleet` section of config.yaml.
+import { hostname } from 'node:os';
 import * as z from 'zod/mini';
 
 const FLEET_PORT = 19998;
+export const MACHINE_NAME_LIMIT = 63;
+const MACHINE_NAME = new RegExp(`^[\\w.-]{1,${MACHINE_NAME_LIMIT}}$`);
 
 export interface Endpoint {
   host: string;
@@ -39,7 +42,9 @@ export const fleetSchema = z
     /** Makes this machine a parent. */
     listen: z.optional(endpoint),
     /** In place of the host name. */
-    name: z.optional(z.string().check(z.regex(/^[\w.-]{1,63}$/, 'use up to 63 letters, digits, dots, - and _'))),
+    name: z.optional(
+      z.string().check(z.regex(MACHINE_NAME, `use up to ${MACHINE_NAME_LIMIT} letters, digits, dots, - and _`)),
+    ),
   })
   .check(
     z.refine(({ key, parent, listen }) => Boolean(key) || !(parent || listen), {
@@ -50,3 +55,9 @@ export const fleetSchema = z
 export type Fleet = z.output<typeof fleetSchema>;
 
 export const isInFleet = ({ parent, listen }: Fleet): boolean => Boolean(parent || listen);
+
+export const ownName = ({ name }: Fleet): string =>
+  name ??
+  hostname()
+    .replace(/[^\w.-]/g, '_')
+    .slice(0, MACHINE_NAME_LIMIT);

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { clip } from '../../../src/core/safe-text.ts';
 import { RECORD_BYTES, recordOf } from '../../../src/sessions/continuity/record.ts';
-import { clip } from '../../../src/sessions/conversation.ts';
 
 const record = (messages, summary) =>
   recordOf({ client: 'codex', savedAt: 0, messages, summary: summary && { text: summary } }, 3 * 3600_000);
