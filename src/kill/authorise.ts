@@ -8,7 +8,7 @@ import type { Culprit } from '../core/verdict.ts';
 import { namesOf } from '../sessions/close/report.ts';
 import { permissionToEnd } from '../signals/who-may-end-what.ts';
 import type { Choice } from './choose.ts';
-import { type Effect, type Fate, type Reach, restOfLine, withFate, within } from './effects.ts';
+import { type Effect, type Fate, GOES_ON, type Reach, restOfLine, waitersIn, withFate, within } from './effects.ts';
 import { findAgain, type Look } from './look.ts';
 
 export interface Asking {
@@ -36,8 +36,6 @@ function say(effects: Effect[], fates: Fate[], words: string): string | false {
   const some = withFate(effects, ...fates);
   return some.length > 0 && `${namesOf(some)} ${words}`;
 }
-
-const GOES_ON = 'may go on with its next steps';
 
 /** What would become of the rest of its line, if the target alone were ended. */
 function describeLine(effects: Effect[]): string {
@@ -108,7 +106,7 @@ export async function authorise(choice: Choice, effects: Effect[], look: Look, r
   if (dying) throw refuse(`${dying} would die with it, and is never to be ended.`);
 
   const line = within(effects, reach);
-  const beyond = withFate(effects, 'script', 'prompt', 'unstopped').filter((one) => !line.includes(one));
+  const beyond = waitersIn(effects).filter((one) => !line.includes(one));
   const step = `it is one step of a script or line, where ${describeLine(effects)}`;
   const staying = protectedIn(withFate(line, 'reader', 'endangered'));
   if (staying)

@@ -37,6 +37,10 @@ export const withFate = (effects: Effect[], ...fates: Fate[]): Effect[] =>
 /** What a kill of the whole line ends besides its targets. */
 export const restOfLine = (effects: Effect[]): Effect[] => withFate(effects, 'script', 'reader', 'writer', 'redone');
 
+/** Those that would go on after the target, unless they are stopped. */
+export const waitersIn = (effects: Effect[]): Effect[] => withFate(effects, 'script', 'prompt', 'unstopped');
+export const GOES_ON = 'may go on with its next steps';
+
 export type Reach = 'whole-line' | 'only';
 
 /** Those that a kill acts on. */

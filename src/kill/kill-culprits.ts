@@ -11,7 +11,7 @@ import { namesOf } from '../sessions/close/report.ts';
 import { standingOf } from '../signals/who-may-end-what.ts';
 import { type Asking, authorise } from './authorise.ts';
 import { type Choice, chooseTargets } from './choose.ts';
-import { type Effect, restOfLine, withFate, within } from './effects.ts';
+import { type Effect, restOfLine, waitersIn, withFate, within } from './effects.ts';
 import { endLines } from './end-lines.ts';
 import { isAwaitedTest, takenIntoUse } from './in-use.ts';
 import { findKnockOn } from './knock-on.ts';
@@ -124,7 +124,7 @@ export async function killCulprits(request: KillRequest): Promise<KilledGroup[]>
   return choices.map((choice, index) => {
     const own = effects[index] as Effect[];
     const line = within(own, request.reach);
-    const waiting = [...withFate(own, 'script', 'prompt', 'unstopped'), ...withFate(within(own, undefined), 'failing')];
+    const waiting = [...waitersIn(own), ...withFate(within(own, undefined), 'failing')];
     return {
       culprit: choice.culprit,
       members: [

@@ -4,6 +4,7 @@ import { firstFew, groupBy, sumOf } from '../core/lists.ts';
 import { printable, quoteName } from '../core/safe-text.ts';
 import { formatBytes, plural } from '../core/units.ts';
 import { OUTCOME_TEXT, wasEnded } from '../process/end/terminate.ts';
+import { GOES_ON } from './effects.ts';
 import type { KilledGroup, KilledMember } from './kill-culprits.ts';
 
 const SHOWN_PIDS = 8;
@@ -73,13 +74,16 @@ export function summariseKill({ dryRun, ended, freedBytes, allGone }: KillReport
   return allGone ? done : `${done} Not all that was asked for is gone.`;
 }
 
+const lineFor = (name: string, pids: number[], text: string): string =>
+  `  ${quoteName(name)} (PID ${firstFew(pids, SHOWN_PIDS)}): ${text}`;
+
 /** One line for each name and outcome, so that forty workers take one. */
 function memberLines(processes: KillReport['culprits'][number]['processes']): string[] {
   const groups = groupBy(processes, ({ name, outcome }) => `${outcome} ${name}`);
   return Array.from(groups.values(), (same) => {
     const { name, outcome } = same[0] as (typeof same)[number];
     const pids = same.map(({ pid }) => pid);
-    return `  ${quoteName(name)} (PID ${firstFew(pids, SHOWN_PIDS)}): ${TEXT[outcome]}`;
+    return lineFor(name, pids, TEXT[outcome]);
   });
 }
 
@@ -89,10 +93,8 @@ export function formatKill(report: KillReport): string {
     printable(text),
     ...memberLines(processes),
     ...(latest ? [`  Only if the person agrees to those too: ${killCommand(printable(latest))} --confirmed`] : []),
-    ...cutShort.map(({ name, pid }) => `  ${quoteName(name)} (PID ${pid}): ${fate}`),
-    ...goingOn.map(
-      ({ name, pid }) => `  ${quoteName(name)} (PID ${pid}): left alone, and may go on with its next steps`,
-    ),
+    ...cutShort.map(({ name, pid }) => lineFor(name, [pid], fate)),
+    ...goingOn.map(({ name, pid }) => lineFor(name, [pid], `left alone, and ${GOES_ON}`)),
   ]);
   return [...groups, summariseKill(report)].join('\n');
 }

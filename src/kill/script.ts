@@ -15,6 +15,7 @@ export interface Script extends ProcessReading {
   skipsTrap: boolean;
 }
 
+/** Unlike a job's stop, a kill cannot be sure that the step fails, so no script is left to notice that by itself. */
 export async function readShell(look: Look, shell: ProcessReading): Promise<Script> {
   const argv = look.argvOf(shell.pid);
   const path = shellSourceOf(argv)?.path;

@@ -11,13 +11,12 @@ import type { PipeEnd } from '../../process/types.ts';
 import { isNohupPossible } from '../../programs/hidden-nohup.ts';
 import { firstWordOf, isForkedByNode, START_VARIABLES, saysNohup, startMarksOf } from '../../programs/plain-start.ts';
 import { shellLineOf } from '../../programs/runtimes.ts';
+import { isNextStep } from '../../programs/shell/next-steps.ts';
 import { openScriptsOf } from '../../programs/shell/running-script.ts';
+import { type Command, parseLine } from '../../programs/shell/shell-parser.ts';
 import { tryReadText } from '../../store/files.ts';
 import type { JobGroup } from './membership.ts';
 import { isShell } from './programs.ts';
-
-/** A background command under `nohup`, after which the shell at most notes its PID, and waits. */
-const NOHUP_THEN_WAIT = /\bnohup\b[^;|\n]*&\s*(?:\w[^;$\n]*\$![^;\n]*[;\n]\s*)?wait\b/g;
 
 type Job = Pick<JobGroup, 'leader' | 'saysNohup'>;
 type Start = Pick<Launch, 'argv' | 'variables'>;
@@ -31,12 +30,24 @@ function readStart({ pid }: ProcessFacts): Start | undefined {
 
 const inputOf = ({ pid }: ProcessFacts): string => tryLook(() => processTable.readStreams(pid)[0]) ?? '';
 
+/** The words of each background command under `nohup` after which the shell does no work before it waits. */
+function awaitedUnderNohup(text: string): string[][] {
+  const commands = saysNohup(text) ? parseLine(text) : [];
+  const isWork = (one: Command): boolean => isNextStep(one) && !one.words.some((word) => word.includes('$!'));
+  const isAwaited = (index: number): boolean =>
+    commands.slice(index + 1).find((one) => one.words[0] === 'wait' || isWork(one))?.words[0] === 'wait';
+  return commands.flatMap(({ words, joint }, index) =>
+    joint === '&' && words.map(fileName).includes('nohup') && isAwaited(index) ? [words] : [],
+  );
+}
+
 /** A script's earlier commands run in the foreground, so the one under `nohup` must have this one's last word, or a variable. */
 function isAwaitedByScript(shell: ProcessFacts, { argv }: Start): boolean {
   const lastWord = fileName(argv.join(' ').trim().split(' ').at(-1) ?? '');
+  // All of it is read, since here what goes unseen is not spared.
   return openScriptsOf(shell.pid)
-    .flatMap((path) => tryReadText(path)?.match(NOHUP_THEN_WAIT) ?? [])
-    .some((command) => command.split(/[\s/'"&<>]/).includes(lastWord) || /^[^<>&]*\$/.test(command));
+    .flatMap((path) => awaitedUnderNohup(tryReadText(path) ?? '').flat())
+    .some((word) => word.includes('$') || word.split(/[\s/]/).includes(lastWord));
 }
 
 function mayBeInBackground(row: ProcessFacts, tree: ProcessFacts[], job: Job, pipeEnds: () => PipeEnd[]): boolean {
@@ -58,7 +69,7 @@ function mayBeInBackground(row: ProcessFacts, tree: ProcessFacts[], job: Job, pi
   if (!above) return false;
   const siblings = tree.filter(({ ppid }) => ppid === row.ppid);
   if (hasShellMovedOn(row, siblings, pipeEnds())) return true;
-  return line === undefined ? isAwaitedByScript(parent, start) : line.search(NOHUP_THEN_WAIT) >= 0;
+  return line === undefined ? isAwaitedByScript(parent, start) : awaitedUnderNohup(line).length > 0;
 }
 
 /** Ask before the job is signalled: its shells are the evidence, and they end first. */

@@ -1,6 +1,5 @@
 import { instanceIdOf, type ProcessFacts } from '../../process/facts.ts';
 import { processTable, tryListProcesses } from '../../process/table.ts';
-import { ProcessTree } from '../../process/tree.ts';
 import type { Home } from '../../store/home.ts';
 import { readSilences } from '../../store/light/silences.ts';
 import { hasMarker } from './marker.ts';
@@ -9,7 +8,7 @@ import { Pauser, remembering } from './pauser.ts';
 import { isShell, isTimeout } from './programs.ts';
 import { endGroup } from './reap.ts';
 import { RecentGains } from './recent-gains.ts';
-import { findSparing, type Limit, type Sparing } from './spared.ts';
+import { findSparing, type Limit, type Sparing, withoutBranches } from './spared.ts';
 import { stopTree } from './stop.ts';
 
 /** These stop themselves when their child stops, and stay so when it is resumed. */
@@ -40,6 +39,7 @@ export class JobTree {
     readonly group: JobGroup,
     private readonly home: Home,
   ) {
+    group.homeRoot = home.root;
     this.pauser = new Pauser(() => this.look(), { endsWithUs: this.isShared ? undefined : group });
   }
 
@@ -97,11 +97,7 @@ export class JobTree {
     if (this.stopping) return;
     const spared = new Set(branches.map(({ process }) => instanceIdOf(process.identity)));
     const members = remembering((table) => this.look(table));
-    const look = (): ProcessFacts[] => {
-      const tree = members();
-      const staying = new ProcessTree(tree).withDescendants(tree.filter(({ instanceId }) => spared.has(instanceId)));
-      return tree.filter((row) => !staying.includes(row));
-    };
+    const look = (): ProcessFacts[] => withoutBranches(members(), spared);
     const first = this.isShared ? this.group.leader?.instanceId : undefined;
     const stopped = stopTree(
       { look, first, pauser: this.pauser, mayHold: (isOutlasted) => this.mayHold(isOutlasted) },

@@ -13,6 +13,8 @@ export interface JobGroup {
   admitter?: string;
   /** The command has the word `nohup` in it. A shell's line is gone once the shell has become its last command. */
   saysNohup?: boolean;
+  /** The root of the home that says which processes are kept. */
+  homeRoot?: string;
   /** The instance ids of the members that were last seen in the shared group. */
   known: string[];
 }

@@ -1,17 +1,20 @@
 // The programs that change how a job is paused or ended, as the catalogue knows them.
 
 import type { ProcessFacts } from '../../process/facts.ts';
-import { fileName } from '../../process/launch.ts';
 import { processTable } from '../../process/table.ts';
 import type { PipeEnd } from '../../process/types.ts';
 import { findProgram } from '../../programs/catalogue.ts';
+import { bareName } from '../../programs/program.ts';
 import { agreed, type OnFailure, onFailureOf } from '../../programs/shell/failed-step.ts';
 import { mayPoll, mayWaitForJobs, readCommands, showsAllSteps } from '../../programs/shell/next-steps.ts';
 import { argvOf, type RunningScript, readRunningScript } from '../../programs/shell/running-script.ts';
 import { mayAct, UNTRAPPED_SIGNAL } from '../../programs/shell/traps.ts';
 
-export const isShell = ({ executable }: ProcessFacts): boolean =>
-  findProgram(fileName(executable))?.runtime === 'shell';
+/** BusyBox and `ksh93` show as shells only in their first argument. A Mac, whose executable is no path, gives that name. */
+export const isShell = ({ pid, executable }: ProcessFacts): boolean =>
+  [executable, executable.startsWith('/') ? argvOf(pid)[0] : ''].some(
+    (path = '') => findProgram(bareName(path))?.runtime === 'shell',
+  );
 
 export const isTimeout = ({ name }: ProcessFacts): boolean => findProgram(name)?.tool === 'timeout';
 

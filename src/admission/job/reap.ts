@@ -12,12 +12,13 @@ import { isInBackgroundUnderNohup } from '../../process/nohup.ts';
 import { processTable } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
 import { tryParseJson } from '../../store/files.ts';
+import { homeAt } from '../../store/home.ts';
 import { installedPath } from '../../store/installation.ts';
-import { findHiddenNohup } from './background.ts';
+import { readSilences } from '../../store/light/silences.ts';
 import { hasMarker } from './marker.ts';
 import { findMembers, type JobGroup } from './membership.ts';
-import { isTimeout } from './programs.ts';
-import { readersOf } from './spared.ts';
+import { isShell, isTimeout } from './programs.ts';
+import { findUninterrupted, withoutBranches } from './spared.ts';
 
 /** Short, since in an emergency the job may still be growing. */
 export const GRACE_MS = 2 * SECOND_MS;
@@ -36,24 +37,23 @@ export async function endGroup(group: JobGroup, request?: NodeJS.Signals): Promi
     group.leader = first && { pid: first.pgid, instanceId: first.instanceId };
   }
   const before = findMembers(group, processTable.list(), isMarked).tree;
+  const kept = group.homeRoot ? readSilences(homeAt(group.homeRoot)).kept : [];
+  const { spared, untouchable } = findUninterrupted(before, group, kept);
   const isDetached = (row: ProcessFacts): boolean => row.pid !== group.leader?.pid && isInBackgroundUnderNohup(row.pid);
-  const inDoubt = findHiddenNohup(before, group);
-  const readers = readersOf([...inDoubt, ...before.filter(isDetached)], before).filter(
-    ({ pid }) => pid !== group.leader?.pid,
-  );
-  const hidden = new Set([...inDoubt, ...readers].map(({ instanceId }) => instanceId));
   const look = (): ProcessFacts[] => {
     const { group: inGroup, tree } = findMembers(group, processTable.list(), isMarked);
-    const staying = new ProcessTree(tree).withDescendants(tree.filter(({ instanceId }) => hidden.has(instanceId)));
     // `timeout` moves to a group of its own, and passes a signal on.
-    return tree.filter(
-      (row) => (inGroup.includes(row) || isTimeout(row)) && !isDetached(row) && !staying.includes(row),
-    );
+    return withoutBranches(tree, spared).filter((row) => (inGroup.includes(row) || isTimeout(row)) && !isDetached(row));
   };
   if (request) {
+    const hears = ({ pid }: ProcessFacts): boolean => !processTable.ignoresSignal(pid, request);
     // As when it is typed, the command takes the time that it needs, also where it ignores the signal.
-    const asked = look().filter(({ pid }) => pid === group.leader?.pid || !processTable.ignoresSignal(pid, request));
-    signalAll(asked, request);
+    const asked = look().filter((row) => row.pid === group.leader?.pid || hears(row));
+    // Bash overlooks Ctrl-C unless its step dies of that, so above a step that is spared it would wait and then go on.
+    const isStep = (row: ProcessFacts): boolean => hears(row) && !asked.some(({ ppid }) => ppid === row.ppid);
+    const shells = new ProcessTree([...asked.filter(isShell), ...untouchable]);
+    const waiting = untouchable.filter(isStep).flatMap((step) => shells.ancestorsOf(step));
+    signalAll(asked, (row) => (waiting.includes(row) ? 'SIGTERM' : request));
     await awaitExits(asked, Number.POSITIVE_INFINITY);
     const rest = look();
     signalAll(rest, 'SIGTERM');
@@ -81,6 +81,7 @@ const cleanupSchema: z.ZodMiniType<Cleanup> = z.object({
       leader: z.optional(z.object({ pid: z.int(), instanceId: z.string() })),
       sharedPgid: z.optional(z.int()),
       saysNohup: z.optional(z.boolean()),
+      homeRoot: z.optional(z.string()),
       known: z.array(z.string()),
     }),
   ),

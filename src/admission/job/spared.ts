@@ -1,15 +1,16 @@
 // What a stop leaves running: what closing a session would spare. Of that, only a detached branch can go, if it is what grows.
 
 import { tryLook } from '../../core/errors.ts';
-import type { ProcessReading } from '../../core/snapshot.ts';
+import type { ProcessKind, ProcessReading } from '../../core/snapshot.ts';
 import type { ListedProcess } from '../../core/verdict.ts';
-import type { ProcessFacts } from '../../process/facts.ts';
-import { isUnderNohup } from '../../process/nohup.ts';
+import { isKept, type ProcessFacts } from '../../process/facts.ts';
+import { isInBackgroundUnderNohup, isUnderNohup } from '../../process/nohup.ts';
 import { stagesFrom } from '../../process/pipes.ts';
 import { processTable } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
 import { classify } from '../../programs/classify.ts';
 import { type Spared, treeWalker } from '../../sessions/members.ts';
+import { isSharedKind } from '../../sessions/ownership/tracked-process.ts';
 import { findHiddenNohup } from './background.ts';
 import type { JobGroup } from './membership.ts';
 import { isTimeout } from './programs.ts';
@@ -18,25 +19,53 @@ import { bytesBelow, bytesIn, type RecentGains } from './recent-gains.ts';
 /** What explains less of the job's latest growth than this is not why it is stopped. */
 const INNOCENT_SHARE = 0.25;
 
+function kindsOf(tree: ProcessFacts[]): ProcessKind[] {
+  const commands = tryLook(() => processTable.readCommands(tree)) ?? [];
+  return tree.map(({ executable }, index) => classify(commands[index] ?? { executable, argv: [] }).kind);
+}
+
 /** The job as one tree: an orphan is hung below the first process. */
 function readingsOf(tree: ProcessFacts[], first: ProcessFacts): ProcessReading[] {
   const family = new ProcessTree(tree);
-  const commands = tryLook(() => processTable.readCommands(tree)) ?? [];
+  const kinds = kindsOf(tree);
   return tree.map((row, index) => ({
     ...row,
     ppid: row === first || family.parentOf(row) ? row.ppid : first.pid,
     // `timeout` moves to a group of its own, and does not mean to outlive anything.
     pgid: isTimeout(row) ? first.pgid : row.pgid,
-    kind: classify(commands[index] ?? { executable: row.executable, argv: [] }).kind,
+    kind: kinds[index] ?? 'other',
     detached: isUnderNohup(row.pid),
   }));
 }
 
 /** Those of the job that these write to, as to a `tee`. Without them they would die of the broken pipe. */
-export function readersOf(writers: { pid: number }[], tree: ProcessFacts[]): ProcessFacts[] {
+function readersOf(writers: { pid: number }[], tree: ProcessFacts[]): ProcessFacts[] {
   const ends = (writers.length > 0 && tryLook(() => processTable.listPipeEnds())) || [];
   const pids = new Set(writers.flatMap(({ pid }) => stagesFrom(pid, 'downstream', ends)));
   return tree.filter(({ pid }) => pids.has(pid));
+}
+
+/** `tops` are instance ids. */
+export function withoutBranches(tree: ProcessFacts[], tops: Set<string>): ProcessFacts[] {
+  const staying = new ProcessTree(tree).withDescendants(tree.filter(({ instanceId }) => tops.has(instanceId)));
+  return tree.filter((row) => !staying.includes(row));
+}
+
+/**
+ * The tops of what an interrupt spares within the job's process group, with what reads their output. Unlike a stop, it ends
+ * a foreground command under `nohup`, as Ctrl-C does.
+ */
+export function findUninterrupted(tree: ProcessFacts[], group: JobGroup, kept: ListedProcess[]) {
+  const rest = tree.filter(({ pid }) => pid !== group.leader?.pid);
+  const kinds = kindsOf(rest);
+  const untouchable = rest.filter((row, index) => isKept(kept, row) || isSharedKind(kinds[index] ?? 'other'));
+  const tops = [
+    ...untouchable,
+    ...findHiddenNohup(tree, group),
+    ...rest.filter(({ pid }) => isInBackgroundUnderNohup(pid)),
+  ];
+  const readers = readersOf(new ProcessTree(rest).withDescendants(tops), rest);
+  return { untouchable, spared: new Set([...tops, ...readers].map(({ instanceId }) => instanceId)) };
 }
 
 export interface Sparing {

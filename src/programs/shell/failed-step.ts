@@ -1,7 +1,7 @@
 // What a script does when one of its steps fails. Whatever its text does not show, it is taken to ignore.
 
 import { fileName } from '../../process/launch.ts';
-import { isHarmless } from './next-steps.ts';
+import { isHarmless, piecesOf } from './next-steps.ts';
 import { type Command, parseLine, UNKNOWN_TEXT, withoutAssignments } from './shell-parser.ts';
 
 /** It `fails` with the step, or `handles` that with work of its own, or `ignores` it and goes on as if all were well. */
@@ -29,7 +29,7 @@ const exitsBadly = ({ words }: Step): boolean => words[0] === 'exit' && words[1]
 
 /** The steps that have most words in common with these arguments, or else begin with a variable. */
 function findSteps(argv: string[], steps: Step[]): Step[] {
-  const running = new Set(argv.flatMap((word) => word.split(/\s+/)).map(fileName));
+  const running = new Set(piecesOf(argv));
   const scoreOf = ({ words }: Step): number =>
     words.filter((word) => running.has(fileName(word))).length +
     (withoutAssignments(words)[0]?.includes('$') ? 0.5 : 0);

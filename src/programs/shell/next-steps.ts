@@ -41,6 +41,12 @@ const isSourcing = (name?: string): boolean => name === 'source' || name === '.'
 export const isHarmless = ({ words: [name = ':'], writes }: Command): boolean =>
   !writes && (HARMLESS_SHELL_WORDS.has(name) || HARMLESS_PROGRAMS.has(name) || isSourcing(name));
 
+/** Anything but what is harmless, notes a background job's PID or sets a trap. */
+export function isNextStep(command: Command): boolean {
+  const words = withoutAssignments(command.words);
+  return !isHarmless({ ...command, words }) && words.join(' ') !== 'echo $!' && words[0] !== 'trap';
+}
+
 /** What follows a step may then stand in another file, or earlier in the line. */
 const hidesSteps = ({ words: [name, ...args] }: Command): boolean =>
   isSourcing(name) ? !SETTINGS.test(args[0] ?? '') : name === 'trap' && args.includes('ERR');
@@ -87,28 +93,27 @@ export function hasNextSteps(line: string, stepOf: StepOf): boolean {
   return [...commandsAfter(commands, first), ...readers].some((command) => !isHarmless(command) && !onlyLooks(command));
 }
 
+/** The form in which a step's text is compared with a process's arguments. */
+export const piecesOf = (words: string[]): string[] => words.flatMap((word) => word.split(/\s+/)).map(fileName);
+
 /** Whether a command may be what has these arguments, going by its words that no shell expands. */
 function mayRunAs({ words }: Command, argv: string[]): boolean {
-  const piecesOf = (all: string[]): string[] => all.flatMap((word) => word.split(/\s+/)).map(fileName);
   const running = new Set(piecesOf(argv));
   return piecesOf(words.filter((word) => !/[$*?~{[]/.test(word))).every((piece) => running.has(piece));
 }
 
 /**
  * Whether a line or script may start anything more, once the step with the arguments `ended` is over. `beside` has those
- * of the shell's other steps that are running already.
+ * of the shell's other steps that are running already. Unlike `onFailureOf`, it does not count on the step's failing.
  */
 export function goesOnAfter(text: string, ended: string[], beside: string[][]): boolean {
   const commands = commandsOf(text);
   if (!commands) return true;
-  const notesPid = ({ words }: Command): boolean => words.join(' ') === 'echo $!';
-  const isWork = (command: Command): boolean =>
-    !isHarmless(command) && !notesPid(command) && command.words[0] !== 'trap';
   const hasOwnName = ({ words: [name = '$'] }: Command): boolean => !name.includes('$');
   const isYetToRun = (command: Command): boolean =>
-    isWork(command) && !beside.some((argv) => hasOwnName(command) && mayRunAs(command, argv));
-  const matches = commands.filter((command) => isWork(command) && mayRunAs(command, ended));
-  const candidates = matches.length > 0 ? matches : commands.filter(isWork).slice(0, 1);
+    isNextStep(command) && !beside.some((argv) => hasOwnName(command) && mayRunAs(command, argv));
+  const matches = commands.filter((command) => isNextStep(command) && mayRunAs(command, ended));
+  const candidates = matches.length > 0 ? matches : commands.filter(isNextStep).slice(0, 1);
   return candidates.some((command) => commandsAfter(commands, commands.indexOf(command)).some(isYetToRun));
 }
 

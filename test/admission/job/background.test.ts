@@ -16,6 +16,8 @@ test.runIf(process.platform === 'linux').for([
   ['sh FILE', 'NODE a & nohup NODE b >/dev/null 2>&1 &\necho $! >/dev/null\nwait', ['a', 'b']],
   ['bash FILE', 'NODE a & nohup NODE b &\nwait', ['b']],
   ['sh FILE', 'NODE a | NODE b\nnohup NODE c &\nwait', []],
+  ['sh', 'nohup NODE a & nohup NODE b & echo started; wait', ['a', 'b']],
+  ['sh', 'NODE a | NODE b; : "nohup c & wait"', []],
   ['bash', 'nice nohup NODE a & NODE b', ['a']],
   ['bash', 'NODE a & nohup NODE b & wait', ['b']],
 ])('given to %s, in %j, these may be in the background under nohup: %s', async ([start, line, expected]) => {
