@@ -27,6 +27,7 @@ export async function endLines(
     const terminal = look.terminalOf(prompt.pid);
     if (signalAll([prompt], 'SIGINT', kernel)[0] === 'sent' && terminal) dropTypedAhead(terminal);
   }
+  // Unlike a job's stop, this pauses under job control too: the shell that would notice is itself a script or prompt here.
   const pauser = new Pauser(() => scripts);
   pauser.pause();
   if (scripts.length > 0) await kernel.sleep(STOP_MS);

@@ -19,5 +19,5 @@ export function isAwaitedTest(look: Look, members: ListedProcess[], effects: Eff
   return targets.some(({ kind }) => kind === 'test') && effects.some(awaits);
 }
 
-export const isInUse = async (look: Look, members: ListedProcess[]): Promise<boolean> =>
-  takenIntoUse(look, members).length > 0 || isAwaitedTest(look, members, await findKnockOn(look, members));
+export const isInUse = (look: Look, members: ListedProcess[]): boolean =>
+  takenIntoUse(look, members).length > 0 || isAwaitedTest(look, members, findKnockOn(look, members));

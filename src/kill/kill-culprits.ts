@@ -57,13 +57,13 @@ function refuseIfUnseen({ culprit, members }: Choice, kernel: Kernel): void {
 const isDisposable = ({ culprit }: Choice): boolean => standingOf(culprit) === 'disposable';
 
 /** `all` is every process that the kill ends. */
-async function knockOnOf(choice: Choice, all: ListedProcess[], look: Look): Promise<Effect[]> {
+function knockOnOf(choice: Choice, all: ListedProcess[], look: Look): Effect[] {
   const members = choice.members.filter((member) => all.includes(member));
   const pids = new Set(all.map(({ pid }) => pid));
   // A target is shown already, but not that it would lose its trap.
   const isNews = ({ pid, fate, skipsTrap }: Effect): boolean =>
     !pids.has(pid) || fate === 'held' || fate === 'failing' || (fate === 'script' && !!skipsTrap);
-  return (await findKnockOn(look, members)).filter(isNews);
+  return findKnockOn(look, members).filter(isNews);
 }
 
 function asWanted(choice: Choice): Choice {
@@ -81,7 +81,7 @@ function settle(member: ListedProcess, outcome: Outcome | undefined, targets: st
   if (!outcome) return { ...member, outcome: member.protected ? 'protected' : 'kept', isSettled: false };
   // Whoever typed a PID meant the process that has it now, and that one was refused.
   const isMistaken = outcome === 'reused' && targets.map(Number).includes(member.pid);
-  const isSettled = !isMistaken && (outcome === 'would-end' || isGone({ target: member, outcome }));
+  const isSettled = !isMistaken && isGone({ target: member, outcome });
   return { ...member, outcome, isSettled };
 }
 
@@ -99,7 +99,7 @@ export async function killCulprits(request: KillRequest): Promise<KilledGroup[]>
   const knockOns: Effect[][] = [];
   for (const choice of choices) {
     refuseIfInUse(choice, look);
-    const found = await knockOnOf(choice, endable, look);
+    const found = knockOnOf(choice, endable, look);
     const isAwaited = isDisposable(choice) && isAwaitedTest(look, choice.members, found);
     const effects = isDisposable(choice) && !isAwaited ? [] : found;
     await authorise(isAwaited ? asWanted(choice) : choice, effects, look, request);

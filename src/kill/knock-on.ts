@@ -72,9 +72,9 @@ function isPlainTool(look: Look, one: ProcessReading): boolean {
 }
 
 /** Whether it may answer TERM as a trainer does that saves its state and exits with 0. */
-async function mayEndWell(scene: Scene, one: ProcessReading): Promise<boolean> {
+function mayEndWell(scene: Scene, one: ProcessReading): boolean {
   const { look, tree, going } = scene;
-  if (one.kind === 'shell') return (await readShell(look, one)).traps.onTerm === 'exits';
+  if (one.kind === 'shell') return readShell(look, one).traps.onTerm === 'exits';
   const inner = tree.childrenOf(one).find((child) => going.has(child));
   const role = roleOf(look, one);
   if (inner && role !== 'program') return role === 'wrapper' && mayEndWell(scene, inner);
@@ -95,12 +95,12 @@ function isMoreOfTheSame(scene: Scene, job: ProcessReading): boolean {
   return isPlainTool(look, job) && !isStarter(tool) && [...going].some((one) => asItself(look, one).tool === tool);
 }
 
-async function judgeProgram(scene: Scene, one: ProcessReading, child: ProcessReading): Promise<Reaction> {
+function judgeProgram(scene: Scene, one: ProcessReading, child: ProcessReading): Reaction {
   const { look, tree, going } = scene;
   const role = roleOf(look, one);
   if (role === 'wrapper' || role === 'test') return { ends: true, isFar: role === 'test' };
   const waits = { ends: true, isFar: true, effects: fated('script', [asStopped(look, one)]) };
-  if (role === 'program' || (await mayEndWell(scene, child))) return waits;
+  if (role === 'program' || mayEndWell(scene, child)) return waits;
   const jobs = tree.childrenOf(one).filter((other) => !going.has(other));
   const below = tree.withDescendants(jobs);
   // It may end its other jobs as it fails, as `concurrently -k` does.
@@ -147,12 +147,7 @@ function judgePrompt({ look, tree }: Scene, shell: ProcessReading, awaited: Proc
 }
 
 /** `readers` are those beside the child that read it as a file. */
-async function judgeShell(
-  scene: Scene,
-  shell: ProcessReading,
-  child: ProcessReading,
-  readers: ProcessReading[],
-): Promise<Reaction> {
+function judgeShell(scene: Scene, shell: ProcessReading, child: ProcessReading, readers: ProcessReading[]): Reaction {
   const { look, tree, going } = scene;
   const source = shellSourceOf(look.argvOf(shell.pid));
   if (!source) return {};
@@ -166,7 +161,7 @@ async function judgeShell(
     // Its line cannot be read, and it has no terminal by which to drop that.
     if (SHELL_KEEPERS.has(keeper) || PROMPT_KEEPERS.has(keeper)) return { effects: fated('unstopped', [shell]) };
   }
-  const script = await readShell(look, shell);
+  const script = readShell(look, shell);
   const mayWait = mayWaitForJobs(script.text);
   const hasMovedOn = readers.length === 0 && hasShellMovedOn(child, others, look.pipes);
   const beside = others.map((other) => wordsIn(scene, other));
@@ -181,15 +176,15 @@ async function judgeShell(
 }
 
 /** A target above another target. */
-async function judgeTarget(scene: Scene, target: ProcessReading): Promise<Effect[]> {
+function judgeTarget(scene: Scene, target: ProcessReading): Effect[] {
   const { look, tree, going } = scene;
   const job = tree.childrenOf(target).find((child) => going.has(child));
   if (!job) return [];
   if (target.kind !== 'shell') {
     const stopped = asStopped(look, target);
-    return stopped.signal !== 'SIGTERM' && (await mayEndWell(scene, job)) ? fated('held', [stopped]) : [];
+    return stopped.signal !== 'SIGTERM' && mayEndWell(scene, job) ? fated('held', [stopped]) : [];
   }
-  const script = await readShell(look, target);
+  const script = readShell(look, target);
   if (!script.text || !(mayAct(script.traps) || script.signal !== 'SIGTERM')) return [];
   const held: Script = script.skipsTrap ? { ...script, signal: 'SIGTERM' } : script;
   return [
@@ -200,10 +195,10 @@ async function judgeTarget(scene: Scene, target: ProcessReading): Promise<Effect
 }
 
 /** Climbs from the targets for as long as each parent ends with its child. Adds those to `going`, and maybe to `far`. */
-async function climb(scene: Scene, far: Set<ProcessReading>): Promise<Effect[]> {
+function climb(scene: Scene, far: Set<ProcessReading>): Effect[] {
   const { look, tree, going } = scene;
   const targets = new Set(going);
-  const effects = (await Promise.all([...targets].map((target) => judgeTarget(scene, target)))).flat();
+  const effects = [...targets].flatMap((target) => judgeTarget(scene, target));
   const add = (some: Effect[], isFar: boolean): number => effects.push(...some.map((one) => ({ ...one, isFar })));
   // What is above a waiting program may serve much else, as a notebook's server does, so a line has only one.
   const abovePrograms = new Set<ProcessReading>();
@@ -218,12 +213,12 @@ async function climb(scene: Scene, far: Set<ProcessReading>): Promise<Effect[]> 
     const readers = isShell ? substitutedInto(scene, parent, child) : [];
     add(fated('reader', readers), far.has(child));
     if (!isShell && child.kind === 'shell' && !targets.has(child))
-      add(fated('failing', [await readShell(look, child)]), far.has(child));
+      add(fated('failing', [readShell(look, child)]), far.has(child));
     if (isProgram && abovePrograms.has(child)) {
       add(fated('unstopped', [parent]), true);
       continue;
     }
-    const reaction = await (isShell ? judgeShell(scene, parent, child, readers) : judgeProgram(scene, parent, child));
+    const reaction = isShell ? judgeShell(scene, parent, child, readers) : judgeProgram(scene, parent, child);
     if (isProgram || abovePrograms.has(child)) abovePrograms.add(parent);
     if (reaction.ends) going.add(parent);
     if (reaction.ends && (reaction.isFar || far.has(child))) far.add(parent);
@@ -251,13 +246,13 @@ function sharesPipeWithParent({ pipes }: Look, { pid, ppid }: ProcessReading, is
 }
 
 /** The outermost come first. No process has the same fate twice. */
-export async function findKnockOn(seen: Look, members: ListedProcess[]): Promise<Effect[]> {
+export function findKnockOn(seen: Look, members: ListedProcess[]): Effect[] {
   const targets = findAgain(seen, members);
   const look = { ...seen, pipes: [...seen.pipes, ...(targets.length > 0 ? seen.namedPipesOf(targets) : [])] };
   const scene = { look, tree: new ProcessTree(look.processes), going: new Set(targets) };
   const { tree, going } = scene;
   const far = new Set<ProcessReading>();
-  const effects = await climb(scene, far);
+  const effects = climb(scene, far);
 
   for (const isFar of [false, true]) {
     const pids = [...going].flatMap((one) => (isFar || !far.has(one) ? one.pid : []));
@@ -281,7 +276,7 @@ export async function findKnockOn(seen: Look, members: ListedProcess[]): Promise
     ),
   );
   const waiting = new Set(effects.map(({ pid }) => pid));
-  const watchers = await findWatchers(look, tree, [...going]);
+  const watchers = findWatchers(look, tree, [...going]);
   effects.push(
     ...fated(
       'unstopped',

@@ -3,12 +3,11 @@
 import { tryLook } from '../core/errors.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import type { ListedProcess } from '../core/verdict.ts';
-import { processTable } from '../process/table.ts';
+import { namedPipesOf, processTable, tryListPipeEnds } from '../process/table.ts';
 import type { PipeEnd } from '../process/types.ts';
-import { readScript } from '../programs/shell/running-script.ts';
+import { argvOf, readScript } from '../programs/shell/running-script.ts';
 import { standingsWithout } from '../sessions/close/plan.ts';
 import type { Scan } from '../sessions/one-off-scan.ts';
-import { findNamedPipes } from './named-pipes.ts';
 import { isInLineMode } from './terminal.ts';
 
 /** The processes as they are just before a kill. */
@@ -25,7 +24,7 @@ export interface Look {
   mayHandleTerm(pid: number): boolean;
   terminalOf(pid: number): string | undefined;
   /** The start of the file at a path in that process's arguments. */
-  readScript(pid: number, path: string): Promise<string | undefined>;
+  readScript(pid: number, path: string): string | undefined;
 }
 
 /** What cannot be seen adds nothing to a kill. */
@@ -37,17 +36,14 @@ export function lookAround(scan: Scan | undefined): Look {
   return {
     processes: scan?.processes.filter(({ zombie }) => !zombie) ?? [],
     protectedPids: new Set([...spared, ...above].map(({ pid }) => pid)),
-    pipes: tryLook(() => processTable.listPipeEnds()) ?? [],
-    namedPipesOf: (targets) => findNamedPipes(targets, scan?.processes ?? []),
-    argvOf: (pid) => tryLook(() => processTable.readArguments(pid).argv) ?? [],
+    pipes: tryListPipeEnds(),
+    namedPipesOf: (targets) => namedPipesOf(targets, scan?.processes ?? []),
+    argvOf,
     isForeground: (pid) => !!tryLook(() => processTable.read([pid])[0]?.isForeground),
     isInLineMode: (pid) => isInLineMode(terminalOf(pid) ?? ''),
     mayHandleTerm: (pid) => processTable.mayHandleSignal(pid, 'SIGTERM'),
     terminalOf,
-    async readScript(pid, path) {
-      const folders = await processTable.readFolders([pid]).catch(() => undefined);
-      return readScript(pid, path, folders?.get(pid));
-    },
+    readScript,
   };
 }
 

@@ -16,10 +16,10 @@ export interface Script extends ProcessReading {
 }
 
 /** Unlike a job's stop, a kill cannot be sure that the step fails, so no script is left to notice that by itself. */
-export async function readShell(look: Look, shell: ProcessReading): Promise<Script> {
+export function readShell(look: Look, shell: ProcessReading): Script {
   const argv = look.argvOf(shell.pid);
   const path = shellSourceOf(argv)?.path;
-  const file = path ? await look.readScript(shell.pid, path) : undefined;
+  const file = path ? look.readScript(shell.pid, path) : undefined;
   const { text, traps, tidiesOnSignal } = scriptOf(argv, file, look.mayHandleTerm(shell.pid));
   if (traps.onTerm !== 'goes-on') return { ...shell, text, traps, signal: 'SIGTERM', skipsTrap: false };
   const tidiesAnyway = traps.isSameOnExit && tidiesOnSignal;

@@ -15,11 +15,7 @@ const FINDS_PROCESSES = /\b(pgrep|pidof|ps|kill -(s )?0)\b|\/proc\/[$\d]/;
 const wordsOf = (text: string): string[] => text.split(/[\s='"();|[\]]+/).map(fileName);
 
 /** `going` is all that ends. */
-export async function findWatchers(
-  look: Look,
-  tree: ProcessTree<ProcessReading>,
-  going: ProcessReading[],
-): Promise<ProcessReading[]> {
+export function findWatchers(look: Look, tree: ProcessTree<ProcessReading>, going: ProcessReading[]): ProcessReading[] {
   const inside = new Set(tree.withDescendants(going));
   const outside = look.processes.filter((one) => !inside.has(one) && !look.protectedPids.has(one.pid));
   const operandsOf = ({ pid }: ProcessReading): string[] =>
@@ -33,10 +29,10 @@ export async function findWatchers(
     return operandsOf(one).some((word) => awaited.includes(word));
   }
 
-  async function isPoller(shell: ProcessReading): Promise<boolean> {
+  function isPoller(shell: ProcessReading): boolean {
     if (shell.kind !== 'shell' || !tree.childrenOf(shell).some(({ name }) => name === 'sleep')) return false;
     const isOfSameHand = going.some(({ owner }) => owner === shell.owner);
-    const { text } = await readShell(look, shell);
+    const { text } = readShell(look, shell);
     // A typed line cannot be read.
     if (!text) return isOfSameHand && !!shellSourceOf(look.argvOf(shell.pid));
     if (!mayPoll(text) || !FINDS_PROCESSES.test(text) || onlyWatches(text)) return false;
@@ -44,6 +40,5 @@ export async function findWatchers(
     return isOfSameHand || [...wordsOf(text), ...operandsOf(shell)].some((word) => marks.includes(word));
   }
 
-  const polls = await Promise.all(outside.map(isPoller));
-  return outside.filter((one, index) => polls[index] || isWaiter(one));
+  return outside.filter((one) => isPoller(one) || isWaiter(one));
 }

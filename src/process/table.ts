@@ -3,7 +3,7 @@ import { realMac } from './darwin/mac.ts';
 import { DarwinProcessTable } from './darwin/table.ts';
 import type { ProcessFacts } from './facts.ts';
 import { LinuxProcessTable } from './linux/table.ts';
-import type { ProcessTable } from './types.ts';
+import type { PipeEnd, ProcessTable } from './types.ts';
 
 /** The processes of this machine. It reads nothing until it is asked. */
 export const processTable: ProcessTable =
@@ -11,3 +11,10 @@ export const processTable: ProcessTable =
 
 /** A sandbox may forbid a look at processes, and our work must go on all the same. */
 export const tryListProcesses = (): ProcessFacts[] => tryLook(() => processTable.list()) ?? [];
+export const tryListPipeEnds = (): PipeEnd[] => tryLook(() => processTable.listPipeEnds()) ?? [];
+
+export const namedPipesOf = (holders: { pid: number }[], among: { pid: number }[]): PipeEnd[] =>
+  processTable.listNamedPipes?.(
+    holders.map(({ pid }) => pid),
+    among.map(({ pid }) => pid),
+  ) ?? [];

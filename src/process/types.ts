@@ -132,6 +132,8 @@ export interface ProcessTable {
 
   /** Working folders, by PID. */
   readFolders(pids: number[]): Promise<Map<number, string>>;
+  /** One of them, on a Mac. Linux has a path to it. */
+  readFolder?(pid: number): string | undefined;
   /** Regular files that these processes hold open for writing, or hold although they are deleted. */
   readOpenFiles(pids: number[]): Promise<OpenFile[]>;
   /** By PID. */
@@ -144,6 +146,8 @@ export interface ProcessTable {
   /** The paths of its standard input and output, or the system's word for a pipe. */
   readStreams(pid: number): string[];
   listPipeEnds(): PipeEnd[];
+  /** Both ends of those that these hold, on any descriptor. A Mac does not show them. */
+  listNamedPipes?(pids: number[], among: number[]): PipeEnd[];
   /** Whether our own user holds the calling end of this connection on 127.0.0.1. */
   isOwnConnection(fromPort: number, toPort: number): Promise<boolean>;
 

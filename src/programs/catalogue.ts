@@ -6,6 +6,7 @@ import { always, anyTask, type HeavyRule, never, targets, unless, verbs } from '
 import * as by from './kind-rules.ts';
 import { setOf } from './options.ts';
 import type { Runtime } from './runtimes.ts';
+import { KEYWORDS } from './shell/shell-parser.ts';
 import { CARGO, GO, NODE_MANAGER, NPM, PYTHON_MANAGER } from './valued-options.ts';
 import * as wrap from './wrappers.ts';
 
@@ -84,7 +85,7 @@ const TESTS = [
 ];
 
 const BUILDS = [
-  row('make=make,gmake', { ...build, heavy: targets('-C -f -I --directory --file', '-n --dry-run -q -v') }),
+  row('make=make,gmake,gnumake', { ...build, heavy: targets('-C -f -I --directory --file', '-n --dry-run -q -v') }),
   row('ninja', { ...build, heavy: targets('-C -f', '-n -t') }),
   row('gradle=gradle,gradlew maven=mvn,mvnw sbt lein ant mill', {
     ...build,
@@ -276,7 +277,7 @@ const RUNTIMES = [
 const WRAPPERS = [
   row('npx pnpx bunx uvx', { kind: 'other', starter: 'fetching', wraps: wrap.packageRunner }),
   row('pipx', { kind: 'other', starter: 'fetching', heavy: heavy.pythonManager }),
-  row('! { if then elif else while until do builtin noglob', { wraps: wrap.after() }),
+  row(`${KEYWORDS.join(' ')} builtin noglob`, { wraps: wrap.after() }),
   row('nohup setsid chronic unbuffer corepack cross-env', { wraps: wrap.after() }),
   row('time', { wraps: wrap.after('-o -f'), isPassive: true }),
   row('timeout=timeout,gtimeout', { wraps: wrap.after('-s -k --signal --kill-after', 1), isPassive: true }),

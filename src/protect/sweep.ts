@@ -86,8 +86,7 @@ export class Sweep implements Step {
     if (due.length === 0) return;
     for (const { id } of due) nextLook.set(id, at + IN_USE_MS);
     const look = await this.look();
-    const inUse = await Promise.all(due.map(({ processes }) => isInUse(look, processes)));
-    const unused = due.filter((_, index) => !inUse[index]);
+    const unused = due.filter(({ processes }) => !isInUse(look, processes));
     await this.end({ leftovers: unused, reason });
     for (const { id } of unused) nextLook.delete(id);
   }

@@ -1,12 +1,11 @@
 import { Pauser } from '../admission/job/pauser.ts';
 import { exitsAfterStep } from '../admission/job/programs.ts';
-import { tryLook } from '../core/errors.ts';
 import { realKernel } from '../process/end/kernel.ts';
 import { signalAll } from '../process/end/signal.ts';
 import { awaitExits, terminate } from '../process/end/terminate.ts';
 import { lifeOf, readProcess } from '../process/identity.ts';
 import { hasShellMovedOn } from '../process/pipes.ts';
-import { processTable } from '../process/table.ts';
+import { tryListPipeEnds } from '../process/table.ts';
 import { ProcessTree } from '../process/tree.ts';
 import { type CloseResult, executePlan, killOutright } from '../sessions/close/execute.ts';
 import type { ClosePlan } from '../sessions/close/plan.ts';
@@ -39,7 +38,7 @@ async function letTrapRun({ signalled }: ClosePlan, graceMs: number): Promise<vo
   const [script] = signalled;
   if (script?.kind !== 'shell' || !exitsAfterStep(script)) return;
   const children = signalled.filter(({ ppid }) => ppid === script.pid);
-  const pipes = tryLook(() => processTable.listPipeEnds()) ?? [];
+  const pipes = tryListPipeEnds();
   // The trap may need what runs in the background.
   signalAll([script, ...children.filter((child) => !hasShellMovedOn(child, children, pipes))], 'SIGTERM');
   signalAll([script], 'SIGCONT');

@@ -13,7 +13,7 @@ const GCC = program('gcc a.c', 'build');
 const MAKE = program('make', 'build');
 
 /** Each row is a PID, its parent's, and what it is. Each pipe is a writer and a reader. 9 is the target. */
-async function knockOn(rows, pipes) {
+function knockOn(rows, pipes) {
   const processes = rows.map(([pid, ppid, what, more]) => ({
     pid,
     ppid,
@@ -39,10 +39,10 @@ async function knockOn(rows, pipes) {
     isInLineMode: (pid) => !!find(pid).isInLineMode,
     terminalOf: (pid) => find(pid)?.terminal,
     mayHandleTerm: (pid) => find(pid).kind === 'shell' || !!find(pid).handlesTerm,
-    readScript: async (pid) => find(pid).text,
+    readScript: (pid) => find(pid).text,
   };
   const found = {};
-  for (const { fate, isFar, pid } of await findKnockOn(look, [find(9)])) {
+  for (const { fate, isFar, pid } of findKnockOn(look, [find(9)])) {
     const key = isFar ? `far ${fate}` : fate;
     found[key] = [...(found[key] ?? []), pid];
   }
@@ -119,8 +119,8 @@ test.for([
   ['a script piped into it', [[3, 1, LOOP], [9, 1, program('tee')]], [[3, 9]], { writer: [3] }],
   ['a search piped into it', [[3, 1, program('find', 'search')], [9, 1, program('sort')]], [[3, 9]], {}],
   ['a pipe that another still reads', [[3, 1, program('train')], [4, 1, program('loop')], [9, 1, FFMPEG]], [[3, 4], [3, 9, 4]], {}],
-])('%s', async ([, rows, pipes, expected]) => {
-  expect(await knockOn(rows, pipes)).toEqual(expected);
+])('%s', ([, rows, pipes, expected]) => {
+  expect(knockOn(rows, pipes)).toEqual(expected);
 });
 
 test.for([
@@ -133,7 +133,7 @@ test.for([
   ['bash', 'tidy() { rm -f lock; }; trap tidy TERM; work || exit', 'SIGVTALRM', true],
   ['bash', '. ./lib.sh; work', 'SIGVTALRM', true],
   ['sh', 'trap tidy EXIT TERM', 'SIGVTALRM', true],
-])('%s with %j is ended by %s', async ([shell, text, signal, skipsTrap]) => {
+])('%s with %j is ended by %s', ([shell, text, signal, skipsTrap]) => {
   const look = { argvOf: () => [shell, '-c', text], mayHandleTerm: () => true };
-  expect(await readShell(look, { pid: 2 })).toMatchObject({ signal, skipsTrap });
+  expect(readShell(look, { pid: 2 })).toMatchObject({ signal, skipsTrap });
 });

@@ -70,7 +70,7 @@ describe.each(STAND_INS)('on %s', (os, standIn) => {
         protectedPids: new Set(
           observation.processes.flatMap(({ standing, reading }) => (standing === 'protected' ? reading.pid : [])),
         ),
-        readScript: async () => undefined,
+        readScript: () => undefined,
         pipes: [],
         namedPipesOf: () => [],
         terminalOf: () => undefined,

@@ -6,7 +6,7 @@ import { once } from '../../core/once.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { fileName, type Launch, pickVariables, resetsSignals } from '../../process/launch.ts';
 import { hasShellMovedOn } from '../../process/pipes.ts';
-import { processTable } from '../../process/table.ts';
+import { processTable, tryListPipeEnds } from '../../process/table.ts';
 import type { PipeEnd } from '../../process/types.ts';
 import { isNohupPossible } from '../../programs/hidden-nohup.ts';
 import { firstWordOf, isForkedByNode, START_VARIABLES, saysNohup, startMarksOf } from '../../programs/plain-start.ts';
@@ -74,7 +74,7 @@ function mayBeInBackground(row: ProcessFacts, tree: ProcessFacts[], job: Job, pi
 
 /** Ask before the job is signalled: its shells are the evidence, and they end first. */
 export function findHiddenNohup(tree: ProcessFacts[], job: Job): ProcessFacts[] {
-  const pipeEnds = once(() => tryLook(() => processTable.listPipeEnds()) ?? []);
+  const pipeEnds = once(tryListPipeEnds);
   return tree.filter(
     (row) =>
       row.pid !== job.leader?.pid && resetsSignals(row.executable) && mayBeInBackground(row, tree, job, pipeEnds),

@@ -6,7 +6,7 @@ import type { ListedProcess } from '../../core/verdict.ts';
 import { isKept, type ProcessFacts } from '../../process/facts.ts';
 import { isInBackgroundUnderNohup, isUnderNohup } from '../../process/nohup.ts';
 import { stagesFrom } from '../../process/pipes.ts';
-import { processTable } from '../../process/table.ts';
+import { namedPipesOf, processTable, tryListPipeEnds } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
 import { classify } from '../../programs/classify.ts';
 import { type Spared, treeWalker } from '../../sessions/members.ts';
@@ -40,7 +40,7 @@ function readingsOf(tree: ProcessFacts[], first: ProcessFacts): ProcessReading[]
 
 /** Those of the job that these write to, as to a `tee`. Without them they would die of the broken pipe. */
 function readersOf(writers: { pid: number }[], tree: ProcessFacts[]): ProcessFacts[] {
-  const ends = (writers.length > 0 && tryLook(() => processTable.listPipeEnds())) || [];
+  const ends = writers.length > 0 ? [...tryListPipeEnds(), ...namedPipesOf(writers, tree)] : [];
   const pids = new Set(writers.flatMap(({ pid }) => stagesFrom(pid, 'downstream', ends)));
   return tree.filter(({ pid }) => pids.has(pid));
 }

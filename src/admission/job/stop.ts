@@ -2,13 +2,12 @@
 // with the job's other processes still there to help. Only a script that would overlook the failure is ended with it.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { tryLook } from '../../core/errors.ts';
 import { once } from '../../core/once.ts';
 import { signalAll } from '../../process/end/signal.ts';
 import { awaitExits, CONFIRM_MS } from '../../process/end/terminate.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { stagesCutOff } from '../../process/pipes.ts';
-import { processTable } from '../../process/table.ts';
+import { namedPipesOf, tryListPipeEnds } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
 import { Pauser } from './pauser.ts';
 import { type Failing, isShell, isTidyTool, LEFT_TO_FAIL, signalAboveFailure, signalForTrap } from './programs.ts';
@@ -33,14 +32,12 @@ interface Cause {
   at: Limit;
 }
 
-const lookAtPipes = () => once(() => tryLook(() => processTable.listPipeEnds()) ?? []);
-
 const among = (some: ProcessFacts[], now: ProcessFacts[]): ProcessFacts[] =>
   now.filter((row) => some.some(({ instanceId }) => instanceId === row.instanceId));
 
 /** All at once, as by Ctrl-C. On TERM the first process might exit with 0, and pass for a success. */
 function endAll({ look, first, pauser }: Stopped, tree = look()): Promise<void> {
-  const ended = { rows: tree, pipes: lookAtPipes() };
+  const ended = { rows: tree, pipes: once(tryListPipeEnds) };
   const signals = new Map(
     tree.map((row) => {
       const isFirst = row.instanceId === first;
@@ -72,10 +69,11 @@ function planFirstStep(tree: ProcessFacts[], { gains, at }: Cause, first?: strin
   const ancestors = new Set(hogs.flatMap((hog) => family.ancestorsOf(hog)));
   const above = tree.filter((row) => ancestors.has(row) && !hogs.includes(row));
   if (above.length === 0) return undefined;
-  const pipes = lookAtPipes();
+  const pipes = once(tryListPipeEnds);
   // A reader would take the end of its input for the whole of it.
   const pids = hogs.map(({ pid }) => pid);
-  const readers = stagesCutOff(pids, 'downstream', pipes()).flatMap((pid) => family.get(pid) ?? []);
+  const ends = [...pipes(), ...namedPipesOf(hogs, tree)];
+  const readers = stagesCutOff(pids, 'downstream', ends).flatMap((pid) => family.get(pid) ?? []);
   const signals = new Map<ProcessFacts, NodeJS.Signals>();
   const tidying: ProcessFacts[] = [];
   /** Scripts whose trap must come after the tidying below them. */

@@ -37,9 +37,13 @@ function unescaped(name: string): string {
   return name.replace(/(?:\\x[0-9a-f]{2})+/g, (run) => Buffer.from(run.replaceAll('\\x', ''), 'hex').toString());
 }
 
+const folderArgs = (pids: number[]): string[] => ['-nPw', '-a', '-d', 'cwd', '-p', pids.join(','), '-Ffn'];
+
+export const readFolder = (mac: Mac, pid: number): string | undefined =>
+  parseLsof(mac.runSync(LSOF, folderArgs([pid]))).find(({ n }) => n?.startsWith('/'))?.n;
+
 export async function readFolders(mac: Mac, pids: number[]): Promise<Map<number, string>> {
-  const args = ['-nPw', '-a', '-d', 'cwd', '-p', pids.join(','), '-Ffn'];
-  const rows = parseLsof(await mac.run(LSOF, args, QUICK_TIMEOUT_MS));
+  const rows = parseLsof(await mac.run(LSOF, folderArgs(pids), QUICK_TIMEOUT_MS));
   return new Map(rows.flatMap(({ pid, n: path }) => (path?.startsWith('/') ? [[pid, path] as const] : [])));
 }
 

@@ -8,7 +8,16 @@ import { walkUp } from '../tree.ts';
 import type { Effort, IoCounters, OnFault, OpenFile, PipeEnd, ProcessIo, ProcessTable, TreeUsage } from '../types.ts';
 import { Footprints } from './footprints.ts';
 import { launchOf, readCommands, readLaunches } from './launches.ts';
-import { isOwnConnection, listPipeEnds, readFolders, readIo, readIoBytes, readOpenFiles, readStreams } from './lsof.ts';
+import {
+  isOwnConnection,
+  listPipeEnds,
+  readFolder,
+  readFolders,
+  readIo,
+  readIoBytes,
+  readOpenFiles,
+  readStreams,
+} from './lsof.ts';
 import { type Mac, SYSCTL } from './mac.ts';
 import { factsOfRow, isUnmeasured, listingArgs, PS, PS_TIMEOUT_MS, type PsRow, parseListing } from './ps.ts';
 import { readUsage } from './usage.ts';
@@ -133,6 +142,10 @@ export class DarwinProcessTable implements ProcessTable {
 
   readFolders(pids: number[]): Promise<Map<number, string>> {
     return readFolders(this.mac, pids);
+  }
+
+  readFolder(pid: number): string | undefined {
+    return readFolder(this.mac, pid);
   }
 
   readOpenFiles(pids: number[]): Promise<OpenFile[]> {

@@ -47,7 +47,11 @@ export interface TerminateOptions {
 /** It ended by our signal, and had not gone before. */
 export const wasEnded = (outcome: string): boolean => outcome === 'terminated' || outcome === 'killed';
 
-export const isGone = ({ outcome }: Ending): boolean => wasEnded(outcome) || outcome === 'gone' || outcome === 'reused';
+export const hadGone = (outcome?: string): boolean => outcome === 'gone' || outcome === 'reused';
+
+/** Or would be, in a dry run. */
+export const isGone = ({ outcome }: Ending): boolean =>
+  wasEnded(outcome) || hadGone(outcome) || outcome === 'would-end';
 
 function stillLiving<T extends Target>(targets: T[], kernel: Kernel): T[] {
   try {

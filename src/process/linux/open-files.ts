@@ -7,13 +7,13 @@ import { ONE_READ, readKernelFile, sumOfFields, withoutDeletedMark } from './ker
 import { parseProcStat } from './stat.ts';
 import { readPortUses, readTcpSockets } from './tcp.ts';
 
-const DESCRIPTOR_LIMIT = 20_000;
+export const DESCRIPTOR_LIMIT = 20_000;
 /** Both ends of a connection on every port. */
 const SOCKET_LIMIT = 2 ** 17;
 const DESCRIPTORS_PER_TURN = 1000;
 const TERMINAL = /^\/dev\/(pts\/|tty)/;
 
-const isOnAVolume = (target: string): boolean => /^\/(?!dev\/(?!shm\/)|proc\/|sys\/|memfd:|SYSV)/.test(target);
+export const isOnAVolume = (target: string): boolean => /^\/(?!dev\/(?!shm\/)|proc\/|sys\/|memfd:|SYSV)/.test(target);
 
 /** Reads only links, which never touches the files' own file systems, and lets the loop run in between. */
 async function walk(

@@ -7,6 +7,7 @@ import { walkUp } from '../tree.ts';
 import type { Effort, IoCounters, OpenFile, PipeEnd, ProcessIo, ProcessTable, TreeUsage, Turnover } from '../types.ts';
 import { readKernelFile, readKernelFileOrThrow, withoutDeletedMark } from './kernel-files.ts';
 import { readCommand, readLaunch } from './launch.ts';
+import { findNamedPipes } from './named-pipes.ts';
 import { readIo, readIoBytes, readOpenFiles, readPipeEnds } from './open-files.ts';
 import { ProcScanner } from './scanner.ts';
 import { type LinuxBoot, readLinuxBoot, readLinuxProcess } from './stat.ts';
@@ -124,6 +125,10 @@ export class LinuxProcessTable implements ProcessTable {
 
   readStreams(pid: number): string[] {
     return [0, 1].map((fd) => readlinkSync(`${this.proc}/${pid}/fd/${fd}`));
+  }
+
+  listNamedPipes(pids: number[], among: number[]): PipeEnd[] {
+    return findNamedPipes(this.proc, pids, among);
   }
 
   listPipeEnds(): PipeEnd[] {

@@ -2,12 +2,11 @@
 
 import { fileName } from '../../process/launch.ts';
 import { isHarmless, piecesOf } from './next-steps.ts';
-import { type Command, parseLine, UNKNOWN_TEXT, withoutAssignments } from './shell-parser.ts';
+import { type Command, KEYWORDS, parseLine, UNKNOWN_TEXT, withoutAssignments } from './shell-parser.ts';
 
 /** It `fails` with the step, or `handles` that with work of its own, or `ignores` it and goes on as if all were well. */
 export type OnFailure = 'fails' | 'handles' | 'ignores';
 
-const KEYWORD = /^(if|elif|while|until|then|else|do|[!{])$/;
 const TEST = /^(if|elif|while|until|!)$/;
 const CLOSER = /^(\}|done|fi|esac)$/;
 const ERREXIT = /^(-[a-z]*e[a-z]*|errexit)$/;
@@ -16,7 +15,7 @@ const ERREXIT = /^(-[a-z]*e[a-z]*|errexit)$/;
 type Step = Command & { keywords: string[] };
 
 function stepOf(command: Command): Step {
-  const start = command.words.findIndex((word) => !KEYWORD.test(word));
+  const start = command.words.findIndex((word) => !KEYWORDS.includes(word));
   const keywords = command.words.slice(0, start < 0 ? undefined : start);
   return { ...command, keywords, words: command.words.slice(keywords.length) };
 }

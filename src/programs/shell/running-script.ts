@@ -1,12 +1,11 @@
 // What a living shell runs.
 
-import { readlinkSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { tryLook } from '../../core/errors.ts';
 import { KiB } from '../../core/units.ts';
 import { fileName } from '../../process/launch.ts';
 import { processTable } from '../../process/table.ts';
-import { tryReadStart, tryStat } from '../../store/files.ts';
+import { tryReadLink, tryReadStart, tryStat } from '../../store/files.ts';
 import { shellSourceOf } from '../classify.ts';
 import { readTraps, type Traps } from './traps.ts';
 
@@ -17,10 +16,11 @@ const SCRIPT_BYTES = 64 * KiB;
 export const openScriptsOf = (pid: number): string[] =>
   [255, 10].map((fd) => `/proc/${pid}/fd/${fd}`).filter((path) => tryStat(path)?.isFile());
 
-/** The start of the script at `path` in a shell's arguments. `folder` is that shell's, if known. */
-export function readScript(pid: number, path: string, folder = `/proc/${pid}/cwd`): string | undefined {
+/** The start of the script at `path` in a shell's arguments. */
+export function readScript(pid: number, path: string): string | undefined {
   const name = `/${basename(path)}`;
-  const open = openScriptsOf(pid).find((one) => tryLook(() => readlinkSync(one))?.endsWith(name));
+  const open = openScriptsOf(pid).find((one) => tryReadLink(one)?.endsWith(name));
+  const folder = tryLook(() => processTable.readFolder?.(pid)) ?? `/proc/${pid}/cwd`;
   return tryReadStart(open ?? resolve(folder, path), SCRIPT_BYTES);
 }
 

@@ -15,6 +15,9 @@ const WORD_END = /[\s;&|()<>]/;
 const NO_FILE = /^(>&(\d+|-)|>[>&|]?\/dev\/(null|stdout|stderr|tty))$/;
 const ASSIGNMENT = /^[A-Za-z_]\w*\+?=/;
 
+/** These stand before a command, and stay among its words. */
+export const KEYWORDS = ['!', '{', 'if', 'then', 'elif', 'else', 'while', 'until', 'do'];
+
 export interface Command {
   /** Without quotes, redirections or comments. */
   words: string[];

@@ -5,6 +5,7 @@ import {
   awaitExits,
   CONFIRM_MS,
   type Ending,
+  hadGone,
   isGone,
   type TerminateOptions,
   terminate,
@@ -28,7 +29,7 @@ export interface CloseResult {
 
 function goneAmong(processes: ProcessReading[], kernel: Kernel): ProcessReading[] {
   const obstacles = findObstacles(processes, kernel);
-  return processes.filter((_, index) => obstacles[index] === 'gone' || obstacles[index] === 'reused');
+  return processes.filter((_, index) => hadGone(obstacles[index]));
 }
 
 /** Waits for their end, since a dying process has no executable, and would pass for another program. */
@@ -62,7 +63,7 @@ export async function executePlan(
   endings.push(...(await terminate(servers, { dryRun, kernel })));
   await closeTerminal?.();
   // Children often leave with their parent, before their own signal.
-  const failed = endings.filter((ending) => !isGone(ending) && ending.outcome !== 'would-end');
+  const failed = endings.filter((ending) => !isGone(ending));
 
   const unsignalled = [...commands, ...endangered.filter((one) => !signalled.includes(one))];
   const others = [

@@ -110,7 +110,7 @@ test('a dry run verifies, and sends nothing', async () => {
 
 test('tells what is gone, and has words for each outcome', () => {
   const those = (isSo) => Object.keys(OUTCOME_TEXT).filter((outcome) => isSo({ outcome }));
-  expect(those(isGone)).toEqual(['terminated', 'killed', 'gone', 'reused']);
+  expect(those(isGone)).toEqual(['terminated', 'killed', 'would-end', 'gone', 'reused']);
   expect(new Set(Object.values(OUTCOME_TEXT).filter(Boolean)).size).toBe(11);
 });
 
