@@ -51,13 +51,7 @@ export interface KnownProgram extends Facts {
 }
 
 /** `names` are separated by spaces. `tool=a,b` says that a and b are both called `tool`. */
-function row(names: string, facts: Facts): [name: string, program: KnownProgram][] {
-  return names.split(/\s+/).flatMap((entry) => {
-    const [tool = '', aliases = tool] = entry.split('=');
-    const program = { ...facts, tool };
-    return aliases.split(',').map((name): [string, KnownProgram] => [name, program]);
-  });
-}
+const row = (names: string, facts: Facts): { names: string; facts: Facts } => ({ names, facts });
 
 const test = { kind: 'test', heavy: always } as const;
 const build = { kind: 'build', heavy: always } as const;
@@ -342,9 +336,29 @@ const DESKTOP = [
 /** Where patterns overlap, the first wins. */
 const ROWS = [TESTS, BUILDS, TOOLCHAINS, SEARCHES, SERVICES, RUNTIMES, WRAPPERS, DESKTOP].flat();
 
-export const CATALOGUE = ROWS.flat();
-const BY_NAME = new Map(CATALOGUE);
-const WITH_PATTERN = ROWS.flatMap(([first]) => (first?.[1].pattern ? [first[1]] : []));
+export const LISTED_NAMES = ROWS.map(({ names }) => names);
+
+const ROW_BY_NAME = new Map<string, { tool: string; facts: Facts; program?: KnownProgram }>();
+for (const { names, facts } of ROWS) {
+  for (const entry of names.split(/\s+/)) {
+    const equals = entry.indexOf('=');
+    if (equals < 0) ROW_BY_NAME.set(entry, { tool: entry, facts });
+    else
+      for (const name of entry.slice(equals + 1).split(','))
+        ROW_BY_NAME.set(name, { tool: entry.slice(0, equals), facts });
+  }
+}
+
+/** Made when first asked for: every hook holds this file, and looks up two or three names. */
+function named(name: string): KnownProgram | undefined {
+  const found = ROW_BY_NAME.get(name);
+  if (found) found.program ??= { ...found.facts, tool: found.tool };
+  return found?.program;
+}
+
+const WITH_PATTERN = ROWS.filter(({ facts }) => facts.pattern).map(
+  ({ names, facts }): KnownProgram => ({ ...facts, tool: names.replace(/[\s=].*/s, '') }),
+);
 
 const PLATFORM = /[-_](darwin|macos|linux)[-_](arm64|aarch64|x64|amd64|x86_64)$/;
 
@@ -353,24 +367,22 @@ export const withoutVersion = (name: string): string => name.replace(PLATFORM, '
 
 /** `clang-18` is `clang`. But `sh2` or `cat1` may be anybody's work, and as a shell or filter it could be disposable. */
 export function findProgram(name: string): KnownProgram | undefined {
-  const unversioned = BY_NAME.get(withoutVersion(name));
+  const exact = named(name);
+  if (exact) return exact;
+  const unversioned = named(withoutVersion(name));
   const takesVersion = !unversioned?.isPassive && unversioned?.runtime !== 'shell';
-  return (
-    BY_NAME.get(name) ??
-    (takesVersion ? unversioned : undefined) ??
-    WITH_PATTERN.find(({ pattern }) => pattern?.test(name))
-  );
+  return (takesVersion ? unversioned : undefined) ?? WITH_PATTERN.find(({ pattern }) => pattern?.test(name));
 }
 
-export const isStarter = (tool = ''): boolean => !!BY_NAME.get(tool)?.starter;
-export const isLongWork = (tool = ''): boolean => !!BY_NAME.get(tool)?.isLongWork;
-export const runsTasks = (tool = ''): boolean => !!BY_NAME.get(tool)?.runsTasks;
-export const isPackageRunner = (tool = ''): boolean => BY_NAME.get(tool)?.starter === 'fetching';
-export const isProcessManager = (tool = ''): boolean => !!BY_NAME.get(tool)?.isProcessManager;
-export const isUnfollowedAgent = (tool = ''): boolean => BY_NAME.get(tool)?.kind === 'agent';
+export const isStarter = (tool = ''): boolean => !!named(tool)?.starter;
+export const isLongWork = (tool = ''): boolean => !!named(tool)?.isLongWork;
+export const runsTasks = (tool = ''): boolean => !!named(tool)?.runsTasks;
+export const isPackageRunner = (tool = ''): boolean => named(tool)?.starter === 'fetching';
+export const isProcessManager = (tool = ''): boolean => !!named(tool)?.isProcessManager;
+export const isUnfollowedAgent = (tool = ''): boolean => named(tool)?.kind === 'agent';
 /** If it listens, it is a daemon that builds for others, as Gradle's is: it has no mode in which it shows a site. */
-export const onlyBuilds = (tool = ''): boolean => BY_NAME.get(tool)?.kind === 'build' && !BY_NAME.get(tool)?.byOptions;
-export const isInit = (name: string): boolean => !!BY_NAME.get(name)?.isInit;
+export const onlyBuilds = (tool = ''): boolean => named(tool)?.kind === 'build' && !named(tool)?.byOptions;
+export const isInit = (name: string): boolean => !!named(name)?.isInit;
 
 /** It only runs another command, and is no interpreter. */
 export function isWrapper(name: string): boolean {

@@ -1,13 +1,15 @@
 import { expect, test } from 'vitest';
 import { weighCommand } from '../../src/clients/recognise.ts';
-import { CATALOGUE } from '../../src/programs/catalogue.ts';
+import { LISTED_NAMES } from '../../src/programs/catalogue.ts';
 import { classify } from '../../src/programs/classify.ts';
 import { isPassive } from '../../src/signals/disposable.ts';
 
 const classifyLine = (line) => classify({ executable: '', argv: line.split(' ') });
 
 test('each name stands in one row', () => {
-  const names = CATALOGUE.map(([name]) => name);
+  const names = LISTED_NAMES.join(' ')
+    .replace(/\S+=/g, '')
+    .split(/[\s,]+/);
   expect(names.filter((name, at) => names.indexOf(name) !== at)).toEqual([]);
 });
 
