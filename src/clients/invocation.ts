@@ -18,8 +18,6 @@ export const UNSEEN_INVOCATION: Invocation = {
   streams: () => ['/dev/tty', '/dev/tty'],
 };
 
-export const isTerminal = (stream: string): boolean => /^\/dev\/(pts\/|tty|console)/.test(stream);
-
 const SCRIPT_OR_VERSION = /\.[cm]?js$|\/versions\/\d[^/]*$/;
 
 /** An interpreter and its options may come before the program. */

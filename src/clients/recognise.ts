@@ -54,6 +54,9 @@ export const couldBeClient = (name: string): boolean =>
   /^(node|bun|deno)/.test(name) ||
   ALL_CLIENTS.some(({ command }) => name.startsWith(command));
 
+export const isSandboxInit = (name: string): boolean =>
+  name.startsWith('bwrap') || ALL_CLIENTS.some(({ processes }) => processes.sandboxInit?.test(name));
+
 const CLIENT_COMMANDS = ALL_CLIENTS.flatMap(({ command, processes }) => [command, ...processes.aliases]);
 
 /** Whether a shell command line is heavy. To start another agent is. */

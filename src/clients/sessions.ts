@@ -1,5 +1,8 @@
 import type { Variables } from '../process/launch.ts';
 
+/** An id that can stand in a command, and be no option there, or in a file's name. */
+export const PLAIN_ID = /^\w[\w-]{0,99}$/;
+
 /** Where a client keeps its files, when started with these variables. */
 export interface ClientPlace {
   variables: Variables;

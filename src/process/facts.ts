@@ -1,3 +1,4 @@
+import { codeOf } from '../core/errors.ts';
 import { shortHash } from '../core/hash.ts';
 
 /** One row of the process table. */
@@ -49,7 +50,7 @@ export function parseInstanceId(text: string): InstanceId | undefined {
 
 export const pidOfInstance = (instanceId = ''): number | undefined => parseInstanceId(instanceId)?.pid;
 
-/** Whether the first of two instance ids is of the process that started earlier. False where one is no such id. */
+/** Whether the first of two instance ids is of the process that started earlier, in any namespace. False where one is no such id. */
 export function startedBefore(first: string, second: string): boolean {
   const [a, b] = [parseInstanceId(first), parseInstanceId(second)];
   return !!a && !!b && (a.stamp - b.stamp || a.pid - b.pid) < 0;
@@ -67,6 +68,8 @@ export function isKept(kept: Identified[], { pid, identity }: Identified): boole
   return kept.some((entry) => entry.pid === pid && instanceIdOf(entry.identity) === instanceIdOf(identity));
 }
 
+export const isTerminal = (path = ''): boolean => /^\/dev\/(pts\/|tty|console)/.test(path);
+
 /** The user that we act as, to compare with a row's `uid`. */
 export const ownUid = (): number => process.geteuid?.() ?? 0;
 
@@ -82,4 +85,14 @@ export function isStartedSince(instanceId: string, earlier: string): boolean {
   return (
     !!one && !!other && one.boot === other.boot && one.pidNamespace === other.pidNamespace && one.stamp >= other.stamp
   );
+}
+
+/** For a walk up from a process: with `hidepid`, its line ends at the first ancestor that is another user's. */
+export function readVisible(source: { read(pids: number[]): ProcessFacts[] }, pids: number[]): ProcessFacts[] {
+  try {
+    return source.read(pids);
+  } catch (error) {
+    if (pids.includes(process.pid) || (codeOf(error) !== 'EACCES' && codeOf(error) !== 'EPERM')) throw error;
+    return pids.length > 1 ? pids.flatMap((pid) => readVisible(source, [pid])) : [];
+  }
 }

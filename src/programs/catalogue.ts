@@ -198,13 +198,15 @@ const TOOLCHAINS = [
 /** By tool. Ending one of these servers may lose what it holds. */
 export const DATA_SERVERS = setOf('postgres mysql redis mongod memcached jupyter');
 
+const FILTERS = 'cat head tail wc cut tr sleep';
+
 // These lists cut across the rows, and go by exact name. A name that is added makes more processes disposable.
 /** A search that runs one of these on what it finds is still only a search. */
 const FILE_READERS = setOf('grep egrep fgrep rg ls stat wc cat head file du');
 /** After a test or search in a command line, these lose nothing by running, unless their output is sent to a file. */
-export const HARMLESS_PROGRAMS = setOf('sleep echo printf date ls cat head tail wc cut tr');
+export const HARMLESS_PROGRAMS = setOf(`${FILTERS} echo printf date ls`);
 /** These cannot write a file by themselves, as `sed`, `awk`, `sort` and `uniq` can. Only they may share a search's pipeline. */
-export const PLAIN_FILTERS = setOf('cat head tail wc cut tr sleep');
+export const PLAIN_FILTERS = setOf(FILTERS);
 
 const SEARCHES = [
   row('rg ugrep=ugrep,ug grep=grep,egrep,fgrep,ggrep ag ack mdfind', { kind: 'search' }),
@@ -295,7 +297,7 @@ const WRAPPERS = [
   row('parallel', { wraps: wrap.joined('-j --jobs -n -N -a --memfree --halt'), runsMany: true }),
   row('concurrently', { wraps: wrap.concurrently, runsMany: true }),
   row('op doppler aws-vault', { wraps: wrap.afterWord(/^--$/) }),
-  row('bwrap sleep cat head tail tee wc cut tr', { isPassive: true }),
+  row(`${FILTERS} tee bwrap`, { isPassive: true }),
 ];
 
 /** The person's programs and the system's. */
@@ -308,7 +310,8 @@ const DESKTOP = [
   ),
   row(
     `vi vim vim.basic vim.tiny gvim nvim emacs Emacs nano hx helix kak micro code code-insiders code-server codium
-    cursor windsurf zed zed-editor sublime_text kate gedit idea pycharm webstorm goland clion rider rustrover`,
+    cursor windsurf zed zed-editor sublime_text kate gedit idea pycharm webstorm goland clion rider rustrover
+    phpstorm rubymine android-studio`,
     { kind: 'editor' },
   ),
   row(

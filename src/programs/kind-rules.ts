@@ -12,6 +12,7 @@ export interface KindAndTool {
 export type SubcommandRule = (args: string[], valued: string) => KindAndTool | undefined;
 export type OptionsRule = (args: string[]) => ProcessKind | undefined;
 
+/** Shorter than the heavy verbs, on purpose: a wrong weight only delays a command, but a test may be ended unasked. */
 const VERBS: [RegExp, ProcessKind][] = [
   [/:watch$/, 'server'],
   [/^(test|nextest)$/, 'test'],

@@ -20,7 +20,7 @@ const MAX_NAME_CHARS = 100;
 const ONLY_ASKS = /^(--help|-h|-help|--version|-V|--dry-run)$/;
 const SCRIPT_SUFFIX = /\.(sh|bash|py|rb|[cm]?[jt]s)$/;
 
-/** As a person or a package runner may write it: `vitest@3`, `@biomejs/biome` or `manage.py`. */
+/** As a person or a package runner may write it: `vitest@3`, `@biomejs/biome` or `manage.py`. Too loose to give a kind. */
 const commandName = (word: string): string =>
   bareName(word).slice(0, MAX_NAME_CHARS).replace(/@.*/, '').replace(SCRIPT_SUFFIX, '');
 

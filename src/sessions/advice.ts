@@ -10,7 +10,7 @@ import { memoryOf } from '../process/tree.ts';
 import type { Config } from '../store/config/schema.ts';
 import { closeCommand, isWorthClosing } from '../verdict/fixes.ts';
 import { uncompactedSince } from './conversation.ts';
-import { heldBy, nameOf, type OpenSession } from './open-session.ts';
+import { heldBy, isAnothers, nameOf, type OpenSession } from './open-session.ts';
 
 type Settings = Config['sessions'];
 
@@ -37,10 +37,8 @@ function tooMany(sessions: OpenSession[], ramBytes: number, { max }: Settings, n
     reading,
     isSession: sessions.some(({ process }) => process === reading),
   });
-  // An agent that a session started is part of that session's work.
-  const started = new Set(sessions.flatMap(({ tree }) => tree.whole.slice(1).map(({ pid }) => pid)));
   const idle = sessions
-    .filter(({ process, status }) => !started.has(process.pid) && status !== 'waiting')
+    .filter((session) => !isAnothers(session, sessions) && session.status !== 'waiting')
     .filter((session) => isWorthClosing(session.process.pid, idleMs(session), session.tree.members.map(judged)))
     .sort((a, b) => idleMs(b) - idleMs(a));
   const idlest = idle.filter((_, n) => !haveRoom(sessions.filter((session) => !idle.slice(0, n).includes(session))));

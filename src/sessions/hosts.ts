@@ -10,11 +10,8 @@ import { threadOfTranscript } from './ownership/marks.ts';
 import type { ScannedSession } from './scanned-session.ts';
 
 /** All that the host has started, but for its MCP servers. */
-function commandsOf(host: ScannedSession, { processes, mcpServers }: Scan): ProcessReading[] {
-  const isMcp = (one: ProcessReading): boolean =>
-    !one.thread && (isClientsServer(one) || !!mcpServers.get(host.pid)?.some(({ pid }) => pid === one.pid));
-  return processes.filter((one) => one.owner === host.pid && !one.zombie && !isMcp(one));
-}
+const commandsOf = (host: ScannedSession, { processes }: Scan): ProcessReading[] =>
+  processes.filter((one) => one.owner === host.pid && !one.zombie && (!!one.thread || !isClientsServer(one)));
 
 /** Those that still hang from the host, which it ends with their conversation. */
 function attachedCommandsOf(host: ScannedSession, scan: Scan): ProcessReading[] {

@@ -3,7 +3,7 @@
 import type { ProcessReading } from '../core/snapshot.ts';
 import type { ListedProcess } from '../core/verdict.ts';
 import { isKept } from '../process/facts.ts';
-import { ProcessTree } from '../process/tree.ts';
+import { canBeParent, ProcessTree } from '../process/tree.ts';
 import { isDetachedFrom, type Terminal } from './ownership/detached.ts';
 import { isSharedKind } from './ownership/tracked-process.ts';
 
@@ -34,9 +34,8 @@ export function treeWalker({ processes, kept, terminals }: TreeSource): (root: P
   const byAncestry = new ProcessTree(processes);
 
   function isOrphan(one: ProcessReading): boolean {
-    const owner = one.owner === undefined || one.owner === one.pid ? undefined : byAncestry.get(one.owner);
-    // The owner's PID may be a younger session's by now.
-    if (!owner || owner.startedAt > one.startedAt) return false;
+    const owner = one.owner === undefined ? undefined : byAncestry.get(one.owner);
+    if (!owner || !canBeParent(owner, one)) return false;
     return byAncestry.get(one.ppid)?.owner !== owner.pid && !byAncestry.ancestorsOf(one).includes(owner);
   }
 

@@ -1,5 +1,5 @@
 // One look at the processes and sessions, for a command. The monitor keeps a `SessionScanner` of its own.
-import { ALL_CLIENTS } from '../clients/index.ts';
+import { isSandboxInit } from '../clients/recognise.ts';
 import { messageOf, refusal, type UserError } from '../core/errors.ts';
 import { printable } from '../core/safe-text.ts';
 import { ownUid } from '../process/facts.ts';
@@ -47,6 +47,9 @@ export async function scanProcesses(
     const mcpServers = await findMcpServers(scan.details, candidates, treeOf, (wanted) =>
       table.readLaunches(scanner.factsOf(wanted), WANTED_VARIABLES, true),
     );
+    // A server that has just started is not yet of kind `mcp`, but its setting has already named it.
+    const named = new Set([...mcpServers.values()].flat().map(({ pid }) => pid));
+    for (const one of candidates) if (named.has(one.pid)) one.kind = 'mcp';
     return { ...scan, treeOf, mcpServers };
   } finally {
     table.close();
@@ -60,8 +63,7 @@ const unseen = (cause: string): UserError =>
 function isInSandbox(home: Home, { processes }: Scan): boolean {
   if (process.platform !== 'linux') return false;
   const init = processes.find(({ pid }) => pid === 1);
-  const sandboxes = [/^bwrap/, ...ALL_CLIENTS.map(({ processes }) => processes.sandboxInit)];
-  if (process.pid === 1 || sandboxes.some((name) => name?.test(init?.name ?? ''))) return true;
+  if (process.pid === 1 || isSandboxInit(init?.name ?? '')) return true;
   // An agent's command whose client is nowhere to be seen, below an init that the same user started.
   if (init?.uid === ownUid() && markedClients(marksOf({ variables: process.env })).length > 0) return true;
   const isMonitorOutside = tryList(home.monitorLock).some((instanceId) => lifeOf(instanceId) === 'unseen');

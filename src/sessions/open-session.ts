@@ -23,5 +23,9 @@ export interface OpenSession extends ScannedSession {
 export const heldBy = (sessions: OpenSession[]): number =>
   memoryOf([...new Set(sessions.flatMap(({ tree }) => tree.whole))]);
 
+/** An agent that another session started is part of that one's work, so it is not closed for being idle. */
+export const isAnothers = ({ process }: OpenSession, sessions: OpenSession[]): boolean =>
+  sessions.some(({ tree }) => tree.whole.slice(1).some(({ pid }) => pid === process.pid));
+
 export const nameOf = ({ process, project }: OpenSession): string =>
   `${process.pid}${project ? ` (${quoteName(project)})` : ''}`;

@@ -8,7 +8,7 @@ import { MINUTE_MS } from '../core/units.ts';
 import type { ProcessFacts } from '../process/facts.ts';
 import type { Effort, ProcessTable, Turnover } from '../process/types.ts';
 import type { Home } from '../store/home.ts';
-import { ActivityWatch } from './ownership/activity.ts';
+import { ActivityWatch, listeningPorts } from './ownership/activity.ts';
 import { type Terminal, terminalOf } from './ownership/detached.ts';
 import { inputSourceOf } from './ownership/input.ts';
 import { WANTED_VARIABLES } from './ownership/marks.ts';
@@ -58,7 +58,7 @@ function markOutsideClients(tests: TrackedProcess[]): void {
   const ownPorts = new Set(tests.flatMap(({ io }) => io?.sockets.map(({ port }) => port) ?? []));
   for (const { io } of tests) {
     if (!io) continue;
-    const open = new Set(io.sockets.flatMap(({ port, peerPort }) => (peerPort ? [] : port)));
+    const open = new Set(listeningPorts(io));
     io.hasOutsideClient = io.sockets.some(
       ({ port, peerPort }) => peerPort && open.has(port) && !ownPorts.has(peerPort),
     );
@@ -203,7 +203,7 @@ export class SessionScanner {
     const isDue = wanted.length > 0 && this.ioReads.take(this.options.now(), IO_EVERY_MS);
     // Somebody may connect to a browser that was left at any moment, and the sweep goes by the latest scan.
     const isTest = ({ role }: TrackedProcess): boolean => role.kind === 'test';
-    const mayBeTaken = wanted.some((one) => isTest(one) && one.io?.sockets.some(({ peerPort }) => !peerPort));
+    const mayBeTaken = wanted.some((one) => isTest(one) && listeningPorts(one.io)?.length);
     const unread = isDue ? wanted : wanted.filter((one) => one.io === undefined || (mayBeTaken && isTest(one)));
     if (unread.length === 0) return;
     const found = await this.options.table.readIo(unread.map(({ process }) => process.pid)).catch(() => undefined);

@@ -1,6 +1,6 @@
 // What a unit's command has left running, such as a plain `cmd &` in its pane. A crash ends none of its work.
 
-import type { ProcessReading } from '../core/snapshot.ts';
+import { isClientsServer, type ProcessReading } from '../core/snapshot.ts';
 import { signalAll } from '../process/end/signal.ts';
 import { awaitExits, terminate } from '../process/end/terminate.ts';
 import { isKept, isStartedSince, type ProcessFacts } from '../process/facts.ts';
@@ -34,7 +34,7 @@ interface Leftover {
   isClientsCommand: boolean;
 }
 
-/** What is in the pane, or has left it with the unit's variables. A lone `sleep` is no work, nor is an MCP server. */
+/** What is in the pane, or has left it with the unit's variables. A lone `sleep` is no work, nor is a client's server. */
 async function workLeftBy(home: Home, name: string, holder: Holder | undefined): Promise<Leftover[]> {
   const start = holder?.outer.instanceId ?? lastStartOf(home, name);
   if (!start) return [];
@@ -53,7 +53,7 @@ async function workLeftBy(home: Home, name: string, holder: Holder | undefined):
     (one) => isLeft(one) && (inPane.has(one.pid) || !(isSharedKind(one.kind) || isAtPrompt(one))),
   );
   return left
-    .filter((one) => !one.zombie && (isKept(kept, one) || (one.kind !== 'mcp' && hasMoreToDo(one, left))))
+    .filter((one) => !one.zombie && (isKept(kept, one) || (!isClientsServer(one) && hasMoreToDo(one, left))))
     .map((process) => ({
       process,
       needsPane: inPane.has(process.pid) && !terminals.get(process.pid)?.ignoresHangup,

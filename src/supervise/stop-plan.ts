@@ -154,7 +154,7 @@ async function signOfLife(home: Home, unit: Unit, stop: StopPlan): Promise<strin
   return runningText(steps) ?? (await movingText(work, servers, staleAfterMs)) ?? busyText(home, work);
 }
 
-/** Whether it is only a client, and that has ended its turn or waits for the person's answer. */
+/** Whether it is only a client, and that has ended its turn or waits for an answer: no hang, though `workOf` may find work. */
 export function isAtRest(stop: StopPlan): boolean {
   const rests = ({ status, client, transcript }: OpenSession): boolean =>
     status ? status !== 'busy' : !!transcript && isMidTurn(client, transcript) === false;

@@ -39,6 +39,8 @@ test("Claude Code's sandbox is off until a setting turns it on, and the project'
   expect(isSandboxed()).toBe(false);
   writeAtomically(join(start.folder, 'settings.json'), '{"sandbox":{"enabled":true}}');
   expect(isSandboxed()).toBe(true);
+  writeAtomically(join(start.folder, 'settings.json'), '\uFEFF{"sandbox":{"enabled":true}}');
+  expect(isSandboxed()).toBe(true);
   writeAtomically(join(start.env.CLAUDE_PROJECT_DIR, '.claude/settings.local.json'), '{"sandbox":{"enabled":false}}');
   expect(isSandboxed()).toBe(false);
 });

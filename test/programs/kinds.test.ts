@@ -16,6 +16,7 @@ test.each([
   ['/usr/local/bin/shellcheck-linux-x86_64 a.sh', 'build'],
   ['/usr/local/bin/sleep-linux-x64 5', 'other'],
   ['/opt/notes/electron', 'app'],
+  ['/opt/PhpStorm/bin/phpstorm', 'editor'],
   ['/opt/shop/node_modules/electron/dist/electron .', 'other'],
   ['node /srv/openvscode-server-1.9/out/server-main.js', 'editor'],
   ['/Volumes/x/watchOS.simruntime/Contents/bin/thing', 'vm'],

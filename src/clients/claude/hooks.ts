@@ -6,6 +6,7 @@ import { largest } from '../../core/lists.ts';
 import { tryList, tryStat } from '../../store/files.ts';
 import { commonOutput, readCommonPayload, textField } from '../common-hook-format.ts';
 import { byMatcher, type ClientHooks, type Subagents, toolsNamed } from '../hooks.ts';
+import { subagentsFolderOf } from './transcripts.ts';
 
 const MATCHERS = { shell: 'Bash', spawn: 'Agent|Task|Workflow' };
 const { tools, other } = toolsNamed(MATCHERS);
@@ -44,7 +45,7 @@ const subagents: Subagents = {
   // The payload names the parent's transcript.
   transcriptOf({ transcriptPath, agentId }, isWorkflow) {
     if (!transcriptPath?.endsWith('.jsonl')) return transcriptPath;
-    const folder = transcriptPath.replace(/\.jsonl$/, '/subagents');
+    const folder = subagentsFolderOf(transcriptPath);
     return `${(isWorkflow && latestWorkflow(folder)) || folder}/agent-${agentId}.jsonl`;
   },
   isResultOf: (line, toolUseId) => line.includes(`"tool_use_id":${JSON.stringify(toolUseId)}`),

@@ -1,7 +1,12 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { readJson } from '../../store/files.ts';
-import { type ClientPermissions, type CommandAccess, END_COMMAND, type SessionStart } from '../permissions.ts';
+import {
+  type ClientPermissions,
+  type CommandAccess,
+  END_COMMAND,
+  readSettings,
+  type SessionStart,
+} from '../permissions.ts';
 
 const BYPASS_FLAG = /^(--dangerously-skip-permissions|(--permission-mode=)?bypassPermissions)$/;
 const ALLOW_FLAG = /^--allowed-?tools(=|$)/i;
@@ -31,7 +36,9 @@ function isSandboxed({ folder, env }: SessionStart): boolean {
   const ofProject = project
     ? ['settings.local.json', 'settings.json'].map((name) => join(project, '.claude', name))
     : [];
-  const settings = [...ofProject, join(folder, 'settings.json')].map((path) => readJson(path, withSandbox));
+  const settings = [...ofProject, join(folder, 'settings.json')].map(
+    (path) => withSandbox.safeParse(readSettings(path)).data,
+  );
   return settings.find(Boolean)?.sandbox.enabled ?? false;
 }
 

@@ -1,7 +1,8 @@
 import type { Conduct } from '../../core/session.ts';
+import { isTerminal } from '../../process/facts.ts';
 import { leadingWords } from '../../programs/options.ts';
 import type { Program } from '../../programs/program.ts';
-import { type Invocation, isTerminal } from '../invocation.ts';
+import type { Invocation } from '../invocation.ts';
 import type { ClientProcesses, ClientProcessKind } from '../processes.ts';
 
 function classify({ args, runtime }: Program): ClientProcessKind {

@@ -5,6 +5,7 @@ import { KiB } from '../../core/units.ts';
 import { readJson } from '../../store/files.ts';
 import { userFolder } from '../../store/home.ts';
 import type { ClientSessions, FilePattern, SessionProcess, SessionState, StopCommand } from '../sessions.ts';
+import { PLAIN_ID } from '../sessions.ts';
 import { newestFirst } from '../transcripts.ts';
 
 /** Claude Code keeps one such file for each living session. */
@@ -12,13 +13,13 @@ const registryEntry = z.lazy(() =>
   z.object({
     pid: z.number(),
     startedAt: z.coerce.number(),
-    sessionId: lenient(z.string().check(z.regex(/^[\w-]{1,100}$/))),
+    sessionId: lenient(z.string().check(z.regex(PLAIN_ID))),
     cwd: lenient(z.string().check(z.startsWith('/'))),
     status: lenient(z.enum(['busy', 'idle', 'waiting'])),
     statusUpdatedAt: lenient(z.number()),
     /** `bg` for a background session. */
     kind: lenient(z.string()),
-    jobId: lenient(z.string().check(z.regex(/^\w[\w-]{0,99}$/))),
+    jobId: lenient(z.string().check(z.regex(PLAIN_ID))),
     spare: lenient(z.boolean()),
   }),
 );

@@ -49,6 +49,8 @@ function readLine(json: object): Entry | undefined {
   return { role: 'assistant', text: textOf(line.message?.content), midTurn: hasPart(line, 'tool_use') };
 }
 
+export const subagentsFolderOf = (transcript: string): string => `${transcript.replace(/\.jsonl$/, '')}/subagents`;
+
 function transcriptsIn(folder: string, depth: number): string[] {
   return tryList(folder).flatMap((name) => {
     if (/^agent-.*\.jsonl$/.test(name)) return join(folder, name);
@@ -60,6 +62,6 @@ export const transcripts: ClientTranscripts = {
   createReader: () => readLine,
   sessionIdOf: (path) => basename(path, '.jsonl'),
   // Those of a workflow lie two folders down.
-  subagentsOf: (path) => transcriptsIn(join(path.replace(/\.jsonl$/, ''), 'subagents'), 2),
+  subagentsOf: (path) => transcriptsIn(subagentsFolderOf(path), 2),
   compactionMark: '"subtype":"compact_boundary"',
 };

@@ -1,4 +1,5 @@
-import { type Invocation, isTerminal } from '../invocation.ts';
+import { isTerminal } from '../../process/facts.ts';
+import type { Invocation } from '../invocation.ts';
 import type { ClientProcesses } from '../processes.ts';
 
 /** Short flags may be joined, as in `-yp`. */

@@ -1,5 +1,6 @@
 // What a Mac's processes hold open, as `lsof` tells it.
 import { groupBy } from '../../core/lists.ts';
+import { isTerminal } from '../facts.ts';
 import type { IoCounters, OpenFile, PipeEnd, PortUse, ProcessIo, TcpSocket } from '../types.ts';
 import type { Mac } from './mac.ts';
 
@@ -88,7 +89,7 @@ export async function readIo(mac: Mac, pids: number[]): Promise<Map<number, Proc
     );
     const { t: type = '', d: inputId } = open.find(({ f }) => f === '0') ?? {};
     const pipeIds = open.flatMap((row) => (Number(row.f) > 2 && row.t === 'PIPE' ? (otherEndOf(row) ?? []) : []));
-    const readsTerminal = open.some(({ f, n }) => n === '/dev/tty' || (f === '0' && n?.startsWith('/dev/tty')));
+    const readsTerminal = open.some(({ f, n }) => n === '/dev/tty' || (f === '0' && isTerminal(n)));
     const sockets = open.filter(isOpenSocket).map(socketOf);
     found.set(pid, { sockets, input: INPUTS[type], inputId, pipeIds, readsTerminal, output, errors });
   }

@@ -1,4 +1,5 @@
 // Who descends from whom, among processes that are about to be signalled.
+import { readVisible } from '../facts.ts';
 import { walkUp } from '../tree.ts';
 import type { Kernel } from './kernel.ts';
 
@@ -7,7 +8,7 @@ export function readLineages(pids: number[], kernel: Kernel): Map<number, number
   const parents = new Map<number, number>();
   let generation = pids;
   while (generation.length > 0) {
-    const found = kernel.read(generation);
+    const found = readVisible(kernel, generation);
     for (const { pid, ppid } of found) parents.set(pid, ppid);
     generation = [...new Set(found.map(({ ppid }) => ppid))].filter((pid) => pid > 0 && !parents.has(pid));
   }

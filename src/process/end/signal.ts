@@ -5,11 +5,8 @@ import { findObstacle, type Obstacle, readSender, type Target } from './verify.t
 
 export type Delivery = 'sent' | Obstacle;
 
-/** Larger numbers are no PID on any system, and make macOS's `ps` refuse the whole list. */
-const isPid = (pid: number): boolean => Number.isInteger(pid) && pid > 0 && pid <= 2 ** 22;
-
 export function readTargets(targets: Target[], kernel: Kernel): Map<number, ProcessFacts> {
-  return new Map(kernel.read(targets.map(({ pid }) => pid).filter(isPid)).map((facts) => [facts.pid, facts]));
+  return new Map(kernel.read(targets.map(({ pid }) => pid)).map((facts) => [facts.pid, facts]));
 }
 
 /** In the order of `targets`: what stands against signalling each now. */

@@ -2,6 +2,7 @@
 import { constants, promises as fs } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { tryList, tryReadLink } from '../../store/files.ts';
+import { isTerminal } from '../facts.ts';
 import type { IoCounters, OpenFile, PipeEnd, PortUse, ProcessIo } from '../types.ts';
 import { ONE_READ, readKernelFile, sumOfFields, withoutDeletedMark } from './kernel-files.ts';
 import { parseProcStat } from './stat.ts';
@@ -11,7 +12,6 @@ export const DESCRIPTOR_LIMIT = 20_000;
 /** Both ends of a connection on every port. */
 const SOCKET_LIMIT = 2 ** 17;
 const DESCRIPTORS_PER_TURN = 1000;
-const TERMINAL = /^\/dev\/(pts\/|tty)/;
 
 export const isOnAVolume = (target: string): boolean => /^\/(?!dev\/(?!shm\/)|proc\/|sys\/|memfd:|SYSV)/.test(target);
 
@@ -77,7 +77,7 @@ export async function readIo(proc: string, pids: number[]): Promise<Map<number, 
     if (fd === '0' && target.startsWith('socket:')) io.input = 'socket';
     if (fd === '0' && /^(pipe|socket):/.test(target)) io.inputId = target;
     if (Number(fd) > 2 && target.startsWith('pipe:')) io.pipeIds = [...(io.pipeIds ?? []), target];
-    if (target === '/dev/tty' || (fd === '0' && TERMINAL.test(target))) io.readsTerminal = true;
+    if (target === '/dev/tty' || (fd === '0' && isTerminal(target))) io.readsTerminal = true;
     if ((fd === '1' || fd === '2') && isFile && withoutDeletedMark(target) === target)
       io[fd === '1' ? 'output' : 'errors'] = target;
   });

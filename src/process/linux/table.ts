@@ -1,7 +1,7 @@
 import { readlinkSync } from 'node:fs';
-import { codeOf, tryLook } from '../../core/errors.ts';
+import { tryLook } from '../../core/errors.ts';
 import { tryReadLink } from '../../store/files.ts';
-import { ownUid, type ProcessFacts } from '../facts.ts';
+import { ownUid, type ProcessFacts, readVisible } from '../facts.ts';
 import { type Launch, variableIn, type WantedVariables } from '../launch.ts';
 import { walkUp } from '../tree.ts';
 import type { Effort, IoCounters, OpenFile, PipeEnd, ProcessIo, ProcessTable, TreeUsage, Turnover } from '../types.ts';
@@ -56,7 +56,7 @@ export class LinuxProcessTable implements ProcessTable {
   readAncestors(pid: number): ProcessFacts[] {
     const rows: ProcessFacts[] = [];
     walkUp(pid, (each) => {
-      const [row] = this.readVisible(each);
+      const [row] = readVisible(this, [each]);
       if (row && each !== pid) rows.push(row);
       return row?.ppid || undefined;
     });
@@ -147,15 +147,5 @@ export class LinuxProcessTable implements ProcessTable {
   close(): void {
     this.scanner?.close();
     this.scanner = undefined;
-  }
-
-  /** With `hidepid`, a line of ancestors ends at the first that is another user's. */
-  private readVisible(pid: number): ProcessFacts[] {
-    try {
-      return this.read([pid]);
-    } catch (error) {
-      if (pid !== process.pid && (codeOf(error) === 'EACCES' || codeOf(error) === 'EPERM')) return [];
-      throw error;
-    }
   }
 }

@@ -37,13 +37,15 @@ const isWantedForItsInput = (one: ProcessReading, scan: Scan): boolean =>
 
 /** Each process as the monitor would judge it, such as disposable or not, if these clients had ended. */
 export function standingsWithout(clients: ProcessReading[], scan: Scan): Map<number, WatchedProcess> {
-  // A server that has just started is not yet of kind `mcp`, but its setting has already named it.
-  const servers = new Set([...scan.mcpServers.values()].flat().map(({ pid }) => pid));
   const processes = scan.processes
     .filter((one) => !clients.includes(one))
-    .map((one): ProcessReading => (servers.has(one.pid) ? { ...one, kind: 'mcp' } : one))
     .map((one) => (isWantedForItsInput(one, scan) ? { ...one, detached: true } : one));
-  const machine = { os: 'linux', cores: 1, ramBytes: 1, uid: ownUid() } as const;
+  const machine = {
+    os: process.platform === 'darwin' ? 'darwin' : 'linux',
+    cores: 1,
+    ramBytes: 1,
+    uid: ownUid(),
+  } as const;
   const observed = new Signals().observe({ v: 1, at: Date.now(), host: machine, processes, sessions: [] }, scan.kept);
   return new Map(observed.processes.map((watched) => [watched.reading.pid, watched]));
 }

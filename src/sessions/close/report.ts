@@ -1,6 +1,7 @@
 // The words for what closing did, or would do.
 
 import { CLIENTS, clientTitle } from '../../clients/index.ts';
+import { PLAIN_ID } from '../../clients/sessions.ts';
 import { groupBy } from '../../core/lists.ts';
 import { pathWord, printable, quoteName } from '../../core/safe-text.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
@@ -65,6 +66,6 @@ export function threadLine(home: Home, thread: Thread | undefined, dryRun = fals
 /** Without an id that can be trusted, the client offers its own list. */
 export function resumeCommand({ client, cwd, sessionId }: Pick<OpenSession, 'client' | 'cwd' | 'sessionId'>): string {
   const { byId, withoutId } = CLIENTS[client].sessions.resume;
-  const command = sessionId && /^\w[\w-]{0,99}$/.test(sessionId) ? `${byId} ${sessionId}` : withoutId;
+  const command = sessionId && PLAIN_ID.test(sessionId) ? `${byId} ${sessionId}` : withoutId;
   return cwd ? `cd ${pathWord(cwd)} && ${command}` : command;
 }

@@ -44,7 +44,7 @@ function kindOf(tracked: TrackedProcess, isOwned: boolean, ownUid: number): Proc
   const { process, role, program, io, isUnclaimed } = tracked;
   const { pid, uid } = process;
   if (isUnclaimed) return 'host';
-  // An earlier release saved it as an MCP server.
+  // A stored `owners.json` may call it an MCP server, and only its command line, which is not stored, shows otherwise.
   if (program.isLanguageServer && role.kind === 'mcp') return 'server';
   // An unknown program takes its kind from the test that started it, but may well be a daemon that others now use.
   if (role.kind === 'test' && (program.kind === 'other' ? listens(tracked) : io?.hasOutsideClient)) return 'server';

@@ -33,10 +33,9 @@ test.each([
   expect(kernel.sent).toEqual([]);
 });
 
-test('never asks the system about a number that is no PID', () => {
+test('never signals a number that is no PID', () => {
   const kernel = fakeKernel();
   signalAll([0, -1, 1.5, 2 ** 22 + 1, 2 ** 22, 1].map(targetOf), 'SIGTERM', kernel);
-  expect(kernel.asked.at(-1)).toEqual([2 ** 22, 1]);
   expect(kernel.sent).toEqual([]);
 });
 
@@ -57,4 +56,15 @@ test('sends nothing when it may not look, or cannot see itself', () => {
   kernel.table.delete(OWN_PID);
   expect(signal(targetOf(10), 'SIGTERM', kernel)).toBe('forbidden');
   expect(kernel.sent).toEqual([]);
+});
+
+test("signals where `hidepid` hides another user's ancestor, and still spares those that it shows", () => {
+  const kernel = fakeKernel({ 10: {} });
+  const { read } = kernel;
+  kernel.read = (pids) => {
+    if (pids.includes(700)) throw systemError('EACCES');
+    return read(pids);
+  };
+  expect(signalAll([10, 800].map(targetOf), 'SIGTERM', kernel)).toEqual(['sent', 'ancestor']);
+  expect(signal(targetOf(700), 'SIGTERM', kernel)).toBe('forbidden');
 });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { PROCESS_KINDS } from '../../../src/core/snapshot.ts';
-import { planClose } from '../../../src/sessions/close/plan.ts';
+import { planClose, standingsWithout } from '../../../src/sessions/close/plan.ts';
 import { processWith, scanWith } from '../builders.ts';
 
 const TERMINAL = '/dev/pts/1';
@@ -133,4 +133,14 @@ test('in any tree, nothing orphaned, detached, kept or under a host is signalled
     expect(made.filter(({ pid, isSafe }) => signalled.includes(pid) && (isSafe || wanted.includes(pid)))).toEqual([]);
   });
   fc.assert(property, { numRuns: 300 });
+});
+
+test.each([
+  ['linux', 'disposable'],
+  ['darwin', 'wanted'],
+] as const)('on %s, a left test below a job without a session is %s', (os, standing) => {
+  const platform = vi.spyOn(process, 'platform', 'get').mockReturnValue(os);
+  onTestFinished(() => platform.mockRestore());
+  const scan = scanWith([processWith(20, 1, 'other'), owned(21, 20, 'test')]);
+  expect(standingsWithout([], scan).get(21)?.standing).toBe(standing);
 });
