@@ -114,9 +114,11 @@ export function byMatcher(event: HookEvent, matchers: Partial<Record<Match, stri
   return Object.entries(matchers).map(([match, matcher]) => ({ event, matcher, match: match as Match }));
 }
 
+export const eventNameOf = ({ eventNames }: ClientHooks, event: HookEvent): string => eventNames[event] ?? event;
+
 /** From the client's own name for each event that we hook, to ours. */
-export const eventsOf = ({ subscriptions, eventNames }: ClientHooks): Map<string, HookEvent> =>
-  new Map(subscriptions.map(({ event }) => [eventNames[event] ?? event, event]));
+export const eventsOf = (hooks: ClientHooks): Map<string, HookEvent> =>
+  new Map(hooks.subscriptions.map(({ event }) => [eventNameOf(hooks, event), event]));
 
 /** From the names of a client's tools, separated by `|`: the patterns for its payloads, and a matcher for all other tools. */
 export function toolsNamed({ shell, spawn }: { shell: string; spawn: string }): {

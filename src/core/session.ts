@@ -31,11 +31,17 @@ export interface Caller {
 /** After a shorter pause, the person may only be reading its answer. */
 export const IDLE_AFTER_MS = 10 * MINUTE_MS;
 
+export interface Activity {
+  status?: string;
+  lastActiveAt?: number;
+}
+
 /** `undefined` where that is not known. */
-export function idleMsOf(
-  { status, lastActiveAt }: { status?: string; lastActiveAt?: number },
-  now: number,
-): number | undefined {
+export function idleMsOf({ status, lastActiveAt }: Activity, now: number): number | undefined {
   if (status === 'busy') return 0;
   return lastActiveAt === undefined ? undefined : Math.max(0, now - lastActiveAt);
 }
+
+/** One that waits for an answer is in the middle of a turn, however long it has been quiet. */
+export const isIdleFor = (session: Activity, idleMs: number, now: number): boolean =>
+  (session.status ?? 'idle') === 'idle' && (idleMsOf(session, now) ?? -1) >= idleMs;

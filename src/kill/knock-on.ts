@@ -1,7 +1,7 @@
 // What else a kill reaches, which no verdict shows: whatever waits for a target, and the rest of its pipeline.
 // Whatever waits is taken to go on, unless it is known to fail with the target, or is made to.
 
-import { ALL_CLIENTS } from '../clients/index.ts';
+import { isSandboxInit } from '../clients/recognise.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import type { ListedProcess } from '../core/verdict.ts';
 import { splitTitle } from '../process/launch.ts';
@@ -60,8 +60,7 @@ function roleOf(look: Look, one: ProcessReading): 'wrapper' | 'runner' | 'test' 
   const own = asItself(look, one);
   if (own.kind === 'build' || findProgram(own.name)?.runsMany) return 'runner';
   if (own.kind === 'other' && isStarter(own.tool)) return 'runner';
-  const isSandbox = ALL_CLIENTS.some(({ processes }) => processes.sandboxInit?.test(own.name));
-  if (isSandbox || isWrapper(own.name) || (own.kind === 'other' && isPassive(own))) return 'wrapper';
+  if (isSandboxInit(own.name) || isWrapper(own.name) || (own.kind === 'other' && isPassive(own))) return 'wrapper';
   return own.kind === 'test' ? 'test' : 'program';
 }
 

@@ -4,6 +4,7 @@ import type { ProcessKind } from '../core/snapshot.ts';
 import { fileName, type Launch } from '../process/launch.ts';
 import {
   findProgram,
+  isLongWork,
   isPackageRunner,
   isStarter,
   type KindAndTool,
@@ -161,7 +162,14 @@ function asksForLanguageServer({ kind }: KindAndTool, { args: [mode = '', next =
   return isMode && next.startsWith('-');
 }
 
+/** By the tool that `classifyBrowser` gave it. */
 export const isDrivenBrowser = ({ tool = '' }: KindAndTool): boolean => /^(chrome|firefox|webkit)$/.test(tool);
+
+/** Tests, browsers and training runs open ports as they work, and stay what they are. */
+export function isServerIfListening(role: KindAndTool, name: string): boolean {
+  if (role.kind === 'build') return !isLongWork(role.tool);
+  return role.kind === 'other' && !isDrivenBrowser(role) && !findProgram(name)?.isPassive;
+}
 
 /** A driven browser with a window belongs to its agent, but the person may be typing in it. */
 function classifyBrowser({ path, args }: Program): Classification {

@@ -38,8 +38,7 @@ function tooMany(sessions: OpenSession[], ramBytes: number, { max }: Settings, n
     isSession: sessions.some(({ process }) => process === reading),
   });
   const idle = sessions
-    .filter((session) => !isAnothers(session, sessions) && session.status !== 'waiting')
-    .filter((session) => isWorthClosing(session.process.pid, idleMs(session), session.tree.members.map(judged)))
+    .filter((one) => !isAnothers(one, sessions) && isWorthClosing(one, now, one.tree.members.map(judged)))
     .sort((a, b) => idleMs(b) - idleMs(a));
   const idlest = idle.filter((_, n) => !haveRoom(sessions.filter((session) => !idle.slice(0, n).includes(session))));
   const pids = idlest.map(({ process }) => process.pid);

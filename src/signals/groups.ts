@@ -3,6 +3,7 @@ import { groupBy, largest } from '../core/lists.ts';
 import type { ProcessKind } from '../core/snapshot.ts';
 import { walkUp } from '../process/tree.ts';
 import { isLongWork, isPackageRunner, isUnfollowedAgent } from '../programs/catalogue.ts';
+import { isDrivenBrowser } from '../programs/classify.ts';
 import {
   birthOf,
   jobOf,
@@ -58,7 +59,7 @@ const OUR_PROGRAMS: ReadonlySet<string> = new Set(
     name.slice(0, 15),
   ]),
 );
-const BROWSER = /chrom(e|ium)|firefox|geckodriver|webkit|msedge|headless_shell/i;
+const BROWSER_OR_DRIVER = /chrom(e|ium)|firefox|geckodriver|webkit|msedge|headless_shell/i;
 /** From this many, like commands of a session are one trouble. Fewer only share a name, and each may be wanted. */
 export const CROWD = 4;
 /** As `CROWD`, for processes of no living session. These must also come from one command line. */
@@ -89,8 +90,9 @@ export const isStartedAgent = (
   (isSession || reading.ppid !== sessionPid || isUnfollowedAgent(reading.tool));
 
 /** The person's own browser is of the kind `browser`. A headless one counts as a test, and a visible one as unknown. */
-export function isAutomatedBrowser({ reading: { kind, name, tool = '' } }: WatchedProcess): boolean {
-  return kind === 'test' ? BROWSER.test(`${tool} ${name}`) : kind === 'other' && BROWSER.test(tool);
+export function isAutomatedBrowser({ reading }: WatchedProcess): boolean {
+  const { kind, name, tool = '' } = reading;
+  return kind === 'test' ? BROWSER_OR_DRIVER.test(`${tool} ${name}`) : kind === 'other' && isDrivenBrowser(reading);
 }
 
 /** With what it started. A browser, or what listens, may have been left for the next command to connect to. */

@@ -1,5 +1,6 @@
 // What `Signals` knows of the machine, and hands to the verdict.
 import type { Sample } from '../core/chart.ts';
+import type { Activity } from '../core/session.ts';
 import type { DiskReading, FileReading, Machine, ProcessReading } from '../core/snapshot.ts';
 import type { Owner, Table } from '../core/verdict.ts';
 import { START_SLACK_MS } from '../process/facts.ts';
@@ -9,10 +10,9 @@ import type { Readings } from './readings.ts';
 import type { Span, Trend } from './trend.ts';
 import type { Size, Usage } from './usage.ts';
 
-export interface WatchedSession extends Owner {
+export interface WatchedSession extends Owner, Activity {
   /** Its process is a host, which serves several sessions. Without a `thread`, this stands for any one of them. */
   isHosted?: boolean;
-  lastActiveAt?: number;
   /** Of its whole tree's memory. */
   trend: Trend;
 }

@@ -4,7 +4,8 @@ import { MiB, SECOND_MS } from '../core/units.ts';
 import type { ListedProcess } from '../core/verdict.ts';
 import { isKept } from '../process/facts.ts';
 import { canBeParent } from '../process/tree.ts';
-import { findProgram, runsTasks } from '../programs/catalogue.ts';
+import { runsTasks } from '../programs/catalogue.ts';
+import { isServerIfListening } from '../programs/classify.ts';
 import { type WatchedProcess, withAncestors } from './observation.ts';
 import { isUnbroken } from './readings.ts';
 import type { SavedSignals } from './saved-signals.ts';
@@ -22,7 +23,7 @@ const wasWorkerOf = (runner: ProcessReading, { kind, tool, pgid }: ProcessReadin
 
 /** A trace may say that an unknown program listens, and leave its kind as it was. */
 const withServerKind = (reading: ProcessReading): ProcessReading =>
-  reading.listens && reading.kind === 'other' && !reading.tool && !findProgram(reading.name)?.isPassive
+  reading.listens && reading.kind === 'other' && isServerIfListening(reading, reading.name)
     ? { ...reading, kind: 'server' }
     : reading;
 
@@ -119,6 +120,7 @@ export class ProcessTracker {
       const before = watched.parent;
       watched.parent = parent && canBeParent(parent.reading, watched.reading) ? parent : undefined;
       // A runner may come and go between two scans, and then only what its worker is shows that there was one.
+      // No system program starts a worker, so here any of them counts as an adopter, and not only an init.
       const isAdopted = watched.reading.isWorker && (watched.reading.ppid === 1 || parent?.reading.kind === 'system');
       if (isAdopted || (before && before !== watched.parent && wasWorkerOf(before.reading, watched.reading)))
         watched.hasLostRunner = true;

@@ -88,6 +88,7 @@ export class SessionTracker {
     if (reading) {
       session.client = reading.client;
       session.lastActiveAt = reading.lastActiveAt;
+      session.status = reading.status;
       if (reading.project && reading.project !== session.project) session.project = safeName(reading.project);
     }
     return session;

@@ -1,7 +1,7 @@
 // What burns CPU for nobody: idle sessions, automated browsers that nothing drives, and disposable leftovers.
 // A script, a server or a build is never among them, since somebody may be waiting for it however idle its session is.
 import { groupBy, sumOf } from '../core/lists.ts';
-import { IDLE_AFTER_MS, idleMsOf } from '../core/session.ts';
+import { IDLE_AFTER_MS, isIdleFor } from '../core/session.ts';
 import { isClientsServer, type ProcessKind } from '../core/snapshot.ts';
 import { ACTIVE_CORES } from './busy.ts';
 import { isAutomatedBrowser, isBuildOrTest, isStartedAgent } from './groups.ts';
@@ -43,7 +43,7 @@ const mayDrive = (member: WatchedProcess, { pid }: WatchedSession): boolean =>
   ((COMMAND_KINDS.has(member.reading.kind) || isBuildOrTest(member)) && member.cores >= ACTIVE.driver);
 
 export function findUnused(processes: WatchedProcess[], at: number): Unused {
-  const isIdle = (session: WatchedSession): boolean => (idleMsOf(session, at) ?? 0) >= IDLE_AFTER_MS;
+  const isIdle = (session: WatchedSession): boolean => isIdleFor(session, IDLE_AFTER_MS, at);
   // Nothing tells when a conversation under a host was last active, so there its commands decide.
   const mayBeIdle = ({ session }: WatchedProcess): boolean =>
     !!session && (session.ended || isIdle(session) || (!!session.isHosted && session.lastActiveAt === undefined));

@@ -2,7 +2,7 @@
 
 import { askPerson, type Fix, isKill, makeFix } from '../core/fix.ts';
 import { largest } from '../core/lists.ts';
-import { IDLE_AFTER_MS } from '../core/session.ts';
+import { type Activity, IDLE_AFTER_MS, isIdleFor } from '../core/session.ts';
 import type { ProcessKind } from '../core/snapshot.ts';
 import { DATA_SERVERS } from '../programs/catalogue.ts';
 import { CROWD, type Group, hasKind, isBuildOrTest, isStartedAgent, leadersOf } from '../signals/groups.ts';
@@ -40,11 +40,12 @@ const PERSONS_STEP: Partial<Record<ProcessKind, string>> = {
 
 /** Whether closing the session may be advised: it is idle, and runs no build, test or agent. */
 export function isWorthClosing(
-  sessionPid: number,
-  idleMs: number,
+  session: Activity & { pid: number },
+  now: number,
   members: Pick<WatchedProcess, 'reading' | 'isSession'>[],
 ): boolean {
-  return idleMs >= IDLE_AFTER_MS && !members.some((one) => isBuildOrTest(one) || isStartedAgent(one, sessionPid));
+  const isAtWork = members.some((one) => isBuildOrTest(one) || isStartedAgent(one, session.pid));
+  return !isAtWork && isIdleFor(session, IDLE_AFTER_MS, now);
 }
 
 export const closeCommand = (pids: number[]): string => `mac-pressure sessions close ${pids.join(' ')}`;

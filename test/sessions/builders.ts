@@ -29,6 +29,7 @@ export function sessionWith(pid, { below = [], startedAt = NOW - HOUR_MS, owner 
   const tree = treeWalker(scanWith([root, ...below.map((one) => ({ owner: pid, ...one }))]))(root);
   const idle = { status: 'idle', lastActiveAt: NOW };
   return {
+    pid,
     process: root,
     client: 'claude',
     project: 'shop',

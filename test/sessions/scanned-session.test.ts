@@ -39,6 +39,8 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     ]);
     register({ status: 'busy', statusUpdatedAt: startedAt + 3000 });
     expect((await session()).lastActiveAt).toBe(machine.now());
+    register({ status: 'waiting' });
+    expect((await session()).status).toBe('waiting');
     register({});
     expect((await session()).lastActiveAt).toBe(startedAt + 7000);
     register({ status: 'busy', startedAt: startedAt - 60_000 });

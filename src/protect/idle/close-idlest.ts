@@ -3,7 +3,7 @@ import { formatDuration } from '../../core/units.ts';
 import { ProcessTree } from '../../process/tree.ts';
 import { type CloseContext, closeSession } from '../../sessions/close/close.ts';
 import { idleSessions } from '../../sessions/close/close-many.ts';
-import type { OpenSession } from '../../sessions/open-session.ts';
+import { isAnothers, type OpenSession } from '../../sessions/open-session.ts';
 import type { Deed } from '../tell.ts';
 
 interface Choice {
@@ -22,10 +22,7 @@ export async function closeIdlest(context: CloseContext, choice: Choice): Promis
   const tree = new ProcessTree(scan.processes);
   const isSupervised = ({ process }: OpenSession): boolean =>
     [process, ...tree.ancestorsOf(process)].some(({ pid }) => supervised.includes(pid));
-  // The session that started it may come back to it.
-  const isAnothers = (session: OpenSession): boolean =>
-    sessions.some((other) => other !== session && other.tree.whole.some(({ pid }) => pid === session.process.pid));
-  const free = sessions.filter((one) => !isSupervised(one) && !isAnothers(one));
+  const free = sessions.filter((one) => !isSupervised(one) && !isAnothers(one, sessions));
 
   const options = { idleMs, dryRun: isDry, handOver: true, needsThread: true, isLoggedByCaller: true };
   for (const pid of idleSessions(free, idleMs, context, Date.now())) {

@@ -4,7 +4,7 @@ import { spawn } from 'node:child_process';
 import { elapsedMs } from '../../core/cadence.ts';
 import { isMemoryFull } from '../../core/conduct.ts';
 import { EXIT } from '../../core/errors.ts';
-import { idleMsOf } from '../../core/session.ts';
+import { isIdleFor } from '../../core/session.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import type { Tick } from '../../history/recorder.ts';
 import type { Home } from '../../store/home.ts';
@@ -57,7 +57,7 @@ export function createIdleCloser({ home, getConfig, isOn, onFault }: Surrounding
       return;
     }
     if (isClosing || elapsedMs(rest.from, at) < rest.ms || (hasToldDry && !isOn())) return;
-    if (readings.sessions?.some((session) => (idleMsOf(session, at) ?? -1) >= closeIdleAfter)) void close(!isOn());
+    if (readings.sessions?.some((session) => isIdleFor(session, closeIdleAfter, at))) void close(!isOn());
   }
 
   return { onTick };

@@ -1,7 +1,7 @@
 // `sessions close`: chooses the sessions, and closes one after another.
 
 import type { StopCommand } from '../../clients/sessions.ts';
-import type { Caller } from '../../core/session.ts';
+import { type Caller, isIdleFor } from '../../core/session.ts';
 import { formatDuration, SECOND_MS } from '../../core/units.ts';
 import { realKernel } from '../../process/end/kernel.ts';
 import { processTable } from '../../process/table.ts';
@@ -11,7 +11,7 @@ import { findCaller } from '../command-caller.ts';
 import { pruneThreads } from '../continuity/store.ts';
 import { listSessions } from '../list.ts';
 import type { OpenSession } from '../open-session.ts';
-import { type CloseContext, type CloseOptions, closeSession, isIdleFor } from './close.ts';
+import { type CloseContext, type CloseOptions, closeSession } from './close.ts';
 import { sampleCpu } from './working.ts';
 
 async function stopBackground({ command, args, env }: StopCommand): Promise<boolean> {

@@ -2,7 +2,7 @@ import { CLIENTS, clientTitle } from '../../clients/index.ts';
 import type { StopCommand } from '../../clients/sessions.ts';
 import { messageOf } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
-import { type Caller, idleMsOf, isSameSession } from '../../core/session.ts';
+import { type Caller, isIdleFor, isSameSession } from '../../core/session.ts';
 import { formatDuration, SECOND_MS } from '../../core/units.ts';
 import type { Kernel } from '../../process/end/kernel.ts';
 import { findObstacles } from '../../process/end/signal.ts';
@@ -55,9 +55,6 @@ interface Closing {
   /** Present once anything has been signalled, or in a dry run would be. */
   closed?: { headline: string; resumeCommand: string };
 }
-
-export const isIdleFor = (session: OpenSession, idleMs: number, now: number): boolean =>
-  (session.status ?? 'idle') === 'idle' && (idleMsOf(session, now) ?? -1) >= idleMs;
 
 function objectionTo(
   session: OpenSession,

@@ -4,8 +4,7 @@ import { Cadence } from '../../core/cadence.ts';
 import { groupBy } from '../../core/lists.ts';
 import { MINUTE_MS, MiB, SECOND_MS } from '../../core/units.ts';
 import type { Effort, ProcessIo, ProcessTable } from '../../process/types.ts';
-import { findProgram, isLongWork } from '../../programs/catalogue.ts';
-import { isDrivenBrowser } from '../../programs/classify.ts';
+import { isServerIfListening } from '../../programs/classify.ts';
 import { ACTIVE_CORES, BUSY_BY_NATURE, BUSY_CORES } from '../../signals/busy.ts';
 import { MCP_AGE_MS } from './assign-role.ts';
 import type { TrackedProcess } from './tracked-process.ts';
@@ -20,12 +19,6 @@ const LARGE_BYTES = 64 * MiB;
 
 export const listeningPorts = (io: ProcessIo | null | undefined): number[] | undefined =>
   io?.sockets.flatMap(({ port, peerPort }) => (peerPort ? [] : port));
-
-/** Whether it is a server if it listens. Tests, browsers and training runs open ports as they work, and stay what they are. */
-export function mayTurnOutServer({ role, process }: TrackedProcess): boolean {
-  if (role.kind === 'build') return !isLongWork(role.tool);
-  return role.kind === 'other' && !isDrivenBrowser(role) && !findProgram(process.name)?.isPassive;
-}
 
 /** Either a worker without its runner, or a daemon that others now use. */
 const isLeftByItsTest = ({ role, rolePpid, process }: TrackedProcess): boolean =>
@@ -50,12 +43,15 @@ export class ActivityWatch {
     const busy = new Set(own.filter((tracked) => this.isBusy(tracked, effort, now)));
     this.scannedAt = now;
     const isWorthPorts = (tracked: TrackedProcess): boolean => {
-      const { process, owner, listensOn, io } = tracked;
+      const { process, role, owner, listensOn, io } = tracked;
       const ageMs = now - process.startedAt;
       const mayBeBlamed = busy.has(tracked) || (effort.lit && (!!owner || process.memoryBytes >= LARGE_BYTES));
       const isNew = !!owner && (!listensOn || ageMs < STARTING_MS);
       return (
-        (mayBeBlamed || isNew) && ageMs >= MCP_AGE_MS && !io && (mayTurnOutServer(tracked) || isLeftByItsTest(tracked))
+        (mayBeBlamed || isNew) &&
+        ageMs >= MCP_AGE_MS &&
+        !io &&
+        (isServerIfListening(role, process.name) || isLeftByItsTest(tracked))
       );
     };
     await Promise.all([this.readCounters(own, busy), this.readPorts(own.filter(isWorthPorts), effort, now)]);

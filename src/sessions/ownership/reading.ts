@@ -2,7 +2,8 @@
 import { couldBeClient } from '../../clients/recognise.ts';
 import type { ProcessKind, ProcessReading } from '../../core/snapshot.ts';
 import { runsTasks } from '../../programs/catalogue.ts';
-import { listeningPorts, mayTurnOutServer } from './activity.ts';
+import { isServerIfListening } from '../../programs/classify.ts';
+import { listeningPorts } from './activity.ts';
 import { seemsDetached } from './detached.ts';
 import { markedPid } from './marks.ts';
 import { servesOthers, type TrackedProcess } from './tracked-process.ts';
@@ -52,7 +53,7 @@ function kindOf(tracked: TrackedProcess, isOwned: boolean, ownUid: number): Proc
     return servesItsClient(tracked) ? 'mcp' : listens(tracked) ? 'server' : 'other';
   const isDaemon = role.kind === 'other' && !isOwned && (pid === 1 || (uid !== ownUid && uid < FIRST_PERSON_UID));
   if (isDaemon) return 'system';
-  return listens(tracked) && mayTurnOutServer(tracked) ? 'server' : role.kind;
+  return listens(tracked) && isServerIfListening(role, process.name) ? 'server' : role.kind;
 }
 
 /** All that a snapshot says of a process. One that sleeps outside any session, as most do, keeps the same object. */

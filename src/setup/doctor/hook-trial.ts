@@ -4,6 +4,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
+import { eventNameOf } from '../../clients/hooks.ts';
 import { CLIENTS, type ClientId } from '../../clients/index.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { VERDICT_LIFE_MS, type Verdict } from '../../core/verdict.ts';
@@ -21,7 +22,7 @@ function trialVerdict(at: number): Verdict {
 }
 
 export function answersPrompts(client: ClientId, hooks: HookSettings, clientEnv: NodeJS.ProcessEnv = {}): boolean {
-  const event = CLIENTS[client].hooks.eventNames.UserPromptSubmit ?? 'UserPromptSubmit';
+  const event = eventNameOf(CLIENTS[client].hooks, 'UserPromptSubmit');
   const command = hooks[event]?.[0]?.hooks[0]?.command;
   if (command === undefined) return false;
   const home = homeAt(mkdtempSync(join(tmpdir(), 'mac-pressure-')));

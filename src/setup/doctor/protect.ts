@@ -2,7 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { longestHoldSeconds } from '../../clients/hooks.ts';
+import { eventNameOf, longestHoldSeconds } from '../../clients/hooks.ts';
 import { CLIENTS, type ClientId } from '../../clients/index.ts';
 import { formatDuration, SECOND_MS } from '../../core/units.ts';
 import { whyInactive } from '../../protect/why-inactive.ts';
@@ -23,7 +23,7 @@ function checkMonitor(home: Home): Finding {
 /** In seconds. */
 function shellHookTimeouts(draft: SettingsDraft, client: ClientId): number[] {
   const { hooks } = CLIENTS[client];
-  const name = hooks.eventNames.PreToolUse ?? 'PreToolUse';
+  const name = eventNameOf(hooks, 'PreToolUse');
   // Wider than `isOurCommand`, since the plugin's entries count too.
   return ourEntries(draft, (command) => command.includes('mac-pressure-hook') && command.includes('--match shell'))
     .filter(({ event }) => event === name)

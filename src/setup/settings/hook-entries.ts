@@ -1,6 +1,6 @@
 // The entries under `hooks` in a client's settings: which we want, which are ours, and how to make the two agree.
 import * as z from 'zod/mini';
-import { HOOK_TIMEOUT_SECONDS } from '../../clients/hooks.ts';
+import { eventNameOf, HOOK_TIMEOUT_SECONDS } from '../../clients/hooks.ts';
 import { CLIENTS, type ClientId } from '../../clients/index.ts';
 import type { SettingsDraft } from './draft.ts';
 
@@ -24,10 +24,10 @@ const anyEvents = z.catch(z.record(z.string(), z.catch(z.array(anyGroup), [])), 
  * already quoted. The ending keeps a missing or crashing entry from blocking anything.
  */
 export function hookSettings(client: ClientId, entry: string): HookSettings {
-  const { subscriptions, eventNames, timeoutOf } = CLIENTS[client].hooks;
+  const { subscriptions, timeoutOf } = CLIENTS[client].hooks;
   const settings: HookSettings = {};
   for (const { event, matcher, match } of subscriptions) {
-    const name = eventNames[event] ?? event;
+    const name = eventNameOf(CLIENTS[client].hooks, event);
     const mayHold = event === 'PreToolUse' && match === 'shell';
     const seconds = HOOK_TIMEOUT_SECONDS[mayHold ? 'holding' : 'usual'];
     const flags = [match && `--match ${match}`, mayHold && `--timeout ${seconds}`, '--caller "$PPID"'].filter(Boolean);

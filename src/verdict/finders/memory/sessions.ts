@@ -19,9 +19,7 @@ export function sessionCandidates({ at, machine, groups, processes }: GroupedObs
   const idleMs = (group: Group): number => idleMsOf(sessionOf(group), at) ?? 0;
   const bySession = groupBy(processes, ({ session }) => session);
   const sessions = groups.filter(({ role }) => role === 'session');
-  const idle = sessions.filter((group) =>
-    isWorthClosing(sessionOf(group).pid, idleMs(group), bySession.get(sessionOf(group)) ?? []),
-  );
+  const idle = sessions.filter((group) => isWorthClosing(sessionOf(group), at, bySession.get(sessionOf(group)) ?? []));
   const working = sessions.filter((group) => !idle.includes(group));
   const candidates: Candidate[] = [];
   if (idle.length > 0) {

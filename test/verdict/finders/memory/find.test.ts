@@ -188,6 +188,11 @@ describe('sessions', () => {
     ]);
   });
 
+  test('are not idle while they wait for an answer', () => {
+    const sessions = [{ ...idleFor(5, 90), status: 'waiting' }, idleFor(6, 90), idleFor(7, 90)];
+    expect(blamed({ processes: three, sessions })).toEqual(['close-session 6 7']);
+  });
+
   test('are not idle while their tests run', () => {
     const processes = [...three, child(10, 5, { kind: 'test' })];
     expect(blamed({ processes, sessions: [5, 6, 7].map((pid) => idleFor(pid, 90)) })).toEqual(['close-session 6 7']);
