@@ -1,19 +1,18 @@
 import { createHmac, randomBytes } from 'node:crypto';
-import { linkSync, rmSync } from 'node:fs';
-import { tryReadText, writeAtomically } from '../store/files.ts';
+import { linkSync, rmSync, writeFileSync } from 'node:fs';
+import { attempt } from '../core/errors.ts';
+import { draftOf, inFolderOf, tryReadText } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
 
 /** Linking fails when the name exists, so processes that start together agree on one salt. */
 function makeSalt(path: string): string {
   const salt = randomBytes(32).toString('hex');
-  const draft = `${path}.${process.pid}`;
-  try {
-    writeAtomically(draft, salt);
+  const draft = draftOf(path);
+  attempt(() => {
+    inFolderOf(draft, () => writeFileSync(draft, salt, { mode: 0o600 }));
     linkSync(draft, path);
-    rmSync(draft);
-  } catch {
-    if (tryReadText(draft)) rmSync(draft);
-  }
+  });
+  attempt(() => rmSync(draft));
   return tryReadText(path) ?? salt;
 }
 

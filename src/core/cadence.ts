@@ -33,6 +33,16 @@ export function oncePer(everyMs: number): (now: number) => boolean {
 /** Never negative, so that a clock which was set back cannot keep something fresh for ever. */
 export const elapsedMs = (from: number, now: number): number => Math.abs(now - from);
 
+/** The first truthy answer of `look`, or `undefined`. It always looks once more when the time is up. */
+export async function pollUntil<Value>(ms: number, everyMs: number, look: () => Value): Promise<Value | undefined> {
+  const deadline = performance.now() + ms;
+  for (;;) {
+    const found = look();
+    if (found || performance.now() >= deadline) return found || undefined;
+    await new Promise((resolve) => setTimeout(resolve, everyMs));
+  }
+}
+
 /** What `work` gives, or `undefined` if that takes longer than `ms`. */
 export async function waitAtMost<Value>(ms: number, work: Value | Promise<Value>): Promise<Value | undefined> {
   let timer: NodeJS.Timeout | undefined;

@@ -1,7 +1,7 @@
 // What a light asks of agents' work. That depends on what is short, and on whether it still is.
 import { shortAlertName } from './alert.ts';
 import { formatDuration } from './units.ts';
-import { activeReasons, isLit, lightOfReasons, type Reason, type Verdict } from './verdict.ts';
+import { activeReasons, isLit, isRecovering, lightOfReasons, type Reason, type Verdict } from './verdict.ts';
 
 /** The tables that a build does not fill, and what to leave undone while one is short. */
 const SPARING: Partial<Record<Reason['resource'], string>> = {
@@ -36,6 +36,9 @@ export function forHeavyWork(verdict: Verdict): Verdict {
   if (!isLit(verdict.light) || reasons.length === verdict.reasons.length) return verdict;
   return { ...verdict, reasons, light: reasons.length === 0 && verdict.fault ? 'UNKNOWN' : lightOfReasons(reasons) };
 }
+
+/** Of what `forHeavyWork` gives: whether it may go on a step at a time. A RED holds it until that clears. */
+export const mayResume = (work: Verdict): boolean => work.light === 'YELLOW' && isRecovering(work);
 
 /** A sentence for each table that is short. */
 export const whatToSpare = ({ reasons }: Verdict): string[] => [

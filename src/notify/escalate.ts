@@ -7,6 +7,7 @@ import { logEvent } from '../store/event-log.ts';
 import type { Home } from '../store/home.ts';
 import { readEffectiveVerdict } from '../store/light/read-verdict.ts';
 import { sendNotification } from './send.ts';
+import { titled } from './wording.ts';
 
 export const MAX_NOTE_CHARS = 4000;
 const KEPT_CULPRITS = 5;
@@ -42,6 +43,6 @@ export async function escalate(home: Home, rawNote: string, cwd: string): Promis
     ? [culprit.text, stepWithCommand(culprit.fix)]
     : [current.reasons[0]?.text ?? current.fault?.cause];
   const body = [printable(note, 400), ...cause].filter(Boolean).join('\n');
-  const isNotified = await sendNotification(await loadConfig(home), `mac-pressure: ${title}`, body);
+  const isNotified = await sendNotification(await loadConfig(home), titled(title, current.source), body);
   return { text, isRecorded, isNotified };
 }

@@ -22,7 +22,7 @@ const SUBJECTS: Record<Reason['resource'], string> = {
   other: 'your rule',
 };
 
-const titled = (text: string, source: Verdict['source']): string =>
+export const titled = (text: string, source: Verdict['source'] = 'live'): string =>
   `mac-pressure: ${text}${source === 'trace' ? ' [trace]' : ''}`;
 
 /** A banner shows only its first lines, so the culprit and the fix come before the reading. */

@@ -1,8 +1,10 @@
 // What protect does is logged for `report`, and told to the agent that it concerns and to the person.
+
 import { Cadence } from '../core/cadence.ts';
 import type { SessionRef } from '../core/session.ts';
 import { MINUTE_MS } from '../core/units.ts';
 import { sendNotification } from '../notify/send.ts';
+import { titled } from '../notify/wording.ts';
 import type { Config } from '../store/config/schema.ts';
 import { type DeedType, type EventType, logEvent } from '../store/event-log.ts';
 import type { Home } from '../store/home.ts';
@@ -34,7 +36,7 @@ export function createTeller(home: Home, getConfig: () => Config): (deed: Deed) 
     if (isDry) return;
     if (note) leaveNote(home, note.session, note.text);
     if (notice && (notice.urgency === 'urgent' || isPassingDue(type))) {
-      void sendNotification(getConfig(), `mac-pressure: ${notice.title}`, text);
+      void sendNotification(getConfig(), titled(notice.title), text);
     }
   };
 }

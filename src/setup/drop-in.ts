@@ -16,6 +16,7 @@ import {
   withSavedLogin,
 } from '../netdata/existing/target.ts';
 import { stampedRules } from '../netdata/stamp.ts';
+import { ownUid } from '../process/facts.ts';
 import { loadOverShipped } from '../rules/parser/load.ts';
 import type { Rule } from '../rules/parser/rule.ts';
 import { tryReadText, writeWithMode } from '../store/files.ts';
@@ -76,7 +77,7 @@ async function askForFolders(target: Target): Promise<DropIn> {
     ?.match(/\/[^"\s]+/g)
     ?.at(-1);
   if (!lib || !rulesFolder || !pluginFolder) throw badInput(`${address}/netdata.conf does not name Netdata's folders`);
-  if (statSync(lib, { throwIfNoEntry: false })?.uid !== process.getuid?.()) {
+  if (statSync(lib, { throwIfNoEntry: false })?.uid !== ownUid()) {
     throw refusal(`the Netdata at ${address} does not run as you on this machine. Leave out --netdata.`);
   }
   return {

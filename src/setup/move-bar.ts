@@ -18,6 +18,7 @@ const MOVE_PARTS = /^(\s*)([^=:]*[=:][ \t]*)[^#\r\n]*?([ \t]*)((?:#.*)?[\r\n]*)$
 
 function edited(text: string, { name, movedAt }: NamedBar, value: number | undefined): string {
   if (!movedAt) {
+    // Not `lineEndOf`: that is for JSON and YAML, whose lines are spliced at LF, never at a lone CR.
     const lineEnd = /\r\n?|\n/.exec(text)?.[0] ?? '\n';
     return `${text}${/(^\uFEFF?|[\r\n])$/.test(text) ? '' : lineEnd}${name} = ${value}${lineEnd}`;
   }

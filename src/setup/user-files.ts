@@ -1,8 +1,10 @@
 // Files that are the user's: an edit keeps their symlinks, mode and owner, and never loses what another program wrote.
+
 import * as fs from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { attempt, refusal, succeeds } from '../core/errors.ts';
 import { MiB } from '../core/units.ts';
+import { ownUid } from '../process/facts.ts';
 import { readExactText, replaceAtomically } from '../store/files.ts';
 
 const MAX_SETTINGS_BYTES = 4 * MiB;
@@ -47,7 +49,7 @@ export function replaceUserText(path: string, before: string | undefined, after:
     const fd = fs.openSync(draft, 'wx', 0o600);
     try {
       fs.writeFileSync(fd, after);
-      if (old && process.getuid?.() === 0) fs.fchownSync(fd, old.uid, old.gid);
+      if (old && ownUid() === 0) fs.fchownSync(fd, old.uid, old.gid);
       if (old) fs.fchmodSync(fd, old.mode);
       fs.fsyncSync(fd);
     } finally {

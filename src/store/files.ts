@@ -35,10 +35,11 @@ export function inFolderOf<T>(path: string, write: () => T): T {
 
 /** A pattern for what may follow a file's name: the suffix of the draft that an interrupted write leaves. */
 export const DRAFT_SUFFIX = '([.][0-9]+[.]tmp)?';
+export const draftOf = (path: string): string => `${path}.${process.pid}.tmp`;
 
 /** Has `make` create the new file beside `path`, and moves it there. Readers see the old or the new, never a part. */
 export function replaceAtomically(path: string, make: (draft: string) => void): void {
-  const draft = `${path}.${process.pid}.tmp`;
+  const draft = draftOf(path);
   try {
     inFolderOf(path, () => make(draft));
     renameSync(draft, path);
@@ -57,6 +58,10 @@ export function writeWithMode(path: string, content: string | Uint8Array, mode: 
   writeAtomically(path, content);
   chmodSync(path, mode);
 }
+
+/** A switch is an empty file, which exists while it is on. */
+export const setSwitch = (path: string, isOn: boolean): void =>
+  isOn ? inFolderOf(path, () => writeFileSync(path, '', { mode: 0o600 })) : rmSync(path, { force: true });
 
 export function tryStat(path: string | undefined): Stats | undefined {
   return tryLook(() => (path === undefined ? undefined : statSync(path, { throwIfNoEntry: false })));

@@ -139,6 +139,9 @@ export const DATA = {
   silencesLock: lock('state/silences.lock'),
 };
 
+/** In each unit's folder. `paused` also lies in `supervise` itself, for all units. */
+export const UNIT_FILES = ['heartbeat', 'holder', 'last-start', 'paused', 'resumed', 'prompt.txt'] as const;
+
 /** What a supervised agent needs while it runs. Its inbox is ours, but no message in it. */
 export const SUPERVISION = {
   supervise: folder('supervise', 'paused'),
@@ -147,7 +150,7 @@ export const SUPERVISION = {
   tmuxSocket: file('supervise/tmux.sock', '([.]lock)?'),
   units: folder(
     'supervise/units',
-    '.+/(heartbeat|heartbeat[.]indirect|holder|last-start|paused|resumed|prompt[.]txt)',
+    `.+/(${UNIT_FILES.map(literal).join('|')}|heartbeat[.]indirect)`,
     '.+/launch/**',
     '.+/inbox/',
   ),

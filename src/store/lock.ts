@@ -2,9 +2,8 @@
 // one, and a dead holder's file can be removed by name, so two waiters can never both take over a stale lock.
 import { mkdtempSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { elapsedMs } from '../core/cadence.ts';
-import { codeOf } from '../core/errors.ts';
+import { elapsedMs, pollUntil } from '../core/cadence.ts';
+import { causeOf, codeOf, refusal } from '../core/errors.ts';
 import { pidOfInstance } from '../process/facts.ts';
 import { lifeOf, ownInstanceId, UNSEEN_LIFE_MS } from '../process/identity.ts';
 import { inFolderOf } from './files.ts';
@@ -66,20 +65,25 @@ export function tryLock(path: string): Lock | undefined {
   }
 }
 
+/** For a command that runs once in a home. `whenHeld` words the refusal, given the holder's PID. */
+export function lockOrRefuse(home: Home, path: string, whenHeld: (pid: number | string) => string): Lock {
+  try {
+    const lock = tryLock(path);
+    if (lock) return lock;
+  } catch (error) {
+    throw refusal(`this command keeps its progress in ${home.root}, and cannot write there (${causeOf(error)})`);
+  }
+  throw refusal(whenHeld(lockHolder(path)?.pid ?? '?'));
+}
+
 /** The lock works, and a living process has it: the work may be tried again. */
 export class LockBusyError extends Error {}
 
 /** Runs `work` under the lock. Throws `LockBusyError` when it is still held after `timeoutMs`. */
 export async function withLock<T>(path: string, timeoutMs: number, work: () => T | Promise<T>): Promise<T> {
-  const deadline = performance.now() + timeoutMs;
-  let lock = tryLock(path);
-  while (!lock) {
-    if (performance.now() > deadline) {
-      throw new LockBusyError(`${path} is held by process ${lockHolder(path)?.pid ?? '?'}`);
-    }
-    await sleep(5 + Math.random() * 20);
-    lock = tryLock(path);
-  }
+  // Each waiter has a pace of its own, so that they do not all try at once.
+  const lock = await pollUntil(timeoutMs, 5 + Math.random() * 20, () => tryLock(path));
+  if (!lock) throw new LockBusyError(`${path} is held by process ${lockHolder(path)?.pid ?? '?'}`);
   try {
     return await work();
   } finally {

@@ -1,7 +1,9 @@
 // What the supervisor's decisions read and do on the real machine.
+
 import { admitAgent } from '../admission/admit-agent.ts';
 import { recognise } from '../clients/recognise.ts';
 import { sendNotification } from '../notify/send.ts';
+import { titled } from '../notify/wording.ts';
 import { lifeOf } from '../process/identity.ts';
 import { lastThreadOf } from '../sessions/continuity/pick-up.ts';
 import type { Config } from '../store/config/schema.ts';
@@ -16,7 +18,7 @@ import { type Outage, writeStates } from './state.ts';
 import { endUnit } from './stop.ts';
 import { isAtRest, lossFrom, planStop } from './stop-plan.ts';
 import type { Effects } from './supervisor.ts';
-import { againHint, isPaused, takeResume } from './switches.ts';
+import { againHint, isPaused, resumeCommand, takeResume } from './switches.ts';
 import { type Ending, findPane } from './tmux.ts';
 import { lastHeartbeatAt, type Unit } from './unit.ts';
 
@@ -41,11 +43,10 @@ function report(home: Home, config: Config, name: string, event: UnitEvent, text
   const isStart = event === 'started' || event === 'restarted' || event === 'adopted';
   say(`${name}: ${isStart ? `${event} ` : ''}${text}`);
   logUnitEvent(home, name, event, text);
-  if (event === 'held') void sendNotification(config, `mac-pressure: ${name} is left as it is`, `It is ${text}.`);
-  if (event === 'finished') void sendNotification(config, `mac-pressure: ${name} has finished`, againHint(name));
-  if (event !== 'gave-up') return;
-  const body = `The supervisor ${text}. To retry: mac-pressure supervise resume ${name}`;
-  void sendNotification(config, `mac-pressure: ${name} keeps failing`, body);
+  const notify = (title: string, body: string): void => void sendNotification(config, titled(`${name} ${title}`), body);
+  if (event === 'held') notify('is left as it is', `It is ${text}.`);
+  if (event === 'finished') notify('has finished', againHint(name));
+  if (event === 'gave-up') notify('keeps failing', `The supervisor ${text}. To retry: ${resumeCommand(name)}`);
 }
 
 export function realEffects(home: Home, getConfig: () => Config): Effects {

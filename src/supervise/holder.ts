@@ -4,7 +4,6 @@
 // It takes two, since tmux resumes a first process that is paused.
 
 import { existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { attempt } from '../core/errors.ts';
 import type { ProcessFacts } from '../process/facts.ts';
@@ -14,7 +13,7 @@ import { tryReadText, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
 import { LAYOUT } from '../store/layout.ts';
 import { type Ending, findPane, type Pane, startPane } from './tmux.ts';
-import { unitFolder } from './unit.ts';
+import { unitPath } from './unit.ts';
 
 const OUTER_SCRIPT = `: ${HOLDER_MARK}; exec 4>&1; "$@"; exit`;
 
@@ -53,8 +52,8 @@ const INNER_SHELL = existsSync('/bin/dash') ? '/bin/dash' : '/bin/sh';
 const POLL_MS = 20;
 const NOTE_MS = 2000;
 
-const holderFile = (home: Home, name: string): string => join(unitFolder(home, name), 'holder');
-const startFile = (home: Home, name: string): string => join(unitFolder(home, name), 'last-start');
+const holderFile = (home: Home, name: string): string => unitPath(home, name, 'holder');
+const startFile = (home: Home, name: string): string => unitPath(home, name, 'last-start');
 
 /** The instance id of its last start's first process. It outlasts the pane, as a detached job does. */
 export const lastStartOf = (home: Home, name: string): string | undefined => tryReadText(startFile(home, name));
@@ -66,7 +65,7 @@ function pidsBelow(home: Home, name: string, panePid: number): { inner: number; 
   return Number(outer) === panePid ? { inner: Number(inner), command: Number(command) } : undefined;
 }
 
-/** The instance id of a pane's command, while that runs. In a pane that release 0.1 started, it is the first process. */
+/** The instance id of a pane's command, while that runs. Without a holder's note, it is the pane's first process. */
 export function commandIn(home: Home, name: string, panePid: number): string | undefined {
   const pids = pidsBelow(home, name, panePid);
   const facts = readLiving(pids?.command ?? panePid);
@@ -101,7 +100,7 @@ export async function findEnding(home: Home, name: string): Promise<Ending | und
   const pane = await findPane(home, name);
   if (!pane) return notedEnding(home, name)?.exitCode === '0' ? { exitCode: '0' } : undefined;
   if (!pidsBelow(home, name, pane.pid)) return pane;
-  // The holder makes its note a moment after the command's end.
+  // The holder makes its note a moment after the command's end. Counting sleeps gives it longer on a stalled machine.
   for (let waitedMs = 0; waitedMs < NOTE_MS; waitedMs += POLL_MS) {
     const ending = notedEnding(home, name);
     if (ending) return ending;

@@ -11,7 +11,7 @@ import { LAYOUT } from '../store/layout.ts';
 import { readEnvFile } from './env-file.ts';
 import { startHeld } from './holder.ts';
 import type { Prompt } from './recovery-prompt.ts';
-import { heartbeatPath, type UNIT_VARIABLES, type Unit, unitFolder } from './unit.ts';
+import { type UNIT_VARIABLES, type Unit, unitPath } from './unit.ts';
 
 // With TMUX set, an agent's own `tmux kill-server` would reach our server, and end every unit.
 const SCRIPT = `unset TMUX TMUX_PANE
@@ -50,33 +50,32 @@ function checkLaunch({ cwd, command: [program = ''], envFile }: Unit): Map<strin
 export async function launch(home: Home, unit: Unit, prompt: Prompt, wantsThread = false): Promise<string | undefined> {
   const { name, agent } = unit;
   const variables = checkLaunch(unit);
-  const tell = (key: (typeof UNIT_VARIABLES)[number], value: string): unknown =>
-    variables.set(`MAC_PRESSURE_${key}`, value);
+  const tell = (key: `MAC_PRESSURE_${(typeof UNIT_VARIABLES)[number]}`, value: string) => variables.set(key, value);
   variables.set('MAC_PRESSURE_HOME', home.root);
-  tell('HEARTBEAT', heartbeatPath(home, name));
+  tell('MAC_PRESSURE_HEARTBEAT', unitPath(home, name, 'heartbeat'));
   const files = new Map([['cwd', unit.cwd]]);
   const words = [...unit.command];
   if (agent) {
-    const promptPath = join(unitFolder(home, name), 'prompt.txt');
+    const promptPath = unitPath(home, name, 'prompt.txt');
     writeAtomically(promptPath, prompt.whole);
-    makePrivateFolder(join(unitFolder(home, name), 'inbox'));
-    tell('MODE', 'autonomous');
-    tell('AGENT', name);
-    tell('PROMPT_FILE', promptPath);
-    tell('INBOX', agent.inbox);
-    if (wantsThread) tell('WANTS_THREAD', '1');
+    makePrivateFolder(unitPath(home, name, 'inbox'));
+    tell('MAC_PRESSURE_MODE', 'autonomous');
+    tell('MAC_PRESSURE_AGENT', name);
+    tell('MAC_PRESSURE_PROMPT_FILE', promptPath);
+    tell('MAC_PRESSURE_INBOX', agent.inbox);
+    if (wantsThread) tell('MAC_PRESSURE_WANTS_THREAD', '1');
     if (agent.promptVia === 'stdin') files.set('stdin', prompt.whole);
     if (agent.promptVia === 'argument' && prompt.argument) words.push(asOperand(prompt.argument));
   }
   for (const [index, word] of words.entries()) files.set(`word.${String(index).padStart(6, '0')}`, word);
   for (const [index, pair] of [...variables].entries()) files.set(`variable.${index}`, pair.join('='));
 
-  const folder = join(unitFolder(home, name), 'launch');
+  const folder = unitPath(home, name, 'launch');
   rmSync(folder, { recursive: true, force: true });
   makePrivateFolder(folder);
   try {
     for (const [file, content] of files) writeFileSync(join(folder, file), content, { mode: 0o600 });
-    for (const path of [heartbeatPath(home, name), unit.indirectHeartbeat]) {
+    for (const path of [unitPath(home, name, 'heartbeat'), unit.indirectHeartbeat]) {
       writeAtomically(path, '');
       // The time 0 says that this start has given no heartbeat yet.
       utimesSync(path, 0, 0);

@@ -13,7 +13,7 @@ import { hasMoreToDo } from '../signals/disposable.ts';
 import type { Home } from '../store/home.ts';
 import { findHolder, forgetLastStart, type Holder, lastStartOf } from './holder.ts';
 import { closePane, findPanesSetAside, type Pane, setPaneAside } from './tmux.ts';
-import { heartbeatPath } from './unit.ts';
+import { unitPath } from './unit.ts';
 
 const HANG_UP_MS = 500;
 /** Its value is the unit's own. */
@@ -43,7 +43,7 @@ async function workLeftBy(home: Home, name: string, holder: Holder | undefined):
   const wanted = { ...WANTED_VARIABLES, names: [...WANTED_VARIABLES.names, UNIT_MARK] };
   const launches = await processTable.readLaunches(younger, wanted, true);
   const isLeft = ({ pid }: { pid: number }): boolean =>
-    inPane.has(pid) || launches.get(pid)?.variables[UNIT_MARK] === heartbeatPath(home, name);
+    inPane.has(pid) || launches.get(pid)?.variables[UNIT_MARK] === unitPath(home, name, 'heartbeat');
   if (!younger.some(isLeft)) return [];
   const { processes, terminals, kept } = await scanProcesses(home);
   const isAtPrompt = ({ pid, kind }: ProcessReading): boolean =>

@@ -1,11 +1,11 @@
 // The supervisor's loop: check every unit, sleep, and read the config again.
 import { ALL_CLIENTS } from '../clients/index.ts';
-import { badInput, messageOf, refusal } from '../core/errors.ts';
+import { badInput, messageOf } from '../core/errors.ts';
 import { sleepUnlessAborted } from '../process/sleep.ts';
 import { loadConfig, noticesOn, readConfig, rememberConfig } from '../store/config/load.ts';
 import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
-import { lockHolder, tryLock } from '../store/lock.ts';
+import { lockOrRefuse } from '../store/lock.ts';
 import { withoutRepeats } from '../store/log-file.ts';
 import { realEffects } from './effects.ts';
 import { despiteFailure, say } from './log.ts';
@@ -30,11 +30,11 @@ export async function loadSupervisedConfig(home: Home): Promise<Config> {
 /** Supervises until `signal` is aborted. The units run on in tmux, and the next supervisor takes them over. */
 export async function runSupervisor(home: Home, signal: AbortSignal): Promise<void> {
   let config = await loadSupervisedConfig(home);
-  const lock = tryLock(home.supervisorLock);
-  if (!lock) {
-    const pid = lockHolder(home.supervisorLock)?.pid ?? 'unknown';
-    throw refusal(`a supervisor is already running (PID ${pid}). See: mac-pressure supervise status`);
-  }
+  const lock = lockOrRefuse(
+    home,
+    home.supervisorLock,
+    (pid) => `a supervisor is already running (PID ${pid}). See: mac-pressure supervise status`,
+  );
   const supervisor = new Supervisor(
     realEffects(home, () => config),
     readStates(home),

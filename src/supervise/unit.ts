@@ -4,6 +4,7 @@ import type { Config } from '../store/config/schema.ts';
 import { tryStat } from '../store/files.ts';
 import { indirectHeartbeat } from '../store/heartbeat.ts';
 import { expandTilde, expandTildes, type Home, userFolder } from '../store/home.ts';
+import type { UNIT_FILES } from '../store/layout.ts';
 
 export type Settings = Config['supervise'];
 type AgentEntry = Settings['agents'][string];
@@ -35,8 +36,9 @@ export interface Unit {
   agent?: Pick<AgentEntry, 'prompt' | 'promptVia'> & { inbox: string };
 }
 
-export const unitFolder = (home: Home, name: string): string => join(home.units, name);
-export const heartbeatPath = (home: Home, name: string): string => join(unitFolder(home, name), 'heartbeat');
+/** Only names that `--purge` knows. */
+export const unitPath = (home: Home, name: string, entry: (typeof UNIT_FILES)[number] | 'launch' | 'inbox'): string =>
+  join(home.units, name, entry);
 
 /** 0 when there has been none. A file from before the clock was set back would vouch for a hung agent, so it is left out. */
 function lastWriteAt(paths: string[], now = Date.now()): number {
@@ -59,7 +61,7 @@ export function unitsOf(settings: Settings, home: Home, userHome = userFolder())
   function unitOf(name: string, entry: Settings['services'][string] | AgentEntry, agent?: AgentEntry): Unit {
     const cwd = resolve(userHome, expanded(entry.cwd ?? '.'));
     const inCwd = (path?: string): string | undefined => path && resolve(cwd, expanded(path));
-    const inbox = inCwd(agent?.inbox) ?? join(unitFolder(home, name), 'inbox');
+    const inbox = inCwd(agent?.inbox) ?? unitPath(home, name, 'inbox');
     return {
       name,
       command: expandTildes(entry.command, userHome),
@@ -68,8 +70,8 @@ export function unitsOf(settings: Settings, home: Home, userHome = userFolder())
       tier: entry.tier === 'keep' ? Number.POSITIVE_INFINITY : (entry.tier ?? 1),
       isTierChosen: entry.tier !== undefined,
       isRepeatable: entry.repeatable ?? !agent,
-      heartbeats: [heartbeatPath(home, name), inCwd(entry.heartbeat) ?? []].flat(),
-      indirectHeartbeat: indirectHeartbeat(heartbeatPath(home, name)),
+      heartbeats: [unitPath(home, name, 'heartbeat'), inCwd(entry.heartbeat) ?? []].flat(),
+      indirectHeartbeat: indirectHeartbeat(unitPath(home, name, 'heartbeat')),
       isStaleAfterChosen: entry.staleAfter !== undefined,
       staleAfterMs: entry.staleAfter ?? (agent || entry.heartbeat ? settings.staleAfter : 0),
       agent: agent && { prompt: agent.prompt, promptVia: agent.promptVia, inbox },

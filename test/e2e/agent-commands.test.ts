@@ -90,6 +90,13 @@ describe('escalate', () => {
     expect(existsSync(join(box.userHome, 'pwned'))).toBe(false);
   });
 
+  test('marks a light that comes from a trace', async () => {
+    const box = boxWith(lit('RED', { source: 'trace' }));
+    const shown = withNotifier(box);
+    await box.run(['escalate', 'a']);
+    expect(shown()).toContain('stopped while RED [trace]\n');
+  });
+
   test('says which of the two failed, and fails only when both did', async () => {
     const box = boxWith();
     box.writeConfig('notify: { command: [/no/such/notifier] }');

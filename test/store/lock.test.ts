@@ -2,7 +2,8 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readProcess } from '../../src/process/identity.ts';
-import { lockHolder, tryLock, withLock } from '../../src/store/lock.ts';
+import { homeAt } from '../../src/store/home.ts';
+import { lockHolder, lockOrRefuse, tryLock, withLock } from '../../src/store/lock.ts';
 import { startProcess, tempFolder } from '../support/sandbox.ts';
 
 test('has one holder at a time', async () => {
@@ -14,6 +15,16 @@ test('has one holder at a time', async () => {
   lock.release();
   expect(await withLock(path, 30, () => 1)).toBe(1);
   expect(lockHolder(path)).toBeUndefined();
+});
+
+test('a command that runs once is refused by name of the holder, or of the home that cannot be written', () => {
+  const take = (home) => lockOrRefuse(home, home.supervisorLock, (pid) => `${pid} has it`);
+  const home = homeAt(tempFolder());
+  take(home);
+  expect(() => take(home)).toThrow(`${process.pid} has it`);
+  const file = join(tempFolder(), 'file');
+  writeFileSync(file, '');
+  expect(() => take(homeAt(file))).toThrow(`${file}, and cannot write there (ENOTDIR)`);
 });
 
 test('is taken over once its holder has died', async () => {

@@ -11,7 +11,6 @@ import { emptyPane, vacatePane } from '../../src/supervise/left-in-pane.ts';
 import { outputLogs } from '../../src/supervise/output-log.ts';
 import { endUnit } from '../../src/supervise/stop.ts';
 import { findPane, socketArguments, startPane } from '../../src/supervise/tmux.ts';
-import { unitFolder } from '../../src/supervise/unit.ts';
 import { needsProgram } from '../support/needs.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { until } from '../support/until.ts';
@@ -19,7 +18,7 @@ import { until } from '../support/until.ts';
 function setUp(context, shell = undefined) {
   needsProgram(context, 'tmux');
   const { home } = sandbox();
-  makePrivateFolder(unitFolder(home, 'a'));
+  makePrivateFolder(join(home.units, 'a'));
   const tmux = (...words) => execa('tmux', [...socketArguments(home), ...words], { reject: false });
   onTestFinished(() => tmux('kill-server'));
   const output = () => readFileSync(outputLogs(home, 'a')[0], 'utf8');
@@ -28,7 +27,7 @@ function setUp(context, shell = undefined) {
     ...{ home, tmux, output, printed },
     async start(script) {
       // Bash behaves differently under the name `sh`.
-      const sh = shell && join(unitFolder(home, 'a'), 'sh');
+      const sh = shell && join(join(home.units, 'a'), 'sh');
       if (sh) symlinkSync(shell, sh);
       const instanceId = await startHeld(home, 'a', ['/bin/sh', '-c', script], sh);
       return { instanceId, pid: instanceId && parseInstanceId(instanceId).pid };

@@ -1,12 +1,12 @@
 import { dirname } from 'node:path';
 import { Alarm } from '../../core/alarm.ts';
-import { causeOf, EXIT, refusal } from '../../core/errors.ts';
+import { EXIT } from '../../core/errors.ts';
 import { formatDuration, plural, SECOND_MS } from '../../core/units.ts';
 import { ENDING_SIGNALS } from '../../process/types.ts';
 import type { Config } from '../../store/config/schema.ts';
 import { touchHeartbeat } from '../../store/heartbeat.ts';
 import type { Home } from '../../store/home.ts';
-import { type Lock, lockHolder, tryLock } from '../../store/lock.ts';
+import { lockOrRefuse } from '../../store/lock.ts';
 import type { Room } from '../conditions.ts';
 import { nextJobLookMs } from '../job/floor.ts';
 import { isInsideJob } from '../job/marker.ts';
@@ -49,17 +49,7 @@ export interface BatchRequest {
 
 export type BatchResult = { code: number } | { signal: NodeJS.Signals };
 
-function takeBatchLock(home: Home): Lock {
-  const path = home.batchLock;
-  let lock: Lock | undefined;
-  try {
-    lock = tryLock(path);
-  } catch (error) {
-    throw refusal(`batch keeps its progress in ${home.root}, and cannot write there (${causeOf(error)})`);
-  }
-  if (lock) return lock;
-  throw refusal(`another batch is running (process ${lockHolder(path)?.pid ?? '?'}); wait for it, or quit it`);
-}
+const whenHeld = (pid: number | string): string => `another batch is running (process ${pid}); wait for it, or quit it`;
 
 /** Ticks until the batch has ended, or until something cuts it short, which is returned. */
 async function drive(
@@ -128,7 +118,7 @@ export function countsText(batch: MeterView['batch']): string {
 export async function runBatch(home: Home, config: Config, request: BatchRequest): Promise<BatchResult> {
   const { file, jobs, isFresh, rerun, display } = request;
   restoreNohup();
-  const lock = takeBatchLock(home);
+  const lock = lockOrRefuse(home, home.batchLock, whenHeld);
   try {
     const progress = openProgress(home, file, jobs, isFresh);
     const transact = isInsideJob(home, process.env) ? privateLedger() : sharedLedger(home);

@@ -1,9 +1,9 @@
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { Argument, type Command } from 'commander';
 import { printable } from '../../core/safe-text.ts';
 import { changeHome } from '../../monitor/change-home.ts';
 import { whyInactive } from '../../protect/why-inactive.ts';
-import { inFolderOf } from '../../store/files.ts';
+import { setSwitch } from '../../store/files.ts';
 import { findHome, type Home } from '../../store/home.ts';
 import { readVerdict } from '../../store/light/read-verdict.ts';
 
@@ -24,9 +24,7 @@ function stateLines(home: Home): string[] {
 
 async function protect(state: 'on' | 'off' | undefined): Promise<void> {
   const home = findHome();
-  const { protectOn: path } = home;
-  const change = (): void =>
-    state === 'on' ? inFolderOf(path, () => writeFileSync(path, '', { mode: 0o600 })) : rmSync(path, { force: true });
+  const change = (): void => setSwitch(home.protectOn, state === 'on');
   if (state) {
     await changeHome(home, change, (now) => now.off || now.source === 'trace' || !!now.protect === (state === 'on'));
   }

@@ -9,7 +9,7 @@ import { restartOnUpgrade } from '../../setup/services/restart-on-upgrade.ts';
 import { findHome } from '../../store/home.ts';
 import { type NetdataFlags, netdataTarget, PASSWORD_OPTION } from './options.ts';
 
-/** For a clean stop, which is quick unless something hangs. */
+/** For a clean stop, which is quick unless something hangs. Below a service's `STOP_GRACE_SECONDS`. */
 const STOP_TIMEOUT_MS = 15_000;
 
 interface Options extends NetdataFlags {

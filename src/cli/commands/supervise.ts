@@ -13,7 +13,7 @@ import { loadSupervisedConfig, runSupervisor } from '../../supervise/loop.ts';
 import { readStates } from '../../supervise/state.ts';
 import { readSuperviseStatus } from '../../supervise/status.ts';
 import { stopUnit } from '../../supervise/stop.ts';
-import { isPaused, pause, resumeAll, resumeUnit } from '../../supervise/switches.ts';
+import { isPaused, pause, resumeAll, resumeCommand, resumeUnit } from '../../supervise/switches.ts';
 import { attachPane, findPane } from '../../supervise/tmux.ts';
 import { unitsOf } from '../../supervise/unit.ts';
 import { statusText } from '../views/supervise.ts';
@@ -26,8 +26,6 @@ async function namesFor(home: Home, name?: string): Promise<string[]> {
   if (known.includes(name)) return [name];
   throw usageError(`nothing supervised is named ${printable(name)}. Known: ${known.join(', ') || 'none'}`);
 }
-
-const resumeHint = (name?: string): string => `mac-pressure supervise resume${name ? ` ${name}` : ''}`;
 
 async function supervise(): Promise<void> {
   restartOnUpgrade();
@@ -46,7 +44,7 @@ async function pauseUnits(name?: string): Promise<void> {
   const home = findHome();
   await namesFor(home, name);
   pause(home, name);
-  console.log(`Paused: ${name ?? 'everything'} is left as it is until ${resumeHint(name)}`);
+  console.log(`Paused: ${name ?? 'everything'} is left as it is until ${resumeCommand(name)}`);
 }
 
 async function resumeUnits(name?: string): Promise<void> {
@@ -55,7 +53,7 @@ async function resumeUnits(name?: string): Promise<void> {
   if (name === undefined) resumeAll(home, names);
   else resumeUnit(home, name);
   console.log(
-    isPaused(home) ? `The whole supervisor is still paused: ${resumeHint()}` : 'Resumed, from the next check.',
+    isPaused(home) ? `The whole supervisor is still paused: ${resumeCommand()}` : 'Resumed, from the next check.',
   );
 }
 
@@ -67,7 +65,9 @@ async function stopUnits(name: string | undefined, { force }: { force?: boolean 
   for (const each of names) pause(home, each);
   for (const each of names.reverse()) {
     const { isGone, lines } = await stopUnit(home, each, stopGrace, force);
-    console.log(isGone ? `${each} is stopped until ${resumeHint(each)}` : `${each} is paused, but could not be ended.`);
+    console.log(
+      isGone ? `${each} is stopped until ${resumeCommand(each)}` : `${each} is paused, but could not be ended.`,
+    );
     for (const line of lines) console.log(`  ${line}`);
     if (lines.length > 0) logUnitEvent(home, each, isGone ? 'stopped' : 'held', lines.join('. '));
     if (!isGone) process.exitCode = EXIT.refused;

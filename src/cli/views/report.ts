@@ -5,7 +5,7 @@ import { LIGHTS } from '../../core/verdict.ts';
 import type { Report, ReportedEpisode } from '../../history/report/report.ts';
 import type { EventType } from '../../store/event-log.ts';
 import type { Home } from '../../store/home.ts';
-import { wrapped } from './fit-text.ts';
+import { padded, widest, wrapped } from './fit-text.ts';
 import type { Paint } from './paint.ts';
 import { exportCommand, noiseLines, percent } from './report-noise.ts';
 import { protectSections } from './report-protect.ts';
@@ -44,12 +44,12 @@ function lightLines({ lights }: Report, paint: Paint): string[] {
 
 function alertLines({ alerts }: Report, paint: Paint): string[] {
   if (alerts.length === 0) return ['No alert was raised.'];
-  const width = Math.max(...alerts.map(({ alert }) => alert.length));
+  const width = widest(alerts.map(({ alert }) => printable(alert)));
   const columns = (cells: string[]): string => cells.map((cell) => cell.padStart(8)).join('');
   const heading = `${'Alerts'.padEnd(width + 2)}${columns(['share', 'lit', 'as RED', 'raised'])}`;
   const rows = alerts.map(({ alert, share, litMs, redMs, raised, noise }) => {
     const cells = [percent(share), formatDuration(litMs), redMs > 0 ? formatDuration(redMs) : '-', String(raised)];
-    return `  ${printable(alert).padEnd(width)}${columns(cells)}${noise ? `  ${paint('YELLOW', 'noise')}` : ''}`;
+    return `  ${padded(printable(alert), width)}${columns(cells)}${noise ? `  ${paint('YELLOW', 'noise')}` : ''}`;
   });
   return [paint('strong', heading), ...rows];
 }

@@ -1,14 +1,14 @@
 import { printable } from '../../core/safe-text.ts';
 import { formatDuration } from '../../core/units.ts';
 import type { SuperviseStatus, UnitStatus } from '../../supervise/status.ts';
-import { againHint } from '../../supervise/switches.ts';
+import { againHint, resumeCommand } from '../../supervise/switches.ts';
 import { tableLines } from './table.ts';
 
 function noteOn({ name, kind, state, paused, heldBy, lastDown }: UnitStatus): string {
   if (kind === 'unlisted') return `not in the config; to end it: mac-pressure supervise stop ${name}`;
   if (paused) return 'paused';
   if (state === 'finished') return `${lastDown?.text}. ${againHint(name)}`;
-  if (state === 'gave-up') return `${lastDown?.text}; to retry: mac-pressure supervise resume ${name}`;
+  if (state === 'gave-up') return `${lastDown?.text}; to retry: ${resumeCommand(name)}`;
   return [state !== 'running' && lastDown?.text, heldBy].filter(Boolean).join('; ');
 }
 
@@ -29,7 +29,7 @@ export async function statusText({ supervisorPid, paused, units }: SuperviseStat
   ];
   return [
     head,
-    ...(paused ? ['It is paused: nothing is started or stopped until mac-pressure supervise resume'] : []),
+    ...(paused ? [`It is paused: nothing is started or stopped until ${resumeCommand()}`] : []),
     '',
     ...(rows.length > 0 ? table : ['config.yaml names nothing under supervise.agents or supervise.services.']),
   ].join('\n');

@@ -1,4 +1,4 @@
-import { forHeavyWork, whatToSpare, whenItClears } from '../../core/conduct.ts';
+import { forHeavyWork, mayResume, whatToSpare, whenItClears } from '../../core/conduct.ts';
 import { firstFew } from '../../core/lists.ts';
 import { printable } from '../../core/safe-text.ts';
 import { formatClock, formatDuration } from '../../core/units.ts';
@@ -23,12 +23,13 @@ const OUTER_MACHINE_UNSEEN = 'The host is not visible from this container, so th
 
 function meaningOf(verdict: Verdict): string {
   const { light, fault } = verdict;
-  if (isRecovering(verdict)) return `recovering: ${RESUME}, and the light will clear ${whenItClears(verdict)}`;
-  if (!isLit(light)) return light === 'UNKNOWN' && fault ? printable(fault.cause) : MEANINGS[light];
   const work = forHeavyWork(verdict);
+  const meanwhile = work.light === 'RED' ? 'start no work yet' : RESUME;
+  if (isRecovering(verdict)) return `recovering: ${meanwhile}, and the light will clear ${whenItClears(verdict)}`;
+  if (!isLit(light)) return light === 'UNKNOWN' && fault ? printable(fault.cause) : MEANINGS[light];
   if (work.light === 'GREEN')
     return ['fix the cause; other work may go on', whatToSpare(verdict).join(' ')].filter(Boolean).join('. ');
-  return isRecovering(work) ? `fix the cause; ${RESUME}` : MEANINGS[work.light];
+  return mayResume(work) ? `fix the cause; ${RESUME}` : MEANINGS[work.light];
 }
 
 export const headline = (verdict: Verdict, paint: Paint): string =>

@@ -1,8 +1,8 @@
 // The last line of a warning: how to go on, in steps that this agent can take.
 
-import { forHeavyWork, whatToSpare } from '../../core/conduct.ts';
+import { forHeavyWork, mayResume, whatToSpare } from '../../core/conduct.ts';
 import type { Conduct } from '../../core/session.ts';
-import { isRecovering, type Verdict } from '../../core/verdict.ts';
+import type { Verdict } from '../../core/verdict.ts';
 import { type Means, mayWrap } from './means.ts';
 
 const QUEUED = 'Heavy commands queue by themselves.';
@@ -34,7 +34,7 @@ function sitOut({ protect }: Verdict, { commands, isSandboxed }: Means): string 
 function heavyWorkText(verdict: Verdict, conduct: Conduct, means: Means): string {
   const { light } = verdict;
   if (light === 'GREEN') return 'Fix what is yours. Other work may go on, builds and tests included.';
-  if (light === 'YELLOW' && isRecovering(verdict)) return 'Work may resume, one heavy step at a time, with no fan-out.';
+  if (mayResume(verdict)) return 'Work may resume, one heavy step at a time, with no fan-out.';
   if (conduct === 'autonomous') return light === 'RED' ? sitOut(verdict, means) : oneStep(verdict, means);
   if (light === 'RED') return 'Stop starting work. Fix what is yours, and tell the person the rest.';
   if (light === 'YELLOW') return finishUp(verdict, means);

@@ -1,6 +1,8 @@
 // Netdata hands its paths to a shell unquoted, and a socket's path is limited to about 100 bytes.
+
 import { lstatSync, mkdtempSync, rmdirSync, symlinkSync, unlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { ownUid } from '../../process/facts.ts';
 
 /** Leaves room for the names of Netdata's sockets. */
 const PLAIN_PATH = /^[\w./-]{1,60}$/;
@@ -18,7 +20,7 @@ export function removeShortLink(link: string | undefined): void {
   try {
     if (!link || !lstatSync(link).isSymbolicLink()) return;
     const holder = lstatSync(dirname(link));
-    if (!holder.isDirectory() || holder.uid !== process.getuid?.()) return;
+    if (!holder.isDirectory() || holder.uid !== ownUid()) return;
     unlinkSync(link);
     rmdirSync(dirname(link));
   } catch {

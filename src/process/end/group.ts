@@ -1,7 +1,7 @@
 // Ends a program that we started with `detached`, and so in a process group of its own, together with its children.
 // The group's number cannot be another's while it has a member, so this needs no look at the process table, and works
 // where that is hidden. The caller must know that the leader is alive, or has only just exited.
-import { setTimeout as sleep } from 'node:timers/promises';
+import { pollUntil } from '../../core/cadence.ts';
 import { tryLook } from '../../core/errors.ts';
 
 const POLL_MS = 25;
@@ -11,14 +11,6 @@ function signalGroup(leader: number, signal: NodeJS.Signals | 0): boolean {
   return tryLook(() => process.kill(-leader, signal)) ?? false;
 }
 
-async function hasEmptied(leader: number, timeoutMs: number): Promise<boolean> {
-  for (let waitedMs = 0; waitedMs < timeoutMs; waitedMs += POLL_MS) {
-    if (!signalGroup(leader, 0)) return true;
-    await sleep(POLL_MS);
-  }
-  return false;
-}
-
 /** At once, without waiting. */
 export function killGroup(leader: number): void {
   signalGroup(leader, 'SIGKILL');
@@ -26,10 +18,11 @@ export function killGroup(leader: number): void {
 
 /** TERM, and KILL after the grace. Returns when the group is empty, or after twice the grace. */
 export async function terminateGroup(leader: number, graceMs: number): Promise<void> {
+  const hasEmptied = () => pollUntil(graceMs, POLL_MS, () => !signalGroup(leader, 0));
   signalGroup(leader, 'SIGTERM');
   // A paused process cannot act on TERM.
   signalGroup(leader, 'SIGCONT');
-  if (await hasEmptied(leader, graceMs)) return;
+  if (await hasEmptied()) return;
   killGroup(leader);
-  await hasEmptied(leader, graceMs);
+  await hasEmptied();
 }

@@ -12,10 +12,8 @@ import { tryReadText, writeAtomically } from '../../store/files.ts';
 import { type Home, userFolder } from '../../store/home.ts';
 import { runningMonitor } from '../../store/lock.ts';
 import { launcherPath } from '../launcher.ts';
-import type { ServiceManager, ServiceName } from './manager.ts';
+import { type ServiceManager, type ServiceName, STOP_GRACE_SECONDS } from './manager.ts';
 
-/** Time for the monitor to stop its Netdata. */
-const STOP_GRACE_MS = 20 * SECOND_MS;
 /** Nothing else is handed on: the caller may be an agent, whose environment holds its keys and its session's marks. */
 const INHERITED = /^(USER|LOGNAME|SHELL|LANG|TMPDIR|DISPLAY|WAYLAND_DISPLAY|DBUS_SESSION_BUS_ADDRESS|XDG_\w+)$/;
 
@@ -41,7 +39,7 @@ function strandedMonitor(home: Home): ProcessFacts | undefined {
 
 async function stop(home: Home, name: ServiceName): Promise<void> {
   const running = livingKeeper(home, name) ?? (name === 'monitor' ? strandedMonitor(home) : undefined);
-  const endings = await terminate(running ? [running] : [], { graceMs: STOP_GRACE_MS });
+  const endings = await terminate(running ? [running] : [], { graceMs: STOP_GRACE_SECONDS * SECOND_MS });
   if (!endings.every(isGone)) throw refusal(`the ${name} could not be stopped: PID ${running?.pid} is still there`);
   rmSync(pidFile(home, name), { force: true });
 }

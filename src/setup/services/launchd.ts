@@ -4,6 +4,7 @@ import plist from 'plist';
 import * as z from 'zod/mini';
 import { refusal, tryLook } from '../../core/errors.ts';
 import { SECOND_MS } from '../../core/units.ts';
+import { ownUid } from '../../process/facts.ts';
 import { userFolder } from '../../store/home.ts';
 import { launcherPath } from '../launcher.ts';
 import { type Outcome, runProgram } from '../other-programs.ts';
@@ -14,7 +15,7 @@ const MAX_TRIES = 25;
 
 const launchctl = (...args: string[]): Outcome => runProgram('launchctl', ...args);
 const labelOf = (name: ServiceName): string => `local.mac-pressure.${name}`;
-const domain = (): string => `gui/${process.getuid?.()}`;
+const domain = (): string => `gui/${ownUid()}`;
 const targetOf = (name: ServiceName): string => `${domain()}/${labelOf(name)}`;
 
 const withHome = z.object({ EnvironmentVariables: z.object({ MAC_PRESSURE_HOME: z.string() }) });

@@ -41,3 +41,5 @@ export interface ServiceManager {
 export const leavesChildren = ({ name }: Service): boolean => name === 'supervisor';
 
 export const RESTART_DELAY_SECONDS = 5;
+/** From TERM to KILL: time for the monitor to stop its Netdata. */
+export const STOP_GRACE_SECONDS = 20;

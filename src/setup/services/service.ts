@@ -10,6 +10,7 @@ import type { Config } from '../../store/config/schema.ts';
 import { tryReadText, writeWithMode } from '../../store/files.ts';
 import type { Home } from '../../store/home.ts';
 import { runningMonitor, withLock } from '../../store/lock.ts';
+import { unitsOf } from '../../supervise/unit.ts';
 import { lastingPath } from '../other-programs.ts';
 import type { Change, Plan } from '../plan.ts';
 import { type Receipt, receiptOf } from '../receipts.ts';
@@ -51,8 +52,7 @@ export const installedService = (home: Home, name: ServiceName): InstalledServic
   receipt(name).read(home);
 
 export const needsSupervisor = (home: Home, { supervise }: Config): boolean =>
-  Object.keys({ ...supervise.agents, ...supervise.services }).length > 0 ||
-  installedService(home, 'supervisor') !== undefined;
+  unitsOf(supervise, home).length > 0 || installedService(home, 'supervisor') !== undefined;
 
 export const monitorStartedByHand = (home: Home): { pid: number } | undefined =>
   installedService(home, 'monitor') ? undefined : runningMonitor(home);

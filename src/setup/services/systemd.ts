@@ -1,9 +1,16 @@
 import { join } from 'node:path';
 import { refusal } from '../../core/errors.ts';
+import { ownUid } from '../../process/facts.ts';
 import { userFolder } from '../../store/home.ts';
 import { launcherPath } from '../launcher.ts';
 import { type Outcome, runProgram } from '../other-programs.ts';
-import { leavesChildren, RESTART_DELAY_SECONDS, type ServiceManager, type ServiceName } from './manager.ts';
+import {
+  leavesChildren,
+  RESTART_DELAY_SECONDS,
+  type ServiceManager,
+  type ServiceName,
+  STOP_GRACE_SECONDS,
+} from './manager.ts';
 
 const unitOf = (name: ServiceName): string => `mac-pressure-${name}.service`;
 const systemctl = (...args: string[]): Outcome => runProgram('systemctl', '--user', ...args);
@@ -39,7 +46,7 @@ export const systemd: ServiceManager = {
       ...Object.entries(service.env).map(([name, value]) => environmentLine(name, value)),
       'Restart=always',
       `RestartSec=${RESTART_DELAY_SECONDS}`,
-      'TimeoutStopSec=20',
+      `TimeoutStopSec=${STOP_GRACE_SECONDS}`,
       // `mixed` would kill the shells that report the monitor's death before they could.
       `KillMode=${leavesChildren(service) ? 'process' : 'control-group'}`,
       'OOMPolicy=continue',
@@ -59,7 +66,7 @@ export const systemd: ServiceManager = {
     if (systemctl('is-active', unitOf(name)).ok) throw refusal(`systemd did not stop ${unitOf(name)}`);
   },
   notes: () =>
-    runProgram('loginctl', 'show-user', `${process.getuid?.()}`, '--property=Linger').output === 'Linger=yes'
+    runProgram('loginctl', 'show-user', `${ownUid()}`, '--property=Linger').output === 'Linger=yes'
       ? []
       : ['systemd stops the monitor when you log out. To keep it running: loginctl enable-linger'],
 };

@@ -2,9 +2,9 @@
 // that searches the verdict for a PID or a fix finds only what is blamed.
 import { rmSync } from 'node:fs';
 import * as z from 'zod/mini';
-import { attempt, tryLook } from '../../core/errors.ts';
+import { attempt } from '../../core/errors.ts';
 import { leftoverSchema, VERDICT_LIFE_MS, type Verdict } from '../../core/verdict.ts';
-import { readBounded, tryParseJson, writeWithMode } from '../files.ts';
+import { readJson, writeWithMode } from '../files.ts';
 import type { Home } from '../home.ts';
 import { MAX_VERDICT_BYTES } from './read-verdict.ts';
 
@@ -22,8 +22,7 @@ export function publishLeftovers({ leftovers: path }: Home, { at, leftovers }: V
 export function withLeftovers(home: Home, verdict: Verdict): Verdict {
   const { leftoverCount, at, expiresAt } = verdict;
   if (!leftoverCount) return leftoverCount === 0 ? { ...verdict, leftovers: [] } : verdict;
-  const text = tryLook(() => readBounded(home.leftovers, MAX_VERDICT_BYTES).toString()) ?? '';
-  const file = fileSchema.safeParse(tryParseJson(text)).data;
+  const file = readJson(home.leftovers, fileSchema, MAX_VERDICT_BYTES);
   // In a container, `at` may be the outer machine's.
   const isFresh = file && file.at >= Math.min(at, expiresAt - VERDICT_LIFE_MS);
   return isFresh ? { ...verdict, leftovers: file.leftovers } : verdict;

@@ -40,6 +40,12 @@ test('a lit light gives reasons and fixes, and the general fix only where no cul
   expect(linesOf({ culprits: Array(7).fill(culpritWith()) })).toContain('  and 2 more: see mac-pressure --json');
 });
 
+test('a RED that is recovering still holds work, as it does in a warning', () => {
+  expect(linesOf(lit('RED', { reason: { recovering: true } }))[0]).toBe(
+    '● RED  recovering: start no work yet, and the light will clear by itself',
+  );
+});
+
 test('says what is recovering, broken, silenced and blind', () => {
   const silenced = {
     snoozed: [{ alert: 'mac_pressure_cpu', until: at + 7_200_000 }],

@@ -23,7 +23,7 @@ test("a link is left alone when its folder is itself a link, or another user's",
   symlinkSync(folder, join(other, 'alias'));
   removeShortLink(join(other, 'alias/link'));
   const stranger = process.getuid() + 1;
-  vi.spyOn(process, 'getuid').mockReturnValue(stranger);
+  vi.spyOn(process, 'geteuid').mockReturnValue(stranger);
   removeShortLink(join(folder, 'link'));
   expect(existsSync(join(folder, 'link'))).toBe(true);
 });

@@ -13,6 +13,7 @@ import { clipped, padded, wrapped } from '../fit-text.ts';
 import { commandLines } from '../verdict.ts';
 import { listPanel, type Page, type Panel } from './panel.ts';
 
+/** Here growth is a remark, and not a column as in `sessions`, so it takes more to be shown. */
 const WORTH_SHOWING_BYTES_PER_HOUR = 10 * MiB;
 const WORTH_SHOWING_IDLE_MS = 2 * MINUTE_MS;
 
