@@ -36,6 +36,6 @@ async function record({ count = Number.POSITIVE_INFINITY, every = DEFAULT_EVERY_
 export function define(command: Command): void {
   command
     .option('--count <n>', 'stop after this many snapshots (default: until interrupted)', countOption)
-    .option('--every <seconds>', 'time between snapshots (default: 2)', intervalOption)
+    .option('--every <seconds>', `time between snapshots (default: ${DEFAULT_EVERY_MS / SECOND_MS})`, intervalOption)
     .action(record);
 }

@@ -61,7 +61,7 @@ async function snooze(typed: string, { for: forMs = DEFAULT_MS, undo }: { for?: 
 export function define(command: Command): void {
   command
     .argument('<alert>', `its name as the check prints it; ${ALERT_PREFIX} may be left out`)
-    .option('--for <duration>', 'how long (default: 2h)', durationOption)
+    .option('--for <duration>', `how long (default: ${DEFAULT_MS / HOUR_MS}h)`, durationOption)
     .addOption(command.createOption('--undo', 'end the snooze now').conflicts('for'))
     .action(snooze);
 }
