@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { painter } from '../../../src/cli/views/paint.ts';
 import { formatReport } from '../../../src/cli/views/report.ts';
@@ -81,4 +82,18 @@ test('played traces are the default only until the machine has a record of its o
   expect(defaultSource(home)).toBe('trace');
   writeAtomically(historyFiles(home, 'live').current, '');
   expect(defaultSource(home)).toBe('live');
+});
+
+test("a broken rule file does not make a lack of memory the CPU's doing", () => {
+  const { home } = sandbox();
+  const tally = { ...emptyTally(START), to: START + 3 * HOUR_MS };
+  tally.ms.YELLOW = 3 * HOUR_MS;
+  tally.alerts.push({ alert: 'mac_pressure_cpu', litMs: 3 * HOUR_MS, redMs: 0, recoveringMs: 0, raised: 1 });
+  writeAtomically(historyFiles(home, 'live').tallies.path, `${JSON.stringify(tally)}\n`);
+  writeAtomically(home.eventLog, `${JSON.stringify({ at: START + HOUR_MS, type: 'oom-kill', text: 'killed' })}\n`);
+  writeAtomically(join(home.rules, 'mine.conf'), 'nonsense');
+  expect(reportOf(home, 'live', tally.to)).toMatchObject({
+    eventCounts: { 'oom-kill': 1 },
+    alerts: [{ noise: 'lit-too-long' }],
+  });
 });

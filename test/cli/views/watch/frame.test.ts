@@ -126,6 +126,20 @@ test.each([
   expect(screenOf({ ...stateWith(), signals }, 50, 40)).toMatch(new RegExp(`^▲ a +2 GiB .* ${bar}$`, 'm'));
 });
 
+test('memory comes first, in whatever case its rule spells it', () => {
+  const rule = (name) => `alarm: ${name}_x\non: mac_pressure.ram\nevery: 2s\nwarn: $used > 1\ncomponent: ${name}\n`;
+  const alertOf = (name) => ({
+    name: `${name.toLowerCase()}_x`,
+    chart: 'mac_pressure.ram',
+    status: 'CLEAR',
+    units: '',
+    values: [0],
+  });
+  const status = { os: 'linux', alerts: ['cpu', 'Memory'].map(alertOf), charts: {} };
+  const signals = signalsOf(status, parseRules({ a: rule('cpu') + rule('Memory') }), red);
+  expect(signals.map(({ name }) => name.toLowerCase())).toEqual(['memory_x', 'cpu_x']);
+});
+
 test('in a history, taller is worse, a gap is blank, and squeezing keeps the peaks', () => {
   expect(sparkline({ values: [0, 50, null, 100, 500], bars: [{ side: '>', value: 100 }] }, 6)).toBe(' ▁▄ ██');
   expect(sparkline({ values: [1e6, 20, 10, 0], bars: [{ side: '<', value: 10 }] }, 4)).toBe('▁▄██');
