@@ -33,12 +33,15 @@ export function oncePer(everyMs: number): (now: number) => boolean {
 /** Never negative, so that a clock which was set back cannot keep something fresh for ever. */
 export const elapsedMs = (from: number, now: number): number => Math.abs(now - from);
 
+/** Not `performance.now()`, whose first use loads a part of Node that no hook needs. */
+const uptimeMs = (): number => process.uptime() * 1000;
+
 /** The first truthy answer of `look`, or `undefined`. It always looks once more when the time is up. */
 export async function pollUntil<Value>(ms: number, everyMs: number, look: () => Value): Promise<Value | undefined> {
-  const deadline = performance.now() + ms;
+  const deadline = uptimeMs() + ms;
   for (;;) {
     const found = look();
-    if (found || performance.now() >= deadline) return found || undefined;
+    if (found || uptimeMs() >= deadline) return found || undefined;
     await new Promise((resolve) => setTimeout(resolve, everyMs));
   }
 }
