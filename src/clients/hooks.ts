@@ -39,6 +39,8 @@ export interface HookPayload {
   transcriptPath?: string;
   /** In the client's own words. */
   permissionMode?: string;
+  /** This version of the client drops context that was given before a tool, when the tool then fails. */
+  dropsContextOnFailure?: boolean;
   /** Set in a subagent, and on its start and stop. */
   agentId?: string;
   toolName?: string;

@@ -127,7 +127,7 @@ export const DATA = {
   continuityOff: file('state/continuity-off'),
   heavyCommandsOff: file('state/heavy-commands-off'),
   /** What each session has been told. */
-  listeners: folder('state/listeners', '<client>-[\\w-]+/(quiet|s[0-9a-z_]+([.][A-Z]+[.]\\w+)?)'),
+  listeners: folder('state/listeners', '<client>-[\\w-]+/(quiet|(before[.])?s[0-9a-z_]+([.][A-Z]+[.]\\w+)?)'),
   /** What protect has to tell each session. */
   notes: folder('state/notes', `${NOTE_NAME}([.]s[0-9a-z_]+)?`),
   /** The processes that protect has paused, which the next monitor resumes if this one and its keeper are killed. */

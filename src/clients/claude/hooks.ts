@@ -82,6 +82,7 @@ export const hooks: ClientHooks = {
       backgroundAgentIds: own.background_tasks && runningSubagents(own.background_tasks),
       compactSummary: own.compact_summary,
       permissionMode: own.permission_mode,
+      dropsContextOnFailure: !env.CLAUDE_CODE_SESSION_ID,
     };
   },
   contextEvents: [

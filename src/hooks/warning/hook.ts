@@ -89,8 +89,18 @@ function beforeHeavyCommand(situation: Situation, listeners: Listeners, { name, 
   const { call, verdict } = situation;
   const digest = digestOf(verdict);
   if (!takesContext(call) || !isLit(forHeavyWork(verdict).light) || !isNews(heard, digest, 'heavy')) return {};
-  if (!noteHeard(situation, listeners, name, digest)) return {};
+  if (call.dropsContextOnFailure) listeners.noteToldBefore(name, digest, call.toolUseId);
+  else if (!noteHeard(situation, listeners, name, digest)) return {};
   return { context: warningFor(situation) };
+}
+
+/** The listener, having heard what it was told before a command that has now succeeded. */
+function afterSuccess(situation: Situation, listeners: Listeners, listener: Listener): Listener {
+  const { call } = situation;
+  const heard = call.dropsContextOnFailure && listeners.takeToldBefore(listener.name, call.toolUseId);
+  if (!heard) return listener;
+  noteHeard(situation, listeners, listener.name, heard);
+  return { ...listener, heard };
 }
 
 /** With protect off no lease is taken, so the only hold that can be known is the one for a RED. */
@@ -135,6 +145,7 @@ function replyTo(situation: Situation, listeners: Listeners, listener: Listener)
     return {};
   }
   if (verdict.light !== 'GREEN' || isSubagent(listener.name)) listeners.noteSeen(listener.name);
+  if (call.event === 'PostToolUse') return speak(situation, listeners, afterSuccess(situation, listeners, listener));
   if (call.event !== 'PreToolUse') return speak(situation, listeners, listener);
   return isRefused ? {} : beforeTool(situation, listeners, listener);
 }

@@ -22,6 +22,8 @@ import type { Digest } from './news.ts';
 export const LISTENER_SILENCE_MS = 30 * MINUTE_MS;
 export const FOLDER_SILENCE_MS = 7 * DAY_MS;
 
+const TOLD_BEFORE = 'before.';
+
 export interface Listener {
   name: string;
   heard?: Digest;
@@ -94,6 +96,18 @@ export class Listeners {
     return isFirst;
   }
 
+  noteToldBefore(listener: string, { light, hash }: Digest, toolUseId = ''): void {
+    this.write(`${TOLD_BEFORE}${listener}`, `${shortHash(toolUseId)} ${light} ${hash}`, 'w');
+  }
+
+  /** The warning that was given before this tool call, if any. */
+  takeToldBefore(listener: string, toolUseId = ''): Digest | undefined {
+    const file = `${TOLD_BEFORE}${listener}`;
+    const [call, light, hash] = tryReadText(join(this.folder, file))?.split(' ') ?? [];
+    const isOfThisCall = call === shortHash(toolUseId) && this.remove(file);
+    return isOfThisCall && hash ? { light: light as Light, hash } : undefined;
+  }
+
   /** False when another hook has just given the all-clear, or when it cannot be recorded and so would be repeated. */
   noteAllClear(listener: string): boolean {
     return this.warningsOf(listener).filter((file) => this.remove(file)).length > 0;
@@ -102,7 +116,7 @@ export class Listeners {
   /** Forgetting a session forgets its subagents too. */
   forget(listener: string): void {
     for (const file of tryList(this.folder)) {
-      const [name = ''] = file.split('.');
+      const [name = ''] = file.replace(TOLD_BEFORE, '').split('.');
       if (name === listener || sessionOf(name) === listener) this.remove(file);
     }
   }

@@ -55,6 +55,21 @@ test.for(['claude', 'codex'])('%s is warned before a heavy command, and not agai
   expect(await box.hear('PostToolUse', HEAVY)).toBe('RED');
 });
 
+test('an old Claude Code, which drops that warning when the command fails, is told again only then', async () => {
+  const box = hookSandbox();
+  const round = async (id, end) => {
+    const call = { ...HEAVY, tool_use_id: id };
+    return [await box.hear('PreToolUse', call), end && (await box.hear(end, call))];
+  };
+  box.publish(lit('YELLOW'));
+  expect(await round('a', 'PostToolUseFailure')).toEqual(['YELLOW', 'YELLOW']);
+  box.publish(lit('RED'));
+  expect(await round('denied')).toEqual(['RED', undefined]);
+  expect(await round('b', 'PostToolUse')).toEqual(['RED', undefined]);
+  expect(await round('c', 'PostToolUseFailure')).toEqual([undefined, undefined]);
+  expect(readEvents(box.home).filter(({ type }) => type === 'warned')).toHaveLength(2);
+});
+
 test('Gemini, which takes no context before a command, hears the warning after it', async () => {
   const box = hookSandbox('gemini');
   const heavy = { ...HEAVY, tool_name: 'run_shell_command' };
