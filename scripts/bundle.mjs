@@ -54,16 +54,6 @@ const lazyParts = {
   },
 };
 
-/** zod reaches one helper as `core.util.NAME`. esbuild cannot see through two namespaces, and would keep all eighty. */
-const zodHelpers = {
-  name: 'only-the-used-helpers-of-zod',
-  setup({ onLoad }) {
-    onLoad({ filter: /\/zod\/v4\/mini\/schemas\.js$/ }, ({ path }) => ({
-      contents: `import * as coreUtil from '../core/util.js';\n${readFileSync(path, 'utf8').replaceAll('core.util.', 'coreUtil.')}`,
-    }));
-  },
-};
-
 /** These keep their functions' names, so that the stack of a fault can be read. */
 const LOGS_STACKS = ['main.js', 'monitor.cjs'];
 
@@ -82,7 +72,7 @@ async function bundle(name, entry) {
     banner: { js: BANNER },
     // Their builds as ES modules. A bundler cannot follow jsonc-parser's default one, or drop any part of yaml's.
     alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js', yaml: './node_modules/yaml/browser/index.js' },
-    plugins: [lazyParts, zodHelpers],
+    plugins: [lazyParts],
     minifyWhitespace: true,
     minifySyntax: true,
     minifyIdentifiers: !LOGS_STACKS.includes(name),
