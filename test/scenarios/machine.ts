@@ -123,11 +123,19 @@ function volumesAt({ volumes: all, sharedGiB = 0 }, t) {
   return { volumes, sharedBytes: held.reduce((sum, bytes) => sum + bytes, valueAt(sharedGiB, t) * GiB) };
 }
 
+/** Groups without members yet. V8 reads objects of one shape several times faster. */
+function withSameKeys(groups) {
+  const keys = [...new Set(groups.flatMap(Object.keys))].sort();
+  return groups.map((group) =>
+    Object.fromEntries([['members', []], ['made', 0], ['lastPid'], ...keys.map((key) => [key, group[key]])]),
+  );
+}
+
 /** Yields { t, snapshot, groupOf } until the machine is harmed or the case ends. `groupOf` maps every PID so far to its group id. */
 export function* play(scenario, seed = 1) {
   const { machine, seconds, every = 10, disk = {}, docker, files, paging = 1, survives } = scenario;
   const random = seededRandom(seed);
-  const groups = [...everydayGroups(machine), ...(scenario.groups ?? [])].map((g) => ({ ...g, members: [], made: 0 }));
+  const groups = withSameKeys([...everydayGroups(machine), ...(scenario.groups ?? [])]);
   const byId = new Map(groups.map((g) => [g.id, g]));
   const groupOf = new Map();
   const ram = machine.ramGiB * GiB;
@@ -172,43 +180,51 @@ export function* play(scenario, seed = 1) {
         g.made += 1;
         groupOf.set(pid, g.id);
       }
+      if (count === 0) continue;
+      const [load, ioMib, held] = [
+        valueAt(g.cpu ?? 0, t),
+        valueAt(g.ioMib ?? 0, t),
+        g.ptys && Math.floor(valueAt(g.ptys, t)),
+      ];
+      const holds = Object.entries(g.holds ?? {}).map(([table, curve]) => [table, Math.floor(valueAt(curve, t))]);
+      const parents = byId.get(g.parent)?.members;
       for (const p of g.members) {
         p.drift = 0.98 * p.drift + (random() - 0.5) * 0.02;
         const memoryBytes = Math.round(
           valueAt(g.mib ?? 2, g.byAge ? t - p.born : t) * MiB * (1 + (g.wired ? 0 : p.drift)),
         );
-        const cpu = valueAt(g.cpu ?? 0, t) * (0.96 + 0.04 * random());
-        const held = g.ptys && Math.floor(valueAt(g.ptys, t));
+        const cpu = load * (0.96 + 0.04 * random());
         if (p.born < t) p.cpu += cpu * every;
-        if (p.born < t) p.ioMib += valueAt(g.ioMib ?? 0, t) * every;
+        if (p.born < t) p.ioMib += ioMib * every;
         cores += cpu;
         ptys += held ?? 0;
-        const holds = Object.entries(g.holds ?? {}).map(([table, curve]) => [table, Math.floor(valueAt(curve, t))]);
-        for (const [table, count] of holds) tables[table].used += count;
         if (g.wired) pinned += memoryBytes;
         else demand += memoryBytes;
-        const parentLives = byId.get(g.parent)?.members.some((m) => m.pid === p.ppid);
-        processes.push({
+        const reading = {
           pid: p.pid,
-          ppid: parentLives ? p.ppid : 1,
+          ppid: parents?.some((m) => m.pid === p.ppid) ? p.ppid : 1,
           uid: g.uid ?? uid,
           startedAt: EPOCH + p.born * 1000,
           name: g.name,
-          cpuSeconds: Number(p.cpu.toFixed(2)),
+          cpuSeconds: Math.round(p.cpu * 100) / 100,
           memoryBytes,
           kind: g.kind,
           tool: g.tool,
           owner: p.owner,
           zombie: g.zombie,
           ptys: held,
-          ...Object.fromEntries(holds),
           detached: g.detached,
           isWorker: g.isWorker,
           script: g.script,
           pgid: g.leadsGroup ? p.pid : undefined,
           listens: g.listens,
           ioBytes: g.ioMib === undefined ? undefined : Math.round(p.ioMib * MiB),
-        });
+        };
+        for (const [table, used] of holds) {
+          tables[table].used += used;
+          reading[table] = used;
+        }
+        processes.push(reading);
         const activeAt = Math.max(p.born, Math.min(t, g.idleSince ?? t));
         if (g.client) sessions.push({ pid: p.pid, client: g.client, lastActiveAt: EPOCH + activeAt * 1000 });
       }

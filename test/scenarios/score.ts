@@ -16,17 +16,19 @@ import { installedPath } from '../../src/store/installation.ts';
 import { loadRules } from '../support/rules.ts';
 import { play } from './machine.ts';
 
+const SHIPPED = loadRules([installedPath('health.d')]);
+
 const isLit = ({ light }) => light === 'YELLOW' || light === 'RED';
 const mostly = (items, test) => items.length > 0 && items.filter(test).length >= 0.8 * items.length;
 
-export async function framesOf(scenario, seed, rules = installedPath('health.d')) {
+export async function framesOf(scenario, seed) {
   const { blame = [], container } = scenario.expect ?? {};
   let played = {};
   function* snapshots() {
     for (played of play(scenario, seed)) yield played.snapshot;
   }
   const frames = [];
-  for await (const { snapshot, verdict } of replaySnapshots(snapshots(), loadRules([rules]))) {
+  for await (const { snapshot, verdict } of replaySnapshots(snapshots(), SHIPPED)) {
     const { t, groupOf } = played;
     const due = container
       ? snapshot.docker.containers.filter((c) => c.image === container).map((c) => c.name)
@@ -99,8 +101,8 @@ function falseAlarm(frames, { settlesAt = Number.NEGATIVE_INFINITY, mayWait }) {
 }
 
 /** Empty when the case holds. */
-export async function faultsOf(scenario, seed, rules = undefined) {
-  const frames = (await framesOf(scenario, seed, rules)).filter((frame) => frame.t >= -600);
+export function faultsIn(played, scenario) {
+  const frames = played.filter((frame) => frame.t >= -600);
   const expect = scenario.expect ?? {};
   const by = expect.by ?? frames.at(-1).t - expect.lead;
   const faults = scenario.healthy

@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { HOUR, under } from './cases.ts';
 import { linux, mac, session } from './machine.ts';
-import { faultsOf, framesOf } from './score.ts';
+import { faultsIn, framesOf } from './score.ts';
 
 const seeds = Array.from({ length: Number(process.env.MAC_PRESSURE_TEST_SEEDS ?? 1) }, (_, n) => n + 1);
 
@@ -141,9 +141,12 @@ test.each(troubles.map((trouble) => [trouble.name, trouble]))('%s', async (_name
     ...trouble,
     expect: { actions: ['free-disk'], ...expected },
   };
-  for (const seed of seeds) expect(await faultsOf(scenario, seed), `seed ${seed}`).toEqual([]);
-  const { verdict } = (await framesOf(scenario, 1)).findLast(({ culprits }) => culprits.length > 0);
-  expect(verdict.culprits[0].volume).toBe(volume);
+  for (const seed of seeds) {
+    const frames = await framesOf(scenario, seed);
+    expect(faultsIn(frames, scenario), `seed ${seed}`).toEqual([]);
+    const { verdict } = frames.findLast(({ culprits }) => culprits.length > 0);
+    expect(verdict.culprits[0].volume).toBe(volume);
+  }
 });
 
 test.each(healthy.map((twin) => [twin.name, twin]))('%s, and the light stays GREEN', async (_name, twin) => {

@@ -84,6 +84,16 @@ export function standInLinux(userHome = '/home/nobody', files = {}) {
     links['fd/1'] = row.output ?? 'pipe:[5]';
     for (const [name, target] of Object.entries(links)) link(`proc/${pid}/${name}`, target);
   }
+  let written = new Map();
+  /** Leaves the folder of an unchanged process alone, since removing folders is slow. */
+  function writeTable() {
+    const before = written;
+    written = new Map([...machine.table.values()].map((row) => [`${row.pid}`, JSON.stringify(row)]));
+    const isCurrent = (pid) => before.has(pid) && before.get(pid) === written.get(pid);
+    for (const name of readdirSync(join(root, 'proc')))
+      if (/^\d/.test(name) && !isCurrent(name)) rmSync(join(root, 'proc', name), { recursive: true });
+    for (const row of machine.table.values()) if (!isCurrent(`${row.pid}`)) writeProcess(row);
+  }
   write({ ...FILES, ...files });
   link('proc/self/ns/pid', 'pid:[1]');
 
@@ -94,9 +104,7 @@ export function standInLinux(userHome = '/home/nobody', files = {}) {
     for (const method of ['scan', 'readTurnover']) {
       const list = linux.processes[method].bind(linux.processes);
       linux.processes[method] = (...args) => {
-        for (const name of readdirSync(join(root, 'proc')))
-          if (/^\d/.test(name)) rmSync(join(root, 'proc', name), { recursive: true });
-        for (const row of machine.table.values()) writeProcess(row);
+        writeTable();
         write({ 'proc/net/tcp': [...machine.table.values()].flatMap(tcpRows).join('\n') });
         return list(...args);
       };
