@@ -64,8 +64,10 @@ export const existsOn = (subject: { os?: Os }, os: Os): boolean => (subject.os ?
 
 export const chartsFor = (os: Os): ChartSpec[] => CHARTS.filter((chart) => existsOn(chart, os));
 
+const IDS = new Map(Object.entries(ENTRIES).map(([name, entry]) => [name, chartsOf(name, entry).map(({ id }) => id)]));
+
 /** One id, or one for each slot. */
-export const chartIdsOf = (name: ChartName): string[] => chartsOf(name, ENTRIES[name]).map(({ id }) => id);
+export const chartIdsOf = (name: ChartName): string[] => IDS.get(name) ?? [];
 
 export const isOnChart = ({ chart }: Alert, name: ChartName): boolean => chartIdsOf(name).includes(chart);
 

@@ -21,7 +21,7 @@ const nounsOf = (watched: WatchedProcess): [one: string, many: string] | undefin
   isAutomatedBrowser(watched) ? undefined : NOUNS[watched.reading.kind];
 
 export function sessionsOf(members: WatchedProcess[]): WatchedSession[] {
-  return [...new Set(members.flatMap(({ session }) => session ?? []))];
+  return [...new Set(members.map(({ session }) => session))].filter((session) => session !== undefined);
 }
 
 const inProject = (project: string | undefined): string => (project ? ` in ${quoteName(project)}` : '');

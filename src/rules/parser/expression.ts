@@ -19,11 +19,18 @@ export function statusConstant(variable: string): number | undefined {
 
 /** The expression and every part of it, outermost first. */
 export function partsOf(expression: Expression): Expression[] {
-  return 'operands' in expression ? [expression, ...expression.operands.flatMap(partsOf)] : [expression];
+  const parts: Expression[] = [];
+  const visit = (part: Expression): void => {
+    parts.push(part);
+    if ('operands' in part) part.operands.forEach(visit);
+  };
+  visit(expression);
+  return parts;
 }
 
 export function variablesOf(expression: Expression | undefined): string[] {
-  return expression ? partsOf(expression).flatMap((part) => (part.type === 'variable' ? part.name : [])) : [];
+  const variables = expression ? partsOf(expression).filter((part) => part.type === 'variable') : [];
+  return variables.map(({ name }) => name);
 }
 
 function formatNumber(value: number): string {
