@@ -39,9 +39,6 @@ export interface ClientPermissions {
   ruleFile: { path: string; text: string } | undefined;
 }
 
-/** Trimming takes off a byte order mark. */
-export const readSettings = (path: string): unknown => tryParseJson(tryReadText(path)?.trimStart());
-
 /** Where the rule stands in its list, or -1. */
 export function placeOfRule(settings: unknown, { list, rule }: ListedRule): number {
   const rules = tryLook(() => list.reduce((value, key) => (value as Record<string, unknown>)[key], settings));
@@ -55,6 +52,6 @@ export function hasFixRules(
   settingsFile: string,
 ): boolean {
   if (ruleFile) return tryReadText(join(folder, ruleFile.path))?.includes(ruleFile.text) ?? false;
-  const settings = readSettings(join(folder, settingsFile));
+  const settings = tryParseJson(tryReadText(join(folder, settingsFile)));
   return listedRules.every((rule) => placeOfRule(settings, rule) >= 0);
 }

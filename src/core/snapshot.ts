@@ -170,8 +170,7 @@ export const sessionSchema = z.object({
   /** The name of the working folder, without its path. */
   project: maybe(z.string()),
   lastActiveAt: maybe(amount),
-  /** It waits for the person's answer. The time above tells a busy one from an idle one. */
-  status: maybe(z.literal('waiting')),
+  status: maybe(z.enum(['busy', 'idle', 'waiting'])),
 });
 
 const container = z.object({

@@ -28,21 +28,19 @@ export interface Listing {
 export async function listSessions(home: Home, options?: ScanOptions): Promise<Listing> {
   const scan = await scanOrRefuse(home, undefined, options);
   const growthOf = growthReader(home);
-  const listed = scan.details.flatMap((session): OpenSession[] => {
+  const listed = scan.details.flatMap((session): OpenSession | [] => {
     const root = scan.processes.find(({ pid }) => pid === session.pid);
     if (!root || root.uid !== ownUid()) return [];
     const tree = scan.treeOf(root);
-    return [
-      {
-        ...session,
-        process: root,
-        tree,
-        memoryBytes: memoryOf(tree.whole),
-        growthBytesPerHour: growthOf(root),
-        mcpServers: scan.mcpServers.get(root.pid) ?? [],
-        stopCommand: session.isHost ? stopCommandOf(session, scan) : undefined,
-      },
-    ];
+    return {
+      ...session,
+      process: root,
+      tree,
+      memoryBytes: memoryOf(tree.whole),
+      growthBytesPerHour: growthOf(root),
+      mcpServers: scan.mcpServers.get(root.pid) ?? [],
+      stopCommand: session.isHost ? stopCommandOf(session, scan) : undefined,
+    };
   });
   const complete = listed.map((one) => withHostedThread(one, listed, scan));
   return { sessions: complete.sort((a, b) => b.memoryBytes - a.memoryBytes), scan };

@@ -112,13 +112,7 @@ export class SessionScanner {
     const details = this.describe(clients.filter(({ isUnclaimed }) => !isUnclaimed));
     const sessions = details
       .filter(({ isHost }) => !isHost)
-      .map(({ pid, client, project, lastActiveAt, status }) => ({
-        pid,
-        client,
-        project,
-        lastActiveAt,
-        ...(status === 'waiting' && { status }),
-      }));
+      .map(({ pid, client, project, lastActiveAt, status }) => ({ pid, client, project, lastActiveAt, status }));
     return {
       processes: all.map((tracked) => readingOf(tracked, tracker.byPid, table.uid)),
       sessions: [...sessions, ...hostedSessions(all)],

@@ -135,8 +135,9 @@ export const tryReadEnd = (path: string, maxBytes: number): Buffer | undefined =
   tryReadPart(path, -maxBytes, maxBytes);
 
 /** `undefined` when the text is not JSON. */
+/** Trimming takes off a byte order mark, which an editor may have put there. */
 export function tryParseJson(text: string | undefined): unknown {
-  return tryLook(() => (text === undefined ? undefined : JSON.parse(text)));
+  return tryLook(() => (text === undefined ? undefined : JSON.parse(text.trimStart())));
 }
 
 /** `undefined` for a file that is missing, too large, or not of this shape. */

@@ -79,7 +79,9 @@ test.for(['claude', 'codex', 'gemini'])(
     ]);
     const { pid } = own[0];
     expect(mcpServers.get(pid)).toMatchObject([{ pid: pids.server, name: 'notes', isGlobal: true }]);
-    expect(sessions).toContainEqual({ pid, client, project: 'project', lastActiveAt: expect.any(Number) });
+    expect(sessions).toContainEqual(
+      expect.objectContaining({ pid, client, project: 'project', lastActiveAt: expect.any(Number) }),
+    );
     const of = (name) => processes.find((row) => row.pid === pids[name]);
     expect([of('command'), of('orphan'), of('server')]).toMatchObject([
       { owner: pid, kind: 'other' },

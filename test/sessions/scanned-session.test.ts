@@ -33,7 +33,13 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     const session = async () => (await machine.scan()).sessions[0];
 
     register({ status: 'idle', statusUpdatedAt: startedAt + 3000 });
-    expect(await session()).toEqual({ pid, client: 'claude', project: 'my _shop_', lastActiveAt: startedAt + 3000 });
+    expect(await session()).toEqual({
+      pid,
+      client: 'claude',
+      project: 'my _shop_',
+      lastActiveAt: startedAt + 3000,
+      status: 'idle',
+    });
     expect(await detailsOf(machine)).toMatchObject([
       { pid, cwd: '/work/my "shop"', sessionId: 's1', status: 'idle', transcript },
     ]);

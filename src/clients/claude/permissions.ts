@@ -1,12 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import {
-  type ClientPermissions,
-  type CommandAccess,
-  END_COMMAND,
-  readSettings,
-  type SessionStart,
-} from '../permissions.ts';
+import { readJson } from '../../store/files.ts';
+import { type ClientPermissions, type CommandAccess, END_COMMAND, type SessionStart } from '../permissions.ts';
 
 const BYPASS_FLAG = /^(--dangerously-skip-permissions|(--permission-mode=)?bypassPermissions)$/;
 const ALLOW_FLAG = /^--allowed-?tools(=|$)/i;
@@ -36,9 +31,7 @@ function isSandboxed({ folder, env }: SessionStart): boolean {
   const ofProject = project
     ? ['settings.local.json', 'settings.json'].map((name) => join(project, '.claude', name))
     : [];
-  const settings = [...ofProject, join(folder, 'settings.json')].map(
-    (path) => withSandbox.safeParse(readSettings(path)).data,
-  );
+  const settings = [...ofProject, join(folder, 'settings.json')].map((path) => readJson(path, withSandbox));
   return settings.find(Boolean)?.sandbox.enabled ?? false;
 }
 

@@ -40,12 +40,8 @@ export function standingsWithout(clients: ProcessReading[], scan: Scan): Map<num
   const processes = scan.processes
     .filter((one) => !clients.includes(one))
     .map((one) => (isWantedForItsInput(one, scan) ? { ...one, detached: true } : one));
-  const machine = {
-    os: process.platform === 'darwin' ? 'darwin' : 'linux',
-    cores: 1,
-    ramBytes: 1,
-    uid: ownUid(),
-  } as const;
+  const os = process.platform === 'darwin' ? 'darwin' : 'linux';
+  const machine = { os, cores: 1, ramBytes: 1, uid: ownUid() } as const;
   const observed = new Signals().observe({ v: 1, at: Date.now(), host: machine, processes, sessions: [] }, scan.kept);
   return new Map(observed.processes.map((watched) => [watched.reading.pid, watched]));
 }
