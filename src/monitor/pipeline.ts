@@ -67,9 +67,9 @@ export class Pipeline {
   private last: Judgement | undefined;
   private keptBefore = '[]';
   private savedAtMs = performance.now();
-  /** A bar that a chart needs has a feeder of its name. */
+  /** A bar that a chart or a finder needs has a feeder of its name. */
   private readonly barOf = (bar: string): number | undefined =>
-    this.last?.report.alerts.find(({ name }) => name === ALERT_PREFIX + bar.replace('.', '_'))?.value ?? undefined;
+    this.engine.report().alerts.find(({ name }) => name === ALERT_PREFIX + bar.replace('.', '_'))?.value ?? undefined;
 
   /** Without a `statePath`, as for a trace, nothing is taken from the last monitor or left for the next. */
   constructor(

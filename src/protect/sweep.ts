@@ -1,5 +1,6 @@
 // Ends disposable leftovers once they raise an alert, or memory is short.
 
+import { elapsedMs } from '../core/cadence.ts';
 import { firstFew } from '../core/lists.ts';
 import { SECOND_MS } from '../core/units.ts';
 import { activeReasons, type Leftover, type ListedProcess, type Reason } from '../core/verdict.ts';
@@ -53,8 +54,8 @@ const detailsOf = ({ leftovers, reason }: Due, ended: number): Record<string, un
 export class Sweep implements Step {
   /** The ids of the groups that were logged while protect was off. */
   private loggedDry = new Set<string>();
-  /** By id, until when a group is left alone: it is being ended, or was in use. */
-  private readonly nextLook = new Map<string, number>();
+  /** By id, when a group was last looked at, if it is being ended or was in use. */
+  private readonly lookedAt = new Map<string, number>();
 
   constructor(
     private readonly surroundings: Pick<Surroundings, 'home' | 'isOn' | 'tell' | 'onFault'>,
@@ -80,15 +81,17 @@ export class Sweep implements Step {
   }
 
   private async sweep({ leftovers, reason }: Due, at: number): Promise<void> {
-    const { nextLook } = this;
-    for (const [id, next] of nextLook) if (next <= at) nextLook.delete(id);
-    const due = leftovers.filter(({ id }) => !nextLook.has(id));
+    const { lookedAt } = this;
+    for (const [id, then] of lookedAt) if (elapsedMs(then, at) >= IN_USE_MS) lookedAt.delete(id);
+    const due = leftovers.filter(({ id }) => !lookedAt.has(id));
     if (due.length === 0) return;
-    for (const { id } of due) nextLook.set(id, at + IN_USE_MS);
+    for (const { id } of due) lookedAt.set(id, at);
     const look = await this.look();
-    const unused = due.filter(({ processes }) => !isInUse(look, processes));
-    await this.end({ leftovers: unused, reason });
-    for (const { id } of unused) nextLook.delete(id);
+    // A look can take seconds on a full machine, and the person may keep a process or switch protect off meanwhile.
+    const isProtected = ({ pid }: ListedProcess): boolean => look.protectedPids.has(pid);
+    const unused = due.filter(({ processes }) => !processes.some(isProtected) && !isInUse(look, processes));
+    if (this.surroundings.isOn()) await this.end({ leftovers: unused, reason });
+    for (const { id } of unused) lookedAt.delete(id);
   }
 
   private async end({ leftovers, reason }: Due): Promise<void> {

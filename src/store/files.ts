@@ -134,8 +134,7 @@ export const tryReadStart = (path: string, maxBytes: number): string | undefined
 export const tryReadEnd = (path: string, maxBytes: number): Buffer | undefined =>
   tryReadPart(path, -maxBytes, maxBytes);
 
-/** `undefined` when the text is not JSON. */
-/** Trimming takes off a byte order mark, which an editor may have put there. */
+/** `undefined` when the text is not JSON. Trimming takes off a byte order mark, which an editor may have put there. */
 export function tryParseJson(text: string | undefined): unknown {
   return tryLook(() => (text === undefined ? undefined : JSON.parse(text.trimStart())));
 }

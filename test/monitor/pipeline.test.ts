@@ -4,10 +4,12 @@ import { expect, test } from 'vitest';
 import { GiB } from '../../src/core/units.ts';
 import { Pipeline } from '../../src/monitor/pipeline.ts';
 import { BuiltinEngine } from '../../src/rules/engine/engine.ts';
+import { loadOverShipped } from '../../src/rules/parser/load.ts';
 import { memoryAt, ruleFor } from '../support/monitor.ts';
 import { parseRules } from '../support/rules.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { MACHINE, START } from '../support/ticks.ts';
+import { alertOn } from '../verdict/blame.ts';
 
 const NO_SILENCES = { snoozed: [], kept: [] };
 
@@ -63,6 +65,15 @@ test('the first lit verdict has its culprit, from one scan, and the light is cha
   expect(machine.firstLit).toMatchObject({ light: 'RED', culprits: [{ processes: [{ pid: process.pid }] }] });
   await machine.turn();
   expect(machine).toMatchObject({ scans: 1, wasLit: [false, false, true], lights: [3, 0, 2] });
+});
+
+test('a stall that a new monitor takes over is blamed on what is held from its first verdict', async () => {
+  const builtin = new BuiltinEngine(loadOverShipped(), 'linux');
+  const report = () => ({ engine: 'builtin', alerts: [...builtin.report().alerts, alertOn('stall', 'memory')] });
+  const snapshot = { v: 1, at: START, host: MACHINE, memory: memoryAt(85), processes: [hogWith(7)], sessions: [] };
+  const source = { kind: 'live', read: async () => [snapshot] };
+  const { verdict } = await new Pipeline(source, { feed: (one) => builtin.feed(one), report }).turn(true, NO_SILENCES);
+  expect(verdict.culprits).toMatchObject([{ processes: [{ pid: 7 }] }]);
 });
 
 test('a culprit that has exited leaves the next verdict', async () => {

@@ -91,3 +91,38 @@ test('with protect off, each group is logged once, and nothing is signalled', as
     { type: 'swept', isDry: true },
   ]);
 });
+
+test.each([
+  ['soon after', 2000, []],
+  ['half a minute later', 30_000, ['TERM 10 at 0']],
+  ['after the clock was set back', -3_600_000, ['TERM 10 at 0']],
+])('one that was in use, and is no longer, %s', async (_, laterMs, expected) => {
+  const kernel = fakeKernel({ 10: {} });
+  const looks = [PIPED];
+  const surroundings = { home: sandbox().home, isOn: () => true, tell() {}, onFault: expect.unreachable };
+  const step = new Sweep(surroundings, kernel, async () => ({ ...NOTHING_SEEN, ...looks.pop() }));
+  const observation = observe(new Signals(), { processes: [TEST] });
+  const report = { engine: 'builtin', alerts: [RAM] };
+  const verdict = new Judge().judge(observation, report, { source: 'live', silences: { snoozed: [], kept: [] } });
+  for (const at of [verdict.at, verdict.at + laterMs]) {
+    step.onTick({ observation, report, verdict: { ...verdict, at } });
+    await settled();
+  }
+  expect(kernel.blows()).toEqual(expected);
+});
+
+test.each([
+  ['protect is switched off', (state) => Object.assign(state, { isOn: false })],
+  ['it is kept', (state) => state.seen.protectedPids.add(10)],
+])('nothing is ended if %s during the look', async (_, change) => {
+  const kernel = fakeKernel({ 10: {} });
+  const state = { isOn: true, seen: { ...NOTHING_SEEN, protectedPids: new Set() } };
+  const surroundings = { home: sandbox().home, isOn: () => state.isOn, tell() {}, onFault: expect.unreachable };
+  const observation = observe(new Signals(), { processes: [TEST] });
+  const report = { engine: 'builtin', alerts: [RAM] };
+  const verdict = new Judge().judge(observation, report, { source: 'live', silences: { snoozed: [], kept: [] } });
+  new Sweep(surroundings, kernel, async () => state.seen).onTick({ observation, report, verdict });
+  change(state);
+  await settled();
+  expect(kernel.blows()).toEqual([]);
+});
