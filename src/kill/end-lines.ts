@@ -1,7 +1,7 @@
 // Ends a kill's targets with the rest of their lines. As after Ctrl-C, the job gets one signal and time to save, and only
 // then does its script run a trap and leave.
 
-import { Pauser } from '../admission/job/pauser.ts';
+import { Pauser, wouldStopParent } from '../admission/job/pauser.ts';
 import type { ListedProcess } from '../core/verdict.ts';
 import type { Kernel } from '../process/end/kernel.ts';
 import { findObstacles, signalAll } from '../process/end/signal.ts';
@@ -28,7 +28,7 @@ export async function endLines(
     if (signalAll([prompt], 'SIGINT', kernel)[0] === 'sent' && terminal) dropTypedAhead(terminal);
   }
   // Unlike a job's stop, this pauses under job control too: the shell that would notice is itself a script or prompt here.
-  const pauser = new Pauser(() => scripts);
+  const pauser = new Pauser(() => scripts.filter((script) => !wouldStopParent(script, look.processes)));
   pauser.pause();
   if (scripts.length > 0) await kernel.sleep(STOP_MS);
   for (const script of scripts) signalAll([script], script.signal ?? 'SIGTERM', kernel);

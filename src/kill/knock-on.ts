@@ -10,6 +10,7 @@ import { ProcessTree } from '../process/tree.ts';
 import { findProgram, isLongWork, isStarter, isWrapper } from '../programs/catalogue.ts';
 import { classify, isOurBatch, shellSourceOf } from '../programs/classify.ts';
 import { goesOnAfter, mayPoll, mayWaitForJobs } from '../programs/shell/next-steps.ts';
+import { isSubshellOf } from '../programs/shell/running-script.ts';
 import { mayAct, UNTRAPPED_SIGNAL } from '../programs/shell/traps.ts';
 import { hasMoreToDo, isPassive } from '../signals/disposable.ts';
 import { isRepeatableKind } from '../signals/who-may-end-what.ts';
@@ -115,7 +116,7 @@ function judgeProgram(scene: Scene, one: ProcessReading, child: ProcessReading):
 
 /** The arguments of a step and of all below it. A subshell only repeats its script's. */
 function wordsIn({ look: { argvOf }, tree }: Scene, top: ProcessReading): string[] {
-  const isSubshell = ({ pid, ppid }: ProcessReading): boolean => argvOf(pid).join() === argvOf(ppid).join();
+  const isSubshell = ({ pid, ppid }: ProcessReading): boolean => isSubshellOf(argvOf(ppid), argvOf(pid));
   return tree.withDescendants([top]).flatMap((one) => (isSubshell(one) ? [] : argvOf(one.pid)));
 }
 

@@ -3,13 +3,12 @@
 import type { ProcessReading } from '../core/snapshot.ts';
 import { fileName } from '../process/launch.ts';
 import type { ProcessTree } from '../process/tree.ts';
+import { awaitedBy } from '../programs/catalogue.ts';
 import { shellSourceOf } from '../programs/classify.ts';
 import { mayPoll, onlyWatches } from '../programs/shell/next-steps.ts';
 import type { Look } from './look.ts';
 import { readShell } from './script.ts';
 
-/** Each waits for what its arguments name: a PID, a program or a lock. */
-const WAITERS = /^(g?tail|caffeinate|pidwait|pwait|waitpid|flock)$/;
 const FINDS_PROCESSES = /\b(pgrep|pidof|ps|kill -(s )?0)\b|\/proc\/[$\d]/;
 
 const wordsOf = (text: string): string[] => text.split(/[\s='"();|[\]]+/).map(fileName);
@@ -21,11 +20,11 @@ export function findWatchers(look: Look, tree: ProcessTree<ProcessReading>, goin
   const operandsOf = ({ pid }: ProcessReading): string[] =>
     wordsOf(look.argvOf(pid).slice(1).join(' ')).filter((word) => /^[^-]/.test(word));
   const marks = going.flatMap(({ pid, name, kind }) => (kind === 'shell' ? `${pid}` : [`${pid}`, name]));
-  const locks = going.flatMap((one) => (one.name === 'flock' ? operandsOf(one) : []));
+  const locks = going.flatMap((one) => (awaitedBy(one.name) === 'lock' ? operandsOf(one) : []));
 
   function isWaiter(one: ProcessReading): boolean {
-    if (!WAITERS.test(one.name) || tree.childrenOf(one).length > 0) return false;
-    const awaited = one.name === 'flock' ? locks : marks;
+    if (!awaitedBy(one.name) || tree.childrenOf(one).length > 0) return false;
+    const awaited = awaitedBy(one.name) === 'lock' ? locks : marks;
     return operandsOf(one).some((word) => awaited.includes(word));
   }
 

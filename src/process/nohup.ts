@@ -8,10 +8,11 @@ export function isUnderNohup(pid: number): boolean {
   return processTable.ignoresSignal(pid, 'SIGHUP') && !processTable.ignoresSignal(pid, 'SIGTERM');
 }
 
-/** As after `nohup COMMAND &` in a script, whose shell makes a background command ignore Ctrl-C too. */
-export function isInBackgroundUnderNohup(pid: number): boolean {
-  return isUnderNohup(pid) && processTable.ignoresSignal(pid, 'SIGINT');
-}
+/** A script's shell makes a background command ignore Ctrl-C, and all below that inherit it. */
+export const hasBackgroundMark = (pid: number): boolean => processTable.ignoresSignal(pid, 'SIGINT');
+
+/** As after `nohup COMMAND &` in a script. */
+export const isInBackgroundUnderNohup = (pid: number): boolean => isUnderNohup(pid) && hasBackgroundMark(pid);
 
 /** Servers such as Redis ignore a hang-up of their own accord. Only `nohup` also takes the output off the terminal. */
 export function hasOutputOffTerminal(pid: number, terminal: string): boolean {

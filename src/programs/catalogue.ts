@@ -41,6 +41,18 @@ interface Facts {
   isProcessManager?: boolean;
   /** It adopts the orphans below it, even where it is not PID 1. */
   isInit?: boolean;
+  /** A test tool that Python runs with `-m`. A module named like any other is the project's own. */
+  isPythonModule?: boolean;
+  /** It only asks a daemon to run the program, which may be an MCP server. */
+  runsContainers?: boolean;
+  /** Bundlers run it as a service for as long as they live themselves. */
+  servesBundlers?: boolean;
+  /** It stops itself when its child is paused, and stays so when that is resumed. */
+  stopsWithChild?: boolean;
+  /** It can wait for what its arguments name. */
+  awaits?: 'process' | 'lock';
+  /** The monitor with its Netdata, or one of our hooks and watchers. */
+  isOurs?: boolean;
   /** Further names, for the row's first program. */
   pattern?: RegExp;
 }
@@ -54,6 +66,7 @@ export interface KnownProgram extends Facts {
 const row = (names: string, facts: Facts): { names: string; facts: Facts } => ({ names, facts });
 
 const test = { kind: 'test', heavy: always } as const;
+const browserTest = { ...test, heavy: verbs('test install run open'), byOptions: by.servingOrInstallingVerb };
 const build = { kind: 'build', heavy: always } as const;
 const longWork = { ...build, isLongWork: true } as const;
 const packageManager = { kind: 'other', starter: 'plain', runsTasks: true } as const;
@@ -62,13 +75,17 @@ const TESTS = [
   row('vitest=vitest,tinypool', { ...test, heavy: heavy.nodeTests, byOptions: by.servingVerbOrW }),
   row('mocha', { ...test, heavy: heavy.nodeTests, byOptions: by.watchesWithW }),
   row('jest=jest,jest-cli,jest-worker ava karma tap jasmine', { ...test, heavy: heavy.nodeTests }),
-  row('playwright=playwright,playwright-core,@playwright/test cypress=cypress,Cypress', {
+  row('playwright=playwright,playwright-core,@playwright/test', { ...browserTest, isPythonModule: true }),
+  row('cypress=cypress,Cypress', browserTest),
+  row('pytest=pytest,py.test unittest', { ...test, heavy: heavy.unlessListing, isPythonModule: true }),
+  row('rspec phpunit', { ...test, heavy: heavy.unlessListing }),
+  row('tox nox', {
     ...test,
-    heavy: verbs('test install run open'),
-    byOptions: by.servingOrInstallingVerb,
+    heavy: heavy.unlessListing,
+    byOptions: by.otherTask,
+    runsTasks: true,
+    isPythonModule: true,
   }),
-  row('pytest=pytest,py.test unittest rspec phpunit', { ...test, heavy: heavy.unlessListing }),
-  row('tox nox', { ...test, heavy: heavy.unlessListing, byOptions: by.otherTask, runsTasks: true }),
   row('ctest', { ...test, heavy: heavy.compiler }),
   row('node-test=node:test stryker=stryker,@stryker-mutator/core xctest bats nextest=cargo-nextest gotestsum', test),
   row('puppeteer', { ...test, byOptions: by.servingOrInstallingVerb }),
@@ -106,7 +123,8 @@ const BUILDS = [
   row('webpack=webpack,webpack-cli', { ...build, heavy: unless('-v'), byOptions: by.servingVerbOrW }),
   row('rspack', { ...build, heavy: unless('-v'), byOptions: by.servingVerb }),
   row('rollup swc babel=babel,@babel/cli', { ...build, heavy: unless('-v'), byOptions: by.watchesWithW }),
-  row('esbuild tsup rolldown electron-builder node-gyp eslint', { ...build, heavy: unless('-v') }),
+  row('esbuild', { ...build, heavy: unless('-v'), servesBundlers: true }),
+  row('tsup rolldown electron-builder node-gyp eslint', { ...build, heavy: unless('-v') }),
   row('turbo nx', { ...build, heavy: anyTask, byOptions: by.servingVerb }),
   row('lerna rush moon', { ...build, heavy: anyTask }),
   row('mypy pyright pylint', { ...build, heavy: heavy.unlessListing }),
@@ -198,7 +216,8 @@ const TOOLCHAINS = [
 /** By tool. Ending one of these servers may lose what it holds. */
 export const DATA_SERVERS = setOf('postgres mysql redis mongod memcached jupyter');
 
-const FILTERS = 'cat head tail wc cut tr sleep';
+const FILTERS_BUT_TAIL = 'cat head wc cut tr sleep';
+const FILTERS = `${FILTERS_BUT_TAIL} tail`;
 
 // These lists cut across the rows, and go by exact name. A name that is added makes more processes disposable.
 /** A search that runs one of these on what it finds is still only a search. */
@@ -242,7 +261,7 @@ const SERVICES = [
     { kind: 'model', heavy: always, pattern: /^VLLM::/ },
   ),
   row('lm-studio=lms,lm-studio,llmster', { kind: 'model', heavy: verbs('load') }),
-  row('docker podman', { kind: 'other', heavy: heavy.docker }),
+  row('docker podman', { kind: 'other', heavy: heavy.docker, runsContainers: true }),
   row('docker=docker-compose', { kind: 'other', heavy: heavy.compose }),
   row('colima limactl', { kind: 'vm', heavy: heavy.vmManager }),
   // No kind: each is small itself, and has a daemon or a VM do the work.
@@ -277,18 +296,20 @@ const WRAPPERS = [
   row('nohup setsid chronic unbuffer corepack cross-env', { wraps: wrap.after() }),
   row('time', { wraps: wrap.after('-o -f'), isPassive: true }),
   row('timeout=timeout,gtimeout', { wraps: wrap.after('-s -k --signal --kill-after', 1), isPassive: true }),
-  row('caffeinate', { kind: 'other', wraps: wrap.after('-t -w'), isPassive: true }),
+  row('caffeinate', { kind: 'other', wraps: wrap.after('-t -w'), isPassive: true, awaits: 'process' }),
   row('exec', { wraps: wrap.after('-a') }),
   row('nice ionice', { wraps: wrap.after('-n -c') }),
   row('taskpolicy', { wraps: wrap.after('-c -d') }),
   row('arch', { wraps: wrap.after('-arch') }),
-  row('sudo doas', { wraps: wrap.after('-u -g -h -p -C -D -U --user --group') }),
+  row('sudo', { wraps: wrap.asUser, stopsWithChild: true }),
+  row('doas', { wraps: wrap.asUser }),
+  row('su runuser', { stopsWithChild: true }),
   row('env', { wraps: wrap.after('-u -C --unset --chdir') }),
   row('dotenv', { wraps: wrap.after('-e -v') }),
   row('stdbuf', { wraps: wrap.after('-i -o -e') }),
   row('xvfb-run', { wraps: wrap.after('-n -s -e -f') }),
   row('taskset chrt', { wraps: wrap.after('', 1) }),
-  row('flock', { wraps: wrap.after('-w -E --timeout', 1) }),
+  row('flock', { wraps: wrap.after('-w -E --timeout', 1), awaits: 'lock' }),
   row('xargs', { wraps: wrap.after('-n -P -I -L -s -d -a -E -J'), runsMany: true }),
   row('xcrun', { wraps: wrap.afterUnless(/^--?f(ind)?$/, '--sdk -sdk') }),
   row('command', { wraps: wrap.afterUnless(/^-[vV]/) }),
@@ -297,7 +318,9 @@ const WRAPPERS = [
   row('parallel', { wraps: wrap.joined('-j --jobs -n -N -a --memfree --halt'), runsMany: true }),
   row('concurrently', { wraps: wrap.concurrently, runsMany: true }),
   row('op doppler aws-vault', { wraps: wrap.afterWord(/^--$/) }),
-  row(`${FILTERS} tee bwrap`, { isPassive: true }),
+  row(`${FILTERS_BUT_TAIL} tee bwrap`, { isPassive: true }),
+  row('tail', { isPassive: true, awaits: 'process' }),
+  row('gtail pidwait pwait waitpid', { awaits: 'process' }),
 ];
 
 /** The person's programs and the system's. */
@@ -331,9 +354,12 @@ const DESKTOP = [
   row(
     `launchd cron crond dbus-daemon dbus-broker Xorg Xwayland gnome-shell
     kwin_wayland kwin_x11 plasmashell sway Hyprland pipewire wireplumber pulseaudio ssh-agent gpg-agent WindowServer
-    loginwindow Finder Dock mds mds_stores mdworker_shared netdata mac_pressure.plugin mac-pressure-keeper`,
+    loginwindow Finder Dock mds mds_stores mdworker_shared`,
     { kind: 'system', pattern: /^(systemd-|com\.apple\.|xdg-|gvfsd|gsd-)/ },
   ),
+  row('netdata mac_pressure.plugin mac-pressure-keeper', { kind: 'system', isOurs: true }),
+  // No kind: their arguments give it. The last three are names as Linux cuts them, at 15 characters.
+  row('mac-pressure mac-pressure-hook mac-pressure-ho mac-pressure-ke mac_pressure.pl', { isOurs: true }),
 ];
 
 /** Where patterns overlap, the first wins. */
@@ -386,6 +412,11 @@ export const isUnfollowedAgent = (tool = ''): boolean => named(tool)?.kind === '
 /** If it listens, it is a daemon that builds for others, as Gradle's is: it has no mode in which it shows a site. */
 export const onlyBuilds = (tool = ''): boolean => named(tool)?.kind === 'build' && !named(tool)?.byOptions;
 export const isInit = (name: string): boolean => !!named(name)?.isInit;
+export const isOurProgram = (name: string): boolean => !!named(name)?.isOurs;
+export const startsServers = (tool = ''): boolean => isStarter(tool) || !!named(tool)?.runsContainers;
+export const servesBundlers = (tool = ''): boolean => !!named(tool)?.servesBundlers;
+export const stopsWithChild = (name: string): boolean => !!named(name)?.stopsWithChild;
+export const awaitedBy = (name: string): Facts['awaits'] => named(name)?.awaits;
 
 /** It only runs another command, and is no interpreter. */
 export function isWrapper(name: string): boolean {

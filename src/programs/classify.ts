@@ -19,6 +19,7 @@ import { bareName, type Program, programOf } from './program.ts';
 import { shellLineOf } from './runtimes.ts';
 import { hasNextSteps, type Step } from './shell/next-steps.ts';
 import { PACKAGE_RUNNER, USUAL } from './valued-options.ts';
+import { RUNNER_VERBS } from './verbs.ts';
 import { afterWord } from './wrappers.ts';
 
 /** What a process is by its own program, before its place in the tree is known. */
@@ -55,8 +56,6 @@ const SYSTEM_FOLDER = /^\/(System\/Library|usr\/libexec|usr\/sbin|sbin|(usr\/)?l
 const INSTALL_FOLDER = /(^|\/)(s?bin|libexec|vendor|node_modules|[^/]+\.app)\//;
 /** Where test tools put the browsers and drivers that they download. */
 const DOWNLOAD_FOLDER = /\/(\.cache|Caches)\/(selenium|Cypress)\//;
-/** The test tools that Python can run with `-m`. */
-const PYTHON_TESTS = /^(pytest|unittest|tox|nox|playwright)$/;
 const OUR_ENTRY = /(^|\/)(mac-pressure|(\.\.|mac-pressure)\/dist\/(main\.js|monitor\.cjs))$/;
 
 const OUR_HELPER = /(^|\/)((\.\.|mac-pressure)\/dist\/(hook|warning|check)|dist\/(run-watcher|close-idle))\.cjs$/;
@@ -100,7 +99,7 @@ function isOnlyNamedSo(
   { path, runtime, isModule }: Omit<Program, 'name' | 'args'>,
 ): boolean {
   if (kind !== 'test' && kind !== 'search') return false;
-  if (isModule) return !PYTHON_TESTS.test(tool);
+  if (isModule) return !findProgram(tool)?.isPythonModule;
   // A task runner is never ended for its name alone, and a headless browser's name is no project's.
   if (runsTasks(tool) || tool === 'chrome') return false;
   // A bare command was found on PATH, but an interpreter takes a bare script from its working folder.
@@ -151,7 +150,8 @@ function kindByOptions({ kind, tool = '' }: KindAndTool, { args }: Program): Pro
 /** The command that a package runner was asked for, and the package that has it. */
 function packagesRun({ tool }: KindAndTool, { args }: Program): string[] {
   if (!isPackageRunner(tool)) return [];
-  const command = leadingWords(args, 3, PACKAGE_RUNNER).find((word) => !/^(exec|x|dlx|tool|uvx|run)$/.test(word));
+  const verbs = [...RUNNER_VERBS, 'tool', 'uvx', 'run'];
+  const command = leadingWords(args, 3, PACKAGE_RUNNER).find((word) => !verbs.includes(word));
   const own = command === undefined ? args : args.slice(0, args.indexOf(command));
   return [command, afterWord(/^(-p|--package)$/)(own)[0]].filter((name) => name !== undefined);
 }

@@ -3,20 +3,11 @@
 // a value.
 import { afterOptions, setOf } from './options.ts';
 import { CARGO, GO, NODE_MANAGER, NPM, PYTHON_MANAGER, USUAL } from './valued-options.ts';
+import { isHeavyTask, RUNNER_VERBS } from './verbs.ts';
 import { after, type InnerCommand, packageRunner } from './wrappers.ts';
 
 /** Whether the call is heavy, or else the command that it runs. */
 export type HeavyRule = (args: string[]) => boolean | InnerCommand;
-
-const HEAVY_TASKS = setOf(`
-  build rebuild compile bundle package assemble dist release bootstrap install ci test tests spec e2e integration
-  coverage bench benchmark check typecheck tsc verify dev start serve storybook train`);
-
-/** A script or target is judged by the words of its name: `test:unit`, `run-tests.sh`, `assembleDebug`. */
-export function isHeavyTask(name: string): boolean {
-  const words = name.split(/[^a-zA-Z0-9]+|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase());
-  return !/^(clean|format|fmt|stop|help)$/.test(words[0] ?? '') && words.some((word) => HEAVY_TASKS.has(word));
-}
 
 export const always: HeavyRule = () => true;
 export const never: HeavyRule = () => false;
@@ -74,9 +65,7 @@ function nodePackageManager(valued: string, otherwise?: HeavyRule): HeavyRule {
     {
       run,
       'run-script': run,
-      exec: packageRunner,
-      dlx: packageRunner,
-      x: packageRunner,
+      ...Object.fromEntries(RUNNER_VERBS.map((verb) => [verb, packageRunner])),
       recursive: self,
       global: self,
       workspace: (args) => rule(args.slice(1)),

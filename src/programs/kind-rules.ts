@@ -1,6 +1,7 @@
 // For the catalogue's `bySubcommand` and `byOptions`: how a tool's arguments change what its process is.
 import type { ProcessKind } from '../core/snapshot.ts';
 import { leadingWords } from './options.ts';
+import { kindOfVerb } from './verbs.ts';
 
 export interface KindAndTool {
   kind: ProcessKind;
@@ -12,29 +13,12 @@ export interface KindAndTool {
 export type SubcommandRule = (args: string[], valued: string) => KindAndTool | undefined;
 export type OptionsRule = (args: string[]) => ProcessKind | undefined;
 
-/** Shorter than the heavy verbs, on purpose: a wrong weight only delays a command, but a test may be ended unasked. */
-const VERBS: [RegExp, ProcessKind][] = [
-  [/:watch$/, 'server'],
-  [/^(test|nextest)$/, 'test'],
-  [/^(b|bench|build|buildx|compile|check|typecheck|lint|clippy|vet|doc|install|i|ci|add|sync|publish)(:|$)/, 'build'],
-  [/^(dev|start|serve|server|s|runserver|preview|watch|storybook)(:|$)/, 'server'],
-];
-
-/** A project's script of such a name counts as a test, but may run anything: see the catalogue's `runsTasks`. */
-const TEST_SCRIPT = /^(t|test|tests|e2e|coverage|jest|vitest|mocha|ava)(:|$)(?!(.*:)?watch$)/;
-
-function kindOfVerb(verb: string): KindAndTool | undefined {
-  const kind = VERBS.find(([pattern]) => pattern.test(verb))?.[1];
-  return kind && { kind };
-}
-
 export const anyVerb: SubcommandRule = (args, valued) => {
   const [verb = ''] = leadingWords(args, 1, valued);
-  const found = kindOfVerb(verb);
+  const kind = kindOfVerb(verb);
   // Straight after an option, `test` may be that option's value.
-  return found?.kind === 'test' && args.some((word, n) => word === verb && /^-[^=]*$/.test(args[n - 1] ?? ''))
-    ? undefined
-    : found;
+  if (kind === 'test' && args.some((word, n) => word === verb && /^-[^=]*$/.test(args[n - 1] ?? ''))) return undefined;
+  return kind && { kind };
 };
 
 /** For a tool whose other first words may be a project's own scripts or folders. */
@@ -44,8 +28,8 @@ export const buildVerb: SubcommandRule = (args, valued) =>
 /** After `run`, the script's name is the verb. */
 export const verbOrScript: SubcommandRule = (args, valued) => {
   const [first = '', second = ''] = leadingWords(args, 2, valued);
-  const script = /^(run|run-script|task)$/.test(first) ? second : first;
-  return TEST_SCRIPT.test(script) ? { kind: 'test' } : kindOfVerb(script);
+  const kind = kindOfVerb(/^(run|run-script|task)$/.test(first) ? second : first, true);
+  return kind && { kind };
 };
 
 /** For a runner of scripts whose `test` is no script, but its own test runner, called `tool`. */

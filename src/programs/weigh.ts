@@ -2,9 +2,10 @@
 
 import { KiB } from '../core/units.ts';
 import { findProgram, withoutVersion } from './catalogue.ts';
-import { agent, isHeavyTask } from './heavy-rules.ts';
+import { agent } from './heavy-rules.ts';
 import { bareName } from './program.ts';
 import { INPUT_MARK, parseCommands, withoutAssignments } from './shell/shell-parser.ts';
+import { isHeavyTask } from './verbs.ts';
 import type { InnerCommand } from './wrappers.ts';
 import { MAX_WRAPPERS } from './wrappers.ts';
 

@@ -36,6 +36,8 @@ export function afterWord(mark: RegExp): (args: string[]) => string[] {
   return (args) => args.slice(args.findIndex((word) => mark.test(word)) + 1 || args.length);
 }
 
+export const asUser = after('-u -g -h -p -C -D -U --user --group');
+
 export const concurrently: Unwrap = (args) =>
   afterOptions(args, '-n --names -c').join('\n').replace(/^npm:/gm, 'npm run ');
 

@@ -2,7 +2,7 @@
 import { groupBy, largest } from '../core/lists.ts';
 import type { ProcessKind } from '../core/snapshot.ts';
 import { walkUp } from '../process/tree.ts';
-import { isLongWork, isPackageRunner, isUnfollowedAgent } from '../programs/catalogue.ts';
+import { isLongWork, isOurProgram, isPackageRunner, isUnfollowedAgent } from '../programs/catalogue.ts';
 import { isDrivenBrowser } from '../programs/classify.ts';
 import {
   birthOf,
@@ -52,13 +52,6 @@ type Membership = Pick<Group, 'key' | 'role' | 'kin'>;
 
 /** These start unrelated things, so a child does not belong with them. */
 const LAUNCHERS: ReadonlySet<ProcessKind> = new Set(['shell', 'terminal', 'system', 'agent', 'host']);
-/** Linux cuts a name at 15 characters. */
-const OUR_PROGRAMS: ReadonlySet<string> = new Set(
-  ['mac-pressure', 'mac-pressure-keeper', 'mac-pressure-hook', 'mac_pressure.plugin', 'netdata'].flatMap((name) => [
-    name,
-    name.slice(0, 15),
-  ]),
-);
 const BROWSER_OR_DRIVER = /chrom(e|ium)|firefox|geckodriver|webkit|msedge|headless_shell/i;
 /** From this many, like commands of a session are one trouble. Fewer only share a name, and each may be wanted. */
 export const CROWD = 4;
@@ -105,7 +98,7 @@ export const isOrphanedWorker = (watched: WatchedProcess): boolean =>
   );
 
 /** The monitor with its Netdata, and our hooks and watchers. */
-export const isOurs = (watched: WatchedProcess): boolean => OUR_PROGRAMS.has(labelOf(watched));
+export const isOurs = (watched: WatchedProcess): boolean => isOurProgram(labelOf(watched));
 
 export const labelOf = ({ reading }: WatchedProcess): string => reading.tool ?? reading.name;
 const sessionKey = ({ pid, startedAt, thread = '' }: WatchedSession): string => `${pid}@${startedAt}${thread}`;

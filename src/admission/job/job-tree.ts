@@ -4,15 +4,12 @@ import type { Home } from '../../store/home.ts';
 import { readSilences } from '../../store/light/silences.ts';
 import { hasMarker } from './marker.ts';
 import { findMembers, type JobGroup } from './membership.ts';
-import { Pauser, remembering } from './pauser.ts';
+import { Pauser, remembering, wouldStopParent } from './pauser.ts';
 import { isShell, isTimeout } from './programs.ts';
 import { endGroup } from './reap.ts';
 import { RecentGains } from './recent-gains.ts';
 import { findSparing, type Limit, type Sparing, withoutBranches } from './spared.ts';
 import { stopTree } from './stop.ts';
-
-/** These stop themselves when their child stops, and stay so when it is resumed. */
-const STOPS_WITH_CHILD = /^(su|sudo|runuser)$/;
 
 /**
  * Whether a shell has made this process group for a job, as one does after `set -m`. It would take a pause for Ctrl-Z and
@@ -127,7 +124,7 @@ export class JobTree {
 
   /** Job control is harmless while the first process lives, since its group is not hung up on. */
   private mayHold(isOutlasted: boolean, table = tryListProcesses()): boolean {
-    if (callersOf(this.look(table), table).some(({ name }) => STOPS_WITH_CHILD.test(name))) return false;
+    if (this.look(table).some((row) => wouldStopParent(row, table))) return false;
     return isOutlasted || !isUnderJobControl(this.group.sharedPgid, table);
   }
 

@@ -7,6 +7,7 @@ import type { Target } from '../../process/end/verify.ts';
 import { instanceIdOf, type ProcessFacts } from '../../process/facts.ts';
 import { tryListProcesses } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
+import { stopsWithChild } from '../../programs/catalogue.ts';
 import type { JobGroup } from './membership.ts';
 import { type Cleanup, startReaper } from './reap.ts';
 
@@ -33,6 +34,10 @@ export function remembering(
     return new ProcessTree(table).parentsFirst(table.filter(({ instanceId }) => seen.has(instanceId)));
   };
 }
+
+/** Such a process may not be paused: its parent would stay stopped, and may be root's or a prompt's job. */
+export const wouldStopParent = ({ ppid }: { ppid?: number }, table: { pid: number; name: string }[]): boolean =>
+  table.some(({ pid, name }) => pid === ppid && stopsWithChild(name));
 
 export class Pauser {
   paused: Target[] = [];

@@ -1,13 +1,14 @@
 // The programs that change how a job is paused or ended, as the catalogue knows them.
 
 import type { ProcessFacts } from '../../process/facts.ts';
+import { hasBackgroundMark } from '../../process/nohup.ts';
 import { processTable } from '../../process/table.ts';
 import type { PipeEnd } from '../../process/types.ts';
 import { findProgram } from '../../programs/catalogue.ts';
 import { bareName } from '../../programs/program.ts';
 import { agreed, type OnFailure, onFailureOf } from '../../programs/shell/failed-step.ts';
 import { mayPoll, mayWaitForJobs, readCommands, showsAllSteps } from '../../programs/shell/next-steps.ts';
-import { argvOf, type RunningScript, readRunningScript } from '../../programs/shell/running-script.ts';
+import { argvOf, isSubshellOf, type RunningScript, readRunningScript } from '../../programs/shell/running-script.ts';
 import { mayAct, UNTRAPPED_SIGNAL } from '../../programs/shell/traps.ts';
 
 /** BusyBox and `ksh93` show as shells only in their first argument. A Mac, whose executable is no path, gives that name. */
@@ -60,12 +61,10 @@ export interface Failing {
   pipes(): PipeEnd[];
 }
 
-const ignoresCtrlC = ({ pid }: ProcessFacts): boolean => processTable.ignoresSignal(pid, 'SIGINT');
-
 /** What a shell does when its steps among `failing` fail. A subshell is judged together with its script. */
 function onFailureAmong(shell: ProcessFacts, script: RunningScript, failing: Failing): OnFailure {
   const { text, argv } = script;
-  const isOfScript = (pid: number): boolean => argvOf(pid).join() === argv.join();
+  const isOfScript = (pid: number): boolean => isSubshellOf(argv, argvOf(pid));
   if (isOfScript(shell.ppid)) {
     const outer = failing.rows.find(({ pid }) => pid === shell.ppid);
     return outer ? onFailureAmong(outer, script, failing) : 'ignores';
@@ -88,8 +87,7 @@ function onFailureAmong(shell: ProcessFacts, script: RunningScript, failing: Fai
           hasOwnPipe: ownPipesOf(child).length > 0,
           isReaderFailing: children.some((other) => feeds(child, other)),
           isInSubshell: parent !== shell,
-          // So a shell marks what it starts in the background.
-          isInBackground: [parent, child].some(ignoresCtrlC) && !ignoresCtrlC(shell),
+          isInBackground: [parent, child].some(({ pid }) => hasBackgroundMark(pid)) && !hasBackgroundMark(shell.pid),
         });
       });
   };

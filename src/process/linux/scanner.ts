@@ -1,6 +1,5 @@
 import { closeSync, existsSync, openSync, readdirSync } from 'node:fs';
 import { codeOf, tryLook } from '../../core/errors.ts';
-import { tryReadLink } from '../../store/files.ts';
 import type { ProcessFacts } from '../facts.ts';
 import type { Effort, Turnover } from '../types.ts';
 import { field, NUMBER_BYTES, ONE_READ, readKernelFile, reread, wholeNumber } from './kernel-files.ts';
@@ -8,6 +7,7 @@ import {
   essenceOfStat,
   factsOf,
   isLaterThread,
+  isOwnProc,
   type LinuxBoot,
   parseProcStat,
   readExecutable,
@@ -116,7 +116,7 @@ export class ProcScanner {
 
   /** NaN where the kernel does not tell, or would tell of another PID namespace than this `/proc` shows. */
   private readLastPid(): number {
-    this.isOurNamespace ??= tryReadLink(`${this.proc}/self`) === String(process.pid);
+    this.isOurNamespace ??= isOwnProc(this.proc);
     if (!this.isOurNamespace) return Number.NaN;
     return wholeNumber(readKernelFile(`${this.proc}/sys/kernel/ns_last_pid`, NUMBER_BYTES)) ?? Number.NaN;
   }

@@ -80,6 +80,9 @@ export function readLinuxBoot(proc: string): LinuxBoot {
   };
 }
 
+/** A sandbox may show the /proc from outside it. */
+export const isOwnProc = (proc: string): boolean => tryReadLink(`${proc}/self`) === String(process.pid);
+
 /** '' for another user's process, a zombie or a kernel thread. An upgrade on disk does not make it another program. */
 export const readExecutable = (proc: string, pid: number): string =>
   withoutDeletedMark(tryReadLink(`${proc}/${pid}/exe`) ?? '');

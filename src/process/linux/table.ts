@@ -10,7 +10,7 @@ import { readCommand, readLaunch } from './launch.ts';
 import { findNamedPipes } from './named-pipes.ts';
 import { readIo, readIoBytes, readOpenFiles, readPipeEnds } from './open-files.ts';
 import { ProcScanner } from './scanner.ts';
-import { type LinuxBoot, readLinuxBoot, readLinuxProcess } from './stat.ts';
+import { isOwnProc, type LinuxBoot, readLinuxBoot, readLinuxProcess } from './stat.ts';
 import { hasSignal } from './status.ts';
 import { isConnectionOf } from './tcp.ts';
 import { readUsage } from './usage.ts';
@@ -33,8 +33,8 @@ export class LinuxProcessTable implements ProcessTable {
 
   read(pids: number[]): ProcessFacts[] {
     const boot = this.readScope();
-    // A sandbox may show the /proc from outside it. A signal to one of those PIDs would reach another process.
-    if (readlinkSync(`${this.proc}/self`) !== String(process.pid)) throw new Error("/proc is another PID namespace's");
+    // A signal to one of its PIDs would reach another process.
+    if (!isOwnProc(this.proc)) throw new Error("/proc is another PID namespace's");
     return pids.flatMap((pid) => readLinuxProcess(this.proc, pid, boot) ?? []);
   }
 

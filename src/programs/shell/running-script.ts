@@ -41,6 +41,9 @@ export function scriptOf(argv: string[], file: string | undefined, mayHandleTerm
 
 export const argvOf = (pid: number): string[] => tryLook(() => processTable.readArguments(pid).argv) ?? [];
 
+/** A subshell has its script's arguments. */
+export const isSubshellOf = (script: string[], argv: string[]): boolean => argv.join() === script.join();
+
 export function readRunningScript(pid: number): RunningScript {
   const argv = argvOf(pid);
   const path = shellSourceOf(argv)?.path;

@@ -1,7 +1,13 @@
 // What a process counts as, given what started it: an unknown program below a test is that test's worker.
 import { CLIENTS, type ClientId } from '../../clients/index.ts';
 import type { ProcessKind } from '../../core/snapshot.ts';
-import { isPackageRunner, isProcessManager, isStarter, type KindAndTool } from '../../programs/catalogue.ts';
+import {
+  isPackageRunner,
+  isProcessManager,
+  type KindAndTool,
+  servesBundlers,
+  startsServers,
+} from '../../programs/catalogue.ts';
 import { isDrivenBrowser } from '../../programs/classify.ts';
 import { markedPid, sameMark } from './marks.ts';
 import { adoptsOrphans, type TrackedProcess } from './tracked-process.ts';
@@ -13,8 +19,6 @@ export const MCP_AGE_MS = 5000;
 const WORK = new Set<ProcessKind>(['test', 'build', 'server']);
 /** These pass it only to their own helpers: a shell below an editor runs the person's commands. */
 const WITH_HELPERS = new Set<ProcessKind>(['editor', 'browser', 'vm', 'model', 'app']);
-
-const startsServers = (tool: string | undefined): boolean => isStarter(tool) || tool === 'docker' || tool === 'podman';
 
 /** A shell replaces itself with a simple command, so a client's direct child can be a command as well as a server. */
 function isCommand({ process, marks }: TrackedProcess, parent: TrackedProcess, client: ClientId): boolean {
@@ -53,8 +57,7 @@ function roleUnder(tracked: TrackedProcess, parent: TrackedProcess, ageMs: numbe
   if (program.isLanguageServer) return workerRole.kind === 'mcp' ? program : workerRole;
   if (workerRole.kind === 'mcp' && (program.kind === 'other' || program.kind === 'server'))
     return { kind: 'mcp', tool: program.tool };
-  // Bundlers run these as services for as long as they live themselves.
-  if (program.tool === 'esbuild' && workerRole.kind === 'server') return workerRole;
+  if (servesBundlers(program.tool) && workerRole.kind === 'server') return workerRole;
   return program.kind === 'other' && program.tool === undefined ? workerRole : program;
 }
 
