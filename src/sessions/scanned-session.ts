@@ -22,10 +22,10 @@ export interface ScannedSession extends SessionState {
 
 type Clues = Pick<SessionProcess, 'openTranscripts' | 'sharesCwd'> & { terminal?: string };
 
-/** Input moves a terminal's access time and output its change time. A status line redraws, so output is a last resort. */
-function terminalActiveAt(terminal: string | undefined, hasStatus: boolean): number | undefined {
+/** Input moves a terminal's access time and output its change time. */
+export function terminalActiveAt(terminal: string | undefined, by: 'input' | 'either'): number | undefined {
   const stats = tryStat(terminal);
-  return stats && Math.max(stats.atimeMs, hasStatus ? 0 : stats.mtimeMs);
+  return stats && Math.max(stats.atimeMs, by === 'input' ? 0 : stats.mtimeMs);
 }
 
 export function projectName(cwd = ''): string | undefined {
@@ -37,7 +37,9 @@ export function describeSession(owner: Owner, { terminal, ...clues }: Clues, now
   const { pid, client, startedAt, cwd, variables, isHost } = owner;
   if (isHost) return { pid, client, cwd, variables, isHost, hostedTranscripts: clues.openTranscripts };
   const state = CLIENTS[client].sessions.read({ pid, startedAt, cwd, ...placeOf(client, variables), ...clues }, now);
-  const times = [state.lastActiveAt, terminalActiveAt(terminal, !!state.status)].filter((at) => at !== undefined);
+  // A status line redraws, so output is a last resort.
+  const usedAt = terminalActiveAt(terminal, state.status ? 'input' : 'either');
+  const times = [state.lastActiveAt, usedAt].filter((at) => at !== undefined);
   const lastActiveAt = times.length > 0 ? Math.round(Math.min(now, Math.max(startedAt, ...times))) : undefined;
   return { ...state, pid, client, variables, project: projectName(state.cwd), lastActiveAt };
 }

@@ -9,14 +9,13 @@ import { ProcessTree } from '../process/tree.ts';
 import { findProgram, isWrapper } from '../programs/catalogue.ts';
 import { type ClosePlan, planClose, standingsWithout } from '../sessions/close/plan.ts';
 import { wouldEndText } from '../sessions/close/report.ts';
-import { runningText, sampleCpu, workOf } from '../sessions/close/working.ts';
-import { isMidTurn } from '../sessions/conversation.ts';
+import { hasSubagentAtWork, runningText, sampleCpu, turnOf, workOf } from '../sessions/close/working.ts';
 import { listSessions } from '../sessions/list.ts';
 import type { Scan } from '../sessions/one-off-scan.ts';
 import type { OpenSession } from '../sessions/open-session.ts';
+import { terminalActiveAt } from '../sessions/scanned-session.ts';
 import { ACTIVE_CORES } from '../signals/busy.ts';
 import { hasMoreToDo, isPassive } from '../signals/disposable.ts';
-import { tryStat } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
 import { hasPromisedHeartbeats, lastHeartbeatAt, type Unit } from './unit.ts';
 
@@ -79,9 +78,8 @@ export function endangeredText({ plan, own = [] }: StopPlan): string | undefined
 
 const isWithin = (ms: number, at: number | undefined): boolean => at !== undefined && Date.now() - at < ms;
 
-/** Input moves a terminal's access time. */
 const typingText = ({ terminal }: StopPlan, withinMs: number): string | undefined =>
-  isWithin(withinMs, tryStat(terminal)?.atimeMs) ? 'somebody is typing in it' : undefined;
+  isWithin(withinMs, terminalActiveAt(terminal, 'input')) ? 'somebody is typing in it' : undefined;
 
 /** By identity: the counters of each process that was last asked about, and when they last changed. */
 const lastCounts = new Map<string | undefined, { counts: string; movedAt: number }>();
@@ -144,6 +142,7 @@ async function signOfLife(home: Home, unit: Unit, stop: StopPlan): Promise<strin
   if (own.some(({ process }) => isWithin(staleAfterMs, process.startedAt))) return 'its client has only just started';
   const [transcript] = newestFirst(own.flatMap((session) => session.transcript ?? []));
   if (isWithin(staleAfterMs, transcript?.modifiedAt)) return 'its transcript is still being written';
+  if (own.some((session) => hasSubagentAtWork(session, Date.now()))) return 'a subagent of it is at work';
   // A client's commands are in the plan's work. Any other program's count as part of the program.
   const [root, ...children] = plan.signalled;
   // Whatever a script waits for is one of its steps.
@@ -156,8 +155,7 @@ async function signOfLife(home: Home, unit: Unit, stop: StopPlan): Promise<strin
 
 /** Whether it is only a client, and that has ended its turn or waits for an answer: no hang, though `workOf` may find work. */
 export function isAtRest(stop: StopPlan): boolean {
-  const rests = ({ status, client, transcript }: OpenSession): boolean =>
-    status ? status !== 'busy' : !!transcript && isMidTurn(client, transcript) === false;
+  const rests = (session: OpenSession): boolean => (turnOf(session, Date.now()) ?? 'busy') !== 'busy';
   return !!stop.own?.length && stop.own.every(rests) && programOf(stop).length === 0;
 }
 

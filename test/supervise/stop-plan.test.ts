@@ -1,6 +1,10 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { planFor } from '../../src/supervise/stop-plan.ts';
-import { processWith, scanWith } from '../sessions/builders.ts';
+import { writeAtomically } from '../../src/store/files.ts';
+import { isAtRest, planFor } from '../../src/supervise/stop-plan.ts';
+import { processWith, scanWith, sessionWith } from '../sessions/builders.ts';
+import { tempFolder } from '../support/sandbox.ts';
+import { LINES } from '../support/transcripts.ts';
 
 const orphan = (pid, kind, fields = {}) =>
   processWith(pid, 1, kind, { owner: 10, identity: `b-n-${pid}-50-x`, ...fields });
@@ -31,4 +35,16 @@ test('after a crash only its own disposable leftovers go, and nothing of another
 
 test('it has none once its PID belongs to another process', () => {
   expect(afterCrash([orphan(11, 'test'), processWith(10, 1, 'agent', { identity: 'b-n-10-51-y' })]).ended).toEqual([]);
+});
+
+test('a client whose turn is over is not at rest while its subagent works', () => {
+  const folder = tempFolder();
+  const rests = (status) =>
+    isAtRest({
+      plan: planFor('', scanWith([])),
+      own: [sessionWith(10, { status, transcript: join(folder, 's.jsonl') })],
+    });
+  expect(['idle', 'waiting', 'busy', undefined].map(rests)).toEqual([true, true, false, false]);
+  writeAtomically(join(folder, 's/subagents/agent-a.jsonl'), `${JSON.stringify(LINES.claude.user('go'))}\n`);
+  expect(['idle', 'waiting'].map(rests)).toEqual([false, false]);
 });

@@ -20,7 +20,7 @@ const SETTLE_MS = MINUTE_MS;
 /** A subagent whose turn is open, and that has written nothing for this long, was stopped. */
 const SUBAGENT_SILENCE_MS = 30 * MINUTE_MS;
 
-function hasSubagentAtWork({ client, transcript }: OpenSession, now: number): boolean {
+export function hasSubagentAtWork({ client, transcript }: OpenSession, now: number): boolean {
   const paths = (transcript && CLIENTS[client].transcripts?.subagentsOf?.(transcript)) || [];
   return newestFirst(paths).some(
     ({ path, modifiedAt }) =>
@@ -28,16 +28,26 @@ function hasSubagentAtWork({ client, transcript }: OpenSession, now: number): bo
   );
 }
 
-/** Silence does not end a turn: it may wait for a slow tool, a rate limit or the person's answer. */
+/** By the client's word and the session's own transcripts, with no guess. `waiting` is for the person's answer. */
+export function turnOf(session: OpenSession, now: number): OpenSession['status'] {
+  const { status, client, transcript } = session;
+  if (hasSubagentAtWork(session, now)) return 'busy';
+  if (status || !transcript) return status;
+  const midTurn = isMidTurn(client, transcript);
+  if (midTurn === undefined) return undefined;
+  return midTurn ? 'busy' : 'idle';
+}
+
+/** In doubt it is. Silence does not end a turn: it may wait for a slow tool, a rate limit or the person's answer. */
 function isInTurn(session: OpenSession, now: number): boolean | undefined {
   const { status, client, process, transcript, possibleTranscripts = [], lastActiveAt, served } = session;
-  if (hasSubagentAtWork(session, now)) return true;
-  if (status) return status !== 'idle';
+  const turn = turnOf(session, now);
+  if (status || turn === 'busy') return turn !== 'idle';
   if ([...possibleTranscripts, ...(served?.transcripts ?? [])].some((path) => isMidTurn(client, path))) return true;
   // A headless run leaves by itself once it is done.
   if (isHeadless(client, process.pid, transcript)) return true;
-  const midTurn = transcript ? isMidTurn(client, transcript) : undefined;
-  return midTurn ?? (lastActiveAt === undefined ? undefined : now - lastActiveAt < SETTLE_MS);
+  if (turn) return false;
+  return lastActiveAt === undefined ? undefined : now - lastActiveAt < SETTLE_MS;
 }
 
 /** The share of a core that each process uses over a second, by PID. One that ends meanwhile is left out. */
