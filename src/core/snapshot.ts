@@ -1,28 +1,8 @@
 // All that is measured of the machine at one moment: what the probe makes, and one line of a trace.
 import * as z from 'zod/mini';
+import { PROCESS_KINDS, SYSTEMS } from './kinds.ts';
 
-export const SYSTEMS = ['darwin', 'linux'] as const;
-export type Os = (typeof SYSTEMS)[number];
-
-export const PROCESS_KINDS = [
-  'agent',
-  'host',
-  'mcp',
-  'test',
-  'build',
-  'search',
-  'shell',
-  'server',
-  'browser',
-  'editor',
-  'terminal',
-  'vm',
-  'model',
-  'app',
-  'system',
-  'other',
-] as const;
-export type ProcessKind = (typeof PROCESS_KINDS)[number];
+export type { Os, ProcessKind } from './kinds.ts';
 
 const amount = z.number().check(z.minimum(0));
 const positive = z.number().check(z.positive());
@@ -233,6 +213,3 @@ export type SessionReading = z.output<typeof sessionSchema>;
 export type ContainerReading = z.output<typeof container>;
 export type DockerReading = z.output<typeof docker>;
 export type FileReading = z.output<typeof file>;
-
-/** An MCP or language server, which is of no use without its client. */
-export const isClientsServer = ({ kind, servesClient }: ProcessReading): boolean => kind === 'mcp' || !!servesClient;

@@ -2,7 +2,8 @@
 // Nothing ties a terminal to its conversation there, so this goes by the working folder.
 import { CLIENTS, placeOf } from '../clients/index.ts';
 import { newestFirst } from '../clients/transcripts.ts';
-import { isClientsServer, type ProcessReading } from '../core/snapshot.ts';
+import { isClientsServer } from '../core/kinds.ts';
+import type { ProcessReading } from '../core/snapshot.ts';
 import { ProcessTree } from '../process/tree.ts';
 import type { Scan } from './one-off-scan.ts';
 import type { OpenSession } from './open-session.ts';

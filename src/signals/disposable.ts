@@ -2,8 +2,9 @@
 // knowing that nobody wants it, so this is a closed list: test runs, searches, MCP and language servers, shells that only spin, and
 // the helpers of these. Each needs positive evidence, and in doubt a process is wanted.
 
+import { isClientsServer } from '../core/kinds.ts';
 import { groupBy } from '../core/lists.ts';
-import { isClientsServer, type Os, type ProcessKind, type ProcessReading } from '../core/snapshot.ts';
+import type { Os, ProcessKind, ProcessReading } from '../core/snapshot.ts';
 import { MINUTE_MS, MiB } from '../core/units.ts';
 import { findProgram, isStarter, PLAIN_FILTERS, runsTasks } from '../programs/catalogue.ts';
 import { jobOf, mayBeStages, type WatchedProcess, withAncestors } from './observation.ts';

@@ -1,6 +1,7 @@
 // What a unit's command has left running, such as a plain `cmd &` in its pane. A crash ends none of its work.
 
-import { isClientsServer, type ProcessReading } from '../core/snapshot.ts';
+import { isClientsServer } from '../core/kinds.ts';
+import type { ProcessReading } from '../core/snapshot.ts';
 import { signalAll } from '../process/end/signal.ts';
 import { awaitExits, terminate } from '../process/end/terminate.ts';
 import { isKept, isStartedSince, type ProcessFacts } from '../process/facts.ts';

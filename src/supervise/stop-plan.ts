@@ -1,6 +1,7 @@
 // What ending a unit would end, and what work that would lose.
 import { newestFirst } from '../clients/transcripts.ts';
-import { isClientsServer, type ProcessReading } from '../core/snapshot.ts';
+import { isClientsServer } from '../core/kinds.ts';
+import type { ProcessReading } from '../core/snapshot.ts';
 import { MINUTE_MS } from '../core/units.ts';
 import { instanceIdOf, isStartedSince, parseInstanceId, pidOfInstance } from '../process/facts.ts';
 import { lifeOf, readProcess } from '../process/identity.ts';

@@ -1,7 +1,7 @@
 // Which part of a fan-out its agent ends to reduce it.
 
+import { isClientsServer } from '../core/kinds.ts';
 import { groupBy, largest, sumOf } from '../core/lists.ts';
-import { isClientsServer } from '../core/snapshot.ts';
 import { BUSY_CORES } from '../signals/busy.ts';
 import { CROWD } from '../signals/groups.ts';
 import { type WatchedProcess, withAncestors } from '../signals/observation.ts';

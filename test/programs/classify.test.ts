@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { recognise } from '../../src/clients/recognise.ts';
-import { PROCESS_KINDS } from '../../src/core/snapshot.ts';
+import { PROCESS_KINDS } from '../../src/core/kinds.ts';
 import { launchOf } from '../../src/process/darwin/launches.ts';
 import { fileName, pickVariables } from '../../src/process/launch.ts';
 import { parseCmdline } from '../../src/process/linux/launch.ts';

@@ -1,8 +1,8 @@
 // Which processes are which lease's: those that its session starts next.
 
 import { elapsedMs } from '../../core/cadence.ts';
+import { isClientsServer } from '../../core/kinds.ts';
 import { isSameSession } from '../../core/session.ts';
-import { isClientsServer } from '../../core/snapshot.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { startedBefore } from '../../process/facts.ts';
 import { type WatchedProcess, withAncestors } from '../../signals/observation.ts';

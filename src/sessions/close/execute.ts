@@ -1,4 +1,5 @@
-import { isClientsServer, type ProcessReading } from '../../core/snapshot.ts';
+import { isClientsServer } from '../../core/kinds.ts';
+import type { ProcessReading } from '../../core/snapshot.ts';
 import { type Kernel, realKernel } from '../../process/end/kernel.ts';
 import { findObstacles, signalAll } from '../../process/end/signal.ts';
 import {

@@ -3,7 +3,8 @@
 
 import type { Client } from '../../clients/client.ts';
 import { findClient } from '../../clients/index.ts';
-import { isClientsServer, type ProcessReading } from '../../core/snapshot.ts';
+import { isClientsServer } from '../../core/kinds.ts';
+import type { ProcessReading } from '../../core/snapshot.ts';
 import { isKept, ownUid } from '../../process/facts.ts';
 import { ProcessTree } from '../../process/tree.ts';
 import { hasMoreToDo, isPassive } from '../../signals/disposable.ts';

@@ -1,8 +1,8 @@
 // Saves who owns what, which a restarted monitor or a one-off scan could not find out again: ancestry is lost with a parent.
 import * as z from 'zod/mini';
 import { CLIENT_IDS } from '../../clients/index.ts';
+import { PROCESS_KINDS } from '../../core/kinds.ts';
 import { soundEntries } from '../../core/lenient.ts';
-import { PROCESS_KINDS } from '../../core/snapshot.ts';
 import type { Home } from '../../store/home.ts';
 import { stateFile } from '../../store/state-file.ts';
 import { markedClients, marksSchema } from './marks.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { PROCESS_KINDS } from '../../../src/core/snapshot.ts';
+import { PROCESS_KINDS } from '../../../src/core/kinds.ts';
 import { planClose, standingsWithout } from '../../../src/sessions/close/plan.ts';
 import { processWith, scanWith } from '../builders.ts';
 
