@@ -17,6 +17,9 @@ export type HookEvent = (typeof HOOK_EVENTS)[number];
 /** The time-outs that we register. The hook before a shell command may hold it, for `protect.maxHold` at most. */
 export const HOOK_TIMEOUT_SECONDS = { usual: 10, holding: 900 };
 
+/** Some clients cut a hook's text at this many characters. */
+export const HOOK_TEXT_LIMIT = 10_000;
+
 /** Left of the client's time-out, to take the lease and to reply. */
 const REPLY_SECONDS = 3;
 

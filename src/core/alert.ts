@@ -3,8 +3,19 @@ import * as z from 'zod/mini';
 export const ENGINES = ['netdata', 'builtin'] as const;
 export type EngineName = (typeof ENGINES)[number];
 
+export const ENGINE_TITLES: Record<EngineName, string> = { netdata: 'Netdata', builtin: 'built-in engine' };
+
 export const ALERT_STATUSES = ['UNINITIALIZED', 'UNDEFINED', 'CLEAR', 'WARNING', 'CRITICAL'] as const;
 export type AlertStatus = (typeof ALERT_STATUSES)[number];
+
+/** Higher is worse. An alert that has not been evaluated says less than a clear one. */
+export const STATUS_SEVERITY: Record<AlertStatus, number> = {
+  UNINITIALIZED: 0,
+  UNDEFINED: 1,
+  CLEAR: 1,
+  WARNING: 2,
+  CRITICAL: 3,
+};
 
 /** One rule on one chart. */
 export interface Alert {
@@ -49,6 +60,12 @@ export const faultSchema = z.object({
 });
 
 export type Fault = z.output<typeof faultSchema>;
+
+export const START_COMMAND = 'mac-pressure start';
+export const DOCTOR_COMMAND = 'mac-pressure doctor';
+
+export const mendText = (mend: string): string => `Mend: ${mend}`;
+export const faultText = ({ cause, mend }: Fault): string => `${cause}. ${mendText(mend)}`;
 
 export interface EngineReport {
   /** Whose answer gave the light. */

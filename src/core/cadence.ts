@@ -6,7 +6,7 @@ const SLACK_MS = 500;
 
 /** Remembers when something was last done. A clock that was set, either way, makes it due. */
 export class Cadence {
-  private lastAt = Number.NEGATIVE_INFINITY;
+  constructor(private lastAt = Number.NEGATIVE_INFINITY) {}
 
   isDue(now: number, everyMs: number): boolean {
     return now < this.lastAt || now - this.lastAt >= everyMs - SLACK_MS;

@@ -48,5 +48,5 @@ export const eitherOf = (words: string[]): string =>
   [words.slice(0, -1).join(', '), ...words.slice(-1)].filter(Boolean).join(' or ');
 
 /** Such as `a, b and 3 more`. */
-export const firstFew = (words: (string | number)[], shown: number): string =>
-  words.slice(0, shown).join(', ') + (words.length > shown ? ` and ${words.length - shown} more` : '');
+export const firstFew = (words: (string | number)[], shown: number, between = ', '): string =>
+  words.slice(0, shown).join(between) + (words.length > shown ? ` and ${words.length - shown} more` : '');

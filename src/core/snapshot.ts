@@ -181,6 +181,18 @@ const file = z.object({
   volume: maybe(z.string()),
 });
 
+/** The fields that only ever rise, and are read as rates. */
+export const COUNTERS: (keyof CpuReading | keyof MemoryReading | keyof ProcessReading)[] = [
+  'busySeconds',
+  'swapInBytes',
+  'swapOutBytes',
+  'stallSeconds',
+  'ioStallSeconds',
+  'cpuSeconds',
+  'ioBytes',
+  'ioCalls',
+];
+
 /** A section that is left out keeps its last reading for `READING_LIFE_MS`. One that is `null` is not measured. */
 const sections = {
   cpu: z.nullish(cpu),

@@ -7,11 +7,27 @@ import { fixSchema } from './fix.ts';
 export const LIGHTS = ['GREEN', 'YELLOW', 'RED', 'UNKNOWN'] as const;
 export type Light = (typeof LIGHTS)[number];
 
+/** As an exit code, and as the value of the light's chart. */
+export const codeOfLight = (light: Light): number => LIGHTS.indexOf(light);
+
+/** Higher is worse. A raised alert outranks blindness. */
+export const LIGHT_SEVERITY: Record<Light, number> = { GREEN: 0, UNKNOWN: 1, YELLOW: 2, RED: 3 };
+
 export const isLit = (light: Light | undefined): boolean => light === 'YELLOW' || light === 'RED';
 
-/** Of a fixed size: processes, pseudo-terminals, the system's open files, inotify watches and ephemeral ports. */
+/** What the system has a fixed number of. */
 export const TABLES = ['processes', 'ptys', 'files', 'watches', 'ports'] as const;
 export type Table = (typeof TABLES)[number];
+
+export const TABLE_NOUNS: Record<Table, [one: string, many: string]> = {
+  processes: ['process', 'processes'],
+  ptys: ['pseudo-terminal', 'pseudo-terminals'],
+  files: ['open file', 'open files'],
+  watches: ['inotify watch', 'inotify watches'],
+  ports: ['ephemeral port', 'ephemeral ports'],
+};
+
+export const isTable = (resource: string): resource is Table => Object.hasOwn(TABLE_NOUNS, resource);
 
 export const RESOURCES = ['cpu', 'memory', 'disk', ...TABLES, 'docker'] as const;
 export type Resource = (typeof RESOURCES)[number];
@@ -134,7 +150,7 @@ export const verdictSchema = z.object({
   expiresAt: time,
   engine: z.enum(ENGINES),
   source: z.enum(['live', 'trace']),
-  /** The worst first. */
+  /** The worst first. A monitor gives one for each alert. */
   reasons: z.array(reason),
   /** The best fix first. Empty when GREEN. */
   culprits: z.array(culprit),
@@ -186,6 +202,9 @@ export function lightOfReasons(reasons: Reason[]): Light {
 
 /** The light's name, or `OFF`. */
 export const labelOf = ({ light, off }: Verdict): string => (off ? 'OFF' : light);
+
+export const lastLightText = ({ lastLight }: Verdict): string | undefined =>
+  lastLight && lastLight !== 'UNKNOWN' ? `The last light was ${lastLight}.` : undefined;
 
 /** The reasons that call for action, maybe only of one resource or colour. One that is only clearing does not. */
 export const activeReasons = (

@@ -1,7 +1,6 @@
 // A tally says how long each light and each alert stood within one span of time.
 
 import * as z from 'zod/mini';
-import { firstOfEach } from '../core/lists.ts';
 import { MINUTE_MS } from '../core/units.ts';
 import { LIGHTS, type Verdict } from '../core/verdict.ts';
 
@@ -50,8 +49,7 @@ export function entryFor({ alerts }: Tally, alert: string): AlertTally {
 /** Counts the time for which `verdict` stood. */
 export function tallyTime(tally: Tally, verdict: Verdict, ms: number): void {
   tally.ms[verdict.light] += ms;
-  // One alert can be raised on several charts at once. The worst comes first, and only that one counts.
-  for (const reason of firstOfEach(verdict.reasons, ({ alert }) => alert)) {
+  for (const reason of verdict.reasons) {
     const entry = entryFor(tally, reason.alert);
     entry.litMs += ms;
     if (reason.light === 'RED') entry.redMs += ms;
@@ -62,7 +60,7 @@ export function tallyTime(tally: Tally, verdict: Verdict, ms: number): void {
 /** Counts each alert that was not lit before. From YELLOW to RED it is still the same raise. */
 export function tallyRaised(tally: Tally, verdict: Verdict, before: Verdict | undefined): void {
   // One that appears as recovering was only hidden by another alert.
-  for (const alert of new Set(verdict.reasons.flatMap((reason) => (reason.recovering ? [] : reason.alert)))) {
+  for (const alert of verdict.reasons.flatMap((reason) => (reason.recovering ? [] : reason.alert))) {
     if (!before?.reasons.some((reason) => reason.alert === alert)) entryFor(tally, alert).raised++;
   }
 }

@@ -1,4 +1,6 @@
+import { HOOK_TEXT_LIMIT } from '../clients/hooks.ts';
 import { CLIENTS } from '../clients/index.ts';
+import { clip } from '../core/safe-text.ts';
 import type { HookFlags } from './flags.ts';
 
 export interface HookReply {
@@ -18,8 +20,7 @@ export interface HookReply {
 export const takesContext = ({ client, event }: Pick<HookFlags, 'client' | 'event'>): boolean =>
   CLIENTS[client].hooks.contextEvents.includes(event);
 
-/** Some clients cut a text of more than 10,000 characters. */
-export const MAX_TEXT_CHARS = 9900;
+export const MAX_TEXT_CHARS = HOOK_TEXT_LIMIT - 100;
 
 const HALF_CHARACTERS = /[\ud800-\udfff]/gu;
 
@@ -30,11 +31,7 @@ const HALF_CHARACTERS = /[\ud800-\udfff]/gu;
 export function formatOutput({ client, event, eventName }: HookFlags, payload: object, replies: HookReply[]): string {
   const { output } = CLIENTS[client].hooks;
   const [context, briefing, notice, deny] = (['context', 'briefing', 'notice', 'deny'] as const).map((field) =>
-    replies
-      .flatMap((reply) => reply[field] || [])
-      .join('\n\n')
-      .slice(0, MAX_TEXT_CHARS)
-      .replace(HALF_CHARACTERS, ''),
+    clip(replies.flatMap((reply) => reply[field] || []).join('\n\n'), MAX_TEXT_CHARS).replace(HALF_CHARACTERS, ''),
   );
 
   function forTheModel(): object | undefined {

@@ -1,11 +1,12 @@
 // Whether the caller of a kill may end what it names, and what the person is asked.
 import { clientTitle } from '../clients/index.ts';
+import { inProject } from '../clients/session-names.ts';
 import { refusal } from '../core/errors.ts';
-import { printable, quoteName } from '../core/safe-text.ts';
+import { namesOf } from '../core/process-names.ts';
+import { printable } from '../core/safe-text.ts';
 import type { Caller } from '../core/session.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import type { Culprit } from '../core/verdict.ts';
-import { namesOf } from '../sessions/close/report.ts';
 import { permissionToEnd } from '../signals/who-may-end-what.ts';
 import type { Choice } from './choose.ts';
 import { type Effect, type Fate, GOES_ON, type Reach, restOfLine, waitersIn, withFate, within } from './effects.ts';
@@ -27,8 +28,7 @@ function consentReason({ owner }: Culprit): string {
   if (!owner) return "it may be the person's own work";
   if (owner.ended) return 'its session has ended, but somebody may still want it';
   const { pid, client, project } = owner;
-  const where = project ? ` in ${quoteName(project)}` : '';
-  return `it belongs to a living session (${client ? clientTitle(client) : 'an agent'}${where}, PID ${pid})`;
+  return `it belongs to a living session (${client ? clientTitle(client) : 'an agent'}${inProject(project)}, PID ${pid})`;
 }
 
 /** `words` follow the names of those that have one of these fates. */

@@ -1,4 +1,6 @@
 // Which of the verdict's processes a `--kill` names.
+
+import { faultText } from '../core/alert.ts';
 import { refusal } from '../core/errors.ts';
 import { parseExcess } from '../core/excess.ts';
 import { isKill, stepWithCommand } from '../core/fix.ts';
@@ -19,7 +21,7 @@ export interface Choice {
 function checkVerdict({ light, fault, source, leftovers }: Verdict): void {
   // A monitor that cannot measure memory may still see the processes.
   if (light === 'UNKNOWN' && !leftovers?.length)
-    throw refusal(printable(`there is no fresh verdict: ${fault?.cause}. Mend: ${fault?.mend}`));
+    throw refusal(printable(`there is no fresh verdict: ${fault && faultText(fault)}`));
   if (source !== 'live') throw refusal("the verdict comes from a trace, so its PIDs are not this machine's.");
 }
 

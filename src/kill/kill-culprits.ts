@@ -1,13 +1,13 @@
 // `mac-pressure --kill`: from what was typed, through permission, to the signals.
 
 import { refusal } from '../core/errors.ts';
+import { namesOf } from '../core/process-names.ts';
 import { printable } from '../core/safe-text.ts';
 import type { Culprit, ListedProcess, Verdict } from '../core/verdict.ts';
 import type { Kernel } from '../process/end/kernel.ts';
 import { findObstacles } from '../process/end/signal.ts';
 import { isGone, OUTCOME_TEXT, type Outcome, terminate } from '../process/end/terminate.ts';
 import { isKept } from '../process/facts.ts';
-import { namesOf } from '../sessions/close/report.ts';
 import { standingOf } from '../signals/who-may-end-what.ts';
 import { type Asking, authorise } from './authorise.ts';
 import { type Choice, chooseTargets } from './choose.ts';

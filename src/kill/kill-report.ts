@@ -1,7 +1,8 @@
 import { killCommand } from '../core/fix.ts';
 import { nameVersion } from '../core/group-version.ts';
-import { firstFew, groupBy, sumOf } from '../core/lists.ts';
-import { printable, quoteName } from '../core/safe-text.ts';
+import { groupBy, sumOf } from '../core/lists.ts';
+import { namesOf } from '../core/process-names.ts';
+import { printable } from '../core/safe-text.ts';
 import { formatBytes, plural } from '../core/units.ts';
 import { OUTCOME_TEXT, wasEnded } from '../process/end/terminate.ts';
 import { GOES_ON } from './effects.ts';
@@ -74,17 +75,13 @@ export function summariseKill({ dryRun, ended, freedBytes, allGone }: KillReport
   return allGone ? done : `${done} Not all that was asked for is gone.`;
 }
 
-const lineFor = (name: string, pids: number[], text: string): string =>
-  `  ${quoteName(name)} (PID ${firstFew(pids, SHOWN_PIDS)}): ${text}`;
+const lineFor = (same: { name: string; pid: number }[], text: string): string =>
+  `  ${namesOf(same, SHOWN_PIDS)}: ${text}`;
 
 /** One line for each name and outcome, so that forty workers take one. */
 function memberLines(processes: KillReport['culprits'][number]['processes']): string[] {
   const groups = groupBy(processes, ({ name, outcome }) => `${outcome} ${name}`);
-  return Array.from(groups.values(), (same) => {
-    const { name, outcome } = same[0] as (typeof same)[number];
-    const pids = same.map(({ pid }) => pid);
-    return lineFor(name, pids, TEXT[outcome]);
-  });
+  return Array.from(groups.values(), (same) => lineFor(same, TEXT[(same[0] as (typeof same)[number]).outcome]));
 }
 
 export function formatKill(report: KillReport): string {
@@ -93,8 +90,8 @@ export function formatKill(report: KillReport): string {
     printable(text),
     ...memberLines(processes),
     ...(latest ? [`  Only if the person agrees to those too: ${killCommand(printable(latest))} --confirmed`] : []),
-    ...cutShort.map(({ name, pid }) => lineFor(name, [pid], fate)),
-    ...goingOn.map(({ name, pid }) => lineFor(name, [pid], `left alone, and ${GOES_ON}`)),
+    ...cutShort.map((one) => lineFor([one], fate)),
+    ...goingOn.map((one) => lineFor([one], `left alone, and ${GOES_ON}`)),
   ]);
   return [...groups, summariseKill(report)].join('\n');
 }

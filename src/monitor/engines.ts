@@ -2,11 +2,11 @@
 
 import {
   type Alert,
-  type AlertStatus,
   type EngineName,
   type EngineReport,
   isRaised,
   keyOfAlert,
+  STATUS_SEVERITY,
 } from '../core/alert.ts';
 import type { Sample } from '../core/chart.ts';
 import { usageError } from '../core/errors.ts';
@@ -38,10 +38,7 @@ export interface Engine extends Omit<NetdataEngine, 'feed' | 'alerts'> {
 
 const FLEET_NOTICE = `This machine is not in the fleet, because streaming needs Netdata: ${GET_NETDATA}`;
 
-/** An alert that has not been evaluated says less than a clear one. */
-const SEVERITY: Record<AlertStatus, number> = { UNINITIALIZED: 0, UNDEFINED: 1, CLEAR: 1, WARNING: 2, CRITICAL: 3 };
-
-const severityOf = (alert: Alert | undefined): number => (alert ? SEVERITY[alert.status] : 0);
+const severityOf = (alert: Alert | undefined): number => (alert ? STATUS_SEVERITY[alert.status] : 0);
 const worstOf = (alerts: Alert[]): number => Math.max(0, ...alerts.map(severityOf));
 
 /**

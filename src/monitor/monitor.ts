@@ -3,13 +3,14 @@
 
 import { existsSync } from 'node:fs';
 import { Alarm } from '../core/alarm.ts';
+import { START_COMMAND } from '../core/alert.ts';
 import { messageOf, UserError } from '../core/errors.ts';
 import type { Verdict } from '../core/verdict.ts';
 import type { Recorder } from '../history/recorder.ts';
 import { Protection } from '../protect/protection.ts';
 import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
-import { offVerdict, START_COMMAND, unknownVerdict } from '../store/light/read-verdict.ts';
+import { offVerdict, unknownVerdict } from '../store/light/read-verdict.ts';
 import { readSilences } from '../store/light/silences.ts';
 import { withoutRepeats } from '../store/log-file.ts';
 import { type Engine, type EngineOptions, startEngine } from './engines.ts';

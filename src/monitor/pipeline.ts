@@ -1,9 +1,10 @@
 import * as z from 'zod/mini';
 import { ALERT_PREFIX, type Alert, type EngineReport, isRaised } from '../core/alert.ts';
+import { Cadence } from '../core/cadence.ts';
 import type { Sample } from '../core/chart.ts';
 import type { ProcessReading, Snapshot } from '../core/snapshot.ts';
 import { MINUTE_MS } from '../core/units.ts';
-import { type Culprit, LIGHTS, type Light, type ListedProcess, type Silences } from '../core/verdict.ts';
+import { type Culprit, codeOfLight, type Light, type ListedProcess, type Silences } from '../core/verdict.ts';
 import type { Tick } from '../history/recorder.ts';
 import { isKept } from '../process/facts.ts';
 import { isPidFree } from '../process/identity.ts';
@@ -53,7 +54,7 @@ export function observeKeeping(
 
 /** Adds the chart of the light itself, which the dashboard and the fleet read. */
 export function withLight(sample: Sample, light: Light): Sample {
-  return { ...sample, charts: { ...sample.charts, [LIGHT_CHART.id]: { light: LIGHTS.indexOf(light) } } };
+  return { ...sample, charts: { ...sample.charts, [LIGHT_CHART.id]: { light: codeOfLight(light) } } };
 }
 
 /** Asked at every turn, where `livesOf` would cost a Mac a command. It only hurries a scan, which then sees a zombie too. */
@@ -66,7 +67,7 @@ export class Pipeline {
   private judge: Judge;
   private last: Judgement | undefined;
   private keptBefore = '[]';
-  private savedAtMs = performance.now();
+  private readonly saves = new Cadence(performance.now());
   /** A bar that a chart or a finder needs has a feeder of its name. */
   private readonly barOf = (bar: string): number | undefined =>
     this.engine.report().alerts.find(({ name }) => name === ALERT_PREFIX + bar.replace('.', '_'))?.value ?? undefined;
@@ -121,11 +122,11 @@ export class Pipeline {
   }
 
   saveIfDue(): void {
-    if (performance.now() - this.savedAtMs >= SAVE_EVERY_MS) this.save();
+    if (this.saves.isDue(performance.now(), SAVE_EVERY_MS)) this.save();
   }
 
   save(): void {
-    this.savedAtMs = performance.now();
+    this.saves.mark(performance.now());
     if (this.statePath) savedState.tryWrite(this.statePath, { signals: this.signals.save(), judge: this.judge.save() });
   }
 

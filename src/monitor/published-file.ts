@@ -11,6 +11,7 @@ import {
   writeSync,
 } from 'node:fs';
 import { basename, join } from 'node:path';
+import { Cadence } from '../core/cadence.ts';
 import { tryLook } from '../core/errors.ts';
 import { MINUTE_MS } from '../core/units.ts';
 import { writeAtomically, writeWithMode } from '../store/files.ts';
@@ -24,7 +25,7 @@ const READABLE = 0o644;
  */
 export class PublishedFile {
   private readonly spares: string[];
-  private sparesSeenAt = Number.NEGATIVE_INFINITY;
+  private spareChecks = new Cadence();
 
   constructor(
     private readonly path: string,
@@ -39,7 +40,7 @@ export class PublishedFile {
     try {
       writeAtomically(this.path, text, READABLE);
     } catch {
-      this.sparesSeenAt = Number.NEGATIVE_INFINITY;
+      this.spareChecks = new Cadence();
       if (!this.tryThroughSpare(text)) this.writeAtAnyCost(text);
       return;
     }
@@ -61,13 +62,13 @@ export class PublishedFile {
   }
 
   private allocateSpares(): void {
-    if (performance.now() - this.sparesSeenAt < MINUTE_MS) return;
+    if (!this.spareChecks.isDue(performance.now(), MINUTE_MS)) return;
     try {
       for (const spare of this.spares) {
         if (statSync(spare, { throwIfNoEntry: false })?.size === this.spareBytes) continue;
         writeWithMode(spare, Buffer.alloc(this.spareBytes, ' '), READABLE);
       }
-      this.sparesSeenAt = performance.now();
+      this.spareChecks.mark(performance.now());
     } catch {
       // The next write tries again.
     }

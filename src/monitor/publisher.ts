@@ -1,6 +1,6 @@
 import { chmodSync, existsSync } from 'node:fs';
 import { hostname } from 'node:os';
-import type { Fault } from '../core/alert.ts';
+import { ENGINE_TITLES, type Fault, START_COMMAND } from '../core/alert.ts';
 import { causeOf } from '../core/errors.ts';
 import { KiB, SECOND_MS } from '../core/units.ts';
 import type { Verdict } from '../core/verdict.ts';
@@ -8,7 +8,7 @@ import { labelOf, newsIn, verdictJson } from '../core/verdict.ts';
 import { tryReadText } from '../store/files.ts';
 import { type Home, makePrivateFolder } from '../store/home.ts';
 import { publishLeftovers } from '../store/light/leftovers-file.ts';
-import { START_COMMAND, unknownAfter } from '../store/light/read-verdict.ts';
+import { unknownAfter } from '../store/light/read-verdict.ts';
 import { withoutRepeats } from '../store/log-file.ts';
 import type { Log } from './log.ts';
 import { PublishedFile } from './published-file.ts';
@@ -48,7 +48,7 @@ function detailOf({ culprits, leftovers, blind, silenced, notices, engine, prote
 function logLineOf({ light, off, fault, reasons, culprits, engine }: Verdict): string {
   if (off) return 'OFF until mac-pressure on.';
   const causes = [...reasons.map(({ text }) => text), ...(fault ? [fault.cause] : [])];
-  const judge = light === 'UNKNOWN' ? '' : ` (${engine === 'netdata' ? 'Netdata' : 'built-in engine'})`;
+  const judge = light === 'UNKNOWN' ? '' : ` (${ENGINE_TITLES[engine]})`;
   const culprit = culprits[0] ? ` Culprit: ${culprits[0].text}` : '';
   return `${light}${judge}${causes.length > 0 ? `: ${causes.join('; ')}` : ''}${culprit}`;
 }

@@ -2,24 +2,12 @@
 
 import { createReadStream } from 'node:fs';
 import { READING_LIFE_MS } from '../core/cadence.ts';
-import type { Snapshot } from '../core/snapshot.ts';
+import { COUNTERS, type Snapshot } from '../core/snapshot.ts';
 import { readTrace } from '../history/trace/read-trace.ts';
 import { isUnbroken } from '../signals/readings.ts';
 import type { SnapshotSource } from './snapshot-source.ts';
 
 type Row = Record<string, unknown>;
-
-/** Those that core/snapshot.ts calls counters. */
-const COUNTERS = [
-  'busySeconds',
-  'swapInBytes',
-  'swapOutBytes',
-  'stallSeconds',
-  'ioStallSeconds',
-  'cpuSeconds',
-  'ioBytes',
-  'ioCalls',
-];
 
 /** Runs the counters in `last` on for `steps` more spans like the one since `before`. */
 function extrapolate(last: unknown, before: unknown, steps: number): unknown {

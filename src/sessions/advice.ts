@@ -1,6 +1,7 @@
 // What `sessions` advises below its table.
 
 import { CLIENTS, clientTitle } from '../clients/index.ts';
+import { sessionLabel } from '../clients/session-names.ts';
 import { groupBy } from '../core/lists.ts';
 import { quoteName } from '../core/safe-text.ts';
 import { idleMsOf } from '../core/session.ts';
@@ -10,7 +11,7 @@ import { memoryOf } from '../process/tree.ts';
 import type { Config } from '../store/config/schema.ts';
 import { closeCommand, isWorthClosing } from '../verdict/fixes.ts';
 import { uncompactedSince } from './conversation.ts';
-import { heldBy, isAnothers, nameOf, type OpenSession } from './open-session.ts';
+import { heldBy, isAnothers, type OpenSession } from './open-session.ts';
 
 type Settings = Config['sessions'];
 
@@ -55,7 +56,7 @@ function leaks(sessions: OpenSession[], { leakPerHour }: Settings): Advice[] {
   return sessions.flatMap((session) => {
     const { growthBytesPerHour: growth = 0, memoryBytes, process } = session;
     if (growth <= 0 || growth < leakPerHour) return [];
-    const text = `${nameOf(session)} grows by ${formatBytes(growth)} an hour and holds ${formatBytes(memoryBytes)}.`;
+    const text = `${sessionLabel(session)} grows by ${formatBytes(growth)} an hour and holds ${formatBytes(memoryBytes)}.`;
     if (session.isHost) {
       const { stopCommand: command } = session;
       const step = `It is a server that ${clientTitle(session.client)} sessions share${command ? ', and none uses it now' : ': to stop it would end their work'}.`;
@@ -83,7 +84,7 @@ function uncompacted(sessions: OpenSession[], { compactAfter }: Settings, now: n
     return {
       kind: 'compact',
       pids: [process.pid],
-      text: `${nameOf(session)} has run ${span} without compacting. ${step}`,
+      text: `${sessionLabel(session)} has run ${span} without compacting. ${step}`,
     };
   });
 }

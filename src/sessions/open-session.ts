@@ -1,4 +1,3 @@
-import { quoteName } from '../core/safe-text.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import { memoryOf } from '../process/tree.ts';
 import type { McpServer } from './mcp-servers.ts';
@@ -26,6 +25,3 @@ export const heldBy = (sessions: OpenSession[]): number =>
 /** An agent that another session started is part of that one's work, so it is not closed for being idle. */
 export const isAnothers = ({ process }: OpenSession, sessions: OpenSession[]): boolean =>
   sessions.some(({ tree }) => tree.whole.slice(1).some(({ pid }) => pid === process.pid));
-
-export const nameOf = ({ process, project }: OpenSession): string =>
-  `${process.pid}${project ? ` (${quoteName(project)})` : ''}`;

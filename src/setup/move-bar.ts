@@ -1,5 +1,6 @@
 // Moves a bar in the user's health.d. Only its value is touched: all else that the user wrote stays, byte for byte.
 import { join } from 'node:path';
+import { mendText } from '../core/alert.ts';
 import { refusal, usageError } from '../core/errors.ts';
 import { SECOND_MS } from '../core/units.ts';
 import { bypassOf, crossedPair, THRESHOLD_COMMAND } from '../rules/bar-effect.ts';
@@ -34,7 +35,7 @@ function edited(text: string, { name, movedAt }: NamedBar, value: number | undef
 function assertUseful(bar: NamedBar, set: RuleSet): void {
   const bypass = bypassOf(bar, set);
   if (bypass?.isTotal) {
-    throw refusal(`${bar.name} would have no effect: ${bypass.cause}. Nothing was changed. Mend: ${bypass.mend}`);
+    throw refusal(`${bar.name} would have no effect: ${bypass.cause}. Nothing was changed. ${mendText(bypass.mend)}`);
   }
   const { yellow, red } = crossedPair(bar, set) ?? {};
   if (yellow !== bar || !red) return;

@@ -37,7 +37,7 @@ function growthPerHour(trend: Trend): number | undefined {
   return Math.round(net * watchedMs + pace * (HOUR_MS - watchedMs));
 }
 
-/** The living sessions, the largest first. */
+/** The living sessions, the largest first. A nested agent counts to the outermost; only `sessions` lists it as well. */
 export function sessionUsage({ processes }: Observation): SessionUsage[] {
   const usages: SessionUsage[] = [];
   const living = processes.filter(({ session }) => session && !session.ended);

@@ -1,12 +1,13 @@
 // What a unit's command has left running, such as a plain `cmd &` in its pane. A crash ends none of its work.
 
 import { isClientsServer } from '../core/kinds.ts';
+import { namesOf } from '../core/process-names.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import { signalAll } from '../process/end/signal.ts';
 import { awaitExits, terminate } from '../process/end/terminate.ts';
 import { isKept, isStartedSince, type ProcessFacts } from '../process/facts.ts';
 import { processTable } from '../process/table.ts';
-import { namesOf, wouldEndText } from '../sessions/close/report.ts';
+import { wouldEndText } from '../sessions/close/report.ts';
 import { scanProcesses } from '../sessions/one-off-scan.ts';
 import { markedClients, marksOf, WANTED_VARIABLES } from '../sessions/ownership/marks.ts';
 import { isSharedKind } from '../sessions/ownership/tracked-process.ts';

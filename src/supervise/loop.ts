@@ -1,7 +1,7 @@
 // The supervisor's loop: check every unit, sleep, and read the config again.
 import { ALL_CLIENTS } from '../clients/index.ts';
+import { Alarm } from '../core/alarm.ts';
 import { badInput, messageOf } from '../core/errors.ts';
-import { sleepUnlessAborted } from '../process/sleep.ts';
 import { loadConfig, noticesOn, readConfig, rememberConfig } from '../store/config/load.ts';
 import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
@@ -42,12 +42,14 @@ export async function runSupervisor(home: Home, signal: AbortSignal): Promise<vo
   const reportConfig = withoutRepeats(say);
   const reportCheck = withoutRepeats((fault) => say(`${fault} (trying again at the next check)`));
   say('Supervising. See them: mac-pressure supervise status. Watch one: mac-pressure supervise attach NAME');
+  const alarm = new Alarm();
+  signal.addEventListener('abort', () => alarm.ring());
   try {
     while (!signal.aborted) {
       const units = unitsOf(config.supervise, home);
       reportCheck(await supervisor.check(units, config.supervise).then(() => undefined, messageOf));
       for (const { name } of units) despiteFailure('trimming a log', () => trimOutputLog(home, name));
-      await sleepUnlessAborted(config.supervise.checkEvery, signal);
+      await alarm.sleep(config.supervise.checkEvery);
       const reading = await readConfig(home);
       rememberConfig(home, reading);
       config = reading.config;

@@ -1,9 +1,10 @@
 import { elapsedMs } from '../core/cadence.ts';
 import { messageOf } from '../core/errors.ts';
+import { namesOf } from '../core/process-names.ts';
 import { formatDuration, MINUTE_MS, plural } from '../core/units.ts';
 import type { Verdict } from '../core/verdict.ts';
 import type { CloseResult } from '../sessions/close/execute.ts';
-import { namesOf, resultLines } from '../sessions/close/report.ts';
+import { resultLines } from '../sessions/close/report.ts';
 import type { UnitEvent } from './log.ts';
 import {
   afterFailure,

@@ -1,4 +1,4 @@
-import type { EngineReport, Fault } from '../core/alert.ts';
+import { DOCTOR_COMMAND, type EngineReport, type Fault } from '../core/alert.ts';
 import { firstOfEach } from '../core/lists.ts';
 import { lightOfReasons, type Reason, type Silences, VERDICT_LIFE_MS, type Verdict } from '../core/verdict.ts';
 import type { Observation } from '../signals/observation.ts';
@@ -12,7 +12,7 @@ interface JudgeOptions {
   silences?: Silences;
 }
 
-const MEMORY_UNMEASURED: Fault = { cause: 'memory cannot be measured', mend: 'mac-pressure doctor' };
+const MEMORY_UNMEASURED: Fault = { cause: 'memory cannot be measured', mend: DOCTOR_COMMAND };
 
 /**
  * The worst raised alert gives the light, even while memory cannot be measured. One that is only waiting out its clear

@@ -4,7 +4,7 @@ import type { Sample } from '../core/chart.ts';
 import { bearsOnHeavyWork } from '../core/conduct.ts';
 import { printable } from '../core/safe-text.ts';
 import { formatValue, SECOND_MS } from '../core/units.ts';
-import { lightOfAlert, RESOURCES, type Reason, type Silences } from '../core/verdict.ts';
+import { LIGHT_SEVERITY, lightOfAlert, RESOURCES, type Reason, type Silences } from '../core/verdict.ts';
 import { isSnoozed } from './snooze.ts';
 
 /** Splits a rule's `info` into what is wrong and what to do. */
@@ -47,7 +47,7 @@ const URGENCY: Record<Reason['resource'], number> = {
 };
 
 function rank({ light, recovering, resource }: Reason): number {
-  return (light === 'RED' ? 0 : 1000) + (recovering ? 100 : 0) + URGENCY[resource];
+  return -1000 * LIGHT_SEVERITY[light] + (recovering ? 100 : 0) + URGENCY[resource];
 }
 
 function formatReading({ value, units }: Alert): string {

@@ -1,6 +1,7 @@
 // The words that say what a culprit is, whose it is, and what it holds.
 import { clientTitle } from '../clients/index.ts';
-import { groupBy, largest, sumOf } from '../core/lists.ts';
+import { inProject, nameSession } from '../clients/session-names.ts';
+import { firstFew, groupBy, largest, sumOf } from '../core/lists.ts';
 import { quoteName } from '../core/safe-text.ts';
 import type { ProcessKind } from '../core/snapshot.ts';
 import { formatBytes, formatDuration, plural } from '../core/units.ts';
@@ -22,14 +23,6 @@ const nounsOf = (watched: WatchedProcess): [one: string, many: string] | undefin
 
 export function sessionsOf(members: WatchedProcess[]): WatchedSession[] {
   return [...new Set(members.map(({ session }) => session))].filter((session) => session !== undefined);
-}
-
-const inProject = (project: string | undefined): string => (project ? ` in ${quoteName(project)}` : '');
-
-function nameSession({ client, project, pid, isHosted }: WatchedSession): string {
-  const title = clientTitle(client);
-  if (!isHosted) return `${title} session ${pid}${inProject(project)}`;
-  return `a ${client ? `${title} ` : ''}session${inProject(project)} under server ${pid}`;
 }
 
 /** Those that the leader's noun is true of. A runner is no worker, and a launcher with its child is one agent or server. */
@@ -92,7 +85,7 @@ const projects = (sessions: WatchedSession[]): string => someNames(sessions.flat
 
 function someNames(all: string[]): string {
   const names = [...new Set(all.map((name) => quoteName(name)))];
-  return names.length > 0 ? ` (${names.slice(0, 3).join(', ')}${names.length > 3 ? ', …' : ''})` : '';
+  return names.length > 0 ? ` (${firstFew(names, 3)})` : '';
 }
 
 /** Such as "9.8 GiB, up 1.2 GiB in 5 min". */

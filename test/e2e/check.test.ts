@@ -29,8 +29,8 @@ test('a verdict larger than a pipe arrives whole, and a reader that leaves chang
 });
 
 test.each([
-  [['snoze', 'ram'], 'Did you mean "snooze"?'],
-  [['kill', '42'], 'Did you mean "--kill"?'],
+  [['snoze', 'ram'], 'did you mean snooze?'],
+  [['kill', '42'], 'did you mean --kill?'],
   [['xyzzy'], 'there is no command "xyzzy"'],
   [['--jsno'], '--json'],
   [['--kill'], 'argument missing'],
@@ -38,7 +38,7 @@ test.each([
   [['--dry-run', 'uninstall'], '--dry-run comes before "uninstall"'],
   [['--fleet', '--quiet'], 'cannot be used with'],
   [['start', '--engine', 'fast'], 'auto, netdata, builtin'],
-  [['snooze', 'mac_pressure_rma'], 'Did you mean mac_pressure_ram?'],
+  [['snooze', 'mac_pressure_rma'], 'did you mean ram?'],
   [['snooze', 'ram_calm_since'], 'there is no alert named'],
   [['snooze', 'ram', '--for', '2'], 'Use a duration'],
   [['snooze', 'ram', '--for', '400d'], 'at most 365d'],

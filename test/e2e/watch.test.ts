@@ -41,7 +41,7 @@ test('it fits 80x24, follows a resize, and turns UNKNOWN when the monitor dies',
   expect(screen).toMatch(/^● RED/);
   expect(screen).toMatch(/Culprits.*\n 1\. 5 vitest workers of Claude Code session 41 in shop/);
   expect(screen).toMatch(/■ ram +97% +█+ >95%/);
-  expect(screen).toMatch(/Claude Code 41 shop.*\n +└ 5 × vitest 12\.2 GiB/);
+  expect(screen).toMatch(/Claude Code 41 \(shop\).*\n +└ 5 × vitest 12\.2 GiB/);
   expect(screen.split('\n')[23]).toMatch(/^q quits · playing a trace.*\d\d:\d\d:\d\d$/);
 
   terminal.resize(120, 50);

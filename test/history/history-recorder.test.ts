@@ -40,7 +40,7 @@ test('counts the time in each colour and of each alert', () => {
   const end = run([
     [40 * MINUTE_MS, GREEN],
     [10 * MINUTE_MS, lit('YELLOW')],
-    [5 * MINUTE_MS, { light: 'RED', reasons: [swap, swap, reasonWith({ light: 'YELLOW' })] }],
+    [5 * MINUTE_MS, { light: 'RED', reasons: [swap, reasonWith({ light: 'YELLOW' })] }],
     [15 * MINUTE_MS, lit('YELLOW', { culprits: [], reason: { recovering: true } })],
     [10 * MINUTE_MS, { light: 'UNKNOWN' }],
     [20 * MINUTE_MS, GREEN],

@@ -44,5 +44,5 @@ test('a long context is cut between characters', () => {
   const { additionalContext } = outputOf('claude', 'SessionStart', {
     context: `a${'😀'.repeat(MAX_TEXT_CHARS)}`,
   }).hookSpecificOutput;
-  expect(additionalContext).toBe(`a${'😀'.repeat(MAX_TEXT_CHARS / 2 - 1)}`);
+  expect(additionalContext).toBe(`a${'😀'.repeat(MAX_TEXT_CHARS / 2 - 1)}…`);
 });

@@ -23,8 +23,8 @@ test("a whole group frees what the verdict said, and the report has each member'
   expect(report).toEqual({ v: 1, dryRun: false, allGone: true, ended: 2, freedBytes: 2 * GiB, culprits });
   expect(formatKill(report).split('\n')).toEqual([
     'workers',
-    '  node (PID 10): ended on TERM',
-    '  node (PID 11): ignored TERM, ended by KILL',
+    '  node 10: ended on TERM',
+    '  node 11: ignored TERM, ended by KILL',
     'Ended 2 processes and freed about 2.0 GiB.',
   ]);
 });
@@ -40,8 +40,8 @@ test.each([
 test('says when something is left, and when it was a rehearsal', () => {
   expect(formatKill(reportKill([group(['gone', 'kept'], { text: 'a\nb' })], HELD, false)).split('\n')).toEqual([
     'a b',
-    '  node (PID 10): already gone',
-    '  node (PID 11): left alone: it was marked with mac-pressure keep',
+    '  node 10: already gone',
+    '  node 11: left alone: it was marked with mac-pressure keep',
     'Ended 0 processes. Not all that was asked for is gone.',
   ]);
   expect(formatKill(reportKill([group(['would-end'])], HELD, true))).toMatch(
@@ -54,7 +54,7 @@ test.each([
   [40, ' and 32 more'],
 ])('%i like members take one line', (count, more) => {
   const [, line] = formatKill(reportKill([group(Array(count).fill('terminated'))], HELD, false)).split('\n');
-  expect(line).toBe(`  node (PID 10, 11, 12, 13, 14, 15, 16, 17${more}): ended on TERM`);
+  expect(line).toBe(`  node 10 11 12 13 14 15 16 17${more}: ended on TERM`);
 });
 
 test('says how to end an agent that it left alone', () => {

@@ -148,7 +148,7 @@ test('only a lasting UNKNOWN is told, with its cause and mend', () => {
     {
       second: 60,
       title: 'mac-pressure: UNKNOWN',
-      body: 'The light cannot be trusted: Netdata does not answer\nFix: mac-pressure doctor',
+      body: 'The light cannot be trusted: Netdata does not answer\nMend: mac-pressure doctor',
     },
   ]);
 });

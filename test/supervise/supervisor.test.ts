@@ -320,9 +320,9 @@ test('while paused nothing is restarted, shed or judged hung', async () => {
 describe('work that would be lost', () => {
   test('keeps a silent agent running, which is said once, until that work is done', async () => {
     const machine = rig();
-    machine.losses.a = 'curl (PID 12) is running in it';
+    machine.losses.a = 'curl 12 is running in it';
     expect(await machine.checks(100)).toEqual(['a started', 'a held']);
-    expect(machine.states.get('a').heldBy).toBe('silent, but not restarted: curl (PID 12) is running in it');
+    expect(machine.states.get('a').heldBy).toBe('silent, but not restarted: curl 12 is running in it');
     machine.losses.a = undefined;
     expect([await machine.checks(), await machine.checks()]).toEqual([[], ['a hung']]);
   });
@@ -330,7 +330,7 @@ describe('work that would be lost', () => {
   test('sends the shedding on to the next agent', async () => {
     const machine = rig({ agents: { a: {}, b: { tier: 2 } } });
     await machine.checks(2);
-    Object.assign(machine, { light: lit('RED'), losses: { a: 'git (PID 12) is running in it' } });
+    Object.assign(machine, { light: lit('RED'), losses: { a: 'git 12 is running in it' } });
     expect(await machine.checks(5)).toEqual(['a held', 'b shed']);
     expect([...machine.alive]).toEqual(['a']);
   });

@@ -1,8 +1,8 @@
 // What the watcher of a `run` does. Apart from watcher.ts, so that no command waits for all of this to load.
 
 import { closeSync, existsSync } from 'node:fs';
+import { Alarm } from '../../core/alarm.ts';
 import { SECOND_MS } from '../../core/units.ts';
-import { sleepUnlessAborted } from '../../process/sleep.ts';
 import { nextJobLookMs } from '../job/floor.ts';
 import { JobTree } from '../job/job-tree.ts';
 import { readSample, Watchdog } from '../job/watchdog.ts';
@@ -29,16 +29,19 @@ export async function watchRun(run: WatchedRun): Promise<void> {
     mayPause,
     say,
   });
-  const ended = new AbortController();
-  whenEnded(leader.pid, () => ended.abort());
+  const alarm = new Alarm();
+  let hasEnded = false;
+  whenEnded(leader.pid, () => {
+    hasEnded = true;
+    alarm.ring();
+  });
 
-  for (let delayMs = FIRST_LOOK_MS; !ended.signal.aborted && !isSurelyGone(leader.pid); delayMs *= LOOK_BACKOFF) {
+  for (let delayMs = FIRST_LOOK_MS; !hasEnded && !isSurelyGone(leader.pid); delayMs *= LOOK_BACKOFF) {
     const sample = readSample(home);
     if (sample.table.length > 0 && !sample.table.some((row) => row.instanceId === leader.instanceId && !row.zombie))
       break;
     await watchdog.check(sample);
-    const waitMs = Math.min(delayMs, nextJobLookMs(sample.conditions, policy));
-    await sleepUnlessAborted(waitMs, ended.signal);
+    await alarm.sleep(Math.min(delayMs, nextJobLookMs(sample.conditions, policy)));
   }
   closeSync(CALLER_STDERR);
   await job.release();

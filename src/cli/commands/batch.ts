@@ -4,6 +4,7 @@ import { runBatch } from '../../admission/batch/run-batch.ts';
 import { dieOf } from '../../admission/job/own-signals.ts';
 import { printable, shellWord } from '../../core/safe-text.ts';
 import { loadConfig } from '../../store/config/load.ts';
+import { MAX_JOBS } from '../../store/config/schema.ts';
 import { findHome } from '../../store/home.ts';
 import { plainDisplay, terminalDisplay } from '../views/batch-display.ts';
 import { canRedraw } from '../views/terminal.ts';
@@ -45,7 +46,7 @@ async function batch(file: string, options: BatchOptions): Promise<void> {
 export function define(command: Command): void {
   command
     .argument('<file>', 'a YAML list of commands and agent prompts')
-    .option('-j, --max-jobs <count>', 'the most jobs at a time (default: 3)', countOption)
+    .option('-j, --max-jobs <count>', `the most jobs at a time (default: ${MAX_JOBS})`, countOption)
     .option('--timeout <seconds>', 'exit 75 after holding this long with nothing running', secondsOption)
     .option('--fresh', 'forget an interrupted run of this file, and start from its first job')
     .option('--rerun', 'also run the jobs that failed or were cut short in an earlier run')

@@ -3,7 +3,7 @@
 import type { Command } from 'commander';
 import { usageError } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
-import { nearestWord } from '../../core/spelling.ts';
+import { spellingAdvice } from '../../core/spelling.ts';
 import type { KillOptions } from './kill.ts';
 import { printLight } from './light.ts';
 
@@ -13,9 +13,9 @@ interface Options extends KillOptions {
 }
 
 function unknownCommand(word: string, program: Command): Error {
-  const nearest = nearestWord(word, [...program.commands.map((command) => command.name()), '--kill', '--fleet']);
-  const hint = nearest ? `Did you mean "${nearest}"?` : 'Run mac-pressure alone for the light, or with --help.';
-  return usageError(`there is no command "${printable(word, 80)}". ${hint}`);
+  const known = [...program.commands.map((command) => command.name()), '--kill', '--fleet'];
+  const advice = spellingAdvice(word, known, 'run mac-pressure alone for the light, or with --help');
+  return usageError(`there is no command "${printable(word, 80)}"; ${advice}`);
 }
 
 async function check(options: Options, program: Command): Promise<number> {

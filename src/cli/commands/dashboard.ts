@@ -45,7 +45,11 @@ const isOwnConnection = (fromPort: number, toPort: number): Promise<boolean> =>
 export function define(command: Command): void {
   command
     .option('--no-open', 'only print the address')
-    .option('--idle <duration>', 'close after this long without a request (default: 15m)', durationOption)
+    .option(
+      '--idle <duration>',
+      `close after this long without a request (default: ${IDLE_MS / MINUTE_MS}m)`,
+      durationOption,
+    )
     .action(async ({ open, idle = IDLE_MS }: { open: boolean; idle?: number }) => {
       if (idle < SECOND_MS || idle > DAY_MS) throw usageError('--idle must be from 1s to 24h');
       const home = findHome();

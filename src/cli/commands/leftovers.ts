@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import type { Fault } from '../../core/alert.ts';
+import { DOCTOR_COMMAND, type Fault, faultText } from '../../core/alert.ts';
 import { tryLook } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
-import { type Leftover, LIGHTS, type Verdict } from '../../core/verdict.ts';
+import { codeOfLight, type Leftover, type Verdict } from '../../core/verdict.ts';
 import { livesOf } from '../../process/identity.ts';
 import { findHome } from '../../store/home.ts';
 import { withLeftovers } from '../../store/light/leftovers-file.ts';
@@ -10,8 +10,8 @@ import { readOwnVerdict } from '../../store/light/read-verdict.ts';
 import { leftoversText } from '../views/leftovers.ts';
 
 function whyUnknown({ fault, blind, leftoverCount }: Verdict): Fault {
-  if (leftoverCount) return { cause: 'their list is missing or out of date', mend: 'mac-pressure doctor' };
-  if (blind.includes('processes')) return { cause: 'the processes cannot be read', mend: 'mac-pressure doctor' };
+  if (leftoverCount) return { cause: 'their list is missing or out of date', mend: DOCTOR_COMMAND };
+  if (blind.includes('processes')) return { cause: 'the processes cannot be read', mend: DOCTOR_COMMAND };
   return fault ?? { cause: 'the monitor is of an older release', mend: 'mac-pressure install' };
 }
 
@@ -30,11 +30,10 @@ async function list({ json }: { json?: boolean }): Promise<void> {
   const unlisted = Math.max(0, leftoverCount - (scanned?.length ?? 0)) || undefined;
   const leftovers = scanned && source === 'live' ? stillRunning(scanned) : scanned;
   if (!leftovers) {
-    const { cause, mend } = whyUnknown(verdict);
-    const error = printable(`What ended sessions left is not known: ${cause}. Mend: ${mend}`, 1000);
+    const error = printable(`What ended sessions left is not known: ${faultText(whyUnknown(verdict))}`, 1000);
     // Null, so that a script does not take it for an empty list.
     console.log(json ? JSON.stringify({ v: 1, leftovers: null, error }) : error);
-    process.exitCode = LIGHTS.indexOf('UNKNOWN');
+    process.exitCode = codeOfLight('UNKNOWN');
   } else if (json) {
     const aged = leftovers.map((leftover) => ({ ...leftover, ageMs: Math.round(at - leftover.startedAt) }));
     console.log(JSON.stringify({ v: 1, leftovers: aged, unlisted }));

@@ -1,6 +1,6 @@
 // The plain check, whose options are defined in check.ts.
 import { fstatSync } from 'node:fs';
-import { LIGHTS } from '../../core/verdict.ts';
+import { codeOfLight } from '../../core/verdict.ts';
 import { findHome } from '../../store/home.ts';
 import { withLeftovers } from '../../store/light/leftovers-file.ts';
 import { readEffectiveVerdict } from '../../store/light/read-verdict.ts';
@@ -16,5 +16,5 @@ export function printLight({ json, quiet }: { json?: boolean; quiet?: boolean })
     const colour = !json && wantsColour(fstatSync(STDOUT).isCharacterDevice());
     printAtOnce(json ? JSON.stringify(verdict) : formatVerdict(withLeftovers(home, verdict), { colour }));
   }
-  return LIGHTS.indexOf(verdict.light);
+  return codeOfLight(verdict.light);
 }

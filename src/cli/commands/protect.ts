@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { Argument, type Command } from 'commander';
+import { faultText } from '../../core/alert.ts';
 import { printable } from '../../core/safe-text.ts';
 import { changeHome } from '../../monitor/change-home.ts';
 import { whyInactive } from '../../protect/why-inactive.ts';
@@ -17,7 +18,7 @@ function stateLines(home: Home): string[] {
   }
   const verdict = readVerdict(home.verdict);
   const fault = whyInactive(verdict);
-  if (fault) return [printable(`Protect is on, but does nothing now: ${fault.cause}. Mend: ${fault.mend}`)];
+  if (fault) return [printable(`Protect is on, but does nothing now: ${faultText(fault)}`)];
   const paused = verdict.protect?.paused ?? [];
   return [`Protect is on. ${WHAT_IT_DOES}`, ...paused.map((text) => `Paused: ${printable(text)}`)];
 }

@@ -2,7 +2,9 @@ import { readFileSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { answerLauncher } from '../../admission/run/launcher.ts';
 import { usageError } from '../../core/errors.ts';
+import { MINUTE_MS } from '../../core/units.ts';
 import { loadConfig } from '../../store/config/load.ts';
+import { RUN_TIMEOUT_MS } from '../../store/config/schema.ts';
 import { findHome } from '../../store/home.ts';
 import { secondsOption, sizeOption } from './options.ts';
 
@@ -32,7 +34,11 @@ export function define(command: Command): void {
     .argument('[command...]')
     .option('--memory <size>', "the job's expected peak, in place of the learned one", sizeOption)
     .option('--max-memory <size>', 'stop the job when its processes hold more than this', sizeOption)
-    .option('--timeout <seconds>', 'exit 75 if not admitted in this time (default: 10m)', secondsOption)
+    .option(
+      '--timeout <seconds>',
+      `exit 75 if not admitted in this time (default: ${RUN_TIMEOUT_MS / MINUTE_MS}m)`,
+      secondsOption,
+    )
     // For the shell that cleans up after a watcher which has died.
     .addOption(new Option('--reap').hideHelp())
     .passThroughOptions()

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { ALERT_PREFIX, shortAlertName } from '../../core/alert.ts';
 import { usageError } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
-import { nearestWord, sameWord } from '../../core/spelling.ts';
+import { sameWord, spellingAdvice } from '../../core/spelling.ts';
 import { DAY_MS, formatDuration, HOUR_MS } from '../../core/units.ts';
 import type { Reason } from '../../core/verdict.ts';
 import { changeHome } from '../../monitor/change-home.ts';
@@ -28,10 +28,8 @@ function alertNames(home: Home): string[] {
 function findAlert(typed: string, names: string[]): string {
   const found = sameWord(typed, names) ?? sameWord(`${ALERT_PREFIX}${typed}`, names);
   if (found) return found;
-  const shortNames = names.map(shortAlertName);
-  const nearest = names[shortNames.indexOf(nearestWord(shortAlertName(typed.toLowerCase()), shortNames) ?? '')];
-  const hint = nearest ? `Did you mean ${nearest}?` : `The alerts are: ${names.join(', ')}`;
-  throw usageError(`there is no alert named "${printable(typed, 80)}". ${hint}`);
+  const advice = spellingAdvice(shortAlertName(typed.toLowerCase()), names.map(shortAlertName));
+  throw usageError(`there is no alert named "${printable(typed, 80)}"; ${advice}`);
 }
 
 const COVERS: Record<Reason['light'], string> = {

@@ -3,7 +3,7 @@ import { REMIND_EVERY_MS } from '../../admission/run/wait-for-room.ts';
 import { waitForLight } from '../../admission/wait-for-light.ts';
 import { forHeavyWork } from '../../core/conduct.ts';
 import { formatDuration, MINUTE_MS, SECOND_MS } from '../../core/units.ts';
-import { LIGHTS, type Light, type Verdict } from '../../core/verdict.ts';
+import { codeOfLight, type Light, type Verdict } from '../../core/verdict.ts';
 import { isAgentCaller } from '../../sessions/command-caller.ts';
 import { touchHeartbeat } from '../../store/heartbeat.ts';
 import { findHome } from '../../store/home.ts';
@@ -74,12 +74,13 @@ async function wait({ until, timeout }: { until?: Goal; timeout?: number }): Pro
   if (!isMet) console.error(`Still ${verdict.light} after ${formatDuration(timeoutMs)}.`);
   if (!isMet && isAgent) console.error('Run this again to wait longer, or stop and tell the person why.');
   console.log(formatVerdict(verdict, { colour: wantsColour(process.stdout.isTTY) }));
-  process.exitCode = isMet ? 0 : LIGHTS.indexOf(verdict.light);
+  process.exitCode = isMet ? 0 : codeOfLight(verdict.light);
 }
 
 export function define(command: Command): void {
+  const defaults = `${DEFAULT_TIMEOUT_MS / SECOND_MS}, and ${AGENT_TIMEOUT_MS / SECOND_MS} under an agent`;
   command
     .option('--until <light>', 'green, or yellow to accept either (default: until heavy work may start)', goalOption)
-    .option('--timeout <seconds>', 'then exit as the light (default: 600, and 80 under an agent)', secondsOption)
+    .option('--timeout <seconds>', `then exit as the light (default: ${defaults})`, secondsOption)
     .action(wait);
 }

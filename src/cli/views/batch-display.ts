@@ -1,4 +1,5 @@
 import type { Display } from '../../admission/batch/run-batch.ts';
+import { oncePer } from '../../core/cadence.ts';
 import { formatClock, SECOND_MS } from '../../core/units.ts';
 import { meterLines, meterSummary } from './batch-meter.ts';
 import { LiveLines, type Output } from './live-lines.ts';
@@ -27,13 +28,11 @@ export function terminalDisplay(output: Output): Display {
 
 /** For a pipe or a file: the meter is a line of text now and then. */
 export function plainDisplay(output: Output): Display {
-  let summedUpAt = Number.NEGATIVE_INFINITY;
+  const isSummaryDue = oncePer(SUMMARY_EVERY_MS);
   return {
     say: (text) => output.write(stamped(text)),
     show(view) {
-      if (view.now - summedUpAt < SUMMARY_EVERY_MS) return;
-      summedUpAt = view.now;
-      output.write(stamped(meterSummary(view)));
+      if (isSummaryDue(view.now)) output.write(stamped(meterSummary(view)));
     },
     clear: () => undefined,
   };

@@ -1,3 +1,4 @@
+import { mendText } from '../../core/alert.ts';
 import { printable } from '../../core/safe-text.ts';
 import { plural } from '../../core/units.ts';
 import type { Finding } from '../../setup/doctor/finding.ts';
@@ -8,7 +9,7 @@ export function formatFindings(findings: Finding[]): string {
   const width = Math.max(...findings.map(({ check }) => check.length));
   const lines = findings.flatMap(({ check, status, detail, mend }) => [
     `${MARKS[status]}  ${check.padEnd(width)}  ${printable(detail)}`,
-    ...(mend ? [`${' '.repeat(width + 8)}Mend: ${printable(mend)}`] : []),
+    ...(mend ? [`${' '.repeat(width + 8)}${mendText(printable(mend))}`] : []),
   ]);
   const count = (wanted: Finding['status']): number => findings.filter(({ status }) => status === wanted).length;
   const totals = `${plural(count('fail'), 'fault')}, ${plural(count('warn'), 'warning')}.`;

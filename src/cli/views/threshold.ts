@@ -1,4 +1,4 @@
-import { shortAlertName } from '../../core/alert.ts';
+import { faultText, shortAlertName } from '../../core/alert.ts';
 import { groupBy } from '../../core/lists.ts';
 import { bypassOf, cautionsOn, readersOf, THRESHOLD_COMMAND } from '../../rules/bar-effect.ts';
 import type { RuleSet } from '../../rules/parser/layers.ts';
@@ -28,7 +28,7 @@ function meaningOf(bar: NamedBar, set: RuleSet): string {
 }
 
 export const cautionLines = (bar: NamedBar, set: RuleSet): string[] =>
-  cautionsOn(bar, set).map(({ fault, mend }) => `${fault}. Mend: ${mend}`);
+  cautionsOn(bar, set).map(({ fault, mend }) => faultText({ cause: fault, mend }));
 
 export function barLines(bar: NamedBar, set: RuleSet): string[] {
   const readers = readersOf(bar, set).map(({ name }) => shortAlertName(name));
@@ -58,7 +58,7 @@ export async function barTable(bars: NamedBar[], set: RuleSet): Promise<string[]
   return [
     ...(await tableLines([['BAR', 'VALUE', 'UNITS', 'MEANING'], ...rows], [1])),
     '',
-    ...[...idlers].map(([cause, [first]]) => `[no effect]: ${cause}. Mend: ${first?.mend}`),
+    ...[...idlers].map(([cause, [first]]) => `[no effect]: ${faultText({ cause, mend: first?.mend ?? '' })}`),
     ...new Set(bars.filter((bar) => !isIdle(bar)).flatMap((bar) => cautionLines(bar, set))),
     `Move one, and the bar at which it clears: ${THRESHOLD_COMMAND} NAME VALUE`,
   ];

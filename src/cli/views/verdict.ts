@@ -1,9 +1,21 @@
+import { ENGINE_TITLES, mendText } from '../../core/alert.ts';
 import { forHeavyWork, mayResume, whatToSpare, whenItClears } from '../../core/conduct.ts';
 import { firstFew } from '../../core/lists.ts';
 import { printable } from '../../core/safe-text.ts';
 import { formatClock, formatDuration } from '../../core/units.ts';
-import type { Culprit, Light, Reason, Silences, Verdict } from '../../core/verdict.ts';
-import { adviceFor, isLit, isRecovering, labelOf } from '../../core/verdict.ts';
+import {
+  adviceFor,
+  type Culprit,
+  isLit,
+  isRecovering,
+  type Light,
+  labelOf,
+  lastLightText,
+  type Reason,
+  type Silences,
+  type Verdict,
+} from '../../core/verdict.ts';
+import { OUTER_MACHINE } from '../../store/light/outer-verdict.ts';
 import { leftoversLine } from './leftovers-line.ts';
 import { type Paint, painter } from './paint.ts';
 
@@ -35,12 +47,14 @@ function meaningOf(verdict: Verdict): string {
 export const headline = (verdict: Verdict, paint: Paint): string =>
   `${paint(verdict.light, `● ${labelOf(verdict)}`)}  ${meaningOf(verdict)}`;
 
-export function faultLines({ light, fault, lastLight }: Verdict, paint: Paint): string[] {
+export function faultLines(verdict: Verdict, paint: Paint): string[] {
+  const { light, fault } = verdict;
+  const last = lastLightText(verdict);
   if (!fault) return [];
   return [
     ...(light === 'UNKNOWN' ? [] : [`  Fault: ${printable(fault.cause)}`]),
-    ...(lastLight && lastLight !== 'UNKNOWN' ? [`  The last light was ${lastLight}.`] : []),
-    `  Mend: ${paint('strong', printable(fault.mend))}`,
+    ...(last ? [`  ${last}`] : []),
+    `  ${mendText(paint('strong', printable(fault.mend)))}`,
   ];
 }
 
@@ -78,17 +92,17 @@ function silenceLines({ snoozed, kept }: Silences, now: number): string[] {
 }
 
 function blindLines(blind: string[]): string[] {
-  const rest = blind.filter((what) => what !== 'host');
+  const rest = blind.filter((what) => what !== OUTER_MACHINE);
   return [
     ...(rest.length > 0 ? [`Not measured, or still warming up: ${firstFew(rest, SHOWN_BLIND)}`] : []),
-    ...(blind.includes('host') ? [OUTER_MACHINE_UNSEEN] : []),
+    ...(blind.includes(OUTER_MACHINE) ? [OUTER_MACHINE_UNSEEN] : []),
   ];
 }
 
 function originLines({ light, engine, source, at }: Verdict): string[] {
   if (light === 'UNKNOWN') return [];
   const played = source === 'trace' ? ', from a trace and not this machine' : '';
-  return [`Judged at ${formatClock(at)} by ${engine === 'netdata' ? 'Netdata' : 'the built-in engine'}${played}.`];
+  return [`Judged at ${formatClock(at)} by ${engine === 'builtin' ? 'the ' : ''}${ENGINE_TITLES[engine]}${played}.`];
 }
 
 /** The verdict for a person, without a final newline. */

@@ -15,7 +15,7 @@ import { isSubagent, type Listener, type ListenerFolder, Listeners, listenerName
 import { meansOf } from './means.ts';
 import { type Digest, digestOf, isNews, type Occasion } from './news.ts';
 import { quietTools, writeQuietNote } from './quiet-note.ts';
-import { allClearText, faultText, warningText } from './text.ts';
+import { allClearText, unknownText, warningText } from './text.ts';
 
 interface Situation {
   call: HookCall;
@@ -80,7 +80,7 @@ function speak(situation: Situation, listeners: Listeners, { name, heard }: List
   const tellsPerson = verdict.light === 'UNKNOWN' && heard?.light !== 'UNKNOWN' && !isSubagent(name);
   return {
     context: warningFor(situation),
-    notice: tellsPerson ? `mac-pressure is UNKNOWN: ${faultText(verdict)}` : undefined,
+    notice: tellsPerson ? `mac-pressure is UNKNOWN: ${unknownText(verdict)}` : undefined,
   };
 }
 

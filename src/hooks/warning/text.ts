@@ -1,9 +1,11 @@
 // The words of a warning, within a budget of words.
 
+import { DOCTOR_COMMAND, mendText } from '../../core/alert.ts';
 import { whenItClears } from '../../core/conduct.ts';
 import type { Caller } from '../../core/session.ts';
 import { formatClock } from '../../core/units.ts';
-import { adviceFor, isRecovering, type Verdict } from '../../core/verdict.ts';
+import { adviceFor, isRecovering, lastLightText, type Verdict } from '../../core/verdict.ts';
+import { OUTER_MACHINE } from '../../store/light/outer-verdict.ts';
 import { conductText } from './conduct.ts';
 import { culpritLine, whoseIs } from './culprit-line.ts';
 import type { Means } from './means.ts';
@@ -17,11 +19,10 @@ function heading({ light, at, source }: Verdict): string {
   return `[mac-pressure ${formatClock(at)}] The machine is ${light}${source === 'trace' ? ' (a replayed trace)' : ''}`;
 }
 
-export function faultText({ fault, lastLight }: Verdict, lead = 'To mend it'): string {
-  const last = lastLight && lastLight !== 'UNKNOWN' ? ` It was last ${lastLight}.` : '';
-  const mend = fault?.mend ?? 'mac-pressure doctor';
-  const isCommand = mend.startsWith('mac-pressure');
-  return `${phrase(fault?.cause ?? 'no cause is known', 36)}.${last} ${lead}: ${(isCommand && codeSpan(mend)) || phrase(mend, 24)}.`;
+export function unknownText(verdict: Verdict, introduce = mendText): string {
+  const { cause, mend } = verdict.fault ?? { cause: 'no cause is known', mend: DOCTOR_COMMAND };
+  const step = (mend.startsWith('mac-pressure') && codeSpan(mend)) || phrase(mend, 24);
+  return [`${phrase(cause, 36)}.`, lastLightText(verdict), `${introduce(step)}.`].filter(Boolean).join(' ');
 }
 
 function litText(verdict: Verdict, caller: Caller, means: Means): string {
@@ -44,7 +45,7 @@ function litText(verdict: Verdict, caller: Caller, means: Means): string {
       ...culprits.slice(0, culpritCount),
       advice && `${conduct === 'interactive' ? 'Ask the person' : 'For the person'}: ${phrase(advice, 36)}.`,
       isCut && means.commands !== 'listed' && '`mac-pressure` lists the rest.',
-      verdict.blind.includes('host') && 'The host is not visible.',
+      verdict.blind.includes(OUTER_MACHINE) && 'The host is not visible.',
       conductText(verdict, conduct, means),
     ]
       .filter(Boolean)
@@ -67,6 +68,6 @@ export function warningText(verdict: Verdict, audience: Caller, means: Means): s
   if (verdict.light === 'GREEN') return allClearText(verdict);
   if (verdict.light !== 'UNKNOWN') return litText(verdict, audience, means);
   const mayMend = means.commands !== 'listed' && !means.isSandboxed;
-  const fault = faultText(verdict, mayMend ? undefined : 'For the person');
+  const fault = unknownText(verdict, mayMend ? mendText : (step) => `For the person: ${step}`);
   return `${heading(verdict)}: ${fault}\n${conductText(verdict, audience.conduct, means)}`;
 }

@@ -6,7 +6,7 @@ import { UserError, usageError } from '../../core/errors.ts';
 import { lenient } from '../../core/lenient.ts';
 import { safeName } from '../../core/safe-text.ts';
 import { MiB, SECOND_MS } from '../../core/units.ts';
-import { LIGHTS, VERDICT_LIFE_MS } from '../../core/verdict.ts';
+import { codeOfLight, LIGHTS, VERDICT_LIFE_MS } from '../../core/verdict.ts';
 import { type ChartName, contextOf } from '../../signals/charts.ts';
 import { type Fleet, formatEndpoint, MACHINE_NAME_LIMIT, ownName } from '../../store/config/fleet.ts';
 import { tryReadText } from '../../store/files.ts';
@@ -76,7 +76,7 @@ function parentAddress(home: Home, { parent, listen, key = '' }: Fleet): Address
 }
 
 /** Ends the command with the exit code of UNKNOWN. */
-const unreachable = (message: string): UserError => new UserError(message, LIGHTS.indexOf('UNKNOWN'));
+const unreachable = (message: string): UserError => new UserError(message, codeOfLight('UNKNOWN'));
 
 async function listMachines(address: Address, { parent }: Fleet): Promise<Listed[]> {
   try {

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { uptime } from 'node:os';
 import * as z from 'zod/mini';
 import { isRaised, raisedSignature } from '../../core/alert.ts';
-import { elapsedMs } from '../../core/cadence.ts';
+import { Cadence } from '../../core/cadence.ts';
 import type { Sample } from '../../core/chart.ts';
 import { attempt } from '../../core/errors.ts';
 import type { Os } from '../../core/snapshot.ts';
@@ -31,7 +31,8 @@ const savedAlerts = stateFile(
  * kept: an alert with a lookup stays as it was until its window has filled again.
  */
 export class PersistentEngine extends BuiltinEngine {
-  private saved?: { raised: string; at: number };
+  private saved?: string;
+  private readonly saves = new Cadence();
 
   constructor(
     rules: Rule[],
@@ -47,8 +48,9 @@ export class PersistentEngine extends BuiltinEngine {
     super.feed(sample);
     const { at } = sample;
     const raised = raisedSignature(this.report().alerts);
-    if (raised === this.saved?.raised && (!raised || elapsedMs(this.saved.at, at) < SAVE_EVERY_MS)) return;
-    this.saved = { raised, at };
+    if (raised === this.saved && !(raised && this.saves.isDue(at, SAVE_EVERY_MS))) return;
+    this.saved = raised;
+    this.saves.mark(at);
     // A full disk must not stop the light.
     attempt(() => (raised ? this.save(at) : rmSync(this.path, { force: true })));
   }

@@ -1,9 +1,11 @@
 // The words for what closing did, or would do.
 
 import { CLIENTS, clientTitle } from '../../clients/index.ts';
+import { sessionLabel } from '../../clients/session-names.ts';
 import { PLAIN_ID } from '../../clients/sessions.ts';
 import { groupBy } from '../../core/lists.ts';
-import { pathWord, printable, quoteName } from '../../core/safe-text.ts';
+import { namesOf } from '../../core/process-names.ts';
+import { pathWord, printable } from '../../core/safe-text.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import { formatBytes, plural } from '../../core/units.ts';
 import { OUTCOME_TEXT } from '../../process/end/terminate.ts';
@@ -11,15 +13,8 @@ import { memoryOf } from '../../process/tree.ts';
 import type { Home } from '../../store/home.ts';
 import { threadPath } from '../continuity/store.ts';
 import type { Thread } from '../continuity/thread.ts';
-import { nameOf, type OpenSession } from '../open-session.ts';
+import type { OpenSession } from '../open-session.ts';
 import type { CloseResult } from './execute.ts';
-
-/** Such as `node 11 12, curl 13`. */
-export const namesOf = (processes: Pick<ProcessReading, 'name' | 'pid'>[]): string =>
-  Array.from(
-    groupBy(processes, ({ name }) => name),
-    ([name, same]) => `${quoteName(name)} ${same.map(({ pid }) => pid).join(' ')}`,
-  ).join(', ');
 
 /** Why closing is refused, when it would take these processes with it. */
 export const wouldEndText = (endangered: Pick<ProcessReading, 'name' | 'pid'>[]): string =>
@@ -41,7 +36,8 @@ export function resultLines({ ended, spared, failed }: CloseResult, dryRun = fal
   ];
 }
 
-export const titleOf = (session: OpenSession): string => `${clientTitle(session.client)} session ${nameOf(session)}`;
+export const titleOf = (session: OpenSession): string =>
+  `${clientTitle(session.client)} session ${sessionLabel(session)}`;
 
 export function reportOf(session: OpenSession, result: CloseResult, dryRun = false): string[] {
   const { ended, failed } = result;

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CLIENTS } from '../../clients/index.ts';
 import { newestFirst } from '../../clients/transcripts.ts';
-import { quoteName } from '../../core/safe-text.ts';
+import { namesOf } from '../../core/process-names.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import { ACTIVE_CORES } from '../../signals/busy.ts';
@@ -67,7 +67,7 @@ export async function sampleCpu(home: Home, before: ProcessReading[]): Promise<M
 /** Names one of them: a program rather than the shell around it. */
 export function runningText(processes: ProcessReading[]): string | undefined {
   const one = processes.find(({ kind }) => kind !== 'shell') ?? processes[0];
-  return one && `${quoteName(one.tool ?? one.name)} (PID ${one.pid}) is running in it`;
+  return one && `${namesOf([{ name: one.tool ?? one.name, pid: one.pid }])} is running in it`;
 }
 
 /** What shows that the session is working, if anything does. `others` may hold sessions that it started. */

@@ -1,11 +1,13 @@
 // Writes a saved thread as text for a model, marked so that it cannot pass for instructions.
+
+import { HOOK_TEXT_LIMIT } from '../../clients/hooks.ts';
 import { clientTitle } from '../../clients/index.ts';
 import { clip, isInvisible } from '../../core/safe-text.ts';
 import { formatDuration } from '../../core/units.ts';
 import type { Thread } from './thread.ts';
 
-/** Clients cut context at 10,000 characters, and a warning may share it. Counted in bytes, which is never fewer. */
-export const RECORD_BYTES = 8500;
+/** Leaves room for a warning in the same text. Counted in bytes, which is never fewer. */
+export const RECORD_BYTES = HOOK_TEXT_LIMIT - 1500;
 
 const bytesOf = (text: string): number => Buffer.byteLength(text);
 

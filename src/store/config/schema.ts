@@ -10,6 +10,10 @@ import { superviseSchema } from './supervise.ts';
 const withDefaults = <Schema extends z.ZodMiniType>(schema: Schema) => z.prefault(schema, {} as z.input<Schema>);
 const section = <Shape extends z.core.$ZodLooseShape>(shape: Shape) => withDefaults(z.strictObject(shape));
 
+/** The defaults that `--help` quotes. */
+export const RUN_TIMEOUT_MS = 10 * MINUTE_MS;
+export const MAX_JOBS = 3;
+
 const aboveZero = z.number().check(z.positive());
 
 const error = 'use a list of a program and its arguments, such as [my-notifier, --loud]';
@@ -32,7 +36,7 @@ export const configSchema = z.strictObject({
   run: section({
     minAvailable: z.optional(size),
     maxLoadPerCore: z._default(aboveZero, 2),
-    timeout: z._default(duration, 10 * MINUTE_MS),
+    timeout: z._default(duration, RUN_TIMEOUT_MS),
     maxOvertakes: z._default(countFrom(0), 4),
     defaultMemory: z._default(size, 512 * MiB),
     budget: z.optional(size),
@@ -53,7 +57,7 @@ export const configSchema = z.strictObject({
     closeIdleAfter: z.optional(duration),
   }),
   batch: section({
-    maxJobs: z._default(countFrom(1), 3),
+    maxJobs: z._default(countFrom(1), MAX_JOBS),
     rampEvery: z._default(duration, 10 * SECOND_MS),
     minAvailable: z.optional(size),
     maxLoadPerCore: z._default(aboveZero, 2),

@@ -1,9 +1,9 @@
 // In a container, the verdict of the machine outside it counts too. Printed text calls that machine "the host".
 import { stepWithCommand, traitsOf } from '../../core/fix.ts';
-import type { Culprit, Light, Verdict } from '../../core/verdict.ts';
+import { type Culprit, LIGHT_SEVERITY, type Verdict } from '../../core/verdict.ts';
 
-/** A raised alert outranks blindness. */
-const BEST_TO_WORST: Light[] = ['GREEN', 'UNKNOWN', 'YELLOW', 'RED'];
+/** In `blind`: the machine outside cannot be seen. */
+export const OUTER_MACHINE = 'host';
 
 export const OUTER_CULPRIT_PREFIX = 'host-';
 
@@ -51,8 +51,8 @@ function seenFromInside(outer: Verdict): Verdict {
 export function withOuterVerdict(own: Verdict | undefined, outerVerdict: Verdict): Verdict {
   const outer = seenFromInside(outerVerdict);
   if (!own) return { ...outer, blind: [...outer.blind, 'container'] };
-  if (outer.off) return { ...own, blind: [...own.blind, 'host'] };
-  const isOuterWorse = BEST_TO_WORST.indexOf(outer.light) > BEST_TO_WORST.indexOf(own.light);
+  if (outer.off) return { ...own, blind: [...own.blind, OUTER_MACHINE] };
+  const isOuterWorse = LIGHT_SEVERITY[outer.light] > LIGHT_SEVERITY[own.light];
   const [worse, other] = isOuterWorse ? [outer, own] : [own, outer];
   return {
     ...own,

@@ -2,22 +2,19 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type * as z from 'zod/mini';
-import type { Fault } from '../../core/alert.ts';
+import { DOCTOR_COMMAND, type Fault, START_COMMAND } from '../../core/alert.ts';
 import { causeOf, codeOf } from '../../core/errors.ts';
 import { formatDuration, MiB } from '../../core/units.ts';
 import { VERDICT_LIFE_MS, type Verdict, verdictSchema } from '../../core/verdict.ts';
 import { readBounded, tryParseJson } from '../files.ts';
 import type { Home } from '../home.ts';
-import { withOuterVerdict } from './outer-verdict.ts';
+import { OUTER_MACHINE, withOuterVerdict } from './outer-verdict.ts';
 
 /** Ten thousand listed processes take about 1 MiB. */
 export const MAX_VERDICT_BYTES = 8 * MiB;
 /** The clock of a container's VM may trail the outer machine's. */
 export const CLOCK_SLACK_MS = 10_000;
 export const DEFAULT_OUTER_FOLDER = '/run/mac-pressure-host';
-
-export const START_COMMAND = 'mac-pressure start';
-export const DOCTOR_COMMAND = 'mac-pressure doctor';
 
 export function unknownVerdict(fault: Fault, now: number): Verdict {
   const lifetime = { at: now, expiresAt: now + VERDICT_LIFE_MS };
@@ -125,7 +122,7 @@ export function readEffectiveVerdict(home: Home, now = Date.now(), env = process
     const outer = readVerdict(join(folder, 'verdict.json'), now);
     return withOuterVerdict(existsSync(home.verdict) ? own : undefined, outer);
   }
-  const unseen = { ...own, blind: [...own.blind, 'host'] };
+  const unseen = { ...own, blind: [...own.blind, OUTER_MACHINE] };
   // Whoever names the mount counts on the outer machine's light. Any other container may be all that its user has.
   if (!env.MAC_PRESSURE_HOST_DIR) return isInContainer(env) ? unseen : own;
   const fault = { cause: 'the host is not visible', mend: `mount the host's ~/.mac-pressure/published at ${folder}` };

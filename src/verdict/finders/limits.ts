@@ -2,7 +2,7 @@ import { askPerson, type Fix } from '../../core/fix.ts';
 import { groupBy, largest, sumOf } from '../../core/lists.ts';
 import type { PortsLimit, ProcessReading } from '../../core/snapshot.ts';
 import { plural } from '../../core/units.ts';
-import type { Table } from '../../core/verdict.ts';
+import { TABLE_NOUNS, type Table } from '../../core/verdict.ts';
 import { type Group, labelOf, leadersOf, makeGroup, mergeGroups, withoutIdlers } from '../../signals/groups.ts';
 import type { WatchedProcess } from '../../signals/observation.ts';
 import { hourGain } from '../../signals/usage.ts';
@@ -17,14 +17,6 @@ import {
   withUnexplained,
 } from './finder.ts';
 import { withLeftServersJoined } from './memory/together.ts';
-
-const NOUNS: Record<Table, [one: string, many?: string]> = {
-  processes: ['process', 'processes'],
-  ptys: ['pseudo-terminal'],
-  files: ['open file'],
-  watches: ['inotify watch', 'inotify watches'],
-  ports: ['ephemeral port'],
-};
 
 /** What was taken lately counts this many times more, so a leak is blamed before a large holder that is steady. */
 const GAIN_WEIGHT = 5;
@@ -45,7 +37,9 @@ const heldBy = (reading: ProcessReading, table: Table): number =>
 function describeProcesses({ members }: Group, places: number): string {
   const zombies = members.filter(({ reading }) => reading.zombie).length;
   const threads = places > members.length ? ` with ${places} threads` : '';
-  return plural(members.length, ...NOUNS.processes) + threads + (zombies > 0 ? `, ${zombies} of them zombies` : '');
+  return (
+    plural(members.length, ...TABLE_NOUNS.processes) + threads + (zombies > 0 ? `, ${zombies} of them zombies` : '')
+  );
 }
 
 /** What each of several sessions has of its own: itself, an MCP server or a dev server. Each may hold only a little. */
@@ -81,7 +75,7 @@ export function tableFinder(table: Table): Finder {
   const gainOf = ({ members }: Group): number =>
     sumOf(members, ({ held }) => (held?.[table] ? Math.max(0, hourGain(held[table])) : 0));
   const weightOf = (group: Group): number => countOf(group) + GAIN_WEIGHT * gainOf(group);
-  const describe = (count: number): string => plural(count, ...NOUNS[table]);
+  const describe = (count: number): string => plural(count, ...TABLE_NOUNS[table]);
   return ({ machine, readings, groups }) => {
     const limit: PortsLimit | null | undefined = readings.limits?.[table];
     const { used = 0, max = 0, closed = 0 } = limit ?? {};

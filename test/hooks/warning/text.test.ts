@@ -148,7 +148,7 @@ test('recovering is said plainly, with no fix', () => {
 test('UNKNOWN gives the cause, the last light and the mend', () => {
   const fault = { cause: 'the monitor is stuck', mend: 'mac-pressure start' };
   expect(say({ light: 'UNKNOWN', lastLight: 'RED', fault })).toContain(
-    'UNKNOWN: the monitor is stuck. It was last RED. To mend it: `mac-pressure start`.',
+    'UNKNOWN: the monitor is stuck. The last light was RED. Mend: `mac-pressure start`.',
   );
 });
 

@@ -196,8 +196,8 @@ describe('a working session', () => {
     ['busy by its own word', () => ({ status: 'busy' }), {}, 'it is in the middle of a turn'],
     ['with an open turn', openTurn, {}, 'it is in the middle of a turn'],
     ['active just now', () => ({ status: undefined, lastActiveAt: Date.now() }), {}, 'it is in the middle of a turn'],
-    ['with tests running', () => tests, { 11: 0.05 }, 'vitest (PID 11) is running in it'],
-    ['with a script running in the background', () => having('other'), { 11: 1 }, 'other (PID 11) is running in it'],
+    ['with tests running', () => tests, { 11: 0.05 }, 'vitest 11 is running in it'],
+    ['with a script running in the background', () => having('other'), { 11: 1 }, 'other 11 is running in it'],
     [
       'with a status line being drawn',
       () => having('shell', { startedAt: Date.now() + HOUR_MS }),
@@ -205,7 +205,7 @@ describe('a working session', () => {
       undefined,
     ],
     ['with an MCP server that spins', () => having('mcp'), { 11: 1 }, undefined],
-    ['of unknown state, using CPU', () => unknown, { 10: 0.5 }, 'agent (PID 10) is running in it'],
+    ['of unknown state, using CPU', () => unknown, { 10: 0.5 }, 'agent 10 is running in it'],
     ['waiting for an answer', () => ({ status: 'waiting' }), {}, 'it waits for an answer'],
     [
       'with a turn long silent',
@@ -221,18 +221,18 @@ describe('a working session', () => {
     ],
     ['with a subagent that has just written', () => delegating({}, 0), {}, 'it is in the middle of a turn'],
     ['with a subagent that was stopped', () => delegating(LINES.claude.user('go'), 40), {}, undefined],
-    ['with a quiet download', () => having('other', { name: 'curl' }), {}, 'curl (PID 11) is running in it'],
+    ['with a quiet download', () => having('other', { name: 'curl' }), {}, 'curl 11 is running in it'],
     [
       'with a commit just begun',
       () => having('other', { tool: 'git', startedAt: Date.now() }),
       {},
-      'git (PID 11) is running in it',
+      'git 11 is running in it',
     ],
     [
       'with a quiet command under the shared server',
       () => served({ commands: [processWith(21, 20, 'other')] }),
       {},
-      'other (PID 21) is running in it',
+      'other 21 is running in it',
     ],
     [
       'with an open turn under the shared server',

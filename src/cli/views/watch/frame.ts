@@ -1,9 +1,10 @@
 // Lays the panels of `watch` out on the screen.
 
-import { ALERT_PREFIX } from '../../../core/alert.ts';
+import { ALERT_PREFIX, ENGINE_TITLES } from '../../../core/alert.ts';
 import { printable } from '../../../core/safe-text.ts';
 import { formatClock } from '../../../core/units.ts';
 import { adviceFor } from '../../../core/verdict.ts';
+import { OUTER_MACHINE } from '../../../store/light/outer-verdict.ts';
 import { clipped, padded, widthOf, wrapped } from '../fit-text.ts';
 import { leftoversLine } from '../leftovers-line.ts';
 import { faultLines, headline } from '../verdict.ts';
@@ -59,12 +60,14 @@ function lightPanel({ verdict }: WatchState, { width, paint }: Page): Panel {
 }
 
 function footer({ now, verdict: { engine, source, light, blind } }: WatchState, { width, paint }: Page): string {
-  const unmeasured = printable(blind.filter((what) => !what.startsWith(ALERT_PREFIX) && what !== 'host').join(', '));
+  const unmeasured = printable(
+    blind.filter((what) => !what.startsWith(ALERT_PREFIX) && what !== OUTER_MACHINE).join(', '),
+  );
   const notes = [
     'q quits',
     source === 'trace' && 'playing a trace',
-    light !== 'UNKNOWN' && (engine === 'netdata' ? 'Netdata' : 'built-in engine'),
-    blind.includes('host') && 'host not visible',
+    light !== 'UNKNOWN' && ENGINE_TITLES[engine],
+    blind.includes(OUTER_MACHINE) && 'host not visible',
     unmeasured && `not measured: ${unmeasured}`,
   ];
   const room = Math.max(1, width - 9);

@@ -2,6 +2,7 @@
 
 import type { QueueEntry } from '../../../admission/queue.ts';
 import { clientTitle } from '../../../clients/index.ts';
+import { sessionLabel } from '../../../clients/session-names.ts';
 import { commandStandsAlone, stepForPerson } from '../../../core/fix.ts';
 import { sumOf } from '../../../core/lists.ts';
 import { printable } from '../../../core/safe-text.ts';
@@ -33,9 +34,9 @@ export function culpritPanel(culprits: Culprit[], page: Page): Panel {
 }
 
 function sessionLine(session: StatusSession, now: number, { width }: Page): string {
-  const { pid, client, project = '', bytes, cores, growthBytesPerHour: growth = 0 } = session;
+  const { client, bytes, cores, growthBytesPerHour: growth = 0 } = session;
   const idleMs = idleMsOf(session, now) ?? 0;
-  const name = printable(`${clientTitle(client)} ${pid} ${project}`);
+  const name = `${clientTitle(client)} ${sessionLabel(session)}`;
   const nameWidth = Math.max(12, Math.min(32, width - 12));
   const notes = [
     formatBytes(bytes).padStart(8),

@@ -58,7 +58,7 @@ test('80x24 holds the light, the fix, the signals, the sessions with their trees
   expect(screen).toContain(`$ ${red.culprits[0].fix.command}`);
   expect(screen).toMatch(/■ memory_running_out \d+ s +█ <\d+/);
   expect(screen).toMatch(/ cpu +42% +▁▄ >85%/);
-  expect(screen).toMatch(/Claude Code 100 blog +4.0 GiB +150% CPU +\+1.0 GiB\/h +idle 2 h\n.*4 × vitest 2.0 GiB/);
+  expect(screen).toMatch(/Claude Code 100 \(blog\) +4.0 GiB +150% CPU +\+1.0 GiB\/h +idle 2 h\n.*4 × vitest 2.0 GiB/);
   expect(screen).toMatch(/waiting +5 s +cargo, needs 1.0 GiB: RED/);
 });
 

@@ -43,7 +43,7 @@ describe('leftovers', () => {
     const sessions = (seconds) =>
       seconds < 10 ? owners.map((pid) => ({ pid, client: 'codex', project: `p${pid}` })) : [];
     expect(culpritsFor({ processes, sessions })[0]).toMatchObject({
-      text: '4 node MCP servers left by 4 sessions that have ended (p2, p3, p4, …): 4.0 GiB',
+      text: '4 node MCP servers left by 4 sessions that have ended (p2, p3, p4 and 1 more): 4.0 GiB',
       owner: { ended: true },
     });
   });
