@@ -1,6 +1,6 @@
 // What a living shell runs.
 
-import { basename, resolve } from 'node:path';
+import { basename, isAbsolute, resolve } from 'node:path';
 import { tryLook } from '../../core/errors.ts';
 import { KiB } from '../../core/units.ts';
 import { fileName } from '../../process/launch.ts';
@@ -20,8 +20,9 @@ export const openScriptsOf = (pid: number): string[] =>
 export function readScript(pid: number, path: string): string | undefined {
   const name = `/${basename(path)}`;
   const open = openScriptsOf(pid).find((one) => tryReadLink(one)?.endsWith(name));
-  const folder = tryLook(() => processTable.readFolder?.(pid)) ?? `/proc/${pid}/cwd`;
-  return tryReadStart(open ?? resolve(folder, path), SCRIPT_BYTES);
+  // On a Mac, asking for the folder starts `lsof`.
+  const folder = (): string => tryLook(() => processTable.readFolder?.(pid)) ?? `/proc/${pid}/cwd`;
+  return tryReadStart(open ?? (isAbsolute(path) ? path : resolve(folder(), path)), SCRIPT_BYTES);
 }
 
 export interface RunningScript {

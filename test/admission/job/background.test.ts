@@ -1,9 +1,9 @@
-import { writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { findHiddenNohup } from '../../../src/admission/job/background.ts';
 import { processTable } from '../../../src/process/table.ts';
-import { sandbox, startProcess } from '../../support/sandbox.ts';
+import { startProcess, tempFolder } from '../../support/sandbox.ts';
 import { until } from '../../support/until.ts';
 
 test.runIf(process.platform === 'linux').for([
@@ -21,13 +21,17 @@ test.runIf(process.platform === 'linux').for([
   ['bash', 'nice nohup NODE a & NODE b', ['a']],
   ['bash', 'NODE a & nohup NODE b & wait', ['b']],
 ])('given to %s, in %j, these may be in the background under nohup: %s', async ([start, line, expected]) => {
-  const script = line.replaceAll('NODE', `"${process.execPath}" -e "setTimeout(() => {}, 2e4)"`);
+  const script = line.replaceAll(
+    'NODE',
+    `"${process.execPath}" -e "fs.mkdirSync(process.argv[1]); setTimeout(() => {}, 6e4)"`,
+  );
   const [shell, isFile] = start.split(' ');
-  const file = join(sandbox().userHome, 'job.sh');
+  const cwd = tempFolder();
+  const file = join(cwd, 'job.sh');
   writeFileSync(file, script);
-  const { pid } = startProcess(shell, isFile ? [file] : ['-c', script], { detached: true });
+  const { pid } = startProcess(shell, isFile ? [file] : ['-c', script], { detached: true, cwd });
   const look = () => processTable.list().filter(({ pgid, zombie }) => pgid === pid && !zombie);
-  await until('both programs', () => look().filter(({ executable }) => executable === process.execPath).length === 2);
+  await until('both programs', () => ['a', 'b'].every((name) => existsSync(join(cwd, name))));
   const found = findHiddenNohup(look(), { leader: { pid }, saysNohup: !isFile && line.includes('nohup') }).map((row) =>
     processTable.readArguments(row.pid).argv.at(-1),
   );
