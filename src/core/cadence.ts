@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
 /** How long a reading holds when later snapshots leave it out. A longer gap between snapshots is a sleep or a stall. */
 export const READING_LIFE_MS = 30_000;
 
@@ -42,7 +44,7 @@ export async function pollUntil<Value>(ms: number, everyMs: number, look: () => 
   for (;;) {
     const found = look();
     if (found || uptimeMs() >= deadline) return found || undefined;
-    await new Promise((resolve) => setTimeout(resolve, everyMs));
+    await sleep(everyMs);
   }
 }
 

@@ -12,7 +12,7 @@ import { type Estimate, estimateFor, learnPeak } from '../peaks.ts';
 import { type Attempt, describeFailure, type startAttempt } from './attempt.ts';
 import type { BatchJob } from './batch-file.ts';
 import type { JobExit } from './job-process.ts';
-import type { Progress, Stage } from './progress.ts';
+import type { Progress } from './progress.ts';
 import { minAvailableOf, Ramp, StopLine } from './ramp.ts';
 import { planFor } from './resume.ts';
 
@@ -38,15 +38,13 @@ export interface RunningJob extends QueuedJob, Attempt {
   ending?: 'deadline' | 'quit';
   /** The time that counts towards its deadline. */
   ranMs: number;
-  /** Its stage if its program turns out not to start. */
-  undoneStage: Stage;
 }
 
 export interface BatchOptions {
   home: Home;
   config: Config;
   progress: Progress;
-  /** The caller asks for failed and half-done jobs to be run again. */
+  /** The caller asks for half-done jobs to be run again. */
   rerun?: boolean;
   transact: Transact;
   start: typeof startAttempt;
@@ -74,7 +72,7 @@ export class Batch {
     const { progress, config, rerun } = options;
     this.entries = jobs.map((job, index) => {
       const plan = planFor(job, progress.stageOf(index), rerun);
-      return { index, job, state: plan === 'first' || plan === 'again' ? 'pending' : plan, stops: 0 };
+      return { index, job, state: plan === 'done' || plan === 'half-done' ? plan : 'pending', stops: 0 };
     });
     this.ramp = new Ramp(config.batch);
     this.stopLine = new StopLine(config.batch);
@@ -132,8 +130,7 @@ export class Batch {
   }
 
   /** Sets the state of a job that has ended, and returns what to say of it. */
-  private settle(run: RunningJob, now: number): string {
-    const { entry, process, watchdog, since, ending, kills, undoneStage } = run;
+  private settle({ entry, process, watchdog, since, ending, kills }: RunningJob, now: number): string {
     const { progress, config } = this.options;
     const { job, index } = entry;
     const exit = process.exit as JobExit;
@@ -149,14 +146,15 @@ export class Batch {
       entry.state = stateIfCutShort;
       return `failed: ${cutShort || describeFailure(exit, job)}; ${output}`;
     }
-    if (kills.wasHit()) {
+    const kill = kills.find(exit.code !== 0);
+    if (kill) {
       entry.state = stateIfCutShort;
-      return `failed: ${describeFailure(exit, job)}, and mac-pressure ended a process of it; ${output}`;
+      return `failed: ${describeFailure(exit, job)}, and ${kill} while it ran; ${output}`;
     }
     const state = exit.code === 0 ? 'done' : 'failed';
     entry.state = state;
     // If this cannot be written, a later run takes it for half-done, which repeats nothing.
-    attempt(() => progress.mark(index, exit.startError ? undoneStage : state));
+    attempt(() => progress.mark(index, state));
     if (state === 'failed') return `failed: ${describeFailure(exit, job)}; ${output}`;
     return `done in ${formatDuration(now - since)}, peak ${formatBytes(watchdog.peakBytes)}`;
   }
@@ -197,7 +195,6 @@ export class Batch {
     const { home, config, progress, start } = this.options;
     const { entry, handle, estimate } = queued;
     const say = (text: string): void => this.options.say(`${entry.job.name}: ${text}`);
-    const undoneStage = progress.stageOf(entry.index) ?? 'unstarted';
     this.next = undefined;
     try {
       progress.mark(entry.index, 'started');
@@ -208,11 +205,10 @@ export class Batch {
         logPath: progress.logPath(entry.index),
         say,
       };
-      this.running.push({ ...queued, ...start(entry.job, handle, options), since: now, ranMs: 0, undoneStage });
+      this.running.push({ ...queued, ...start(entry.job, handle, options), since: now, ranMs: 0 });
     } catch (error) {
       // To throw would end the jobs that are running.
       entry.state = 'failed';
-      attempt(() => progress.mark(entry.index, undoneStage));
       say(`failed: not started (${messageOf(error)})`);
       return handle.release();
     }

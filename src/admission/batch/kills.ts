@@ -1,17 +1,20 @@
-// A job's exit code need not show that we ended a part of it: a program may leave with 0 on TERM.
+// A job's exit code need not show that a part of it was killed: `make` exits with 2 whatever became of its recipe, and
+// a program may leave with 0 on TERM.
 
+import { countOomKills } from '../../process/linux/oom.ts';
 import { type LoggedEvent, readEvents } from '../../store/event-log.ts';
 import type { Home } from '../../store/home.ts';
 
 export interface KillWatch {
   /** Takes the PIDs that the job has now. */
   see(members: number[]): void;
-  wasHit(): boolean;
+  /** What has cut the job short, or may have if it failed. */
+  find(hasFailed: boolean): string | undefined;
 }
 
 /** Watches from now on. */
-export function watchForKills(home: Home): KillWatch {
-  const since = Date.now();
+export function watchForKills(home: Home, vmstat?: string): KillWatch {
+  const [since, oomKills] = [Date.now(), countOomKills(vmstat) ?? 0];
   let living: number[] = [];
   // From then on, the PID may be a stranger's.
   const goneAt = new Map<number, number>();
@@ -24,6 +27,14 @@ export function watchForKills(home: Home): KillWatch {
       for (const pid of living) goneAt.set(pid, Date.now());
       living = members;
     },
-    wasHit: () => readEvents(home).some((event) => event.at >= since && hitsJob(event)),
+    find(hasFailed) {
+      const events = readEvents(home).filter(({ at }) => at >= since);
+      if (events.some(hitsJob)) return 'mac-pressure ended a process of it';
+      if (!hasFailed) return undefined;
+      if ((countOomKills(vmstat) ?? 0) > oomKills) return 'the kernel killed a process for memory';
+      // A process that came and went between two looks is not known as the job's.
+      const hasStopped = events.some(({ type }) => ['signalled', 'emergency-stop', 'kill'].includes(type));
+      return hasStopped ? 'mac-pressure ended a process' : undefined;
+    },
   };
 }

@@ -16,7 +16,7 @@ import type { BatchJob } from './batch-file.ts';
 const KEEP_FOR_MS = 30 * DAY_MS;
 
 /** A job stays `started` unless it comes to an exit of its own. The later here, the less a job may be run again. */
-const STAGES = ['unstarted', 'failed', 'started', 'done'] as const;
+const STAGES = ['failed', 'started', 'done'] as const;
 export type Stage = (typeof STAGES)[number];
 
 const lineSchema = z.object({

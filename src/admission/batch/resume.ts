@@ -8,17 +8,14 @@ import type { Progress, Stage } from './progress.ts';
 const PLANS = {
   done: 'skips, as done',
   'half-done': 'leaves out, as cut short (see what they did, and add --rerun to run them too)',
-  failed: 'leaves out, as failed (see what they did, and add --rerun to run them too)',
   again: 'runs again from the start',
   first: 'runs for the first time',
 };
 
-/** An exit code does not tell how far a job got, nor whether a part of it was killed. So none is repeated unasked. */
 export function planFor(job: BatchJob, stage: Stage | undefined, rerun = false): keyof typeof PLANS {
-  if (stage === undefined || stage === 'unstarted') return 'first';
+  if (stage === undefined) return 'first';
   if (stage === 'done') return stage;
-  if (job.isRepeatable || rerun) return 'again';
-  return stage === 'started' ? 'half-done' : 'failed';
+  return stage === 'started' && !job.isRepeatable && !rerun ? 'half-done' : 'again';
 }
 
 /** One line for each thing that such a run does, with the jobs that it does it to. Empty when no job has ever started. */

@@ -40,7 +40,7 @@ export interface BatchRequest {
   file: string;
   jobs: BatchJob[];
   isFresh: boolean;
-  /** Runs failed and half-done jobs again. */
+  /** Runs half-done jobs again. */
   rerun?: boolean;
   /** Gives up after holding this long with nothing running. */
   timeoutMs?: number;

@@ -49,7 +49,7 @@ export function define(command: Command): void {
     .option('-j, --max-jobs <count>', `the most jobs at a time (default: ${MAX_JOBS})`, countOption)
     .option('--timeout <seconds>', 'exit 75 after holding this long with nothing running', secondsOption)
     .option('--fresh', 'forget an interrupted run of this file, and start from its first job')
-    .option('--rerun', 'also run the jobs that failed or were cut short in an earlier run')
+    .option('--rerun', 'also run the jobs that an earlier run left half-done')
     .option('--dry-run', 'check the file and list its jobs, running nothing')
     .action(batch);
 }

@@ -8,7 +8,7 @@ import { privateLedger } from '../../../src/admission/ledger.ts';
 import { plainDisplay, terminalDisplay } from '../../../src/cli/views/batch-display.ts';
 import { meterLines } from '../../../src/cli/views/batch-meter.ts';
 import { GiB, MiB } from '../../../src/core/units.ts';
-import { logTargets } from '../../../src/store/event-log.ts';
+import { logEvent, logTargets } from '../../../src/store/event-log.ts';
 import { tryReadText } from '../../../src/store/files.ts';
 import { sandbox } from '../../support/sandbox.ts';
 import { slowTest } from '../../support/slow.ts';
@@ -39,7 +39,7 @@ function pretend(jobs, { policy, stages = {}, rerun, transact = privateLedger() 
       handle,
       say: options.say,
       watchdog: { peakBytes: 100 * MiB, check },
-      kills: watchForKills(home),
+      kills: watchForKills(home, '/dev/null'),
     };
     return attempts[name];
   }
@@ -122,7 +122,7 @@ slowTest("the watchdog's look tells which processes are the job's", async () => 
   await until('its child', readPid);
   await tick();
   logTargets(home, [{ pid: readPid() }]);
-  expect(batch.running[0].kills.wasHit()).toBe(true);
+  expect(batch.running[0].kills.find(false)).toBe('mac-pressure ended a process of it');
 });
 
 test('the default floors shrink on a small machine', async () => {
@@ -197,14 +197,15 @@ test.for([
 });
 
 test.for([
-  [undefined, 'unstarted', 'pending'],
-  ['started', 'started', 'half-done'],
-])('a program that does not start leaves its job as it was: %s', async ([before, after, state]) => {
-  const it = pretend(['a'], { stages: { 0: before }, rerun: true });
+  [2, 'half-done', 'started'],
+  [0, 'done', 'done'],
+])('after a kill on the machine, a job that exits with %i is %s', async ([code, state, stage]) => {
+  const it = pretend(['a']);
   await it.tick(0);
-  it.end('a', { startError: 'ENOENT' });
+  logEvent(it.home, 'emergency-stop', 'of another job');
+  it.end('a', { code });
   await it.tick(1);
-  expect([it.stages, pretend(['a'], { stages: it.stages }).batch.entries[0].state]).toEqual([{ 0: after }, state]);
+  expect([it.batch.entries[0].state, it.stages]).toEqual([state, { 0: stage }]);
 });
 
 test.for([0, 2])('a job whose member we signalled is half-done, though it exits with %i', async (code) => {
@@ -243,14 +244,11 @@ test('a job that cannot be given a log fails alone', async () => {
 });
 
 test.for([
-  [undefined, ['half-done', 'pending', 'failed', 'pending']],
-  [true, ['pending', 'pending', 'pending', 'pending']],
-])('resumes a job that has run only if it or the caller says so (--rerun: %s)', ([rerun, states]) => {
-  const stages = { 0: 'started', 1: 'started', 2: 'failed', 3: 'failed' };
-  const it = pretend(['a', { name: 'b', isRepeatable: true }, 'c', { name: 'd', isRepeatable: true }], {
-    stages,
-    rerun,
-  });
+  [undefined, ['half-done', 'pending', 'pending']],
+  [true, ['pending', 'pending', 'pending']],
+])('resumes a job that was cut short only if it or the caller says so (--rerun: %s)', ([rerun, states]) => {
+  const stages = { 0: 'started', 1: 'started', 2: 'failed' };
+  const it = pretend(['a', { name: 'b', isRepeatable: true }, 'c'], { stages, rerun });
   expect(it.batch.entries.map(({ state }) => state)).toEqual(states);
 });
 

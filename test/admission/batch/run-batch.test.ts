@@ -42,20 +42,18 @@ slowTest('gives a job its prompt, its conduct and a log, and forgets a batch tha
   }
 });
 
-slowTest('fails when a job does, and repeats nothing unasked', async () => {
+slowTest('fails when a job does, and resumes with the rest', async () => {
   const box = workshop();
-  const scripts = ['echo >> ran', 'echo >> failed; false'];
+  const scripts = ['echo >> ran', 'false'];
   await run(box, scripts);
   const { result, said } = await run(box, scripts);
-  expect([result, box.read('ran'), box.read('failed')]).toEqual([{ code: 1 }, '\n', '\n']);
+  expect([result, box.read('ran')]).toEqual([{ code: 1 }, '\n']);
   const plan = (who) => [
     expect.stringMatching(`^${who} skips, as done: j0 \\(\\d+ s ago\\)$`),
-    expect.stringMatching(`^${who} leaves out, as failed.*--rerun.*: j1$`),
+    `${who} runs again from the start: j1`,
   ];
   expect(said.slice(1, 3)).toEqual(plan('resuming: this run'));
   expect(said.slice(-3)).toEqual(['1 done, 1 failed', ...plan('the same command')]);
-  await run(box, scripts, { rerun: true });
-  expect([box.read('ran'), box.read('failed')]).toEqual(['\n', '\n\n']);
   await run(box, scripts, { isFresh: true });
   expect(box.read('ran')).toBe('\n\n');
 });
@@ -69,7 +67,7 @@ slowTest("says why a job could not start, and stops one at the job's own line", 
   expect([result, ...said.slice(-3)]).toEqual([
     { code: 1 },
     '0 done, 1 failed, 1 half-done',
-    'the same command runs for the first time: j0',
+    'the same command runs again from the start: j0',
     expect.stringMatching(/^the same command leaves out.*--rerun.*: j1$/),
   ]);
 });
