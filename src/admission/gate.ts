@@ -1,6 +1,6 @@
 // Whether a job may start now. Pure: the leases, the machine and the limits go in.
 
-import { forHeavyWork } from '../core/conduct.ts';
+import { forHeavyWork } from '../core/heavy-work.ts';
 import { formatBytes, MiB, plural } from '../core/units.ts';
 import type { Config } from '../store/config/schema.ts';
 import { type Conditions, describeLight, floorOn } from './conditions.ts';

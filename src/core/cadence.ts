@@ -1,5 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-
 /** How long a reading holds when later snapshots leave it out. A longer gap between snapshots is a sleep or a stall. */
 export const READING_LIFE_MS = 30_000;
 
@@ -44,7 +42,7 @@ export async function pollUntil<Value>(ms: number, everyMs: number, look: () => 
   for (;;) {
     const found = look();
     if (found || uptimeMs() >= deadline) return found || undefined;
-    await sleep(everyMs);
+    await new Promise((resolve) => setTimeout(resolve, everyMs));
   }
 }
 

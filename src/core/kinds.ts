@@ -26,3 +26,9 @@ export type ProcessKind = (typeof PROCESS_KINDS)[number];
 /** An MCP or language server, which is of no use without its client. */
 export const isClientsServer = ({ kind, servesClient }: { kind: ProcessKind; servesClient?: boolean }): boolean =>
   kind === 'mcp' || !!servesClient;
+
+/** Work whose only product is an answer for its caller. Only such work can be disposable once that caller is gone. */
+export const onlyAnswers = (kind: string | undefined): kind is 'test' | 'search' =>
+  kind === 'test' || kind === 'search';
+
+export const isRepeatableKind = (kind: ProcessKind): boolean => onlyAnswers(kind) || kind === 'build';

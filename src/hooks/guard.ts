@@ -13,7 +13,7 @@ import {
 } from '../admission/guard/wording.ts';
 import { CLIENTS } from '../clients/index.ts';
 import { weighCommand } from '../clients/recognise.ts';
-import { forHeavyWork } from '../core/conduct.ts';
+import { forHeavyWork } from '../core/heavy-work.ts';
 import { safeName } from '../core/safe-text.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { machineWithRoom } from '../netdata/fleet/saved-lights.ts';

@@ -7,13 +7,12 @@ import type { ListedProcess } from '../core/verdict.ts';
 import { splitTitle } from '../process/launch.ts';
 import { hasShellMovedOn, stagesAround, stagesCutOff } from '../process/pipes.ts';
 import { ProcessTree } from '../process/tree.ts';
-import { findProgram, isLongWork, isStarter, isWrapper } from '../programs/catalogue.ts';
+import { findProgram, isCheapToRedo, isStarter, isWrapper } from '../programs/catalogue.ts';
 import { classify, isOurBatch, shellSourceOf } from '../programs/classify.ts';
 import { goesOnAfter, mayPoll, mayWaitForJobs } from '../programs/shell/next-steps.ts';
 import { isSubshellOf } from '../programs/shell/running-script.ts';
 import { mayAct, UNTRAPPED_SIGNAL } from '../programs/shell/traps.ts';
 import { hasMoreToDo, isPassive } from '../signals/disposable.ts';
-import { isRepeatableKind } from '../signals/who-may-end-what.ts';
 import { type Effect, type Fate, withFate } from './effects.ts';
 import { findAgain, type Look } from './look.ts';
 import { asScript, readShell, type Script } from './script.ts';
@@ -31,7 +30,7 @@ interface Reaction {
   effects?: Effect[];
   /** It ends too, by itself or by our signal. */
   ends?: boolean;
-  /** That takes `--whole-line`. */
+  /** It is ended only if the caller passes `--whole-line`. */
   isFar?: boolean;
 }
 
@@ -66,10 +65,7 @@ function roleOf(look: Look, one: ProcessReading): 'wrapper' | 'runner' | 'test' 
 }
 
 /** A compiler, test or search never passes off its end as success, and saves nothing that a new run would not. */
-function isPlainTool(look: Look, one: ProcessReading): boolean {
-  const { kind, tool } = asItself(look, one);
-  return isRepeatableKind(kind) && !isLongWork(tool);
-}
+const isPlainTool = (look: Look, one: ProcessReading): boolean => isCheapToRedo(asItself(look, one));
 
 /** Whether it may answer TERM as a trainer does that saves its state and exits with 0. */
 function mayEndWell(scene: Scene, one: ProcessReading): boolean {

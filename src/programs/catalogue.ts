@@ -1,5 +1,6 @@
 // The programs that are known by name: what their process is, whether their command is heavy, and whether they only
 // wrap another. Each stands in one row. To add one, put its name in a row that fits it, or write a new row.
+import { isRepeatableKind } from '../core/kinds.ts';
 import type { ProcessKind } from '../core/snapshot.ts';
 import * as heavy from './heavy-rules.ts';
 import { always, anyTask, type HeavyRule, never, targets, unless, verbs } from './heavy-rules.ts';
@@ -404,6 +405,12 @@ export function findProgram(name: string): KnownProgram | undefined {
 }
 
 export const isStarter = (tool = ''): boolean => !!named(tool)?.starter;
+/** A test by its task's name only, as `npm run test:deploy` is. */
+export const isTestTask = ({ kind, tool }: { kind: ProcessKind; tool?: string }): boolean =>
+  kind === 'test' && runsTasks(tool);
+/** To run it again costs only a little time. */
+export const isCheapToRedo = ({ kind, tool }: { kind: ProcessKind; tool?: string }): boolean =>
+  isRepeatableKind(kind) && !isLongWork(tool);
 export const isLongWork = (tool = ''): boolean => !!named(tool)?.isLongWork;
 export const runsTasks = (tool = ''): boolean => !!named(tool)?.runsTasks;
 export const isPackageRunner = (tool = ''): boolean => named(tool)?.starter === 'fetching';

@@ -1,5 +1,6 @@
 // What a process is, by its command line.
 
+import { onlyAnswers } from '../core/kinds.ts';
 import type { ProcessKind } from '../core/snapshot.ts';
 import { fileName, type Launch } from '../process/launch.ts';
 import {
@@ -7,6 +8,7 @@ import {
   isLongWork,
   isPackageRunner,
   isStarter,
+  isTestTask,
   type KindAndTool,
   type KnownProgram,
   runsTasks,
@@ -98,7 +100,7 @@ function isOnlyNamedSo(
   { kind, tool = '' }: KindAndTool,
   { path, runtime, isModule }: Omit<Program, 'name' | 'args'>,
 ): boolean {
-  if (kind !== 'test' && kind !== 'search') return false;
+  if (!onlyAnswers(kind)) return false;
   if (isModule) return !findProgram(tool)?.isPythonModule;
   // A task runner is never ended for its name alone, and a headless browser's name is no project's.
   if (runsTasks(tool) || tool === 'chrome') return false;
@@ -183,9 +185,8 @@ function classifyBrowser({ path, args }: Program): Classification {
 function stepOf(words: string[]): Step | undefined {
   const program = programOf({ executable: '', argv: words });
   const found = kindOf(program, '') ?? OTHER;
-  if (found.kind === 'test' && runsTasks(found.tool)) return 'starter';
-  if (found.kind === 'test' || found.kind === 'search')
-    return kindByOptions(found, program) === found.kind ? found.kind : undefined;
+  if (isTestTask(found)) return 'starter';
+  if (onlyAnswers(found.kind)) return kindByOptions(found, program) === found.kind ? found.kind : undefined;
   const starts = isStarter(found.tool) || program.path.startsWith('$') || /^(exec|run)$/.test(words[1] ?? '');
   return found.kind === 'browser' || (found.kind === 'other' && starts) ? 'starter' : undefined;
 }

@@ -9,7 +9,7 @@ import { codeOf, refusal } from '../core/errors.ts';
 import { firstFew } from '../core/lists.ts';
 import { printable, shellWord } from '../core/safe-text.ts';
 import { lifeOf } from '../process/identity.ts';
-import { type Home, userFolder } from '../store/home.ts';
+import { DEFAULT_HOME_NAME, type Home, userFolder } from '../store/home.ts';
 import { COMMON_NAMES, DATA, LAYOUT, SUPERVISION } from '../store/layout.ts';
 import { lockHolder } from '../store/lock.ts';
 import { readStates } from '../supervise/state.ts';
@@ -33,7 +33,7 @@ const SHOWN_FILES = 10;
 /** Why the home seems to serve others too, if it does. MAC_PRESSURE_HOME can name any folder. */
 function whyShared(home: Home, folder: string): string | undefined {
   if (join(realpathSync(userFolder()), sep).startsWith(join(folder, sep))) return 'it holds your home folder';
-  if (basename(folder) === '.mac-pressure') return undefined;
+  if (basename(folder) === DEFAULT_HOME_NAME) return undefined;
   const foreign = foreignPathsIn(home, folder, survey(folder, LAYOUT)).find((path) => dirname(path) === folder);
   return foreign && `it holds ${printable(basename(foreign))}, which is not ours`;
 }
@@ -92,7 +92,7 @@ export async function planPurge(home: Home): Promise<Partial<Plan>> {
   if (!existsSync(home.root)) return {};
   const folder = realpathSync(home.root);
   const shared = whyShared(home, folder);
-  const isOursByName = basename(folder) === '.mac-pressure' || readdirSync(folder).length === 0;
+  const isOursByName = basename(folder) === DEFAULT_HOME_NAME || readdirSync(folder).length === 0;
   if (!isOursByName && !PROOFS.some((proof) => existsSync(join(folder, proof)))) {
     const doubt = shared ?? 'nothing in it shows that it is ours';
     throw refusal(`--purge will not touch ${folder}: ${doubt}. Nothing was changed. Run it without --purge.`);

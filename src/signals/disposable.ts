@@ -2,14 +2,14 @@
 // knowing that nobody wants it, so this is a closed list: test runs, searches, MCP and language servers, shells that only spin, and
 // the helpers of these. Each needs positive evidence, and in doubt a process is wanted.
 
-import { isClientsServer } from '../core/kinds.ts';
+import { isClientsServer, onlyAnswers } from '../core/kinds.ts';
 import { groupBy } from '../core/lists.ts';
 import type { Os, ProcessKind, ProcessReading } from '../core/snapshot.ts';
 import { MINUTE_MS, MiB } from '../core/units.ts';
-import { findProgram, isStarter, PLAIN_FILTERS, runsTasks } from '../programs/catalogue.ts';
+import { findProgram, isStarter, isTestTask, PLAIN_FILTERS } from '../programs/catalogue.ts';
 import { jobOf, mayBeStages, type WatchedProcess, withAncestors } from './observation.ts';
 
-const LISTED_KINDS: ReadonlySet<ProcessKind> = new Set(['test', 'search', 'mcp']);
+const isListedKind = (kind: ProcessKind): boolean => onlyAnswers(kind) || kind === 'mcp';
 const TEST_HELPERS: ReadonlySet<ProcessKind> = new Set(['shell', 'build', 'test', 'other']);
 /** One server may run many jobs for its agent. A small, young program that so many servers all run is only their polling. */
 const POLLING = { servers: 8, ageMs: MINUTE_MS, bytes: 32 * MiB };
@@ -33,9 +33,7 @@ export function isPassive({ pid, kind, tool, name, zombie }: ProcessReading, amo
 export const hasMoreToDo = (reading: ProcessReading, among: ProcessReading[]): boolean =>
   reading.kind === 'shell' || !isPassive(reading, among);
 
-/** A test by its task's name only, as `npm run test:deploy` is, or an unknown program that such a task started. */
-const isTask = ({ kind, tool }: ProcessReading): boolean => kind === 'test' && runsTasks(tool);
-const isTaskRunner = ({ reading }: WatchedProcess): boolean => isTask(reading) && !reading.isScript;
+const isTaskRunner = ({ reading }: WatchedProcess): boolean => isTestTask(reading) && !reading.isScript;
 
 const isServer = ({ reading }: WatchedProcess): boolean => isClientsServer(reading);
 
@@ -45,9 +43,11 @@ function isListed(watched: WatchedProcess, among: ProcessReading[], at: number):
   const { kind, detached, listens, zombie } = reading;
   // Tests open ports of their own, and so does a headless browser.
   if (standing === 'protected' || detached || (listens && kind !== 'test')) return false;
-  if ((LISTED_KINDS.has(kind) && !isTask(reading)) || reading.servesClient) return true;
+  if ((isListedKind(kind) && !isTestTask(reading)) || reading.servesClient) return true;
   if (kind === 'shell' && cores >= SPINNING.cores && at - quietSince >= SPINNING.quietMs) return true;
-  const starters = ancestorsInSession(watched).flatMap((above) => (isTask(above.reading) ? [] : above.reading.kind));
+  const starters = ancestorsInSession(watched).flatMap((above) =>
+    isTestTask(above.reading) ? [] : above.reading.kind,
+  );
   if (starters.includes('test')) return TEST_HELPERS.has(kind) || !!zombie;
   return ancestorsInSession(watched).some(isServer) && isPassive(reading, among);
 }
@@ -100,7 +100,7 @@ const isOfTest = (watched: WatchedProcess): boolean =>
 
 /** A script is an unknown program: when its test or search is ended, it gives up, or goes on with a wrong answer. */
 const isStepOfScript = (watched: WatchedProcess, listed: Set<WatchedProcess>): boolean =>
-  withAncestors(watched).some(({ reading }) => reading.kind === 'test' || reading.kind === 'search') &&
+  withAncestors(watched).some(({ reading }) => onlyAnswers(reading.kind)) &&
   ancestorsInSession(watched).some((above) => above.reading.isScript && !listed.has(above));
 
 /**
@@ -110,7 +110,7 @@ const isStepOfScript = (watched: WatchedProcess, listed: Set<WatchedProcess>): b
 const helpsHiddenJob = (watched: WatchedProcess): boolean =>
   withAncestors(watched).some(
     ({ session, standing, reading }) =>
-      !session && standing === 'wanted' && !isPassive(reading) && !LISTED_KINDS.has(reading.kind),
+      !session && standing === 'wanted' && !isPassive(reading) && !isListedKind(reading.kind),
   );
 
 /** `left` is what one ended session left. A listed process is still spared where wanted work may depend on it. */

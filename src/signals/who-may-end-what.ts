@@ -6,7 +6,7 @@ import { isKill } from '../core/fix.ts';
 import { type Caller, isSameSession } from '../core/session.ts';
 import type { Machine, ProcessKind } from '../core/snapshot.ts';
 import { type Culprit, hasLivingOwner, type ListedProcess } from '../core/verdict.ts';
-import { isLongWork } from '../programs/catalogue.ts';
+import { isCheapToRedo } from '../programs/catalogue.ts';
 import { findDisposable } from './disposable.ts';
 import { type Standing, type WatchedProcess, withAncestors } from './observation.ts';
 
@@ -35,13 +35,9 @@ export const mayEnd = (standing: Standing, party: Party): Permission => PERMISSI
 export const mayPause = ({ session, isGuessed, standing, reading }: WatchedProcess): boolean =>
   !!session && !isGuessed && !reading.zombie && mayEnd(standing, 'person') !== 'no';
 
-export const isRepeatableKind = (kind: ProcessKind): boolean =>
-  kind === 'test' || kind === 'build' || kind === 'search';
-
 /** When memory runs out, protect ends these, and has the kernel take them first: to run them again costs only time. */
 export function mayEndForRoom(watched: WatchedProcess): boolean {
-  const { kind, tool, detached } = watched.reading;
-  return mayPause(watched) && isRepeatableKind(kind) && !detached && !isLongWork(tool);
+  return mayPause(watched) && isCheapToRedo(watched.reading) && !watched.reading.detached;
 }
 
 /** Gives each process its row in the table. */

@@ -23,8 +23,10 @@ export const expandTilde = (path: string, userHome = userFolder()): string =>
 export const expandTildes = (command: string[], userHome?: string): string[] =>
   command.map((word) => (word === '~' ? word : expandTilde(word, userHome)));
 
+export const DEFAULT_HOME_NAME = '.mac-pressure';
+
 export function findHome(env: NodeJS.ProcessEnv = process.env): Home {
-  return homeAt(resolve(env.MAC_PRESSURE_HOME || join(userFolder(env), '.mac-pressure')));
+  return homeAt(resolve(env.MAC_PRESSURE_HOME || join(userFolder(env), DEFAULT_HOME_NAME)));
 }
 
 /** Creates the folder, and any parent that is missing, for the user alone. */

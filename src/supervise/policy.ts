@@ -1,6 +1,6 @@
 // The supervisor's decisions, as pure functions.
 
-import { forHeavyWork } from '../core/conduct.ts';
+import { forHeavyWork } from '../core/heavy-work.ts';
 import { largest } from '../core/lists.ts';
 import { activeReasons, type Verdict } from '../core/verdict.ts';
 import type { Outage, UnitState } from './state.ts';

@@ -1,7 +1,7 @@
 // Words each raised alert as a reason for the light.
 import { type Alert, isRaised } from '../core/alert.ts';
 import type { Sample } from '../core/chart.ts';
-import { bearsOnHeavyWork } from '../core/conduct.ts';
+import { bearsOnHeavyWork } from '../core/heavy-work.ts';
 import { printable } from '../core/safe-text.ts';
 import { formatValue, SECOND_MS } from '../core/units.ts';
 import { LIGHT_SEVERITY, lightOfAlert, RESOURCES, type Reason, type Silences } from '../core/verdict.ts';

@@ -13,7 +13,7 @@ import { validate } from '../../store/yaml/validate.ts';
 import { commandOf } from './job-command.ts';
 import { agentKeys, commandSchema, type JobEntry, jobSchema } from './job-schema.ts';
 
-const MAX_JOBS = 10_000;
+const MOST_JOBS_IN_FILE = 10_000;
 const NAME_CHARS = 40;
 const JOB_SHAPE = shapeOf(jobSchema);
 
@@ -79,6 +79,7 @@ export async function readBatchFile(file: string, policy: Config['batch']): Prom
   if (!Array.isArray(list) || list.length === 0) {
     throw document.errorAt(path, 'no jobs; use a list with one "- COMMAND" line for each');
   }
-  if (list.length > MAX_JOBS) throw document.errorAt(path, `${list.length} jobs; use at most ${MAX_JOBS}`);
+  if (list.length > MOST_JOBS_IN_FILE)
+    throw document.errorAt(path, `${list.length} jobs; use at most ${MOST_JOBS_IN_FILE}`);
   return list.map((item, index) => readJob(document, item, [...path, index], policy));
 }

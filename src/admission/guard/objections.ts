@@ -1,5 +1,5 @@
 // Whether the machine can carry one more subagent. Pure.
-import { forHeavyWork } from '../../core/conduct.ts';
+import { forHeavyWork } from '../../core/heavy-work.ts';
 import { formatBytes, GiB, plural } from '../../core/units.ts';
 import { isRecovering } from '../../core/verdict.ts';
 import { type Conditions, describeLight, floorOn } from '../conditions.ts';

@@ -2,7 +2,7 @@
 // run out. `run`, `batch` and the brake all go by this. Pure.
 
 import type { Moment } from '../../brake/moment.ts';
-import { isThrashing } from '../../core/conduct.ts';
+import { isThrashing } from '../../core/heavy-work.ts';
 import { GiB, MiB, SECOND_MS } from '../../core/units.ts';
 import type { Config } from '../../store/config/schema.ts';
 import type { Conditions } from '../conditions.ts';

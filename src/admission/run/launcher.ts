@@ -19,7 +19,7 @@ import { startWatcher, whenEnded } from './watcher.ts';
 const ADMITTED = 'mac-pressure-admitted:';
 
 /** The exit code that sends the launcher to its `wait` step, after which it asks again. */
-const NO_ROOM_YET = 76;
+export const NO_ROOM_YET = 76;
 
 export async function answerLauncher(home: Home, policy: Config['run'], request: RunRequest): Promise<void> {
   const [pidText, step] = process.env.MAC_PRESSURE_LAUNCHER?.split(' ') ?? [];

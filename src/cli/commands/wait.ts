@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { REMIND_EVERY_MS } from '../../admission/run/wait-for-room.ts';
 import { waitForLight } from '../../admission/wait-for-light.ts';
-import { forHeavyWork } from '../../core/conduct.ts';
+import { forHeavyWork } from '../../core/heavy-work.ts';
 import { formatDuration, MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import { codeOfLight, type Light, type Verdict } from '../../core/verdict.ts';
 import { isAgentCaller } from '../../sessions/command-caller.ts';

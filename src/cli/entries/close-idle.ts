@@ -1,8 +1,8 @@
 // The entry of dist/close-idle.cjs, which the monitor starts for `protect.closeIdleAfter`. It acts for the person, so it
 // reads their choices and the light itself, and takes none from whoever starts it.
 import { existsSync } from 'node:fs';
-import { isMemoryFull } from '../../core/conduct.ts';
 import { EXIT } from '../../core/errors.ts';
+import { isMemoryFull } from '../../core/heavy-work.ts';
 import { closeIdlest } from '../../protect/idle/close-idlest.ts';
 import { createTeller } from '../../protect/tell.ts';
 import { realCloseContext } from '../../sessions/close/close-many.ts';

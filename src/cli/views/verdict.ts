@@ -1,5 +1,5 @@
 import { ENGINE_TITLES, mendText } from '../../core/alert.ts';
-import { forHeavyWork, mayResume, whatToSpare, whenItClears } from '../../core/conduct.ts';
+import { forHeavyWork, mayResume, whatToSpare, whenItClears } from '../../core/heavy-work.ts';
 import { firstFew } from '../../core/lists.ts';
 import { printable } from '../../core/safe-text.ts';
 import { formatClock, formatDuration } from '../../core/units.ts';

@@ -1,6 +1,6 @@
 // The last line of a warning: how to go on, in steps that this agent can take.
 
-import { forHeavyWork, mayResume, whatToSpare } from '../../core/conduct.ts';
+import { forHeavyWork, mayResume, whatToSpare } from '../../core/heavy-work.ts';
 import type { Conduct } from '../../core/session.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { type Means, mayWrap } from './means.ts';

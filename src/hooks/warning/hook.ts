@@ -2,8 +2,8 @@
 
 import { CLIENTS, clientTitle } from '../../clients/index.ts';
 import { weighCommand } from '../../clients/recognise.ts';
-import { forHeavyWork } from '../../core/conduct.ts';
 import { tryLook } from '../../core/errors.ts';
+import { forHeavyWork } from '../../core/heavy-work.ts';
 import type { Caller } from '../../core/session.ts';
 import { hasLivingOwner, isLit, isMemoryRed, isRecovering, type Verdict } from '../../core/verdict.ts';
 import { readProcess } from '../../process/identity.ts';

@@ -1,7 +1,7 @@
 // Whether a warning is news to a listener, which decides whether it is worth an interruption.
 
-import { forHeavyWork } from '../../core/conduct.ts';
 import { shortHash } from '../../core/hash.ts';
+import { forHeavyWork } from '../../core/heavy-work.ts';
 import type { Light, Verdict } from '../../core/verdict.ts';
 import { isRecovering, newsIn } from '../../core/verdict.ts';
 

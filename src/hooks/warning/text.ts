@@ -1,7 +1,7 @@
 // The words of a warning, within a budget of words.
 
 import { DOCTOR_COMMAND, mendText } from '../../core/alert.ts';
-import { whenItClears } from '../../core/conduct.ts';
+import { whenItClears } from '../../core/heavy-work.ts';
 import type { Caller } from '../../core/session.ts';
 import { formatClock } from '../../core/units.ts';
 import { adviceFor, isRecovering, lastLightText, type Verdict } from '../../core/verdict.ts';

@@ -1,6 +1,7 @@
 // Whether a shell's command line has more to do after one of its steps. If so, ending that step does not end the matter:
 // the shell would take its end for a failure or an empty result, and go on with the line.
 
+import { onlyAnswers } from '../../core/kinds.ts';
 import { COMMAND_LINE_LIMIT, fileName } from '../../process/launch.ts';
 import { findProgram, HARMLESS_PROGRAMS } from '../catalogue.ts';
 import { setOf } from '../options.ts';
@@ -18,15 +19,13 @@ const SETTINGS = /(^|\/)(bin\/activate|nvm\.sh)$|shell[-_]snapshots\//;
 export type Step = 'test' | 'search' | 'starter';
 type StepOf = (words: string[]) => Step | undefined;
 
-const isStep = (step?: Step): boolean => step === 'test' || step === 'search';
-
 /** Each command without its wrappers, and the commands of an `eval` or `sh -c` in its place. */
 function unwrapped(command: Command, stepOf: StepOf, depth = 0): Command[] {
   const words = withoutAssignments(command.words);
   if (words[0] === 'do' && depth < MAX_WRAPPERS)
     return [{ ...command, words: ['do'] }, ...unwrapped({ ...command, words: words.slice(1) }, stepOf, depth + 1)];
   const { wraps, runtime, starter } = findProgram(fileName(words[0] ?? '')) ?? {};
-  const inner = wraps && depth < MAX_WRAPPERS && !isStep(stepOf(words)) ? wraps(words.slice(1)) : [];
+  const inner = wraps && depth < MAX_WRAPPERS && !onlyAnswers(stepOf(words)) ? wraps(words.slice(1)) : [];
   if (typeof inner === 'string') {
     const commands = parseLine(inner).map((one) => ({ ...command, ...one, writes: one.writes || command.writes }));
     return commands.flatMap((one) => unwrapped(one, stepOf, depth + 1));
@@ -87,7 +86,7 @@ export function hasNextSteps(line: string, stepOf: StepOf): boolean {
   const first = step < 0 ? commands.findIndex((command) => !isHarmless(command)) : step;
   // A search that the line does not show, as inside a here-document, may be what fills the file.
   if (step < 0 && commands[first]?.writes) return true;
-  const onlyLooks = ({ words, writes }: Command): boolean => !writes && isStep(stepOf(words));
+  const onlyLooks = ({ words, writes }: Command): boolean => !writes && onlyAnswers(stepOf(words));
   // A later stage of the step's own pipeline would take a part of its input for the whole.
   const readers = step < 0 ? [] : commands.slice(step + 1).filter(({ words: [name] }) => name !== 'tee');
   return [...commandsAfter(commands, first), ...readers].some((command) => !isHarmless(command) && !onlyLooks(command));

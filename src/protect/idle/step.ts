@@ -2,8 +2,8 @@
 
 import { spawn } from 'node:child_process';
 import { elapsedMs } from '../../core/cadence.ts';
-import { isMemoryFull } from '../../core/conduct.ts';
 import { EXIT } from '../../core/errors.ts';
+import { isMemoryFull } from '../../core/heavy-work.ts';
 import { isIdleFor } from '../../core/session.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import type { Tick } from '../../history/recorder.ts';

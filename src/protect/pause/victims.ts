@@ -1,10 +1,11 @@
 // Which of a command's processes go when it is ended. Pure. Only what can be run again: the monitor can keep the rest
 // paused and call the person, while `run` was asked to stop its job, whatever that is.
 
+import { isRepeatableKind } from '../../core/kinds.ts';
 import { walkUp } from '../../process/tree.ts';
 import { isPassive } from '../../signals/disposable.ts';
 import { type WatchedProcess, withAncestors } from '../../signals/observation.ts';
-import { isRepeatableKind, mayEndForRoom } from '../../signals/who-may-end-what.ts';
+import { mayEndForRoom } from '../../signals/who-may-end-what.ts';
 import type { AgentCommand } from '../commands.ts';
 import { bytesOf } from '../commands.ts';
 

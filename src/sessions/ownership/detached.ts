@@ -3,6 +3,7 @@
 // seen of it. A job of `run` or `batch` has no monitor and no session, and goes by process/nohup.ts.
 
 import { isClientOutput } from '../../clients/index.ts';
+import { onlyAnswers } from '../../core/kinds.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import { hasOutputOffTerminal } from '../../process/nohup.ts';
 import { isNohupPossible } from '../../programs/hidden-nohup.ts';
@@ -61,7 +62,7 @@ export function mayHideNohup(tracked: TrackedProcess, parent: TrackedProcess | u
 
 /** While its session lives, a doubt must not keep an agent from ending its own test. */
 const isLeftInDoubt = ({ mayHideNohup, owner, role }: TrackedProcess): boolean =>
-  !!mayHideNohup && owner?.endedAt !== undefined && (role.kind === 'test' || role.kind === 'search');
+  !!mayHideNohup && owner?.endedAt !== undefined && onlyAnswers(role.kind);
 
 /**
  * A snapshot's `detached`. Besides how it was started, output that is kept in a file marks a job. Tests and shells often

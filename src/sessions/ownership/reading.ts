@@ -1,7 +1,7 @@
 // Turns what is known of a process into its row in a snapshot.
 import { couldBeClient } from '../../clients/recognise.ts';
 import type { ProcessKind, ProcessReading } from '../../core/snapshot.ts';
-import { runsTasks } from '../../programs/catalogue.ts';
+import { isTestTask } from '../../programs/catalogue.ts';
 import { isServerIfListening } from '../../programs/classify.ts';
 import { listeningPorts } from './activity.ts';
 import { seemsDetached } from './detached.ts';
@@ -38,8 +38,7 @@ function servesItsClient({ io, inputSource, isClientsOwn, owner, marks, program 
 }
 
 /** It counts as a test only because the task that started it is named as one. */
-const isScriptOfTask = ({ role, program }: TrackedProcess): boolean =>
-  role.kind === 'test' && runsTasks(role.tool) && program.kind === 'other';
+const isScriptOfTask = ({ role, program }: TrackedProcess): boolean => isTestTask(role) && program.kind === 'other';
 
 function kindOf(tracked: TrackedProcess, isOwned: boolean, ownUid: number): ProcessKind {
   const { process, role, program, io, isUnclaimed } = tracked;

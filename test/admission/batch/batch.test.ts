@@ -326,7 +326,7 @@ describe('the meter', () => {
   test('is a plain line every 30 s in a pipe', async () => {
     const [display, written] = recorded(plainDisplay);
     const view = await busyView();
-    for (const now of [5, 30_004]) display.show({ ...view, now });
+    for (const now of [5, 29_000]) display.show({ ...view, now });
     display.say('news');
     display.show({ ...view, now: 30_005, room: undefined });
     const counts = '1 done, 1 failed, 1 running, 2 pending';

@@ -25,7 +25,8 @@ async function engineOn(binary) {
   const changes = [];
   const options = { home, os: 'linux', rules: rulesOf(RAM_RULE), fleet: {}, onChange: () => changes.push(says()) };
   const engine = new PrivateNetdata(options, { binary: binary ?? program.binary });
-  onTestFinished(() => engine.stop());
+  // Stopping waits on the real clock for its processes.
+  onTestFinished(() => vi.useRealTimers() && engine.stop());
   const feed = (used) => engine.feed(sampleAt(Date.now(), { ram: { used } }), used > 85);
   const comesToSay = (wanted) => until(`${wanted}`, () => says() === wanted);
   return { engine, home, netdata, program, changes, says, feed, comesToSay };

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { lightHold } from '../../src/admission/gate.ts';
 import { decideSpawn } from '../../src/admission/guard/objections.ts';
 import { formatVerdict } from '../../src/cli/views/verdict.ts';
-import { forHeavyWork } from '../../src/core/conduct.ts';
+import { forHeavyWork } from '../../src/core/heavy-work.ts';
 import { ALL_MEANS } from '../../src/hooks/warning/means.ts';
 import { digestOf, isNews } from '../../src/hooks/warning/news.ts';
 import { warningText } from '../../src/hooks/warning/text.ts';
