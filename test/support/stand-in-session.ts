@@ -66,7 +66,9 @@ export async function startSession({
   async function ask(argv, { env: extra = {}, mcp = false, ...rest }) {
     const id = waiting.size;
     const answered = answer(id);
-    child.send({ id, argv, env: { ...marksOf(client, pid, sessionId, mcp), ...extra }, detached: !mcp, mcp, ...rest });
+    // As from a client's shell, `_` names the command, and not whatever started the tests.
+    const env = { _: argv[0], ...marksOf(client, pid, sessionId, mcp), ...extra };
+    child.send({ id, argv, env, detached: !mcp, mcp, ...rest });
     const { error, ...result } = await answered;
     if (error) throw new Error(error);
     return result;
