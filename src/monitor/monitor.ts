@@ -131,10 +131,15 @@ export class Monitor {
     }
   }
 
-  /** The verdict's refresh sets how long readings can wait. */
+  /**
+   * The verdict's refresh sets how long readings can wait. What counts as still fits only the shipped rules and bars,
+   * and the queue falls back on ticks to find a command's lease.
+   */
   private mayRest(): boolean {
+    const { home } = this.options;
     const now = Date.now();
-    return this.isSettled && this.publisher.isFresh(now) && !isWatched(this.options.home, now);
+    if (!this.isSettled || this.settings.hasOwnRules || !this.publisher.isFresh(now)) return false;
+    return !isWatched(home, now) && !existsSync(home.commandMarker);
   }
 
   private async reload(engine: Engine): Promise<void> {
@@ -196,6 +201,7 @@ export class Monitor {
     this.parts = undefined;
     protection?.close();
     this.loggedNotices = [];
+    for (const snapshot of pipeline.takeWaiting()) recorders.onQuietTick?.(snapshot);
     pipeline.save();
     if (isClean) recorders.close();
     source.close();

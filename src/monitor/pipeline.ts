@@ -104,6 +104,11 @@ export class Pipeline {
     return !this.urgent;
   }
 
+  /** The snapshots that `rest` took and no turn has seen. */
+  takeWaiting(): Snapshot[] {
+    return this.waiting.splice(0);
+  }
+
   /** Between ticks it measures nothing, and judges the last observation by the latest alerts and silences. */
   async turn(isTick: boolean, silences: Silences): Promise<Judgement> {
     const { source, engine, last } = this;
@@ -119,7 +124,7 @@ export class Pipeline {
     const fresh = isTick || !observation ? (this.urgent ?? (await this.read())) : undefined;
     this.urgent = undefined;
     // Trends need every snapshot. The engine needs only the last before a move, which must not be spread over the rest.
-    const waited = this.waiting.splice(0);
+    const waited = this.takeWaiting();
     for (const snapshot of waited) observation = observeKeeping(this.signals, snapshot, silences, observation);
     if (observation && waited.length > 0 && !(fresh && this.isCalm)) feed(observation);
     for (const snapshot of fresh ?? []) observation = observe(snapshot, observation);
