@@ -1,5 +1,4 @@
 import { Cadence } from '../core/cadence.ts';
-import type { Snapshot } from '../core/snapshot.ts';
 import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
 import { isLit, type Verdict } from '../core/verdict.ts';
 import { isUnbroken } from '../signals/readings.ts';
@@ -45,11 +44,6 @@ export class HistoryRecorder implements Recorder {
     }
     const isCalm = verdict.light === 'GREEN' && this.unsaved.length === 0;
     if (this.saves.take(at, SAVE_EVERY_MS[isCalm ? 'calm' : 'other']) || verdict.light !== before?.light) this.save();
-  }
-
-  onQuietTick({ at }: Snapshot): void {
-    this.countTimeUntil(at);
-    if (this.last) this.last.at = at;
   }
 
   close(): void {

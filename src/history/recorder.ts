@@ -14,8 +14,6 @@ export interface Tick {
 
 export interface Recorder {
   onTick(tick: Tick): void;
-  /** A tick of a calm machine that had no verdict of its own. It is told of late, before the next `onTick`. */
-  onQuietTick?(snapshot: Snapshot): void;
   /** For a clean stop. A monitor that ends without it is reported as dead. */
   close(): void;
 }

@@ -34,8 +34,6 @@ export interface Engine extends Omit<NetdataEngine, 'feed' | 'alerts'> {
   feed(sample: Sample): void;
   /** The latest that is known. */
   report(): EngineReport;
-  /** Whether samples of a machine that stands still can wait this long. Netdata needs each at its time. */
-  isSettled(seconds: number): boolean;
 }
 
 const FLEET_NOTICE = `This machine is not in the fleet, because streaming needs Netdata: ${GET_NETDATA}`;
@@ -77,7 +75,6 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
       netdata?.feed(sample, builtin.report().alerts.some(isRaised));
     },
     report: () => (netdata ? worseOf(builtin.report().alerts, netdata.alerts()) : builtin.report()),
-    isSettled: (seconds) => !netdata && builtin.isSettled(seconds),
     setRules: (next) => {
       builtin.setRules(next);
       netdata?.setRules(next);

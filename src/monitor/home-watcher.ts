@@ -49,7 +49,7 @@ export class HomeWatcher {
     // a dangling link appears. chokidar's own polling misses the last too, and any path with a backslash.
     // Node's `watchFile` would wake the monitor and a thread between ticks, for each file.
     const ruleFiles = tryList(rules).filter(isRuleFile);
-    const paths = [config, rules, protectOn, silences, ...ruleFiles.map((name) => join(rules, name))];
+    const paths = [config, rules, ...ruleFiles.map((name) => join(rules, name))];
     this.polled = paths.map((path) => ({ path, stamp: stampOf(path) }));
 
     const isWatched = (path: string): boolean =>

@@ -1,12 +1,10 @@
 // The monitor's loop. At every tick it measures the machine, judges it, publishes the verdict and records it. Between
-// ticks it judges the last measurement again whenever the settings, a switch or Netdata's answer change. While
-// the machine stands still, far from every bar, it still measures at every tick, but judges only to refresh the verdict.
+// ticks it judges the last measurement again whenever the settings, a switch or Netdata's answer change.
 
 import { existsSync } from 'node:fs';
 import { Alarm } from '../core/alarm.ts';
 import { START_COMMAND } from '../core/alert.ts';
 import { messageOf, UserError } from '../core/errors.ts';
-import { SECOND_MS } from '../core/units.ts';
 import type { Verdict } from '../core/verdict.ts';
 import type { Recorder } from '../history/recorder.ts';
 import { Protection } from '../protect/protection.ts';
@@ -14,14 +12,13 @@ import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
 import { offVerdict, unknownVerdict } from '../store/light/read-verdict.ts';
 import { readSilences } from '../store/light/silences.ts';
-import { isWatched } from '../store/light/status.ts';
 import { withoutRepeats } from '../store/log-file.ts';
 import { type Engine, type EngineOptions, startEngine } from './engines.ts';
 import { HomeWatcher } from './home-watcher.ts';
 import { MonitorLock } from './lock.ts';
 import type { Log } from './log.ts';
 import { Pipeline } from './pipeline.ts';
-import { Publisher, REFRESH_MS } from './publisher.ts';
+import { Publisher } from './publisher.ts';
 import { createRecorders } from './recorders.ts';
 import { Settings } from './settings.ts';
 import { liveSource, type SnapshotSource, TICK_MS } from './snapshot-source.ts';
@@ -52,8 +49,6 @@ export class Monitor {
   private readonly logFault: Log;
   private parts?: Parts;
   private tickDueMs = 0;
-  /** At the last turn no alert was about to be raised, and nothing was paused. */
-  private isSettled = false;
   private readonly alarm = new Alarm();
   private loggedNotices: string[] = [];
 
@@ -103,23 +98,13 @@ export class Monitor {
     const { home } = this.options;
     try {
       if (this.watcher.takeChange()) await this.reload(engine);
-      else if (isTick && this.mayRest() && (await pipeline.rest())) return;
-      this.isSettled = false;
-      const {
-        snapshots,
-        waited,
-        observation,
-        report,
-        verdict: judged,
-      } = await pipeline.turn(isTick, readSilences(home));
+      const { snapshots, observation, report, verdict: judged } = await pipeline.turn(isTick, readSilences(home));
       const state = { protect: protection?.status(), rulesStamp: this.settings.rulesStamp };
       const verdict = this.publisher.publish({ ...this.withNotices(judged, engine), ...state });
-      for (const snapshot of waited) recorders.onQuietTick?.(snapshot);
       for (const snapshot of snapshots) {
         protection?.onTick({ snapshot, observation, report, verdict });
         recorders.onTick({ snapshot, observation, report, verdict });
       }
-      this.isSettled = !verdict.protect?.paused.length && engine.isSettled((REFRESH_MS + TICK_MS) / SECOND_MS);
       pipeline.saveIfDue();
     } catch (error) {
       if (error instanceof UserError) throw error;
@@ -129,17 +114,6 @@ export class Monitor {
       // If the pipeline's state caused the fault, keeping it would make every later turn fail too.
       pipeline.reset();
     }
-  }
-
-  /**
-   * The verdict's refresh sets how long readings can wait. What counts as still fits only the shipped rules and bars,
-   * and the queue falls back on ticks to find a command's lease.
-   */
-  private mayRest(): boolean {
-    const { home } = this.options;
-    const now = Date.now();
-    if (!this.isSettled || this.settings.hasOwnRules || !this.publisher.isFresh(now)) return false;
-    return !isWatched(home, now) && !existsSync(home.commandMarker);
   }
 
   private async reload(engine: Engine): Promise<void> {
@@ -201,7 +175,6 @@ export class Monitor {
     this.parts = undefined;
     protection?.close();
     this.loggedNotices = [];
-    for (const snapshot of pipeline.takeWaiting()) recorders.onQuietTick?.(snapshot);
     pipeline.save();
     if (isClean) recorders.close();
     source.close();

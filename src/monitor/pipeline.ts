@@ -14,8 +14,7 @@ import { Signals } from '../signals/signals.ts';
 import { stateFile } from '../store/state-file.ts';
 import { Judge } from '../verdict/judge.ts';
 import type { Engine } from './engines.ts';
-import type { SnapshotSource, Snapshots } from './snapshot-source.ts';
-import { Stillness } from './stillness.ts';
+import type { SnapshotSource } from './snapshot-source.ts';
 
 const SAVE_EVERY_MS = MINUTE_MS;
 
@@ -25,8 +24,6 @@ const savedState = stateFile(z.object({ signals: z.unknown(), judge: z.unknown()
 interface Judgement extends Omit<Tick, 'snapshot'> {
   /** Those that this turn took. */
   snapshots: Snapshot[];
-  /** Earlier ones, which `rest` took and this turn has charted. */
-  waited: Snapshot[];
 }
 
 /** Also from RED to YELLOW, since the culprit may then be another. */
@@ -71,12 +68,6 @@ export class Pipeline {
   private last: Judgement | undefined;
   private keptBefore = '[]';
   private readonly saves = new Cadence(performance.now());
-  private readonly stillness = new Stillness();
-  /** The machine stands still, and the last verdict had nothing to tell of. */
-  private isCalm = false;
-  /** Read by `rest`: those that could wait, and those that could not. */
-  private waiting: Snapshot[] = [];
-  private urgent?: Snapshots;
   /** A bar that a chart or a finder needs has a feeder of its name. */
   private readonly barOf = (bar: string): number | undefined =>
     this.engine.report().alerts.find(({ name }) => name === ALERT_PREFIX + bar.replace('.', '_'))?.value ?? undefined;
@@ -92,23 +83,6 @@ export class Pipeline {
     this.judge = new Judge(saved?.judge);
   }
 
-  /**
-   * Takes a tick's readings, and returns true if they can wait for a later turn. If not, call `turn`. Code that runs
-   * once in two seconds finds the processor's caches cold, so several snapshots cost less together.
-   */
-  async rest(): Promise<boolean> {
-    if (!this.isCalm) return false;
-    const snapshots = await this.read();
-    if (this.isCalm && snapshots.every(({ processes }) => processes === undefined)) this.waiting.push(...snapshots);
-    else this.urgent = snapshots;
-    return !this.urgent;
-  }
-
-  /** The snapshots that `rest` took and no turn has seen. */
-  takeWaiting(): Snapshot[] {
-    return this.waiting.splice(0);
-  }
-
   /** Between ticks it measures nothing, and judges the last observation by the latest alerts and silences. */
   async turn(isTick: boolean, silences: Silences): Promise<Judgement> {
     const { source, engine, last } = this;
@@ -120,16 +94,13 @@ export class Pipeline {
     };
 
     let observation = last?.observation;
-    const feed = ({ sample }: Observation): void => engine.feed(withLight(sample, last?.verdict.light ?? 'UNKNOWN'));
-    const fresh = isTick || !observation ? (this.urgent ?? (await this.read())) : undefined;
-    this.urgent = undefined;
-    // Trends need every snapshot. The engine needs only the last before a move, which must not be spread over the rest.
-    const waited = this.takeWaiting();
-    for (const snapshot of waited) observation = observeKeeping(this.signals, snapshot, silences, observation);
-    if (observation && waited.length > 0 && !(fresh && this.isCalm)) feed(observation);
-    for (const snapshot of fresh ?? []) observation = observe(snapshot, observation);
-    if (!observation) throw new Error('the source gave no snapshot');
-    if (fresh) feed(observation);
+    if (isTick || !observation) {
+      const blamed = last?.verdict.culprits.flatMap(({ volume, file }) => (volume && !file ? volume : []));
+      const [first, ...later] = await source.read(isLit, blamed ?? []);
+      observation = observe(first, observation);
+      for (const snapshot of later) observation = observe(snapshot, observation);
+      engine.feed(withLight(observation.sample, last?.verdict.light ?? 'UNKNOWN'));
+    }
     const report = engine.report();
     const hasFullScan = isLit && snapshots.some(({ processes }) => processes);
     if (source.scan && this.isTableStale(report, silences) && !hasFullScan) {
@@ -140,8 +111,7 @@ export class Pipeline {
       source: source.kind,
       silences: { snoozed: silences.snoozed, kept: stillKept(silences.kept, observation.readings.processes) },
     });
-    this.isCalm &&= verdict.light === 'GREEN' && !verdict.silenced && !verdict.leftovers?.length;
-    this.last = { snapshots, waited, observation, report, verdict };
+    this.last = { snapshots, observation, report, verdict };
     return this.last;
   }
 
@@ -149,8 +119,6 @@ export class Pipeline {
   reset(): void {
     this.signals = new Signals(undefined, this.barOf);
     this.judge = new Judge();
-    this.isCalm = false;
-    this.urgent = undefined;
   }
 
   saveIfDue(): void {
@@ -160,14 +128,6 @@ export class Pipeline {
   save(): void {
     this.saves.mark(performance.now());
     if (this.statePath) savedState.tryWrite(this.statePath, { signals: this.signals.save(), judge: this.judge.save() });
-  }
-
-  private async read(): Promise<Snapshots> {
-    const verdict = this.last?.verdict;
-    const blamed = verdict?.culprits.flatMap(({ volume, file }) => (volume && !file ? volume : []));
-    const snapshots = await this.source.read(Boolean(verdict?.reasons.length), blamed ?? []);
-    this.isCalm = this.source.kind === 'live' && this.stillness.see(snapshots[0]);
-    return snapshots;
   }
 
   /** The first lit verdict must name its culprit, and a culprit must go from it as soon as it is ended or kept. */

@@ -15,7 +15,7 @@ import { PublishedFile } from './published-file.ts';
 import { UnknownOnDeath } from './unknown-on-death.ts';
 
 /** Every fourth tick, which leaves a late tick room within the promised 10 s. */
-export const REFRESH_MS = 7000;
+const REFRESH_MS = 7000;
 const VERDICT_SPARE_BYTES = 256 * KiB;
 const LIGHT_SPARE_BYTES = 128;
 const KILLED: Fault = { cause: 'the monitor was killed', mend: START_COMMAND };
@@ -93,16 +93,9 @@ export class Publisher {
       this.writeIfDue(verdict);
       this.logFailure(undefined);
     } catch (error) {
-      this.written = undefined;
       this.logFailure(`The verdict cannot be written (${causeOf(error)}), so it will go UNKNOWN.`);
     }
     return verdict;
-  }
-
-  /** Whether what is published will do for another tick, if nothing changes. */
-  isFresh(now: number): boolean {
-    const { written } = this;
-    return !!written && now >= written.at && now < written.at + REFRESH_MS && existsSync(this.home.verdict);
   }
 
   /** With a fault, the light turns UNKNOWN now and not when it expires. */
@@ -116,12 +109,13 @@ export class Publisher {
     const { home, change, written } = this;
     const { at } = verdict;
     const detail = detailOf(verdict);
+    const isThere = existsSync(home.verdict);
     const isSame = written?.change === change && written.detail === detail;
-    if (isSame && this.isFresh(at)) return;
+    if (isThere && isSame && at >= written.at && at < written.at + REFRESH_MS) return;
 
     const ifKilled = { ...unknownAfter(verdict, KILLED, at), change: change + 1, hostname: verdict.hostname };
     this.unknownOnDeath.arm(lightLineOf(ifKilled), JSON.stringify(ifKilled));
-    if (!existsSync(home.verdict)) {
+    if (!isThere) {
       makePrivateFolder(home.published);
       chmodSync(home.published, 0o755);
     }

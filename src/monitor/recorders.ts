@@ -34,7 +34,6 @@ export function createRecorders(home: Home, source: Verdict['source'], getConfig
   };
   return {
     onTick: (tick) => tryEach((recorder) => recorder.onTick(tick)),
-    onQuietTick: (snapshot) => tryEach((recorder) => recorder.onQuietTick?.(snapshot)),
     close() {
       tryEach((recorder) => recorder.close());
       recorders = {};

@@ -34,8 +34,6 @@ const differ = (a: unknown, b: unknown): boolean => JSON.stringify(a) !== JSON.s
 export class Settings {
   rules: Rule[];
   rulesStamp: string;
-  /** The rules or bars in force may differ from the shipped ones. */
-  hasOwnRules = true;
   config: Config = defaultConfig();
   private ruleNotices: string[] = [];
   private configNotices: string[] = [];
@@ -54,7 +52,6 @@ export class Settings {
       const rules = loadOverShipped(this.home.rules);
       if (differ(rules, before)) this.rules = rules;
       this.rulesStamp = stampOf(rules);
-      this.hasOwnRules = tryList(this.home.rules).some(isRuleFile);
       this.ruleNotices = [];
       keepLastGoodRules(this.home);
     } catch (error) {

@@ -7,14 +7,12 @@ export const TICK_MS = 2000;
 
 export const thisOs = (): Os => (process.platform === 'darwin' ? 'darwin' : 'linux');
 
-export type Snapshots = [Snapshot, ...Snapshot[]];
-
 /** Where the loop's snapshots come from: the machine, or a trace. */
 export interface SnapshotSource {
   kind: Verdict['source'];
   os: Os;
   /** Oldest first. `isLit` makes the costly readings worth taking, and `blamed` are the volumes to search. */
-  read(isLit: boolean, blamed?: string[]): Promise<Snapshots>;
+  read(isLit: boolean, blamed?: string[]): Promise<[Snapshot, ...Snapshot[]]>;
   /** The process table and the other slow sections, now. A trace cannot be asked. */
   scan?(): Promise<Snapshot>;
   /** The process table alone, which is quicker. */

@@ -1,5 +1,5 @@
 import { type Alert, keyOfAlert } from '../core/alert.ts';
-import { Cadence, elapsedMs } from '../core/cadence.ts';
+import { Cadence, elapsedMs, oncePer } from '../core/cadence.ts';
 import type { Sample } from '../core/chart.ts';
 import { groupBy } from '../core/lists.ts';
 import { safeName } from '../core/safe-text.ts';
@@ -19,8 +19,8 @@ import {
 } from '../store/light/status.ts';
 
 const MAX_BRANCHES = 8;
-/** With nobody watching. Readers drop a status after 30 s, and a calm monitor may come to it three ticks late. */
-const CALM_EVERY_MS = 22_000;
+/** With nobody watching. Readers drop a status after 30 s. */
+const CALM_EVERY_MS = 24_000;
 
 const rounded = (value: Measure): number | null => (typeof value === 'number' ? Math.round(value * 100) / 100 : null);
 
@@ -72,6 +72,7 @@ function statusOf(tick: Tick, past: Step[]): Status {
 
 /** Keeps the status file fresh. While `watch` runs, it writes at every tick, with the last minutes' values. */
 export class StatusRecorder implements Recorder {
+  private readonly isStepDue = oncePer(SERIES_STEP_MS);
   private readonly writes = new Cadence();
   private past: Step[] = [];
   private lastAt = 0;
@@ -82,11 +83,9 @@ export class StatusRecorder implements Recorder {
     const { at } = tick.snapshot;
     // Values from before the machine slept would be drawn as those of the last few minutes.
     if (elapsedMs(this.lastAt, at) > SERIES_STEP_MS * SERIES_POINTS) this.past = [];
-    // By the clock, so that the steps keep their pace when ticks are left out.
-    const isNewStep = Math.floor(at / SERIES_STEP_MS) !== Math.floor(this.lastAt / SERIES_STEP_MS);
     this.lastAt = at;
     const { past } = this;
-    if (isNewStep) this.past = [...past, stepOf(tick)].slice(1 - SERIES_POINTS);
+    if (this.isStepDue(at)) this.past = [...past, stepOf(tick)].slice(1 - SERIES_POINTS);
     const hasWatcher = isWatched(this.home, at);
     const everyMs = tick.verdict.light === 'GREEN' ? CALM_EVERY_MS : SERIES_STEP_MS;
     if (this.writes.take(at, hasWatcher ? 0 : everyMs)) writeStatus(this.home, statusOf(tick, hasWatcher ? past : []));

@@ -65,10 +65,10 @@ test('replay judges an exported episode as the monitor did', async () => {
   expect(litOf(replayed)).toEqual(litOf(verdicts));
 });
 
-test('on GREEN the status is written every 22 s, and at every tick only while someone watches', async () => {
+test('on GREEN the status is written every 24 s, and at every tick only while someone watches', async () => {
   const { home, machine, play } = monitor();
   machine.startTests();
-  const stepAt = await play(17 * 22_000 + 2000);
+  const stepAt = await play(6 * MINUTE_MS + 2000);
   const status = readStatus(home, await play(2000));
   expect(status.at).toBe(stepAt);
   expect(status.charts['mac_pressure.ram'].used).toEqual([36.65]);
@@ -83,8 +83,8 @@ test('on GREEN the status is written every 22 s, and at every tick only while so
   expect(readStatus(home, watchedAt).charts['mac_pressure.ram'].used).toEqual(Array(30).fill(36.65));
   const laterAt = await play(8000);
   expect(readStatus(home, laterAt).at).toBe(laterAt - 4000);
-  expect(readStatus(home, await play(16_000)).at).toBe(laterAt - 4000);
-  expect(readStatus(home, await play(2000)).at).toBe(laterAt + 18_000);
+  expect(readStatus(home, await play(18_000)).at).toBe(laterAt - 4000);
+  expect(readStatus(home, await play(2000)).at).toBe(laterAt + 20_000);
   expect(readStatus(home, laterAt + MINUTE_MS)).toBeUndefined();
 });
 

@@ -65,18 +65,14 @@ export class TraceRecorder implements Recorder {
   onTick({ snapshot, verdict: { reasons } }: Tick): void {
     const { at } = snapshot;
     const isRise = hasRisen(reasons, this.reasons);
-    this.onQuietTick(snapshot);
+    if (this.isSegmentOver(at)) this.beginSegment(at);
+    this.add(snapshot);
     this.reasons = reasons;
     if (reasons.length > 0) this.litAt = at;
     if (isRise) this.keepLead(at);
     // While lit, the machine may go down at any moment, and its last seconds are the ones that explain it.
     const isUrgent = isRise || (reasons.length > 0 && this.isLitFlushDue(at));
     if (this.isFlushDue(at) || isUrgent || this.pending.length > MAX_PENDING_CHARACTERS) this.flush();
-  }
-
-  onQuietTick(snapshot: Snapshot): void {
-    if (this.isSegmentOver(snapshot.at)) this.beginSegment(snapshot.at);
-    this.add(snapshot);
   }
 
   close(): void {

@@ -81,11 +81,6 @@ export class BuiltinEngine {
     return this.reported;
   }
 
-  /** Nothing is raised or near a bar, so on a machine that stands still the next samples can wait this long. */
-  isSettled(seconds: number): boolean {
-    return this.inOrder.every((alert) => alert.isSettled(this.now, seconds));
-  }
-
   private evaluate(): void {
     this.reported = undefined;
     const due = this.inOrder.filter((alert) => alert.calculateIfDue(this.now));

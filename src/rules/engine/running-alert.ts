@@ -1,10 +1,10 @@
-import { type Alert, type AlertStatus, isRaised } from '../../core/alert.ts';
+import type { Alert, AlertStatus } from '../../core/alert.ts';
 import { shortHash } from '../../core/hash.ts';
 import { STATUS_VALUES } from '../parser/expression.ts';
 import { formatRule } from '../parser/format.ts';
 import { alertKey, alertOf, type BoundRule, reachSeconds } from '../parser/rule.ts';
 import { Cell } from './cell.ts';
-import { compile, type Evaluate, type Near } from './compile.ts';
+import { compile, type Evaluate } from './compile.ts';
 import { Window } from './window.ts';
 
 /** The sum is NaN only while no window has a value. */
@@ -25,7 +25,6 @@ export class RunningAlert {
   readonly cell: Cell;
   isStale = true;
   private isToBeJudged = false;
-  private readonly near: Near = { count: 0 };
   private lookedUp = Number.NaN;
   private currentStatus: AlertStatus = 'UNINITIALIZED';
   private readonly statusCell = new Cell(STATUS_VALUES.UNINITIALIZED);
@@ -63,8 +62,8 @@ export class RunningAlert {
         input: own(name),
       })) ?? [];
     this.calc = calc && compile(calc, read);
-    this.warn = warn && compile(warn, read, this.near);
-    this.crit = crit && compile(crit, read, this.near);
+    this.warn = warn && compile(warn, read);
+    this.crit = crit && compile(crit, read);
     if (previous?.key === this.key) {
       this.status = previous.status;
       this.cell.value = previous.cell.value;
@@ -103,21 +102,12 @@ export class RunningAlert {
   /** Call it when all that are due have been calculated. */
   judge(): void {
     if (!this.isToBeJudged && !this.isStale) return;
-    this.near.count = 0;
     const warn = this.warn?.();
     const crit = this.crit?.();
     if (crit && Number.isFinite(crit)) this.status = 'CRITICAL';
     else if (warn && Number.isFinite(warn)) this.status = 'WARNING';
     else this.status = warn === 0 || crit === 0 ? 'CLEAR' : 'UNDEFINED';
     this.isToBeJudged = false;
-  }
-
-  /** It is not raised, and would not be within `seconds` while what it reads stands still. */
-  isSettled(now: number, seconds: number): boolean {
-    if (this.near.count > 0 || isRaised(this)) return false;
-    const warmsUpIn = (this.recordedSince ?? Number.NaN) + this.reachSeconds - now;
-    if (warmsUpIn > 0 && warmsUpIn <= seconds) return false;
-    return !this.windows.some(({ window, input }) => window.mayLeapTo(input.value));
   }
 
   /** The same object until it is judged again. */

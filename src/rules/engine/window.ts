@@ -1,5 +1,4 @@
 import type { Lookup } from '../parser/rule.ts';
-import { NEAR_SHARE } from './compile.ts';
 
 /** A value that held for the seconds after `from`, up to and including `to`. */
 interface Span {
@@ -43,11 +42,6 @@ export class Window {
     if (!first) return Number.NaN;
     if (this.lookup.method === 'sum') return this.scaledSum / VALUE_SCALE;
     return this.lookup.method === 'average' ? this.scaledSum / this.seconds / VALUE_SCALE : first.value;
-  }
-
-  /** A `min` that is well below the present value leaps when its oldest span leaves, where an average creeps. */
-  mayLeapTo(value: number): boolean {
-    return this.lookup.method === 'min' && Math.abs(this.result()) < (1 - NEAR_SHARE) * Math.abs(value);
   }
 
   private enter(from: number, to: number, value: number): void {
