@@ -35,6 +35,8 @@ export interface SessionState {
   transcript?: string;
   /** Where nothing ties a transcript to the process: all that may be its own. */
   possibleTranscripts?: string[];
+  /** Its other conversations and subagents, where the process holds their transcripts open. */
+  sideTranscripts?: string[];
   status?: 'busy' | 'idle' | 'waiting';
   /** Left out when nothing tells, since a guess could get a working session closed. */
   lastActiveAt?: number;
@@ -44,7 +46,13 @@ export interface SessionState {
 /** For a client whose sessions share one server, a host, which holds their transcripts and runs their commands. */
 export interface ClientHost {
   /** What the start of a transcript says of its conversation. */
-  readHeader(transcript: string): { isIn(cwd: string | undefined): boolean; isSubagent: boolean };
+  readHeader(transcript: string): {
+    isIn(cwd: string | undefined): boolean;
+    beganBefore(at: number): boolean;
+    isSubagent: boolean;
+  };
+  /** The folder that a terminal's arguments tell it to work in, as typed. Its process stays where it was started. */
+  folderIn(words: string[]): string | undefined;
   /** A shell line that stops this host. `undefined` where there is none, as for one that an app or an editor runs. */
   stopCommand(pid: number, place: ClientPlace): string | undefined;
   /** When the host ends a conversation's commands, once its terminal has left. Ends a sentence. */

@@ -1,14 +1,18 @@
 // Some clients' terminal sessions share one server, a host, which holds their transcripts and runs their commands.
 // Nothing ties a terminal to its conversation there, so this goes by the working folder.
+import { resolve } from 'node:path';
 import { CLIENTS, placeOf } from '../clients/index.ts';
+import { readInvocation } from '../clients/invocation.ts';
 import { newestFirst } from '../clients/transcripts.ts';
+import { tryLook } from '../core/errors.ts';
 import { isClientsServer } from '../core/kinds.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import { ProcessTree } from '../process/tree.ts';
+import { tryStat } from '../store/files.ts';
 import type { Scan } from './one-off-scan.ts';
 import type { OpenSession } from './open-session.ts';
 import { threadOfTranscript } from './ownership/marks.ts';
-import type { ScannedSession } from './scanned-session.ts';
+import { projectName, type ScannedSession } from './scanned-session.ts';
 
 /** All that the host has started, but for its MCP servers. */
 const commandsOf = (host: ScannedSession, { processes }: Scan): ProcessReading[] =>
@@ -30,6 +34,18 @@ export function stopCommandOf(host: ScannedSession, scan: Scan): string | undefi
   return isInUse ? undefined : CLIENTS[host.client].sessions.host?.stopCommand(host.pid, place);
 }
 
+const readWords = ({ pid, client }: ScannedSession): string[] =>
+  tryLook(() => readInvocation(pid, CLIENTS[client].command).words) ?? [];
+
+/** Moves a terminal to the folder that it was told to work in. That is unknown if it cannot be found. */
+export function inToldFolder(session: ScannedSession, wordsOf = readWords): ScannedSession {
+  const { host } = CLIENTS[session.client].sessions;
+  const told = session.isHost || session.transcript ? undefined : host?.folderIn(wordsOf(session));
+  if (!told || !session.cwd) return session;
+  const cwd = resolve(session.cwd, told);
+  return tryStat(cwd)?.isDirectory() ? { ...session, cwd, project: projectName(cwd) } : { ...session, cwd: undefined };
+}
+
 /** Adds what the hosts hold and run for a session that has no transcript of its own. */
 export function withHostedThread(session: OpenSession, sessions: OpenSession[], scan: Scan): OpenSession {
   const { client, cwd, process } = session;
@@ -42,14 +58,16 @@ export function withHostedThread(session: OpenSession, sessions: OpenSession[], 
   const headers = new Map(all.map((path) => [path, support.host?.readHeader(path)]));
   const isOf = (one: OpenSession, path: string): boolean => !!headers.get(path)?.isIn(one.cwd);
 
-  const surplusAt = (one: OpenSession): number =>
-    all.filter((path) => isOf(one, path) && !headers.get(path)?.isSubagent).length -
-    terminals.filter((other) => other.cwd === one.cwd).length;
-  const isExplained = (path: string): boolean => terminals.some((one) => isOf(one, path) && surplusAt(one) <= 0);
+  // One that has no more conversations in its folder than terminals is taken to hold those that began in its time.
+  const holds = (one: OpenSession, path: string): boolean =>
+    isOf(one, path) &&
+    !headers.get(path)?.beganBefore(one.process.startedAt) &&
+    all.filter((other) => isOf(one, other) && !headers.get(other)?.isSubagent).length <=
+      terminals.filter((other) => other.cwd === one.cwd).length;
 
-  // It answers for the conversations of its folder. If these are fewer than the terminals there, one of them works in
-  // another folder, so it also answers for any that no other terminal explains.
-  const transcripts = all.filter((path) => isOf(session, path) || (surplusAt(session) < 0 && !isExplained(path)));
+  // A terminal can switch to a conversation of any folder, so it answers for all that no terminal elsewhere holds.
+  const elsewhere = cwd ? terminals.filter((one) => one.cwd !== cwd) : [];
+  const transcripts = all.filter((path) => !elsewhere.some((one) => holds(one, path)));
   const theirs = all.filter((path) => !transcripts.includes(path)).map((path) => threadOfTranscript(client, path));
   const commands = hosts
     .flatMap((host) => attachedCommandsOf(host, scan))

@@ -4,7 +4,7 @@ import { ownUid } from '../process/facts.ts';
 import { memoryOf } from '../process/tree.ts';
 import type { Home } from '../store/home.ts';
 import { readStatus } from '../store/light/status.ts';
-import { stopCommandOf, withHostedThread } from './hosts.ts';
+import { inToldFolder, stopCommandOf, withHostedThread } from './hosts.ts';
 import { type Scan, type ScanOptions, scanOrRefuse } from './one-off-scan.ts';
 import type { OpenSession } from './open-session.ts';
 
@@ -33,7 +33,7 @@ export async function listSessions(home: Home, options?: ScanOptions): Promise<L
     if (!root || root.uid !== ownUid()) return [];
     const tree = scan.treeOf(root);
     return {
-      ...session,
+      ...inToldFolder(session),
       process: root,
       tree,
       memoryBytes: memoryOf(tree.whole),

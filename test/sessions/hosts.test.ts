@@ -1,15 +1,18 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { tokenOf } from '../../src/core/session.ts';
-import { stopCommandOf, withHostedThread } from '../../src/sessions/hosts.ts';
+import { inToldFolder, stopCommandOf, withHostedThread } from '../../src/sessions/hosts.ts';
 import { writeAtomically } from '../../src/store/files.ts';
 import { tempFolder } from '../support/sandbox.ts';
-import { LINES, writeTranscript } from '../support/transcripts.ts';
-import { processWith, scanWith, sessionWith } from './builders.ts';
+import { writeTranscript } from '../support/transcripts.ts';
+import { NOW, processWith, scanWith, sessionWith } from './builders.ts';
 
 const idOf = (digit) => `${digit.repeat(8)}-0000-0000-0000-000000000000`;
-const threadIn = (cwd, digit) =>
-  writeTranscript([LINES.codex.line('session_meta', { cwd })], join(tempFolder(), `rollout-${idOf(digit)}.jsonl`));
+const threadIn = (cwd, digit, beganAt = NOW) =>
+  writeTranscript(
+    [{ timestamp: new Date(beganAt).toISOString(), type: 'session_meta', payload: { cwd } }],
+    join(tempFolder(), `rollout-${idOf(digit)}.jsonl`),
+  );
 const commandOf = (pid, digit) => processWith(pid, 20, 'other', { owner: 20, thread: tokenOf(idOf(digit)) });
 
 test('the stop command is for the managed server of that Codex home, while nothing uses it', () => {
@@ -38,7 +41,7 @@ test("a session answers for its folder's threads, and in doubt for more", () => 
   expect(completed.map(({ served }) => served.commands.map(({ pid }) => pid))).toEqual([
     [21, 23],
     [21, 23],
-    [22],
+    [22, 23],
     [23],
   ]);
   expect(completed.map(({ sessionId }) => sessionId)).toEqual([undefined, undefined, idOf('2'), undefined]);
@@ -51,4 +54,27 @@ test("a terminal that works in another terminal's folder answers for the threads
   });
   const sessions = ['/shop', '/shop', '/blog'].map((cwd, n) => sessionWith(10 + n, { client: 'codex', cwd }));
   expect(withHostedThread(sessions[1], sessions, machine).served.commands).toMatchObject([{ pid: 23 }]);
+});
+
+test.for([
+  ['began there since that terminal did', NOW, '/shop', []],
+  ['is older than that terminal, so either may have resumed it', 1, '/shop', [22]],
+  ["began there, while this terminal's folder is unknown", NOW, undefined, [22]],
+])("a thread in another terminal's folder that %s", ([, beganAt, cwd, pids]) => {
+  const hostedTranscripts = [threadIn('/shop', '1'), threadIn('/blog', '2', beganAt)];
+  const machine = scanWith([commandOf(22, '2')], {
+    details: [{ pid: 20, client: 'codex', isHost: true, hostedTranscripts }],
+  });
+  const sessions = [cwd, '/blog'].map((cwd, n) => sessionWith(10 + n, { client: 'codex', cwd }));
+  expect(withHostedThread(sessions[0], sessions, machine).served.commands.map(({ pid }) => pid)).toEqual(pids);
+});
+
+test('a terminal works in the folder that -C or --cd names', () => {
+  const root = tempFolder();
+  const [shop, blog] = [join(root, 'shop'), join(root, 'blog')];
+  writeAtomically(join(blog, 'README'), '');
+  const folderOf = (line) => inToldFolder({ pid: 10, client: 'codex', cwd: shop }, () => line.split(' ')).cwd;
+  const lines = ['-C ../blog', '-C../blog/', `--cd=${blog}`, 'resume --last --cd ../blog go'];
+  expect(lines.map(folderOf)).toEqual(lines.map(() => blog));
+  expect(['-c a=b go', '-C ../gone'].map(folderOf)).toEqual([shop, undefined]);
 });

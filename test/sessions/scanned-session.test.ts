@@ -71,6 +71,15 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     expect(await detailsOf(machine)).toMatchObject([{ sessionId, transcript }]);
   });
 
+  test("of Codex's open transcripts, its own is the last written that is no subagent's", async () => {
+    const machine = probing(standIn);
+    const [cleared, current, subagent] = ['cli', 'cli', { subagent: {} }].map((source, n) =>
+      writeAt(join(machine.userHome, `.codex/sessions/1/rollout-${n}.jsonl`), machine.now() + 1000 * n, { source }),
+    );
+    machine.start(1, ['/x/codex'], { files: [cleared, current, subagent].map((path) => ({ path })) });
+    expect(await detailsOf(machine)).toMatchObject([{ transcript: current, sideTranscripts: [cleared, subagent] }]);
+  });
+
   test("Gemini's transcript is named only while no other session shares its folder", async () => {
     const machine = probing(standIn);
     const gemini = () => machine.start(1, ['node', '/usr/local/bin/gemini'], { cwd: '/work/shop' });

@@ -9,6 +9,8 @@ import { transcripts } from './transcripts.ts';
 
 const daemonFile = z.lazy(() => z.object({ pid: z.number() }));
 
+const FOLDER_OPTION = /^(-C=?|--cd(=|$))/;
+
 /** The app server. That of the terminal sessions is the child of whichever started first, and must not end with it. */
 const host: ClientHost = {
   readHeader(transcript) {
@@ -16,9 +18,14 @@ const host: ClientHost = {
     const header = tryReadStart(transcript, 16 * KiB) ?? '';
     return {
       isIn: (cwd) => header.includes(`"cwd":${JSON.stringify(cwd)}`),
+      beganBefore: (at) => Date.parse(/"timestamp":"([^"]+)"/.exec(header)?.[1] ?? '') < at,
       // A front end's source is a word, and a subagent's is an object that names its parent.
       isSubagent: header.includes('"source":{'),
     };
+  },
+  folderIn(words) {
+    const place = words.findIndex((word) => FOLDER_OPTION.test(word));
+    return words[place] && (words[place].replace(FOLDER_OPTION, '') || words[place + 1]);
   },
   stopCommand(pid, { folder }) {
     const isManaged = readJson(join(folder, 'app-server-daemon', 'daemon.pid'), daemonFile)?.pid === pid;
@@ -29,10 +36,13 @@ const host: ClientHost = {
 
 export const sessions: ClientSessions = {
   read({ cwd, openTranscripts }) {
-    // Names begin with the time, and subagents start after the main thread.
-    const [transcript] = openTranscripts;
+    // A conversation stays open after `/new` or `/resume`, and may work on.
+    const written = newestFirst(openTranscripts);
+    const main = written.length > 1 ? written.find(({ path }) => !host.readHeader(path).isSubagent) : undefined;
+    const transcript = main?.path ?? openTranscripts[0];
+    const sideTranscripts = openTranscripts.filter((path) => path !== transcript);
     const sessionId = transcript && transcripts.sessionIdOf(transcript);
-    return { cwd, transcript, sessionId, lastActiveAt: newestFirst(openTranscripts)[0]?.modifiedAt };
+    return { cwd, transcript, sideTranscripts, sessionId, lastActiveAt: written[0]?.modifiedAt };
   },
   openTranscriptPattern: /\/sessions\/.*\/rollout-[^/]*\.jsonl$/,
   isSpareClaimed: undefined,

@@ -20,11 +20,12 @@ const SETTLE_MS = MINUTE_MS;
 /** A subagent whose turn is open, and that has written nothing for this long, was stopped. */
 const SUBAGENT_SILENCE_MS = 30 * MINUTE_MS;
 
-export function hasSubagentAtWork({ client, transcript }: OpenSession, now: number): boolean {
+export function hasSubagentAtWork({ client, transcript, sideTranscripts = [] }: OpenSession, now: number): boolean {
   const paths = (transcript && CLIENTS[client].transcripts?.subagentsOf?.(transcript)) || [];
-  return newestFirst(paths).some(
+  return newestFirst([...paths, ...sideTranscripts]).some(
     ({ path, modifiedAt }) =>
-      now - modifiedAt < SETTLE_MS || (now - modifiedAt < SUBAGENT_SILENCE_MS && isMidTurn(client, path)),
+      (now - modifiedAt < SETTLE_MS && paths.includes(path)) ||
+      (now - modifiedAt < SUBAGENT_SILENCE_MS && isMidTurn(client, path)),
   );
 }
 
@@ -40,10 +41,11 @@ export function turnOf(session: OpenSession, now: number): OpenSession['status']
 
 /** In doubt it is. Silence does not end a turn: it may wait for a slow tool, a rate limit or the person's answer. */
 function isInTurn(session: OpenSession, now: number): boolean | undefined {
-  const { status, client, process, transcript, possibleTranscripts = [], lastActiveAt, served } = session;
+  const { status, client, process, transcript, possibleTranscripts, sideTranscripts, lastActiveAt, served } = session;
   const turn = turnOf(session, now);
   if (status || turn === 'busy') return turn !== 'idle';
-  if ([...possibleTranscripts, ...(served?.transcripts ?? [])].some((path) => isMidTurn(client, path))) return true;
+  const others = [possibleTranscripts, sideTranscripts, served?.transcripts].flatMap((paths) => paths ?? []);
+  if (others.some((path) => isMidTurn(client, path))) return true;
   // A headless run leaves by itself once it is done.
   if (isHeadless(client, process.pid, transcript)) return true;
   if (turn) return false;

@@ -246,6 +246,12 @@ describe('a working session', () => {
       {},
       'it is in the middle of a turn',
     ],
+    [
+      'with an open turn in another transcript that it holds',
+      () => ({ client: 'codex', status: undefined, lastActiveAt: 1, sideTranscripts: [openCodexTurn()] }),
+      {},
+      'it is in the middle of a turn',
+    ],
     ['idle but spinning', () => ({}), { 10: 1 }, undefined],
     ['of unknown state, at rest', () => unknown, {}, undefined],
   ])('%s', async (_, fields, shares, work) => {
