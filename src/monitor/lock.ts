@@ -6,7 +6,7 @@ import { SECOND_MS } from '../core/units.ts';
 import { ownInstanceId } from '../process/identity.ts';
 import { explainUnwritable, type Home } from '../store/home.ts';
 import { readVerdict } from '../store/light/read-verdict.ts';
-import { type Lock, runningMonitor, tryLock } from '../store/lock.ts';
+import { type Lock, pidHere, runningMonitor, tryLock } from '../store/lock.ts';
 
 /** Keeps a home to one monitor. */
 export class MonitorLock {
@@ -54,7 +54,7 @@ export class MonitorLock {
   private take(): void {
     this.lock = tryLock(this.home.monitorLock);
     if (this.lock) return;
-    const pid = runningMonitor(this.home)?.pid;
+    const pid = pidHere(runningMonitor(this.home));
     const { lastLight } = readVerdict(this.home.verdict);
     const advice =
       pid && lastLight

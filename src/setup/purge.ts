@@ -11,7 +11,7 @@ import { printable, shellWord } from '../core/safe-text.ts';
 import { lifeOf } from '../process/identity.ts';
 import { DEFAULT_HOME_NAME, type Home, userFolder } from '../store/home.ts';
 import { COMMON_NAMES, DATA, LAYOUT, SUPERVISION } from '../store/layout.ts';
-import { lockHolder } from '../store/lock.ts';
+import { lockHolder, pidHere } from '../store/lock.ts';
 import { readStates } from '../supervise/state.ts';
 import { socketArguments } from '../supervise/tmux.ts';
 import { launcherFiles } from './launcher.ts';
@@ -64,8 +64,9 @@ async function hasSupervisedAgents(home: Home): Promise<boolean> {
 function assertUnused(home: Home): void {
   const locks = { monitor: home.monitorLock, supervisor: home.supervisorLock };
   for (const [user, lock] of Object.entries({ ...locks, batch: home.batchLock })) {
-    const pid = lockHolder(lock)?.pid;
-    if (pid) throw refusal(`a ${user} still runs, PID ${pid}, so the data was kept. Stop it, then purge.`);
+    const holder = lockHolder(lock);
+    const pid = pidHere(holder) ?? '?';
+    if (holder) throw refusal(`a ${user} still runs, PID ${pid}, so the data was kept. Stop it, then purge.`);
   }
 }
 

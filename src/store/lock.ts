@@ -44,6 +44,10 @@ export function lockHolder(path: string): Holder | undefined {
   return instanceId && pid ? { pid, instanceId } : undefined;
 }
 
+/** The PID to tell a reader. That of a holder in another PID namespace is some other process here, and must not be stopped. */
+export const pidHere = (holder: Holder | undefined): number | undefined =>
+  holder && lifeOf(holder.instanceId) === 'alive' ? holder.pid : undefined;
+
 /** The living monitor of this home. Throws in a sandbox that hides the process table. */
 export const runningMonitor = (home: Home): Holder | undefined => lockHolder(home.monitorLock);
 
@@ -73,7 +77,7 @@ export function lockOrRefuse(home: Home, path: string, whenHeld: (pid: number | 
   } catch (error) {
     throw refusal(`this command keeps its progress in ${home.root}, and cannot write there (${causeOf(error)})`);
   }
-  throw refusal(whenHeld(lockHolder(path)?.pid ?? '?'));
+  throw refusal(whenHeld(pidHere(lockHolder(path)) ?? '?'));
 }
 
 /** The lock works, and a living process has it: the work may be tried again. */
@@ -83,7 +87,7 @@ export class LockBusyError extends Error {}
 export async function withLock<T>(path: string, timeoutMs: number, work: () => T | Promise<T>): Promise<T> {
   // Each waiter has a pace of its own, so that they do not all try at once.
   const lock = await pollUntil(timeoutMs, 5 + Math.random() * 20, () => tryLock(path));
-  if (!lock) throw new LockBusyError(`${path} is held by process ${lockHolder(path)?.pid ?? '?'}`);
+  if (!lock) throw new LockBusyError(`${path} is held by process ${pidHere(lockHolder(path)) ?? '?'}`);
   try {
     return await work();
   } finally {

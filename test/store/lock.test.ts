@@ -1,9 +1,10 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readProcess } from '../../src/process/identity.ts';
+import { formatInstanceId, parseInstanceId } from '../../src/process/facts.ts';
+import { ownInstanceId, readProcess } from '../../src/process/identity.ts';
 import { homeAt } from '../../src/store/home.ts';
-import { lockHolder, lockOrRefuse, tryLock, withLock } from '../../src/store/lock.ts';
+import { lockHolder, lockOrRefuse, pidHere, tryLock, withLock } from '../../src/store/lock.ts';
 import { startProcess, tempFolder } from '../support/sandbox.ts';
 
 test('has one holder at a time', async () => {
@@ -25,6 +26,16 @@ test('a command that runs once is refused by name of the holder, or of the home 
   const file = join(tempFolder(), 'file');
   writeFileSync(file, '');
   expect(() => take(homeAt(file))).toThrow(`${file}, and cannot write there (ENOTDIR)`);
+});
+
+test('the PID of a holder in another namespace is not told, since it is some other process here', () => {
+  const home = homeAt(tempFolder());
+  const elsewhere = formatInstanceId({ ...parseInstanceId(ownInstanceId()), pidNamespace: '1' });
+  mkdirSync(home.supervisorLock, { recursive: true });
+  writeFileSync(join(home.supervisorLock, elsewhere), '');
+  expect(lockHolder(home.supervisorLock)).toBeDefined();
+  expect(pidHere(lockHolder(home.supervisorLock))).toBeUndefined();
+  expect(() => lockOrRefuse(home, home.supervisorLock, (pid) => `${pid} has it`)).toThrow('? has it');
 });
 
 test('is taken over once its holder has died', async () => {
