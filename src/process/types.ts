@@ -88,6 +88,8 @@ export interface IoCounters {
   bytes: number;
   /** The reads and writes that moved them. */
   calls?: number;
+  /** Linux: those of the bytes that were written. */
+  written?: number;
 }
 
 /**

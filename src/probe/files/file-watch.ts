@@ -4,6 +4,7 @@ import type { FileReading, ProcessReading } from '../../core/snapshot.ts';
 import { MINUTE_MS, MiB } from '../../core/units.ts';
 import type { Variables } from '../../process/launch.ts';
 import type { Effort, ProcessTable } from '../../process/types.ts';
+import { isLog } from '../../signals/data-flow.ts';
 import type { Volume } from '../volumes/volume-watch.ts';
 import { surveyFiles } from './survey.ts';
 import { keyOf, remeasure, type WatchedFile } from './watched-file.ts';
@@ -25,6 +26,8 @@ const LIST_LIMIT = 32;
 const UNEXPLAINED_BYTES = 128 * MiB;
 /** On a roomy disk it takes this share of the free space. Any pace that raises an alert passes it within seconds. */
 const UNEXPLAINED_SHARE = 0.01;
+/** A log's writer has itself written at least this share of what the log gained. */
+const WRITERS_SHARE = 0.5;
 const SURVEY_EVERY_MS = { urgent: 5000, writerUnknown: 30_000, lit: 2 * MINUTE_MS, calm: 10 * MINUTE_MS };
 
 /** What grows comes first, so that old large files never crowd it out. */
@@ -57,16 +60,35 @@ export class FileWatch {
     for (const volume of context.volumes) {
       if (this.unexplainedBytes(volume) <= 0) this.accountedBytes.set(volume.reading.mount, this.account(volume));
     }
+    await this.checkWriters();
     return this.watched
       .filter(({ isAgents, deleted, hasGrown }) => isAgents || deleted || hasGrown)
       .slice(0, LIST_LIMIT)
-      .map(({ path, seen, pid, isShared, deleted, volume }) => ({
+      .map(({ path, seen, pid, isShared, isOnlyHeld, deleted, volume }) => ({
         path,
         bytes: seen?.bytes ?? 0,
-        writer: isShared ? undefined : pid,
+        writer: isShared || isOnlyHeld ? undefined : pid,
         deleted: deleted || undefined,
         volume,
       }));
+  }
+
+  /** A flood's writer may be ended, and a log's one holder need not be that: others append, and close it again. */
+  private async checkWriters(): Promise<void> {
+    const logs = this.watched.filter(
+      ({ path, pid, isGrowing, deleted }) => pid && isGrowing && !deleted && isLog(path),
+    );
+    if (logs.length === 0) return;
+    const counters = await this.table.readIoBytes(logs.map(({ pid }) => pid as number)).catch(() => undefined);
+    for (const file of logs) {
+      const { pid = 0, seen, tally } = file;
+      const bytes = seen?.bytes ?? 0;
+      const counter = counters?.get(pid);
+      if (!counter || bytes === tally?.bytes) continue;
+      const written = counter.written ?? counter.bytes;
+      file.isOnlyHeld = tally?.pid !== pid || written - tally.written < WRITERS_SHARE * (bytes - tally.bytes);
+      file.tally = { pid, written, bytes };
+    }
   }
 
   /** Free space and the watched files together, which only a writer that we do not watch can lower. */
@@ -96,8 +118,8 @@ export class FileWatch {
     const before = new Map(this.watched.map((file) => [keyOf(file), file]));
     const found = await surveyFiles(this.table, context.processes, context.environments, context.isDead);
     const files = found.map((file) => {
-      const { seen, isGrowing, hasGrown, volume } = before.get(keyOf(file)) ?? {};
-      return { ...file, seen, isGrowing, hasGrown, volume, isWriterFresh: isGrowing };
+      const { seen, isGrowing, hasGrown, volume, tally, isOnlyHeld } = before.get(keyOf(file)) ?? {};
+      return { ...file, seen, isGrowing, hasGrown, volume, tally, isOnlyHeld, isWriterFresh: isGrowing };
     });
     this.watched = await this.measure(files, context);
     this.accountedBytes.clear();

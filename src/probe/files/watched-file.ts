@@ -20,17 +20,21 @@ export interface WatchedFile extends Partial<OpenFile> {
   hasGrown?: boolean;
   /** Who holds it was looked up after it began to grow. Whoever held it before may not be what fills it. */
   isWriterFresh?: boolean;
+  /** What its holder had written, and its own size, when a log was last seen to grow. */
+  tally?: { pid: number; written: number; bytes: number };
+  /** Its holder is not known to be what fills it. */
+  isOnlyHeld?: boolean;
 }
 
 const MIN_BYTES = { agents: MiB, other: 16 * MiB };
 const FAST_BYTES_PER_MS = MiB / SECOND_MS;
 
-type Size = { bytes: number; device?: number; inode?: number };
+type Size = { bytes: number; device?: number; inode?: number; names?: number };
 
 /** A sparse file takes only its blocks. A link takes nothing. */
 const sizeOfStats = (stats: Stats | undefined): Size | undefined =>
   stats?.isFile()
-    ? { bytes: Math.min(stats.size, stats.blocks * 512), device: stats.dev, inode: stats.ino }
+    ? { bytes: Math.min(stats.size, stats.blocks * 512), device: stats.dev, inode: stats.ino, names: stats.nlink }
     : undefined;
 
 async function readSize(file: WatchedFile): Promise<Size | undefined> {
@@ -54,6 +58,8 @@ export async function remeasure(file: WatchedFile, volumes: Volume[], now: () =>
   const size = await readSize(file);
   file.volume = volumes.find(({ devices }) => devices.some((device) => device === size?.device))?.reading.mount;
   if (!size || size.bytes < MIN_BYTES[isAgents ? 'agents' : 'other'] || !(isAgents || file.volume)) return false;
+  // To empty a client's output would empty it under its other name too, where somebody keeps it.
+  if (isAgents && (size.names ?? 0) > 1) return false;
   const at = now();
   const sinceMs = seen ? elapsedMs(seen.at, at) : Number.POSITIVE_INFINITY;
   if (sinceMs < SECOND_MS) return true;

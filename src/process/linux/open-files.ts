@@ -57,6 +57,7 @@ export function readIoBytes(proc: string, pids: number[]): Map<number, IoCounter
       counters.set(pid, {
         bytes: sumOfFields(text, ['rchar:', 'wchar:']),
         calls: sumOfFields(text, ['syscr:', 'syscw:']),
+        written: sumOfFields(text, ['wchar:']),
       });
   }
   return counters;

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { appendFileSync, mkdirSync, rmSync, statSync, symlinkSync, truncateSync } from 'node:fs';
+import { appendFileSync, linkSync, mkdirSync, rmSync, statSync, symlinkSync, truncateSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { GiB, MiB } from '../../../src/core/units.ts';
@@ -74,6 +74,29 @@ test('of two programs that share a file, neither is named as its writer', async 
   mac.start(1, ['chatter'], { files, cpuSeconds: 0.1 });
   grow(task('a.output'), 11);
   expect(await read()).toEqual([{ ...files[0], bytes: 13 * MiB }]);
+});
+
+test("a log's holder is its writer only while it writes what the log gains", async () => {
+  const { mac, task, grow, read } = setUp();
+  const path = task('a.log');
+  grow(path, 2);
+  const holder = mac.start(1, ['trainer'], { files: [{ path }], ioBytes: 1 });
+  const writerAfter = async (ownBytes) => {
+    grow(path, 11);
+    mac.table.get(holder).ioBytes += ownBytes;
+    return (await read())[0].writer;
+  };
+  await read();
+  expect([await writerAfter(100), await writerAfter(100)]).toEqual([undefined, undefined]);
+  expect(await writerAfter(11 * MiB)).toBe(holder);
+});
+
+test("a client's output that is kept under a second name is not listed, and so never emptied", async () => {
+  const { task, grow, read, folder } = setUp();
+  grow(task('a.output'), 2);
+  expect(await read()).toHaveLength(1);
+  linkSync(task('a.output'), join(folder, 'results.txt'));
+  expect(await read()).toEqual([]);
 });
 
 test('space that goes unexplained starts a search, which finds any file that grows fast, but no VM disk', async () => {
