@@ -4,7 +4,8 @@ import { askPerson, type Fix, isKill, makeFix } from '../core/fix.ts';
 import { largest } from '../core/lists.ts';
 import { type Activity, IDLE_AFTER_MS, isIdleFor } from '../core/session.ts';
 import type { ProcessKind } from '../core/snapshot.ts';
-import { DATA_SERVERS } from '../programs/catalogue.ts';
+import { DATA_SERVERS, findProgram, onlyBuilds } from '../programs/catalogue.ts';
+import { isPassive } from '../signals/disposable.ts';
 import { CROWD, type Group, hasKind, isBuildOrTest, isStartedAgent, leadersOf } from '../signals/groups.ts';
 import type { WatchedProcess } from '../signals/observation.ts';
 import { mayEnd } from '../signals/who-may-end-what.ts';
@@ -12,7 +13,14 @@ import { sessionsOf } from './wording.ts';
 
 export const WAIT = makeFix('wait', 'mac-pressure wait');
 const KILL_SEARCH: Fix = { action: 'kill', text: 'end it, and do not run the same search again' };
-const KILL_SERVER: Fix = { action: 'kill', text: 'end it, and find out why it grew before it is started again' };
+/** Size and speed do not show what a living session's command is worth. Only who started it knows. */
+const killUnlessNeeded = (personText: string): Fix => ({
+  action: 'kill',
+  text: `${personText}; else ask the person`,
+  personText,
+});
+const KILL_COMMAND = killUnlessNeeded('end it if no needed work is lost with it');
+const KILL_SERVER = killUnlessNeeded('end it if it holds no needed data, and find out why it grew');
 const KILL_ORPHANS: Fix = { action: 'kill', text: 'end it: with the runner gone, nobody gets the results' };
 const STOP_SERVERS = askPerson('stop these servers, unless one is still needed');
 const SCOPE_SERVER = makeFix('change-setting', 'mac-pressure sessions');
@@ -31,7 +39,7 @@ const PERSONS_STEP: Partial<Record<ProcessKind, string>> = {
   terminal: 'close tabs in which nothing runs; a restart ends all that runs in it',
   vm: 'stop the VM if nothing in it is needed, containers included',
   model: 'unload the model once nothing uses it, or use a smaller one',
-  server: 'stop the server if it is not needed',
+  server: 'stop the server if it is not needed, which loses what it has not saved',
   app: 'save work, then quit or restart the app',
   agent: 'quit or restart that agent once it is idle',
   host: 'restart it once none of the sessions that it serves is working',
@@ -86,6 +94,16 @@ export function reduceFanOut(fix: Fix, isOneRun: boolean, command: string): Fix 
   return { ...fix, text, personText, command };
 }
 
+/** With nothing but wrappers and filters. A job that merely runs a search is no search. */
+export const isSearch = (group: Group): boolean =>
+  hasKind(group, 'search') && group.members.every(({ reading }) => reading.kind === 'search' || isPassive(reading));
+
+/** An unknown binary that listens may be a database, and a build daemon may be building for a living session. */
+export function isDevServer({ members }: Group): boolean {
+  const { tool, name } = (leadersOf(members)[0] as WatchedProcess).reading;
+  return tool ? !onlyBuilds(tool) : ![undefined, 'java'].includes(findProgram(name)?.runtime);
+}
+
 /** A living session's server that can simply be started again: it holds no data, and was not meant to run on. */
 export function isExplodingServer(group: Group): boolean {
   const { role, members, usage } = group;
@@ -95,6 +113,7 @@ export function isExplodingServer(group: Group): boolean {
     role === 'foreign' &&
     sessionsOf(members).length === 1 &&
     leadersOf(members).every(({ reading }) => reading.kind === 'server') &&
+    isDevServer(group) &&
     living(group).every(isReplaceable) &&
     usage.bytes - usage.minutesAgoBytes > EXPLODING_SHARE * usage.bytes
   );
@@ -122,7 +141,8 @@ function stepFor(group: Group, isRunaway: boolean): Fix {
     // Its own agent may end it, but whoever asked for `nohup` meant it to run on.
     if (members.some(({ reading }) => reading.detached)) return makeFix('ask-person');
     if (role === 'orphan') return KILL_ORPHANS;
-    return hasKind(group, 'search') ? KILL_SEARCH : makeFix('kill');
+    if (isSearch(group)) return KILL_SEARCH;
+    return role === 'leftover' ? makeFix('kill') : KILL_COMMAND;
   }
   if (role === 'mcp') return fixForMcp(group);
   if (role === 'runner' && isCrowd(group)) return STOP_RUNNER;

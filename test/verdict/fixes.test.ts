@@ -1,9 +1,17 @@
 import { expect, test } from 'vitest';
+import { GiB } from '../../src/core/units.ts';
 import { CulpritIds } from '../../src/verdict/culprit-ids.ts';
 import { topRanked } from '../../src/verdict/finders/finder.ts';
 import { fixFor } from '../../src/verdict/fixes.ts';
+import { agent } from '../support/snapshots.ts';
+import { blamed } from './blame.ts';
 
-const member = (fields, standing = 'command') => ({ reading: { kind: 'other', ...fields }, bytes: 1, standing });
+const under = (fields) => ({ ppid: 5, owner: 5, ...fields });
+const member = (fields, standing = 'command') => ({
+  reading: { kind: 'other', name: 'timeout', ...fields },
+  bytes: 1,
+  standing,
+});
 const fixWith = (role, other) => fixFor({ role, members: [member(), other] }, true);
 
 test('a protected process in a group shields all of it from a kill', () => {
@@ -18,6 +26,32 @@ test('a runaway under nohup is put to the person', () => {
 test('a zombie of any kind is no shield, and a search under a wrapper is not to be run again', () => {
   expect(fixWith('tool', member({ kind: 'editor', zombie: true }, 'protected')).action).toBe('kill');
   expect(fixWith('tool', member({ kind: 'search' })).text).toContain('do not run the same search again');
+});
+
+test("a living session's job is ended only on a condition, even if it runs a search", () => {
+  const members = [member({ name: 'python3' }), member({ kind: 'search' })];
+  expect(fixFor({ role: 'tool', members }, true)).toEqual({
+    action: 'kill',
+    text: 'end it if no needed work is lost with it; else ask the person',
+    personText: 'end it if no needed work is lost with it',
+  });
+});
+
+test.each([
+  ['node', 'kill'],
+  ['qdrant', 'ask-person'],
+  ['java', 'ask-person'],
+])('a server named %s that grows fast gets %s, since an unknown one may be a database', (name, action) => {
+  const server = under({ pid: 10, kind: 'server', name, gib: (seconds) => 1 + seconds / 3 });
+  expect(blamed({ processes: [agent(5), server] })).toEqual([`${action} 10`]);
+});
+
+test('a job that runs a search may yet fit, as the search alone may not', () => {
+  const memory = { usedBytes: 6 * GiB, availableBytes: 10 * GiB };
+  const job = (kind) => under({ pid: 10, kind, gib: 5 });
+  const search = under({ pid: 11, ppid: 10, kind: 'search' });
+  expect(blamed({ memory, processes: [agent(5), job('other'), search] })).toEqual(['wait 10 11']);
+  expect(blamed({ memory, processes: [agent(5), job('search')] })).toEqual(['kill 10']);
 });
 
 test('after a long break, one member that is still there keeps the id of its group', () => {

@@ -32,7 +32,8 @@ function ownStep({ fix }: Culprit, caller: Caller, means: Means): string {
   if (!targets) return `Fix: ${stepOf(text, ifAllowed(command, means))}`;
   if (means.mayRunEnd) return `Fix: ${stepOf(text, `${END_COMMAND} ${targets}`)}`;
   if (means.commands !== 'listed' && !means.isSandboxed) return `Fix: ${stepOf(text, command)}`;
-  if (caller.conduct === 'autonomous') return 'Fix: stop it with your own tools, or tell the person';
+  if (caller.conduct === 'autonomous')
+    return 'Fix: if no needed work is lost, stop it with your own tools; else tell the person';
   if (means.commands === 'listed') return `Ask the person: ${stepOf(stepForPerson(fix), command)}`;
   return `Fix, outside your sandbox: ${stepOf(text, command)}`;
 }

@@ -156,7 +156,7 @@ function orKeep(fix: Fix, group: Group, hog = topRanked(group.members, ({ cores 
   const top = hog && withAncestors(hog).findLast((above) => group.members.includes(above));
   if (!top || group.role === 'leftover') return fix;
   const step = `run mac-pressure keep ${top.reading.pid} if it is at work; else end it`;
-  if (isKill(fix)) return { ...fix, text: hog.reading.kind === 'search' ? fix.text : step };
+  if (isKill(fix)) return hog.reading.kind === 'search' ? fix : { action: 'kill', text: step };
   return fix.action === 'ask-person' && fix.killWithConsent ? { ...fix, ...askPerson(step) } : fix;
 }
 

@@ -7,6 +7,8 @@ import { MAX_WARNING_WORDS, warningText } from '../../../src/hooks/warning/text.
 import { culpritWith, lit, reasonWith, SESSION_PID } from '../../support/lit-verdicts.ts';
 import { verdictWith } from '../../support/sandbox.ts';
 
+const OWN_TOOLS = 'Fix: if no needed work is lost, stop it with your own tools; else tell the person.';
+
 const at = new Date(2026, 0, 1, 9, 5, 7).getTime();
 const say = (fields, conduct = 'interactive', means = {}) =>
   warningText(
@@ -68,8 +70,8 @@ test.each([
   [{ commands: 'asked' }, 'interactive', 'Fix: Kill them: `mac-pressure --kill c7f3a91`.'],
   [{ isSandboxed: true }, 'interactive', 'Fix, outside your sandbox: Kill them: `mac-pressure --kill c7f3a91`.'],
   [{ commands: 'listed' }, 'interactive', 'Ask the person: Kill them: `mac-pressure --kill c7f3a91`.'],
-  [{ commands: 'listed' }, 'autonomous', 'Fix: stop it with your own tools, or tell the person.'],
-  [{ isSandboxed: true }, 'autonomous', 'Fix: stop it with your own tools, or tell the person.'],
+  [{ commands: 'listed' }, 'autonomous', OWN_TOOLS],
+  [{ isSandboxed: true }, 'autonomous', OWN_TOOLS],
   [
     { commands: 'listed', isSandboxed: true, mayRunEnd: true },
     'autonomous',

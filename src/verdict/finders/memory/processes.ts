@@ -12,7 +12,7 @@ import {
 } from '../../../signals/groups.ts';
 import type { Observation, WatchedProcess } from '../../../signals/observation.ts';
 import { isGrowing } from '../../../signals/usage.ts';
-import { fixFor, isCrowd, isUnwanted } from '../../fixes.ts';
+import { fixFor, isCrowd, isSearch, isUnwanted } from '../../fixes.ts';
 import { describeSize } from '../../wording.ts';
 import { blameGroup, type GroupedObservation, isMainShare } from '../finder.ts';
 import { type Candidate, EASE, memoryScore } from './candidate.ts';
@@ -53,7 +53,7 @@ export function processCandidates(observation: GroupedObservation): Candidate[] 
 function isRunaway(group: Group, observation: GroupedObservation): boolean {
   const { role, usage } = group;
   if (role === 'work') return isBlownUp(group, observation) && group.members.every(isGrowing);
-  const isAlone = hasKind(group, 'search') || !isCrowd(group);
+  const isAlone = isSearch(group) || !isCrowd(group);
   const isLargest = observation.groups.every((other) => other.usage.bytes <= usage.bytes);
   const isLarge = usage.bytes >= RUNAWAY_SHARE.tool * observation.machine.ramBytes;
   return role !== 'mcp' && isAlone && (isLarge || (isGrowing(usage) && isLargest));
@@ -81,7 +81,7 @@ function leakersAmong(members: WatchedProcess[]): WatchedProcess[] {
  */
 function mayYetFit(group: Group, { at, machine, readings }: Observation): boolean {
   const { usage } = group;
-  if (hasKind(group, 'search') || (isOld(group, at) && !hasKind(group, 'build') && isGrowing(usage))) return false;
+  if (isSearch(group) || (isOld(group, at) && !hasKind(group, 'build') && isGrowing(usage))) return false;
   const availableBytes = readings.memory?.availableBytes ?? 0;
   const hasRoom = availableBytes > Math.min(ROOM.share * machine.ramBytes, ROOM.bytes);
   return hasRoom && (hasKind(group, 'build') || availableBytes > Math.min(usage.bytes, ROOM.bytes));

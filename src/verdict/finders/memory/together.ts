@@ -1,10 +1,10 @@
 // Groups that are too few or too scattered to be a crowd, and are still one cause of a shortage.
 import { groupBy, sumOf } from '../../../core/lists.ts';
-import { DATA_SERVERS, findProgram, onlyBuilds } from '../../../programs/catalogue.ts';
+import { DATA_SERVERS } from '../../../programs/catalogue.ts';
 import { byProgram, type Group, leadersOf, mergeGroups } from '../../../signals/groups.ts';
 import type { WatchedProcess } from '../../../signals/observation.ts';
 import { growAlike, isGrowing, type Size } from '../../../signals/usage.ts';
-import { isExplodingServer } from '../../fixes.ts';
+import { isDevServer, isExplodingServer } from '../../fixes.ts';
 import { memoryScore } from './candidate.ts';
 
 /** Whether all of the sessions are named or only those that grow, they are the same culprit. */
@@ -69,12 +69,6 @@ function isLeftServer(group: Group): boolean {
     leadersOf(group.members).every(({ reading }) => reading.kind === 'server') &&
     !holdsData(group)
   );
-}
-
-/** An unknown binary that listens may be a database, and a build daemon may be building for a living session. */
-function isDevServer({ members }: Group): boolean {
-  const { tool, name } = (leadersOf(members)[0] as WatchedProcess).reading;
-  return tool ? !onlyBuilds(tool) : ![undefined, 'java'].includes(findProgram(name)?.runtime);
 }
 
 /** Each session leaves one or two, so none is large, and one word from the person ends them all. */

@@ -249,10 +249,20 @@ describe("the person's and the system's", () => {
 
   test.each([
     [{}, 'of no known session', 'stop it if it is not needed', true],
-    [{ kind: 'server' }, 'of no known session', 'stop the server if it is not needed', true],
+    [
+      { kind: 'server' },
+      'of no known session',
+      'stop the server if it is not needed, which loses what it has not saved',
+      true,
+    ],
     [{ kind: 'model' }, 'of no known session', 'unload the model once nothing uses it, or use a smaller one', true],
     [{ kind: 'app' }, 'of no known session', 'save work, then quit or restart the app', true],
-    [{ kind: 'server', uid: 0 }, 'of the system or another user', 'stop the server if it is not needed', undefined],
+    [
+      { kind: 'server', uid: 0 },
+      'of the system or another user',
+      'stop the server if it is not needed, which loses what it has not saved',
+      undefined,
+    ],
     [{ kind: 'system' }, 'of the system or another user', 'save work and reboot if it goes on', undefined],
   ])('process %j', (fields, whose, step, killWithConsent) => {
     const [{ id, text, fix }] = culpritsFor({ processes: [{ pid: 10, gib: 9, ...fields }] });
