@@ -67,7 +67,8 @@ export class Job extends JobTree {
 
   private async launch({ argv: [file = '', ...args], marker, env, cwd, input, output }: JobSpec): Promise<JobExit> {
     const child = execa(file, args, {
-      env: withMarker(env, marker),
+      // As after `cd`. Only a shell puts PWD right by itself, and make takes `$(PWD)` on trust.
+      env: withMarker(cwd === tryLook(() => process.cwd()) ? env : { ...env, PWD: cwd }, marker),
       extendEnv: false,
       cwd,
       input,

@@ -12,6 +12,12 @@ slowTest('starts in a group of its own, with its marker after those around it, a
   expect([readProcess(pid).pgid, box.read('output')]).toEqual([pid, 'text outer:inner\n']);
 });
 
+slowTest('a program that no shell starts finds its own folder in PWD', async () => {
+  const box = workshop();
+  await startJob(box, '', { argv: ['printenv', 'PWD'], cwd: '/usr', env: { ...box.env, PWD: process.cwd() } }).ended;
+  expect(box.read('output')).toBe('/usr\n');
+});
+
 slowTest.for([
   ['exit 7', {}, { code: 7 }],
   ['kill -HUP $$', {}, { signal: 'SIGHUP' }],
