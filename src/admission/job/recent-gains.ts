@@ -36,15 +36,17 @@ export class RecentGains {
     if (Math.abs(movedBytes) >= SPAN_BYTES) [this.earlier, this.later] = [movedBytes > 0 ? this.later : tree, tree];
   }
 
-  /** The processes that have themselves gained much of it. */
+  /** The processes that have themselves gained much of it, the largest first. */
   growersIn(tree: ProcessFacts[]): ProcessFacts[] {
     const [family, before] = [new ProcessTree(tree), new ProcessTree(this.earlier)];
     const gains = tree.map((row) => {
       const then = before.get(row.pid);
       return addedBytes(row, family) - (then ? addedBytes(then, before) : 0);
     });
-    const leastBytes = Math.max(LEAST_GROWER_BYTES, GROWER_SHARE * Math.max(...gains));
-    return tree.filter((_, index) => (gains[index] as number) >= leastBytes);
+    const leastGain = Math.max(1, GROWER_SHARE * Math.max(...gains));
+    return tree
+      .filter((row, index) => (gains[index] as number) >= leastGain && addedBytes(row, family) >= LEAST_GROWER_BYTES)
+      .sort((a, b) => addedBytes(b, family) - addedBytes(a, family));
   }
 
   /** What share of the job's latest growth is that of the branches below these PIDs. */

@@ -4,7 +4,7 @@ import { tryLook } from '../../core/errors.ts';
 import type { ProcessKind, ProcessReading } from '../../core/snapshot.ts';
 import type { ListedProcess } from '../../core/verdict.ts';
 import { isKept, type ProcessFacts } from '../../process/facts.ts';
-import { isInBackgroundUnderNohup, isUnderNohup } from '../../process/nohup.ts';
+import { hasBackgroundMark, isInBackgroundUnderNohup, isUnderNohup } from '../../process/nohup.ts';
 import { stagesFrom } from '../../process/pipes.ts';
 import { namedPipesOf, processTable, tryListPipeEnds } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
@@ -13,7 +13,7 @@ import { type Spared, treeWalker } from '../../sessions/members.ts';
 import { isSharedKind } from '../../sessions/ownership/tracked-process.ts';
 import { findHiddenNohup } from './background.ts';
 import type { JobGroup } from './membership.ts';
-import { isTimeout } from './programs.ts';
+import { isShell, isTimeout } from './programs.ts';
 import { bytesBelow, bytesIn, type RecentGains } from './recent-gains.ts';
 
 /** What explains less of the job's latest growth than this is not why it is stopped. */
@@ -66,6 +66,19 @@ export function findUninterrupted(tree: ProcessFacts[], group: JobGroup, kept: L
   ];
   const readers = readersOf(new ProcessTree(rest).withDescendants(tops), rest);
   return { untouchable, spared: new Set([...tops, ...readers].map(({ instanceId }) => instanceId)) };
+}
+
+/** The steps that scripts have put in the background, unless they grow or read from what does. */
+function steadyBackground(tree: ProcessFacts[], gains: RecentGains): ProcessFacts[] {
+  const family = new ProcessTree(tree);
+  const growers = gains.growersIn(tree);
+  const ended = [...growers, ...readersOf(growers, tree)];
+  const steps = tree.filter((row) => {
+    const parent = family.parentOf(row);
+    const isStep = parent && hasBackgroundMark(row.pid) && !hasBackgroundMark(parent.pid) && isShell(parent);
+    return isStep && !family.withDescendants([row]).some((one) => ended.includes(one));
+  });
+  return gains.shareOf(steps.map(({ pid }) => pid)) < INNOCENT_SHARE ? steps : [];
 }
 
 export interface Sparing {
@@ -125,6 +138,11 @@ export function findSparing(
   const all = [...untouchable, ...detached];
   const isOutweighed = bytesOf(all) - bytesOf(spared) <= bytesIn(tree) - bytesOf(all);
   if (isOutweighed && growth?.at !== 'line') for (const branch of detached) if (!isInside(branch)) spared.push(branch);
+  // Neither Ctrl-C nor the kernel would end these, and at the floor nobody has chosen to.
+  for (const row of growth?.at === 'floor' ? steadyBackground(tree, growth.gains) : []) {
+    const step = { process: readingOf(row), why: 'in the background' };
+    if (!isInside(step)) spared.push(step);
+  }
   for (const row of readersOf(family.withDescendants(spared.map(({ process }) => process)), tree)) {
     const reader = { process: readingOf(row), why: 'reads its output' };
     if (row !== first && !isInside(reader) && shareOfGrowth([reader]) < INNOCENT_SHARE) spared.push(reader);

@@ -65,7 +65,8 @@ function signalAbove(
 /** The signals that end the growers and fail the job, and who is then waited for. Nothing if nobody would tidy up. */
 function planFirstStep(tree: ProcessFacts[], { gains, at }: Cause, first?: string) {
   const family = new ProcessTree(tree);
-  const hogs = family.withDescendants(gains.growersIn(tree));
+  // At the floor one goes at a time, since the others may then fit.
+  const hogs = family.withDescendants(gains.growersIn(tree).slice(0, at === 'floor' ? 1 : undefined));
   const ancestors = new Set(hogs.flatMap((hog) => family.ancestorsOf(hog)));
   const above = tree.filter((row) => ancestors.has(row) && !hogs.includes(row));
   if (above.length === 0) return undefined;
@@ -93,11 +94,7 @@ function planFirstStep(tree: ProcessFacts[], { gains, at }: Cause, first?: strin
     const isAwaited = row.instanceId === first || signals.get(family.parentOf(row) ?? row) === LEFT_TO_FAIL;
     signals.set(row, signalForTrap(row, isAwaited, { rows: ended, pipes }) ?? (isAwaited ? 'SIGKILL' : 'SIGTERM'));
   }
-  // A pool may wait for a lost worker for ever.
-  const goesOn =
-    at === 'floor' &&
-    !hogs.some(({ isFork }) => isFork) &&
-    [...leader, ...above].every((row) => signals.get(row) === LEFT_TO_FAIL);
+  const goesOn = at === 'floor' && [...leader, ...above].every((row) => signals.get(row) === LEFT_TO_FAIL);
   return { goesOn, order: [...above, ...ended], signals, hogs, tidying, later };
 }
 

@@ -29,3 +29,11 @@ test.for([
   for (let n = 0; n < 40; n++) gains.see([row(1, 0, 5 + leak * n), ...branchAt(n)]);
   expect(gains.shareOf([2])).toBe(share);
 });
+
+test('each of many workers is a grower, the largest first, but no shell and nothing steady', () => {
+  const workers = Array.from({ length: 40 }, (_, index) => 10 + index);
+  const treeAt = (n) => [row(1, 0, 900), row(2, 1, n / 20), ...workers.map((pid) => row(pid, 2, pid + n / 4))];
+  const gains = new RecentGains();
+  for (let n = 0; n <= 40; n++) gains.see(treeAt(n));
+  expect(gains.growersIn(treeAt(40)).map(({ pid }) => pid)).toEqual(workers.toReversed());
+});

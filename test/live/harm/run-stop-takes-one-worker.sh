@@ -1,0 +1,18 @@
+#!/bin/bash
+# As memory runs out, a stop takes no more than the kernel would: one worker, and no steady step in the background.
+RAM_MB=512; . "$(dirname "$0")/../box.sh"
+mkdir -p ~/.mac-pressure; echo 'run: {stopBelow: 150MiB}' >~/.mac-pressure/config.yaml
+cat >forks.py <<'PY'
+import multiprocessing, sys
+sys.argv[1:] = 108, 2, 15
+workers = [multiprocessing.Process(target=exec, args=(open('hold.py').read(), {})) for _ in range(4)]
+for worker in workers: worker.start()
+for worker in workers: worker.join()
+PY
+mac-pressure run -- python3 forks.py >out 2>said
+grep -q 'emergency stop' said || broken 'not stopped'
+[ "$(grep -o finished out | wc -l)" = 3 ] || fault "three of four workers fit, but: $(cat said out)"
+echo 'sleep 100 & echo $! >steady; python3 hold.py 600 9 100 | (cat; touch cut-off) & wait; touch went-on' >job.sh
+env --default-signal mac-pressure run -- bash job.sh 2>said && fault 'passed'
+[ -e went-on ] || [ -e cut-off ] && fault 'the script went on'
+alive "$(cat steady)" && grep -q 'in the background' said && ok 'one went' || fault "the steady step: $(cat said)"
