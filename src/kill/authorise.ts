@@ -43,7 +43,7 @@ function describeLine(effects: Effect[]): string {
     say(effects, ['script', 'prompt', 'failing'], GOES_ON),
     say(effects, ['unstopped'], `${GOES_ON} unless it is first stopped by hand`),
     say(effects, ['writer'], 'would die with it'),
-    say(effects, ['doomed'], 'would be killed by its trap'),
+    say(effects, ['doomed'], 'would die with it, whatever is chosen'),
     say(effects, ['endangered'], 'may then be ended too'),
     say(effects, ['reader'], 'would take a part of its input for the whole'),
   ]

@@ -20,7 +20,7 @@ export type Fate =
   | 'writer'
   /** Work that would take what it has got for the whole, as `sponge` does. */
   | 'reader'
-  /** Work that is killed by the trap of a script which ends with the target, whatever is chosen. */
+  /** Work that dies whatever is chosen: by a script's trap, a terminal that closes, or a signal that is passed on. */
   | 'doomed'
   /** Other work of a `script`, which its end, its trap or the closing of its terminal may end. */
   | 'endangered';

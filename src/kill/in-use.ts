@@ -2,22 +2,29 @@
 
 import type { ProcessReading } from '../core/snapshot.ts';
 import type { ListedProcess } from '../core/verdict.ts';
+import { goesOnAfterLoop } from '../programs/shell/next-steps.ts';
 import type { Effect } from './effects.ts';
 import { findKnockOn } from './knock-on.ts';
 import { findAgain, type Look } from './look.ts';
+import { readShell } from './script.ts';
 
 /** A verdict can be half a minute old, and a browser taken into use since. */
 export const takenIntoUse = (look: Look, members: ListedProcess[]): ProcessReading[] =>
   findAgain(look, members).filter(({ kind }) => kind === 'server');
 
-/** A verdict shows no pipes or waiters, so not that other work reads a leftover test or waits for it. */
-export function isAwaitedTest(look: Look, members: ListedProcess[], effects: Effect[]): boolean {
+/** A verdict shows no pipes, waiters or scripts: not that work awaits a leftover, nor that a shell spins only to wait. */
+export function isAwaited(look: Look, members: ListedProcess[], effects: Effect[]): boolean {
   const targets = findAgain(look, members);
   const isTarget = (pid: number): boolean => targets.some((target) => target.pid === pid);
   const awaits = ({ fate, pid, ppid, isFar }: Effect): boolean =>
     !isTarget(pid) && (fate === 'reader' ? !isTarget(ppid) : fate === 'unstopped' && !isFar);
-  return targets.some(({ kind }) => kind === 'test') && effects.some(awaits);
+  if (targets.some(({ kind }) => kind === 'test')) return effects.some(awaits);
+  if (!targets.every(({ kind }) => kind === 'shell')) return false;
+  return (
+    effects.some(({ fate, pid, isFar }) => fate === 'script' && !isFar && !isTarget(pid)) ||
+    targets.some((shell) => goesOnAfterLoop(readShell(look, shell).text))
+  );
 }
 
 export const isInUse = (look: Look, members: ListedProcess[]): boolean =>
-  takenIntoUse(look, members).length > 0 || isAwaitedTest(look, members, findKnockOn(look, members));
+  takenIntoUse(look, members).length > 0 || isAwaited(look, members, findKnockOn(look, members));

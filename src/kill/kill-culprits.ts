@@ -13,7 +13,7 @@ import { type Asking, authorise } from './authorise.ts';
 import { type Choice, chooseTargets } from './choose.ts';
 import { type Effect, restOfLine, waitersIn, withFate, within } from './effects.ts';
 import { endLines } from './end-lines.ts';
-import { isAwaitedTest, takenIntoUse } from './in-use.ts';
+import { isAwaited, takenIntoUse } from './in-use.ts';
 import { findKnockOn } from './knock-on.ts';
 import type { Look } from './look.ts';
 
@@ -100,9 +100,9 @@ export async function killCulprits(request: KillRequest): Promise<KilledGroup[]>
   for (const choice of choices) {
     refuseIfInUse(choice, look);
     const found = knockOnOf(choice, endable, look);
-    const isAwaited = isDisposable(choice) && isAwaitedTest(look, choice.members, found);
-    const effects = isDisposable(choice) && !isAwaited ? [] : found;
-    await authorise(isAwaited ? asWanted(choice) : choice, effects, look, request);
+    const isWanted = isDisposable(choice) && isAwaited(look, choice.members, found);
+    const effects = isDisposable(choice) && !isWanted ? [] : found;
+    await authorise(isWanted ? asWanted(choice) : choice, effects, look, request);
     knockOns.push(effects);
   }
 

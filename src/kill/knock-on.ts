@@ -7,7 +7,8 @@ import type { ListedProcess } from '../core/verdict.ts';
 import { splitTitle } from '../process/launch.ts';
 import { hasShellMovedOn, stagesAround, stagesCutOff } from '../process/pipes.ts';
 import { ProcessTree } from '../process/tree.ts';
-import { findProgram, isCheapToRedo, isStarter, isWrapper } from '../programs/catalogue.ts';
+import type { PipeEnd } from '../process/types.ts';
+import { findProgram, isCheapToRedo, isOurProgram, isStarter, isWrapper } from '../programs/catalogue.ts';
 import { classify, isOurBatch, shellSourceOf } from '../programs/classify.ts';
 import { goesOnAfter, mayPoll, mayWaitForJobs } from '../programs/shell/next-steps.ts';
 import { isSubshellOf } from '../programs/shell/running-script.ts';
@@ -47,6 +48,9 @@ const BYSTANDERS = new Set<Fate>(['writer', 'reader', 'doomed', 'endangered', 'r
 /** With this option `make` has more to do after a failure. */
 const KEEPS_GOING = /^(-[a-zA-Z]*[ki]|--keep-going|--ignore-errors)/;
 
+/** To `find`, a command that fails only says no, and with one of these it may act on that. */
+const ACTS_ON_NO = /^(!|-not|-or?|,|\+)$/;
+
 /** A reading's kind and tool may be inherited, so the program itself is asked. */
 function asItself({ argvOf }: Look, one: ProcessReading): ProcessReading {
   const argv = argvOf(one.pid);
@@ -58,6 +62,8 @@ function asItself({ argvOf }: Look, one: ProcessReading): ProcessReading {
 /** A `wrapper` runs one command. A `runner` runs several, and by design goes no further with one that has failed. */
 function roleOf(look: Look, one: ProcessReading): 'wrapper' | 'runner' | 'test' | 'program' {
   const own = asItself(look, one);
+  const isSearch = findProgram(own.name)?.kind === 'search';
+  if (isSearch && look.argvOf(one.pid).some((word) => ACTS_ON_NO.test(word))) return 'program';
   if (own.kind === 'build' || findProgram(own.name)?.runsMany) return 'runner';
   if (own.kind === 'other' && isStarter(own.tool)) return 'runner';
   if (isSandboxInit(own.name) || isWrapper(own.name) || (own.kind === 'other' && isPassive(own))) return 'wrapper';
@@ -125,9 +131,27 @@ function killedByTrap({ look, tree }: Scene, script: Script): ProcessReading[] {
   return kills ? childrenOf(tree, script) : [];
 }
 
+const isGivenAPipe = ({ argvOf }: Look, { pid }: ProcessReading): boolean =>
+  argvOf(pid).some((word) => SUBSTITUTED.test(word));
+
+/** In `tee >(job)`, the job is below or beside its writer, which holds the pipe on a descriptor that is not seen. */
+function substitutedOutputs(look: Look, tree: Scene['tree']): PipeEnd[] {
+  return look.processes
+    .filter((one) => isGivenAPipe(look, one))
+    .flatMap((writer) => {
+      const parent = tree.parentOf(writer);
+      const beside = parent?.kind === 'shell' ? tree.childrenOf(parent) : [];
+      const jobs = [...tree.childrenOf(writer), ...beside].filter(
+        (job) => job !== writer && sharesPipeWithParent(look, job, true),
+      );
+      const inputs = look.pipes.filter(({ pid, isInput }) => isInput && jobs.some((job) => job.pid === pid));
+      return inputs.map(({ pipe }) => ({ pid: writer.pid, pipe, isInput: false }));
+    });
+}
+
 /** Those beside it that may read its output as a file, on a descriptor that is not seen. */
 function substitutedInto({ look, tree }: Scene, shell: ProcessReading, child: ProcessReading): ProcessReading[] {
-  const readsOne = ({ pid }: ProcessReading): boolean => look.argvOf(pid).some((word) => SUBSTITUTED.test(word));
+  const readsOne = (one: ProcessReading): boolean => isGivenAPipe(look, one);
   if (child.pgid !== shell.pgid || !sharesPipeWithParent(look, child) || readsOne(child)) return [];
   return tree.childrenOf(shell).filter(readsOne);
 }
@@ -223,14 +247,42 @@ function climb(scene: Scene, far: Set<ProcessReading>): Effect[] {
   return effects;
 }
 
+/** A stage may be a step of another line, as behind a named pipe, and that line would go on without it. */
+function linesOfStages(scene: Scene, effects: Effect[]): Effect[] {
+  const judged = new Set([
+    ...[...scene.going].flatMap(({ pid, ppid }) => [pid, ppid]),
+    ...effects.map(({ pid }) => pid),
+  ]);
+  const stages = withFate(effects, 'writer', 'reader').flatMap(({ pid, ppid }) =>
+    judged.has(ppid) ? [] : (scene.tree.get(pid) ?? []),
+  );
+  return climb({ ...scene, going: new Set(stages) }, new Set(stages)).filter(({ pid }) => !judged.has(pid));
+}
+
+/** A terminal closes with the process that leads it, and what else runs there is hung up. */
+function hungUpWith(look: Look, leader: ProcessReading): ProcessReading[] {
+  const terminal = leader.pgid === leader.pid ? look.terminalOf(leader.pid) : undefined;
+  if (terminal === undefined || terminal === look.terminalOf(leader.ppid)) return [];
+  return look.processes.filter(({ pid }) => look.terminalOf(pid) === terminal && !look.ignoresHangup(pid));
+}
+
+/** A wrapper or runner passes TERM on to its jobs, and `timeout` to its whole group, be they kept or not. */
+function keptButSignalledBy({ look, tree }: Scene, target: ProcessReading): ProcessReading[] {
+  if (target.kind === 'shell' || !look.mayHandleTerm(target.pid)) return [];
+  if (!['wrapper', 'runner'].includes(roleOf(look, target))) return [];
+  const group =
+    findProgram(target.name)?.tool === 'timeout' ? look.processes.filter(({ pgid }) => pgid === target.pid) : [];
+  return [...tree.childrenOf(target), ...group].filter(
+    ({ pid, uid, name }) => look.protectedPids.has(pid) && uid === target.uid && !isOurProgram(name),
+  );
+}
+
 function atRiskWith(scene: Scene, script: Script): ProcessReading[] {
   const { look, tree } = scene;
-  const terminal = look.terminalOf(script.pid);
-  const leadsTerminal = terminal !== undefined && terminal !== look.terminalOf(script.ppid);
   return [
     ...(mayAct(script.traps) ? tree.withDescendants(childrenOf(tree, script)) : []),
     ...killedByTrap(scene, script),
-    ...(leadsTerminal ? look.processes.filter(({ pid }) => look.terminalOf(pid) === terminal) : []),
+    ...hungUpWith(look, script),
   ];
 }
 
@@ -244,9 +296,11 @@ function sharesPipeWithParent({ pipes }: Look, { pid, ppid }: ProcessReading, is
 /** The outermost come first. No process has the same fate twice. */
 export function findKnockOn(seen: Look, members: ListedProcess[]): Effect[] {
   const targets = findAgain(seen, members);
-  const look = { ...seen, pipes: [...seen.pipes, ...(targets.length > 0 ? seen.namedPipesOf(targets) : [])] };
-  const scene = { look, tree: new ProcessTree(look.processes), going: new Set(targets) };
-  const { tree, going } = scene;
+  if (targets.length === 0) return [];
+  const tree = new ProcessTree(seen.processes);
+  const look = { ...seen, pipes: [...seen.pipes, ...seen.namedPipesOf(targets), ...substitutedOutputs(seen, tree)] };
+  const going = new Set(targets);
+  const scene = { look, tree, going };
   const far = new Set<ProcessReading>();
   const effects = climb(scene, far);
 
@@ -271,6 +325,7 @@ export function findKnockOn(seen: Look, members: ListedProcess[]): Effect[] {
       children.filter((child) => !child.detached && sharesPipeWithParent(look, child, true)),
     ),
   );
+  effects.push(...linesOfStages(scene, effects));
   const waiting = new Set(effects.map(({ pid }) => pid));
   const watchers = findWatchers(look, tree, [...going]);
   effects.push(
@@ -279,6 +334,14 @@ export function findKnockOn(seen: Look, members: ListedProcess[]): Effect[] {
       watchers.filter(({ pid, ppid }) => !waiting.has(pid) && !waiting.has(ppid)),
     ),
   );
+  // What a script takes with it depends on the choice, and comes below.
+  const scripts = new Set(withFate(effects, 'script').map(({ pid }) => pid));
+  const stages = new Set(withFate(effects, 'writer', 'reader').map(({ pid }) => pid));
+  for (const one of [...going].filter(({ pid }) => !scripts.has(pid))) {
+    const dying = [...hungUpWith(look, one), ...(targets.includes(one) ? keptButSignalledBy(scene, one) : [])];
+    const others = dying.filter(({ pid }) => !stages.has(pid) || look.protectedPids.has(pid));
+    effects.push(...others.map((other): Effect => ({ ...other, fate: 'doomed', isFar: far.has(one) })));
+  }
   const named = [...tree.withDescendants(targets), ...withFate(effects, 'writer', 'reader', 'doomed')];
   const namedPids = new Set(named.map(({ pid }) => pid));
   for (const script of withFate(effects, 'script')) {
@@ -291,7 +354,6 @@ export function findKnockOn(seen: Look, members: ListedProcess[]): Effect[] {
     const isGoing = going.has(one) && (isFar || !far.has(one));
     return !isGoing && one.kind !== 'search' && hasMoreToDo(one, look.processes);
   };
-  const scripts = new Set(withFate(effects, 'script').map(({ pid }) => pid));
   const found = new Map<string, Effect>();
   for (const effect of effects) {
     const { fate, pid, isFar } = effect;

@@ -23,6 +23,7 @@ export interface Look {
   isInLineMode(pid: number): boolean;
   mayHandleTerm(pid: number): boolean;
   terminalOf(pid: number): string | undefined;
+  ignoresHangup(pid: number): boolean;
   /** The start of the file at a path in that process's arguments. */
   readScript(pid: number, path: string): string | undefined;
 }
@@ -43,6 +44,7 @@ export function lookAround(scan: Scan | undefined): Look {
     isInLineMode: (pid) => isInLineMode(terminalOf(pid) ?? ''),
     mayHandleTerm: (pid) => processTable.mayHandleSignal(pid, 'SIGTERM'),
     terminalOf,
+    ignoresHangup: (pid) => !!scan?.terminals.get(pid)?.ignoresHangup,
     readScript,
   };
 }

@@ -76,6 +76,8 @@ function isOurs({ path, args }: Program): boolean {
   return OUR_ENTRY.test(path) && /^(start|collect|supervise)$/.test(args[0] ?? '');
 }
 
+export const isOurEntry = ({ path }: Program): boolean => OUR_ENTRY.test(path) || OUR_HELPER.test(path);
+
 export function isOurBatch(argv: string[]): boolean {
   const { path, args } = programOf({ executable: '', argv });
   return OUR_ENTRY.test(path) && args[0] === 'batch';

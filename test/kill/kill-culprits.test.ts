@@ -190,6 +190,7 @@ test.for([
     pipes,
     protectedPids: new Set(),
     namedPipesOf: () => [],
+    mayHandleTerm: () => false,
     argvOf: (pid) => (pid === 12 ? argv : ['vitest']),
   });
   if (needsConsent)

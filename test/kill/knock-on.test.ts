@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { isInUse } from '../../src/kill/in-use.ts';
 import { findKnockOn } from '../../src/kill/knock-on.ts';
 import { readShell } from '../../src/kill/script.ts';
 
@@ -13,7 +14,7 @@ const GCC = program('gcc a.c', 'build');
 const MAKE = program('make', 'build');
 
 /** Each row is a PID, its parent's, and what it is. Each pipe is a writer and a reader. 9 is the target. */
-function knockOn(rows, pipes) {
+function lookAt(rows, pipes = []) {
   const processes = rows.map(([pid, ppid, what, more]) => ({
     pid,
     ppid,
@@ -24,7 +25,7 @@ function knockOn(rows, pipes) {
     ...more,
   }));
   const find = (pid) => processes.find((one) => one.pid === pid);
-  const look = {
+  return {
     processes,
     protectedPids: new Set(processes.flatMap(({ pid, isProtected }) => (isProtected ? pid : []))),
     pipes: pipes
@@ -38,11 +39,18 @@ function knockOn(rows, pipes) {
     isForeground: (pid) => !!find(pid).isForeground,
     isInLineMode: (pid) => !!find(pid).isInLineMode,
     terminalOf: (pid) => find(pid)?.terminal,
+    ignoresHangup: (pid) => !!find(pid).ignoresHangup,
     mayHandleTerm: (pid) => find(pid).kind === 'shell' || !!find(pid).handlesTerm,
     readScript: (pid) => find(pid).text,
   };
+}
+
+const targetIn = ({ processes }) => processes.filter(({ pid }) => pid === 9);
+
+function knockOn(rows, pipes) {
+  const look = lookAt(rows, pipes);
   const found = {};
-  for (const { fate, isFar, pid } of findKnockOn(look, [find(9)])) {
+  for (const { fate, isFar, pid } of findKnockOn(look, targetIn(look))) {
     const key = isFar ? `far ${fate}` : fate;
     found[key] = [...(found[key] ?? []), pid];
   }
@@ -98,6 +106,25 @@ test.for([
   ['another that only watches', [[3, 1, sh('until ! kill -0 9 2>/dev/null; do sleep 1; done; echo over')], [4, 3, program('sleep 1')], [9, 1, FFMPEG]], [], {}],
   ['a loop that then writes', [[3, 1, sh('while kill -0 9; do sleep 1; done; cat part >whole')], [4, 3, program('sleep 1')], [9, 1, FFMPEG]], [], { unstopped: [3] }],
   ['a prompt elsewhere that sleeps', [[3, 1, PROMPT, TTY], [4, 3, program('sleep 1')], [9, 1, FFMPEG]], [], { unstopped: [3] }],
+  ['a loop that waits without sleep', [[3, 1, sh('while kill -0 9; do read -t 1; done; rm a')], [9, 1, FFMPEG]], [], { unstopped: [3] }],
+  ['a loop that is at another step', [[3, 1, sh('api; while kill -0 9; do sleep 1; done; rm a')], [4, 3, program('api')], [9, 1, FFMPEG]], [], {}],
+  ['a queue for a lock on a descriptor', [[3, 1, program('flock -x 200')], [4, 1, program('flock 200'), { owner: 7 }], [9, 1, FFMPEG]], [], { unstopped: [3] }],
+  ['a program that was given its PID', [[3, 1, program('api --threads 9')], [9, 1, FFMPEG], [10, 1, program('after --pid=9'), { owner: 7 }], [11, 1, program('sleep 9')]], [], { unstopped: [10] }],
+  ['a Python loop that polls', [[3, 1, program('python3 next.py'), { text: 'while True:\n  os.kill(int(pid), 0)' }], [9, 1, FFMPEG]], [], { unstopped: [3] }],
+  ['inline code that polls', [[3, 1, program('node -e setInterval(()=>process.kill(p,0))')], [4, 1, program('perl -e sleep(1) while kill 0,$p')], [9, 1, FFMPEG]], [], { unstopped: [3, 4] }],
+  ["another's programs that poll", [[3, 1, program('python3 a.py'), { owner: 7, text: 'while run(["pgrep", "ffmpeg"]): pass' }], [4, 1, program('python3 b.py'), { owner: 7, text: 'while run(["pgrep", "api"]): pass' }], [9, 1, FFMPEG]], [], { unstopped: [3] }],
+  ['a program that only measures itself', [[3, 1, program('python3 fit.py'), { text: 'while True: open("/proc/self/status"); sleep(1)' }], [9, 1, FFMPEG]], [], {}],
+  ['our own watcher, and a package', [[9, 1, FFMPEG], [10, 1, program('node /opt/mac-pressure/dist/run-watcher.cjs 9')], [11, 1, program('node node_modules/api/cli.js'), { text: 'while (process.kill(p, 0));' }]], [], {}],
+  ['a find that takes its end for an answer', [[3, 1, program('find . ! -exec ffmpeg ; -delete')], [9, 3, FFMPEG]], [], { 'far script': [3] }],
+  ['a find that only acts on success', [[3, 1, program('find . -exec ffmpeg ; -delete')], [9, 3, FFMPEG]], [], {}],
+  ['another line that reads it', [[3, 1, sh('cat pipe >new; mv new a')], [4, 3, program('cat pipe')], [9, 1, FFMPEG]], [[9, 4]], { 'far script': [3] }],
+  ['another line that feeds it', [[3, 1, sh('dump >pipe; rm a')], [4, 3, program('dump')], [9, 1, FFMPEG]], [[4, 9]], { writer: [4], 'far script': [3] }],
+  ['work that a tee behind it feeds', [[9, 1, FFMPEG], [10, 1, program('tee /dev/fd/63')], [11, 10, program('gzip')], [12, 10, program('upload')]], [[9, 10], [undefined, 11], [11, 12]], { reader: [11, 12] }],
+  ['work beside it that it feeds as a file', [[2, 1, sh('ffmpeg -i a /dev/fd/63')], [3, 2, program('upload')], [9, 2, program('ffmpeg -i a /dev/fd/63')]], [[undefined, 3]], { reader: [3] }],
+  ['a terminal that it leads', [[9, 1, FFMPEG, { ...TTY, pgid: 9 }], [10, 9, program('train'), TTY], [11, 9, program('sync'), { ...TTY, ignoresHangup: true }]], [], { doomed: [10] }],
+  ['a terminal that closes after it', [[2, 1, sh('train & ffmpeg -i a; echo done'), TTY], [3, 2, program('train'), TTY], [9, 2, FFMPEG, TTY]], [], { doomed: [3] }],
+  ['kept work in the group of a timeout', [[9, 1, program('timeout 9 fit'), { pgid: 9, handlesTerm: true }], [10, 9, program('fit'), { pgid: 9 }], [11, 10, program('train'), { pgid: 9, isProtected: true }], [12, 10, program('sync'), { pgid: 12, isProtected: true }]], [], { doomed: [11] }],
+  ['a kept job of a runner', [[9, 1, MAKE, { handlesTerm: true }], [10, 9, program('train'), { isProtected: true }]], [], { doomed: [10] }],
   ['a child that it feeds', [[9, 1, program('python3 dump.py')], [10, 9, program('upload -')]], [[undefined, 10]], { reader: [10] }],
   ['a make that may ignore the failure', [[2, 1, MAKE], [9, 2, FFMPEG]], [], { failing: [2] }],
   ['a make that is told to go on', [[2, 1, program('make -k', 'build')], [9, 2, FFMPEG]], [], { 'far script': [2] }],
@@ -136,4 +163,17 @@ test.for([
 ])('%s with %j is ended by %s', ([shell, text, signal, skipsTrap]) => {
   const look = { argvOf: () => [shell, '-c', text], mayHandleTerm: () => true };
   expect(readShell(look, { pid: 2 })).toMatchObject({ signal, skipsTrap });
+});
+
+// biome-ignore format: one story a line
+test.for([
+  ['while :; do :; done', [], false],
+  ['(while true; do :; done) & npm test; kill $!', [], false],
+  ['until [ -e ready ]; do :; done; cat ready', [], false],
+  ['while [ ! -e ready ]; do :; done; deploy', [], true],
+  ['while :; do [ -e ready ] && break; done; deploy', [], true],
+  ['build; (while :; do :; done); rm a', [2], true],
+])('a shell that spins in %j, below %j, is wanted: %s', ([line, above, isWanted]) => {
+  const look = lookAt([...above.map((pid) => [pid, 1, sh(line)]), [9, 2, sh(line)]]);
+  expect(isInUse(look, targetIn(look))).toBe(isWanted);
 });

@@ -25,6 +25,8 @@ const NOTHING_SEEN = {
   pipes: [],
   namedPipesOf: () => [],
   argvOf: () => [],
+  mayHandleTerm: () => false,
+  terminalOf: () => undefined,
 };
 const [TEST] = PROCESSES;
 const PIPED = {

@@ -126,6 +126,15 @@ export function mayPoll(text: string): boolean {
   return names.includes('done') && names.includes('sleep');
 }
 
+const LOOP_MAY_END = /\b(break|until|while(?!\s+(:|true)\s*[;\n]))\b/;
+
+/** Whether a loop of it may end, and more be done then. */
+export function goesOnAfterLoop(text: string): boolean {
+  if (!LOOP_MAY_END.test(text)) return false;
+  const commands = commandsOf(text);
+  return commands?.slice(commands.findIndex(({ words }) => words[0] === 'done')).some(isNextStep) ?? true;
+}
+
 const LOOKS = /^(pgrep|pidof|ps|grep|kill -(s )?0)( |$)/;
 
 /** Whether all that it does is look at processes, sleep and print. */

@@ -1,6 +1,6 @@
 // What a living shell runs.
 
-import { basename, isAbsolute, resolve } from 'node:path';
+import { basename, isAbsolute } from 'node:path';
 import { tryLook } from '../../core/errors.ts';
 import { KiB } from '../../core/units.ts';
 import { fileName } from '../../process/launch.ts';
@@ -22,7 +22,8 @@ export function readScript(pid: number, path: string): string | undefined {
   const open = openScriptsOf(pid).find((one) => tryReadLink(one)?.endsWith(name));
   // On a Mac, asking for the folder starts `lsof`.
   const folder = (): string => tryLook(() => processTable.readFolder?.(pid)) ?? `/proc/${pid}/cwd`;
-  return tryReadStart(open ?? (isAbsolute(path) ? path : resolve(folder(), path)), SCRIPT_BYTES);
+  // The folder may be a link, so `..` is left for the system to follow.
+  return tryReadStart(open ?? (isAbsolute(path) ? path : `${folder()}/${path}`), SCRIPT_BYTES);
 }
 
 export interface RunningScript {
