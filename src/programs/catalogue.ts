@@ -50,6 +50,8 @@ interface Facts {
   servesBundlers?: boolean;
   /** It stops itself when its child is paused, and stays so when that is resumed. */
   stopsWithChild?: boolean;
+  /** On TERM it removes a half-written target or a lock, and then dies of it. After KILL, make takes the stump for built. */
+  tidiesOnTerm?: boolean;
   /** It can wait for what its arguments name. */
   awaits?: 'process' | 'lock';
   /** The monitor with its Netdata, or one of our hooks and watchers. */
@@ -97,7 +99,11 @@ const TESTS = [
 ];
 
 const BUILDS = [
-  row('make=make,gmake,gnumake', { ...build, heavy: targets('-C -f -I --directory --file', '-n --dry-run -q -v') }),
+  row('make=make,gmake,gnumake', {
+    ...build,
+    heavy: targets('-C -f -I --directory --file', '-n --dry-run -q -v'),
+    tidiesOnTerm: true,
+  }),
   row('ninja', { ...build, heavy: targets('-C -f', '-n -t') }),
   row('gradle=gradle,gradlew maven=mvn,mvnw sbt lein ant mill', {
     ...build,
@@ -279,7 +285,7 @@ const SERVICES = [
     kind: 'agent',
     heavy: heavy.agent,
   }),
-  row('git', { kind: 'other' }),
+  row('git', { kind: 'other', tidiesOnTerm: true }),
 ];
 
 const RUNTIMES = [

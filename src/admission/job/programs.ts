@@ -26,8 +26,7 @@ export function exitsAfterStep(shell: { pid: number }): boolean {
   return (onTerm === 'fails' || onTerm === 'exits') && !mayWaitForJobs(text) && !mayPoll(text);
 }
 
-/** On TERM these remove a half-written target or a lock, and then die of it. After KILL, make takes the stump for built. */
-export const isTidyTool = ({ name }: ProcessFacts): boolean => ['make', 'git'].includes(findProgram(name)?.tool ?? '');
+export const isTidyTool = ({ name }: ProcessFacts): boolean => !!findProgram(name)?.tidiesOnTerm;
 
 export const tidiesOnTerm = (row: ProcessFacts): boolean =>
   isTidyTool(row) || (isShell(row) && mayAct(readRunningScript(row.pid).traps));
