@@ -1,20 +1,28 @@
 // Logs, and how each kind is kept within a bound: those that we append to, and those that a child holds open.
-import { appendFileSync, openSync, renameSync, statSync, truncateSync } from 'node:fs';
+import { appendFileSync, closeSync, fsyncSync, openSync, renameSync, statSync, truncateSync } from 'node:fs';
 import type * as z from 'zod/mini';
+import { attempt } from '../core/errors.ts';
 import { inFolderOf, tryParseJson, tryReadEnd, tryReadText, tryStat } from './files.ts';
 
 /** Past half of `maxBytes` the file becomes `<path>.1`, so the two stay within that bound. */
-export function appendLine(path: string, line: string, maxBytes: number): void {
+export function appendLine(path: string, line: string, maxBytes: number, { flush = false } = {}): void {
   const endsTorn = (tryReadEnd(path, 1)?.toString() || '\n') !== '\n';
   // With `a` alone, a named pipe in the file's place would hold the writer until something reads it.
-  inFolderOf(path, () => appendFileSync(path, `${endsTorn ? '\n' : ''}${line}\n`, { flag: 'a+', mode: 0o600 }));
+  const descriptor = inFolderOf(path, () => openSync(path, 'a+', 0o600));
+  try {
+    appendFileSync(descriptor, `${endsTorn ? '\n' : ''}${line}\n`);
+    // Not every file system can.
+    if (flush) attempt(() => fsyncSync(descriptor));
+  } finally {
+    closeSync(descriptor);
+  }
   // Another writer may have moved it just now.
   const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
   if (size > maxBytes / 2) renameSync(path, `${path}.1`);
 }
 
-export function appendJsonLine(path: string, value: unknown, maxBytes: number): void {
-  appendLine(path, JSON.stringify(value), maxBytes);
+export function appendJsonLine(path: string, value: unknown, maxBytes: number, options?: { flush: boolean }): void {
+  appendLine(path, JSON.stringify(value), maxBytes, options);
 }
 
 /** Oldest first. A line that is torn, or of another shape, costs only itself. */

@@ -1,34 +1,36 @@
 import { closeSync } from 'node:fs';
 import { printable } from '../../core/safe-text.ts';
-import { openNewLog } from '../../store/log-file.ts';
 import { callerEnvironment } from '../caller-environment.ts';
 import { Watchdog, type WatchOptions } from '../job/watchdog.ts';
 import type { LeaseHandle } from '../lease-handle.ts';
 import type { BatchJob } from './batch-file.ts';
+import { type JobLog, openJobLog } from './job-log.ts';
 import { Job, type JobExit } from './job-process.ts';
 import { type KillWatch, watchForKills } from './kills.ts';
+import { reopensOutput } from './reopens-output.ts';
 
 /** One run of one job of a batch. */
 export interface Attempt {
   process: Pick<Job, 'ended' | 'exit' | 'interrupt' | 'stop' | 'pause' | 'resume'>;
   watchdog: Pick<Watchdog, 'peakBytes' | 'stoppedFor' | 'check'>;
   kills: KillWatch;
+  log: Pick<JobLog, 'isWhole'>;
 }
 
 type AttemptOptions = Pick<WatchOptions, 'home' | 'policy' | 'isGuess' | 'say'> & { logPath: string };
 
 /** Throws when the log cannot be opened. */
 export function startAttempt(job: BatchJob, handle: LeaseHandle, options: AttemptOptions): Attempt {
-  const { argv, cwd, prompt, maxMemoryBytes } = job;
-  const log = openNewLog(options.logPath);
+  const { argv, cwd, pwd, prompt, maxMemoryBytes } = job;
+  const log = openJobLog(options.logPath, reopensOutput(argv, cwd));
   const env = { ...callerEnvironment(), MAC_PRESSURE_MODE: 'autonomous' };
   const kills = watchForKills(options.home);
-  const spec = { home: options.home, argv, cwd, env, marker: handle.lease.id, input: prompt, output: log };
-  const started = new Job({ ...spec, onLook: kills.see });
-  closeSync(log);
+  const spec = { home: options.home, argv, cwd, pwd, env, marker: handle.lease.id, input: prompt };
+  const started = new Job({ ...spec, output: log.descriptor, onLook: kills.see });
+  closeSync(log.descriptor);
   if (started.group.leader) kills.see([started.group.leader.pid]);
   const watchdog = new Watchdog(started, handle, { ...options, maxMemoryBytes, mayPause: true });
-  return { process: started, watchdog, kills };
+  return { process: started, watchdog, kills, log };
 }
 
 export function describeFailure({ code, signal, startError }: JobExit, { argv: [program = ''] }: BatchJob): string {

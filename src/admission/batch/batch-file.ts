@@ -1,5 +1,6 @@
+import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { badInput, refusal } from '../../core/errors.ts';
+import { badInput, refusal, tryLook } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
 import { sameWord } from '../../core/spelling.ts';
 import type { Config } from '../../store/config/schema.ts';
@@ -22,6 +23,8 @@ export interface BatchJob {
   name: string;
   argv: string[];
   cwd: string;
+  /** The same folder as `cd` would spell it, where that differs. */
+  pwd?: string;
   /** An agent job's. */
   prompt?: string;
   /** An agent job's model and flags, which tell it from another with the same prompt. */
@@ -40,6 +43,10 @@ function readEntry(document: YamlDocument, value: unknown, path: KeyPath): JobEn
     throw document.errorAt(path, 'a command that holds ": " or starts with { reads as a key; put it in quotes');
   }
   const entry = validate(document, tidy(document, value, JOB_SHAPE, path), jobSchema, path);
+  // As a script leaves it that writes the file with a variable unset. The current folder is seldom what was meant.
+  if (entry.cwd === undefined && sameWord('cwd', Object.keys(value))) {
+    throw document.errorAt([...path, 'cwd'], 'empty; give a folder, or remove the key');
+  }
   if (entry.command && entry.prompt) throw document.errorAt(path, 'has both command and prompt; keep one');
   if (!entry.command && !entry.prompt) throw document.errorAt(path, 'needs a command or a prompt');
   const misplaced = entry.command && Object.keys(agentKeys).find((key) => key in entry);
@@ -47,16 +54,30 @@ function readEntry(document: YamlDocument, value: unknown, path: KeyPath): JobEn
   return entry;
 }
 
+const realFolder = (path: string): string | undefined =>
+  tryStat(path)?.isDirectory() ? tryLook(() => realpathSync(path)) : undefined;
+
+/** Below a symlink, `..` is one folder to `cd` and another to the system. Where both are there, either may be meant. */
+function findFolder(document: YamlDocument, typed: string, path: KeyPath): Pick<BatchJob, 'cwd' | 'pwd'> {
+  const { PWD = '' } = process.env;
+  const [here, cwd] = [tryLook(() => process.cwd()), resolve(typed)];
+  const pwd = here && PWD !== here && realFolder(PWD) === here ? resolve(PWD, typed) : cwd;
+  const [bySystem, byCd] = [realFolder(cwd), realFolder(pwd)];
+  if (!byCd && !bySystem) throw document.errorAt(path, `${pwd} is not a folder`);
+  if (!byCd || pwd === cwd) return { cwd };
+  if (bySystem && bySystem !== byCd) throw document.errorAt(path, `may mean ${pwd} or ${cwd}; give the whole path`);
+  return { cwd: bySystem ? cwd : byCd, pwd };
+}
+
 function readJob(document: YamlDocument, value: unknown, path: KeyPath, policy: Config['batch']): BatchJob {
   const entry = readEntry(document, value, path);
-  const cwd = resolve(expandTilde(entry.cwd ?? ''));
-  if (!tryStat(cwd)?.isDirectory()) throw document.errorAt([...path, 'cwd'], `${cwd} is not a folder`);
+  const folder = findFolder(document, expandTilde(entry.cwd ?? ''), [...path, 'cwd']);
   const command = commandOf(entry, policy.maxTurns);
   if ('objection' in command) throw refusal(document.errorAt(path, command.objection).message);
   return {
     name: printable(entry.name?.normalize() ?? `job ${Number(path.at(-1)) + 1}`, NAME_CHARS),
     argv: command.argv,
-    cwd,
+    ...folder,
     prompt: entry.prompt,
     variant: entry.prompt ? [entry.model ?? '', ...(entry.args ?? [])] : undefined,
     memoryBytes: entry.memory,

@@ -122,7 +122,7 @@ export class Batch {
   private async collect(now: number): Promise<void> {
     for (const run of this.running.filter(({ process }) => process.exit)) {
       this.running = this.running.filter((other) => other !== run);
-      this.options.say(`${run.entry.job.name}: ${this.settle(run, now)}`);
+      this.options.say(`${run.entry.job.name}: ${await this.settle(run, now)}`);
       const outcome = { peakBytes: run.watchdog.peakBytes, isWhole: run.entry.state === 'done' };
       await learnPeak(this.options.home, this.options.transact, run.estimate, outcome);
       await run.handle.release();
@@ -130,10 +130,12 @@ export class Batch {
   }
 
   /** Sets the state of a job that has ended, and returns what to say of it. */
-  private settle({ entry, process, watchdog, since, ending, kills }: RunningJob, now: number): string {
+  private async settle(run: RunningJob, now: number): Promise<string> {
+    const { entry, process, watchdog, since, ending, kills, log } = run;
     const { progress, config } = this.options;
     const { job, index } = entry;
     const exit = process.exit as JobExit;
+    const isLogged = await log.isWhole();
     const wasStopped = watchdog.stoppedFor !== undefined;
     if (job.isRepeatable && (ending === 'quit' || (wasStopped && ++entry.stops <= config.batch.retries))) {
       entry.state = 'pending';
@@ -146,10 +148,10 @@ export class Batch {
       entry.state = stateIfCutShort;
       return `failed: ${cutShort || describeFailure(exit, job)}; ${output}`;
     }
-    const kill = kills.find(exit.code !== 0);
-    if (kill) {
+    const mishap = kills.find(exit.code !== 0) ?? (!isLogged && 'its log could not be written');
+    if (mishap) {
       entry.state = stateIfCutShort;
-      return `failed: ${describeFailure(exit, job)}, and ${kill} while it ran; ${output}`;
+      return `failed: ${describeFailure(exit, job)}, and ${mishap} while it ran; ${output}`;
     }
     const state = exit.code === 0 ? 'done' : 'failed';
     entry.state = state;

@@ -15,6 +15,8 @@ export interface JobSpec {
   marker: string;
   env: NodeJS.ProcessEnv;
   cwd: string;
+  /** The same folder as a shell would spell it, where that differs. */
+  pwd?: string;
   /** Its standard input. */
   input?: string;
   /** The descriptor that gets both of its output streams. */
@@ -65,10 +67,11 @@ export class Job extends JobTree {
     if (!this.group.leader && this.child?.pid) this.child.kill('SIGKILL');
   }
 
-  private async launch({ argv: [file = '', ...args], marker, env, cwd, input, output }: JobSpec): Promise<JobExit> {
+  private async launch({ argv, marker, env, cwd, pwd = cwd, input, output }: JobSpec): Promise<JobExit> {
+    const [file = '', ...args] = argv;
     const child = execa(file, args, {
       // As after `cd`. Only a shell puts PWD right by itself, and make takes `$(PWD)` on trust.
-      env: withMarker(cwd === tryLook(() => process.cwd()) ? env : { ...env, PWD: cwd }, marker),
+      env: withMarker({ ...env, PWD: pwd }, marker),
       extendEnv: false,
       cwd,
       input,

@@ -1,9 +1,8 @@
 // How far each job of a batch file got, so that an interrupted batch resumes. Jobs are known by fingerprint.
 
-import { closeSync, existsSync, fsyncSync, openSync, readdirSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { attempt } from '../../core/errors.ts';
 import { groupBy } from '../../core/lists.ts';
 import { DAY_MS } from '../../core/units.ts';
 import { writeAtomically } from '../../store/files.ts';
@@ -53,15 +52,6 @@ function prune(parent: string, now: number): void {
       const logs = readdirSync(folder).filter((file) => wholeName(BATCH_NAMES.log).test(file));
       for (const log of logs) if (isOld(join(folder, log))) rmSync(join(folder, log));
     }
-  }
-}
-
-function flush(path: string): void {
-  const descriptor = openSync(path, 'a');
-  try {
-    fsyncSync(descriptor);
-  } finally {
-    closeSync(descriptor);
   }
 }
 
@@ -138,9 +128,8 @@ export function openProgress(home: Home, file: string, jobs: BatchJob[], isFresh
     mark(index, stage) {
       const { job, task, isAlone } = keys[index] as JobKey;
       const line = { job, task: isAlone && task !== job ? task : undefined, stage, at: Date.now() };
-      appendJsonLine(path, { v: 1, ...line }, Number.POSITIVE_INFINITY);
       // A machine that freezes must not forget that the job has run.
-      attempt(() => flush(path));
+      appendJsonLine(path, { v: 1, ...line }, Number.POSITIVE_INFINITY, { flush: true });
       lines.set(line.job, line);
       history.push(line);
     },

@@ -1,7 +1,7 @@
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { readBatchFile } from '../../../src/admission/batch/batch-file.ts';
 import { GiB } from '../../../src/core/units.ts';
 import { tempFolder } from '../../support/sandbox.ts';
@@ -32,6 +32,27 @@ test('reads lines for the shell, argument lists and jobs with settings', async (
     },
   ]);
   expect(await read('\ufeffJobs:\r\n  - true\r\n')).toEqual(await read('- true'));
+});
+
+test('from a symlinked folder, cwd is where cd would go, and is refused if it may mean two folders', async () => {
+  const root = realpathSync(tempFolder());
+  for (const folder of ['disk/app/sub', 'disk/both', 'disk/far', 'both', 'near'])
+    mkdirSync(join(root, folder), { recursive: true });
+  symlinkSync('disk/app', join(root, 'link'));
+  const spy = vi.spyOn(process, 'cwd').mockReturnValue(join(root, 'disk/app'));
+  vi.stubEnv('PWD', join(root, 'link'));
+  onTestFinished(() => {
+    spy.mockRestore();
+    vi.unstubAllEnvs();
+  });
+  const jobs = await read(['.', 'sub', '../near', '../far'].map((to) => `- { command: a, cwd: ${to} }`).join('\n'));
+  expect(jobs.map((job) => [job.cwd, job.pwd].map((path) => path?.slice(root.length)))).toEqual([
+    ['/disk/app', '/link'],
+    ['/disk/app/sub', '/link/sub'],
+    ['/near', '/near'],
+    ['/disk/far', undefined],
+  ]);
+  await expect(read('- { command: a, cwd: ../both }')).rejects.toThrow('give the whole path');
 });
 
 test('jobs with one prompt differ by their model and flags', async () => {
@@ -123,6 +144,7 @@ test.for([
   ['- { command: make, deadline: 0s }', 'above 0'],
   ['- { command: make, cwd: /no/such }', '/no/such is not a folder'],
   ['- { command: make, cwd: /etc/passwd }', 'is not a folder'],
+  ['- command: make\n  Cwd:\n', 'jobs.yaml:2: [0].cwd: empty'],
   ['- { prompt: go, maxTurns: 0 }', 'at least 1'],
 ])('rejects %j', async ([text, why]) => {
   await expect(read(text)).rejects.toMatchObject({ exitCode: 65, message: expect.stringContaining(why) });

@@ -40,6 +40,7 @@ function pretend(jobs, { policy, stages = {}, rerun, transact = privateLedger() 
       say: options.say,
       watchdog: { peakBytes: 100 * MiB, check },
       kills: watchForKills(home, '/dev/null'),
+      log: { isWhole: async () => name !== 'cut log' },
     };
     return attempts[name];
   }
@@ -70,6 +71,14 @@ test('ramps up to its cap, refills, and skips what was done before', async () =>
   expect(await it.tick(31)).toEqual(['b: paused', 'b: done in 21 s, peak 100 MiB', 'd: started']);
   expect(it.stages).toEqual({ 0: 'done', 1: 'started', 2: 'done', 3: 'started', 4: 'started' });
   expect((await it.leases()).map(({ label }) => label)).toEqual(['batch: a', 'batch: c', 'batch: d']);
+});
+
+test('a job whose output was lost is not done', async () => {
+  const it = pretend(['cut log']);
+  await it.tick(0);
+  it.end('cut log', { code: 0 });
+  expect(await it.tick(1)).toEqual([expect.stringContaining('exit 0, and its log could not be written')]);
+  expect([it.batch.count('half-done'), it.stages]).toEqual([1, { 0: 'started' }]);
 });
 
 test('reserves what the same command or prompt took before', async () => {

@@ -42,6 +42,14 @@ slowTest('gives a job its prompt, its conduct and a log, and forgets a batch tha
   }
 });
 
+slowTest('keeps the output of a job that writes to /dev/stderr, and of one that would overfill a pipe', async () => {
+  const flood = `'${process.execPath}' -e 'console.log("x".repeat(3e6)); process.exit()'`;
+  const { said } = await run(workshop(), ['echo a; echo b >/dev/stderr', flood]);
+  const log = (job) => readFileSync(join(/output in (.*)$/.exec(said[0])[1], `${job}.log`), 'utf8');
+  await until('the last line', () => log(1).endsWith('b\n'));
+  expect([log(1), log(2).length]).toEqual(['a\nb\n', 3e6 + 1]);
+});
+
 slowTest('fails when a job does, and resumes with the rest', async () => {
   const box = workshop();
   const scripts = ['echo >> ran', 'false'];
