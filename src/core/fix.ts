@@ -79,8 +79,8 @@ const ACTIONS = {
   },
   'stop-container': {
     words: {
-      text: 'stop it if you made it and nothing needs it; else ask the person',
-      personText: 'stop it if nothing needs it',
+      text: 'stop it if you made it and nothing needs it or what is in its memory; else ask the person',
+      personText: 'stop it if nothing needs it or what is in its memory',
     },
     takenBy: 'owner',
     destroys: true,

@@ -162,8 +162,8 @@ const container = z.object({
   memoryBytes: maybe(amount),
   cpuSeconds: maybe(amount),
   restarts: maybe(amount),
-  /** It was started with `--rm`, so that stopping it deletes it, with its files and unnamed volumes. */
-  autoRemove: maybe(z.boolean()),
+  /** It has a tmpfs, which stopping it empties, or runs under `--rm`, which then deletes its files and unnamed volumes. */
+  stopDeletes: maybe(z.boolean()),
 });
 
 const docker = z.object({

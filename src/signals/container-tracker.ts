@@ -18,7 +18,7 @@ export class ContainerTracker {
     const averager = new Averager(at, lastAt);
     const known = new Map(this.list.map((container) => [container.name, container]));
     this.list = readings.map((reading) => {
-      const { id, name, image, memoryBytes = 0, cpuSeconds, restarts, autoRemove } = reading;
+      const { id, name, image, memoryBytes = 0, cpuSeconds, restarts, stopDeletes } = reading;
       const [container, last] = [known.get(name), this.lastReadings.get(name)];
       if (!container || !last) {
         const first = {
@@ -27,7 +27,7 @@ export class ContainerTracker {
           id,
           name,
           image,
-          autoRemove,
+          stopDeletes,
           restartedAt: [],
         };
         averager.begin(first);
@@ -36,7 +36,7 @@ export class ContainerTracker {
       // A size that was not read is no zero to have grown from.
       if (last.memoryBytes === undefined) container.spans = undefined;
       container.id = id;
-      container.autoRemove = autoRemove;
+      container.stopDeletes = stopDeletes;
       averager.addSize(container, memoryBytes);
       averager.addCpu(container, (cpuSeconds ?? 0) - (last.cpuSeconds ?? cpuSeconds ?? 0), false);
       container.restartedAt = container.restartedAt.filter((then) => then <= at && at - then < HOUR_MS);

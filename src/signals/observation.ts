@@ -67,7 +67,7 @@ export interface WatchedContainer extends Usage {
   id?: string;
   name: string;
   image?: string;
-  autoRemove?: boolean;
+  stopDeletes?: boolean;
   /** When it was seen to restart, within the last hour. */
   restartedAt: number[];
 }

@@ -6,7 +6,7 @@ import { GiB } from '../../src/core/units.ts';
 import { tempFolder } from './sandbox.ts';
 
 /**
- * A Docker engine on a Unix socket. Push `{ name, image?, memoryBytes?, restarts?, autoRemove?, state?, status? }` to `containers`;
+ * A Docker engine on a Unix socket. Push `{ name, image?, memoryBytes?, restarts?, inspection?, state?, status? }` to `containers`;
  * set `fault` to a request handler to break it. `asked` lists the paths requested.
  */
 export async function standInDocker(containers = [], socket = join(tempFolder(), 'docker.sock')) {
@@ -25,7 +25,7 @@ export async function standInDocker(containers = [], socket = join(tempFolder(),
     if (path.endsWith('/json'))
       return {
         RestartCount: container.restarts ?? 0,
-        HostConfig: { AutoRemove: container.autoRemove },
+        ...container.inspection,
         Config: { Env: ['PASSWORD=hunter2'] },
       };
     return {

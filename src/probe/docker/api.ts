@@ -40,7 +40,13 @@ const statsSchema = z.object({
 });
 
 /** The rest of this answer holds the container's environment. */
-const inspectionSchema = z.object({ RestartCount: amount, HostConfig: lenient(z.object({ AutoRemove: z.boolean() })) });
+const inspectionSchema = z.object({
+  RestartCount: amount,
+  HostConfig: lenient(
+    z.object({ AutoRemove: lenient(z.boolean()), Tmpfs: lenient(z.record(z.string(), z.unknown())) }),
+  ),
+  Mounts: lenient(z.array(z.object({ Type: text }))),
+});
 const infoSchema = z.object({ MemTotal: amount });
 
 export interface ListedContainer {
@@ -84,9 +90,11 @@ export function parseStats(answer: unknown): Pick<ContainerReading, 'memoryBytes
   return { memoryBytes: cache < usage ? usage - cache : usage, cpuSeconds: nanoseconds && nanoseconds / 1e9 };
 }
 
-export function parseInspection(answer: unknown): Pick<ContainerReading, 'restarts' | 'autoRemove'> {
-  const { RestartCount: restarts, HostConfig: config } = inspectionSchema.safeParse(answer).data ?? {};
-  return { restarts, autoRemove: config?.AutoRemove };
+export function parseInspection(answer: unknown): Pick<ContainerReading, 'restarts' | 'stopDeletes'> {
+  const { RestartCount: restarts, HostConfig: config, Mounts: mounts } = inspectionSchema.safeParse(answer).data ?? {};
+  // `--tmpfs` shows in the one place, and `--mount type=tmpfs` in the other.
+  const hasTmpfs = Object.keys(config?.Tmpfs ?? {}).length > 0 || !!mounts?.some(({ Type }) => Type === 'tmpfs');
+  return { restarts, stopDeletes: hasTmpfs || config?.AutoRemove };
 }
 
 export const parseVmBytes = (answer: unknown): number | undefined =>

@@ -108,11 +108,11 @@ export class DockerWatch {
     const { ask, now } = this.options;
     const { id, name, image, isRunning, isUnsteady } = container;
     const at = now();
-    let { restarts, autoRemove, ...usage } = known.reading;
+    let { restarts, stopDeletes, ...usage } = known.reading;
     if (known.restarts.isDue(at, isUnsteady ? 0 : CALM_EVERY_MS)) {
       const inspection = parseInspection(await ask(socket, `/containers/${id}/json`));
       restarts = inspection.restarts ?? restarts;
-      autoRemove = inspection.autoRemove ?? autoRemove;
+      stopDeletes = inspection.stopDeletes ?? stopDeletes;
       known.restarts.mark(at);
     }
     if (!isRunning) usage = { name };
@@ -120,6 +120,6 @@ export class DockerWatch {
       usage = { name, ...parseStats(await ask(socket, `/containers/${id}/stats?stream=false&one-shot=true`)) };
       known.stats.mark(at);
     }
-    known.reading = { ...usage, id: id.slice(0, 12), name, image, restarts, autoRemove };
+    known.reading = { ...usage, id: id.slice(0, 12), name, image, restarts, stopDeletes };
   }
 }

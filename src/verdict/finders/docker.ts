@@ -27,24 +27,27 @@ const LEAST_SHARE = 0.5;
 /** A container that has stayed up for this long no longer loops. */
 const MENDED_MS = 10 * MINUTE_MS;
 
-const STOP_SOME = askPerson('stop the containers that are not needed; one under --rm loses its data');
+const STOP_SOME = askPerson(
+  'stop the containers that are not needed; each loses what is in its memory, or all under --rm',
+);
 /** A name that begins with a dash would be read as an option. */
 const nameOf = ({ name }: { name: string }): string => safeName(name, CONTAINER_NAME_LIMIT).replace(/^-/, '_');
 
 const STOP_THEM: Fix = {
   action: 'stop-container',
-  text: 'stop them if you made every one and nothing needs them; else ask the person',
-  personText: 'stop them if nothing needs any of them',
+  text: 'stop them if you made every one and nothing needs them or what is in their memory; else ask the person',
+  personText: 'stop them if nothing needs any of them or what is in their memory',
 };
 const STOP_DELETES: Fix = {
   action: 'stop-container',
-  text: 'stopping deletes the data inside (--rm): stop only what you made and nothing needs; else ask the person',
-  personText: 'stopping deletes the data inside (--rm): copy out what is needed, and stop only what nothing uses',
+  text: 'stopping deletes the data inside (--rm or tmpfs): stop only what you made and nothing needs; else ask the person',
+  personText:
+    'stopping deletes the data inside (--rm or tmpfs): copy out what is needed, and stop only what nothing uses',
 };
 
 /** By id, since the reader's `docker` may talk to another engine, where the name is another container's. */
 function stopFix(containers: WatchedContainer[]): Fix {
-  if (containers.some(({ autoRemove }) => autoRemove)) return STOP_DELETES;
+  if (containers.some(({ stopDeletes }) => stopDeletes)) return STOP_DELETES;
   const targets = containers.map((one) => shellWord(nameOf({ name: one.id ?? one.name })));
   return {
     ...(containers.length > 1 ? STOP_THEM : makeFix('stop-container')),

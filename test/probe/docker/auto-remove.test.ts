@@ -5,16 +5,18 @@ import { DockerWatch } from '../../../src/probe/docker/docker.ts';
 import { standInDocker } from '../../support/stand-in-docker.ts';
 import { alertOn, culpritsFor } from '../../verdict/blame.ts';
 
-test.for([true, false])(
-  'the command goes by id, and there is none where stopping deletes the container: %s',
-  async (autoRemove) => {
-    const { socket } = await standInDocker([{ name: 'db', memoryBytes: 7 * GiB, autoRemove }]);
-    const watch = new DockerWatch({ findSockets: () => [socket], ask: askDocker, now: () => 0, maySleep: false });
-    await watch.read({ now: false, lit: false });
-    // This reading asks for no inspection.
-    const docker = await watch.read({ now: false, lit: true });
-    const [{ fix }] = culpritsFor({ docker }, alertOn('docker_memory', 'docker'));
-    const warns = [fix.text, fix.personText].map((text) => text.includes('deletes the data'));
-    expect([fix.command, warns]).toEqual([autoRemove ? undefined : 'docker stop c0', [autoRemove, autoRemove]]);
-  },
-);
+test.for([
+  [{ HostConfig: { AutoRemove: true } }, true],
+  [{ HostConfig: { AutoRemove: false, Tmpfs: { '/var/lib/postgresql/data': '' } } }, true],
+  [{ HostConfig: { AutoRemove: false, Tmpfs: null }, Mounts: [{ Type: 'bind' }, { Type: 'tmpfs' }] }, true],
+  [{ HostConfig: { AutoRemove: false, Tmpfs: {} }, Mounts: [{ Type: 'volume' }] }, false],
+])('the command goes by id, and there is none where stopping deletes data: %j', async ([inspection, deletes]) => {
+  const { socket } = await standInDocker([{ name: 'db', memoryBytes: 7 * GiB, inspection }]);
+  const watch = new DockerWatch({ findSockets: () => [socket], ask: askDocker, now: () => 0, maySleep: false });
+  await watch.read({ now: false, lit: false });
+  // This reading asks for no inspection.
+  const docker = await watch.read({ now: false, lit: true });
+  const [{ fix }] = culpritsFor({ docker }, alertOn('docker_memory', 'docker'));
+  const warns = [fix.text, fix.personText].map((text) => text.includes('deletes the data'));
+  expect([fix.command, warns]).toEqual([deletes ? undefined : 'docker stop c0', [deletes, deletes]]);
+});
