@@ -134,7 +134,7 @@ export function clearNotice(
   const bytes = memoryOf(tree.withDescendants(root ? [root] : []));
   if (bytes === 0 || bytes < largeBytes) return undefined;
   const { clear, exit } = CLIENTS[client].sessions.slashCommands;
-  return `mac-pressure: this session still holds ${formatBytes(bytes)}. ${clear} frees none of it; only leaving does. Type ${exit} and start a new one.`;
+  return `mac-pressure: this session still holds ${formatBytes(bytes)}, counting its background commands. ${clear} frees none of it; only leaving does, which ends those too. Once none is needed, type ${exit} and start a new one.`;
 }
 
 /** Saves a session's thread as it goes, and gives one back when a session starts. */

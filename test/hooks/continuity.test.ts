@@ -280,7 +280,9 @@ describe('giving back', () => {
 describe('/clear', () => {
   test('tells the person, with continuity off, that only leaving frees a large session', async () => {
     const reply = await setUp('sessions: { large: 1KiB }').open('a').start('clear');
-    expect(reply).toEqual({ notice: expect.stringContaining('/clear frees none of it; only leaving does') });
+    expect(reply).toEqual({
+      notice: expect.stringContaining('/clear frees none of it; only leaving does, which ends those too'),
+    });
   });
 
   test('counts the whole tree, and says nothing of a small one', () => {
