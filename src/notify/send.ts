@@ -16,6 +16,12 @@ const APPLESCRIPT = ['on run argv', 'display notification (item 2 of argv) with 
 const escapeForDesktop = (body: string): string =>
   body.replaceAll('\\', '\\\\').replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 
+/** Only the first line is ever cut: what is left of a command could name another process, container or file. */
+function linesThatFit(body: string): string[] {
+  const lines = body.slice(0, BODY_LIMIT + 1).split('\n');
+  return body.length > BODY_LIMIT && lines.length > 1 ? lines.slice(0, -1) : lines;
+}
+
 type NotifyConfig = Pick<Config, 'notify'>;
 
 /** The program and arguments that show a message. `undefined` when notifications are switched off. */
@@ -27,7 +33,7 @@ export function notifierCommand(
 ): string[] | undefined {
   if (!notify.enabled) return undefined;
   const title = printable(rawTitle, TITLE_LIMIT);
-  const lines = rawBody.slice(0, BODY_LIMIT).split('\n');
+  const lines = linesThatFit(rawBody);
   // A user's command has no `--` before the text, so a leading dash must not reach it.
   const body = lines
     .map((line) => printable(line, BODY_LIMIT))

@@ -42,7 +42,15 @@ test('a leading ~/ in the command is the home folder, and in the text it is text
 
 test('long text is cut', () => {
   const [, title, body] = notifierCommand(configWith({ command: ['x'] }), 't'.repeat(5000), 'b\n'.repeat(5000));
-  expect([title.length, body.length]).toEqual([121, 1000]);
+  expect([title.length, body.length]).toEqual([121, 999]);
+});
+
+test('a command that does not fit is left out, since a part of it would name something else', () => {
+  const bodyOf = (text) => notifierCommand(configWith({ command: ['x'] }), 't', text).at(-1);
+  const [words, command] = ['w'.repeat(962), 'Run: mac-pressure sessions close 4321'];
+  expect(bodyOf(`${words}\n${command}\nreason`)).toBe(`${words}\n${command}`);
+  expect(bodyOf(`${words}w\n${command}`)).toBe(`${words}w`);
+  expect(bodyOf('w'.repeat(2000))).toBe(`${'w'.repeat(1000)}…`);
 });
 
 test('switched off, nothing is run', async () => {
