@@ -1,5 +1,6 @@
 import { closeSync } from 'node:fs';
 import { printable } from '../../core/safe-text.ts';
+import { processTable } from '../../process/table.ts';
 import { callerEnvironment } from '../caller-environment.ts';
 import { Watchdog, type WatchOptions } from '../job/watchdog.ts';
 import type { LeaseHandle } from '../lease-handle.ts';
@@ -7,6 +8,7 @@ import type { BatchJob } from './batch-file.ts';
 import { type JobLog, openJobLog } from './job-log.ts';
 import { Job, type JobExit } from './job-process.ts';
 import { type KillWatch, watchForKills } from './kills.ts';
+import { withRawVariables } from './raw-variables.ts';
 import { reopensOutput } from './reopens-output.ts';
 
 /** One run of one job of a batch. */
@@ -24,8 +26,9 @@ export function startAttempt(job: BatchJob, handle: LeaseHandle, options: Attemp
   const { argv, cwd, pwd, prompt, maxMemoryBytes } = job;
   const log = openJobLog(options.logPath, reopensOutput(argv, cwd));
   const env = { ...callerEnvironment(), MAC_PRESSURE_MODE: 'autonomous' };
+  const start = withRawVariables({ argv, env }, processTable.readEnvironment(process.pid));
   const kills = watchForKills(options.home);
-  const spec = { home: options.home, argv, cwd, pwd, env, marker: handle.lease.id, input: prompt };
+  const spec = { ...start, home: options.home, cwd, pwd, marker: handle.lease.id, input: prompt };
   const started = new Job({ ...spec, output: log.descriptor, onLook: kills.see });
   closeSync(log.descriptor);
   if (started.group.leader) kills.see([started.group.leader.pid]);
