@@ -42,7 +42,10 @@ test.for(['SIGINT', 'SIGKILL'])('is alone on the machine, leaves no job after %s
   const box = withJobs([
     'echo once >> ran',
     `echo a >> ran; ${waiter('a')}`,
-    { command: waiter('b'), repeatable: true },
+    {
+      command: `[ -e b ] && exec rm tidied; trap 'sleep 1.5; touch tidied; exit' INT TERM; ${waiter('b')}`,
+      repeatable: true,
+    },
   ]);
   const batch = box.start(BATCH);
   const pids = await Promise.all(['a', 'b'].map(box.pidIn));
@@ -50,13 +53,12 @@ test.for(['SIGINT', 'SIGKILL'])('is alone on the machine, leaves no job after %s
   expect(await box.run(BATCH)).toMatchObject({ exitCode: 77, stderr: expect.stringContaining(`process ${batch.pid}`) });
   batch.kill(name);
   expect(await batch.exited).toEqual([null, name]);
-  await until('the jobs to end', () => !pids.some(isAlive));
-  expect(readQueue(box.home)).toEqual([]);
 
-  for (const job of ['a', 'b']) writeFileSync(box.path(`${job}.go`), '');
+  // Typed again at once. The second copy of job 3 fails unless the first has tidied up.
   const stdout = expect.stringMatching(/as done: job 1 .*cut short.*: job 2\n.*job 3: done.*--rerun/s);
   expect(await box.run(BATCH)).toMatchObject({ exitCode: 1, stdout });
-  expect(box.read('ran')).toBe('once\na\n');
+  expect([box.read('ran'), pids.some(isAlive), readQueue(box.home)]).toEqual(['once\na\n', false, []]);
+  writeFileSync(box.path('a.go'), '');
   expect((await box.run([...BATCH, '--rerun'])).exitCode).toBe(0);
   expect(box.read('ran')).toBe('once\na\na\n');
 });

@@ -51,7 +51,7 @@ export interface BatchOptions {
   say(text: string): void;
 }
 
-/** Ticks are a few seconds apart at most. A longer gap is a Ctrl-Z, or a machine that slept. */
+/** Ticks are a few seconds apart at most. A longer gap is a machine that slept. */
 const LONGEST_TICK_MS = 10 * SECOND_MS;
 
 /** Decides when each job of a batch starts, and what its end means. It does nothing between ticks. */
@@ -61,7 +61,8 @@ export class Batch {
   /** Why the next job is not starting, and since when. */
   hold?: { cause: string; text: string; since: number };
   private next?: QueuedJob;
-  private tickedAt = 0;
+  /** Unset while the jobs are suspended. */
+  private tickedAt?: number;
   private readonly ramp: Ramp;
   private readonly stopLine: StopLine;
 
@@ -84,7 +85,7 @@ export class Batch {
 
   async tick(sample: Sample, now: number): Promise<void> {
     await this.collect(now);
-    const passedMs = Math.min(now - this.tickedAt, LONGEST_TICK_MS);
+    const passedMs = Math.min(now - (this.tickedAt ?? now), LONGEST_TICK_MS);
     this.tickedAt = now;
     for (const run of this.running) {
       if (run.handle.lease.state !== 'paused') run.ranMs += passedMs;
@@ -99,6 +100,7 @@ export class Batch {
 
   /** Before Ctrl-Z stops us, so that nobody waits for our jobs. The next tick takes it back. */
   async markSuspended(): Promise<void> {
+    this.tickedAt = undefined;
     for (const { handle } of this.running) {
       await handle.update((lease) => Object.assign(lease, { isSuspended: true })).catch(() => undefined);
     }

@@ -1,9 +1,11 @@
 import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Alarm } from '../../core/alarm.ts';
 import { EXIT } from '../../core/errors.ts';
 import { formatDuration, plural, SECOND_MS } from '../../core/units.ts';
 import { ENDING_SIGNALS } from '../../process/types.ts';
 import type { Config } from '../../store/config/schema.ts';
+import { tryList } from '../../store/files.ts';
 import { touchHeartbeat } from '../../store/heartbeat.ts';
 import type { Home } from '../../store/home.ts';
 import { lockOrRefuse } from '../../store/lock.ts';
@@ -11,6 +13,7 @@ import type { Room } from '../conditions.ts';
 import { nextJobLookMs } from '../job/floor.ts';
 import { isInsideJob } from '../job/marker.ts';
 import { listenFor, restoreNohup, suspend } from '../job/own-signals.ts';
+import { GRACE_MS } from '../job/reap.ts';
 import { readSample } from '../job/watchdog.ts';
 import { privateLedger, sharedLedger } from '../ledger.ts';
 import { startAttempt } from './attempt.ts';
@@ -118,8 +121,11 @@ export function countsText(batch: MeterView['batch']): string {
 export async function runBatch(home: Home, config: Config, request: BatchRequest): Promise<BatchResult> {
   const { file, jobs, isFresh, rerun, display } = request;
   restoreNohup();
+  const wasLeftLocked = tryList(home.batchLock).length > 0;
   const lock = lockOrRefuse(home, home.batchLock, whenHeld);
   try {
+    // A batch that was killed has jobs that still tidy up, which would undo the work of a second copy.
+    if (wasLeftLocked) await sleep(2 * GRACE_MS);
     const progress = openProgress(home, file, jobs, isFresh);
     const transact = isInsideJob(home, process.env) ? privateLedger() : sharedLedger(home);
     const batch = new Batch(jobs, { home, config, progress, rerun, transact, start: startAttempt, say: display.say });

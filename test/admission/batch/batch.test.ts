@@ -73,6 +73,16 @@ test('ramps up to its cap, refills, and skips what was done before', async () =>
   expect((await it.leases()).map(({ label }) => label)).toEqual(['batch: a', 'batch: c', 'batch: d']);
 });
 
+test('the time under Ctrl-Z does not count towards a deadline', async () => {
+  const it = pretend([{ name: 'a', deadlineMs: 4000 }]);
+  await it.tick(0);
+  await it.batch.markSuspended();
+  for (const second of [60, 63]) await it.tick(second);
+  expect(it.attempts.a.process.exit).toBeUndefined();
+  await it.tick(64);
+  expect(await it.tick(65)).toEqual([expect.stringContaining('past its deadline')]);
+});
+
 test('a job whose output was lost is not done', async () => {
   const it = pretend(['cut log']);
   await it.tick(0);
