@@ -2,6 +2,7 @@
 
 import { admitAgent } from '../admission/admit-agent.ts';
 import { recognise } from '../clients/recognise.ts';
+import { once } from '../core/once.ts';
 import { sendNotification } from '../notify/send.ts';
 import { titled } from '../notify/wording.ts';
 import { lifeOf } from '../process/identity.ts';
@@ -11,9 +12,9 @@ import type { Home } from '../store/home.ts';
 import { readEffectiveVerdict } from '../store/light/read-verdict.ts';
 import { commandIn, findEnding } from './holder.ts';
 import { launch } from './launch.ts';
-import { vacatePane } from './left-in-pane.ts';
+import { closeEmptyPanes, vacatePane } from './left-in-pane.ts';
 import { despiteFailure, logUnitEvent, say, type UnitEvent } from './log.ts';
-import { lastMessageAt, promptFor } from './recovery-prompt.ts';
+import { lastMessageAt, messageMarks, promptFor } from './recovery-prompt.ts';
 import { type Outage, writeStates } from './state.ts';
 import { endUnit } from './stop.ts';
 import { isAtRest, lossFrom, planStop } from './stop-plan.ts';
@@ -58,12 +59,17 @@ export function realEffects(home: Home, getConfig: () => Config): Effects {
     // What cannot be seen from here is not known to be dead.
     isAlive: (instanceId) => lifeOf(instanceId) !== 'gone',
     async exitOf(name) {
-      const ending = await findEnding(home, name).catch((): Ending => ({}));
+      const ending = await findEnding(home, name);
       return { text: exitText(ending), isSuccess: ending?.exitCode === '0' };
     },
-    isAtRest: async (instanceId) => isAtRest(await planStop(home, instanceId)),
+    look(unit, instanceId) {
+      const plan = once(() => planStop(home, instanceId));
+      return { isAtRest: async () => isAtRest(await plan()), lossFrom: (reason) => lossFrom(home, unit, plan, reason) };
+    },
+    closeEmptyPanes: () => closeEmptyPanes(home),
     vacate: (unit) => vacatePane(home, unit.name, !!clientOf(unit)),
     lastMessageAt,
+    messageMarks,
     async findRunning(name) {
       const pane = await findPane(home, name).catch(() => undefined);
       return pane && !pane.isDead ? commandIn(home, name, pane.pid) : undefined;
@@ -71,7 +77,6 @@ export function realEffects(home: Home, getConfig: () => Config): Effects {
     lastHeartbeatAt,
     admit: ({ name }) => admitAgent(home, getConfig(), name),
     start: (unit, down) => start(home, getConfig(), unit, down),
-    lossFrom: (unit, instanceId, reason) => lossFrom(home, unit, instanceId, reason),
     stop: (name, instanceId) => endUnit(home, name, instanceId, getConfig().supervise.stopGrace),
     save: (states) => despiteFailure('saving the state', () => writeStates(home, states)),
     report: (name, event, text) => report(home, getConfig(), name, event, text),

@@ -97,9 +97,10 @@ function notedEnding(home: Home, name: string): Ending | undefined {
 
 /** How the unit's command has ended. `undefined` when its pane is gone, unless it had finished by then. */
 export async function findEnding(home: Home, name: string): Promise<Ending | undefined> {
-  const pane = await findPane(home, name);
-  if (!pane) return notedEnding(home, name)?.exitCode === '0' ? { exitCode: '0' } : undefined;
-  if (!pidsBelow(home, name, pane.pid)) return pane;
+  // A tmux that does not answer, as on a machine that thrashes, must not turn a success into a crash.
+  const pane = await findPane(home, name).catch(() => null);
+  if (pane === undefined) return notedEnding(home, name)?.exitCode === '0' ? { exitCode: '0' } : undefined;
+  if (pane && !pidsBelow(home, name, pane.pid)) return pane;
   // The holder makes its note a moment after the command's end. Counting sleeps gives it longer on a stalled machine.
   for (let waitedMs = 0; waitedMs < NOTE_MS; waitedMs += POLL_MS) {
     const ending = notedEnding(home, name);

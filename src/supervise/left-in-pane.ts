@@ -82,7 +82,6 @@ export async function closeEmptyPanes(home: Home): Promise<void> {
  * Where the command `isClient`, all that is left is a client's.
  */
 export async function vacatePane(home: Home, name: string, isClient = false): Promise<string | undefined> {
-  await closeEmptyPanes(home);
   const holder = await findHolder(home, name);
   if (holder?.command) return 'its last process has not ended';
   const work = await workLeftBy(home, name, holder);

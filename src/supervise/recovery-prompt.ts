@@ -1,22 +1,25 @@
 import { basename, join } from 'node:path';
+import { shortHash } from '../core/hash.ts';
 import { plural } from '../core/units.ts';
 import { quoted, quotedLine, recordOf } from '../sessions/continuity/record.ts';
 import type { Thread } from '../sessions/continuity/thread.ts';
-import { tryList, tryReadStart, tryStat } from '../store/files.ts';
+import { tryList, tryReadStart, tryReadText, tryStat } from '../store/files.ts';
 import type { Outage } from './state.ts';
 import type { Unit } from './unit.ts';
 
 const MAX_PENDING = 10;
 const MAX_PENDING_BYTES = 2000;
 
-/** The inbox's files by name, or the inbox itself when it is one file. Empty and hidden files are no messages. */
+const startOf = (path: string): string => tryReadStart(path, MAX_PENDING_BYTES)?.trim() ?? '(unreadable)';
+
+/** The inbox's files by name, or the inbox itself when it is one file. Blank and hidden files are no messages. */
 export function pendingFiles(inbox: string): string[] {
   const paths = tryStat(inbox)?.isDirectory()
     ? tryList(inbox).flatMap((name) => (name.startsWith('.') ? [] : join(inbox, name)))
     : [inbox];
   return paths.sort().filter((path) => {
     const stats = tryStat(path);
-    return stats?.isFile() && stats.size > 0;
+    return stats?.isFile() && (stats.size > MAX_PENDING_BYTES || !!startOf(path));
   });
 }
 
@@ -24,7 +27,13 @@ export function pendingFiles(inbox: string): string[] {
 export const lastMessageAt = ({ agent }: Unit): number =>
   (agent ? pendingFiles(agent.inbox) : []).reduce((at, path) => Math.max(at, tryStat(path)?.ctimeMs ?? 0), 0);
 
-const startOf = (path: string): string => tryReadStart(path, MAX_PENDING_BYTES)?.trim() ?? '(unreadable)';
+/** A mark for each pending message. An inbox of one file has one for each line, since the agent writes it to remove others. */
+export function messageMarks({ agent }: Unit): string[] {
+  const textsOf = (path: string): string[] =>
+    path === agent?.inbox ? (tryReadText(path) ?? '').split('\n') : [`${path} ${tryStat(path)?.mtimeMs}`];
+  const texts = (agent ? pendingFiles(agent.inbox) : []).flatMap(textsOf);
+  return texts.flatMap((text) => (text.trim() ? shortHash(text.trim()) : []));
+}
 
 function pendingSection(inbox: string, isQuoted: boolean): string | undefined {
   const paths = pendingFiles(inbox);

@@ -21,6 +21,14 @@ const savedState = z.object({
   startedAt: lenient(z.number()),
   /** Silence counts from here at the earliest: its start, a wake from sleep, or the end of a pause. */
   watchedSince: lenient(z.number()),
+  /** When its client was last seen to have finished its turn. */
+  restedAt: lenient(z.number()),
+  /** The last check found it silent, but with a sign of life. */
+  showedLife: lenient(z.boolean()),
+  /** Of the entry that it was started from, which may have been edited or renamed since. */
+  entry: lenient(z.object({ mark: z.string(), heartbeats: z.array(z.string()) })),
+  /** The marks of the messages that were pending at its start, and still are. */
+  given: lenient(z.array(z.string())),
   /** Checks in a row that found the heartbeat stale. */
   staleChecks: count,
   /** In a row, with no stable run between them. */

@@ -51,7 +51,7 @@ export function planFor(instanceId: string, scan: Scan): ClosePlan {
   return root ? planClose(root, scan) : planAfterCrash(instanceId, scan);
 }
 
-interface StopPlan {
+export interface StopPlan {
   plan: ClosePlan;
   /** The sessions that the unit is or wraps. Left out when the processes could not be scanned. */
   own?: OpenSession[];
@@ -171,11 +171,11 @@ async function turnText(home: Home, { plan, own = [] }: StopPlan): Promise<strin
 export async function lossFrom(
   home: Home,
   unit: Unit,
-  instanceId: string,
+  getPlan: () => Promise<StopPlan>,
   reason: 'hung' | 'shed',
 ): Promise<string | undefined> {
   if (reason === 'hung' && lastHeartbeatAt(unit) === 0) return 'it has never given a heartbeat';
-  const stop = await planStop(home, instanceId);
+  const stop = await getPlan();
   const { plan, own } = stop;
   const endangered = endangeredText(stop);
   if (endangered || (reason === 'shed' && unit.isTierChosen)) return endangered;

@@ -1,22 +1,46 @@
 import { Pauser } from '../admission/job/pauser.ts';
 import { exitsAfterStep } from '../admission/job/programs.ts';
+import type { ProcessReading } from '../core/snapshot.ts';
 import { realKernel } from '../process/end/kernel.ts';
 import { signalAll } from '../process/end/signal.ts';
-import { awaitExits, terminate } from '../process/end/terminate.ts';
+import { awaitExits, isGone as hasEnded, terminate } from '../process/end/terminate.ts';
 import { lifeOf, readProcess } from '../process/identity.ts';
-import { hasShellMovedOn } from '../process/pipes.ts';
+import { hasShellMovedOn, stagesFrom } from '../process/pipes.ts';
 import { tryListPipeEnds } from '../process/table.ts';
 import { ProcessTree } from '../process/tree.ts';
 import { type CloseResult, executePlan, killOutright } from '../sessions/close/execute.ts';
 import type { ClosePlan } from '../sessions/close/plan.ts';
 import { resultLines } from '../sessions/close/report.ts';
+import { findCaller, isAgentCaller } from '../sessions/command-caller.ts';
+import { hasMoreToDo } from '../signals/disposable.ts';
+import { readConfig } from '../store/config/load.ts';
 import type { Home } from '../store/home.ts';
 import { commandIn, findHolder } from './holder.ts';
 import { closeEmptyPanes, emptyPane } from './left-in-pane.ts';
 import { readStates } from './state.ts';
-import { endangeredText, planStop } from './stop-plan.ts';
+import { endangeredText, isAtRest, planStop, type StopPlan } from './stop-plan.ts';
 import { pause } from './switches.ts';
 import { closePane, findPane } from './tmux.ts';
+import { unitPath } from './unit.ts';
+
+/** For the readers of a log to write out the rest of it. */
+const DRAIN_MS = 2000;
+
+/**
+ * The filters behind the unit, and whatever reads its two outputs as one. Ended first, they would break its pipe as it saves.
+ * Any other reader might take the end of its input for the whole of it.
+ */
+function logReadersOf({ signalled }: ClosePlan): ProcessReading[] {
+  if (signalled.length < 2) return [];
+  const ends = tryListPipeEnds().filter((end) => signalled.some(({ pid }) => pid === end.pid));
+  const outputs = ends.filter(({ isInput }) => !isInput);
+  const logs = outputs.filter((end) => outputs.some((it) => it !== end && it.pid === end.pid && it.pipe === end.pipe));
+  const readersOf = (writers: typeof ends) => writers.flatMap(({ pid }) => stagesFrom(pid, 'downstream', ends));
+  const [ofLog, ofAny] = [readersOf(logs), readersOf(outputs)];
+  return signalled
+    .slice(1)
+    .filter((one) => one.kind !== 'agent' && (hasMoreToDo(one, signalled) ? ofLog : ofAny).includes(one.pid));
+}
 
 /** A wrapper would take its client's death for a failure, and begin its next step. So it is paused until it has its TERM. */
 async function killBelowWrappers(plan: ClosePlan): Promise<Pauser> {
@@ -50,9 +74,11 @@ async function executeInPane(
   home: Home,
   name: string,
   instanceId: string,
-  plan: ClosePlan,
+  whole: ClosePlan,
   graceMs: number,
 ): Promise<CloseResult> {
+  const readers = logReadersOf(whole);
+  const plan = { ...whole, signalled: whole.signalled.filter((one) => !readers.includes(one)) };
   const found = await findHolder(home, name);
   // After a crash the pane is not ours to hang up on.
   const holder = found?.command === instanceId ? found : undefined;
@@ -60,15 +86,32 @@ async function executeInPane(
   if (holder) signalAll([holder.inner], 'SIGSTOP');
   const pauser = await killBelowWrappers(plan);
   await letTrapRun(plan, graceMs);
-  return executePlan(plan, { graceMs }, async () => {
+  let failed: CloseResult['failed'] = [];
+  const result = await executePlan(plan, { graceMs }, async () => {
+    failed = (await terminate(await awaitExits(readers, DRAIN_MS), { graceMs })).filter((ending) => !hasEnded(ending));
     if (!holder || commandIn(home, name, holder.outer.pid)) return;
     await terminate([holder.outer, holder.inner], { graceMs: 0 });
   }).finally(() => pauser.release());
+  const ended = readers.filter((one) => !failed.some(({ target }) => target === one));
+  return { ...result, ended: [...result.ended, ...ended], failed: [...result.failed, ...failed] };
 }
 
 /** For the supervisor, which keeps the pane for the unit's next start. */
 export async function endUnit(home: Home, name: string, instanceId: string, graceMs: number): Promise<CloseResult> {
   return executeInPane(home, name, instanceId, (await planStop(home, instanceId)).plan, graceMs);
+}
+
+/** `stop` gives an agent no more right to another's session than `sessions close` does. */
+async function objectionTo(home: Home, name: string, stop: StopPlan, force: boolean): Promise<string | undefined> {
+  const isOwn = process.env.MAC_PRESSURE_HEARTBEAT === unitPath(home, name, 'heartbeat');
+  if (isOwn || stop.plan.signalled.length === 0 || !isAgentCaller()) return undefined;
+  if (stop.own?.length === 0) {
+    const { conduct } = await findCaller(home);
+    return conduct === 'autonomous' ? "an autonomous run may not stop another's program" : undefined;
+  }
+  const { agentsMayClose } = (await readConfig(home)).config.sessions;
+  const isIdle = isAtRest(stop) && stop.plan.wanted.length === 0;
+  return agentsMayClose && isIdle && !force ? undefined : "an agent may not stop another's session";
 }
 
 /** `supervise stop`: pauses a unit, so that it stays down, ends it and closes its pane. */
@@ -93,6 +136,8 @@ export async function stopUnit(
   });
   if (instanceId) {
     const stop = await planStop(home, instanceId);
+    const objection = await objectionTo(home, name, stop, force);
+    if (objection) return { isGone: false, lines: [`Left running, since ${objection}. Ask the person to run this`] };
     const loss = force ? undefined : endangeredText(stop);
     if (loss) return refused(loss);
     lines.push(...resultLines(await executeInPane(home, name, instanceId, stop.plan, graceMs)));

@@ -1,5 +1,6 @@
 import { elapsedMs } from '../core/cadence.ts';
 import { messageOf } from '../core/errors.ts';
+import { once } from '../core/once.ts';
 import { namesOf } from '../core/process-names.ts';
 import { formatDuration, MINUTE_MS, plural } from '../core/units.ts';
 import type { Verdict } from '../core/verdict.ts';
@@ -14,8 +15,16 @@ import {
   type UnitWithState,
   whyNotYet,
 } from './policy.ts';
-import { freshState, type Outage, type States } from './state.ts';
-import type { Settings, Unit } from './unit.ts';
+import { freshState, type Outage, type States, type UnitState } from './state.ts';
+import { markOf, type Settings, type Unit } from './unit.ts';
+
+/** What one scan of the processes says about a unit that runs. */
+interface Look {
+  /** Its client has ended its turn, or waits for the person's answer. */
+  isAtRest(): Promise<boolean>;
+  /** What would be lost if it were ended for this reason, in words. */
+  lossFrom(reason: 'hung' | 'shed'): Promise<string | undefined>;
+}
 
 /** All that the supervisor reads and does. */
 export interface Effects {
@@ -27,10 +36,13 @@ export interface Effects {
   isAlive(instanceId: string): boolean;
   /** How its process ended. */
   exitOf(name: string): Promise<{ text: string; isSuccess: boolean }>;
-  /** Its client has ended its turn, or waits for the person's answer. */
-  isAtRest(instanceId: string): Promise<boolean>;
+  /** Scans at the first question. */
+  look(unit: Unit, instanceId: string): Look;
   /** 0 when none is pending. */
   lastMessageAt(unit: Unit): number;
+  messageMarks(unit: Unit): string[];
+  /** Throws when tmux does not answer. */
+  closeEmptyPanes(): Promise<void>;
   /** Frees its pane for a start. Returns what it has left running, if a start would repeat that. */
   vacate(unit: Unit): Promise<string | undefined>;
   /** The instance id of a process that an earlier supervisor started, and that still runs. */
@@ -41,8 +53,6 @@ export interface Effects {
   admit(unit: Unit): Promise<string | undefined>;
   /** Returns the instance id of its process, unless that has already ended. */
   start(unit: Unit, down: Outage | undefined): Promise<string | undefined>;
-  /** What would be lost if it were ended for this reason, in words. */
-  lossFrom(unit: Unit, instanceId: string, reason: 'hung' | 'shed'): Promise<string | undefined>;
   /** Ends the process as `sessions close` would. If it has died, ends the disposable processes that it left. */
   stop(name: string, instanceId: string): Promise<CloseResult>;
   save(states: States): void;
@@ -54,6 +64,12 @@ const SLEEP_MS = 2 * MINUTE_MS;
 
 const HELD = { hung: 'silent, but not restarted', shed: 'not shed', down: 'down, but not restarted' };
 const AT_REST = 'it waits for you';
+
+/** A process goes on writing the heartbeat that it was started with, whatever its entry says now. */
+function asStarted(unit: Unit, { phase, startedAt, entry }: UnitState): Unit {
+  if (phase !== 'running') return unit;
+  return { ...unit, startedAt, heartbeats: [...new Set([...unit.heartbeats, ...(entry?.heartbeats ?? [])])] };
+}
 
 /** Decides which unit to start, restart or shed. */
 export class Supervisor {
@@ -71,23 +87,66 @@ export class Supervisor {
     const now = this.effects.now();
     const hasSlept = elapsedMs(this.checkedAt ?? now, now) > settings.checkEvery + SLEEP_MS;
     this.checkedAt = now;
-    const all = units.map((unit) => ({ unit, state: this.states.get(unit.name) ?? freshState() }));
+    const all = units.map((unit) => ({ unit, state: this.states.get(unit.name) ?? this.firstState(unit, units) }));
     for (const { unit, state } of all) this.states.set(unit.name, state);
     // Asked afresh at each step, since ending a process takes time.
     const isActive = ({ unit }: UnitWithState): boolean => !this.effects.isPaused(unit.name);
     try {
       for (const one of all) {
         if (hasSlept) one.state.watchedSince = now;
-        if (isActive(one)) await this.examine(one, settings);
+        const look = this.look(one);
+        await this.observe(one, look, settings);
+        if (isActive(one)) await this.examine(one, look, settings);
       }
       await this.shedOne(all.filter(isActive), settings);
-      await this.startOne(all.filter(isActive), settings);
+      await this.startOne(all.filter(isActive), units, settings);
     } finally {
       this.effects.save(this.states);
     }
   }
 
-  private async examine(one: UnitWithState, settings: Settings): Promise<void> {
+  private look({ unit, state }: UnitWithState): Look {
+    return this.effects.look(asStarted(unit, state), state.instanceId ?? '');
+  }
+
+  private lastHeartbeatAt({ unit, state }: UnitWithState): number {
+    return this.effects.lastHeartbeatAt(asStarted(unit, state));
+  }
+
+  private isAlive({ instanceId }: UnitState): boolean {
+    return !!instanceId && this.effects.isAlive(instanceId);
+  }
+
+  /** The names and states of entries that did the same work and have left the config, as by a change of name. */
+  private formerSelves(unit: Unit, units: Unit[]): [string, UnitState][] {
+    const isListed = (name: string): boolean => units.some((other) => other.name === name);
+    return [...this.states].filter(([name, { entry }]) => !isListed(name) && entry?.mark === markOf(unit));
+  }
+
+  private firstState(unit: Unit, units: Unit[]): UnitState {
+    const [name, former] =
+      this.formerSelves(unit, units).find(([, state]) => state.phase === 'finished' || this.isAlive(state)) ?? [];
+    if (!former || unit.isRepeatable) return freshState();
+    const down = { reason: 'finished', text: `its task was given to ${name}`, at: this.effects.now() } as const;
+    this.effects.report(unit.name, 'finished', down.text);
+    return { ...freshState(), phase: 'finished', down, startedAt: former.startedAt, given: former.given };
+  }
+
+  /** What cannot be learnt later, and so is noted during a pause too. */
+  private async observe(one: UnitWithState, look: Look, settings: Settings): Promise<void> {
+    const { unit, state } = one;
+    if (state.given?.length) {
+      const pending = new Set(this.effects.messageMarks(unit));
+      state.given = state.given.filter((mark) => pending.has(mark));
+    }
+    if (state.phase !== 'running') return;
+    const beatAt = this.lastHeartbeatAt(one);
+    if (beatAt >= (state.restedAt ?? 0)) state.restedAt = undefined;
+    const hasGoneQuiet = beatAt > 0 && this.effects.now() - beatAt >= settings.checkEvery;
+    if (hasGoneQuiet && !state.restedAt && unit.agent && this.isAlive(state)) await this.hasFinishedItsTurn(one, look);
+  }
+
+  private async examine(one: UnitWithState, look: Look, settings: Settings): Promise<void> {
     const { unit, state } = one;
     const isResumed = this.effects.takeResume(unit.name);
     if (state.phase === 'waiting' && !state.instanceId) {
@@ -95,10 +154,10 @@ export class Supervisor {
       if (instanceId) this.markRunning(one, instanceId, 'adopted', 'as it was already running');
     }
     if (isResumed) Object.assign(state, { failures: 0, watchedSince: this.effects.now() });
-    if (isResumed && state.phase === 'running') state.heldBy = undefined;
+    if (isResumed && state.phase === 'running') Object.assign(state, { heldBy: undefined, restedAt: undefined });
     if (state.phase === 'finished' && (isResumed || this.isWantedAgain(one))) state.phase = 'waiting';
     if (state.phase === 'running') {
-      if (state.instanceId && this.effects.isAlive(state.instanceId)) await this.checkHeartbeat(one, settings);
+      if (this.isAlive(state)) await this.checkHeartbeat(one, look, settings);
       else await this.noteExit(one, settings);
     } else if (state.instanceId) {
       const lines = await this.endProcess(one);
@@ -111,50 +170,52 @@ export class Supervisor {
 
   /** A start gives it its whole task anew. So once it has finished, that takes the person's word or a new message. */
   private isWantedAgain({ unit, state }: UnitWithState): boolean {
-    return unit.isRepeatable || this.effects.lastMessageAt(unit) > (state.startedAt ?? 0);
+    if (unit.isRepeatable) return true;
+    if (this.effects.lastMessageAt(unit) <= (state.startedAt ?? 0)) return false;
+    const given = new Set(state.given);
+    return this.effects.messageMarks(unit).some((mark) => !given.has(mark));
   }
 
-  private async hasFinishedItsTurn(one: UnitWithState): Promise<boolean> {
-    return !this.isWantedAgain(one) && !!one.state.instanceId && this.effects.isAtRest(one.state.instanceId);
-  }
-
-  /** It had finished its turn when it was last seen, so a reboot or a kill has cut nothing short. */
-  private wasAtRest({ unit, state }: UnitWithState): boolean {
-    const silentMs = this.effects.now() - this.effects.lastHeartbeatAt(unit);
-    return state.heldBy === `${HELD.hung}: ${AT_REST}` && silentMs >= unit.staleAfterMs;
+  /** That is noted, since a reboot or a kill then cuts nothing short. */
+  private async hasFinishedItsTurn(one: UnitWithState, look: Look): Promise<boolean> {
+    const at = this.effects.now();
+    const isAtRest = !this.isWantedAgain(one) && (await look.isAtRest());
+    if (this.isAlive(one.state)) one.state.restedAt = isAtRest ? at : undefined;
+    return isAtRest;
   }
 
   private async noteExit(one: UnitWithState, settings: Settings): Promise<void> {
     const { text, isSuccess } = await this.effects.exitOf(one.unit.name);
-    if (!(isSuccess || this.wasAtRest(one)) || this.isWantedAgain(one)) return this.fail(one, 'exited', text, settings);
+    if (!(isSuccess || one.state.restedAt) || this.isWantedAgain(one)) return this.fail(one, 'exited', text, settings);
     const down = { reason: 'finished', text, at: this.effects.now() };
     Object.assign(one.state, { phase: 'finished', down, failures: 0, heldBy: undefined });
     this.effects.report(one.unit.name, 'finished', [text, ...(await this.endProcess(one))].join('. '));
   }
 
-  private async checkHeartbeat(one: UnitWithState, settings: Settings): Promise<void> {
+  private async checkHeartbeat(one: UnitWithState, look: Look, settings: Settings): Promise<void> {
     const { unit, state } = one;
     const now = this.effects.now();
-    const silentMs = now - Math.max(this.effects.lastHeartbeatAt(unit), state.watchedSince ?? 0);
+    const silentMs = now - Math.max(this.lastHeartbeatAt(one), state.watchedSince ?? 0);
     state.staleChecks = unit.staleAfterMs > 0 && silentMs >= unit.staleAfterMs ? state.staleChecks + 1 : 0;
     if (state.staleChecks === 0 && !isShortOfMemory(this.effects.verdict(), settings)) state.heldBy = undefined;
     // A check can fall between two steps of a script, so one that follows a sign of life decides nothing.
-    const wasHeld = state.heldBy?.startsWith(HELD.hung);
-    if (state.staleChecks < settings.staleChecks || (await this.isHeld(one, 'hung')) || wasHeld) return;
+    const { showedLife } = state;
+    const isStale = state.staleChecks >= settings.staleChecks;
+    state.showedLife = isStale && (await this.isHeld(one, look, 'hung'));
+    if (!isStale || state.showedLife || showedLife) return;
     await this.fail(one, 'hung', `it hung: no heartbeat for ${formatDuration(silentMs)}`, settings);
   }
 
-  /** Whether ending it would lose work. That is reported once. */
-  private async isHeld(one: UnitWithState, reason: 'hung' | 'shed'): Promise<boolean> {
+  /** Whether it must be left as it is. Work that would be lost is reported once. */
+  private async isHeld(one: UnitWithState, look: Look, reason: 'hung' | 'shed'): Promise<boolean> {
     const { unit, state } = one;
     const loss =
-      reason === 'hung' && (await this.hasFinishedItsTurn(one))
-        ? AT_REST
-        : state.instanceId && (await this.effects.lossFrom(unit, state.instanceId, reason));
+      reason === 'hung' && (await this.hasFinishedItsTurn(one, look)) ? AT_REST : await look.lossFrom(reason);
     const heldBy = loss && `${HELD[reason]}: ${loss}`;
     if (heldBy && !state.heldBy) this.effects.report(unit.name, 'held', heldBy);
     state.heldBy = heldBy;
-    return !!heldBy;
+    // While we looked it may have been paused, or have finished its task, which the next check finds out.
+    return !!heldBy || this.effects.isPaused(unit.name) || !this.isAlive(state);
   }
 
   private async fail(one: UnitWithState, reason: Outage['reason'], text: string, settings: Settings): Promise<void> {
@@ -184,8 +245,9 @@ export class Supervisor {
     const at = this.effects.now();
     if (elapsedMs(this.shedAt, at) < settings.shedGap || !isShortOfMemory(this.effects.verdict(), settings)) return;
     for (const one of inOrderOfShedding(all)) {
-      const phase = (await this.hasFinishedItsTurn(one)) ? 'finished' : 'shed';
-      if (await this.isHeld(one, 'shed')) continue;
+      const look = this.look(one);
+      const phase = (await this.hasFinishedItsTurn(one, look)) ? 'finished' : 'shed';
+      if (await this.isHeld(one, look, 'shed')) continue;
       const text = 'it was stopped to free memory';
       Object.assign(one.state, { phase, down: { reason: 'shed', text, at } });
       this.effects.report(one.unit.name, 'shed', [text, ...(await this.endProcess(one))].join('. '));
@@ -194,11 +256,14 @@ export class Supervisor {
     }
   }
 
-  private async startOne(all: UnitWithState[], settings: Settings): Promise<void> {
+  private async startOne(all: UnitWithState[], units: Unit[], settings: Settings): Promise<void> {
     const now = this.effects.now();
     const verdict = this.effects.verdict();
     const down = all.filter(({ state }) => state.phase === 'waiting' || state.phase === 'shed');
-    for (const one of down) one.state.heldBy = whyNotYet(one, verdict, settings, now) ?? (await this.vacate(one));
+    const closeEmptyPanes = once(() => this.effects.closeEmptyPanes());
+    for (const one of down) {
+      one.state.heldBy = whyNotYet(one, verdict, settings, now) ?? (await this.vacate(one, units, closeEmptyPanes));
+    }
     const one = nextToStart(down.filter(({ state }) => !state.heldBy));
     if (!one || elapsedMs(this.startedAt, now) < settings.startGap) return;
 
@@ -209,6 +274,7 @@ export class Supervisor {
     try {
       // An agent that has never run has nothing to recover from.
       const cause = state.startedAt === undefined ? undefined : state.down;
+      const before = { startedAt: this.effects.now(), given: this.effects.messageMarks(unit) };
       const instanceId = await this.effects.start(unit, cause);
       if (cause) state.restarts += 1;
       this.markRunning(
@@ -217,6 +283,7 @@ export class Supervisor {
         cause ? 'restarted' : 'started',
         cause ? `because ${cause.text}` : 'for the first time',
       );
+      Object.assign(state, before, { entry: { mark: markOf(unit), heartbeats: unit.heartbeats.slice(1) } });
       this.startedAt = this.effects.now();
     } catch (error) {
       await this.fail(one, 'start-failed', `it could not start: ${messageOf(error)}`, settings);
@@ -224,8 +291,17 @@ export class Supervisor {
   }
 
   /** What it waits for is reported once. */
-  private async vacate({ unit, state }: UnitWithState): Promise<string | undefined> {
-    const left = await this.effects.vacate(unit).catch((error) => messageOf(error));
+  private async vacate(
+    { unit, state }: UnitWithState,
+    units: Unit[],
+    closeEmptyPanes: () => Promise<void>,
+  ): Promise<string | undefined> {
+    const [former] = this.formerSelves(unit, units).find(([, other]) => this.isAlive(other)) ?? [];
+    const left = former
+      ? `it still runs as ${former}`
+      : await closeEmptyPanes()
+          .then(() => this.effects.vacate(unit))
+          .catch((error) => messageOf(error));
     const heldBy = left && `${HELD.down}: ${left}`;
     if (heldBy && !state.heldBy?.startsWith(HELD.down)) this.effects.report(unit.name, 'held', heldBy);
     return heldBy;
@@ -238,7 +314,7 @@ export class Supervisor {
     text: string,
   ): void {
     const now = this.effects.now();
-    const cleared = { staleChecks: 0, notBefore: undefined, heldBy: undefined };
+    const cleared = { staleChecks: 0, notBefore: undefined, heldBy: undefined, restedAt: undefined };
     Object.assign(state, { phase: 'running', instanceId, startedAt: now, watchedSince: now, ...cleared });
     this.effects.report(unit.name, event, text);
   }

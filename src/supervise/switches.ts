@@ -21,11 +21,13 @@ export function resumeUnit(home: Home, name: string): void {
   setSwitch(pausePath(home, name), false);
 }
 
-/** One that has finished runs again only if it is asked for by name. */
+/** One that has finished, or waits at its prompt, runs again only if it is asked for by name. */
 export function resumeAll(home: Home, names: string[]): void {
   const states = readStates(home);
   for (const name of names) {
-    if (states.get(name)?.phase === 'finished') setSwitch(pausePath(home, name), false);
+    const state = states.get(name);
+    if (state?.phase === 'finished' || (state?.phase === 'running' && state.restedAt))
+      setSwitch(pausePath(home, name), false);
     else resumeUnit(home, name);
   }
   setSwitch(pausePath(home), false);

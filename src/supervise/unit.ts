@@ -1,5 +1,6 @@
 import { join, resolve } from 'node:path';
-import { MINUTE_MS } from '../core/units.ts';
+import { shortHash } from '../core/hash.ts';
+import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
 import type { Config } from '../store/config/schema.ts';
 import { tryStat } from '../store/files.ts';
 import { indirectHeartbeat } from '../store/heartbeat.ts';
@@ -26,6 +27,8 @@ export interface Unit {
   isRepeatable: boolean;
   /** The files that it may write itself: `$MAC_PRESSURE_HEARTBEAT`, and any that its entry names. */
   heartbeats: string[];
+  /** When the process that runs was started. */
+  startedAt?: number;
   /** The file that our hooks and waits touch. */
   indirectHeartbeat: string;
   /** 0 when it is never judged hung. */
@@ -46,12 +49,21 @@ function lastWriteAt(paths: string[], now = Date.now()): number {
   return Math.max(0, ...times.filter((at) => at <= now + MINUTE_MS));
 }
 
+/** A start resets our own file. One that the entry names may be an earlier run's. File times are coarse. */
+function ownHeartbeats({ heartbeats, startedAt = 0 }: Unit): string[] {
+  return heartbeats.filter((path, index) => index === 0 || lastWriteAt([path]) >= startedAt - SECOND_MS);
+}
+
 export const lastHeartbeatAt = (unit: Unit, now?: number): number =>
-  lastWriteAt([...unit.heartbeats, unit.indirectHeartbeat], now);
+  lastWriteAt([...ownHeartbeats(unit), unit.indirectHeartbeat], now);
+
+/** The same for two entries that do the same work, whatever their names. */
+export const markOf = ({ command, cwd, envFile, agent }: Unit): string =>
+  shortHash(JSON.stringify([command, cwd, envFile, agent?.prompt]));
 
 /** Whether silence says anything about a program. Where the indirect file is missing, our own beats went to the other. */
-export function hasPromisedHeartbeats({ isStaleAfterChosen, heartbeats, indirectHeartbeat }: Unit): boolean {
-  return isStaleAfterChosen || lastWriteAt(tryStat(indirectHeartbeat) ? heartbeats : heartbeats.slice(1)) > 0;
+export function hasPromisedHeartbeats(unit: Unit): boolean {
+  return unit.isStaleAfterChosen || lastWriteAt(ownHeartbeats(unit).slice(tryStat(unit.indirectHeartbeat) ? 0 : 1)) > 0;
 }
 
 /** Services first, since agents lean on them. A relative path starts at the unit's `cwd`, and that at the user's home. */

@@ -1,7 +1,7 @@
-import { readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { signalAll } from '../../src/process/end/signal.ts';
 import { parseInstanceId } from '../../src/process/facts.ts';
 import { lifeOf, readProcess } from '../../src/process/identity.ts';
@@ -9,7 +9,7 @@ import { makePrivateFolder } from '../../src/store/home.ts';
 import { commandIn, findEnding, findHolder, startHeld } from '../../src/supervise/holder.ts';
 import { emptyPane, vacatePane } from '../../src/supervise/left-in-pane.ts';
 import { outputLogs } from '../../src/supervise/output-log.ts';
-import { endUnit } from '../../src/supervise/stop.ts';
+import { endUnit, stopUnit } from '../../src/supervise/stop.ts';
 import { findPane, socketArguments, startPane } from '../../src/supervise/tmux.ts';
 import { needsProgram } from '../support/needs.ts';
 import { sandbox } from '../support/sandbox.ts';
@@ -134,6 +134,41 @@ describe.for(process.platform === 'linux' ? [undefined, '/bin/bash'] : [undefine
     // It may not have become `sleep` yet when it was first read.
     expect(signalAll([readProcess(kept.pid)], 'SIGKILL')).toEqual(['sent']);
   });
+});
+
+test('a success is known while tmux does not answer', async (context) => {
+  const pane = setUp(context);
+  await pane.ending((await pane.start('true')).instanceId);
+  vi.stubEnv('PATH', '/missing');
+  const ending = await findEnding(pane.home, 'a');
+  vi.unstubAllEnvs();
+  expect(ending).toMatchObject({ exitCode: '0' });
+});
+
+test.for(['| tee /dev/null', '2>&1 | grep --line-buffered .'])(
+  'what reads its log outlasts a command that prints as it saves: %s',
+  async (reader, context) => {
+    const pane = setUp(context);
+    needsProgram(context, 'perl');
+    const saved = join(pane.home.root, 'saved');
+    const save = `select undef, undef, undef, 0.2; print "saving\\n"; open F, ">", "${saved}"; exit`;
+    const { instanceId } = await pane.start(
+      `perl -e '$| = 1; $SIG{TERM} = sub { ${save} }; print "up\\n"; sleep 100' ${reader}`,
+    );
+    await pane.printed('up');
+    expect((await endUnit(pane.home, 'a', instanceId, 5000)).ended).toHaveLength(3);
+    expect(existsSync(saved)).toBe(true);
+  },
+);
+
+test('an autonomous run stops its own unit, and no other', async (context) => {
+  const { home, start } = setUp(context);
+  const { instanceId } = await start('exec sleep 100');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  vi.stubEnv('MAC_PRESSURE_MODE', 'autonomous');
+  expect([(await stopUnit(home, 'a', 1000, true)).isGone, lifeOf(instanceId)]).toEqual([false, 'alive']);
+  vi.stubEnv('MAC_PRESSURE_HEARTBEAT', join(home.units, 'a', 'heartbeat'));
+  expect((await stopUnit(home, 'a', 1000)).isGone).toBe(true);
 });
 
 test('a pane that an interrupted stop has left open is closed by the next', async (context) => {

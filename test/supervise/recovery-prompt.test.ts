@@ -3,9 +3,20 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { lastThreadOf } from '../../src/sessions/continuity/pick-up.ts';
 import { writeThread } from '../../src/sessions/continuity/store.ts';
-import { promptFor } from '../../src/supervise/recovery-prompt.ts';
+import { lastMessageAt, messageMarks, promptFor } from '../../src/supervise/recovery-prompt.ts';
 import { sandbox, tempFolder } from '../support/sandbox.ts';
 import { LINES, writeTranscript } from '../support/transcripts.ts';
+
+test('an inbox of one file has a mark for each line, and no message when it is blank', () => {
+  const unit = { agent: { inbox: join(tempFolder(), 'inbox.md') } };
+  const marksOf = (text) => {
+    writeFileSync(unit.agent.inbox, text);
+    return messageMarks(unit);
+  };
+  const [heading, message] = marksOf('# Inbox\n\n- fix it\n');
+  expect([marksOf('# Inbox'), marksOf('- fix it\r\n'), marksOf('\n')]).toEqual([[heading], [message], []]);
+  expect(lastMessageAt(unit)).toBe(0);
+});
 
 test("a recovery prompt has the reason, times, task, pending messages and this agent's thread", () => {
   const { home } = sandbox();

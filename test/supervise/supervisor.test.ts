@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../../src/core/units.ts';
 import { configSchema } from '../../src/store/config/schema.ts';
 import { homeAt } from '../../src/store/home.ts';
@@ -38,11 +38,16 @@ function rig({ agents = { a: {} }, services, ...rest } = {}) {
     takeResume: (name) => machine.resumed.delete(name),
     isAlive: (instanceId) => machine.alive.has(instanceId),
     exitOf: async () => ({ text: 'it exited', isSuccess: !!machine.isSuccess }),
-    isAtRest: async () => !!machine.isAtRest,
+    look: ({ name }) => ({
+      isAtRest: async () => !!machine.isAtRest,
+      lossFrom: async () => machine.onLook?.() ?? machine.losses[name],
+    }),
+    messageMarks: () => machine.marks ?? (machine.messageAt ? [`${machine.messageAt}`] : []),
+    closeEmptyPanes: async () => machine.onSweep?.(),
     lastMessageAt: () => machine.messageAt ?? 0,
     vacate: async () => machine.leftInPane,
     findRunning: async (name) => (machine.alive.has(name) ? name : undefined),
-    lastHeartbeatAt: ({ name }) => machine.beats[name] ?? 0,
+    lastHeartbeatAt: ({ name, heartbeats }) => Math.max(...[name, ...heartbeats].map((key) => machine.beats[key] ?? 0)),
     admit: async () => machine.onAdmit?.() ?? machine.refusal,
     async start({ name }, down) {
       if (machine.startFault) throw new Error(machine.startFault);
@@ -50,7 +55,6 @@ function rig({ agents = { a: {} }, services, ...rest } = {}) {
       machine.alive.add(name);
       return name;
     },
-    lossFrom: async ({ name }) => machine.losses[name],
     async stop(_name, instanceId) {
       if (!machine.isUnkillable) machine.alive.delete(instanceId);
       return { ended: [], spared: [], failed: [] };
@@ -61,6 +65,7 @@ function rig({ agents = { a: {} }, services, ...rest } = {}) {
   let supervisor = new Supervisor(effects, states);
   return Object.assign(machine, {
     states,
+    units,
     /** Runs some checks, and returns what happened in them. */
     async checks(count = 1, stepMs = settings.checkEvery) {
       events = [];
@@ -304,6 +309,80 @@ describe('shedding', () => {
     machine.light = { light: 'UNKNOWN', off: true };
     expect(await machine.checks(3)).toEqual(['a restarted', 'b started']);
   });
+});
+
+describe('a task is not given again', () => {
+  test.for([false, true])('when its client is gone soon after its turn; paused: %s', async (isPaused) => {
+    const machine = rig({ agents: { a: { staleAfter: 0 } } });
+    await machine.checks();
+    Object.assign(machine, { isAtRest: true, beats: { a: machine.now } });
+    if (isPaused) machine.paused.add('a');
+    await machine.checks();
+    machine.paused.clear();
+    machine.alive.clear();
+    expect(await machine.checks(5)).toEqual(['a finished']);
+  });
+
+  test('when it is killed at its prompt after it was not shed', async () => {
+    const machine = rig();
+    await machine.checks();
+    Object.assign(machine, { isAtRest: true, light: lit('RED'), losses: { a: 'vite 12 is running in it' } });
+    await machine.checks(50);
+    machine.alive.clear();
+    expect(await machine.checks()).toEqual(['a finished']);
+  });
+
+  test('when it finishes while we look whether to shed it', async () => {
+    const machine = rig();
+    await machine.checks();
+    Object.assign(machine, { isSuccess: true, light: lit('RED'), onLook: () => machine.alive.clear() });
+    expect(await machine.checks(2)).toEqual(['a finished']);
+  });
+
+  test('for what is left in its inbox, but for a message that is sent a second time', async () => {
+    const machine = rig();
+    Object.assign(machine, { isSuccess: true, marks: ['heading', 'fix it'] });
+    await machine.checks();
+    Object.assign(machine, { marks: ['heading'], messageAt: machine.now + 1 });
+    machine.alive.clear();
+    expect(await machine.checks(5)).toEqual(['a finished']);
+    machine.marks = ['heading', 'fix it'];
+    expect(await machine.checks()).toEqual(['a restarted']);
+  });
+
+  test.for([
+    [{}, ['b finished'], []],
+    [{ repeatable: true }, ['b held'], ['b started']],
+  ])('for a change of its name: %j', async ([entry, beside, after]) => {
+    const machine = rig({ agents: { a: entry } });
+    await machine.checks();
+    machine.units[0].name = 'b';
+    expect(await machine.checks(5)).toEqual(beside);
+    machine.alive.clear();
+    expect(await machine.checks(5)).toEqual(after);
+  });
+});
+
+test('a pause that comes while we look still holds', async () => {
+  const machine = rig();
+  await machine.checks();
+  Object.assign(machine, { light: lit('RED'), onLook: () => void machine.paused.add('a') });
+  expect(await machine.checks()).toEqual([]);
+});
+
+test('a process is heard in the heartbeat file that it was started with', async () => {
+  const machine = rig({ agents: { a: { heartbeat: '/old' } } });
+  await machine.checks();
+  machine.units[0].heartbeats[1] = '/new';
+  Object.defineProperty(machine.beats, '/old', { get: () => machine.now });
+  expect(await machine.checks(50)).toEqual([]);
+});
+
+test('empty panes are closed once a check, and nothing starts while tmux does not answer', async () => {
+  const machine = rig({ agents: { a: {}, b: {} } });
+  machine.onSweep = vi.fn(() => Promise.reject(new Error('tmux failed')));
+  expect(await machine.checks()).toEqual(['a held', 'b held']);
+  expect(machine.onSweep).toHaveBeenCalledOnce();
 });
 
 test('while paused nothing is restarted, shed or judged hung', async () => {

@@ -2,7 +2,7 @@ import { utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadConfig, readConfig } from '../../src/store/config/load.ts';
-import { lastHeartbeatAt, unitsOf } from '../../src/supervise/unit.ts';
+import { hasPromisedHeartbeats, lastHeartbeatAt, unitsOf } from '../../src/supervise/unit.ts';
 import { sandbox, tempFolder } from '../support/sandbox.ts';
 
 async function unitsFrom(section) {
@@ -44,6 +44,20 @@ test.each([
   const { home, writeConfig } = sandbox();
   writeConfig(`supervise: ${section}`);
   expect((await readConfig(home)).faults).toEqual([expect.stringContaining(advice)]);
+});
+
+test("an earlier run's heartbeat is neither a heartbeat nor a promise", () => {
+  const path = join(tempFolder(), 'beat');
+  writeFileSync(path, '');
+  utimesSync(path, 100, 100);
+  const heard = (startedAt) => {
+    const unit = { heartbeats: ['/missing', path], indirectHeartbeat: '/missing', startedAt };
+    return [lastHeartbeatAt(unit), hasPromisedHeartbeats(unit)];
+  };
+  expect([heard(90_000), heard(200_000)]).toEqual([
+    [100_000, true],
+    [0, false],
+  ]);
 });
 
 test('the newest heartbeat counts, unless it lies in the future', () => {
