@@ -10,7 +10,7 @@ import { lastThreadOf } from '../sessions/continuity/pick-up.ts';
 import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
 import { readEffectiveVerdict } from '../store/light/read-verdict.ts';
-import { commandIn, findEnding } from './holder.ts';
+import { commandIn, findEnding, hasLostPane } from './holder.ts';
 import { launch } from './launch.ts';
 import { closeEmptyPanes, vacatePane } from './left-in-pane.ts';
 import { despiteFailure, logUnitEvent, say, type UnitEvent } from './log.ts';
@@ -58,6 +58,7 @@ export function realEffects(home: Home, getConfig: () => Config): Effects {
     takeResume: (name) => takeResume(home, name),
     // What cannot be seen from here is not known to be dead.
     isAlive: (instanceId) => lifeOf(instanceId) !== 'gone',
+    hasLostPane: (name) => hasLostPane(home, name),
     async exitOf(name) {
       const ending = await findEnding(home, name);
       return { text: exitText(ending), isSuccess: ending?.exitCode === '0' };

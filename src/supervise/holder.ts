@@ -7,7 +7,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { attempt } from '../core/errors.ts';
 import type { ProcessFacts } from '../process/facts.ts';
-import { readLiving } from '../process/identity.ts';
+import { lifeOf, readLiving } from '../process/identity.ts';
 import { HOLDER_MARK } from '../programs/classify.ts';
 import { tryReadText, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
@@ -87,6 +87,11 @@ export async function findHolder(home: Home, name: string): Promise<Holder | und
   const [outer, inner] = [readLiving(pane.pid), readLiving(pids.inner)];
   if (!outer || inner?.ppid !== outer.pid) return undefined;
   return { pane, outer, inner, command: commandIn(home, name, pane.pid) };
+}
+
+export function hasLostPane(home: Home, name: string): boolean {
+  const outer = lastStartOf(home, name);
+  return !!outer && lifeOf(outer) === 'gone';
 }
 
 /** The holder notes nothing of a command that ends after its pane, since that was made to leave. */

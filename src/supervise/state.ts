@@ -23,6 +23,8 @@ const savedState = z.object({
   watchedSince: lenient(z.number()),
   /** When its client was last seen to have finished its turn. */
   restedAt: lenient(z.number()),
+  /** Checks that found it running after its pane had gone, as under `nohup`. */
+  checksWithoutPane: lenient(z.number()),
   /** The last check found it silent, but with a sign of life. */
   showedLife: lenient(z.boolean()),
   /** Of the entry that it was started from, which may have been edited or renamed since. */

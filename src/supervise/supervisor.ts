@@ -34,6 +34,7 @@ export interface Effects {
   /** True once after each `supervise resume`. */
   takeResume(name: string): boolean;
   isAlive(instanceId: string): boolean;
+  hasLostPane(name: string): boolean;
   /** How its process ended. */
   exitOf(name: string): Promise<{ text: string; isSuccess: boolean }>;
   /** Scans at the first question. */
@@ -64,6 +65,7 @@ const SLEEP_MS = 2 * MINUTE_MS;
 
 const HELD = { hung: 'silent, but not restarted', shed: 'not shed', down: 'down, but not restarted' };
 const AT_REST = 'it waits for you';
+const UNSEEN_END = { text: 'it outlived its tmux pane, so how it ended is not known', isSuccess: true };
 
 /** A process goes on writing the heartbeat that it was started with, whatever its entry says now. */
 function asStarted(unit: Unit, { phase, startedAt, entry }: UnitState): Unit {
@@ -140,6 +142,8 @@ export class Supervisor {
       state.given = state.given.filter((mark) => pending.has(mark));
     }
     if (state.phase !== 'running') return;
+    if (this.effects.hasLostPane(unit.name) && this.isAlive(state))
+      state.checksWithoutPane = (state.checksWithoutPane ?? 0) + 1;
     const beatAt = this.lastHeartbeatAt(one);
     if (beatAt >= (state.restedAt ?? 0)) state.restedAt = undefined;
     const hasGoneQuiet = beatAt > 0 && this.effects.now() - beatAt >= settings.checkEvery;
@@ -149,7 +153,7 @@ export class Supervisor {
   private async examine(one: UnitWithState, look: Look, settings: Settings): Promise<void> {
     const { unit, state } = one;
     const isResumed = this.effects.takeResume(unit.name);
-    if (state.phase === 'waiting' && !state.instanceId) {
+    if ((state.phase === 'waiting' || state.phase === 'running') && !state.instanceId) {
       const instanceId = await this.effects.findRunning(unit.name);
       if (instanceId) this.markRunning(one, instanceId, 'adopted', 'as it was already running');
     }
@@ -185,7 +189,9 @@ export class Supervisor {
   }
 
   private async noteExit(one: UnitWithState, settings: Settings): Promise<void> {
-    const { text, isSuccess } = await this.effects.exitOf(one.unit.name);
+    // One check may only have seen it leave. Without a pane nobody learns its exit code, so it may well have finished.
+    const ranOn = (one.state.checksWithoutPane ?? 0) > 1;
+    const { text, isSuccess } = ranOn ? UNSEEN_END : await this.effects.exitOf(one.unit.name);
     if (!(isSuccess || one.state.restedAt) || this.isWantedAgain(one)) return this.fail(one, 'exited', text, settings);
     const down = { reason: 'finished', text, at: this.effects.now() };
     Object.assign(one.state, { phase: 'finished', down, failures: 0, heldBy: undefined });
@@ -274,7 +280,10 @@ export class Supervisor {
     try {
       // An agent that has never run has nothing to recover from.
       const cause = state.startedAt === undefined ? undefined : state.down;
-      const before = { startedAt: this.effects.now(), given: this.effects.messageMarks(unit) };
+      const entry = { mark: markOf(unit), heartbeats: unit.heartbeats.slice(1) };
+      const before = { startedAt: this.effects.now(), given: this.effects.messageMarks(unit), entry };
+      // Should we be killed now, the next supervisor must ask how this start went.
+      this.effects.save(new Map(this.states).set(unit.name, { ...freshState(), ...before, phase: 'running' }));
       const instanceId = await this.effects.start(unit, cause);
       if (cause) state.restarts += 1;
       this.markRunning(
@@ -283,7 +292,7 @@ export class Supervisor {
         cause ? 'restarted' : 'started',
         cause ? `because ${cause.text}` : 'for the first time',
       );
-      Object.assign(state, before, { entry: { mark: markOf(unit), heartbeats: unit.heartbeats.slice(1) } });
+      Object.assign(state, before);
       this.startedAt = this.effects.now();
     } catch (error) {
       await this.fail(one, 'start-failed', `it could not start: ${messageOf(error)}`, settings);
@@ -314,7 +323,13 @@ export class Supervisor {
     text: string,
   ): void {
     const now = this.effects.now();
-    const cleared = { staleChecks: 0, notBefore: undefined, heldBy: undefined, restedAt: undefined };
+    const cleared = {
+      staleChecks: 0,
+      notBefore: undefined,
+      heldBy: undefined,
+      restedAt: undefined,
+      checksWithoutPane: 0,
+    };
     Object.assign(state, { phase: 'running', instanceId, startedAt: now, watchedSince: now, ...cleared });
     this.effects.report(unit.name, event, text);
   }

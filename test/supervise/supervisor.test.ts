@@ -37,6 +37,7 @@ function rig({ agents = { a: {} }, services, ...rest } = {}) {
     isPaused: (name) => machine.paused.has(name),
     takeResume: (name) => machine.resumed.delete(name),
     isAlive: (instanceId) => machine.alive.has(instanceId),
+    hasLostPane: () => !!machine.hasLostPane,
     exitOf: async () => ({ text: 'it exited', isSuccess: !!machine.isSuccess }),
     look: ({ name }) => ({
       isAtRest: async () => !!machine.isAtRest,
@@ -59,7 +60,7 @@ function rig({ agents = { a: {} }, services, ...rest } = {}) {
       if (!machine.isUnkillable) machine.alive.delete(instanceId);
       return { ended: [], spared: [], failed: [] };
     },
-    save() {},
+    save: (saved) => machine.onSave?.(structuredClone(saved)),
     report: (name, event) => events.push(`${name} ${event}`),
   };
   let supervisor = new Supervisor(effects, states);
@@ -330,6 +331,29 @@ describe('a task is not given again', () => {
     await machine.checks(50);
     machine.alive.clear();
     expect(await machine.checks()).toEqual(['a finished']);
+  });
+
+  test('when the supervisor was killed as it started it', async () => {
+    const machine = rig();
+    const saves = [];
+    machine.onSave = (saved) => saves.push(saved.get('a'));
+    await machine.checks();
+    machine.states.set('a', saves[0]);
+    machine.isSuccess = true;
+    machine.alive.clear();
+    expect([saves.length, await machine.checks(5)]).toEqual([2, ['a finished']]);
+  });
+
+  test.for([
+    [2, ['a finished']],
+    [1, ['a exited', 'a restarted']],
+  ])('when it ran on without its pane, unless it was only leaving: %i checks', async ([count, events]) => {
+    const machine = rig();
+    await machine.checks();
+    machine.hasLostPane = true;
+    await machine.checks(count);
+    machine.alive.clear();
+    expect(await machine.checks(2)).toEqual(events);
   });
 
   test('when it finishes while we look whether to shed it', async () => {
