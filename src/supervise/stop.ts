@@ -102,16 +102,15 @@ export async function endUnit(home: Home, name: string, instanceId: string, grac
 }
 
 /** `stop` gives an agent no more right to another's session than `sessions close` does. */
-async function objectionTo(home: Home, name: string, stop: StopPlan, force: boolean): Promise<string | undefined> {
-  const isOwn = process.env.MAC_PRESSURE_HEARTBEAT === unitPath(home, name, 'heartbeat');
-  if (isOwn || stop.plan.signalled.length === 0 || !isAgentCaller()) return undefined;
+async function objectionTo(home: Home, stop: StopPlan): Promise<string | undefined> {
+  if (stop.plan.signalled.length === 0) return undefined;
   if (stop.own?.length === 0) {
     const { conduct } = await findCaller(home);
     return conduct === 'autonomous' ? "an autonomous run may not stop another's program" : undefined;
   }
   const { agentsMayClose } = (await readConfig(home)).config.sessions;
   const isIdle = isAtRest(stop) && stop.plan.wanted.length === 0;
-  return agentsMayClose && isIdle && !force ? undefined : "an agent may not stop another's session";
+  return agentsMayClose && isIdle ? undefined : "an agent may not stop another's session";
 }
 
 /** `supervise stop`: pauses a unit, so that it stays down, ends it and closes its pane. */
@@ -134,10 +133,16 @@ export async function stopUnit(
     isGone: false,
     lines: [`Left running, since ${loss}. --force stops it anyway`],
   });
+  const forbidden = (why: string) => ({
+    isGone: false,
+    lines: [`Left running, since ${why}. Ask the person to run this`],
+  });
+  const isOthers = process.env.MAC_PRESSURE_HEARTBEAT !== unitPath(home, name, 'heartbeat') && isAgentCaller();
+  if (isOthers && force) return forbidden("only the person may use --force on another's work");
   if (instanceId) {
     const stop = await planStop(home, instanceId);
-    const objection = await objectionTo(home, name, stop, force);
-    if (objection) return { isGone: false, lines: [`Left running, since ${objection}. Ask the person to run this`] };
+    const objection = isOthers && (await objectionTo(home, stop));
+    if (objection) return forbidden(objection);
     const loss = force ? undefined : endangeredText(stop);
     if (loss) return refused(loss);
     lines.push(...resultLines(await executeInPane(home, name, instanceId, stop.plan, graceMs)));

@@ -166,7 +166,8 @@ test('an autonomous run stops its own unit, and no other', async (context) => {
   const { instanceId } = await start('exec sleep 100');
   onTestFinished(() => void vi.unstubAllEnvs());
   vi.stubEnv('MAC_PRESSURE_MODE', 'autonomous');
-  expect([(await stopUnit(home, 'a', 1000, true)).isGone, lifeOf(instanceId)]).toEqual([false, 'alive']);
+  for (const force of [false, true])
+    expect([(await stopUnit(home, 'a', 1000, force)).isGone, lifeOf(instanceId)]).toEqual([false, 'alive']);
   vi.stubEnv('MAC_PRESSURE_HEARTBEAT', join(home.units, 'a', 'heartbeat'));
   expect((await stopUnit(home, 'a', 1000)).isGone).toBe(true);
 });
