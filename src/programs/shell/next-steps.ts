@@ -126,13 +126,13 @@ export function mayPoll(text: string): boolean {
   return names.includes('done') && names.includes('sleep');
 }
 
-const LOOP_MAY_END = /\b(break|until|while(?!\s+(:|true)\s*[;\n]))\b/;
+const ENDLESS_LOOP = /\b(while\s+(:|true)\s*[;\n]|for\s*\(\([\s;]*\)\))/;
+const LOOP_MAY_END = /\b(break|until|while(?!\s+(:|true)\s*[;\n])|(exit|return)\b.*\bdone)\b/s;
 
-/** Whether a loop of it may end, and more be done then. */
+/** Whether what keeps a shell busy may end, and more be done then. Short of an endless loop, it may be computing. */
 export function goesOnAfterLoop(text: string): boolean {
-  if (!LOOP_MAY_END.test(text)) return false;
-  const commands = commandsOf(text);
-  return commands?.slice(commands.findIndex(({ words }) => words[0] === 'done')).some(isNextStep) ?? true;
+  if (ENDLESS_LOOP.test(text) && !LOOP_MAY_END.test(text)) return false;
+  return commandsOf(text)?.some(isNextStep) ?? true;
 }
 
 const LOOKS = /^(pgrep|pidof|ps|grep|kill -(s )?0)( |$)/;

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { shellWord } from '../../../src/core/safe-text.ts';
 import { splitTitle } from '../../../src/process/launch.ts';
 import { classify } from '../../../src/programs/classify.ts';
+import { goesOnAfterLoop } from '../../../src/programs/shell/next-steps.ts';
 
 const SET_UP = `source /home/a/.claude/shell-snapshots/snapshot-bash-1.sh || true && { unalias -- which; } >/dev/null 2>&1 && ${'unset -v a b c; '.repeat(40)}`;
 const onLinux = (line) => ['/bin/bash', '-c', line];
@@ -73,4 +74,14 @@ test('a shell whose commands cannot all be read is a script', () => {
   const cut = `cat > t.py <<EOF\n${'x = 1\n'.repeat(3000)}`;
   for (const argv of [['bash'], ['sh', '-s'], onLinux(cut), onMac(cut)])
     expect(classify({ executable: 'bash', argv }).isScript).toBe(true);
+});
+
+test.for([
+  ['for ((i = 0; i < 10 ** 9; i++)); do ((sum += i)); done; echo $sum >sum', true],
+  ['text=$(<big); printf %s "$text" >copy; echo done', true],
+  ['while :; do ((++n > 10 ** 9)) && { echo $n >found; exit; }; done', true],
+  ['for n in 1 2; do (while :; do :; done) & done; npm test', false],
+  ['for ((;;)); do :; done; deploy', false],
+])('a busy shell may be at work in %j: %s', ([line, expected]) => {
+  for (const text of [line, asClaude(line), asGemini(line)]) expect(goesOnAfterLoop(text)).toBe(expected);
 });
