@@ -32,7 +32,7 @@ export interface Classification extends KindAndTool {
   isLanguageServer?: boolean;
   /** Its kind rests on an argument of an unknown program, which may as well be a folder's name. */
   isByItsWord?: boolean;
-  /** A shell that runs a file or its input, or a line that may have more to do after a test or search, or that says `nohup`. */
+  /** A shell that runs a file or its input, or a line that may have more to do after a test or search, or that says `nohup`. Or a package manager that may. */
   isScript?: boolean;
   /** A shell that the supervisor keeps above a command, and that ends with it. */
   isHolder?: boolean;
@@ -195,6 +195,10 @@ function stepOf(words: string[]): Step | undefined {
 
 const isScript = ({ path }: Program, argv: string[]): boolean => path !== '' || hasNextSteps(shellLineOf(argv), stepOf);
 
+/** `npm run deploy` and `npm version` may run tests as their first step. Not so `yarn jest`, which names the test tool. */
+const runsProjectsSteps = ({ kind, tool }: KindAndTool, { args }: Program): boolean =>
+  kind === 'other' && runsTasks(tool) && !args.some((word) => findProgram(word)?.kind === 'test');
+
 /** The file or line that a shell runs. With neither it reads its input. `undefined` for one of ours, or no shell. */
 export function shellSourceOf(argv: string[]): { path: string; line: string } | undefined {
   const { path, runtime } = programOf({ executable: '', argv });
@@ -227,5 +231,6 @@ export function classify(launch: Pick<Launch, 'executable' | 'argv'>, program = 
   const isWrapper = found.kind === 'shell' || findProgram(program.name)?.isPassive;
   if (isWrapper && launch.argv.some(saysNohup)) return { ...found, isScript: true };
   if (found.kind === 'shell' && program.runtime && isScript(program, launch.argv)) return { ...found, isScript: true };
+  if (runsProjectsSteps(found, program)) return { ...found, isScript: true };
   return { ...found, kind: kindByOptions(found, program) };
 }

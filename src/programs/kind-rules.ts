@@ -49,9 +49,9 @@ export const watchOption: OptionsRule = (args) =>
 export const watchesWithW: OptionsRule = (args) => (args.includes('-w') ? 'server' : undefined);
 export const servingVerb: OptionsRule = ([verb = '']) =>
   /^(watch|dev|server?|open|codegen|show-report|show-trace|run-server)$/.test(verb) ? 'server' : undefined;
-/** A browser's driver also downloads browsers, and installs the system's packages for them. */
+/** A browser's driver also downloads browsers, installs the system's packages for them, and saves pages as files. */
 export const servingOrInstallingVerb: OptionsRule = (args) =>
-  /^(install|install-deps|browsers)$/.test(args[0] ?? '') ? 'build' : servingVerb(args);
+  /^(install|install-deps|browsers|pdf|screenshot)$/.test(args[0] ?? '') ? 'build' : servingVerb(args);
 export const servingVerbOrW: OptionsRule = (args) => servingVerb(args) ?? watchesWithW(args);
 
 /**

@@ -7,6 +7,7 @@ import { groupBy } from '../core/lists.ts';
 import type { Os, ProcessKind, ProcessReading } from '../core/snapshot.ts';
 import { MINUTE_MS, MiB } from '../core/units.ts';
 import { findProgram, isStarter, isTestTask, PLAIN_FILTERS } from '../programs/catalogue.ts';
+import { isAutomatedBrowser } from './groups.ts';
 import { jobOf, mayBeStages, type WatchedProcess, withAncestors } from './observation.ts';
 
 const isListedKind = (kind: ProcessKind): boolean => onlyAnswers(kind) || kind === 'mcp';
@@ -110,8 +111,17 @@ const isStepOfScript = (watched: WatchedProcess, listed: Set<WatchedProcess>): b
 const helpsHiddenJob = (watched: WatchedProcess): boolean =>
   withAncestors(watched).some(
     ({ session, standing, reading }) =>
-      !session && standing === 'wanted' && !isPassive(reading) && !isListedKind(reading.kind),
+      !session &&
+      standing === 'wanted' &&
+      (!isPassive(reading) || (reading.kind === 'other' && reading.isScript)) &&
+      !isListedKind(reading.kind),
   );
+
+/** A browser or driver that no test started, and that waits for connections. A job may come back to it for each page. */
+const isOnCall = (watched: WatchedProcess): boolean =>
+  isAutomatedBrowser(watched) &&
+  !!watched.reading.listens &&
+  !ancestorsInSession(watched).some(({ reading }) => reading.kind === 'test');
 
 /** `left` is what one ended session left. A listed process is still spared where wanted work may depend on it. */
 function disposableOf(left: WatchedProcess[], hiddenStages: WatchedProcess[], os: Os, at: number): WatchedProcess[] {
@@ -127,7 +137,9 @@ function disposableOf(left: WatchedProcess[], hiddenStages: WatchedProcess[], os
   const needPipes = [...unlisted.filter((watched) => !keepsNothing(watched)), ...aboveWanted, ...hiddenStages];
   // As with output that goes straight to a file, this may be the only sign of `nohup` that is left.
   const logKeepers = unlisted.filter(({ reading }) => reading.name === 'tee' && !reading.zombie);
+  const hasJob = [...wanted].some(({ reading }) => reading.kind !== 'server' && reading.kind !== 'model');
   const isSpared = (watched: WatchedProcess): boolean =>
+    (hasJob && withAncestors(watched).some(isOnCall)) ||
     aboveWanted.has(watched) ||
     ancestorsInSession(watched).some((above) => wanted.has(above)) ||
     isStepOfScript(watched, listed) ||

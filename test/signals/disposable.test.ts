@@ -16,6 +16,7 @@ function disposable(rows) {
 }
 
 const TEST = { kind: 'test' };
+const OPEN_BROWSER = { ...TEST, tool: 'chrome', listens: true };
 const SEARCH = { kind: 'search' };
 const MCP = { kind: 'mcp' };
 const SHELL = { kind: 'shell' };
@@ -49,6 +50,10 @@ test.each([
   ],
   ["a test's helpers", [TEST, below(SHELL), below({ kind: 'build' })], [true, true, true]],
   ['a build daemon below a test', [TEST, below({ kind: 'build', listens: true })], [false, false]],
+  ['a browser that a job beside it may call', [OPEN_BROWSER, below(TEST), JOB], [false, false, false]],
+  ['a browser that tests under nohup may call', [OPEN_BROWSER, { ...TEST, detached: true }], [false, false]],
+  ['a browser beside a dev server', [OPEN_BROWSER, { kind: 'server' }], [true, false]],
+  ["a test's browser beside a job", [TEST, below(OPEN_BROWSER), JOB], [true, true, false]],
   ['a browser that a job drives', [JOB, below(TEST)], [false, false]],
   ['a search that runs a job', [SEARCH, below(JOB)], [false, false]],
   ["a search in a job's pipeline", [JOB, { ...SEARCH, pgid: 10 }], [false, false]],

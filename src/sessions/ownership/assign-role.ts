@@ -20,9 +20,16 @@ const WORK = new Set<ProcessKind>(['test', 'build', 'server']);
 /** These pass it only to their own helpers: a shell below an editor runs the person's commands. */
 const WITH_HELPERS = new Set<ProcessKind>(['editor', 'browser', 'vm', 'model', 'app']);
 
+/** A client that names no PID gives its hooks no mark either. But it runs them through a shell, and its servers directly. */
+const mayBeHook = ({ marks, program }: TrackedProcess, parent: TrackedProcess): boolean =>
+  program.kind !== 'mcp' && !!marks?.firstWord && marks.firstWord !== parent.marks?.firstWord;
+
 /** A shell replaces itself with a simple command, so a client's direct child can be a command as well as a server. */
-function isCommand({ process, marks }: TrackedProcess, parent: TrackedProcess, client: ClientId): boolean {
-  if (CLIENTS[client].processes.commandsAreToldBy === 'group') {
+function isCommand(tracked: TrackedProcess, parent: TrackedProcess, client: ClientId): boolean {
+  const { process, marks } = tracked;
+  const { processes } = CLIENTS[client];
+  if (!processes.marks.pid && mayBeHook(tracked, parent)) return true;
+  if (processes.commandsAreToldBy === 'group') {
     return markedPid(client, marks) === parent.process.pid || process.pgid === process.pid;
   }
   // A command whose marks cannot be read must not pass for a server that nobody would miss.

@@ -72,6 +72,7 @@ export function seemsDetached(tracked: TrackedProcess): boolean {
   const { isDetached, marks, role, io } = tracked;
   if (isDetached || isLeftInDoubt(tracked) || io === null) return true;
   const isKept = (path?: string): boolean => path !== undefined && !isClientOutput(path);
+  if (io && role.kind === 'test' && marks?.savesPage) return true;
   // Jest prints its results as errors.
   if (io && role.kind === 'test' && isTraceless(tracked) && (isKept(io.errors) || marks?.writesReport)) return true;
   if (!isKept(io?.output)) return false;

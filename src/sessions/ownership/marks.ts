@@ -11,6 +11,7 @@ import { firstWordOf, START_VARIABLES, startMarksOf } from '../../programs/plain
 const SURROUNDINGS = ['TMUX', 'STY', 'ZELLIJ_SESSION_NAME', 'VSCODE_PID', 'NVIM', 'INSIDE_EMACS', 'TERM_PROGRAM'];
 
 const REPORT_OPTION = /^--(output-?file|junit-?xml|test-reporter-destination|reporter-options?|coverage)\b/i;
+const PAGE_OPTION = /^--?(print-to-pdf|screenshot|dump-dom)(=|$)/;
 
 const MARK_VARIABLES = ALL_CLIENTS.flatMap(({ processes: { marks } }) => [
   ...marks.sessionId,
@@ -52,6 +53,10 @@ export const marksSchema = z.object({
   isUnderSetsid: flag,
   /** Its options ask for a report in a file. */
   writesReport: flag,
+  /** Its options tell a browser to save a page. */
+  savesPage: flag,
+  /** A hash of `_`, which a shell sets for the program that it starts. */
+  firstWord: z.optional(z.string()),
   /** Its command began with the program itself, or with a starter whose package script does. */
   isPlain: flag,
   /** Its command began with a wrapper such as `nice` or `env`, which `nohup` may have followed. */
@@ -92,6 +97,8 @@ export function marksOf(
     isUnderNohup: starter === 'nohup' || (starter === 'setsid' && ignoresHangup === undefined),
     isUnderSetsid: starter === 'setsid' || undefined,
     writesReport: argv.some((word) => REPORT_OPTION.test(word)) || undefined,
+    savesPage: argv.some((word) => PAGE_OPTION.test(word)) || undefined,
+    firstWord: starter ? shortHash(starter) : undefined,
     // The command that a client ran itself leads its group.
     ...startMarksOf({ argv, variables }, { tool, isOwnWord: ownPid !== undefined && ownPid === pgid }),
   };

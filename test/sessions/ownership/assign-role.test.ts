@@ -26,6 +26,21 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     expect(pids.map((pid) => roleOf(of(pid))).join(' > ')).toBe(expected);
   });
 
+  test.each(['codex', 'gemini'])('a hook that %s runs through a shell is no MCP server', async (name) => {
+    const machine = probing(standIn);
+    const client = machine.start(1, [name], { env: { _: `/opt/bin/${name}` } });
+    const child = (argv, _) => machine.start(client, argv, { pgid: client, input: 'pipe', env: { _ } });
+    const children = [
+      child(['node', 'backup.js'], '/opt/bin/node'),
+      child(['node', 'index.js'], `/opt/bin/${name}`),
+      child(['npx', 'some-mcp'], '/opt/bin/npx'),
+    ];
+    await machine.scan();
+    machine.end(client);
+    const { of } = await machine.scan();
+    expect(children.map((pid) => of(pid).kind)).toEqual(['other', 'mcp', 'mcp']);
+  });
+
   test('a client’s lasting direct child is an MCP server, unless it is a command or a known helper', async () => {
     const machine = probing(standIn);
     const claude = machine.start(1, ['claude']);

@@ -434,6 +434,39 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     expect(browsers.map(standingOf)).toEqual(['wanted', 'wanted', 'disposable']);
   });
 
+  test.for([
+    ['npm run deploy', 'wanted'],
+    ['npm version patch', 'wanted'],
+    ['yarn release', 'wanted'],
+    ['npm test', 'disposable'],
+    ['pnpm exec pytest', 'disposable'],
+    ['uv run python -m pytest', 'disposable'],
+  ])('a test that `%s` runs is %s', async ([line, expected]) => {
+    const { machine, claude, command } = withClaude();
+    const env = { ...claudeMarks(claude).env, _: '/opt/bin/pytest' };
+    const tests = machine.start(command(`/opt/bin/${line}`.split(' ')), ['/opt/bin/pytest'], { env });
+    await machine.scan();
+    machine.end(claude);
+    const { processes } = new Signals().observe(await machine.scan());
+    expect(processes.find(({ reading }) => reading.pid === tests).standing).toBe(expected);
+  });
+
+  test('a browser that was left saving a page is wanted', async () => {
+    const options = ['--print-to-pdf=a.pdf', '--screenshot', '--dump-dom', '--disable-gpu'];
+    const left = await leftBehind(...options.map((option) => [`chromium --headless ${option}`]));
+    expect(left.map(({ detached }) => detached)).toEqual([true, true, true, undefined]);
+  });
+
+  test('a living session’s job that fills a file is detached only once it has shared a search’s group', async () => {
+    const { machine, command } = withClaude();
+    const [alone, beside] = [0, 1].map(() => command(['/opt/bin/job'], { output: '/work/shop/job.log' }));
+    const search = command(['/opt/bin/grep', 'x'], { pgid: beside });
+    await machine.scan();
+    machine.end(search);
+    const { of } = await machine.scan();
+    expect([alone, beside].map((pid) => of(pid).detached)).toEqual([undefined, true]);
+  });
+
   test('a shell that an ended session left says whether it has input', async () => {
     const left = await leftBehind(['zsh a.sh', { input: 'file' }], ['zsh a.sh']);
     expect(left.map(({ hasInput }) => hasInput)).toEqual([true, undefined]);
