@@ -53,14 +53,14 @@ function hostedSessions(all: TrackedProcess[]): SessionReading[] {
   return [...found.values()];
 }
 
-/** Tests and their browsers connect to each other. A connection from anything else is somebody's use of them. */
+/** A session's tests and their browsers connect to each other. A connection from anything else is somebody's use of them. */
 function markOutsideClients(tests: TrackedProcess[]): void {
-  const ownPorts = new Set(tests.flatMap(({ io }) => io?.sockets.map(({ port }) => port) ?? []));
-  for (const { io } of tests) {
+  const portOwners = new Map(tests.flatMap(({ io, owner }) => io?.sockets.map(({ port }) => [port, owner]) ?? []));
+  for (const { io, owner } of tests) {
     if (!io) continue;
     const open = new Set(listeningPorts(io));
     io.hasOutsideClient = io.sockets.some(
-      ({ port, peerPort }) => peerPort && open.has(port) && !ownPorts.has(peerPort),
+      ({ port, peerPort }) => peerPort && open.has(port) && portOwners.get(peerPort) !== owner,
     );
   }
 }

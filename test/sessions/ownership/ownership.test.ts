@@ -423,6 +423,16 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     expect(left.map(({ kind }) => kind)).toEqual(['test', 'server', 'server', 'test', 'other']);
   });
 
+  test('a headless browser is a server while a test of another session drives it', async () => {
+    const { machine, claude, command } = withClaude();
+    const browser = command(['/opt/bin/chromium', '--headless'], { listens: true, connections: [[8080, 5001]] });
+    const other = machine.start(1, ['claude']);
+    machine.start(other, ['/opt/bin/pytest'], { ...claudeMarks(other), connections: [[5001, 8080]] });
+    await machine.scan();
+    for (const session of [claude, other]) machine.end(session);
+    expect((await machine.scan()).of(browser).kind).toBe('server');
+  });
+
   test('a browser is wanted below an orphaned job, even if that hides its marks', async () => {
     const { machine, claude } = withClaude();
     const browsers = ['/usr/bin/python3', '/usr/bin/make', '/bin/zsh -c chromium'].map((line) =>
