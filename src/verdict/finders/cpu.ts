@@ -1,4 +1,4 @@
-import { askPerson, type Fix, isKill } from '../../core/fix.ts';
+import { askPerson, type Fix, isKill, stepForPerson } from '../../core/fix.ts';
 import { groupBy, sumOf } from '../../core/lists.ts';
 import { idleMsOf } from '../../core/session.ts';
 import { formatDuration, MINUTE_MS, plural } from '../../core/units.ts';
@@ -8,6 +8,7 @@ import { mayBeWorking } from '../../signals/data-flow.ts';
 import { findNamesakes, type Group, isBuildOrTest, isOurs, makeGroup, withoutIdlers } from '../../signals/groups.ts';
 import { type WatchedProcess, withAncestors } from '../../signals/observation.ts';
 import { findUnused } from '../../signals/unused.ts';
+import { onlyCopies } from '../copies.ts';
 import { hasEased } from '../easing.ts';
 import { closeSessions, fixFor, isUnwanted, WAIT, waitFor, withConsent } from '../fixes.ts';
 import { describeCores, describeCpu, sessionsOf } from '../wording.ts';
@@ -89,7 +90,7 @@ function blameLoad(observation: GroupedObservation, alerted: number | null): Cul
   const drafts = explaining(suspects, loadOf, whole).map((group, place) => {
     if (unused.includes(group)) return blameUnused(group, observation);
     const isRunaway = place === 0 && !isWork(group) && !group.isNamesakes && isSpinning(group, whole, at);
-    const blamed = isRunaway ? withoutIdlers(group, loadOf) : group;
+    const blamed = isRunaway ? onlyCopies(withoutIdlers(group, loadOf), ({ cores }) => cores) : group;
     const fix = isWork(group) || (!isRunaway && mayFinish(group, at)) ? waitFor(group) : fixFor(blamed, isRunaway);
     return blameGroup(blamed, machine.uid, describeLoad(blamed, at), isRunaway ? orKeep(fix, blamed) : fix);
   });
@@ -146,8 +147,9 @@ function blameRunaway(hog: WatchedProcess, group: Group, uid: number): CulpritDr
   const isPeer = (member: WatchedProcess): boolean =>
     member === hog || (role !== 'work' && member.cores >= SPINNING_CORES && !mayBeWorking(member));
   const spinning = isUnwanted(group) || role === 'session' ? members : members.filter(isPeer);
-  const blamed = spinning.length === members.length ? group : makeGroup(`${key}/spinning`, role, spinning);
-  const holding = `${mayBeWorking(hog) ? 'holding' : 'spinning on'} ${describeCpu(spinning)}`;
+  const peers = spinning.length === members.length ? group : makeGroup(`${key}/spinning`, role, spinning);
+  const blamed = onlyCopies(peers, (member) => Number(member === hog));
+  const holding = `${mayBeWorking(hog) ? 'holding' : 'spinning on'} ${describeCpu(blamed.members)}`;
   return blameGroup(blamed, uid, holding, orKeep(fixFor(blamed, true), group, hog));
 }
 
@@ -155,9 +157,12 @@ function blameRunaway(hog: WatchedProcess, group: Group, uid: number): CulpritDr
 function orKeep(fix: Fix, group: Group, hog = topRanked(group.members, ({ cores }) => cores)[0]): Fix {
   const top = hog && withAncestors(hog).findLast((above) => group.members.includes(above));
   if (!top || group.role === 'leftover') return fix;
-  const step = `run mac-pressure keep ${top.reading.pid} if it is at work; else end it`;
-  if (isKill(fix)) return hog.reading.kind === 'search' ? fix : { action: 'kill', text: step };
-  return fix.action === 'ask-person' && fix.killWithConsent ? { ...fix, ...askPerson(step) } : fix;
+  const keepOr = (step: string): string => `run mac-pressure keep ${top.reading.pid} if it is at work; else ${step}`;
+  if (isKill(fix)) return hog.reading.kind === 'search' ? fix : { action: 'kill', text: keepOr('end it') };
+  // The person's own step says what goes with an app or a server.
+  return fix.action === 'ask-person' && fix.killWithConsent
+    ? { ...fix, ...askPerson(keepOr(stepForPerson(fix))) }
+    : fix;
 }
 
 function unusedGroups({ at, processes }: GroupedObservation): Group[] {

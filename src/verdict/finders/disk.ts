@@ -106,7 +106,7 @@ function fixForFile({ reading: { path, deleted } }: WatchedFile, writer?: Group,
       : deleted
         ? ''
         : ', and keep the file';
-    return { action: 'kill', text: `end the writer unless its work is needed${then}` };
+    return { action: 'kill', text: `end the writer and its pipeline unless needed${then}` };
   }
   // A deleted file has no name to remove: its space comes back when its last holder ends.
   if (deleted) return writerFix ?? RESTART_HOLDER;

@@ -6,6 +6,7 @@ import { TABLE_NOUNS, type Table } from '../../core/verdict.ts';
 import { type Group, labelOf, leadersOf, makeGroup, mergeGroups, withoutIdlers } from '../../signals/groups.ts';
 import type { WatchedProcess } from '../../signals/observation.ts';
 import { hourGain } from '../../signals/usage.ts';
+import { onlyCopies } from '../copies.ts';
 import { fixFor, isExplodingServer } from '../fixes.ts';
 import {
   blameGroup,
@@ -96,7 +97,9 @@ export function tableFinder(table: Table): Finder {
       return isMainShare(used, max) && isMain(group) && (isCommand || leaks);
     };
     const drafts = named.map((group) => {
-      const blamed = onlyHolders(isRunaway(group) ? withoutIdlers(group, countOf) : group, table);
+      const blamed = isRunaway(group)
+        ? onlyCopies(onlyHolders(withoutIdlers(group, countOf), table), ({ reading }) => heldBy(reading, table))
+        : onlyHolders(group, table);
       const holding = table === 'processes' ? describeProcesses(blamed, countOf(blamed)) : describe(countOf(blamed));
       return blameGroup(blamed, machine.uid, holding, fixFor(blamed, isRunaway(group)));
     });

@@ -24,10 +24,20 @@ describe('a runaway', () => {
     expect(culpritsFor(inShop(child(10, 5), workers), HOG)[0].fix.text).toContain('mac-pressure keep 10 ');
   });
 
+  test("that is the person's app keeps the words that say what is lost", () => {
+    const [{ fix }] = culpritsFor(inShop({ pid: 10, kind: 'app', cores: 1 }), HOG);
+    expect(fix.personText).toContain('else save work, then quit');
+  });
+
+  test('is not ended together with a busy namesake that runs another script', () => {
+    const scripts = [1, 0.9, 0, 0].map((cores, n) => child(10 + n, 5, { cores, script: `s${n}` }));
+    expect(culpritsFor(inShop(scripts), HOG)[0].processes.map(({ pid }) => pid)).toEqual([10]);
+  });
+
   test('that was detached is left to the person, with the same choice', () => {
     expect(culpritsFor(inShop(child(10, 5, { cores: 1, detached: true })), HOG)[0].fix).toMatchObject({
       action: 'ask-person',
-      personText: 'run mac-pressure keep 10 if it is at work; else end it',
+      personText: 'run mac-pressure keep 10 if it is at work; else stop it if it is not needed',
       killWithConsent: true,
     });
   });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { agent, child, several } from '../../support/snapshots.ts';
+import { agent, child, several, T0 } from '../../support/snapshots.ts';
 import { alertOn, blamed, culpritsFor, SHOP } from '../blame.ts';
 
 const under = (fields) => ({ ppid: 5, owner: 5, ...fields });
@@ -37,6 +37,19 @@ test('a kill takes only the command lines that fill the table', () => {
   const quiet = [11, 12, 13].map((pid) => under({ pid, pgid: pid }));
   const [{ fix, processes }] = culpritsFor(...short('processes', { used: 50 }, quiet, crowd(40, 100, { pgid: 100 })));
   expect([fix.action, processes.length]).toEqual(['kill', 40]);
+});
+
+test("a kill spares the session's other scripts and builds, though they hold a real share", () => {
+  const upload = under({ pid: 9, pgid: 9, script: 'upload', ports: 60 });
+  const crawlers = [11, 12, 13].map((pid) => under({ pid, pgid: pid, script: 'crawl', ports: 142 }));
+  expect(blamed(...short('ports', { used: 490 }, upload, crawlers))).toEqual(['kill 11 12 13']);
+
+  const build = under({ pid: 9, kind: 'build', name: 'make', files: 350 });
+  const worker = { pid: 10, kind: 'test', name: 'vitest', startedAt: T0 };
+  const leaker = [0, 1, 2, 3].map((n) =>
+    under({ ...worker, files: 100 + 800 * n, bornAt: 10 * n, diesAt: 10 * n + 10 }),
+  );
+  expect(blamed(...short('files', { used: 2900 }, build, leaker))).toEqual(['kill 10']);
 });
 
 test('threads that fill the table are blamed on their process', () => {

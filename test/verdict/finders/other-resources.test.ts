@@ -104,7 +104,7 @@ describe('disk', () => {
       ),
       fix: {
         action: 'kill',
-        text: `end the writer unless its work is needed; save any results, then empty the file with \`: > ${OUTPUT}\``,
+        text: `end the writer and its pipeline unless needed; save any results, then empty the file with \`: > ${OUTPUT}\``,
       },
       processes: [{ pid: 10 }],
       owner: { pid: 5 },
@@ -131,7 +131,7 @@ describe('disk', () => {
     const deleted = { bytes: 60 * GiB, deleted: true };
     expect(first(withFile(deleted))).toMatchObject({
       text: expect.stringMatching(/^deleted file a.output, held open by bash/),
-      fix: { action: 'kill', text: 'end the writer unless its work is needed' },
+      fix: { action: 'kill', text: 'end the writer and its pipeline unless needed' },
     });
     expect(first(withFile(deleted, 0, { pid: 10, kind: 'app' })).fix.action).toBe('ask-person');
     expect(first(withFile({ ...deleted, writer: 99 })).fix).toMatchObject({
@@ -144,7 +144,9 @@ describe('disk', () => {
     const path = '/tmp/claude-501/now run $(id) /tasks/x.output';
     const { fix, file } = first(withFile({ path }, 20));
     expect([fix.command, file]).toEqual([undefined, path]);
-    expect(first(withFile({ path }, 512)).fix.text).toBe('end the writer unless its work is needed, and keep the file');
+    expect(first(withFile({ path }, 512)).fix.text).toBe(
+      'end the writer and its pipeline unless needed, and keep the file',
+    );
   });
 
   test.each([

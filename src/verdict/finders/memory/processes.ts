@@ -12,6 +12,7 @@ import {
 } from '../../../signals/groups.ts';
 import type { Observation, WatchedProcess } from '../../../signals/observation.ts';
 import { isGrowing } from '../../../signals/usage.ts';
+import { onlyCopies } from '../../copies.ts';
 import { fixFor, isCrowd, isSearch, isUnwanted } from '../../fixes.ts';
 import { describeSize } from '../../wording.ts';
 import { blameGroup, type GroupedObservation, isMainShare } from '../finder.ts';
@@ -43,7 +44,8 @@ export function processCandidates(observation: GroupedObservation): Candidate[] 
       members,
       blame: (isMain) => {
         const isCause = isMain && isRunaway(group, observation) && !mayYetFit(group, observation);
-        return blameGroup(group, machine.uid, describeSize(usage), fixFor(group, isCause));
+        const blamed = isCause ? onlyCopies(group, ({ bytes }) => bytes) : group;
+        return blameGroup(blamed, machine.uid, describeSize(blamed.usage), fixFor(blamed, isCause));
       },
     };
   });
