@@ -122,6 +122,9 @@ export async function attachPane(home: Home, pane: Pane): Promise<boolean> {
   return !(await execa('tmux', words, { ...tmuxOptions(home), stdio: 'inherit' })).failed;
 }
 
+/** Another `stop` may have closed it first. */
 export async function closePane(home: Home, pane: Pane): Promise<void> {
-  await tmux(home, ['kill-pane', '-t', pane.id]);
+  await tmux(home, ['kill-pane', '-t', pane.id]).catch(async (error) => {
+    if ((await listPanes(home)).some(({ id }) => id === pane.id)) throw error;
+  });
 }

@@ -10,7 +10,7 @@ import { commandIn, findEnding, findHolder, startHeld } from '../../src/supervis
 import { emptyPane, vacatePane } from '../../src/supervise/left-in-pane.ts';
 import { outputLogs } from '../../src/supervise/output-log.ts';
 import { endUnit, stopUnit } from '../../src/supervise/stop.ts';
-import { findPane, socketArguments, startPane } from '../../src/supervise/tmux.ts';
+import { closePane, findPane, socketArguments, startPane } from '../../src/supervise/tmux.ts';
 import { needsProgram } from '../support/needs.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { until } from '../support/until.ts';
@@ -170,6 +170,14 @@ test('an autonomous run stops its own unit, and no other', async (context) => {
     expect([(await stopUnit(home, 'a', 1000, force)).isGone, lifeOf(instanceId)]).toEqual([false, 'alive']);
   vi.stubEnv('MAC_PRESSURE_HEARTBEAT', join(home.units, 'a', 'heartbeat'));
   expect((await stopUnit(home, 'a', 1000)).isGone).toBe(true);
+});
+
+test('a pane can be closed twice', async (context) => {
+  const { home, start } = setUp(context);
+  await start('true');
+  const pane = await findPane(home, 'a');
+  for (const _ of [1, 2]) await closePane(home, pane);
+  expect(await findPane(home, 'a')).toBeUndefined();
 });
 
 test('a pane that an interrupted stop has left open is closed by the next', async (context) => {
