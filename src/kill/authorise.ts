@@ -9,7 +9,17 @@ import type { ProcessReading } from '../core/snapshot.ts';
 import type { Culprit } from '../core/verdict.ts';
 import { permissionToEnd } from '../signals/who-may-end-what.ts';
 import type { Choice } from './choose.ts';
-import { type Effect, type Fate, GOES_ON, type Reach, restOfLine, waitersIn, withFate, within } from './effects.ts';
+import {
+  dyingAnyway,
+  type Effect,
+  type Fate,
+  GOES_ON,
+  type Reach,
+  restOfLine,
+  waitersIn,
+  withFate,
+  within,
+} from './effects.ts';
 import { findAgain, type Look } from './look.ts';
 
 export interface Asking {
@@ -43,7 +53,7 @@ function describeLine(effects: Effect[]): string {
     say(effects, ['script', 'prompt', 'failing'], GOES_ON),
     say(effects, ['unstopped'], `${GOES_ON} unless it is first stopped by hand`),
     say(effects, ['writer'], 'would die with it'),
-    say(effects, ['doomed'], 'would die with it, whatever is chosen'),
+    say(effects, ['doomed'], 'may die with it'),
     say(effects, ['endangered'], 'may then be ended too'),
     say(effects, ['reader'], 'would take a part of its input for the whole'),
   ]
@@ -55,15 +65,20 @@ const reachedBy = (line: Effect[]): Effect[] => [...restOfLine(line), ...withFat
 
 /** What ending the whole line would take. */
 function describeWhole(line: Effect[], failing: Effect[] = []): string {
-  const scripts = withFate(line, 'script');
+  const scripts = restOfLine(line);
+  const catching = scripts.filter(({ catchesTerm }) => catchesTerm);
   const stubborn = scripts.filter(({ skipsTrap }) => skipsTrap);
-  const trapping = scripts.filter(({ traps, skipsTrap }) => traps?.mayWork && !skipsTrap);
+  const trapping = scripts
+    .filter(({ traps, skipsTrap }) => traps?.mayWork && !skipsTrap)
+    .filter((one) => !catching.includes(one));
   const [prompts, endangered] = [withFate(line, 'prompt'), withFate(line, 'endangered')];
   return [
     [namesOf([...failing, ...reachedBy(line)]), prompts.length > 0 && `the line typed at ${namesOf(prompts)}`]
       .filter(Boolean)
       .join(', '),
     trapping.length > 0 && ` (${namesOf(trapping)} may run a trap or other clean-up)`,
+    catching.length > 0 &&
+      ` (${namesOf(catching)} may catch TERM, and then tidy up or still go on, unless it is first stopped by hand)`,
     stubborn.length > 0 && ` (${namesOf(stubborn)} without any trap for TERM, after which it could go on)`,
     endangered.length > 0 && `, and perhaps with them ${namesOf(endangered)}`,
   ]
@@ -72,18 +87,32 @@ function describeWhole(line: Effect[], failing: Effect[] = []): string {
 }
 
 /** A job's marks can make it an agent's, though the queue or script that runs it is the person's. */
-function strangersIn(line: Effect[], [target]: ProcessReading[]): ProcessReading[] {
+function strangersIn(line: Effect[], dying: Effect[], [target]: ProcessReading[]): Effect[] {
   const isOwn = ({ owner }: ProcessReading): boolean => owner !== undefined && owner === target?.owner;
-  return [...reachedBy(line), ...withFate(line, 'prompt', 'failing')].filter((one) => !isOwn(one));
+  const all = new Set([...reachedBy(line), ...withFate(line, 'prompt', 'failing'), ...dying]);
+  return [...all].filter((one) => !isOwn(one));
 }
 
-function questionFor({ culprit, members }: Choice, line: Effect[], beyond: Effect[], reason: string): string {
+/** An agent's own line is not ended whole unasked where that may do more than cut it short. */
+const isDoubtful = ({ fate, traps, catchesTerm }: Effect): boolean =>
+  ['endangered', 'doomed'].includes(fate) ||
+  (['script', 'reader', 'writer'].includes(fate) && !!(traps?.mayWork || catchesTerm));
+
+function questionFor(
+  { culprit, members }: Choice,
+  effects: Effect[],
+  reach: Reach | undefined,
+  reason: string,
+): string {
+  const [line, dying] = [within(effects, reach), dyingAnyway(effects)];
+  const beyond = waitersIn(effects).filter((one) => !line.includes(one));
   return [
     printable(culprit.text),
     `This ends ${printable(namesOf(members), 1000)}.`,
     say(line, ['failing'], 'fails with it.'),
     reachedBy(line).length > 0 &&
       `Unless you pass --only, it also ends the rest of its script or line: ${describeWhole(line)}.`,
+    dying.length > 0 && `${namesOf(dying)} may die with it even under --only.`,
     say(beyond, ['script', 'prompt'], `${GOES_ON}. To end that too, answer no and pass --whole-line.`),
     say(beyond, ['unstopped'], `${GOES_ON}, unless you first stop it by hand.`),
     withFate(line, 'prompt').length > 0 && 'The rest of its line, and what was typed ahead, is dropped, as by Ctrl-C.',
@@ -102,35 +131,35 @@ export async function authorise(choice: Choice, effects: Effect[], look: Look, r
     namesOf(some.filter(({ pid }) => look.protectedPids.has(pid)));
   const permission = permissionToEnd(culprit, caller, members);
   if (permission === 'no') throw refuse(`an autonomous run may kill only what it started. ${GO_ON}`);
-  const dying = protectedIn(withFate(within(effects, reach === 'only' ? undefined : reach), 'writer', 'doomed'));
-  if (dying) throw refuse(`${dying} would die with it, and is never to be ended.`);
+  const [line, dying] = [within(effects, reach), dyingAnyway(effects)];
+  const lost = protectedIn([...new Set([...dying, ...withFate(line, 'writer', 'doomed')])]);
+  if (lost) throw refuse(`${lost} could die with it, and is never to be ended.`);
 
-  const line = within(effects, reach);
+  const only =
+    dying.length > 0
+      ? `--only signals this step alone, but ${namesOf(dying)} may still die with it`
+      : '--only ends this step alone';
   const beyond = waitersIn(effects).filter((one) => !line.includes(one));
   const step = `it is one step of a script or line, where ${describeLine(effects)}`;
   const staying = protectedIn(withFate(line, 'reader', 'endangered'));
-  if (staying)
-    throw refuse(
-      `${step}. To end all of that could end ${staying}, which is never to be ended. --only ends this step alone.`,
-    );
+  if (staying) throw refuse(`${step}. To end all of that could end ${staying}, which is never to be ended. ${only}.`);
   const whole = describeWhole(effects, withFate(effects, 'failing'));
-  const choices = `${whole && `--whole-line also ends ${whole}, and `}--only ends this step alone`;
+  const choices = `${whole && `--whole-line also ends ${whole}, and `}${only}`;
   // It would pass for a promise that nothing goes on.
   if (reach === 'whole-line' && !whole && beyond.length > 0) throw refuse(`${step}. Even so, ${choices}.`);
-  const strangers = permission === 'yes' ? strangersIn(line, findAgain(look, members)) : [];
+  const strangers = permission === 'yes' ? strangersIn(line, dying, findAgain(look, members)) : [];
+  const wayOut = strangers.some((one) => dying.includes(one))
+    ? 'which may die with it'
+    : 'and --only leaves that alone';
   const reason =
-    strangers.length > 0
-      ? `this session did not start ${namesOf(strangers)}, and --only leaves that alone`
-      : consentReason(culprit);
+    strangers.length > 0 ? `this session did not start ${namesOf(strangers)}, ${wayOut}` : consentReason(culprit);
   if (strangers.length > 0 && caller.conduct === 'autonomous') throw refuse(`${step}. But ${reason}.`);
   if (permission === 'yes' && strangers.length === 0) {
-    const isDoubtful = ({ fate, traps }: Effect): boolean =>
-      fate === 'endangered' || (fate === 'script' && !!traps?.mayWork);
     if (reach || (beyond.length === 0 && !line.some(isDoubtful))) return;
     throw refuse(`${step}. Choose: with mac-pressure --kill, ${choices}.`);
   }
   const isMoreThanShown = reachedBy(line).length + beyond.length > 0 && !reach;
-  if (await request.askPerson(questionFor(choice, line, beyond, reason), isMoreThanShown)) return;
+  if (await request.askPerson(questionFor(choice, effects, reach, reason), isMoreThanShown)) return;
   if (isMoreThanShown) throw refuse(`${step}. Only the person can decide: beside --confirmed, ${choices}.`);
   throw refuse(`${reason}. Only the person can decide; if they agree, add --confirmed.`);
 }

@@ -29,6 +29,8 @@ export interface Effect extends ProcessReading, Partial<Omit<Script, keyof Proce
   fate: Fate;
   /** Only `--whole-line` reaches it, since it may have much else to do, or is above one that may. */
   isFar?: boolean;
+  /** A program with a handler for TERM, which may only note that it is to stop some time. */
+  catchesTerm?: boolean;
 }
 
 export const withFate = (effects: Effect[], ...fates: Fate[]): Effect[] =>
@@ -36,6 +38,10 @@ export const withFate = (effects: Effect[], ...fates: Fate[]): Effect[] =>
 
 /** What a kill of the whole line ends besides its targets. */
 export const restOfLine = (effects: Effect[]): Effect[] => withFate(effects, 'script', 'reader', 'writer', 'redone');
+
+/** Those that may die without a signal of ours, so that `--only` cannot spare them. */
+export const dyingAnyway = (effects: Effect[]): Effect[] =>
+  withFate(effects, 'writer', 'doomed').filter(({ isFar }) => !isFar);
 
 /** Those that would go on after the target, unless they are stopped. */
 export const waitersIn = (effects: Effect[]): Effect[] => withFate(effects, 'script', 'prompt', 'unstopped');

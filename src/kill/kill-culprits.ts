@@ -11,7 +11,7 @@ import { isKept } from '../process/facts.ts';
 import { standingOf } from '../signals/who-may-end-what.ts';
 import { type Asking, authorise } from './authorise.ts';
 import { type Choice, chooseTargets } from './choose.ts';
-import { type Effect, restOfLine, waitersIn, withFate, within } from './effects.ts';
+import { dyingAnyway, type Effect, restOfLine, waitersIn, withFate, within } from './effects.ts';
 import { endLines } from './end-lines.ts';
 import { isAwaited, takenIntoUse } from './in-use.ts';
 import { findKnockOn } from './knock-on.ts';
@@ -43,6 +43,8 @@ export interface KilledGroup {
   cutShort: Pick<ListedProcess, 'pid' | 'name'>[];
   /** What waited for them, was left alone, and may go on. */
   goingOn: KilledGroup['cutShort'];
+  /** What got no signal, and may die with them. */
+  atRisk: KilledGroup['cutShort'];
 }
 
 /** A sandbox that hides the processes hides the caller's session too, so a refusal about ownership would mislead. */
@@ -125,13 +127,16 @@ export async function killCulprits(request: KillRequest): Promise<KilledGroup[]>
     const own = effects[index] as Effect[];
     const line = within(own, request.reach);
     const waiting = [...waitersIn(own), ...withFate(within(own, undefined), 'failing')];
+    const cutShort = [...restOfLine(line), ...withFate(line, 'prompt', 'failing')];
+    const atRisk = new Set([...dyingAnyway(own), ...withFate(line, 'doomed', 'endangered')]);
     return {
       culprit: choice.culprit,
       members: [
         ...choice.members.map((member) => settle(member, outcomes.get(member), targets)),
         ...choice.newcomers.map((member): KilledMember => ({ ...member, outcome: 'joined', isSettled: false })),
       ],
-      cutShort: named([...restOfLine(line), ...withFate(line, 'prompt', 'failing')]),
+      cutShort: named(cutShort),
+      atRisk: named([...atRisk].filter((one) => !cutShort.includes(one))),
       goingOn: named(waiting.filter((one) => !line.includes(one))),
     };
   });

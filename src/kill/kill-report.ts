@@ -34,6 +34,7 @@ interface KillReport {
     latest?: string;
     cutShort?: KilledGroup['cutShort'];
     goingOn?: KilledGroup['goingOn'];
+    atRisk?: KilledGroup['atRisk'];
   }[];
 }
 
@@ -57,13 +58,14 @@ export function reportKill(groups: KilledGroup[], heldBytes: Map<number, number>
     allGone: members.every(({ isSettled }) => isSettled),
     ended: members.filter(isEnded).length,
     freedBytes: sumOf(groups, (group) => freedBy(group, heldBytes)),
-    culprits: groups.map(({ culprit, members: listed, cutShort, goingOn }) => ({
+    culprits: groups.map(({ culprit, members: listed, cutShort, goingOn, atRisk }) => ({
       id: culprit.id,
       text: culprit.text,
       latest: listed.some(({ outcome }) => outcome === 'joined') ? nameVersion(culprit) : undefined,
       processes: listed.map(({ pid, name, outcome }) => ({ pid, name, outcome })),
       cutShort: cutShort.length > 0 ? cutShort : undefined,
       goingOn: goingOn.length > 0 ? goingOn : undefined,
+      atRisk: atRisk.length > 0 ? atRisk : undefined,
     })),
   };
 }
@@ -86,12 +88,13 @@ function memberLines(processes: KillReport['culprits'][number]['processes']): st
 
 export function formatKill(report: KillReport): string {
   const fate = `of the same script or line, ${report.dryRun ? 'would be' : 'was'} told to cut that short. Check what its later steps were for`;
-  const groups = report.culprits.flatMap(({ text, processes, latest, cutShort = [], goingOn = [] }) => [
+  const groups = report.culprits.flatMap(({ text, processes, latest, cutShort = [], goingOn = [], atRisk = [] }) => [
     printable(text),
     ...memberLines(processes),
     ...(latest ? [`  Only if the person agrees to those too: ${killCommand(printable(latest))} --confirmed`] : []),
     ...cutShort.map((one) => lineFor([one], fate)),
     ...goingOn.map((one) => lineFor([one], `left alone, and ${GOES_ON}`)),
+    ...atRisk.map((one) => lineFor([one], 'not signalled, but may die with it')),
   ]);
   return [...groups, summariseKill(report)].join('\n');
 }

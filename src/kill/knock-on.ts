@@ -247,6 +247,12 @@ function climb(scene: Scene, far: Set<ProcessReading>): Effect[] {
   return effects;
 }
 
+/** zsh and fish run a pipeline's loop or function themselves, so a stage may be the person's own shell. */
+function isPrompt({ argvOf, terminalOf }: Look, { pid, ppid, pgid, kind }: ProcessReading): boolean {
+  const source = kind === 'shell' && pgid === pid && terminalOf(pid) && shellSourceOf(argvOf(pid));
+  return !!source && !source.path && !source.line && !isSubshellOf(argvOf(ppid), argvOf(pid));
+}
+
 /** A stage may be a step of another line, as behind a named pipe, and that line would go on without it. */
 function linesOfStages(scene: Scene, effects: Effect[]): Effect[] {
   const judged = new Set([
@@ -259,30 +265,44 @@ function linesOfStages(scene: Scene, effects: Effect[]): Effect[] {
   return climb({ ...scene, going: new Set(stages) }, new Set(stages)).filter(({ pid }) => !judged.has(pid));
 }
 
-/** A terminal closes with the process that leads it, and what else runs there is hung up. */
-function hungUpWith(look: Look, leader: ProcessReading): ProcessReading[] {
-  const terminal = leader.pgid === leader.pid ? look.terminalOf(leader.pid) : undefined;
-  if (terminal === undefined || terminal === look.terminalOf(leader.ppid)) return [];
-  return look.processes.filter(({ pid }) => look.terminalOf(pid) === terminal && !look.ignoresHangup(pid));
+/** A terminal closes with the process that leads it, or that opened it for its child. What runs there is hung up. */
+function hungUpWith({ look, tree }: Scene, one: ProcessReading): ProcessReading[] {
+  return [one, ...tree.childrenOf(one)].flatMap((leader) => {
+    const terminal = leader.pgid === leader.pid ? look.terminalOf(leader.pid) : undefined;
+    if (terminal === undefined || terminal === look.terminalOf(leader.ppid)) return [];
+    return look.processes.filter(({ pid }) => look.terminalOf(pid) === terminal && !look.ignoresHangup(pid));
+  });
 }
 
-/** A wrapper or runner passes TERM on to its jobs, and `timeout` to its whole group, be they kept or not. */
-function keptButSignalledBy({ look, tree }: Scene, target: ProcessReading): ProcessReading[] {
-  if (target.kind === 'shell' || !look.mayHandleTerm(target.pid)) return [];
-  if (!['wrapper', 'runner'].includes(roleOf(look, target))) return [];
+/** Whatever handles TERM may pass it on to what it started, and `timeout` does to its whole group, be they kept or not. */
+function keptButSignalledBy(scene: Scene, target: ProcessReading): ProcessReading[] {
+  const { look, tree } = scene;
+  if (!look.mayHandleTerm(target.pid)) return [];
   const group =
     findProgram(target.name)?.tool === 'timeout' ? look.processes.filter(({ pgid }) => pgid === target.pid) : [];
-  return [...tree.childrenOf(target), ...group].filter(
+  const reached =
+    target.kind === 'shell'
+      ? killedByTrap(scene, readShell(look, target))
+      : [...tree.withDescendants(tree.childrenOf(target)), ...group];
+  return reached.filter(
     ({ pid, uid, name }) => look.protectedPids.has(pid) && uid === target.uid && !isOurProgram(name),
   );
 }
 
+/** Adds how it takes its signal. A stage of the pipeline may be a script like any other. */
+function withManner(look: Look, effect: Effect): Effect {
+  if (!['script', 'reader', 'writer'].includes(effect.fate)) return effect;
+  if (effect.kind === 'shell') return { ...readShell(look, effect), ...effect };
+  const isOwnProgram = roleOf(look, effect) === 'program' && !isPlainTool(look, effect);
+  return { ...effect, catchesTerm: isOwnProgram && look.mayHandleTerm(effect.pid) };
+}
+
 function atRiskWith(scene: Scene, script: Script): ProcessReading[] {
-  const { look, tree } = scene;
+  const { tree } = scene;
   return [
     ...(mayAct(script.traps) ? tree.withDescendants(childrenOf(tree, script)) : []),
     ...killedByTrap(scene, script),
-    ...hungUpWith(look, script),
+    ...hungUpWith(scene, script),
   ];
 }
 
@@ -309,7 +329,8 @@ export function findKnockOn(seen: Look, members: ListedProcess[]): Effect[] {
     const cutOff = (direction: 'upstream' | 'downstream', fate: Fate): Effect[] =>
       stagesCutOff(pids, direction, look.pipes).flatMap((pid) => {
         const stage = tree.get(pid);
-        return stage ? { ...stage, fate, isFar } : [];
+        if (!stage || withFate(effects, 'prompt').some((prompt) => prompt.pid === pid)) return [];
+        return { ...stage, fate: isPrompt(look, stage) ? 'prompt' : fate, isFar };
       });
     effects.push(...cutOff('upstream', 'writer'), ...cutOff('downstream', 'reader'));
   }
@@ -338,7 +359,7 @@ export function findKnockOn(seen: Look, members: ListedProcess[]): Effect[] {
   const scripts = new Set(withFate(effects, 'script').map(({ pid }) => pid));
   const stages = new Set(withFate(effects, 'writer', 'reader').map(({ pid }) => pid));
   for (const one of [...going].filter(({ pid }) => !scripts.has(pid))) {
-    const dying = [...hungUpWith(look, one), ...(targets.includes(one) ? keptButSignalledBy(scene, one) : [])];
+    const dying = [...hungUpWith(scene, one), ...(targets.includes(one) ? keptButSignalledBy(scene, one) : [])];
     const others = dying.filter(({ pid }) => !stages.has(pid) || look.protectedPids.has(pid));
     effects.push(...others.map((other): Effect => ({ ...other, fate: 'doomed', isFar: far.has(one) })));
   }
@@ -358,7 +379,7 @@ export function findKnockOn(seen: Look, members: ListedProcess[]): Effect[] {
   for (const effect of effects) {
     const { fate, pid, isFar } = effect;
     if (BYSTANDERS.has(fate) ? !isWork(effect) : fate === 'failing' && scripts.has(pid)) continue;
-    if (!isFar || !found.has(`${fate} ${pid}`)) found.set(`${fate} ${pid}`, effect);
+    if (!isFar || !found.has(`${fate} ${pid}`)) found.set(`${fate} ${pid}`, withManner(look, effect));
   }
   return [...found.values()].sort((a, b) => a.startedAt - b.startedAt || a.pid - b.pid);
 }

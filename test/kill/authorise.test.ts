@@ -34,3 +34,20 @@ test('an agent ends its own parallel build at once, and the person is first told
   expect(await ask(OWNER, [MAKE, SIBLING])).toBeUndefined();
   expect(await ask(PERSON, [MAKE, SIBLING])).toContain('--whole-line also ends make 2, gcc 4');
 });
+
+test.for([OWNER, PERSON])('--only promises nothing for what dies anyway, and it takes a choice: %j', async (caller) => {
+  const said = await ask(caller, [effect('doomed', 'train', 5)]);
+  expect(said).toContain('--only signals this step alone, but train 5 may still die with it');
+  expect(said).not.toContain('--only ends');
+});
+
+test.for(['writer', 'doomed'])("--only gives an autonomous run no way to end another's %s", async (fate) => {
+  const [run, own] = [{ ...OWNER, conduct: 'autonomous' }, effect(fate, 'train', 5)];
+  expect(await ask(run, [{ ...own, owner: 7 }], 'only')).toContain('did not start train 5, which may die with it');
+  expect(await ask(run, [own], 'only')).toBeUndefined();
+});
+
+test.for([OWNER, PERSON])('a program that catches TERM is not promised to stop: %j', async (caller) => {
+  const reader = { ...effect('reader', 'load', 5), catchesTerm: true };
+  expect(await ask(caller, [reader])).toContain('load 5 may catch TERM, and then tidy up or still go on');
+});

@@ -5,7 +5,7 @@ import { formatKill, reportKill } from '../../src/kill/kill-report.ts';
 function group(outcomes, fields = {}) {
   const members = outcomes.map((outcome, n) => ({ pid: 10 + n, name: 'node', outcome, isSettled: outcome !== 'kept' }));
   const culprit = { id: 'c1', text: 'workers', resource: 'memory', freesBytes: 2 * GiB, processes: members, ...fields };
-  return { culprit, members, cutShort: [], goingOn: [] };
+  return { culprit, members, cutShort: [], goingOn: [], atRisk: [] };
 }
 
 const HELD = new Map([
@@ -59,4 +59,9 @@ test.each([
 
 test('says how to end an agent that it left alone', () => {
   expect(formatKill(reportKill([group(['protected'])], HELD, false))).toContain('Use mac-pressure sessions close');
+});
+
+test('names what may die without a signal', () => {
+  const report = reportKill([{ ...group(['terminated']), atRisk: [{ pid: 3, name: 'train' }] }], HELD, false);
+  expect(formatKill(report)).toContain('train 3: not signalled, but may die with it');
 });

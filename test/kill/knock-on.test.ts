@@ -123,8 +123,14 @@ test.for([
   ['work beside it that it feeds as a file', [[2, 1, sh('ffmpeg -i a /dev/fd/63')], [3, 2, program('upload')], [9, 2, program('ffmpeg -i a /dev/fd/63')]], [[undefined, 3]], { reader: [3] }],
   ['a terminal that it leads', [[9, 1, FFMPEG, { ...TTY, pgid: 9 }], [10, 9, program('train'), TTY], [11, 9, program('sync'), { ...TTY, ignoresHangup: true }]], [], { doomed: [10] }],
   ['a terminal that closes after it', [[2, 1, sh('train & ffmpeg -i a; echo done'), TTY], [3, 2, program('train'), TTY], [9, 2, FFMPEG, TTY]], [], { doomed: [3] }],
-  ['kept work in the group of a timeout', [[9, 1, program('timeout 9 fit'), { pgid: 9, handlesTerm: true }], [10, 9, program('fit'), { pgid: 9 }], [11, 10, program('train'), { pgid: 9, isProtected: true }], [12, 10, program('sync'), { pgid: 12, isProtected: true }]], [], { doomed: [11] }],
+  ['kept work in the group of a timeout', [[9, 1, program('timeout 9 fit'), { pgid: 9, handlesTerm: true }], [10, 9, program('fit'), { pgid: 9 }], [11, 10, program('train'), { pgid: 9, isProtected: true }], [12, 10, program('sync'), { pgid: 12, isProtected: true }]], [], { doomed: [11, 12] }],
   ['a kept job of a runner', [[9, 1, MAKE, { handlesTerm: true }], [10, 9, program('train'), { isProtected: true }]], [], { doomed: [10] }],
+  ['kept work on a terminal that it opened', [[9, 1, program('lab')], [10, 9, program('train'), { ...TTY, pgid: 10, isProtected: true }]], [], { doomed: [10] }],
+  ['kept work that its handler may end', [[9, 1, program('pool'), { handlesTerm: true }], [10, 9, sh('train')], [11, 10, program('train'), { isProtected: true }]], [], { doomed: [11] }],
+  ['kept work that outlives it', [[9, 1, program('pool')], [10, 9, program('train'), { isProtected: true }]], [], {}],
+  ['a kept job that its trap kills', [[9, 1, script('trap "kill $job" EXIT; train & wait')], [10, 9, program('train'), { isProtected: true }]], [], { doomed: [10] }],
+  ['its own prompt as the last stage', [[2, 1, PROMPT, TTY], [9, 2, FFMPEG, { pgid: 9, isForeground: true }]], [[9, 2]], { prompt: [2] }],
+  ['another prompt that reads it', [[2, 1, PROMPT, TTY], [9, 1, FFMPEG]], [[9, 2]], { prompt: [2] }],
   ['a child that it feeds', [[9, 1, program('python3 dump.py')], [10, 9, program('upload -')]], [[undefined, 10]], { reader: [10] }],
   ['a make that may ignore the failure', [[2, 1, MAKE], [9, 2, FFMPEG]], [], { failing: [2] }],
   ['a make that is told to go on', [[2, 1, program('make -k', 'build')], [9, 2, FFMPEG]], [], { 'far script': [2] }],
@@ -176,4 +182,19 @@ test.for([
 ])('a shell that spins in %j, below %j, is wanted: %s', ([line, above, isWanted]) => {
   const look = lookAt([...above.map((pid) => [pid, 1, sh(line)]), [9, 2, sh(line)]]);
   expect(isInUse(look, targetIn(look))).toBe(isWanted);
+});
+
+test.for([
+  [script('trap "rm lock" TERM; cat >new; mv new a'), { signal: 'SIGVTALRM', skipsTrap: true }],
+  [{ ...program('load'), handlesTerm: true }, { catchesTerm: true }],
+  [program('load'), { catchesTerm: false }],
+])('the reader %j takes its signal as %j', ([reader, manner]) => {
+  const look = lookAt(
+    [
+      [9, 1, FFMPEG],
+      [10, 1, reader],
+    ],
+    [[9, 10]],
+  );
+  expect(findKnockOn(look, targetIn(look))).toMatchObject([{ fate: 'reader', ...manner }]);
 });
