@@ -87,9 +87,6 @@ function settle(member: ListedProcess, outcome: Outcome | undefined, targets: st
   return { ...member, outcome, isSettled };
 }
 
-const endableOf = (choices: Choice[], kept: ListedProcess[]): ListedProcess[] =>
-  choices.flatMap(({ members }) => members).filter((member) => !member.protected && !isKept(kept, member));
-
 /** Ends what the verdict offers and the caller may end. Throws a refusal, before any signal, if one target is not. */
 export async function killCulprits(request: KillRequest): Promise<KilledGroup[]> {
   const { targets, dryRun, readState, kernel } = request;
@@ -97,7 +94,9 @@ export async function killCulprits(request: KillRequest): Promise<KilledGroup[]>
   const choices = chooseTargets(before.verdict, targets, request.isConfirmed);
   for (const choice of choices) refuseIfUnseen(choice, kernel);
   const look = await request.look();
-  const endable = endableOf(choices, before.kept);
+  const endable = choices
+    .flatMap(({ members }) => members)
+    .filter((one) => !one.protected && !isKept(before.kept, one));
   const knockOns: Effect[][] = [];
   for (const choice of choices) {
     refuseIfInUse(choice, look);
@@ -111,17 +110,20 @@ export async function killCulprits(request: KillRequest): Promise<KilledGroup[]>
   const { verdict, kept } = readState();
   // Throws if the verdict has stopped offering them while the person was thinking.
   chooseTargets(verdict, targets);
-  const toEnd = endableOf(choices, kept);
+  // The look is older than such a mark, which also covers children and the rest of a line.
+  const keptSince = kept.filter((one) => !isKept(before.kept, one));
+  if (keptSince.length > 0)
+    throw refusal(`nothing was ended, since ${namesOf(keptSince)} was kept meanwhile. Run this again.`);
   const effects = choices.map(({ members }, index) => {
-    const ending = members.filter((member) => toEnd.includes(member));
+    const ending = members.filter((member) => endable.includes(member));
     // A line may have moved on meanwhile, and then its next steps are no longer those that were agreed to.
     return findObstacles(ending, kernel).includes(undefined) ? (knockOns[index] as Effect[]) : [];
   });
   const acted = within(effects.flat(), request.reach);
-  if (!dryRun) request.beforeSignal?.([...restOfLine(acted), ...withFate(acted, 'failing'), ...toEnd]);
+  if (!dryRun) request.beforeSignal?.([...restOfLine(acted), ...withFate(acted, 'failing'), ...endable]);
   const outcomes = dryRun
-    ? new Map((await terminate(toEnd, { dryRun, kernel })).map(({ target, outcome }) => [target, outcome]))
-    : await endLines(toEnd, acted, look, kernel);
+    ? new Map((await terminate(endable, { dryRun, kernel })).map(({ target, outcome }) => [target, outcome]))
+    : await endLines(endable, acted, look, kernel);
   const named = (some: Effect[]): KilledGroup['cutShort'] => some.map(({ pid, name }) => ({ pid, name }));
   return choices.map((choice, index) => {
     const own = effects[index] as Effect[];

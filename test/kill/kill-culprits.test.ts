@@ -110,6 +110,16 @@ test('looks at the verdict again after the person has answered', async () => {
   await expectRefusal(['c-live'], { askPerson, readState: () => state }, unlisted('c-live'));
 });
 
+test('ends nothing if something was kept while the person was thinking', async () => {
+  let kept = [];
+  async function askPerson() {
+    kept = [{ ...targetOf(40), name: 'train' }];
+    return true;
+  }
+  const message = 'nothing was ended, since train 40 was kept meanwhile. Run this again.';
+  await expectRefusal(['c-live'], { askPerson, readState: () => ({ verdict: LIT, kept }) }, message);
+});
+
 test('an autonomous run kills what descends from it, and no word gets it more', async () => {
   const run = { caller: { isAgent: true, conduct: 'autonomous', session: { pid: 700 } }, askPerson: async () => true };
   const denied = (id) =>
