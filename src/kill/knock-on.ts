@@ -134,18 +134,21 @@ function killedByTrap({ look, tree }: Scene, script: Script): ProcessReading[] {
 const isGivenAPipe = ({ argvOf }: Look, { pid }: ProcessReading): boolean =>
   argvOf(pid).some((word) => SUBSTITUTED.test(word));
 
-/** In `tee >(job)`, the job is below or beside its writer, which holds the pipe on a descriptor that is not seen. */
-function substitutedOutputs(look: Look, tree: Scene['tree']): PipeEnd[] {
+/** In `tee >(job)` or `sort <(job)`, the job is below or beside the program, whose end of the pipe is not seen. */
+function substitutedEnds(look: Look, tree: Scene['tree'], targets: ProcessReading[]): PipeEnd[] {
   return look.processes
     .filter((one) => isGivenAPipe(look, one))
-    .flatMap((writer) => {
-      const parent = tree.parentOf(writer);
+    .flatMap((holder) => {
+      const parent = tree.parentOf(holder);
       const beside = parent?.kind === 'shell' ? tree.childrenOf(parent) : [];
-      const jobs = [...tree.childrenOf(writer), ...beside].filter(
-        (job) => job !== writer && sharesPipeWithParent(look, job, true),
+      const jobs = [...tree.childrenOf(holder), ...beside].filter((job) => job !== holder);
+      return (
+        look.pipes
+          .filter(({ pid, isInput }) => jobs.some((job) => job.pid === pid && sharesPipeWithParent(look, job, isInput)))
+          // What a job writes matters here only where the program is what ends.
+          .filter(({ isInput }) => isInput || tree.withDescendants([holder]).some((one) => targets.includes(one)))
+          .map(({ pipe, isInput }) => ({ pid: holder.pid, pipe, isInput: !isInput }))
       );
-      const inputs = look.pipes.filter(({ pid, isInput }) => isInput && jobs.some((job) => job.pid === pid));
-      return inputs.map(({ pipe }) => ({ pid: writer.pid, pipe, isInput: false }));
     });
 }
 
@@ -318,7 +321,10 @@ export function findKnockOn(seen: Look, members: ListedProcess[]): Effect[] {
   const targets = findAgain(seen, members);
   if (targets.length === 0) return [];
   const tree = new ProcessTree(seen.processes);
-  const look = { ...seen, pipes: [...seen.pipes, ...seen.namedPipesOf(targets), ...substitutedOutputs(seen, tree)] };
+  const look = {
+    ...seen,
+    pipes: [...seen.pipes, ...seen.namedPipesOf(targets), ...substitutedEnds(seen, tree, targets)],
+  };
   const going = new Set(targets);
   const scene = { look, tree, going };
   const far = new Set<ProcessReading>();

@@ -131,6 +131,7 @@ test.for([
   ['a kept job that its trap kills', [[9, 1, script('trap "kill $job" EXIT; train & wait')], [10, 9, program('train'), { isProtected: true }]], [], { doomed: [10] }],
   ['its own prompt as the last stage', [[2, 1, PROMPT, TTY], [9, 2, FFMPEG, { pgid: 9, isForeground: true }]], [[9, 2]], { prompt: [2] }],
   ['another prompt that reads it', [[2, 1, PROMPT, TTY], [9, 1, FFMPEG]], [[9, 2]], { prompt: [2] }],
+  ['a line beside it that it reads as a file', [[2, 1, sh('ffmpeg -i /dev/fd/63')], [3, 2, sh('dump; rm a')], [9, 2, program('ffmpeg -i /dev/fd/63')]], [[3, undefined, 5]], { writer: [3] }],
   ['a child that it feeds', [[9, 1, program('python3 dump.py')], [10, 9, program('upload -')]], [[undefined, 10]], { reader: [10] }],
   ['a make that may ignore the failure', [[2, 1, MAKE], [9, 2, FFMPEG]], [], { failing: [2] }],
   ['a make that is told to go on', [[2, 1, program('make -k', 'build')], [9, 2, FFMPEG]], [], { 'far script': [2] }],
