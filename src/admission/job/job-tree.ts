@@ -1,15 +1,19 @@
-import { instanceIdOf, type ProcessFacts } from '../../process/facts.ts';
+import { pollUntil } from '../../core/cadence.ts';
+import type { ProcessFacts } from '../../process/facts.ts';
 import { processTable, tryListProcesses } from '../../process/table.ts';
+import { ProcessTree } from '../../process/tree.ts';
 import type { Home } from '../../store/home.ts';
 import { readSilences } from '../../store/light/silences.ts';
 import { hasMarker } from './marker.ts';
 import { findMembers, type JobGroup } from './membership.ts';
 import { Pauser, remembering, wouldStopParent } from './pauser.ts';
 import { isShell, isTimeout } from './programs.ts';
-import { endGroup } from './reap.ts';
-import { RecentGains } from './recent-gains.ts';
-import { findSparing, type Limit, type Sparing, withoutBranches } from './spared.ts';
+import { endGroup, TIDY_MS } from './reap.ts';
+import { bytesIn, RecentGains } from './recent-gains.ts';
+import { findSparing, instancesOf, isStep, type Limit, type Sparing, withoutBranches } from './spared.ts';
 import { stopTree } from './stop.ts';
+
+const POLL_MS = 500;
 
 /**
  * Whether a shell has made this process group for a job, as one does after `set -m`. It would take a pause for Ctrl-Z and
@@ -29,6 +33,10 @@ export class JobTree {
   private readonly strangers = new Set<string>();
   private readonly gains = new RecentGains();
   protected readonly pauser: Pauser;
+  /** The first process, as it was last seen. */
+  private first?: ProcessFacts;
+  /** The instance ids of the steps that a stop at the floor has left running. They stay the job's. */
+  private readonly left = new Set<string>();
   private stopping?: Promise<void>;
   private interruptedBy?: NodeJS.Signals;
 
@@ -44,7 +52,16 @@ export class JobTree {
   look(table = tryListProcesses()): ProcessFacts[] {
     const { group, tree } = findMembers(this.group, table, (row) => this.isMarked(row));
     if (this.isShared && table.length > 0) this.group.known = group.map(({ instanceId }) => instanceId);
-    return tree;
+    this.first = tree.find(({ instanceId }) => instanceId === this.group.leader?.instanceId) ?? this.first;
+    if (this.left.size === 0) return tree;
+    const family = new ProcessTree(table);
+    return family.parentsFirst([...new Set([...tree, ...this.leftRunning(table)])]);
+  }
+
+  /** What still runs of the steps that a stop at the floor has spared. */
+  leftRunning(table?: ProcessFacts[]): ProcessFacts[] {
+    const living = this.left.size === 0 ? [] : (table ?? tryListProcesses()).filter(({ zombie }) => !zombie);
+    return new ProcessTree(living).withDescendants(living.filter(({ instanceId }) => this.left.has(instanceId)));
   }
 
   /** A look that also notes which processes grow. */
@@ -78,7 +95,15 @@ export class JobTree {
 
   /** What a stop would leave running. */
   findSparing(at?: Limit): Sparing {
-    return findSparing(this.look(), this.group, readSilences(this.home).kept, at && { gains: this.gains, at });
+    const tree = this.look();
+    if (!this.first) return { spared: [], holdsCause: false };
+    return findSparing(
+      tree,
+      this.first,
+      this.group,
+      readSilences(this.home).kept,
+      at && { gains: this.gains, at, isAgain: this.left.size > 0 },
+    );
   }
 
   /** Passes on a signal that interrupted us, waits for the job to tidy up, and ends it. What has detached is spared. */
@@ -92,7 +117,8 @@ export class JobTree {
   /** Ends the tree, but for the spared branches. A stop for memory begins with what grows. */
   stop(branches = this.findSparing().spared, at?: Limit): void {
     if (this.stopping) return;
-    const spared = new Set(branches.map(({ process }) => instanceIdOf(process.identity)));
+    const spared = instancesOf(branches);
+    for (const id of instancesOf(branches.filter(isStep))) this.left.add(id);
     const members = remembering((table) => this.look(table));
     const look = (): ProcessFacts[] => withoutBranches(members(), spared);
     const first = this.isShared ? this.group.leader?.instanceId : undefined;
@@ -100,8 +126,9 @@ export class JobTree {
       { look, first, pauser: this.pauser, mayHold: (isOutlasted) => this.mayHold(isOutlasted) },
       at && { gains: this.gains, at },
     );
-    this.stopping = stopped.then((goesOn) => {
-      if (!goesOn) return;
+    this.stopping = stopped.then(() => {
+      // The job may outlive the step that grew.
+      if (at !== 'floor') return;
       this.stopping = undefined;
       if (this.interruptedBy) this.interrupt(this.interruptedBy);
     });
@@ -110,6 +137,7 @@ export class JobTree {
   /** Once the first process has ended. What it left in the background lives on, and is not left paused. */
   async release(): Promise<void> {
     await this.stopping;
+    if (!this.isShared) await this.awaitLeft();
     await this.pauser.release();
   }
 
@@ -120,6 +148,16 @@ export class JobTree {
   /** Another process started the job, in its own group. Such a job goes on without us. */
   private get isShared(): boolean {
     return this.group.sharedPgid !== undefined;
+  }
+
+  /** Our own job lasts, and so is watched, while what a stop has left of it grows. A server would never end. */
+  private async awaitLeft(): Promise<void> {
+    let beforeBytes = 0;
+    for (let left = this.leftRunning(); bytesIn(left) > beforeBytes && !this.interruptedBy; left = this.leftRunning()) {
+      beforeBytes = bytesIn(left);
+      await pollUntil(TIDY_MS, POLL_MS, () => !!this.interruptedBy || this.leftRunning().length === 0);
+    }
+    await this.stopping;
   }
 
   /** Job control is harmless while the first process lives, since its group is not hung up on. */

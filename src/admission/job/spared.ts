@@ -3,9 +3,9 @@
 import { tryLook } from '../../core/errors.ts';
 import type { ProcessKind, ProcessReading } from '../../core/snapshot.ts';
 import type { ListedProcess } from '../../core/verdict.ts';
-import { isKept, type ProcessFacts } from '../../process/facts.ts';
+import { instanceIdOf, isKept, type ProcessFacts } from '../../process/facts.ts';
 import { hasBackgroundMark, isInBackgroundUnderNohup, isUnderNohup } from '../../process/nohup.ts';
-import { stagesFrom } from '../../process/pipes.ts';
+import { stagesCutOff, stagesFrom } from '../../process/pipes.ts';
 import { namedPipesOf, processTable, tryListPipeEnds } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
 import { classify } from '../../programs/classify.ts';
@@ -18,6 +18,11 @@ import { bytesBelow, bytesIn, type RecentGains } from './recent-gains.ts';
 
 /** What explains less of the job's latest growth than this is not why it is stopped. */
 const INNOCENT_SHARE = 0.25;
+
+/** Why a step is spared at the floor. Unlike what is kept or detached, it is not meant to outlive its job. */
+const STEP = { background: 'in the background', other: 'another step' };
+
+export const isStep = ({ why }: Spared): boolean => Object.values(STEP).includes(why);
 
 function kindsOf(tree: ProcessFacts[]): ProcessKind[] {
   const commands = tryLook(() => processTable.readCommands(tree)) ?? [];
@@ -45,6 +50,9 @@ function readersOf(writers: { pid: number }[], tree: ProcessFacts[]): ProcessFac
   return tree.filter(({ pid }) => pids.has(pid));
 }
 
+export const instancesOf = (branches: Spared[]): Set<string> =>
+  new Set(branches.map(({ process }) => instanceIdOf(process.identity)));
+
 /** `tops` are instance ids. */
 export function withoutBranches(tree: ProcessFacts[], tops: Set<string>): ProcessFacts[] {
   const staying = new ProcessTree(tree).withDescendants(tree.filter(({ instanceId }) => tops.has(instanceId)));
@@ -68,17 +76,31 @@ export function findUninterrupted(tree: ProcessFacts[], group: JobGroup, kept: L
   return { untouchable, spared: new Set([...tops, ...readers].map(({ instanceId }) => instanceId)) };
 }
 
-/** The steps that scripts have put in the background, unless they grow or read from what does. */
-function steadyBackground(tree: ProcessFacts[], gains: RecentGains): ProcessFacts[] {
+/** What fails when the largest grower goes: that, what waits for it, and its pipeline. */
+function failingWith(grower: ProcessFacts, tree: ProcessFacts[]): ProcessFacts[] {
+  const ends = [...tryListPipeEnds(), ...namedPipesOf([grower], tree)];
+  const stages = [...stagesCutOff([grower.pid], 'upstream', ends), ...stagesFrom(grower.pid, 'downstream', ends)];
   const family = new ProcessTree(tree);
-  const growers = gains.growersIn(tree);
-  const ended = [...growers, ...readersOf(growers, tree)];
-  const steps = tree.filter((row) => {
+  return [grower, ...tree.filter(({ pid }) => stages.includes(pid))].flatMap((row) => [
+    row,
+    ...family.ancestorsOf(row),
+  ]);
+}
+
+/**
+ * The steps that the kernel would leave running beside what fails: the others of a script that fails, those in the
+ * background of any script, and orphans.
+ */
+function stepsBeside(grower: ProcessFacts | undefined, tree: ProcessFacts[], first: ProcessFacts): ProcessFacts[] {
+  const failing = grower ? failingWith(grower, tree) : [];
+  const family = new ProcessTree(tree);
+  return tree.filter((row) => {
+    if (row === first || failing.includes(row)) return false;
     const parent = family.parentOf(row);
-    const isStep = parent && hasBackgroundMark(row.pid) && !hasBackgroundMark(parent.pid) && isShell(parent);
-    return isStep && !family.withDescendants([row]).some((one) => ended.includes(one));
+    if (!parent) return true;
+    const isInBackground = hasBackgroundMark(row.pid) && !hasBackgroundMark(parent.pid);
+    return (isInBackground || parent === first || failing.includes(parent)) && isShell(parent);
   });
-  return gains.shareOf(steps.map(({ pid }) => pid)) < INNOCENT_SHARE ? steps : [];
 }
 
 export interface Sparing {
@@ -91,15 +113,25 @@ export interface Sparing {
 /** The size that the job's caller allows, or the floor of the machine's memory. */
 export type Limit = 'line' | 'floor';
 
-/** `growth` is left out for a stop that is not about memory, which so has no cause among the processes. */
+interface Growth {
+  gains: RecentGains;
+  at: Limit;
+  /** An earlier stop has left steps running. */
+  isAgain: boolean;
+}
+
+/**
+ * `first` may have ended. `growth` is left out for a stop that is not about memory, which so has no cause among the
+ * processes.
+ */
 export function findSparing(
-  tree: ProcessFacts[],
+  living: ProcessFacts[],
+  first: ProcessFacts,
   group: JobGroup,
   kept: ListedProcess[],
-  growth?: { gains: RecentGains; at: Limit },
+  growth?: Growth,
 ): Sparing {
-  const first = tree.find(({ instanceId }) => instanceId === group.leader?.instanceId);
-  if (!first) return { spared: [], holdsCause: false };
+  const tree = living.includes(first) ? living : [first, ...living];
   const processes = readingsOf(tree, first);
   const family = new ProcessTree(processes);
   const unmarked = { ignoresHangup: false, isUnderNohup: false, mayBeUnderNohup: false };
@@ -123,8 +155,8 @@ export function findSparing(
   ];
 
   const spared = [...untouchable];
-  const isInside = (branch: Spared): boolean =>
-    family.withDescendants(spared.map(({ process }) => process)).includes(branch.process);
+  const staying = (): ProcessReading[] => family.withDescendants(spared.map(({ process }) => process));
+  const isInside = (branch: Spared): boolean => staying().includes(branch.process);
   for (const branch of detached) {
     if (!isInside(branch) && shareOfGrowth([...spared, branch]) - shareOfGrowth(untouchable) < INNOCENT_SHARE)
       spared.push(branch);
@@ -138,14 +170,26 @@ export function findSparing(
   const all = [...untouchable, ...detached];
   const isOutweighed = bytesOf(all) - bytesOf(spared) <= bytesIn(tree) - bytesOf(all);
   if (isOutweighed && growth?.at !== 'line') for (const branch of detached) if (!isInside(branch)) spared.push(branch);
-  // Neither Ctrl-C nor the kernel would end these, and at the floor nobody has chosen to.
-  for (const row of growth?.at === 'floor' ? steadyBackground(tree, growth.gains) : []) {
-    const step = { process: readingOf(row), why: 'in the background' };
-    if (!isInside(step)) spared.push(step);
-  }
-  for (const row of readersOf(family.withDescendants(spared.map(({ process }) => process)), tree)) {
-    const reader = { process: readingOf(row), why: 'reads its output' };
-    if (row !== first && !isInside(reader) && shareOfGrowth([reader]) < INNOCENT_SHARE) spared.push(reader);
-  }
-  return { spared, holdsCause: shareOfGrowth(spared) > 1 - INNOCENT_SHARE };
+  const spare = (row: ProcessFacts, why: string): void => {
+    const branch = { process: readingOf(row), why };
+    if (row !== first && !isInside(branch)) spared.push(branch);
+  };
+  for (const row of readersOf(staying(), living))
+    if ((growth?.gains.shareOf([row.pid]) ?? 0) < INNOCENT_SHARE) spare(row, 'reads its output');
+  const holdsCause = shareOfGrowth(spared) > 1 - INNOCENT_SHARE;
+  if (growth?.at !== 'floor' || holdsCause) return { spared, holdsCause };
+
+  // At the floor nobody has chosen to end more than the kernel would.
+  const [grower] = growth.gains.growersIn(withoutBranches(living, instancesOf(spared)));
+  const steps = stepsBeside(grower, living, first);
+  // Where many small processes grow, none stands out.
+  if (!grower && growth.gains.shareOf(steps.map(({ pid }) => pid)) >= INNOCENT_SHARE) return { spared, holdsCause };
+  for (const row of steps) spare(row, hasBackgroundMark(row.pid) ? STEP.background : STEP.other);
+  for (const row of readersOf(staying(), living))
+    if (!new ProcessTree(living).withDescendants([row]).some((one) => one === grower)) spare(row, 'reads its output');
+  // A script fails for its orphan, once. A program does not even hear of it.
+  const isOrphan = grower && !new ProcessTree(living).withDescendants([first]).includes(grower);
+  if (isOrphan && tree === living && (growth.isAgain || !isShell(first)))
+    spared.push({ process: readingOf(first), why: 'does not wait for it' });
+  return { spared, holdsCause };
 }

@@ -1,7 +1,7 @@
 // Stops a job. Like the kernel, it first ends only what grows, so that what waits for that sees a failure and tidies up,
 // with the job's other processes still there to help. Only a script that would overlook the failure is ended with it.
 
-import { setTimeout as sleep } from 'node:timers/promises';
+import { pollUntil } from '../../core/cadence.ts';
 import { once } from '../../core/once.ts';
 import { signalAll } from '../../process/end/signal.ts';
 import { awaitExits, CONFIRM_MS } from '../../process/end/terminate.ts';
@@ -94,44 +94,45 @@ function planFirstStep(tree: ProcessFacts[], { gains, at }: Cause, first?: strin
     const isAwaited = row.instanceId === first || signals.get(family.parentOf(row) ?? row) === LEFT_TO_FAIL;
     signals.set(row, signalForTrap(row, isAwaited, { rows: ended, pipes }) ?? (isAwaited ? 'SIGKILL' : 'SIGTERM'));
   }
-  const goesOn = at === 'floor' && [...leader, ...above].every((row) => signals.get(row) === LEFT_TO_FAIL);
-  return { goesOn, order: [...above, ...ended], signals, hogs, tidying, later };
+  const order = [...above, ...ended];
+  // At the floor, what is left to meet the failure goes on, as after a kill by the kernel, unless a script above it is ended.
+  const doomed =
+    at === 'floor' ? family.withDescendants(order.filter((row) => signals.get(row) !== LEFT_TO_FAIL)) : tree;
+  const goesOn = ![...leader, ...above].some((row) => doomed.includes(row));
+  const isOutlasted = leader.some((row) => tidying.includes(row));
+  return { goesOn, isOutlasted, order, doomed, signals, hogs, tidying: among(tidying, doomed), later };
 }
 
-/** Returns whether the job goes on. It does where all that waits is left to meet the failure, as after a kill by the kernel. */
-export async function stopTree(job: Stopped, cause?: Cause): Promise<boolean> {
+export async function stopTree(job: Stopped, cause?: Cause): Promise<void> {
   const tree = job.look();
   const plan = cause && planFirstStep(tree, cause, job.first);
-  if (!plan) return endAll(job, tree).then(() => false);
-  const { goesOn, order, signals, hogs, tidying, later } = plan;
+  if (!plan) return endAll(job, tree);
+  const { goesOn, isOutlasted, order, doomed, signals, hogs, tidying, later } = plan;
   job.pauser.resume();
-  const held =
-    later.size > 0 && job.mayHold(tidying.some(({ instanceId }) => instanceId === job.first)) ? [...later] : [];
+  const held = later.size > 0 && job.mayHold(isOutlasted) ? [...later] : [];
   const holds = held.map(([script, below]) => ({ pauser: new Pauser(() => [script]), below }));
   for (const { pauser } of holds) pauser.pause();
   signalAll(order, (row) => signals.get(row) as NodeJS.Signals);
   if (goesOn) {
     signalAll(await awaitExits(hogs, GRACE_MS), 'SIGKILL');
     await awaitExits(hogs, CONFIRM_MS);
-    return true;
+    return;
   }
 
-  const startedAt = performance.now();
-  let now = tree;
-  while (among(tidying, now).length > 0 && performance.now() - startedAt < TIDY_MS) {
-    await sleep(POLL_MS);
-    now = job.look();
-    const dying = among(hogs, now);
-    if (performance.now() - startedAt >= GRACE_MS) signalAll(dying, 'SIGKILL');
-    for (const { pauser, below } of holds) if (among(below, now).length === 0) pauser.resume();
-    if (bytesIn(now.filter((row) => !dying.includes(row))) >= bytesIn(tree)) break;
-  }
-  await Promise.all(holds.map(({ pauser }) => pauser.release()));
-  if (among(tidying, now).length > 0) return endAll(job).then(() => false);
   // What was started in order to tidy up, such as a server that is put back, lives on.
   const look = (): ProcessFacts[] => {
     const rest = job.look();
-    return new ProcessTree(rest).withDescendants(among(tree, rest));
+    return new ProcessTree(rest).withDescendants(among(doomed, rest));
   };
-  return endAll({ ...job, look }).then(() => false);
+  const killAt = performance.now() + GRACE_MS;
+  await pollUntil(TIDY_MS, POLL_MS, () => {
+    const now = look();
+    const dying = among(hogs, now);
+    if (performance.now() >= killAt) signalAll(dying, 'SIGKILL');
+    for (const { pauser, below } of holds) if (among(below, now).length === 0) pauser.resume();
+    const hasGrownBack = bytesIn(now.filter((row) => !dying.includes(row))) >= bytesIn(doomed);
+    return hasGrownBack || among(tidying, now).length === 0;
+  });
+  await Promise.all(holds.map(({ pauser }) => pauser.release()));
+  await endAll({ ...job, look });
 }

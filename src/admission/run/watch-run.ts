@@ -19,15 +19,17 @@ const LOOK_BACKOFF = 1.5;
 export async function watchRun(run: WatchedRun): Promise<void> {
   const { home, policy, lease, estimate, isShared, maxMemoryBytes, mayPause, leader, admitter, saysNohup } = run;
   const transact = isShared ? sharedLedger(home) : privateLedger();
-  const handle = new LeaseHandle(transact, lease);
+  let ledger = transact;
+  const handle = new LeaseHandle((change, lockWaitMs) => ledger(change, lockWaitMs), lease);
   const job = new JobTree({ marker: lease.id, leader, sharedPgid: leader.pgid, admitter, saysNohup, known: [] }, home);
+  let isCallerThere = true;
   const watchdog = new Watchdog(job, handle, {
     home,
     policy,
     maxMemoryBytes,
     isGuess: estimate.isGuess,
     mayPause,
-    say,
+    say: (text) => isCallerThere && say(text),
   });
   const alarm = new Alarm();
   let hasEnded = false;
@@ -43,13 +45,24 @@ export async function watchRun(run: WatchedRun): Promise<void> {
     await watchdog.check(sample);
     await alarm.sleep(Math.min(delayMs, nextJobLookMs(sample.conditions, policy)));
   }
+  isCallerThere = false;
   closeSync(CALLER_STDERR);
   await job.release();
   // The caller has moved on, and may have removed the home.
-  if (!isShared || !existsSync(home.state)) return;
-  // We cannot see the exit code, so a short run may have failed early. Its peak still beats a guess.
-  const mayBeWhole = estimate.isGuess || process.uptime() * SECOND_MS >= WHOLE_RUN_MS;
-  const { peakBytes, stoppedFor } = watchdog;
-  await learnPeak(home, transact, estimate, { peakBytes, isWhole: !stoppedFor && mayBeWhole });
-  await handle.release();
+  if (isShared && existsSync(home.state)) {
+    // We cannot see the exit code, so a short run may have failed early. Its peak still beats a guess.
+    const mayBeWhole = estimate.isGuess || process.uptime() * SECOND_MS >= WHOLE_RUN_MS;
+    const { peakBytes, stoppedFor } = watchdog;
+    await learnPeak(home, transact, estimate, { peakBytes, isWhole: !stoppedFor && mayBeWhole });
+    await handle.release();
+  }
+
+  // What a stop has left running may leak on. The lease has ended with its holder, so nobody waits for that.
+  ledger = privateLedger();
+  while (job.leftRunning().length > 0) {
+    const sample = readSample(home);
+    await watchdog.check(sample);
+    await alarm.sleep(nextJobLookMs(sample.conditions, policy));
+  }
+  await job.release();
 }

@@ -12,6 +12,12 @@ PY
 mac-pressure run -- python3 forks.py >out 2>said
 grep -q 'emergency stop' said || broken 'not stopped'
 [ "$(grep -o finished out | wc -l)" = 3 ] || fault "three of four workers fit, but: $(cat said out)"
+# Node wipes out the mark of a background step.
+echo 'const held = []; setInterval(() => held.push(Buffer.alloc(4 << 20, 1)), 100); setTimeout(process.exit, 2e4)' >leak.js
+echo 'for n in 1 2; do python3 hold.py 60 5 15 & done; for n in 1 2; do node leak.js & done; wait; touch went-on' >job.sh
+mac-pressure run -- bash job.sh 2>said | cat >out
+[ "${PIPESTATUS[0]}" != 0 ] && [ "$(grep -o finished out | wc -l)" = 2 ] || fault "two workers fit, but: $(cat said out)"
+ran_out && fault 'the second leak was not stopped'
 echo 'sleep 100 & echo $! >steady; python3 hold.py 600 9 100 | (cat; touch cut-off) & wait; touch went-on' >job.sh
 env --default-signal mac-pressure run -- bash job.sh 2>said && fault 'passed'
 [ -e went-on ] || [ -e cut-off ] && fault 'the script went on'
