@@ -8,12 +8,15 @@ import { hasBackgroundMark, isInBackgroundUnderNohup, isUnderNohup } from '../..
 import { stagesCutOff, stagesFrom } from '../../process/pipes.ts';
 import { namedPipesOf, processTable, tryListPipeEnds } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
+import { findProgram } from '../../programs/catalogue.ts';
 import { classify } from '../../programs/classify.ts';
+import { mayWaitForJobs } from '../../programs/shell/next-steps.ts';
+import { readRunningScript } from '../../programs/shell/running-script.ts';
 import { type Spared, treeWalker } from '../../sessions/members.ts';
 import { isSharedKind } from '../../sessions/ownership/tracked-process.ts';
 import { findHiddenNohup } from './background.ts';
 import type { JobGroup } from './membership.ts';
-import { isShell, isTimeout } from './programs.ts';
+import { isShell, isTimeout, tidiesOnTerm } from './programs.ts';
 import { bytesBelow, bytesIn, type RecentGains } from './recent-gains.ts';
 
 /** What explains less of the job's latest growth than this is not why it is stopped. */
@@ -76,30 +79,30 @@ export function findUninterrupted(tree: ProcessFacts[], group: JobGroup, kept: L
   return { untouchable, spared: new Set([...tops, ...readers].map(({ instanceId }) => instanceId)) };
 }
 
-/** What fails when the largest grower goes: that, what waits for it, and its pipeline. */
+/** What fails when the largest grower goes: that, what waits for it, and their pipelines. */
 function failingWith(grower: ProcessFacts, tree: ProcessFacts[]): ProcessFacts[] {
-  const ends = [...tryListPipeEnds(), ...namedPipesOf([grower], tree)];
-  const stages = [...stagesCutOff([grower.pid], 'upstream', ends), ...stagesFrom(grower.pid, 'downstream', ends)];
   const family = new ProcessTree(tree);
-  return [grower, ...tree.filter(({ pid }) => stages.includes(pid))].flatMap((row) => [
-    row,
-    ...family.ancestorsOf(row),
-  ]);
+  const line = [grower, ...family.ancestorsOf(grower)];
+  const feeders = stagesCutOff([grower.pid], 'upstream', tryListPipeEnds()).flatMap((pid) => family.get(pid) ?? []);
+  return [grower, ...feeders, ...readersOf(line, tree)].flatMap((row) => [row, ...family.ancestorsOf(row)]);
 }
 
 /**
  * The steps that the kernel would leave running beside what fails: the others of a script that fails, those in the
  * background of any script, and orphans.
  */
-function stepsBeside(grower: ProcessFacts | undefined, tree: ProcessFacts[], first: ProcessFacts): ProcessFacts[] {
-  const failing = grower ? failingWith(grower, tree) : [];
+function stepsBeside(failing: ProcessFacts[], tree: ProcessFacts[], first: ProcessFacts): ProcessFacts[] {
   const family = new ProcessTree(tree);
+  const isMarked = ({ pid }: ProcessFacts): boolean => hasBackgroundMark(pid);
+  // A step in the foreground must not go on after the trap. Node, and a Mac, do not show which step that is.
+  const mayOutlastTrap = (script: ProcessFacts): boolean =>
+    tidiesOnTerm(script) && (failing.some(isMarked) || !mayWaitForJobs(readRunningScript(script.pid).text));
   return tree.filter((row) => {
     if (row === first || failing.includes(row)) return false;
     const parent = family.parentOf(row);
-    if (!parent) return true;
-    const isInBackground = hasBackgroundMark(row.pid) && !hasBackgroundMark(parent.pid);
-    return (isInBackground || parent === first || failing.includes(parent)) && isShell(parent);
+    if (!parent || !isShell(parent)) return !parent;
+    if (isMarked(row) && !isMarked(parent)) return true;
+    return (parent === first || failing.includes(parent)) && !mayOutlastTrap(parent);
   });
 }
 
@@ -181,12 +184,14 @@ export function findSparing(
 
   // At the floor nobody has chosen to end more than the kernel would.
   const [grower] = growth.gains.growersIn(withoutBranches(living, instancesOf(spared)));
-  const steps = stepsBeside(grower, living, first);
+  const failing = grower ? failingWith(grower, living) : [];
+  const steps = stepsBeside(failing, living, first);
   // Where many small processes grow, none stands out.
   if (!grower && growth.gains.shareOf(steps.map(({ pid }) => pid)) >= INNOCENT_SHARE) return { spared, holdsCause };
   for (const row of steps) spare(row, hasBackgroundMark(row.pid) ? STEP.background : STEP.other);
+  // One that also reads from what fails would take a part for the whole, unless it only passes that on.
   for (const row of readersOf(staying(), living))
-    if (!new ProcessTree(living).withDescendants([row]).some((one) => one === grower)) spare(row, 'reads its output');
+    if (!failing.includes(row) || (row !== grower && findProgram(row.name)?.isPassive)) spare(row, 'reads its output');
   // A script fails for its orphan, once. A program does not even hear of it.
   const isOrphan = grower && !new ProcessTree(living).withDescendants([first]).includes(grower);
   if (isOrphan && tree === living && (growth.isAgain || !isShell(first)))

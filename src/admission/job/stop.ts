@@ -72,9 +72,12 @@ function planFirstStep(tree: ProcessFacts[], { gains, at }: Cause, first?: strin
   if (above.length === 0) return undefined;
   const pipes = once(tryListPipeEnds);
   // A reader would take the end of its input for the whole of it.
-  const pids = hogs.map(({ pid }) => pid);
-  const ends = [...pipes(), ...namedPipesOf(hogs, tree)];
-  const readers = stagesCutOff(pids, 'downstream', ends).flatMap((pid) => family.get(pid) ?? []);
+  const cutOffBy = (writers: ProcessFacts[]): ProcessFacts[] => {
+    const pids = writers.map(({ pid }) => pid);
+    const ends = [...pipes(), ...namedPipesOf(writers, tree)];
+    return stagesCutOff(pids, 'downstream', ends).flatMap((pid) => family.get(pid) ?? []);
+  };
+  const readers = cutOffBy(hogs);
   const signals = new Map<ProcessFacts, NodeJS.Signals>();
   const tidying: ProcessFacts[] = [];
   /** Scripts whose trap must come after the tidying below them. */
@@ -87,6 +90,12 @@ function planFirstStep(tree: ProcessFacts[], { gains, at }: Cause, first?: strin
     if (own) tidying.push(row);
   }
   if (tidying.length === 0) return undefined;
+  for (const row of above.filter((one) => signals.get(one) !== LEFT_TO_FAIL)) {
+    const branch = family.withDescendants([row]);
+    // A trap may have more to write, so then only a script goes. A subshell does not run its script's trap.
+    const mayWrite = branch.some((one) => tidying.includes(one) && !one.isFork);
+    readers.push(...cutOffBy(branch).filter((reader) => !mayWrite || isShell(reader)));
+  }
   const leader = tree.filter(({ instanceId }) => instanceId === first);
   const ended = [...new Set([...leader, ...readers, ...hogs])].filter((row) => !above.includes(row));
   for (const row of ended) {

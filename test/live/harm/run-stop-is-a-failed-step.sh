@@ -19,8 +19,10 @@ tidy='echo once >>tidied'
   (stop handler dash job <<<"$leak || { sleep 2.5; $tidy; exit 1; }; touch went-on")
   (stop logged bash job <<<"exec > >(tee log); trap 'sleep .3; echo tidying; $tidy' EXIT; $leak; touch went-on")
   (stop inner-first bash job <<<"trap 'mv inner tidied' EXIT; dash -ec \"trap 'sleep .5; echo once >inner' EXIT; $leak\"; touch went-on")
+  (stop part bash job <<<"trap 'sleep .3; $tidy' EXIT; { $leak; echo rest; } | (cat >part; touch went-on)")
   leak='python3 ../hold.py 600 9 100' line=1GiB
   (stop careless dash job <<<"trap '$tidy; exit 1' EXIT; $leak; echo done")
+  (stop foreground bash job <<<"trap '$tidy' EXIT; $leak & sh -c 'until [ -e tidied ]; do sleep .1; done; sleep 1; touch went-on'"; sleep 1.5; ls went-on)
   (stop finally python3 job <<<"import os, subprocess
 try: subprocess.run('$leak'.split(), check=True); open('went-on', 'w')
 finally: os.system('$tidy')")

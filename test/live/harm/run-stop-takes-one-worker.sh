@@ -18,6 +18,9 @@ echo 'for n in 1 2; do python3 hold.py 60 5 15 & done; for n in 1 2; do node lea
 mac-pressure run -- bash job.sh 2>said | cat >out
 [ "${PIPESTATUS[0]}" != 0 ] && [ "$(grep -o finished out | wc -l)" = 2 ] || fault "two workers fit, but: $(cat said out)"
 ran_out && fault 'the second leak was not stopped'
+echo 'python3 hold.py 600 9 100; touch went-on' >job.sh
+mac-pressure run -- python3 -c 'import os; os.system("bash job.sh; exit"); os.system("python3 hold.py 300 1 >out")' 2>said ||
+  fault "the driver was ended with its script: $(cat said)"
 echo 'sleep 100 & echo $! >steady; python3 hold.py 600 9 100 | (cat; touch cut-off) & wait; touch went-on' >job.sh
 env --default-signal mac-pressure run -- bash job.sh 2>said && fault 'passed'
 [ -e went-on ] || [ -e cut-off ] && fault 'the script went on'
