@@ -44,6 +44,8 @@ interface Facts {
   isInit?: boolean;
   /** A test tool that Python runs with `-m`. A module named like any other is the project's own. */
   isPythonModule?: boolean;
+  /** While a test runs, it points its standard output at a file of its own, so where that leads cannot be seen. */
+  hidesOutput?: boolean;
   /** It only asks a daemon to run the program, which may be an MCP server. */
   runsContainers?: boolean;
   /** Bundlers run it as a service for as long as they live themselves. */
@@ -80,7 +82,8 @@ const TESTS = [
   row('jest=jest,jest-cli,jest-worker ava karma tap jasmine', { ...test, heavy: heavy.nodeTests }),
   row('playwright=playwright,playwright-core,@playwright/test', { ...browserTest, isPythonModule: true }),
   row('cypress=cypress,Cypress', browserTest),
-  row('pytest=pytest,py.test unittest', { ...test, heavy: heavy.unlessListing, isPythonModule: true }),
+  row('pytest=pytest,py.test', { ...test, heavy: heavy.unlessListing, isPythonModule: true, hidesOutput: true }),
+  row('unittest', { ...test, heavy: heavy.unlessListing, isPythonModule: true }),
   row('rspec phpunit', { ...test, heavy: heavy.unlessListing }),
   row('tox nox', {
     ...test,
@@ -424,6 +427,7 @@ export const isProcessManager = (tool = ''): boolean => !!named(tool)?.isProcess
 export const isUnfollowedAgent = (tool = ''): boolean => named(tool)?.kind === 'agent';
 /** If it listens, it is a daemon that builds for others, as Gradle's is: it has no mode in which it shows a site. */
 export const onlyBuilds = (tool = ''): boolean => named(tool)?.kind === 'build' && !named(tool)?.byOptions;
+export const hidesOutput = (tool = ''): boolean => !!named(tool)?.hidesOutput;
 export const isInit = (name: string): boolean => !!named(name)?.isInit;
 export const isOurProgram = (name: string): boolean => !!named(name)?.isOurs;
 export const startsServers = (tool = ''): boolean => isStarter(tool) || !!named(tool)?.runsContainers;

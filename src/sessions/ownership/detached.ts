@@ -6,6 +6,7 @@ import { isClientOutput } from '../../clients/index.ts';
 import { onlyAnswers } from '../../core/kinds.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import { hasOutputOffTerminal } from '../../process/nohup.ts';
+import { hidesOutput } from '../../programs/catalogue.ts';
 import { isNohupPossible } from '../../programs/hidden-nohup.ts';
 import { adoptsOrphans, type TrackedProcess } from './tracked-process.ts';
 
@@ -72,7 +73,8 @@ export function seemsDetached(tracked: TrackedProcess): boolean {
   const { isDetached, marks, role, io } = tracked;
   if (isDetached || isLeftInDoubt(tracked) || io === null) return true;
   const isKept = (path?: string): boolean => path !== undefined && !isClientOutput(path);
-  if (io && role.kind === 'test' && marks?.savesPage) return true;
+  const writesUnseen = marks?.savesPage || (marks?.isUnderSetsid && hidesOutput(role.tool));
+  if (io && role.kind === 'test' && writesUnseen) return true;
   // Jest prints its results as errors.
   if (io && role.kind === 'test' && isTraceless(tracked) && (isKept(io.errors) || marks?.writesReport)) return true;
   if (!isKept(io?.output)) return false;

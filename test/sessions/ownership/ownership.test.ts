@@ -461,6 +461,14 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     expect(processes.find(({ reading }) => reading.pid === tests).standing).toBe(expected);
   });
 
+  test('pytest under setsid is a job, since it hides where its output goes', async () => {
+    const { machine, claude, command } = withClaude();
+    const tests = command(['/opt/bin/pytest'], { env: { ...claudeMarks(claude).env, _: '/usr/bin/setsid' } });
+    await machine.scan();
+    machine.end(claude);
+    expect((await machine.scan()).of(tests).detached).toBe(true);
+  });
+
   test('a browser that was left saving a page is wanted', async () => {
     const options = ['--print-to-pdf=a.pdf', '--screenshot', '--dump-dom', '--disable-gpu'];
     const left = await leftBehind(...options.map((option) => [`chromium --headless ${option}`]));
