@@ -139,7 +139,9 @@ export class Batch {
     const exit = process.exit as JobExit;
     const isLogged = await log.isWhole();
     const wasStopped = watchdog.stoppedFor !== undefined;
-    if (job.isRepeatable && (ending === 'quit' || (wasStopped && ++entry.stops <= config.batch.retries))) {
+    // A step that the stop has left running would then run twice at once.
+    const mayRetry = wasStopped && process.leftRunning().length === 0;
+    if (job.isRepeatable && (ending === 'quit' || (mayRetry && ++entry.stops <= config.batch.retries))) {
       entry.state = 'pending';
       return ending === 'quit' ? 'stopped' : 'stopped, and will be retried';
     }

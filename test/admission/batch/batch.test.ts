@@ -32,7 +32,7 @@ function pretend(jobs, { policy, stages = {}, rerun, transact = privateLedger() 
     if (name === 'no log') throw new Error('disk full');
     // It takes TERM for a request to leave quietly.
     const leave = () => Object.assign(process, { exit: { code: 0 } });
-    const process = { stop: leave, interrupt: leave };
+    const process = { leftRunning: () => [], stop: leave, interrupt: leave };
     const check = async () => Object.assign(handle.lease, { heldBytes: GiB });
     attempts[name] = {
       process,
@@ -188,6 +188,15 @@ test.for([
   }
   expect(said.filter((text) => text === 'a: started')).toHaveLength(starts);
   expect([it.batch.entries[0].state, it.stages]).toEqual([state, { 0: 'started' }]);
+});
+
+test('a stopped job is not retried while a step of it still runs', async () => {
+  const it = pretend([{ name: 'a', isRepeatable: true }]);
+  await it.tick(0);
+  it.attempts.a.watchdog.stoppedFor = 'the floor';
+  it.attempts.a.process.leftRunning = () => [{ pid: 7 }];
+  it.end('a', { signal: 'SIGKILL' });
+  expect(await it.tick(1)).toEqual(['a: failed: stopped; output in /logs/0']);
 });
 
 test.for([
