@@ -33,6 +33,8 @@ export interface SessionState {
   cwd?: string;
   sessionId?: string;
   transcript?: string;
+  /** It has been given a prompt, and no transcript of that can be found. */
+  isUnsaved?: boolean;
   /** Where nothing ties a transcript to the process: all that may be its own. */
   possibleTranscripts?: string[];
   /** Its other conversations and subagents, where the process holds their transcripts open. */
@@ -51,6 +53,8 @@ export interface ClientHost {
     beganBefore(at: number): boolean;
     isSubagent: boolean;
   };
+  /** How many conversations are loaded. That includes those with no prompt yet, which have no transcript. */
+  countLoaded(place: ClientPlace): number;
   /** The folder that a terminal's arguments tell it to work in, as typed. Its process stays where it was started. */
   folderIn(words: string[]): string | undefined;
   /** A shell line that stops this host. `undefined` where there is none, as for one that an app or an editor runs. */

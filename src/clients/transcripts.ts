@@ -20,6 +20,8 @@ export interface ClientTranscripts {
   sessionIdOf(path: string): string | undefined;
   /** The transcripts of its subagents, which can work on inside the client after the session's own turn. */
   subagentsOf?(path: string): string[];
+  /** Whether it has set itself a task for later, which only its living process would run. */
+  hasScheduledTask?(path: string, now: number): boolean;
   /** Text that only the line of a compaction holds. */
   compactionMark: string | undefined;
 }

@@ -7,12 +7,16 @@ import { newestFirst } from '../clients/transcripts.ts';
 import { tryLook } from '../core/errors.ts';
 import { isClientsServer } from '../core/kinds.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
+import { MINUTE_MS } from '../core/units.ts';
 import { ProcessTree } from '../process/tree.ts';
 import { tryStat } from '../store/files.ts';
 import type { Scan } from './one-off-scan.ts';
 import type { OpenSession } from './open-session.ts';
 import { threadOfTranscript } from './ownership/marks.ts';
 import { projectName, type ScannedSession } from './scanned-session.ts';
+
+/** By then a host has unloaded an idle conversation that its terminal has left. */
+const UNLOADED_AFTER_MS = 2 * MINUTE_MS;
 
 /** All that the host has started, but for its MCP servers. */
 const commandsOf = (host: ScannedSession, { processes }: Scan): ProcessReading[] =>
@@ -58,15 +62,21 @@ export function withHostedThread(session: OpenSession, sessions: OpenSession[], 
   const headers = new Map(all.map((path) => [path, support.host?.readHeader(path)]));
   const isOf = (one: OpenSession, path: string): boolean => !!headers.get(path)?.isIn(one.cwd);
 
+  const mains = all.filter((path) => !headers.get(path)?.isSubagent);
+  const surplusAt = (one: OpenSession): number =>
+    mains.filter((path) => isOf(one, path)).length - terminals.filter((other) => other.cwd === one.cwd).length;
+
   // One that has no more conversations in its folder than terminals is taken to hold those that began in its time.
   const holds = (one: OpenSession, path: string): boolean =>
-    isOf(one, path) &&
-    !headers.get(path)?.beganBefore(one.process.startedAt) &&
-    all.filter((other) => isOf(one, other) && !headers.get(other)?.isSubagent).length <=
-      terminals.filter((other) => other.cwd === one.cwd).length;
+    isOf(one, path) && !headers.get(path)?.beganBefore(one.process.startedAt) && surplusAt(one) <= 0;
 
-  // A terminal can switch to a conversation of any folder, so it answers for all that no terminal elsewhere holds.
-  const elsewhere = cwd ? terminals.filter((one) => one.cwd !== cwd) : [];
+  // A terminal can switch to a conversation of any folder. The one that it left is then a spare, until it is unloaded.
+  const loaded = Math.max(all.length, support.host.countLoaded(placeOf(client, session.variables)));
+  const hasSpare = loaded - (all.length - mains.length) > terminals.length;
+  const isQuiet = Date.now() - (session.lastActiveAt ?? Number.POSITIVE_INFINITY) > UNLOADED_AFTER_MS;
+  const hasStayed = surplusAt(session) >= 0 && (!hasSpare || isQuiet);
+  // It answers for all, unless it has stayed in its folder and a terminal elsewhere holds the conversation.
+  const elsewhere = hasStayed ? terminals.filter((one) => one.cwd !== cwd) : [];
   const transcripts = all.filter((path) => !elsewhere.some((one) => holds(one, path)));
   const theirs = all.filter((path) => !transcripts.includes(path)).map((path) => threadOfTranscript(client, path));
   const commands = hosts
@@ -79,7 +89,8 @@ export function withHostedThread(session: OpenSession, sessions: OpenSession[], 
     : session.lastActiveAt;
   // With two terminals in one folder, to name its own transcript would be a guess.
   const isAlone = terminals.filter((one) => one.cwd === cwd).length === 1;
-  const own = written.find(({ path }) => isAlone && isOf(session, path) && !headers.get(path)?.isSubagent)?.path;
-  const sessionId = own && format?.sessionIdOf(own);
+  const own = written.find(({ path }) => isAlone && isOf(session, path) && mains.includes(path))?.path;
+  const isLatest = own === written.find(({ path }) => mains.includes(path))?.path;
+  const sessionId = own && hasStayed && isLatest ? format?.sessionIdOf(own) : undefined;
   return { ...session, served: { transcripts, commands }, lastActiveAt, transcript: own, sessionId };
 }

@@ -110,8 +110,8 @@ test('closing a Codex session saves its thread from the shared server, and leave
   box.writeConfig(ANYONE_MAY_CLOSE);
   const terminal = await startSession({ client: 'codex', env: box.env });
   const { line, user } = LINES.codex;
-  const ids = ['1', '2', '3'].map((digit) => `${digit.repeat(8)}-0000-0000-0000-000000000000`);
-  const headers = [{ cwd: terminal.cwd }, { cwd: '/elsewhere' }, { cwd: terminal.cwd, source: { subagent: {} } }];
+  const ids = ['1', '2'].map((digit) => `${digit.repeat(8)}-0000-0000-0000-000000000000`);
+  const headers = [{ cwd: terminal.cwd }, { cwd: terminal.cwd, source: { subagent: {} } }];
   const transcripts = headers.map((header, index) => {
     const lines = [line('session_meta', header), user('hello'), line('event_msg', { type: 'task_complete' })];
     const path = writeTranscript(lines, join(box.userHome, `.codex/sessions/day/rollout-${ids[index]}.jsonl`));

@@ -1,6 +1,8 @@
+import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { tokenOf } from '../../src/core/session.ts';
+import { HOUR_MS } from '../../src/core/units.ts';
 import { inToldFolder, stopCommandOf, withHostedThread } from '../../src/sessions/hosts.ts';
 import { writeAtomically } from '../../src/store/files.ts';
 import { tempFolder } from '../support/sandbox.ts';
@@ -39,12 +41,32 @@ test("a session answers for its folder's threads, and in doubt for more", () => 
   const sessions = ['/shop', '/shop', '/blog', '/new'].map((cwd, n) => sessionWith(10 + n, { client: 'codex', cwd }));
   const completed = sessions.map((session) => withHostedThread(session, sessions, machine));
   expect(completed.map(({ served }) => served.commands.map(({ pid }) => pid))).toEqual([
-    [21, 23],
-    [21, 23],
+    [21, 22, 23],
+    [21, 22, 23],
     [22, 23],
-    [23],
+    [21, 22, 23],
   ]);
-  expect(completed.map(({ sessionId }) => sessionId)).toEqual([undefined, undefined, idOf('2'), undefined]);
+});
+
+test.for([
+  ['each has its own', ['1', '2'], 0, 0, [], idOf('1')],
+  ['its own is unloaded, and the other is unused', ['2'], 1, 0, [22], undefined],
+  ['the one that it may just have left is still loaded', ['1', '2'], 1, 0, [22], undefined],
+  ['there is a spare, but it has long been quiet', ['1', '2'], 1, HOUR_MS, [], idOf('1')],
+  ['it has since worked in a conversation of a third folder', ['1', '2', '3'], 0, HOUR_MS, [], undefined],
+])("a terminal's commands and id beside one elsewhere, when %s", ([, digits, blanks, quietMs, pids, sessionId]) => {
+  const variables = { CODEX_HOME: tempFolder() };
+  for (const name of ['.lock', ...digits, ...'x'.repeat(blanks)])
+    writeAtomically(join(variables.CODEX_HOME, 'thread-writer-locks', name), '');
+  const hostedTranscripts = digits.map((digit) => threadIn(['/shop', '/blog', '/third'][digit - 1], digit));
+  for (const [n, path] of hostedTranscripts.entries()) utimesSync(path, 0, NOW / 1000 + n);
+  const machine = scanWith([commandOf(22, '2')], {
+    details: [{ pid: 20, client: 'codex', isHost: true, hostedTranscripts }],
+  });
+  const fields = { client: 'codex', variables, lastActiveAt: NOW - quietMs };
+  const sessions = ['/shop', '/blog'].map((cwd, n) => sessionWith(10 + n, { ...fields, cwd }));
+  const found = withHostedThread(sessions[0], sessions, machine);
+  expect([found.served.commands.map(({ pid }) => pid), found.sessionId]).toEqual([pids, sessionId]);
 });
 
 test("a terminal that works in another terminal's folder answers for the threads there", () => {

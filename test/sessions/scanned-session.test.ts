@@ -53,6 +53,10 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     expect((await session()).lastActiveAt).toBeUndefined();
     register({ kind: 'bg', jobId: 'j1' });
     expect((await detailsOf(machine))[0].backgroundStop).toMatchObject({ command: 'claude', args: ['stop', 'j1'] });
+    register({ cwd: '/elsewhere', promptedAt: startedAt });
+    expect((await detailsOf(machine))[0]).toMatchObject({ transcript, isUnsaved: undefined });
+    register({ sessionId: 's2', promptedAt: startedAt });
+    expect((await detailsOf(machine))[0].isUnsaved).toBe(true);
     register({ sessionId: '../s1' });
     expect((await detailsOf(machine))[0].sessionId).toBeUndefined();
   });

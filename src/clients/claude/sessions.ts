@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { lenient } from '../../core/lenient.ts';
 import { KiB } from '../../core/units.ts';
-import { readJson } from '../../store/files.ts';
+import { readJson, tryList } from '../../store/files.ts';
 import { userFolder } from '../../store/home.ts';
 import type { ClientSessions, FilePattern, SessionProcess, SessionState, StopCommand } from '../sessions.ts';
 import { PLAIN_ID } from '../sessions.ts';
@@ -17,6 +17,7 @@ const registryEntry = z.lazy(() =>
     cwd: lenient(z.string().check(z.startsWith('/'))),
     status: lenient(z.enum(['busy', 'idle', 'waiting'])),
     statusUpdatedAt: lenient(z.number()),
+    promptedAt: lenient(z.number()),
     /** `bg` for a background session. */
     kind: lenient(z.string()),
     jobId: lenient(z.string().check(z.regex(PLAIN_ID))),
@@ -43,6 +44,10 @@ function readRegistry({
 export const transcriptPath = (folder: string, cwd: string, sessionId: string): string =>
   join(folder, 'projects', cwd.replace(/[^a-zA-Z0-9]/g, '-'), `${sessionId}.jsonl`);
 
+/** A long path is shortened in its folder's name, and a conversation can be resumed from another folder. */
+const inEveryProject = (folder: string, sessionId: string): string[] =>
+  tryList(join(folder, 'projects')).map((name) => join(folder, 'projects', name, `${sessionId}.jsonl`));
+
 /** The variables lead the command to the daemon that has the job. */
 function stopCommand(jobId: string, { variables }: SessionProcess): StopCommand {
   const env = { HOME: variables.HOME ?? process.env.HOME, CLAUDE_CONFIG_DIR: variables.CLAUDE_CONFIG_DIR };
@@ -50,12 +55,15 @@ function stopCommand(jobId: string, { variables }: SessionProcess): StopCommand 
 }
 
 function read(session: SessionProcess, now: number): SessionState {
-  const { cwd = session.cwd, sessionId, status, statusUpdatedAt, kind, jobId } = readRegistry(session) ?? {};
-  const [transcript] = newestFirst(cwd && sessionId ? [transcriptPath(session.folder, cwd, sessionId)] : []);
+  const entry = readRegistry(session);
+  const { cwd = session.cwd, sessionId, status, statusUpdatedAt, promptedAt, kind, jobId } = entry ?? {};
+  let [transcript] = newestFirst(cwd && sessionId ? [transcriptPath(session.folder, cwd, sessionId)] : []);
+  if (sessionId && promptedAt) transcript ??= newestFirst(inEveryProject(session.folder, sessionId))[0];
+  const isUnsaved = promptedAt && !transcript ? true : undefined;
   // An idle client still appends housekeeping to its transcript, so the status comes first.
   const lastActiveAt = status === 'busy' ? now : ((status && statusUpdatedAt) ?? transcript?.modifiedAt);
   const backgroundStop = kind === 'bg' && jobId ? stopCommand(jobId, session) : undefined;
-  return { cwd, sessionId, status, transcript: transcript?.path, lastActiveAt, backgroundStop };
+  return { cwd, sessionId, status, transcript: transcript?.path, isUnsaved, lastActiveAt, backgroundStop };
 }
 
 export const sessions: ClientSessions = {

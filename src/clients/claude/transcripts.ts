@@ -4,6 +4,7 @@ import { lenient } from '../../core/lenient.ts';
 import { tryList } from '../../store/files.ts';
 import { inside, withoutInjected } from '../injected-text.ts';
 import { type ClientTranscripts, content, type Entry, textOf } from '../transcripts.ts';
+import { hasScheduledTask } from './schedule.ts';
 
 const lineSchema = z.lazy(() =>
   z.object({
@@ -63,5 +64,6 @@ export const transcripts: ClientTranscripts = {
   sessionIdOf: (path) => basename(path, '.jsonl'),
   // Those of a workflow lie two folders down.
   subagentsOf: (path) => transcriptsIn(subagentsFolderOf(path), 2),
+  hasScheduledTask,
   compactionMark: '"subtype":"compact_boundary"',
 };

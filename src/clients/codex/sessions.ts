@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { pathWord } from '../../core/safe-text.ts';
 import { KiB } from '../../core/units.ts';
-import { readJson, tryReadStart } from '../../store/files.ts';
+import { readJson, tryList, tryReadStart } from '../../store/files.ts';
 import type { ClientHost, ClientSessions } from '../sessions.ts';
 import { newestFirst } from '../transcripts.ts';
 import { transcripts } from './transcripts.ts';
@@ -23,6 +23,7 @@ const host: ClientHost = {
       isSubagent: header.includes('"source":{'),
     };
   },
+  countLoaded: ({ folder }) => tryList(join(folder, 'thread-writer-locks')).filter((name) => name[0] !== '.').length,
   folderIn(words) {
     const place = words.findIndex((word) => FOLDER_OPTION.test(word));
     return words[place] && (words[place].replace(FOLDER_OPTION, '') || words[place + 1]);

@@ -22,6 +22,8 @@ import { type CpuSampler, workOf } from './working.ts';
 /** For a client to run its exit hooks, which takes longer when it has first to come back from swap. */
 const EXIT_MS = 10 * SECOND_MS;
 
+const UNSAVED_TEXT = 'its client has saved no transcript, so the conversation cannot be resumed';
+
 export interface CloseOptions {
   dryRun?: boolean;
   /** Also a session that is working, or whose thread cannot be saved. */
@@ -103,6 +105,7 @@ export async function closeSession(pid: number, context: CloseContext, options: 
   if (work) return unlessForced(`it is working: ${work}`);
   if (plan.endangered.length > 0 && (!force || caller.isAgent)) return unlessForced(wouldEndText(plan.endangered));
   if (plan.killedOutright.length > 0 && !force) return unlessForced(wouldKillText(plan.spared));
+  if (session.isUnsaved && !force) return unlessForced(UNSAVED_TEXT);
   const [obstacle] = findObstacles([session.process], kernel);
   if (obstacle) return refused(OUTCOME_TEXT[obstacle]);
 
@@ -136,7 +139,7 @@ export async function closeSession(pid: number, context: CloseContext, options: 
     details.push(`${clientTitle(session.client)} will start it again. To stop it for good: ${command}`);
   }
   if (isThreadWanted) details.push(threadLine(home, thread, dryRun));
-  details.push(`Resume it with: ${resumeCommand(session)}`);
+  details.push(session.isUnsaved ? `For good: ${UNSAVED_TEXT}.` : `Resume it with: ${resumeCommand(session)}`);
   return {
     isDone: result.failed.length === 0 && !mayReturn,
     lines: [headline, ...details.map((line) => `  ${line}`)],

@@ -10,6 +10,8 @@ import type { OpenSession } from '../open-session.ts';
 
 /** Fills in the id, folder and transcript from what the session's own hooks reported, where the scan could not tell. */
 export function withHookFacts(home: Home, session: OpenSession, others: OpenSession[]): OpenSession {
+  // Under a host, an id that is left out is in doubt.
+  if (session.served && session.transcript) return session;
   if (session.sessionId && session.cwd && session.transcript && existsSync(session.transcript)) return session;
   // A session that it started is in its tree, and has a thread of its own.
   const { members } = session.tree;

@@ -29,6 +29,9 @@ export function hasSubagentAtWork({ client, transcript, sideTranscripts = [] }: 
   );
 }
 
+const hasScheduledTask = ({ client, transcript }: OpenSession, now: number): boolean =>
+  !!transcript && !!CLIENTS[client].transcripts?.hasScheduledTask?.(transcript, now);
+
 /** By the client's word and the session's own transcripts, with no guess. `waiting` is for the person's answer. */
 export function turnOf(session: OpenSession, now: number): OpenSession['status'] {
   const { status, client, transcript } = session;
@@ -83,8 +86,10 @@ export async function workOf(
   const inTurn = isInTurn(session, now);
   if (inTurn) return session.status === 'waiting' ? 'it waits for an answer' : 'it is in the middle of a turn';
   const { members } = session.tree;
-  const helper = others.find((other) => members.some(({ pid }) => pid === other.process.pid) && isInTurn(other, now));
+  const helpers = others.filter((other) => members.some(({ pid }) => pid === other.process.pid));
+  const helper = helpers.find((other) => isInTurn(other, now));
   if (helper) return `an agent that it started (PID ${helper.process.pid}) is in the middle of a turn`;
+  if ([session, ...helpers].some((one) => hasScheduledTask(one, now))) return 'it has a scheduled task to run';
 
   // A download or a commit uses no CPU, so a command counts for as long as it runs. A status line is gone in a moment.
   const commands = [...work, ...(session.served?.commands ?? [])];

@@ -149,6 +149,20 @@ test("a Gemini session's id comes from the first line of its transcript", async 
   expect((await close()).lines.at(-1)).toBe('  Resume it with: cd /shop && gemini --resume a-1');
 });
 
+test('a hosted conversation that is in doubt is not named for resuming', async () => {
+  const path = join(tempFolder(), 'rollout-11111111-0000-0000-0000-000000000000.jsonl');
+  const transcript = writeTranscript([LINES.codex.user('hello')], path);
+  const served = { transcripts: [transcript], commands: [] };
+  const { close } = rig([sessionWith(10, { client: 'codex', cwd: '/shop', transcript, served })]);
+  expect((await close()).lines.at(-1)).toBe('  Resume it with: cd /shop && codex resume');
+});
+
+test('a conversation that its client does not save stops it, and by force no resuming is promised', async () => {
+  const { close, gone } = rig([sessionWith(10, { sessionId: 'abc', isUnsaved: true })]);
+  expect([(await close()).lines[0], gone()]).toEqual([expect.stringContaining('cannot be resumed. --force'), []]);
+  expect([(await close({ force: true })).lines.at(-1), gone()]).toEqual([expect.stringContaining('For good'), [10]]);
+});
+
 test('a thread that cannot be saved stops it, unless forced', async () => {
   const { home, close, gone } = rig([sessionWith(10, talked())]);
   writeAtomically(home.threads, 'a file in the way');
@@ -190,6 +204,15 @@ describe('a working session', () => {
     utimesSync(path, 0, Date.now() / 1000 - minutesAgo * 60);
     return { transcript: join(folder, 's.jsonl') };
   };
+  const noting = (...lines) => ({
+    transcript: writeTranscript(lines.map((one) => LINES.claude.user('', { at: NOW, ...one }))),
+  });
+  const cron = (fields) => ({ toolUseResult: { id: 'a', humanSchedule: 'Daily', recurring: true, ...fields } });
+  const wakeUp = (scheduledFor) => ({ toolUseResult: { scheduledFor } });
+  const carried = { attachment: { type: 'session_cron_carry', tasks: [], otherArmed: [{ id: 'a', createdAt: NOW }] } };
+  const socketMonitor = { message: { content: [{ name: 'Monitor', input: { ws: {}, timeout_ms: HOUR_MS } }] } };
+  const deletion = { toolUseResult: { id: 'a' } };
+  const SCHEDULED = 'it has a scheduled task to run';
   const tests = having('test', { tool: 'vitest' });
 
   test.each([
@@ -252,6 +275,24 @@ describe('a working session', () => {
       {},
       'it is in the middle of a turn',
     ],
+    [
+      'with a recurring task',
+      () => noting(cron({ nextFireAt: 1 }), cron({ id: 'b', maxAgeMs: -HOUR_MS })),
+      {},
+      SCHEDULED,
+    ],
+    ['with a task that has expired', () => noting({ ...cron({ maxAgeMs: HOUR_MS }), at: 1000 }), {}, undefined],
+    ['with a task that was deleted', () => noting(cron(), deletion), {}, undefined],
+    ['with a single task to come', () => noting(cron({ recurring: false, nextFireAt: NOW + HOUR_MS })), {}, SCHEDULED],
+    ['with a single task that has run', () => noting(cron({ recurring: false, nextFireAt: 1 })), {}, undefined],
+    ['with a task from before /clear', () => noting(carried), {}, SCHEDULED],
+    ['with such a task run', () => noting(carried, { taskId: 'a' }), {}, undefined],
+    ['with a task that has run and recurs', () => noting(cron(), { taskId: 'a' }), {}, SCHEDULED],
+    ['with such a task deleted', () => noting(carried, deletion), {}, undefined],
+    ['with a monitor of a socket', () => noting({ ...socketMonitor, type: 'assistant' }), {}, SCHEDULED],
+    ['with one that has timed out', () => noting({ ...socketMonitor, type: 'assistant', at: 1000 }), {}, undefined],
+    ['with a wake-up to come', () => noting(wakeUp(1), wakeUp(NOW + HOUR_MS)), {}, SCHEDULED],
+    ['with a wake-up cancelled', () => noting(wakeUp(NOW + HOUR_MS), wakeUp(0)), {}, undefined],
     ['idle but spinning', () => ({}), { 10: 1 }, undefined],
     ['of unknown state, at rest', () => unknown, {}, undefined],
   ])('%s', async (_, fields, shares, work) => {
