@@ -133,15 +133,16 @@ export function withoutIdlers(group: Group, loadOf: (group: Group) => number): G
   return busy.length === commands.length ? group : mergeGroups(`${key}/busy`, role, busy);
 }
 
-/** The most numerous copies of one program among those that started the rest. Shells lead only a group of shells. */
-export function leadersOf(members: WatchedProcess[]): WatchedProcess[] {
+/** Those that started the rest. Shells count only in a group of shells. */
+export function startersAmong(members: WatchedProcess[]): WatchedProcess[] {
   const tools = members.filter(({ reading }) => reading.kind !== 'shell');
   const named = new Set(tools.length > 0 ? tools : members);
-  const tops = [...named].filter(
-    (member) => !withAncestors(member).some((above) => above !== member && named.has(above)),
-  );
-  return largest(groupBy(tops, labelOf).values(), (like) => like.length) ?? members;
+  return [...named].filter((member) => !withAncestors(member).some((above) => above !== member && named.has(above)));
 }
+
+/** The most numerous copies of one program among those that started the rest. */
+export const leadersOf = (members: WatchedProcess[]): WatchedProcess[] =>
+  largest(groupBy(startersAmong(members), labelOf).values(), (like) => like.length) ?? members;
 
 /** The groups that one program leads in one role, whoever owns them. */
 export const byProgram = (groups: Group[]): Map<string, Group[]> =>

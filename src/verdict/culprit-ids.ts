@@ -37,6 +37,7 @@ export class CulpritIds {
 
   idOf({ key, members }: CulpritDraft, at: number): string {
     const current = members.map(birthOf);
+    this.followProcesses(key, current, at);
     const known = this.known.get(key);
     const isSame =
       known && (elapsedMs(known.namedAt, at) <= BREAK_MS || known.births.some((member) => current.includes(member)));
@@ -47,6 +48,27 @@ export class CulpritIds {
     this.known.set(key, { id, namedAt: at, births: current.slice(0, REMEMBERED_MEMBERS), version });
     this.namedNow++;
     return id;
+  }
+
+  /** A group is narrowed, under a longer key, only while it has bystanders. As those come and go, its id stays. */
+  private followProcesses(key: string, current: string[], at: number): void {
+    const isTwin = ([other, { births, namedAt }]: SavedIds[number]): boolean =>
+      namedAt !== at &&
+      births.length === current.length &&
+      (`${other}/`.startsWith(`${key}/`) || key.startsWith(`${other}/`)) &&
+      births.every((birth) => current.includes(birth));
+    const [former, twin] = (current.length > 0 && [...this.known].findLast(isTwin)) || [];
+    if (!former || !twin || former === key || this.known.get(key)?.namedAt === at) return;
+    const joinings = this.joinings.get(former);
+    this.forget(former);
+    this.forget(key);
+    this.known.set(key, twin);
+    if (joinings) this.joinings.set(key, joinings);
+  }
+
+  private forget(key: string): void {
+    this.known.delete(key);
+    this.joinings.delete(key);
   }
 
   /** Call it after `idOf`. `undefined` for the first version. */
@@ -80,8 +102,7 @@ export class CulpritIds {
     this.namedNow = 0;
     for (const key of this.known.keys()) {
       if (this.known.size <= room) return;
-      this.known.delete(key);
-      this.joinings.delete(key);
+      this.forget(key);
     }
   }
 

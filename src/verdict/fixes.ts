@@ -14,13 +14,8 @@ import { sessionsOf } from './wording.ts';
 export const WAIT = makeFix('wait', 'mac-pressure wait');
 const KILL_SEARCH: Fix = { action: 'kill', text: 'end it, and do not run the same search again' };
 /** Size and speed do not show what a living session's command is worth. Only who started it knows. */
-const killUnlessNeeded = (personText: string): Fix => ({
-  action: 'kill',
-  text: `${personText}; else ask the person`,
-  personText,
-});
-const KILL_COMMAND = killUnlessNeeded('end it if no needed work is lost with it');
-const KILL_SERVER = killUnlessNeeded('end it if it holds no needed data, and find out why it grew');
+const KILL_COMMAND: Fix = { action: 'kill', text: 'end it, unless needed work would be lost with it' };
+const KILL_SERVER: Fix = { action: 'kill', text: 'end it, unless it holds needed data, and find out why it grew' };
 const KILL_ORPHANS: Fix = { action: 'kill', text: 'end it: with the runner gone, nobody gets the results' };
 const STOP_SERVERS = askPerson('stop these servers, unless one is still needed');
 const SCOPE_SERVER = makeFix('change-setting', 'mac-pressure sessions');

@@ -32,8 +32,7 @@ test("a living session's job is ended only on a condition, even if it runs a sea
   const members = [member({ name: 'python3' }), member({ kind: 'search' })];
   expect(fixFor({ role: 'tool', members }, true)).toEqual({
     action: 'kill',
-    text: 'end it if no needed work is lost with it; else ask the person',
-    personText: 'end it if no needed work is lost with it',
+    text: 'end it, unless needed work would be lost with it',
   });
 });
 

@@ -86,7 +86,9 @@ export class FileWatch {
       const counter = counters?.get(pid);
       if (!counter || bytes === tally?.bytes) continue;
       const written = counter.written ?? counter.bytes;
-      file.isOnlyHeld = tally?.pid !== pid || written - tally.written < WRITERS_SHARE * (bytes - tally.bytes);
+      // What a log gained since it was emptied is not known, so the last finding stands.
+      if (tally?.pid !== pid) file.isOnlyHeld = true;
+      else if (bytes > tally.bytes) file.isOnlyHeld = written - tally.written < WRITERS_SHARE * (bytes - tally.bytes);
       file.tally = { pid, written, bytes };
     }
   }

@@ -89,10 +89,12 @@ function blameLoad(observation: GroupedObservation, alerted: number | null): Cul
   const suspects = [...unused, ...namesakes, ...without(rest, namesakes)];
   const drafts = explaining(suspects, loadOf, whole).map((group, place) => {
     if (unused.includes(group)) return blameUnused(group, observation);
-    const isRunaway = place === 0 && !isWork(group) && !group.isNamesakes && isSpinning(group, whole, at);
-    const blamed = isRunaway ? onlyCopies(withoutIdlers(group, loadOf), ({ cores }) => cores) : group;
-    const fix = isWork(group) || (!isRunaway && mayFinish(group, at)) ? waitFor(group) : fixFor(blamed, isRunaway);
-    return blameGroup(blamed, machine.uid, describeLoad(blamed, at), isRunaway ? orKeep(fix, blamed) : fix);
+    const spins = place === 0 && !isWork(group) && !group.isNamesakes && isSpinning(group, whole, at);
+    const runaway = spins && onlyCopies(withoutIdlers(group, loadOf), ({ cores }) => cores);
+    if (runaway)
+      return blameGroup(runaway, machine.uid, describeLoad(runaway, at), orKeep(fixFor(runaway, true), runaway));
+    const fix = isWork(group) || mayFinish(group, at) ? waitFor(group) : fixFor(group, false);
+    return blameGroup(group, machine.uid, describeLoad(group, at), fix);
   });
   // The time of those that came and went between two scans is lost, and each newcomer's place may have been filled throughout.
   const inSight = Math.min(
@@ -148,7 +150,7 @@ function blameRunaway(hog: WatchedProcess, group: Group, uid: number): CulpritDr
     member === hog || (role !== 'work' && member.cores >= SPINNING_CORES && !mayBeWorking(member));
   const spinning = isUnwanted(group) || role === 'session' ? members : members.filter(isPeer);
   const peers = spinning.length === members.length ? group : makeGroup(`${key}/spinning`, role, spinning);
-  const blamed = onlyCopies(peers, (member) => Number(member === hog));
+  const blamed = onlyCopies(peers, (member) => Number(member === hog)) ?? makeGroup(`${key}/hog`, role, [hog]);
   const holding = `${mayBeWorking(hog) ? 'holding' : 'spinning on'} ${describeCpu(blamed.members)}`;
   return blameGroup(blamed, uid, holding, orKeep(fixFor(blamed, true), group, hog));
 }

@@ -19,6 +19,8 @@ import {
 } from './finder.ts';
 import { withLeftServersJoined } from './memory/together.ts';
 
+type Holders = Pick<Group, 'members'>;
+
 /** What was taken lately counts this many times more, so a leak is blamed before a large holder that is steady. */
 const GAIN_WEIGHT = 5;
 
@@ -72,10 +74,10 @@ function onlyHolders(group: Group, table: Table): Group {
 }
 
 export function tableFinder(table: Table): Finder {
-  const countOf = ({ members }: Group): number => sumOf(members, ({ reading }) => heldBy(reading, table));
-  const gainOf = ({ members }: Group): number =>
+  const countOf = ({ members }: Holders): number => sumOf(members, ({ reading }) => heldBy(reading, table));
+  const gainOf = ({ members }: Holders): number =>
     sumOf(members, ({ held }) => (held?.[table] ? Math.max(0, hourGain(held[table])) : 0));
-  const weightOf = (group: Group): number => countOf(group) + GAIN_WEIGHT * gainOf(group);
+  const weightOf = (group: Holders): number => countOf(group) + GAIN_WEIGHT * gainOf(group);
   const describe = (count: number): string => plural(count, ...TABLE_NOUNS[table]);
   return ({ machine, readings, groups }) => {
     const limit: PortsLimit | null | undefined = readings.limits?.[table];
@@ -97,11 +99,12 @@ export function tableFinder(table: Table): Finder {
       return isMainShare(used, max) && isMain(group) && (isCommand || leaks);
     };
     const drafts = named.map((group) => {
-      const blamed = isRunaway(group)
-        ? onlyCopies(onlyHolders(withoutIdlers(group, countOf), table), ({ reading }) => heldBy(reading, table))
-        : onlyHolders(group, table);
+      const part = onlyHolders(group, table);
+      const runaway =
+        isRunaway(group) && onlyCopies(withoutIdlers(part, countOf), (one) => weightOf({ members: [one] }));
+      const blamed = runaway || part;
       const holding = table === 'processes' ? describeProcesses(blamed, countOf(blamed)) : describe(countOf(blamed));
-      return blameGroup(blamed, machine.uid, holding, fixFor(blamed, isRunaway(group)));
+      return blameGroup(blamed, machine.uid, holding, fixFor(blamed, !!runaway));
     });
     if (limit && isRealShare(closed, used)) {
       drafts.splice(named.filter((group) => countOf(group) > closed).length, 0, blameClosed(limit));

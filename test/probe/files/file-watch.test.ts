@@ -88,6 +88,9 @@ test("a log's holder is its writer only while it writes what the log gains", asy
   };
   await read();
   expect([await writerAfter(100), await writerAfter(100)]).toEqual([undefined, undefined]);
+  truncateSync(path, 2 * MiB);
+  await read();
+  expect(await writerAfter(100)).toBeUndefined();
   expect(await writerAfter(11 * MiB)).toBe(holder);
 });
 

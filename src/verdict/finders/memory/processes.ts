@@ -44,8 +44,9 @@ export function processCandidates(observation: GroupedObservation): Candidate[] 
       members,
       blame: (isMain) => {
         const isCause = isMain && isRunaway(group, observation) && !mayYetFit(group, observation);
-        const blamed = isCause ? onlyCopies(group, ({ bytes }) => bytes) : group;
-        return blameGroup(blamed, machine.uid, describeSize(blamed.usage), fixFor(blamed, isCause));
+        const runaway = isCause && onlyCopies(group, ({ bytes }) => bytes);
+        const blamed = runaway || group;
+        return blameGroup(blamed, machine.uid, describeSize(blamed.usage), fixFor(blamed, !!runaway));
       },
     };
   });
