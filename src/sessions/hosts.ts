@@ -7,7 +7,7 @@ import { newestFirst } from '../clients/transcripts.ts';
 import { tryLook } from '../core/errors.ts';
 import { isClientsServer } from '../core/kinds.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
-import { MINUTE_MS } from '../core/units.ts';
+import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
 import { ProcessTree } from '../process/tree.ts';
 import { tryStat } from '../store/files.ts';
 import type { Scan } from './one-off-scan.ts';
@@ -17,6 +17,8 @@ import { projectName, type ScannedSession } from './scanned-session.ts';
 
 /** By then a host has unloaded an idle conversation that its terminal has left. */
 const UNLOADED_AFTER_MS = 2 * MINUTE_MS;
+/** A terminal draws what its conversation writes, but Linux notes that only every 8 s. */
+const DRAWN_WITHIN_MS = 15 * SECOND_MS;
 
 /** All that the host has started, but for its MCP servers. */
 const commandsOf = (host: ScannedSession, { processes }: Scan): ProcessReading[] =>
@@ -73,11 +75,16 @@ export function withHostedThread(session: OpenSession, sessions: OpenSession[], 
   // A terminal can switch to a conversation of any folder. The one that it left is then a spare, until it is unloaded.
   const loaded = Math.max(all.length, support.host.countLoaded(placeOf(client, session.variables)));
   const hasSpare = loaded - (all.length - mains.length) > terminals.length;
-  const isQuiet = Date.now() - (session.lastActiveAt ?? Number.POSITIVE_INFINITY) > UNLOADED_AFTER_MS;
+  const quietSince = session.lastActiveAt ?? Number.POSITIVE_INFINITY;
+  const isQuiet = Date.now() - quietSince > UNLOADED_AFTER_MS;
   const hasStayed = surplusAt(session) >= 0 && (!hasSpare || isQuiet);
-  // It answers for all, unless it has stayed in its folder and a terminal elsewhere holds the conversation.
-  const elsewhere = hasStayed ? terminals.filter((one) => one.cwd !== cwd) : [];
-  const transcripts = all.filter((path) => !elsewhere.some((one) => holds(one, path)));
+  // It answers for its folder's conversations. So it does for the rest, but for those that have gone on without it, or
+  // that another terminal holds while it has stayed.
+  const isAnothers = (path: string): boolean =>
+    (tryStat(path)?.mtimeMs ?? 0) > quietSince + DRAWN_WITHIN_MS
+      ? surplusAt(session) >= 0 || terminals.some((one) => isOf(one, path))
+      : hasStayed && terminals.some((one) => holds(one, path));
+  const transcripts = all.filter((path) => isOf(session, path) || !isAnothers(path));
   const theirs = all.filter((path) => !transcripts.includes(path)).map((path) => threadOfTranscript(client, path));
   const commands = hosts
     .flatMap((host) => attachedCommandsOf(host, scan))

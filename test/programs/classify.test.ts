@@ -28,6 +28,7 @@ const CASES = [
   ['agent codex', 'node|/Users/a/Library/Application Support/fnm/v22/bin/codex|exec'],
   ['agent codex', '/opt/homebrew/Caskroom/codex/1/codex-aarch64-apple-darwin'],
   ['host codex', 'codex --ask-for-approval never app-server'],
+  ['mcp', '/x/bin/codex-code-mode-host --listen grpc+stdio://'],
   ['agent', '/opt/bin/shop-acp'],
   ['other', '/x/bin/codex --version'],
   ['other', 'node /usr/local/bin/gemini -h'],

@@ -59,7 +59,7 @@ test.for([
   for (const name of ['.lock', ...digits, ...'x'.repeat(blanks)])
     writeAtomically(join(variables.CODEX_HOME, 'thread-writer-locks', name), '');
   const hostedTranscripts = digits.map((digit) => threadIn(['/shop', '/blog', '/third'][digit - 1], digit));
-  for (const [n, path] of hostedTranscripts.entries()) utimesSync(path, 0, NOW / 1000 + n);
+  for (const [n, path] of hostedTranscripts.entries()) utimesSync(path, 0, (NOW - quietMs) / 1000 + n);
   const machine = scanWith([commandOf(22, '2')], {
     details: [{ pid: 20, client: 'codex', isHost: true, hostedTranscripts }],
   });
@@ -89,6 +89,24 @@ test.for([
   });
   const sessions = [cwd, '/blog'].map((cwd, n) => sessionWith(10 + n, { client: 'codex', cwd }));
   expect(withHostedThread(sessions[0], sessions, machine).served.commands.map(({ pid }) => pid)).toEqual(pids);
+});
+
+test.for([
+  ['was resumed in the other terminal', ['/shop', '/blog'], []],
+  ['is in the other terminal, while this one has had no prompt', ['/blog'], []],
+  ["is an editor's, with no terminal in its folder", ['/shop', '/third'], []],
+  ['may be this one, which has none in its own folder', ['/third'], [22]],
+])('a conversation that has gone on since the terminal last drew, and %s', ([, folders, pids]) => {
+  const hostedTranscripts = folders.map((cwd) => threadIn(cwd, cwd === '/shop' ? '1' : '2', 1));
+  const machine = scanWith([commandOf(22, '2')], {
+    details: [{ pid: 20, client: 'codex', isHost: true, hostedTranscripts }],
+  });
+  const commandsAfter = (quietMs) => {
+    const fields = { client: 'codex', lastActiveAt: Date.now() - quietMs };
+    const sessions = ['/shop', '/blog'].map((cwd, n) => sessionWith(10 + n, { ...fields, cwd }));
+    return withHostedThread(sessions[0], sessions, machine).served.commands.map(({ pid }) => pid);
+  };
+  expect([commandsAfter(8000), commandsAfter(60_000)]).toEqual([[22], pids]);
 });
 
 test('a terminal works in the folder that -C or --cd names', () => {

@@ -9,7 +9,9 @@ const TAKES_VALUE = `-a -c -i -m -p -s -C --config --enable --disable --remote -
 
 const subcommandOf = (words: string[]): string => leadingWords(words, 1, TAKES_VALUE)[0] ?? '';
 
-function classify({ args, runtime }: Program): ClientProcessKind {
+function classify({ name, args, runtime }: Program): ClientProcessKind {
+  // It serves every conversation over a pipe, and runs none of their commands.
+  if (name === 'codex-code-mode-host') return { kind: 'mcp' };
   if (args[0]?.startsWith('--codex-run-as-')) return { kind: 'other' };
   if (subcommandOf(args) !== 'app-server') return { kind: 'agent', isOwner: true, isLauncher: runtime !== undefined };
   // Each terminal asks this as it starts, to learn what the installed server can do.
@@ -31,7 +33,7 @@ function isHeadless({ words }: Invocation, _env: NodeJS.ProcessEnv, transcriptSt
 }
 
 export const processes: ClientProcesses = {
-  names: /^(codex|@openai\/codex|codex-(x86_64|aarch64)-[\w-]*)$/,
+  names: /^(codex|@openai\/codex|codex-code-mode-host|codex-(x86_64|aarch64)-[\w-]*)$/,
   paths: /\/codex(-cli)?\/bin\/codex\.js$/,
   aliases: [],
   desktopApp: undefined,
