@@ -3,9 +3,11 @@
 import { admitAgent } from '../admission/admit-agent.ts';
 import { recognise } from '../clients/recognise.ts';
 import { once } from '../core/once.ts';
+import type { Verdict } from '../core/verdict.ts';
 import { sendNotification } from '../notify/send.ts';
 import { titled } from '../notify/wording.ts';
 import { lifeOf } from '../process/identity.ts';
+import type { CloseResult } from '../sessions/close/execute.ts';
 import { lastThreadOf } from '../sessions/continuity/pick-up.ts';
 import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
@@ -15,13 +17,56 @@ import { launch } from './launch.ts';
 import { closeEmptyPanes, vacatePane } from './left-in-pane.ts';
 import { despiteFailure, logUnitEvent, say, type UnitEvent } from './log.ts';
 import { lastMessageAt, messageMarks, promptFor } from './recovery-prompt.ts';
-import { type Outage, writeStates } from './state.ts';
+import { type Outage, type States, writeStates } from './state.ts';
 import { endUnit } from './stop.ts';
-import { isAtRest, lossFrom, planStop } from './stop-plan.ts';
-import type { Effects } from './supervisor.ts';
+import { isAtRest, isDone, lossFrom, planStop } from './stop-plan.ts';
 import { againHint, isPaused, resumeCommand, takeResume } from './switches.ts';
 import { type Ending, findPane } from './tmux.ts';
 import { lastHeartbeatAt, type Unit } from './unit.ts';
+
+/** What one scan of the processes says about a unit that runs. */
+export interface Look {
+  /** Its client has ended its turn, or waits for the person's answer. */
+  isAtRest(): Promise<boolean>;
+  /** Its client has ended its turn, and has scheduled no other. */
+  isDone(): Promise<boolean>;
+  /** What would be lost if it were ended for this reason, in words. */
+  lossFrom(reason: 'hung' | 'shed'): Promise<string | undefined>;
+}
+
+/** All that the supervisor reads and does. */
+export interface Effects {
+  now(): number;
+  verdict(): Verdict;
+  isPaused(name: string): boolean;
+  /** True once after each `supervise resume`. */
+  takeResume(name: string): boolean;
+  isAlive(instanceId: string): boolean;
+  hasLostPane(name: string): boolean;
+  /** How its process ended. */
+  exitOf(name: string): Promise<{ text: string; isSuccess: boolean }>;
+  /** Scans at the first question. */
+  look(unit: Unit, instanceId: string): Look;
+  /** 0 when none is pending. */
+  lastMessageAt(unit: Unit): number;
+  messageMarks(unit: Unit): string[];
+  /** Throws when tmux does not answer. */
+  closeEmptyPanes(): Promise<void>;
+  /** Frees its pane for a start. Returns what it has left running, if a start would repeat that. */
+  vacate(unit: Unit): Promise<string | undefined>;
+  /** The instance id of a process that an earlier supervisor started, and that still runs. */
+  findRunning(name: string): Promise<string | undefined>;
+  /** 0 when there has been none. */
+  lastHeartbeatAt(unit: Unit): number;
+  /** Why not yet, or nothing once admitted. */
+  admit(unit: Unit): Promise<string | undefined>;
+  /** Returns the instance id of its process, unless that has already ended. */
+  start(unit: Unit, down: Outage | undefined): Promise<string | undefined>;
+  /** Ends the process as `sessions close` would. If it has died, ends the disposable processes that it left. */
+  stop(name: string, instanceId: string): Promise<CloseResult>;
+  save(states: States): void;
+  report(name: string, event: UnitEvent, text: string): void;
+}
 
 function exitText(ending: Ending | undefined): string {
   if (!ending) return 'it ended along with its tmux pane (a stop, a logout or a reboot)';
@@ -65,7 +110,11 @@ export function realEffects(home: Home, getConfig: () => Config): Effects {
     },
     look(unit, instanceId) {
       const plan = once(() => planStop(home, instanceId));
-      return { isAtRest: async () => isAtRest(await plan()), lossFrom: (reason) => lossFrom(home, unit, plan, reason) };
+      return {
+        isAtRest: async () => isAtRest(await plan()),
+        isDone: async () => isDone(await plan()),
+        lossFrom: (reason) => lossFrom(home, unit, plan, reason),
+      };
     },
     closeEmptyPanes: () => closeEmptyPanes(home),
     vacate: (unit) => vacatePane(home, unit.name, !!clientOf(unit)),

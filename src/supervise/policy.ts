@@ -6,7 +6,7 @@ import { activeReasons, type Verdict } from '../core/verdict.ts';
 import type { Outage, UnitState } from './state.ts';
 import type { Settings, Unit } from './unit.ts';
 
-export interface UnitWithState {
+interface UnitWithState {
   unit: Unit;
   state: UnitState;
 }
@@ -29,7 +29,7 @@ export function isShortOfMemory(verdict: Verdict, { shedAt }: Settings): boolean
 const canBeShed = (unit: Unit): boolean => Number.isFinite(unit.tier);
 
 /** The lowest tier first. Within it the youngest, which has the least work to lose. */
-export function inOrderOfShedding(all: UnitWithState[]): UnitWithState[] {
+export function inOrderOfShedding<T extends UnitWithState>(all: T[]): T[] {
   return all
     .filter(({ unit, state }) => state.phase === 'running' && canBeShed(unit))
     .sort((a, b) => a.unit.tier - b.unit.tier || (b.state.startedAt ?? 0) - (a.state.startedAt ?? 0));
@@ -54,6 +54,6 @@ export function whyNotYet(
 }
 
 /** The highest tier. Within it, the order of the units. */
-export function nextToStart(ready: UnitWithState[]): UnitWithState | undefined {
+export function nextToStart<T extends UnitWithState>(ready: T[]): T | undefined {
   return largest(ready, ({ unit }) => unit.tier);
 }

@@ -21,7 +21,7 @@ const savedState = z.object({
   startedAt: lenient(z.number()),
   /** Silence counts from here at the earliest: its start, a wake from sleep, or the end of a pause. */
   watchedSince: lenient(z.number()),
-  /** When its client was last seen to have finished its turn. */
+  /** When its client was last seen to be done with its task. */
   restedAt: lenient(z.number()),
   /** Checks that found it running after its pane had gone, as under `nohup`. */
   checksWithoutPane: lenient(z.number()),

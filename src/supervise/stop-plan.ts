@@ -10,7 +10,15 @@ import { ProcessTree } from '../process/tree.ts';
 import { findProgram, isWrapper } from '../programs/catalogue.ts';
 import { type ClosePlan, planClose, standingsWithout } from '../sessions/close/plan.ts';
 import { wouldEndText } from '../sessions/close/report.ts';
-import { hasSubagentAtWork, runningText, sampleCpu, turnOf, workOf } from '../sessions/close/working.ts';
+import {
+  hasScheduledTask,
+  hasSubagentAtWork,
+  runningText,
+  sampleCpu,
+  turnOf,
+  workOf,
+} from '../sessions/close/working.ts';
+import { isMidTurn } from '../sessions/conversation.ts';
 import { listSessions } from '../sessions/list.ts';
 import type { Scan } from '../sessions/one-off-scan.ts';
 import type { OpenSession } from '../sessions/open-session.ts';
@@ -159,6 +167,14 @@ export function isAtRest(stop: StopPlan): boolean {
   const rests = (session: OpenSession): boolean => (turnOf(session, Date.now()) ?? 'busy') !== 'busy';
   return !!stop.own?.length && stop.own.every(rests) && programOf(stop).length === 0;
 }
+
+/** A client also shows dialogs once its turn is over. */
+const asksInMidTurn = ({ status, client, transcript }: OpenSession): boolean =>
+  status === 'waiting' && !!transcript && !!isMidTurn(client, transcript);
+
+/** At rest with its task behind it. One that awaits an answer, or a time that it has set itself, has more to do. */
+export const isDone = (stop: StopPlan): boolean =>
+  isAtRest(stop) && !stop.own?.some((one) => asksInMidTurn(one) || hasScheduledTask(one, Date.now()));
 
 /** As `sessions close` judges it. A turn that waits for its model runs no command. */
 async function turnText(home: Home, { plan, own = [] }: StopPlan): Promise<string | undefined> {

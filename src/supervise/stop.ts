@@ -19,7 +19,6 @@ import { commandIn, findHolder } from './holder.ts';
 import { closeEmptyPanes, emptyPane } from './left-in-pane.ts';
 import { readStates } from './state.ts';
 import { endangeredText, isAtRest, planStop, type StopPlan } from './stop-plan.ts';
-import { pause } from './switches.ts';
 import { closePane, findPane } from './tmux.ts';
 import { unitPath } from './unit.ts';
 
@@ -113,36 +112,36 @@ async function objectionTo(home: Home, stop: StopPlan): Promise<string | undefin
   return agentsMayClose && isIdle ? undefined : "an agent may not stop another's session";
 }
 
-/** `supervise stop`: pauses a unit, so that it stays down, ends it and closes its pane. */
-export async function stopUnit(
-  home: Home,
-  name: string,
-  graceMs: number,
-  force = false,
-): Promise<{ isGone: boolean; lines: string[] }> {
-  pause(home, name);
+interface Stopping {
+  isGone: boolean;
+  /** It is not for this caller to stop. */
+  isForbidden?: boolean;
+  lines: string[];
+}
+
+const forbidden = (line: string): Stopping => ({ isGone: false, isForbidden: true, lines: [line] });
+const personOnly = (why: string): Stopping => forbidden(`Left running, since ${why}. Ask the person to run this`);
+const refused = (loss: string): Stopping => ({
+  isGone: false,
+  lines: [`Left running, since ${loss}. --force stops it anyway`],
+});
+
+/** `supervise stop`: ends a unit that has been paused, and closes its pane. */
+export async function stopUnit(home: Home, name: string, graceMs: number, force = false): Promise<Stopping> {
   const pane = await findPane(home, name);
   const saved = readStates(home).get(name)?.instanceId;
   const livePid = pane && !pane.isDead ? pane.pid : undefined;
   // In a sandbox the pane's PID means nothing, and to close the pane would hang up all that runs in it.
   if ((saved && lifeOf(saved) === 'unseen') || (livePid && !readProcess(livePid)))
-    return { isGone: false, lines: ['Its processes cannot be seen from here. Run this outside the sandbox'] };
+    return forbidden('Its processes cannot be seen from here. Run this outside the sandbox');
   const instanceId = (livePid && commandIn(home, name, livePid)) || saved;
   const lines: string[] = [];
-  const refused = (loss: string) => ({
-    isGone: false,
-    lines: [`Left running, since ${loss}. --force stops it anyway`],
-  });
-  const forbidden = (why: string) => ({
-    isGone: false,
-    lines: [`Left running, since ${why}. Ask the person to run this`],
-  });
   const isOthers = process.env.MAC_PRESSURE_HEARTBEAT !== unitPath(home, name, 'heartbeat') && isAgentCaller();
-  if (isOthers && force) return forbidden("only the person may use --force on another's work");
+  if (isOthers && force) return personOnly("only the person may use --force on another's work");
   if (instanceId) {
     const stop = await planStop(home, instanceId);
     const objection = isOthers && (await objectionTo(home, stop));
-    if (objection) return forbidden(objection);
+    if (objection) return personOnly(objection);
     const loss = force ? undefined : endangeredText(stop);
     if (loss) return refused(loss);
     lines.push(...resultLines(await executeInPane(home, name, instanceId, stop.plan, graceMs)));

@@ -10,8 +10,13 @@ const pausePath = (home: Home, name?: string): string =>
   name === undefined ? join(home.supervise, 'paused') : unitPath(home, name, 'paused');
 const resumePath = (home: Home, name: string): string => unitPath(home, name, 'resumed');
 
-/** Without a name: the whole supervisor. */
-export const pause = (home: Home, name?: string): void => setSwitch(pausePath(home, name), true);
+/** Without a name: the whole supervisor. Returns what puts the switch back as it was. */
+export function pause(home: Home, name?: string): () => void {
+  const path = pausePath(home, name);
+  const wasPaused = existsSync(path);
+  setSwitch(path, true);
+  return () => setSwitch(path, wasPaused);
+}
 
 export const isPaused = (home: Home, name?: string): boolean =>
   existsSync(pausePath(home)) || existsSync(pausePath(home, name));

@@ -235,6 +235,9 @@ test("a script's running step keeps it from being shed without a tier, and a kep
   const { pid } = await rig.nthStart(1);
   rig.light('RED');
   await rig.event('docs held');
+  const asAgent = { env: { ...rig.env, MAC_PRESSURE_MODE: 'autonomous' }, reject: false };
+  expect((await execa(BIN, ['supervise', 'stop'], asAgent)).exitCode).toBe(77);
+  expect((await rig.status()).units[0].paused).toBe(false);
   await execa(BIN, ['keep', `${pid}`], { env: rig.env });
   expect(await rig.run('stop')).toMatchObject({ exitCode: 77, stdout: expect.stringContaining(`node ${pid}`) });
   expect(isAlive(pid)).toBe(true);

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { writeAtomically } from '../../src/store/files.ts';
-import { isAtRest, planFor } from '../../src/supervise/stop-plan.ts';
+import { isAtRest, isDone, planFor } from '../../src/supervise/stop-plan.ts';
 import { processWith, scanWith, sessionWith } from '../sessions/builders.ts';
 import { tempFolder } from '../support/sandbox.ts';
-import { LINES } from '../support/transcripts.ts';
+import { LINES, writeTranscript } from '../support/transcripts.ts';
 
 const orphan = (pid, kind, fields = {}) =>
   processWith(pid, 1, kind, { owner: 10, identity: `b-n-${pid}-50-x`, ...fields });
@@ -47,4 +47,13 @@ test('a client whose turn is over is not at rest while its subagent works', () =
   expect(['idle', 'waiting', 'busy', undefined].map(rests)).toEqual([true, true, false, false]);
   writeAtomically(join(folder, 's/subagents/agent-a.jsonl'), `${JSON.stringify(LINES.claude.user('go'))}\n`);
   expect(['idle', 'waiting'].map(rests)).toEqual([false, false]);
+});
+
+test('a client at rest is not done while it awaits an answer in mid-turn, or a wake-up', () => {
+  const done = (status, lines = []) =>
+    isDone({ plan: planFor('', scanWith([])), own: [sessionWith(10, { status, transcript: writeTranscript(lines) })] });
+  const wakeUp = { toolUseResult: { scheduledFor: Date.now() + 600_000 } };
+  const asked = [LINES.claude.user('go')];
+  expect([done('idle'), done('waiting')]).toEqual([true, true]);
+  expect([done('waiting', asked), done('idle', [wakeUp])]).toEqual([false, false]);
 });

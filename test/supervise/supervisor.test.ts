@@ -41,6 +41,7 @@ function rig({ agents = { a: {} }, services, ...rest } = {}) {
     exitOf: async () => ({ text: 'it exited', isSuccess: !!machine.isSuccess }),
     look: ({ name }) => ({
       isAtRest: async () => !!machine.isAtRest,
+      isDone: async () => !!machine.isAtRest && !machine.hasMoreToDo,
       lossFrom: async () => machine.onLook?.() ?? machine.losses[name],
     }),
     messageMarks: () => machine.marks ?? (machine.messageAt ? [`${machine.messageAt}`] : []),
@@ -215,6 +216,14 @@ describe('a task that is finished', () => {
     await machine.checks();
     machine.alive.clear();
     expect(await machine.checks(5)).toEqual(events);
+  });
+
+  test('is not that of a client that awaits an answer or a timer: no hang, but its death is a crash', async () => {
+    const machine = rig();
+    Object.assign(machine, { isAtRest: true, hasMoreToDo: true, beats: { a: machine.now } });
+    expect(await machine.checks(50)).toEqual(['a started', 'a held']);
+    machine.alive.clear();
+    expect(await machine.checks(5)).toEqual(['a exited', 'a restarted']);
   });
 
   test('is no hang, until a message waits', async () => {

@@ -62,12 +62,12 @@ async function stopUnits(name: string | undefined, { force }: { force?: boolean 
   const names = await namesFor(home, name);
   const { stopGrace } = (await readConfig(home)).config.supervise;
   // All are paused first, so that none is restarted for missing another. Agents go before the services that they use.
-  for (const each of names) pause(home, each);
-  for (const each of names.reverse()) {
-    const { isGone, lines } = await stopUnit(home, each, stopGrace, force);
-    console.log(
-      isGone ? `${each} is stopped until ${resumeCommand(each)}` : `${each} is paused, but could not be ended.`,
-    );
+  const paused = names.map((each) => [each, pause(home, each)] as const);
+  for (const [each, undoPause] of paused.reverse()) {
+    const { isGone, isForbidden, lines } = await stopUnit(home, each, stopGrace, force);
+    if (isForbidden) undoPause();
+    const outcome = isGone ? 'stopped' : 'not ended, but paused';
+    console.log(isForbidden ? `${each} is left as it was.` : `${each} is ${outcome} until ${resumeCommand(each)}`);
     for (const line of lines) console.log(`  ${line}`);
     if (lines.length > 0) logUnitEvent(home, each, isGone ? 'stopped' : 'held', lines.join('. '));
     if (!isGone) process.exitCode = EXIT.refused;

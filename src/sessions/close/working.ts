@@ -29,7 +29,7 @@ export function hasSubagentAtWork({ client, transcript, sideTranscripts = [] }: 
   );
 }
 
-const hasScheduledTask = ({ client, transcript }: OpenSession, now: number): boolean =>
+export const hasScheduledTask = ({ client, transcript }: OpenSession, now: number): boolean =>
   !!transcript && !!CLIENTS[client].transcripts?.hasScheduledTask?.(transcript, now);
 
 /** By the client's word and the session's own transcripts, with no guess. `waiting` is for the person's answer. */
