@@ -72,12 +72,12 @@ const isLeftInDoubt = ({ mayHideNohup, owner, role }: TrackedProcess): boolean =
 export function seemsDetached(tracked: TrackedProcess): boolean {
   const { isDetached, marks, role, io } = tracked;
   if (isDetached || isLeftInDoubt(tracked) || io === null) return true;
-  const isKept = (path?: string): boolean => path !== undefined && !isClientOutput(path);
+  const isOwnFile = (path?: string): boolean => path !== undefined && !isClientOutput(path);
   const writesUnseen = marks?.savesPage || (marks?.isUnderSetsid && hidesOutput(role.tool));
   if (io && role.kind === 'test' && writesUnseen) return true;
   // Jest prints its results as errors.
-  if (io && role.kind === 'test' && isTraceless(tracked) && (isKept(io.errors) || marks?.writesReport)) return true;
-  if (!isKept(io?.output)) return false;
+  if (io && role.kind === 'test' && isTraceless(tracked) && (isOwnFile(io.errors) || marks?.writesReport)) return true;
+  if (!isOwnFile(io?.output)) return false;
   return isTraceless(tracked) || !!marks?.isUnderSetsid || (role.kind !== 'test' && role.kind !== 'shell');
 }
 

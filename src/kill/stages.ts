@@ -1,0 +1,76 @@
+// What a pipe joins to the processes that end, also where one end of it is not seen.
+
+import type { ProcessReading } from '../core/snapshot.ts';
+import { stagesCutOff } from '../process/pipes.ts';
+import type { PipeEnd } from '../process/types.ts';
+import { shellSourceOf } from '../programs/classify.ts';
+import { isSubshellOf } from '../programs/shell/running-script.ts';
+import type { Effect, Fate } from './effects.ts';
+import type { Look } from './look.ts';
+import { fated, type Scene } from './scene.ts';
+
+/** What a shell puts in place of `<(job)`. */
+const SUBSTITUTED = /(^|=)\/(dev|proc\/self)\/fd\/\d+$/;
+
+const isGivenAPipe = ({ argvOf }: Look, { pid }: ProcessReading): boolean =>
+  argvOf(pid).some((word) => SUBSTITUTED.test(word));
+
+/** A parent holds its end of a child's pipe on a descriptor that is not seen. `isInput`: the child is what reads. */
+function sharesPipeWithParent({ pipes }: Look, { pid, ppid }: ProcessReading, isInput = false): boolean {
+  const isOwnPipe = (pipe: string): boolean =>
+    !pipes.some((end) => end.pipe === pipe && (end.isInput !== isInput || end.pid === ppid));
+  return pipes.some((end) => end.pid === pid && end.isInput === isInput && isOwnPipe(end.pipe));
+}
+
+/** In `tee >(job)` or `sort <(job)`, the job is below or beside the program, whose end of the pipe is not seen. */
+export function substitutedEnds(look: Look, tree: Scene['tree'], targets: ProcessReading[]): PipeEnd[] {
+  return look.processes
+    .filter((one) => isGivenAPipe(look, one))
+    .flatMap((holder) => {
+      const parent = tree.parentOf(holder);
+      const beside = parent?.kind === 'shell' ? tree.childrenOf(parent) : [];
+      const jobs = [...tree.childrenOf(holder), ...beside].filter((job) => job !== holder);
+      return (
+        look.pipes
+          .filter(({ pid, isInput }) => jobs.some((job) => job.pid === pid && sharesPipeWithParent(look, job, isInput)))
+          // What a job writes matters here only where the program is what ends.
+          .filter(({ isInput }) => isInput || tree.withDescendants([holder]).some((one) => targets.includes(one)))
+          .map(({ pipe, isInput }) => ({ pid: holder.pid, pipe, isInput: !isInput }))
+      );
+    });
+}
+
+/** Those beside it that may read its output as a file, on a descriptor that is not seen. */
+export function substitutedInto({ look, tree }: Scene, shell: ProcessReading, child: ProcessReading): ProcessReading[] {
+  const readsOne = (one: ProcessReading): boolean => isGivenAPipe(look, one);
+  if (child.pgid !== shell.pgid || !sharesPipeWithParent(look, child) || readsOne(child)) return [];
+  return tree.childrenOf(shell).filter(readsOne);
+}
+
+/** zsh and fish run a pipeline's loop or function themselves, so a stage may be the person's own shell. */
+function isPrompt({ argvOf, terminalOf }: Look, { pid, ppid, pgid, kind }: ProcessReading): boolean {
+  const source = kind === 'shell' && pgid === pid && terminalOf(pid) && shellSourceOf(argvOf(pid));
+  return !!source && !source.path && !source.line && !isSubshellOf(argvOf(ppid), argvOf(pid));
+}
+
+/** The stages that lose their reader or their input. `prompts` are those that are known already. */
+export function cutOffStages({ look, tree, going }: Scene, far: Set<ProcessReading>, prompts: Effect[]): Effect[] {
+  return [false, true].flatMap((isFar) => {
+    const pids = [...going].flatMap((one) => (isFar || !far.has(one) ? one.pid : []));
+    const cutOff = (direction: 'upstream' | 'downstream', fate: Fate): Effect[] =>
+      stagesCutOff(pids, direction, look.pipes).flatMap((pid) => {
+        const stage = tree.get(pid);
+        if (!stage || prompts.some((prompt) => prompt.pid === pid)) return [];
+        return { ...stage, fate: isPrompt(look, stage) ? 'prompt' : fate, isFar };
+      });
+    return [...cutOff('upstream', 'writer'), ...cutOff('downstream', 'reader')];
+  });
+}
+
+export function pipedChildren({ look, tree }: Scene, targets: ProcessReading[]): Effect[] {
+  const children = targets.flatMap((target) => tree.childrenOf(target));
+  // Most children that write to their parent are only its helpers.
+  const writers = children.filter((child) => look.protectedPids.has(child.pid) && sharesPipeWithParent(look, child));
+  const readers = children.filter((child) => !child.detached && sharesPipeWithParent(look, child, true));
+  return [...fated('writer', writers), ...fated('reader', readers)];
+}
