@@ -53,7 +53,7 @@ function describeLine(effects: Effect[]): string {
     say(effects, ['script', 'prompt', 'failing'], GOES_ON),
     say(effects, ['unstopped'], `${GOES_ON} unless it is first stopped by hand`),
     say(effects, ['writer'], 'would die with it'),
-    say(effects, ['doomed'], 'may die with it'),
+    say(effects, ['doomed', 'exposed'], 'may die with it'),
     say(effects, ['endangered'], 'may then be ended too'),
     say(effects, ['reader'], 'would take a part of its input for the whole'),
   ]
@@ -86,16 +86,24 @@ function describeWhole(line: Effect[], failing: Effect[] = []): string {
     .join('');
 }
 
-/** A job's marks can make it an agent's, though the queue or script that runs it is the person's. */
-function strangersIn(line: Effect[], dying: Effect[], [target]: ProcessReading[]): Effect[] {
-  const isOwn = ({ owner }: ProcessReading): boolean => owner !== undefined && owner === target?.owner;
+/** Why an agent needs the person's word even for its own command, if it does. */
+function beyondItsOwn(line: Effect[], dying: Effect[], look: Look, { members }: Choice): string | undefined {
+  const kept = dying.filter(({ pid }) => look.keptPids.has(pid));
+  if (kept.length > 0) return `${namesOf(kept)} is kept, and may die with it`;
+  // A job's marks can make it an agent's, though the queue or script that runs it is the person's.
+  const [target] = findAgain(look, members);
   const all = new Set([...reachedBy(line), ...withFate(line, 'prompt', 'failing'), ...dying]);
-  return [...all].filter((one) => !isOwn(one));
+  const strangers = [...all].filter(({ owner }) => owner === undefined || owner !== target?.owner);
+  if (strangers.length === 0) return undefined;
+  const wayOut = strangers.some((one) => dying.includes(one))
+    ? 'which may die with it'
+    : 'and --only leaves that alone';
+  return `this session did not start ${namesOf(strangers)}, ${wayOut}`;
 }
 
 /** An agent's own line is not ended whole unasked where that may do more than cut it short. */
 const isDoubtful = ({ fate, traps, catchesTerm }: Effect): boolean =>
-  ['endangered', 'doomed'].includes(fate) ||
+  ['endangered', 'doomed', 'exposed'].includes(fate) ||
   (['script', 'reader', 'writer'].includes(fate) && !!(traps?.mayWork || catchesTerm));
 
 function questionFor(
@@ -132,7 +140,7 @@ export async function authorise(choice: Choice, effects: Effect[], look: Look, r
   const permission = permissionToEnd(culprit, caller, members);
   if (permission === 'no') throw refuse(`an autonomous run may kill only what it started. ${GO_ON}`);
   const [line, dying] = [within(effects, reach), dyingAnyway(effects)];
-  const lost = protectedIn([...new Set([...dying, ...withFate(line, 'writer', 'doomed')])]);
+  const lost = protectedIn(withFate([...new Set([...dying, ...line])], 'writer', 'doomed'));
   if (lost) throw refuse(`${lost} could die with it, and is never to be ended.`);
 
   const only =
@@ -146,19 +154,16 @@ export async function authorise(choice: Choice, effects: Effect[], look: Look, r
   const whole = describeWhole(effects, withFate(effects, 'failing'));
   const choices = `${whole && `--whole-line also ends ${whole}, and `}${only}`;
   // It would pass for a promise that nothing goes on.
-  if (reach === 'whole-line' && !whole && beyond.length > 0) throw refuse(`${step}. Even so, ${choices}.`);
-  const strangers = permission === 'yes' ? strangersIn(line, dying, findAgain(look, members)) : [];
-  const wayOut = strangers.some((one) => dying.includes(one))
-    ? 'which may die with it'
-    : 'and --only leaves that alone';
-  const reason =
-    strangers.length > 0 ? `this session did not start ${namesOf(strangers)}, ${wayOut}` : consentReason(culprit);
-  if (strangers.length > 0 && caller.conduct === 'autonomous') throw refuse(`${step}. But ${reason}.`);
-  if (permission === 'yes' && strangers.length === 0) {
+  if (reach === 'whole-line' && !whole && beyond.length + dying.length > 0)
+    throw refuse(`${step}. Even so, ${choices}.`);
+  const objection = permission === 'yes' ? beyondItsOwn(line, dying, look, choice) : undefined;
+  const reason = objection ?? consentReason(culprit);
+  if (objection && caller.conduct === 'autonomous') throw refuse(`${step}. But ${reason}.`);
+  if (permission === 'yes' && !objection) {
     if (reach || (beyond.length === 0 && !line.some(isDoubtful))) return;
     throw refuse(`${step}. Choose: with mac-pressure --kill, ${choices}.`);
   }
-  const isMoreThanShown = reachedBy(line).length + beyond.length > 0 && !reach;
+  const isMoreThanShown = reachedBy(line).length + dying.length + beyond.length > 0 && !reach;
   if (await request.askPerson(questionFor(choice, effects, reach, reason), isMoreThanShown)) return;
   if (isMoreThanShown) throw refuse(`${step}. Only the person can decide: beside --confirmed, ${choices}.`);
   throw refuse(`${reason}. Only the person can decide; if they agree, add --confirmed.`);

@@ -22,6 +22,8 @@ export type Fate =
   | 'reader'
   /** Work that dies whatever is chosen: by a script's trap, a terminal that closes, or a signal that is passed on. */
   | 'doomed'
+  /** Kept or protected work below a target that may have a handler for TERM, as any has in Node or on a Mac. Few end it. */
+  | 'exposed'
   /** Other work of a `script`, which its end, its trap or the closing of its terminal may end. */
   | 'endangered';
 
@@ -41,7 +43,7 @@ export const restOfLine = (effects: Effect[]): Effect[] => withFate(effects, 'sc
 
 /** Those that may die without a signal of ours, so that `--only` cannot spare them. */
 export const dyingAnyway = (effects: Effect[]): Effect[] =>
-  withFate(effects, 'writer', 'doomed').filter(({ isFar }) => !isFar);
+  withFate(effects, 'writer', 'doomed', 'exposed').filter(({ isFar }) => !isFar);
 
 /** Those that would go on after the target, unless they are stopped. */
 export const waitersIn = (effects: Effect[]): Effect[] => withFate(effects, 'script', 'prompt', 'unstopped');

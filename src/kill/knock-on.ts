@@ -3,6 +3,7 @@
 import type { ProcessReading } from '../core/snapshot.ts';
 import type { ListedProcess } from '../core/verdict.ts';
 import { ProcessTree } from '../process/tree.ts';
+import { TEXT_TOOLS } from '../programs/catalogue.ts';
 import { hasMoreToDo } from '../signals/disposable.ts';
 import { type Effect, type Fate, withFate } from './effects.ts';
 import { findAgain, type Look } from './look.ts';
@@ -14,7 +15,7 @@ import { findUnsignalled } from './unsignalled.ts';
 import { findWatchers } from './watchers.ts';
 
 /** The fates that count only for work. */
-const BYSTANDERS = new Set<Fate>(['writer', 'reader', 'doomed', 'endangered', 'redone']);
+const BYSTANDERS = new Set<Fate>(['writer', 'reader', 'doomed', 'exposed', 'endangered', 'redone']);
 
 /** A stage may be a step of another line, as behind a named pipe, and that line would go on without it. */
 function linesOfStages(scene: Scene, effects: Effect[]): Effect[] {
@@ -32,7 +33,7 @@ function linesOfStages(scene: Scene, effects: Effect[]): Effect[] {
 function withManner(look: Look, effect: Effect): Effect {
   if (!['script', 'reader', 'writer'].includes(effect.fate)) return effect;
   if (effect.kind === 'shell') return { ...readShell(look, effect), ...effect };
-  const isOwnProgram = roleOf(look, effect) === 'program' && !isPlainTool(look, effect);
+  const isOwnProgram = roleOf(look, effect) === 'program' && !isPlainTool(look, effect) && !TEXT_TOOLS.has(effect.name);
   return { ...effect, catchesTerm: isOwnProgram && look.mayHandleTerm(effect.pid) };
 }
 

@@ -15,6 +15,8 @@ export interface Look {
   processes: ProcessReading[];
   /** Those that nobody may end, and those that the caller runs under. */
   protectedPids: Set<number>;
+  /** Those of them that the person marked with `keep`. */
+  keptPids: Set<number>;
   pipes: PipeEnd[];
   namedPipesOf(targets: ProcessReading[]): PipeEnd[];
   argvOf(pid: number): string[];
@@ -37,6 +39,7 @@ export function lookAround(scan: Scan | undefined): Look {
   return {
     processes: scan?.processes.filter(({ zombie }) => !zombie) ?? [],
     protectedPids: new Set([...spared, ...above].map(({ pid }) => pid)),
+    keptPids: new Set(judged.flatMap(({ isKept, reading }) => (isKept ? reading.pid : []))),
     pipes: tryListPipeEnds(),
     namedPipesOf: (targets) => namedPipesOf(targets, scan?.processes ?? []),
     argvOf,

@@ -4,7 +4,7 @@ import type { ProcessReading } from '../core/snapshot.ts';
 import { findProgram, isOurProgram } from '../programs/catalogue.ts';
 import { mayAct } from '../programs/shell/traps.ts';
 import { type Effect, withFate } from './effects.ts';
-import { childrenOf, type Scene } from './scene.ts';
+import { childrenOf, fated, isPlainTool, roleOf, type Scene } from './scene.ts';
 import { readShell, type Script } from './script.ts';
 
 export function killedByTrap({ look, tree }: Scene, script: Script): ProcessReading[] {
@@ -22,19 +22,25 @@ function hungUpWith({ look, tree }: Scene, one: ProcessReading): ProcessReading[
   });
 }
 
-/** Whatever handles TERM may pass it on to what it started, and `timeout` does to its whole group, be they kept or not. */
-function keptButSignalledBy(scene: Scene, target: ProcessReading): ProcessReading[] {
+/** A trap may say whom it kills. A wrapper or runner passes TERM on to its jobs, and `timeout` to its whole group. */
+function signalledBy(scene: Scene, target: ProcessReading): ProcessReading[] {
+  const { look, tree } = scene;
+  if (target.kind === 'shell') return killedByTrap(scene, readShell(look, target));
+  if (!['wrapper', 'runner'].includes(roleOf(look, target))) return [];
+  const isTimeout = findProgram(target.name)?.tool === 'timeout';
+  return [...tree.childrenOf(target), ...look.processes.filter(({ pgid }) => isTimeout && pgid === target.pid)];
+}
+
+/** What the target's handler for TERM could reach, of that which no kill would signal. */
+function protectedFrom(scene: Scene, target: ProcessReading): Effect[] {
   const { look, tree } = scene;
   if (!look.mayHandleTerm(target.pid)) return [];
-  const group =
-    findProgram(target.name)?.tool === 'timeout' ? look.processes.filter(({ pgid }) => pgid === target.pid) : [];
-  const reached =
-    target.kind === 'shell'
-      ? killedByTrap(scene, readShell(look, target))
-      : [...tree.withDescendants(tree.childrenOf(target)), ...group];
-  return reached.filter(
-    ({ pid, uid, name }) => look.protectedPids.has(pid) && uid === target.uid && !isOurProgram(name),
-  );
+  const isProtected = ({ pid, uid, name }: ProcessReading): boolean =>
+    look.protectedPids.has(pid) && uid === target.uid && !isOurProgram(name);
+  const doomed = signalledBy(scene, target).filter(isProtected);
+  const below = target.kind === 'shell' ? [] : tree.withDescendants(tree.childrenOf(target));
+  const exposed = below.filter((one) => isProtected(one) && !doomed.includes(one));
+  return [...fated('doomed', doomed), ...fated('exposed', exposed)];
 }
 
 function atRiskWith(scene: Scene, script: Script): ProcessReading[] {
@@ -54,16 +60,20 @@ export function findUnsignalled(
   known: Effect[],
 ): Effect[] {
   const { look, tree, going } = scene;
-  const effects: Effect[] = [];
+  const effects = targets.flatMap((target) => protectedFrom(scene, target));
+  const below = tree.withDescendants(targets);
+  const stages = new Set(withFate(known, 'writer', 'reader').map(({ pid }) => pid));
+  // A stage has its fate already, and a target's own compiler or test is no other work.
+  const isNews = (one: ProcessReading): boolean =>
+    look.protectedPids.has(one.pid) ||
+    !(stages.has(one.pid) || (below.includes(one) && !one.detached && isPlainTool(look, one)));
   // What a script takes with it depends on the choice, and comes below.
   const scripts = new Set(withFate(known, 'script').map(({ pid }) => pid));
-  const stages = new Set(withFate(known, 'writer', 'reader').map(({ pid }) => pid));
   for (const one of [...going].filter(({ pid }) => !scripts.has(pid))) {
-    const dying = [...hungUpWith(scene, one), ...(targets.includes(one) ? keptButSignalledBy(scene, one) : [])];
-    const others = dying.filter(({ pid }) => !stages.has(pid) || look.protectedPids.has(pid));
-    effects.push(...others.map((other): Effect => ({ ...other, fate: 'doomed', isFar: far.has(one) })));
+    const hungUp = hungUpWith(scene, one).filter(isNews);
+    effects.push(...hungUp.map((other): Effect => ({ ...other, fate: 'doomed', isFar: far.has(one) })));
   }
-  const named = [...tree.withDescendants(targets), ...withFate([...known, ...effects], 'writer', 'reader', 'doomed')];
+  const named = [...below, ...withFate([...known, ...effects], 'writer', 'reader', 'doomed')];
   const namedPids = new Set(named.map(({ pid }) => pid));
   for (const script of withFate(known, 'script')) {
     const atRisk = atRiskWith(scene, script as Script).filter(({ pid }) => !namedPids.has(pid));

@@ -6,13 +6,13 @@ import type { ProcessTree } from '../process/tree.ts';
 import { awaitedBy, findProgram } from '../programs/catalogue.ts';
 import { isOurEntry, shellSourceOf } from '../programs/classify.ts';
 import { programOf } from '../programs/program.ts';
-import { onlyWatches } from '../programs/shell/next-steps.ts';
+import { hasLoopThatReacts, onlyWatches } from '../programs/shell/next-steps.ts';
 import type { Look } from './look.ts';
 import { readShell } from './script.ts';
 
-/** How any language asks whether a process is there. */
+/** How any language asks whether a process is there. A variable may be called `ps` or `is_running` too. */
 const FINDS_PROCESSES =
-  /\b(pgrep|pidof|ps(?=[ '"])|kill -(s )?0|kill[ (]0|kill\([^\n,]+, ?0|pid_exists|process_iter|wait_procs|pidfd_open|is_running)\b|\/proc\/[$\d{%'"]/;
+  /\b(pgrep|pidof|ps(?=['"]| +[-a-z|])(?! in )|kill -(s )?0|kill[ (]0|kill\([^\n,]+, ?0|pid_exists|process_iter|wait_procs|pidfd_open|is_running(?=\())\b|\/proc\/[$\d{%'"]/;
 const WAITS = /\b(while|until|sleep|wait_procs|select|setInterval|setTimeout)\b/;
 
 const wordsOf = (text: string): string[] => text.split(/[\s='"(),;|[\]]+/).map(fileName);
@@ -51,7 +51,7 @@ export function findWatchers(look: Look, tree: ProcessTree<ProcessReading>, goin
     const { text } = readShell(look, shell);
     // A typed line cannot be read.
     if (!text) return sleeps && isOfSameHand(shell) && !!shellSourceOf(look.argvOf(shell.pid));
-    return /\bdone\b/.test(text) && polls(shell, text) && !onlyWatches(text);
+    return hasLoopThatReacts(text) && polls(shell, text) && !onlyWatches(text);
   }
 
   /** An unknown program may do anything next. One that started earlier can have the PID only by chance. */

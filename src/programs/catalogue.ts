@@ -236,6 +236,8 @@ const FILE_READERS = setOf('grep egrep fgrep rg ls stat wc cat head file du');
 export const HARMLESS_PROGRAMS = setOf(`${FILTERS} echo printf date ls`);
 /** These cannot write a file by themselves, as `sed`, `awk`, `sort` and `uniq` can. Only they may share a search's pipeline. */
 export const PLAIN_FILTERS = setOf(FILTERS);
+/** These die of TERM, which a Mac does not show. */
+export const TEXT_TOOLS = setOf('sed awk sort uniq jq');
 
 const SEARCHES = [
   row('rg ugrep=ugrep,ug grep=grep,egrep,fgrep,ggrep ag ack mdfind', { kind: 'search' }),

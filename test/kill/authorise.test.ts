@@ -10,10 +10,12 @@ const effect = (fate, name, pid) => ({ fate, name, pid, owner: 50 });
 const WAITER = effect('unstopped', 'tail', 3);
 const MAKE = effect('failing', 'make', 2);
 const SIBLING = effect('redone', 'gcc', 4);
+const BROWSER = effect('exposed', 'chrome', 6);
+const KEPT = effect('exposed', 'train', 7);
 
 /** The person has passed `--confirmed`. Gives the refusal, if any. */
 function ask(caller, effects, reach) {
-  const look = { processes: [TARGET], protectedPids: new Set() };
+  const look = { processes: [TARGET], protectedPids: new Set([BROWSER.pid, KEPT.pid]), keptPids: new Set([KEPT.pid]) };
   const request = { caller, reach, askPerson: async (_, isMoreThanShown) => !isMoreThanShown };
   return authorise({ culprit: CULPRIT, members: [TARGET] }, effects, look, request).catch(({ message }) => message);
 }
@@ -50,4 +52,17 @@ test.for(['writer', 'doomed'])("--only gives an autonomous run no way to end ano
 test.for([OWNER, PERSON])('a program that catches TERM is not promised to stop: %j', async (caller) => {
   const reader = { ...effect('reader', 'load', 5), catchesTerm: true };
   expect(await ask(caller, [reader])).toContain('load 5 may catch TERM, and then tidy up or still go on');
+});
+
+test.for([OWNER, PERSON])('what only a handler could end is named, and the kill can be chosen: %j', async (caller) => {
+  for (const reach of [undefined, 'whole-line'])
+    expect(await ask(caller, [BROWSER], reach)).toContain('--only signals this step alone, but chrome 6 may still die');
+  expect(await ask(caller, [BROWSER], 'only')).toBeUndefined();
+  expect(await ask(caller, [{ ...BROWSER, fate: 'doomed' }], 'only')).toContain('is never to be ended');
+});
+
+test('only the person may put kept work at risk', async () => {
+  expect(await ask({ ...OWNER, conduct: 'autonomous' }, [KEPT], 'only')).toContain('train 7 is kept');
+  expect(await ask(OWNER, [KEPT])).toContain('Only the person can decide');
+  expect(await ask(PERSON, [KEPT], 'only')).toBeUndefined();
 });

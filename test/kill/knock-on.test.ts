@@ -123,10 +123,15 @@ test.for([
   ['work beside it that it feeds as a file', [[2, 1, sh('ffmpeg -i a /dev/fd/63')], [3, 2, program('upload')], [9, 2, program('ffmpeg -i a /dev/fd/63')]], [[undefined, 3]], { reader: [3] }],
   ['a terminal that it leads', [[9, 1, FFMPEG, { ...TTY, pgid: 9 }], [10, 9, program('train'), TTY], [11, 9, program('sync'), { ...TTY, ignoresHangup: true }]], [], { doomed: [10] }],
   ['a terminal that closes after it', [[2, 1, sh('train & ffmpeg -i a; echo done'), TTY], [3, 2, program('train'), TTY], [9, 2, FFMPEG, TTY]], [], { doomed: [3] }],
-  ['kept work in the group of a timeout', [[9, 1, program('timeout 9 fit'), { pgid: 9, handlesTerm: true }], [10, 9, program('fit'), { pgid: 9 }], [11, 10, program('train'), { pgid: 9, isProtected: true }], [12, 10, program('sync'), { pgid: 12, isProtected: true }]], [], { doomed: [11, 12] }],
+  ['kept work in the group of a timeout', [[9, 1, program('timeout 9 fit'), { pgid: 9, handlesTerm: true }], [10, 9, program('fit'), { pgid: 9 }], [11, 10, program('train'), { pgid: 9, isProtected: true }], [12, 10, program('sync'), { pgid: 12, isProtected: true }]], [], { doomed: [11], exposed: [12] }],
   ['a kept job of a runner', [[9, 1, MAKE, { handlesTerm: true }], [10, 9, program('train'), { isProtected: true }]], [], { doomed: [10] }],
   ['kept work on a terminal that it opened', [[9, 1, program('lab')], [10, 9, program('train'), { ...TTY, pgid: 10, isProtected: true }]], [], { doomed: [10] }],
-  ['kept work that its handler may end', [[9, 1, program('pool'), { handlesTerm: true }], [10, 9, sh('train')], [11, 10, program('train'), { isProtected: true }]], [], { doomed: [11] }],
+  ['kept work that its handler may end', [[9, 1, program('pool'), { handlesTerm: true }], [10, 9, sh('train')], [11, 10, program('train'), { isProtected: true }]], [], { exposed: [11] }],
+  ['a browser that a server opened', [[9, 1, program('node dev.js'), { handlesTerm: true }], [10, 9, program('chrome', 'browser'), { pgid: 10, isProtected: true }]], [], { exposed: [10] }],
+  ['its own compiler on a terminal that it leads', [[9, 1, program('builder'), { ...TTY, pgid: 9 }], [10, 9, GCC, TTY]], [], {}],
+  ['loops that only log', [[3, 1, sh('cd a && while true; do ps aux >>log; sleep 1; done')], [4, 1, sh('while sleep 1; do find /proc/$p/fd | wc -l >>log; done')], [9, 1, FFMPEG]], [], {}],
+  ['an endless loop that acts on its end', [[3, 1, sh('while :; do ps -p $p || rm a; sleep 1; done')], [4, 1, script('check() { pgrep $p || rm a; }; while :; do check; sleep 1; done')], [9, 1, FFMPEG]], [], { unstopped: [3, 4] }],
+  ['a program with variables of such names', [[3, 1, program('python3 api.py'), { text: 'ps = []\nwhile self.is_running:\n  for ps in x: pass' }], [9, 1, FFMPEG]], [], {}],
   ['kept work that outlives it', [[9, 1, program('pool')], [10, 9, program('train'), { isProtected: true }]], [], {}],
   ['a kept job that its trap kills', [[9, 1, script('trap "kill $job" EXIT; train & wait')], [10, 9, program('train'), { isProtected: true }]], [], { doomed: [10] }],
   ['its own prompt as the last stage', [[2, 1, PROMPT, TTY], [9, 2, FFMPEG, { pgid: 9, isForeground: true }]], [[9, 2]], { prompt: [2] }],
@@ -189,6 +194,7 @@ test.for([
   [script('trap "rm lock" TERM; cat >new; mv new a'), { signal: 'SIGVTALRM', skipsTrap: true }],
   [{ ...program('load'), handlesTerm: true }, { catchesTerm: true }],
   [program('load'), { catchesTerm: false }],
+  [{ ...program('sort'), handlesTerm: true }, { catchesTerm: false }],
 ])('the reader %j takes its signal as %j', ([reader, manner]) => {
   const look = lookAt(
     [

@@ -70,6 +70,7 @@ describe.each(STAND_INS)('on %s', (os, standIn) => {
         protectedPids: new Set(
           observation.processes.flatMap(({ standing, reading }) => (standing === 'protected' ? reading.pid : [])),
         ),
+        keptPids: new Set(),
         readScript: () => undefined,
         pipes: [],
         namedPipesOf: () => [],

@@ -135,6 +135,15 @@ export function goesOnAfterLoop(text: string): boolean {
   return commandsOf(text)?.some(isNextStep) ?? true;
 }
 
+const BRANCHES = /\b(if|case|until|while(?!\s+(:|true|sleep [\d.]+)\s*[;\n]))\b|\bfor\s*\(\(|&&|\|\|/;
+const HIDES_BRANCHES = /\(\s*\)|\bfunction\b|\bset -\w*[eo]/;
+
+/** Whether it has a loop whose course may depend on what it finds. One that only logs, round after round, has none. */
+export function hasLoopThatReacts(text: string): boolean {
+  const [loops] = /\b(while|until|for)\b.*\bdone\b/s.exec(text) ?? [];
+  return !!loops && (BRANCHES.test(loops) || HIDES_BRANCHES.test(text));
+}
+
 const LOOKS = /^(pgrep|pidof|ps|grep|kill -(s )?0)( |$)/;
 
 /** Whether all that it does is look at processes, sleep and print. */
