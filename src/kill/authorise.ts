@@ -92,7 +92,11 @@ function beyondItsOwn(line: Effect[], dying: Effect[], look: Look, { members }: 
   if (kept.length > 0) return `${namesOf(kept)} is kept, and may die with it`;
   // A job's marks can make it an agent's, though the queue or script that runs it is the person's.
   const [target] = findAgain(look, members);
-  const all = new Set([...reachedBy(line), ...withFate(line, 'prompt', 'failing'), ...dying]);
+  const all = new Set([
+    ...reachedBy(line),
+    ...withFate(line, 'prompt', 'failing'),
+    ...withFate(dying, 'writer', 'doomed'),
+  ]);
   const strangers = [...all].filter(({ owner }) => owner === undefined || owner !== target?.owner);
   if (strangers.length === 0) return undefined;
   const wayOut = strangers.some((one) => dying.includes(one))

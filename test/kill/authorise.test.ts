@@ -10,7 +10,7 @@ const effect = (fate, name, pid) => ({ fate, name, pid, owner: 50 });
 const WAITER = effect('unstopped', 'tail', 3);
 const MAKE = effect('failing', 'make', 2);
 const SIBLING = effect('redone', 'gcc', 4);
-const BROWSER = effect('exposed', 'chrome', 6);
+const BROWSER = { ...effect('exposed', 'chrome', 6), owner: undefined };
 const KEPT = effect('exposed', 'train', 7);
 
 /** The person has passed `--confirmed`. Gives the refusal, if any. */
@@ -59,6 +59,10 @@ test.for([OWNER, PERSON])('what only a handler could end is named, and the kill 
     expect(await ask(caller, [BROWSER], reach)).toContain('--only signals this step alone, but chrome 6 may still die');
   expect(await ask(caller, [BROWSER], 'only')).toBeUndefined();
   expect(await ask(caller, [{ ...BROWSER, fate: 'doomed' }], 'only')).toContain('is never to be ended');
+});
+
+test('an autonomous run may end its own server that opened a browser', async () => {
+  expect(await ask({ ...OWNER, conduct: 'autonomous' }, [BROWSER], 'only')).toBeUndefined();
 });
 
 test('only the person may put kept work at risk', async () => {
