@@ -71,6 +71,10 @@ export class Growth {
     return bytes - (mayReturn ? before.peakBytes : before.bytes);
   }
 
+  forgetFall(): void {
+    this.looks = [];
+  }
+
   /** With room, no look is taken. What a command gained in that time is not why memory is short now. */
   private forgetStale({ at }: Moment): void {
     if (elapsedMs(this.looks.at(-1)?.at ?? at, at) <= READING_LIFE_MS) return;

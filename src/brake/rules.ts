@@ -45,6 +45,8 @@ export type Order =
 const LEAD_MS = 500;
 /** From a job's growth to its end: two looks, and the stop. */
 const JOB_LEAD_MS = 150;
+/** How long a job lets a larger one give way first, whose watchdog may be late on a busy machine. */
+const RIVAL_MS = 500;
 /** Between two resumes, so that the first shows its effect. */
 const SETTLE_MS = SECOND_MS;
 /** With this long to go, a look will catch it in time. */
@@ -87,11 +89,14 @@ export class BrakeRules {
   /** They have had their turn, and are paused only at the end of the reserve. */
   private readonly inReserve = new Set<string>();
   private quietUntil = 0;
+  private urgentSince?: number;
 
   /** What to do after this look. */
   decide(moment: Moment, commands: Candidate[], patience: Patience): Order[] {
     this.forgetGone(commands);
     if (moment.leftBytes >= 2 * moment.floorBytes) this.inReserve.clear();
+    const isUrgent = isUrgentAt(moment);
+    this.urgentSince = isUrgent ? (this.urgentSince ?? moment.at) : undefined;
     const rates = this.growth.measure(moment, commands);
     const growing = commands.filter(({ key }) => rates.has(key) && !this.paused.has(key));
     const [jobs, others] = [growing.filter(({ job }) => job), growing.filter(({ job }) => !job)];
@@ -100,7 +105,6 @@ export class BrakeRules {
       ...jobs.flatMap((job) => this.judgeJob(moment, job, rates.get(job.key) as number, patience) ?? []),
     ];
     if (pauses.length > 0) this.quietUntil = moment.at + SETTLE_MS;
-    const isUrgent = isUrgentAt(moment);
     // A paused job frees nothing, so it gets its turn before the reserve is gone.
     const isOutOfTime = ({ key, job }: Candidate): boolean =>
       this.paused.has(key) && !!job && !job.hasLargerRival && moment.leftBytes < reserveLineOf(moment);
@@ -120,6 +124,13 @@ export class BrakeRules {
   /** For a command that runs again without an order. If it still grows, it is paused anew. */
   forget(key: string): void {
     this.paused.delete(key);
+  }
+
+  /** For a job that outlives a stop. What it still holds of the last memory counts against it if it grows on. */
+  afterStop(key: string): void {
+    this.paused.delete(key);
+    this.inReserve.delete(key);
+    this.growth.forgetFall();
   }
 
   /** For what is left of a paused command that has lost its first process. It stays paused. */
@@ -146,6 +157,8 @@ export class BrakeRules {
     const hasHadTurn = this.inReserve.has(key);
     if (job?.hasElder && !hasHadTurn && moment.leftBytes >= reserveLineOf(moment))
       return this.pause(moment, key, bytesPerMs);
+    const isSlow = (RIVAL_MS + JOB_LEAD_MS) * bytesPerMs < urgentLineOf(moment);
+    if (job?.hasLargerRival && isSlow && moment.at - (this.urgentSince ?? moment.at) < RIVAL_MS) return undefined;
     const lastLine = job?.hasLargerRival ? urgentLineOf(moment) : hasHadTurn ? lastJobLineOf(moment) : jobLine;
     return moment.leftBytes - JOB_LEAD_MS * bytesPerMs < lastLine ? this.end(moment, key, bytesPerMs) : undefined;
   }

@@ -15,7 +15,9 @@ function actionsAt(looks, { policy, othersMs = 120_000, ...options } = {}) {
     const moment = momentOf(conditions, jobFloorOf(conditions, { ...CONFIG.run, ...policy }), index * 2000);
     const job = { key: 'job', bytes: held * MiB, startedAt: 0, isEndable: true, job: { hasElder, hasLargerRival } };
     const patience = { endAfterMs: 0, othersMs, leastEndedBytes: leastBlamedBytes(conditions, moment.floorBytes) };
-    return rules.decide(moment, [job], patience)[0]?.action ?? '-';
+    const action = rules.decide(moment, [job], patience)[0]?.action ?? '-';
+    if (action === 'end') rules.afterStop(job.key);
+    return action;
   });
 }
 
@@ -84,14 +86,25 @@ test.for([
   expect(actionsAt(looks).join(' ')).toBe(`- pause ${actions}`);
 });
 
-test('a job that grows lets a larger, paused one give way first', () => {
-  const looks = [
-    [700, 300],
-    [800, 200],
-    [900, 100],
-    [930, 70],
-  ].map((look) => [...look, false, true]);
-  expect(actionsAt(looks).join(' ')).toBe('- - - end');
+// biome-ignore format: one story a line
+test.for([
+  ['that one does, though late', [[800, 200], [900, 100], [910, 20], [920, 3000]], '- - - -'],
+  ['that one does not', [[800, 200], [900, 100], [930, 70], [940, 60]], '- - - end'],
+  ['it would itself take the rest meanwhile', [[970, 30]], 'end'],
+])('a job that grows lets a larger one give way first: %s', ([, later, actions]) => {
+  const looks = [[700, 300], ...later].map((look) => [...look, false, true]);
+  expect(actionsAt(looks).join(' ')).toBe(`- ${actions}`);
+});
+
+// biome-ignore format: one story a line
+test.for([
+  ['its other workers grow on', [[8150, 150], [8170, 130]], '- end'],
+  ['they grew faster than the stop freed', [[8250, 50]], 'end'],
+  ['they level off', [[8150, 150], [8150, 150]], '- -'],
+  ['others take what the stop freed', [[8150, 100], [8150, 50]], '- -'],
+  ['it has given back what it took, and tidies up', [[100, 100], [130, 70]], '- -'],
+])('after a stop, %s', ([, later, actions]) => {
+  expect(actionsAt([[8000, 300], [8200, 100], ...later]).join(' ')).toBe(`- end ${actions}`);
 });
 
 test('it waits for an older job only so long, and not at all below the reserve', () => {

@@ -222,7 +222,7 @@ export class Watchdog {
     const rest = sparing.spared.length > 0 ? `. Left running: ${describeSpared(sparing)}` : '';
     await this.options.say(`emergency stop: ${why}${rest}`);
     this.job.stop(sparing.spared, at);
-    // The job may outlive the step that grew.
-    [this.rules, this.pause] = [new BrakeRules(), undefined];
+    this.pause = undefined;
+    this.rules.afterStop(this.handle.lease.id);
   }
 }
