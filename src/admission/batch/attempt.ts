@@ -24,7 +24,7 @@ type AttemptOptions = Pick<WatchOptions, 'home' | 'policy' | 'isGuess' | 'say'> 
 /** Throws when the log cannot be opened. */
 export function startAttempt(job: BatchJob, handle: LeaseHandle, options: AttemptOptions): Attempt {
   const { argv, cwd, pwd, prompt, maxMemoryBytes } = job;
-  const log = openJobLog(options.logPath, reopensOutput(argv, cwd));
+  const log = openJobLog(options.logPath, process.platform === 'linux' && reopensOutput(argv, cwd));
   const env = { ...callerEnvironment(), MAC_PRESSURE_MODE: 'autonomous' };
   const start = withRawVariables({ argv, env }, processTable.readEnvironment(process.pid));
   const kills = watchForKills(options.home);

@@ -65,7 +65,7 @@ function copyInto(file: number, path: string): JobLog | undefined {
 /** `mayReopen`: the job may open its streams by name. Throws when the log cannot be opened. */
 export function openJobLog(path: string, mayReopen: boolean): JobLog {
   const file = openNewLog(path);
-  const piped = mayReopen && process.platform === 'linux' ? tryLook(() => copyInto(file, path)) : undefined;
+  const piped = mayReopen ? tryLook(() => copyInto(file, path)) : undefined;
   if (piped) closeSync(file);
   return piped ?? { descriptor: file, isWhole: async () => true };
 }

@@ -35,7 +35,7 @@ export class JobTree {
   protected readonly pauser: Pauser;
   /** The first process, as it was last seen. */
   private first?: ProcessFacts;
-  /** The instance ids of the steps that a stop at the floor has left running. They stay the job's. */
+  /** The instance ids of the job's steps at each stop at the floor. Those that outlive it stay the job's. */
   private readonly left = new Set<string>();
   private stopping?: Promise<void>;
   private interruptedBy?: NodeJS.Signals;
@@ -58,7 +58,7 @@ export class JobTree {
     return family.parentsFirst([...new Set([...tree, ...this.leftRunning(table)])]);
   }
 
-  /** What still runs of the steps that a stop at the floor has spared. */
+  /** What a stop at the floor has left running, but for what is meant to outlive the job. */
   leftRunning(table?: ProcessFacts[]): ProcessFacts[] {
     const living = this.left.size === 0 ? [] : (table ?? tryListProcesses()).filter(({ zombie }) => !zombie);
     return new ProcessTree(living).withDescendants(living.filter(({ instanceId }) => this.left.has(instanceId)));
@@ -118,12 +118,16 @@ export class JobTree {
   stop(branches = this.findSparing().spared, at?: Limit): void {
     if (this.stopping) return;
     const spared = instancesOf(branches);
-    for (const id of instancesOf(branches.filter(isStep))) this.left.add(id);
     const members = remembering((table) => this.look(table));
+    const tree = members();
+    // A driver such as xargs may give up when it loses one worker, and leave the others growing.
+    const steps = at === 'floor' ? withoutBranches(tree, instancesOf(branches.filter((one) => !isStep(one)))) : [];
+    for (const { instanceId } of steps) this.left.add(instanceId);
     const look = (): ProcessFacts[] => withoutBranches(members(), spared);
     const first = this.isShared ? this.group.leader?.instanceId : undefined;
     const stopped = stopTree(
       { look, first, pauser: this.pauser, mayHold: (isOutlasted) => this.mayHold(isOutlasted) },
+      withoutBranches(tree, spared),
       at && { gains: this.gains, at },
     );
     this.stopping = stopped.then(() => {

@@ -119,7 +119,7 @@ export type Limit = 'line' | 'floor';
 interface Growth {
   gains: RecentGains;
   at: Limit;
-  /** An earlier stop has left steps running. */
+  /** The job has had a stop at the floor before. */
   isAgain: boolean;
 }
 

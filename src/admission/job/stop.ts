@@ -112,8 +112,8 @@ function planFirstStep(tree: ProcessFacts[], { gains, at }: Cause, first?: strin
   return { goesOn, isOutlasted, order, doomed, signals, hogs, tidying: among(tidying, doomed), later };
 }
 
-export async function stopTree(job: Stopped, cause?: Cause): Promise<void> {
-  const tree = job.look();
+/** `tree` is what is to end, as it was seen just now. */
+export async function stopTree(job: Stopped, tree: ProcessFacts[], cause?: Cause): Promise<void> {
   const plan = cause && planFirstStep(tree, cause, job.first);
   if (!plan) return endAll(job, tree);
   const { goesOn, isOutlasted, order, doomed, signals, hogs, tidying, later } = plan;

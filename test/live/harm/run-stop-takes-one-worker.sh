@@ -18,6 +18,8 @@ echo 'for n in 1 2; do python3 hold.py 60 5 15 & done; for n in 1 2; do node lea
 mac-pressure run -- bash job.sh 2>said | cat >out
 [ "${PIPESTATUS[0]}" != 0 ] && [ "$(grep -o finished out | wc -l)" = 2 ] || fault "two workers fit, but: $(cat said out)"
 ran_out && fault 'the second leak was not stopped'
+seq 2 | mac-pressure run -- xargs -P2 -I{} python3 hold.py 600 9 60 2>said | cat >out
+ran_out && fault 'the worker that xargs left behind was not stopped'
 echo 'python3 hold.py 600 9 100; touch went-on' >job.sh
 mac-pressure run -- python3 -c 'import os; os.system("bash job.sh; exit"); os.system("python3 hold.py 300 1 >out")' 2>said ||
   fault "the driver was ended with its script: $(cat said)"
