@@ -14,7 +14,7 @@ import { OUTER_CULPRIT_PREFIX } from '../store/light/outer-verdict.ts';
 export interface Choice {
   culprit: Culprit;
   members: ListedProcess[];
-  /** Those that joined after the version that the person agreed to. */
+  /** Those that joined after the version that was named. */
   newcomers: ListedProcess[];
 }
 
@@ -48,7 +48,8 @@ export function chooseTargets(verdict: Verdict, targets: string[], isConfirmed =
     const excess = parseExcess(target);
     const { id, version } = parseVersion(target);
     const culprit = findCulprit(listed, excess?.id ?? id, pid);
-    const isBound = isConfirmed && !excess && pid === undefined;
+    // An agent is not asked about its own, and a group whose fix has since become `wait` holds healthy work.
+    const isBound = (isConfirmed || culprit.fix.action === 'wait') && !excess && pid === undefined;
     const named = culprit.processes.filter(excess?.reaches ?? ((member) => member.pid === (pid ?? member.pid)));
     if (named.length === 0) {
       const fix = printable(stepWithCommand(culprit.fix));

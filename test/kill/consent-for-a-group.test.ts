@@ -36,6 +36,13 @@ test('a confirmed kill reaches what was shown with that name, and what those hav
   expect(reach(now, [nameIn(first)], false)).toEqual([[10, 11, 20, 30], []]);
 });
 
+test('a name that came with a kill spares a build that has joined since, once the fix is to wait', () => {
+  const ids = new CulpritIds();
+  const first = named(ids, [FIRST], 0);
+  const eased = { ...named(ids, [FIRST, SECOND], 1), fix: { action: 'wait' } };
+  expect(reach(eased, [nameIn(first)], false)).toEqual([[10], [20]]);
+});
+
 test('a restart of the monitor does not let a newcomer pass for one that was shown', () => {
   const ids = new CulpritIds();
   const { id } = named(ids, [FIRST], 0);
