@@ -6,8 +6,10 @@ import { readInvocation } from '../clients/invocation.ts';
 import { newestFirst } from '../clients/transcripts.ts';
 import { tryLook } from '../core/errors.ts';
 import { isClientsServer } from '../core/kinds.ts';
+import { once } from '../core/once.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
+import { readProcess } from '../process/identity.ts';
 import { ProcessTree } from '../process/tree.ts';
 import { tryStat } from '../store/files.ts';
 import type { Scan } from './one-off-scan.ts';
@@ -52,8 +54,16 @@ export function inToldFolder(session: ScannedSession, wordsOf = readWords): Scan
   return tryStat(cwd)?.isDirectory() ? { ...session, cwd, project: projectName(cwd) } : { ...session, cwd: undefined };
 }
 
+/** After Ctrl-Z a client draws nothing, whatever its conversation does. */
+const hasTerminal = (pid: number): boolean => !!tryLook(() => readProcess(pid))?.isForeground;
+
 /** Adds what the hosts hold and run for a session that has no transcript of its own. */
-export function withHostedThread(session: OpenSession, sessions: OpenSession[], scan: Scan): OpenSession {
+export function withHostedThread(
+  session: OpenSession,
+  sessions: OpenSession[],
+  scan: Scan,
+  canDraw = hasTerminal,
+): OpenSession {
   const { client, cwd, process } = session;
   const { sessions: support, transcripts: format } = CLIENTS[client];
   const terminals = sessions.filter((one) => one.client === client && !one.transcript && !one.isHost);
@@ -78,10 +88,11 @@ export function withHostedThread(session: OpenSession, sessions: OpenSession[], 
   const quietSince = session.lastActiveAt ?? Number.POSITIVE_INFINITY;
   const isQuiet = Date.now() - quietSince > UNLOADED_AFTER_MS;
   const hasStayed = surplusAt(session) >= 0 && (!hasSpare || isQuiet);
+  const wouldDraw = once(() => canDraw(process.pid));
   // It answers for its folder's conversations. So it does for the rest, but for those that have gone on without it, or
   // that another terminal holds while it has stayed.
   const isAnothers = (path: string): boolean =>
-    (tryStat(path)?.mtimeMs ?? 0) > quietSince + DRAWN_WITHIN_MS
+    (tryStat(path)?.mtimeMs ?? 0) > quietSince + DRAWN_WITHIN_MS && wouldDraw()
       ? surplusAt(session) >= 0 || terminals.some((one) => isOf(one, path))
       : hasStayed && terminals.some((one) => holds(one, path));
   const transcripts = all.filter((path) => isOf(session, path) || !isAnothers(path));

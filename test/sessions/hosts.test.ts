@@ -59,7 +59,7 @@ test.for([
   for (const name of ['.lock', ...digits, ...'x'.repeat(blanks)])
     writeAtomically(join(variables.CODEX_HOME, 'thread-writer-locks', name), '');
   const hostedTranscripts = digits.map((digit) => threadIn(['/shop', '/blog', '/third'][digit - 1], digit));
-  for (const [n, path] of hostedTranscripts.entries()) utimesSync(path, 0, (NOW - quietMs) / 1000 + n);
+  for (const [n, path] of hostedTranscripts.entries()) utimesSync(path, 0, (NOW - quietMs) / 1000 + n + 1);
   const machine = scanWith([commandOf(22, '2')], {
     details: [{ pid: 20, client: 'codex', isHost: true, hostedTranscripts }],
   });
@@ -101,12 +101,12 @@ test.for([
   const machine = scanWith([commandOf(22, '2')], {
     details: [{ pid: 20, client: 'codex', isHost: true, hostedTranscripts }],
   });
-  const commandsAfter = (quietMs) => {
+  const commandsAfter = (quietMs, isSuspended = false) => {
     const fields = { client: 'codex', lastActiveAt: Date.now() - quietMs };
     const sessions = ['/shop', '/blog'].map((cwd, n) => sessionWith(10 + n, { ...fields, cwd }));
-    return withHostedThread(sessions[0], sessions, machine).served.commands.map(({ pid }) => pid);
+    return withHostedThread(sessions[0], sessions, machine, () => !isSuspended).served.commands.map(({ pid }) => pid);
   };
-  expect([commandsAfter(8000), commandsAfter(60_000)]).toEqual([[22], pids]);
+  expect([commandsAfter(8000), commandsAfter(60_000, true), commandsAfter(60_000)]).toEqual([[22], [22], pids]);
 });
 
 test('a terminal works in the folder that -C or --cd names', () => {
