@@ -65,9 +65,9 @@ export class JobTree {
   }
 
   /** A look that also notes which processes grow. */
-  watch(table: ProcessFacts[]): ProcessFacts[] {
+  watch(table: ProcessFacts[], shortBytes?: number): ProcessFacts[] {
     const tree = this.look(table);
-    this.gains.see(tree);
+    this.gains.see(tree, shortBytes);
     return tree;
   }
 

@@ -27,9 +27,12 @@ export class RecentGains {
   private earlier: ProcessFacts[] = [];
   private later: ProcessFacts[] = [];
   private now: ProcessFacts[] = [];
+  private shortBytes = 0;
 
-  see(tree: ProcessFacts[]): void {
+  /** `shortBytes`: how far memory is below the floor. */
+  see(tree: ProcessFacts[], shortBytes = 0): void {
     if (tree.length === 0) return;
+    this.shortBytes = shortBytes;
     this.now = tree;
     const movedBytes = bytesIn(tree) - bytesIn(this.later);
     // After a fall, growth counts from the bottom.
@@ -47,6 +50,13 @@ export class RecentGains {
     return tree
       .filter((row, index) => (gains[index] as number) >= leastGain && addedBytes(row, family) >= LEAST_GROWER_BYTES)
       .sort((a, b) => addedBytes(b, family) - addedBytes(a, family));
+  }
+
+  /** The largest grower, and as few more as bring memory back to the floor. The others may then fit. */
+  fewestIn(tree: ProcessFacts[]): ProcessFacts[] {
+    const [family, growers] = [new ProcessTree(tree), this.growersIn(tree)];
+    const freedBy = (count: number): number => sumOf(growers.slice(0, count), (row) => addedBytes(row, family));
+    return growers.filter((_, index) => index === 0 || freedBy(index) < this.shortBytes);
   }
 
   /** What share of the job's latest growth is that of the branches below these PIDs. */

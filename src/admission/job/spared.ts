@@ -79,7 +79,7 @@ export function findUninterrupted(tree: ProcessFacts[], group: JobGroup, kept: L
   return { untouchable, spared: new Set([...tops, ...readers].map(({ instanceId }) => instanceId)) };
 }
 
-/** What fails when the largest grower goes: that, what waits for it, and their pipelines. */
+/** What fails when a grower goes: that, what waits for it, and their pipelines. */
 function failingWith(grower: ProcessFacts, tree: ProcessFacts[]): ProcessFacts[] {
   const family = new ProcessTree(tree);
   const line = [grower, ...family.ancestorsOf(grower)];
@@ -183,17 +183,20 @@ export function findSparing(
   if (growth?.at !== 'floor' || holdsCause) return { spared, holdsCause };
 
   // At the floor nobody has chosen to end more than the kernel would.
-  const [grower] = growth.gains.growersIn(withoutBranches(living, instancesOf(spared)));
-  const failing = grower ? failingWith(grower, living) : [];
+  const growers = growth.gains.fewestIn(withoutBranches(living, instancesOf(spared)));
+  const failing = growers.flatMap((grower) => failingWith(grower, living));
   const steps = stepsBeside(failing, living, first);
   // Where many small processes grow, none stands out.
-  if (!grower && growth.gains.shareOf(steps.map(({ pid }) => pid)) >= INNOCENT_SHARE) return { spared, holdsCause };
+  if (growers.length === 0 && growth.gains.shareOf(steps.map(({ pid }) => pid)) >= INNOCENT_SHARE)
+    return { spared, holdsCause };
   for (const row of steps) spare(row, hasBackgroundMark(row.pid) ? STEP.background : STEP.other);
   // One that also reads from what fails would take a part for the whole, unless it only passes that on.
   for (const row of readersOf(staying(), living))
-    if (!failing.includes(row) || (row !== grower && findProgram(row.name)?.isPassive)) spare(row, 'reads its output');
+    if (!failing.includes(row) || (!growers.includes(row) && findProgram(row.name)?.isPassive))
+      spare(row, 'reads its output');
   // A script fails for its orphan, once. A program does not even hear of it.
-  const isOrphan = grower && !new ProcessTree(living).withDescendants([first]).includes(grower);
+  const belowFirst = new ProcessTree(living).withDescendants([first]);
+  const isOrphan = growers.length > 0 && !growers.some((row) => belowFirst.includes(row));
   if (isOrphan && tree === living && (growth.isAgain || !isShell(first)))
     spared.push({ process: readingOf(first), why: 'does not wait for it' });
   return { spared, holdsCause };

@@ -65,8 +65,7 @@ function signalAbove(
 /** The signals that end the growers and fail the job, and who is then waited for. Nothing if nobody would tidy up. */
 function planFirstStep(tree: ProcessFacts[], { gains, at }: Cause, first?: string) {
   const family = new ProcessTree(tree);
-  // At the floor one goes at a time, since the others may then fit.
-  const hogs = family.withDescendants(gains.growersIn(tree).slice(0, at === 'floor' ? 1 : undefined));
+  const hogs = family.withDescendants(at === 'floor' ? gains.fewestIn(tree) : gains.growersIn(tree));
   const ancestors = new Set(hogs.flatMap((hog) => family.ancestorsOf(hog)));
   const above = tree.filter((row) => ancestors.has(row) && !hogs.includes(row));
   if (above.length === 0) return undefined;

@@ -120,7 +120,7 @@ export class Watchdog {
     const isSwapping = !!room?.left && room.left.ramBytes < moment.floorBytes;
     const read = (tree: ProcessFacts[]): TreeUsage | undefined =>
       tree.length > 0 ? tryLook(() => measure(tree, isSwapping)) : undefined;
-    let usage = read(this.job.watch(table));
+    let usage = read(this.job.watch(table, moment.floorBytes - moment.leftBytes));
     const hasGrown = !!usage && usage.bytes > (this.lastUsage?.bytes ?? 0);
     // Each process's share of common pages is read in turn, so the sum is too high if one exits meanwhile.
     if (usage && (usage.bytes > this.maxBytes || (hasGrown && moment.leftBytes < moment.floorBytes))) {

@@ -37,3 +37,15 @@ test('each of many workers is a grower, the largest first, but no shell and noth
   for (let n = 0; n <= 40; n++) gains.see(treeAt(n));
   expect(gains.growersIn(treeAt(40)).map(({ pid }) => pid)).toEqual(workers.toReversed());
 });
+
+test.for([
+  [-10, [5]],
+  [50, [5]],
+  [100, [5, 4]],
+  [900, [5, 4, 3]],
+])('%i MiB under the floor, as few of the largest growers go as make that up', ([short, pids]) => {
+  const gains = new RecentGains();
+  const treeAt = (size) => [row(1, 0, 5), row(2, 1, 500), ...[3, 4, 5].map((pid) => row(pid, 1, size + pid))];
+  for (const size of [20, 40, 60]) gains.see(treeAt(size), short * MiB);
+  expect(gains.fewestIn(treeAt(60)).map(({ pid }) => pid)).toEqual(pids);
+});
