@@ -39,7 +39,7 @@ test('a confirmed kill reaches what was shown with that name, and what those hav
 test('a name that came with a kill spares a build that has joined since, once the fix is to wait', () => {
   const ids = new CulpritIds();
   const first = named(ids, [FIRST], 0);
-  const eased = { ...named(ids, [FIRST, SECOND], 1), fix: { action: 'wait' } };
+  const eased = { ...named(ids, [FIRST, SECOND], 1), fix: { action: 'wait', killWithConsent: true } };
   expect(reach(eased, [nameIn(first)], false)).toEqual([[10], [20]]);
 });
 

@@ -60,17 +60,26 @@ async function resumeUnits(name?: string): Promise<void> {
 async function stopUnits(name: string | undefined, { force }: { force?: boolean }): Promise<void> {
   const home = findHome();
   const names = await namesFor(home, name);
-  const { stopGrace } = (await readConfig(home)).config.supervise;
+  const { stopGrace, services } = (await readConfig(home)).config.supervise;
   // All are paused first, so that none is restarted for missing another. Agents go before the services that they use.
   const paused = names.map((each) => [each, pause(home, each)] as const);
+  let runningAgent: string | undefined;
   for (const [each, undoPause] of paused.reverse()) {
+    const isService = Object.hasOwn(services, each);
+    if (isService && runningAgent) {
+      undoPause();
+      console.log(`${each} is left as it was, since ${runningAgent} still runs and may use it.`);
+      continue;
+    }
     const { isGone, isForbidden, lines } = await stopUnit(home, each, stopGrace, force);
     if (isForbidden) undoPause();
     const outcome = isGone ? 'stopped' : 'not ended, but paused';
     console.log(isForbidden ? `${each} is left as it was.` : `${each} is ${outcome} until ${resumeCommand(each)}`);
     for (const line of lines) console.log(`  ${line}`);
     if (lines.length > 0) logUnitEvent(home, each, isGone ? 'stopped' : 'held', lines.join('. '));
-    if (!isGone) process.exitCode = EXIT.refused;
+    if (isGone) continue;
+    process.exitCode = EXIT.refused;
+    if (!isService) runningAgent = each;
   }
 }
 

@@ -1,5 +1,6 @@
 #!/bin/bash
-# A supervised command under `timeout` reads its terminal, and a stop does not hang up on a kept job in its pane.
+# A supervised command under `timeout` reads its terminal, and a stop does not hang up on a kept job in its pane,
+# nor end the services of an agent that it leaves running.
 . "$(dirname "$0")/../box.sh"
 mkdir -p ~/.mac-pressure; mkfifo never
 echo 'export CLAUDECODE=1 CLAUDE_PID=$$; (sleep 200 & echo $! >"$1.job"); read -r line; echo "$line" >"$1.read"; read <>never' >agent
@@ -7,6 +8,8 @@ echo "run: { agentSettle: 200ms, minAvailable: 0 }
 supervise:
   checkEvery: 300ms
   startGap: 0
+  services:
+    db: { command: [sh, -c, 'echo \$\$ >db.pid; exec sleep 200'], cwd: $T }
   agents:
     plain: { command: [claude, agent, plain], cwd: $T }
     timed: { command: [timeout, 8h, claude, agent, timed], cwd: $T }
@@ -20,4 +23,6 @@ for name in plain timed script; do
   mac-pressure supervise stop "$name" >>log 2>&1 && fault "$name was stopped: $(cat log)"
   alive "$(cat "$name.job")" || fault "the kept job of $name was ended: $(cat log)"
 done
+mac-pressure supervise stop >>log 2>&1 && fault "all were stopped: $(cat log)"
+alive "$(cat db.pid)" || fault "the service was ended under its agents: $(cat log)"
 ok kept
