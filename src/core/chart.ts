@@ -1,4 +1,4 @@
-import type { Os } from './snapshot.ts';
+import type { Os } from './kinds.ts';
 
 /** How the id of each of our charts begins. */
 export const CHART_PREFIX = 'mac_pressure.';

@@ -2,8 +2,6 @@
 import * as z from 'zod/mini';
 import { PROCESS_KINDS, SYSTEMS } from './kinds.ts';
 
-export type { Os, ProcessKind } from './kinds.ts';
-
 const amount = z.number().check(z.minimum(0));
 const positive = z.number().check(z.positive());
 

@@ -65,12 +65,10 @@ const reachedBy = (line: Effect[]): Effect[] => [...restOfLine(line), ...withFat
 
 /** What ending the whole line would take. */
 function describeWhole(line: Effect[], failing: Effect[] = []): string {
-  const scripts = restOfLine(line);
-  const catching = scripts.filter(({ catchesTerm }) => catchesTerm);
-  const stubborn = scripts.filter(({ skipsTrap }) => skipsTrap);
-  const trapping = scripts
-    .filter(({ traps, skipsTrap }) => traps?.mayWork && !skipsTrap)
-    .filter((one) => !catching.includes(one));
+  const rest = restOfLine(line);
+  const catching = rest.filter(({ catchesTerm }) => catchesTerm);
+  const stubborn = rest.filter(({ skipsTrap }) => skipsTrap);
+  const trapping = rest.filter(({ traps, skipsTrap, catchesTerm }) => traps?.mayWork && !skipsTrap && !catchesTerm);
   const [prompts, endangered] = [withFate(line, 'prompt'), withFate(line, 'endangered')];
   return [
     [namesOf([...failing, ...reachedBy(line)]), prompts.length > 0 && `the line typed at ${namesOf(prompts)}`]

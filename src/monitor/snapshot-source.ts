@@ -1,4 +1,5 @@
-import type { Os, ProcessReading, Snapshot } from '../core/snapshot.ts';
+import type { Os } from '../core/kinds.ts';
+import type { ProcessReading, Snapshot } from '../core/snapshot.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { Probe } from '../probe/probe.ts';
 import type { Home } from '../store/home.ts';

@@ -1,7 +1,7 @@
 // What the monitor asks of a Netdata. instance/engine.ts runs one of our own, and existing/engine.ts reads the user's.
 import type { Alert } from '../core/alert.ts';
 import type { Sample } from '../core/chart.ts';
-import type { Os } from '../core/snapshot.ts';
+import type { Os } from '../core/kinds.ts';
 import type { Rule } from '../rules/parser/rule.ts';
 import type { Fleet } from '../store/config/fleet.ts';
 import type { Home } from '../store/home.ts';

@@ -1,7 +1,7 @@
 import { type Alert, raisedSignature } from '../core/alert.ts';
 import { elapsedMs } from '../core/cadence.ts';
 import { messageOf } from '../core/errors.ts';
-import type { Os } from '../core/snapshot.ts';
+import type { Os } from '../core/kinds.ts';
 import { SECOND_MS } from '../core/units.ts';
 import { stampOf } from '../rules/parser/format.ts';
 import { type BoundRule, bindRules, type Rule } from '../rules/parser/rule.ts';

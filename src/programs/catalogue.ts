@@ -1,7 +1,7 @@
 // The programs that are known by name: what their process is, whether their command is heavy, and whether they only
 // wrap another. Each stands in one row. To add one, put its name in a row that fits it, or write a new row.
-import { isRepeatableKind } from '../core/kinds.ts';
-import type { ProcessKind } from '../core/snapshot.ts';
+
+import { isRepeatableKind, type ProcessKind } from '../core/kinds.ts';
 import * as heavy from './heavy-rules.ts';
 import { always, anyTask, type HeavyRule, never, targets, unless, verbs } from './heavy-rules.ts';
 import * as by from './kind-rules.ts';

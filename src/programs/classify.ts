@@ -1,7 +1,6 @@
 // What a process is, by its command line.
 
-import { onlyAnswers } from '../core/kinds.ts';
-import type { ProcessKind } from '../core/snapshot.ts';
+import { onlyAnswers, type ProcessKind } from '../core/kinds.ts';
 import { fileName, type Launch } from '../process/launch.ts';
 import {
   findProgram,

@@ -1,5 +1,5 @@
 // For the catalogue's `bySubcommand` and `byOptions`: how a tool's arguments change what its process is.
-import type { ProcessKind } from '../core/snapshot.ts';
+import type { ProcessKind } from '../core/kinds.ts';
 import { leadingWords } from './options.ts';
 import { kindOfVerb } from './verbs.ts';
 

@@ -1,5 +1,5 @@
 // Programs that are known by their path, where their name says little. catalogue.ts has those known by name.
-import type { ProcessKind } from '../core/snapshot.ts';
+import type { ProcessKind } from '../core/kinds.ts';
 import type { KindAndTool } from './catalogue.ts';
 
 /** Matched against the file that is run, a Java main class or a Python module. */

@@ -1,6 +1,6 @@
 // What a subcommand, or a word in the name of a project's script, says: the process's kind and the command's weight.
 // The two differ on purpose: a wrong weight only delays a command, but a test may be ended unasked.
-import type { ProcessKind } from '../core/snapshot.ts';
+import type { ProcessKind } from '../core/kinds.ts';
 
 interface Verb {
   kind?: ProcessKind;

@@ -1,5 +1,5 @@
 // How much CPU makes a process active, or busy.
-import type { ProcessKind } from '../core/snapshot.ts';
+import type { ProcessKind } from '../core/kinds.ts';
 
 /** A process that uses less only waits, and takes no part in a load. */
 export const ACTIVE_CORES = 0.05;

@@ -1,7 +1,7 @@
 // Every chart that a rule in health.d can read. A new signal is one more entry in a file of charts/.
 import type { Alert } from '../core/alert.ts';
 import { CHART_PREFIX, type ChartSpec, type ChartValues, type Sample } from '../core/chart.ts';
-import type { Os } from '../core/snapshot.ts';
+import type { Os } from '../core/kinds.ts';
 import { CPU_CHARTS } from './charts/cpu.ts';
 import { DISK_CHARTS } from './charts/disk.ts';
 import { DOCKER_CHARTS } from './charts/docker.ts';

@@ -2,9 +2,9 @@
 // knowing that nobody wants it, so this is a closed list: test runs, searches, MCP and language servers, shells that only spin, and
 // the helpers of these. Each needs positive evidence, and in doubt a process is wanted.
 
-import { isClientsServer, onlyAnswers } from '../core/kinds.ts';
+import { isClientsServer, type Os, onlyAnswers, type ProcessKind } from '../core/kinds.ts';
 import { groupBy } from '../core/lists.ts';
-import type { Os, ProcessKind, ProcessReading } from '../core/snapshot.ts';
+import type { ProcessReading } from '../core/snapshot.ts';
 import { MINUTE_MS, MiB } from '../core/units.ts';
 import { findProgram, isStarter, isTestTask, PLAIN_FILTERS } from '../programs/catalogue.ts';
 import { isAutomatedBrowser } from './groups.ts';

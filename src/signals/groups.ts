@@ -1,6 +1,7 @@
 // Sorts the processes into groups, each of which can be named as one culprit and has one fix.
+
+import type { ProcessKind } from '../core/kinds.ts';
 import { groupBy, largest } from '../core/lists.ts';
-import type { ProcessKind } from '../core/snapshot.ts';
 import { walkUp } from '../process/tree.ts';
 import { isLongWork, isOurProgram, isPackageRunner, isUnfollowedAgent } from '../programs/catalogue.ts';
 import { isDrivenBrowser } from '../programs/classify.ts';

@@ -1,10 +1,9 @@
 // What burns CPU for nobody: idle sessions, automated browsers that nothing drives, and disposable leftovers.
 // A script, a server or a build is never among them, since somebody may be waiting for it however idle its session is.
 
-import { isClientsServer } from '../core/kinds.ts';
+import { isClientsServer, type ProcessKind } from '../core/kinds.ts';
 import { groupBy, sumOf } from '../core/lists.ts';
 import { IDLE_AFTER_MS, isIdleFor } from '../core/session.ts';
-import type { ProcessKind } from '../core/snapshot.ts';
 import { ACTIVE_CORES } from './busy.ts';
 import { isAutomatedBrowser, isBuildOrTest, isStartedAgent } from './groups.ts';
 import { type WatchedProcess, type WatchedSession, withAncestors } from './observation.ts';

@@ -3,8 +3,9 @@
 // No one may end a session itself. Closing one, as leaving it would, is for sessions/close to allow.
 
 import { isKill } from '../core/fix.ts';
+import type { ProcessKind } from '../core/kinds.ts';
 import { type Caller, isSameSession } from '../core/session.ts';
-import type { Machine, ProcessKind } from '../core/snapshot.ts';
+import type { Machine } from '../core/snapshot.ts';
 import { type Culprit, hasLivingOwner, type ListedProcess } from '../core/verdict.ts';
 import { isCheapToRedo } from '../programs/catalogue.ts';
 import { findDisposable } from './disposable.ts';

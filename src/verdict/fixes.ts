@@ -1,9 +1,9 @@
 // Chooses the fix for a group of processes.
 
 import { askPerson, type Fix, isKill, makeFix } from '../core/fix.ts';
+import type { ProcessKind } from '../core/kinds.ts';
 import { largest } from '../core/lists.ts';
 import { type Activity, IDLE_AFTER_MS, isIdleFor } from '../core/session.ts';
-import type { ProcessKind } from '../core/snapshot.ts';
 import { DATA_SERVERS, findProgram, onlyBuilds } from '../programs/catalogue.ts';
 import { isPassive } from '../signals/disposable.ts';
 import { CROWD, type Group, hasKind, isBuildOrTest, isStartedAgent, leadersOf } from '../signals/groups.ts';

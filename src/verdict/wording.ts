@@ -1,9 +1,9 @@
 // The words that say what a culprit is, whose it is, and what it holds.
 import { clientTitle } from '../clients/index.ts';
 import { inProject, nameSession } from '../clients/session-names.ts';
+import type { ProcessKind } from '../core/kinds.ts';
 import { firstFew, groupBy, largest, sumOf } from '../core/lists.ts';
 import { quoteName } from '../core/safe-text.ts';
-import type { ProcessKind } from '../core/snapshot.ts';
 import { formatBytes, formatDuration, plural } from '../core/units.ts';
 import { type Group, isAutomatedBrowser, labelOf, leadersOf } from '../signals/groups.ts';
 import { type WatchedProcess, type WatchedSession, withAncestors } from '../signals/observation.ts';

@@ -1,7 +1,8 @@
 // What a stop leaves running: what closing a session would spare. Of that, only a detached branch can go, if it is what grows.
 
 import { tryLook } from '../../core/errors.ts';
-import type { ProcessKind, ProcessReading } from '../../core/snapshot.ts';
+import type { ProcessKind } from '../../core/kinds.ts';
+import type { ProcessReading } from '../../core/snapshot.ts';
 import type { ListedProcess } from '../../core/verdict.ts';
 import { instanceIdOf, isKept, type ProcessFacts } from '../../process/facts.ts';
 import { hasBackgroundMark, isInBackgroundUnderNohup, isUnderNohup } from '../../process/nohup.ts';

@@ -3,7 +3,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { tryLook } from '../../core/errors.ts';
-import type { Os } from '../../core/snapshot.ts';
+import type { Os } from '../../core/kinds.ts';
 import { osLabel } from '../../rules/parser/format.ts';
 import { MAX_LOOKBACK_SECONDS } from '../../rules/parser/parse-values.ts';
 import type { Rule } from '../../rules/parser/rule.ts';

@@ -1,7 +1,7 @@
 // Netdata's plugin protocol. One line that Netdata cannot read disables the plugin, so outside text is cut first.
 import type { ChartSpec, Sample } from '../../core/chart.ts';
+import type { Os } from '../../core/kinds.ts';
 import { safeName } from '../../core/safe-text.ts';
-import type { Os } from '../../core/snapshot.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { VALUE_SCALE } from '../../rules/engine/window.ts';
 import type { NamedBar } from '../../rules/parser/named-bar.ts';

@@ -3,7 +3,7 @@ import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Sample } from '../../core/chart.ts';
 import { tryLook } from '../../core/errors.ts';
-import type { Os } from '../../core/snapshot.ts';
+import type { Os } from '../../core/kinds.ts';
 import { ChartWriter } from './protocol.ts';
 
 export const SYSTEM_PATH = '/usr/bin:/bin:/usr/sbin:/sbin';

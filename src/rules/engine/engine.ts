@@ -1,7 +1,7 @@
 import type { EngineReport } from '../../core/alert.ts';
 import { READING_LIFE_MS } from '../../core/cadence.ts';
 import type { Sample } from '../../core/chart.ts';
-import type { Os } from '../../core/snapshot.ts';
+import type { Os } from '../../core/kinds.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { statusConstant, variablesOf } from '../parser/expression.ts';
 import { alertKey, type BoundRule, bindRules, dimensionNamed, type Rule } from '../parser/rule.ts';

@@ -5,7 +5,7 @@ import { isRaised, raisedSignature } from '../../core/alert.ts';
 import { Cadence } from '../../core/cadence.ts';
 import type { Sample } from '../../core/chart.ts';
 import { attempt } from '../../core/errors.ts';
-import type { Os } from '../../core/snapshot.ts';
+import type { Os } from '../../core/kinds.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import { stateFile } from '../../store/state-file.ts';
 import type { Rule } from '../parser/rule.ts';

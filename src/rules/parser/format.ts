@@ -1,6 +1,6 @@
 // Writes rules out again, for Netdata.
 import { shortHash } from '../../core/hash.ts';
-import type { Os } from '../../core/snapshot.ts';
+import type { Os } from '../../core/kinds.ts';
 import { CHARTS } from '../../signals/charts.ts';
 import { formatExpression } from './expression.ts';
 import { EXPRESSION_KEYS, type Lookup, OS_NAMES, type Rule } from './rule.ts';

@@ -1,5 +1,5 @@
 // Reads the value of each key of a rule, other than an expression.
-import type { Os } from '../../core/snapshot.ts';
+import type { Os } from '../../core/kinds.ts';
 import { spellingAdvice } from '../../core/spelling.ts';
 import { parseDuration, SECOND_MS } from '../../core/units.ts';
 import { quoted, RuleProblem } from './problem.ts';

@@ -1,6 +1,6 @@
 import { type Alert, type AlertStatus, keyOfAlert } from '../../core/alert.ts';
 import type { ChartSpec } from '../../core/chart.ts';
-import type { Os } from '../../core/snapshot.ts';
+import type { Os } from '../../core/kinds.ts';
 import { chartsFor, existsOn } from '../../signals/charts.ts';
 import type { Expression } from './expression.ts';
 

@@ -1,6 +1,6 @@
 // What a process counts as, given what started it: an unknown program below a test is that test's worker.
 import { CLIENTS, type ClientId } from '../../clients/index.ts';
-import type { ProcessKind } from '../../core/snapshot.ts';
+import type { ProcessKind } from '../../core/kinds.ts';
 import {
   isPackageRunner,
   isProcessManager,

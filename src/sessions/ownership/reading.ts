@@ -1,6 +1,7 @@
 // Turns what is known of a process into its row in a snapshot.
 import { couldBeClient } from '../../clients/recognise.ts';
-import type { ProcessKind, ProcessReading } from '../../core/snapshot.ts';
+import type { ProcessKind } from '../../core/kinds.ts';
+import type { ProcessReading } from '../../core/snapshot.ts';
 import { isTestTask } from '../../programs/catalogue.ts';
 import { isServerIfListening } from '../../programs/classify.ts';
 import { listeningPorts } from './activity.ts';

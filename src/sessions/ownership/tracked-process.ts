@@ -1,6 +1,7 @@
 import type { ClientId } from '../../clients/index.ts';
 import type { RecognisedProgram } from '../../clients/recognise.ts';
-import type { ProcessKind, ProcessReading } from '../../core/snapshot.ts';
+import type { ProcessKind } from '../../core/kinds.ts';
+import type { ProcessReading } from '../../core/snapshot.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import type { Variables } from '../../process/launch.ts';
 import type { ProcessIo } from '../../process/types.ts';

@@ -1,8 +1,9 @@
 // A made-up machine. It only produces snapshots: what they mean is left to the real signals, rules and verdict.
 
 import { CLIENT_IDS, type ClientId } from '../../../clients/index.ts';
+import type { ProcessKind } from '../../../core/kinds.ts';
 import { sumOf } from '../../../core/lists.ts';
-import type { ProcessKind, ProcessReading, SessionReading, Snapshot } from '../../../core/snapshot.ts';
+import type { ProcessReading, SessionReading, Snapshot } from '../../../core/snapshot.ts';
 import { GiB, HOUR_MS, MiB, SECOND_MS } from '../../../core/units.ts';
 import { TICK_MS } from '../../../monitor/snapshot-source.ts';
 import { memoryOf } from '../../../process/tree.ts';
