@@ -3,6 +3,7 @@ import { confinedPool } from './test/support/confined-pool.mjs';
 import { sharedFiles } from './test/support/shared-files.mjs';
 
 const CASES = 'test/live/cases.test.ts';
+const VARIATIONS = 'test/live/variations.test.ts';
 const CONFORMANCE = 'test/live/conformance.test.ts';
 
 // The time-out is generous, because tests wait for conditions and must pass on a busy machine.
@@ -31,7 +32,8 @@ const groups = [
       setupFiles: ['test/support/no-processes.ts', common.setupFiles],
     },
   ],
-  [{ name: 'live', include: ['test/live/*.test.ts'], exclude: [CASES, CONFORMANCE] }],
+  [{ name: 'live', include: ['test/live/*.test.ts'], exclude: [CASES, CONFORMANCE, VARIATIONS] }],
+  [{ name: 'live-variations', include: [VARIATIONS] }],
   // Netdata goes by the clock, so a stall caused by other tests would give the two engines different series.
   [{ name: 'live-conformance', include: [CONFORMANCE] }],
   // A case ends itself after 240 s.

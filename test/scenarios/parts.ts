@@ -8,7 +8,6 @@ import { faultsIn, framesOf } from './score.ts';
 import { shapes } from './shapes.ts';
 import { tableCases } from './tables.ts';
 import { togetherCases } from './together.ts';
-import { variations } from './variations.ts';
 
 /** More seeds, for a wider look: MAC_PRESSURE_TEST_SEEDS=50. */
 const seeds = Array.from({ length: Number(process.env.MAC_PRESSURE_TEST_SEEDS ?? 1) }, (_, n) => n + 1);
@@ -16,7 +15,6 @@ const seeds = Array.from({ length: Number(process.env.MAC_PRESSURE_TEST_SEEDS ??
 const PARTS = 3;
 const LISTS = {
   cases,
-  variations,
   shapes,
   blame: blameCases,
   tables: tableCases,
@@ -24,12 +22,15 @@ const LISTS = {
   together: togetherCases,
 };
 
+export function testScenarios(scenarios) {
+  test.each(scenarios.map((scenario) => [scenario.name, scenario]))('%s', async (_name, scenario) => {
+    for (const seed of seeds) expect(faultsIn(await framesOf(scenario, seed), scenario), `seed ${seed}`).toEqual([]);
+  });
+}
+
 /** Declares the tests of one part, from 1 to `PARTS`. */
 export function testPart(part) {
   describe.each(Object.entries(LISTS))('%s', (_, scenarios) => {
-    const own = scenarios.filter((_scenario, n) => (n % PARTS) + 1 === part);
-    test.each(own.map((scenario) => [scenario.name, scenario]))('%s', async (_name, scenario) => {
-      for (const seed of seeds) expect(faultsIn(await framesOf(scenario, seed), scenario), `seed ${seed}`).toEqual([]);
-    });
+    testScenarios(scenarios.filter((_scenario, n) => (n % PARTS) + 1 === part));
   });
 }
