@@ -3,7 +3,7 @@
 RAM_MB=512; . "$(dirname "$0")/../box.sh"
 program fit; touch input; monitor
 { echo 'import signal, sys; signal.signal(15, lambda *_: sys.exit(0))'; cat hold.py; } >saves.py
-size=$(($(up_to 89) - 20))
+size=$(($(up_to 91) - 20))
 printf 'all:\n\t-fit hold.py %s 100\n\trm input\n' "$size" >Makefile
 echo "{ \"scripts\": { \"fit\": \"exec fit saves.py $size 100\", \"postfit\": \"rm input\" } }" >package.json
 # kill_fit WHAT [FLAG]: with a flag, --confirmed alone must be refused.

@@ -11,7 +11,7 @@ cat >node_modules/.bin/mocha <<'JS'
 require('child_process').execSync(`nohup ${process.argv.slice(2).join(' ')} >/dev/null 2>&1 &`);
 JS
 cp node_modules/.bin/mocha bin/yarn; chmod +x node_modules/.bin/* bin/yarn
-echo '{ "scripts": { "test": "mocha npx jest script", "unit": "jest npm" } }' >package.json
+echo '{ "scripts": { "test": "mocha npx jest script", "test:unit": "jest npm" } }' >package.json
 cat >lines <<'SH'
 mocha jest tool
 yarn jest starter
@@ -19,7 +19,7 @@ npx mocha jest npx
 npm test
 jest bin &
 npx jest exec &
-npm run unit &
+npm run test:unit &
 SH
 kept='tool starter npx script' plain='bin exec npm'
 started() { for name in $kept $plain; do [ -s "$name.pid" ] || return; done; }
