@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { attempt } from '../../src/core/errors.ts';
 import { lifeOf, readProcess } from '../../src/process/identity.ts';
 import { writeAtomically } from '../../src/store/files.ts';
 import { startProcess, tempFolder } from './sandbox.ts';
@@ -34,7 +35,8 @@ function marksOf(client, pid, sessionId, isMcp) {
 export function endWithTest(pid) {
   const instanceId = readProcess(pid)?.instanceId;
   onTestFinished(() => {
-    if (instanceId && lifeOf(instanceId) === 'alive') process.kill(pid, 'SIGKILL');
+    // It may exit between the check and the signal.
+    if (instanceId && lifeOf(instanceId) === 'alive') attempt(() => process.kill(pid, 'SIGKILL'));
   });
   return pid;
 }
