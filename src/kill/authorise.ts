@@ -110,12 +110,9 @@ const isDoubtful = ({ fate, traps, catchesTerm }: Effect): boolean =>
 
 function questionFor(
   { culprit, members }: Choice,
-  effects: Effect[],
-  reach: Reach | undefined,
+  { line, dying, beyond }: Record<'line' | 'dying' | 'beyond', Effect[]>,
   reason: string,
 ): string {
-  const [line, dying] = [within(effects, reach), dyingAnyway(effects)];
-  const beyond = waitersIn(effects).filter((one) => !line.includes(one));
   return [
     printable(culprit.text),
     `This ends ${printable(namesOf(members), 1000)}.`,
@@ -166,7 +163,7 @@ export async function authorise(choice: Choice, effects: Effect[], look: Look, r
     throw refuse(`${step}. Choose: with mac-pressure --kill, ${choices}.`);
   }
   const isMoreThanShown = reachedBy(line).length + dying.length + beyond.length > 0 && !reach;
-  if (await request.askPerson(questionFor(choice, effects, reach, reason), isMoreThanShown)) return;
+  if (await request.askPerson(questionFor(choice, { line, dying, beyond }, reason), isMoreThanShown)) return;
   if (isMoreThanShown) throw refuse(`${step}. Only the person can decide: beside --confirmed, ${choices}.`);
   throw refuse(`${reason}. Only the person can decide; if they agree, add --confirmed.`);
 }

@@ -29,12 +29,10 @@ export function findWatchers(look: Look, tree: ProcessTree<ProcessReading>, goin
 
   function isWaiter(one: ProcessReading): boolean {
     if (tree.childrenOf(one).length > 0) return false;
-    if (awaitedBy(one.name) !== 'lock') return operandsOf(one).some((word) => marks.includes(word));
+    const operands = operandsOf(one);
+    if (awaitedBy(one.name) !== 'lock') return operands.some((word) => marks.includes(word));
     // A bare descriptor does not show which lock it is.
-    return (
-      operandsOf(one).some((word) => locks.includes(word)) ||
-      (/^\d+$/.test(operandsOf(one).at(-1) ?? '') && isOfSameHand(one))
-    );
+    return operands.some((word) => locks.includes(word)) || (/^\d+$/.test(operands.at(-1) ?? '') && isOfSameHand(one));
   }
 
   // What it looks for may stand in a file or a variable.
@@ -59,9 +57,8 @@ export function findWatchers(look: Look, tree: ProcessTree<ProcessReading>, goin
     const argv = look.argvOf(one.pid);
     const program = programOf({ executable: '', argv });
     if (findProgram(program.name) || isOurEntry(program)) return false;
-    const isGiven = ({ pid, startedAt }: ProcessReading): boolean =>
-      startedAt <= one.startedAt && operandsOf(one).includes(`${pid}`);
-    if (going.some(isGiven)) return true;
+    const operands = operandsOf(one);
+    if (going.some(({ pid, startedAt }) => startedAt <= one.startedAt && operands.includes(`${pid}`))) return true;
     // A package's code may ask about processes for any reason.
     if (!program.runtime || /(node_modules|-packages)\//.test(program.path)) return false;
     return polls(one, (program.path && look.readScript(one.pid, program.path)) || argv.join(' '));
