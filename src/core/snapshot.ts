@@ -124,6 +124,8 @@ const processReading = z.object({
   ioCalls: maybe(amount),
   /** It reads from a file or a pipe. Looked up for those shells. */
   hasInput: maybe(z.boolean()),
+  /** What keeps it busy may end, and more be done then. Looked up for those shells. */
+  mayGoOn: maybe(z.boolean()),
   /** A shell that runs a file or its input, or a line that may have more to do after a test or search. Or an unknown program below a task runner. */
   isScript: maybe(z.boolean()),
   /** A program that only a test runner starts, and that only reports to it. */

@@ -12,7 +12,7 @@ import { readShell } from './script.ts';
 export const takenIntoUse = (look: Look, members: ListedProcess[]): ProcessReading[] =>
   findAgain(look, members).filter(({ kind }) => kind === 'server');
 
-/** A verdict shows no pipes, waiters or scripts: not that work awaits a leftover, nor that a shell spins only to wait. */
+/** A verdict shows no pipes or waiters, and little of a script, so it can miss that work awaits a leftover. */
 export function isAwaited(look: Look, members: ListedProcess[], effects: Effect[]): boolean {
   const targets = findAgain(look, members);
   const isTarget = (pid: number): boolean => targets.some((target) => target.pid === pid);

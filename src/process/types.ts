@@ -40,6 +40,10 @@ export interface ProcessIo {
   output?: string;
   /** The file that its standard error goes to. */
   errors?: string;
+  /** Linux: its standard output is `/dev/null`. */
+  discardsOutput?: boolean;
+  /** The files that it writes while its standard output is a nameless one. pytest keeps its real output among them. */
+  hiddenOutputs?: string[];
   /** Linux: a counter of what it and its finished children have read and written. */
   ioBytes?: number;
 }

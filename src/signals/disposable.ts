@@ -38,14 +38,26 @@ const isTaskRunner = ({ reading }: WatchedProcess): boolean => isTestTask(readin
 
 const isServer = ({ reading }: WatchedProcess): boolean => isClientsServer(reading);
 
+/** Not so one that waits or computes, nor one for which a script waits, having no other step under way. */
+function onlySpins(shell: WatchedProcess, among: ProcessReading[], at: number): boolean {
+  const { reading, cores, quietSince } = shell;
+  if (reading.kind !== 'shell' || cores < SPINNING.cores || at - quietSince < SPINNING.quietMs) return false;
+  const [parent] = ancestorsInSession(shell);
+  const isAwaited =
+    parent?.reading.isScript &&
+    parent.cores < SPINNING.cores &&
+    among.every(({ ppid, kind }) => ppid !== reading.ppid || kind === 'shell');
+  return !reading.mayGoOn && !isAwaited;
+}
+
 /** Whether it is on the list by what it is, or as a helper of what started it. */
 function isListed(watched: WatchedProcess, among: ProcessReading[], at: number): boolean {
-  const { reading, standing, cores, quietSince } = watched;
+  const { reading, standing } = watched;
   const { kind, detached, listens, zombie } = reading;
   // Tests open ports of their own, and so does a headless browser.
   if (standing === 'protected' || detached || (listens && kind !== 'test')) return false;
   if ((isListedKind(kind) && !isTestTask(reading)) || reading.servesClient) return true;
-  if (kind === 'shell' && cores >= SPINNING.cores && at - quietSince >= SPINNING.quietMs) return true;
+  if (onlySpins(watched, among, at)) return true;
   const starters = ancestorsInSession(watched).flatMap((above) =>
     isTestTask(above.reading) ? [] : above.reading.kind,
   );

@@ -99,6 +99,13 @@ test.each([
   ["a step of an MCP server's long script", [MCP, below(SHELL), below({ bornAt: 80 })], [false, false, false]],
   ['a busy shell with input, where no counter shows its use', [{ ...SHELL, cores: 1, hasInput: true }], [false]],
   ['a shell that spins at the end of its input', [{ ...SHELL, cores: 1, hasInput: true, ioBytes: 9 }], [true]],
+  ['a busy shell that has more to do after its loop', [{ ...SHELL, cores: 1, mayGoOn: true }], [false]],
+  ['a shell that spins while its script waits', [SCRIPT, below({ ...SHELL, cores: 1 })], [false, false]],
+  [
+    'a shell that spins beside a step',
+    [SCRIPT, below({ ...SHELL, cores: 1 }), { ppid: 10, name: 'sleep' }],
+    [false, true, false],
+  ],
   ['a shell that spins, and one that sleeps', [{ ...SHELL, cores: 0.1 }, SHELL], [true, false]],
   ['a busy shell that starts things', [{ ...SHELL, cores: 0.3 }, below({ name: 'sleep' })], [false, false]],
 ])('%s', (_, rows, expected) => expect(disposable(rows)).toEqual(expected));

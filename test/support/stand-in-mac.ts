@@ -88,7 +88,8 @@ export function standInMac(userHome = '/Users/nobody') {
         if (!args[2].endsWith('args=')) return listingRow(row);
         const environment =
           args[0].includes('E') && !hidesEnvironment(row) ? Object.entries(row.env).filter(([, value]) => value) : [];
-        return `${row.pid} ${lstart(row.startedAt)}     ${[...row.argv, ...environment.map((pair) => pair.join('='))].join(' ')}`;
+        const line = [...row.argv, ...environment.map((pair) => pair.join('='))].join(' ');
+        return args[2] === 'args=' ? line : `${row.pid} ${lstart(row.startedAt)}     ${line}`;
       }),
     netstat: () => [
       'Active Internet connections (including servers)',

@@ -84,14 +84,16 @@ const otherEndOf = ({ n: name }: Pick<LsofRow, 'n'>): string | undefined => name
 export async function readIo(mac: Mac, pids: number[]): Promise<Map<number, ProcessIo>> {
   const found = new Map<number, ProcessIo>();
   for (const [pid, open] of groupBy(await listDescriptors(mac, pids), (row) => row.pid)) {
-    const [output, errors] = ['1', '2'].map(
-      (fd) => openFilesOf(open.filter(({ f }) => f === fd)).find(({ deleted }) => !deleted)?.path,
-    );
+    const [stdout, stderr] = ['1', '2'].map((fd) => openFilesOf(open.filter(({ f }) => f === fd))[0]);
+    const [output, errors] = [stdout, stderr].map((file) => (file?.deleted ? undefined : file?.path));
+    const hiddenOutputs = stdout?.deleted
+      ? openFilesOf(open).flatMap((file) => (file.deleted ? [] : file.path))
+      : undefined;
     const { t: type = '', d: inputId } = open.find(({ f }) => f === '0') ?? {};
     const pipeIds = open.flatMap((row) => (Number(row.f) > 2 && row.t === 'PIPE' ? (otherEndOf(row) ?? []) : []));
     const readsTerminal = open.some(({ f, n }) => n === '/dev/tty' || (f === '0' && isTerminal(n)));
     const sockets = open.filter(isOpenSocket).map(socketOf);
-    found.set(pid, { sockets, input: INPUTS[type], inputId, pipeIds, readsTerminal, output, errors });
+    found.set(pid, { sockets, input: INPUTS[type], inputId, pipeIds, readsTerminal, output, errors, hiddenOutputs });
   }
   return found;
 }

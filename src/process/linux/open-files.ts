@@ -79,9 +79,14 @@ export async function readIo(proc: string, pids: number[]): Promise<Map<number, 
     if (fd === '0' && /^(pipe|socket):/.test(target)) io.inputId = target;
     if (Number(fd) > 2 && target.startsWith('pipe:')) io.pipeIds = [...(io.pipeIds ?? []), target];
     if (target === '/dev/tty' || (fd === '0' && isTerminal(target))) io.readsTerminal = true;
-    if ((fd === '1' || fd === '2') && isFile && withoutDeletedMark(target) === target)
-      io[fd === '1' ? 'output' : 'errors'] = target;
+    if (fd === '1' && target === '/dev/null') io.discardsOutput = true;
+    const isNamed = isFile && withoutDeletedMark(target) === target;
+    if (fd === '1' && isFile && !isNamed) io.hiddenOutputs = [];
+    if ((fd === '1' || fd === '2') && isNamed) io[fd === '1' ? 'output' : 'errors'] = target;
   });
+  const hiding = pids.filter((pid) => found.get(pid)?.hiddenOutputs);
+  for (const { pid, path, deleted } of await readOpenFiles(proc, hiding))
+    if (!deleted) found.get(pid)?.hiddenOutputs?.push(path);
   const sockets = held.length > 0 ? await readTcpSockets(proc) : undefined;
   for (const [io, name] of held) {
     const socket = sockets?.get(name);

@@ -41,13 +41,14 @@ export function scriptOf(argv: string[], file: string | undefined, mayHandleTerm
   return { argv, text, traps: readTraps(text, mayHandleTerm), tidiesOnSignal: fileName(argv[0] ?? '') === 'bash' };
 }
 
-export const argvOf = (pid: number): string[] => tryLook(() => processTable.readArguments(pid).argv) ?? [];
+export const argvOf = (pid: number, table = processTable): string[] =>
+  tryLook(() => table.readArguments(pid).argv) ?? [];
 
 /** A subshell has its script's arguments. */
 export const isSubshellOf = (script: string[], argv: string[]): boolean => argv.join() === script.join();
 
-export function readRunningScript(pid: number): RunningScript {
-  const argv = argvOf(pid);
+export function readRunningScript(pid: number, table = processTable): RunningScript {
+  const argv = argvOf(pid, table);
   const path = shellSourceOf(argv)?.path;
-  return scriptOf(argv, path ? readScript(pid, path) : undefined, processTable.mayHandleSignal(pid, 'SIGTERM'));
+  return scriptOf(argv, path ? readScript(pid, path) : undefined, table.mayHandleSignal(pid, 'SIGTERM'));
 }

@@ -5,6 +5,8 @@ import { groupBy } from '../../core/lists.ts';
 import { MINUTE_MS, MiB, SECOND_MS } from '../../core/units.ts';
 import type { Effort, ProcessIo, ProcessTable } from '../../process/types.ts';
 import { isServerIfListening } from '../../programs/classify.ts';
+import { goesOnAfterLoop } from '../../programs/shell/next-steps.ts';
+import { readRunningScript } from '../../programs/shell/running-script.ts';
 import { ACTIVE_CORES, BUSY_BY_NATURE, BUSY_CORES } from '../../signals/busy.ts';
 import { MCP_AGE_MS } from './assign-role.ts';
 import type { TrackedProcess } from './tracked-process.ts';
@@ -24,6 +26,10 @@ export const listeningPorts = (io: ProcessIo | null | undefined): number[] | und
 const isLeftByItsTest = ({ role, rolePpid, process }: TrackedProcess): boolean =>
   role.kind === 'test' && rolePpid !== process.ppid;
 
+/** It has burnt enough CPU that it may soon pass for one that only spins. */
+const isBusyLeftShell = ({ role, owner, process }: TrackedProcess): boolean =>
+  role.kind === 'shell' && owner?.endedAt !== undefined && process.cpuSeconds >= 1;
+
 /** The data that a busy stage of a pipeline moves may show only at another, so all that might be one are measured. */
 function stagesBeside(busy: Set<TrackedProcess>, own: TrackedProcess[]): TrackedProcess[] {
   const siblingsKey = ({ process }: TrackedProcess): string => `${process.pgid}/${process.ppid}`;
@@ -42,6 +48,8 @@ export class ActivityWatch {
     const own = all.filter(({ process }) => process.uid === this.table.uid && !process.zombie);
     const busy = new Set(own.filter((tracked) => this.isBusy(tracked, effort, now)));
     this.scannedAt = now;
+    for (const shell of own.filter(isBusyLeftShell))
+      shell.mayGoOn ??= goesOnAfterLoop(readRunningScript(shell.process.pid, this.table).text);
     const isWorthPorts = (tracked: TrackedProcess): boolean => {
       const { process, role, owner, listensOn, io } = tracked;
       const ageMs = now - process.startedAt;

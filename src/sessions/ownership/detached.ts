@@ -65,21 +65,20 @@ export function mayHideNohup(tracked: TrackedProcess, parent: TrackedProcess | u
 const isLeftInDoubt = ({ mayHideNohup, owner, role }: TrackedProcess): boolean =>
   !!mayHideNohup && owner?.endedAt !== undefined && onlyAnswers(role.kind);
 
-/**
- * A snapshot's `detached`. Besides how it was started, output that is kept in a file marks a job. Tests and shells often
- * only log, so for them that counts only after `setsid`, or where `nohup` leaves no trace.
- */
-export function seemsDetached(tracked: TrackedProcess): boolean {
-  const { isDetached, marks, role, io } = tracked;
-  if (isDetached || isLeftInDoubt(tracked) || io === null) return true;
-  const isOwnFile = (path?: string): boolean => path !== undefined && !isClientOutput(path);
-  const writesUnseen = marks?.savesPage || (marks?.isUnderSetsid && hidesOutput(role.tool));
-  if (io && role.kind === 'test' && writesUnseen) return true;
-  // Jest prints its results as errors.
-  if (io && role.kind === 'test' && isTraceless(tracked) && (isOwnFile(io.errors) || marks?.writesReport)) return true;
-  if (!isOwnFile(io?.output)) return false;
-  return isTraceless(tracked) || !!marks?.isUnderSetsid || (role.kind !== 'test' && role.kind !== 'shell');
+/** Whether somebody chose a file for what it puts out, and so means to read that. */
+function fillsFile(tracked: TrackedProcess): boolean {
+  const { io, marks, role } = tracked;
+  if (!io) return false;
+  const isTest = role.kind === 'test';
+  if (isTest && (marks?.writesReport || (marks?.isUnderSetsid && hidesOutput(role.tool)))) return true;
+  // Jest and unittest print their results as errors. After `>/dev/null` those mostly go where the session's own did.
+  const errors = isTest && (!io.discardsOutput || isTraceless(tracked)) ? io.errors : undefined;
+  return [io.output, errors, ...(io.hiddenOutputs ?? [])].some((path) => path && !isClientOutput(path));
 }
+
+/** A snapshot's `detached`. Output that could not be read may be a file. */
+export const seemsDetached = (tracked: TrackedProcess): boolean =>
+  !!tracked.isDetached || isLeftInDoubt(tracked) || tracked.io === null || fillsFile(tracked);
 
 /** A process's controlling terminal, and how it would take its closing. */
 export interface Terminal {

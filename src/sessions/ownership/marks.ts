@@ -51,10 +51,8 @@ export const marksSchema = z.object({
   /** Its shell started it through `nohup`. */
   isUnderNohup: flag,
   isUnderSetsid: flag,
-  /** Its options ask for a report in a file. */
+  /** Its options ask for a report in a file, or tell a browser to save a page. */
   writesReport: flag,
-  /** Its options tell a browser to save a page. */
-  savesPage: flag,
   /** A hash of `_`, which a shell sets for the program that it starts. */
   firstWord: z.optional(z.string()),
   /** Its command began with the program itself, or with a starter whose package script does. */
@@ -96,8 +94,7 @@ export function marksOf(
     // Of `setsid nohup`, `_` holds only the first word. Where the ignored hang-up cannot be seen, assume the second.
     isUnderNohup: starter === 'nohup' || (starter === 'setsid' && ignoresHangup === undefined),
     isUnderSetsid: starter === 'setsid' || undefined,
-    writesReport: argv.some((word) => REPORT_OPTION.test(word)) || undefined,
-    savesPage: argv.some((word) => PAGE_OPTION.test(word)) || undefined,
+    writesReport: argv.some((word) => REPORT_OPTION.test(word) || PAGE_OPTION.test(word)) || undefined,
     firstWord: starter ? shortHash(starter) : undefined,
     // The command that a client ran itself leads its group.
     ...startMarksOf({ argv, variables }, { tool, isOwnWord: ownPid !== undefined && ownPid === pgid }),

@@ -68,6 +68,8 @@ export interface TrackedProcess {
   /** Read once its session has ended or is about to, or beside a search. `null` when that failed. */
   io?: (ProcessIo & { hasOutsideClient?: boolean }) | null;
   script?: string;
+  /** For a busy shell that an ended session left: its text shows more to do once its loop ends, or cannot be read. */
+  mayGoOn?: boolean;
   /** While it is busy: a counter of what it has read and written. */
   ioBytes?: number;
   ioCalls?: number;

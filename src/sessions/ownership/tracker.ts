@@ -131,6 +131,7 @@ export class OwnerTracker {
     tracked.mayHideNohup = undefined;
     tracked.listensOn = undefined;
     tracked.script = undefined;
+    tracked.mayGoOn = undefined;
   }
 
   private remove(tracked: TrackedProcess): void {

@@ -485,6 +485,24 @@ describe.each(STAND_INS)('on %s', (_os, standIn) => {
     expect([alone, beside].map((pid) => of(pid).detached)).toEqual([undefined, true]);
   });
 
+  test('a test or a shell that was left is detached if its output goes to a file that somebody chose', async () => {
+    const outputs = ['/work/shop/results.log', '/tmp/claude-501/shop/1/tasks/a.output', undefined];
+    for (const program of ['pytest', 'zsh a.sh']) {
+      const left = await leftBehind(...outputs.map((output) => [program, { output }]));
+      expect(left.map(({ detached }) => detached)).toEqual([true, undefined, undefined]);
+    }
+  });
+
+  test('a busy shell that was left says whether it has more to do after its loop', async () => {
+    const { machine, claude, command } = withClaude();
+    const lines = ['until [ -e ready ]; do :; done; deploy', 'while :; do :; done'];
+    const shells = lines.map((line) => command(['/bin/bash', '-c', line], { cpuSeconds: 5 }));
+    await machine.scan();
+    machine.end(claude);
+    const { of } = await machine.scan();
+    expect(shells.map((pid) => of(pid).mayGoOn)).toEqual([true, undefined]);
+  });
+
   test('a shell that an ended session left says whether it has input', async () => {
     const left = await leftBehind(['zsh a.sh', { input: 'file' }], ['zsh a.sh']);
     expect(left.map(({ hasInput }) => hasInput)).toEqual([true, undefined]);
