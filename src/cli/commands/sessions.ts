@@ -5,7 +5,7 @@ import { listSessions } from '../../sessions/list.ts';
 import { loadConfig } from '../../store/config/load.ts';
 import { findHome } from '../../store/home.ts';
 import { countOption, durationOption } from './options.ts';
-import { defineListing } from './sessions-listing.ts';
+import { printSessions } from './sessions-listing.ts';
 
 interface CloseFlags {
   idle?: number;
@@ -26,7 +26,7 @@ async function close(pids: number[], { idle: idleMs, ...flags }: CloseFlags): Pr
 }
 
 export function define(command: Command): void {
-  defineListing(command);
+  command.option('--json', 'for scripts').action(printSessions);
   command
     .command('close')
     .description('end each session as leaving it would, and print how to resume it')

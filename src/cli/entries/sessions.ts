@@ -1,7 +1,6 @@
-// The entry of dist/sessions.cjs, for the listing alone. Node parses a whole bundle before it runs any of it, and
-// main.js takes it 45 ms.
-import { defineListing } from '../commands/sessions-listing.ts';
+// The entry of dist/sessions.cjs, to which bin/mac-pressure sends only `sessions` and `sessions --json`. Node parses a
+// whole bundle before it runs any of it, and main.js takes it 45 ms.
+import { printSessions } from '../commands/sessions-listing.ts';
 import { runMain } from '../exit.ts';
-import { createProgram } from '../program.ts';
 
-void runMain(() => createProgram(async () => ({ define: defineListing })).parseAsync());
+void runMain(() => printSessions({ json: process.argv.includes('--json') }));
