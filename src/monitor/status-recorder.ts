@@ -5,8 +5,8 @@ import { groupBy } from '../core/lists.ts';
 import { safeName } from '../core/safe-text.ts';
 import type { Recorder, Tick } from '../history/recorder.ts';
 import { memoryOf } from '../process/tree.ts';
+import { type SessionUsage, sessionUsage } from '../sessions/usage.ts';
 import type { Measure } from '../signals/gauges.ts';
-import { type SessionUsage, sessionUsage } from '../signals/session-usage.ts';
 import type { Home } from '../store/home.ts';
 import {
   isWatched,

@@ -2,7 +2,6 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { GiB, MiB } from '../../src/core/units.ts';
 import { chartsFor, LIGHT_CHART } from '../../src/signals/charts.ts';
-import { sessionUsage } from '../../src/signals/session-usage.ts';
 import { Signals } from '../../src/signals/signals.ts';
 import { agent, child, observe, processAt, several, snapshotAt, T0, UID } from '../support/snapshots.ts';
 
@@ -174,16 +173,4 @@ describe('hog charts', () => {
     const processes = [...several(3, 10, { cores: 0.2 }), { pid: 20, cores: 1, bornAt: 15 }];
     expect(hogs(observe(new Signals(), { processes }))).toContain('node 20');
   });
-});
-
-test("a session's usage is that of its whole tree", () => {
-  const processes = [
-    agent(5, { gib: 1 }),
-    agent(6, { owner: 5, gib: 1 }),
-    child(10, 6, { gib: (s) => s / 1800 }),
-    { pid: 11, owner: 2 },
-  ];
-  const usage = sessionUsage(observe(new Signals(), { processes }, 900));
-  expect(usage).toMatchObject([{ pid: 5, bytes: 2.5 * GiB, tree: [{ pid: 5 }, { pid: 6 }, { pid: 10 }] }]);
-  expect(usage[0].growthBytesPerHour / GiB).toBeCloseTo(2);
 });

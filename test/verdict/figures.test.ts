@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { sumOf } from '../../src/core/lists.ts';
 import { formatBytes, formatDuration, GiB, MiB } from '../../src/core/units.ts';
-import { sessionUsage } from '../../src/signals/session-usage.ts';
+import { sessionUsage } from '../../src/sessions/usage.ts';
 import { Signals } from '../../src/signals/signals.ts';
 import { Judge } from '../../src/verdict/judge.ts';
 import { agent, child, observe, snapshotAt, T0 } from '../support/snapshots.ts';

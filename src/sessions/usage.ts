@@ -1,9 +1,10 @@
 import { groupBy, median, sumOf } from '../core/lists.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import { HOUR_MS, SECOND_MS } from '../core/units.ts';
-import type { Observation, WatchedSession } from './observation.ts';
-import type { Trend } from './trend.ts';
-import { totalUsage } from './usage.ts';
+import { memoryOf } from '../process/tree.ts';
+import type { Observation, WatchedSession } from '../signals/observation.ts';
+import type { Trend } from '../signals/trend.ts';
+import { treeWalker } from './members.ts';
 
 export interface SessionUsage
   extends Pick<WatchedSession, 'pid' | 'startedAt' | 'client' | 'project' | 'lastActiveAt'> {
@@ -39,14 +40,31 @@ function growthPerHour(trend: Trend): number | undefined {
 
 /** The living sessions, the largest first. A nested agent counts to the outermost; only `sessions` lists it as well. */
 export function sessionUsage({ processes }: Observation): SessionUsage[] {
-  const usages: SessionUsage[] = [];
   const living = processes.filter(({ session }) => session && !session.ended);
-  for (const [session, members] of groupBy(living, (watched) => watched.session as WatchedSession)) {
-    const { pid, startedAt, client, project, lastActiveAt, trend } = session;
-    const { bytes, cores } = totalUsage(members);
-    const growthBytesPerHour = growthPerHour(trend);
-    const tree = members.map((watched) => watched.reading);
-    usages.push({ pid, startedAt, client, project, lastActiveAt, tree, bytes, cores, growthBytesPerHour });
-  }
-  return usages.sort((a, b) => b.bytes - a.bytes);
+  if (living.length === 0) return [];
+  const treeOf = treeWalker({ processes: processes.map(({ reading }) => reading), kept: [], terminals: new Map() });
+  const usages = Array.from(
+    groupBy(living, (watched) => watched.session as WatchedSession),
+    ([{ pid, startedAt, client, project, lastActiveAt, trend }, own]) => {
+      const readings = own.map(({ reading }) => reading);
+      // A host's conversation has no process of its own, only commands.
+      const root = readings.find((one) => one.pid === pid);
+      const tree = root ? treeOf(root).whole : readings;
+      const [bytes, cores] = [memoryOf(tree), sumOf(own, (watched) => watched.cores)];
+      return {
+        pid,
+        startedAt,
+        client,
+        project,
+        lastActiveAt,
+        tree,
+        bytes,
+        cores,
+        growthBytesPerHour: growthPerHour(trend),
+      };
+    },
+  );
+  const isNested = (inner: SessionUsage): boolean =>
+    usages.some((outer) => outer !== inner && outer.tree.some(({ pid }) => pid === inner.pid));
+  return usages.filter((one) => !isNested(one)).sort((a, b) => b.bytes - a.bytes);
 }
