@@ -1,5 +1,8 @@
-// Follows a pipeline from one of its processes. Pure.
+// Follows a pipeline from one of its processes.
+
+import { once } from '../core/once.ts';
 import { startedBefore } from './facts.ts';
+import { namedPipesOf, tryListPipeEnds } from './table.ts';
 import type { PipeEnd } from './types.ts';
 
 type Started = { pid: number; identity?: string };
@@ -39,4 +42,38 @@ export function hasShellMovedOn(child: Started, siblings: Started[], ends: PipeE
   return siblings.some(
     ({ pid, identity = '' }) => !stages.includes(pid) && startedBefore(child.identity ?? '', identity),
   );
+}
+
+/** The pipes that join some processes. The machine's are listed once, at the first question. */
+export class Pipes<T extends { pid: number }> {
+  readonly ends = once(tryListPipeEnds);
+
+  constructor(private readonly among: T[]) {}
+
+  /** Those that these write to, however far, as to a `tee`. */
+  readersOf(writers: { pid: number }[]): T[] {
+    const ends = this.endsFor(writers);
+    const pids = writers.flatMap(({ pid }) => stagesFrom(pid, 'downstream', ends));
+    return this.among.filter(({ pid }) => pids.includes(pid));
+  }
+
+  /** The readers whose input would end if these were gone. */
+  readersCutOff(writers: { pid: number }[]): T[] {
+    return this.cutOff(writers, 'downstream', this.endsFor(writers));
+  }
+
+  /** The writers that would have a broken pipe if these were gone. */
+  writersCutOff(readers: { pid: number }[]): T[] {
+    return this.cutOff(readers, 'upstream', this.ends());
+  }
+
+  private cutOff(gone: { pid: number }[], direction: Direction, ends: PipeEnd[]): T[] {
+    const pids = gone.map(({ pid }) => pid);
+    return stagesCutOff(pids, direction, ends).flatMap((pid) => this.among.find((one) => one.pid === pid) ?? []);
+  }
+
+  private endsFor(writers: { pid: number }[]): PipeEnd[] {
+    const mayHaveReader = writers.some(({ pid }) => this.among.some((one) => one.pid !== pid));
+    return mayHaveReader ? [...this.ends(), ...namedPipesOf(writers, this.among)] : [];
+  }
 }

@@ -1,45 +1,27 @@
 import { Pauser } from '../admission/job/pauser.ts';
 import { exitsAfterStep } from '../admission/job/programs.ts';
+import { lostFrom } from '../core/lists.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import { realKernel } from '../process/end/kernel.ts';
 import { signalAll } from '../process/end/signal.ts';
 import { awaitExits, isGone as hasEnded, terminate } from '../process/end/terminate.ts';
 import { lifeOf, readProcess } from '../process/identity.ts';
-import { hasShellMovedOn, stagesFrom } from '../process/pipes.ts';
+import { hasShellMovedOn, Pipes } from '../process/pipes.ts';
 import { tryListPipeEnds } from '../process/table.ts';
 import { ProcessTree } from '../process/tree.ts';
 import { type CloseResult, executePlan, killOutright } from '../sessions/close/execute.ts';
 import type { ClosePlan } from '../sessions/close/plan.ts';
 import { resultLines } from '../sessions/close/report.ts';
 import { findCaller, isAgentCaller } from '../sessions/command-caller.ts';
-import { hasMoreToDo } from '../signals/disposable.ts';
 import { readConfig } from '../store/config/load.ts';
 import type { Home } from '../store/home.ts';
 import { commandIn, findHolder } from './holder.ts';
+import { drain, laterStagesOf } from './later-stages.ts';
 import { closeEmptyPanes, emptyPane } from './left-in-pane.ts';
 import { readStates } from './state.ts';
 import { endangeredText, isAtRest, planStop, type StopPlan } from './stop-plan.ts';
 import { closePane, findPane } from './tmux.ts';
 import { unitPath } from './unit.ts';
-
-/** For the readers of a log to write out the rest of it. */
-const DRAIN_MS = 2000;
-
-/**
- * The filters behind the unit, and whatever reads its two outputs as one. Ended first, they would break its pipe as it saves.
- * Any other reader might take the end of its input for the whole of it.
- */
-function logReadersOf({ signalled }: ClosePlan): ProcessReading[] {
-  if (signalled.length < 2) return [];
-  const ends = tryListPipeEnds().filter((end) => signalled.some(({ pid }) => pid === end.pid));
-  const outputs = ends.filter(({ isInput }) => !isInput);
-  const logs = outputs.filter((end) => outputs.some((it) => it !== end && it.pid === end.pid && it.pipe === end.pipe));
-  const readersOf = (writers: typeof ends) => writers.flatMap(({ pid }) => stagesFrom(pid, 'downstream', ends));
-  const [ofLog, ofAny] = [readersOf(logs), readersOf(outputs)];
-  return signalled
-    .slice(1)
-    .filter((one) => one.kind !== 'agent' && (hasMoreToDo(one, signalled) ? ofLog : ofAny).includes(one.pid));
-}
 
 /** A wrapper would take its client's death for a failure, and begin its next step. So it is paused until it has its TERM. */
 async function killBelowWrappers(plan: ClosePlan): Promise<Pauser> {
@@ -57,14 +39,21 @@ async function killBelowWrappers(plan: ClosePlan): Promise<Pauser> {
 }
 
 /** A script runs its trap only once its step has ended. So that is ended with it, and not after the script's KILL. */
-async function letTrapRun({ signalled }: ClosePlan, graceMs: number): Promise<void> {
+async function letTrapRun({ signalled }: ClosePlan, stages: ProcessReading[], graceMs: number): Promise<void> {
   const [script] = signalled;
   if (script?.kind !== 'shell' || !exitsAfterStep(script)) return;
-  const children = signalled.filter(({ ppid }) => ppid === script.pid);
-  const pipes = tryListPipeEnds();
+  const tree = new ProcessTree(signalled);
+  const [children, pipes] = [tree.childrenOf(script), tryListPipeEnds()];
   // The trap may need what runs in the background.
-  signalAll([script, ...children.filter((child) => !hasShellMovedOn(child, children, pipes))], 'SIGTERM');
+  const step = children.filter((child) => !hasShellMovedOn(child, children, pipes));
+  const branches = tree.withDescendants(step);
+  const later = branches.filter((one) => stages.includes(one));
+  signalAll([script, ...(later.length > 0 ? [] : step)], 'SIGTERM');
   signalAll([script], 'SIGCONT');
+  if (later.length > 0) {
+    await terminate(lostFrom(branches, later), { graceMs });
+    await drain(later, graceMs);
+  }
   await awaitExits([script], graceMs);
 }
 
@@ -76,22 +65,25 @@ async function executeInPane(
   whole: ClosePlan,
   graceMs: number,
 ): Promise<CloseResult> {
-  const readers = logReadersOf(whole);
-  const plan = { ...whole, signalled: whole.signalled.filter((one) => !readers.includes(one)) };
+  const pipes = new Pipes(whole.signalled);
+  const stages = laterStagesOf(whole.signalled, pipes, whole.signalled[0]);
+  // Any other reader has its signal before its input ends.
+  const readersFirst = new Set([...pipes.readersOf(whole.signalled), ...whole.signalled]);
+  const plan = { ...whole, signalled: lostFrom([...readersFirst], stages) };
   const found = await findHolder(home, name);
   // After a crash the pane is not ours to hang up on.
   const holder = found?.command === instanceId ? found : undefined;
   // Paused now, it leaves the command's group in the foreground, where the pane's hang-up goes.
   if (holder) signalAll([holder.inner], 'SIGSTOP');
   const pauser = await killBelowWrappers(plan);
-  await letTrapRun(plan, graceMs);
+  await letTrapRun(whole, stages, graceMs);
   let failed: CloseResult['failed'] = [];
   const result = await executePlan(plan, { graceMs }, async () => {
-    failed = (await terminate(await awaitExits(readers, DRAIN_MS), { graceMs })).filter((ending) => !hasEnded(ending));
+    failed = (await drain(stages, graceMs)).filter((ending) => !hasEnded(ending));
     if (!holder || commandIn(home, name, holder.outer.pid)) return;
     await terminate([holder.outer, holder.inner], { graceMs: 0 });
   }).finally(() => pauser.release());
-  const ended = readers.filter((one) => !failed.some(({ target }) => target === one));
+  const ended = stages.filter((one) => !failed.some(({ target }) => target === one));
   return { ...result, ended: [...result.ended, ...ended], failed: [...result.failed, ...failed] };
 }
 
