@@ -7,7 +7,6 @@ import { signalAll } from '../process/end/signal.ts';
 import { awaitExits, isGone as hasEnded, terminate } from '../process/end/terminate.ts';
 import { lifeOf, readProcess } from '../process/identity.ts';
 import { hasShellMovedOn, Pipes } from '../process/pipes.ts';
-import { tryListPipeEnds } from '../process/table.ts';
 import { ProcessTree } from '../process/tree.ts';
 import { type CloseResult, executePlan, killOutright } from '../sessions/close/execute.ts';
 import type { ClosePlan } from '../sessions/close/plan.ts';
@@ -39,13 +38,18 @@ async function killBelowWrappers(plan: ClosePlan): Promise<Pauser> {
 }
 
 /** A script runs its trap only once its step has ended. So that is ended with it, and not after the script's KILL. */
-async function letTrapRun({ signalled }: ClosePlan, stages: ProcessReading[], graceMs: number): Promise<void> {
+async function letTrapRun(
+  { signalled }: ClosePlan,
+  pipes: Pipes<ProcessReading>,
+  stages: ProcessReading[],
+  graceMs: number,
+): Promise<void> {
   const [script] = signalled;
   if (script?.kind !== 'shell' || !exitsAfterStep(script)) return;
   const tree = new ProcessTree(signalled);
-  const [children, pipes] = [tree.childrenOf(script), tryListPipeEnds()];
+  const children = tree.childrenOf(script);
   // The trap may need what runs in the background.
-  const step = children.filter((child) => !hasShellMovedOn(child, children, pipes));
+  const step = children.filter((child) => !hasShellMovedOn(child, children, pipes.ends()));
   const branches = tree.withDescendants(step);
   const later = branches.filter((one) => stages.includes(one));
   signalAll([script, ...(later.length > 0 ? [] : step)], 'SIGTERM');
@@ -76,7 +80,7 @@ async function executeInPane(
   // Paused now, it leaves the command's group in the foreground, where the pane's hang-up goes.
   if (holder) signalAll([holder.inner], 'SIGSTOP');
   const pauser = await killBelowWrappers(plan);
-  await letTrapRun(whole, stages, graceMs);
+  await letTrapRun(whole, pipes, stages, graceMs);
   let failed: CloseResult['failed'] = [];
   const result = await executePlan(plan, { graceMs }, async () => {
     failed = (await drain(stages, graceMs)).filter((ending) => !hasEnded(ending));

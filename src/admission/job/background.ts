@@ -73,8 +73,7 @@ function mayBeInBackground(row: ProcessFacts, tree: ProcessFacts[], job: Job, pi
 }
 
 /** Ask before the job is signalled: its shells are the evidence, and they end first. */
-export function findHiddenNohup(tree: ProcessFacts[], job: Job): ProcessFacts[] {
-  const pipeEnds = once(tryListPipeEnds);
+export function findHiddenNohup(tree: ProcessFacts[], job: Job, pipeEnds = once(tryListPipeEnds)): ProcessFacts[] {
   return tree.filter(
     (row) =>
       row.pid !== job.leader?.pid && resetsSignals(row.executable) && mayBeInBackground(row, tree, job, pipeEnds),

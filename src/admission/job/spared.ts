@@ -2,12 +2,13 @@
 
 import { tryLook } from '../../core/errors.ts';
 import type { ProcessKind } from '../../core/kinds.ts';
+import { lostFrom } from '../../core/lists.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import type { ListedProcess } from '../../core/verdict.ts';
 import { instanceIdOf, isKept, type ProcessFacts } from '../../process/facts.ts';
 import { hasBackgroundMark, isInBackgroundUnderNohup, isUnderNohup } from '../../process/nohup.ts';
-import { stagesCutOff, stagesFrom } from '../../process/pipes.ts';
-import { namedPipesOf, processTable, tryListPipeEnds } from '../../process/table.ts';
+import { Pipes } from '../../process/pipes.ts';
+import { processTable } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
 import { findProgram } from '../../programs/catalogue.ts';
 import { classify } from '../../programs/classify.ts';
@@ -47,12 +48,7 @@ function readingsOf(tree: ProcessFacts[], first: ProcessFacts): ProcessReading[]
   }));
 }
 
-/** Those of the job that these write to, as to a `tee`. Without them they would die of the broken pipe. */
-function readersOf(writers: { pid: number }[], tree: ProcessFacts[]): ProcessFacts[] {
-  const ends = writers.length > 0 ? [...tryListPipeEnds(), ...namedPipesOf(writers, tree)] : [];
-  const pids = new Set(writers.flatMap(({ pid }) => stagesFrom(pid, 'downstream', ends)));
-  return tree.filter(({ pid }) => pids.has(pid));
-}
+const pidsOf = (branches: Spared[]): number[] => branches.map(({ process }) => process.pid);
 
 export const instancesOf = (branches: Spared[]): Set<string> =>
   new Set(branches.map(({ process }) => instanceIdOf(process.identity)));
@@ -71,21 +67,24 @@ export function findUninterrupted(tree: ProcessFacts[], group: JobGroup, kept: L
   const rest = tree.filter(({ pid }) => pid !== group.leader?.pid);
   const kinds = kindsOf(rest);
   const untouchable = rest.filter((row, index) => isKept(kept, row) || isSharedKind(kinds[index] ?? 'other'));
+  const pipes = new Pipes(rest);
   const tops = [
     ...untouchable,
-    ...findHiddenNohup(tree, group),
+    ...findHiddenNohup(tree, group, pipes.ends),
     ...rest.filter(({ pid }) => isInBackgroundUnderNohup(pid)),
   ];
-  const readers = readersOf(new ProcessTree(rest).withDescendants(tops), rest);
+  const readers = pipes.readersOf(new ProcessTree(rest).withDescendants(tops));
   return { untouchable, spared: new Set([...tops, ...readers].map(({ instanceId }) => instanceId)) };
 }
 
 /** What fails when a grower goes: that, what waits for it, and their pipelines. */
-function failingWith(grower: ProcessFacts, tree: ProcessFacts[]): ProcessFacts[] {
-  const family = new ProcessTree(tree);
-  const line = [grower, ...family.ancestorsOf(grower)];
-  const feeders = stagesCutOff([grower.pid], 'upstream', tryListPipeEnds()).flatMap((pid) => family.get(pid) ?? []);
-  return [grower, ...feeders, ...readersOf(line, tree)].flatMap((row) => [row, ...family.ancestorsOf(row)]);
+function failingWith(
+  grower: ProcessFacts,
+  family: ProcessTree<ProcessFacts>,
+  pipes: Pipes<ProcessFacts>,
+): ProcessFacts[] {
+  const lineOf = (row: ProcessFacts): ProcessFacts[] => [row, ...family.ancestorsOf(row)];
+  return [grower, ...pipes.writersCutOff([grower]), ...pipes.readersOf(lineOf(grower))].flatMap(lineOf);
 }
 
 /**
@@ -124,10 +123,103 @@ interface Growth {
   isAgain: boolean;
 }
 
-/**
- * `first` may have ended. `growth` is left out for a stop that is not about memory, which so has no cause among the
- * processes.
- */
+/** Gathers the branches that are to live on, one reason after another. */
+class Sparer {
+  readonly spared: Spared[] = [];
+  private readonly tree: ProcessFacts[];
+  private readonly processes: ProcessReading[];
+  private readonly family: ProcessTree<ProcessReading>;
+  private readonly pipes: Pipes<ProcessFacts>;
+
+  constructor(
+    private readonly living: ProcessFacts[],
+    private readonly first: ProcessFacts,
+    private readonly growth?: Growth,
+  ) {
+    this.tree = living.includes(first) ? living : [first, ...living];
+    this.processes = readingsOf(this.tree, first);
+    this.family = new ProcessTree(this.processes);
+    this.pipes = new Pipes(living);
+  }
+
+  shareOfGrowth(branches: Spared[]): number {
+    return this.growth?.gains.shareOf(pidsOf(branches)) ?? 0;
+  }
+
+  /** What closing a session would spare, but for a detached branch that is what grows. */
+  spareBranches(group: JobGroup, kept: ListedProcess[]): void {
+    const { tree, first, spared } = this;
+    const branches = this.branches(kept);
+    const untouchable = branches.filter(({ why }) => why !== 'detached');
+    const inDoubt = isUnderNohup(first.pid) ? [] : findHiddenNohup(tree, group, this.pipes.ends);
+    // Those in doubt come last, so that they do not cost the others their place.
+    const detached = [
+      ...lostFrom(branches, untouchable),
+      ...inDoubt.map((row) => this.branch(row, 'possibly under nohup')),
+    ];
+    spared.push(...untouchable);
+    for (const branch of detached)
+      if (this.shareOfGrowth([...spared, branch]) - this.shareOfGrowth(untouchable) < INNOCENT_SHARE) this.add(branch);
+    // Steady work swings too, as its processes come and go. So at the floor it must also outweigh the rest.
+    const allBytes = bytesBelow(tree, pidsOf([...untouchable, ...detached]));
+    const isOutweighed = allBytes - bytesBelow(tree, pidsOf(spared)) <= bytesIn(tree) - allBytes;
+    if (isOutweighed && this.growth?.at !== 'line') for (const branch of detached) this.add(branch);
+  }
+
+  /** Without its readers, what is spared would die of the broken pipe. */
+  spareReaders(mayStay: (row: ProcessFacts) => boolean): void {
+    for (const row of this.pipes.readersOf(this.staying()).filter(mayStay))
+      this.add(this.branch(row, 'reads its output'));
+  }
+
+  /** At the floor nobody has chosen to end more than the kernel would. */
+  spareSteps({ gains, isAgain }: Growth): void {
+    const { living, first } = this;
+    const family = new ProcessTree(living);
+    const growers = gains.fewestIn(withoutBranches(living, instancesOf(this.spared)));
+    const failing = growers.flatMap((grower) => failingWith(grower, family, this.pipes));
+    const steps = stepsBeside(failing, living, first);
+    // Where many small processes grow, none stands out.
+    if (growers.length === 0 && gains.shareOf(steps.map(({ pid }) => pid)) >= INNOCENT_SHARE) return;
+    for (const row of steps) this.add(this.branch(row, hasBackgroundMark(row.pid) ? STEP.background : STEP.other));
+    // One that also reads from what fails would take a part for the whole, unless it only passes that on.
+    this.spareReaders(
+      (row) => !failing.includes(row) || (!growers.includes(row) && !!findProgram(row.name)?.isPassive),
+    );
+    // A script fails for its orphan, once. A program does not even hear of it.
+    const isOrphan = growers.length > 0 && !family.withDescendants([first]).some((row) => growers.includes(row));
+    if (isOrphan && living.includes(first) && (isAgain || !isShell(first)))
+      this.spared.push(this.branch(first, 'does not wait for it'));
+  }
+
+  /** Those that grow least come first. A detached one that must go may still have one inside it that need not. */
+  private branches(kept: ListedProcess[]): Spared[] {
+    const unmarked = { ignoresHangup: false, isUnderNohup: false, mayBeUnderNohup: false };
+    const terminals = new Map(
+      this.tree.flatMap(({ pid, terminal: path }) => (path ? [[pid, { path, ...unmarked }]] : [])),
+    );
+    const walk = treeWalker({ processes: this.processes, terminals, kept });
+    const below = (top: ProcessReading): Spared[] =>
+      walk(top)
+        .spared.toSorted((a, b) => this.shareOfGrowth([a]) - this.shareOfGrowth([b]))
+        .flatMap((branch) => (branch.why === 'detached' ? [branch, ...below(branch.process)] : branch));
+    return below(this.family.get(this.first.pid) as ProcessReading);
+  }
+
+  private branch({ pid }: ProcessFacts, why: string): Spared {
+    return { process: this.family.get(pid) as ProcessReading, why };
+  }
+
+  private staying(): ProcessReading[] {
+    return this.family.withDescendants(this.spared.map(({ process }) => process));
+  }
+
+  private add(branch: Spared): void {
+    if (branch.process.pid !== this.first.pid && !this.staying().includes(branch.process)) this.spared.push(branch);
+  }
+}
+
+/** `first` may have ended. `growth` is left out for a stop that is not about memory. */
 export function findSparing(
   living: ProcessFacts[],
   first: ProcessFacts,
@@ -135,70 +227,10 @@ export function findSparing(
   kept: ListedProcess[],
   growth?: Growth,
 ): Sparing {
-  const tree = living.includes(first) ? living : [first, ...living];
-  const processes = readingsOf(tree, first);
-  const family = new ProcessTree(processes);
-  const unmarked = { ignoresHangup: false, isUnderNohup: false, mayBeUnderNohup: false };
-  const terminals = new Map(tree.flatMap(({ pid, terminal: path }) => (path ? [[pid, { path, ...unmarked }]] : [])));
-  const walk = treeWalker({ processes, terminals, kept });
-  const shareOfGrowth = (branches: Spared[]): number =>
-    growth?.gains.shareOf(branches.map(({ process }) => process.pid)) ?? 0;
-  // A branch that must go may still have one inside it that need not.
-  const branchesBelow = (top: ProcessReading): Spared[] =>
-    walk(top)
-      .spared.toSorted((a, b) => shareOfGrowth([a]) - shareOfGrowth([b]))
-      .flatMap((branch) => (branch.why === 'detached' ? [branch, ...branchesBelow(branch.process)] : branch));
-  const readingOf = ({ pid }: ProcessFacts): ProcessReading => family.get(pid) as ProcessReading;
-  const inDoubt = isUnderNohup(first.pid) ? [] : findHiddenNohup(tree, group);
-  const branches = branchesBelow(readingOf(first));
-  const untouchable = branches.filter(({ why }) => why !== 'detached');
-  // Those in doubt come last, so that they do not cost the others their place.
-  const detached = [
-    ...branches.filter(({ why }) => why === 'detached'),
-    ...inDoubt.map((row) => ({ process: readingOf(row), why: 'possibly under nohup' })),
-  ];
-
-  const spared = [...untouchable];
-  const staying = (): ProcessReading[] => family.withDescendants(spared.map(({ process }) => process));
-  const isInside = (branch: Spared): boolean => staying().includes(branch.process);
-  for (const branch of detached) {
-    if (!isInside(branch) && shareOfGrowth([...spared, branch]) - shareOfGrowth(untouchable) < INNOCENT_SHARE)
-      spared.push(branch);
-  }
-  // Steady work swings too, as its processes come and go. So at the floor it must also outweigh the rest.
-  const bytesOf = (some: Spared[]): number =>
-    bytesBelow(
-      tree,
-      some.map(({ process }) => process.pid),
-    );
-  const all = [...untouchable, ...detached];
-  const isOutweighed = bytesOf(all) - bytesOf(spared) <= bytesIn(tree) - bytesOf(all);
-  if (isOutweighed && growth?.at !== 'line') for (const branch of detached) if (!isInside(branch)) spared.push(branch);
-  const spare = (row: ProcessFacts, why: string): void => {
-    const branch = { process: readingOf(row), why };
-    if (row !== first && !isInside(branch)) spared.push(branch);
-  };
-  for (const row of readersOf(staying(), living))
-    if ((growth?.gains.shareOf([row.pid]) ?? 0) < INNOCENT_SHARE) spare(row, 'reads its output');
-  const holdsCause = shareOfGrowth(spared) > 1 - INNOCENT_SHARE;
-  if (growth?.at !== 'floor' || holdsCause) return { spared, holdsCause };
-
-  // At the floor nobody has chosen to end more than the kernel would.
-  const growers = growth.gains.fewestIn(withoutBranches(living, instancesOf(spared)));
-  const failing = growers.flatMap((grower) => failingWith(grower, living));
-  const steps = stepsBeside(failing, living, first);
-  // Where many small processes grow, none stands out.
-  if (growers.length === 0 && growth.gains.shareOf(steps.map(({ pid }) => pid)) >= INNOCENT_SHARE)
-    return { spared, holdsCause };
-  for (const row of steps) spare(row, hasBackgroundMark(row.pid) ? STEP.background : STEP.other);
-  // One that also reads from what fails would take a part for the whole, unless it only passes that on.
-  for (const row of readersOf(staying(), living))
-    if (!failing.includes(row) || (!growers.includes(row) && findProgram(row.name)?.isPassive))
-      spare(row, 'reads its output');
-  // A script fails for its orphan, once. A program does not even hear of it.
-  const belowFirst = new ProcessTree(living).withDescendants([first]);
-  const isOrphan = growers.length > 0 && !growers.some((row) => belowFirst.includes(row));
-  if (isOrphan && tree === living && (growth.isAgain || !isShell(first)))
-    spared.push({ process: readingOf(first), why: 'does not wait for it' });
-  return { spared, holdsCause };
+  const sparer = new Sparer(living, first, growth);
+  sparer.spareBranches(group, kept);
+  sparer.spareReaders(({ pid }) => (growth?.gains.shareOf([pid]) ?? 0) < INNOCENT_SHARE);
+  const holdsCause = sparer.shareOfGrowth(sparer.spared) > 1 - INNOCENT_SHARE;
+  if (growth?.at === 'floor' && !holdsCause) sparer.spareSteps(growth);
+  return { spared: sparer.spared, holdsCause };
 }

@@ -6,8 +6,8 @@ import { once } from '../../core/once.ts';
 import { signalAll } from '../../process/end/signal.ts';
 import { awaitExits, CONFIRM_MS } from '../../process/end/terminate.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
-import { stagesCutOff } from '../../process/pipes.ts';
-import { namedPipesOf, tryListPipeEnds } from '../../process/table.ts';
+import { Pipes } from '../../process/pipes.ts';
+import { tryListPipeEnds } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
 import { Pauser } from './pauser.ts';
 import { type Failing, isShell, isTidyTool, LEFT_TO_FAIL, signalAboveFailure, signalForTrap } from './programs.ts';
@@ -69,21 +69,16 @@ function planFirstStep(tree: ProcessFacts[], { gains, at }: Cause, first?: strin
   const ancestors = new Set(hogs.flatMap((hog) => family.ancestorsOf(hog)));
   const above = tree.filter((row) => ancestors.has(row) && !hogs.includes(row));
   if (above.length === 0) return undefined;
-  const pipes = once(tryListPipeEnds);
+  const pipes = new Pipes(tree);
   // A reader would take the end of its input for the whole of it.
-  const cutOffBy = (writers: ProcessFacts[]): ProcessFacts[] => {
-    const pids = writers.map(({ pid }) => pid);
-    const ends = [...pipes(), ...namedPipesOf(writers, tree)];
-    return stagesCutOff(pids, 'downstream', ends).flatMap((pid) => family.get(pid) ?? []);
-  };
-  const readers = cutOffBy(hogs);
+  const readers = pipes.readersCutOff(hogs);
   const signals = new Map<ProcessFacts, NodeJS.Signals>();
   const tidying: ProcessFacts[] = [];
   /** Scripts whose trap must come after the tidying below them. */
   const later = new Map<ProcessFacts, ProcessFacts[]>();
   for (const row of above.toReversed()) {
     const below = tidying.filter((one) => family.ancestorsOf(one).includes(row));
-    const own = signalAbove(row, { rows: [...above, ...readers, ...hogs], pipes }, below.length > 0, at);
+    const own = signalAbove(row, { rows: [...above, ...readers, ...hogs], pipes: pipes.ends }, below.length > 0, at);
     signals.set(row, own ?? 'SIGKILL');
     if (own && own !== LEFT_TO_FAIL && isShell(row) && below.length > 0) later.set(row, below);
     if (own) tidying.push(row);
@@ -93,14 +88,17 @@ function planFirstStep(tree: ProcessFacts[], { gains, at }: Cause, first?: strin
     const branch = family.withDescendants([row]);
     // A trap may have more to write, so then only a script goes. A subshell does not run its script's trap.
     const mayWrite = branch.some((one) => tidying.includes(one) && !one.isFork);
-    readers.push(...cutOffBy(branch).filter((reader) => !mayWrite || isShell(reader)));
+    readers.push(...pipes.readersCutOff(branch).filter((reader) => !mayWrite || isShell(reader)));
   }
   const leader = tree.filter(({ instanceId }) => instanceId === first);
   const ended = [...new Set([...leader, ...readers, ...hogs])].filter((row) => !above.includes(row));
   for (const row of ended) {
     // On TERM it might exit with 0.
     const isAwaited = row.instanceId === first || signals.get(family.parentOf(row) ?? row) === LEFT_TO_FAIL;
-    signals.set(row, signalForTrap(row, isAwaited, { rows: ended, pipes }) ?? (isAwaited ? 'SIGKILL' : 'SIGTERM'));
+    signals.set(
+      row,
+      signalForTrap(row, isAwaited, { rows: ended, pipes: pipes.ends }) ?? (isAwaited ? 'SIGKILL' : 'SIGTERM'),
+    );
   }
   const order = [...above, ...ended];
   // At the floor, what is left to meet the failure goes on, as after a kill by the kernel, unless a script above it is ended.
