@@ -9,10 +9,11 @@ import { lifeOf, readProcess } from '../process/identity.ts';
 import { hasShellMovedOn, Pipes } from '../process/pipes.ts';
 import { ProcessTree } from '../process/tree.ts';
 import { type CloseResult, executePlan, killOutright } from '../sessions/close/execute.ts';
+import { objectionToAgent } from '../sessions/close/permission.ts';
 import type { ClosePlan } from '../sessions/close/plan.ts';
 import { resultLines } from '../sessions/close/report.ts';
 import { findCaller, isAgentCaller } from '../sessions/command-caller.ts';
-import { readConfig } from '../store/config/load.ts';
+import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
 import { commandIn, findHolder } from './holder.ts';
 import { drain, laterStagesOf } from './later-stages.ts';
@@ -96,16 +97,13 @@ export async function endUnit(home: Home, name: string, instanceId: string, grac
   return executeInPane(home, name, instanceId, (await planStop(home, instanceId)).plan, graceMs);
 }
 
-/** `stop` gives an agent no more right to another's session than `sessions close` does. */
-async function objectionTo(home: Home, stop: StopPlan): Promise<string | undefined> {
-  if (stop.plan.signalled.length === 0) return undefined;
-  if (stop.own?.length === 0) {
-    const { conduct } = await findCaller(home);
-    return conduct === 'autonomous' ? "an autonomous run may not stop another's program" : undefined;
-  }
-  const { agentsMayClose } = (await readConfig(home)).config.sessions;
+/** For an agent that is not the unit itself. */
+async function objectionTo(home: Home, config: Config, force: boolean, stop?: StopPlan): Promise<string | undefined> {
+  const caller = await findCaller(home);
+  if (!stop?.plan.signalled.length) return objectionToAgent('leftovers', caller, config, force);
+  if (stop.own?.length === 0) return objectionToAgent('program', caller, config, force);
   const isIdle = isAtRest(stop) && stop.plan.wanted.length === 0;
-  return agentsMayClose && isIdle ? undefined : "an agent may not stop another's session";
+  return objectionToAgent('session', caller, config, force) ?? (isIdle ? undefined : 'it may be working');
 }
 
 interface Stopping {
@@ -116,14 +114,13 @@ interface Stopping {
 }
 
 const forbidden = (line: string): Stopping => ({ isGone: false, isForbidden: true, lines: [line] });
-const personOnly = (why: string): Stopping => forbidden(`Left running, since ${why}. Ask the person to run this`);
 const refused = (loss: string): Stopping => ({
   isGone: false,
   lines: [`Left running, since ${loss}. --force stops it anyway`],
 });
 
 /** `supervise stop`: ends a unit that has been paused, and closes its pane. */
-export async function stopUnit(home: Home, name: string, graceMs: number, force = false): Promise<Stopping> {
+export async function stopUnit(home: Home, name: string, config: Config, force = false): Promise<Stopping> {
   const pane = await findPane(home, name);
   const saved = readStates(home).get(name)?.instanceId;
   const livePid = pane && !pane.isDead ? pane.pid : undefined;
@@ -133,14 +130,13 @@ export async function stopUnit(home: Home, name: string, graceMs: number, force 
   const instanceId = (livePid && commandIn(home, name, livePid)) || saved;
   const lines: string[] = [];
   const isOthers = process.env.MAC_PRESSURE_HEARTBEAT !== unitPath(home, name, 'heartbeat') && isAgentCaller();
-  if (isOthers && force) return personOnly("only the person may use --force on another's work");
-  if (instanceId) {
-    const stop = await planStop(home, instanceId);
-    const objection = isOthers && (await objectionTo(home, stop));
-    if (objection) return personOnly(objection);
+  const stop = instanceId ? await planStop(home, instanceId) : undefined;
+  const objection = isOthers && (await objectionTo(home, config, force, stop));
+  if (objection) return forbidden(`Left running, since ${objection}. Ask the person to run this`);
+  if (instanceId && stop) {
     const loss = force ? undefined : endangeredText(stop);
     if (loss) return refused(loss);
-    lines.push(...resultLines(await executeInPane(home, name, instanceId, stop.plan, graceMs)));
+    lines.push(...resultLines(await executeInPane(home, name, instanceId, stop.plan, config.supervise.stopGrace)));
     if (lifeOf(instanceId) !== 'gone') return { isGone: false, lines };
   }
   const loss = await emptyPane(home, name, force);

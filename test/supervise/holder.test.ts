@@ -5,6 +5,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { signalAll } from '../../src/process/end/signal.ts';
 import { parseInstanceId } from '../../src/process/facts.ts';
 import { lifeOf, readProcess } from '../../src/process/identity.ts';
+import { defaultConfig } from '../../src/store/config/load.ts';
 import { makePrivateFolder } from '../../src/store/home.ts';
 import { commandIn, findEnding, findHolder, startHeld } from '../../src/supervise/holder.ts';
 import { emptyPane, vacatePane } from '../../src/supervise/left-in-pane.ts';
@@ -167,9 +168,9 @@ test('an autonomous run stops its own unit, and no other', async (context) => {
   onTestFinished(() => void vi.unstubAllEnvs());
   vi.stubEnv('MAC_PRESSURE_MODE', 'autonomous');
   for (const force of [false, true])
-    expect([(await stopUnit(home, 'a', 1000, force)).isGone, lifeOf(instanceId)]).toEqual([false, 'alive']);
+    expect([(await stopUnit(home, 'a', defaultConfig(), force)).isGone, lifeOf(instanceId)]).toEqual([false, 'alive']);
   vi.stubEnv('MAC_PRESSURE_HEARTBEAT', join(home.units, 'a', 'heartbeat'));
-  expect((await stopUnit(home, 'a', 1000)).isGone).toBe(true);
+  expect((await stopUnit(home, 'a', defaultConfig())).isGone).toBe(true);
 });
 
 test('a pane can be closed twice', async (context) => {

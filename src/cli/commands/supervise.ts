@@ -6,7 +6,8 @@ import { planLauncher } from '../../setup/launcher.ts';
 import { applyChange } from '../../setup/plan.ts';
 import { restartOnUpgrade } from '../../setup/services/restart-on-upgrade.ts';
 import { planService, planServiceRemoval } from '../../setup/services/service.ts';
-import { loadConfig, readConfig } from '../../store/config/load.ts';
+import { loadConfig } from '../../store/config/load.ts';
+import type { Config } from '../../store/config/schema.ts';
 import { findHome, type Home } from '../../store/home.ts';
 import { logUnitEvent } from '../../supervise/log.ts';
 import { loadSupervisedConfig, runSupervisor } from '../../supervise/loop.ts';
@@ -19,8 +20,8 @@ import { unitsOf } from '../../supervise/unit.ts';
 import { statusText } from '../views/supervise.ts';
 
 /** The name that was given, or all names if none was. Throws for one that is not known. */
-async function namesFor(home: Home, name?: string): Promise<string[]> {
-  const listed = unitsOf((await loadConfig(home)).supervise, home).map((unit) => unit.name);
+async function namesFor(home: Home, name?: string, config?: Config): Promise<string[]> {
+  const listed = unitsOf((config ?? (await loadConfig(home))).supervise, home).map((unit) => unit.name);
   const known = [...new Set([...listed, ...readStates(home).keys()])];
   if (name === undefined) return known;
   if (known.includes(name)) return [name];
@@ -59,19 +60,19 @@ async function resumeUnits(name?: string): Promise<void> {
 
 async function stopUnits(name: string | undefined, { force }: { force?: boolean }): Promise<void> {
   const home = findHome();
-  const names = await namesFor(home, name);
-  const { stopGrace, services } = (await readConfig(home)).config.supervise;
+  const config = await loadConfig(home);
+  const names = await namesFor(home, name, config);
   // All are paused first, so that none is restarted for missing another. Agents go before the services that they use.
   const paused = names.map((each) => [each, pause(home, each)] as const);
   let runningAgent: string | undefined;
   for (const [each, undoPause] of paused.reverse()) {
-    const isService = Object.hasOwn(services, each);
+    const isService = Object.hasOwn(config.supervise.services, each);
     if (isService && runningAgent) {
       undoPause();
       console.log(`${each} is left as it was, since ${runningAgent} still runs and may use it.`);
       continue;
     }
-    const { isGone, isForbidden, lines } = await stopUnit(home, each, stopGrace, force);
+    const { isGone, isForbidden, lines } = await stopUnit(home, each, config, force);
     if (isForbidden) undoPause();
     const outcome = isGone ? 'stopped' : 'not ended, but paused';
     console.log(isForbidden ? `${each} is left as it was.` : `${each} is ${outcome} until ${resumeCommand(each)}`);

@@ -15,6 +15,7 @@ import type { Listing } from '../list.ts';
 import type { OpenSession } from '../open-session.ts';
 import { executePlan, killOutright } from './execute.ts';
 import { threadOfSession, withHookFacts } from './hand-over.ts';
+import { objectionToAgent } from './permission.ts';
 import { planClose } from './plan.ts';
 import { reportOf, resumeCommand, threadLine, titleOf, wouldEndText, wouldKillText } from './report.ts';
 import { type CpuSampler, workOf } from './working.ts';
@@ -72,9 +73,8 @@ function objectionTo(
   if (handOver && !config.continuity.enabled) return 'only the person may use --hand-over while continuity is off';
   if (caller.session && owner && !ownerGuessed && isSameSession(caller.session, { pid: owner, thread }))
     return undefined;
-  if (force) return "only the person may use --force on another's session";
-  if (config.sessions.agentsMayClose) return undefined;
-  return "an agent may not close another's session. Ask the person to run this, or to set sessions.agentsMayClose";
+  const objection = objectionToAgent('session', caller, config, force);
+  return objection && `${objection}. Ask the person to run this`;
 }
 
 /** Ends the session as leaving it would. Looks afresh, since the last closing may have taken a while. */
