@@ -5,7 +5,7 @@ import type { ProcessReading } from '../core/snapshot.ts';
 import { hasShellMovedOn, stagesAround } from '../process/pipes.ts';
 import { isStarter } from '../programs/catalogue.ts';
 import { isOurBatch, shellSourceOf } from '../programs/classify.ts';
-import { goesOnAfter, mayPoll, mayWaitForJobs } from '../programs/shell/next-steps.ts';
+import { hasStepsAfter, mayPoll, mayWaitForJobs } from '../programs/shell/next-steps.ts';
 import { isSubshellOf } from '../programs/shell/running-script.ts';
 import { mayAct, UNTRAPPED_SIGNAL } from '../programs/shell/traps.ts';
 import { isPassive } from '../signals/disposable.ts';
@@ -112,7 +112,7 @@ function judgeShell(scene: Scene, shell: ProcessReading, child: ProcessReading, 
   const mayWait = mayWaitForJobs(script.text);
   const hasMovedOn = readers.length === 0 && hasShellMovedOn(child, others, look.pipes);
   const beside = others.map((other) => wordsIn(scene, other));
-  if (goesOnAfter(script.text, wordsIn(scene, child), beside)) {
+  if (hasStepsAfter(script.text, wordsIn(scene, child), beside)) {
     // One that shows no sign of waiting for its background job may still count on that job's work.
     const isFar = hasMovedOn && !mayWait && !mayPoll(script.text);
     return { ends: true, isFar, effects: fated('script', [script]) };
@@ -136,7 +136,7 @@ function judgeTarget(scene: Scene, target: ProcessReading): Effect[] {
   const held: Script = script.skipsTrap ? { ...script, signal: 'SIGTERM' } : script;
   return [
     ...fated('held', [held]),
-    ...fated('script', script.skipsTrap && goesOnAfter(script.text, wordsIn(scene, job), []) ? [script] : []),
+    ...fated('script', script.skipsTrap && hasStepsAfter(script.text, wordsIn(scene, job), []) ? [script] : []),
     ...fated('doomed', script.traps.kills === 'group' ? killedByTrap(scene, script) : []),
   ];
 }

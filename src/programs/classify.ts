@@ -14,13 +14,11 @@ import {
 } from './catalogue.ts';
 import { byConvention, watchOption } from './kind-rules.ts';
 import { kindByBundle, kindByPath } from './locations.ts';
-import { leadingWords } from './options.ts';
 import { saysNohup } from './plain-start.ts';
 import { bareName, type Program, programOf } from './program.ts';
 import { shellLineOf } from './runtimes.ts';
 import { hasNextSteps, type Step } from './shell/next-steps.ts';
-import { PACKAGE_RUNNER, USUAL } from './valued-options.ts';
-import { RUNNER_VERBS } from './verbs.ts';
+import { USUAL } from './valued-options.ts';
 import { afterWord } from './wrappers.ts';
 
 /** What a process is by its own program, before its place in the tree is known. */
@@ -151,10 +149,12 @@ function kindByOptions({ kind, tool = '' }: KindAndTool, { args }: Program): Pro
 }
 
 /** The command that a package runner was asked for, and the package that has it. */
-function packagesRun({ tool }: KindAndTool, { args }: Program): string[] {
+function packagesRun({ tool }: KindAndTool, { name, args }: Program): string[] {
   if (!isPackageRunner(tool)) return [];
-  const verbs = [...RUNNER_VERBS, 'tool', 'uvx', 'run'];
-  const command = leadingWords(args, 3, PACKAGE_RUNNER).find((word) => !verbs.includes(word));
+  // The rule that finds it in a line that is yet to run. That of `npm` reads `npm exec`.
+  const { wraps, heavy } = findProgram(name) ?? {};
+  const inner = (wraps ?? heavy)?.(args);
+  const [command] = typeof inner === 'string' ? [inner] : Array.isArray(inner) ? inner : [];
   const own = command === undefined ? args : args.slice(0, args.indexOf(command));
   return [command, afterWord(/^(-p|--package)$/)(own)[0]].filter((name) => name !== undefined);
 }

@@ -3,7 +3,7 @@
 // a value.
 import { afterOptions, setOf } from './options.ts';
 import { CARGO, GO, NODE_MANAGER, NPM, PYTHON_MANAGER, USUAL } from './valued-options.ts';
-import { isHeavyTask, RUNNER_VERBS } from './verbs.ts';
+import { isHeavyTask } from './verbs.ts';
 import { after, type InnerCommand, packageRunner } from './wrappers.ts';
 
 /** Whether the call is heavy, or else the command that it runs. */
@@ -65,7 +65,9 @@ function nodePackageManager(valued: string, otherwise?: HeavyRule): HeavyRule {
     {
       run,
       'run-script': run,
-      ...Object.fromEntries(RUNNER_VERBS.map((verb) => [verb, packageRunner])),
+      exec: packageRunner,
+      dlx: packageRunner,
+      x: packageRunner,
       recursive: self,
       global: self,
       workspace: (args) => rule(args.slice(1)),
@@ -108,7 +110,7 @@ export const pythonManager = verbs('install sync add update upgrade build create
   run,
   pip,
   env: verbs('create update'),
-  tool: verbs('install', '', { run }),
+  tool: verbs('install', '', { run: packageRunner, uvx: packageRunner }),
 });
 
 export const nodeTests = unless('list init --listTests --showConfig --clearCache -v');

@@ -6,7 +6,7 @@ export const NODE_MANAGER = `-C --dir --cwd --prefix -F --filter --workspace --w
 /** pnpm's `-w` takes none. */
 export const NPM = `${NODE_MANAGER} -w --tag`;
 export const PYTHON_MANAGER =
-  '-C --directory --project -P -p --python --with --from --extra --group --package --env-file -n --name -e';
+  '-C --directory --project -P -p --python --with --from --spec --extra --group --package --env-file -n --name -e';
 export const PACKAGE_RUNNER = `${NPM} -p --package --spec --with --from --python --directory --project`;
 export const CARGO = '-Z -C --config --color --manifest-path';
 export const GO = '-C';

@@ -41,6 +41,3 @@ export function isHeavyTask(name: string): boolean {
   const verbs = name.split(/[^a-zA-Z0-9]+|(?<=[a-z])(?=[A-Z])/).map((word) => VERBS.get(word.toLowerCase()));
   return !verbs[0]?.isChore && verbs.some((verb) => verb?.isHeavy);
 }
-
-/** With these a package manager runs a package's program. Its row says with which of them it may fetch that first. */
-export const RUNNER_VERBS = ['exec', 'dlx', 'x'];

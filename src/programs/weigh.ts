@@ -21,14 +21,17 @@ const MAX_NAME_CHARS = 100;
 const ONLY_ASKS = /^(--help|-h|-help|--version|-V|--dry-run)$/;
 const SCRIPT_SUFFIX = /\.(sh|bash|py|rb|[cm]?[jt]s)$/;
 
-/** As a person or a package runner may write it: `vitest@3`, `@biomejs/biome` or `manage.py`. Too loose to give a kind. */
-const commandName = (word: string): string =>
+/**
+ * As it may be typed: `vitest@3`, `@biomejs/biome` or `manage.py`. A wrong weight only delays a command. A process's kind
+ * can end it, and so goes by the stricter `programOf`, for which a project's `jest.js` names nothing.
+ */
+const looseNameOf = (word: string): string =>
   bareName(word).slice(0, MAX_NAME_CHARS).replace(/@.*/, '').replace(SCRIPT_SUFFIX, '');
 
 function weighWords(words: string[], agents: string[], depth: number): Weight {
   const [program, ...args] = withoutAssignments(words).slice(0, MAX_WORDS);
   if (program === undefined || program.startsWith(INPUT_MARK)) return 'light';
-  const name = commandName(program);
+  const name = looseNameOf(program);
   if (name === 'mac-pressure') return args[0] === 'run' || args[0] === 'batch' ? 'admitted' : 'light';
 
   // A Mac finds a program in any case.

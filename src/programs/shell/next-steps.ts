@@ -102,10 +102,11 @@ function mayRunAs({ words }: Command, argv: string[]): boolean {
 }
 
 /**
- * Whether a line or script may start anything more, once the step with the arguments `ended` is over. `beside` has those
- * of the shell's other steps that are running already. Unlike `onFailureOf`, it does not count on the step's failing.
+ * Whether a line or script has anything more to start after the step with the arguments `ended`, however that ends: a
+ * kill's TERM may be answered with 0. A job's stop makes its step fail, and so can ask `onFailureOf` which branch is taken.
+ * `beside` has the arguments of the shell's other steps that are running already.
  */
-export function goesOnAfter(text: string, ended: string[], beside: string[][]): boolean {
+export function hasStepsAfter(text: string, ended: string[], beside: string[][]): boolean {
   const commands = commandsOf(text);
   if (!commands) return true;
   const hasOwnName = ({ words: [name = '$'] }: Command): boolean => !name.includes('$');
