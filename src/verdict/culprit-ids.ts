@@ -25,10 +25,28 @@ interface Joinings {
   before: Map<string, number>;
 }
 
+type Known = SavedIds[number][1] & { joinings?: Joinings };
+
+/** What a member starts is part of that member, unless that is an agent. */
+function versionsOf(members: WatchedProcess[], at: number, known?: Known): Pick<Known, 'version' | 'joinings'> {
+  let version = known?.version ?? 1;
+  const last = known?.joinings ?? { now: new Map(known?.births.map((birth) => [birth, version])), before: new Map() };
+  const isLater = !!known && known.namedAt !== at;
+  const { now, before } = isLater ? { now: new Map<string, number>(), before: last.now } : last;
+  const versionOf = (one: WatchedProcess): number | undefined => now.get(birthOf(one)) ?? before.get(birthOf(one));
+  const next = version + Number(isLater);
+  for (const member of members) {
+    const starters = (): WatchedProcess[] => withAncestors(member).filter(({ standing }) => standing !== 'protected');
+    const joined = versionOf(member) ?? starters().map(versionOf).find(Boolean) ?? next;
+    now.set(birthOf(member), joined);
+    version = Math.max(version, joined);
+  }
+  return { version, joinings: { now, before } };
+}
+
 /** Gives each group an id that lasts as long as it does, and that no later group gets. */
 export class CulpritIds {
-  private readonly known: Map<string, SavedIds[number][1]>;
-  private readonly joinings = new Map<string, Joinings>();
+  private readonly known: Map<string, Known>;
   private namedNow = 0;
 
   constructor(saved?: unknown) {
@@ -36,64 +54,39 @@ export class CulpritIds {
   }
 
   idOf({ key, members }: CulpritDraft, at: number): string {
-    const current = members.map(birthOf);
-    this.followProcesses(key, current, at);
-    const known = this.known.get(key);
+    const births = members.map(birthOf);
+    const formerKey = this.formerKeyOf(key, births, at);
+    const known = this.known.get(formerKey);
     const isSame =
-      known && (elapsedMs(known.namedAt, at) <= BREAK_MS || known.births.some((member) => current.includes(member)));
+      known && (elapsedMs(known.namedAt, at) <= BREAK_MS || known.births.some((member) => births.includes(member)));
     const id = isSame ? known.id : `c${shortHash(`${key}/${at}`)}`;
-    const version = this.noteJoinings(key, members, at, isSame ? known : undefined);
+    const versions = versionsOf(members, at, isSame ? known : undefined);
+    this.known.delete(formerKey);
     // Setting it anew keeps the map in order of last use.
     this.known.delete(key);
-    this.known.set(key, { id, namedAt: at, births: current.slice(0, REMEMBERED_MEMBERS), version });
+    this.known.set(key, { id, namedAt: at, births: births.slice(0, REMEMBERED_MEMBERS), ...versions });
     this.namedNow++;
     return id;
   }
 
-  /** A group is narrowed, under a longer key, only while it has bystanders. As those come and go, its id stays. */
-  private followProcesses(key: string, current: string[], at: number): void {
-    const isTwin = ([other, { births, namedAt }]: SavedIds[number]): boolean =>
+  /**
+   * A part of a group has a longer key, so that the id shown for one part never reaches another. A part that loses or
+   * gains only its bystanders is still the same processes, and keeps its id.
+   */
+  private formerKeyOf(key: string, current: string[], at: number): string {
+    if (current.length === 0 || this.known.get(key)?.namedAt === at) return key;
+    const isTwin = ([other, { births, namedAt }]: [string, Known]): boolean =>
       namedAt !== at &&
       births.length === current.length &&
       (`${other}/`.startsWith(`${key}/`) || key.startsWith(`${other}/`)) &&
       births.every((birth) => current.includes(birth));
-    const [former, twin] = (current.length > 0 && [...this.known].findLast(isTwin)) || [];
-    if (!former || !twin || former === key || this.known.get(key)?.namedAt === at) return;
-    const joinings = this.joinings.get(former);
-    this.forget(former);
-    this.forget(key);
-    this.known.set(key, twin);
-    if (joinings) this.joinings.set(key, joinings);
-  }
-
-  private forget(key: string): void {
-    this.known.delete(key);
-    this.joinings.delete(key);
+    return [...this.known].findLast(isTwin)?.[0] ?? key;
   }
 
   /** Call it after `idOf`. `undefined` for the first version. */
   joinedIn(key: string, member: WatchedProcess): number | undefined {
-    const version = this.joinings.get(key)?.now.get(birthOf(member));
+    const version = this.known.get(key)?.joinings?.now.get(birthOf(member));
     return version === 1 ? undefined : version;
-  }
-
-  /** Returns the group's version. What a member starts is part of that member, unless that is an agent. */
-  private noteJoinings(key: string, members: WatchedProcess[], at: number, known?: SavedIds[number][1]): number {
-    let version = known?.version ?? 1;
-    const saved = (): Joinings => ({ now: new Map(known?.births.map((birth) => [birth, version])), before: new Map() });
-    const last = (known && this.joinings.get(key)) ?? saved();
-    const isLater = !!known && known.namedAt !== at;
-    const { now, before } = isLater ? { now: new Map<string, number>(), before: last.now } : last;
-    const versionOf = (one: WatchedProcess): number | undefined => now.get(birthOf(one)) ?? before.get(birthOf(one));
-    const next = version + Number(isLater);
-    for (const member of members) {
-      const starters = (): WatchedProcess[] => withAncestors(member).filter(({ standing }) => standing !== 'protected');
-      const joined = versionOf(member) ?? starters().map(versionOf).find(Boolean) ?? next;
-      now.set(birthOf(member), joined);
-      version = Math.max(version, joined);
-    }
-    this.joinings.set(key, { now, before });
-    return version;
   }
 
   /** Call it once all of a moment's groups are named. However many they are, none of them is forgotten. */
@@ -102,11 +95,11 @@ export class CulpritIds {
     this.namedNow = 0;
     for (const key of this.known.keys()) {
       if (this.known.size <= room) return;
-      this.forget(key);
+      this.known.delete(key);
     }
   }
 
   save(): SavedIds {
-    return [...this.known];
+    return Array.from(this.known, ([key, { joinings: _joinings, ...saved }]) => [key, saved]);
   }
 }

@@ -33,6 +33,13 @@ test('the command stays the same while a bystander comes and goes', () => {
   expect(later).toEqual([first, first]);
 });
 
+test('the command for one script does not reach another that takes its place', () => {
+  const machine = inShop({ ...leaker(10, 'a', () => 1), diesAt: 33 }, leaker(11, 'b'));
+  const [first, second] = killsAt(machine, 30, 36).map((kill) => kill.split(' ').slice(-2));
+  expect([first[1], second[1]]).toEqual(['10', '11']);
+  expect(second[0].split('-')[0]).not.toBe(first[0]);
+});
+
 test('many scripts that fill a table together are a fan-out, and no one of them is the cause', () => {
   const jobs = Array.from({ length: 30 }, (_, n) => child(10 + n, 5, { script: `job${n}`, threads: 20 }));
   const machine = { ...inShop(...jobs), limits: { processes: { used: 620, max: 700 } } };
