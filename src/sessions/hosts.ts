@@ -1,7 +1,7 @@
 // Some clients' terminal sessions share one server, a host, which holds their transcripts and runs their commands.
 // Nothing ties a terminal to its conversation there, so this goes by the working folder.
 import { resolve } from 'node:path';
-import { CLIENTS, placeOf } from '../clients/index.ts';
+import { CLIENTS, type ClientId, placeOf } from '../clients/index.ts';
 import { readInvocation } from '../clients/invocation.ts';
 import { newestFirst } from '../clients/transcripts.ts';
 import { tryLook } from '../core/errors.ts';
@@ -57,6 +57,67 @@ export function inToldFolder(session: ScannedSession, wordsOf = readWords): Scan
 /** After Ctrl-Z a client draws nothing, whatever its conversation does. */
 const hasTerminal = (pid: number): boolean => !!tryLook(() => readProcess(pid))?.isForeground;
 
+/** A conversation that a host holds. */
+interface Conversation {
+  path: string;
+  isSubagent: boolean;
+  isInFolderOf(terminal: OpenSession): boolean;
+  beganBefore(terminal: OpenSession): boolean;
+}
+
+/** One client's terminals, and the conversations that they must be matched with. */
+interface Hosted {
+  terminals: OpenSession[];
+  conversations: Conversation[];
+}
+
+function readConversation(client: ClientId, path: string): Conversation {
+  const header = CLIENTS[client].sessions.host?.readHeader(path);
+  return {
+    path,
+    isSubagent: !!header?.isSubagent,
+    isInFolderOf: ({ cwd }) => !!header?.isIn(cwd),
+    beganBefore: ({ process }) => !!header?.beganBefore(process.startedAt),
+  };
+}
+
+/** How many more main conversations than terminals there are in its folder. */
+const surplusAt = (terminal: OpenSession, { terminals, conversations }: Hosted): number =>
+  conversations.filter((one) => !one.isSubagent && one.isInFolderOf(terminal)).length -
+  terminals.filter(({ cwd }) => cwd === terminal.cwd).length;
+
+/** A terminal can switch to a conversation of any folder. The one that it left is then a spare, until it is unloaded. */
+function hasStayedInFolder(terminal: OpenSession, hosted: Hosted): boolean {
+  const { client, variables, lastActiveAt } = terminal;
+  const { terminals, conversations } = hosted;
+  const loaded = Math.max(
+    conversations.length,
+    CLIENTS[client].sessions.host?.countLoaded(placeOf(client, variables)) ?? 0,
+  );
+  const hasSpare = loaded - conversations.filter(({ isSubagent }) => isSubagent).length > terminals.length;
+  const isQuiet = lastActiveAt !== undefined && Date.now() - lastActiveAt > UNLOADED_AFTER_MS;
+  return surplusAt(terminal, hosted) >= 0 && (!hasSpare || isQuiet);
+}
+
+/** The conversations that are surely not this terminal's. It answers for the rest, and always for its folder's. */
+function conversationsOfOthers(
+  terminal: OpenSession,
+  hosted: Hosted,
+  hasStayed: boolean,
+  wouldDraw: () => boolean,
+): Conversation[] {
+  const { terminals, conversations } = hosted;
+  const drawnUntil = (terminal.lastActiveAt ?? Number.POSITIVE_INFINITY) + DRAWN_WITHIN_MS;
+  return conversations.filter((one) => {
+    if (one.isInFolderOf(terminal)) return false;
+    const inItsFolder = terminals.filter(one.isInFolderOf);
+    const hasGoneOnWithout = (tryStat(one.path)?.mtimeMs ?? 0) > drawnUntil && wouldDraw();
+    if (hasGoneOnWithout) return surplusAt(terminal, hosted) >= 0 || inItsFolder.length > 0;
+    // A terminal with no surplus in its folder is taken to hold the conversations that began there in its time.
+    return hasStayed && inItsFolder.some((other) => !one.beganBefore(other) && surplusAt(other, hosted) <= 0);
+  });
+}
+
 /** Adds what the hosts hold and run for a session that has no transcript of its own. */
 export function withHostedThread(
   session: OpenSession,
@@ -65,50 +126,36 @@ export function withHostedThread(
   canDraw = hasTerminal,
 ): OpenSession {
   const { client, cwd, process } = session;
-  const { sessions: support, transcripts: format } = CLIENTS[client];
   const terminals = sessions.filter((one) => one.client === client && !one.transcript && !one.isHost);
-  if (!support.host || !terminals.includes(session)) return session;
+  if (!CLIENTS[client].sessions.host || !terminals.includes(session)) return session;
 
   const hosts = scan.details.filter((one) => one.isHost && one.client === client);
-  const all = hosts.flatMap(({ hostedTranscripts = [] }) => hostedTranscripts);
-  const headers = new Map(all.map((path) => [path, support.host?.readHeader(path)]));
-  const isOf = (one: OpenSession, path: string): boolean => !!headers.get(path)?.isIn(one.cwd);
-
-  const mains = all.filter((path) => !headers.get(path)?.isSubagent);
-  const surplusAt = (one: OpenSession): number =>
-    mains.filter((path) => isOf(one, path)).length - terminals.filter((other) => other.cwd === one.cwd).length;
-
-  // One that has no more conversations in its folder than terminals is taken to hold those that began in its time.
-  const holds = (one: OpenSession, path: string): boolean =>
-    isOf(one, path) && !headers.get(path)?.beganBefore(one.process.startedAt) && surplusAt(one) <= 0;
-
-  // A terminal can switch to a conversation of any folder. The one that it left is then a spare, until it is unloaded.
-  const loaded = Math.max(all.length, support.host.countLoaded(placeOf(client, session.variables)));
-  const hasSpare = loaded - (all.length - mains.length) > terminals.length;
-  const quietSince = session.lastActiveAt ?? Number.POSITIVE_INFINITY;
-  const isQuiet = Date.now() - quietSince > UNLOADED_AFTER_MS;
-  const hasStayed = surplusAt(session) >= 0 && (!hasSpare || isQuiet);
-  const wouldDraw = once(() => canDraw(process.pid));
-  // It answers for its folder's conversations. So it does for the rest, but for those that have gone on without it, or
-  // that another terminal holds while it has stayed.
-  const isAnothers = (path: string): boolean =>
-    (tryStat(path)?.mtimeMs ?? 0) > quietSince + DRAWN_WITHIN_MS && wouldDraw()
-      ? surplusAt(session) >= 0 || terminals.some((one) => isOf(one, path))
-      : hasStayed && terminals.some((one) => holds(one, path));
-  const transcripts = all.filter((path) => isOf(session, path) || !isAnothers(path));
-  const theirs = all.filter((path) => !transcripts.includes(path)).map((path) => threadOfTranscript(client, path));
+  const conversations = hosts
+    .flatMap((host) => host.hostedTranscripts ?? [])
+    .map((path) => readConversation(client, path));
+  const hosted = { terminals, conversations };
+  const hasStayed = hasStayedInFolder(session, hosted);
+  const theirs = conversationsOfOthers(
+    session,
+    hosted,
+    hasStayed,
+    once(() => canDraw(process.pid)),
+  );
+  const theirThreads = theirs.map(({ path }) => threadOfTranscript(client, path));
+  const transcripts = conversations.filter((one) => !theirs.includes(one)).map(({ path }) => path);
   const commands = hosts
     .flatMap((host) => attachedCommandsOf(host, scan))
-    .filter(({ thread = '' }) => !theirs.includes(thread));
+    .filter(({ thread = '' }) => !theirThreads.includes(thread));
 
   const written = newestFirst(transcripts).filter(({ modifiedAt }) => modifiedAt >= process.startedAt);
   const lastActiveAt = written[0]
     ? Math.max(session.lastActiveAt ?? 0, Math.round(written[0].modifiedAt))
     : session.lastActiveAt;
+  const mains = written.flatMap(({ path }) => conversations.find((one) => one.path === path && !one.isSubagent) ?? []);
   // With two terminals in one folder, to name its own transcript would be a guess.
   const isAlone = terminals.filter((one) => one.cwd === cwd).length === 1;
-  const own = written.find(({ path }) => isAlone && isOf(session, path) && mains.includes(path))?.path;
-  const isLatest = own === written.find(({ path }) => mains.includes(path))?.path;
-  const sessionId = own && hasStayed && isLatest ? format?.sessionIdOf(own) : undefined;
-  return { ...session, served: { transcripts, commands }, lastActiveAt, transcript: own, sessionId };
+  const own = mains.find((one) => isAlone && one.isInFolderOf(session));
+  const sessionId =
+    own && hasStayed && own === mains[0] ? CLIENTS[client].transcripts?.sessionIdOf(own.path) : undefined;
+  return { ...session, served: { transcripts, commands }, lastActiveAt, transcript: own?.path, sessionId };
 }
