@@ -1,26 +1,40 @@
 // Which processes are which lease's: those that its session starts next.
 
 import { elapsedMs } from '../../core/cadence.ts';
+import { tryLook } from '../../core/errors.ts';
 import { isClientsServer } from '../../core/kinds.ts';
+import { groupBy } from '../../core/lists.ts';
 import { isSameSession } from '../../core/session.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { startedBefore } from '../../process/facts.ts';
+import { processTable } from '../../process/table.ts';
+import type { TreeUsage } from '../../process/types.ts';
 import { type WatchedProcess, withAncestors } from '../../signals/observation.ts';
-import { type AgentCommand, findCommands, idOf } from '../commands.ts';
+import { type AgentCommand, bytesOf, findCommands, idOf } from '../commands.ts';
 import type { Followed } from './followed.ts';
 
 /** A client that is itself a shell starts the parts of one line side by side, within this. */
 const TOGETHER_MS = 3 * SECOND_MS;
 
-/** A command's bytes also count what it started and protect may not touch, such as an agent, a browser or a VM. */
-export function findWholeCommands(processes: WatchedProcess[]): AgentCommand[] {
+const usageOf = (processes: WatchedProcess[]): TreeUsage =>
+  processTable.readUsage(processTable.read(processes.map(({ reading }) => reading.pid)), false);
+
+/**
+ * A command's bytes also count what it started and protect may not touch, such as an agent, a browser or a VM. One that
+ * is followed is measured as `run` measures a job, since the two learn the same peaks.
+ */
+export function findWholeCommands(processes: WatchedProcess[], followed: Followed[]): AgentCommand[] {
   const commands = findCommands(processes);
   const byMember = new Map(commands.flatMap((command) => command.members.map((member) => [member, command])));
-  for (const watched of processes.filter((one) => one.session && !byMember.has(one))) {
-    const command = withAncestors(watched)
+  const commandAbove = (watched: WatchedProcess): AgentCommand | undefined =>
+    withAncestors(watched)
       .map((above) => byMember.get(above))
       .find(Boolean);
-    if (command) command.bytes += watched.reading.memoryBytes;
+  const owned = processes.filter(({ session }) => session);
+  for (const [command, whole] of groupBy(owned, commandAbove)) {
+    if (!command) continue;
+    const usage = followed.some((one) => one.has(command)) ? tryLook(() => usageOf(whole)) : undefined;
+    command.bytes = usage?.bytes ?? bytesOf(whole);
   }
   return commands;
 }

@@ -79,7 +79,7 @@ export class QueueStep implements Step {
       // This look answers every ring so far.
       this.alarm = new Alarm();
       const lookedAt = Date.now();
-      const commands = findWholeCommands(await look());
+      const commands = findWholeCommands(await look(), this.followed);
       const lookMs = elapsedMs(lookedAt, Date.now());
       const { over, leases } = await transact(home, (ledger) => ({
         over: this.update(ledger, commands, lookedAt),
