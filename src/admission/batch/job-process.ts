@@ -45,7 +45,7 @@ export class Job extends JobTree {
     this.ended = this.launch(spec)
       .catch((error): JobExit => ({ startError: codeOf(error) ?? 'EINVAL' }))
       .then(async (exit) => {
-        await this.release();
+        await this.watchLeft();
         this.exit = exit;
       });
   }

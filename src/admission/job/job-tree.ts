@@ -1,4 +1,4 @@
-import { pollUntil } from '../../core/cadence.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { processTable, tryListProcesses } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
@@ -37,6 +37,8 @@ export class JobTree {
   private first?: ProcessFacts;
   /** The instance ids of the job's steps at each stop at the floor. Those that outlive it stay the job's. */
   private readonly left = new Set<string>();
+  /** The most that they have held since the last stop. */
+  private leftPeak?: { bytes: number; at: number };
   private stopping?: Promise<void>;
   private interruptedBy?: NodeJS.Signals;
 
@@ -134,6 +136,7 @@ export class JobTree {
       // The job may outlive the step that grew.
       if (at !== 'floor') return;
       this.stopping = undefined;
+      this.leftPeak = undefined;
       if (this.interruptedBy) this.interrupt(this.interruptedBy);
     });
   }
@@ -141,8 +144,22 @@ export class JobTree {
   /** Once the first process has ended. What it left in the background lives on, and is not left paused. */
   async release(): Promise<void> {
     await this.stopping;
-    if (!this.isShared) await this.awaitLeft();
     await this.pauser.release();
+  }
+
+  /**
+   * Releases the job once what a stop has left of it has ended, or has not grown for a while, since a server would never
+   * end. `nextLook` passes the time in between.
+   */
+  async watchLeft(nextLook = (): Promise<unknown> => sleep(POLL_MS)): Promise<void> {
+    await this.stopping;
+    for (let left = this.leftRunning(); left.length > 0 && !this.interruptedBy; left = this.leftRunning()) {
+      const [bytes, at] = [bytesIn(left), performance.now()];
+      if (!this.leftPeak || bytes > this.leftPeak.bytes) this.leftPeak = { bytes, at };
+      if (at - this.leftPeak.at >= TIDY_MS) break;
+      await nextLook();
+    }
+    await this.release();
   }
 
   get isEnding(): boolean {
@@ -152,16 +169,6 @@ export class JobTree {
   /** Another process started the job, in its own group. Such a job goes on without us. */
   private get isShared(): boolean {
     return this.group.sharedPgid !== undefined;
-  }
-
-  /** Our own job lasts, and so is watched, while what a stop has left of it grows. A server would never end. */
-  private async awaitLeft(): Promise<void> {
-    let beforeBytes = 0;
-    for (let left = this.leftRunning(); bytesIn(left) > beforeBytes && !this.interruptedBy; left = this.leftRunning()) {
-      beforeBytes = bytesIn(left);
-      await pollUntil(TIDY_MS, POLL_MS, () => !!this.interruptedBy || this.leftRunning().length === 0);
-    }
-    await this.stopping;
   }
 
   /** Job control is harmless while the first process lives, since its group is not hung up on. */

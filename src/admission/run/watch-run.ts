@@ -59,10 +59,9 @@ export async function watchRun(run: WatchedRun): Promise<void> {
 
   // What a stop has left running may leak on. The lease has ended with its holder, so nobody waits for that.
   ledger = privateLedger();
-  while (job.leftRunning().length > 0) {
+  await job.watchLeft(async () => {
     const sample = readSample(home);
     await watchdog.check(sample);
     await alarm.sleep(nextJobLookMs(sample.conditions, policy));
-  }
-  await job.release();
+  });
 }

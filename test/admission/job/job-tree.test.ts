@@ -1,4 +1,4 @@
-import { expect } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { JobTree } from '../../../src/admission/job/job-tree.ts';
 import { readProcess } from '../../../src/process/identity.ts';
 import { startProcess } from '../../support/sandbox.ts';
@@ -89,3 +89,21 @@ slowTest("in its caller's group, a job is known by descent or marker, and its fi
   await job.release();
   expect([await caller.exited, own.some(isAlive), isAlive(stranger)]).toEqual([[137, null], false, true]);
 });
+
+test.for([
+  ['ends', [5, 5], 2],
+  ['stays level, as a server does', [5, 5, 4, 5, 5, 5], 3],
+  ['grows, and then stays level', [5, 5, 6, 6, 7, 7, 7, 7, 7, 7], 7],
+])(
+  'what a stop has left is watched until a minute has passed without growth: one that %s',
+  async ([, sizes, expected]) => {
+    const job = new JobTree({ marker: 'm', sharedPgid: 0, known: [] }, workshop().home);
+    let looks = 0;
+    const clock = vi.spyOn(performance, 'now').mockImplementation(() => looks * 20_000);
+    onTestFinished(() => clock.mockRestore());
+    job.leftRunning = () =>
+      sizes.slice(looks, looks + 1).map((size) => ({ ...processRow(2 ** 23), memoryBytes: size }));
+    await job.watchLeft(async () => looks++);
+    expect(looks).toBe(expected);
+  },
+);
