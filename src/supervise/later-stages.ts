@@ -31,10 +31,13 @@ export function laterStagesOf(
   };
   const stages = [...readers.filter(passesOn), ...pipes.readersOf(all.filter((one) => !passesOn(one) && maySave(one)))];
   const tree = new ProcessTree(all);
-  // Neither a client nor the unit's own command leaves when its input ends.
+  // A client does not leave when its input ends, and the unit's own script would take its next step.
   const mayFinish = (one: ProcessReading): boolean =>
-    one !== root && tree.withDescendants([one]).every(({ kind }) => kind !== 'agent');
-  return tree.withDescendants([...new Set(stages)].filter(mayFinish));
+    (one !== root || one.kind !== 'shell') && tree.withDescendants([one]).every(({ kind }) => kind !== 'agent');
+  // In `gzip < <(server)` the writer is below its reader.
+  const partsOf = (stage: ProcessReading): ProcessReading[] =>
+    tree.withDescendants([stage]).filter((one) => !pipes.readersOf([one]).includes(stage));
+  return [...new Set(stages.filter(mayFinish).flatMap(partsOf))];
 }
 
 /** Once their writers are gone. Those that stay are ended, again from the front. */

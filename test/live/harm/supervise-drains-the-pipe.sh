@@ -28,8 +28,9 @@ supervise:
     part: { command: [sh, -c, 'sleep 200 | { cat; echo part >>went-on; }'], cwd: $T }
     trap: { command: [bash, trap.sh], cwd: $T }
     named: { command: [bash, named.sh], cwd: $T }
+    above: { command: [bash, -c, 'exec gzip >above.out < <(python3 store.py above)'], cwd: $T }
     below: { command: [bash, -c, 'exec python3 store.py below > >(gzip >below.out)'], cwd: $T }" >~/.mac-pressure/config.yaml
-services='gzip slow loop block stays dies trap named below'
+services='gzip slow loop block stays dies trap named above below'
 all_up() { for name in $services; do [ -e "$name.up" ] || return; done; }
 mac-pressure supervise >log 2>&1 &
 within 90 all_up || broken "not started: $(cat log)"
