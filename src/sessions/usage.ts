@@ -14,6 +14,8 @@ export interface SessionUsage
   cores: number;
   /** Over the last hour or so. Left out until the session has been watched for 10 minutes. */
   growthBytesPerHour?: number;
+  /** It runs in a terminal that another session started, whose size includes its own. */
+  isInner?: boolean;
 }
 
 /**
@@ -64,7 +66,7 @@ export function sessionUsage({ processes }: Observation): SessionUsage[] {
       };
     },
   );
-  const isNested = (inner: SessionUsage): boolean =>
+  const isInner = (inner: SessionUsage): boolean =>
     usages.some((outer) => outer !== inner && outer.tree.some(({ pid }) => pid === inner.pid));
-  return usages.filter((one) => !isNested(one)).sort((a, b) => b.bytes - a.bytes);
+  return usages.map((one) => (isInner(one) ? { ...one, isInner: true } : one)).sort((a, b) => b.bytes - a.bytes);
 }

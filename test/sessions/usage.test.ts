@@ -26,6 +26,13 @@ test("a session's usage is that of its whole tree", () => {
   expect(usage[0].growthBytesPerHour / GiB).toBeCloseTo(2);
 });
 
+test('an agent in a terminal that another session started has a growth figure of its own', () => {
+  const terminal = { pid: 10, ppid: 5, kind: 'terminal' };
+  const processes = [agent(5, { gib: 1 }), terminal, agent(11, { ppid: 10, gib: (s) => s / 1800 })];
+  const inner = sessionUsage(observe(new Signals(), { processes }, 900)).find(({ pid }) => pid === 11);
+  expect(inner.growthBytesPerHour / GiB).toBeCloseTo(2);
+});
+
 test.each([
   ['a command', '3.0 GiB', [child(10, 5, { gib: 2 })]],
   ['an orphan', '3.0 GiB', [child(10, 5, { ppid: 1, gib: 2 })]],

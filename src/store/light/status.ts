@@ -42,6 +42,8 @@ const session = z.object({
   bytes: z.number(),
   cores: z.number(),
   growthBytesPerHour: z.optional(z.number()),
+  /** Another session's size includes its own. */
+  isInner: z.optional(z.boolean()),
   /** What it started, like processes together, the largest first. */
   branches: z.array(z.object({ label: z.string(), count: z.number(), bytes: z.number() })),
 });

@@ -62,7 +62,7 @@ export function sessionPanel(sessions: StatusSession[], now: number, page: Page)
     (session: StatusSession) => withTree(session, [branchTexts(session).join(', ')].filter(Boolean)),
     (session: StatusSession) => withTree(session, []),
   ];
-  const total = formatBytes(sumOf(sessions, ({ bytes }) => bytes));
+  const total = formatBytes(sumOf(sessions, ({ bytes, isInner }) => (isInner ? 0 : bytes)));
   const note = sessions.length > 0 ? `${sessions.length} open, ${total}` : 'none open';
   return listPanel({ title: 'Sessions', note, items: sessions, forms }, page);
 }
