@@ -1,14 +1,14 @@
 import { Pauser } from '../admission/job/pauser.ts';
-import { exitsAfterStep } from '../admission/job/programs.ts';
 import { lostFrom } from '../core/lists.ts';
-import type { ProcessReading } from '../core/snapshot.ts';
 import { realKernel } from '../process/end/kernel.ts';
 import { signalAll } from '../process/end/signal.ts';
-import { awaitExits, isGone as hasEnded, terminate } from '../process/end/terminate.ts';
+import { isGone as hasEnded, terminate } from '../process/end/terminate.ts';
 import { lifeOf, readProcess } from '../process/identity.ts';
-import { hasShellMovedOn, Pipes } from '../process/pipes.ts';
+import { Pipes } from '../process/pipes.ts';
 import { ProcessTree } from '../process/tree.ts';
 import { type CloseResult, executePlan, killOutright } from '../sessions/close/execute.ts';
+import { drain, laterStagesOf } from '../sessions/close/later-stages.ts';
+import { Patience } from '../sessions/close/patience.ts';
 import { objectionToAgent } from '../sessions/close/permission.ts';
 import type { ClosePlan } from '../sessions/close/plan.ts';
 import { resultLines } from '../sessions/close/report.ts';
@@ -16,7 +16,6 @@ import { findCaller, isAgentCaller } from '../sessions/command-caller.ts';
 import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
 import { commandIn, findHolder } from './holder.ts';
-import { drain, laterStagesOf } from './later-stages.ts';
 import { closeEmptyPanes, emptyPane } from './left-in-pane.ts';
 import { readStates } from './state.ts';
 import { endangeredText, isAtRest, planStop, type StopPlan } from './stop-plan.ts';
@@ -38,30 +37,6 @@ async function killBelowWrappers(plan: ClosePlan): Promise<Pauser> {
   return pauser;
 }
 
-/** A script runs its trap only once its step has ended. So that is ended with it, and not after the script's KILL. */
-async function letTrapRun(
-  { signalled }: ClosePlan,
-  pipes: Pipes<ProcessReading>,
-  stages: ProcessReading[],
-  graceMs: number,
-): Promise<void> {
-  const [script] = signalled;
-  if (script?.kind !== 'shell' || !exitsAfterStep(script)) return;
-  const tree = new ProcessTree(signalled);
-  const children = tree.childrenOf(script);
-  // The trap may need what runs in the background.
-  const step = children.filter((child) => !hasShellMovedOn(child, children, pipes.ends()));
-  const branches = tree.withDescendants(step);
-  const later = branches.filter((one) => stages.includes(one));
-  signalAll([script, ...(later.length > 0 ? [] : step)], 'SIGTERM');
-  signalAll([script], 'SIGCONT');
-  if (later.length > 0) {
-    await terminate(lostFrom(branches, later), { graceMs });
-    await drain(later, graceMs);
-  }
-  await awaitExits([script], graceMs);
-}
-
 /** Carries the plan out while the unit's pane stays open, so that what runs behind a wrapper has its time to save. */
 async function executeInPane(
   home: Home,
@@ -81,9 +56,9 @@ async function executeInPane(
   // Paused now, it leaves the command's group in the foreground, where the pane's hang-up goes.
   if (holder) signalAll([holder.inner], 'SIGSTOP');
   const pauser = await killBelowWrappers(plan);
-  await letTrapRun(whole, pipes, stages, graceMs);
+  const { awaitEnd } = new Patience(whole.signalled, stages);
   let failed: CloseResult['failed'] = [];
-  const result = await executePlan(plan, { graceMs }, async () => {
+  const result = await executePlan(plan, { graceMs, awaitEnd }, async () => {
     failed = (await drain(stages, graceMs)).filter((ending) => !hasEnded(ending));
     if (!holder || commandIn(home, name, holder.outer.pid)) return;
     await terminate([holder.outer, holder.inner], { graceMs: 0 });

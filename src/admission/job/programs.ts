@@ -7,7 +7,7 @@ import type { PipeEnd } from '../../process/types.ts';
 import { findProgram } from '../../programs/catalogue.ts';
 import { bareName } from '../../programs/program.ts';
 import { agreed, type OnFailure, onFailureOf } from '../../programs/shell/failed-step.ts';
-import { mayPoll, mayWaitForJobs, readCommands, showsAllSteps } from '../../programs/shell/next-steps.ts';
+import { readCommands, showsAllSteps } from '../../programs/shell/next-steps.ts';
 import { argvOf, isSubshellOf, type RunningScript, readRunningScript } from '../../programs/shell/running-script.ts';
 import { mayAct, UNTRAPPED_SIGNAL } from '../../programs/shell/traps.ts';
 
@@ -18,13 +18,6 @@ export const isShell = ({ pid, executable }: ProcessFacts): boolean =>
   );
 
 export const isTimeout = ({ name }: ProcessFacts): boolean => findProgram(name)?.tool === 'timeout';
-
-/** A script whose trap for TERM ends it, but only after its step. One that waits or polls gets to its trap by itself. */
-export function exitsAfterStep(shell: { pid: number }): boolean {
-  const { text, traps } = readRunningScript(shell.pid);
-  const { onTerm } = traps;
-  return (onTerm === 'fails' || onTerm === 'exits') && !mayWaitForJobs(text) && !mayPoll(text);
-}
 
 export const isTidyTool = ({ name }: ProcessFacts): boolean => !!findProgram(name)?.tidiesOnTerm;
 

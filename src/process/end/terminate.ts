@@ -42,6 +42,8 @@ export interface TerminateOptions {
   /** Verifies, and sends nothing. */
   dryRun?: boolean;
   kernel?: Kernel;
+  /** In place of the plain wait after TERM. Returns those that are to get KILL. */
+  awaitEnd?: <T extends Target>(asked: T[], graceMs: number, kernel: Kernel) => Promise<T[]>;
 }
 
 /** It ended by our signal, and had not gone before. */
@@ -74,7 +76,12 @@ export async function awaitExits<T extends Target>(targets: T[], timeoutMs: numb
   return living;
 }
 
-async function endWave<T extends Target>(wave: T[], graceMs: number, kernel: Kernel): Promise<Map<T, Outcome>> {
+async function endWave<T extends Target>(
+  wave: T[],
+  graceMs: number,
+  kernel: Kernel,
+  awaitEnd: Required<TerminateOptions>['awaitEnd'],
+): Promise<Map<T, Outcome>> {
   const outcomes = new Map<T, Outcome>();
   for (const [index, delivery] of signalAll(wave, 'SIGTERM', kernel).entries()) {
     outcomes.set(wave[index] as T, delivery === 'sent' ? 'terminated' : delivery);
@@ -83,7 +90,7 @@ async function endWave<T extends Target>(wave: T[], graceMs: number, kernel: Ker
   // A paused process cannot act on TERM.
   signalAll(asked, 'SIGCONT', kernel);
 
-  const stubborn = await awaitExits(asked, graceMs, kernel);
+  const stubborn = await awaitEnd(asked, graceMs, kernel);
   const deliveries = signalAll(stubborn, 'SIGKILL', kernel);
   const survivors = await awaitExits(stubborn, CONFIRM_MS, kernel);
   for (const [index, delivery] of deliveries.entries()) {
@@ -107,7 +114,7 @@ function wavesOf<T extends Target>(targets: T[], kernel: Kernel): T[][] {
  * touched, so it cannot replace them. Never throws; the endings are in the order of `targets`.
  */
 export async function terminate<T extends Target>(targets: T[], options: TerminateOptions = {}): Promise<Ending<T>[]> {
-  const { dryRun, kernel = realKernel } = options;
+  const { dryRun, kernel = realKernel, awaitEnd = awaitExits } = options;
   if (dryRun) {
     const obstacles = findObstacles(targets, kernel);
     return targets.map((target, index) => ({ target, outcome: obstacles[index] ?? 'would-end' }));
@@ -115,7 +122,7 @@ export async function terminate<T extends Target>(targets: T[], options: Termina
   let { graceMs = GRACE_MS } = options;
   const outcomes = new Map<T, Outcome>();
   for (const wave of wavesOf(targets, kernel)) {
-    const ended = await endWave(wave, graceMs, kernel);
+    const ended = await endWave(wave, graceMs, kernel, awaitEnd);
     for (const [target, outcome] of ended) outcomes.set(target, outcome);
     // However deep a tree that ignores TERM is, the waits add up to twice the grace.
     if ([...ended.values()].includes('killed')) graceMs /= 2;

@@ -15,12 +15,13 @@ import type { Listing } from '../list.ts';
 import type { OpenSession } from '../open-session.ts';
 import { executePlan, killOutright } from './execute.ts';
 import { threadOfSession, withHookFacts } from './hand-over.ts';
+import { Patience } from './patience.ts';
 import { objectionToAgent } from './permission.ts';
 import { planClose } from './plan.ts';
 import { reportOf, resumeCommand, threadLine, titleOf, wouldEndText, wouldKillText } from './report.ts';
 import { type CpuSampler, workOf } from './working.ts';
 
-/** For a client to run its exit hooks, which takes longer when it has first to come back from swap. */
+/** For a client to leave or begin its exit hooks, for which it may first have to come back from swap. */
 const EXIT_MS = 10 * SECOND_MS;
 
 const UNSAVED_TEXT = 'its client has saved no transcript, so the conversation cannot be resumed';
@@ -126,7 +127,8 @@ export async function closeSession(pid: number, context: CloseContext, options: 
   // A daemon stops its session with TERM, so a client that must not get TERM is killed first.
   if (stop) await killOutright(plan, kernel);
   const mayReturn = stop && !(await context.stopBackground(stop));
-  const result = await executePlan(plan, { dryRun, kernel, graceMs: EXIT_MS });
+  const { awaitEnd } = new Patience(plan.signalled, [], kernel);
+  const result = await executePlan(plan, { dryRun, kernel, graceMs: EXIT_MS, awaitEnd });
   const [headline = '', ...details] = reportOf(session, result, dryRun);
   if (!dryRun) {
     if (thread && !result.ended.includes(session.process)) endHandover(home, thread);

@@ -1,13 +1,13 @@
 // The later stages of a unit's pipelines, as in `server | gzip`. They finish on the end of their input, not on a signal.
 
-import { lostFrom } from '../core/lists.ts';
-import type { ProcessReading } from '../core/snapshot.ts';
-import { awaitExits, type Ending, terminate } from '../process/end/terminate.ts';
-import { Pipes } from '../process/pipes.ts';
-import { processTable } from '../process/table.ts';
-import { ProcessTree } from '../process/tree.ts';
-import { findProgram } from '../programs/catalogue.ts';
-import { hasMoreToDo } from '../signals/disposable.ts';
+import { lostFrom } from '../../core/lists.ts';
+import type { ProcessReading } from '../../core/snapshot.ts';
+import { awaitExits, type Ending, terminate } from '../../process/end/terminate.ts';
+import { Pipes } from '../../process/pipes.ts';
+import { processTable } from '../../process/table.ts';
+import { ProcessTree } from '../../process/tree.ts';
+import { findProgram } from '../../programs/catalogue.ts';
+import { hasMoreToDo } from '../../signals/disposable.ts';
 
 /** For a stage whose input will not end, since something that lives on holds it open. */
 const DRAIN_MS = 2000;
