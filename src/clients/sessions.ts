@@ -40,6 +40,8 @@ export interface SessionState {
   /** Its other conversations and subagents, where the process holds their transcripts open. */
   sideTranscripts?: string[];
   status?: 'busy' | 'idle' | 'waiting';
+  /** Though its turn seems over, it would go on once a command of it has ended. */
+  mayAwaitCommands?: boolean;
   /** Left out when nothing tells, since a guess could get a working session closed. */
   lastActiveAt?: number;
   backgroundStop?: StopCommand;

@@ -8,6 +8,10 @@ export interface Entry {
   text?: string;
   /** Whether the agent still had work to do once this line was written. */
   midTurn?: boolean;
+  /** The model has ended its turn by itself, and was not cut short by an error or an interruption. */
+  isLast?: boolean;
+  /** It is written between turns, as by a command of the client's own. */
+  isAside?: boolean;
 }
 
 /** Is given each line of one transcript, newest first. Never throws, whatever the object holds. */

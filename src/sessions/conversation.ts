@@ -68,6 +68,12 @@ export function isMidTurn(client: ClientId, path: string): boolean | undefined {
   return undefined;
 }
 
+/** The newest line that belongs to a turn. */
+export function lastTurnStep(client: ClientId, path: string): (Pick<Entry, 'isLast'> & { at: number }) | undefined {
+  for (const entry of entriesFromEnd(client, path)) if (entry.midTurn !== undefined && !entry.isAside) return entry;
+  return undefined;
+}
+
 const TIMESTAMP = '"timestamp":"';
 /** A client may write an old message again, so the search ends only after this much of them in a row. */
 const OLD_LINES_BYTES = 128 * KiB;

@@ -17,19 +17,20 @@ import { launch } from './launch.ts';
 import { closeEmptyPanes, vacatePane } from './left-in-pane.ts';
 import { despiteFailure, logUnitEvent, say, type UnitEvent } from './log.ts';
 import { lastMessageAt, messageMarks, promptFor } from './recovery-prompt.ts';
-import { type Outage, type States, writeStates } from './state.ts';
+import { type Outage, type States, type TurnNote, writeStates } from './state.ts';
 import { endUnit } from './stop.ts';
-import { isAtRest, isDone, lossFrom, planStop } from './stop-plan.ts';
+import { isAtRest, lossFrom, planStop } from './stop-plan.ts';
 import { againHint, isPaused, resumeCommand, takeResume } from './switches.ts';
 import { type Ending, findPane } from './tmux.ts';
+import { hasFinished, lastStepIn, noteTurn } from './turn.ts';
 import { lastHeartbeatAt, type Unit } from './unit.ts';
 
 /** What one scan of the processes says about a unit that runs. */
 export interface Look {
   /** Its client has ended its turn, or waits for the person's answer. */
   isAtRest(): Promise<boolean>;
-  /** Its client has ended its turn, and has scheduled no other. */
-  isDone(): Promise<boolean>;
+  /** Brings the note up to date. */
+  noteTurn(note: TurnNote | undefined, at: number): Promise<TurnNote | undefined>;
   /** What would be lost if it were ended for this reason, in words. */
   lossFrom(reason: 'hung' | 'shed'): Promise<string | undefined>;
 }
@@ -47,6 +48,9 @@ export interface Effects {
   exitOf(name: string): Promise<{ text: string; isSuccess: boolean }>;
   /** Scans at the first question. */
   look(unit: Unit, instanceId: string): Look;
+  lastStepIn: typeof lastStepIn;
+  /** Needs no living process. */
+  hasFinished(note: TurnNote): boolean;
   /** 0 when none is pending. */
   lastMessageAt(unit: Unit): number;
   messageMarks(unit: Unit): string[];
@@ -112,12 +116,14 @@ export function realEffects(home: Home, getConfig: () => Config): Effects {
       const plan = once(() => planStop(home, instanceId));
       return {
         isAtRest: async () => isAtRest(await plan()),
-        isDone: async () => isDone(await plan()),
+        noteTurn: async (note, at) => noteTurn(await plan(), note, at),
         lossFrom: (reason) => lossFrom(home, unit, plan, reason),
       };
     },
     closeEmptyPanes: () => closeEmptyPanes(home),
     vacate: (unit) => vacatePane(home, unit.name, !!clientOf(unit)),
+    lastStepIn,
+    hasFinished: (note) => hasFinished(note, Date.now()),
     lastMessageAt,
     messageMarks,
     async findRunning(name) {

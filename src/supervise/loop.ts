@@ -2,6 +2,7 @@
 import { ALL_CLIENTS } from '../clients/index.ts';
 import { Alarm } from '../core/alarm.ts';
 import { badInput, messageOf } from '../core/errors.ts';
+import { SECOND_MS } from '../core/units.ts';
 import { loadConfig, noticesOn, readConfig, rememberConfig } from '../store/config/load.ts';
 import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
@@ -14,6 +15,8 @@ import { readStates } from './state.ts';
 import { Supervisor } from './supervisor.ts';
 import { requireTmux } from './tmux.ts';
 import { unitsOf } from './unit.ts';
+
+const GLANCE_MS = 2 * SECOND_MS;
 
 /** Throws when the config names nothing to supervise, or tmux is missing. */
 export async function loadSupervisedConfig(home: Home): Promise<Config> {
@@ -49,7 +52,13 @@ export async function runSupervisor(home: Home, signal: AbortSignal): Promise<vo
       const units = unitsOf(config.supervise, home);
       reportCheck(await supervisor.check(units, config.supervise).then(() => undefined, messageOf));
       for (const { name } of units) despiteFailure('trimming a log', () => trimOutputLog(home, name));
-      await alarm.sleep(config.supervise.checkEvery);
+      const dueAt = performance.now() + config.supervise.checkEvery;
+      while (!signal.aborted && dueAt - performance.now() > GLANCE_MS) {
+        await alarm.sleep(GLANCE_MS);
+        // A fault that lasts is reported by the next check.
+        await supervisor.glance(units, config.supervise).catch(() => undefined);
+      }
+      if (!signal.aborted) await alarm.sleep(Math.max(0, dueAt - performance.now()));
       const reading = await readConfig(home);
       rememberConfig(home, reading);
       config = reading.config;

@@ -1,5 +1,6 @@
 // What the supervisor remembers of each unit, which the next supervisor takes over.
 import * as z from 'zod/mini';
+import { CLIENT_IDS } from '../clients/index.ts';
 import { lenient } from '../core/lenient.ts';
 import type { Home } from '../store/home.ts';
 import { stateFile } from '../store/state-file.ts';
@@ -12,6 +13,13 @@ const outageSchema = z.object({
   spared: z.optional(z.string()),
 });
 
+const turnSchema = z.object({
+  transcripts: z.array(z.object({ client: z.enum(CLIENT_IDS), transcript: z.string() })),
+  at: z.number(),
+  /** Left out where that look could not tell. */
+  isDone: lenient(z.boolean()),
+});
+
 const count = z.catch(z.number(), 0);
 
 const savedState = z.object({
@@ -21,8 +29,7 @@ const savedState = z.object({
   startedAt: lenient(z.number()),
   /** Silence counts from here at the earliest: its start, a wake from sleep, or the end of a pause. */
   watchedSince: lenient(z.number()),
-  /** When its client was last seen to be done with its task. */
-  restedAt: lenient(z.number()),
+  turn: lenient(turnSchema),
   /** Checks that found it running after its pane had gone, as under `nohup`. */
   checksWithoutPane: lenient(z.number()),
   /** The last check found it silent, but with a sign of life. */
@@ -44,6 +51,8 @@ const savedState = z.object({
 
 const statesFile = stateFile(z.object({ units: z.record(z.string(), lenient(savedState)) }));
 
+/** What the last look at an agent's clients found. */
+export type TurnNote = z.infer<typeof turnSchema>;
 /** Why and when a unit last went down. */
 export type Outage = z.infer<typeof outageSchema>;
 /** `instanceId` is what the file calls `birth`. */

@@ -10,15 +10,7 @@ import { ProcessTree } from '../process/tree.ts';
 import { findProgram, isWrapper } from '../programs/catalogue.ts';
 import { type ClosePlan, planClose, standingsWithout } from '../sessions/close/plan.ts';
 import { wouldEndText } from '../sessions/close/report.ts';
-import {
-  hasScheduledTask,
-  hasSubagentAtWork,
-  runningText,
-  sampleCpu,
-  turnOf,
-  workOf,
-} from '../sessions/close/working.ts';
-import { isMidTurn } from '../sessions/conversation.ts';
+import { hasSubagentAtWork, runningText, sampleCpu, turnOf, workOf } from '../sessions/close/working.ts';
 import { listSessions } from '../sessions/list.ts';
 import type { Scan } from '../sessions/one-off-scan.ts';
 import type { OpenSession } from '../sessions/open-session.ts';
@@ -130,13 +122,13 @@ async function busyText(home: Home, processes: ProcessReading[]): Promise<string
 const onlyWraps = (one: ProcessReading): boolean =>
   isPassive(one) || (isWrapper(one.name) && !findProgram(one.name)?.runsMany);
 
-function aboveClients({ plan, own = [] }: StopPlan): ProcessReading[] {
+export function aboveClients({ plan, own = [] }: StopPlan): ProcessReading[] {
   const tree = new ProcessTree(plan.signalled);
   return [...new Set(own.flatMap(({ process }) => tree.ancestorsOf(process)))];
 }
 
 /** What has work of its own, and cannot be resumed as a client can: any other program, or one that drives a client. */
-function programOf(stop: StopPlan): ProcessReading[] {
+export function programOf(stop: StopPlan): ProcessReading[] {
   if (!stop.own?.length) return stop.plan.signalled;
   return aboveClients(stop).filter((one) => one.kind !== 'agent' && !onlyWraps(one));
 }
@@ -167,14 +159,6 @@ export function isAtRest(stop: StopPlan): boolean {
   const rests = (session: OpenSession): boolean => (turnOf(session, Date.now()) ?? 'busy') !== 'busy';
   return !!stop.own?.length && stop.own.every(rests) && programOf(stop).length === 0;
 }
-
-/** A client also shows dialogs once its turn is over. */
-const asksInMidTurn = ({ status, client, transcript }: OpenSession): boolean =>
-  status === 'waiting' && !!transcript && !!isMidTurn(client, transcript);
-
-/** At rest with its task behind it. One that awaits an answer, or a time that it has set itself, has more to do. */
-export const isDone = (stop: StopPlan): boolean =>
-  isAtRest(stop) && !stop.own?.some((one) => asksInMidTurn(one) || hasScheduledTask(one, Date.now()));
 
 /** As `sessions close` judges it. A turn that waits for its model runs no command. */
 async function turnText(home: Home, { plan, own = [] }: StopPlan): Promise<string | undefined> {

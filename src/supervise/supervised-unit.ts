@@ -1,13 +1,16 @@
 // One unit during one check: how it goes from running to hung, finished or shed, and back.
 import { messageOf } from '../core/errors.ts';
 import { namesOf } from '../core/process-names.ts';
-import { formatDuration, plural } from '../core/units.ts';
+import { formatDuration, MINUTE_MS, plural } from '../core/units.ts';
 import { resultLines } from '../sessions/close/report.ts';
 import type { Effects, Look } from './effects.ts';
 import type { UnitEvent } from './log.ts';
 import { afterFailure, isShortOfMemory } from './policy.ts';
 import { freshState, type Outage, type States, type UnitState } from './state.ts';
 import { markOf, type Settings, type Unit } from './unit.ts';
+
+/** After a start or the end of a turn, what takes longer than this to show is left to the checks. */
+const NEWS_MS = MINUTE_MS;
 
 const HELD = { hung: 'silent, but not restarted', shed: 'not shed', down: 'down, but not restarted' };
 const UNSEEN_END = { text: 'it outlived its tmux pane, so how it ended is not known', isSuccess: true };
@@ -37,7 +40,7 @@ export class SupervisedUnit {
       if (instanceId) this.markRunning(instanceId, 'adopted', 'as it was already running');
     }
     if (isResumed) Object.assign(state, { failures: 0, watchedSince: effects.now() });
-    if (isResumed && state.phase === 'running') Object.assign(state, { heldBy: undefined, restedAt: undefined });
+    if (isResumed && state.phase === 'running') state.heldBy = undefined;
     if (state.phase === 'finished' && (isResumed || this.isWantedAgain())) state.phase = 'waiting';
     if (state.phase === 'running') {
       await (this.isAlive() ? this.checkHeartbeat(look) : this.noteExit());
@@ -50,10 +53,22 @@ export class SupervisedUnit {
     }
   }
 
+  /** Between checks: finds a new client's transcript, and what a turn has left running. Returns whether it looked. */
+  async glance(): Promise<boolean> {
+    const { unit, state, effects } = this;
+    if (!unit.agent || unit.isRepeatable || state.phase !== 'running') return false;
+    const newsAt = state.turn ? this.newsAt() : (state.startedAt ?? 0);
+    const isKnown = state.turn?.isDone && newsAt < state.turn.at;
+    if (isKnown || effects.now() - newsAt > NEWS_MS || !this.isAlive()) return false;
+    await this.noteTurn(this.look());
+    return true;
+  }
+
   /** False if it must be left as it is. */
   async shed(): Promise<boolean> {
     const look = this.look();
-    const phase = (await this.noteIfDone(look)) ? 'finished' : 'shed';
+    await this.noteTurn(look);
+    const phase = this.hasFinished() && !this.isWantedAgain() ? 'finished' : 'shed';
     if (this.isHeld('shed', await look.lossFrom('shed'))) return false;
     const text = 'it was stopped to free memory';
     Object.assign(this.state, { phase, down: { reason: 'shed', text, at: this.effects.now() } });
@@ -126,13 +141,10 @@ export class SupervisedUnit {
       state.given = state.given.filter((mark) => pending.has(mark));
     }
     if (state.phase !== 'running') return;
-    const beatAt = effects.lastHeartbeatAt(this.asStarted());
-    if (beatAt >= (state.restedAt ?? 0)) state.restedAt = undefined;
     const hasLostPane = effects.hasLostPane(unit.name);
     if (!this.isAlive()) return;
     if (hasLostPane) state.checksWithoutPane = (state.checksWithoutPane ?? 0) + 1;
-    const hasGoneQuiet = beatAt > 0 && effects.now() - beatAt >= this.settings.checkEvery;
-    if (hasGoneQuiet && !state.restedAt && unit.agent) await this.noteIfDone(look);
+    if (!state.turn?.isDone || this.newsAt() >= state.turn.at) await this.noteTurn(look);
   }
 
   /** A start gives it its whole task anew. So once it has finished, that takes the person's word or a new message. */
@@ -144,12 +156,25 @@ export class SupervisedUnit {
     return effects.messageMarks(unit).some((mark) => !given.has(mark));
   }
 
+  /** When a turn last ended, or may have begun where the noted transcripts would not show it. */
+  private newsAt(): number {
+    const { state, effects } = this;
+    const step = state.turn && effects.lastStepIn(state.turn);
+    if (step && !state.turn?.isDone) return step.isComplete ? step.at : 0;
+    const startedAt = step ? 0 : (state.startedAt ?? 0);
+    return Math.max(step?.at ?? 0, startedAt, effects.lastHeartbeatAt(this.asStarted()));
+  }
+
+  private async noteTurn(look: Look): Promise<void> {
+    const { unit, state, effects } = this;
+    if (!unit.agent || unit.isRepeatable) return;
+    const note = await look.noteTurn(state.turn, effects.now());
+    if (this.isAlive()) state.turn = note;
+  }
+
   /** Once its task is done, a reboot or a kill cuts nothing short. */
-  private async noteIfDone(look: Look): Promise<boolean> {
-    const at = this.effects.now();
-    const isDone = !this.isWantedAgain() && (await look.isDone());
-    if (this.isAlive()) this.state.restedAt = isDone ? at : undefined;
-    return isDone;
+  private hasFinished(): boolean {
+    return !!this.state.turn && this.effects.hasFinished(this.state.turn);
   }
 
   private async noteExit(): Promise<void> {
@@ -157,7 +182,7 @@ export class SupervisedUnit {
     // One check may only have seen it leave. Without a pane nobody learns its exit code, so it may well have finished.
     const ranOn = (state.checksWithoutPane ?? 0) > 1;
     const { text, isSuccess } = ranOn ? UNSEEN_END : await effects.exitOf(unit.name);
-    if (!(isSuccess || state.restedAt) || this.isWantedAgain()) return this.fail('exited', text);
+    if (!(isSuccess || this.hasFinished()) || this.isWantedAgain()) return this.fail('exited', text);
     const down = { reason: 'finished', text, at: effects.now() };
     Object.assign(state, { phase: 'finished', down, failures: 0, heldBy: undefined });
     this.report('finished', text, ...(await this.endProcess()));
@@ -177,7 +202,6 @@ export class SupervisedUnit {
   }
 
   private async whyNoHang(look: Look): Promise<string | undefined> {
-    await this.noteIfDone(look);
     return !this.isWantedAgain() && (await look.isAtRest()) ? 'it waits for you' : look.lossFrom('hung');
   }
 
@@ -217,7 +241,7 @@ export class SupervisedUnit {
       checksWithoutPane: 0,
       notBefore: undefined,
       heldBy: undefined,
-      restedAt: undefined,
+      turn: undefined,
     };
     Object.assign(this.state, { phase: 'running', instanceId, startedAt: now, watchedSince: now, ...cleared });
     this.report(event, text);

@@ -46,6 +46,15 @@ export class Supervisor {
     }
   }
 
+  /** Between two rounds. It decides nothing. */
+  async glance(units: Unit[], settings: Settings): Promise<void> {
+    for (const unit of units) {
+      const state = this.states.get(unit.name);
+      if (state && (await new SupervisedUnit(unit, state, settings, this.effects, this.states).glance()))
+        this.effects.save(this.states);
+    }
+  }
+
   /** The entries that did the same work and have left the config, as by a change of name. */
   private formerSelves(unit: Unit, units: Unit[]): { name: string; state: UnitState; isAlive: boolean }[] {
     return [...this.states]

@@ -21,20 +21,18 @@ export function pause(home: Home, name?: string): () => void {
 export const isPaused = (home: Home, name?: string): boolean =>
   existsSync(pausePath(home)) || existsSync(pausePath(home, name));
 
-export function resumeUnit(home: Home, name: string): void {
-  setSwitch(resumePath(home, name), true);
+const hasFinished = (home: Home, name: string): boolean => readStates(home).get(name)?.phase === 'finished';
+
+/** To undo a pause or a stop is not to ask for a finished task again. Returns whether that is why it stays down. */
+export function resumeUnit(home: Home, name: string, mayRepeat = !existsSync(pausePath(home, name))): boolean {
+  const staysDown = !mayRepeat && hasFinished(home, name);
+  if (!staysDown) setSwitch(resumePath(home, name), true);
   setSwitch(pausePath(home, name), false);
+  return staysDown;
 }
 
-/** One that has finished, or waits at its prompt, runs again only if it is asked for by name. */
 export function resumeAll(home: Home, names: string[]): void {
-  const states = readStates(home);
-  for (const name of names) {
-    const state = states.get(name);
-    if (state?.phase === 'finished' || (state?.phase === 'running' && state.restedAt))
-      setSwitch(pausePath(home, name), false);
-    else resumeUnit(home, name);
-  }
+  for (const name of names) resumeUnit(home, name, false);
   setSwitch(pausePath(home), false);
 }
 

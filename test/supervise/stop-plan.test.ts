@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { writeAtomically } from '../../src/store/files.ts';
-import { isAtRest, isDone, planFor } from '../../src/supervise/stop-plan.ts';
+import { isAtRest, planFor } from '../../src/supervise/stop-plan.ts';
+import { isDone } from '../../src/supervise/turn.ts';
 import { processWith, scanWith, sessionWith } from '../sessions/builders.ts';
 import { tempFolder } from '../support/sandbox.ts';
 import { LINES, writeTranscript } from '../support/transcripts.ts';

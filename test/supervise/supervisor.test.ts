@@ -41,9 +41,11 @@ function rig({ agents = { a: {} }, services, ...rest } = {}) {
     exitOf: async () => ({ text: 'it exited', isSuccess: !!machine.isSuccess }),
     look: ({ name }) => ({
       isAtRest: async () => !!machine.isAtRest,
-      isDone: async () => !!machine.isAtRest && !machine.hasMoreToDo,
+      noteTurn: async (_, at) => ({ transcripts: [], at, isDone: !!machine.isAtRest && !machine.hasMoreToDo }),
       lossFrom: async () => machine.onLook?.() ?? machine.losses[name],
     }),
+    lastStepIn: () => undefined,
+    hasFinished: ({ isDone }) => !machine.hasNewTurn && isDone,
     messageMarks: () => machine.marks ?? (machine.messageAt ? [`${machine.messageAt}`] : []),
     closeEmptyPanes: async () => machine.onSweep?.(),
     lastMessageAt: () => machine.messageAt ?? 0,
@@ -77,6 +79,7 @@ function rig({ agents = { a: {} }, services, ...rest } = {}) {
       }
       return events;
     },
+    glance: () => supervisor.glance(units, settings),
     restartSupervisor() {
       supervisor = new Supervisor(effects, states);
     },
@@ -180,8 +183,9 @@ test('a restart waits, and says so once, for what it would start a second time',
 describe('a task that is finished', () => {
   test.for([
     ['a reboot', (machine) => machine.restartSupervisor(), ['a finished']],
-    ['a new turn', (machine) => Object.assign(machine.beats, { a: machine.now }), ['a exited', 'a restarted']],
-    ['a stop and a resume', (machine) => machine.resumed.add('a'), ['a exited', 'a restarted']],
+    ['a new turn', (machine) => Object.assign(machine, { hasNewTurn: true }), ['a exited', 'a restarted']],
+    ['its exit hook', (machine) => Object.assign(machine.beats, { a: machine.now }), ['a finished']],
+    ['a stop and a resume', (machine) => machine.resumed.add('a'), ['a finished']],
   ])('a client that waited at its prompt is gone after %s', async ([, act, events]) => {
     const machine = rig();
     machine.isAtRest = true;
@@ -329,6 +333,15 @@ describe('a task is not given again', () => {
     if (isPaused) machine.paused.add('a');
     await machine.checks();
     machine.paused.clear();
+    machine.alive.clear();
+    expect(await machine.checks(5)).toEqual(['a finished']);
+  });
+
+  test('when it is gone before its first check', async () => {
+    const machine = rig();
+    await machine.checks();
+    machine.isAtRest = true;
+    await machine.glance();
     machine.alive.clear();
     expect(await machine.checks(5)).toEqual(['a finished']);
   });

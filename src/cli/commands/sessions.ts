@@ -4,6 +4,7 @@ import { closeSessions, idleSessions, realCloseContext } from '../../sessions/cl
 import { listSessions } from '../../sessions/list.ts';
 import { loadConfig } from '../../store/config/load.ts';
 import { findHome } from '../../store/home.ts';
+import { readSuperviseStatus } from '../../supervise/status.ts';
 import { countOption, durationOption } from './options.ts';
 import { printSessions } from './sessions-listing.ts';
 
@@ -20,7 +21,8 @@ async function close(pids: number[], { idle: idleMs, ...flags }: CloseFlags): Pr
   }
   const home = findHome();
   const { sessions } = await listSessions(home);
-  const context = await realCloseContext(home, await loadConfig(home));
+  const supervised = readSuperviseStatus(home, []).units;
+  const context = { ...(await realCloseContext(home, await loadConfig(home))), supervised };
   const chosen = pids.length > 0 ? pids : idleSessions(sessions, idleMs ?? 0, context, Date.now());
   if (!(await closeSessions(chosen, context, { idleMs, ...flags }))) process.exitCode = EXIT.refused;
 }

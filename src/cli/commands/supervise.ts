@@ -14,7 +14,7 @@ import { loadSupervisedConfig, runSupervisor } from '../../supervise/loop.ts';
 import { readStates } from '../../supervise/state.ts';
 import { readSuperviseStatus } from '../../supervise/status.ts';
 import { stopUnit } from '../../supervise/stop.ts';
-import { isPaused, pause, resumeAll, resumeCommand, resumeUnit } from '../../supervise/switches.ts';
+import { againHint, isPaused, pause, resumeAll, resumeCommand, resumeUnit } from '../../supervise/switches.ts';
 import { attachPane, findPane } from '../../supervise/tmux.ts';
 import { unitsOf } from '../../supervise/unit.ts';
 import { statusText } from '../views/supervise.ts';
@@ -52,7 +52,7 @@ async function resumeUnits(name?: string): Promise<void> {
   const home = findHome();
   const names = await namesFor(home, name);
   if (name === undefined) resumeAll(home, names);
-  else resumeUnit(home, name);
+  else if (resumeUnit(home, name)) return console.log(`${name} has finished, so it stays down. ${againHint(name)}`);
   console.log(
     isPaused(home) ? `The whole supervisor is still paused: ${resumeCommand()}` : 'Resumed, from the next check.',
   );

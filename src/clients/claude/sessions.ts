@@ -15,7 +15,8 @@ const registryEntry = z.lazy(() =>
     startedAt: z.coerce.number(),
     sessionId: lenient(z.string().check(z.regex(PLAIN_ID))),
     cwd: lenient(z.string().check(z.startsWith('/'))),
-    status: lenient(z.enum(['busy', 'idle', 'waiting'])),
+    /** `shell` is idle with a command in the background. */
+    status: lenient(z.enum(['busy', 'idle', 'waiting', 'shell'])),
     statusUpdatedAt: lenient(z.number()),
     promptedAt: lenient(z.number()),
     /** `bg` for a background session. */
@@ -56,14 +57,26 @@ function stopCommand(jobId: string, { variables }: SessionProcess): StopCommand 
 
 function read(session: SessionProcess, now: number): SessionState {
   const entry = readRegistry(session);
-  const { cwd = session.cwd, sessionId, status, statusUpdatedAt, promptedAt, kind, jobId } = entry ?? {};
+  const { cwd = session.cwd, sessionId, statusUpdatedAt, promptedAt, kind, jobId } = entry ?? {};
+  const status = entry?.status === 'shell' ? undefined : entry?.status;
+  // A dialog hides whether it has such a command.
+  const mayAwaitCommands = entry?.status === 'shell' || status === 'waiting' || undefined;
   let [transcript] = newestFirst(cwd && sessionId ? [transcriptPath(session.folder, cwd, sessionId)] : []);
   if (sessionId && promptedAt) transcript ??= newestFirst(inEveryProject(session.folder, sessionId))[0];
   const isUnsaved = promptedAt && !transcript ? true : undefined;
   // An idle client still appends housekeeping to its transcript, so the status comes first.
   const lastActiveAt = status === 'busy' ? now : ((status && statusUpdatedAt) ?? transcript?.modifiedAt);
   const backgroundStop = kind === 'bg' && jobId ? stopCommand(jobId, session) : undefined;
-  return { cwd, sessionId, status, transcript: transcript?.path, isUnsaved, lastActiveAt, backgroundStop };
+  return {
+    cwd,
+    sessionId,
+    status,
+    mayAwaitCommands,
+    transcript: transcript?.path,
+    isUnsaved,
+    lastActiveAt,
+    backgroundStop,
+  };
 }
 
 export const sessions: ClientSessions = {

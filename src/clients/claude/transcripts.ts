@@ -9,7 +9,7 @@ import { hasScheduledTask } from './schedule.ts';
 const lineSchema = z.lazy(() =>
   z.object({
     type: lenient(z.string()),
-    message: lenient(z.object({ content, model: lenient(z.string()) })),
+    message: lenient(z.object({ content, model: lenient(z.string()), stop_reason: lenient(z.string()) })),
     origin: lenient(z.object({ kind: z.string() })),
     isSidechain: lenient(z.boolean()),
     isMeta: lenient(z.boolean()),
@@ -32,7 +32,8 @@ function userEntry(line: Line): Entry | undefined {
   const text = textOf(line.message?.content);
   if (line.isCompactSummary) return { role: 'summary', text: bareSummary(text) };
   if (line.isMeta || text.startsWith('Base directory for this skill:')) return undefined;
-  if (text.startsWith('[Request interrupted') || text.startsWith('<local-command-')) return { midTurn: false };
+  if (text.startsWith('[Request interrupted')) return { midTurn: false };
+  if (text.startsWith('<local-command-')) return { midTurn: false, isAside: true };
   if (line.origin?.kind === 'task-notification' || hasPart(line, 'tool_result')) return { midTurn: true };
   const command = text.startsWith('<command-') ? inside('command-name', text) : undefined;
   if (!command) return { role: 'user', text, midTurn: true };
@@ -47,7 +48,8 @@ function readLine(json: object): Entry | undefined {
   if (line.type === 'user') return userEntry(line);
   if (line.type !== 'assistant') return undefined;
   if (line.isApiErrorMessage || line.message?.model === '<synthetic>') return { midTurn: false };
-  return { role: 'assistant', text: textOf(line.message?.content), midTurn: hasPart(line, 'tool_use') };
+  const isLast = line.message?.stop_reason === 'end_turn';
+  return { role: 'assistant', text: textOf(line.message?.content), midTurn: hasPart(line, 'tool_use'), isLast };
 }
 
 export const subagentsFolderOf = (transcript: string): string => `${transcript.replace(/\.jsonl$/, '')}/subagents`;

@@ -8,6 +8,7 @@ const payloadSchema = z.lazy(() =>
     role: lenient(z.string()),
     content,
     message: content,
+    last_agent_message: lenient(z.string()),
     internal_chat_message_metadata_passthrough: lenient(z.object({ content_item_kinds: z.array(lenient(z.string())) })),
   }),
 );
@@ -36,7 +37,7 @@ function typedParts(payload: z.infer<typeof payloadSchema>): Part[] | undefined 
 
 function readLine(json: object): Entry | undefined {
   const { type, payload, metadata } = lineSchema.parse(json);
-  if (type === 'event_msg') return { midTurn: MID_TURN.get(payload.type) };
+  if (type === 'event_msg') return { midTurn: MID_TURN.get(payload.type), isLast: !!payload.last_agent_message };
   if (type === 'compacted') {
     return { role: 'summary', text: textOf(payload.message).replace(/^Another language model.*\n/, '') };
   }

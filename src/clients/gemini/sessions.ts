@@ -29,6 +29,8 @@ function read({ folder, cwd, startedAt, sharesCwd }: SessionProcess): SessionSta
     cwd,
     transcript: sharesCwd ? undefined : written[0]?.path,
     possibleTranscripts: written.map(({ path }) => path),
+    // A call is written to the chat only once it has ended.
+    mayAwaitCommands: true,
     lastActiveAt: written[0]?.modifiedAt,
   };
 }

@@ -23,7 +23,8 @@ const ENDS_TURN = /^(Request cancelled|User cancelled|Agent execution stopped|\[
 function entryOf(line: z.infer<typeof lineSchema>): Entry | undefined {
   const text = textOf((line.displayContent ?? line.content)?.filter((part) => !part.thought));
   if (line.type === 'gemini') {
-    return text === REPLY_TO_SUMMARY ? undefined : { role: 'assistant', text, midTurn: !!line.toolCalls?.length };
+    const midTurn = !!line.toolCalls?.length;
+    return text === REPLY_TO_SUMMARY ? undefined : { role: 'assistant', text, midTurn, isLast: !midTurn && !!text };
   }
   if (line.type !== 'user') return ENDS_TURN.test(text) ? { midTurn: false } : undefined;
   if (text.startsWith('<session_context>')) return undefined;

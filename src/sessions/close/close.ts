@@ -7,18 +7,19 @@ import { formatDuration, SECOND_MS } from '../../core/units.ts';
 import type { Kernel } from '../../process/end/kernel.ts';
 import { findObstacles } from '../../process/end/signal.ts';
 import { OUTCOME_TEXT } from '../../process/end/terminate.ts';
+import { ProcessTree } from '../../process/tree.ts';
 import type { Config } from '../../store/config/schema.ts';
 import { logEvent, logTargets } from '../../store/event-log.ts';
 import type { Home } from '../../store/home.ts';
 import { endHandover, offerHandover, writeThread } from '../continuity/store.ts';
 import type { Listing } from '../list.ts';
-import type { OpenSession } from '../open-session.ts';
+import { isAnothers, type OpenSession } from '../open-session.ts';
 import { executePlan, killOutright } from './execute.ts';
 import { threadOfSession, withHookFacts } from './hand-over.ts';
 import { Patience } from './patience.ts';
 import { objectionToAgent } from './permission.ts';
 import { planClose } from './plan.ts';
-import { reportOf, resumeCommand, threadLine, titleOf, wouldEndText, wouldKillText } from './report.ts';
+import { reportOf, resumeCommand, supervisedLine, threadLine, titleOf, wouldEndText, wouldKillText } from './report.ts';
 import { type CpuSampler, workOf } from './working.ts';
 
 /** For a client to leave or begin its exit hooks, for which it may first have to come back from swap. */
@@ -46,6 +47,8 @@ export interface CloseContext {
   caller: Caller;
   /** The PIDs that this command runs under. */
   ancestors: number[];
+  /** The commands that the supervisor keeps running. */
+  supervised?: { name: string; pid: number | null }[];
   list(): Promise<Listing>;
   sampleCpu: CpuSampler;
   /** Returns whether the client's daemon has let the session go. */
@@ -140,6 +143,9 @@ export async function closeSession(pid: number, context: CloseContext, options: 
     const command = [stop.command, ...stop.args].join(' ');
     details.push(`${clientTitle(session.client)} will start it again. To stop it for good: ${command}`);
   }
+  const above = [session.process, ...new ProcessTree(scan.processes).ancestorsOf(session.process)];
+  const unit = context.supervised?.find((one) => above.some(({ pid }) => pid === one.pid));
+  if (unit && !isAnothers(found, sessions)) details.push(supervisedLine(unit.name));
   if (isThreadWanted) details.push(threadLine(home, thread, dryRun));
   details.push(session.isUnsaved ? `For good: ${UNSAVED_TEXT}.` : `Resume it with: ${resumeCommand(session)}`);
   return {

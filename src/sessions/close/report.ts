@@ -59,6 +59,10 @@ export function threadLine(home: Home, thread: Thread | undefined, dryRun = fals
   return `Thread ${dryRun ? 'would be ' : ''}saved for ${next}: ${printable(threadPath(home, thread), 4096)}`;
 }
 
+export const supervisedLine = (name: string): string =>
+  'The supervisor gives it its task again, unless that is finished and not repeatable. ' +
+  `To keep it down, as before you resume it yourself: mac-pressure supervise stop ${name}`;
+
 /** Without an id that can be trusted, the client offers its own list. */
 export function resumeCommand({ client, cwd, sessionId }: Pick<OpenSession, 'client' | 'cwd' | 'sessionId'>): string {
   const { byId, withoutId } = CLIENTS[client].sessions.resume;

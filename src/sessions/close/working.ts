@@ -20,7 +20,9 @@ const SETTLE_MS = MINUTE_MS;
 /** A subagent whose turn is open, and that has written nothing for this long, was stopped. */
 const SUBAGENT_SILENCE_MS = 30 * MINUTE_MS;
 
-export function hasSubagentAtWork({ client, transcript, sideTranscripts = [] }: OpenSession, now: number): boolean {
+type Transcripts = Pick<OpenSession, 'client' | 'transcript' | 'sideTranscripts'>;
+
+export function hasSubagentAtWork({ client, transcript, sideTranscripts = [] }: Transcripts, now: number): boolean {
   const paths = (transcript && CLIENTS[client].transcripts?.subagentsOf?.(transcript)) || [];
   return newestFirst([...paths, ...sideTranscripts]).some(
     ({ path, modifiedAt }) =>
@@ -29,7 +31,7 @@ export function hasSubagentAtWork({ client, transcript, sideTranscripts = [] }: 
   );
 }
 
-export const hasScheduledTask = ({ client, transcript }: OpenSession, now: number): boolean =>
+export const hasScheduledTask = ({ client, transcript }: Transcripts, now: number): boolean =>
   !!transcript && !!CLIENTS[client].transcripts?.hasScheduledTask?.(transcript, now);
 
 /** By the client's word and the session's own transcripts, with no guess. `waiting` is for the person's answer. */

@@ -78,6 +78,15 @@ test.each([
   expect([thread.messages[0].text, hasHandovers(home)]).toEqual(['hello', true]);
 });
 
+test('says what the supervisor will do about one of its own', async () => {
+  const { close, context } = rig([sessionWith(10, talked())]);
+  context.supervised = [
+    { name: 'other', pid: 9999 },
+    { name: 'docs', pid: 10 },
+  ];
+  expect((await close()).lines).toContainEqual(expect.stringMatching(/task again.*supervise stop docs$/));
+});
+
 test('a dry run names the same, and changes nothing', async () => {
   const { home, close, kernel } = rig([sessionWith(10, withHelpers())]);
   expect((await close({ dryRun: true, handOver: true })).lines.slice(0, 3)).toEqual([
