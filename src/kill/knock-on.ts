@@ -66,7 +66,7 @@ export function findKnockOn(seen: Look, members: ListedProcess[]): Effect[] {
   const isWork = ({ pid, isFar }: Effect): boolean => {
     const one = tree.get(pid) as ProcessReading;
     const isGoing = going.has(one) && (isFar || !far.has(one));
-    return !isGoing && one.kind !== 'search' && hasMoreToDo(one, look.processes);
+    return !isGoing && (look.keptPids.has(pid) || (one.kind !== 'search' && hasMoreToDo(one, look.processes)));
   };
   const found = new Map<string, Effect>();
   for (const effect of effects) {

@@ -147,8 +147,12 @@ function disposableOf(left: WatchedProcess[], hiddenStages: WatchedProcess[], os
   const wanted = new Set(unlisted.filter((watched) => commands.has(watched) || isWanted(watched, readings)));
   const aboveWanted = new Set([...wanted].flatMap(ancestorsInSession));
   const needPipes = [...unlisted.filter((watched) => !keepsNothing(watched)), ...aboveWanted, ...hiddenStages];
-  // As with output that goes straight to a file, this may be the only sign of `nohup` that is left.
-  const logKeepers = unlisted.filter(({ reading }) => reading.name === 'tee' && !reading.zombie);
+  // Somebody means to read what passes through `tee`, or through a filter that is kept or fills a file.
+  const isWantedFilter = (watched: WatchedProcess): boolean =>
+    wanted.has(watched) && !hasMoreToDo(watched.reading, readings);
+  const logKeepers = unlisted.filter(
+    (one) => isWantedFilter(one) || (one.reading.name === 'tee' && !one.reading.zombie),
+  );
   const hasJob = [...wanted].some(({ reading }) => reading.kind !== 'server' && reading.kind !== 'model');
   const isSpared = (watched: WatchedProcess): boolean =>
     (hasJob && withAncestors(watched).some(isOnCall)) ||

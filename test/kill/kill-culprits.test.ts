@@ -199,6 +199,7 @@ test.for([
     ],
     pipes,
     protectedPids: new Set(),
+    keptPids: new Set(),
     namedPipesOf: () => [],
     mayHandleTerm: () => false,
     argvOf: (pid) => (pid === 12 ? argv : ['vitest']),

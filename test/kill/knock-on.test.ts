@@ -28,6 +28,7 @@ function lookAt(rows, pipes = []) {
   return {
     processes,
     protectedPids: new Set(processes.flatMap(({ pid, isProtected }) => (isProtected ? pid : []))),
+    keptPids: new Set(processes.flatMap(({ pid, isKept }) => (isKept ? pid : []))),
     pipes: pipes
       .flatMap(([writer, reader, pipe = reader]) => [
         { pid: writer, pipe, isInput: false },
@@ -74,6 +75,9 @@ test.for([
   ['a step whose words do not show', [[2, 1, sh('encode a; rm a')], [9, 2, FFMPEG]], [], { script: [2] }],
   ['a line that only waits', [[2, 1, sh('ffmpeg -i a & echo $! >pid; api & wait')], [9, 2, FFMPEG], [10, 2, program('api')]], [], {}],
   ['a line with a step after its wait', [[2, 1, sh('ffmpeg -i a & api & wait; rm a')], [9, 2, FFMPEG], [10, 2, program('api')]], [], { script: [2] }],
+  ['a next step that starts like one that runs', [[2, 1, script('python3 "$D/meter.py" & ffmpeg -i a; python3 "$D/tidy.py"')], [9, 2, FFMPEG], [3, 2, program('python3 ./meter.py')]], [], { script: [2] }],
+  ['a next step that may be one that runs', [[2, 1, script('python3 "$A" & ffmpeg -i a; python3 "$B"')], [9, 2, FFMPEG], [3, 2, program('python3 meter.py')]], [], { script: [2] }],
+  ['a next step like one that a helper became', [[2, 1, script('./meter & ffmpeg -i a; python3 "$D/tidy.py"')], [9, 2, FFMPEG], [3, 2, program('python3 meter.py')]], [], { script: [2] }],
   ['a script that has moved on', [[2, 1, script('ffmpeg -i a & api; deploy')], [9, 2, FFMPEG], [10, 2, program('api')]], [], { 'far script': [2] }],
   ['a program with other jobs', [[3, 1, program('python3 all.py')], [4, 3, program('api')], [9, 3, FFMPEG]], [], { 'far script': [3], 'far endangered': [4] }],
   ['a program below a server and its script', [[2, 1, script('jupyter lab; backup')], [3, 2, program('jupyter lab')], [4, 3, program('python3 kernel.py')], [9, 4, FFMPEG]], [], { 'far script': [4], 'far unstopped': [3] }],
@@ -154,6 +158,7 @@ test.for([
   ['work behind it', [[9, 1, FFMPEG], [10, 1, program('sponge')]], [[9, 10]], { reader: [10] }],
   ['a log that others write to as well', [[3, 1, program('ci')], [4, 1, program('logger')], [9, 1, FFMPEG]], [[3, 4], [9, 4]], {}],
   ['a later stage that others write to', [[3, 1, program('train')], [5, 1, program('gzip')], [9, 1, FFMPEG], [10, 1, program('tr')]], [[9, 10], [10, 5], [3, 5]], {}],
+  ['a kept filter behind it', [[3, 1, program('tee'), { isKept: true }], [9, 1, FFMPEG]], [[9, 3]], { reader: [3] }],
   ['work piped into it', [[3, 1, program('train')], [4, 1, program('tr')], [9, 1, program('tee')]], [[3, 4], [4, 9]], { writer: [3] }],
   ['a script piped into it', [[3, 1, LOOP], [9, 1, program('tee')]], [[3, 9]], { writer: [3] }],
   ['a search piped into it', [[3, 1, program('find', 'search')], [9, 1, program('sort')]], [[3, 9]], {}],

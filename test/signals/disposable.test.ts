@@ -83,6 +83,8 @@ test.each([
   ['a task with more to do after its test', [TASK, below(SCRIPT), below(TEST)], [false, false, false]],
   ['a task with a test and a job', [TASK, below(TEST), { ...JOB, ppid: 10 }], [false, true, false]],
   ['a search that feeds a loop', [SHELL, { ...SEARCH, pgid: 10 }], [false, false]],
+  ['a test whose filter fills a file', [TEST, { name: 'tail', pgid: 10, detached: true }], [false, false]],
+  ['a test whose filter only prints', [TEST, { name: 'tail', pgid: 10 }], [true, false]],
   ['a search that feeds tee', [{ name: 'tee' }, { ...SEARCH, pgid: 10 }], [false, false]],
   ['a search below its shell', [SHELL, below({ ...SEARCH, pgid: 10 })], [false, true]],
   ["a script's test, with its helper", [SCRIPT, below(TEST), below(JOB)], [false, false, false]],

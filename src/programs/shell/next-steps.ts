@@ -101,6 +101,13 @@ function mayRunAs({ words }: Command, argv: string[]): boolean {
   return piecesOf(words.filter((word) => !/[$*?~{[]/.test(word))).every((piece) => running.has(piece));
 }
 
+/** The command that a step is known to be: the first that it may be, if the name of every file in that fits too. */
+function commandOf(argv: string[], commands: Command[]): Command | undefined {
+  const command = commands.find((one) => isNextStep(one) && mayRunAs(one, argv));
+  const words = command?.words.map(fileName) ?? [];
+  return command && !words[0]?.includes('$') && mayRunAs({ ...command, words }, argv) ? command : undefined;
+}
+
 /**
  * Whether a line or script has anything more to start after the step with the arguments `ended`, however that ends: a
  * kill's TERM may be answered with 0. A job's stop makes its step fail, and so can ask `onFailureOf` which branch is taken.
@@ -109,9 +116,15 @@ function mayRunAs({ words }: Command, argv: string[]): boolean {
 export function hasStepsAfter(text: string, ended: string[], beside: string[][]): boolean {
   const commands = commandsOf(text);
   if (!commands) return true;
-  const hasOwnName = ({ words: [name = '$'] }: Command): boolean => !name.includes('$');
-  const isYetToRun = (command: Command): boolean =>
-    isNextStep(command) && !beside.some((argv) => hasOwnName(command) && mayRunAs(command, argv));
+  const running = new Set<Command | undefined>();
+  for (const argv of beside)
+    running.add(
+      commandOf(
+        argv,
+        commands.filter((one) => !running.has(one)),
+      ),
+    );
+  const isYetToRun = (command: Command): boolean => isNextStep(command) && !running.has(command);
   const matches = commands.filter((command) => isNextStep(command) && mayRunAs(command, ended));
   const candidates = matches.length > 0 ? matches : commands.filter(isNextStep).slice(0, 1);
   return candidates.some((command) => commandsAfter(commands, commands.indexOf(command)).some(isYetToRun));

@@ -3,7 +3,10 @@
 import { basename, isAbsolute } from 'node:path';
 import { tryLook } from '../../core/errors.ts';
 import { KiB } from '../../core/units.ts';
+import { START_SLACK_MS } from '../../process/facts.ts';
+import { readProcess } from '../../process/identity.ts';
 import { fileName } from '../../process/launch.ts';
+import { withoutDeletedMark } from '../../process/linux/kernel-files.ts';
 import { processTable } from '../../process/table.ts';
 import { tryReadLink, tryReadStart, tryStat } from '../../store/files.ts';
 import { shellSourceOf } from '../classify.ts';
@@ -16,14 +19,21 @@ const SCRIPT_BYTES = 64 * KiB;
 export const openScriptsOf = (pid: number): string[] =>
   [255, 10].map((fd) => `/proc/${pid}/fd/${fd}`).filter((path) => tryStat(path)?.isFile());
 
+/** A shell goes on with what it has read, so an edited script may have any step. A sourced file stands for those. */
+const UNSEEN_STEPS = '\n. "$0"';
+
 /** The start of the script at `path` in a shell's arguments. */
 export function readScript(pid: number, path: string): string | undefined {
   const name = `/${basename(path)}`;
-  const open = openScriptsOf(pid).find((one) => tryReadLink(one)?.endsWith(name));
+  const open = openScriptsOf(pid).find((one) => withoutDeletedMark(tryReadLink(one) ?? '').endsWith(name));
   // On a Mac, asking for the folder starts `lsof`.
   const folder = (): string => tryLook(() => processTable.readFolder?.(pid)) ?? `/proc/${pid}/cwd`;
   // The folder may be a link, so `..` is left for the system to follow.
-  return tryReadStart(open ?? (isAbsolute(path) ? path : `${folder()}/${path}`), SCRIPT_BYTES);
+  const file = open ?? (isAbsolute(path) ? path : `${folder()}/${path}`);
+  const text = tryReadStart(file, SCRIPT_BYTES);
+  const startedAt = tryLook(() => readProcess(pid))?.startedAt ?? Number.POSITIVE_INFINITY;
+  const isEdited = (tryStat(file)?.mtimeMs ?? 0) > startedAt + START_SLACK_MS;
+  return text !== undefined && isEdited ? text + UNSEEN_STEPS : text;
 }
 
 export interface RunningScript {
