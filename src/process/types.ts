@@ -154,6 +154,8 @@ export interface ProcessTable {
   listPipeEnds(): PipeEnd[];
   /** Both ends of those that these hold, on any descriptor. A Mac does not show them. */
   listNamedPipes?(pids: number[], among: number[]): PipeEnd[];
+  /** The processes that hold a record lock for writing, as SQLite does in a transaction. A Mac does not show them. */
+  listLockHolders?(): number[];
   /** Whether our own user holds the calling end of this connection on 127.0.0.1. */
   isOwnConnection(fromPort: number, toPort: number): Promise<boolean>;
 

@@ -52,7 +52,7 @@ interface Facts {
   servesBundlers?: boolean;
   /** It stops itself when its child is paused, and stays so when that is resumed. */
   stopsWithChild?: boolean;
-  /** On TERM it removes a half-written target or a lock, and then dies of it. After KILL, make takes the stump for built. */
+  /** On TERM or a hang-up it removes a half-written target or a lock, and then dies of it. After KILL, make takes the stump for built. */
   tidiesOnTerm?: boolean;
   /** It can wait for what its arguments name. */
   awaits?: 'process' | 'lock';

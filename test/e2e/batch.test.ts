@@ -85,7 +85,7 @@ test("a job gets Node's own variables as they were, even empty, and none of ours
   const box = withJobs([['env']]);
   const { stdout } = await box.run(BATCH, { env: { NODE_DEBUG: '', NODE_OPTIONS: '--title="é %s \\0"' } });
   const lines = readFileSync(join(/output in (.*)/.exec(stdout)[1], '1.log'), 'utf8').split('\n');
-  const found = lines.filter((line) => /^NODE_(DEBUG|OPTIONS)=|WITHHELD|NOHUP/.test(line));
+  const found = lines.filter((line) => /^NODE_(DEBUG|OPTIONS)=|WITHHELD|IGNORED/.test(line));
   expect(found.sort()).toEqual(['NODE_DEBUG=', 'NODE_OPTIONS=--title="é %s \\0"']);
 });
 

@@ -14,7 +14,7 @@ test('run works in a folder that was deleted', async () => {
 
 test.for(['run', 'batch'])('under nohup, %s and its job outlast a hang-up', async (command) => {
   const box = workshop();
-  writeFileSync(box.path('job.sh'), `${waiter('job')}; echo "done$MAC_PRESSURE_NOHUP" > result`);
+  writeFileSync(box.path('job.sh'), `${waiter('job')}; echo "done$MAC_PRESSURE_IGNORED" > result`);
   writeFileSync(box.path('jobs.yaml'), '- sh job.sh');
   const args = command === 'run' ? ['run', '--', 'sh', 'job.sh'] : ['batch', 'jobs.yaml'];
   const child = startProcess('nohup', [BIN, ...args], { cwd: box.userHome, env: box.env, detached: true });

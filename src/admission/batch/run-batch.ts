@@ -12,7 +12,7 @@ import { lockOrRefuse } from '../../store/lock.ts';
 import type { Room } from '../conditions.ts';
 import { nextJobLookMs } from '../job/floor.ts';
 import { isInsideJob } from '../job/marker.ts';
-import { listenFor, restoreNohup, suspend } from '../job/own-signals.ts';
+import { listenFor, restoreIgnoredSignals, suspend } from '../job/own-signals.ts';
 import { GRACE_MS } from '../job/reap.ts';
 import { readSample } from '../job/watchdog.ts';
 import { privateLedger, sharedLedger } from '../ledger.ts';
@@ -120,7 +120,7 @@ export function countsText(batch: MeterView['batch']): string {
 /** Exits 0 when every job has succeeded, and 1 when any has failed. */
 export async function runBatch(home: Home, config: Config, request: BatchRequest): Promise<BatchResult> {
   const { file, jobs, isFresh, rerun, display } = request;
-  restoreNohup();
+  restoreIgnoredSignals();
   const wasLeftLocked = tryList(home.batchLock).length > 0;
   const lock = lockOrRefuse(home, home.batchLock, whenHeld);
   try {

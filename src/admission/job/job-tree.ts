@@ -73,12 +73,13 @@ export class JobTree {
     return tree;
   }
 
-  /** The far end of a connection does not wait, nor does `timeout`, and some callers act on a pause. */
+  /** The far end of a connection does not wait, nor does `timeout` or a database's other user, and some callers act on a pause. */
   async failsIfPaused(): Promise<boolean> {
     const table = tryListProcesses();
     const tree = this.look(table);
     // As in `timeout 60 mac-pressure run`.
     if ([...callersOf(tree, table), ...tree].some(isTimeout) || !this.mayHold(false, table)) return true;
+    if (processTable.listLockHolders?.().some((holder) => tree.some(({ pid }) => pid === holder))) return true;
     try {
       const io = await processTable.readIo(tree.map(({ pid }) => pid));
       return [...io.values()].some(({ sockets }) => sockets.length > 0);

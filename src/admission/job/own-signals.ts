@@ -1,20 +1,25 @@
 // The signals that `batch`, and a `run` that waits, receive themselves.
 import { constants } from 'node:os';
+import { tryLook } from '../../core/errors.ts';
+import { readProcess } from '../../process/identity.ts';
 import type { JobTree } from './job-tree.ts';
 
 const SHELL_SIGNAL_BASE = 128;
-/** Node undoes `nohup` as it starts, so `bin/mac-pressure` looks first, and says what it found in this variable. */
-const NOHUP_VARIABLE = 'MAC_PRESSURE_NOHUP';
+/** Node undoes `nohup` as it starts, so `bin/mac-pressure` looks first, and lists the ignored signals in this variable. */
+const IGNORED_VARIABLE = 'MAC_PRESSURE_IGNORED';
 
 let ignored: NodeJS.Signals[] = [];
 
-/** Ignores a hang-up again if the caller did. Call it before a job starts, which must not inherit the variable. */
-export function restoreNohup(): void {
-  const found = process.env[NOHUP_VARIABLE];
-  if (!found) return;
-  delete process.env[NOHUP_VARIABLE];
-  // After a script's `nohup … &`, a Ctrl-C is meant for what the script runs next.
-  ignored = found === 'background' ? ['SIGHUP', 'SIGINT', 'SIGQUIT'] : ['SIGHUP'];
+/** Ignores again what the caller did. Call it before a job starts, which must not inherit the variable. */
+export function restoreIgnoredSignals(): void {
+  const found = process.env[IGNORED_VARIABLE] ?? '';
+  delete process.env[IGNORED_VARIABLE];
+  const isUnderNohup = found.includes('HUP');
+  // After a script's `&`, Ctrl-C is meant for what the script runs next. Without a terminal, an INT was sent on purpose.
+  const isDeaf = found.includes('INT') && (isUnderNohup || !!tryLook(() => readProcess(process.pid))?.terminal);
+  ignored = [];
+  if (isUnderNohup) ignored.push('SIGHUP');
+  if (isDeaf) ignored.push('SIGINT', 'SIGQUIT');
   for (const name of ignored) process.on(name, () => undefined);
 }
 
@@ -24,7 +29,7 @@ export const exitCodeOf = (name: NodeJS.Signals): number => SHELL_SIGNAL_BASE + 
 /** The code with which a shell, or npm, says that its command died of a signal. */
 export const isSignalCode = (code = 0): boolean => Object.values(constants.signals).includes(code - SHELL_SIGNAL_BASE);
 
-/** Returns the way to stop listening. What `restoreNohup` ignores is not heard. */
+/** Returns the way to stop listening. What `restoreIgnoredSignals` ignores is not heard. */
 export function listenFor(wanted: NodeJS.Signals[], listener: (name: NodeJS.Signals) => void): () => void {
   const names = wanted.filter((name) => !ignored.includes(name));
   for (const name of names) process.on(name, listener);

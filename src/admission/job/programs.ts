@@ -4,7 +4,7 @@ import type { ProcessFacts } from '../../process/facts.ts';
 import { hasBackgroundMark } from '../../process/nohup.ts';
 import { processTable } from '../../process/table.ts';
 import type { PipeEnd } from '../../process/types.ts';
-import { findProgram } from '../../programs/catalogue.ts';
+import { findProgram, isWrapper } from '../../programs/catalogue.ts';
 import { bareName } from '../../programs/program.ts';
 import { agreed, type OnFailure, onFailureOf } from '../../programs/shell/failed-step.ts';
 import { readCommands, showsAllSteps } from '../../programs/shell/next-steps.ts';
@@ -23,6 +23,21 @@ export const isTidyTool = ({ name }: ProcessFacts): boolean => !!findProgram(nam
 
 export const tidiesOnTerm = (row: ProcessFacts): boolean =>
   isTidyTool(row) || (isShell(row) && mayAct(readRunningScript(row.pid).traps));
+
+/** Python, like many programs, tidies up on Ctrl-C, but just dies of TERM. */
+export const tidiesOnlyOnInterrupt = (row: ProcessFacts): boolean =>
+  !processTable.mayHandleSignal(row.pid, 'SIGTERM') &&
+  processTable.mayHandleSignal(row.pid, 'SIGINT') &&
+  !processTable.ignoresSignal(row.pid, 'SIGINT') &&
+  !isShell(row);
+
+/** For a program other than a shell: the signal on which it may tidy up. A wrapper, or npm, would only pass that on. */
+export function signalForProgram(row: ProcessFacts): NodeJS.Signals | undefined {
+  const [name = ''] = row.name.split(' ');
+  if (isWrapper(name) || findProgram(name)?.runsTasks) return undefined;
+  if (tidiesOnlyOnInterrupt(row)) return 'SIGINT';
+  return processTable.mayHandleSignal(row.pid, 'SIGTERM') ? 'SIGTERM' : undefined;
+}
 
 /** It ends nothing: the process is left to see its step fail. */
 export const LEFT_TO_FAIL = 'SIGCONT';

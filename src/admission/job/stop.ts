@@ -10,7 +10,16 @@ import { Pipes } from '../../process/pipes.ts';
 import { tryListPipeEnds } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
 import { Pauser } from './pauser.ts';
-import { type Failing, isShell, isTidyTool, LEFT_TO_FAIL, signalAboveFailure, signalForTrap } from './programs.ts';
+import {
+  type Failing,
+  isShell,
+  isTidyTool,
+  LEFT_TO_FAIL,
+  signalAboveFailure,
+  signalForProgram,
+  signalForTrap,
+  tidiesOnlyOnInterrupt,
+} from './programs.ts';
 import { GRACE_MS, TIDY_MS } from './reap.ts';
 import { bytesIn, type RecentGains } from './recent-gains.ts';
 import type { Limit } from './spared.ts';
@@ -35,16 +44,26 @@ interface Cause {
 const among = (some: ProcessFacts[], now: ProcessFacts[]): ProcessFacts[] =>
   now.filter((row) => some.some(({ instanceId }) => instanceId === row.instanceId));
 
+const hogsIn = (tree: ProcessFacts[], { gains, at }: Cause): ProcessFacts[] =>
+  new ProcessTree(tree).withDescendants(at === 'floor' ? gains.fewestIn(tree) : gains.growersIn(tree));
+
 /** All at once, as by Ctrl-C. On TERM the first process might exit with 0, and pass for a success. */
-function endAll({ look, first, pauser }: Stopped, tree = look()): Promise<void> {
+function endAll(
+  { look, first, pauser }: Stopped,
+  tree: ProcessFacts[],
+  hogs: ProcessFacts[],
+  graceMs: number,
+): Promise<void> {
   const ended = { rows: tree, pipes: once(tryListPipeEnds) };
-  const signals = new Map(
-    tree.map((row) => {
-      const isFirst = row.instanceId === first;
-      return [row.pid, signalForTrap(row, isFirst, ended) ?? (isFirst ? 'SIGKILL' : undefined)];
-    }),
-  );
-  return pauser.end(look, GRACE_MS, [...signals.values()].some(Boolean) ? ({ pid }) => signals.get(pid) : undefined);
+  const signals = new Map<number, NodeJS.Signals | undefined>();
+  for (const row of tree) {
+    const isFirst = row.instanceId === first;
+    // A script that is left to fail counts on its step to die.
+    const mayTidy = !hogs.includes(row) && signals.get(row.ppid) !== LEFT_TO_FAIL && tidiesOnlyOnInterrupt(row);
+    const otherwise = isFirst ? 'SIGKILL' : mayTidy ? 'SIGINT' : undefined;
+    signals.set(row.pid, signalForTrap(row, isFirst, ended) ?? otherwise);
+  }
+  return pauser.end(look, graceMs, [...signals.values()].some(Boolean) ? ({ pid }) => signals.get(pid) : undefined);
 }
 
 /** For a process that waits for what grows: the signal on which it tidies up, if it may. */
@@ -57,15 +76,14 @@ function signalAbove(
   // At the floor it would meet that failure without us. At its caller's line it would not, and may not overlook it.
   const mayGoOn = at === 'floor';
   if (isShell(row)) return signalAboveFailure(row, failing, { mayGoOn, isAboveTidying });
-  // Make passes TERM on to a step that is tidying up. It removes its target on a hang-up too.
-  if (isTidyTool(row)) return isAboveTidying ? 'SIGHUP' : 'SIGTERM';
-  return mayGoOn ? LEFT_TO_FAIL : undefined;
+  // Make would pass TERM on to all its steps. On a hang-up it removes its targets too, and lets the other steps finish.
+  if (isTidyTool(row)) return 'SIGHUP';
+  return mayGoOn ? LEFT_TO_FAIL : signalForProgram(row);
 }
 
 /** The signals that end the growers and fail the job, and who is then waited for. Nothing if nobody would tidy up. */
-function planFirstStep(tree: ProcessFacts[], { gains, at }: Cause, first?: string) {
+function planFirstStep(tree: ProcessFacts[], hogs: ProcessFacts[], at: Limit, first?: string) {
   const family = new ProcessTree(tree);
-  const hogs = family.withDescendants(at === 'floor' ? gains.fewestIn(tree) : gains.growersIn(tree));
   const ancestors = new Set(hogs.flatMap((hog) => family.ancestorsOf(hog)));
   const above = tree.filter((row) => ancestors.has(row) && !hogs.includes(row));
   if (above.length === 0) return undefined;
@@ -95,10 +113,10 @@ function planFirstStep(tree: ProcessFacts[], { gains, at }: Cause, first?: strin
   for (const row of ended) {
     // On TERM it might exit with 0.
     const isAwaited = row.instanceId === first || signals.get(family.parentOf(row) ?? row) === LEFT_TO_FAIL;
-    signals.set(
-      row,
-      signalForTrap(row, isAwaited, { rows: ended, pipes: pipes.ends }) ?? (isAwaited ? 'SIGKILL' : 'SIGTERM'),
-    );
+    const mayTidy = !isAwaited && !hogs.includes(row) && tidiesOnlyOnInterrupt(row);
+    const otherwise = isAwaited ? 'SIGKILL' : mayTidy ? 'SIGINT' : 'SIGTERM';
+    signals.set(row, signalForTrap(row, isAwaited, { rows: ended, pipes: pipes.ends }) ?? otherwise);
+    if (mayTidy) tidying.push(row);
   }
   const order = [...above, ...ended];
   // At the floor, what is left to meet the failure goes on, as after a kill by the kernel, unless a script above it is ended.
@@ -106,14 +124,16 @@ function planFirstStep(tree: ProcessFacts[], { gains, at }: Cause, first?: strin
     at === 'floor' ? family.withDescendants(order.filter((row) => signals.get(row) !== LEFT_TO_FAIL)) : tree;
   const goesOn = ![...leader, ...above].some((row) => doomed.includes(row));
   const isOutlasted = leader.some((row) => tidying.includes(row));
-  return { goesOn, isOutlasted, order, doomed, signals, hogs, tidying: among(tidying, doomed), later };
+  return { goesOn, isOutlasted, order, doomed, signals, tidying: among(tidying, doomed), later };
 }
 
 /** `tree` is what is to end, as it was seen just now. */
 export async function stopTree(job: Stopped, tree: ProcessFacts[], cause?: Cause): Promise<void> {
-  const plan = cause && planFirstStep(tree, cause, job.first);
-  if (!plan) return endAll(job, tree);
-  const { goesOn, isOutlasted, order, doomed, signals, hogs, tidying, later } = plan;
+  const hogs = cause ? hogsIn(tree, cause) : [];
+  const plan = cause && planFirstStep(tree, hogs, cause.at, job.first);
+  // Where no process stands out, any may be growing.
+  if (!plan) return endAll(job, tree, cause && hogs.length === 0 ? tree : hogs, cause ? GRACE_MS : TIDY_MS);
+  const { goesOn, isOutlasted, order, doomed, signals, tidying, later } = plan;
   job.pauser.resume();
   const held = later.size > 0 && job.mayHold(isOutlasted) ? [...later] : [];
   const holds = held.map(([script, below]) => ({ pauser: new Pauser(() => [script]), below }));
@@ -140,5 +160,5 @@ export async function stopTree(job: Stopped, tree: ProcessFacts[], cause?: Cause
     return hasGrownBack || among(tidying, now).length === 0;
   });
   await Promise.all(holds.map(({ pauser }) => pauser.release()));
-  await endAll({ ...job, look });
+  await endAll({ ...job, look }, look(), [], GRACE_MS);
 }

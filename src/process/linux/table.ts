@@ -98,6 +98,11 @@ export class LinuxProcessTable implements ProcessTable {
     return !status.includes('SigCgt:') || hasSignal(status, 'SigCgt', name) || hasSignal(status, 'SigIgn', name);
   }
 
+  listLockHolders(): number[] {
+    const locks = readKernelFile(`${this.proc}/locks`) ?? '';
+    return Array.from(locks.matchAll(/^\d+: POSIX +\w+ +WRITE +(\d+)/gm), ([, pid]) => Number(pid));
+  }
+
   readUsage(tree: ProcessFacts[]): TreeUsage {
     return readUsage(this.proc, tree);
   }

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { listenFor, restoreNohup } from '../../../src/admission/job/own-signals.ts';
+import { listenFor, restoreIgnoredSignals } from '../../../src/admission/job/own-signals.ts';
 
 function heardOf(names) {
   const heard = [];
@@ -11,12 +11,12 @@ function heardOf(names) {
 
 test('a hang-up is heard, unless the caller ignored it', () => {
   const listeners = process.listenerCount('SIGHUP');
-  restoreNohup();
+  restoreIgnoredSignals();
   expect(heardOf(['SIGHUP', 'SIGALRM'])).toEqual(['SIGHUP', 'SIGALRM']);
 
-  process.env.MAC_PRESSURE_NOHUP = '1';
-  restoreNohup();
+  process.env.MAC_PRESSURE_IGNORED = ' HUP';
+  restoreIgnoredSignals();
   onTestFinished(() => void process.off('SIGHUP', process.listeners('SIGHUP').at(-1)));
   expect(heardOf(['SIGHUP', 'SIGALRM'])).toEqual(['SIGALRM']);
-  expect([process.listenerCount('SIGHUP'), process.env.MAC_PRESSURE_NOHUP]).toEqual([listeners + 1, undefined]);
+  expect([process.listenerCount('SIGHUP'), process.env.MAC_PRESSURE_IGNORED]).toEqual([listeners + 1, undefined]);
 });

@@ -1,0 +1,17 @@
+#!/bin/bash
+# A job past its deadline has time to save. The Ctrl-C that ends a script's next command is not for its background batch.
+. "$(dirname "$0")/../box.sh"
+cat >slow.py <<'PY'
+import signal, sys, time
+def save(*_): time.sleep(3); open('saved', 'w'); sys.exit()
+signal.signal(signal.SIGTERM, save); time.sleep(30)
+PY
+echo '- {command: python3 slow.py, deadline: 1s}' >late.yaml
+mac-pressure batch late.yaml >log 2>&1 && fault 'a late job passed for a success'
+[ -e saved ] || fault "the save was cut: $(cat log)"
+echo '- touch began; sleep 3; touch finished' >jobs.yaml
+echo 'mac-pressure batch jobs.yaml >log 2>&1 & sleep 30' >script.sh
+tmux new -d bash; tmux send 'bash script.sh' Enter
+within 20 test -e began || broken "$(cat log)"
+tmux send C-c
+within 10 test -e finished && ok 'saved, and finished' || fault "it was interrupted: $(cat log)"

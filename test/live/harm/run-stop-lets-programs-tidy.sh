@@ -1,0 +1,33 @@
+#!/bin/bash
+# A program beside or above the step that is stopped puts its settings back, as it would after Ctrl-C or the kernel's kill.
+RAM_MB=512; . "$(dirname "$0")/../box.sh"
+mkdir -p ~/.mac-pressure; echo 'run: {stopBelow: 150MiB}' >~/.mac-pressure/config.yaml
+cat >step.py <<'PY'
+import os, subprocess, sys, time
+try:
+    if sys.argv[1] == 'read': sys.stdin.read()
+    elif sys.argv[1] == 'sleep': time.sleep(5)
+    else: subprocess.run(sys.argv[1:])
+    if sys.argv[1] != 'sleep': open('went-on', 'w')
+finally: time.sleep(.3); open('tidied', 'w')
+PY
+cat >step.js <<'JS'
+process.on('SIGTERM', () => process.exit(1)).on('exit', () => require('fs').writeFileSync('tidied', ''));
+require('child_process').spawn(process.argv[2], process.argv.slice(3));
+JS
+stop() { # LINE COMMAND...
+  local line=$1; shift; rm -f tidied went-on
+  mac-pressure run --max-memory "$line" -- "$@" >said 2>&1 && wrong+=$'\n'"passed: $*"
+  grep -q 'emergency stop' said || broken "not stopped: $*"
+  within 6 test -e tidied && [ ! -e went-on ] || wrong+=$'\n'"untidy, or went on: $*"
+}
+leak='python3 hold.py 150 9'
+stop 120MiB python3 step.py $leak
+stop 120MiB node step.js $leak
+stop 120MiB bash -c "$leak | python3 step.py read"
+stop 120MiB bash -c "trap 'echo bye' EXIT; $leak | python3 step.py read"
+leak='python3 hold.py 600 9 100'
+printf 'all: a b\na:\n\t%s\nb:\n\tpython3 step.py sleep\n' "$leak" >Makefile
+stop 1GiB make -j2
+stop 1GiB bash -c "python3 step.py sleep | $leak"
+[ -z "${wrong-}" ] && ok 'failed, and tidy' || fault "$wrong"
