@@ -24,6 +24,8 @@ const HOOKS_MS = 10 * MINUTE_MS;
 /** For a client to start its next hook, or to leave. */
 const AFTER_HOOK_MS = 2 * SECOND_MS;
 
+/** To print or exit at its end is no further step of a script. */
+const LAST_WORDS = /([;\n][ \t]*((echo|printf|exit)\b[^;\n&|>]*)?){1,9}$/;
 const IN_FOREGROUND = { hasOwnPipe: false, isReaderFailing: false, isInSubshell: false, isInBackground: false };
 
 /** It passes TERM on at most, and has nothing of its own to save. */
@@ -97,7 +99,7 @@ export class Patience {
     const { text, argv, traps } = readRunningScript(script.pid);
     if (traps.onTerm !== 'goes-on') return traps.onTerm !== 'dies';
     const isLast = ({ pid }: ProcessReading): boolean =>
-      onFailureOf(text, argv, { ...IN_FOREGROUND, argv: argvOf(pid) }) === 'fails';
+      onFailureOf(text.trimEnd().replace(LAST_WORDS, ''), argv, { ...IN_FOREGROUND, argv: argvOf(pid) }) === 'fails';
     return this.stepOf(script).some(isLast);
   }
 

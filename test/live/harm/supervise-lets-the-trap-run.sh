@@ -4,7 +4,7 @@
 . "$(dirname "$0")/../box.sh"
 mkdir -p ~/.mac-pressure
 echo 'sleep 200 & trap "sleep 1; kill $! && echo saved >>$1.saved; exit" TERM; touch $1.up; python3 hold.py 4 200; touch went-on' >start.sh
-echo 'trap "echo saved >>$1.saved" TERM; touch $1.up; python3 hold.py 4 200' >no-exit.sh
+echo 'trap "echo saved >>$1.saved" TERM; touch $1.up; python3 hold.py 4 200; echo stopped' >no-exit.sh
 echo 'bash start.sh $1; touch went-on' >outer.sh; printf 'all:\n\tbash outer.sh make\n' >Makefile
 echo "run: { agentSettle: 200ms, minAvailable: 0 }
 supervise:
