@@ -22,6 +22,7 @@ const PROCESSES = [
 const NOTHING_SEEN = {
   processes: [],
   protectedPids: new Set(),
+  keptPids: new Set(),
   pipes: [],
   namedPipesOf: () => [],
   argvOf: () => [],

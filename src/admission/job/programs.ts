@@ -1,10 +1,12 @@
 // The programs that change how a job is paused or ended, as the catalogue knows them.
 
+import { tryLook } from '../../core/errors.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { hasBackgroundMark } from '../../process/nohup.ts';
 import { processTable } from '../../process/table.ts';
 import type { PipeEnd } from '../../process/types.ts';
-import { findProgram, isWrapper } from '../../programs/catalogue.ts';
+import { findProgram, isWrapper, runsTasks } from '../../programs/catalogue.ts';
+import { shellSourceOf } from '../../programs/classify.ts';
 import { bareName } from '../../programs/program.ts';
 import { agreed, type OnFailure, onFailureOf } from '../../programs/shell/failed-step.ts';
 import { readCommands, showsAllSteps } from '../../programs/shell/next-steps.ts';
@@ -24,19 +26,31 @@ export const isTidyTool = ({ name }: ProcessFacts): boolean => !!findProgram(nam
 export const tidiesOnTerm = (row: ProcessFacts): boolean =>
   isTidyTool(row) || (isShell(row) && mayAct(readRunningScript(row.pid).traps));
 
-/** Python, like many programs, tidies up on Ctrl-C, but just dies of TERM. */
-export const tidiesOnlyOnInterrupt = (row: ProcessFacts): boolean =>
-  !processTable.mayHandleSignal(row.pid, 'SIGTERM') &&
-  processTable.mayHandleSignal(row.pid, 'SIGINT') &&
-  !processTable.ignoresSignal(row.pid, 'SIGINT') &&
-  !isShell(row);
+/** What asks a program to tidy up. Many hear only one of the two, and Node catches both whatever its script does. */
+export const AS_BY_CTRL_C: NodeJS.Signals[] = ['SIGINT', 'SIGTERM'];
+export const AS_BY_TIMEOUT: NodeJS.Signals[] = ['SIGTERM', 'SIGINT'];
 
-/** For a program other than a shell: the signal on which it may tidy up. A wrapper, or npm, would only pass that on. */
-export function signalForProgram(row: ProcessFacts): NodeJS.Signals | undefined {
+/** The first of these that a program other than a shell may catch. */
+export function signalForProgram(row: ProcessFacts, choices: NodeJS.Signals[]): NodeJS.Signals | undefined {
+  const catches = (name: NodeJS.Signals): boolean =>
+    processTable.mayHandleSignal(row.pid, name) && !processTable.ignoresSignal(row.pid, name);
+  return isShell(row) ? undefined : choices.find(catches);
+}
+
+/** A wrapper, or npm, has nothing to tidy, and would pass a signal on to what is tidying up below it. */
+export function onlyPassesOn(row: ProcessFacts): boolean {
   const [name = ''] = row.name.split(' ');
-  if (isWrapper(name) || findProgram(name)?.runsTasks) return undefined;
-  if (tidiesOnlyOnInterrupt(row)) return 'SIGINT';
-  return processTable.mayHandleSignal(row.pid, 'SIGTERM') ? 'SIGTERM' : undefined;
+  return isWrapper(name) || runsTasks(name);
+}
+
+/** Make would pass TERM on to all its steps. On a hang-up it removes its targets too, and lets the other steps finish. */
+export const TIDY_TOOL_SIGNAL = 'SIGHUP';
+
+/** It gives somebody a prompt, and outlives any of its commands. */
+export function isInteractive(shell: ProcessFacts): boolean {
+  const source = shellSourceOf(argvOf(shell.pid));
+  if (!shell.terminal || source?.path || source?.line) return false;
+  return tryLook(() => processTable.readStreams(shell.pid)[0]) === shell.terminal;
 }
 
 /** It ends nothing: the process is left to see its step fail. */
@@ -121,7 +135,7 @@ export function signalAboveFailure(
  * A script is left alone only if it is sure to end with its step, which so may not handle TERM.
  */
 export function signalForTrap(row: ProcessFacts, mustFail: boolean, ended?: Failing): NodeJS.Signals | undefined {
-  if (!isShell(row)) return isTidyTool(row) ? 'SIGTERM' : undefined;
+  if (!isShell(row)) return isTidyTool(row) ? TIDY_TOOL_SIGNAL : undefined;
   const script = readRunningScript(row.pid);
   const isSure = ({ pid, ppid }: ProcessFacts): boolean =>
     ppid === row.pid && !processTable.mayHandleSignal(pid, 'SIGTERM');

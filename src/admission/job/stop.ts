@@ -2,29 +2,37 @@
 // with the job's other processes still there to help. Only a script that would overlook the failure is ended with it.
 
 import { pollUntil } from '../../core/cadence.ts';
+import { lostFrom } from '../../core/lists.ts';
 import { once } from '../../core/once.ts';
+import { MiB } from '../../core/units.ts';
 import { signalAll } from '../../process/end/signal.ts';
-import { awaitExits, CONFIRM_MS } from '../../process/end/terminate.ts';
+import { awaitExits, CONFIRM_MS, terminateAll } from '../../process/end/terminate.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { Pipes } from '../../process/pipes.ts';
 import { tryListPipeEnds } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
 import { Pauser } from './pauser.ts';
 import {
+  AS_BY_CTRL_C,
+  AS_BY_TIMEOUT,
   type Failing,
+  isInteractive,
   isShell,
   isTidyTool,
   LEFT_TO_FAIL,
+  onlyPassesOn,
   signalAboveFailure,
   signalForProgram,
   signalForTrap,
-  tidiesOnlyOnInterrupt,
+  TIDY_TOOL_SIGNAL,
 } from './programs.ts';
 import { GRACE_MS, TIDY_MS } from './reap.ts';
 import { bytesIn, type RecentGains } from './recent-gains.ts';
 import type { Limit } from './spared.ts';
 
 const POLL_MS = 100;
+/** What it may take to tidy up, as for one more small command. */
+const TIDYING_BYTES = 8 * MiB;
 
 interface Stopped {
   /** What is to end, parents first. */
@@ -44,26 +52,53 @@ interface Cause {
 const among = (some: ProcessFacts[], now: ProcessFacts[]): ProcessFacts[] =>
   now.filter((row) => some.some(({ instanceId }) => instanceId === row.instanceId));
 
-const hogsIn = (tree: ProcessFacts[], { gains, at }: Cause): ProcessFacts[] =>
-  new ProcessTree(tree).withDescendants(at === 'floor' ? gains.fewestIn(tree) : gains.growersIn(tree));
+/** Only what grows is in a hurry. All else has its time to tidy up, unless the job grows back to `mostBytes`. */
+interface Haste {
+  growers: ProcessFacts[];
+  mostBytes: number;
+  /** What asks the others to end. */
+  signals: NodeJS.Signals[];
+}
 
-/** All at once, as by Ctrl-C. On TERM the first process might exit with 0, and pass for a success. */
-function endAll(
-  { look, first, pauser }: Stopped,
-  tree: ProcessFacts[],
-  hogs: ProcessFacts[],
-  graceMs: number,
+/** The signal on which it tidies up as it ends. One that `mustFail` is not given the chance to exit with 0 for nothing. */
+function signalToTidy(row: ProcessFacts, mustFail: boolean, ended: Failing, haste: Haste): NodeJS.Signals | undefined {
+  const isCutShort = haste.growers.includes(row) || (mustFail && onlyPassesOn(row));
+  return signalForTrap(row, mustFail, ended) ?? (isCutShort ? undefined : signalForProgram(row, haste.signals));
+}
+
+const signalToDie = (mustFail: boolean): NodeJS.Signals => (mustFail ? 'SIGKILL' : 'SIGTERM');
+
+/** Waits for `tidying`, and kills the growers that stay. `onLook` is given what is left each time. */
+async function awaitTidying(
+  look: Stopped['look'],
+  tidying: ProcessFacts[],
+  { growers, mostBytes }: Haste,
+  onLook?: (now: ProcessFacts[]) => void,
 ): Promise<void> {
+  const killAt = performance.now() + GRACE_MS;
+  await pollUntil(TIDY_MS, POLL_MS, () => {
+    const now = look();
+    const dying = among(growers, now);
+    if (performance.now() >= killAt) signalAll(dying, 'SIGKILL');
+    onLook?.(now);
+    const hasGrownBack = bytesIn(lostFrom(now, dying)) >= mostBytes + TIDYING_BYTES;
+    return hasGrownBack || among([...tidying, ...growers], now).length === 0;
+  });
+}
+
+/** All at once. */
+async function endAll({ look, first, pauser }: Stopped, tree: ProcessFacts[], haste: Haste): Promise<void> {
   const ended = { rows: tree, pipes: once(tryListPipeEnds) };
-  const signals = new Map<number, NodeJS.Signals | undefined>();
-  for (const row of tree) {
-    const isFirst = row.instanceId === first;
-    // A script that is left to fail counts on its step to die.
-    const mayTidy = !hogs.includes(row) && signals.get(row.ppid) !== LEFT_TO_FAIL && tidiesOnlyOnInterrupt(row);
-    const otherwise = isFirst ? 'SIGKILL' : mayTidy ? 'SIGINT' : undefined;
-    signals.set(row.pid, signalForTrap(row, isFirst, ended) ?? otherwise);
-  }
-  return pauser.end(look, graceMs, [...signals.values()].some(Boolean) ? ({ pid }) => signals.get(pid) : undefined);
+  const signals = new Map(
+    tree.map((row) => {
+      const isFirst = row.instanceId === first;
+      return [row, signalToTidy(row, isFirst, ended, haste) ?? signalToDie(isFirst)];
+    }),
+  );
+  signalAll(tree, (row) => signals.get(row) as NodeJS.Signals);
+  pauser.resume();
+  await awaitTidying(look, tree, haste);
+  await terminateAll(look, GRACE_MS);
 }
 
 /** For a process that waits for what grows: the signal on which it tidies up, if it may. */
@@ -75,15 +110,17 @@ function signalAbove(
 ): NodeJS.Signals | undefined {
   // At the floor it would meet that failure without us. At its caller's line it would not, and may not overlook it.
   const mayGoOn = at === 'floor';
+  if (isShell(row) && isInteractive(row)) return mayGoOn ? LEFT_TO_FAIL : 'SIGHUP';
   if (isShell(row)) return signalAboveFailure(row, failing, { mayGoOn, isAboveTidying });
-  // Make would pass TERM on to all its steps. On a hang-up it removes its targets too, and lets the other steps finish.
-  if (isTidyTool(row)) return 'SIGHUP';
-  return mayGoOn ? LEFT_TO_FAIL : signalForProgram(row);
+  if (isTidyTool(row)) return TIDY_TOOL_SIGNAL;
+  if (mayGoOn) return LEFT_TO_FAIL;
+  return onlyPassesOn(row) ? undefined : signalForProgram(row, AS_BY_CTRL_C);
 }
 
 /** The signals that end the growers and fail the job, and who is then waited for. Nothing if nobody would tidy up. */
-function planFirstStep(tree: ProcessFacts[], hogs: ProcessFacts[], at: Limit, first?: string) {
+function planFirstStep(tree: ProcessFacts[], haste: Haste, at: Limit, first?: string) {
   const family = new ProcessTree(tree);
+  const hogs = family.withDescendants(haste.growers);
   const ancestors = new Set(hogs.flatMap((hog) => family.ancestorsOf(hog)));
   const above = tree.filter((row) => ancestors.has(row) && !hogs.includes(row));
   if (above.length === 0) return undefined;
@@ -110,29 +147,28 @@ function planFirstStep(tree: ProcessFacts[], hogs: ProcessFacts[], at: Limit, fi
   }
   const leader = tree.filter(({ instanceId }) => instanceId === first);
   const ended = [...new Set([...leader, ...readers, ...hogs])].filter((row) => !above.includes(row));
+  const isOutlasted = leader.some((row) => tidying.includes(row));
   for (const row of ended) {
-    // On TERM it might exit with 0.
-    const isAwaited = row.instanceId === first || signals.get(family.parentOf(row) ?? row) === LEFT_TO_FAIL;
-    const mayTidy = !isAwaited && !hogs.includes(row) && tidiesOnlyOnInterrupt(row);
-    const otherwise = isAwaited ? 'SIGKILL' : mayTidy ? 'SIGINT' : 'SIGTERM';
-    signals.set(row, signalForTrap(row, isAwaited, { rows: ended, pipes: pipes.ends }) ?? otherwise);
-    if (mayTidy) tidying.push(row);
+    const mustFail = row.instanceId === first || signals.get(family.parentOf(row) ?? row) === LEFT_TO_FAIL;
+    const own = signalToTidy(row, mustFail, { rows: ended, pipes: pipes.ends }, haste);
+    signals.set(row, own ?? signalToDie(mustFail));
+    if (own) tidying.push(row);
   }
   const order = [...above, ...ended];
   // At the floor, what is left to meet the failure goes on, as after a kill by the kernel, unless a script above it is ended.
   const doomed =
     at === 'floor' ? family.withDescendants(order.filter((row) => signals.get(row) !== LEFT_TO_FAIL)) : tree;
   const goesOn = ![...leader, ...above].some((row) => doomed.includes(row));
-  const isOutlasted = leader.some((row) => tidying.includes(row));
   return { goesOn, isOutlasted, order, doomed, signals, tidying: among(tidying, doomed), later };
 }
 
 /** `tree` is what is to end, as it was seen just now. */
 export async function stopTree(job: Stopped, tree: ProcessFacts[], cause?: Cause): Promise<void> {
-  const hogs = cause ? hogsIn(tree, cause) : [];
-  const plan = cause && planFirstStep(tree, hogs, cause.at, job.first);
-  // Where no process stands out, any may be growing.
-  if (!plan) return endAll(job, tree, cause && hogs.length === 0 ? tree : hogs, cause ? GRACE_MS : TIDY_MS);
+  if (!cause) return endAll(job, tree, { growers: [], mostBytes: Number.POSITIVE_INFINITY, signals: AS_BY_TIMEOUT });
+  const growers = cause.at === 'floor' ? cause.gains.fewestIn(tree) : cause.gains.growersIn(tree);
+  const haste = { growers, mostBytes: bytesIn(tree), signals: AS_BY_CTRL_C };
+  const plan = planFirstStep(tree, haste, cause.at, job.first);
+  if (!plan) return endAll(job, tree, haste);
   const { goesOn, isOutlasted, order, doomed, signals, tidying, later } = plan;
   job.pauser.resume();
   const held = later.size > 0 && job.mayHold(isOutlasted) ? [...later] : [];
@@ -140,8 +176,8 @@ export async function stopTree(job: Stopped, tree: ProcessFacts[], cause?: Cause
   for (const { pauser } of holds) pauser.pause();
   signalAll(order, (row) => signals.get(row) as NodeJS.Signals);
   if (goesOn) {
-    signalAll(await awaitExits(hogs, GRACE_MS), 'SIGKILL');
-    await awaitExits(hogs, CONFIRM_MS);
+    signalAll(await awaitExits(growers, GRACE_MS), 'SIGKILL');
+    await awaitExits(growers, CONFIRM_MS);
     return;
   }
 
@@ -150,15 +186,10 @@ export async function stopTree(job: Stopped, tree: ProcessFacts[], cause?: Cause
     const rest = job.look();
     return new ProcessTree(rest).withDescendants(among(doomed, rest));
   };
-  const killAt = performance.now() + GRACE_MS;
-  await pollUntil(TIDY_MS, POLL_MS, () => {
-    const now = look();
-    const dying = among(hogs, now);
-    if (performance.now() >= killAt) signalAll(dying, 'SIGKILL');
+  const rest = { ...haste, mostBytes: bytesIn(doomed) };
+  await awaitTidying(look, tidying, rest, (now) => {
     for (const { pauser, below } of holds) if (among(below, now).length === 0) pauser.resume();
-    const hasGrownBack = bytesIn(now.filter((row) => !dying.includes(row))) >= bytesIn(doomed);
-    return hasGrownBack || among(tidying, now).length === 0;
   });
   await Promise.all(holds.map(({ pauser }) => pauser.release()));
-  await endAll({ ...job, look }, look(), [], GRACE_MS);
+  await endAll({ ...job, look }, look(), rest);
 }

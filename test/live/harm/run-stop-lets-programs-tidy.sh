@@ -9,10 +9,10 @@ try:
     elif sys.argv[1] == 'sleep': time.sleep(5)
     else: subprocess.run(sys.argv[1:])
     if sys.argv[1] != 'sleep': open('went-on', 'w')
-finally: time.sleep(.3); open('tidied', 'w')
+finally: time.sleep(float(os.getenv('SLOW', .3))); open('tidied', 'w')
 PY
 cat >step.js <<'JS'
-process.on('SIGTERM', () => process.exit(1)).on('exit', () => require('fs').writeFileSync('tidied', ''));
+process.on('SIGINT', () => process.exit(1)).on('exit', () => require('fs').writeFileSync('tidied', ''));
 require('child_process').spawn(process.argv[2], process.argv.slice(3));
 JS
 stop() { # LINE COMMAND...
@@ -24,10 +24,13 @@ stop() { # LINE COMMAND...
 leak='python3 hold.py 150 9'
 stop 120MiB python3 step.py $leak
 stop 120MiB node step.js $leak
-stop 120MiB bash -c "$leak | python3 step.py read"
-stop 120MiB bash -c "trap 'echo bye' EXIT; $leak | python3 step.py read"
+SLOW=3 stop 120MiB bash -c "$leak | python3 step.py read"
+stop 120MiB python3 -c "import subprocess, time; subprocess.Popen('python3 step.py sleep'.split()); time.sleep(1); held = b'x' * (150 << 20); time.sleep(9)"
+stop 120MiB bash -c "set -e; trap 'echo bye' EXIT; $leak | python3 step.py read"
 leak='python3 hold.py 600 9 100'
 printf 'all: a b\na:\n\t%s\nb:\n\tpython3 step.py sleep\n' "$leak" >Makefile
 stop 1GiB make -j2
 stop 1GiB bash -c "python3 step.py sleep | $leak"
+tmux new -d 'mac-pressure run -- bash --norc -i'; tmux send "$leak" Enter 'touch prompt' Enter
+within 25 test -e prompt || wrong+=$'\n''an interactive shell went with its command'
 [ -z "${wrong-}" ] && ok 'failed, and tidy' || fault "$wrong"
