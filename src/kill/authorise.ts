@@ -2,7 +2,7 @@
 import { clientTitle } from '../clients/index.ts';
 import { inProject } from '../clients/session-names.ts';
 import { refusal } from '../core/errors.ts';
-import { namesOf } from '../core/process-names.ts';
+import { namesOf, SHOWN_PIDS } from '../core/process-names.ts';
 import { printable } from '../core/safe-text.ts';
 import type { Caller } from '../core/session.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
@@ -165,5 +165,6 @@ export async function authorise(choice: Choice, effects: Effect[], look: Look, r
   const isMoreThanShown = reachedBy(line).length + dying.length + beyond.length > 0 && !reach;
   if (await request.askPerson(questionFor(choice, { line, dying, beyond }, reason), isMoreThanShown)) return;
   if (isMoreThanShown) throw refuse(`${step}. Only the person can decide: beside --confirmed, ${choices}.`);
-  throw refuse(`${reason}. Only the person can decide; if they agree, add --confirmed.`);
+  const names = printable(namesOf(members, SHOWN_PIDS), 1000);
+  throw refuse(`${reason}. It would end ${names}. Only the person can decide; if they agree, add --confirmed.`);
 }

@@ -48,8 +48,9 @@ export function chooseTargets(verdict: Verdict, targets: string[], isConfirmed =
     const excess = parseExcess(target);
     const { id, version } = parseVersion(target);
     const culprit = findCulprit(listed, excess?.id ?? id, pid);
-    // An agent is not asked about its own, and a group whose fix has since become `wait` holds healthy work.
-    const isBound = (isConfirmed || culprit.fix.action === 'wait') && !excess && pid === undefined;
+    // An agent is not asked about its own. But a group whose fix has since become `wait` holds healthy work, and a
+    // file's next writer may be any program.
+    const isBound = (isConfirmed || culprit.fix.action === 'wait' || !!culprit.file) && !excess && pid === undefined;
     const named = culprit.processes.filter(excess?.reaches ?? ((member) => member.pid === (pid ?? member.pid)));
     if (named.length === 0) {
       const fix = printable(stepWithCommand(culprit.fix));

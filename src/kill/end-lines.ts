@@ -46,7 +46,7 @@ export async function endLines(
 
   const last = targets.filter(({ pid }) => scripts.some((script) => script.pid === pid));
   const first = targets.filter((target) => !last.includes(target));
-  const endings = await terminate(first, { kernel });
+  const endings = await terminate(first, { kernel, awaitEnd: look.awaitSaves });
   // Only now, or the target would seem to have left by itself.
   signal(withFate(rest, 'writer'));
   await pauser.release();

@@ -1,14 +1,12 @@
 import { killCommand } from '../core/fix.ts';
 import { nameVersion } from '../core/group-version.ts';
 import { groupBy, sumOf } from '../core/lists.ts';
-import { namesOf } from '../core/process-names.ts';
+import { namesOf, SHOWN_PIDS } from '../core/process-names.ts';
 import { printable } from '../core/safe-text.ts';
 import { formatBytes, plural } from '../core/units.ts';
 import { OUTCOME_TEXT, wasEnded } from '../process/end/terminate.ts';
 import { GOES_ON } from './effects.ts';
 import type { KilledGroup, KilledMember } from './kill-culprits.ts';
-
-const SHOWN_PIDS = 8;
 
 const TEXT = {
   ...OUTCOME_TEXT,

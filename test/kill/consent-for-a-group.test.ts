@@ -43,6 +43,12 @@ test('a name that came with a kill spares a build that has joined since, once th
   expect(reach(eased, [nameIn(first)], false)).toEqual([[10], [20]]);
 });
 
+test("the name of a file's flood spares the next program that writes there", () => {
+  const ids = new CulpritIds();
+  const first = named(ids, [FIRST], 0);
+  expect(reach({ ...named(ids, [SECOND], 1), file: '/app.log' }, [nameIn(first)], false)).toEqual([[], [20]]);
+});
+
 test('a restart of the monitor does not let a newcomer pass for one that was shown', () => {
   const ids = new CulpritIds();
   const { id } = named(ids, [FIRST], 0);

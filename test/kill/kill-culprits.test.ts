@@ -87,7 +87,7 @@ test("refuses a verdict that is not fresh, or is a trace's", async () => {
 
 test("needs the person's word for another session's work and for a runaway", async () => {
   const why = 'it belongs to a living session (Codex, PID 50)';
-  const advice = 'Only the person can decide; if they agree, add --confirmed.';
+  const advice = 'It would end node 60. Only the person can decide; if they agree, add --confirmed.';
   await expectRefusal(['c-left', 'c-live'], {}, `c-live was left alone: ${why}. ${advice}`);
   const questions = [];
   const askPerson = async (question) => questions.push(question) > 0;

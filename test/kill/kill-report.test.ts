@@ -24,7 +24,7 @@ test("a whole group frees what the verdict said, and the report has each member'
   expect(formatKill(report).split('\n')).toEqual([
     'workers',
     '  node 10: ended on TERM',
-    '  node 11: ignored TERM, ended by KILL',
+    '  node 11: outlasted TERM, ended by KILL',
     'Ended 2 processes and freed about 2.0 GiB.',
   ]);
 });

@@ -60,7 +60,7 @@ test("orphaned workers are killed as one group, a living session's tests are spa
     await living.exec([BIN, '--kill', culprits[0].id]),
   ];
   expect(results.map(({ exitCode }) => exitCode)).toEqual([0, 1, 1, 0, 77, 0]);
-  expect(results.at(-1).stdout).toMatch(/ignored TERM, ended by KILL\nEnded 4 processes/);
+  expect(results.at(-1).stdout).toMatch(/outlasted TERM, ended by KILL\nEnded 4 processes/);
   expect([orphans.some(isRunning), tests.every(isRunning)]).toEqual([false, true]);
 
   await until('charts', () => collector.output().includes('SET used'));

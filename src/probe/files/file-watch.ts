@@ -4,7 +4,6 @@ import type { FileReading, ProcessReading } from '../../core/snapshot.ts';
 import { MINUTE_MS, MiB } from '../../core/units.ts';
 import type { Variables } from '../../process/launch.ts';
 import type { Effort, ProcessTable } from '../../process/types.ts';
-import { isLog } from '../../signals/data-flow.ts';
 import type { Volume } from '../volumes/volume-watch.ts';
 import { surveyFiles } from './survey.ts';
 import { keyOf, remeasure, type WatchedFile } from './watched-file.ts';
@@ -26,7 +25,7 @@ const LIST_LIMIT = 32;
 const UNEXPLAINED_BYTES = 128 * MiB;
 /** On a roomy disk it takes this share of the free space. Any pace that raises an alert passes it within seconds. */
 const UNEXPLAINED_SHARE = 0.01;
-/** A log's writer has itself written at least this share of what the log gained. */
+/** A file's writer has itself written at least this share of what the file gained. */
 const WRITERS_SHARE = 0.5;
 const SURVEY_EVERY_MS = { urgent: 5000, writerUnknown: 30_000, lit: 2 * MINUTE_MS, calm: 10 * MINUTE_MS };
 
@@ -73,20 +72,18 @@ export class FileWatch {
       }));
   }
 
-  /** A flood's writer may be ended, and a log's one holder need not be that: others append, and close it again. */
+  /** A flood's writer may be ended, and a file's one holder need not be that: others write, and close it again. */
   private async checkWriters(): Promise<void> {
-    const logs = this.watched.filter(
-      ({ path, pid, isGrowing, deleted }) => pid && isGrowing && !deleted && isLog(path),
-    );
-    if (logs.length === 0) return;
-    const counters = await this.table.readIoBytes(logs.map(({ pid }) => pid as number)).catch(() => undefined);
-    for (const file of logs) {
+    const growing = this.watched.filter(({ pid, isGrowing, deleted }) => pid && isGrowing && !deleted);
+    if (growing.length === 0) return;
+    const counters = await this.table.readIoBytes(growing.map(({ pid }) => pid as number)).catch(() => undefined);
+    for (const file of growing) {
       const { pid = 0, seen, tally } = file;
       const bytes = seen?.bytes ?? 0;
       const counter = counters?.get(pid);
       if (!counter || bytes === tally?.bytes) continue;
       const written = counter.written ?? counter.bytes;
-      // What a log gained since it was emptied is not known, so the last finding stands.
+      // What a file gained since it was emptied is not known, so the last finding stands.
       if (tally?.pid !== pid) file.isOnlyHeld = true;
       else if (bytes > tally.bytes) file.isOnlyHeld = written - tally.written < WRITERS_SHARE * (bytes - tally.bytes);
       file.tally = { pid, written, bytes };

@@ -20,7 +20,7 @@ export interface WatchedFile extends Partial<OpenFile> {
   hasGrown?: boolean;
   /** Who holds it was looked up after it began to grow. Whoever held it before may not be what fills it. */
   isWriterFresh?: boolean;
-  /** What its holder had written, and its own size, when a log was last seen to grow. */
+  /** What its holder had written, and its own size, when it was last seen to grow. */
   tally?: { pid: number; written: number; bytes: number };
   /** Its holder is not known to be what fills it. */
   isOnlyHeld?: boolean;

@@ -19,7 +19,7 @@ const LEAVE_SANDBOX =
 /** Each follows a process's name. */
 export const OUTCOME_TEXT: Record<Outcome, string> = {
   terminated: 'ended on TERM',
-  killed: 'ignored TERM, ended by KILL',
+  killed: 'outlasted TERM, ended by KILL',
   survived: 'still there after KILL: stuck in the kernel, often on a disk or a network mount',
   'would-end': 'would be ended',
   gone: 'already gone',

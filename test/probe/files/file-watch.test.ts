@@ -76,9 +76,9 @@ test('of two programs that share a file, neither is named as its writer', async 
   expect(await read()).toEqual([{ ...files[0], bytes: 13 * MiB }]);
 });
 
-test("a log's holder is its writer only while it writes what the log gains", async () => {
+test.each(['a.log', 'a.db'])('the holder of %s is its writer only while it writes what that gains', async (name) => {
   const { mac, task, grow, read } = setUp();
-  const path = task('a.log');
+  const path = task(name);
   grow(path, 2);
   const holder = mac.start(1, ['trainer'], { files: [{ path }], ioBytes: 1 });
   const writerAfter = async (ownBytes) => {
