@@ -12,6 +12,9 @@ export interface Entry {
   isLast?: boolean;
   /** It is written between turns, as by a command of the client's own. */
   isAside?: boolean;
+  /** The ids of the tool calls that it begins, and of those that it answers. */
+  calls?: string[];
+  answers?: string[];
 }
 
 /** Is given each line of one transcript, newest first. Never throws, whatever the object holds. */
@@ -31,7 +34,13 @@ export interface ClientTranscripts {
 }
 
 const part = z.lazy(() =>
-  z.object({ type: lenient(z.string()), text: lenient(z.string()), thought: z.optional(z.unknown()) }),
+  z.object({
+    type: lenient(z.string()),
+    text: lenient(z.string()),
+    thought: z.optional(z.unknown()),
+    id: lenient(z.string()),
+    tool_use_id: lenient(z.string()),
+  }),
 );
 
 export type Part = z.infer<typeof part>;

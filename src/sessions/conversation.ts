@@ -68,6 +68,17 @@ export function isMidTurn(client: ClientId, path: string): boolean | undefined {
   return undefined;
 }
 
+/** Whether a tool call of the last turn has had no answer yet. */
+export function hasOpenCall(client: ClientId, path: string): boolean {
+  const answered = new Set<string>();
+  for (const { role, isLast, calls = [], answers = [] } of entriesFromEnd(client, path)) {
+    if (role === 'user' || isLast) break;
+    if (calls.some((id) => !answered.has(id))) return true;
+    for (const id of answers) answered.add(id);
+  }
+  return false;
+}
+
 /** The newest line that belongs to a turn. */
 export function lastTurnStep(client: ClientId, path: string): (Pick<Entry, 'isLast'> & { at: number }) | undefined {
   for (const entry of entriesFromEnd(client, path)) if (entry.midTurn !== undefined && !entry.isAside) return entry;

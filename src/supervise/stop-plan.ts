@@ -11,6 +11,7 @@ import { findProgram, isWrapper } from '../programs/catalogue.ts';
 import { type ClosePlan, planClose, standingsWithout } from '../sessions/close/plan.ts';
 import { wouldEndText } from '../sessions/close/report.ts';
 import { hasSubagentAtWork, runningText, sampleCpu, turnOf, workOf } from '../sessions/close/working.ts';
+import { hasOpenCall } from '../sessions/conversation.ts';
 import { listSessions } from '../sessions/list.ts';
 import type { Scan } from '../sessions/one-off-scan.ts';
 import type { OpenSession } from '../sessions/open-session.ts';
@@ -151,6 +152,9 @@ async function signOfLife(home: Home, unit: Unit, stop: StopPlan): Promise<strin
     own.length > 0 ? [] : children.filter((one) => root?.kind === 'shell' || hasMoreToDo(one, plan.signalled));
   const { servers, tests } = serversOf(stop);
   const work = [...plan.work, ...tests];
+  // With no process to show for it, a call may be at work anywhere, as on a server that is reached over HTTP.
+  if (work.length === 0 && own.some(({ client, transcript }) => transcript && hasOpenCall(client, transcript)))
+    return 'it waits for a tool call that cannot be seen into';
   return runningText(steps) ?? (await movingText(work, servers, staleAfterMs)) ?? busyText(home, work);
 }
 

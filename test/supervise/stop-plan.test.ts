@@ -1,10 +1,11 @@
+import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { writeAtomically } from '../../src/store/files.ts';
-import { isAtRest, planFor } from '../../src/supervise/stop-plan.ts';
+import { isAtRest, lossFrom, planFor } from '../../src/supervise/stop-plan.ts';
 import { isDone } from '../../src/supervise/turn.ts';
 import { processWith, scanWith, sessionWith } from '../sessions/builders.ts';
-import { tempFolder } from '../support/sandbox.ts';
+import { sandbox, tempFolder } from '../support/sandbox.ts';
 import { LINES, writeTranscript } from '../support/transcripts.ts';
 
 const orphan = (pid, kind, fields = {}) =>
@@ -57,4 +58,27 @@ test('a client at rest is not done while it awaits an answer in mid-turn, or a w
   const asked = [LINES.claude.user('go')];
   expect([done('idle'), done('waiting')]).toEqual([true, true]);
   expect([done('waiting', asked), done('idle', [wakeUp])]).toEqual([false, false]);
+});
+
+const { claude, codex, gemini } = LINES;
+const use = (id) => claude.line('assistant', [{ type: 'tool_use', id }]);
+const result = (id) => claude.line('user', [{ type: 'tool_result', tool_use_id: id }]);
+const item = (type) => codex.line('response_item', { type, call_id: 'a' });
+
+test.for([
+  ['an open call', 'claude', [use('a')], true],
+  ['one of two calls answered', 'claude', [use('a'), use('b'), result('b')], true],
+  ['an answered call', 'claude', [use('a'), result('a')], false],
+  ['a call of an earlier turn', 'claude', [use('a'), claude.user('again')], false],
+  ['an open call', 'codex', [item('function_call')], true],
+  ['an answered call', 'codex', [item('function_call'), item('function_call_output')], false],
+  ['an open call', 'gemini', [gemini.assistant('', { toolCalls: [{}] })], true],
+  ['an answered call', 'gemini', [gemini.assistant('', { toolCalls: [{}] }), gemini.user('')], false],
+])('%s tells whether a silent %s is spared', async ([, client, lines, isSpared]) => {
+  const transcript = writeTranscript([LINES[client].user('go'), ...lines]);
+  utimesSync(transcript, 1, 1);
+  const stop = { plan: planFor('', scanWith([])), own: [sessionWith(10, { client, transcript })] };
+  const unit = { heartbeats: [transcript], staleAfterMs: 1000 };
+  const loss = await lossFrom(sandbox().home, unit, async () => stop, 'hung');
+  expect(loss).toEqual(isSpared ? expect.stringContaining('tool call') : undefined);
 });

@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import { lenient } from '../../core/lenient.ts';
 import { tryList } from '../../store/files.ts';
 import { inside, withoutInjected } from '../injected-text.ts';
-import { type ClientTranscripts, content, type Entry, textOf } from '../transcripts.ts';
+import { type ClientTranscripts, content, type Entry, type Part, textOf } from '../transcripts.ts';
 import { hasScheduledTask } from './schedule.ts';
 
 const lineSchema = z.lazy(() =>
@@ -20,7 +20,8 @@ const lineSchema = z.lazy(() =>
 
 type Line = z.infer<typeof lineSchema>;
 
-const hasPart = ({ message }: Line, type: string): boolean => !!message?.content?.some((part) => part.type === type);
+const partsOf = ({ message }: Line, type: string): Part[] =>
+  message?.content?.filter((part) => part.type === type) ?? [];
 
 /** The summary, without what Claude Code says around it. */
 function bareSummary(text: string): string {
@@ -34,7 +35,8 @@ function userEntry(line: Line): Entry | undefined {
   if (line.isMeta || text.startsWith('Base directory for this skill:')) return undefined;
   if (text.startsWith('[Request interrupted')) return { midTurn: false };
   if (text.startsWith('<local-command-')) return { midTurn: false, isAside: true };
-  if (line.origin?.kind === 'task-notification' || hasPart(line, 'tool_result')) return { midTurn: true };
+  const answers = partsOf(line, 'tool_result').map(({ tool_use_id = '' }) => tool_use_id);
+  if (line.origin?.kind === 'task-notification' || answers.length > 0) return { midTurn: true, answers };
   const command = text.startsWith('<command-') ? inside('command-name', text) : undefined;
   if (!command) return { role: 'user', text, midTurn: true };
   // A bare slash command says nothing about the work. Its arguments are the person's words.
@@ -49,7 +51,8 @@ function readLine(json: object): Entry | undefined {
   if (line.type !== 'assistant') return undefined;
   if (line.isApiErrorMessage || line.message?.model === '<synthetic>') return { midTurn: false };
   const isLast = line.message?.stop_reason === 'end_turn';
-  return { role: 'assistant', text: textOf(line.message?.content), midTurn: hasPart(line, 'tool_use'), isLast };
+  const calls = partsOf(line, 'tool_use').map(({ id = '' }) => id);
+  return { role: 'assistant', text: textOf(line.message?.content), midTurn: calls.length > 0, isLast, calls };
 }
 
 export const subagentsFolderOf = (transcript: string): string => `${transcript.replace(/\.jsonl$/, '')}/subagents`;

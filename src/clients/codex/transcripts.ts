@@ -6,6 +6,7 @@ const payloadSchema = z.lazy(() =>
   z.object({
     type: lenient(z.string()),
     role: lenient(z.string()),
+    call_id: lenient(z.string()),
     content,
     message: content,
     last_agent_message: lenient(z.string()),
@@ -41,7 +42,9 @@ function readLine(json: object): Entry | undefined {
   if (type === 'compacted') {
     return { role: 'summary', text: textOf(payload.message).replace(/^Another language model.*\n/, '') };
   }
-  if (type !== 'response_item' || payload.type !== 'message') return undefined;
+  if (type !== 'response_item') return undefined;
+  if (payload.call_id) return { [payload.type?.endsWith('_output') ? 'answers' : 'calls']: [payload.call_id] };
+  if (payload.type !== 'message') return undefined;
   if (payload.role === 'user') return { role: 'user', text: textOf(typedParts(payload)) };
   if (payload.role !== 'assistant' || metadata?.compaction_output) return undefined;
   return { role: 'assistant', text: textOf(payload.content) };

@@ -24,7 +24,11 @@ function entryOf(line: z.infer<typeof lineSchema>): Entry | undefined {
   const text = textOf((line.displayContent ?? line.content)?.filter((part) => !part.thought));
   if (line.type === 'gemini') {
     const midTurn = !!line.toolCalls?.length;
-    return text === REPLY_TO_SUMMARY ? undefined : { role: 'assistant', text, midTurn, isLast: !midTurn && !!text };
+    // Their answers follow as a message of the user.
+    const calls = midTurn ? [line.id ?? ''] : [];
+    return text === REPLY_TO_SUMMARY
+      ? undefined
+      : { role: 'assistant', text, midTurn, isLast: !midTurn && !!text, calls };
   }
   if (line.type !== 'user') return ENDS_TURN.test(text) ? { midTurn: false } : undefined;
   if (text.startsWith('<session_context>')) return undefined;
