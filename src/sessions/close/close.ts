@@ -1,12 +1,13 @@
 import { CLIENTS, clientTitle } from '../../clients/index.ts';
 import type { StopCommand } from '../../clients/sessions.ts';
-import { messageOf } from '../../core/errors.ts';
+import { messageOf, tryLook } from '../../core/errors.ts';
 import { printable } from '../../core/safe-text.ts';
 import { type Caller, isIdleFor, isSameSession } from '../../core/session.ts';
 import { formatDuration, SECOND_MS } from '../../core/units.ts';
 import type { Kernel } from '../../process/end/kernel.ts';
 import { findObstacles } from '../../process/end/signal.ts';
 import { OUTCOME_TEXT } from '../../process/end/terminate.ts';
+import { processTable } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
 import type { Config } from '../../store/config/schema.ts';
 import { logEvent, logTargets } from '../../store/event-log.ts';
@@ -26,6 +27,7 @@ import { type CpuSampler, workOf } from './working.ts';
 const EXIT_MS = 10 * SECOND_MS;
 
 const UNSAVED_TEXT = 'its client has saved no transcript, so the conversation cannot be resumed';
+const SUSPENDED_TEXT = 'it is suspended, and cannot run its exit hooks until `fg` gives it its terminal back';
 
 export interface CloseOptions {
   dryRun?: boolean;
@@ -81,6 +83,12 @@ function objectionTo(
   return objection && `${objection}. Ask the person to run this`;
 }
 
+/** As after Ctrl-Z. Woken in the background, it stops again as soon as it touches its terminal. */
+function isSuspended(pid: number, kernel: Kernel): boolean {
+  const behind = tryLook(() => kernel.read([pid]))?.filter(({ terminal, isForeground }) => terminal && !isForeground);
+  return !!behind?.length && tryLook(() => processTable.readUsage(behind, false).stoppedPids.length) !== 0;
+}
+
 /** Ends the session as leaving it would. Looks afresh, since the last closing may have taken a while. */
 export async function closeSession(pid: number, context: CloseContext, options: CloseOptions): Promise<Closing> {
   const { home, caller, kernel } = context;
@@ -110,6 +118,7 @@ export async function closeSession(pid: number, context: CloseContext, options: 
   if (plan.endangered.length > 0 && (!force || caller.isAgent)) return unlessForced(wouldEndText(plan.endangered));
   if (plan.killedOutright.length > 0 && !force) return unlessForced(wouldKillText(plan.spared));
   if (session.isUnsaved && !force) return unlessForced(UNSAVED_TEXT);
+  if (!force && isSuspended(pid, kernel)) return unlessForced(SUSPENDED_TEXT);
   const [obstacle] = findObstacles([session.process], kernel);
   if (obstacle) return refused(OUTCOME_TEXT[obstacle]);
 
