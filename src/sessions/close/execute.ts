@@ -23,6 +23,8 @@ const SERVER_EXIT_MS = 2000;
 /** What came of closing, or in a dry run would. */
 export interface CloseResult {
   ended: ProcessReading[];
+  /** Those among them that outlasted their grace. */
+  killed?: ProcessReading[];
   spared: Spared[];
   /** Signalled, and still there. */
   failed: Ending<ProcessReading>[];
@@ -80,6 +82,7 @@ export async function executePlan(
     : goneAmong(otherProcesses, kernel);
   return {
     ended: [...signalled.filter((one) => !failed.some(({ target }) => target === one)), ...gone],
+    killed: endings.flatMap(({ target, outcome }) => (outcome === 'killed' ? target : [])),
     spared: others.filter(({ process }) => !gone.includes(process)),
     failed,
   };

@@ -1,4 +1,5 @@
-// What happens between TERM and KILL, so that KILL cuts short no trap and no exit hook that leaving would have let run.
+// What happens between TERM and KILL, so that no save, trap or exit hook is cut short that leaving would have let run.
+// A parent has its TERM first. Many pass it on, and one signal to all at once would reach their servers twice.
 
 import { tryLook } from '../../core/errors.ts';
 import { lostFrom } from '../../core/lists.ts';
@@ -12,9 +13,8 @@ import { hasShellMovedOn, Pipes } from '../../process/pipes.ts';
 import { processTable } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
 import { findProgram, isStarter, isWrapper } from '../../programs/catalogue.ts';
-import { onFailureOf } from '../../programs/shell/failed-step.ts';
 import { mayPoll, mayWaitForJobs } from '../../programs/shell/next-steps.ts';
-import { argvOf, readRunningScript } from '../../programs/shell/running-script.ts';
+import { readRunningScript } from '../../programs/shell/running-script.ts';
 import { drain } from './later-stages.ts';
 
 /** For a wrapper to pass TERM on. A second one, once the trap has begun, would run that again. */
@@ -24,13 +24,20 @@ const HOOKS_MS = 10 * MINUTE_MS;
 /** For a client to start its next hook, or to leave. */
 const AFTER_HOOK_MS = 2 * SECOND_MS;
 
-/** To print or exit at its end is no further step of a script. */
-const LAST_WORDS = /([;\n][ \t]*((echo|printf|exit)\b[^;\n&|>]*)?){1,9}$/;
-const IN_FOREGROUND = { hasOwnPipe: false, isReaderFailing: false, isInSubshell: false, isInBackground: false };
-
 /** It passes TERM on at most, and has nothing of its own to save. */
 const onlyPassesOn = ({ name, tool }: ProcessReading): boolean =>
   isWrapper(name) || isStarter(tool) || !!findProgram(name)?.tidiesOnTerm;
+
+const handles = ({ pid }: ProcessReading, signal: 'SIGTERM' | 'SIGINT'): boolean =>
+  processTable.mayHandleSignal(pid, signal);
+
+const hasTrap = ({ kind, pid }: ProcessReading): boolean =>
+  kind === 'shell' && readRunningScript(pid).traps.onTerm !== 'dies';
+
+function killsItsJobs({ kind, pid }: ProcessReading): boolean {
+  const text = kind === 'shell' ? readRunningScript(pid).text : '';
+  return mayWaitForJobs(text) && /\bkill\b/.test(text);
+}
 
 /** One that waits or polls gets to its trap by itself. */
 function mayReachTrap({ pid }: ProcessReading): boolean {
@@ -43,6 +50,8 @@ export class Patience {
   private readonly tree: ProcessTree<ProcessReading>;
   private readonly pipes: Pipes<ProcessReading>;
   private readonly earlier = new Set(tryLook(() => processTable.list())?.map(({ pid }) => pid));
+  private readonly handlers: ProcessReading[];
+  private readonly forwarders: ProcessReading[];
   private readonly freed = new Set<ProcessReading>();
 
   /** `all` are being ended. Among them, `stages` finish when their input ends. */
@@ -53,12 +62,18 @@ export class Patience {
   ) {
     this.tree = new ProcessTree(all);
     this.pipes = new Pipes(all);
+    this.handlers = all.filter((one) => handles(one, 'SIGTERM'));
+    this.forwarders = this.handlers.filter(killsItsJobs);
   }
 
   /** Returns those that are to get KILL. */
   readonly awaitEnd = async <T extends Target>(targets: T[], graceMs: number): Promise<T[]> => {
     const asked = this.all.filter((one) => targets.some(({ pid }) => pid === one.pid));
     const left = await Promise.all(asked.map(async (one) => ((await this.outstays(one, graceMs)) ? one.pid : 0)));
+    await this.letSavesEnd(
+      asked.filter(({ pid }) => !left.includes(pid)),
+      graceMs,
+    );
     return targets.filter(({ pid }) => left.includes(pid));
   };
 
@@ -72,15 +87,31 @@ export class Patience {
       const parent = this.tree.parentOf(child);
       return !!parent && (onlyPassesOn(parent) || (parent !== one && this.isPlainShell(parent)));
     });
-    const stuck = reached.filter((each) => this.hasTrap(each) && !mayReachTrap(each));
+    const stuck = reached.filter((each) => hasTrap(each) && !mayReachTrap(each));
     await this.letTrapsRun(stuck, one, graceMs);
     if (!(await this.stays(one, graceMs))) return false;
     // Its time is up, so what it may be waiting for has nothing more to gain by running on.
     const living = await awaitExits(this.tree.withDescendants([one]), 0, this.kernel);
-    const late = living.filter((each) => this.hasTrap(each));
+    const late = living.filter(hasTrap);
     if ((await this.letTrapsRun(late, one, graceMs)) && !(await this.stays(one, graceMs))) return false;
     await this.letHooksRun(one);
-    return this.stays(one, 0);
+    if (one.kind === 'agent' || !handles(one, 'SIGINT')) return this.stays(one, 0);
+    // On TERM a server may wait for its clients, as Postgres does, and leave at once on Ctrl-C.
+    signalAll([one], 'SIGINT', this.kernel);
+    return this.stays(one, graceMs);
+  }
+
+  /** A parent may have passed TERM on as it left. A second one would end a server that has dropped its handler to save. */
+  private async letSavesEnd(gone: ProcessReading[], graceMs: number): Promise<void> {
+    const { tree, handlers, kernel } = this;
+    const parents = gone.filter((one) => handlers.includes(one));
+    const below = lostFrom(tree.withDescendants(parents), this.stages).filter((one) => handlers.includes(one));
+    const left = await awaitExits(below, PASS_ON_MS, kernel);
+    const jobs = parents.filter((one) => this.forwarders.includes(one)).flatMap((one) => tree.childrenOf(one));
+    // A script or a wrapper that has had its TERM may still be waiting for a step that has not.
+    const isSaving = (one: ProcessReading): boolean =>
+      one.kind !== 'shell' && !onlyPassesOn(one) && (jobs.includes(one) || !handles(one, 'SIGTERM'));
+    await awaitExits(left.filter(isSaving), graceMs, kernel);
   }
 
   private isPlainShell({ kind, pid }: ProcessReading): boolean {
@@ -91,16 +122,6 @@ export class Patience {
   private stepOf(script: ProcessReading): ProcessReading[] {
     const children = this.tree.childrenOf(script);
     return children.filter((child) => !hasShellMovedOn(child, children, this.pipes.ends()));
-  }
-
-  /** A trap for TERM, after which it takes no further step. */
-  private hasTrap(script: ProcessReading): boolean {
-    if (script.kind !== 'shell') return false;
-    const { text, argv, traps } = readRunningScript(script.pid);
-    if (traps.onTerm !== 'goes-on') return traps.onTerm !== 'dies';
-    const isLast = ({ pid }: ProcessReading): boolean =>
-      onFailureOf(text.trimEnd().replace(LAST_WORDS, ''), argv, { ...IN_FOREGROUND, argv: argvOf(pid) }) === 'fails';
-    return this.stepOf(script).some(isLast);
   }
 
   /** A script runs its trap only once its step has ended. So that is ended now, and not after the script's KILL. */

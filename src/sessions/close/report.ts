@@ -24,10 +24,11 @@ export const wouldEndText = (endangered: Pick<ProcessReading, 'name' | 'pid'>[])
 export const wouldKillText = (spared: CloseResult['spared']): string =>
   `to spare ${namesOf(spared.map(({ process }) => process)) || 'its jobs'}, it would be killed without its exit hooks`;
 
-export function resultLines({ ended, spared, failed }: CloseResult, dryRun = false): string[] {
+export function resultLines({ ended, killed = [], spared, failed }: CloseResult, dryRun = false): string[] {
   const reasons = groupBy(spared, ({ why }) => why);
   return [
     ...(ended.length > 0 ? [`${dryRun ? 'Would end' : 'Ended'}: ${namesOf(ended)}`] : []),
+    ...(killed.length > 0 ? [`Did not leave in time, and got KILL, so may not have saved: ${namesOf(killed)}`] : []),
     ...failed.map(({ target, outcome }) => `${namesOf([target])}: ${OUTCOME_TEXT[outcome]}`),
     ...Array.from(
       reasons,
