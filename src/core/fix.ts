@@ -48,7 +48,7 @@ const ACTIONS = {
   },
   'change-setting': {
     words: {
-      text: 'switch that MCP server off, or configure it only for the projects that need it',
+      text: 'switch that MCP server off once it runs no wanted job, or configure it only for the projects that need it',
       personText: undefined,
     },
     takenBy: 'person',
@@ -98,8 +98,8 @@ const ACTIONS = {
   },
   'remove-file': {
     words: {
-      text: 'if it is yours, save any results in it, then empty it; else ask the person',
-      personText: 'save any results in it, then empty it',
+      text: 'if it is yours, save any results in it once its writer has stopped, then empty it; else ask the person',
+      personText: 'save any results in it once its writer has stopped, then empty it',
     },
     takenBy: 'owner',
     destroys: true,

@@ -27,6 +27,7 @@ export async function endLines(
   look: Look,
   kernel: Kernel,
 ): Promise<Map<ListedProcess, Outcome>> {
+  const awaitEnd = await look.prepareForSaves?.(targets);
   const obstacles = findObstacles(targets, kernel);
   // One that has several of these fates gets the signal of the last.
   const all = (['reader', 'writer', 'failing', 'held', 'script'] as const).flatMap((fate) => withFate(effects, fate));
@@ -46,12 +47,12 @@ export async function endLines(
 
   const last = targets.filter(({ pid }) => scripts.some((script) => script.pid === pid));
   const first = targets.filter((target) => !last.includes(target));
-  const endings = await terminate(first, { kernel, awaitEnd: look.awaitSaves });
+  const endings = await terminate(first, { kernel, awaitEnd });
   // Only now, or the target would seem to have left by itself.
   signal(withFate(rest, 'writer'));
   await pauser.release();
   await awaitExits(last, CONFIRM_MS, kernel);
-  endings.push(...(await terminate(last, { kernel })));
+  endings.push(...(await terminate(last, { kernel, awaitEnd })));
 
   // The end of a script or parent can take a target before our own signal comes.
   const wasTaken = (target: ListedProcess, outcome: Outcome): boolean =>

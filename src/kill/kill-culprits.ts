@@ -103,7 +103,7 @@ export async function killCulprits(request: KillRequest): Promise<KilledGroup[]>
     const found = knockOnOf(choice, endable, look);
     const isWanted = isDisposable(choice) && isAwaited(look, choice.members, found);
     const effects = isDisposable(choice) && !isWanted ? [] : found;
-    await authorise(isWanted ? asWanted(choice) : choice, effects, look, request);
+    if (choice.members.length > 0) await authorise(isWanted ? asWanted(choice) : choice, effects, look, request);
     knockOns.push(effects);
   }
 

@@ -3,13 +3,12 @@
 import { tryLook } from '../core/errors.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import type { ListedProcess } from '../core/verdict.ts';
-import type { TerminateOptions } from '../process/end/terminate.ts';
 import { namedPipesOf, processTable, tryListPipeEnds } from '../process/table.ts';
 import type { PipeEnd } from '../process/types.ts';
 import { argvOf, readScript } from '../programs/shell/running-script.ts';
 import { standingsWithout } from '../sessions/close/plan.ts';
 import type { Scan } from '../sessions/one-off-scan.ts';
-import { awaitSaves } from './saving.ts';
+import { prepareForSaves } from './saving.ts';
 import { isInLineMode } from './terminal.ts';
 
 /** The processes as they are just before a kill. */
@@ -30,7 +29,7 @@ export interface Look {
   ignoresHangup(pid: number): boolean;
   /** The start of the file at a path in that process's arguments. */
   readScript(pid: number, path: string): string | undefined;
-  awaitSaves: TerminateOptions['awaitEnd'];
+  prepareForSaves?: typeof prepareForSaves;
 }
 
 /** What cannot be seen adds nothing to a kill. */
@@ -52,7 +51,7 @@ export function lookAround(scan: Scan | undefined): Look {
     terminalOf,
     ignoresHangup: (pid) => !!scan?.terminals.get(pid)?.ignoresHangup,
     readScript,
-    awaitSaves,
+    prepareForSaves,
   };
 }
 

@@ -99,7 +99,7 @@ function globalServers(sessions: OpenSession[], { heavyMcp }: Settings): Advice[
     if (bytes < heavyMcp) return [];
     const cost = `${formatBytes(bytes)} in ${plural(copies.length, 'copy', 'copies')}`;
     const text = `Every ${clientTitle(client)} session starts the MCP server ${quoteName(name, 64)}: ${cost}.`;
-    const step = `In each project that does not need it, ${CLIENTS[client].sessions.mcp?.switchOff}.`;
+    const step = `In each project that does not need it, ${CLIENTS[client].sessions.mcp?.switchOff}. That ends any job that it runs.`;
     return { kind: 'global-mcp', pids: copies.map(({ pid }) => pid), text: `${text} ${step}` };
   });
 }

@@ -1,17 +1,24 @@
 import { once } from 'node:events';
 import { expect, test } from 'vitest';
-import { awaitSaves } from '../../src/kill/saving.ts';
+import { prepareForSaves } from '../../src/kill/saving.ts';
 import { terminate } from '../../src/process/end/terminate.ts';
 import { readProcess } from '../../src/process/identity.ts';
 import { startProcess, tempFolder } from '../support/sandbox.ts';
 
 test.each([
-  ['is left to finish its save', 'trap "exec 3>saved; sleep 2; exit" TERM', 'terminated'],
+  ['is left to finish its save', 'trap "trap - TERM; { sleep 2; } >saved; exit" TERM', 'terminated'],
+  [
+    'is left to rewrite many small files',
+    `trap 'for n in {1..20}; do printf %99s >$n; sleep .1; done; exit' TERM`,
+    'terminated',
+  ],
+  ['is killed if it ignores TERM, whatever it writes', 'trap "" TERM; exec 3>log', 'killed'],
   ['is killed if its handler saves nothing', 'trap : TERM', 'killed'],
 ])('a process that outlasts the grace %s', async (_, trap, outcome) => {
-  const script = `${trap}; echo up; for n in $(seq 300); do sleep .1; done`;
+  const script = `${trap}; echo up; for n in {1..300}; do sleep .1; done`;
   const child = startProcess('bash', ['-c', script], { cwd: tempFolder() });
   await once(child.stdout, 'data');
-  const endings = await terminate([readProcess(child.pid)], { graceMs: 1000, awaitEnd: awaitSaves });
+  const targets = [readProcess(child.pid)];
+  const endings = await terminate(targets, { graceMs: 1000, awaitEnd: await prepareForSaves(targets) });
   expect(endings).toMatchObject([{ outcome }]);
 });

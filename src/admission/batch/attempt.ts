@@ -13,7 +13,7 @@ import { reopensOutput } from './reopens-output.ts';
 
 /** One run of one job of a batch. */
 export interface Attempt {
-  process: Pick<Job, 'ended' | 'exit' | 'interrupt' | 'leftRunning' | 'stop' | 'pause' | 'resume'>;
+  process: Pick<Job, 'ended' | 'exit' | 'interrupt' | 'leftRunning' | 'outlivesHangup' | 'stop' | 'pause' | 'resume'>;
   watchdog: Pick<Watchdog, 'peakBytes' | 'stoppedFor' | 'check'>;
   kills: KillWatch;
   log: Pick<JobLog, 'isWhole'>;

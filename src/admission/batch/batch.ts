@@ -106,9 +106,10 @@ export class Batch {
     }
   }
 
-  /** Stops every job. Programs save their work on INT or TERM, and seldom on any other signal. */
+  /** Stops every job, but on a hang-up none under `nohup`. Programs save their work on INT or TERM, and seldom on any other signal. */
   async quit(now: number, signal?: NodeJS.Signals): Promise<void> {
-    for (const run of this.running) this.end(run, 'quit', signal === 'SIGINT' ? signal : 'SIGTERM');
+    const ending = this.running.filter((run) => signal !== 'SIGHUP' || !run.process.outlivesHangup());
+    for (const run of ending) this.end(run, 'quit', signal === 'SIGINT' ? signal : 'SIGTERM');
     await Promise.all(this.running.map((run) => run.process.ended));
     await this.collect(now);
     await this.next?.handle.release();

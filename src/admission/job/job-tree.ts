@@ -1,7 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ProcessFacts } from '../../process/facts.ts';
+import { isUnderNohup } from '../../process/nohup.ts';
 import { processTable, tryListProcesses } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
+import { hasStepsAfter } from '../../programs/shell/next-steps.ts';
+import { argvOf, readRunningScript } from '../../programs/shell/running-script.ts';
 import type { Home } from '../../store/home.ts';
 import { readSilences } from '../../store/light/silences.ts';
 import { hasMarker } from './marker.ts';
@@ -161,6 +164,21 @@ export class JobTree {
       await nextLook();
     }
     await this.release();
+  }
+
+  /** It would outlive its terminal if it had been typed. */
+  outlivesHangup(): boolean {
+    return !!this.group.saysNohup || this.look().some(({ pid }) => isUnderNohup(pid));
+  }
+
+  /** Whether a stop now would cut its outermost script's later steps short. */
+  hasStepsToCome(): boolean {
+    const tree = this.look();
+    const script = tree.find(isShell);
+    if (!script) return false;
+    const steps = tree.filter(({ ppid }) => ppid === script.pid).map(({ pid }) => argvOf(pid));
+    const { text } = readRunningScript(script.pid);
+    return steps.some((step) => hasStepsAfter(text, step, steps));
   }
 
   get isEnding(): boolean {

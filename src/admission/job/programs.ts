@@ -43,6 +43,10 @@ export function onlyPassesOn(row: ProcessFacts): boolean {
   return isWrapper(name) || runsTasks(name);
 }
 
+/** Python and Perl ignore Ctrl-C while `system` waits, as does any program in a script's background. */
+export const isDeafInterpreter = (row: ProcessFacts): boolean =>
+  !!findProgram(row.name)?.runtime && processTable.ignoresSignal(row.pid, 'SIGINT');
+
 /** Make would pass TERM on to all its steps. On a hang-up it removes its targets too, and lets the other steps finish. */
 export const TIDY_TOOL_SIGNAL = 'SIGHUP';
 
@@ -61,13 +65,14 @@ export const LEFT_TO_FAIL = 'SIGCONT';
  * sure to fail. One that `mustFail` may not exit with 0 from its trap for TERM.
  */
 export function signalForScript(
-  { text, traps, tidiesOnSignal }: RunningScript,
+  { text, traps, tidiesOnSignal, hearsInterrupt }: RunningScript,
   mustFail: boolean,
   onFailure?: OnFailure,
 ): NodeJS.Signals | undefined {
   // On a signal, a trap for the exit is told that all went well, or runs twice, or not at all.
   const mayTidy = traps.tidiesAtEnd || !showsAllSteps(text, readCommands(text));
   if (onFailure === 'handles' || (onFailure === 'fails' && mayTidy)) return LEFT_TO_FAIL;
+  if (traps.tidiesOnlyOnInterrupt && hearsInterrupt) return 'SIGINT';
   if (traps.onTerm === 'fails' || (traps.onTerm === 'exits' && !mustFail)) return 'SIGTERM';
   // No signal would have it tidy up and end. So it goes on, as when the kernel ends its step.
   if (onFailure && traps.tidiesAtEnd && !(tidiesOnSignal && traps.hasExitTrap)) return LEFT_TO_FAIL;

@@ -16,6 +16,7 @@ import {
   AS_BY_CTRL_C,
   AS_BY_TIMEOUT,
   type Failing,
+  isDeafInterpreter,
   isInteractive,
   isShell,
   isTidyTool,
@@ -114,7 +115,9 @@ function signalAbove(
   if (isShell(row)) return signalAboveFailure(row, failing, { mayGoOn, isAboveTidying });
   if (isTidyTool(row)) return TIDY_TOOL_SIGNAL;
   if (mayGoOn) return LEFT_TO_FAIL;
-  return onlyPassesOn(row) ? undefined : signalForProgram(row, AS_BY_CTRL_C);
+  if (onlyPassesOn(row)) return undefined;
+  // After Ctrl-C too it would only see its step fail.
+  return signalForProgram(row, AS_BY_CTRL_C) ?? (isDeafInterpreter(row) ? LEFT_TO_FAIL : undefined);
 }
 
 /** The signals that end the growers and fail the job, and who is then waited for. Nothing if nobody would tidy up. */

@@ -220,7 +220,8 @@ export class Watchdog {
     const text = `emergency stop of ${this.handle.lease.label}: ${why}`;
     logEvent(this.options.home, 'emergency-stop', text, { peakBytes: this.peakBytes });
     const rest = sparing.spared.length > 0 ? `. Left running: ${describeSpared(sparing)}` : '';
-    await this.options.say(`emergency stop: ${why}${rest}`);
+    const later = this.job.hasStepsToCome() ? ". Its script's later steps may not run: check what they were for" : '';
+    await this.options.say(`emergency stop: ${why}${later}${rest}`);
     this.job.stop(sparing.spared, at);
     this.pause = undefined;
     this.rules.afterStop(this.handle.lease.id);

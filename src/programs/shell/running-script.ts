@@ -43,6 +43,8 @@ export interface RunningScript {
   traps: Traps;
   /** Only bash runs its trap for the exit when it dies of a signal. */
   tidiesOnSignal: boolean;
+  /** In another script's background it cannot trap Ctrl-C. */
+  hearsInterrupt?: boolean;
 }
 
 /** `file` is the text of the script that `argv` names, if it names one. */
@@ -60,5 +62,6 @@ export const isSubshellOf = (script: string[], argv: string[]): boolean => argv.
 export function readRunningScript(pid: number, table = processTable): RunningScript {
   const argv = argvOf(pid, table);
   const path = shellSourceOf(argv)?.path;
-  return scriptOf(argv, path ? readScript(pid, path) : undefined, table.mayHandleSignal(pid, 'SIGTERM'));
+  const script = scriptOf(argv, path ? readScript(pid, path) : undefined, table.mayHandleSignal(pid, 'SIGTERM'));
+  return { ...script, hearsInterrupt: !table.ignoresSignal(pid, 'SIGINT') };
 }

@@ -16,11 +16,14 @@ export interface Traps {
   hasExitTrap: boolean;
   /** It tidies up if it gets to its end: in its trap for the exit, or by running what its trap for TERM would. */
   tidiesAtEnd: boolean;
+  /** Only its trap for Ctrl-C does any work, and that then exits. */
+  tidiesOnlyOnInterrupt: boolean;
 }
 
 const EXIT = /^(EXIT|0)$/i;
 /** A variable may name any signal. */
 const TERM = /^((SIG)?TERM|15)$|\$/i;
+const INT = /^((SIG)?INT|2)$/i;
 const WORST_FIRST = ['goes-on', 'exits', 'fails'] as const;
 
 const isKill = ({ words: [name] }: Command): boolean => name === 'kill' || name === 'pkill';
@@ -65,6 +68,8 @@ export function readTraps(text: string, mayHandleTerm: boolean): Traps {
   const hasExitTrap = onExit.some(({ action }) => action.some((command) => isWork(command) || isKill(command)));
   return {
     hasExitTrap,
+    tidiesOnlyOnInterrupt:
+      !all.some(isWork) && trapsFor(INT).some(({ action }) => action.some(isWork) && endOf(action) !== 'goes-on'),
     mayWork: isHidden || all.some(isWork),
     onTerm: isHidden ? 'goes-on' : (WORST_FIRST.find((end) => ends.includes(end)) ?? 'dies'),
     isSameOnExit: !isHidden && onTerm.every(isCovered),

@@ -1,5 +1,6 @@
 #!/bin/bash
 # A job past its deadline has time to save. The Ctrl-C that ends a script's next command is not for its background batch.
+# A closed terminal does not end a job under nohup.
 . "$(dirname "$0")/../box.sh"
 cat >slow.py <<'PY'
 import signal, sys, time
@@ -14,4 +15,9 @@ echo 'mac-pressure batch jobs.yaml >log 2>&1 & sleep 30' >script.sh
 tmux new -d bash; tmux send 'bash script.sh' Enter
 within 20 test -e began || broken "$(cat log)"
 tmux send C-c
-within 10 test -e finished && ok 'saved, and finished' || fault "it was interrupted: $(cat log)"
+within 10 test -e finished || fault "it was interrupted: $(cat log)"
+rm began finished; echo "- nohup sh -c 'touch began; sleep 3; touch finished'" >jobs.yaml
+within 10 sh -c '! pgrep -f "[b]atch jobs.yaml" >/dev/null'; tmux send 'mac-pressure batch jobs.yaml' Enter
+within 20 test -e began || broken 'no job under nohup'
+tmux kill-server
+within 10 test -e finished && ok 'saved, and finished' || fault 'a job under nohup went with the terminal'

@@ -116,7 +116,7 @@ describe('disk', () => {
   test('a slower or a large file is emptied, and its writer left alone', () => {
     const fix = {
       action: 'remove-file',
-      text: 'if it is yours, save any results in it, then empty it; else ask the person',
+      text: 'if it is yours, save any results in it once its writer has stopped, then empty it; else ask the person',
       command: `: > ${OUTPUT}`,
     };
     expect(first(withFile({}, 20)).fix).toMatchObject(fix);
