@@ -53,3 +53,10 @@ export function findMembers(
   const tree = family.withDescendants([...certain, ...orphans]);
   return { group: tree.filter((row) => isOwn(row) || isShared(row)), tree };
 }
+
+export const among = (some: ProcessFacts[], now: ProcessFacts[]): ProcessFacts[] =>
+  now.filter((row) => some.some(({ instanceId }) => instanceId === row.instanceId));
+
+/** Those of `before` that are still there, with all below them. So a server that a clean-up has put back lives on. */
+export const branchesLeftOf = (before: ProcessFacts[], now: ProcessFacts[]): ProcessFacts[] =>
+  new ProcessTree(now).withDescendants(among(before, now));

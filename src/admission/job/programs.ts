@@ -47,7 +47,13 @@ export function onlyPassesOn(row: ProcessFacts): boolean {
 export const isDeafInterpreter = (row: ProcessFacts): boolean =>
   !!findProgram(row.name)?.runtime && processTable.ignoresSignal(row.pid, 'SIGINT');
 
-/** Make would pass TERM on to all its steps. On a hang-up it removes its targets too, and lets the other steps finish. */
+/** A worker that has chosen to ignore Ctrl-C, so as to finish what it has begun. A script's background job did not choose. */
+export function outlastsCtrlC(row: ProcessFacts, tree: ProcessFacts[]): boolean {
+  const parent = tree.find(({ pid }) => pid === row.ppid);
+  return !!parent && hasBackgroundMark(row.pid) && !hasBackgroundMark(parent.pid) && !isShell(parent) && !isShell(row);
+}
+
+/** Make would pass TERM on to all its steps, which have a signal of their own. */
 export const TIDY_TOOL_SIGNAL = 'SIGHUP';
 
 /** It gives somebody a prompt, and outlives any of its commands. */

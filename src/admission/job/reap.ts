@@ -16,7 +16,7 @@ import { homeAt } from '../../store/home.ts';
 import { installedPath } from '../../store/installation.ts';
 import { readSilences } from '../../store/light/silences.ts';
 import { hasMarker } from './marker.ts';
-import { findMembers, type JobGroup } from './membership.ts';
+import { branchesLeftOf, findMembers, type JobGroup } from './membership.ts';
 import { isShell, isTimeout } from './programs.ts';
 import { findUninterrupted, withoutBranches } from './spared.ts';
 
@@ -55,9 +55,11 @@ export async function endGroup(group: JobGroup, request?: NodeJS.Signals): Promi
     const waiting = untouchable.filter(isStep).flatMap((step) => shells.ancestorsOf(step));
     signalAll(asked, (row) => (waiting.includes(row) ? 'SIGTERM' : request));
     await awaitExits(asked, Number.POSITIVE_INFINITY);
-    const rest = look();
+    const lookAtRest = (): ProcessFacts[] => branchesLeftOf(before, look());
+    const rest = lookAtRest();
     signalAll(rest, 'SIGTERM');
     await awaitExits(rest, TIDY_MS);
+    return terminateAll(lookAtRest, GRACE_MS);
   }
   await terminateAll(look, GRACE_MS);
 }

@@ -11,6 +11,7 @@ import type { ProcessFacts } from '../../process/facts.ts';
 import { Pipes } from '../../process/pipes.ts';
 import { tryListPipeEnds } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
+import { among, branchesLeftOf } from './membership.ts';
 import { Pauser } from './pauser.ts';
 import {
   AS_BY_CTRL_C,
@@ -22,6 +23,7 @@ import {
   isTidyTool,
   LEFT_TO_FAIL,
   onlyPassesOn,
+  outlastsCtrlC,
   signalAboveFailure,
   signalForProgram,
   signalForTrap,
@@ -50,11 +52,10 @@ interface Cause {
   at: Limit;
 }
 
-const among = (some: ProcessFacts[], now: ProcessFacts[]): ProcessFacts[] =>
-  now.filter((row) => some.some(({ instanceId }) => instanceId === row.instanceId));
-
 /** Only what grows is in a hurry. All else has its time to tidy up, unless the job grows back to `mostBytes`. */
 interface Haste {
+  /** The job as the stop began. */
+  tree: ProcessFacts[];
   growers: ProcessFacts[];
   mostBytes: number;
   /** What asks the others to end. */
@@ -64,6 +65,7 @@ interface Haste {
 /** The signal on which it tidies up as it ends. One that `mustFail` is not given the chance to exit with 0 for nothing. */
 function signalToTidy(row: ProcessFacts, mustFail: boolean, ended: Failing, haste: Haste): NodeJS.Signals | undefined {
   const isCutShort = haste.growers.includes(row) || (mustFail && onlyPassesOn(row));
+  if (!isCutShort && haste.signals === AS_BY_CTRL_C && outlastsCtrlC(row, haste.tree)) return LEFT_TO_FAIL;
   return signalForTrap(row, mustFail, ended) ?? (isCutShort ? undefined : signalForProgram(row, haste.signals));
 }
 
@@ -106,14 +108,15 @@ async function endAll({ look, first, pauser }: Stopped, tree: ProcessFacts[], ha
 function signalAbove(
   row: ProcessFacts,
   failing: Failing,
-  isAboveTidying: boolean,
+  { isAboveTidying, hasOtherSteps }: { isAboveTidying: boolean; hasOtherSteps: boolean },
   at: Limit,
 ): NodeJS.Signals | undefined {
   // At the floor it would meet that failure without us. At its caller's line it would not, and may not overlook it.
   const mayGoOn = at === 'floor';
   if (isShell(row) && isInteractive(row)) return mayGoOn ? LEFT_TO_FAIL : 'SIGHUP';
   if (isShell(row)) return signalAboveFailure(row, failing, { mayGoOn, isAboveTidying });
-  if (isTidyTool(row)) return TIDY_TOOL_SIGNAL;
+  // On a signal make removes its targets at once, and a step that goes on would leave the rest of one to pass for built.
+  if (isTidyTool(row)) return isAboveTidying || hasOtherSteps ? LEFT_TO_FAIL : TIDY_TOOL_SIGNAL;
   if (mayGoOn) return LEFT_TO_FAIL;
   if (onlyPassesOn(row)) return undefined;
   // After Ctrl-C too it would only see its step fail.
@@ -136,7 +139,9 @@ function planFirstStep(tree: ProcessFacts[], haste: Haste, at: Limit, first?: st
   const later = new Map<ProcessFacts, ProcessFacts[]>();
   for (const row of above.toReversed()) {
     const below = tidying.filter((one) => family.ancestorsOf(one).includes(row));
-    const own = signalAbove(row, { rows: [...above, ...readers, ...hogs], pipes: pipes.ends }, below.length > 0, at);
+    const rows = [...above, ...readers, ...hogs];
+    const hasOtherSteps = family.withDescendants([row]).some((one) => !rows.includes(one) || outlastsCtrlC(one, tree));
+    const own = signalAbove(row, { rows, pipes: pipes.ends }, { isAboveTidying: below.length > 0, hasOtherSteps }, at);
     signals.set(row, own ?? 'SIGKILL');
     if (own && own !== LEFT_TO_FAIL && isShell(row) && below.length > 0) later.set(row, below);
     if (own) tidying.push(row);
@@ -167,9 +172,10 @@ function planFirstStep(tree: ProcessFacts[], haste: Haste, at: Limit, first?: st
 
 /** `tree` is what is to end, as it was seen just now. */
 export async function stopTree(job: Stopped, tree: ProcessFacts[], cause?: Cause): Promise<void> {
-  if (!cause) return endAll(job, tree, { growers: [], mostBytes: Number.POSITIVE_INFINITY, signals: AS_BY_TIMEOUT });
+  if (!cause)
+    return endAll(job, tree, { tree, growers: [], mostBytes: Number.POSITIVE_INFINITY, signals: AS_BY_TIMEOUT });
   const growers = cause.at === 'floor' ? cause.gains.fewestIn(tree) : cause.gains.growersIn(tree);
-  const haste = { growers, mostBytes: bytesIn(tree), signals: AS_BY_CTRL_C };
+  const haste = { tree, growers, mostBytes: bytesIn(tree), signals: AS_BY_CTRL_C };
   const plan = planFirstStep(tree, haste, cause.at, job.first);
   if (!plan) return endAll(job, tree, haste);
   const { goesOn, isOutlasted, order, doomed, signals, tidying, later } = plan;
@@ -184,11 +190,7 @@ export async function stopTree(job: Stopped, tree: ProcessFacts[], cause?: Cause
     return;
   }
 
-  // What was started in order to tidy up, such as a server that is put back, lives on.
-  const look = (): ProcessFacts[] => {
-    const rest = job.look();
-    return new ProcessTree(rest).withDescendants(among(doomed, rest));
-  };
+  const look = (): ProcessFacts[] => branchesLeftOf(doomed, job.look());
   const rest = { ...haste, mostBytes: bytesIn(doomed) };
   await awaitTidying(look, tidying, rest, (now) => {
     for (const { pauser, below } of holds) if (among(below, now).length === 0) pauser.resume();

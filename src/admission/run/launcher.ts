@@ -40,7 +40,9 @@ export async function answerLauncher(home: Home, policy: Config['run'], request:
   }
   if (waits) return;
   const { lease } = admission;
-  const { maxMemoryBytes = policy.maxMemory } = request;
+  // The outer job's watchdog minds these, and a second signal would interrupt the tidying that the first began.
+  const watched = admission.isNested ? { ...policy, stopBelow: 0, maxMemory: undefined } : policy;
+  const { maxMemoryBytes = watched.maxMemory } = request;
   // At a terminal, the shell would take a paused command for one that got Ctrl-Z, and run its next command.
   const mayPause = !hasTerminal();
   // PID 1 cannot be stopped from inside its container, and would inherit the watcher as a child that it never started.
@@ -48,7 +50,7 @@ export async function answerLauncher(home: Home, policy: Config['run'], request:
     startWatcher({
       ...admission,
       home,
-      policy,
+      policy: watched,
       maxMemoryBytes,
       mayPause,
       leader,

@@ -10,6 +10,10 @@ PY
 echo '- {command: python3 slow.py, deadline: 1s}' >late.yaml
 mac-pressure batch late.yaml >log 2>&1 && fault 'a late job passed for a success'
 [ -e saved ] || fault "the save was cut: $(cat log)"
+echo "trap 'sleep 30 & echo \$! >server' EXIT; touch stopped; sleep 30" >swap.sh; echo '- [bash, swap.sh]' >swap.yaml
+mac-pressure batch swap.yaml >log 2>&1 & batch=$!
+within 20 test -e stopped || broken "$(cat log)"
+kill -TERM $batch; wait $batch; alive "$(cat server)" || fault 'the server that a trap put back was ended'
 echo '- touch began; sleep 3; touch finished' >jobs.yaml
 echo 'mac-pressure batch jobs.yaml >log 2>&1 & sleep 30' >script.sh
 tmux new -d bash; tmux send 'bash script.sh' Enter

@@ -30,9 +30,16 @@ grep -q 'later steps may not run' said || wrong+=$'\n''nothing was said of the l
 SLOW=3 stop 120MiB bash -c "$leak | python3 step.py read"
 stop 120MiB python3 -c "import subprocess, time; subprocess.Popen('python3 step.py sleep'.split()); time.sleep(1); held = b'x' * (150 << 20); time.sleep(9)"
 stop 120MiB bash -c "set -e; trap 'echo bye' EXIT; $leak | python3 step.py read"
+cat >pool.py <<'PY'
+import os, signal, time
+if os.fork() == 0: signal.signal(signal.SIGINT, signal.SIG_IGN); time.sleep(4); open('tidied', 'w')
+else: time.sleep(1); held = b'x' * (150 << 20); time.sleep(9)
+PY
+stop 120MiB python3 pool.py
 leak='python3 hold.py 600 9 100'
 printf 'all: a b\na:\n\t%s\nb:\n\tpython3 step.py sleep\n' "$leak" >Makefile
 stop 1GiB make -j2
+SLOW=1.5 stop 1GiB mac-pressure run -- bash -c "$leak | python3 step.py read"
 stop 1GiB bash -c "python3 step.py sleep | $leak"
 tmux new -d 'mac-pressure run -- bash --norc -i'; tmux send "$leak" Enter 'touch prompt' Enter
 within 25 test -e prompt || wrong+=$'\n''an interactive shell went with its command'
