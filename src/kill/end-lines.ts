@@ -2,12 +2,15 @@
 // then does its script run a trap and leave.
 
 import { Pauser, wouldStopParent } from '../admission/job/pauser.ts';
+import type { ProcessReading } from '../core/snapshot.ts';
 import type { ListedProcess } from '../core/verdict.ts';
 import type { Kernel } from '../process/end/kernel.ts';
+import { LONGEST_SAVE_MS } from '../process/end/saving.ts';
 import { findObstacles, signalAll } from '../process/end/signal.ts';
-import { awaitExits, CONFIRM_MS, type Outcome, terminate } from '../process/end/terminate.ts';
+import { type AwaitEnd, awaitExits, CONFIRM_MS, GRACE_MS, type Outcome, terminate } from '../process/end/terminate.ts';
+import { DATA_SERVERS } from '../programs/catalogue.ts';
 import { type Effect, withFate } from './effects.ts';
-import type { Look } from './look.ts';
+import { findAgain, type Look } from './look.ts';
 import { dropTypedAhead } from './terminal.ts';
 
 /** A signal that comes before a stop has taken effect is acted on first. */
@@ -21,13 +24,29 @@ function isHeld({ fate, pid, kind, catchesTerm }: Effect, { processes }: Look): 
   return fate !== 'reader' || !catchesTerm;
 }
 
+/** A test run in Python tears its fixtures down on Ctrl-C, but just dies of TERM. */
+const tidiesOnlyOnInterrupt = ({ kind, pid }: ProcessReading, look: Look): boolean =>
+  kind === 'test' && !look.mayHandleTerm(pid) && !!look.catchesInterrupt?.(pid);
+
+/** On TERM a database may wait for its clients, as Postgres does, and on Ctrl-C it closes cleanly. KILL would crash it. */
+function withTimeForDatabases(awaitEnd: AwaitEnd, look: Look): AwaitEnd {
+  const databases = look.processes.filter(({ tool = '' }) => DATA_SERVERS.has(tool));
+  return async (asked, graceMs, kernel) => {
+    const living = await awaitEnd(asked, graceMs, kernel);
+    const waiting = living.filter(({ pid }) => databases.some((one) => one.pid === pid));
+    signalAll(waiting, 'SIGINT', kernel);
+    await awaitExits(waiting, LONGEST_SAVE_MS, kernel);
+    return awaitExits(living, 0, kernel);
+  };
+}
+
 export async function endLines(
   targets: ListedProcess[],
   effects: Effect[],
   look: Look,
   kernel: Kernel,
 ): Promise<Map<ListedProcess, Outcome>> {
-  const awaitEnd = await look.prepareForSaves?.(targets);
+  const awaitEnd = withTimeForDatabases((await look.prepareForSaves?.(targets)) ?? awaitExits, look);
   const obstacles = findObstacles(targets, kernel);
   // One that has several of these fates gets the signal of the last.
   const all = (['reader', 'writer', 'failing', 'held', 'script'] as const).flatMap((fate) => withFate(effects, fate));
@@ -47,11 +66,15 @@ export async function endLines(
 
   const last = targets.filter(({ pid }) => scripts.some((script) => script.pid === pid));
   const first = targets.filter((target) => !last.includes(target));
+  const tests = findAgain(look, first).filter((one) => tidiesOnlyOnInterrupt(one, look));
+  signalAll(tests, 'SIGINT', kernel);
+  await awaitEnd(tests, GRACE_MS, kernel);
   const endings = await terminate(first, { kernel, awaitEnd });
   // Only now, or the target would seem to have left by itself.
   signal(withFate(rest, 'writer'));
   await pauser.release();
-  await awaitExits(last, CONFIRM_MS, kernel);
+  const hasTrap = scripts.some(({ traps, skipsTrap }) => traps?.mayWork && !skipsTrap && traps.onTerm !== 'goes-on');
+  await awaitExits(last, hasTrap ? LONGEST_SAVE_MS : CONFIRM_MS, kernel);
   endings.push(...(await terminate(last, { kernel, awaitEnd })));
 
   // The end of a script or parent can take a target before our own signal comes.

@@ -3,12 +3,12 @@
 import { tryLook } from '../core/errors.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import type { ListedProcess } from '../core/verdict.ts';
+import { prepareForSaves } from '../process/end/saving.ts';
 import { namedPipesOf, processTable, tryListPipeEnds } from '../process/table.ts';
 import type { PipeEnd } from '../process/types.ts';
 import { argvOf, readScript } from '../programs/shell/running-script.ts';
 import { standingsWithout } from '../sessions/close/plan.ts';
 import type { Scan } from '../sessions/one-off-scan.ts';
-import { prepareForSaves } from './saving.ts';
 import { isInLineMode } from './terminal.ts';
 
 /** The processes as they are just before a kill. */
@@ -25,6 +25,7 @@ export interface Look {
   /** For a shell that has its terminal: it is in the middle of a line, as in `wait`. */
   isInLineMode(pid: number): boolean;
   mayHandleTerm(pid: number): boolean;
+  catchesInterrupt?(pid: number): boolean;
   terminalOf(pid: number): string | undefined;
   ignoresHangup(pid: number): boolean;
   /** The start of the file at a path in that process's arguments. */
@@ -48,6 +49,8 @@ export function lookAround(scan: Scan | undefined): Look {
     isForeground: (pid) => !!tryLook(() => processTable.read([pid])[0]?.isForeground),
     isInLineMode: (pid) => isInLineMode(terminalOf(pid) ?? ''),
     mayHandleTerm: (pid) => processTable.mayHandleSignal(pid, 'SIGTERM'),
+    catchesInterrupt: (pid) =>
+      processTable.mayHandleSignal(pid, 'SIGINT') && !processTable.ignoresSignal(pid, 'SIGINT'),
     terminalOf,
     ignoresHangup: (pid) => !!scan?.terminals.get(pid)?.ignoresHangup,
     readScript,

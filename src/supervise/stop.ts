@@ -55,8 +55,8 @@ async function executeInPane(
   const holder = found?.command === instanceId ? found : undefined;
   // Paused now, it leaves the command's group in the foreground, where the pane's hang-up goes.
   if (holder) signalAll([holder.inner], 'SIGSTOP');
+  const { awaitEnd } = await Patience.for(whole.signalled, stages);
   const pauser = await killBelowWrappers(plan);
-  const { awaitEnd } = new Patience(whole.signalled, stages);
   let failed: CloseResult['failed'] = [];
   const result = await executePlan(plan, { graceMs, awaitEnd }, async () => {
     failed = (await drain(stages, graceMs)).filter((ending) => !hasEnded(ending));

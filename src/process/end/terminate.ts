@@ -3,7 +3,7 @@ import { readLineages, spawnersFirst } from './lineage.ts';
 import { findObstacles, readTargets, signalAll } from './signal.ts';
 import { isLiving, type Obstacle, type Target } from './verify.ts';
 
-const GRACE_MS = 3000;
+export const GRACE_MS = 3000;
 /** A process that is deep in swap takes seconds to give its memory back. */
 export const CONFIRM_MS = 10_000;
 const POLL_MS = 50;
@@ -36,14 +36,17 @@ export interface Ending<T extends Target = Target> {
   outcome: Outcome;
 }
 
+/** Returns those that are to get KILL. */
+export type AwaitEnd = <T extends Target>(asked: T[], graceMs: number, kernel: Kernel) => Promise<T[]>;
+
 export interface TerminateOptions {
   /** Between TERM and KILL. */
   graceMs?: number;
   /** Verifies, and sends nothing. */
   dryRun?: boolean;
   kernel?: Kernel;
-  /** In place of the plain wait after TERM. Returns those that are to get KILL. */
-  awaitEnd?: <T extends Target>(asked: T[], graceMs: number, kernel: Kernel) => Promise<T[]>;
+  /** In place of the plain wait after TERM. */
+  awaitEnd?: AwaitEnd;
 }
 
 /** It ended by our signal, and had not gone before. */
@@ -80,7 +83,7 @@ async function endWave<T extends Target>(
   wave: T[],
   graceMs: number,
   kernel: Kernel,
-  awaitEnd: Required<TerminateOptions>['awaitEnd'],
+  awaitEnd: AwaitEnd,
 ): Promise<Map<T, Outcome>> {
   const outcomes = new Map<T, Outcome>();
   for (const [index, delivery] of signalAll(wave, 'SIGTERM', kernel).entries()) {

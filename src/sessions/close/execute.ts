@@ -1,6 +1,7 @@
 import { isClientsServer } from '../../core/kinds.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import { type Kernel, realKernel } from '../../process/end/kernel.ts';
+import { prepareForSaves } from '../../process/end/saving.ts';
 import { findObstacles, signalAll } from '../../process/end/signal.ts';
 import {
   awaitExits,
@@ -25,6 +26,8 @@ export interface CloseResult {
   ended: ProcessReading[];
   /** Those among them that outlasted their grace. */
   killed?: ProcessReading[];
+  /** Clients that got KILL at once, so that they could not end what is spared. */
+  withoutHooks?: ProcessReading[];
   spared: Spared[];
   /** Signalled, and still there. */
   failed: Ending<ProcessReading>[];
@@ -55,15 +58,16 @@ export async function executePlan(
 ): Promise<CloseResult> {
   const { dryRun, kernel = realKernel } = options;
   const { signalled, killedOutright, commands, endangered } = plan;
-  if (!dryRun) await killOutright(plan, kernel);
   const tree = new ProcessTree(signalled);
   const servers = signalled.filter((one) => [one, ...tree.ancestorsOf(one)].some(isClientsServer));
+  const awaitSaves = dryRun ? undefined : await prepareForSaves(servers);
+  if (!dryRun) await killOutright(plan, kernel);
   const endings = await terminate(
     signalled.filter((one) => !servers.includes(one)),
     options,
   );
-  if (!dryRun) await awaitExits(servers, SERVER_EXIT_MS, kernel);
-  endings.push(...(await terminate(servers, { dryRun, kernel })));
+  await awaitSaves?.(servers, SERVER_EXIT_MS, kernel);
+  endings.push(...(await terminate(servers, { dryRun, kernel, awaitEnd: awaitSaves })));
   await closeTerminal?.();
   // Children often leave with their parent, before their own signal.
   const failed = endings.filter((ending) => !isGone(ending));
@@ -83,6 +87,7 @@ export async function executePlan(
   return {
     ended: [...signalled.filter((one) => !failed.some(({ target }) => target === one)), ...gone],
     killed: endings.flatMap(({ target, outcome }) => (outcome === 'killed' ? target : [])),
+    withoutHooks: killedOutright,
     spared: others.filter(({ process }) => !gone.includes(process)),
     failed,
   };

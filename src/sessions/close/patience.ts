@@ -6,8 +6,9 @@ import { lostFrom } from '../../core/lists.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import { type Kernel, realKernel } from '../../process/end/kernel.ts';
+import { prepareForSaves } from '../../process/end/saving.ts';
 import { signalAll } from '../../process/end/signal.ts';
-import { awaitExits, terminate } from '../../process/end/terminate.ts';
+import { type AwaitEnd, awaitExits, terminate } from '../../process/end/terminate.ts';
 import type { Target } from '../../process/end/verify.ts';
 import { hasShellMovedOn, Pipes } from '../../process/pipes.ts';
 import { processTable } from '../../process/table.ts';
@@ -19,6 +20,8 @@ import { drain } from './later-stages.ts';
 
 /** For a wrapper to pass TERM on. A second one, once the trap has begun, would run that again. */
 const PASS_ON_MS = SECOND_MS / 2;
+/** For a server that has heard TERM to show that it saves. */
+const SAVE_BEGINS_MS = 5 * SECOND_MS;
 /** A client bounds each of its hooks, by default to this at most. */
 const HOOKS_MS = 10 * MINUTE_MS;
 /** For a client to start its next hook, or to leave. */
@@ -34,11 +37,6 @@ const handles = ({ pid }: ProcessReading, signal: 'SIGTERM' | 'SIGINT'): boolean
 const hasTrap = ({ kind, pid }: ProcessReading): boolean =>
   kind === 'shell' && readRunningScript(pid).traps.onTerm !== 'dies';
 
-function killsItsJobs({ kind, pid }: ProcessReading): boolean {
-  const text = kind === 'shell' ? readRunningScript(pid).text : '';
-  return mayWaitForJobs(text) && /\bkill\b/.test(text);
-}
-
 /** One that waits or polls gets to its trap by itself. */
 function mayReachTrap({ pid }: ProcessReading): boolean {
   const { text } = readRunningScript(pid);
@@ -51,19 +49,22 @@ export class Patience {
   private readonly pipes: Pipes<ProcessReading>;
   private readonly earlier = new Set(tryLook(() => processTable.list())?.map(({ pid }) => pid));
   private readonly handlers: ProcessReading[];
-  private readonly forwarders: ProcessReading[];
   private readonly freed = new Set<ProcessReading>();
 
-  /** `all` are being ended. Among them, `stages` finish when their input ends. */
-  constructor(
+  /** Call it before any signal. `all` are being ended. Among them, `stages` finish when their input ends. */
+  static async for(all: ProcessReading[], stages: ProcessReading[] = [], kernel = realKernel): Promise<Patience> {
+    return new Patience(all, stages, kernel, await prepareForSaves(all));
+  }
+
+  private constructor(
     private readonly all: ProcessReading[],
-    private readonly stages: ProcessReading[] = [],
-    private readonly kernel: Kernel = realKernel,
+    private readonly stages: ProcessReading[],
+    private readonly kernel: Kernel,
+    private readonly awaitSaves: AwaitEnd,
   ) {
     this.tree = new ProcessTree(all);
     this.pipes = new Pipes(all);
     this.handlers = all.filter((one) => handles(one, 'SIGTERM'));
-    this.forwarders = this.handlers.filter(killsItsJobs);
   }
 
   /** Returns those that are to get KILL. */
@@ -101,17 +102,17 @@ export class Patience {
     return this.stays(one, graceMs);
   }
 
-  /** A parent may have passed TERM on as it left. A second one would end a server that has dropped its handler to save. */
+  /** A parent may have passed TERM on as it left, and a second one would cut a server's save short. */
   private async letSavesEnd(gone: ProcessReading[], graceMs: number): Promise<void> {
     const { tree, handlers, kernel } = this;
     const parents = gone.filter((one) => handlers.includes(one));
-    const below = lostFrom(tree.withDescendants(parents), this.stages).filter((one) => handlers.includes(one));
-    const left = await awaitExits(below, PASS_ON_MS, kernel);
-    const jobs = parents.filter((one) => this.forwarders.includes(one)).flatMap((one) => tree.childrenOf(one));
     // A script or a wrapper that has had its TERM may still be waiting for a step that has not.
-    const isSaving = (one: ProcessReading): boolean =>
-      one.kind !== 'shell' && !onlyPassesOn(one) && (jobs.includes(one) || !handles(one, 'SIGTERM'));
-    await awaitExits(left.filter(isSaving), graceMs, kernel);
+    const isServer = (one: ProcessReading): boolean =>
+      handlers.includes(one) && one.kind !== 'shell' && !onlyPassesOn(one);
+    const servers = lostFrom(tree.withDescendants(parents), this.stages).filter(isServer);
+    const left = await this.awaitSaves(servers, Math.min(graceMs, SAVE_BEGINS_MS), kernel);
+    const hasDroppedHandler = (one: ProcessReading): boolean => !handles(one, 'SIGTERM');
+    await awaitExits(left.filter(hasDroppedHandler), graceMs, kernel);
   }
 
   private isPlainShell({ kind, pid }: ProcessReading): boolean {

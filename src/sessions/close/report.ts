@@ -24,11 +24,13 @@ export const wouldEndText = (endangered: Pick<ProcessReading, 'name' | 'pid'>[])
 export const wouldKillText = (spared: CloseResult['spared']): string =>
   `to spare ${namesOf(spared.map(({ process }) => process)) || 'its jobs'}, it would be killed without its exit hooks`;
 
-export function resultLines({ ended, killed = [], spared, failed }: CloseResult, dryRun = false): string[] {
+export function resultLines(result: CloseResult, dryRun = false): string[] {
+  const { ended, killed = [], withoutHooks = [], spared, failed } = result;
   const reasons = groupBy(spared, ({ why }) => why);
   return [
     ...(ended.length > 0 ? [`${dryRun ? 'Would end' : 'Ended'}: ${namesOf(ended)}`] : []),
     ...(killed.length > 0 ? [`Did not leave in time, and got KILL, so may not have saved: ${namesOf(killed)}`] : []),
+    ...(withoutHooks.length > 0 ? [`Without its exit hooks, so that its jobs live on: ${namesOf(withoutHooks)}`] : []),
     ...failed.map(({ target, outcome }) => `${namesOf([target])}: ${OUTCOME_TEXT[outcome]}`),
     ...Array.from(
       reasons,

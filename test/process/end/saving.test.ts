@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { expect, test } from 'vitest';
-import { prepareForSaves } from '../../src/kill/saving.ts';
-import { terminate } from '../../src/process/end/terminate.ts';
-import { readProcess } from '../../src/process/identity.ts';
-import { startProcess, tempFolder } from '../support/sandbox.ts';
+import { prepareForSaves } from '../../../src/process/end/saving.ts';
+import { terminate } from '../../../src/process/end/terminate.ts';
+import { readProcess } from '../../../src/process/identity.ts';
+import { startProcess, tempFolder } from '../../support/sandbox.ts';
 
 test.each([
   ['is left to finish its save', 'trap "trap - TERM; { sleep 2; } >saved; exit" TERM', 'terminated'],
@@ -12,6 +12,7 @@ test.each([
     `trap 'for n in {1..20}; do printf %99s >$n; sleep .1; done; exit' TERM`,
     'terminated',
   ],
+  ['is left to wait for a child that saves', `trap 'sh -c "sleep 2; :"; exit' TERM`, 'terminated'],
   ['is killed if it ignores TERM, whatever it writes', 'trap "" TERM; exec 3>log', 'killed'],
   ['is killed if its handler saves nothing', 'trap : TERM', 'killed'],
 ])('a process that outlasts the grace %s', async (_, trap, outcome) => {
