@@ -102,7 +102,8 @@ test('a client that would end a kept job on TERM stays open, and by force never 
   const on = { SIGTERM: ({ table }) => table.delete(10) && table.delete(11) };
   const { close, gone } = rig([sessionWith(10, { below })], { facts: { 10: { on } } });
   expect([(await close()).lines[0], gone()]).toEqual([expect.stringContaining('to spare other 11'), []]);
-  expect([(await close({ force: true })).lines[2], gone()]).toEqual(['  Spared: other 11 (kept)', [10]]);
+  const said = ['  Without its exit hooks, so that its jobs live on: agent 10', '  Spared: other 11 (kept)'];
+  expect([(await close({ force: true })).lines.slice(2, 4), gone()]).toEqual([said, [10]]);
 });
 
 test('a kept job that cannot outlive the session stops the closing, and by force is named as ended', async () => {
