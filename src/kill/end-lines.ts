@@ -7,7 +7,7 @@ import type { ListedProcess } from '../core/verdict.ts';
 import type { Kernel } from '../process/end/kernel.ts';
 import { LONGEST_SAVE_MS } from '../process/end/saving.ts';
 import { findObstacles, signalAll } from '../process/end/signal.ts';
-import { type AwaitEnd, awaitExits, CONFIRM_MS, GRACE_MS, type Outcome, terminate } from '../process/end/terminate.ts';
+import { type AwaitEnd, awaitExits, CONFIRM_MS, type Outcome, terminate } from '../process/end/terminate.ts';
 import { DATA_SERVERS } from '../programs/catalogue.ts';
 import { type Effect, withFate } from './effects.ts';
 import { findAgain, type Look } from './look.ts';
@@ -15,6 +15,8 @@ import { dropTypedAhead } from './terminal.ts';
 
 /** A signal that comes before a stop has taken effect is acted on first. */
 const STOP_MS = 50;
+/** A fixture may wait for its server to stop before it puts the data back. */
+const TEARDOWN_MS = 15_000;
 
 /** A stage that is held keeps its pipe open while the job saves, and cannot act on its closing. */
 function isHeld({ fate, pid, kind, catchesTerm }: Effect, { processes }: Look): boolean {
@@ -67,8 +69,8 @@ export async function endLines(
   const last = targets.filter(({ pid }) => scripts.some((script) => script.pid === pid));
   const first = targets.filter((target) => !last.includes(target));
   const tests = findAgain(look, first).filter((one) => tidiesOnlyOnInterrupt(one, look));
-  signalAll(tests, 'SIGINT', kernel);
-  await awaitEnd(tests, GRACE_MS, kernel);
+  for (const name of ['SIGINT', 'SIGCONT'] as const) signalAll(tests, name, kernel);
+  await awaitEnd(tests, TEARDOWN_MS, kernel);
   const endings = await terminate(first, { kernel, awaitEnd });
   // Only now, or the target would seem to have left by itself.
   signal(withFate(rest, 'writer'));

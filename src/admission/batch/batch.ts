@@ -61,6 +61,7 @@ export class Batch {
   /** Why the next job is not starting, and since when. */
   hold?: { cause: string; text: string; since: number };
   private next?: QueuedJob;
+  private isClosing = false;
   /** Unset while the jobs are suspended. */
   private tickedAt?: number;
   private readonly ramp: Ramp;
@@ -106,10 +107,16 @@ export class Batch {
     }
   }
 
-  /** Stops every job, but on a hang-up none under `nohup`. Programs save their work on INT or TERM, and seldom on any other signal. */
+  /** The terminal has closed: no more jobs start, and only those under `nohup` go on. Returns whether any does. */
+  hangUp(): boolean {
+    this.isClosing = true;
+    for (const run of this.running) if (!run.process.outlivesHangup()) this.end(run, 'quit', 'SIGTERM');
+    return this.running.some(({ ending }) => !ending);
+  }
+
+  /** Stops every job. Programs save their work on INT or TERM, and seldom on any other signal. */
   async quit(now: number, signal?: NodeJS.Signals): Promise<void> {
-    const ending = this.running.filter((run) => signal !== 'SIGHUP' || !run.process.outlivesHangup());
-    for (const run of ending) this.end(run, 'quit', signal === 'SIGINT' ? signal : 'SIGTERM');
+    for (const run of this.running) this.end(run, 'quit', signal === 'SIGINT' ? signal : 'SIGTERM');
     await Promise.all(this.running.map((run) => run.process.ended));
     await this.collect(now);
     await this.next?.handle.release();
@@ -180,7 +187,7 @@ export class Batch {
     const { config } = this.options;
     const entry = this.entries.find(({ state }) => state === 'pending');
     const crossed = this.stopLine.crossed(conditions, this.running.length, now);
-    if (!entry) return undefined;
+    if (!entry || this.isClosing) return undefined;
     if (crossed) return { cause: 'stop line', text: crossed };
     if (!conditions.room) return { cause: 'blind', text: 'memory cannot be measured' };
     if (!this.ramp.allows(this.running.length, conditions.room, now)) return undefined;

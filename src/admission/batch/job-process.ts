@@ -2,6 +2,7 @@ import { execa, type Subprocess } from 'execa';
 import { codeOf, tryLook } from '../../core/errors.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { readProcess } from '../../process/identity.ts';
+import { hasBackgroundMark, isUnderNohup } from '../../process/nohup.ts';
 import { saysNohup } from '../../programs/plain-start.ts';
 import type { Spared } from '../../sessions/members.ts';
 import type { Home } from '../../store/home.ts';
@@ -32,6 +33,8 @@ export interface JobExit {
   startError?: string;
 }
 
+const BACKGROUND = /(?<![&>])&(?![&>])/;
+
 /** A command that we start, in a session of its own. If we die, it is ended. */
 export class Job extends JobTree {
   readonly ended: Promise<void>;
@@ -54,6 +57,12 @@ export class Job extends JobTree {
     const members = super.look(table);
     this.spec.onLook?.(members.map(({ pid }) => pid));
     return members;
+  }
+
+  /** Its foreground command is under `nohup`. In Node and on a Mac only the job's line shows that. */
+  outlivesHangup(): boolean {
+    const isInForeground = this.group.saysNohup && !this.spec.argv.some((word) => BACKGROUND.test(word));
+    return isInForeground || this.look().some(({ pid }) => isUnderNohup(pid) && !hasBackgroundMark(pid));
   }
 
   override interrupt(signal: NodeJS.Signals): void {

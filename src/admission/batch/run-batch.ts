@@ -64,9 +64,11 @@ async function drive(
   const { display, timeoutMs = Number.POSITIVE_INFINITY } = request;
   let signal: NodeJS.Signals | undefined;
   let isSuspending = false;
+  let hasHungUp = false;
   const alarm = new Alarm();
   const stopListening = listenFor([...ENDING_SIGNALS, 'SIGTSTP'], (name) => {
     if (name === 'SIGTSTP') isSuspending = true;
+    else if (name === 'SIGHUP' && !signal && (hasHungUp || batch.hangUp())) hasHungUp = true;
     else signal ??= name;
     alarm.ring();
   });
@@ -82,6 +84,7 @@ async function drive(
       }
       const [sample, now] = [readSample(home), performance.now()];
       await batch.tick(sample, now);
+      if (hasHungUp && batch.running.length === 0) return { signal: 'SIGHUP' };
       if (batch.count('pending') + batch.count('running') === 0) return undefined;
       display.show({ batch, room: sample.conditions.room, policy: config.batch, now });
       if (batch.hold) touchHeartbeat(process.env);

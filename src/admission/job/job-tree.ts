@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ProcessFacts } from '../../process/facts.ts';
-import { isUnderNohup } from '../../process/nohup.ts';
 import { processTable, tryListProcesses } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
 import { hasStepsAfter } from '../../programs/shell/next-steps.ts';
@@ -164,11 +163,6 @@ export class JobTree {
       await nextLook();
     }
     await this.release();
-  }
-
-  /** It would outlive its terminal if it had been typed. */
-  outlivesHangup(): boolean {
-    return !!this.group.saysNohup || this.look().some(({ pid }) => isUnderNohup(pid));
   }
 
   /** Whether a stop now would cut its outermost script's later steps short. */

@@ -43,10 +43,6 @@ export function onlyPassesOn(row: ProcessFacts): boolean {
   return isWrapper(name) || runsTasks(name);
 }
 
-/** Python and Perl ignore Ctrl-C while `system` waits, as does any program in a script's background. */
-export const isDeafInterpreter = (row: ProcessFacts): boolean =>
-  !!findProgram(row.name)?.runtime && processTable.ignoresSignal(row.pid, 'SIGINT');
-
 /** A worker that has chosen to ignore Ctrl-C, so as to finish what it has begun. A script's background job did not choose. */
 export function outlastsCtrlC(row: ProcessFacts, tree: ProcessFacts[]): boolean {
   const parent = tree.find(({ pid }) => pid === row.ppid);

@@ -17,7 +17,6 @@ import {
   AS_BY_CTRL_C,
   AS_BY_TIMEOUT,
   type Failing,
-  isDeafInterpreter,
   isInteractive,
   isShell,
   isTidyTool,
@@ -116,11 +115,9 @@ function signalAbove(
   if (isShell(row) && isInteractive(row)) return mayGoOn ? LEFT_TO_FAIL : 'SIGHUP';
   if (isShell(row)) return signalAboveFailure(row, failing, { mayGoOn, isAboveTidying });
   // On a signal make removes its targets at once, and a step that goes on would leave the rest of one to pass for built.
-  if (isTidyTool(row)) return isAboveTidying || hasOtherSteps ? LEFT_TO_FAIL : TIDY_TOOL_SIGNAL;
+  if (isTidyTool(row)) return mayGoOn && (isAboveTidying || hasOtherSteps) ? LEFT_TO_FAIL : TIDY_TOOL_SIGNAL;
   if (mayGoOn) return LEFT_TO_FAIL;
-  if (onlyPassesOn(row)) return undefined;
-  // After Ctrl-C too it would only see its step fail.
-  return signalForProgram(row, AS_BY_CTRL_C) ?? (isDeafInterpreter(row) ? LEFT_TO_FAIL : undefined);
+  return onlyPassesOn(row) ? undefined : signalForProgram(row, AS_BY_CTRL_C);
 }
 
 /** The signals that end the growers and fail the job, and who is then waited for. Nothing if nobody would tidy up. */
@@ -154,7 +151,9 @@ function planFirstStep(tree: ProcessFacts[], haste: Haste, at: Limit, first?: st
     readers.push(...pipes.readersCutOff(branch).filter((reader) => !mayWrite || isShell(reader)));
   }
   const leader = tree.filter(({ instanceId }) => instanceId === first);
-  const ended = [...new Set([...leader, ...readers, ...hogs])].filter((row) => !above.includes(row));
+  const stoppedTools = above.filter((row) => isTidyTool(row) && signals.get(row) !== LEFT_TO_FAIL);
+  const theirSteps = family.withDescendants(stoppedTools).filter((row) => !hogs.includes(row));
+  const ended = [...new Set([...leader, ...theirSteps, ...readers, ...hogs])].filter((row) => !above.includes(row));
   const isOutlasted = leader.some((row) => tidying.includes(row));
   for (const row of ended) {
     const mustFail = row.instanceId === first || signals.get(family.parentOf(row) ?? row) === LEFT_TO_FAIL;

@@ -40,8 +40,6 @@ export interface Admission {
   estimate: Estimate;
   /** False for a job that has no part in the machine's ledger. */
   isShared: boolean;
-  /** It runs inside another job. */
-  isNested?: boolean;
 }
 
 /** A folder that was deleted under its shell has no path, and the command may not need one. */
@@ -96,5 +94,5 @@ export async function admit(
   const isAdmitted = isNested || handle.lease.state === 'running';
   const hold = isAdmitted ? undefined : await waitForRoom(ask, waits ? timeoutMs : 0, say);
   if (hold) return { notAdmitted: `not admitted within ${formatDuration(timeoutMs)}: ${hold.text}` };
-  return { lease: { ...handle.lease, state: 'running' }, estimate, isShared, isNested };
+  return { lease: { ...handle.lease, state: 'running' }, estimate, isShared };
 }

@@ -9,7 +9,7 @@ import { saysNohup } from '../../programs/plain-start.ts';
 import type { Config } from '../../store/config/schema.ts';
 import type { Home } from '../../store/home.ts';
 import { restoringWords } from '../caller-environment.ts';
-import { MARKER_VARIABLE, withMarker } from '../job/marker.ts';
+import { MARKER_VARIABLE, markersIn, withMarker } from '../job/marker.ts';
 import { listenFor, suspend } from '../job/own-signals.ts';
 import { admit, type RunRequest } from './admit.ts';
 import { hasTerminal, say } from './streams.ts';
@@ -40,9 +40,7 @@ export async function answerLauncher(home: Home, policy: Config['run'], request:
   }
   if (waits) return;
   const { lease } = admission;
-  // The outer job's watchdog minds these, and a second signal would interrupt the tidying that the first began.
-  const watched = admission.isNested ? { ...policy, stopBelow: 0, maxMemory: undefined } : policy;
-  const { maxMemoryBytes = watched.maxMemory } = request;
+  const { maxMemoryBytes = policy.maxMemory } = request;
   // At a terminal, the shell would take a paused command for one that got Ctrl-Z, and run its next command.
   const mayPause = !hasTerminal();
   // PID 1 cannot be stopped from inside its container, and would inherit the watcher as a child that it never started.
@@ -50,11 +48,12 @@ export async function answerLauncher(home: Home, policy: Config['run'], request:
     startWatcher({
       ...admission,
       home,
-      policy: watched,
+      policy,
       maxMemoryBytes,
       mayPause,
       leader,
       admitter: ownInstanceId(),
+      outerMarkers: markersIn(process.env),
       saysNohup: request.argv.some(saysNohup),
     });
   else if (maxMemoryBytes) await say('the command cannot be stopped from here, so the memory line is not watched');

@@ -2,12 +2,13 @@
 
 import { closeSync, existsSync } from 'node:fs';
 import { Alarm } from '../../core/alarm.ts';
+import { tryLook } from '../../core/errors.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { nextJobLookMs } from '../job/floor.ts';
 import { JobTree } from '../job/job-tree.ts';
 import { readSample, Watchdog } from '../job/watchdog.ts';
 import { LeaseHandle } from '../lease-handle.ts';
-import { privateLedger, sharedLedger } from '../ledger.ts';
+import { privateLedger, readLeases, sharedLedger } from '../ledger.ts';
 import { learnPeak, WHOLE_RUN_MS } from '../peaks.ts';
 import { CALLER_STDERR, say } from './streams.ts';
 import { isSurelyGone, type WatchedRun, whenEnded } from './watcher.ts';
@@ -23,9 +24,13 @@ export async function watchRun(run: WatchedRun): Promise<void> {
   const handle = new LeaseHandle((change, lockWaitMs) => ledger(change, lockWaitMs), lease);
   const job = new JobTree({ marker: lease.id, leader, sharedPgid: leader.pgid, admitter, saysNohup, known: [] }, home);
   let isCallerThere = true;
+  const isWatched = (marker: string): boolean => !!tryLook(() => readLeases(home).some(({ id }) => id === marker));
   const watchdog = new Watchdog(job, handle, {
     home,
-    policy,
+    // While an outer job is watched, a second signal would interrupt the tidying that its stop began.
+    get policy() {
+      return run.outerMarkers?.some(isWatched) ? { ...policy, stopBelow: 0 } : policy;
+    },
     maxMemoryBytes,
     isGuess: estimate.isGuess,
     mayPause,

@@ -25,6 +25,8 @@ export interface WatchedRun extends Admission {
   /** The instance id of the process that admitted it. */
   admitter: string;
   saysNohup: boolean;
+  /** The lease ids of the jobs that it runs inside. */
+  outerMarkers?: string[];
 }
 
 /** Cheap enough to poll, unlike `lifeOf`. So it misses a reused PID, and on macOS a zombie, which only `ps` can tell. */

@@ -1,6 +1,8 @@
 // KILL in the middle of a save would leave a stump where the last checkpoint was.
 
-import { MINUTE_MS } from '../../core/units.ts';
+import { tryLook } from '../../core/errors.ts';
+import { sumOf } from '../../core/lists.ts';
+import { MINUTE_MS, MiB } from '../../core/units.ts';
 import { processTable, tryListProcesses } from '../table.ts';
 import { type AwaitEnd, awaitExits } from './terminate.ts';
 import type { Target } from './verify.ts';
@@ -8,6 +10,8 @@ import type { Target } from './verify.ts';
 export const LONGEST_SAVE_MS = MINUTE_MS;
 /** In one grace period: more than a runtime writes to wake itself. */
 const SAVING_BYTES = 128;
+/** In one grace period: more than a save's buffers. */
+const GROWN_BYTES = 8 * MiB;
 
 async function readWritten(pids: number[]): Promise<Map<number, number>> {
   const counters = await processTable.readIoBytes(pids).catch(() => []);
@@ -27,30 +31,35 @@ async function readChannels(pids: number[]): Promise<string[]> {
   ];
 }
 
+function readMemory(pids: number[]): number {
+  return sumOf(pids.length > 0 ? (tryLook(() => processTable.read(pids)) ?? []) : [], ({ memoryBytes }) => memoryBytes);
+}
+
 /**
- * Gives the wait after TERM, which is longer for a target that goes on writing, or has opened a channel since.
- * Call it before the signal.
+ * Gives the wait after TERM, which is longer for a target that goes on writing, or has opened a channel since, unless it
+ * also goes on growing. All waits share one minute. Call it before the signal.
  */
 export async function prepareForSaves(targets: Target[]): Promise<AwaitEnd> {
   const hearing = targets.map(({ pid }) => pid).filter((pid) => !processTable.ignoresSignal(pid, 'SIGTERM'));
   const earlier = await readChannels(hearing);
   const pidsIn = (some: Target[]): number[] => hearing.filter((pid) => some.some((one) => one.pid === pid));
-
-  async function isAnySaving(pids: number[], before: Map<number, number>): Promise<boolean> {
-    const [channels, now] = await Promise.all([readChannels(pids), readWritten(pids)]);
-    return (
-      channels.some((one) => !earlier.includes(one)) ||
-      [...now].some(([pid, bytes]) => bytes - (before.get(pid) ?? bytes) >= SAVING_BYTES)
-    );
-  }
+  let spareMs = LONGEST_SAVE_MS;
 
   return async (asked, graceMs, kernel) => {
-    const deadline = kernel.nowMs() + LONGEST_SAVE_MS;
-    for (let living = asked; ; ) {
-      const before = await readWritten(pidsIn(living));
+    let hadGrown = false;
+    for (let living = asked; ; spareMs -= graceMs) {
+      const [written, heldBytes] = [await readWritten(pidsIn(living)), readMemory(pidsIn(living))];
       living = await awaitExits(living, graceMs, kernel);
-      const pids = kernel.nowMs() < deadline ? pidsIn(living) : [];
-      if (pids.length === 0 || !(await isAnySaving(pids, before))) return living;
+      const pids = spareMs > 0 && graceMs > 0 ? pidsIn(living) : [];
+      if (pids.length === 0) return living;
+      const hasOpened = (await readChannels(pids)).some((one) => !earlier.includes(one));
+      const writes = [...(await readWritten(pids))].some(
+        ([pid, bytes]) => bytes - (written.get(pid) ?? bytes) >= SAVING_BYTES,
+      );
+      const hasGrown = readMemory(pids) - heldBytes >= GROWN_BYTES;
+      // A save may begin with a copy of its data.
+      if (hasGrown ? hadGrown || !hasOpened : !hasOpened && !writes) return living;
+      hadGrown ||= hasGrown;
     }
   };
 }

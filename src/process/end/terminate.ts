@@ -3,7 +3,7 @@ import { readLineages, spawnersFirst } from './lineage.ts';
 import { findObstacles, readTargets, signalAll } from './signal.ts';
 import { isLiving, type Obstacle, type Target } from './verify.ts';
 
-export const GRACE_MS = 3000;
+const GRACE_MS = 3000;
 /** A process that is deep in swap takes seconds to give its memory back. */
 export const CONFIRM_MS = 10_000;
 const POLL_MS = 50;

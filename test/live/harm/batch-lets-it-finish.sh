@@ -20,8 +20,13 @@ tmux new -d bash; tmux send 'bash script.sh' Enter
 within 20 test -e began || broken "$(cat log)"
 tmux send C-c
 within 10 test -e finished || fault "it was interrupted: $(cat log)"
-rm began finished; echo "- nohup sh -c 'touch began; sleep 3; touch finished'" >jobs.yaml
+rm began finished; echo "- nohup sh -c 'touch began; sleep 3; touch finished'
+- nohup sleep 9 & touch second; sleep 5; touch deployed" >jobs.yaml
+mkdir -p ~/.mac-pressure; echo 'batch: {rampEvery: 100ms}
+run: {watchEvery: 200ms}' >~/.mac-pressure/config.yaml
 within 10 sh -c '! pgrep -f "[b]atch jobs.yaml" >/dev/null'; tmux send 'mac-pressure batch jobs.yaml' Enter
-within 20 test -e began || broken 'no job under nohup'
+within 20 test -e second || broken 'no job under nohup'
 tmux kill-server
-within 10 test -e finished && ok 'saved, and finished' || fault 'a job under nohup went with the terminal'
+within 10 test -e finished || fault 'a job under nohup went with the terminal'
+sleep 4; [ -e deployed ] && fault 'a job ran on for its helper under nohup'
+ok 'saved, and finished'

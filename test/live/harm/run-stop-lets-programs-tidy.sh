@@ -24,7 +24,6 @@ stop() { # LINE COMMAND...
 leak='python3 hold.py 150 9'
 stop 120MiB python3 step.py $leak
 stop 120MiB node step.js $leak
-stop 120MiB python3 -c "import os, sys; failed = os.system('$leak'); open('tidied', 'w'); sys.exit(failed and 1)"
 stop 120MiB bash -c "trap 'touch tidied; exit 1' INT; $leak; touch went-on"
 grep -q 'later steps may not run' said || wrong+=$'\n''nothing was said of the later steps'
 SLOW=3 stop 120MiB bash -c "$leak | python3 step.py read"

@@ -23,3 +23,13 @@ test.each([
   const endings = await terminate(targets, { graceMs: 1000, awaitEnd: await prepareForSaves(targets) });
   expect(endings).toMatchObject([{ outcome }]);
 });
+
+test('one that logs as it leaks is not taken to be saving', async () => {
+  const script = `process.on('SIGTERM', () => {}); const held = []; setTimeout(process.exit, 20_000);
+    setInterval(() => console.log('batch'.repeat(20), held.length < 100 && held.push(Buffer.alloc(2 << 20, 1))), 50);`;
+  const child = startProcess(process.execPath, ['-e', script]);
+  await once(child.stdout, 'data');
+  const targets = [readProcess(child.pid)];
+  const endings = await terminate(targets, { graceMs: 1000, awaitEnd: await prepareForSaves(targets) });
+  expect(endings).toMatchObject([{ outcome: 'killed' }]);
+});
