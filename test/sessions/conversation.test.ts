@@ -124,6 +124,7 @@ test.each([
   ['codex', LINES.codex.line('event_msg', { type: 'turn_aborted' }), false],
   ['gemini', LINES.gemini.user('go'), true],
   ['gemini', LINES.gemini.assistant('', { toolCalls: [{}] }), true],
+  ['claude', [LINES.claude.assistant('done'), LINES.claude.user('Stop hook feedback: go on', { isMeta: true })], true],
   ['gemini', LINES.gemini.assistant('done'), false],
   ['gemini', [LINES.gemini.user('go'), LINES.gemini.line('info', "a hook's message")], true],
   ['gemini', [LINES.gemini.assistant('done'), LINES.gemini.line('warning', 'x')], false],

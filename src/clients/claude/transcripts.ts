@@ -32,6 +32,8 @@ function bareSummary(text: string): string {
 function userEntry(line: Line): Entry | undefined {
   const text = textOf(line.message?.content);
   if (line.isCompactSummary) return { role: 'summary', text: bareSummary(text) };
+  // A Stop hook can tell it to go on, after a reply that looked like the last.
+  if (line.isMeta && text.startsWith('Stop hook feedback')) return { midTurn: true };
   if (line.isMeta || text.startsWith('Base directory for this skill:')) return undefined;
   if (text.startsWith('[Request interrupted')) return { midTurn: false };
   if (text.startsWith('<local-command-')) return { midTurn: false, isAside: true };

@@ -49,6 +49,7 @@ export class Patience {
   private readonly pipes: Pipes<ProcessReading>;
   private readonly earlier = new Set(tryLook(() => processTable.list())?.map(({ pid }) => pid));
   private readonly handlers: ProcessReading[];
+  private readonly forwarders: ProcessReading[];
   private readonly freed = new Set<ProcessReading>();
 
   /** Call it before any signal. `all` are being ended. Among them, `stages` finish when their input ends. */
@@ -65,6 +66,7 @@ export class Patience {
     this.tree = new ProcessTree(all);
     this.pipes = new Pipes(all);
     this.handlers = all.filter((one) => handles(one, 'SIGTERM'));
+    this.forwarders = this.handlers.filter(({ kind, pid }) => kind === 'shell' && readRunningScript(pid).traps.kills);
   }
 
   /** Returns those that are to get KILL. */
@@ -111,8 +113,9 @@ export class Patience {
       handlers.includes(one) && one.kind !== 'shell' && !onlyPassesOn(one);
     const servers = lostFrom(tree.withDescendants(parents), this.stages).filter(isServer);
     const left = await this.awaitSaves(servers, Math.min(graceMs, SAVE_BEGINS_MS), kernel);
-    const hasDroppedHandler = (one: ProcessReading): boolean => !handles(one, 'SIGTERM');
-    await awaitExits(left.filter(hasDroppedHandler), graceMs, kernel);
+    const told = tree.withDescendants(parents.filter((one) => this.forwarders.includes(one)));
+    const hasHeard = (one: ProcessReading): boolean => told.includes(one) || !handles(one, 'SIGTERM');
+    await awaitExits(left.filter(hasHeard), graceMs, kernel);
   }
 
   private isPlainShell({ kind, pid }: ProcessReading): boolean {
