@@ -442,3 +442,7 @@ export function isWrapper(name: string): boolean {
   const { wraps, runtime } = findProgram(name) ?? {};
   return !!wraps && !runtime;
 }
+
+/** A wrapper, or npm: it has nothing of its own to save, and at most passes a signal on. */
+export const onlyStartsOthers = (name: string, tool = name): boolean =>
+  isWrapper(name) || isStarter(tool) || runsTasks(tool);

@@ -5,7 +5,7 @@ import type { ProcessFacts } from '../../process/facts.ts';
 import { hasBackgroundMark } from '../../process/nohup.ts';
 import { processTable } from '../../process/table.ts';
 import type { PipeEnd } from '../../process/types.ts';
-import { findProgram, isWrapper, runsTasks } from '../../programs/catalogue.ts';
+import { findProgram, onlyStartsOthers } from '../../programs/catalogue.ts';
 import { shellSourceOf } from '../../programs/classify.ts';
 import { bareName } from '../../programs/program.ts';
 import { agreed, type OnFailure, onFailureOf } from '../../programs/shell/failed-step.ts';
@@ -37,11 +37,8 @@ export function signalForProgram(row: ProcessFacts, choices: NodeJS.Signals[]): 
   return isShell(row) ? undefined : choices.find(catches);
 }
 
-/** A wrapper, or npm, has nothing to tidy, and would pass a signal on to what is tidying up below it. */
-export function onlyPassesOn(row: ProcessFacts): boolean {
-  const [name = ''] = row.name.split(' ');
-  return isWrapper(name) || runsTasks(name);
-}
+/** It would pass a signal on to what is tidying up below it. npm's name is a title, such as `npm test`. */
+export const isLauncher = ({ name }: ProcessFacts): boolean => onlyStartsOthers(name.split(' ')[0] as string);
 
 /** A worker that has chosen to ignore Ctrl-C, so as to finish what it has begun. A script's background job did not choose. */
 export function outlastsCtrlC(row: ProcessFacts, tree: ProcessFacts[]): boolean {

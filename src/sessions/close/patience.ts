@@ -13,7 +13,7 @@ import type { Target } from '../../process/end/verify.ts';
 import { hasShellMovedOn, Pipes } from '../../process/pipes.ts';
 import { processTable } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
-import { findProgram, isStarter, isWrapper } from '../../programs/catalogue.ts';
+import { findProgram, onlyStartsOthers } from '../../programs/catalogue.ts';
 import { mayPoll, mayWaitForJobs } from '../../programs/shell/next-steps.ts';
 import { readRunningScript } from '../../programs/shell/running-script.ts';
 import { drain } from './later-stages.ts';
@@ -27,9 +27,9 @@ const HOOKS_MS = 10 * MINUTE_MS;
 /** For a client to start its next hook, or to leave. */
 const AFTER_HOOK_MS = 2 * SECOND_MS;
 
-/** It passes TERM on at most, and has nothing of its own to save. */
+/** Make passes TERM on too. */
 const onlyPassesOn = ({ name, tool }: ProcessReading): boolean =>
-  isWrapper(name) || isStarter(tool) || !!findProgram(name)?.tidiesOnTerm;
+  onlyStartsOthers(name, tool) || !!findProgram(name)?.tidiesOnTerm;
 
 const handles = ({ pid }: ProcessReading, signal: 'SIGTERM' | 'SIGINT'): boolean =>
   processTable.mayHandleSignal(pid, signal);
