@@ -4,7 +4,7 @@ import { tryLook } from '../core/errors.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import type { ListedProcess } from '../core/verdict.ts';
 import { prepareForSaves } from '../process/end/saving.ts';
-import { namedPipesOf, processTable, tryListPipeEnds } from '../process/table.ts';
+import { mayCatchSignal, namedPipesOf, processTable, tryListPipeEnds } from '../process/table.ts';
 import type { PipeEnd } from '../process/types.ts';
 import { argvOf, readScript } from '../programs/shell/running-script.ts';
 import { standingsWithout } from '../sessions/close/plan.ts';
@@ -49,8 +49,7 @@ export function lookAround(scan: Scan | undefined): Look {
     isForeground: (pid) => !!tryLook(() => processTable.read([pid])[0]?.isForeground),
     isInLineMode: (pid) => isInLineMode(terminalOf(pid) ?? ''),
     mayHandleTerm: (pid) => processTable.mayHandleSignal(pid, 'SIGTERM'),
-    catchesInterrupt: (pid) =>
-      processTable.mayHandleSignal(pid, 'SIGINT') && !processTable.ignoresSignal(pid, 'SIGINT'),
+    catchesInterrupt: (pid) => mayCatchSignal(pid, 'SIGINT'),
     terminalOf,
     ignoresHangup: (pid) => !!scan?.terminals.get(pid)?.ignoresHangup,
     readScript,

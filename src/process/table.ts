@@ -18,3 +18,7 @@ export const namedPipesOf = (holders: { pid: number }[], among: { pid: number }[
     holders.map(({ pid }) => pid),
     among.map(({ pid }) => pid),
   ) ?? [];
+
+/** It has a handler for the signal, or that cannot be told, as on a Mac. */
+export const mayCatchSignal = (pid: number, name: NodeJS.Signals): boolean =>
+  processTable.mayHandleSignal(pid, name) && !processTable.ignoresSignal(pid, name);

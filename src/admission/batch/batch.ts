@@ -60,8 +60,9 @@ export class Batch {
   running: RunningJob[] = [];
   /** Why the next job is not starting, and since when. */
   hold?: { cause: string; text: string; since: number };
+  /** Its terminal has closed. */
+  isClosing = false;
   private next?: QueuedJob;
-  private isClosing = false;
   /** Unset while the jobs are suspended. */
   private tickedAt?: number;
   private readonly ramp: Ramp;

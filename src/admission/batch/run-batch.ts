@@ -64,12 +64,11 @@ async function drive(
   const { display, timeoutMs = Number.POSITIVE_INFINITY } = request;
   let signal: NodeJS.Signals | undefined;
   let isSuspending = false;
-  let hasHungUp = false;
   const alarm = new Alarm();
   const stopListening = listenFor([...ENDING_SIGNALS, 'SIGTSTP'], (name) => {
+    const goesOn = name === 'SIGHUP' && !signal && (batch.isClosing || batch.hangUp());
     if (name === 'SIGTSTP') isSuspending = true;
-    else if (name === 'SIGHUP' && !signal && (hasHungUp || batch.hangUp())) hasHungUp = true;
-    else signal ??= name;
+    else if (!goesOn) signal ??= name;
     alarm.ring();
   });
   const awaited = new WeakSet<object>();
@@ -84,7 +83,7 @@ async function drive(
       }
       const [sample, now] = [readSample(home), performance.now()];
       await batch.tick(sample, now);
-      if (hasHungUp && batch.running.length === 0) return { signal: 'SIGHUP' };
+      if (batch.isClosing && batch.running.length === 0) return { signal: 'SIGHUP' };
       if (batch.count('pending') + batch.count('running') === 0) return undefined;
       display.show({ batch, room: sample.conditions.room, policy: config.batch, now });
       if (batch.hold) touchHeartbeat(process.env);

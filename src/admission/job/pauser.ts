@@ -67,16 +67,15 @@ export class Pauser {
     this.tellReaper();
   }
 
-  /** Ends what `victims` lists, and resumes the rest. `signalOf` is for a tree with traps, where not all may get TERM. */
+  /** Ends what `victims` lists, and resumes the rest. Those for which `signalOf` has no signal get TERM. */
   async end<One extends Target>(
     victims: () => One[],
     graceMs: number,
-    signalOf?: (one: One) => NodeJS.Signals | undefined,
+    signalOf: (one: One) => NodeJS.Signals | undefined,
   ): Promise<void> {
-    if (this.paused.length === 0 && !signalOf) return terminateAll(victims, graceMs);
     // All at once, as by Ctrl-C: a trap waits for the script's step, and a parent that tidies up for its paused children.
     const asked = victims();
-    signalAll(asked, (one) => signalOf?.(one) ?? 'SIGTERM');
+    signalAll(asked, (one) => signalOf(one) ?? 'SIGTERM');
     this.resume();
     await awaitExits(asked, graceMs);
     await terminateAll(victims, 0);

@@ -3,7 +3,7 @@
 import { tryLook } from '../../core/errors.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { hasBackgroundMark } from '../../process/nohup.ts';
-import { processTable } from '../../process/table.ts';
+import { mayCatchSignal, processTable } from '../../process/table.ts';
 import type { PipeEnd } from '../../process/types.ts';
 import { findProgram, onlyStartsOthers } from '../../programs/catalogue.ts';
 import { shellSourceOf } from '../../programs/classify.ts';
@@ -32,9 +32,7 @@ export const AS_BY_TIMEOUT: NodeJS.Signals[] = ['SIGTERM', 'SIGINT'];
 
 /** The first of these that a program other than a shell may catch. */
 export function signalForProgram(row: ProcessFacts, choices: NodeJS.Signals[]): NodeJS.Signals | undefined {
-  const catches = (name: NodeJS.Signals): boolean =>
-    processTable.mayHandleSignal(row.pid, name) && !processTable.ignoresSignal(row.pid, name);
-  return isShell(row) ? undefined : choices.find(catches);
+  return isShell(row) ? undefined : choices.find((name) => mayCatchSignal(row.pid, name));
 }
 
 /** It would pass a signal on to what is tidying up below it. npm's name is a title, such as `npm test`. */

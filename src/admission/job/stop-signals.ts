@@ -83,9 +83,9 @@ export function planFirstStep(tree: ProcessFacts[], haste: Haste, at: Limit, fir
   const tidying: ProcessFacts[] = [];
   /** Scripts whose trap must come after the tidying below them. */
   const later = new Map<ProcessFacts, ProcessFacts[]>();
+  const rows = [...above, ...readers, ...hogs];
   for (const row of above.toReversed()) {
     const below = tidying.filter((one) => family.ancestorsOf(one).includes(row));
-    const rows = [...above, ...readers, ...hogs];
     const hasOtherSteps = family.withDescendants([row]).some((one) => !rows.includes(one) || outlastsCtrlC(one, tree));
     const own = signalAbove(row, { rows, pipes: pipes.ends }, { isAboveTidying: below.length > 0, hasOtherSteps }, at);
     signals.set(row, own ?? 'SIGKILL');

@@ -139,7 +139,7 @@ export async function closeSession(pid: number, context: CloseContext, options: 
   // A daemon stops its session with TERM, so a client that must not get TERM is killed first.
   if (stop) await killOutright(plan, kernel);
   const mayReturn = stop && !(await context.stopBackground(stop));
-  const { awaitEnd } = await Patience.for(plan.signalled, [], kernel);
+  const awaitEnd = dryRun ? undefined : (await Patience.for(plan.signalled, [], kernel)).awaitEnd;
   const result = await executePlan(plan, { dryRun, kernel, graceMs: EXIT_MS, awaitEnd });
   const [headline = '', ...details] = reportOf(session, result, dryRun);
   if (!dryRun) {
