@@ -5,9 +5,16 @@ import { Pauser, wouldStopParent } from '../admission/job/pauser.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import type { ListedProcess } from '../core/verdict.ts';
 import type { Kernel } from '../process/end/kernel.ts';
-import { LONGEST_SAVE_MS } from '../process/end/saving.ts';
+import { LONGEST_SAVE_MS, QUIET_HANDLER_MS } from '../process/end/saving.ts';
 import { findObstacles, signalAll } from '../process/end/signal.ts';
-import { type AwaitEnd, awaitExits, CONFIRM_MS, type Outcome, terminate } from '../process/end/terminate.ts';
+import {
+  type AwaitEnd,
+  awaitExits,
+  CONFIRM_MS,
+  type Ending,
+  type Outcome,
+  terminate,
+} from '../process/end/terminate.ts';
 import { DATA_SERVERS } from '../programs/catalogue.ts';
 import { type Effect, withFate } from './effects.ts';
 import { findAgain, type Look } from './look.ts';
@@ -46,9 +53,11 @@ export async function endLines(
   targets: ListedProcess[],
   effects: Effect[],
   look: Look,
-  kernel: Kernel,
-): Promise<Map<ListedProcess, Outcome>> {
-  const awaitEnd = withTimeForDatabases((await look.prepareForSaves?.(targets)) ?? awaitExits, look);
+  { kernel, isFlood }: { kernel: Kernel; isFlood?: boolean },
+): Promise<Ending<ListedProcess>[]> {
+  // What fills a disk would pass for a save, and fill the rest.
+  const awaitSaves = isFlood ? awaitExits : await look.prepareForSaves(targets, QUIET_HANDLER_MS);
+  const awaitEnd = withTimeForDatabases(awaitSaves, look);
   const obstacles = findObstacles(targets, kernel);
   // One that has several of these fates gets the signal of the last.
   const all = (['reader', 'writer', 'failing', 'held', 'script'] as const).flatMap((fate) => withFate(effects, fate));
@@ -82,5 +91,8 @@ export async function endLines(
   // The end of a script or parent can take a target before our own signal comes.
   const wasTaken = (target: ListedProcess, outcome: Outcome): boolean =>
     !obstacles[targets.indexOf(target)] && (outcome === 'gone' || (outcome === 'changed' && scripts.length > 0));
-  return new Map(endings.map(({ target, outcome }) => [target, wasTaken(target, outcome) ? 'terminated' : outcome]));
+  return endings.map(({ target, outcome }) => ({
+    target,
+    outcome: wasTaken(target, outcome) ? 'terminated' : outcome,
+  }));
 }

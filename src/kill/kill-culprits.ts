@@ -121,11 +121,11 @@ export async function killCulprits(request: KillRequest): Promise<KilledGroup[]>
   });
   const acted = within(effects.flat(), request.reach);
   if (!dryRun) request.beforeSignal?.([...restOfLine(acted), ...withFate(acted, 'failing'), ...endable]);
-  // What fills a disk would pass for a save, and fill the rest.
   const isFlood = choices.some(({ culprit }) => culprit.file);
-  const outcomes = dryRun
-    ? new Map((await terminate(endable, { dryRun, kernel })).map(({ target, outcome }) => [target, outcome]))
-    : await endLines(endable, acted, isFlood ? { ...look, prepareForSaves: undefined } : look, kernel);
+  const endings = dryRun
+    ? await terminate(endable, { dryRun, kernel })
+    : await endLines(endable, acted, look, { kernel, isFlood });
+  const outcomes = new Map(endings.map(({ target, outcome }) => [target, outcome]));
   const named = (some: Effect[]): KilledGroup['cutShort'] => some.map(({ pid, name }) => ({ pid, name }));
   return choices.map((choice, index) => {
     const own = effects[index] as Effect[];

@@ -30,7 +30,7 @@ export interface Look {
   ignoresHangup(pid: number): boolean;
   /** The start of the file at a path in that process's arguments. */
   readScript(pid: number, path: string): string | undefined;
-  prepareForSaves?: typeof prepareForSaves;
+  prepareForSaves: typeof prepareForSaves;
 }
 
 /** What cannot be seen adds nothing to a kill. */

@@ -5,6 +5,7 @@ import { firstFew } from '../core/lists.ts';
 import { SECOND_MS } from '../core/units.ts';
 import { activeReasons, type Leftover, type ListedProcess, type Reason } from '../core/verdict.ts';
 import type { Tick } from '../history/recorder.ts';
+import { endLines } from '../kill/end-lines.ts';
 import { isInUse } from '../kill/in-use.ts';
 import { type Look, lookAround } from '../kill/look.ts';
 import { type Kernel, realKernel } from '../process/end/kernel.ts';
@@ -90,16 +91,19 @@ export class Sweep implements Step {
     // A look can take seconds on a full machine, and the person may keep a process or switch protect off meanwhile.
     const isProtected = ({ pid }: ListedProcess): boolean => look.protectedPids.has(pid);
     const unused = due.filter(({ processes }) => !processes.some(isProtected) && !isInUse(look, processes));
-    if (this.surroundings.isOn()) await this.end({ leftovers: unused, reason });
+    if (this.surroundings.isOn()) await this.end({ leftovers: unused, reason }, look);
     for (const { id } of unused) lookedAt.delete(id);
   }
 
-  private async end({ leftovers, reason }: Due): Promise<void> {
+  private async end({ leftovers, reason }: Due, look: Look): Promise<void> {
     const { kernel } = this;
     const targets = leftovers.flatMap(({ processes }) => processes);
     if (targets.length === 0) return;
     logTargets(this.surroundings.home, targets);
-    const endings = await terminate(targets, { kernel, graceMs: reason.light === 'RED' ? RED_GRACE_MS : undefined });
+    const endings =
+      reason.light === 'RED'
+        ? await terminate(targets, { kernel, graceMs: RED_GRACE_MS })
+        : await endLines(targets, [], look, { kernel });
 
     const ended = new Set<ListedProcess>(endings.flatMap(({ target, outcome }) => (wasEnded(outcome) ? target : [])));
     if (ended.size === 0) return;

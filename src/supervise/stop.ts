@@ -11,7 +11,7 @@ import { drain, laterStagesOf } from '../sessions/close/later-stages.ts';
 import { Patience } from '../sessions/close/patience.ts';
 import { objectionToAgent } from '../sessions/close/permission.ts';
 import type { ClosePlan } from '../sessions/close/plan.ts';
-import { resultLines } from '../sessions/close/report.ts';
+import { resultLines, wouldKillText } from '../sessions/close/report.ts';
 import { findCaller, isAgentCaller } from '../sessions/command-caller.ts';
 import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
@@ -111,6 +111,7 @@ export async function stopUnit(home: Home, name: string, config: Config, force =
   if (instanceId && stop) {
     const loss = force ? undefined : endangeredText(stop);
     if (loss) return refused(loss);
+    if (!force && stop.plan.killedOutright.length > 0) return refused(wouldKillText(stop.plan.spared));
     lines.push(...resultLines(await executeInPane(home, name, instanceId, stop.plan, config.supervise.stopGrace)));
     if (lifeOf(instanceId) !== 'gone') return { isGone: false, lines };
   }

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { killCulprits } from '../../src/kill/kill-culprits.ts';
+import { awaitExits } from '../../src/process/end/terminate.ts';
 import { blind, fakeKernel, targetOf } from '../process/end/fake-kernel.ts';
 import { verdictWith } from '../support/sandbox.ts';
 
@@ -29,7 +30,7 @@ function attempt(targets, { verdict = LIT, kept = [], processes = {}, ...fields 
     caller: { isAgent: true, conduct: 'interactive', session: { pid: 700 } },
     askPerson: async () => false,
     readState: () => ({ verdict, kept }),
-    look: async () => ({ processes: [], pipes: [] }),
+    look: async () => ({ processes: [], pipes: [], prepareForSaves: async () => awaitExits }),
     kernel,
     ...fields,
   };
@@ -203,6 +204,7 @@ test.for([
     namedPipesOf: () => [],
     mayHandleTerm: () => false,
     argvOf: (pid) => (pid === 12 ? argv : ['vitest']),
+    prepareForSaves: async () => awaitExits,
   });
   if (needsConsent)
     await expectRefusal(['c-left'], { look }, expect.stringMatching(/ 12 .*Only the person can decide/));

@@ -1,6 +1,7 @@
 import { setImmediate as settled } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { GiB } from '../../src/core/units.ts';
+import { awaitExits } from '../../src/process/end/terminate.ts';
 import { Sweep } from '../../src/protect/sweep.ts';
 import { Signals } from '../../src/signals/signals.ts';
 import { readEvents } from '../../src/store/event-log.ts';
@@ -28,6 +29,7 @@ const NOTHING_SEEN = {
   argvOf: () => [],
   mayHandleTerm: () => false,
   terminalOf: () => undefined,
+  prepareForSaves: async () => awaitExits,
 };
 const [TEST] = PROCESSES;
 const PIPED = {
@@ -79,6 +81,12 @@ test('on RED, one that ignores TERM has a second, and the person is told what we
   expect(deeds).toMatchObject([
     { type: 'swept', text: expect.stringMatching(/^Ended node worker 10 .*It is bad/), notice: { urgency: 'passing' } },
   ]);
+});
+
+test('short of RED, a test that tears down only on Ctrl-C gets that first', async () => {
+  const facts = { 10: { on: { SIGINT: (kernel) => kernel.table.delete(10) } } };
+  const { blows, deeds } = await sweep([RAM], { facts, seen: { processes: [TEST], catchesInterrupt: () => true } });
+  expect([blows, deeds[0].details.ended]).toEqual([['INT 10', 'TERM 11'], 2]);
 });
 
 test('its targets are logged, by which a batch knows that its job was cut short', async () => {

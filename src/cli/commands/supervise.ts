@@ -109,7 +109,7 @@ export function define(command: Command): void {
   sub('pause [name]', 'start, restart and shed nothing').action(pauseUnits);
   sub('resume [name]', 'undo pause and stop, and retry after a crash loop').action(resumeUnits);
   sub('stop [name]', 'end one or all, and keep them down')
-    .option('--force', 'even if that hangs up a job that was meant to live on')
+    .option('--force', 'even if that hangs up a job that was meant to live on, or skips exit hooks')
     .action(stopUnits);
   sub('enable', 'run the supervisor from login').action(() => switchService(true));
   sub('disable', 'undo enable; what is running runs on').action(() => switchService(false));

@@ -2,12 +2,14 @@
 
 import { tryLook } from '../../core/errors.ts';
 import { sumOf } from '../../core/lists.ts';
-import { MINUTE_MS, MiB } from '../../core/units.ts';
+import { MINUTE_MS, MiB, SECOND_MS } from '../../core/units.ts';
 import { processTable, tryListProcesses } from '../table.ts';
 import { type AwaitEnd, awaitExits } from './terminate.ts';
 import type { Target } from './verify.ts';
 
 export const LONGEST_SAVE_MS = MINUTE_MS;
+/** A handler may first finish a training step or drain its requests, with nothing to show for it. Docker allows 10 s. */
+export const QUIET_HANDLER_MS = 12 * SECOND_MS;
 /** In one grace period: more than a runtime writes to wake itself. */
 const SAVING_BYTES = 128;
 /** In one grace period: more than a save's buffers. */
@@ -37,9 +39,9 @@ function readMemory(pids: number[]): number {
 
 /**
  * Gives the wait after TERM, which is longer for a target that goes on writing, or has opened a channel since, unless it
- * also goes on growing. All waits share one minute. Call it before the signal.
+ * also goes on growing. One that does not grow has `quietMs` to begin. All waits share one minute. Call it before the signal.
  */
-export async function prepareForSaves(targets: Target[]): Promise<AwaitEnd> {
+export async function prepareForSaves(targets: Target[], quietMs = 0): Promise<AwaitEnd> {
   const hearing = targets.map(({ pid }) => pid).filter((pid) => !processTable.ignoresSignal(pid, 'SIGTERM'));
   const earlier = await readChannels(hearing);
   const pidsIn = (some: Target[]): number[] => hearing.filter((pid) => some.some((one) => one.pid === pid));
@@ -47,7 +49,7 @@ export async function prepareForSaves(targets: Target[]): Promise<AwaitEnd> {
 
   return async (asked, graceMs, kernel) => {
     let hadGrown = false;
-    for (let living = asked; ; spareMs -= graceMs) {
+    for (let living = asked, waitedMs = graceMs; ; spareMs -= graceMs, waitedMs += graceMs) {
       const [written, heldBytes] = [await readWritten(pidsIn(living)), readMemory(pidsIn(living))];
       living = await awaitExits(living, graceMs, kernel);
       const pids = spareMs > 0 && graceMs > 0 ? pidsIn(living) : [];
@@ -58,7 +60,7 @@ export async function prepareForSaves(targets: Target[]): Promise<AwaitEnd> {
       );
       const hasGrown = readMemory(pids) - heldBytes >= GROWN_BYTES;
       // A save may begin with a copy of its data.
-      if (hasGrown ? hadGrown || !hasOpened : !hasOpened && !writes) return living;
+      if (hasGrown ? hadGrown || !hasOpened : !hasOpened && !writes && waitedMs >= quietMs) return living;
       hadGrown ||= hasGrown;
     }
   };

@@ -52,14 +52,16 @@ const isService = ({ kind }: ProcessReading): boolean => kind === 'host' || kind
 
 /** On TERM a client ends its commands' groups, and may end all that is below it, `nohup` and `setsid` or not. */
 function wouldEndSpared(root: ProcessReading, { members, spared }: SessionTree, { processes }: Scan): boolean {
-  const byPid = new Map(members.map((one) => [one.pid, one]));
-  const groups = new Set(members.flatMap(({ pgid }) => (pgid === root.pgid ? [] : (pgid ?? []))));
+  // What a start script runs beside the client is not the client's to end.
+  const within = new ProcessTree(members).withDescendants(members.filter(({ kind }) => kind === 'agent'));
+  const byPid = new Map(within.map((one) => [one.pid, one]));
+  const groups = new Set(within.flatMap(({ pgid }) => (pgid === root.pgid ? [] : (pgid ?? []))));
   const isBelow = ({ process }: Spared): boolean => {
     const parent = byPid.get(process.ppid);
     return !!parent && !(parent.kind === 'agent' && isService(process));
   };
   const isInGroup = ({ pid, pgid = 0, zombie }: ProcessReading): boolean =>
-    groups.has(pgid) && !byPid.has(pid) && !zombie;
+    groups.has(pgid) && !members.some((one) => one.pid === pid) && !zombie;
   return spared.some(isBelow) || processes.some(isInGroup);
 }
 

@@ -19,7 +19,9 @@ cat download >>wanted; kill -KILL "$(cat session)"
 within 30 awk 'END { exit NR < 2 }' tests || broken "no restart: $(cat log)"
 sleep 1
 alive "$(head -1 tests)" && fault 'the test run of a crashed agent was left'
-mac-pressure supervise stop >>log || fault "not stopped: $(cat log)"
+mac-pressure supervise stop >>log && fault "killed without its exit hooks, unasked: $(cat log)"
+alive "$(cat session)" || fault "a refusal ended the agent: $(cat log)"
+mac-pressure supervise stop --force >>log || fault "not stopped: $(cat log)"
 sleep 1
 while read -r pid; do
   alive "$pid" || fault "a detached job was ended: $(cat log)"

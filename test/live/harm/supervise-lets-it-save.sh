@@ -37,7 +37,7 @@ services='script group line npm make python timeout exec beside'
 all_up() { for name in $services; do [ -e "$name.up" ] || return; done; [ -s sh.spared ] && [ -s python.spared ] && [ -s both.spared ]; }
 mac-pressure supervise >log 2>&1 &
 within 90 all_up || broken "not started: $(cat log)"
-mac-pressure supervise stop >>log || fault "not stopped: $(cat log)"
+mac-pressure supervise stop --force >>log || fault "not stopped: $(cat log)"
 for name in sh python both; do alive "$(cat "$name.spared")" || fault "a detached job behind $name was ended: $(cat log)"; done
 [ -e went-on ] && fault 'a wrapper took its next step'
 for name in $services; do [ -e "$name.saved" ] || fault "$name did not save: $(cat log)"; done

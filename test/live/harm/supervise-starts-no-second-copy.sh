@@ -22,6 +22,7 @@ for name in hung stopped; do
   within 40 grep -qE "$name: (restarted|down)" log || broken "$name was not judged: $(cat log)"
   grep -q "$name: restarted" log && fault "the job of $name was started again: $(cat log)"
 done
+grep -q 'Without its exit hooks' log && fault "a client was killed to spare its script's job: $(cat log)"
 for name in tmux client; do within 20 is_restarted $name || fault "$name stays down: $(cat log)"; done
 kill "$(cat hung.jobs)"
 mac-pressure supervise stop stopped --force && mac-pressure supervise resume stopped

@@ -24,6 +24,15 @@ test.each([
   expect(endings).toMatchObject([{ outcome }]);
 });
 
+test('a handler that is quiet at first has its time to begin', async () => {
+  const script = `process.on('SIGTERM', () => setTimeout(process.exit, 1500)); setTimeout(() => {}, 30_000); console.log('up')`;
+  const child = startProcess(process.execPath, ['-e', script]);
+  await once(child.stdout, 'data');
+  const targets = [readProcess(child.pid)];
+  const endings = await terminate(targets, { graceMs: 500, awaitEnd: await prepareForSaves(targets, 20_000) });
+  expect(endings).toMatchObject([{ outcome: 'terminated' }]);
+});
+
 test('one that logs as it leaks is not taken to be saving', async () => {
   const script = `process.on('SIGTERM', () => {}); const held = []; setTimeout(process.exit, 20_000);
     setInterval(() => console.log('batch'.repeat(20), held.length < 100 && held.push(Buffer.alloc(2 << 20, 1))), 50);`;
