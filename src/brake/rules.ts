@@ -31,6 +31,8 @@ export interface Patience {
   leastEndedBytes: number;
   /** A command is being ended, and has yet to give its memory back. */
   isEnding?: boolean;
+  /** What a paused command holds with shared pages counted once, where its `bytes` count them for each fork. */
+  heldBytesOf?(key: string): number | undefined;
 }
 
 export type Order =
@@ -191,7 +193,8 @@ export class BrakeRules {
       if (turn) return [turn];
     }
 
-    const victim = chooseVictim(waiting, Math.max(floorBytes, patience.leastEndedBytes));
+    const weighed = waiting.map((one) => ({ ...one, bytes: patience.heldBytesOf?.(one.key) ?? one.bytes }));
+    const victim = chooseVictim(weighed, Math.max(floorBytes, patience.leastEndedBytes));
     if (!victim) return this.callPerson(waiting);
     if (!isUrgent && waitedMs < patience.endAfterMs) return [];
     return [this.end(moment, victim.key, this.stateOf(victim.key).bytesPerMs)];

@@ -1,5 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { BrakeRules } from '../../src/brake/rules.ts';
+import { MiB } from '../../src/core/units.ts';
 import { app, play } from './machine.ts';
 
 test.each([1024, 8192, 65_536])(
@@ -146,4 +148,19 @@ test('growth from before a long spell with room is not blamed for another progra
   const passing = app(1450, { at: 1, holds: 3 });
   const { jobs } = play(2048, [server, passing, app(1060, { at: 250 })]);
   expect(jobs[0].orders).toEqual([]);
+});
+
+test('a pool whose forks share their pages is not ended in place of a larger leak', () => {
+  const rules = new BrakeRules();
+  const patience = { endAfterMs: 0, othersMs: 0, leastEndedBytes: 0, heldBytesOf: (key) => ({ pool: 300 * MiB })[key] };
+  const orders = [0, 1, 2, 3].flatMap((second) => {
+    const taken = 30 * Math.min(second, 1);
+    const commands = [
+      { key: 'leak', bytes: (1000 + taken) * MiB, startedAt: -9000, isEndable: true },
+      { key: 'pool', bytes: (3000 + taken) * MiB, startedAt: -5000, isEndable: true },
+    ];
+    const moment = { at: second * 1000, leftBytes: (110 - 2 * taken) * MiB, floorBytes: 128 * MiB };
+    return rules.decide(moment, commands, patience);
+  });
+  expect(orders.find(({ action }) => action === 'end')).toMatchObject({ key: 'leak' });
 });

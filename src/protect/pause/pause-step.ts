@@ -146,6 +146,7 @@ export class PauseStep implements Step {
       othersMs: run.maxPause,
       leastEndedBytes: leastBlamedBytes(conditions, moment.floorBytes),
       isEnding: this.ending.size > 0,
+      heldBytesOf: (key) => this.inHand.get(key)?.readHeldBytes(),
     });
     for (const order of orders) {
       const command = commands.get(order.key) as AgentCommand;

@@ -24,6 +24,7 @@ const idsOf = (processes: WatchedProcess[]): Set<string> =>
 
 export class PausedCommand {
   private readonly checks = new Cadence();
+  private heldBytes?: number;
   private readonly pauser = new Pauser(() => this.treeOf(idsOf(this.command.members)), {
     patienceSeconds: PATIENCE_SECONDS,
   });
@@ -45,6 +46,13 @@ export class PausedCommand {
   pause(): void {
     this.pauser.pause(this.command.members.map(({ reading }) => reading));
     this.checks.mark(Date.now());
+    this.heldBytes = undefined;
+  }
+
+  /** With shared pages counted once. That is slow to read, and does not change during a pause. */
+  readHeldBytes(): number {
+    this.heldBytes ??= processTable.readUsage(this.treeOf(idsOf(this.command.members)), true).bytes;
+    return this.heldBytes;
   }
 
   /** Whether somebody has asked it to end, which it cannot do while it is paused, or has resumed it. */
