@@ -1,7 +1,10 @@
 // Ends a kill's targets with the rest of their lines. As after Ctrl-C, the job gets one signal and time to save, and only
 // then does its script run a trap and leave.
 
+import { constants, openSync } from 'node:fs';
+import { Socket } from 'node:net';
 import { Pauser, wouldStopParent } from '../admission/job/pauser.ts';
+import { tryLook } from '../core/errors.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import type { ListedProcess } from '../core/verdict.ts';
 import type { Kernel } from '../process/end/kernel.ts';
@@ -16,9 +19,11 @@ import {
   terminate,
 } from '../process/end/terminate.ts';
 import { DATA_SERVERS } from '../programs/catalogue.ts';
+import { tryStat } from '../store/files.ts';
 import { type Effect, withFate } from './effects.ts';
 import { findAgain, type Look } from './look.ts';
 import { dropTypedAhead } from './terminal.ts';
+import { watchUrgency } from './urgency.ts';
 
 /** A signal that comes before a stop has taken effect is acted on first. */
 const STOP_MS = 50;
@@ -32,6 +37,22 @@ function isHeld({ fate, pid, kind, catchesTerm }: Effect, { processes }: Look): 
   // A reader's handler must come before the end of its input.
   return fate !== 'reader' || !catchesTerm;
 }
+
+/** A job that logs as it saves would block on the pipe to a held reader. That reader is ended anyway. Linux only. */
+function drainInputOf(readers: Effect[]): () => void {
+  const open = ({ pid }: Effect): Socket => {
+    const fd = openSync(`/proc/${pid}/fd/0`, constants.O_RDONLY | constants.O_NONBLOCK);
+    return new Socket({ fd, writable: false }).on('error', () => {}).resume();
+  };
+  const piped = readers.filter(({ pid }) => tryStat(`/proc/${pid}/fd/0`)?.isFIFO());
+  const pipes = piped.flatMap((reader) => tryLook(() => open(reader)) ?? []);
+  return () => {
+    for (const pipe of pipes) pipe.destroy();
+  };
+}
+
+const runsTrap = ({ traps, skipsTrap }: Effect): boolean =>
+  !!traps?.mayWork && !skipsTrap && (traps.onTerm !== 'goes-on' || traps.isSameOnExit);
 
 /** A test run in Python tears its fixtures down on Ctrl-C, but just dies of TERM. */
 const tidiesOnlyOnInterrupt = ({ kind, pid }: ProcessReading, look: Look): boolean =>
@@ -53,11 +74,10 @@ export async function endLines(
   targets: ListedProcess[],
   effects: Effect[],
   look: Look,
-  { kernel, isFlood }: { kernel: Kernel; isFlood?: boolean },
+  { kernel, floodedFiles = [] }: { kernel: Kernel; floodedFiles?: string[] },
 ): Promise<Ending<ListedProcess>[]> {
-  // What fills a disk would pass for a save, and fill the rest.
-  const awaitSaves = isFlood ? awaitExits : await look.prepareForSaves(targets, QUIET_HANDLER_MS);
-  const awaitEnd = withTimeForDatabases(awaitSaves, look);
+  const limits = { quietMs: QUIET_HANDLER_MS, isUrgent: watchUrgency(floodedFiles) };
+  const awaitEnd = withTimeForDatabases(await look.prepareForSaves(targets, limits), look);
   const obstacles = findObstacles(targets, kernel);
   // One that has several of these fates gets the signal of the last.
   const all = (['reader', 'writer', 'failing', 'held', 'script'] as const).flatMap((fate) => withFate(effects, fate));
@@ -72,6 +92,9 @@ export async function endLines(
   const pauser = new Pauser(() => held.filter((one) => !wouldStopParent(one, look.processes)));
   pauser.pause();
   if (held.length > 0) await kernel.sleep(STOP_MS);
+  const stopDraining = drainInputOf(
+    withFate(held, 'reader').filter(({ pid }) => pauser.paused.some((one) => one.pid === pid)),
+  );
   const scripts = withFate(rest, 'failing', 'held', 'script');
   signal([...scripts, ...withFate(rest, 'reader')]);
 
@@ -83,9 +106,9 @@ export async function endLines(
   const endings = await terminate(first, { kernel, awaitEnd });
   // Only now, or the target would seem to have left by itself.
   signal(withFate(rest, 'writer'));
+  stopDraining();
   await pauser.release();
-  const hasTrap = scripts.some(({ traps, skipsTrap }) => traps?.mayWork && !skipsTrap && traps.onTerm !== 'goes-on');
-  await awaitExits(last, hasTrap ? LONGEST_SAVE_MS : CONFIRM_MS, kernel);
+  await awaitExits(last, scripts.some(runsTrap) ? LONGEST_SAVE_MS : CONFIRM_MS, kernel);
   endings.push(...(await terminate(last, { kernel, awaitEnd })));
 
   // The end of a script or parent can take a target before our own signal comes.

@@ -121,10 +121,10 @@ export async function killCulprits(request: KillRequest): Promise<KilledGroup[]>
   });
   const acted = within(effects.flat(), request.reach);
   if (!dryRun) request.beforeSignal?.([...restOfLine(acted), ...withFate(acted, 'failing'), ...endable]);
-  const isFlood = choices.some(({ culprit }) => culprit.file);
+  const floodedFiles = choices.flatMap(({ culprit }) => culprit.file ?? []);
   const endings = dryRun
     ? await terminate(endable, { dryRun, kernel })
-    : await endLines(endable, acted, look, { kernel, isFlood });
+    : await endLines(endable, acted, look, { kernel, floodedFiles });
   const outcomes = new Map(endings.map(({ target, outcome }) => [target, outcome]));
   const named = (some: Effect[]): KilledGroup['cutShort'] => some.map(({ pid, name }) => ({ pid, name }));
   return choices.map((choice, index) => {

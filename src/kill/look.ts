@@ -6,7 +6,7 @@ import type { ListedProcess } from '../core/verdict.ts';
 import { prepareForSaves } from '../process/end/saving.ts';
 import { mayCatchSignal, namedPipesOf, processTable, tryListPipeEnds } from '../process/table.ts';
 import type { PipeEnd } from '../process/types.ts';
-import { argvOf, readScript } from '../programs/shell/running-script.ts';
+import { argvOf, inputOf, readScript } from '../programs/shell/running-script.ts';
 import { standingsWithout } from '../sessions/close/plan.ts';
 import type { Scan } from '../sessions/one-off-scan.ts';
 import { isInLineMode } from './terminal.ts';
@@ -27,6 +27,7 @@ export interface Look {
   mayHandleTerm(pid: number): boolean;
   catchesInterrupt?(pid: number): boolean;
   terminalOf(pid: number): string | undefined;
+  inputOf?(pid: number): string | undefined;
   ignoresHangup(pid: number): boolean;
   /** The start of the file at a path in that process's arguments. */
   readScript(pid: number, path: string): string | undefined;
@@ -51,6 +52,7 @@ export function lookAround(scan: Scan | undefined): Look {
     mayHandleTerm: (pid) => processTable.mayHandleSignal(pid, 'SIGTERM'),
     catchesInterrupt: (pid) => mayCatchSignal(pid, 'SIGINT'),
     terminalOf,
+    inputOf,
     ignoresHangup: (pid) => !!scan?.terminals.get(pid)?.ignoresHangup,
     readScript,
     prepareForSaves,

@@ -1,6 +1,7 @@
 // What each process above a target does when its child is ended.
 // Whatever waits is taken to go on, unless it is known to fail with the target, or is made to.
 
+import { isTimeout } from '../admission/job/programs.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import { hasShellMovedOn, stagesAround } from '../process/pipes.ts';
 import { isStarter } from '../programs/catalogue.ts';
@@ -13,7 +14,7 @@ import type { Effect } from './effects.ts';
 import type { Look } from './look.ts';
 import { asItself, fated, isPlainTool, roleOf, type Scene } from './scene.ts';
 import { asScript, readShell, type Script } from './script.ts';
-import { substitutedInto } from './stages.ts';
+import { isPrompt, substitutedInto } from './stages.ts';
 import { killedByTrap } from './unsignalled.ts';
 
 /** What one process does when its child is ended. */
@@ -102,7 +103,10 @@ function judgeShell(scene: Scene, shell: ProcessReading, child: ProcessReading, 
   const others = tree.childrenOf(shell).filter((other) => !going.has(other) && !stages.includes(other.pid));
   if (!source.path && !source.line) {
     const keeper = tree.parentOf(shell)?.kind ?? '';
-    const hasJobControl = [child, ...readers].some(({ pgid }) => pgid !== shell.pgid);
+    // `timeout` takes a group of its own below any shell, and the terminal only below a prompt.
+    const isJob = (one: ProcessReading): boolean =>
+      !isTimeout(one) || look.isForeground(one.pid) || isPrompt(look, shell, look.inputOf?.(shell.pid));
+    const hasJobControl = [child, ...readers].some((one) => one.pgid !== shell.pgid && isJob(one));
     if (look.terminalOf(shell.pid) !== undefined && (hasJobControl || PROMPT_KEEPERS.has(keeper)))
       return judgePrompt(scene, shell, [child, ...readers]);
     // Its line cannot be read, and it has no terminal by which to drop that.

@@ -3,8 +3,7 @@
 import type { ProcessReading } from '../core/snapshot.ts';
 import { stagesCutOff } from '../process/pipes.ts';
 import type { PipeEnd } from '../process/types.ts';
-import { shellSourceOf } from '../programs/classify.ts';
-import { isSubshellOf } from '../programs/shell/running-script.ts';
+import { givesPrompt, isSubshellOf } from '../programs/shell/running-script.ts';
 import type { Effect, Fate } from './effects.ts';
 import type { Look } from './look.ts';
 import { fated, type Scene } from './scene.ts';
@@ -47,10 +46,11 @@ export function substitutedInto({ look, tree }: Scene, shell: ProcessReading, ch
   return tree.childrenOf(shell).filter(readsOne);
 }
 
-/** zsh and fish run a pipeline's loop or function themselves, so a stage may be the person's own shell. */
-function isPrompt({ argvOf, terminalOf }: Look, { pid, ppid, pgid, kind }: ProcessReading): boolean {
-  const source = kind === 'shell' && pgid === pid && terminalOf(pid) && shellSourceOf(argvOf(pid));
-  return !!source && !source.path && !source.line && !isSubshellOf(argvOf(ppid), argvOf(pid));
+/** `input` is left out for a stage: zsh and fish run a pipeline's loop themselves, so that may be the person's own shell. */
+export function isPrompt({ argvOf, terminalOf }: Look, shell: ProcessReading, input?: string): boolean {
+  const { pid, ppid, pgid, kind } = shell;
+  const isOwnJob = kind === 'shell' && pgid === pid && !isSubshellOf(argvOf(ppid), argvOf(pid));
+  return isOwnJob && givesPrompt(argvOf(pid), terminalOf(pid), input);
 }
 
 /** The stages that lose their reader or their input. `prompts` are those that are known already. */

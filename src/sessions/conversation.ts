@@ -80,7 +80,10 @@ export function hasOpenCall(client: ClientId, path: string): boolean {
 }
 
 /** The newest line that belongs to a turn. */
-export function lastTurnStep(client: ClientId, path: string): (Pick<Entry, 'isLast'> & { at: number }) | undefined {
+export function lastTurnStep(
+  client: ClientId,
+  path: string,
+): (Pick<Entry, 'isLast' | 'isError'> & { at: number }) | undefined {
   for (const entry of entriesFromEnd(client, path)) if (entry.midTurn !== undefined && !entry.isAside) return entry;
   return undefined;
 }

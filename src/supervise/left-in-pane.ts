@@ -1,12 +1,15 @@
 // What a unit's command has left running, such as a plain `cmd &` in its pane. A crash ends none of its work.
 
+import { pollUntil } from '../core/cadence.ts';
 import { isClientsServer } from '../core/kinds.ts';
 import { namesOf } from '../core/process-names.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import { signalAll } from '../process/end/signal.ts';
 import { awaitExits, terminate } from '../process/end/terminate.ts';
 import { isKept, isStartedSince, type ProcessFacts } from '../process/facts.ts';
+import { isUnderNohup } from '../process/nohup.ts';
 import { processTable } from '../process/table.ts';
+import { ProcessTree } from '../process/tree.ts';
 import { wouldEndText } from '../sessions/close/report.ts';
 import { scanProcesses } from '../sessions/one-off-scan.ts';
 import { markedClients, marksOf, WANTED_VARIABLES } from '../sessions/ownership/marks.ts';
@@ -18,14 +21,25 @@ import { closePane, findPanesSetAside, type Pane, setPaneAside } from './tmux.ts
 import { unitPath } from './unit.ts';
 
 const HANG_UP_MS = 500;
+const POLL_MS = 100;
 /** Its value is the unit's own. */
 const UNIT_MARK = 'MAC_PRESSURE_HEARTBEAT';
 
 /** All on the pane's terminal but the two shells of its holder. */
-function othersIn(pane: Pane): ProcessFacts[] {
+export function othersIn(pane: Pane): ProcessFacts[] {
   const table = processTable.list().filter(({ zombie }) => !zombie);
   const path = table.find(({ pid }) => pid === pane.pid)?.terminal;
   return table.filter(({ pid, ppid, terminal }) => path && terminal === path && pid !== pane.pid && ppid !== pane.pid);
+}
+
+/** What a unit has begun as it left, such as a backup, would die of the pane's hang-up. `earlier` were there before. */
+export async function awaitNewcomers({ pane }: Holder, earlier: ProcessFacts[], graceMs: number): Promise<void> {
+  const isOld = ({ instanceId }: ProcessFacts): boolean => earlier.some((one) => one.instanceId === instanceId);
+  await pollUntil(graceMs, POLL_MS, () => {
+    const others = othersIn(pane);
+    const old = new ProcessTree(others).withDescendants(others.filter(isOld));
+    return others.every((one) => old.includes(one) || isUnderNohup(one.pid));
+  });
 }
 
 interface Leftover {

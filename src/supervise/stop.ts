@@ -16,7 +16,7 @@ import { findCaller, isAgentCaller } from '../sessions/command-caller.ts';
 import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
 import { commandIn, findHolder } from './holder.ts';
-import { closeEmptyPanes, emptyPane } from './left-in-pane.ts';
+import { awaitNewcomers, closeEmptyPanes, emptyPane, othersIn } from './left-in-pane.ts';
 import { readStates } from './state.ts';
 import { endangeredText, isAtRest, planStop, type StopPlan } from './stop-plan.ts';
 import { closePane, findPane } from './tmux.ts';
@@ -55,12 +55,14 @@ async function executeInPane(
   const holder = found?.command === instanceId ? found : undefined;
   // Paused now, it leaves the command's group in the foreground, where the pane's hang-up goes.
   if (holder) signalAll([holder.inner], 'SIGSTOP');
+  const earlier = holder ? othersIn(holder.pane) : [];
   const { awaitEnd } = await Patience.for(whole.signalled, stages);
   const pauser = await killBelowWrappers(plan);
   let failed: CloseResult['failed'] = [];
   const result = await executePlan(plan, { graceMs, awaitEnd }, async () => {
     failed = (await drain(stages, graceMs)).filter((ending) => !hasEnded(ending));
     if (!holder || commandIn(home, name, holder.outer.pid)) return;
+    await awaitNewcomers(holder, earlier, graceMs);
     await terminate([holder.outer, holder.inner], { graceMs: 0 });
   }).finally(() => pauser.release());
   const ended = stages.filter((one) => !failed.some(({ target }) => target === one));

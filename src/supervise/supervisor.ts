@@ -27,11 +27,12 @@ export class Supervisor {
     const now = this.effects.now();
     const hasSlept = elapsedMs(this.checkedAt ?? now, now) > settings.checkEvery + SLEEP_MS;
     this.checkedAt = now;
-    const all = units.map((unit) => {
-      const state = this.states.get(unit.name) ?? this.firstState(unit, units);
+    const all: SupervisedUnit[] = [];
+    for (const unit of units) {
+      const state = this.states.get(unit.name) ?? (await this.firstState(unit, units));
       this.states.set(unit.name, state);
-      return new SupervisedUnit(unit, state, settings, this.effects, this.states);
-    });
+      all.push(new SupervisedUnit(unit, state, settings, this.effects, this.states));
+    }
     // Asked afresh at each step, since ending a process takes time.
     const active = (): SupervisedUnit[] => all.filter((one) => !one.isPaused());
     try {
@@ -62,8 +63,18 @@ export class Supervisor {
       .map(([name, state]) => ({ name, state, isAlive: !!state.instanceId && this.effects.isAlive(state.instanceId) }));
   }
 
-  private firstState(unit: Unit, units: Unit[]): UnitState {
-    const former = this.formerSelves(unit, units).find(({ state, isAlive }) => isAlive || state.phase === 'finished');
+  /** One that ended during a pause, or with no supervisor, is still recorded as running. */
+  private async hasFinished(name: string, { phase, turn }: UnitState): Promise<boolean> {
+    if (phase !== 'running') return phase === 'finished';
+    return (!!turn && this.effects.hasFinished(turn)) || (await this.effects.exitOf(name)).isSuccess;
+  }
+
+  private async firstState(unit: Unit, units: Unit[]): Promise<UnitState> {
+    const selves = this.formerSelves(unit, units);
+    const hasTask = await Promise.all(
+      selves.map(({ name, state, isAlive }) => isAlive || this.hasFinished(name, state)),
+    );
+    const former = selves[hasTask.indexOf(true)];
     if (!former || unit.isRepeatable) return freshState();
     const down = { reason: 'finished', text: `its task was given to ${former.name}`, at: this.effects.now() } as const;
     this.effects.report(unit.name, 'finished', down.text);

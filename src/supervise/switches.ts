@@ -24,7 +24,7 @@ export const isPaused = (home: Home, name?: string): boolean =>
 const hasFinished = (home: Home, name: string): boolean => readStates(home).get(name)?.phase === 'finished';
 
 /** To undo a pause or a stop is not to ask for a finished task again. Returns whether that is why it stays down. */
-export function resumeUnit(home: Home, name: string, mayRepeat = !existsSync(pausePath(home, name))): boolean {
+export function resumeUnit(home: Home, name: string, mayRepeat = !isPaused(home, name)): boolean {
   const staysDown = !mayRepeat && hasFinished(home, name);
   if (!staysDown) setSwitch(resumePath(home, name), true);
   setSwitch(pausePath(home, name), false);

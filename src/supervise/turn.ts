@@ -45,6 +45,7 @@ export function noteTurn(stop: StopPlan, note: TurnNote | undefined, at: number)
   // A client that is leaving no longer says where it writes.
   if (transcripts.length === 0 && !own.some((one) => turnOf(one, at))) return note;
   const step = lastStepIn({ transcripts, at });
+  if (step?.hasFailed) return { transcripts, at };
   // Only a new turn undoes that. A hook, as at its exit, is none.
   if (note?.isDone && step && step.at <= note.at) return { transcripts, at, isDone: true };
   if (!isAtRest(stop)) return { transcripts, at };
@@ -53,15 +54,22 @@ export function noteTurn(stop: StopPlan, note: TurnNote | undefined, at: number)
 }
 
 /** The last step of any turn in them, and whether every turn has come to its proper end. */
-export function lastStepIn({ transcripts }: TurnNote): { at: number; isComplete: boolean } | undefined {
+export function lastStepIn({
+  transcripts,
+}: TurnNote): { at: number; isComplete: boolean; hasFailed?: boolean } | undefined {
   const steps = transcripts.flatMap(({ client, transcript }) => lastTurnStep(client, transcript) ?? []);
   if (steps.length === 0) return undefined;
-  return { at: Math.max(...steps.map(({ at }) => at)), isComplete: steps.every(({ isLast }) => isLast) };
+  return {
+    at: Math.max(...steps.map(({ at }) => at)),
+    isComplete: steps.every(({ isLast }) => isLast),
+    hasFailed: steps.some(({ isError }) => isError),
+  };
 }
 
 /** What was seen holds until the transcripts show more. */
 export function hasFinished(note: TurnNote, now: number): boolean {
   const step = lastStepIn(note);
+  if (step?.hasFailed) return false;
   if (note.isDone !== undefined && (!step || step.at <= note.at)) return note.isDone;
   return (
     !!step?.isComplete && !note.transcripts.some((one) => hasScheduledTask(one, now) || hasSubagentAtWork(one, now))

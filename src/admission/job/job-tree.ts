@@ -120,7 +120,7 @@ export class JobTree {
   }
 
   /** Ends the tree, but for the spared branches. A stop for memory begins with what grows. */
-  stop(branches = this.findSparing().spared, at?: Limit): void {
+  stop(branches = this.findSparing().spared, at?: Limit, isRunningOut = (): boolean => true): void {
     if (this.stopping) return;
     const spared = instancesOf(branches);
     const members = remembering((table) => this.look(table));
@@ -133,7 +133,7 @@ export class JobTree {
     const stopped = stopTree(
       { look, first, pauser: this.pauser, mayHold: (isOutlasted) => this.mayHold(isOutlasted) },
       withoutBranches(tree, spared),
-      at && { gains: this.gains, at },
+      at && { gains: this.gains, at, isRunningOut },
     );
     this.stopping = stopped.then(() => {
       // The job may outlive the step that grew.

@@ -1,16 +1,21 @@
 // The programs that change how a job is paused or ended, as the catalogue knows them.
 
-import { tryLook } from '../../core/errors.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { hasBackgroundMark } from '../../process/nohup.ts';
 import { mayCatchSignal, processTable } from '../../process/table.ts';
 import type { PipeEnd } from '../../process/types.ts';
 import { findProgram, onlyStartsOthers } from '../../programs/catalogue.ts';
-import { shellSourceOf } from '../../programs/classify.ts';
 import { bareName } from '../../programs/program.ts';
 import { agreed, type OnFailure, onFailureOf } from '../../programs/shell/failed-step.ts';
 import { readCommands, showsAllSteps } from '../../programs/shell/next-steps.ts';
-import { argvOf, isSubshellOf, type RunningScript, readRunningScript } from '../../programs/shell/running-script.ts';
+import {
+  argvOf,
+  givesPrompt,
+  inputOf,
+  isSubshellOf,
+  type RunningScript,
+  readRunningScript,
+} from '../../programs/shell/running-script.ts';
 import { mayAct, UNTRAPPED_SIGNAL } from '../../programs/shell/traps.ts';
 
 /** BusyBox and `ksh93` show as shells only in their first argument. A Mac, whose executable is no path, gives that name. */
@@ -19,7 +24,7 @@ export const isShell = ({ pid, executable }: ProcessFacts): boolean =>
     (path = '') => findProgram(bareName(path))?.runtime === 'shell',
   );
 
-export const isTimeout = ({ name }: ProcessFacts): boolean => findProgram(name)?.tool === 'timeout';
+export const isTimeout = ({ name }: { name: string }): boolean => findProgram(name)?.tool === 'timeout';
 
 export const isTidyTool = ({ name }: ProcessFacts): boolean => !!findProgram(name)?.tidiesOnTerm;
 
@@ -38,6 +43,13 @@ export function signalForProgram(row: ProcessFacts, choices: NodeJS.Signals[]): 
 /** It would pass a signal on to what is tidying up below it. npm's name is a title, such as `npm test`. */
 export const isLauncher = ({ name }: ProcessFacts): boolean => onlyStartsOthers(name.split(' ')[0] as string);
 
+/** A launcher of one command, which ends with that and gives its status. */
+export const endsWithChild = (row: ProcessFacts, tree: ProcessFacts[]): boolean =>
+  isLauncher(row) &&
+  !isTidyTool(row) &&
+  !findProgram(row.name)?.runsMany &&
+  tree.filter(({ ppid }) => ppid === row.pid).length === 1;
+
 /** A worker that has chosen to ignore Ctrl-C, so as to finish what it has begun. A script's background job did not choose. */
 export function outlastsCtrlC(row: ProcessFacts, tree: ProcessFacts[]): boolean {
   const parent = tree.find(({ pid }) => pid === row.ppid);
@@ -47,12 +59,8 @@ export function outlastsCtrlC(row: ProcessFacts, tree: ProcessFacts[]): boolean 
 /** Make would pass TERM on to all its steps, which have a signal of their own. */
 export const TIDY_TOOL_SIGNAL = 'SIGHUP';
 
-/** It gives somebody a prompt, and outlives any of its commands. */
-export function isInteractive(shell: ProcessFacts): boolean {
-  const source = shellSourceOf(argvOf(shell.pid));
-  if (!shell.terminal || source?.path || source?.line) return false;
-  return tryLook(() => processTable.readStreams(shell.pid)[0]) === shell.terminal;
-}
+export const isInteractive = ({ pid, terminal }: ProcessFacts): boolean =>
+  !!terminal && givesPrompt(argvOf(pid), terminal, inputOf(pid) ?? '');
 
 /** It ends nothing: the process is left to see its step fail. */
 export const LEFT_TO_FAIL = 'SIGCONT';
@@ -75,7 +83,9 @@ export function signalForScript(
   if (onFailure && traps.tidiesAtEnd && !(tidiesOnSignal && traps.hasExitTrap)) return LEFT_TO_FAIL;
   if (!mayAct(traps) && (mustFail || traps.onTerm === 'dies')) return undefined;
   const endsOnTerm = traps.onTerm === 'dies' || (traps.onTerm === 'goes-on' && onFailure === 'fails');
-  return endsOnTerm ? 'SIGTERM' : UNTRAPPED_SIGNAL;
+  // A trap that tidies up runs, as after `kill`, whatever the script then does.
+  const needsTerm = traps.tidiesOnTerm && !(tidiesOnSignal && traps.isSameOnExit);
+  return endsOnTerm || needsTerm ? 'SIGTERM' : UNTRAPPED_SIGNAL;
 }
 
 /** Processes that are about to fail, and the machine's pipes. */

@@ -17,7 +17,7 @@ import { installedPath } from '../../store/installation.ts';
 import { readSilences } from '../../store/light/silences.ts';
 import { hasMarker } from './marker.ts';
 import { branchesLeftOf, findMembers, type JobGroup } from './membership.ts';
-import { isShell, isTimeout } from './programs.ts';
+import { isShell, isTimeout, outlastsCtrlC } from './programs.ts';
 import { findUninterrupted, withoutBranches } from './spared.ts';
 
 /** Short, since in an emergency the job may still be growing. */
@@ -53,9 +53,11 @@ export async function endGroup(group: JobGroup, request?: NodeJS.Signals): Promi
     const isStep = (row: ProcessFacts): boolean => hears(row) && !asked.some(({ ppid }) => ppid === row.ppid);
     const shells = new ProcessTree([...asked.filter(isShell), ...untouchable]);
     const waiting = untouchable.filter(isStep).flatMap((step) => shells.ancestorsOf(step));
+    const finishing = request === 'SIGINT' ? look().filter((row) => outlastsCtrlC(row, before)) : [];
     signalAll(asked, (row) => (waiting.includes(row) ? 'SIGTERM' : request));
     await awaitExits(asked, Number.POSITIVE_INFINITY);
     const lookAtRest = (): ProcessFacts[] => branchesLeftOf(before, look());
+    await awaitExits(finishing, TIDY_MS);
     const rest = lookAtRest();
     signalAll(rest, 'SIGTERM');
     await awaitExits(rest, TIDY_MS);

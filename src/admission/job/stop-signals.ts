@@ -8,6 +8,7 @@ import { ProcessTree } from '../../process/tree.ts';
 import { among } from './membership.ts';
 import {
   AS_BY_CTRL_C,
+  endsWithChild,
   type Failing,
   isInteractive,
   isLauncher,
@@ -34,7 +35,12 @@ export interface Haste {
 
 /** The signal on which it tidies up as it ends. One that `mustFail` is not given the chance to exit with 0 for nothing. */
 function signalToTidy(row: ProcessFacts, mustFail: boolean, ended: Failing, haste: Haste): NodeJS.Signals | undefined {
-  const isCutShort = haste.growers.includes(row) || (mustFail && isLauncher(row));
+  // It would pass its signal on, and a second one would interrupt the tidying.
+  if (!mustFail && endsWithChild(row, haste.tree)) return LEFT_TO_FAIL;
+  // The kernel would kill the largest. A smaller one would have lived to save its work.
+  const isHog =
+    haste.growers.includes(row) && !(mustFail && haste.tree.some((one) => one.memoryBytes > 2 * row.memoryBytes));
+  const isCutShort = isHog || (mustFail && isLauncher(row));
   if (!isCutShort && haste.signals === AS_BY_CTRL_C && outlastsCtrlC(row, haste.tree)) return LEFT_TO_FAIL;
   return signalForTrap(row, mustFail, ended) ?? (isCutShort ? undefined : signalForProgram(row, haste.signals));
 }
@@ -65,7 +71,8 @@ function signalAbove(
   if (isShell(row)) return signalAboveFailure(row, failing, { mayGoOn, isAboveTidying });
   // On a signal make removes its targets at once, and a step that goes on would leave the rest of one to pass for built.
   if (isTidyTool(row)) return mayGoOn && (isAboveTidying || hasOtherSteps) ? LEFT_TO_FAIL : TIDY_TOOL_SIGNAL;
-  if (mayGoOn) return LEFT_TO_FAIL;
+  // A launcher waits for the tidying below it, so that its caller does too.
+  if (mayGoOn || (isAboveTidying && endsWithChild(row, failing.rows))) return LEFT_TO_FAIL;
   return isLauncher(row) ? undefined : signalForProgram(row, AS_BY_CTRL_C);
 }
 

@@ -1,4 +1,4 @@
-import type { Moment } from '../../brake/moment.ts';
+import { type Moment, reserveLineOf } from '../../brake/moment.ts';
 import { BrakeRules, type Order } from '../../brake/rules.ts';
 import { elapsedMs } from '../../core/cadence.ts';
 import { tryLook } from '../../core/errors.ts';
@@ -214,6 +214,12 @@ export class Watchdog {
     this.options.say(`${action === 'pause' ? 'paused' : 'resumed'} the job: ${why}`);
   }
 
+  private isRunningOut(): boolean {
+    const conditions = readConditions(this.options.home);
+    const moment = momentOf(conditions, jobFloorOf(conditions, this.options.policy), Date.now());
+    return moment.leftBytes < reserveLineOf(moment);
+  }
+
   /** It says why first, since whoever waits for the job moves on as soon as that is gone. */
   private async stop(why: string, sparing: Sparing, at: Limit): Promise<void> {
     this.stoppedFor = why;
@@ -222,7 +228,7 @@ export class Watchdog {
     const rest = sparing.spared.length > 0 ? `. Left running: ${describeSpared(sparing)}` : '';
     const later = this.job.hasStepsToCome() ? ". Its script's later steps may not run: check what they were for" : '';
     await this.options.say(`emergency stop: ${why}${later}${rest}`);
-    this.job.stop(sparing.spared, at);
+    this.job.stop(sparing.spared, at, () => this.isRunningOut());
     this.pause = undefined;
     this.rules.afterStop(this.handle.lease.id);
   }

@@ -52,10 +52,10 @@ async function resumeUnits(name?: string): Promise<void> {
   const home = findHome();
   const names = await namesFor(home, name);
   if (name === undefined) resumeAll(home, names);
-  else if (resumeUnit(home, name)) return console.log(`${name} has finished, so it stays down. ${againHint(name)}`);
-  console.log(
-    isPaused(home) ? `The whole supervisor is still paused: ${resumeCommand()}` : 'Resumed, from the next check.',
-  );
+  const staysDown = name !== undefined && resumeUnit(home, name);
+  if (isPaused(home)) console.log(`The whole supervisor is still paused: ${resumeCommand()}`);
+  else if (staysDown) console.log(`${name} has finished, so it stays down. ${againHint(name)}`);
+  else console.log('Resumed, from the next check.');
 }
 
 async function stopUnits(name: string | undefined, { force }: { force?: boolean }): Promise<void> {

@@ -59,6 +59,14 @@ export const argvOf = (pid: number, table = processTable): string[] =>
 /** A subshell has its script's arguments. */
 export const isSubshellOf = (script: string[], argv: string[]): boolean => argv.join() === script.join();
 
+/** It gives somebody a prompt, and outlives any of its commands. `input` is the path of its standard input. */
+export function givesPrompt(argv: string[], terminal: string | undefined, input = terminal): boolean {
+  const source = shellSourceOf(argv);
+  return !!terminal && input === terminal && !!source && !source.path && !source.line;
+}
+
+export const inputOf = (pid: number): string | undefined => tryLook(() => processTable.readStreams(pid)[0]);
+
 export function readRunningScript(pid: number, table = processTable): RunningScript {
   const argv = argvOf(pid, table);
   const path = shellSourceOf(argv)?.path;

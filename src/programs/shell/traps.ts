@@ -16,6 +16,8 @@ export interface Traps {
   hasExitTrap: boolean;
   /** It tidies up if it gets to its end: in its trap for the exit, or by running what its trap for TERM would. */
   tidiesAtEnd: boolean;
+  /** Its text shows a trap for TERM that does work. */
+  tidiesOnTerm: boolean;
   /** Only its trap for Ctrl-C does any work, and that then exits. */
   tidiesOnlyOnInterrupt: boolean;
 }
@@ -68,6 +70,7 @@ export function readTraps(text: string, mayHandleTerm: boolean): Traps {
   const hasExitTrap = onExit.some(({ action }) => action.some((command) => isWork(command) || isKill(command)));
   return {
     hasExitTrap,
+    tidiesOnTerm: onTerm.some(({ action }) => action.some(isWork)),
     tidiesOnlyOnInterrupt:
       !all.some(isWork) && trapsFor(INT).some(({ action }) => action.some(isWork) && endOf(action) !== 'goes-on'),
     mayWork: isHidden || all.some(isWork),

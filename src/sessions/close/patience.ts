@@ -37,6 +37,10 @@ const handles = ({ pid }: ProcessReading, signal: 'SIGTERM' | 'SIGINT'): boolean
 const hasTrap = ({ kind, pid }: ProcessReading): boolean =>
   kind === 'shell' && readRunningScript(pid).traps.onTerm !== 'dies';
 
+/** Of one that handles TERM: it may tell its children as it leaves. What a launcher or a client does is known. */
+const mayForward = (one: ProcessReading): boolean =>
+  one.kind === 'shell' ? !!readRunningScript(one.pid).traps.kills : one.kind !== 'agent' && !onlyPassesOn(one);
+
 /** One that waits or polls gets to its trap by itself. */
 function mayReachTrap({ pid }: ProcessReading): boolean {
   const { text } = readRunningScript(pid);
@@ -66,7 +70,7 @@ export class Patience {
     this.tree = new ProcessTree(all);
     this.pipes = new Pipes(all);
     this.handlers = all.filter((one) => handles(one, 'SIGTERM'));
-    this.forwarders = this.handlers.filter(({ kind, pid }) => kind === 'shell' && readRunningScript(pid).traps.kills);
+    this.forwarders = this.handlers.filter(mayForward);
   }
 
   /** Returns those that are to get KILL. */
@@ -98,10 +102,16 @@ export class Patience {
     const late = living.filter(hasTrap);
     if ((await this.letTrapsRun(late, one, graceMs)) && !(await this.stays(one, graceMs))) return false;
     await this.letHooksRun(one);
-    if (one.kind === 'agent' || !handles(one, 'SIGINT')) return this.stays(one, 0);
+    if (one.kind === 'agent') return this.stays(one, 0);
+    if (!(await this.staysOnceSaved(one, graceMs))) return false;
+    if (!handles(one, 'SIGINT')) return true;
     // On TERM a server may wait for its clients, as Postgres does, and leave at once on Ctrl-C.
     signalAll([one], 'SIGINT', this.kernel);
-    return this.stays(one, graceMs);
+    return (await this.stays(one, graceMs)) && this.staysOnceSaved(one, graceMs);
+  }
+
+  private async staysOnceSaved(one: ProcessReading, graceMs: number): Promise<boolean> {
+    return (await this.awaitSaves([one], Math.min(graceMs, SAVE_BEGINS_MS), this.kernel)).length > 0;
   }
 
   /** A parent may have passed TERM on as it left, and a second one would cut a server's save short. */

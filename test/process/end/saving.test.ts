@@ -29,7 +29,10 @@ test('a handler that is quiet at first has its time to begin', async () => {
   const child = startProcess(process.execPath, ['-e', script]);
   await once(child.stdout, 'data');
   const targets = [readProcess(child.pid)];
-  const endings = await terminate(targets, { graceMs: 500, awaitEnd: await prepareForSaves(targets, 20_000) });
+  const endings = await terminate(targets, {
+    graceMs: 500,
+    awaitEnd: await prepareForSaves(targets, { quietMs: 20_000 }),
+  });
   expect(endings).toMatchObject([{ outcome: 'terminated' }]);
 });
 
