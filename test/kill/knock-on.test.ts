@@ -98,6 +98,8 @@ test.for([
   ['a here-document', [[3, 1, { ...PROMPT, argv: ['bash'] }], [9, 3, FFMPEG]], [], { script: [3] }],
   ['a script that the caller runs under', [[2, 1, LOOP, { isProtected: true }], [9, 2, FFMPEG]], [], {}],
   ['a script above a server', [[2, 1, LOOP], [3, 2, program('pm2', 'server')], [9, 3, FFMPEG]], [], { 'far script': [2, 3] }],
+  ['a typed subshell, below a timeout', [[2, 1, PROMPT, TTY], [3, 2, PROMPT, { ...TTY, pgid: 3, isForeground: true }], [4, 3, program('timeout 9 ffmpeg'), { pgid: 4 }], [9, 4, FFMPEG, { pgid: 4 }]], [], { script: [3], prompt: [2] }],
+  ['a typed timeout', [[2, 1, PROMPT, TTY], [4, 2, program('timeout 9 ffmpeg'), { pgid: 4, isForeground: true }], [9, 4, FFMPEG, { pgid: 4 }]], [], { prompt: [2] }],
   ['a typed line', [[2, 1, PROMPT, TTY], [9, 2, FFMPEG, { pgid: 9, isForeground: true }]], [], { prompt: [2] }],
   ['a background job at a prompt', [[2, 1, PROMPT, { ...TTY, isForeground: true }], [9, 2, FFMPEG, { pgid: 9 }]], [], {}],
   ['a prompt that may be polling it', [[2, 1, PROMPT, TTY], [9, 2, FFMPEG, { pgid: 9 }]], [], { 'far prompt': [2] }],

@@ -460,3 +460,15 @@ describe('work that would be lost', () => {
     expect([...machine.alive]).toEqual(['a']);
   });
 });
+
+test.each([
+  [true, ['b finished']],
+  [false, ['b started']],
+])('an entry that is renamed after an unseen exit, a success: %s', async (isSuccess, expected) => {
+  const machine = rig();
+  await machine.checks();
+  machine.alive.clear();
+  machine.isSuccess = isSuccess;
+  machine.units[0] = { ...machine.units[0], name: 'b' };
+  expect(await machine.checks(2)).toEqual(expected);
+});

@@ -41,6 +41,16 @@ test('what was seen holds until a later turn', () => {
   expect([seen(Number.MAX_SAFE_INTEGER), seen(0)]).toEqual([false, true]);
 });
 
+test.for([
+  ['claude', { ...said('end_turn'), isApiErrorMessage: true }],
+  ['codex', codex.line('event_msg', { type: 'task_complete', error: { message: 'Overloaded' } })],
+  ['gemini', gemini.assistant('[API Error: overloaded]', { type: 'error' })],
+])('%s has not finished when an error has brought it to rest', ([client, line]) => {
+  const note = noteOf(client, [line], { at: Number.MAX_SAFE_INTEGER, isDone: true });
+  expect(hasFinished(note, Date.now())).toBe(false);
+  expect(noteTurn(stopWith({ ...note.transcripts[0], status: 'idle' }), note, 1).isDone).toBeUndefined();
+});
+
 test('a finished client stays so while it leaves', () => {
   const note = noteOf('claude', [said('end_turn')], { at: Number.MAX_SAFE_INTEGER, isDone: true });
   const inHook = { ...note.transcripts[0], status: 'idle', mayAwaitCommands: true };
@@ -65,4 +75,11 @@ test('the resume that undoes a stop does not ask for a finished task again, and 
   pause(home, 'a');
   const resume = () => [resumeUnit(home, 'a'), takeResume(home, 'a')];
   expect([...resume(), ...resume()]).toEqual([true, false, false, true]);
+});
+
+test('under a pause of all, to resume a finished one is not to ask for its task again', () => {
+  const { home } = sandbox();
+  writeStates(home, new Map([['a', { ...freshState(), phase: 'finished' }]]));
+  pause(home);
+  expect([resumeUnit(home, 'a'), takeResume(home, 'a')]).toEqual([true, false]);
 });
