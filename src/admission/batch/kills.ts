@@ -19,7 +19,7 @@ export function watchForKills(home: Home, vmstat?: string): KillWatch {
   // From then on, the PID may be a stranger's.
   const goneAt = new Map<number, number>();
   const hitsJob = ({ type, at, pids }: LoggedEvent): boolean =>
-    type === 'signalled' &&
+    ['signalled', 'emergency-stop'].includes(type) &&
     Array.isArray(pids) &&
     pids.some((pid) => living.includes(pid) || at <= (goneAt.get(pid) ?? 0));
   return {

@@ -166,8 +166,7 @@ export class JobTree {
   }
 
   /** Whether a stop now would cut its outermost script's later steps short. */
-  hasStepsToCome(): boolean {
-    const tree = this.look();
+  hasStepsToCome(tree: ProcessFacts[]): boolean {
     const script = tree.find(isShell);
     if (!script) return false;
     const steps = tree.filter(({ ppid }) => ppid === script.pid).map(({ pid }) => argvOf(pid));

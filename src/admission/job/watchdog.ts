@@ -224,9 +224,14 @@ export class Watchdog {
   private async stop(why: string, sparing: Sparing, at: Limit): Promise<void> {
     this.stoppedFor = why;
     const text = `emergency stop of ${this.handle.lease.label}: ${why}`;
-    logEvent(this.options.home, 'emergency-stop', text, { peakBytes: this.peakBytes });
+    const tree = this.job.look();
+    // With its callers, since a batch may not yet have seen this job inside one of its own.
+    const pids = [...new Set(tree.flatMap(({ pid, ppid }) => [pid, ppid]))];
+    logEvent(this.options.home, 'emergency-stop', text, { peakBytes: this.peakBytes, pids });
     const rest = sparing.spared.length > 0 ? `. Left running: ${describeSpared(sparing)}` : '';
-    const later = this.job.hasStepsToCome() ? ". Its script's later steps may not run: check what they were for" : '';
+    const later = this.job.hasStepsToCome(tree)
+      ? ". Its script's later steps may not run: check what they were for"
+      : '';
     await this.options.say(`emergency stop: ${why}${later}${rest}`);
     this.job.stop(sparing.spared, at, () => this.isRunningOut());
     this.pause = undefined;

@@ -15,4 +15,7 @@ mac-pressure batch train.yaml >log 2>&1 & batch=$!
 within 30 test -s pid && within 90 says "\"pid\":$(cat pid)\b" || broken "$(verdict; cat log)"
 mac-pressure --kill "$(cat pid)" --confirmed
 wait $batch; grep -q '1 half-done' log || fault "after --kill: $(cat log)"
+
+echo '- mac-pressure run --max-memory 60MiB -- python3 hold.py 100 5 20 | gzip >out.gz' >inner.yaml
+mac-pressure batch inner.yaml >log 2>&1; grep -q '1 half-done' log || fault "after a stop within it: $(cat log)"
 ok half-done
