@@ -10,8 +10,6 @@ export interface Entry {
   midTurn?: boolean;
   /** The model has ended its turn by itself, and was not cut short by an error or an interruption. */
   isLast?: boolean;
-  /** An error, as of the model's API, has ended the turn. */
-  isError?: boolean;
   /** It is written between turns, as by a command of the client's own. */
   isAside?: boolean;
   /** The ids of the tool calls that it begins, and of those that it answers. */

@@ -5,10 +5,11 @@ import { constants, openSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { Pauser, wouldStopParent } from '../admission/job/pauser.ts';
 import { tryLook } from '../core/errors.ts';
+import { isRepeatableKind } from '../core/kinds.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import type { ListedProcess } from '../core/verdict.ts';
 import type { Kernel } from '../process/end/kernel.ts';
-import { LONGEST_SAVE_MS, QUIET_HANDLER_MS } from '../process/end/saving.ts';
+import { LONGEST_SAVE_MS, QUIET_HANDLER_MS, type SaveLimits } from '../process/end/saving.ts';
 import { findObstacles, signalAll } from '../process/end/signal.ts';
 import {
   type AwaitEnd,
@@ -18,6 +19,7 @@ import {
   type Outcome,
   terminate,
 } from '../process/end/terminate.ts';
+import { ProcessTree } from '../process/tree.ts';
 import { DATA_SERVERS } from '../programs/catalogue.ts';
 import { tryStat } from '../store/files.ts';
 import { type Effect, withFate } from './effects.ts';
@@ -58,15 +60,28 @@ const runsTrap = ({ traps, skipsTrap }: Effect): boolean =>
 const tidiesOnlyOnInterrupt = ({ kind, pid }: ProcessReading, look: Look): boolean =>
   kind === 'test' && !look.mayHandleTerm(pid) && !!look.catchesInterrupt?.(pid);
 
-/** On TERM a database may wait for its clients, as Postgres does, and on Ctrl-C it closes cleanly. KILL would crash it. */
-function withTimeForDatabases(awaitEnd: AwaitEnd, look: Look): AwaitEnd {
-  const databases = look.processes.filter(({ tool = '' }) => DATA_SERVERS.has(tool));
+/**
+ * Before KILL, tries what Ctrl-C would have done. On TERM a database may wait for its clients, as Postgres does, and a parent
+ * for its workers among the targets, which have had no signal yet.
+ */
+function withSecondChance(awaitEnd: AwaitEnd, targets: ListedProcess[], look: Look): AwaitEnd {
+  const tree = new ProcessTree(findAgain(look, targets));
   return async (asked, graceMs, kernel) => {
-    const living = await awaitEnd(asked, graceMs, kernel);
-    const waiting = living.filter(({ pid }) => databases.some((one) => one.pid === pid));
-    signalAll(waiting, 'SIGINT', kernel);
-    await awaitExits(waiting, LONGEST_SAVE_MS, kernel);
-    return awaitExits(living, 0, kernel);
+    const due = await awaitEnd(asked, graceMs, kernel);
+    const handlers = due.flatMap(({ pid }) => tree.get(pid) ?? []).filter(({ pid }) => look.catchesTerm?.(pid));
+    const databases = due.filter(({ pid }) => DATA_SERVERS.has(tree.get(pid)?.tool ?? ''));
+    signalAll(databases, 'SIGINT', kernel);
+    await awaitExits(databases, LONGEST_SAVE_MS, kernel);
+    // A runner would replace its workers, and has nothing to save.
+    const parents = handlers.filter((one) => !isRepeatableKind(one.kind) && tree.childrenOf(one).length > 0);
+    const waiting = await awaitExits(parents, 0, kernel);
+    signalAll(
+      waiting.flatMap((one) => tree.childrenOf(one)),
+      'SIGTERM',
+      kernel,
+    );
+    await awaitEnd(waiting, graceMs, kernel);
+    return due;
   };
 }
 
@@ -74,10 +89,10 @@ export async function endLines(
   targets: ListedProcess[],
   effects: Effect[],
   look: Look,
-  { kernel, floodedFiles = [] }: { kernel: Kernel; floodedFiles?: string[] },
+  { kernel, floodedFiles = [], onWait }: { kernel: Kernel; floodedFiles?: string[] } & Pick<SaveLimits, 'onWait'>,
 ): Promise<Ending<ListedProcess>[]> {
-  const limits = { quietMs: QUIET_HANDLER_MS, isUrgent: watchUrgency(floodedFiles) };
-  const awaitEnd = withTimeForDatabases(await look.prepareForSaves(targets, limits), look);
+  const limits = { quietMs: QUIET_HANDLER_MS, isUrgent: watchUrgency(floodedFiles), onWait };
+  const awaitEnd = withSecondChance(await look.prepareForSaves(targets, limits), targets, look);
   const obstacles = findObstacles(targets, kernel);
   // One that has several of these fates gets the signal of the last.
   const all = (['reader', 'writer', 'failing', 'held', 'script'] as const).flatMap((fate) => withFate(effects, fate));
@@ -89,7 +104,10 @@ export async function endLines(
     if (signalAll([prompt], 'SIGINT', kernel)[0] === 'sent' && terminal) dropTypedAhead(terminal);
   }
   // Unlike a job's stop, this pauses under job control too: the shell that would notice is itself a script or prompt here.
-  const pauser = new Pauser(() => held.filter((one) => !wouldStopParent(one, look.processes)));
+  const resumeAfter = targets.flatMap(({ pid, identity }) =>
+    rest.some((one) => one.pid === pid) ? [] : { pid, identity },
+  );
+  const pauser = new Pauser(() => held.filter((one) => !wouldStopParent(one, look.processes)), { resumeAfter });
   pauser.pause();
   if (held.length > 0) await kernel.sleep(STOP_MS);
   const stopDraining = drainInputOf(

@@ -27,6 +27,8 @@ export interface KillRequest extends Asking {
   readState(): { verdict: Verdict; kept: ListedProcess[] };
   look(): Promise<Look>;
   beforeSignal?(targets: { pid: number }[]): void;
+  /** Is given those that have outlasted a grace, and may be saving. */
+  onWait?(targets: { pid: number }[]): void;
   kernel: Kernel;
 }
 
@@ -124,7 +126,7 @@ export async function killCulprits(request: KillRequest): Promise<KilledGroup[]>
   const floodedFiles = choices.flatMap(({ culprit }) => culprit.file ?? []);
   const endings = dryRun
     ? await terminate(endable, { dryRun, kernel })
-    : await endLines(endable, acted, look, { kernel, floodedFiles });
+    : await endLines(endable, acted, look, { kernel, floodedFiles, onWait: request.onWait });
   const outcomes = new Map(endings.map(({ target, outcome }) => [target, outcome]));
   const named = (some: Effect[]): KilledGroup['cutShort'] => some.map(({ pid, name }) => ({ pid, name }));
   return choices.map((choice, index) => {

@@ -4,6 +4,7 @@ import { tryLook } from '../core/errors.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import type { ListedProcess } from '../core/verdict.ts';
 import { prepareForSaves } from '../process/end/saving.ts';
+import { hasChosenToIgnoreCtrlC } from '../process/nohup.ts';
 import { mayCatchSignal, namedPipesOf, processTable, tryListPipeEnds } from '../process/table.ts';
 import type { PipeEnd } from '../process/types.ts';
 import { argvOf, inputOf, readScript } from '../programs/shell/running-script.ts';
@@ -25,7 +26,9 @@ export interface Look {
   /** For a shell that has its terminal: it is in the middle of a line, as in `wait`. */
   isInLineMode(pid: number): boolean;
   mayHandleTerm(pid: number): boolean;
+  catchesTerm?(pid: number): boolean;
   catchesInterrupt?(pid: number): boolean;
+  hasChosenToIgnoreCtrlC?: typeof hasChosenToIgnoreCtrlC;
   terminalOf(pid: number): string | undefined;
   inputOf?(pid: number): string | undefined;
   ignoresHangup(pid: number): boolean;
@@ -50,6 +53,8 @@ export function lookAround(scan: Scan | undefined): Look {
     isForeground: (pid) => !!tryLook(() => processTable.read([pid])[0]?.isForeground),
     isInLineMode: (pid) => isInLineMode(terminalOf(pid) ?? ''),
     mayHandleTerm: (pid) => processTable.mayHandleSignal(pid, 'SIGTERM'),
+    hasChosenToIgnoreCtrlC,
+    catchesTerm: (pid) => mayCatchSignal(pid, 'SIGTERM'),
     catchesInterrupt: (pid) => mayCatchSignal(pid, 'SIGINT'),
     terminalOf,
     inputOf,

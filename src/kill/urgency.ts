@@ -1,27 +1,20 @@
-// When a kill cannot wait for a save: what it was to stop is about to fill the memory or the disk.
+// When a kill cannot wait for a save: since the signal, too much of the memory or disk that was left has gone.
 
-import { jobFloorOf } from '../admission/job/floor.ts';
+import { statfsSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { tryLook } from '../core/errors.ts';
-import { once } from '../core/once.ts';
-import { MiB } from '../core/units.ts';
 import { readMachineRoom } from '../probe/machine-room.ts';
 import type { SaveLimits } from '../process/end/saving.ts';
-import { tryStat } from '../store/files.ts';
 
-/** More than a handler logs as it saves. */
-const FLOOD_BYTES = MiB;
+/** Of a flooded volume's free space. Other programs need the rest. */
+const DISK_SHARE = 0.25;
 
-function isShortOfRam(): boolean {
-  const room = tryLook(readMachineRoom);
-  return !room?.left || room.left.ramBytes < 2 * jobFloorOf({ room }, {});
-}
-
-export function watchUrgency(floodedFiles: string[]): SaveLimits['isUrgent'] {
-  const readSizes = (): (number | undefined)[] => floodedFiles.map((path) => tryStat(path)?.size);
-  // From the first question, by when a handler has had its grace.
-  const firstSizes = once(readSizes);
-  // A deleted file cannot be measured by its path.
-  const isFlooding = (): boolean =>
-    readSizes().some((bytes, index) => bytes === undefined || bytes - (firstSizes()[index] ?? 0) > FLOOD_BYTES);
-  return ({ hasGrown }) => isFlooding() || (hasGrown && isShortOfRam());
+/** Call it before the signal. What cannot be measured is not waited for. */
+export function watchUrgency(floodedFiles: string[]): NonNullable<SaveLimits['isUrgent']> {
+  const readFree = (): number[] => floodedFiles.map((path) => tryLook(() => statfsSync(dirname(path)).bavail) ?? -1);
+  const first = readFree();
+  const isFilling = (): boolean =>
+    readFree().some((free, at) => free < 0 || free < (1 - DISK_SHARE) * (first[at] ?? 0));
+  const readRamLeft = (): number => tryLook(readMachineRoom)?.left?.ramBytes ?? 0;
+  return ({ grownBytes }) => isFilling() || (grownBytes > 0 && grownBytes > readRamLeft());
 }

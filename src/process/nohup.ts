@@ -11,6 +11,10 @@ export function isUnderNohup(pid: number): boolean {
 /** A script's shell makes a background command ignore Ctrl-C, and all below that inherit it. */
 export const hasBackgroundMark = (pid: number): boolean => processTable.ignoresSignal(pid, 'SIGINT');
 
+/** As a worker does so as to finish what it has begun, unless `beside` is a script that put it in the background. */
+export const hasChosenToIgnoreCtrlC = (pid: number, beside: number): boolean =>
+  hasBackgroundMark(pid) && !hasBackgroundMark(beside);
+
 /** As after `nohup COMMAND &` in a script. */
 export const isInBackgroundUnderNohup = (pid: number): boolean => isUnderNohup(pid) && hasBackgroundMark(pid);
 

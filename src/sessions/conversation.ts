@@ -80,12 +80,20 @@ export function hasOpenCall(client: ClientId, path: string): boolean {
 }
 
 /** The newest line that belongs to a turn. */
-export function lastTurnStep(
-  client: ClientId,
-  path: string,
-): (Pick<Entry, 'isLast' | 'isError'> & { at: number }) | undefined {
+export function lastTurnStep(client: ClientId, path: string): (Pick<Entry, 'isLast'> & { at: number }) | undefined {
   for (const entry of entriesFromEnd(client, path)) if (entry.midTurn !== undefined && !entry.isAside) return entry;
   return undefined;
+}
+
+/** Whether the turns since then have all been cut short, by an error or an interruption, or have yet to end. */
+export function hasOnlyBrokenTurns(client: ClientId, path: string, since: number): boolean {
+  let hasTurn = false;
+  for (const { isLast, midTurn, isAside, at } of entriesFromEnd(client, path)) {
+    if (at > 0 && at < since) break;
+    if (isLast) return false;
+    hasTurn ||= midTurn !== undefined && !isAside;
+  }
+  return hasTurn;
 }
 
 const TIMESTAMP = '"timestamp":"';

@@ -32,14 +32,14 @@ export function othersIn(pane: Pane): ProcessFacts[] {
   return table.filter(({ pid, ppid, terminal }) => path && terminal === path && pid !== pane.pid && ppid !== pane.pid);
 }
 
-/** What a unit has begun as it left, such as a backup, would die of the pane's hang-up. `earlier` were there before. */
-export async function awaitNewcomers({ pane }: Holder, earlier: ProcessFacts[], graceMs: number): Promise<void> {
+/** What a unit has begun as it left, such as a backup, would die of the pane's hang-up. Returns whether it has ended. */
+export async function awaitNewcomers({ pane }: Holder, earlier: ProcessFacts[], graceMs: number): Promise<boolean> {
   const isOld = ({ instanceId }: ProcessFacts): boolean => earlier.some((one) => one.instanceId === instanceId);
-  await pollUntil(graceMs, POLL_MS, () => {
+  return !!(await pollUntil(graceMs, POLL_MS, () => {
     const others = othersIn(pane);
     const old = new ProcessTree(others).withDescendants(others.filter(isOld));
     return others.every((one) => old.includes(one) || isUnderNohup(one.pid));
-  });
+  }));
 }
 
 interface Leftover {

@@ -54,7 +54,8 @@ async function executeInPane(
   // After a crash the pane is not ours to hang up on.
   const holder = found?.command === instanceId ? found : undefined;
   // Paused now, it leaves the command's group in the foreground, where the pane's hang-up goes.
-  if (holder) signalAll([holder.inner], 'SIGSTOP');
+  const hold = new Pauser(() => (holder ? [holder.inner] : []));
+  hold.pause();
   const earlier = holder ? othersIn(holder.pane) : [];
   const { awaitEnd } = await Patience.for(whole.signalled, stages);
   const pauser = await killBelowWrappers(plan);
@@ -62,9 +63,8 @@ async function executeInPane(
   const result = await executePlan(plan, { graceMs, awaitEnd }, async () => {
     failed = (await drain(stages, graceMs)).filter((ending) => !hasEnded(ending));
     if (!holder || commandIn(home, name, holder.outer.pid)) return;
-    await awaitNewcomers(holder, earlier, graceMs);
-    await terminate([holder.outer, holder.inner], { graceMs: 0 });
-  }).finally(() => pauser.release());
+    if (await awaitNewcomers(holder, earlier, graceMs)) await terminate([holder.outer, holder.inner], { graceMs: 0 });
+  }).finally(() => Promise.all([pauser.release(), hold.release()]));
   const ended = stages.filter((one) => !failed.some(({ target }) => target === one));
   return { ...result, ended: [...result.ended, ...ended], failed: [...result.failed, ...failed] };
 }

@@ -58,8 +58,7 @@ export class SupervisedUnit {
     const { unit, state, effects } = this;
     if (!unit.agent || unit.isRepeatable || state.phase !== 'running') return false;
     const newsAt = state.turn ? this.newsAt() : (state.startedAt ?? 0);
-    const isKnown = state.turn?.isDone && newsAt < state.turn.at;
-    if (isKnown || effects.now() - newsAt > NEWS_MS || !this.isAlive()) return false;
+    if (this.isKnownDone() || effects.now() - newsAt > NEWS_MS || !this.isAlive()) return false;
     await this.noteTurn(this.look());
     return true;
   }
@@ -144,7 +143,13 @@ export class SupervisedUnit {
     const hasLostPane = effects.hasLostPane(unit.name);
     if (!this.isAlive()) return;
     if (hasLostPane) state.checksWithoutPane = (state.checksWithoutPane ?? 0) + 1;
-    if (!state.turn?.isDone || this.newsAt() >= state.turn.at) await this.noteTurn(look);
+    if (!this.isKnownDone()) await this.noteTurn(look);
+  }
+
+  /** A client is at rest before it has begun too, and then has no step to show. */
+  private isKnownDone(): boolean {
+    const { turn } = this.state;
+    return !!turn?.isDone && !!this.effects.lastStepIn(turn) && this.newsAt() < turn.at;
   }
 
   /** A start gives it its whole task anew. So once it has finished, that takes the person's word or a new message. */

@@ -1,10 +1,11 @@
 // Whether an agent has finished its task. Its transcripts outlast it, so they can tell however it has ended.
 
 import type { ProcessReading } from '../core/snapshot.ts';
+import { START_SLACK_MS } from '../process/facts.ts';
 import { ProcessTree } from '../process/tree.ts';
 import { hasScheduledTask, hasSubagentAtWork, turnOf } from '../sessions/close/working.ts';
 import { isHeadless } from '../sessions/conduct.ts';
-import { isMidTurn, lastTurnStep } from '../sessions/conversation.ts';
+import { hasOnlyBrokenTurns, isMidTurn, lastTurnStep } from '../sessions/conversation.ts';
 import type { OpenSession } from '../sessions/open-session.ts';
 import { isPassive } from '../signals/disposable.ts';
 import type { TurnNote } from './state.ts';
@@ -13,6 +14,9 @@ import { aboveClients, isAtRest, programOf, type StopPlan } from './stop-plan.ts
 /** A client also shows dialogs once its turn is over. */
 const asksInMidTurn = ({ status, client, transcript }: OpenSession): boolean =>
   status === 'waiting' && !!transcript && !!isMidTurn(client, transcript);
+
+const hasDoneNothing = ({ client, transcript, process }: OpenSession): boolean =>
+  !!transcript && hasOnlyBrokenTurns(client, transcript, process.startedAt - START_SLACK_MS);
 
 const onlyFollows = (command: ProcessReading[]): boolean =>
   command.some(({ name }) => name === 'tail') &&
@@ -45,31 +49,24 @@ export function noteTurn(stop: StopPlan, note: TurnNote | undefined, at: number)
   // A client that is leaving no longer says where it writes.
   if (transcripts.length === 0 && !own.some((one) => turnOf(one, at))) return note;
   const step = lastStepIn({ transcripts, at });
-  if (step?.hasFailed) return { transcripts, at };
   // Only a new turn undoes that. A hook, as at its exit, is none.
-  if (note?.isDone && step && step.at <= note.at) return { transcripts, at, isDone: true };
-  if (!isAtRest(stop)) return { transcripts, at };
+  const staysDone = note?.isDone && step && step.at <= note.at;
+  if (!(staysDone || isAtRest(stop)) || own.some(hasDoneNothing)) return { transcripts, at };
+  if (staysDone) return { transcripts, at, isDone: true };
   // A headless run is at rest after a failure too.
   return { transcripts, at, isDone: isDone(stop) ? !runsAlone || undefined : false };
 }
 
 /** The last step of any turn in them, and whether every turn has come to its proper end. */
-export function lastStepIn({
-  transcripts,
-}: TurnNote): { at: number; isComplete: boolean; hasFailed?: boolean } | undefined {
+export function lastStepIn({ transcripts }: TurnNote): { at: number; isComplete: boolean } | undefined {
   const steps = transcripts.flatMap(({ client, transcript }) => lastTurnStep(client, transcript) ?? []);
   if (steps.length === 0) return undefined;
-  return {
-    at: Math.max(...steps.map(({ at }) => at)),
-    isComplete: steps.every(({ isLast }) => isLast),
-    hasFailed: steps.some(({ isError }) => isError),
-  };
+  return { at: Math.max(...steps.map(({ at }) => at)), isComplete: steps.every(({ isLast }) => isLast) };
 }
 
 /** What was seen holds until the transcripts show more. */
 export function hasFinished(note: TurnNote, now: number): boolean {
   const step = lastStepIn(note);
-  if (step?.hasFailed) return false;
   if (note.isDone !== undefined && (!step || step.at <= note.at)) return note.isDone;
   return (
     !!step?.isComplete && !note.transcripts.some((one) => hasScheduledTask(one, now) || hasSubagentAtWork(one, now))

@@ -41,14 +41,19 @@ test('what was seen holds until a later turn', () => {
   expect([seen(Number.MAX_SAFE_INTEGER), seen(0)]).toEqual([false, true]);
 });
 
+const API_ERROR = { ...said('end_turn'), isApiErrorMessage: true };
+
 test.for([
-  ['claude', { ...said('end_turn'), isApiErrorMessage: true }],
-  ['codex', codex.line('event_msg', { type: 'task_complete', error: { message: 'Overloaded' } })],
-  ['gemini', gemini.assistant('[API Error: overloaded]', { type: 'error' })],
-])('%s has not finished when an error has brought it to rest', ([client, line]) => {
-  const note = noteOf(client, [line], { at: Number.MAX_SAFE_INTEGER, isDone: true });
-  expect(hasFinished(note, Date.now())).toBe(false);
-  expect(noteTurn(stopWith({ ...note.transcripts[0], status: 'idle' }), note, 1).isDone).toBeUndefined();
+  ['an error', 'claude', [API_ERROR], undefined],
+  ['an interruption', 'claude', [claude.user('[Request interrupted by user]')], undefined],
+  ['an error', 'codex', [completed(null)], undefined],
+  ['an error', 'gemini', [gemini.assistant('[API Error: overloaded]', { type: 'error' })], undefined],
+  ['an error in a later turn', 'claude', [said('end_turn'), claude.user('thanks'), API_ERROR], true],
+])('at rest after %s, %s is done only if a turn has come to its end', ([, client, lines, expected]) => {
+  const note = noteOf(client, lines, { at: Number.MAX_SAFE_INTEGER, isDone: true });
+  const stop = stopWith({ ...note.transcripts[0], status: 'idle' });
+  stop.own[0].process.startedAt = 0;
+  expect(noteTurn(stop, note, 1).isDone).toBe(expected);
 });
 
 test('a finished client stays so while it leaves', () => {

@@ -8,7 +8,7 @@ import type { Spared } from '../../sessions/members.ts';
 import type { Home } from '../../store/home.ts';
 import { JobTree } from '../job/job-tree.ts';
 import { withMarker } from '../job/marker.ts';
-import type { Limit } from '../job/spared.ts';
+import type { Shortage } from '../job/stop.ts';
 
 export interface JobSpec {
   home: Home;
@@ -70,8 +70,8 @@ export class Job extends JobTree {
     else this.stop();
   }
 
-  override stop(branches?: Spared[], at?: Limit): void {
-    super.stop(branches, at);
+  override stop(branches?: Spared[], shortage?: Shortage): void {
+    super.stop(branches, shortage);
     // Where a sandbox hides the process table. Until we have reaped our own child, its PID can be no other's.
     if (!this.group.leader && this.child?.pid) this.child.kill('SIGKILL');
   }

@@ -13,7 +13,7 @@ import { isShell, isTimeout } from './programs.ts';
 import { endGroup, TIDY_MS } from './reap.ts';
 import { bytesIn, RecentGains } from './recent-gains.ts';
 import { findSparing, instancesOf, isStep, type Limit, type Sparing, withoutBranches } from './spared.ts';
-import { stopTree } from './stop.ts';
+import { type Shortage, stopTree } from './stop.ts';
 
 const POLL_MS = 500;
 
@@ -120,8 +120,9 @@ export class JobTree {
   }
 
   /** Ends the tree, but for the spared branches. A stop for memory begins with what grows. */
-  stop(branches = this.findSparing().spared, at?: Limit, isRunningOut = (): boolean => true): void {
+  stop(branches = this.findSparing().spared, shortage?: Shortage): void {
     if (this.stopping) return;
+    const at = shortage?.at;
     const spared = instancesOf(branches);
     const members = remembering((table) => this.look(table));
     const tree = members();
@@ -133,7 +134,7 @@ export class JobTree {
     const stopped = stopTree(
       { look, first, pauser: this.pauser, mayHold: (isOutlasted) => this.mayHold(isOutlasted) },
       withoutBranches(tree, spared),
-      at && { gains: this.gains, at, isRunningOut },
+      shortage && { ...shortage, gains: this.gains },
     );
     this.stopping = stopped.then(() => {
       // The job may outlive the step that grew.

@@ -16,6 +16,7 @@ const PAUSE_ROUNDS = 5;
 interface PauserOptions {
   /** A group that must not outlive this process. */
   endsWithUs?: JobGroup;
+  resumeAfter?: Cleanup['resumeAfter'];
   /** After twice this without `tellReaper`, the reaper acts as if we had died. */
   patienceSeconds?: number;
 }
@@ -88,7 +89,11 @@ export class Pauser {
 
   /** Tells the reaper what to put right if we die now. */
   tellReaper(): void {
-    const cleanup: Cleanup = { group: this.options.endsWithUs, paused: this.paused };
+    const cleanup: Cleanup = {
+      group: this.options.endsWithUs,
+      paused: this.paused,
+      resumeAfter: this.options.resumeAfter,
+    };
     if (!this.reaper?.isArmed) this.reaper = startReaper(this.options.patienceSeconds);
     this.reaper.send(JSON.stringify(cleanup));
   }

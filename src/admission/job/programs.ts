@@ -1,7 +1,7 @@
 // The programs that change how a job is paused or ended, as the catalogue knows them.
 
 import type { ProcessFacts } from '../../process/facts.ts';
-import { hasBackgroundMark } from '../../process/nohup.ts';
+import { hasBackgroundMark, hasChosenToIgnoreCtrlC } from '../../process/nohup.ts';
 import { mayCatchSignal, processTable } from '../../process/table.ts';
 import type { PipeEnd } from '../../process/types.ts';
 import { findProgram, onlyStartsOthers } from '../../programs/catalogue.ts';
@@ -53,8 +53,12 @@ export const endsWithChild = (row: ProcessFacts, tree: ProcessFacts[]): boolean 
 /** A worker that has chosen to ignore Ctrl-C, so as to finish what it has begun. A script's background job did not choose. */
 export function outlastsCtrlC(row: ProcessFacts, tree: ProcessFacts[]): boolean {
   const parent = tree.find(({ pid }) => pid === row.ppid);
-  return !!parent && hasBackgroundMark(row.pid) && !hasBackgroundMark(parent.pid) && !isShell(parent) && !isShell(row);
+  return !!parent && hasChosenToIgnoreCtrlC(row.pid, parent.pid) && !isShell(parent) && !isShell(row);
 }
+
+/** Such a worker gets no TERM either while its parent can wind it down. */
+export const isLeftToFinish = (row: ProcessFacts, tree: ProcessFacts[], request?: NodeJS.Signals): boolean =>
+  outlastsCtrlC(row, tree) && (request === 'SIGINT' || mayCatchSignal(row.ppid, 'SIGTERM'));
 
 /** Make would pass TERM on to all its steps, which have a signal of their own. */
 export const TIDY_TOOL_SIGNAL = 'SIGHUP';
@@ -83,8 +87,9 @@ export function signalForScript(
   if (onFailure && traps.tidiesAtEnd && !(tidiesOnSignal && traps.hasExitTrap)) return LEFT_TO_FAIL;
   if (!mayAct(traps) && (mustFail || traps.onTerm === 'dies')) return undefined;
   const endsOnTerm = traps.onTerm === 'dies' || (traps.onTerm === 'goes-on' && onFailure === 'fails');
-  // A trap that tidies up runs, as after `kill`, whatever the script then does.
-  const needsTerm = traps.tidiesOnTerm && !(tidiesOnSignal && traps.isSameOnExit);
+  // A trap that tidies up runs, unless the script would then go on where Ctrl-C would have ended it.
+  const mayHear = traps.onTerm !== 'goes-on' || traps.goesOnAfterInterrupt;
+  const needsTerm = traps.tidiesOnTerm && mayHear && !(tidiesOnSignal && traps.isSameOnExit);
   return endsOnTerm || needsTerm ? 'SIGTERM' : UNTRAPPED_SIGNAL;
 }
 

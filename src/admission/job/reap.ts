@@ -4,6 +4,7 @@ import * as z from 'zod/mini';
 import { lenient } from '../../core/lenient.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import { DeadManSwitch } from '../../process/dead-man-switch.ts';
+import { LONGEST_WRITE_MS } from '../../process/end/saving.ts';
 import { signalAll } from '../../process/end/signal.ts';
 import { awaitExits, terminateAll } from '../../process/end/terminate.ts';
 import type { Target } from '../../process/end/verify.ts';
@@ -16,8 +17,8 @@ import { homeAt } from '../../store/home.ts';
 import { installedPath } from '../../store/installation.ts';
 import { readSilences } from '../../store/light/silences.ts';
 import { hasMarker } from './marker.ts';
-import { branchesLeftOf, findMembers, type JobGroup } from './membership.ts';
-import { isShell, isTimeout, outlastsCtrlC } from './programs.ts';
+import { among, branchesLeftOf, findMembers, type JobGroup } from './membership.ts';
+import { isLeftToFinish, isShell, isTimeout } from './programs.ts';
 import { findUninterrupted, withoutBranches } from './spared.ts';
 
 /** Short, since in an emergency the job may still be growing. */
@@ -47,13 +48,15 @@ export async function endGroup(group: JobGroup, request?: NodeJS.Signals): Promi
   };
   if (request) {
     const hears = ({ pid }: ProcessFacts): boolean => !processTable.ignoresSignal(pid, request);
+    const finishing = look().filter((row) => request !== 'SIGHUP' && isLeftToFinish(row, before, request));
     // As when it is typed, the command takes the time that it needs, also where it ignores the signal.
-    const asked = look().filter((row) => row.pid === group.leader?.pid || hears(row));
+    const asked = look().filter(
+      (row) => row.pid === group.leader?.pid || (hears(row) && among([row], finishing).length === 0),
+    );
     // Bash overlooks Ctrl-C unless its step dies of that, so above a step that is spared it would wait and then go on.
     const isStep = (row: ProcessFacts): boolean => hears(row) && !asked.some(({ ppid }) => ppid === row.ppid);
     const shells = new ProcessTree([...asked.filter(isShell), ...untouchable]);
     const waiting = untouchable.filter(isStep).flatMap((step) => shells.ancestorsOf(step));
-    const finishing = request === 'SIGINT' ? look().filter((row) => outlastsCtrlC(row, before)) : [];
     signalAll(asked, (row) => (waiting.includes(row) ? 'SIGTERM' : request));
     await awaitExits(asked, Number.POSITIVE_INFINITY);
     const lookAtRest = (): ProcessFacts[] => branchesLeftOf(before, look());
@@ -72,6 +75,8 @@ export interface Cleanup {
   group?: JobGroup;
   /** Those that were paused, and must not stay so. */
   paused: Target[];
+  /** They stay paused until these, which are being ended, have had their time to save. */
+  resumeAfter?: Target[];
 }
 
 export const pausedSchema: z.ZodMiniType<Target[]> = z.array(
@@ -90,6 +95,7 @@ const cleanupSchema: z.ZodMiniType<Cleanup> = z.object({
     }),
   ),
   paused: pausedSchema,
+  resumeAfter: lenient(pausedSchema),
 });
 
 /** Starts a shell that, if we die, hands `reap` the last `Cleanup` that was sent to it as JSON. */
@@ -108,7 +114,8 @@ export function startReaper(patienceSeconds?: number): DeadManSwitch {
 export const parseCleanup = (json: string): Cleanup =>
   cleanupSchema.safeParse(tryParseJson(json)).data ?? { paused: [] };
 
-export async function reap({ group, paused }: Cleanup): Promise<void> {
+export async function reap({ group, paused, resumeAfter = [] }: Cleanup): Promise<void> {
+  if (paused.length > 0 && resumeAfter.length > 0) await awaitExits(resumeAfter, LONGEST_WRITE_MS);
   signalAll(paused.toReversed(), 'SIGCONT');
   if (group) await endGroup(group);
 }

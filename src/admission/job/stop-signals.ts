@@ -12,6 +12,7 @@ import {
   type Failing,
   isInteractive,
   isLauncher,
+  isLeftToFinish,
   isShell,
   isTidyTool,
   LEFT_TO_FAIL,
@@ -22,6 +23,9 @@ import {
   TIDY_TOOL_SIGNAL,
 } from './programs.ts';
 import type { Limit } from './spared.ts';
+
+/** In the order in which they are sent. */
+export type Signals = Map<ProcessFacts, NodeJS.Signals>;
 
 /** Only what grows is in a hurry. All else has its time to tidy up, unless the job grows back to `mostBytes`. */
 export interface Haste {
@@ -41,14 +45,14 @@ function signalToTidy(row: ProcessFacts, mustFail: boolean, ended: Failing, hast
   const isHog =
     haste.growers.includes(row) && !(mustFail && haste.tree.some((one) => one.memoryBytes > 2 * row.memoryBytes));
   const isCutShort = isHog || (mustFail && isLauncher(row));
-  if (!isCutShort && haste.signals === AS_BY_CTRL_C && outlastsCtrlC(row, haste.tree)) return LEFT_TO_FAIL;
+  if (!isCutShort && isLeftToFinish(row, haste.tree, haste.signals[0])) return LEFT_TO_FAIL;
   return signalForTrap(row, mustFail, ended) ?? (isCutShort ? undefined : signalForProgram(row, haste.signals));
 }
 
 const signalToDie = (mustFail: boolean): NodeJS.Signals => (mustFail ? 'SIGKILL' : 'SIGTERM');
 
 /** Where nothing is left to see a step fail. `first` is the instance id of the process whose status the caller reads. */
-export function planAllAtOnce(tree: ProcessFacts[], haste: Haste, first?: string): Map<ProcessFacts, NodeJS.Signals> {
+export function planAllAtOnce(tree: ProcessFacts[], haste: Haste, first?: string): Signals {
   const ended = { rows: tree, pipes: once(tryListPipeEnds) };
   return new Map(
     tree.map((row) => {
@@ -86,7 +90,7 @@ export function planFirstStep(tree: ProcessFacts[], haste: Haste, at: Limit, fir
   const pipes = new Pipes(tree);
   // A reader would take the end of its input for the whole of it.
   const readers = pipes.readersCutOff(hogs);
-  const signals = new Map<ProcessFacts, NodeJS.Signals>();
+  const signals: Signals = new Map();
   const tidying: ProcessFacts[] = [];
   /** Scripts whose trap must come after the tidying below them. */
   const later = new Map<ProcessFacts, ProcessFacts[]>();
@@ -122,5 +126,6 @@ export function planFirstStep(tree: ProcessFacts[], haste: Haste, at: Limit, fir
   const doomed =
     at === 'floor' ? family.withDescendants(order.filter((row) => signals.get(row) !== LEFT_TO_FAIL)) : tree;
   const goesOn = ![...leader, ...above].some((row) => doomed.includes(row));
-  return { goesOn, isOutlasted, order, doomed, signals, tidying: among(tidying, doomed), later };
+  const ordered: Signals = new Map(order.map((row) => [row, signals.get(row) as NodeJS.Signals]));
+  return { goesOn, isOutlasted, doomed, signals: ordered, tidying: among(tidying, doomed), later };
 }

@@ -7,15 +7,18 @@ import { MiB } from '../../core/units.ts';
 import { realKernel } from '../../process/end/kernel.ts';
 import { prepareForSaves, QUIET_HANDLER_MS } from '../../process/end/saving.ts';
 import { signalAll } from '../../process/end/signal.ts';
-import { type AwaitEnd, awaitExits, CONFIRM_MS, terminateAll } from '../../process/end/terminate.ts';
+import { type AwaitEnd, awaitAll, awaitExits, CONFIRM_MS, terminateAll } from '../../process/end/terminate.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
+import { mayCatchSignal } from '../../process/table.ts';
+import { ProcessTree } from '../../process/tree.ts';
+import { UNTRAPPED_SIGNAL } from '../../programs/shell/traps.ts';
 import { among, branchesLeftOf } from './membership.ts';
 import { Pauser } from './pauser.ts';
 import { AS_BY_CTRL_C, AS_BY_TIMEOUT } from './programs.ts';
 import { GRACE_MS, TIDY_MS } from './reap.ts';
 import { bytesIn, type RecentGains } from './recent-gains.ts';
 import type { Limit } from './spared.ts';
-import { type Haste, planAllAtOnce, planFirstStep } from './stop-signals.ts';
+import { type Haste, planAllAtOnce, planFirstStep, type Signals } from './stop-signals.ts';
 
 const POLL_MS = 100;
 /** Long enough to see whether it writes. */
@@ -33,31 +36,57 @@ interface Stopped {
   mayHold(isOutlasted: boolean): boolean;
 }
 
-interface Cause {
-  gains: RecentGains;
+/** What a stop for memory is about. */
+export interface Shortage {
   at: Limit;
-  /** The machine has next to no memory left. */
-  isRunningOut(): boolean;
+  /** Whether the machine can no longer wait for a process that has taken this much since its signal. */
+  isRunningOut(grownBytes: number): boolean;
 }
 
-/** A job that is saving may take this many times its size, as for a copy of its state. */
-const SAVING_GROWTH = 2;
+type Cause = Shortage & { gains: RecentGains };
 
-/** Call it before the signal. The first grace is the caller's to afford, and any further one must cost the machine nothing. */
-function prepareForJob({ look }: Stopped, { tree, mostBytes }: Haste, cause: Cause): Promise<AwaitEnd> {
+/** Of the job's size: what a process may take on after its signal, unless it has begun to write a file. */
+const UNEXPLAINED_GROWTH = 0.5;
+
+/** Call it before the signal. */
+function prepareForJob({ tree, mostBytes }: Haste, { isRunningOut }: Cause): Promise<AwaitEnd> {
   return prepareForSaves(tree, {
     quietMs: QUIET_HANDLER_MS,
-    isUrgent: ({ hasGrown, hasNewFile }) =>
-      hasGrown && (!hasNewFile || cause.isRunningOut() || bytesIn(look()) > SAVING_GROWTH * mostBytes),
+    isUrgent: ({ grownBytes, hasNewFile }) =>
+      (!hasNewFile && grownBytes > UNEXPLAINED_GROWTH * mostBytes) || isRunningOut(grownBytes),
   });
 }
 
-async function killGrowers(growers: ProcessFacts[], awaitSaves: AwaitEnd): Promise<void> {
-  signalAll(await awaitSaves(growers, GRACE_MS, realKernel), 'SIGKILL');
+/**
+ * Sends the signals, in their order, and returns once the growers have gone. What is to be killed above one that may save
+ * is paused until then, or its caller would move on and find half a checkpoint.
+ */
+async function signalJob(
+  job: Stopped,
+  signals: Signals,
+  { tree, growers }: Haste,
+  awaitSaves: AwaitEnd,
+): Promise<void> {
+  const family = new ProcessTree(tree);
+  const savers = growers.filter((row) => signals.get(row) === 'SIGTERM' && mayCatchSignal(row.pid, 'SIGTERM'));
+  const above = new Set(savers.flatMap((row) => family.ancestorsOf(row)));
+  const doomed = [...above].filter((row) => signals.get(row) === 'SIGKILL');
+  const held = doomed.length > 0 && job.mayHold(false) ? doomed : [];
+  const pauser = new Pauser(() => held);
+  if (held.length > 0) job.pauser.resume();
+  pauser.pause();
+  // Should anybody wake one, it dies at once.
+  signalAll([...signals.keys()], (row) =>
+    held.includes(row) ? UNTRAPPED_SIGNAL : (signals.get(row) as NodeJS.Signals),
+  );
+  job.pauser.resume();
+  await awaitAll(growers, GRACE_MS, realKernel, awaitSaves, (due) => signalAll(due, 'SIGKILL'));
   await awaitExits(growers, CONFIRM_MS);
+  signalAll(held, 'SIGKILL');
+  await pauser.release();
 }
 
-/** Waits for `tidying`, and kills the growers that stay. `onLook` is given what is left each time. */
+/** Waits for `tidying`, unless the job grows back. `onLook` is given what is left each time. */
 async function awaitTidying(
   look: Stopped['look'],
   tidying: ProcessFacts[],
@@ -65,7 +94,6 @@ async function awaitTidying(
   awaitSaves: AwaitEnd,
   onLook?: (now: ProcessFacts[]) => void,
 ): Promise<void> {
-  const killing = killGrowers(growers, awaitSaves);
   await pollUntil(TIDY_MS, POLL_MS, () => {
     const now = look();
     onLook?.(now);
@@ -73,41 +101,40 @@ async function awaitTidying(
     return hasGrownBack || among([...tidying, ...growers], now).length === 0;
   });
   // Only a save that is under way outlasts that.
-  await Promise.all([killing, awaitSaves(among(tidying, look()), LAST_GRACE_MS, realKernel)]);
+  await awaitAll(among(tidying, look()), LAST_GRACE_MS, realKernel, awaitSaves);
 }
 
 async function endAll(job: Stopped, tree: ProcessFacts[], haste: Haste, awaitSaves: AwaitEnd): Promise<void> {
-  const signals = planAllAtOnce(tree, haste, job.first);
-  signalAll(tree, (row) => signals.get(row) as NodeJS.Signals);
-  job.pauser.resume();
-  await awaitTidying(job.look, tree, haste, awaitSaves);
+  const signalled = signalJob(job, planAllAtOnce(tree, haste, job.first), haste, awaitSaves);
+  await Promise.all([signalled, awaitTidying(job.look, tree, haste, awaitSaves)]);
   await terminateAll(job.look, GRACE_MS);
 }
 
-/** `tree` is what is to end, as it was seen just now. */
+/** `tree` is what is to end, as it was seen just now. Without a cause, the minute for tidying up is all that it gets. */
 export async function stopTree(job: Stopped, tree: ProcessFacts[], cause?: Cause): Promise<void> {
   if (!cause) {
     const calm = { tree, growers: [], mostBytes: Number.POSITIVE_INFINITY, signals: AS_BY_TIMEOUT };
-    return endAll(job, tree, calm, await prepareForSaves(tree));
+    return endAll(job, tree, calm, awaitExits);
   }
   const growers = cause.at === 'floor' ? cause.gains.fewestIn(tree) : cause.gains.growersIn(tree);
   const haste = { tree, growers, mostBytes: bytesIn(tree), signals: AS_BY_CTRL_C };
   const plan = planFirstStep(tree, haste, cause.at, job.first);
-  const awaitSaves = await prepareForJob(job, haste, cause);
+  const awaitSaves = await prepareForJob(haste, cause);
   if (!plan) return endAll(job, tree, haste, awaitSaves);
-  const { goesOn, isOutlasted, order, doomed, signals, tidying, later } = plan;
+  const { goesOn, isOutlasted, doomed, signals, tidying, later } = plan;
   job.pauser.resume();
   const held = later.size > 0 && job.mayHold(isOutlasted) ? [...later] : [];
   const holds = held.map(([script, below]) => ({ pauser: new Pauser(() => [script]), below }));
   for (const { pauser } of holds) pauser.pause();
-  signalAll(order, (row) => signals.get(row) as NodeJS.Signals);
-  if (goesOn) return killGrowers(growers, awaitSaves);
+  const signalled = signalJob(job, signals, haste, awaitSaves);
+  if (goesOn) return signalled;
 
   const look = (): ProcessFacts[] => branchesLeftOf(doomed, job.look());
   const rest = { ...haste, mostBytes: bytesIn(doomed) };
   await awaitTidying(look, tidying, rest, awaitSaves, (now) => {
     for (const { pauser, below } of holds) if (among(below, now).length === 0) pauser.resume();
   });
+  await signalled;
   await Promise.all(holds.map(({ pauser }) => pauser.release()));
   await endAll({ ...job, look }, look(), rest, awaitSaves);
 }

@@ -1,4 +1,4 @@
-import { type Moment, reserveLineOf } from '../../brake/moment.ts';
+import type { Moment } from '../../brake/moment.ts';
 import { BrakeRules, type Order } from '../../brake/rules.ts';
 import { elapsedMs } from '../../core/cadence.ts';
 import { tryLook } from '../../core/errors.ts';
@@ -20,6 +20,7 @@ import { jobFloorOf, leastBlamedBytes, momentOf } from './floor.ts';
 import type { JobTree } from './job-tree.ts';
 import { decidePause, hasPauseLine, type PauseDecision } from './pause-lines.ts';
 import type { Limit, Sparing } from './spared.ts';
+import type { Shortage } from './stop.ts';
 
 /** A command that we knew nothing about has shown what it takes once it has not grown for this long. */
 const GUESS_LEVEL_MS = MINUTE_MS;
@@ -103,7 +104,7 @@ export class Watchdog {
     if (cause && sparing && !sparing.holdsCause) {
       // A stop that no pause can stand in for must not wait for the ledger.
       const mayWait = order?.action === 'pause' && at === 'floor' && (await this.mayPause());
-      if (!mayWait) return this.stop(cause, sparing, at);
+      if (!mayWait) return this.stop(cause, sparing, at, moment);
       pauseFor = cause;
     } else if (sparing && !this.hasNamedCause) {
       this.hasNamedCause = true;
@@ -214,14 +215,16 @@ export class Watchdog {
     this.options.say(`${action === 'pause' ? 'paused' : 'resumed'} the job: ${why}`);
   }
 
-  private isRunningOut(): boolean {
-    const conditions = readConditions(this.options.home);
-    const moment = momentOf(conditions, jobFloorOf(conditions, this.options.policy), Date.now());
-    return moment.leftBytes < reserveLineOf(moment);
+  /** Whoever takes it, half of what was left at the floor may go while a stopped process saves. */
+  private watchRoom({ leftBytes, floorBytes }: Moment): Shortage['isRunningOut'] {
+    return (grownBytes) => {
+      const now = momentOf(readConditions(this.options.home), floorBytes, Date.now());
+      return now.leftBytes < Math.max(grownBytes, Math.min(leftBytes, floorBytes) / 2);
+    };
   }
 
   /** It says why first, since whoever waits for the job moves on as soon as that is gone. */
-  private async stop(why: string, sparing: Sparing, at: Limit): Promise<void> {
+  private async stop(why: string, sparing: Sparing, at: Limit, moment: Moment): Promise<void> {
     this.stoppedFor = why;
     const text = `emergency stop of ${this.handle.lease.label}: ${why}`;
     const tree = this.job.look();
@@ -233,7 +236,7 @@ export class Watchdog {
       ? ". Its script's later steps may not run: check what they were for"
       : '';
     await this.options.say(`emergency stop: ${why}${later}${rest}`);
-    this.job.stop(sparing.spared, at, () => this.isRunningOut());
+    this.job.stop(sparing.spared, { at, isRunningOut: this.watchRoom(moment) });
     this.pause = undefined;
     this.rules.afterStop(this.handle.lease.id);
   }

@@ -9,6 +9,7 @@ import { type KillRequest, killCulprits } from '../../kill/kill-culprits.ts';
 import { formatKill, reportKill, summariseKill } from '../../kill/kill-report.ts';
 import { lookAround } from '../../kill/look.ts';
 import { realKernel } from '../../process/end/kernel.ts';
+import { QUIET_HANDLER_MS } from '../../process/end/saving.ts';
 import { tryListProcesses } from '../../process/table.ts';
 import { findOwnClient } from '../../sessions/caller.ts';
 import { findCaller } from '../../sessions/command-caller.ts';
@@ -43,6 +44,17 @@ function refuseConsent(targets: string[]): never {
   throw refusal(`nothing was ended, since this needs the person's word. Ask them. If they agree: ${command}`);
 }
 
+/** Once, when the wait has become a long one. */
+function tellOfWait(): NonNullable<KillRequest['onWait']> {
+  let firstAt: number | undefined;
+  return (targets) => {
+    firstAt ??= performance.now();
+    if (performance.now() - firstAt < QUIET_HANDLER_MS) return;
+    firstAt = Number.POSITIVE_INFINITY;
+    console.error(`mac-pressure: waiting for PID ${targets.map(({ pid }) => pid).join(', ')}, which may be saving`);
+  };
+}
+
 async function requestOf(home: Home, targets: string[], options: KillOptions): Promise<KillRequest> {
   const { dryRun = false, confirmed = false, wholeLine, only } = options;
   const scan = once(() => scanProcesses(home).catch(() => undefined));
@@ -60,6 +72,7 @@ async function requestOf(home: Home, targets: string[], options: KillOptions): P
     askPerson: options.takesNoConsent ? () => refuseConsent(targets) : askPerson,
     look: async () => lookAround(await scan()),
     beforeSignal: (members) => logTargets(home, members),
+    onWait: options.quiet ? undefined : tellOfWait(),
     readState: () => ({ verdict: withLeftovers(home, readOwnVerdict(home)), kept: readSilences(home).kept }),
     kernel: realKernel,
   };

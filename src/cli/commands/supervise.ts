@@ -63,10 +63,13 @@ async function stopUnits(name: string | undefined, { force }: { force?: boolean 
   const config = await loadConfig(home);
   const names = await namesFor(home, name, config);
   // All are paused first, so that none is restarted for missing another. Agents go before the services that they use.
-  const paused = names.map((each) => [each, pause(home, each)] as const);
+  // One that has left the config may be either.
+  const { agents, services } = config.supervise;
+  const rankOf = (each: string): number => Number(Object.hasOwn(agents, each)) - Number(Object.hasOwn(services, each));
+  const paused = names.toSorted((a, b) => rankOf(a) - rankOf(b)).map((each) => [each, pause(home, each)] as const);
   let runningAgent: string | undefined;
   for (const [each, undoPause] of paused.reverse()) {
-    const isService = Object.hasOwn(config.supervise.services, each);
+    const isService = Object.hasOwn(services, each);
     if (isService && runningAgent) {
       undoPause();
       console.log(`${each} is left as it was, since ${runningAgent} still runs and may use it.`);

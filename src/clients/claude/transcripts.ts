@@ -51,8 +51,7 @@ function readLine(json: object): Entry | undefined {
   if (line.isSidechain) return undefined;
   if (line.type === 'user') return userEntry(line);
   if (line.type !== 'assistant') return undefined;
-  if (line.isApiErrorMessage || line.message?.model === '<synthetic>')
-    return { midTurn: false, isError: !!line.isApiErrorMessage || undefined };
+  if (line.isApiErrorMessage || line.message?.model === '<synthetic>') return { midTurn: false };
   const isLast = line.message?.stop_reason === 'end_turn';
   const calls = partsOf(line, 'tool_use').map(({ id = '' }) => id);
   return { role: 'assistant', text: textOf(line.message?.content), midTurn: calls.length > 0, isLast, calls };

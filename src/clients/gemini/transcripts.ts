@@ -18,8 +18,7 @@ const lineSchema = z.lazy(() =>
 
 const REPLY_TO_SUMMARY = 'Got it. Thanks for the additional context!';
 /** Any other notice, such as a hook's message, can come in the middle of a turn. */
-const ENDS_TURN = /^(Request cancelled|User cancelled|Agent execution stopped)/;
-const API_ERROR = '[API Error';
+const ENDS_TURN = /^(Request cancelled|User cancelled|Agent execution stopped|\[API Error)/;
 
 function entryOf(line: z.infer<typeof lineSchema>): Entry | undefined {
   const text = textOf((line.displayContent ?? line.content)?.filter((part) => !part.thought));
@@ -31,7 +30,6 @@ function entryOf(line: z.infer<typeof lineSchema>): Entry | undefined {
       ? undefined
       : { role: 'assistant', text, midTurn, isLast: !midTurn && !!text, calls };
   }
-  if (line.type !== 'user' && text.startsWith(API_ERROR)) return { midTurn: false, isError: true };
   if (line.type !== 'user') return ENDS_TURN.test(text) ? { midTurn: false } : undefined;
   if (text.startsWith('<session_context>')) return undefined;
   const summary = inside('state_snapshot', text);

@@ -2,171 +2,178 @@
 // those below it have gone still, or the machine cannot afford the wait.
 
 import { tryLook } from '../../core/errors.ts';
-import { lostFrom, sumOf } from '../../core/lists.ts';
 import { MINUTE_MS, MiB, SECOND_MS } from '../../core/units.ts';
 import type { ProcessFacts } from '../facts.ts';
+import { hasChosenToIgnoreCtrlC } from '../nohup.ts';
 import { processTable, tryListProcesses } from '../table.ts';
-import { ProcessTree } from '../tree.ts';
+import { memoryOf, ProcessTree } from '../tree.ts';
+import { type Channel, readFiles, readOtherChannels, readWriters, readWritten } from './activity.ts';
 import type { Kernel } from './kernel.ts';
 import { type AwaitEnd, awaitExits } from './terminate.ts';
 import type { Target } from './verify.ts';
 
 /** For all that only may be a save, such as a log that is still written. */
 export const LONGEST_SAVE_MS = MINUTE_MS;
-/** For as long as it writes a file that it has opened since the signal. */
-const LONGEST_WRITE_MS = 10 * MINUTE_MS;
+/** For as long as it goes on writing a file that it has opened since the signal. */
+export const LONGEST_WRITE_MS = 10 * MINUTE_MS;
 /** A handler may first finish a training step or drain its requests, with nothing to show for it. Docker allows 10 s. */
 export const QUIET_HANDLER_MS = 12 * SECOND_MS;
 /** For a child to begin a save once its parent has gone. */
 const SETTLE_MS = 300;
 const URGENCY_EVERY_MS = 100;
-/** In one grace period: more than a runtime writes to wake itself. */
-const SAVING_BYTES = 128;
 /** More than a save's buffers. */
 const GROWN_BYTES = 8 * MiB;
 
 export interface SaveLimits {
   /** How long a handler may show nothing. */
   quietMs?: number;
-  /** Ends the wait. `hasGrown` since the signal; `hasNewFile`: a target has a file open for writing that it had not then. */
-  isUrgent?(state: { hasGrown: boolean; hasNewFile: boolean }): boolean;
+  /** Ends one target's wait, once it has had its grace. Both figures are since the signal. */
+  isUrgent?(state: { grownBytes: number; hasNewFile: boolean }): boolean;
+  /** Is given those that are waited for beyond a grace. */
+  onWait?(targets: Target[]): void;
 }
 
 const pidsOf = (some: { pid: number }[]): number[] => some.map(({ pid }) => pid);
+const readTree = (): ProcessTree<ProcessFacts> => new ProcessTree(tryListProcesses().filter(({ zombie }) => !zombie));
+const familyIn = (tree: ProcessTree<ProcessFacts>, tops: { pid: number }[]): ProcessFacts[] =>
+  tree.withDescendants(tops.flatMap(({ pid }) => tree.get(pid) ?? []));
 
-function withDescendants(pids: number[]): ProcessFacts[] {
-  const table = pids.length > 0 ? tryListProcesses().filter(({ zombie }) => !zombie) : [];
-  return new ProcessTree(table).withDescendants(table.filter(({ pid }) => pids.includes(pid)));
+const readMemory = (some: ProcessFacts[]): number =>
+  some.length > 0 ? memoryOf(tryLook(() => processTable.read(pidsOf(some))) ?? []) : 0;
+
+function growthOf(some: ProcessFacts[], firstBytes: number): number {
+  const bytes = readMemory(some) - firstBytes;
+  return bytes >= GROWN_BYTES ? bytes : 0;
 }
 
-const readMemory = (pids: number[]): number =>
-  sumOf(tryLook(() => processTable.read(pids)) ?? [], ({ memoryBytes }) => memoryBytes);
-
-async function readWritten(pids: number[]): Promise<Map<number, number>> {
-  const counters = await processTable.readIoBytes(pids).catch(() => []);
-  return new Map([...counters].map(([pid, { written, bytes }]) => [pid, written ?? bytes]));
+/** What one period has shown. A channel is new if it was not open before the signal. */
+interface Activity {
+  tree: ProcessTree<ProcessFacts>;
+  writers: number[];
+  files: Channel[];
+  newFiles: Channel[];
+  newOthers: Channel[];
 }
 
-/** Those that have written more than a little since `before`. */
-async function readWriters(before: Map<number, number>): Promise<number[]> {
-  const now = await readWritten([...before.keys()]);
-  return [...now].flatMap(([pid, bytes]) => (bytes - (before.get(pid) ?? bytes) >= SAVING_BYTES ? pid : []));
-}
+/** One target with all below it, from its signal on. */
+class Watch {
+  private readonly firstBytes: number;
+  /** Those of the last period. Left out during the first, which is its grace. */
+  private newFiles?: Channel[];
 
-interface Channel {
-  pid: number;
-  key: string;
-}
+  /** `hears`: it does not ignore TERM. */
+  constructor(
+    private readonly target: Target,
+    public family: ProcessFacts[],
+    private readonly hears: boolean,
+    private readonly since: number,
+    private readonly limits: SaveLimits,
+  ) {
+    this.firstBytes = memoryOf(family);
+  }
 
-/** The files that they have open for writing, but for their standard error, which is a log. */
-async function readFiles(pids: number[]): Promise<Channel[]> {
-  const files = pids.length > 0 ? await processTable.readOpenFiles(pids).catch(() => []) : [];
-  const logs = files.flatMap(({ handle, path }) => (handle?.endsWith('/fd/2') ? path : []));
-  return files.flatMap(({ pid, path }) => (logs.includes(path) ? [] : { pid, key: `${pid} ${path}` }));
-}
+  isUrgent(): boolean {
+    if (!this.newFiles || !this.limits.isUrgent) return false;
+    const hasNewFile = this.newFiles.length > 0;
+    return this.limits.isUrgent({ grownBytes: growthOf(this.family, this.firstBytes), hasNewFile });
+  }
 
-/** What else a save may go through: connections and children. A shell's `sleep` is none. */
-async function readOtherChannels(pids: number[], family: ProcessFacts[]): Promise<Channel[]> {
-  const io = pids.length > 0 ? await processTable.readIo(pids).catch(() => []) : [];
-  const children = family.filter(({ ppid, name }) => pids.includes(ppid) && name !== 'sleep');
-  return [
-    ...[...io].flatMap(([pid, { sockets }]) =>
-      sockets.map((one) => ({ pid, key: `${pid} ${one.port} ${one.peerPort}` })),
-    ),
-    ...children.map(({ ppid, instanceId }) => ({ pid: ppid, key: instanceId })),
-  ];
+  /** At the end of a period: whether it is to get KILL. */
+  isDue({ tree, writers, files, newFiles, newOthers }: Activity, now: number): boolean {
+    const [{ pid }, before] = [this.target, { bytes: memoryOf(this.family), files: this.newFiles ?? [] }];
+    this.family = familyIn(tree, [this.target]);
+    const own = (some: Channel[]): Channel[] => some.filter((one) => pidsOf(this.family).includes(one.pid));
+    const isWritten = (file: Channel): boolean => writers.includes(file.pid);
+    this.newFiles = own(newFiles);
+
+    // A log that is rotated does not stay open.
+    const isSaving = this.newFiles.some((file) => isWritten(file) && before.files.some(({ key }) => key === file.key));
+    const hasOpened = pidsOf([...newFiles, ...newOthers]).includes(pid);
+    // A leak prints too.
+    const printsSteadily = writers.includes(pid) && memoryOf(this.family) - before.bytes < GROWN_BYTES;
+    const maySave = own(files).some(isWritten) || (this.hears && (hasOpened || printsSteadily));
+    const quietMs = this.hears ? (this.limits.quietMs ?? 0) : 0;
+    const limitMs = isSaving ? LONGEST_WRITE_MS : maySave ? LONGEST_SAVE_MS : quietMs;
+    return now - this.since >= limitMs || this.isUrgent();
+  }
 }
 
 class Saves {
-  private waitedMs = 0;
+  private readonly watches = new Map<number, Watch>();
 
-  /** `hearing` are the targets that do not ignore TERM. `earlier` are the keys of the channels before the signal. */
+  /** All is as it was before the signal. `finishing` have chosen to ignore Ctrl-C, and `earlier` are the channels' keys. */
   constructor(
-    private readonly family: ProcessFacts[],
-    private readonly hearing: number[],
-    private readonly earlier: Set<string>,
+    private readonly tree: ProcessTree<ProcessFacts>,
+    private readonly before: { hearing: number[]; finishing: ProcessFacts[]; earlier: Set<string> },
     private readonly limits: SaveLimits,
   ) {}
 
   readonly awaitEnd: AwaitEnd = async (asked, graceMs, kernel) => {
     if (graceMs === 0) return awaitExits(asked, 0, kernel);
-    const left = await this.awaitStillness(asked, graceMs, kernel);
-    if (left.length === 0) await this.awaitOrphans(pidsOf(asked), graceMs, kernel);
-    return left;
+    const watchOf = (target: Target): Watch => this.watchOf(target, kernel.nowMs());
+    for (let living = asked; living.length > 0; ) {
+      const written = await readWritten(living.flatMap((one) => pidsOf(watchOf(one).family)));
+      const endsAt = kernel.nowMs() + graceMs;
+      while (living.length > 0 && kernel.nowMs() < endsAt) {
+        living = await awaitExits(living, URGENCY_EVERY_MS, kernel);
+        const urgent = living.filter((one) => watchOf(one).isUrgent());
+        if (urgent.length > 0) return urgent;
+      }
+      if (living.length === 0) break;
+      const activity = await this.readActivity(living, written);
+      const due = living.filter((one) => watchOf(one).isDue(activity, kernel.nowMs()));
+      if (due.length > 0) return due;
+      this.limits.onWait?.(living);
+    }
+    await this.awaitOrphans(asked, graceMs, kernel);
+    return [];
   };
 
-  private isNew = ({ key }: Channel): boolean => !this.earlier.has(key);
+  private isNew = ({ key }: Channel): boolean => !this.before.earlier.has(key);
 
-  private async awaitStillness<T extends Target>(asked: T[], graceMs: number, kernel: Kernel): Promise<T[]> {
-    const { quietMs = 0, isUrgent } = this.limits;
-    let family = new ProcessTree(this.family).withDescendants(
-      this.family.filter(({ pid }) => pidsOf(asked).includes(pid)),
-    );
-    const firstBytes = readMemory(pidsOf(family));
-    let hasNewFile = false;
-    const mustEnd = (): boolean =>
-      !!isUrgent?.({ hasGrown: readMemory(pidsOf(family)) - firstBytes >= GROWN_BYTES, hasNewFile });
+  private watchOf(target: Target, now: number): Watch {
+    const hears = this.before.hearing.includes(target.pid);
+    const watch =
+      this.watches.get(target.pid) ?? new Watch(target, familyIn(this.tree, [target]), hears, now, this.limits);
+    this.watches.set(target.pid, watch);
+    return watch;
+  }
 
-    for (let living = asked, period = 1; ; period++) {
-      const [written, heldBytes] = [await readWritten(pidsOf(family)), readMemory(pidsOf(family))];
-      const endsAt = kernel.nowMs() + graceMs;
-      do living = await awaitExits(living, period > 1 && isUrgent ? URGENCY_EVERY_MS : graceMs, kernel);
-      while (living.length > 0 && kernel.nowMs() < endsAt && !mustEnd());
-      if (living.length === 0) return living;
-
-      family = withDescendants(pidsOf(living));
-      const handlers = this.hearing.filter((pid) => pidsOf(living).includes(pid));
-      const files = await readFiles(pidsOf(family));
-      const newFiles = files.filter(this.isNew);
-      hasNewFile = newFiles.some(({ pid }) => pidsOf(living).includes(pid));
-      if (mustEnd()) return living;
-
-      const writers = await readWriters(written);
-      const writesTo = (some: Channel[]): boolean => some.some(({ pid }) => writers.includes(pid));
-      const opened = [...newFiles, ...(await readOtherChannels(handlers, family)).filter(this.isNew)];
-      // A leak logs too. What has not heard the signal is only at its usual work, unless that is writing a file.
-      const isSteady = readMemory(pidsOf(family)) - heldBytes < GROWN_BYTES;
-      const maySave =
-        opened.some(({ pid }) => handlers.includes(pid)) ||
-        writesTo(newFiles) ||
-        (isSteady && (writesTo(files) || handlers.some((pid) => writers.includes(pid)))) ||
-        (handlers.length > 0 && period * graceMs < quietMs);
-      const isSaving = writesTo(newFiles.filter(({ pid }) => pidsOf(this.family).includes(pid)));
-      if (!maySave || this.hasWaited(graceMs, isSaving ? LONGEST_WRITE_MS : LONGEST_SAVE_MS)) return living;
-    }
+  private async readActivity(living: Target[], written: Map<number, number>): Promise<Activity> {
+    const tree = readTree();
+    const family = familyIn(tree, living);
+    const files = await readFiles(pidsOf(family));
+    const newOthers = (await readOtherChannels(pidsOf(living), family)).filter(this.isNew);
+    return { tree, writers: await readWriters(written), files, newFiles: files.filter(this.isNew), newOthers };
   }
 
   /** A child may save on its parent's word, or at the end of its input. Its own TERM comes next, and would cut that short. */
-  private async awaitOrphans(gone: number[], graceMs: number, kernel: Kernel): Promise<void> {
-    const tops = this.family.filter(({ pid }) => gone.includes(pid));
-    let orphans = await awaitExits(
-      lostFrom(new ProcessTree(this.family).withDescendants(tops), tops),
-      SETTLE_MS,
-      kernel,
-    );
-    const begun = (await readFiles(pidsOf(orphans))).filter(this.isNew);
-    for (let open = begun; open.length > 0; ) {
-      orphans = orphans.filter(({ pid }) => pidsOf(open).includes(pid));
-      const written = await readWritten(pidsOf(orphans));
-      orphans = await awaitExits(orphans, graceMs, kernel);
-      const isOver =
-        this.hasWaited(graceMs, LONGEST_SAVE_MS) || this.limits.isUrgent?.({ hasGrown: true, hasNewFile: true });
-      const writers = isOver ? [] : await readWriters(written);
-      open = (await readFiles(writers)).filter(({ key }) => begun.some((one) => one.key === key));
+  private async awaitOrphans(gone: Target[], graceMs: number, kernel: Kernel): Promise<void> {
+    const deadline = kernel.nowMs() + LONGEST_SAVE_MS;
+    const below = familyIn(this.tree, gone).filter(({ pid }) => !pidsOf(gone).includes(pid));
+    let orphans = await awaitExits(below, SETTLE_MS, kernel);
+    const firstBytes = readMemory(orphans);
+    const mayBeSave = (file: Channel): boolean => this.isNew(file) || pidsOf(this.before.finishing).includes(file.pid);
+    let open = (await readFiles(pidsOf(orphans))).filter(mayBeSave);
+    while (open.length > 0 && kernel.nowMs() < deadline) {
+      const savers = orphans.filter(({ pid }) => pidsOf(open).includes(pid));
+      const written = await readWritten(pidsOf(savers));
+      await awaitExits(savers, Math.min(graceMs, SECOND_MS), kernel);
+      orphans = await awaitExits(orphans, 0, kernel);
+      if (this.limits.isUrgent?.({ grownBytes: growthOf(orphans, firstBytes), hasNewFile: true })) return;
+      const keys = new Set((await readFiles(await readWriters(written))).map(({ key }) => key));
+      open = open.filter(({ key }) => keys.has(key));
     }
-  }
-
-  /** All waits share their limit, however deep the tree is. */
-  private hasWaited(furtherMs: number, limitMs: number): boolean {
-    this.waitedMs += furtherMs;
-    return this.waitedMs > limitMs;
   }
 }
 
 /** Gives the wait after the signal, in periods of the grace. Call it before the signal. */
 export async function prepareForSaves(targets: Target[], limits: SaveLimits = {}): Promise<AwaitEnd> {
-  const family = withDescendants(pidsOf(targets));
+  if (targets.length === 0) return awaitExits;
+  const tree = readTree();
+  const family = familyIn(tree, targets);
   const hearing = pidsOf(targets).filter((pid) => !processTable.ignoresSignal(pid, 'SIGTERM'));
-  const channels = [...(await readFiles(pidsOf(family))), ...(await readOtherChannels(hearing, family))];
-  return new Saves(family, hearing, new Set(channels.map(({ key }) => key)), limits).awaitEnd;
+  const channels = [...(await readFiles(pidsOf(family))), ...(await readOtherChannels(pidsOf(targets), family))];
+  const finishing = family.filter(({ pid, ppid }) => hasChosenToIgnoreCtrlC(pid, ppid));
+  return new Saves(tree, { hearing, finishing, earlier: new Set(channels.map(({ key }) => key)) }, limits).awaitEnd;
 }

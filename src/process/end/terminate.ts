@@ -1,6 +1,7 @@
+import { lostFrom } from '../../core/lists.ts';
 import { type Kernel, realKernel } from './kernel.ts';
 import { readLineages, spawnersFirst } from './lineage.ts';
-import { findObstacles, readTargets, signalAll } from './signal.ts';
+import { type Delivery, findObstacles, readTargets, signalAll } from './signal.ts';
 import { isLiving, type Obstacle, type Target } from './verify.ts';
 
 const GRACE_MS = 3000;
@@ -36,7 +37,7 @@ export interface Ending<T extends Target = Target> {
   outcome: Outcome;
 }
 
-/** Returns those that are to get KILL. */
+/** Returns as soon as some are to get KILL, and is asked again about the rest. */
 export type AwaitEnd = <T extends Target>(asked: T[], graceMs: number, kernel: Kernel) => Promise<T[]>;
 
 export interface TerminateOptions {
@@ -79,6 +80,21 @@ export async function awaitExits<T extends Target>(targets: T[], timeoutMs: numb
   return living;
 }
 
+/** Waits until each has gone or is due, and returns those that are due. `onDue` is given them as soon as they are. */
+export async function awaitAll<T extends Target>(
+  asked: T[],
+  graceMs: number,
+  kernel: Kernel,
+  awaitEnd: AwaitEnd,
+  onDue?: (due: T[]) => void,
+): Promise<T[]> {
+  const due = await awaitEnd(asked, graceMs, kernel);
+  if (due.length === 0) return due;
+  onDue?.(due);
+  const rest = stillLiving(lostFrom(asked, due), kernel);
+  return rest.length > 0 ? [...due, ...(await awaitAll(rest, graceMs, kernel, awaitEnd, onDue))] : due;
+}
+
 async function endWave<T extends Target>(
   wave: T[],
   graceMs: number,
@@ -93,8 +109,9 @@ async function endWave<T extends Target>(
   // A paused process cannot act on TERM.
   signalAll(asked, 'SIGCONT', kernel);
 
-  const stubborn = await awaitEnd(asked, graceMs, kernel);
-  const deliveries = signalAll(stubborn, 'SIGKILL', kernel);
+  const deliveries: Delivery[] = [];
+  const kill = (due: T[]): number => deliveries.push(...signalAll(due, 'SIGKILL', kernel));
+  const stubborn = await awaitAll(asked, graceMs, kernel, awaitEnd, kill);
   const survivors = await awaitExits(stubborn, CONFIRM_MS, kernel);
   for (const [index, delivery] of deliveries.entries()) {
     const target = stubborn[index] as T;

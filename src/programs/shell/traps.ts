@@ -18,6 +18,7 @@ export interface Traps {
   tidiesAtEnd: boolean;
   /** Its text shows a trap for TERM that does work. */
   tidiesOnTerm: boolean;
+  goesOnAfterInterrupt: boolean;
   /** Only its trap for Ctrl-C does any work, and that then exits. */
   tidiesOnlyOnInterrupt: boolean;
 }
@@ -70,6 +71,7 @@ export function readTraps(text: string, mayHandleTerm: boolean): Traps {
   const hasExitTrap = onExit.some(({ action }) => action.some((command) => isWork(command) || isKill(command)));
   return {
     hasExitTrap,
+    goesOnAfterInterrupt: trapsFor(INT).some(({ action }) => endOf(action) === 'goes-on'),
     tidiesOnTerm: onTerm.some(({ action }) => action.some(isWork)),
     tidiesOnlyOnInterrupt:
       !all.some(isWork) && trapsFor(INT).some(({ action }) => action.some(isWork) && endOf(action) !== 'goes-on'),

@@ -4,6 +4,7 @@ import { type Kernel, realKernel } from '../../process/end/kernel.ts';
 import { prepareForSaves } from '../../process/end/saving.ts';
 import { findObstacles, signalAll } from '../../process/end/signal.ts';
 import {
+  awaitAll,
   awaitExits,
   CONFIRM_MS,
   type Ending,
@@ -66,7 +67,7 @@ export async function executePlan(
     signalled.filter((one) => !servers.includes(one)),
     options,
   );
-  await awaitSaves?.(servers, SERVER_EXIT_MS, kernel);
+  if (awaitSaves) await awaitAll(servers, SERVER_EXIT_MS, kernel, awaitSaves);
   endings.push(...(await terminate(servers, { dryRun, kernel, awaitEnd: awaitSaves })));
   await closeTerminal?.();
   // Children often leave with their parent, before their own signal.

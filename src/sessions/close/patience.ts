@@ -6,9 +6,9 @@ import { lostFrom } from '../../core/lists.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import { type Kernel, realKernel } from '../../process/end/kernel.ts';
-import { prepareForSaves } from '../../process/end/saving.ts';
+import { prepareForSaves, QUIET_HANDLER_MS } from '../../process/end/saving.ts';
 import { signalAll } from '../../process/end/signal.ts';
-import { type AwaitEnd, awaitExits, terminate } from '../../process/end/terminate.ts';
+import { type AwaitEnd, awaitAll, awaitExits, terminate } from '../../process/end/terminate.ts';
 import type { Target } from '../../process/end/verify.ts';
 import { hasShellMovedOn, Pipes } from '../../process/pipes.ts';
 import { processTable } from '../../process/table.ts';
@@ -16,6 +16,7 @@ import { ProcessTree } from '../../process/tree.ts';
 import { findProgram, onlyStartsOthers } from '../../programs/catalogue.ts';
 import { mayPoll, mayWaitForJobs } from '../../programs/shell/next-steps.ts';
 import { readRunningScript } from '../../programs/shell/running-script.ts';
+import { hasMoreToDo } from '../../signals/disposable.ts';
 import { drain } from './later-stages.ts';
 
 /** For a wrapper to pass TERM on. A second one, once the trap has begun, would run that again. */
@@ -37,9 +38,12 @@ const handles = ({ pid }: ProcessReading, signal: 'SIGTERM' | 'SIGINT'): boolean
 const hasTrap = ({ kind, pid }: ProcessReading): boolean =>
   kind === 'shell' && readRunningScript(pid).traps.onTerm !== 'dies';
 
-/** Of one that handles TERM: it may tell its children as it leaves. What a launcher or a client does is known. */
-const mayForward = (one: ProcessReading): boolean =>
-  one.kind === 'shell' ? !!readRunningScript(one.pid).traps.kills : one.kind !== 'agent' && !onlyPassesOn(one);
+/** Of one that handles TERM: for how long a server below it may be acting on its word, with nothing to show for that. */
+function msToHearFrom(parent: ProcessReading): number {
+  if (parent.kind !== 'shell') return parent.kind === 'agent' || onlyPassesOn(parent) ? 0 : QUIET_HANDLER_MS;
+  const { kills, tidiesOnTerm } = readRunningScript(parent.pid).traps;
+  return kills ? Number.POSITIVE_INFINITY : tidiesOnTerm ? QUIET_HANDLER_MS : 0;
+}
 
 /** One that waits or polls gets to its trap by itself. */
 function mayReachTrap({ pid }: ProcessReading): boolean {
@@ -53,7 +57,7 @@ export class Patience {
   private readonly pipes: Pipes<ProcessReading>;
   private readonly earlier = new Set(tryLook(() => processTable.list())?.map(({ pid }) => pid));
   private readonly handlers: ProcessReading[];
-  private readonly forwarders: ProcessReading[];
+  private readonly quietMs: Map<ProcessReading, number>;
   private readonly freed = new Set<ProcessReading>();
 
   /** Call it before any signal. `all` are being ended. Among them, `stages` finish when their input ends. */
@@ -70,7 +74,7 @@ export class Patience {
     this.tree = new ProcessTree(all);
     this.pipes = new Pipes(all);
     this.handlers = all.filter((one) => handles(one, 'SIGTERM'));
-    this.forwarders = this.handlers.filter(mayForward);
+    this.quietMs = new Map(this.handlers.map((one) => [one, msToHearFrom(one)]));
   }
 
   /** Returns those that are to get KILL. */
@@ -122,10 +126,28 @@ export class Patience {
     const isServer = (one: ProcessReading): boolean =>
       handlers.includes(one) && one.kind !== 'shell' && !onlyPassesOn(one);
     const servers = lostFrom(tree.withDescendants(parents), this.stages).filter(isServer);
-    const left = await this.awaitSaves(servers, Math.min(graceMs, SAVE_BEGINS_MS), kernel);
-    const told = tree.withDescendants(parents.filter((one) => this.forwarders.includes(one)));
-    const hasHeard = (one: ProcessReading): boolean => told.includes(one) || !handles(one, 'SIGTERM');
-    await awaitExits(left.filter(hasHeard), graceMs, kernel);
+    const left = await awaitAll(servers, Math.min(graceMs, SAVE_BEGINS_MS), kernel, this.awaitSaves);
+    await awaitExits(
+      left.filter((one) => !handles(one, 'SIGTERM')),
+      graceMs,
+      kernel,
+    );
+    for (const parent of parents) {
+      const [below, quietMs] = [
+        lostFrom(tree.withDescendants([parent]), this.stages),
+        Math.min(graceMs, this.quietMs.get(parent) ?? 0),
+      ];
+      if (!quietMs) continue;
+      await awaitExits(
+        left.filter((one) => below.includes(one)),
+        quietMs,
+        kernel,
+      );
+      // A worker may be told in other ways, as by the end of its input.
+      const workers = below.filter((one) => !isServer(one) && one.kind !== 'shell' && hasMoreToDo(one, this.all));
+      await awaitExits(workers, Math.min(graceMs, SAVE_BEGINS_MS), kernel);
+      await this.awaitSaves([parent], graceMs, kernel);
+    }
   }
 
   private isPlainShell({ kind, pid }: ProcessReading): boolean {
@@ -163,7 +185,7 @@ export class Patience {
     return outermost.length > 0;
   }
 
-  /** What a client has started since it was told to leave is an exit hook. One that comes and goes at once is not awaited. */
+  /** What a client has started since it was told to leave is an exit hook. Any look that finds none ends the wait. */
   private async letHooksRun(one: ProcessReading): Promise<void> {
     const { kernel } = this;
     const clients = this.tree.withDescendants([one]).filter(({ kind }) => kind === 'agent');
@@ -174,7 +196,7 @@ export class Patience {
       );
       if (hooks.length === 0 || !(await this.stays(one, AFTER_HOOK_MS))) return;
       const lasting = await awaitExits(hooks, 0, kernel);
-      if (lasting.length === 0) return;
+      if (lasting.length === 0) continue;
       await awaitExits(lasting, deadline - kernel.nowMs(), kernel);
       if (!(await this.stays(one, AFTER_HOOK_MS))) return;
     }

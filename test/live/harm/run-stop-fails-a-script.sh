@@ -1,5 +1,5 @@
 #!/bin/bash
-# Unless a trap with work to do would have it so, a stopped script neither goes on nor passes for a success. It tidies up as after Ctrl-C.
+# Unless it would after Ctrl-C too, a stopped script neither goes on nor passes for a success. It tidies up as after Ctrl-C.
 RAM_MB=1024; . "$(dirname "$0")/../box.sh"
 leak='python3 hold.py 200 9'
 stop() { # SHELL TEXT [tidies]
@@ -12,7 +12,7 @@ stop() { # SHELL TEXT [tidies]
 echo "trap 'touch tidied' EXIT; trap 'exit 0' TERM" >lib.sh
 for shell in dash bash; do
   stop $shell "trap 'exit 0' TERM; $leak & wait"
-  stop $shell "trap 'echo heard' TERM; $leak & wait"
+  stop $shell "trap 'touch heard' TERM; $leak & wait"
   stop $shell "trap 'touch tidied; exit 1' TERM; $leak" tidies
   stop $shell "set -e; trap 'touch tidied' EXIT INT TERM; $leak" tidies
 done

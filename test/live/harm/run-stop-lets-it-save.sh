@@ -16,8 +16,6 @@ PY
 leak='python3 hold.py 300 20 40'
 stopped() { local name=$1; shift
   mac-pressure run --memory 1MiB --max-memory 120MiB -- "$@" >"$name.said" 2>&1
-  # A script with nothing to tidy is killed at once, and its step saves without it.
-  [ "$name" != grower ] || within 20 test -e grower.saved
   grep -q 'emergency stop' "$name.said" && [ -e "$name.saved" ] || echo "$name: $(cat "$name.said")" >>lost
 }
 stopped grower sh -c 'python3 train.py grower; exit $?' &
