@@ -215,11 +215,13 @@ export class Watchdog {
     this.options.say(`${action === 'pause' ? 'paused' : 'resumed'} the job: ${why}`);
   }
 
-  /** Whoever takes it, half of what was left at the floor may go while a stopped process saves. */
+  /** While a stopped process saves: half of what was left at the floor has gone, whoever took it, and it still falls by more than jitter. */
   private watchRoom({ leftBytes, floorBytes }: Moment): Shortage['isRunningOut'] {
+    let mostBytes = 0;
     return (grownBytes) => {
-      const now = momentOf(readConditions(this.options.home), floorBytes, Date.now());
-      return now.leftBytes < Math.max(grownBytes, Math.min(leftBytes, floorBytes) / 2);
+      const now = momentOf(readConditions(this.options.home), floorBytes, Date.now()).leftBytes;
+      mostBytes = Math.max(mostBytes, now);
+      return now < Math.max(grownBytes, Math.min(leftBytes, floorBytes) / 2) && now < mostBytes - floorBytes / 8;
     };
   }
 

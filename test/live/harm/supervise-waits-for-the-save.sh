@@ -10,14 +10,14 @@ def save(*_):
     if name == 'backup': subprocess.Popen('sleep 3; touch backup.saved', shell=True); sys.exit()
     if name == 'drain': time.sleep(6.5)
     with open(name + '.part', 'w') as file:
-        for _ in range(50 if name == 'long' else 0): file.write('x' * 900); file.flush(); time.sleep(.2)
+        for _ in range(60 if name == 'long' else 0): file.write('x' * 900); file.flush(); time.sleep(.2)
     os.rename(name + '.part', name + '.saved'); sys.exit()
 signal.signal(signal.SIGTERM, save); open(name + '.up', 'w'); time.sleep(200)
 PY
 echo "const c = require('child_process').spawn('python3', ['store.py', 'drain'], { stdio: 'inherit' });
 process.on('SIGTERM', () => { c.kill(); process.exit(); });" >passes.js
 echo "run: { agentSettle: 200ms, minAvailable: 0 }
-supervise: { checkEvery: 300ms, startGap: 0, stopGrace: 6s, services: { drain: { command: [node, passes.js], cwd: $T },
+supervise: { checkEvery: 300ms, startGap: 0, stopGrace: 8s, services: { drain: { command: [node, passes.js], cwd: $T },
   backup: { command: [python3, store.py, backup], cwd: $T }, long: { command: [python3, store.py, long], cwd: $T } } }" >~/.mac-pressure/config.yaml
 mac-pressure supervise >log 2>&1 &
 within 60 test -e drain.up -a -e backup.up -a -e long.up || broken "not started: $(cat log)"
