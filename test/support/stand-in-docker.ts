@@ -10,10 +10,19 @@ import { tempFolder } from './sandbox.ts';
  * set `fault` to a request handler to break it. `asked` lists the paths requested.
  */
 export async function standInDocker(containers = [], socket = join(tempFolder(), 'docker.sock')) {
-  const engine = { containers, socket, host: `unix://${socket}`, vmBytes: 8 * GiB, asked: [], fault: undefined };
+  const engine = {
+    containers,
+    socket,
+    host: `unix://${socket}`,
+    vmBytes: 8 * GiB,
+    volumes: {},
+    asked: [],
+    fault: undefined,
+  };
   const idOf = (container) => `c${engine.containers.indexOf(container)}`;
   function answer(path) {
     if (path === '/info') return { MemTotal: engine.vmBytes };
+    if (path.startsWith('/volumes/')) return engine.volumes[path.slice('/volumes/'.length)];
     if (path === '/containers/json') {
       return engine.containers.map((container) => {
         const { name, image = 'alpine', state = 'running', status = 'Up 2 hours' } = container;

@@ -45,8 +45,9 @@ const inspectionSchema = z.object({
   HostConfig: lenient(
     z.object({ AutoRemove: lenient(z.boolean()), Tmpfs: lenient(z.record(z.string(), z.unknown())) }),
   ),
-  Mounts: lenient(z.array(z.object({ Type: text }))),
+  Mounts: lenient(z.array(z.object({ Type: text, Name: text }))),
 });
+const tmpfsVolumeSchema = z.object({ Options: z.object({ type: z.literal('tmpfs') }) });
 const infoSchema = z.object({ MemTotal: amount });
 
 export interface ListedContainer {
@@ -95,6 +96,19 @@ export function parseInspection(answer: unknown): Pick<ContainerReading, 'restar
   // `--tmpfs` shows in the one place, and `--mount type=tmpfs` in the other.
   const hasTmpfs = Object.keys(config?.Tmpfs ?? {}).length > 0 || !!mounts?.some(({ Type }) => Type === 'tmpfs');
   return { restarts, stopDeletes: hasTmpfs || config?.AutoRemove };
+}
+
+/** A named volume may be a tmpfs too, which only its own inspection shows. */
+export async function hasTmpfsVolume(inspection: unknown, ask: (path: string) => Promise<unknown>): Promise<boolean> {
+  for (const { Type: type, Name: name } of inspectionSchema.safeParse(inspection).data?.Mounts ?? []) {
+    if (
+      type === 'volume' &&
+      name &&
+      tmpfsVolumeSchema.safeParse(await ask(`/volumes/${encodeURIComponent(name)}`)).success
+    )
+      return true;
+  }
+  return false;
 }
 
 export const parseVmBytes = (answer: unknown): number | undefined =>

@@ -6,6 +6,7 @@ import { MINUTE_MS } from '../../core/units.ts';
 import type { Effort } from '../../process/types.ts';
 import {
   type AskDocker,
+  hasTmpfsVolume,
   type ListedContainer,
   parseContainerList,
   parseInspection,
@@ -25,6 +26,7 @@ interface Known {
   reading: ContainerReading;
   stats: Cadence;
   restarts: Cadence;
+  hasTmpfsVolume?: boolean;
 }
 
 const CONTAINER_LIMIT = 1000;
@@ -110,9 +112,12 @@ export class DockerWatch {
     const at = now();
     let { restarts, stopDeletes, ...usage } = known.reading;
     if (known.restarts.isDue(at, isUnsteady ? 0 : CALM_EVERY_MS)) {
-      const inspection = parseInspection(await ask(socket, `/containers/${id}/json`));
+      const answer = await ask(socket, `/containers/${id}/json`);
+      const inspection = parseInspection(answer);
+      // Its mounts never change. A proxy may not let us ask about volumes.
+      known.hasTmpfsVolume ??= await hasTmpfsVolume(answer, (path) => ask(socket, path)).catch(() => undefined);
       restarts = inspection.restarts ?? restarts;
-      stopDeletes = inspection.stopDeletes ?? stopDeletes;
+      stopDeletes = known.hasTmpfsVolume || (inspection.stopDeletes ?? stopDeletes);
       known.restarts.mark(at);
     }
     if (!isRunning) usage = { name };

@@ -9,9 +9,11 @@ test.for([
   [{ HostConfig: { AutoRemove: true } }, true],
   [{ HostConfig: { AutoRemove: false, Tmpfs: { '/var/lib/postgresql/data': '' } } }, true],
   [{ HostConfig: { AutoRemove: false, Tmpfs: null }, Mounts: [{ Type: 'bind' }, { Type: 'tmpfs' }] }, true],
-  [{ HostConfig: { AutoRemove: false, Tmpfs: {} }, Mounts: [{ Type: 'volume' }] }, false],
+  [{ HostConfig: { AutoRemove: false, Tmpfs: {} }, Mounts: [{ Type: 'volume', Name: 'disk' }] }, false],
+  [{ Mounts: [{ Type: 'volume', Name: 'fast' }] }, true],
 ])('the command goes by id, and there is none where stopping deletes data: %j', async ([inspection, deletes]) => {
-  const { socket } = await standInDocker([{ name: 'db', memoryBytes: 7 * GiB, inspection }]);
+  const { socket, volumes } = await standInDocker([{ name: 'db', memoryBytes: 7 * GiB, inspection }]);
+  Object.assign(volumes, { disk: { Options: null }, fast: { Options: { type: 'tmpfs', device: 'tmpfs' } } });
   const watch = new DockerWatch({ findSockets: () => [socket], ask: askDocker, now: () => 0, maySleep: false });
   await watch.read({ now: false, lit: false });
   // This reading asks for no inspection.
