@@ -326,7 +326,7 @@ const WRAPPERS = [
   row('xcrun', { wraps: wrap.afterUnless(/^--?f(ind)?$/, '--sdk -sdk') }),
   row('command', { wraps: wrap.afterUnless(/^-[vV]/) }),
   row('eval', { wraps: wrap.joined() }),
-  row('watch', { wraps: wrap.joined('-n --interval') }),
+  row('watch', { wraps: wrap.joined('-n --interval'), runsMany: true }),
   row('parallel', { wraps: wrap.joined('-j --jobs -n -N -a --memfree --halt'), runsMany: true }),
   row('concurrently', { wraps: wrap.concurrently, runsMany: true }),
   row('op doppler aws-vault', { wraps: wrap.afterWord(/^--$/) }),

@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { signalAll } from '../../process/end/signal.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { processTable, tryListProcesses } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
-import { hasStepsAfter } from '../../programs/shell/next-steps.ts';
-import { argvOf, readRunningScript } from '../../programs/shell/running-script.ts';
 import type { Home } from '../../store/home.ts';
 import { readSilences } from '../../store/light/silences.ts';
 import { hasMarker } from './marker.ts';
@@ -121,9 +120,13 @@ export class JobTree {
 
   /** Ends the tree, but for the spared branches. A stop for memory begins with what grows. */
   stop(branches = this.findSparing().spared, shortage?: Shortage): void {
-    if (this.stopping) return;
     const at = shortage?.at;
     const spared = instancesOf(branches);
+    if (this.stopping) {
+      // It has had its signal, at a deadline or an interrupt.
+      if (at === 'floor') signalAll(this.gains.fewestIn(withoutBranches(this.look(), spared)), 'SIGKILL');
+      return;
+    }
     const members = remembering((table) => this.look(table));
     const tree = members();
     // A driver such as xargs may give up when it loses one worker, and leave the others growing.
@@ -164,15 +167,6 @@ export class JobTree {
       await nextLook();
     }
     await this.release();
-  }
-
-  /** Whether a stop now would cut its outermost script's later steps short. */
-  hasStepsToCome(tree: ProcessFacts[]): boolean {
-    const script = tree.find(isShell);
-    if (!script) return false;
-    const steps = tree.filter(({ ppid }) => ppid === script.pid).map(({ pid }) => argvOf(pid));
-    const { text } = readRunningScript(script.pid);
-    return steps.some((step) => hasStepsAfter(text, step, steps));
   }
 
   get isEnding(): boolean {

@@ -7,7 +7,7 @@ import type { PipeEnd } from '../../process/types.ts';
 import { findProgram, onlyStartsOthers } from '../../programs/catalogue.ts';
 import { bareName } from '../../programs/program.ts';
 import { agreed, type OnFailure, onFailureOf } from '../../programs/shell/failed-step.ts';
-import { readCommands, showsAllSteps } from '../../programs/shell/next-steps.ts';
+import { hasStepsAfter, readCommands, showsAllSteps } from '../../programs/shell/next-steps.ts';
 import {
   argvOf,
   givesPrompt,
@@ -65,6 +65,13 @@ export const TIDY_TOOL_SIGNAL = 'SIGHUP';
 
 export const isInteractive = ({ pid, terminal }: ProcessFacts): boolean =>
   !!terminal && givesPrompt(argvOf(pid), terminal, inputOf(pid) ?? '');
+
+/** Whether to end the script now would cut its later steps short. */
+export function hasStepsToCome(script: ProcessFacts, tree: ProcessFacts[]): boolean {
+  const steps = tree.filter(({ ppid }) => ppid === script.pid).map(({ pid }) => argvOf(pid));
+  const { text } = readRunningScript(script.pid);
+  return steps.some((step) => hasStepsAfter(text, step, steps));
+}
 
 /** It ends nothing: the process is left to see its step fail. */
 export const LEFT_TO_FAIL = 'SIGCONT';

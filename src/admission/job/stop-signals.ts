@@ -3,7 +3,7 @@
 import { once } from '../../core/once.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { Pipes } from '../../process/pipes.ts';
-import { tryListPipeEnds } from '../../process/table.ts';
+import { mayCatchSignal, tryListPipeEnds } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
 import { among } from './membership.ts';
 import {
@@ -21,6 +21,7 @@ import {
   signalForProgram,
   signalForTrap,
   TIDY_TOOL_SIGNAL,
+  tidiesOnTerm,
 } from './programs.ts';
 import type { Limit } from './spared.ts';
 
@@ -54,12 +55,33 @@ const signalToDie = (mustFail: boolean): NodeJS.Signals => (mustFail ? 'SIGKILL'
 /** Where nothing is left to see a step fail. `first` is the instance id of the process whose status the caller reads. */
 export function planAllAtOnce(tree: ProcessFacts[], haste: Haste, first?: string): Signals {
   const ended = { rows: tree, pipes: once(tryListPipeEnds) };
-  return new Map(
+  const signals: Signals = new Map(
     tree.map((row) => {
       const isFirst = row.instanceId === first;
       return [row, signalToTidy(row, isFirst, ended, haste) ?? signalToDie(isFirst)];
     }),
   );
+  // Without its `tee`, a save would die at its first line of progress.
+  const { savers } = findSavers(signals, haste);
+  const readers = savers.length > 0 ? new Pipes(tree).readersOf(savers) : [];
+  for (const row of readers) if (row.name === 'tee' && row.instanceId !== first) signals.set(row, LEFT_TO_FAIL);
+  return signals;
+}
+
+/** The programs that may save on their TERM, and those above them that would tidy up or die without waiting for that. */
+export function findSavers(
+  signals: Signals,
+  { tree, growers, mostBytes }: Haste,
+): Record<'savers' | 'waiting', ProcessFacts[]> {
+  const family = new ProcessTree(tree);
+  const savers = (Number.isFinite(mostBytes) ? growers : tree).filter(
+    (row) => signals.get(row) === 'SIGTERM' && !isShell(row) && mayCatchSignal(row.pid, 'SIGTERM'),
+  );
+  const waiting = [...new Set(savers.flatMap((row) => family.ancestorsOf(row)))].filter((row) => {
+    const signal = signals.get(row) ?? LEFT_TO_FAIL;
+    return signal === 'SIGKILL' || (signal !== LEFT_TO_FAIL && isShell(row) && tidiesOnTerm(row));
+  });
+  return { savers, waiting };
 }
 
 /** For a process that waits for what grows: the signal on which it tidies up, if it may. */

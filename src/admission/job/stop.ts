@@ -9,16 +9,14 @@ import { prepareForSaves, QUIET_HANDLER_MS } from '../../process/end/saving.ts';
 import { signalAll } from '../../process/end/signal.ts';
 import { type AwaitEnd, awaitAll, awaitExits, CONFIRM_MS, terminateAll } from '../../process/end/terminate.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
-import { mayCatchSignal } from '../../process/table.ts';
-import { ProcessTree } from '../../process/tree.ts';
 import { UNTRAPPED_SIGNAL } from '../../programs/shell/traps.ts';
 import { among, branchesLeftOf } from './membership.ts';
 import { Pauser } from './pauser.ts';
-import { AS_BY_CTRL_C, AS_BY_TIMEOUT } from './programs.ts';
+import { AS_BY_CTRL_C, AS_BY_TIMEOUT, hasStepsToCome, isShell, LEFT_TO_FAIL } from './programs.ts';
 import { GRACE_MS, TIDY_MS } from './reap.ts';
 import { bytesIn, type RecentGains } from './recent-gains.ts';
 import type { Limit } from './spared.ts';
-import { type Haste, planAllAtOnce, planFirstStep, type Signals } from './stop-signals.ts';
+import { findSavers, type Haste, planAllAtOnce, planFirstStep, type Signals } from './stop-signals.ts';
 
 const POLL_MS = 100;
 /** Long enough to see whether it writes. */
@@ -39,61 +37,60 @@ interface Stopped {
 /** What a stop for memory is about. */
 export interface Shortage {
   at: Limit;
-  /** Whether the machine can no longer wait for a process that has taken this much since its signal. */
-  isRunningOut(grownBytes: number): boolean;
+  /** Whether the machine can no longer wait for a save. */
+  isRunningOut(): boolean;
 }
 
 type Cause = Shortage & { gains: RecentGains };
 
-/** Of the job's size: what a process may take on after its signal, unless it has begun to write a file. */
-const UNEXPLAINED_GROWTH = 0.5;
+/** Times the job's size: what a process may take on after its signal. A save may begin with a copy of its data. */
+const MOST_GROWTH = { saving: 3, otherwise: 0.5 };
 
 /** Call it before the signal. */
 function prepareForJob({ tree, mostBytes }: Haste, { isRunningOut }: Cause): Promise<AwaitEnd> {
   return prepareForSaves(tree, {
     quietMs: QUIET_HANDLER_MS,
     isUrgent: ({ grownBytes, hasNewFile }) =>
-      (!hasNewFile && grownBytes > UNEXPLAINED_GROWTH * mostBytes) || isRunningOut(grownBytes),
+      isRunningOut() || grownBytes > MOST_GROWTH[hasNewFile ? 'saving' : 'otherwise'] * mostBytes,
   });
 }
 
+const kill = (due: ProcessFacts[]): unknown => signalAll(due, 'SIGKILL');
+
 /**
- * Sends the signals, in their order, and returns once the growers have gone. What is to be killed above one that may save
- * is paused until then, or its caller would move on and find half a checkpoint.
+ * Sends the signals, in their order, and returns once the growers have gone. What waits for a process that may save is
+ * paused meanwhile, or its trap, or its caller, would find half a checkpoint.
  */
-async function signalJob(
-  job: Stopped,
-  signals: Signals,
-  { tree, growers }: Haste,
-  awaitSaves: AwaitEnd,
-): Promise<void> {
-  const family = new ProcessTree(tree);
-  const savers = growers.filter((row) => signals.get(row) === 'SIGTERM' && mayCatchSignal(row.pid, 'SIGTERM'));
-  const above = new Set(savers.flatMap((row) => family.ancestorsOf(row)));
-  const doomed = [...above].filter((row) => signals.get(row) === 'SIGKILL');
-  const held = doomed.length > 0 && job.mayHold(false) ? doomed : [];
+async function signalJob(job: Stopped, signals: Signals, haste: Haste, awaitSaves: AwaitEnd): Promise<void> {
+  const { savers, waiting } = findSavers(signals, haste);
+  const held = waiting.length > 0 && job.mayHold(false) ? waiting : [];
+  const doomed = waiting.filter((row) => signals.get(row) === 'SIGKILL');
   const pauser = new Pauser(() => held);
   if (held.length > 0) job.pauser.resume();
   pauser.pause();
-  // Should anybody wake one, it dies at once.
-  signalAll([...signals.keys()], (row) =>
-    held.includes(row) ? UNTRAPPED_SIGNAL : (signals.get(row) as NodeJS.Signals),
-  );
+  const signalOf = (row: ProcessFacts): NodeJS.Signals => {
+    if (!doomed.includes(row)) return signals.get(row) as NodeJS.Signals;
+    // Should anybody wake it, it dies at once.
+    if (held.includes(row)) return UNTRAPPED_SIGNAL;
+    return isShell(row) && !hasStepsToCome(row, haste.tree) ? LEFT_TO_FAIL : 'SIGKILL';
+  };
+  signalAll([...signals.keys()], signalOf);
   job.pauser.resume();
-  await awaitAll(growers, GRACE_MS, realKernel, awaitSaves, (due) => signalAll(due, 'SIGKILL'));
-  await awaitExits(growers, CONFIRM_MS);
-  signalAll(held, 'SIGKILL');
+  await awaitAll(haste.growers, GRACE_MS, realKernel, awaitSaves, kill);
+  await awaitExits(haste.growers, CONFIRM_MS);
+  if (held.length > 0) await awaitExits(savers, TIDY_MS);
+  kill(among(doomed, held));
   await pauser.release();
 }
 
-/** Waits for `tidying`, unless the job grows back. `onLook` is given what is left each time. */
+/** Waits for `tidying`, unless the job grows back, and returns those that stay. `onLook` is given what is left each time. */
 async function awaitTidying(
   look: Stopped['look'],
   tidying: ProcessFacts[],
   { growers, mostBytes }: Haste,
   awaitSaves: AwaitEnd,
   onLook?: (now: ProcessFacts[]) => void,
-): Promise<void> {
+): Promise<ProcessFacts[]> {
   await pollUntil(TIDY_MS, POLL_MS, () => {
     const now = look();
     onLook?.(now);
@@ -101,13 +98,14 @@ async function awaitTidying(
     return hasGrownBack || among([...tidying, ...growers], now).length === 0;
   });
   // Only a save that is under way outlasts that.
-  await awaitAll(among(tidying, look()), LAST_GRACE_MS, realKernel, awaitSaves);
+  return awaitAll(among(tidying, look()), LAST_GRACE_MS, realKernel, awaitSaves);
 }
 
 async function endAll(job: Stopped, tree: ProcessFacts[], haste: Haste, awaitSaves: AwaitEnd): Promise<void> {
   const signalled = signalJob(job, planAllAtOnce(tree, haste, job.first), haste, awaitSaves);
   await Promise.all([signalled, awaitTidying(job.look, tree, haste, awaitSaves)]);
-  await terminateAll(job.look, GRACE_MS);
+  // What a handler or trap has started and left, such as a backup, lives on as after Ctrl-C.
+  await terminateAll(() => branchesLeftOf(tree, job.look()), GRACE_MS);
 }
 
 /** `tree` is what is to end, as it was seen just now. Without a cause, the minute for tidying up is all that it gets. */
@@ -131,9 +129,13 @@ export async function stopTree(job: Stopped, tree: ProcessFacts[], cause?: Cause
 
   const look = (): ProcessFacts[] => branchesLeftOf(doomed, job.look());
   const rest = { ...haste, mostBytes: bytesIn(doomed) };
-  await awaitTidying(look, tidying, rest, awaitSaves, (now) => {
+  const late = await awaitTidying(look, tidying, rest, awaitSaves, (now) => {
     for (const { pauser, below } of holds) if (among(below, now).length === 0) pauser.resume();
   });
+  // A second signal would begin a second save, with no time to end it.
+  kill(
+    late.filter((row) => !isShell(row) && signals.get(tree.find(({ pid }) => pid === row.pid) ?? row) !== LEFT_TO_FAIL),
+  );
   await signalled;
   await Promise.all(holds.map(({ pauser }) => pauser.release()));
   await endAll({ ...job, look }, look(), rest, awaitSaves);

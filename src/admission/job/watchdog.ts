@@ -19,6 +19,7 @@ import { RunningPeak } from '../peaks.ts';
 import { jobFloorOf, leastBlamedBytes, momentOf } from './floor.ts';
 import type { JobTree } from './job-tree.ts';
 import { decidePause, hasPauseLine, type PauseDecision } from './pause-lines.ts';
+import { hasStepsToCome, isShell } from './programs.ts';
 import type { Limit, Sparing } from './spared.ts';
 import type { Shortage } from './stop.ts';
 
@@ -63,7 +64,6 @@ export class Watchdog {
   stoppedFor?: string;
   private readonly peak: RunningPeak;
   private readonly estimateBytes: number;
-  private readonly maxBytes: number;
   private rules = new BrakeRules();
   private lastUsage?: TreeUsage;
   /** When the ledger last showed an older job. */
@@ -83,11 +83,16 @@ export class Watchdog {
   ) {
     this.peak = new RunningPeak(handle.lease.since);
     this.estimateBytes = handle.lease.expectedBytes;
-    this.maxBytes = options.maxMemoryBytes ?? options.policy.maxMemory ?? Number.POSITIVE_INFINITY;
   }
 
   get peakBytes(): number {
     return this.peak.bytes;
+  }
+
+  /** A job that is being ended anyway is watched only for the machine's sake. */
+  private get maxBytes(): number {
+    const line = this.job.isEnding ? undefined : (this.options.maxMemoryBytes ?? this.options.policy.maxMemory);
+    return line ?? Number.POSITIVE_INFINITY;
   }
 
   /** Never throws. */
@@ -217,11 +222,13 @@ export class Watchdog {
 
   /** While a stopped process saves: half of what was left at the floor has gone, whoever took it, and it still falls by more than jitter. */
   private watchRoom({ leftBytes, floorBytes }: Moment): Shortage['isRunningOut'] {
-    let mostBytes = 0;
-    return (grownBytes) => {
+    let [mostBytes, lastBytes] = [0, 0];
+    return () => {
       const now = momentOf(readConditions(this.options.home), floorBytes, Date.now()).leftBytes;
-      mostBytes = Math.max(mostBytes, now);
-      return now < Math.max(grownBytes, Math.min(leftBytes, floorBytes) / 2) && now < mostBytes - floorBytes / 8;
+      // A fast leak would take as much again before the next look.
+      const leastBytes = Math.max(lastBytes - now, Math.min(leftBytes, floorBytes) / 2);
+      [mostBytes, lastBytes] = [Math.max(mostBytes, now), now];
+      return now < leastBytes && now < mostBytes - floorBytes / 8;
     };
   }
 
@@ -234,9 +241,9 @@ export class Watchdog {
     const pids = [...new Set(tree.flatMap(({ pid, ppid }) => [pid, ppid]))];
     logEvent(this.options.home, 'emergency-stop', text, { peakBytes: this.peakBytes, pids });
     const rest = sparing.spared.length > 0 ? `. Left running: ${describeSpared(sparing)}` : '';
-    const later = this.job.hasStepsToCome(tree)
-      ? ". Its script's later steps may not run: check what they were for"
-      : '';
+    const script = tree.find(isShell);
+    const later =
+      script && hasStepsToCome(script, tree) ? ". Its script's later steps may not run: check what they were for" : '';
     await this.options.say(`emergency stop: ${why}${later}${rest}`);
     this.job.stop(sparing.spared, { at, isRunningOut: this.watchRoom(moment) });
     this.pause = undefined;

@@ -78,6 +78,13 @@ class Watch {
     return this.limits.isUrgent({ grownBytes: growthOf(this.family, this.firstBytes), hasNewFile });
   }
 
+  isUrgentWith(newFiles: Channel[]): boolean {
+    const own = newFiles.filter(({ pid }) => pidsOf(this.family).includes(pid));
+    if (own.length === 0 || this.newFiles?.length) return true;
+    this.newFiles = own;
+    return this.isUrgent();
+  }
+
   /** At the end of a period: whether it is to get KILL. */
   isDue({ tree, writers, files, newFiles, newOthers }: Activity, now: number): boolean {
     const [{ pid }, before] = [this.target, { bytes: memoryOf(this.family), files: this.newFiles ?? [] }];
@@ -116,7 +123,10 @@ class Saves {
       const endsAt = kernel.nowMs() + graceMs;
       while (living.length > 0 && kernel.nowMs() < endsAt) {
         living = await awaitExits(living, URGENCY_EVERY_MS, kernel);
-        const urgent = living.filter((one) => watchOf(one).isUrgent());
+        const pressed = living.filter((one) => watchOf(one).isUrgent());
+        // Its growth may be that of a save which has only just begun.
+        const newFiles = (await readFiles(pressed.flatMap((one) => pidsOf(watchOf(one).family)))).filter(this.isNew);
+        const urgent = pressed.filter((one) => watchOf(one).isUrgentWith(newFiles));
         if (urgent.length > 0) return urgent;
       }
       if (living.length === 0) break;
