@@ -20,6 +20,8 @@ export type Fate =
   | 'writer'
   /** Work that would take what it has got for the whole, as `sponge` does. */
   | 'reader'
+  /** A reader that has chosen to ignore Ctrl-C, and so is left to read to the end. */
+  | 'finishing'
   /** Work that dies whatever is chosen: by a script's trap, a terminal that closes, or a signal that is passed on. */
   | 'doomed'
   /** Kept or protected work below a target that may have a handler for TERM, as any has in Node or on a Mac. Few end it. */

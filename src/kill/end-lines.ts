@@ -6,6 +6,7 @@ import { Socket } from 'node:net';
 import { Pauser, wouldStopParent } from '../admission/job/pauser.ts';
 import { tryLook } from '../core/errors.ts';
 import { isRepeatableKind } from '../core/kinds.ts';
+import { lostFrom } from '../core/lists.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import type { ListedProcess } from '../core/verdict.ts';
 import type { Kernel } from '../process/end/kernel.ts';
@@ -13,6 +14,7 @@ import { LONGEST_SAVE_MS, QUIET_HANDLER_MS, type SaveLimits } from '../process/e
 import { findObstacles, signalAll } from '../process/end/signal.ts';
 import {
   type AwaitEnd,
+  awaitAll,
   awaitExits,
   CONFIRM_MS,
   type Ending,
@@ -56,32 +58,73 @@ function drainInputOf(readers: Effect[]): () => void {
 const runsTrap = ({ traps, skipsTrap }: Effect): boolean =>
   !!traps?.mayWork && !skipsTrap && (traps.onTerm !== 'goes-on' || traps.isSameOnExit);
 
-/** A test run in Python tears its fixtures down on Ctrl-C, but just dies of TERM. */
+/** Python closes its files and tears its fixtures down on Ctrl-C, but just dies of TERM. */
 const tidiesOnlyOnInterrupt = ({ kind, pid }: ProcessReading, look: Look): boolean =>
-  kind === 'test' && !look.mayHandleTerm(pid) && !!look.catchesInterrupt?.(pid);
+  kind !== 'shell' && !look.mayHandleTerm(pid) && !!look.catchesInterrupt?.(pid);
 
 /**
- * Before KILL, tries what Ctrl-C would have done. On TERM a database may wait for its clients, as Postgres does, and a parent
- * for its workers among the targets, which have had no signal yet.
+ * The wait after TERM. Before KILL it tries what Ctrl-C would have done: a database may be waiting for its clients, as
+ * Postgres does, and a parent for its workers among the targets, which have had no signal yet.
  */
-function withSecondChance(awaitEnd: AwaitEnd, targets: ListedProcess[], look: Look): AwaitEnd {
+async function prepareWait(targets: ListedProcess[], look: Look, given: SaveLimits): Promise<AwaitEnd> {
+  let wasUrgent = false;
+  const isUrgent: SaveLimits['isUrgent'] = (state) => {
+    wasUrgent = !!given.isUrgent?.(state);
+    return wasUrgent;
+  };
+  const limits = { ...given, isUrgent };
+  const awaitEnd = await look.prepareForSaves(targets, limits);
   const tree = new ProcessTree(findAgain(look, targets));
+  const isDatabase = ({ tool = '' }: ProcessReading): boolean => DATA_SERVERS.has(tool);
+  // A runner would replace its workers, and has nothing to save.
+  const mayAwaitWorkers = (one: ProcessReading): boolean =>
+    !!look.catchesTerm?.(one.pid) && !isRepeatableKind(one.kind) && tree.childrenOf(one).length > 0;
   return async (asked, graceMs, kernel) => {
     const due = await awaitEnd(asked, graceMs, kernel);
-    const handlers = due.flatMap(({ pid }) => tree.get(pid) ?? []).filter(({ pid }) => look.catchesTerm?.(pid));
-    const databases = due.filter(({ pid }) => DATA_SERVERS.has(tree.get(pid)?.tool ?? ''));
+    const waiting = due
+      .flatMap(({ pid }) => tree.get(pid) ?? [])
+      .filter((one) => isDatabase(one) || mayAwaitWorkers(one));
+    if (wasUrgent || waiting.length === 0) return due;
+    const databases = waiting.filter(isDatabase);
+    const again = await look.prepareForSaves(
+      waiting,
+      databases.length > 0 ? { ...limits, quietMs: LONGEST_SAVE_MS } : limits,
+    );
     signalAll(databases, 'SIGINT', kernel);
-    await awaitExits(databases, LONGEST_SAVE_MS, kernel);
-    // A runner would replace its workers, and has nothing to save.
-    const parents = handlers.filter((one) => !isRepeatableKind(one.kind) && tree.childrenOf(one).length > 0);
-    const waiting = await awaitExits(parents, 0, kernel);
     signalAll(
-      waiting.flatMap((one) => tree.childrenOf(one)),
+      lostFrom(waiting, databases).flatMap((one) => tree.childrenOf(one)),
       'SIGTERM',
       kernel,
     );
-    await awaitEnd(waiting, graceMs, kernel);
+    await awaitAll(waiting, graceMs, kernel, again);
     return due;
+  };
+}
+
+/**
+ * Pauses the rest of a line, and returns what resumes it. Should we die first, its `scripts` stay paused while the targets
+ * save, and its stages, which that save may write to, do not.
+ */
+async function hold(
+  held: Effect[],
+  scripts: Effect[],
+  targets: ListedProcess[],
+  look: Look,
+  kernel: Kernel,
+): Promise<() => Promise<unknown>> {
+  // Unlike a job's stop, this pauses under job control too: the shell that would notice is itself a script or prompt here.
+  const paused = held.filter((one) => !wouldStopParent(one, look.processes));
+  const stages = lostFrom(paused, scripts);
+  const resumeAfter = targets.flatMap(({ pid, identity }) =>
+    held.some((one) => one.pid === pid) ? [] : { pid, identity },
+  );
+  const pausers = [new Pauser(() => stages), new Pauser(() => lostFrom(paused, stages), { resumeAfter })];
+  for (const pauser of pausers) pauser.pause();
+  if (held.length > 0) await kernel.sleep(STOP_MS);
+  const stopDraining = drainInputOf(withFate(stages, 'reader'));
+  return () => {
+    stopDraining();
+    return Promise.all(pausers.map((pauser) => pauser.release()));
   };
 }
 
@@ -92,40 +135,33 @@ export async function endLines(
   { kernel, floodedFiles = [], onWait }: { kernel: Kernel; floodedFiles?: string[] } & Pick<SaveLimits, 'onWait'>,
 ): Promise<Ending<ListedProcess>[]> {
   const limits = { quietMs: QUIET_HANDLER_MS, isUrgent: watchUrgency(floodedFiles), onWait };
-  const awaitEnd = withSecondChance(await look.prepareForSaves(targets, limits), targets, look);
+  const awaitEnd = await prepareWait(targets, look, limits);
   const obstacles = findObstacles(targets, kernel);
   // One that has several of these fates gets the signal of the last.
   const all = (['reader', 'writer', 'failing', 'held', 'script'] as const).flatMap((fate) => withFate(effects, fate));
   const rest = [...new Map(all.map((one) => [one.pid, one])).values()];
-  const signal = (some: Effect[]): unknown => signalAll(some, (one) => one.signal ?? 'SIGTERM', kernel);
+  const signal = (some: Effect[]): unknown =>
+    signalAll(some, (one) => one.signal ?? (tidiesOnlyOnInterrupt(one, look) ? 'SIGINT' : 'SIGTERM'), kernel);
   const held = rest.filter((one) => isHeld(one, look));
   for (const prompt of withFate(effects, 'prompt')) {
     const terminal = look.terminalOf(prompt.pid);
     if (signalAll([prompt], 'SIGINT', kernel)[0] === 'sent' && terminal) dropTypedAhead(terminal);
   }
-  // Unlike a job's stop, this pauses under job control too: the shell that would notice is itself a script or prompt here.
-  const resumeAfter = targets.flatMap(({ pid, identity }) =>
-    rest.some((one) => one.pid === pid) ? [] : { pid, identity },
-  );
-  const pauser = new Pauser(() => held.filter((one) => !wouldStopParent(one, look.processes)), { resumeAfter });
-  pauser.pause();
-  if (held.length > 0) await kernel.sleep(STOP_MS);
-  const stopDraining = drainInputOf(
-    withFate(held, 'reader').filter(({ pid }) => pauser.paused.some((one) => one.pid === pid)),
-  );
   const scripts = withFate(rest, 'failing', 'held', 'script');
+  const release = await hold(held, scripts, targets, look, kernel);
   signal([...scripts, ...withFate(rest, 'reader')]);
 
   const last = targets.filter(({ pid }) => scripts.some((script) => script.pid === pid));
   const first = targets.filter((target) => !last.includes(target));
-  const tests = findAgain(look, first).filter((one) => tidiesOnlyOnInterrupt(one, look));
+  const tests = findAgain(look, first).filter((one) => one.kind === 'test' && tidiesOnlyOnInterrupt(one, look));
   for (const name of ['SIGINT', 'SIGCONT'] as const) signalAll(tests, name, kernel);
   await awaitEnd(tests, TEARDOWN_MS, kernel);
   const endings = await terminate(first, { kernel, awaitEnd });
   // Only now, or the target would seem to have left by itself.
   signal(withFate(rest, 'writer'));
-  stopDraining();
-  await pauser.release();
+  // A script's trap may remove what such a reader still needs.
+  if (scripts.length > 0) await awaitExits(withFate(effects, 'finishing'), LONGEST_SAVE_MS, kernel);
+  await release();
   await awaitExits(last, scripts.some(runsTrap) ? LONGEST_SAVE_MS : CONFIRM_MS, kernel);
   endings.push(...(await terminate(last, { kernel, awaitEnd })));
 

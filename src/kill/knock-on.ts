@@ -69,13 +69,13 @@ export function findKnockOn(seen: Look, members: ListedProcess[]): Effect[] {
     return !isGoing && (look.keptPids.has(pid) || (one.kind !== 'search' && hasMoreToDo(one, look.processes)));
   };
   const found = new Map<string, Effect>();
-  // Ctrl-C would leave it to read to the end.
   const readsOn = ({ fate, pid }: Effect): boolean =>
     fate === 'reader' && targets.every((target) => look.hasChosenToIgnoreCtrlC?.(pid, target.pid));
   for (const effect of effects) {
     const { fate, pid, isFar } = effect;
-    if (BYSTANDERS.has(fate) ? !isWork(effect) || readsOn(effect) : fate === 'failing' && scripts.has(pid)) continue;
-    if (!isFar || !found.has(`${fate} ${pid}`)) found.set(`${fate} ${pid}`, withManner(look, effect));
+    if (BYSTANDERS.has(fate) ? !isWork(effect) : fate === 'failing' && scripts.has(pid)) continue;
+    const judged: Effect = readsOn(effect) ? { ...effect, fate: 'finishing' } : withManner(look, effect);
+    if (!isFar || !found.has(`${fate} ${pid}`)) found.set(`${fate} ${pid}`, judged);
   }
   return [...found.values()].sort((a, b) => a.startedAt - b.startedAt || a.pid - b.pid);
 }

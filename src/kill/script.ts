@@ -21,6 +21,8 @@ export function readShell(look: Look, shell: ProcessReading): Script {
   const path = shellSourceOf(argv)?.path;
   const file = path ? look.readScript(shell.pid, path) : undefined;
   const { text, traps, tidiesOnSignal } = scriptOf(argv, file, look.mayHandleTerm(shell.pid));
+  if (traps.tidiesOnlyOnInterrupt && look.catchesInterrupt?.(shell.pid))
+    return { ...shell, text, traps, signal: 'SIGINT', skipsTrap: false };
   if (traps.onTerm !== 'goes-on') return { ...shell, text, traps, signal: 'SIGTERM', skipsTrap: false };
   const tidiesAnyway = traps.isSameOnExit && tidiesOnSignal;
   return { ...shell, text, traps, signal: UNTRAPPED_SIGNAL, skipsTrap: traps.mayWork && !tidiesAnyway };

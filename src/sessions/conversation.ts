@@ -85,13 +85,18 @@ export function lastTurnStep(client: ClientId, path: string): (Pick<Entry, 'isLa
   return undefined;
 }
 
-/** Whether the turns since then have all been cut short, by an error or an interruption, or have yet to end. */
-export function hasOnlyBrokenTurns(client: ClientId, path: string, since: number): boolean {
-  let hasTurn = false;
-  for (const { isLast, midTurn, isAside, at } of entriesFromEnd(client, path)) {
+/**
+ * Whether the work since then was cut short, by an error or an interruption, or has yet to end. An answer counts as its end
+ * unless the client went on by itself, as after a hook or a background command, and not on the person's next prompt.
+ */
+export function isUnfinishedSince(client: ClientId, path: string, since: number): boolean {
+  let [hasTurn, hasGoneOn, hasPrompt] = [false, false, false];
+  for (const { isLast, midTurn, isAside, role, at } of entriesFromEnd(client, path)) {
     if (at > 0 && at < since) break;
-    if (isLast) return false;
+    if (isLast) return hasGoneOn && !hasPrompt;
     hasTurn ||= midTurn !== undefined && !isAside;
+    hasGoneOn ||= !!midTurn;
+    hasPrompt ||= role === 'user';
   }
   return hasTurn;
 }

@@ -18,6 +18,8 @@ const turnSchema = z.object({
   at: z.number(),
   /** Left out where that look could not tell. */
   isDone: lenient(z.boolean()),
+  /** It has once been seen done, perhaps in a transcript that `/clear` has since replaced. */
+  wasDone: lenient(z.boolean()),
 });
 
 const count = z.catch(z.number(), 0);

@@ -53,9 +53,9 @@ async function executeInPane(
   const found = await findHolder(home, name);
   // After a crash the pane is not ours to hang up on.
   const holder = found?.command === instanceId ? found : undefined;
-  // Paused now, it leaves the command's group in the foreground, where the pane's hang-up goes.
-  const hold = new Pauser(() => (holder ? [holder.inner] : []));
-  hold.pause();
+  // Paused now, it leaves the command's group in the foreground, where the pane's hang-up goes. Nor does
+  // it note an exit with 0, which after TERM is no sign of a finished task.
+  if (holder) signalAll([holder.inner], 'SIGSTOP');
   const earlier = holder ? othersIn(holder.pane) : [];
   const { awaitEnd } = await Patience.for(whole.signalled, stages);
   const pauser = await killBelowWrappers(plan);
@@ -64,7 +64,7 @@ async function executeInPane(
     failed = (await drain(stages, graceMs)).filter((ending) => !hasEnded(ending));
     if (!holder || commandIn(home, name, holder.outer.pid)) return;
     if (await awaitNewcomers(holder, earlier, graceMs)) await terminate([holder.outer, holder.inner], { graceMs: 0 });
-  }).finally(() => Promise.all([pauser.release(), hold.release()]));
+  }).finally(() => pauser.release());
   const ended = stages.filter((one) => !failed.some(({ target }) => target === one));
   return { ...result, ended: [...result.ended, ...ended], failed: [...result.failed, ...failed] };
 }

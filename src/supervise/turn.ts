@@ -5,7 +5,7 @@ import { START_SLACK_MS } from '../process/facts.ts';
 import { ProcessTree } from '../process/tree.ts';
 import { hasScheduledTask, hasSubagentAtWork, turnOf } from '../sessions/close/working.ts';
 import { isHeadless } from '../sessions/conduct.ts';
-import { hasOnlyBrokenTurns, isMidTurn, lastTurnStep } from '../sessions/conversation.ts';
+import { isMidTurn, isUnfinishedSince, lastTurnStep } from '../sessions/conversation.ts';
 import type { OpenSession } from '../sessions/open-session.ts';
 import { isPassive } from '../signals/disposable.ts';
 import type { TurnNote } from './state.ts';
@@ -15,8 +15,8 @@ import { aboveClients, isAtRest, programOf, type StopPlan } from './stop-plan.ts
 const asksInMidTurn = ({ status, client, transcript }: OpenSession): boolean =>
   status === 'waiting' && !!transcript && !!isMidTurn(client, transcript);
 
-const hasDoneNothing = ({ client, transcript, process }: OpenSession): boolean =>
-  !!transcript && hasOnlyBrokenTurns(client, transcript, process.startedAt - START_SLACK_MS);
+const isUnfinished = ({ client, transcript, process }: OpenSession): boolean =>
+  !!transcript && isUnfinishedSince(client, transcript, process.startedAt - START_SLACK_MS);
 
 const onlyFollows = (command: ProcessReading[]): boolean =>
   command.some(({ name }) => name === 'tail') &&
@@ -51,10 +51,11 @@ export function noteTurn(stop: StopPlan, note: TurnNote | undefined, at: number)
   const step = lastStepIn({ transcripts, at });
   // Only a new turn undoes that. A hook, as at its exit, is none.
   const staysDone = note?.isDone && step && step.at <= note.at;
-  if (!(staysDone || isAtRest(stop)) || own.some(hasDoneNothing)) return { transcripts, at };
-  if (staysDone) return { transcripts, at, isDone: true };
+  const seen = { transcripts, at, wasDone: note?.wasDone };
+  if (!(staysDone || isAtRest(stop)) || (!seen.wasDone && own.some(isUnfinished))) return seen;
   // A headless run is at rest after a failure too.
-  return { transcripts, at, isDone: isDone(stop) ? !runsAlone || undefined : false };
+  const isDoneNow = staysDone ? true : isDone(stop) && (!runsAlone || undefined);
+  return { ...seen, isDone: isDoneNow, wasDone: seen.wasDone || (isDoneNow && !!step) || undefined };
 }
 
 /** The last step of any turn in them, and whether every turn has come to its proper end. */

@@ -10,6 +10,7 @@ import { LINES, writeTranscript } from '../support/transcripts.ts';
 const { claude, codex, gemini } = LINES;
 const said = (stop_reason) => claude.line('assistant', '', { message: { content: 'Sent.', stop_reason } });
 const completed = (last_agent_message) => codex.line('event_msg', { type: 'task_complete', last_agent_message });
+const FAILED = codex.line('event_msg', { type: 'task_complete', last_agent_message: null, error: { message: 'Busy' } });
 const noteOf = (client, lines, fields = {}) => ({
   transcripts: [{ client, transcript: writeTranscript([LINES[client].user('go'), ...lines]) }],
   at: 0,
@@ -29,7 +30,7 @@ test.for([
   ['a new prompt', 'claude', [said('end_turn'), claude.user('more')], false],
   ['a wake-up', 'claude', [{ toolUseResult: { scheduledFor: Date.now() + 600_000 } }, said('end_turn')], false],
   ['its answer', 'codex', [completed('Sent.')], true],
-  ['an error', 'codex', [completed(null)], false],
+  ['an error', 'codex', [FAILED], false],
   ['its answer', 'gemini', [gemini.assistant('Sent.')], true],
   ['a call', 'gemini', [gemini.assistant('Sending.', { toolCalls: [{}] })], false],
 ])('a transcript that ends with %s tells whether %s had finished', ([, client, lines, expected]) => {
@@ -46,14 +47,30 @@ const API_ERROR = { ...said('end_turn'), isApiErrorMessage: true };
 test.for([
   ['an error', 'claude', [API_ERROR], undefined],
   ['an interruption', 'claude', [claude.user('[Request interrupted by user]')], undefined],
-  ['an error', 'codex', [completed(null)], undefined],
+  ['an error', 'codex', [FAILED], undefined],
   ['an error', 'gemini', [gemini.assistant('[API Error: overloaded]', { type: 'error' })], undefined],
+  ['an empty reply', 'codex', [completed(null)], true],
+  [
+    'an error once a hook has sent it on',
+    'claude',
+    [said('end_turn'), { ...claude.user('Stop hook feedback: go on'), isMeta: true }, API_ERROR],
+    undefined,
+  ],
   ['an error in a later turn', 'claude', [said('end_turn'), claude.user('thanks'), API_ERROR], true],
 ])('at rest after %s, %s is done only if a turn has come to its end', ([, client, lines, expected]) => {
   const note = noteOf(client, lines, { at: Number.MAX_SAFE_INTEGER, isDone: true });
   const stop = stopWith({ ...note.transcripts[0], status: 'idle' });
   stop.own[0].process.startedAt = 0;
   expect(noteTurn(stop, note, 1).isDone).toBe(expected);
+});
+
+test('one that has been seen done is so after an error in a new transcript too', () => {
+  const look = (lines, note) => {
+    const stop = stopWith({ ...noteOf('claude', lines).transcripts[0], status: 'idle' });
+    stop.own[0].process.startedAt = 0;
+    return noteTurn(stop, note, 1);
+  };
+  expect(look([API_ERROR], look([said('end_turn')])).isDone).toBe(true);
 });
 
 test('a finished client stays so while it leaves', () => {

@@ -20,8 +20,10 @@ export const SHORTEST_LOOK_MS = process.platform === 'darwin' ? 500 : 50;
  */
 const JOB_FLOOR = { shareOfRam: 0.05, mostBytes: 300 * MiB };
 
-export const jobFloorOf = ({ room }: Conditions, { stopBelow }: Pick<Config['run'], 'stopBelow'>): number =>
-  stopBelow ?? Math.min(JOB_FLOOR.mostBytes, (room?.ramBytes ?? 0) * JOB_FLOOR.shareOfRam);
+export const jobFloorOf = (
+  { room }: Pick<Conditions, 'room'>,
+  { stopBelow }: Pick<Config['run'], 'stopBelow'>,
+): number => stopBelow ?? Math.min(JOB_FLOOR.mostBytes, (room?.ramBytes ?? 0) * JOB_FLOOR.shareOfRam);
 
 /** Infinite when we have not measured it ourselves: a published figure is too old to stop a job on. */
 function leftBytes({ verdict, room }: Conditions): number {

@@ -1,5 +1,6 @@
 import type { Moment } from '../../brake/moment.ts';
 import { BrakeRules, type Order } from '../../brake/rules.ts';
+import { watchRunningOut } from '../../brake/running-out.ts';
 import { elapsedMs } from '../../core/cadence.ts';
 import { tryLook } from '../../core/errors.ts';
 import { quoteName } from '../../core/safe-text.ts';
@@ -21,7 +22,6 @@ import type { JobTree } from './job-tree.ts';
 import { decidePause, hasPauseLine, type PauseDecision } from './pause-lines.ts';
 import { hasStepsToCome, isShell } from './programs.ts';
 import type { Limit, Sparing } from './spared.ts';
-import type { Shortage } from './stop.ts';
 
 /** A command that we knew nothing about has shown what it takes once it has not grown for this long. */
 const GUESS_LEVEL_MS = MINUTE_MS;
@@ -220,20 +220,8 @@ export class Watchdog {
     this.options.say(`${action === 'pause' ? 'paused' : 'resumed'} the job: ${why}`);
   }
 
-  /** While a stopped process saves: half of what was left at the floor has gone, whoever took it, and it still falls by more than jitter. */
-  private watchRoom({ leftBytes, floorBytes }: Moment): Shortage['isRunningOut'] {
-    let [mostBytes, lastBytes] = [0, 0];
-    return () => {
-      const now = momentOf(readConditions(this.options.home), floorBytes, Date.now()).leftBytes;
-      // A fast leak would take as much again before the next look.
-      const leastBytes = Math.max(lastBytes - now, Math.min(leftBytes, floorBytes) / 2);
-      [mostBytes, lastBytes] = [Math.max(mostBytes, now), now];
-      return now < leastBytes && now < mostBytes - floorBytes / 8;
-    };
-  }
-
   /** It says why first, since whoever waits for the job moves on as soon as that is gone. */
-  private async stop(why: string, sparing: Sparing, at: Limit, moment: Moment): Promise<void> {
+  private async stop(why: string, sparing: Sparing, at: Limit, { floorBytes, leftBytes }: Moment): Promise<void> {
     this.stoppedFor = why;
     const text = `emergency stop of ${this.handle.lease.label}: ${why}`;
     const tree = this.job.look();
@@ -245,7 +233,8 @@ export class Watchdog {
     const later =
       script && hasStepsToCome(script, tree) ? ". Its script's later steps may not run: check what they were for" : '';
     await this.options.say(`emergency stop: ${why}${later}${rest}`);
-    this.job.stop(sparing.spared, { at, isRunningOut: this.watchRoom(moment) });
+    const readLeft = (): number => momentOf(readConditions(this.options.home), floorBytes, Date.now()).leftBytes;
+    this.job.stop(sparing.spared, { at, isRunningOut: watchRunningOut(readLeft, floorBytes, leftBytes) });
     this.pause = undefined;
     this.rules.afterStop(this.handle.lease.id);
   }

@@ -9,7 +9,7 @@ const payloadSchema = z.lazy(() =>
     call_id: lenient(z.string()),
     content,
     message: content,
-    last_agent_message: lenient(z.string()),
+    error: z.optional(z.unknown()),
     internal_chat_message_metadata_passthrough: lenient(z.object({ content_item_kinds: z.array(lenient(z.string())) })),
   }),
 );
@@ -38,7 +38,8 @@ function typedParts(payload: z.infer<typeof payloadSchema>): Part[] | undefined 
 
 function readLine(json: object): Entry | undefined {
   const { type, payload, metadata } = lineSchema.parse(json);
-  if (type === 'event_msg') return { midTurn: MID_TURN.get(payload.type), isLast: !!payload.last_agent_message };
+  if (type === 'event_msg')
+    return { midTurn: MID_TURN.get(payload.type), isLast: payload.type === 'task_complete' && !payload.error };
   if (type === 'compacted') {
     return { role: 'summary', text: textOf(payload.message).replace(/^Another language model.*\n/, '') };
   }

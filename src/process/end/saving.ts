@@ -6,7 +6,7 @@ import { MINUTE_MS, MiB, SECOND_MS } from '../../core/units.ts';
 import type { ProcessFacts } from '../facts.ts';
 import { hasChosenToIgnoreCtrlC } from '../nohup.ts';
 import { processTable, tryListProcesses } from '../table.ts';
-import { memoryOf, ProcessTree } from '../tree.ts';
+import { ProcessTree, sumWithoutForks } from '../tree.ts';
 import { type Channel, readFiles, readOtherChannels, readWriters, readWritten } from './activity.ts';
 import type { Kernel } from './kernel.ts';
 import { type AwaitEnd, awaitExits } from './terminate.ts';
@@ -39,7 +39,7 @@ const familyIn = (tree: ProcessTree<ProcessFacts>, tops: { pid: number }[]): Pro
   tree.withDescendants(tops.flatMap(({ pid }) => tree.get(pid) ?? []));
 
 const readMemory = (some: ProcessFacts[]): number =>
-  some.length > 0 ? memoryOf(tryLook(() => processTable.read(pidsOf(some))) ?? []) : 0;
+  some.length > 0 ? sumWithoutForks(tryLook(() => processTable.read(pidsOf(some))) ?? []) : 0;
 
 function growthOf(some: ProcessFacts[], firstBytes: number): number {
   const bytes = readMemory(some) - firstBytes;
@@ -69,7 +69,7 @@ class Watch {
     private readonly since: number,
     private readonly limits: SaveLimits,
   ) {
-    this.firstBytes = memoryOf(family);
+    this.firstBytes = sumWithoutForks(family);
   }
 
   isUrgent(): boolean {
@@ -87,7 +87,7 @@ class Watch {
 
   /** At the end of a period: whether it is to get KILL. */
   isDue({ tree, writers, files, newFiles, newOthers }: Activity, now: number): boolean {
-    const [{ pid }, before] = [this.target, { bytes: memoryOf(this.family), files: this.newFiles ?? [] }];
+    const [{ pid }, before] = [this.target, { bytes: sumWithoutForks(this.family), files: this.newFiles ?? [] }];
     this.family = familyIn(tree, [this.target]);
     const own = (some: Channel[]): Channel[] => some.filter((one) => pidsOf(this.family).includes(one.pid));
     const isWritten = (file: Channel): boolean => writers.includes(file.pid);
@@ -97,7 +97,7 @@ class Watch {
     const isSaving = this.newFiles.some((file) => isWritten(file) && before.files.some(({ key }) => key === file.key));
     const hasOpened = pidsOf([...newFiles, ...newOthers]).includes(pid);
     // A leak prints too.
-    const printsSteadily = writers.includes(pid) && memoryOf(this.family) - before.bytes < GROWN_BYTES;
+    const printsSteadily = writers.includes(pid) && sumWithoutForks(this.family) - before.bytes < GROWN_BYTES;
     const maySave = own(files).some(isWritten) || (this.hears && (hasOpened || printsSteadily));
     const quietMs = this.hears ? (this.limits.quietMs ?? 0) : 0;
     const limitMs = isSaving ? LONGEST_WRITE_MS : maySave ? LONGEST_SAVE_MS : quietMs;
@@ -159,20 +159,22 @@ class Saves {
 
   /** A child may save on its parent's word, or at the end of its input. Its own TERM comes next, and would cut that short. */
   private async awaitOrphans(gone: Target[], graceMs: number, kernel: Kernel): Promise<void> {
-    const deadline = kernel.nowMs() + LONGEST_SAVE_MS;
+    const since = kernel.nowMs();
     const below = familyIn(this.tree, gone).filter(({ pid }) => !pidsOf(gone).includes(pid));
     let orphans = await awaitExits(below, SETTLE_MS, kernel);
     const firstBytes = readMemory(orphans);
-    const mayBeSave = (file: Channel): boolean => this.isNew(file) || pidsOf(this.before.finishing).includes(file.pid);
-    let open = (await readFiles(pidsOf(orphans))).filter(mayBeSave);
-    while (open.length > 0 && kernel.nowMs() < deadline) {
-      const savers = orphans.filter(({ pid }) => pidsOf(open).includes(pid));
+    const isFinishing = ({ pid }: { pid: number }): boolean => pidsOf(this.before.finishing).includes(pid);
+    let open = (await readFiles(pidsOf(orphans))).filter((file) => this.isNew(file) || isFinishing(file));
+    while (kernel.nowMs() - since < LONGEST_SAVE_MS) {
+      const mayBeQuiet = kernel.nowMs() - since < (this.limits.quietMs ?? 0);
+      const savers = orphans.filter((one) => pidsOf(open).includes(one.pid) || (mayBeQuiet && isFinishing(one)));
+      if (savers.length === 0) return;
       const written = await readWritten(pidsOf(savers));
       await awaitExits(savers, Math.min(graceMs, SECOND_MS), kernel);
       orphans = await awaitExits(orphans, 0, kernel);
-      if (this.limits.isUrgent?.({ grownBytes: growthOf(orphans, firstBytes), hasNewFile: true })) return;
+      if (this.limits.isUrgent?.({ grownBytes: growthOf(orphans, firstBytes), hasNewFile: false })) return;
       const keys = new Set((await readFiles(await readWriters(written))).map(({ key }) => key));
-      open = open.filter(({ key }) => keys.has(key));
+      open = open.filter((file) => keys.has(file.key) || (mayBeQuiet && isFinishing(file)));
     }
   }
 }

@@ -25,9 +25,13 @@ export function laterStagesOf(
   if (readers.length === 0) return [];
   const passesOn = (one: ProcessReading): boolean =>
     readers.includes(one) && (!hasMoreToDo(one, all) || !!findProgram(one.name)?.isLongWork);
-  const maySave = ({ pid }: ProcessReading): boolean => {
+  const maySave = ({ pid, name, kind, listens }: ProcessReading): boolean => {
     const [output, errors] = pipes.ends().filter((end) => end.pid === pid && !end.isInput);
-    return (!!errors && errors.pipe === output?.pipe) || processTable.mayHandleSignal(pid, 'SIGTERM');
+    // Node catches TERM whatever its script does.
+    const mayHaveHandler = findProgram(name)?.runtime !== 'javascript' || kind === 'server' || !!listens;
+    return (
+      (!!errors && errors.pipe === output?.pipe) || (mayHaveHandler && processTable.mayHandleSignal(pid, 'SIGTERM'))
+    );
   };
   const stages = [...readers.filter(passesOn), ...pipes.readersOf(all.filter((one) => !passesOn(one) && maySave(one)))];
   const tree = new ProcessTree(all);

@@ -16,6 +16,7 @@ import { ProcessTree } from '../../process/tree.ts';
 import { findProgram, onlyStartsOthers } from '../../programs/catalogue.ts';
 import { mayPoll, mayWaitForJobs } from '../../programs/shell/next-steps.ts';
 import { readRunningScript } from '../../programs/shell/running-script.ts';
+import { mayAct } from '../../programs/shell/traps.ts';
 import { hasMoreToDo } from '../../signals/disposable.ts';
 import { drain } from './later-stages.ts';
 
@@ -160,10 +161,17 @@ export class Patience {
     return children.filter((child) => !hasShellMovedOn(child, children, this.pipes.ends()));
   }
 
+  /** Its trap at most sets a flag. It would take the end of its step for a result, and go on. */
+  private isFinishingStep(script: ProcessReading): boolean {
+    const { traps } = readRunningScript(script.pid);
+    const step = this.tree.withDescendants(this.stepOf(script));
+    return traps.onTerm === 'goes-on' && !mayAct(traps) && step.some((one) => hasMoreToDo(one, this.all));
+  }
+
   /** A script runs its trap only once its step has ended. So that is ended now, and not after the script's KILL. */
   private async letTrapsRun(scripts: ProcessReading[], asked: ProcessReading, graceMs: number): Promise<boolean> {
     const { tree, stages, kernel, awaitEnd } = this;
-    const fresh = scripts.filter((one) => !this.freed.has(one));
+    const fresh = scripts.filter((one) => !this.freed.has(one) && !this.isFinishingStep(one));
     const outermost = fresh.filter((one) => !tree.ancestorsOf(one).some((above) => fresh.includes(above)));
     const free = async (script: ProcessReading): Promise<void> => {
       this.freed.add(script);

@@ -7,7 +7,7 @@ name, state = sys.argv[1], b'x' * (40 << 20)
 def save(*_):
     with open(name + '.part', 'w') as file:
         copy = bytearray(state) * (3 if name == 'copies' else 0)
-        for _ in range(40): file.write('x' * 900); file.flush(); time.sleep(.1)
+        for _ in range(40): file.write('x' * 900); file.flush(); print(end='.', flush=True); time.sleep(.1)
     os.rename(name + '.part', name + '.saved'); sys.exit(1)
 for number in (signal.SIGINT, signal.SIGTERM): signal.signal(number, save)
 if name == 'copies': subprocess.run('python3 hold.py 300 20 40'.split()); time.sleep(20)
@@ -19,6 +19,8 @@ stopped() { local name=$1; shift
   grep -q 'emergency stop' "$name.said" && [ -e "$name.saved" ] || echo "$name: $(cat "$name.said")" >>lost
 }
 stopped grower sh -c 'python3 train.py grower; exit $?' &
+stopped teed bash -c 'python3 train.py teed | tee log; exit $?' &
+stopped trapped bash -c 'trap "mv trapped.part stump" EXIT; python3 train.py trapped; echo' &
 stopped copies python3 train.py copies &
 stopped exits bash -c "trap 'touch exits.saved; exit' INT TERM; $leak; echo" &
 stopped dash sh -c "trap 'touch dash.saved' EXIT INT TERM; $leak; echo" &

@@ -26,6 +26,7 @@ supervise:
     stays: { command: [sh, -c, 'python3 store.py stays | python3 stays.py | gzip >stays.out'], cwd: $T }
     dies: { command: [sh, -c, '{ echo saved; touch dies.up; exec sleep 200; } | gzip >dies.out'], cwd: $T }
     part: { command: [sh, -c, 'sleep 200 | { cat; echo part >>went-on; }'], cwd: $T }
+    node: { command: [sh, -c, 'node -e \"setTimeout(() => {}, 2e5)\" | { cat; echo node >>went-on; }'], cwd: $T }
     trap: { command: [bash, trap.sh], cwd: $T }
     named: { command: [bash, named.sh], cwd: $T }
     above: { command: [bash, -c, 'exec gzip >above.out < <(python3 store.py above)'], cwd: $T }
