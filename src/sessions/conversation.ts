@@ -88,8 +88,9 @@ export function lastTurnStep(client: ClientId, path: string): (Pick<Entry, 'isLa
 /**
  * Whether the work since then was cut short, by an error or an interruption, or has yet to end. An answer counts as its end
  * unless the client went on by itself, as after a hook or a background command, and not on the person's next prompt.
+ * `wasDone`: an answer is known that this transcript may not have.
  */
-export function isUnfinishedSince(client: ClientId, path: string, since: number): boolean {
+export function isUnfinishedSince(client: ClientId, path: string, since: number, wasDone = false): boolean {
   let [hasTurn, hasGoneOn, hasPrompt] = [false, false, false];
   for (const { isLast, midTurn, isAside, role, at } of entriesFromEnd(client, path)) {
     if (at > 0 && at < since) break;
@@ -98,7 +99,7 @@ export function isUnfinishedSince(client: ClientId, path: string, since: number)
     hasGoneOn ||= !!midTurn;
     hasPrompt ||= role === 'user';
   }
-  return hasTurn;
+  return hasTurn && !wasDone;
 }
 
 const TIMESTAMP = '"timestamp":"';

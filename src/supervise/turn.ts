@@ -15,8 +15,8 @@ import { aboveClients, isAtRest, programOf, type StopPlan } from './stop-plan.ts
 const asksInMidTurn = ({ status, client, transcript }: OpenSession): boolean =>
   status === 'waiting' && !!transcript && !!isMidTurn(client, transcript);
 
-const isUnfinished = ({ client, transcript, process }: OpenSession): boolean =>
-  !!transcript && isUnfinishedSince(client, transcript, process.startedAt - START_SLACK_MS);
+const isUnfinished = ({ client, transcript, process }: OpenSession, wasDone?: boolean): boolean =>
+  !!transcript && isUnfinishedSince(client, transcript, process.startedAt - START_SLACK_MS, wasDone);
 
 const onlyFollows = (command: ProcessReading[]): boolean =>
   command.some(({ name }) => name === 'tail') &&
@@ -52,7 +52,7 @@ export function noteTurn(stop: StopPlan, note: TurnNote | undefined, at: number)
   // Only a new turn undoes that. A hook, as at its exit, is none.
   const staysDone = note?.isDone && step && step.at <= note.at;
   const seen = { transcripts, at, wasDone: note?.wasDone };
-  if (!(staysDone || isAtRest(stop)) || (!seen.wasDone && own.some(isUnfinished))) return seen;
+  if (!(staysDone || isAtRest(stop)) || own.some((one) => isUnfinished(one, seen.wasDone))) return seen;
   // A headless run is at rest after a failure too.
   const isDoneNow = staysDone ? true : isDone(stop) && (!runsAlone || undefined);
   return { ...seen, isDone: isDoneNow, wasDone: seen.wasDone || (isDoneNow && !!step) || undefined };

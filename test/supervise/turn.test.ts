@@ -58,7 +58,7 @@ test.for([
   ],
   ['an error in a later turn', 'claude', [said('end_turn'), claude.user('thanks'), API_ERROR], true],
 ])('at rest after %s, %s is done only if a turn has come to its end', ([, client, lines, expected]) => {
-  const note = noteOf(client, lines, { at: Number.MAX_SAFE_INTEGER, isDone: true });
+  const note = noteOf(client, lines, { at: Number.MAX_SAFE_INTEGER, isDone: true, wasDone: lines.length > 1 });
   const stop = stopWith({ ...note.transcripts[0], status: 'idle' });
   stop.own[0].process.startedAt = 0;
   expect(noteTurn(stop, note, 1).isDone).toBe(expected);
