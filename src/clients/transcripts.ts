@@ -10,6 +10,8 @@ export interface Entry {
   midTurn?: boolean;
   /** The model has ended its turn by itself, and was not cut short by an error or an interruption. */
   isLast?: boolean;
+  /** The person typed it, though it has no words of theirs. */
+  isBareCommand?: boolean;
   /** It is written between turns, as by a command of the client's own. */
   isAside?: boolean;
   /** The ids of the tool calls that it begins, and of those that it answers. */

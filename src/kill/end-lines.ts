@@ -1,59 +1,21 @@
 // Ends a kill's targets with the rest of their lines. As after Ctrl-C, the job gets one signal and time to save, and only
 // then does its script run a trap and leave.
 
-import { constants, openSync } from 'node:fs';
-import { Socket } from 'node:net';
-import { Pauser, wouldStopParent } from '../admission/job/pauser.ts';
-import { tryLook } from '../core/errors.ts';
-import { isRepeatableKind } from '../core/kinds.ts';
-import { lostFrom } from '../core/lists.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import type { ListedProcess } from '../core/verdict.ts';
 import type { Kernel } from '../process/end/kernel.ts';
 import { LONGEST_SAVE_MS, QUIET_HANDLER_MS, type SaveLimits } from '../process/end/saving.ts';
 import { findObstacles, signalAll } from '../process/end/signal.ts';
-import {
-  type AwaitEnd,
-  awaitAll,
-  awaitExits,
-  CONFIRM_MS,
-  type Ending,
-  type Outcome,
-  terminate,
-} from '../process/end/terminate.ts';
-import { ProcessTree } from '../process/tree.ts';
-import { DATA_SERVERS } from '../programs/catalogue.ts';
-import { tryStat } from '../store/files.ts';
+import { awaitExits, CONFIRM_MS, type Ending, type Outcome, terminate } from '../process/end/terminate.ts';
 import { type Effect, withFate } from './effects.ts';
+import { hold } from './hold.ts';
 import { findAgain, type Look } from './look.ts';
 import { dropTypedAhead } from './terminal.ts';
 import { watchUrgency } from './urgency.ts';
+import { prepareWait } from './wait.ts';
 
-/** A signal that comes before a stop has taken effect is acted on first. */
-const STOP_MS = 50;
 /** A fixture may wait for its server to stop before it puts the data back. */
 const TEARDOWN_MS = 15_000;
-
-/** A stage that is held keeps its pipe open while the job saves, and cannot act on its closing. */
-function isHeld({ fate, pid, kind, catchesTerm }: Effect, { processes }: Look): boolean {
-  // The job may need more input to notice its signal, so only what runs steps is held.
-  if (fate === 'writer') return kind === 'shell' || processes.some(({ ppid }) => ppid === pid);
-  // A reader's handler must come before the end of its input.
-  return fate !== 'reader' || !catchesTerm;
-}
-
-/** A job that logs as it saves would block on the pipe to a held reader. That reader is ended anyway. Linux only. */
-function drainInputOf(readers: Effect[]): () => void {
-  const open = ({ pid }: Effect): Socket => {
-    const fd = openSync(`/proc/${pid}/fd/0`, constants.O_RDONLY | constants.O_NONBLOCK);
-    return new Socket({ fd, writable: false }).on('error', () => {}).resume();
-  };
-  const piped = readers.filter(({ pid }) => tryStat(`/proc/${pid}/fd/0`)?.isFIFO());
-  const pipes = piped.flatMap((reader) => tryLook(() => open(reader)) ?? []);
-  return () => {
-    for (const pipe of pipes) pipe.destroy();
-  };
-}
 
 const runsTrap = ({ traps, skipsTrap }: Effect): boolean =>
   !!traps?.mayWork && !skipsTrap && (traps.onTerm !== 'goes-on' || traps.isSameOnExit);
@@ -61,72 +23,6 @@ const runsTrap = ({ traps, skipsTrap }: Effect): boolean =>
 /** Python closes its files and tears its fixtures down on Ctrl-C, but just dies of TERM. */
 const tidiesOnlyOnInterrupt = ({ kind, pid }: ProcessReading, look: Look): boolean =>
   kind !== 'shell' && !look.mayHandleTerm(pid) && !!look.catchesInterrupt?.(pid);
-
-/**
- * The wait after TERM. Before KILL it tries what Ctrl-C would have done: a database may be waiting for its clients, as
- * Postgres does, and a parent for its workers among the targets, which have had no signal yet.
- */
-async function prepareWait(targets: ListedProcess[], look: Look, given: SaveLimits): Promise<AwaitEnd> {
-  let wasUrgent = false;
-  const isUrgent: SaveLimits['isUrgent'] = (state) => {
-    wasUrgent = !!given.isUrgent?.(state);
-    return wasUrgent;
-  };
-  const limits = { ...given, isUrgent };
-  const awaitEnd = await look.prepareForSaves(targets, limits);
-  const tree = new ProcessTree(findAgain(look, targets));
-  const isDatabase = ({ tool = '' }: ProcessReading): boolean => DATA_SERVERS.has(tool);
-  // A runner would replace its workers, and has nothing to save.
-  const mayAwaitWorkers = (one: ProcessReading): boolean =>
-    !!look.catchesTerm?.(one.pid) && !isRepeatableKind(one.kind) && tree.childrenOf(one).length > 0;
-  return async (asked, graceMs, kernel) => {
-    const due = await awaitEnd(asked, graceMs, kernel);
-    const waiting = due
-      .flatMap(({ pid }) => tree.get(pid) ?? [])
-      .filter((one) => isDatabase(one) || mayAwaitWorkers(one));
-    if (wasUrgent || waiting.length === 0) return due;
-    const databases = waiting.filter(isDatabase);
-    const again = await look.prepareForSaves(
-      waiting,
-      databases.length > 0 ? { ...limits, quietMs: LONGEST_SAVE_MS } : limits,
-    );
-    signalAll(databases, 'SIGINT', kernel);
-    signalAll(
-      lostFrom(waiting, databases).flatMap((one) => tree.childrenOf(one)),
-      'SIGTERM',
-      kernel,
-    );
-    await awaitAll(waiting, graceMs, kernel, again);
-    return due;
-  };
-}
-
-/**
- * Pauses the rest of a line, and returns what resumes it. Should we die first, its `scripts` stay paused while the targets
- * save, and its stages, which that save may write to, do not.
- */
-async function hold(
-  held: Effect[],
-  scripts: Effect[],
-  targets: ListedProcess[],
-  look: Look,
-  kernel: Kernel,
-): Promise<() => Promise<unknown>> {
-  // Unlike a job's stop, this pauses under job control too: the shell that would notice is itself a script or prompt here.
-  const paused = held.filter((one) => !wouldStopParent(one, look.processes));
-  const stages = lostFrom(paused, scripts);
-  const resumeAfter = targets.flatMap(({ pid, identity }) =>
-    held.some((one) => one.pid === pid) ? [] : { pid, identity },
-  );
-  const pausers = [new Pauser(() => stages), new Pauser(() => lostFrom(paused, stages), { resumeAfter })];
-  for (const pauser of pausers) pauser.pause();
-  if (held.length > 0) await kernel.sleep(STOP_MS);
-  const stopDraining = drainInputOf(withFate(stages, 'reader'));
-  return () => {
-    stopDraining();
-    return Promise.all(pausers.map((pauser) => pauser.release()));
-  };
-}
 
 export async function endLines(
   targets: ListedProcess[],
@@ -142,13 +38,12 @@ export async function endLines(
   const rest = [...new Map(all.map((one) => [one.pid, one])).values()];
   const signal = (some: Effect[]): unknown =>
     signalAll(some, (one) => one.signal ?? (tidiesOnlyOnInterrupt(one, look) ? 'SIGINT' : 'SIGTERM'), kernel);
-  const held = rest.filter((one) => isHeld(one, look));
   for (const prompt of withFate(effects, 'prompt')) {
     const terminal = look.terminalOf(prompt.pid);
     if (signalAll([prompt], 'SIGINT', kernel)[0] === 'sent' && terminal) dropTypedAhead(terminal);
   }
   const scripts = withFate(rest, 'failing', 'held', 'script');
-  const release = await hold(held, scripts, targets, look, kernel);
+  const release = await hold(rest, scripts, targets, look, kernel);
   signal([...scripts, ...withFate(rest, 'reader')]);
 
   const last = targets.filter(({ pid }) => scripts.some((script) => script.pid === pid));

@@ -92,12 +92,12 @@ export function lastTurnStep(client: ClientId, path: string): (Pick<Entry, 'isLa
  */
 export function isUnfinishedSince(client: ClientId, path: string, since: number, wasDone = false): boolean {
   let [hasTurn, hasGoneOn, hasPrompt] = [false, false, false];
-  for (const { isLast, midTurn, isAside, role, at } of entriesFromEnd(client, path)) {
+  for (const { isLast, midTurn, isAside, isBareCommand, role, at } of entriesFromEnd(client, path)) {
     if (at > 0 && at < since) break;
     if (isLast) return hasGoneOn && !hasPrompt;
     hasTurn ||= midTurn !== undefined && !isAside;
     hasGoneOn ||= !!midTurn;
-    hasPrompt ||= role === 'user';
+    hasPrompt ||= role === 'user' || !!isBareCommand;
   }
   return hasTurn && !wasDone;
 }

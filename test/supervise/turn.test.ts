@@ -56,6 +56,12 @@ test.for([
     [said('end_turn'), { ...claude.user('Stop hook feedback: go on'), isMeta: true }, API_ERROR],
     undefined,
   ],
+  [
+    'an error in a bare command',
+    'claude',
+    [said('end_turn'), claude.user('<command-name>/check</command-name>'), said('tool_use'), API_ERROR],
+    true,
+  ],
   ['an error in a later turn', 'claude', [said('end_turn'), claude.user('thanks'), API_ERROR], true],
 ])('at rest after %s, %s is done only if a turn has come to its end', ([, client, lines, expected]) => {
   const note = noteOf(client, lines, { at: Number.MAX_SAFE_INTEGER, isDone: true, wasDone: lines.length > 1 });

@@ -71,10 +71,10 @@ export function planAllAtOnce(tree: ProcessFacts[], haste: Haste, first?: string
 /** The programs that may save on their TERM, and those above them that would tidy up or die without waiting for that. */
 export function findSavers(
   signals: Signals,
-  { tree, growers, mostBytes }: Haste,
+  { tree, growers, signals: asked }: Haste,
 ): Record<'savers' | 'waiting', ProcessFacts[]> {
   const family = new ProcessTree(tree);
-  const savers = (Number.isFinite(mostBytes) ? growers : tree).filter(
+  const savers = (asked === AS_BY_CTRL_C ? growers : tree).filter(
     (row) => signals.get(row) === 'SIGTERM' && !isShell(row) && mayCatchSignal(row.pid, 'SIGTERM'),
   );
   const waiting = [...new Set(savers.flatMap((row) => family.ancestorsOf(row)))].filter((row) => {

@@ -43,7 +43,7 @@ function userEntry(line: Line): Entry | undefined {
   if (!command) return { role: 'user', text, midTurn: true };
   // A bare slash command says nothing about the work. Its arguments are the person's words.
   const words = inside('command-args', text);
-  return words ? { role: 'user', text: `${command} ${words}` } : undefined;
+  return words ? { role: 'user', text: `${command} ${words}` } : { isBareCommand: true };
 }
 
 function readLine(json: object): Entry | undefined {

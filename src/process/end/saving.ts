@@ -78,6 +78,7 @@ class Watch {
     return this.limits.isUrgent({ grownBytes: growthOf(this.family, this.firstBytes), hasNewFile });
   }
 
+  /** For one that seems urgent: whether it still is, given the files that are open now. */
   isUrgentWith(newFiles: Channel[]): boolean {
     const own = newFiles.filter(({ pid }) => pidsOf(this.family).includes(pid));
     if (own.length === 0 || this.newFiles?.length) return true;
@@ -186,6 +187,9 @@ export async function prepareForSaves(targets: Target[], limits: SaveLimits = {}
   const family = familyIn(tree, targets);
   const hearing = pidsOf(targets).filter((pid) => !processTable.ignoresSignal(pid, 'SIGTERM'));
   const channels = [...(await readFiles(pidsOf(family))), ...(await readOtherChannels(pidsOf(targets), family))];
-  const finishing = family.filter(({ pid, ppid }) => hasChosenToIgnoreCtrlC(pid, ppid));
+  // A script makes its background jobs ignore QUIT as well.
+  const finishing = family.filter(
+    ({ pid, ppid }) => hasChosenToIgnoreCtrlC(pid, ppid) && !processTable.ignoresSignal(pid, 'SIGQUIT'),
+  );
   return new Saves(tree, { hearing, finishing, earlier: new Set(channels.map(({ key }) => key)) }, limits).awaitEnd;
 }

@@ -14,8 +14,8 @@ import { hasShellMovedOn, Pipes } from '../../process/pipes.ts';
 import { processTable } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
 import { findProgram, onlyStartsOthers } from '../../programs/catalogue.ts';
-import { mayPoll, mayWaitForJobs } from '../../programs/shell/next-steps.ts';
-import { readRunningScript } from '../../programs/shell/running-script.ts';
+import { hasStepsAfter, mayPoll, mayWaitForJobs } from '../../programs/shell/next-steps.ts';
+import { argvOf, readRunningScript } from '../../programs/shell/running-script.ts';
 import { mayAct } from '../../programs/shell/traps.ts';
 import { hasMoreToDo } from '../../signals/disposable.ts';
 import { drain } from './later-stages.ts';
@@ -109,7 +109,7 @@ export class Patience {
     await this.letHooksRun(one);
     if (one.kind === 'agent') return this.stays(one, 0);
     if (!(await this.staysOnceSaved(one, graceMs))) return false;
-    if (!handles(one, 'SIGINT')) return true;
+    if (!handles(one, 'SIGINT') || (one.kind === 'shell' && this.isFinishingStep(one))) return true;
     // On TERM a server may wait for its clients, as Postgres does, and leave at once on Ctrl-C.
     signalAll([one], 'SIGINT', this.kernel);
     return (await this.stays(one, graceMs)) && this.staysOnceSaved(one, graceMs);
@@ -134,19 +134,15 @@ export class Patience {
       kernel,
     );
     for (const parent of parents) {
-      const [below, quietMs] = [
-        lostFrom(tree.withDescendants([parent]), this.stages),
-        Math.min(graceMs, this.quietMs.get(parent) ?? 0),
-      ];
-      if (!quietMs) continue;
-      await awaitExits(
-        left.filter((one) => below.includes(one)),
-        quietMs,
-        kernel,
-      );
+      const quietMs = Math.min(graceMs, this.quietMs.get(parent) ?? 0);
+      if (quietMs === 0) continue;
+      const below = lostFrom(tree.withDescendants([parent]), this.stages);
+      const told = left.filter((one) => below.includes(one));
+      await awaitExits(told, quietMs, kernel);
       // A worker may be told in other ways, as by the end of its input.
       const workers = below.filter((one) => !isServer(one) && one.kind !== 'shell' && hasMoreToDo(one, this.all));
       await awaitExits(workers, Math.min(graceMs, SAVE_BEGINS_MS), kernel);
+      // The parent has gone, so this waits for any save that they have begun.
       await this.awaitSaves([parent], graceMs, kernel);
     }
   }
@@ -161,11 +157,21 @@ export class Patience {
     return children.filter((child) => !hasShellMovedOn(child, children, this.pipes.ends()));
   }
 
-  /** Its trap at most sets a flag. It would take the end of its step for a result, and go on. */
+  /** Its trap at most sets a flag. It would take the end of its step for a result, and go on to another. */
   private isFinishingStep(script: ProcessReading): boolean {
-    const { traps } = readRunningScript(script.pid);
+    const { text, traps } = readRunningScript(script.pid);
+    if (traps.onTerm !== 'goes-on' || mayAct(traps)) return false;
     const step = this.tree.withDescendants(this.stepOf(script));
-    return traps.onTerm === 'goes-on' && !mayAct(traps) && step.some((one) => hasMoreToDo(one, this.all));
+    const mayEnd =
+      step.some((one) => hasMoreToDo(one, this.all)) && !step.some((one) => one.kind === 'server' || one.listens);
+    return (
+      mayEnd &&
+      hasStepsAfter(
+        text,
+        step.flatMap(({ pid }) => argvOf(pid)),
+        [],
+      )
+    );
   }
 
   /** A script runs its trap only once its step has ended. So that is ended now, and not after the script's KILL. */

@@ -17,7 +17,7 @@ signal.signal(signal.SIGTERM, save); open(name + '.up', 'w'); time.sleep(200)
 PY
 echo "const c = require('child_process').spawn('python3', ['store.py', 'drain'], { stdio: 'inherit' });
 process.on('SIGTERM', () => { c.kill(); process.exit(); });" >passes.js
-echo 'trap "stop=1" TERM; touch step.up; python3 step.py && touch step.saved' >step.sh
+echo 'trap "stop=1" TERM; touch step.up; python3 step.py && touch step.saved; rm step.py' >step.sh
 printf '%s\n' 'import os, time' 'while not os.path.exists("told"): time.sleep(.1)' 'time.sleep(4)' >step.py
 echo "run: { agentSettle: 200ms, minAvailable: 0 }
 supervise: { checkEvery: 300ms, startGap: 0, stopGrace: 8s, services: { drain: { command: [node, passes.js], cwd: $T },

@@ -1,0 +1,49 @@
+// A kill's wait after TERM. Before KILL it tries what Ctrl-C would have done: a database may be waiting for its clients, as
+// Postgres does, and a parent for its workers among the targets, which have had no signal yet.
+
+import { isRepeatableKind } from '../core/kinds.ts';
+import { lostFrom } from '../core/lists.ts';
+import type { ProcessReading } from '../core/snapshot.ts';
+import type { ListedProcess } from '../core/verdict.ts';
+import { LONGEST_SAVE_MS, type SaveLimits } from '../process/end/saving.ts';
+import { signalAll } from '../process/end/signal.ts';
+import { type AwaitEnd, awaitAll } from '../process/end/terminate.ts';
+import { ProcessTree } from '../process/tree.ts';
+import { DATA_SERVERS } from '../programs/catalogue.ts';
+import { findAgain, type Look } from './look.ts';
+
+/** Call it before the signal. */
+export async function prepareWait(targets: ListedProcess[], look: Look, given: SaveLimits): Promise<AwaitEnd> {
+  let wasUrgent = false;
+  const isUrgent: SaveLimits['isUrgent'] = (state) => {
+    wasUrgent = !!given.isUrgent?.(state);
+    return wasUrgent;
+  };
+  const limits = { ...given, isUrgent };
+  const awaitEnd = await look.prepareForSaves(targets, limits);
+  const tree = new ProcessTree(findAgain(look, targets));
+  const isDatabase = ({ tool = '' }: ProcessReading): boolean => DATA_SERVERS.has(tool);
+  // A runner would replace its workers, and has nothing to save.
+  const mayAwaitWorkers = (one: ProcessReading): boolean =>
+    !!look.catchesTerm?.(one.pid) && !isRepeatableKind(one.kind) && tree.childrenOf(one).length > 0;
+  return async (asked, graceMs, kernel) => {
+    const due = await awaitEnd(asked, graceMs, kernel);
+    const waiting = due
+      .flatMap(({ pid }) => tree.get(pid) ?? [])
+      .filter((one) => isDatabase(one) || mayAwaitWorkers(one));
+    if (wasUrgent || waiting.length === 0) return due;
+    const databases = waiting.filter(isDatabase);
+    const again = await look.prepareForSaves(
+      waiting,
+      databases.length > 0 ? { ...limits, quietMs: LONGEST_SAVE_MS } : limits,
+    );
+    signalAll(databases, 'SIGINT', kernel);
+    signalAll(
+      lostFrom(waiting, databases).flatMap((one) => tree.childrenOf(one)),
+      'SIGTERM',
+      kernel,
+    );
+    await awaitAll(waiting, graceMs, kernel, again);
+    return due;
+  };
+}
