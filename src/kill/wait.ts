@@ -33,16 +33,14 @@ export async function prepareWait(targets: ListedProcess[], look: Look, given: S
       .filter((one) => isDatabase(one) || mayAwaitWorkers(one));
     if (wasUrgent || waiting.length === 0) return due;
     const databases = waiting.filter(isDatabase);
-    const again = await look.prepareForSaves(
-      waiting,
-      databases.length > 0 ? { ...limits, quietMs: LONGEST_SAVE_MS } : limits,
-    );
-    signalAll(databases, 'SIGINT', kernel);
-    signalAll(
-      lostFrom(waiting, databases).flatMap((one) => tree.childrenOf(one)),
-      'SIGTERM',
-      kernel,
-    );
+    const workers = lostFrom(waiting, databases).flatMap((one) => tree.childrenOf(one));
+    const awaitWorkers = await look.prepareForSaves(workers, limits);
+    const again = await look.prepareForSaves(waiting, {
+      ...limits,
+      quietMs: databases.length > 0 ? LONGEST_SAVE_MS : 0,
+    });
+    signalAll([...databases, ...workers], (one) => (databases.includes(one) ? 'SIGINT' : 'SIGTERM'), kernel);
+    await awaitAll(workers, graceMs, kernel, awaitWorkers);
     await awaitAll(waiting, graceMs, kernel, again);
     return due;
   };

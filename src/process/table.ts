@@ -22,3 +22,6 @@ export const namedPipesOf = (holders: { pid: number }[], among: { pid: number }[
 /** It has a handler for the signal, or that cannot be told, as on a Mac. */
 export const mayCatchSignal = (pid: number, name: NodeJS.Signals): boolean =>
   processTable.mayHandleSignal(pid, name) && !processTable.ignoresSignal(pid, name);
+
+/** The path of its standard input. */
+export const inputOf = (pid: number): string | undefined => tryLook(() => processTable.readStreams(pid)[0]);

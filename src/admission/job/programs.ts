@@ -2,7 +2,7 @@
 
 import type { ProcessFacts } from '../../process/facts.ts';
 import { hasBackgroundMark, hasChosenToIgnoreCtrlC } from '../../process/nohup.ts';
-import { mayCatchSignal, processTable } from '../../process/table.ts';
+import { inputOf, mayCatchSignal, processTable } from '../../process/table.ts';
 import type { PipeEnd } from '../../process/types.ts';
 import { findProgram, onlyStartsOthers } from '../../programs/catalogue.ts';
 import { bareName } from '../../programs/program.ts';
@@ -11,7 +11,6 @@ import { hasStepsAfter, readCommands, showsAllSteps } from '../../programs/shell
 import {
   argvOf,
   givesPrompt,
-  inputOf,
   isSubshellOf,
   type RunningScript,
   readRunningScript,

@@ -4,9 +4,10 @@ import * as z from 'zod/mini';
 import { lenient } from '../../core/lenient.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import { DeadManSwitch } from '../../process/dead-man-switch.ts';
-import { LONGEST_WRITE_MS } from '../../process/end/saving.ts';
+import { realKernel } from '../../process/end/kernel.ts';
+import { LONGEST_WRITE_MS, prepareForSaves, QUIET_HANDLER_MS } from '../../process/end/saving.ts';
 import { signalAll } from '../../process/end/signal.ts';
-import { awaitExits, terminateAll } from '../../process/end/terminate.ts';
+import { awaitAll, awaitExits, terminateAll } from '../../process/end/terminate.ts';
 import type { Target } from '../../process/end/verify.ts';
 import { ownUid, type ProcessFacts } from '../../process/facts.ts';
 import { isInBackgroundUnderNohup } from '../../process/nohup.ts';
@@ -49,6 +50,7 @@ export async function endGroup(group: JobGroup, request?: NodeJS.Signals): Promi
   if (request) {
     const hears = ({ pid }: ProcessFacts): boolean => !processTable.ignoresSignal(pid, request);
     const finishing = look().filter((row) => request !== 'SIGHUP' && isLeftToFinish(row, before, request));
+    const awaitSaves = await prepareForSaves(finishing, { quietMs: QUIET_HANDLER_MS });
     // As when it is typed, the command takes the time that it needs, also where it ignores the signal.
     const asked = look().filter(
       (row) => row.pid === group.leader?.pid || (hears(row) && among([row], finishing).length === 0),
@@ -60,7 +62,7 @@ export async function endGroup(group: JobGroup, request?: NodeJS.Signals): Promi
     signalAll(asked, (row) => (waiting.includes(row) ? 'SIGTERM' : request));
     await awaitExits(asked, Number.POSITIVE_INFINITY);
     const lookAtRest = (): ProcessFacts[] => branchesLeftOf(before, look());
-    await awaitExits(finishing, TIDY_MS);
+    await awaitAll(finishing, GRACE_MS, realKernel, awaitSaves);
     const rest = lookAtRest();
     signalAll(rest, 'SIGTERM');
     await awaitExits(rest, TIDY_MS);

@@ -9,6 +9,7 @@ import { prepareForSaves, QUIET_HANDLER_MS } from '../../process/end/saving.ts';
 import { signalAll } from '../../process/end/signal.ts';
 import { type AwaitEnd, awaitAll, awaitExits, CONFIRM_MS, terminateAll } from '../../process/end/terminate.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
+import { argvOf } from '../../programs/shell/running-script.ts';
 import { UNTRAPPED_SIGNAL } from '../../programs/shell/traps.ts';
 import { among, branchesLeftOf } from './membership.ts';
 import { Pauser } from './pauser.ts';
@@ -102,10 +103,16 @@ async function awaitTidying(
 }
 
 async function endAll(job: Stopped, tree: ProcessFacts[], haste: Haste, awaitSaves: AwaitEnd): Promise<void> {
+  const commandOf = ({ pid }: ProcessFacts): string => argvOf(pid).join('\0');
+  const commands = new Set(tree.map(commandOf));
   const signalled = signalJob(job, planAllAtOnce(tree, haste, job.first), haste, awaitSaves);
   await Promise.all([signalled, awaitTidying(job.look, tree, haste, awaitSaves)]);
-  // What a handler or trap has started and left, such as a backup, lives on as after Ctrl-C.
-  await terminateAll(() => branchesLeftOf(tree, job.look()), GRACE_MS);
+  // What a handler or trap has started and left, such as a backup, lives on as after Ctrl-C. A restarted worker does not.
+  const isRestarted = (row: ProcessFacts): boolean => !row.isFork && commands.has(commandOf(row));
+  await terminateAll(() => {
+    const now = job.look();
+    return branchesLeftOf([...tree, ...now.filter(isRestarted)], now);
+  }, GRACE_MS);
 }
 
 /** `tree` is what is to end, as it was seen just now. Without a cause, the minute for tidying up is all that it gets. */

@@ -1,5 +1,6 @@
 // The signs that a process may be saving.
 
+import { tryStat } from '../../store/files.ts';
 import type { ProcessFacts } from '../facts.ts';
 import { processTable } from '../table.ts';
 
@@ -10,6 +11,8 @@ const SAVING_BYTES = 128;
 export interface Channel {
   pid: number;
   key: string;
+  /** A file with nothing in it yet. */
+  isEmpty?: boolean;
 }
 
 export async function readWritten(pids: number[]): Promise<Map<number, number>> {
@@ -27,7 +30,9 @@ export async function readWriters(before: Map<number, number>): Promise<number[]
 export async function readFiles(pids: number[]): Promise<Channel[]> {
   const files = pids.length > 0 ? await processTable.readOpenFiles(pids).catch(() => []) : [];
   const logs = files.flatMap(({ handle, path }) => (handle?.endsWith('/fd/2') ? path : []));
-  return files.flatMap(({ pid, path }) => (logs.includes(path) ? [] : { pid, key: `${pid} ${path}` }));
+  return files.flatMap(({ pid, path, handle, bytes }) =>
+    logs.includes(path) ? [] : { pid, key: `${pid} ${path}`, isEmpty: (bytes ?? tryStat(handle)?.size) === 0 },
+  );
 }
 
 /** Their connections, and their children among `family`. A shell's `sleep` is none. */

@@ -46,6 +46,10 @@ function growthOf(some: ProcessFacts[], firstBytes: number): number {
   return bytes >= GROWN_BYTES ? bytes : 0;
 }
 
+/** It has chosen to outlast Ctrl-C. A script's background job has not, and ignores QUIT as well. */
+const mayFinishAlone = ({ pid, ppid }: ProcessFacts): boolean =>
+  hasChosenToIgnoreCtrlC(pid, ppid) && !processTable.ignoresSignal(pid, 'SIGQUIT');
+
 /** What one period has shown. A channel is new if it was not open before the signal. */
 interface Activity {
   tree: ProcessTree<ProcessFacts>;
@@ -60,6 +64,8 @@ class Watch {
   private readonly firstBytes: number;
   /** Those of the last period. Left out during the first, which is its grace. */
   private newFiles?: Channel[];
+  /** One of them is being written, or was emptied for that. */
+  private hasNewFile = false;
 
   /** `hears`: it does not ignore TERM. */
   constructor(
@@ -74,15 +80,15 @@ class Watch {
 
   isUrgent(): boolean {
     if (!this.newFiles || !this.limits.isUrgent) return false;
-    const hasNewFile = this.newFiles.length > 0;
-    return this.limits.isUrgent({ grownBytes: growthOf(this.family, this.firstBytes), hasNewFile });
+    return this.limits.isUrgent({ grownBytes: growthOf(this.family, this.firstBytes), hasNewFile: this.hasNewFile });
   }
 
   /** For one that seems urgent: whether it still is, given the files that are open now. */
   isUrgentWith(newFiles: Channel[]): boolean {
     const own = newFiles.filter(({ pid }) => pidsOf(this.family).includes(pid));
-    if (own.length === 0 || this.newFiles?.length) return true;
-    this.newFiles = own;
+    const hasJustOpened = own.some(({ key }) => !this.newFiles?.some((known) => known.key === key));
+    if (this.hasNewFile || !hasJustOpened) return true;
+    this.hasNewFile = true;
     return this.isUrgent();
   }
 
@@ -93,6 +99,7 @@ class Watch {
     const own = (some: Channel[]): Channel[] => some.filter((one) => pidsOf(this.family).includes(one.pid));
     const isWritten = (file: Channel): boolean => writers.includes(file.pid);
     this.newFiles = own(newFiles);
+    this.hasNewFile = this.newFiles.some((file) => file.isEmpty || isWritten(file));
 
     // A log that is rotated does not stay open.
     const isSaving = this.newFiles.some((file) => isWritten(file) && before.files.some(({ key }) => key === file.key));
@@ -109,7 +116,7 @@ class Watch {
 class Saves {
   private readonly watches = new Map<number, Watch>();
 
-  /** All is as it was before the signal. `finishing` have chosen to ignore Ctrl-C, and `earlier` are the channels' keys. */
+  /** All is as it was before the signal. `finishing` may do so alone, and `earlier` are the channels' keys. */
   constructor(
     private readonly tree: ProcessTree<ProcessFacts>,
     private readonly before: { hearing: number[]; finishing: ProcessFacts[]; earlier: Set<string> },
@@ -165,7 +172,7 @@ class Saves {
     let orphans = await awaitExits(below, SETTLE_MS, kernel);
     const firstBytes = readMemory(orphans);
     const isFinishing = ({ pid }: { pid: number }): boolean => pidsOf(this.before.finishing).includes(pid);
-    let open = (await readFiles(pidsOf(orphans))).filter((file) => this.isNew(file) || isFinishing(file));
+    let open = (await readFiles(pidsOf(orphans))).filter(this.isNew);
     while (kernel.nowMs() - since < LONGEST_SAVE_MS) {
       const mayBeQuiet = kernel.nowMs() - since < (this.limits.quietMs ?? 0);
       const savers = orphans.filter((one) => pidsOf(open).includes(one.pid) || (mayBeQuiet && isFinishing(one)));
@@ -175,7 +182,7 @@ class Saves {
       orphans = await awaitExits(orphans, 0, kernel);
       if (this.limits.isUrgent?.({ grownBytes: growthOf(orphans, firstBytes), hasNewFile: false })) return;
       const keys = new Set((await readFiles(await readWriters(written))).map(({ key }) => key));
-      open = open.filter((file) => keys.has(file.key) || (mayBeQuiet && isFinishing(file)));
+      open = open.filter(({ key }) => keys.has(key));
     }
   }
 }
@@ -187,9 +194,6 @@ export async function prepareForSaves(targets: Target[], limits: SaveLimits = {}
   const family = familyIn(tree, targets);
   const hearing = pidsOf(targets).filter((pid) => !processTable.ignoresSignal(pid, 'SIGTERM'));
   const channels = [...(await readFiles(pidsOf(family))), ...(await readOtherChannels(pidsOf(targets), family))];
-  // A script makes its background jobs ignore QUIT as well.
-  const finishing = family.filter(
-    ({ pid, ppid }) => hasChosenToIgnoreCtrlC(pid, ppid) && !processTable.ignoresSignal(pid, 'SIGQUIT'),
-  );
+  const finishing = family.filter(mayFinishAlone);
   return new Saves(tree, { hearing, finishing, earlier: new Set(channels.map(({ key }) => key)) }, limits).awaitEnd;
 }

@@ -65,8 +65,6 @@ export function givesPrompt(argv: string[], terminal: string | undefined, input 
   return !!terminal && input === terminal && !!source && !source.path && !source.line;
 }
 
-export const inputOf = (pid: number): string | undefined => tryLook(() => processTable.readStreams(pid)[0]);
-
 export function readRunningScript(pid: number, table = processTable): RunningScript {
   const argv = argvOf(pid, table);
   const path = shellSourceOf(argv)?.path;

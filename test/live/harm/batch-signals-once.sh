@@ -1,5 +1,5 @@
 #!/bin/bash
-# At a deadline a job behind a launcher hears one TERM. On Ctrl-C a worker that ignores it may finish.
+# At a deadline a job behind a launcher hears one TERM, and leaves no restarted worker. On Ctrl-C a worker that ignores it may finish.
 . "$(dirname "$0")/../box.sh"
 cat >counts.py <<'PY'
 import signal, time
@@ -12,6 +12,12 @@ echo '{ "scripts": { "test": "exec python3 counts.py" } }' >package.json
 printf -- '- { command: %s, deadline: 4s }\n' 'npm test' 'timeout 50 python3 counts.py' >jobs.yaml
 npm_config_update_notifier=false mac-pressure batch jobs.yaml >said 2>&1
 [ "$(xargs <heard)" = '1 1' ] || fault "heard TERM $(xargs <heard) times: $(cat said)"
+
+echo "const start = () => require('child_process').spawn('sleep', ['77']).on('exit', start); start();
+process.on('SIGTERM', () => setTimeout(process.exit, 500));" >restarts.js
+echo '- { command: node restarts.js, deadline: 3s }' >restarts.yaml
+mac-pressure batch restarts.yaml >said 2>&1
+pgrep -fx 'sleep 77' && fault "a restarted worker outlived the deadline: $(cat said)"
 
 cat >pool.py <<'PY'
 import os, signal, time
