@@ -10,6 +10,7 @@ import { signalAll } from '../process/end/signal.ts';
 import { type AwaitEnd, awaitAll } from '../process/end/terminate.ts';
 import { ProcessTree } from '../process/tree.ts';
 import { DATA_SERVERS } from '../programs/catalogue.ts';
+import { isSubshellOf } from '../programs/shell/running-script.ts';
 import { findAgain, type Look } from './look.ts';
 
 /** Call it before the signal. */
@@ -23,17 +24,19 @@ export async function prepareWait(targets: ListedProcess[], look: Look, given: S
   const awaitEnd = await look.prepareForSaves(targets, limits);
   const tree = new ProcessTree(findAgain(look, targets));
   const isDatabase = ({ tool = '' }: ProcessReading): boolean => DATA_SERVERS.has(tool);
-  // A runner would replace its workers, and has nothing to save.
-  const mayAwaitWorkers = (one: ProcessReading): boolean =>
-    !!look.catchesTerm?.(one.pid) && !isRepeatableKind(one.kind) && tree.childrenOf(one).length > 0;
+  // Only a pool of its own forks. A script, driver or runner would answer a child's end with the next child.
+  const workersOf = (one: ProcessReading): ProcessReading[] =>
+    one.kind === 'shell' || isRepeatableKind(one.kind) || !look.catchesTerm?.(one.pid)
+      ? []
+      : tree.childrenOf(one).filter(({ pid }) => isSubshellOf(look.argvOf(one.pid), look.argvOf(pid)));
   return async (asked, graceMs, kernel) => {
     const due = await awaitEnd(asked, graceMs, kernel);
     const waiting = due
       .flatMap(({ pid }) => tree.get(pid) ?? [])
-      .filter((one) => isDatabase(one) || mayAwaitWorkers(one));
+      .filter((one) => isDatabase(one) || workersOf(one).length > 0);
     if (wasUrgent || waiting.length === 0) return due;
     const databases = waiting.filter(isDatabase);
-    const workers = lostFrom(waiting, databases).flatMap((one) => tree.childrenOf(one));
+    const workers = lostFrom(waiting, databases).flatMap(workersOf);
     const awaitWorkers = await look.prepareForSaves(workers, limits);
     const again = await look.prepareForSaves(waiting, {
       ...limits,

@@ -15,7 +15,8 @@ def save(*_):
     os.rename(name + '.part', name + '.saved'); sys.exit(1)
 if sys.argv[2:]: sys.stdin.read(); save()
 if name == 'joins':
-    worker = subprocess.Popen(['sleep', '200']); signal.signal(signal.SIGTERM, lambda *_: None); worker.wait(); open('joins.saved', 'w'); sys.exit()
+    if not os.fork(): time.sleep(200)
+    signal.signal(signal.SIGTERM, lambda *_: None); os.wait(); open('joins.saved', 'w'); sys.exit()
 if name in ('waits', 'leaves'):
     writer = subprocess.Popen([sys.executable, 'job.py', name, 'writer'], stdin=subprocess.PIPE)
     if name == 'waits': signal.signal(signal.SIGTERM, lambda *_: sys.exit(writer.communicate() and 1))
