@@ -29,7 +29,8 @@ export class Supervisor {
     this.checkedAt = now;
     const all: SupervisedUnit[] = [];
     for (const unit of units) {
-      const state = this.states.get(unit.name) ?? (await this.firstState(unit, units));
+      const state = this.states.get(unit.name) ?? freshState();
+      if (state.startedAt === undefined && state.phase === 'waiting') await this.inheritFinish(unit, state, units);
       this.states.set(unit.name, state);
       all.push(new SupervisedUnit(unit, state, settings, this.effects, this.states));
     }
@@ -69,16 +70,16 @@ export class Supervisor {
     return (!!turn && this.effects.hasFinished(turn)) || (await this.effects.exitOf(name)).isSuccess;
   }
 
-  private async firstState(unit: Unit, units: Unit[]): Promise<UnitState> {
-    const selves = this.formerSelves(unit, units);
-    const hasTask = await Promise.all(
-      selves.map(({ name, state, isAlive }) => isAlive || this.hasFinished(name, state)),
-    );
-    const former = selves[hasTask.indexOf(true)];
-    if (!former || unit.isRepeatable) return freshState();
-    const down = { reason: 'finished', text: `its task was given to ${former.name}`, at: this.effects.now() } as const;
+  /** A task that was finished under another name is not begun anew. */
+  private async inheritFinish(unit: Unit, state: UnitState, units: Unit[]): Promise<void> {
+    const selves = unit.isRepeatable ? [] : this.formerSelves(unit, units).filter(({ isAlive }) => !isAlive);
+    const finished = await Promise.all(selves.map((self) => this.hasFinished(self.name, self.state)));
+    const former = selves[finished.indexOf(true)];
+    if (!former) return;
+    const down = { reason: 'finished', text: `it finished as ${former.name}`, at: this.effects.now() } as const;
     this.effects.report(unit.name, 'finished', down.text);
-    return { ...freshState(), phase: 'finished', down, startedAt: former.state.startedAt, given: former.state.given };
+    const { startedAt, given } = former.state;
+    Object.assign(state, { phase: 'finished', down, startedAt, given, heldBy: undefined });
   }
 
   private async shedOne(all: SupervisedUnit[], settings: Settings): Promise<void> {

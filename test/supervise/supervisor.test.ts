@@ -397,14 +397,16 @@ describe('a task is not given again', () => {
   });
 
   test.for([
-    [{}, ['b finished'], []],
-    [{ repeatable: true }, ['b held'], ['b started']],
-  ])('for a change of its name: %j', async ([entry, beside, after]) => {
+    [{}, true, ['b finished']],
+    [{}, false, ['b started']],
+    [{ repeatable: true }, true, ['b started']],
+  ])('for a change of its name at work: %j, a success: %s', async ([entry, isSuccess, after]) => {
     const machine = rig({ agents: { a: entry } });
     await machine.checks();
     machine.units[0].name = 'b';
-    expect(await machine.checks(5)).toEqual(beside);
+    expect(await machine.checks(5)).toEqual(['b held']);
     machine.alive.clear();
+    machine.isSuccess = isSuccess;
     expect(await machine.checks(5)).toEqual(after);
   });
 });
