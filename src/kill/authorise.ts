@@ -2,8 +2,9 @@
 import { clientTitle } from '../clients/index.ts';
 import { inProject } from '../clients/session-names.ts';
 import { refusal } from '../core/errors.ts';
+import { lostFrom } from '../core/lists.ts';
 import { namesOf, SHOWN_PIDS } from '../core/process-names.ts';
-import { printable } from '../core/safe-text.ts';
+import { printable, quotePath } from '../core/safe-text.ts';
 import type { Caller } from '../core/session.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import type { Culprit } from '../core/verdict.ts';
@@ -47,11 +48,17 @@ function say(effects: Effect[], fates: Fate[], words: string): string | false {
   return some.length > 0 && `${namesOf(some)} ${words}`;
 }
 
+function describeDeletion(effects: Effect[]): string | false {
+  const files = effects.flatMap(({ mayDelete = [] }) => mayDelete.map(quotePath));
+  return files.length > 0 && `make deletes a target that its recipe has changed, so first copy ${files.join(', ')}`;
+}
+
 /** What would become of the rest of its line, if the target alone were ended. */
 function describeLine(effects: Effect[]): string {
   return [
     say(effects, ['script', 'prompt', 'failing'], GOES_ON),
     say(effects, ['unstopped'], `${GOES_ON} unless it is first stopped by hand`),
+    describeDeletion(effects),
     say(effects, ['writer'], 'would die with it'),
     say(effects, ['doomed', 'exposed'], 'may die with it'),
     say(effects, ['endangered'], 'may then be ended too'),
@@ -68,13 +75,16 @@ function describeWhole(line: Effect[], failing: Effect[] = []): string {
   const rest = restOfLine(line);
   const catching = rest.filter(({ catchesTerm }) => catchesTerm);
   const stubborn = rest.filter(({ skipsTrap }) => skipsTrap);
-  const trapping = rest.filter(({ traps, skipsTrap, catchesTerm }) => traps?.mayWork && !skipsTrap && !catchesTerm);
+  const tidy = rest.filter(({ traps, skipsTrap, catchesTerm }) => traps?.mayWork && !skipsTrap && !catchesTerm);
+  const trapping = tidy.filter(({ kind }) => kind === 'shell');
+  const abrupt = lostFrom(tidy, trapping);
   const [prompts, endangered] = [withFate(line, 'prompt'), withFate(line, 'endangered')];
   return [
     [namesOf([...failing, ...reachedBy(line)]), prompts.length > 0 && `the line typed at ${namesOf(prompts)}`]
       .filter(Boolean)
       .join(', '),
     trapping.length > 0 && ` (${namesOf(trapping)} may run a trap or other clean-up)`,
+    abrupt.length > 0 && ` (${namesOf(abrupt)} may skip the clean-up that follows a failed step, such as a finally)`,
     catching.length > 0 &&
       ` (${namesOf(catching)} may catch TERM, and then tidy up or still go on, unless it is first stopped by hand)`,
     stubborn.length > 0 && ` (${namesOf(stubborn)} without any trap for TERM, after which it could go on)`,
@@ -117,6 +127,7 @@ function questionFor(
     printable(culprit.text),
     `This ends ${printable(namesOf(members), 1000)}.`,
     say(line, ['failing'], 'fails with it.'),
+    describeDeletion([...line, ...beyond]),
     reachedBy(line).length > 0 &&
       `Unless you pass --only, it also ends the rest of its script or line: ${describeWhole(line)}.`,
     dying.length > 0 && `${namesOf(dying)} may die with it even under --only.`,

@@ -35,6 +35,8 @@ export interface Effect extends ProcessReading, Partial<Omit<Script, keyof Proce
   isFar?: boolean;
   /** A program with a handler for TERM, which may only note that it is to stop some time. */
   catchesTerm?: boolean;
+  /** For `make`: older files that the step is changing. One may be its target. */
+  mayDelete?: string[];
 }
 
 export const withFate = (effects: Effect[], ...fates: Fate[]): Effect[] =>

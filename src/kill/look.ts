@@ -1,15 +1,21 @@
 // A fresh look at the processes, since a verdict has no pipes or scripts, and can be half a minute old.
 
 import { tryLook } from '../core/errors.ts';
+import { groupBy } from '../core/lists.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import type { ListedProcess } from '../core/verdict.ts';
+import { readWorkFiles } from '../process/end/activity.ts';
 import { prepareForSaves } from '../process/end/saving.ts';
+import { START_SLACK_MS } from '../process/facts.ts';
 import { hasChosenToIgnoreCtrlC } from '../process/nohup.ts';
 import { inputOf, mayCatchSignal, namedPipesOf, processTable, tryListPipeEnds } from '../process/table.ts';
-import type { PipeEnd } from '../process/types.ts';
+import { ProcessTree } from '../process/tree.ts';
+import type { OpenFile, PipeEnd } from '../process/types.ts';
+import { findProgram } from '../programs/catalogue.ts';
 import { argvOf, readScript } from '../programs/shell/running-script.ts';
 import { standingsWithout } from '../sessions/close/plan.ts';
 import type { Scan } from '../sessions/one-off-scan.ts';
+import { tryStat } from '../store/files.ts';
 import { isInLineMode } from './terminal.ts';
 
 /** The processes as they are just before a kill. */
@@ -34,11 +40,23 @@ export interface Look {
   ignoresHangup(pid: number): boolean;
   /** The start of the file at a path in that process's arguments. */
   readScript(pid: number, path: string): string | undefined;
+  /** By PID, for what runs below `make`: the files open for writing that were there before it started. */
+  olderFiles?: Map<number, string[]>;
   prepareForSaves: typeof prepareForSaves;
 }
 
+async function readOlderFiles(processes: ProcessReading[]): Promise<Map<number, string[]>> {
+  const tree = new ProcessTree(processes);
+  const steps = tree.withDescendants(processes.filter(({ name }) => findProgram(name)?.tool === 'make'));
+  const isOlder = ({ pid, path }: OpenFile): boolean =>
+    (tryStat(path)?.birthtimeMs ?? Number.POSITIVE_INFINITY) < (tree.get(pid)?.startedAt ?? 0) - START_SLACK_MS;
+  const files = (await readWorkFiles(steps.map(({ pid }) => pid))).filter(isOlder);
+  return new Map([...groupBy(files, ({ pid }) => pid)].map(([pid, own]) => [pid, own.map(({ path }) => path)]));
+}
+
 /** What cannot be seen adds nothing to a kill. */
-export function lookAround(scan: Scan | undefined): Look {
+export async function lookAround(scan: Scan | undefined): Promise<Look> {
+  const olderFiles = await readOlderFiles(scan?.processes ?? []);
   const judged = scan ? [...standingsWithout([], scan).values()] : [];
   const spared = judged.flatMap(({ standing, reading }) => (standing === 'protected' ? reading : []));
   const above = tryLook(() => processTable.readAncestors(process.pid)) ?? [];
@@ -60,6 +78,7 @@ export function lookAround(scan: Scan | undefined): Look {
     inputOf,
     ignoresHangup: (pid) => !!scan?.terminals.get(pid)?.ignoresHangup,
     readScript,
+    olderFiles,
     prepareForSaves,
   };
 }

@@ -59,17 +59,26 @@ function isMoreOfTheSame(scene: Scene, job: ProcessReading): boolean {
   return isPlainTool(look, job) && !isStarter(tool) && [...going].some((one) => asItself(look, one).tool === tool);
 }
 
+/** What a compiler or test writes, it can write again. */
+function changedFilesIn({ look, tree }: Scene, step: ProcessReading): string[] {
+  const programs = tree.withDescendants([step]).filter((one) => !isPlainTool(look, one));
+  return [...new Set(programs.flatMap(({ pid }) => look.olderFiles?.get(pid) ?? []))];
+}
+
 function judgeProgram(scene: Scene, one: ProcessReading, child: ProcessReading): Reaction {
   const { look, tree, going } = scene;
   const role = roleOf(look, one);
   if (role === 'wrapper' || role === 'test') return { ends: true, isFar: role === 'test' };
   const waits = { ends: true, isFar: true, effects: fated('script', [asStopped(look, one)]) };
+  const isMake = asItself(look, one).tool === 'make';
+  const mayDelete = isMake ? changedFilesIn(scene, child) : [];
+  if (mayDelete.length > 0) return { ...waits, effects: waits.effects.map((effect) => ({ ...effect, mayDelete })) };
   if (role === 'program' || mayEndWell(scene, child)) return waits;
   const jobs = tree.childrenOf(one).filter((other) => !going.has(other));
   const below = tree.withDescendants(jobs);
   // It may end its other jobs as it fails, as `concurrently -k` does.
   if (below.some((other) => !isPassive(other) && !isPlainTool(look, other))) return waits;
-  if (asItself(look, one).tool !== 'make') return { ends: true };
+  if (!isMake) return { ends: true };
   // Any recipe may have a `-`, so `make` gets TERM, which it passes on to its other jobs.
   const hasMore =
     look.argvOf(one.pid).some((word) => KEEPS_GOING.test(word)) ||

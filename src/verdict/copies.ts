@@ -8,6 +8,9 @@ import { isRealShare } from './finders/finder.ts';
 /** Of the largest load, what counts as just as much. Which of such equals leads changes from scan to scan. */
 const EQUAL_SHARE = 0.8;
 
+/** The same for every copy of one program and script. */
+export const copyKeyOf = (one: WatchedProcess): string => `${labelOf(one)}/${one.reading.script ?? ''}`;
+
 /**
  * A session's builds and tests are one group, and so is a crowd of one interpreter. A kill is judged by one name, so
  * it takes only the copies of the program and script that carry the most load, with what they started.
@@ -19,7 +22,7 @@ export function onlyCopies(group: Group, loadOf: (member: WatchedProcess) => num
   const tops = new Set(startersAmong(members.filter(({ reading }) => !reading.zombie)));
   const scripts = groupBy(members, (member) => {
     const top = withAncestors(member).find((above) => tops.has(above));
-    return top && `${labelOf(top)}/${top.reading.script ?? ''}`;
+    return top && copyKeyOf(top);
   });
   // A shell that started them may have started the rest too.
   scripts.delete(undefined);

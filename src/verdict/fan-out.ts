@@ -1,10 +1,11 @@
 // Which part of a fan-out its agent ends to reduce it.
 
-import { isClientsServer } from '../core/kinds.ts';
+import { isClientsServer, isRepeatableKind } from '../core/kinds.ts';
 import { groupBy, largest, sumOf } from '../core/lists.ts';
 import { BUSY_CORES } from '../signals/busy.ts';
 import { CROWD } from '../signals/groups.ts';
 import { type WatchedProcess, withAncestors } from '../signals/observation.ts';
+import { copyKeyOf } from './copies.ts';
 
 /** A run that holds this share of the whole is the fan-out, and the runs beside it are bystanders. */
 const DOMINANT_SHARE = 2 / 3;
@@ -54,7 +55,11 @@ export function findExcess(members: WatchedProcess[]): Excess | undefined {
   // To end one that takes next to nothing, such as a deploy that has just begun, would relieve nothing.
   const takesPart = (run: Run): boolean =>
     bytesOf(run) >= SLIGHT_SHARE * bytesOf(main as Run) || sumOf(run.members, ({ cores }) => cores) >= BUSY_CORES;
-  const runs = endable.filter(takesPart);
+  // A script that runs once only shares its interpreter's name with the crowd.
+  const copies = groupBy(endable, ({ top }) => copyKeyOf(top));
+  const isOneOfMany = ({ top }: Run): boolean =>
+    isRepeatableKind(top.reading.kind) || (copies.get(copyKeyOf(top))?.length ?? 0) > 1;
+  const runs = endable.filter((run) => takesPart(run) && isOneOfMany(run));
   runs.sort(({ top: { reading: a } }, { top: { reading: b } }) => a.startedAt - b.startedAt || a.pid - b.pid);
   const younger = runs.slice(Math.ceil(runs.length / 2)).flatMap((run) => run.members);
   return younger.length > 0 ? { members: younger, isOneRun: false } : undefined;

@@ -16,6 +16,11 @@ test.each([
     [9, 10, 11, 12, 13],
   ],
   ['no run that takes next to nothing', [...jobs(4, 10), job(20, { gib: 0.01 })], [12, 13]],
+  [
+    'no script that only shares the interpreter',
+    ['a', 'a', 'a', 'a', 'b'].map((script, index) => job(10 + index, { kind: 'other', name: 'python3', script })),
+    [12, 13],
+  ],
   ['nothing under nohup', [...jobs(2, 10), ...jobs(2, 20, { detached: true })], [11]],
   ['nothing that may be of another session', [...jobs(2, 10), ...jobs(2, 20, { ownerGuessed: true })], [11]],
 ])("a fan-out's command ends %s", (_, processes, expected) => {
