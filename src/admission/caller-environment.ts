@@ -4,14 +4,32 @@
 // Under `run` that shell stays alive and becomes the job, so we can read from Linux what it was given, and tell it
 // what to put back. Under `batch` it has replaced itself with us, so it hands over what we lack in one variable.
 
-/** For `run`: the arguments with which `env` turns `current` into `given`. Only the difference, since `ps` shows them. */
-export function restoringWords(given: string[], current: string[]): string[] {
-  if (given.length === 0) return [];
-  const namesOf = (entries: string[]): string[] => entries.flatMap((entry) => /^([^=]+)=/.exec(entry)?.[1] ?? []);
-  const givenNames = namesOf(given);
-  const added = namesOf(current).filter((name) => !givenNames.includes(name));
-  const lost = given.filter((entry) => entry.indexOf('=') > 0 && !current.includes(entry));
-  return [...added.flatMap((name) => ['-u', name]), '--', ...lost];
+import { spawnSync } from 'node:child_process';
+import { lostFrom } from '../core/lists.ts';
+import { shellWord } from '../core/safe-text.ts';
+
+const ENV = '/usr/bin/env';
+
+/** BusyBox's has no `-S`. Loading execa would slow every `run`. */
+const canExpand = (): boolean => spawnSync(ENV, ['-S', '--version']).status === 0;
+
+/**
+ * For `run`: the start of a shell line that turns `current` into `given`. Further variables and a command may follow.
+ * Every user can read arguments, so `env` takes each value from a variable, which it then removes.
+ */
+export function restoringLine(given: string[], current: string[]): string {
+  const nameOf = (entry: string): string => entry.slice(0, entry.indexOf('='));
+  const isVariable = (entry: string): boolean => entry.indexOf('=') > 0;
+  const givenNames = given.filter(isVariable).map(nameOf);
+  const added = given.length > 0 ? lostFrom(current.filter(isVariable).map(nameOf), givenNames) : [];
+  const lost = lostFrom(given.filter(isVariable), current);
+  const line = (unset: string[], rest: string[]): string =>
+    ['exec', ENV, ...unset.flatMap((name) => ['-u', name]), ...rest].map(shellWord).join(' ');
+  if (lost.length === 0 || !canExpand()) return line(added, ['--', ...lost]);
+  const carriers = lost.map((_, index) => `_mp_value${index}`);
+  const exports = lost.map((entry, index) => `${carriers[index]}=${shellWord(entry.slice(nameOf(entry).length + 1))}`);
+  const settings = lost.map((entry, index) => `'${nameOf(entry).replace(/['\\]/g, '\\$&')}='\${${carriers[index]}}`);
+  return `export ${exports.join(' ')}; ${line([...added, ...carriers], ['-S', `-- ${settings.join(' ')}`])}`;
 }
 
 /** For `batch`. The variable holds NAME=VALUE entries, each ended by a zero byte, in base64. */

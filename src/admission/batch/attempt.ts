@@ -5,6 +5,7 @@ import { callerEnvironment } from '../caller-environment.ts';
 import { Watchdog, type WatchOptions } from '../job/watchdog.ts';
 import type { LeaseHandle } from '../lease-handle.ts';
 import type { BatchJob } from './batch-file.ts';
+import { withFittingShell } from './job-command.ts';
 import { type JobLog, openJobLog } from './job-log.ts';
 import { Job, type JobExit } from './job-process.ts';
 import { type KillWatch, watchForKills } from './kills.ts';
@@ -26,7 +27,7 @@ export function startAttempt(job: BatchJob, handle: LeaseHandle, options: Attemp
   const { argv, cwd, pwd, prompt, maxMemoryBytes } = job;
   const log = openJobLog(options.logPath, process.platform === 'linux' && reopensOutput(argv, cwd));
   const env = { ...callerEnvironment(), MAC_PRESSURE_MODE: 'autonomous' };
-  const start = withRawVariables({ argv, env }, processTable.readEnvironment(process.pid));
+  const start = withRawVariables({ argv: withFittingShell(argv), env }, processTable.readEnvironment(process.pid));
   const kills = watchForKills(options.home);
   const spec = { ...start, home: options.home, cwd, pwd, marker: handle.lease.id, input: prompt };
   const started = new Job({ ...spec, output: log.descriptor, onLook: kills.see });

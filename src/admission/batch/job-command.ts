@@ -20,8 +20,20 @@ const DEFAULT_CLIENT = ALL_CLIENTS.find(({ headlessJob }) => headlessJob)?.id as
 
 type JobCommand = { argv: string[] } | { objection: string };
 
+const SHELL = '/bin/sh';
+const QUOTED = /'[^']*'|"(\\.|[^"\\])*"|\\./gs;
+/** Dash goes on past these with another meaning: `tar … &> log && rm -r dir` removes the folder at once. */
+const ONLY_BASH = /&>|(^|[;&|({!\n]|\b(if|then|elif|else|while|until|do))\s*(\[\[|source)\s/;
+
+/** What is started for a job. A line that only bash understands means what it does on a Mac, whose `sh` is bash. */
+export function withFittingShell(argv: string[]): string[] {
+  const [program, flag, line = ''] = argv;
+  const isForBash = program === SHELL && flag === '-c' && ONLY_BASH.test(line.replace(QUOTED, '_'));
+  return isForBash ? ['bash', ...argv.slice(1)] : argv;
+}
+
 function ownCommand(command: string | string[]): JobCommand {
-  const argv = typeof command === 'string' ? ['/bin/sh', '-c', command] : command;
+  const argv = typeof command === 'string' ? [SHELL, '-c', command] : command;
   return hasFlag('allowList', argv) && hasFlag('bypass', argv) ? { objection: RESTRICTS_NOTHING } : { argv };
 }
 

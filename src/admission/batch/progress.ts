@@ -9,6 +9,7 @@ import { writeAtomically } from '../../store/files.ts';
 import { type Home, makePrivateFolder } from '../../store/home.ts';
 import { BATCH_NAMES, wholeName } from '../../store/layout.ts';
 import { appendJsonLine, readJsonLines } from '../../store/log-file.ts';
+import { callerEnvironment } from '../caller-environment.ts';
 import { fingerprint } from '../fingerprint.ts';
 import type { BatchJob } from './batch-file.ts';
 
@@ -25,6 +26,9 @@ const lineSchema = z.object({
   /** Release 0.1 wrote a line only for a job that was done. */
   stage: z._default(z.enum(STAGES), 'done'),
   at: z.optional(z.number()),
+  /** Fingerprints of the job's folder, and of the variables that its line names. */
+  cwd: z.optional(z.string()),
+  variables: z.optional(z.string()),
 });
 type Line = z.output<typeof lineSchema>;
 
@@ -33,6 +37,8 @@ export interface Progress {
   stageOf(index: number): Stage | undefined;
   /** When it reached that stage, if that was recorded. */
   markedAt(index: number): number | undefined;
+  /** Whether a variable that its line names had another value then. */
+  hadOtherVariables(index: number): boolean;
   /** Throws when it cannot be written. */
   mark(index: number, stage: Stage): void;
   /** After this, the same jobs run from the start. What the file did in other folders is kept. */
@@ -89,6 +95,12 @@ function jobKeys(home: Home, jobs: BatchJob[]): JobKey[] {
   }));
 }
 
+function variablesOf(home: Home, { argv }: BatchJob): string | undefined {
+  const env = callerEnvironment();
+  const values = [...argv.join(' ').matchAll(/\$\{?([A-Za-z_]\w*)/g)].map(([, name = '']) => env[name]);
+  return values.length > 0 ? fingerprint(home, values) : undefined;
+}
+
 /** Call it with the batch lock held. */
 export function openProgress(home: Home, file: string, jobs: BatchJob[], isFresh: boolean): Progress {
   const parent = home.batches;
@@ -97,6 +109,8 @@ export function openProgress(home: Home, file: string, jobs: BatchJob[], isFresh
   const folder = join(parent, fingerprint(home, [realpathSync(file)]).slice(0, 12));
   const path = join(folder, BATCH_NAMES.progress);
   const keys = jobKeys(home, jobs);
+  const folders = jobs.map(({ cwd }) => fingerprint(home, [cwd]));
+  const variables = jobs.map((job) => variablesOf(home, job));
   const history = readJsonLines(path, lineSchema);
   const lines = new Map(history.map((line) => [line.job, line]));
   const own = new Set(keys.map(({ job }) => job));
@@ -113,7 +127,10 @@ export function openProgress(home: Home, file: string, jobs: BatchJob[], isFresh
     return isFurther && history.indexOf(other) > history.indexOf(line) ? other : line;
   }
   function forget(): void {
-    for (const key of [...own, ...inherited.map(({ job }) => job)]) lines.delete(key);
+    const ownFolders = new Set(folders);
+    // A job that has left the file would be skipped whenever it came back.
+    const past = [...lines.values()].filter(({ cwd = '', stage }) => stage === 'done' && ownFolders.has(cwd));
+    for (const key of [...own, ...[...inherited, ...past].map(({ job }) => job)]) lines.delete(key);
     byTask.clear();
     // In their order, which tells what another model has done since.
     const kept = history.filter((line) => lines.get(line.job) === line);
@@ -125,9 +142,11 @@ export function openProgress(home: Home, file: string, jobs: BatchJob[], isFresh
   return {
     stageOf: (index) => lineOf(index)?.stage,
     markedAt: (index) => lineOf(index)?.at,
+    hadOtherVariables: (index) => (lineOf(index)?.variables ?? variables[index]) !== variables[index],
     mark(index, stage) {
       const { job, task, isAlone } = keys[index] as JobKey;
-      const line = { job, task: isAlone && task !== job ? task : undefined, stage, at: Date.now() };
+      const setting = { cwd: folders[index], variables: variables[index] };
+      const line = { job, task: isAlone && task !== job ? task : undefined, stage, at: Date.now(), ...setting };
       // A machine that freezes must not forget that the job has run.
       appendJsonLine(path, { v: 1, ...line }, Number.POSITIVE_INFINITY, { flush: true });
       lines.set(line.job, line);

@@ -1,4 +1,5 @@
 import { dirname, join, resolve } from 'node:path';
+import which from 'which';
 import { KiB } from '../../core/units.ts';
 import { tryReadStart, tryStat } from '../../store/files.ts';
 import { expandTilde } from '../../store/home.ts';
@@ -13,15 +14,18 @@ const SCRIPT_BYTES = 64 * KiB;
 
 /** Whether the command, or a script that it leads to, has a name for its own output, such as /dev/stderr. */
 export function reopensOutput(argv: string[], cwd: string): boolean {
-  const texts = new Map([[join(cwd, '-'), argv.join(' ')]]);
+  const command = argv.join(' ');
+  const texts = new Map([[join(cwd, '-'), command]]);
   let wordsLeft = MOST_WORDS;
   for (const [source, text] of texts) {
     if (OWN_STREAM.test(text)) return true;
     for (const word of new Set(text.match(/[\p{L}\d_.~/-]+/gu))) {
       if (wordsLeft-- <= 0) break;
       const name = SCRIPTS_OF.get(word) ?? expandTilde(word);
+      const isInCommand = text === command && !name.includes('/');
+      const program = (isInCommand && which.sync(name, { nothrow: true })) || [];
       // The second is what `$(dirname "$0")/lib.sh` comes to.
-      for (const path of [resolve(cwd, name), join(dirname(source), name)]) {
+      for (const path of [resolve(cwd, name), join(dirname(source), name), program].flat()) {
         const script = !texts.has(path) && tryStat(path)?.size && tryReadStart(path, SCRIPT_BYTES);
         if (script && !script.includes('\0')) texts.set(path, script);
       }

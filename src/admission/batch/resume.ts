@@ -1,4 +1,5 @@
 // What a run of a batch file does with each job, given how far earlier runs got. Pure.
+import { refusal } from '../../core/errors.ts';
 import { groupBy } from '../../core/lists.ts';
 import { formatDuration } from '../../core/units.ts';
 import type { BatchJob } from './batch-file.ts';
@@ -16,6 +17,17 @@ export function planFor(job: BatchJob, stage: Stage | undefined, rerun = false):
   if (stage === undefined) return 'first';
   if (stage === 'done') return stage;
   return stage === 'started' && !job.isRepeatable && !rerun ? 'half-done' : 'again';
+}
+
+/** After `DB=test batch` has failed, `DB=prod batch` must not skip the backup. But a new token is no reason to repeat a job. */
+export function refuseIfVariablesChanged(jobs: BatchJob[], progress: Progress): void {
+  const changed = jobs.filter((_, index) => progress.stageOf(index) === 'done' && progress.hadOtherVariables(index));
+  if (changed.length === 0) return;
+  const names = changed.map(({ name }) => name).join(', ');
+  throw refusal(
+    `an unfinished run did ${names} with other values of the variables that it names. ` +
+      'Add --fresh to run every job, or --resume to skip what is done.',
+  );
 }
 
 /** One line for each thing that such a run does, with the jobs that it does it to. Empty when no job has ever started. */

@@ -21,7 +21,7 @@ import { Batch } from './batch.ts';
 import type { BatchJob } from './batch-file.ts';
 import { openProgress } from './progress.ts';
 import type { BatchPolicy } from './ramp.ts';
-import { describeResume } from './resume.ts';
+import { describeResume, refuseIfVariablesChanged } from './resume.ts';
 
 /** What the live meter shows. */
 export interface MeterView {
@@ -45,6 +45,8 @@ export interface BatchRequest {
   isFresh: boolean;
   /** Runs half-done jobs again. */
   rerun?: boolean;
+  /** Skips jobs that were done with other variables. */
+  resume?: boolean;
   /** Gives up after holding this long with nothing running. */
   timeoutMs?: number;
   display: Display;
@@ -129,6 +131,7 @@ export async function runBatch(home: Home, config: Config, request: BatchRequest
     // A batch that was killed has jobs that still tidy up, which would undo the work of a second copy.
     if (wasLeftLocked) await sleep(2 * GRACE_MS);
     const progress = openProgress(home, file, jobs, isFresh);
+    if (!request.resume) refuseIfVariablesChanged(jobs, progress);
     const transact = isInsideJob(home, process.env) ? privateLedger() : sharedLedger(home);
     const batch = new Batch(jobs, { home, config, progress, rerun, transact, start: startAttempt, say: display.say });
     display.say(`${plural(jobs.length, 'job')}; output in ${dirname(progress.logPath(0))}`);

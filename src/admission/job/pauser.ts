@@ -87,6 +87,12 @@ export class Pauser {
     await this.reaper?.disarm();
   }
 
+  /** For what is to stay paused until somebody ends it. */
+  async leavePaused(): Promise<void> {
+    this.paused = [];
+    await this.release();
+  }
+
   /** Tells the reaper what to put right if we die now. */
   tellReaper(): void {
     const cleanup: Cleanup = {

@@ -33,6 +33,8 @@ export interface Haste {
   /** The job as the stop began. */
   tree: ProcessFacts[];
   growers: ProcessFacts[];
+  /** Steady programs below them that write a file. The kernel's kill would let these finish. */
+  writers?: ProcessFacts[];
   mostBytes: number;
   /** What asks the others to end. */
   signals: NodeJS.Signals[];
@@ -42,10 +44,8 @@ export interface Haste {
 function signalToTidy(row: ProcessFacts, mustFail: boolean, ended: Failing, haste: Haste): NodeJS.Signals | undefined {
   // It would pass its signal on, and a second one would interrupt the tidying.
   if (!mustFail && endsWithChild(row, haste.tree)) return LEFT_TO_FAIL;
-  // The kernel would kill the largest. A smaller one would have lived to save its work.
-  const isHog =
-    haste.growers.includes(row) && !(mustFail && haste.tree.some((one) => one.memoryBytes > 2 * row.memoryBytes));
-  const isCutShort = isHog || (mustFail && isLauncher(row));
+  if (haste.writers?.includes(row)) return LEFT_TO_FAIL;
+  const isCutShort = haste.growers.includes(row) || (mustFail && isLauncher(row));
   if (!isCutShort && isLeftToFinish(row, haste.tree, haste.signals[0])) return LEFT_TO_FAIL;
   return signalForTrap(row, mustFail, ended) ?? (isCutShort ? undefined : signalForProgram(row, haste.signals));
 }

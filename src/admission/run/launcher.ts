@@ -8,14 +8,14 @@ import { processTable } from '../../process/table.ts';
 import { saysNohup } from '../../programs/plain-start.ts';
 import type { Config } from '../../store/config/schema.ts';
 import type { Home } from '../../store/home.ts';
-import { restoringWords } from '../caller-environment.ts';
+import { restoringLine } from '../caller-environment.ts';
 import { MARKER_VARIABLE, markersIn, withMarker } from '../job/marker.ts';
 import { listenFor, suspend } from '../job/own-signals.ts';
 import { admit, type RunRequest } from './admit.ts';
 import { hasTerminal, say } from './streams.ts';
 import { startWatcher, whenEnded } from './watcher.ts';
 
-/** The answer is what follows this, as arguments for `env`. The launcher shows whatever was printed before it. */
+/** The answer is what follows this, as the start of a shell line. The launcher shows whatever was printed before it. */
 const ADMITTED = 'mac-pressure-admitted:';
 
 /** The exit code that sends the launcher to its `wait` step, after which it asks again. */
@@ -60,6 +60,5 @@ export async function answerLauncher(home: Home, policy: Config['run'], request:
 
   const marker = `${MARKER_VARIABLE}=${withMarker(process.env, lease.id)[MARKER_VARIABLE]}`;
   const [given, current] = [processTable.readEnvironment(pid), processTable.readEnvironment(process.pid)];
-  const words = [...restoringWords(given, current), marker];
-  writeFileSync(1, `${ADMITTED}${words.map(shellWord).join(' ')}\n`, 'latin1');
+  writeFileSync(1, `${ADMITTED}${restoringLine(given, current)} ${shellWord(marker)}\n`, 'latin1');
 }

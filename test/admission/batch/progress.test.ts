@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { openProgress } from '../../../src/admission/batch/progress.ts';
+import { refuseIfVariablesChanged } from '../../../src/admission/batch/resume.ts';
 import { DAY_MS } from '../../../src/core/units.ts';
 import { sandbox } from '../../support/sandbox.ts';
 
@@ -16,7 +17,7 @@ test('knows a job by what it runs, wherever it stands in the file', () => {
   const first = openProgress(home, userHome, [job('s3cret'), job('b'), job('c', { prompt: 'p' })], false);
   for (const index of [0, 2]) first.mark(index, 'done');
   expect(readFileSync(join(dirname(first.logPath(0)), 'done.jsonl'), 'utf8')).toMatch(
-    /^({"v":1,"job":"[0-9a-f]+-1","stage":"done","at":\d+}\n){2}$/,
+    /^({"v":1,"job":"[0-9a-f]+-1","stage":"done","at":\d+,"cwd":"[0-9a-f]+"}\n){2}$/,
   );
   expect(first.logPath(0)).toMatch(/\/batches\/\w{12}\/1\.log$/);
 
@@ -103,4 +104,32 @@ test('a prompt that another model has finished stays done, also once the file ha
   expect(open('b').stageOf(0)).toBe('done');
   open('a', '/other').forget();
   expect(open('b').stageOf(0)).toBe('done');
+});
+
+test('a finished run forgets a done job that had left the file, and no half-done one', () => {
+  const { home, userHome } = sandbox();
+  const open = (...commands) =>
+    openProgress(
+      home,
+      userHome,
+      commands.map((one) => job(one)),
+      false,
+    );
+  open('backup').mark(0, 'done');
+  open('migrate').mark(0, 'started');
+  open('other').forget();
+  expect([open('backup').stageOf(0), open('migrate').stageOf(0)]).toEqual([undefined, 'started']);
+});
+
+test('a job that was done with another value of a variable that it names is not skipped unasked', () => {
+  const { home, userHome } = sandbox();
+  const jobs = [job('cp "$DB" backup', { name: 'backup' })];
+  const resume = () => refuseIfVariablesChanged(jobs, openProgress(home, userHome, jobs, false));
+  vi.stubEnv('DB', 'staging');
+  openProgress(home, userHome, jobs, false).mark(0, 'done');
+  vi.stubEnv('UNNAMED', 'changed');
+  expect(resume).not.toThrow();
+  vi.stubEnv('DB', 'prod');
+  expect(resume).toThrow(/did backup with other values/);
+  vi.unstubAllEnvs();
 });

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { reopensOutput } from '../../../src/admission/batch/reopens-output.ts';
 import { tempFolder } from '../../support/sandbox.ts';
 
@@ -18,12 +18,15 @@ test.for([
   ['date >/proc/$$/fd/2', true],
   ['bash ci/all.sh', true],
   ['make -j4', true],
+  ['lib.sh', true],
   ['npm test', false],
   ['sh loop.sh', false],
   ['./program ci /dev/zero /dev/fd/10', false],
 ])('%s: %s', ([line, expected]) => {
   const folder = tempFolder();
   mkdirSync(join(folder, 'ci'));
-  for (const [name, text] of Object.entries(FILES)) writeFileSync(join(folder, name), text);
+  for (const [name, text] of Object.entries(FILES)) writeFileSync(join(folder, name), text, { mode: 0o755 });
+  vi.stubEnv('PATH', join(folder, 'ci'));
   expect(reopensOutput(['/bin/sh', '-c', line], folder)).toBe(expected);
+  vi.unstubAllEnvs();
 });
