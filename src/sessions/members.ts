@@ -19,6 +19,8 @@ export interface TreeSource {
 export interface Spared {
   process: ProcessReading;
   why: string;
+  /** The rest of the branch. */
+  below?: ProcessReading[];
 }
 
 export interface SessionTree {
@@ -28,6 +30,9 @@ export interface SessionTree {
   members: ProcessReading[];
   spared: Spared[];
 }
+
+export const branchesOf = (spared: Spared[]): ProcessReading[] =>
+  spared.flatMap(({ process, below = [] }) => [process, ...below]);
 
 /** Indexes the table once, and returns how to walk it from any process. */
 export function treeWalker({ processes, kept, terminals }: TreeSource): (root: ProcessReading) => SessionTree {
@@ -63,7 +68,7 @@ export function treeWalker({ processes, kept, terminals }: TreeSource): (root: P
     const spared: Spared[] = [];
     const members = walk(root, (process) => {
       const why = !process.zombie && process !== root && whySpared(process, root);
-      if (why) spared.push({ process, why });
+      if (why) spared.push({ process, why, below: walk(process, ({ zombie }) => !zombie).slice(1) });
       return !process.zombie && !why;
     });
     return { whole: walk(root, ({ kind }) => kind !== 'host'), members, spared };

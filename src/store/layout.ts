@@ -140,7 +140,7 @@ export const DATA = {
 };
 
 /** In each unit's folder. `paused` also lies in `supervise` itself, for all units. */
-export const UNIT_FILES = ['heartbeat', 'holder', 'last-start', 'paused', 'resumed', 'prompt.txt'] as const;
+export const UNIT_FILES = ['heartbeat', 'holder', 'last-start', 'paused', 'resumed', 'spared', 'prompt.txt'] as const;
 
 /** What a supervised agent needs while it runs. Its inbox is ours, but no message in it. */
 export const SUPERVISION = {

@@ -1,20 +1,23 @@
 // What a unit's command has left running, such as a plain `cmd &` in its pane. A crash ends none of its work.
 
 import { pollUntil } from '../core/cadence.ts';
+import { attempt } from '../core/errors.ts';
 import { isClientsServer } from '../core/kinds.ts';
 import { namesOf } from '../core/process-names.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import { signalAll } from '../process/end/signal.ts';
 import { awaitExits, terminate } from '../process/end/terminate.ts';
-import { isKept, isStartedSince, type ProcessFacts } from '../process/facts.ts';
+import { instanceIdOf, isKept, isStartedSince, type ProcessFacts } from '../process/facts.ts';
 import { isUnderNohup } from '../process/nohup.ts';
 import { processTable } from '../process/table.ts';
 import { ProcessTree } from '../process/tree.ts';
 import { wouldEndText } from '../sessions/close/report.ts';
+import { branchesOf, type Spared } from '../sessions/members.ts';
 import { scanProcesses } from '../sessions/one-off-scan.ts';
 import { markedClients, marksOf, WANTED_VARIABLES } from '../sessions/ownership/marks.ts';
 import { isSharedKind } from '../sessions/ownership/tracked-process.ts';
 import { hasMoreToDo } from '../signals/disposable.ts';
+import { tryReadText, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
 import { findHolder, forgetLastStart, type Holder, lastStartOf } from './holder.ts';
 import { closePane, findPanesSetAside, type Pane, setPaneAside } from './tmux.ts';
@@ -42,6 +45,12 @@ export async function awaitNewcomers({ pane }: Holder, earlier: ProcessFacts[], 
   }));
 }
 
+/** A job that has left the pane may have lost the unit's variables too, as to `su -` or a new title. */
+export function noteSpared(home: Home, name: string, spared: Spared[]): void {
+  const ids = branchesOf(spared).flatMap(({ identity }) => instanceIdOf(identity) ?? []);
+  if (ids.length > 0) attempt(() => writeAtomically(unitPath(home, name, 'spared'), ids.join('\n')));
+}
+
 interface Leftover {
   process: ProcessReading;
   /** It would die with the pane. */
@@ -58,8 +67,10 @@ async function workLeftBy(home: Home, name: string, holder: Holder | undefined):
   const younger = processTable.list().filter(({ instanceId, zombie }) => !zombie && isStartedSince(instanceId, start));
   const wanted = { ...WANTED_VARIABLES, names: [...WANTED_VARIABLES.names, UNIT_MARK] };
   const launches = await processTable.readLaunches(younger, wanted, true);
+  const noted = tryReadText(unitPath(home, name, 'spared'))?.split('\n') ?? [];
+  const spared = new Set(younger.flatMap(({ pid, instanceId }) => (noted.includes(instanceId) ? pid : [])));
   const isLeft = ({ pid }: { pid: number }): boolean =>
-    inPane.has(pid) || launches.get(pid)?.variables[UNIT_MARK] === unitPath(home, name, 'heartbeat');
+    inPane.has(pid) || spared.has(pid) || launches.get(pid)?.variables[UNIT_MARK] === unitPath(home, name, 'heartbeat');
   if (!younger.some(isLeft)) return [];
   const { processes, terminals, kept } = await scanProcesses(home);
   const isAtPrompt = ({ pid, kind }: ProcessReading): boolean =>

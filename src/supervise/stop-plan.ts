@@ -9,8 +9,16 @@ import { processTable } from '../process/table.ts';
 import { ProcessTree } from '../process/tree.ts';
 import { findProgram, isWrapper } from '../programs/catalogue.ts';
 import { type ClosePlan, planClose, standingsWithout } from '../sessions/close/plan.ts';
-import { wouldEndText } from '../sessions/close/report.ts';
-import { hasSubagentAtWork, runningText, sampleCpu, turnOf, workOf } from '../sessions/close/working.ts';
+import { wouldEndText, wouldKillText } from '../sessions/close/report.ts';
+import {
+  hasScheduledTask,
+  hasSubagentAtWork,
+  runningText,
+  SCHEDULED_TEXT,
+  sampleCpu,
+  turnOf,
+  workOf,
+} from '../sessions/close/working.ts';
 import { hasOpenCall } from '../sessions/conversation.ts';
 import { listSessions } from '../sessions/list.ts';
 import type { Scan } from '../sessions/one-off-scan.ts';
@@ -145,6 +153,7 @@ async function signOfLife(home: Home, unit: Unit, stop: StopPlan): Promise<strin
   const [transcript] = newestFirst(own.flatMap((session) => session.transcript ?? []));
   if (isWithin(staleAfterMs, transcript?.modifiedAt)) return 'its transcript is still being written';
   if (own.some((session) => hasSubagentAtWork(session, Date.now()))) return 'a subagent of it is at work';
+  if (own.some((session) => hasScheduledTask(session, Date.now()))) return SCHEDULED_TEXT;
   // A client's commands are in the plan's work. Any other program's count as part of the program.
   const [root, ...children] = plan.signalled;
   // Whatever a script waits for is one of its steps.
@@ -189,6 +198,7 @@ export async function lossFrom(
     const maySayNothing = programOf(stop).length > 0 && !hasPromisedHeartbeats(unit);
     return maySayNothing ? 'it gives no heartbeat of its own' : signOfLife(home, unit, stop);
   }
+  if (plan.killedOutright.length > 0) return wouldKillText(plan.spared);
   // A script that waits for its client has more to run, and a restart would repeat what it has done.
   const scripts = aboveClients(stop).filter(({ kind }) => kind === 'shell');
   // A program is the work itself, however quietly it waits for an answer.

@@ -16,7 +16,7 @@ import { findCaller, isAgentCaller } from '../sessions/command-caller.ts';
 import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
 import { commandIn, findHolder } from './holder.ts';
-import { awaitNewcomers, closeEmptyPanes, emptyPane, othersIn } from './left-in-pane.ts';
+import { awaitNewcomers, closeEmptyPanes, emptyPane, noteSpared, othersIn } from './left-in-pane.ts';
 import { readStates } from './state.ts';
 import { endangeredText, isAtRest, planStop, type StopPlan } from './stop-plan.ts';
 import { closePane, findPane } from './tmux.ts';
@@ -55,7 +55,9 @@ async function executeInPane(
   const holder = found?.command === instanceId ? found : undefined;
   // Paused now, it leaves the command's group in the foreground, where the pane's hang-up goes. Nor does
   // it note an exit with 0, which after TERM is no sign of a finished task.
-  if (holder) signalAll([holder.inner], 'SIGSTOP');
+  const holderPauser = new Pauser(() => (holder ? [holder.inner] : []));
+  holderPauser.pause();
+  noteSpared(home, name, whole.spared);
   const earlier = holder ? othersIn(holder.pane) : [];
   const { awaitEnd } = await Patience.for(whole.signalled, stages);
   const pauser = await killBelowWrappers(plan);
@@ -65,6 +67,8 @@ async function executeInPane(
     if (!holder || commandIn(home, name, holder.outer.pid)) return;
     if (await awaitNewcomers(holder, earlier, graceMs)) await terminate([holder.outer, holder.inner], { graceMs: 0 });
   }).finally(() => pauser.release());
+  // Only a command that runs on, as after an interrupted stop, has its exit noted.
+  await (lifeOf(instanceId) === 'gone' ? holderPauser.leavePaused() : holderPauser.release());
   const ended = stages.filter((one) => !failed.some(({ target }) => target === one));
   return { ...result, ended: [...result.ended, ...ended], failed: [...result.failed, ...failed] };
 }
@@ -74,11 +78,25 @@ export async function endUnit(home: Home, name: string, instanceId: string, grac
   return executeInPane(home, name, instanceId, (await planStop(home, instanceId)).plan, graceMs);
 }
 
+export interface StopOptions {
+  force?: boolean;
+  /** The person has agreed to an agent's stop of a program. */
+  confirmed?: boolean;
+}
+
+const NEEDS_CONSENT = "it is the person's program, which an agent stops only with their word and --confirmed";
+
 /** For an agent that is not the unit itself. */
-async function objectionTo(home: Home, config: Config, force: boolean, stop?: StopPlan): Promise<string | undefined> {
+async function objectionTo(
+  home: Home,
+  config: Config,
+  { force, confirmed }: StopOptions,
+  stop?: StopPlan,
+): Promise<string | undefined> {
   const caller = await findCaller(home);
   if (!stop?.plan.signalled.length) return objectionToAgent('leftovers', caller, config, force);
-  if (stop.own?.length === 0) return objectionToAgent('program', caller, config, force);
+  if (stop.own?.length === 0)
+    return objectionToAgent('program', caller, config, force) ?? (confirmed ? undefined : NEEDS_CONSENT);
   const isIdle = isAtRest(stop) && stop.plan.wanted.length === 0;
   return objectionToAgent('session', caller, config, force) ?? (isIdle ? undefined : 'it may be working');
 }
@@ -97,7 +115,8 @@ const refused = (loss: string): Stopping => ({
 });
 
 /** `supervise stop`: ends a unit that has been paused, and closes its pane. */
-export async function stopUnit(home: Home, name: string, config: Config, force = false): Promise<Stopping> {
+export async function stopUnit(home: Home, name: string, config: Config, options: StopOptions = {}): Promise<Stopping> {
+  const { force = false } = options;
   const pane = await findPane(home, name);
   const saved = readStates(home).get(name)?.instanceId;
   const livePid = pane && !pane.isDead ? pane.pid : undefined;
@@ -108,7 +127,7 @@ export async function stopUnit(home: Home, name: string, config: Config, force =
   const lines: string[] = [];
   const isOthers = process.env.MAC_PRESSURE_HEARTBEAT !== unitPath(home, name, 'heartbeat') && isAgentCaller();
   const stop = instanceId ? await planStop(home, instanceId) : undefined;
-  const objection = isOthers && (await objectionTo(home, config, force, stop));
+  const objection = isOthers && (await objectionTo(home, config, options, stop));
   if (objection) return forbidden(`Left running, since ${objection}. Ask the person to run this`);
   if (instanceId && stop) {
     const loss = force ? undefined : endangeredText(stop);

@@ -30,7 +30,8 @@ export class Supervisor {
     const all: SupervisedUnit[] = [];
     for (const unit of units) {
       const state = this.states.get(unit.name) ?? freshState();
-      if (state.startedAt === undefined && state.phase === 'waiting') await this.inheritFinish(unit, state, units);
+      if (state.startedAt === undefined && state.phase === 'waiting' && !this.effects.isPaused(unit.name))
+        await this.inheritFinish(unit, state, units);
       this.states.set(unit.name, state);
       all.push(new SupervisedUnit(unit, state, settings, this.effects, this.states));
     }
@@ -70,13 +71,19 @@ export class Supervisor {
     return (!!turn && this.effects.hasFinished(turn)) || (await this.effects.exitOf(name)).isSuccess;
   }
 
-  /** A task that was finished under another name is not begun anew. */
+  /** A task that was finished or stopped under another name is not begun anew. */
   private async inheritFinish(unit: Unit, state: UnitState, units: Unit[]): Promise<void> {
     const selves = unit.isRepeatable ? [] : this.formerSelves(unit, units).filter(({ isAlive }) => !isAlive);
-    const finished = await Promise.all(selves.map((self) => this.hasFinished(self.name, self.state)));
+    const finished = await Promise.all(
+      selves.map(({ name, state }) => this.effects.isPaused(name) || this.hasFinished(name, state)),
+    );
     const former = selves[finished.indexOf(true)];
     if (!former) return;
-    const down = { reason: 'finished', text: `it finished as ${former.name}`, at: this.effects.now() } as const;
+    const down = {
+      reason: 'finished',
+      text: `its task ended under the name ${former.name}`,
+      at: this.effects.now(),
+    } as const;
     this.effects.report(unit.name, 'finished', down.text);
     const { startedAt, given } = former.state;
     Object.assign(state, { phase: 'finished', down, startedAt, given, heldBy: undefined });

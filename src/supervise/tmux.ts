@@ -93,19 +93,49 @@ export async function setPaneAside(home: Home, pane: Pane): Promise<void> {
   await tmux(home, ['set-option', '-p', '-t', pane.id, '--', MARK, SET_ASIDE]);
 }
 
+/** The variables in which the server, which an earlier supervisor may have started, differs from us. */
+async function staleVariables(home: Home): Promise<string[]> {
+  const shown = `\n${await tmux(home, ['show-environment', '-g']).catch(() => '')}\n`;
+  const own: NodeJS.ProcessEnv = tmuxOptions(home).env;
+  const names = new Set([...(shown.match(/^\w+(?==)/gm) ?? []), ...Object.keys(own)]);
+  return [...names].filter((name) => /^\w+$/.test(name) && !shown.includes(`\n${name}=${own[name]}\n`));
+}
+
+/** A new session takes the variables that this option names from us, so no value is on a command line. */
+async function sessionOpening(home: Home, name: string, command: string[], hasServer: boolean): Promise<string[][]> {
+  const stale = hasServer ? await staleVariables(home) : [];
+  return [
+    ['set-option', '-g', 'update-environment', stale.join(' ')],
+    ['new-session', '-d', '-s', name, '-x', '160', '-y', '50', ...command],
+    ['set-option', '-gu', 'update-environment'],
+  ];
+}
+
+/** The sessions that this process has opened, and which so have its variables. */
+const ownSessions = new Set<string>();
+
 /** Starts `command` in the unit's pane, with its output piped to a new log. Returns its PID. */
 export async function startPane(home: Home, name: string, command: string[]): Promise<number> {
-  const panes = await listPanes(home);
-  const pane = panes.find(({ unit }) => unit === name);
   // tmux can miss a child's exit, and then learns of it only when another child ends.
-  if (pane && !pane.isDead) await tmux(home, ['run-shell', 'true']);
-  const target = ['-t', pane?.id ?? `=${name}:`];
+  if ((await findPane(home, name))?.isDead === false) await tmux(home, ['run-shell', 'true']);
+  const panes = await listPanes(home);
+  const old = panes.find(({ unit }) => unit === name);
   const hasSession = panes.some(({ session }) => session === name);
-  const opening = hasSession ? ['new-window', ...target] : ['new-session', '-d', '-s', name, '-x', '160', '-y', '50'];
+  const key = `${home.root} ${name}`;
+  // Reusing the pane keeps a person who is watching attached. One that still runs makes tmux refuse.
+  const pane = ownSessions.has(key) || !old?.isDead ? old : undefined;
+  const target = ['-t', pane?.id ?? `=${name}:`];
+  const opening =
+    pane || (hasSession && ownSessions.has(key))
+      ? [[pane ? 'respawn-pane' : 'new-window', ...target, ...command]]
+      : [
+          ...(hasSession ? [['rename-session', '-t', `=${name}:`, `${name}+${Date.now()}`]] : []),
+          ...(await sessionOpening(home, name, command, panes.length > 0)),
+          ...(old ? [['kill-pane', '-t', old.id]] : []),
+        ];
   const pid = await tmux(
     home,
-    // Reusing the pane keeps a person who is watching attached.
-    [...(pane ? ['respawn-pane', ...target] : opening), ...command],
+    ...opening,
     ['set-option', '-p', ...target, 'remain-on-exit', 'on'],
     ['set-option', '-p', ...target, MARK, name],
     // tmux would name the window for the pane's first process, which is only a shell.
@@ -113,6 +143,7 @@ export async function startPane(home: Home, name: string, command: string[]): Pr
     ['pipe-pane', ...target, logCommandFor(home, name)],
     ['display-message', '-p', ...target, '#{pane_pid}'],
   );
+  if (!pane) ownSessions.add(key);
   return Number(pid);
 }
 

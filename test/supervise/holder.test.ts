@@ -168,7 +168,10 @@ test('an autonomous run stops its own unit, and no other', async (context) => {
   onTestFinished(() => void vi.unstubAllEnvs());
   vi.stubEnv('MAC_PRESSURE_MODE', 'autonomous');
   for (const force of [false, true])
-    expect([(await stopUnit(home, 'a', defaultConfig(), force)).isGone, lifeOf(instanceId)]).toEqual([false, 'alive']);
+    expect([(await stopUnit(home, 'a', defaultConfig(), { force })).isGone, lifeOf(instanceId)]).toEqual([
+      false,
+      'alive',
+    ]);
   vi.stubEnv('MAC_PRESSURE_HEARTBEAT', join(home.units, 'a', 'heartbeat'));
   expect((await stopUnit(home, 'a', defaultConfig())).isGone).toBe(true);
 });

@@ -82,3 +82,17 @@ test.for([
   const loss = await lossFrom(sandbox().home, unit, async () => stop, 'hung');
   expect(loss).toEqual(isSpared ? expect.stringContaining('tool call') : undefined);
 });
+
+test('a silent client with a task to come is not hung', async () => {
+  const transcript = writeTranscript([{ toolUseResult: { scheduledFor: Date.now() + 600_000 } }]);
+  utimesSync(transcript, 1, 1);
+  const stop = { plan: planFor('', scanWith([])), own: [sessionWith(10, { transcript })] };
+  const unit = { heartbeats: [transcript], staleAfterMs: 1000 };
+  expect(await lossFrom(sandbox().home, unit, async () => stop, 'hung')).toContain('scheduled task');
+});
+
+test('a client is not shed at the cost of its exit hooks', async () => {
+  const session = sessionWith(10, { status: 'idle' });
+  const stop = { plan: { ...planFor('', scanWith([])), killedOutright: [session.process] }, own: [session] };
+  expect(await lossFrom(sandbox().home, {}, async () => stop, 'shed')).toContain('without its exit hooks');
+});

@@ -474,3 +474,12 @@ test.each([
   machine.units[0] = { ...machine.units[0], name: 'b' };
   expect(await machine.checks(2)).toEqual(expected);
 });
+
+test('an entry that was stopped stays down under a new name', async () => {
+  const machine = rig();
+  await machine.checks();
+  machine.alive.clear();
+  machine.paused.add('a');
+  machine.units[0] = { ...machine.units[0], name: 'b' };
+  expect(await machine.checks(2)).toEqual(['b finished']);
+});

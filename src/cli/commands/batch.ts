@@ -15,6 +15,7 @@ interface BatchOptions {
   timeout?: number;
   fresh?: boolean;
   rerun?: boolean;
+  resume?: boolean;
   dryRun?: boolean;
 }
 
@@ -36,6 +37,7 @@ async function batch(file: string, options: BatchOptions): Promise<void> {
     display,
     isFresh: options.fresh === true,
     rerun: options.rerun,
+    resume: options.resume,
     timeoutMs: options.timeout,
   };
   const result = await runBatch(home, config, request);
@@ -50,6 +52,7 @@ export function define(command: Command): void {
     .option('--timeout <seconds>', 'exit 75 after holding this long with nothing running', secondsOption)
     .option('--fresh', 'forget an interrupted run of this file, and start from its first job')
     .option('--rerun', 'also run the jobs that an earlier run left half-done')
+    .option('--resume', 'skip the jobs that are done, even if a variable that they name has changed')
     .option('--dry-run', 'check the file and list its jobs, running nothing')
     .action(batch);
 }

@@ -13,7 +13,7 @@ import { logUnitEvent } from '../../supervise/log.ts';
 import { loadSupervisedConfig, runSupervisor } from '../../supervise/loop.ts';
 import { readStates } from '../../supervise/state.ts';
 import { readSuperviseStatus } from '../../supervise/status.ts';
-import { stopUnit } from '../../supervise/stop.ts';
+import { type StopOptions, stopUnit } from '../../supervise/stop.ts';
 import { againHint, isPaused, pause, resumeAll, resumeCommand, resumeUnit } from '../../supervise/switches.ts';
 import { attachPane, findPane } from '../../supervise/tmux.ts';
 import { unitsOf } from '../../supervise/unit.ts';
@@ -58,7 +58,7 @@ async function resumeUnits(name?: string): Promise<void> {
   else console.log('Resumed, from the next check.');
 }
 
-async function stopUnits(name: string | undefined, { force }: { force?: boolean }): Promise<void> {
+async function stopUnits(name: string | undefined, options: StopOptions): Promise<void> {
   const home = findHome();
   const config = await loadConfig(home);
   const names = await namesFor(home, name, config);
@@ -75,7 +75,7 @@ async function stopUnits(name: string | undefined, { force }: { force?: boolean 
       console.log(`${each} is left as it was, since ${runningAgent} still runs and may use it.`);
       continue;
     }
-    const { isGone, isForbidden, lines } = await stopUnit(home, each, config, force);
+    const { isGone, isForbidden, lines } = await stopUnit(home, each, config, options);
     if (isForbidden) undoPause();
     const outcome = isGone ? 'stopped' : 'not ended, but paused';
     console.log(isForbidden ? `${each} is left as it was.` : `${each} is ${outcome} until ${resumeCommand(each)}`);
@@ -113,6 +113,7 @@ export function define(command: Command): void {
   sub('resume [name]', 'undo pause and stop, and retry after a crash loop').action(resumeUnits);
   sub('stop [name]', 'end one or all, and keep them down')
     .option('--force', 'even if that hangs up a job that was meant to live on, or skips exit hooks')
+    .option('--confirmed', 'for an agent: the person has agreed to stop their program')
     .action(stopUnits);
   sub('enable', 'run the supervisor from login').action(() => switchService(true));
   sub('disable', 'undo enable; what is running runs on').action(() => switchService(false));

@@ -111,6 +111,11 @@ export function onFailureOf(text: string, shell: string[], running: RunningStep)
   return agreed(findSteps(running.argv, steps).map((step) => after(step, running)));
 }
 
+/** Whether it takes another way after a failure of this step than after its success. */
+export const dependsOnStatus = (text: string, shell: string[], argv: string[]): boolean =>
+  onFailureOf(text, shell, { argv }) !== 'ignores' ||
+  findSteps(argv, parseLine(text).map(stepOf)).some((step) => step.joint === '&&' || isTested(step));
+
 /** What holds of a script whichever of several steps fails. */
 export function agreed(all: OnFailure[]): OnFailure {
   if (all.length === 0 || all.includes('ignores')) return 'ignores';

@@ -1,6 +1,7 @@
 import { CLIENTS, clientTitle } from '../../clients/index.ts';
 import type { StopCommand } from '../../clients/sessions.ts';
 import { messageOf, tryLook } from '../../core/errors.ts';
+import { namesOf } from '../../core/process-names.ts';
 import { printable } from '../../core/safe-text.ts';
 import { type Caller, isIdleFor, isSameSession } from '../../core/session.ts';
 import { formatDuration, SECOND_MS } from '../../core/units.ts';
@@ -17,6 +18,7 @@ import type { Listing } from '../list.ts';
 import { isAnothers, type OpenSession } from '../open-session.ts';
 import { executePlan, killOutright } from './execute.ts';
 import { threadOfSession, withHookFacts } from './hand-over.ts';
+import { findThwartedScript } from './launch-script.ts';
 import { Patience } from './patience.ts';
 import { objectionToAgent } from './permission.ts';
 import { planClose } from './plan.ts';
@@ -117,6 +119,8 @@ export async function closeSession(pid: number, context: CloseContext, options: 
   if (work) return unlessForced(`it is working: ${work}`);
   if (plan.endangered.length > 0 && (!force || caller.isAgent)) return unlessForced(wouldEndText(plan.endangered));
   if (plan.killedOutright.length > 0 && !force) return unlessForced(wouldKillText(plan.spared));
+  const script = force ? undefined : findThwartedScript(session.process, scan.processes);
+  if (script) return unlessForced(`its script, ${namesOf([script])}, would see a failure and skip its next steps`);
   if (session.isUnsaved && !force) return unlessForced(UNSAVED_TEXT);
   if (!force && isSuspended(pid, kernel)) return unlessForced(SUSPENDED_TEXT);
   const [obstacle] = findObstacles([session.process], kernel);

@@ -1,4 +1,5 @@
 import { isClientsServer } from '../../core/kinds.ts';
+import { lostFrom } from '../../core/lists.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import { type Kernel, realKernel } from '../../process/end/kernel.ts';
 import { prepareForSaves } from '../../process/end/saving.ts';
@@ -85,11 +86,15 @@ export async function executePlan(
   const gone = dryRun
     ? unsignalled.filter((one) => killedOutright.length === 0 || endangered.includes(one))
     : goneAmong(otherProcesses, kernel);
+  // A wrapper such as `su` takes only the top of a spared branch with it.
+  const orphans = others.flatMap(({ process, why, below = [] }) =>
+    gone.includes(process) ? lostFrom(below, goneAmong(below, kernel)).map((one) => ({ process: one, why })) : [],
+  );
   return {
     ended: [...signalled.filter((one) => !failed.some(({ target }) => target === one)), ...gone],
     killed: endings.flatMap(({ target, outcome }) => (outcome === 'killed' ? target : [])),
     withoutHooks: killedOutright,
-    spared: others.filter(({ process }) => !gone.includes(process)),
+    spared: [...others.filter(({ process }) => !gone.includes(process)), ...orphans],
     failed,
   };
 }

@@ -6,11 +6,12 @@ import { findClient } from '../../clients/index.ts';
 import { isClientsServer } from '../../core/kinds.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import { isKept, ownUid } from '../../process/facts.ts';
+import { Pipes } from '../../process/pipes.ts';
 import { ProcessTree } from '../../process/tree.ts';
 import { hasMoreToDo, isPassive } from '../../signals/disposable.ts';
 import { type WatchedProcess, withAncestors } from '../../signals/observation.ts';
 import { Signals } from '../../signals/signals.ts';
-import { type SessionTree, type Spared, treeWalker } from '../members.ts';
+import { branchesOf, type SessionTree, type Spared, treeWalker } from '../members.ts';
 import type { Scan } from '../one-off-scan.ts';
 
 export interface ClosePlan {
@@ -93,7 +94,10 @@ function findEndangered(
   });
   const interactive = [...members, ...spared.map(({ process }) => process)].filter((one) => isInteractive(one, scan));
   const keptRoot = isKept(scan.kept, root) ? [root] : [];
-  return [...new Set([...keptRoot, ...hungUp, ...interactive, ...cutOff.map(({ process }) => process)])];
+  // In `nohup job | tee log &` the job dies with its `tee`.
+  const jobs = branchesOf(spared.filter((one) => !cutOff.includes(one)));
+  const readers = new Pipes(members.filter((one) => one !== root && one.kind !== 'agent')).readersOf(jobs);
+  return [...new Set([...keptRoot, ...hungUp, ...interactive, ...readers, ...cutOff.map(({ process }) => process)])];
 }
 
 /** Around a client, only the way down to it is the program. Whatever else a start script runs is work, but for a filter. */

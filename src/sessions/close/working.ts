@@ -14,6 +14,8 @@ import type { OpenSession } from '../open-session.ts';
 import { MCP_AGE_MS } from '../ownership/assign-role.ts';
 import type { ClosePlan } from './plan.ts';
 
+export const SCHEDULED_TEXT = 'it has a scheduled task to run';
+
 /** Where nothing says whether a turn is over, this much quiet does. */
 const SETTLE_MS = MINUTE_MS;
 
@@ -91,7 +93,7 @@ export async function workOf(
   const helpers = others.filter((other) => members.some(({ pid }) => pid === other.process.pid));
   const helper = helpers.find((other) => isInTurn(other, now));
   if (helper) return `an agent that it started (PID ${helper.process.pid}) is in the middle of a turn`;
-  if ([session, ...helpers].some((one) => hasScheduledTask(one, now))) return 'it has a scheduled task to run';
+  if ([session, ...helpers].some((one) => hasScheduledTask(one, now))) return SCHEDULED_TEXT;
 
   // A download or a commit uses no CPU, so a command counts for as long as it runs. A status line is gone in a moment.
   const commands = [...work, ...(session.served?.commands ?? [])];

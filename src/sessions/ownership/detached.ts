@@ -6,6 +6,7 @@ import { isClientOutput } from '../../clients/index.ts';
 import { onlyAnswers } from '../../core/kinds.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import { hasOutputOffTerminal } from '../../process/nohup.ts';
+import { processTable } from '../../process/table.ts';
 import { hidesOutput } from '../../programs/catalogue.ts';
 import { isNohupPossible } from '../../programs/hidden-nohup.ts';
 import { adoptsOrphans, type TrackedProcess } from './tracked-process.ts';
@@ -95,7 +96,9 @@ export interface Terminal {
 export function terminalOf({ process: { pid, terminal: path }, marks, program }: TrackedProcess): Terminal | undefined {
   if (!path) return undefined;
   const ignoresHangup = !!marks?.ignoresHangup;
-  const isUnderNohup = !!marks?.isUnderNohup || (ignoresHangup && hasOutputOffTerminal(pid, path));
+  // A server may ignore hang-ups by itself, as Redis does. In a script's background it ignores QUIT too.
+  const mayHaveNohup = ignoresHangup && (program.kind !== 'server' || processTable.ignoresSignal(pid, 'SIGQUIT'));
+  const isUnderNohup = !!marks?.isUnderNohup || (mayHaveNohup && hasOutputOffTerminal(pid, path));
   return { path, ignoresHangup, isUnderNohup, mayBeUnderNohup: !!marks?.isHidden, isHolder: program.isHolder };
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { onFailureOf } from '../../../src/programs/shell/failed-step.ts';
+import { dependsOnStatus, onFailureOf } from '../../../src/programs/shell/failed-step.ts';
 
 test.for([
   ['a; hog x', 'fails'],
@@ -54,4 +54,14 @@ test.for([
   ['set -eo pipefail; (hog | cat; a) || b', 'ignores'],
 ])('%j, where a subshell writes into a pipe, %s', ([text, expected]) => {
   expect(onFailureOf(text, ['sh'], { argv: ['hog'], hasOwnPipe: true, isInSubshell: true })).toBe(expected);
+});
+
+test.for([
+  ['set -e; hog x; git commit', true],
+  ['hog x && git commit; echo done', true],
+  ['if hog x; then git commit; fi; echo done', true],
+  ['cd a && hog x; bash', false],
+  ['while :; do hog x; done', false],
+])('whether %s depends on the status of hog: %s', ([line, expected]) => {
+  expect(dependsOnStatus(line, ['bash', '-c', line], ['hog', 'x'])).toBe(expected);
 });
