@@ -423,6 +423,11 @@ export const isTestTask = ({ kind, tool }: { kind: ProcessKind; tool?: string })
 export const isCheapToRedo = ({ kind, tool }: { kind: ProcessKind; tool?: string }): boolean =>
   isRepeatableKind(kind) && !isLongWork(tool);
 export const isLongWork = (tool = ''): boolean => !!named(tool)?.isLongWork;
+/** What it reads from a pipe, it only passes on or packs. */
+export const isFilter = (name: string): boolean => {
+  const { isPassive, isLongWork, kind } = findProgram(name) ?? {};
+  return !!(isPassive || isLongWork) || kind === 'search' || TEXT_TOOLS.has(name);
+};
 export const runsTasks = (tool = ''): boolean => !!named(tool)?.runsTasks;
 export const isPackageRunner = (tool = ''): boolean => named(tool)?.starter === 'fetching';
 export const isProcessManager = (tool = ''): boolean => !!named(tool)?.isProcessManager;

@@ -8,9 +8,9 @@ import type { BatchJob } from './batch-file.ts';
 import { withFittingShell } from './job-command.ts';
 import { type JobLog, openJobLog } from './job-log.ts';
 import { Job, type JobExit } from './job-process.ts';
+import { reopensOutput } from './job-scripts.ts';
 import { type KillWatch, watchForKills } from './kills.ts';
 import { withRawVariables } from './raw-variables.ts';
-import { reopensOutput } from './reopens-output.ts';
 
 /** One run of one job of a batch. */
 export interface Attempt {

@@ -1,4 +1,5 @@
 // The command line of a batch's job. One that asks for limits and would get none is refused.
+import which from 'which';
 import { ALL_CLIENTS, CLIENTS, type ClientId } from '../../clients/index.ts';
 import type { JobEntry } from './job-schema.ts';
 
@@ -21,15 +22,15 @@ const DEFAULT_CLIENT = ALL_CLIENTS.find(({ headlessJob }) => headlessJob)?.id as
 type JobCommand = { argv: string[] } | { objection: string };
 
 const SHELL = '/bin/sh';
-const QUOTED = /'[^']*'|"(\\.|[^"\\])*"|\\./gs;
-/** Dash goes on past these with another meaning: `tar … &> log && rm -r dir` removes the folder at once. */
-const ONLY_BASH = /&>|(^|[;&|({!\n]|\b(if|then|elif|else|while|until|do))\s*(\[\[|source)\s/;
 
-/** What is started for a job. A line that only bash understands means what it does on a Mac, whose `sh` is bash. */
+/**
+ * What is started for a job. On Linux a line goes to bash, set up like the `sh` of a Mac. Dash would drop some variables,
+ * and go on past what it does not know: `pushd build; rm *.c`.
+ */
 export function withFittingShell(argv: string[]): string[] {
-  const [program, flag, line = ''] = argv;
-  const isForBash = program === SHELL && flag === '-c' && ONLY_BASH.test(line.replace(QUOTED, '_'));
-  return isForBash ? ['bash', ...argv.slice(1)] : argv;
+  const isLine = argv[0] === SHELL && argv[1] === '-c' && process.platform === 'linux';
+  const bash = isLine && which.sync('bash', { nothrow: true });
+  return bash ? [bash, '--norc', '-O', 'xpg_echo', ...argv.slice(1)] : argv;
 }
 
 function ownCommand(command: string | string[]): JobCommand {

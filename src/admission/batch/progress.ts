@@ -12,6 +12,7 @@ import { appendJsonLine, readJsonLines } from '../../store/log-file.ts';
 import { callerEnvironment } from '../caller-environment.ts';
 import { fingerprint } from '../fingerprint.ts';
 import type { BatchJob } from './batch-file.ts';
+import { variablesNamedBy } from './job-scripts.ts';
 
 const KEEP_FOR_MS = 30 * DAY_MS;
 
@@ -26,7 +27,7 @@ const lineSchema = z.object({
   /** Release 0.1 wrote a line only for a job that was done. */
   stage: z._default(z.enum(STAGES), 'done'),
   at: z.optional(z.number()),
-  /** Fingerprints of the job's folder, and of the variables that its line names. */
+  /** Fingerprints of the job's folder, and of the variables that its line and scripts name. */
   cwd: z.optional(z.string()),
   variables: z.optional(z.string()),
 });
@@ -37,7 +38,7 @@ export interface Progress {
   stageOf(index: number): Stage | undefined;
   /** When it reached that stage, if that was recorded. */
   markedAt(index: number): number | undefined;
-  /** Whether a variable that its line names had another value then. */
+  /** Whether a variable that it names had another value then. */
   hadOtherVariables(index: number): boolean;
   /** Throws when it cannot be written. */
   mark(index: number, stage: Stage): void;
@@ -95,12 +96,6 @@ function jobKeys(home: Home, jobs: BatchJob[]): JobKey[] {
   }));
 }
 
-function variablesOf(home: Home, { argv }: BatchJob): string | undefined {
-  const env = callerEnvironment();
-  const values = [...argv.join(' ').matchAll(/\$\{?([A-Za-z_]\w*)/g)].map(([, name = '']) => env[name]);
-  return values.length > 0 ? fingerprint(home, values) : undefined;
-}
-
 /** Call it with the batch lock held. */
 export function openProgress(home: Home, file: string, jobs: BatchJob[], isFresh: boolean): Progress {
   const parent = home.batches;
@@ -110,7 +105,10 @@ export function openProgress(home: Home, file: string, jobs: BatchJob[], isFresh
   const path = join(folder, BATCH_NAMES.progress);
   const keys = jobKeys(home, jobs);
   const folders = jobs.map(({ cwd }) => fingerprint(home, [cwd]));
-  const variables = jobs.map((job) => variablesOf(home, job));
+  const variablesOf = (index: number): string => {
+    const { argv, cwd } = jobs[index] as BatchJob;
+    return fingerprint(home, variablesNamedBy(argv, cwd, callerEnvironment()));
+  };
   const history = readJsonLines(path, lineSchema);
   const lines = new Map(history.map((line) => [line.job, line]));
   const own = new Set(keys.map(({ job }) => job));
@@ -142,10 +140,10 @@ export function openProgress(home: Home, file: string, jobs: BatchJob[], isFresh
   return {
     stageOf: (index) => lineOf(index)?.stage,
     markedAt: (index) => lineOf(index)?.at,
-    hadOtherVariables: (index) => (lineOf(index)?.variables ?? variables[index]) !== variables[index],
+    hadOtherVariables: (index) => ![undefined, variablesOf(index)].includes(lineOf(index)?.variables),
     mark(index, stage) {
       const { job, task, isAlone } = keys[index] as JobKey;
-      const setting = { cwd: folders[index], variables: variables[index] };
+      const setting = { cwd: folders[index], variables: stage === 'done' ? variablesOf(index) : undefined };
       const line = { job, task: isAlone && task !== job ? task : undefined, stage, at: Date.now(), ...setting };
       // A machine that freezes must not forget that the job has run.
       appendJsonLine(path, { v: 1, ...line }, Number.POSITIVE_INFINITY, { flush: true });

@@ -10,7 +10,7 @@ import { hasBackgroundMark, isInBackgroundUnderNohup, isUnderNohup } from '../..
 import { Pipes } from '../../process/pipes.ts';
 import { processTable } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
-import { findProgram } from '../../programs/catalogue.ts';
+import { findProgram, isFilter } from '../../programs/catalogue.ts';
 import { classify } from '../../programs/classify.ts';
 import { mayWaitForJobs } from '../../programs/shell/next-steps.ts';
 import { readRunningScript } from '../../programs/shell/running-script.ts';
@@ -182,6 +182,15 @@ class Sparer {
     // Where many small processes grow, none stands out.
     if (growers.length === 0 && gains.shareOf(steps.map(({ pid }) => pid)) >= INNOCENT_SHARE) return;
     for (const row of steps) this.add(this.branch(row, hasBackgroundMark(row.pid) ? STEP.background : STEP.other));
+    const children = family.withDescendants(growers).filter((row) => failing.includes(family.parentOf(row) ?? row));
+    for (const row of lostFrom(children, failing))
+      if (!findProgram(row.name)?.isPassive) this.add(this.branch(row, STEP.other));
+    // A filter still holds finished output.
+    for (const grower of growers) {
+      const readers = this.pipes.readersOf([grower, ...family.ancestorsOf(grower)]);
+      if (readers.every((row) => isFilter(row.name) && !growers.includes(row)))
+        for (const row of readers) this.add(this.branch(row, STEP.other));
+    }
     // One that also reads from what fails would take a part for the whole, unless it only passes that on.
     this.spareReaders(
       (row) => !failing.includes(row) || (!growers.includes(row) && !!findProgram(row.name)?.isPassive),

@@ -33,8 +33,6 @@ export interface Haste {
   /** The job as the stop began. */
   tree: ProcessFacts[];
   growers: ProcessFacts[];
-  /** Steady programs below them that write a file. The kernel's kill would let these finish. */
-  writers?: ProcessFacts[];
   mostBytes: number;
   /** What asks the others to end. */
   signals: NodeJS.Signals[];
@@ -44,7 +42,6 @@ export interface Haste {
 function signalToTidy(row: ProcessFacts, mustFail: boolean, ended: Failing, haste: Haste): NodeJS.Signals | undefined {
   // It would pass its signal on, and a second one would interrupt the tidying.
   if (!mustFail && endsWithChild(row, haste.tree)) return LEFT_TO_FAIL;
-  if (haste.writers?.includes(row)) return LEFT_TO_FAIL;
   const isCutShort = haste.growers.includes(row) || (mustFail && isLauncher(row));
   if (!isCutShort && isLeftToFinish(row, haste.tree, haste.signals[0])) return LEFT_TO_FAIL;
   return signalForTrap(row, mustFail, ended) ?? (isCutShort ? undefined : signalForProgram(row, haste.signals));

@@ -4,13 +4,11 @@
 import { pollUntil } from '../../core/cadence.ts';
 import { lostFrom } from '../../core/lists.ts';
 import { MiB } from '../../core/units.ts';
-import { readWorkFiles } from '../../process/end/activity.ts';
 import { realKernel } from '../../process/end/kernel.ts';
 import { prepareForSaves, QUIET_HANDLER_MS } from '../../process/end/saving.ts';
 import { signalAll } from '../../process/end/signal.ts';
 import { type AwaitEnd, awaitAll, awaitExits, CONFIRM_MS, terminateAll } from '../../process/end/terminate.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
-import { ProcessTree } from '../../process/tree.ts';
 import { argvOf } from '../../programs/shell/running-script.ts';
 import { UNTRAPPED_SIGNAL } from '../../programs/shell/traps.ts';
 import { among, branchesLeftOf } from './membership.ts';
@@ -56,13 +54,6 @@ function prepareForJob({ tree, mostBytes }: Haste, { isRunningOut }: Cause): Pro
     isUrgent: ({ grownBytes, hasNewFile }) =>
       isRunningOut() || grownBytes > MOST_GROWTH[hasNewFile ? 'saving' : 'otherwise'] * mostBytes,
   });
-}
-
-/** A fork only shares its parent's files. */
-async function findWriters(tree: ProcessFacts[], growers: ProcessFacts[]): Promise<ProcessFacts[]> {
-  const below = lostFrom(new ProcessTree(tree).withDescendants(growers), growers).filter(({ isFork }) => !isFork);
-  const files = await readWorkFiles(below.map(({ pid }) => pid));
-  return below.filter((row) => files.some(({ pid }) => pid === row.pid));
 }
 
 const kill = (due: ProcessFacts[]): unknown => signalAll(due, 'SIGKILL');
@@ -131,8 +122,7 @@ export async function stopTree(job: Stopped, tree: ProcessFacts[], cause?: Cause
     return endAll(job, tree, calm, awaitExits);
   }
   const growers = cause.at === 'floor' ? cause.gains.fewestIn(tree) : cause.gains.growersIn(tree);
-  const writers = cause.at === 'floor' ? await findWriters(tree, growers) : [];
-  const haste = { tree, growers, writers, mostBytes: bytesIn(tree), signals: AS_BY_CTRL_C };
+  const haste = { tree, growers, mostBytes: bytesIn(tree), signals: AS_BY_CTRL_C };
   const plan = planFirstStep(tree, haste, cause.at, job.first);
   const awaitSaves = await prepareForJob(haste, cause);
   if (!plan) return endAll(job, tree, haste, awaitSaves);

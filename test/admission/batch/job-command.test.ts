@@ -1,13 +1,14 @@
+import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { withFittingShell } from '../../../src/admission/batch/job-command.ts';
 
 test.for([
-  ['tar cf a.tar dir &> log && rm -r dir', 'bash'],
-  ['make &>>log', 'bash'],
-  ['cd app; source venv/bin/activate; pip install .', 'bash'],
-  ['if [[ -f keep ]]; then :; else rm data; fi', 'bash'],
-  ['make >log 2>&1 & wait', '/bin/sh'],
-  ['echo "a &> b" \'[[ c\' && cp -r source target', '/bin/sh'],
-])('%s is run by %s', ([line, shell]) => {
-  expect(withFittingShell(['/bin/sh', '-c', line])).toEqual([shell, '-c', line]);
+  ['{ sleep .2; echo first; } &>/dev/null && jobs', ''],
+  ['pushd /usr >/dev/null; pwd', '/usr\n'],
+  ['echo a{,.bak}; [[ a == a ]] && echo same', 'a a.bak\nsame\n'],
+  ['echo "as\\tin sh"', 'as\tin sh\n'],
+  ['printenv DRY-RUN', 'true\n'],
+])('the line %s means what it does on a Mac', ([line, expected]) => {
+  const [shell, ...words] = withFittingShell(['/bin/sh', '-c', line]);
+  expect(`${execFileSync(shell, words, { env: { ...process.env, 'DRY-RUN': 'true' } })}`).toBe(expected);
 });

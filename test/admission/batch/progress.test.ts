@@ -17,7 +17,7 @@ test('knows a job by what it runs, wherever it stands in the file', () => {
   const first = openProgress(home, userHome, [job('s3cret'), job('b'), job('c', { prompt: 'p' })], false);
   for (const index of [0, 2]) first.mark(index, 'done');
   expect(readFileSync(join(dirname(first.logPath(0)), 'done.jsonl'), 'utf8')).toMatch(
-    /^({"v":1,"job":"[0-9a-f]+-1","stage":"done","at":\d+,"cwd":"[0-9a-f]+"}\n){2}$/,
+    /^({"v":1,"job":"[0-9a-f]+-1","stage":"done","at":\d+,"cwd":"[0-9a-f]+","variables":"[0-9a-f]+"}\n){2}$/,
   );
   expect(first.logPath(0)).toMatch(/\/batches\/\w{12}\/1\.log$/);
 
@@ -123,7 +123,8 @@ test('a finished run forgets a done job that had left the file, and no half-done
 
 test('a job that was done with another value of a variable that it names is not skipped unasked', () => {
   const { home, userHome } = sandbox();
-  const jobs = [job('cp "$DB" backup', { name: 'backup' })];
+  writeFileSync(join(userHome, 'backup.py'), 'copy(os.environ["DB"])');
+  const jobs = [job('python3 backup.py', { name: 'backup', cwd: userHome })];
   const resume = () => refuseIfVariablesChanged(jobs, openProgress(home, userHome, jobs, false));
   vi.stubEnv('DB', 'staging');
   openProgress(home, userHome, jobs, false).mark(0, 'done');

@@ -1,5 +1,5 @@
 #!/bin/bash
-# At the floor a small worker that grows cannot pass off a part as success, and a steady child finishes its file.
+# At the floor a small worker that grows cannot pass off a part as success, and a steady child or filter finishes its file.
 export RAM_MB=800; . "$(dirname "$0")/../box.sh"
 cat >worker.py <<'PY'
 import time
@@ -14,9 +14,12 @@ mac-pressure run -- python3 driver.py && fault 'a stopped job exited with 0'
 echo 'import time
 with open("data", "w") as file:
     for row in range(150): print(row, file=file, flush=True); time.sleep(.06)' >save.py
-echo 'import subprocess, time
-subprocess.Popen(["python3", "save.py"]); held = [time.sleep(.025) or b"x" * (4 << 20) for _ in range(230)]' >leak.py
+echo 'import os, subprocess, time
+subprocess.Popen("sleep 8; python3 save.py && mv data moved", shell=True)
+if not os.fork(): time.sleep(12); open("forked", "w"); os._exit(0)
+held = [time.sleep(.025) or b"x" * (4 << 20) for _ in range(230)]' >leak.py
 mac-pressure run -- python3 leak.py && broken 'not stopped'
-is_whole() { [ "$(wc -l <data)" = 150 ]; }
-within 20 is_whole || fault "the child wrote $(wc -l <data) of 150 rows"
+within 30 test -e moved -a -e forked || fault "a steady child was cut short: $(ls)"
+mac-pressure run -- bash -c 'set -o pipefail; python3 -c "print(1, flush=True); exec(open(\"hold.py\").read())" 920 0 160 | gzip >rows.gz' && broken 'not stopped'
+within 5 gzip -t rows.gz && [ "$(zcat rows.gz)" = 1 ] || fault 'gzip lost the finished rows'
 ok whole

@@ -1,3 +1,5 @@
+// What the text of a job's command, and of the scripts that it leads to, gives away.
+
 import { dirname, join, resolve } from 'node:path';
 import which from 'which';
 import { KiB } from '../../core/units.ts';
@@ -9,16 +11,15 @@ const SCRIPTS_OF = new Map([
   ['make', 'Makefile'],
   ...['npm', 'pnpm', 'yarn'].map((tool) => [tool, 'package.json'] as const),
 ]);
+const SET_BY_SHELL = new Set(['_', 'SHLVL', 'PWD', 'OLDPWD']);
 const MOST_WORDS = 2000;
 const SCRIPT_BYTES = 64 * KiB;
 
-/** Whether the command, or a script that it leads to, has a name for its own output, such as /dev/stderr. */
-export function reopensOutput(argv: string[], cwd: string): boolean {
+function textsOf(argv: string[], cwd: string): string[] {
   const command = argv.join(' ');
   const texts = new Map([[join(cwd, '-'), command]]);
   let wordsLeft = MOST_WORDS;
   for (const [source, text] of texts) {
-    if (OWN_STREAM.test(text)) return true;
     for (const word of new Set(text.match(/[\p{L}\d_.~/-]+/gu))) {
       if (wordsLeft-- <= 0) break;
       const name = SCRIPTS_OF.get(word) ?? expandTilde(word);
@@ -31,5 +32,16 @@ export function reopensOutput(argv: string[], cwd: string): boolean {
       }
     }
   }
-  return false;
+  return [...texts.values()];
+}
+
+/** Whether it has a name for its own output, such as /dev/stderr. */
+export const reopensOutput = (argv: string[], cwd: string): boolean =>
+  textsOf(argv, cwd).some((text) => OWN_STREAM.test(text));
+
+/** The variables of `env` that it names, in any language, with their values. */
+export function variablesNamedBy(argv: string[], cwd: string, env: NodeJS.ProcessEnv): [string, string | undefined][] {
+  const words = new Set(textsOf(argv, cwd).flatMap((text) => text.match(/\w+/g) ?? []));
+  const names = Object.keys(env).filter((name) => words.has(name) && !SET_BY_SHELL.has(name));
+  return names.sort().map((name) => [name, env[name]]);
 }

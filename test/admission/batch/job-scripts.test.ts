@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { reopensOutput } from '../../../src/admission/batch/reopens-output.ts';
+import { reopensOutput } from '../../../src/admission/batch/job-scripts.ts';
 import { tempFolder } from '../../support/sandbox.ts';
 
 const FILES = {
