@@ -4,7 +4,6 @@ import { tryLook } from '../core/errors.ts';
 import { groupBy } from '../core/lists.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import type { ListedProcess } from '../core/verdict.ts';
-import { readWorkFiles } from '../process/end/activity.ts';
 import { prepareForSaves } from '../process/end/saving.ts';
 import { START_SLACK_MS } from '../process/facts.ts';
 import { hasChosenToIgnoreCtrlC } from '../process/nohup.ts';
@@ -47,10 +46,14 @@ export interface Look {
 
 async function readOlderFiles(processes: ProcessReading[]): Promise<Map<number, string[]>> {
   const tree = new ProcessTree(processes);
-  const steps = tree.withDescendants(processes.filter(({ name }) => findProgram(name)?.tool === 'make'));
+  const makes = processes.filter(({ name }) => findProgram(name)?.tool === 'make');
+  const pids = tree.withDescendants(makes).map(({ pid }) => pid);
+  const open = pids.length > 0 ? await processTable.readOpenFiles(pids).catch(() => []) : [];
+  // What make itself holds is its log.
+  const logs = open.flatMap(({ pid, path }) => (makes.some((make) => make.pid === pid) ? path : []));
   const isOlder = ({ pid, path }: OpenFile): boolean =>
     (tryStat(path)?.birthtimeMs ?? Number.POSITIVE_INFINITY) < (tree.get(pid)?.startedAt ?? 0) - START_SLACK_MS;
-  const files = (await readWorkFiles(steps.map(({ pid }) => pid))).filter(isOlder);
+  const files = open.filter((file) => !logs.includes(file.path) && isOlder(file));
   return new Map([...groupBy(files, ({ pid }) => pid)].map(([pid, own]) => [pid, own.map(({ path }) => path)]));
 }
 

@@ -13,6 +13,9 @@ import { DATA_SERVERS } from '../programs/catalogue.ts';
 import { isSubshellOf } from '../programs/shell/running-script.ts';
 import { findAgain, type Look } from './look.ts';
 
+/** Python's, where it does not fork, as on a Mac. */
+const SPAWNED_WORKER = /\bmultiprocessing\.(spawn|forkserver)\b/;
+
 /** Call it before the signal. */
 export async function prepareWait(targets: ListedProcess[], look: Look, given: SaveLimits): Promise<AwaitEnd> {
   let wasUrgent = false;
@@ -24,11 +27,16 @@ export async function prepareWait(targets: ListedProcess[], look: Look, given: S
   const awaitEnd = await look.prepareForSaves(targets, limits);
   const tree = new ProcessTree(findAgain(look, targets));
   const isDatabase = ({ tool = '' }: ProcessReading): boolean => DATA_SERVERS.has(tool);
-  // Only a pool of its own forks. A script, driver or runner would answer a child's end with the next child.
+  const isWorkerOf = (parent: ProcessReading, { pid }: ProcessReading): boolean =>
+    isSubshellOf(look.argvOf(parent.pid), look.argvOf(pid)) || SPAWNED_WORKER.test(look.argvOf(pid).join(' '));
+  // Only a pool of its own workers. A script, driver or runner would answer a child's end with the next child.
   const workersOf = (one: ProcessReading): ProcessReading[] =>
     one.kind === 'shell' || isRepeatableKind(one.kind) || !look.catchesTerm?.(one.pid)
       ? []
-      : tree.childrenOf(one).filter(({ pid }) => isSubshellOf(look.argvOf(one.pid), look.argvOf(pid)));
+      : tree.withDescendants(
+          tree.childrenOf(one).filter((child) => isWorkerOf(one, child)),
+          (child) => isWorkerOf(one, child),
+        );
   return async (asked, graceMs, kernel) => {
     const due = await awaitEnd(asked, graceMs, kernel);
     const waiting = due

@@ -125,11 +125,16 @@ export async function startPane(home: Home, name: string, command: string[]): Pr
   // Reusing the pane keeps a person who is watching attached. One that still runs makes tmux refuse.
   const pane = ownSessions.has(key) || !old?.isDead ? old : undefined;
   const target = ['-t', pane?.id ?? `=${name}:`];
+  // Whoever watches the earlier session then moves to the newest.
+  const retiring = [
+    ['set-option', '-t', `=${name}:`, 'detach-on-destroy', 'off'],
+    ['rename-session', '-t', `=${name}:`, `${name}+${Date.now()}`],
+  ];
   const opening =
     pane || (hasSession && ownSessions.has(key))
       ? [[pane ? 'respawn-pane' : 'new-window', ...target, ...command]]
       : [
-          ...(hasSession ? [['rename-session', '-t', `=${name}:`, `${name}+${Date.now()}`]] : []),
+          ...(hasSession ? retiring : []),
           ...(await sessionOpening(home, name, command, panes.length > 0)),
           ...(old ? [['kill-pane', '-t', old.id]] : []),
         ];

@@ -27,7 +27,7 @@ export function startAttempt(job: BatchJob, handle: LeaseHandle, options: Attemp
   const { argv, cwd, pwd, prompt, maxMemoryBytes } = job;
   const log = openJobLog(options.logPath, process.platform === 'linux' && reopensOutput(argv, cwd));
   const env = { ...callerEnvironment(), MAC_PRESSURE_MODE: 'autonomous' };
-  const start = withRawVariables({ argv: withFittingShell(argv), env }, processTable.readEnvironment(process.pid));
+  const start = withRawVariables({ argv: withFittingShell(job), env }, processTable.readEnvironment(process.pid));
   const kills = watchForKills(options.home);
   const spec = { ...start, home: options.home, cwd, pwd, marker: handle.lease.id, input: prompt };
   const started = new Job({ ...spec, output: log.descriptor, onLook: kills.see });

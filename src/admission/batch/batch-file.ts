@@ -22,6 +22,8 @@ export interface BatchJob {
   /** The user's name for it, made printable, or its number. */
   name: string;
   argv: string[];
+  /** Its command was given as a line for the shell. */
+  isLine?: boolean;
   cwd: string;
   /** The same folder as `cd` would spell it, where that differs. */
   pwd?: string;
@@ -77,6 +79,7 @@ function readJob(document: YamlDocument, value: unknown, path: KeyPath, policy: 
   return {
     name: printable(entry.name?.normalize() ?? `job ${Number(path.at(-1)) + 1}`, NAME_CHARS),
     argv: command.argv,
+    isLine: typeof entry.command === 'string' || undefined,
     ...folder,
     prompt: entry.prompt,
     variant: entry.prompt ? [entry.model ?? '', ...(entry.args ?? [])] : undefined,

@@ -21,20 +21,17 @@ const DEFAULT_CLIENT = ALL_CLIENTS.find(({ headlessJob }) => headlessJob)?.id as
 
 type JobCommand = { argv: string[] } | { objection: string };
 
-const SHELL = '/bin/sh';
-
 /**
  * What is started for a job. On Linux a line goes to bash, set up like the `sh` of a Mac. Dash would drop some variables,
  * and go on past what it does not know: `pushd build; rm *.c`.
  */
-export function withFittingShell(argv: string[]): string[] {
-  const isLine = argv[0] === SHELL && argv[1] === '-c' && process.platform === 'linux';
-  const bash = isLine && which.sync('bash', { nothrow: true });
+export function withFittingShell({ argv, isLine }: { argv: string[]; isLine?: boolean }): string[] {
+  const bash = isLine && process.platform === 'linux' && which.sync('bash', { nothrow: true });
   return bash ? [bash, '--norc', '-O', 'xpg_echo', ...argv.slice(1)] : argv;
 }
 
 function ownCommand(command: string | string[]): JobCommand {
-  const argv = typeof command === 'string' ? [SHELL, '-c', command] : command;
+  const argv = typeof command === 'string' ? ['/bin/sh', '-c', command] : command;
   return hasFlag('allowList', argv) && hasFlag('bypass', argv) ? { objection: RESTRICTS_NOTHING } : { argv };
 }
 

@@ -11,7 +11,8 @@ const SCRIPTS_OF = new Map([
   ['make', 'Makefile'],
   ...['npm', 'pnpm', 'yarn'].map((tool) => [tool, 'package.json'] as const),
 ]);
-const SET_BY_SHELL = new Set(['_', 'SHLVL', 'PWD', 'OLDPWD']);
+/** They differ from one terminal to the next, and choose no target. */
+const OF_THE_SHELL = new Set(['_', 'SHLVL', 'PWD', 'OLDPWD', 'PATH', 'TERM', 'TMPDIR', 'COLUMNS', 'LINES']);
 const MOST_WORDS = 2000;
 const SCRIPT_BYTES = 64 * KiB;
 
@@ -42,6 +43,6 @@ export const reopensOutput = (argv: string[], cwd: string): boolean =>
 /** The variables of `env` that it names, in any language, with their values. */
 export function variablesNamedBy(argv: string[], cwd: string, env: NodeJS.ProcessEnv): [string, string | undefined][] {
   const words = new Set(textsOf(argv, cwd).flatMap((text) => text.match(/\w+/g) ?? []));
-  const names = Object.keys(env).filter((name) => words.has(name) && !SET_BY_SHELL.has(name));
+  const names = Object.keys(env).filter((name) => words.has(name) && !OF_THE_SHELL.has(name));
   return names.sort().map((name) => [name, env[name]]);
 }

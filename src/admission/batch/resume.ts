@@ -2,7 +2,9 @@
 import { refusal } from '../../core/errors.ts';
 import { groupBy } from '../../core/lists.ts';
 import { formatDuration } from '../../core/units.ts';
+import { callerEnvironment } from '../caller-environment.ts';
 import type { BatchJob } from './batch-file.ts';
+import { variablesNamedBy } from './job-scripts.ts';
 import type { Progress, Stage } from './progress.ts';
 
 /** Each follows "this run" or "the same command". */
@@ -24,8 +26,10 @@ export function refuseIfVariablesChanged(jobs: BatchJob[], progress: Progress): 
   const changed = jobs.filter((_, index) => progress.stageOf(index) === 'done' && progress.hadOtherVariables(index));
   if (changed.length === 0) return;
   const names = changed.map(({ name }) => name).join(', ');
+  const named = changed.flatMap(({ argv, cwd }) => variablesNamedBy(argv, cwd, callerEnvironment()));
+  const variables = [...new Set(named.map(([name]) => name))].join(', ') || 'none that is set now';
   throw refusal(
-    `an unfinished run did ${names} with other values of the variables that it names. ` +
+    `an unfinished run did ${names} with other values of the variables that it names (${variables}). ` +
       'Add --fresh to run every job, or --resume to skip what is done.',
   );
 }

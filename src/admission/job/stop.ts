@@ -2,6 +2,7 @@
 // with the job's other processes still there to help. Only a script that would overlook the failure is ended with it.
 
 import { pollUntil } from '../../core/cadence.ts';
+import { tryLook } from '../../core/errors.ts';
 import { lostFrom } from '../../core/lists.ts';
 import { MiB } from '../../core/units.ts';
 import { realKernel } from '../../process/end/kernel.ts';
@@ -9,7 +10,7 @@ import { prepareForSaves, QUIET_HANDLER_MS } from '../../process/end/saving.ts';
 import { signalAll } from '../../process/end/signal.ts';
 import { type AwaitEnd, awaitAll, awaitExits, CONFIRM_MS, terminateAll } from '../../process/end/terminate.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
-import { argvOf } from '../../programs/shell/running-script.ts';
+import { processTable } from '../../process/table.ts';
 import { UNTRAPPED_SIGNAL } from '../../programs/shell/traps.ts';
 import { among, branchesLeftOf } from './membership.ts';
 import { Pauser } from './pauser.ts';
@@ -102,13 +103,15 @@ async function awaitTidying(
   return awaitAll(among(tidying, look()), LAST_GRACE_MS, realKernel, awaitSaves);
 }
 
+const commandsOf = (rows: ProcessFacts[]): string[] =>
+  tryLook(() => processTable.readCommands(rows))?.map(({ argv }) => argv.join('\0')) ?? [];
+
 async function endAll(job: Stopped, tree: ProcessFacts[], haste: Haste, awaitSaves: AwaitEnd): Promise<void> {
-  const commandOf = ({ pid }: ProcessFacts): string => argvOf(pid).join('\0');
-  const commands = new Set(tree.map(commandOf));
+  const commands = new Set(commandsOf(tree));
   const signalled = signalJob(job, planAllAtOnce(tree, haste, job.first), haste, awaitSaves);
   await Promise.all([signalled, awaitTidying(job.look, tree, haste, awaitSaves)]);
   // What a handler or trap has started and left, such as a backup, lives on as after Ctrl-C. A restarted worker does not.
-  const isRestarted = (row: ProcessFacts): boolean => !row.isFork && commands.has(commandOf(row));
+  const isRestarted = (row: ProcessFacts): boolean => !row.isFork && commandsOf([row]).some((one) => commands.has(one));
   await terminateAll(() => {
     const now = job.look();
     return branchesLeftOf([...tree, ...now.filter(isRestarted)], now);

@@ -111,10 +111,18 @@ export function onFailureOf(text: string, shell: string[], running: RunningStep)
   return agreed(findSteps(running.argv, steps).map((step) => after(step, running)));
 }
 
-/** Whether it takes another way after a failure of this step than after its success. */
-export const dependsOnStatus = (text: string, shell: string[], argv: string[]): boolean =>
-  onFailureOf(text, shell, { argv }) !== 'ignores' ||
-  findSteps(argv, parseLine(text).map(stepOf)).some((step) => step.joint === '&&' || isTested(step));
+/** Whether the text shows work that follows this step's success, and not its failure. */
+export function skipsWorkOnFailure(text: string, shell: string[], argv: string[]): boolean {
+  const steps = parseLine(text).map(stepOf);
+  const isFatal = onFailureOf(text, shell, { argv }) === 'fails';
+  return findSteps(argv, steps).some((step) => {
+    const rest = steps.slice(steps.indexOf(step) + 1);
+    const isPast = (one: Step, index: number): boolean =>
+      isTested(step) ? CLOSER.test(one.words[0] ?? '') : (rest[index - 1] ?? step).joint !== '&&';
+    const end = isFatal ? -1 : rest.findIndex(isPast);
+    return rest.slice(0, end < 0 ? undefined : end).some(isWork);
+  });
+}
 
 /** What holds of a script whichever of several steps fails. */
 export function agreed(all: OnFailure[]): OnFailure {

@@ -2,8 +2,7 @@
 
 import type { ProcessReading } from '../../core/snapshot.ts';
 import { ProcessTree } from '../../process/tree.ts';
-import { dependsOnStatus } from '../../programs/shell/failed-step.ts';
-import { hasStepsAfter } from '../../programs/shell/next-steps.ts';
+import { skipsWorkOnFailure } from '../../programs/shell/failed-step.ts';
 import { argvOf, readRunningScript } from '../../programs/shell/running-script.ts';
 import { isSharedKind } from '../ownership/tracked-process.ts';
 
@@ -14,6 +13,6 @@ export function findThwartedScript(client: ProcessReading, processes: ProcessRea
   const [step, script] = [chain[place - 1], chain[place]];
   // A terminal or an editor does not end with its client.
   if (!step || !script || chain.slice(1, place).some(({ kind }) => isSharedKind(kind))) return undefined;
-  const [{ text, argv }, words] = [readRunningScript(script.pid), argvOf(step.pid)];
-  return dependsOnStatus(text, argv, words) && hasStepsAfter(text, words, []) ? script : undefined;
+  const { text, argv } = readRunningScript(script.pid);
+  return skipsWorkOnFailure(text, argv, argvOf(step.pid)) ? script : undefined;
 }

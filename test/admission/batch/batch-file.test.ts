@@ -19,12 +19,13 @@ const cwd = process.cwd();
 test('reads lines for the shell, argument lists and jobs with settings', async () => {
   const text = `- true\n- [sleep, 1.10]\n- { Name: "Mae\u0308\\e芳", command: make, cwd: ~/, memory: 1GB, max-memory: 2 GiB, deadline: 5m, repeatable: true }`;
   expect(await read(text)).toEqual([
-    { name: 'job 1', cwd, argv: ['/bin/sh', '-c', 'true'] },
+    { name: 'job 1', cwd, argv: ['/bin/sh', '-c', 'true'], isLine: true },
     { name: 'job 2', cwd, argv: ['sleep', '1.10'] },
     {
       name: 'Ma\u00eb 芳',
       cwd: homedir(),
       argv: ['/bin/sh', '-c', 'make'],
+      isLine: true,
       memoryBytes: GiB,
       maxMemoryBytes: 2 * GiB,
       deadlineMs: 300_000,

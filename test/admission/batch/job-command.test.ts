@@ -9,6 +9,6 @@ test.for([
   ['echo "as\\tin sh"', 'as\tin sh\n'],
   ['printenv DRY-RUN', 'true\n'],
 ])('the line %s means what it does on a Mac', ([line, expected]) => {
-  const [shell, ...words] = withFittingShell(['/bin/sh', '-c', line]);
+  const [shell, ...words] = withFittingShell({ argv: ['/bin/sh', '-c', line], isLine: true });
   expect(`${execFileSync(shell, words, { env: { ...process.env, 'DRY-RUN': 'true' } })}`).toBe(expected);
 });

@@ -17,6 +17,10 @@ if sys.argv[2:]: sys.stdin.read(); save()
 if name == 'joins':
     if not os.fork(): time.sleep(200)
     signal.signal(signal.SIGTERM, lambda *_: None); os.wait(); open('joins.saved', 'w'); sys.exit()
+if name == 'spawns':
+    import multiprocessing; del sys.modules['__main__'].__file__
+    worker = multiprocessing.get_context('spawn').Process(target=time.sleep, args=[200]); worker.start()
+    signal.signal(signal.SIGTERM, lambda *_: None); worker.join(); open('spawns.saved', 'w'); sys.exit()
 if name in ('waits', 'leaves'):
     writer = subprocess.Popen([sys.executable, 'job.py', name, 'writer'], stdin=subprocess.PIPE)
     if name == 'waits': signal.signal(signal.SIGTERM, lambda *_: sys.exit(writer.communicate() and 1))
@@ -27,11 +31,11 @@ PY
 echo 'tidy() { sleep 13; touch trap.saved; }; trap tidy EXIT INT TERM; python3 hold.py 0 200 & wait' >trap.sh
 monitor
 session 'set -m; exec >/dev/null 2>&1 </dev/null
-  for name in quiet grows waits leaves joins shielded; do python3 job.py $name & echo $! >$name.pid; done
+  for name in quiet grows waits leaves joins spawns shielded; do python3 job.py $name & echo $! >$name.pid; done
   timeout 1h python3 job.py wrapped & echo $! >wrapped.pid
   python3 job.py logs | gzip >log.gz & jobs -p %% >logs.pid
   bash trap.sh & echo $! >trap.pid; sleep 3'
-names='quiet grows waits leaves joins shielded wrapped logs trap'
+names='quiet grows waits leaves joins spawns shielded wrapped logs trap'
 id_of() { mac-pressure leftovers --json | json "v.leftovers.find((one) => one.processes.some(({ pid }) => pid == $(cat "$1.pid")))?.id ?? ''"; }
 is_listed() { [ "$(id_of trap)" ]; }
 within 60 is_listed || broken "$(mac-pressure leftovers)"

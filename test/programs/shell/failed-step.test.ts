@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { dependsOnStatus, onFailureOf } from '../../../src/programs/shell/failed-step.ts';
+import { onFailureOf, skipsWorkOnFailure } from '../../../src/programs/shell/failed-step.ts';
 
 test.for([
   ['a; hog x', 'fails'],
@@ -60,8 +60,12 @@ test.for([
   ['set -e; hog x; git commit', true],
   ['hog x && git commit; echo done', true],
   ['if hog x; then git commit; fi; echo done', true],
+  ['hog x || exit 1; git commit', true],
+  ['source .env; hog x', false],
+  ['hog x; code=$?; rm -f scratch; exit $code', false],
+  ['hog x && echo bye; touch tidied', false],
   ['cd a && hog x; bash', false],
   ['while :; do hog x; done', false],
-])('whether %s depends on the status of hog: %s', ([line, expected]) => {
-  expect(dependsOnStatus(line, ['bash', '-c', line], ['hog', 'x'])).toBe(expected);
+])('whether %s skips work when hog fails: %s', ([line, expected]) => {
+  expect(skipsWorkOnFailure(line, ['bash', '-c', line], ['hog', 'x'])).toBe(expected);
 });
