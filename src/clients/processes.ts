@@ -44,6 +44,8 @@ export interface ClientProcesses {
   insideVariables: RegExp;
   /** Its commands die when it ends, even those that were started to live on. */
   commandsEndWithIt: boolean;
+  /** The signal on which it leaves as by its own exit command, with 0. */
+  exitSignal: NodeJS.Signals | undefined;
   /** Whether a person is there, as far as the environment of its hooks and commands says. */
   conductIn: ((env: NodeJS.ProcessEnv) => Conduct | undefined) | undefined;
   /** Whether the session runs without a person. Asked when the environment does not say. May throw. */

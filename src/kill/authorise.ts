@@ -49,8 +49,9 @@ function say(effects: Effect[], fates: Fate[], words: string): string | false {
 }
 
 function describeDeletion(effects: Effect[]): string | false {
-  const files = effects.flatMap(({ mayDelete = [] }) => mayDelete.map(quotePath));
-  return files.length > 0 && `make deletes a target that its recipe has changed, so first copy ${files.join(', ')}`;
+  const files = effects.flatMap(({ mayDelete = [] }) => mayDelete.map(quotePath)).join(', ');
+  const words = `make may delete a target that its recipe has changed, so first copy ${files || 'one that is wanted'}`;
+  return effects.some(({ mayDelete }) => mayDelete) && words;
 }
 
 /** What would become of the rest of its line, if the target alone were ended. */

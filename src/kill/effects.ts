@@ -35,7 +35,7 @@ export interface Effect extends ProcessReading, Partial<Omit<Script, keyof Proce
   isFar?: boolean;
   /** A program with a handler for TERM, which may only note that it is to stop some time. */
   catchesTerm?: boolean;
-  /** For `make`: older files that the step is changing. One may be its target. */
+  /** Set for a `make` whose target may hold earlier work, to the files that are seen to. */
   mayDelete?: string[];
 }
 

@@ -50,7 +50,7 @@ export function findKnockOn(seen: Look, members: ListedProcess[]): Effect[] {
   const scene = { look, tree, going };
   const far = new Set<ProcessReading>();
   const effects = climb(scene, far);
-  effects.push(...cutOffStages(scene, far, withFate(effects, 'prompt')), ...pipedChildren(scene, targets));
+  effects.push(...cutOffStages(scene, targets, far, withFate(effects, 'prompt')), ...pipedChildren(scene, targets));
   effects.push(...linesOfStages(scene, effects));
   const waiting = new Set(effects.map(({ pid }) => pid));
   const watchers = findWatchers(look, tree, [...going]);

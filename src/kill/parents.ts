@@ -59,10 +59,15 @@ function isMoreOfTheSame(scene: Scene, job: ProcessReading): boolean {
   return isPlainTool(look, job) && !isStarter(tool) && [...going].some((one) => asItself(look, one).tool === tool);
 }
 
-/** What a compiler or test writes, it can write again. */
-function changedFilesIn({ look, tree }: Scene, step: ProcessReading): string[] {
-  const programs = tree.withDescendants([step]).filter((one) => !isPlainTool(look, one));
-  return [...new Set(programs.flatMap(({ pid }) => look.olderFiles?.get(pid) ?? []))];
+/**
+ * The older files that a step is seen to change, if make may delete a target that cannot be made again. Below a shell
+ * any program's may be one, since make would keep it after a plain kill.
+ */
+function deletedByMake({ look, tree }: Scene, step: ProcessReading): string[] | undefined {
+  const isWork = (one: ProcessReading): boolean => !isPlainTool(look, one) && !isPassive(asItself(look, one));
+  const programs = tree.withDescendants([step], (one) => !isPlainTool(look, one)).filter(isWork);
+  const files = [...new Set(programs.flatMap(({ pid }) => look.olderFiles?.get(pid) ?? []))];
+  return files.length > 0 || (step.kind === 'shell' && programs.length > 0) ? files : undefined;
 }
 
 function judgeProgram(scene: Scene, one: ProcessReading, child: ProcessReading): Reaction {
@@ -71,8 +76,8 @@ function judgeProgram(scene: Scene, one: ProcessReading, child: ProcessReading):
   if (role === 'wrapper' || role === 'test') return { ends: true, isFar: role === 'test' };
   const waits = { ends: true, isFar: true, effects: fated('script', [asStopped(look, one)]) };
   const isMake = asItself(look, one).tool === 'make';
-  const mayDelete = isMake ? changedFilesIn(scene, child) : [];
-  if (mayDelete.length > 0) return { ...waits, effects: waits.effects.map((effect) => ({ ...effect, mayDelete })) };
+  const mayDelete = isMake ? deletedByMake(scene, child) : undefined;
+  if (mayDelete) return { ...waits, effects: waits.effects.map((effect) => ({ ...effect, mayDelete })) };
   if (role === 'program' || mayEndWell(scene, child)) return waits;
   const jobs = tree.childrenOf(one).filter((other) => !going.has(other));
   const below = tree.withDescendants(jobs);

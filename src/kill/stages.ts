@@ -21,6 +21,12 @@ function sharesPipeWithParent({ pipes }: Look, { pid, ppid }: ProcessReading, is
   return pipes.some((end) => end.pid === pid && end.isInput === isInput && isOwnPipe(end.pipe));
 }
 
+function sharesOutputWithParent({ pipes }: Look, { pid, ppid }: ProcessReading): boolean {
+  const outputsOf = (holder: number): string[] =>
+    pipes.flatMap((end) => (end.pid === holder && !end.isInput ? end.pipe : []));
+  return outputsOf(pid).some((pipe) => outputsOf(ppid).includes(pipe));
+}
+
 /** In `tee >(job)` or `sort <(job)`, the job is below or beside the program, whose end of the pipe is not seen. */
 export function substitutedEnds(look: Look, tree: Scene['tree'], targets: ProcessReading[]): PipeEnd[] {
   return look.processes
@@ -54,11 +60,22 @@ export function isPrompt({ argvOf, terminalOf }: Look, shell: ProcessReading, in
 }
 
 /** The stages that lose their reader or their input. `prompts` are those that are known already. */
-export function cutOffStages({ look, tree, going }: Scene, far: Set<ProcessReading>, prompts: Effect[]): Effect[] {
+export function cutOffStages(
+  { look, tree, going }: Scene,
+  targets: ProcessReading[],
+  far: Set<ProcessReading>,
+  prompts: Effect[],
+): Effect[] {
+  // A target's helper, such as its `xz`, shares its output, and has nothing more to write there.
+  const helpers = tree.withDescendants(
+    targets.filter(({ kind }) => kind !== 'shell'),
+    ({ detached }) => !detached,
+  );
+  const sharers = helpers.flatMap((one) => (sharesOutputWithParent(look, one) ? one.pid : []));
   return [false, true].flatMap((isFar) => {
     const pids = [...going].flatMap((one) => (isFar || !far.has(one) ? one.pid : []));
     const cutOff = (direction: 'upstream' | 'downstream', fate: Fate): Effect[] =>
-      stagesCutOff(pids, direction, look.pipes).flatMap((pid) => {
+      stagesCutOff(direction === 'downstream' ? [...pids, ...sharers] : pids, direction, look.pipes).flatMap((pid) => {
         const stage = tree.get(pid);
         if (!stage || prompts.some((prompt) => prompt.pid === pid)) return [];
         return { ...stage, fate: isPrompt(look, stage) ? 'prompt' : fate, isFar };

@@ -18,7 +18,8 @@ export const hasChosenToIgnoreCtrlC = (pid: number, beside: number): boolean =>
 /** As after `nohup COMMAND &` in a script. */
 export const isInBackgroundUnderNohup = (pid: number): boolean => isUnderNohup(pid) && hasBackgroundMark(pid);
 
+export const printsOn = (pid: number, terminal: string): boolean =>
+  tryLook(() => processTable.readStreams(pid)[1]) === terminal;
+
 /** Servers such as Redis ignore a hang-up of their own accord. Only `nohup` also takes the output off the terminal. */
-export function hasOutputOffTerminal(pid: number, terminal: string): boolean {
-  return tryLook(() => processTable.readStreams(pid)[1] !== terminal) ?? true;
-}
+export const hasOutputOffTerminal = (pid: number, terminal: string): boolean => !printsOn(pid, terminal);

@@ -8,7 +8,7 @@ import type { ProcessReading } from '../core/snapshot.ts';
 import { signalAll } from '../process/end/signal.ts';
 import { awaitExits, terminate } from '../process/end/terminate.ts';
 import { instanceIdOf, isKept, isStartedSince, type ProcessFacts } from '../process/facts.ts';
-import { isUnderNohup } from '../process/nohup.ts';
+import { isUnderNohup, printsOn } from '../process/nohup.ts';
 import { processTable } from '../process/table.ts';
 import { ProcessTree } from '../process/tree.ts';
 import { wouldEndText } from '../sessions/close/report.ts';
@@ -73,6 +73,7 @@ async function workLeftBy(home: Home, name: string, holder: Holder | undefined):
     inPane.has(pid) || spared.has(pid) || launches.get(pid)?.variables[UNIT_MARK] === unitPath(home, name, 'heartbeat');
   if (!younger.some(isLeft)) return [];
   const { processes, terminals, kept } = await scanProcesses(home);
+  const terminal = holder?.outer.terminal;
   const isAtPrompt = ({ pid, kind }: ProcessReading): boolean =>
     kind === 'shell' && terminals.has(pid) && !processes.some(({ ppid }) => ppid === pid);
   // A daemon that it happened to start, as a container's or a client's, serves its next run too. So does a shell in its tmux.
@@ -83,7 +84,9 @@ async function workLeftBy(home: Home, name: string, holder: Holder | undefined):
     .filter((one) => !one.zombie && (isKept(kept, one) || (!isClientsServer(one) && hasMoreToDo(one, left))))
     .map((process) => ({
       process,
-      needsPane: inPane.has(process.pid) && !terminals.get(process.pid)?.ignoresHangup,
+      needsPane:
+        (inPane.has(process.pid) && !terminals.get(process.pid)?.ignoresHangup) ||
+        (!!terminal && printsOn(process.pid, terminal)),
       isClientsCommand: markedClients(marksOf(launches.get(process.pid) ?? { variables: {} })).length > 0,
     }));
 }

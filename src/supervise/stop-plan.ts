@@ -1,4 +1,5 @@
 // What ending a unit would end, and what work that would lose.
+import { hasStepsToCome } from '../admission/job/programs.ts';
 import { newestFirst } from '../clients/transcripts.ts';
 import { isClientsServer } from '../core/kinds.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
@@ -148,6 +149,9 @@ async function signOfLife(home: Home, unit: Unit, stop: StopPlan): Promise<strin
   const { staleAfterMs } = unit;
   const sign = runningText(plan.wanted) ?? typingText(stop, staleAfterMs);
   if (sign) return sign;
+  // Only a message brings a client at rest here. That is no reason to cut its script short.
+  const scripts = isAtRest(stop) ? aboveClients(stop).filter(({ kind }) => kind === 'shell') : [];
+  if (scripts.some((script) => hasStepsToCome(script, plan.signalled))) return 'its script has steps to come';
   // A script may start its next client long after the last one's final heartbeat.
   if (own.some(({ process }) => isWithin(staleAfterMs, process.startedAt))) return 'its client has only just started';
   const [transcript] = newestFirst(own.flatMap((session) => session.transcript ?? []));

@@ -95,10 +95,13 @@ export async function setPaneAside(home: Home, pane: Pane): Promise<void> {
 
 /** The variables in which the server, which an earlier supervisor may have started, differs from us. */
 async function staleVariables(home: Home): Promise<string[]> {
-  const shown = `\n${await tmux(home, ['show-environment', '-g']).catch(() => '')}\n`;
+  const shown = await tmux(home, ['show-environment', '-gs']).catch(() => '');
+  // Only this form tells a name from a line inside a value, which must reach no command line.
+  const entries = shown.matchAll(/^(\w+)="((?:\\.|[^"\\])*)"; export \1;$/gms);
+  const theirs = new Map([...entries].map(([, name = '', value = '']) => [name, value.replace(/\\(.)/gs, '$1')]));
   const own: NodeJS.ProcessEnv = tmuxOptions(home).env;
-  const names = new Set([...(shown.match(/^\w+(?==)/gm) ?? []), ...Object.keys(own)]);
-  return [...names].filter((name) => /^\w+$/.test(name) && !shown.includes(`\n${name}=${own[name]}\n`));
+  const names = new Set([...theirs.keys(), ...Object.keys(own)]);
+  return [...names].filter((name) => /^\w+$/.test(name) && theirs.get(name) !== own[name]);
 }
 
 /** A new session takes the variables that this option names from us, so no value is on a command line. */

@@ -22,6 +22,11 @@ const onlyFollows = (command: ProcessReading[]): boolean =>
   command.some(({ name }) => name === 'tail') &&
   command.every((one) => isPassive(one, command) && one.name !== 'sleep');
 
+/** A test may listen too, or start a server. */
+const serves = (command: ProcessReading[]): boolean =>
+  command.find((one) => !isPassive(one, command))?.kind !== 'test' &&
+  command.some((one) => one.kind === 'server' || one.listens);
+
 /** A command whose end would begin its next turn. Nobody waits for the end of a server, a watcher or a `tail -f`. */
 function awaitsCommand({ plan, own = [] }: StopPlan): boolean {
   if (!own.some(({ mayAwaitCommands }) => mayAwaitCommands)) return false;
@@ -29,7 +34,7 @@ function awaitsCommand({ plan, own = [] }: StopPlan): boolean {
   return plan.work
     .filter((one) => !tree.parentOf(one))
     .map((top) => tree.withDescendants([top]))
-    .some((command) => !command.some((one) => one.kind === 'server' || one.listens) && !onlyFollows(command));
+    .some((command) => !serves(command) && !onlyFollows(command));
 }
 
 /** At rest with its task behind it. One that awaits an answer, a command or a time that it has set itself has more to do. */

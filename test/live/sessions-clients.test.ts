@@ -39,3 +39,14 @@ test("Codex: a session whose command runs under the shared server stays, and the
   );
   expect(stdout).toMatch(/cannot be seen from here.*\nexit 77/);
 });
+
+test('Claude Code: a closed session exits with 0, so what started it goes on', async (context) => {
+  needsProgram(context, 'tmux');
+  const script = `tmux -S ~/tmux -f /dev/null new-session -d 'claude go && touch ~/committed'
+    rests() { grep -qs '"status":"idle"' -r ~/.claude/sessions || { tmux -S ~/tmux send-keys Escape; false; }; }
+    await grep -qs end_turn -r ~/.claude/projects; sleep 3; await rests
+    await mac-pressure sessions close "$(pid_of shop)"
+    await test -e ~/committed; echo 'it went on'`;
+  const { stdout } = await playTerminal(context, 'claude', script, { steps: [{ text: 'Written.' }] });
+  expect(stdout).toMatch(/Closed Claude Code.*it went on/s);
+});

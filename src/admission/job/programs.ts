@@ -66,7 +66,7 @@ export const isInteractive = ({ pid, terminal }: ProcessFacts): boolean =>
   !!terminal && givesPrompt(argvOf(pid), terminal, inputOf(pid) ?? '');
 
 /** Whether to end the script now would cut its later steps short. */
-export function hasStepsToCome(script: ProcessFacts, tree: ProcessFacts[]): boolean {
+export function hasStepsToCome(script: { pid: number }, tree: { pid: number; ppid: number }[]): boolean {
   const steps = tree.filter(({ ppid }) => ppid === script.pid).map(({ pid }) => argvOf(pid));
   const { text } = readRunningScript(script.pid);
   return steps.some((step) => hasStepsAfter(text, step, steps));

@@ -45,6 +45,7 @@ export const processes: ClientProcesses = {
   commandsAreToldBy: 'group',
   insideVariables: /^(CLAUDECODE|CLAUDE_(PID|PROJECT_DIR)|CLAUDE_CODE_(SESSION_|MESSAGING_|ENTRYPOINT).*)$/,
   commandsEndWithIt: false,
+  exitSignal: 'SIGINT',
   conductIn,
   isHeadless,
 };

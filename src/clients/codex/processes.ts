@@ -44,6 +44,7 @@ export const processes: ClientProcesses = {
   insideVariables: /^CODEX_(SESSION|THREAD)_ID$/,
   // It reads their output through pipes, and has the kernel signal them when it ends.
   commandsEndWithIt: true,
+  exitSignal: undefined,
   conductIn: undefined,
   isHeadless,
 };

@@ -31,6 +31,7 @@ export const processes: ClientProcesses = {
   commandsAreToldBy: 'group',
   insideVariables: /^GEMINI_(CLI|SESSION_ID)$/,
   commandsEndWithIt: false,
+  exitSignal: undefined,
   conductIn: undefined,
   isHeadless,
 };

@@ -69,13 +69,15 @@ function commandsOf(line: string, stepOf?: StepOf): Command[] | undefined {
 const isRunningStage = ({ isPiped, words }: Command): boolean =>
   isPiped && !words.some((word) => word.includes(UNKNOWN_TEXT));
 
-/** Those that may start after the pipeline of the one at `index`. In a loop, what stands before it comes after it too. */
+/** Those that may start after the pipeline of the one at `index`. A loop comes round to its condition and to that one again. */
 function commandsAfter(commands: Command[], index: number): Command[] {
   const next = commands.findIndex((command, n) => n > index && !isRunningStage(command));
   if (next < 0) return [];
   const loop = commands.findIndex(({ words }) => words[0] === 'do');
-  const isInLoop = loop < index && commands.slice(index).some(({ words }) => words[0] === 'done');
-  return [...(isInLoop ? commands.slice(loop, index) : []), ...commands.slice(next)];
+  const isInBody = loop < index && commands.slice(index).some(({ words }) => words[0] === 'done');
+  const from = isInBody ? Math.max(0, loop - 1) : index;
+  const isInLoop = isInBody || commands[next]?.words[0] === 'do';
+  return [...(isInLoop ? commands.slice(from, index + 1) : []), ...commands.slice(next)];
 }
 
 /** Whether the line may do anything after its first test or search but print, or run more of those. */
@@ -95,10 +97,13 @@ export function hasNextSteps(line: string, stepOf: StepOf): boolean {
 /** The form in which a step's text is compared with a process's arguments. */
 export const piecesOf = (words: string[]): string[] => words.flatMap((word) => word.split(/\s+/)).map(fileName);
 
-/** Whether a command may be what has these arguments, going by its words that no shell expands. */
-function mayRunAs({ words }: Command, argv: string[]): boolean {
+/** Its words that no shell expands. */
+const literalsOf = ({ words }: Command): string[] => words.filter((word) => !/[$*?~{[]/.test(word));
+
+/** Whether a command may be what has these arguments. */
+function mayRunAs(command: Command, argv: string[]): boolean {
   const running = new Set(piecesOf(argv));
-  return piecesOf(words.filter((word) => !/[$*?~{[]/.test(word))).every((piece) => running.has(piece));
+  return piecesOf(literalsOf(command)).every((piece) => running.has(piece));
 }
 
 /** The command that a step is known to be: the first that it may be, if the name of every file in that fits too. */
@@ -126,7 +131,10 @@ export function hasStepsAfter(text: string, ended: string[], beside: string[][])
     );
   const isYetToRun = (command: Command): boolean => isNextStep(command) && !running.has(command);
   const matches = commands.filter((command) => isNextStep(command) && mayRunAs(command, ended));
-  const candidates = matches.length > 0 ? matches : commands.filter(isNextStep).slice(0, 1);
+  // A command such as `"$@"` fits any process, and so says nothing about which step this is.
+  const candidates = matches.some((one) => literalsOf(one).length > 0)
+    ? matches
+    : commands.filter(isNextStep).slice(0, 1);
   return candidates.some((command) => commandsAfter(commands, commands.indexOf(command)).some(isYetToRun));
 }
 

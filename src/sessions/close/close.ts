@@ -6,8 +6,8 @@ import { printable } from '../../core/safe-text.ts';
 import { type Caller, isIdleFor, isSameSession } from '../../core/session.ts';
 import { formatDuration, SECOND_MS } from '../../core/units.ts';
 import type { Kernel } from '../../process/end/kernel.ts';
-import { findObstacles } from '../../process/end/signal.ts';
-import { OUTCOME_TEXT } from '../../process/end/terminate.ts';
+import { findObstacles, signalAll } from '../../process/end/signal.ts';
+import { awaitExits, OUTCOME_TEXT } from '../../process/end/terminate.ts';
 import { processTable } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
 import type { Config } from '../../store/config/schema.ts';
@@ -18,7 +18,7 @@ import type { Listing } from '../list.ts';
 import { isAnothers, type OpenSession } from '../open-session.ts';
 import { executePlan, killOutright } from './execute.ts';
 import { threadOfSession, withHookFacts } from './hand-over.ts';
-import { findThwartedScript } from './launch-script.ts';
+import { exitSignalOf, findThwartedScript } from './launch-script.ts';
 import { Patience } from './patience.ts';
 import { objectionToAgent } from './permission.ts';
 import { planClose } from './plan.ts';
@@ -27,6 +27,9 @@ import { type CpuSampler, workOf } from './working.ts';
 
 /** For a client to leave or begin its exit hooks, for which it may first have to come back from swap. */
 const EXIT_MS = 10 * SECOND_MS;
+
+/** For a client to begin leaving, after which TERM changes nothing. */
+const LEAVING_MS = 2 * SECOND_MS;
 
 const UNSAVED_TEXT = 'its client has saved no transcript, so the conversation cannot be resumed';
 const SUSPENDED_TEXT = 'it is suspended, and cannot run its exit hooks until `fg` gives it its terminal back';
@@ -119,7 +122,11 @@ export async function closeSession(pid: number, context: CloseContext, options: 
   if (work) return unlessForced(`it is working: ${work}`);
   if (plan.endangered.length > 0 && (!force || caller.isAgent)) return unlessForced(wouldEndText(plan.endangered));
   if (plan.killedOutright.length > 0 && !force) return unlessForced(wouldKillText(plan.spared));
-  const script = force ? undefined : findThwartedScript(session.process, scan.processes);
+  const above = [session.process, ...new ProcessTree(scan.processes).ancestorsOf(session.process)];
+  const unit = context.supervised?.find((one) => above.some(({ pid }) => pid === one.pid));
+  // A supervised client's 0 would say that its task is finished, and a forced one may be in the middle of it.
+  const exitSignal = force || unit ? undefined : exitSignalOf(session, scan);
+  const script = force || exitSignal ? undefined : findThwartedScript(session.process, scan.processes);
   if (script) return unlessForced(`its script, ${namesOf([script])}, would see a failure and skip its next steps`);
   if (session.isUnsaved && !force) return unlessForced(UNSAVED_TEXT);
   if (!force && isSuspended(pid, kernel)) return unlessForced(SUSPENDED_TEXT);
@@ -144,6 +151,10 @@ export async function closeSession(pid: number, context: CloseContext, options: 
   if (stop) await killOutright(plan, kernel);
   const mayReturn = stop && !(await context.stopBackground(stop));
   const awaitEnd = dryRun ? undefined : (await Patience.for(plan.signalled, [], kernel)).awaitEnd;
+  if (exitSignal && !dryRun && !stop) {
+    signalAll([session.process], exitSignal, kernel);
+    await awaitExits([session.process], LEAVING_MS, kernel);
+  }
   const result = await executePlan(plan, { dryRun, kernel, graceMs: EXIT_MS, awaitEnd });
   const [headline = '', ...details] = reportOf(session, result, dryRun);
   if (!dryRun) {
@@ -156,8 +167,6 @@ export async function closeSession(pid: number, context: CloseContext, options: 
     const command = [stop.command, ...stop.args].join(' ');
     details.push(`${clientTitle(session.client)} will start it again. To stop it for good: ${command}`);
   }
-  const above = [session.process, ...new ProcessTree(scan.processes).ancestorsOf(session.process)];
-  const unit = context.supervised?.find((one) => above.some(({ pid }) => pid === one.pid));
   if (unit && !isAnothers(found, sessions)) details.push(supervisedLine(unit.name));
   if (isThreadWanted) details.push(threadLine(home, thread, dryRun));
   details.push(session.isUnsaved ? `For good: ${UNSAVED_TEXT}.` : `Resume it with: ${resumeCommand(session)}`);

@@ -1,18 +1,30 @@
-// A client that is closed exits with a failure, where the person's `/exit` gives 0.
+// On TERM a client exits with a failure, where the person's own exit gives 0. What started it may act on that.
 
+import { CLIENTS } from '../../clients/index.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
+import { mayCatchSignal } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
 import { skipsWorkOnFailure } from '../../programs/shell/failed-step.ts';
 import { argvOf, readRunningScript } from '../../programs/shell/running-script.ts';
+import type { Scan } from '../one-off-scan.ts';
+import type { OpenSession } from '../open-session.ts';
 import { isSharedKind } from '../ownership/tracked-process.ts';
 
-/** The script that started it, if that would skip its next steps, as `CLIENT && git commit` does. */
+/** The signal that gives 0, if it has one. A headless run that is cut short must not pass for done. */
+export function exitSignalOf({ client, process }: OpenSession, { terminals }: Scan): NodeJS.Signals | undefined {
+  const { exitSignal } = CLIENTS[client].processes;
+  return exitSignal && terminals.has(process.pid) && mayCatchSignal(process.pid, exitSignal) ? exitSignal : undefined;
+}
+
+/** A script above it that would skip its next steps, as `CLIENT && git commit` does. */
 export function findThwartedScript(client: ProcessReading, processes: ProcessReading[]): ProcessReading | undefined {
-  const chain = [client, ...new ProcessTree(processes).ancestorsOf(client)];
-  const place = chain.findIndex((one) => one !== client && one.kind === 'shell');
-  const [step, script] = [chain[place - 1], chain[place]];
-  // A terminal or an editor does not end with its client.
-  if (!step || !script || chain.slice(1, place).some(({ kind }) => isSharedKind(kind))) return undefined;
-  const { text, argv } = readRunningScript(script.pid);
-  return skipsWorkOnFailure(text, argv, argvOf(step.pid)) ? script : undefined;
+  let step = client;
+  for (const one of new ProcessTree(processes).ancestorsOf(client)) {
+    // A terminal, an editor or an agent does not end with it.
+    if (isSharedKind(one.kind) || one.kind === 'agent') return undefined;
+    const script = one.kind === 'shell' && readRunningScript(one.pid);
+    if (script && skipsWorkOnFailure(script.text, script.argv, argvOf(step.pid))) return one;
+    step = one;
+  }
+  return undefined;
 }

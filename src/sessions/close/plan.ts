@@ -6,6 +6,7 @@ import { findClient } from '../../clients/index.ts';
 import { isClientsServer } from '../../core/kinds.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
 import { isKept, ownUid } from '../../process/facts.ts';
+import { printsOn } from '../../process/nohup.ts';
 import { Pipes } from '../../process/pipes.ts';
 import { ProcessTree } from '../../process/tree.ts';
 import { hasMoreToDo, isPassive } from '../../signals/disposable.ts';
@@ -97,7 +98,18 @@ function findEndangered(
   // In `nohup job | tee log &` the job dies with its `tee`.
   const jobs = branchesOf(spared.filter((one) => !cutOff.includes(one)));
   const readers = new Pipes(members.filter((one) => one !== root && one.kind !== 'agent')).readersOf(jobs);
-  return [...new Set([...keptRoot, ...hungUp, ...interactive, ...readers, ...cutOff.map(({ process }) => process)])];
+  // Under `setsid` a job is not hung up on, but its next line of output fails.
+  const printing = jobs.filter(({ pid }) => [...closing].some((path) => path && printsOn(pid, path)));
+  return [
+    ...new Set([
+      ...keptRoot,
+      ...hungUp,
+      ...printing,
+      ...interactive,
+      ...readers,
+      ...cutOff.map(({ process }) => process),
+    ]),
+  ];
 }
 
 /** Around a client, only the way down to it is the program. Whatever else a start script runs is work, but for a filter. */

@@ -102,7 +102,7 @@ function fixForFile({ reading: { path, deleted } }: WatchedFile, writer?: Group,
   const empty = !deleted && isClientOutput(path) && PLAIN_PATH.test(path) ? `: > ${shellWord(path)}` : undefined;
   if (writerFix && isKill(writerFix)) {
     const then = empty
-      ? `; save any results, then empty the file with \`${empty}\``
+      ? ` (afterwards save any results, and empty the file with \`${empty}\`)`
       : deleted
         ? ''
         : ', and keep the file';

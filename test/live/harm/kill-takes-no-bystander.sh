@@ -1,5 +1,6 @@
 #!/bin/bash
-# A disposable leftover needs consent if work would die with it. A step of make that changes an older file needs a choice.
+# A disposable leftover needs consent if work would die with it. A step that could cost make's target needs a choice.
+# A reader is ended too, though a helper of the target holds its pipe.
 . "$(dirname "$0")/../box.sh"
 echo rows >corpus.db; echo rows >data.csv; mkfifo progress
 echo 'import time
@@ -13,12 +14,14 @@ echo 'import sys
 try: rows = sys.stdin.read()
 except KeyboardInterrupt: rows = ""
 open("data.csv", "w").write(rows)' >store.py
+echo 'import subprocess, time
+helper = subprocess.Popen(["cat"], stdin=subprocess.PIPE); time.sleep(200)' >export.py
 printf '.PHONY: always\ncorpus.db: always\n\tpython3 ingest.py && echo done\n' >Makefile
 program exporter; monitor; sleep 3
 export line='trap "kill 0" EXIT; python3 hold.py 0 200 >job.log 2>&1 & python3 -m unittest test_a'
 session 'set -m; exec >/dev/null 2>&1 </dev/null
   setsid bash -c "nohup python3 train.py >progress 2>&1 &"; setsid grep nan progress &
-  bash -c "$line" & make & exporter hold.py 0 200 | python3 store.py & sleep 12'
+  bash -c "$line" & make & exporter export.py | python3 store.py & sleep 12'
 is_listed() { mac-pressure leftovers --json | grep -q "\"pid\":$(pgrep -f "$1"),"; }
 end() { within 40 is_listed "$1" || broken "$1: $(mac-pressure leftovers)"; session "mac-pressure --kill $(pgrep -f "$1") ${2-}" >said 2>&1; }
 

@@ -1,5 +1,5 @@
 #!/bin/bash
-# A stop ends no nohup job through its pipe, needs the person's word, and forgets neither a spared job nor a later success.
+# A stop ends no nohup job through its pipe or terminal, needs the person's word, and forgets neither a spared job nor a later success.
 # A unit gets the variables of the supervisor that starts it.
 . "$(dirname "$0")/../box.sh"
 mkdir -p ~/.mac-pressure
@@ -9,16 +9,19 @@ echo 'import os, signal, time
 signal.signal(signal.SIGTERM, lambda *_: open("asked", "w")); open("sent", "a").write("once\n")
 while not os.path.exists("finish"): time.sleep(.1)' >send.py
 echo 'nohup python3 export.py | gzip >rows.gz & exec sleep 200' >pipe.sh
-echo 'env -i setsid python3 hold.py 0 200 & echo once >>jobs; exec sleep 200' >bare.sh
+echo 'env -i setsid python3 hold.py 0 200 >/dev/null & echo once >>jobs; exec sleep 200' >bare.sh
+echo 'setsid python3 export.py & touch printing; exec sleep 200' >print.sh
+printf '#!/bin/sh\necho "$*" >>%s/arguments; exec %s "$@"\n' "$T" "$(command -v tmux)" >bin/tmux; chmod +x bin/tmux
 configure() { echo "run: { agentSettle: 200ms, minAvailable: 0 }
 supervise: { checkEvery: 300ms, startGap: 0, backoff: 200ms, agents: { $1 } }" >~/.mac-pressure/config.yaml; }
 unit() { echo "$1: { command: [$2], cwd: $T },"; }
-configure "$(unit pipe 'bash, pipe.sh') $(unit mail 'python3, send.py') $(unit bare 'bash, bare.sh')"
-DB=prod TOKEN=secret mac-pressure supervise >log 2>&1 & supervisor=$!
-is_up() { [ -e sent ] && [ -e rows.gz ] && [ -e jobs ]; }
+configure "$(unit pipe 'bash, pipe.sh') $(unit mail 'python3, send.py') $(unit bare 'bash, bare.sh') $(unit print 'bash, print.sh')"
+DB=prod TOKEN=$'begin\nsecret==\nend' mac-pressure supervise >log 2>&1 & supervisor=$!
+is_up() { [ -e sent ] && [ -e rows.gz ] && [ -e jobs ] && [ -e printing ]; }
 within 40 is_up || broken "$(cat log)"; sleep 1
 
 mac-pressure supervise stop pipe && fault 'a nohup job lost its gzip'
+mac-pressure supervise stop print && fault 'a detached job lost the terminal that it prints on'
 session 'mac-pressure supervise stop mail' >said & within 15 test -s said && grep -q -e --confirmed said || fault "an agent needed no consent"
 
 mac-pressure supervise stop bare || broken "$(cat log)"; mac-pressure supervise resume bare
@@ -33,4 +36,5 @@ echo 'echo $DB ${TOKEN-none} >seen' >show.sh
 configure "mail: { command: [sh, show.sh], cwd: $T, repeatable: true }"
 DB=scratch mac-pressure supervise >log 2>&1 &
 within 20 test -s seen || broken "$(cat log)"; [ "$(cat seen)" = 'scratch none' ] || fault "an earlier supervisor's variables: $(cat seen)"
+grep -q secret arguments && fault "a value was among tmux's arguments"
 ok tracked

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { shellWord } from '../../../src/core/safe-text.ts';
 import { splitTitle } from '../../../src/process/launch.ts';
 import { classify } from '../../../src/programs/classify.ts';
-import { goesOnAfterLoop } from '../../../src/programs/shell/next-steps.ts';
+import { goesOnAfterLoop, hasStepsAfter } from '../../../src/programs/shell/next-steps.ts';
 
 const SET_UP = `source /home/a/.claude/shell-snapshots/snapshot-bash-1.sh || true && { unalias -- which; } >/dev/null 2>&1 && ${'unset -v a b c; '.repeat(40)}`;
 const onLinux = (line) => ['/bin/bash', '-c', line];
@@ -84,4 +84,14 @@ test.for([
   ['for ((;;)); do :; done; deploy', false],
 ])('a busy shell may be at work in %j: %s', ([line, expected]) => {
   for (const text of [line, asClaude(line), asGemini(line)]) expect(goesOnAfterLoop(text)).toBe(expected);
+});
+
+test.for([
+  ['for s in steps/*.py; do python3 "$s"; done', true],
+  ['until python3 job.py >results; do sleep 1; done', true],
+  ['./backup; rm input; exec "$@"', true],
+  ['for f in a b; do echo $f; done; python3 job.py', false],
+  ['cd app; "$@"', false],
+])('whether %s has steps after python3 job.py: %s', ([line, expected]) => {
+  expect(hasStepsAfter(line, ['python3', 'job.py'], [])).toBe(expected);
 });

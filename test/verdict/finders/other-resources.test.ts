@@ -104,7 +104,7 @@ describe('disk', () => {
       ),
       fix: {
         action: 'kill',
-        text: `end the writer and its pipeline unless needed; save any results, then empty the file with \`: > ${OUTPUT}\``,
+        text: `end the writer and its pipeline unless needed (afterwards save any results, and empty the file with \`: > ${OUTPUT}\`)`,
       },
       processes: [{ pid: 10 }],
       owner: { pid: 5 },
