@@ -2,18 +2,18 @@
 
 import { CLIENTS } from '../../clients/index.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
-import { mayCatchSignal } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
 import { skipsWorkOnFailure } from '../../programs/shell/failed-step.ts';
 import { argvOf, readRunningScript } from '../../programs/shell/running-script.ts';
+import { lastTurnStep } from '../conversation.ts';
 import type { Scan } from '../one-off-scan.ts';
 import type { OpenSession } from '../open-session.ts';
 import { isSharedKind } from '../ownership/tracked-process.ts';
 
-/** The signal that gives 0, if it has one. A headless run that is cut short must not pass for done. */
-export function exitSignalOf({ client, process }: OpenSession, { terminals }: Scan): NodeJS.Signals | undefined {
-  const { exitSignal } = CLIENTS[client].processes;
-  return exitSignal && terminals.has(process.pid) && mayCatchSignal(process.pid, exitSignal) ? exitSignal : undefined;
+/** The signal that gives 0, if it has one. That says its task is done, so it takes a last turn that is complete. */
+export function exitSignalOf({ client, process, transcript }: OpenSession, scan: Scan): NodeJS.Signals | undefined {
+  const isDone = scan.terminals.has(process.pid) && !!transcript && !!lastTurnStep(client, transcript)?.isLast;
+  return isDone ? CLIENTS[client].processes.exitSignal : undefined;
 }
 
 /** A script above it that would skip its next steps, as `CLIENT && git commit` does. */
