@@ -1,4 +1,5 @@
 // Runs before each test file, in a thread that other files and other mutants have used.
+// So a global that a failing test can leave changed must be reset here.
 import { constants } from 'node:os';
 import fc from 'fast-check';
 import { afterAll, beforeAll, inject, vi } from 'vitest';
