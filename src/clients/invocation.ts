@@ -29,5 +29,9 @@ function wordsAfter(command: string, argv: string[]): string[] {
 /** Reads all of the line, unlike a `Launch`: a flag may follow a long prompt. Throws when the process is gone or hidden. */
 export function readInvocation(pid: number, command: string, table = processTable): Invocation {
   const { argv, isExact } = table.readArguments(pid);
-  return { words: wordsAfter(command, argv), areWordsExact: isExact, streams: () => table.readStreams(pid) };
+  return {
+    words: wordsAfter(command, argv),
+    areWordsExact: isExact,
+    streams: () => table.readStreams(pid).slice(0, 2),
+  };
 }

@@ -50,7 +50,7 @@ function say(effects: Effect[], fates: Fate[], words: string): string | false {
 
 function describeDeletion(effects: Effect[]): string | false {
   const files = effects.flatMap(({ mayDelete = [] }) => mayDelete.map(quotePath)).join(', ');
-  const words = `make may delete a target that its recipe has changed, so first copy ${files || 'one that is wanted'}`;
+  const words = `make may delete a target that its recipe has changed, so first copy ${files || 'any such file'}`;
   return effects.some(({ mayDelete }) => mayDelete) && words;
 }
 

@@ -4,6 +4,7 @@ import { tryLook } from '../core/errors.ts';
 import { groupBy } from '../core/lists.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
 import type { ListedProcess } from '../core/verdict.ts';
+import { readWorkFiles } from '../process/end/activity.ts';
 import { prepareForSaves } from '../process/end/saving.ts';
 import { START_SLACK_MS } from '../process/facts.ts';
 import { hasChosenToIgnoreCtrlC } from '../process/nohup.ts';
@@ -47,8 +48,7 @@ export interface Look {
 async function readOlderFiles(processes: ProcessReading[]): Promise<Map<number, string[]>> {
   const tree = new ProcessTree(processes);
   const makes = processes.filter(({ name }) => findProgram(name)?.tool === 'make');
-  const pids = tree.withDescendants(makes).map(({ pid }) => pid);
-  const open = pids.length > 0 ? await processTable.readOpenFiles(pids).catch(() => []) : [];
+  const open = await readWorkFiles(tree.withDescendants(makes).map(({ pid }) => pid));
   // What make itself holds is its log.
   const logs = open.flatMap(({ pid, path }) => (makes.some((make) => make.pid === pid) ? path : []));
   const isOlder = ({ pid, path }: OpenFile): boolean =>

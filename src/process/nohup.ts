@@ -18,8 +18,13 @@ export const hasChosenToIgnoreCtrlC = (pid: number, beside: number): boolean =>
 /** As after `nohup COMMAND &` in a script. */
 export const isInBackgroundUnderNohup = (pid: number): boolean => isUnderNohup(pid) && hasBackgroundMark(pid);
 
-export const printsOn = (pid: number, terminal: string): boolean =>
-  tryLook(() => processTable.readStreams(pid)[1]) === terminal;
+const streamsOf = (pid: number): string[] => tryLook(() => processTable.readStreams(pid)) ?? [];
+
+export const printsOn = (pid: number, terminals: (string | undefined)[]): boolean =>
+  terminals.some(Boolean) &&
+  streamsOf(pid)
+    .slice(1)
+    .some((path) => terminals.includes(path));
 
 /** Servers such as Redis ignore a hang-up of their own accord. Only `nohup` also takes the output off the terminal. */
-export const hasOutputOffTerminal = (pid: number, terminal: string): boolean => !printsOn(pid, terminal);
+export const hasOutputOffTerminal = (pid: number, terminal: string): boolean => streamsOf(pid)[1] !== terminal;

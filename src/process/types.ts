@@ -149,7 +149,7 @@ export interface ProcessTable {
    * regular files that it holds open, and that falls when one is closed.
    */
   readIoBytes(pids: number[]): Promise<Map<number, IoCounters>>;
-  /** The paths of its standard input and output, or the system's word for a pipe. */
+  /** The paths of its standard input, output and error, or the system's word for a pipe. */
   readStreams(pid: number): string[];
   listPipeEnds(): PipeEnd[];
   /** Both ends of those that these hold, on any descriptor. A Mac does not show them. */

@@ -423,10 +423,11 @@ export const isTestTask = ({ kind, tool }: { kind: ProcessKind; tool?: string })
 export const isCheapToRedo = ({ kind, tool }: { kind: ProcessKind; tool?: string }): boolean =>
   isRepeatableKind(kind) && !isLongWork(tool);
 export const isLongWork = (tool = ''): boolean => !!named(tool)?.isLongWork;
-/** What it reads from a pipe, it only passes on or packs. */
+const STREAM_TOOLS = setOf('sed awk uniq jq gzip pigz bzip2 xz zstd');
+/** What it reads from a pipe, it passes on or packs as it comes. Not so `sort`. */
 export const isFilter = (name: string): boolean => {
-  const { isPassive, isLongWork, kind } = findProgram(name) ?? {};
-  return !!(isPassive || isLongWork) || kind === 'search' || TEXT_TOOLS.has(name);
+  const { isPassive, kind } = findProgram(name) ?? {};
+  return !!isPassive || kind === 'search' || STREAM_TOOLS.has(name);
 };
 export const runsTasks = (tool = ''): boolean => !!named(tool)?.runsTasks;
 export const isPackageRunner = (tool = ''): boolean => named(tool)?.starter === 'fetching';

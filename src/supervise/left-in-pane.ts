@@ -73,7 +73,6 @@ async function workLeftBy(home: Home, name: string, holder: Holder | undefined):
     inPane.has(pid) || spared.has(pid) || launches.get(pid)?.variables[UNIT_MARK] === unitPath(home, name, 'heartbeat');
   if (!younger.some(isLeft)) return [];
   const { processes, terminals, kept } = await scanProcesses(home);
-  const terminal = holder?.outer.terminal;
   const isAtPrompt = ({ pid, kind }: ProcessReading): boolean =>
     kind === 'shell' && terminals.has(pid) && !processes.some(({ ppid }) => ppid === pid);
   // A daemon that it happened to start, as a container's or a client's, serves its next run too. So does a shell in its tmux.
@@ -86,7 +85,7 @@ async function workLeftBy(home: Home, name: string, holder: Holder | undefined):
       process,
       needsPane:
         (inPane.has(process.pid) && !terminals.get(process.pid)?.ignoresHangup) ||
-        (!!terminal && printsOn(process.pid, terminal)),
+        printsOn(process.pid, [holder?.outer.terminal]),
       isClientsCommand: markedClients(marksOf(launches.get(process.pid) ?? { variables: {} })).length > 0,
     }));
 }

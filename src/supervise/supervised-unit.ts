@@ -13,6 +13,7 @@ import { markOf, type Settings, type Unit } from './unit.ts';
 const NEWS_MS = MINUTE_MS;
 
 const HELD = { hung: 'silent, but not restarted', shed: 'not shed', down: 'down, but not restarted' };
+const WAITS = 'it waits for you';
 const UNSEEN_END = { text: 'it outlived its tmux pane, so how it ended is not known', isSuccess: true };
 
 export class SupervisedUnit {
@@ -207,13 +208,14 @@ export class SupervisedUnit {
   }
 
   private async whyNoHang(look: Look): Promise<string | undefined> {
-    return !this.isWantedAgain() && (await look.isAtRest()) ? 'it waits for you' : look.lossFrom('hung');
+    return !this.isWantedAgain() && (await look.isAtRest()) ? WAITS : look.lossFrom('hung');
   }
 
   /** Whether it must be left as it is. Work that would be lost is reported once. */
   private isHeld(reason: 'hung' | 'shed', loss: string | undefined): boolean {
     const heldBy = loss && `${HELD[reason]}: ${loss}`;
-    if (heldBy && !this.state.heldBy) this.report('held', heldBy);
+    const hasStoppedWaiting = !!this.state.heldBy?.endsWith(WAITS) && loss !== WAITS;
+    if (heldBy && (!this.state.heldBy || hasStoppedWaiting)) this.report('held', heldBy);
     this.state.heldBy = heldBy;
     // While we looked it may have been paused, or have finished its task, which the next check finds out.
     return !!heldBy || this.isPaused() || !this.isAlive();

@@ -22,12 +22,12 @@ const DEFAULT_CLIENT = ALL_CLIENTS.find(({ headlessJob }) => headlessJob)?.id as
 type JobCommand = { argv: string[] } | { objection: string };
 
 /**
- * What is started for a job. On Linux a line goes to bash, set up like the `sh` of a Mac. Dash would drop some variables,
+ * What is started for a job. On Linux a line goes to bash as `sh`, as on a Mac. Dash would drop some variables,
  * and go on past what it does not know: `pushd build; rm *.c`.
  */
 export function withFittingShell({ argv, isLine }: { argv: string[]; isLine?: boolean }): string[] {
   const bash = isLine && process.platform === 'linux' && which.sync('bash', { nothrow: true });
-  return bash ? [bash, '--norc', '-O', 'xpg_echo', ...argv.slice(1)] : argv;
+  return bash ? [bash, '--posix', ...argv.slice(1)] : argv;
 }
 
 function ownCommand(command: string | string[]): JobCommand {

@@ -12,7 +12,7 @@ const SCRIPTS_OF = new Map([
   ...['npm', 'pnpm', 'yarn'].map((tool) => [tool, 'package.json'] as const),
 ]);
 /** They differ from one terminal to the next, and choose no target. */
-const OF_THE_SHELL = new Set(['_', 'SHLVL', 'PWD', 'OLDPWD', 'PATH', 'TERM', 'TMPDIR', 'COLUMNS', 'LINES']);
+const OF_THE_SHELL = new Set(['_', 'SHLVL', 'PWD', 'OLDPWD', 'PATH', 'TERM', 'COLUMNS', 'LINES']);
 const MOST_WORDS = 2000;
 const SCRIPT_BYTES = 64 * KiB;
 
@@ -40,9 +40,11 @@ function textsOf(argv: string[], cwd: string): string[] {
 export const reopensOutput = (argv: string[], cwd: string): boolean =>
   textsOf(argv, cwd).some((text) => OWN_STREAM.test(text));
 
-/** The variables of `env` that it names, in any language, with their values. */
-export function variablesNamedBy(argv: string[], cwd: string, env: NodeJS.ProcessEnv): [string, string | undefined][] {
-  const words = new Set(textsOf(argv, cwd).flatMap((text) => text.match(/\w+/g) ?? []));
-  const names = Object.keys(env).filter((name) => words.has(name) && !OF_THE_SHELL.has(name));
-  return names.sort().map((name) => [name, env[name]]);
+/** The variables of `env` that these texts name, in any language. */
+export function variablesIn(texts: string[], env: NodeJS.ProcessEnv): string[] {
+  const words = new Set(texts.flatMap((text) => text.match(/\w+/g) ?? []));
+  return Object.keys(env).filter((name) => words.has(name) && !OF_THE_SHELL.has(name));
 }
+
+export const variablesNamedBy = (argv: string[], cwd: string, env: NodeJS.ProcessEnv): string[] =>
+  variablesIn(textsOf(argv, cwd), env);

@@ -4,6 +4,7 @@ import { existsSync, readdirSync, realpathSync, rmSync, statSync } from 'node:fs
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { groupBy } from '../../core/lists.ts';
+import { once } from '../../core/once.ts';
 import { DAY_MS } from '../../core/units.ts';
 import { writeAtomically } from '../../store/files.ts';
 import { type Home, makePrivateFolder } from '../../store/home.ts';
@@ -12,7 +13,7 @@ import { appendJsonLine, readJsonLines } from '../../store/log-file.ts';
 import { callerEnvironment } from '../caller-environment.ts';
 import { fingerprint } from '../fingerprint.ts';
 import type { BatchJob } from './batch-file.ts';
-import { variablesNamedBy } from './job-scripts.ts';
+import { variablesIn, variablesNamedBy } from './job-scripts.ts';
 
 const KEEP_FOR_MS = 30 * DAY_MS;
 
@@ -27,9 +28,9 @@ const lineSchema = z.object({
   /** Release 0.1 wrote a line only for a job that was done. */
   stage: z._default(z.enum(STAGES), 'done'),
   at: z.optional(z.number()),
-  /** Fingerprints of the job's folder, and of the variables that its line and scripts name. */
+  /** Fingerprints of the job's folder, and of each variable that its line and scripts name. */
   cwd: z.optional(z.string()),
-  variables: z.optional(z.string()),
+  variables: z.optional(z.array(z.string())),
 });
 type Line = z.output<typeof lineSchema>;
 
@@ -105,10 +106,9 @@ export function openProgress(home: Home, file: string, jobs: BatchJob[], isFresh
   const path = join(folder, BATCH_NAMES.progress);
   const keys = jobKeys(home, jobs);
   const folders = jobs.map(({ cwd }) => fingerprint(home, [cwd]));
-  const variablesOf = (index: number): string => {
-    const { argv, cwd } = jobs[index] as BatchJob;
-    return fingerprint(home, variablesNamedBy(argv, cwd, callerEnvironment()));
-  };
+  const env = callerEnvironment();
+  const printOf = (name: string): string => fingerprint(home, [name, env[name]]);
+  const allPrints = once(() => new Set(Object.keys(env).map(printOf)));
   const history = readJsonLines(path, lineSchema);
   const lines = new Map(history.map((line) => [line.job, line]));
   const own = new Set(keys.map(({ job }) => job));
@@ -140,10 +140,18 @@ export function openProgress(home: Home, file: string, jobs: BatchJob[], isFresh
   return {
     stageOf: (index) => lineOf(index)?.stage,
     markedAt: (index) => lineOf(index)?.at,
-    hadOtherVariables: (index) => ![undefined, variablesOf(index)].includes(lineOf(index)?.variables),
+    hadOtherVariables(index) {
+      const then = lineOf(index)?.variables;
+      if (!then) return false;
+      // One that was not set then counts only in the line itself, since other files may have changed.
+      const inLine = variablesIn((jobs[index] as BatchJob).argv, env).map(printOf);
+      return then.some((print) => !allPrints().has(print)) || inLine.some((print) => !then.includes(print));
+    },
     mark(index, stage) {
       const { job, task, isAlone } = keys[index] as JobKey;
-      const setting = { cwd: folders[index], variables: stage === 'done' ? variablesOf(index) : undefined };
+      const { argv, cwd } = jobs[index] as BatchJob;
+      const variables = stage === 'done' ? variablesNamedBy(argv, cwd, env).map(printOf) : undefined;
+      const setting = { cwd: folders[index], variables };
       const line = { job, task: isAlone && task !== job ? task : undefined, stage, at: Date.now(), ...setting };
       // A machine that freezes must not forget that the job has run.
       appendJsonLine(path, { v: 1, ...line }, Number.POSITIVE_INFINITY, { flush: true });

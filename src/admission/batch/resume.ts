@@ -27,7 +27,7 @@ export function refuseIfVariablesChanged(jobs: BatchJob[], progress: Progress): 
   if (changed.length === 0) return;
   const names = changed.map(({ name }) => name).join(', ');
   const named = changed.flatMap(({ argv, cwd }) => variablesNamedBy(argv, cwd, callerEnvironment()));
-  const variables = [...new Set(named.map(([name]) => name))].join(', ') || 'none that is set now';
+  const variables = [...new Set(named)].join(', ') || 'none that is set now';
   throw refusal(
     `an unfinished run did ${names} with other values of the variables that it names (${variables}). ` +
       'Add --fresh to run every job, or --resume to skip what is done.',

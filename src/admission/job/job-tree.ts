@@ -1,5 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { lostFrom, sumOf } from '../../core/lists.ts';
+import { prepareForSaves } from '../../process/end/saving.ts';
 import { signalAll } from '../../process/end/signal.ts';
+import { terminate } from '../../process/end/terminate.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { processTable, tryListProcesses } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
@@ -11,7 +14,15 @@ import { Pauser, remembering, wouldStopParent } from './pauser.ts';
 import { isShell, isTimeout } from './programs.ts';
 import { endGroup, TIDY_MS } from './reap.ts';
 import { bytesIn, RecentGains } from './recent-gains.ts';
-import { findSparing, instancesOf, isStep, type Limit, type Sparing, withoutBranches } from './spared.ts';
+import {
+  findSparing,
+  instancesOf,
+  isChildOfGrower,
+  isStep,
+  type Limit,
+  type Sparing,
+  withoutBranches,
+} from './spared.ts';
 import { type Shortage, stopTree } from './stop.ts';
 
 const POLL_MS = 500;
@@ -24,6 +35,13 @@ function isUnderJobControl(pgid: number | undefined, table: ProcessFacts[]): boo
   const parents = new Set(table.flatMap((row) => (row.pgid === pgid ? row.ppid : [])));
   return table.some((row) => parents.has(row.pid) && row.pgid !== pgid && isShell(row));
 }
+
+/** In a minute: more than it takes to poll. */
+const IDLE_CPU_SECONDS = 0.1;
+
+const branchOf = (top: string, tree: ProcessFacts[]): ProcessFacts[] =>
+  lostFrom(tree, withoutBranches(tree, new Set([top])));
+const cpuOf = (some: ProcessFacts[]): number => sumOf(some, ({ cpuSeconds }) => cpuSeconds);
 
 const callersOf = (tree: ProcessFacts[], table: ProcessFacts[]): ProcessFacts[] =>
   table.filter(({ pid }) => tree.some(({ ppid }) => ppid === pid));
@@ -40,6 +58,8 @@ export class JobTree {
   private readonly left = new Set<string>();
   /** The most that they have held since the last stop. */
   private leftPeak?: { bytes: number; at: number };
+  /** By instance id, the children that a stop has left of what grew, with their branch's CPU time then. */
+  private readonly orphans = new Map<string, number>();
   private stopping?: Promise<void>;
   private interruptedBy?: NodeJS.Signals;
 
@@ -132,6 +152,7 @@ export class JobTree {
     // A driver such as xargs may give up when it loses one worker, and leave the others growing.
     const steps = at === 'floor' ? withoutBranches(tree, instancesOf(branches.filter((one) => !isStep(one)))) : [];
     for (const { instanceId } of steps) this.left.add(instanceId);
+    for (const top of instancesOf(branches.filter(isChildOfGrower))) this.orphans.set(top, cpuOf(branchOf(top, tree)));
     const look = (): ProcessFacts[] => withoutBranches(members(), spared);
     const first = this.isShared ? this.group.leader?.instanceId : undefined;
     const stopped = stopTree(
@@ -163,10 +184,22 @@ export class JobTree {
     for (let left = this.leftRunning(); left.length > 0 && !this.interruptedBy; left = this.leftRunning()) {
       const [bytes, at] = [bytesIn(left), performance.now()];
       if (!this.leftPeak || bytes > this.leftPeak.bytes) this.leftPeak = { bytes, at };
-      if (at - this.leftPeak.at >= TIDY_MS) break;
+      if (at - this.leftPeak.at >= TIDY_MS) {
+        await this.endIdleOrphans(left);
+        break;
+      }
       await nextLook();
     }
     await this.release();
+  }
+
+  /** A pool's workers would wait for ever, with the memory of the parent that forked them. */
+  private async endIdleOrphans(left: ProcessFacts[]): Promise<void> {
+    const idle = [...this.orphans].flatMap(([top, cpuSeconds]) => {
+      const branch = branchOf(top, left);
+      return Math.abs(cpuOf(branch) - cpuSeconds) < IDLE_CPU_SECONDS ? branch : [];
+    });
+    await terminate(idle, { awaitEnd: await prepareForSaves(idle) });
   }
 
   get isEnding(): boolean {

@@ -25,8 +25,9 @@ import { bytesBelow, bytesIn, type RecentGains } from './recent-gains.ts';
 const INNOCENT_SHARE = 0.25;
 
 /** Why a step is spared at the floor. Unlike what is kept or detached, it is not meant to outlive its job. */
-const STEP = { background: 'in the background', other: 'another step' };
+const STEP = { background: 'in the background', other: 'another step', child: 'its child, unless idle' };
 
+export const isChildOfGrower = ({ why }: Spared): boolean => why === STEP.child;
 export const isStep = ({ why }: Spared): boolean => Object.values(STEP).includes(why);
 
 function kindsOf(tree: ProcessFacts[]): ProcessKind[] {
@@ -184,7 +185,7 @@ class Sparer {
     for (const row of steps) this.add(this.branch(row, hasBackgroundMark(row.pid) ? STEP.background : STEP.other));
     const children = family.withDescendants(growers).filter((row) => failing.includes(family.parentOf(row) ?? row));
     for (const row of lostFrom(children, failing))
-      if (!findProgram(row.name)?.isPassive) this.add(this.branch(row, STEP.other));
+      if (!findProgram(row.name)?.isPassive) this.add(this.branch(row, STEP.child));
     // A filter still holds finished output.
     for (const grower of growers) {
       const readers = this.pipes.readersOf([grower, ...family.ancestorsOf(grower)]);
@@ -192,9 +193,7 @@ class Sparer {
         for (const row of readers) this.add(this.branch(row, STEP.other));
     }
     // One that also reads from what fails would take a part for the whole, unless it only passes that on.
-    this.spareReaders(
-      (row) => !failing.includes(row) || (!growers.includes(row) && !!findProgram(row.name)?.isPassive),
-    );
+    this.spareReaders((row) => !failing.includes(row) || (!growers.includes(row) && isFilter(row.name)));
     // A script fails for its orphan, once. A program does not even hear of it.
     const isOrphan = growers.length > 0 && !family.withDescendants([first]).some((row) => growers.includes(row));
     if (isOrphan && living.includes(first) && (isAgain || !isShell(first)))

@@ -111,7 +111,7 @@ export async function readIoBytes(mac: Mac, pids: number[]): Promise<Map<number,
 }
 
 export function readStreams(mac: Mac, pid: number): string[] {
-  return parseLsof(mac.runSync(LSOF, ['-nPw', '-a', '-d', '0,1', '-p', `${pid}`, '-Ffn'])).map(({ n }) => n ?? '');
+  return parseLsof(mac.runSync(LSOF, ['-nPw', '-a', '-d', '0,1,2', '-p', `${pid}`, '-Ffn'])).map(({ n }) => n ?? '');
 }
 
 export function listPipeEnds(mac: Mac): PipeEnd[] {

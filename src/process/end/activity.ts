@@ -3,6 +3,7 @@
 import { tryStat } from '../../store/files.ts';
 import type { ProcessFacts } from '../facts.ts';
 import { processTable } from '../table.ts';
+import type { OpenFile } from '../types.ts';
 
 /** In one grace period: more than a runtime writes to wake itself. */
 const SAVING_BYTES = 128;
@@ -27,12 +28,18 @@ export async function readWriters(before: Map<number, number>): Promise<number[]
 }
 
 /** The files that they have open for writing, but for their standard error, which is a log. */
-export async function readFiles(pids: number[]): Promise<Channel[]> {
+export async function readWorkFiles(pids: number[]): Promise<OpenFile[]> {
   const files = pids.length > 0 ? await processTable.readOpenFiles(pids).catch(() => []) : [];
   const logs = files.flatMap(({ handle, path }) => (handle?.endsWith('/fd/2') ? path : []));
-  return files.flatMap(({ pid, path, handle, bytes }) =>
-    logs.includes(path) ? [] : { pid, key: `${pid} ${path}`, isEmpty: (bytes ?? tryStat(handle)?.size) === 0 },
-  );
+  return files.filter(({ path }) => !logs.includes(path));
+}
+
+export async function readFiles(pids: number[]): Promise<Channel[]> {
+  return (await readWorkFiles(pids)).map(({ pid, path, handle, bytes }) => ({
+    pid,
+    key: `${pid} ${path}`,
+    isEmpty: (bytes ?? tryStat(handle)?.size) === 0,
+  }));
 }
 
 /** Their connections, and their children among `family`. A shell's `sleep` is none. */

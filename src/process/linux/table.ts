@@ -129,7 +129,8 @@ export class LinuxProcessTable implements ProcessTable {
   }
 
   readStreams(pid: number): string[] {
-    return [0, 1].map((fd) => readlinkSync(`${this.proc}/${pid}/fd/${fd}`));
+    const pathOf = (fd: number): string => `${this.proc}/${pid}/fd/${fd}`;
+    return [readlinkSync(pathOf(0)), readlinkSync(pathOf(1)), tryReadLink(pathOf(2)) ?? ''];
   }
 
   listNamedPipes(pids: number[], among: number[]): PipeEnd[] {

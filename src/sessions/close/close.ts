@@ -124,10 +124,13 @@ export async function closeSession(pid: number, context: CloseContext, options: 
   if (plan.killedOutright.length > 0 && !force) return unlessForced(wouldKillText(plan.spared));
   const above = [session.process, ...new ProcessTree(scan.processes).ancestorsOf(session.process)];
   const unit = context.supervised?.find((one) => above.some(({ pid }) => pid === one.pid));
-  // A supervised client's 0 would say that its task is finished, and a forced one may be in the middle of it.
-  const exitSignal = force || unit ? undefined : exitSignalOf(session, scan);
-  const script = force || exitSignal ? undefined : findThwartedScript(session.process, scan.processes);
-  if (script) return unlessForced(`its script, ${namesOf([script])}, would see a failure and skip its next steps`);
+  // A supervised client's 0 would keep it down.
+  const exitSignal = unit ? undefined : exitSignalOf(session, scan);
+  const script = findThwartedScript(session.process, scan.processes);
+  const effect = exitSignal ? 'take that for success, and run its next steps' : 'see a failure and skip its next steps';
+  // Only the person who names a session can mean what follows it, as a push, to happen now.
+  const isAsByExit = exitSignal && !caller.isAgent && idleMs === undefined;
+  if (script && !force && !isAsByExit) return unlessForced(`its script, ${namesOf([script])}, would ${effect}`);
   if (session.isUnsaved && !force) return unlessForced(UNSAVED_TEXT);
   if (!force && isSuspended(pid, kernel)) return unlessForced(SUSPENDED_TEXT);
   const [obstacle] = findObstacles([session.process], kernel);
@@ -163,6 +166,7 @@ export async function closeSession(pid: number, context: CloseContext, options: 
     const fields = { pid, client: session.client, byAgent: caller.isAgent };
     if (!options.isLoggedByCaller) logEvent(home, 'session-closed', text, fields);
   }
+  if (script && exitSignal) details.push(`Its script goes on, as when you leave it yourself: ${namesOf([script])}`);
   if (mayReturn) {
     const command = [stop.command, ...stop.args].join(' ');
     details.push(`${clientTitle(session.client)} will start it again. To stop it for good: ${command}`);

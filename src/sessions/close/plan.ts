@@ -99,7 +99,7 @@ function findEndangered(
   const jobs = branchesOf(spared.filter((one) => !cutOff.includes(one)));
   const readers = new Pipes(members.filter((one) => one !== root && one.kind !== 'agent')).readersOf(jobs);
   // Under `setsid` a job is not hung up on, but its next line of output fails.
-  const printing = jobs.filter(({ pid }) => [...closing].some((path) => path && printsOn(pid, path)));
+  const printing = jobs.filter((one) => hasMoreToDo(one, jobs) && printsOn(one.pid, [...closing]));
   return [
     ...new Set([
       ...keptRoot,

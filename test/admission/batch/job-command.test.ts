@@ -6,7 +6,7 @@ test.for([
   ['{ sleep .2; echo first; } &>/dev/null && jobs', ''],
   ['pushd /usr >/dev/null; pwd', '/usr\n'],
   ['echo a{,.bak}; [[ a == a ]] && echo same', 'a a.bak\nsame\n'],
-  ['echo "as\\tin sh"', 'as\tin sh\n'],
+  ['(. ./missing; echo on) 2>/dev/null || echo stopped', 'stopped\n'],
   ['printenv DRY-RUN', 'true\n'],
 ])('the line %s means what it does on a Mac', ([line, expected]) => {
   const [shell, ...words] = withFittingShell({ argv: ['/bin/sh', '-c', line], isLine: true });

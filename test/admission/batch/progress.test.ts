@@ -17,7 +17,7 @@ test('knows a job by what it runs, wherever it stands in the file', () => {
   const first = openProgress(home, userHome, [job('s3cret'), job('b'), job('c', { prompt: 'p' })], false);
   for (const index of [0, 2]) first.mark(index, 'done');
   expect(readFileSync(join(dirname(first.logPath(0)), 'done.jsonl'), 'utf8')).toMatch(
-    /^({"v":1,"job":"[0-9a-f]+-1","stage":"done","at":\d+,"cwd":"[0-9a-f]+","variables":"[0-9a-f]+"}\n){2}$/,
+    /^({"v":1,"job":"[0-9a-f]+-1","stage":"done","at":\d+,"cwd":"[0-9a-f]+","variables":\[]}\n){2}$/,
   );
   expect(first.logPath(0)).toMatch(/\/batches\/\w{12}\/1\.log$/);
 
@@ -129,6 +129,7 @@ test('a job that was done with another value of a variable that it names is not 
   vi.stubEnv('DB', 'staging');
   openProgress(home, userHome, jobs, false).mark(0, 'done');
   vi.stubEnv('UNNAMED', 'changed');
+  writeFileSync(join(userHome, 'backup.py'), 'print("UNNAMED")', { flag: 'a' });
   expect(resume).not.toThrow();
   vi.stubEnv('DB', 'prod');
   expect(resume).toThrow(/did backup with other values/);

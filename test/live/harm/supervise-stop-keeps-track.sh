@@ -9,8 +9,8 @@ echo 'import os, signal, time
 signal.signal(signal.SIGTERM, lambda *_: open("asked", "w")); open("sent", "a").write("once\n")
 while not os.path.exists("finish"): time.sleep(.1)' >send.py
 echo 'nohup python3 export.py | gzip >rows.gz & exec sleep 200' >pipe.sh
-echo 'env -i setsid python3 hold.py 0 200 >/dev/null & echo once >>jobs; exec sleep 200' >bare.sh
-echo 'setsid python3 export.py & touch printing; exec sleep 200' >print.sh
+echo 'env -i setsid python3 hold.py 0 200 &>/dev/null & echo once >>jobs; exec sleep 200' >bare.sh
+echo 'setsid python3 export.py >rows & touch printing; exec sleep 200' >print.sh
 printf '#!/bin/sh\necho "$*" >>%s/arguments; exec %s "$@"\n' "$T" "$(command -v tmux)" >bin/tmux; chmod +x bin/tmux
 configure() { echo "run: { agentSettle: 200ms, minAvailable: 0 }
 supervise: { checkEvery: 300ms, startGap: 0, backoff: 200ms, agents: { $1 } }" >~/.mac-pressure/config.yaml; }
