@@ -36,10 +36,8 @@ export async function endLines(
   // One that has several of these fates gets the signal of the last.
   const all = (['reader', 'writer', 'failing', 'held', 'script'] as const).flatMap((fate) => withFate(effects, fate));
   const rest = [...new Map(all.map((one) => [one.pid, one])).values()];
-  // A reader may take Ctrl-C for the end of its input, and store a part as the whole.
-  const interrupts = (one: Effect): boolean => one.fate !== 'reader' && tidiesOnlyOnInterrupt(one, look);
-  const signal = (some: Effect[]): unknown =>
-    signalAll(some, (one) => one.signal ?? (interrupts(one) ? 'SIGINT' : 'SIGTERM'), kernel);
+  // Not Ctrl-C, which a stage may take for the end of its work, and store a part or remove its source.
+  const signal = (some: Effect[]): unknown => signalAll(some, (one) => one.signal ?? 'SIGTERM', kernel);
   for (const prompt of withFate(effects, 'prompt')) {
     const terminal = look.terminalOf(prompt.pid);
     if (signalAll([prompt], 'SIGINT', kernel)[0] === 'sent' && terminal) dropTypedAhead(terminal);

@@ -60,14 +60,15 @@ function isMoreOfTheSame(scene: Scene, job: ProcessReading): boolean {
 }
 
 /**
- * The older files that a step is seen to change, if make may delete a target that cannot be made again. Below a shell
- * any program's may be one, since make would keep it after a plain kill.
+ * The older files that a step is seen to change, if make may delete a target that cannot be made again. Below a shell or
+ * wrapper any program's may be one, since make would keep it after a plain kill.
  */
 function deletedByMake({ look, tree }: Scene, step: ProcessReading): string[] | undefined {
+  const isRedone = (one: ProcessReading): boolean => isPlainTool(look, one) && asItself(look, one).tool !== 'make';
   const isWork = (one: ProcessReading): boolean => !isPlainTool(look, one) && !isPassive(asItself(look, one));
-  const programs = tree.withDescendants([step], (one) => !isPlainTool(look, one)).filter(isWork);
+  const programs = isRedone(step) ? [] : tree.withDescendants([step], (one) => !isRedone(one)).filter(isWork);
   const files = [...new Set(programs.flatMap(({ pid }) => look.olderFiles?.get(pid) ?? []))];
-  return files.length > 0 || (step.kind === 'shell' && programs.length > 0) ? files : undefined;
+  return files.length > 0 || programs.some((one) => one !== step) ? files : undefined;
 }
 
 function judgeProgram(scene: Scene, one: ProcessReading, child: ProcessReading): Reaction {

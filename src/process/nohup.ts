@@ -11,9 +11,9 @@ export function isUnderNohup(pid: number): boolean {
 /** A script's shell makes a background command ignore Ctrl-C, and all below that inherit it. */
 export const hasBackgroundMark = (pid: number): boolean => processTable.ignoresSignal(pid, 'SIGINT');
 
-/** As a worker does so as to finish what it has begun, unless `beside` is a script that put it in the background. */
+/** As a worker does so as to finish what it has begun, unless it has that from `beside`. A script's background job ignores QUIT too. */
 export const hasChosenToIgnoreCtrlC = (pid: number, beside: number): boolean =>
-  hasBackgroundMark(pid) && !hasBackgroundMark(beside);
+  hasBackgroundMark(pid) && !hasBackgroundMark(beside) && !processTable.ignoresSignal(pid, 'SIGQUIT');
 
 /** As after `nohup COMMAND &` in a script. */
 export const isInBackgroundUnderNohup = (pid: number): boolean => isUnderNohup(pid) && hasBackgroundMark(pid);

@@ -46,10 +46,6 @@ function growthOf(some: ProcessFacts[], firstBytes: number): number {
   return bytes >= GROWN_BYTES ? bytes : 0;
 }
 
-/** It has chosen to outlast Ctrl-C. A script's background job has not, and ignores QUIT as well. */
-const mayFinishAlone = ({ pid, ppid }: ProcessFacts): boolean =>
-  hasChosenToIgnoreCtrlC(pid, ppid) && !processTable.ignoresSignal(pid, 'SIGQUIT');
-
 /** What one period has shown. A channel is new if it was not open before the signal. */
 interface Activity {
   tree: ProcessTree<ProcessFacts>;
@@ -194,6 +190,6 @@ export async function prepareForSaves(targets: Target[], limits: SaveLimits = {}
   const family = familyIn(tree, targets);
   const hearing = pidsOf(targets).filter((pid) => !processTable.ignoresSignal(pid, 'SIGTERM'));
   const channels = [...(await readFiles(pidsOf(family))), ...(await readOtherChannels(pidsOf(targets), family))];
-  const finishing = family.filter(mayFinishAlone);
+  const finishing = family.filter(({ pid, ppid }) => hasChosenToIgnoreCtrlC(pid, ppid));
   return new Saves(tree, { hearing, finishing, earlier: new Set(channels.map(({ key }) => key)) }, limits).awaitEnd;
 }

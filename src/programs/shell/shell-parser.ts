@@ -34,6 +34,8 @@ export interface Command {
 interface HereDocument {
   delimiter: string;
   stripsTabs: boolean;
+  /** Its delimiter has no quotes. */
+  expands: boolean;
   /** The words of the command that reads it. */
   reader: string[];
 }
@@ -129,12 +131,30 @@ class ShellParser {
     const start = this.position;
     if (!this.skip(opener)) return false;
     this.skipBracket();
-    if (this.skip(')') || this.position >= this.text.length) return true;
-    this.position = start;
-    return false;
+    const isArithmetic = this.skip(')') || this.position >= this.text.length;
+    if (isArithmetic) this.readSubstitutionsFrom(start);
+    else this.position = start;
+    return isArithmetic;
   }
 
-  /** Past the end of a bracket that is open. Arithmetic and array values hold no commands. */
+  /** In text that has just been skipped, as arithmetic, an array's values or a here-document. */
+  private readSubstitutionsFrom(start: number): void {
+    const end = this.position;
+    for (this.position = start; this.position < Math.min(end, this.text.length); ) {
+      if (this.skip('$((')) continue;
+      if (this.skip('$(')) this.readList(')');
+      else if (this.skip('`')) this.readList('`');
+      else this.position += this.text[this.position] === '\\' ? 2 : 1;
+    }
+  }
+
+  private readArray(): void {
+    const start = this.position;
+    this.skipBracket();
+    this.readSubstitutionsFrom(start);
+  }
+
+  /** Past the end of a bracket that is open. */
   private skipBracket(): void {
     for (let depth = 1; depth > 0 && this.position < this.text.length; this.position++) {
       if (this.text[this.position] === '(') depth++;
@@ -145,16 +165,19 @@ class ShellParser {
   private readRedirection(operator: string, command: Command, closer?: string): void {
     const { words } = command;
     while (this.skip(' ') || this.skip('\t'));
+    const start = this.position;
     const target = this.readWord(closer);
     if (operator.includes('>')) command.writes ||= !NO_FILE.test(operator + target);
     else if (operator === '<<<') words.push(INPUT_MARK + target);
     else if (operator.startsWith('<<')) {
-      this.hereDocuments.push({ delimiter: target, stripsTabs: operator === '<<-', reader: words });
+      const expands = this.text.slice(start, this.position) === target;
+      this.hereDocuments.push({ delimiter: target, stripsTabs: operator === '<<-', expands, reader: words });
     }
   }
 
   private readHereDocuments(): void {
-    for (const { delimiter, stripsTabs, reader } of this.hereDocuments) {
+    for (const { delimiter, stripsTabs, expands, reader } of this.hereDocuments.splice(0)) {
+      const [start, known] = [this.position, this.commands.length];
       let body = INPUT_MARK;
       while (this.position < this.text.length) {
         const line = this.readLine(true);
@@ -162,15 +185,18 @@ class ShellParser {
         body += `${line}\n`;
       }
       reader.push(body);
+      if (expands) this.readSubstitutionsFrom(start);
+      const inner = this.commands.splice(known);
+      const place = inner.length > 0 ? this.commands.findLastIndex(({ words }) => words === reader) : -1;
+      this.commands.splice(place < 0 ? known : place, 0, ...inner);
     }
-    this.hereDocuments = [];
   }
 
   private readWord(closer?: string): string {
     let word = '';
     while (this.position < this.text.length) {
       const char = this.text[this.position] as string;
-      if (this.text[this.position - 1] === '=' && this.skip('(')) this.skipBracket();
+      if (this.text[this.position - 1] === '=' && this.skip('(')) this.readArray();
       else if (char === closer || WORD_END.test(char)) break;
       else if (this.skip("'")) {
         word += this.readUntil("'");

@@ -60,3 +60,12 @@ test('words are split and unquoted as the real shell does it', () => {
   );
   expect(parsed.join('')).toBe(execFileSync('/bin/sh', { input: script, encoding: 'utf8' }));
 });
+
+test.for([
+  ['keep=($(grep -rl x .)); prune', ['grep', 'keep=', 'prune']],
+  ['echo $(( $(count | wc -l) + `size` ))', ['count', 'wc', 'size', 'echo']],
+  ['first; store <<END\nrow $(query) \\$(not)\nEND\nlast', ['first', 'query', 'store', 'last']],
+  ["store <<'END'\n$(not)\nEND", ['store']],
+])('a substitution comes before what holds it in %j', ([line, names]) => {
+  expect(parseCommands(line).map(([name]) => name)).toEqual(names);
+});
