@@ -1,7 +1,7 @@
 // What a unit's command has left running, such as a plain `cmd &` in its pane. A crash ends none of its work.
 
 import { pollUntil } from '../core/cadence.ts';
-import { attempt } from '../core/errors.ts';
+import { attempt, tryLook } from '../core/errors.ts';
 import { isClientsServer } from '../core/kinds.ts';
 import { namesOf } from '../core/process-names.ts';
 import type { ProcessReading } from '../core/snapshot.ts';
@@ -17,7 +17,7 @@ import { scanProcesses } from '../sessions/one-off-scan.ts';
 import { markedClients, marksOf, WANTED_VARIABLES } from '../sessions/ownership/marks.ts';
 import { isSharedKind } from '../sessions/ownership/tracked-process.ts';
 import { hasMoreToDo } from '../signals/disposable.ts';
-import { tryReadText, writeAtomically } from '../store/files.ts';
+import { tryReadText, tryStat, writeAtomically } from '../store/files.ts';
 import type { Home } from '../store/home.ts';
 import { findHolder, forgetLastStart, type Holder, lastStartOf } from './holder.ts';
 import { closePane, findPanesSetAside, type Pane, setPaneAside } from './tmux.ts';
@@ -59,6 +59,9 @@ interface Leftover {
   isClientsCommand: boolean;
 }
 
+const copiesToFile = ({ pid, name }: ProcessReading): boolean =>
+  name !== 'sleep' && !!tryStat(tryLook(() => processTable.readStreams(pid)[1]))?.isFile();
+
 /** What is in the pane, or has left it with the unit's variables. A lone `sleep` is no work, nor is a client's server. */
 async function workLeftBy(home: Home, name: string, holder: Holder | undefined): Promise<Leftover[]> {
   const start = holder?.outer.instanceId ?? lastStartOf(home, name);
@@ -79,8 +82,10 @@ async function workLeftBy(home: Home, name: string, holder: Holder | undefined):
   const left = processes.filter(
     (one) => isLeft(one) && (inPane.has(one.pid) || !(isSharedKind(one.kind) || isAtPrompt(one))),
   );
+  const isWork = (one: ProcessReading): boolean =>
+    !isClientsServer(one) && (hasMoreToDo(one, left) || copiesToFile(one));
   return left
-    .filter((one) => !one.zombie && (isKept(kept, one) || (!isClientsServer(one) && hasMoreToDo(one, left))))
+    .filter((one) => !one.zombie && (isKept(kept, one) || isWork(one)))
     .map((process) => ({
       process,
       needsPane:
@@ -88,6 +93,13 @@ async function workLeftBy(home: Home, name: string, holder: Holder | undefined):
         printsOn(process.pid, [holder?.outer.terminal]),
       isClientsCommand: markedClients(marksOf(launches.get(process.pid) ?? { variables: {} })).length > 0,
     }));
+}
+
+/** Whether a job that has left the pane, and maybe the unit's tree, still prints on it. */
+export async function isPrintedOn(home: Home, name: string, holder: Holder): Promise<boolean> {
+  const inPane = othersIn(holder.pane).map(({ pid }) => pid);
+  const work = await workLeftBy(home, name, holder).catch(() => []);
+  return work.some(({ process, needsPane }) => needsPane && !inPane.includes(process.pid));
 }
 
 /** The kernel would hang up only on the foreground group, which is the holder's once the command has ended. */

@@ -16,7 +16,7 @@ import { findCaller, isAgentCaller } from '../sessions/command-caller.ts';
 import type { Config } from '../store/config/schema.ts';
 import type { Home } from '../store/home.ts';
 import { commandIn, findHolder } from './holder.ts';
-import { awaitNewcomers, closeEmptyPanes, emptyPane, noteSpared, othersIn } from './left-in-pane.ts';
+import { awaitNewcomers, closeEmptyPanes, emptyPane, isPrintedOn, noteSpared, othersIn } from './left-in-pane.ts';
 import { readStates } from './state.ts';
 import { endangeredText, isAtRest, planStop, type StopPlan } from './stop-plan.ts';
 import { closePane, findPane } from './tmux.ts';
@@ -64,7 +64,7 @@ async function executeInPane(
   let failed: CloseResult['failed'] = [];
   const result = await executePlan(plan, { graceMs, awaitEnd }, async () => {
     failed = (await drain(stages, graceMs)).filter((ending) => !hasEnded(ending));
-    if (!holder || commandIn(home, name, holder.outer.pid)) return;
+    if (!holder || commandIn(home, name, holder.outer.pid) || (await isPrintedOn(home, name, holder))) return;
     if (await awaitNewcomers(holder, earlier, graceMs)) await terminate([holder.outer, holder.inner], { graceMs: 0 });
   }).finally(() => pauser.release());
   // Only a command that runs on, as after an interrupted stop, has its exit noted.
