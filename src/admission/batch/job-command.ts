@@ -1,6 +1,8 @@
 // The command line of a batch's job. One that asks for limits and would get none is refused.
 import which from 'which';
 import { ALL_CLIENTS, CLIENTS, type ClientId } from '../../clients/index.ts';
+import { setOf } from '../../programs/options.ts';
+import { readCommands } from '../../programs/shell/next-steps.ts';
 import type { JobEntry } from './job-schema.ts';
 
 /**
@@ -21,12 +23,17 @@ const DEFAULT_CLIENT = ALL_CLIENTS.find(({ headlessJob }) => headlessJob)?.id as
 
 type JobCommand = { argv: string[] } | { objection: string };
 
-/**
- * What is started for a job. On Linux a line goes to bash as `sh`, as on a Mac. Dash would drop some variables,
- * and go on past what it does not know: `pushd build; rm *.c`.
- */
+const BASH_COMMANDS = setOf('[[ source pushd popd declare typeset let shopt mapfile readarray');
+/** `&>`, `[ a == b ]`, `{a,b}` and `[^a]`. */
+const BASH_SYNTAX = /&>|\[ [^\]]* == |\{[^\s{}]*(,|\.\.)[^\s{}]*\}|\[\^/;
+
+const needsBash = (line: string): boolean =>
+  BASH_SYNTAX.test(line) || readCommands(line).some(({ words }) => BASH_COMMANDS.has(words[0] ?? ''));
+
+/** What is started for a job. Dash goes on past what only bash knows, as in `pushd build; rm *.c`. A Mac's `sh` is bash. */
 export function withFittingShell({ argv, isLine }: { argv: string[]; isLine?: boolean }): string[] {
-  const bash = isLine && process.platform === 'linux' && which.sync('bash', { nothrow: true });
+  const isForBash = isLine && process.platform === 'linux' && needsBash(argv.at(-1) ?? '');
+  const bash = isForBash && which.sync('bash', { nothrow: true });
   return bash ? [bash, '--posix', ...argv.slice(1)] : argv;
 }
 

@@ -50,7 +50,7 @@ export const endsWithChild = (row: ProcessFacts, tree: ProcessFacts[]): boolean 
   tree.filter(({ ppid }) => ppid === row.pid).length === 1;
 
 /** A worker that has chosen to ignore Ctrl-C, so as to finish what it has begun. A script's background job did not choose. */
-export function outlastsCtrlC(row: ProcessFacts, tree: ProcessFacts[]): boolean {
+function outlastsCtrlC(row: ProcessFacts, tree: ProcessFacts[]): boolean {
   const parent = tree.find(({ pid }) => pid === row.ppid);
   return !!parent && hasChosenToIgnoreCtrlC(row.pid, parent.pid) && !isShell(parent) && !isShell(row);
 }
@@ -149,7 +149,9 @@ export function signalAboveFailure(
 ): NodeJS.Signals | undefined {
   const script = readRunningScript(shell.pid);
   const onFailure = onFailureAmong(shell, script, failing);
-  if (onFailure === 'fails' && isAboveTidying && script.traps.onTerm === 'dies') return LEFT_TO_FAIL;
+  // Make deletes the target of a recipe that dies of a signal.
+  const isRecipe = mayGoOn && failing.rows.some((row) => row.pid === shell.ppid && isTidyTool(row));
+  if (onFailure === 'fails' && (isAboveTidying || isRecipe) && script.traps.onTerm === 'dies') return LEFT_TO_FAIL;
   return signalForScript(script, true, onFailure === 'ignores' && !mayGoOn ? undefined : onFailure);
 }
 

@@ -16,7 +16,6 @@ import {
   isShell,
   isTidyTool,
   LEFT_TO_FAIL,
-  outlastsCtrlC,
   signalAboveFailure,
   signalForProgram,
   signalForTrap,
@@ -85,15 +84,15 @@ export function findSavers(
 function signalAbove(
   row: ProcessFacts,
   failing: Failing,
-  { isAboveTidying, hasOtherSteps }: { isAboveTidying: boolean; hasOtherSteps: boolean },
+  isAboveTidying: boolean,
   at: Limit,
 ): NodeJS.Signals | undefined {
   // At the floor it would meet that failure without us. At its caller's line it would not, and may not overlook it.
   const mayGoOn = at === 'floor';
   if (isShell(row) && isInteractive(row)) return mayGoOn ? LEFT_TO_FAIL : 'SIGHUP';
   if (isShell(row)) return signalAboveFailure(row, failing, { mayGoOn, isAboveTidying });
-  // On a signal make removes its targets at once, and a step that goes on would leave the rest of one to pass for built.
-  if (isTidyTool(row)) return mayGoOn && (isAboveTidying || hasOtherSteps) ? LEFT_TO_FAIL : TIDY_TOOL_SIGNAL;
+  // On a signal make removes its targets, even one that held earlier work.
+  if (isTidyTool(row)) return mayGoOn ? LEFT_TO_FAIL : TIDY_TOOL_SIGNAL;
   // A launcher waits for the tidying below it, so that its caller does too.
   if (mayGoOn || (isAboveTidying && endsWithChild(row, failing.rows))) return LEFT_TO_FAIL;
   return isLauncher(row) ? undefined : signalForProgram(row, AS_BY_CTRL_C);
@@ -116,8 +115,7 @@ export function planFirstStep(tree: ProcessFacts[], haste: Haste, at: Limit, fir
   const rows = [...above, ...readers, ...hogs];
   for (const row of above.toReversed()) {
     const below = tidying.filter((one) => family.ancestorsOf(one).includes(row));
-    const hasOtherSteps = family.withDescendants([row]).some((one) => !rows.includes(one) || outlastsCtrlC(one, tree));
-    const own = signalAbove(row, { rows, pipes: pipes.ends }, { isAboveTidying: below.length > 0, hasOtherSteps }, at);
+    const own = signalAbove(row, { rows, pipes: pipes.ends }, below.length > 0, at);
     signals.set(row, own ?? 'SIGKILL');
     if (own && own !== LEFT_TO_FAIL && isShell(row) && below.length > 0) later.set(row, below);
     if (own) tidying.push(row);

@@ -6,9 +6,17 @@ test.for([
   ['{ sleep .2; echo first; } &>/dev/null && jobs', ''],
   ['pushd /usr >/dev/null; pwd', '/usr\n'],
   ['echo a{,.bak}; [[ a == a ]] && echo same', 'a a.bak\nsame\n'],
-  ['(. ./missing; echo on) 2>/dev/null || echo stopped', 'stopped\n'],
-  ['printenv DRY-RUN', 'true\n'],
+  ['(source ./missing; echo on) 2>/dev/null || echo stopped', 'stopped\n'],
+  ['if [[ -d /usr ]]; then echo there; fi', 'there\n'],
+  ['[ a == a ] && echo same', 'same\n'],
 ])('the line %s means what it does on a Mac', ([line, expected]) => {
   const [shell, ...words] = withFittingShell({ argv: ['/bin/sh', '-c', line], isLine: true });
-  expect(`${execFileSync(shell, words, { env: { ...process.env, 'DRY-RUN': 'true' } })}`).toBe(expected);
+  expect(`${execFileSync(shell, words)}`).toBe(expected);
+});
+
+test('any other line, and any list, stays with sh', () => {
+  const argvOf = (line) => ['/bin/sh', '-c', line];
+  const plain = argvOf('cp -r source target >log 2>&1 & wait');
+  expect(withFittingShell({ argv: plain, isLine: true })).toEqual(plain);
+  expect(withFittingShell({ argv: argvOf('pushd a') })).toEqual(argvOf('pushd a'));
 });
