@@ -60,7 +60,7 @@ interface Leftover {
 }
 
 const copiesToFile = ({ pid, name }: ProcessReading): boolean =>
-  name !== 'sleep' && !!tryStat(tryLook(() => processTable.readStreams(pid)[1]))?.isFile();
+  name === 'cat' && !!tryStat(tryLook(() => processTable.readStreams(pid)[1]))?.isFile();
 
 /** What is in the pane, or has left it with the unit's variables. A lone `sleep` is no work, nor is a client's server. */
 async function workLeftBy(home: Home, name: string, holder: Holder | undefined): Promise<Leftover[]> {

@@ -24,11 +24,13 @@ const DEFAULT_CLIENT = ALL_CLIENTS.find(({ headlessJob }) => headlessJob)?.id as
 type JobCommand = { argv: string[] } | { objection: string };
 
 const BASH_COMMANDS = setOf('[[ source pushd popd declare typeset let shopt mapfile readarray');
-/** `&>`, `[ a == b ]`, `{a,b}` and `[^a]`. */
-const BASH_SYNTAX = /&>|\[ [^\]]* == |\{[^\s{}]*(,|\.\.)[^\s{}]*\}|\[\^/;
+/** `&>`, `(( n ))`, `pipefail`, `[ a == b ]`, `{a,b}` and `[^a]`. */
+const BASH_SYNTAX = /&>|(?<!\$)\(\(.*\)\)|\bpipefail\b|\[ [^\]]* == |\{[^\s{}]*(,|\.\.)[^\s{}]*\}|\[\^/;
+const QUOTED = /'[^']*'|"(\\.|[^"\\])*"/gs;
 
 const needsBash = (line: string): boolean =>
-  BASH_SYNTAX.test(line) || readCommands(line).some(({ words }) => BASH_COMMANDS.has(words[0] ?? ''));
+  BASH_SYNTAX.test(line.replace(QUOTED, '_')) ||
+  readCommands(line).some(({ words }) => BASH_COMMANDS.has(words[0] ?? ''));
 
 /** What is started for a job. Dash goes on past what only bash knows, as in `pushd build; rm *.c`. A Mac's `sh` is bash. */
 export function withFittingShell({ argv, isLine }: { argv: string[]; isLine?: boolean }): string[] {

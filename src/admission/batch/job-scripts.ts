@@ -40,11 +40,9 @@ function textsOf(argv: string[], cwd: string): string[] {
 export const reopensOutput = (argv: string[], cwd: string): boolean =>
   textsOf(argv, cwd).some((text) => OWN_STREAM.test(text));
 
-/** The variables of `env` that these texts name, in any language. */
-export function variablesIn(texts: string[], env: NodeJS.ProcessEnv): string[] {
-  const words = new Set(texts.flatMap((text) => text.match(/\w+/g) ?? []));
-  return Object.keys(env).filter((name) => words.has(name) && !OF_THE_SHELL.has(name));
+/** Those of `env` that it names in any language, and any that a shell would expand. */
+export function variablesNamedBy(argv: string[], cwd: string, env: NodeJS.ProcessEnv): string[] {
+  const words = textsOf(argv, cwd).flatMap((text) => [...text.matchAll(/(\$\{?)?(\w+)/g)]);
+  const names = words.flatMap(([, dollar, name = '']) => (dollar || Object.hasOwn(env, name) ? name : []));
+  return [...new Set(names)].filter((name) => !OF_THE_SHELL.has(name));
 }
-
-export const variablesNamedBy = (argv: string[], cwd: string, env: NodeJS.ProcessEnv): string[] =>
-  variablesIn(textsOf(argv, cwd), env);

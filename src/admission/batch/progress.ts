@@ -13,7 +13,7 @@ import { appendJsonLine, readJsonLines } from '../../store/log-file.ts';
 import { callerEnvironment } from '../caller-environment.ts';
 import { fingerprint } from '../fingerprint.ts';
 import type { BatchJob } from './batch-file.ts';
-import { variablesIn, variablesNamedBy } from './job-scripts.ts';
+import { variablesNamedBy } from './job-scripts.ts';
 
 const KEEP_FOR_MS = 30 * DAY_MS;
 
@@ -28,9 +28,9 @@ const lineSchema = z.object({
   /** Release 0.1 wrote a line only for a job that was done. */
   stage: z._default(z.enum(STAGES), 'done'),
   at: z.optional(z.number()),
-  /** Fingerprints of the job's folder, and of each variable that its line and scripts name. */
+  /** Fingerprints of the job's folder, and of the name and value of each variable that it names. */
   cwd: z.optional(z.string()),
-  variables: z.optional(z.array(z.string())),
+  variables: z.optional(z.record(z.string(), z.nullable(z.string()))),
 });
 type Line = z.output<typeof lineSchema>;
 
@@ -107,8 +107,14 @@ export function openProgress(home: Home, file: string, jobs: BatchJob[], isFresh
   const keys = jobKeys(home, jobs);
   const folders = jobs.map(({ cwd }) => fingerprint(home, [cwd]));
   const env = callerEnvironment();
-  const printOf = (name: string): string => fingerprint(home, [name, env[name]]);
-  const allPrints = once(() => new Set(Object.keys(env).map(printOf)));
+  const printsOf = (names: string[]): Record<string, string | null> =>
+    Object.fromEntries(
+      names.map((name) => [
+        fingerprint(home, [name]),
+        env[name] === undefined ? null : fingerprint(home, [name, env[name]]),
+      ]),
+    );
+  const current = once(() => printsOf(Object.keys(env)));
   const history = readJsonLines(path, lineSchema);
   const lines = new Map(history.map((line) => [line.job, line]));
   const own = new Set(keys.map(({ job }) => job));
@@ -140,17 +146,12 @@ export function openProgress(home: Home, file: string, jobs: BatchJob[], isFresh
   return {
     stageOf: (index) => lineOf(index)?.stage,
     markedAt: (index) => lineOf(index)?.at,
-    hadOtherVariables(index) {
-      const then = lineOf(index)?.variables;
-      if (!then) return false;
-      // One that was not set then counts only in the line itself, since other files may have changed.
-      const inLine = variablesIn((jobs[index] as BatchJob).argv, env).map(printOf);
-      return then.some((print) => !allPrints().has(print)) || inLine.some((print) => !then.includes(print));
-    },
+    hadOtherVariables: (index) =>
+      Object.entries(lineOf(index)?.variables ?? {}).some(([name, value]) => (current()[name] ?? null) !== value),
     mark(index, stage) {
       const { job, task, isAlone } = keys[index] as JobKey;
       const { argv, cwd } = jobs[index] as BatchJob;
-      const variables = stage === 'done' ? variablesNamedBy(argv, cwd, env).map(printOf) : undefined;
+      const variables = stage === 'done' ? printsOf(variablesNamedBy(argv, cwd, env)) : undefined;
       const setting = { cwd: folders[index], variables };
       const line = { job, task: isAlone && task !== job ? task : undefined, stage, at: Date.now(), ...setting };
       // A machine that freezes must not forget that the job has run.

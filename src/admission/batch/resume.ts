@@ -26,7 +26,8 @@ export function refuseIfVariablesChanged(jobs: BatchJob[], progress: Progress): 
   const changed = jobs.filter((_, index) => progress.stageOf(index) === 'done' && progress.hadOtherVariables(index));
   if (changed.length === 0) return;
   const names = changed.map(({ name }) => name).join(', ');
-  const named = changed.flatMap(({ argv, cwd }) => variablesNamedBy(argv, cwd, callerEnvironment()));
+  const env = callerEnvironment();
+  const named = changed.flatMap(({ argv, cwd }) => variablesNamedBy(argv, cwd, env)).filter((name) => env[name]);
   const variables = [...new Set(named)].join(', ') || 'none that is set now';
   throw refusal(
     `an unfinished run did ${names} with other values of the variables that it names (${variables}). ` +

@@ -1,13 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { lostFrom, sumOf } from '../../core/lists.ts';
-import { prepareForSaves } from '../../process/end/saving.ts';
 import { signalAll } from '../../process/end/signal.ts';
-import { terminate } from '../../process/end/terminate.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { processTable, tryListProcesses } from '../../process/table.ts';
 import { ProcessTree } from '../../process/tree.ts';
 import type { Home } from '../../store/home.ts';
 import { readSilences } from '../../store/light/silences.ts';
+import { IdleForks } from './idle-forks.ts';
 import { hasMarker } from './marker.ts';
 import { findMembers, type JobGroup } from './membership.ts';
 import { Pauser, remembering, wouldStopParent } from './pauser.ts';
@@ -17,7 +15,7 @@ import { bytesIn, RecentGains } from './recent-gains.ts';
 import {
   findSparing,
   instancesOf,
-  isChildOfGrower,
+  isForkOfGrower,
   isStep,
   type Limit,
   type Sparing,
@@ -36,13 +34,6 @@ function isUnderJobControl(pgid: number | undefined, table: ProcessFacts[]): boo
   return table.some((row) => parents.has(row.pid) && row.pgid !== pgid && isShell(row));
 }
 
-/** In a minute: more than it takes to poll. */
-const IDLE_CPU_SECONDS = 0.1;
-
-const branchOf = (top: string, tree: ProcessFacts[]): ProcessFacts[] =>
-  lostFrom(tree, withoutBranches(tree, new Set([top])));
-const cpuOf = (some: ProcessFacts[]): number => sumOf(some, ({ cpuSeconds }) => cpuSeconds);
-
 const callersOf = (tree: ProcessFacts[], table: ProcessFacts[]): ProcessFacts[] =>
   table.filter(({ pid }) => tree.some(({ ppid }) => ppid === pid));
 
@@ -58,8 +49,7 @@ export class JobTree {
   private readonly left = new Set<string>();
   /** The most that they have held since the last stop. */
   private leftPeak?: { bytes: number; at: number };
-  /** By instance id, the children that a stop has left of what grew, with their branch's CPU time then. */
-  private readonly orphans = new Map<string, number>();
+  private readonly forks = new IdleForks();
   private stopping?: Promise<void>;
   private interruptedBy?: NodeJS.Signals;
 
@@ -152,7 +142,7 @@ export class JobTree {
     // A driver such as xargs may give up when it loses one worker, and leave the others growing.
     const steps = at === 'floor' ? withoutBranches(tree, instancesOf(branches.filter((one) => !isStep(one)))) : [];
     for (const { instanceId } of steps) this.left.add(instanceId);
-    for (const top of instancesOf(branches.filter(isChildOfGrower))) this.orphans.set(top, cpuOf(branchOf(top, tree)));
+    this.forks.note(instancesOf(branches.filter(isForkOfGrower)), tree);
     const look = (): ProcessFacts[] => withoutBranches(members(), spared);
     const first = this.isShared ? this.group.leader?.instanceId : undefined;
     const stopped = stopTree(
@@ -185,21 +175,12 @@ export class JobTree {
       const [bytes, at] = [bytesIn(left), performance.now()];
       if (!this.leftPeak || bytes > this.leftPeak.bytes) this.leftPeak = { bytes, at };
       if (at - this.leftPeak.at >= TIDY_MS) {
-        await this.endIdleOrphans(left);
+        await this.forks.end(this.home, left);
         break;
       }
       await nextLook();
     }
     await this.release();
-  }
-
-  /** A pool's workers would wait for ever, with the memory of the parent that forked them. */
-  private async endIdleOrphans(left: ProcessFacts[]): Promise<void> {
-    const idle = [...this.orphans].flatMap(([top, cpuSeconds]) => {
-      const branch = branchOf(top, left);
-      return Math.abs(cpuOf(branch) - cpuSeconds) < IDLE_CPU_SECONDS ? branch : [];
-    });
-    await terminate(idle, { awaitEnd: await prepareForSaves(idle) });
   }
 
   get isEnding(): boolean {

@@ -25,9 +25,9 @@ import { bytesBelow, bytesIn, type RecentGains } from './recent-gains.ts';
 const INNOCENT_SHARE = 0.25;
 
 /** Why a step is spared at the floor. Unlike what is kept or detached, it is not meant to outlive its job. */
-const STEP = { background: 'in the background', other: 'another step', child: 'its child, unless idle' };
+const STEP = { background: 'in the background', other: 'another step', fork: 'its worker, unless idle' };
 
-export const isChildOfGrower = ({ why }: Spared): boolean => why === STEP.child;
+export const isForkOfGrower = ({ why }: Spared): boolean => why === STEP.fork;
 export const isStep = ({ why }: Spared): boolean => Object.values(STEP).includes(why);
 
 function kindsOf(tree: ProcessFacts[]): ProcessKind[] {
@@ -185,7 +185,7 @@ class Sparer {
     for (const row of steps) this.add(this.branch(row, hasBackgroundMark(row.pid) ? STEP.background : STEP.other));
     const children = family.withDescendants(growers).filter((row) => failing.includes(family.parentOf(row) ?? row));
     for (const row of lostFrom(children, failing))
-      if (!findProgram(row.name)?.isPassive) this.add(this.branch(row, STEP.child));
+      if (!findProgram(row.name)?.isPassive) this.add(this.branch(row, row.isFork ? STEP.fork : STEP.other));
     // A filter still holds finished output.
     for (const grower of growers) {
       const readers = this.pipes.readersOf([grower, ...family.ancestorsOf(grower)]);

@@ -8,6 +8,7 @@ import { formatBytes, MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import type { ProcessFacts } from '../../process/facts.ts';
 import { processTable, tryListProcesses } from '../../process/table.ts';
 import type { ProcessTable, TreeUsage } from '../../process/types.ts';
+import { findProgram } from '../../programs/catalogue.ts';
 import type { Config } from '../../store/config/schema.ts';
 import { logEvent } from '../../store/event-log.ts';
 import type { Home } from '../../store/home.ts';
@@ -232,7 +233,9 @@ export class Watchdog {
     const script = tree.find(isShell);
     const later =
       script && hasStepsToCome(script, tree) ? ". Its script's later steps may not run: check what they were for" : '';
-    await this.options.say(`emergency stop: ${why}${later}${rest}`);
+    const isMade = tree.some(({ name }) => findProgram(name)?.tool === 'make');
+    const stump = isMade ? '. A target of make may be left half-written, and pass for built' : '';
+    await this.options.say(`emergency stop: ${why}${later}${stump}${rest}`);
     const readLeft = (): number => momentOf(readConditions(this.options.home), floorBytes, Date.now()).leftBytes;
     this.job.stop(sparing.spared, { at, isRunningOut: watchRunningOut(readLeft, floorBytes, leftBytes) });
     this.pause = undefined;

@@ -111,7 +111,8 @@ export async function readIoBytes(mac: Mac, pids: number[]): Promise<Map<number,
 }
 
 export function readStreams(mac: Mac, pid: number): string[] {
-  return parseLsof(mac.runSync(LSOF, ['-nPw', '-a', '-d', '0,1,2', '-p', `${pid}`, '-Ffn'])).map(({ n }) => n ?? '');
+  const rows = parseLsof(mac.runSync(LSOF, ['-nPw', '-a', '-d', '0,1,2', '-p', `${pid}`, '-Ffn']));
+  return rows.length > 0 ? ['0', '1', '2'].map((fd) => rows.find(({ f }) => f === fd)?.n ?? '') : [];
 }
 
 export function listPipeEnds(mac: Mac): PipeEnd[] {

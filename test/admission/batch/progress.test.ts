@@ -17,7 +17,7 @@ test('knows a job by what it runs, wherever it stands in the file', () => {
   const first = openProgress(home, userHome, [job('s3cret'), job('b'), job('c', { prompt: 'p' })], false);
   for (const index of [0, 2]) first.mark(index, 'done');
   expect(readFileSync(join(dirname(first.logPath(0)), 'done.jsonl'), 'utf8')).toMatch(
-    /^({"v":1,"job":"[0-9a-f]+-1","stage":"done","at":\d+,"cwd":"[0-9a-f]+","variables":\[]}\n){2}$/,
+    /^({"v":1,"job":"[0-9a-f]+-1","stage":"done","at":\d+,"cwd":"[0-9a-f]+","variables":{}}\n){2}$/,
   );
   expect(first.logPath(0)).toMatch(/\/batches\/\w{12}\/1\.log$/);
 
@@ -133,5 +133,17 @@ test('a job that was done with another value of a variable that it names is not 
   expect(resume).not.toThrow();
   vi.stubEnv('DB', 'prod');
   expect(resume).toThrow(/did backup with other values/);
+  vi.unstubAllEnvs();
+});
+
+test('nor is one that was done while such a variable was not set', () => {
+  const { home, userHome } = sandbox();
+  writeFileSync(join(userHome, 'backup.sh'), 'cp "$TARGET_DB.db" backup');
+  const jobs = [job('sh backup.sh', { cwd: userHome })];
+  const hasChanged = () => openProgress(home, userHome, jobs, false).hadOtherVariables(0);
+  openProgress(home, userHome, jobs, false).mark(0, 'done');
+  expect(hasChanged()).toBe(false);
+  vi.stubEnv('TARGET_DB', 'prod');
+  expect(hasChanged()).toBe(true);
   vi.unstubAllEnvs();
 });

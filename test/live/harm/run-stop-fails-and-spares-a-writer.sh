@@ -20,9 +20,9 @@ if not os.fork(): time.sleep(12); open("forked", "w"); os._exit(0)
 held = [time.sleep(.025) or b"x" * (4 << 20) for _ in range(230)]' >leak.py
 mac-pressure run -- python3 leak.py && broken 'not stopped'
 within 30 test -e moved -a -e forked || fault "a steady child was cut short: $(ls)"
-mac-pressure run -- bash -c 'set -o pipefail; python3 -c "print(1, flush=True); exec(open(\"hold.py\").read())" 920 0 160 | gzip >rows.gz' && broken 'not stopped'
+mac-pressure run -- bash -c 'set -o pipefail; python3 -c "print(1, flush=True); exec(open(\"hold.py\").read())" 920 0 60 | gzip >rows.gz' && broken 'not stopped'
 within 5 gzip -t rows.gz && [ "$(zcat rows.gz)" = 1 ] || fault 'gzip lost the finished rows'
-echo rows >table; printf '.PHONY: always\ntable: always\n\ttouch table && python3 hold.py 920 0 160 && echo done\n' >Makefile
+echo rows >table; printf '.PHONY: always\ntable: always\n\ttouch table && python3 hold.py 920 0 60 && echo done\n' >Makefile
 mac-pressure run -- make && broken 'not stopped'
 [ -s table ] || fault "make deleted a target that the kernel's kill would have left"
 ok whole
