@@ -1,4 +1,4 @@
-// What a run of a batch file does with each job, given how far earlier runs got. Pure.
+// What a run of a batch file does with each job, given how far earlier runs got.
 import { refusal } from '../../core/errors.ts';
 import { groupBy } from '../../core/lists.ts';
 import { formatDuration } from '../../core/units.ts';
