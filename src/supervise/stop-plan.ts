@@ -132,10 +132,13 @@ async function busyText(home: Home, processes: ProcessReading[]): Promise<string
 const onlyWraps = (one: ProcessReading): boolean =>
   isPassive(one) || (isWrapper(one.name) && !findProgram(one.name)?.runsMany);
 
-export function aboveClients({ plan, own = [] }: StopPlan): ProcessReading[] {
+function aboveClients({ plan, own = [] }: StopPlan): ProcessReading[] {
   const tree = new ProcessTree(plan.signalled);
   return [...new Set(own.flatMap(({ process }) => tree.ancestorsOf(process)))];
 }
+
+export const scriptsAbove = (stop: StopPlan): ProcessReading[] =>
+  aboveClients(stop).filter(({ kind }) => kind === 'shell');
 
 /** What has work of its own, and cannot be resumed as a client can: any other program, or one that drives a client. */
 export function programOf(stop: StopPlan): ProcessReading[] {
@@ -150,7 +153,7 @@ async function signOfLife(home: Home, unit: Unit, stop: StopPlan): Promise<strin
   const sign = runningText(plan.wanted) ?? typingText(stop, staleAfterMs);
   if (sign) return sign;
   // Only a message brings a client at rest here. That is no reason to cut its script short.
-  const scripts = isAtRest(stop) ? aboveClients(stop).filter(({ kind }) => kind === 'shell') : [];
+  const scripts = isAtRest(stop) ? scriptsAbove(stop) : [];
   if (scripts.some((script) => hasStepsToCome(script, plan.signalled))) return 'its script has steps to come';
   // A script may start its next client long after the last one's final heartbeat.
   if (own.some(({ process }) => isWithin(staleAfterMs, process.startedAt))) return 'its client has only just started';
@@ -204,7 +207,7 @@ export async function lossFrom(
   }
   if (plan.killedOutright.length > 0) return wouldKillText(plan.spared);
   // A script that waits for its client has more to run, and a restart would repeat what it has done.
-  const scripts = aboveClients(stop).filter(({ kind }) => kind === 'shell');
+  const scripts = scriptsAbove(stop);
   // A program is the work itself, however quietly it waits for an answer.
   return (
     runningText([...plan.wanted, ...programOf(stop), ...scripts]) ??

@@ -9,7 +9,7 @@ import { isMidTurn, isUnfinishedSince, lastTurnStep } from '../sessions/conversa
 import type { OpenSession } from '../sessions/open-session.ts';
 import { isPassive } from '../signals/disposable.ts';
 import type { TurnNote } from './state.ts';
-import { aboveClients, isAtRest, programOf, type StopPlan } from './stop-plan.ts';
+import { isAtRest, programOf, type StopPlan, scriptsAbove } from './stop-plan.ts';
 
 /** A client also shows dialogs once its turn is over. */
 const asksInMidTurn = ({ status, client, transcript }: OpenSession): boolean =>
@@ -48,7 +48,7 @@ export function noteTurn(stop: StopPlan, note: TurnNote | undefined, at: number)
   const { own } = stop;
   if (!own) return note;
   const runsAlone = own.some(({ client, process, transcript }) => isHeadless(client, process.pid, transcript));
-  const hasNextStep = runsAlone && aboveClients(stop).some(({ kind }) => kind === 'shell');
+  const hasNextStep = runsAlone && scriptsAbove(stop).length > 0;
   if (own.length === 0 || programOf(stop).length > 0 || hasNextStep) return undefined;
   const transcripts = own.flatMap(({ client, transcript }) => (transcript ? { client, transcript } : []));
   // A client that is leaving no longer says where it writes.

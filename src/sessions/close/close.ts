@@ -122,11 +122,11 @@ export async function closeSession(pid: number, context: CloseContext, options: 
   if (work) return unlessForced(`it is working: ${work}`);
   if (plan.endangered.length > 0 && (!force || caller.isAgent)) return unlessForced(wouldEndText(plan.endangered));
   if (plan.killedOutright.length > 0 && !force) return unlessForced(wouldKillText(plan.spared));
-  const above = [session.process, ...new ProcessTree(scan.processes).ancestorsOf(session.process)];
-  const unit = context.supervised?.find((one) => above.some(({ pid }) => pid === one.pid));
+  const ancestors = new ProcessTree(scan.processes).ancestorsOf(session.process);
+  const unit = context.supervised?.find((one) => [session.process, ...ancestors].some(({ pid }) => pid === one.pid));
   // A supervised client's 0 would keep it down, and a forced one may be at work.
   const exitSignal = force || unit ? undefined : exitSignalOf(session, scan);
-  const script = findThwartedScript(session.process, scan.processes);
+  const script = findThwartedScript(session.process, ancestors);
   const effect = exitSignal ? 'take that for success, and run its next steps' : 'see a failure and skip its next steps';
   // Only the person who names a session can mean what follows it, as a push, to happen now.
   const isAsByExit = exitSignal && !caller.isAgent && idleMs === undefined;

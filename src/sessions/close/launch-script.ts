@@ -2,7 +2,6 @@
 
 import { CLIENTS } from '../../clients/index.ts';
 import type { ProcessReading } from '../../core/snapshot.ts';
-import { ProcessTree } from '../../process/tree.ts';
 import { skipsWorkOnFailure } from '../../programs/shell/failed-step.ts';
 import { argvOf, readRunningScript } from '../../programs/shell/running-script.ts';
 import { lastTurnStep } from '../conversation.ts';
@@ -17,9 +16,9 @@ export function exitSignalOf({ client, process, transcript }: OpenSession, scan:
 }
 
 /** A script above it that would skip its next steps, as `CLIENT && git commit` does. */
-export function findThwartedScript(client: ProcessReading, processes: ProcessReading[]): ProcessReading | undefined {
+export function findThwartedScript(client: ProcessReading, ancestors: ProcessReading[]): ProcessReading | undefined {
   let step = client;
-  for (const one of new ProcessTree(processes).ancestorsOf(client)) {
+  for (const one of ancestors) {
     // A terminal, an editor or an agent does not end with it.
     if (isSharedKind(one.kind) || one.kind === 'agent') return undefined;
     const script = one.kind === 'shell' && readRunningScript(one.pid);
